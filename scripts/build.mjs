@@ -1,0 +1,33 @@
+// Builds dist/: the executable and the library, split so that a reader or command loads only when it is needed.
+import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import Ajv from "ajv";
+import standaloneCode from "ajv/dist/standalone/index.js";
+import { build } from "esbuild";
+
+/** Compiling a schema at start-up costs about six times as much as loading its generated validator. */
+function compileValidator(name) {
+  const ajv = new Ajv({ allErrors: true, verbose: true, allowUnionTypes: true, code: { source: true, esm: true } });
+  const validate = ajv.compile(JSON.parse(readFileSync(`schemas/${name}.schema.json`, "utf8")));
+  const code = standaloneCode(ajv, validate);
+  if (code.includes("require(")) throw new Error(`${name}.schema.json uses a keyword that needs ajv at run time`);
+  writeFileSync(`build/validators/${name}.js`, code);
+}
+
+rmSync("dist", { recursive: true, force: true });
+mkdirSync("build/validators", { recursive: true });
+["design", "evidence"].filter((name) => existsSync(`schemas/${name}.schema.json`)).forEach(compileValidator);
+
+await build({
+  entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
+  outdir: "dist",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  external: Object.keys(JSON.parse(readFileSync("package.json", "utf8")).dependencies),
+  // Bundled CommonJS packages still require Node's own modules.
+  banner: { js: 'import { createRequire as _cr } from "node:module"; const require = _cr(import.meta.url);' },
+  logLevel: "warning",
+});
+chmodSync("dist/cli.js", 0o755);

@@ -1,0 +1,79 @@
+import type { Design, Operation, Resource, Severity } from "../model/design.js";
+import type { Entity, Key, Lifecycle, Reference, Transition } from "../model/entity.js";
+import type { Exhibit } from "../model/exhibit.js";
+import type { Option, Race, Safeguard, Story } from "../model/report.js";
+import type { CheckName, RuleId } from "../model/rules.js";
+import type { Confidence, Span } from "../model/source.js";
+import type { Step } from "../model/steps.js";
+
+export interface AuditContext {
+  readonly design: Design;
+}
+
+/** The parts of the design that a flaw is about: what a fix needs to know. */
+export interface Site {
+  readonly entity?: Entity;
+  readonly column?: string;
+  readonly key?: Key;
+  readonly reference?: Reference;
+  readonly lifecycle?: Lifecycle;
+  readonly state?: string;
+  readonly transition?: Transition;
+  readonly resource?: Resource;
+  readonly operation?: Operation;
+  readonly step?: Step;
+}
+
+/** A question, before it has its id. */
+export interface Inquiry {
+  /** The id is made of these: a topic, then names from the design. Users store it, so they must be stable. */
+  readonly key: readonly string[];
+  readonly text: string;
+  readonly span: Span;
+  /** An option that `dismisses` says that the flaw is intended: once it is the stored answer, the finding goes. */
+  readonly options: readonly (Option & { readonly dismisses?: boolean })[];
+  readonly recommended: string;
+  readonly exhibit?: Exhibit;
+}
+
+/** A finding, before it has its id and its fixes. */
+export interface Flaw {
+  readonly rule: RuleId;
+  readonly subject: string;
+  /** With the rule and subject, the id is made of these names. Flaws with one id are one cause: the first is kept. */
+  readonly detail: readonly string[];
+  readonly span: Span;
+  readonly severity: Severity;
+  readonly confidence: Confidence;
+  /** The consequence, in the design's own words. */
+  readonly message: string;
+  readonly test: string;
+  readonly site: Site;
+  readonly readings?: readonly string[];
+  readonly story?: Story;
+  readonly race?: Race;
+  readonly question?: Inquiry;
+}
+
+export interface Rule {
+  readonly id: RuleId;
+  check(context: AuditContext): Flaw[];
+}
+
+/** What a check says besides its findings. */
+export interface Survey {
+  /** Why the check has nothing to examine. */
+  readonly notApplicable?: string;
+  readonly bounds: readonly string[];
+  readonly gaps?: readonly string[];
+  readonly exhibits?: readonly Exhibit[];
+  readonly questions?: readonly Inquiry[];
+  readonly safeguards?: readonly Safeguard[];
+  readonly assumptions?: readonly string[];
+}
+
+export interface Check {
+  readonly name: CheckName;
+  readonly rules: readonly Rule[];
+  survey(context: AuditContext, flaws: readonly Flaw[]): Survey;
+}

@@ -1,0 +1,180 @@
+import type { Entity, Mirror } from "./entity.js";
+import type { Confidence, Span } from "./source.js";
+import type { Dialect, Isolation, Row, Select, Value } from "./sql.js";
+import type { Steps } from "./steps.js";
+
+export const SEVERITIES = ["critical", "high", "med", "low"] as const;
+
+export type Severity = (typeof SEVERITIES)[number];
+
+export function isAtLeast(severity: Severity, floor: Severity): boolean {
+  return SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(floor);
+}
+
+export interface Resource {
+  readonly name: string;
+  readonly span: Span;
+  readonly confidence: Confidence;
+  /** The sentence that a suspected resource was read from. */
+  readonly prose?: string;
+  readonly in: "memory" | "cache" | "storage";
+  readonly initial: Value;
+  readonly mirrors?: Mirror;
+  readonly ephemeral: boolean;
+  readonly lifetime: "process" | "component" | "request" | "scratch";
+  /** Milliseconds. */
+  readonly ttl?: number;
+  readonly cap?: number;
+  readonly boundedBy?: string;
+  readonly refcounted?: boolean;
+  readonly metric?: string;
+  readonly monotonic?: boolean;
+  readonly retention?: "keep" | "disposable";
+  readonly owner?: string;
+  /** Prose describes it as a map, so it gains keys even where no step writes it. */
+  readonly describedAsMap?: boolean;
+}
+
+export interface Queue {
+  readonly name: string;
+  readonly span: Span;
+  readonly inferred: boolean;
+  readonly delivery: "at-least-once" | "at-most-once" | "exactly-once";
+  readonly ordered: boolean;
+  readonly orderedBy?: string;
+}
+
+export interface External {
+  readonly name: string;
+  readonly span: Span;
+  readonly inferred: boolean;
+  readonly effect: "payment" | "notification" | "write" | "none";
+  readonly undo?: string;
+  readonly reports?: string;
+  readonly returns?: readonly Value[];
+  readonly tolerates: readonly ("duplicate" | "loss")[];
+}
+
+export type Trigger =
+  | { readonly kind: "request" | "poll" | "cron" | "startup" | "shutdown" }
+  | { readonly kind: "queue"; readonly queue: string }
+  | { readonly kind: "evict"; readonly resource: string };
+
+export interface Operation {
+  readonly name: string;
+  readonly span: Span;
+  /** Suspected when it was read from prose, pseudo-code or a sequence diagram. */
+  readonly confidence: Confidence;
+  readonly trigger: Trigger;
+  readonly steps: Steps;
+  readonly service?: string;
+  /** Undefined when the design does not say. */
+  readonly clientRetries?: boolean;
+  readonly singleton?: boolean;
+  readonly readYourWrites?: boolean;
+  readonly params?: Readonly<Record<string, readonly Value[]>>;
+}
+
+export interface Invariant {
+  readonly name: string;
+  readonly span: Span;
+  readonly never: Select;
+  readonly when: "always" | "settled";
+  readonly severity: Severity;
+}
+
+export interface Entry {
+  readonly key: readonly Value[];
+  readonly value: Value;
+}
+
+/** The data that a run starts from. */
+export interface Given {
+  readonly tables: Readonly<Record<string, readonly Row[]>>;
+  readonly resources: Readonly<Record<string, readonly Entry[]>>;
+}
+
+export interface Request {
+  readonly operation: string;
+  readonly params: Row;
+}
+
+export interface Scenario {
+  readonly name: string;
+  readonly span: Span;
+  readonly given: Given;
+  readonly requests: readonly Request[];
+}
+
+export interface Answer {
+  readonly span: Span;
+  readonly question: string;
+  readonly key: string;
+}
+
+/** Names one finding, or all those of a rule (on one subject, when given). */
+export interface Acceptance {
+  readonly span: Span;
+  readonly finding?: string;
+  readonly rule?: string;
+  readonly subject?: string;
+  readonly reason: string;
+}
+
+export interface Note {
+  readonly span: Span;
+  readonly text: string;
+}
+
+/** Something that looks like design and was not read. */
+export interface Unread {
+  readonly span: Span;
+  readonly reason: string;
+  /** What it would have described, which decides the checks that cannot pass without it. */
+  readonly about: "lifecycle" | "schema" | "operation" | "other";
+}
+
+/**
+ * A design as it was read and completed: every name that a step, key or query uses is declared here, and is
+ * spelled as its declaration is, so later layers compare names exactly.
+ */
+export interface Design {
+  readonly file: string;
+  readonly title: string;
+  readonly database: Dialect;
+  /** Undefined for the database's own default. */
+  readonly isolation?: Isolation;
+  /** Undefined when the design does not say. */
+  readonly instances?: number;
+  readonly entities: readonly Entity[];
+  readonly resources: readonly Resource[];
+  readonly queues: readonly Queue[];
+  readonly externals: readonly External[];
+  readonly operations: readonly Operation[];
+  readonly invariants: readonly Invariant[];
+  readonly scenarios: readonly Scenario[];
+  readonly answers: readonly Answer[];
+  readonly accepted: readonly Acceptance[];
+  /** The other files that it is made of. */
+  readonly included: readonly string[];
+  readonly assumptions: readonly Note[];
+  /** Doubtful input that does not stop the audit, such as two notations that disagree. */
+  readonly warnings: readonly Note[];
+  readonly unread: readonly Unread[];
+}
+
+export function isolationOf(design: Pick<Design, "database" | "isolation">): Isolation {
+  return design.isolation ?? (design.database === "mysql" ? "repeatable read" : "read committed");
+}
+
+const indexes = new WeakMap<object, Map<string, unknown>>();
+
+/** Finds a declaration in constant time. Lists never change, so each is indexed once. */
+export function named<T extends { readonly name: string }>(list: readonly T[], name: string): T | undefined {
+  let index = indexes.get(list);
+  if (!index) {
+    index = new Map(list.map((item) => [item.name, item]));
+    indexes.set(list, index);
+  }
+  return index.get(name) as T | undefined;
+}

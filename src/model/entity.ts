@@ -1,0 +1,123 @@
+import type { Confidence, Span } from "./source.js";
+import type { Expr, Select } from "./sql.js";
+
+export type ValueKind = "integer" | "decimal" | "text" | "boolean" | "time" | "uuid" | "unknown";
+
+export interface Column {
+  readonly name: string;
+  readonly span: Span;
+  /** As written; empty when the design gives none. */
+  readonly type: string;
+  readonly kind: ValueKind;
+  readonly notNull: boolean;
+  readonly default?: Expr;
+  /** `serial`, `auto_increment` or an identity. */
+  readonly serial?: boolean;
+  /** The values that an enum type or a `CHECK (column IN (...))` allows. */
+  readonly allowed?: readonly string[];
+}
+
+export interface Key {
+  readonly kind: "primary" | "unique" | "index";
+  readonly span: Span;
+  readonly columns: readonly string[];
+  /** Makes it a partial index. */
+  readonly where?: Expr;
+}
+
+export interface CheckConstraint {
+  readonly span: Span;
+  readonly condition: Expr;
+}
+
+export type DeletePolicy = "cascade" | "restrict" | "set null" | "set default" | "no action" | "unstated";
+
+export interface Reference {
+  readonly span: Span;
+  /** Empty when a diagram relates two entities and names no column. */
+  readonly columns: readonly string[];
+  readonly parent: string;
+  readonly parentColumns: readonly string[];
+  readonly onDelete: DeletePolicy;
+  /** False when no foreign key keeps it. */
+  readonly enforced: boolean;
+  /** Checked at commit. */
+  readonly deferred?: boolean;
+  /** Known only from a column's name. */
+  readonly inferred?: boolean;
+}
+
+/** The query whose answer a field or a resource copies. */
+export interface Mirror {
+  readonly span: Span;
+  readonly query: Select;
+}
+
+export interface Transition {
+  readonly span: Span;
+  readonly from: string;
+  readonly to: string;
+  readonly event?: string;
+  readonly guard?: string;
+  readonly effects: readonly string[];
+  /** Milliseconds. */
+  readonly after?: number;
+  /** One of those that `from: any` stands for. */
+  readonly fromAny?: boolean;
+}
+
+export interface State {
+  readonly name: string;
+  readonly span: Span;
+  /** Used somewhere, but missing from the list of states, the enum or the CHECK. */
+  readonly implicit?: boolean;
+}
+
+/** Each state has one spelling throughout its lifecycle. */
+export interface Lifecycle {
+  readonly span: Span;
+  readonly confidence: Confidence;
+  readonly field: string;
+  /** Every state, listed or only used. */
+  readonly states: readonly State[];
+  /** Whether the design gives a closed list of states, so that any other name is implicit. */
+  readonly listed: boolean;
+  /** Only what the lifecycle itself states: a column's default or an insert may also give a start. */
+  readonly initial: readonly string[];
+  /** Empty when unknown. */
+  readonly terminal: readonly string[];
+  readonly transitions: readonly Transition[];
+  readonly forbidden: readonly { readonly from: string; readonly to: string }[];
+}
+
+export interface Entity {
+  readonly name: string;
+  readonly span: Span;
+  /** Known only from steps or a lifecycle: its columns, if any, come from their use. */
+  readonly inferred: boolean;
+  /** From a diagram or field list that need not show every key and constraint. */
+  readonly sketched?: boolean;
+  readonly columns: readonly Column[];
+  readonly keys: readonly Key[];
+  readonly checks: readonly CheckConstraint[];
+  readonly references: readonly Reference[];
+  readonly mirrors: readonly (Mirror & { readonly column: string })[];
+  readonly lifecycles: readonly Lifecycle[];
+  readonly monotonic: readonly string[];
+  /** The column that marks a deleted row. */
+  readonly softDelete?: string;
+  readonly retention?: "keep" | "disposable";
+  readonly size?: "large";
+  readonly owner?: string;
+  readonly store?: string;
+  readonly fedBy?: string;
+}
+
+export function emptyEntity(name: string, span: Span): Entity {
+  const parts = { columns: [], keys: [], checks: [], references: [], mirrors: [], lifecycles: [], monotonic: [] };
+  return { name, span, inferred: false, ...parts };
+}
+
+export function primaryKeyOf(entity: Entity): readonly string[] {
+  return entity.keys.find((key) => key.kind === "primary")?.columns ?? [];
+}

@@ -1,0 +1,13 @@
+/** A name as it stands in an id: `POST /orders/:id/pay` is `post-orders-id-pay`. Safe in a shell and in YAML. */
+function slug(name: string): string {
+  const words = name
+    .normalize("NFKC")
+    .toLowerCase()
+    .match(/[\p{L}\p{N}_.]+/gu);
+  return words?.join("-") ?? "x";
+}
+
+/** The id of a finding or question. It is made of names alone, so it outlives edits elsewhere in the design. */
+export function idOf(parts: readonly string[]): string {
+  return parts.map(slug).join(":");
+}

@@ -1,0 +1,148 @@
+import type { Given, Request, Severity } from "./design.js";
+import type { Edit } from "./edit.js";
+import type { DeletePolicy } from "./entity.js";
+import type { Exhibit } from "./exhibit.js";
+import type { CheckName, RuleId } from "./rules.js";
+import type { Confidence } from "./source.js";
+
+export type Verdict = "unsafe" | "incomplete" | "needs-confirmation" | "nothing-to-audit" | "pass";
+
+/** One row of a timeline. */
+export interface Moment {
+  /** "A", "B"... for requests; otherwise a short name, such as "consumer" or "system". */
+  readonly actor: string;
+  readonly text: string;
+  readonly line: number;
+  /** The watched values after this moment, in the order of `Story.watched`. */
+  readonly values?: readonly string[];
+  /** The gap of a check runs from an actor's `check` to its `use`; `stale` is the write that spoils it. */
+  readonly mark?: "check" | "stale" | "use" | "wait" | "fault" | "recovery";
+  /** Shown beside the moment: "should be 3". */
+  readonly note?: string;
+}
+
+/** A run, told in the design's own words. */
+export interface Story {
+  /** The start values: "coupons 1 has remaining = 1". */
+  readonly start: readonly string[];
+  /** Each actor's full description: A is "POST /coupons/:id/use (id = 1)". */
+  readonly actors: readonly { readonly name: string; readonly label: string }[];
+  readonly watched: readonly string[];
+  readonly timeline: readonly Moment[];
+}
+
+/** What it takes to run a race again. */
+export interface Race {
+  readonly given: Given;
+  readonly requests: readonly Request[];
+  /** The index of the request that moves, for each move: a statement, its resumption after a wait, or its commit. */
+  readonly schedule: readonly number[];
+}
+
+export interface Fix {
+  readonly title: string;
+  readonly code: string;
+  readonly tradeOff: string;
+  /** The edited design was audited again: the finding is gone, and nothing as bad took its place. */
+  readonly verified: boolean;
+  /** Absent for advice that the model cannot express. Not part of the JSON report. */
+  readonly edit?: Edit;
+}
+
+export interface Finding extends Partial<Story> {
+  readonly id: string;
+  readonly rule: RuleId;
+  readonly check: CheckName;
+  readonly severity: Severity;
+  readonly confidence: Confidence;
+  readonly subject: string;
+  readonly file: string;
+  readonly line: number;
+  readonly message: string;
+  /** What a suspected finding rests on: "line 14 read as: require remaining > 0". */
+  readonly readings: readonly string[];
+  /** Verified ones first. Never empty. */
+  readonly fixes: readonly Fix[];
+  /** A test that would prove the fix. */
+  readonly test: string;
+  /** For a race among requests with no fault. Not part of the JSON report. */
+  readonly race?: Race;
+}
+
+export interface Option {
+  /** A letter, which never changes its meaning. */
+  readonly key: string;
+  readonly label: string;
+  readonly tradeOff?: string;
+  /** What choosing it changes. Without one, the choice is stored under `answers`. Not part of the JSON report. */
+  readonly edit?: Edit;
+}
+
+export interface Question {
+  readonly id: string;
+  readonly text: string;
+  readonly file: string;
+  readonly line: number;
+  readonly options: readonly Option[];
+  /** An option's key. */
+  readonly recommended: string;
+  /** The id of the finding that it belongs to. */
+  readonly finding?: string;
+  /** What helps to answer it. */
+  readonly exhibit?: Exhibit;
+}
+
+export interface CheckResult {
+  readonly name: CheckName;
+  readonly status: "pass" | "issues" | "n/a" | "incomplete";
+  /** Why it does not apply. */
+  readonly reason?: string;
+  /** What it covered. */
+  readonly bounds: readonly string[];
+  /** What it could not read or finish. Any gap makes the status `incomplete`, also beside findings. */
+  readonly gaps: readonly string[];
+  readonly exhibits: readonly Exhibit[];
+}
+
+export interface Summary {
+  readonly entities: readonly { readonly name: string; readonly inferred: boolean }[];
+  readonly machines: readonly {
+    readonly entity: string;
+    readonly field: string;
+    readonly states: readonly string[];
+    readonly transitions: readonly { readonly from: string; readonly to: string }[];
+  }[];
+  readonly relations: readonly {
+    readonly child: string;
+    readonly parent: string;
+    readonly inferred: boolean;
+    readonly onDelete: DeletePolicy;
+  }[];
+  readonly operations: readonly { readonly name: string; readonly steps: number; readonly unreadSteps: number }[];
+  readonly resources: readonly { readonly name: string; readonly in: string }[];
+  readonly queues: readonly { readonly name: string; readonly delivery: string }[];
+  readonly externals: readonly { readonly name: string; readonly effect: string }[];
+  readonly sideEffects: readonly { readonly operation: string; readonly effect: string }[];
+}
+
+export interface Safeguard {
+  readonly subject: string;
+  readonly technique: string;
+}
+
+export interface Report {
+  readonly file: string;
+  readonly title: string;
+  readonly verdict: Verdict;
+  readonly summary: Summary;
+  readonly checks: readonly CheckResult[];
+  /** The most serious first. */
+  readonly findings: readonly Finding[];
+  readonly accepted: readonly (Finding & { readonly reason: string })[];
+  /** Those still open. */
+  readonly questions: readonly Question[];
+  readonly assumptions: readonly string[];
+  readonly safeguards: readonly Safeguard[];
+  readonly warnings: readonly { readonly file: string; readonly line: number; readonly message: string }[];
+  readonly unread: readonly { readonly file: string; readonly line: number; readonly reason: string }[];
+}

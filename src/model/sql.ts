@@ -1,0 +1,171 @@
+/** One small syntax tree for both SQL dialects and for the expressions in steps. */
+
+/** Times are milliseconds since the epoch, and intervals are milliseconds. */
+export type Value = null | boolean | number | string;
+
+export type Row = Readonly<Record<string, Value>>;
+
+export type Dialect = "postgres" | "mysql";
+
+export type Isolation = "read committed" | "repeatable read" | "serializable";
+
+export type Comparison = "=" | "<>" | "<" | "<=" | ">" | ">=";
+
+export type BinaryOperator =
+  | Comparison
+  | "and"
+  | "or"
+  | "+"
+  | "-"
+  | "*"
+  | "/"
+  | "%"
+  | "||"
+  | "like"
+  | "ilike"
+  | "is distinct from"
+  | "is not distinct from";
+
+export interface ColumnExpr {
+  readonly kind: "column";
+  /** A table or alias. `excluded` is the row that an upsert proposed, in both dialects. */
+  readonly table?: string;
+  readonly name: string;
+}
+
+export type Expr =
+  | ColumnExpr
+  | { readonly kind: "literal"; readonly value: Value }
+  /** `bare` when it was written without its colon. The last statement's row count is the bare variable `rows`. */
+  | { readonly kind: "variable"; readonly name: string; readonly bare?: boolean }
+  | { readonly kind: "unary"; readonly op: "not" | "-"; readonly operand: Expr }
+  | { readonly kind: "binary"; readonly op: BinaryOperator; readonly left: Expr; readonly right: Expr }
+  | { readonly kind: "isNull"; readonly operand: Expr; readonly negated: boolean }
+  | { readonly kind: "in"; readonly operand: Expr; readonly list: readonly Expr[]; readonly negated: boolean }
+  | { readonly kind: "inQuery"; readonly operand: Expr; readonly query: Select; readonly negated: boolean }
+  | { readonly kind: "between"; readonly operand: Expr; readonly low: Expr; readonly high: Expr }
+  | { readonly kind: "exists"; readonly query: Select }
+  | { readonly kind: "subquery"; readonly query: Select }
+  | { readonly kind: "case"; readonly branches: readonly CaseBranch[]; readonly otherwise?: Expr }
+  /** The name is lower case and canonical: `now` and `uuid` stand for all their synonyms. `count(*)` has no args. */
+  | { readonly kind: "call"; readonly name: string; readonly args: readonly Expr[]; readonly distinct?: boolean }
+  | { readonly kind: "cast"; readonly operand: Expr; readonly type: string }
+  | { readonly kind: "interval"; readonly amount: Expr; readonly unit: IntervalUnit }
+  | { readonly kind: "tuple"; readonly items: readonly Expr[] }
+  | { readonly kind: "default" };
+
+export const UNIT_MILLISECONDS = {
+  millisecond: 1,
+  second: 1000,
+  minute: 60_000,
+  hour: 3_600_000,
+  day: 86_400_000,
+  week: 604_800_000,
+  month: 2_592_000_000,
+  year: 31_536_000_000,
+} as const;
+
+export type IntervalUnit = keyof typeof UNIT_MILLISECONDS;
+
+export interface CaseBranch {
+  readonly when: Expr;
+  readonly result: Expr;
+}
+
+export type SelectItem =
+  | { readonly kind: "all"; readonly table?: string }
+  | { readonly kind: "value"; readonly expr: Expr; readonly alias?: string };
+
+/** One item of a FROM clause. The first item, a comma and CROSS JOIN are inner joins with no condition. */
+export interface Source {
+  /** A table, a WITH name or a subquery. */
+  readonly from: string | Select;
+  readonly alias?: string;
+  readonly join: "inner" | "left";
+  readonly on?: Expr;
+}
+
+export interface Ordering {
+  readonly expr: Expr;
+  readonly descending: boolean;
+  readonly nulls?: "first" | "last";
+}
+
+export interface RowLock {
+  readonly strength: "update" | "no key update" | "share" | "key share";
+  readonly wait: "wait" | "skip locked" | "nowait";
+  /** The aliases after `OF`; empty for every table. */
+  readonly of: readonly string[];
+}
+
+export interface CommonTable {
+  readonly name: string;
+  readonly statement: Statement;
+}
+
+export interface Assignment {
+  readonly column: string;
+  readonly value: Expr;
+}
+
+export interface Select {
+  readonly kind: "select";
+  readonly with: readonly CommonTable[];
+  readonly distinct: boolean;
+  /** `INTO :x` is read as an alias. */
+  readonly items: readonly SelectItem[];
+  readonly from: readonly Source[];
+  readonly where?: Expr;
+  readonly groupBy: readonly Expr[];
+  readonly having?: Expr;
+  readonly orderBy: readonly Ordering[];
+  readonly limit?: Expr;
+  readonly offset?: Expr;
+  readonly lock?: RowLock;
+}
+
+/** `INSERT IGNORE` and `ON DUPLICATE KEY UPDATE` have no target: any unique key counts. */
+export interface OnConflict {
+  readonly target: readonly string[];
+  readonly targetWhere?: Expr;
+  /** Absent for DO NOTHING. */
+  readonly set?: readonly Assignment[];
+  readonly where?: Expr;
+}
+
+export interface Insert {
+  readonly kind: "insert";
+  readonly with: readonly CommonTable[];
+  readonly table: string;
+  readonly alias?: string;
+  /** Empty when the statement lists none. */
+  readonly columns: readonly string[];
+  /** The VALUES rows; empty when `query` gives the rows. */
+  readonly values: readonly (readonly Expr[])[];
+  readonly query?: Select;
+  readonly onConflict?: OnConflict;
+  readonly returning: readonly SelectItem[];
+}
+
+interface RowWrite {
+  readonly with: readonly CommonTable[];
+  readonly table: string;
+  readonly alias?: string;
+  /** `FROM`, `USING`, or MySQL's joins. */
+  readonly from: readonly Source[];
+  readonly where?: Expr;
+  readonly orderBy: readonly Ordering[];
+  readonly limit?: Expr;
+  readonly returning: readonly SelectItem[];
+}
+
+export interface Update extends RowWrite {
+  readonly kind: "update";
+  readonly set: readonly Assignment[];
+}
+
+export interface Delete extends RowWrite {
+  readonly kind: "delete";
+}
+
+export type Statement = Select | Insert | Update | Delete;

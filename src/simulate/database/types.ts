@@ -1,0 +1,113 @@
+import type { Given } from "../../model/design.js";
+import type { Isolation, Row, Select, Statement, Value } from "../../model/sql.js";
+
+/** What an expression needs from whoever runs it. */
+export interface Environment {
+  /** NULL when unbound. */
+  variable(name: string): Value;
+  now(): number;
+  /** Fresh on each call. */
+  uuid(): string;
+  /** Picks one of `count` ways to go on, from 0. The explorer tries each. */
+  choose(count: number): number;
+}
+
+export interface StoredRow {
+  /** The same for every version of one row, and unique within its table. */
+  readonly id: string;
+  readonly values: Row;
+}
+
+/** Committed data at one moment. A table that has not changed keeps the same array. */
+export interface Snapshot {
+  /** In key order. */
+  rows(table: string): readonly StoredRow[];
+  /** The tables that hold rows. */
+  tables(): readonly string[];
+  /** Equal for equal data. */
+  readonly key: string;
+}
+
+/** A connection's number. */
+export type Session = number;
+
+/** Immutable. Open transactions, their locks and their waits are the database's own business. */
+export interface DatabaseState {
+  readonly committed: Snapshot;
+}
+
+export interface RowChange {
+  readonly table: string;
+  readonly id: string;
+  /** Absent for an insert. */
+  readonly before?: Row;
+  /** Absent for a delete. */
+  readonly after?: Row;
+}
+
+export interface RowRead {
+  readonly table: string;
+  readonly row: StoredRow;
+}
+
+export interface Refusal {
+  readonly reason: "unique" | "foreign key" | "not null" | "check" | "serialization" | "lock not available" | "data";
+  /** In plain words: "members.email is taken". */
+  readonly detail: string;
+}
+
+export interface Answer {
+  /** What SELECT or RETURNING gave, by `Prepared.columns`. */
+  readonly rows: readonly Row[];
+  /** Rows returned or matched. */
+  readonly count: number;
+  /** The row versions that met a condition anywhere in the statement, subqueries included. */
+  readonly reads: readonly RowRead[];
+  /** With those that cascades made. */
+  readonly changes: readonly RowChange[];
+}
+
+export type Execution<State> =
+  | { readonly status: "done"; readonly state: State; readonly answer: Answer }
+  /** Stopped half-way, keeping its locks. Execute it again once it is `woken`. */
+  | { readonly status: "waiting"; readonly state: State; readonly table?: string }
+  /** The transaction is already rolled back in `state`. */
+  | { readonly status: "refused"; readonly state: State; readonly refusal: Refusal };
+
+export interface Commit<State> {
+  readonly state: State;
+  /** The net change to each row; empty when refused. */
+  readonly changes: readonly RowChange[];
+  readonly refusal?: Refusal;
+}
+
+/** A statement compiled to closures. */
+export interface Prepared {
+  /** The names that it binds. */
+  readonly columns: readonly string[];
+}
+
+/** A model of one engine over one schema. Every method is pure. */
+export interface Database<State extends DatabaseState = DatabaseState> {
+  /** Fills in defaults and coerces values; a refusal when the rows break a constraint. */
+  load(tables: Given["tables"]): State | Refusal;
+  prepare(statement: Statement): Prepared;
+  /** Every statement runs in a transaction. `single` marks one that stands for a statement outside BEGIN. */
+  begin(state: State, session: Session, isolation: Isolation, single: boolean): State;
+  execute(state: State, session: Session, statement: Prepared, environment: Environment): Execution<State>;
+  commit(state: State, session: Session): Commit<State>;
+  /** Also abandons a wait. Does nothing where no transaction is open. */
+  rollback(state: State, session: Session): State;
+  /** Reads a snapshot, with no transaction and no lock. */
+  query(snapshot: Snapshot, query: Select, environment: Environment): Answer;
+  /** The sessions that a waiting session waits for. */
+  waitsFor(state: State, session: Session): readonly Session[];
+  /** Waiting sessions that may go on. One of them moves before anything else does. */
+  woken(state: State): readonly Session[];
+  /** Equal for sessions in equal positions; empty with no transaction. It holds no session's number. */
+  sessionKey(state: State, session: Session): string;
+  /** Everything else in the state: committed data and sequences. */
+  sharedKey(state: State): string;
+  /** What ties sessions together by number (queue order, read-write conflicts). Empty lets equal ones be swapped. */
+  linkKey(state: State): string;
+}

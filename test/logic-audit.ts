@@ -1,0 +1,27 @@
+import { spawnSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+
+export const EXECUTABLE = resolve("dist/cli.js");
+
+/** A new folder that holds these files. */
+export function folderWith(files = {}) {
+  const folder = mkdtempSync(join(tmpdir(), "logic-audit-test-"));
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), content);
+  }
+  return folder;
+}
+
+/** Runs the built command as a user would. */
+export function logicAudit(args, { env = {}, ...options } = {}) {
+  const { status, stdout, stderr } = spawnSync(process.execPath, [EXECUTABLE, ...args], {
+    encoding: "utf8",
+    maxBuffer: 1 << 28,
+    env: { ...process.env, NO_COLOR: "1", ...env },
+    ...options,
+  });
+  return { status, stdout, stderr };
+}

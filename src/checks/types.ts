@@ -1,6 +1,7 @@
-import type { Design, Operation, Resource, Severity } from "../model/design.js";
+import type { Design, Invariant, Operation, Resource, Severity } from "../model/design.js";
 import type { Entity, Key, Lifecycle, Reference, Transition } from "../model/entity.js";
 import type { Exhibit } from "../model/exhibit.js";
+import type { FaultKind } from "../model/faults.js";
 import type { Option, Race, Safeguard, Story } from "../model/report.js";
 import type { CheckName, RuleId } from "../model/rules.js";
 import type { Confidence, Span } from "../model/source.js";
@@ -20,8 +21,18 @@ export interface Site {
   readonly state?: string;
   readonly transition?: Transition;
   readonly resource?: Resource;
+  readonly invariant?: Invariant;
   readonly operation?: Operation;
+  /** The step of `operation` where the harm is done. */
   readonly step?: Step;
+  /** The earlier read of `operation` that went stale. */
+  readonly check?: Step;
+  /** The other operation of a race, which may be the same one. */
+  readonly rival?: Operation;
+  /** The fault that the flaw needs, and the step that it strikes at. */
+  readonly fault?: { readonly kind: FaultKind; readonly operation?: Operation; readonly step?: Step };
+  /** What the run shows, where one rule has several causes. */
+  readonly cause?: "alone" | "race" | "fault" | "replica" | "order" | "restart" | "churn";
 }
 
 /** A question, before it has its id. */

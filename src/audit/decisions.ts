@@ -1,0 +1,42 @@
+import type { Flaw, Inquiry } from "../checks/types.js";
+import type { Acceptance, Design, Note } from "../model/design.js";
+import { idOf } from "../model/ids.js";
+import type { Finding } from "../model/report.js";
+
+/** The option that the design's `answers` chose. One that edits the design counts only once the edit is made. */
+export function answerTo(inquiry: Inquiry, design: Design): Inquiry["options"][number] | undefined {
+  if (design.answers.length === 0) return undefined;
+  const id = idOf(inquiry.key);
+  const key = design.answers.find((answer) => answer.question === id)?.key.toUpperCase();
+  return inquiry.options.find((option) => option.key === key && !option.edit);
+}
+
+export function isDismissed(flaw: Flaw, design: Design): boolean {
+  return flaw.question !== undefined && answerTo(flaw.question, design)?.dismisses === true;
+}
+
+export function accepts(acceptance: Acceptance, finding: Pick<Finding, "id" | "rule" | "subject">): boolean {
+  if (acceptance.finding !== undefined) return acceptance.finding === finding.id;
+  const subject = acceptance.subject?.toLowerCase();
+  return acceptance.rule === finding.rule && (subject === undefined || subject === finding.subject.toLowerCase());
+}
+
+export function idleAcceptances(design: Design, findings: readonly Finding[]): Note[] {
+  return design.accepted
+    .filter((acceptance) => !findings.some((finding) => accepts(acceptance, finding)))
+    .map(({ span, finding, rule, subject }) => ({
+      span,
+      text: `The accepted entry for ${finding ?? [rule, subject].filter(Boolean).join(" on ")} matches no finding. Remove it.`,
+    }));
+}
+
+/** Stored answers that leave their question open. */
+export function unusableAnswers(design: Design, open: readonly Inquiry[]): Note[] {
+  const openIds = new Set(open.map((inquiry) => idOf(inquiry.key)));
+  return design.answers
+    .filter((answer) => openIds.has(answer.question))
+    .map(({ span, question, key }) => ({
+      span,
+      text: `${key} does not settle ${question}: it is no option, or one that changes the design. Use \`logic-audit resolve\`.`,
+    }));
+}

@@ -1,0 +1,36 @@
+import { CHECKS } from "../checks/index.js";
+import type { AuditContext, Check, Flaw } from "../checks/types.js";
+import { type Design, SEVERITIES } from "../model/design.js";
+import { idOf } from "../model/ids.js";
+import { isDismissed } from "./decisions.js";
+
+export interface Examined {
+  readonly check: Check;
+  readonly flaws: readonly Flaw[];
+}
+
+export function flawId(flaw: Flaw): string {
+  return idOf([flaw.rule, flaw.subject, ...flaw.detail]);
+}
+
+export function bySeverity(a: Pick<Flaw, "severity">, b: Pick<Flaw, "severity">): number {
+  return SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
+}
+
+/** Flaws with one id have one cause; the most serious stands for them. */
+function distinct(flaws: readonly Flaw[], design: Design): Flaw[] {
+  const byId = new Map<string, Flaw>();
+  for (const flaw of flaws.toSorted(bySeverity)) {
+    const id = flawId(flaw);
+    if (!byId.has(id) && !isDismissed(flaw, design)) byId.set(id, flaw);
+  }
+  return [...byId.values()];
+}
+
+/** Runs every rule. */
+export function examine(context: AuditContext): Examined[] {
+  return CHECKS.map((check) => {
+    const flaws = check.rules.flatMap((rule) => rule.check(context));
+    return { check, flaws: distinct(flaws, context.design) };
+  });
+}

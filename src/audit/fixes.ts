@@ -1,0 +1,37 @@
+import type { Flaw } from "../checks/types.js";
+import { TECHNIQUES } from "../fixes/index.js";
+import type { Proposal } from "../fixes/types.js";
+import type { Design } from "../model/design.js";
+import type { Edit } from "../model/edit.js";
+import type { Fix } from "../model/report.js";
+
+/** Each attempt is an audit of its own, so their number is bounded. */
+const MOST_ATTEMPTS = 8;
+const MOST_SHOWN = 2;
+
+function* proposalsFor(flaw: Flaw, design: Design): Generator<Proposal> {
+  for (const technique of TECHNIQUES) {
+    if (technique.rules.includes(flaw.rule)) yield* technique.propose(flaw, design);
+  }
+}
+
+function fixOf(proposal: Proposal, verified: boolean): Fix {
+  const { title, tradeOff } = proposal;
+  if ("code" in proposal) return { title, tradeOff, code: proposal.code, verified };
+  return { title, tradeOff, code: "", verified, edit: proposal.edit };
+}
+
+/** The verified fixes for a flaw; failing those, the advice, or else the best edit marked as not verified. */
+export function fixesFor(flaw: Flaw, design: Design, verify: (edit: Edit) => boolean): Fix[] {
+  const verified: Proposal[] = [];
+  const advice: Proposal[] = [];
+  const failed: Proposal[] = [];
+  for (const proposal of proposalsFor(flaw, design)) {
+    if ("code" in proposal) advice.push(proposal);
+    else if (verified.length + failed.length < MOST_ATTEMPTS)
+      (verify(proposal.edit) ? verified : failed).push(proposal);
+    if (verified.length === MOST_SHOWN) break;
+  }
+  if (verified.length > 0) return verified.map((proposal) => fixOf(proposal, true));
+  return [...advice, ...failed].slice(0, MOST_SHOWN).map((proposal) => fixOf(proposal, false));
+}

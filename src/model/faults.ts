@@ -1,0 +1,15 @@
+export type FaultKind =
+  /** The process dies between two steps. */
+  | "crash"
+  /** A statement, call or publish fails once, with no effect. */
+  | "failure"
+  /** A call takes effect, and its caller never hears. */
+  | "timeout"
+  /** A call is refused for good. */
+  | "refusal"
+  /** A request's answer is lost, so the client sends it again. */
+  | "lost reply"
+  /** A handled message comes again. */
+  | "redelivery"
+  /** A lock or a claim runs out while it is held. */
+  | "expiry";

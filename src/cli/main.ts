@@ -1,2 +1,56 @@
 #!/usr/bin/env node
-export {};
+import { Command, CommanderError } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { printable } from "../report/printable.js";
+import { EXIT, printError, UsageError } from "./errors.js";
+import { AUDIT, COMMANDS, type CommandSpec } from "./registry.js";
+
+function define(command: Command, spec: CommandSpec): void {
+  command.description(spec.summary);
+  for (const [name, description] of Object.entries(spec.operands)) command.argument(name, description);
+  for (const option of spec.options) command.addOption(option);
+  command.action(async () => {
+    const { run } = await spec.load();
+    process.exitCode = await run(command.args as never, command.opts() as never);
+  });
+}
+
+/** Flags before a command's name are the audit's, and the command would never see them. */
+function refuseEarlyFlags(program: Command, command: Command): void {
+  const early = program.options.find((option) => program.getOptionValueSource(option.attributeName()) === "cli");
+  if (early)
+    throw new UsageError(`${early.long} comes before the command.`, `Start with: logic-audit ${command.name()}`);
+}
+
+function createProgram(): Command {
+  const program = new Command("logic-audit")
+    .version(manifest.version)
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ outputError: (text, write) => write(text.split("\n").map(printable).join("\n")) })
+    .showHelpAfterError("Add --help to see how it is called.")
+    .hook("preSubcommand", refuseEarlyFlags)
+    .addHelpText("after", "\nExit status: 0 nothing blocks, 1 something blocks, 2 wrong input or call.");
+  define(program, AUDIT);
+  for (const [name, spec] of Object.entries(COMMANDS)) define(program.command(name), spec);
+  return program;
+}
+
+/** A reader that has seen enough, such as `head`, is no error, and does not change the exit status. */
+function onStreamError(error: NodeJS.ErrnoException): void {
+  if (error.code === "EPIPE" || error.code === "ERR_STREAM_DESTROYED") return;
+  printError(error);
+  process.exit(EXIT.wrong);
+}
+
+// No SIGINT handler: a search is synchronous, so a handler would not run until the search had ended.
+process.stdout.on("error", onStreamError);
+process.stderr.on("error", () => {});
+process.on("uncaughtException", onStreamError);
+
+try {
+  await createProgram().parseAsync();
+} catch (error) {
+  if (!(error instanceof CommanderError)) printError(error);
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.ok : EXIT.wrong;
+}

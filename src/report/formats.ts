@@ -1,0 +1,1 @@
+export const FORMAT_NAMES = ["text", "json"] as const;

@@ -1,0 +1,81 @@
+import stringWidth from "fast-string-width";
+import { printable } from "../printable.js";
+
+/** The columns that a text report may use. */
+export const WIDTH = 80;
+
+const ASCII = /^[ -~]*$/;
+
+let segmenter: Intl.Segmenter | undefined;
+
+/** The columns that a text takes on a terminal. Colour codes take none. */
+export function widthOf(text: string): number {
+  return ASCII.test(text) ? text.length : stringWidth(text);
+}
+
+export function pad(text: string, width: number): string {
+  return text + " ".repeat(Math.max(0, width - widthOf(text)));
+}
+
+export function padStart(text: string, width: number): string {
+  return " ".repeat(Math.max(0, width - widthOf(text))) + text;
+}
+
+export function widest(texts: readonly string[]): number {
+  return texts.reduce((most, text) => Math.max(most, widthOf(text)), 0);
+}
+
+/** The longest start of a text that fits; never empty, so that a caller always advances. */
+function head(text: string, width: number): string {
+  if (ASCII.test(text.slice(0, width + 1))) return text.slice(0, Math.max(1, width));
+  segmenter ??= new Intl.Segmenter();
+  let kept = "";
+  let used = 0;
+  // Segmenting costs as much as the whole text is long, so it gets no more than could fit.
+  for (const { segment } of segmenter.segment(text.slice(0, (width + 1) * 16))) {
+    used += widthOf(segment);
+    if (used > width && kept) break;
+    kept += segment;
+  }
+  return kept;
+}
+
+export function truncate(text: string, width: number): string {
+  const clean = printable(text);
+  return widthOf(clean) <= width ? clean : `${head(clean, width - 1)}…`;
+}
+
+/** Breaks at spaces, and inside a word only where it is longer than a line. */
+function breakLines(text: string, firstWidth: number, width: number): string[] {
+  const lines: string[] = [];
+  let rest = text;
+  while (rest) {
+    let line = head(rest, lines.length ? width : firstWidth);
+    if (line.length < rest.length && rest[line.length] !== " ") {
+      const space = line.lastIndexOf(" ");
+      const word = rest.slice(space + 1, space + width + 2).split(" ", 1)[0] ?? "";
+      if (space > 0 && widthOf(word) <= width) line = line.slice(0, space);
+    }
+    lines.push(line.trimEnd());
+    rest = rest.slice(line.length).trimStart();
+  }
+  return lines;
+}
+
+/**
+ * A design's text as printable lines of at most `width` columns. The first line starts with `lead`, which may be
+ * coloured, and the others hang below its end unless `hang` says otherwise.
+ */
+export function wrap(text: string, lead = "", width = WIDTH, hang = " ".repeat(widthOf(lead))): string[] {
+  const lines = breakLines(printable(text).trim(), width - widthOf(lead), width - widthOf(hang));
+  return lines.length ? lines.map((line, index) => (index ? hang : lead) + line) : [lead.trimEnd()];
+}
+
+export function indent(lines: readonly string[], by = "  "): string[] {
+  return lines.map((line) => line && by + line);
+}
+
+/** The blocks that hold anything, with an empty line between them. */
+export function paragraphs(blocks: readonly (readonly string[])[]): string[] {
+  return blocks.filter((block) => block.length).flatMap((block, index) => (index ? ["", ...block] : block));
+}

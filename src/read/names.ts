@@ -1,0 +1,72 @@
+import pluralize from "pluralize";
+
+/** The lower-case words of a name: `OrderItem`, `order_items` and "order item" each have two. */
+export function wordsOf(name: string): string[] {
+  const spaced = name.replace(/([\p{Ll}\d])(\p{Lu})/gu, "$1 $2").replace(/(\p{Lu})(\p{Lu}\p{Ll}{2})/gu, "$1 $2");
+  return spaced.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+}
+
+/** Equal for spellings that differ only in case and separators: `userId` and `user_id`, `IN_REVIEW` and "in review". */
+export function spellingKey(name: string): string {
+  return name.toLowerCase().replace(/[\s_-]+/g, "") || name;
+}
+
+const singulars = new Map<string, string>();
+
+function singular(word: string): string {
+  const known = singulars.get(word) ?? pluralize.singular(word);
+  singulars.set(word, known);
+  return known;
+}
+
+/** Equal for all the names of one entity: `OrderItem`, `order_items`, "order item". */
+export function nameKey(name: string): string {
+  const words = wordsOf(name);
+  const last = words.pop();
+  return last === undefined ? name : words.join("") + (singular(last) || last);
+}
+
+export function sameName(a: string, b: string): boolean {
+  return nameKey(a) === nameKey(b);
+}
+
+/** A name that SQL can use for a thing that prose names: "Order Item" gives `order_items`. */
+export function tableNameOf(name: string): string {
+  const words = wordsOf(name);
+  const last = words.pop();
+  if (last === undefined) return name;
+  return [...words, /^[a-z]+$/.test(last) ? pluralize.plural(last) : last].join("_");
+}
+
+/** Finds things by name: spelled exactly, else in any letter case, else by the looser key when one is given. */
+export class NameIndex<T> {
+  private readonly levels: { readonly keyOf: (name: string) => string; readonly items: Map<string, T> }[];
+
+  constructor(looseKey?: (name: string) => string) {
+    const keys = [(name: string) => name, (name: string) => name.toLowerCase(), ...(looseKey ? [looseKey] : [])];
+    this.levels = keys.map((keyOf) => ({ keyOf, items: new Map() }));
+  }
+
+  static of<T extends { readonly name: string }>(items: Iterable<T>, key?: (name: string) => string): NameIndex<T> {
+    const index = new NameIndex<T>(key);
+    for (const item of items) index.add(item.name, item);
+    return index;
+  }
+
+  /** The first thing added under a name keeps it. */
+  add(name: string, item: T): void {
+    for (const { keyOf, items } of this.levels) if (!items.has(keyOf(name))) items.set(keyOf(name), item);
+  }
+
+  get(name: string): T | undefined {
+    for (const { keyOf, items } of this.levels) {
+      const item = items.get(keyOf(name));
+      if (item !== undefined) return item;
+    }
+    return undefined;
+  }
+
+  names(): string[] {
+    return [...(this.levels[0]?.items.keys() ?? [])];
+  }
+}

@@ -1,0 +1,128 @@
+import { InputError, type Problem, type Span } from "../model/source.js";
+import { decode, type Encoding, encode } from "./encoding.js";
+import { LIMITS } from "./limits.js";
+import { INVISIBLE, plainSpacing, straightenQuotes } from "./normalise.js";
+
+/** Offsets into `Source.text`. */
+export interface Range {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** Replaces a range; an empty range inserts. Lines end in `\n`, whatever the file uses. */
+export interface TextEdit extends Range {
+  readonly text: string;
+}
+
+const EXCERPT_LENGTH = 200;
+
+/** An error about a file as a whole. */
+export function fileError(file: string, message: string, mend: string): InputError {
+  return new InputError([{ span: { file, line: 1, start: 0, end: 0 }, message, mend }]);
+}
+
+export function tooLargeError(file: string): InputError {
+  const limit = `${LIMITS.fileBytes / 1024 / 1024} MB`;
+  return fileError(file, `the file is larger than the limit of ${limit}`, "Keep only the design in it, or split it.");
+}
+
+function looksBinary(text: string): boolean {
+  const sample = text.slice(0, 8192);
+  const controls = sample.match(/[^\P{Cc}\t\n\r\f]/gu)?.length ?? 0;
+  return text.includes("\0") || controls > Math.max(32, sample.length / 10);
+}
+
+/** How many of the ascending numbers are at most `limit`. */
+function countUpTo(numbers: readonly number[], limit: number): number {
+  let [low, high] = [0, numbers.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((numbers[middle] ?? 0) <= limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** One file, decoded. Every span of a design is a range of some source's `text`. */
+export class Source {
+  readonly encoding: Encoding;
+  /**
+   * What readers parse. Lines end in `\n`; there is no byte order mark, zero-width or control character; odd
+   * spaces are plain spaces, and curly quotes are straight unless they stand inside a string.
+   */
+  readonly text: string;
+  /** The same offsets as `text`, with the spaces and quotes that the author typed. */
+  readonly verbatim: string;
+  private readonly decoded: string;
+  /** For each unit that `text` leaves out, the offset in `text` of what follows it. */
+  private readonly dropped: number[] = [];
+  private readonly lineStarts: number[] = [0];
+
+  /** Throws an InputError for binary data and for a file past the size limit. */
+  constructor(
+    readonly file: string,
+    content: Uint8Array | string,
+  ) {
+    if (content.length > LIMITS.fileBytes) throw tooLargeError(file);
+    const { text, encoding } = typeof content === "string" ? { text: content, encoding: undefined } : decode(content);
+    if (looksBinary(text)) {
+      throw fileError(file, "this is binary data, not text", "Save the design as Markdown, YAML or JSON in UTF-8.");
+    }
+    this.decoded = text;
+    this.encoding = encoding ?? "utf-8";
+    const visible = text.replace(INVISIBLE, (match: string, offset: number) => {
+      const at = offset - this.dropped.length;
+      for (const _ of match) this.dropped.push(at);
+      return "";
+    });
+    this.verbatim = visible.replaceAll("\r", "\n");
+    this.text = straightenQuotes(plainSpacing(this.verbatim));
+    for (let at = this.text.indexOf("\n"); at >= 0; at = this.text.indexOf("\n", at + 1)) this.lineStarts.push(at + 1);
+  }
+
+  spanAt(start: number, end: number): Span {
+    return { file: this.file, line: countUpTo(this.lineStarts, start), start, end };
+  }
+
+  /** A line, counted from 1, without its line break. */
+  lineRange(line: number): Range {
+    const end = (this.lineStarts[line] ?? this.text.length + 1) - 1;
+    return { start: this.lineStarts[line - 1] ?? end, end };
+  }
+
+  /** The problem, with the line that it stands on; of a very long line, the part around it. */
+  withExcerpt(problem: Problem): Problem {
+    const line = this.lineRange(problem.span.line);
+    const isLong = line.end - line.start > EXCERPT_LENGTH;
+    const start = isLong ? Math.max(line.start, problem.span.start - EXCERPT_LENGTH / 4) : line.start;
+    return { ...problem, excerpt: this.text.slice(start, Math.min(line.end, start + EXCERPT_LENGTH)) };
+  }
+
+  /** The file's whole text after edits that do not overlap, with its own line endings and byte order mark. */
+  editedText(edits: readonly TextEdit[]): string {
+    const newline = /\r\n|\n|\r/.exec(this.decoded)?.[0] ?? "\n";
+    const parts: string[] = [];
+    let kept = 0;
+    for (const edit of edits.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
+      const start = this.decodedOffset(edit.start);
+      if (start < kept) throw new Error(`Two edits of ${this.file} overlap at offset ${edit.start}`);
+      parts.push(this.decoded.slice(kept, start), edit.text.replaceAll("\n", newline));
+      kept = this.decodedOffset(edit.end);
+    }
+    return parts.join("") + this.decoded.slice(kept);
+  }
+
+  /** The file's bytes after the edits, in its own encoding. Every byte outside the edits is unchanged. */
+  editedBytes(edits: readonly TextEdit[]): Buffer {
+    const bytes = encode(this.editedText(edits), this.encoding);
+    if (bytes) return bytes;
+    const message = `the change has a character that the file's encoding, ${this.encoding}, lacks`;
+    throw fileError(this.file, message, "Save the file as UTF-8 and try again.");
+  }
+
+  /** Never between a CR and its LF, nor before a byte order mark. */
+  private decodedOffset(offset: number): number {
+    const after = offset + countUpTo(this.dropped, offset);
+    return this.decoded[after] === "\n" && this.decoded[after - 1] === "\r" ? after - 1 : after;
+  }
+}

@@ -1,0 +1,39 @@
+import { UNIT_MILLISECONDS } from "../model/sql.js";
+
+const MOST_NAMED = 6;
+
+/** "a", "a and b", "a, b and c"; a long list ends in "and 4 more". */
+export function listed(names: readonly string[], conjunction: "and" | "or" = "and"): string {
+  const shown =
+    names.length > MOST_NAMED ? [...names.slice(0, MOST_NAMED - 1), `${names.length - MOST_NAMED + 1} more`] : names;
+  return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} ${conjunction} ${shown.at(-1)}`;
+}
+
+/** "1 state", "3 states". */
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** "a -> b -> c", without the middle of a long path. */
+export function arrowed(path: readonly string[]): string {
+  return (path.length > MOST_NAMED + 1 ? [...path.slice(0, 3), "...", ...path.slice(-3)] : path).join(" -> ");
+}
+
+/** "5 minutes". */
+export function spokenDuration(milliseconds: number): string {
+  const unit = (["day", "hour", "minute", "second"] as const).find(
+    (name) => milliseconds > 0 && milliseconds % UNIT_MILLISECONDS[name] === 0,
+  );
+  return unit ? counted(milliseconds / UNIT_MILLISECONDS[unit], unit) : counted(milliseconds, "millisecond");
+}
+
+/** The lower-case words of a name or a sentence: `OrderItems` and `order_items` give the same. */
+export function wordsOf(text: string): string[] {
+  const spaced = text.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2");
+  return spaced.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+}
+
+/** The words without their English endings, so that `confirmed_orders` meets "confirm the order". */
+export function stemsOf(text: string): string[] {
+  return wordsOf(text).map((word) => word.replace(/(?<=.{3})(?:ies|ied|ing|es|ed|e|y|(?<!s)s)$/, ""));
+}

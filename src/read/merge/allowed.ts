@@ -1,0 +1,49 @@
+import type { Column, Entity } from "../../model/entity.js";
+import type { Expr } from "../../model/sql.js";
+import type { EnumDraft } from "../draft.js";
+import { spellingKey } from "../names.js";
+import { groupBy } from "./ranked.js";
+
+function withoutCast(expr: Expr): Expr {
+  return expr.kind === "cast" ? withoutCast(expr.operand) : expr;
+}
+
+function isColumn(expr: Expr, name: string): boolean {
+  const inner = withoutCast(expr);
+  return inner.kind === "column" && inner.name.toLowerCase() === name.toLowerCase();
+}
+
+function textsIn(list: readonly Expr[]): string[] | undefined {
+  const texts = list.map(withoutCast).flatMap((item) => (item.kind === "literal" ? [item.value] : []));
+  return texts.length === list.length && texts.every((text) => typeof text === "string") ? texts : undefined;
+}
+
+/** The texts that a condition limits a column to; undefined when it sets no such limit. */
+function valuesAllowed(condition: Expr, name: string): string[] | undefined {
+  if (condition.kind === "in" && !condition.negated && isColumn(condition.operand, name))
+    return textsIn(condition.list);
+  if (condition.kind === "isNull" && !condition.negated && isColumn(condition.operand, name)) return [];
+  if (condition.kind !== "binary") return undefined;
+  if (condition.op === "=" && isColumn(condition.left, name)) return textsIn([condition.right]);
+  if (condition.op !== "and" && condition.op !== "or") return undefined;
+  const [left, right] = [valuesAllowed(condition.left, name), valuesAllowed(condition.right, name)];
+  if (condition.op === "and") return left ?? right;
+  return left && right && [...left, ...right];
+}
+
+/** Without a schema's name, quotes or Prisma's `?`. */
+function typeKey(type: string): string {
+  return spellingKey(type.replace(/^.*\.|["`?]/g, ""));
+}
+
+/** Gives each column the values that its enum type or its CHECK allows. */
+export function withAllowedValues(entities: readonly Entity[], enums: readonly EnumDraft[]): Entity[] {
+  const groups = groupBy(enums, ({ name }) => typeKey(name));
+  const types = new Map(groups.map((group) => [typeKey(group[0].name), group.flatMap(({ values }) => values)]));
+  const limited = (column: Column, entity: Entity): Column => {
+    const checked = entity.checks.map(({ condition }) => valuesAllowed(condition, column.name));
+    const allowed = checked.find((values) => values?.length) ?? column.allowed ?? types.get(typeKey(column.type));
+    return allowed?.length ? { ...column, kind: "text", allowed: [...new Set(allowed)] } : column;
+  };
+  return entities.map((entity) => ({ ...entity, columns: entity.columns.map((column) => limited(column, entity)) }));
+}

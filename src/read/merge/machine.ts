@@ -1,0 +1,145 @@
+import type { Lifecycle, State, Transition } from "../../model/entity.js";
+import type { LifecycleDraft, StateList } from "../draft.js";
+import { spellingKey } from "../names.js";
+import type { Machine } from "./owners.js";
+import { bestRanked, byPrecedence, distinct, groupBy, overlay, placeOf, type Ranked, type Warn } from "./ranked.js";
+
+type Says = Ranked<LifecycleDraft | StateList>;
+
+/** Every mention of a state, in the order written. */
+export function statesIn(fact: LifecycleDraft | StateList): State[] {
+  const at = (names: readonly string[] = [], span = fact.span): State[] => names.map((name) => ({ name, span }));
+  const transitions = "transitions" in fact ? fact.transitions : [];
+  const used = transitions.flatMap(({ from, to, fromAny, span }) => at(fromAny ? [to] : [from, to], span));
+  const forbidden = "transitions" in fact ? (fact.forbidden ?? []).flatMap(({ from, to }) => [from, to]) : [];
+  return [...(fact.states ?? []), ...used, ...at(fact.initial), ...at(fact.terminal), ...at(forbidden)];
+}
+
+function isClosed({ fact }: Says): boolean {
+  return "closed" in fact ? fact.closed : fact.listed === true;
+}
+
+function edgeOf({ from, to }: { readonly from: string; readonly to: string }): string {
+  return `${from}\n${to}`;
+}
+
+/** One drawing may have two events between the same states; a second drawing only adds detail to them. */
+function unite(drawings: readonly (readonly Transition[])[]): Transition[] {
+  const tagged = drawings.flatMap((transitions, drawing) => transitions.map((transition) => ({ transition, drawing })));
+  return groupBy(tagged, ({ transition }) => edgeOf(transition)).flatMap((group) => {
+    const own = group.filter(({ drawing }) => drawing === group[0].drawing).map(({ transition }) => transition);
+    const all = group.map(({ transition }) => transition);
+    if (own.length > 1) return distinct(own, ({ event, guard, after }) => JSON.stringify([event, guard, after]));
+    return [
+      { ...overlay(group[0].transition, ...all), effects: all.find(({ effects }) => effects.length)?.effects ?? [] },
+    ];
+  });
+}
+
+/** Joins what several notations say about one field's states. */
+class Joiner {
+  private readonly spellings = new Map<string, State>();
+  private readonly keyOf: (name: string) => string;
+  private readonly says: readonly Says[];
+  /** The drafts whose transitions count. */
+  private readonly ruling: readonly Ranked<LifecycleDraft>[];
+  private readonly closed: readonly (readonly State[])[];
+
+  constructor(private readonly machine: Machine) {
+    const { drafts, lists, column } = machine;
+    this.says = [...drafts, ...lists];
+    const drawn = drafts.filter(({ fact }) => fact.transitions.length);
+    this.ruling = bestRanked(drawn.length ? drawn : drafts);
+    // In the format itself `in-review` for `in_review` is a slip; between notations it is only another style.
+    const isDeclared = this.says.every(({ rank }) => rank === "declared");
+    this.keyOf = isDeclared ? (name) => name.toLowerCase() : spellingKey;
+    const isLoose = this.ruling[0]?.rank === "loose";
+    const closed = bestRanked(this.says.filter((each) => isClosed(each) && (isLoose || each.rank !== "loose")));
+    const allowed = column?.allowed?.map((name) => ({ name, span: column.span }));
+    const listed = closed.flatMap(({ fact }) => fact.states ?? []);
+    this.closed = [...(listed.length ? [listed] : []), ...(allowed ? [allowed] : [])];
+    const declared = drafts.filter(({ rank }) => rank === "declared");
+    const mentions = [...listed, ...[...this.ruling, ...declared].flatMap(({ fact }) => statesIn(fact))];
+    const stored = new Map(allowed?.map(({ name }) => [this.keyOf(name), name]));
+    for (const { name, span } of distinct([...mentions, ...(allowed ?? [])], (state) => this.keyOf(state.name))) {
+      this.spellings.set(this.keyOf(name), { name: stored.get(this.keyOf(name)) ?? name, span });
+    }
+  }
+
+  lifecycle(warn: Warn): Lifecycle[] {
+    const [lead] = this.ruling;
+    if (!lead) return [];
+    const terminal = this.marked((fact) => fact.terminal);
+    const transitions = unite(this.ruling.map(({ fact }) => this.transitionsOf(fact, terminal)));
+    const forbidden = this.machine.drafts.flatMap(({ fact }) => fact.forbidden ?? []);
+    this.warnOfDisagreements(lead.fact, terminal, warn);
+    return [
+      {
+        span: lead.fact.span,
+        confidence: lead.rank === "loose" ? "suspected" : "confirmed",
+        field: this.machine.field,
+        states: this.states(),
+        listed: this.closed.length > 0,
+        initial: this.marked((fact) => fact.initial),
+        terminal,
+        transitions,
+        forbidden: distinct(
+          forbidden.map(({ from, to }) => ({ from: this.spell(from), to: this.spell(to) })),
+          edgeOf,
+        ),
+      },
+    ];
+  }
+
+  private spell(name: string): string {
+    return this.spellings.get(this.keyOf(name))?.name ?? name;
+  }
+
+  private states(): State[] {
+    const lists = this.closed.map((list) => new Set(list.map(({ name }) => this.keyOf(name))));
+    return [...this.spellings].map(([key, state]) =>
+      lists.every((list) => list.has(key)) ? state : { ...state, implicit: true },
+    );
+  }
+
+  /** The initial or terminal states, from the best notations that mark any of this machine's states so. */
+  private marked(pick: (fact: Says["fact"]) => readonly string[] | undefined): string[] {
+    const known = ({ fact }: Says): string[] =>
+      (pick(fact) ?? []).filter((name) => this.spellings.has(this.keyOf(name)));
+    const marking = bestRanked(byPrecedence(this.says).filter((each) => known(each).length));
+    const used = marking[0]?.rank === "declared" ? marking.slice(0, 1) : marking;
+    return [...new Set(used.flatMap(known).map((name) => this.spell(name)))];
+  }
+
+  private transitionsOf(draft: LifecycleDraft, terminal: readonly string[]): Transition[] {
+    const ends = new Set(terminal);
+    return draft.transitions.flatMap((transition) => {
+      const to = this.spell(transition.to);
+      if (!transition.fromAny) return [{ ...transition, from: this.spell(transition.from), to }];
+      const sources = [...this.spellings.values()].filter(({ name }) => !ends.has(name));
+      return sources.map(({ name }) => ({ ...transition, from: name, to }));
+    });
+  }
+
+  /** A second drawing may show only a part of the machine, so only what it adds is a disagreement. */
+  private warnOfDisagreements(lead: LifecycleDraft, terminal: readonly string[], warn: Warn): void {
+    const isDeclared = this.ruling[0]?.rank === "declared";
+    const base = isDeclared ? this.ruling.map(({ fact }) => fact) : [lead];
+    const edges = new Set(base.flatMap((fact) => this.transitionsOf(fact, terminal)).map(edgeOf));
+    for (const draft of this.machine.drafts) {
+      const extra = this.transitionsOf(draft.fact, terminal).filter((each) => !edges.has(edgeOf(each)));
+      const [first] = extra;
+      if (!first) continue;
+      const listed = distinct(extra, edgeOf).map(({ from, to }) => `${from} -> ${to}`);
+      const shown = listed.slice(0, 5).join(", ") + (listed.length > 5 ? ` and ${listed.length - 5} more` : "");
+      const outcome = this.ruling.includes(draft) ? "both are used" : "that one is used";
+      const other = `the lifecycle of ${this.machine.entity.name} on ${placeOf(lead.span, first.span)}`;
+      warn({ span: first.span, text: `This has ${shown}, which ${other} lacks; ${outcome}.` });
+    }
+  }
+}
+
+/** None for a field that has only an enum or a list of states. */
+export function lifecyclesOf(machine: Machine, warn: Warn): Lifecycle[] {
+  return machine.drafts.length ? new Joiner(machine).lifecycle(warn) : [];
+}

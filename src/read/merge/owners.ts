@@ -1,0 +1,129 @@
+import { type Column, type Entity, emptyEntity } from "../../model/entity.js";
+import type { Span } from "../../model/source.js";
+import type { LifecycleDraft, StateList, StateOwner } from "../draft.js";
+import { NameIndex, nameKey, spellingKey } from "../names.js";
+import { entityNamedIn, subjectOf } from "./hints.js";
+import type { Ranked } from "./ranked.js";
+
+/** One field that holds states, with everything that the drafts say about it. */
+export interface Machine {
+  readonly entity: Entity;
+  readonly field: string;
+  readonly column?: Column;
+  /** The spelling keys of the states that it is known to have. */
+  readonly known: Set<string>;
+  readonly drafts: Ranked<LifecycleDraft>[];
+  readonly lists: Ranked<StateList>[];
+}
+
+type Claim = StateOwner & { readonly span: Span };
+
+const STATE_FIELDS = ["status", "state"];
+/** Enough to join a machine that nothing names to one with these states. */
+const LIKELY = 0.5;
+/** Enough even when its heading is about something else. */
+const CERTAIN = 0.8;
+
+/** The share of the smaller set that is in both. A single state in common says nothing. */
+function likeness(states: ReadonlySet<string>, { known }: Machine): number {
+  const shared = [...states].filter((state) => known.has(state)).length;
+  const smaller = Math.min(states.size, known.size);
+  // Of two machines that hold all these states, the one with fewer others is the closer.
+  return shared < Math.min(2, states.size) || !shared ? 0 : shared / smaller + shared / (100 * known.size);
+}
+
+function closest(machines: Iterable<Machine>, states: ReadonlySet<string>, floor: number): Machine | undefined {
+  let best: { machine: Machine; score: number } | undefined;
+  for (const machine of machines) {
+    const score = likeness(states, machine);
+    if (score >= floor && score > (best?.score ?? 0)) best = { machine, score };
+  }
+  return best?.machine;
+}
+
+/** Decides which entity and field each lifecycle and list of states is about. */
+export class Owners {
+  readonly machines = new Map<Entity, Machine[]>();
+  private readonly index: NameIndex<Entity>;
+
+  constructor(entities: readonly Entity[]) {
+    this.index = NameIndex.of(entities, nameKey);
+    for (const entity of entities) {
+      this.machines.set(entity, []);
+      for (const column of entity.columns) if (column.allowed) this.machineAt(entity, column.name);
+    }
+  }
+
+  /** The machine that the claim is about, among those that exist or that its entity could have. */
+  find(claim: Claim, states: ReadonlySet<string>, isDeclared: boolean): Machine | undefined {
+    if (claim.entity !== undefined) {
+      const entity = this.index.get(claim.entity);
+      return entity && this.machineOf(entity, claim, states, isDeclared);
+    }
+    const hints = claim.hints ?? [];
+    const subject = hints.find(subjectOf);
+    const named = subject === undefined ? undefined : entityNamedIn(subject, this.index);
+    const own = named && this.fittingMachine(named, claim, states);
+    if (own) return own;
+    const hinted = hints.flatMap((hint) => entityNamedIn(hint, this.index) ?? []);
+    const near = hinted.flatMap((entity) => this.machines.get(entity) ?? []);
+    const all = [...this.machines.values()].flat();
+    const floor = named ? CERTAIN : LIKELY;
+    const alike =
+      closest(near, states, floor) ??
+      closest(
+        all.filter((each) => !this.isOther(each, subject)),
+        states,
+        floor,
+      );
+    return alike ?? (hinted[0] && this.fittingMachine(hinted[0], claim, states));
+  }
+
+  /** A machine on a new entity, named after the claim. */
+  create(claim: Claim, states: ReadonlySet<string>): Machine {
+    const wanted = claim.entity ?? (claim.hints ?? []).map(subjectOf).find(Boolean) ?? "machine";
+    let name = wanted;
+    for (let count = 2; this.index.get(name); count++) name = `${wanted}_${count}`;
+    const entity = { ...emptyEntity(name, claim.span), inferred: true };
+    this.index.add(name, entity);
+    this.machines.set(entity, []);
+    return this.machineOf(entity, claim, states, false);
+  }
+
+  /** Machines under "Order states" and "Refund states" stay apart, however alike they are. */
+  private isOther({ drafts }: Machine, subject: string | undefined): boolean {
+    const isHeading = (hint: string | undefined): hint is string => hint !== undefined && /stat|life|fsm/i.test(hint);
+    const theirs = drafts[0]?.fact.hints?.find(subjectOf);
+    if (!isHeading(subject) || !isHeading(theirs)) return false;
+    const words = new Set(subjectOf(subject).split("_").map(nameKey));
+    return !subjectOf(theirs)
+      .split("_")
+      .some((word) => words.has(nameKey(word)));
+  }
+
+  /** The entity's machine for these states, unless its state field is known to hold quite other ones. */
+  private fittingMachine(entity: Entity, claim: Claim, states: ReadonlySet<string>): Machine | undefined {
+    const machine = this.machineOf(entity, claim, states, false);
+    return machine.known.size === 0 || likeness(states, machine) > 0 ? machine : undefined;
+  }
+
+  private machineOf(entity: Entity, claim: Claim, states: ReadonlySet<string>, isDeclared: boolean): Machine {
+    if (claim.field !== undefined) return this.machineAt(entity, claim.field);
+    const names = entity.columns.map(({ name }) => name);
+    const usual = STATE_FIELDS.find((field) => names.some((name) => name.toLowerCase() === field));
+    const alike = isDeclared && usual ? undefined : closest(this.machines.get(entity) ?? [], states, LIKELY);
+    const similar = isDeclared ? undefined : names.find((name) => /(status|state)$/i.test(name));
+    return alike ?? this.machineAt(entity, usual ?? similar ?? "status");
+  }
+
+  private machineAt(entity: Entity, field: string): Machine {
+    const machines = this.machines.get(entity) ?? [];
+    const known = machines.find((machine) => spellingKey(machine.field) === spellingKey(field));
+    if (known) return known;
+    const column = entity.columns.find(({ name }) => spellingKey(name) === spellingKey(field));
+    const allowed = new Set(column?.allowed?.map(spellingKey));
+    const machine = { entity, field: column?.name ?? field, column, known: allowed, drafts: [], lists: [] };
+    machines.push(machine);
+    return machine;
+  }
+}

@@ -1,0 +1,61 @@
+import type { Span } from "../../model/source.js";
+import type { Draft, EntityDraft } from "../draft.js";
+import { NameIndex, nameKey } from "../names.js";
+import { byPrecedence, collect, type Ranked } from "./ranked.js";
+
+/** Everything that the drafts say about one entity. */
+export interface Table {
+  readonly name: string;
+  readonly span: Span;
+  readonly parts: Ranked<EntityDraft>[];
+  readonly amendments: Ranked<EntityDraft>[];
+}
+
+/** Whether it shows the whole table, as DDL does. A block that gives a few fields and no key only adds to one. */
+export function isDefinition({ fact, rank }: Ranked<EntityDraft>): boolean {
+  if (fact.sketched || fact.inferred || !fact.columns?.length) return false;
+  return rank !== "declared" || (fact.keys ?? []).some((key) => key.kind === "primary");
+}
+
+/** One schema may really have both `user` and `users`. */
+function definesAnother(table: Table, part: Ranked<EntityDraft>): boolean {
+  const name = part.fact.name.toLowerCase();
+  const hasName = table.parts.some(({ fact }) => fact.name.toLowerCase() === name);
+  return !hasName && isDefinition(part) && table.parts.some((each) => each.draft === part.draft && isDefinition(each));
+}
+
+/** The spelling that SQL would use leads. */
+function leadOf(table: Table): Pick<Table, "name" | "span"> {
+  const parts = byPrecedence(table.parts);
+  const { name, span } =
+    (parts.find(isDefinition) ?? parts.find(({ fact }) => fact.columns?.length) ?? parts[0])?.fact ?? table;
+  return { name, span };
+}
+
+/** Gathers the drafts' entities by name, in the order of their first mention. */
+export function gatherTables(drafts: readonly Draft[]): Table[] {
+  const tables: Table[] = [];
+  const index = new NameIndex<Table>(nameKey);
+  const create = ({ name, span }: EntityDraft): Table => {
+    const table = { name, span, parts: [], amendments: [] };
+    tables.push(table);
+    return table;
+  };
+  for (const part of collect(drafts, (draft) => draft.entities)) {
+    const known = index.get(part.fact.name);
+    const table = known && !definesAnother(known, part) ? known : create(part.fact);
+    table.parts.push(part);
+    index.add(part.fact.name, table);
+  }
+  for (const amendment of collect(drafts, (draft) => draft.amendments)) {
+    const { name, span } = amendment.fact;
+    let table = index.get(name);
+    if (!table && amendment.rank !== "loose") {
+      table = create(amendment.fact);
+      table.parts.push({ ...amendment, fact: { name, span, sketched: true } });
+      index.add(name, table);
+    }
+    table?.amendments.push(amendment);
+  }
+  return tables.map((table) => ({ ...table, ...leadOf(table) }));
+}

@@ -1,0 +1,66 @@
+import type { DeletionBranch, Exhibit, Matrix, MatrixCell } from "../model/exhibit.js";
+
+export const CELL_WORDS = { allowed: "yes", guarded: "if", illegal: "-" } as const;
+
+export const CELL_LEGEND = "yes: allowed, if: guarded, -: illegal";
+
+/** The transitions of a lifecycle, by the state that they leave and then by the one that they enter. */
+export function cellsOf({ states, transitions }: Matrix): Map<string, Map<string, MatrixCell>> {
+  const cells = new Map(states.map((state) => [state, new Map<string, MatrixCell>()]));
+  for (const cell of transitions) cells.get(cell.from)?.set(cell.to, cell);
+  return cells;
+}
+
+/** For each state, which of "initial", "terminal" and "flawed" it is. */
+export function rolesOf(matrix: Matrix): (state: string) => string[] {
+  const roles = (["initial", "terminal", "flawed"] as const).map((role) => ({ role, states: new Set(matrix[role]) }));
+  return (state) => roles.filter(({ states }) => states.has(state)).map(({ role }) => role);
+}
+
+/** A lifecycle too large for a grid: where each state leads, for the flawed states and the first of the others. */
+export function successorRows(matrix: Matrix, most: number): { state: string; next: string[] }[] {
+  const cells = cellsOf(matrix);
+  const shown = new Set([...new Set([...matrix.flawed, ...matrix.states])].slice(0, most));
+  return matrix.states
+    .filter((state) => shown.has(state))
+    .map((state) => ({
+      state,
+      next: [...(cells.get(state)?.values() ?? [])].map(({ to, status }) => (status === "guarded" ? `${to} (if)` : to)),
+    }));
+}
+
+/** One branch of a deletion tree. `last` says, for it and each branch above it, whether no sibling follows. */
+export interface TreeRow {
+  readonly branch: DeletionBranch;
+  readonly last: readonly boolean[];
+}
+
+/** The first `most` branches, depth first. */
+export function treeRows(branches: readonly DeletionBranch[], most: number): { rows: TreeRow[]; cut: boolean } {
+  const rows: TreeRow[] = [];
+  const visit = (level: readonly DeletionBranch[], above: readonly boolean[]): boolean =>
+    level.every((branch, index) => {
+      if (rows.length >= most) return false;
+      const last = [...above, index === level.length - 1];
+      rows.push({ branch, last });
+      return visit(branch.children, last);
+    });
+  return { cut: !visit(branches, []), rows };
+}
+
+function showsFlaw(exhibit: Exhibit): boolean {
+  if (exhibit.kind === "matrix") return exhibit.flawed.length > 0;
+  return exhibit.kind === "tree" && treeRows(exhibit.children, 100).rows.some(({ branch }) => branch.flawed);
+}
+
+function isEmpty(exhibit: Exhibit): boolean {
+  if (exhibit.kind === "table") return exhibit.rows.length === 0;
+  return exhibit.kind === "list" && exhibit.items.length === 0;
+}
+
+/** At most `most` exhibits, in their order; those that show a flaw are the last to be left out. */
+export function chooseExhibits(all: readonly Exhibit[], most: number): { shown: Exhibit[]; more: number } {
+  const exhibits = all.filter((exhibit) => !isEmpty(exhibit));
+  const kept = new Set([...new Set([...exhibits.filter(showsFlaw), ...exhibits])].slice(0, most));
+  return { shown: exhibits.filter((exhibit) => kept.has(exhibit)), more: exhibits.length - kept.size };
+}

@@ -1,0 +1,47 @@
+import type { Moment, Story } from "../model/report.js";
+
+/** From an actor's check to its use of what it checked, as indexes into the timeline. */
+export interface Gap {
+  readonly actor: string;
+  readonly from: number;
+  readonly to: number;
+}
+
+/** The story of a finding that came from a run. */
+export function storyOf({ start = [], actors = [], watched = [], timeline }: Partial<Story>): Story | undefined {
+  return timeline?.length ? { start, actors, watched, timeline } : undefined;
+}
+
+/** Everyone who acts, the described actors first. */
+export function lanesOf({ actors, timeline }: Story): string[] {
+  const acting = new Set(timeline.map(({ actor }) => actor));
+  return [...new Set([...actors.map(({ name }) => name).filter((name) => acting.has(name)), ...acting])];
+}
+
+export function laneTitle(actor: string): string {
+  return /^[A-Z]$/.test(actor) ? `request ${actor}` : actor;
+}
+
+export function gapsOf(timeline: readonly Moment[]): Gap[] {
+  return timeline.flatMap(({ actor, mark }, from) => {
+    if (mark !== "check") return [];
+    const next = (wanted: Moment["mark"]): number =>
+      timeline.findIndex((moment, index) => index > from && moment.actor === actor && moment.mark === wanted);
+    // The write that spoils another's check is often this actor's own use.
+    const to = next("use") < 0 ? next("stale") : next("use");
+    return to < 0 ? [] : [{ actor, from, to }];
+  });
+}
+
+export function isInGap(gaps: readonly Gap[], actor: string, index: number): boolean {
+  return gaps.some((gap) => gap.actor === actor && gap.from < index && index < gap.to);
+}
+
+/** The watched values that a moment changed: "remaining = 0". */
+export function changesAt({ watched, timeline }: Story, index: number): string[] {
+  const before = timeline.slice(0, index).findLast((moment) => moment.values)?.values;
+  return watched.flatMap((name, column) => {
+    const value = timeline[index]?.values?.[column];
+    return value && value !== before?.[column] ? [`${name} = ${value}`] : [];
+  });
+}

@@ -1,0 +1,73 @@
+import { SEVERITIES } from "../../model/design.js";
+import type { Report } from "../../model/report.js";
+import type { Audited } from "../run.js";
+import { advice, againstBaseline, checkNotes, count, countsOf, firstOf, MORE_IN_JSON } from "../wording.js";
+import { bulletLines } from "./exhibit.js";
+import { severityPaint } from "./finding.js";
+import { ruleLine, section, statusPaint, verdictLines } from "./heading.js";
+import { indent, pad, paragraphs, WIDTH, widest, wrap } from "./layout.js";
+import { questionLines } from "./question.js";
+import type { Style } from "./style.js";
+
+const INNER = WIDTH - 2;
+const MOST_QUESTIONS = 20;
+const MOST_LISTED = 30;
+
+function checkLines({ checks }: Report, style: Style): string[] {
+  const nameWidth = widest(checks.map(({ name }) => name));
+  const statusWidth = widest(checks.map(({ status }) => status));
+  return checks.flatMap((check) => {
+    const lead = `${pad(check.name, nameWidth)}  ${pad(statusPaint(check.status, style)(check.status), statusWidth)}  `;
+    const blank = " ".repeat(nameWidth + statusWidth + 4);
+    const [first = "", ...rest] = checkNotes(check);
+    return [...wrap(first, lead, INNER), ...rest.flatMap((note) => wrap(note, blank, INNER))];
+  });
+}
+
+function countLines({ findings, accepted, baseline }: Audited, style: Style): string[] {
+  const counts = countsOf(findings);
+  const levels = SEVERITIES.map((level) =>
+    (counts[level] ? severityPaint(level, style) : String)(`${counts[level]} ${level}`),
+  );
+  const line = `Findings: ${levels.join(", ")}${accepted.length ? `; ${accepted.length} accepted` : ""}`;
+  return [line, ...(baseline ? wrap(againstBaseline(baseline), "", INNER) : [])];
+}
+
+function questionsLines({ questions }: Report, style: Style): string[] {
+  const more = questions.length - MOST_QUESTIONS;
+  return paragraphs([
+    ...questions
+      .slice(0, MOST_QUESTIONS)
+      .map((question, index) => questionLines(question, style, { lead: `${index + 1}. `, width: INNER })),
+    more > 0 ? [style.dim(`and ${count(more, "more question")}; ${MORE_IN_JSON}`)] : [],
+  ]);
+}
+
+function nextStep({ file, questions, findings }: Report, style: Style): string[] {
+  const canResolve = questions.length > 0 || findings.some(({ fixes }) => fixes.some(({ verified }) => verified));
+  if (!canResolve || file.startsWith("<")) return [];
+  const argument = /^[\p{L}\p{N}_./-]+$/u.test(file) ? file : `'${file.replaceAll("'", "'\\''")}'`;
+  const purpose = questions.length > 0 ? "To answer questions and apply fixes" : "To apply a fix";
+  return wrap(`${purpose}: logic-audit resolve ${argument}`, "", WIDTH, "  ").map(style.dim);
+}
+
+/** The end of a report, with the verdict last: that is what stays on the screen. */
+export function summaryLines(report: Audited, style: Style): string[] {
+  const listed = (title: string, items: readonly string[]): string[] =>
+    section(title, bulletLines(firstOf(items, MOST_LISTED), INNER), style);
+  return paragraphs([
+    [ruleLine("Summary", style), ...indent([...checkLines(report, style), "", ...countLines(report, style)])],
+    listed(
+      "Accepted",
+      report.accepted.map(({ rule, subject, reason }) => `${rule} on ${subject}: ${reason}`),
+    ),
+    listed("Fixed", report.baseline?.fixed.map(({ rule, subject }) => `${rule} on ${subject}`) ?? []),
+    listed(
+      "Safeguards",
+      report.safeguards.map(({ subject, technique }) => `${subject}: ${technique}`),
+    ),
+    listed("Assumptions", report.assumptions),
+    section("Questions", questionsLines(report, style), style),
+    [...verdictLines(report.verdict, advice(report), style), ...nextStep(report, style)],
+  ]);
+}

@@ -1,0 +1,108 @@
+import { isAtLeast, SEVERITIES, type Severity } from "../model/design.js";
+import type { CheckResult, Fix, Report, Summary, Verdict } from "../model/report.js";
+import type { Baseline, Standing } from "./baseline.js";
+
+/** The worst first. */
+const VERDICTS: readonly Verdict[] = ["unsafe", "incomplete", "needs-confirmation", "pass", "nothing-to-audit"];
+
+export const WHAT_TO_ADD = [
+  "tables: SQL DDL, Prisma, DBML, an ER diagram or a table of fields",
+  "states: a Mermaid or PlantUML state diagram, or a table of transitions",
+  "operations: numbered steps under a heading such as POST /orders, or a sequence diagram",
+] as const;
+
+export const MORE_IN_JSON = "--format json lists them all";
+
+export function count(amount: number, one: string, many = `${one}s`): string {
+  return `${amount.toLocaleString("en")} ${amount === 1 ? one : many}`;
+}
+
+/** The first few of a list, and a last item that counts the others. */
+export function firstOf(items: readonly string[], most: number): string[] {
+  return items.length > most + 1 ? [...items.slice(0, most), `and ${items.length - most} more`] : [...items];
+}
+
+export function worstVerdict(reports: readonly Report[]): Verdict {
+  return VERDICTS.find((verdict) => reports.some((report) => report.verdict === verdict)) ?? "nothing-to-audit";
+}
+
+export function countsOf(findings: readonly { readonly severity: Severity }[]): Record<Severity, number> {
+  const counts = { critical: 0, high: 0, med: 0, low: 0 };
+  for (const { severity } of findings) counts[severity]++;
+  return counts;
+}
+
+/** "1 critical, 2 low", or "no findings". */
+export function tally(findings: readonly { readonly severity: Severity }[]): string {
+  const counts = countsOf(findings);
+  const present = SEVERITIES.filter((severity) => counts[severity] > 0);
+  return present.map((severity) => `${counts[severity]} ${severity}`).join(", ") || "no findings";
+}
+
+/** What the reader should do about the verdict. */
+export function advice({ verdict, findings, questions }: Report): string {
+  const serious = findings.filter(({ severity }) => isAtLeast(severity, "high")).length;
+  const toSettle = serious > 0 ? `Settle ${count(serious, "suspected finding")} before coding.` : "";
+  const toAnswer = questions.length > 0 ? `Answer ${count(questions.length, "question")}.` : "";
+  switch (verdict) {
+    case "unsafe":
+      return `Mend or accept ${count(serious, "finding")} at high or above before coding.`;
+    case "incomplete":
+      return `Part of the design was not examined, so this is no pass. ${toSettle}`.trim();
+    case "needs-confirmation":
+      return `${toSettle} ${toAnswer}`.trim();
+    case "nothing-to-audit":
+      return "No design was found in this file.";
+    case "pass":
+      return "Nothing at high or above, within the bounds of each check.";
+  }
+}
+
+/** What stands beside a check's status. */
+export function checkNotes({ reason, gaps, bounds }: CheckResult): string[] {
+  if (reason) return [reason];
+  const covered = bounds.join("; ");
+  return [...firstOf(gaps, 8), ...(covered ? [gaps.length ? `covered: ${covered}` : covered] : [])];
+}
+
+export function fixStatus(fix: Pick<Fix, "verified">): string {
+  return fix.verified ? "verified" : "not verified";
+}
+
+/** "Against main: 1 new, 2 known, 1 fixed." */
+export function againstBaseline({ ref, standing, fixed, hidden }: Baseline): string {
+  const having = (wanted: Standing): number => [...standing.values()].filter((value) => value === wanted).length;
+  const parts = [
+    `${having("new")} new`,
+    having("worse") && `${having("worse")} worse`,
+    `${having("known")} known`,
+    `${fixed.length} fixed`,
+    hidden.length && `${hidden.length} no longer examined`,
+  ];
+  return `Against ${ref}: ${parts.filter(Boolean).join(", ")}.`;
+}
+
+/** A line of the design itself needs no file name. */
+export function placeIn(report: Pick<Report, "file">, { file, line }: { file: string; line: number }): string {
+  return file === report.file ? `line ${line}` : `${file}:${line}`;
+}
+
+function operationNote({ name, steps, unreadSteps }: Summary["operations"][number]): string {
+  return `${name} (${count(steps, "step")}${unreadSteps ? `, ${unreadSteps} not read` : ""})`;
+}
+
+/** What was understood, as a label and its items; labels with no item are left out. */
+export function understood(summary: Summary): [label: string, items: string[]][] {
+  const marked = (name: string, inferred: boolean): string => (inferred ? `${name} (inferred)` : name);
+  const rows: [string, string[]][] = [
+    ["Entities", summary.entities.map(({ name, inferred }) => marked(name, inferred))],
+    ["Relations", summary.relations.map(({ child, parent, inferred }) => marked(`${child} -> ${parent}`, inferred))],
+    ["Lifecycles", summary.machines.map((m) => `${m.entity}.${m.field} (${count(m.states.length, "state")})`)],
+    ["Operations", summary.operations.map(operationNote)],
+    ["Resources", summary.resources.map((resource) => `${resource.name} (${resource.in})`)],
+    ["Queues", summary.queues.map(({ name, delivery }) => `${name} (${delivery})`)],
+    ["Externals", summary.externals.map(({ name, effect }) => (effect === "none" ? name : `${name} (${effect})`))],
+    ["Side effects", summary.sideEffects.map(({ operation, effect }) => `${operation} ${effect}`)],
+  ];
+  return rows.filter(([, items]) => items.length > 0);
+}

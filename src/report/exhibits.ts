@@ -1,8 +1,15 @@
 import type { DeletionBranch, Exhibit, Matrix, MatrixCell } from "../model/exhibit.js";
+import { count, firstOf } from "./wording.js";
+
+export const CORNER = "from \\ to";
 
 export const CELL_WORDS = { allowed: "yes", guarded: "if", illegal: "-" } as const;
 
 export const CELL_LEGEND = "yes: allowed, if: guarded, -: illegal";
+
+export function listingLegend(statesLeftOut: number): string {
+  return `${statesLeftOut ? `and ${count(statesLeftOut, "more state")}; ` : ""}if: guarded; any other move is illegal`;
+}
 
 /** The transitions of a lifecycle, by the state that they leave and then by the one that they enter. */
 export function cellsOf({ states, transitions }: Matrix): Map<string, Map<string, MatrixCell>> {
@@ -63,4 +70,23 @@ export function chooseExhibits(all: readonly Exhibit[], most: number): { shown: 
   const exhibits = all.filter((exhibit) => !isEmpty(exhibit));
   const kept = new Set([...new Set([...exhibits.filter(showsFlaw), ...exhibits])].slice(0, most));
   return { shown: exhibits.filter((exhibit) => kept.has(exhibit)), more: exhibits.length - kept.size };
+}
+
+/** A lifecycle as a table: a grid of every pair up to `mostInGrid` states, and past that a row for each state. */
+export function gridOf(
+  matrix: Matrix,
+  mostInGrid: number,
+  mostRows: number,
+): { columns: string[]; rows: string[][]; legend: string } {
+  const { states } = matrix;
+  const roles = rolesOf(matrix);
+  const named = (state: string): string => (roles(state).length ? `${state} (${roles(state).join(", ")})` : state);
+  if (states.length > mostInGrid) {
+    const rows = successorRows(matrix, mostRows).map(({ state, next }) => [named(state), firstOf(next, 20).join(", ")]);
+    return { columns: ["from", "to"], rows, legend: listingLegend(states.length - rows.length) };
+  }
+  const cells = cellsOf(matrix);
+  const word = (from: string, to: string): string => CELL_WORDS[cells.get(from)?.get(to)?.status ?? "illegal"];
+  const rows = states.map((from) => [named(from), ...states.map((to) => word(from, to))]);
+  return { columns: [CORNER, ...states], rows, legend: CELL_LEGEND };
 }

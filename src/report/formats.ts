@@ -15,7 +15,11 @@ interface Format {
 /** The first is the default. Each loads only when it is used. */
 export const FORMATS = {
   text: () => import("./text/index.js"),
+  markdown: () => import("./markdown/index.js"),
   json: () => import("./json/index.js"),
+  sarif: () => import("./sarif.js"),
+  github: () => import("./github.js"),
+  html: () => import("./html/index.js"),
 } satisfies Record<string, () => Promise<Format>>;
 
 export type FormatName = keyof typeof FORMATS;

@@ -1,4 +1,5 @@
 import { isAtLeast, type Severity } from "../model/design.js";
+import type { Finding } from "../model/report.js";
 import type { Audited } from "./run.js";
 
 /** The flags that decide the exit status. */
@@ -7,19 +8,19 @@ export interface Gate {
   readonly strict?: boolean;
 }
 
-/** Whether a finding at this level fails the run, had it been confirmed. */
-export function reaches(severity: Severity, { failOn = "high" }: Gate): boolean {
-  return failOn !== "never" && isAtLeast(severity, failOn);
+/** Against a baseline, only a finding that is new or worse can fail a run. */
+export function isBlocking({ id, severity, confidence }: Finding, { baseline }: Audited, gate: Gate): boolean {
+  const { failOn = "high", strict = false } = gate;
+  if (failOn === "never" || baseline?.standing.get(id) === "known") return false;
+  return isAtLeast(severity, failOn) && (strict || confidence === "confirmed");
 }
 
-/** Whether a report gives exit status 1. Against a baseline, only what is new or worse counts. */
-export function blocks({ findings, questions, checks, baseline }: Audited, gate: Gate): boolean {
-  const counted = findings.filter(
-    ({ id, severity }) => reaches(severity, gate) && baseline?.standing.get(id) !== "known",
-  );
-  if (!gate.strict) return counted.some(({ confidence }) => confidence === "confirmed");
-  const unsettled = baseline
-    ? baseline.newQuestions.length + baseline.newGaps.length > 0
-    : questions.length > 0 || checks.some(({ status }) => status === "incomplete");
-  return counted.length > 0 || unsettled;
+function isUnsettled({ questions, checks, baseline }: Audited): boolean {
+  if (baseline) return baseline.newQuestions.length + baseline.newGaps.length > 0;
+  return questions.length > 0 || checks.some(({ status }) => status === "incomplete");
+}
+
+/** Whether a report gives exit status 1. */
+export function blocks(report: Audited, gate: Gate): boolean {
+  return report.findings.some((finding) => isBlocking(finding, report, gate)) || (!!gate.strict && isUnsettled(report));
 }

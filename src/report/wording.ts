@@ -1,6 +1,8 @@
+import { basename } from "node:path";
 import { isAtLeast, SEVERITIES, type Severity } from "../model/design.js";
 import type { CheckResult, Fix, Report, Summary, Verdict } from "../model/report.js";
 import type { Baseline, Standing } from "./baseline.js";
+import type { Audited, Failure, Run } from "./run.js";
 
 /** The worst first. */
 const VERDICTS: readonly Verdict[] = ["unsafe", "incomplete", "needs-confirmation", "pass", "nothing-to-audit"];
@@ -22,8 +24,10 @@ export function firstOf(items: readonly string[], most: number): string[] {
   return items.length > most + 1 ? [...items.slice(0, most), `and ${items.length - most} more`] : [...items];
 }
 
-export function worstVerdict(reports: readonly Report[]): Verdict {
-  return VERDICTS.find((verdict) => reports.some((report) => report.verdict === verdict)) ?? "nothing-to-audit";
+/** One verdict for several files. A file that could not be read was not examined, and so is no pass. */
+export function worstVerdict({ reports, failures }: Run): Verdict {
+  const verdicts = [...reports.map(({ verdict }) => verdict), ...failures.map(() => "incomplete")];
+  return VERDICTS.find((verdict) => verdicts.includes(verdict)) ?? "nothing-to-audit";
 }
 
 export function countsOf(findings: readonly { readonly severity: Severity }[]): Record<Severity, number> {
@@ -83,7 +87,7 @@ export function againstBaseline({ ref, standing, fixed, hidden }: Baseline): str
 }
 
 /** A line of the design itself needs no file name. */
-export function placeIn(report: Pick<Report, "file">, { file, line }: { file: string; line: number }): string {
+function placeIn(report: Pick<Report, "file">, { file, line }: { file: string; line: number }): string {
   return file === report.file ? `line ${line}` : `${file}:${line}`;
 }
 
@@ -105,4 +109,39 @@ export function understood(summary: Summary): [label: string, items: string[]][]
     ["Side effects", summary.sideEffects.map(({ operation, effect }) => `${operation} ${effect}`)],
   ];
   return rows.filter(([, items]) => items.length > 0);
+}
+
+/** The file, and the design's title where it has one of its own. */
+export function titleOf({ file, title }: Report): string {
+  return title && title !== file && !basename(file).startsWith(title) ? `${file}: ${title}` : file;
+}
+
+export function failureNote({ file, line, message, mend }: Failure): string {
+  return `${file}:${line}: ${message.replace(/(?<![.?!])$/, ".")} ${mend}`.trim();
+}
+
+/** "Findings: 1 critical. Against main: 1 new, 0 known, 0 fixed." */
+export function standingNotes({ findings, baseline }: Audited): string {
+  const counts = findings.length ? `Findings: ${tally(findings)}.` : "No findings.";
+  return baseline ? `${counts} ${againstBaseline(baseline)}` : counts;
+}
+
+type Notes = [heading: string, items: readonly string[]][];
+
+/** The lists that come before the checks. */
+export function openingNotes(report: Report): Notes {
+  return [
+    ["Not read", report.unread.map((item) => `${placeIn(report, item)}: ${item.reason}`)],
+    ["Warnings", report.warnings.map((item) => `${placeIn(report, item)}: ${item.message}`)],
+  ];
+}
+
+/** The lists of the summary. */
+export function summaryNotes({ accepted, baseline, safeguards, assumptions }: Audited): Notes {
+  return [
+    ["Accepted", accepted.map(({ rule, subject, reason }) => `${rule} in ${subject}: ${reason}`)],
+    ["Fixed", baseline?.fixed.map(({ rule, subject }) => `${rule} in ${subject}`) ?? []],
+    ["Safeguards", safeguards.map(({ subject, technique }) => `${subject}: ${technique}`)],
+    ["Assumptions", assumptions],
+  ];
 }

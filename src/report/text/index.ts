@@ -1,10 +1,19 @@
-import { basename } from "node:path";
 import { isAtLeast } from "../../model/design.js";
 import type { CheckResult, Finding, Report } from "../../model/report.js";
 import { chooseExhibits } from "../exhibits.js";
 import type { Setting } from "../formats.js";
 import type { Audited, Run } from "../run.js";
-import { advice, count, firstOf, MORE_IN_JSON, placeIn, tally, understood, WHAT_TO_ADD } from "../wording.js";
+import {
+  advice,
+  count,
+  firstOf,
+  MORE_IN_JSON,
+  openingNotes,
+  tally,
+  titleOf,
+  understood,
+  WHAT_TO_ADD,
+} from "../wording.js";
 import { bulletLines, exhibitLines } from "./exhibit.js";
 import { findingLines, headlineLines } from "./finding.js";
 import { ruleLine, section, verdictLines } from "./heading.js";
@@ -16,14 +25,12 @@ import { labelled, tableLines } from "./table.js";
 const INNER = WIDTH - 2;
 const MOST_NAMED = 12;
 const MOST_EXHIBITS = 10;
-const MOST_NOTES = 30;
 /** Of one rule, so many findings are told in full. After those, each gets its headline. */
 const MOST_IN_FULL = { serious: 10, minor: 3 };
 const MOST_HEADLINES = 40;
 
-function titleLines({ file, title }: Report, style: Style): string[] {
-  const isOwn = title && title !== file && !basename(file).startsWith(title);
-  return wrap(isOwn ? `${file}: ${title}` : file).map(style.bold);
+function titleLines(report: Report, style: Style): string[] {
+  return wrap(titleOf(report)).map(style.bold);
 }
 
 function understoodLines({ summary }: Report): string[] {
@@ -36,20 +43,7 @@ function understoodLines({ summary }: Report): string[] {
 }
 
 function noteBlocks(report: Report, style: Style): string[][] {
-  const block = (title: string, notes: readonly (readonly [string, string])[]): string[] => {
-    const more = notes.length > MOST_NOTES ? [style.dim(`and ${notes.length - MOST_NOTES} more; ${MORE_IN_JSON}`)] : [];
-    return section(title, [...labelled(notes.slice(0, MOST_NOTES), INNER), ...more], style);
-  };
-  return [
-    block(
-      "Not read",
-      report.unread.map((item) => [placeIn(report, item), item.reason]),
-    ),
-    block(
-      "Warnings",
-      report.warnings.map((item) => [placeIn(report, item), item.message]),
-    ),
-  ];
+  return openingNotes(report).map(([title, items]) => section(title, bulletLines(items, INNER), style));
 }
 
 function findingBlocks(findings: readonly Finding[], { baseline }: Audited, style: Style): string[][] {

@@ -1,14 +1,13 @@
 import type { Matrix } from "../../model/exhibit.js";
-import { CELL_LEGEND, CELL_WORDS, cellsOf, rolesOf, successorRows } from "../exhibits.js";
+import { CELL_LEGEND, CELL_WORDS, CORNER, cellsOf, listingLegend, rolesOf, successorRows } from "../exhibits.js";
 import { printable } from "../printable.js";
-import { count, firstOf } from "../wording.js";
+import { firstOf } from "../wording.js";
 import { widest, widthOf, wrap } from "./layout.js";
 import type { Style } from "./style.js";
 import { GUTTER, labelled, sideBySide } from "./table.js";
 
 const MOST_IN_GRID = 12;
 const MOST_LISTED = 24;
-const CORNER = "from \\ to";
 
 /** Columns carry the states' names where those fit, and else their numbers. */
 function grid(matrix: Matrix, numbered: boolean, style: Style, width: number): string[] | undefined {
@@ -43,8 +42,7 @@ function listing(matrix: Matrix, style: Style, width: number): string[] {
     const leads = next.length ? `-> ${firstOf(next, 10).join(", ")}` : "no way out";
     return [state, roles(state).length ? `${leads}  [${roles(state).join(", ")}]` : leads];
   });
-  const more = matrix.states.length - rows.length;
-  const legend = `${more ? `and ${count(more, "more state")}; ` : ""}if: guarded; any other move is illegal`;
+  const legend = listingLegend(matrix.states.length - rows.length);
   return [...labelled(rows, width), ...wrap(legend, "", width).map(style.dim)];
 }
 

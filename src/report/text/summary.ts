@@ -1,7 +1,7 @@
 import { SEVERITIES } from "../../model/design.js";
 import type { Report } from "../../model/report.js";
 import type { Audited } from "../run.js";
-import { advice, againstBaseline, checkNotes, count, countsOf, firstOf, MORE_IN_JSON } from "../wording.js";
+import { advice, againstBaseline, checkNotes, count, countsOf, MORE_IN_JSON, summaryNotes } from "../wording.js";
 import { bulletLines } from "./exhibit.js";
 import { severityPaint } from "./finding.js";
 import { ruleLine, section, statusPaint, verdictLines } from "./heading.js";
@@ -11,7 +11,6 @@ import type { Style } from "./style.js";
 
 const INNER = WIDTH - 2;
 const MOST_QUESTIONS = 20;
-const MOST_LISTED = 30;
 
 function checkLines({ checks }: Report, style: Style): string[] {
   const nameWidth = widest(checks.map(({ name }) => name));
@@ -53,20 +52,9 @@ function nextStep({ file, questions, findings }: Report, style: Style): string[]
 
 /** The end of a report, with the verdict last: that is what stays on the screen. */
 export function summaryLines(report: Audited, style: Style): string[] {
-  const listed = (title: string, items: readonly string[]): string[] =>
-    section(title, bulletLines(firstOf(items, MOST_LISTED), INNER), style);
   return paragraphs([
     [ruleLine("Summary", style), ...indent([...checkLines(report, style), "", ...countLines(report, style)])],
-    listed(
-      "Accepted",
-      report.accepted.map(({ rule, subject, reason }) => `${rule} on ${subject}: ${reason}`),
-    ),
-    listed("Fixed", report.baseline?.fixed.map(({ rule, subject }) => `${rule} on ${subject}`) ?? []),
-    listed(
-      "Safeguards",
-      report.safeguards.map(({ subject, technique }) => `${subject}: ${technique}`),
-    ),
-    listed("Assumptions", report.assumptions),
+    ...summaryNotes(report).map(([title, items]) => section(title, bulletLines(items, INNER), style)),
     section("Questions", questionsLines(report, style), style),
     [...verdictLines(report.verdict, advice(report), style), ...nextStep(report, style)],
   ]);

@@ -1,0 +1,32 @@
+/** The page's script: the severity filter and the timelines' steppers. Without it, the page shows everything. */
+export const SCRIPT = `
+const filter = document.querySelector(".filter");
+if (filter) {
+  filter.hidden = false;
+  filter.addEventListener("change", () => {
+    const levels = [...filter.querySelectorAll("input:checked")].map((box) => box.value);
+    for (const finding of document.querySelectorAll(".finding")) {
+      finding.hidden = !levels.includes(finding.dataset.severity);
+    }
+    const hidden = document.querySelectorAll(".finding[hidden]").length;
+    filter.querySelector("output").value = hidden ? hidden + " hidden" : "";
+  });
+}
+for (const timeline of document.querySelectorAll(".timeline")) {
+  const rows = [...timeline.querySelectorAll("tbody tr")];
+  const stepper = timeline.querySelector(".stepper");
+  const ALL = -1;
+  let at = ALL;
+  stepper.hidden = false;
+  stepper.addEventListener("click", ({ target }) => {
+    const last = rows.length - 1;
+    const moves = { back: at === ALL ? last : Math.max(0, at - 1), next: Math.min(last, at + 1), all: ALL };
+    at = moves[target.dataset.move] ?? at;
+    rows.forEach((row, index) => {
+      row.classList.toggle("now", index === at);
+      row.classList.toggle("later", at !== ALL && index > at);
+    });
+    stepper.querySelector("output").value = at === ALL ? "" : "step " + (at + 1) + " of " + rows.length;
+  });
+}
+`;

@@ -1,0 +1,105 @@
+import { createHash } from "node:crypto";
+import { isAbsolute } from "node:path";
+import { pathToFileURL } from "node:url";
+import manifest from "../../package.json" with { type: "json" };
+import { SEVERITIES } from "../model/design.js";
+import type { Finding } from "../model/report.js";
+import { RULE_IDS, RULES_OF_CHECK } from "../model/rules.js";
+import { encodePath } from "./markdown/escape.js";
+import { printableJson } from "./printable.js";
+import type { Audited, Run } from "./run.js";
+import { fixStatus } from "./wording.js";
+
+/** GitHub refuses a run with more. */
+const MOST_RESULTS = 25_000;
+const LEVELS = { critical: "error", high: "error", med: "warning", low: "note" } as const;
+const BASELINE_STATES = { new: "new", worse: "updated", known: "unchanged" } as const;
+
+/** In a message, brackets would start a link. */
+function messageOf(text: string): object {
+  return { text: text.replace(/[\\[\]]/g, "\\$&") };
+}
+
+function locationOf(file: string, line: number): object {
+  const uri = isAbsolute(file) ? pathToFileURL(file).href : encodePath(file);
+  return { physicalLocation: { artifactLocation: { uri }, region: { startLine: Math.max(1, line) } } };
+}
+
+/** One flow in the order of the run, since viewers show the threads of a flow one after another. */
+function codeFlowsOf({ file, timeline }: Finding): object[] | undefined {
+  if (!timeline?.length) return undefined;
+  const locations = timeline.map(({ actor, text, line, note }, executionOrder) => {
+    const message = messageOf(`${actor}: ${text}${note ? ` (${note})` : ""}`);
+    return { executionOrder, location: { ...locationOf(file, line), message } };
+  });
+  return [{ threadFlows: [{ locations }] }];
+}
+
+function resultOf(finding: Finding & { readonly reason?: string }, report: Audited): object {
+  const { id, rule, severity, confidence, subject, file, line, reason } = finding;
+  const fix = finding.fixes.slice(0, 1).map((first) => `Fix (${fixStatus(first)}): ${first.title}\n${first.code}`);
+  const standing = report.baseline?.standing.get(id);
+  const message = `${confidence === "suspected" ? "Suspected: " : ""}${finding.message}`;
+  return {
+    ruleId: rule,
+    ruleIndex: RULE_IDS.indexOf(rule),
+    level: confidence === "suspected" && LEVELS[severity] === "error" ? "warning" : LEVELS[severity],
+    message: messageOf([message, ...finding.readings, ...fix].join("\n")),
+    locations: [locationOf(file, line)],
+    partialFingerprints: { "logicAudit/v1": createHash("sha256").update(`${report.file}\n${id}`).digest("hex") },
+    codeFlows: codeFlowsOf(finding),
+    baselineState: standing && BASELINE_STATES[standing],
+    suppressions: reason === undefined ? undefined : [{ kind: "inSource", justification: reason }],
+    properties: { id, severity, confidence, subject },
+  };
+}
+
+function rulesOf(): object[] {
+  return Object.entries(RULES_OF_CHECK).flatMap(([check, ids]) =>
+    ids.map((id) => ({
+      id,
+      shortDescription: { text: id.replaceAll("-", " ").replace(/^./, (first) => first.toUpperCase()) },
+      help: { text: `For an example and its fix, run: logic-audit explain ${id}` },
+      properties: { tags: [check] },
+    })),
+  );
+}
+
+function notificationsOf({ reports, failures }: Run): object[] {
+  const notice = (level: string, text: string, file: string, line: number): object => {
+    return { level, message: messageOf(text), locations: [locationOf(file, line)] };
+  };
+  return [
+    ...failures.map(({ file, line, message, mend }) => notice("error", `${message}\n${mend}`, file, line)),
+    ...reports.flatMap((report) => [
+      ...report.checks.flatMap(({ name, gaps }) =>
+        gaps.map((gap) => notice("warning", `${name} is incomplete: ${gap}`, report.file, 1)),
+      ),
+      ...report.unread.map(({ file, line, reason }) => notice("note", `Not read: ${reason}`, file, line)),
+    ]),
+  ];
+}
+
+export function render(run: Run): string {
+  const all = run.reports
+    .flatMap((report) => [...report.findings, ...report.accepted].map((finding) => ({ finding, report })))
+    .sort((a, b) => SEVERITIES.indexOf(a.finding.severity) - SEVERITIES.indexOf(b.finding.severity));
+  const over = all.length - MOST_RESULTS;
+  const cut =
+    over > 0 ? [{ level: "warning", message: messageOf(`The ${over} least serious results are left out.`) }] : [];
+  const invocation = {
+    executionSuccessful: run.failures.length === 0,
+    toolExecutionNotifications: [...notificationsOf(run), ...cut],
+  };
+  return printableJson({
+    $schema: "https://json.schemastore.org/sarif-2.1.0.json",
+    version: "2.1.0",
+    runs: [
+      {
+        tool: { driver: { name: manifest.name, version: manifest.version, rules: rulesOf() } },
+        invocations: [invocation],
+        results: all.slice(0, MOST_RESULTS).map(({ finding, report }) => resultOf(finding, report)),
+      },
+    ],
+  });
+}

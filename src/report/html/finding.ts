@@ -3,7 +3,7 @@ import { gapsOf, isInGap, lanesOf, laneTitle, storyOf } from "../story.js";
 import { fixStatus } from "../wording.js";
 import { badge, type Content, html, list, type Markup } from "./markup.js";
 
-function momentView({ text, mark = "", note }: Moment): Markup {
+function momentView({ text, mark, note }: Moment): Markup {
   return html`<span class="moment ${mark}">${text}</span>${note && html` <b class="wrong">${note}</b>`}`;
 }
 

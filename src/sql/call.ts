@@ -1,0 +1,88 @@
+import type { Expr } from "../model/sql.js";
+import { binary, column, literal, NOW } from "./build.js";
+import type { Cursor } from "./cursor.js";
+import { expression } from "./expression.js";
+import { functionNamed } from "./functions.js";
+import { cast, unitNamed } from "./interval.js";
+import { parseType } from "./types.js";
+
+function nextArgument(cursor: Cursor): Expr {
+  cursor.expect(",");
+  return expression(cursor);
+}
+
+function castCall(cursor: Cursor): Expr {
+  const operand = expression(cursor);
+  cursor.expect("as");
+  return cast(operand, parseType(cursor));
+}
+
+function ifCall(cursor: Cursor): Expr {
+  const branch = { when: expression(cursor), result: nextArgument(cursor) };
+  return { kind: "case", branches: [branch], otherwise: nextArgument(cursor) };
+}
+
+function makeInterval(cursor: Cursor): Expr {
+  const unit = unitNamed(cursor.next().key);
+  if (!unit || !cursor.take("=>", ":=")) cursor.unsupported("This interval");
+  return { kind: "interval", amount: expression(cursor), unit };
+}
+
+/** Calls that are another kind of expression in the tree. Each reads what stands between the parentheses. */
+const REWRITTEN = new Map<string, (cursor: Cursor) => Expr>([
+  ["cast", castCall],
+  ["if", ifCall],
+  ["make_interval", makeInterval],
+  ["date", (cursor) => cast(expression(cursor), "date")],
+  ["curdate", () => cast(NOW, "date")],
+  ["date_add", (cursor) => binary(expression(cursor), "+", nextArgument(cursor))],
+  ["date_sub", (cursor) => binary(expression(cursor), "-", nextArgument(cursor))],
+  ["values", (cursor) => column(cursor.name("a column"), "excluded")],
+  ["row", (cursor) => ({ kind: "tuple", items: cursor.list(() => expression(cursor)) })],
+]);
+
+export function call(cursor: Cursor): Expr {
+  const { key, value } = cursor.peek();
+  const rewrite = REWRITTEN.get(key);
+  if (rewrite) {
+    cursor.next();
+    return cursor.parenthesized(() => rewrite(cursor));
+  }
+  const known =
+    functionNamed(key) ?? cursor.unsupported(`The function \`${value}\``, "Pass its result as a parameter.");
+  if (known.aggregate && cursor.outsideSql) {
+    cursor.fail(
+      `\`${value}\` works only inside a query.`,
+      "Select it with an alias first, or use `least` or `greatest`.",
+    );
+  }
+  cursor.next();
+  const { args, distinct } = cursor.parenthesized(() => argumentsOf(cursor, known.name));
+  const [fewest, most] = known.arity;
+  if (args.length < fewest || args.length > most) {
+    if (known.name === "trim" || known.name === "length") cursor.unsupported(`This form of \`${value}\``);
+    cursor.fail(
+      `\`${value}\` cannot take ${args.length} arguments.`,
+      `Give it ${args.length < fewest ? fewest : most}.`,
+    );
+  }
+  const kept = known.aggregate && cursor.take("filter (") ? filtered(cursor, args[0] ?? literal(1)) : args;
+  if (cursor.at("over")) cursor.unsupported("A window function");
+  return { kind: "call", name: known.name, args: kept, ...(distinct && { distinct }) };
+}
+
+function argumentsOf(cursor: Cursor, name: string): { args: Expr[]; distinct: boolean } {
+  // `count(*)` has no arguments, and the precision in `now(6)` changes nothing here.
+  if ((name === "count" && cursor.at("*")) || (name === "now" && cursor.peek().kind === "number")) cursor.next();
+  const distinct = cursor.take("distinct") !== undefined;
+  if (name === "trim" && cursor.at("both", "leading", "trailing")) cursor.unsupported("This form of `trim`");
+  return { args: cursor.at(")") ? [] : cursor.list(() => expression(cursor)), distinct };
+}
+
+/** Aggregates skip NULL, so a filter is a CASE around the argument. */
+function filtered(cursor: Cursor, result: Expr): Expr[] {
+  cursor.expect("where");
+  const when = expression(cursor);
+  cursor.expect(")");
+  return [{ kind: "case", branches: [{ when, result }] }];
+}

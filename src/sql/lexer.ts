@@ -1,0 +1,84 @@
+export interface Token {
+  /** `broken` is a quote that is never closed. `placeholder` is `?`, `$1` and the like. */
+  readonly kind: "word" | "quoted" | "string" | "number" | "variable" | "placeholder" | "symbol" | "broken" | "end";
+  /** A name or a string without its quotes; anything else as written. */
+  readonly value: string;
+  /** What the grammar matches: a word in lower case, or a symbol. Empty for every other kind. */
+  readonly key: string;
+  readonly start: number;
+  readonly end: number;
+  readonly startsLine: boolean;
+}
+
+const NAME = String.raw`[\p{L}_][\p{L}\p{M}\p{N}_$]*`;
+const BLANK = /\s+|(?:--|\/\/|#(?![>{]))[^\n]*|\/\*[\s\S]*?(?:\*\/|$)/y;
+const PATTERNS: readonly (readonly [Token["kind"], RegExp])[] = [
+  ["string", /[eEnN]?'(?:[^'\\\n]|''|\\'(?=\p{L})|\\)*'/uy],
+  ["word", new RegExp(NAME, "uy")],
+  ["number", /(?:\d+(?:\.(?!\.)\d*)?|\.\d+)(?:e[+-]?\d+)?/iy],
+  ["quoted", /"(?:[^"\n]|"")*"|`(?:[^`\n]|``)*`/y],
+  ["variable", new RegExp(`[:@]${NAME}`, "uy")],
+  ["string", /\$(\w*)\$[\s\S]*?\$\1\$/y],
+  ["placeholder", new RegExp(String.raw`\?\d*|\$\d+|\$${NAME}|[$#]?\{[\w. ]{1,60}\}|%\(\w+\)s`, "uy")],
+  // A string may run over lines, but only when its closing quote ends a value: a stray apostrophe must not swallow text.
+  ["string", /'(?:[^']|''){0,2000}'(?=\s*(?:[,;)]|$))/y],
+  ["broken", /['"`]/y],
+  ["symbol", /<=>|->>|#>>|\.\.\.+|<>|!=|<=|>=|==|=>|:=|::|\|\||&&|->|#>|@>|<@|@@|!~\*?|~\*|<<|>>|[\s\S]/uy],
+];
+const PLAIN_NAME = new RegExp(`^${NAME}$`, "u");
+
+export function isPlainName(text: string): boolean {
+  return PLAIN_NAME.test(text);
+}
+
+function unquote(text: string): string {
+  if (text.startsWith("$")) {
+    const tag = text.indexOf("$", 1) + 1;
+    return text.slice(tag, -tag);
+  }
+  const quote = text.slice(-1);
+  return text.slice(text.indexOf(quote) + 1, -1).replaceAll(quote + quote, quote);
+}
+
+function tokenAt(text: string, start: number, startsLine: boolean): Token {
+  for (const [kind, pattern] of PATTERNS) {
+    pattern.lastIndex = start;
+    if (!pattern.test(text)) continue;
+    const written = text.slice(start, pattern.lastIndex);
+    const bare = kind === "variable" ? written.slice(1) : written;
+    const value = kind === "string" || kind === "quoted" ? unquote(written) : bare;
+    const key = kind === "word" || kind === "symbol" ? written.toLowerCase() : "";
+    return { kind, value, key, start, end: pattern.lastIndex, startsLine };
+  }
+  return endToken(start);
+}
+
+export function endToken(offset: number): Token {
+  return { kind: "end", value: "", key: "", start: offset, end: offset, startsLine: false };
+}
+
+/** Never fails: what is not SQL becomes symbols, for the parser to complain about. Comments are dropped. */
+export function tokenize(text: string): Token[] {
+  const tokens: Token[] = [];
+  let startsLine = true;
+  for (let offset = 0; offset < text.length; ) {
+    BLANK.lastIndex = offset;
+    const blank = BLANK.exec(text)?.[0];
+    if (blank) {
+      startsLine ||= blank.includes("\n");
+      offset += blank.length;
+    } else {
+      const token = tokenAt(text, offset, startsLine);
+      tokens.push(token);
+      startsLine = false;
+      offset = token.end;
+    }
+  }
+  return tokens;
+}
+
+/** How a token changes the depth of brackets. */
+export function depthChange(token: Token): number {
+  if (token.key === "(" || token.key === "[") return 1;
+  return token.key === ")" || token.key === "]" ? -1 : 0;
+}

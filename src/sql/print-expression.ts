@@ -1,0 +1,165 @@
+import type { BinaryOperator, Dialect, Expr, Select, Value } from "../model/sql.js";
+import { NEEDS_QUOTES, NEEDS_QUOTES_IN } from "./keywords.js";
+import { isPlainName } from "./lexer.js";
+
+/** Hooks for SQL that is sent to a database. They are called in the order of the text, so they can collect parameters. */
+export interface PrintHooks {
+  readonly variable?: (name: string) => string;
+  readonly literal?: (value: Value) => string;
+  /** A table, a column or an alias. */
+  readonly name?: (name: string) => string;
+}
+
+export interface Style extends PrintHooks {
+  readonly dialect: Dialect;
+  readonly outsideSql?: boolean;
+  readonly bareVariables?: boolean;
+  readonly query: (query: Select) => string;
+}
+
+type Node<Kind extends Expr["kind"]> = Extract<Expr, { kind: Kind }>;
+
+const LEVEL = { or: 1, and: 2, not: 3, test: 4, concat: 5, sum: 6, product: 7, sign: 8, atom: 9 } as const;
+const OPERATOR_LEVEL: Partial<Record<BinaryOperator, number>> = {
+  or: LEVEL.or,
+  and: LEVEL.and,
+  "||": LEVEL.concat,
+  "+": LEVEL.sum,
+  "-": LEVEL.sum,
+  "*": LEVEL.product,
+  "/": LEVEL.product,
+  "%": LEVEL.product,
+};
+
+/** Text, and how tightly its top operator binds. */
+type Printed = readonly [text: string, level: number];
+
+export function printLiteral(value: Value): string {
+  return typeof value === "string" ? `'${value.replaceAll("'", "''")}'` : String(value).toUpperCase();
+}
+
+export function printName(name: string, dialect: Dialect): string {
+  const key = name.toLowerCase();
+  if (isPlainName(name) && !NEEDS_QUOTES.has(key) && !NEEDS_QUOTES_IN[dialect].has(key)) return name;
+  const quote = dialect === "mysql" ? "`" : '"';
+  return quote + name.replaceAll(quote, quote + quote) + quote;
+}
+
+export function nameIn(style: Style, name: string): string {
+  return style.name?.(name) ?? printName(name, style.dialect);
+}
+
+/** In parentheses when it binds less tightly than `least`. */
+export function show(expr: Expr, style: Style, least = 0): string {
+  const [text, level] = printed(expr, style);
+  return level < least ? `(${text})` : text;
+}
+
+export function showList(exprs: readonly Expr[], style: Style): string {
+  return exprs.map((expr) => show(expr, style)).join(", ");
+}
+
+function printed(expr: Expr, style: Style): Printed {
+  const operand = (inner: Expr): string => show(inner, style, LEVEL.concat);
+  switch (expr.kind) {
+    case "literal": {
+      const negative = typeof expr.value === "number" && expr.value < 0;
+      return [(style.literal ?? printLiteral)(expr.value), negative ? LEVEL.sign : LEVEL.atom];
+    }
+    case "unary":
+      return unary(expr, style);
+    case "binary":
+      return binary(expr, style);
+    case "isNull":
+      return [`${operand(expr.operand)} IS ${expr.negated ? "NOT " : ""}NULL`, LEVEL.test];
+    case "in":
+    case "inQuery": {
+      const left = `${operand(expr.operand)} ${expr.negated ? "NOT " : ""}IN`;
+      return [`${left} (${expr.kind === "in" ? showList(expr.list, style) : style.query(expr.query)})`, LEVEL.test];
+    }
+    case "between":
+      return [`${operand(expr.operand)} BETWEEN ${operand(expr.low)} AND ${operand(expr.high)}`, LEVEL.test];
+    case "interval":
+      return interval(expr, style);
+    default:
+      return [atom(expr, style), LEVEL.atom];
+  }
+}
+
+function atom(
+  expr: Node<"column" | "variable" | "exists" | "subquery" | "case" | "call" | "cast" | "tuple" | "default">,
+  style: Style,
+): string {
+  switch (expr.kind) {
+    case "column":
+      return columnText(expr, style);
+    case "variable": {
+      const bare = expr.bare && style.bareVariables && !NEEDS_QUOTES.has(expr.name.toLowerCase());
+      return style.variable?.(expr.name) ?? (bare ? expr.name : `:${expr.name}`);
+    }
+    case "exists":
+      return `EXISTS (${style.query(expr.query)})`;
+    case "subquery":
+      return `(${style.query(expr.query)})`;
+    case "case": {
+      const branches = expr.branches.map(({ when, result }) => `WHEN ${show(when, style)} THEN ${show(result, style)}`);
+      return `CASE ${branches.join(" ")}${expr.otherwise ? ` ELSE ${show(expr.otherwise, style)}` : ""} END`;
+    }
+    case "call":
+      return callText(expr, style);
+    case "cast":
+      if (style.dialect === "mysql") return `CAST(${show(expr.operand, style)} AS ${expr.type.toUpperCase()})`;
+      return `${show(expr.operand, style, LEVEL.atom)}::${expr.type}`;
+    case "tuple":
+      return `(${showList(expr.items, style)})`;
+    case "default":
+      return "DEFAULT";
+  }
+}
+
+function columnText({ table, name }: Node<"column">, style: Style): string {
+  if (table === undefined) return nameIn(style, name);
+  if (table !== "excluded") return `${nameIn(style, table)}.${nameIn(style, name)}`;
+  return style.dialect === "mysql" ? `VALUES(${nameIn(style, name)})` : `excluded.${nameIn(style, name)}`;
+}
+
+function callText({ name, args, distinct }: Node<"call">, style: Style): string {
+  if (name === "count" && args.length === 0) return "count(*)";
+  if (name === "uuid" && style.dialect === "postgres" && !style.outsideSql) return "gen_random_uuid()";
+  return `${name}(${distinct ? "DISTINCT " : ""}${showList(args, style)})`;
+}
+
+function unary({ op, operand }: Node<"unary">, style: Style): Printed {
+  if (op === "-") {
+    const text = show(operand, style, LEVEL.atom);
+    return [operand.kind === "literal" && !text.startsWith("(") ? `-(${text})` : `-${text}`, LEVEL.sign];
+  }
+  return [`NOT ${show(operand, style, LEVEL.concat)}`, LEVEL.not];
+}
+
+function binary({ op, left, right }: Node<"binary">, style: Style): Printed {
+  const mysql = style.dialect === "mysql" && !style.outsideSql;
+  if (op === "||" && mysql) return [`concat(${showList([left, right], style)})`, LEVEL.atom];
+  const level = OPERATOR_LEVEL[op] ?? LEVEL.test;
+  const first = show(left, style, level === LEVEL.test ? level + 1 : level);
+  const distinctness = op === "is distinct from" || op === "is not distinct from";
+  if (distinctness && right.kind === "literal" && typeof right.value === "boolean") {
+    return [`${first} IS ${op === "is distinct from" ? "NOT " : ""}${printLiteral(right.value)}`, level];
+  }
+  const second = show(right, style, level + 1);
+  if (mysql && op === "is distinct from") return [`NOT (${first} <=> ${second})`, LEVEL.not];
+  if (mysql && (distinctness || op === "ilike")) return [`${first} ${distinctness ? "<=>" : "LIKE"} ${second}`, level];
+  return [`${first} ${op.toUpperCase()} ${second}`, level];
+}
+
+function interval({ amount, unit }: Node<"interval">, style: Style): Printed {
+  const count = amount.kind === "literal" && typeof amount.value === "number" ? amount.value : undefined;
+  if (style.dialect === "postgres") {
+    if (count === undefined) return [`${show(amount, style, LEVEL.product)} * INTERVAL '1 ${unit}'`, LEVEL.product];
+    return [`INTERVAL '${count} ${unit}${count === 1 ? "" : "s"}'`, LEVEL.atom];
+  }
+  if (unit === "millisecond" && count !== undefined) return [`INTERVAL ${count * 1000} MICROSECOND`, LEVEL.atom];
+  const isName = amount.kind === "variable" || (amount.kind === "column" && amount.table === undefined);
+  const text = count ?? (isName ? show(amount, style) : `(${show(amount, style)})`);
+  return [`INTERVAL ${text} ${unit.toUpperCase()}`, LEVEL.atom];
+}

@@ -1,0 +1,188 @@
+import type {
+  Assignment,
+  CommonTable,
+  Delete,
+  Expr,
+  Insert,
+  OnConflict,
+  SelectItem,
+  Statement,
+  Update,
+} from "../model/sql.js";
+import { column, compact } from "./build.js";
+import type { Cursor } from "./cursor.js";
+import { expression } from "./expression.js";
+import { wordSet } from "./keywords.js";
+import {
+  alias,
+  atQuery,
+  clause,
+  columnList,
+  joined,
+  orderings,
+  query,
+  select,
+  selectItems,
+  sources,
+  tableName,
+} from "./select.js";
+import { mapExpr } from "./walk.js";
+
+/** The first words of statements that are valid and are not simulated. */
+export const OTHER_STATEMENTS = wordSet(`merge replace upsert truncate create alter drop savepoint release refresh copy
+  notify listen vacuum analyze explain grant revoke declare prepare execute exec do`);
+
+export function statement(cursor: Cursor): Statement {
+  const { outsideSql } = cursor;
+  cursor.outsideSql = false;
+  const parsed = cursor.nested(() => afterCommonTables(cursor, commonTables(cursor)));
+  cursor.outsideSql = outsideSql;
+  return parsed;
+}
+
+function afterCommonTables(cursor: Cursor, common: readonly CommonTable[]): Statement {
+  if (cursor.take("select")) return select(cursor, common);
+  if (cursor.take("insert")) return insert(cursor, common);
+  if (cursor.take("update")) return update(cursor, common);
+  if (cursor.take("delete")) return deletion(cursor, common);
+  const { key } = cursor.peek();
+  if (OTHER_STATEMENTS.has(key) || cursor.at("lock", "set", "call", "values")) cursor.unsupported(key.toUpperCase());
+  if (cursor.at("( select")) cursor.unsupported("A query in parentheses");
+  return cursor.expected("SELECT, INSERT, UPDATE or DELETE");
+}
+
+function commonTables(cursor: Cursor): CommonTable[] {
+  if (!cursor.take("with")) return [];
+  if (cursor.at("recursive")) cursor.unsupported("WITH RECURSIVE");
+  return cursor.list(() => {
+    const name = cursor.name("a name");
+    if (cursor.at("(")) cursor.unsupported("A list of column aliases", "Name the columns with AS inside the query.");
+    cursor.expect("as");
+    cursor.take("materialized", "not materialized");
+    return { name, statement: cursor.parenthesized(() => statement(cursor)) };
+  });
+}
+
+function returning(cursor: Cursor): SelectItem[] {
+  return cursor.take("returning") ? selectItems(cursor) : [];
+}
+
+function assignments(cursor: Cursor, target: string): Assignment[] {
+  return cursor.list(() => (cursor.at("(") ? rowAssignment(cursor) : [assignment(cursor, target)])).flat();
+}
+
+function assignment(cursor: Cursor, target: string): Assignment {
+  if (cursor.peek(1).key === "." && cursor.peek().value.toLowerCase() !== target.toLowerCase()) {
+    cursor.unsupported("Updating a joined table", "Update each table in a statement of its own.");
+  }
+  const name = cursor.qualifiedName("a column");
+  cursor.expect("=", `Write \`${name} = VALUE\`.`);
+  return { column: name, value: expression(cursor) };
+}
+
+function rowAssignment(cursor: Cursor): Assignment[] {
+  const names = columnList(cursor);
+  cursor.expect("=");
+  const row = expression(cursor);
+  if (row.kind !== "tuple" || row.items.length !== names.length) cursor.unsupported("Assigning a whole row");
+  return row.items.map((value, index) => ({ column: names[index] ?? "", value }));
+}
+
+function insert(cursor: Cursor, common: readonly CommonTable[]): Insert {
+  if (cursor.at("or")) cursor.unsupported("INSERT OR", "Use ON CONFLICT.");
+  const ignore = cursor.take("ignore");
+  cursor.take("into");
+  const table = tableName(cursor);
+  const name = cursor.at("as") ? alias(cursor) : undefined;
+  const rows = insertedRows(cursor, table);
+  const rowAlias = cursor.at("as") ? alias(cursor) : undefined;
+  if (rowAlias && cursor.at("(")) cursor.unsupported("A list of column aliases");
+  const onConflict = conflictClause(cursor, name ?? table, rowAlias) ?? (ignore && { target: [] });
+  return compact({
+    kind: "insert",
+    with: common,
+    table,
+    alias: name,
+    ...rows,
+    onConflict,
+    returning: returning(cursor),
+  });
+}
+
+function insertedRows(cursor: Cursor, table: string): Pick<Insert, "columns" | "values" | "query"> {
+  if (cursor.take("default values", "( ) values ( )")) return { columns: [], values: [[]] };
+  if (cursor.take("set")) {
+    const set = assignments(cursor, table);
+    return { columns: set.map((item) => item.column), values: [set.map((item) => item.value)] };
+  }
+  const columns = cursor.at("(") && !cursor.at("( select") ? columnList(cursor) : [];
+  if (atQuery(cursor)) return { columns, values: [], query: query(cursor) };
+  if (cursor.at("( select")) return { columns, values: [], query: cursor.parenthesized(() => query(cursor)) };
+  if (!cursor.take("values", "value")) cursor.expected("VALUES or SELECT");
+  return { columns, values: cursor.list(() => valuesRow(cursor, columns.length)) };
+}
+
+function valuesRow(cursor: Cursor, width: number): Expr[] {
+  const row = cursor.parenthesized(() => cursor.list(() => expression(cursor)));
+  if (width > 0 && row.length !== width) {
+    cursor.fail(
+      `The columns and the values differ in number: ${width} and ${row.length}.`,
+      "Give one value for each column.",
+    );
+  }
+  return row;
+}
+
+function conflictClause(cursor: Cursor, table: string, rowAlias: string | undefined): OnConflict | undefined {
+  if (cursor.take("on duplicate key update")) {
+    const asExcluded = (expr: Expr): Expr =>
+      expr.kind === "column" && rowAlias && expr.table?.toLowerCase() === rowAlias.toLowerCase()
+        ? column(expr.name, "excluded")
+        : expr;
+    return {
+      target: [],
+      set: assignments(cursor, table).map((item) => ({ ...item, value: mapExpr(item.value, asExcluded) })),
+    };
+  }
+  if (!cursor.take("on conflict")) return undefined;
+  if (cursor.at("on constraint") || (cursor.at("(") && cursor.peek(2).key === "(")) {
+    cursor.unsupported("This conflict target", "List the key's columns: `ON CONFLICT (email)`.");
+  }
+  const target = cursor.at("(") ? columnList(cursor) : [];
+  const targetWhere = clause(cursor, "where");
+  if (cursor.take("do nothing")) return compact({ target, targetWhere });
+  cursor.expect("do update set", "Write `DO NOTHING` or `DO UPDATE SET ...`.");
+  return compact({ target, targetWhere, set: assignments(cursor, table), where: clause(cursor, "where") });
+}
+
+/** The table that is written, with the tables that MySQL joins to it. */
+function target(cursor: Cursor): Pick<Update, "table" | "alias" | "from"> {
+  if (cursor.at("ignore")) cursor.unsupported("IGNORE on this statement");
+  const table = tableName(cursor);
+  const name = alias(cursor);
+  return { table, alias: name, from: joined(cursor, { from: table, alias: name, join: "inner" }).slice(1) };
+}
+
+function writeTail(cursor: Cursor): Pick<Update, "where" | "orderBy" | "limit" | "returning"> {
+  if (cursor.at("where current of")) cursor.unsupported("A cursor");
+  const where = clause(cursor, "where");
+  return { where, orderBy: orderings(cursor), limit: clause(cursor, "limit"), returning: returning(cursor) };
+}
+
+function update(cursor: Cursor, common: readonly CommonTable[]): Update {
+  const head = target(cursor);
+  cursor.expect("set");
+  const set = assignments(cursor, head.alias ?? head.table);
+  const from = cursor.take("from") ? [...head.from, ...sources(cursor)] : head.from;
+  return compact({ kind: "update", with: common, ...head, from, set, ...writeTail(cursor) });
+}
+
+function deletion(cursor: Cursor, common: readonly CommonTable[]): Delete {
+  if (cursor.peek(1).key === ",") cursor.unsupported("Deleting from several tables");
+  const victim = cursor.atName() && cursor.peek(1).key === "from" ? cursor.next().value.toLowerCase() : undefined;
+  cursor.expect("from");
+  const head = target(cursor);
+  if (victim && victim !== (head.alias ?? head.table).toLowerCase()) cursor.unsupported("Deleting from a joined table");
+  const from = cursor.take("using") ? [...head.from, ...sources(cursor)] : head.from;
+  return compact({ kind: "delete", with: common, ...head, from, ...writeTail(cursor) });
+}

@@ -1,0 +1,215 @@
+import type { Assignment, Expr, Ordering, Select, SelectItem, Source, Statement } from "../model/sql.js";
+import { binary, compact } from "./build.js";
+
+type Change = (expr: Expr) => Expr;
+
+export type ColumnsOf = (table: string) => readonly string[] | undefined;
+
+function isStatement(node: Statement | Expr): node is Statement {
+  return "with" in node;
+}
+
+/** The operands of an expression. A subquery's own expressions are not among them. */
+export function childrenOf(expr: Expr): readonly Expr[] {
+  switch (expr.kind) {
+    case "binary":
+      return [expr.left, expr.right];
+    case "in":
+      return [expr.operand, ...expr.list];
+    case "between":
+      return [expr.operand, expr.low, expr.high];
+    case "case":
+      return [
+        ...expr.branches.flatMap(({ when, result }) => [when, result]),
+        ...(expr.otherwise ? [expr.otherwise] : []),
+      ];
+    case "call":
+      return expr.args;
+    case "interval":
+      return [expr.amount];
+    case "tuple":
+      return expr.items;
+    default:
+      return "operand" in expr ? [expr.operand] : [];
+  }
+}
+
+/** The expression itself and all inside it, without entering subqueries. */
+export function subExpressions(expr: Expr): Expr[] {
+  const found: Expr[] = [];
+  const visit = (node: Expr): void => {
+    found.push(node);
+    childrenOf(node).forEach(visit);
+  };
+  visit(expr);
+  return found;
+}
+
+/** The FROM items; none for an insert. */
+export function sourcesOf(statement: Statement): readonly Source[] {
+  return statement.kind === "insert" ? [] : statement.from;
+}
+
+/** What SELECT or RETURNING lists. */
+export function itemsOf(statement: Statement): readonly SelectItem[] {
+  return statement.kind === "select" ? statement.items : statement.returning;
+}
+
+/** The top of each expression in a statement's own clauses. */
+export function expressionsOf(statement: Statement): Expr[] {
+  const found = itemsOf(statement).map((item) => (item.kind === "value" ? item.expr : undefined));
+  const valuesOf = (set: readonly Assignment[] = []): Expr[] => set.map((item) => item.value);
+  if (statement.kind === "insert") {
+    const { values, onConflict } = statement;
+    const conflict = [onConflict?.targetWhere, ...valuesOf(onConflict?.set), onConflict?.where];
+    return [...values.flat(), ...conflict, ...found].filter((expr) => expr !== undefined);
+  }
+  if (statement.kind === "update") found.push(...valuesOf(statement.set));
+  found.push(...statement.from.map((source) => source.on), statement.where);
+  if (statement.kind === "select") found.push(...statement.groupBy, statement.having, statement.offset);
+  found.push(...statement.orderBy.map((ordering) => ordering.expr), statement.limit);
+  return found.filter((expr) => expr !== undefined);
+}
+
+/** The subqueries of an expression, without those nested in them. */
+export function queriesOf(expr: Expr): Select[] {
+  return subExpressions(expr).flatMap((node) => ("query" in node ? [node.query] : []));
+}
+
+/** The statement itself and every statement nested in it, or every statement in an expression. */
+export function statementsIn(node: Statement | Expr): Statement[] {
+  if (!isStatement(node)) return queriesOf(node).flatMap(statementsIn);
+  const nested = [
+    ...node.with.map((common) => common.statement),
+    ...sourcesOf(node).flatMap(({ from }) => (typeof from === "string" ? [] : [from])),
+    ...(node.kind === "insert" && node.query ? [node.query] : []),
+    ...expressionsOf(node),
+  ];
+  return [node, ...nested.flatMap(statementsIn)];
+}
+
+/** Every expression at any depth, subqueries included. */
+export function allExpressions(node: Statement | Expr): Expr[] {
+  return [...(isStatement(node) ? [] : [node]), ...statementsIn(node).flatMap(expressionsOf)].flatMap(subExpressions);
+}
+
+/** The names of the variables used at any depth, each once. */
+export function variablesIn(node: Statement | Expr): string[] {
+  return [...new Set(allExpressions(node).flatMap((expr) => (expr.kind === "variable" ? [expr.name] : [])))];
+}
+
+function mapChildren(expr: Expr, map: Change): Expr {
+  switch (expr.kind) {
+    case "binary":
+      return { ...expr, left: map(expr.left), right: map(expr.right) };
+    case "in":
+      return { ...expr, operand: map(expr.operand), list: expr.list.map(map) };
+    case "between":
+      return { ...expr, operand: map(expr.operand), low: map(expr.low), high: map(expr.high) };
+    case "case": {
+      const branches = expr.branches.map(({ when, result }) => ({ when: map(when), result: map(result) }));
+      return compact({ ...expr, branches, otherwise: expr.otherwise && map(expr.otherwise) });
+    }
+    case "call":
+      return { ...expr, args: expr.args.map(map) };
+    case "interval":
+      return { ...expr, amount: map(expr.amount) };
+    case "tuple":
+      return { ...expr, items: expr.items.map(map) };
+    default:
+      return "operand" in expr ? { ...expr, operand: map(expr.operand) } : expr;
+  }
+}
+
+type StatementChange = (statement: Statement) => Statement;
+
+/**
+ * Rebuilds an expression from the leaves up, subqueries included. Leaves reach `change` as the very same objects, so
+ * they can be looked up in what `columnOwners` gave. `changeStatement` must keep a statement's kind.
+ */
+export function mapExpr(expr: Expr, change: Change, changeStatement?: StatementChange): Expr {
+  const mapped = mapChildren(expr, (child) => mapExpr(child, change, changeStatement));
+  return change("query" in mapped ? { ...mapped, query: mapStatement(mapped.query, change, changeStatement) } : mapped);
+}
+
+/** As `mapExpr`, for every expression of a statement and of those nested in it. */
+export function mapStatement<S extends Statement>(statement: S, change: Change, changeStatement?: StatementChange): S {
+  const nested = <T extends Statement>(inner: T): T => mapStatement(inner, change, changeStatement);
+  const common = statement.with.map((table) => ({ ...table, statement: nested(table.statement) }));
+  const clauses = mapClauses(statement, (expr) => mapExpr(expr, change, changeStatement), nested);
+  const mapped = compact({ ...clauses, with: common });
+  return (changeStatement?.(mapped) ?? mapped) as S;
+}
+
+function mapClauses(statement: Statement, map: Change, nested: (query: Select) => Select): Statement {
+  const maybe = (expr: Expr | undefined): Expr | undefined => expr && map(expr);
+  const assign = (item: Assignment): Assignment => ({ ...item, value: map(item.value) });
+  const items = itemsOf(statement).map((item) => (item.kind === "value" ? { ...item, expr: map(item.expr) } : item));
+  if (statement.kind === "insert") {
+    const { onConflict: old, query } = statement;
+    const onConflict =
+      old &&
+      compact({ ...old, targetWhere: maybe(old.targetWhere), set: old.set?.map(assign), where: maybe(old.where) });
+    const values = statement.values.map((row) => row.map(map));
+    return { ...statement, values, query: query && nested(query), onConflict, returning: items };
+  }
+  const shared = {
+    from: statement.from.map(({ from, on, ...rest }) =>
+      compact({ ...rest, from: typeof from === "string" ? from : nested(from), on: maybe(on) }),
+    ),
+    where: maybe(statement.where),
+    orderBy: statement.orderBy.map((ordering): Ordering => ({ ...ordering, expr: map(ordering.expr) })),
+    limit: maybe(statement.limit),
+  };
+  if (statement.kind === "delete") return { ...statement, ...shared, returning: items };
+  if (statement.kind === "update") return { ...statement, ...shared, set: statement.set.map(assign), returning: items };
+  const { groupBy, having, offset } = statement;
+  return { ...statement, ...shared, items, groupBy: groupBy.map(map), having: maybe(having), offset: maybe(offset) };
+}
+
+/** The parts that AND joins; none for no condition. */
+export function conjuncts(expr: Expr | undefined): Expr[] {
+  if (!expr) return [];
+  return expr.kind === "binary" && expr.op === "and" ? [...conjuncts(expr.left), ...conjuncts(expr.right)] : [expr];
+}
+
+/** Undefined when there is nothing to join. */
+export function andAll(exprs: readonly (Expr | undefined)[]): Expr | undefined {
+  const [first, ...rest] = exprs.flatMap(conjuncts);
+  return first && rest.reduce((left, right) => binary(left, "and", right), first);
+}
+
+/** The name that PostgreSQL gives a selected value. */
+export function outputName(expr: Expr): string {
+  if (expr.kind === "column" || expr.kind === "call") return expr.name;
+  if (expr.kind === "cast") return outputName(expr.operand);
+  if (expr.kind === "exists" || expr.kind === "case") return expr.kind;
+  const [item] = expr.kind === "subquery" ? expr.query.items : [];
+  return item?.kind === "value" ? (item.alias ?? outputName(item.expr)) : "?column?";
+}
+
+/** The names of the columns that a statement returns, in order. `*` gives nothing for a table that is not known. */
+export function outputNames(statement: Statement, columnsOf: ColumnsOf): string[] {
+  let visible = columnsOf;
+  for (const common of statement.with) {
+    const outer = visible;
+    const names = outputNames(common.statement, outer);
+    visible = (table) => (sameName(table, common.name) ? names : outer(table));
+  }
+  const written = statement.kind === "select" ? [] : [{ from: statement.table, alias: statement.alias }];
+  return itemsOf(statement).flatMap((item) => {
+    if (item.kind === "value") return [item.alias ?? outputName(item.expr)];
+    return [...written, ...sourcesOf(statement)]
+      .filter((source) => item.table === undefined || sameName(labelOf(source), item.table))
+      .flatMap(({ from }) => (typeof from === "string" ? (visible(from) ?? []) : outputNames(from, visible)));
+  });
+}
+
+export function sameName(a: string | undefined, b: string | undefined): boolean {
+  return a?.toLowerCase() === b?.toLowerCase();
+}
+
+/** The name by which a statement's columns refer to a source. */
+export function labelOf({ alias, from }: Pick<Source, "alias" | "from">): string | undefined {
+  return alias ?? (typeof from === "string" ? from : undefined);
+}

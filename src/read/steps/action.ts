@@ -1,0 +1,182 @@
+import type { Expr, Isolation, Statement } from "../../model/sql.js";
+import type { Action, NamedExpr, Place } from "../../model/steps.js";
+import { compact } from "../../sql/build.js";
+import type { Cursor } from "../../sql/cursor.js";
+import { expression } from "../../sql/expression.js";
+import { OTHER_STATEMENTS, statement } from "../../sql/statement.js";
+import { queriesOf } from "../../sql/walk.js";
+import { nearest } from "./nearest.js";
+
+/** A step's own expression. */
+export function value(cursor: Cursor): Expr {
+  const expr = expression(cursor);
+  if (queriesOf(expr).length > 0) {
+    cursor.unsupported("A query inside this step", "Run the SELECT as a step of its own, then use its result.");
+  }
+  return expr;
+}
+
+export function variableName(cursor: Cursor): string {
+  return cursor.peek().kind === "variable" ? cursor.next().value : cursor.name("a variable's name");
+}
+
+/** A resource, queue or external. Its name may hold `.`, `-`, `:` and `/`, or stand in quotes. */
+export function declaredName(cursor: Cursor, what: string): string {
+  const first = cursor.peek();
+  if (first.kind === "quoted" || first.kind === "string") return cursor.next().value;
+  cursor.name(what);
+  const continues = (): boolean => {
+    const { kind, key, start } = cursor.peek();
+    return start === cursor.end && (["word", "number", "variable"].includes(kind) || [".", "-", "/"].includes(key));
+  };
+  while (continues()) cursor.next();
+  return cursor.text.slice(first.start, cursor.end);
+}
+
+function place(cursor: Cursor): Place {
+  const resource = declaredName(cursor, "a resource");
+  if (!cursor.take("[")) return { resource, key: [] };
+  const key = cursor.list(() => value(cursor));
+  cursor.expect("]");
+  return { resource, key };
+}
+
+function binding(cursor: Cursor, form: string): string {
+  const name = variableName(cursor);
+  cursor.expect("=", `Write \`${form}\`.`);
+  return name;
+}
+
+function argumentList<T>(cursor: Cursor, item: () => T): T[] {
+  if (!cursor.at("(")) return [];
+  return cursor.parenthesized(() => (cursor.at(")") ? [] : cursor.list(item)));
+}
+
+function set(cursor: Cursor): Action {
+  if (
+    cursor.at("transaction isolation", "transaction read", "constraints all") ||
+    (cursor.at("local", "session") && cursor.peek(1).kind === "word")
+  ) {
+    cursor.unsupported("This SET statement", "Give a transaction its level with `BEGIN ISOLATION LEVEL ...`.");
+  }
+  const target = place(cursor);
+  cursor.expect("=", "Write `set RESOURCE[KEY] = VALUE`.");
+  return { kind: "set", place: target, value: value(cursor), ifAbsent: cursor.take("if absent") !== undefined };
+}
+
+function add(cursor: Cursor): Action {
+  const amount = value(cursor);
+  cursor.expect("to", "Write `add AMOUNT to RESOURCE[KEY]`.");
+  return { kind: "add", place: place(cursor), value: amount };
+}
+
+function lock(cursor: Cursor, kind: "lock" | "unlock"): Action {
+  if (cursor.at("table", "tables") && cursor.peek(1).kind !== "symbol" && cursor.peek(1).kind !== "end") {
+    cursor.unsupported("LOCK TABLE", "Lock the rows with `SELECT ... FOR UPDATE`.");
+  }
+  return { kind, place: place(cursor) };
+}
+
+function call(cursor: Cursor): Action {
+  const result = cursor.peek(1).key === "=" ? binding(cursor, "call NAME = EXTERNAL(ARGS)") : undefined;
+  const external = declaredName(cursor, "an external's name");
+  const args = argumentList(cursor, () => value(cursor));
+  return compact({ kind: "call", external, args, result, key: cursor.take("key") ? value(cursor) : undefined });
+}
+
+/** `name = value`, or a variable alone, which gives the field its name. */
+function field(cursor: Cursor): NamedExpr {
+  if (cursor.peek(1).key === "=") return { name: binding(cursor, "name = VALUE"), value: value(cursor) };
+  const alone = value(cursor);
+  if (alone.kind !== "variable") cursor.fail("Each field of a message needs a name.", "Write `name = VALUE`.");
+  return { name: alone.name, value: alone };
+}
+
+function show(cursor: Cursor): Action {
+  const label = cursor.peek().kind === "string" ? cursor.next().value : cursor.name("a label in quotes");
+  cursor.expect("=", 'Write `show "LABEL" = VALUE`.');
+  return { kind: "show", label, value: value(cursor) };
+}
+
+function begin(cursor: Cursor): Action {
+  cursor.take("transaction", "work");
+  const stated = cursor.take("isolation level");
+  if (cursor.at("read uncommitted")) cursor.unsupported("READ UNCOMMITTED", "Use READ COMMITTED.");
+  const isolation: Isolation | undefined = cursor.take("read committed", "repeatable read", "serializable");
+  if (stated && !isolation) cursor.expected("READ COMMITTED, REPEATABLE READ or SERIALIZABLE");
+  cursor.take(",");
+  cursor.take("read only", "read write");
+  return compact({ kind: "begin", isolation });
+}
+
+function finishTransaction(cursor: Cursor, kind: "commit" | "rollback"): Action {
+  cursor.take("transaction", "work");
+  if (cursor.at("to")) cursor.unsupported("A savepoint", "Use `try:` and `catch:`.");
+  return { kind };
+}
+
+/** A statement with the marks around it. */
+export function markedStatement(cursor: Cursor): { statement: Statement; replica?: true; includingDeleted?: true } {
+  const replica = cursor.take("replica") ? true : undefined;
+  const parsed = statement(cursor);
+  if (replica && parsed.kind !== "select") cursor.fail("A replica can only be read.", "Remove `replica`.");
+  const includingDeleted = /--[ \t]*including[ \t]+deleted/i.test(cursor.text) || undefined;
+  return compact({ statement: parsed, replica, includingDeleted });
+}
+
+const READERS = new Map<string, (cursor: Cursor) => Action>([
+  ["begin", begin],
+  ["start transaction", begin],
+  ["commit", (cursor) => finishTransaction(cursor, "commit")],
+  ["rollback", (cursor) => finishTransaction(cursor, "rollback")],
+  ["require", (cursor) => ({ kind: "require", condition: value(cursor) })],
+  ["return", () => ({ kind: "end", ending: "ok" })],
+  ["reject", () => ({ kind: "end", ending: "rejected" })],
+  ["fail", () => ({ kind: "end", ending: "failed" })],
+  ["pass", () => ({ kind: "pass" })],
+  ["let", (cursor) => ({ kind: "let", name: binding(cursor, "let NAME = VALUE"), value: value(cursor) })],
+  ["get", (cursor) => ({ kind: "get", name: binding(cursor, "get NAME = RESOURCE[KEY]"), place: place(cursor) })],
+  ["set", set],
+  ["add", add],
+  ["remove", (cursor) => ({ kind: "remove", place: place(cursor) })],
+  ["clear", (cursor) => ({ kind: "clear", resource: declaredName(cursor, "a resource") })],
+  ["lock", (cursor) => lock(cursor, "lock")],
+  ["unlock", (cursor) => lock(cursor, "unlock")],
+  ["call", call],
+  [
+    "publish",
+    (cursor) => ({
+      kind: "publish",
+      queue: declaredName(cursor, "a queue"),
+      fields: argumentList(cursor, () => field(cursor)),
+    }),
+  ],
+  ["show", show],
+]);
+
+export const STEP_WORDS = [...READERS.keys()];
+const SQL_WORDS = ["select", "insert", "update", "delete", "with", "replica"];
+export const BLOCK_WORDS = ["if", "elif", "else", "for", "try", "catch", "atomic", "parallel"] as const;
+
+function unknownStep(cursor: Cursor): never {
+  const { key, value: written } = cursor.peek();
+  const guess = nearest(key, [...STEP_WORDS, ...SQL_WORDS, ...BLOCK_WORDS]);
+  let mend =
+    "Start a step with SQL or a word such as `require`, `if`, `set` or `call`; indent a line that continues one.";
+  if (guess) mend = `Did you mean \`${SQL_WORDS.includes(guess) ? guess.toUpperCase() : guess}\`?`;
+  if (cursor.peek(1).key === "=") mend = `Write \`let ${written} = ...\`, or \`set ${written} = ...\` for a resource.`;
+  if (cursor.at("where", "and", "or", "from", "values", "returning", "on", "join", "order", "limit")) {
+    mend = "Indent the line, so that it continues the statement above.";
+  }
+  return cursor.fail(`\`${written.slice(0, 40)}\` does not start a step.`, mend);
+}
+
+/** A step that has no block. */
+export function simpleAction(cursor: Cursor): Action {
+  const word = cursor.take(...STEP_WORDS);
+  const read = word && READERS.get(word);
+  if (!read && !cursor.at(...SQL_WORDS, "( select") && !OTHER_STATEMENTS.has(cursor.peek().key)) unknownStep(cursor);
+  const action = read ? read(cursor) : { kind: "sql" as const, ...markedStatement(cursor) };
+  cursor.finish(action.kind === "end" ? `Write \`${word}\` alone; \`show\` gives a value to the user.` : undefined);
+  return action;
+}

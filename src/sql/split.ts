@@ -1,0 +1,56 @@
+import { wordSet } from "./keywords.js";
+import { depthChange, type Token } from "./lexer.js";
+
+const OBJECTS =
+  wordSet(`table index unique type or view materialized trigger function procedure extension schema sequence
+  database domain policy temporary temp unlogged`);
+const DML = wordSet("select insert update delete");
+
+function startsStatement(tokens: readonly Token[], index: number, current: readonly Token[], depth: number): boolean {
+  const token = tokens[index];
+  if (!token?.startsLine) return false;
+  const following = tokens[index + 1]?.key ?? "";
+  if (token.key === "create") return OBJECTS.has(following);
+  if (token.key === "alter" || token.key === "drop") return following === "table";
+  if (token.key === "comment") return following === "on";
+  const afterTable = current[0]?.key === "create" && ["table", "index", "unique"].includes(current[1]?.key ?? "");
+  return DML.has(token.key) && depth === 0 && afterTable && current.at(-1)?.key !== "as";
+}
+
+/** Statements end at a semicolon, or where the next one plainly begins. */
+export function splitStatements(tokens: readonly Token[]): Token[][] {
+  const statements: Token[][] = [];
+  let current: Token[] = [];
+  let depth = 0;
+  for (const [index, token] of tokens.entries()) {
+    if (token.key === ";" || startsStatement(tokens, index, current, depth)) {
+      statements.push(current);
+      current = [];
+      depth = 0;
+    }
+    if (token.key !== ";") current.push(token);
+    depth += depthChange(token);
+  }
+  return [...statements, current].filter((statement) => statement.length > 0);
+}
+
+/**
+ * The items between commas, up to the bracket that closes the list. Where brackets do not balance, a comma at the end
+ * of a line also ends an item, so that one unclosed bracket does not take the rest with it.
+ */
+export function splitItems(tokens: readonly Token[], closed: boolean): Token[][] {
+  const unbalanced = tokens.reduce((depth, token) => depth + depthChange(token), closed ? 1 : 0) !== 0;
+  const items: Token[][] = [[]];
+  let depth = 0;
+  for (const [index, token] of tokens.entries()) {
+    const endsLine = tokens[index + 1]?.startsLine ?? true;
+    const closesList = token.key === ")" && (unbalanced ? token.startsLine && endsLine : depth === 0);
+    if (closesList) break;
+    depth = Math.max(0, depth + depthChange(token));
+    if (token.key === "," && (depth === 0 || (unbalanced && endsLine))) {
+      items.push([]);
+      depth = 0;
+    } else items.at(-1)?.push(token);
+  }
+  return items.filter((item) => item.length > 0);
+}

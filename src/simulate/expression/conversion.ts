@@ -1,0 +1,35 @@
+import type { ValueKind } from "../../model/entity.js";
+import type { Value } from "../../model/sql.js";
+import { isGenerated } from "../generated.js";
+import { booleanOf, numberOf, roundTo } from "./values.js";
+
+export type Conversion = (value: Value) => Value;
+
+const SCALE = /\(\s*\d+\s*(?:,\s*(\d+)\s*)?\)/;
+
+function numeric(change: (number: number) => Value): Conversion {
+  return (value) => {
+    const number = numberOf(value);
+    return number === undefined ? value : change(number);
+  };
+}
+
+/** What storing or casting does to a value. One that does not fit the type is left as it is. */
+export function conversionTo(kind: ValueKind, type: string): Conversion {
+  switch (kind) {
+    case "integer":
+      return numeric((number) => (Number.isInteger(number) ? number : roundTo(number, 0)));
+    case "decimal": {
+      const scale = /^(numeric|dec)/i.test(type) ? SCALE.exec(type) : null;
+      return numeric((number) => (scale ? roundTo(number, Number(scale[1] ?? 0)) : number));
+    }
+    case "time":
+      return numeric((number) => number);
+    case "boolean":
+      return (value) => booleanOf(value) ?? value;
+    case "text":
+      return (value) => (value === null || isGenerated(value) ? value : String(value));
+    default:
+      return (value) => value;
+  }
+}

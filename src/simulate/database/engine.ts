@@ -1,0 +1,102 @@
+import type { Row, RowLock, Value } from "../../model/sql.js";
+import type { Change, Run } from "./run.js";
+import type { Keyed, LockRequest, State, Transaction } from "./state.js";
+import type { Index, Table, Version } from "./table.js";
+
+export interface Bound {
+  readonly value: Value;
+  readonly inclusive: boolean;
+}
+
+/** A stretch of an index: equal on its first columns, and perhaps bounded on the next. */
+export interface Range {
+  readonly prefix: readonly Value[];
+  readonly low?: Bound;
+  readonly high?: Bound;
+}
+
+/** Why a statement reads a table. Engines lock by it. */
+export type Purpose =
+  /** Anywhere in a SELECT. */
+  | "query"
+  /** To find the rows that it changes. */
+  | "update"
+  | "delete"
+  /** In INSERT ... SELECT, or in a subquery of an UPDATE of one table. */
+  | "copy"
+  /** Anywhere else in a statement that writes. */
+  | "consult";
+
+/** One table in one FROM clause. */
+export interface Scan {
+  readonly table: Table;
+  /** Undefined for the whole table in key order. */
+  readonly index: Index | undefined;
+  readonly descending: boolean;
+  readonly purpose: Purpose;
+  readonly lock: RowLock | undefined;
+  /** The columns that the statement uses. */
+  readonly needed: ReadonlySet<string>;
+  /** Whether the statement reads no other table beside it. */
+  readonly alone: boolean;
+}
+
+export interface Visitor {
+  /** Evaluated only by an engine that looks rows up. */
+  ranges(): readonly Range[];
+  matches(row: Version): boolean;
+  /** Gets each row that has just matched. False ends the scan. */
+  visit(row: Version): boolean;
+}
+
+export interface ConflictPolicy {
+  /** The unique indexes on which a duplicate is no error. */
+  readonly arbiters: readonly Index[];
+  /** The columns that an upsert sets; undefined when it does nothing. */
+  readonly sets: readonly string[] | undefined;
+}
+
+/** The new row, or the duplicate (locked) for an upsert to change; undefined when the row was left out. */
+export type Insertion = { readonly row: Version; readonly duplicate: boolean } | undefined;
+
+/** What a query needs from an engine. Any method may throw, to wait or to refuse. */
+export interface Reader {
+  /** Whether `scan` locks rows as it meets them, in the order of its index, so that stopping early matters. */
+  locksAsItScans(scan: Scan): boolean;
+  /** False when the visitor ended it. */
+  scan(scan: Scan, visitor: Visitor): boolean;
+  /** Locks a row that a scan gave. Returns its newest version, or undefined when it is gone or skipped. */
+  lock(row: Version, lock: RowLock): Version | undefined;
+  /** False when it is taken and `wait` is false. */
+  advisoryLock(name: string, shared: boolean, wait: boolean): boolean;
+}
+
+/** One engine's tables, as one statement sees them. */
+export interface Storage extends Reader {
+  /** As `lock`, for a row about to get these values, or to be deleted. */
+  claim(row: Version, values: Row | undefined): Version | undefined;
+  insert(table: Table, values: Row, policy: ConflictPolicy | undefined): Insertion;
+  update(row: Version, values: Row): Version;
+  remove(row: Version): void;
+  /** Ends the statement. */
+  finish(): void;
+}
+
+/** Everything that differs between the databases. */
+export interface Engine<Note extends Keyed> {
+  open(run: Run<Note>): Storage;
+  /** The transactions that keep `own` from a lock. Those that wait stand in `all` in the order of their coming. */
+  blockers(request: LockRequest, own: Transaction<Note>, all: readonly Transaction<Note>[]): Transaction<Note>[];
+  /** Whether the order in which sessions began to wait matters. */
+  readonly queues: boolean;
+  /** The last checks of a transaction; it may refuse. */
+  beforeCommit?(state: State<Note>, ending: Transaction<Note>, changes: readonly Change[]): void;
+  /** Both get the state without the transaction that ended. */
+  afterCommit(state: State<Note>, ended: Transaction<Note>, changes: readonly Change[]): State<Note>;
+  afterRollback?(state: State<Note>, ended: Transaction<Note>): State<Note>;
+}
+
+/** A scan that takes no locks. */
+export function visitAll(rows: readonly Version[], visitor: Visitor): boolean {
+  return rows.every((row) => !visitor.matches(row) || visitor.visit(row));
+}

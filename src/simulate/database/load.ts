@@ -1,0 +1,67 @@
+import type { Given } from "../../model/design.js";
+import type { Row } from "../../model/sql.js";
+import { comparePrefix, keyOfValues } from "../expression/values.js";
+import { freshToken, serialParts, serialValue } from "../generated.js";
+import { keyOnlyIn, orphanRefusal } from "./references.js";
+import { Refused } from "./refusal.js";
+import type { Schema } from "./schema.js";
+import { Committed } from "./snapshot.js";
+import type { State } from "./state.js";
+import { inKeyOrder, NO_REQUEST, type Table, takenRefusal, uniqueValues, type Version, valuesOf } from "./table.js";
+
+/** How many serial keys of this table the rows have used up. */
+function serialsUsed(table: Table, rows: readonly Row[]): number {
+  const parts = rows.flatMap((row) => Object.values(row).map(serialParts));
+  return parts.reduce((most, part) => (part?.tableIndex === table.position ? Math.max(most, part.count) : most), 0);
+}
+
+function loadTable(table: Table, rows: readonly Row[], sequences: Map<string, number>): Version[] {
+  let serials = serialsUsed(table, rows);
+  let tokens = 0;
+  const environment = { ...NO_REQUEST, uuid: (): string => freshToken(`${table.name} ${++tokens}`) };
+  const places = new Set<string>();
+  const versions = rows.map((row) => {
+    const values = table.complete(
+      (name) => (Object.hasOwn(row, name) ? row[name] : undefined),
+      environment,
+      () => serialValue(table.position, ++serials),
+    );
+    table.validate(values);
+    const version = table.version(
+      table.freeId(values, (place) => places.has(place)),
+      values,
+    );
+    places.add(version.place);
+    return version;
+  });
+  if (serials > 0) sequences.set(table.name, serials);
+  return versions.sort(inKeyOrder);
+}
+
+function checkKeys(table: Table, committed: Committed): void {
+  const rows = committed.rows(table.name);
+  for (const index of table.indexes) {
+    const claims = rows.map((row) => uniqueValues(index, row.values)).filter((values) => values !== undefined);
+    if (new Set(claims.map(keyOfValues)).size < claims.length) throw new Refused(takenRefusal(index));
+  }
+  for (const key of table.schema.keysFrom(table)) {
+    const parents = committed.rows(key.parent.name).map((row) => valuesOf(row.values, key.parentColumns));
+    const known = new Set(parents.map((values) => keyOfValues(values)));
+    for (const row of rows) {
+      const wanted = keyOnlyIn(key.columns, row.values);
+      if (!wanted || known.has(keyOfValues(wanted))) continue;
+      // A column with no type may hold as text what its parent holds as a number.
+      if (!parents.some((values) => comparePrefix(values, wanted) === 0)) throw new Refused(orphanRefusal(key));
+    }
+  }
+}
+
+/** Throws a refusal when the rows break a constraint. */
+export function load(schema: Schema, tables: Given["tables"]): State<never> {
+  const sequences = new Map<string, number>();
+  const filled = Object.entries(tables).filter(([, rows]) => rows.length > 0);
+  const data = new Map(filled.map(([name, rows]) => [name, loadTable(schema.table(name), rows, sequences)]));
+  const committed = new Committed(schema.names, data);
+  for (const name of data.keys()) checkKeys(schema.table(name), committed);
+  return { committed, transactions: [], sequences, notes: [] };
+}

@@ -1,0 +1,174 @@
+import type { Given } from "../../model/design.js";
+import type { Isolation, Select, Statement } from "../../model/sql.js";
+import type { Engine } from "./engine.js";
+import { load } from "./load.js";
+import { refusalIn } from "./refusal.js";
+import { type Change, Run, rowChange, Wait } from "./run.js";
+import type { Schema } from "./schema.js";
+import type { Committed } from "./snapshot.js";
+import {
+  changed,
+  describeTransaction,
+  type Keyed,
+  keyOfSet,
+  type Missed,
+  type State,
+  type Transaction,
+} from "./state.js";
+import { type CompiledStatement, compileStatement } from "./statements/statement.js";
+import type {
+  Answer,
+  Commit,
+  Database,
+  Environment,
+  Execution,
+  Prepared,
+  Refusal,
+  Session,
+  Snapshot,
+} from "./types.js";
+
+const NONE: readonly never[] = [];
+const NO_LOCKS: ReadonlyMap<string, number> = new Map();
+
+function transactionOf<Note extends Keyed>(state: State<Note>, session: Session): Transaction<Note> | undefined {
+  return state.transactions.find((transaction) => transaction.session === session);
+}
+
+/** Keeps a transaction's snapshot as it was, across another's commit. */
+function missing<Note extends Keyed>(
+  other: Transaction<Note>,
+  ended: Transaction,
+  before: Committed,
+): Transaction<Note> {
+  if (!other.missed || ended.writes.length === 0) return other;
+  const missed = new Map(other.missed.map((row): [string, Missed] => [row.place, row]));
+  for (const { table, place } of ended.writes) {
+    const earlier = missed.get(place) ?? { table, place, row: before.find(table, place), modes: 0 };
+    missed.set(place, { ...earlier, modes: earlier.modes | (ended.locks.get(place) ?? 0) });
+  }
+  return changed(other, { missed: [...missed.values()] });
+}
+
+function netChanges({ writes }: Transaction, committed: Committed): Change[] {
+  return writes.flatMap(({ table, place, row: after }) => {
+    const before = committed.find(table, place);
+    const row = after ?? before;
+    return row ? [{ row, before, after }] : [];
+  });
+}
+
+function without<Note extends Keyed>(state: State<Note>, session: Session): State<Note> {
+  const transactions = state.transactions.filter((transaction) => transaction.session !== session);
+  return { ...state, transactions, notes: transactions.length > 0 ? state.notes : NONE };
+}
+
+/** What both engines share: transactions, snapshots, waiting and keys. */
+export class Model<Note extends Keyed> implements Database<State<Note>> {
+  readonly #compiled = new WeakMap<Statement, CompiledStatement>();
+
+  constructor(
+    private readonly schema: Schema,
+    private readonly engine: Engine<Note>,
+  ) {}
+
+  load(tables: Given["tables"]): State<Note> | Refusal {
+    try {
+      return load(this.schema, tables);
+    } catch (thrown) {
+      return refusalIn(thrown);
+    }
+  }
+
+  prepare(statement: Statement): CompiledStatement {
+    const compiled = this.#compiled.get(statement) ?? compileStatement(statement, this.schema);
+    this.#compiled.set(statement, compiled);
+    return compiled;
+  }
+
+  /** BEGIN inside a transaction changes nothing. */
+  begin(state: State<Note>, session: Session, isolation: Isolation, single: boolean): State<Note> {
+    if (transactionOf(state, session)) return state;
+    const empty = { writes: NONE, missed: undefined, locks: NO_LOCKS, notes: NONE, pause: undefined, key: undefined };
+    return { ...state, transactions: [...state.transactions, { session, isolation, single, ...empty }] };
+  }
+
+  execute(state: State<Note>, session: Session, statement: Prepared, environment: Environment): Execution<State<Note>> {
+    const transaction = transactionOf(state, session);
+    if (!transaction) throw new Error(`Session ${session} has no transaction to run a statement in.`);
+    const run = new Run(this.engine, state, transaction);
+    try {
+      const answer = (statement as CompiledStatement).execute(run, this.engine.open(run), environment);
+      return { status: "done", state: run.leave(), answer };
+    } catch (thrown) {
+      if (thrown instanceof Wait) {
+        return { status: "waiting", state: run.leave(thrown.request), table: thrown.request.table };
+      }
+      return { status: "refused", refusal: refusalIn(thrown), state: this.rollback(run.leave(), session) };
+    }
+  }
+
+  commit(state: State<Note>, session: Session): Commit<State<Note>> {
+    const ended = transactionOf(state, session);
+    if (!ended) return { state, changes: NONE };
+    const changes = netChanges(ended, state.committed);
+    try {
+      this.engine.beforeCommit?.(state, ended, changes);
+    } catch (thrown) {
+      return { refusal: refusalIn(thrown), state: this.rollback(state, session), changes: NONE };
+    }
+    const rest = without(state, session);
+    const transactions = rest.transactions.map((other) => missing(other, ended, state.committed));
+    const after = { ...rest, transactions, committed: state.committed.with(ended.writes) };
+    return {
+      state: transactions.length > 0 ? this.engine.afterCommit(after, ended, changes) : after,
+      changes: changes.map(rowChange),
+    };
+  }
+
+  rollback(state: State<Note>, session: Session): State<Note> {
+    const ended = transactionOf(state, session);
+    if (!ended) return state;
+    const rest = without(state, session);
+    return this.engine.afterRollback?.(rest, ended) ?? rest;
+  }
+
+  query(snapshot: Snapshot, query: Select, environment: Environment): Answer {
+    return this.prepare(query).query(snapshot as Committed, environment);
+  }
+
+  waitsFor(state: State<Note>, session: Session): readonly Session[] {
+    const own = transactionOf(state, session);
+    if (!own?.pause?.wants) return NONE;
+    return this.engine.blockers(own.pause.wants, own, state.transactions).map((other) => other.session);
+  }
+
+  woken(state: State<Note>): readonly Session[] {
+    if (!state.transactions.some(({ pause }) => pause)) return NONE;
+    const free = state.transactions.filter(({ pause, session }) => pause && !this.waitsFor(state, session).length);
+    return free.map(({ session }) => session).sort((a, b) => a - b);
+  }
+
+  sessionKey(state: State<Note>, session: Session): string {
+    const transaction = transactionOf(state, session);
+    if (!transaction) return "";
+    transaction.key ??= this.schema.names.of(describeTransaction(transaction));
+    return transaction.key;
+  }
+
+  sharedKey({ committed, transactions, sequences, notes }: State<Note>): string {
+    const data = transactions.length > 0 ? committed.exactKey : committed.key;
+    if (sequences.size === 0 && notes.length === 0) return data;
+    return this.schema.names.of(`${data}|${[...sequences].sort()}|${keyOfSet(notes)}`);
+  }
+
+  linkKey({ transactions }: State<Note>): string {
+    if (!this.engine.queues || transactions.length < 3) return "";
+    const resources = transactions.map(({ pause }) => pause?.wants?.resource);
+    const queued = transactions.filter((_, at) => {
+      const resource = resources[at];
+      return resource !== undefined && resources.indexOf(resource) !== resources.lastIndexOf(resource);
+    });
+    return queued.map(({ session }) => session).join();
+  }
+}

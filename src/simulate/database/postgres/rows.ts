@@ -1,0 +1,92 @@
+import type { Row, RowLock, Value } from "../../../model/sql.js";
+import { keyOfValues } from "../../expression/values.js";
+import { Refused, refuse } from "../refusal.js";
+import type { Run } from "../run.js";
+import type { LockRequest, Missed } from "../state.js";
+import { agreeOn, hasValues, type Index, type Table, takenRefusal, uniqueValues, type Version } from "../table.js";
+import { KEY_SHARE, NO_KEY_UPDATE, rowRequest, UPDATE } from "./locks.js";
+import type { PostgresNote } from "./serializable.js";
+
+export type PostgresRun = Run<PostgresNote>;
+
+/** A row's change since the snapshot, unless the transaction has written the row itself. */
+export function missedChange({ own }: PostgresRun, { place }: Version): Missed | undefined {
+  const missed = own.missed?.find((row) => row.place === place);
+  return missed && !own.writes.some((write) => write.place === place) ? missed : undefined;
+}
+
+export function keepsSnapshot(run: PostgresRun): boolean {
+  return run.own.isolation !== "read committed";
+}
+
+export function refuseStale({ table }: Version): never {
+  return refuse("serialization", `another transaction changed the row of ${table.name} after this one's snapshot`);
+}
+
+/** Locks a row that the snapshot showed, and gives the version to go on with. */
+export function lockRow(run: PostgresRun, row: Version, mode: number, wait: RowLock["wait"]): Version | undefined {
+  const missed = missedChange(run, row);
+  const outdated = missed !== undefined && (mode !== KEY_SHARE || (missed.modes & UPDATE) !== 0);
+  if (outdated && keepsSnapshot(run)) refuseStale(row);
+  const newest = outdated ? run.latest(row) : row;
+  if (!newest) return undefined;
+  const request = rowRequest(row, mode);
+  if (wait !== "wait" && run.isBlocked(request)) {
+    return wait === "nowait" ? refuse("lock not available", `a row of ${row.table.name} is locked`) : undefined;
+  }
+  run.acquire(request);
+  return newest;
+}
+
+/** A change to a column that a foreign key could refer to takes the strongest lock. */
+export function writeMode(table: Table, changes: (columns: readonly string[]) => boolean): number {
+  return table.indexes.some((index) => index.unique && !index.holds && changes(index.columns)) ? UPDATE : NO_KEY_UPDATE;
+}
+
+export function modeToWrite(row: Version, values: Row | undefined): number {
+  return values ? writeMode(row.table, (columns) => !agreeOn(columns, row.values, values)) : UPDATE;
+}
+
+/** Whoever writes a row holds its unique values. That is how a second writer of them comes to wait. */
+function valueRequest({ table, name }: Index, values: readonly Value[]): LockRequest {
+  return { resource: table.schema.names.of(name + keyOfValues(values)), modes: UPDATE, table: table.name };
+}
+
+/** Another row with the same values in a unique index, once no open transaction can change the answer. */
+export function findDuplicate(run: PostgresRun, index: Index, row: Row, self?: Version): Version | undefined {
+  const values = uniqueValues(index, row);
+  if (!values) return undefined;
+  run.waitFor(valueRequest(index, values));
+  return run
+    .latestRows(index.table)
+    .find(
+      (other) =>
+        other.place !== self?.place &&
+        hasValues(other.values, index.columns, values) &&
+        index.holds?.(other.values) !== false,
+    );
+}
+
+function holdValues(run: PostgresRun, index: Index, row: Row): void {
+  const values = uniqueValues(index, row);
+  if (values) run.hold(valueRequest(index, values).resource, UPDATE);
+}
+
+/** Inserts, updates or deletes a row, which must be locked if it exists. */
+export function writeRow(run: PostgresRun, table: Table, before?: Version, values?: Row): Version | undefined {
+  const after = run.once(() => {
+    if (before) for (const index of table.indexes) holdValues(run, index, before.values);
+    for (const index of table.indexes) {
+      if (!values) break;
+      if (findDuplicate(run, index, values, before)) throw new Refused(takenRefusal(index));
+      holdValues(run, index, values);
+    }
+    const written = values && (before ? table.version(before.id, values) : run.newRow(table, values));
+    const row = written ?? before;
+    if (row) run.write(row, written);
+    return written;
+  });
+  const row = after ?? before;
+  if (row) run.changes.push({ row, before, after });
+  return after;
+}

@@ -1,0 +1,97 @@
+import type { Row, RowLock } from "../../../model/sql.js";
+import { type ConflictPolicy, type Insertion, type Scan, type Storage, type Visitor, visitAll } from "../engine.js";
+import { refuse } from "../refusal.js";
+import type { Table, Version } from "../table.js";
+import { enforceForeignKeys } from "./foreign-keys.js";
+import { MODES, rowRequest, SHARE, UPDATE } from "./locks.js";
+import {
+  findDuplicate,
+  keepsSnapshot,
+  lockRow,
+  missedChange,
+  modeToWrite,
+  type PostgresRun,
+  refuseStale,
+  writeMode,
+  writeRow,
+} from "./rows.js";
+import { checkSerializable, readOf } from "./serializable.js";
+
+/** Every statement finds its rows in a snapshot, and only then locks them. */
+export class PostgresStorage implements Storage {
+  constructor(private readonly run: PostgresRun) {
+    run.takeSnapshot();
+  }
+
+  locksAsItScans(): boolean {
+    return false;
+  }
+
+  scan({ table, index }: Scan, visitor: Visitor): boolean {
+    const { run } = this;
+    for (const { prefix } of run.own.isolation === "serializable" ? visitor.ranges() : []) {
+      run.note(readOf(table, index?.columns.slice(0, prefix.length) ?? [], prefix));
+    }
+    return visitAll(run.visibleRows(table), visitor);
+  }
+
+  lock(row: Version, { strength, wait }: RowLock): Version | undefined {
+    return this.#lock(row, MODES[strength], wait);
+  }
+
+  claim(row: Version, values: Row | undefined): Version | undefined {
+    return this.#lock(row, modeToWrite(row, values), "wait");
+  }
+
+  advisoryLock(name: string, shared: boolean, wait: boolean): boolean {
+    const request = { resource: name, modes: shared ? SHARE : UPDATE };
+    return this.run.once(() => {
+      if (!wait && this.run.isBlocked(request)) return false;
+      this.run.acquire(request);
+      return true;
+    });
+  }
+
+  insert(table: Table, values: Row, policy: ConflictPolicy | undefined): Insertion {
+    table.validate(values);
+    const duplicate = policy && this.run.once(() => this.#arbitrate(values, policy));
+    if (duplicate) return policy.sets && { row: duplicate, duplicate: true };
+    const row = writeRow(this.run, table, undefined, values);
+    return row && { row, duplicate: false };
+  }
+
+  update(row: Version, values: Row): Version {
+    return writeRow(this.run, row.table, row, values) ?? row;
+  }
+
+  remove(row: Version): void {
+    writeRow(this.run, row.table, row);
+  }
+
+  finish(): void {
+    const { run } = this;
+    enforceForeignKeys(run, run.changes, "statement");
+    checkSerializable(run.own, { committed: run.start.committed, transactions: run.transactions });
+  }
+
+  /** A statement passes over a row that it has changed itself. */
+  #lock(row: Version, mode: number, wait: RowLock["wait"]): Version | undefined {
+    return this.run.hasChanged(row) ? undefined : this.run.once(() => lockRow(this.run, row, mode, wait));
+  }
+
+  /** ON CONFLICT looks past the snapshot, at the newest rows. */
+  #arbitrate(values: Row, { arbiters, sets }: ConflictPolicy): Version | undefined {
+    const { run } = this;
+    for (const index of arbiters) {
+      const row = findDuplicate(run, index, values);
+      if (!row) continue;
+      if (sets) {
+        if (run.hasChanged(row)) refuse("data", `one statement upserts a row of ${row.table.name} twice`);
+        const mode = writeMode(row.table, (columns) => columns.some((name) => sets.includes(name)));
+        run.acquire(rowRequest(row, mode));
+      }
+      return keepsSnapshot(run) && missedChange(run, row) ? refuseStale(row) : row;
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,163 @@
+import type { Row } from "../../model/sql.js";
+import { serialValue } from "../generated.js";
+import type { Engine } from "./engine.js";
+import { overlay, type Replacement } from "./snapshot.js";
+import type { JournalEntry, Keyed, LockRequest, State, Transaction } from "./state.js";
+import type { Table, Version } from "./table.js";
+import type { RowChange } from "./types.js";
+
+/** Thrown to stop a statement until it can have a lock. */
+export class Wait {
+  constructor(readonly request: LockRequest) {}
+}
+
+export interface Change {
+  readonly before: Version | undefined;
+  readonly after: Version | undefined;
+  /** Either of the two. */
+  readonly row: Version;
+}
+
+export function rowChange({ row, before, after }: Change): RowChange {
+  const { table, id } = row;
+  if (!before) return { table: table.name, id, after: row.values };
+  return after
+    ? { table: table.name, id, before: before.values, after: after.values }
+    : { table: table.name, id, before: before.values };
+}
+
+type Draft<Note extends Keyed> = { -readonly [Field in keyof Transaction<Note>]: Transaction<Note>[Field] };
+
+/**
+ * One go at one statement, over a draft of its transaction.
+ *
+ * A statement that has waited is run again from its start. Whatever it did to the database, and whatever it learnt
+ * that may since have changed, went through `once`, which then gives the same results from the journal.
+ */
+export class Run<Note extends Keyed = Keyed> {
+  readonly own: Draft<Note>;
+  /** Includes `own`. An engine may replace the others. */
+  transactions: readonly Transaction<Note>[];
+  /** What the statement was waiting for, if it is being resumed. */
+  readonly awaited: LockRequest | undefined;
+  readonly changes: Change[] = [];
+  readonly #earlierWrites: readonly Replacement[];
+  readonly #journal: JournalEntry[];
+  #replayed = 0;
+  #sequences: ReadonlyMap<string, number>;
+  #locks: Map<string, number> | undefined;
+
+  constructor(
+    private readonly engine: Engine<Note>,
+    readonly start: State<Note>,
+    transaction: Transaction<Note>,
+  ) {
+    const { pause } = transaction;
+    this.own = { ...transaction, pause: undefined, key: undefined };
+    this.transactions = start.transactions.map((other) => (other === transaction ? this.own : other));
+    this.awaited = pause?.wants;
+    this.#earlierWrites = pause?.earlierWrites ?? transaction.writes;
+    this.#journal = pause ? [...pause.journal] : [];
+    this.#sequences = start.sequences;
+  }
+
+  /** An operation that waits is tried again whole, so it must take its locks first and write last. Never nest it. */
+  once<Result extends JournalEntry>(operation: () => Result): Result {
+    if (this.#replayed === this.#journal.length) this.#journal.push(operation());
+    return this.#journal[this.#replayed++] as Result;
+  }
+
+  /** As `once`, for an operation with no result. */
+  perform(operation: () => void): void {
+    this.once(() => {
+      operation();
+      return undefined;
+    });
+  }
+
+  serial(table: Table): number {
+    return this.once(() => {
+      const count = (this.#sequences.get(table.name) ?? 0) + 1;
+      this.#sequences = new Map(this.#sequences).set(table.name, count);
+      return serialValue(table.position, count);
+    });
+  }
+
+  takeSnapshot(): void {
+    this.own.missed ??= [];
+  }
+
+  /** The snapshot, with what the transaction wrote before this statement. */
+  visibleRows(table: Table): readonly Version[] {
+    const seen = overlay(this.start.committed.rows(table.name), table, this.own.missed ?? []);
+    return overlay(seen, table, this.#earlierWrites);
+  }
+
+  /** The newest committed rows, with all that the transaction has written. */
+  latestRows(table: Table): readonly Version[] {
+    return overlay(this.start.committed.rows(table.name), table, this.own.writes);
+  }
+
+  latest({ table, place }: Pick<Version, "table" | "place">): Version | undefined {
+    const write = this.own.writes.find((other) => other.place === place);
+    return write ? write.row : this.start.committed.find(table, place);
+  }
+
+  /** A first version, with an id that no row has, in any transaction's sight. */
+  newRow(table: Table, values: Row): Version {
+    const isTaken = (place: string): boolean =>
+      this.start.committed.find(table, place) !== undefined ||
+      this.transactions.some(({ writes, missed = [] }) => [...writes, ...missed].some((row) => row.place === place));
+    return table.version(table.freeId(values, isTaken), values);
+  }
+
+  write({ table, place }: Version, row: Version | undefined): void {
+    this.own.writes = [...this.own.writes.filter((write) => write.place !== place), { table, place, row }];
+  }
+
+  hasChanged({ place }: Version): boolean {
+    return this.changes.some((change) => change.row.place === place);
+  }
+
+  note(note: Note): void {
+    if (!this.own.notes.some(({ key }) => key === note.key)) this.own.notes = [...this.own.notes, note];
+  }
+
+  held(resource: string): number {
+    return this.own.locks.get(resource) ?? 0;
+  }
+
+  /** Sets the modes held on a resource, whoever else holds it. */
+  hold(resource: string, modes: number): void {
+    if (modes === this.held(resource)) return;
+    if (this.#locks !== this.own.locks) this.#locks = new Map(this.own.locks);
+    if (modes === 0) this.#locks.delete(resource);
+    else this.#locks.set(resource, modes);
+    this.own.locks = this.#locks;
+  }
+
+  isBlocked(request: LockRequest): boolean {
+    return this.transactions.length > 1 && this.engine.blockers(request, this.own, this.transactions).length > 0;
+  }
+
+  /** Waits until the lock could be had, and does not take it. */
+  waitFor(request: LockRequest): void {
+    if (this.isBlocked(request)) throw new Wait(request);
+  }
+
+  acquire(request: LockRequest): void {
+    this.waitFor(request);
+    this.hold(request.resource, this.held(request.resource) | request.modes);
+  }
+
+  /** The state that the statement leaves, having ended or having stopped to wait. */
+  leave(wants?: LockRequest): State<Note> {
+    const { own, start } = this;
+    let { transactions } = this;
+    if (wants) {
+      own.pause = { wants, journal: this.#journal, earlierWrites: this.#earlierWrites };
+      transactions = [...transactions.filter((other) => other !== own), own];
+    } else if (own.isolation === "read committed") own.missed = undefined;
+    return { committed: start.committed, transactions, sequences: this.#sequences, notes: start.notes };
+  }
+}

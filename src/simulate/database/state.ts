@@ -1,0 +1,93 @@
+import type { Isolation } from "../../model/sql.js";
+import type { Committed, Replacement } from "./snapshot.js";
+import type { DatabaseState, Session } from "./types.js";
+
+/** Anything that a state holds and that its key must tell apart. */
+export interface Keyed {
+  readonly key: string;
+}
+
+/** A row as a snapshot still sees it, though another transaction has changed it and committed. */
+export interface Missed extends Replacement {
+  /** The lock modes that those transactions held on it. */
+  readonly modes: number;
+}
+
+export interface LockRequest {
+  readonly resource: string;
+  /** Bits, whose meaning is the engine's. */
+  readonly modes: number;
+  readonly table?: string;
+}
+
+/** What one primitive operation of a statement gave. */
+export type JournalEntry = undefined | boolean | number | string | Keyed;
+
+/** A statement that stopped half-way. */
+export interface Pause {
+  /** Undefined once there is nothing left to wait for. */
+  readonly wants: LockRequest | undefined;
+  readonly journal: readonly JournalEntry[];
+  /** The transaction's writes when the statement began. */
+  readonly earlierWrites: readonly Replacement[];
+}
+
+/** It has no id and no start time: those would keep equal situations apart. */
+export interface Transaction<Note extends Keyed = Keyed> {
+  readonly session: Session;
+  readonly isolation: Isolation;
+  readonly single: boolean;
+  readonly writes: readonly Replacement[];
+  /** Its snapshot, as the difference from the committed data; undefined while it holds none. */
+  readonly missed: readonly Missed[] | undefined;
+  /** The modes held on each resource. */
+  readonly locks: ReadonlyMap<string, number>;
+  /** The engine's own bookkeeping, as a set. */
+  readonly notes: readonly Note[];
+  readonly pause: Pause | undefined;
+  /** A cache. */
+  key: string | undefined;
+}
+
+export interface State<Note extends Keyed = Keyed> extends DatabaseState {
+  readonly committed: Committed;
+  /** Those that wait are in the order in which they began to. */
+  readonly transactions: readonly Transaction<Note>[];
+  /** How many serial keys each table has given out. A rollback takes none back. */
+  readonly sequences: ReadonlyMap<string, number>;
+  /** The engine's bookkeeping that no transaction owns. It is dropped when the last one ends. */
+  readonly notes: readonly Note[];
+}
+
+export function changed<Note extends Keyed>(
+  transaction: Transaction<Note>,
+  changes: Partial<Transaction<Note>>,
+): Transaction<Note> {
+  return { ...transaction, ...changes, key: undefined };
+}
+
+export function keyOfSet(items: readonly Keyed[]): string {
+  return items
+    .map((item) => item.key)
+    .sort()
+    .join();
+}
+
+function keyOfReplacements(replacements: readonly (Replacement & Partial<Missed>)[]): string {
+  return replacements
+    .map(({ place, row, modes = "" }) => `${place}:${row?.key ?? ""}:${modes}`)
+    .sort()
+    .join();
+}
+
+function keyOfPause({ wants, journal, earlierWrites }: Pause): string {
+  const entries = journal.map((entry) => (typeof entry === "object" ? [entry.key] : entry));
+  return `${wants?.resource}:${wants?.modes}|${keyOfReplacements(earlierWrites)}|${JSON.stringify(entries)}`;
+}
+
+export function describeTransaction({ isolation, single, writes, missed, locks, notes, pause }: Transaction): string {
+  const held = Array.from(locks, ([resource, modes]) => `${resource}:${modes}`).sort();
+  const snapshot = missed ? keyOfReplacements(missed) : "-";
+  const stopped = pause ? keyOfPause(pause) : "";
+  return `${isolation}${single}|${keyOfReplacements(writes)}|${snapshot}|${held}|${keyOfSet(notes)}|${stopped}`;
+}

@@ -1,0 +1,85 @@
+import type { Comparison, Expr, Value } from "../../../model/sql.js";
+import { boundsOf, type Evaluate } from "../../expression/compile.js";
+import type { Frame } from "./frame.js";
+import type { Scope, Tracked } from "./scope.js";
+
+/** A condition in a form that an index can look up. */
+export interface Restriction {
+  readonly slot: number;
+  readonly column: string;
+  /** "in" is equality with any of several values. */
+  readonly op: Exclude<Comparison, "<>"> | "in" | "is null";
+  readonly values: Tracked<(frame: Frame) => readonly Value[]>;
+}
+
+/** One of the parts that AND joins. */
+export interface Condition extends Tracked<Evaluate<Frame>> {
+  readonly restrictions: readonly Restriction[];
+}
+
+const MIRRORED = { "=": "=", "<": ">", "<=": ">=", ">": "<", ">=": "<=" } as const;
+
+function partsOf(expr: Expr, op: "and" | "or"): Expr[] {
+  if (expr.kind === "between" && op === "and") return partsOf(boundsOf(expr), op);
+  return expr.kind === "binary" && expr.op === op ? [...partsOf(expr.left, op), ...partsOf(expr.right, op)] : [expr];
+}
+
+function restrict(
+  operand: Expr,
+  op: Restriction["op"],
+  scope: Scope,
+  make: () => Restriction["values"]["compiled"],
+): Restriction[] {
+  if (operand.kind !== "column") return [];
+  const binding = scope.resolve(operand);
+  return binding ? [{ slot: binding.slot, column: operand.name, op, values: scope.track(make) }] : [];
+}
+
+function restrictTo(operand: Expr, op: Restriction["op"], list: readonly Expr[], scope: Scope): Restriction[] {
+  return restrict(operand, op, scope, () => {
+    const items = list.map((item) => scope.compile(item));
+    return (frame) => items.map((item) => item(frame));
+  });
+}
+
+/** `a = 1 OR a = 2` is `a IN (1, 2)`. */
+function restrictToAny(expr: Expr, scope: Scope): Restriction[] {
+  const options = partsOf(expr, "or").map((part) => restrictionsOf(part, scope)[0]);
+  const [first] = options;
+  const alike = options.filter(
+    (option): option is Restriction =>
+      (option?.op === "=" || option?.op === "in") && option.slot === first?.slot && option.column === first.column,
+  );
+  if (!first || alike.length < options.length) return [];
+  const compiled = (frame: Frame): Value[] => alike.flatMap(({ values }) => values.compiled(frame));
+  return [
+    { ...first, op: "in", values: { compiled, slots: new Set(alike.flatMap(({ values }) => [...values.slots])) } },
+  ];
+}
+
+function restrictionsOf(expr: Expr, scope: Scope): Restriction[] {
+  if (expr.kind === "column") return restrictTo(expr, "=", [{ kind: "literal", value: true }], scope);
+  if (expr.kind === "binary") {
+    if (expr.op === "or") return restrictToAny(expr, scope);
+    if (!(expr.op in MIRRORED)) return [];
+    const op = expr.op as keyof typeof MIRRORED;
+    return [
+      ...restrictTo(expr.left, op, [expr.right], scope),
+      ...restrictTo(expr.right, MIRRORED[op], [expr.left], scope),
+    ];
+  }
+  if (!("negated" in expr) || expr.negated) return [];
+  if (expr.kind === "isNull") return restrictTo(expr.operand, "is null", [], scope);
+  if (expr.kind === "in") return restrictTo(expr.operand, expr.list.length === 1 ? "=" : "in", expr.list, scope);
+  return restrict(expr.operand, "in", scope, () => {
+    const query = scope.subquery(expr.query);
+    return (frame) => query.rows(frame).map(([value = null]) => value);
+  });
+}
+
+export function compileConditions(expr: Expr | undefined, scope: Scope): Condition[] {
+  return (expr ? partsOf(expr, "and") : []).map((part) => ({
+    ...scope.track(() => scope.compile(part)),
+    restrictions: restrictionsOf(part, scope),
+  }));
+}

@@ -1,0 +1,81 @@
+import type { Expr, Select, Value } from "../../../model/sql.js";
+import type { Evaluate } from "../../expression/compile.js";
+import { isTrue, keyOfValues } from "../../expression/values.js";
+import { groupTuples } from "./aggregates.js";
+import { compileCount, compileSortKey, type Delivery, deliver, noteReads } from "./delivery.js";
+import { type Frame, isStored, type Tuple } from "./frame.js";
+import { compileJoin, type Join } from "./join.js";
+import { compileOutputs, type Output } from "./output.js";
+import type { Relation, Scope } from "./scope.js";
+
+/** ORDER BY and GROUP BY may give an output's position or name. */
+function outputNamed(expr: Expr, outputs: readonly Output[]): Evaluate<Frame> | undefined {
+  if (expr.kind === "literal" && typeof expr.value === "number") return outputs[expr.value - 1]?.evaluate;
+  if (expr.kind !== "column" || expr.table !== undefined) return undefined;
+  return outputs.find(({ name }) => name === expr.name)?.evaluate;
+}
+
+/** Compiles GROUP BY, HAVING and DISTINCT. It comes last, when the scope knows all its aggregates. */
+function compileReshape(select: Select, join: Join, outputs: readonly Output[], scope: Scope): Delivery["reshape"] {
+  const keys = select.groupBy.map(
+    (expr) => (expr.kind === "literal" ? outputNamed(expr, outputs) : undefined) ?? scope.compile(expr),
+  );
+  const having = select.having && scope.compile(select.having);
+  const grouped = keys.length > 0 || scope.aggregates.length > 0;
+  if (!grouped && !having && !select.distinct) return undefined;
+  return (frame, found) => {
+    for (const tuple of found) noteReads(frame, tuple, join);
+    const seen = new Set<string>();
+    const keeps = (tuple: Tuple): boolean => {
+      frame.tuple = tuple;
+      if (having && !isTrue(having(frame))) return false;
+      return !select.distinct || seen.size < seen.add(keyOfValues(outputs.map(({ evaluate }) => evaluate(frame)))).size;
+    };
+    return (grouped ? groupTuples(frame, found, keys, scope) : found).filter(keeps);
+  };
+}
+
+/** Locks the rows of the frame's tuple. False when one is gone or skipped, or has changed and no longer matches. */
+function lockTuple(frame: Frame, join: Join): boolean {
+  let replaced = false;
+  for (const { slot, scan } of join.scans) {
+    const row = frame.tuple[slot];
+    if (!scan.lock || !isStored(row)) continue;
+    const newest = frame.reader.lock(row, scan.lock);
+    if (!newest) return false;
+    frame.tuple[slot] = newest;
+    replaced ||= newest !== row;
+  }
+  return !replaced || join.recheck(frame);
+}
+
+export function compileSelect(select: Select, outer: Scope): Relation {
+  const scope = outer.inner(select.with);
+  const join = compileJoin(select, scope);
+  const outputs = compileOutputs(select.items, scope.bindings, scope);
+  for (const { name, evaluate } of outputs) scope.aliases.set(name, evaluate);
+  const sortKeys = select.orderBy.map((ordering) =>
+    compileSortKey(ordering, outputNamed(ordering.expr, outputs) ?? scope.compile(ordering.expr), scope),
+  );
+  const limitOf = compileCount(select.limit, Number.POSITIVE_INFINITY, scope);
+  const offsetOf = compileCount(select.offset, 0, scope);
+  const delivery = { join, sortKeys, gathers: false, reshape: compileReshape(select, join, outputs, scope) };
+  return {
+    columns: outputs.map(({ name }) => name),
+    rows: (frame, wanted = Number.POSITIVE_INFINITY) => {
+      const around = frame.tuple;
+      const rows: Value[][] = [];
+      let toSkip = offsetOf(frame);
+      const take = (): boolean => {
+        // The rows that OFFSET skips are locked too.
+        if (select.lock && !lockTuple(frame, join)) return false;
+        if (toSkip-- <= 0) rows.push(outputs.map(({ evaluate }) => evaluate(frame)));
+        return true;
+      };
+      const limit = Math.min(limitOf(frame), wanted) + toSkip;
+      deliver(frame, delivery, { limit, particular: !Number.isFinite(wanted), take });
+      frame.tuple = around;
+      return rows;
+    },
+  };
+}

@@ -1,0 +1,56 @@
+/** What went wrong with a server, in words that hold no part of its address. */
+export class ServerError extends Error {
+  constructor(
+    message: string,
+    /** PostgreSQL's SQLSTATE, MySQL's `ER_` name, or the system's own code. */
+    readonly code?: string,
+  ) {
+    super(message);
+    this.name = "ServerError";
+  }
+}
+
+export const TIMED_OUT = "ETIMEDOUT";
+
+const REASONS: readonly (readonly [RegExp, string])[] = [
+  [/^ECONNREFUSED/, "the connection was refused"],
+  [/^(?:ENOTFOUND|EAI_AGAIN)/, "the host was not found"],
+  [/^(?:EHOSTUNREACH|ENETUNREACH|ETIMEDOUT)/, "the host cannot be reached"],
+  [/^(?:ECONNRESET|EPIPE|PROTOCOL_CONNECTION_LOST)/, "the connection was lost"],
+  [/^(?:28P01|28000|ER_ACCESS_DENIED_ERROR|ER_DBACCESS_DENIED_ERROR|WRONGPASS|NOAUTH)/, "the login was refused"],
+  [/^(?:3D000|ER_BAD_DB_ERROR)/, "the database does not exist"],
+  [/^(?:\w*CERT|ERR_TLS|ERR_SSL|UNABLE_TO_VERIFY|HANDSHAKE_\w*SSL)/, "the TLS handshake failed"],
+];
+
+function withoutAddress(message: string, url: string): string {
+  if (!URL.canParse(url)) return "the server refused it";
+  const { password, hostname, username, searchParams } = new URL(url);
+  const decoded = (part: string): string =>
+    new URLSearchParams(`part=${part.replaceAll("+", "%2B")}`).get("part") ?? "";
+  const secrets = [url, password, decoded(password), hostname, searchParams.get("password"), searchParams.get("host")];
+  const hidden = secrets.reduce<string>((text, secret) => (secret ? text.replaceAll(secret, "***") : text), message);
+  return username ? hidden.replaceAll(`'${decoded(username)}'@`, "***@") : hidden;
+}
+
+/** A driver's words about connecting name the host and the user, so they are never passed on. */
+export function failureOf(error: unknown, url: string, during: "connecting" | "querying"): ServerError {
+  if (error instanceof ServerError) return error;
+  const { code: given, message = "" } = error as { code?: unknown; message?: string };
+  const code = typeof given === "string" && /^\w+$/.test(given) ? given : undefined;
+  const reason = REASONS.find(([pattern]) => pattern.test(code ?? message))?.[1];
+  if (reason) return new ServerError(reason, code);
+  if (during === "querying") return new ServerError(withoutAddress(message, url), code);
+  return new ServerError(`the connection failed${code ? ` (${code})` : ""}`, code);
+}
+
+/** Calls `abandon`, which should drop the connection, when the work takes more than `limit` milliseconds. */
+export function withinTime<T>(work: Promise<T>, limit: number, abandon: () => void): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void => {
+      reject(new ServerError(`no answer came within ${limit / 1000}s`, TIMED_OUT));
+      abandon();
+    };
+    const timer = setTimeout(giveUp, Math.min(limit, 2 ** 31 - 1));
+    work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}

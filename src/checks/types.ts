@@ -11,12 +11,20 @@ export interface AuditContext {
   readonly design: Design;
 }
 
+/** A reference, with the entity that holds it. */
+export interface Relation {
+  readonly child: Entity;
+  readonly reference: Reference;
+}
+
 /** The parts of the design that a flaw is about: what a fix needs to know. */
 export interface Site {
   readonly entity?: Entity;
   readonly column?: string;
   readonly key?: Key;
   readonly reference?: Reference;
+  /** All of them, where a flaw is about several references. */
+  readonly relations?: readonly Relation[];
   readonly lifecycle?: Lifecycle;
   readonly state?: string;
   readonly transition?: Transition;

@@ -1,7 +1,69 @@
-import type { Check } from "../types.js";
+import type { Design } from "../../model/design.js";
+import type { Entity } from "../../model/entity.js";
+import type { Safeguard } from "../../model/report.js";
+import { readsOf } from "../statements.js";
+import type { Check, Flaw, Survey } from "../types.js";
+import { counted, listed } from "../wording.js";
+import { cascadeBomb, isKept } from "./cascade-bomb.js";
+import { circularReference } from "./circular-reference.js";
+import { deletionTrees } from "./deletion-tree.js";
+import { hasKeyOnPair, junctionDuplicates, linkEvidence } from "./junction-duplicates.js";
+import { missingDeletePolicy } from "./missing-delete-policy.js";
+import { nullableRelation } from "./nullable-relation.js";
+import { orphanRecords } from "./orphan-records.js";
+import { relationsOf } from "./relations.js";
+import { setNullConflict } from "./set-null-conflict.js";
+import { ghostReads, softDeleteGhost } from "./soft-delete-ghost.js";
+import { softDeleteUnique } from "./soft-delete-unique.js";
+
+function safeguardsOf(design: Design, entity: Entity): Safeguard[] {
+  const { references, keys, softDelete } = entity;
+  const blockers = references.filter(({ onDelete }) => onDelete === "restrict").map(({ parent }) => parent);
+  const isFiltered = readsOf(design, entity.name).length > 0 && ghostReads(design, entity).length === 0;
+  const techniques = [
+    isKept(entity) && blockers.length > 0 && `foreign key that blocks deleting ${listed(blockers, "or")}`,
+    linkEvidence(entity) && hasKeyOnPair(entity) && "unique key on the pair",
+    softDelete && isFiltered && "soft delete that every query heeds",
+    softDelete && keys.some(({ kind, where }) => kind === "unique" && where) && "partial unique index",
+    references.some(({ deferred }) => deferred) && "foreign key checked at commit",
+  ];
+  return techniques.flatMap((technique) => (technique ? [{ subject: entity.name, technique }] : []));
+}
+
+function survey(design: Design, flaws: readonly Flaw[]): Survey {
+  const relations = relationsOf(design);
+  const softDeleted = design.entities.filter(({ softDelete }) => softDelete !== undefined);
+  const sketched = design.entities.filter((entity) => entity.sketched).map(({ name }) => name);
+  if (relations.length === 0 && softDeleted.length === 0) {
+    return { notApplicable: "no relations and no soft deletes", bounds: [] };
+  }
+  // Silence has its options, and a query's flaw is not a flaw of deletion.
+  const flawed = flaws
+    .filter(({ rule }) => rule === "cascade-bomb" || rule === "orphan-records" || rule === "set-null-conflict")
+    .flatMap(({ site }) => site.relations?.map(({ reference }) => reference) ?? site.reference ?? []);
+  return {
+    bounds: [
+      `${counted(relations.length, "relation")} among ${counted(design.entities.length, "table")}`,
+      ...(softDeleted.length > 0 ? [`every query on ${counted(softDeleted.length, "soft-deleted table")}`] : []),
+      ...(sketched.length > 0 ? [`only the keys that are shown for ${listed(sketched)}`] : []),
+    ],
+    exhibits: deletionTrees(design, new Set(flawed)),
+    safeguards: design.entities.flatMap((entity) => safeguardsOf(design, entity)),
+  };
+}
 
 export const dataIntegrity: Check = {
   name: "data-integrity",
-  rules: [],
-  survey: () => ({ bounds: [], gaps: ["no rule is built yet"] }),
+  rules: [
+    cascadeBomb,
+    orphanRecords,
+    missingDeletePolicy,
+    setNullConflict,
+    softDeleteGhost,
+    softDeleteUnique,
+    nullableRelation,
+    circularReference,
+    junctionDuplicates,
+  ],
+  survey: ({ design }, flaws) => survey(design, flaws),
 };

@@ -1,7 +1,90 @@
-import type { Check } from "../types.js";
+import { groupBy } from "../../model/collections.js";
+import type { Design } from "../../model/design.js";
+import type { Safeguard } from "../../model/report.js";
+import type { Check, Flaw, Survey } from "../types.js";
+import { counted, spokenDuration } from "../wording.js";
+import { ambiguousTransition } from "./ambiguous-transition.js";
+import { implicitState, stateFieldsOf } from "./implicit-state.js";
+import { type Machine, machinesOf } from "./machine.js";
+import { matrixOf } from "./matrix.js";
+import { missingInitialState } from "./missing-initial-state.js";
+import { missingTransition } from "./missing-transition.js";
+import { askForEnds, askHowMade } from "./questions.js";
+import { resurrection } from "./resurrection.js";
+import { unenforcedGuard } from "./unenforced-guard.js";
+import { unreachableState } from "./unreachable-state.js";
+import { movesOf, statesRequiredBy } from "./uses.js";
+import { zombieState } from "./zombie-state.js";
+
+function safeguardsOf(design: Design, { entity, lifecycle, label }: Machine): Safeguard[] {
+  const moves = movesOf(design, entity, lifecycle.field);
+  const areGuarded = moves.every(
+    ({ statement }) => statement.kind === "update" && statesRequiredBy(statement.where, lifecycle.field),
+  );
+  const timeouts = lifecycle.transitions.flatMap(({ from, after }) =>
+    after === undefined ? [] : [`timeout out of ${from} after ${spokenDuration(after)}`],
+  );
+  const techniques = [
+    ...(moves.length > 0 && areGuarded ? ["every update names the state it leaves"] : []),
+    ...timeouts,
+  ];
+  return techniques.map((technique) => ({ subject: label, technique }));
+}
+
+function boundsOf(machines: readonly Machine[]): string[] {
+  const total = (size: (machine: Machine) => number): number => machines.reduce((sum, each) => sum + size(each), 0);
+  const states = counted(
+    total((machine) => machine.states.length),
+    "state",
+  );
+  const transitions = counted(
+    total((machine) => machine.lifecycle.transitions.length),
+    "transition",
+  );
+  const open = machines.filter(({ terminal }) => terminal.size === 0).length;
+  return [
+    `every path of ${counted(machines.length, "lifecycle")} (${states}, ${transitions})`,
+    ...(open > 0 ? [`dead ends not judged in ${counted(open, "lifecycle")} with no terminal state`] : []),
+  ];
+}
+
+function survey(design: Design, flaws: readonly Flaw[]): Survey {
+  const machines = machinesOf(design);
+  const fields = design.entities.flatMap(stateFieldsOf);
+  const lists = fields.filter(({ lifecycle }) => !lifecycle?.transitions.length);
+  const flawsOf = groupBy(flaws, ({ site }) => site.lifecycle);
+  const flawedIn = ({ lifecycle }: Machine): string[] =>
+    flawsOf.get(lifecycle)?.flatMap(({ site }) => site.state ?? []) ?? [];
+  return {
+    notApplicable:
+      machines.length > 0 ? undefined : lists.length > 0 ? "states but no transitions" : "stateless design",
+    bounds: machines.length > 0 ? boundsOf(machines) : [],
+    exhibits: machines.map((machine) => matrixOf(machine, flawedIn(machine))),
+    questions: machines.flatMap((machine) => [...askForEnds(machine), ...askHowMade(design, machine)]),
+    safeguards: [
+      ...machines.flatMap((machine) => safeguardsOf(design, machine)),
+      ...fields
+        .filter(({ allowed }) => allowed)
+        .map(({ entity, field }) => ({ subject: `${entity.name}.${field}`, technique: "enum or CHECK on the states" })),
+    ],
+    assumptions: lists.map(
+      ({ entity, field }) =>
+        `${entity.name}.${field} has states but no transitions, so any change is taken as allowed.`,
+    ),
+  };
+}
 
 export const stateMachine: Check = {
   name: "state-machine",
-  rules: [],
-  survey: () => ({ bounds: [], gaps: ["no rule is built yet"] }),
+  rules: [
+    zombieState,
+    unreachableState,
+    resurrection,
+    implicitState,
+    missingInitialState,
+    ambiguousTransition,
+    missingTransition,
+    unenforcedGuard,
+  ],
+  survey: ({ design }, flaws) => survey(design, flaws),
 };

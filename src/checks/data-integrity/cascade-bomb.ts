@@ -1,0 +1,146 @@
+import { memoised } from "../../model/collections.js";
+import type { Design, Severity } from "../../model/design.js";
+import type { Entity } from "../../model/entity.js";
+import { closedComponents, postOrder } from "../graph.js";
+import type { Flaw, Inquiry, Relation, Rule } from "../types.js";
+import { arrowed, listed } from "../wording.js";
+import { setPolicies } from "./edits.js";
+import { soundsLikeAccounting } from "./names.js";
+import { cascades, cascadesFrom, deleterOf, nameOf, relationsOf } from "./relations.js";
+
+/** A cascade through this many references is more than a reader of one table can foresee. */
+export const LONG_CHAIN = 3;
+const ANCESTORS_NAMED = 4;
+
+export function isKept(entity: Entity): boolean {
+  return entity.retention === "keep" || (entity.retention === undefined && soundsLikeAccounting(entity));
+}
+
+/** The entities whose deletion cascades to this one, nearest first. */
+function ancestorsOf(design: Design, relation: Relation, parents: ReadonlyMap<string, string>): string[] {
+  const ancestors = new Set([relation.reference.parent]);
+  for (const name of ancestors) {
+    const parent = parents.get(name);
+    if (parent !== undefined && ancestors.size < ANCESTORS_NAMED) ancestors.add(parent);
+  }
+  return [...ancestors].map((name) => {
+    const deleter = deleterOf(design, name);
+    return deleter ? `${name} (${deleter.name})` : name;
+  });
+}
+
+function askWhetherKept(relation: Relation): Inquiry {
+  const { child, reference } = relation;
+  return {
+    key: ["keep", child.name, ...reference.columns],
+    text: `Must rows of ${child.name} outlive their row of ${reference.parent}?`,
+    span: reference.span,
+    options: [
+      {
+        key: "A",
+        label: "Yes: keep them, and refuse the delete",
+        edit: setPolicies([{ child: { ...child, retention: "keep" }, reference }], () => "restrict"),
+      },
+      {
+        key: "B",
+        label: `No: ${child.name} is disposable`,
+        edit: { entities: [{ ...child, retention: "disposable" }] },
+      },
+    ],
+    recommended: "A",
+  };
+}
+
+function directFlaw(relation: Relation, ancestors: readonly string[]): Flaw {
+  const { child, reference } = relation;
+  const isGuess = child.retention !== "keep" && isKept(child);
+  const severity: Severity = isKept(child) ? "critical" : "high";
+  const kept = isGuess ? "and by its name that is a record to keep" : "which must be kept";
+  const harm = isKept(child) ? kept : "which may be thousands: one long transaction locks them all";
+  return {
+    rule: "cascade-bomb",
+    subject: reference.parent,
+    detail: [child.name, ...reference.columns],
+    span: reference.span,
+    severity,
+    confidence: isGuess ? "suspected" : "confirmed",
+    readings: isGuess ? [`line ${child.span.line}: the name ${child.name} read as: retention: keep`] : [],
+    message: `Deleting a row of ${listed(ancestors, "or")} cascades through ${nameOf(relation)} and erases its rows of ${child.name}, ${harm}.`,
+    test: isKept(child)
+      ? `Delete a row of ${reference.parent} that has ${child.name}, and assert that they are all still there.`
+      : `Delete a row of ${reference.parent} that has 100,000 ${child.name}, and assert that no statement deletes more than one batch.`,
+    site: { entity: child, reference, relations: [relation] },
+    question: isGuess ? askWhetherKept(relation) : undefined,
+  };
+}
+
+function isHarmful(relation: Relation): boolean {
+  return cascades(relation) && (isKept(relation.child) || relation.child.size === "large");
+}
+
+function below(design: Design, parent: string): string[] {
+  return cascadesFrom(design, parent).map(({ child }) => child.name);
+}
+
+interface Chain {
+  readonly length: number;
+  readonly first?: Relation;
+}
+
+/** The longest cascade below each entity, not counting cycles, and ending before a reference that has its own flaw. */
+const longestChains = memoised((design: Design): ReadonlyMap<string, Chain> => {
+  const chains = new Map<string, Chain>();
+  for (const name of postOrder(tops(design), (parent) => below(design, parent))) {
+    let longest: Chain = { length: 0 };
+    for (const first of cascadesFrom(design, name)) {
+      const rest = chains.get(first.child.name);
+      if (rest && !isHarmful(first) && rest.length >= longest.length) longest = { length: rest.length + 1, first };
+    }
+    chains.set(name, longest);
+  }
+  return chains;
+});
+
+/** The entities that no other cascades to; of a cycle, the first. */
+const tops = memoised((design: Design): string[] => {
+  const above = new Map(
+    design.entities.map((child) => [
+      child.name,
+      child.references.filter((reference) => cascades({ child, reference })).map(({ parent }) => parent),
+    ]),
+  );
+  return closedComponents([...above.keys()], (name) => above.get(name) ?? []).flatMap((cycle) => cycle.slice(0, 1));
+});
+
+function chainFlaw(root: string, chains: ReadonlyMap<string, Chain>): Flaw[] {
+  const relations: Relation[] = [];
+  for (let at = chains.get(root)?.first; at; at = chains.get(at.child.name)?.first) relations.push(at);
+  const [first] = relations;
+  if (!first || relations.length < LONG_CHAIN) return [];
+  const path = [root, ...relations.map(({ child }) => child.name)];
+  return [
+    {
+      rule: "cascade-bomb",
+      subject: root,
+      detail: [],
+      span: first.reference.span,
+      severity: "med",
+      confidence: "confirmed",
+      message: `Deleting one row of ${root} cascades through ${relations.length} references (${arrowed(path)}), so one statement erases rows that its author never sees.`,
+      test: `Delete a row of ${root} with rows at every level below it, and assert which of them are left.`,
+      site: { relations },
+    },
+  ];
+}
+
+export const cascadeBomb: Rule = {
+  id: "cascade-bomb",
+  check({ design }) {
+    const cascading = relationsOf(design).filter(cascades);
+    const parents = new Map(cascading.toReversed().map(({ child, reference }) => [child.name, reference.parent]));
+    const direct = cascading
+      .filter(isHarmful)
+      .map((relation) => directFlaw(relation, ancestorsOf(design, relation, parents)));
+    return [...direct, ...tops(design).flatMap((root) => chainFlaw(root, longestChains(design)))];
+  },
+};

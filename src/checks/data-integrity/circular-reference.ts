@@ -1,0 +1,68 @@
+import { groupBy } from "../../model/collections.js";
+import { components, shortestCycle } from "../graph.js";
+import type { Flaw, Relation, Rule } from "../types.js";
+import { arrowed } from "../wording.js";
+import { evidenceFrom, isRequired, nameOf, relationsOf } from "./relations.js";
+
+/** Entities that all lead to each other. */
+interface Knot {
+  readonly members: readonly string[];
+  /** All the relations among the members. */
+  readonly relations: readonly Relation[];
+  readonly cycle: readonly Relation[];
+}
+
+function knotsIn(relations: readonly Relation[]): Knot[] {
+  const byChild = groupBy(relations, ({ child }) => child.name);
+  const parentOf = ({ reference }: Relation): string => reference.parent;
+  return components([...byChild.keys()], (name) => byChild.get(name)?.map(parentOf) ?? []).flatMap((names) => {
+    const members = names.toSorted();
+    const inside = new Set(members);
+    const within = (name: string): Relation[] => byChild.get(name)?.filter((each) => inside.has(parentOf(each))) ?? [];
+    const cycle = shortestCycle(members[0] ?? "", within, parentOf);
+    return cycle.length > 0 ? { members, relations: members.flatMap(within), cycle } : [];
+  });
+}
+
+function consequenceOf({ cycle }: Knot, isRigid: boolean): string {
+  if (!isRigid) return "No order of inserts, deletes or restores suits them all: a link must be set in a second step.";
+  return cycle.length === 1
+    ? "The reference is required, so the first row has nothing to point at but itself."
+    : "Each reference is required and checked at once, so none of these rows can be inserted first.";
+}
+
+function flawsOf(knot: Knot, isRigid: boolean): Flaw[] {
+  const { cycle, relations } = knot;
+  const [first] = cycle;
+  if (!first) return [];
+  const { child, reference } = first;
+  const sketched = cycle.find((relation) => relation.child.sketched);
+  return [
+    {
+      rule: "circular-reference",
+      subject: child.name,
+      detail: isRigid ? ["required"] : [],
+      span: reference.span,
+      severity: isRigid ? "high" : "low",
+      ...(isRigid && sketched ? evidenceFrom(sketched.child) : { confidence: "confirmed" }),
+      message: `The references form a cycle: ${arrowed([...cycle.map(nameOf), child.name])}. ${consequenceOf(knot, isRigid)}`,
+      test: `On an empty database, create one row of each table in the cycle; then delete them all.`,
+      site: { entity: child, reference, relations },
+    },
+  ];
+}
+
+export const circularReference: Rule = {
+  id: "circular-reference",
+  check({ design }) {
+    // A line of a diagram that names no column does not say which side holds the key.
+    const keys = relationsOf(design).filter(({ reference }) => reference.enforced && reference.columns.length > 0);
+    const rigid = knotsIn(keys.filter((relation) => isRequired(relation) && !relation.reference.deferred));
+    const told = new Set(rigid.flatMap(({ members }) => members));
+    // An optional reference to its own table is an ordinary tree.
+    const loose = knotsIn(keys.filter(({ child, reference }) => reference.parent !== child.name)).filter(
+      ({ members }) => !members.some((name) => told.has(name)),
+    );
+    return [...rigid.flatMap((knot) => flawsOf(knot, true)), ...loose.flatMap((knot) => flawsOf(knot, false))];
+  },
+};

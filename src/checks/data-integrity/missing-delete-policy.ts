@@ -1,0 +1,128 @@
+import { groupBy, unique } from "../../model/collections.js";
+import { type Design, named } from "../../model/design.js";
+import type { Entity } from "../../model/entity.js";
+import type { Flaw, Inquiry, Relation, Rule } from "../types.js";
+import { listed } from "../wording.js";
+import { setPolicies } from "./edits.js";
+import { askAboutLiveChildren, undecidedChildren } from "./live-children.js";
+import { choicesFor, SOFT_DELETE_CHOICE, suitedPolicy } from "./policies.js";
+import { deletedEntities, deleterOf, nameOf, relationsOf } from "./relations.js";
+import { softDeleteParent } from "./soft-deletion.js";
+
+type Group = readonly [Relation, ...Relation[]];
+
+/** Whether the design leaves open what a real delete does, and such a delete is to be expected. */
+export function isUndecided(design: Design, { reference }: Relation): boolean {
+  if (!reference.enforced || reference.onDelete !== "unstated") return false;
+  const parent = named(design.entities, reference.parent);
+  const neverGoes = parent?.softDelete !== undefined || parent?.retention === "keep";
+  return !neverGoes || deletedEntities(design).has(reference.parent);
+}
+
+/**
+ * The names of the decision that a relation belongs to. Where an operation deletes the parent, each relation is asked
+ * about. Elsewhere nothing presses, and one answer serves a parent, or all the lines of diagrams, which cannot say.
+ */
+function decisionOf(design: Design, { child, reference }: Relation): string[] {
+  if (deleterOf(design, reference.parent)) return [reference.parent, child.name, ...reference.columns];
+  return child.sketched ? ["diagrams"] : [reference.parent];
+}
+
+function parentsOf(group: Group): string[] {
+  return unique(group.map(({ reference }) => reference.parent));
+}
+
+function mixedOption(group: Group): Inquiry["options"] {
+  const byPolicy = [...groupBy(group, suitedPolicy)];
+  if (byPolicy.length < 2) return [];
+  const label = byPolicy.map(([policy, relations]) => `${policy} for ${listed(relations.map(nameOf))}`).join("; ");
+  return [{ key: "E", label: `each as suits it: ${label}`, edit: setPolicies(group, suitedPolicy) }];
+}
+
+function askForPolicy(design: Design, group: Group, decision: readonly string[]): Inquiry {
+  const [first] = group;
+  const parents = parentsOf(group);
+  const soft = parents.length === 1 ? softDeleteParent(design, group) : undefined;
+  const softOption = {
+    key: SOFT_DELETE_CHOICE.key,
+    label: `${SOFT_DELETE_CHOICE.label}: only mark the row of ${first.reference.parent}`,
+    tradeOff: "Every query must leave marked rows out.",
+    edit: soft,
+  };
+  const mixed = mixedOption(group);
+  const choices = choicesFor(group);
+  const children = listed(unique(group.map(({ child }) => child.name)));
+  return {
+    key: ["on-delete", ...decision],
+    text: `When a row of ${listed(parents, "or")} is deleted, what becomes of its ${children}?`,
+    span: first.reference.span,
+    options: [
+      ...choices.map(({ key, policy, label, effect, tradeOff }) => ({
+        key,
+        label: `${label}: ${effect}`,
+        tradeOff,
+        edit: setPolicies(group, () => policy),
+      })),
+      ...(soft ? [softOption] : []),
+      ...mixed,
+    ],
+    recommended: mixed[0]?.key ?? choices.find(({ policy }) => policy === suitedPolicy(first))?.key ?? "C",
+  };
+}
+
+function silentFlaw(design: Design, group: Group): Flaw {
+  const [first] = group;
+  const { child, reference } = first;
+  const decision = decisionOf(design, first);
+  const [subject = "", ...detail] = decision;
+  const parents = listed(parentsOf(group), "or");
+  const deleter = deleterOf(design, reference.parent);
+  const outcome = child.sketched
+    ? "Whoever writes the schema will decide."
+    : `By default the database refuses, so ${deleter?.name ?? "such a delete"} fails with a constraint error.`;
+  return {
+    rule: "missing-delete-policy",
+    subject: parentsOf(group).length > 1 ? subject : reference.parent,
+    detail,
+    span: reference.span,
+    severity: "low",
+    confidence: "confirmed",
+    message: `Nothing says what deleting a row of ${parents} does to ${listed(unique(group.map(nameOf)))}. ${outcome}`,
+    test: `Delete a row of ${reference.parent} that has ${child.name}, and assert what becomes of them.`,
+    site: { entity: child, reference, relations: group },
+    question: askForPolicy(design, group, decision),
+  };
+}
+
+function softDeleteFlaws(design: Design, parent: Entity): Flaw[] {
+  const relations = undecidedChildren(design, parent);
+  const [first] = relations;
+  if (!first) return [];
+  const children = listed(unique(relations.map(({ child }) => child.name)));
+  return [
+    {
+      rule: "missing-delete-policy",
+      subject: parent.name,
+      detail: ["soft"],
+      span: first.reference.span,
+      severity: "low",
+      confidence: "confirmed",
+      message: `Nothing says what a soft delete of ${parent.name} does to its live ${children}. Setting ${parent.softDelete} fires no foreign key, so they stay visible under a parent that is not.`,
+      test: `Soft-delete a row of ${parent.name} that has ${first.child.name}, and assert what becomes of them.`,
+      site: { entity: parent, column: parent.softDelete, relations },
+      question: askAboutLiveChildren(design, parent, relations),
+    },
+  ];
+}
+
+export const missingDeletePolicy: Rule = {
+  id: "missing-delete-policy",
+  check({ design }) {
+    const undecided = relationsOf(design).filter((relation) => isUndecided(design, relation));
+    const groups = groupBy(undecided, (relation) => JSON.stringify(decisionOf(design, relation)));
+    return [
+      ...[...groups.values()].map((group) => silentFlaw(design, group)),
+      ...design.entities.flatMap((entity) => softDeleteFlaws(design, entity)),
+    ];
+  },
+};

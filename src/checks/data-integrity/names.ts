@@ -1,0 +1,41 @@
+import pluralize from "pluralize";
+import type { Entity } from "../../model/entity.js";
+import { wordsOf } from "../wording.js";
+
+/** What a table's name suggests. A finding that rests on one of these is only suspected. */
+function nounsOf(name: string): string[] {
+  return wordsOf(name).map((word) => pluralize.singular(word));
+}
+
+function endsIn(pattern: RegExp): (entity: Pick<Entity, "name">) => boolean {
+  const results = new Map<string, boolean>();
+  return ({ name }) => {
+    const result = results.get(name) ?? pattern.test(nounsOf(name).join(" "));
+    results.set(name, result);
+    return result;
+  };
+}
+
+export const soundsLikeAccounting = endsIn(
+  /(?<!sort|display)(^| )(order|payment|invoice|ledger|refund|payout|receipt|transaction|(ledger|journal) (entry|line)|payment record|audit (log|trail))$/,
+);
+
+export const soundsDisposable = endsIn(
+  /(^| )(session|token|key|code|notification|cart|preference|setting|draft|lock|device|profile|item|line)$/,
+);
+
+/** Each row records that something happened, so the same pair may well come twice. */
+export const soundsLikeOccurrence = endsIn(
+  /(^| )(order|purchase|payment|sale|transfer|redemption|booking|reservation|appointment|loan|rental|ride|trip|visit|view|click|play|download|attempt|call|message|comment|reply|notification|event|log|history|audit|outbox|job|run|task|ticket|session|entry|item|line|use|usage|delivery|shipment|match|game)$/,
+);
+
+export const soundsLikeLink = endsIn(
+  /(^| )(member|membership|enrol?lment|registration|follow|follower|friendship|like|favou?rite|bookmark|vote|participant|attendee|collaborator|link|mapping|map|rel|relation|xref)$/,
+);
+
+/** `book_tags` for `books` and `tags`, in either order. */
+export function isNamedAfter(name: string, first: string, second: string): boolean {
+  const own = nounsOf(name).filter((word) => !["to", "has", "on", "x"].includes(word));
+  const [a, b] = [nounsOf(first), nounsOf(second)];
+  return [[...a, ...b].join(" "), [...b, ...a].join(" ")].includes(own.join(" "));
+}

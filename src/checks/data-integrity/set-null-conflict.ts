@@ -1,0 +1,37 @@
+import { named } from "../../model/design.js";
+import type { Relation, Rule } from "../types.js";
+import { listed } from "../wording.js";
+import { nameOf, relationsOf, requiredColumns } from "./relations.js";
+
+/** The required columns that the delete would clear. `SET DEFAULT` with no default clears too. */
+function wronglyCleared(relation: Relation): string[] {
+  const { child, reference } = relation;
+  if (reference.onDelete === "set null") return requiredColumns(relation);
+  if (reference.onDelete !== "set default" || child.sketched) return [];
+  return requiredColumns(relation).filter((name) => !named(child.columns, name)?.default);
+}
+
+export const setNullConflict: Rule = {
+  id: "set-null-conflict",
+  check: ({ design }) =>
+    relationsOf(design).flatMap((relation) => {
+      const { child, reference } = relation;
+      const columns = wronglyCleared(relation);
+      if (columns.length === 0) return [];
+      const outcome =
+        design.database === "mysql"
+          ? "MySQL refuses to create such a foreign key"
+          : `Deleting a row of ${reference.parent} fails whenever it has ${child.name}`;
+      return {
+        rule: "set-null-conflict",
+        subject: child.name,
+        detail: reference.columns,
+        span: reference.span,
+        severity: "high",
+        confidence: "confirmed",
+        message: `${nameOf(relation)} is to be cleared when its parent goes, but ${listed(columns)} may not be NULL. ${outcome}.`,
+        test: `Delete a row of ${reference.parent} that has ${child.name}, and assert what becomes of them.`,
+        site: { entity: child, reference, relations: [relation] },
+      };
+    }),
+};

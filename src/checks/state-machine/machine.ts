@@ -1,0 +1,108 @@
+import { groupBy, memoised, unique } from "../../model/collections.js";
+import type { Design } from "../../model/design.js";
+import type { Entity, Lifecycle, Transition } from "../../model/entity.js";
+import type { RuleId } from "../../model/rules.js";
+import type { Span } from "../../model/source.js";
+import type { Flaw, Rule, Site } from "../types.js";
+import { initialStatesOf } from "./initial.js";
+import { type Reach, reach } from "./reach.js";
+
+/** What follows from a lifecycle's transitions alone. */
+interface Graph {
+  readonly terminal: ReadonlySet<string>;
+  /** The states that have a path to a terminal one. */
+  readonly finishing: Reach;
+  outgoing(state: string): readonly Transition[];
+  /** Other states only: staying in a state leads nowhere. */
+  successors(state: string): readonly string[];
+  predecessors(state: string): readonly string[];
+  spanOf(state: string): Span;
+  reachedFrom(starts: readonly string[]): Reach;
+}
+
+export interface Machine extends Graph {
+  readonly entity: Entity;
+  readonly lifecycle: Lifecycle;
+  /** "orders.status". */
+  readonly label: string;
+  readonly states: readonly string[];
+  readonly initial: readonly string[];
+}
+
+const graphOf = memoised((lifecycle: Lifecycle): Graph => {
+  const { transitions, terminal } = lifecycle;
+  const leaving = groupBy(transitions, ({ from }) => from);
+  const entering = groupBy(transitions, ({ to }) => to);
+  const spans = new Map(lifecycle.states.map(({ name, span }) => [name, span]));
+  const others = (state: string, names: string[] = []): string[] => unique(names).filter((name) => name !== state);
+  const reversed = transitions.map(({ from, to }) => ({ from: to, to: from }));
+  const reaches = new Map<string, Reach>();
+  return {
+    terminal: new Set(terminal),
+    finishing: terminal.length > 0 ? reach(terminal, reversed) : new Map(),
+    outgoing: (state) => leaving.get(state) ?? [],
+    successors: (state) =>
+      others(
+        state,
+        leaving.get(state)?.map(({ to }) => to),
+      ),
+    predecessors: (state) =>
+      others(
+        state,
+        entering.get(state)?.map(({ from }) => from),
+      ),
+    spanOf: (state) => spans.get(state) ?? lifecycle.span,
+    reachedFrom(starts) {
+      const key = JSON.stringify(starts);
+      const reached = reaches.get(key) ?? reach(starts, transitions);
+      reaches.set(key, reached);
+      return reached;
+    },
+  };
+});
+
+export function machineOf(design: Design, entity: Entity, lifecycle: Lifecycle): Machine {
+  return {
+    ...graphOf(lifecycle),
+    entity,
+    lifecycle,
+    label: `${entity.name}.${lifecycle.field}`,
+    states: lifecycle.states.map((state) => state.name),
+    initial: initialStatesOf(design, entity, lifecycle),
+  };
+}
+
+/** A bare list of states is no machine: it says nothing about moves. */
+export const machinesOf = memoised((design: Design): Machine[] =>
+  design.entities.flatMap((entity) =>
+    entity.lifecycles
+      .filter((lifecycle) => lifecycle.transitions.length > 0)
+      .map((lifecycle) => machineOf(design, entity, lifecycle)),
+  ),
+);
+
+/** The states that a row can be in. With no known start, any of them may be the first. */
+export function reachedIn(machine: Machine): Reach {
+  return machine.reachedFrom(machine.initial.length > 0 ? machine.initial : machine.states);
+}
+
+/** A flaw, without what every flaw of one machine shares. */
+export type MachineFlaw = Omit<Flaw, "rule" | "subject" | "confidence" | "site"> &
+  Partial<Pick<Flaw, "confidence">> & { readonly site?: Site };
+
+export function machineRule(id: RuleId, check: (machine: Machine, design: Design) => MachineFlaw[]): Rule {
+  const flawsOf = (machine: Machine, design: Design): Flaw[] => {
+    const { entity, lifecycle, label } = machine;
+    const isLoose = lifecycle.confidence === "suspected";
+    return check(machine, design).map((flaw) => ({
+      rule: id,
+      subject: entity.name,
+      confidence: lifecycle.confidence,
+      readings: isLoose ? [`line ${lifecycle.span.line} read as the lifecycle of ${label}`] : [],
+      ...flaw,
+      detail: [lifecycle.field, ...flaw.detail],
+      site: { entity, lifecycle, ...flaw.site },
+    }));
+  };
+  return { id, check: ({ design }) => machinesOf(design).flatMap((machine) => flawsOf(machine, design)) };
+}

@@ -1,0 +1,41 @@
+import type { Inquiry } from "../types.js";
+import { listed } from "../wording.js";
+import { editLifecycle } from "./edits.js";
+import { type Machine, machineRule } from "./machine.js";
+
+/** The states that nothing leads to; failing those, the source of the first transition. */
+export function likelyStarts(machine: Machine): string[] {
+  const roots = machine.states.filter(
+    (state) => machine.predecessors(state).length === 0 && machine.successors(state).length > 0,
+  );
+  return roots.length > 0 ? roots : machine.lifecycle.transitions.slice(0, 1).map(({ from }) => from);
+}
+
+function askForStart(machine: Machine): Inquiry {
+  const initial = likelyStarts(machine);
+  return {
+    key: ["initial", machine.label],
+    text: `In which state does a new row of ${machine.entity.name} start?`,
+    span: machine.lifecycle.span,
+    options: [
+      { key: "A", label: listed(initial, "or"), edit: editLifecycle(machine, { initial }) },
+      { key: "B", label: "Another: I will mark it myself", tradeOff: "Until then no state is checked for a way in." },
+    ],
+    recommended: "A",
+  };
+}
+
+export const missingInitialState = machineRule("missing-initial-state", (machine) => {
+  if (machine.initial.length > 0) return [];
+  const { entity, lifecycle } = machine;
+  return [
+    {
+      detail: [],
+      span: lifecycle.span,
+      severity: "med",
+      message: `Nothing says which ${lifecycle.field} a new row of ${entity.name} has: no initial state, no default and no insert. Each piece of code that creates one will choose for itself.`,
+      test: `Create a row of ${entity.name} without naming its ${lifecycle.field}, and assert the state that it starts in.`,
+      question: askForStart(machine),
+    },
+  ];
+});

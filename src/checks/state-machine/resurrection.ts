@@ -1,0 +1,41 @@
+import type { Inquiry } from "../types.js";
+import { listed } from "../wording.js";
+import { editLifecycle, removeExits } from "./edits.js";
+import { type Machine, machineRule } from "./machine.js";
+
+function askWhetherFinal(machine: Machine, state: string): Inquiry {
+  const terminal = machine.lifecycle.terminal.filter((other) => other !== state);
+  return {
+    key: ["final", machine.label, state],
+    text: `Is ${state} really the end of ${machine.label}?`,
+    span: machine.spanOf(state),
+    options: [
+      { key: "A", label: `Yes: remove the transitions out of ${state}`, edit: removeExits(machine, state) },
+      {
+        key: "B",
+        label: `No: ${state} is not terminal`,
+        tradeOff: `Whatever happens on ${state} must be safe to undo and to repeat.`,
+        edit: editLifecycle(machine, { terminal }),
+      },
+    ],
+    recommended: "A",
+  };
+}
+
+export const resurrection = machineRule("resurrection", (machine) =>
+  machine.lifecycle.terminal.flatMap((state) => {
+    const transition = machine.outgoing(state).find(({ to }) => to !== state);
+    if (!transition) return [];
+    const targets = listed(machine.successors(state), "or");
+    const cause = transition.event && machine.successors(state).length === 1 ? `"${transition.event}"` : "a transition";
+    return {
+      detail: [state],
+      span: transition.span,
+      severity: "high",
+      message: `${state} is terminal, yet ${cause} takes a row of ${machine.entity.name} from there to ${targets}. Whatever treated the row as finished is then wrong.`,
+      test: `Bring a row to ${state}, try to make it ${targets}, and assert that it stays ${state}.`,
+      site: { state, transition },
+      question: askWhetherFinal(machine, state),
+    };
+  }),
+);

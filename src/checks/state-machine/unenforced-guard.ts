@@ -1,0 +1,118 @@
+import type { Design } from "../../model/design.js";
+import { primaryKeyOf, type Transition } from "../../model/entity.js";
+import type { Expr } from "../../model/sql.js";
+import { type Step, statementOf } from "../../model/steps.js";
+import { allExpressions, conjuncts, statementsIn, variablesIn } from "../../sql/walk.js";
+import { assignedTo, pinnedValue, stepsOf, type Write } from "../statements.js";
+import type { Inquiry } from "../types.js";
+import { conditionFor, guardUpdate, meaningfulStems } from "./guards.js";
+import { type Machine, type MachineFlaw, machineRule } from "./machine.js";
+import { movesOf, spelledIn, statesRequiredBy, textsOf } from "./uses.js";
+
+function stepsUpTo({ operation, step }: Write): Step[] {
+  const steps = stepsOf(operation);
+  return steps.slice(0, steps.indexOf(step) + 1);
+}
+
+/** The states that a move may start from, as far as its own condition or an earlier `require` says. */
+export function sourceStates({ lifecycle }: Machine, move: Write): string[] | undefined {
+  const own = move.statement.kind === "update" ? move.statement.where : undefined;
+  const earlier = stepsUpTo(move).flatMap((step) => (step.kind === "require" ? [step.condition] : []));
+  return [own, ...earlier.reverse()]
+    .map((condition) => statesRequiredBy(condition, lifecycle.field))
+    .find((states) => states !== undefined)
+    ?.map((state) => spelledIn(lifecycle, state));
+}
+
+/** A transition that the move makes, and that has no way round its guard. */
+function guardedTransition(machine: Machine, move: Write): Transition | undefined {
+  const { lifecycle } = machine;
+  const value = assignedTo(move.statement, lifecycle.field);
+  const [target] = value?.kind === "case" ? [] : textsOf(value);
+  if (target === undefined) return undefined;
+  const to = spelledIn(lifecycle, target);
+  const sources = sourceStates(machine, move) ?? machine.predecessors(to);
+  const ways = sources.map((from) => machine.outgoing(from).filter((transition) => transition.to === to));
+  return ways.find((way) => way.length > 0 && way.every(({ guard }) => guard))?.[0];
+}
+
+/** Whether a step may refuse the request for any reason beyond the row's key and state. */
+function testsMore({ entity, lifecycle }: Machine, step: Step, guard: string): boolean {
+  const keys = entity.keys.filter(({ kind }) => kind !== "index").flatMap(({ columns }) => columns);
+  const plain = ["id", "rows", lifecycle.field, ...primaryKeyOf(entity)];
+  const isPlain = (part: Expr): boolean =>
+    keys.some((key) => pinnedValue(part, key)) ||
+    allExpressions(part).every((expr) => !("query" in expr) && (expr.kind !== "column" || plain.includes(expr.name)));
+  if (step.kind === "unread") return true;
+  if (step.kind === "call") return isAbout(step.external, guard);
+  if ("condition" in step) return variablesIn(step.condition).some((name) => !plain.includes(name));
+  const outer = statementOf(step);
+  return (outer ? statementsIn(outer) : []).some((statement) => {
+    if (statement.kind === "insert") return isAbout(statement.table, guard);
+    const isOwn = statement.from.every(({ from }) => from === entity.name);
+    return !isOwn || !conjuncts(statement.where).every(isPlain);
+  });
+}
+
+/** A call, message or new row that the guard names stands for the guard: "payment taken" after `payments.charge`. */
+function isAbout(name: string, guard: string): boolean {
+  const said = meaningfulStems(guard);
+  return meaningfulStems(name).some((stem) => said.includes(stem));
+}
+
+function isEnforced(machine: Machine, move: Write, guard: string): boolean {
+  const { trigger } = move.operation;
+  const isConstrained = machine.entity.checks.some(({ condition }) => {
+    const names = allExpressions(condition).flatMap((expr) => (expr.kind === "column" ? [expr.name] : []));
+    return names.includes(machine.lifecycle.field) && names.some((name) => isAbout(name, guard));
+  });
+  if (isConstrained || (trigger.kind === "queue" && isAbout(trigger.queue, guard))) return true;
+  return stepsUpTo(move).some((step) => testsMore(machine, step, guard));
+}
+
+function askWhoChecks(design: Design, { entity, label }: Machine, move: Write, transition: Transition): Inquiry {
+  const { guard = "", to } = transition;
+  return {
+    key: ["guard", label, to, move.operation.name],
+    text: `What makes sure of "${guard}" before ${move.operation.name} makes a row ${to}?`,
+    span: move.step.span,
+    options: [
+      {
+        key: "A",
+        label: "Nothing yet: test it in the update",
+        edit: guardUpdate(entity, move, conditionFor(design, entity, guard)),
+      },
+      {
+        key: "B",
+        label: "Something outside this design",
+        tradeOff: "It may no longer hold when the row is written.",
+        dismisses: true,
+      },
+    ],
+    recommended: "A",
+  };
+}
+
+function flawsOf(design: Design, machine: Machine, move: Write): MachineFlaw[] {
+  const transition = move.statement.kind === "update" ? guardedTransition(machine, move) : undefined;
+  if (!transition?.guard || isEnforced(machine, move, transition.guard)) return [];
+  const { from, to, guard } = transition;
+  const { operation, step } = move;
+  return [
+    {
+      detail: [to, operation.name],
+      span: step.span,
+      severity: "med",
+      confidence: "suspected",
+      readings: [`line ${transition.span.line}: "${guard}" read as more than a test of the ${machine.lifecycle.field}`],
+      message: `${from} -> ${to} needs "${guard}", but ${operation.name} tests only the key and the ${machine.lifecycle.field}. A row of ${machine.entity.name} can become ${to} while the guard is false.`,
+      test: `Run ${operation.name} on a row in ${from} for which "${guard}" is false, and assert that it stays ${from}.`,
+      site: { transition, operation, step },
+      question: askWhoChecks(design, machine, move, transition),
+    },
+  ];
+}
+
+export const unenforcedGuard = machineRule("unenforced-guard", (machine, design) =>
+  movesOf(design, machine.entity, machine.lifecycle.field).flatMap((move) => flawsOf(design, machine, move)),
+);

@@ -1,0 +1,112 @@
+/** Where steps name a state. */
+import { memoised, unique } from "../../model/collections.js";
+import type { Design, Operation } from "../../model/design.js";
+import type { Entity, Lifecycle } from "../../model/entity.js";
+import type { Expr } from "../../model/sql.js";
+import { expressionsOfStep, type Step, statementOf } from "../../model/steps.js";
+import { allExpressions, conjuncts, outputNames } from "../../sql/walk.js";
+import {
+  assignedTo,
+  boundColumns,
+  insertedInto,
+  ownersIn,
+  readsOf,
+  type StepUse,
+  stepsOf,
+  type Write,
+  writesTo,
+} from "../statements.js";
+import { wordsOf } from "../wording.js";
+
+export interface StateUse extends StepUse {
+  /** As the step spells it. */
+  readonly state: string;
+  readonly kind: "inserts" | "writes" | "tests";
+}
+
+/** Equal for "On hold" and `on_hold`. */
+export function stateKey(name: string): string {
+  return wordsOf(name).join("") || name;
+}
+
+const spellings = memoised((lifecycle: Lifecycle) => ({
+  exact: new Set(lifecycle.states.map(({ name }) => name)),
+  loose: new Map(lifecycle.states.map(({ name }) => [stateKey(name), name])),
+}));
+
+/** The lifecycle's spelling of a state; the name itself when the lifecycle lacks it. */
+export function spelledIn(lifecycle: Lifecycle, name: string): string {
+  const { exact, loose } = spellings(lifecycle);
+  return exact.has(name) ? name : (loose.get(stateKey(name)) ?? name);
+}
+
+/** The texts that an expression is known to give. */
+export function textsOf(expr: Expr | undefined): string[] {
+  if (expr?.kind === "literal") return typeof expr.value === "string" ? [expr.value] : [];
+  if (expr?.kind === "cast") return textsOf(expr.operand);
+  return expr?.kind === "case" ? [...expr.branches.map(({ result }) => result), expr.otherwise].flatMap(textsOf) : [];
+}
+
+function comparedWith(expr: Expr, isField: (expr: Expr) => boolean): string[] {
+  if (expr.kind === "in") return isField(expr.operand) ? expr.list.flatMap(textsOf) : [];
+  if (expr.kind !== "binary" || (expr.op !== "=" && expr.op !== "<>")) return [];
+  if (isField(expr.left)) return textsOf(expr.right);
+  return isField(expr.right) ? textsOf(expr.left) : [];
+}
+
+/** The states that a condition confines the field to; undefined when it leaves the field open. */
+export function statesRequiredBy(condition: Expr | undefined, field: string): string[] | undefined {
+  const isField = (expr: Expr): boolean => (expr.kind === "column" || expr.kind === "variable") && expr.name === field;
+  return conjuncts(condition)
+    .filter((part) => (part.kind === "in" ? !part.negated : part.kind === "binary" && part.op === "="))
+    .map((part) => comparedWith(part, isField))
+    .find((states) => states.length > 0);
+}
+
+function rebound(step: Step): string[] {
+  const statement = statementOf(step);
+  if (statement) return outputNames(statement, () => undefined);
+  return (step.kind === "call" ? [step.result] : "name" in step ? [step.name] : []).filter(
+    (name) => name !== undefined,
+  );
+}
+
+function testsIn(design: Design, operation: Operation, table: string, field: string): StateUse[] {
+  const holders = new Set<string>();
+  return stepsOf(operation).flatMap((step) => {
+    const owners = ownersIn(design, step);
+    const isField = (expr: Expr): boolean =>
+      expr.kind === "variable"
+        ? holders.has(expr.name)
+        : expr.kind === "column" && expr.name === field && owners.get(expr) === table;
+    const statement = statementOf(step);
+    const states = (statement ? [statement] : expressionsOfStep(step))
+      .flatMap(allExpressions)
+      .flatMap((expr) => comparedWith(expr, isField));
+    for (const name of rebound(step)) holders.delete(name);
+    for (const [name, column] of boundColumns(step)) if (isField(column)) holders.add(name);
+    return states.map((state) => ({ operation, step, state, kind: "tests" }));
+  });
+}
+
+export function insertedStates(design: Design, entity: Entity, field: string): StateUse[] {
+  return writesTo(design, entity.name).flatMap(({ operation, step, statement }) =>
+    (statement.kind === "insert" ? insertedInto(entity, statement, field) : [])
+      .flatMap(textsOf)
+      .map((state) => ({ operation, step, state, kind: "inserts" })),
+  );
+}
+
+/** The statements that change the field of a row that exists. */
+export function movesOf(design: Design, entity: Entity, field: string): Write[] {
+  return writesTo(design, entity.name).filter(({ statement }) => assignedTo(statement, field));
+}
+
+export function stateUsesOf(design: Design, entity: Entity, field: string): StateUse[] {
+  const written = movesOf(design, entity, field).flatMap(({ operation, step, statement }) =>
+    textsOf(assignedTo(statement, field)).map((state): StateUse => ({ operation, step, state, kind: "writes" })),
+  );
+  const users = unique([...writesTo(design, entity.name), ...readsOf(design, entity.name)].map((use) => use.operation));
+  const tested = users.flatMap((operation) => testsIn(design, operation, entity.name, field));
+  return [...insertedStates(design, entity, field), ...written, ...tested];
+}

@@ -1,0 +1,56 @@
+import { closedComponents } from "../graph.js";
+import type { Inquiry } from "../types.js";
+import { arrowed, listed } from "../wording.js";
+import { addExit, editLifecycle, exitFor } from "./edits.js";
+import { type Machine, type MachineFlaw, machineRule, reachedIn } from "./machine.js";
+import { soundsFinal } from "./names.js";
+import { pathTo } from "./reach.js";
+
+function askAboutDeadEnd(machine: Machine, state: string): Inquiry {
+  const exit = exitFor(machine, state);
+  const terminal = [...machine.lifecycle.terminal, state];
+  return {
+    key: ["dead-end", machine.label, state],
+    text: `Is ${state} meant to be an end of ${machine.label}?`,
+    span: machine.spanOf(state),
+    options: [
+      { key: "A", label: `No: add ${state} -> ${exit}`, edit: addExit(machine, { from: state, to: exit }) },
+      {
+        key: "B",
+        label: `Yes: make ${state} terminal`,
+        tradeOff: "No row ever leaves it.",
+        edit: editLifecycle(machine, { terminal }),
+      },
+    ],
+    recommended: soundsFinal(state) ? "B" : "A",
+  };
+}
+
+/** `trap` is a dead end or a closed loop, beginning with the state by which a row first enters it. */
+function flawOf(machine: Machine, trap: readonly string[]): MachineFlaw {
+  const [entry = ""] = trap;
+  const path = pathTo(entry, reachedIn(machine));
+  const way = path.length > 1 ? ` (${arrowed(path)})` : "";
+  const ends = listed(machine.lifecycle.terminal, "or");
+  const isLoop = trap.length > 1;
+  const fate = isLoop ? `can only circle among ${listed(trap)}` : "has no way out";
+  return {
+    detail: trap.toSorted().slice(0, 1),
+    span: machine.spanOf(entry),
+    severity: "high",
+    message: `A row of ${machine.entity.name} that reaches ${entry}${way} ${fate}, so it never becomes ${ends}.`,
+    test: `Bring a row to ${entry}, then assert that some sequence of events makes it ${ends}.`,
+    site: { state: entry },
+    question: isLoop ? undefined : askAboutDeadEnd(machine, entry),
+  };
+}
+
+/** States that only lead into a trap share its cause, so each trap is one finding. */
+export const zombieState = machineRule("zombie-state", (machine) => {
+  if (machine.terminal.size === 0) return [];
+  const doomed = [...reachedIn(machine).keys()].filter((state) => !machine.finishing.has(state));
+  const traps = closedComponents(doomed, machine.successors);
+  // A start that the lifecycle does not know is an implicit state.
+  const known = new Set(machine.states);
+  return traps.filter((trap) => trap.every((state) => known.has(state))).map((trap) => flawOf(machine, trap));
+});

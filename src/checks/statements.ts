@@ -1,0 +1,105 @@
+/** Where the operations' SQL names each table. */
+import { groupBy, memoised, unique } from "../model/collections.js";
+import { type Design, named, type Operation } from "../model/design.js";
+import type { Entity } from "../model/entity.js";
+import type { Confidence } from "../model/source.js";
+import type { ColumnExpr, Delete, Expr, Insert, Statement, Update } from "../model/sql.js";
+import { allSteps, type Step, statementOf } from "../model/steps.js";
+import { columnOwners } from "../sql/scope.js";
+import { conjuncts, sourcesOf, statementsIn } from "../sql/walk.js";
+
+export interface StepUse {
+  readonly operation: Operation;
+  readonly step: Step;
+}
+
+/** The statement is the step's own, or one nested in it. */
+export interface Use<S extends Statement = Statement> extends StepUse {
+  readonly statement: S;
+}
+
+export type Write = Use<Insert | Update | Delete>;
+
+export const stepsOf = memoised((operation: Operation): readonly Step[] => allSteps(operation.steps));
+
+export const statementsOf = memoised((operation: Operation): readonly Use[] =>
+  stepsOf(operation).flatMap((step) => {
+    const outer = statementOf(step);
+    return outer ? statementsIn(outer).map((statement) => ({ operation, step, statement })) : [];
+  }),
+);
+
+export function isWrite(use: Use): use is Write {
+  return use.statement.kind !== "select";
+}
+
+const tableIndex = memoised((design: Design) => {
+  const uses = design.operations.flatMap(statementsOf);
+  const reads = uses.flatMap((use) =>
+    unique(sourcesOf(use.statement).map(({ from }) => from)).map((table) => ({ ...use, table })),
+  );
+  return {
+    writes: groupBy(uses.filter(isWrite), ({ statement }) => statement.table),
+    reads: groupBy(reads, ({ table }) => table),
+  };
+});
+
+export function writesTo(design: Design, table: string): readonly Write[] {
+  return tableIndex(design).writes.get(table) ?? [];
+}
+
+/** The statements that have the table in their FROM clause. */
+export function readsOf(design: Design, table: string): readonly Use[] {
+  return tableIndex(design).reads.get(table) ?? [];
+}
+
+/** The table of each column that a step's statement names. */
+export function ownersIn(design: Design, step: Step): ReadonlyMap<ColumnExpr, string> {
+  const statement = statementOf(step);
+  const columnsOf = (table: string): string[] | undefined =>
+    named(design.entities, table)?.columns.map(({ name }) => name);
+  return statement ? columnOwners(statement, columnsOf) : new Map();
+}
+
+/** What an insert puts into a column, for each row that it lists. */
+export function insertedInto(entity: Entity, insert: Insert, column: string): Expr[] {
+  const columns = insert.columns.length > 0 ? insert.columns : entity.columns.map(({ name }) => name);
+  const selected = insert.query?.items.map((item) => (item.kind === "value" ? item.expr : undefined));
+  return (selected ? [selected] : insert.values).flatMap((row) => row[columns.indexOf(column)] ?? []);
+}
+
+/** What an update, or the second half of an upsert, sets a column to. */
+export function assignedTo(statement: Statement, column: string): Expr | undefined {
+  if (statement.kind === "select" || statement.kind === "delete") return undefined;
+  const set = statement.kind === "update" ? statement.set : statement.onConflict?.set;
+  return set?.find((assignment) => assignment.column === column)?.value;
+}
+
+/** What a condition requires a column to equal. */
+export function pinnedValue(where: Expr | undefined, column: string): Expr | undefined {
+  const isIt = (expr: Expr): boolean => expr.kind === "column" && expr.name === column;
+  for (const part of conjuncts(where)) {
+    if (part.kind !== "binary" || part.op !== "=") continue;
+    if (isIt(part.left)) return part.right;
+    if (isIt(part.right)) return part.left;
+  }
+  return undefined;
+}
+
+/** A step's variables that hold a column as it is, with the column's node. */
+export function boundColumns(step: Step): Map<string, ColumnExpr> {
+  const statement = statementOf(step);
+  const items = statement?.kind === "select" ? statement.items : (statement?.returning ?? []);
+  return new Map(
+    items.flatMap((item) =>
+      item.kind === "value" && item.expr.kind === "column" ? [[item.alias ?? item.expr.name, item.expr] as const] : [],
+    ),
+  );
+}
+
+/** How far a finding about these steps can be trusted. */
+export function evidenceOf(uses: readonly StepUse[]): { confidence: Confidence; readings: string[] } {
+  const loose = uses.filter(({ operation }) => operation.confidence === "suspected");
+  const readings = loose.map(({ operation, step }) => `line ${step.span.line} read as a step of ${operation.name}`);
+  return { confidence: loose.length > 0 ? "suspected" : "confirmed", readings: unique(readings) };
+}

@@ -1,0 +1,69 @@
+/** Changes to steps, for questions' options and for fixes. */
+import { groupBy } from "../model/collections.js";
+import type { Operation } from "../model/design.js";
+import type { Span } from "../model/source.js";
+import type { Expr, Statement } from "../model/sql.js";
+import { replaceSteps, type Step, type Steps } from "../model/steps.js";
+import { literal } from "../sql/build.js";
+import { equals, ROWS } from "../sql/compose.js";
+import { andAll, mapStatement, variablesIn } from "../sql/walk.js";
+import { type StepUse, stepsOf } from "./statements.js";
+
+/** The operations, each with its named steps replaced. A block's inner steps are changed before the block. */
+export function editSteps(uses: readonly StepUse[], change: (step: Step, operation: Operation) => Steps): Operation[] {
+  return [...groupBy(uses, ({ operation }) => operation)].map(([operation, own]) => {
+    const chosen = new Set(own.map(({ step }) => step));
+    const replace = (step: Step): Steps | undefined => {
+      if (!chosen.has(step)) return undefined;
+      return change(step.kind === "forRows" ? { ...step, body: replaceSteps(step.body, replace) } : step, operation);
+    };
+    return { ...operation, steps: replaceSteps(operation.steps, replace) };
+  });
+}
+
+/** The step with `change` applied to its statement and to each one nested in that. */
+export function withStatements(step: Step, change: (statement: Statement) => Statement): Step {
+  const same = (expr: Expr): Expr => expr;
+  if (step.kind === "sql") return { ...step, statement: mapStatement(step.statement, same, change) };
+  return step.kind === "forRows" ? { ...step, query: mapStatement(step.query, same, change) } : step;
+}
+
+/** The step with one more condition on the rows that it updates or deletes in `table`. */
+export function withCondition(step: Step, table: string, condition: (label: string) => Expr): Step {
+  return withStatements(step, (statement) => {
+    if (statement.kind === "select" || statement.kind === "insert" || statement.table !== table) return statement;
+    return { ...statement, where: andAll([statement.where, condition(statement.alias ?? table)]) };
+  });
+}
+
+export function sqlStep(statement: Statement, span: Span): Step {
+  return { kind: "sql", statement, span };
+}
+
+export function requireOneRow(span: Span): Step {
+  return { kind: "require", condition: equals(ROWS, literal(1)), span };
+}
+
+export function stepAfter({ operation, step }: StepUse): Step | undefined {
+  const steps = stepsOf(operation);
+  return steps[steps.indexOf(step) + 1];
+}
+
+/** Whether the step after this one looks at its row count. */
+export function isRowCountChecked(use: StepUse): boolean {
+  const next = stepAfter(use);
+  return next !== undefined && "condition" in next && variablesIn(next.condition).includes("rows");
+}
+
+/** Whether a transaction is open at the step, going by the order in which the steps are written. */
+export function isInTransaction({ operation, step }: StepUse): boolean {
+  const steps = stepsOf(operation);
+  const edge = steps.slice(0, steps.indexOf(step)).findLast(({ kind }) => kind === "begin" || kind === "commit");
+  return edge?.kind === "begin";
+}
+
+/** The steps that replace one, as one transaction unless it is in one already. */
+export function asOneTransaction(use: StepUse, steps: Steps): Steps {
+  const { span } = use.step;
+  return isInTransaction(use) ? steps : [{ kind: "begin", span }, ...steps, { kind: "commit", span }];
+}

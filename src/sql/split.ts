@@ -6,7 +6,7 @@ const OBJECTS =
   database domain policy temporary temp unlogged`);
 const DML = wordSet("select insert update delete");
 
-function startsStatement(tokens: readonly Token[], index: number, current: readonly Token[], depth: number): boolean {
+function startsStatement(tokens: readonly Token[], index: number, current: readonly Token[]): boolean {
   const token = tokens[index];
   if (!token?.startsLine) return false;
   const following = tokens[index + 1]?.key ?? "";
@@ -14,22 +14,19 @@ function startsStatement(tokens: readonly Token[], index: number, current: reado
   if (token.key === "alter" || token.key === "drop") return following === "table";
   if (token.key === "comment") return following === "on";
   const afterTable = current[0]?.key === "create" && ["table", "index", "unique"].includes(current[1]?.key ?? "");
-  return DML.has(token.key) && depth === 0 && afterTable && current.at(-1)?.key !== "as";
+  return DML.has(token.key) && afterTable && current.at(-1)?.key === ")";
 }
 
 /** Statements end at a semicolon, or where the next one plainly begins. */
 export function splitStatements(tokens: readonly Token[]): Token[][] {
   const statements: Token[][] = [];
   let current: Token[] = [];
-  let depth = 0;
   for (const [index, token] of tokens.entries()) {
-    if (token.key === ";" || startsStatement(tokens, index, current, depth)) {
+    if (token.key === ";" || startsStatement(tokens, index, current)) {
       statements.push(current);
       current = [];
-      depth = 0;
     }
     if (token.key !== ";") current.push(token);
-    depth += depthChange(token);
   }
   return [...statements, current].filter((statement) => statement.length > 0);
 }

@@ -5,7 +5,7 @@ import type { Cursor } from "../../sql/cursor.js";
 import { expression } from "../../sql/expression.js";
 import { OTHER_STATEMENTS, statement } from "../../sql/statement.js";
 import { queriesOf } from "../../sql/walk.js";
-import { nearest } from "./nearest.js";
+import { nearest } from "../suggest.js";
 
 /** A step's own expression. */
 export function value(cursor: Cursor): Expr {

@@ -13,6 +13,7 @@ import type {
 import type { Entity, State, Transition } from "../model/entity.js";
 import type { Problem, Span } from "../model/source.js";
 import type { Dialect, Isolation, Value } from "../model/sql.js";
+import type { Alteration } from "../sql/amendment.js";
 
 /**
  * Where two drafts disagree, the earlier rank wins: `declared` is the format itself (YAML, a `logic-audit` block),
@@ -30,6 +31,8 @@ export type Part<T extends { readonly name: string; readonly span: Span }> = Pic
  * enum. Set `sketched` when the notation need not show every column, key and constraint.
  */
 export type EntityDraft = Omit<Part<Entity>, "lifecycles">;
+
+export type AmendmentDraft = EntityDraft & { readonly alteration?: Alteration };
 
 /** What a lifecycle or a list of states belongs to, as far as the notation tells. */
 export interface StateOwner {
@@ -101,6 +104,8 @@ export interface ScenarioDraft {
 /** The facts that one piece of notation gives. Merging joins drafts, and completing fills in what none of them says. */
 export interface Draft {
   readonly rank: Rank;
+  /** The text of a draft in the format itself. A wrong name there is an error; elsewhere it is a warning. */
+  readonly span?: Span;
   readonly settings?: Settings;
   readonly includes?: readonly Include[];
   readonly entities?: readonly EntityDraft[];
@@ -108,7 +113,7 @@ export interface Draft {
    * Facts about an entity that is declared elsewhere: `ALTER TABLE`, `CREATE INDEX`, a sentence about deletion.
    * An amendment to a table that nothing declares makes it a sketched one, or is dropped when it is loose.
    */
-  readonly amendments?: readonly EntityDraft[];
+  readonly amendments?: readonly AmendmentDraft[];
   readonly enums?: readonly EnumDraft[];
   readonly lifecycles?: readonly LifecycleDraft[];
   readonly stateLists?: readonly StateList[];

@@ -16,9 +16,14 @@ export interface TextEdit extends Range {
 
 const EXCERPT_LENGTH = 200;
 
+/** With a capital letter and a full stop. */
+export function asSentence(message: string): string {
+  return message.replace(/^[a-z]/, (first) => first.toUpperCase()).replace(/(?<![.?])$/, ".");
+}
+
 /** An error about a file as a whole. */
 export function fileError(file: string, message: string, mend: string): InputError {
-  return new InputError([{ span: { file, line: 1, start: 0, end: 0 }, message, mend }]);
+  return new InputError([{ span: { file, line: 1, start: 0, end: 0 }, message: asSentence(message), mend }]);
 }
 
 export function tooLargeError(file: string): InputError {
@@ -33,7 +38,7 @@ function looksBinary(text: string): boolean {
 }
 
 /** How many of the ascending numbers are at most `limit`. */
-export function countUpTo(numbers: readonly number[], limit: number): number {
+function countUpTo(numbers: readonly number[], limit: number): number {
   let [low, high] = [0, numbers.length];
   while (low < high) {
     const middle = (low + high) >>> 1;

@@ -204,13 +204,13 @@ class DdlReader {
 }
 
 /** Never throws: what cannot be read is a failure, and costs only its own column or statement. */
-export function parseDdl(text: string, spanAt: SpanAt): Ddl {
+export function parseDdl(text: string, spanAt: SpanAt, stated?: Dialect): Ddl {
   const tokens = tokenize(text);
   const reader = new DdlReader(text, spanAt);
   for (const statement of splitStatements(tokens))
     reader.guarded(statement, (cursor, span) => reader.statement(cursor, span));
   const amendments = reader.applyAmendments().map((amendment) => reader.linked(amendment));
-  const dialect = dialectShown(text, tokens);
+  const dialect = stated ?? dialectShown(text, tokens);
   const warnings = (dialect === "mysql" ? reader.inline : []).map(({ span, columns, parent }) => ({
     span,
     text: `MySQL 8 ignores REFERENCES written on a column. It is counted here; in the real schema write FOREIGN KEY (${columns.join()}) REFERENCES ${parent} (...).`,

@@ -2,7 +2,7 @@ import type { Column, Entity } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";
 import type { EnumDraft } from "../draft.js";
 import { spellingKey } from "../names.js";
-import { groupBy } from "./ranked.js";
+import { groupsOf } from "./ranked.js";
 
 function withoutCast(expr: Expr): Expr {
   return expr.kind === "cast" ? withoutCast(expr.operand) : expr;
@@ -38,7 +38,7 @@ function typeKey(type: string): string {
 
 /** Gives each column the values that its enum type or its CHECK allows. */
 export function withAllowedValues(entities: readonly Entity[], enums: readonly EnumDraft[]): Entity[] {
-  const groups = groupBy(enums, ({ name }) => typeKey(name));
+  const groups = groupsOf(enums, ({ name }) => typeKey(name));
   const types = new Map(groups.map((group) => [typeKey(group[0].name), group.flatMap(({ values }) => values)]));
   const limited = (column: Column, entity: Entity): Column => {
     const checked = entity.checks.map(({ condition }) => valuesAllowed(condition, column.name));

@@ -2,7 +2,7 @@ import type { Operation } from "../../model/design.js";
 import type { Span } from "../../model/source.js";
 import type { Part } from "../draft.js";
 import { spellingKey } from "../names.js";
-import { bestRanked, byPrecedence, groupBy, overlay, placeOf, type Ranked, type Warn } from "./ranked.js";
+import { bestRanked, byPrecedence, groupsOf, overlay, placeOf, type Ranked, type Warn } from "./ranked.js";
 
 type Named = { readonly name: string; readonly span: Span };
 
@@ -13,7 +13,7 @@ function joinGroup<T extends Named>(group: readonly [Ranked<T>, ...Ranked<T>[]])
 
 /** One of each name; each of its facts comes from the best draft that states it. */
 export function mergeNamed<T extends Named>(items: readonly Ranked<T>[], keyOf = spellingKey): T[] {
-  return groupBy(items, ({ fact }) => keyOf(fact.name)).map(joinGroup);
+  return groupsOf(items, ({ fact }) => keyOf(fact.name)).map(joinGroup);
 }
 
 export function titleKey(name: string): string {
@@ -22,7 +22,7 @@ export function titleKey(name: string): string {
 
 /** Better steps replace worse ones. Two flows of one rank under one name are both kept, so that neither is lost. */
 export function mergeOperations(items: readonly Ranked<Part<Operation>>[], warn: Warn): Part<Operation>[] {
-  return groupBy(items, ({ fact }) => titleKey(fact.name)).flatMap((group) => {
+  return groupsOf(items, ({ fact }) => titleKey(fact.name)).flatMap((group) => {
     const joined = joinGroup(group);
     const flows = byPrecedence(bestRanked(group.filter(({ fact }) => fact.steps)));
     const [lead, ...others] = flows.map(({ fact }) => fact);

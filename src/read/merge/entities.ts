@@ -1,7 +1,7 @@
 import { type Column, type Entity, emptyEntity, type Key, type Reference } from "../../model/entity.js";
 import type { Draft, EntityDraft } from "../draft.js";
 import { nameKey, spellingKey } from "../names.js";
-import { byPrecedence, distinct, groupBy, overlay, placeOf, type Ranked, type Warn } from "./ranked.js";
+import { byPrecedence, distinct, groupsOf, overlay, placeOf, type Ranked, type Warn } from "./ranked.js";
 import { gatherTables, isDefinition, type Table } from "./tables.js";
 
 type Part = Ranked<EntityDraft>;
@@ -28,7 +28,7 @@ function inOrder(table: Table): Part[] {
 function mergeColumns(table: Table, parts: readonly Part[]): Column[] {
   const keyOf = (column: Column): string => spellingKey(column.name);
   const columnsOf = (some: readonly Part[]): Column[] => some.flatMap(({ fact }) => fact.columns ?? []);
-  const versions = new Map(groupBy(columnsOf(parts), keyOf).map((group) => [keyOf(group[0]), group]));
+  const versions = new Map(groupsOf(columnsOf(parts), keyOf).map((group) => [keyOf(group[0]), group]));
   const placed = columnsOf([...table.parts.filter(isDefinition), ...table.amendments, ...table.parts]);
   return distinct(placed, keyOf).map((first) => {
     const group = versions.get(keyOf(first)) ?? [first];
@@ -69,11 +69,11 @@ function joinReferences(
 /** A relation that names no column is the same as any that leads to its parent. */
 function mergeReferences(name: string, parts: readonly Part[], warn: Warn): Reference[] {
   const all = factsOf(parts, (part) => part.references);
-  return groupBy(all, ({ fact }) => nameKey(fact.parent)).flatMap((toParent) => {
+  return groupsOf(all, ({ fact }) => nameKey(fact.parent)).flatMap((toParent) => {
     const keyed = toParent.filter(({ fact }) => fact.columns.length);
     if (!keyed.length) return [joinReferences(name, toParent, warn)];
     const bare = toParent.filter(({ fact }) => !fact.columns.length);
-    const groups = groupBy(keyed, ({ fact }) => columnsKey(fact.columns));
+    const groups = groupsOf(keyed, ({ fact }) => columnsKey(fact.columns));
     return groups.map((group) => joinReferences(name, [...group, ...bare], warn));
   });
 }

@@ -2,7 +2,7 @@ import type { Lifecycle, State, Transition } from "../../model/entity.js";
 import type { LifecycleDraft, StateList } from "../draft.js";
 import { spellingKey } from "../names.js";
 import type { Machine } from "./owners.js";
-import { bestRanked, byPrecedence, distinct, groupBy, overlay, placeOf, type Ranked, type Warn } from "./ranked.js";
+import { bestRanked, byPrecedence, distinct, groupsOf, overlay, placeOf, type Ranked, type Warn } from "./ranked.js";
 
 type Says = Ranked<LifecycleDraft | StateList>;
 
@@ -26,7 +26,7 @@ function edgeOf({ from, to }: { readonly from: string; readonly to: string }): s
 /** One drawing may have two events between the same states; a second drawing only adds detail to them. */
 function unite(drawings: readonly (readonly Transition[])[]): Transition[] {
   const tagged = drawings.flatMap((transitions, drawing) => transitions.map((transition) => ({ transition, drawing })));
-  return groupBy(tagged, ({ transition }) => edgeOf(transition)).flatMap((group) => {
+  return groupsOf(tagged, ({ transition }) => edgeOf(transition)).flatMap((group) => {
     const own = group.filter(({ drawing }) => drawing === group[0].drawing).map(({ transition }) => transition);
     const all = group.map(({ transition }) => transition);
     if (own.length > 1) return distinct(own, ({ event, guard, after }) => JSON.stringify([event, guard, after]));

@@ -1,3 +1,4 @@
+import { groupBy } from "../../model/collections.js";
 import type { Note } from "../../model/design.js";
 import type { Span } from "../../model/source.js";
 import { type Draft, RANKS, type Rank } from "../draft.js";
@@ -38,20 +39,13 @@ export function overlay<T extends object>(first: T, ...rest: readonly T[]): T {
   return Object.fromEntries(stated.filter(([, value]) => value !== undefined)) as T;
 }
 
-export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]][] {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return [...groups.values()];
+export function groupsOf<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]][] {
+  return [...groupBy(items, keyOf).values()];
 }
 
 /** The first of each kind. */
 export function distinct<T>(items: readonly T[], keyOf: (item: T) => string): T[] {
-  return groupBy(items, keyOf).map(([first]) => first);
+  return groupsOf(items, keyOf).map(([first]) => first);
 }
 
 /** How a note at `from` points at `other`. */

@@ -1,5 +1,7 @@
+import { emptyEntity } from "../../model/entity.js";
 import type { Span } from "../../model/source.js";
-import type { Draft, EntityDraft } from "../draft.js";
+import { amend } from "../../sql/amendment.js";
+import type { AmendmentDraft, Draft, EntityDraft } from "../draft.js";
 import { NameIndex, nameKey } from "../names.js";
 import { byPrecedence, collect, type Ranked } from "./ranked.js";
 
@@ -32,6 +34,28 @@ function leadOf(table: Table): Pick<Table, "name" | "span"> {
   return { name, span };
 }
 
+/** DDL changes a definition in the order written, as a database would. Anything else is laid over it later. */
+function addAmendment(table: Table, amendment: Ranked<AmendmentDraft>): void {
+  const at = amendment.rank === "loose" ? -1 : table.parts.findIndex(isDefinition);
+  const definition = table.parts[at];
+  if (!definition) {
+    table.amendments.push(amendment);
+    return;
+  }
+  const { name, span, alteration, columns = [], keys = [], checks = [], references = [], ...rest } = amendment.fact;
+  const change = {
+    table: name,
+    span,
+    alteration,
+    columns: [...columns],
+    keys: [...keys],
+    checks: [...checks],
+    references: [...references],
+  };
+  table.parts[at] = { ...definition, fact: amend({ ...emptyEntity(name, span), ...definition.fact }, change) };
+  table.amendments.push({ ...amendment, fact: { name, span, ...rest } });
+}
+
 /** Gathers the drafts' entities by name, in the order of their first mention. */
 export function gatherTables(drafts: readonly Draft[]): Table[] {
   const tables: Table[] = [];
@@ -55,7 +79,7 @@ export function gatherTables(drafts: readonly Draft[]): Table[] {
       table.parts.push({ ...amendment, fact: { name, span, sketched: true } });
       index.add(name, table);
     }
-    table?.amendments.push(amendment);
+    if (table) addAmendment(table, amendment);
   }
   return tables.map((table) => ({ ...table, ...leadOf(table) }));
 }

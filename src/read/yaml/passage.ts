@@ -1,5 +1,4 @@
 import type { Span } from "../../model/source.js";
-import { countUpTo } from "../source.js";
 
 /** Text taken out of a file, perhaps unescaped or indented anew, that still knows where each part of it stood. */
 export interface Passage {
@@ -57,28 +56,4 @@ export function rewritten(text: string, written: Passage, quoting: Quoting = "")
 
 export function slice(whole: Passage, start: number, end: number): Passage {
   return { text: whole.text.slice(start, end), spanAt: (from, to) => whole.spanAt(start + from, start + to) };
-}
-
-/** Passages in a row, with text between them that stands nowhere in the file. */
-export function joined(parts: readonly (Passage | string)[], fallback: Span): Passage {
-  const placed: { readonly at: number; readonly passage: Passage }[] = [];
-  let text = "";
-  for (const part of parts) {
-    if (typeof part !== "string") placed.push({ at: text.length, passage: part });
-    text += typeof part === "string" ? part : part.text;
-  }
-  const starts = placed.map(({ at }) => at);
-  const within = (offset: number, start: number, end: number): Span => {
-    const piece = placed[Math.max(0, countUpTo(starts, offset) - 1)];
-    if (!piece) return fallback;
-    const clamp = (at: number): number => Math.max(0, Math.min(at - piece.at, piece.passage.text.length));
-    return piece.passage.spanAt(clamp(start), clamp(end));
-  };
-  return {
-    text,
-    spanAt(start, end) {
-      const first = within(start, start, end);
-      return { ...first, end: Math.max(first.end, within(end - 1, start, end).end) };
-    },
-  };
 }

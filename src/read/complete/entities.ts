@@ -1,0 +1,108 @@
+import { unique } from "../../model/collections.js";
+import type { Column, Entity, Key, Lifecycle } from "../../model/entity.js";
+import { compact } from "../../sql/build.js";
+import { nameKey, spellingKey } from "../names.js";
+import type { Table } from "./catalog.js";
+import type { Context } from "./context.js";
+import { resolveFieldMirror } from "./queries.js";
+import { resolveExpression } from "./statements.js";
+
+const SOFT_DELETE_MARKS = ["deleted_at", "is_deleted"];
+
+function resolveKey(key: Key, table: Table, { catalog, remarks }: Context): Key {
+  const site = remarks.siteAt(key.span);
+  const where = key.where && resolveExpression(key.where, catalog, site, table.name);
+  return compact({ ...key, columns: key.columns.map((name) => table.column(name, site)), where });
+}
+
+/** A lifecycle implies its field, unless the name looks like a slip among fields that are all listed. */
+export function addStateField(table: Table, { field, span }: Lifecycle, { remarks }: Context): void {
+  if (field === "status" || remarks.siteAt(span).lenient) table.ensure(field, span);
+  else table.column(field, remarks.siteAt(span));
+}
+
+/** The entity with its own parts spelled as its columns are. Its columns and references are still to come. */
+export function resolveEntity(table: Table, context: Context): Entity {
+  const { entity } = table;
+  const { catalog, remarks } = context;
+  const own = (name: string, span = entity.span): string => table.column(name, remarks.siteAt(span));
+  return {
+    ...entity,
+    keys: entity.keys.map((key) => resolveKey(key, table, context)),
+    checks: entity.checks.map(({ span, condition }) => ({
+      span,
+      condition: resolveExpression(condition, catalog, remarks.siteAt(span), table.name),
+    })),
+    references: entity.references.map((reference) => ({
+      ...reference,
+      columns: reference.columns.map((name) => own(name, reference.span)),
+      parent: catalog.table(reference.parent, reference.span).name,
+    })),
+    mirrors: entity.mirrors.map((mirror) => ({
+      ...resolveFieldMirror(mirror, table, context),
+      column: own(mirror.column, mirror.span),
+    })),
+    monotonic: entity.monotonic.map((name) => own(name)),
+    softDelete: entity.softDelete && own(entity.softDelete),
+  };
+}
+
+/** `id`, or a column named after the table itself, as `order_id` is in `orders`. */
+export function likelyKeyOf(table: Table): Column | undefined {
+  const isOwn = (name: string): boolean => /.id$/i.test(name) && nameKey(name.slice(0, -2)) === nameKey(table.name);
+  return table.find("id") ?? table.columns.find(({ name }) => isOwn(name));
+}
+
+/** A table that need not show its keys has those that its use implies. */
+export function keysOf(entity: Entity, table: Table): readonly Key[] {
+  if (!table.open) return entity.keys;
+  const id = entity.keys.some(({ kind }) => kind === "primary") ? undefined : likelyKeyOf(table);
+  const keys: Key[] = id ? [{ kind: "primary", span: id.span, columns: [id.name] }, ...entity.keys] : [...entity.keys];
+  const covers = (key: Key, other: Key): boolean =>
+    key.kind !== "index" && key.columns.toSorted().join() === other.columns.toSorted().join();
+  for (const upsert of table.upserts) if (!keys.some((key) => covers(key, upsert))) keys.push(upsert);
+  const [guess] = table.guessedKeys;
+  const canCollide = ({ kind, columns }: Key): boolean =>
+    kind !== "index" && table.inserts.some((given) => columns.every((name) => given.includes(name)));
+  return guess && !keys.some(canCollide) ? [...keys, guess] : keys;
+}
+
+function finishColumn(column: Column, entity: Entity, table: Table): Column {
+  const key = entity.keys.find(({ kind }) => kind === "primary")?.columns ?? [];
+  if (!key.includes(column.name)) return compact(column);
+  const isLeftOut = table.open && table.inserts.some((given) => !given.includes(column.name));
+  const isGenerated = key.length === 1 && !column.default && (table.generatesKey || isLeftOut);
+  const kind = column.kind === "unknown" && isGenerated ? "integer" : column.kind;
+  return compact({ ...column, kind, notNull: true, serial: column.serial || isGenerated || undefined });
+}
+
+function noteInferred({ name, span, columns, keys }: Entity, { remarks }: Context): void {
+  const listed = unique(keys.map((key) => `(${key.columns.join(", ")})`));
+  const keyed = listed.length ? `${listed.join(" and ")} ${listed.length > 1 ? "are" : "is"} unique` : "it has no key";
+  const shown = columns.map((column) => column.name).join(", ");
+  remarks.assume(
+    span,
+    `The table ${name} is inferred from its use: it has ${shown || "no known columns"}, and ${keyed}.`,
+  );
+}
+
+/** The entity with every column that its uses gave it. */
+export function finishEntity(entity: Entity, table: Table, isUsed: boolean, context: Context): Entity {
+  const mark = table.columns.find(({ name }) =>
+    SOFT_DELETE_MARKS.some((each) => spellingKey(each) === spellingKey(name)),
+  );
+  const effectNamed = (name: string): string =>
+    context.services.externals.find(name) ?? context.services.queues.find(name) ?? name;
+  const finished = compact({
+    ...entity,
+    columns: table.columns.map((column) => finishColumn(column, entity, table)),
+    // An empty name says that there is no mark, whatever the columns are called.
+    softDelete: (entity.softDelete ?? mark?.name) || undefined,
+    lifecycles: entity.lifecycles.map((lifecycle) => ({
+      ...lifecycle,
+      transitions: lifecycle.transitions.map((each) => compact({ ...each, effects: each.effects.map(effectNamed) })),
+    })),
+  });
+  if (entity.inferred && isUsed) noteInferred(finished, context);
+  return finished;
+}

@@ -1,0 +1,84 @@
+import { basename } from "node:path";
+import type { Design, Operation } from "../../model/design.js";
+import type { Entity } from "../../model/entity.js";
+import type { Problem, Span } from "../../model/source.js";
+import { allSteps, statementOf } from "../../model/steps.js";
+import { compact } from "../../sql/build.js";
+import type { Merged } from "../merge/index.js";
+import { NameIndex, spellingKey } from "../names.js";
+import { Catalog, type Table } from "./catalog.js";
+import type { Context } from "./context.js";
+import { addStateField, finishEntity, keysOf, resolveEntity } from "./entities.js";
+import { withKinds } from "./kinds.js";
+import { linksOf } from "./links.js";
+import { bindOperation, resolveOperation } from "./operations.js";
+import { completeResource, resolveInvariant } from "./queries.js";
+import { referencesOf } from "./references.js";
+import { Remarks } from "./remarks.js";
+import { addGivenColumns, Scenarios } from "./scenarios.js";
+import { Services } from "./services.js";
+import { States } from "./states.js";
+
+/** Where a design's facts came from. */
+export interface Origin {
+  readonly file: string;
+  readonly included: readonly string[];
+  /** The text that is written in the format itself, where a wrong name is an error. */
+  readonly declared: readonly Span[];
+  textAt(span: Span): string;
+}
+
+function completeEntities(context: Context): Entity[] {
+  const { tables } = context.catalog;
+  // Resolving one table may infer another, which then joins the list.
+  const resolved: { table: Table; entity: Entity }[] = [];
+  for (const table of tables) resolved.push({ table, entity: resolveEntity(table, context) });
+  const related = resolved.map(({ table, entity }) => ({
+    table,
+    entity: { ...entity, references: referencesOf(entity, table, context) },
+  }));
+  return related.map(({ table, entity }) => {
+    const isUsed = table.columns.length > entity.lifecycles.length || !entity.lifecycles.length;
+    return finishEntity({ ...entity, keys: keysOf(entity, table) }, table, isUsed, context);
+  });
+}
+
+function assumeDatabase({ settings }: Merged, operations: readonly Operation[], remarks: Remarks): void {
+  const first = settings.database ? undefined : operations.find(({ steps }) => allSteps(steps).some(statementOf));
+  if (first) remarks.assume(first.span, "The design names no database: PostgreSQL is assumed.");
+}
+
+/** Resolves every name and fills in what the drafts leave out. With any problem, the design must not be used. */
+export function complete(merged: Merged, origin: Origin): { design: Design; problems: Problem[] } {
+  const remarks = new Remarks(origin.declared);
+  const catalog = new Catalog(merged.entities, remarks);
+  const services = new Services(merged.queues, merged.externals);
+  const textOf: Context["textOf"] = ({ span }) => origin.textAt(span);
+  const context = { catalog, services, remarks, textOf, resources: NameIndex.of(merged.resources, spellingKey) };
+  for (const table of catalog.tables)
+    for (const lifecycle of table.entity.lifecycles) addStateField(table, lifecycle, context);
+  const resolved = merged.operations.map((operation) => resolveOperation(operation, context));
+  const invariants = merged.invariants.map((invariant) => resolveInvariant(invariant, context));
+  const resources = merged.resources.map((resource) => completeResource(resource, context));
+  addGivenColumns(merged.scenarios, context);
+  const entities = completeEntities(context);
+  const operations = resolved.map((operation) => bindOperation(operation, context));
+  assumeDatabase(merged, operations, remarks);
+  const { title = basename(origin.file), database = "postgres", isolation, instances } = merged.settings;
+  const named: Design = {
+    ...compact({ file: origin.file, included: origin.included, title, database, isolation, instances }),
+    ...{ entities, resources, operations, invariants, answers: merged.answers, accepted: merged.accepted },
+    queues: services.finishQueues(remarks),
+    externals: services.finishExternals(remarks),
+    unread: merged.unread,
+    ...{ scenarios: [], assumptions: [], warnings: [] },
+  };
+  const links = linksOf(named);
+  const states = new States(named, links);
+  const spelled = states.apply(withKinds(named, links));
+  const checker = new Scenarios(spelled, states, context);
+  const scenarios = merged.scenarios.map((scenario) => checker.complete(scenario));
+  const assumptions = [...merged.assumptions, ...remarks.assumptions];
+  const design = { ...spelled, scenarios, assumptions, warnings: [...merged.warnings, ...remarks.warnings] };
+  return { design, problems: [...merged.problems, ...remarks.problems] };
+}

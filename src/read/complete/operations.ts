@@ -1,0 +1,84 @@
+import type { Operation, Trigger } from "../../model/design.js";
+import type { Step } from "../../model/steps.js";
+import { compact } from "../../sql/build.js";
+import type { Part } from "../draft.js";
+import { didYouMean } from "../suggest.js";
+import type { Context } from "./context.js";
+import { Unreadable } from "./inserts.js";
+import { mapStep, mapSteps } from "./map-step.js";
+import { freeUses } from "./parameters.js";
+import type { Site } from "./remarks.js";
+import { resolveExpression, resolveStatement } from "./statements.js";
+import { checkTransactions } from "./transactions.js";
+import { checkBareNames, spellVariables, unreadStep } from "./variables.js";
+
+function resourceNamed(name: string, site: Site, { resources }: Context): string {
+  const known = resources.get(name)?.name;
+  if (known !== undefined) return known;
+  const mend = `Declare it under \`resources\`, as in \`${name}: {in: cache}\`.`;
+  site.fail(`the resource \`${name}\` is not declared`, didYouMean(name, resources.names()) ?? mend);
+  return name;
+}
+
+function withNames(step: Step, site: Site, context: Context): Step {
+  const { services } = context;
+  if ("place" in step)
+    return { ...step, place: { ...step.place, resource: resourceNamed(step.place.resource, site, context) } };
+  if ("resource" in step) return { ...step, resource: resourceNamed(step.resource, site, context) };
+  if (step.kind === "call") return { ...step, external: services.externals.use(step.external, step.span) };
+  if (step.kind !== "publish") return step;
+  const queue = services.queues.use(step.queue, step.span);
+  const { spell } = services.fieldsOf(queue);
+  return { ...step, queue, fields: step.fields.map((field) => ({ ...field, name: spell(field.name) })) };
+}
+
+function resolveStep(step: Step, lenient: boolean, context: Context): Step {
+  const { catalog, remarks, textOf } = context;
+  const fail = (message: string, mend: string): void => {
+    if (lenient) throw new Unreadable(message);
+    remarks.problems.push({ span: step.span, message, mend });
+  };
+  const site = { span: step.span, lenient, fail };
+  try {
+    return mapStep(withNames(step, site, context), {
+      expression: (expr) => resolveExpression(expr, catalog, site),
+      statement: (statement) => resolveStatement(statement, catalog, site),
+    });
+  } catch (error) {
+    if (error instanceof Unreadable) return unreadStep(step, error.message, textOf);
+    throw error;
+  }
+}
+
+function resolveTrigger({ trigger, span }: Part<Operation>, context: Context): Trigger {
+  if (trigger?.kind === "queue") return { ...trigger, queue: context.services.queues.use(trigger.queue, span) };
+  if (trigger?.kind !== "evict") return trigger ?? { kind: "request" };
+  return { ...trigger, resource: resourceNamed(trigger.resource, context.remarks.siteAt(span), context) };
+}
+
+/** An operation whose tables, columns, resources, queues and externals are spelled as they are declared. */
+export function resolveOperation(part: Part<Operation>, context: Context): Operation {
+  const { confidence = "confirmed" } = part;
+  const trigger = resolveTrigger(part, context);
+  const steps = mapSteps(part.steps ?? [], (step) => resolveStep(step, confidence === "suspected", context));
+  return { ...compact(part), confidence, trigger, steps };
+}
+
+function checkParams(operation: Operation, { catalog, remarks }: Context): void {
+  if (!operation.params) return;
+  const used = new Set(freeUses(operation, catalog.columnsOf).map(({ name }) => name));
+  for (const name of Object.keys(operation.params).filter((each) => !used.has(each))) {
+    const text = `${operation.name} has values for \`${name}\`, which no step takes as a parameter.`;
+    remarks.warnings.push({ span: operation.span, text: `${text} ${didYouMean(name, used) ?? ""}`.trim() });
+  }
+}
+
+/** Runs once every table has all its columns and every queue its fields, since those decide what is bound. */
+export function bindOperation(resolved: Operation, context: Context): Operation {
+  const { catalog, services, remarks, textOf } = context;
+  const fields = resolved.trigger.kind === "queue" ? services.fieldsOf(resolved.trigger.queue).names : [];
+  const spelled = spellVariables(resolved, fields, catalog.columnsOf);
+  const operation = { ...spelled, steps: checkBareNames(spelled, catalog.columnsOf, remarks, textOf) };
+  checkParams(operation, context);
+  return { ...operation, steps: checkTransactions(operation, remarks) };
+}

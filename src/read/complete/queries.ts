@@ -1,0 +1,68 @@
+import type { Invariant, Resource } from "../../model/design.js";
+import type { Mirror } from "../../model/entity.js";
+import type { Select } from "../../model/sql.js";
+import { compact } from "../../sql/build.js";
+import { mapStatement } from "../../sql/walk.js";
+import type { Part } from "../draft.js";
+import { didYouMean } from "../suggest.js";
+import type { Table } from "./catalog.js";
+import type { Context } from "./context.js";
+import type { Site } from "./remarks.js";
+import { resolveStatement } from "./statements.js";
+
+function resolveQuery(query: Select, site: Site, { catalog }: Context, variable: (name: string) => string): Select {
+  const resolved = resolveStatement(query, catalog, site);
+  return mapStatement(resolved, (expr) => (expr.kind === "variable" ? { ...expr, name: variable(expr.name) } : expr));
+}
+
+export function resolveInvariant(invariant: Invariant, context: Context): Invariant {
+  const site = context.remarks.siteAt(invariant.span);
+  const never = resolveQuery(invariant.never, site, context, (name) => {
+    site.fail(
+      `an invariant has no variables, and this one uses \`:${name}\``,
+      "Ask about all rows, with no parameter.",
+    );
+    return name;
+  });
+  return { ...invariant, never };
+}
+
+/** In a field's mirror, `:name` is a field of the same row. */
+export function resolveFieldMirror<M extends Mirror>(mirror: M, table: Table, context: Context): M {
+  const site = context.remarks.siteAt(mirror.span);
+  return { ...mirror, query: resolveQuery(mirror.query, site, context, (name) => table.column(name, site)) };
+}
+
+function resolveResourceMirror(mirror: Mirror, context: Context): Mirror {
+  const site = context.remarks.siteAt(mirror.span);
+  const query = resolveQuery(mirror.query, site, context, (name) => {
+    if (name.toLowerCase() === "key") return "key";
+    site.fail(`a resource's mirror has no variable \`:${name}\``, "Write `:key` for the entry's key.");
+    return name;
+  });
+  return { ...mirror, query };
+}
+
+function boundOf({ boundedBy, span }: Part<Resource>, { resources, catalog, remarks }: Context): string | undefined {
+  if (boundedBy === undefined) return undefined;
+  const owner = (resources.get(boundedBy) ?? catalog.find(boundedBy))?.name;
+  if (owner !== undefined) return owner;
+  const known = [...resources.names(), ...catalog.tables.map(({ name }) => name)];
+  const mend = didYouMean(boundedBy, known) ?? "Name a resource or an entity of this design.";
+  remarks.siteAt(span).fail(`\`bounded_by\` names \`${boundedBy}\`, which is not declared`, mend);
+  return undefined;
+}
+
+export function completeResource(part: Part<Resource>, context: Context): Resource {
+  if (!part.in)
+    context.remarks.assume(part.span, `${part.name} does not say where it lives: it is taken to be in memory.`);
+  const defaults = {
+    confidence: "confirmed",
+    in: "memory",
+    initial: null,
+    ephemeral: false,
+    lifetime: "process",
+  } as const;
+  const mirrors = part.mirrors && resolveResourceMirror(part.mirrors, context);
+  return compact({ ...defaults, ...compact(part), mirrors, boundedBy: boundOf(part, context) });
+}

@@ -1,0 +1,37 @@
+import type { Note } from "../../model/design.js";
+import type { Problem, Span } from "../../model/source.js";
+import { asSentence } from "../source.js";
+
+/** The place whose names are being resolved. */
+export interface Site {
+  readonly span: Span;
+  /** Read from a notation in which a slip must not end the run. */
+  readonly lenient: boolean;
+  fail(message: string, mend: string): void;
+}
+
+/** What completing a design has to say. */
+export class Remarks {
+  readonly problems: Problem[] = [];
+  readonly warnings: Note[] = [];
+  readonly assumptions: Note[] = [];
+
+  /** `declared` covers the text that is written in the format itself. */
+  constructor(private readonly declared: readonly Span[]) {}
+
+  assume(span: Span, text: string): void {
+    this.assumptions.push({ span, text });
+  }
+
+  /** A fault is an error in the format itself, and a warning in any other notation. */
+  siteAt(span: Span): Site {
+    const lenient = !this.declared.some(
+      ({ file, start, end }) => file === span.file && start <= span.start && span.start <= end,
+    );
+    const fail = (message: string, mend: string): void => {
+      if (lenient) this.warnings.push({ span, text: `${asSentence(message)} ${mend}` });
+      else this.problems.push({ span, message, mend });
+    };
+    return { span, lenient, fail };
+  }
+}

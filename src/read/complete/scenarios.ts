@@ -1,0 +1,120 @@
+import { type Design, type Entry, named, type Operation, type Request, type Scenario } from "../../model/design.js";
+import { primaryKeyOf } from "../../model/entity.js";
+import type { Row, Value } from "../../model/sql.js";
+import type { GivenDraft, ScenarioDraft } from "../draft.js";
+import { titleKey } from "../merge/declarations.js";
+import { NameIndex, spellingKey } from "../names.js";
+import { didYouMean } from "../suggest.js";
+import type { Table } from "./catalog.js";
+import type { Context } from "./context.js";
+import { builtInVariables, parametersOf } from "./parameters.js";
+import type { States } from "./states.js";
+
+function isRecord(data: unknown): data is Readonly<Record<string, unknown>> {
+  return typeof data === "object" && data !== null && !Array.isArray(data);
+}
+
+/** Anything else has been reported as a wrong shape. */
+function valuesIn(data: unknown): [string, Value][] {
+  const entries = isRecord(data) ? Object.entries(data) : [];
+  return entries.filter((entry): entry is [string, Value] => entry[1] === null || typeof entry[1] !== "object");
+}
+
+function rowsIn({ data }: GivenDraft): readonly unknown[] {
+  return Array.isArray(data) ? data : isRecord(data) ? [data] : [];
+}
+
+/** A mapping's keys are text: `1` stands for the number, and `1, mon` for a key of two parts. */
+function keyOf(text: string): Value[] {
+  return text.split(/\s*,\s*/).map((part) => (part !== "" && String(Number(part)) === part ? Number(part) : part));
+}
+
+/** Start data shows columns of an inferred table that no step uses. */
+export function addGivenColumns(scenarios: readonly ScenarioDraft[], { catalog }: Context): void {
+  for (const given of scenarios.flatMap((scenario) => scenario.given)) {
+    const table = catalog.find(given.name);
+    if (table?.open) for (const [name] of rowsIn(given).flatMap(valuesIn)) table.ensure(name, given.span);
+  }
+}
+
+/** Checks scenarios against the finished design. */
+export class Scenarios {
+  private readonly operations: NameIndex<Operation>;
+
+  constructor(
+    private readonly design: Design,
+    private readonly states: States,
+    private readonly context: Context,
+  ) {
+    this.operations = NameIndex.of(design.operations, titleKey);
+  }
+
+  complete({ name, span, given, requests }: ScenarioDraft): Scenario {
+    const { catalog, resources, remarks } = this.context;
+    const [tables, values] = [new Map<string, Row[]>(), new Map<string, Entry[]>()];
+    for (const each of given) {
+      const [table, resource] = [catalog.find(each.name), resources.get(each.name)];
+      if (table && (!resource || Array.isArray(each.data))) tables.set(table.name, this.rows(each, table));
+      else if (resource) values.set(resource.name, this.entries(each));
+      else {
+        const mend = didYouMean(each.name, [...catalog.tables.map((one) => one.name), ...resources.names()]);
+        remarks
+          .siteAt(each.span)
+          .fail(`\`${each.name}\` is neither a table nor a resource`, mend ?? "Declare it, or remove it.");
+      }
+    }
+    const start = { tables: Object.fromEntries(tables), resources: Object.fromEntries(values) };
+    return { name, span, given: start, requests: requests.flatMap((request) => this.request(request)) };
+  }
+
+  private rows(given: GivenDraft, table: Table): Row[] {
+    const site = this.context.remarks.siteAt(given.span);
+    if (typeof given.data !== "object")
+      site.fail(`\`${table.name}\` is a table`, "Give it a list of rows: `[{id: 1}]`.");
+    const cell = ([written, value]: [string, Value]): [string, Value] => {
+      const name = table.column(written, site);
+      return [name, this.states.stored(table.name, name, value)];
+    };
+    const rows = rowsIn(given).map((row): Row => Object.fromEntries(valuesIn(row).map(cell)));
+    const key = primaryKeyOf(named(this.design.entities, table.name) ?? table.entity);
+    const keyed = key.length ? rows.filter((row) => key.every((name) => Object.hasOwn(row, name))) : [];
+    if (new Set(keyed.map((row) => JSON.stringify(key.map((name) => row[name])))).size < keyed.length) {
+      site.fail(`two rows of \`${table.name}\` have the same primary key`, `Give each its own \`${key.join(", ")}\`.`);
+    }
+    return rows;
+  }
+
+  private entries({ name, span, data }: GivenDraft): Entry[] {
+    if (data === null || typeof data !== "object") return [{ key: [], value: data }];
+    if (Array.isArray(data)) {
+      this.context.remarks
+        .siteAt(span)
+        .fail(`\`${name}\` is a resource`, "Give its value, or `{key: value}` for a map.");
+    }
+    return valuesIn(data).map(([key, value]) => ({ key: keyOf(key), value }));
+  }
+
+  private request({ operation: title, params, span }: ScenarioDraft["requests"][number]): Request[] {
+    const { remarks } = this.context;
+    const operation = this.operations.get(title);
+    if (!operation) {
+      const mend = didYouMean(title, this.operations.names()) ?? "Use a name from `operations`.";
+      remarks.siteAt(span).fail(`there is no operation \`${title}\``, mend);
+      return [];
+    }
+    const wanted = parametersOf(operation, this.design);
+    const known = NameIndex.of(
+      [...wanted, ...builtInVariables(operation.trigger)].map((name) => ({ name })),
+      spellingKey,
+    );
+    const values = new Map(Object.entries(params).map(([name, value]) => [known.get(name)?.name ?? name, value]));
+    const missing = wanted.filter((name) => !values.has(name));
+    for (const name of values.keys()) {
+      const mend = known.get(name) ? undefined : didYouMean(name, missing);
+      if (mend) remarks.siteAt(span).fail(`\`${operation.name}\` has no parameter \`${name}\``, mend);
+    }
+    for (const name of missing) remarks.warnings.push({ span, text: `This request gives no value for :${name}.` });
+    const passed = [...values].map(([name, value]) => [name, this.states.passed(operation, name, value)]);
+    return [{ operation: operation.name, params: Object.fromEntries(passed) }];
+  }
+}

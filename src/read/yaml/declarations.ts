@@ -1,0 +1,144 @@
+import {
+  type Acceptance,
+  type Answer,
+  type External,
+  type Invariant,
+  type Queue,
+  type Resource,
+  SEVERITIES,
+} from "../../model/design.js";
+import type { Row } from "../../model/sql.js";
+import { compact } from "../../sql/build.js";
+import type { GivenDraft, Part, ScenarioDraft } from "../draft.js";
+import { RETENTIONS } from "./entity.js";
+import {
+  child,
+  choiceOf,
+  countOf,
+  flagOf,
+  itemsOf,
+  type Node,
+  type Pair,
+  pairsOf,
+  plainOf,
+  scalarOf,
+  scalarsOf,
+  spanOfPair,
+  textOf,
+} from "./node.js";
+import type { Reading } from "./reading.js";
+
+function headOf({ key }: Pair): Pick<Resource, "name" | "span"> {
+  return { name: key.text.trim(), span: key.span };
+}
+
+export function readResource(pair: Pair, reading: Reading): Part<Resource> {
+  const at = (key: string): Node | undefined => child(pair.value, key);
+  const query = reading.query(at("mirrors"));
+  return {
+    ...headOf(pair),
+    confidence: "confirmed",
+    in: choiceOf(at("in"), ["memory", "cache", "storage"]),
+    initial: scalarOf(at("initial"))?.value,
+    mirrors: query && { span: at("mirrors")?.span ?? pair.key.span, query },
+    ephemeral: flagOf(at("ephemeral")),
+    lifetime: choiceOf(at("lifetime"), ["process", "component", "request", "scratch"]),
+    ttl: reading.duration(pair.value, "ttl"),
+    cap: countOf(at("cap")),
+    boundedBy: textOf(at("bounded_by")),
+    refcounted: flagOf(at("refcounted")),
+    metric: textOf(at("metric")),
+    monotonic: flagOf(at("monotonic")),
+    retention: choiceOf(at("retention"), RETENTIONS),
+    owner: textOf(at("owner")),
+  };
+}
+
+export function readQueue(pair: Pair): Part<Queue> {
+  return {
+    ...headOf(pair),
+    inferred: false,
+    delivery: choiceOf(child(pair.value, "delivery"), ["at-least-once", "at-most-once", "exactly-once"]),
+    ordered: flagOf(child(pair.value, "ordered")),
+    orderedBy: textOf(child(pair.value, "ordered_by")),
+  };
+}
+
+export function readExternal(pair: Pair): Part<External> {
+  const at = (key: string): Node | undefined => child(pair.value, key);
+  const returns = scalarsOf(at("returns")).map(({ value }) => value);
+  return {
+    ...headOf(pair),
+    inferred: false,
+    effect: choiceOf(at("effect"), ["payment", "notification", "write", "none"]),
+    undo: textOf(at("undo")),
+    reports: textOf(at("reports")),
+    returns: returns.length ? returns : undefined,
+    tolerates:
+      at("tolerates") && itemsOf(at("tolerates")).flatMap((item) => choiceOf(item, ["duplicate", "loss"]) ?? []),
+  };
+}
+
+export function readInvariant(pair: Pair, reading: Reading): Invariant[] {
+  const node = pair.value.kind === "scalar" ? pair.value : child(pair.value, "never");
+  if (node?.kind === "scalar" && node.value === null)
+    reading.fail(pair.key.span, "this invariant has no query", "Give it a SELECT that must return no rows.");
+  const never = reading.query(node);
+  const when = choiceOf(child(pair.value, "when"), ["always", "settled"]) ?? "always";
+  const severity = choiceOf(child(pair.value, "severity"), SEVERITIES) ?? "high";
+  return never ? [{ ...headOf(pair), never, when, severity }] : [];
+}
+
+function paramsOf(node: Node): Row {
+  return Object.fromEntries(
+    pairsOf(node).map(({ key, value }) => [key.text.replace(/^:/, ""), scalarOf(value)?.value ?? null]),
+  );
+}
+
+export function readScenario(pair: Pair, reading: Reading): ScenarioDraft {
+  const given = pairsOf(child(pair.value, "given")).map((each) => ({
+    ...headOf(each),
+    data: plainOf(each.value) as GivenDraft["data"],
+  }));
+  const list = child(pair.value, "requests");
+  if (list && !itemsOf(list).length)
+    reading.fail(pair.key.span, "this scenario has no requests", "List the operations to run.");
+  const requests = itemsOf(list).flatMap((item) =>
+    item.kind === "scalar"
+      ? [{ operation: item.text.trim(), params: {}, span: item.span }]
+      : pairsOf(item).map(({ key, value }) => ({
+          operation: key.text.trim(),
+          params: paramsOf(value),
+          span: key.span,
+        })),
+  );
+  return { ...headOf(pair), given, requests };
+}
+
+export function readAnswer(pair: Pair, reading: Reading): Answer[] {
+  const key = textOf(pair.value)?.toUpperCase();
+  if (key === undefined) return [];
+  if (/^[A-Z]$/.test(key)) return [{ span: spanOfPair(pair), question: pair.key.text.trim(), key }];
+  reading.fail(
+    pair.value.span,
+    `\`${textOf(pair.value)}\` is not an answer`,
+    "Give the letter of one of the question's options.",
+  );
+  return [];
+}
+
+export function readAcceptance(node: Node, reading: Reading): Acceptance[] {
+  if (node.kind !== "mapping") return [];
+  const [finding, rule, subject, reason] = ["finding", "rule", "subject", "reason"].map((key) =>
+    textOf(child(node, key)),
+  );
+  if (!finding && !rule)
+    reading.fail(
+      node.span,
+      "this entry does not say what it accepts",
+      "Add `finding:` with a finding's id, or `rule:`.",
+    );
+  if (!reason && child(node, "reason"))
+    reading.fail(node.span, "this entry's `reason` is empty", "Say why the risk is acceptable.");
+  return reason ? [compact({ span: node.span, finding, rule, subject, reason })] : [];
+}

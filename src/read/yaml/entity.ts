@@ -1,0 +1,75 @@
+import type { Column, Reference } from "../../model/entity.js";
+import { parseColumnDefinition, parseTableConstraint, type TableParts } from "../../sql/ddl.js";
+import type { EntityDraft } from "../draft.js";
+import {
+  child,
+  choiceOf,
+  flagOf,
+  type Pair,
+  pairsOf,
+  scalarOf,
+  scalarsOf,
+  spanOfPair,
+  textOf,
+  textsOf,
+} from "./node.js";
+import type { Reading } from "./reading.js";
+
+export const RETENTIONS = ["keep", "disposable"] as const;
+
+/** A field whose definition cannot be read is still a column, so that its uses raise no errors of their own. */
+function fieldParts(field: Pair, reading: Reading): Partial<TableParts> {
+  const [name, span] = [field.key.text.trim(), spanOfPair(field)];
+  const definition = scalarOf(field.value);
+  const parts =
+    definition && reading.sql(definition, "schema", (text) => parseColumnDefinition(name, text, definition.spanAt));
+  const untyped: Column = { name, span, type: "", kind: "unknown", notNull: false };
+  reading.addFailures(parts?.failures ?? [], "schema");
+  return { ...parts, columns: [{ ...(parts?.column ?? untyped), span }] };
+}
+
+/** The parent may be written `users`, `users.id` or `users (id)`. */
+function unenforcedReference(pair: Pair): Reference[] {
+  const [parent, column] =
+    textOf(pair.value)
+      ?.split(/[.()]/)
+      .map((part) => part.trim()) ?? [];
+  const own = { span: spanOfPair(pair), columns: [pair.key.text], parentColumns: column ? [column] : [] };
+  return parent ? [{ ...own, parent, onDelete: "unstated", enforced: false }] : [];
+}
+
+export function readEntity({ key, value: node }: Pair, reading: Reading): EntityDraft {
+  const fields = pairsOf(child(node, "fields")).map((field) => fieldParts(field, reading));
+  const constraints = scalarsOf(child(node, "constraints")).flatMap(
+    (item) => reading.sql(item, "schema", (text) => parseTableConstraint(text, item.spanAt)) ?? [],
+  );
+  const parts = [...fields, ...constraints];
+  const [first, second] = parts.flatMap(({ keys = [] }) => keys).filter(({ kind }) => kind === "primary");
+  if (first && second) {
+    const mend = `For a key of several columns, put \`primary key (${[...first.columns, ...second.columns].join(", ")})\` under \`constraints\`.`;
+    reading.fail(second.span, `\`${key.text}\` has two primary keys`, mend);
+  }
+  const mark = child(node, "soft_delete");
+  return {
+    name: key.text.trim(),
+    span: key.span,
+    columns: parts.flatMap(({ columns = [] }) => columns),
+    keys: parts.flatMap(({ keys = [] }) => keys),
+    checks: parts.flatMap(({ checks = [] }) => checks),
+    references: [
+      ...parts.flatMap(({ references = [] }) => references),
+      ...pairsOf(child(node, "unenforced_references")).flatMap(unenforcedReference),
+    ],
+    mirrors: pairsOf(child(node, "mirrors")).flatMap((pair) => {
+      const query = reading.query(pair.value);
+      return query ? [{ span: spanOfPair(pair), column: pair.key.text, query }] : [];
+    }),
+    monotonic: textsOf(child(node, "monotonic")),
+    softDelete: flagOf(mark) === undefined ? textOf(mark) : flagOf(mark) ? "deleted_at" : "",
+    retention: choiceOf(child(node, "retention"), RETENTIONS),
+    size: choiceOf(child(node, "size"), ["large"]),
+    owner: textOf(child(node, "owner")),
+    store: textOf(child(node, "store")),
+    fedBy: textOf(child(node, "fed_by")),
+  };
+}

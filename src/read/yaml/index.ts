@@ -1,0 +1,81 @@
+import { ddlDraft } from "../ddl.js";
+import type { Draft, Settings } from "../draft.js";
+import type { Range, Source } from "../source.js";
+import {
+  readAcceptance,
+  readAnswer,
+  readExternal,
+  readInvariant,
+  readQueue,
+  readResource,
+  readScenario,
+} from "./declarations.js";
+import { readEntity } from "./entity.js";
+import { readLifecycle } from "./lifecycle.js";
+import { child, choiceOf, countOf, itemsOf, type Node, type Pair, pairsOf, scalarsOf, textOf } from "./node.js";
+import { readOperation } from "./operation.js";
+import { parseYaml } from "./parse.js";
+import { slice } from "./passage.js";
+import { Reading } from "./reading.js";
+import { shapeProblems, versionProblem } from "./validate.js";
+
+function readSettings(root: Node): Settings {
+  return {
+    title: textOf(child(root, "title")),
+    database: choiceOf(child(root, "database"), ["postgres", "mysql"]),
+    isolation: choiceOf(child(root, "isolation"), ["read committed", "repeatable read", "serializable"]),
+    instances: countOf(child(root, "instances")),
+  };
+}
+
+function readDocument(root: Node, source: Source): Draft[] {
+  const later = versionProblem(root);
+  if (later) return [{ rank: "declared", problems: [later] }];
+  const reading = new Reading(({ start, end }) => slice(source, start, end));
+  const under = (key: string): Pair[] => pairsOf(child(root, key));
+  const settings = readSettings(root);
+  const schemas = scalarsOf(child(root, "schema")).map(({ text, spanAt }) => ({
+    ...ddlDraft(text, spanAt, "declared", settings.database),
+    settings: undefined,
+  }));
+  const draft: Draft = {
+    rank: "declared",
+    settings,
+    includes: scalarsOf(child(root, "include")).map(({ text, span }) => ({ path: text.trim(), span })),
+    entities: under("entities").map((pair) => readEntity(pair, reading)),
+    lifecycles: under("entities").flatMap(({ key, value }) =>
+      itemsOf(child(value, "lifecycle")).map((node) => readLifecycle(key.text.trim(), node, reading)),
+    ),
+    resources: under("resources").map((pair) => readResource(pair, reading)),
+    queues: under("queues").map(readQueue),
+    externals: under("externals").map(readExternal),
+    operations: under("operations").map((pair) => readOperation(pair, reading)),
+    invariants: under("invariants").flatMap((pair) => readInvariant(pair, reading)),
+    scenarios: under("scenarios").map((pair) => readScenario(pair, reading)),
+    answers: under("answers").flatMap((pair) => readAnswer(pair, reading)),
+    accepted: itemsOf(child(root, "accepted")).flatMap((node) => readAcceptance(node, reading)),
+  };
+  return [...schemas, { ...draft, unread: reading.unread, problems: [...shapeProblems(root), ...reading.problems] }];
+}
+
+function readRoots(source: Source, range: Range, rootOf: (document: Node) => Node | undefined): Draft[] {
+  const { documents, problems } = parseYaml(source, range);
+  const drafts = documents.flatMap((document) => rootOf(document) ?? []).flatMap((root) => readDocument(root, source));
+  return [{ rank: "declared", span: source.spanAt(range.start, range.end), problems }, ...drafts];
+}
+
+/** A YAML or JSON file, or the lines between a fence's marks, which may stand in a list or a quotation. */
+export function readYaml(source: Source, range: Range = { start: 0, end: source.text.length }): Draft[] {
+  return readRoots(source, range, (document) => document);
+}
+
+/** The `logic_audit` mapping in the lines of front matter. The rest of it belongs to other tools. */
+export function readFrontMatter(source: Source, range: Range): Draft[] {
+  if (!/^["']?logic_audit["']?[ \t]*:/m.test(source.text.slice(range.start, range.end))) return [];
+  return readRoots(source, range, (document) => {
+    const value = child(document, "logic_audit");
+    if (value?.kind !== "scalar" || document.kind !== "mapping") return value;
+    // `logic_audit: 1` gives only the version.
+    return { ...document, pairs: new Map([...document.pairs].filter(([key]) => key === "logic_audit")) };
+  });
+}

@@ -1,8 +1,12 @@
 // Builds dist/: the executable and the library, split so that a reader or command loads only when it is needed.
+
+import { execFile } from "node:child_process";
 import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { promisify } from "node:util";
 import Ajv from "ajv";
 import standaloneCode from "ajv/dist/standalone/index.js";
 import { build } from "esbuild";
+import { noticesOf } from "./notices.mjs";
 
 /** Compiling a schema at start-up costs about six times as much as loading its generated validator. */
 function compileValidator(name) {
@@ -17,7 +21,15 @@ rmSync("dist", { recursive: true, force: true });
 mkdirSync("build/validators", { recursive: true });
 ["design", "evidence"].filter((name) => existsSync(`schemas/${name}.schema.json`)).forEach(compileValidator);
 
-await build({
+// Only the library's own two files are declared, and unchecked, which takes a moment beside the bundling.
+const declarations = promisify(execFile)(process.execPath, [
+  "node_modules/typescript/bin/tsc",
+  ...["--ignoreConfig", "--noCheck", "--noResolve", "--declaration", "--emitDeclarationOnly"],
+  ...["--rootDir", "src", "--outDir", "dist/types", "src/index.ts", "src/report/json/shape.ts"],
+]);
+
+const { metafile } = await build({
+  metafile: true,
   entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
   outdir: "dist",
   bundle: true,
@@ -31,3 +43,5 @@ await build({
   logLevel: "warning",
 });
 chmodSync("dist/cli.js", 0o755);
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesOf(metafile));
+await declarations;

@@ -1,1 +1,44 @@
-export {};
+import { audit as auditDesign } from "./audit/audit.js";
+import { InputError } from "./model/source.js";
+import { readDesign } from "./read/index.js";
+import { designReportOf } from "./report/json/index.js";
+import type { DesignReport, Problem } from "./report/json/shape.js";
+import { failureOf } from "./report/run.js";
+
+export type { DesignReport, Finding, Problem, Question, Severity, Verdict } from "./report/json/shape.js";
+
+export interface Options {
+  /** Names the design in the report. Its extension picks the notation; without one, the text decides. */
+  readonly file?: string;
+  /** Holds where the design names no database. */
+  readonly database?: "postgres" | "mysql";
+  /** How many requests race at once. Default 2. */
+  readonly requests?: number;
+  /** The most states that one experiment may visit. */
+  readonly maxStates?: number;
+  /** Seconds for the whole audit. What is cut short is reported as incomplete. */
+  readonly timeout?: number;
+  /** Gives the text of a file that the design includes, or undefined. Without it, no other file is read. */
+  readonly readFile?: (path: string) => Promise<string | undefined> | string | undefined;
+}
+
+/** The design cannot be read. */
+export class DesignError extends Error {
+  override readonly name = "DesignError";
+
+  constructor(readonly problems: readonly Problem[]) {
+    super(problems.map(({ file, line, message }) => `${file}:${line}: ${message}`).join("\n"));
+  }
+}
+
+/** Audits a design in Markdown, YAML or JSON. Gives one entry of the JSON report's `designs`. */
+export async function audit(text: string, options: Options = {}): Promise<DesignReport> {
+  const { file = "design", database, requests, maxStates, timeout, readFile } = options;
+  if (typeof text !== "string") throw new TypeError("The design must be given as a string.");
+  try {
+    const design = await readDesign(text, file, { database, readFile: async (path) => readFile?.(path) });
+    return designReportOf(auditDesign(design, { requests, maxStates, timeout }));
+  } catch (error) {
+    throw error instanceof InputError ? new DesignError(error.problems.map(failureOf)) : error;
+  }
+}

@@ -42,13 +42,13 @@ export function reasonOf(error: unknown): string {
   return (errno !== undefined && getSystemErrorMap().get(errno)?.[1]) || error.message;
 }
 
-function errorLines(error: unknown, style: Style): string[] {
+function errorLines(error: unknown, style: Style, file?: string): string[] {
   if (error instanceof InputError) {
     const more = error.problems.length - MOST_PROBLEMS;
     const lines = error.problems.slice(0, MOST_PROBLEMS).flatMap((problem) => problemLines(problem, style));
     return more > 0 ? [...lines, `and ${more} more errors`] : lines;
   }
-  const label = style.red("error:");
+  const label = `${file === undefined ? "" : `${printable(file)}: `}${style.red("error:")}`;
   if (error instanceof UsageError) {
     return [`${label} ${printable(error.message)}`, ...(error.mend ? [`  ${printable(error.mend)}`] : [])];
   }
@@ -61,6 +61,6 @@ function errorLines(error: unknown, style: Style): string[] {
 }
 
 /** Anything that a command throws ends up here, and the run ends with status 2. */
-export function printError(error: unknown): void {
-  process.stderr.write(`${errorLines(error, styleOf(process.stderr)).join("\n")}\n`);
+export function printError(error: unknown, file?: string): void {
+  process.stderr.write(`${errorLines(error, styleOf(process.stderr), file).join("\n")}\n`);
 }

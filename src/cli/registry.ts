@@ -1,7 +1,7 @@
 import { Option } from "commander";
 import { FORMAT_NAMES } from "../report/formats.js";
 import type { ExitStatus } from "./errors.js";
-import { budgetOptions, failOnOption, formatOption, requestsOption } from "./options.js";
+import { budgetOptions, failOnOption, formatOption, requestsOption, wholeNumberFrom } from "./options.js";
 
 /** Only what `--help` needs stands here; a command's code loads when it is run. */
 export interface CommandSpec {
@@ -13,16 +13,22 @@ export interface CommandSpec {
   readonly load: () => Promise<{ readonly run: (operands: never, flags: never) => ExitStatus | Promise<ExitStatus> }>;
 }
 
+function auditOptions(): Option[] {
+  const strict = new Option("--strict", "also fail on a suspected finding, an open question or an incomplete check");
+  return [failOnOption(), strict, requestsOption(), ...budgetOptions()];
+}
+
 /** What runs when no command is named. */
 export const AUDIT: CommandSpec = {
   summary: "Find races, dead ends and lost state in a backend design.",
-  operands: { "[designs...]": "files, folders or globs; - reads standard input" },
+  operands: { "[designs...]": "files, folders or globs, or - for standard input; this folder unless given" },
   options: [
     formatOption(FORMAT_NAMES),
-    failOnOption(),
-    new Option("--strict", "also fail on a suspected finding, an open question or an incomplete check"),
-    requestsOption(),
-    ...budgetOptions(),
+    new Option("--output <file>", "write the report to a file; its extension suggests the format"),
+    ...auditOptions(),
+    new Option("--baseline <ref>", "fail only on what is new or worse than at this git commit"),
+    new Option("--log <file>", "append an entry for each audit to a .md or .jsonl file"),
+    new Option("--watch", "audit again whenever a file changes"),
   ],
   load: () => import("./commands/audit.js"),
 };
@@ -32,4 +38,17 @@ export const AUDIT: CommandSpec = {
  *
  *     name: { summary, operands: { "<file>": "the design" }, options: [], load: () => import("./commands/name.js") },
  */
-export const COMMANDS: Readonly<Record<string, CommandSpec>> = {};
+export const COMMANDS: Readonly<Record<string, CommandSpec>> = {
+  comment: {
+    summary: "Post or update the one report comment on a pull request.",
+    operands: { "[designs...]": "files, folders or globs; those that the pull request changes unless given" },
+    options: [
+      new Option("--repo <owner/name>", "the repository; GITHUB_REPOSITORY unless given"),
+      new Option("--pr <number>", "the pull request; the event's unless given").argParser(wholeNumberFrom(1)),
+      new Option("--dry-run", "print the comment, and post nothing"),
+      new Option("--new-only", "fail only on what is new or worse than on the base branch"),
+      ...auditOptions(),
+    ],
+    load: () => import("./commands/comment.js"),
+  },
+};

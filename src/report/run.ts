@@ -1,4 +1,5 @@
 import type { Report } from "../model/report.js";
+import type { Problem } from "../model/source.js";
 import type { Baseline } from "./baseline.js";
 
 /** A report, and how it compares with an earlier version of its design where one was asked for. */
@@ -18,4 +19,8 @@ export interface Failure {
 export interface Run {
   readonly reports: readonly Audited[];
   readonly failures: readonly Failure[];
+}
+
+export function failureOf({ span, message, mend }: Problem): Failure {
+  return { file: span.file, line: span.line, message, mend };
 }

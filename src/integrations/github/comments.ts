@@ -7,7 +7,7 @@ export const MARKER = "<!-- logic-audit -->";
 const ACTIONS_BOT = "github-actions[bot]";
 
 interface Comment {
-  readonly id: number;
+  readonly id: number | bigint;
   readonly body?: string;
   readonly user: { readonly login: string; readonly type: string } | null;
 }

@@ -1,0 +1,55 @@
+name: logic-audit
+description: Finds races, dead ends and lost state in the designs that a pull request changes.
+branding:
+  icon: search
+  color: red
+
+inputs:
+  files:
+    description: Files, folders or globs, one on each line. By default, the designs that the pull request changes.
+    default: ""
+  fail-on:
+    description: The lowest severity that fails the job (critical, high, med, low or never). By default, high.
+    default: ""
+  strict:
+    description: Also fail on a suspected finding, an open question or an incomplete check.
+    default: "false"
+  new-only:
+    description: On a pull request, fail only on what is new or worse than on the base branch.
+    default: "false"
+  token:
+    description: The token that posts the comment. It needs write access to pull requests.
+    default: ${{ github.token }}
+
+runs:
+  using: composite
+  steps:
+    - name: Build logic-audit
+      shell: bash
+      working-directory: ${{ github.action_path }}
+      run: npm ci --include=dev --ignore-scripts --no-audit --no-fund && npm run build
+
+    # Inputs reach the script as variables, so that the shell never reads one as code.
+    - name: Audit the designs
+      shell: bash
+      env:
+        GITHUB_TOKEN: ${{ inputs.token }}
+        PULL_REQUEST: ${{ github.event.pull_request.number }}
+        FILES: ${{ inputs.files }}
+        FAIL_ON: ${{ inputs.fail-on }}
+        STRICT: ${{ inputs.strict }}
+        NEW_ONLY: ${{ inputs.new-only }}
+      run: |
+        if [ -n "$PULL_REQUEST" ]; then
+          args=(comment)
+          if [ "$NEW_ONLY" = true ]; then args+=(--new-only); fi
+        else
+          args=(--format github)
+        fi
+        if [ -n "$FAIL_ON" ]; then args+=(--fail-on "$FAIL_ON"); fi
+        if [ "$STRICT" = true ]; then args+=(--strict); fi
+        args+=(--)
+        while IFS= read -r file; do
+          if [ -n "$file" ]; then args+=("$file"); fi
+        done <<< "$FILES"
+        node "$GITHUB_ACTION_PATH/dist/cli.js" "${args[@]}"

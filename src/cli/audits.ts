@@ -1,0 +1,47 @@
+import { audit } from "../audit/audit.js";
+import type { AuditOptions } from "../audit/options.js";
+import type { Design } from "../model/design.js";
+import type { Report } from "../model/report.js";
+import { InputError } from "../model/source.js";
+import { blocks, type Gate } from "../report/gate.js";
+import { type Audited, type Failure, failureOf, type Run } from "../report/run.js";
+import type { Gathered } from "./designs/gather.js";
+import type { Failed } from "./designs/open.js";
+import { EXIT, type ExitStatus, printError, reasonOf } from "./errors.js";
+import { withProgress } from "./progress.js";
+
+/** The flags that every auditing command has. */
+export type AuditFlags = Gate & Omit<AuditOptions, "onProgress">;
+
+export function auditOne(design: Design, { requests, maxStates, timeout }: AuditFlags): Report {
+  return withProgress((onProgress) => audit(design, { requests, maxStates, timeout, onProgress }));
+}
+
+function failuresOf({ file, error }: Failed): Failure[] {
+  if (error instanceof InputError) return error.problems.map(failureOf);
+  return [{ file, line: 1, message: reasonOf(error), mend: "" }];
+}
+
+/** Audits each design, and prints the error of each file that has no report. `finish` may add a baseline. */
+export async function auditAll(
+  { designs, failed }: Gathered,
+  flags: AuditFlags,
+  finish: (report: Report) => Promise<Audited> | Audited = (report) => report,
+): Promise<Run> {
+  const reports: Audited[] = [];
+  const allFailed = [...failed];
+  for (const design of designs) {
+    try {
+      reports.push(await finish(auditOne(design, flags)));
+    } catch (error) {
+      allFailed.push({ file: design.file, error });
+    }
+  }
+  for (const { file, error } of allFailed) printError(error, file);
+  return { reports, failures: allFailed.flatMap(failuresOf) };
+}
+
+export function statusOf({ reports, failures }: Run, gate: Gate): ExitStatus {
+  if (failures.length > 0) return EXIT.wrong;
+  return reports.some((report) => blocks(report, gate)) ? EXIT.blocked : EXIT.ok;
+}

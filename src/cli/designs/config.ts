@@ -1,0 +1,118 @@
+import { readFileSync, realpathSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { SEVERITIES } from "../../model/design.js";
+import { InputError, type Problem } from "../../model/source.js";
+import { Source } from "../../read/source.js";
+import { didYouMean } from "../../read/suggest.js";
+import {
+  choiceOf,
+  countOf,
+  flagOf,
+  isBlank,
+  type Node,
+  type Pair,
+  pairsOf,
+  textOf,
+  textsOf,
+} from "../../read/yaml/node.js";
+import { parseYaml } from "../../read/yaml/parse.js";
+import { FORMAT_NAMES } from "../../report/formats.js";
+import { foldersUp, isOutside, pathFrom, repositoryOf, statOf } from "./paths.js";
+
+export const CONFIG_FILE = ".logic-audit.yaml";
+
+interface Setting<T> {
+  /** Undefined for a value that does not fit. */
+  readonly read: (node: Node, folder: string) => T | undefined;
+  readonly mend: string;
+}
+
+function choice<T extends string>(options: readonly T[]): Setting<T> {
+  return { read: (node) => choiceOf(node, options), mend: `Write one of: ${options.join(", ")}.` };
+}
+
+function countFrom(least: number): Setting<number> {
+  const read = (node: Node): number | undefined => ((countOf(node) ?? 0) >= least ? countOf(node) : undefined);
+  return { read, mend: `Write a whole number, ${least} or more.` };
+}
+
+function listOf(node: Node): string[] | undefined {
+  const isFlat = node.kind === "scalar" || (node.kind === "list" && node.items.every(({ kind }) => kind === "scalar"));
+  return isFlat ? textsOf(node) : undefined;
+}
+
+function includesOf(node: Node, folder: string): string[] | undefined {
+  const paths = listOf(node)?.map((path) => resolve(folder, path));
+  // Settings may come with a stranger's pull request, and must not reach the rest of the machine.
+  const root = realpathSync(repositoryOf(folder) ?? folder);
+  const isAllowed = (path: string): boolean =>
+    !!statOf(path)?.isFile() && !isOutside(pathFrom(root, realpathSync(path)));
+  return paths?.every(isAllowed) ? paths : undefined;
+}
+
+/** In the file a name is written `fail_on` or `fail-on`. */
+const SETTINGS = {
+  database: choice(["postgres", "mysql"] as const),
+  include: { read: includesOf, mend: "List files of this repository, by their paths from this file's folder." },
+  ignore: { read: listOf, mend: "List patterns, as in .gitignore." },
+  format: choice(FORMAT_NAMES),
+  failOn: choice([...SEVERITIES, "never"] as const),
+  strict: { read: flagOf, mend: "Write true or false." },
+  baseline: { read: textOf, mend: "Name a branch, tag or commit." },
+  log: { read: (node, folder) => textOf(node) && resolve(folder, textOf(node) ?? ""), mend: "Name a file." },
+  requests: countFrom(2),
+  maxStates: countFrom(1),
+  timeout: {
+    read: (node) => (Number(textOf(node)) > 0 ? Number(textOf(node)) : undefined),
+    mend: "Write a number of seconds.",
+  },
+} satisfies Record<string, Setting<unknown>>;
+
+/** A repository's defaults. `folder` holds the file that they come from, where there is one. */
+export type Config = { readonly [Name in keyof typeof SETTINGS]?: ReturnType<(typeof SETTINGS)[Name]["read"]> } & {
+  readonly folder?: string;
+};
+
+const BY_KEY = new Map(
+  Object.entries<Setting<unknown>>(SETTINGS).map(([name, setting]) => [
+    name.replace(/[A-Z]/, (capital) => `_${capital.toLowerCase()}`),
+    { name, ...setting },
+  ]),
+);
+
+function entryOf({ key, value }: Pair, folder: string): [string, unknown] | Problem {
+  const setting = BY_KEY.get(key.text.replace("-", "_"));
+  if (!setting) {
+    const mend = didYouMean(key.text, BY_KEY.keys()) ?? `The settings are: ${[...BY_KEY.keys()].join(", ")}.`;
+    return { span: key.span, message: `\`${key.text}\` is not a setting`, mend };
+  }
+  const read = setting.read(value, folder);
+  if (read !== undefined || isBlank(value)) return [setting.name, read];
+  return { span: key.span, message: `\`${key.text}\` cannot have this value`, mend: setting.mend };
+}
+
+function readConfig(folder: string): Config {
+  const path = join(folder, CONFIG_FILE);
+  const source = new Source(pathFrom(".", path), readFileSync(path));
+  const { documents, problems } = parseYaml(source, { start: 0, end: source.text.length });
+  const entries = documents.flatMap(pairsOf).map((pair) => entryOf(pair, folder));
+  const wrong = [
+    ...problems,
+    ...documents
+      .filter(({ kind }) => kind !== "mapping")
+      .map(({ span }) => ({
+        span,
+        message: "the settings are not a mapping",
+        mend: "Write lines such as `fail_on: med`.",
+      })),
+    ...entries.filter((entry): entry is Problem => !Array.isArray(entry)),
+  ];
+  if (wrong.length > 0) throw new InputError(wrong.map((problem) => source.withExcerpt(problem)));
+  return { ...Object.fromEntries(entries.filter((entry) => Array.isArray(entry))), folder };
+}
+
+/** From the nearest file of settings at or above a folder, within its repository. */
+export function configFor(folder: string): Config {
+  const holder = foldersUp(folder).find((each) => statOf(join(each, CONFIG_FILE))?.isFile());
+  return holder ? readConfig(holder) : {};
+}

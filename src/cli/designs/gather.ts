@@ -1,0 +1,94 @@
+import { readFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import type { Design } from "../../model/design.js";
+import { looksLikeDesign } from "../../read/index.js";
+import { LIMITS } from "../../read/limits.js";
+import { fileError } from "../../read/source.js";
+import { type Failed, openDesign } from "./open.js";
+import { statOf } from "./paths.js";
+
+/** A file that may be a design. One that the user named is audited whatever it holds. */
+export interface Candidate {
+  readonly path: string;
+  readonly named: boolean;
+}
+
+export interface Gathered {
+  readonly designs: readonly Design[];
+  readonly failed: readonly Failed[];
+}
+
+export type OnFolder = (folder: string) => void;
+
+async function candidatesOf(operand: string, failed: Failed[], onFolder?: OnFolder): Promise<Candidate[]> {
+  const stats = statOf(operand);
+  const isGlob = !stats && /[*?[{]/.test(operand);
+  if (operand === "-" || !(isGlob || stats?.isDirectory())) {
+    onFolder?.(dirname(operand));
+    return [{ path: operand, named: true }];
+  }
+  const { filesIn, filesMatching } = await import("./search.js");
+  const search = { onFolder, onError: (error: unknown) => failed.push({ file: operand, error }) };
+  const paths = isGlob ? await filesMatching(operand, search) : filesIn(operand, search);
+  if (!paths) search.onError(fileError(operand, "no file matches this pattern", "Check the pattern and the folder."));
+  return (paths ?? []).map((path) => ({ path, named: false }));
+}
+
+/** Other programs' YAML and JSON is passed over, however large or broken. */
+async function mayBeDesign(path: string): Promise<boolean> {
+  if (/\.(md|markdown)$/i.test(path)) return true;
+  if ((statOf(path)?.size ?? 0) > LIMITS.fileBytes) return false;
+  return looksLikeDesign(readFileSync(path), path);
+}
+
+/** A design that nobody named is skipped when it holds nothing, not even a block that could not be read. */
+function holdsAnything({ entities, operations, resources, queues, externals, unread }: Design): boolean {
+  const unreadParts = unread.filter(({ about }) => about !== "other");
+  return [entities, operations, resources, queues, externals, unreadParts].some((list) => list.length > 0);
+}
+
+function distinct(candidates: readonly Candidate[]): Candidate[] {
+  const byPath = new Map<string, Candidate>();
+  for (const candidate of candidates) {
+    if (!byPath.get(resolve(candidate.path))?.named) byPath.set(resolve(candidate.path), candidate);
+  }
+  return [...byPath.values()];
+}
+
+/** Reads each candidate. One that fails is noted, and the others go on. */
+export async function openAll(candidates: readonly Candidate[]): Promise<Gathered> {
+  const opened: (Candidate & { design?: Design; error?: unknown })[] = [];
+  for (const { path, named } of distinct(candidates)) {
+    try {
+      if (!named && !(await mayBeDesign(path))) continue;
+      const design = await openDesign(path);
+      if (named || holdsAnything(design)) opened.push({ path, named, design });
+    } catch (error) {
+      opened.push({ path, named, error });
+    }
+  }
+  // A part of another design is audited through that one, and need not make sense alone.
+  const parts = new Set(opened.flatMap(({ design }) => design?.included ?? []).map((path) => resolve(path)));
+  const kept = opened.filter(({ path, named }) => named || !parts.has(resolve(path)));
+  return {
+    designs: kept.flatMap(({ design }) => design ?? []),
+    failed: kept.flatMap(({ path, design, error }) => (design ? [] : [{ file: path, error }])),
+  };
+}
+
+/** The designs that files, folders, globs and `-` stand for. `written` are this run's own outputs. */
+export async function gather(
+  operands: readonly string[],
+  written: readonly string[] = [],
+  onFolder?: OnFolder,
+): Promise<Gathered> {
+  const unreachable: Failed[] = [];
+  const found: Candidate[][] = [];
+  for (const operand of operands) found.push(await candidatesOf(operand, unreachable, onFolder));
+  const own = written.map((path) => resolve(path));
+  const { designs, failed } = await openAll(
+    found.flat().filter(({ path, named }) => named || !own.includes(resolve(path))),
+  );
+  for (const path of designs.flatMap(({ included }) => included)) onFolder?.(dirname(path));
+  return { designs, failed: [...unreachable, ...failed] };
+}

@@ -1,0 +1,40 @@
+import { dirname, join } from "node:path";
+import type { Revision } from "../../integrations/git.js";
+import type { Design } from "../../model/design.js";
+import { loadDesign, type ReadOptions, readDesign, readLimited } from "../../read/index.js";
+import { fileError } from "../../read/source.js";
+import { configFor } from "./config.js";
+import { isOutside, pathFrom } from "./paths.js";
+
+/** What reports call a design that was piped in. */
+export const STANDARD_INPUT = "<stdin>";
+
+/** A file that has no report, and what was thrown. */
+export interface Failed {
+  readonly file: string;
+  readonly error: unknown;
+}
+
+/** What the repository's settings add to a design. Every command reads with these, so all see the same design. */
+export function defaultsFor(path: string): ReadOptions {
+  const { database, include } = configFor(dirname(path));
+  return { database, include: include?.map((each) => pathFrom(".", each)) };
+}
+
+/** The design in a file, or on standard input for `-`. */
+export async function openDesign(path: string): Promise<Design> {
+  if (path !== "-") return loadDesign(path, defaultsFor(path));
+  return readDesign(await readLimited(process.stdin, STANDARD_INPUT), STANDARD_INPUT, defaultsFor(path));
+}
+
+/** A design and its parts as they were at a revision. `path` is from `root`, the repository's folder. */
+export async function openDesignAt(revision: Revision, root: string, path: string): Promise<Design> {
+  const file = pathFrom(".", join(root, path));
+  const readFile = async (part: string): Promise<Uint8Array | undefined> =>
+    isOutside(pathFrom(root, part)) ? undefined : revision.read(pathFrom(root, part));
+  const content = await readFile(file);
+  if (!content) throw fileError(file, `the file cannot be read at ${revision.name}`, "Fetch that commit.");
+  const { include: shared = [], ...defaults } = defaultsFor(file);
+  const include = shared.filter((part) => revision.pathOf(pathFrom(root, part)) === pathFrom(root, part));
+  return readDesign(content, file, { ...defaults, include, readFile });
+}

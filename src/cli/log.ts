@@ -1,0 +1,26 @@
+import { appendFileSync, existsSync, readFileSync } from "node:fs";
+import { dirname } from "node:path";
+import type { Report } from "../model/report.js";
+import { logEntry, logFormatOf } from "../report/log.js";
+import { pathFrom } from "./designs/paths.js";
+import { UsageError } from "./errors.js";
+import { refuseInput, writing } from "./output.js";
+
+/** Gives the function that appends an entry for each report. Fails now, before any audit, on an unknown format. */
+export function logTo(path: string): (reports: readonly Report[], inputs: readonly string[]) => void {
+  const format = logFormatOf(path);
+  if (!format)
+    throw new UsageError(`The log ${path} has an unknown extension.`, "Give a name that ends in .md or .jsonl.");
+  return (reports, inputs) => {
+    refuseInput(path, inputs);
+    writing(path, () => {
+      const log = existsSync(path) ? readFileSync(path, "utf8") : "";
+      const entries = reports.map((report) => {
+        // Named from the log's folder, so that the history does not depend on where the command runs.
+        const file = existsSync(report.file) ? pathFrom(dirname(path), report.file) : report.file;
+        return format.write(logEntry(report, file, format.history(log, file), new Date()));
+      });
+      appendFileSync(path, (log && !log.endsWith("\n") ? "\n" : "") + entries.join(""));
+    });
+  };
+}

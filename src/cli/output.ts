@@ -1,0 +1,37 @@
+import { statSync, writeFileSync } from "node:fs";
+import { reasonOf, UsageError } from "./errors.js";
+
+/** Runs a write, and turns its failure into a plain error. */
+export function writing(path: string, write: () => void): void {
+  try {
+    write();
+  } catch (error) {
+    throw new UsageError(
+      `Cannot write ${path}: ${reasonOf(error)}.`,
+      "Name a file in a folder that exists and can be written.",
+    );
+  }
+}
+
+/** The same for every name of one file. */
+function identityOf(path: string): string | undefined {
+  try {
+    const stats = statSync(path, { bigint: true });
+    return stats.isFile() ? `${stats.dev}:${stats.ino}` : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A slip of the hand must not cost a design. */
+export function refuseInput(path: string, inputs: readonly string[]): void {
+  const identity = identityOf(path);
+  if (identity && inputs.some((input) => identityOf(input) === identity)) {
+    throw new UsageError(`${path} is part of a design, so nothing is written to it.`, "Name another file.");
+  }
+}
+
+export function writeOutput(path: string, text: string, inputs: readonly string[]): void {
+  refuseInput(path, inputs);
+  writing(path, () => writeFileSync(path, text.endsWith("\n") ? text : `${text}\n`));
+}

@@ -1,0 +1,135 @@
+import { memoised } from "../model/collections.js";
+import { type Design, named, type Operation } from "../model/design.js";
+import type { Entity } from "../model/entity.js";
+import type { Statement } from "../model/sql.js";
+import { allSteps, expressionsOfStep, type Step, statementOf } from "../model/steps.js";
+import { columnOwners, tablesRead } from "../sql/scope.js";
+import { type ColumnsOf, itemsOf, queriesOf, sourcesOf, statementsIn } from "../sql/walk.js";
+
+/** What steps can touch by their own words. What foreign keys add is in `conflicts.ts`. */
+export interface Footprint {
+  /** By table, the columns read or tested. A table with none is read only for which rows it has. */
+  readonly reads: ReadonlyMap<string, ReadonlySet<string>>;
+  /** By table, the columns that an UPDATE or an upsert sets. */
+  readonly updates: ReadonlyMap<string, ReadonlySet<string>>;
+  readonly inserts: ReadonlySet<string>;
+  readonly deletes: ReadonlySet<string>;
+  /** Tables read with FOR UPDATE or FOR SHARE. */
+  readonly rowLocks: ReadonlySet<string>;
+  /** Resources, by how they are used: `get` and `for`; `set` and `add`; `remove` and `clear`; `lock`. */
+  readonly gets: ReadonlySet<string>;
+  readonly puts: ReadonlySet<string>;
+  readonly removes: ReadonlySet<string>;
+  readonly mutexes: ReadonlySet<string>;
+  readonly publishes: ReadonlySet<string>;
+  readonly calls: ReadonlySet<string>;
+}
+
+type Schema = Pick<Design, "entities">;
+
+class Collector implements Footprint {
+  readonly reads = new Map<string, Set<string>>();
+  readonly updates = new Map<string, Set<string>>();
+  readonly inserts = new Set<string>();
+  readonly deletes = new Set<string>();
+  readonly rowLocks = new Set<string>();
+  readonly gets = new Set<string>();
+  readonly puts = new Set<string>();
+  readonly removes = new Set<string>();
+  readonly mutexes = new Set<string>();
+  readonly publishes = new Set<string>();
+  readonly calls = new Set<string>();
+}
+
+export const columnsIn = memoised(
+  (entities: readonly Entity[]): ColumnsOf =>
+    (table) =>
+      named(entities, table)?.columns.map(({ name }) => name),
+);
+
+function note(columns: Map<string, Set<string>>, table: string, names: readonly string[] = []): void {
+  const known = columns.get(table) ?? new Set();
+  for (const name of names) known.add(name);
+  columns.set(table, known);
+}
+
+function collectStatement(statement: Statement, { entities }: Schema, into: Collector): void {
+  const columnsOf = columnsIn(entities);
+  for (const table of tablesRead(statement)) note(into.reads, table);
+  for (const [{ name }, table] of columnOwners(statement, columnsOf)) note(into.reads, table, [name]);
+  for (const part of statementsIn(statement)) {
+    const sources = sourcesOf(part).flatMap(({ from }) => (typeof from === "string" && columnsOf(from) ? [from] : []));
+    if (itemsOf(part).some((item) => item.kind === "all")) {
+      for (const table of part.kind === "select" ? sources : [part.table]) note(into.reads, table, columnsOf(table));
+    }
+    if (part.kind === "select") {
+      if (part.lock) for (const table of sources) into.rowLocks.add(table);
+      continue;
+    }
+    if (part.kind !== "insert" || part.onConflict) note(into.reads, part.table);
+    if (part.kind !== "update") into[part.kind === "insert" ? "inserts" : "deletes"].add(part.table);
+    const set = part.kind === "update" ? part.set : part.kind === "insert" ? part.onConflict?.set : undefined;
+    if (set)
+      note(
+        into.updates,
+        part.table,
+        set.map(({ column }) => column),
+      );
+  }
+}
+
+/** A step's statement, or the subqueries of its expressions. */
+export function statementsOfStep(step: Step): Statement[] {
+  const statement = statementOf(step);
+  return statement ? [statement] : expressionsOfStep(step).flatMap(queriesOf);
+}
+
+function collectStep(step: Step, schema: Schema, into: Collector): void {
+  for (const statement of statementsOfStep(step)) collectStatement(statement, schema, into);
+  if (step.kind === "get" || (step.kind === "set" && step.ifAbsent)) into.gets.add(step.place.resource);
+  if (step.kind === "forEntries") into.gets.add(step.resource);
+  if (step.kind === "set" || step.kind === "add") into.puts.add(step.place.resource);
+  if (step.kind === "remove") into.removes.add(step.place.resource);
+  if (step.kind === "clear") into.removes.add(step.resource);
+  if (step.kind === "lock") into.mutexes.add(step.place.resource);
+  if (step.kind === "publish") into.publishes.add(step.queue);
+  if (step.kind === "call") into.calls.add(step.external);
+}
+
+function footprintCache<Subject extends object>(
+  collect: (subject: Subject, schema: Schema, into: Collector) => void,
+): (subject: Subject, schema: Schema) => Footprint {
+  const bySchema = memoised((entities: readonly Entity[]) =>
+    memoised((subject: Subject): Footprint => {
+      const collector = new Collector();
+      collect(subject, { entities }, collector);
+      return collector;
+    }),
+  );
+  return (subject, { entities }) => bySchema(entities)(subject);
+}
+
+export const footprintOfStatement = footprintCache(collectStatement);
+
+/** Of the step itself, without its blocks. */
+export const footprintOfStep = footprintCache(collectStep);
+
+export const footprintOf = footprintCache((operation: Operation, schema, into) => {
+  for (const step of allSteps(operation.steps)) collectStep(step, schema, into);
+});
+
+export function tablesWritten({ inserts, updates, deletes }: Footprint): string[] {
+  return [...new Set([...inserts, ...updates.keys(), ...deletes])];
+}
+
+export function tablesTouched(footprint: Footprint): string[] {
+  return [...new Set([...footprint.reads.keys(), ...tablesWritten(footprint)])];
+}
+
+export function resourcesWritten({ puts, removes }: Footprint): string[] {
+  return [...new Set([...puts, ...removes])];
+}
+
+export function resourcesTouched(footprint: Footprint): string[] {
+  return [...new Set([...footprint.gets, ...resourcesWritten(footprint)])];
+}

@@ -39,6 +39,16 @@ export const AUDIT: CommandSpec = {
  *     name: { summary, operands: { "<file>": "the design" }, options: [], load: () => import("./commands/name.js") },
  */
 export const COMMANDS: Readonly<Record<string, CommandSpec>> = {
+  explore: {
+    summary: "List every outcome of a scenario, without faults.",
+    operands: { "<file>": "the design" },
+    options: [
+      new Option("--scenario <name>", "which scenario; may be left out where the design has one"),
+      formatOption(["text", "json"]),
+      ...budgetOptions(),
+    ],
+    load: () => import("./commands/explore.js"),
+  },
   comment: {
     summary: "Post or update the one report comment on a pull request.",
     operands: { "[designs...]": "files, folders or globs; those that the pull request changes unless given" },

@@ -43,3 +43,8 @@ export function isGenerated(value: Value): boolean {
   if (typeof value === "string") return value.includes(TOKEN_PREFIX);
   return isTime(value) ? !Number.isInteger(value) : serialParts(value) !== undefined;
 }
+
+/** Text with each token in it spelled out after `prefix`. */
+export function tokenName(text: string, prefix: string): string {
+  return text.replaceAll(TOKEN_PREFIX, prefix);
+}

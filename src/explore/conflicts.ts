@@ -1,0 +1,169 @@
+import { groupBy, memoised } from "../model/collections.js";
+import { type Design, named, type Operation } from "../model/design.js";
+import type { Entity, Reference } from "../model/entity.js";
+import { type Footprint, footprintOf, footprintOfStatement, resourcesWritten, tablesWritten } from "./footprint.js";
+
+/** Names of the things that are read and written: a table's rows, a column, a resource, an external. */
+export interface Claims {
+  readonly reads: ReadonlySet<string>;
+  readonly writes: ReadonlySet<string>;
+}
+
+export interface Referrer {
+  readonly child: Entity;
+  readonly reference: Reference;
+}
+
+const referrersByParent = memoised((entities: readonly Entity[]) =>
+  groupBy(
+    entities.flatMap((child) =>
+      child.references.filter((r) => r.columns.length > 0).map((reference) => ({ child, reference })),
+    ),
+    ({ reference }) => reference.parent,
+  ),
+);
+
+export function referrersOf(table: string, { entities }: Pick<Design, "entities">): readonly Referrer[] {
+  return referrersByParent(entities).get(table) ?? [];
+}
+
+/** The tables whose rows a delete from these can reach or be blocked by. */
+export function tablesBelow(tables: Iterable<string>, design: Pick<Design, "entities">): string[] {
+  const deleted = new Set(tables);
+  const reached = new Set<string>();
+  for (const table of deleted) {
+    for (const { child, reference } of referrersOf(table, design)) {
+      reached.add(child.name);
+      if (reference.enforced && reference.onDelete === "cascade") deleted.add(child.name);
+    }
+  }
+  return [...reached];
+}
+
+export function parentsOf(table: string, { entities }: Pick<Design, "entities">): string[] {
+  return (named(entities, table)?.references ?? [])
+    .filter(({ columns }) => columns.length > 0)
+    .map(({ parent }) => parent);
+}
+
+/** One name for an external, its undo and its lookup, since they act on the same effects. */
+export function familyOf(name: string, { externals }: Pick<Design, "externals">): string | undefined {
+  const external = named(externals, name);
+  const original = external?.reports ?? externals.find(({ undo }) => undo === name)?.name;
+  return original ?? (external?.effect === "none" ? undefined : name);
+}
+
+function columnClaims(columns: Footprint["reads"]): string[] {
+  return [...columns].flatMap(([table, names]) => [...names].map((name) => `column ${table}.${name}`));
+}
+
+function claimsOfFootprint(footprint: Footprint, design: Design): Claims {
+  const rows = (table: string): string => `rows ${table}`;
+  const families = [...footprint.calls]
+    .flatMap((name) => familyOf(name, design) ?? [])
+    .map((name) => `external ${name}`);
+  return {
+    reads: new Set([
+      ...[...footprint.reads.keys(), ...[...footprint.inserts].flatMap((table) => parentsOf(table, design))].map(rows),
+      ...columnClaims(footprint.reads),
+      ...[...footprint.gets].map((name) => `resource ${name}`),
+    ]),
+    writes: new Set([
+      ...[...footprint.inserts, ...footprint.deletes, ...tablesBelow(footprint.deletes, design)].map(rows),
+      ...columnClaims(footprint.updates),
+      ...resourcesWritten(footprint).map((name) => `resource ${name}`),
+      ...families,
+    ]),
+  };
+}
+
+export function overlaps(a: ReadonlySet<string>, b: ReadonlySet<string>): boolean {
+  for (const name of a) if (b.has(name)) return true;
+  return false;
+}
+
+/** Who can affect whom, by what their steps touch. */
+export class Conflicts {
+  /** What an operation's data depends on and changes. */
+  readonly claimsOf = memoised(
+    (operation: Operation): Claims => claimsOfFootprint(footprintOf(operation, this.design), this.design),
+  );
+
+  /** With what ties operations that share no data: locks taken in different orders, and invariants. */
+  readonly raceClaimsOf = memoised((operation: Operation): Claims => {
+    const { reads, writes } = this.claimsOf(operation);
+    const footprint = footprintOf(operation, this.design);
+    const invariants = this.invariants
+      .filter((invariant) => overlaps(invariant.reads, writes))
+      .map(({ name }) => `invariant ${name}`);
+    const locked = [...footprint.rowLocks, ...tablesWritten(footprint)];
+    const holdsLocks = operation.steps.some((step) => step.kind === "begin" || "body" in step);
+    const locks = [...footprint.mutexes, ...(holdsLocks && locked.length > 1 ? locked : [])].map(
+      (name) => `lock ${name}`,
+    );
+    return { reads, writes: new Set([...writes, ...invariants, ...locks]) };
+  });
+
+  /** The consumers and polls that can run because it did, and those that they set off in turn. */
+  readonly downstreamOf = memoised((operation: Operation): readonly Operation[] => {
+    const found = new Set([operation]);
+    for (const source of found) {
+      const { publishes } = footprintOf(source, this.design);
+      for (const queue of publishes) for (const consumer of this.consumers.get(queue) ?? []) found.add(consumer);
+      for (const claim of this.claimsOf(source).writes)
+        for (const { poll } of this.polls.get(claim) ?? []) found.add(poll);
+    }
+    return [...found].slice(1);
+  });
+
+  private readonly invariants: readonly (Claims & { readonly name: string })[];
+  private readonly consumers: ReadonlyMap<string, readonly Operation[]>;
+  private readonly polls: ReadonlyMap<string, readonly { readonly poll: Operation }[]>;
+
+  constructor(private readonly design: Design) {
+    const { operations } = design;
+    this.invariants = design.invariants.map(({ name, never }) => ({
+      name,
+      ...claimsOfFootprint(footprintOfStatement(never, design), design),
+    }));
+    this.consumers = groupBy(operations, ({ trigger }) => (trigger.kind === "queue" ? trigger.queue : ""));
+    const polls = operations.filter(({ trigger }) => trigger.kind === "poll");
+    const watched = polls.flatMap((poll) => [...this.claimsOf(poll).reads].map((claim) => ({ claim, poll })));
+    this.polls = groupBy(watched, ({ claim }) => claim);
+  }
+
+  collide(a: Operation, b: Operation): boolean {
+    const [first, second] = [this.raceClaimsOf(a), this.raceClaimsOf(b)];
+    return (
+      overlaps(first.writes, second.writes) ||
+      overlaps(first.writes, second.reads) ||
+      overlaps(first.reads, second.writes)
+    );
+  }
+
+  /** Every pair that can touch the same data, directly or through its consumers; an operation with itself too. */
+  pairs(): [Operation, Operation][] {
+    const { operations } = this.design;
+    const claims = operations.map((operation) => {
+      const consumers = this.downstreamOf(operation).filter(({ trigger }) => trigger.kind === "queue");
+      const all = [operation, ...consumers].map(this.raceClaimsOf);
+      return { reads: all.flatMap(({ reads }) => [...reads]), writes: all.flatMap(({ writes }) => [...writes]) };
+    });
+    const users = groupBy(
+      claims.flatMap(({ reads, writes }, index) =>
+        [...new Set([...reads, ...writes])].map((claim) => ({ claim, index })),
+      ),
+      ({ claim }) => claim,
+    );
+    const found = new Set<number>();
+    for (const [writer, { writes }] of claims.entries()) {
+      for (const { index } of writes.flatMap((claim) => users.get(claim) ?? [])) {
+        found.add(Math.min(writer, index) * operations.length + Math.max(writer, index));
+      }
+    }
+    const operationAt = (index: number): Operation => operations[index] as Operation;
+    return [...found]
+      .sort((a, b) => a - b)
+      .map((code) => [operationAt(Math.floor(code / operations.length)), operationAt(code % operations.length)]);
+  }
+}

@@ -1,0 +1,156 @@
+import { groupBy, unique } from "../model/collections.js";
+import type { Design, Given, Operation, Scenario } from "../model/design.js";
+import { InputError } from "../model/source.js";
+import type { Row } from "../model/sql.js";
+import type { Ending } from "../model/steps.js";
+import { Machine } from "../simulate/machine.js";
+import { type Actor, isInFlight, type World } from "../simulate/world.js";
+import { Conflicts } from "./conflicts.js";
+import { masked, wholeView } from "./outcome/view.js";
+import { Budget, type Limits } from "./search/budget.js";
+import { kinOf } from "./search/key.js";
+import type { Policy } from "./search/policy.js";
+import { search, trailFrom } from "./search/search.js";
+import { messagesDue, systemOf } from "./search/system.js";
+import { settle } from "./settle.js";
+import { freeze } from "./start/freeze.js";
+import { isWorld, seated, worldOf } from "./start/world.js";
+
+export interface ScenarioOutcome {
+  readonly requests: readonly Ending[];
+  readonly tables: Readonly<Record<string, readonly Row[]>>;
+  readonly resources: Given["resources"];
+  readonly shown: readonly Row[];
+  readonly deadlock: boolean;
+  /** Some or all of the requests, one at a time, give the same data, with the same ones ending ok and showing the same. */
+  readonly sound: boolean;
+}
+
+export interface Exploration {
+  readonly complete: boolean;
+  readonly states: number;
+  readonly outcomes: readonly ScenarioOutcome[];
+}
+
+interface Result {
+  readonly ending: Ending;
+  readonly shown: Row;
+}
+
+function resultOf(actor: Actor | undefined): Result {
+  // A message has no actor left once it is handled.
+  if (!actor) return { ending: "ok", shown: {} };
+  const ending = actor.phase.kind === "ended" ? actor.phase.ending : "failed";
+  return { ending, shown: ending === "ok" ? actor.shown : {} };
+}
+
+function resultKey({ ending, shown }: Result): string {
+  return (
+    ending +
+    JSON.stringify(
+      Object.entries(shown)
+        .map(([label, value]) => [label, masked(value)])
+        .sort(),
+    )
+  );
+}
+
+/** Leaves out which of several identical requests did what, and how those that were not ok ended. */
+function strictKey(design: Design, world: World): string {
+  const succeeded = world.actors.filter((actor) => resultOf(actor).ending === "ok");
+  return (
+    wholeView(design, world).key +
+    succeeded
+      .map((actor) => kinOf(actor.attempt) + resultKey(resultOf(actor)))
+      .sort()
+      .join()
+  );
+}
+
+/** Every distinct way to hand the results of identical requests round among them. */
+function arrangements(kins: readonly string[], results: readonly Result[]): Result[][] {
+  const arrange = (seat: number, left: readonly number[]): Result[][] => {
+    if (seat === kins.length) return [[]];
+    const candidates = groupBy(
+      left.filter((index) => kins[index] === kins[seat]),
+      (index) => resultKey(results[index] as Result),
+    );
+    return [...candidates.values()].flatMap(([index]) =>
+      arrange(
+        seat + 1,
+        left.filter((other) => other !== index),
+      ).map((rest) => [results[index] as Result, ...rest]),
+    );
+  };
+  return arrange(0, [...kins.keys()]);
+}
+
+function loadScenario(machine: Machine, { name, span, given, requests }: Scenario): World {
+  const world = worldOf(machine, given);
+  if (isWorld(world))
+    return seated(
+      machine,
+      world,
+      requests.map((request, seat) => ({ ...request, instance: seat % machine.instances.length })),
+    );
+  const message = `The rows of scenario "${name}" break a constraint: ${world.detail}.`;
+  throw new InputError([{ span, message, mend: "Give rows that the schema allows." }]);
+}
+
+/** Every outcome of a scenario, without faults. `unreduced` takes no shortcut, as a check on those. */
+export function exploreScenario(
+  design: Design,
+  scenario: Scenario,
+  limits: Limits & Pick<Policy, "unreduced"> = {},
+): Exploration {
+  const machine = new Machine(design);
+  const budget = new Budget(limits);
+  budget.doing = scenario.name;
+  const start = trailFrom(loadScenario(machine, scenario));
+  const requested = unique(scenario.requests.map(({ operation }) => machine.program(operation).operation));
+  const involved: Operation[] = unique([...requested, ...requested.flatMap(new Conflicts(design).downstreamOf)]);
+  const polls = involved.filter(({ trigger }) => trigger.kind === "poll");
+  const settled = (world: World): World => settle(machine, trailFrom(world), polls).world;
+  const visit = (policy: Policy, onWorld: (world: World, isFinal: boolean) => void): ReturnType<typeof search> => {
+    const system = systemOf(machine, involved.map(machine.programOf), {
+      ...policy,
+      forgets: true,
+      unreduced: limits.unreduced,
+    });
+    return search(
+      system,
+      start,
+      { remembers: false, onWorld: ({ world }, isFinal) => onWorld(world, isFinal) },
+      budget,
+    );
+  };
+
+  const serial = new Set<string>();
+  const references = visit({ overlap: 1, drains: true }, (world) => {
+    if (!world.actors.some(isInFlight) && messagesDue(machine, world).length === 0)
+      serial.add(strictKey(design, settled(world)));
+  });
+
+  const outcomes = new Map<string, ScenarioOutcome>();
+  const races = visit({ overlap: Number.POSITIVE_INFINITY }, (last, isFinal) => {
+    if (!isFinal) return;
+    const world = settled(last);
+    const actors = scenario.requests.map((_, seat) => world.actors.find(({ attempt }) => attempt.seat === seat));
+    const kins = actors.map((actor, seat) => (actor && !limits.unreduced ? kinOf(actor.attempt) : `${seat}`));
+    const { start: data, plain } = freeze(machine, world, scenario.given);
+    const deadlock = world.deadlocked || last.actors.some(isInFlight);
+    const sound = serial.has(strictKey(design, world));
+    for (const results of arrangements(kins, actors.map(resultOf))) {
+      const requests = results.map(({ ending }) => ending);
+      const shown = results.map((result) => plain(result.shown));
+      const key = [wholeView(design, world).key, deadlock, ...results.map(resultKey)].join("\n");
+      if (!outcomes.has(key))
+        outcomes.set(key, { requests, tables: data.tables, resources: data.resources, shown, deadlock, sound });
+    }
+  });
+  return {
+    complete: references.complete && races.complete,
+    states: races.states,
+    outcomes: [...outcomes].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, outcome]) => outcome),
+  };
+}

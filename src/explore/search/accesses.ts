@@ -1,0 +1,139 @@
+import { memoised } from "../../model/collections.js";
+import { type Design, named } from "../../model/design.js";
+import { type Entity, primaryKeyOf } from "../../model/entity.js";
+import type { Expr, Statement } from "../../model/sql.js";
+import type { Machine } from "../../simulate/machine.js";
+import { followersOf } from "../../simulate/program/liveness.js";
+import type { Instruction, Program } from "../../simulate/program/types.js";
+import { allExpressions, conjuncts, sourcesOf, statementsIn } from "../../sql/walk.js";
+import { familyOf, parentsOf, tablesBelow } from "../conflicts.js";
+import {
+  type Footprint,
+  footprintOfStatement,
+  footprintOfStep,
+  resourcesWritten,
+  tablesWritten,
+} from "../footprint.js";
+
+/** One thing that a move touches. Without a `row` it may be any part of it. */
+export interface Access {
+  readonly name: string;
+  readonly writes: boolean;
+  /** A literal or a parameter that equals the row's primary key. */
+  readonly row?: Expr;
+}
+
+/** What the primary key must equal, for a statement that can touch no other row. */
+export function rowOf(statement: Statement, { entities }: Pick<Design, "entities">): Expr | undefined {
+  if (statement.kind === "insert" || statement.kind === "delete" || statementsIn(statement).length > 1)
+    return undefined;
+  const tables = [
+    ...(statement.kind === "update" ? [statement.table] : []),
+    ...sourcesOf(statement).map(({ from }) => from),
+  ];
+  const entity = tables.length === 1 && typeof tables[0] === "string" ? named(entities, tables[0]) : undefined;
+  if (!entity || primaryKeyOf(entity).length !== 1) return undefined;
+  if (statement.kind === "update" && statement.set.some(({ column }) => isIndexed(entity, column))) return undefined;
+  const isKey = (expr: Expr): boolean => expr.kind === "column" && expr.name === primaryKeyOf(entity)[0];
+  const [value] = conjuncts(statement.where).flatMap((part) => {
+    if (part.kind !== "binary" || part.op !== "=") return [];
+    return isKey(part.left) ? [part.right] : isKey(part.right) ? [part.left] : [];
+  });
+  return value?.kind === "literal" || value?.kind === "variable" ? value : undefined;
+}
+
+function isIndexed({ keys, references }: Entity, column: string): boolean {
+  const isPartial = keys.some((key) => key.where !== undefined);
+  return isPartial || [...keys, ...references].some(({ columns }) => columns.includes(column));
+}
+
+function invariantAccesses(footprint: Footprint, design: Design): Access[] {
+  const written = [...tablesWritten(footprint), ...tablesBelow(footprint.deletes, design)];
+  return design.invariants
+    .filter(({ never }) => written.some((table) => footprintOfStatement(never, design).reads.has(table)))
+    .map(({ name }) => ({ name: `invariant ${name}`, writes: true }));
+}
+
+function statementAccesses(statement: Statement, design: Design, isFixed: (expr: Expr) => boolean): Access[] {
+  const footprint = footprintOfStatement(statement, design);
+  const written = tablesWritten(footprint);
+  const point = rowOf(statement, design);
+  const row = point && isFixed(point) ? point : undefined;
+  const neighbours = point
+    ? []
+    : [...tablesBelow(written, design), ...written.flatMap((table) => parentsOf(table, design))];
+  // In MySQL the subqueries of a write take shared locks.
+  const locksReads = design.database === "mysql" && written.length > 0;
+  const isAdvisory = allExpressions(statement).some((expr) => expr.kind === "call" && expr.name.includes("advisory"));
+  return [
+    ...[...footprint.reads.keys()].map((table) => ({
+      name: `table ${table}`,
+      writes: locksReads || footprint.rowLocks.has(table),
+      row,
+    })),
+    ...[...written, ...neighbours].map((table) => ({ name: `table ${table}`, writes: true, row })),
+    ...invariantAccesses(footprint, design),
+    ...(isAdvisory ? [{ name: "advisory locks", writes: true }] : []),
+  ];
+}
+
+function stepAccesses({ step }: Instruction, design: Design): Access[] {
+  if (!step) return [];
+  const footprint = footprintOfStep(step, design);
+  const written = [
+    ...[...resourcesWritten(footprint), ...footprint.mutexes].map((name) => `resource ${name}`),
+    ...[...footprint.publishes].map((name) => `queue ${name}`),
+    ...[...footprint.calls].flatMap((name) => familyOf(name, design) ?? []).map((name) => `external ${name}`),
+  ];
+  return [
+    ...[...footprint.gets].map((name) => ({ name: `resource ${name}`, writes: false })),
+    ...written.map((name) => ({ name, writes: true })),
+  ];
+}
+
+export interface ProgramAccesses {
+  /** By instruction: what the move that starts there can touch. */
+  readonly next: readonly (readonly Access[])[];
+  /** By instruction: what it and all after it can touch. */
+  readonly future: readonly (readonly Access[])[];
+  /** What its statements touch, and so what ending a transaction does. */
+  readonly statements: readonly Access[];
+}
+
+function reachable(program: Program, from: number, stopsAtSecondVisible: boolean): Set<number> {
+  const found = new Set<number>();
+  const visited = new Set<number>();
+  const visit = (pc: number, acted: boolean): void => {
+    const instruction = program.instructions[pc];
+    const code = pc * 2 + Number(acted);
+    if (!instruction || visited.has(code) || (stopsAtSecondVisible && acted && instruction.visible)) return;
+    visited.add(code);
+    found.add(pc);
+    for (const follower of followersOf(instruction)) visit(follower, acted || instruction.visible);
+  };
+  visit(from, false);
+  return found;
+}
+
+export const accessesIn = memoised((machine: Machine) =>
+  memoised((program: Program): ProgramAccesses => {
+    const { design } = machine;
+    const { instructions, parameters, slots } = program;
+    const rebound = new Set(instructions.flatMap(({ binds }) => binds));
+    const isFixed = (expr: Expr): boolean =>
+      expr.kind !== "variable" || (parameters.includes(expr.name) && !rebound.has(slots.get(expr.name) ?? -1));
+    const ofStatements = instructions.map(({ statement }) =>
+      statement ? statementAccesses(statement, design, isFixed) : [],
+    );
+    const statements = ofStatements.flat();
+    const own = instructions.map((instruction, pc) => {
+      const kind = instruction.step?.kind;
+      return kind === "commit" || kind === "rollback"
+        ? statements
+        : [...(ofStatements[pc] ?? []), ...stepAccesses(instruction, design)];
+    });
+    const gather = (oneMove: boolean): Access[][] =>
+      instructions.map((_, pc) => [...new Set([...reachable(program, pc, oneMove)].flatMap((at) => own[at] ?? []))]);
+    return { next: gather(true), future: gather(false), statements };
+  }),
+);

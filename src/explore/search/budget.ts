@@ -1,0 +1,35 @@
+export interface Limits {
+  /** The most states that one experiment may visit. */
+  readonly maxStates?: number;
+  /** Seconds for all experiments together. */
+  readonly timeout?: number;
+  /** Called now and then during a long search. */
+  readonly onProgress?: (progress: { readonly doing: string; readonly states: number }) => void;
+}
+
+export const DEFAULT_MAX_STATES = 100_000;
+const STATES_BETWEEN_LOOKS = 256;
+
+/** Counts states across experiments, and watches the clock. */
+export class Budget {
+  readonly maxStates: number;
+  states = 0;
+  doing = "";
+  private readonly deadline: number;
+
+  constructor(private readonly limits: Limits = {}) {
+    this.maxStates = limits.maxStates ?? DEFAULT_MAX_STATES;
+    this.deadline = limits.timeout === undefined ? Number.POSITIVE_INFINITY : performance.now() + limits.timeout * 1000;
+  }
+
+  get isLate(): boolean {
+    return this.limits.timeout !== undefined && performance.now() > this.deadline;
+  }
+
+  /** Counts one state. False once the time is up. */
+  spend(): boolean {
+    if (++this.states % STATES_BETWEEN_LOOKS !== 0) return true;
+    this.limits.onProgress?.({ doing: this.doing, states: this.states });
+    return !this.isLate;
+  }
+}

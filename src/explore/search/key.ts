@@ -1,0 +1,74 @@
+import { memoised } from "../../model/collections.js";
+import type { Snapshot } from "../../simulate/database/types.js";
+import type { Machine } from "../../simulate/machine.js";
+import { liveSlots } from "../../simulate/program/liveness.js";
+import {
+  type Actor,
+  type Attempt,
+  type Cells,
+  singleSession,
+  transactionSession,
+  type World,
+} from "../../simulate/world.js";
+import type { Policy } from "./policy.js";
+
+const listKey = memoised((list: readonly unknown[]): string => JSON.stringify(list));
+
+const cellsKey = memoised((cells: Cells): string =>
+  JSON.stringify(
+    [...cells].map(([address, { value }]) => [address, value] as const).sort(([a], [b]) => (a < b ? -1 : 1)),
+  ),
+);
+
+const historyKey = memoised((history: readonly Snapshot[]): string =>
+  history.map((snapshot) => snapshot.key).join("/"),
+);
+
+/** Equal for requests that differ only in their seat. */
+export const kinOf = memoised(({ program, params, instance }: Attempt): string =>
+  JSON.stringify([program.operation.name, params, program.usesMemory ? instance : 0]),
+);
+
+/** Everything but the actors and their sessions. */
+export function sharedKey(machine: Machine, world: World): string {
+  const { cells, abandonedLocks, effects, refusals, messages, history } = world;
+  let key = machine.database.sharedKey(world.database);
+  if (cells.size > 0) key += cellsKey(cells);
+  for (const list of [abandonedLocks, effects, refusals, messages]) key += list.length > 0 ? listKey(list) : ";";
+  return `${key}${world.clock},${world.ticks},${world.tokens},${world.deadlocked},${world.fault}${history ? historyKey(history) : ""}`;
+}
+
+function describe(actor: Actor, forgets: boolean): string {
+  const { attempt, phase, pc, variables, shown } = actor;
+  const head = `${kinOf(attempt)}${attempt.number}${phase.kind}${"ending" in phase ? phase.ending : ""}`;
+  if (phase.kind === "ended") return head + JSON.stringify(shown);
+  const live =
+    forgets && phase.kind !== "waiting" ? liveSlots(attempt.program)[pc]?.map((slot) => variables[slot]) : variables;
+  const { frames, transaction, locks, scratch, now, replicaFloor } = actor;
+  const at = phase.kind === "committing" ? phase.pc : undefined;
+  return head + JSON.stringify([pc, at, live, frames, transaction, locks, cellsKey(scratch), shown, now, replicaFloor]);
+}
+
+/** The key of a world under a policy. Identical requests are interchangeable, so their order is left out. */
+export function keyMaker(machine: Machine, { forgets = false, unreduced = false }: Policy): (world: World) => string {
+  const { database } = machine;
+  const numbers = new Map<string, string>();
+  const actorKey = memoised((actor: Actor): string => {
+    const description = describe(actor, forgets && !unreduced);
+    const number = numbers.get(description) ?? numbers.size.toString(36);
+    numbers.set(description, number);
+    return number;
+  });
+  return (world) => {
+    const link = database.linkKey(world.database);
+    const keys = world.actors.map((actor) => {
+      const { kind } = actor.phase;
+      let key = actorKey(actor);
+      if (actor.transaction) key += `t${database.sessionKey(world.database, transactionSession(actor))}`;
+      if (kind === "waiting" || kind === "committing")
+        key += `s${database.sessionKey(world.database, singleSession(actor))}`;
+      return unreduced || link ? `${actor.id}:${key}` : key;
+    });
+    return `${sharedKey(machine, world)}|${link}|${keys.sort().join(" ")}`;
+  };
+}

@@ -1,0 +1,17 @@
+/** Which moves a search may make. */
+export interface Policy {
+  /** The most actors that are under way at once. With 1, they run one at a time. */
+  readonly overlap: number;
+  /** Messages are handled in publish order, and before the next request starts. */
+  readonly drains?: boolean;
+  /** Requests start in the order given, and all of them before any message is handled. */
+  readonly requestsFirst?: boolean;
+  /** A client that says it retries sends a failed request once more. */
+  readonly retries?: boolean;
+  /** One lock, claim or deadline may run out while it is held. */
+  readonly expiry?: boolean;
+  /** Visits every state: no order is skipped, and no two actors count as the same. */
+  readonly unreduced?: boolean;
+  /** States that differ only in variables that nothing will read count as one. */
+  readonly forgets?: boolean;
+}

@@ -1,0 +1,98 @@
+import { withActor } from "./actors.js";
+import type { Move } from "./events.js";
+import type { Machine } from "./machine.js";
+import { commit } from "./steps/sql.js";
+import { Turn, type TurnOptions } from "./turn.js";
+import { type Actor, singleSession, transactionSession, type World } from "./world.js";
+
+function instructionAt(turn: Turn, pc: number): void {
+  turn.instruction = turn.actor.attempt.program.instructions[pc];
+}
+
+/** Finishes what the last move left open. True when that was the move's visible part. */
+function resumePhase(turn: Turn): boolean {
+  const { actor } = turn;
+  const { phase } = actor;
+  if (phase.kind === "new") {
+    turn.record({ kind: "start" });
+    turn.resume();
+  } else if (phase.kind === "committing") {
+    instructionAt(turn, phase.pc);
+    turn.resume();
+    commit(turn, singleSession(actor));
+  } else if (phase.kind === "closing") {
+    // Only a flow read from prose can end ok with its transaction open; it means to commit.
+    turn.resume();
+    if (phase.ending === "ok") commit(turn, transactionSession(actor));
+    else turn.rollBack();
+    if (actor.phase.kind === "running") turn.finish(phase.ending);
+  }
+  return phase.kind === "committing" || phase.kind === "closing";
+}
+
+function runOn(turn: Turn, hasActed: boolean): Move | undefined {
+  const { actor } = turn;
+  let acted = hasActed;
+  let resuming = actor.phase.kind === "waiting";
+  while (resuming || actor.phase.kind === "running") {
+    const instruction = actor.attempt.program.instructions[actor.pc];
+    if (!instruction || (instruction.visible && acted)) break;
+    acted ||= instruction.visible;
+    resuming = false;
+    turn.instruction = instruction;
+    actor.pc++;
+    instruction.run(turn);
+    if (turn.blocked) return undefined;
+  }
+  return { events: turn.events, world: withActor(turn.machine, turn.world, actor) };
+}
+
+/** One move of an actor: a step that others can observe, with the local steps around it. Undefined when blocked. */
+export function advance(machine: Machine, world: World, actor: Actor, options: TurnOptions): Move | undefined {
+  const turn = new Turn(machine, world, actor, options);
+  return runOn(turn, resumePhase(turn));
+}
+
+/** The database ends a deadlock by failing this actor's waiting statement. */
+export function abort(machine: Machine, world: World, actor: Actor, options: TurnOptions): Move | undefined {
+  const turn = new Turn(machine, world, actor, options);
+  instructionAt(turn, actor.pc);
+  turn.record({ kind: "error", reason: "deadlock", detail: "the database finds a deadlock" });
+  turn.world.deadlocked = true;
+  turn.rollBack();
+  turn.fail(false);
+  return runOn(turn, true);
+}
+
+/** Ends an actor from outside: its connections close, and it never answers. */
+export function kill(machine: Machine, world: World, actor: Actor): World {
+  const database = [singleSession(actor), transactionSession(actor)].reduce(
+    (state, session) => machine.database.rollback(state, session),
+    world.database,
+  );
+  return withActor(
+    machine,
+    { ...world, database },
+    { ...actor, transaction: undefined, phase: { kind: "ended", ending: "failed" } },
+  );
+}
+
+/** Every way that one move can go, by making it again with each combination of its choices. */
+export function eachChoice(attempt: (choose: TurnOptions["choose"]) => Move | undefined): Move[] {
+  const moves: Move[] = [];
+  const choices: { picked: number; count: number }[] = [];
+  for (;;) {
+    let depth = 0;
+    const move = attempt((count) => {
+      if (depth === choices.length) choices.push({ picked: 0, count });
+      return choices[depth++]?.picked ?? 0;
+    });
+    if (move) moves.push(move);
+    let last = choices.at(-1);
+    while (last && ++last.picked === last.count) {
+      choices.pop();
+      last = choices.at(-1);
+    }
+    if (!last) return moves;
+  }
+}

@@ -1,0 +1,50 @@
+import type { FaultKind } from "../model/faults.js";
+import type { Statement, Value } from "../model/sql.js";
+import type { Ending, Step } from "../model/steps.js";
+import type { Answer, Environment, Refusal, RowChange } from "./database/types.js";
+import type { Attempt, Cell, Effect, Message, World } from "./world.js";
+
+export type Happening =
+  | { readonly kind: "start" }
+  | {
+      readonly kind: "sql";
+      readonly statement: Statement;
+      readonly answer: Answer;
+      /** The variables as the statement saw them. */
+      readonly environment: Environment;
+      /** Answered from an older state. */
+      readonly lagging?: boolean;
+    }
+  | { readonly kind: "wait"; readonly table?: string }
+  /** `single` for the commit of a statement outside BEGIN. */
+  | { readonly kind: "commit"; readonly changes: readonly RowChange[]; readonly single: boolean }
+  | { readonly kind: "rollback" }
+  | { readonly kind: "branch"; readonly taken: boolean }
+  | { readonly kind: "pass" }
+  | { readonly kind: "get"; readonly cell: Cell; readonly present: boolean }
+  /** `before` or `after` is undefined where the entry is absent. */
+  | { readonly kind: "write"; readonly cell: Omit<Cell, "value">; readonly before?: Value; readonly after?: Value }
+  | { readonly kind: "lock"; readonly resource: string; readonly outlived: boolean }
+  | { readonly kind: "call"; readonly effect: Effect; readonly result: "effect" | "repeat" | "undo" | "nothing" }
+  | { readonly kind: "publish"; readonly message: Message }
+  | { readonly kind: "show"; readonly label: string; readonly value: Value }
+  | { readonly kind: "error"; readonly reason: Refusal["reason"] | "deadlock" | "declined"; readonly detail: string }
+  | { readonly kind: "catch" }
+  | { readonly kind: "fault"; readonly fault: FaultKind; readonly resource?: string }
+  | { readonly kind: "end"; readonly ending: Ending }
+  /** It waits for something that will never come. */
+  | { readonly kind: "hang" }
+  | { readonly kind: "restart"; readonly instance: number }
+  | { readonly kind: "time" }
+  | { readonly kind: "evict"; readonly cell: Cell };
+
+/** What happened, who did it and at which step. The system's own events have no actor. */
+export type Event = Happening & { readonly by?: Attempt; readonly step?: Step };
+
+export type EventOf<Kind extends Event["kind"]> = Extract<Event, { kind: Kind }>;
+
+/** One move: what it did, and the world after it. */
+export interface Move {
+  readonly events: readonly Event[];
+  readonly world: World;
+}

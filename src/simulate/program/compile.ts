@@ -1,0 +1,70 @@
+import { named, type Operation } from "../../model/design.js";
+import { allSteps, resourceOf, type Step, type StepOf, type Steps } from "../../model/steps.js";
+import { parametersOf } from "../../read/complete/parameters.js";
+import type { Machine } from "../machine.js";
+import { compileCall, compilePublish } from "../steps/effects.js";
+import { compileAtomic, compileIf, compileLoop, compileParallel, compileRequire, compileTry } from "../steps/flow.js";
+import { compileLock, compileResourceStep, compileUnlock } from "../steps/resources.js";
+import { compileBoundary, compileStatement } from "../steps/sql.js";
+import { answersIn } from "./answers.js";
+import { Builder } from "./builder.js";
+import type { Program } from "./types.js";
+
+function compileLocal(builder: Builder, step: Extract<Step, { kind: "let" | "show" }>): void {
+  const value = builder.expression(step.value);
+  if (step.kind === "show") {
+    builder.emit({ run: (turn) => turn.show(step.label, value(turn)) });
+    return;
+  }
+  const slot = builder.slot(step.name);
+  builder.emit({ binds: [slot], run: (turn) => turn.bind(slot, value(turn)) });
+}
+
+type Compile<Kind extends Step["kind"]> = (builder: Builder, step: StepOf<Kind>, block: (steps: Steps) => void) => void;
+
+const COMPILERS: { readonly [Kind in Step["kind"]]: Compile<Kind> } = {
+  sql: compileStatement,
+  begin: compileBoundary,
+  commit: compileBoundary,
+  rollback: compileBoundary,
+  require: compileRequire,
+  end: (builder, { ending }) => builder.emit({ jumps: [], run: (turn) => turn.finish(ending) }),
+  let: compileLocal,
+  show: compileLocal,
+  if: compileIf,
+  forRows: compileLoop,
+  forEntries: compileLoop,
+  try: compileTry,
+  atomic: compileAtomic,
+  parallel: compileParallel,
+  get: compileResourceStep,
+  set: compileResourceStep,
+  add: compileResourceStep,
+  remove: compileResourceStep,
+  clear: compileResourceStep,
+  lock: compileLock,
+  unlock: compileUnlock,
+  call: compileCall,
+  publish: compilePublish,
+  pass: () => {},
+  unread: () => {},
+};
+
+export function compileProgram(operation: Operation, machine: Machine): Program {
+  const { design } = machine;
+  const parameters = [...parametersOf(operation, design)];
+  const builder = new Builder(machine, parameters, (variable) => answersIn(operation, variable));
+  const block = (steps: Steps): void => {
+    for (const step of steps) {
+      builder.step = step;
+      (COMPILERS[step.kind] as Compile<Step["kind"]>)(builder, machine.adjust(step, operation), block);
+    }
+  };
+  block(operation.steps);
+  builder.step = undefined;
+  builder.emit({ jumps: [], run: (turn) => turn.finish("ok") });
+  const usesMemory = allSteps(operation.steps).some(
+    (step) => named(design.resources, resourceOf(step) ?? "")?.in === "memory",
+  );
+  return { operation, instructions: builder.finish(), slots: builder.slots, parameters, usesMemory };
+}

@@ -1,0 +1,151 @@
+import { named, type Resource } from "../../model/design.js";
+import type { Value } from "../../model/sql.js";
+import type { Place, StepOf } from "../../model/steps.js";
+import type { Builder } from "../program/builder.js";
+import { ROWS } from "../program/types.js";
+import type { Turn } from "../turn.js";
+import { addressOf, type Cell, type Cells, type Lock, SHARED } from "../world.js";
+
+export function isPerRequest(resource: Resource): boolean {
+  return resource.lifetime === "request" || resource.lifetime === "scratch";
+}
+
+/** One resource, as the actor whose turn it is sees it. */
+class Store {
+  constructor(readonly resource: Resource) {}
+
+  instance(turn: Turn): number {
+    return this.resource.in === "memory" ? turn.actor.attempt.instance : SHARED;
+  }
+
+  address(turn: Turn, key: readonly Value[]): string {
+    return addressOf(this.resource.name, this.instance(turn), key);
+  }
+
+  private cells(turn: Turn): Cells {
+    return isPerRequest(this.resource) ? turn.actor.scratch : turn.world.cells;
+  }
+
+  /** Undefined when absent. */
+  read(turn: Turn, key: readonly Value[]): Value | undefined {
+    return this.cells(turn).get(this.address(turn, key))?.value;
+  }
+
+  all(turn: Turn): Cell[] {
+    const instance = this.instance(turn);
+    return [...this.cells(turn).values()].filter(
+      (cell) => cell.resource === this.resource.name && cell.instance === instance,
+    );
+  }
+
+  /** Undefined removes the entry. */
+  write(turn: Turn, key: readonly Value[], after: Value | undefined): void {
+    const cell = { resource: this.resource.name, instance: this.instance(turn), key };
+    const before = this.read(turn, key);
+    turn.record({ kind: "write", cell, before, after });
+    if (before === after) return;
+    const cells = new Map(this.cells(turn));
+    if (after === undefined) cells.delete(this.address(turn, key));
+    else cells.set(this.address(turn, key), { ...cell, value: after });
+    if (isPerRequest(this.resource)) turn.actor.scratch = cells;
+    else turn.world.cells = cells;
+  }
+}
+
+export function storeOf(builder: Builder, name: string): Store {
+  const resource = named(builder.machine.design.resources, name);
+  if (!resource) throw new Error(`The design has no resource ${name}.`);
+  return new Store(resource);
+}
+
+function compileKey(builder: Builder, place: Place): (turn: Turn) => Value[] {
+  const parts = place.key.map((part) => builder.expression(part));
+  return (turn) => parts.map((part) => part(turn));
+}
+
+type ResourceStep = StepOf<"get" | "set" | "add" | "remove" | "clear">;
+
+function actionOf(builder: Builder, step: ResourceStep, store: Store): (turn: Turn) => void {
+  if (step.kind === "clear") {
+    return (turn) => {
+      for (const { key } of store.all(turn)) store.write(turn, key, undefined);
+    };
+  }
+  const keyOf = compileKey(builder, step.place);
+  if (step.kind === "remove") return (turn) => store.write(turn, keyOf(turn), undefined);
+  const { name: resource, initial } = store.resource;
+  if (step.kind === "get") {
+    const slot = builder.slot(step.name);
+    return (turn) => {
+      const key = keyOf(turn);
+      const found = store.read(turn, key);
+      const value = found === undefined ? initial : found;
+      turn.record({
+        kind: "get",
+        cell: { resource, instance: store.instance(turn), key, value },
+        present: found !== undefined,
+      });
+      turn.bind(slot, value);
+    };
+  }
+  const value = builder.expression(step.value);
+  if (step.kind === "add") {
+    return (turn) => {
+      const key = keyOf(turn);
+      store.write(turn, key, (Number(store.read(turn, key) ?? initial) || 0) + (Number(value(turn)) || 0));
+    };
+  }
+  return (turn) => {
+    const key = keyOf(turn);
+    const found = step.ifAbsent ? store.read(turn, key) : undefined;
+    if (found === undefined) store.write(turn, key, value(turn));
+    else
+      turn.record({
+        kind: "get",
+        cell: { resource, instance: store.instance(turn), key, value: found },
+        present: true,
+      });
+    turn.bind(ROWS, found === undefined ? 1 : 0);
+  };
+}
+
+export function compileResourceStep(builder: Builder, step: ResourceStep): void {
+  const store = storeOf(builder, step.kind === "clear" ? step.resource : step.place.resource);
+  const act = actionOf(builder, step, store);
+  const binds = step.kind === "get" ? [builder.slot(step.name)] : step.kind === "set" ? [ROWS] : [];
+  const run = (turn: Turn): void => {
+    if (!turn.failsBy("failure")) act(turn);
+  };
+  builder.emit({ visible: !isPerRequest(store.resource), binds, run });
+}
+
+export function compileLock(builder: Builder, { place }: StepOf<"lock">): void {
+  const store = storeOf(builder, place.resource);
+  const keyOf = compileKey(builder, place);
+  const run = (turn: Turn): void => {
+    const { world, actor } = turn;
+    if (turn.failsBy("failure")) return;
+    const address = store.address(turn, keyOf(turn));
+    const holds = (locks: readonly Lock[]): boolean => locks.some((lock) => lock.address === address);
+    if (holds(actor.locks)) return;
+    // Waiting outlives a dead holder's lock only where the lock expires.
+    const outlived = holds(world.abandonedLocks);
+    const isHeld = world.actors.some((other) => other.id !== actor.id && holds(other.locks));
+    turn.blocked = isHeld || (outlived && store.resource.ttl === undefined);
+    if (outlived) world.abandonedLocks = world.abandonedLocks.filter((lock) => lock.address !== address);
+    actor.locks = [...actor.locks, { address, resource: place.resource, instance: store.instance(turn) }];
+    turn.record({ kind: "lock", resource: place.resource, outlived });
+  };
+  builder.emit({ visible: true, run });
+}
+
+export function compileUnlock(builder: Builder, { place }: StepOf<"unlock">): void {
+  const store = storeOf(builder, place.resource);
+  const keyOf = compileKey(builder, place);
+  // Releasing sooner only lets more happen, so it needs no move of its own.
+  const run = (turn: Turn): void => {
+    const address = store.address(turn, keyOf(turn));
+    turn.actor.locks = turn.actor.locks.filter((lock) => lock.address !== address);
+  };
+  builder.emit({ run });
+}

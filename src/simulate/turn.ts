@@ -1,0 +1,148 @@
+import type { FaultKind } from "../model/faults.js";
+import type { Value } from "../model/sql.js";
+import type { Ending } from "../model/steps.js";
+import type { Environment } from "./database/types.js";
+import type { Event, Happening } from "./events.js";
+import { freshTime, freshToken } from "./generated.js";
+import type { Machine } from "./machine.js";
+import { liveSlots } from "./program/liveness.js";
+import type { Instruction } from "./program/types.js";
+import { type Actor, singleSession, transactionSession, type World } from "./world.js";
+
+type Draft<T> = { -readonly [Key in keyof T]: T[Key] };
+
+export interface TurnOptions {
+  /** Settles each open choice of the move. */
+  readonly choose: (count: number) => number;
+  /** Strikes at the move's visible step. */
+  readonly fault?: FaultKind;
+  /** Lets others act between a statement outside BEGIN and its commit. */
+  readonly splitCommits?: boolean;
+}
+
+const RUNNING = { kind: "running" } as const;
+
+/** One actor's move in the making: private copies of the actor and the world, which steps change freely. */
+export class Turn implements Environment {
+  readonly world: Draft<World>;
+  readonly actor: Draft<Actor>;
+  readonly events: Event[] = [];
+  /** The instruction that is running. */
+  instruction: Instruction | undefined;
+  /** The move cannot be made now: it needs a lock that another holds. */
+  blocked = false;
+  private fault: FaultKind | undefined;
+
+  constructor(
+    readonly machine: Machine,
+    world: World,
+    actor: Actor,
+    readonly options: TurnOptions,
+  ) {
+    this.world = { ...world };
+    this.actor = { ...actor };
+    this.fault = options.fault;
+  }
+
+  variable(name: string): Value {
+    return this.actor.variables[this.actor.attempt.program.slots.get(name) ?? -1] ?? null;
+  }
+
+  now(): number {
+    this.actor.now ??= freshTime(this.world.clock, ++this.world.ticks);
+    return this.actor.now;
+  }
+
+  uuid(): string {
+    return freshToken(String(++this.world.tokens));
+  }
+
+  choose(count: number): number {
+    return count > 1 ? this.options.choose(count) : 0;
+  }
+
+  /** The variables as they are now, for asking a query again later. */
+  frozen(): Environment {
+    const { variables, attempt, now = this.world.clock } = this.actor;
+    const variable = (name: string): Value => variables[attempt.program.slots.get(name) ?? -1] ?? null;
+    return { variable, now: () => now, uuid: () => freshToken(""), choose: () => 0 };
+  }
+
+  bind(slot: number, value: Value): void {
+    if (this.actor.variables[slot] !== value) this.actor.variables = this.actor.variables.with(slot, value);
+  }
+
+  /** Whether a later step may read the slot. */
+  isLive(slot: number): boolean {
+    return liveSlots(this.actor.attempt.program)[this.actor.pc]?.includes(slot) === true;
+  }
+
+  goTo(pc: number): void {
+    this.actor.pc = pc;
+  }
+
+  resume(): void {
+    this.actor.phase = RUNNING;
+  }
+
+  record(happening: Happening): void {
+    this.events.push(Object.assign(happening, { by: this.actor.attempt, step: this.instruction?.step }));
+  }
+
+  show(label: string, value: Value): void {
+    this.actor.shown = { ...this.actor.shown, [label]: value };
+    this.record({ kind: "show", label, value });
+  }
+
+  /** Whether the move's fault is of this kind. It strikes once. */
+  strikes(kind: FaultKind): boolean {
+    if (this.fault !== kind) return false;
+    this.fault = undefined;
+    this.world.fault = kind;
+    this.record({ kind: "fault", fault: kind });
+    return true;
+  }
+
+  /** Fails the running step if the move's fault is of this kind. */
+  failsBy(kind: FaultKind): boolean {
+    const strikes = this.strikes(kind);
+    if (strikes) this.fail(false);
+    return strikes;
+  }
+
+  rollBack(): void {
+    const { database } = this.machine;
+    this.world.database = database.rollback(this.world.database, singleSession(this.actor));
+    if (!this.actor.transaction) return;
+    this.world.database = database.rollback(this.world.database, transactionSession(this.actor));
+    this.actor.transaction = undefined;
+    this.record({ kind: "rollback" });
+  }
+
+  /** The running step fails. `refused` is a definite no, as against a timeout or a lost connection. */
+  fail(refused: boolean): void {
+    const rescue = this.instruction?.rescues.find(({ refusedOnly }) => refused || !refusedOnly);
+    const frames = this.actor.frames.slice(0, rescue?.depth);
+    const frame = frames.at(-1);
+    this.resume();
+    if (rescue?.kind === "parallel" && frame?.kind === "parallel") {
+      this.actor.frames = frames.with(-1, { ...frame, failure: refused ? (frame.failure ?? "refused") : "failed" });
+      this.goTo(rescue.target);
+      return;
+    }
+    this.rollBack();
+    if (!rescue) {
+      this.finish("failed");
+      return;
+    }
+    this.record({ kind: "catch" });
+    this.actor.frames = frames;
+    this.goTo(rescue.target);
+  }
+
+  /** Ending inside a transaction takes a move of its own, since others can see its locks until then. */
+  finish(ending: Ending): void {
+    this.actor.phase = { kind: this.actor.transaction ? "closing" : "ended", ending };
+    if (!this.actor.transaction) this.record({ kind: "end", ending });
+  }
+}

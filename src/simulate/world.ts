@@ -1,0 +1,141 @@
+import type { FaultKind } from "../model/faults.js";
+import type { Row, Value } from "../model/sql.js";
+import type { Ending } from "../model/steps.js";
+import type { DatabaseState, Session, Snapshot } from "./database/types.js";
+import type { Program } from "./program/types.js";
+
+/** The instance of state that all instances share. */
+export const SHARED = -1;
+
+/** One entry of a resource, or its single value. */
+export interface Cell {
+  readonly resource: string;
+  readonly instance: number;
+  readonly key: readonly Value[];
+  readonly value: Value;
+}
+
+export type Cells = ReadonlyMap<string, Cell>;
+
+export interface Lock {
+  readonly address: string;
+  readonly resource: string;
+  readonly instance: number;
+}
+
+/** A call that an external accepted. */
+export interface Effect {
+  readonly external: string;
+  readonly args: readonly Value[];
+  readonly key?: Value;
+  readonly result: Value;
+  /** False once it is undone, and for a call that only undid another. Its key is still remembered. */
+  readonly stands: boolean;
+}
+
+/** One message, on its way to one consumer. */
+export interface Message {
+  readonly queue: string;
+  /** Absent when nothing in the design consumes the queue: the message then counts as an effect. */
+  readonly consumer?: string;
+  /** With `message_id`. */
+  readonly fields: Row;
+  /** Its place among an experiment's requests, when it was waiting at the start. */
+  readonly seat?: number;
+  /** The queues of the messages that led to it, so that a loop of consumers can be cut. */
+  readonly ancestry: readonly string[];
+  readonly deliveries: number;
+  readonly taken: boolean;
+}
+
+/** Who acts. There is one such object for each attempt, so events can be grouped by it. */
+export interface Attempt {
+  readonly program: Program;
+  readonly params: Row;
+  readonly instance: number;
+  /** Its place among an experiment's requests. Absent for work that they set off. */
+  readonly seat?: number;
+  /** From 1. */
+  readonly number: number;
+}
+
+export type Frame =
+  | { readonly kind: "loop"; readonly items: readonly (readonly Value[])[]; readonly ordered: boolean }
+  | { readonly kind: "parallel"; readonly branches: readonly number[]; readonly failure?: "refused" | "failed" };
+
+export type Phase =
+  | { readonly kind: "new" | "running" }
+  | { readonly kind: "waiting"; readonly session: Session }
+  /** Its statement outside BEGIN, at `pc`, has run and is not yet committed. */
+  | { readonly kind: "committing"; readonly pc: number }
+  /** It has ended inside a transaction, which is not yet rolled back. */
+  | { readonly kind: "closing"; readonly ending: Ending }
+  | { readonly kind: "ended"; readonly ending: Ending };
+
+export interface Actor {
+  /** Unique among the living; it numbers the actor's database sessions. */
+  readonly id: number;
+  readonly attempt: Attempt;
+  readonly message?: Message;
+  readonly phase: Phase;
+  readonly pc: number;
+  readonly variables: readonly Value[];
+  readonly frames: readonly Frame[];
+  /** Its open transaction, with the store of the first statement once there is one. */
+  readonly transaction?: { readonly store?: string };
+  readonly locks: readonly Lock[];
+  /** Resources that live for one request. */
+  readonly scratch: Cells;
+  readonly shown: Row;
+  readonly now?: number;
+  /** The oldest entry of the world's history that its replica may still show. */
+  readonly replicaFloor: number;
+}
+
+/** Everything at one moment. Immutable, and it shares what a move left alone. */
+export interface World {
+  readonly database: DatabaseState;
+  readonly cells: Cells;
+  /** Shared locks whose holders crashed. */
+  readonly abandonedLocks: readonly Lock[];
+  readonly effects: readonly Effect[];
+  /** The calls that are refused for good. */
+  readonly refusals: readonly string[];
+  /** In publish order. */
+  readonly messages: readonly Message[];
+  readonly clock: number;
+  /** How many times and tokens have been generated. */
+  readonly ticks: number;
+  readonly tokens: number;
+  /** Earlier committed states, oldest first; kept only where a replica may lag. */
+  readonly history?: readonly Snapshot[];
+  readonly actors: readonly Actor[];
+  /** The database has failed somebody to end a deadlock. */
+  readonly deadlocked: boolean;
+  /** The one fault that has struck. */
+  readonly fault?: FaultKind;
+}
+
+export const NO_CELLS: Cells = new Map();
+
+export function addressOf(resource: string, instance: number, key: readonly Value[]): string {
+  // Keys are text to a cache, so 1 and '1' are one entry.
+  return `${resource}\u0000${instance}\u0000${key.join("\u0000")}`;
+}
+
+export function isInFlight({ phase }: Actor): boolean {
+  return phase.kind !== "new" && phase.kind !== "ended";
+}
+
+export function transactionSession(actor: Pick<Actor, "id">): Session {
+  return actor.id * 2;
+}
+
+/** Statements outside the actor's transaction have a connection of their own. */
+export function singleSession(actor: Pick<Actor, "id">): Session {
+  return actor.id * 2 + 1;
+}
+
+export function ownerOfSession(session: Session): number {
+  return session >> 1;
+}

@@ -86,6 +86,8 @@ export interface Lifecycle {
   readonly initial: readonly string[];
   /** Empty when unknown. */
   readonly terminal: readonly string[];
+  /** The terminal states that the design says may be left again, as in "final until it is resent". */
+  readonly reopenable?: readonly string[];
   readonly transitions: readonly Transition[];
   readonly forbidden: readonly { readonly from: string; readonly to: string }[];
 }

@@ -1,6 +1,6 @@
 import type { Unread } from "../model/design.js";
 import type { Dialect } from "../model/sql.js";
-import { type Failure, parseDdl, type SpanAt } from "../sql/ddl.js";
+import { type Ddl, type Failure, parseDdl, type SpanAt } from "../sql/ddl.js";
 import type { Draft, Rank } from "./draft.js";
 
 /** In the format itself a mistake is an error. Anywhere else it costs only its own text, as unsimulated SQL does. */
@@ -18,7 +18,11 @@ export function failuresAs(
 
 /** What a text of DDL says. Its dialect sets the database. */
 export function ddlDraft(text: string, spanAt: SpanAt, rank: Rank = "exact", stated?: Dialect): Draft {
-  const { entities, amendments, enums, dialect, warnings, failures } = parseDdl(text, spanAt, stated);
+  return draftOfDdl(parseDdl(text, spanAt, stated), rank);
+}
+
+export function draftOfDdl(ddl: Ddl, rank: Rank = "exact"): Draft {
+  const { entities, amendments, enums, dialect, warnings, failures } = ddl;
   return {
     rank,
     settings: { database: dialect },

@@ -53,6 +53,7 @@ export interface LifecycleDraft extends StateOwner {
   readonly listed?: boolean;
   readonly initial?: readonly string[];
   readonly terminal?: readonly string[];
+  readonly reopenable?: readonly string[];
   readonly transitions: readonly Transition[];
   readonly forbidden?: readonly { readonly from: string; readonly to: string }[];
 }
@@ -65,6 +66,7 @@ export interface StateList extends StateOwner {
   readonly closed: boolean;
   readonly initial?: readonly string[];
   readonly terminal?: readonly string[];
+  readonly reopenable?: readonly string[];
 }
 
 /** A named type. Columns of that type allow only its values. Two of one name add up (`ALTER TYPE ... ADD VALUE`). */

@@ -3,7 +3,8 @@ import { InputError } from "../model/source.js";
 import { ddlDraft } from "./ddl.js";
 import type { Draft } from "./draft.js";
 import { decode } from "./encoding.js";
-import { fileError, Source } from "./source.js";
+import { Passage } from "./markdown/passage.js";
+import { Source } from "./source.js";
 
 interface Format {
   readonly extensions: readonly string[];
@@ -17,8 +18,7 @@ const YAML: Format = {
 
 const MARKDOWN: Format = {
   extensions: [".md", ".markdown"],
-  // Becomes `(await import("./markdown/index.js")).readMarkdown(source)` as soon as that reader exists.
-  read: (source) => Promise.reject(fileError(source.file, "Markdown is not read yet", "Write the design in YAML.")),
+  read: async (source) => (await import("./markdown/index.js")).readMarkdown(source),
 };
 
 /** The kinds of file that a design can be made of. Each reader is loaded only when a file needs it. */
@@ -26,6 +26,14 @@ const FORMATS: readonly Format[] = [
   YAML,
   MARKDOWN,
   { extensions: [".sql"], read: async (source) => [ddlDraft(source.text, (start, end) => source.spanAt(start, end))] },
+  {
+    extensions: [".prisma"],
+    read: async (source) => [(await import("./notations/prisma/schema.js")).readPrisma([Passage.of(source)])],
+  },
+  {
+    extensions: [".dbml"],
+    read: async (source) => [(await import("./notations/dbml/schema.js")).readDbml([Passage.of(source)])],
+  },
 ];
 
 export const EXTENSIONS = FORMATS.flatMap(({ extensions }) => extensions);

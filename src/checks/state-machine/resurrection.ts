@@ -25,7 +25,7 @@ function askWhetherFinal(machine: Machine, state: string): Inquiry {
 export const resurrection = machineRule("resurrection", (machine) =>
   machine.lifecycle.terminal.flatMap((state) => {
     const transition = machine.outgoing(state).find(({ to }) => to !== state);
-    if (!transition) return [];
+    if (!transition || machine.lifecycle.reopenable?.includes(state)) return [];
     const targets = listed(machine.successors(state), "or");
     const cause = transition.event && machine.successors(state).length === 1 ? `"${transition.event}"` : "a transition";
     return {

@@ -59,6 +59,8 @@ export interface ListItem {
   readonly blocks: readonly Block[];
   /** The item that holds this item's list. */
   readonly parent?: ListItem;
+  /** The block just before this item's list. */
+  readonly previous?: Block;
 }
 
 export interface List extends Placed {

@@ -90,9 +90,10 @@ export class Builder {
     const items = joins ? (last.items as ListItem[]) : [];
     if (joins) extend(last, span);
     else this.add({ kind: "list", ...this.place(span, into), ordered, items }, into);
+    const previous = into.blocks.at(-1)?.previous;
     for (const child of node.children) {
       const blocks: Block[] = [];
-      const item = { span: spanOf(child, section), blocks, parent: into.item };
+      const item = { span: spanOf(child, section), blocks, parent: into.item, previous };
       items.push(item);
       for (const part of child.children) this.readNode(part, section, { ...into, blocks, item });
     }

@@ -12,13 +12,15 @@ export type { Passage } from "./passage.js";
 export class Document {
   /** Every block in the order written. A list is followed by the blocks inside its items. */
   readonly blocks: readonly Block[];
+  readonly whole: Passage;
   readonly headings: readonly Heading[];
   /** Lines that were left out because they are nested too deeply to parse. */
   readonly tooDeep: readonly Span[];
   private readonly read = new Set<Block | ListItem>();
 
   constructor(readonly source: Source) {
-    const builder = new Builder(Passage.of(source));
+    this.whole = Passage.of(source);
+    const builder = new Builder(this.whole);
     this.blocks = builder.blocks;
     this.headings = builder.allHeadings;
     this.tooDeep = builder.tooDeep;

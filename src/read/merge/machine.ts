@@ -70,6 +70,7 @@ class Joiner {
     const [lead] = this.ruling;
     if (!lead) return [];
     const terminal = this.marked((fact) => fact.terminal);
+    const reopenable = this.marked((fact) => fact.reopenable);
     const transitions = unite(this.ruling.map(({ fact }) => this.transitionsOf(fact, terminal)));
     const forbidden = this.machine.drafts.flatMap(({ fact }) => fact.forbidden ?? []);
     this.warnOfDisagreements(lead.fact, terminal, warn);
@@ -82,6 +83,7 @@ class Joiner {
         listed: this.closed.length > 0,
         initial: this.marked((fact) => fact.initial),
         terminal,
+        ...(reopenable.length > 0 && { reopenable }),
         transitions,
         forbidden: distinct(
           forbidden.map(({ from, to }) => ({ from: this.spell(from), to: this.spell(to) })),

@@ -1,0 +1,60 @@
+import stringWidth from "fast-string-width";
+import type { Passage } from "../../markdown/document.js";
+import type { Known } from "../notation.js";
+import { endOf } from "../states/moves.js";
+import { type Chain, chainOf, type Stop } from "./chain.js";
+
+const BRANCH = /[\\└├╰↘↳⤷+]|\|(?=[-─])/;
+/** How many lines a branch may stand below the line that it leaves. */
+const MAX_REACH = 40;
+
+const columnOf = (line: Passage, offset: number): number => stringWidth(line.text.slice(0, offset));
+
+/** A state alone on its line, from which the next lines go on. */
+function headOf(line: Passage, known: Known): Stop | undefined {
+  const text = line.text.trim().replace(/[:：]$/, "");
+  const end = text ? endOf(text, known) : undefined;
+  const start = line.text.length - line.text.trimStart().length;
+  return end?.kind === "states"
+    ? { end, text, line, start, finish: start + text.length, label: "", bothWays: false }
+    : undefined;
+}
+
+/** The stop that a branch hangs from: the nearest one above that starts at or before its column. */
+function stopAbove(above: readonly (readonly Stop[])[], column: number): Stop | undefined {
+  for (const stops of above.slice(-MAX_REACH).reverse()) {
+    const stop = stops.findLast(({ line, start }) => columnOf(line, start) <= column);
+    if (stop) return stop;
+  }
+  return undefined;
+}
+
+/** The chains of a block. A line that starts with an arrow or a branch goes on from a state above it. */
+export function chainsOf(lines: readonly Passage[], known: Known): Chain[] {
+  const parsed = lines.map((line) => chainOf(line, known));
+  const heads = lines.filter((line, index) => !parsed[index] && parsed[index + 1] && headOf(line, known));
+  let above: (readonly Stop[])[] = [];
+  return lines.flatMap((line, index): Chain[] => {
+    const chain = parsed[index];
+    if (!chain) {
+      const head = headOf(line, known);
+      if (head || !line.text.trim()) above = head ? [[head]] : [];
+      return [];
+    }
+    const [first, ...rest] = chain.stops;
+    const indent = /^[\s│|]*/.exec(line.text)?.[0].length ?? 0;
+    const isBranch = BRANCH.test(line.text.charAt(indent)) || /^\s*\|[-─]/.test(line.text);
+    if (first?.text && !isBranch) {
+      above = [chain.stops];
+      return [chain];
+    }
+    // Bare arrows under one lone state are a chain written downwards; under several, each state's ways out.
+    const isChain = !isBranch && (indent === 0 || (heads.length === 1 && above[0]?.length === 1 && !chain.remark));
+    const source = isChain ? above.at(-1)?.at(-1) : (stopAbove(above, columnOf(line, indent)) ?? above.at(-1)?.at(-1));
+    above.push(rest);
+    const condition = first?.text
+      ? [{ ...first, end: undefined, text: first.text.replace(/^[^\p{L}\p{N}]+/u, "") }]
+      : [];
+    return [{ ...chain, stops: [...(source ? [source] : []), ...condition, ...rest] }];
+  });
+}

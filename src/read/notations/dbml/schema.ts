@@ -1,0 +1,184 @@
+import type { Unread } from "../../../model/design.js";
+import type { Column, Key, Reference } from "../../../model/entity.js";
+import type { Span } from "../../../model/source.js";
+import { kindOfType } from "../../../sql/types.js";
+import type { Draft, EntityDraft, EnumDraft } from "../../draft.js";
+import type { Passage } from "../../markdown/document.js";
+import { type Declaration, declarationsOf, isEllipsis } from "../schema/braces.js";
+import { allowedOf, defaultOf, deletePolicyOf } from "../schema/field.js";
+import { unreadPart } from "../unread.js";
+
+interface Table {
+  readonly name: string;
+  readonly span: Span;
+  readonly columns: Column[];
+  readonly keys: Key[];
+  readonly references: Reference[];
+  sketched?: boolean;
+}
+
+interface Endpoint {
+  readonly table: string;
+  readonly columns: readonly string[];
+}
+
+const MAX_LINE = 6000;
+const NAME = String.raw`(?:"[^"]+"|[\p{L}\p{N}_]+)`;
+const PATH = String.raw`${NAME}(?:\.${NAME})*`;
+const ENDPOINT = String.raw`${PATH}(?:\.\([^()]*\))?`;
+const HEAD = new RegExp(
+  String.raw`^(table|tablepartial|enum|project|tablegroup)\s+(${PATH})(?:\s+as\s+(${NAME}))?\s*(?:\[.*\])?\s*\{?$`,
+  "ius",
+);
+const COLUMN = new RegExp(
+  String.raw`^(${NAME})\s+(${PATH}(?:\s?\([^()]*\))?(?:\[\])?)([\w\s]*)(?:\[(.*)\])?[,;]?$`,
+  "us",
+);
+const RELATION = new RegExp(String.raw`^(${ENDPOINT})?\s*\??(<>|[<>-])\??\s*(${ENDPOINT})\s*(?:\[(.*)\])?;?$`, "u");
+
+const partsOf = (path: string): string[] =>
+  (path.match(/"[^"]+"|\([^()]*\)|[^.]+/g) ?? []).map((part) => part.replaceAll('"', ""));
+const lastOf = (path: string): string => partsOf(path).at(-1) ?? path;
+const namesIn = (list: string): string[] =>
+  list
+    .replace(/[()"]/g, "")
+    .split(",")
+    .map((name) => name.trim());
+const settingsOf = (text = ""): string[] =>
+  (text.match(/(?:'[^']*'|"[^"]*"|`[^`]*`|\([^()]*\)|[^,])+/g) ?? []).map((setting) => setting.trim());
+
+function endpointOf(path: string): Endpoint {
+  const parts = partsOf(path);
+  return { table: parts.at(-2) ?? "", columns: namesIn(parts.at(-1) ?? "") };
+}
+
+/** By hand, because the DBML library lets one bad line swallow the lines after it. */
+class DbmlReader {
+  readonly tables: Table[] = [];
+  readonly enums: EnumDraft[] = [];
+  readonly unread: Unread[] = [];
+  readonly amendments: EntityDraft[] = [];
+  private readonly byName = new Map<string, Table>();
+  private readonly relations: { text: string; span: Span; own?: Endpoint }[] = [];
+  private readonly partials = new Map<string, readonly Passage[]>();
+
+  constructor(declarations: readonly Declaration[]) {
+    for (const { head, members } of declarations) {
+      const [, keyword, path = ""] = HEAD.exec(head.text) ?? [];
+      if (keyword?.toLowerCase() === "tablepartial") this.partials.set(`~${lastOf(path)}`, members);
+    }
+    for (const declaration of declarations) this.read(declaration);
+    for (const relation of this.relations) {
+      if (!this.relate(relation)) this.unread.push(unreadPart(relation, "schema", "this is not a DBML reference"));
+    }
+  }
+
+  private read({ head, members, span }: Declaration): void {
+    const [, keyword = "", path = "", alias] = HEAD.exec(head.text) ?? [];
+    if (/^table$/i.test(keyword)) {
+      const table: Table = { name: lastOf(path), span, columns: [], keys: [], references: [] };
+      this.tables.push(table);
+      for (const name of [table.name, lastOf(alias ?? path)]) this.byName.set(name.toLowerCase(), table);
+      this.readMembers(
+        table,
+        members.flatMap((member) => this.partials.get(member.text) ?? member),
+      );
+    } else if (/^enum$/i.test(keyword)) {
+      const values = members.flatMap(
+        ({ text }) => text.replace(/\[.*/s, "").match(/"[^"]+"|'[^']+'|[\p{L}\p{N}_-]+/gu) ?? [],
+      );
+      this.enums.push({ name: lastOf(path), span, values: values.map((value) => value.replace(/["']/g, "")) });
+    } else if (/^ref\b/i.test(head.text)) {
+      const lines = members.length > 0 ? members : [head.slice(head.text.indexOf(":") + 1).trim()];
+      this.relations.push(...lines);
+    } else if (!keyword && !/^(?:note|records|#)/i.test(head.text) && /[{[]|\w\.\w/.test(head.text)) {
+      this.unread.push(unreadPart(head, "schema", "this DBML line stands outside any table"));
+    }
+  }
+
+  private readMembers(table: Table, members: readonly Passage[]): void {
+    let nested = "";
+    for (const line of members) {
+      if (line.text.endsWith("{") || line.text === "}") nested = line.text.replace(/\W/g, "").toLowerCase();
+      else if (nested === "indexes") this.readIndex(table, line);
+      else if (nested === "checks") this.unread.push(unreadPart(line, "schema", "DBML checks are not read"));
+      else if (!nested && !/^note\s*:/i.test(line.text) && !this.readColumn(table, line)) {
+        table.sketched = true;
+        if (!isEllipsis(line))
+          this.unread.push(unreadPart(line, "schema", `this is not a DBML column of ${table.name}`));
+      }
+    }
+  }
+
+  private readIndex(table: Table, { text, span }: Passage): void {
+    const [, list = "", written] = /^([^[]*)(?:\[(.*)\])?/s.exec(text) ?? [];
+    const settings = settingsOf(written?.toLowerCase());
+    const kind = settings.includes("pk") ? "primary" : settings.includes("unique") ? "unique" : "index";
+    if (!list.includes("`")) table.keys.push({ kind, span, columns: namesIn(list) });
+    else if (kind !== "index")
+      this.unread.push(unreadPart({ text, span }, "schema", "a key on an expression is not read"));
+  }
+
+  private readColumn(table: Table, { text, span }: Passage): boolean {
+    const [, written, typed = "", bare = "", listed] = (text.length < MAX_LINE && COLUMN.exec(text)) || [];
+    if (!written) return false;
+    const [name, type] = [lastOf(written), typed.replaceAll('"', "")];
+    const settings = [bare.trim(), ...settingsOf(listed)];
+    const has = (pattern: RegExp): boolean => settings.some((setting) => pattern.test(setting));
+    const values = (key: RegExp): string[] =>
+      settings.filter((each) => key.test(each)).map((each) => each.replace(key, ""));
+    const isPrimary = has(/^(?:pk|primary key)$/i);
+    const [fallback, allowed] = [
+      defaultOf(values(/^default\s*:/i)[0] ?? ""),
+      /^enum/i.test(type) && allowedOf({ name, span, type, marks: "" }),
+    ];
+    table.columns.push({
+      ...{ name, span, type, kind: kindOfType(type), notNull: isPrimary || has(/^not null$/i) },
+      ...(fallback && { default: fallback }),
+      ...(allowed && { allowed }),
+      ...((has(/^increment$/i) || /serial/i.test(type)) && { serial: true }),
+    });
+    if (isPrimary) {
+      const at = table.keys.findIndex((key) => key.kind === "primary");
+      const [earlier] = at < 0 ? [] : table.keys.splice(at, 1);
+      table.keys.push({ kind: "primary", span: earlier?.span ?? span, columns: [...(earlier?.columns ?? []), name] });
+    } else if (has(/^unique$/i)) table.keys.push({ kind: "unique", span, columns: [name] });
+    for (const relation of values(/^ref\s*:\s*/i))
+      this.relations.push({ text: relation, span, own: { table: table.name, columns: [name] } });
+    return true;
+  }
+
+  private relate({ text, span, own }: { text: string; span: Span; own?: Endpoint }): boolean {
+    const [, leftPath, operator, rightPath, settings = ""] = (text.length < MAX_LINE && RELATION.exec(text)) || [];
+    const left = leftPath ? endpointOf(leftPath) : own;
+    if (!left || !rightPath) return false;
+    const right = endpointOf(rightPath);
+    // Many to many: the table between them is not in the design.
+    if (operator === "<>") return true;
+    const isRightChild =
+      operator === "<" || (operator === "-" && !own && !(this.isPrimary(right) && !this.isPrimary(left)));
+    const [child, parent] = isRightChild ? [right, left] : [left, right];
+    const reference = {
+      ...{ span, columns: child.columns, parentColumns: parent.columns, enforced: true },
+      parent: this.byName.get(parent.table.toLowerCase())?.name ?? parent.table,
+      onDelete: deletePolicyOf(/\bdelete\s*:([^,]*)/i.exec(settings)?.[1] ?? ""),
+    };
+    const table = this.byName.get(child.table.toLowerCase());
+    if (table) table.references.push(reference);
+    else if (child.table) this.amendments.push({ name: child.table, span, references: [reference] });
+    return Boolean(child.table && parent.table);
+  }
+
+  private isPrimary({ table, columns }: Endpoint): boolean {
+    const keys = this.byName.get(table.toLowerCase())?.keys ?? [];
+    return keys.some((key) => key.kind === "primary" && key.columns.join() === columns.join());
+  }
+}
+
+/** A schema may come in several parts, which refer to each other. */
+export function readDbml(parts: readonly Passage[]): Draft {
+  const { tables, amendments, enums, unread } = new DbmlReader(parts.flatMap((part) => declarationsOf(part, HEAD)));
+  const engine = parts.map(({ text }) => /database_type\s*:\s*['"](mysql|postgres)/i.exec(text)?.[1]).find(Boolean);
+  const settings = engine ? ({ database: /^m/i.test(engine) ? "mysql" : "postgres" } as const) : undefined;
+  return { rank: "exact", entities: tables, amendments, enums, unread, ...(settings && { settings }) };
+}

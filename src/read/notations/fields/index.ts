@@ -1,0 +1,104 @@
+import { groupBy } from "../../../model/collections.js";
+import type { Unread } from "../../../model/design.js";
+import type { Span } from "../../../model/source.js";
+import { type Block, type Document, textOf } from "../../markdown/document.js";
+import { rowText } from "../columns.js";
+import { isPlain } from "../diagram.js";
+import type { Notation } from "../notation.js";
+import { type Field, fieldOfLine, isForeign, isPrimary } from "../schema/field.js";
+import { entitiesOf, type Sketch } from "../schema/sketch.js";
+import { isInSchema, subjectOf } from "../schema/subject.js";
+import { unreadPart } from "../unread.js";
+import { isKeyLine, listingsOf } from "./fence.js";
+import { fieldsOfTable } from "./table.js";
+
+interface Line {
+  readonly text: string;
+  readonly span: Span;
+}
+
+interface Candidate {
+  readonly block: Block;
+  readonly name?: Line;
+  readonly fields: readonly Field[];
+  readonly others: readonly Line[];
+}
+
+function candidatesIn(block: Block): Candidate[] {
+  if (block.kind === "table") {
+    const rows = fieldsOfTable(block) ?? [];
+    const others = block.rows.filter((_, index) => rows[index]?.length === 0);
+    return [{ block, fields: rows.flat(), others: others.map((row) => ({ span: row.span, text: rowText(row) })) }];
+  }
+  if (block.kind === "list") {
+    const lines = block.items.flatMap((item) => textOf(item)?.body ?? []);
+    const fields = lines.map((line) => (isKeyLine(line) ? undefined : fieldOfLine(line)));
+    return [
+      { block, fields: fields.filter((field) => field !== undefined), others: lines.filter((_, at) => !fields[at]) },
+    ];
+  }
+  const isListing = block.kind === "fence" && (isPlain(block) || /^(?:sql|ya?ml)$/.test(block.language));
+  return isListing ? listingsOf(block).map((listing) => ({ block, ...listing })) : [];
+}
+
+/** A list of names is one of fields when it gives types or keys, or names a key and little but identifiers. */
+function listsFields({ block, fields, others }: Candidate): boolean {
+  const strays = others.filter((line) => !isKeyLine(line));
+  if (fields.length < 2 || strays.length > fields.length / 3) return false;
+  const share = (test: (field: Field) => unknown): number => fields.filter(test).length / fields.length;
+  // "Purpose: ...", "Indexes: ..." are remarks about an entity, whatever keys they mention.
+  if (share(({ name, type }) => !type && /^\p{Lu}\p{Ll}+$/u.test(name)) > 0.5) return false;
+  const hasKey = fields.some((field) => /^_?id$/i.test(field.name) || isPrimary(field) || isForeign(field));
+  const isShaped = share(({ type }) => type) >= 0.5 || (hasKey && (block.kind !== "fence" || share(isPrimary) > 0));
+  return isShaped && isInSchema(block, fields);
+}
+
+/** What is said after each block of fields, up to the next one, about keys over several columns. */
+function notesAfter(document: Document, candidates: readonly Candidate[]): Map<Block, Line[]> {
+  const owners = new Set(candidates.map(({ block }) => block));
+  const notes = new Map<Block, Line[]>();
+  let owner: Block | undefined;
+  for (const block of document.blocks) {
+    if (owners.has(block)) {
+      owner = block;
+      notes.set(block, []);
+    }
+    const section = owner?.headings[0];
+    const isNear =
+      block.headings.some((heading) => heading === section) ||
+      /index|constraint|索引|约束/i.test(block.headings[0]?.text ?? "");
+    if (!owner || !isNear || block === owner) continue;
+    if (block.kind === "paragraph") notes.get(owner)?.push(...block.body.lines());
+    if (block.kind === "table")
+      notes.get(owner)?.push(...block.rows.map((row) => ({ span: row.span, text: rowText(row) })));
+  }
+  return notes;
+}
+
+/** Field tables, field lists and bare columns, under an entity's heading or label. */
+export const fieldListings: Notation = (document, known) => {
+  const candidates = document.blocks
+    .flatMap((block) => (document.isRead(block) ? [] : candidatesIn(block)))
+    .filter(listsFields);
+  const notes = notesAfter(document, candidates);
+  const sketches: Sketch[] = [];
+  const unread: Unread[] = [];
+  for (const [block, listings] of groupBy(candidates, (candidate) => candidate.block)) {
+    document.markRead(block);
+    for (const { name: title, fields, others } of listings) {
+      const name = title?.text ?? subjectOf(block, known);
+      if (!name) {
+        unread.push({
+          span: block.span,
+          about: "schema",
+          reason: "these are fields, but no heading or label names their entity",
+        });
+        continue;
+      }
+      sketches.push({ name, span: title?.span ?? block.span, fields, notes: [...others, ...(notes.get(block) ?? [])] });
+      const strays = others.filter((line) => !isKeyLine(line) && /\p{L}/u.test(line.text));
+      unread.push(...strays.map((line) => unreadPart(line, "other", `this is not read as a field of ${name}`)));
+    }
+  }
+  return candidates.length > 0 ? [{ rank: "exact", entities: entitiesOf(sketches, known), unread }] : [];
+};

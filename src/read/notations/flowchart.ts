@@ -1,0 +1,91 @@
+import type { FlowModel } from "@mermaid-js/diagram-flowchart/language";
+import type { Span } from "../../model/source.js";
+import type { Draft } from "../draft.js";
+import type { Fence } from "../markdown/document.js";
+import { type Diagram, diagramOf, labelLines } from "./diagram.js";
+import type { Known, Notation } from "./notation.js";
+import { announcement, areStates, hintsOf } from "./states/context.js";
+import { type GraphEdge, type GraphNode, lifecycleOf } from "./states/graph.js";
+import { stateName, stateTest } from "./states/names.js";
+import { unreadPart } from "./unread.js";
+
+type Vertex = FlowModel["vertices"][number];
+
+interface Located {
+  readonly id: string;
+  readonly range: { readonly start: number; readonly end: number };
+  readonly children?: readonly Located[];
+}
+
+const START = /^(?:start|begin|\*|●|开始|시작|inicio|)$/i;
+const END = /^(?:end|stop|结束|종료|끝|fin)$/i;
+/** The share of a chart's boxes that must be states. The others are what happens between two states. */
+const LEAST_STATES = 0.7;
+
+function locate(node: Located, diagram: Diagram, spans = new Map<string, Span>()): Map<string, Span> {
+  spans.set(node.id, diagram.body.spanAt(node.range.start, node.range.end));
+  for (const child of node.children ?? []) locate(child, diagram, spans);
+  return spans;
+}
+
+function nodesOf(vertices: readonly Vertex[], spanOf: (id: string) => Span, known: Known): Map<string, GraphNode> {
+  const labelOf = (vertex: Vertex): string => labelLines(vertex.text)[0]?.replace(/^stat(?:e|us)\s*[:=]\s*/i, "") ?? "";
+  const isDecision = (vertex: Vertex): boolean => /^diam|decision|question/.test(vertex.type ?? "");
+  const nameOf = (vertex: Vertex): string | undefined =>
+    isDecision(vertex) ? undefined : known.hasState(vertex.id) ? vertex.id : stateName(labelOf(vertex), known);
+  const isState = stateTest(
+    vertices.flatMap((vertex) => nameOf(vertex) ?? []),
+    known,
+  );
+  const nodeOf = (vertex: Vertex): GraphNode => {
+    const [label, name, span] = [labelOf(vertex), nameOf(vertex), spanOf(vertex.ast)];
+    if (START.test(label) || END.test(label)) return { kind: START.test(label) ? "start" : "end", name: "", span };
+    if (name && isState(name)) return { kind: "state", name, span };
+    return { kind: "choice", name: isDecision(vertex) ? label : "", span };
+  };
+  return new Map(vertices.map((vertex) => [vertex.id, nodeOf(vertex)]));
+}
+
+async function draftOf(fence: Fence, diagram: Diagram, known: Known): Promise<Draft | undefined> {
+  const { parseFlowchart } = await import("@mermaid-js/diagram-flowchart/language");
+  const { model, ast, diagnostics } = parseFlowchart(diagram.body.text);
+  const spans = locate(ast as Located, diagram);
+  const spanOf = (id: string): Span => spans.get(id) ?? fence.span;
+  const nodes = nodesOf(model.vertices, spanOf, known);
+  const states = [...nodes.values()].filter((node) => node.kind === "state").map((node) => node.name);
+  const steps = [...nodes.values()].filter((node) => node.kind === "choice" && !node.name);
+  if (states.length < LEAST_STATES * (states.length + steps.length)) return undefined;
+  if (!areStates(states, fence, known, diagram.title)) return undefined;
+  const edges = model.edges.flatMap((edge): GraphEdge[] => {
+    const [from, to] = [nodes.get(edge.start), nodes.get(edge.end)];
+    if (!from || !to || edge.stroke === "invisible") return [];
+    const forward = { from, to, label: labelLines(edge.text).join(" "), span: spanOf(edge.ast) };
+    return edge.type.startsWith("double") ? [forward, { ...forward, from: to, to: from }] : [forward];
+  });
+  const errors = diagnostics.filter(({ severity }) => severity === "error");
+  const unread = errors.map(({ range }) =>
+    unreadPart(
+      diagram.body.slice(range.start, range.end),
+      "lifecycle",
+      "this part of a flowchart is not valid Mermaid",
+    ),
+  );
+  const lifecycle = lifecycleOf([...nodes.values()], edges, fence.span);
+  return { rank: "loose", lifecycles: [{ ...lifecycle, hints: hintsOf(fence, diagram.title) }], unread };
+}
+
+/** Flowcharts whose boxes are states. */
+export const flowcharts: Notation = async (document, known) => {
+  const drafts: Draft[] = [];
+  for (const fence of document.unread("fence")) {
+    const diagram = diagramOf(fence);
+    if (diagram?.type !== "flowchart") continue;
+    const namesState = diagram.body.text.split(/[^\p{L}\p{N}_]+/u).some((word) => word && known.hasState(word));
+    if (!namesState && announcement(fence, diagram.title) === "none") continue;
+    const draft = await draftOf(fence, diagram, known);
+    if (!draft) continue;
+    document.markRead(fence);
+    drafts.push(draft);
+  }
+  return drafts;
+};

@@ -1,0 +1,35 @@
+import { arrowLines } from "./arrow-lines/index.js";
+import { dbmlSchemas } from "./dbml/index.js";
+import { entityDiagrams } from "./entity-diagram/index.js";
+import { fieldListings } from "./fields/index.js";
+import { flowcharts } from "./flowchart.js";
+import { formatBlocks } from "./format-block.js";
+import { leftovers } from "./leftovers.js";
+import type { Notation } from "./notation.js";
+import { prismaSchemas } from "./prisma/index.js";
+import { sqlSchemas } from "./sql-schema.js";
+import { stateDiagrams } from "./state-diagram/index.js";
+import { stateLists } from "./state-list.js";
+import { stateSentences } from "./state-sentences.js";
+import { stepsFences } from "./steps-fence.js";
+import { transitionMatrices } from "./transition-matrix.js";
+import { transitionTables } from "./transition-table.js";
+
+/** In the order they run: the surer a notation is of its blocks, the earlier, so that the rest can use its names. */
+export const NOTATIONS: readonly Notation[] = [
+  formatBlocks,
+  stepsFences,
+  sqlSchemas,
+  prismaSchemas,
+  dbmlSchemas,
+  entityDiagrams,
+  fieldListings,
+  stateDiagrams,
+  stateLists,
+  transitionMatrices,
+  transitionTables,
+  flowcharts,
+  arrowLines,
+  stateSentences,
+  leftovers,
+];

@@ -1,0 +1,81 @@
+import type { Unread } from "../../model/design.js";
+import { type Block, captionOf, type Fence } from "../markdown/document.js";
+import { rowText } from "./columns.js";
+import { diagramOf, isPlain } from "./diagram.js";
+import type { Known, Notation } from "./notation.js";
+import { SCHEMA_WORD } from "./schema/subject.js";
+import { SQL_TAG } from "./sql-schema.js";
+import { announcement, isInReleaseNotes } from "./states/context.js";
+
+type Cause = Omit<Unread, "span">;
+
+const DML = /^\s*(?:select\s[\s\S]{0,2000}?\bfrom\b|insert\s+into|update\s+\S+\s+set|delete\s+from)/im;
+const ORM_CODE =
+  /@Entity\b|\(models\.Model\)|__tablename__|\bcreate_table\b|new (?:mongoose\.)?Schema\(|gorm:"|sequelize\.define|Schema::create/;
+const ARROWS = /-+>|[→↓▼▶►]/;
+
+const isUnderSchema = ({ headings }: Block): boolean => headings.slice(0, 2).some(({ text }) => SCHEMA_WORD.test(text));
+
+function causeOfFence(fence: Fence, known: Known): Cause | undefined {
+  const { language, body } = fence;
+  const diagram = diagramOf(fence);
+  const isOfStates = announcement(fence, diagram?.title) === "lifecycle";
+  if (diagram?.type === "sequencediagram") return { about: "operation", reason: "this sequence diagram is not read" };
+  if (diagram?.type === "classdiagram" && isUnderSchema(fence)) {
+    return { about: "other", reason: "a class diagram is not read; draw stored entities as an erDiagram" };
+  }
+  if (isOfStates && (diagram || isPlain(fence) || /^(?:dot|graphviz|d2)$/.test(language)) && ARROWS.test(body.text)) {
+    const isDrawnElsewhere =
+      body.text.split(/[^\p{L}\p{N}_]+/u).filter((word) => word && known.hasDrawn(word)).length > 1;
+    return {
+      about: isDrawnElsewhere ? "other" : "lifecycle",
+      reason: "this drawing is not read as states; a Mermaid stateDiagram would be",
+    };
+  }
+  if (SQL_TAG.test(language) && DML.test(body.text))
+    return { about: "operation", reason: "this SQL is not read as an operation" };
+  if (
+    /^ya?ml$/.test(language) &&
+    /^(?:logic_audit:|operations:\n[\s\S]*\n\s+(?:require|SELECT|UPDATE) )/m.test(body.text)
+  ) {
+    return {
+      about: "other",
+      reason: "this looks like the design format; tag the fence `yaml logic-audit` to have it read",
+    };
+  }
+  return ORM_CODE.test(body.text)
+    ? { about: "schema", reason: "tables defined in this ORM's code are not read; give them as SQL" }
+    : undefined;
+}
+
+function causeOf(block: Block, known: Known): Cause | undefined {
+  if (block.kind === "fence") return causeOfFence(block, known);
+  if (block.kind === "table") {
+    const isOfTransitions =
+      announcement(block) === "lifecycle" && /\bfrom\b.*\bto\b|\bnext\b|transition/i.test(rowText(block.header));
+    return isOfTransitions
+      ? { about: "lifecycle", reason: "the columns of this table are not read as transitions" }
+      : undefined;
+  }
+  if (block.kind !== "paragraph" || !/^\[?!\[|^<img\b|^<table\b/.test(block.raw.text)) return undefined;
+  const what = block.raw.text.startsWith("<table") ? "an HTML table" : "a picture";
+  if (announcement(block, block.body.text.slice(0, 80)) === "lifecycle")
+    return { about: "lifecycle", reason: `${what} of states is not read` };
+  const label = `${block.headings[0]?.text} ${captionOf(block)?.body.text.slice(-60)}`;
+  return /\berd\b|\ber[- ]diagram|entity.relation|data model|database schema/i.test(label)
+    ? { about: "schema", reason: `${what} of the schema is not read` }
+    : undefined;
+}
+
+/** Lists what looks like design and no notation has read. */
+export const leftovers: Notation = (document, known) => {
+  const blocks = document.blocks.filter((block) => !document.isRead(block) && !isInReleaseNotes(block));
+  const unread = blocks.flatMap((block): Unread | [] => {
+    const cause = causeOf(block, known);
+    return cause ? { span: block.span, ...cause } : [];
+  });
+  const tooDeep = document.tooDeep.map(
+    (span): Unread => ({ span, about: "other", reason: "this line is nested too deeply to read" }),
+  );
+  return [{ rank: "loose", unread: [...unread, ...tooDeep] }];
+};

@@ -1,0 +1,45 @@
+import type { Draft } from "../draft.js";
+import type { Document } from "../markdown/document.js";
+import { NameIndex, nameKey, spellingKey } from "../names.js";
+
+/** Reads the blocks of one notation, and marks them as read. */
+export type Notation = (document: Document, known: Known) => readonly Draft[] | Promise<readonly Draft[]>;
+
+const STATE_HOLDER = /stat(?:e|us)|phase|stage|estado/i;
+
+/** What the notations that ran earlier have found. It is evidence for those that have to guess. */
+export class Known {
+  readonly drafts: Draft[] = [];
+  readonly entities = new NameIndex<string>(nameKey);
+  private readonly states = new Set<string>();
+  private readonly drawn = new Set<string>();
+
+  add(draft: Draft): void {
+    this.drafts.push(draft);
+    for (const { name, columns = [] } of draft.entities ?? []) {
+      this.entities.add(name, name);
+      for (const column of columns) if (STATE_HOLDER.test(column.name)) this.addStates(column.allowed ?? []);
+    }
+    for (const { name, values } of draft.enums ?? []) if (STATE_HOLDER.test(name)) this.addStates(values);
+    for (const list of draft.stateLists ?? []) this.addStates(list.states.map((state) => state.name));
+    for (const { states = [], transitions } of draft.lifecycles ?? []) {
+      const names = [...states.map((state) => state.name), ...transitions.flatMap(({ from, to }) => [from, to])];
+      this.addStates(names);
+      for (const name of names) this.drawn.add(spellingKey(name));
+    }
+  }
+
+  /** Named by a lifecycle, a list of states or a status column. */
+  hasState(name: string): boolean {
+    return this.states.has(spellingKey(name));
+  }
+
+  /** Named by a lifecycle. */
+  hasDrawn(name: string): boolean {
+    return this.drawn.has(spellingKey(name));
+  }
+
+  private addStates(names: readonly string[]): void {
+    for (const name of names) if (name) this.states.add(spellingKey(name));
+  }
+}

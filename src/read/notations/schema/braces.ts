@@ -1,0 +1,51 @@
+import type { Span } from "../../../model/source.js";
+import type { Passage } from "../../markdown/document.js";
+
+/** `head { members }`, or a line of its own outside all braces. */
+export interface Declaration {
+  readonly head: Passage;
+  readonly span: Span;
+  /** One for each line, without comments. The lines of nested braces are among them. */
+  readonly members: readonly Passage[];
+}
+
+const STRING_OR_COMMENT =
+  /'''[\s\S]{0,5000}?'''|"(?:[^"\\\n]|\\.){0,2000}"|'(?:[^'\\\n]|\\.){0,2000}'|`[^`\n]{0,2000}`|(\/\/.*|\/\*[\s\S]{0,5000}?\*\/)/g;
+
+/** The text without comments, and a copy of it in which strings hide nothing that looks like structure. */
+export function withoutComments(text: Passage): { code: Passage; shape: string } {
+  const spaces = (match: string): string => match.replace(/[^\n]/g, " ");
+  const code = text.text.replace(STRING_OR_COMMENT, (match, comment) => (comment ? spaces(match) : match));
+  const shape = text.text.replace(STRING_OR_COMMENT, (match, comment) =>
+    comment ? spaces(match) : "x".repeat(match.length),
+  );
+  return { code: text.rewritten(code), shape };
+}
+
+/** Cuts a schema into declarations. A line that `opens` one ends the one before, even if its brace is missing. */
+export function declarationsOf(text: Passage, opens: RegExp): Declaration[] {
+  const { code, shape } = withoutComments(text);
+  const declarations: { head: Passage; span: Span; members: Passage[] }[] = [];
+  let depth = 0;
+  for (const { 0: piece, index } of shape.matchAll(/[^\n{}]*\{|[^\n{}]+|\}/g)) {
+    const part = code.slice(index, index + piece.length).trim();
+    const current = declarations.at(-1);
+    const isOpening = piece.endsWith("{");
+    if (!part.text) continue;
+    if (isOpening && opens.test(part.text)) depth = 0;
+    if (piece === "}") depth = Math.max(0, depth - 1);
+    if (depth > 0) current?.members.push(part);
+    else if (piece !== "}" && part.text !== "{") {
+      declarations.push({ head: part.blank(/\{$/g).trim(), span: part.span, members: [] });
+      depth += Number(isOpening);
+      continue;
+    }
+    if (current) current.span = { ...current.span, end: part.span.end };
+    depth += Number(isOpening);
+  }
+  return declarations;
+}
+
+export function isEllipsis({ text }: Passage): boolean {
+  return /^(?:\.{3}|…)/.test(text);
+}

@@ -1,0 +1,85 @@
+import type { Key, Reference } from "../../../model/entity.js";
+import type { Span } from "../../../model/source.js";
+import type { EntityDraft } from "../../draft.js";
+import { NameIndex, nameKey, spellingKey, wordsOf } from "../../names.js";
+import type { Known } from "../notation.js";
+import { columnOf, type Field, isForeign, isPrimary, isUnique, policyOfField, targetsOf } from "./field.js";
+
+/** An entity as a field table, a list or a diagram shows it. */
+export interface Sketch {
+  readonly name: string;
+  readonly span: Span;
+  readonly fields: readonly Field[];
+  /** Text beside the fields that may give keys over several of them. */
+  readonly notes?: readonly { readonly text: string; readonly span: Span }[];
+}
+
+export type EntityFinder = (name: string) => string | undefined;
+
+/** Finds an entity among those that are being read and those read before. */
+export function entityFinder(sketches: readonly Sketch[], known: Known): EntityFinder {
+  const index = NameIndex.of(sketches, nameKey);
+  return (name) => index.get(name)?.name ?? known.entities.get(name);
+}
+
+/** The entity that a column's name points to: `author_user_id` to users. */
+export function parentByName(column: string, owner: string, find: EntityFinder): string | undefined {
+  const words = wordsOf(column).filter(
+    (word, index, all) => index < all.length - 1 || !/^(?:id|fk|uuid|code|key|no)$/.test(word),
+  );
+  const stem = words[0] === "id" || words[0] === "fk" ? words.slice(1) : words;
+  const found = stem.map((_, index) => find(stem.slice(index).join("_"))).find(Boolean);
+  return found ?? (stem.join() === "parent" ? owner : undefined);
+}
+
+function referenceOf(field: Field, owner: string, find: EntityFinder): Reference[] {
+  const targets = targetsOf(field);
+  const words = `${field.marks} ${field.remark}`;
+  const isMarked = isForeign(field) || /\breferences\b/i.test(field.marks);
+  if (!isMarked && !/(?:id|code|key|by)$/i.test(field.name)) return [];
+  const known = targets.find(({ table }) => find(table));
+  const target = known ?? targets.find(({ column }) => column && isMarked);
+  const parent = target ? (find(target.table) ?? target.table) : isMarked && parentByName(field.name, owner, find);
+  if (!parent || (isPrimary(field) && !isMarked && parent === owner)) return [];
+  const enforced = !/\b(?:no|not an?|without|logical|soft) (?:fk|foreign key|reference|constraint)|逻辑外键|논리/i.test(
+    words,
+  );
+  const parentColumns = target?.column ? [target.column] : [];
+  return [{ span: field.span, columns: [field.name], parent, parentColumns, onDelete: policyOfField(field), enforced }];
+}
+
+const KEY_NOTE =
+  /(primary key|\bpk\b|主键|unique|\buk\b|唯一|유니크)[^()（）\n]{0,60}[(（]([^()（）]{1,200})[)）]|\(([^()]{1,200})\)[^()\n]{0,20}?(primary key|unique|唯一)/gi;
+
+function notedKeys({ fields, notes = [] }: Sketch): Key[] {
+  const names = new Map(fields.map(({ name }) => [spellingKey(name), name]));
+  return notes.flatMap(({ text, span }) =>
+    [...text.replaceAll("`", "").matchAll(KEY_NOTE)].flatMap((match): Key[] => {
+      const written = (match[2] ?? match[3] ?? "").split(/[,+，]/);
+      const columns = written.flatMap((name) => names.get(spellingKey(name.trim())) ?? []);
+      const kind = /^(?:p|主)/i.test(match[1] ?? match[4] ?? "") ? "primary" : "unique";
+      return columns.length === written.length && !/\bwhere\b|partial/i.test(text) ? [{ kind, span, columns }] : [];
+    }),
+  );
+}
+
+export function entityOf(sketch: Sketch, find: EntityFinder): EntityDraft {
+  const { name, span, fields } = sketch;
+  const primary = fields.filter(isPrimary);
+  const keys: Key[] = [
+    ...notedKeys(sketch),
+    ...primary
+      .slice(0, 1)
+      .map(({ span }) => ({ kind: "primary" as const, span, columns: primary.map((field) => field.name) })),
+    ...fields
+      .filter((field) => isUnique(field) && !isPrimary(field))
+      .map((field) => ({ kind: "unique" as const, span: field.span, columns: [field.name] })),
+  ];
+  const references = fields.flatMap((field) => referenceOf(field, name, find));
+  return { name, span, sketched: true, columns: fields.map(columnOf), keys, references };
+}
+
+export function entitiesOf(sketches: readonly Sketch[], known: Known): EntityDraft[] {
+  const find = entityFinder(sketches, known);
+  return sketches.map((sketch) => entityOf(sketch, find));
+}

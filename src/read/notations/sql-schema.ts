@@ -1,0 +1,60 @@
+import type { Entity } from "../../model/entity.js";
+import { amend, type Ddl, parseDdl } from "../../sql/ddl.js";
+import { draftOfDdl } from "../ddl.js";
+import type { Draft, EnumDraft } from "../draft.js";
+import type { Fence, Passage } from "../markdown/document.js";
+import { isPlain } from "./diagram.js";
+import type { Notation } from "./notation.js";
+import { isInReleaseNotes } from "./states/context.js";
+
+export const SQL_TAG = /^(?:\w*sql\w*|postgres|pg|ddl|mariadb)$/;
+
+const DDL =
+  /^[ \t]*(?:create\s+(?:\w+\s+){0,2}(?:table|index|type)\s+(?:if not exists\s+)?\S+\s*(?:\(|on\b|as\b|using\b)|alter\s+(?:table|type)\s+\S+\s+\w)/im;
+const ADDED_VALUE = /alter\s+type\s+(?:\w+\.)?"?(\w+)"?\s+add\s+value\s+(?:if not exists\s+)?'([^']*)'[^;\n]*;?/gi;
+
+function parse(body: Passage): Ddl {
+  // The type may be in another fence, so added values are joined to it later.
+  const ddl = parseDdl(body.blank(ADDED_VALUE).text, (start, end) => body.spanAt(start, end));
+  const added = [...body.text.matchAll(ADDED_VALUE)].map(
+    ({ 0: whole, 1: name = "", 2: value = "", index }): EnumDraft => {
+      return { name, span: body.spanAt(index, index + whole.length), values: [value] };
+    },
+  );
+  if (added.length === 0) return ddl;
+  // A column's own list would hide the added values.
+  const open = (entity: Entity): Entity => ({
+    ...entity,
+    columns: entity.columns.map((column) =>
+      added.some(({ name }) => name === column.type) ? { ...column, allowed: undefined } : column,
+    ),
+  });
+  return { ...ddl, entities: ddl.entities.map(open), enums: [...ddl.enums, ...added] };
+}
+
+/** An `ALTER TABLE` that drops or changes something has to reach the table in its own fence. */
+function withAlterations(parsed: readonly Ddl[]): Ddl[] {
+  const tables = new Map<string, { entities: Entity[]; at: number }>();
+  return parsed.map((ddl) => {
+    const amendments = ddl.amendments.filter((amendment) => {
+      const place = tables.get(amendment.table.toLowerCase());
+      const entity = place?.entities[place.at];
+      if (place && entity) place.entities[place.at] = amend(entity, amendment);
+      return !entity;
+    });
+    const entities = [...ddl.entities];
+    for (const [at, { name }] of entities.entries()) tables.set(name.toLowerCase(), { entities, at });
+    return { ...ddl, entities, amendments };
+  });
+}
+
+function holdsDdl(fence: Fence): boolean {
+  return (SQL_TAG.test(fence.language) || isPlain(fence)) && DDL.test(fence.body.text) && !isInReleaseNotes(fence);
+}
+
+/** DDL of either dialect, in a fence tagged as SQL or not tagged at all. */
+export const sqlSchemas: Notation = (document): Draft[] => {
+  const fences = document.unread("fence").filter(holdsDdl);
+  for (const fence of fences) document.markRead(fence);
+  return withAlterations(fences.map(({ body }) => parse(body))).map((ddl) => draftOfDdl(ddl));
+};

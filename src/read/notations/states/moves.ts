@@ -1,0 +1,80 @@
+import type { Transition } from "../../../model/entity.js";
+import type { Span } from "../../../model/source.js";
+import type { LifecycleDraft } from "../../draft.js";
+import type { Known } from "../notation.js";
+import type { Label } from "./label.js";
+import { isNoState, stateNames } from "./names.js";
+
+/** One end of a transition as a table or an arrow gives it. `none` is before the start or after the end. */
+export type End =
+  | { readonly kind: "states"; readonly names: readonly string[] }
+  | { readonly kind: "none" }
+  | { readonly kind: "any"; readonly matches?: (name: string) => boolean };
+
+export interface Move {
+  readonly from: End;
+  readonly to: End;
+  readonly label: Label;
+  readonly span: Span;
+  readonly forbidden?: boolean;
+}
+
+const ANY = /^\(?(?:\*(?!\w)|(?:any|all|every)\b|任意|任何|所有|모든|cualquier|qualquer)\s*(.*?)\)?$/is;
+const UNRESTRICTED =
+  /^(?:[\s()]|non[- ]?(?:terminal|final)|other|of|the|stat(?:es?|us(?:es)?)|非终态|状态|상태|estado)*$/i;
+
+function anyOf(rest: string, known: Known): End | undefined {
+  // "Any active state" is every state that is still alive.
+  if (UNRESTRICTED.test(rest.replace(/^(?:active|open|live)\s+(?=stat)/i, ""))) return { kind: "any" };
+  const excepted = stateNames(/(?:except|but|other than)\s+([^()]*)/i.exec(rest)?.[1] ?? "", known);
+  if (excepted)
+    return { kind: "any", matches: (name) => !excepted.some((one) => one.toLowerCase() === name.toLowerCase()) };
+  const part = /^\*?(_\w+|\w+_)\*?(?: states?)?$/.exec(rest)?.[1]?.toLowerCase();
+  return part ? { kind: "any", matches: (name) => name.toLowerCase().includes(part) } : undefined;
+}
+
+export function endOf(text: string, known: Known): End | undefined {
+  const bare = text.replaceAll("`", "").trim();
+  const rest = (ANY.exec(bare) ?? /^(\*_\w+|\w+_\*)$/.exec(bare))?.[1];
+  if (rest !== undefined && !known.hasState(bare)) return anyOf(rest, known);
+  if (isNoState(text) && !known.hasState(bare)) return { kind: "none" };
+  const names = stateNames(text, known);
+  return names && { kind: "states", names };
+}
+
+export function namesIn(end: End | undefined): readonly string[] {
+  return end?.kind === "states" ? end.names : [];
+}
+
+/** Every state that the moves name, once. */
+export function statesOf(moves: readonly Move[]): string[] {
+  return [...new Set(moves.flatMap(({ from, to }) => [...namesIn(from), ...namesIn(to)]))];
+}
+
+export function lifecycleOfMoves(moves: readonly Move[], span: Span): LifecycleDraft {
+  const all = statesOf(moves);
+  const transitions: Transition[] = [];
+  const forbidden: { from: string; to: string }[] = [];
+  const [initial, terminal] = [new Set<string>(), new Set<string>()];
+  const expand = (end: End): readonly string[] =>
+    end.kind === "any" ? all.filter(end.matches ?? Boolean) : namesIn(end);
+  for (const { from, to, label, span, forbidden: isForbidden } of moves) {
+    const pairs = expand(from).flatMap((source) => expand(to).map((target) => ({ from: source, to: target })));
+    const meant = from.kind === "any" || to.kind === "any" ? pairs.filter((pair) => pair.from !== pair.to) : pairs;
+    if (isForbidden) forbidden.push(...meant);
+    else if (from.kind === "none") for (const name of namesIn(to)) initial.add(name);
+    else if (to.kind === "none") for (const name of namesIn(from)) terminal.add(name);
+    else if (from.kind === "any" && !from.matches) {
+      transitions.push(...namesIn(to).map((name) => ({ span, from: "", to: name, fromAny: true, ...label })));
+    } else transitions.push(...meant.map((pair) => ({ span, ...pair, ...label })));
+  }
+  // A row with no target, beside others that have one, is a way to end, or an event that changes nothing.
+  const left = new Set(transitions.map((transition) => transition.from));
+  return {
+    span,
+    initial: [...initial],
+    terminal: [...terminal].filter((name) => !left.has(name)),
+    transitions,
+    forbidden,
+  };
+}

@@ -1,0 +1,106 @@
+import type { Transition } from "../../model/entity.js";
+import type { Draft, LifecycleDraft } from "../draft.js";
+import type { Passage, Table, TableRow } from "../markdown/document.js";
+import { spellingKey } from "../names.js";
+import { rowText } from "./columns.js";
+import type { Known, Notation } from "./notation.js";
+import { announcement, areStates, hintsOf } from "./states/context.js";
+import { stateName } from "./states/names.js";
+import { isCross, isTick, saysTerminal } from "./states/vocabulary.js";
+import { unreadPart } from "./unread.js";
+
+interface StateRow {
+  readonly name: string;
+  readonly row: TableRow;
+}
+
+const FROM_BY_TO = /\bfrom\b.*\bto\b|\bto\b.*\bfrom\b|current.*(?:next|target|new)|当前.*目标|从.*到/i;
+
+function cellName(cell: Passage | undefined, known: Known): string | undefined {
+  return stateName(cell?.text.replace(/^(?:→|->|to:? )\s*/i, "") ?? "", known);
+}
+
+/** A tick may carry a condition. Other text names the event. */
+function tickedLabel(text: string): Pick<Transition, "event" | "guard"> {
+  if (!isTick(text) && !/^x$/i.test(text)) return /^(?:if|when|only|⚠)/i.test(text) ? { guard: text } : { event: text };
+  const guard = text.replace(/^(?:[a-z]+|.)\ufe0f?/iu, "").replace(/^[\s(]+|[\s)]+$/g, "");
+  return guard ? { guard } : {};
+}
+
+/** States down the side and across the top. */
+function fromByTo(table: Table, rows: readonly StateRow[], known: Known): Omit<LifecycleDraft, "span"> | undefined {
+  const keys = new Set(rows.map(({ name }) => spellingKey(name)));
+  const targets = table.header.cells.map((cell, index) => (index > 0 ? cellName(cell, known) : undefined));
+  const shared = targets.filter((name) => name && keys.has(spellingKey(name)));
+  const corner = table.header.cells[0]?.text ?? "";
+  if (shared.length < (FROM_BY_TO.test(corner) ? 1 : Math.max(2, rows.length / 2))) return undefined;
+  const isTransposed = /^\W*to\b.*\bfrom\b/i.test(corner);
+  const isMark = (text: string): boolean => isTick(text) || isCross(text) || /^x$/i.test(text);
+  const isTarget = (name: string, index: number): boolean =>
+    keys.has(spellingKey(name)) ||
+    known.hasState(name) ||
+    rows.every(({ row }) => isMark(row.cells[index]?.text ?? ""));
+  const columns = targets.flatMap((name, index) => (name && isTarget(name, index) ? [{ name, index }] : []));
+  const cells = rows.flatMap(({ name, row }) =>
+    columns.map((column) => {
+      const pair = isTransposed ? { from: column.name, to: name } : { from: name, to: column.name };
+      return { ...pair, text: row.cells[column.index]?.text.replaceAll("`", "") ?? "", span: row.span };
+    }),
+  );
+  // An X is a tick, unless other cells are ticked.
+  const hasTicks = cells.some(({ text }) => isTick(text));
+  const isClosed = (text: string): boolean => isCross(text) || (hasTicks && /^x$/i.test(text)) || saysTerminal(text);
+  const transitions = cells
+    .filter(({ text }) => !isClosed(text))
+    .map(({ text, ...cell }) => ({ ...cell, effects: [], ...tickedLabel(text) }));
+  const forbidden = cells.filter(({ text, from, to }) => isClosed(text) && text && from !== to);
+  return { transitions, forbidden: forbidden.map(({ from, to }) => ({ from, to })) };
+}
+
+/** States down the side, events across the top, and the next state in each cell. */
+function stateByEvent(table: Table, rows: readonly StateRow[], known: Known): Omit<LifecycleDraft, "span"> | undefined {
+  const keys = new Set(rows.map(({ name }) => spellingKey(name)));
+  const cells = rows.flatMap(({ name, row }) =>
+    row.cells.slice(1).flatMap((cell, index) => {
+      if (isCross(cell.text) && !cell.text.startsWith("->")) return [];
+      const event = table.header.cells[index + 1]?.text.replaceAll("`", "");
+      return { span: row.span, from: name, to: cellName(cell, known) ?? "", event, effects: [] };
+    }),
+  );
+  const transitions = cells.filter(({ to }) => to && (keys.has(spellingKey(to)) || known.hasState(to)));
+  const moves = transitions.filter(({ from, to }) => spellingKey(from) !== spellingKey(to));
+  const isMatrix = table.header.cells.length > 2 && moves.length >= 2 && transitions.length >= 0.7 * cells.length;
+  return isMatrix && announcement(table) !== "none" ? { transitions: cells.filter(({ to }) => to) } : undefined;
+}
+
+function draftOf(table: Table, known: Known): Draft | undefined {
+  const named = table.rows.map((row) => ({ name: cellName(row.cells[0], known), row }));
+  const rows = named.filter((entry): entry is StateRow => entry.name !== undefined);
+  if (rows.length < Math.max(2, table.rows.length / 2)) return undefined;
+  const found = fromByTo(table, rows, known) ?? stateByEvent(table, rows, known);
+  const corner = table.header.cells[0]?.text ?? "";
+  const names = rows.map(({ name }) => name);
+  if (!found || !areStates(names, table, known, FROM_BY_TO.test(corner) ? "transition" : corner)) return undefined;
+  const left = new Set(found.transitions.filter(({ from, to }) => from !== to).map(({ from }) => from));
+  const isMarked = ({ name, row }: StateRow): boolean =>
+    saysTerminal(left.has(name) ? (row.cells[0]?.text ?? "") : rowText(row));
+  const lifecycle = {
+    ...found,
+    span: table.span,
+    hints: hintsOf(table),
+    states: rows.map(({ name, row }) => ({ name, span: row.span })),
+    terminal: rows.filter(isMarked).map(({ name }) => name),
+  };
+  const unread = named
+    .filter(({ name }) => !name)
+    .map(({ row }) => unreadPart({ span: row.span, text: rowText(row) }, "lifecycle", "this row names no state"));
+  return { rank: "exact", lifecycles: [lifecycle], unread };
+}
+
+/** From-by-to matrices of ticks, and state-by-event matrices. */
+export const transitionMatrices: Notation = (document, known) =>
+  document.unread("table").flatMap((table) => {
+    const draft = draftOf(table, known);
+    if (draft) document.markRead(table);
+    return draft ?? [];
+  });

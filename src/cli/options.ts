@@ -15,7 +15,7 @@ export function wholeNumberFrom(least: number): (text: string) => number {
   };
 }
 
-function seconds(text: string): number {
+export function seconds(text: string): number {
   const value = Number(text);
   if (Number.isFinite(value) && value > 0) return value;
   throw new InvalidArgumentError("Give a number of seconds above 0.");

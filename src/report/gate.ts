@@ -8,11 +8,15 @@ export interface Gate {
   readonly strict?: boolean;
 }
 
+/** Whether a finding at this level fails the run, once it is confirmed. */
+export function reaches(severity: Severity, { failOn = "high" }: Gate): boolean {
+  return failOn !== "never" && isAtLeast(severity, failOn);
+}
+
 /** Against a baseline, only a finding that is new or worse can fail a run. */
 export function isBlocking({ id, severity, confidence }: Finding, { baseline }: Audited, gate: Gate): boolean {
-  const { failOn = "high", strict = false } = gate;
-  if (failOn === "never" || baseline?.standing.get(id) === "known") return false;
-  return isAtLeast(severity, failOn) && (strict || confidence === "confirmed");
+  if (baseline?.standing.get(id) === "known") return false;
+  return reaches(severity, gate) && (!!gate.strict || confidence === "confirmed");
 }
 
 function isUnsettled({ questions, checks, baseline }: Audited): boolean {

@@ -1,5 +1,5 @@
-import type { ErrorObject } from "ajv";
-import validate from "#validators/design";
+import type { ErrorObject, ValidateFunction } from "ajv";
+import validateDesign from "#validators/design";
 import type { Problem } from "../../model/source.js";
 import { didYouMean } from "../suggest.js";
 import { child, choiceOf, countOf, flagOf, isBlank, type Node, plainOf, textOf } from "./node.js";
@@ -114,7 +114,7 @@ export function versionProblem(root: Node): Problem | undefined {
 }
 
 /** Everything in a document that the published schema does not allow. */
-export function shapeProblems(root: Node): Problem[] {
+export function shapeProblems(root: Node, validate: ValidateFunction = validateDesign): Problem[] {
   if (validate(plainOf(root))) return [];
   return (validate.errors ?? []).flatMap((error) => problemOf(siteOf(root, error.instancePath), error) ?? []);
 }

@@ -1,7 +1,7 @@
 import { Option } from "commander";
 import { FORMAT_NAMES } from "../report/formats.js";
 import type { ExitStatus } from "./errors.js";
-import { budgetOptions, failOnOption, formatOption, requestsOption, wholeNumberFrom } from "./options.js";
+import { budgetOptions, failOnOption, formatOption, requestsOption, seconds, wholeNumberFrom } from "./options.js";
 
 /** Only what `--help` needs stands here; a command's code loads when it is run. */
 export interface CommandSpec {
@@ -60,5 +60,20 @@ export const COMMANDS: Readonly<Record<string, CommandSpec>> = {
       ...auditOptions(),
     ],
     load: () => import("./commands/comment.js"),
+  },
+  investigate: {
+    summary: "Judge what a running system was seen to hold.",
+    operands: { "<file>": "the evidence: observations, records and events" },
+    options: [
+      formatOption(["text", "markdown", "json"]),
+      new Option("--output <file>", "write the report to a file; its extension suggests the format"),
+      failOnOption(),
+      new Option("--strict", "also fail on an unconfirmed finding, an open question or evidence not examined"),
+      new Option("--live", "fetch the observations that have a query, read-only"),
+      new Option("--timeout <seconds>", "the limit for connecting and for each query; 5 unless given").argParser(
+        seconds,
+      ),
+    ],
+    load: () => import("./commands/investigate.js"),
   },
 };

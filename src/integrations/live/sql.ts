@@ -1,0 +1,52 @@
+import type { Seen } from "../../model/evidence.js";
+import type { Dialect } from "../../model/sql.js";
+import { connect } from "../databases/connect.js";
+import { ServerError } from "../databases/failure.js";
+import { readingOf, type Session } from "./session.js";
+
+const SELECT = /^(?:\s|\(|--[^\n]*\n)*(?:select|with)\b/i;
+/** A read-only transaction still lets MySQL write a file. */
+const WRITES_A_FILE = /\b(?:outfile|dumpfile)\b/i;
+
+/** The server stops a slow query itself, and returns no more rows than it takes to see that there are too many. */
+function settingsOf(dialect: Dialect, limit: number): string[] {
+  if (dialect === "postgres") return [`SET LOCAL statement_timeout = ${limit}`, "SET LOCAL DateStyle = ISO"];
+  return [
+    "SET time_zone = '+00:00', sql_select_limit = 2",
+    `SET /*!50708 max_execution_time = ${limit}, */ lock_wait_timeout = ${Math.ceil(limit / 1000)}`,
+  ];
+}
+
+function seenOf(cell: unknown): Seen {
+  return Buffer.isBuffer(cell) ? cell.toString() : (cell as Seen);
+}
+
+export async function openSql(url: string, timeLimit: number): Promise<Session> {
+  const connection = await connect(url, timeLimit);
+  const { dialect } = connection;
+  const select = async (query: string): ReturnType<typeof connection.query> => {
+    if (dialect === "mysql") return connection.query(query);
+    await connection.query(`DECLARE observed NO SCROLL CURSOR FOR ${query}`);
+    return connection.query("FETCH 2 FROM observed");
+  };
+  return {
+    async read(query) {
+      if (!SELECT.test(query) || (dialect === "mysql" && WRITES_A_FILE.test(query))) {
+        throw new ServerError("its query is not a plain SELECT, and was not sent");
+      }
+      await connection.query("START TRANSACTION READ ONLY");
+      try {
+        for (const setting of settingsOf(dialect, Math.min(Math.ceil(timeLimit), 2 ** 31 - 1)))
+          await connection.query(setting);
+        const [row, another] = (await select(query)).rows;
+        if (another) throw new ServerError("its query returns more than one row");
+        if (!row) return { value: null };
+        return readingOf(Object.fromEntries(Object.entries(row).map(([name, cell]) => [name, seenOf(cell)])));
+      } finally {
+        // If the connection is gone, so is the transaction, and the first failure is the one to tell.
+        await connection.query("ROLLBACK").catch(() => {});
+      }
+    },
+    close: connection.close,
+  };
+}

@@ -1,0 +1,72 @@
+import type { EvidenceRuleId, OrderingEntry } from "../model/evidence-report.js";
+import { eventKinds } from "./event-kinds.js";
+import { type Findings, MOST_PER_RULE } from "./findings.js";
+import { type History, historyOf, isApplied, isUnconsumed } from "./history.js";
+import { type Claimed, type Facts, kindOfEntity } from "./rule.js";
+import { overtakingsIn } from "./rules/event-reordering.js";
+import { RULES } from "./rules/index.js";
+
+/** What the report needs to remember of the log, besides findings. */
+export interface EventSurvey {
+  /** By kind of entity. */
+  readonly kinds: ReadonlyMap<string, { readonly entities: number; readonly events: number }>;
+  readonly ordering: readonly OrderingEntry[];
+  readonly claimed: Claimed;
+  /** By observed entity: the sources that differ although they applied every event up to the primary's version. */
+  readonly caughtUp: ReadonlyMap<string, readonly string[]>;
+}
+
+function caughtUpSources({ entity, events, writes }: History, { comparisons }: Facts): string[] {
+  const { divergences = [], readings = [] } = comparisons.get(entity) ?? {};
+  if (events.some(isUnconsumed)) return [];
+  const consumers = readings.map(({ copy }) => copy.source).filter(({ role }) => /service|worker/.test(role));
+  return divergences.flatMap(({ copy: { source, at }, primary }) => {
+    const own = writes.filter(({ worker }) => worker === source.name);
+    // A log that names no source can only be that of the one consumer there is.
+    const unnamed = consumers.length === 1 && consumers[0] === source && !own.length;
+    const received = unnamed ? writes.filter(({ consumedAt }) => consumedAt !== undefined) : own;
+    const last = received.at(-1);
+    const upToDate = primary.version === undefined || (last?.newVersion ?? primary.version) >= primary.version;
+    const seenAfter = at === undefined || (last?.consumedAt ?? at) <= at;
+    return last && upToDate && seenAfter ? [source.name] : [];
+  });
+}
+
+function orderingOf(history: History): OrderingEntry[] {
+  return overtakingsIn(history)
+    .slice(0, MOST_PER_RULE)
+    .map(({ late, early }) => ({
+      entity: history.entity,
+      publishedFirst: late.id,
+      consumedFirst: early.id,
+      applied: isApplied(late),
+    }));
+}
+
+/** Runs every rule on each entity's events, in one pass over the log. */
+export function surveyEvents(facts: Facts, findings: Findings): EventSurvey {
+  const kindOf = eventKinds(facts.evidence.sources);
+  const kinds = new Map<string, { entities: number; events: number }>();
+  const ordering: OrderingEntry[] = [];
+  const claimed = new Map<string, Set<EvidenceRuleId>>();
+  const caughtUp = new Map<string, string[]>();
+  for (const [entity, logged] of facts.evidence.events.byEntity()) {
+    const history = historyOf(entity, logged, kindOf);
+    const rules = new Set<EvidenceRuleId>();
+    for (const rule of RULES) {
+      const claim = rule.inEvents?.(history, facts);
+      if (!claim) continue;
+      findings.add(rule.id, claim);
+      rules.add(rule.id);
+    }
+    // Entities that are bare ids would each be a kind of their own.
+    const kind = entity.includes(":") ? kindOfEntity(entity) : "";
+    const { entities = 0, events = 0 } = kinds.get(kind) ?? {};
+    kinds.set(kind, { entities: entities + 1, events: events + logged.length });
+    if (ordering.length < MOST_PER_RULE) ordering.push(...orderingOf(history));
+    if (!facts.comparisons.has(entity)) continue;
+    claimed.set(entity, rules);
+    if (!rules.has("lost-event")) caughtUp.set(entity, caughtUpSources(history, facts));
+  }
+  return { kinds, ordering: ordering.slice(0, MOST_PER_RULE), claimed, caughtUp };
+}

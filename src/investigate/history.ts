@@ -1,0 +1,74 @@
+import type { LoggedEvent } from "../model/evidence-events.js";
+import type { EventKind } from "./event-kinds.js";
+
+/** One entity's events, sorted out for the rules. Lists are in the order of time if `timed`, else as logged. */
+export interface History {
+  readonly entity: string;
+  /** Everything but reads, refused events included. */
+  readonly events: readonly LoggedEvent[];
+  /** The applied events that change the entity, repeats included. */
+  readonly writes: readonly LoggedEvent[];
+  /** Each application of an event after its first. */
+  readonly repeats: ReadonlySet<LoggedEvent>;
+  readonly timed: boolean;
+  kindOf(event: LoggedEvent): EventKind;
+}
+
+export function isApplied({ result }: LoggedEvent): boolean {
+  return result === undefined || /^(?:success|ok)$/i.test(result);
+}
+
+export function timeOf(event: LoggedEvent): number | undefined {
+  return event.consumedAt ?? event.publishedAt;
+}
+
+export function isUnconsumed(event: LoggedEvent): boolean {
+  return event.publishedAt !== undefined && event.consumedAt === undefined;
+}
+
+function withPublication(consumption: LoggedEvent, publication: LoggedEvent): LoggedEvent {
+  return {
+    ...consumption,
+    publishedAt: consumption.publishedAt ?? publication.publishedAt,
+    previousVersion: consumption.previousVersion ?? publication.previousVersion,
+    newVersion: consumption.newVersion ?? publication.newVersion,
+    previousValue: consumption.previousValue ?? publication.previousValue,
+    newValue: consumption.newValue ?? publication.newValue,
+  };
+}
+
+/** A producer and a consumer may each log a row for one event. Together those are one delivery, not two. */
+function joinPublications(events: readonly LoggedEvent[]): readonly LoggedEvent[] {
+  const publications = new Map(events.filter(isUnconsumed).map((event) => [event.id, event]));
+  if (!publications.size) return events;
+  const consumed = new Set<string>();
+  const joined = events.map((event) => {
+    const publication = event.consumedAt === undefined ? undefined : publications.get(event.id);
+    if (!publication) return event;
+    consumed.add(event.id);
+    return withPublication(event, publication);
+  });
+  return joined.filter((event) => !(isUnconsumed(event) && consumed.has(event.id)));
+}
+
+function repeatsIn(applied: readonly LoggedEvent[], kindOf: History["kindOf"]): Set<LoggedEvent> {
+  const seen = new Set<string>();
+  const repeats = new Set<LoggedEvent>();
+  for (const event of applied) {
+    // A write and the invalidation that it causes may share an id.
+    const kind = kindOf(event);
+    const key = kind === "write" ? event.id : `${kind}\n${event.id}`;
+    if (seen.has(key)) repeats.add(event);
+    seen.add(key);
+  }
+  return repeats;
+}
+
+export function historyOf(entity: string, logged: readonly LoggedEvent[], kindOf: History["kindOf"]): History {
+  const events = joinPublications(logged).filter((event) => kindOf(event) !== "read");
+  const timed = events.every((event) => timeOf(event) !== undefined);
+  if (timed) events.sort((a, b) => (timeOf(a) ?? 0) - (timeOf(b) ?? 0));
+  const applied = events.filter(isApplied);
+  const writes = applied.filter((event) => kindOf(event) === "write");
+  return { entity, events, writes, repeats: repeatsIn(applied, kindOf), timed, kindOf };
+}

@@ -1,0 +1,60 @@
+import type { Evidence } from "../model/evidence.js";
+import type { LoggedEvent } from "../model/evidence-events.js";
+import type { EvidenceFinding, EvidenceRuleId, LagSummary } from "../model/evidence-report.js";
+import type { EntityComparison } from "./comparison.js";
+import { type History, timeOf } from "./history.js";
+import type { JudgedInvariant } from "./invariants.js";
+
+/** A finding as a rule states it, with what the later parts of the report need to know of it. */
+export interface Claim extends Omit<EvidenceFinding, "id" | "rule" | "severity"> {
+  /** High unless given. */
+  readonly severity?: EvidenceFinding["severity"];
+  /** The entities whose data is in doubt. */
+  readonly entities: readonly string[];
+  /** The copy that is wrong. */
+  readonly source?: string;
+  /** When it went wrong, and at which version, as far as the evidence says. */
+  readonly at?: number;
+  readonly version?: number;
+  /** Its step in the recovery plan. */
+  readonly repair?: string;
+}
+
+export type Found = Claim & EvidenceFinding;
+
+export interface Facts {
+  readonly evidence: Evidence;
+  readonly comparisons: ReadonlyMap<string, EntityComparison>;
+  readonly lag: ReadonlyMap<string, LagSummary>;
+  readonly invariants: readonly JudgedInvariant[];
+}
+
+/** For each observed entity, the rules that its events broke. */
+export type Claimed = ReadonlyMap<string, ReadonlySet<EvidenceRuleId>>;
+
+export interface EvidenceRule {
+  readonly id: EvidenceRuleId;
+  /** Judges one entity's events. */
+  inEvents?(history: History, facts: Facts): Claim | undefined;
+  /** Judges observations and records. Where the events gave a claim on the same subject, that one stands. */
+  inState?(facts: Facts, claimed: Claimed): Claim[];
+}
+
+/** The part of a claim that says where in the log it stands. */
+export function placeOf(
+  { entity }: History,
+  event: LoggedEvent,
+): Pick<Claim, "subject" | "entities" | "file" | "line" | "at" | "version"> {
+  const { file, line, newVersion } = event;
+  return { subject: entity, entities: [entity], file, line, at: timeOf(event), version: newVersion };
+}
+
+/** `orders` for `orders:41`. Fixes are made to a kind of entity, not to one of them. */
+export function kindOfEntity(entity: string): string {
+  return entity.split(":", 1)[0] || entity;
+}
+
+/** `orders:41` for `orders:41:status`. */
+export function rowOfEntity(entity: string): string {
+  return entity.split(":", 2).join(":");
+}

@@ -1,0 +1,59 @@
+import type { Reading } from "../model/evidence.js";
+import type { LoggedEvent } from "../model/evidence-events.js";
+import type { EvidenceFinding } from "../model/evidence-report.js";
+import { textOf } from "../model/evidence-values.js";
+
+const LONGEST_VALUE = 80;
+const UNITS = [
+  ["d", 86_400_000],
+  ["h", 3_600_000],
+  ["m", 60_000],
+  ["s", 1000],
+] as const;
+
+export function duration(milliseconds: number): string {
+  const [unit, size] = UNITS.find(([, size]) => milliseconds >= size) ?? ["ms", 1];
+  return `${Number((milliseconds / size).toFixed(3))}${unit}`;
+}
+
+export function instant(milliseconds: number): string {
+  return new Date(milliseconds).toISOString().replace(".000Z", "Z");
+}
+
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${count === 1 ? noun : plural}`;
+}
+
+/** "a, b and c", without repeats; a long list ends in "and 7 more". */
+export function listed(items: Iterable<string>, most = 5): string {
+  const all = [...new Set(items)];
+  const parts = all.length > most ? [...all.slice(0, most), `${all.length - most} more`] : all;
+  return parts.length < 2 ? parts.join("") : `${parts.slice(0, -1).join(", ")} and ${parts.at(-1)}`;
+}
+
+export function shortened(text: string): string {
+  return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
+}
+
+/** `"reserved" (version 14)` */
+export function held({ value, version }: Reading): string {
+  if (value === undefined) return `version ${version}`;
+  const text = value === null ? "nothing" : shortened(textOf(value));
+  const shown = typeof value === "string" ? `"${text}"` : text;
+  return version === undefined ? shown : `${shown} (version ${version})`;
+}
+
+/** "e2 (by worker-a)" */
+export function eventName({ id, worker }: LoggedEvent): string {
+  return worker === undefined ? id : `${id} (by ${worker})`;
+}
+
+/** The closing sentence of a message that tells the first of several cases. */
+export function andOthers(cases: number, noun: string): string {
+  return cases > 1 ? ` The log has ${counted(cases - 1, `more such ${noun}`)} for this entity.` : "";
+}
+
+/** "lost-update on stock:9". An invariant's name is a sentence, and so needs quotes. */
+export function findingName({ rule, subject }: Pick<EvidenceFinding, "rule" | "subject">): string {
+  return rule === "invariant-violation" ? `${rule} of "${subject}"` : `${rule} on ${subject}`;
+}

@@ -1,0 +1,39 @@
+export const EVENT_FIELDS = [
+  "event_id",
+  "entity",
+  "operation",
+  "worker_id",
+  "previous_version",
+  "new_version",
+  "previous_value",
+  "new_value",
+  "result",
+  "published_at",
+  "consumed_at",
+] as const;
+
+export type EventField = (typeof EVENT_FIELDS)[number];
+
+/** One row of an event log. Values are text; a structured one is JSON. */
+export interface LoggedEvent {
+  readonly file: string;
+  readonly line: number;
+  readonly id: string;
+  readonly operation?: string;
+  readonly worker?: string;
+  readonly result?: string;
+  readonly previousValue?: string;
+  readonly newValue?: string;
+  readonly previousVersion?: number;
+  readonly newVersion?: number;
+  readonly publishedAt?: number;
+  readonly consumedAt?: number;
+}
+
+export interface EventLog {
+  readonly size: number;
+  /** The fields that at least one event has. */
+  readonly fields: ReadonlySet<EventField>;
+  /** Each entity with its events, in the order logged. Only one entity's events are unpacked at a time. */
+  byEntity(): Iterable<readonly [entity: string, events: readonly LoggedEvent[]]>;
+}

@@ -1,0 +1,100 @@
+import { existsSync } from "node:fs";
+import { dirname, isAbsolute, join } from "node:path";
+import validate from "#validators/evidence";
+import type { Design } from "../../model/design.js";
+import type { Evidence } from "../../model/evidence.js";
+import { isFields } from "../../model/evidence-values.js";
+import { InputError, type Problem } from "../../model/source.js";
+import { loadDesign, loadSource } from "../index.js";
+import { asSentence, fileError, type Source } from "../source.js";
+import { child, itemsOf, type Node, textOf } from "../yaml/node.js";
+import { parseYaml } from "../yaml/parse.js";
+import { shapeProblems } from "../yaml/validate.js";
+import { readEventFile } from "./event-file.js";
+import { EventReader } from "./events.js";
+import { readObservations } from "./observations.js";
+import { readRecords } from "./records.js";
+import { Remarks } from "./remarks.js";
+import { readSources } from "./sources.js";
+import { seenOf } from "./values.js";
+
+function rootOf(source: Source): Node {
+  const { documents, problems } = parseYaml(source, { start: 0, end: source.text.length });
+  if (problems.length) throw new InputError(problems);
+  const [root, second] = documents;
+  if (root?.kind !== "mapping") {
+    throw fileError(
+      source.file,
+      "the file holds no evidence",
+      "Give it `sources` and `observations`, `records` or `events`. An event log goes under `events`.",
+    );
+  }
+  if (second)
+    throw new InputError([{ span: second.span, message: "a second document starts here", mend: "Join the two." }]);
+  const faults = shapeProblems(root, validate);
+  if (faults.length) throw new InputError(faults);
+  return root;
+}
+
+function pathOf(node: Node | undefined): string | undefined {
+  const path = textOf(node);
+  return node && path && !isAbsolute(path) ? join(dirname(node.span.file), path) : path;
+}
+
+async function designOf(node: Node | undefined, remarks: Remarks): Promise<Design | undefined> {
+  const path = pathOf(node);
+  if (!node || !path) return undefined;
+  if (existsSync(path)) return loadDesign(path);
+  remarks.error(node.span, `\`${path}\` does not exist`, "Name the design by its path from the evidence file.");
+  return undefined;
+}
+
+/** Gives the files that it read. */
+async function readEvents(node: Node | undefined, reader: EventReader): Promise<string[]> {
+  const files: string[] = [];
+  for (const item of itemsOf(node)) {
+    const [event, file] = [seenOf(item), pathOf(item)];
+    if (isFields(event)) reader.addObject(event, item.span);
+    if (!file) continue;
+    // Read twice, every event in it would seem to have been applied twice.
+    if (files.includes(file)) reader.remarks.error(item.span, `\`${file}\` is listed twice`, "Remove one.");
+    else await readEventFile(file, item.span, reader);
+    files.push(file);
+  }
+  return files;
+}
+
+async function readEvidence(source: Source): Promise<Evidence> {
+  const root = rootOf(source);
+  const remarks = new Remarks();
+  const design = await designOf(child(root, "design"), remarks);
+  const sources = readSources(child(root, "sources"), remarks);
+  const observations = readObservations(child(root, "observations"), sources, remarks);
+  const records = readRecords(child(root, "records"), design, remarks);
+  const reader = new EventReader(remarks, design);
+  const eventFiles = await readEvents(child(root, "events"), reader);
+  remarks.throwIfAny();
+  const otherFiles = [...(design ? [design.file, ...design.included] : []), ...eventFiles];
+  const warnings = [...(design?.warnings ?? []), ...remarks.warnings];
+  return { file: source.file, otherFiles, design, sources, observations, records, events: reader.log, warnings };
+}
+
+/** A line that holds an address may hold its password, and is not shown. */
+function presented(problem: Problem, source: Source): Problem {
+  const worded = { ...problem, message: asSentence(problem.message) };
+  if (problem.span.file !== source.file) return worded;
+  const { start, end } = source.lineRange(problem.span.line);
+  return /:\/\/|url_env/.test(source.text.slice(start, end)) ? worded : source.withExcerpt(worded);
+}
+
+/** The evidence in a file, with its design and its event files. Connects to nothing. Throws an InputError. */
+export async function loadEvidence(path: string): Promise<Evidence> {
+  const source = await loadSource(path);
+  try {
+    return await readEvidence(source);
+  } catch (error) {
+    throw error instanceof InputError
+      ? new InputError(error.problems.map((problem) => presented(problem, source)))
+      : error;
+  }
+}

@@ -1,0 +1,49 @@
+import type { Note } from "../../model/design.js";
+import { InputError, type Problem, type Span } from "../../model/source.js";
+
+/** A million broken rows are broken in the same way. */
+const MOST_PROBLEMS = 20;
+
+/** A value that cannot be read. Whoever reads its row adds the place. */
+export class BadValue extends Error {
+  constructor(
+    message: string,
+    readonly mend: string,
+  ) {
+    super(message);
+  }
+}
+
+export function lineOf(file: string, line: number): Span {
+  return { file, line, start: 0, end: 0 };
+}
+
+/** The errors and warnings of one reading. */
+export class Remarks {
+  private readonly problems: Problem[] = [];
+  readonly warnings: Note[] = [];
+
+  /** Throws once there are enough to show. */
+  error(span: Span, message: string, mend: string): void {
+    if (this.problems.push({ span, message, mend }) >= MOST_PROBLEMS) this.throwIfAny();
+  }
+
+  warn(span: Span, text: string): void {
+    this.warnings.push({ span, text });
+  }
+
+  /** What `read` gives; undefined, and an error at this place, when it meets a bad value. */
+  attempt<T>(span: Span, read: () => T): T | undefined {
+    try {
+      return read();
+    } catch (error) {
+      if (!(error instanceof BadValue)) throw error;
+      this.error(span, error.message, error.mend);
+      return undefined;
+    }
+  }
+
+  throwIfAny(): void {
+    if (this.problems.length) throw new InputError(this.problems);
+  }
+}

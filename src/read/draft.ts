@@ -55,7 +55,7 @@ export interface LifecycleDraft extends StateOwner {
   readonly terminal?: readonly string[];
   readonly reopenable?: readonly string[];
   readonly transitions: readonly Transition[];
-  readonly forbidden?: readonly { readonly from: string; readonly to: string }[];
+  readonly forbidden?: readonly Pick<Transition, "from" | "to" | "fromAny">[];
 }
 
 /** A table, list or sentence that names states and no transitions. It adds to a lifecycle and never makes one. */

@@ -23,3 +23,11 @@ export function parseDuration(text: string): number | undefined {
   }
   return compact && parts.map(([whole]) => whole).join("") === compact ? Math.round(total) : undefined;
 }
+
+/** In the largest unit that divides it. */
+export function printDuration(milliseconds: number): string {
+  const { day, hour, minute, second } = UNIT_MILLISECONDS;
+  const units = Object.entries({ d: day, h: hour, m: minute, s: second });
+  const [unit, size] = units.find(([, each]) => milliseconds % each === 0) ?? ["ms", 1];
+  return `${milliseconds / size}${unit}`;
+}

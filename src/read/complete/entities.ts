@@ -7,7 +7,12 @@ import type { Context } from "./context.js";
 import { resolveFieldMirror } from "./queries.js";
 import { resolveExpression } from "./statements.js";
 
-const SOFT_DELETE_MARKS = ["deleted_at", "is_deleted"];
+const SOFT_DELETE_MARKS = ["deleted_at", "is_deleted"].map(spellingKey);
+
+/** The column that marks a deleted row where the design names none. */
+export function softDeleteMarkOf(columns: readonly Column[]): string | undefined {
+  return columns.find(({ name }) => SOFT_DELETE_MARKS.includes(spellingKey(name)))?.name;
+}
 
 function resolveKey(key: Key, table: Table, { catalog, remarks }: Context): Key {
   const site = remarks.siteAt(key.span);
@@ -88,16 +93,13 @@ function noteInferred({ name, span, columns, keys }: Entity, { remarks }: Contex
 
 /** The entity with every column that its uses gave it. */
 export function finishEntity(entity: Entity, table: Table, isUsed: boolean, context: Context): Entity {
-  const mark = table.columns.find(({ name }) =>
-    SOFT_DELETE_MARKS.some((each) => spellingKey(each) === spellingKey(name)),
-  );
   const effectNamed = (name: string): string =>
     context.services.externals.find(name) ?? context.services.queues.find(name) ?? name;
   const finished = compact({
     ...entity,
     columns: table.columns.map((column) => finishColumn(column, entity, table)),
     // An empty name says that there is no mark, whatever the columns are called.
-    softDelete: (entity.softDelete ?? mark?.name) || undefined,
+    softDelete: (entity.softDelete ?? softDeleteMarkOf(table.columns)) || undefined,
     lifecycles: entity.lifecycles.map((lifecycle) => ({
       ...lifecycle,
       transitions: lifecycle.transitions.map((each) => compact({ ...each, effects: each.effects.map(effectNamed) })),

@@ -31,6 +31,11 @@ function valuesAllowed(condition: Expr, name: string): string[] | undefined {
   return left && right && [...left, ...right];
 }
 
+/** The texts that a table's checks limit a column to. */
+export function valuesChecked(checks: Entity["checks"], column: string): string[] | undefined {
+  return checks.map(({ condition }) => valuesAllowed(condition, column)).find((values) => values?.length);
+}
+
 /** Without a schema's name, quotes or Prisma's `?`. */
 function typeKey(type: string): string {
   return spellingKey(type.replace(/^.*\.|["`?]/g, ""));
@@ -41,8 +46,7 @@ export function withAllowedValues(entities: readonly Entity[], enums: readonly E
   const groups = groupsOf(enums, ({ name }) => typeKey(name));
   const types = new Map(groups.map((group) => [typeKey(group[0].name), group.flatMap(({ values }) => values)]));
   const limited = (column: Column, entity: Entity): Column => {
-    const checked = entity.checks.map(({ condition }) => valuesAllowed(condition, column.name));
-    const allowed = checked.find((values) => values?.length) ?? column.allowed ?? types.get(typeKey(column.type));
+    const allowed = valuesChecked(entity.checks, column.name) ?? column.allowed ?? types.get(typeKey(column.type));
     return allowed?.length ? { ...column, kind: "text", allowed: [...new Set(allowed)] } : column;
   };
   return entities.map((entity) => ({ ...entity, columns: entity.columns.map((column) => limited(column, entity)) }));

@@ -11,7 +11,10 @@ export function statesIn(fact: LifecycleDraft | StateList): State[] {
   const at = (names: readonly string[] = [], span = fact.span): State[] => names.map((name) => ({ name, span }));
   const transitions = "transitions" in fact ? fact.transitions : [];
   const used = transitions.flatMap(({ from, to, fromAny, span }) => at(fromAny ? [to] : [from, to], span));
-  const forbidden = "transitions" in fact ? (fact.forbidden ?? []).flatMap(({ from, to }) => [from, to]) : [];
+  const forbidden =
+    "transitions" in fact
+      ? (fact.forbidden ?? []).flatMap(({ from, to, fromAny }) => (fromAny ? [to] : [from, to]))
+      : [];
   return [...(fact.states ?? []), ...used, ...at(fact.initial), ...at(fact.terminal), ...at(forbidden)];
 }
 
@@ -71,7 +74,7 @@ class Joiner {
     if (!lead) return [];
     const terminal = this.marked((fact) => fact.terminal);
     const reopenable = this.marked((fact) => fact.reopenable);
-    const transitions = unite(this.ruling.map(({ fact }) => this.transitionsOf(fact, terminal)));
+    const transitions = unite(this.ruling.map(({ fact }) => this.spelled(fact.transitions, terminal)));
     const forbidden = this.machine.drafts.flatMap(({ fact }) => fact.forbidden ?? []);
     this.warnOfDisagreements(lead.fact, terminal, warn);
     return [
@@ -85,10 +88,7 @@ class Joiner {
         terminal,
         ...(reopenable.length > 0 && { reopenable }),
         transitions,
-        forbidden: distinct(
-          forbidden.map(({ from, to }) => ({ from: this.spell(from), to: this.spell(to) })),
-          edgeOf,
-        ),
+        forbidden: distinct(this.spelled(forbidden, terminal), edgeOf).map(({ from, to }) => ({ from, to })),
       },
     ];
   }
@@ -113,9 +113,12 @@ class Joiner {
     return [...new Set(used.flatMap(known).map((name) => this.spell(name)))];
   }
 
-  private transitionsOf(draft: LifecycleDraft, terminal: readonly string[]): Transition[] {
+  private spelled<T extends Pick<Transition, "from" | "to" | "fromAny">>(
+    moves: readonly T[],
+    terminal: readonly string[],
+  ): T[] {
     const ends = new Set(terminal);
-    return draft.transitions.flatMap((transition) => {
+    return moves.flatMap((transition) => {
       const to = this.spell(transition.to);
       if (!transition.fromAny) return [{ ...transition, from: this.spell(transition.from), to }];
       const sources = [...this.spellings.values()].filter(({ name }) => !ends.has(name));
@@ -127,9 +130,9 @@ class Joiner {
   private warnOfDisagreements(lead: LifecycleDraft, terminal: readonly string[], warn: Warn): void {
     const isDeclared = this.ruling[0]?.rank === "declared";
     const base = isDeclared ? this.ruling.map(({ fact }) => fact) : [lead];
-    const edges = new Set(base.flatMap((fact) => this.transitionsOf(fact, terminal)).map(edgeOf));
+    const edges = new Set(base.flatMap((fact) => this.spelled(fact.transitions, terminal)).map(edgeOf));
     for (const draft of this.machine.drafts) {
-      const extra = this.transitionsOf(draft.fact, terminal).filter((each) => !edges.has(edgeOf(each)));
+      const extra = this.spelled(draft.fact.transitions, terminal).filter((each) => !edges.has(edgeOf(each)));
       const [first] = extra;
       if (!first) continue;
       const listed = distinct(extra, edgeOf).map(({ from, to }) => `${from} -> ${to}`);

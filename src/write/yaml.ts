@@ -1,0 +1,127 @@
+import type { Design, External, Invariant, Operation, Queue, Resource, Scenario, Trigger } from "../model/design.js";
+import type { Dialect } from "../model/sql.js";
+import { replaceSteps, type Step, type Steps } from "../model/steps.js";
+import { printDuration } from "../read/duration.js";
+import { parseSteps } from "../read/steps/index.js";
+import { printLiteral, printStatement } from "../sql/print.js";
+import { byName, type Data, type DataMap, printData, stated } from "./data.js";
+import { entityData } from "./entity-data.js";
+import { printSteps } from "./steps.js";
+
+export { type Data, type DataMap, printData } from "./data.js";
+export { entityData, lifecycleData, transitionData } from "./entity-data.js";
+export { printColumn, printConstraint } from "./table-sql.js";
+
+export function resourceData(resource: Resource, dialect: Dialect): DataMap {
+  return stated({
+    in: resource.in,
+    initial: resource.initial ?? undefined,
+    mirrors: resource.mirrors && printStatement(resource.mirrors.query, dialect),
+    ephemeral: resource.ephemeral || undefined,
+    lifetime: resource.lifetime === "process" ? undefined : resource.lifetime,
+    ttl: resource.ttl === undefined ? undefined : printDuration(resource.ttl),
+    cap: resource.cap,
+    bounded_by: resource.boundedBy,
+    refcounted: resource.refcounted,
+    metric: resource.metric,
+    monotonic: resource.monotonic,
+    retention: resource.retention,
+    owner: resource.owner,
+  });
+}
+
+export function queueData({ delivery, ordered, orderedBy }: Queue): DataMap {
+  return stated({ delivery, ordered: ordered || undefined, ordered_by: orderedBy });
+}
+
+export function externalData({ effect, undo, reports, returns, tolerates }: External): DataMap {
+  const isDefault = tolerates.join() === (effect === "notification" ? "duplicate" : "");
+  return { ...stated({ effect, undo, reports, returns }), ...(!isDefault && { tolerates }) };
+}
+
+function triggerData(trigger: Trigger): Data | undefined {
+  if (trigger.kind === "queue") return { queue: trigger.queue };
+  if (trigger.kind === "evict") return { evict: trigger.resource };
+  return trigger.kind === "request" ? undefined : trigger.kind;
+}
+
+/** An unread step has to stay unread, so prose goes inside a call that is not simulated. */
+function keptUnread(step: Step): Steps | undefined {
+  if (step.kind !== "unread") return undefined;
+  const { steps, problems } = parseSteps(step.text, () => step.span);
+  const staysUnread =
+    !problems.length && steps.length === 1 && steps[0]?.kind === "unread" && !step.text.includes("\n");
+  return [
+    staysUnread ? step : { ...step, text: `SELECT not_read(${printLiteral(step.text.replace(/[\s\\]+/g, " "))})` },
+  ];
+}
+
+/** Just its steps, when it has nothing else to say. */
+export function operationData(operation: Operation, dialect: Dialect): Data {
+  const text = printSteps(replaceSteps(operation.steps, keptUnread), dialect);
+  const steps = text && `${text}\n`;
+  const details = stated({
+    trigger: triggerData(operation.trigger),
+    service: operation.service,
+    client_retries: operation.clientRetries,
+    singleton: operation.singleton,
+    read_your_writes: operation.readYourWrites,
+    params: operation.params,
+  });
+  return Object.keys(details).length ? { ...details, steps } : steps;
+}
+
+export function invariantData({ never, when, severity }: Invariant, dialect: Dialect): DataMap {
+  return stated({
+    never: printStatement(never, dialect),
+    when: when === "always" ? undefined : when,
+    severity: severity === "high" ? undefined : severity,
+  });
+}
+
+function scenarioData({ given, requests }: Scenario): DataMap {
+  const resources = Object.entries(given.resources).map(([name, entries]) => {
+    const single = entries.find(({ key }) => !key.length);
+    return [name, single ? single.value : Object.fromEntries(entries.map(({ key, value }) => [key.join(", "), value]))];
+  });
+  return stated({
+    given: { ...given.tables, ...Object.fromEntries(resources) },
+    requests: requests.map(({ operation, params }) => ({ [operation]: params })),
+  });
+}
+
+/** What is only inferred is left to be inferred again, so that it stays an assumption. */
+export function designData(design: Design): DataMap {
+  const dialect = design.database;
+  const declared = <T extends Queue | External>(items: readonly T[]): T[] => items.filter(({ inferred }) => !inferred);
+  return stated({
+    logic_audit: 1,
+    title: design.title,
+    database: dialect,
+    isolation: design.isolation,
+    instances: design.instances,
+    entities: byName(design.entities, (entity) => entityData(entity, dialect, { withFields: !entity.inferred })),
+    resources: byName(design.resources, (resource) => resourceData(resource, dialect)),
+    queues: byName(declared(design.queues), queueData),
+    externals: byName(declared(design.externals), externalData),
+    operations: byName(design.operations, (operation) => operationData(operation, dialect)),
+    invariants: byName(design.invariants, (invariant) => invariantData(invariant, dialect)),
+    scenarios: byName(design.scenarios, scenarioData),
+    answers: Object.fromEntries(design.answers.map(({ question, key }) => [question, key])),
+    accepted: design.accepted.map(({ finding, rule, subject, reason }) => stated({ finding, rule, subject, reason })),
+  });
+}
+
+function commentsOn({ operations, unread }: Design): string[] {
+  const guessed = operations.filter(({ confidence }) => confidence === "suspected");
+  return [
+    ...guessed.map(({ name, span }) => `Check the steps of ${name}: they were read from prose on line ${span.line}.`),
+    ...unread.map(({ span, reason }) => `Line ${span.line} was not read and is missing here: ${reason}`),
+  ];
+}
+
+/** The whole design, its includes too, as one YAML file that reads back as the same design. */
+export function printDesign(design: Design): string {
+  const comments = commentsOn(design).map((text) => `# ${text.replace(/\s+/g, " ")}\n`);
+  return comments.join("") + printData(designData(design));
+}

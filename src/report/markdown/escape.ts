@@ -4,7 +4,7 @@ const ENTITIES: Readonly<Record<string, string>> = { "&": "&amp;", "<": "&lt;", 
 /** An underscore inside a word marks nothing. */
 const MARKS = /[\\`*[\]~$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu;
 /** GitHub finds mentions, references, addresses and emoji after it has undone escapes, so these are split instead. */
-const LINK_STARTS = /@|#(?=\d)|\bgh-(?=\d)|:(?=\/\/)|\bwww(?=\.)|:(?=[\w+-]{1,40}:)/gi;
+const LINK_STARTS = /@|#(?=\d)|\bgh-(?=\d)|:(?=\/\/)|\bwww(?=\.)|:(?=(?:(?!\d+:)[\w+-]{1,40}|100|1234):)/gi;
 const ZERO_WIDTH_SPACE = "\u200b";
 
 /** A design's text as Markdown that shows just that text, in a paragraph, a heading or a table's cell. */

@@ -9,11 +9,10 @@ export interface Passage {
 export type Quoting = '"' | "'" | "";
 
 const UNITS: Record<Quoting, RegExp> = {
-  '"': /\\(?:x[\da-f]{2}|u[\da-f]{4}|[\s\S])|\S/gi,
+  '"': /\\(?:x\w{2}|u\w{4}|U\w{8}|[\s\S])|\S/g,
   "'": /''|\S/g,
   "": /\S/g,
 };
-const LONG_ESCAPE = /\\U([\da-fA-F]{8})/y;
 const BLANK_ESCAPE = /^\\[\snrtvfLP_]$/;
 
 /** What an escape stands for matters only in its length and in whether it is blank. */
@@ -25,15 +24,11 @@ function solidLength(unit: string): number {
 /** For each unit of `text`, where the next visible one starts in `written` and where the last visible one ended. */
 function align(text: string, written: string, quoting: Quoting): { starts: Int32Array; ends: Int32Array } {
   const [starts, ends] = [new Int32Array(text.length + 1), new Int32Array(text.length + 1)];
-  const units = new RegExp(UNITS[quoting]);
   let [at, end] = [0, 0];
-  for (let match = units.exec(written); match; match = units.exec(written)) {
-    LONG_ESCAPE.lastIndex = match.index;
-    const unit = (match[0] === "\\U" && LONG_ESCAPE.exec(written)?.[0]) || match[0];
-    units.lastIndex = match.index + unit.length;
+  for (const { 0: unit, index } of written.matchAll(UNITS[quoting])) {
     for (let left = solidLength(unit); left > 0 && at < text.length; at++) {
-      starts[at] = match.index;
-      if (/\S/.test(text.charAt(at))) [end, left] = [units.lastIndex, left - 1];
+      starts[at] = index;
+      if (/\S/.test(text.charAt(at))) [end, left] = [index + unit.length, left - 1];
       ends[at + 1] = end;
     }
   }

@@ -25,6 +25,7 @@ function placeLifecycle(owners: Owners, draft: Ranked<LifecycleDraft>): void {
   const states = keysOf(draft.fact);
   const machine = owners.find(draft.fact, states, draft.rank === "declared") ?? owners.create(draft.fact, states);
   machine.drafts.push(draft);
+  if (draft.rank === "loose") owners.latest = { machine, hints: draft.fact.hints };
   learn(machine, states);
 }
 

@@ -1,6 +1,5 @@
 import { type Column, type Entity, emptyEntity } from "../../model/entity.js";
-import type { Span } from "../../model/source.js";
-import type { LifecycleDraft, StateList, StateOwner } from "../draft.js";
+import type { LifecycleDraft, StateList } from "../draft.js";
 import { NameIndex, nameKey, spellingKey } from "../names.js";
 import { entityNamedIn, subjectOf } from "./hints.js";
 import type { Ranked } from "./ranked.js";
@@ -16,8 +15,9 @@ export interface Machine {
   readonly lists: Ranked<StateList>[];
 }
 
-type Claim = StateOwner & { readonly span: Span };
+type Claim = LifecycleDraft | StateList;
 
+const ANNOUNCES_MACHINE = /stat|life|fsm|[状狀][态態]|状態|상태|estado/i;
 const STATE_FIELDS = ["status", "state"];
 /** Enough to join a machine that nothing names to one with these states. */
 const LIKELY = 0.5;
@@ -44,6 +44,8 @@ function closest(machines: Iterable<Machine>, states: ReadonlySet<string>, floor
 /** Decides which entity and field each lifecycle and list of states is about. */
 export class Owners {
   readonly machines = new Map<Entity, Machine[]>();
+  /** Where the last loose lifecycle went. */
+  latest?: { readonly machine: Machine; readonly hints?: readonly string[] };
   private readonly index: NameIndex<Entity>;
 
   constructor(entities: readonly Entity[]) {
@@ -63,6 +65,8 @@ export class Owners {
     const hints = claim.hints ?? [];
     const subject = hints.find(subjectOf);
     const named = subject === undefined ? undefined : entityNamedIn(subject, this.index);
+    const section = this.continued(claim, states);
+    if (section) return section;
     const own = named && this.fittingMachine(named, claim, states);
     if (own) return own;
     const hinted = hints.flatMap((hint) => entityNamedIn(hint, this.index) ?? []);
@@ -72,7 +76,7 @@ export class Owners {
     const alike =
       closest(near, states, floor) ??
       closest(
-        all.filter((each) => !this.isOther(each, subject)),
+        all.filter((each) => !this.isOther(each, claim, states)),
         states,
         floor,
       );
@@ -90,15 +94,23 @@ export class Owners {
     return this.machineOf(entity, claim, states, false);
   }
 
+  /** Arrows in one section that meet in a state are parts of one machine. */
+  private continued({ hints = [] }: Claim, states: ReadonlySet<string>): Machine | undefined {
+    const { machine, hints: earlier = [] } = this.latest ?? {};
+    const isSameSection = hints.length > 0 && hints.join("\n") === earlier.join("\n");
+    return isSameSection && [...states].some((state) => machine?.known.has(state)) ? machine : undefined;
+  }
+
   /** Machines under "Order states" and "Refund states" stay apart, however alike they are. */
-  private isOther({ drafts }: Machine, subject: string | undefined): boolean {
-    const isHeading = (hint: string | undefined): hint is string => hint !== undefined && /stat|life|fsm/i.test(hint);
-    const theirs = drafts[0]?.fact.hints?.find(subjectOf);
-    if (!isHeading(subject) || !isHeading(theirs)) return false;
-    const words = new Set(subjectOf(subject).split("_").map(nameKey));
-    return !subjectOf(theirs)
-      .split("_")
-      .some((word) => words.has(nameKey(word)));
+  private isOther({ drafts: [first], known }: Machine, claim: Claim, states: ReadonlySet<string>): boolean {
+    const [mine, theirs] = [claim.hints?.find(subjectOf), first?.fact.hints?.find(subjectOf)];
+    if (mine === undefined || theirs === undefined) return false;
+    const words = new Set(subjectOf(mine).split("_").map(nameKey));
+    if (subjectOf(theirs).split("_").some((word) => words.has(nameKey(word)))) return false;
+    const announced = [mine, theirs].filter((hint) => ANNOUNCES_MACHINE.test(hint)).length;
+    // Two drawings that each have a start, and differ in their states, need only one such heading.
+    const areWhole = "transitions" in claim && Boolean(claim.initial?.length && first?.fact.initial?.length);
+    return announced === 2 || (announced === 1 && areWhole && states.size !== known.size);
   }
 
   /** The entity's machine for these states, unless its state field is known to hold quite other ones. */

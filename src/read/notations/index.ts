@@ -1,5 +1,9 @@
 import { arrowLines } from "./arrow-lines/index.js";
 import { dbmlSchemas } from "./dbml/index.js";
+import { drawings } from "./drawing/index.js";
+import { drizzleSchemas } from "./drizzle.js";
+import { modelTypes } from "./model-types.js";
+import { transitionsInCode } from "./transition-code.js";
 import { entityDiagrams } from "./entity-diagram/index.js";
 import { fieldListings } from "./fields/index.js";
 import { flowcharts } from "./flowchart.js";
@@ -22,13 +26,17 @@ export const NOTATIONS: readonly Notation[] = [
   sqlSchemas,
   prismaSchemas,
   dbmlSchemas,
+  drizzleSchemas,
   entityDiagrams,
   fieldListings,
+  modelTypes,
   stateDiagrams,
   stateLists,
   transitionMatrices,
   transitionTables,
   flowcharts,
+  transitionsInCode,
+  drawings,
   arrowLines,
   stateSentences,
   leftovers,

@@ -2,6 +2,7 @@ import { groupBy } from "../../../model/collections.js";
 import type { Unread } from "../../../model/design.js";
 import type { Span } from "../../../model/source.js";
 import { type Block, type Document, textOf } from "../../markdown/document.js";
+import { tableNameOf } from "../../names.js";
 import { rowText } from "../columns.js";
 import { isPlain } from "../diagram.js";
 import type { Notation } from "../notation.js";
@@ -86,7 +87,8 @@ export const fieldListings: Notation = (document, known) => {
   for (const [block, listings] of groupBy(candidates, (candidate) => candidate.block)) {
     document.markRead(block);
     for (const { name: title, fields, others } of listings) {
-      const name = title?.text ?? subjectOf(block, known);
+      const written = title?.text ?? subjectOf(block, known);
+      const name = written?.includes(" ") ? tableNameOf(written) : written;
       if (!name) {
         unread.push({
           span: block.span,

@@ -1,0 +1,77 @@
+import type { Unread } from "../../../model/design.js";
+import type { Draft } from "../../draft.js";
+import type { Fence } from "../../markdown/document.js";
+import { isPlain } from "../diagram.js";
+import type { Known, Notation } from "../notation.js";
+import { areStates, hintsOf } from "../states/context.js";
+import { parseLabel } from "../states/label.js";
+import { type End, lifecycleOfMoves, type Move, namesIn, statesOf } from "../states/moves.js";
+import { stateNames, stateTest } from "../states/names.js";
+import { saysTerminal, soundsLikeState } from "../states/vocabulary.js";
+import { unreadPart } from "../unread.js";
+import { type Shape, shapesOf } from "./boxes.js";
+import { Grid } from "./grid.js";
+import { Tracer } from "./trace.js";
+
+const MAX_SIZE = 12_000;
+/** Arrows that run down or up, or boxes. Without them a fence is lines of arrows. */
+const TWO_DIMENSIONS = /[▼▲↓↑┌╭╔┐┘]|(?:^|\s)[v^](?:\s|$)|\+--+\+/m;
+const MARK = /^[[(]?(?:\*|start|begin|end|new|none|create|开始|结束)[\])]?$/i;
+
+/** The shapes that are states, with their names. Words that no arrow points at are labels, unless they read as states. */
+function statesAmong(grid: Grid, known: Known): Map<Shape, End> {
+  const shapes = shapesOf(grid);
+  const everything = new Tracer(grid, shapes);
+  const targets = new Set(grid.heads.map((head) => everything.targetOf(head, head.direction)));
+  const named = shapes.map((shape) => ({ shape, names: stateNames(shape.run.text, known) ?? [] }));
+  const isState = stateTest(named.flatMap(({ shape, names }) => (targets.has(shape) ? names : [])), known);
+  const isBoxed = shapes.filter((shape) => shape.boxed).length >= 2;
+  const ends = new Map<Shape, End>();
+  for (const { shape, names } of named) {
+    const startsLine = /^\s*$/.test(grid.lines[shape.top]?.text.slice(0, shape.left) ?? "") || shape.top === 0;
+    const isLikely = names.every((name) => known.hasState(name) || /^[A-Z_]+$/.test(name) || (startsLine && soundsLikeState(name)));
+    const standsOut = isBoxed ? shape.boxed || targets.has(shape) : targets.has(shape) || isLikely || shape.top === 0;
+    if (names.length > 0 && standsOut && (shape.boxed || names.every(isState)) && !(MARK.test(shape.run.text) && /^[[(]?(?:start|begin|end|开始|结束)/i.test(shape.run.text))) {
+      ends.set(shape, { kind: "states", names });
+    } else if (MARK.test(shape.run.text) && (shape.top === 0 || /^\W*(?:\*|start|begin|end|开始|结束)/i.test(shape.run.text))) ends.set(shape, { kind: "none" });
+  }
+  return ends;
+}
+
+function draftOf(fence: Fence, known: Known): Draft | undefined {
+  const grid = new Grid(fence.body.lines());
+  const ends = statesAmong(grid, known);
+  const tracer = new Tracer(grid, [...ends.keys()]);
+  const moves: Move[] = [];
+  const lost = new Set<number>();
+  for (const head of grid.heads) {
+    const target = tracer.targetOf(head, head.direction);
+    const origins = target ? tracer.originsOf(head, head.direction).filter(({ shape }) => shape !== target) : [];
+    const [to, span] = [target && ends.get(target), grid.lines[head.y]?.trim().span ?? fence.span];
+    for (const { shape, label } of origins) {
+      const from = ends.get(shape);
+      if (from && to) moves.push({ from, to, label: parseLabel(label.replace(/^[[(](.*)[\])]$/, "$1")), span });
+    }
+    const isEntry = target && target.run === [...ends.keys()][0]?.run && /right|down/.test(head.direction);
+    if (origins.length === 0 && isEntry && to) moves.push({ from: { kind: "none" }, to, label: { effects: [] }, span });
+    else if (origins.length === 0 && (target || !tracer.isOnLine(head, head.direction))) lost.add(head.y);
+  }
+  for (const [y, line] of grid.lines.entries()) if (/[↘↙↗↖]|(?:^|\s)\\(?:\s|$)/.test(line.text)) lost.add(y);
+  const lifecycle = lifecycleOfMoves(moves, fence.span);
+  if (lifecycle.transitions.length < Math.max(2, lost.size) || !areStates(statesOf(moves), fence, known)) return undefined;
+  const terminal = [...ends].flatMap(([{ run }, end]) => (/\(/.test(run.text) && saysTerminal(run.text) ? namesIn(end) : []));
+  const unread = grid.lines
+    .filter((_, y) => lost.has(y))
+    .map((line): Unread => unreadPart(line, "lifecycle", "an arrow on this line could not be followed from state to state"));
+  const marked = { ...lifecycle, terminal: [...(lifecycle.terminal ?? []), ...terminal], hints: hintsOf(fence) };
+  return { rank: "loose", lifecycles: [marked], unread };
+}
+
+/** States drawn in text, with lines that turn corners. */
+export const drawings: Notation = (document, known) =>
+  document.unread("fence").flatMap((fence) => {
+    const { text } = fence.body;
+    const draft = isPlain(fence) && text.length < MAX_SIZE && TWO_DIMENSIONS.test(text) ? draftOf(fence, known) : undefined;
+    if (draft) document.markRead(fence);
+    return draft ?? [];
+  });

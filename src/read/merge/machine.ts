@@ -18,8 +18,9 @@ export function statesIn(fact: LifecycleDraft | StateList): State[] {
   return [...(fact.states ?? []), ...used, ...at(fact.initial), ...at(fact.terminal), ...at(forbidden)];
 }
 
-function isClosed({ fact }: Says): boolean {
-  return "closed" in fact ? fact.closed : fact.listed === true;
+/** A list of half the states in use, or fewer, is about those alone, whatever its heading promises. */
+function isClosed({ fact }: Says, statesUsed: number): boolean {
+  return "closed" in fact ? fact.closed && fact.states.length > statesUsed / 2 : fact.listed === true;
 }
 
 function edgeOf({ from, to }: { readonly from: string; readonly to: string }): string {
@@ -57,7 +58,10 @@ class Joiner {
     const isDeclared = this.says.every(({ rank }) => rank === "declared");
     this.keyOf = isDeclared ? (name) => name.toLowerCase() : spellingKey;
     const isLoose = this.ruling[0]?.rank === "loose";
-    const closed = bestRanked(this.says.filter((each) => isClosed(each) && (isLoose || each.rank !== "loose")));
+    const used = new Set(this.ruling.flatMap(({ fact }) => statesIn(fact)).map(({ name }) => this.keyOf(name)));
+    const closed = bestRanked(
+      this.says.filter((each) => isClosed(each, used.size) && (isLoose || each.rank !== "loose")),
+    );
     const allowed = column?.allowed?.map((name) => ({ name, span: column.span }));
     const listed = closed.flatMap(({ fact }) => fact.states ?? []);
     this.closed = [...(listed.length ? [listed] : []), ...(allowed ? [allowed] : [])];
@@ -80,17 +84,33 @@ class Joiner {
     return [
       {
         span: lead.fact.span,
-        confidence: lead.rank === "loose" ? "suspected" : "confirmed",
+        confidence: lead.rank === "loose" || this.endsAreLoose(terminal) ? "suspected" : "confirmed",
         field: this.machine.field,
         states: this.states(),
         listed: this.closed.length > 0,
-        initial: this.marked((fact) => fact.initial),
+        initial: this.initial(lead, transitions),
         terminal,
         ...(reopenable.length > 0 && { reopenable }),
         transitions,
         forbidden: distinct(this.spelled(forbidden, terminal), edgeOf).map(({ from, to }) => ({ from, to })),
       },
     ];
+  }
+
+  /** Arrows have no mark for the start: they begin with it. */
+  private initial({ rank }: Says, transitions: readonly Transition[]): string[] {
+    const marked = this.marked((fact) => fact.initial);
+    if (marked.length > 0 || rank !== "loose" || this.machine.column?.default) return marked;
+    const [first] = transitions.filter(({ fromAny }) => !fromAny).toSorted((a, b) => a.span.start - b.span.start);
+    const entered = new Set(transitions.map(({ to }) => to));
+    const root = transitions.find(({ from }) => !entered.has(from));
+    const start = first && entered.has(first.from) ? (root ?? first) : first;
+    return start ? [start.from] : [];
+  }
+
+  /** A sentence may name only some of the ends, so what follows from it is no more than suspected. */
+  private endsAreLoose(terminal: readonly string[]): boolean {
+    return terminal.length > 0 && this.says.every(({ rank, fact }) => rank === "loose" || !fact.terminal?.length);
   }
 
   private spell(name: string): string {

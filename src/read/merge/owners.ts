@@ -1,3 +1,4 @@
+import { parse } from "node:path";
 import { type Column, type Entity, emptyEntity } from "../../model/entity.js";
 import type { LifecycleDraft, StateList } from "../draft.js";
 import { NameIndex, nameKey, spellingKey } from "../names.js";
@@ -70,22 +71,19 @@ export class Owners {
     const own = named && this.fittingMachine(named, claim, states);
     if (own) return own;
     const hinted = hints.flatMap((hint) => entityNamedIn(hint, this.index) ?? []);
-    const near = hinted.flatMap((entity) => this.machines.get(entity) ?? []);
+    const mayBe = (machine: Machine): boolean => !this.isOther(machine, claim, states);
+    const near = hinted.flatMap((entity) => this.machines.get(entity) ?? []).filter(mayBe);
     const all = [...this.machines.values()].flat();
     const floor = named ? CERTAIN : LIKELY;
-    const alike =
-      closest(near, states, floor) ??
-      closest(
-        all.filter((each) => !this.isOther(each, claim, states)),
-        states,
-        floor,
-      );
-    return alike ?? (hinted[0] && this.fittingMachine(hinted[0], claim, states));
+    const alike = closest(near, states, floor) ?? closest(all.filter(mayBe), states, floor);
+    const fitting = alike ?? (hinted[0] && this.fittingMachine(hinted[0], claim, states));
+    return fitting && mayBe(fitting) ? fitting : undefined;
   }
 
   /** A machine on a new entity, named after the claim. */
   create(claim: Claim, states: ReadonlySet<string>): Machine {
-    const wanted = claim.entity ?? (claim.hints ?? []).map(subjectOf).find(Boolean) ?? "machine";
+    const wanted =
+      claim.entity ?? [...(claim.hints ?? []), parse(claim.span.file).name].map(subjectOf).find(Boolean) ?? "machine";
     let name = wanted;
     for (let count = 2; this.index.get(name); count++) name = `${wanted}_${count}`;
     const entity = { ...emptyEntity(name, claim.span), inferred: true };
@@ -106,10 +104,16 @@ export class Owners {
     const [mine, theirs] = [claim.hints?.find(subjectOf), first?.fact.hints?.find(subjectOf)];
     if (mine === undefined || theirs === undefined) return false;
     const words = new Set(subjectOf(mine).split("_").map(nameKey));
-    if (subjectOf(theirs).split("_").some((word) => words.has(nameKey(word)))) return false;
+    if (
+      subjectOf(theirs)
+        .split("_")
+        .some((word) => words.has(nameKey(word)))
+    )
+      return false;
     const announced = [mine, theirs].filter((hint) => ANNOUNCES_MACHINE.test(hint)).length;
     // Two drawings that each have a start, and differ in their states, need only one such heading.
     const areWhole = "transitions" in claim && Boolean(claim.initial?.length && first?.fact.initial?.length);
+    if (!areWhole && [...states].every((state) => known.has(state))) return false;
     return announced === 2 || (announced === 1 && areWhole && states.size !== known.size);
   }
 

@@ -33,7 +33,11 @@ function tableOf(name: string, text: Passage, tables: ReadonlyMap<string, string
   });
   const nameOf = (property: string): string => fields.find((field) => field.property === property)?.name ?? property;
   const columns = fields.map(({ text, ...field }) => {
-    const fallback = /\.defaultNow\(/.test(text) ? "now()" : /\.defaultRandom\(/.test(text) ? "uuid()" : /\.default\(([^()]*)\)/.exec(text)?.[1];
+    const fallback = /\.defaultNow\(/.test(text)
+      ? "now()"
+      : /\.defaultRandom\(/.test(text)
+        ? "uuid()"
+        : /\.default\(([^()]*)\)/.exec(text)?.[1];
     const marks = [/\.(?:notNull|primaryKey)\(/.test(text) && "not null", fallback && `default ${fallback}`];
     return columnOf({ ...field, marks: marks.filter(Boolean).join(", ") });
   });
@@ -41,15 +45,21 @@ function tableOf(name: string, text: Passage, tables: ReadonlyMap<string, string
     const kind = /\.primaryKey\(/.test(text) ? "primary" : /\.unique\(/.test(text) ? "unique" : undefined;
     return kind ? { kind, span, columns: [name] } : [];
   });
-  const keys = [...rest.text.matchAll(KEY)].flatMap(({ 0: whole, 1: call, 2: list = "", 3: isPartial, index }): Key | [] => {
-    const names = [...list.matchAll(/\w\.(\w+)/g)].map(([, property = ""]) => nameOf(property));
-    const kind = call === "primaryKey" ? "primary" : "unique";
-    return names.length > 0 && !isPartial ? { kind, span: rest.spanAt(index, index + whole.length), columns: names } : [];
-  });
+  const keys = [...rest.text.matchAll(KEY)].flatMap(
+    ({ 0: whole, 1: call, 2: list = "", 3: isPartial, index }): Key | [] => {
+      const names = [...list.matchAll(/\w\.(\w+)/g)].map(([, property = ""]) => nameOf(property));
+      const kind = call === "primaryKey" ? "primary" : "unique";
+      return names.length > 0 && !isPartial
+        ? { kind, span: rest.spanAt(index, index + whole.length), columns: names }
+        : [];
+    },
+  );
   const references = fields.flatMap(({ name, text, span }): Reference | [] => {
     const [, parent, options = ""] = /\.references\([^=]*=>\s*(\w+)\.\w+([^()]*)/.exec(text) ?? [];
     const onDelete = deletePolicyOf(/onDelete[^,}]*/.exec(options)?.[0] ?? "");
-    return parent ? { span, columns: [name], parent: tables.get(parent) ?? parent, parentColumns: [], onDelete, enforced: true } : [];
+    return parent
+      ? { span, columns: [name], parent: tables.get(parent) ?? parent, parentColumns: [], onDelete, enforced: true }
+      : [];
   });
   // Spreads, checks and partial indexes are not read, so the table may have more than this shows.
   return { name, span: text.span, sketched: true, columns, keys: [...ownKeys, ...keys], references };
@@ -62,7 +72,9 @@ export const drizzleSchemas: Notation = (document) => {
     .filter(({ language }) => /^(?:ts|typescript|js|javascript|)$/.test(language))
     .map((fence) => ({ fence, matches: [...fence.body.text.matchAll(TABLE)] }))
     .filter(({ matches }) => matches.length > 0);
-  const tables = new Map(found.flatMap(({ matches }) => matches.map(([, variable = "", name = ""]) => [variable, name] as const)));
+  const tables = new Map(
+    found.flatMap(({ matches }) => matches.map(([, variable = "", name = ""]) => [variable, name] as const)),
+  );
   return found.map(({ fence, matches }) => {
     const { body } = fence;
     document.markRead(fence);

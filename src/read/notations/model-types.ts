@@ -4,10 +4,13 @@ import { type Field, isFieldName } from "./schema/field.js";
 import { entitiesOf, type Sketch } from "./schema/sketch.js";
 
 const LANGUAGES = /^(?:ts|typescript|go|golang|rust|rs|python|py|java|kotlin|kt|csharp|cs|c#|swift|dart)$/;
-const DATA_MODEL = /data ?models?|domain models?|\bentit(?:y|ies)\b|database (?:schema|model|design)|数据模型|实体|データモデル|엔티티|데이터 모델/i;
-const TYPE = /^(?:export |public |pub |data |final )*(?:(?:interface|class|struct|record) (\w+)|type (\w+) (?:= \{|struct))/;
+const DATA_MODEL =
+  /data ?models?|domain models?|\bentit(?:y|ies)\b|database (?:schema|model|design)|数据模型|实体|データモデル|엔티티|데이터 모델/i;
+const TYPE =
+  /^(?:export |public |pub |data |final )*(?:(?:interface|class|struct|record) (\w+)|type (\w+) (?:= \{|struct))/;
 /** Types that carry data about, and are not stored. */
-const TRANSIENT = /(?:Dto|DTO|Request|Response|Input|Output|Props|Params|Options|Config|Result|Payload|Service|Repository|Error|Exception|Filter|Query|View|State|Context|Create|Update|Data|Info)$|^(?:Create|Update|Base)/;
+const TRANSIENT =
+  /(?:Dto|DTO|Request|Response|Input|Output|Props|Params|Options|Config|Result|Payload|Service|Repository|Error|Exception|Filter|Query|View|State|Context|Create|Update|Data|Info)$|^(?:Create|Update|Base)/;
 const FIELD_FORMS = [
   /^(?:readonly |pub |val |var |let )?(?<name>\w+)[?!]?: *(?<type>[^=;]+)/,
   /^(?:private|public|protected|final) (?:final )?(?<type>[\w<>[\]?]+) (?<name>\w+) *[;={]/,
@@ -19,7 +22,9 @@ function fieldOf({ text, span }: Passage): Field[] {
   const { name = "", type = "" } = FIELD_FORMS.map((form) => form.exec(code.trim())?.groups).find(Boolean) ?? {};
   const values = /^["'].*\|/.test(type) ? `enum(${type.replace(/[,;\s]+$/, "")})` : undefined;
   const marks = /primary_?key|\bunique\b/i.exec(code)?.[0] ?? "";
-  return isFieldName(name) ? [{ name, span, type: values ?? type.replace(/[,\s]+$/, ""), marks, remark: comment.join(" ") }] : [];
+  return isFieldName(name)
+    ? [{ name, span, type: values ?? type.replace(/[,\s]+$/, ""), marks, remark: comment.join(" ") }]
+    : [];
 }
 
 function sketchesOf({ body }: Fence): Sketch[] {
@@ -35,13 +40,17 @@ function sketchesOf({ body }: Fence): Sketch[] {
       if (indent === current.indent) current.fields.push(...fieldOf(line.trim()));
     }
   }
-  return types.filter(({ name, fields }) => !TRANSIENT.test(name) && fields.length > 1 && fields.some((field) => /^_?id$/i.test(field.name)));
+  return types.filter(
+    ({ name, fields }) =>
+      !TRANSIENT.test(name) && fields.length > 1 && fields.some((field) => /^_?id$/i.test(field.name)),
+  );
 }
 
 /** Under a "Data model" heading, an interface, struct or class with an `id` is a list of an entity's fields. */
 export const modelTypes: Notation = (document, known) => {
   // Where a document has a real schema, its types are views of it.
-  if (known.drafts.some(({ entities = [] }) => entities.some((entity) => entity.keys?.length && !entity.sketched))) return [];
+  if (known.drafts.some(({ entities = [] }) => entities.some((entity) => entity.keys?.length && !entity.sketched)))
+    return [];
   const sketches = document.unread("fence").flatMap((fence) => {
     const isModel = LANGUAGES.test(fence.language) && fence.headings.some(({ text }) => DATA_MODEL.test(text));
     const found = isModel ? sketchesOf(fence) : [];

@@ -20,7 +20,10 @@ const TO_KEY = /^(?:to|dest|dst|target)_?(?:stat(?:e|us))?$|(?:^|_)next(?:_?stat
 
 function endOfCode(text: string, known: Known): End | undefined {
   if (/^\W*(?:null|nil|none)?\W*$/i.test(text)) return text.includes("*") ? { kind: "any" } : undefined;
-  const names = stateNames(text.replace(/\b\w+(?:\.|::)|[[\]:]|\b(?:\w*Stat(?:e|us))(?=[A-Z])/g, "").replace(/\s+/g, ""), known);
+  const names = stateNames(
+    text.replace(/\b\w+(?:\.|::)|[[\]:]|\b(?:\w*Stat(?:e|us))(?=[A-Z])/g, "").replace(/\s+/g, ""),
+    known,
+  );
   return names && { kind: "states", names };
 }
 
@@ -38,8 +41,11 @@ function recordMoves(code: Passage, known: Known): Move[] {
     const pairs = [...record.matchAll(PAIR)].map(({ 0: whole, 1: key = "", 2: value = "", index: at }) => {
       return { key, value, span: code.spanAt(index + at, index + at + whole.length) };
     });
-    const source = pairs.find(({ key }) => FROM_KEY.test(key)) ?? pairs.find(({ key }) => /^(?:name|state|status)$/.test(key));
-    const event = pairs.find((pair) => pair !== source && /^(?:event|trigger|on|action|name)$/.test(pair.key))?.value.replace(/["']/g, "");
+    const source =
+      pairs.find(({ key }) => FROM_KEY.test(key)) ?? pairs.find(({ key }) => /^(?:name|state|status)$/.test(key));
+    const event = pairs
+      .find((pair) => pair !== source && /^(?:event|trigger|on|action|name)$/.test(pair.key))
+      ?.value.replace(/["']/g, "");
     const from = source && endOfCode(source.value, known);
     return pairs.flatMap(({ key, value, span }): Move | [] => {
       const to = TO_KEY.test(key) ? endOfCode(value, known) : undefined;
@@ -59,7 +65,9 @@ function draftOf(fence: Fence, known: Known): Draft | undefined {
   // In a map of states, targets are keys as well. In a map of anything else they are not.
   const chained = lifecycle.transitions.filter(({ to }) => sources.has(to));
   if (lifecycle.transitions.length < 2 || chained.length < lifecycle.transitions.length / 3) return undefined;
-  return areStates(statesOf(moves), fence, known, cue) ? { rank: "loose", lifecycles: [{ ...lifecycle, hints: hintsOf(fence) }] } : undefined;
+  return areStates(statesOf(moves), fence, known, cue)
+    ? { rank: "loose", lifecycles: [{ ...lifecycle, hints: hintsOf(fence) }] }
+    : undefined;
 }
 
 /** A map or list of transitions in code, JSON or YAML. */

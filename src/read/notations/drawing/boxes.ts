@@ -15,7 +15,13 @@ const MAX_HEIGHT = 8;
 const CORNER = /[+┌┐└┘╭╮╰╯╔╗╚╝┏┓┗┛]/;
 
 /** The first point from `start` on that passes the test, with nothing but spaces and words before it. */
-function seek(grid: Grid, start: Point, direction: Direction, limit: number, test: (point: Point) => boolean): Point | undefined {
+function seek(
+  grid: Grid,
+  start: Point,
+  direction: Direction,
+  limit: number,
+  test: (point: Point) => boolean,
+): Point | undefined {
   for (let distance = 1; distance <= limit; distance++) {
     const point = moved(start, direction, distance);
     if (test(point)) return point;
@@ -28,14 +34,17 @@ function boxAround(grid: Grid, run: Run): Shape | undefined {
   const start = { x: run.left, y: run.y };
   const isSide = (point: Point): boolean => grid.hasArm(point, "up") && grid.hasArm(point, "down");
   const isEdge = (point: Point): boolean =>
-    [point, moved(point, "right"), moved(point, "left")].filter((each) => grid.hasArm(each, "left") || grid.hasArm(each, "right")).length > 1;
+    [point, moved(point, "right"), moved(point, "left")].filter(
+      (each) => grid.hasArm(each, "left") || grid.hasArm(each, "right"),
+    ).length > 1;
   const left = seek(grid, start, "left", MAX_PADDING, isSide)?.x;
   const right = seek(grid, { x: run.right, y: run.y }, "right", MAX_PADDING, isSide)?.x;
   const top = seek(grid, start, "up", 2, isEdge)?.y;
   const bottom = seek(grid, start, "down", MAX_HEIGHT, isEdge)?.y;
   if (left === undefined || right === undefined || top === undefined || bottom === undefined) return undefined;
   // Hand-drawn boxes are often a column out.
-  const hasCorner = (y: number): boolean => [-1, 0, 1].some((shift) => CORNER.test(grid.charAt({ x: left + shift, y })));
+  const hasCorner = (y: number): boolean =>
+    [-1, 0, 1].some((shift) => CORNER.test(grid.charAt({ x: left + shift, y })));
   const isTight = run.left - left < 12 || Math.abs(run.left - left - (right - run.right)) < 4;
   return hasCorner(top) && hasCorner(bottom) && isTight ? { run, boxed: true, left, right, top, bottom } : undefined;
 }
@@ -49,7 +58,9 @@ export function shapesOf(grid: Grid): Shape[] {
   const shapes: Shape[] = [];
   for (const run of grid.runs) {
     if (shapes.some((shape) => shape.boxed && contains(shape, { x: run.left, y: run.y }))) continue;
-    shapes.push(boxAround(grid, run) ?? { run, boxed: false, left: run.left, right: run.right, top: run.y, bottom: run.y });
+    shapes.push(
+      boxAround(grid, run) ?? { run, boxed: false, left: run.left, right: run.right, top: run.y, bottom: run.y },
+    );
   }
   return shapes;
 }

@@ -62,7 +62,13 @@ export class Grid {
     for (const { 0: text, index } of line.text.matchAll(RUN)) {
       draw(line.text.slice(done, index));
       done = index + text.length;
-      const run = { text, span: line.spanAt(index, done), y, left: row.length, right: row.length + stringWidth(text) - 1 };
+      const run = {
+        text,
+        span: line.spanAt(index, done),
+        y,
+        left: row.length,
+        right: row.length + stringWidth(text) - 1,
+      };
       this.runs.push(run);
       row.push(...Array<Run>(run.right - run.left + 1).fill(run));
     }

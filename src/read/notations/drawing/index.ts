@@ -24,16 +24,30 @@ function statesAmong(grid: Grid, known: Known): Map<Shape, End> {
   const everything = new Tracer(grid, shapes);
   const targets = new Set(grid.heads.map((head) => everything.targetOf(head, head.direction)));
   const named = shapes.map((shape) => ({ shape, names: stateNames(shape.run.text, known) ?? [] }));
-  const isState = stateTest(named.flatMap(({ shape, names }) => (targets.has(shape) ? names : [])), known);
+  const isState = stateTest(
+    named.flatMap(({ shape, names }) => (targets.has(shape) ? names : [])),
+    known,
+  );
   const isBoxed = shapes.filter((shape) => shape.boxed).length >= 2;
   const ends = new Map<Shape, End>();
   for (const { shape, names } of named) {
     const startsLine = /^\s*$/.test(grid.lines[shape.top]?.text.slice(0, shape.left) ?? "") || shape.top === 0;
-    const isLikely = names.every((name) => known.hasState(name) || /^[A-Z_]+$/.test(name) || (startsLine && soundsLikeState(name)));
+    const isLikely = names.every(
+      (name) => known.hasState(name) || /^[A-Z_]+$/.test(name) || (startsLine && soundsLikeState(name)),
+    );
     const standsOut = isBoxed ? shape.boxed || targets.has(shape) : targets.has(shape) || isLikely || shape.top === 0;
-    if (names.length > 0 && standsOut && (shape.boxed || names.every(isState)) && !(MARK.test(shape.run.text) && /^[[(]?(?:start|begin|end|开始|结束)/i.test(shape.run.text))) {
+    if (
+      names.length > 0 &&
+      standsOut &&
+      (shape.boxed || names.every(isState)) &&
+      !(MARK.test(shape.run.text) && /^[[(]?(?:start|begin|end|开始|结束)/i.test(shape.run.text))
+    ) {
       ends.set(shape, { kind: "states", names });
-    } else if (MARK.test(shape.run.text) && (shape.top === 0 || /^\W*(?:\*|start|begin|end|开始|结束)/i.test(shape.run.text))) ends.set(shape, { kind: "none" });
+    } else if (
+      MARK.test(shape.run.text) &&
+      (shape.top === 0 || /^\W*(?:\*|start|begin|end|开始|结束)/i.test(shape.run.text))
+    )
+      ends.set(shape, { kind: "none" });
   }
   return ends;
 }
@@ -58,11 +72,17 @@ function draftOf(fence: Fence, known: Known): Draft | undefined {
   }
   for (const [y, line] of grid.lines.entries()) if (/[↘↙↗↖]|(?:^|\s)\\(?:\s|$)/.test(line.text)) lost.add(y);
   const lifecycle = lifecycleOfMoves(moves, fence.span);
-  if (lifecycle.transitions.length < Math.max(2, lost.size) || !areStates(statesOf(moves), fence, known)) return undefined;
-  const terminal = [...ends].flatMap(([{ run }, end]) => (/\(/.test(run.text) && saysTerminal(run.text) ? namesIn(end) : []));
+  if (lifecycle.transitions.length < Math.max(2, lost.size) || !areStates(statesOf(moves), fence, known))
+    return undefined;
+  const terminal = [...ends].flatMap(([{ run }, end]) =>
+    /\(/.test(run.text) && saysTerminal(run.text) ? namesIn(end) : [],
+  );
   const unread = grid.lines
     .filter((_, y) => lost.has(y))
-    .map((line): Unread => unreadPart(line, "lifecycle", "an arrow on this line could not be followed from state to state"));
+    .map(
+      (line): Unread =>
+        unreadPart(line, "lifecycle", "an arrow on this line could not be followed from state to state"),
+    );
   const marked = { ...lifecycle, terminal: [...(lifecycle.terminal ?? []), ...terminal], hints: hintsOf(fence) };
   return { rank: "loose", lifecycles: [marked], unread };
 }
@@ -71,7 +91,8 @@ function draftOf(fence: Fence, known: Known): Draft | undefined {
 export const drawings: Notation = (document, known) =>
   document.unread("fence").flatMap((fence) => {
     const { text } = fence.body;
-    const draft = isPlain(fence) && text.length < MAX_SIZE && TWO_DIMENSIONS.test(text) ? draftOf(fence, known) : undefined;
+    const draft =
+      isPlain(fence) && text.length < MAX_SIZE && TWO_DIMENSIONS.test(text) ? draftOf(fence, known) : undefined;
     if (draft) document.markRead(fence);
     return draft ?? [];
   });

@@ -26,7 +26,8 @@ export class Tracer {
 
   /** A vertical line may miss a word by a column. */
   private shapeAt(point: Point, heading: Direction): Shape | undefined {
-    const near = isVertical(heading) && this.grid.charAt(point) === " " ? [moved(point, "left"), moved(point, "right")] : [];
+    const near =
+      isVertical(heading) && this.grid.charAt(point) === " " ? [moved(point, "left"), moved(point, "right")] : [];
     return [point, ...near].map((each) => this.shapes.find((shape) => contains(shape, each))).find(Boolean);
   }
 
@@ -49,7 +50,9 @@ export class Tracer {
   originsOf(head: Point, direction: Direction): Origin[] {
     const origins: Origin[] = [];
     const seen = new Set<string>();
-    const sideways = DIRECTIONS.filter((each) => isVertical(each) !== isVertical(direction) && this.grid.hasArm(moved(head, each), OPPOSITE[each]));
+    const sideways = DIRECTIONS.filter(
+      (each) => isVertical(each) !== isVertical(direction) && this.grid.hasArm(moved(head, each), OPPOSITE[each]),
+    );
     const back = OPPOSITE[direction];
     const starts = this.grid.hasArm(moved(head, back), direction) || sideways.length === 0 ? [back] : sideways;
     const walks: Walk[] = starts.map((heading) => ({ point: moved(head, heading), heading, label: "", gap: 0 }));
@@ -66,7 +69,13 @@ export class Tracer {
 
   private onward({ point, heading, label, gap }: Walk): Walk[] {
     const { grid } = this;
-    const go = (next: Direction, change?: Partial<Walk>): Walk => ({ point: moved(point, next), heading: next, label, gap: 0, ...change });
+    const go = (next: Direction, change?: Partial<Walk>): Walk => ({
+      point: moved(point, next),
+      heading: next,
+      label,
+      gap: 0,
+      ...change,
+    });
     const run = grid.runAt(point);
     if (run) return [go(heading, { label: label.includes(run.text) ? label : `${run.text} ${label}`.trim() })];
     const head = grid.headAt(point);

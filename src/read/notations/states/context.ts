@@ -21,7 +21,7 @@ export function leadOf(block: Block): string {
 /** Text that may name what a block's states belong to, nearest first. */
 export function hintsOf(block: Block, title?: string): string[] {
   const lead = leadOf(block);
-  const isLabel = lead.length < 50 && !/[.。]$/.test(lead);
+  const isLabel = lead.length < 50 && lead.split(" ").length <= 4 && !/[.。]$/.test(lead);
   const headings = block.headings.map((heading) => heading.text);
   return [title ?? "", isLabel ? lead : "", ...headings].filter(Boolean);
 }

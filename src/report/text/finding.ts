@@ -1,9 +1,9 @@
 import type { Severity } from "../../model/design.js";
 import type { Finding, Fix } from "../../model/report.js";
-import { printable, printableLines } from "../printable.js";
+import { printableLines } from "../printable.js";
 import { storyOf } from "../story.js";
 import { firstOf, fixStatus } from "../wording.js";
-import { indent, padStart, paragraphs, WIDTH, widthOf, wrap } from "./layout.js";
+import { indent, paragraphs, WIDTH, withPlace, wrap } from "./layout.js";
 import type { Paint, Style } from "./style.js";
 import { timelineLines } from "./timeline.js";
 
@@ -31,12 +31,7 @@ export function headlineLines(finding: Headline, style: Style, tag?: string, wid
   const level = tags.length ? `${severity} (${tags.join(", ")})` : severity;
   const lead = `${style.bold(severityPaint(severity, style)(level))}  ${style.bold(rule)}  `;
   const lines = wrap(subject, lead, width, "  ");
-  if (file === undefined) return lines;
-  const place = printable(`${file}:${line}`);
-  const last = lines.at(-1) ?? "";
-  const room = width - widthOf(last);
-  if (widthOf(place) + 2 <= room) return [...lines.slice(0, -1), last + style.dim(padStart(place, room))];
-  return [...lines, ...wrap(place, "", width).map(style.dim)];
+  return file === undefined ? lines : withPlace(lines, file, line ?? 1, style.dim, width);
 }
 
 /** Code keeps its indentation; a line that is too long goes on below, further in. */

@@ -1,5 +1,7 @@
+import { basename } from "node:path";
 import stringWidth from "fast-string-width";
 import { printable } from "../printable.js";
+import type { Paint } from "./style.js";
 
 /** The columns that a text report may use. */
 export const WIDTH = 80;
@@ -45,7 +47,7 @@ export function truncate(text: string, width: number): string {
   return widthOf(clean) <= width ? clean : `${head(clean, width - 1)}…`;
 }
 
-/** Breaks at spaces, and inside a word only where it is longer than a line. */
+/** Breaks at spaces, and inside a word only where it is longer than a line: then after a slash or colon if it can. */
 function breakLines(text: string, firstWidth: number, width: number): string[] {
   const lines: string[] = [];
   let rest = text;
@@ -55,6 +57,7 @@ function breakLines(text: string, firstWidth: number, width: number): string[] {
       const space = line.lastIndexOf(" ");
       const word = rest.slice(space + 1, space + width + 2).split(" ", 1)[0] ?? "";
       if (space > 0 && widthOf(word) <= width) line = line.slice(0, space);
+      else line = /^.{8,}[/:]/.exec(line)?.[0] ?? line;
     }
     lines.push(line.trimEnd());
     rest = rest.slice(line.length).trimStart();
@@ -69,6 +72,16 @@ function breakLines(text: string, firstWidth: number, width: number): string[] {
 export function wrap(text: string, lead = "", width = WIDTH, hang = " ".repeat(widthOf(lead))): string[] {
   const lines = breakLines(printable(text).trim(), width - widthOf(lead), width - widthOf(hang));
   return lines.length ? lines.map((line, index) => (index ? hang : lead) + line) : [lead.trimEnd()];
+}
+
+/** Puts a place at the right end of the last line: with the file's folder where that fits, else without, else below. */
+export function withPlace(lines: readonly string[], file: string, line: number, paint: Paint, width = WIDTH): string[] {
+  const last = lines.at(-1) ?? "";
+  const room = width - widthOf(last);
+  const short = printable(`${basename(file)}:${line}`);
+  const place = [printable(`${file}:${line}`), short].find((each) => widthOf(each) + 2 <= room);
+  if (place) return [...lines.slice(0, -1), last + paint(padStart(place, room))];
+  return [...lines, ...wrap(short, "", width).map((part) => paint(padStart(part, width)))];
 }
 
 export function indent(lines: readonly string[], by = "  "): string[] {

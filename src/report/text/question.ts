@@ -1,6 +1,6 @@
 import type { Question } from "../../model/report.js";
 import { exhibitLines } from "./exhibit.js";
-import { indent, WIDTH, wrap } from "./layout.js";
+import { indent, WIDTH, withPlace, wrap } from "./layout.js";
 import type { Style } from "./style.js";
 
 /** A question with its lettered options, after `lead` ("1. "). Its exhibit is shown only when asked for. */
@@ -19,9 +19,9 @@ export function questionLines(
     ];
   });
   const exhibit = withExhibit && question.exhibit ? exhibitLines(question.exhibit, style, room) : [];
-  const place = `${question.id}  ${question.file}:${question.line}`;
+  const id = wrap(question.id, "Id: ", room, "").map(style.dim);
   return [
     ...wrap(question.text, lead, width),
-    ...indent([...exhibit, ...options, ...wrap(place, "Id: ", room, "").map(style.dim)], margin),
+    ...indent([...exhibit, ...options, ...withPlace(id, question.file, question.line, style.dim, room)], margin),
   ];
 }

@@ -4,6 +4,7 @@ import type { Proposal } from "../fixes/types.js";
 import type { Design } from "../model/design.js";
 import type { Edit } from "../model/edit.js";
 import type { Fix } from "../model/report.js";
+import { describeEdit } from "../write/describe.js";
 
 /** Each attempt is an audit of its own, so their number is bounded. */
 const MOST_ATTEMPTS = 8;
@@ -15,10 +16,10 @@ function* proposalsFor(flaw: Flaw, design: Design): Generator<Proposal> {
   }
 }
 
-function fixOf(proposal: Proposal, verified: boolean): Fix {
+function fixOf(proposal: Proposal, verified: boolean, design: Design): Fix {
   const { title, tradeOff } = proposal;
   if ("code" in proposal) return { title, tradeOff, code: proposal.code, verified };
-  return { title, tradeOff, code: "", verified, edit: proposal.edit };
+  return { title, tradeOff, code: describeEdit(design, proposal.edit), verified, edit: proposal.edit };
 }
 
 /** The verified fixes for a flaw; failing those, the advice, or else the best edit marked as not verified. */
@@ -32,6 +33,6 @@ export function fixesFor(flaw: Flaw, design: Design, verify: (edit: Edit) => boo
       (verify(proposal.edit) ? verified : failed).push(proposal);
     if (verified.length === MOST_SHOWN) break;
   }
-  if (verified.length > 0) return verified.map((proposal) => fixOf(proposal, true));
-  return [...advice, ...failed].slice(0, MOST_SHOWN).map((proposal) => fixOf(proposal, false));
+  if (verified.length > 0) return verified.map((proposal) => fixOf(proposal, true, design));
+  return [...advice, ...failed].slice(0, MOST_SHOWN).map((proposal) => fixOf(proposal, false, design));
 }

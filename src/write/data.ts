@@ -34,3 +34,21 @@ export function printData(data: Data): string {
   });
   return document.toString({ lineWidth: 0, flowCollectionPadding: false, blockQuote: "literal" });
 }
+
+export function isMap(data: Data | undefined): data is DataMap {
+  return typeof data === "object" && data !== null && !Array.isArray(data);
+}
+
+/** The value under a path of keys. */
+export function nested(path: readonly string[], value: Data): Data {
+  return path.reduceRight((inner: Data, key) => ({ [key]: inner }), value);
+}
+
+/** Maps are joined key by key, lists are joined end to end, and otherwise the second wins. */
+export function joined(first: Data | undefined, second: Data): Data {
+  if (Array.isArray(first) && Array.isArray(second)) return [...first, ...second];
+  if (!isMap(first) || !isMap(second)) return second;
+  const entries = new Map(Object.entries(first));
+  for (const [key, value] of Object.entries(second)) entries.set(key, joined(entries.get(key), value));
+  return Object.fromEntries(entries);
+}

@@ -1,0 +1,179 @@
+/** The differences between two versions of a design, fact by fact. */
+import { groupBy } from "../model/collections.js";
+import { type Design, named, type Operation } from "../model/design.js";
+import { applyEdit, type Edit } from "../model/edit.js";
+import type { Column, Entity, Lifecycle, Transition } from "../model/entity.js";
+import type { Dialect } from "../model/sql.js";
+import { allExpressions } from "../sql/walk.js";
+import { type Data, type DataMap, isMap } from "./data.js";
+import { entityData, lifecycleData, transitionData } from "./entity-data.js";
+import { printSteps } from "./steps.js";
+import { type Constraint, printColumn, printConstraint } from "./table-sql.js";
+import { externalData, invariantData, operationData, queueData, resourceData } from "./yaml.js";
+
+/** Without `before` it is new, and without `after` it is removed. */
+export interface Versions<T> {
+  readonly before?: T;
+  readonly after?: T;
+}
+
+export type StateList = "states" | "initial" | "terminal" | "forbidden";
+
+interface OfLifecycle {
+  readonly entity: Entity;
+  readonly before: Lifecycle;
+  readonly after: Lifecycle;
+}
+
+/** Each `entity` is the one after the change. */
+export type Change =
+  /** A setting, an option of a declaration, or a whole new declaration, by its keys in the format. */
+  | ({ readonly kind: "value"; readonly path: readonly string[] } & Versions<Data>)
+  | { readonly kind: "table"; readonly entity: Entity }
+  | { readonly kind: "steps"; readonly before: Operation; readonly after: Operation }
+  | ({ readonly kind: "column"; readonly entity: Entity } & Versions<Column>)
+  | ({ readonly kind: "constraint"; readonly entity: Entity } & Versions<Constraint>)
+  | ({ readonly kind: "transitions"; readonly moves: readonly Versions<Transition>[] } & OfLifecycle)
+  | ({ readonly kind: "states"; readonly list: StateList; readonly items: readonly Versions<Data>[] } & OfLifecycle);
+
+export type ChangeOf<Kind extends Change["kind"]> = Extract<Change, { kind: Kind }>;
+
+type Key<T> = (item: T) => string;
+
+/** The items whose text only one side has. Two with the same role are versions of each other. */
+function differing<T>(before: readonly T[], after: readonly T[], textOf: Key<T>, roleOf = textOf): Versions<T>[] {
+  if (before === after) return [];
+  const only = (items: readonly T[], others: readonly T[]): T[] => {
+    const known = new Set(others.map(textOf));
+    return items.filter((item) => !known.has(textOf(item)));
+  };
+  const gone = groupBy(only(before, after), roleOf);
+  const paired = only(after, before).map((item) => ({ before: gone.get(roleOf(item))?.shift(), after: item }));
+  return [...paired, ...[...gone.values()].flat().map((item) => ({ before: item }))];
+}
+
+function valueChanges(path: readonly string[], before: Partial<DataMap>, after: Partial<DataMap>): Change[] {
+  return [...new Set([...Object.keys(after), ...Object.keys(before)])]
+    .filter((key) => JSON.stringify(before[key]) !== JSON.stringify(after[key]))
+    .map((key) => ({ kind: "value", path: [...path, key], before: before[key], after: after[key] }));
+}
+
+function declarationChanges<T extends { readonly name: string; readonly inferred?: boolean }>(
+  section: string,
+  [before, after]: readonly [readonly T[], readonly T[]],
+  dataOf: (item: T) => DataMap,
+): Change[] {
+  return after.flatMap((item): Change[] => {
+    const old = named(before, item.name);
+    if (old) return old === item ? [] : valueChanges([section, item.name], dataOf(old), dataOf(item));
+    return item.inferred ? [] : [{ kind: "value", path: [section, item.name], after: dataOf(item) }];
+  });
+}
+
+function operationChanges(before: Operation | undefined, after: Operation, dialect: Dialect): Change[] {
+  const path = ["operations", after.name];
+  if (!before) return [{ kind: "value", path, after: operationData(after, dialect) }];
+  const options = (operation: Operation): DataMap => {
+    const data = operationData({ ...operation, steps: [] }, dialect);
+    return isMap(data) ? Object.fromEntries(Object.entries(data).filter(([key]) => key !== "steps")) : {};
+  };
+  const isConfirmed = before.confidence === "suspected" && after.confidence === "confirmed";
+  const differs = isConfirmed || printSteps(before.steps, dialect) !== printSteps(after.steps, dialect);
+  return [
+    ...valueChanges(path, options(before), options(after)),
+    ...(differs ? [{ kind: "steps", before, after } as const] : []),
+  ];
+}
+
+function listOf(lifecycle: Lifecycle, list: StateList): readonly Data[] {
+  if (list === "states") return lifecycle.states.filter(({ implicit }) => !implicit).map(({ name }) => name);
+  return list === "forbidden" ? lifecycle.forbidden.map(transitionData) : lifecycle[list];
+}
+
+export function transitionText(transition: Transition): string {
+  return JSON.stringify(transitionData({ ...transition, fromAny: false }));
+}
+
+function lifecycleChanges(owned: OfLifecycle): Change[] {
+  const { before, after } = owned;
+  const moves = differing(before.transitions, after.transitions, transitionText, ({ from, to }) => `${from}\n${to}`);
+  const lists = (["states", "initial", "terminal", "forbidden"] as const).flatMap((list): Change[] => {
+    const items = differing(listOf(before, list), listOf(after, list), (item) => JSON.stringify(item));
+    return items.length ? [{ kind: "states", list, items, ...owned }] : [];
+  });
+  return [...(moves.length ? [{ kind: "transitions", moves, ...owned } as const] : []), ...lists];
+}
+
+function roleOf(constraint: Constraint): string {
+  if ("columns" in constraint) return `${"parent" in constraint ? "reference" : constraint.kind} ${constraint.columns}`;
+  return `check ${allExpressions(constraint.condition).flatMap((expr) => (expr.kind === "column" ? [expr.name] : []))}`;
+}
+
+/** References that only a name implies are no statement of the design's. */
+function constraintsOf({ keys, references, checks }: Entity): Constraint[] {
+  return [...keys, ...references.filter(({ inferred }) => !inferred), ...checks];
+}
+
+function columnChanges(old: Entity, entity: Entity, dialect: Dialect): Change[] {
+  const own = new Set(old.columns);
+  const textOf = (column: Column): string =>
+    `${column.name} ${printColumn(column, own.has(column) ? old : entity, dialect).toLowerCase()}`;
+  // What steps imply about a column that nothing declares comes and goes with those steps.
+  const isImplied = ({ before, after }: Versions<Column>): boolean =>
+    !before?.type && !after?.type && (entity.inferred || !before || !after || before.notNull === after.notNull);
+  return differing(old.columns, entity.columns, textOf, ({ name }) => name)
+    .filter((versions) => !isImplied(versions))
+    .map((versions) => ({ kind: "column", entity, ...versions }));
+}
+
+function entityOptions(entity: Entity, dialect: Dialect): DataMap {
+  const { columns, softDelete } = entity;
+  const bare = { ...entity, keys: [], checks: [], references: [], lifecycles: [], columns: softDelete ? columns : [] };
+  return entityData(bare, dialect, { withFields: false });
+}
+
+function entityChanges(old: Entity | undefined, entity: Entity, dialect: Dialect): Change[] {
+  if (!old) return entity.inferred && !entity.lifecycles.length ? [] : [{ kind: "table", entity }];
+  const path = ["entities", entity.name];
+  const constraintText = (constraint: Constraint): string => printConstraint(constraint, dialect);
+  const constraints = differing(constraintsOf(old), constraintsOf(entity), constraintText, roleOf);
+  return [
+    ...columnChanges(old, entity, dialect),
+    ...constraints.map((versions): Change => ({ kind: "constraint", entity, ...versions })),
+    ...valueChanges(path, entityOptions(old, dialect), entityOptions(entity, dialect)),
+    ...entity.lifecycles.flatMap((after): Change[] => {
+      const before = old.lifecycles.find(({ field }) => field === after.field);
+      if (before) return lifecycleChanges({ entity, before, after });
+      return [{ kind: "value", path: [...path, "lifecycle"], after: lifecycleData(after) }];
+    }),
+  ];
+}
+
+/** What `before` needs in order to say all that `after` does. A declaration is never taken away. */
+export function changesBetween(before: Design, after: Design): Change[] {
+  const dialect = after.database;
+  const settings = ({ database, isolation, instances }: Design): Partial<DataMap> => ({
+    database,
+    isolation,
+    instances,
+  });
+  const changed = <T extends { readonly name: string }>(
+    old: readonly T[],
+    items: readonly T[],
+    compare: (before: T | undefined, after: T, dialect: Dialect) => Change[],
+  ): Change[] =>
+    items.flatMap((item) => (named(old, item.name) === item ? [] : compare(named(old, item.name), item, dialect)));
+  return [
+    ...valueChanges([], settings(before), settings(after)),
+    ...changed(before.entities, after.entities, entityChanges),
+    ...declarationChanges("resources", [before.resources, after.resources], (each) => resourceData(each, dialect)),
+    ...declarationChanges("queues", [before.queues, after.queues], queueData),
+    ...declarationChanges("externals", [before.externals, after.externals], externalData),
+    ...changed(before.operations, after.operations, operationChanges),
+    ...declarationChanges("invariants", [before.invariants, after.invariants], (each) => invariantData(each, dialect)),
+  ];
+}
+
+export function changesOf(design: Design, edit: Edit): Change[] {
+  return changesBetween(design, applyEdit(design, edit));
+}

@@ -1,0 +1,141 @@
+/** The short code that a report shows for an edit. */
+import type { Design } from "../model/design.js";
+import type { Edit } from "../model/edit.js";
+import type { Transition } from "../model/entity.js";
+import type { Dialect } from "../model/sql.js";
+import { printDuration } from "../read/duration.js";
+import { printName } from "../sql/print.js";
+import { type Change, type ChangeOf, changesOf, type Versions } from "./changes.js";
+import { type Data, isMap, joined, nested, printData } from "./data.js";
+import { columnDdl, constraintDdl, createIndex, createTable, needsIndex } from "./ddl.js";
+import { alignLines, type Line, linesOf, wrapped } from "./step-lines.js";
+import { printColumn } from "./table-sql.js";
+
+const WIDTH = 76;
+/** A longer run of unchanged steps is cut down to its ends. */
+const LONGEST_KEPT = 4;
+const BREAK_BEFORE = ["WHERE", "AND", "ON DELETE", "DEFERRABLE"];
+
+function fitted(line: string): string[] {
+  const margin = /^\s*/.exec(line)?.[0] ?? "";
+  const clause = Math.max(...BREAK_BEFORE.map((words) => line.lastIndexOf(` ${words} `, WIDTH)));
+  const at = clause > WIDTH / 3 ? clause : line.lastIndexOf(" ", WIDTH);
+  if (line.length <= WIDTH || at <= margin.length + 4) return [line];
+  const hang = line.startsWith("-- ") ? "-- " : margin.length > WIDTH / 2 ? margin : `${margin}  `;
+  return [line.slice(0, at), ...fitted(hang + line.slice(at + 1))];
+}
+
+function shown(line: Line): string[] {
+  const margin = "  ".repeat(line.depth);
+  return wrapped(line, WIDTH - margin.length).map((part) => margin + part);
+}
+
+/** The new steps from the first change to the last, after the step that the first one follows where that helps. */
+function stepLines({ before, after }: ChangeOf<"steps">, dialect: Dialect): string[] {
+  const pairs = alignLines(linesOf(before.steps, dialect), linesOf(after.steps, dialect));
+  const isKept = (pair: Versions<Line> | undefined): boolean =>
+    pair?.before?.text === pair?.after?.text && pair?.before?.depth === pair?.after?.depth;
+  const present = pairs.filter((pair) => pair.after);
+  const changed = present.flatMap((pair, index) => (isKept(pair) ? [] : [index]));
+  const removed = pairs.flatMap((pair) => (pair.before && !pair.after ? [pair.before] : []));
+  const [first, last] = [changed[0], changed.at(-1) ?? 0];
+  if (first === undefined) {
+    return removed.length
+      ? removed.map(({ text }) => `-- remove: ${text}`)
+      : present.flatMap((pair) => (pair.after ? shown(pair.after) : []));
+  }
+  const opening = present[first];
+  const needsLead = !opening?.before && !["begin", "try", "atomic"].includes(opening?.after?.step?.kind ?? "");
+  const start = Math.max(0, needsLead ? first - 1 : first);
+  const lines = present.slice(start, last + 1).flatMap(({ after: line }, offset) => {
+    const index = start + offset;
+    const [from, to] = [changed.findLast((at) => at <= index) ?? index, changed.find((at) => at >= index) ?? index];
+    if (!line) return [];
+    if (to - from - 1 <= LONGEST_KEPT || index === from + 1 || index === to - 1) return shown(line);
+    return index === from + 2 ? shown({ depth: line.depth, text: "..." }) : [];
+  });
+  const margin = Math.min(...lines.map((line) => line.length - line.trimStart().length));
+  return lines.map((line) => line.slice(margin));
+}
+
+function columnAction({ entity, before, after }: ChangeOf<"column">, dialect: Dialect): string {
+  const name = printName((after ?? before)?.name ?? "", dialect);
+  if (!after) return `DROP COLUMN ${name}`;
+  if (!before) return `ADD COLUMN ${columnDdl(after, entity, dialect)}`;
+  if (dialect === "mysql") return `MODIFY ${columnDdl(after, entity, dialect)}`;
+  if (before.notNull !== after.notNull) return `ALTER COLUMN ${name} ${after.notNull ? "SET" : "DROP"} NOT NULL`;
+  return `ALTER COLUMN ${name} TYPE ${printColumn({ ...after, notNull: false, default: undefined }, entity, dialect)}`;
+}
+
+function alterTable(table: string, action: string, dialect: Dialect): string[] {
+  const start = `ALTER TABLE ${printName(table, dialect)}`;
+  return start.length + action.length + 2 <= WIDTH ? [`${start} ${action};`] : [start, `  ${action};`];
+}
+
+function columnLines(change: ChangeOf<"column">, dialect: Dialect): string[] {
+  const { entity, before, after } = change;
+  const added = after?.allowed?.filter((value) => before?.allowed && !before.allowed.includes(value)) ?? [];
+  if (!after || !added.length || /^enum\b/i.test(after.type)) {
+    return alterTable(entity.name, columnAction(change, dialect), dialect);
+  }
+  return added.map((value) => `ALTER TYPE ${after.type} ADD VALUE '${value.replaceAll("'", "''")}';`);
+}
+
+function constraintLines({ entity, before, after }: ChangeOf<"constraint">, dialect: Dialect): string[] {
+  const isStated = before && !("parent" in before && (!before.enforced || before.onDelete === "unstated"));
+  const old = isStated ? constraintDdl(before, dialect).replace(/^FOREIGN KEY .*(?=ON DELETE)/, "") : "";
+  const lead = old ? [`-- ${after ? "in place of" : `remove from ${entity.name}:`} ${old}`] : [];
+  if (!after) return lead;
+  if ("kind" in after && needsIndex(after)) return [...lead, createIndex(entity, after, dialect)];
+  return [...lead, ...alterTable(entity.name, `ADD ${constraintDdl(after, dialect)}`, dialect)];
+}
+
+function arrow({ from, to, event, guard, after }: Transition): string {
+  const label = [event, after !== undefined && `after ${printDuration(after)}`, guard && `[${guard}]`].filter(Boolean);
+  return `${from} -> ${to}${label.length ? `: ${label.join(" ")}` : ""}`;
+}
+
+function listLines({ list, items, after }: ChangeOf<"states">): string[] {
+  if (list === "states" && !after.listed) return [];
+  const word = (item: Data | undefined): string => (isMap(item) ? `${item.from} -> ${item.to}` : String(item));
+  return items.map((item) =>
+    item.after === undefined ? `remove from ${list}: ${word(item.before)}` : `add to ${list}: ${word(item.after)}`,
+  );
+}
+
+function codeOf(change: Exclude<Change, ChangeOf<"value">>, dialect: Dialect): string[] {
+  switch (change.kind) {
+    case "table":
+      return createTable(change.entity, dialect);
+    case "column":
+      return columnLines(change, dialect);
+    case "constraint":
+      return constraintLines(change, dialect);
+    case "steps":
+      return stepLines(change, dialect);
+    case "states":
+      return listLines(change);
+    case "transitions":
+      return change.moves.flatMap(({ before, after }) =>
+        after ? [arrow(after)] : before ? [`remove: ${arrow(before)}`] : [],
+      );
+  }
+}
+
+/** DDL for tables, the changed steps, arrows for lifecycles, and YAML for everything else. */
+export function describeEdit(design: Design, edit: Edit): string {
+  const changes = changesOf(design, edit);
+  const namesOperations = changes.filter(({ kind }) => kind === "steps").length > 1;
+  let settings: Data | undefined;
+  const lines = changes.flatMap((change) => {
+    if (change.kind !== "value") {
+      const title = change.kind === "steps" && namesOperations ? [`-- in ${change.after.name}`] : [];
+      return [...title, ...codeOf(change, design.database)];
+    }
+    if (change.after === undefined) return [`# remove ${change.path.join(".")}`];
+    settings = joined(settings, nested(change.path, change.after));
+    return [];
+  });
+  const yaml = settings === undefined ? [] : printData(settings).trimEnd().split("\n");
+  return [...lines, ...yaml].flatMap(fitted).join("\n");
+}

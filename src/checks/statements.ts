@@ -1,12 +1,14 @@
 /** Where the operations' SQL names each table. */
+
+import { columnsIn, statementsOfStep } from "../explore/footprint.js";
 import { groupBy, memoised, unique } from "../model/collections.js";
-import { type Design, named, type Operation } from "../model/design.js";
+import type { Design, Operation } from "../model/design.js";
 import type { Entity } from "../model/entity.js";
 import type { Confidence } from "../model/source.js";
 import type { ColumnExpr, Delete, Expr, Insert, Statement, Update } from "../model/sql.js";
-import { allSteps, type Step, statementOf } from "../model/steps.js";
+import { allSteps, expressionsOfStep, type Step, statementOf } from "../model/steps.js";
 import { columnOwners } from "../sql/scope.js";
-import { conjuncts, sourcesOf, statementsIn } from "../sql/walk.js";
+import { conjuncts, sourcesOf, statementsIn, variablesIn } from "../sql/walk.js";
 
 export interface StepUse {
   readonly operation: Operation;
@@ -23,11 +25,18 @@ export type Write = Use<Insert | Update | Delete>;
 export const stepsOf = memoised((operation: Operation): readonly Step[] => allSteps(operation.steps));
 
 export const statementsOf = memoised((operation: Operation): readonly Use[] =>
-  stepsOf(operation).flatMap((step) => {
-    const outer = statementOf(step);
-    return outer ? statementsIn(outer).map((statement) => ({ operation, step, statement })) : [];
-  }),
+  stepsOf(operation).flatMap((step) =>
+    statementsOfStep(step)
+      .flatMap(statementsIn)
+      .map((statement) => ({ operation, step, statement })),
+  ),
 );
+
+/** The variables that a step uses, without those of its blocks. */
+export function variablesOfStep(step: Step): string[] {
+  const statement = statementOf(step);
+  return unique((statement ? [statement] : expressionsOfStep(step)).flatMap(variablesIn));
+}
 
 export function isWrite(use: Use): use is Write {
   return use.statement.kind !== "select";
@@ -55,10 +64,9 @@ export function readsOf(design: Design, table: string): readonly Use[] {
 
 /** The table of each column that a step's statement names. */
 export function ownersIn(design: Design, step: Step): ReadonlyMap<ColumnExpr, string> {
-  const statement = statementOf(step);
-  const columnsOf = (table: string): string[] | undefined =>
-    named(design.entities, table)?.columns.map(({ name }) => name);
-  return statement ? columnOwners(statement, columnsOf) : new Map();
+  return new Map(
+    statementsOfStep(step).flatMap((statement) => [...columnOwners(statement, columnsIn(design.entities))]),
+  );
 }
 
 /** What an insert puts into a column, for each row that it lists. */

@@ -3,10 +3,10 @@ import { groupBy } from "../model/collections.js";
 import type { Operation } from "../model/design.js";
 import type { Span } from "../model/source.js";
 import type { Expr, Statement } from "../model/sql.js";
-import { replaceSteps, type Step, type Steps } from "../model/steps.js";
+import { mapBlocks, replaceSteps, type Step, type Steps } from "../model/steps.js";
 import { literal } from "../sql/build.js";
 import { equals, ROWS } from "../sql/compose.js";
-import { andAll, mapStatement, variablesIn } from "../sql/walk.js";
+import { andAll, mapExpr, mapStatement, variablesIn } from "../sql/walk.js";
 import { type StepUse, stepsOf } from "./statements.js";
 
 /** The operations, each with its named steps replaced. A block's inner steps are changed before the block. */
@@ -15,7 +15,10 @@ export function editSteps(uses: readonly StepUse[], change: (step: Step, operati
     const chosen = new Set(own.map(({ step }) => step));
     const replace = (step: Step): Steps | undefined => {
       if (!chosen.has(step)) return undefined;
-      return change(step.kind === "forRows" ? { ...step, body: replaceSteps(step.body, replace) } : step, operation);
+      return change(
+        mapBlocks(step, (block) => replaceSteps(block, replace)),
+        operation,
+      );
     };
     return { ...operation, steps: replaceSteps(operation.steps, replace) };
   });
@@ -25,7 +28,9 @@ export function editSteps(uses: readonly StepUse[], change: (step: Step, operati
 export function withStatements(step: Step, change: (statement: Statement) => Statement): Step {
   const same = (expr: Expr): Expr => expr;
   if (step.kind === "sql") return { ...step, statement: mapStatement(step.statement, same, change) };
-  return step.kind === "forRows" ? { ...step, query: mapStatement(step.query, same, change) } : step;
+  if (step.kind === "forRows") return { ...step, query: mapStatement(step.query, same, change) };
+  if ("condition" in step) return { ...step, condition: mapExpr(step.condition, same, change) };
+  return "value" in step ? { ...step, value: mapExpr(step.value, same, change) } : step;
 }
 
 /** The step with one more condition on the rows that it updates or deletes in `table`. */

@@ -1,4 +1,5 @@
 import { UNIT_MILLISECONDS } from "../model/sql.js";
+import { wordsOf } from "../read/names.js";
 
 const MOST_NAMED = 6;
 
@@ -25,12 +26,6 @@ export function spokenDuration(milliseconds: number): string {
     (name) => milliseconds > 0 && milliseconds % UNIT_MILLISECONDS[name] === 0,
   );
   return unit ? counted(milliseconds / UNIT_MILLISECONDS[unit], unit) : counted(milliseconds, "millisecond");
-}
-
-/** The lower-case words of a name or a sentence: `OrderItems` and `order_items` give the same. */
-export function wordsOf(text: string): string[] {
-  const spaced = text.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2");
-  return spaced.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 }
 
 /** The words without their English endings, so that `confirmed_orders` meets "confirm the order". */

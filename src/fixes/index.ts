@@ -7,10 +7,14 @@ import { directTransition } from "./direct-transition.js";
 import { distinctEvents } from "./distinct-events.js";
 import { entryTransition } from "./entry-transition.js";
 import { exitTransition } from "./exit-transition.js";
+import { fillTable } from "./fill-table.js";
 import { foreignKey } from "./foreign-key.js";
+import { gauge } from "./gauge.js";
 import { guardAsStep } from "./guard-as-step.js";
 import { initialState } from "./initial-state.js";
 import { leftJoin } from "./left-join.js";
+import { mirrorConsumer } from "./mirror-consumer.js";
+import { outboxRelay } from "./outbox-relay.js";
 import { pairKey } from "./pair-key.js";
 import { partialUniqueKey } from "./partial-unique-key.js";
 import { removeState } from "./remove-state.js";
@@ -19,6 +23,7 @@ import { requireReference } from "./require-reference.js";
 import { restrictDelete } from "./restrict-delete.js";
 import { setNull } from "./set-null.js";
 import { settleChildren } from "./settle-children.js";
+import { singleWriter } from "./single-writer.js";
 import { softDelete } from "./soft-delete.js";
 import type { Technique } from "./types.js";
 
@@ -46,4 +51,9 @@ export const TECHNIQUES: readonly Technique[] = [
   leftJoin,
   requireReference,
   breakCycle,
+  fillTable,
+  outboxRelay,
+  mirrorConsumer,
+  singleWriter,
+  gauge,
 ];

@@ -1,7 +1,7 @@
 import type { Design } from "../../model/design.js";
 import { type Entity, primaryKeyOf } from "../../model/entity.js";
+import { wordsOf } from "../../read/names.js";
 import type { Flaw, Inquiry, Rule } from "../types.js";
-import { wordsOf } from "../wording.js";
 import { isNamedAfter, soundsLikeLink, soundsLikeOccurrence } from "./names.js";
 import { evidenceFrom } from "./relations.js";
 import { addUniqueKey } from "./unique-keys.js";

@@ -1,6 +1,6 @@
 import pluralize from "pluralize";
 import type { Entity } from "../../model/entity.js";
-import { wordsOf } from "../wording.js";
+import { wordsOf } from "../../read/names.js";
 
 /** What a table's name suggests. A finding that rests on one of these is only suspected. */
 function nounsOf(name: string): string[] {

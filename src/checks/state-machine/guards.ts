@@ -3,6 +3,7 @@ import type { Design } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import { type Column, type Entity, type Lifecycle, primaryKeyOf, type Transition } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";
+import { wordsOf } from "../../read/names.js";
 import { binary, column, literal, not } from "../../sql/build.js";
 import { equals, existsIn, isNotNull, isNull, selectFrom } from "../../sql/compose.js";
 import { attempt, parseExpression, SqlError } from "../../sql/parse.js";
@@ -10,7 +11,7 @@ import { allExpressions, andAll } from "../../sql/walk.js";
 import { relationsTo } from "../data-integrity/relations.js";
 import type { StepUse } from "../statements.js";
 import { editSteps, isRowCountChecked, requireOneRow, withCondition } from "../step-edits.js";
-import { stemsOf, wordsOf } from "../wording.js";
+import { stemsOf } from "../wording.js";
 
 const FILLER = new Set(["a", "an", "the", "is", "are", "was", "has", "have", "hav", "been", "be", "its", "at", "id"]);
 const NEGATION = /\b(no|not|never|without)\b|n't\b/i;

@@ -3,10 +3,11 @@ import { groupBy } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
 import type { Entity, Lifecycle } from "../../model/entity.js";
 import type { Span } from "../../model/source.js";
+import { spellingKey } from "../../read/names.js";
 import { evidenceOf } from "../statements.js";
 import type { Flaw, Rule } from "../types.js";
 import { listed } from "../wording.js";
-import { type StateUse, stateKey, stateUsesOf, textsOf } from "./uses.js";
+import { type StateUse, stateUsesOf, textsOf } from "./uses.js";
 
 /** A field that holds a state, with the closed lists that the design gives for it. */
 export interface StateField {
@@ -93,15 +94,15 @@ function flawOf(subject: StateField, mention: Mention, isRefused: boolean): Flaw
 }
 
 function lacks(list: readonly string[] | undefined): (state: string) => boolean {
-  const keys = new Set(list?.map(stateKey));
-  return (state) => keys.size > 0 && !keys.has(stateKey(state));
+  const keys = new Set(list?.map(spellingKey));
+  return (state) => keys.size > 0 && !keys.has(spellingKey(state));
 }
 
 function flawsOf(design: Design, subject: StateField): Flaw[] {
   if (!subject.declared && !subject.allowed) return [];
   const [isUnlisted, isRefused] = [lacks(subject.declared), lacks(subject.allowed)];
   const strays = mentionsOf(design, subject).filter(({ state }) => isUnlisted(state) || isRefused(state));
-  return [...groupBy(strays, ({ state }) => stateKey(state)).values()].map(([first]) =>
+  return [...groupBy(strays, ({ state }) => spellingKey(state)).values()].map(([first]) =>
     flawOf(subject, first, isRefused(first.state)),
   );
 }

@@ -1,4 +1,4 @@
-import { wordsOf } from "../wording.js";
+import { wordsOf } from "../../read/names.js";
 
 /** What a state's name suggests. These order suggestions and hold questions back; they prove nothing. */
 function sounds(pattern: RegExp): (state: string) => boolean {

@@ -4,6 +4,7 @@ import type { Design, Operation } from "../../model/design.js";
 import type { Entity, Lifecycle } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";
 import { expressionsOfStep, type Step, statementOf } from "../../model/steps.js";
+import { spellingKey } from "../../read/names.js";
 import { allExpressions, conjuncts, outputNames } from "../../sql/walk.js";
 import {
   assignedTo,
@@ -16,7 +17,6 @@ import {
   type Write,
   writesTo,
 } from "../statements.js";
-import { wordsOf } from "../wording.js";
 
 export interface StateUse extends StepUse {
   /** As the step spells it. */
@@ -24,20 +24,15 @@ export interface StateUse extends StepUse {
   readonly kind: "inserts" | "writes" | "tests";
 }
 
-/** Equal for "On hold" and `on_hold`. */
-export function stateKey(name: string): string {
-  return wordsOf(name).join("") || name;
-}
-
 const spellings = memoised((lifecycle: Lifecycle) => ({
   exact: new Set(lifecycle.states.map(({ name }) => name)),
-  loose: new Map(lifecycle.states.map(({ name }) => [stateKey(name), name])),
+  loose: new Map(lifecycle.states.map(({ name }) => [spellingKey(name), name])),
 }));
 
 /** The lifecycle's spelling of a state; the name itself when the lifecycle lacks it. */
 export function spelledIn(lifecycle: Lifecycle, name: string): string {
   const { exact, loose } = spellings(lifecycle);
-  return exact.has(name) ? name : (loose.get(stateKey(name)) ?? name);
+  return exact.has(name) ? name : (loose.get(spellingKey(name)) ?? name);
 }
 
 /** The texts that an expression is known to give. */

@@ -1,0 +1,39 @@
+import type { Design, Queue } from "../../model/design.js";
+import type { Table } from "../../model/exhibit.js";
+import { tablesRead } from "../../sql/scope.js";
+import { copiesOf, keepersOf } from "../ghost-state/mirrors.js";
+import { insertsInto, isOutbox, relaysOf } from "../ghost-state/outbox.js";
+import { consumersOf, operationNames, publishesTo } from "../resources.js";
+import { listed, spokenDuration } from "../wording.js";
+
+function namesOf(things: readonly { readonly name: string }[]): string {
+  return listed(things.map(({ name }) => name));
+}
+
+function promiseOf({ delivery, ordered, orderedBy }: Queue): string {
+  const order = orderedBy === undefined ? "in order" : `in order for each ${orderedBy}`;
+  return `${delivery}, ${ordered || orderedBy !== undefined ? order : "in any order"}`;
+}
+
+/** Each way by which a change travels: an outbox, a queue, a mirror. */
+export function propagationTable(design: Design): Table {
+  const outboxes = design.entities
+    .filter((entity) => isOutbox(design, entity) && insertsInto(design, entity).length > 0)
+    .map((entity) => [
+      listed(operationNames(insertsInto(design, entity))),
+      `outbox ${entity.name}`,
+      namesOf(relaysOf(design, entity)) || (entity.fedBy ?? "nothing"),
+    ]);
+  const queues = design.queues.map((queue) => [
+    listed(operationNames(publishesTo(design, queue.name))) || "outside",
+    `queue ${queue.name} (${promiseOf(queue)})`,
+    namesOf(consumersOf(design, queue.name)) || "outside",
+  ]);
+  const mirrors = copiesOf(design).map((copy) => {
+    const ttl = copy.resource?.ttl;
+    const ways = [namesOf(keepersOf(design, copy)), copy.entity?.fedBy, ttl && `expiry after ${spokenDuration(ttl)}`];
+    return [listed(tablesRead(copy.query)), ways.filter(Boolean).join("; ") || "nothing", copy.name];
+  });
+  const rows = [...outboxes, ...queues, ...mirrors];
+  return { kind: "table", title: "How changes propagate", columns: ["From", "Through", "To"], rows };
+}

@@ -1,0 +1,45 @@
+import { memoised, unique } from "../../model/collections.js";
+import { type Design, named, type Operation, type Resource } from "../../model/design.js";
+import type { Entity, Mirror } from "../../model/entity.js";
+import type { Select } from "../../model/sql.js";
+import { tablesRead } from "../../sql/scope.js";
+import { allExpressions } from "../../sql/walk.js";
+import { changesOf } from "../resources.js";
+import { assignedTo, type Write, writesTo } from "../statements.js";
+
+/** A column or a resource that copies the answer of a query. */
+export interface Copy extends Mirror {
+  /** "posts.comment_count", or the resource's name. */
+  readonly name: string;
+  readonly entity?: Entity;
+  readonly column?: string;
+  readonly resource?: Resource;
+}
+
+export const copiesOf = memoised((design: Design): Copy[] => [
+  ...design.entities.flatMap((entity) =>
+    entity.mirrors.map((mirror) => ({ ...mirror, name: `${entity.name}.${mirror.column}`, entity })),
+  ),
+  ...design.resources.flatMap((resource) =>
+    resource.mirrors ? [{ ...resource.mirrors, name: resource.name, resource }] : [],
+  ),
+]);
+
+/** The operations that write the copy. */
+export function keepersOf(design: Design, { entity, column = "", resource }: Copy): Operation[] {
+  const writes = entity
+    ? writesTo(design, entity.name).filter(
+        ({ statement }) => statement.kind === "insert" || assignedTo(statement, column),
+      )
+    : changesOf(design, resource?.name ?? "");
+  return unique(writes.map(({ operation }) => operation));
+}
+
+/** The writes that may change what a query answers. */
+export function writesUnder(design: Design, query: Select): Write[] {
+  const columns = unique(allExpressions(query).flatMap((expr) => (expr.kind === "column" ? [expr.name] : [])));
+  return tablesRead(query)
+    .filter((table) => named(design.entities, table))
+    .flatMap((table) => writesTo(design, table))
+    .filter(({ statement }) => statement.kind !== "update" || columns.some((name) => assignedTo(statement, name)));
+}

@@ -1,0 +1,111 @@
+import { memoised, unique } from "../../model/collections.js";
+import { type Design, named } from "../../model/design.js";
+import type { Edit } from "../../model/edit.js";
+import type { Table } from "../../model/exhibit.js";
+import type { Step } from "../../model/steps.js";
+import { stepsOf, variablesOfStep, type Write } from "../statements.js";
+import { editSteps, isRowCountChecked, stepAfter } from "../step-edits.js";
+import type { Inquiry } from "../types.js";
+import { listed } from "../wording.js";
+import { type Siblings, siblingsOf, sideWork } from "./sibling-paths.js";
+
+/** More columns than this cannot be read, and more questions than this will not be answered. */
+const MOST_PATHS = 6;
+
+interface Path {
+  readonly write: Write;
+  readonly work: ReadonlyMap<string, readonly Step[]>;
+}
+
+interface Comparison {
+  readonly siblings: Siblings;
+  readonly paths: readonly Path[];
+  readonly pieces: readonly string[];
+  readonly table: Table;
+}
+
+function deedOf({ entity, state }: Siblings): string {
+  return state === undefined ? `end a row of ${entity.name}` : `make a row of ${entity.name} ${state}`;
+}
+
+/** When there are too many, one path of each kind comes first, so that the odd one out is shown. */
+function sample(paths: readonly Path[]): readonly Path[] {
+  if (paths.length <= MOST_PATHS) return paths;
+  const kinds = new Map(paths.toReversed().map((path) => [JSON.stringify([...path.work.keys()].sort()), path]));
+  return unique([...kinds.values(), ...paths]).slice(0, MOST_PATHS);
+}
+
+function compare(design: Design, siblings: Siblings): Comparison {
+  const all = siblings.paths.map((write) => ({ write, work: sideWork(design, write.operation, siblings.entity) }));
+  const paths = sample(all);
+  const pieces = unique(paths.flatMap(({ work }) => [...work.keys()]));
+  const table: Table = {
+    kind: "table",
+    title: `Paths that ${deedOf(siblings)}${paths.length < all.length ? ` (${paths.length} of ${all.length})` : ""}`,
+    columns: ["Coupled state", ...paths.map(({ write }) => write.operation.name)],
+    rows: pieces.map((piece) => [piece, ...paths.map(({ work }) => (work.has(piece) ? "yes" : "missing"))]),
+  };
+  return { siblings, paths, pieces, table };
+}
+
+const comparisonsOf = memoised((design: Design): Comparison[] =>
+  design.entities
+    .flatMap((entity) => siblingsOf(design, entity))
+    .map((siblings) => compare(design, siblings))
+    .filter(({ pieces }) => pieces.length > 0),
+);
+
+export function parallelPathTables(design: Design): Table[] {
+  return comparisonsOf(design).map(({ table }) => table);
+}
+
+/** Copies a sibling's steps to just after the write, where they use only values that this path has too. */
+function borrow(write: Write, borrowed: readonly Step[]): Edit | undefined {
+  const { operation } = write;
+  const next = stepAfter(write);
+  const step = isRowCountChecked(write) && next?.kind === "require" ? next : write.step;
+  const steps = stepsOf(operation);
+  const known = new Set(steps.slice(0, steps.indexOf(step) + 1).flatMap(variablesOfStep));
+  const fits = borrowed.every((each) => !("body" in each) && variablesOfStep(each).every((name) => known.has(name)));
+  if (!fits || (step === write.step && isRowCountChecked(write))) return undefined;
+  const copies = borrowed.map((each) => ({ ...each, span: step.span }));
+  return { operations: editSteps([{ operation, step }], (own) => [own, ...copies]) };
+}
+
+/** A declared mirror is judged by running the operations, so there is nothing to ask about it. */
+function isMirror(design: Design, piece: string): boolean {
+  return Boolean(named(design.resources, piece)?.mirrors ?? named(design.entities, piece)?.mirrors.length);
+}
+
+function askAboutGaps(
+  design: Design,
+  { siblings, paths, pieces, table }: Comparison,
+  { write, work }: Path,
+): Inquiry[] {
+  const gaps = pieces.filter((piece) => !work.has(piece) && !isMirror(design, piece));
+  if (gaps.length === 0) return [];
+  const models = paths.filter((other) => gaps.some((piece) => other.work.has(piece)));
+  const borrowed = gaps.flatMap((piece) => models.find((other) => other.work.has(piece))?.work.get(piece) ?? []);
+  const edit = borrow(write, unique(borrowed));
+  const isOddOneOut =
+    paths.length > 2 && gaps.every((piece) => paths.filter((each) => !each.work.has(piece)).length === 1);
+  return [
+    {
+      key: ["parallel-path", siblings.entity.name, siblings.state ?? "end", write.operation.name],
+      text: `${write.operation.name} can ${deedOf(siblings)} without ${listed(gaps, "or")}, unlike ${listed(models.map((each) => each.write.operation.name))}. Is that intended?`,
+      span: write.step.span,
+      options: [
+        { key: "A", label: "Yes: this path owes none of that" },
+        edit ? { key: "B", label: "No: add the same steps", edit } : { key: "B", label: "No: I will add the steps" },
+      ],
+      recommended: isOddOneOut || siblings.state !== undefined ? "B" : "A",
+      exhibit: table,
+    },
+  ];
+}
+
+export function askAboutParallelPaths(design: Design): Inquiry[] {
+  return comparisonsOf(design).flatMap((comparison) =>
+    comparison.paths.flatMap((path) => askAboutGaps(design, comparison, path)),
+  );
+}

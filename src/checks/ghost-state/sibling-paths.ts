@@ -1,0 +1,75 @@
+/** Operations that do the same thing to a row, and so are likely to owe the same work elsewhere. */
+
+import { footprintOfStep, tablesWritten } from "../../explore/footprint.js";
+import { groupBy } from "../../model/collections.js";
+import { type Design, named, type Operation } from "../../model/design.js";
+import type { Entity } from "../../model/entity.js";
+import { resourceOf, type Step } from "../../model/steps.js";
+import { softDeletesOf } from "../data-integrity/marks.js";
+import { changesResource, isLock, isPeriodic } from "../resources.js";
+import { movesOf, spelledIn, textsOf } from "../state-machine/uses.js";
+import { assignedTo, stepsOf, type Write, writesTo } from "../statements.js";
+
+export interface Siblings {
+  readonly entity: Entity;
+  /** The state that they all move a row to; undefined when they each end its life. */
+  readonly state?: string;
+  /** One write for each operation. */
+  readonly paths: readonly Write[];
+}
+
+function onePerOperation(writes: readonly Write[]): Write[] {
+  return [...groupBy(writes, ({ operation }) => operation).values()].map(([first]) => first);
+}
+
+function arrivals(design: Design, entity: Entity): { write: Write; state: string; isEnd: boolean }[] {
+  const fields = entity.lifecycles.length > 0 ? entity.lifecycles.map(({ field }) => field) : ["status", "state"];
+  return fields.flatMap((field, index) => {
+    const lifecycle = entity.lifecycles[index];
+    return movesOf(design, entity, field).flatMap((write) =>
+      textsOf(assignedTo(write.statement, field))
+        .map((text) => (lifecycle ? spelledIn(lifecycle, text) : text))
+        .map((state) => ({ write, state, isEnd: lifecycle?.terminal.includes(state) ?? false })),
+    );
+  });
+}
+
+export function siblingsOf(design: Design, entity: Entity): Siblings[] {
+  const moves = arrivals(design, entity);
+  const marks = entity.softDelete === undefined ? [] : softDeletesOf(design, entity);
+  const ends = [...moves.filter(({ isEnd }) => isEnd).map(({ write }) => write), ...marks];
+  // A job that purges finished rows ends nothing: their life was over already.
+  const deletes = writesTo(design, entity.name).filter(
+    ({ operation, statement }) => statement.kind === "delete" && !(ends.length > 0 && isPeriodic(operation)),
+  );
+  const byState = groupBy(
+    moves.filter(({ isEnd }) => !isEnd),
+    ({ state }) => state,
+  );
+  return [
+    ...[...byState].map(([state, alike]) => ({
+      entity,
+      state,
+      paths: onePerOperation(alike.map(({ write }) => write)),
+    })),
+    { entity, paths: onePerOperation([...ends, ...deletes]) },
+  ].filter(({ paths }) => paths.length > 1);
+}
+
+/** The state that a step writes, or the effect that it makes. */
+function piecesOf(design: Design, step: Step): string[] {
+  if (step.kind === "publish") return [`publish ${step.queue}`];
+  if (step.kind === "call")
+    return named(design.externals, step.external)?.effect === "none" ? [] : [`call ${step.external}`];
+  const resource = resourceOf(step);
+  if (resource !== undefined) return changesResource(step) && !isLock(design, resource) ? [resource] : [];
+  return tablesWritten(footprintOfStep(step, design));
+}
+
+/** What an operation does beside writing the entity's own row, with the steps that do it. */
+export function sideWork(design: Design, operation: Operation, entity: Entity): Map<string, readonly Step[]> {
+  const work = stepsOf(operation).flatMap((step) => piecesOf(design, step).map((piece) => ({ piece, step })));
+  const byPiece = groupBy(work, ({ piece }) => piece);
+  byPiece.delete(entity.name);
+  return new Map([...byPiece].map(([piece, uses]) => [piece, uses.map(({ step }) => step)]));
+}

@@ -1,0 +1,125 @@
+import { groupBy, memoised } from "../../model/collections.js";
+import { type Design, named, type Resource } from "../../model/design.js";
+import type { Entity } from "../../model/entity.js";
+import { changesOf, isLock, operationNames } from "../resources.js";
+import { evidenceOf, readsOf, type StepUse, stepsOf, writesTo } from "../statements.js";
+import type { Flaw, Inquiry, Rule } from "../types.js";
+import { listed, stemsOf } from "../wording.js";
+
+/** Words that say how a value is held, not what it is. */
+const GENERIC = new Set(stemsOf("pending buffer cache map count counter total current local stats by per in memory"));
+
+function telling(name: string): string[] {
+  return stemsOf(name).filter((stem) => !GENERIC.has(stem));
+}
+
+export const unwrittenTables = memoised((design: Design): Entity[] =>
+  design.entities.filter(
+    ({ name, fedBy }) => !fedBy && readsOf(design, name).length > 0 && writesTo(design, name).length === 0,
+  ),
+);
+
+/** The steps that put new facts into a resource, rather than load or cache what a query gave. */
+export function freshWrites(design: Design, resource: Resource): StepUse[] {
+  return changesOf(design, resource.name).filter(({ operation, step }) => {
+    if (operation.trigger.kind === "startup") return false;
+    const isQueried = stepsOf(operation).some(({ kind }) => kind === "sql" || kind === "forRows");
+    return step.kind === "add" || (step.kind === "set" && !isQueried);
+  });
+}
+
+/** The resources in memory that gather facts which nobody meant to lose. */
+const hoards = memoised((design: Design) => {
+  const resources = design.resources.filter(
+    (resource) =>
+      resource.in === "memory" &&
+      !resource.ephemeral &&
+      !resource.mirrors &&
+      ["process", "component"].includes(resource.lifetime) &&
+      !isLock(design, resource.name) &&
+      freshWrites(design, resource).length > 0,
+  );
+  return {
+    names: new Set(resources.map(({ name }) => name)),
+    byWord: groupBy(resources, ({ name }) => telling(name)[0]),
+  };
+});
+
+function loadedFrom(design: Design, table: string): Resource | undefined {
+  const [name] = readsOf(design, table)
+    .filter(({ operation }) => operation.trigger.kind === "startup")
+    .flatMap(({ operation, step }) => stepsOf(operation).slice(stepsOf(operation).indexOf(step)))
+    .flatMap((step) =>
+      step.kind === "set" && hoards(design).names.has(step.place.resource) ? step.place.resource : [],
+    );
+  return name === undefined ? undefined : named(design.resources, name);
+}
+
+function namedLike(design: Design, entity: Entity): Resource | undefined {
+  const columns = entity.columns.filter(({ name }) => !/(^|_)id$/i.test(name)).map(({ name }) => name);
+  const words = [entity.name, ...columns].flatMap(telling);
+  return words
+    .flatMap((word) => hoards(design).byWord.get(word) ?? [])
+    .find(({ name }) => telling(name).every((word) => words.includes(word)));
+}
+
+function flawsOf(design: Design, entity: Entity): Flaw[] {
+  const loaded = loadedFrom(design, entity.name);
+  const resource = loaded ?? namedLike(design, entity);
+  const reads = readsOf(design, entity.name);
+  const [write] = resource ? freshWrites(design, resource) : [];
+  if (!resource || !write) return [];
+  const byName = loaded
+    ? []
+    : [`line ${resource.span.line}: ${resource.name} read as holding what ${entity.name} should`];
+  const readings = [...byName, ...evidenceOf([write]).readings];
+  return [
+    {
+      rule: "unwritten-table",
+      subject: entity.name,
+      detail: [],
+      span: entity.span,
+      severity: "med",
+      confidence: readings.length > 0 ? "suspected" : "confirmed",
+      readings,
+      message: `${entity.name} is read by ${listed(operationNames(reads))}, but nothing writes it: ${write.operation.name} changes only ${resource.name}, in memory. The table is there, and never holds the value.`,
+      test: `Run ${write.operation.name}, let the system settle, and assert that ${entity.name} has changed.`,
+      site: { entity, resource, ...write },
+    },
+  ];
+}
+
+export const unwrittenTable: Rule = {
+  id: "unwritten-table",
+  check: ({ design }) => unwrittenTables(design).flatMap((entity) => flawsOf(design, entity)),
+};
+
+/** One question for all the tables that are only read. Prose seldom tells every flow, so it is not held to this. */
+export function askWhoFills(design: Design, flaws: readonly Flaw[]): Inquiry[] {
+  const told = new Set(flaws.filter(({ rule }) => rule === "unwritten-table").map(({ subject }) => subject));
+  const tables = unwrittenTables(design).filter(
+    ({ name }) =>
+      !told.has(name) && readsOf(design, name).some(({ operation }) => operation.confidence === "confirmed"),
+  );
+  const [first] = tables;
+  if (!first) return [];
+  const entities = tables.map((entity) => ({ ...entity, fedBy: "something outside this design" }));
+  return [
+    {
+      key: ["who-fills"],
+      text: `Operations read ${listed(tables.map(({ name }) => name))}, and none writes there. Who does?`,
+      span: first.span,
+      options: [
+        {
+          key: "A",
+          label: "Something outside this design, at any time: record it as fed_by",
+          tradeOff: "Whatever copies those rows must then read them again.",
+          edit: { entities },
+        },
+        { key: "B", label: "Nobody while the system runs: the rows are seed data" },
+        { key: "C", label: "An operation that is not written down yet", tradeOff: "Its races are not examined." },
+      ],
+      recommended: "A",
+    },
+  ];
+}

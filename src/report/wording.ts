@@ -16,7 +16,8 @@ export const WHAT_TO_ADD = [
 export const MORE_IN_JSON = "--format json lists them all";
 
 export function count(amount: number, one: string, many = `${one}s`): string {
-  return `${amount.toLocaleString("en")} ${amount === 1 ? one : many}`;
+  // Not toLocaleString, whose first call loads locale data and slows every start.
+  return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ",")} ${amount === 1 ? one : many}`;
 }
 
 /** The first few of a list, and a last item that counts the others. */

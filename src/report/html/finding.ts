@@ -4,7 +4,7 @@ import { fixStatus } from "../wording.js";
 import { badge, type Content, html, list, type Markup } from "./markup.js";
 
 function momentView({ text, mark, note }: Moment): Markup {
-  return html`<span class="moment ${mark}">${text}</span>${note && html` <b class="wrong">${note}</b>`}`;
+  return html`<span class="moment ${mark}">${text}</span>${note && html` <b class="wrong">← ${note}</b>`}`;
 }
 
 function swimlanes(story: Story): Markup {
@@ -19,11 +19,14 @@ function swimlanes(story: Story): Markup {
     const values = story.watched.map((_, column) => html`<td class="value">${moment.values?.[column]}</td>`);
     return html`<tr><th scope="row">T${index}</th>${cells}${values}</tr>\n`;
   });
+  const legend =
+    gaps.some(({ from, to }) => to - from > 1) &&
+    html`<p class="quiet">Shaded: the gap between a check and its use.</p>`;
   const head = [
     lanes.map((lane) => html`<th scope="col">${laneTitle(lane)}</th>`),
     story.watched.map((name) => html`<th scope="col" class="value">${name}</th>`),
   ];
-  return html`<div class="scroll"><table class="lanes"><thead><tr><td></td>${head}</tr></thead><tbody>${rows}</tbody></table></div>`;
+  return html`<div class="scroll"><table class="lanes"><thead><tr><td></td>${head}</tr></thead><tbody>${rows}</tbody></table></div>${legend}`;
 }
 
 function timelineView(story: Story): Markup {

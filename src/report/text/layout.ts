@@ -6,13 +6,14 @@ import type { Paint } from "./style.js";
 /** The columns that a text report may use. */
 export const WIDTH = 80;
 
-const ASCII = /^[ -~]*$/;
+/** ASCII and the report's own lines: one column each, so most reports never pay for measuring Unicode. */
+const NARROW = /^[ -~─═│├└]*$/;
 
 let segmenter: Intl.Segmenter | undefined;
 
 /** The columns that a text takes on a terminal. Colour codes take none. */
 export function widthOf(text: string): number {
-  return ASCII.test(text) ? text.length : stringWidth(text);
+  return NARROW.test(text) ? text.length : stringWidth(text);
 }
 
 export function pad(text: string, width: number): string {
@@ -29,7 +30,7 @@ export function widest(texts: readonly string[]): number {
 
 /** The longest start of a text that fits; never empty, so that a caller always advances. */
 function head(text: string, width: number): string {
-  if (ASCII.test(text.slice(0, width + 1))) return text.slice(0, Math.max(1, width));
+  if (NARROW.test(text.slice(0, width + 1))) return text.slice(0, Math.max(1, width));
   segmenter ??= new Intl.Segmenter();
   let kept = "";
   let used = 0;

@@ -73,7 +73,7 @@ async function mysql(url: string): Promise<Driver> {
   return {
     ready: client.connect(),
     async query(sql, parameters) {
-      const [result] = await client.query(sql, parameters && [...parameters]);
+      const [result] = await (parameters?.length ? client.execute(sql, parameters as never[]) : client.query(sql));
       if (!Array.isArray(result)) return { rows: [], count: result.affectedRows };
       return { rows: result as Result["rows"], count: result.length };
     },
@@ -86,14 +86,14 @@ async function mysql(url: string): Promise<Driver> {
 }
 
 /** Connecting and each query may take `timeLimit` milliseconds. Past that, the connection is dropped. */
-export async function connect(url: string, timeLimit: number): Promise<Connection> {
+export async function connect(url: string, timeLimit: number, connectingLimit = timeLimit): Promise<Connection> {
   const dialect = dialectOf(url);
   if (!dialect) throw new ServerError("the address does not start with postgres:// or mysql://");
   const driver = await (dialect === "postgres" ? postgres(url) : mysql(url)).catch(() => {
     throw new ServerError("the address cannot be used; percent-encode any special character in its password");
   });
   try {
-    await withinTime(driver.ready, timeLimit, driver.close);
+    await withinTime(driver.ready, connectingLimit, driver.close);
   } catch (error) {
     driver.close();
     throw failureOf(error, url, "connecting");

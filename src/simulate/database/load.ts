@@ -10,7 +10,7 @@ import type { State } from "./state.js";
 import { inKeyOrder, NO_REQUEST, type Table, takenRefusal, uniqueValues, type Version, valuesOf } from "./table.js";
 
 /** How many serial keys of this table the rows have used up. */
-function serialsUsed(table: Table, rows: readonly Row[]): number {
+export function serialsUsed(table: Table, rows: readonly Row[]): number {
   const parts = rows.flatMap((row) => Object.values(row).map(serialParts));
   return parts.reduce((most, part) => (part?.tableIndex === table.position ? Math.max(most, part.count) : most), 0);
 }

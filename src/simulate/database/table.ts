@@ -29,7 +29,8 @@ export interface Index {
   readonly name: string;
   readonly columns: readonly string[];
   readonly unique: boolean;
-  /** Present for a partial index. */
+  /** Both are present for a partial index. */
+  readonly where?: Expr;
   readonly holds?: (row: Row) => boolean;
 }
 
@@ -187,7 +188,7 @@ export class Table {
   #index({ kind, columns, where }: Key, at: number): Index {
     const condition = where && this.#condition(where);
     const holds = condition && ((row: Row): boolean => isTrue(condition(row)));
-    return { table: this, name: `${this.name}#${at}`, columns, unique: kind !== "index", holds };
+    return { table: this, name: `${this.name}#${at}`, columns, unique: kind !== "index", where, holds };
   }
 
   #condition(condition: Expr): (row: Row) => Value {

@@ -1,5 +1,5 @@
-import type { ValueKind } from "../../model/entity.js";
 import { type Dialect, type Expr, UNIT_MILLISECONDS, type Value } from "../../model/sql.js";
+import { kindOfType } from "../../sql/types.js";
 import type { Environment } from "../database/types.js";
 import { conversionTo } from "./conversion.js";
 import { PURE_FUNCTIONS } from "./functions.js";
@@ -21,21 +21,9 @@ export interface Language<Context> {
   onDivisionByZero?(): void;
 }
 
-const CAST_KINDS: readonly (readonly [RegExp, ValueKind])[] = [
-  [/^((big|small|tiny|medium)?int(eger|\d)?|(un)?signed)\b/i, "integer"],
-  [/^(numeric|dec|real|float|double|money)/i, "decimal"],
-  [/^(text|varchar|char)/i, "text"],
-  [/^bool/i, "boolean"],
-  [/^(timestamp|date)/i, "time"],
-];
-
 const divideWhole = arithmetic((left, right) =>
   Number.isInteger(left) && Number.isInteger(right) ? Math.trunc(left / right) : left / right,
 );
-
-function kindOfCast(type: string): ValueKind {
-  return CAST_KINDS.find(([pattern]) => pattern.test(type))?.[1] ?? "unknown";
-}
 
 function isDecimal<Context>(expr: Expr, language: Language<Context>): boolean {
   const any = (parts: readonly Expr[]): boolean => parts.some((part) => isDecimal(part, language));
@@ -45,7 +33,7 @@ function isDecimal<Context>(expr: Expr, language: Language<Context>): boolean {
     case "literal":
       return typeof expr.value === "number" && !Number.isInteger(expr.value);
     case "cast":
-      return kindOfCast(expr.type) === "decimal";
+      return kindOfType(expr.type) === "decimal";
     case "unary":
       return any([expr.operand]);
     case "binary":
@@ -161,7 +149,7 @@ export function compile<Context extends Environment>(expr: Expr, language: Langu
     case "call":
       return compileCall(expr, language);
     case "cast":
-      return applying(expr.operand, conversionTo(kindOfCast(expr.type), expr.type));
+      return applying(expr.operand, conversionTo(kindOfType(expr.type), expr.type));
     case "interval":
       return applying(expr.amount, (amount) => OPERATORS["*"](amount, UNIT_MILLISECONDS[expr.unit]));
     default:

@@ -5,7 +5,13 @@ import { booleanOf, numberOf, roundTo } from "./values.js";
 
 export type Conversion = (value: Value) => Value;
 
-const SCALE = /\(\s*\d+\s*(?:,\s*(\d+)\s*)?\)/;
+const SCALE = /^(?:numeric|dec\w*)\s*\(\s*\d+\s*(?:,\s*(\d\d?)\s*)?\)/i;
+
+/** The places that `numeric(10, 2)` keeps; undefined for a type that does not round. */
+export function scaleOf(type: string): number | undefined {
+  const match = SCALE.exec(type);
+  return match ? Number(match[1] ?? 0) : undefined;
+}
 
 function numeric(change: (number: number) => Value): Conversion {
   return (value) => {
@@ -20,8 +26,8 @@ export function conversionTo(kind: ValueKind, type: string): Conversion {
     case "integer":
       return numeric((number) => (Number.isInteger(number) ? number : roundTo(number, 0)));
     case "decimal": {
-      const scale = /^(numeric|dec)/i.test(type) ? SCALE.exec(type) : null;
-      return numeric((number) => (scale ? roundTo(number, Number(scale[1] ?? 0)) : number));
+      const scale = scaleOf(type);
+      return numeric((number) => (scale === undefined ? number : roundTo(number, scale)));
     }
     case "time":
       return numeric((number) => number);

@@ -97,7 +97,8 @@ export class LockingScan {
       const alone = exact || (unique && run.once(() => !isMarkedDeleted(run, current)));
       const { goesOn, found, exists } = this.#read(current, alone ? 0 : this.#gap, unique);
       if (!goesOn) return false;
-      if ((unique && found) || (exists && this.#isAtEdge(current, edgeOf(range.prefix, range.high)))) return true;
+      const last = (unique || this.#gap !== 0) && exists && this.#isAtEdge(current, edgeOf(range.prefix, range.high));
+      if (last || (unique && found)) return true;
       record = run.once(() => tree.after(contentsOf(run), current));
     }
     return this.#lockBeyond(record, range, 1);
@@ -120,11 +121,14 @@ export class LockingScan {
     return record === tree.end || this.#lockBeyond(record, range, -1);
   }
 
-  /** Only a search for equal values, or up the primary key, knows where to stop without locking the next record. */
+  /**
+   * A search for equal values knows where to stop, and so does one that locks gaps up the primary key. Any other
+   * locks the next row before it finds that row to be out of range.
+   */
   #lockBeyond(first: IndexRecord, range: Range, direction: 1 | -1): boolean {
     const { run } = this;
     const tree = this.#tree;
-    const knowsEnd = direction === 1 && (tree.clustered || !(range.low || range.high));
+    const knowsEnd = direction === 1 && ((tree.clustered && this.#gap !== 0) || !(range.low || range.high));
     let record = first;
     while (!knowsEnd && record !== tree.end) {
       const current = record;

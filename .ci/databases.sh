@@ -1,0 +1,72 @@
+# Source this file from bash. It starts a PostgreSQL and a MySQL 8 for the live tests, on loopback and in a temporary
+# folder, exports their addresses, and stops them when the shell exits. It installs whichever is missing.
+# MYSQL_HOME_DIR names a MySQL installation to use (default: /opt/mysql).
+
+databases_dir=$(mktemp -d)
+databases_pids=()
+
+databases_stop() {
+  # SIGQUIT is PostgreSQL's immediate shutdown, which also ends its children. MySQL has none.
+  [ -z "${databases_pids[0]:-}" ] || kill -QUIT "${databases_pids[0]}" 2>/dev/null || true
+  [ -z "${databases_pids[1]:-}" ] || kill -KILL "${databases_pids[1]}" 2>/dev/null || true
+  [ "${#databases_pids[@]}" = 0 ] || wait "${databases_pids[@]}" 2>/dev/null || true
+  rm -rf "$databases_dir"
+}
+trap databases_stop EXIT
+
+databases_free_port() {
+  node -e 'const s = net.createServer().listen(0, "127.0.0.1", () => { console.log(`${s.address().port}`); s.close(); })'
+}
+
+# Usage: databases_await LOG COMMAND...
+databases_await() {
+  for _ in $(seq 240); do
+    "${@:2}" >/dev/null 2>&1 && return
+    sleep 0.5
+  done
+  echo "A database server did not start:" >&2
+  cat "$1" >&2
+  return 1
+}
+
+databases_start_postgres() {
+  local sudo=() as_owner=() data="$databases_dir/postgres" bin port
+  [ "$(id -u)" = 0 ] || sudo=(sudo)
+  if ! compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null; then
+    "${sudo[@]}" apt-get update -qq
+    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq postgresql
+  fi
+  bin=$(printf '%s\n' /usr/lib/postgresql/*/bin | sort -V | tail -n 1)
+  mkdir "$data"
+  # PostgreSQL refuses to run as root.
+  if [ "$(id -u)" = 0 ]; then
+    chmod 711 "$databases_dir"
+    chown postgres "$data"
+    as_owner=(setpriv --reuid postgres --regid postgres --clear-groups)
+  fi
+  port=$(databases_free_port)
+  (cd / && "${as_owner[@]}" "$bin/initdb" -D "$data" -U postgres -A trust -E UTF8 --no-locale --no-sync >/dev/null)
+  (cd / && exec "${as_owner[@]}" "$bin/postgres" -D "$data" -h 127.0.0.1 -p "$port" -k "" -F) >"$data.log" 2>&1 &
+  databases_pids[0]=$!
+  databases_await "$data.log" "$bin/pg_isready" -h 127.0.0.1 -p "$port"
+  export LOGIC_AUDIT_TEST_POSTGRES="postgres://postgres@127.0.0.1:$port/postgres"
+}
+
+databases_start_mysql() {
+  local home="${MYSQL_HOME_DIR:-/opt/mysql}" data="$databases_dir/mysql" port
+  if [ ! -x "$home/bin/mysqld" ]; then
+    home="$databases_dir/mysql-server"
+    micromamba create -q -y -p "$home" -c conda-forge 'mysql-server=8'
+  fi
+  local server=("$home/bin/mysqld" --no-defaults --user="$(id -un)" --datadir="$data" --innodb-redo-log-capacity=16M)
+  port=$(databases_free_port)
+  "${server[@]}" --initialize-insecure >"$data.log" 2>&1 || { cat "$data.log" >&2; return 1; }
+  "${server[@]}" --bind-address=127.0.0.1 --port="$port" --socket="$data.sock" --mysqlx=OFF --skip-log-bin \
+    --innodb-flush-log-at-trx-commit=0 >"$data.log" 2>&1 &
+  databases_pids[1]=$!
+  databases_await "$data.log" grep -q "ready for connections" "$data.log"
+  export LOGIC_AUDIT_TEST_MYSQL="mysql://root@127.0.0.1:$port/"
+}
+
+databases_start_postgres
+databases_start_mysql

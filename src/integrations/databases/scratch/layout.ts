@@ -1,0 +1,75 @@
+import type { Design, Given } from "../../../model/design.js";
+import type { ValueKind } from "../../../model/entity.js";
+import type { Value } from "../../../model/sql.js";
+import { Schema } from "../../../simulate/database/schema.js";
+import type { Table } from "../../../simulate/database/table.js";
+import { conversionTo } from "../../../simulate/expression/conversion.js";
+import { isTime } from "../../../simulate/generated.js";
+import { type StorageType, VENDORS, type Vendor } from "./vendor.js";
+
+/** Something in a design that is not sent to a server. */
+export class NotReplayable extends Error {}
+
+export function typeOfValue(value: Exclude<Value, null>): StorageType {
+  if (typeof value !== "number") return typeof value === "string" ? "text" : "boolean";
+  if (Number.isInteger(value)) return "integer";
+  return isTime(value) ? "time" : "decimal";
+}
+
+/** The value as a column of that type holds it; undefined when it does not fit. */
+export function storedAs(type: StorageType, value: Value): Value | undefined {
+  if (value === null) return null;
+  if (type === "text") return String(value);
+  const converted = conversionTo(type === "integer" ? "decimal" : type, "")(value);
+  return typeof converted === (type === "boolean" ? "boolean" : "number") ? converted : undefined;
+}
+
+function typeFor(kind: ValueKind, values: readonly Value[]): StorageType {
+  const seen = new Set(values.filter((value) => value !== null).map(typeOfValue));
+  const widest = (["text", "time"] as const).find((type) => seen.has(type) && kind !== "text");
+  if (widest) return widest;
+  if (kind !== "uuid" && kind !== "unknown") return kind;
+  const found = (["decimal", "integer", "boolean"] as const).find((type) => seen.has(type));
+  return found ?? (kind === "uuid" ? "text" : "integer");
+}
+
+/**
+ * How some of a design's tables are laid out in a scratch schema. No type is taken from the design's own words: each
+ * column gets one of a few, by its kind and by the values that it is expected to hold.
+ */
+export class Layout {
+  readonly vendor: Vendor;
+  readonly schema: Schema;
+  /** With the tables that they refer to. */
+  readonly tables: ReadonlyMap<string, Table>;
+
+  constructor(
+    design: Pick<Design, "database" | "entities">,
+    readonly schemaName: string,
+    private readonly samples: Given["tables"],
+  ) {
+    this.vendor = VENDORS[design.database];
+    this.schema = new Schema(design);
+    const tables = new Set(Object.keys(samples).map((name) => this.schema.table(name)));
+    for (const table of tables) for (const { parent } of this.schema.keysFrom(table)) tables.add(parent);
+    this.tables = new Map(Array.from(tables, (table) => [table.name, table]));
+  }
+
+  /** Always with its schema, so that it can mean no other table. */
+  qualified(table: string): string {
+    return `${this.vendor.quote(this.schemaName)}.${this.vendor.quote(table)}`;
+  }
+
+  /** A foreign key has the type of what it refers to. */
+  typeOf(table: Table, column: string, passed: readonly Table[] = []): StorageType {
+    const key = this.schema.keysFrom(table).find(({ columns }) => columns.includes(column));
+    const parentColumn = key?.parentColumns[key.columns.indexOf(column)];
+    if (key && parentColumn !== undefined && !passed.includes(table)) {
+      return this.typeOf(key.parent, parentColumn, [...passed, table]);
+    }
+    const { kind = "unknown", serial } = table.columns.get(column) ?? {};
+    const rows = Object.hasOwn(this.samples, table.name) ? (this.samples[table.name] ?? []) : [];
+    const values = rows.map((row) => row[column] ?? null);
+    return serial ? "integer" : typeFor(kind, values);
+  }
+}

@@ -1,0 +1,238 @@
+/** Rebuilds a parsed statement from parts that are known to be harmless, with every value as a slot to be filled. */
+import {
+  type Assignment,
+  type ColumnExpr,
+  type Expr,
+  type Insert,
+  type SelectItem,
+  type Statement,
+  UNIT_MILLISECONDS,
+  type Value,
+} from "../../../model/sql.js";
+import type { Table } from "../../../simulate/database/table.js";
+import type { Environment } from "../../../simulate/database/types.js";
+import { compileExpression } from "../../../simulate/expression/index.js";
+import { freshToken } from "../../../simulate/generated.js";
+import { binary, literal, UUID } from "../../../sql/build.js";
+import { functionNamed } from "../../../sql/functions.js";
+import { columnOwners } from "../../../sql/scope.js";
+import { kindOfType } from "../../../sql/types.js";
+import { mapExpr, mapStatement, outputName, statementsIn } from "../../../sql/walk.js";
+import { type Layout, NotReplayable, storedAs, typeOfValue } from "./layout.js";
+import type { StorageType } from "./vendor.js";
+
+export interface Slot {
+  readonly value: Value;
+  /** Undefined for NULL, and for a whole number that must stand in the text, such as a position in ORDER BY. */
+  readonly type: StorageType | undefined;
+}
+
+/** Starts a name that is printed with the scratch schema. No server takes this character in a name. */
+export const TABLE_MARK = "\0";
+
+const COMPARISONS = new Set(["=", "<>", "<", "<=", ">", ">=", "is distinct from", "is not distinct from"]);
+
+function call(name: string, ...args: Expr[]): Expr {
+  return { kind: "call", name, args };
+}
+
+/** Defaults are filled in here, so that the tables need none. */
+function withDefaults(insert: Insert, table: Table): Insert {
+  const none = insert.values[0]?.length === 0 ? [] : table.columnNames.slice(0, insert.values[0]?.length);
+  const listed = insert.columns.length > 0 ? insert.columns : none;
+  const added = table.entity.columns.filter(
+    (column) => column.default && !column.serial && !listed.includes(column.name),
+  );
+  const defaults = added.flatMap((column) => column.default ?? []);
+  const values = insert.values.map((row) => [
+    ...row.map((expr, at) => (expr.kind === "default" ? (table.columns.get(listed[at] ?? "")?.default ?? expr) : expr)),
+    ...defaults,
+  ]);
+  const items = defaults.map((expr): SelectItem => ({ kind: "value", expr }));
+  const query = insert.query && { ...insert.query, items: [...insert.query.items, ...items] };
+  return { ...insert, columns: [...listed, ...added.map(({ name }) => name)], values, query };
+}
+
+/** Servers name a selected value differently, and rewriting it would rename it. */
+function named(item: SelectItem): SelectItem {
+  if (item.kind === "all" || item.alias !== undefined || outputName(item.expr) === "?column?") return item;
+  return { ...item, alias: outputName(item.expr) };
+}
+
+export class Rewriter {
+  /** A variable of the result is named by its position here. */
+  readonly slots: Slot[] = [];
+  #ownerOf: (column: ColumnExpr) => string | undefined = () => undefined;
+  #commonNames: readonly string[] = [];
+
+  constructor(
+    private readonly layout: Layout,
+    private readonly environment: Environment,
+  ) {}
+
+  statement<Kind extends Statement>(original: Kind): Kind {
+    const statement = mapStatement(
+      original,
+      (expr) => expr,
+      (part) => this.#complete(part),
+    );
+    const owners = columnOwners(statement, (name) => this.layout.tables.get(name)?.columnNames);
+    this.#ownerOf = (column) => owners.get(column);
+    this.#commonNames = statementsIn(statement).flatMap((part) => part.with.map(({ name }) => name));
+    return mapStatement(
+      statement,
+      (expr) => this.#node(expr),
+      (part) => this.#clauses(part),
+    );
+  }
+
+  /** An expression over the columns of one table. */
+  condition(expr: Expr, table: Table): Expr {
+    this.#ownerOf = () => table.name;
+    return mapExpr(expr, (node) => {
+      if ("query" in node) throw new NotReplayable(`a constraint of ${table.name} holds a subquery`);
+      return this.#node(node);
+    });
+  }
+
+  #complete(statement: Statement): Statement {
+    if (statement.kind === "select") return { ...statement, items: statement.items.map(named) };
+    const table = this.#table(statement.table);
+    const returning = statement.returning.map(named);
+    if (statement.kind === "insert") return { ...withDefaults(statement, table), returning };
+    if (statement.kind === "delete") return { ...statement, returning };
+    const set = statement.set.map(({ column, value }) => ({
+      column,
+      value: value.kind === "default" ? (table.columns.get(column)?.default ?? value) : value,
+    }));
+    return { ...statement, set, returning };
+  }
+
+  #table(name: string): Table {
+    const table = this.layout.tables.get(name);
+    if (!table || table.columnNames.length === 0) throw new NotReplayable(`the columns of ${name} are not known`);
+    return table;
+  }
+
+  #slot(value: Value, type = value === null ? undefined : typeOfValue(value)): Expr {
+    return this.#add({ value, type: value === null ? undefined : type });
+  }
+
+  #add(slot: Slot): Expr {
+    return { kind: "variable", name: String(this.slots.push(slot) - 1) };
+  }
+
+  #valueOf(expr: Expr): Value | undefined {
+    return expr.kind === "variable" ? this.slots[Number(expr.name)]?.value : undefined;
+  }
+
+  #inText(expr: Expr): Expr {
+    const value = this.#valueOf(expr);
+    return Number.isSafeInteger(value) ? this.#add({ value: Number(value), type: undefined }) : expr;
+  }
+
+  /** A value takes the type of the column that it meets, as an untyped literal would. */
+  #fitted(expr: Expr, type: StorageType | undefined): Expr {
+    const value = this.#valueOf(expr);
+    const stored = value === undefined || !type ? undefined : storedAs(type, value);
+    if (stored === undefined) return expr;
+    return this.#slot(stored, type === "integer" ? undefined : type);
+  }
+
+  #typeOf(expr: Expr): StorageType | undefined {
+    const table = expr.kind === "column" ? this.layout.tables.get(this.#ownerOf(expr) ?? "") : undefined;
+    return table && expr.kind === "column" ? this.layout.typeOf(table, expr.name) : undefined;
+  }
+
+  #cast(operand: Expr, type: StorageType): Expr {
+    return { kind: "cast", operand, type: this.layout.vendor.castTypes[type] };
+  }
+
+  #call(expr: Extract<Expr, { kind: "call" }>): Expr {
+    if (functionNamed(expr.name)?.name !== expr.name) throw new NotReplayable(`${expr.name}() is not a known function`);
+    if (expr.name === "now") return this.#slot(this.environment.now(), "time");
+    if (expr.name === "uuid") return call("concat", this.#slot(freshToken("")), UUID);
+    if (expr.name === "hashtext") return call("hashtext", call("concat", ...expr.args));
+    if (!expr.name.includes("advisory")) return expr;
+    // Advisory locks belong to no schema, so these get a range of their own.
+    const parts = expr.args.flatMap((arg) => [arg, this.#slot(",")]);
+    const range = call("hashtext", this.#slot(this.layout.schemaName));
+    return call(expr.name, range, call("hashtext", call("concat", ...parts)));
+  }
+
+  /** Its children have been rewritten. */
+  #node(expr: Expr): Expr {
+    switch (expr.kind) {
+      case "literal":
+        return this.#slot(expr.value);
+      case "variable":
+        return this.#slot(this.environment.variable(expr.name));
+      case "call":
+        return this.#call(expr);
+      case "interval":
+        return binary(expr.amount, "*", this.#cast(this.#slot(UNIT_MILLISECONDS[expr.unit]), "integer"));
+      case "cast": {
+        const value = this.#valueOf(expr.operand);
+        if (value !== undefined)
+          return this.#slot(compileExpression({ ...expr, operand: literal(value) })(this.environment));
+        const kind = kindOfType(expr.type);
+        return kind === "uuid" || kind === "unknown" ? expr.operand : this.#cast(expr.operand, kind);
+      }
+      case "binary": {
+        if (!COMPARISONS.has(expr.op)) return expr;
+        const { left, right } = expr;
+        return binary(this.#fitted(left, this.#typeOf(right)), expr.op, this.#fitted(right, this.#typeOf(left)));
+      }
+      case "in":
+        return { ...expr, list: expr.list.map((item) => this.#fitted(item, this.#typeOf(expr.operand))) };
+      case "between": {
+        const type = this.#typeOf(expr.operand);
+        return { ...expr, low: this.#fitted(expr.low, type), high: this.#fitted(expr.high, type) };
+      }
+      default:
+        return expr;
+    }
+  }
+
+  /** A WITH name is changed, so that outside its scope it cannot mean a table of the server's. */
+  #commonName(name: string): string {
+    if (this.layout.tables.has(name)) throw new NotReplayable(`WITH ${name} has the name of a table`);
+    return `with ${this.#commonNames.indexOf(name)}`;
+  }
+
+  #clauses(statement: Statement): Statement {
+    const common = statement.with.map((table) => ({ ...table, name: this.#commonName(table.name) }));
+    if (statement.kind === "insert") return { ...this.#written(statement), with: common };
+    const from = statement.from.map((source) => {
+      if (typeof source.from !== "string") return source;
+      if (!this.#commonNames.includes(source.from))
+        return { ...source, from: TABLE_MARK + this.#table(source.from).name };
+      return { ...source, from: this.#commonName(source.from), alias: source.alias ?? source.from };
+    });
+    const orderBy = statement.orderBy.map((ordering) => ({ ...ordering, expr: this.#inText(ordering.expr) }));
+    const shared = { with: common, from, orderBy, limit: statement.limit && this.#inText(statement.limit) };
+    if (statement.kind !== "select") return { ...this.#written(statement), ...shared };
+    const groupBy = statement.groupBy.map((expr) => this.#inText(expr));
+    return { ...statement, ...shared, groupBy, offset: statement.offset && this.#inText(statement.offset) };
+  }
+
+  #written<Write extends Exclude<Statement, { kind: "select" }>>(statement: Write): Write {
+    const table = this.#table(statement.table);
+    const fit = (expr: Expr, column = ""): Expr => this.#fitted(expr, this.layout.typeOf(table, column));
+    const fitAll = (set: readonly Assignment[]): Assignment[] =>
+      set.map((a) => ({ ...a, value: fit(a.value, a.column) }));
+    const marked = { ...statement, table: TABLE_MARK + table.name };
+    if (statement.kind === "update") return { ...marked, set: fitAll(statement.set) };
+    if (statement.kind !== "insert") return marked;
+    const { columns, query, onConflict } = statement;
+    const items = query?.items.map((item, at) =>
+      item.kind === "all" ? item : { ...item, expr: fit(item.expr, columns[at]) },
+    );
+    return {
+      ...marked,
+      values: statement.values.map((row) => row.map((expr, at) => fit(expr, columns[at]))),
+      query: query && { ...query, items },
+      onConflict: onConflict?.set ? { ...onConflict, set: fitAll(onConflict.set) } : onConflict,
+    };
+  }
+}

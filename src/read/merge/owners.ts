@@ -113,7 +113,8 @@ export class Owners {
     const announced = [mine, theirs].filter((hint) => ANNOUNCES_MACHINE.test(hint)).length;
     // Two drawings that each have a start, and differ in their states, need only one such heading.
     const areWhole = "transitions" in claim && Boolean(claim.initial?.length && first?.fact.initial?.length);
-    if (!areWhole && [...states].every((state) => known.has(state))) return false;
+    const isPart = !("transitions" in claim) || (!areWhole && states.size < known.size);
+    if (isPart && [...states].every((state) => known.has(state))) return false;
     return announced === 2 || (announced === 1 && areWhole && states.size !== known.size);
   }
 

@@ -10,6 +10,7 @@ import { leftovers } from "./leftovers.js";
 import { modelTypes } from "./model-types.js";
 import type { Notation } from "./notation.js";
 import { prismaSchemas } from "./prisma/index.js";
+import { relationLines } from "./relation-lines.js";
 import { sqlSchemas } from "./sql-schema.js";
 import { stateDiagrams } from "./state-diagram/index.js";
 import { stateLists } from "./state-list.js";
@@ -30,6 +31,7 @@ export const NOTATIONS: readonly Notation[] = [
   entityDiagrams,
   fieldListings,
   modelTypes,
+  relationLines,
   stateDiagrams,
   stateLists,
   transitionMatrices,

@@ -3,7 +3,7 @@ import { type Block, captionOf, type Fence } from "../markdown/document.js";
 import { rowText } from "./columns.js";
 import { diagramOf, isPlain } from "./diagram.js";
 import type { Known, Notation } from "./notation.js";
-import { SCHEMA_WORD } from "./schema/subject.js";
+import { SCHEMA_WORD } from "./schema/stored.js";
 import { SQL_TAG } from "./sql-schema.js";
 import { announcement, isInReleaseNotes } from "./states/context.js";
 
@@ -12,7 +12,7 @@ type Cause = Omit<Unread, "span">;
 const DML = /^\s*(?:select\s[\s\S]{0,2000}?\bfrom\b|insert\s+into|update\s+\S+\s+set|delete\s+from)/im;
 const ORM_CODE =
   /@Entity\b|\(models\.Model\)|__tablename__|\bcreate_table\b|new (?:mongoose\.)?Schema\(|gorm:"|sequelize\.define|Schema::create/;
-const ARROWS = /-+>|[→↓▼▶►]/;
+const ARROWS = /-+>|--\+|[→↓▼▶►┐]/;
 
 const isUnderSchema = ({ headings }: Block): boolean => headings.slice(0, 2).some(({ text }) => SCHEMA_WORD.test(text));
 
@@ -70,9 +70,14 @@ function causeOf(block: Block, known: Known): Cause | undefined {
 /** Lists what looks like design and no notation has read. */
 export const leftovers: Notation = (document, known) => {
   const blocks = document.blocks.filter((block) => !document.isRead(block) && !isInReleaseNotes(block));
+  // A picture or a query does not make a README a design. It is still listed, and holds up no check.
+  const isDesign = known.drafts.some(
+    (draft) => draft.entities?.length || draft.lifecycles?.length || draft.operations?.length,
+  );
   const unread = blocks.flatMap((block): Unread | [] => {
     const cause = causeOf(block, known);
-    return cause ? { span: block.span, ...cause } : [];
+    const isSign = block.kind === "fence" && cause?.about === "lifecycle";
+    return cause ? { span: block.span, ...cause, ...(!isDesign && !isSign && { about: "other" }) } : [];
   });
   const tooDeep = document.tooDeep.map(
     (span): Unread => ({ span, about: "other", reason: "this line is nested too deeply to read" }),

@@ -12,12 +12,14 @@ export class Known {
   readonly drafts: Draft[] = [];
   readonly entities = new NameIndex<string>(nameKey);
   private readonly states = new Set<string>();
+  private readonly defined = new Set<string>();
   private readonly drawn = new Set<string>();
 
   add(draft: Draft): void {
     this.drafts.push(draft);
-    for (const { name, columns = [] } of draft.entities ?? []) {
+    for (const { name, columns = [], keys = [], sketched } of draft.entities ?? []) {
       this.entities.add(name, name);
+      if (!sketched && keys.length > 0) this.defined.add(nameKey(name));
       for (const column of columns) if (STATE_HOLDER.test(column.name)) this.addStates(column.allowed ?? []);
     }
     for (const { name, values } of draft.enums ?? []) if (STATE_HOLDER.test(name)) this.addStates(values);
@@ -27,6 +29,11 @@ export class Known {
       this.addStates(names);
       for (const name of names) this.drawn.add(spellingKey(name));
     }
+  }
+
+  /** Whether a schema gives the entity in full, so that looser notations have nothing to add. */
+  isDefined(entity: string): boolean {
+    return this.defined.has(nameKey(entity));
   }
 
   /** Named by a lifecycle, a list of states or a status column. */

@@ -15,7 +15,7 @@ const PHRASES: readonly (readonly ["initial" | "terminal", RegExp])[] = [
     /@(\d+)\s*(?:stat(?:es?|us(?:es)?) )?(?:(?:is|are) (?:both |all |the |an? |only |considered |\w+ly )*|\()(?:terminal|final|end stat|sinks?\b|absorbing)/gi,
   ],
   ["terminal", /(?:终态|終態|最终状态|최종 상태|estados? finale?s?|endzust[aä]nde?)[\s:：(（是为]*@(\d+)/gi],
-  ["terminal", /@(\d+)\s*(?:[是为均都]+|[(（])(?:终态|終態|最终状态)/g],
+  ["terminal", /@(\d+)\s*(?:[是为均都]+|[(（은는])\s*(?:终态|終態|最终状态|(?:종결|최종|종료) 상태)/g],
   [
     "initial",
     /(?:\b(?:initial|starting|default) stat(?:e|us)(?: is)?|^initial|初始状态|초기 상태|estado inicial)[\s:：(是为]*@(\d+)/gi,

@@ -48,7 +48,9 @@ function recordMoves(code: Passage, known: Known): Move[] {
       ?.value.replace(/["']/g, "");
     const from = source && endOfCode(source.value, known);
     return pairs.flatMap(({ key, value, span }): Move | [] => {
-      const to = TO_KEY.test(key) ? endOfCode(value, known) : undefined;
+      // A record that names no next state only lists its own.
+      const listed = { kind: "states", names: [] } as const;
+      const to = TO_KEY.test(key) ? (endOfCode(value, known) ?? listed) : undefined;
       return from && to ? { from, to, label: { effects: [], ...(event && { event }) }, span } : [];
     });
   });

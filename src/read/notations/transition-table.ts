@@ -51,6 +51,7 @@ function endColumns(columns: Columns<Role>): readonly [Role, Role] | undefined {
   if (columns.has("to") && (columns.has("from") || columns.has("state"))) {
     return [columns.has("from") ? "from" : "state", "to"];
   }
+  if (columns.has("to") && !columns.has("arrow") && !columns.has("transition")) return ["from", "to"];
   if (!columns.has("state")) return undefined;
   return columns.has("enteredFrom") ? ["enteredFrom", "state"] : columns.has("from") ? ["from", "state"] : undefined;
 }
@@ -65,7 +66,12 @@ function targetOf(text: string, from: End | undefined, known: Known): End | unde
 /** Each row's moves; undefined for a row that gives none. */
 function movesByRow(table: Table, columns: Columns<Role>, known: Known): (Move[] | undefined)[] {
   const ends = endColumns(columns);
-  let above: End | undefined;
+  // A table with no column for the source stands under the heading of its state.
+  const heading =
+    table.headings[0]?.text.split(/[^\p{L}\p{N}_]+/u).filter((word) => word && known.hasState(word)) ?? [];
+  const hasSource = ends !== undefined && columns.has(ends[0]);
+  if (ends && !hasSource && heading.length !== 1) return table.rows.map(() => undefined);
+  let above: End | undefined = hasSource ? undefined : { kind: "states", names: heading };
   return table.rows.map((row) => {
     const place = { label: labelOf(row, columns), span: row.span };
     if (!ends) {

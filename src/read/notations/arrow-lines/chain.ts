@@ -47,7 +47,7 @@ const unwrapped = (text: string): string =>
 function splitRemark(text: string, known: Known): [string, string] {
   const quoted = /^\s*`[^`]+`(?:(?:[\s,/|]|or\b|and\b)+`[^`]+`)*/.exec(text)?.[0].length;
   const mark =
-    /(?<=\S)\s*(?:[:：(（[;#←]|\/\/|\s[-–—]\s|\s{2,}|\s(?:when|if|on|after|via|by|once|is|are)\s|[.。](?:\s|$))/.exec(
+    /(?<=\S)\s*(?:(?<!^\s*\d+)[:：]|[(（[;#←]|\/\/|\s[-–—]\s|(?<![|/,])\s{2,}(?![\s|/])|\s(?:when|if|on|after|via|by|once|is|are)\s|[.。](?:\s|$))/.exec(
       text,
     );
   const cut = quoted ?? mark?.index ?? text.length;
@@ -90,7 +90,8 @@ export function chainOf(line: Passage, known: Known): Chain | undefined {
     const start = from + written.length - written.trimStart().length;
     const label = unwrapped(arrow?.groups?.label ?? arrow?.groups?.piped ?? "");
     const isBlank = !/[\p{L}\p{N}*]/u.test(written);
-    const end = isBlank ? undefined : endOf(written.trim(), known);
+    const isBefore = index === 0 && /^\s*\[(?:no|new|not) [^\]]*\]\s*$/i.test(written);
+    const end = isBlank ? undefined : endOf(isBefore ? "" : written.trim(), known);
     const stop = { end, text: isBlank ? "" : written.trim(), line, start, finish: start + written.trim().length };
     return { ...stop, label, bothWays: Boolean(arrow?.groups?.both) };
   });

@@ -1,40 +1,61 @@
 import { groupBy } from "../../../model/collections.js";
 import type { Draft } from "../../draft.js";
-import { type Block, type Document, type Fence, type Paragraph, textOf } from "../../markdown/document.js";
-import { isPlain } from "../diagram.js";
+import { type Block, captionOf, type Fence, type List, type Passage, textOf } from "../../markdown/document.js";
+import { diagramOf, isPlain } from "../diagram.js";
 import type { Known, Notation } from "../notation.js";
-import { areStates, hintsOf, listsForbidden } from "../states/context.js";
+import { announcement, areStates, hintsOf, listsForbidden } from "../states/context.js";
 import { lifecycleOfMoves, type Move, namesIn, statesOf } from "../states/moves.js";
 import { stateTest } from "../states/names.js";
-import { FORBIDDEN, saysTerminal } from "../states/vocabulary.js";
+import { FORBIDDEN, saysTerminal, soundsLikeState } from "../states/vocabulary.js";
 import { unreadPart } from "../unread.js";
 import { chainsOf } from "./branches.js";
 import { ARROW, type Chain, movesOf } from "./chain.js";
 
-const hasArrow = (block: Fence | Paragraph): boolean => block.body.text.search(ARROW) >= 0;
+const WORDED_ARROW =
+  /\s(?:(?:can|may) (?:only )?)?(?:transitions?|moves?|go(?:es)?|changes?) to:?\s|(?<=^(?:from )?`[^`]+`) to (?=`)/gi;
 
-/** The blocks that are read together: a fence, a paragraph, or the items of a list. */
-function groupsOf(document: Document): { block: Block; parts: (Fence | Paragraph)[] }[] {
-  return document.blocks.flatMap((block) => {
-    if (block.kind === "table" || document.isRead(block)) return [];
-    if (block.kind === "fence" && !isPlain(block)) return [];
-    if (block.kind === "paragraph" && block.item?.blocks[0] === block) return [];
-    const parts = (block.kind === "list" ? block.items.flatMap((item) => textOf(item) ?? []) : [block]).filter(
-      hasArrow,
-    );
-    return parts.length > 0 ? [{ block, parts }] : [];
-  });
+const hasArrow = ({ text }: Passage): boolean => text.search(ARROW) >= 0;
+
+/** An unknown tag hides nothing when most of the lines are arrows. */
+function isOfArrows(fence: Fence): boolean {
+  const lines = fence.body.lines().filter(({ text }) => text.trim());
+  const arrows = lines.filter((line) => hasArrow(line) && !/[{};=]|\w\(/.test(line.text));
+  return isPlain(fence) ? !diagramOf(fence) : arrows.length > lines.length * 0.6 && !diagramOf(fence);
 }
 
-function chainsIn(part: Fence | Paragraph, known: Known): Chain[] {
+function textsOfList(list: List): Passage[] {
+  const texts = list.items.flatMap((item) => textOf(item)?.body ?? []);
+  if (announcement(list) !== "lifecycle") return texts;
+  return texts.map((text) => text.rewritten(text.text.replace(WORDED_ARROW, (words) => " →".padEnd(words.length))));
+}
+
+/** The lines that are read together: those of a fence, a paragraph, or the items of a list. */
+function linesOf(block: Block): Passage[] {
+  if (block.kind === "table" || (block.kind === "fence" && !isOfArrows(block))) return [];
+  if (block.kind === "paragraph" && block.item?.blocks[0] === block) return [];
+  const texts = (block.kind === "list" ? textsOfList(block) : [block.body]).filter(hasArrow);
+  // Items that start with an arrow lead on from the item or label above them.
+  const head = block.kind === "list" && texts[0]?.text.search(ARROW) === 0 ? captionOf(block)?.body : undefined;
   // "a → b, c → d" is two chains.
   const isJoined = (text: string): boolean => /(?:→|->)[^,;，；]+[,;，；][^,;，；]+(?:→|->)/.test(text.slice(0, 2000));
-  const lines = part.body
-    .lines()
+  return texts
+    .flatMap((text) => [...(head ? [head] : []), ...text.lines()])
     .flatMap((line) =>
       isJoined(line.text) ? line.split(/[,;，；](?![^(（]{0,200}[)）])(?=[^,;，；]{1,80}(?:→|->))/g) : [line],
     );
-  return chainsOf(lines, known);
+}
+
+/** "Order: a → b → c" above "Refund: d → e → f" is two lifecycles. */
+function byOwner(chains: readonly Chain[]): Chain[][] {
+  const groups: Chain[][] = [];
+  for (const chain of chains) {
+    const owner = /^\W*(\p{L}+(?: stat(?:e|us))?)\s*[:：]/iu.exec(chain.lead)?.[1];
+    if (groups.length === 0 || (owner && !soundsLikeState(owner) && !FORBIDDEN.test(owner))) groups.push([]);
+    groups.at(-1)?.push(chain);
+  }
+  const statesIn = (group: readonly Chain[]): number =>
+    group.flatMap(({ stops }) => stops.flatMap(({ end }) => namesIn(end))).length;
+  return groups.every((group) => statesIn(group) > 2) ? groups : [[...chains]];
 }
 
 function draftOf(block: Block, chains: readonly Chain[], known: Known): Draft | undefined {
@@ -70,14 +91,12 @@ function draftOf(block: Block, chains: readonly Chain[], known: Known): Draft | 
 
 /** `pending -> paid -> shipped`, in a plain fence, a list or a paragraph, where the context shows states. */
 export const arrowLines: Notation = (document, known) => {
-  const found = groupsOf(document).flatMap(({ block, parts }) => {
-    const draft = draftOf(
-      block,
-      parts.flatMap((part) => chainsIn(part, known)),
-      known,
-    );
-    return draft ? [{ block, draft, transitions: draft.lifecycles?.[0]?.transitions ?? [] }] : [];
-  });
+  const found = document.blocks.flatMap((block) =>
+    byOwner(document.isRead(block) ? [] : chainsOf(linesOf(block), known)).flatMap((chains) => {
+      const draft = draftOf(block, chains, known);
+      return draft ? [{ block, draft, transitions: draft.lifecycles?.[0]?.transitions ?? [] }] : [];
+    }),
+  );
   return [...groupBy(found, ({ block }) => block.headings[0]).values()].flatMap((section) => {
     const transitions = section.flatMap((entry) => entry.transitions);
     // One arrow on its own is a mention, and no lifecycle.

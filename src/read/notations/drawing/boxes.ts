@@ -43,10 +43,12 @@ function boxAround(grid: Grid, run: Run): Shape | undefined {
   const bottom = seek(grid, start, "down", MAX_HEIGHT, isEdge)?.y;
   if (left === undefined || right === undefined || top === undefined || bottom === undefined) return undefined;
   // Hand-drawn boxes are often a column out.
-  const hasCorner = (y: number): boolean =>
-    [-1, 0, 1].some((shift) => CORNER.test(grid.charAt({ x: left + shift, y })));
+  const cornerAt = (y: number): number | undefined =>
+    [left, left - 1, left + 1].find((x) => CORNER.test(grid.charAt({ x, y })));
   const isTight = run.left - left < 12 || Math.abs(run.left - left - (right - run.right)) < 4;
-  return hasCorner(top) && hasCorner(bottom) && isTight ? { run, boxed: true, left, right, top, bottom } : undefined;
+  return cornerAt(top) !== undefined && cornerAt(bottom) !== undefined && isTight
+    ? { run, boxed: true, left: Math.min(left, cornerAt(top) ?? left), right, top, bottom }
+    : undefined;
 }
 
 export function contains(shape: Shape, { x, y }: Point): boolean {

@@ -85,6 +85,13 @@ export class Tracer {
       const isCrossing = grid.charAt(point) !== " " && grid.hasArm(moved(point, heading), OPPOSITE[heading]);
       const mayJump = grid.charAt(point) === " " && gap < (isVertical(heading) ? 0 : 3);
       if (isCrossing || mayJump) return [go(heading, { gap: gap + 1 })];
+      // A vertical line is often a column out from one row to the next.
+      const shifted =
+        isVertical(heading) && grid.charAt(point) === " " && gap === 0
+          ? [moved(point, "left"), moved(point, "right")]
+          : [];
+      const beside = shifted.find((each) => grid.hasArm(each, OPPOSITE[heading]));
+      if (beside) return [{ point: beside, heading, label, gap: 0 }];
       // A line that ends on the side of another joins it.
       const joined = gap === 0 ? DIRECTIONS.filter((each) => grid.hasArm(point, each)) : [];
       return joined.map((each) => go(each));

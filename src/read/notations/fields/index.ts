@@ -1,14 +1,15 @@
 import { groupBy } from "../../../model/collections.js";
 import type { Unread } from "../../../model/design.js";
 import type { Span } from "../../../model/source.js";
-import { type Block, type Document, textOf } from "../../markdown/document.js";
+import { type Block, type Document, type Passage, textOf } from "../../markdown/document.js";
 import { tableNameOf } from "../../names.js";
 import { rowText } from "../columns.js";
 import { isPlain } from "../diagram.js";
 import type { Notation } from "../notation.js";
 import { type Field, fieldOfLine, isForeign, isPrimary } from "../schema/field.js";
 import { entitiesOf, type Sketch } from "../schema/sketch.js";
-import { isInSchema, subjectOf } from "../schema/subject.js";
+import { areStored, isKeyField, SCHEMA_WORD } from "../schema/stored.js";
+import { headingSubjectOf, labelSubjectOf, subjectOf } from "../schema/subject.js";
 import { unreadPart } from "../unread.js";
 import { isKeyLine, listingsOf } from "./fence.js";
 import { fieldsOfTable } from "./table.js";
@@ -25,6 +26,13 @@ interface Candidate {
   readonly others: readonly Line[];
 }
 
+/** An item may name several fields, as in "`created_at`, `updated_at` (timestamp)". */
+function fieldsOfItem(line: Passage): Field[] {
+  const earlier = /^(?:`?\w+`?\s*[,/]\s*)*/.exec(line.text)?.[0] ?? "";
+  const last = fieldOfLine(line.slice(earlier.length));
+  return last ? [...(earlier.match(/\w+/g) ?? []).map((name) => ({ ...last, name })), last] : [];
+}
+
 function candidatesIn(block: Block): Candidate[] {
   if (block.kind === "table") {
     const rows = fieldsOfTable(block) ?? [];
@@ -33,25 +41,25 @@ function candidatesIn(block: Block): Candidate[] {
   }
   if (block.kind === "list") {
     const lines = block.items.flatMap((item) => textOf(item)?.body ?? []);
-    const fields = lines.map((line) => (isKeyLine(line) ? undefined : fieldOfLine(line)));
-    return [
-      { block, fields: fields.filter((field) => field !== undefined), others: lines.filter((_, at) => !fields[at]) },
-    ];
+    const fields = lines.map((line) => (isKeyLine(line) ? [] : fieldsOfItem(line)));
+    return [{ block, fields: fields.flat(), others: lines.filter((_, at) => fields[at]?.length === 0) }];
   }
   const isListing = block.kind === "fence" && (isPlain(block) || /^(?:sql|ya?ml)$/.test(block.language));
   return isListing ? listingsOf(block).map((listing) => ({ block, ...listing })) : [];
 }
 
 /** A list of names is one of fields when it gives types or keys, or names a key and little but identifiers. */
-function listsFields({ block, fields, others }: Candidate): boolean {
+function listsFields({ block, fields, others }: Candidate, isDataDocument: boolean): boolean {
   const strays = others.filter((line) => !isKeyLine(line));
   if (fields.length < 2 || strays.length > fields.length / 3) return false;
   const share = (test: (field: Field) => unknown): number => fields.filter(test).length / fields.length;
   // "Purpose: ...", "Indexes: ..." are remarks about an entity, whatever keys they mention.
   if (share(({ name, type }) => !type && /^\p{Lu}\p{Ll}+$/u.test(name)) > 0.5) return false;
-  const hasKey = fields.some((field) => /^_?id$/i.test(field.name) || isPrimary(field) || isForeign(field));
+  const hasKey = fields.some((field) => isKeyField(field) || isForeign(field));
   const isShaped = share(({ type }) => type) >= 0.5 || (hasKey && (block.kind !== "fence" || share(isPrimary) > 0));
-  return isShaped && isInSchema(block, fields);
+  // Under an entity's heading, a labelled list with no key describes a value that the entity holds.
+  const isPart = block.kind === "list" && !hasKey && labelSubjectOf(block) && headingSubjectOf(block);
+  return isShaped && !isPart && areStored(fields, block, isDataDocument);
 }
 
 /** What is said after each block of fields, up to the next one, about keys over several columns. */
@@ -78,9 +86,10 @@ function notesAfter(document: Document, candidates: readonly Candidate[]): Map<B
 
 /** Field tables, field lists and bare columns, under an entity's heading or label. */
 export const fieldListings: Notation = (document, known) => {
+  const isDataDocument = document.headings.some(({ depth, text }) => depth === 1 && SCHEMA_WORD.test(text));
   const candidates = document.blocks
     .flatMap((block) => (document.isRead(block) ? [] : candidatesIn(block)))
-    .filter(listsFields);
+    .filter((candidate) => listsFields(candidate, isDataDocument));
   const notes = notesAfter(document, candidates);
   const sketches: Sketch[] = [];
   const unread: Unread[] = [];

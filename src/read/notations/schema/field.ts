@@ -70,8 +70,9 @@ export function policyOfField(field: Field): DeletePolicy {
 /** The tables, with their columns, that a field's words point to: "FK -> users.id", "references orders(id)". */
 export function targetsOf(field: Field): { table: string; column?: string }[] {
   const pointer =
-    /(?:\b(?:references?|refs?|fk|foreign[ _]?key|links?|points)\b|→|->|外键|关联|参照)(?:\W{0,4}(?:to|the|a|an|of|on|references?|referencing|reference to)\b){0,2}[\s:：=>→(（"'-]{0,6}(?:public\.)?(?=([\p{L}_][\p{L}\p{N}_]*)(?:\.(\w+)| ?\((\w+)\)|( [A-Z]?[a-z]+))?)/giu;
-  return [...wordsOf(field).matchAll(pointer)].flatMap(([, table = "", dotted, bracketed, nextWord]) => [
+    /(?:\b(?:references?|refs?|fk|foreign[ _]?key|links?|points)\b|→|->|外键|关联|参照)(?:\W{0,4}(?:to|the|a|an|of|on|references?|referencing|reference to)\b){0,2}[\s:：=>→(（"'-]{0,6}(?:(?:public|auth|dbo)\.)?(?=([\p{L}_][\p{L}\p{N}_]*)(?:\.(\w+)| ?\((\w+)\)|( [A-Z]?[a-z]+))?)/giu;
+  const words = wordsOf(field).replace(/(?<=^|[\s(,;])(?=\w+\.(?:id|uuid)\b)/g, "→ ");
+  return [...words.matchAll(pointer)].flatMap(([, table = "", dotted, bracketed, nextWord]) => [
     ...(nextWord ? [{ table: table + nextWord }] : []),
     { table, column: dotted ?? (bracketed && /id$|code$|key$/i.test(bracketed) ? bracketed : undefined) },
   ]);
@@ -91,10 +92,14 @@ export function defaultOf(written: string): Expr | undefined {
 /** The values of `ENUM('a', 'b')`, or of "a | b | c" beside a status. */
 export function allowedOf(field: Field): string[] | undefined {
   const words = wordsOf(field).replace(/['"]/g, "").slice(0, 1000);
-  const listed = /\b(?:enum|in|one of|values)\s*[:([{]\s*([^()[\]{}]+?)\s*(?:[)\]}]|$)/i.exec(words)?.[1];
+  const union = /(?:["'][^"'|]{1,60}["'] ?\| ?)+["'][^"'|]{1,60}["']/.exec(wordsOf(field).slice(0, 1000))?.[0];
+  const named = /\b(?:enum|in|one of|values)\s*[:([{]\s*([^()[\]{}]+?)\s*(?:[)\]}]|$)/i.exec(words)?.[1];
+  const listed = union?.replace(/['"]/g, "") ?? named;
   const isStatus = /stat(?:us|e)$/i.test(field.name);
   const run = isStatus
-    ? /[a-z][\w-]*(?: ?([|/,]) ?[a-z][\w-]*)(?: ?\1 ?[a-z][\w-]*)+(?![\w-]| \w)/i.exec(words)?.[0]
+    ? /(?<![\w-]|[a-z] (?=\w+ ?[|/,] ?\w+ \w))[a-z][\w-]*(?: ?([|/,]) ?[a-z][\w-]*)(?: ?\1 ?[a-z][\w-]*)+(?![\w-]| \w)/i.exec(
+        words,
+      )?.[0]
     : undefined;
   const values = (listed ?? run)?.split(/[,|/]/).map((value) => value.trim()) ?? [];
   const isWhole = values.length > 1 && values.every((value) => /^[\p{L}][\p{L}\p{N}_ -]*$/u.test(value));

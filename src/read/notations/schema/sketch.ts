@@ -36,11 +36,24 @@ function referenceOf(field: Field, owner: string, find: EntityFinder): Reference
   const targets = targetsOf(field);
   const words = `${field.marks} ${field.remark}`;
   const isMarked = isForeign(field) || /\breferences\b/i.test(field.marks);
+  const [, held = ""] = /^\W*(\w+).*many[-_ ]?to[-_ ]?one/i.exec(`${field.type} ${words}`) ?? [];
+  const holder = find(held);
+  if (holder)
+    return [
+      {
+        span: field.span,
+        columns: [],
+        parent: holder,
+        parentColumns: [],
+        onDelete: policyOfField(field),
+        enforced: true,
+      },
+    ];
   if (!isMarked && !/(?:id|code|key|by)$/i.test(field.name)) return [];
   const known = targets.find(({ table }) => find(table));
   const target = known ?? targets.find(({ column }) => column && isMarked);
   const parent = target ? (find(target.table) ?? target.table) : isMarked && parentByName(field.name, owner, find);
-  if (!parent || (isPrimary(field) && !isMarked && parent === owner)) return [];
+  if (!parent || (isPrimary(field) && parent === owner)) return [];
   const enforced = !/\b(?:no|not an?|without|logical|soft) (?:fk|foreign key|reference|constraint)|逻辑外键|논리/i.test(
     words,
   );

@@ -29,7 +29,7 @@ export interface DrawnEdge {
 
 const MAX_LINE = 2000;
 const MAX_NESTING = 30;
-const ID = String.raw`(?:\[\*\]|"[^"]+"|[\p{L}\p{M}\p{N}_.]+(?:[-/][\p{L}\p{M}\p{N}_.]+)*?(?:\[H\*?\])?)`;
+const ID = String.raw`(?:\[\*\]|"[^"]+"|[\p{L}\p{M}\p{N}_.]+(?:[-/][\p{L}\p{M}\p{N}_.]+)*?\/?(?:\[H\*?\])?)`;
 const STYLE = String.raw`(?::::[\w-]+)?(?:\s*<<\w+>>)?`;
 const SHAFT = String.raw`-+(?:\[[^\]]*\])?(?:(?:up|down|left|right|do|le|ri|[udlr])(?:\[[^\]]*\])?-)?-*`;
 const EDGE = new RegExp(

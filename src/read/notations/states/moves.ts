@@ -70,8 +70,12 @@ export function lifecycleOfMoves(moves: readonly Move[], span: Span): LifecycleD
   }
   // A row with no target, beside others that have one, is a way to end, or an event that changes nothing.
   const left = new Set(transitions.map((transition) => transition.from));
+  const states = moves.flatMap(({ from, to, span }) =>
+    [...namesIn(from), ...namesIn(to)].map((name) => ({ name, span })),
+  );
   return {
     span,
+    states,
     initial: [...initial],
     terminal: [...terminal].filter((name) => !left.has(name)),
     transitions,

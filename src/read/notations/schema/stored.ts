@@ -1,0 +1,32 @@
+import { type Block, captionOf } from "../../markdown/document.js";
+import { type Field, isForeign, isPrimary } from "./field.js";
+import { labelsOf } from "./subject.js";
+
+/** Says that tables or entities follow. */
+export const SCHEMA_WORD =
+  /data ?(?:model|base|dictionary|schema)|domain model|\b(?:db|erd|entit(?:y|ies)|entidad(?:e|es)?|tables?(?! of contents)|tablas?|tabelas?|tabellen?|collections?)\b|modelo de dat|datenmodell|数据(?:模型|库|表|字典)|資料(?:模型|庫|表)|表(?:结构|设计|$|[\s(（:：])|实体|テーブル|エンティティ|データモデル|테이블|엔티티|데이터 ?(?:모델|베이스)|스키마|bảng/i;
+const WEAK_SCHEMA_WORD = /\b(?:schemas?|models?|storage|persistence)\b|模型/i;
+/** Fields of something that is not stored as a row. */
+const NOT_STORED =
+  /\b(?:requests?|responses?|param(?:eter)?s?|payloads?|config(?:uration)?|options|props|query|headers?|body|inputs?|outputs?|arguments|dtos?|env|environment|endpoints?|api|flags|filters?|value objects?|enums?|(?:GET|POST|PUT|PATCH|DELETE) \/)\b|请求|响应|返回|参数|配置|요청|응답|파라미터|リクエスト|レスポンス/i;
+const SQL_TYPE = /^(?:n?varchar|bigint|timestamptz|jsonb|(?:big)?serial)/i;
+
+export const isKeyField = (field: Field): boolean => /^_?id$/i.test(field.name) || isPrimary(field);
+
+/** Whether fields are those of stored data, and not of a request, a configuration or a library's type. */
+export function areStored(fields: readonly Field[], block: Block, isDataDocument: boolean): boolean {
+  if (fields.some((field) => isPrimary(field) || isForeign(field))) return true;
+  const headings = block.headings.map(({ text }) => text);
+  const labels = labelsOf(block);
+  const [isUnderEntities, hasId] = [/\bentit(?:y|ies)\b/i.test(headings.slice(0, 3).join()), fields.some(isKeyField)];
+  // An entity may well be called "Refund Request", but its "Request body" is none.
+  const near = [labels[0] ?? "", ...(isUnderEntities && hasId ? [] : headings.slice(0, headings.length > 2 ? 2 : 1))];
+  if (near.some((text) => NOT_STORED.test(text) && !SCHEMA_WORD.test(text))) return false;
+  const hasIdentity = hasId || fields.some(({ name }) => /_id$|[a-z]Id$|^created_?[aA]t$/.test(name));
+  const isTyped = fields.filter(({ type }) => type).length >= fields.length / 2;
+  const isSqlTyped = fields.some(({ type, marks }) => SQL_TYPE.test(type) || /not null/i.test(marks));
+  if (isSqlTyped && hasIdentity) return true;
+  const context = [...labels, captionOf(block)?.body.text.slice(-120) ?? "", ...headings];
+  if (context.some((text) => SCHEMA_WORD.test(text))) return hasIdentity || isSqlTyped || (isTyped && isUnderEntities);
+  return isTyped && hasId && (isDataDocument || context.some((text) => WEAK_SCHEMA_WORD.test(text)));
+}

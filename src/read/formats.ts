@@ -1,5 +1,6 @@
 import { extname } from "node:path";
 import { InputError } from "../model/source.js";
+import { checkLength } from "./counts.js";
 import { ddlDraft } from "./ddl.js";
 import type { Draft } from "./draft.js";
 import { decode } from "./encoding.js";
@@ -18,21 +19,26 @@ const YAML: Format = {
 
 const MARKDOWN: Format = {
   extensions: [".md", ".markdown"],
-  read: async (source) => (await import("./markdown/index.js")).readMarkdown(source),
+  read: async (source) => (await import("./markdown/index.js")).readMarkdown(checkLength(source)),
 };
 
 /** The kinds of file that a design can be made of. Each reader is loaded only when a file needs it. */
 const FORMATS: readonly Format[] = [
   YAML,
   MARKDOWN,
-  { extensions: [".sql"], read: async (source) => [ddlDraft(source.text, (start, end) => source.spanAt(start, end))] },
+  {
+    extensions: [".sql"],
+    read: async (source) => [ddlDraft(checkLength(source).text, (start, end) => source.spanAt(start, end))],
+  },
   {
     extensions: [".prisma"],
-    read: async (source) => [(await import("./notations/prisma/schema.js")).readPrisma([Passage.of(source)])],
+    read: async (source) => [
+      (await import("./notations/prisma/schema.js")).readPrisma([Passage.of(checkLength(source))]),
+    ],
   },
   {
     extensions: [".dbml"],
-    read: async (source) => [(await import("./notations/dbml/schema.js")).readDbml([Passage.of(source)])],
+    read: async (source) => [(await import("./notations/dbml/schema.js")).readDbml([Passage.of(checkLength(source))])],
   },
 ];
 

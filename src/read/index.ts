@@ -1,6 +1,7 @@
 import type { Design } from "../model/design.js";
 import { InputError, type Problem } from "../model/source.js";
-import { complete, type Origin } from "./complete/index.js";
+import { complete } from "./complete/index.js";
+import { checkCounts } from "./counts.js";
 import type { Settings } from "./draft.js";
 import { loadSource, readIncluded } from "./files.js";
 import { Gathering, type ReadFile } from "./gather.js";
@@ -31,7 +32,7 @@ function inputError(problems: readonly Problem[], sources: ReadonlyMap<string, S
     return sources.get(problem.span.file)?.withExcerpt(worded) ?? worded;
   });
   const next = all[LIMITS.problems];
-  const message = `${all.length - LIMITS.problems} more errors follow.`;
+  const message = "More errors follow.";
   return new InputError(next ? [...listed, { span: next.span, message, mend: "Mend those above first." }] : listed);
 }
 
@@ -45,19 +46,32 @@ async function gather(source: Source, { include = [], readFile }: ReadOptions): 
   return gathering;
 }
 
+function designOf(
+  file: string,
+  { drafts, sources }: Gathering,
+  { database, isolation, instances }: ReadOptions,
+): Design {
+  checkCounts(drafts);
+  const merged = merge([...drafts, { rank: "loose", settings: { database, isolation, instances } }]);
+  return complete(merged, {
+    file,
+    included: [...sources.keys()].filter((each) => each !== file),
+    declared: drafts.flatMap(({ span }) => span ?? []),
+    textAt: (span) => sources.get(span.file)?.text.slice(span.start, span.end).replace(/\s+/g, " ") ?? "",
+  });
+}
+
 /** As `readDesign`, for a file that is already decoded. */
 export async function readSource(source: Source, options: ReadOptions = {}): Promise<Design> {
-  const { drafts, sources } = await gather(source, options);
-  const { database, isolation, instances } = options;
-  const merged = merge([...drafts, { rank: "loose", settings: { database, isolation, instances } }]);
-  const origin: Origin = {
-    file: source.file,
-    included: [...sources.keys()].filter((file) => file !== source.file),
-    declared: drafts.flatMap(({ span }) => span ?? []),
-    textAt: ({ file, start, end }) => sources.get(file)?.text.slice(start, end).replace(/\s+/g, " ") ?? "",
-  };
-  const { design, problems } = complete(merged, origin);
-  if (problems.length) throw inputError(problems, sources);
+  const gathering = await gather(source, options);
+  const problems = gathering.drafts.flatMap((draft) => draft.problems ?? []);
+  let design: Design;
+  try {
+    design = designOf(source.file, gathering, options);
+  } catch (error) {
+    throw error instanceof InputError ? inputError([...problems, ...error.problems], gathering.sources) : error;
+  }
+  if (problems.length) throw inputError(problems, gathering.sources);
   return design;
 }
 

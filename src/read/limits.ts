@@ -1,11 +1,37 @@
+import { InputError, type Span } from "../model/source.js";
+
 /** What one design may hold. Past these, reading stops with an error instead of running out of time or memory. */
 export const LIMITS = {
-  fileBytes: 8 * 1024 * 1024,
+  /** Of a file and all that it includes. */
+  fileBytes: 16 * 1024 * 1024,
+  /** Of the text that is parsed in one file: embedded images and YAML comments do not count. */
+  characters: 3_000_000,
+  lines: 200_000,
+  /** A longer line of Markdown is listed as not read. */
+  lineLength: 20_000,
   includedFiles: 200,
   /** Levels of YAML mappings and lists. */
   nesting: 100,
   /** YAML values in one file, with aliases expanded. */
-  values: 500_000,
+  values: 300_000,
+  yamlDocuments: 100,
+  entities: 10_000,
+  /** In one table. */
+  columns: 2_000,
+  lifecycles: 5_000,
+  transitions: 50_000,
+  operations: 20_000,
+  steps: 100_000,
+  stepsInOperation: 2_000,
   /** Errors that one run lists. */
   problems: 100,
 } as const;
+
+export function limitError(
+  span: Span,
+  limit: number,
+  what: string,
+  mend = "Split the design into smaller ones.",
+): InputError {
+  return new InputError([{ span, message: `There are more than ${limit.toLocaleString("en")} ${what}.`, mend }]);
+}

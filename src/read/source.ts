@@ -1,6 +1,6 @@
 import { InputError, type Problem, type Span } from "../model/source.js";
 import { decode, type Encoding, encode } from "./encoding.js";
-import { LIMITS } from "./limits.js";
+import { LIMITS, limitError } from "./limits.js";
 import { INVISIBLE, plainSpacing, straightenQuotes } from "./normalise.js";
 
 /** Offsets into `Source.text`. */
@@ -35,6 +35,12 @@ function looksBinary(text: string): boolean {
   const sample = text.slice(0, 8192);
   const controls = sample.match(/[^\P{Cc}\t\n\r\f]/gu)?.length ?? 0;
   return text.includes("\0") || controls > Math.max(32, sample.length / 10);
+}
+
+function checkLines(file: string, text: string): void {
+  if (text.length > LIMITS.lines && text.split(/\r\n?|\n/, LIMITS.lines + 1).length > LIMITS.lines) {
+    throw limitError({ file, line: 1, start: 0, end: 0 }, LIMITS.lines, "lines in the file");
+  }
 }
 
 /** How many of the ascending numbers are at most `limit`. */
@@ -73,6 +79,7 @@ export class Source {
     if (looksBinary(text)) {
       throw fileError(file, "this is binary data, not text", "Save the design as Markdown, YAML or JSON in UTF-8.");
     }
+    checkLines(file, text);
     this.decoded = text;
     this.encoding = encoding ?? "utf-8";
     const visible = text.replace(INVISIBLE, (match: string, offset: number) => {

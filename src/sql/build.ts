@@ -28,5 +28,7 @@ export function not(operand: Expr): Expr {
 
 /** The node without its undefined fields, so that equal trees are equal however they were made. */
 export function compact<T extends object>(node: T): T {
-  return Object.fromEntries(Object.entries(node).filter(([, value]) => value !== undefined)) as T;
+  const kept: Partial<T> = {};
+  for (const key in node) if (node[key] !== undefined) kept[key] = node[key];
+  return kept as T;
 }

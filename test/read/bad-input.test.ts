@@ -31,8 +31,15 @@ const SCRAPS = [
 const laughs = Array.from({ length: 30 }, (_, n) => `x-${n + 1}: &a${n + 1} [*a${n}, *a${n}]`).join("\n");
 
 test.each([
-  ["a file past the size limit", "a ".repeat(5_000_000), /larger than the limit/],
+  ["a file past the size limit", "a ".repeat(9_000_000), /larger than the limit/],
   ["aliases that explode", `x-0: &a0 x\n${laughs}`, /more than [\d,]+ values/],
+  ["a long text used many times", `x-a: &a ${"a".repeat(99_999)}\nx-b: [${"*a, ".repeat(40)}]`, /characters/],
+  ["too many steps", `operations: {a: [${"pass, ".repeat(2001)}]}`, /2,000 steps in one operation/],
+  [
+    "too many transitions",
+    `entities: {a: {lifecycle: {transitions: [${Array.from({ length: 300 }, (_, n) => `any -> s${n}`)}]}}}`,
+    /50,000 transitions/,
+  ],
   ["nested brackets", `title: ${"[".repeat(20_000)}`, /nested more than/],
   ["nested lists", "- ".repeat(20_000), /nested more than/],
   ["nested parentheses", `operations: {a: "require ${"(".repeat(20_000)}"}`, /nested/],
@@ -43,7 +50,7 @@ test.each([
 
 test("a flood of errors is cut short", async () => {
   const errors = await errorsIn(Array.from({ length: 150 }, (_, n) => `key${n}: 1`).join("\n"));
-  expect([errors.length, errors.at(-1)]).toEqual([101, "101: 50 more errors follow. Mend those above first."]);
+  expect([errors.length, errors.at(-1)]).toEqual([101, "101: More errors follow. Mend those above first."]);
 });
 
 function damaged(text, cuts) {

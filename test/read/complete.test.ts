@@ -140,9 +140,7 @@ describe("a suspected operation", () => {
     };
     const schema = ddlDraft("CREATE TABLE notes (id uuid PRIMARY KEY, body text NOT NULL, tag text)", spanAt);
     const origin = { file: "a.md", included: [], declared: [], textAt: ({ start, end }) => text.slice(start, end) };
-    const { design, problems } = complete(merge([schema, { rank: "loose", operations: [operation] }]), origin);
-    expect(problems).toEqual([]);
-    return design;
+    return complete(merge([schema, { rank: "loose", operations: [operation] }]), origin);
   }
 
   test("adds the columns that it uses, fills in required ones, and commits", () => {

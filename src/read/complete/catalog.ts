@@ -1,5 +1,6 @@
 import { type Column, type Entity, emptyEntity, type Key } from "../../model/entity.js";
 import type { Span } from "../../model/source.js";
+import { LIMITS, limitError } from "../limits.js";
 import { NameIndex, nameKey, spellingKey } from "../names.js";
 import { didYouMean } from "../suggest.js";
 import type { Remarks, Site } from "./remarks.js";
@@ -44,6 +45,7 @@ export class Table {
   ensure(name: string, span: Span): string {
     const known = this.find(name);
     if (known) return known.name;
+    if (this.columns.length >= LIMITS.columns) throw limitError(span, LIMITS.columns, "columns in one table");
     const column: Column = { name, span, type: "", kind: "unknown", notNull: false };
     this.columns.push(column);
     this.index.add(name, column);

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import type { Design, Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
-import type { Problem, Span } from "../../model/source.js";
+import { InputError, type Span } from "../../model/source.js";
 import { allSteps, statementOf } from "../../model/steps.js";
 import { compact } from "../../sql/build.js";
 import type { Merged } from "../merge/index.js";
@@ -48,8 +48,8 @@ function assumeDatabase({ settings }: Merged, operations: readonly Operation[], 
   if (first) remarks.assume(first.span, "The design names no database: PostgreSQL is assumed.");
 }
 
-/** Resolves every name and fills in what the drafts leave out. With any problem, the design must not be used. */
-export function complete(merged: Merged, origin: Origin): { design: Design; problems: Problem[] } {
+/** Resolves every name and fills in what the drafts leave out. Throws an InputError with every wrong name. */
+export function complete(merged: Merged, origin: Origin): Design {
   const remarks = new Remarks(origin.declared);
   const catalog = new Catalog(merged.entities, remarks);
   const services = new Services(merged.queues, merged.externals);
@@ -79,6 +79,6 @@ export function complete(merged: Merged, origin: Origin): { design: Design; prob
   const checker = new Scenarios(spelled, states, context);
   const scenarios = merged.scenarios.map((scenario) => checker.complete(scenario));
   const assumptions = [...merged.assumptions, ...remarks.assumptions];
-  const design = { ...spelled, scenarios, assumptions, warnings: [...merged.warnings, ...remarks.warnings] };
-  return { design, problems: [...merged.problems, ...remarks.problems] };
+  if (remarks.problems.length) throw new InputError(remarks.problems);
+  return { ...spelled, scenarios, assumptions, warnings: [...merged.warnings, ...remarks.warnings] };
 }

@@ -36,7 +36,7 @@ function resolveStep(step: Step, lenient: boolean, context: Context): Step {
   const { catalog, remarks, textOf } = context;
   const fail = (message: string, mend: string): void => {
     if (lenient) throw new Unreadable(message);
-    remarks.problems.push({ span: step.span, message, mend });
+    remarks.report({ span: step.span, message, mend });
   };
   const site = { span: step.span, lenient, fail };
   try {

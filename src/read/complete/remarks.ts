@@ -1,5 +1,6 @@
 import type { Note } from "../../model/design.js";
-import type { Problem, Span } from "../../model/source.js";
+import { InputError, type Problem, type Span } from "../../model/source.js";
+import { LIMITS } from "../limits.js";
 import { asSentence } from "../source.js";
 
 /** The place whose names are being resolved. */
@@ -19,6 +20,12 @@ export class Remarks {
   /** `declared` covers the text that is written in the format itself. */
   constructor(private readonly declared: readonly Span[]) {}
 
+  /** Throws once there are more than a run lists, since looking for each one's mend takes time. */
+  report(problem: Problem): void {
+    this.problems.push(problem);
+    if (this.problems.length > 2 * LIMITS.problems) throw new InputError(this.problems);
+  }
+
   assume(span: Span, text: string): void {
     this.assumptions.push({ span, text });
   }
@@ -30,7 +37,7 @@ export class Remarks {
     );
     const fail = (message: string, mend: string): void => {
       if (lenient) this.warnings.push({ span, text: `${asSentence(message)} ${mend}` });
-      else this.problems.push({ span, message, mend });
+      else this.report({ span, message, mend });
     };
     return { span, lenient, fail };
   }

@@ -37,7 +37,7 @@ class Walk {
           "Put COMMIT or ROLLBACK before it.",
         ]
       : ["the request can end with this transaction still open", "Add COMMIT on every path after it."];
-    this.remarks.problems.push({ span: isReturn ? span : begin, message, mend });
+    this.remarks.report({ span: isReturn ? span : begin, message, mend });
     return [];
   }
 

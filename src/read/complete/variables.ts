@@ -87,7 +87,7 @@ export function checkBareNames(
     const known = steps.flatMap((each) => namesBoundBy(each, columnsOf)).filter((each) => each !== name);
     const mend =
       didYouMean(name, [...known, "rows"]) ?? `Read it in an earlier step, or write \`:${name}\` for a parameter.`;
-    remarks.problems.push({ span: step.span, message: `no earlier step gives \`${name}\` a value`, mend });
+    remarks.report({ span: step.span, message: `no earlier step gives \`${name}\` a value`, mend });
   }
   return replaceSteps(operation.steps, (step) => (unread.has(step) ? [unread.get(step) ?? step] : undefined));
 }

@@ -14,7 +14,7 @@ export class Document {
   readonly blocks: readonly Block[];
   readonly whole: Passage;
   readonly headings: readonly Heading[];
-  /** Lines that were left out because they are nested too deeply to parse. */
+  /** Lines that were left out because they are too long or nested too deeply to parse. */
   readonly tooDeep: readonly Span[];
   private readonly read = new Set<Block | ListItem>();
 

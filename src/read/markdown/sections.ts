@@ -1,3 +1,5 @@
+import { EMBEDDED_DATA } from "../counts.js";
+import { LIMITS } from "../limits.js";
 import type { Range } from "../source.js";
 import { blanked, type Passage } from "./passage.js";
 
@@ -36,7 +38,12 @@ class Scanner {
     return this.fence !== undefined;
   }
 
-  clean(line: string, start: number): string {
+  clean(written: string, start: number): string {
+    const line = written.replace(EMBEDDED_DATA, (data) => " ".repeat(data.length));
+    if (line.length > LIMITS.lineLength && written.replace(EMBEDDED_DATA, "").length > LIMITS.lineLength) {
+      this.tooDeep.push({ start, end: start + line.length });
+      return " ".repeat(line.length);
+    }
     const visible = this.fence ? line : this.withoutComments(line);
     const prefix = PREFIX.exec(visible)?.[0] ?? "";
     if (this.fence && this.staysInFence(this.fence, prefix, visible)) return visible;

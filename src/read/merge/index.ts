@@ -7,7 +7,8 @@ import { mergeEntities } from "./entities.js";
 import { withLifecycles } from "./lifecycles.js";
 import { byPrecedence, collect, overlay } from "./ranked.js";
 
-type Joined = "rank" | "span" | "includes" | "entities" | "amendments" | "enums" | "lifecycles" | "stateLists";
+type Joined =
+  "rank" | "problems" | "span" | "includes" | "entities" | "amendments" | "enums" | "lifecycles" | "stateLists";
 
 /** All the drafts as one, with one declaration of each name. What none of them says is still missing. */
 export type Merged = Required<Omit<Draft, Joined>> & { readonly entities: readonly Entity[] };
@@ -44,6 +45,5 @@ export function merge(drafts: readonly Draft[]): Merged {
     assumptions: all((draft) => draft.assumptions),
     warnings,
     unread: all((draft) => draft.unread),
-    problems: all((draft) => draft.problems),
   };
 }

@@ -73,7 +73,7 @@ export class Owners {
     const hinted = hints.flatMap((hint) => entityNamedIn(hint, this.index) ?? []);
     const mayBe = (machine: Machine): boolean => !this.isOther(machine, claim, states);
     const near = hinted.flatMap((entity) => this.machines.get(entity) ?? []).filter(mayBe);
-    const all = [...this.machines.values()].flat();
+    const all = [...this.machines.values()].flat().filter((machine) => likeness(states, machine) > 0);
     const floor = named ? CERTAIN : LIKELY;
     const alike = closest(near, states, floor) ?? closest(all.filter(mayBe), states, floor);
     const fitting = alike ?? (hinted[0] && this.fittingMachine(hinted[0], claim, states));

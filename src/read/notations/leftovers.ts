@@ -80,7 +80,7 @@ export const leftovers: Notation = (document, known) => {
     return cause ? { span: block.span, ...cause, ...(!isDesign && !isSign && { about: "other" }) } : [];
   });
   const tooDeep = document.tooDeep.map(
-    (span): Unread => ({ span, about: "other", reason: "this line is nested too deeply to read" }),
+    (span): Unread => ({ span, about: "other", reason: "this line is too long or nested too deeply to read" }),
   );
   return [{ rank: "loose", unread: [...unread, ...tooDeep] }];
 };

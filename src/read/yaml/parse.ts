@@ -1,6 +1,6 @@
 import { Composer, type CST, type ErrorCode, Lexer, Parser, type YAMLError } from "yaml";
 import { InputError, type Problem } from "../../model/source.js";
-import { LIMITS } from "../limits.js";
+import { LIMITS, limitError } from "../limits.js";
 import { blankControls, plainSpacing } from "../normalise.js";
 import type { Range, Source } from "../source.js";
 import { isBlank, type Node } from "./node.js";
@@ -71,6 +71,13 @@ function parsePassage(passage: Passage): Parsed {
     if (document.errors.length) errors.push(document.errors.slice(0, LIMITS.problems * 10));
     else if (document.contents) roots.push(builder.build(document.contents));
     if (errors.length > LIMITS.problems) break;
+    if (roots.length > LIMITS.yamlDocuments) {
+      throw limitError(
+        passage.spanAt(document.range[0], document.range[0]),
+        LIMITS.yamlDocuments,
+        "YAML documents in the file",
+      );
+    }
   }
   if (errors.length) return { documents: [], problems: syntaxProblems(errors.flat(), passage) };
   return { documents: roots.filter((root) => !isBlank(root)), problems: builder.problems };
@@ -80,7 +87,7 @@ function parsePassage(passage: Passage): Parsed {
 function unquoted(source: Source, range: Range, text: string): Passage {
   const lineStart = source.lineRange(source.spanAt(range.start, range.start).line).start;
   const start = /^[\s>]*$/.test(text.slice(lineStart, range.start)) ? lineStart : range.start;
-  const part = slice({ text, spanAt: (from, to) => source.spanAt(from, to) }, start, range.end);
+  const part = { ...slice(source, start, range.end), text: plainSpacing(text.slice(start, range.end)) };
   const depth = start === 0 ? 0 : (/^[ \t>]*/.exec(part.text)?.[0] ?? "").split(">").length - 1;
   if (depth === 0) return part;
   const marks = new RegExp(`^(?:[ \\t]*>){1,${depth}}`, "gm");
@@ -101,7 +108,7 @@ function withoutTabs(passage: Passage): Passage[] {
 /** Other readings of text that is not valid as it stands: with its tabs expanded, or with its curly quotes kept. */
 function* otherReadings(source: Source, range: Range, first: Passage): Generator<Passage> {
   yield* withoutTabs(first);
-  const curly = unquoted(source, range, plainSpacing(source.verbatim));
+  const curly = unquoted(source, range, source.verbatim);
   if (curly.text !== first.text) yield curly;
 }
 

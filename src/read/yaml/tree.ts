@@ -1,7 +1,7 @@
 import { type Alias, isAlias, isMap, isScalar, type ParsedNode, type YAMLMap, type Scalar as YamlScalar } from "yaml";
 import { InputError, type Problem, type Span } from "../../model/source.js";
 import type { Value } from "../../model/sql.js";
-import { LIMITS } from "../limits.js";
+import { LIMITS, limitError } from "../limits.js";
 import { blankControls } from "../normalise.js";
 import { itemsOf, type Mapping, type Node, type Pair, type Scalar } from "./node.js";
 import { type Passage, rewritten, slice } from "./passage.js";
@@ -10,6 +10,7 @@ interface Anchor {
   /** Undefined while it is still being read. */
   node?: Node;
   size: number;
+  characters: number;
   height: number;
 }
 
@@ -18,9 +19,10 @@ export function tooDeepError(span: Span): InputError {
   return new InputError([{ span, message, mend: "Flatten them, or close the bracket that was left open." }]);
 }
 
+const UNALIAS = "Split the design, and do not build aliases out of aliases.";
+
 export function tooManyError(span: Span): InputError {
-  const message = `the file holds more than ${LIMITS.values.toLocaleString("en")} values, counting each use of an alias`;
-  return new InputError([{ span, message, mend: "Split the design, and do not build aliases out of aliases." }]);
+  return limitError(span, LIMITS.values, "values in the file, counting each use of an alias", UNALIAS);
 }
 
 function primitive(value: unknown, text: string): Value {
@@ -32,6 +34,7 @@ export class TreeBuilder {
   readonly problems: Problem[] = [];
   private readonly anchors = new Map<string, Anchor>();
   private size = 0;
+  private characters = 0;
   private deepest = 0;
 
   constructor(private readonly whole: Passage) {}
@@ -40,12 +43,13 @@ export class TreeBuilder {
     if (isAlias(node)) return this.alias(node, depth);
     this.count(1, depth, node);
     if (!node.anchor) return this.content(node, depth);
-    const anchor: Anchor = { size: 0, height: 0 };
-    const before = { size: this.size, deepest: this.deepest };
+    const anchor: Anchor = { size: 0, characters: 0, height: 0 };
+    const before = { size: this.size, characters: this.characters, deepest: this.deepest };
     this.anchors.set(node.anchor, anchor);
     this.deepest = depth;
     anchor.node = this.content(node, depth);
     anchor.size = this.size - before.size + 1;
+    anchor.characters = this.characters - before.characters;
     anchor.height = this.deepest - depth;
     this.deepest = Math.max(this.deepest, before.deepest);
     return anchor.node;
@@ -64,10 +68,17 @@ export class TreeBuilder {
     if (this.size > LIMITS.values) throw tooManyError(this.spanOf(node));
   }
 
+  private countText(length: number, node: ParsedNode): void {
+    this.characters += length;
+    if (this.characters > LIMITS.characters)
+      throw limitError(this.spanOf(node), LIMITS.characters, "characters in the file's values", UNALIAS);
+  }
+
   private alias(alias: Alias.Parsed, depth: number): Node {
     const anchor = this.anchors.get(alias.source);
     if (anchor?.node) {
       this.count(anchor.size, depth + anchor.height, alias);
+      this.countText(anchor.characters, alias);
       return anchor.node;
     }
     const [fault, mend] = anchor
@@ -89,8 +100,7 @@ export class TreeBuilder {
     const first = isBlock ? Math.min(end, this.whole.text.indexOf("\n", start) + 1 || end) : start + quoting.length;
     const written = slice(this.whole, first, end - quoting.length);
     const text = blankControls(node.source);
-    // Each use of an alias is parsed again, so a long text weighs as much as many values.
-    this.size += text.length >> 5;
+    this.countText(text.length, node);
     return {
       kind: "scalar",
       span: this.spanOf(node),
@@ -110,7 +120,7 @@ export class TreeBuilder {
 
   private mapping(node: YAMLMap.Parsed, depth: number): Mapping {
     const pairs = new Map<string, Pair>();
-    const inherited: Pair[] = [];
+    const inherited: Pair[][] = [];
     for (const item of node.items) {
       const key = this.build(item.key, depth + 1);
       if (key.kind !== "scalar") {
@@ -119,9 +129,9 @@ export class TreeBuilder {
       }
       const value = item.value ? this.build(item.value, depth + 1) : { ...key, value: null, text: "" };
       if (key.text !== "<<") this.addPair(pairs, { key, value });
-      else for (const base of itemsOf(value)) if (base.kind === "mapping") inherited.push(...base.pairs.values());
+      else for (const base of itemsOf(value)) if (base.kind === "mapping") inherited.push([...base.pairs.values()]);
     }
-    for (const pair of inherited) if (!pairs.has(pair.key.text)) pairs.set(pair.key.text, pair);
+    for (const pair of inherited.flat()) if (!pairs.has(pair.key.text)) pairs.set(pair.key.text, pair);
     return { kind: "mapping", span: this.spanOf(node), pairs };
   }
 

@@ -4,9 +4,8 @@ import type { FirstDivergence } from "../model/evidence-report.js";
 import { allSteps, statementOf } from "../model/steps.js";
 import { tableNamed } from "../read/evidence/names.js";
 import { tablesRead } from "../sql/scope.js";
-import { groupedBy } from "./comparison.js";
 import { type Found, kindOfEntity, rowOfEntity } from "./rule.js";
-import { counted, findingName, instant, listed } from "./words.js";
+import { findingName, instant, listed } from "./words.js";
 
 const LAST = Number.MAX_SAFE_INTEGER;
 
@@ -19,36 +18,31 @@ function depthOf({ source, rule }: Found, { sources }: Evidence): number {
   return named(sources, source)?.fillsFrom === undefined ? 1 : 2;
 }
 
+/** The first of them, and a sentence on those that the evidence cannot place after it. */
+function earliest(candidates: readonly Found[], evidence: Evidence): { first?: Found; ties: string } {
+  const order = (a: Found, b: Found): number =>
+    (a.at ?? LAST) - (b.at ?? LAST) ||
+    (a.version ?? LAST) - (b.version ?? LAST) ||
+    depthOf(a, evidence) - depthOf(b, evidence);
+  const [first, ...rest] = candidates.toSorted(order);
+  const isOpen = (other: Found): boolean =>
+    first !== undefined &&
+    other.rule !== "stale-checkpoint" &&
+    (first.at === undefined
+      ? rowOf(other) !== rowOf(first) || order(first, other) === 0
+      : other.at === undefined || (other.at === first.at && depthOf(other, evidence) <= depthOf(first, evidence)));
+  const open = rest.filter(isOpen).map(findingName);
+  return { first, ties: open.length ? ` Its order against ${listed(open, 3)} is unknown.` : "" };
+}
+
 function choose(candidates: readonly Found[], evidence: Evidence): { first?: Found; basis: string } {
-  const inOrder = (list: readonly Found[]): Found[] =>
-    list.toSorted(
-      (a, b) =>
-        (a.at ?? LAST) - (b.at ?? LAST) ||
-        (a.version ?? LAST) - (b.version ?? LAST) ||
-        depthOf(a, evidence) - depthOf(b, evidence),
-    );
-  if (candidates.length === 1) return { first: candidates[0], basis: "It is the only confirmed one." };
-  const untimed = candidates.filter(({ at }) => at === undefined);
-  if (untimed.length < candidates.length) {
-    const [first, second] = inOrder(candidates);
-    const tie = first?.at === second?.at ? " Others date from the same moment; none of them is upstream of it." : "";
-    const rest = untimed.length
-      ? ` No time is known for ${listed(untimed.map(findingName), 3)}, which may be earlier.`
-      : "";
-    return { first, basis: `It has the earliest time in the evidence.${tie}${rest}` };
-  }
-  const [busiest = [], ...others] = [...groupedBy(candidates, rowOf).values()].sort((a, b) => b.length - a.length);
-  const [first] = inOrder(busiest);
-  const order =
-    first?.version === undefined
-      ? "it is furthest upstream"
-      : "it has the lowest version, and is furthest upstream there";
-  const unordered = others.length
-    ? ` Its order against ${counted(others.length, "other entity", "other entities")} is unknown.`
-    : "";
+  const { first, ties } = earliest(candidates, evidence);
+  if (!first || candidates.length === 1) return { first, basis: "It is the only confirmed one." };
+  if (first.at !== undefined) return { first, basis: `It has the earliest time in the evidence.${ties}` };
+  const order = first.version === undefined ? "nothing is upstream of it" : "it begins at the lowest version";
   return {
     first,
-    basis: `The evidence gives no times. Among the findings on ${first && rowOf(first)}, ${order}.${unordered}`,
+    basis: `The evidence gives no times. Of the findings on ${rowOf(first)}, checkpoints aside, ${order}.${ties}`,
   };
 }
 

@@ -1,4 +1,5 @@
 import type { LoggedEvent } from "../model/evidence-events.js";
+import { hashOf, possibleCollisions } from "./collisions.js";
 import type { EventKind } from "./event-kinds.js";
 
 /** One entity's events, sorted out for the rules. Lists are in the order of time if `timed`, else as logged. */
@@ -27,8 +28,9 @@ export function isUnconsumed(event: LoggedEvent): boolean {
 }
 
 function withPublication(consumption: LoggedEvent, publication: LoggedEvent): LoggedEvent {
+  const { file, line, id, operation, worker, result, consumedAt } = consumption;
   return {
-    ...consumption,
+    ...{ file, line, id, operation, worker, result, consumedAt },
     publishedAt: consumption.publishedAt ?? publication.publishedAt,
     previousVersion: consumption.previousVersion ?? publication.previousVersion,
     newVersion: consumption.newVersion ?? publication.newVersion,
@@ -54,7 +56,7 @@ function joinPublications(events: readonly LoggedEvent[]): readonly LoggedEvent[
 function repeatsIn(applied: readonly LoggedEvent[], kindOf: History["kindOf"]): Set<LoggedEvent> {
   const seen = new Set<string>();
   const repeats = new Set<LoggedEvent>();
-  for (const event of applied) {
+  for (const event of possibleCollisions(applied, ({ id }) => hashOf(id))) {
     // A write and the invalidation that it causes may share an id.
     const kind = kindOf(event);
     const key = kind === "write" ? event.id : `${kind}\n${event.id}`;
@@ -64,11 +66,22 @@ function repeatsIn(applied: readonly LoggedEvent[], kindOf: History["kindOf"]): 
   return repeats;
 }
 
+/** The same list where nothing is left out of it. */
+export function only(events: readonly LoggedEvent[], wanted: (event: LoggedEvent) => boolean): readonly LoggedEvent[] {
+  return events.every(wanted) ? events : events.filter(wanted);
+}
+
+/** The same list where it is in order already, as most logs are. */
+export function sortedBy<T>(events: readonly T[], compare: (a: T, b: T) => number): readonly T[] {
+  const inOrder = events.every((event, index) => compare(events[index - 1] ?? event, event) <= 0);
+  return inOrder ? events : events.toSorted(compare);
+}
+
 export function historyOf(entity: string, logged: readonly LoggedEvent[], kindOf: History["kindOf"]): History {
-  const events = joinPublications(logged).filter((event) => kindOf(event) !== "read");
-  const timed = events.every((event) => timeOf(event) !== undefined);
-  if (timed) events.sort((a, b) => (timeOf(a) ?? 0) - (timeOf(b) ?? 0));
-  const applied = events.filter(isApplied);
-  const writes = applied.filter((event) => kindOf(event) === "write");
+  const changes = only(joinPublications(logged), (event) => kindOf(event) !== "read");
+  const timed = changes.every((event) => timeOf(event) !== undefined);
+  const events = timed ? sortedBy(changes, (a, b) => (timeOf(a) ?? 0) - (timeOf(b) ?? 0)) : changes;
+  const applied = only(events, isApplied);
+  const writes = only(applied, (event) => kindOf(event) === "write");
   return { entity, events, writes, repeats: repeatsIn(applied, kindOf), timed, kindOf };
 }

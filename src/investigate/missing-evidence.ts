@@ -114,7 +114,7 @@ export function missingEvidenceOf(found: readonly Found[], facts: Facts): string
   const rows = evidence.records.reduce((sum, set) => sum + set.rows.length, 0);
   return [
     ...invariants.flatMap(({ lacking, invariant }) =>
-      lacking.length ? `Records with ${listed(lacking)}, to check "${invariant.name}".` : [],
+      lacking.length ? `Records of ${listed(lacking)}, to check "${invariant.name}".` : [],
     ),
     ...(rows && !invariants.length ? [`A design with invariants, to judge the ${counted(rows, "record")}.`] : []),
     ...ofObservations(facts),

@@ -14,7 +14,7 @@ export const EVENT_FIELDS = [
 
 export type EventField = (typeof EVENT_FIELDS)[number];
 
-/** One row of an event log. Values are text; a structured one is JSON. */
+/** One row of an event log. Values are text; a structured one is JSON. Fields may be getters: do not spread one. */
 export interface LoggedEvent {
   readonly file: string;
   readonly line: number;
@@ -34,6 +34,6 @@ export interface EventLog {
   readonly size: number;
   /** The fields that at least one event has. */
   readonly fields: ReadonlySet<EventField>;
-  /** Each entity with its events, in the order logged. Only one entity's events are unpacked at a time. */
+  /** Each entity with its events, in the order logged. */
   byEntity(): Iterable<readonly [entity: string, events: readonly LoggedEvent[]]>;
 }

@@ -67,6 +67,15 @@ describe("event rules", () => {
       [write("w", _, _, { previous_value: "x", new_value: "y" }), cache("evict"), cache("fill", _, { new_value: "x" })],
       ["stale-refill"],
     ],
+    [
+      "an old fill while the write is on its way to a replica",
+      [
+        write("w", 5, 6, times(0, 9)),
+        cache("invalidate", _, { consumed_at: at(1) }),
+        cache("fill", 5, { consumed_at: at(2) }),
+      ],
+      ["stale-refill"],
+    ],
     ["a fresh fill", [write("w", 5, 6), cache("invalidate"), cache("cache_fill", 6)], []],
     ["an old fill that was invalidated", [write("w", 5, 6), cache("cache_fill", 5), cache("invalidate")], []],
     [
@@ -90,6 +99,16 @@ describe("event rules", () => {
       },
     );
     await fc.assert(property, { seed: 1, numRuns: 15 });
+  });
+
+  it("finds single faults in one entity's long history", async () => {
+    const chain = Array.from({ length: 3000 }, (_item, n) => write(`e${n}`, n, n + 1));
+    const log = [...chain, chain[17], write("rival", 2500, 2501)].map((event) => JSON.stringify(event)).join("\n");
+    const { findings } = await reportOn({ events: "log" }, { log });
+    expect(findings.map(({ message }) => message)).toEqual([
+      "e2500 and rival both succeeded from version 2500. Neither saw the other's change.",
+      "e17 was applied to orders:1 twice (lines 18 and 3001).",
+    ]);
   });
 
   it("keeps the earliest of very many findings, and names the rest", async () => {

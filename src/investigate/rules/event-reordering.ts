@@ -1,5 +1,5 @@
 import type { LoggedEvent } from "../../model/evidence-events.js";
-import { type History, isApplied } from "../history.js";
+import { type History, isApplied, only, sortedBy } from "../history.js";
 import { type Claim, type EvidenceRule, kindOfEntity, placeOf } from "../rule.js";
 import { andOthers, duration, eventName } from "../words.js";
 
@@ -17,12 +17,11 @@ function isDelivery(event: LoggedEvent): event is Delivery {
 
 /** Equal times show no order. A redelivery is a duplicate, not a reordering. */
 export function overtakingsIn({ events, repeats }: History): Overtaking[] {
-  const deliveries = events
-    .filter((event): event is Delivery => isDelivery(event) && !repeats.has(event))
-    .sort((a, b) => a.consumedAt - b.consumedAt || a.publishedAt - b.publishedAt);
+  const deliveries = only(events, isDelivery) as readonly Delivery[];
   const overtakings: Overtaking[] = [];
   let early: Delivery | undefined;
-  for (const event of deliveries) {
+  for (const event of sortedBy(deliveries, (a, b) => a.consumedAt - b.consumedAt || a.publishedAt - b.publishedAt)) {
+    if (repeats.has(event)) continue;
     if (early && event.publishedAt < early.publishedAt) overtakings.push({ late: event, early });
     else if (isApplied(event)) early = event;
   }

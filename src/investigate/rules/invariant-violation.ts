@@ -23,7 +23,7 @@ function claimOf({ invariant, status, detail, tables, lacking, offenders, entiti
     message: detail,
     hypotheses: offenders.length ? hypotheses : [],
     settledBy: lacking.length
-      ? `Records with ${listed(lacking)}. An empty list says that a table has no rows.`
+      ? `Records of ${listed(lacking)}. An empty list says that a table has no rows.`
       : `The invariant's query, run on the primary, and the writes behind the rows that it returns.`,
     fix: offenders.length
       ? { title: `Enforce "${name}" with a constraint, or in one transaction over ${involved}`, effort: "days" }

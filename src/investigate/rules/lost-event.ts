@@ -1,21 +1,21 @@
 import type { LoggedEvent } from "../../model/evidence-events.js";
-import { type History, isApplied, isUnconsumed } from "../history.js";
+import { type History, isApplied, isUnconsumed, only, sortedBy } from "../history.js";
 import { type Claim, type EvidenceRule, kindOfEntity, placeOf } from "../rule.js";
 import { andOthers, eventName, instant } from "../words.js";
 
 /** Versions that never come closer than this may be log positions or times, which skip by nature. */
 const WIDEST_COUNTER_STEP = 10;
 
-/** The versions that an event accounts for: those after `from`, up to `to`. */
-interface Stretch {
-  readonly from: number;
-  readonly to: number;
-  readonly event: LoggedEvent;
-}
+/** An event accounts for the versions after its start, up to its end. */
+const startOf = ({ previousVersion, newVersion = 0 }: LoggedEvent): number =>
+  Math.min(previousVersion ?? newVersion - 1, newVersion);
+const endOf = ({ previousVersion, newVersion = 0 }: LoggedEvent): number =>
+  Math.max(previousVersion ?? newVersion, newVersion);
 
 type Loss = Pick<Claim, "confidence" | "message" | "version"> & { readonly event: LoggedEvent; readonly what: string };
 
 function neverConsumed({ events }: History): Loss | undefined {
+  if (!events.some(isUnconsumed)) return undefined;
   const consumed = events.filter(
     ({ consumedAt, publishedAt }) => consumedAt !== undefined && publishedAt !== undefined,
   );
@@ -33,42 +33,42 @@ function neverConsumed({ events }: History): Loss | undefined {
   };
 }
 
-function stretchesOf({ events, kindOf }: History): Stretch[] {
-  const stretches: Stretch[] = [];
+/** The writes that arrived, by version. One that came after a newer one and was refused did arrive. */
+function chainOf({ events, kindOf }: History): readonly LoggedEvent[] {
   let newest = Number.NEGATIVE_INFINITY;
-  for (const event of events) {
-    const { previousVersion, newVersion } = event;
-    if (newVersion === undefined || kindOf(event) !== "write") continue;
-    // An event that came after a newer one and was refused did arrive.
-    const refusedAsLate = event.consumedAt !== undefined && newVersion < newest;
+  const refusedAsLate = new Set<LoggedEvent>();
+  const versioned = only(events, (event) => event.newVersion !== undefined && kindOf(event) === "write");
+  for (const event of versioned) {
+    const { newVersion = 0, consumedAt } = event;
     if (isApplied(event)) newest = Math.max(newest, newVersion);
-    else if (!refusedAsLate) continue;
-    const from = previousVersion ?? newVersion - 1;
-    stretches.push({ from: Math.min(from, newVersion), to: Math.max(from, newVersion), event });
+    else if (consumedAt !== undefined && newVersion < newest) refusedAsLate.add(event);
   }
-  return stretches.sort((a, b) => a.from - b.from);
+  const arrived = only(versioned, (event) => isApplied(event) || refusedAsLate.has(event));
+  return sortedBy(arrived, (a, b) => startOf(a) - startOf(b));
 }
 
 function versionGap(history: History): Loss | undefined {
-  const [first, ...rest] = stretchesOf(history);
-  if (!first) return undefined;
-  const gaps: (readonly [Stretch, Stretch])[] = [];
-  let reached = first;
-  for (const stretch of rest) {
-    if (stretch.from > reached.to) gaps.push([reached, stretch]);
-    if (stretch.to > reached.to) reached = stretch;
+  const chain = chainOf(history);
+  const gaps: (readonly [LoggedEvent, LoggedEvent])[] = [];
+  let furthest: LoggedEvent | undefined;
+  for (const event of chain) {
+    if (furthest && startOf(event) > endOf(furthest)) gaps.push([furthest, event]);
+    if (!furthest || endOf(event) > endOf(furthest)) furthest = event;
   }
   if (!gaps[0]) return undefined;
   const [before, after] = gaps[0];
-  const alwaysSkips = gaps.length === rest.length && gaps.every(([a, b]) => b.to - a.to >= WIDEST_COUNTER_STEP);
-  const missing = after.from === before.to + 1 ? `version ${after.from}` : `versions ${before.to + 1} to ${after.from}`;
-  const next = after.event.previousVersion === undefined ? `wrote ${after.to}` : `started from ${after.from}`;
+  const [reached, resumed] = [endOf(before), startOf(after)];
+  const stated = after.previousVersion !== undefined;
+  const alwaysSkips =
+    gaps.length === chain.length - 1 && gaps.every(([a, b]) => endOf(b) - endOf(a) >= WIDEST_COUNTER_STEP);
+  const missing = resumed === reached + 1 ? `version ${resumed}` : `versions ${reached + 1} to ${resumed}`;
+  const next = stated ? `started from ${after.previousVersion}` : `wrote ${after.newVersion}`;
   return {
-    event: after.event,
+    event: after,
     what: `the change to ${missing}`,
-    version: before.to + 1,
-    confidence: alwaysSkips && after.event.previousVersion === undefined ? "suspected" : "confirmed",
-    message: `No applied event accounts for ${missing}: ${eventName(before.event)} reached ${before.to}, and ${eventName(after.event)} ${next}.${andOthers(gaps.length, "gap")}`,
+    version: reached + 1,
+    confidence: alwaysSkips && !stated ? "suspected" : "confirmed",
+    message: `No applied event accounts for ${missing}: ${eventName(before)} reached ${reached}, and ${eventName(after)} ${next}.${andOthers(gaps.length, "gap")}`,
   };
 }
 

@@ -1,4 +1,5 @@
 import type { LoggedEvent } from "../../model/evidence-events.js";
+import { possibleCollisions } from "../collisions.js";
 import { driftOf, type EntityComparison } from "../comparison.js";
 import type { History } from "../history.js";
 import { type Claim, type EvidenceRule, kindOfEntity, placeOf } from "../rule.js";
@@ -16,9 +17,10 @@ function adviceFor(entity: string): Pick<Claim, "fix" | "test" | "monitor"> {
 function rivalsIn({ writes }: History): (readonly [LoggedEvent, LoggedEvent])[] {
   const firstFrom = new Map<number, LoggedEvent>();
   const rivals: (readonly [LoggedEvent, LoggedEvent])[] = [];
-  for (const write of writes) {
-    const { previousVersion, newVersion, previousValue, newValue } = write;
-    if (previousVersion === undefined || (previousVersion === newVersion && previousValue === newValue)) continue;
+  for (const write of possibleCollisions(writes, ({ previousVersion }) => previousVersion ?? Number.NaN)) {
+    const { previousVersion } = write;
+    if (previousVersion === undefined) continue;
+    if (previousVersion === write.newVersion && write.previousValue === write.newValue) continue;
     const first = firstFrom.get(previousVersion);
     if (!first) firstFrom.set(previousVersion, write);
     else if (first.id !== write.id) rivals.push([first, write]);

@@ -26,7 +26,7 @@ function hypothesesOf({ copy, primary, drift }: Divergence, lagMayExplain: boole
     ];
   }
   if (role === "cache") {
-    const refill = `${name} was filled from ${fillsFrom ?? "a read"} with the old value after the invalidation.`;
+    const refill = `${name} was filled with the old value${fillsFrom ? ` from ${fillsFrom}` : ""} after the invalidation.`;
     return [`The write to ${owner} did not invalidate ${name}.`, refill];
   }
   const stopped = role === "replica" ? `Replication to ${name} is paused or broken.` : `${name} missed the update.`;

@@ -1,6 +1,6 @@
 import type { LoggedEvent } from "../../model/evidence-events.js";
 import { type Divergence, driftOf, type EntityComparison, mayBeBehind, minus } from "../comparison.js";
-import { type History, isApplied } from "../history.js";
+import { type History, isApplied, sortedBy, timeOf } from "../history.js";
 import { type Claim, type EvidenceRule, type Facts, kindOfEntity, placeOf } from "../rule.js";
 import { eventName, held } from "../words.js";
 
@@ -42,11 +42,20 @@ function isNewer(event: LoggedEvent, change: LoggedEvent | undefined): boolean {
   );
 }
 
-function refillsIn({ events, kindOf }: History): Refill[] {
+/** A write makes the old version stale once it is published, however late a replica consumes it. */
+function inEffectOrder({ events, kindOf, timed }: History): readonly LoggedEvent[] {
+  const momentOf = (event: LoggedEvent): number =>
+    (kindOf(event) === "write" ? event.publishedAt : undefined) ?? timeOf(event) ?? 0;
+  return timed ? sortedBy(events, (a, b) => momentOf(a) - momentOf(b)) : events;
+}
+
+function refillsIn(history: History): Refill[] {
+  const { events, kindOf } = history;
+  if (!events.some((event) => kindOf(event) === "fill")) return [];
   const refills: Refill[] = [];
   let invalidation: LoggedEvent | undefined;
   let change: LoggedEvent | undefined;
-  for (const event of events) {
+  for (const event of inEffectOrder(history)) {
     if (!isApplied(event)) continue;
     const kind = kindOf(event);
     if (kind === "invalidation") invalidation = event;

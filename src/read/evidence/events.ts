@@ -123,8 +123,7 @@ export class EventReader {
     const content = typeof cell === "object" ? cell : unpacked(text);
     if (!isFields(content) && this.stateFields.size && text.length <= LONGEST_VALUE * 4) return text;
     const digest = createHash("sha256").update(text).digest("base64url").slice(0, 8);
-    // A slice would keep the whole text alive; a copy does not.
-    if (!isFields(content)) return Buffer.from(`${text.slice(0, 24)}…${digest}`).toString();
+    if (!isFields(content)) return `${text.slice(0, 24)}…${digest}`;
     const states = Object.entries(content).filter(([key]) => this.stateFields.has(key.toLowerCase()));
     return JSON.stringify(Object.fromEntries([...states, ["…", digest]]));
   }

@@ -8,7 +8,9 @@ const HEADER = "event_id,entity,consumed_at\n";
 
 async function eventsIn(log) {
   const { events } = await evidenceOf("events: log", { log });
-  return [...events.byEntity()].flatMap(([entity, list]) => list.map((event) => ({ entity, ...event })));
+  return [...events.byEntity()].flatMap(([entity, list]) =>
+    list.map(({ id, line, newValue, result }) => ({ entity, id, line, newValue, result })),
+  );
 }
 
 describe("exports", () => {

@@ -1,5 +1,6 @@
 # Source this before the tests, so that those of `investigate --live` run instead of being skipped.
 # It starts Redis, and a PostgreSQL primary with a standby, on loopback in a temporary folder, and stops them on exit.
+# It keeps an earlier EXIT trap, so source it after any script that sets one.
 
 live_install() {
   local missing=()

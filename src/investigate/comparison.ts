@@ -1,3 +1,4 @@
+import { groupBy } from "../model/collections.js";
 import type { Observation } from "../model/evidence.js";
 import type { Standing } from "../model/evidence-report.js";
 import { valuesDiffer } from "../model/evidence-values.js";
@@ -27,17 +28,6 @@ export interface EntityComparison {
   readonly readings: readonly Compared[];
   /** One for each source that differs from the primary. */
   readonly divergences: readonly Divergence[];
-}
-
-export function groupedBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
 }
 
 /** The difference of two numbers; undefined unless both are known. */
@@ -120,12 +110,12 @@ function compareEntity(entity: string, observations: readonly Observation[]): En
     owners: [...new Set(ofPrimaries.map(({ source }) => source.name))],
     primary: primaries.at(-1),
     readings,
-    divergences: [...groupedBy(differing, ({ copy }) => copy.source.name).values()].flatMap((all) => all.slice(0, 1)),
+    divergences: [...groupBy(differing, ({ copy }) => copy.source.name).values()].map(([first]) => first),
   };
 }
 
 /** Sets every observation beside its primary's. */
 export function compareSources(observations: readonly Observation[]): Map<string, EntityComparison> {
-  const groups = groupedBy(observations, ({ entity }) => entity);
+  const groups = groupBy(observations, ({ entity }) => entity);
   return new Map([...groups].map(([entity, group]) => [entity, compareEntity(entity, group)]));
 }

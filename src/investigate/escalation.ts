@@ -1,5 +1,6 @@
+import { groupBy } from "../model/collections.js";
 import type { EvidenceSource } from "../model/evidence.js";
-import { type Divergence, groupedBy } from "./comparison.js";
+import type { Divergence } from "./comparison.js";
 import type { EventSurvey } from "./event-survey.js";
 import { explainByLag } from "./lag.js";
 import { type Facts, type Found, rowOfEntity } from "./rule.js";
@@ -24,14 +25,14 @@ function unrelatedGroups(found: readonly Found[], sources: readonly EvidenceSour
     const links = [`by ${fix.title}`, ...entities.map((entity) => `on ${rowOfEntity(entity)}`)];
     for (const link of source === undefined ? links : [...links, `in ${source}`]) join(id, link);
   }
-  return [...groupedBy(found, ({ id }) => rootOf(id)).values()].flatMap((group) => group.slice(0, 1));
+  return [...groupBy(found, ({ id }) => rootOf(id)).values()].map(([first]) => first);
 }
 
 function beyondLag(divergences: readonly Divergence[], sources: readonly EvidenceSource[]): string[] {
   const unexplained = divergences.filter(
     (divergence) => divergence.copy.source.role !== "checkpoint" && explainByLag(divergence, sources).possible === "no",
   );
-  return [...groupedBy(unexplained, ({ copy }) => copy.source.name)].map(
+  return [...groupBy(unexplained, ({ copy }) => copy.source.name)].map(
     ([source, group]) =>
       `Lag cannot explain ${listed(
         group.map(({ copy }) => copy.entity),
@@ -57,7 +58,7 @@ export function escalationOf(found: readonly Found[], facts: Facts, survey: Even
         ]
       : []),
     ...beyondLag(divergences, sources),
-    ...[...groupedBy(stillWrong, ({ name }) => name)].map(
+    ...[...groupBy(stillWrong, ({ name }) => name)].map(
       ([name, group]) =>
         `${name} consumed every logged event of ${listed(
           group.map(({ entity }) => entity),

@@ -1,6 +1,7 @@
+import { groupBy } from "../model/collections.js";
 import type { Evidence } from "../model/evidence.js";
 import type { EvidenceVerdict, Investigation, LagSummary } from "../model/evidence-report.js";
-import { compareSources, type EntityComparison, groupedBy } from "./comparison.js";
+import { compareSources, type EntityComparison } from "./comparison.js";
 import { escalationOf } from "./escalation.js";
 import { type EventSurvey, surveyEvents } from "./event-survey.js";
 import { Findings, published } from "./findings.js";
@@ -16,7 +17,7 @@ import { RULES } from "./rules/index.js";
 
 function lagOf({ sources }: Evidence, comparisons: Iterable<EntityComparison>): Map<string, LagSummary> {
   const divergences = [...comparisons].flatMap((comparison) => comparison.divergences);
-  const bySource = groupedBy(divergences, ({ copy }) => laggingSource(copy.source, sources).name);
+  const bySource = groupBy(divergences, ({ copy }) => laggingSource(copy.source, sources).name);
   const sampled = sources.filter(({ lagSamples }) => lagSamples.length);
   return new Map(
     sampled.map((source) => {

@@ -1,6 +1,6 @@
+import { groupBy } from "../model/collections.js";
 import type { Evidence, EvidenceSource } from "../model/evidence.js";
 import type { EventField } from "../model/evidence-events.js";
-import { groupedBy } from "./comparison.js";
 import type { Facts, Found } from "./rule.js";
 import { counted, duration, listed } from "./words.js";
 
@@ -25,7 +25,7 @@ export function notExaminedOf({ evidence, comparisons, invariants, lag }: Facts)
   );
   const isEmpty = !observations.length && !events.size && !lag.size && !invariants.length && !judgedRecords;
   return [
-    ...[...groupedBy(unfetched, ({ source, unfetched }) => `${source.name}: ${unfetched}`)].map(
+    ...[...groupBy(unfetched, ({ source, unfetched }) => `${source.name}: ${unfetched}`)].map(
       ([reason, group]) =>
         `${listed(
           group.map(({ entity }) => entity),

@@ -1,6 +1,7 @@
+import { groupBy } from "../model/collections.js";
 import type { EvidenceRuleId, Investigation } from "../model/evidence-report.js";
 import { idOf } from "../model/ids.js";
-import { groupedBy, mayBeBehind } from "./comparison.js";
+import { mayBeBehind } from "./comparison.js";
 import type { Facts, Found } from "./rule.js";
 import { duration, listed } from "./words.js";
 
@@ -44,9 +45,9 @@ function aboutSources({ comparisons, evidence, lag }: Facts): Question[] {
 }
 
 export function questionsOf(found: readonly Found[], facts: Facts): Question[] {
-  const aboutFindings = [...groupedBy(found, ({ rule }) => rule).values()].flatMap((group) => {
-    const rule = group[0]?.rule;
-    const ask = rule && QUESTION_OF_RULE[rule];
+  const aboutFindings = [...groupBy(found, ({ rule }) => rule).values()].flatMap((group) => {
+    const rule = group[0].rule;
+    const ask = QUESTION_OF_RULE[rule];
     return ask
       ? {
           id: rule,

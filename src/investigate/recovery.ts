@@ -1,7 +1,7 @@
+import { groupBy } from "../model/collections.js";
 import { named } from "../model/design.js";
 import type { Evidence } from "../model/evidence.js";
 import type { Effort, PrioritisedFix, RecoveryPlan } from "../model/evidence-report.js";
-import { groupedBy } from "./comparison.js";
 import type { Facts, Found } from "./rule.js";
 import { RULES } from "./rules/index.js";
 import { counted, duration, listed } from "./words.js";
@@ -17,8 +17,8 @@ function stageOf({ rule, source }: Found, { sources }: Evidence): number {
 
 function repairSteps(damage: readonly Found[], evidence: Evidence, omitted: ReadonlySet<string>): string[] {
   const inOrder = damage.toSorted((a, b) => stageOf(a, evidence) - stageOf(b, evidence));
-  return [...groupedBy(inOrder, ({ fix }) => fix.title).values()].flatMap(([first, ...others]) => {
-    if (!first?.repair) return [];
+  return [...groupBy(inOrder, ({ fix }) => fix.title).values()].flatMap(([first, ...others]) => {
+    if (!first.repair) return [];
     const subjects = others.filter(({ repair }) => repair !== first.repair).map(({ subject }) => subject);
     const rest = omitted.has(first.rule) ? `every other ${first.rule} finding` : listed(subjects, 3);
     return subjects.length ? `${first.repair} Do likewise for ${rest}.` : first.repair;
@@ -27,7 +27,7 @@ function repairSteps(damage: readonly Found[], evidence: Evidence, omitted: Read
 
 function successCriteria(found: readonly Found[], { evidence, lag }: Facts): string[] {
   const confirmed = found.filter(({ confidence }) => confidence === "confirmed");
-  return [...groupedBy(confirmed, ({ rule }) => rule)].map(([rule, group]) => {
+  return [...groupBy(confirmed, ({ rule }) => rule)].map(([rule, group]) => {
     const subjects = listed(
       group.map(({ subject }) => subject),
       3,
@@ -79,10 +79,12 @@ export function recoveryOf(found: readonly Found[], facts: Facts, omitted: Reado
 
 /** By the surest and most serious finding that each answers; among equals, the least effort first. */
 export function fixesOf(found: readonly Found[]): PrioritisedFix[] {
-  const tiers = [...groupedBy(found, ({ confidence, severity }) => `${confidence} ${severity}`).values()];
+  const tiers = [...groupBy(found, ({ confidence, severity }) => `${confidence} ${severity}`).values()];
   const effortOf = ({ fix }: Found): number => EFFORTS.indexOf(fix.effort);
   const inOrder = tiers.flatMap((tier) => tier.sort((a, b) => effortOf(a) - effortOf(b)));
-  return [...groupedBy(inOrder, ({ fix }) => fix.title).values()].flatMap((group, index) =>
-    group[0] ? { priority: index + 1, ...group[0].fix, findings: group.map(({ id }) => id) } : [],
-  );
+  return [...groupBy(inOrder, ({ fix }) => fix.title).values()].map((group, index) => ({
+    priority: index + 1,
+    ...group[0].fix,
+    findings: group.map(({ id }) => id),
+  }));
 }

@@ -8,7 +8,8 @@ import { folderWith, logicAudit } from "../../logic-audit.js";
 const { LOGIC_AUDIT_TEST_PRIMARY: PRIMARY, LOGIC_AUDIT_TEST_STANDBY: STANDBY } = process.env;
 const { LOGIC_AUDIT_TEST_REDIS: REDIS, LOGIC_AUDIT_TEST_MYSQL: MYSQL } = process.env;
 const NAME = `live_${process.pid}_${Date.now()}`;
-const QUERY = `SELECT phone, version, written_at FROM ${NAME} WHERE id = 7`;
+const TABLE = `${NAME}.customers`;
+const QUERY = `SELECT phone, version, written_at FROM ${TABLE} WHERE id = 7`;
 
 if (!PRIMARY) console.warn("The tests of --live on real servers are skipped. To run them: source .ci/live-sources.sh");
 
@@ -20,11 +21,12 @@ async function connected(url) {
 
 async function withCustomer(url) {
   const database = await connected(url);
+  await database.query(`CREATE SCHEMA ${NAME}`);
   await database.query(
-    `CREATE TABLE ${NAME} (id int, phone text, version bigint, written_at timestamp(3), due numeric(9, 2))`,
+    `CREATE TABLE ${TABLE} (id int, phone text, version bigint, written_at timestamp(3), due numeric(9, 2))`,
   );
-  onTestFinished(() => database.query(`DROP TABLE ${NAME}`));
-  await database.query(`INSERT INTO ${NAME} VALUES (7, '555-0101', 5, '2020-03-01 10:00:00', 10.50)`);
+  onTestFinished(() => database.query(`DROP SCHEMA ${NAME}${database.dialect === "postgres" ? " CASCADE" : ""}`));
+  await database.query(`INSERT INTO ${TABLE} VALUES (7, '555-0101', 5, '2020-03-01 10:00:00', 10.50)`);
   return database;
 }
 
@@ -69,7 +71,7 @@ describe.skipIf(!PRIMARY || !STANDBY || !REDIS)("--live on real servers", () => 
     const [primary, redis] = [await withCustomer(PRIMARY), await redisClient()];
     await redis.set(NAME, "555-0101");
     expect(investigateLive("cache", REDIS, NAME)).toMatchObject({ status: 0, verdict: "consistent" });
-    await primary.query(`UPDATE ${NAME} SET phone = '555-0102', version = 6`);
+    await primary.query(`UPDATE ${TABLE} SET phone = '555-0102', version = 6`);
     expect(investigateLive("cache", REDIS, NAME)).toMatchObject(DIVERGED);
     await redis.del(NAME);
     expect(investigateLive("cache", REDIS, NAME).verdict).toBe("consistent");
@@ -79,14 +81,14 @@ describe.skipIf(!PRIMARY || !STANDBY || !REDIS)("--live on real servers", () => 
     const [primary, standby] = [await withCustomer(PRIMARY), await connected(STANDBY)];
     const until = (sql, value) =>
       vi.waitFor(async () => expect(Object.values((await standby.query(sql)).rows[0])).toEqual([value]), 30_000);
-    await until(`SELECT version FROM ${NAME}`, 5);
+    await until(`SELECT version FROM ${TABLE}`, 5);
     await standby.query("SELECT pg_wal_replay_pause()");
     onTestFinished(() => standby.query("SELECT pg_wal_replay_resume()"));
     await until("SELECT pg_get_wal_replay_pause_state()", "paused");
-    await primary.query(`UPDATE ${NAME} SET phone = '555-0102', version = 6`);
+    await primary.query(`UPDATE ${TABLE} SET phone = '555-0102', version = 6`);
     expect(investigateLive("replica", STANDBY, QUERY)).toMatchObject(DIVERGED);
     await standby.query("SELECT pg_wal_replay_resume()");
-    await until(`SELECT version FROM ${NAME}`, 6);
+    await until(`SELECT version FROM ${TABLE}`, 6);
     expect(investigateLive("replica", STANDBY, QUERY).verdict).toBe("consistent");
   });
 
@@ -125,7 +127,7 @@ for (const [engine, url, sleep] of [
       await withCustomer(url);
       const queries = [
         QUERY,
-        `SELECT id, due FROM ${NAME};`,
+        `SELECT id, due FROM ${TABLE};`,
         `${QUERY} + 1`,
         "SELECT 1 UNION SELECT 2",
         "SELECT nonsense",
@@ -144,9 +146,9 @@ for (const [engine, url, sleep] of [
     it("changes nothing", async () => {
       const database = await withCustomer(url);
       const queries = [
-        `DELETE FROM ${NAME}`,
-        `SELECT 1; COMMIT; DELETE FROM ${NAME}`,
-        `WITH one AS (SELECT 1) DELETE FROM ${NAME}`,
+        `DELETE FROM ${TABLE}`,
+        `SELECT 1; COMMIT; DELETE FROM ${TABLE}`,
+        `WITH one AS (SELECT 1) DELETE FROM ${TABLE}`,
         `${QUERY} FOR UPDATE`,
       ];
       expect((await fetched(url, queries)).map(({ unfetched }) => typeof unfetched)).toEqual(

@@ -2,7 +2,7 @@ import { groupBy } from "../model/collections.js";
 import type { Span } from "../model/source.js";
 import { allSteps } from "../model/steps.js";
 import type { Draft, LifecycleDraft } from "./draft.js";
-import { LIMITS, limitError } from "./limits.js";
+import { LIMITS, limitError, weightOf } from "./limits.js";
 import type { Source } from "./source.js";
 
 /** The data of an image that is embedded in a document. */
@@ -11,8 +11,12 @@ export const EMBEDDED_DATA = /(?<=;base64,)[\w+/=]+/g;
 /** Refuses, before it is parsed, a text that would take too long. */
 export function checkLength(source: Source): Source {
   const { text } = source;
-  if (text.length > LIMITS.characters && text.replace(EMBEDDED_DATA, "").length > LIMITS.characters) {
-    throw limitError(source.spanAt(0, 0), LIMITS.characters, "characters in the file");
+  if (text.length > LIMITS.characters / 3 && weightOf(text.replace(EMBEDDED_DATA, "")) > LIMITS.characters) {
+    throw limitError(
+      source.spanAt(0, 0),
+      LIMITS.characters,
+      "characters, or a third as many words and symbols, in the file",
+    );
   }
   return source;
 }

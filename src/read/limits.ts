@@ -4,7 +4,7 @@ import { InputError, type Span } from "../model/source.js";
 export const LIMITS = {
   /** Of a file and all that it includes. */
   fileBytes: 16 * 1024 * 1024,
-  /** Of the text that is parsed in one file: embedded images and YAML comments do not count. */
+  /** Of the text that is parsed in one file, by `weightOf`. Embedded images and YAML comments do not count. */
   characters: 3_000_000,
   lines: 200_000,
   /** A longer line of Markdown is listed as not read. */
@@ -26,6 +26,14 @@ export const LIMITS = {
   /** Errors that one run lists. */
   problems: 100,
 } as const;
+
+/** A text's length, or three for each word and symbol if that is more: parsing costs memory by the token. */
+export function weightOf(text: string): number {
+  if (text.length > LIMITS.characters) return text.length;
+  let tokens = 0;
+  for (const pattern = /[\p{L}\p{N}_]+|[-=─]+|\S/gu; pattern.test(text); ) tokens++;
+  return Math.max(text.length, 3 * tokens);
+}
 
 export function limitError(
   span: Span,

@@ -95,6 +95,7 @@ export function withImpliedFacts<T extends Pick<Entity, "columns" | "keys" | "ch
   const allowed = new Map(table.checks.flatMap((check) => conjuncts(check.condition)).flatMap(listedValues));
   const columns = table.columns.map((column) => {
     const name = column.name.toLowerCase();
+    if (!primary.has(name) && !allowed.has(name)) return column;
     return compact({
       ...column,
       notNull: column.notNull || primary.has(name),

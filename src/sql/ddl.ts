@@ -45,6 +45,8 @@ export interface Ddl {
   readonly others: readonly Span[];
 }
 
+/** Each one costs as much as its table is large. Any more are handed on, for the caller to count and apply. */
+const MAX_AMENDMENTS = 500;
 const DML = wordSet("select insert update delete with");
 const HARMLESS = wordSet(
   "comment grant revoke set use begin start commit rollback end drop analyze vacuum pragma delimiter",
@@ -180,10 +182,15 @@ class DdlReader {
 
   /** Applies the amendments whose table is here, and returns the rest. */
   applyAmendments(): Amendment[] {
+    const applied = new Map<string, number>();
     return this.amendments.filter((amendment) => {
       const entity = this.tables.get(amendment.table.toLowerCase());
-      if (entity) this.tables.set(amendment.table.toLowerCase(), amend(entity, amendment));
-      return !entity;
+      if (!entity) return true;
+      const count = (applied.get(entity.name) ?? 0) + 1;
+      applied.set(entity.name, count);
+      if (count > MAX_AMENDMENTS) return true;
+      this.tables.set(amendment.table.toLowerCase(), amend(entity, amendment));
+      return false;
     });
   }
 

@@ -1,7 +1,7 @@
 import { type Alias, isAlias, isMap, isScalar, type ParsedNode, type YAMLMap, type Scalar as YamlScalar } from "yaml";
 import { InputError, type Problem, type Span } from "../../model/source.js";
 import type { Value } from "../../model/sql.js";
-import { LIMITS, limitError } from "../limits.js";
+import { LIMITS, limitError, weightOf } from "../limits.js";
 import { blankControls } from "../normalise.js";
 import { itemsOf, type Mapping, type Node, type Pair, type Scalar } from "./node.js";
 import { type Passage, rewritten, slice } from "./passage.js";
@@ -71,7 +71,12 @@ export class TreeBuilder {
   private countText(length: number, node: ParsedNode): void {
     this.characters += length;
     if (this.characters > LIMITS.characters)
-      throw limitError(this.spanOf(node), LIMITS.characters, "characters in the file's values", UNALIAS);
+      throw limitError(
+        this.spanOf(node),
+        LIMITS.characters,
+        "characters, or a third as many words and symbols, in the file's values",
+        UNALIAS,
+      );
   }
 
   private alias(alias: Alias.Parsed, depth: number): Node {
@@ -100,7 +105,7 @@ export class TreeBuilder {
     const first = isBlock ? Math.min(end, this.whole.text.indexOf("\n", start) + 1 || end) : start + quoting.length;
     const written = slice(this.whole, first, end - quoting.length);
     const text = blankControls(node.source);
-    this.countText(text.length, node);
+    this.countText(weightOf(text), node);
     return {
       kind: "scalar",
       span: this.spanOf(node),

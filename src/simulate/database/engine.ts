@@ -1,19 +1,8 @@
-import type { Row, RowLock, Value } from "../../model/sql.js";
+import type { Row, RowLock } from "../../model/sql.js";
+import type { Range } from "./range.js";
 import type { Change, Run } from "./run.js";
 import type { Keyed, LockRequest, State, Transaction } from "./state.js";
 import type { Index, Table, Version } from "./table.js";
-
-export interface Bound {
-  readonly value: Value;
-  readonly inclusive: boolean;
-}
-
-/** A stretch of an index: equal on its first columns, and perhaps bounded on the next. */
-export interface Range {
-  readonly prefix: readonly Value[];
-  readonly low?: Bound;
-  readonly high?: Bound;
-}
 
 /** Why a statement reads a table. Engines lock by it. */
 export type Purpose =

@@ -1,6 +1,7 @@
 import type { Value } from "../../../model/sql.js";
 import { comparePrefix } from "../../expression/values.js";
-import type { Bound, Range, Scan, Visitor } from "../engine.js";
+import type { Scan, Visitor } from "../engine.js";
+import { edgeOf, isWithin, type Range } from "../range.js";
 import { refuse } from "../refusal.js";
 import type { Version } from "../table.js";
 import {
@@ -26,17 +27,6 @@ interface Reading {
   readonly found: boolean;
   /** The record is still in the index, if only marked as deleted. */
   readonly exists: boolean;
-}
-
-function edgeOf(prefix: readonly Value[], bound: Bound | undefined): readonly Value[] {
-  return bound ? [...prefix, bound.value] : prefix;
-}
-
-/** Whether a record is on the inner side of a range's low (1) or high (-1) edge. */
-function isWithin(record: IndexRecord, range: Range, side: 1 | -1): boolean {
-  const bound = side === 1 ? range.low : range.high;
-  const order = side * comparePrefix(record.values, edgeOf(range.prefix, bound));
-  return order > 0 || (order === 0 && bound?.inclusive !== false);
 }
 
 function treeFor({ table, index, needed, purpose, descending }: Scan): Tree {
@@ -90,8 +80,8 @@ export class LockingScan {
     const { run } = this;
     const tree = this.#tree;
     const unique = this.#isUnique(range);
-    let record = run.once(() => tree.seek(contentsOf(run), (other) => isWithin(other, range, 1)));
-    while (record !== tree.end && isWithin(record, range, -1)) {
+    let record = run.once(() => tree.seek(contentsOf(run), (other) => isWithin(other.values, range, 1)));
+    while (record !== tree.end && isWithin(record.values, range, -1)) {
       const current = record;
       const exact = this.#isAtEdge(current, edgeOf(range.prefix, range.low));
       const alone = exact || (unique && run.once(() => !isMarkedDeleted(run, current)));
@@ -109,11 +99,11 @@ export class LockingScan {
     const tree = this.#tree;
     let record = run.once(() => {
       const contents = contentsOf(run);
-      const above = tree.seek(contents, (other) => !isWithin(other, range, -1));
+      const above = tree.seek(contents, (other) => !isWithin(other.values, range, -1));
       lockRecord(run, above, this.#gap);
-      return tree.seek(contents, (other) => isWithin(other, range, -1), -1);
+      return tree.seek(contents, (other) => isWithin(other.values, range, -1), -1);
     });
-    while (record !== tree.end && isWithin(record, range, 1)) {
+    while (record !== tree.end && isWithin(record.values, range, 1)) {
       const current = record;
       if (!this.#read(current, this.#gap, false).goesOn) return false;
       record = run.once(() => tree.after(contentsOf(run), current, -1));

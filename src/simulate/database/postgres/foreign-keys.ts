@@ -15,7 +15,7 @@ export type Moment = "statement" | "commit";
 
 /** The rows with these values in a snapshot taken now. */
 function lookUp(run: PostgresRun, table: Table, columns: readonly string[], values: readonly Value[]): Version[] {
-  if (run.own.isolation === "serializable") run.note(readOf(table, columns, values));
+  if (run.own.isolation === "serializable") run.note(readOf(table, columns, { prefix: values }));
   return run.once(() => {
     const rows = run.latestRows(table).filter((row) => hasValues(row.values, columns, values));
     return { key: keyOfSet(rows), rows };

@@ -4,19 +4,22 @@
  * member committed first. The edges are worked out from reads and writes when needed, so no transaction names another.
  */
 import type { Value } from "../../../model/sql.js";
-import { keyOfValues } from "../../expression/values.js";
+import { comparePrefix } from "../../expression/values.js";
+import { isWithin, type Range } from "../range.js";
 import { refuse } from "../refusal.js";
 import type { Change } from "../run.js";
 import { changed, keyOfSet, type State, type Transaction } from "../state.js";
-import { hasValues, type Table, type Version } from "../table.js";
+import { type Table, type Version, valuesOf } from "../table.js";
 
-/** A predicate lock: the rows of a table with these values, whether or not they exist. */
+/** A predicate lock: the rows of a table in a range of these columns, whether or not they exist. */
 interface Read {
   readonly kind: "read";
   readonly key: string;
   readonly table: Table;
   readonly columns: readonly string[];
-  readonly values: readonly Value[];
+  readonly range: Range;
+  /** The key of the row at which the scan stopped, if it did. */
+  readonly upTo: readonly Value[];
 }
 
 interface Footprint {
@@ -37,9 +40,14 @@ interface Overlap extends Footprint {
 
 export type PostgresNote = Read | Overlap;
 
-export function readOf(table: Table, columns: readonly string[], values: readonly Value[]): PostgresNote {
-  const key = table.schema.names.of(`read ${table.name} ${columns} ${keyOfValues(values)}`);
-  return { kind: "read", key, table, columns, values };
+export function readOf(
+  table: Table,
+  columns: readonly string[],
+  range: Range,
+  upTo: readonly Value[] = [],
+): PostgresNote {
+  const key = table.schema.names.of(JSON.stringify([table.name, columns, range, upTo]));
+  return { kind: "read", key, table, columns, range, upTo };
 }
 
 function isTracked({ isolation, missed }: Transaction): boolean {
@@ -54,10 +62,14 @@ function overlapsOf({ notes }: Transaction<PostgresNote>): Overlap[] {
   return notes.filter((note) => note.kind === "overlap");
 }
 
+function covers({ table, columns, range, upTo }: Read, row: Version): boolean {
+  if (row.table !== table || comparePrefix(row.position, upTo) > 0) return false;
+  const values = valuesOf(row.values, columns);
+  return isWithin(values, range, 1) && isWithin(values, range, -1);
+}
+
 function precedes(reads: readonly Read[], written: readonly Version[]): boolean {
-  return reads.some(({ table, columns, values }) =>
-    written.some((row) => row.table === table && hasValues(row.values, columns, values)),
-  );
+  return reads.some((read) => written.some((row) => covers(read, row)));
 }
 
 function isInMiddle(

@@ -29,10 +29,12 @@ export class PostgresStorage implements Storage {
 
   scan({ table, index }: Scan, visitor: Visitor): boolean {
     const { run } = this;
-    for (const { prefix } of run.own.isolation === "serializable" ? visitor.ranges() : []) {
-      run.note(readOf(table, index?.columns.slice(0, prefix.length) ?? [], prefix));
-    }
-    return visitAll(run.visibleRows(table), visitor);
+    const rows = run.visibleRows(table);
+    if (run.own.isolation !== "serializable") return visitAll(rows, visitor);
+    const ranges = visitor.ranges();
+    const last = rows.find((row) => visitor.matches(row) && !visitor.visit(row));
+    for (const range of ranges) run.note(readOf(table, index?.columns ?? [], range, last?.position));
+    return last === undefined;
   }
 
   lock(row: Version, { strength, wait }: RowLock): Version | undefined {

@@ -1,6 +1,6 @@
 import type { Value } from "../../../model/sql.js";
 import { compareValues } from "../../expression/values.js";
-import type { Bound, Range } from "../engine.js";
+import type { Bound, Range } from "../range.js";
 import type { Index, Table } from "../table.js";
 import type { Restriction } from "./conditions.js";
 import type { Frame } from "./frame.js";

@@ -91,7 +91,7 @@ export function deliver(frame: Frame, delivery: Delivery, { limit, particular, t
   const unordered = sortKeys.length === 0;
   const inScanOrder = join.scans.some(({ scan }) => frame.reader.locksAsItScans(scan));
   const chooses = unordered && particular && !inScanOrder && Number.isFinite(limit);
-  if (!gathers && !reshape && !chooses && (unordered || (inScanOrder && join.ordered))) {
+  if (!gathers && !reshape && !chooses && (unordered || join.keyOrdered || (inScanOrder && join.ordered))) {
     join.each(frame, takeCurrent);
     return;
   }

@@ -22,6 +22,8 @@ export interface Join {
   readonly scans: readonly { readonly slot: number; readonly scan: Scan }[];
   /** Whether the outermost table's index gives the statement's order. */
   readonly ordered: boolean;
+  /** Whether that is key order, in which every engine gives rows. */
+  readonly keyOrdered: boolean;
   /** Sets each matching tuple in the frame in turn, until `visit` answers false. */
   each(frame: Frame, visit: () => boolean): void;
   /** Whether the frame's tuple still matches, after one of its rows was replaced by a newer version. */
@@ -161,9 +163,13 @@ export function compileJoin(search: Search, scope: Scope): Join {
   const inner = search.from.filter(({ join }) => join === "inner").map(({ on }) => on);
   const conditions = [...inner, search.where].flatMap((expr) => compileConditions(expr, scope));
   const levels = plan(items, conditions, search, scope);
+  const [first] = levels;
+  const ordered = first?.path?.ordered === true && orderOn(first.binding, search, scope) !== undefined;
+  const index = first?.path?.index;
   return {
     scans: levels.flatMap(({ binding, scan }) => (scan ? [{ slot: binding.slot, scan }] : [])),
-    ordered: levels[0]?.path?.ordered ?? false,
+    ordered,
+    keyOrdered: ordered && !first?.scan?.descending && (index === undefined || index === index.table.identity),
     each: (frame, visit) => {
       if (levels.length > 0 || allHold(conditions, frame)) loop(levels, 0, frame, visit);
     },

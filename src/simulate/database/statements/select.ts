@@ -15,6 +15,12 @@ function outputNamed(expr: Expr, outputs: readonly Output[]): Evaluate<Frame> | 
   return outputs.find(({ name }) => name === expr.name)?.evaluate;
 }
 
+/** Such a name hides a column of the same name, so no index gives the order. */
+function ordersByAlias({ items, orderBy }: Select): boolean {
+  const names = orderBy.map(({ expr }) => (expr.kind === "column" && !expr.table ? expr.name : ""));
+  return items.some((item) => item.kind === "value" && item.alias !== undefined && names.includes(item.alias));
+}
+
 /** Compiles GROUP BY, HAVING and DISTINCT. It comes last, when the scope knows all its aggregates. */
 function compileReshape(select: Select, join: Join, outputs: readonly Output[], scope: Scope): Delivery["reshape"] {
   const keys = select.groupBy.map(
@@ -51,7 +57,7 @@ function lockTuple(frame: Frame, join: Join): boolean {
 
 export function compileSelect(select: Select, outer: Scope): Relation {
   const scope = outer.inner(select.with);
-  const join = compileJoin(select, scope);
+  const join = compileJoin(ordersByAlias(select) ? { ...select, orderBy: [] } : select, scope);
   const outputs = compileOutputs(select.items, scope.bindings, scope);
   for (const { name, evaluate } of outputs) scope.aliases.set(name, evaluate);
   const sortKeys = select.orderBy.map((ordering) =>

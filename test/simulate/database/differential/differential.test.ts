@@ -67,7 +67,7 @@ async function runTrial(seed: number, dialect: Dialect, scratch: Scratch) {
       continue;
     }
     const expected = await take(session, text);
-    // The model, for its part, counts a scan as a read of the whole table even where LIMIT cut it short.
+    // The model, for its part, may count a row as read that the server's plan never reached.
     if (heuristic && expected?.every((answers) => Object.values(answers).includes(NOT_SERIALIZABLE))) return "parted";
     if (expected) expect.fail([...log, `the model says ${JSON.stringify(expected)}`].join("\n"));
   }

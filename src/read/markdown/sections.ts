@@ -13,6 +13,13 @@ const MAX_SECTION_SIZE = 16_000;
 const PREFIX = /^(?:[ \t]{0,130}(?:>|(?:[-+*]|\d{1,9}[.)])(?=[ \t]))){0,30}[ \t]*/;
 const FENCE = /^(`{3,}(?=[^`]*$)|~{3,})(.*)$/;
 const TABLE_RULE = /^(?=.*\|)(?=.*-)[\s|:-]+$/;
+/** How wikis and site generators mark a diagram, which is read as if it were fenced. */
+const DIAGRAM_MARKS: readonly (readonly [opening: RegExp, closing: RegExp, fence: string])[] = [
+  [/^<(?:pre|div) class=["']mermaid["']>\s*$/, /^\s*<\/(?:pre|div)>\s*$/, "```mermaid"],
+  [/^::: ?mermaid\s*$/, /^:::\s*$/, "```mermaid"],
+  [/^\{(?:\{<|%) ?mermaid\b.*\}\s*$/, /^\{(?:\{<|%) ?(?:\/ ?|end)mermaid/, "```mermaid"],
+  [/^@startuml\b/, /^@enduml/, "```puml"],
+];
 const WRAPPER = /^\s*(?:<\/?(?:details|div|center|p|section)(?: [^<>]*)?>\s*)+$/;
 
 export interface Section {
@@ -33,13 +40,14 @@ class Scanner {
   readonly tooDeep: Range[] = [];
   private fence: OpenFence | undefined;
   private inComment = false;
+  private diagramEnd: RegExp | undefined;
 
   get inFence(): boolean {
     return this.fence !== undefined;
   }
 
   clean(written: string, start: number): string {
-    const line = written.replace(EMBEDDED_DATA, (data) => " ".repeat(data.length));
+    const line = this.fenced(written).replace(EMBEDDED_DATA, (data) => " ".repeat(data.length));
     if (line.length > LIMITS.lineLength && written.replace(EMBEDDED_DATA, "").length > LIMITS.lineLength) {
       this.tooDeep.push({ start, end: start + line.length });
       return " ".repeat(line.length);
@@ -55,6 +63,16 @@ class Scanner {
     const marks = FENCE.exec(visible.slice(prefix.length))?.[1];
     if (marks) this.fence = { marks, indent: prefix.length, quoted: prefix.includes(">") };
     return WRAPPER.test(visible) ? blanked(line) : visible;
+  }
+
+  private fenced(line: string): string {
+    if (this.diagramEnd?.test(line)) {
+      this.diagramEnd = undefined;
+      return "```".padEnd(line.length);
+    }
+    const marks = this.fence || this.inComment ? undefined : DIAGRAM_MARKS.find(([opening]) => opening.test(line));
+    if (marks) this.diagramEnd = marks[1];
+    return marks ? marks[2].padEnd(line.length) : line;
   }
 
   private staysInFence(fence: OpenFence, prefix: string, line: string): boolean {

@@ -17,6 +17,7 @@ interface Located {
   readonly children?: readonly Located[];
 }
 
+const STATE_TAG = /^(?:set )?stat(?:e|us)\s*[:=]\s*/i;
 const START = /^(?:start|begin|\*|●|开始|시작|inicio|)$/i;
 const END = /^(?:end|stop|结束|종료|끝|fin)$/i;
 /** The share of a chart's boxes that must be states. The others are what happens between two states. */
@@ -29,7 +30,7 @@ function locate(node: Located, diagram: Diagram, spans = new Map<string, Span>()
 }
 
 function nodesOf(vertices: readonly Vertex[], spanOf: (id: string) => Span, known: Known): Map<string, GraphNode> {
-  const labelOf = (vertex: Vertex): string => labelLines(vertex.text)[0]?.replace(/^stat(?:e|us)\s*[:=]\s*/i, "") ?? "";
+  const labelOf = (vertex: Vertex): string => labelLines(vertex.text)[0]?.replace(STATE_TAG, "") ?? "";
   const isDecision = (vertex: Vertex): boolean => /^diam|decision|question/.test(vertex.type ?? "");
   const nameOf = (vertex: Vertex): string | undefined =>
     isDecision(vertex) ? undefined : known.hasState(vertex.id) ? vertex.id : stateName(labelOf(vertex), known);
@@ -37,10 +38,12 @@ function nodesOf(vertices: readonly Vertex[], spanOf: (id: string) => Span, know
     vertices.flatMap((vertex) => nameOf(vertex) ?? []),
     known,
   );
+  // A chart that writes "Status: paid" on some boxes means only those.
+  const tagged = new Set(vertices.filter(({ text }) => STATE_TAG.test(text)));
   const nodeOf = (vertex: Vertex): GraphNode => {
     const [label, name, span] = [labelOf(vertex), nameOf(vertex), spanOf(vertex.ast)];
     if (START.test(label) || END.test(label)) return { kind: START.test(label) ? "start" : "end", name: "", span };
-    if (name && isState(name)) return { kind: "state", name, span };
+    if (name && (tagged.size > 1 ? tagged.has(vertex) : isState(name))) return { kind: "state", name, span };
     return { kind: "choice", name: isDecision(vertex) ? label : "", span };
   };
   return new Map(vertices.map((vertex) => [vertex.id, nodeOf(vertex)]));
@@ -54,7 +57,8 @@ async function draftOf(fence: Fence, diagram: Diagram, known: Known): Promise<Dr
   const nodes = nodesOf(model.vertices, spanOf, known);
   const states = [...nodes.values()].filter((node) => node.kind === "state").map((node) => node.name);
   const steps = [...nodes.values()].filter((node) => node.kind === "choice" && !node.name);
-  if (states.length < LEAST_STATES * (states.length + steps.length)) return undefined;
+  const isTagged = model.vertices.filter(({ text }) => STATE_TAG.test(text)).length > 1;
+  if (!isTagged && states.length < LEAST_STATES * (states.length + steps.length)) return undefined;
   if (!areStates(states, fence, known, diagram.title)) return undefined;
   const edges = model.edges.flatMap((edge): GraphEdge[] => {
     const [from, to] = [nodes.get(edge.start), nodes.get(edge.end)];

@@ -6,6 +6,7 @@ import type { Known, Notation } from "./notation.js";
 import { SCHEMA_WORD } from "./schema/stored.js";
 import { SQL_TAG } from "./sql-schema.js";
 import { announcement, isInReleaseNotes } from "./states/context.js";
+import { isCommonState } from "./states/vocabulary.js";
 
 type Cause = Omit<Unread, "span">;
 
@@ -25,10 +26,11 @@ function causeOfFence(fence: Fence, known: Known): Cause | undefined {
     return { about: "other", reason: "a class diagram is not read; draw stored entities as an erDiagram" };
   }
   if (isOfStates && (diagram || isPlain(fence) || /^(?:dot|graphviz|d2)$/.test(language)) && ARROWS.test(body.text)) {
-    const isDrawnElsewhere =
-      body.text.split(/[^\p{L}\p{N}_]+/u).filter((word) => word && known.hasDrawn(word)).length > 1;
+    const words = [...new Set(body.text.match(/[\p{L}\p{N}_]+/gu))];
+    const isDrawnElsewhere = words.filter((word) => known.hasDrawn(word)).length > 1;
+    const namesStates = words.filter((word) => known.hasState(word) || isCommonState(word)).length > 1;
     return {
-      about: isDrawnElsewhere ? "other" : "lifecycle",
+      about: isDrawnElsewhere || !namesStates ? "other" : "lifecycle",
       reason: "this drawing is not read as states; a Mermaid stateDiagram would be",
     };
   }

@@ -19,6 +19,7 @@ interface Relation {
   readonly child: string;
   readonly parent: string;
   readonly column?: string;
+  readonly isManyToMany?: boolean;
 }
 
 const ANNOUNCED =
@@ -33,10 +34,7 @@ const numbered = (left: string, right: string): string => String.raw`(?<![\w.])$
 const PHRASES: readonly (readonly ["left" | "right" | "neither", RegExp])[] = [
   [
     "neither",
-    new RegExp(
-      String.raw`many[-_ ]?to[-_ ]?many|belongs? to (?:one or more|many|multiple)|多对多|${numbered(MANY, MANY)}`,
-      "i",
-    ),
+    new RegExp(`many[-_ ]?to[-_ ]?many|belongs? to (?:one or more|many|multiple)|多对多|${numbered(MANY, MANY)}`, "i"),
   ],
   [
     "left",
@@ -79,7 +77,7 @@ function relationsIn(text: string, owner: string | undefined, known: Known): Rel
   const [side, phrase] = PHRASES.find(([, pattern]) => pattern.test(text)) ?? [];
   if (keyed && referred && (table || side !== "right")) return [{ child: keyed, parent: referred, column }];
   const match = phrase?.exec(text);
-  if (!match || side === "neither") return [];
+  if (!match) return [];
   const withoutAsides = (part: string): string => part.replace(/\([^()]*\)|\b(?:via|through|as|for)\b.*/g, " ");
   const [before, after] = [text.slice(0, match.index), text.slice(match.index + match[0].length)];
   const [left, right] = [mentionsIn(before, known), mentionsIn(withoutAsides(after), known)];
@@ -90,6 +88,7 @@ function relationsIn(text: string, owner: string | undefined, known: Known): Rel
   const isLabelled = !paired && right.length === 0 && left.length === 1;
   const [one, other] = paired ?? (isLabelled ? [owner, left[0]] : [left.at(-1) ?? owner, right[0]]);
   if (!one || !other || (one === other && !/parent|self|child/i.test(text))) return [];
+  if (side === "neither") return [{ child: one, parent: other, isManyToMany: true }];
   return [side === "left" ? { child: one, parent: other } : { child: other, parent: one }];
 }
 
@@ -133,12 +132,22 @@ export const relationLines: Notation = (document, known) => {
     })),
   );
   for (const { name } of drawn) known.entities.add(name, name);
-  const amendments = lines.flatMap(({ block, line }): EntityDraft[] => {
+  const relations = lines.flatMap(({ block, line }) => {
     const above = { ...block, headings: block.headings.slice(1) };
     const owner = [block, above].map((each) => known.entities.get(headingSubjectOf(each) ?? "")).find(Boolean);
-    return relationsIn(line.text.replaceAll("`", ""), owner, known)
-      .filter(({ child }) => !known.isDefined(child))
-      .map((relation) => ({ name: relation.child, span: line.span, references: [referenceOf(relation, line)] }));
+    return relationsIn(line.text.replaceAll("`", ""), owner, known).map((relation) => ({ ...relation, line }));
   });
+  // "Has many" on one side may be half of a many-to-many that the other side names.
+  const pairOf = ({ child, parent }: Relation): string => [child, parent].sort().join("\n");
+  const mutual = new Set(relations.filter((relation) => relation.isManyToMany).map(pairOf));
+  const amendments = relations
+    .filter((relation) => !mutual.has(pairOf(relation)) && !known.isDefined(relation.child))
+    .map(
+      ({ line, ...relation }): EntityDraft => ({
+        name: relation.child,
+        span: line.span,
+        references: [referenceOf(relation, line)],
+      }),
+    );
   return amendments.length > 0 ? [{ rank: "loose", entities: drawn, amendments }] : [];
 };

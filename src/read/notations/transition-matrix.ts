@@ -5,8 +5,8 @@ import { spellingKey } from "../names.js";
 import { rowText } from "./columns.js";
 import type { Known, Notation } from "./notation.js";
 import { announcement, areStates, hintsOf } from "./states/context.js";
-import { stateName } from "./states/names.js";
-import { isCross, isTick, saysTerminal } from "./states/vocabulary.js";
+import { stateName, stateNames } from "./states/names.js";
+import { isCross, isTick, STATE_WORD, saysTerminal } from "./states/vocabulary.js";
 import { unreadPart } from "./unread.js";
 
 interface StateRow {
@@ -15,16 +15,20 @@ interface StateRow {
 }
 
 const FROM_BY_TO = /\bfrom\b.*\bto\b|\bto\b.*\bfrom\b|current.*(?:next|target|new)|当前.*目标|从.*到/i;
+const REMARKS =
+  /trigger|event|note|remark|comment|description|meaning|actor|who|terminal|final|说明|备注|触发|설명|비고/i;
 
 function cellName(cell: Passage | undefined, known: Known): string | undefined {
   return stateName(cell?.text.replace(/^(?:→|->|to:? )\s*/i, "") ?? "", known);
 }
 
-/** A tick may carry a condition. Other text names the event. */
+/** A remark in brackets, a footnote or an "if" makes a tick conditional. Other text names the event. */
 function tickedLabel(text: string): Pick<Transition, "event" | "guard"> {
-  if (!isTick(text) && !/^x$/i.test(text)) return /^(?:if|when|only|⚠)/i.test(text) ? { guard: text } : { event: text };
-  const guard = text.replace(/^(?:[a-z]+|.)\ufe0f?/iu, "").replace(/^[\s(]+|[\s)]+$/g, "");
-  return guard ? { guard } : {};
+  const isTicked = isTick(text) || /^x$/i.test(text);
+  const rest = isTicked ? text.replace(/^(?:\p{L}+|.)\ufe0f?\s*/u, "") : text;
+  const isCondition = /^(?:if|when|only|⚠|[*†¹²³])/i.test(rest) || (isTicked && /^\((?!self\b).*\p{L}{3}/u.test(rest));
+  if (isCondition) return { guard: rest.replace(/^\((.*)\)$/, "$1") };
+  return /^\p{L}/u.test(rest) ? { event: rest } : {};
 }
 
 /** States down the side and across the top. */
@@ -35,12 +39,9 @@ function fromByTo(table: Table, rows: readonly StateRow[], known: Known): Omit<L
   const corner = table.header.cells[0]?.text ?? "";
   if (shared.length < (FROM_BY_TO.test(corner) ? 1 : Math.max(2, rows.length / 2))) return undefined;
   const isTransposed = /^\W*to\b.*\bfrom\b/i.test(corner);
-  const isMark = (text: string): boolean => isTick(text) || isCross(text) || /^x$/i.test(text);
-  const isTarget = (name: string, index: number): boolean =>
-    keys.has(spellingKey(name)) ||
-    known.hasState(name) ||
-    rows.every(({ row }) => isMark(row.cells[index]?.text ?? ""));
-  const columns = targets.flatMap((name, index) => (name && isTarget(name, index) ? [{ name, index }] : []));
+  const columns = targets.flatMap((name, index) =>
+    name && (keys.has(spellingKey(name)) || !REMARKS.test(name)) ? [{ name, index }] : [],
+  );
   const cells = rows.flatMap(({ name, row }) =>
     columns.map((column) => {
       const pair = isTransposed ? { from: column.name, to: name } : { from: name, to: column.name };
@@ -74,13 +75,22 @@ function stateByEvent(table: Table, rows: readonly StateRow[], known: Known): Om
 }
 
 function draftOf(table: Table, known: Known): Draft | undefined {
-  const named = table.rows.map((row) => ({ name: cellName(row.cells[0], known), row }));
-  const rows = named.filter((entry): entry is StateRow => entry.name !== undefined);
+  const named = table.rows.map((row) => ({ names: stateNames(row.cells[0]?.text ?? "", known), row }));
+  const rows = named.flatMap(({ names = [], row }) => names.map((name) => ({ name, row })));
   if (rows.length < Math.max(2, table.rows.length / 2)) return undefined;
   const found = fromByTo(table, rows, known) ?? stateByEvent(table, rows, known);
   const corner = table.header.cells[0]?.text ?? "";
-  const names = rows.map(({ name }) => name);
-  if (!found || !areStates(names, table, known, FROM_BY_TO.test(corner) ? "transition" : corner)) return undefined;
+  const cue = STATE_WORD.test(corner) ? "state transitions" : FROM_BY_TO.test(corner) ? "transition" : "";
+  if (
+    !found ||
+    !areStates(
+      rows.map(({ name }) => name),
+      table,
+      known,
+      cue,
+    )
+  )
+    return undefined;
   const left = new Set(found.transitions.filter(({ from, to }) => from !== to).map(({ from }) => from));
   const isMarked = ({ name, row }: StateRow): boolean =>
     saysTerminal(left.has(name) ? (row.cells[0]?.text ?? "") : rowText(row));
@@ -92,7 +102,7 @@ function draftOf(table: Table, known: Known): Draft | undefined {
     terminal: rows.filter(isMarked).map(({ name }) => name),
   };
   const unread = named
-    .filter(({ name }) => !name)
+    .filter(({ names }) => !names)
     .map(({ row }) => unreadPart({ span: row.span, text: rowText(row) }, "lifecycle", "this row names no state"));
   return { rank: "exact", lifecycles: [lifecycle], unread };
 }

@@ -20,11 +20,17 @@ function headOf(line: Passage, known: Known): Stop | undefined {
     : undefined;
 }
 
-/** The stop that a branch hangs from: the nearest one above that starts at or before its column. */
-function stopAbove(above: readonly (readonly Stop[])[], column: number): Stop | undefined {
-  for (const stops of above.slice(-MAX_REACH).reverse()) {
+/** An earlier line, and the column of its branch mark when it has one. */
+interface Above {
+  readonly stops: readonly Stop[];
+  readonly branch?: number;
+}
+
+/** What a branch hangs from: the nearest stop above that starts at or before its column, or its parent in a tree. */
+function stopAbove(above: readonly Above[], column: number): Stop | undefined {
+  for (const { stops, branch = column } of above.slice(-MAX_REACH).reverse()) {
     const stop = stops.findLast(({ line, start }) => columnOf(line, start) <= column);
-    if (stop) return stop;
+    if (stop ?? branch + 1 < column) return stop ?? stops.at(-1);
   }
   return undefined;
 }
@@ -33,25 +39,27 @@ function stopAbove(above: readonly (readonly Stop[])[], column: number): Stop | 
 export function chainsOf(lines: readonly Passage[], known: Known): Chain[] {
   const parsed = lines.map((line) => chainOf(line, known));
   const heads = lines.filter((line, index) => !parsed[index] && parsed[index + 1] && headOf(line, known));
-  let above: (readonly Stop[])[] = [];
+  let above: Above[] = [];
   return lines.flatMap((line, index): Chain[] => {
     const chain = parsed[index];
     if (!chain) {
       const head = headOf(line, known);
-      if (head || !line.text.trim()) above = head ? [[head]] : [];
+      if (head || !line.text.trim()) above = head ? [{ stops: [head] }] : [];
       return [];
     }
     const [first, ...rest] = chain.stops;
     const indent = /^[\s│|]*/.exec(line.text)?.[0].length ?? 0;
     const isBranch = BRANCH.test(line.text.charAt(indent)) || /^\s*\|[-─]/.test(line.text);
     if (first?.text && !isBranch) {
-      above = [chain.stops];
+      above = [chain];
       return [chain];
     }
     // Bare arrows under one lone state are a chain written downwards; under several, each state's ways out.
-    const isChain = !isBranch && (indent === 0 || (heads.length === 1 && above[0]?.length === 1 && !chain.remark));
-    const source = isChain ? above.at(-1)?.at(-1) : (stopAbove(above, columnOf(line, indent)) ?? above.at(-1)?.at(-1));
-    above.push(rest);
+    const isChain =
+      !isBranch && (indent === 0 || (heads.length === 1 && above[0]?.stops.length === 1 && !chain.remark));
+    const [latest, column] = [above.at(-1)?.stops.at(-1), columnOf(line, indent)];
+    const source = isChain ? latest : (stopAbove(above, column) ?? latest);
+    above.push({ stops: rest, ...(isBranch && { branch: column }) });
     const condition = first?.text
       ? [{ ...first, end: undefined, text: first.text.replace(/^[^\p{L}\p{N}]+/u, "") }]
       : [];

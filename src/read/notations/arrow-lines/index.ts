@@ -6,7 +6,7 @@ import type { Known, Notation } from "../notation.js";
 import { announcement, areStates, hintsOf, listsForbidden } from "../states/context.js";
 import { lifecycleOfMoves, type Move, namesIn, statesOf } from "../states/moves.js";
 import { stateTest } from "../states/names.js";
-import { FORBIDDEN, saysTerminal, soundsLikeState } from "../states/vocabulary.js";
+import { FORBIDDEN, LIFECYCLE_NAME, saysTerminal, soundsLikeState } from "../states/vocabulary.js";
 import { unreadPart } from "../unread.js";
 import { chainsOf } from "./branches.js";
 import { ARROW, type Chain, movesOf } from "./chain.js";
@@ -20,7 +20,8 @@ const hasArrow = ({ text }: Passage): boolean => text.search(ARROW) >= 0;
 function isOfArrows(fence: Fence): boolean {
   const lines = fence.body.lines().filter(({ text }) => text.trim());
   const arrows = lines.filter((line) => hasArrow(line) && !/[{};=]|\w\(/.test(line.text));
-  return isPlain(fence) ? !diagramOf(fence) : arrows.length > lines.length * 0.6 && !diagramOf(fence);
+  const isAnnounced = arrows.length > 2 && lines.some(({ text }) => text.length < 40 && LIFECYCLE_NAME.test(text));
+  return !diagramOf(fence) && (isPlain(fence) || isAnnounced || arrows.length > lines.length * 0.6);
 }
 
 function textsOfList(list: List): Passage[] {
@@ -64,16 +65,21 @@ function draftOf(block: Block, chains: readonly Chain[], known: Known): Draft | 
   const read = chains.map((chain) => {
     const forbidden =
       listsForbidden(block) ||
+      /[❌✗🚫⛔]/u.test(chain.line.text) ||
       FORBIDDEN.test(chain.lead) ||
-      /^\W*(?:is |are )?(?:not|never|invalid|illegal|forbidden|disallowed)|[❌✗🚫]|禁止|不允许/iu.test(chain.remark);
+      /^\W*(?:is |are )?(?:not|never|invalid|illegal|forbidden|disallowed)|禁止|不允许/iu.test(chain.remark);
     return { chain, moves: movesOf(chain.stops, chain.remark, isState).map((move): Move => ({ ...move, forbidden })) };
   });
   const moves = read.flatMap((line) => line.moves);
   const lead = chains[0]?.lead.replace(/[\s:：]+$/, "") ?? "";
   const names = statesOf(moves);
+  const cue =
+    block.kind === "list"
+      ? lead
+      : `${lead} ${LIFECYCLE_NAME.exec(block.kind === "table" ? "" : block.body.text)?.[0] ?? ""}`;
   const stops = chains.flatMap((chain) => chain.stops).filter((stop) => stop.text);
   const stateStops = stops.filter(({ end }) => end && namesIn(end).every(isState));
-  if (stateStops.length < stops.length / 2 || !areStates(names, block, known, lead)) return undefined;
+  if (stateStops.length < stops.length / 2 || !areStates(names, block, known, cue)) return undefined;
   const terminal = read.flatMap(({ chain, moves }) =>
     chain.remark.length < 20 && saysTerminal(chain.remark) ? namesIn(moves.at(-1)?.to) : [],
   );
@@ -100,8 +106,8 @@ export const arrowLines: Notation = (document, known) => {
   return [...groupBy(found, ({ block }) => block.headings[0]).values()].flatMap((section) => {
     const transitions = section.flatMap((entry) => entry.transitions);
     // One arrow on its own is a mention, and no lifecycle.
-    if (transitions.length < 2 && !transitions.every(({ from, to }) => known.hasDrawn(from) && known.hasDrawn(to)))
-      return [];
+    const states = section.flatMap(({ draft }) => draft.lifecycles?.[0]?.states ?? []);
+    if (transitions.length < 2 && !states.every(({ name }) => known.hasDrawn(name))) return [];
     for (const { block } of section) if (block.kind === "fence") document.markRead(block);
     return section.map(({ draft }) => draft);
   });

@@ -16,7 +16,9 @@ import { Tracer } from "./trace.js";
 const MAX_SIZE = 12_000;
 /** Arrows that run down or up, or boxes. Without them a fence is lines of arrows. */
 const TWO_DIMENSIONS = /[▼▲↓↑┌╭╔┐┘]|(?:^|\s)[v^](?:\s|$)|\+--+\+/m;
-const MARK = /^[[(]?(?:\*|start|begin|end|new|none|create|开始|结束)[\])]?$/i;
+const MARK = /^[[(]?(?:\*|start|begin|end|开始|结束)[\])]?$|^[[(](?:new|none|create)[\])]$/i;
+/** A tree of labelled arrows may have downward arrows for its trunk. */
+const TREE = /^[^┌┬]*[├└]─+ [^─→\n]+→[^┌┬]*$/;
 
 /** The shapes that are states, with their names. Words that no arrow points at are labels, unless they read as states. */
 function statesAmong(grid: Grid, known: Known): Map<Shape, End> {
@@ -29,25 +31,18 @@ function statesAmong(grid: Grid, known: Known): Map<Shape, End> {
     known,
   );
   const isBoxed = shapes.filter((shape) => shape.boxed).length >= 2;
+  const standsOut = (shape: Shape, names: readonly string[]): boolean => {
+    if (shape.boxed || targets.has(shape) || isBoxed) return shape.boxed || targets.has(shape);
+    const startsLine = !grid.lines[shape.top]?.text.slice(0, shape.left).trim();
+    const isLikely = (name: string): boolean =>
+      known.hasState(name) || /^[A-Z_]+$/.test(name) || (startsLine && soundsLikeState(name));
+    return shape.top === 0 || names.every(isLikely);
+  };
   const ends = new Map<Shape, End>();
   for (const { shape, names } of named) {
-    const startsLine = /^\s*$/.test(grid.lines[shape.top]?.text.slice(0, shape.left) ?? "") || shape.top === 0;
-    const isLikely = names.every(
-      (name) => known.hasState(name) || /^[A-Z_]+$/.test(name) || (startsLine && soundsLikeState(name)),
-    );
-    const standsOut = isBoxed ? shape.boxed || targets.has(shape) : targets.has(shape) || isLikely || shape.top === 0;
-    if (
-      names.length > 0 &&
-      standsOut &&
-      (shape.boxed || names.every(isState)) &&
-      !(MARK.test(shape.run.text) && /^[[(]?(?:start|begin|end|开始|结束)/i.test(shape.run.text))
-    ) {
-      ends.set(shape, { kind: "states", names });
-    } else if (
-      MARK.test(shape.run.text) &&
-      (shape.top === 0 || /^\W*(?:\*|start|begin|end|开始|结束)/i.test(shape.run.text))
-    )
-      ends.set(shape, { kind: "none" });
+    const isNamed = names.length > 0 && standsOut(shape, names) && (shape.boxed || names.every(isState));
+    if (MARK.test(shape.run.text)) ends.set(shape, { kind: "none" });
+    else if (isNamed) ends.set(shape, { kind: "states", names });
   }
   return ends;
 }
@@ -92,7 +87,9 @@ export const drawings: Notation = (document, known) =>
   document.unread("fence").flatMap((fence) => {
     const { text } = fence.body;
     const draft =
-      isPlain(fence) && text.length < MAX_SIZE && TWO_DIMENSIONS.test(text) ? draftOf(fence, known) : undefined;
+      isPlain(fence) && text.length < MAX_SIZE && TWO_DIMENSIONS.test(text) && !TREE.test(text)
+        ? draftOf(fence, known)
+        : undefined;
     if (draft) document.markRead(fence);
     return draft ?? [];
   });

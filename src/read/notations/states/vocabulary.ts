@@ -23,9 +23,10 @@ export const OTHER_SENSES =
 export const FORBIDDEN =
   /\b(?:invalid|illegal|forbidden|disallowed|prohibited|impossible|not (?:allowed|permitted|valid|possible)|(?:can|must|may|should) ?not|can't|never)\b|❌|✗|🚫|⛔|禁止|非法|不允许|不可|불가|금지/iu;
 
-const TICK = /^(?:[✓✔✅☑●○◯⭕√+]|(?:y|yes|ok|true|allowed|o|1|sí|si|sim|ja|oui)(?![\p{L}\p{N}])|是|允许|可|가능)/iu;
+const TICK =
+  /^(?:[✓✔✅☑●○◯⭕√+]|(?:y|yes|ok|true|allowed|legal|valid|o|1|sí|si|sim|ja|oui)(?![\p{L}\p{N}])|是|允许|可|가능)/iu;
 const CROSS =
-  /^(?:$|[-–—✗✘❌×✖⛔🚫·./]|(?:n|no|n\/a|false|0|none|nein|non|forbidden|illegal)(?![\p{L}\p{N}])|否|禁止|不|불가)/iu;
+  /^(?:$|[-–—✗✘❌×✖⛔🚫·./]|(?:n|no|n\/a|false|0|none|nein|non|forbidden|illegal|invalid|not)(?![\p{L}\p{N}])|否|禁止|不|불가)/iu;
 
 export const isTick = (text: string): boolean => TICK.test(text.replaceAll("`", ""));
 export const isCross = (text: string): boolean => CROSS.test(text.replaceAll("`", ""));
@@ -47,7 +48,10 @@ const COMMON_STATES = new Set(
   shipped delivered processing review progress hold held live available unavailable sold lost won trial due overdue
   timeout void dead stale online offline busy init initial unknown todo backlog wait retry valid invalid partial lobby
   healthy unhealthy frozen hidden withdrawn free full empty standby final finished paused suspended deleted created
-  submitted confirmed refunded scheduled started stopped waiting resolved blocked`.split(/\s+/),
+  submitted confirmed refunded scheduled started stopped waiting resolved blocked nuevo activo inactivo pendiente
+  borrador pagado cancelado enviado entregado completado aprobado rechazado novo ativo pendente pago neu offen aktiv`.split(
+    /\s+/,
+  ),
 );
 const PARTICIPLE =
   /^\p{L}{2,}(?:ed|ing|[ai]d[oa]|iente|ée?|iert)$|^ge\p{L}+(?:t|en)$|^[待已未]|(?:中|完成|成功|失败|取消|关闭|草稿|过期|済み?|待ち|完了|중|완료|대기|취소|실패|성공|만료|됨)$/u;

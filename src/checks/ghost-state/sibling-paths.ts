@@ -18,8 +18,11 @@ export interface Siblings {
   readonly paths: readonly Write[];
 }
 
-function onePerOperation(writes: readonly Write[]): Write[] {
-  return [...groupBy(writes, ({ operation }) => operation).values()].map(([first]) => first);
+/** One write for each operation. One that also creates the row or moves it elsewhere does its other work for that. */
+function pathsAmong(writes: readonly Write[], stages: ReadonlyMap<Operation, readonly Write[]>): Write[] {
+  return [...groupBy(writes, ({ operation }) => operation)]
+    .filter(([operation, own]) => stages.get(operation)?.every((stage) => own.includes(stage)) ?? true)
+    .map(([, [first]]) => first);
 }
 
 function arrivals(design: Design, entity: Entity): { write: Write; state: string; isEnd: boolean }[] {
@@ -42,6 +45,8 @@ export function siblingsOf(design: Design, entity: Entity): Siblings[] {
   const deletes = writesTo(design, entity.name).filter(
     ({ operation, statement }) => statement.kind === "delete" && !(ends.length > 0 && isPeriodic(operation)),
   );
+  const inserts = writesTo(design, entity.name).filter(({ statement }) => statement.kind === "insert");
+  const stages = groupBy([...inserts, ...moves.map(({ write }) => write)], ({ operation }) => operation);
   const byState = groupBy(
     moves.filter(({ isEnd }) => !isEnd),
     ({ state }) => state,
@@ -50,9 +55,12 @@ export function siblingsOf(design: Design, entity: Entity): Siblings[] {
     ...[...byState].map(([state, alike]) => ({
       entity,
       state,
-      paths: onePerOperation(alike.map(({ write }) => write)),
+      paths: pathsAmong(
+        alike.map(({ write }) => write),
+        stages,
+      ),
     })),
-    { entity, paths: onePerOperation([...ends, ...deletes]) },
+    { entity, paths: pathsAmong([...ends, ...deletes], stages) },
   ].filter(({ paths }) => paths.length > 1);
 }
 

@@ -1,7 +1,7 @@
 /** A resource that steps fill from a SELECT may be a mirror that nobody declared. */
 import type { Design, Resource } from "../../model/design.js";
 import type { Expr, Select } from "../../model/sql.js";
-import { type StepOf, statementOf } from "../../model/steps.js";
+import { type Step, type StepOf, statementOf } from "../../model/steps.js";
 import { variable } from "../../sql/build.js";
 import { equals } from "../../sql/compose.js";
 import { printStatement } from "../../sql/print.js";
@@ -40,7 +40,11 @@ function fillingQuery({ operation, step }: StepUse): Select | undefined {
     .slice(0, steps.indexOf(step))
     .map(statementOf)
     .findLast((statement) => statement?.kind === "select" && selected(statement, step.value));
-  return query?.kind === "select" ? entryQuery(query, step) : undefined;
+  if (query?.kind !== "select") return undefined;
+  // A cursor feeds the query that moves it on.
+  const feedsQuery = (other: Step): boolean =>
+    other.kind === "get" && other.place.resource === step.place.resource && variablesIn(query).includes(other.name);
+  return steps.some(feedsQuery) ? undefined : entryQuery(query, step);
 }
 
 function whatYesFinds(design: Design, resource: Resource, query: Select): string {

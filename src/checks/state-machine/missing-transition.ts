@@ -3,14 +3,17 @@ import type { Inquiry } from "../types.js";
 import { listed } from "../wording.js";
 import { addTransitions, editLifecycle, extended, isForbidden } from "./edits.js";
 import { type Machine, machineRule, reachedIn } from "./machine.js";
+import { likelyStarts } from "./missing-initial-state.js";
 import { soundsAbandoned, soundsLikeAnotherTry, soundsPaused } from "./names.js";
 
 /** The states that a side state goes back to; none when `state` is a step forward rather than a detour. */
 function homesOf(machine: Machine, state: string): string[] {
-  if (machine.terminal.has(state) || machine.initial.includes(state) || soundsLikeAnotherTry(state)) return [];
+  const reached = machine.reachedFrom(machine.initial.length > 0 ? machine.initial : likelyStarts(machine));
+  const isEntered = reached.get(state) !== undefined;
+  if (!isEntered || machine.terminal.has(state) || soundsLikeAnotherTry(state)) return [];
   const sources = new Set(machine.predecessors(state));
   const homes = machine.successors(state).filter((next) => !machine.terminal.has(next));
-  if (!homes.every((home) => sources.has(home))) return [];
+  if (!homes.every((home) => sources.has(home) && reached.get(home) !== state)) return [];
   const isOnlyWayToAnEnd = machine
     .successors(state)
     .some((next) => machine.terminal.has(next) && machine.predecessors(next).length === 1);

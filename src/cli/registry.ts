@@ -2,6 +2,7 @@ import { Option } from "commander";
 import { FORMAT_NAMES } from "../report/formats.js";
 import type { ExitStatus } from "./errors.js";
 import { budgetOptions, failOnOption, formatOption, requestsOption, seconds, wholeNumberFrom } from "./options.js";
+import { TEMPLATES } from "./templates.js";
 
 /** Only what `--help` needs stands here; a command's code loads when it is run. */
 export interface CommandSpec {
@@ -75,5 +76,29 @@ export const COMMANDS: Readonly<Record<string, CommandSpec>> = {
       ),
     ],
     load: () => import("./commands/investigate.js"),
+  },
+  export: {
+    summary: "Print the design as YAML, diagrams, XState machines or a test plan.",
+    operands: { "<file>": "the design" },
+    options: [
+      new Option("--to <target>", "what to make of it")
+        .choices(["yaml", "mermaid", "xstate", "tests"])
+        .makeOptionMandatory(),
+      new Option("--output <file>", "write it to a file"),
+      ...budgetOptions(),
+    ],
+    load: () => import("./commands/export.js"),
+  },
+  init: {
+    summary: "Start a design from a template. No file is overwritten.",
+    operands: { "[template]": `${[...TEMPLATES.keys()].join(", ")}; blank unless given` },
+    options: [new Option("--output <file>", "where to write it")],
+    load: () => import("./commands/init.js"),
+  },
+  explain: {
+    summary: "Read about a rule, with a flawed and a mended example.",
+    operands: { "[rule]": "a rule, or a finding's id; without one, the rules are listed" },
+    options: [],
+    load: () => import("./commands/explain.js"),
   },
 };

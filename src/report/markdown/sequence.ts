@@ -3,7 +3,7 @@ import { printable } from "../printable.js";
 import { changesAt, gapsOf, lanesOf, laneTitle } from "../story.js";
 
 /** Anything that Mermaid might take for syntax or markup is written as a character code. */
-function label(raw: string): string {
+export function label(raw: string): string {
   const safe = printable(raw).replace(/[^\p{L}\p{N} _.,=()/'-]/gu, (character) => `#${character.codePointAt(0)};`);
   return safe.trim() || "-";
 }

@@ -1,7 +1,15 @@
 import { Option } from "commander";
 import { FORMAT_NAMES } from "../report/formats.js";
 import type { ExitStatus } from "./errors.js";
-import { budgetOptions, failOnOption, formatOption, requestsOption, seconds, wholeNumberFrom } from "./options.js";
+import {
+  budgetOptions,
+  collect,
+  failOnOption,
+  formatOption,
+  requestsOption,
+  seconds,
+  wholeNumberFrom,
+} from "./options.js";
 import { TEMPLATES } from "./templates.js";
 
 /** Only what `--help` needs stands here; a command's code loads when it is run. */
@@ -40,6 +48,19 @@ export const AUDIT: CommandSpec = {
  *     name: { summary, operands: { "<file>": "the design" }, options: [], load: () => import("./commands/name.js") },
  */
 export const COMMANDS: Readonly<Record<string, CommandSpec>> = {
+  resolve: {
+    summary: "Ask the open questions, and write the answers and chosen fixes into the design.",
+    operands: { "<file>": "the design", "[id=key...]": "more answers, after --answer" },
+    options: [
+      new Option("--answer <id=key>", "answer a question with the letter of an option").argParser(collect),
+      new Option("--fix <id>", "take a finding's first verified fix").argParser(collect),
+      new Option("--accept <id=reason>", "accept a finding's risk").argParser(collect),
+      new Option("--yes", "write without asking; without it, flags only print the diff"),
+      requestsOption(),
+      ...budgetOptions(),
+    ],
+    load: () => import("./commands/resolve.js"),
+  },
   explore: {
     summary: "List every outcome of a scenario, without faults.",
     operands: { "<file>": "the design" },

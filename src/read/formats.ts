@@ -52,11 +52,19 @@ export function formatOf(file: string): Format | undefined {
 }
 
 /** By the file's extension, or by its text when it has none that is known, as with standard input. */
-export function draftsOf(source: Source): Promise<readonly Draft[]> {
-  const { file, text } = source;
+function formatOfSource({ file, text }: Source): Format {
   const isYaml = (): boolean =>
     text.trimStart().startsWith("{") || (DESIGN_KEY.test(text) && !MARKDOWN_SIGN.test(text));
-  return (formatOf(file) ?? (isYaml() ? YAML : MARKDOWN)).read(source);
+  return formatOf(file) ?? (isYaml() ? YAML : MARKDOWN);
+}
+
+export function notationOf(source: Source): "yaml" | "markdown" | "schema" {
+  const format = formatOfSource(source);
+  return format === YAML ? "yaml" : format === MARKDOWN ? "markdown" : "schema";
+}
+
+export function draftsOf(source: Source): Promise<readonly Draft[]> {
+  return formatOfSource(source).read(source);
 }
 
 /**

@@ -85,13 +85,15 @@ function operationChanges(before: Operation | undefined, after: Operation, diale
   ];
 }
 
-function listOf(lifecycle: Lifecycle, list: StateList): readonly Data[] {
+export function listOf(lifecycle: Lifecycle, list: StateList): readonly Data[] {
   if (list === "states") return lifecycle.states.filter(({ implicit }) => !implicit).map(({ name }) => name);
   return list === "forbidden" ? lifecycle.forbidden.map(transitionData) : lifecycle[list];
 }
 
+/** Equal for equal transitions. A diagram's label gives a delay as a part of the event. */
 export function transitionText(transition: Transition): string {
-  return JSON.stringify(transitionData({ ...transition, fromAny: false }));
+  const event = transition.after === undefined ? transition.event : transition.event?.replace(/ ?\bafter \d\w*$/, "");
+  return JSON.stringify(transitionData({ ...transition, event: event || undefined, fromAny: false }));
 }
 
 function lifecycleChanges(owned: OfLifecycle): Change[] {

@@ -53,7 +53,8 @@ export function printConstraint(constraint: Constraint, dialect: Dialect): strin
   return `${constraint.kind === "primary" ? "primary key" : constraint.kind} ${columns}${where}`;
 }
 
-function inlineText(constraint: Constraint, dialect: Dialect): string {
+/** As it is written on its column. */
+export function inlineText(constraint: Constraint, dialect: Dialect): string {
   if ("condition" in constraint) return printConstraint(constraint, dialect);
   if ("parent" in constraint) return target(constraint, dialect);
   return constraint.kind === "primary" ? "primary key" : "unique";

@@ -1,5 +1,6 @@
 import type { Draft } from "../draft.js";
-import type { Fence } from "../markdown/document.js";
+import type { Document, Fence } from "../markdown/document.js";
+import type { Range } from "../source.js";
 import type { Notation } from "./notation.js";
 
 const isFormatBlock = ({ info }: Fence): boolean => /^(?:(?:ya?ml|json)\s+)?logic[-_]audit(?:\s|$)/i.test(info);
@@ -7,16 +8,24 @@ const isFrontMatter = ({ language, body }: Fence): boolean =>
   language === "front-matter" && body.text.includes("logic_audit");
 
 /** The design format itself: fences tagged `yaml logic-audit`, and `logic_audit` in front matter. */
+export function formatFences(document: Document): Fence[] {
+  return document.all("fence").filter((fence) => isFormatBlock(fence) || isFrontMatter(fence));
+}
+
+/** The whole lines of such a fence's body. */
+export function formatRange(fence: Fence): Range {
+  const { source, span } = fence.body;
+  const end = isFrontMatter(fence) ? span.end : Math.min(span.end + 1, source.text.length);
+  return { start: Math.min(source.lineRange(span.line).start, span.end), end };
+}
+
 export const formatBlocks: Notation = async (document) => {
-  const { source } = document;
-  const fences = document.all("fence").filter((fence) => isFormatBlock(fence) || isFrontMatter(fence));
+  const fences = formatFences(document);
   if (fences.length === 0) return [];
   const { readFrontMatter, readYaml } = await import("../yaml/index.js");
   return fences.flatMap((fence): Draft[] => {
     document.markRead(fence);
-    const { line, end } = fence.body.span;
-    const range = { start: Math.min(source.lineRange(line).start, end), end: Math.min(end + 1, source.text.length) };
     if (!fence.body.text.trim()) return [];
-    return isFrontMatter(fence) ? readFrontMatter(source, { ...range, end }) : readYaml(source, range);
+    return (isFrontMatter(fence) ? readFrontMatter : readYaml)(document.source, formatRange(fence));
   });
 };

@@ -10,7 +10,7 @@ import { type End, endOf, lifecycleOfMoves, type Move, namesIn, statesOf } from 
 import { isCross, isTick, STATE_WORD, saysTerminal } from "./states/vocabulary.js";
 import { unreadPart } from "./unread.js";
 
-const ROLES = [
+export const ROLES = [
   ["arrow", /^(?:from|source)\b.*(?:→|->).*(?:to|target)$/i],
   ["enteredFrom", /\b(?:(?:entered|reached|reachable|comes?|allowed|valid|transitions?) from|predecessors?)\b/i],
   [

@@ -1,7 +1,21 @@
-import type { Question } from "../../model/report.js";
+import type { Option, Question } from "../../model/report.js";
 import { exhibitLines } from "./exhibit.js";
 import { indent, WIDTH, withPlace, wrap } from "./layout.js";
 import type { Style } from "./style.js";
+
+/** One lettered option with its trade-off. `recommended` is the key of the one to prefer. */
+export function optionLines(
+  { key, label, tradeOff }: Option,
+  recommended: string | undefined,
+  style: Style,
+  width: number,
+): string[] {
+  const isBest = key === recommended;
+  return [
+    ...wrap(isBest ? `${label} (recommended)` : label, `${key}) `, width).map(isBest ? style.green : String),
+    ...(tradeOff ? wrap(tradeOff, "   ", width).map(style.dim) : []),
+  ];
+}
 
 /** A question with its lettered options, after `lead` ("1. "). Its exhibit is shown only when asked for. */
 export function questionLines(
@@ -11,13 +25,7 @@ export function questionLines(
 ): string[] {
   const margin = " ".repeat(Math.max(2, lead.length));
   const room = width - margin.length;
-  const options = question.options.flatMap(({ key, label, tradeOff }) => {
-    const recommended = key === question.recommended;
-    return [
-      ...wrap(recommended ? `${label} (recommended)` : label, `${key}) `, room).map(recommended ? style.green : String),
-      ...(tradeOff ? wrap(tradeOff, "   ", room).map(style.dim) : []),
-    ];
-  });
+  const options = question.options.flatMap((option) => optionLines(option, question.recommended, style, room));
   const exhibit = withExhibit && question.exhibit ? exhibitLines(question.exhibit, style, room) : [];
   const id = wrap(question.id, "Id: ", room, "").map(style.dim);
   return [

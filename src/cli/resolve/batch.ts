@@ -1,0 +1,72 @@
+import type { AuditOptions } from "../../audit/options.js";
+import type { Finding, Question, Report } from "../../model/report.js";
+import { printable } from "../../report/printable.js";
+import { headlineLines } from "../../report/text/finding.js";
+import { indent, paragraphs, WIDTH, wrap } from "../../report/text/layout.js";
+import { optionLines } from "../../report/text/question.js";
+import type { Style } from "../../report/text/style.js";
+import { revisionsBetween, rewrite } from "../../write/rewrite/index.js";
+import { notify, print, styleOf } from "../terminal.js";
+import { diffLines } from "./diff.js";
+import type { Order } from "./flags.js";
+import { save } from "./save.js";
+import { type Stage, stageOf, standing } from "./stage.js";
+
+const ROOM = WIDTH - 2;
+
+/** A flag stays on one line however long its id is, so that it can be copied. */
+function flagLine(flag: string, style: Style): string {
+  return style.cyan(printable(flag));
+}
+
+function findingEntry(finding: Finding, style: Style): string[] {
+  const fix = finding.fixes.find(({ verified }) => verified);
+  const offer = fix
+    ? [...wrap(fix.title, "Fix (verified): ", ROOM, "  "), flagLine(`--fix ${finding.id}`, style)]
+    : ["No verified fix.", flagLine(`--accept ${finding.id}=REASON`, style)];
+  return [...headlineLines(finding, style), ...indent([...wrap(finding.message, "", ROOM), ...offer])];
+}
+
+function questionEntry(question: Question, style: Style): string[] {
+  const options = question.options.flatMap((option) => optionLines(option, question.recommended, style, ROOM));
+  return [...wrap(question.text), ...indent([...options, flagLine(`--answer ${question.id}=KEY`, style)])];
+}
+
+/** What is open, each item with the flag that settles it. */
+export function list(report: Report): void {
+  const style = styleOf(process.stdout);
+  print(
+    paragraphs([
+      ...report.findings.map((finding) => findingEntry(finding, style)),
+      ...report.questions.map((question) => questionEntry(question, style)),
+      [standing(report)],
+    ]),
+  );
+}
+
+/** Each order meets the design as the ones before it left it. */
+async function carryOut(start: Stage, orders: readonly Order[], options: AuditOptions): Promise<Stage> {
+  let stage = start;
+  for (const order of orders) {
+    const decision = order.decide(stage.report);
+    if (decision) stage = stageOf(await rewrite(stage.manuscript, decision), options);
+    else if (order.decide(start.report)) notify(`${order.id} was settled by an earlier change.`);
+    else throw order.unknown(stage.report);
+  }
+  return stage;
+}
+
+/** Prints the diff of all the orders together, and writes all of it or nothing. */
+export async function batch(
+  start: Stage,
+  orders: readonly Order[],
+  { yes, ...options }: AuditOptions & { readonly yes?: boolean },
+): Promise<void> {
+  const end = await carryOut(start, orders, options);
+  const revisions = revisionsBetween(start.manuscript, end.manuscript);
+  print(diffLines(revisions, styleOf(process.stdout)));
+  if (yes) await save(start.manuscript, revisions);
+  const files = revisions.map(({ file }) => file).join(" and ");
+  notify(yes ? `Wrote ${files}.` : "Nothing was written. Add --yes to write this change.");
+  notify(`${yes ? "" : "After it: "}${standing(end.report)}`);
+}

@@ -1,0 +1,131 @@
+import { confirm, intro, isCancel, log, outro, select, text } from "@clack/prompts";
+import type { AuditOptions } from "../../audit/options.js";
+import { InputError } from "../../model/source.js";
+import { printable } from "../../report/printable.js";
+import { truncate, WIDTH, wrap } from "../../report/text/layout.js";
+import { advice, count } from "../../report/wording.js";
+import { type Decision, type Manuscript, revisionsBetween, rewrite } from "../../write/rewrite/index.js";
+import { styleOf } from "../terminal.js";
+import { diffLines } from "./diff.js";
+import { evidenceLines } from "./evidence.js";
+import { type Choice, choicesOf, type Item, itemsOf, recommendedKey } from "./items.js";
+import { save } from "./save.js";
+import { type Stage, stageOf, standing } from "./stage.js";
+
+/** The columns that the prompts' own bar and marks take. */
+const MARGIN = 3;
+const NARROWEST = 40;
+
+type Move = "accept" | "skip" | "back" | "quit";
+
+/** An item that the user is past, and the design as it was then. */
+interface Turn {
+  readonly id: string;
+  readonly stage: Stage;
+  readonly skipped: boolean;
+}
+
+class Conversation {
+  private readonly turns: Turn[] = [];
+  private readonly style = styleOf(process.stdout);
+  private ended = false;
+
+  constructor(
+    private stage: Stage,
+    private readonly options: AuditOptions & { readonly yes?: boolean },
+  ) {}
+
+  async run(): Promise<void> {
+    intro(this.style.bold(printable(this.stage.report.file)));
+    log.message(this.wrapped(standing(this.stage.report)));
+    for (let open = this.open(); open[0] && !this.ended; open = this.open()) await this.discuss(open[0], open.length);
+    const { report } = this.stage;
+    const written = this.turns.filter(({ skipped }) => !skipped).length;
+    log.message(this.wrapped(`${count(written, "decision")} written. ${advice(report)}`));
+    outro(standing(report));
+  }
+
+  private get width(): number {
+    return Math.max(NARROWEST, Math.min(WIDTH, process.stdout.columns || WIDTH)) - MARGIN;
+  }
+
+  private wrapped(message: string): string {
+    return wrap(message, "", this.width).join("\n");
+  }
+
+  private open(): Item[] {
+    const skipped = new Set(this.turns.filter((turn) => turn.skipped).map(({ id }) => id));
+    return itemsOf(this.stage.report, this.stage.manuscript.design).filter(({ id }) => !skipped.has(id));
+  }
+
+  /** Ctrl-C or Escape at any prompt ends the conversation. */
+  private async reply<T>(prompt: Promise<T>): Promise<Exclude<T, symbol> | undefined> {
+    const value = await prompt;
+    if (isCancel(value)) this.ended = true;
+    return this.ended ? undefined : (value as Exclude<T, symbol>);
+  }
+
+  private async discuss(item: Item, left: number): Promise<void> {
+    const choices = choicesOf(item, this.stage.manuscript.design);
+    log.step(this.style.bold(`${this.turns.length + 1} of ${this.turns.length + left}`));
+    log.message(evidenceLines(item, choices, this.style, this.width));
+    const count = this.turns.length;
+    while (!this.ended && this.turns.length === count) {
+      const picked = await this.pick(item, choices);
+      if (picked === "quit") this.ended = true;
+      else if (picked === "skip") this.turns.push({ id: item.id, stage: this.stage, skipped: true });
+      else if (picked === "back") await this.goBack();
+      else if (picked === "accept") await this.accept(item);
+      else if (picked) await this.decide(item, picked.decision);
+    }
+  }
+
+  private pick(item: Item, choices: readonly Choice[]): Promise<Choice | Move | undefined> {
+    const options: { value: Choice | Move; label: string }[] = [
+      ...choices.map((value) => ({ value, label: truncate(`${value.key}) ${value.label}`, this.width - 2) })),
+      ...(item.finding ? [{ value: "accept" as const, label: "Accept the risk, with a reason" }] : []),
+      { value: "skip", label: "Skip" },
+      ...(this.turns.length ? [{ value: "back" as const, label: "Go back" }] : []),
+      { value: "quit", label: "Quit" },
+    ];
+    const initialValue = choices.find(({ key }) => key === recommendedKey(item, choices)) ?? "skip";
+    return this.reply(select<Choice | Move>({ message: "Your decision", options, initialValue }));
+  }
+
+  private async accept(item: Item): Promise<void> {
+    const reason = await this.reply(text({ message: "Why is this risk acceptable? Leave empty to choose again." }));
+    if (reason?.trim()) await this.decide(item, { kind: "accept", finding: item.id, reason: reason.trim() });
+  }
+
+  private async decide(item: Item, decision: Decision): Promise<void> {
+    const before = this.stage;
+    const after = await rewrite(before.manuscript, decision).catch((error: unknown) => {
+      if (!(error instanceof InputError)) throw error;
+      for (const { message, mend } of error.problems) log.error(this.wrapped(`${message} ${mend}`));
+    });
+    if (!after || !(await this.write(after, "Write this change?"))) return;
+    this.stage = stageOf(after, this.options);
+    this.turns.push({ id: item.id, stage: before, skipped: false });
+  }
+
+  private async goBack(): Promise<void> {
+    const last = this.turns.at(-1);
+    if (!last || !(last.skipped || (await this.write(last.stage.manuscript, "Take the last decision back?")))) return;
+    this.stage = last.stage;
+    this.turns.pop();
+  }
+
+  /** Shows the diff, and writes it with the user's consent. */
+  private async write(next: Manuscript, message: string): Promise<boolean> {
+    const revisions = revisionsBetween(this.stage.manuscript, next);
+    log.message(diffLines(revisions, this.style));
+    if (!this.options.yes && !(await this.reply(confirm({ message })))) return false;
+    await save(this.stage.manuscript, revisions);
+    return true;
+  }
+}
+
+/** Walks through the open items, writing each decision as it is made. */
+export function converse(start: Stage, options: AuditOptions & { readonly yes?: boolean }): Promise<void> {
+  return new Conversation(start, options).run();
+}

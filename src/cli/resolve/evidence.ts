@@ -1,0 +1,36 @@
+import { exhibitLines } from "../../report/text/exhibit.js";
+import { accountLines, codeLines, fixLines } from "../../report/text/finding.js";
+import { indent, paragraphs, wrap } from "../../report/text/layout.js";
+import { optionLines } from "../../report/text/question.js";
+import type { Style } from "../../report/text/style.js";
+import { type Choice, type Item, recommendedKey } from "./items.js";
+
+function questionPart({ question, finding, reading }: Item, style: Style, width: number): string[] {
+  if (!question) return [];
+  const place = finding ? [] : wrap(`${question.file}:${question.line}`, "", width).map(style.dim);
+  return paragraphs([
+    [...wrap(question.text, "", width).map(style.bold), ...place],
+    indent(codeLines(reading ?? "", style, width - 2)),
+    question.exhibit ? indent(exhibitLines(question.exhibit, style, width - 2)) : [],
+  ]);
+}
+
+function advicePart({ finding }: Item, style: Style, width: number): string[] {
+  const [advice] = finding?.fixes ?? [];
+  return advice && !advice.verified ? fixLines(advice, style, width) : [];
+}
+
+/** All that is needed to decide an item: what is wrong or unknown, the evidence, and each choice with its cost. */
+export function evidenceLines(item: Item, choices: readonly Choice[], style: Style, width: number): string[] {
+  const recommended = recommendedKey(item, choices);
+  const choiceLines = (choice: Choice): string[] => [
+    ...optionLines(choice, recommended, style, width),
+    ...indent(codeLines(item.reading ? "" : choice.code, style, width - 5), "     "),
+  ];
+  return paragraphs([
+    item.finding ? accountLines(item.finding, style, undefined, width) : [],
+    advicePart(item, style, width),
+    questionPart(item, style, width),
+    choices.flatMap(choiceLines),
+  ]);
+}

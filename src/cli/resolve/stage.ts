@@ -1,0 +1,25 @@
+import { audit } from "../../audit/audit.js";
+import type { AuditOptions } from "../../audit/options.js";
+import type { Report } from "../../model/report.js";
+import { count } from "../../report/wording.js";
+import type { Manuscript } from "../../write/rewrite/index.js";
+import { withProgress } from "../progress.js";
+
+/** One version of a design, with its audit. */
+export interface Stage {
+  readonly manuscript: Manuscript;
+  readonly report: Report;
+}
+
+export function stageOf(manuscript: Manuscript, options: AuditOptions): Stage {
+  return { manuscript, report: withProgress((onProgress) => audit(manuscript.design, { ...options, onProgress })) };
+}
+
+/** "Verdict: unsafe. Open: 2 findings, 1 question." */
+export function standing({ verdict, findings, questions }: Report): string {
+  const open = [
+    ...(findings.length ? [count(findings.length, "finding")] : []),
+    ...(questions.length ? [count(questions.length, "question")] : []),
+  ];
+  return `Verdict: ${verdict}. ${open.length ? `Open: ${open.join(", ")}.` : "Nothing is open."}`;
+}

@@ -1,0 +1,92 @@
+/** Writes a decision into a design's own text. What is written is always read back and compared. */
+import { type Design, named } from "../../model/design.js";
+import { applyEdit, type Edit } from "../../model/edit.js";
+import { InputError } from "../../model/source.js";
+import { fileError } from "../../read/source.js";
+import { type Change, changesBetween } from "../changes.js";
+import { edited, type Manuscript, pagesOf } from "./manuscript.js";
+import type { Entry } from "./page.js";
+import { editsOf, nextEdits } from "./plan.js";
+
+export { type Manuscript, openManuscript, type Revision, readManuscript, revisionsBetween } from "./manuscript.js";
+
+export type Decision =
+  | { readonly kind: "edit"; readonly edit: Edit }
+  | { readonly kind: "answer"; readonly question: string; readonly key: string }
+  | { readonly kind: "accept"; readonly finding: string; readonly reason: string };
+
+/** A round writes what it can, and the next one what still differs. Few edits need more than four. */
+const MOST_ROUNDS = 16;
+
+/** Whether the text says nothing that the intended design does not, and has lost none of its decisions. */
+function addsNothing(read: Design, intended: Design): boolean {
+  const decisions = ({ answers, accepted, scenarios }: Design): string =>
+    JSON.stringify([answers.map(({ question, key }) => [question, key]).sort(), accepted.length, scenarios.length]);
+  return (
+    read.unread.length <= intended.unread.length &&
+    decisions(read) === decisions(intended) &&
+    changesBetween(intended, read).every((change) => change.kind === "steps")
+  );
+}
+
+/** Writing an operation down confirms it, which only its author may do. */
+function confirmsUnasked(change: Change, intended: Design, edit: Edit): boolean {
+  const isWhole = change.kind === "value" && change.path.length === 2 && change.path[0] === "operations";
+  const name = change.kind === "steps" ? change.after.name : isWhole ? change.path[1] : undefined;
+  if (name === undefined || named(edit.operations ?? [], name)) return false;
+  return named(intended.operations, name)?.confidence === "suspected";
+}
+
+async function converge(start: Manuscript, edit: Edit, inPlace: boolean): Promise<Manuscript | undefined> {
+  const intended = applyEdit(start.design, edit);
+  let current = start;
+  for (let round = 0; round < MOST_ROUNDS; round++) {
+    const changes = changesBetween(current.design, intended);
+    if (changes.length === 0) return addsNothing(current.design, intended) ? current : undefined;
+    if (changes.some((change) => confirmsUnasked(change, intended, edit))) return undefined;
+    const edits = nextEdits(pagesOf(current), current.design, changes, inPlace);
+    if (edits.size === 0) return undefined;
+    current = await edited(current, edits);
+  }
+  return undefined;
+}
+
+async function record(start: Manuscript, entry: Entry, intended: Design): Promise<Manuscript | undefined> {
+  const pages = pagesOf(start);
+  const result = await edited(start, editsOf(pages, [entry]));
+  return addsNothing(result.design, intended) && !changesBetween(result.design, intended).length ? result : undefined;
+}
+
+function attemptsAt(start: Manuscript, decision: Decision): (() => Promise<Manuscript | undefined>)[] {
+  const { design } = start;
+  const span = { file: design.file, line: 1, start: 0, end: 0 };
+  if (decision.kind === "edit") return [true, false].map((inPlace) => () => converge(start, decision.edit, inPlace));
+  if (decision.kind === "answer") {
+    const { question, key } = decision;
+    const answers = [...design.answers.filter((answer) => answer.question !== question), { span, question, key }];
+    return [() => record(start, { path: ["answers", question], value: key }, { ...design, answers })];
+  }
+  const { finding, reason } = decision;
+  const accepted = [...design.accepted, { span, finding, reason }];
+  return [
+    () => record(start, { path: ["accepted"], value: [{ finding, reason }], appends: true }, { ...design, accepted }),
+  ];
+}
+
+/**
+ * The manuscript with the decision in it: where each fact stands if that reads back right, and otherwise in the
+ * design format. Throws an InputError sooner than give a text that says something else. No file is touched.
+ */
+export async function rewrite(start: Manuscript, decision: Decision): Promise<Manuscript> {
+  let cause = "read back, the text would not say exactly that";
+  for (const attempt of attemptsAt(start, decision)) {
+    try {
+      const result = await attempt();
+      if (result) return result;
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      cause = error.problems[0]?.message.replace(/\.$/, "") ?? cause;
+    }
+  }
+  throw fileError(start.design.file, `This change cannot be written safely (${cause}).`, "Make it by hand.");
+}

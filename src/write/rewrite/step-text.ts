@@ -1,0 +1,148 @@
+/** Rewrites steps that stand one to a line, as text or as the items of a YAML list. */
+import type { Dialect } from "../../model/sql.js";
+import { allSteps, type Step, type Steps } from "../../model/steps.js";
+import type { Range, TextEdit } from "../../read/source.js";
+import type { Versions } from "../changes.js";
+import { alignLines, type Line, linesOf, wrapped } from "../step-lines.js";
+import { printSteps } from "../steps.js";
+import { reworded } from "./reword.js";
+import * as text from "./text.js";
+import { blockScalar } from "./yaml-text.js";
+
+const WIDTH = 80;
+/** A reworded line is left on one line up to this length. */
+const LONGEST = 100;
+const MARK = " -- including deleted";
+
+/** Where steps are written. A line break comes before the first. */
+export interface Sheet {
+  readonly text: string;
+  readonly dialect: Dialect;
+  readonly isList: boolean;
+  rangeOf(step: Step): Range;
+}
+
+interface Written extends Line {
+  readonly range?: Range;
+  /** A whole block that is not laid out one step to a line. It is kept or replaced as one. */
+  readonly isWhole?: boolean;
+}
+
+function standsAlone(sheet: Sheet, { start }: Range): boolean {
+  return (sheet.isList ? /^[ \t>]*- +["']?$/ : /^[ \t>]*$/).test(text.before(sheet.text, start));
+}
+
+/** Finds `else:` and `catch:` between the lines around them. */
+function located(sheet: Sheet, lines: readonly Line[]): Written[] {
+  return lines.map((line, index) => {
+    if (line.step) return { ...line, range: sheet.rangeOf(line.step) };
+    const [from, to] = [lines[index - 1]?.step, lines[index + 1]?.step].map((step) => step && sheet.rangeOf(step));
+    const gap = from && to ? sheet.text.slice(from.end, to.start) : "";
+    const match = /(\n[ \t>]*(?:- +)?)((?:else|catch)[ \w]*:)/i.exec(gap);
+    const [, lead = "", words] = match ?? [];
+    const start = (from?.end ?? 0) + (match?.index ?? 0) + lead.length;
+    return words ? { ...line, range: { start, end: start + words.length } } : line;
+  });
+}
+
+function wholeLine(sheet: Sheet, step: Step, range?: Range): Written {
+  return { depth: 0, text: printSteps([step], sheet.dialect), range, isWhole: true };
+}
+
+function writtenLines(sheet: Sheet, steps: Steps): Written[] {
+  return steps.flatMap((step) => {
+    const lines = located(sheet, linesOf([step], sheet.dialect));
+    if (lines.every(({ range }) => range && standsAlone(sheet, range))) return lines;
+    const ends = allSteps([step]).map((inner) => sheet.rangeOf(inner).end);
+    return [wholeLine(sheet, step, { start: sheet.rangeOf(step).start, end: Math.max(...ends) })];
+  });
+}
+
+function printed(sheet: Sheet, line: Line, margin: string): string[] {
+  if (!sheet.isList) return wrapped(line, WIDTH - margin.length);
+  const isHeader = line.step ? "body" in line.step : line.text.endsWith(":");
+  return [isHeader ? `- ${blockScalar(line.text.replace(/:( --.*)?$/, "$1"))}:` : `- ${blockScalar(line.text)}`];
+}
+
+/** The edits that turn one line into the other where it stands; undefined when it has to be written anew. */
+function rewording(sheet: Sheet, old: Written, line: Line, margin: string): TextEdit[] | undefined {
+  if (old.text === line.text) return [];
+  if (!old.range || old.isWhole) return undefined;
+  const { start, end } = old.range;
+  const written = sheet.text.slice(start, end);
+  const header = (words: string): string => (written.endsWith(":") ? words : words.replace(/:( --.*)?$/, "$1"));
+  const words = reworded(written, header(old.text), header(line.text));
+  const mark = line.text.endsWith(MARK) && !old.text.endsWith(MARK) ? [text.insertion(written.length, MARK)] : [];
+  const result = words && text.applied(written, [...words, ...mark]);
+  const fits = result?.split("\n").every((part) => margin.length + part.length <= LONGEST);
+  if (sheet.isList) {
+    const isPlain = !/["']$/.test(text.before(sheet.text, start)) && result && blockScalar(result) === result;
+    if (!isPlain) return undefined;
+  } else if (!words || !fits) {
+    const unmarked = old.text.endsWith(MARK) ? line.text.replace(MARK, "") : line.text;
+    return [text.replacement(old.range, printed(sheet, { ...line, text: unmarked }, margin).join(`\n${margin}`))];
+  }
+  return [...(words ?? []), ...mark].map((edit) => ({ ...edit, start: start + edit.start, end: start + edit.end }));
+}
+
+/** Moves each of a step's lines to a new margin, unless an edit replaces that part. */
+function indenting(sheet: Sheet, range: Range, margin: string, others: readonly TextEdit[]): TextEdit[] {
+  const old = text.indentAt(sheet.text, range.start);
+  if (old === margin) return [];
+  const first = text.lineStart(sheet.text, range.start);
+  const starts = [
+    first,
+    ...[...sheet.text.slice(first, range.end).matchAll(/\n/g)].map(({ index }) => first + index + 1),
+  ];
+  return starts
+    .filter((at) => sheet.text.startsWith(old, at) && !others.some(({ start, end }) => start < at && at <= end))
+    .map((at) => text.replacement({ start: at, end: at + old.length }, margin));
+}
+
+/** The margin of each line of the new version. A block keeps the one that its author gave it, where it can. */
+function marginsOf(sheet: Sheet, pairs: readonly Versions<Written>[], base: string): Map<Line, string> {
+  const indentOf = (line: Written | undefined): string =>
+    line?.range ? text.indentAt(sheet.text, line.range.start) : "";
+  const unit = indentOf(pairs.find(({ before }) => before?.depth === 1)?.before).slice(base.length);
+  const present = pairs.flatMap(({ before, after }) => (after ? [{ before, after }] : []));
+  const open = [base];
+  const margins = new Map<Line, string>();
+  for (const [index, { after }] of present.entries()) {
+    const outer = open[after.depth - 1] ?? base;
+    if (open.length <= after.depth) {
+      const sibling = present
+        .slice(index)
+        .find((pair) => pair.after.depth < after.depth || pair.before?.depth === after.depth);
+      const own = sibling?.after.depth === after.depth ? indentOf(sibling.before) : "";
+      open[after.depth] = own.length > outer.length ? own : outer + (unit || (sheet.isList ? "    " : "  "));
+    }
+    open.length = after.depth + 1;
+    margins.set(after, open[after.depth] ?? base);
+  }
+  return margins;
+}
+
+/** Unchanged steps and all comments between steps stay. Undefined when the steps do not stand one to a line. */
+export function rewriteLines(sheet: Sheet, before: Steps, after: Steps): TextEdit[] | undefined {
+  const old = writtenLines(sheet, before);
+  const first = old[0]?.range;
+  if (!first || !old.every(({ range }) => range && standsAlone(sheet, range))) return undefined;
+  const wholes = new Set(old.filter(({ isWhole }) => isWhole).map((line) => line.text));
+  const now = after.flatMap((step): Written[] =>
+    wholes.has(wholeLine(sheet, step).text) ? [wholeLine(sheet, step)] : linesOf([step], sheet.dialect),
+  );
+  const pairs = alignLines(old, now);
+  const margins = marginsOf(sheet, pairs, text.indentAt(sheet.text, first.start));
+  let cursor = text.lineStart(sheet.text, first.start) - 1;
+  return pairs.flatMap(({ before: was, after: line }) => {
+    const margin = (line && margins.get(line)) ?? "";
+    const kept = was && line && rewording(sheet, was, line, margin);
+    if (was?.range) cursor = text.lineEnd(sheet.text, was.range.end);
+    if (was?.range && kept) return [...indenting(sheet, was.range, margin, kept), ...kept];
+    const lines = line?.isWhole ? line.text.split("\n") : line && printed(sheet, line, margin);
+    return [
+      ...(was?.range ? [text.withoutLines(sheet.text, was.range)] : []),
+      ...(lines ? [text.insertion(cursor, text.below(margin, lines))] : []),
+    ];
+  });
+}

@@ -121,7 +121,8 @@ export class Owners {
   /** The entity's machine for these states, unless its state field is known to hold quite other ones. */
   private fittingMachine(entity: Entity, claim: Claim, states: ReadonlySet<string>): Machine | undefined {
     const machine = this.machineOf(entity, claim, states, false);
-    return machine.known.size === 0 || likeness(states, machine) > 0 ? machine : undefined;
+    const knowsNoOthers = [...machine.known].every((state) => states.has(state));
+    return knowsNoOthers || likeness(states, machine) > 0 ? machine : undefined;
   }
 
   private machineOf(entity: Entity, claim: Claim, states: ReadonlySet<string>, isDeclared: boolean): Machine {

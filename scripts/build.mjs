@@ -37,7 +37,9 @@ const { metafile } = await build({
   format: "esm",
   platform: "node",
   target: "node20",
-  external: Object.keys(JSON.parse(readFileSync("package.json", "utf8")).dependencies),
+  // Everything is bundled, the database drivers too: during a global install from git, npm runs a second install
+  // into the same folder, and the two collide over any dependency. These are the drivers' optional extras.
+  external: ["pg-native", "@node-rs/xxhash", "@opentelemetry/api"],
   // Bundled CommonJS packages still require Node's own modules.
   banner: { js: 'import { createRequire as _cr } from "node:module"; const require = _cr(import.meta.url);' },
   logLevel: "warning",

@@ -2,7 +2,6 @@ import type { Evidence, EvidenceSource, Observation } from "../../model/evidence
 import { valuesDiffer } from "../../model/evidence-values.js";
 import { dialectOf } from "../databases/connect.js";
 import { failureOf, ServerError, TIMED_OUT } from "../databases/failure.js";
-import { openRedis } from "./redis.js";
 import type { Session } from "./session.js";
 import { openSql } from "./sql.js";
 
@@ -18,7 +17,7 @@ const CLOCK_SKEW = 1000;
 async function open({ urlEnv = "" }: EvidenceSource, { environment, timeLimit }: LiveOptions): Promise<Session> {
   const url = Object.hasOwn(environment, urlEnv) ? environment[urlEnv]?.trim() : undefined;
   if (!url) throw new ServerError(`${urlEnv} is not set`);
-  if (/^rediss?:\/\//i.test(url)) return openRedis(url, timeLimit);
+  if (/^rediss?:\/\//i.test(url)) return import("./redis.js").then(({ openRedis }) => openRedis(url, timeLimit));
   if (dialectOf(url)) return openSql(url, timeLimit);
   throw new ServerError(`${urlEnv} does not start with postgres://, mysql:// or redis://`);
 }

@@ -1,3 +1,4 @@
+import { createClient } from "@redis/client";
 import type { Reading } from "../../model/evidence.js";
 import { isFields, unpacked } from "../../model/evidence-values.js";
 import { failureOf, ServerError, withinTime } from "../databases/failure.js";
@@ -5,7 +6,6 @@ import { readingOf, type Session } from "./session.js";
 
 /** Sends only TYPE, GET and HGETALL. A query is always one key, never a command. */
 export async function openRedis(url: string, timeLimit: number): Promise<Session> {
-  const { createClient } = await import("@redis/client");
   if (!URL.canParse(url)) throw new ServerError("the address is not a URL");
   const abandoned = new AbortController();
   const socket = { reconnectStrategy: false, connectTimeout: timeLimit * 2, signal: abandoned.signal } as const;

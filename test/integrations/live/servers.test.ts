@@ -162,3 +162,10 @@ for (const [engine, url, sleep] of [
     });
   });
 }
+
+it.skipIf(!PRIMARY || !MYSQL)("reaches MySQL through the driver in the built command", async () => {
+  await withCustomer(PRIMARY);
+  await withCustomer(MYSQL);
+  await (await connected(PRIMARY)).query(`UPDATE ${TABLE} SET phone = '555-0102', version = 6`);
+  expect(investigateLive("replica", MYSQL, QUERY)).toMatchObject(DIVERGED);
+});

@@ -31,10 +31,18 @@ export function tooLargeError(file: string): InputError {
   return fileError(file, `the file is larger than the limit of ${limit}`, "Keep only the design in it, or split it.");
 }
 
-function looksBinary(text: string): boolean {
+function checkIsText(file: string, text: string): void {
   const sample = text.slice(0, 8192);
   const controls = sample.match(/[^\P{Cc}\t\n\r\f]/gu)?.length ?? 0;
-  return text.includes("\0") || controls > Math.max(32, sample.length / 10);
+  const nul = text.indexOf("\0");
+  if (nul < 0 && controls <= Math.max(32, sample.length / 10)) return;
+  const sign =
+    nul < 0 ? "it is full of control characters" : `line ${text.slice(0, nul).split("\n").length} has a NUL character`;
+  throw fileError(
+    file,
+    `this is binary data, not text: ${sign}`,
+    "Save the design as Markdown, YAML or JSON in UTF-8.",
+  );
 }
 
 function checkLines(file: string, text: string): void {
@@ -76,9 +84,7 @@ export class Source {
   ) {
     if (content.length > LIMITS.fileBytes) throw tooLargeError(file);
     const { text, encoding } = typeof content === "string" ? { text: content, encoding: undefined } : decode(content);
-    if (looksBinary(text)) {
-      throw fileError(file, "this is binary data, not text", "Save the design as Markdown, YAML or JSON in UTF-8.");
-    }
+    checkIsText(file, text);
     checkLines(file, text);
     this.decoded = text;
     this.encoding = encoding ?? "utf-8";

@@ -19,6 +19,8 @@ describe("every way to write steps", () => {
     "curly quotes": `operations:\n  op: |\n${indented("    ")
       .replace("'a'", "‘a’")
       .replace(/"(.*)"/, "“$1”")}`,
+    "pasted with its fence": `\`\`\`yaml\noperations:\n  op: |\n${indented("    ")}\`\`\`\n`,
+    "json with comments": `// a\n{\n  // b\n  "operations": {"op": ${JSON.stringify(STEPS.join("\n"))}},\n}`,
     json: JSON.stringify({ operations: { op: STEPS.join("\n") } }, null, "\t"),
   };
   test.each(Object.entries(WAYS))("%s", async (_, text) => {
@@ -140,6 +142,7 @@ test.each([
   ["logic_audit: 2\nnews: 1", /^1: .*format version 2.* Upgrade/],
   ["- a", /^1: A design must be a mapping/],
   ["title: a\n  b: c: d", /not valid YAML/],
+  ["entities:\n  a:\n    fields:\n\tb: int\n      c: int", /^4: .*tabs/],
   ["x-a: &a [*a]", /^1: The alias `\*a` stands inside/],
   ["title: *nope", /^1: The alias `\*nope` has no anchor/],
   ["entities: [a]", /^1: `entities` must be a mapping/],

@@ -64,8 +64,17 @@ function readRoots(source: Source, range: Range, rootOf: (document: Node) => Nod
   return [{ rank: "declared", span: source.spanAt(range.start, range.end), problems }, ...drafts];
 }
 
+/** A file that was pasted from a page may still have the marks of its fence around it. */
+function contentOf({ text }: Source): Range {
+  const opening = /^\s*```\w*[ \t]*\n/.exec(text)?.[0];
+  const end = text.trimEnd().length;
+  return opening && text.endsWith("\n```", end)
+    ? { start: opening.length, end: end - 3 }
+    : { start: 0, end: text.length };
+}
+
 /** A YAML or JSON file, or the lines between a fence's marks, which may stand in a list or a quotation. */
-export function readYaml(source: Source, range: Range = { start: 0, end: source.text.length }): Draft[] {
+export function readYaml(source: Source, range: Range = contentOf(source)): Draft[] {
   return readRoots(source, range, (document) => document);
 }
 

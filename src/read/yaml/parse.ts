@@ -41,9 +41,10 @@ function* tokensOf(passage: Passage): Generator<CST.Token> {
 /** One slip upsets the lines after it, so only the first error of a run of lines is told. */
 function syntaxProblems(errors: readonly YAMLError[], passage: Passage): Problem[] {
   const last = Math.max(0, passage.text.trimEnd().length - 1);
+  const language = passage.text.trimStart().startsWith("{") ? "JSON" : "YAML";
   const problems = errors.map(({ pos, code, message }) => ({
     span: passage.spanAt(Math.min(pos[0], last), Math.min(pos[1], last + 1)),
-    message: `this is not valid YAML: ${blankControls(message).replace(/^./, (first) => first.toLowerCase())}`,
+    message: `this is not valid ${language}: ${blankControls(message).replace(/^./, (first) => first.toLowerCase())}`,
     mend: MENDS[code] ?? INDENT_IT,
   }));
   problems.sort((a, b) => a.span.start - b.span.start);
@@ -94,6 +95,12 @@ function unquoted(source: Source, range: Range, text: string): Passage {
   return { ...part, text: part.text.replace(marks, (prefix) => " ".repeat(prefix.length)) };
 }
 
+/** Editors allow `//` lines in JSON. YAML would take one for part of the next key. */
+function withoutJsonComments(passage: Passage): Passage {
+  const text = passage.text.replace(/^[ \t]{0,200}\/\/.*/gm, (line) => " ".repeat(line.length));
+  return text.trimStart().startsWith("{") ? { ...passage, text } : passage;
+}
+
 /** YAML forbids tabs as indentation. A tab is wider than any run of spaces that stands in for part of one. */
 function withoutTabs(passage: Passage): Passage[] {
   if (!/^ *\t/m.test(passage.text)) return [];
@@ -113,16 +120,15 @@ function* otherReadings(source: Source, range: Range, first: Passage): Generator
 }
 
 function parseAnyReading(source: Source, range: Range): Parsed {
-  const first = unquoted(source, range, source.text);
-  let best = parsePassage(first);
+  const first = withoutJsonComments(unquoted(source, range, source.text));
+  const asWritten = parsePassage(first);
   const isValid = ({ documents, problems }: Parsed): boolean => documents.length > 0 || problems.length === 0;
-  if (isValid(best) || best.problems.length > LIMITS.problems) return best;
+  if (isValid(asWritten)) return asWritten;
   for (const reading of otherReadings(source, range, first)) {
     const parsed = parsePassage(reading);
     if (isValid(parsed)) return parsed;
-    if (best.problems.some(({ mend }) => mend === MENDS.TAB_AS_INDENT)) best = parsed;
   }
-  return best;
+  return asWritten;
 }
 
 /** The YAML or JSON documents in a range of a file. */

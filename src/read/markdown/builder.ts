@@ -100,10 +100,11 @@ export class Builder {
   }
 
   private readTable(node: SyntaxTable, section: Passage, into: Container, continues: boolean): void {
-    const [header, ...rows] = node.children.map((row) => ({
+    const [header, ...written] = node.children.map((row) => ({
       span: spanOf(row, section),
       cells: row.children.map((cell) => plain(contentOf(cell, section))),
     }));
+    const rows = written.filter(({ cells }) => cells.some(({ text }) => text.trim()));
     const [last, span] = [into.blocks.at(-1), spanOf(node, section)];
     if (continues && last?.kind === "table") {
       (last.rows as TableRow[]).push(...rows);

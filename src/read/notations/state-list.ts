@@ -30,15 +30,19 @@ const MEANING = /description|meaning|definition|semantic|descrip|bedeutung|è¯´æ˜
 
 function tableEntries(table: Table, known: Known): (Entry | undefined)[] {
   const columns = new Columns(table, ROLES);
-  const candidates = (["state", "value"] as const)
-    .map((role) => columns.indexOf(role))
-    .filter((at) => at === 0 || at === 1);
+  const roles = (["state", "value"] as const).map((role) => columns.indexOf(role));
+  // Under a heading that promises the states, their column may stand anywhere.
+  const first =
+    ALL_STATES.test(table.headings[0]?.text ?? "") && MEANING.test(rowText(table.header))
+      ? (roles.find((at) => at >= 0) ?? 0)
+      : 0;
+  const candidates = roles.filter((at) => at === first || at === 1);
   const knownIn = (at: number): number =>
     table.rows.filter((row) => known.hasState(stateName(row.cells[at]?.text ?? "", known) ?? "")).length;
   if (candidates.length === 0) return [];
   // "Status" in the second column is usually that of the thing in the first: a task, a test, a feature.
-  const [at = 0] = [0, 1].sort((a, b) => knownIn(b) - knownIn(a));
-  if (!candidates.includes(0) && knownIn(at) < table.rows.length) return [];
+  const [at = 0] = [first, 0, 1].sort((a, b) => knownIn(b) - knownIn(a));
+  if (!candidates.includes(first) && knownIn(at) < table.rows.length) return [];
   return table.rows.map((row) => {
     const name = stateName(row.cells[at]?.text ?? "", known);
     const ticked = (["terminal", "initial"] as const).filter((role) => isTick(columns.text(row, role)));

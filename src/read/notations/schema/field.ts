@@ -53,7 +53,10 @@ export function isUnique({ marks, type, remark = "" }: Field): boolean {
   if (isQualified.test(`${marks} ${remark}`)) return false;
   const said =
     /\b(?:unique|uk|uq|uni|únic[oa])\b(?! (?:id|identifier|key for|name|code|number|reference|token)\b)|唯一(?!标识)|유니크|ユニーク/i;
-  return said.test(`${type} ${marks}`) || /(?:^|[(,;.] ?|be )unique(?:$|[),;.])|唯一(?:$|[索约，)）])/i.test(remark);
+  return (
+    said.test(`${type} ${marks}`) ||
+    /(?:^|[(,;.] ?|be )unique(?:$|[),;.])|唯一(?:$|[索约，)）])/i.test(remark.replaceAll("`", ""))
+  );
 }
 
 export function deletePolicyOf(text: string): DeletePolicy {

@@ -1,5 +1,5 @@
 import type { Entity } from "../../model/entity.js";
-import { type NameIndex, wordsOf } from "../names.js";
+import { type NameIndex, nameKey, wordsOf } from "../names.js";
 
 /** Words that a heading over a state machine has whatever the machine is about. */
 const GENERIC = new Set(
@@ -7,7 +7,7 @@ const GENERIC = new Set(
   diagrams transition transitions flow flows workflow model table matrix chart fsm overview design valid allowed rules
   definition definitions management values enum phase phases mermaid plantuml uml ascii visual finite complete full
   entity main core key possible legal invalid forbidden summary details example logic data architecture implementation
-  progression estado estados de del la máquina diagrama ciclo vida transiciones zustände überblick`.split(/\s+/),
+  progression current proposed baseline examples rule domain 도메인 estado estados de del la máquina diagrama ciclo vida transiciones zustände überblick`.split(/\s+/),
 );
 /** The same words in scripts that put no spaces around them. */
 const GENERIC_PARTS =
@@ -31,4 +31,10 @@ export function entityNamedIn(hint: string, entities: NameIndex<Entity>): Entity
     }
   }
   return undefined;
+}
+
+/** In "Job Instance states" the thing is an instance, and not a job. */
+export function onlyQualifies({ name }: Entity, hint: string): boolean {
+  const words = subjectOf(hint).split("_");
+  return words.length === wordsOf(name).length + 1 && nameKey(words.slice(0, -1).join("_")) === nameKey(name);
 }

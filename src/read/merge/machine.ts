@@ -84,7 +84,7 @@ class Joiner {
     return [
       {
         span: lead.fact.span,
-        confidence: lead.rank === "loose" || this.endsAreLoose(terminal) ? "suspected" : "confirmed",
+        confidence: lead.rank === "loose" || this.hasLooseMarks() ? "suspected" : "confirmed",
         field: this.machine.field,
         states: this.states(),
         listed: this.closed.length > 0,
@@ -108,9 +108,11 @@ class Joiner {
     return start ? [start.from] : [];
   }
 
-  /** A sentence may name only some of the ends, so what follows from it is no more than suspected. */
-  private endsAreLoose(terminal: readonly string[]): boolean {
-    return terminal.length > 0 && this.says.every(({ rank, fact }) => rank === "loose" || !fact.terminal?.length);
+  /** A sentence may name only some of the starts or ends, so what follows from it is no more than suspected. */
+  private hasLooseMarks(): boolean {
+    return (["initial", "terminal"] as const).some(
+      (role) => bestRanked(this.says.filter(({ fact }) => fact[role]?.length))[0]?.rank === "loose",
+    );
   }
 
   private spell(name: string): string {

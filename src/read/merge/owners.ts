@@ -2,7 +2,7 @@ import { parse } from "node:path";
 import { type Column, type Entity, emptyEntity } from "../../model/entity.js";
 import type { LifecycleDraft, StateList } from "../draft.js";
 import { NameIndex, nameKey, spellingKey } from "../names.js";
-import { entityNamedIn, subjectOf } from "./hints.js";
+import { entityNamedIn, onlyQualifies, subjectOf } from "./hints.js";
 import type { Ranked } from "./ranked.js";
 
 /** One field that holds states, with everything that the drafts say about it. */
@@ -19,6 +19,7 @@ export interface Machine {
 type Claim = LifecycleDraft | StateList;
 
 const ANNOUNCES_MACHINE = /stat|life|fsm|[状狀][态態]|状態|상태|estado/i;
+const STATE_COLUMN = /(status|state)$/i;
 const STATE_FIELDS = ["status", "state"];
 /** Enough to join a machine that nothing names to one with these states. */
 const LIKELY = 0.5;
@@ -120,6 +121,8 @@ export class Owners {
 
   /** The entity's machine for these states, unless its state field is known to hold quite other ones. */
   private fittingMachine(entity: Entity, claim: Claim, states: ReadonlySet<string>): Machine | undefined {
+    const hasStateColumn = entity.columns.some(({ name }) => STATE_COLUMN.test(name));
+    if (!hasStateColumn && onlyQualifies(entity, claim.hints?.find(subjectOf) ?? "")) return undefined;
     const machine = this.machineOf(entity, claim, states, false);
     const knowsNoOthers = [...machine.known].every((state) => states.has(state));
     return knowsNoOthers || likeness(states, machine) > 0 ? machine : undefined;
@@ -130,8 +133,10 @@ export class Owners {
     const names = entity.columns.map(({ name }) => name);
     const usual = STATE_FIELDS.find((field) => names.some((name) => name.toLowerCase() === field));
     const alike = isDeclared && usual ? undefined : closest(this.machines.get(entity) ?? [], states, LIKELY);
-    const similar = isDeclared ? undefined : names.find((name) => /(status|state)$/i.test(name));
-    return alike ?? this.machineAt(entity, usual ?? similar ?? "status");
+    const similar = isDeclared ? [] : names.filter((name) => STATE_COLUMN.test(name));
+    const heading = spellingKey(claim.hints?.[0] ?? "");
+    const hinted = similar.find((name) => name.toLowerCase() !== usual && heading.includes(spellingKey(name)));
+    return alike ?? this.machineAt(entity, hinted ?? usual ?? similar[0] ?? "status");
   }
 
   private machineAt(entity: Entity, field: string): Machine {

@@ -3,6 +3,7 @@ import { dbmlSchemas } from "./dbml/index.js";
 import { drawings } from "./drawing/index.js";
 import { drizzleSchemas } from "./drizzle.js";
 import { entityDiagrams } from "./entity-diagram/index.js";
+import { entityLists } from "./entity-list.js";
 import { fieldListings } from "./fields/index.js";
 import { flowcharts } from "./flowchart.js";
 import { formatBlocks } from "./format-block.js";
@@ -31,7 +32,6 @@ export const NOTATIONS: readonly Notation[] = [
   entityDiagrams,
   fieldListings,
   modelTypes,
-  relationLines,
   stateDiagrams,
   stateLists,
   transitionMatrices,
@@ -41,5 +41,7 @@ export const NOTATIONS: readonly Notation[] = [
   drawings,
   arrowLines,
   stateSentences,
+  entityLists,
+  relationLines,
   leftovers,
 ];

@@ -73,9 +73,7 @@ function causeOf(block: Block, known: Known): Cause | undefined {
 export const leftovers: Notation = (document, known) => {
   const blocks = document.blocks.filter((block) => !document.isRead(block) && !isInReleaseNotes(block));
   // A picture or a query does not make a README a design. It is still listed, and holds up no check.
-  const isDesign = known.drafts.some(
-    (draft) => draft.entities?.length || draft.lifecycles?.length || draft.operations?.length,
-  );
+  const isDesign = known.hasDesign;
   const unread = blocks.flatMap((block): Unread | [] => {
     const cause = causeOf(block, known);
     const isSign = block.kind === "fence" && cause?.about === "lifecycle";

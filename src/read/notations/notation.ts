@@ -31,6 +31,11 @@ export class Known {
     }
   }
 
+  /** Whether anything that can be audited has been read. */
+  get hasDesign(): boolean {
+    return this.drafts.some(({ entities, lifecycles, operations }) => entities?.length || lifecycles?.length || operations?.length);
+  }
+
   /** Whether a schema gives the entity in full, so that looser notations have nothing to add. */
   isDefined(entity: string): boolean {
     return this.defined.has(nameKey(entity));

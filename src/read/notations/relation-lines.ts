@@ -23,7 +23,7 @@ interface Relation {
 }
 
 const ANNOUNCED =
-  /relation|associations|foreign keys?|\bfks?\b|\berd?\b|relaci[oó]n|beziehung|关系|关联|外键|관계|외래|リレーション/i;
+  /relation|entities|domain model|associations|foreign keys?|\bfks?\b|\berd?\b|relaci[oó]n|beziehung|关系|关联|外键|관계|외래|リレーション/i;
 const LONGEST_NAME = 4;
 const MAX_LINE = 300;
 

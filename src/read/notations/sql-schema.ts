@@ -1,4 +1,4 @@
-import type { Entity } from "../../model/entity.js";
+import type { Column, Entity } from "../../model/entity.js";
 import { amend, type Ddl, parseDdl } from "../../sql/ddl.js";
 import { draftOfDdl } from "../ddl.js";
 import type { Draft, EnumDraft } from "../draft.js";
@@ -21,15 +21,13 @@ function parse(body: Passage): Ddl {
       return { name, span: body.spanAt(index, index + whole.length), values: [value] };
     },
   );
-  if (added.length === 0) return ddl;
-  // A column's own list would hide the added values.
-  const open = (entity: Entity): Entity => ({
-    ...entity,
-    columns: entity.columns.map((column) =>
-      added.some(({ name }) => name === column.type) ? { ...column, allowed: undefined } : column,
-    ),
-  });
-  return { ...ddl, entities: ddl.entities.map(open), enums: [...ddl.enums, ...added] };
+  return { ...ddl, enums: [...ddl.enums, ...added] };
+}
+
+/** A column's own copy of its enum's values would hide those that were added later. */
+function withOpenEnums(ddl: Ddl, types: ReadonlySet<string>): Ddl {
+  const open = (column: Column): Column => (types.has(column.type) ? { ...column, allowed: undefined } : column);
+  return { ...ddl, entities: ddl.entities.map((entity) => ({ ...entity, columns: entity.columns.map(open) })) };
 }
 
 /** An `ALTER TABLE` that drops or changes something has to reach the table in its own fence. */
@@ -56,5 +54,7 @@ function holdsDdl(fence: Fence): boolean {
 export const sqlSchemas: Notation = (document): Draft[] => {
   const fences = document.unread("fence").filter(holdsDdl);
   for (const fence of fences) document.markRead(fence);
-  return withAlterations(fences.map(({ body }) => parse(body))).map((ddl) => draftOfDdl(ddl));
+  const parsed = withAlterations(fences.map(({ body }) => parse(body)));
+  const types = new Set(parsed.flatMap(({ enums }) => enums.map(({ name }) => name)));
+  return parsed.map((ddl) => draftOfDdl(withOpenEnums(ddl, types)));
 };

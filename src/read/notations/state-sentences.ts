@@ -22,16 +22,17 @@ const PHRASES: readonly (readonly ["initial" | "terminal", RegExp])[] = [
   ],
   [
     "initial",
-    /\b(?:starts?|begins?|(?:is|are) created)(?: out| life| off)? (?:in|as|at|with)(?: the| an?)?(?: stat(?:e|us))? @(\d+)/gi,
+    /\b(?:starts?|begins?|(?:is|are) (?:created|inserted)|inserts)(?: out| life| off)? (?:in|as|at|with)(?: the| an?)?(?: stat(?:e|us))? @(\d+)/gi,
   ],
   ["initial", /@(\d+)\s*(?:is the (?:initial|starting|default) stat|\(initial)/gi],
 ];
 
+const ASSIGNMENT = /`?\bstat(?:e|us) ?[=:] ?["']?(\w{1,60})["']?`?/gi;
 const WORD = /`([^`]{1,60})`|"([^"]{1,60})"|[A-Za-z][\w-]*|[\p{L}]+/gu;
 const RUN = /\0[^\0]+\0(?:(?:[\s,/、，和与]|\band\b|\bor\b)+\0[^\0]+\0)*/g;
 
 function listsIn(sentence: Passage, paragraph: Paragraph, known: Known): StateList[] {
-  const marked = sentence.text.replaceAll("@", " ").replace(WORD, (word, code?: string, quoted?: string) => {
+  const marked = sentence.text.replaceAll("@", " ").replace(ASSIGNMENT, "state `$1`").replace(WORD, (word, code?: string, quoted?: string) => {
     const name = code ?? quoted ?? word;
     return known.hasDrawn(name) && !/^(?:initial|final|terminal|end|start)$/i.test(word) ? `\0${name}\0` : word;
   });

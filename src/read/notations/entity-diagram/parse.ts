@@ -56,7 +56,7 @@ function mermaidField(line: Passage): Field | undefined {
   const isReversed =
     !second ||
     isKey ||
-    (isType(second) && !isType(first) && !/^[A-Z][a-z]/.test(first)) ||
+    (isType(second) && (first === "id" || !isType(first)) && !/^[A-Z][a-z]/.test(first)) ||
     !isFieldName(second.replace(/^\*|-/g, ""));
   const [type, name] = isReversed ? [isKey ? "" : second, first] : [first, second.replace(/^\*/, "")];
   const field = { name, span: line.span, type, marks: [...(isKey ? [second] : []), ...marks].join(" "), remark };

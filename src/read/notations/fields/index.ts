@@ -8,7 +8,7 @@ import { isPlain } from "../diagram.js";
 import type { Notation } from "../notation.js";
 import { type Field, fieldOfLine, isForeign, isPrimary } from "../schema/field.js";
 import { entitiesOf, type Sketch } from "../schema/sketch.js";
-import { areStored, isKeyField, SCHEMA_WORD } from "../schema/stored.js";
+import { areStored, isKeyField, isTransient, SCHEMA_WORD } from "../schema/stored.js";
 import { headingSubjectOf, labelSubjectOf, subjectOf } from "../schema/subject.js";
 import { unreadPart } from "../unread.js";
 import { isKeyLine, listingsOf } from "./fence.js";
@@ -62,6 +62,17 @@ function listsFields({ block, fields, others }: Candidate, isDataDocument: boole
   return isShaped && !isPart && areStored(fields, block, isDataDocument);
 }
 
+/** A table of bare field names is an entity's when its heading starts with the name of a table that the text uses. */
+function tableNamedBy({ block, fields, others }: Candidate, codeWords: ReadonlySet<string>): Line | undefined {
+  const [heading] = block.headings;
+  const isOfColumns = block.kind === "table" && others.length === 0 && fields.filter(({ name }) => name.includes("_")).length > 1;
+  if (!heading || !isOfColumns || isTransient(heading.text)) return undefined;
+  const words = /^[\d.\s]*([A-Za-z][A-Za-z ]*)/.exec(heading.text)?.[1]?.trim().split(" ") ?? [];
+  const names = [2, 1].map((length) => tableNameOf(words.slice(0, length).join(" ")));
+  const text = names.find((name) => codeWords.has(name));
+  return text ? { text, span: block.span } : undefined;
+}
+
 /** What is said after each block of fields, up to the next one, about keys over several columns. */
 function notesAfter(document: Document, candidates: readonly Candidate[]): Map<Block, Line[]> {
   const owners = new Set(candidates.map(({ block }) => block));
@@ -87,9 +98,14 @@ function notesAfter(document: Document, candidates: readonly Candidate[]): Map<B
 /** Field tables, field lists and bare columns, under an entity's heading or label. */
 export const fieldListings: Notation = (document, known) => {
   const isDataDocument = document.headings.some(({ depth, text }) => depth === 1 && SCHEMA_WORD.test(text));
+  const codeWords = new Set(document.source.text.match(/(?<=`)[a-z_]{3,60}(?=`)/g));
   const candidates = document.blocks
     .flatMap((block) => (document.isRead(block) ? [] : candidatesIn(block)))
-    .filter((candidate) => listsFields(candidate, isDataDocument));
+    .flatMap((candidate) => {
+      if (listsFields(candidate, isDataDocument)) return candidate;
+      const name = tableNamedBy(candidate, codeWords);
+      return name ? { ...candidate, name } : [];
+    });
   const notes = notesAfter(document, candidates);
   const sketches: Sketch[] = [];
   const unread: Unread[] = [];

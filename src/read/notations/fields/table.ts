@@ -35,7 +35,7 @@ function marksOf(row: TableRow, columns: Columns<Role>): string {
     text("marks"),
     isSet("foreign") && `FK ${text("foreign")}`,
     isSet("onDelete") && `on delete ${text("onDelete")}`,
-    isSet("default") && `default ${text("default")}`,
+    isSet("default") && `default ${text("default")},`,
   ]
     .filter(Boolean)
     .join(", ");

@@ -15,7 +15,9 @@ export function parseMember({ text }: Passage): ModelDeclarationMember | undefin
   if (text.length > MAX_LINE || (text.match(/[([]/g)?.length ?? 0) > MAX_BRACKETS) return undefined;
   try {
     const [model] = parsePrismaSchema(`model M {\n${text}\n}\n`).declarations;
-    return model?.kind === "model" ? model.members[0] : undefined;
+    const [member, ...others] = model?.kind === "model" ? model.members : [];
+    // It takes stray words for fields with no type.
+    return others.length > 0 || (member?.kind === "field" && !member.type) ? undefined : member;
   } catch {
     return undefined;
   }

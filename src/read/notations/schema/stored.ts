@@ -11,6 +11,7 @@ const NOT_STORED =
   /\b(?:requests?|responses?|param(?:eter)?s?|payloads?|config(?:uration)?|options|props|query|headers?|body|inputs?|outputs?|arguments|dtos?|env|environment|endpoints?|api|flags|filters?|value objects?|enums?|(?:GET|POST|PUT|PATCH|DELETE) \/)\b|请求|响应|返回|参数|配置|요청|응답|파라미터|リクエスト|レスポンス/i;
 const SQL_TYPE = /^(?:n?varchar|bigint|timestamptz|jsonb|(?:big)?serial)/i;
 
+export const isTransient = (label: string): boolean => NOT_STORED.test(label) && !SCHEMA_WORD.test(label);
 export const isKeyField = (field: Field): boolean => /^_?id$/i.test(field.name) || isPrimary(field);
 
 /** Whether fields are those of stored data, and not of a request, a configuration or a library's type. */
@@ -21,7 +22,7 @@ export function areStored(fields: readonly Field[], block: Block, isDataDocument
   const [isUnderEntities, hasId] = [/\bentit(?:y|ies)\b/i.test(headings.slice(0, 3).join()), fields.some(isKeyField)];
   // An entity may well be called "Refund Request", but its "Request body" is none.
   const near = [labels[0] ?? "", ...(isUnderEntities && hasId ? [] : headings.slice(0, headings.length > 2 ? 2 : 1))];
-  if (near.some((text) => NOT_STORED.test(text) && !SCHEMA_WORD.test(text))) return false;
+  if (near.some(isTransient)) return false;
   const hasIdentity = hasId || fields.some(({ name }) => /_id$|[a-z]Id$|^created_?[aA]t$/.test(name));
   const isTyped = fields.filter(({ type }) => type).length >= fields.length / 2;
   const isSqlTyped = fields.some(({ type, marks }) => SQL_TYPE.test(type) || /not null/i.test(marks));

@@ -1,0 +1,41 @@
+import type { EntityDraft } from "../draft.js";
+import { type Block, textOf } from "../markdown/document.js";
+import { tableNameOf } from "../names.js";
+import type { Notation } from "./notation.js";
+import { leadOf } from "./states/context.js";
+
+const ANNOUNCED =
+  /^[^\p{L}]*(?:(?:key|core|main|domain|database|new) )?(?:entities|tables|domain model|data model|entidades|数据库?表|实体|테이블 목록)\P{L}*(?:\(.*\))?$/iu;
+/** "**Order**: ...", "A **channel** is ...", "`orders` - ..." */
+const DEFINED = /^(?:(?:an?|the|each) )?(?:\*\*`?([\w ]{2,40}?)`?:?\*\*|`(\w{2,60})`)/i;
+const NO_ENTITY = /value object|\b(?:rules?|invariants?|notes?|indexes|relationships?|purpose|constraints?|storage|fields?)$/i;
+
+function namesIn(block: Block): EntityDraft[] {
+  if (block.kind === "table") {
+    const isOfEntities = /^(?:table|entity|tabla|entidad|表名?|实体|테이블)(?: name|명)?$/i.test(block.header.cells[0]?.text ?? "");
+    return block.rows.flatMap(({ cells, span }) => {
+      const name = /^`?([A-Za-z_]\w+)`?$/.exec(cells[0]?.text ?? "")?.[1];
+      return isOfEntities && name ? { name, span } : [];
+    });
+  }
+  if (block.kind !== "list" || block.item?.parent) return [];
+  const names = block.items.flatMap((item) => {
+    const raw = textOf(item)?.raw.text ?? "";
+    const [, bold, code] = DEFINED.exec(raw) ?? [];
+    const name = (bold ?? code)?.replace(/ (?:entity|aggregate|table)$/i, "");
+    const isRemark = !name || name.split(" ").length > 3 || (NO_ENTITY.test(name) && !/^an? /i.test(raw));
+    return isRemark ? [] : { name: name.includes(" ") ? tableNameOf(name) : name, span: item.span };
+  });
+  return names.length >= Math.max(2, block.items.length * 0.7) ? names : [];
+}
+
+/** A list or table that names the entities and gives no fields. It adds to a design, and never makes one. */
+export const entityLists: Notation = (document, known) => {
+  if (!known.hasDesign) return [];
+  const entities = document.blocks
+    .filter((block) => !document.isRead(block))
+    .filter((block) => ANNOUNCED.test(leadOf(block)) || (ANNOUNCED.test(block.headings[0]?.text ?? "") && !leadOf(block).endsWith(":")))
+    .flatMap(namesIn)
+    .filter(({ name }) => !known.entities.get(name));
+  return entities.length > 0 ? [{ rank: "loose", entities }] : [];
+};

@@ -7,7 +7,9 @@ const GENERIC = new Set(
   diagrams transition transitions flow flows workflow model table matrix chart fsm overview design valid allowed rules
   definition definitions management values enum phase phases mermaid plantuml uml ascii visual finite complete full
   entity main core key possible legal invalid forbidden summary details example logic data architecture implementation
-  progression current proposed baseline examples rule domain 도메인 estado estados de del la máquina diagrama ciclo vida transiciones zustände überblick`.split(/\s+/),
+  progression current proposed baseline examples rule domain 도메인 estado estados de del la máquina diagrama ciclo vida transiciones zustände überblick`.split(
+    /\s+/,
+  ),
 );
 /** The same words in scripts that put no spaces around them. */
 const GENERIC_PARTS =

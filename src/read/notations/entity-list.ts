@@ -8,11 +8,14 @@ const ANNOUNCED =
   /^[^\p{L}]*(?:(?:key|core|main|domain|database|new) )?(?:entities|tables|domain model|data model|entidades|数据库?表|实体|테이블 목록)\P{L}*(?:\(.*\))?$/iu;
 /** "**Order**: ...", "A **channel** is ...", "`orders` - ..." */
 const DEFINED = /^(?:(?:an?|the|each) )?(?:\*\*`?([\w ]{2,40}?)`?:?\*\*|`(\w{2,60})`)/i;
-const NO_ENTITY = /value object|\b(?:rules?|invariants?|notes?|indexes|relationships?|purpose|constraints?|storage|fields?)$/i;
+const NO_ENTITY =
+  /value object|\b(?:rules?|invariants?|notes?|indexes|relationships?|purpose|constraints?|storage|fields?)$/i;
 
 function namesIn(block: Block): EntityDraft[] {
   if (block.kind === "table") {
-    const isOfEntities = /^(?:table|entity|tabla|entidad|表名?|实体|테이블)(?: name|명)?$/i.test(block.header.cells[0]?.text ?? "");
+    const isOfEntities = /^(?:table|entity|tabla|entidad|表名?|实体|테이블)(?: name|명)?$/i.test(
+      block.header.cells[0]?.text ?? "",
+    );
     return block.rows.flatMap(({ cells, span }) => {
       const name = /^`?([A-Za-z_]\w+)`?$/.exec(cells[0]?.text ?? "")?.[1];
       return isOfEntities && name ? { name, span } : [];
@@ -34,7 +37,11 @@ export const entityLists: Notation = (document, known) => {
   if (!known.hasDesign) return [];
   const entities = document.blocks
     .filter((block) => !document.isRead(block))
-    .filter((block) => ANNOUNCED.test(leadOf(block)) || (ANNOUNCED.test(block.headings[0]?.text ?? "") && !leadOf(block).endsWith(":")))
+    .filter(
+      (block) =>
+        ANNOUNCED.test(leadOf(block)) ||
+        (ANNOUNCED.test(block.headings[0]?.text ?? "") && !leadOf(block).endsWith(":")),
+    )
     .flatMap(namesIn)
     .filter(({ name }) => !known.entities.get(name));
   return entities.length > 0 ? [{ rank: "loose", entities }] : [];

@@ -33,7 +33,9 @@ export class Known {
 
   /** Whether anything that can be audited has been read. */
   get hasDesign(): boolean {
-    return this.drafts.some(({ entities, lifecycles, operations }) => entities?.length || lifecycles?.length || operations?.length);
+    return this.drafts.some(
+      ({ entities, lifecycles, operations }) => entities?.length || lifecycles?.length || operations?.length,
+    );
   }
 
   /** Whether a schema gives the entity in full, so that looser notations have nothing to add. */

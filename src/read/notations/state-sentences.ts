@@ -32,10 +32,13 @@ const WORD = /`([^`]{1,60})`|"([^"]{1,60})"|[A-Za-z][\w-]*|[\p{L}]+/gu;
 const RUN = /\0[^\0]+\0(?:(?:[\s,/、，和与]|\band\b|\bor\b)+\0[^\0]+\0)*/g;
 
 function listsIn(sentence: Passage, paragraph: Paragraph, known: Known): StateList[] {
-  const marked = sentence.text.replaceAll("@", " ").replace(ASSIGNMENT, "state `$1`").replace(WORD, (word, code?: string, quoted?: string) => {
-    const name = code ?? quoted ?? word;
-    return known.hasDrawn(name) && !/^(?:initial|final|terminal|end|start)$/i.test(word) ? `\0${name}\0` : word;
-  });
+  const marked = sentence.text
+    .replaceAll("@", " ")
+    .replace(ASSIGNMENT, "state `$1`")
+    .replace(WORD, (word, code?: string, quoted?: string) => {
+      const name = code ?? quoted ?? word;
+      return known.hasDrawn(name) && !/^(?:initial|final|terminal|end|start)$/i.test(word) ? `\0${name}\0` : word;
+    });
   const runs: string[][] = [];
   const text = marked.replace(RUN, (run) => `@${runs.push(run.split("\0").filter((_, index) => index % 2)) - 1}`);
   if (runs.length === 0) return [];

@@ -8,12 +8,19 @@ describe("state diagrams", () => {
   test("a label gives the event, guard, effects and delay, and the span is its line", async () => {
     const text = `> ${diagram("  on-hold --> live: approve/reject [n > 1/2] / mail.send; log\nlive --> gone: after 2h").replaceAll("\n", "\n> ")}`;
     const [first, second] = (await only(text)).transitions;
-    expect(first).toMatchObject({ from: "on-hold", event: "approve/reject", guard: "n > 1/2", effects: ["mail.send", "log"] });
+    expect(first).toMatchObject({
+      from: "on-hold",
+      event: "approve/reject",
+      guard: "n > 1/2",
+      effects: ["mail.send", "log"],
+    });
     expect([second.after, written(text, second)]).toEqual([7_200_000, "live --> gone: after 2h"]);
   });
 
   test("a bad line costs that line, and notes and styles cost nothing", async () => {
-    const design = await read(diagram("a --> b\nb ==> ???\nnote left of b\n  x --> y\nend note\nclassDef k fill:red\nb:::k --> c %% z"));
+    const design = await read(
+      diagram("a --> b\nb ==> ???\nnote left of b\n  x --> y\nend note\nclassDef k fill:red\nb:::k --> c %% z"),
+    );
     expect([lifecyclesOf(design).map(edgesOf), unreadLines(design)]).toEqual([["a>b b>c"], [4]]);
   });
 
@@ -22,7 +29,8 @@ describe("state diagrams", () => {
   });
 
   test("PlantUML's arrows, aliases and settings", async () => {
-    const body = "@startuml\nskinparam state {\n Color red\n}\n' no --> way\nstate W as \"waiting\"\n[*] -> W\nW -down-> busy\ndone <-[#red]- busy\n@enduml";
+    const body =
+      '@startuml\nskinparam state {\n Color red\n}\n\' no --> way\nstate W as "waiting"\n[*] -> W\nW -down-> busy\ndone <-[#red]- busy\n@enduml';
     expect(await edges(fence("", body))).toEqual(["waiting>busy busy>done"]);
     expect(await edges(`${body}\n`)).toEqual(["waiting>busy busy>done"]);
   });
@@ -55,26 +63,48 @@ describe("tables", () => {
 | create | new | — | |\n| pay | paid | new | card ok |\n| drop | void | | |\n| end | done | \`paid\` / \`void\` | |\n| ? | depends on what the buyer says | paid | |`;
     const design = await read(text);
     const [lifecycle] = lifecyclesOf(design);
-    expect([edgesOf(lifecycle), lifecycle.initial, unreadLines(design)]).toEqual(["new>paid new>void paid>done void>done", ["new"], [7]]);
+    expect([edgesOf(lifecycle), lifecycle.initial, unreadLines(design)]).toEqual([
+      "new>paid new>void paid>done void>done",
+      ["new"],
+      [7],
+    ]);
     expect(lifecycle.transitions[0]).toMatchObject({ event: "pay", guard: "card ok" });
     expect(written(text, lifecycle.transitions[0])).toBe("| pay | paid | new | card ok |");
   });
 
   test.each([
-    ["next states", "| Status | Allowed next |\n|-|-|\n| open | held, closed |\n| held | open |\n| closed | — |", "open>held open>closed held>open"],
+    [
+      "next states",
+      "| Status | Allowed next |\n|-|-|\n| open | held, closed |\n| held | open |\n| closed | — |",
+      "open>held open>closed held>open",
+    ],
     ["arrows", "| Transition | Who |\n|-|-|\n| open → held | a |\n| held → closed | b |", "open>held held>closed"],
-    ["a wildcard", "| From | To |\n|-|-|\n| a_open | b_open |\n| Any `_open` | closed |", "a_open>b_open a_open>closed b_open>closed"],
+    [
+      "a wildcard",
+      "| From | To |\n|-|-|\n| a_open | b_open |\n| Any `_open` | closed |",
+      "a_open>b_open a_open>closed b_open>closed",
+    ],
     ["a no", "| From | To | Allowed |\n|-|-|-|\n| open | closed | yes |\n| closed | open | no |", "open>closed"],
     ["Chinese", "| 当前状态 | 目标状态 |\n|-|-|\n| 待审核 | 已通过、已驳回 |", "待审核>已通过 待审核>已驳回"],
-    ["events across the top", "| State | hold | close |\n|-|-|-|\n| open | held | closed |\n| held | - | closed |\n| closed | - | - |", "open>held open>closed held>closed"],
-    ["events in a matrix", "| From \\ To | held | closed | Notes |\n|-|-|-|-|\n| open | hold | close | x |\n| held | — | close | y |", "open>held open>closed held>closed"],
+    [
+      "events across the top",
+      "| State | hold | close |\n|-|-|-|\n| open | held | closed |\n| held | - | closed |\n| closed | - | - |",
+      "open>held open>closed held>closed",
+    ],
+    [
+      "events in a matrix",
+      "| From \\ To | held | closed | Notes |\n|-|-|-|-|\n| open | hold | close | x |\n| held | — | close | y |",
+      "open>held open>closed held>closed",
+    ],
   ])("a table with %s", async (_, table, expected) => {
     expect(await edges(`## Case states\n\n${table}`)).toEqual([expected]);
   });
 
   test("a list of states closes the set, unless it is of some states only", async () => {
     const implicit = async (label) => {
-      const { states } = await only(`${diagram("queued --> running\nrunning --> done")}\n${label}\n\n- \`queued\`: a\n- \`running\`: b\n`);
+      const { states } = await only(
+        `${diagram("queued --> running\nrunning --> done")}\n${label}\n\n- \`queued\`: a\n- \`running\`: b\n`,
+      );
       return states.filter((state) => state.implicit).map((state) => state.name);
     };
     expect([await implicit("States:"), await implicit("Cancellable states:")]).toEqual([["done"], []]);
@@ -82,11 +112,14 @@ describe("tables", () => {
 });
 
 describe("whose lifecycle it is", () => {
-  const owners = async (text) => (await read(text)).entities.flatMap(({ name, lifecycles }) => lifecycles.map(({ field }) => `${name}.${field}`));
+  const owners = async (text) =>
+    (await read(text)).entities.flatMap(({ name, lifecycles }) => lifecycles.map(({ field }) => `${name}.${field}`));
   const full = diagram("[*] --> queued\nqueued --> running\nrunning --> done");
 
   test("two headings keep two machines apart, though one holds the other", async () => {
-    expect(await owners(`## Build\n${full}\n## Deploy state machine\n${diagram("[*] --> queued\nqueued --> running")}`)).toEqual(["build.status", "deploy.status"]);
+    expect(
+      await owners(`## Build\n${full}\n## Deploy state machine\n${diagram("[*] --> queued\nqueued --> running")}`),
+    ).toEqual(["build.status", "deploy.status"]);
   });
 
   test("a heading picks the column, and a compound name is another thing", async () => {

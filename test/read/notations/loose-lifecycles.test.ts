@@ -7,10 +7,22 @@ describe("arrow lines", () => {
   test.each([
     ["alternatives", "open/held → closed | void", "open>closed open>void held>closed held>void"],
     ["a chain written downwards", "queued\n  → running\n  → done", "queued>running running>done"],
-    ["branches by column", "QUEUED -> RUNNING -> DONE\n                  -> FAILED\n   \\-> VOID", "QUEUED>RUNNING RUNNING>DONE RUNNING>FAILED QUEUED>VOID"],
-    ["events between states", "QUEUED → (worker claims) → RUNNING → time runs out → FAILED", "QUEUED>RUNNING RUNNING>FAILED"],
+    [
+      "branches by column",
+      "QUEUED -> RUNNING -> DONE\n                  -> FAILED\n   \\-> VOID",
+      "QUEUED>RUNNING RUNNING>DONE RUNNING>FAILED QUEUED>VOID",
+    ],
+    [
+      "events between states",
+      "QUEUED → (worker claims) → RUNNING → time runs out → FAILED",
+      "QUEUED>RUNNING RUNNING>FAILED",
+    ],
     ["two ways", "active ↔ paused", "active>paused paused>active"],
-    ["a tree", "IDLE\n ├─ start → RUNNING\n │   └─ stop → IDLE\n └─ drop → DELETED", "IDLE>RUNNING RUNNING>IDLE IDLE>DELETED"],
+    [
+      "a tree",
+      "IDLE\n ├─ start → RUNNING\n │   └─ stop → IDLE\n └─ drop → DELETED",
+      "IDLE>RUNNING RUNNING>IDLE IDLE>DELETED",
+    ],
     ["codes and labels", "0:待审核 → 1:已通过 → 2:已归档", "待审核>已通过 已通过>已归档"],
     ["a crossed-out move", "open → held ✅\nheld → closed ✅\nclosed → open ❌", "open>held held>closed"],
   ])("%s", async (_, body, expected) => {
@@ -20,18 +32,27 @@ describe("arrow lines", () => {
   test("items give events, exact spans and forbidden moves", async () => {
     const text = `${HEADING}- \`open\` → \`held\` (on a dispute)\n- held can move to closed\n\nInvalid transitions:\n\n- closed → open\n`;
     const [lifecycle] = lifecyclesOf(await read(text));
-    expect(lifecycle).toMatchObject({ confidence: "suspected", initial: ["open"], forbidden: [{ from: "closed", to: "open" }] });
+    expect(lifecycle).toMatchObject({
+      confidence: "suspected",
+      initial: ["open"],
+      forbidden: [{ from: "closed", to: "open" }],
+    });
     expect([edgesOf(lifecycle), lifecycle.transitions[0].event]).toEqual(["open>held held>closed", "on a dispute"]);
     expect(written(text, lifecycle.transitions[0])).toBe("`open` → `held`");
   });
 
   test("each label in a fence has its own lifecycle", async () => {
     const body = "Order: pending → paid → shipped\nRefund: requested → approved → sent";
-    expect(await edges(HEADING + fence("", body))).toEqual(["pending>paid paid>shipped", "requested>approved approved>sent"]);
+    expect(await edges(HEADING + fence("", body))).toEqual([
+      "pending>paid paid>shipped",
+      "requested>approved approved>sent",
+    ]);
   });
 
   test("an arrow that leads to no state is listed", async () => {
-    const design = await read(HEADING + fence("", "open → held\nheld → closed\nclosed → whatever the operator wants next"));
+    const design = await read(
+      HEADING + fence("", "open → held\nheld → closed\nclosed → whatever the operator wants next"),
+    );
     expect(unreadLines(design)).toEqual([6]);
   });
 });
@@ -39,27 +60,46 @@ describe("arrow lines", () => {
 describe("drawings", () => {
   test.each([
     ["arrows down", "NEW → PAID → SENT\n ↓      ↓\nVOID  REFUNDED", "NEW>PAID PAID>SENT NEW>VOID PAID>REFUNDED"],
-    ["a line back", "QUEUED --claim--> RUNNING --> DONE\n  ^                 |\n  +-----retry-------+", "QUEUED>RUNNING RUNNING>DONE RUNNING>QUEUED"],
-    ["a fork under a box", "   +------+\n   | open |\n   +------+\n      |\n  +---+----+\n  v        v\nclosed   expired", "open>closed open>expired"],
+    [
+      "a line back",
+      "QUEUED --claim--> RUNNING --> DONE\n  ^                 |\n  +-----retry-------+",
+      "QUEUED>RUNNING RUNNING>DONE RUNNING>QUEUED",
+    ],
+    [
+      "a fork under a box",
+      "   +------+\n   | open |\n   +------+\n      |\n  +---+----+\n  v        v\nclosed   expired",
+      "open>closed open>expired",
+    ],
   ])("%s", async (_, body, expected) => {
     expect(await edges(HEADING + fence("", body))).toEqual([expected]);
   });
 
   test("one with no arrowheads is listed", async () => {
-    const design = await read(HEADING + fence("", "+------+\n| open |\n+------+\n   |\n+--------+\n| closed |\n+--------+"));
+    const design = await read(
+      HEADING + fence("", "+------+\n| open |\n+------+\n   |\n+--------+\n| closed |\n+--------+"),
+    );
     expect([design.entities, design.unread]).toMatchObject([[], [{ about: "lifecycle", span: { line: 3 } }]]);
   });
 });
 
 test("a flowchart that tags its states has only those", async () => {
-  const chart = "flowchart TD\nA[Status: queued] --> B[Worker picks it up]\nB --> C{ok?}\nC -->|yes| D[Status: done]\nC -->|no| E[Status: failed]";
+  const chart =
+    "flowchart TD\nA[Status: queued] --> B[Worker picks it up]\nB --> C{ok?}\nC -->|yes| D[Status: done]\nC -->|no| E[Status: failed]";
   const [lifecycle] = lifecyclesOf(await read(HEADING + fence("mermaid", chart)));
   expect(lifecycle.transitions.map(({ to, guard }) => `${to}: ${guard}`)).toEqual(["done: ok? yes", "failed: ok? no"]);
 });
 
 test.each([
-  ["ts", "const TRANSITIONS = {\n  [S.Draft]: [S.Sent, S.Void],\n  [S.Sent]: [S.Paid],\n  [S.Paid]: [],\n};", "Draft>Sent Draft>Void Sent>Paid"],
-  ["json", '{"transitions": [{"from": "draft", "to": "sent"}, {"from": "sent", "to": "paid"}]}', "draft>sent sent>paid"],
+  [
+    "ts",
+    "const TRANSITIONS = {\n  [S.Draft]: [S.Sent, S.Void],\n  [S.Sent]: [S.Paid],\n  [S.Paid]: [],\n};",
+    "Draft>Sent Draft>Void Sent>Paid",
+  ],
+  [
+    "json",
+    '{"transitions": [{"from": "draft", "to": "sent"}, {"from": "sent", "to": "paid"}]}',
+    "draft>sent sent>paid",
+  ],
 ])("transitions in %s", async (tag, body, expected) => {
   expect(await edges(fence(tag, body))).toEqual([expected]);
 });
@@ -84,7 +124,10 @@ test.each([
   ["a table of messages", "| From | To | Protocol |\n|-|-|-|\n| web | api | HTTP |\n| api | db | TCP |"],
   ["a matrix of imports", "| from \\ to | core | api |\n|-|-|-|\n| core | - | ✗ |\n| api | ✓ | - |"],
   ["function types", "## State\n\n- `enter` (`(name) => string`)\n- `exit` (`(name) => undefined`)"],
-  ["a request's fields", "## POST /users\n\nRequest body:\n\n| Field | Type |\n|-|-|\n| id | string |\n| name | string |"],
+  [
+    "a request's fields",
+    "## POST /users\n\nRequest body:\n\n| Field | Type |\n|-|-|\n| id | string |\n| name | string |",
+  ],
   ["options", "## Options\n\n- `id`: string\n- `depth`: number"],
 ])("%s is no design", async (_, text) => {
   const design = await read(text);

@@ -22,8 +22,14 @@ describe("the format in a document", () => {
 describe("SQL", () => {
   test("a later fence alters an earlier one, and a bad statement costs itself", async () => {
     const first = "CREATE TYPE mood AS ENUM ('a');\nCREATE TABLE t (id int, old int, m mood);\nCREATE TABLE;";
-    const design = await read(fence("", first) + fence("postgresql", "ALTER TABLE t DROP COLUMN old;\nALTER TYPE mood ADD VALUE 'b';"));
-    expect([tablesOf(design), design.entities[0].columns[1].allowed, unreadLines(design)]).toEqual([["t(id, m)"], ["a", "b"], [4]]);
+    const design = await read(
+      fence("", first) + fence("postgresql", "ALTER TABLE t DROP COLUMN old;\nALTER TYPE mood ADD VALUE 'b';"),
+    );
+    expect([tablesOf(design), design.entities[0].columns[1].allowed, unreadLines(design)]).toEqual([
+      ["t(id, m)"],
+      ["a", "b"],
+      [4],
+    ]);
   });
 });
 
@@ -64,7 +70,11 @@ describe("Prisma and DBML", () => {
     const text = fence("prisma", PRISMA);
     const design = await read(text);
     const [labels, link] = design.entities;
-    expect([design.database, tablesOf(design), unreadLines(design)]).toEqual(["mysql", ["labels(id, kind)", "Link(tag_id, at)"], [14]]);
+    expect([design.database, tablesOf(design), unreadLines(design)]).toEqual([
+      "mysql",
+      ["labels(id, kind)", "Link(tag_id, at)"],
+      [14],
+    ]);
     expect([relationsOf(design), keysOf(link)]).toEqual([["Link.tag_id -> labels, set null"], ["unique tag_id,at"]]);
     expect(labels.columns).toMatchObject([{ serial: true }, { allowed: ["a", "b"], default: { value: "a" } }]);
     expect(written(text, link.references[0])).toMatch(/^tag .*SetNull\)$/);
@@ -79,7 +89,9 @@ describe("Prisma and DBML", () => {
 
   test("both can be included", async () => {
     const files = { "a.prisma": "model A {\n  id Int @id\n}", "b.dbml": "Table b {\n  id int [pk]\n}" };
-    const design = await readDesign("include: [a.prisma, b.dbml]", "design.yaml", { readFile: async (path) => files[path] });
+    const design = await readDesign("include: [a.prisma, b.dbml]", "design.yaml", {
+      readFile: async (path) => files[path],
+    });
     expect(tablesOf(design)).toEqual(["A(id)", "b(id)"]);
   });
 });
@@ -97,15 +109,28 @@ CART {
   ???
 }`;
     const design = await read(fence("mermaid", body));
-    expect(relationsOf(design)).toEqual(["LINE-ITEM -> CART, unstated", "CART.buyer -> USER, unstated", "PROFILE -> USER, unstated"]);
-    expect(design.entities[1]).toMatchObject({ sketched: true, columns: [{ name: "id" }, { name: "total" }, { name: "buyer" }] });
-    expect([unreadLines(design), design.assumptions.some(({ text }) => text.includes("many to many"))]).toEqual([[10], true]);
+    expect(relationsOf(design)).toEqual([
+      "LINE-ITEM -> CART, unstated",
+      "CART.buyer -> USER, unstated",
+      "PROFILE -> USER, unstated",
+    ]);
+    expect(design.entities[1]).toMatchObject({
+      sketched: true,
+      columns: [{ name: "id" }, { name: "total" }, { name: "buyer" }],
+    });
+    expect([unreadLines(design), design.assumptions.some(({ text }) => text.includes("many to many"))]).toEqual([
+      [10],
+      true,
+    ]);
   });
 
   test("PlantUML: aliases, required marks and stereotypes", async () => {
     const body = `entity "rooms" as r {\n *id : int <<PK>>\n}\nentity desks {\n *id : int <<PK>>\n --\n *place : int <<FK>>\n code : text <<unique>>\n}\nr ||--o{ desks`;
     const design = await read(fence("plantuml", body));
-    expect([relationsOf(design), keysOf(design.entities[1])]).toEqual([["desks.place -> rooms, unstated"], ["primary id", "unique code"]]);
+    expect([relationsOf(design), keysOf(design.entities[1])]).toEqual([
+      ["desks.place -> rooms, unstated"],
+      ["primary id", "unique code"],
+    ]);
     expect(design.entities[1].columns.map((column) => column.notNull)).toEqual([true, true, false]);
   });
 });
@@ -124,8 +149,15 @@ describe("fields", () => {
 - UNIQUE (club_id, nick)
 `);
     const [members] = design.entities;
-    expect([tablesOf(design), keysOf(members)]).toEqual([["members(id, club_id, tier, status, nick)"], ["unique club_id,nick", "primary id"]]);
-    expect(members.columns[3]).toMatchObject({ notNull: true, default: { value: "new" }, allowed: ["new", "active", "gone"] });
+    expect([tablesOf(design), keysOf(members)]).toEqual([
+      ["members(id, club_id, tier, status, nick)"],
+      ["unique club_id,nick", "primary id"],
+    ]);
+    expect(members.columns[3]).toMatchObject({
+      notNull: true,
+      default: { value: "new" },
+      allowed: ["new", "active", "gone"],
+    });
   });
 
   test("labelled lists belong to their heading, and relations follow", async () => {
@@ -150,14 +182,29 @@ describe("fields", () => {
 - \`id\`: UUID
 - \`born\`, \`seen\` (date)
 `);
-    expect([tablesOf(design), relationsOf(design)]).toEqual([["pet_owners(id, name)", "Pet(id, born, seen)"], ["Pet -> pet_owners, cascade"]]);
+    expect([tablesOf(design), relationsOf(design)]).toEqual([
+      ["pet_owners(id, name)", "Pet(id, born, seen)"],
+      ["Pet -> pet_owners, cascade"],
+    ]);
   });
 
   test.each([
-    ["bare columns", `The \`links\` table:\n\n${fence("", "code char(7) NOT NULL\nurl text\nPRIMARY KEY(code)")}`, "links(code, url)"],
+    [
+      "bare columns",
+      `The \`links\` table:\n\n${fence("", "code char(7) NOT NULL\nurl text\nPRIMARY KEY(code)")}`,
+      "links(code, url)",
+    ],
     ["a tree", fence("", "links\n├── id: uuid (PK)\n└── url: text"), "links(id, url)"],
-    ["Drizzle", fence("ts", 'const a = pgTable("links", {\n  id: uuid().primaryKey(),\n  to: text("url", { n: 1 }),\n});'), "links(id, url)"],
-    ["a type", `## Data models\n${fence("ts", "interface Link {\n  id: string;\n  url?: string;\n}\ninterface LinkDto {\n  id: string;\n  a: 1;\n}")}`, "Link(id, url)"],
+    [
+      "Drizzle",
+      fence("ts", 'const a = pgTable("links", {\n  id: uuid().primaryKey(),\n  to: text("url", { n: 1 }),\n});'),
+      "links(id, url)",
+    ],
+    [
+      "a type",
+      `## Data models\n${fence("ts", "interface Link {\n  id: string;\n  url?: string;\n}\ninterface LinkDto {\n  id: string;\n  a: 1;\n}")}`,
+      "Link(id, url)",
+    ],
   ])("%s", async (_, text, expected) => {
     expect(tablesOf(await read(text))).toEqual([expected]);
   });
@@ -169,33 +216,49 @@ describe("fields", () => {
   test("a list of entities adds to a design, and makes none", async () => {
     const list = "## Key entities\n\n- **Shop**: sells\n- A **price tag** belongs to a shop.\n";
     expect((await read(list)).entities).toEqual([]);
-    expect(relationsOf(await read(fence("sql", "CREATE TABLE t (id int);") + list))).toEqual(["price_tags -> Shop, unstated"]);
+    expect(relationsOf(await read(fence("sql", "CREATE TABLE t (id int);") + list))).toEqual([
+      "price_tags -> Shop, unstated",
+    ]);
   });
 });
 
 test("a picture of states holds up the check in a design, and not in a README", async () => {
   const picture = "## State machine\n\n![states](a.png)\n";
   const about = async (text) => (await read(text)).unread.map((item) => item.about);
-  expect([await about(picture), await about(picture + fence("sql", "CREATE TABLE t (id int);"))]).toEqual([["other"], ["lifecycle"]]);
+  expect([await about(picture), await about(picture + fence("sql", "CREATE TABLE t (id int);"))]).toEqual([
+    ["other"],
+    ["lifecycle"],
+  ]);
 });
 
 test("no damage to a draft ends the run, and every span stays in the file", async () => {
   const blocks = [
     fence("prisma", PRISMA),
     fence("dbml", DBML),
-    fence("mermaid", "stateDiagram\n[*] --> constructor\nstate A {\nconstructor --> __proto__: x [y]\nstate B {\nA --> B\n}\n}\nB --> [*]"),
+    fence(
+      "mermaid",
+      "stateDiagram\n[*] --> constructor\nstate A {\nconstructor --> __proto__: x [y]\nstate B {\nA --> B\n}\n}\nB --> [*]",
+    ),
     fence("mermaid", "erDiagram\nA ||--o{ B : x\nB {\nint a_id FK\n}"),
     fence("mermaid", "flowchart LR\nopen --> q{x}\nq --> closed & failed"),
     fence("", "open → held\n ↓      ↓\nclosed  done\n └─▶ open"),
     "| From | To |\n|-|-|\n| open | held |\n| any | closed |\n\n- id: int (PK)\n- b_id: FK → b.id\n",
   ];
-  const damage = fc.array(fc.tuple(fc.nat(), fc.nat(12), fc.constantFrom("", "\n", "{", "}", '"', "|", "→")), { maxLength: 4 });
+  const damage = fc.array(fc.tuple(fc.nat(), fc.nat(12), fc.constantFrom("", "\n", "{", "}", '"', "|", "→")), {
+    maxLength: 4,
+  });
   const property = fc.asyncProperty(fc.constantFrom(...blocks), damage, async (block, cuts) => {
-    const cut = (text, [at, length, filler]) => text.slice(0, at % text.length) + filler + text.slice((at % text.length) + length);
+    const cut = (text, [at, length, filler]) =>
+      text.slice(0, at % text.length) + filler + text.slice((at % text.length) + length);
     const text = `## Order state machine\n\n${cuts.reduce(cut, block)}`;
     const { entities, unread } = await read(text);
-    const facts = entities.flatMap((entity) => [entity, ...entity.columns, ...entity.lifecycles.flatMap((each) => each.transitions)]);
-    for (const { span } of [...facts, ...unread]) expect(0 <= span.start && span.start <= span.end && span.end <= text.length).toBe(true);
+    const facts = entities.flatMap((entity) => [
+      entity,
+      ...entity.columns,
+      ...entity.lifecycles.flatMap((each) => each.transitions),
+    ]);
+    for (const { span } of [...facts, ...unread])
+      expect(0 <= span.start && span.start <= span.end && span.end <= text.length).toBe(true);
   });
   await fc.assert(property, { seed: 1, numRuns: 300 });
 });

@@ -65,7 +65,8 @@ function listsFields({ block, fields, others }: Candidate, isDataDocument: boole
 /** A table of bare field names is an entity's when its heading starts with the name of a table that the text uses. */
 function tableNamedBy({ block, fields, others }: Candidate, codeWords: ReadonlySet<string>): Line | undefined {
   const [heading] = block.headings;
-  const isOfColumns = block.kind === "table" && others.length === 0 && fields.filter(({ name }) => name.includes("_")).length > 1;
+  const isOfColumns =
+    block.kind === "table" && others.length === 0 && fields.filter(({ name }) => name.includes("_")).length > 1;
   if (!heading || !isOfColumns || isTransient(heading.text)) return undefined;
   const words = /^[\d.\s]*([A-Za-z][A-Za-z ]*)/.exec(heading.text)?.[1]?.trim().split(" ") ?? [];
   const names = [2, 1].map((length) => tableNameOf(words.slice(0, length).join(" ")));

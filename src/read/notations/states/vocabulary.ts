@@ -58,7 +58,8 @@ const COMMAND = /^(?:open|review|complete|retry|wait|hold|draft|free) (?!\w+ed$|
 const PARTICIPLE =
   /^\p{L}{2,}(?:ed|ing|[ai]d[oa]|iente|ée?|iert)$|^ge\p{L}+(?:t|en)$|^[待已未]|(?:中|完成|成功|失败|取消|关闭|草稿|过期|済み?|待ち|完了|중|완료|대기|취소|실패|성공|만료|됨)$/u;
 
-export const isCommonState = (name: string): boolean => !COMMAND.test(name) && wordsOf(name).some((word) => COMMON_STATES.has(word));
+export const isCommonState = (name: string): boolean =>
+  !COMMAND.test(name) && wordsOf(name).some((word) => COMMON_STATES.has(word));
 
 /** Whether a name has the form that states have: a participle, or one of the usual adjectives. */
 export function soundsLikeState(name: string): boolean {

@@ -43,6 +43,17 @@ erDiagram
 | copies | int | not null |
 | kind | text | default 'paper' |
 
+## Fines
+
+\`\`\`mermaid
+---
+config: {theme: dark}
+---
+stateDiagram-v2
+    [*] --> owed
+    owed --> waived
+\`\`\`
+
 ## Loan states
 
 | From | To | Event |

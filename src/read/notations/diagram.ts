@@ -9,7 +9,7 @@ export interface Diagram {
   readonly body: Passage;
 }
 
-const MERMAID_SETTINGS = /^\s*---\n[\s\S]*?\n\s*---[ \t]*$|%%\{[^%]*\}%%|%%.*/gm;
+const MERMAID_SETTINGS = /^\s*---[ \t]*\n[\s\S]*?\n\s*---[ \t]*$|%%\{[^%]*\}%%|%%.*/gm;
 const MERMAID_TYPE =
   /^\s*(stateDiagram|erDiagram|sequenceDiagram|classDiagram|flowchart|graph)(?:-v2|-elk)?(?![\w:.-])/i;
 const PLANTUML_SETTINGS =

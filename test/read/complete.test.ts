@@ -104,6 +104,11 @@ test("parameters are the names that nothing has bound on the way to their use", 
   expect(parametersOf(design.operations[0], design)).toEqual(["id", "limit", "fee"]);
 });
 
+test("a bare name after `SELECT *` is a column of the inferred table", async () => {
+  const design = await read(doing("SELECT * FROM shows WHERE id = :id", "let one = 1", "require seats >= ONE"));
+  expect(design.entities[0].columns.map(({ name }) => name)).toEqual(["id", "seats"]);
+});
+
 test("a name that an unread step may have bound is no error", async () => {
   const design = await read(doing("SELECT rank() OVER (ORDER BY n) AS place FROM t", "require place = 1"));
   expect(design.operations[0].steps.map(({ kind }) => kind)).toEqual(["unread", "unread"]);

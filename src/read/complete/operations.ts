@@ -1,14 +1,17 @@
 import type { Operation, Trigger } from "../../model/design.js";
-import type { Step } from "../../model/steps.js";
+import { allSteps, expressionsOfStep, type Step, type Steps, statementOf } from "../../model/steps.js";
 import { compact } from "../../sql/build.js";
+import { allExpressions } from "../../sql/walk.js";
 import type { Part } from "../draft.js";
+import { spellingKey } from "../names.js";
 import { didYouMean } from "../suggest.js";
+import type { Table } from "./catalog.js";
 import type { Context } from "./context.js";
 import { Unreadable } from "./inserts.js";
 import { mapStep, mapSteps } from "./map-step.js";
-import { freeUses } from "./parameters.js";
+import { freeUses, namesBoundBy } from "./parameters.js";
 import type { Site } from "./remarks.js";
-import { resolveExpression, resolveStatement } from "./statements.js";
+import { openStarredTable, resolveExpression, resolveStatement } from "./statements.js";
 import { checkTransactions } from "./transactions.js";
 import { checkBareNames, spellVariables, unreadStep } from "./variables.js";
 
@@ -56,11 +59,28 @@ function resolveTrigger({ trigger, span }: Part<Operation>, context: Context): T
   return { ...trigger, resource: resourceNamed(trigger.resource, context.remarks.siteAt(span), context) };
 }
 
+/** After `SELECT *` from a table whose columns are not all known, a bare name shows one of them. */
+function addStarredColumns(steps: Steps, { catalog }: Context): void {
+  const bound = new Set(["rows"]);
+  let starred: Table | undefined;
+  for (const step of allSteps(steps)) {
+    for (const expr of expressionsOfStep(step).flatMap(allExpressions)) {
+      if (expr.kind !== "variable") continue;
+      if (expr.bare && !bound.has(spellingKey(expr.name))) starred?.ensure(expr.name, step.span);
+      bound.add(spellingKey(expr.name));
+    }
+    for (const name of namesBoundBy(step, catalog.columnsOf)) bound.add(spellingKey(name));
+    const statement = statementOf(step);
+    starred = (statement && openStarredTable(statement, catalog)) ?? starred;
+  }
+}
+
 /** An operation whose tables, columns, resources, queues and externals are spelled as they are declared. */
 export function resolveOperation(part: Part<Operation>, context: Context): Operation {
   const { confidence = "confirmed" } = part;
   const trigger = resolveTrigger(part, context);
   const steps = mapSteps(part.steps ?? [], (step) => resolveStep(step, confidence === "suspected", context));
+  addStarredColumns(steps, context);
   return { ...compact(part), confidence, trigger, steps };
 }
 

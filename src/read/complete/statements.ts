@@ -12,7 +12,7 @@ import {
 } from "../../sql/walk.js";
 import { NameIndex, spellingKey } from "../names.js";
 import { didYouMean } from "../suggest.js";
-import type { Catalog } from "./catalog.js";
+import type { Catalog, Table } from "./catalog.js";
 import { resolveInsert } from "./inserts.js";
 import type { Site } from "./remarks.js";
 
@@ -34,6 +34,13 @@ export function selecting(expr: Expr, table?: string): Select {
     groupBy: [],
     orderBy: [],
   };
+}
+
+/** A table that the statement takes `*` from, and that may have more columns than are known. */
+export function openStarredTable(statement: Statement, catalog: Catalog): Table | undefined {
+  if (!itemsOf(statement).some(({ kind }) => kind === "all")) return undefined;
+  const names = "table" in statement ? [statement.table] : statement.from.map(({ from }) => from);
+  return names.map((name) => (typeof name === "string" ? catalog.find(name) : undefined)).find((table) => table?.open);
 }
 
 /** Spells the tables, aliases and columns of one statement as they are declared. */
@@ -175,10 +182,8 @@ class Resolver {
   }
 
   private throughStar(name: string, inner: readonly Statement[]): string | undefined {
-    const starred = inner.filter((part) => itemsOf(part).some(({ kind }) => kind === "all"));
-    const names = starred.flatMap((part) => ("table" in part ? [part.table] : part.from.map(({ from }) => from)));
-    const tables = names.map((each) => (typeof each === "string" ? this.catalog.find(each) : undefined));
-    return tables.find((table) => table?.open)?.ensure(name, this.site.span);
+    const tables = inner.map((part) => openStarredTable(part, this.catalog));
+    return tables.find(Boolean)?.ensure(name, this.site.span);
   }
 }
 

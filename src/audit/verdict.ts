@@ -1,7 +1,7 @@
 import { type Design, isAtLeast } from "../model/design.js";
 import type { Report, Verdict } from "../model/report.js";
 
-function isEmpty({ entities, resources, operations, queues, externals }: Design): boolean {
+export function isEmpty({ entities, resources, operations, queues, externals }: Design): boolean {
   return [entities, resources, operations, queues, externals].every((list) => list.length === 0);
 }
 

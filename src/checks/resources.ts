@@ -2,6 +2,7 @@
 import { groupBy, memoised, unique } from "../model/collections.js";
 import type { Design, Operation, Resource } from "../model/design.js";
 import { resourceOf, type Step } from "../model/steps.js";
+import { variablesIn } from "../sql/walk.js";
 import { type StepUse, stepsOf } from "./statements.js";
 
 const stepIndex = memoised((design: Design) => {
@@ -51,7 +52,8 @@ export function isLock(design: Design, resource: string): boolean {
 export function isMap(design: Design, resource: Resource): boolean {
   const hasKey = ({ step }: StepUse): boolean =>
     step.kind === "forEntries" || ("place" in step && step.place.key.length > 0);
-  return resource.describedAsMap === true || stepsOn(design, resource.name).some(hasKey);
+  const mirrorsByKey = resource.mirrors !== undefined && variablesIn(resource.mirrors.query).includes("key");
+  return resource.describedAsMap === true || mirrorsByKey || stepsOn(design, resource.name).some(hasKey);
 }
 
 /** Whether it runs again and again by itself. */

@@ -6,7 +6,7 @@ import type { Expr, Statement } from "../model/sql.js";
 import { mapBlocks, replaceSteps, type Step, type Steps } from "../model/steps.js";
 import { literal } from "../sql/build.js";
 import { equals, ROWS } from "../sql/compose.js";
-import { andAll, mapExpr, mapStatement, variablesIn } from "../sql/walk.js";
+import { andAll, mapStatement, variablesIn } from "../sql/walk.js";
 import { type StepUse, stepsOf } from "./statements.js";
 
 /** The operations, each with its named steps replaced. A block's inner steps are changed before the block. */
@@ -28,9 +28,7 @@ export function editSteps(uses: readonly StepUse[], change: (step: Step, operati
 export function withStatements(step: Step, change: (statement: Statement) => Statement): Step {
   const same = (expr: Expr): Expr => expr;
   if (step.kind === "sql") return { ...step, statement: mapStatement(step.statement, same, change) };
-  if (step.kind === "forRows") return { ...step, query: mapStatement(step.query, same, change) };
-  if ("condition" in step) return { ...step, condition: mapExpr(step.condition, same, change) };
-  return "value" in step ? { ...step, value: mapExpr(step.value, same, change) } : step;
+  return step.kind === "forRows" ? { ...step, query: mapStatement(step.query, same, change) } : step;
 }
 
 /** The step with one more condition on the rows that it updates or deletes in `table`. */

@@ -37,8 +37,7 @@ export const foreignKey: Technique = {
     const verb = flaw.rule === "orphan-records" ? "Add a foreign key" : "State the policy";
     const suited = unique(relations.map(suitedPolicy));
     const uniform = choicesFor(relations)
-      .filter(({ policy }) => suited.length === 1 || policy === "restrict")
-      .sort((a, b) => Number(suited.includes(b.policy)) - Number(suited.includes(a.policy)))
+      .filter(({ policy }) => policy === "restrict" || (suited.length === 1 && suited.includes(policy)))
       .map(({ policy, tradeOff }) => ({
         title: `${verb}: ON DELETE ${policy.toUpperCase()} on ${names}`,
         tradeOff,

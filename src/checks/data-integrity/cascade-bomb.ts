@@ -55,7 +55,7 @@ function directFlaw(relation: Relation, ancestors: readonly string[]): Flaw {
   const { child, reference } = relation;
   const isGuess = child.retention !== "keep" && isKept(child);
   const severity: Severity = isKept(child) ? "critical" : "high";
-  const kept = isGuess ? "and by its name that is a record to keep" : "which must be kept";
+  const kept = isGuess ? "which by their name are records to keep" : "which must be kept";
   const harm = isKept(child) ? kept : "which may be thousands: one long transaction locks them all";
   return {
     rule: "cascade-bomb",

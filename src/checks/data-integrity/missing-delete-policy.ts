@@ -19,11 +19,8 @@ export function isUndecided(design: Design, { reference }: Relation): boolean {
   return !neverGoes || deletedEntities(design).has(reference.parent);
 }
 
-/**
- * The names of the decision that a relation belongs to. Where an operation deletes the parent, each relation is asked
- * about. Elsewhere nothing presses, and one answer serves a parent, or all the lines of diagrams, which cannot say.
- */
-function decisionOf(design: Design, { child, reference }: Relation): string[] {
+/** The names of the finding that a relation belongs to. A diagram has no way to say, so all its lines are one cause. */
+function causeOf(design: Design, { child, reference }: Relation): string[] {
   if (deleterOf(design, reference.parent)) return [reference.parent, child.name, ...reference.columns];
   return child.sketched ? ["diagrams"] : [reference.parent];
 }
@@ -51,10 +48,11 @@ function askForPolicy(design: Design, group: Group, decision: readonly string[])
   };
   const mixed = mixedOption(group);
   const choices = choicesFor(group);
-  const children = listed(unique(group.map(({ child }) => child.name)));
+  const children =
+    parents.length > 1 ? "the rows that refer to it" : `its ${listed(unique(group.map(({ child }) => child.name)))}`;
   return {
     key: ["on-delete", ...decision],
-    text: `When a row of ${listed(parents, "or")} is deleted, what becomes of its ${children}?`,
+    text: `When a row of ${listed(parents, "or")} is deleted, what becomes of ${children}?`,
     span: first.reference.span,
     options: [
       ...choices.map(({ key, policy, label, effect, tradeOff }) => ({
@@ -70,11 +68,11 @@ function askForPolicy(design: Design, group: Group, decision: readonly string[])
   };
 }
 
-function silentFlaw(design: Design, group: Group): Flaw {
+function silentFlaw(design: Design, group: Group, shared: Inquiry | undefined): Flaw {
   const [first] = group;
   const { child, reference } = first;
-  const decision = decisionOf(design, first);
-  const [subject = "", ...detail] = decision;
+  const cause = causeOf(design, first);
+  const [subject = "", ...detail] = cause;
   const parents = listed(parentsOf(group), "or");
   const deleter = deleterOf(design, reference.parent);
   const outcome = child.sketched
@@ -82,7 +80,7 @@ function silentFlaw(design: Design, group: Group): Flaw {
     : `By default the database refuses, so ${deleter?.name ?? "such a delete"} fails with a constraint error.`;
   return {
     rule: "missing-delete-policy",
-    subject: parentsOf(group).length > 1 ? subject : reference.parent,
+    subject,
     detail,
     span: reference.span,
     severity: "low",
@@ -90,7 +88,7 @@ function silentFlaw(design: Design, group: Group): Flaw {
     message: `Nothing says what deleting a row of ${parents} does to ${listed(unique(group.map(nameOf)))}. ${outcome}`,
     test: `Delete a row of ${reference.parent} that has ${child.name}, and assert what becomes of them.`,
     site: { entity: child, reference, relations: group },
-    question: askForPolicy(design, group, decision),
+    question: deleter ? askForPolicy(design, group, cause) : shared,
   };
 }
 
@@ -119,9 +117,12 @@ export const missingDeletePolicy: Rule = {
   id: "missing-delete-policy",
   check({ design }) {
     const undecided = relationsOf(design).filter((relation) => isUndecided(design, relation));
-    const groups = groupBy(undecided, (relation) => JSON.stringify(decisionOf(design, relation)));
+    const groups = groupBy(undecided, (relation) => JSON.stringify(causeOf(design, relation)));
+    // Where no operation deletes the parent nothing presses, so one question serves all such relations.
+    const [idle, ...rest] = undecided.filter(({ reference }) => !deleterOf(design, reference.parent));
+    const shared = idle && askForPolicy(design, [idle, ...rest], []);
     return [
-      ...[...groups.values()].map((group) => silentFlaw(design, group)),
+      ...[...groups.values()].map((group) => silentFlaw(design, group, shared)),
       ...design.entities.flatMap((entity) => softDeleteFlaws(design, entity)),
     ];
   },

@@ -1,4 +1,5 @@
 import pluralize from "pluralize";
+import { memoised } from "../../model/collections.js";
 import type { Entity } from "../../model/entity.js";
 import { wordsOf } from "../../read/names.js";
 
@@ -7,13 +8,8 @@ function nounsOf(name: string): string[] {
   return wordsOf(name).map((word) => pluralize.singular(word));
 }
 
-function endsIn(pattern: RegExp): (entity: Pick<Entity, "name">) => boolean {
-  const results = new Map<string, boolean>();
-  return ({ name }) => {
-    const result = results.get(name) ?? pattern.test(nounsOf(name).join(" "));
-    results.set(name, result);
-    return result;
-  };
+function endsIn(pattern: RegExp): (entity: Entity) => boolean {
+  return memoised(({ name }: Entity) => pattern.test(nounsOf(name).join(" ")));
 }
 
 export const soundsLikeAccounting = endsIn(
@@ -21,7 +17,7 @@ export const soundsLikeAccounting = endsIn(
 );
 
 export const soundsDisposable = endsIn(
-  /(^| )(session|token|key|code|notification|cart|preference|setting|draft|lock|device|profile|item|line)$/,
+  /(^| )(session|token|key|code|notification|cart|preference|setting|draft|lock|device|profile)$/,
 );
 
 /** Each row records that something happened, so the same pair may well come twice. */
@@ -32,6 +28,11 @@ export const soundsLikeOccurrence = endsIn(
 export const soundsLikeLink = endsIn(
   /(^| )(member|membership|enrol?lment|registration|follow|follower|friendship|like|favou?rite|bookmark|vote|participant|attendee|collaborator|link|mapping|map|rel|relation|xref)$/,
 );
+
+/** `order_items` for `orders`, but not for `products`. */
+export function soundsLikePartOf(name: string, whole: string): boolean {
+  return ["item", "line"].some((part) => nounsOf(name).join(" ") === [...nounsOf(whole), part].join(" "));
+}
 
 /** `book_tags` for `books` and `tags`, in either order. */
 export function isNamedAfter(name: string, first: string, second: string): boolean {

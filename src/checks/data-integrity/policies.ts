@@ -4,7 +4,7 @@ import type { Relation } from "../types.js";
 import { isKept } from "./cascade-bomb.js";
 import { canBeCleared } from "./edits.js";
 import { linkEvidence } from "./junction-duplicates.js";
-import { soundsDisposable } from "./names.js";
+import { soundsDisposable, soundsLikePartOf } from "./names.js";
 import { requiredColumns } from "./relations.js";
 
 export const POLICY_CHOICES = [
@@ -27,20 +27,18 @@ export const POLICY_CHOICES = [
 
 export const SOFT_DELETE_CHOICE = { key: "D", label: "soft delete" } as const;
 
-export type Policy = (typeof POLICY_CHOICES)[number]["policy"];
-
 export function choicesFor(relations: readonly Relation[]): (typeof POLICY_CHOICES)[number][] {
-  return POLICY_CHOICES.filter(({ policy }) => policy !== "set null" || relations.every(canBeCleared));
+  // Half a link means nothing.
+  const canUnlink = relations.every((relation) => canBeCleared(relation) && linkEvidence(relation.child) !== "shape");
+  return POLICY_CHOICES.filter(({ policy }) => policy !== "set null" || canUnlink);
 }
 
 /** Refusing loses nothing, so it is the advice unless the child is plainly a part of its parent, or can do without it. */
-export function suitedPolicy(relation: Relation): Policy & DeletePolicy {
+export function suitedPolicy(relation: Relation): DeletePolicy {
   const { child, reference } = relation;
   if (isKept(child) || child.size === "large") return "restrict";
+  if (child.retention === "disposable" || linkEvidence(child) === "shape") return "cascade";
   const isOptional = !child.sketched && reference.columns.length > 0 && requiredColumns(relation).length === 0;
   if (isOptional) return "set null";
-  const isPart = child.retention === "disposable" || linkEvidence(child) === "shape" || soundsDisposable(child);
-  const isItem = /(items?|lines?)$/i.test(child.name);
-  const isOwnItem = child.name.toLowerCase().startsWith(reference.parent.toLowerCase().replace(/e?s$/, ""));
-  return isPart && (!isItem || isOwnItem) ? "cascade" : "restrict";
+  return soundsDisposable(child) || soundsLikePartOf(child.name, reference.parent) ? "cascade" : "restrict";
 }

@@ -14,7 +14,7 @@ function survey(design: Design, flaws: readonly Flaw[]): Survey {
     return { notApplicable: "no operations and no resources", bounds: [] };
   const safeguards = laggingSafeguards(design);
   return {
-    bounds: [`what ${counted(operations.length, "operation")} read and write`],
+    bounds: [`the reads and writes of ${counted(operations.length, "operation")}`],
     exhibits: [locationMap(design), ...parallelPathTables(design), ...byDesignList(design, safeguards)].filter(
       (exhibit) => exhibit.kind !== "table" || exhibit.rows.length > 0,
     ),

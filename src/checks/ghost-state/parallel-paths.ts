@@ -1,5 +1,5 @@
 import { memoised, unique } from "../../model/collections.js";
-import { type Design, named } from "../../model/design.js";
+import { type Design, named, type Operation } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import type { Table } from "../../model/exhibit.js";
 import type { Step } from "../../model/steps.js";
@@ -28,6 +28,11 @@ function deedOf({ entity, state }: Siblings): string {
   return state === undefined ? `end a row of ${entity.name}` : `make a row of ${entity.name} ${state}`;
 }
 
+/** "call mail.send" is "calling mail.send", and a table or a resource is written. */
+function asDeed(piece: string): string {
+  return /^(call|publish) /.test(piece) ? piece.replace(" ", "ing ") : `writing ${piece}`;
+}
+
 /** When there are too many, one path of each kind comes first, so that the odd one out is shown. */
 function sample(paths: readonly Path[]): readonly Path[] {
   if (paths.length <= MOST_PATHS) return paths;
@@ -48,9 +53,23 @@ function compare(design: Design, siblings: Siblings): Comparison {
   return { siblings, paths, pieces, table };
 }
 
+/** Leaves out siblings that a wider set compares already, as when each end of an order also deletes its holds. */
+function widest(all: readonly Siblings[]): Siblings[] {
+  const compared = new Map<Operation, ReadonlySet<Operation>[]>();
+  return all
+    .toSorted((a, b) => b.paths.length - a.paths.length)
+    .filter(({ paths }) => {
+      const operations = paths.map(({ operation }) => operation);
+      const others = operations.slice(0, 1).flatMap((operation) => compared.get(operation) ?? []);
+      if (others.some((other) => operations.every((operation) => other.has(operation)))) return false;
+      const members = new Set(operations);
+      for (const operation of operations) compared.set(operation, [...(compared.get(operation) ?? []), members]);
+      return true;
+    });
+}
+
 const comparisonsOf = memoised((design: Design): Comparison[] =>
-  design.entities
-    .flatMap((entity) => siblingsOf(design, entity))
+  widest(design.entities.flatMap((entity) => siblingsOf(design, entity)))
     .map((siblings) => compare(design, siblings))
     .filter(({ pieces }) => pieces.length > 0),
 );
@@ -87,12 +106,13 @@ function askAboutGaps(
   const models = paths.filter((other) => gaps.some((piece) => other.work.has(piece)));
   const borrowed = gaps.flatMap((piece) => models.find((other) => other.work.has(piece))?.work.get(piece) ?? []);
   const edit = borrow(write, unique(borrowed));
+  // Different ends may well owe different work, unless all the others agree.
   const isOddOneOut =
-    paths.length > 2 && gaps.every((piece) => paths.filter((each) => !each.work.has(piece)).length === 1);
+    paths.length > 2 && gaps.some((piece) => paths.filter((each) => !each.work.has(piece)).length === 1);
   return [
     {
       key: ["parallel-path", siblings.entity.name, siblings.state ?? "end", write.operation.name],
-      text: `${write.operation.name} can ${deedOf(siblings)} without ${listed(gaps, "or")}, unlike ${listed(models.map((each) => each.write.operation.name))}. Is that intended?`,
+      text: `${write.operation.name} can ${deedOf(siblings)} without ${listed(gaps.map(asDeed), "or")}, unlike ${listed(models.map((each) => each.write.operation.name))}. Is that intended?`,
       span: write.step.span,
       options: [
         { key: "A", label: "Yes: this path owes none of that" },

@@ -1,7 +1,8 @@
+import { statementsOfStep } from "../../explore/footprint.js";
 import type { Design } from "../../model/design.js";
 import { primaryKeyOf, type Transition } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";
-import { type Step, statementOf } from "../../model/steps.js";
+import type { Step } from "../../model/steps.js";
 import { allExpressions, conjuncts, statementsIn, variablesIn } from "../../sql/walk.js";
 import { assignedTo, pinnedValue, stepsOf, type Write } from "../statements.js";
 import type { Inquiry } from "../types.js";
@@ -45,13 +46,14 @@ function testsMore({ entity, lifecycle }: Machine, step: Step, guard: string): b
     allExpressions(part).every((expr) => !("query" in expr) && (expr.kind !== "column" || plain.includes(expr.name)));
   if (step.kind === "unread") return true;
   if (step.kind === "call") return isAbout(step.external, guard);
-  if ("condition" in step) return variablesIn(step.condition).some((name) => !plain.includes(name));
-  const outer = statementOf(step);
-  return (outer ? statementsIn(outer) : []).some((statement) => {
-    if (statement.kind === "insert") return isAbout(statement.table, guard);
-    const isOwn = statement.from.every(({ from }) => from === entity.name);
-    return !isOwn || !conjuncts(statement.where).every(isPlain);
-  });
+  if ("condition" in step && variablesIn(step.condition).some((name) => !plain.includes(name))) return true;
+  return statementsOfStep(step)
+    .flatMap(statementsIn)
+    .some((statement) => {
+      if (statement.kind === "insert") return isAbout(statement.table, guard);
+      const isOwn = statement.from.every(({ from }) => from === entity.name);
+      return !isOwn || !conjuncts(statement.where).every(isPlain);
+    });
 }
 
 /** A call, message or new row that the guard names stands for the guard: "payment taken" after `payments.charge`. */

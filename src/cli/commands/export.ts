@@ -1,3 +1,4 @@
+import { isEmpty } from "../../audit/verdict.js";
 import type { Design } from "../../model/design.js";
 import { mermaidDiagrams } from "../../report/export/mermaid.js";
 import { testPlan } from "../../report/export/test-plan.js";
@@ -22,7 +23,7 @@ interface Target {
 }
 
 const TARGETS: Readonly<Record<Flags["to"], Target>> = {
-  yaml: { needs: "design", write: printDesign },
+  yaml: { needs: "design", write: (design) => (isEmpty(design) ? "" : printDesign(design)) },
   mermaid: { needs: "lifecycle or table", write: mermaidDiagrams },
   xstate: { needs: "lifecycle", write: xstateConfigs },
   tests: {

@@ -1,0 +1,110 @@
+import { describe, expect, it } from "vitest";
+import { createActor, createMachine } from "xstate";
+import { audit } from "../../src/audit/audit.js";
+import { readDesign } from "../../src/read/index.js";
+import { mermaidDiagrams } from "../../src/report/export/mermaid.js";
+import { testPlan } from "../../src/report/export/test-plan.js";
+import { xstateConfigs } from "../../src/report/export/xstate.js";
+import { designOf } from "../checks/auditing.js";
+
+const ODD = ["v1.0", "#two", "__proto__", "on hold", 'say "end"', "state", "完了"];
+const moves = ODD.slice(1).map((to, index) => ({ from: ODD[index], to }));
+const oddDesign = () =>
+  designOf({ entities: { things: { lifecycle: { initial: ODD[0], terminal: ["完了"], transitions: moves } } } });
+
+const PARCELS = {
+  entities: {
+    vans: { fields: { id: "int primary key" } },
+    parcels: {
+      fields: {
+        id: "int primary key",
+        status: "varchar(20) not null",
+        van_id: "int references vans on delete set null",
+      },
+      lifecycle: {
+        initial: "out",
+        terminal: ["signed", "left", "lost"],
+        transitions: [
+          { from: "out", to: "left", event: "arrive" },
+          { from: "out", to: "signed", event: "arrive", guard: "somebody is in" },
+          { from: "out", to: "lost", after: "3d" },
+        ],
+      },
+    },
+  },
+  resources: { routes: { in: "memory", ephemeral: true, cap: 9 } },
+};
+
+describe("xstate", () => {
+  it("gives a machine that runs to its end, whatever the states are called", async () => {
+    const actor = createActor(createMachine(JSON.parse(xstateConfigs(await oddDesign()))["things.status"])).start();
+    for (const { to } of moves) actor.send({ type: `to ${to}` });
+    expect(actor.getSnapshot()).toMatchObject({ value: "完了", status: "done" });
+  });
+
+  it.each([
+    [true, "signed"],
+    [false, "left"],
+  ])("tries a guard before its else: %s", async (holds, state) => {
+    const config = JSON.parse(xstateConfigs(await designOf(PARCELS)))["parcels.status"];
+    const actor = createActor(createMachine(config).provide({ guards: { "somebody is in": () => holds } })).start();
+    actor.send({ type: "arrive" });
+    expect(actor.getSnapshot().value).toBe(state);
+    expect(config.states.out.after).toEqual({ 259200000: [{ target: "lost" }] });
+  });
+});
+
+describe("mermaid", () => {
+  it("reads back as the same lifecycle and relations", async () => {
+    const design = await designOf(PARCELS);
+    const [before, after] = [design, await readDesign(mermaidDiagrams(design), "diagrams.md")].map((each) =>
+      audit(each),
+    );
+    expect(after.unread).toEqual([]);
+    expect(after.summary.machines).toMatchObject([
+      { entity: "parcels", transitions: before.summary.machines[0].transitions },
+    ]);
+    expect(after.summary.relations).toMatchObject([{ child: "parcels", parent: "vans" }]);
+  });
+
+  it("keeps odd names out of the syntax", async () => {
+    const { unread, summary } = audit(await readDesign(mermaidDiagrams(await oddDesign()), "diagrams.md"));
+    expect(unread).toEqual([]);
+    expect(summary.machines[0].transitions).toHaveLength(moves.length);
+  });
+});
+
+describe("tests", () => {
+  function titlesIn(plan) {
+    const titles = [];
+    const body = plan.replace(/^import .*/m, "");
+    new Function("describe", "it", body)((_, define) => define(), { todo: (title) => titles.push(title) });
+    return titles;
+  }
+
+  it("has a case for each path, refusal, finding and structure", async () => {
+    const design = await designOf(PARCELS);
+    expect(titlesIn(testPlan(design, audit(design)))).toEqual([
+      "out -> left (arrive)",
+      "out -> signed (arrive [somebody is in])",
+      "out -> lost (after 3 days)",
+      "out leads nowhere but to left, signed or lost",
+      "nothing leaves left",
+      "nothing leaves signed",
+      "nothing leaves lost",
+      "unobservable-state:routes",
+      "cap",
+      "churn",
+      "reload",
+    ]);
+  });
+
+  it("keeps a design's text from becoming code", async () => {
+    const transitions = [{ from: "a", to: "b", guard: '"); throw 1; /*\u2028throw 2' }];
+    const design = await designOf({
+      title: "x\nthrow 3",
+      entities: { t: { lifecycle: { initial: "a", transitions } } },
+    });
+    expect(titlesIn(testPlan(design, audit(design)))).toHaveLength(3);
+  });
+});

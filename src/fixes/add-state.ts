@@ -1,9 +1,10 @@
-import { allowing, changedLifecycle, extended } from "../checks/state-machine/edits.js";
+import { addExit, allowing, changedLifecycle, exitFor, extended } from "../checks/state-machine/edits.js";
 import { machineOf } from "../checks/state-machine/machine.js";
 import { sourceStates } from "../checks/state-machine/unenforced-guard.js";
 import { movesOf, spelledIn, textsOf } from "../checks/state-machine/uses.js";
 import { assignedTo } from "../checks/statements.js";
 import type { Design } from "../model/design.js";
+import type { Edit } from "../model/edit.js";
 import type { Entity, Lifecycle } from "../model/entity.js";
 import type { Technique } from "./types.js";
 
@@ -29,17 +30,29 @@ function listing(design: Design, entity: Entity, lifecycle: Lifecycle, state: st
   return changedLifecycle({ entity, lifecycle }, { states, transitions: extended({ entity, lifecycle }, moves) });
 }
 
+/** For a state that would otherwise be a dead end. */
+function withWayOut(entity: Entity, field: string, state: string): Edit[] {
+  const lifecycle = entity.lifecycles.find((each) => each.field === field);
+  if (!lifecycle?.terminal.length) return [];
+  const from = spelledIn(lifecycle, state);
+  if (lifecycle.terminal.includes(from) || lifecycle.transitions.some((move) => move.from === from)) return [];
+  return [addExit({ entity, lifecycle }, { from, to: exitFor({ entity, lifecycle }, from), event: "give up" })];
+}
+
 export const addState: Technique = {
   rules: ["implicit-state"],
   propose({ site: { entity, lifecycle, column, state } }, design) {
     if (!entity || column === undefined || state === undefined) return [];
     const listed = lifecycle ? listing(design, entity, lifecycle, spelledIn(lifecycle, state)) : entity;
+    const widened = allowing(listed, column, state);
+    const tradeOff = `Everything that branches on ${column} must handle it.`;
     return [
-      {
-        title: `Add ${state} to the states`,
-        tradeOff: `Everything that branches on ${column} must handle it, and it needs a way in and a way out.`,
-        edit: { entities: [allowing(listed, column, state)] },
-      },
+      { title: `Add ${state} to the states`, tradeOff, edit: { entities: [widened] } },
+      ...withWayOut(widened, column, state).map((edit) => ({
+        title: `Add ${state} to the states, with a way out`,
+        tradeOff,
+        edit,
+      })),
     ];
   },
 };

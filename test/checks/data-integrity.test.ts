@@ -150,6 +150,11 @@ describe("a table of two references", () => {
     const report = await reportOn(schema({ cooks: "", dishes: "", [name]: PAIR + more }));
     expect(findingsOf(report, "junction-duplicates").map(({ confidence }) => confidence)).toEqual(confidences);
   });
+
+  it("is no link when only one side is required", async () => {
+    const report = await reportOn(schema({ cooks: "", dishes: "", menu: PAIR.replace(" NOT NULL", "") }));
+    expect(idsOf(report, "junction-duplicates")).toEqual([]);
+  });
 });
 
 describe("soft deletes", () => {

@@ -131,6 +131,11 @@ describe("implicit states", () => {
     expect(finding.message).toContain(`op ${verb} stalled`);
   });
 
+  it("get a way out when listing them would leave a dead end", async () => {
+    const op = "UPDATE jobs SET status = 'stalled' WHERE id = :id AND status = 'queued'";
+    expect(await afterFixing(jobs(lifecycle, { fields: FIELDS }, { op }), "implicit-state")).toContain("from: stalled");
+  });
+
   it("leave another table's status alone", async () => {
     const steps =
       "SELECT status FROM jobs WHERE id = :id\nSELECT status FROM hosts WHERE id = :id\nrequire status = 'up'";
@@ -143,6 +148,12 @@ describe("implicit states", () => {
     expect(text).toContain("SET status = 'finished'");
     expect(text).not.toContain("finshed");
   });
+});
+
+it("keeps a terminal state final in the steps too", async () => {
+  const lifecycle = { initial: "a", terminal: ["end"], transitions: ["a -> b", "b -> a", "b -> end", "end -> a"] };
+  const op = "UPDATE jobs SET status = 'a' WHERE id = :id AND status IN ('b', 'end')";
+  expect(await afterFixing(jobs(lifecycle, { fields: FIELDS }, { op }), "resurrection")).toContain("status IN ('b')");
 });
 
 describe("ambiguity", () => {

@@ -3,7 +3,7 @@ import { type Entity, primaryKeyOf } from "../../model/entity.js";
 import { wordsOf } from "../../read/names.js";
 import type { Flaw, Inquiry, Rule } from "../types.js";
 import { isNamedAfter, soundsLikeLink, soundsLikeOccurrence } from "./names.js";
-import { evidenceFrom } from "./relations.js";
+import { evidenceFrom, isRequired } from "./relations.js";
 import { addUniqueKey } from "./unique-keys.js";
 
 const BOOKKEEPING = /^(created|inserted|added|updated|modified|deleted|create|update)( (at|on|time|date))?$/;
@@ -40,7 +40,9 @@ export function linkEvidence(entity: Entity): "shape" | "name" | undefined {
   const [first = "", second = ""] = entity.references.map(({ parent }) => parent);
   const isNamedSo = isNamedAfter(entity.name, first, second) || soundsLikeLink(entity);
   if (ownData(entity).length > 0) return isNamedSo ? "name" : undefined;
-  return isNamedSo || !soundsLikeOccurrence(entity) ? "shape" : undefined;
+  // One required parent and one optional make a thing with an owner, not a link between equals.
+  const isLopsided = entity.references.filter((reference) => isRequired({ child: entity, reference })).length === 1;
+  return isNamedSo || !(isLopsided || soundsLikeOccurrence(entity)) ? "shape" : undefined;
 }
 
 function askWhetherRepeats(design: Design, entity: Entity, pair: readonly string[]): Inquiry {

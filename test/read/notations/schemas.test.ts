@@ -194,6 +194,8 @@ describe("fields", () => {
       `The \`links\` table:\n\n${fence("", "code char(7) NOT NULL\nurl text\nPRIMARY KEY(code)")}`,
       "links(code, url)",
     ],
+    ["a relation in brackets", `## Database schema\n${fence("", "links(\n  id, url text,\n  hits\n)")}`, "links(id, url, hits)"],
+    ["names between commas", "## Data model\n\n**`links`** table: `id`, `url` (long, or short).", "links(id, url)"],
     ["a tree", fence("", "links\n├── id: uuid (PK)\n└── url: text"), "links(id, url)"],
     [
       "Drizzle",
@@ -207,6 +209,17 @@ describe("fields", () => {
     ],
   ])("%s", async (_, text, expected) => {
     expect(tablesOf(await read(text))).toEqual([expected]);
+  });
+
+  test.each([
+    ["int references teams(id) on delete set null", ["links.owner_id -> teams, set null"]],
+    ["FK → Team", ["links.owner_id -> Team, unstated"]],
+    ["uuid → auth.users", ["links.owner_id -> users, unstated"]],
+    ["teams.id (cascadeOnDelete)", ["links.owner_id -> teams, cascade"]],
+    ["foreign key to whoever made it", []],
+  ])("a field that says %j refers to a table that is not defined", async (words, expected) => {
+    const table = `## links\n\n| Column | Type |\n|-|-|\n| id | int PK |\n| owner_id | ${words} |`;
+    expect(relationsOf(await read(table))).toEqual(expected);
   });
 
   test("fields with no name above them are listed", async () => {

@@ -12,7 +12,7 @@ import { chainsOf } from "./branches.js";
 import { ARROW, type Chain, movesOf } from "./chain.js";
 
 const WORDED_ARROW =
-  /\s(?:(?:can|may) (?:only )?)?(?:transitions?|moves?|go(?:es)?|changes?) to:?\s|(?<=^(?:from )?`[^`]+`) to (?=`)/gi;
+  /(?<=^(?:from )?(?:`[^`]{1,60}`|[\w-]{1,60}))\s(?:(?:(?:can|may) (?:only )?)?(?:transitions?|moves?|go(?:es)?|changes?) to:?\s|to (?=`))/i;
 
 const hasArrow = ({ text }: Passage): boolean => text.search(ARROW) >= 0;
 

@@ -1,17 +1,18 @@
 import { groupBy } from "../../../model/collections.js";
 import type { Unread } from "../../../model/design.js";
 import type { Span } from "../../../model/source.js";
-import { type Block, type Document, type Passage, textOf } from "../../markdown/document.js";
+import { type Block, type Document, textOf } from "../../markdown/document.js";
 import { tableNameOf } from "../../names.js";
 import { rowText } from "../columns.js";
 import { isPlain } from "../diagram.js";
 import type { Notation } from "../notation.js";
-import { type Field, fieldOfLine, isForeign, isPrimary } from "../schema/field.js";
+import { type Field, isForeign, isPrimary } from "../schema/field.js";
 import { entitiesOf, type Sketch } from "../schema/sketch.js";
 import { areStored, isKeyField, isTransient, SCHEMA_WORD } from "../schema/stored.js";
 import { headingSubjectOf, labelSubjectOf, subjectOf } from "../schema/subject.js";
 import { unreadPart } from "../unread.js";
-import { isKeyLine, listingsOf } from "./fence.js";
+import { isKeyLine, listingIn, listingsOf } from "./fence.js";
+import { fieldsOfLine } from "./line.js";
 import { fieldsOfTable } from "./table.js";
 
 interface Line {
@@ -26,13 +27,6 @@ interface Candidate {
   readonly others: readonly Line[];
 }
 
-/** An item may name several fields, as in "`created_at`, `updated_at` (timestamp)". */
-function fieldsOfItem(line: Passage): Field[] {
-  const earlier = /^(?:`?\w+`?\s*[,/]\s*)*/.exec(line.text)?.[0] ?? "";
-  const last = fieldOfLine(line.slice(earlier.length));
-  return last ? [...(earlier.match(/\w+/g) ?? []).map((name) => ({ ...last, name })), last] : [];
-}
-
 function candidatesIn(block: Block): Candidate[] {
   if (block.kind === "table") {
     const rows = fieldsOfTable(block) ?? [];
@@ -41,22 +35,24 @@ function candidatesIn(block: Block): Candidate[] {
   }
   if (block.kind === "list") {
     const lines = block.items.flatMap((item) => textOf(item)?.body ?? []);
-    const fields = lines.map((line) => (isKeyLine(line) ? [] : fieldsOfItem(line)));
+    const fields = lines.map((line) => (isKeyLine(line) ? [] : fieldsOfLine(line)));
     return [{ block, fields: fields.flat(), others: lines.filter((_, at) => fields[at]?.length === 0) }];
   }
-  const isListing = block.kind === "fence" && (isPlain(block) || /^(?:sql|ya?ml)$/.test(block.language));
+  if (block.kind === "paragraph") return block.sentences.flatMap(listingIn).map((listing) => ({ block, ...listing }));
+  const isListing = isPlain(block) || /^(?:sql|ya?ml)$/.test(block.language);
   return isListing ? listingsOf(block).map((listing) => ({ block, ...listing })) : [];
 }
 
 /** A list of names is one of fields when it gives types or keys, or names a key and little but identifiers. */
-function listsFields({ block, fields, others }: Candidate, isDataDocument: boolean): boolean {
+function listsFields({ block, name, fields, others }: Candidate, isDataDocument: boolean): boolean {
   const strays = others.filter((line) => !isKeyLine(line));
   if (fields.length < 2 || strays.length > fields.length / 3) return false;
   const share = (test: (field: Field) => unknown): number => fields.filter(test).length / fields.length;
   // "Purpose: ...", "Indexes: ..." are remarks about an entity, whatever keys they mention.
   if (share(({ name, type }) => !type && /^\p{Lu}\p{Ll}+$/u.test(name)) > 0.5) return false;
   const hasKey = fields.some((field) => isKeyField(field) || isForeign(field));
-  const isShaped = share(({ type }) => type) >= 0.5 || (hasKey && (block.kind !== "fence" || share(isPrimary) > 0));
+  const isNamedTable = name && block.headings.slice(0, 2).some(({ text }) => SCHEMA_WORD.test(text));
+  const isShaped = isNamedTable || share(({ type }) => type) >= 0.5 || (hasKey && (block.kind !== "fence" || share(isPrimary) > 0));
   // Under an entity's heading, a labelled list with no key describes a value that the entity holds.
   const isPart = block.kind === "list" && !hasKey && labelSubjectOf(block) && headingSubjectOf(block);
   return isShaped && !isPart && areStored(fields, block, isDataDocument);
@@ -111,7 +107,7 @@ export const fieldListings: Notation = (document, known) => {
   const sketches: Sketch[] = [];
   const unread: Unread[] = [];
   for (const [block, listings] of groupBy(candidates, (candidate) => candidate.block)) {
-    document.markRead(block);
+    if (block.kind !== "paragraph") document.markRead(block);
     for (const { name: title, fields, others } of listings) {
       const written = title?.text ?? subjectOf(block, known);
       const name = written?.includes(" ") ? tableNameOf(written) : written;

@@ -42,7 +42,7 @@ export function isPrimary(field: Field): boolean {
 }
 
 export function isForeign(field: Field): boolean {
-  return /\bfk\b|foreign[ _]?key|clave for[aá]nea|chave estrangeira|外键|外鍵|外部キー|외래 ?키|khóa ngoại/i.test(
+  return /\bfk\b|foreign[ _]?key|clave for[aá]nea|chave estrangeira|\breferences \w+ ?\(|外键|外鍵|外部キー|외래 ?키|khóa ngoại/i.test(
     wordsOf(field),
   );
 }
@@ -61,7 +61,7 @@ export function isUnique({ marks, type, remark = "" }: Field): boolean {
 
 export function deletePolicyOf(text: string): DeletePolicy {
   const [, stated, bare, cascades] = ON_DELETE.exec(text) ?? [];
-  const policy = (stated ?? bare)?.toLowerCase().replace(/^(set|no)[ _]?/, "$1 ");
+  const policy = (stated ?? bare ?? /(cascade|restrict|null)OnDelete/.exec(text)?.[1]?.replace("null", "set null"))?.toLowerCase().replace(/^(set|no)[ _]?/, "$1 ");
   if (cascades) return "cascade";
   return policy === "protect" ? "restrict" : ((policy as DeletePolicy | undefined) ?? "unstated");
 }
@@ -70,15 +70,27 @@ export function policyOfField(field: Field): DeletePolicy {
   return deletePolicyOf(wordsOf(field));
 }
 
+export interface Target {
+  readonly table: string;
+  readonly column?: string;
+  /** Written so that it can only be a table, even one that the document does not define. */
+  readonly isCertain?: boolean;
+}
+
+const POINTER =
+  /(\b(?:references?|refs?|fk|foreign[ _]?key|links?|points)\b|→|->|外键|关联|参照)((?:\W{0,4}(?:to|the|a|an|of|on|references?|referencing)\b){0,2}[\s:：=>→(（"'-]{0,6})((?:public|auth|dbo)\.)?(?=([\p{L}_][\p{L}\p{N}_]*)(?:\.(\w+)| ?\((\w*(?:id|code|key))\)|( [A-Z]?[a-z]+))?)/giu;
+
 /** The tables, with their columns, that a field's words point to: "FK -> users.id", "references orders(id)". */
-export function targetsOf(field: Field): { table: string; column?: string }[] {
-  const pointer =
-    /(?:\b(?:references?|refs?|fk|foreign[ _]?key|links?|points)\b|→|->|外键|关联|参照)(?:\W{0,4}(?:to|the|a|an|of|on|references?|referencing|reference to)\b){0,2}[\s:：=>→(（"'-]{0,6}(?:(?:public|auth|dbo)\.)?(?=([\p{L}_][\p{L}\p{N}_]*)(?:\.(\w+)| ?\((\w+)\)|( [A-Z]?[a-z]+))?)/giu;
+export function targetsOf(field: Field): Target[] {
   const words = wordsOf(field).replace(/(?<=^|[\s(,;])(?=\w+\.(?:id|uuid)\b)/g, "→ ");
-  return [...words.matchAll(pointer)].flatMap(([, table = "", dotted, bracketed, nextWord]) => [
-    ...(nextWord ? [{ table: table + nextWord }] : []),
-    { table, column: dotted ?? (bracketed && /id$|code$|key$/i.test(bracketed) ? bracketed : undefined) },
-  ]);
+  return [...words.matchAll(POINTER)].flatMap(([, pointer = "", link = "", schema, table = "", dotted, bracketed, nextWord]) => {
+    const column = dotted ?? bracketed;
+    const isKeyWord = /^(?:fk|foreign|references$)/i.test(pointer);
+    const isPointedAt = isKeyWord && (/→|[-=]>/.test(link) || (/to\s*$/.test(link) && /^[A-Z]|_|s$/.test(table) && !nextWord));
+    const isSql = /^references$/i.test(pointer) && link === " " && /^[a-z_]+s$/.test(table) && /^(?: on)?$/i.test(nextWord ?? "");
+    const isCertain = Boolean(schema) || isSql || isPointedAt || (column !== undefined && (isKeyWord || column === "id"));
+    return [...(nextWord ? [{ table: table + nextWord }] : []), { table, column, isCertain }];
+  });
 }
 
 /** A default as SQL means it. A bare word is a text. */

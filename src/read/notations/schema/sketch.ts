@@ -50,8 +50,7 @@ function referenceOf(field: Field, owner: string, find: EntityFinder): Reference
       },
     ];
   if (!isMarked && !/(?:id|code|key|by)$/i.test(field.name)) return [];
-  const known = targets.find(({ table }) => find(table));
-  const target = known ?? targets.find(({ column }) => column && isMarked);
+  const target = targets.find(({ table }) => find(table)) ?? targets.find(({ isCertain }) => isCertain);
   const parent = target ? (find(target.table) ?? target.table) : isMarked && parentByName(field.name, owner, find);
   if (!parent || (isPrimary(field) && parent === owner)) return [];
   const enforced = !/\b(?:no|not an?|without|logical|soft) (?:fk|foreign key|reference|constraint)|逻辑外键|논리/i.test(

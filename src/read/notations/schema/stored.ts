@@ -25,7 +25,7 @@ export function areStored(fields: readonly Field[], block: Block, isDataDocument
   if (near.some(isTransient)) return false;
   const hasIdentity = hasId || fields.some(({ name }) => /_id$|[a-z]Id$|^created_?[aA]t$/.test(name));
   const isTyped = fields.filter(({ type }) => type).length >= fields.length / 2;
-  const isSqlTyped = fields.some(({ type, marks }) => SQL_TYPE.test(type) || /not null/i.test(marks));
+  const isSqlTyped = fields.some(({ type, marks }) => SQL_TYPE.test(type) || /not null/i.test(`${type} ${marks}`));
   if (isSqlTyped && hasIdentity) return true;
   const context = [...labels, captionOf(block)?.body.text.slice(-120) ?? "", ...headings];
   if (context.some((text) => SCHEMA_WORD.test(text))) return hasIdentity || isSqlTyped || (isTyped && isUnderEntities);

@@ -27,6 +27,8 @@ export function entityNameIn(label: string): string | undefined {
     .replace(/^[^\p{L}\d`]*\d+(?:[.-]\d+)*[.)、]?\s*/u, "");
   const coded = /`([A-Za-z_][\w.]*)`/.exec(text)?.[1];
   if (coded && !FILE_NAME.test(coded)) return coded.replace(/^.*\./, "");
+  const qualified = /^(?:\w+\.)+(\w+)$/.exec(text)?.[1];
+  if (qualified && !FILE_NAME.test(text) && qualified !== "db") return qualified;
   const aside = withoutFiller(/[(（]([^()（）]*)[)）]/.exec(text)?.[1] ?? "");
   const parts = text
     .replace(/[(（][^()（）]*[)）]/g, " ")
@@ -37,10 +39,12 @@ export function entityNameIn(label: string): string | undefined {
   if (/^\w+$/.test(aside) && (!isLatin || /^[a-z]+_[a-z_]+$/.test(aside))) return aside;
   if (GENERIC.test(name)) return undefined;
   if (!isLatin) return /[A-Za-z_]\w+/.exec(parts.join(" "))?.[0] ?? /^\p{L}{1,10}$/u.exec(name)?.[0];
-  return name.split(" ").length <= 3 ? name.replace(/^\w+\./, "").replace(/\.db$/, "") : undefined;
+  return name.split(" ").length <= 3 ? name.replace(/\.db$/, "") : undefined;
 }
 
 function labelsIn({ body, raw, item }: Paragraph): string[] {
+  const introduced = /^\*\*(`\w+`|[A-Z]\w+|[a-z]+_\w+)\*\* ?[—–-]/.exec(raw.text)?.[1];
+  if (introduced && !GENERIC.test(introduced)) return [introduced];
   const lines = body.text.slice(-600).split("\n").reverse();
   return lines.flatMap((line) => {
     const table = NAMED_TABLE.exec(line)?.slice(1).find(Boolean);

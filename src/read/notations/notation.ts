@@ -1,3 +1,4 @@
+import type { Unread } from "../../model/design.js";
 import type { Draft } from "../draft.js";
 import type { Document } from "../markdown/document.js";
 import { NameIndex, nameKey, spellingKey } from "../names.js";
@@ -11,12 +12,16 @@ const STATE_HOLDER = /stat(?:e|us)|phase|stage|estado/i;
 export class Known {
   readonly drafts: Draft[] = [];
   readonly entities = new NameIndex<string>(nameKey);
+  private readonly kinds = new Set<Unread["about"]>();
   private readonly states = new Set<string>();
   private readonly defined = new Set<string>();
   private readonly drawn = new Set<string>();
 
   add(draft: Draft): void {
     this.drafts.push(draft);
+    if (draft.entities?.length) this.kinds.add("schema");
+    if (draft.lifecycles?.length) this.kinds.add("lifecycle");
+    if (draft.operations?.length) this.kinds.add("operation");
     for (const { name, columns = [], keys = [], sketched } of draft.entities ?? []) {
       this.entities.add(name, name);
       if (!sketched && keys.length > 0) this.defined.add(nameKey(name));
@@ -33,9 +38,11 @@ export class Known {
 
   /** Whether anything that can be audited has been read. */
   get hasDesign(): boolean {
-    return this.drafts.some(
-      ({ entities, lifecycles, operations }) => entities?.length || lifecycles?.length || operations?.length,
-    );
+    return this.kinds.size > 0;
+  }
+
+  has(kind: Unread["about"]): boolean {
+    return this.kinds.has(kind);
   }
 
   /** Whether a schema gives the entity in full, so that looser notations have nothing to add. */

@@ -1,3 +1,4 @@
+import type { Unread } from "../../model/design.js";
 import type { Column, Entity } from "../../model/entity.js";
 import { amend, type Ddl, parseDdl } from "../../sql/ddl.js";
 import { draftOfDdl } from "../ddl.js";
@@ -56,5 +57,15 @@ export const sqlSchemas: Notation = (document): Draft[] => {
   for (const fence of fences) document.markRead(fence);
   const parsed = withAlterations(fences.map(({ body }) => parse(body)));
   const types = new Set(parsed.flatMap(({ enums }) => enums.map(({ name }) => name)));
-  return parsed.map((ddl) => draftOfDdl(withOpenEnums(ddl, types)));
+  const statements = parsed
+    .flatMap(({ others }) => others)
+    .filter(({ start }) => !/^insert/i.test(document.source.text.slice(start, start + 6)))
+    .map(
+      (span): Unread => ({
+        span,
+        about: "other",
+        reason: "a query among table definitions is not read as an operation",
+      }),
+    );
+  return [...parsed.map((ddl) => draftOfDdl(withOpenEnums(ddl, types))), { rank: "exact", unread: statements }];
 };

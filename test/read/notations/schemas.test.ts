@@ -194,7 +194,11 @@ describe("fields", () => {
       `The \`links\` table:\n\n${fence("", "code char(7) NOT NULL\nurl text\nPRIMARY KEY(code)")}`,
       "links(code, url)",
     ],
-    ["a relation in brackets", `## Database schema\n${fence("", "links(\n  id, url text,\n  hits\n)")}`, "links(id, url, hits)"],
+    [
+      "a relation in brackets",
+      `## Database schema\n${fence("", "links(\n  id, url text,\n  hits\n)")}`,
+      "links(id, url, hits)",
+    ],
     ["names between commas", "## Data model\n\n**`links`** table: `id`, `url` (long, or short).", "links(id, url)"],
     ["a tree", fence("", "links\n├── id: uuid (PK)\n└── url: text"), "links(id, url)"],
     [
@@ -241,6 +245,15 @@ test("a picture of states holds up the check in a design, and not in a README", 
   expect([await about(picture), await about(picture + fence("sql", "CREATE TABLE t (id int);"))]).toEqual([
     ["other"],
     ["lifecycle"],
+  ]);
+});
+
+test("states with no transitions, and a query among DDL, are listed", async () => {
+  const schema = fence("sql", "CREATE TABLE t (id int);\nINSERT INTO t VALUES (1);\nDELETE FROM t;");
+  const design = await read(`${schema}\n## State machine\n\nA row is closed once it has been paid.\n`);
+  expect(design.unread).toMatchObject([
+    { about: "other", span: { line: 4 } },
+    { about: "lifecycle", span: { line: 7 } },
   ]);
 });
 

@@ -21,10 +21,15 @@ const RELATION = /^(\w+) ?\(((?:[^()]|\([^()]{0,200}\)){1,2000})\)[ \t]*;?[ \t]*
 function relationsIn(body: Passage): Listing[] {
   return [...body.text.matchAll(RELATION)].flatMap(({ indices: [, name, list] = [] }) => {
     if (!name || !list || KEY_LINE.test(body.text.slice(...name))) return [];
-    const parts = body.slice(...list).split(/,(?![^()]*\))/g).flatMap((part) => part.blank(/--.*/g).trim());
+    const parts = body
+      .slice(...list)
+      .split(/,(?![^()]*\))/g)
+      .flatMap((part) => part.blank(/--.*/g).trim());
     const fields = parts.map((part) => (KEY_LINE.test(part.text) ? undefined : fieldOfLine(part)));
     const others = parts.filter(({ text }, at) => text && !fields[at]);
-    return parts.length > 1 ? { name: body.slice(...name), fields: fields.filter((field) => field !== undefined), others } : [];
+    return parts.length > 1
+      ? { name: body.slice(...name), fields: fields.filter((field) => field !== undefined), others }
+      : [];
   });
 }
 
@@ -36,7 +41,8 @@ export function listingsOf({ body }: Fence): Listing[] {
   let isAfterGap = true;
   for (const line of body.lines()) {
     const isKey = KEY_LINE.test(line.text);
-    const title = line.text.length < 200 && !isKey && !/^\s/.test(line.text) ? TITLE.exec(line.text)?.indices?.[1] : undefined;
+    const title =
+      line.text.length < 200 && !isKey && !/^\s/.test(line.text) ? TITLE.exec(line.text)?.indices?.[1] : undefined;
     const fields = isKey ? [] : fieldsOfLine(line);
     const isComment = /^\s*(?:--|\/\/|#)/.test(line.text);
     if (title && (isAfterGap || /[:{(]\s*$/.test(line.text)) && !fields[0]?.type) {
@@ -51,7 +57,15 @@ export function listingsOf({ body }: Fence): Listing[] {
 /** "`orders` table: `id`, `user_id`, `total`" */
 export function listingIn(sentence: Passage): Listing[] {
   const [head = "", name] = /^`(\w+)`(?: table| collection)?\s*[:—] (?=`\w+`)/.exec(sentence.text) ?? [];
-  return name ? [{ name: sentence.slice(1, name.length + 1), fields: fieldsOfLine(sentence.slice(head.length).blank(/\.$/g)), others: [] }] : [];
+  return name
+    ? [
+        {
+          name: sentence.slice(1, name.length + 1),
+          fields: fieldsOfLine(sentence.slice(head.length).blank(/\.$/g)),
+          others: [],
+        },
+      ]
+    : [];
 }
 
 export const isKeyLine = (line: { readonly text: string }): boolean => KEY_LINE.test(line.text);

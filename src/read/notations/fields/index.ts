@@ -52,7 +52,8 @@ function listsFields({ block, name, fields, others }: Candidate, isDataDocument:
   if (share(({ name, type }) => !type && /^\p{Lu}\p{Ll}+$/u.test(name)) > 0.5) return false;
   const hasKey = fields.some((field) => isKeyField(field) || isForeign(field));
   const isNamedTable = name && block.headings.slice(0, 2).some(({ text }) => SCHEMA_WORD.test(text));
-  const isShaped = isNamedTable || share(({ type }) => type) >= 0.5 || (hasKey && (block.kind !== "fence" || share(isPrimary) > 0));
+  const isShaped =
+    isNamedTable || share(({ type }) => type) >= 0.5 || (hasKey && (block.kind !== "fence" || share(isPrimary) > 0));
   // Under an entity's heading, a labelled list with no key describes a value that the entity holds.
   const isPart = block.kind === "list" && !hasKey && labelSubjectOf(block) && headingSubjectOf(block);
   return isShaped && !isPart && areStored(fields, block, isDataDocument);

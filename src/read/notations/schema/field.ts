@@ -61,7 +61,9 @@ export function isUnique({ marks, type, remark = "" }: Field): boolean {
 
 export function deletePolicyOf(text: string): DeletePolicy {
   const [, stated, bare, cascades] = ON_DELETE.exec(text) ?? [];
-  const policy = (stated ?? bare ?? /(cascade|restrict|null)OnDelete/.exec(text)?.[1]?.replace("null", "set null"))?.toLowerCase().replace(/^(set|no)[ _]?/, "$1 ");
+  const policy = (stated ?? bare ?? /(cascade|restrict|null)OnDelete/.exec(text)?.[1]?.replace("null", "set null"))
+    ?.toLowerCase()
+    .replace(/^(set|no)[ _]?/, "$1 ");
   if (cascades) return "cascade";
   return policy === "protect" ? "restrict" : ((policy as DeletePolicy | undefined) ?? "unstated");
 }
@@ -83,14 +85,19 @@ const POINTER =
 /** The tables, with their columns, that a field's words point to: "FK -> users.id", "references orders(id)". */
 export function targetsOf(field: Field): Target[] {
   const words = wordsOf(field).replace(/(?<=^|[\s(,;])(?=\w+\.(?:id|uuid)\b)/g, "→ ");
-  return [...words.matchAll(POINTER)].flatMap(([, pointer = "", link = "", schema, table = "", dotted, bracketed, nextWord]) => {
-    const column = dotted ?? bracketed;
-    const isKeyWord = /^(?:fk|foreign|references$)/i.test(pointer);
-    const isPointedAt = isKeyWord && (/→|[-=]>/.test(link) || (/to\s*$/.test(link) && /^[A-Z]|_|s$/.test(table) && !nextWord));
-    const isSql = /^references$/i.test(pointer) && link === " " && /^[a-z_]+s$/.test(table) && /^(?: on)?$/i.test(nextWord ?? "");
-    const isCertain = Boolean(schema) || isSql || isPointedAt || (column !== undefined && (isKeyWord || column === "id"));
-    return [...(nextWord ? [{ table: table + nextWord }] : []), { table, column, isCertain }];
-  });
+  return [...words.matchAll(POINTER)].flatMap(
+    ([, pointer = "", link = "", schema, table = "", dotted, bracketed, nextWord]) => {
+      const column = dotted ?? bracketed;
+      const isKeyWord = /^(?:fk|foreign|references$)/i.test(pointer);
+      const isPointedAt =
+        isKeyWord && (/→|[-=]>/.test(link) || (/to\s*$/.test(link) && /^[A-Z]|_|s$/.test(table) && !nextWord));
+      const isSql =
+        /^references$/i.test(pointer) && link === " " && /^[a-z_]+s$/.test(table) && /^(?: on)?$/i.test(nextWord ?? "");
+      const isCertain =
+        Boolean(schema) || isSql || isPointedAt || (column !== undefined && (isKeyWord || column === "id"));
+      return [...(nextWord ? [{ table: table + nextWord }] : []), { table, column, isCertain }];
+    },
+  );
 }
 
 /** A default as SQL means it. A bare word is a text. */

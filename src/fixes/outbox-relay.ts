@@ -1,11 +1,8 @@
 import { consumersOf, publishesTo } from "../checks/resources.js";
-import { sqlStep } from "../checks/step-edits.js";
 import type { Design, Operation, Queue } from "../model/design.js";
-import { type Entity, primaryKeyOf } from "../model/entity.js";
-import type { Step } from "../model/steps.js";
-import { column, variable } from "../sql/build.js";
-import { deleteFrom, equals, selectFrom } from "../sql/compose.js";
-import { andAll } from "../sql/walk.js";
+import type { Entity } from "../model/entity.js";
+import { variable } from "../sql/build.js";
+import { relaying } from "./editing/outbox.js";
 import type { Technique } from "./types.js";
 
 /** A queue that has a consumer and no publisher is waiting for this relay. */
@@ -18,21 +15,8 @@ function queueFor(design: Design, { name, span }: Entity): Queue {
 
 function relay(outbox: Entity, queue: Queue): Operation {
   const { name, span } = outbox;
-  const all = outbox.columns.map((each) => each.name);
-  const key = primaryKeyOf(outbox).length > 0 ? primaryKeyOf(outbox) : all;
-  const orderBy = key.map((each) => ({ expr: column(each), descending: false }));
-  const query = {
-    ...selectFrom(
-      name,
-      all.map((each) => column(each)),
-    ),
-    orderBy,
-  };
-  const body: Step[] = [
-    { kind: "publish", queue: queue.name, fields: all.map((each) => ({ name: each, value: variable(each) })), span },
-    sqlStep(deleteFrom(name, andAll(key.map((each) => equals(column(each), variable(each))))), span),
-  ];
-  const steps: Step[] = [{ kind: "forRows", query, body, span }];
+  const fields = outbox.columns.map((each) => ({ name: each.name, value: variable(each.name) }));
+  const steps = relaying(outbox, { kind: "publish", queue: queue.name, fields, span });
   return { name: `relay ${name}`, span, confidence: "confirmed", trigger: { kind: "poll" }, singleton: true, steps };
 }
 

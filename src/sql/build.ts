@@ -32,3 +32,8 @@ export function compact<T extends object>(node: T): T {
   for (const key in node) if (node[key] !== undefined) kept[key] = node[key];
   return kept as T;
 }
+
+/** A variable as steps write it outside SQL, without its colon. */
+export function bare(name: string): Expr {
+  return { kind: "variable", name, bare: true };
+}

@@ -1,0 +1,104 @@
+/** Reads and builds the conditions of statements. */
+import type { BinaryOperator, Expr, Select, Statement, Update } from "../../model/sql.js";
+import { binary, column, literal, not } from "../../sql/build.js";
+import { selectFrom } from "../../sql/compose.js";
+import { printExpr } from "../../sql/print.js";
+import { allExpressions, andAll, conjuncts, mapExpr, sourcesOf } from "../../sql/walk.js";
+import type { SqlStep } from "./flow.js";
+
+const OPPOSITES: Partial<Record<BinaryOperator, BinaryOperator>> = {
+  "=": "<>",
+  "<>": "=",
+  "<": ">=",
+  "<=": ">",
+  ">": "<=",
+  ">=": "<",
+};
+
+export function negated(condition: Expr): Expr {
+  if (condition.kind === "unary" && condition.op === "not") return condition.operand;
+  if ("negated" in condition) return { ...condition, negated: !condition.negated };
+  const op = condition.kind === "binary" && OPPOSITES[condition.op];
+  return op ? { ...condition, op } : not(condition);
+}
+
+export function unqualified(expr: Expr): Expr {
+  return mapExpr(expr, (part) => (part.kind === "column" ? column(part.name) : part));
+}
+
+/** Equal for expressions that differ only in how their names are written. */
+export function textOf(expr: Expr): string {
+  return printExpr(mapExpr(unqualified(expr), (part) => (part.kind === "variable" ? { ...part, bare: false } : part)));
+}
+
+export function hasColumns(expr: Expr): boolean {
+  return allExpressions(expr).some(({ kind }) => kind === "column");
+}
+
+export function substituted(expr: Expr, values: ReadonlyMap<string, Expr>): Expr {
+  return mapExpr(expr, (part) => (part.kind === "variable" ? (values.get(part.name) ?? part) : part));
+}
+
+/** The table that a statement writes, or the only one that it reads. */
+export function tableOf(statement: Statement): string | undefined {
+  if (statement.kind !== "select") return statement.table;
+  const [first, second] = sourcesOf(statement);
+  return typeof first?.from === "string" && !second ? first.from : undefined;
+}
+
+/** The values that a statement gives, or requires of, the columns of its rows. */
+export function pinsOf(statement: Statement): Map<string, Expr> {
+  if (statement.kind === "insert") {
+    const [row = []] = statement.values;
+    return new Map(
+      row.flatMap((value, index) => statement.columns.slice(index, index + 1).map((name) => [name, value])),
+    );
+  }
+  return new Map(
+    conjuncts(statement.where).flatMap((part): [string, Expr][] => {
+      if (part.kind !== "binary" || part.op !== "=") return [];
+      const [side, value] = part.left.kind === "column" ? [part.left, part.right] : [part.right, part.left];
+      return side.kind === "column" && !hasColumns(value) ? [[side.name, value]] : [];
+    }),
+  );
+}
+
+/** The update with the conditions that it lacks. */
+export function guarded(
+  step: SqlStep<"update">,
+  guards: readonly Expr[],
+  change: Partial<Update> = {},
+): SqlStep<"update"> {
+  const all = [...conjuncts(step.statement.where), ...guards];
+  const where = andAll(all.filter((part, at) => all.findIndex((other) => textOf(other) === textOf(part)) === at));
+  return { ...step, statement: { ...step.statement, where, ...change } };
+}
+
+/** How much `column = column + n` adds, or `column = column - n` takes. */
+export function deltaOf(name: string, value: Expr): { readonly op: "+" | "-"; readonly amount: Expr } | undefined {
+  if (value.kind !== "binary" || value.left.kind !== "column" || value.left.name !== name) return undefined;
+  return value.op === "+" || value.op === "-" ? { op: value.op, amount: value.right } : undefined;
+}
+
+export function increment(name: string, amount: Expr = literal(1)): Update["set"][number] {
+  return { column: name, value: binary(column(name), "+", amount) };
+}
+
+export function locking(query: Select, strength: "update" | "share" = "update"): Select {
+  return { ...query, lock: { strength, wait: "wait", of: [] } };
+}
+
+/** Locks rows and binds no name that a later step could be using. */
+export function lockQuery(table: string, where: Expr | undefined): Select {
+  return locking(selectFrom(table, [literal(1)], where));
+}
+
+/** Whether a query returns the rows of one table as they are, so that it can lock them. */
+export function isLockable(query: Select): boolean {
+  const isPlain = query.items.every(
+    (item) =>
+      item.kind === "all" ||
+      allExpressions(item.expr).every((part) => part.kind !== "call" || part.name === "coalesce"),
+  );
+  return isPlain && tableOf(query) !== undefined && !query.distinct && query.groupBy.length === 0;
+}

@@ -1,0 +1,70 @@
+/** New and changed declarations for fixes. */
+import { type Design, named, type Operation, type Trigger } from "../../model/design.js";
+import { type Column, type Entity, emptyEntity, type ValueKind } from "../../model/entity.js";
+import type { Span } from "../../model/source.js";
+import type { Dialect } from "../../model/sql.js";
+import type { Steps } from "../../model/steps.js";
+import { wordsOf } from "../../read/names.js";
+import { literal } from "../../sql/build.js";
+
+const TYPES: Readonly<Record<ValueKind, string>> = {
+  integer: "bigint",
+  decimal: "numeric",
+  text: "text",
+  boolean: "boolean",
+  time: "timestamp",
+  uuid: "uuid",
+  unknown: "text",
+};
+
+export function snakeCase(name: string): string {
+  return wordsOf(name).join("_") || "x";
+}
+
+/** The name, with a number after it if it is taken. */
+export function freshName(wanted: string, ...lists: readonly (readonly { readonly name: string }[])[]): string {
+  let name = wanted;
+  for (let count = 2; lists.some((list) => named(list, name)); count++) name = `${wanted}_${count}`;
+  return name;
+}
+
+export function newColumn(name: string, kind: ValueKind, span: Span): Column {
+  return { name, span, type: TYPES[kind], kind: kind === "unknown" ? "text" : kind, notNull: false };
+}
+
+/** A number that starts at zero. */
+export function counterColumn(name: string, span: Span, kind: ValueKind = "integer"): Column {
+  return { ...newColumn(name, kind === "decimal" ? kind : "integer", span), notNull: true, default: literal(0) };
+}
+
+export function serialKey(span: Span, dialect: Dialect): Column {
+  return {
+    ...newColumn("id", "integer", span),
+    type: dialect === "mysql" ? "bigint" : "bigserial",
+    notNull: true,
+    serial: true,
+  };
+}
+
+export function withColumn(entity: Entity, column: Column): Entity {
+  return named(entity.columns, column.name) ? entity : { ...entity, columns: [...entity.columns, column] };
+}
+
+/** A table beside those of `neighbour`, so that one transaction can cover both. Its first column is its key. */
+export function newTable(name: string, columns: readonly [Column, ...Column[]], neighbour: Entity | undefined): Entity {
+  const [key] = columns;
+  const keys = [{ kind: "primary", span: key.span, columns: [key.name] } as const];
+  return { ...emptyEntity(name, key.span), columns, keys, store: neighbour?.store };
+}
+
+/** A new operation in the same service as `beside`. */
+export function newOperation(
+  design: Design,
+  name: string,
+  trigger: Trigger,
+  steps: Steps,
+  beside: Pick<Operation, "span" | "service">,
+): Operation {
+  const { span, service } = beside;
+  return { name: freshName(name, design.operations), span, confidence: "confirmed", trigger, steps, service };
+}

@@ -1,0 +1,127 @@
+/** Finds and changes steps by where they stand in an operation. */
+import { stepsOf, variablesOfStep } from "../../checks/statements.js";
+import { requireOneRow } from "../../checks/step-edits.js";
+import type { Site } from "../../checks/types.js";
+import { unique } from "../../model/collections.js";
+import { type Design, named, type Operation } from "../../model/design.js";
+import type { Statement } from "../../model/sql.js";
+import {
+  allSteps,
+  blocksOf,
+  mapBlocks,
+  replaceSteps,
+  type Step,
+  type StepOf,
+  type Steps,
+  statementOf,
+} from "../../model/steps.js";
+import { literal } from "../../sql/build.js";
+import { equals, ROWS } from "../../sql/compose.js";
+import { statementsIn } from "../../sql/walk.js";
+
+export type SqlStep<Kind extends Statement["kind"]> = StepOf<"sql"> & {
+  readonly statement: Extract<Statement, { kind: Kind }>;
+};
+
+export const TURNED_AWAY = "A request that loses is rejected: answer it with 409.";
+
+export function isSql<Kind extends Statement["kind"]>(step: Step | undefined, kind: Kind): step is SqlStep<Kind> {
+  return step?.kind === "sql" && step.statement.kind === kind;
+}
+
+export function writesRows(step: Step): boolean {
+  const statement = statementOf(step);
+  return statement !== undefined && statementsIn(statement).some(({ kind }) => kind !== "select");
+}
+
+/** A publish, or a call that changes something. */
+export function isEffect(design: Design, step: Step): boolean {
+  return step.kind === "publish" || (step.kind === "call" && named(design.externals, step.external)?.effect !== "none");
+}
+
+export function contains(outer: Step, inner: Step): boolean {
+  return allSteps([outer]).includes(inner);
+}
+
+/** The steps on the way to one: those before it in each block around it, and the headers of those blocks. */
+export function stepsBefore(steps: Steps, target: Step): Step[] {
+  const at = steps.findIndex((step) => contains(step, target));
+  const holder = steps[at];
+  if (!holder || holder === target) return steps.slice(0, Math.max(0, at));
+  return [...steps.slice(0, at + 1), ...blocksOf(holder).flatMap((block) => stepsBefore(block, target))];
+}
+
+/** The steps after one in its own block. */
+export function stepsAfter(steps: Steps, target: Step): Steps {
+  const block = [steps, ...allSteps(steps).flatMap(blocksOf)].find((each) => each.includes(target)) ?? [];
+  return block.slice(block.indexOf(target) + 1);
+}
+
+/** Changes the block in which a step stands. */
+export function inBlockOf(steps: Steps, target: Step, change: (block: Steps, at: number) => Steps): Steps {
+  const at = steps.indexOf(target);
+  if (at >= 0) return change(steps, at);
+  const changed = steps.map((step) => mapBlocks(step, (block) => inBlockOf(block, target, change)));
+  return changed.every((step, index) => step === steps[index]) ? steps : changed;
+}
+
+export function replacing(steps: Steps, old: Step, ...fresh: Steps): Steps {
+  return replaceSteps(steps, (step) => (step === old ? fresh : undefined));
+}
+
+export function usesRows(step: Step | undefined): boolean {
+  return step !== undefined && variablesOfStep(step).includes("rows");
+}
+
+/** Makes what follows a write depend on its having matched a row. In a loop only that pass is given up. */
+export function checkingRows(steps: Steps, write: Step): Steps {
+  const { span } = write;
+  const isInLoop = allSteps(steps).some((step) => step.kind.startsWith("for") && contains(step, write));
+  return inBlockOf(steps, write, (block, at) => {
+    if (usesRows(block[at + 1])) return block;
+    if (!isInLoop) return block.toSpliced(at + 1, 0, requireOneRow(span));
+    const commit = block.findIndex((step, index) => index > at && step.kind === "commit");
+    const body = block.slice(at + 1, commit < 0 ? undefined : commit);
+    const branch: Step = { kind: "if", condition: equals(ROWS, literal(1)), body, otherwise: [], span };
+    return body.length ? block.toSpliced(at + 1, body.length, branch) : block;
+  });
+}
+
+/** The operations of a race, each once. */
+export function racersOf({ operation, rival }: Site): Operation[] {
+  return unique([operation, rival].filter((each) => each !== undefined));
+}
+
+/** The operation's steps, with those that the flaw points at first. */
+export function suspectsOf({ operation, step, check, fault }: Site): Step[] {
+  const all = operation ? stepsOf(operation) : [];
+  return unique([...[step, fault?.step, check].filter((each) => each !== undefined), ...all]).filter((each) =>
+    all.includes(each),
+  );
+}
+
+/** The operations whose steps `change` changes. */
+export function changed(
+  operations: readonly Operation[],
+  change: (operation: Operation) => Steps | undefined,
+): Operation[] {
+  return operations.flatMap((operation) => {
+    const steps = change(operation);
+    return steps && steps !== operation.steps ? [{ ...operation, steps }] : [];
+  });
+}
+
+export function usesVariable(steps: Steps, name: string): boolean {
+  return allSteps(steps).some((step) => variablesOfStep(step).includes(name));
+}
+
+/** Puts steps after one, and after the check of its row count if it has one. */
+export function insertingAfter(steps: Steps, target: Step, ...added: Steps): Steps {
+  return inBlockOf(steps, target, (block, at) => block.toSpliced(at + (usesRows(block[at + 1]) ? 2 : 1), 0, ...added));
+}
+
+/** Puts steps where what `target` wrote has been committed. */
+export function insertingAfterCommit(steps: Steps, target: Step, ...added: Steps): Steps {
+  const edge = stepsAfter(steps, target).find(({ kind }) => kind === "begin" || kind === "commit");
+  return insertingAfter(steps, edge?.kind === "commit" ? edge : target, ...added);
+}

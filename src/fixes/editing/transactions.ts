@@ -1,0 +1,86 @@
+import type { Isolation } from "../../model/sql.js";
+import { allSteps, mapBlocks, type Step, type Steps } from "../../model/steps.js";
+import { usesRows, writesRows } from "./flow.js";
+
+function isEdge({ kind }: Step): boolean {
+  return kind === "begin" || kind === "commit";
+}
+
+/** The steps as they must be inside one transaction: no edges of their own, and a commit before each `return`. */
+function merged(steps: Steps): Steps {
+  return steps.flatMap((step, index): Steps => {
+    if (isEdge(step)) return [];
+    if (step.kind === "parallel") return merged(step.body);
+    const isReturn = step.kind === "end" && step.ending === "ok" && steps[index - 1]?.kind !== "rollback";
+    return isReturn ? [{ kind: "commit", span: step.span }, step] : [mapBlocks(step, merged)];
+  });
+}
+
+/** From the first of the members to the last, with the checks of its row count and every transaction they touch. */
+function extent(block: Steps, first: number, last: number): [start: number, end: number] {
+  const opening = block.slice(0, first).findLastIndex(isEdge);
+  const start = block[opening]?.kind === "begin" ? opening : first;
+  let end = last;
+  while (usesRows(block[end + 1])) end++;
+  if (block.slice(start, end + 1).findLast(isEdge)?.kind !== "begin") return [start, end];
+  const closing = block.findIndex((step, index) => index > end && step.kind === "commit");
+  return [start, closing < 0 ? block.length - 1 : closing];
+}
+
+/**
+ * Puts the members into one transaction, which takes in those that they were in. The same list comes back when that
+ * is so already, or cannot be done: after a `catch`, the transaction would be gone.
+ */
+export function inOneTransaction(block: Steps, members: Steps, isolation?: Isolation): Steps {
+  const holdsOne = (step: Step): boolean => allSteps([step]).some((inner) => members.includes(inner));
+  const [first, last] = [block.findIndex(holdsOne), block.findLastIndex(holdsOne)];
+  const only = block[first];
+  if (!only) return block;
+  const [start, end] = extent(block, first, last);
+  const [opening = only, ...rest] = block.slice(start, end + 1);
+  if (opening === only && first === last && !members.includes(only) && only.kind !== "parallel") {
+    const inner = mapBlocks(only, (body) => inOneTransaction(body, members, isolation));
+    return inner === only ? block : block.with(first, inner);
+  }
+  if (opening.kind === "begin" && !rest.slice(0, -1).some(isEdge)) {
+    return isolation && isolation !== opening.isolation ? block.with(start, { ...opening, isolation }) : block;
+  }
+  const range = [opening, ...rest];
+  if (allSteps(range).some(({ kind }) => kind === "try")) return block;
+  const { span } = opening;
+  const level = isolation ?? range.find((step) => step.kind === "begin")?.isolation;
+  const body = merged(range);
+  const closing: Steps = body.at(-1)?.kind === "end" ? [] : [{ kind: "commit", span }];
+  return block.toSpliced(
+    start,
+    range.length,
+    { kind: "begin", ...(level && { isolation: level }), span },
+    ...body,
+    ...closing,
+  );
+}
+
+/** The steps that write rows, apart from those of a `catch`, which runs after a rollback. */
+export function mainWrites(steps: Steps): Step[] {
+  const all = allSteps(steps);
+  const handled = new Set(
+    all.flatMap((step) => (step.kind === "try" ? step.handlers.flatMap(({ body }) => allSteps(body)) : [])),
+  );
+  return all.filter((step) => writesRows(step) && !handled.has(step));
+}
+
+/** All the writes in one transaction; a single write needs none. */
+export function writingAtOnce(steps: Steps): Steps {
+  const writes = mainWrites(steps);
+  return writes.length > 1 ? inOneTransaction(steps, writes) : steps;
+}
+
+/** One transaction from a step to the last write after it. */
+export function holdingFrom(steps: Steps, first: Step, isolation?: Isolation): Steps {
+  const all = allSteps(steps);
+  return inOneTransaction(
+    steps,
+    [first, ...mainWrites(steps).filter((write) => all.indexOf(write) > all.indexOf(first))],
+    isolation,
+  );
+}

@@ -1,0 +1,66 @@
+import { assignedTo } from "../checks/statements.js";
+import type { Site } from "../checks/types.js";
+import { type Design, named } from "../model/design.js";
+import type { Expr } from "../model/sql.js";
+import { replaceSteps, type Step, type StepOf } from "../model/steps.js";
+import { bare, binary, column } from "../sql/build.js";
+import { isNull } from "../sql/compose.js";
+import { andAll } from "../sql/walk.js";
+import { guarded, hasColumns } from "./editing/conditions.js";
+import { changed, isSql, type SqlStep } from "./editing/flow.js";
+import type { Technique } from "./types.js";
+
+const VERSION_NAME = /(^|_)(version|revision|seq|sequence|updated_at)$/i;
+
+function isOlder(present: Expr, proposed: Expr, canBeNull: boolean): Expr {
+  const older = binary(present, "<", proposed);
+  return canBeNull ? binary(isNull(present), "or", older) : older;
+}
+
+function guardedRow(design: Design, step: SqlStep<"update"> | SqlStep<"insert">): Step | undefined {
+  const { table } = step.statement;
+  const entity = named(design.entities, table);
+  const isVersion = (name: string): boolean =>
+    entity?.monotonic.length ? entity.monotonic.includes(name) : VERSION_NAME.test(name);
+  const version = entity?.columns.find(({ name }) => isVersion(name) && assignedTo(step.statement, name));
+  const value = version && assignedTo(step.statement, version.name);
+  if (!value || value.kind === "call") return undefined;
+  if (isSql(step, "update"))
+    return hasColumns(value) ? undefined : guarded(step, [isOlder(column(version.name), value, !version.notNull)]);
+  const { onConflict } = step.statement;
+  if (!onConflict || design.database === "mysql") return undefined;
+  const where = andAll([onConflict.where, isOlder(column(version.name, table), value, !version.notNull)]);
+  return { ...step, statement: { ...step.statement, onConflict: { ...onConflict, where } } };
+}
+
+function guardedEntry(step: StepOf<"set">, { resource }: Site): Step | undefined {
+  if (!resource?.monotonic || step.place.resource !== resource.name) return undefined;
+  const { span, place } = step;
+  const name = "present";
+  const condition = isOlder(bare(name), step.value, resource.initial === null);
+  return {
+    kind: "atomic",
+    body: [
+      { kind: "get", name, place, span },
+      { kind: "if", condition, body: [step], otherwise: [], span },
+    ],
+    span,
+  };
+}
+
+export const versionGuard: Technique = {
+  rules: ["version-regression", "event-reordering"],
+  propose({ site }, design) {
+    const operations = changed(site.operation ? [site.operation] : [], ({ steps }) =>
+      replaceSteps(steps, (step) => {
+        const isRowWrite = isSql(step, "update") || isSql(step, "insert");
+        const safe = isRowWrite ? guardedRow(design, step) : step.kind === "set" ? guardedEntry(step, site) : undefined;
+        return safe && [safe];
+      }),
+    );
+    const tradeOff = "What is older than the stored value is dropped without a word.";
+    return operations.length
+      ? [{ title: "Write only what is newer than the stored version", tradeOff, edit: { operations } }]
+      : [];
+  },
+};

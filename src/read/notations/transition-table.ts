@@ -89,7 +89,18 @@ function movesByRow(table: Table, columns: Columns<Role>, known: Known): (Move[]
     const from = fromText || !above ? endOf(fromText, known) : above;
     const to = targetOf(toText, from, known);
     above = from;
-    return from && to ? [{ from, to, ...place }] : undefined;
+    if (!from || !to) return undefined;
+    // "a (if paid) or b (if not)" gives each target its own guard.
+    const guards = [...toText.matchAll(/\(((?:if|when) [^()]*)\)/gi)].map(([, guard]) => guard);
+    if (guards.length === 0 || guards.length !== namesIn(to).length) return [{ from, to, ...place }];
+    return namesIn(to).map((name, at) => {
+      return {
+        from,
+        to: { kind: "states", names: [name] },
+        span: row.span,
+        label: { ...place.label, guard: guards[at] },
+      };
+    });
   });
 }
 

@@ -51,6 +51,13 @@ describe("state diagrams", () => {
     expect([lifecycle.terminal, lifecycle.reopenable]).toEqual([["live", "gone"], ["live"]]);
   });
 
+  test("a failure may be both an end and retried", async () => {
+    const { reopenable } = await only(
+      diagram("failed --> [*]\nfailed --> queued: retry\nvoid --> [*]\nvoid --> queued: late reply"),
+    );
+    expect(reopenable).toEqual(["failed"]);
+  });
+
   test("choices that lead to each other end", async () => {
     const body = "state x <<choice>>\nstate y <<choice>>\na --> x\nx --> y\ny --> x\ny --> b: [ok]";
     expect((await only(diagram(body))).transitions).toMatchObject([{ from: "a", to: "b", guard: "ok" }]);
@@ -98,6 +105,11 @@ describe("tables", () => {
     ],
   ])("a table with %s", async (_, table, expected) => {
     expect(await edges(`## Case states\n\n${table}`)).toEqual([expected]);
+  });
+
+  test("each target keeps its own condition", async () => {
+    const { transitions } = await only("| State | Next state |\n|-|-|\n| open | done (if paid) or void (if not) |");
+    expect(transitions.map(({ to, guard }) => `${to} ${guard}`)).toEqual(["done if paid", "void if not"]);
   });
 
   test("a list of states closes the set, unless it is of some states only", async () => {

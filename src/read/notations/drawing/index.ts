@@ -15,7 +15,7 @@ import { Tracer } from "./trace.js";
 
 const MAX_SIZE = 12_000;
 /** Arrows that run down or up, or boxes. Without them a fence is lines of arrows. */
-const TWO_DIMENSIONS = /[▼▲↓↑┌╭╔┐┘]|(?:^|\s)[v^](?:\s|$)|\+--+\+/m;
+const TWO_DIMENSIONS = /[▼▲↓↑┌╭╔┐┘]|(?:^|\s)[v^](?:\s|$)|\+--+\+|^ *│ +│ *$/m;
 const MARK = /^[[(]?(?:\*|start|begin|end|开始|结束)[\])]?$|^[[(](?:new|none|create)[\])]$/i;
 /** A tree of labelled arrows may have downward arrows for its trunk. */
 const TREE = /^[^┌┬]*[├└]─+ [^─→\n]+→[^┌┬]*$/;

@@ -42,9 +42,7 @@ export class Flattened {
       const kind = KINDS.get(state.stereotype) ?? "state";
       const label = nameOf(state, known);
       const name = namesakes.get(spellingKey(label))?.length === 1 ? label : state.id;
-      // Branches of a fork do not compete, and their guard says so.
-      const condition = state.stereotype === "fork" ? "in parallel" : "";
-      this.nodes.set(state, { kind, name: kind === "state" ? name : condition, span: state.span });
+      this.nodes.set(state, { kind, name: kind === "state" ? name : "", span: state.span });
     }
     this.edges = edges.flatMap((edge) => this.flatten(edge));
   }
@@ -58,9 +56,13 @@ export class Flattened {
     const nodesOf = (states: DrawnState[]): GraphNode[] => states.flatMap((state) => this.nodes.get(state) ?? []);
     const sources = from ? nodesOf(this.exits(from, !label || !to)) : mark("start");
     const targets = to ? nodesOf(this.entries(to)) : mark("end");
+    // Branches of a fork do not compete, and their guards say so.
+    const text = from?.stereotype === "fork" && !label ? `in parallel: ${to?.id}` : label;
     const isLoop = (source: GraphNode, target: GraphNode): boolean => source === target && from !== to;
     return sources.flatMap((source) =>
-      targets.filter((target) => !isLoop(source, target)).map((target) => ({ from: source, to: target, label, span })),
+      targets
+        .filter((target) => !isLoop(source, target))
+        .map((target) => ({ from: source, to: target, label: text, span })),
     );
   }
 

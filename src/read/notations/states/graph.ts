@@ -18,6 +18,8 @@ export interface GraphEdge {
   readonly span: Span;
 }
 
+const RETRY = /\bre-?(?:try|tried|queue|send|run|drive)|重试|재시도|reintent/i;
+
 /** What leaves a choice is a condition on the edge that entered it. */
 function continued(label: Label, exit: GraphEdge): Label {
   const next = parseLabel(exit.label);
@@ -43,7 +45,7 @@ function destinations(edge: GraphEdge, exits: Map<GraphNode, GraphEdge[]>): { la
 export function lifecycleOf(nodes: readonly GraphNode[], edges: readonly GraphEdge[], span: Span): LifecycleDraft {
   const exits = groupBy(edges, (edge) => edge.from);
   const transitions: Transition[] = [];
-  const [initial, terminal, endsOnEvent] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const [initial, terminal, mayBeLeft] = [new Set<string>(), new Set<string>(), new Set<string>()];
   for (const edge of edges.filter(({ from }) => from.kind === "state" || from.kind === "start")) {
     const from = edge.from.name;
     for (const { last, label } of destinations(edge, exits)) {
@@ -52,10 +54,14 @@ export function lifecycleOf(nodes: readonly GraphNode[], edges: readonly GraphEd
       else if (edge.from.kind === "state") {
         terminal.add(from);
         // `active --> [*]: delete` is one way out of the state, and no promise that there is no other.
-        if (label.event ?? label.guard) endsOnEvent.add(from);
+        if (label.event ?? label.guard) mayBeLeft.add(from);
       }
     }
   }
+  // A failure that ends or is retried is the usual way to draw a limit on attempts.
+  for (const [from, ways] of groupBy(transitions, (transition) => transition.from)) {
+    if (terminal.has(from) && ways.every(({ event, guard }) => RETRY.test(`${event} ${guard}`))) mayBeLeft.add(from);
+  }
   const states: State[] = nodes.filter(({ kind }) => kind === "state").map(({ name, span }) => ({ name, span }));
-  return { span, states, initial: [...initial], terminal: [...terminal], reopenable: [...endsOnEvent], transitions };
+  return { span, states, initial: [...initial], terminal: [...terminal], reopenable: [...mayBeLeft], transitions };
 }

@@ -1,3 +1,4 @@
+import { readProse } from "../prose/index.js";
 import { arrowLines } from "./arrow-lines/index.js";
 import { dbmlSchemas } from "./dbml/index.js";
 import { drawings } from "./drawing/index.js";
@@ -43,5 +44,6 @@ export const NOTATIONS: readonly Notation[] = [
   stateSentences,
   entityLists,
   relationLines,
+  readProse,
   leftovers,
 ];

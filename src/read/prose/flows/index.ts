@@ -1,0 +1,110 @@
+import type { Unread } from "../../../model/design.js";
+import type { Block, Document, Fence, List } from "../../markdown/document.js";
+import { diagramOf, isPlain } from "../../notations/diagram.js";
+import { SQL_TAG } from "../../notations/sql-schema.js";
+import { isInReleaseNotes } from "../../notations/states/context.js";
+import { unreadPart } from "../../notations/unread.js";
+import { SQL_START } from "../language/sentence.js";
+import type { Flow } from "../outline.js";
+import { codeNodes, sqlNodes } from "./code.js";
+import { Surroundings } from "./context.js";
+import { listNodes, listsActions } from "./list.js";
+import { sequenceFlows } from "./sequence.js";
+import { parseSequence } from "./sequence-syntax.js";
+
+/** The flows that one block may hold. Whether they are flows shows only once their steps are read. */
+export interface Candidate {
+  readonly notation: "sequence" | "sql" | "numbered" | "bullets" | "code";
+  readonly blocks: readonly Block[];
+  readonly flows: readonly Flow[];
+  readonly unread?: readonly Unread[];
+}
+
+const CODE_TAG = /^(?:pseudo\w*|py(?:thon)?|[jt]s|javascript|typescript|ruby|go|java|kotlin)$/;
+const PARAMETER = /[=(,<>]\s*(?:\?|\$\d|[$#]?\{\w|[:@]\w|<\w+>)/;
+const NOTE = /^\s*note\b[^:\n]*:(.*)$/gim;
+
+function ofSequence(fence: Fence, around: Surroundings): Candidate | undefined {
+  const diagram = diagramOf(fence);
+  if (!diagram || (diagram.language === "mermaid" && diagram.type !== "sequencediagram")) return undefined;
+  const sequence = parseSequence(diagram);
+  const isOtherUml =
+    diagram.language === "plantuml" &&
+    (sequence.strays.length * 2 > sequence.messages.length ||
+      /^\s*(?:\[|class |component |node |usecase |state )/m.test(diagram.body.text));
+  if (isOtherUml || sequence.messages.length === 0) return undefined;
+  const name = around.place(fence, diagram.title)?.name ?? fence.headings[0]?.text ?? "flow";
+  const notes = [...diagram.body.text.matchAll(NOTE)].map(([, text]) => text).join(". ");
+  const flows = sequenceFlows(sequence, {
+    name,
+    context: `${around.contextOf(fence)} ${notes.replace(/\btransaction/gi, "a transaction")}`,
+  });
+  const unread = sequence.strays.map((line) =>
+    unreadPart(line, "operation", "this line of the sequence diagram is not understood"),
+  );
+  return { notation: "sequence", blocks: [fence], flows, unread };
+}
+
+function ofFence(fence: Fence, around: Surroundings): Candidate | undefined {
+  const { language, body, span } = fence;
+  const place = around.place(fence);
+  if (!place) return undefined;
+  const isSql =
+    SQL_TAG.test(language) ||
+    (isPlain(fence) &&
+      /^\s*(?:--.*\s*)*(?:BEGIN|START|SELECT|INSERT|UPDATE|DELETE)\b[^\n]*\n?/.test(body.text) &&
+      /;\s*$/.test(body.text));
+  if (isSql) {
+    // Statements with no parameter are seed data or a one-off.
+    const isForRequests =
+      PARAMETER.test(body.text) || /\bfor update\b/i.test(body.text) || place.standing === "certain";
+    if (!isForRequests || !SQL_START.test(body.text.toUpperCase().replace(/\s+/g, " "))) return undefined;
+    const nodes = sqlNodes(body);
+    const isOneFlow =
+      place.standing !== "possible" ||
+      /^\s*(?:begin|start transaction)\b/im.test(body.text) ||
+      !/quer(?:y|ies)|examples?/i.test(place.name);
+    return {
+      notation: "sql",
+      blocks: [fence],
+      flows: (isOneFlow ? [nodes] : nodes.map((node) => [node])).map((each) => ({ ...place, span, nodes: each })),
+    };
+  }
+  const isCode =
+    (isPlain(fence) || CODE_TAG.test(language)) && !diagramOf(fence) && !/[┌┐┘]|\+--|^\s*[{[]/.test(body.text);
+  const functions = body.text.match(/^\s*(?:async |export )*(?:def|function|func|class|interface)\s/gm)?.length ?? 0;
+  if (
+    !isCode ||
+    functions > 1 ||
+    (place.standing === "possible" && !language.startsWith("pseudo") && !SQL_START.test(body.text))
+  )
+    return undefined;
+  return { notation: "code", blocks: [fence], flows: [{ ...place, span, nodes: codeNodes(body) }] };
+}
+
+function ofList(list: List, around: Surroundings): Candidate | undefined {
+  const place = around.place(list);
+  if (
+    !place ||
+    (!list.ordered && (place.standing === "possible" || list.previous?.kind === "fence" || !listsActions(list)))
+  )
+    return undefined;
+  const blocks: Block[] = [list];
+  const nodes = listNodes(list, blocks);
+  return { notation: list.ordered ? "numbered" : "bullets", blocks, flows: [{ ...place, span: list.span, nodes }] };
+}
+
+/** In the order written. A block that an earlier candidate has taken by then is passed over. */
+export function* candidatesIn(document: Document): Generator<Candidate> {
+  const around = new Surroundings(document);
+  for (const block of document.blocks) {
+    if (document.isRead(block) || isInReleaseNotes(block)) continue;
+    const candidate =
+      block.kind === "fence"
+        ? (ofSequence(block, around) ?? ofFence(block, around))
+        : block.kind === "list"
+          ? ofList(block, around)
+          : undefined;
+    if (candidate) yield candidate;
+  }
+}

@@ -1,0 +1,74 @@
+import { type Block, type List, type ListItem, textOf } from "../../markdown/document.js";
+import { SQL_TAG } from "../../notations/sql-schema.js";
+import { clauseOf } from "../language/clause.js";
+import { addSentences, SQL_START } from "../language/sentence.js";
+import { type Node, say, textsOf } from "../outline.js";
+import { sqlNodes } from "./code.js";
+
+function isSqlFence(block: Block): block is Extract<Block, { kind: "fence" }> {
+  return (
+    block.kind === "fence" &&
+    (SQL_TAG.test(block.language) || block.language === "") &&
+    SQL_START.test(block.body.text.toUpperCase())
+  );
+}
+
+function startsStep(text: string): boolean {
+  return (
+    /^(?:if|else|otherwise|unless|on)\b/i.test(text) ||
+    SQL_START.test(text) ||
+    clauseOf(text.replace(/^[^:`]{1,40}:\s(?=\S)/, "")) !== undefined
+  );
+}
+
+/** Whether most items start with a verb, as steps do and as fields and options do not. */
+export function listsActions(list: List): boolean {
+  const texts = list.items.map((item) => textOf(item)?.body.text ?? "");
+  return texts.filter((text) => startsStep(text) && !/^`\w+`\s*[:(-]/.test(text)).length * 2 > texts.length;
+}
+
+function addItem(nodes: Node[], item: ListItem, used: Block[]): void {
+  const paragraph = textOf(item);
+  const text = paragraph?.body.text.replace(/^\[[ x]\]\s*/, "") ?? "";
+  const fences = item.blocks.filter(isSqlFence);
+  const lists = item.blocks.filter((block) => block.kind === "list");
+  // Alternatives are not a sequence.
+  const steps = /\b(?:either|one of|any of)\b/i.test(text) ? [] : lists.filter(listsActions);
+  used.push(...fences, ...lists);
+  const nested = [
+    ...fences.flatMap((fence) => sqlNodes(fence.body)),
+    ...steps.flatMap((list) => listNodes(list, used)),
+  ];
+  // Items that are no steps are the details of the line above: its fields, or the conditions that it checks.
+  const details = lists
+    .filter((list) => !steps.includes(list))
+    .flatMap((list) => list.items.map((each) => textOf(each)?.body.text ?? ""));
+  const meaning = clauseOf(text)?.meaning;
+  const isCondition = /(?:^|[.;]\s)(?:if|else|otherwise|unless|on)\b[^.;]*$/i.test(text.replace(/\.$/, ""));
+  const isRestated = textsOf(nested).some((inner) => clauseOf(inner)?.meaning === meaning);
+  const isTitle =
+    nested.length > 0 &&
+    !isCondition &&
+    (fences.length > 0 || meaning === undefined || isRestated || /(?:following|:)$/.test(text));
+  if (!paragraph || isTitle) {
+    const opens = meaning === "begin" || /^(?:in|within|inside)\b.*transaction/i.test(text);
+    nodes.push(
+      ...(opens
+        ? [say("begin transaction", item.span), ...nested, ...(meaning === "begin" ? [] : [say("commit", item.span)])]
+        : nested),
+    );
+    return;
+  }
+  const joined =
+    details.length === 0
+      ? text
+      : `${text.replace(/[:.]$/, "")} ${meaning === "check" ? details.join(" and ") : `(${details.join(", ")})`}`;
+  addSentences(nodes, say(joined, paragraph.span), nested);
+}
+
+/** `used` gathers the blocks inside the items that became part of the flow. */
+export function listNodes(list: List, used: Block[]): Node[] {
+  const nodes: Node[] = [];
+  for (const item of list.items) addItem(nodes, item, used);
+  return nodes;
+}

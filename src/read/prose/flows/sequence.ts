@@ -1,0 +1,148 @@
+import { clauseOf, spoken } from "../language/clause.js";
+import { addSentences, SQL_START } from "../language/sentence.js";
+import { WORDS } from "../language/vocabulary.js";
+import { type Arm, type Flow, type Node, type Role, type Say, say } from "../outline.js";
+import { endingIn } from "../steps/actions.js";
+import { queueNamed } from "../steps/services.js";
+import { endpointIn } from "./context.js";
+import { rolesOf } from "./roles.js";
+import type { Frame, Item, Message, Participant, Sequence } from "./sequence-syntax.js";
+
+interface Started extends Flow {
+  readonly nodes: Node[];
+}
+
+const STORES: readonly Role[] = ["database", "cache", "storage"];
+const HARMLESS = ["local", "answer", "refuse", "check", "send"];
+
+/** Cuts a diagram into flows: each request from outside, and each delivery from a queue, starts one. */
+class Cutter {
+  readonly flows: Started[] = [];
+  private readonly roleOf: (participant: Participant) => Role;
+  private lastQueue: string | undefined;
+  private lastRequest: Message | undefined;
+
+  constructor(
+    sequence: Sequence,
+    private readonly place: Pick<Flow, "name" | "context">,
+  ) {
+    this.roleOf = rolesOf(sequence.messages);
+  }
+
+  /** Reads items into `into`, until one starts a new flow, which takes the rest. Returns where the next would go. */
+  read(items: readonly Item[], into: Node[] | undefined): Node[] | undefined {
+    let nodes = into;
+    for (const item of items) {
+      if (item.kind === "frame") nodes = this.frame(item, nodes);
+      else {
+        nodes = this.started(item, nodes) ?? nodes ?? this.start(this.place.name, item);
+        this.message(item, nodes);
+      }
+    }
+    return nodes;
+  }
+
+  private start(name: string, { span }: Pick<Message, "span">, queue?: string): Node[] {
+    const flow: Started = { name, span, nodes: [], context: this.place.context, standing: "certain", queue };
+    this.flows.push(flow);
+    return flow.nodes;
+  }
+
+  private started(message: Message, nodes: Node[] | undefined): Node[] | undefined {
+    const { from, to, text, dashed } = message;
+    if (this.roleOf(to) !== "service") return undefined;
+    const role = this.roleOf(from);
+    if (role === "queue" && !/^(?:ack|ok|success|published|queued|enqueued|confirm)/i.test(text)) {
+      const queue = (/=/.test(text) ? undefined : queueNamed(text)) ?? this.lastQueue;
+      return this.start(`${to.label} on ${queue ?? from.label}`, message, queue);
+    }
+    const isCallback = role === "external" && /webhook|callback|POST /i.test(text);
+    if (!isCallback && (role !== "client" || dashed)) return undefined;
+    const isFirst = nodes === undefined || this.flows.every((flow) => flow.nodes.length === 0);
+    return this.start(
+      endpointIn(text) ?? (isFirst ? this.place.name : `${this.place.name}: ${text.slice(0, 40)}`),
+      message,
+    );
+  }
+
+  private frame({ word, sections }: Frame, into: Node[] | undefined): Node[] | undefined {
+    const [first] = sections;
+    if (!first) return into;
+    if (word === "alt" || word === "opt" || word === "break") {
+      const nodes = into ?? this.start(this.place.name, first);
+      const arms = sections.map(({ label, span, items }): Arm => {
+        const body: Node[] = [];
+        this.read(items, body);
+        return { condition: label || undefined, span, body: word === "break" ? [...body, say("stop", span)] : body };
+      });
+      if (arms.some(({ body }) => body.length > 0)) nodes.push({ kind: "branch", arms });
+      return nodes;
+    }
+    const isTransaction =
+      word !== "loop" && (/transaction|atomic|\btx\b/i.test(first.label) || WORDS.transaction.test(first.label));
+    if (isTransaction) into?.push(say("begin transaction", first.span));
+    const nodes = sections.reduce((at, { items }) => this.read(items, at), into);
+    if (isTransaction) into?.push(say("commit", first.span));
+    return nodes;
+  }
+
+  private message(message: Message, nodes: Node[]): void {
+    const { from, to, text, span, dashed } = message;
+    const [source, target] = [this.roleOf(from), this.roleOf(to)];
+    const meaning = clauseOf(spoken(text))?.meaning;
+    if (target === "client") {
+      if (source === "service" && !WORDS.notification.test(text))
+        nodes.push(say(endingIn(text) ? `return ${text}` : "return", span));
+      else if (source === "service") nodes.push(say(text, span));
+      return;
+    }
+    if (source === "database" && target === "database" && from !== to) this.refine(message, nodes);
+    else if (source === "database" && /^(?:commit|rollback)\b/i.test(text)) nodes.push(say(text, span));
+    else if (source === "queue" && target === "service") {
+      if (/=/.test(text) && meaning !== "local") nodes.push(say(text, span));
+    } else if (source === "client" && target === "service") nodes.push(say("receive the request", span));
+    else if (source === "service" || (source === "client" && target === "storage")) {
+      if (target !== "service") this.request(message, nodes, target);
+      else if (from === to) addSentences(nodes, say(text, span));
+      else if (dashed && (meaning === "refuse" || /exception\b/i.test(text))) nodes.push(say(`throw ${text}`, span));
+      else if (!dashed) nodes.push(say(SQL_START.test(text) ? text : "receive the call", span));
+    }
+  }
+
+  private request(message: Message, nodes: Node[], role: Role): void {
+    const { to, text, span } = message;
+    const meaning = clauseOf(spoken(text))?.meaning;
+    if (!text || (role === "external" && message.dashed && HARMLESS.includes(meaning ?? "answer"))) return;
+    const origin: Say = {
+      kind: "say",
+      text,
+      span,
+      to: { name: to.label, role },
+      hint: `${to.label} / ${message.from.label}`
+        .replace(/service|repository|repo\b|db\b/gi, " $& ")
+        .replace(/ service /gi, " "),
+    };
+    if (role === "queue" && meaning !== "delete") this.lastQueue = queueNamed(text) ?? this.lastQueue;
+    if (role === "database") this.lastRequest = message;
+    if (STORES.includes(role)) addSentences(nodes, origin);
+    else nodes.push(origin);
+  }
+
+  /** A repository passes a call on to its database, often in more exact words. */
+  private refine({ text, span, from, to }: Message, nodes: Node[]): void {
+    const last = nodes.at(-1);
+    const isPassedOn = last?.kind === "say" && this.lastRequest?.to === from && last.span === this.lastRequest.span;
+    const verb = /^(?:INSERT|UPDATE|DELETE)\b/.exec(text)?.[0];
+    if (!isPassedOn && this.lastRequest?.to !== from) return;
+    if (isPassedOn && verb && !SQL_START.test(text))
+      nodes[nodes.length - 1] = { ...last, text: spoken(last.text).replace(/^\w+/, verb) };
+    else if (SQL_START.test(text))
+      nodes.splice(isPassedOn ? -1 : nodes.length, 1, { ...say(text, span), to: { name: to.label, role: "database" } });
+  }
+}
+
+export function sequenceFlows(sequence: Sequence, place: Pick<Flow, "name" | "context">): Flow[] {
+  const cutter = new Cutter(sequence, place);
+  cutter.read(sequence.items, undefined);
+  return cutter.flows.filter(({ nodes }) => nodes.length > 0);
+}

@@ -1,0 +1,93 @@
+import type { Span } from "../../../model/source.js";
+import { addArm, type Node, type Say } from "../outline.js";
+import { clauseOf } from "./clause.js";
+import { verbOf } from "./vocabulary.js";
+
+export const SQL_START =
+  /\b(?:SELECT\s[\s\S]*\bFROM\s|INSERT\s+(?:IGNORE\s+)?INTO\s|UPDATE\s+\S+\s+(?:\w+\s+)?SET\s|DELETE\s+FROM\s)/;
+const CONDITIONAL =
+  /^(?:if|when|unless|in case(?: of)?|on(?= (?:success|failure|error|conflict|(?:a )?(?:cache )?(?:hit|miss))))\s+/i;
+const OTHERWISE = /^(?:otherwise|else|or else)\b[,:]?\s*/i;
+
+/** The text with code, quotes and brackets hidden, so that a split never lands inside them. */
+function masked(text: string): string {
+  return text.replace(/`[^`]*`|"[^"]*"|\([^()]*\)/g, (found) => "\u0001".repeat(found.length));
+}
+
+/** Splits at each separator for which `accepts` holds of the text after it. */
+export function splitAt(text: string, separator: RegExp, accepts: (rest: string) => boolean = () => true): string[] {
+  const parts: string[] = [];
+  let start = 0;
+  for (const match of masked(text).matchAll(separator)) {
+    const end = match.index + match[0].length;
+    if (!accepts(text.slice(end))) continue;
+    parts.push(text.slice(start, match.index));
+    start = end;
+  }
+  return [...parts, text.slice(start)].map((part) => part.trim()).filter(Boolean);
+}
+
+/** "and save the coupon" starts a clause; "and email" at the end of a list of fields does not. */
+function startsClause(rest: string): boolean {
+  const [first = "", second] = rest.split(/[\s,]+/);
+  const verb = verbOf(first.replace(/\.$/, ""));
+  if (!verb || verb.form === "participle" || verb.form === "gerund" || rest.startsWith(`${first},`))
+    return SQL_START.test(rest.slice(0, 80));
+  const standsAlone = ["commit", "rollback", "save", "answer", "refuse", "stop", "unlock"].includes(verb.meaning);
+  return standsAlone || (second !== undefined && !/^(?:=|is|are|and|to)$/.test(second));
+}
+
+/** A label such as "Reserve stock:" gives way to the sentence after it, when that has a verb of its own. */
+function withoutLabel(text: string): string {
+  const [, label = "", rest = ""] = /^([^:：`(]{1,40})(?::\s+|：|\s[-–—]\s)(.+)$/s.exec(text) ?? [];
+  if (!rest || CONDITIONAL.test(label) || OTHERWISE.test(label)) return text;
+  return SQL_START.test(rest) || CONDITIONAL.test(rest) || clauseOf(rest) ? rest : text;
+}
+
+function actions(text: string, origin: Say): Node[] {
+  if (SQL_START.test(masked(text))) return [{ ...origin, text }];
+  const parts = splitAt(text, /,?\s+(?:and\s+then|and|then|&)\s+|,\s+|\s*(?:→|->|=>)\s*/g, startsClause);
+  const subject = /^(?:the\s+)?(?:user|client|customer|browser|frontend)\s/i.exec(parts[0] ?? "")?.[0] ?? "";
+  return parts.map((part, index) => ({ ...origin, text: index > 0 ? subject + part : part }));
+}
+
+/** The condition and the consequence of "If C, do X". */
+function conditional(text: string): [condition: string, consequence: string] | undefined {
+  const opening = CONDITIONAL.exec(text)?.[0];
+  if (opening) {
+    const rest = text.slice(opening.length);
+    const marked = /,\s*(?:then\s+)?|\s+then\s+|:\s*|\s*(?:→|->|=>)\s*/.exec(masked(rest));
+    const cut = marked ?? /\s(?=(?:return|reject|throw|raise|abort|respond)s?\b)/i.exec(masked(rest));
+    const condition = (/^unless/i.test(opening) ? "not " : "") + rest.slice(0, cut?.index);
+    return [condition, cut ? rest.slice(cut.index + cut[0].length) : ""];
+  }
+  const trailing = /,?\s(?:only\s)?(if|unless)\s/i.exec(masked(text));
+  const before = text.slice(0, trailing?.index);
+  if (!trailing || SQL_START.test(text) || ["check", "read", "local", undefined].includes(clauseOf(before)?.meaning))
+    return undefined;
+  return [
+    (trailing[1]?.toLowerCase() === "unless" ? "not " : "") + text.slice(trailing.index + trailing[0].length),
+    before,
+  ];
+}
+
+/** Adds what a line of prose says to `nodes`. `nested` is what stands under it: the body of its last condition. */
+export function addSentences(nodes: Node[], origin: Say, nested: readonly Node[] = []): void {
+  const line = withoutLabel(
+    origin.text
+      .replace(/\s+/g, " ")
+      .replace(/ \([A-Z]+-\d+\)/g, "")
+      .trim(),
+  ).replace(/\s\(((?:otherwise|else|if|\d{3} if)\s[^()]*)\)/i, "; $1");
+  const sentences = splitAt(line, /(?<!\be\.g|\bi\.e|\.)[.;](?:\s+|$)|,\s+(?=otherwise\b|else\b)|\s(?=else\s)/gi);
+  for (const [index, whole] of sentences.entries()) {
+    const below = index === sentences.length - 1 ? nested : [];
+    const text = whole.replace(OTHERWISE, "").replace(/^(?:then|next|finally|first|and)\b,?\s+|:$/gi, "");
+    const [condition, consequence = text] = conditional(text) ?? [];
+    const body = [...actions(consequence, origin), ...below];
+    const span: Span = origin.span;
+    if (OTHERWISE.test(whole)) addArm(nodes, { condition, span, body });
+    else if (condition === undefined || (/^when/i.test(text) && nodes.length === 0)) nodes.push(...body);
+    else nodes.push({ kind: "branch", arms: [{ condition, span, body }] });
+  }
+}

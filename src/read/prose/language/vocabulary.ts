@@ -1,0 +1,149 @@
+import type { Role } from "../outline.js";
+
+/** What each verb means. A new verb is one more word in its row; its other forms are worked out. */
+const VERBS = {
+  read: "read load fetch get retrieve find look lookup query select search list count scan obtain",
+  check: "check verify validate ensure assert require exist make-sure",
+  write:
+    "update set mark change modify edit overwrite move transition become enter reach reset assign put flag replace",
+  save: "save store persist write upsert upload keep",
+  insert: "insert create record register append enroll enrol",
+  increase: "increase increment add credit bump restock restore incr incrby hincrby",
+  decrease: "decrease decrement deduct subtract debit reduce withdraw reserve decr decrby",
+  delete: "delete remove purge erase destroy del",
+  lock: "lock acquire setnx",
+  unlock: "unlock release",
+  begin: "begin start open",
+  commit: "commit",
+  rollback: "rollback roll",
+  cache: "cache setex hset populate",
+  invalidate: "invalidate evict clear bust",
+  publish: "publish emit enqueue produce broadcast dispatch republish fire push",
+  send: "send call invoke post request trigger forward submit",
+  pay: "charge refund pay capture bill",
+  notify: "notify email alert",
+  answer: "return respond reply redirect",
+  refuse: "reject throw raise abort deny fail refuse",
+  stop: "skip ignore stop exit discard",
+  local: `log compute calculate generate hash encrypt decrypt sign parse build format render display show convert map
+    extract decode encode serialize serialise deserialize sanitize sanitise normalize normalise construct derive
+    determine decide resolve authenticate authorize authorise receive accept consume wait sleep click tap navigate
+    fill type choose drag drop view see visit continue proceed prepare compare sort filter transform compress resize
+    acknowledge ack nothing`,
+} as const;
+
+export type Meaning = keyof typeof VERBS;
+
+const IRREGULAR = {
+  sent: "send",
+  written: "write",
+  wrote: "write",
+  found: "find",
+  paid: "pay",
+  kept: "keep",
+  built: "build",
+  thrown: "throw",
+  shown: "show",
+  begun: "begin",
+};
+
+const MEANINGS = new Map(
+  Object.entries(VERBS).flatMap(([meaning, words]) =>
+    words.split(/\s+/).map((word) => [word, meaning as Meaning] as const),
+  ),
+);
+
+export interface VerbForm {
+  readonly lemma: string;
+  readonly meaning: Meaning;
+  readonly form: "base" | "present" | "participle" | "gerund";
+}
+
+const ENDINGS: readonly (readonly [VerbForm["form"], RegExp])[] = [
+  ["base", /$/],
+  ["present", /ies$|s$/],
+  ["present", /es$/],
+  ["participle", /ied$|ed$/],
+  ["gerund", /ing$/],
+];
+const PARTICIPLES = new Map(Object.entries(IRREGULAR));
+
+/** The words that an inflected one may come from: "cancelled" gives "cancell", "cancelle" and "cancel". */
+export function stemsOf(word: string, ending: RegExp): string[] {
+  if (!ending.test(word)) return [];
+  const stem = word.replace(ending, (found) => (found.startsWith("ie") ? "y" : ""));
+  return stem === word || word.endsWith("s") ? [stem] : [stem, `${stem}e`, stem.replace(/(.)\1$/, "$1")];
+}
+
+export function verbOf(written: string): VerbForm | undefined {
+  const word = written.toLowerCase().replace(/^re-/, "");
+  const irregular = PARTICIPLES.get(word);
+  for (const [form, ending] of ENDINGS) {
+    for (const lemma of irregular ? [irregular] : stemsOf(word, ending)) {
+      const meaning = MEANINGS.get(lemma);
+      if (meaning) return { lemma, meaning, form: irregular ? "participle" : form };
+    }
+  }
+  return undefined;
+}
+
+function anyOf(words: string): RegExp {
+  return new RegExp(`\\b(?:${words.trim().split(/\s+/).join("|").replaceAll("~", "[ _-]?")})\\b`, "i");
+}
+
+/** The words that tell what a place is. Earlier rows win: an "email queue" is a queue. */
+export const PLACES: readonly (readonly [Role, RegExp])[] = [
+  [
+    "queue",
+    anyOf(
+      "queues? kafka rabbit(mq)? sqs sns nats pub/?sub broker topic bus mq bull(mq)? kinesis pulsar exchange celery sidekiq dlq event~bridge",
+    ),
+  ],
+  ["cache", anyOf("cache redis memcached? valkey elasticache redisson redlock")],
+  ["storage", anyOf("s3 gcs minio bucket blob object~stor(e|age) file~(system|storage|store) disk")],
+  [
+    "database",
+    anyOf(
+      "db database postgres(ql)? pg mysql mariadb sqlite sql mongo(db)? dynamo(db)? rds firestore supabase prisma repo(sitory)? dao tables? datastore",
+    ),
+  ],
+];
+
+export const WORDS = {
+  client: anyOf(
+    "client user customer browser ui front~end app mobile admin buyer seller visitor guest caller fe spa page screen member player",
+  ),
+  server: anyOf("service server api controller handler worker backend facade manager use~case processor job scheduler"),
+  payment: anyOf(
+    "stripe paypal adyen braintree razorpay psp bank card payments?~(gateway|provider|processor|api|service|system) charge refund payout",
+  ),
+  notification: anyOf(
+    "e-?mails? mail(er)? sms smtp sendgrid twilio ses fcm apns slack push~notifications? notifications? receipt otp",
+  ),
+  external: anyOf("external third~party provider carrier webhook cdn elasticsearch search~index"),
+  event: anyOf("events? messages? jobs? tasks?"),
+  memory: anyOf("memory in~process"),
+  quantity: anyOf(
+    "stock inventory balance remaining quantity qty count counter credits? points quota seats capacity total funds uses available likes views attempts",
+  ),
+  /** Things that a step can look at without touching shared state. */
+  stateless:
+    anyOf(`inputs? requests? body payload param(eter)?s? fields? formats? schema signatures? hmac jwt tokens? headers? auth\\w* permissions? roles?
+    credentials passwords? captcha csrf dto forms? arguments? syntax types? size length url owner(ship)? owns belongs access config(uration)? timestamp response result`),
+  /** Signs that a test is about shared state. */
+  stateful: anyOf(
+    "exists? already duplicates? unique taken available availability enough sufficient insufficient limit conflicts? overlaps? status state idempoten\\w+ processed locked version expired used",
+  ),
+  failure: anyOf(
+    "fail(s|ed|ure)? errors? invalid declined? denied rejected refused unsuccessful exception time(d~|~)out unauthori[sz]ed forbidden mismatch",
+  ),
+  success: anyOf("succe(ss|ssful|ssfully|eds|eded) ok valid pass(es|ed)? approved acquired accepted"),
+  atomic: anyOf("atomic(ally)? for~update pessimistic optimistic row(~level)?~locks? compare~and~(set|swap)"),
+  transaction:
+    /\b(?:(?:single|one|same|db|database|sql|a)\s+transaction\b|transactional\b(?! e-?mail)|in transaction|unit of work)|事务|트랜잭션|トランザクション|транзакци/i,
+  bound: anyOf("ttl expir\\w+ lease lru lfu evict\\w* maxmemory time~to~live"),
+} as const;
+
+export function placeIn(text: string): Role | undefined {
+  return PLACES.find(([, words]) => words.test(text))?.[0];
+}

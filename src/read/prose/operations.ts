@@ -1,0 +1,104 @@
+import type { External, Note, Operation, Resource, Trigger, Unread } from "../../model/design.js";
+import { allSteps, type Steps } from "../../model/steps.js";
+import { compact } from "../../sql/build.js";
+import type { Part } from "../draft.js";
+import type { Document } from "../markdown/document.js";
+import { type Candidate, candidatesIn } from "./flows/index.js";
+import { textsOf } from "./outline.js";
+import { stepsOf, tally } from "./steps/flow.js";
+import { Reading, type Setting } from "./steps/reading.js";
+
+export interface Found {
+  readonly operations: Part<Operation>[];
+  readonly resources: Map<string, Part<Resource>>;
+  readonly externals: Part<External>[];
+  readonly assumptions: Note[];
+  readonly unread: Unread[];
+}
+
+const REPEATS = /\b(?:poll(?:s|er|ing)?|relay|sweep\w*|reaper|periodic\w*|cron|scheduler|every \d+ ?\w+)\b/i;
+
+/** Most lists in a document are no flows. The less its place says that it is one, the more its steps have to. */
+function isFlow({ notation }: Candidate, { flow }: Reading, steps: Steps): boolean {
+  const { stateful, writes, unread } = tally(steps);
+  if (notation === "sequence") return stateful + unread > 0;
+  if (notation === "sql") return writes + unread > 0 || (stateful > 0 && flow.standing === "certain");
+  if (notation === "numbered" && flow.standing === "certain") return stateful + unread > 0;
+  if (notation === "numbered" && flow.standing === "named") return stateful > 0;
+  return stateful > 1 && writes > 0 && stateful > unread;
+}
+
+function fingerprint(steps: Steps): string {
+  return JSON.stringify(steps, (key, value: unknown) => (key === "span" || key === "prose" ? undefined : value));
+}
+
+class Collector {
+  readonly found: Found = { operations: [], resources: new Map(), externals: [], assumptions: [], unread: [] };
+  private readonly seen = new Set<string>();
+  private readonly counts = new Map<string, number>();
+
+  /** Several diagrams often show the same handler. Only the first is subscribed, or each message would be handled twice. */
+  private triggerOf({ flow }: Reading, steps: Steps): Trigger | undefined {
+    const isWhole = !allSteps(steps).some(
+      (step) => step.kind === "unread" || (step.kind === "publish" && step.queue === flow.queue),
+    );
+    // A handler that is said to be idempotent, in a way that its steps do not show, must not be blamed for a redelivery.
+    const isSubscribed =
+      flow.queue !== undefined && isWhole && !this.counts.has(flow.name) && !/idempoten|dedup/i.test(flow.context);
+    if (isSubscribed) return { kind: "queue", queue: flow.queue };
+    return !flow.name.includes(" /") &&
+      flow.queue === undefined &&
+      REPEATS.test(`${flow.name} ${textsOf(flow.nodes)[0]}`)
+      ? { kind: "poll" }
+      : undefined;
+  }
+
+  add(reading: Reading, steps: Steps): void {
+    const { flow, setting } = reading;
+    const key = `${flow.name} ${fingerprint(steps)}`;
+    if (this.seen.has(key)) return;
+    this.seen.add(key);
+    for (const table of reading.tables.values()) setting.schema.add(table);
+    for (const [name, resource] of reading.resources)
+      this.found.resources.set(name, { ...resource, ...this.found.resources.get(name) });
+    this.found.externals.push(...reading.externals.values());
+    this.found.assumptions.push(...reading.assumptions);
+    const text = fingerprint(steps);
+    const switches = [...reading.switches].filter((name) => text.includes(`"${name}"`));
+    const params = switches.length > 0 ? Object.fromEntries(switches.map((name) => [name, [true, false]])) : undefined;
+    const trigger = this.triggerOf(reading, steps);
+    const count = (this.counts.get(flow.name) ?? 0) + 1;
+    this.counts.set(flow.name, count);
+    const name = count > 1 ? `${flow.name} (${count})` : flow.name;
+    this.found.operations.push(compact({ name, span: flow.span, confidence: "suspected", steps, trigger, params }));
+  }
+}
+
+export function operationsIn(document: Document, setting: Setting, hasDesign: boolean): Found {
+  const collector = new Collector();
+  for (const candidate of candidatesIn(document)) {
+    let isTaken = candidate.notation === "sequence";
+    for (const flow of candidate.flows) {
+      const reading = new Reading(flow, setting);
+      const steps = stepsOf(reading);
+      if (isFlow(candidate, reading, steps)) {
+        collector.add(reading, steps);
+        isTaken = true;
+      } else if (
+        hasDesign &&
+        candidate.notation === "numbered" &&
+        flow.standing === "named" &&
+        tally(steps).unread > 0
+      ) {
+        collector.found.unread.push({
+          span: flow.span,
+          about: "operation",
+          reason: "no step of this flow was understood; write it in a `steps` fence",
+        });
+      }
+    }
+    if (isTaken) for (const block of candidate.blocks) document.markRead(block);
+    collector.found.unread.push(...(candidate.unread ?? []));
+  }
+  return collector.found;
+}

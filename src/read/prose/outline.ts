@@ -1,0 +1,64 @@
+import type { Span } from "../../model/source.js";
+
+export type Role = "client" | "service" | "database" | "cache" | "queue" | "storage" | "external";
+
+export interface Party {
+  readonly name: string;
+  readonly role: Role;
+}
+
+/** Something that is done, in words, code or SQL. */
+export interface Say {
+  readonly kind: "say";
+  readonly text: string;
+  readonly span: Span;
+  /** Who a diagram's message goes to. */
+  readonly to?: Party;
+  /** The table that it may be about when it names none, such as the name of its database. */
+  readonly hint?: string;
+}
+
+export interface Arm {
+  /** Absent for "otherwise". */
+  readonly condition?: string;
+  readonly span: Span;
+  readonly body: readonly Node[];
+}
+
+export interface Branch {
+  readonly kind: "branch";
+  readonly arms: readonly Arm[];
+}
+
+export type Node = Say | Branch;
+
+/** What every loose notation is turned into before its words are read. */
+export interface Flow {
+  readonly name: string;
+  readonly span: Span;
+  readonly nodes: readonly Node[];
+  /** The text around it, which may say that it is atomic, locked or idempotent. */
+  readonly context: string;
+  /** `certain` under an endpoint or in a sequence diagram; `named` under a heading such as "Checkout flow". */
+  readonly standing: "certain" | "named" | "possible";
+  /** The queue that starts it. */
+  readonly queue?: string;
+}
+
+export function say(text: string, span: Span): Say {
+  return { kind: "say", text, span };
+}
+
+/** Adds an arm to the branch that the nodes end with. After a check, "otherwise" is about that check. */
+export function addArm(nodes: Node[], arm: Arm): void {
+  const last = nodes.at(-1);
+  if (last?.kind === "branch" && last.arms.at(-1)?.condition !== undefined) {
+    nodes[nodes.length - 1] = { kind: "branch", arms: [...last.arms, arm] };
+  } else nodes.push({ kind: "branch", arms: [{ ...arm, condition: arm.condition ?? "not" }] });
+}
+
+export function textsOf(nodes: readonly Node[]): string[] {
+  return nodes.flatMap((node) =>
+    node.kind === "say" ? [node.text] : node.arms.flatMap((arm) => [arm.condition ?? "", ...textsOf(arm.body)]),
+  );
+}

@@ -1,0 +1,147 @@
+import { type Entity, emptyEntity, primaryKeyOf } from "../../model/entity.js";
+import type { Span } from "../../model/source.js";
+import { NameIndex, nameKey, spellingKey, tableNameOf, wordsOf } from "../names.js";
+import { stemsOf, WORDS } from "./language/vocabulary.js";
+
+const LONGEST_NAME = 4;
+const BOOKKEEPING = /(?:^|_)(?:id|status|state|version)$|_at$|[a-z](?:Id|At)$/;
+
+/** The things that runs of words name, from left to right, the longest run first. */
+export function namedIn<T>(text: string, find: (name: string) => T | undefined): T[] {
+  const words = wordsOf(text);
+  const found: T[] = [];
+  for (let at = 0; at < words.length; at++) {
+    for (let length = Math.min(LONGEST_NAME, words.length - at); length > 0; length--) {
+      const thing = find(words.slice(at, at + length).join("_"));
+      if (thing === undefined) continue;
+      // `user_id` and "user service" do not speak of the users table.
+      if (length > 1 || !/^(?:ids?|service|api)$/.test(words[at + 1] ?? "")) found.push(thing);
+      at += length - 1;
+      break;
+    }
+  }
+  return found;
+}
+
+/** A table as prose sees it. */
+export class Table {
+  readonly name: string;
+  /** "order" for `orders`. */
+  readonly singular: string;
+  readonly key: readonly string[];
+  readonly stateField: string;
+  private readonly columns: NameIndex<string>;
+  private readonly states = new NameIndex<string>(spellingKey);
+
+  constructor(readonly entity: Entity) {
+    const { name, columns, lifecycles } = entity;
+    this.name = name;
+    this.singular = [...wordsOf(name).slice(0, -1), nameKey(wordsOf(name).at(-1) ?? name)].join("_");
+    this.columns = new NameIndex(spellingKey);
+    for (const column of columns) this.learn(column.name);
+    const primary = primaryKeyOf(entity);
+    this.key = primary.length > 0 ? primary : [this.column("id") ?? this.column(`${this.singular}_id`) ?? "id"];
+    this.stateField = lifecycles[0]?.field ?? this.column("status") ?? this.column("state") ?? "status";
+    const allowed = columns.find((column) => column.name === this.stateField)?.allowed ?? [];
+    for (const state of [...(lifecycles[0]?.states.map((each) => each.name) ?? []), ...allowed])
+      this.states.add(state, state);
+  }
+
+  /** The design does not list all of its columns and keys. */
+  get open(): boolean {
+    return this.entity.inferred || this.entity.sketched === true;
+  }
+
+  /** A column that stands for the row's data, where prose says only "update the order". */
+  get content(): string {
+    const { columns, keys } = this.entity;
+    const keyed = new Set(keys.flatMap((key) => key.columns));
+    const plain = columns.filter(({ name }) => !keyed.has(name) && !BOOKKEEPING.test(name) && !isQuantityName(name));
+    return (plain.find(({ kind }) => kind === "text") ?? plain[0])?.name ?? "data";
+  }
+
+  learn(column: string): string {
+    this.columns.add(column, column);
+    return this.column(column) ?? column;
+  }
+
+  column(name: string): string | undefined {
+    return this.columns.get(name);
+  }
+
+  columnsIn(text: string): string[] {
+    const words = wordsOf(text);
+    const exact = namedIn(text.replace(/(?<=[a-z])(?=Id\b)/g, "_"), (name) => this.column(name));
+    if (exact.length > 0) return exact;
+    // "stock" is `stock_quantity` when no other column has that word.
+    const partly = this.columns
+      .names()
+      .filter(
+        (name) => !BOOKKEEPING.test(name) && wordsOf(name).some((word) => words.includes(word) && isQuantityName(word)),
+      );
+    return partly.length === 1 ? partly : [];
+  }
+
+  /** The first of its columns that counts something. */
+  quantity(): string | undefined {
+    return this.columns.names().find(isQuantityName);
+  }
+
+  statesIn(text: string): string[] {
+    return namedIn(text, (name) => this.states.get(name));
+  }
+
+  /** The state that a verb leads to: "cancel" gives `cancelled`. */
+  stateAfter(verb: string): string | undefined {
+    return this.states.names().find((state) => stemsOf(state.toLowerCase(), /ied$|ed$/).includes(verb));
+  }
+
+  /** Its column that points at the other table. */
+  referenceTo(other: Table): string | undefined {
+    const reference = this.entity.references.find(({ parent }) => nameKey(parent) === nameKey(other.name));
+    return reference?.columns[0] ?? (other === this ? undefined : this.column(`${other.singular}_id`));
+  }
+}
+
+export function isQuantityName(name: string): boolean {
+  return WORDS.quantity.test(wordsOf(name).join(" "));
+}
+
+/** The tables that a document declares, and those that its flows have used so far. */
+export class Schema {
+  private readonly index = new NameIndex<Table>(nameKey);
+  private readonly stateful: Table[] = [];
+  private readonly byColumn = new NameIndex<Table[]>(spellingKey);
+
+  constructor(entities: readonly Entity[]) {
+    for (const entity of entities) this.add(new Table(entity));
+  }
+
+  add(table: Table): void {
+    if (this.find(table.name)) return;
+    this.index.add(table.name, table);
+    if (table.entity.lifecycles.length > 0 || table.entity.columns.some(({ allowed }) => allowed))
+      this.stateful.push(table);
+    for (const { name } of table.entity.columns) {
+      this.byColumn.add(name, []);
+      this.byColumn.get(name)?.push(table);
+    }
+  }
+
+  find(name: string): Table | undefined {
+    return this.index.get(name);
+  }
+
+  /** The one table that has a column which the text names. */
+  ownerOfColumnIn(text: string): Table | undefined {
+    return namedIn(text, (name) => this.byColumn.get(name)).find((tables) => tables.length === 1)?.[0];
+  }
+
+  ownerOfStateIn(text: string): Table | undefined {
+    return this.stateful.find((table) => table.statesIn(text).length > 0);
+  }
+}
+
+export function inferredTable(noun: string, span: Span, asWritten = false): Table {
+  return new Table({ ...emptyEntity(asWritten ? noun : tableNameOf(noun), span), inferred: true });
+}

@@ -1,0 +1,311 @@
+import type { Expr } from "../../../model/sql.js";
+import type { Ending } from "../../../model/steps.js";
+import { literal } from "../../../sql/build.js";
+import { type Clause, clauseOf, headOf, nounsOf, spaced, spoken } from "../language/clause.js";
+import { SQL_START } from "../language/sentence.js";
+import { type Meaning, placeIn, WORDS } from "../language/vocabulary.js";
+import type { Role, Say } from "../outline.js";
+import { isQuantityName } from "../schema.js";
+import { knownTest, negate, partsOf } from "./condition.js";
+import { looseSql } from "./loose-sql.js";
+import { fieldOf, mentionsState, subjectOf, tableOf, valueNamed } from "./objects.js";
+import type { Reading } from "./reading.js";
+import { loadRow, lookUp, read } from "./reads.js";
+import { declaredEntry, type Entry, entryIn, getEntry, lockPlace, setEntry } from "./resources.js";
+import { call, publish } from "./services.js";
+import { adjust, assignmentsIn, insert, remove, save, update } from "./writes.js";
+
+/** A clause, with where it goes: the participant of a diagram, or a place that its words name. */
+interface Said extends Clause {
+  readonly place?: Role;
+  readonly party: string;
+  readonly hint: string;
+}
+
+/** False when the clause was not understood. */
+type Act = (reading: Reading, said: Said) => boolean;
+
+const NOT_DONE = /\b(?:not|never|no longer|cannot|without)\b|n['’]t\b/i;
+
+function pass(reading: Reading): true {
+  reading.emit({ kind: "pass" });
+  return true;
+}
+
+/** Runs an emitter that cannot fail. */
+function done(_: unknown): true {
+  return true;
+}
+
+export function endingIn(text: string): Ending | undefined {
+  const status = /(?<![\w.-])([2-5])\d\d\b(?!\s?(?:ms|s)\b)/.exec(text)?.[1];
+  if (status) return status === "5" ? "failed" : status === "4" ? "rejected" : "ok";
+  return WORDS.failure.test(spaced(text)) ||
+    /\b(?:not found|conflict|insufficient|halt|sold out|out of stock|already)\b/.test(spaced(text))
+    ? "rejected"
+    : undefined;
+}
+
+function onTable(act: (reading: Reading, table: NonNullable<ReturnType<typeof tableOf>>, object: string) => void): Act {
+  return (reading, { object, subject, meaning, lemma, place, hint }) => {
+    const isMove =
+      meaning === "write" &&
+      /^(?:become|enter|reach|move|transition)$/.test(lemma) &&
+      reading.tablesIn(object).length === 0;
+    const text = isMove ? `${subject} to ${object.replace(/^(?:in)?to\s/, "")}` : object;
+    const stored =
+      place === "database" || lemma === "insert" || lemma === "persist" || (isMove && /^`\w+`$/.test(object));
+    const table = tableOf(reading, text, { stored, hint, existing: meaning === "write" });
+    if (table) return done(act(reading, table, text));
+    return WORDS.stateless.test(spaced(headOf(object))) && !place && meaning !== "save" && pass(reading);
+  };
+}
+
+/** "by 2", "the amount to ...", "1 from ...": the amount, and what it is added to or taken from. */
+function amountIn(reading: Reading, object: string): { amount?: Expr; target: string } {
+  const [, changed, by] = /^(.*?)\s+by\s+(.+)$/i.exec(object) ?? [];
+  if (by) return { amount: valueNamed(reading, headOf(by) || by), target: changed ?? "" };
+  const [, moved = "", target] = /^(.+?)\s+(?:to|from)\s+(.+)$/i.exec(object) ?? [];
+  const isTarget =
+    target !== undefined &&
+    !placeIn(target) &&
+    (isQuantityName(target) || reading.resourceIn(target) || !isQuantityName(moved));
+  return isTarget ? { amount: valueNamed(reading, moved), target } : { target: object };
+}
+
+function change(sign: "+" | "-"): Act {
+  return (reading, said) => {
+    const { lemma, object, text, place, hint } = said;
+    const isNewRow =
+      lemma === "add" && !/\b(?:to|by)\b/.test(object)
+        ? true
+        : lemma === "add" && !isQuantityName(object) && !/\d|amount/.test(object);
+    if (isNewRow) return onTable(insert)(reading, said);
+    const { amount, target } = amountIn(reading, object);
+    const holder =
+      place === "database" || lemma === "debit" || lemma === "credit"
+        ? tableOf(reading, target, { stored: true, hint })
+        : undefined;
+    const named = fieldOf(reading, holder ? `${holder.name}'s ${target}` : target);
+    const table = named?.table ?? holder ?? reading.tablesIn(target)[0];
+    const name =
+      named && table?.stateField !== named.name
+        ? named.name
+        : (table?.quantity() ?? (table?.open && /debit|credit/.test(lemma) ? table.learn("balance") : undefined));
+    // "Reserve" says that the taking can be refused, without saying how.
+    const guarded =
+      /atomic|conditional|only if/i.test(text) || (lemma === "reserve" && !reading.checked.has(name ?? ""));
+    return table !== undefined && name !== undefined && done(adjust(reading, { table, name }, sign, amount, guarded));
+  };
+}
+
+const check: Act = (reading, { object, place, hint }) => {
+  const isQuestion = /^(?:if|whether|for)\b/i.test(object);
+  const text = object.replace(/^(?:that|if|whether|for)\s+/i, "");
+  const parts = partsOf(text).map((part) => {
+    const test = knownTest(reading, part);
+    const isAlarm =
+      /\b(?:already|duplicate|insufficient|expired|sold out|out of stock)\b/i.test(part) &&
+      !NOT_DONE.test(part) &&
+      !/\bno\b/i.test(part);
+    return { part, test, required: test && isQuestion && isAlarm ? negate(test) : test };
+  });
+  const known = parts.filter(({ test }) => test);
+  for (const { test, required } of known) if (test && required) reading.ask(test, required);
+  const unknown = parts.filter(({ test, part }) => !test && (place === "database" || mentionsState(reading, part)));
+  if (unknown.length === 0) return known.length > 0 || pass(reading);
+  // "Check the order's status" only reads; the branch that follows says what is tested.
+  const table = reading.beforeBranch ? tableOf(reading, text, { stored: place === "database", hint }) : undefined;
+  if (table) return done(reading.focus.rows.get(table)?.loaded ? undefined : read(reading, table, text));
+  reading.doubtful = true;
+  return false;
+};
+
+const exists: Act = (reading, { object, hint }) => lookUp(reading, `${object} ${hint}`, hint) !== undefined;
+
+const lock: Act = (reading, { object, text, place }) => {
+  if (reading.tablesIn(text).length === 0 && !/lock|mutex|setnx/i.test(text)) return false;
+  if (place !== "cache" && !/distributed|mutex|advisory|memory|\w:\w/i.test(text)) {
+    const table =
+      reading.tablesIn(object)[0] ??
+      tableOf(reading, object.replace(/^.*\block\s+(?:on|for)\s+/i, ""), { stored: true });
+    if (table) return done(loadRow(reading, table, `${object} for update`));
+  }
+  reading.held = lockPlace(reading, text);
+  reading.emit({ kind: "lock", place: reading.held });
+  return true;
+};
+
+const unlock: Act = (reading, said) => {
+  if (!/lock|mutex/i.test(said.text)) return isQuantityName(said.object) && change("+")(reading, said);
+  return reading.held ? done(reading.emit({ kind: "unlock", place: reading.held })) : pass(reading);
+};
+
+const begin: Act = (reading, { object }) => {
+  if (object && !/\b(?:transaction|tx|txn|isolation)\b/i.test(object))
+    return !mentionsState(reading, object) && pass(reading);
+  const isolation = (["serializable", "repeatable read", "read committed"] as const).find((level) =>
+    spaced(object).includes(level),
+  );
+  if (reading.focus.inTransaction) return true;
+  reading.focus.inTransaction = true;
+  return done(reading.emit({ kind: "begin", ...(isolation && { isolation }) }));
+};
+
+function closing(kind: "commit" | "rollback"): Act {
+  return (reading, { object }) => {
+    if (/\b(?:offset|git|changes to)\b/i.test(object)) return pass(reading);
+    reading.focus.inTransaction = false;
+    return done(reading.emit({ kind }));
+  };
+}
+
+const send: Act = (reading, said) => {
+  const words = spaced(said.object);
+  if (WORDS.notification.test(words) || WORDS.payment.test(words)) return done(call(reading, said.text, said));
+  if (/\bevents?\b/.test(words)) return done(publish(reading, said.object));
+  if (
+    /\b(?:requests?|responses?)\b|\bto (?:the )?(?:client|user|browser)\b/.test(words) ||
+    /\b(?:GET|POST|PUT|PATCH|DELETE) \//.test(said.text)
+  )
+    return pass(reading);
+  return /\b(?:api|service|provider|gateway|webhook)\b/.test(words) && done(call(reading, said.text, said));
+};
+
+const ACTS: Readonly<Record<Meaning, Act>> = {
+  read: onTable(read),
+  check: (reading, said) => (said.lemma === "exist" ? exists : check)(reading, said),
+  write: onTable(update),
+  save: onTable(save),
+  insert: onTable(insert),
+  increase: change("+"),
+  decrease: change("-"),
+  delete: onTable(remove),
+  lock,
+  unlock,
+  begin,
+  commit: closing("commit"),
+  rollback: closing("rollback"),
+  cache: (reading, said) => inResource(reading, said, entryIn(reading, said.object, "cache")),
+  invalidate: onTable(remove),
+  publish: (reading, { object }) => done(publish(reading, object)),
+  send,
+  pay: (reading, said) => done(call(reading, said.text, said)),
+  notify: (reading, said) => done(call(reading, said.text, said)),
+  answer: (reading, { object }) => done(reading.emit({ kind: "end", ending: endingIn(object) ?? "ok" })),
+  refuse: (reading, { object }) =>
+    done(reading.emit({ kind: "end", ending: endingIn(object) === "failed" ? "failed" : "rejected" })),
+  stop: (reading) => done(reading.emit({ kind: "end", ending: "ok" })),
+  local: (reading, { lemma, object }) => {
+    const label = /["“]([^"”]+)["”]/.exec(object)?.[1];
+    const value = reading.focus.value;
+    return /^(?:show|display)$/.test(lemma) && label && value
+      ? done(reading.emit({ kind: "show", label, value }))
+      : pass(reading);
+  },
+};
+
+function inResource(reading: Reading, { meaning, lemma, object }: Said, entry: Entry): boolean {
+  const { place } = entry;
+  if (meaning === "read" || meaning === "check")
+    return done(Object.assign(reading.focus, { value: getEntry(reading, entry) }));
+  if (meaning === "delete" || meaning === "invalidate") return done(reading.emit({ kind: "remove", place }));
+  if (meaning === "increase" || meaning === "decrease") {
+    const amount = amountIn(reading, object).amount ?? literal(1);
+    return done(
+      reading.emit({
+        kind: "add",
+        place,
+        value: meaning === "increase" ? amount : { kind: "unary", op: "-", operand: amount },
+      }),
+    );
+  }
+  if (!["write", "save", "insert", "cache"].includes(meaning)) return false;
+  return done(setEntry(reading, entry, object, lemma === "reset" ? literal(0) : undefined));
+}
+
+const ABOUT_DATA: readonly Meaning[] = [
+  "read",
+  "check",
+  "write",
+  "save",
+  "insert",
+  "increase",
+  "decrease",
+  "delete",
+  "invalidate",
+  "cache",
+];
+
+function act(reading: Reading, said: Said): boolean {
+  const { meaning, place, object, party, text } = said;
+  if (place === "external" || (place === "service" && party)) return done(call(reading, text, said, party));
+  if (
+    place === "queue" &&
+    (party
+      ? !["delete", "read", "local", "check"].includes(meaning)
+      : ["save", "insert", "increase", "send", "write"].includes(meaning))
+  )
+    return done(publish(reading, object, party));
+  if (/\block/i.test(object) && place === "cache" && ABOUT_DATA.includes(meaning))
+    return (meaning === "delete" ? unlock : lock)(reading, said);
+  if (!ABOUT_DATA.includes(meaning)) return ACTS[meaning](reading, said);
+  const declared = meaning === "check" ? undefined : reading.resourceIn(object);
+  if (declared) return inResource(reading, said, declaredEntry(reading, declared, object));
+  if (place === "cache" || place === "storage")
+    return inResource(reading, said, entryIn(reading, object, place, party));
+  return place !== "queue" && ACTS[meaning](reading, said);
+}
+
+/** "Cancel the order" and "the order is cancelled" use a verb that the lifecycle defines. */
+function move(reading: Reading, text: string): boolean {
+  const words = nounsOf(text);
+  const table = reading.tablesIn(text)[0] ?? (words.length === 1 ? subjectOf(reading) : undefined);
+  if (!table || words.length > 6) return false;
+  const stated = assignmentsIn(reading, table, text).filter(() => /\b(?:is|goes|status|state)\b|→|->|=/.test(text));
+  const state = words
+    .slice(0, 2)
+    .map((word) => table.stateAfter(word.replace(/s$/, "")))
+    .find(Boolean);
+  const set = state ? [{ column: table.stateField, value: literal(state) }] : stated;
+  return set.length > 0 && done(update(reading, table, text, set));
+}
+
+function sqlIn(text: string): string | undefined {
+  const code = [...text.matchAll(/`([^`]+)`/g)]
+    .map(([, inner = ""]) => inner)
+    .find((inner) => SQL_START.test(inner.toUpperCase()));
+  const start = SQL_START.exec(text.replace(/`[^`]*`/g, (found) => " ".repeat(found.length)))?.index;
+  return /^(?:select\s[\s\S]*\sfrom\s[\s\S]*\swhere\s.*=|insert into \w+ ?\(|update \w+ set |delete from \w+ where|with \w+ as \(|SELECT \w+\()/i.test(
+    text,
+  )
+    ? text
+    : (code ?? (start === undefined ? undefined : text.slice(start)));
+}
+
+/** Emits the steps of one clause. Returns why it was not understood, if it was not. */
+export function readSay(reading: Reading, { text: written, to, hint = "" }: Say): string | undefined {
+  const sql = sqlIn(written);
+  const error = sql === undefined ? undefined : looseSql(reading, sql);
+  if (sql !== undefined && (!error || error.kind === "unsupported" || /\bWHERE\b.*[<>]/i.test(sql)))
+    return error?.message;
+  const text = spoken(written).replace(/\b(INSERT|DELETE|SELECT)\b.*?\b(?:FROM|INTO|into) (?!the\b)(\w+)/, "$1 `$2`");
+  const clause = clauseOf(text);
+  const party = to && to.role !== "database" ? to.name : "";
+  if (!clause) {
+    if (to?.role === "queue") return done(publish(reading, text, party)) && undefined;
+    if (to?.role === "external" || to?.role === "service")
+      return done(call(reading, text, undefined, party)) && undefined;
+    const ending = /^(?:HTTP\s*)?[2-5]\d\d\b/.test(text) ? endingIn(text) : undefined;
+    if (ending) reading.emit({ kind: "end", ending });
+    return ending || move(reading, text) ? undefined : "no known verb says what this step does";
+  }
+  const isClient =
+    WORDS.client.test(clause.subject) && !WORDS.server.test(clause.subject) && !/['’]s\b/.test(clause.subject);
+  if ((isClient && !to) || (clause.denied && clause.meaning !== "check")) return pass(reading) && undefined;
+  const said = { ...clause, place: to?.role ?? placeIn(spaced(clause.object)), party, hint };
+  if (act(reading, said)) return undefined;
+  return clause.meaning === "check"
+    ? "this check on shared state could not be expressed"
+    : "it is not clear what this step acts on";
+}

@@ -1,0 +1,118 @@
+import type { Expr } from "../../../model/sql.js";
+import { allSteps, replaceSteps, type Step, type Steps } from "../../../model/steps.js";
+import { literal } from "../../../sql/build.js";
+import { variablesIn } from "../../../sql/walk.js";
+import type { Arm, Node, Say } from "../outline.js";
+import { readSay } from "./actions.js";
+import { negate, testOf } from "./condition.js";
+import { mentionsState } from "./objects.js";
+import type { Reading } from "./reading.js";
+import { withImpliedTransaction } from "./transaction.js";
+
+function unread(reading: Reading, text: string, reason: string): void {
+  reading.emit({ kind: "unread", text, reason: `${reason}: ${text.length > 60 ? `${text.slice(0, 57)}...` : text}` });
+}
+
+function readStep(reading: Reading, node: Say, next: Node | undefined): void {
+  reading.span = node.span;
+  reading.prose = node.text;
+  reading.beforeBranch = next?.kind === "branch";
+  reading.focus.question = undefined;
+  const reason = readSay(reading, node);
+  if (reason) unread(reading, node.text, reason);
+}
+
+function onlyRejects(steps: Steps): boolean {
+  const [first] = steps.filter(({ kind }) => kind !== "pass" && kind !== "rollback");
+  return first?.kind === "end" && first.ending === "rejected";
+}
+
+function conditionOf(reading: Reading, text: string): Expr {
+  const { expr, opaque } = testOf(reading, text);
+  for (const part of opaque.filter((each) => mentionsState(reading, each))) {
+    reading.doubtful = true;
+    unread(reading, part, "this condition on shared state could not be expressed, so both outcomes are tried");
+  }
+  // The branch says what follows from the check before it, so that check no longer rejects by itself.
+  const { asked } = reading;
+  if (asked && variablesIn(asked.test).some((name) => variablesIn(expr).includes(name))) reading.revise(asked.step, []);
+  reading.asked = undefined;
+  return expr;
+}
+
+function readArms(reading: Reading, [arm, ...others]: readonly Arm[], isFirst: boolean): void {
+  if (!arm) return;
+  // The last arm of several is what remains, whatever its label says.
+  if (arm.condition === undefined || (!isFirst && others.length === 0)) {
+    readNodes(reading, arm.body);
+    return;
+  }
+  const at = { span: arm.span, prose: arm.condition };
+  Object.assign(reading, at);
+  const condition = conditionOf(reading, arm.condition);
+  const body = reading.nested(() => readNodes(reading, arm.body));
+  if (onlyRejects(body)) {
+    Object.assign(reading, at).emit({ kind: "require", condition: negate(condition) });
+    readArms(reading, others, false);
+    return;
+  }
+  const otherwise = reading.nested(() => readArms(reading, others, false));
+  Object.assign(reading, at);
+  if (onlyRejects(otherwise)) {
+    reading.emit({ kind: "require", condition });
+    reading.append(body);
+  } else
+    reading.emit({ kind: "if", condition, body: body.length > 0 ? body : [reading.step({ kind: "pass" })], otherwise });
+}
+
+function readNodes(reading: Reading, nodes: readonly Node[]): void {
+  for (const [index, node] of nodes.entries()) {
+    if (node.kind === "say") readStep(reading, node, nodes[index + 1]);
+    else readArms(reading, node.arms, true);
+  }
+}
+
+/** A reply in the middle of a flow does not end it: the steps after it still run. Of several endings one is kept. */
+function withoutEarlyEndings(steps: Steps, isTop: boolean): Steps {
+  const lastWork = steps.findLastIndex(({ kind }) => kind !== "end" && kind !== "pass");
+  const endings = steps.slice(lastWork + 1).filter((step) => step.kind === "end");
+  const ending =
+    (isTop ? undefined : endings.find((step) => step.ending !== "ok")) ??
+    endings.findLast((step) => !isTop || step.ending === "ok");
+  const kept = steps
+    .filter((step) => step.kind !== "end")
+    .map(
+      (step): Step =>
+        step.kind === "if"
+          ? {
+              ...step,
+              body: withoutEarlyEndings(step.body, false),
+              otherwise: withoutEarlyEndings(step.otherwise, false),
+            }
+          : step,
+    );
+  return ending ? [...kept, ending] : kept;
+}
+
+/** A SELECT whose columns no later sentence asked for still has to select something. */
+function withItems(step: Step): Steps | undefined {
+  if (step.kind !== "sql" || step.statement.kind !== "select" || step.statement.items.length > 0) return undefined;
+  return [{ ...step, statement: { ...step.statement, items: [{ kind: "value", expr: literal(1) }] } }];
+}
+
+export function stepsOf(reading: Reading): Steps {
+  const steps = reading.revised(reading.nested(() => readNodes(reading, reading.flow.nodes)));
+  return withImpliedTransaction(reading, withoutEarlyEndings(replaceSteps(steps, withItems), true));
+}
+
+/** How many steps were read as touching shared state, and how many were not understood. */
+export function tally(steps: Steps): { stateful: number; writes: number; unread: number } {
+  const all = allSteps(steps);
+  const writes = all.filter((step) =>
+    step.kind === "sql" ? step.statement.kind !== "select" : ["set", "add", "remove", "publish"].includes(step.kind),
+  ).length;
+  const stateful = all.filter(({ kind }) =>
+    ["sql", "get", "set", "add", "remove", "lock", "call", "publish"].includes(kind),
+  ).length;
+  return { stateful, writes, unread: all.filter(({ kind }) => kind === "unread").length };
+}

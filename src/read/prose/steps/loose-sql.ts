@@ -1,0 +1,155 @@
+import type { Expr, Statement } from "../../../model/sql.js";
+import { binary, column, literal, variable } from "../../../sql/build.js";
+import { depthChange, isPlainName, type Token, tokenize } from "../../../sql/lexer.js";
+import { attempt, parseStatement, SqlError } from "../../../sql/parse.js";
+import { conjuncts, mapStatement, sameName } from "../../../sql/walk.js";
+import { identifier } from "../language/clause.js";
+import type { Table } from "../schema.js";
+import { adopt } from "./objects.js";
+import type { Reading } from "./reading.js";
+import { valueFor } from "./reads.js";
+import { ROWS, Row, rowOf } from "./row.js";
+import { emitInsert } from "./writes.js";
+
+const COMPARING = ["=", "<>", "!=", "<", "<=", ">", ">=", "like"];
+const COUNTS_ROWS = /affected|row_?count|\b(?:0|zero|no) rows?\b|rows? (?:updated|changed|matched)|영향|影响/i;
+
+function isGap(token: Token | undefined): boolean {
+  return token !== undefined && (token.key.startsWith("...") || token.key === "…");
+}
+
+/** The names of an insert's columns, by the position of the tokens that start its values. */
+function insertedColumns(tokens: readonly Token[]): Map<Token, string> {
+  const at = tokens.findIndex(({ key }) => key === "values");
+  const open = tokens.findIndex(({ key }) => key === "(");
+  const names = tokens.slice(open, Math.max(open, at)).filter(({ kind }) => kind !== "symbol");
+  const columns = new Map<Token, string>();
+  let [depth, position] = [0, 0];
+  for (const token of at < 0 ? [] : tokens.slice(at + 1)) {
+    depth += depthChange(token);
+    if (depth === 0) break;
+    if (depth === 1 && token.key === ",") position += 1;
+    else columns.set(token, names[position]?.value ?? "value");
+  }
+  return columns;
+}
+
+/** Gives `?`, `$1` and `${x}` names, reads "text" as text, and drops `...`. */
+function repaired(text: string, nameOf: (column: string, isTest: boolean) => string): string {
+  const tokens = tokenize(text.replace(/<(\w+)>/g, "{$1}"));
+  const inserted = insertedColumns(tokens);
+  const numbered = new Map<string, string>();
+  let isTest = false;
+  const pieces = tokens.map((token, at) => {
+    const before = tokens[at - 1]?.key ?? "";
+    const after = tokens[at + 1];
+    if (token.key === "where") isTest = true;
+    if (token.key === "," && isGap(after)) return "";
+    if (isGap(token) && !COMPARING.includes(before))
+      return before === "select" ? "*" : before === "where" ? "TRUE" : "";
+    if (token.kind === "quoted" && (COMPARING.includes(before) || inserted.has(token)))
+      return `'${token.value.replaceAll("'", "''")}'`;
+    if (token.kind === "quoted" || token.kind === "string")
+      return token.kind === "quoted" ? `"${token.value}"` : `'${token.value.replaceAll("'", "''")}'`;
+    if (token.kind === "variable") return `:${token.value}`;
+    if (token.kind !== "placeholder" && !isGap(token)) return token.value;
+    if (/\p{L}/u.test(token.value)) return `:${identifier(token.value.replace(/^%\(|\)s$/g, ""), "value")}`;
+    const owner = inserted.get(token) ?? (before === "=" ? tokens[at - 2]?.value : undefined);
+    const name =
+      numbered.get(token.value) ??
+      (owner ? nameOf(owner, isTest) : ["+", "-", ">=", ">"].includes(before) ? "amount" : `value_${at}`);
+    if (/\d/.test(token.value)) numbered.set(token.value, name);
+    return `:${name}`;
+  });
+  return pieces.join(" ").replaceAll(" . ", ".");
+}
+
+/** A remark may follow the statement, as in "... FOR UPDATE (locks the row)". */
+function parsed(text: string): Statement | SqlError {
+  const whole = attempt(() => parseStatement(text));
+  const short = text.replace(/\s\((?![^()]*[:=<>'])[^()]*\)\s*$|\s[.;]\s*$/, "");
+  return whole instanceof SqlError && short !== text ? parsed(short) : whole;
+}
+
+/** In `id = orderId`, the right side is a variable that was written without its colon. */
+function withVariables(statement: Statement, table: Table): Statement {
+  const isVariable = (expr: Expr): expr is Extract<Expr, { kind: "column" }> =>
+    expr.kind === "column" && expr.table === undefined && !table.column(expr.name);
+  const isSimple = statement.kind === "insert" || statement.from.length <= (statement.kind === "select" ? 1 : 0);
+  const asValue = (expr: Expr, left = ""): Expr => {
+    if (
+      !isSimple ||
+      !isVariable(expr) ||
+      (table.open &&
+        !/^[A-Z_]+$|[a-z][A-Z]|_id$|^(?:amount|qty|quantity|n|x)$/.test(expr.name) &&
+        !sameName(expr.name, left))
+    )
+      return expr;
+    return /^[A-Z_]{3,}$/.test(expr.name) ? literal(expr.name) : variable(expr.name);
+  };
+  const change = (expr: Expr): Expr =>
+    expr.kind === "binary" && expr.left.kind === "column"
+      ? { ...expr, right: asValue(expr.right, expr.left.name) }
+      : expr;
+  const mapped = mapStatement(statement, change);
+  return mapped.kind === "update"
+    ? { ...mapped, set: mapped.set.map((item) => ({ ...item, value: asValue(item.value, item.column) })) }
+    : mapped;
+}
+
+function keyIn(where: Expr | undefined): Map<string, Expr> {
+  const pairs = conjuncts(where).flatMap((part) =>
+    part.kind === "binary" && part.op === "=" && part.left.kind === "column" && part.right.kind === "variable"
+      ? [[part.left.name, part.right] as const]
+      : [],
+  );
+  return new Map(pairs);
+}
+
+function emitStatement(reading: Reading, statement: Statement, table: Table): void {
+  if (statement.kind === "insert") emitInsert(reading, table, statement);
+  else if (statement.kind === "select") {
+    const row = new Row(reading, table, keyIn(statement.where));
+    const exists = statement.items.every(
+      (item) => item.kind === "value" && item.expr.kind === "call" && item.expr.name === "count",
+    );
+    row.comesFrom(statement);
+    if (exists) reading.focus.found = () => binary(row.listed(), ">", literal(0));
+    else if (row.key.size > 0 || statement.limit) row.expectPresent();
+  } else {
+    // A sketch leaves out the WHERE clause; it does not mean every row.
+    const where =
+      statement.where?.kind === "literal" || !statement.where ? rowOf(reading, table).where : statement.where;
+    if (!reading.focus.rows.has(table) && keyIn(where).size > 0) new Row(reading, table, keyIn(where));
+    reading.emit({ kind: "sql", statement: { ...statement, where } });
+    const changed = binary(ROWS, ">", literal(0));
+    const isChecked = conjuncts(where).length > 1 && COUNTS_ROWS.test(reading.flow.context);
+    const guard = isChecked ? reading.emit({ kind: "require", condition: changed }) : undefined;
+    reading.focus.counted = () => guard && reading.revise(guard, []);
+    reading.focus.worked = () => {
+      reading.focus.counted?.();
+      return changed;
+    };
+  }
+  reading.focus.question = undefined;
+}
+
+/** Reads SQL as drafts write it. Returns the error when it cannot. */
+export function looseSql(reading: Reading, text: string): SqlError | undefined {
+  const name = /\b(?:FROM|INTO|UPDATE)\s+(?:\w+\.)?[`"]?(\p{L}\w*)/iu.exec(text)?.[1];
+  const nameOf = (own: string, isTest: boolean): string => {
+    const table = name === undefined ? undefined : adopt(reading, name, true);
+    const held = table && reading.focus.rows.get(table);
+    const value =
+      held?.key.get(own) ??
+      (held && table.key.includes(own) && isTest ? held.keyValue(own) : undefined) ??
+      (isTest && reading.boundAs(own) ? variable(own) : table ? valueFor(reading, table, own) : column(own));
+    return "name" in value && isPlainName(value.name) ? value.name : "value";
+  };
+  const statement = parsed(repaired(text, nameOf));
+  if (statement instanceof SqlError) return statement;
+  const from = statement.kind === "select" ? statement.from[0]?.from : statement.table;
+  if (typeof from !== "string" || statement.with.length > 0) reading.emit({ kind: "sql", statement });
+  else emitStatement(reading, withVariables(statement, adopt(reading, from, true)), adopt(reading, from, true));
+  return undefined;
+}

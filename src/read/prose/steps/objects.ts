@@ -1,0 +1,188 @@
+import type { Expr } from "../../../model/sql.js";
+import { binary, literal, NOW } from "../../../sql/build.js";
+import { nameKey, wordsOf } from "../../names.js";
+import { headOf, identifier, nounsOf, spaced } from "../language/clause.js";
+import { placeIn, verbOf, WORDS } from "../language/vocabulary.js";
+import { inferredTable, isQuantityName, type Table } from "../schema.js";
+import { bare, type Reading } from "./reading.js";
+import { rowOf } from "./row.js";
+
+export interface Field {
+  readonly table: Table;
+  readonly name: string;
+}
+
+const STATE_WORD = /\b(?:status|state)\b/i;
+const NOT_A_TABLE =
+  /^(?:it|them|id|key|value|status|state|change|all|and|or|not|no|by|to|in|with|for|transaction|lock|\d.*)$/;
+
+export function adopt(reading: Reading, noun: string, asWritten = false): Table {
+  const table = reading.table(noun) ?? inferredTable(noun, reading.span, asWritten);
+  reading.tables.set(nameKey(table.name), table);
+  return table;
+}
+
+function isTableNoun(noun: string): boolean {
+  return (
+    /^[a-z]{3,}$/.test(noun) &&
+    !NOT_A_TABLE.test(nameKey(noun)) &&
+    !isQuantityName(noun) &&
+    !WORDS.stateless.test(noun) &&
+    !placeIn(noun)
+  );
+}
+
+/** What the flow is about: the table that its name mentions, or the last collection in its endpoint's path. */
+export function subjectOf(reading: Reading): Table | undefined {
+  const { name } = reading.flow;
+  const collections = [...name.matchAll(/\/([a-z][\w-]*s)(?=\/|$|\s)/gi)]
+    .map(([, noun = ""]) => noun)
+    .filter((noun) => !/^status$/i.test(noun));
+  const known = reading.tablesIn(collections.toReversed().join(" / "))[0] ?? reading.tablesIn(name)[0];
+  const last = collections.at(-1);
+  return known ?? (last === undefined ? undefined : adopt(reading, last));
+}
+
+/** A noun is taken for a table only where something shows that the flow is about stored things. */
+function inferTable(reading: Reading, object: string, stored: boolean): Table | undefined {
+  const called = /[`"]?(\w+)[`"]?\s+table\b|\b(?:table|into)\s+`(\w+)`|\bINTO (\w+)/
+    .exec(object)
+    ?.slice(1)
+    .find(Boolean);
+  if (called && isTableNoun(wordsOf(called).at(-1) ?? "") && called !== "the")
+    return adopt(reading, called, /s$|_/.test(called));
+  const head = headOf(object);
+  if (/^`?[a-z]+[A-Z_]\w*`?$/.test(head)) return undefined;
+  const owner = /([\w-]+)(?:['’]s\b|\.\w)/.exec(head)?.[1];
+  const nouns = nounsOf(owner ?? head.replace(/`[^`]*`/g, (code) => (stored ? code : "")));
+  const end = nouns.findIndex((noun) => STATE_WORD.test(noun) || isQuantityName(noun));
+  const words = (end < 0 ? nouns : nouns.slice(0, end))
+    .filter((word) => !/ed$|ing$/.test(word) || nouns.at(-1) === word)
+    .slice(-2);
+  const noun = words.at(-1) ?? "";
+  if (nouns.length > 3 || !words.every(isTableNoun) || !noun) return undefined;
+  const inName = wordsOf(reading.flow.name).some((word) => nameKey(word) === nameKey(noun));
+  const isEndpoint = reading.flow.name.includes("/") && reading.flow.standing === "certain";
+  const looksStored = end >= 0 || /\b(?:rows?|records?|by id|with status)\b/i.test(object);
+  if (!stored && !isEndpoint && !looksStored && !(inName && reading.flow.standing === "named")) return undefined;
+  return adopt(reading, words.join(" "));
+}
+
+/** The table that a verb's object is, or belongs to. `stored` says that the step is known to go to the database. */
+export function tableOf(
+  reading: Reading,
+  object: string,
+  { stored = false, hint = "", existing = false } = {},
+): Table | undefined {
+  const { schema } = reading.setting;
+  const head = headOf(object);
+  const placed = /\b(?:in|into|to|from)\s+(?:the\s+)?((?:\S+\s+){1,3}table\b|`\w+`)/i.exec(object)?.[1] ?? "";
+  const held = (): Table | undefined => reading.recent.find((table) => table.columnsIn(head).length > 0);
+  const isPronoun = nounsOf(head).every((noun) => NOT_A_TABLE.test(nameKey(noun)) || placeIn(noun));
+  const byState = (): Table | undefined =>
+    reading.recent.find((table) => table.statesIn(object).length > 0) ?? schema.ownerOfStateIn(object);
+  const code = stored ? /^`([a-z_]+s)`$/.exec(head)?.[1] : undefined;
+  if (code && !existing && !held() && !STATE_WORD.test(code)) return adopt(reading, code, true);
+  const named = reading.tablesIn(placed)[0] ?? reading.tablesIn(head).at(-1) ?? held();
+  if (named) return named;
+  const inHand = (): Table | undefined => reading.tablesIn(hint)[0] ?? reading.recent[0] ?? subjectOf(reading);
+  if (isPronoun) {
+    const inner = reading.tablesIn(object.replace(/[=:]\s*\S+/g, ""))[0];
+    return (
+      (STATE_WORD.test(object) ? byState() : undefined) ??
+      inner ??
+      inferTable(reading, object, stored) ??
+      inHand() ??
+      (stored ? inferTable(reading, hint, true) : undefined)
+    );
+  }
+  // What is updated must be there already: more likely a field of a declared table than a table that nothing declares.
+  const declared = existing && stored ? [inHand()].find((table) => table && !table.entity.inferred) : undefined;
+  const owner =
+    schema.ownerOfColumnIn(head) ?? declared ?? inferTable(reading, object, stored) ?? reading.tablesIn(object)[0];
+  if (owner) return owner;
+  const isField = /`\w+`|_|[a-z][A-Z]/.test(head) || isQuantityName(head);
+  return isField || stored ? (inHand() ?? inferTable(reading, hint, true)) : undefined;
+}
+
+/** The column that a phrase names. In a table that the design does not list in full, code and quantities name new ones. */
+export function columnOf(table: Table, phrase: string): string | undefined {
+  const own = phrase.replace(/^\W*(?:the\s+)?[\w-]+(?:['’]s\s+|\.(?=\w))/i, "");
+  const exact = /^`?([a-z]+[A-Z_]\w*)`?$/.exec(own)?.[1];
+  if (exact && table.open && nameKey(exact) !== nameKey(table.name)) return table.learn(exact);
+  const known = table.columnsIn(own).at(-1);
+  if (known) return known;
+  if (STATE_WORD.test(spaced(own))) return table.learn(table.stateField);
+  const nouns = nounsOf(own).filter((noun) => nameKey(noun) !== table.singular);
+  if (isQuantityName(own) && table.quantity() && !/[`_]|[a-z][A-Z]/.test(own)) return table.quantity();
+  if (!table.open || nouns.length === 0) return undefined;
+  const code = /`(\w+)`|\b([a-z]+(?:_\w+|[A-Z]\w*))/.exec(own)?.slice(1).find(Boolean);
+  if (code && nameKey(code) !== nameKey(table.name)) return table.learn(code);
+  const quantity = nouns.findLast((noun) => isQuantityName(noun) && noun !== "available");
+  if (quantity) return table.learn(quantity === "count" ? nouns.slice(-2).join("_") : quantity);
+  return own === phrase || nouns.length > 2 ? undefined : table.learn(nouns.join("_"));
+}
+
+/** The column that a phrase names, in whichever table has it. */
+export function fieldOf(reading: Reading, phrase: string, { infer = true } = {}): Field | undefined {
+  const listed = (table: Table | undefined): Table | undefined => (table?.columnsIn(phrase).length ? table : undefined);
+  const table =
+    reading.tablesIn(phrase).at(-1) ??
+    reading.recent.find(listed) ??
+    (infer
+      ? (listed(subjectOf(reading)) ?? reading.setting.schema.ownerOfColumnIn(phrase) ?? tableOf(reading, phrase))
+      : undefined);
+  if (!table) return undefined;
+  const name =
+    columnOf(table, phrase) ??
+    (isQuantityName(table.name) ? (table.quantity() ?? (table.open ? table.learn("quantity") : undefined)) : undefined);
+  return name === undefined ? undefined : { table, name };
+}
+
+const NUMBERS = ["zero", "one", "two", "three"];
+
+/** A number, a truth value, NULL, now, or text in quotes. */
+export function constantOf(phrase: string): Expr | undefined {
+  const text = phrase.trim().replace(/^`(.*)`$/, "$1");
+  const quoted = /^(["'])(.*)\1$/.exec(text)?.[2];
+  if (quoted !== undefined) return literal(quoted);
+  const word = text.toLowerCase();
+  if (/^-?\d{1,15}(?:\.\d+)?$/.test(word)) return literal(Number(word));
+  if (NUMBERS.includes(word)) return literal(NUMBERS.indexOf(word));
+  if (word === "true" || word === "false") return literal(word === "true");
+  if (/^(?:null|nil|none)$/.test(word)) return literal(null);
+  return /^(?:(?:the )?current[ _]time(?:stamp)?|now(?:\(\))?)$/.test(word) ? NOW : undefined;
+}
+
+/** A constant, a value that was read, a column of a row, or else something that the request brings. */
+export function valueNamed(reading: Reading, phrase: string): Expr {
+  const constant = constantOf(phrase);
+  if (constant) return constant;
+  const [, left, sign, right = ""] = /^`?([\w.]+)\s*(\+|-(?=\s|\d))\s*([\w.]+)`?$/.exec(phrase.trim()) ?? [];
+  if (left) return binary(valueNamed(reading, left), sign === "+" ? "+" : "-", valueNamed(reading, right));
+  const name = identifier(
+    nounsOf(phrase)
+      .filter((word) => !/^(?:requested|request|req|dto|input)$/.test(word))
+      .join(" "),
+    "value",
+  );
+  const bound = reading.boundAs(name);
+  if (bound) return bare(bound);
+  const isOwned = /['’]s\s|\w\.\w/.test(phrase) && reading.tablesIn(phrase).length > 0;
+  const field = /\b(?:request(?:ed)?|req|dto|input|new)\b/i.test(phrase)
+    ? undefined
+    : fieldOf(reading, phrase, { infer: false });
+  const row = field && (isOwned ? rowOf(reading, field.table) : reading.focus.rows.get(field.table));
+  return field && row && (isOwned || row.loaded) ? row.value(field.name) : reading.parameter(name);
+}
+
+/** Whether a text speaks of anything shared. */
+export function mentionsState(reading: Reading, text: string): boolean {
+  const words = spaced(text);
+  if (WORDS.stateful.test(words) || WORDS.quantity.test(words) || placeIn(words) || reading.resourceIn(text))
+    return true;
+  return (
+    !WORDS.stateless.test(words) &&
+    reading.tablesIn(text).some((table) => !verbOf(table.singular) && !WORDS.client.test(table.singular))
+  );
+}

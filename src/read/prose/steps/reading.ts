@@ -1,0 +1,166 @@
+import type { External, Note, Resource } from "../../../model/design.js";
+import type { Span } from "../../../model/source.js";
+import type { Expr } from "../../../model/sql.js";
+import { type Action, type Place, replaceSteps, type Step, type Steps } from "../../../model/steps.js";
+import type { Part } from "../../draft.js";
+import { NameIndex, nameKey, spellingKey } from "../../names.js";
+import type { Flow } from "../outline.js";
+import { namedIn, type Schema, type Table } from "../schema.js";
+import type { Entry } from "./resources.js";
+import type { Row } from "./row.js";
+
+/** What all the flows of one document share. */
+export interface Setting {
+  readonly schema: Schema;
+  readonly resources: NameIndex<Part<Resource>>;
+  /** The document's sentences that speak of expiry, and those that speak of uniqueness. */
+  readonly onBounds: readonly string[];
+  readonly onUniqueness: readonly string[];
+}
+
+/** What the steps so far have looked at. Each arm of a branch starts from a copy. */
+export interface Focus {
+  /** The row in hand for each table, the latest last. */
+  rows: Map<Table, Row>;
+  /** Whether the last lookup found something. */
+  found?: () => Expr;
+  /** Whether the last call, lock or write worked. */
+  worked?: () => Expr;
+  /** The last check, which "otherwise" and "if not" are about. */
+  question?: Expr;
+  /** Says that the flow looks at the last write's row count itself. */
+  counted?: () => void;
+  /** The last entry of a cache or of storage that was named, and the last value that was read from a resource. */
+  entry?: Entry;
+  value?: Expr;
+  inTransaction: boolean;
+}
+
+export function bare(name: string): Expr {
+  return { kind: "variable", name, bare: true };
+}
+
+/** One flow while it is being turned into steps. Nothing in it counts until the flow is accepted. */
+export class Reading {
+  /** The tables that it has used, by the key of their names. */
+  readonly tables = new Map<string, Table>();
+  readonly resources = new Map<string, Part<Resource>>();
+  readonly externals = new Map<string, Part<External>>();
+  readonly assumptions: Note[] = [];
+  /** Parameters that stand for conditions which the design does not spell out. */
+  readonly switches = new Set<string>();
+  /** The amount that a check compared each quantity with, and how to change it once the amount taken is known. */
+  readonly checked = new Map<string, { amount?: Expr; settle?: (amount: Expr) => void }>();
+  focus: Focus = { rows: new Map(), inTransaction: false };
+  /** A check on shared state was not understood, so later writes may be guarded in ways that the steps do not show. */
+  doubtful = false;
+  /** The next node is a branch, which may say what a check leads to. */
+  beforeBranch = false;
+  /** The check just made, while a branch may still take it over. */
+  asked?: { readonly test: Expr; readonly step: Step };
+  /** The step whose row count `rows` holds. */
+  counting?: Step;
+  /** The last lock that was taken. */
+  held?: Place;
+  span: Span;
+  prose = "";
+  private block: Step[] = [];
+  private readonly revisions = new Map<Step, Steps>();
+  private readonly taken = new Set<string>(["rows"]);
+  private readonly bound = new NameIndex<string>(spellingKey);
+
+  constructor(
+    readonly flow: Flow,
+    readonly setting: Setting,
+  ) {
+    this.span = flow.span;
+  }
+
+  step(action: Action): Step {
+    return { ...action, span: this.span, prose: this.prose };
+  }
+
+  emit(action: Action): Step {
+    const step = this.step(action);
+    this.block.push(step);
+    if (action.kind === "sql" || action.kind === "set") this.counting = step;
+    return step;
+  }
+
+  /** A check: `test` is what was asked, and `required` what must hold for the flow to go on. */
+  ask(test: Expr, required: Expr): void {
+    const step = this.emit({ kind: "require", condition: required });
+    this.focus.question = test;
+    this.asked = this.beforeBranch ? { test, step } : undefined;
+  }
+
+  append(steps: Steps): void {
+    this.block.push(...steps);
+  }
+
+  /** A later sentence can change what an earlier one meant. */
+  revise(step: Step, actions: readonly Action[]): void {
+    this.revisions.set(
+      step,
+      actions.map((action) => ({ span: step.span, prose: step.prose, ...action })),
+    );
+  }
+
+  assume(text: string): void {
+    this.assumptions.push({ span: this.span, text });
+  }
+
+  /** The steps that `read` emits, kept out of the current block. */
+  nested(read: () => void): Steps {
+    const { block, focus } = this;
+    this.block = [];
+    this.focus = { ...focus, rows: new Map(focus.rows) };
+    read();
+    const steps = this.block;
+    [this.block, this.focus] = [block, focus];
+    return steps;
+  }
+
+  revised(steps: Steps): Steps {
+    return replaceSteps(steps, (step) => this.revisions.get(step));
+  }
+
+  /** A name for a value that a step binds: the first of the wishes that is free. */
+  bind(...wishes: readonly [string, ...string[]]): string {
+    let name = wishes.find((wish) => !this.taken.has(spellingKey(wish)));
+    for (let count = 2; name === undefined; count++) {
+      if (!this.taken.has(spellingKey(`${wishes[0]}${count}`))) name = `${wishes[0]}_${count}`;
+    }
+    this.taken.add(spellingKey(name));
+    this.bound.add(name, name);
+    return name;
+  }
+
+  boundAs(name: string): string | undefined {
+    return this.bound.get(name);
+  }
+
+  /** A value that the request brings. It never takes the name of a value that was read. */
+  parameter(wish: string): Expr {
+    const name = this.boundAs(wish) || wish === "rows" ? `new_${wish}` : wish;
+    this.taken.add(spellingKey(name));
+    return { kind: "variable", name };
+  }
+
+  table(name: string): Table | undefined {
+    return this.setting.schema.find(name) ?? this.tables.get(nameKey(name));
+  }
+
+  tablesIn(text: string): Table[] {
+    return namedIn(text, (name) => this.table(name));
+  }
+
+  resourceIn(text: string): Part<Resource> | undefined {
+    return namedIn(text, (name) => this.setting.resources.get(name))[0];
+  }
+
+  /** The tables in hand, the latest first. */
+  get recent(): Table[] {
+    return [...this.focus.rows.keys()].reverse();
+  }
+}

@@ -1,0 +1,161 @@
+import type { Resource } from "../../../model/design.js";
+import type { Expr } from "../../../model/sql.js";
+import type { Place } from "../../../model/steps.js";
+import { binary, column, compact, literal, variable } from "../../../sql/build.js";
+import type { Part } from "../../draft.js";
+import { durationIn } from "../language/amounts.js";
+import { headOf, identifier, nounsOf, spaced } from "../language/clause.js";
+import { placeIn, WORDS } from "../language/vocabulary.js";
+import type { Table } from "../schema.js";
+import { columnOf, subjectOf } from "./objects.js";
+import { bare, type Reading } from "./reading.js";
+import { equalities, ROWS, rowOf, selectFrom } from "./row.js";
+
+/** A key such as `cart:{userId}` or `lock:order:<id>`. */
+const KEY_PATTERN = /\b([a-z_][\w-]*)((?::(?:\$?\{[\w.]+\}|<\w+>|[\w-]+))+)/i;
+const ASSUMED_TTL = 3_600_000;
+
+export interface Entry {
+  readonly resource: Part<Resource>;
+  readonly place: Place;
+  /** The table whose rows it copies. */
+  readonly table?: Table;
+}
+
+/** The step's own time, or one that a sentence about such things gives. */
+function ttlOf(reading: Reading, text: string, about: RegExp): number | undefined {
+  const sentences = [text, ...reading.setting.onBounds.filter((sentence) => about.test(spaced(sentence)))];
+  const stated = sentences.map(durationIn).find(Boolean);
+  if (stated || (sentences.length === 1 && !WORDS.bound.test(text))) return stated;
+  reading.assume("The design speaks of expiry and gives no time: one hour is assumed.");
+  return ASSUMED_TTL;
+}
+
+function declare(reading: Reading, name: string, facts: Partial<Resource>): Part<Resource> {
+  const known = reading.resources.get(name) ?? reading.setting.resources.get(name);
+  const resource = {
+    name,
+    span: reading.span,
+    confidence: "suspected" as const,
+    prose: reading.prose,
+    ...known,
+    ...compact(facts),
+  };
+  reading.resources.set(name, resource);
+  return resource;
+}
+
+function keyed(reading: Reading, text: string): { name: string; key: Expr[] } | undefined {
+  const [, first, rest = ""] = KEY_PATTERN.exec(text) ?? [];
+  if (!first) return undefined;
+  const parts = rest.slice(1).split(":");
+  const isVariable = (part: string): boolean => /^[${<]|^id$|_id$|Id$/.test(part);
+  const name = identifier([first, ...parts.filter((part) => !isVariable(part))].join(" "), "entries");
+  const table = reading.tablesIn(name)[0];
+  const keyOf = (part: string): Expr =>
+    table && ["id", `${table.singular}_id`].includes(identifier(part, ""))
+      ? rowOf(reading, table).keyValue()
+      : reading.parameter(identifier(part, "key"));
+  return { name, key: parts.filter(isVariable).map(keyOf) };
+}
+
+function keyOf(reading: Reading, table: Table | undefined, fallback: string): Expr[] {
+  const row = table && rowOf(reading, table);
+  if (!row) return [reading.parameter(fallback)];
+  return row.key.size > 0 ? [...row.key.values()] : [row.keyValue()];
+}
+
+/** The entry of a resource that a sentence of the document declares. */
+export function declaredEntry(reading: Reading, resource: Part<Resource>, text: string): Entry {
+  const key =
+    resource.describedAsMap || resource.mirrors
+      ? keyOf(reading, reading.tablesIn(text)[0] ?? reading.recent[0], "key")
+      : [];
+  return { resource, place: { resource: resource.name, key } };
+}
+
+/** The entry that a text names in a cache or in storage. A text that names none goes on with the last one. */
+export function entryIn(reading: Reading, text: string, where: "cache" | "storage", holder = ""): Entry {
+  const pattern = keyed(reading, text);
+  const nouns = nounsOf(headOf(text)).filter(
+    (noun) => !placeIn(noun) && !/^(?:it|result|response|value|key|cached|ttl|set)$/.test(noun),
+  );
+  const named = reading.tablesIn(pattern?.name ?? text)[0];
+  const last = reading.focus.entry?.resource.in === where ? reading.focus.entry : undefined;
+  if (last && !pattern && (named ? named === last.table : nouns.length === 0)) {
+    return { ...last, resource: declare(reading, last.resource.name, { ttl: durationIn(text) }) };
+  }
+  const table =
+    named ?? (nouns.length === 0 || where === "storage" ? (reading.recent[0] ?? subjectOf(reading)) : undefined);
+  const noun = table?.singular ?? identifier(nouns.slice(0, 2).join(" "), "value");
+  const own = where === "storage" ? identifier(holder, "object_store") : `${noun}_cache`;
+  const name = pattern && !reading.table(pattern.name) ? pattern.name : own;
+  const ttl = where === "cache" ? ttlOf(reading, text, /cach|redis|ttl/) : undefined;
+  const resource = declare(reading, name, {
+    in: where,
+    ttl: durationIn(text) ?? reading.resources.get(name)?.ttl ?? ttl,
+  });
+  const entry = {
+    resource,
+    table,
+    place: { resource: name, key: pattern?.key ?? keyOf(reading, table, `${noun}_key`) },
+  };
+  reading.focus.entry = entry;
+  return entry;
+}
+
+export function getEntry(reading: Reading, { resource, place }: Entry): Expr {
+  const name = reading.bind(resource.in === "cache" ? "cached" : `${identifier(resource.name, "stored")}_value`);
+  reading.emit({ kind: "get", name, place });
+  reading.focus.found = () => ({ kind: "isNull", operand: bare(name), negated: true });
+  return bare(name);
+}
+
+export function readResource(reading: Reading, resource: Part<Resource>, text: string): Expr {
+  return getEntry(reading, declaredEntry(reading, resource, text));
+}
+
+/** A cache that is filled from a row mirrors it. */
+function copiedValue(reading: Reading, { resource, table, place }: Entry, text: string): Expr | undefined {
+  const row = table && reading.focus.rows.get(table);
+  if (!row?.loaded || row.updated || resource.in !== "cache" || row.key.size !== 1 || place.key.length !== 1)
+    return undefined;
+  const name = columnOf(row.table, headOf(text)) ?? row.table.content;
+  const where = equalities(new Map([...row.key.keys()].map((key) => [key, variable("key")])));
+  // A copy of data that prose does not name could not be told from a stale one.
+  if (name !== "data") {
+    declare(reading, resource.name, {
+      mirrors: { span: reading.span, query: selectFrom(row.table, [{ kind: "value", expr: column(name) }], where) },
+    });
+  }
+  return row.value(name);
+}
+
+export function setEntry(reading: Reading, entry: Entry, text: string, value?: Expr): void {
+  const ifAbsent = /\b(?:setnx|nx|if (?:absent|not exists))\b/i.test(reading.prose);
+  const written = entry.table && reading.focus.rows.get(entry.table)?.updated?.statement.set[0]?.value;
+  const stored = value ?? copiedValue(reading, entry, text) ?? (written?.kind === "variable" ? written : literal(true));
+  reading.emit({ kind: "set", place: entry.place, value: stored, ifAbsent });
+  if (!ifAbsent) return;
+  const isNew = binary(ROWS, ">", literal(0));
+  const guard = reading.emit({ kind: "require", condition: isNew });
+  const asked = (test: Expr) => (): Expr => {
+    reading.revise(guard, []);
+    return test;
+  };
+  reading.focus.worked = asked(isNew);
+  reading.focus.found = asked(binary(ROWS, "=", literal(0)));
+}
+
+export function lockPlace(reading: Reading, text: string): Place {
+  const pattern = keyed(reading, text);
+  const table = reading.tablesIn(text)[0] ?? reading.recent[0] ?? subjectOf(reading);
+  const name = pattern?.name ?? (table ? `${table.singular}_lock` : "flow_lock");
+  const where = WORDS.memory.test(text) || /\b(?:mutex|synchronized)\b/i.test(text) ? "memory" : "cache";
+  declare(reading, name, {
+    in: where,
+    ephemeral: true,
+    ttl: where === "cache" ? ttlOf(reading, text, /lock|lease/) : undefined,
+  });
+  return { resource: name, key: pattern?.key ?? (table ? keyOf(reading, table, "key") : []) };
+}

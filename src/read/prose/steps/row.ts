@@ -1,0 +1,152 @@
+import type { Assignment, Expr, Insert, Select, SelectItem, Statement, Update } from "../../../model/sql.js";
+import type { Step } from "../../../model/steps.js";
+import { binary, column, compact, literal } from "../../../sql/build.js";
+import { andAll } from "../../../sql/walk.js";
+import { nameKey } from "../../names.js";
+import type { Table } from "../schema.js";
+import { bare, type Reading } from "./reading.js";
+
+export const ROWS = bare("rows");
+const ANY_ROW = binary(ROWS, ">", literal(0));
+const LOCK = { strength: "update", wait: "wait", of: [] } as const;
+
+export function equalities(values: ReadonlyMap<string, Expr>): Expr | undefined {
+  return andAll([...values].map(([name, value]) => binary(column(name), "=", value)));
+}
+
+export function selectFrom(table: Table, items: readonly SelectItem[], where: Expr | undefined): Select {
+  const from = [{ from: table.name, join: "inner" as const }];
+  return compact({ kind: "select", with: [], distinct: false, items, from, where, groupBy: [], orderBy: [] });
+}
+
+export function updateOf(table: Table, set: readonly Assignment[], where: Expr | undefined): Update {
+  return compact({ kind: "update", with: [], table: table.name, set, from: [], where, orderBy: [], returning: [] });
+}
+
+/** The row that a flow has in hand. Its SELECT grows, since only later sentences tell which columns matter. */
+export class Row {
+  /** The last UPDATE of it, which a following "save" belongs to. */
+  updated?: { readonly step: Step; readonly statement: Update };
+  /** The statement that read or inserted it, and what that returns. */
+  private source?: { readonly step: Step; readonly statement: Select | Insert; readonly items: SelectItem[] };
+  private presence?: Step;
+  private readonly values = new Map<string, string>();
+
+  constructor(
+    private readonly reading: Reading,
+    readonly table: Table,
+    /** The values that pick it out. Empty for a row that was inserted, or read by other conditions. */
+    readonly key: ReadonlyMap<string, Expr>,
+  ) {
+    reading.focus.rows.delete(table);
+    reading.focus.rows.set(table, this);
+  }
+
+  get loaded(): boolean {
+    return this.source?.statement.kind === "select";
+  }
+
+  get inserted(): boolean {
+    return this.source?.statement.kind === "insert";
+  }
+
+  get byPrimaryKey(): boolean {
+    return this.table.key.every((name) => this.key.has(name));
+  }
+
+  get where(): Expr | undefined {
+    return equalities(
+      this.key.size > 0 ? this.key : new Map(this.table.key.map((name) => [name, this.keyValue(name)])),
+    );
+  }
+
+  has(name: string): boolean {
+    return this.values.has(name);
+  }
+
+  /** The first value that its statement lists. */
+  listed(): Expr {
+    return bare([...this.values.values()][0] ?? "rows");
+  }
+
+  keyValue(name = this.table.key[0] ?? "id"): Expr {
+    return this.key.get(name) ?? this.value(name);
+  }
+
+  /** Emits a statement whose results are this row's. Values that it lists itself keep their names. */
+  comesFrom(written: Select | Insert): void {
+    const listed = written.kind === "select" ? written.items : written.returning;
+    const items = listed.flatMap((item): SelectItem[] => {
+      if (item.kind === "all") return [];
+      const own = item.expr.kind === "column" || item.expr.kind === "call" ? item.expr.name : "value";
+      const name = this.reading.bind(item.alias ?? own, `${this.table.singular}_${own}`);
+      this.values.set(item.expr.kind === "column" ? this.table.learn(own) : name, name);
+      return [name === own ? item : { ...item, alias: name }];
+    });
+    const statement: Statement = written.kind === "select" ? { ...written, items } : { ...written, returning: items };
+    this.source = { step: this.reading.emit({ kind: "sql", statement }), statement, items };
+    if (written.kind === "select") this.reading.focus.found = () => this.found();
+  }
+
+  /** Reads the row. Unless a later sentence asks whether it was there, the request needs it to be. */
+  load(locked = false): void {
+    this.comesFrom({ ...selectFrom(this.table, [], this.where), ...(locked && { lock: LOCK }) });
+    this.expectPresent();
+  }
+
+  expectPresent(): void {
+    this.presence = this.reading.emit({ kind: "require", condition: ANY_ROW });
+  }
+
+  /** A lookup that is followed by an insert was there to see that no such row exists. */
+  expectAbsent(): void {
+    if (this.presence)
+      this.reading.revise(this.presence, [{ kind: "require", condition: binary(ROWS, "=", literal(0)) }]);
+    this.presence = undefined;
+  }
+
+  found(): Expr {
+    if (!this.source) this.load();
+    if (this.presence) this.reading.revise(this.presence, []);
+    this.presence = undefined;
+    if (this.reading.counting === this.source?.step) return ANY_ROW;
+    return { kind: "isNull", operand: this.returned("", literal(1), `${this.table.singular}_found`), negated: true };
+  }
+
+  value(name: string): Expr {
+    if (!this.source) this.load();
+    const qualified = `${this.table.singular}_${name}`;
+    return this.returned(name, column(name), name === "id" ? qualified : name, qualified);
+  }
+
+  private returned(slot: string, expr: Expr, ...wishes: [string, ...string[]]): Expr {
+    let name = this.values.get(slot);
+    if (name === undefined) {
+      name = this.reading.bind(...wishes);
+      this.values.set(slot, name);
+      this.source?.items.push({ kind: "value", expr, ...(name !== slot && { alias: name }) });
+    }
+    return bare(name);
+  }
+}
+
+/** The parameter that holds a table's key: the one that the endpoint's path gives it, if any. */
+export function keyParameter(reading: Reading, table: Table, name: string): Expr {
+  if (name.toLowerCase() !== "id") return reading.parameter(name);
+  const inPath = [...reading.flow.name.matchAll(/([\w-]+)\/[:{<](\w+)/g)].find(
+    ([, noun = ""]) => nameKey(noun) === nameKey(table.name),
+  );
+  return reading.parameter(inPath?.[2] ?? `${table.singular}_id`);
+}
+
+/** The row in hand, or else the one that a row in hand points at, or else the one that the request names. */
+export function rowOf(reading: Reading, table: Table): Row {
+  const held = reading.focus.rows.get(table);
+  if (held) return held;
+  const pointing = [...reading.focus.rows.values()].find((row) => row.loaded && row.table.referenceTo(table));
+  const keyOf = (name: string): Expr =>
+    pointing && table.key.length === 1
+      ? pointing.value(pointing.table.referenceTo(table) ?? name)
+      : keyParameter(reading, table, name);
+  return new Row(reading, table, new Map(table.key.map((name) => [name, keyOf(name)])));
+}

@@ -1,0 +1,81 @@
+import type { External } from "../../../model/design.js";
+import type { Expr } from "../../../model/sql.js";
+import { compact, literal } from "../../../sql/build.js";
+import { type Clause, headOf, identifier, nounsOf, spaced } from "../language/clause.js";
+import { placeIn, WORDS } from "../language/vocabulary.js";
+import { subjectOf } from "./objects.js";
+import { bare, type Reading } from "./reading.js";
+import { rowOf } from "./row.js";
+
+const WRITING = ["write", "save", "insert", "increase", "decrease", "delete"];
+
+/** The queue that a text names: in quotes, in code, or as the words before "event". */
+export function queueNamed(text: string): string | undefined {
+  const quoted = /[`"']([\p{L}][\w.:-]*)[`"']/u.exec(text)?.[1];
+  const code = /\b([a-z]+(?:[._][a-z]+)+|[A-Z][a-z]+(?:[A-Z][a-z]+)+|[A-Z]+(?:_[A-Z]+)+)\b/.exec(text)?.[1];
+  return quoted ?? code;
+}
+
+function keysInHand(reading: Reading): { name: string; value: Expr }[] {
+  return reading.recent
+    .slice(-2)
+    .map((table) => ({ name: `${table.singular}_id`, value: rowOf(reading, table).keyValue() }));
+}
+
+export function publish(reading: Reading, object: string, broker = ""): void {
+  const nouns = nounsOf(headOf(object)).filter((noun) => !WORDS.event.test(noun) && !placeIn(noun));
+  const queue = queueNamed(object) ?? identifier(nouns.slice(0, 3).join(" ") || broker, "events");
+  reading.emit({ kind: "publish", queue, fields: keysInHand(reading) });
+}
+
+function effectOf(clause: Clause | undefined, words: string): External["effect"] | undefined {
+  const meaning = clause?.meaning;
+  if (meaning === "read" || meaning === "check" || meaning === "invalidate" || /\bGET\b/.test(words)) return "none";
+  if (meaning === "pay") return "payment";
+  if (meaning === "notify" || WORDS.notification.test(spaced(words))) return "notification";
+  // Opening a checkout session or an intent moves no money.
+  if (/\b(?:session|intent|link|url|token)\b/.test(spaced(words))) return "none";
+  if (WORDS.payment.test(spaced(words)) || /\bpayment\b/i.test(words)) return "payment";
+  return meaning && WRITING.includes(meaning) ? "write" : undefined;
+}
+
+/** A call to something outside. When a later branch asks whether it worked, a refusal is caught for that branch. */
+export function call(reading: Reading, text: string, clause: Clause | undefined, party = ""): void {
+  const known = effectOf(clause, `${party} ${text}`);
+  const action = clause
+    ? `${clause.lemma} ${nounsOf(headOf(clause.object)).slice(0, 2).join(" ")}`
+    : spaced(text).split(" ").slice(0, 3).join(" ");
+  const owner = party ? identifier(party, "service") : known === "payment" ? "payments" : "";
+  const isRefund = known === "payment" && /refund/i.test(text);
+  const name = [owner, isRefund ? "refund" : identifier(action, "call")].filter(Boolean).join(".");
+  // Prose that only says "send an email" makes no promise that it arrives exactly once.
+  const tolerates = known === "notification" ? (["duplicate", "loss"] as const) : undefined;
+  reading.externals.set(name, compact({ name, span: reading.span, effect: known ?? "none", tolerates }));
+  if (!known) reading.assume(`${name} is taken to change nothing that would have to be taken back.`);
+  for (const other of isRefund ? reading.externals.values() : []) {
+    if (other.effect === "payment" && other.name !== name) reading.externals.set(other.name, { ...other, undo: name });
+  }
+  const table = known === "payment" || known === "write" ? (reading.recent.at(-1) ?? subjectOf(reading)) : undefined;
+  const args = table ? [rowOf(reading, table).keyValue()] : [];
+  const key = table && /idempoten/i.test(`${text} ${reading.flow.context}`) ? args[0] : undefined;
+  const sent = compact({ kind: "call" as const, external: name, args, key });
+  const step = reading.emit(sent);
+  let flag: string | undefined;
+  reading.focus.question = undefined;
+  reading.focus.worked =
+    known === "payment" || known === "write"
+      ? () => {
+          flag ??= reading.bind(`${clause?.lemma ?? "call"}_ok`);
+          const at = { span: step.span, prose: step.prose };
+          const result = (value: boolean) => ({ kind: "let" as const, name: flag ?? "", value: literal(value), ...at });
+          reading.revise(step, [
+            {
+              kind: "try",
+              body: [{ ...sent, ...at }, result(true)],
+              handlers: [{ refusedOnly: true, body: [result(false)] }],
+            },
+          ]);
+          return bare(flag);
+        }
+      : undefined;
+}

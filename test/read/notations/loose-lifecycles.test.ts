@@ -59,6 +59,11 @@ describe("arrow lines", () => {
 
 describe("drawings", () => {
   test.each([
+    [
+      "events on the lines",
+      "open ──verified──> active\n  │                 │\n  └──> expired      └──> closed",
+      "open>active open>expired active>closed",
+    ],
     ["arrows down", "NEW → PAID → SENT\n ↓      ↓\nVOID  REFUNDED", "NEW>PAID PAID>SENT NEW>VOID PAID>REFUNDED"],
     [
       "a line back",

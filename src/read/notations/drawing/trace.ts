@@ -92,8 +92,8 @@ export class Tracer {
           : [];
       const beside = shifted.find((each) => grid.hasArm(each, OPPOSITE[heading]));
       if (beside) return [{ point: beside, heading, label, gap: 0 }];
-      // A line that ends on the side of another joins it.
-      const joined = gap === 0 ? DIRECTIONS.filter((each) => grid.hasArm(point, each)) : [];
+      // A line that ends on the side of another joins it, and text is read downwards.
+      const joined = gap === 0 ? DIRECTIONS.filter((each) => each !== "down" && grid.hasArm(point, each)) : [];
       return joined.map((each) => go(each));
     }
     const arms = DIRECTIONS.filter((each) => each !== OPPOSITE[heading] && grid.hasArm(point, each));

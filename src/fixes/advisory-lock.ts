@@ -3,12 +3,11 @@ import { sqlStep } from "../checks/step-edits.js";
 import { type Design, named, type Operation } from "../model/design.js";
 import type { Expr } from "../model/sql.js";
 import type { Step, Steps } from "../model/steps.js";
-import { literal } from "../sql/build.js";
 import { selectFrom } from "../sql/compose.js";
 import { pinsOf, tableOf } from "./editing/conditions.js";
 import { changed, racersOf, replacing } from "./editing/flow.js";
 import { holdingFrom, mainWrites } from "./editing/transactions.js";
-import type { Proposal, Technique } from "./types.js";
+import type { Technique } from "./types.js";
 
 function call(name: string, argument: Expr): Expr {
   return { kind: "call", name, args: [argument] };
@@ -47,18 +46,12 @@ export const advisoryLock: Technique = {
     const name = [...pinsOf(first.statement).keys()].find((each) =>
       racers.every((racer) => keyIn(design, racer, each)),
     );
-    const proposal = (by: string | undefined): Proposal => ({
-      title: `Take turns under an advisory lock${by === undefined ? "" : ` for each ${by}`}`,
-      tradeOff: `${by === undefined ? "All such requests" : `Requests for one ${by}`} wait for each other, and every writer must take the lock.`,
-      edit: {
-        operations: changed(racers, (racer) => {
-          const step = statementsOf(racer)[0]?.step;
-          return (
-            step && underAdvisoryLock(racer.steps, step, (by !== undefined && keyIn(design, racer, by)) || literal(1))
-          );
-        }),
-      },
+    if (name === undefined) return [];
+    const operations = changed(racers, (racer) => {
+      const [step, key] = [statementsOf(racer)[0]?.step, keyIn(design, racer, name)];
+      return step && key && underAdvisoryLock(racer.steps, step, key);
     });
-    return [proposal(name)];
+    const tradeOff = `Requests for one ${name} wait for each other, and every writer must take the lock.`;
+    return [{ title: `Take turns under an advisory lock for each ${name}`, tradeOff, edit: { operations } }];
   },
 };

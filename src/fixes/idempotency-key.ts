@@ -7,12 +7,16 @@ import { attemptKeyName, keyingCalls, unkeyedCalls } from "./editing/idempotency
 import type { Proposal, Technique } from "./types.js";
 
 /** An argument that names a row which the operation marks as done, so that the call is due once for it. */
-function naturalKey(operation: Operation, { args }: StepOf<"call">): Expr | undefined {
+function naturalKey(operation: Operation, { args, key }: StepOf<"call">): Expr | undefined {
   const marked = statementsOf(operation).flatMap(({ statement }) => {
     const isMark =
       statement.kind === "delete" ||
       (statement.kind === "update" && statement.set.some(({ value }) => value.kind === "literal"));
-    return isMark ? [...pinsOf(statement).values()].filter(({ kind }) => kind === "variable") : [];
+    return isMark
+      ? [...pinsOf(statement).values()].filter(
+          (value) => value.kind === "variable" && (!key || textOf(key) !== textOf(value)),
+        )
+      : [];
   });
   return (
     marked.find((value) => args.some((arg) => textOf(arg) === textOf(value))) ??

@@ -40,6 +40,7 @@ function guardingUpdates(operation: Operation, { never }: Invariant): Steps {
     const guard = flow.isSql(step, "update") && statement === step.statement && guardFor(never, step.statement);
     if (!guard) return steps;
     const update = guarded(step, [guard]);
+    if (update === step) return steps;
     return writingAtOnce(flow.checkingRows(flow.replacing(steps, step, update), update));
   }, operation.steps);
 }
@@ -69,21 +70,27 @@ export const invariantGuard: Technique = {
     const offer = (title: string, tradeOff: string, operations: readonly Operation[]): Proposal[] =>
       operations.length ? [{ title, tradeOff, edit: { operations } }] : [];
     const rejected = "A request that would break it is rejected: answer it with 409.";
+    const own = racers.slice(0, site.operation ? 1 : undefined);
+    const groups = racers.length > own.length ? [own, racers] : [own];
     return [
-      ...offer(
-        "Make the invariant a condition of the update",
-        rejected,
-        flow.changed(racers, (each) => guardingUpdates(each, invariant)),
+      ...groups.flatMap((group) =>
+        offer(
+          "Make the invariant a condition of the update",
+          rejected,
+          flow.changed(group, (each) => guardingUpdates(each, invariant)),
+        ),
       ),
       ...offer(
         "Check the invariant before the commit",
         rejected,
-        flow.changed(racers, (each) => checkingAfter(each, invariant, false)),
+        flow.changed(own, (each) => checkingAfter(each, invariant, false)),
       ),
-      ...offer(
-        "Check the invariant before the commit, in a serializable transaction",
-        `${rejected} One of two that conflict must be retried.`,
-        flow.changed(racers, (each) => checkingAfter(each, invariant, true)),
+      ...groups.flatMap((group) =>
+        offer(
+          "Check the invariant before the commit, in a serializable transaction",
+          `${rejected} One of two that conflict must be retried.`,
+          flow.changed(group, (each) => checkingAfter(each, invariant, true)),
+        ),
       ),
     ];
   },

@@ -50,6 +50,7 @@ export const statusGuard: Technique = {
         const guard = target && legality(lifecycle, target);
         if (!operation || !guard || (site.entity && site.entity.name !== update.statement.table)) return [];
         const step = guarded(update, [guard]);
+        if (step === update) return [];
         const quiet = flow.replacing(operation.steps, update, step);
         const from =
           target.kind === "literal" ? listed(sourcesOf(lifecycle, target.value), "or") : "a state that leads there";

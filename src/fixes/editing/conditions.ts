@@ -63,15 +63,16 @@ export function pinsOf(statement: Statement): Map<string, Expr> {
   );
 }
 
-/** The update with the conditions that it lacks. */
+/** The update with the conditions that it lacks; the same step when nothing changes. */
 export function guarded(
   step: SqlStep<"update">,
   guards: readonly Expr[],
-  change: Partial<Update> = {},
+  change: Partial<Pick<Update, "set">> = {},
 ): SqlStep<"update"> {
   const all = [...conjuncts(step.statement.where), ...guards];
   const where = andAll(all.filter((part, at) => all.findIndex((other) => textOf(other) === textOf(part)) === at));
-  return { ...step, statement: { ...step.statement, where, ...change } };
+  const isSame = conjuncts(where).length === conjuncts(step.statement.where).length && !change.set;
+  return isSame ? step : { ...step, statement: { ...step.statement, where, ...change } };
 }
 
 /** How much `column = column + n` adds, or `column = column - n` takes. */

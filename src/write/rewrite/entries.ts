@@ -109,9 +109,10 @@ function newBlock(page: Page, data: Data): Patch {
 /** Entries that end at the same place are written as one. */
 export function placeEntries(pages: Pages, entries: readonly Entry[]): Patch[] {
   const main = [...pages.values()].at(-1);
-  const placed = entries.map((entry) => {
+  const placed = entries.flatMap((entry) => {
     const reach = reachOf(pages, entry);
-    return { entry, reach, rest: reach?.rest ?? entry.path };
+    const rest = reach?.rest ?? entry.path;
+    return entry.value === undefined && rest.length ? [] : [{ entry, reach, rest }];
   });
   return [...groupBy(placed, ({ reach }) => reach?.node).values()].flatMap((group) => {
     const [{ reach, entry }] = group;

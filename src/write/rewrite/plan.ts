@@ -29,6 +29,10 @@ function valueEntries(pages: Pages, design: Design, { path, after }: ChangeOf<"v
   const isUndeclared = resource && (reachOf(pages, { path: place })?.rest.length ?? 2) > 1;
   const isSecondLifecycle = key === "lifecycle" && after !== undefined && reachOf(pages, { path })?.rest.length === 0;
   return [
+    // `ordered: false` beside `ordered_by` would read as a contradiction.
+    ...(key === "ordered_by" && !named(design.queues, name)?.ordered
+      ? [{ path: path.with(2, "ordered"), value: undefined }]
+      : []),
     ...(isUndeclared ? [{ path: place, value: resource.in }] : []),
     isSecondLifecycle ? { path, value: [after], appends: true } : { path, value: after },
   ];

@@ -74,7 +74,8 @@ function rewording(sheet: Sheet, old: Written, line: Line, margin: string): Text
   const words = reworded(written, header(old.text), header(line.text));
   const mark = line.text.endsWith(MARK) && !old.text.endsWith(MARK) ? [text.insertion(written.length, MARK)] : [];
   const result = words && text.applied(written, [...words, ...mark]);
-  const fits = result?.split("\n").every((part) => margin.length + part.length <= LONGEST);
+  const longest = (sql: string): number => Math.max(...(margin + sql).split("\n").map((part) => part.length));
+  const fits = result !== undefined && longest(result) <= Math.max(LONGEST, longest(written));
   if (sheet.isList) {
     const isPlain = !/["']$/.test(text.before(sheet.text, start)) && result && blockScalar(result) === result;
     if (!isPlain) return undefined;

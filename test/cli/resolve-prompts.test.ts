@@ -66,10 +66,10 @@ afterEach(() => {
   for (const child of running.splice(0)) child.kill();
 });
 
-const TWO_RELATIONS = `schema: |
+const TWO_FLAWS = `schema: |
   CREATE TABLE teams (id int PRIMARY KEY);
-  CREATE TABLE clubs (id int PRIMARY KEY);
-  CREATE TABLE players (id int PRIMARY KEY, name text, team_id int REFERENCES teams, club_id int REFERENCES clubs);
+  CREATE TABLE players (id int PRIMARY KEY, team_id int NOT NULL REFERENCES teams ON DELETE SET NULL);
+  CREATE TABLE coaches (id int PRIMARY KEY, team_id int NOT NULL REFERENCES teams ON DELETE SET NULL);
 `;
 
 describe.skipIf(!hasScript)(
@@ -91,19 +91,19 @@ describe.skipIf(!hasScript)(
     });
 
     it("writes only with consent, takes a decision back, and keeps the others on Ctrl-C", async () => {
-      const session = terminal("d.yaml", TWO_RELATIONS);
+      const session = terminal("d.yaml", TWO_FLAWS);
       const choose = async (label) => session.press(choosing(await session.next(), label));
       const answer = async (keys) => (await session.next()) && session.press(keys);
-      await choose("A) cascade");
+      await choose("B) Refuse the delete");
       await answer("n");
-      await choose("A) cascade");
-      expect(session.text()).toBe(TWO_RELATIONS);
+      await choose("B) Refuse the delete");
+      expect(session.text()).toBe(TWO_FLAWS);
       await answer("y");
       await choose("Go back");
-      expect(session.text()).toContain("teams ON DELETE CASCADE");
+      expect(session.text()).toContain("teams ON DELETE RESTRICT");
       await answer("y");
       await choose("Skip");
-      expect(session.text()).toBe(TWO_RELATIONS);
+      expect(session.text()).toBe(TWO_FLAWS);
       await choose("Go back");
       await choose("Accept the risk");
       await answer(`Never deleted.${ENTER}`);
@@ -111,7 +111,7 @@ describe.skipIf(!hasScript)(
       expect(await session.next()).toContain("2 of 2");
       session.press(CTRL_C);
       expect(await session.status()).toBe(0);
-      expect(session.text()).toMatch(/clubs\);\naccepted:\n {2}- finding: \S+\n {4}reason: Never deleted\.\n$/);
+      expect(session.text()).toMatch(/NULL\);\naccepted:\n {2}- finding: \S+\n {4}reason: Never deleted\.\n$/);
     });
   },
 );

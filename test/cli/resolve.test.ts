@@ -1,7 +1,9 @@
 import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { audit } from "../../src/audit/audit.js";
 import { save } from "../../src/cli/resolve/save.js";
+import { readDesign } from "../../src/read/index.js";
 import { openManuscript, revisionsBetween, rewrite } from "../../src/write/rewrite/index.js";
 import { folderWith, logicAudit } from "../logic-audit.js";
 
@@ -14,8 +16,8 @@ entities:
       id: int primary key
       team_id: int not null references teams # who they play for
 `;
-const QUESTION = "on-delete:teams:players:team_id";
-const FINDING = "missing-delete-policy:teams:players:team_id";
+const { questions, findings } = audit(await readDesign(DESIGN, "d.yaml"));
+const [QUESTION, FINDING] = [questions[0].id, findings[0].id];
 const withPolicy = (policy) => DESIGN.replace("references teams", `references teams on delete ${policy}`);
 
 function resolve(args, cwd = folderWith({ "d.yaml": DESIGN })) {

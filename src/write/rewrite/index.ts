@@ -2,6 +2,7 @@
 import { type Design, named } from "../../model/design.js";
 import { applyEdit, type Edit } from "../../model/edit.js";
 import { InputError } from "../../model/source.js";
+import { replaceSteps } from "../../model/steps.js";
 import { fileError } from "../../read/source.js";
 import { type Change, changesBetween } from "../changes.js";
 import { edited, type Manuscript, pagesOf } from "./manuscript.js";
@@ -37,6 +38,18 @@ function confirmsUnasked(change: Change, intended: Design, edit: Edit): boolean 
   return named(intended.operations, name)?.confidence === "suspected";
 }
 
+/** A reading has a step for each sentence, also where it does nothing. Written down, those would only be noise. */
+function withoutIdleSteps(design: Design, edit: Edit): Edit {
+  const operations = edit.operations?.map((operation) => {
+    if (named(design.operations, operation.name)?.confidence !== "suspected") return operation;
+    const all = replaceSteps(operation.steps, (step) => (step.kind === "pass" ? [] : undefined));
+    const last = all.at(-1);
+    const steps = last?.kind === "end" && last.ending === "ok" ? all.slice(0, -1) : all;
+    return steps.length ? { ...operation, steps } : operation;
+  });
+  return { ...edit, operations };
+}
+
 async function converge(start: Manuscript, edit: Edit, inPlace: boolean): Promise<Manuscript | undefined> {
   const intended = applyEdit(start.design, edit);
   let current = start;
@@ -60,7 +73,8 @@ async function record(start: Manuscript, entry: Entry, intended: Design): Promis
 function attemptsAt(start: Manuscript, decision: Decision): (() => Promise<Manuscript | undefined>)[] {
   const { design } = start;
   const span = { file: design.file, line: 1, start: 0, end: 0 };
-  if (decision.kind === "edit") return [true, false].map((inPlace) => () => converge(start, decision.edit, inPlace));
+  if (decision.kind === "edit")
+    return [true, false].map((inPlace) => () => converge(start, withoutIdleSteps(design, decision.edit), inPlace));
   if (decision.kind === "answer") {
     const { question, key } = decision;
     const answers = [...design.answers.filter((answer) => answer.question !== question), { span, question, key }];

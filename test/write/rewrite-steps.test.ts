@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { lines, newSteps, rewritten } from "./rewriting.js";
+import { lines, manuscriptOf, newSteps, rewritten } from "./rewriting.js";
 
 const READ = "SELECT n FROM t WHERE id = :id";
 const WRITE = "UPDATE t SET n = n - 1 WHERE id = :id";
@@ -122,5 +122,18 @@ describe("rewriting steps", () => {
         ...check("second"),
       ),
     );
+  });
+});
+
+describe("writing down a reading of prose", () => {
+  const prose = ["1. Load the coupon by id.", "2. Decrement `remaining` by 1 and save the coupon.", "3. Return 200."];
+  const exact = ["SELECT remaining FROM coupons WHERE id = :id", "UPDATE coupons SET remaining = 0 WHERE id = :id"];
+
+  it("puts a fence below the prose, which stays, and leaves out steps that do nothing", async () => {
+    const document = (...fence) => lines("## POST /coupons/:id/use", "", ...prose, ...fence, "", "## Notes");
+    const edit = newSteps("POST /coupons/:id/use", lines("pass", ...exact, "return"));
+    const after = await rewritten("d.md", document(), edit);
+    expect(after).toBe(document("", "```steps", ...exact, "```"));
+    expect((await manuscriptOf("d.md", after)).design.operations).toMatchObject([{ confidence: "confirmed" }]);
   });
 });

@@ -30,12 +30,16 @@ function addsNothing(read: Design, intended: Design): boolean {
   );
 }
 
-/** Writing an operation down confirms it, which only its author may do. */
-function confirmsUnasked(change: Change, intended: Design, edit: Edit): boolean {
-  const isWhole = change.kind === "value" && change.path.length === 2 && change.path[0] === "operations";
-  const name = change.kind === "steps" ? change.after.name : isWhole ? change.path[1] : undefined;
-  if (name === undefined || named(edit.operations ?? [], name)) return false;
-  return named(intended.operations, name)?.confidence === "suspected";
+/** Prose is read in the light of the schema, so its reading may move with it. The prose itself has not changed. */
+function isNewReading(change: Change, edit: Edit): boolean {
+  if (change.kind !== "steps" || named(edit.operations ?? [], change.after.name)) return false;
+  return change.before.confidence === "suspected" && change.after.confidence === "suspected";
+}
+
+/** Writing down a reading that has gone missing would confirm it, which only its author may do. */
+function confirmsUnasked(change: Change, intended: Design): boolean {
+  const [section, name = "", key] = change.kind === "value" ? change.path : [];
+  return section === "operations" && !key && named(intended.operations, name)?.confidence === "suspected";
 }
 
 /** A reading has a step for each sentence, also where it does nothing. Written down, those would only be noise. */
@@ -54,9 +58,9 @@ async function converge(start: Manuscript, edit: Edit, inPlace: boolean): Promis
   const intended = applyEdit(start.design, edit);
   let current = start;
   for (let round = 0; round < MOST_ROUNDS; round++) {
-    const changes = changesBetween(current.design, intended);
+    const changes = changesBetween(current.design, intended).filter((change) => !isNewReading(change, edit));
     if (changes.length === 0) return addsNothing(current.design, intended) ? current : undefined;
-    if (changes.some((change) => confirmsUnasked(change, intended, edit))) return undefined;
+    if (changes.some((change) => confirmsUnasked(change, intended))) return undefined;
     const edits = nextEdits(pagesOf(current), current.design, changes, inPlace);
     if (edits.size === 0) return undefined;
     current = await edited(current, edits);

@@ -178,6 +178,12 @@ describe("decisions that change nothing else", () => {
     if (file.endsWith("json")) expect(JSON.parse(after).accepted).toHaveLength(1);
   });
 
+  it("says beside an answer what its letter means, except in JSON", async () => {
+    const decision = { kind: "answer", question: "q", key: "B", label: "No: never" };
+    expect(await decided("d.yaml", "title: T\n", decision)).toBe("title: T\nanswers:\n  q: B # No: never\n");
+    expect(await decided("d.json", '{"title": "T"}', decision)).toBe('{"title": "T", "answers": {"q": "B"}}');
+  });
+
   it("replaces an earlier answer", async () => {
     expect(await decided("d.yaml", "answers:\n  q:a: Z # old\n", { kind: "answer", question: "q:a", key: "B" })).toBe(
       "answers:\n  q:a: B # old\n",

@@ -118,7 +118,7 @@ class Conversation {
   /** Shows the diff, and writes it with the user's consent. */
   private async write(next: Manuscript, message: string): Promise<boolean> {
     const revisions = revisionsBetween(this.stage.manuscript, next);
-    log.message(diffLines(revisions, this.style));
+    log.message(diffLines(revisions, this.style, (process.stdout.columns || WIDTH) - MARGIN));
     if (!this.options.yes && !(await this.reply(confirm({ message })))) return false;
     await save(this.stage.manuscript, revisions);
     return true;

@@ -1,6 +1,7 @@
 import { structuredPatch } from "diff";
 import { decode } from "../../read/encoding.js";
 import { printable } from "../../report/printable.js";
+import { widthOf, wrap } from "../../report/text/layout.js";
 import type { Style } from "../../report/text/style.js";
 import type { Revision } from "../../write/rewrite/index.js";
 
@@ -11,14 +12,16 @@ function textOf(bytes: Uint8Array): string {
   return text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
 }
 
-function painted(line: string, style: Style): string {
+function painted(line: string, style: Style, width: number | undefined): string[] {
+  const paint = line.startsWith("+") ? style.green : line.startsWith("-") ? style.red : String;
   const safe = line.split("\t").map(printable).join("\t");
-  if (line.startsWith("+")) return style.green(safe);
-  return line.startsWith("-") ? style.red(safe) : safe;
+  if (width === undefined || widthOf(safe) <= width) return [paint(safe)];
+  const [lead = ""] = /^.\s{0,20}/.exec(safe) ?? [];
+  return wrap(safe.slice(lead.length), lead, width, `${lead}    `).map((part) => paint(part));
 }
 
-/** A unified diff of each changed file. */
-export function diffLines(revisions: readonly Revision[], style: Style): string[] {
+/** A unified diff of each changed file. With a `width`, long lines are wrapped for reading. */
+export function diffLines(revisions: readonly Revision[], style: Style, width?: number): string[] {
   return revisions.flatMap(({ file, before, after }) => {
     const { hunks } = structuredPatch(file, file, textOf(before), textOf(after), "", "", { context: CONTEXT });
     return [
@@ -26,7 +29,7 @@ export function diffLines(revisions: readonly Revision[], style: Style): string[
       style.bold(`+++ ${printable(file)}`),
       ...hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
         style.cyan(`@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`),
-        ...lines.map((line) => painted(line, style)),
+        ...lines.flatMap((line) => painted(line, style, width)),
       ]),
     ];
   });

@@ -23,8 +23,8 @@ export interface Item {
   readonly reading?: string;
 }
 
-export function decisionOf(question: Question, { key, edit }: Option): Decision {
-  return edit ? { kind: "edit", edit } : { kind: "answer", question: question.id, key };
+export function decisionOf(question: Question, { key, label, edit }: Option): Decision {
+  return edit ? { kind: "edit", edit } : { kind: "answer", question: question.id, key, label };
 }
 
 /** The operation whose reading a question asks about. */
@@ -54,20 +54,22 @@ export function itemsOf({ findings, questions }: Report, design: Design): Item[]
   return [...new Set([...flaws, ...others.filter(({ question }) => !asked.has(question))])];
 }
 
-/** A question's options keep their letters; the verified fixes that they do not already offer take the next ones. */
+/** A question's letters have fixed meanings, so beside them the verified fixes that they lack are numbered. */
 export function choicesOf({ finding, question }: Item, design: Design): Choice[] {
   const answers = (question?.options ?? []).flatMap((option): Choice[] => {
     const code = option.edit ? describeEdit(design, option.edit) : "";
     return question ? [{ ...option, code, decision: decisionOf(question, option) }] : [];
   });
-  const last = Math.max("A".charCodeAt(0) - 1, ...answers.map(({ key }) => key.charCodeAt(0)));
   const fixes = (finding?.fixes ?? [])
     .flatMap(({ title, code, tradeOff, verified, edit }) =>
-      verified && edit && !answers.some((answer) => answer.code === code)
+      verified && edit && !answers.some((answer) => answer.code.includes(code))
         ? [{ label: title, code, tradeOff, decision: { kind: "edit", edit } as const }]
         : [],
     )
-    .map((fix, index) => ({ ...fix, key: String.fromCharCode(last + 1 + index) }));
+    .map((fix, index) => ({
+      ...fix,
+      key: question ? String(index + 1) : String.fromCharCode("A".charCodeAt(0) + index),
+    }));
   return [...answers, ...fixes];
 }
 

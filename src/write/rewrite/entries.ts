@@ -5,8 +5,9 @@ import type { TextEdit } from "../../read/source.js";
 import { child, isBlank, type Node, type Pair, plainOf, textOf } from "../../read/yaml/node.js";
 import { type Data, type DataMap, isMap, joined, nested, printData } from "../data.js";
 import type { Entry, Page, Pages, Patch } from "./page.js";
-import { below, insertion } from "./text.js";
+import { below, insertion, lineEnd } from "./text.js";
 import { addItems, addPairs, expandAlias, isAlias, nestValue, removePair, replaceValue } from "./yaml-edits.js";
+import { isFlow } from "./yaml-text.js";
 
 const HEADING = "Design decisions";
 
@@ -120,4 +121,12 @@ export function placeEntries(pages: Pages, entries: readonly Entry[]): Patch[] {
     if (reach) return [{ page: reach.page, edits: editsAt(reach, data, entry) }];
     return main?.markdown && data !== undefined ? [newBlock(main, data)] : [];
   });
+}
+
+/** A comment after an entry's value, where its line has none and the notation allows one. */
+export function commenting(pages: Pages, entry: Entry, note: string): Patch[] {
+  const { page, node } = reachOf(pages, entry) ?? {};
+  if (!page || !node || page.trailTo(node.span).some((outer) => isFlow(page, outer.node))) return [];
+  const isLast = node.span.end === lineEnd(page.text, node.span.end);
+  return isLast ? [{ page, edits: [insertion(node.span.end, ` # ${note.replace(/\s+/g, " ")}`)] }] : [];
 }

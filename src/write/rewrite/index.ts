@@ -5,6 +5,7 @@ import { InputError } from "../../model/source.js";
 import { replaceSteps } from "../../model/steps.js";
 import { fileError } from "../../read/source.js";
 import { type Change, changesBetween } from "../changes.js";
+import { commenting } from "./entries.js";
 import { edited, type Manuscript, pagesOf } from "./manuscript.js";
 import type { Entry } from "./page.js";
 import { editsOf, nextEdits } from "./plan.js";
@@ -13,7 +14,7 @@ export { type Manuscript, openManuscript, type Revision, readManuscript, revisio
 
 export type Decision =
   | { readonly kind: "edit"; readonly edit: Edit }
-  | { readonly kind: "answer"; readonly question: string; readonly key: string }
+  | { readonly kind: "answer"; readonly question: string; readonly key: string; readonly label?: string }
   | { readonly kind: "accept"; readonly finding: string; readonly reason: string };
 
 /** A round writes what it can, and the next one what still differs. Few edits need more than four. */
@@ -68,9 +69,18 @@ async function converge(start: Manuscript, edit: Edit, inPlace: boolean): Promis
   return undefined;
 }
 
-async function record(start: Manuscript, entry: Entry, intended: Design): Promise<Manuscript | undefined> {
-  const pages = pagesOf(start);
-  const result = await edited(start, editsOf(pages, [entry]));
+/** `note` is a comment for the entry's line, which says what a bare letter means. */
+async function record(
+  start: Manuscript,
+  entry: Entry,
+  intended: Design,
+  note?: string,
+): Promise<Manuscript | undefined> {
+  let result = await edited(start, editsOf(pagesOf(start), [entry]));
+  if (note) {
+    const pages = pagesOf(result);
+    result = await edited(result, editsOf(pages, commenting(pages, entry, note)));
+  }
   return addsNothing(result.design, intended) && !changesBetween(result.design, intended).length ? result : undefined;
 }
 
@@ -80,9 +90,9 @@ function attemptsAt(start: Manuscript, decision: Decision): (() => Promise<Manus
   if (decision.kind === "edit")
     return [true, false].map((inPlace) => () => converge(start, withoutIdleSteps(design, decision.edit), inPlace));
   if (decision.kind === "answer") {
-    const { question, key } = decision;
+    const { question, key, label } = decision;
     const answers = [...design.answers.filter((answer) => answer.question !== question), { span, question, key }];
-    return [() => record(start, { path: ["answers", question], value: key }, { ...design, answers })];
+    return [() => record(start, { path: ["answers", question], value: key }, { ...design, answers }, label)];
   }
   const { finding, reason } = decision;
   const accepted = [...design.accepted, { span, finding, reason }];

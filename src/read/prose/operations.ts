@@ -19,13 +19,13 @@ export interface Found {
 const REPEATS = /\b(?:poll(?:s|er|ing)?|relay|sweep\w*|reaper|periodic\w*|cron|scheduler|every \d+ ?\w+)\b/i;
 
 /** Most lists in a document are no flows. The less its place says that it is one, the more its steps have to. */
-function isFlow({ notation }: Candidate, { flow }: Reading, steps: Steps): boolean {
+function isFlow({ notation }: Candidate, { flow }: Reading, steps: Steps, hasDesign: boolean): boolean {
   const { stateful, writes, unread } = tally(steps);
   if (notation === "sequence") return stateful + unread > 0;
   if (notation === "sql") return writes + unread > 0 || (stateful > 0 && flow.standing === "certain");
   if (notation === "numbered" && flow.standing === "certain") return stateful + unread > 0;
-  if (notation === "numbered" && flow.standing === "named") return stateful > 0;
-  return stateful > 1 && writes > 0 && stateful > unread;
+  if (notation === "numbered" && flow.standing === "named") return stateful > (hasDesign ? 0 : 1);
+  return stateful > 1 && stateful >= unread && (writes > 0 || flow.standing !== "possible");
 }
 
 function fingerprint(steps: Steps): string {
@@ -81,7 +81,7 @@ export function operationsIn(document: Document, setting: Setting, hasDesign: bo
     for (const flow of candidate.flows) {
       const reading = new Reading(flow, setting);
       const steps = stepsOf(reading);
-      if (isFlow(candidate, reading, steps)) {
+      if (isFlow(candidate, reading, steps, hasDesign || collector.found.operations.length > 0)) {
         collector.add(reading, steps);
         isTaken = true;
       } else if (

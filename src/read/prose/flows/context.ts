@@ -7,7 +7,7 @@ export const ENDPOINT = /\b(GET|POST|PUT|PATCH|DELETE)`?\s+`?(\/[\w\-./:{}<>]*)/
 const FLOW_WORD =
   /\b(?:flows?|workflow|sequence|algorithm|logic|steps|process(?:ing)?|procedure|handler|consumer|worker|use case|scenario|(?:happy|write|read) path|how it works|pseudo-?code|transaction|does the following|implementation)\b|流程|흐름|플로우|フロー|ablauf|flujo|fluxo/i;
 const NO_FLOW =
-  /\b(?:install\w*|set ?up|getting started|quick ?start|migrations?|roll ?out|back ?fill|seed\w*|fixtures?|sample data|clean-?up script|one-off|deploy\w*|test(?:s|ing)?|to-?do|tasks|plan|roadmap|milestones?|requirements?|criteria|goals?|alternatives?|rejected|change ?log|release|features|contribut\w+|troubleshoot\w*|debug\w*|monitor\w*|faq|questions|risks?|benefits|pros|cons|consequences|principles|recommendations?|best practices|next steps|future|checklist|contents|references|prerequisites|summary)\b/i;
+  /\b(?:install\w*|set ?up|getting started|quick ?start|migrations?|roll ?out|back ?fill|seed\w*|fixtures?|sample data|clean-?up script|one-off|deploy\w*|test(?:s|ing)?|to-?do|tasks|plan|roadmap|milestones?|requirements?|criteria|goals?|alternatives?|rejected|change ?log|release|features|contribut\w+|troubleshoot\w*|debug\w*|monitor\w*|faq|questions|risks?|benefits|pros|cons|consequences|principles|recommendations?|best practices|next steps|future|checklist|table of contents|references|prerequisites|summary)\b/i;
 /** A title that says only that steps follow. */
 const BARE_TITLE =
   /^(?:(?:the|main|basic|business|processing|request|operational)\s+)*(?:flow|steps|logic|algorithm|behaviou?r|process|implementation|sequence(?: diagram)?|pseudo-?code|sql|quer(?:y|ies)|details?|diagram)$/i;

@@ -5,7 +5,7 @@ import { SQL_TAG } from "../../notations/sql-schema.js";
 import { isInReleaseNotes } from "../../notations/states/context.js";
 import { unreadPart } from "../../notations/unread.js";
 import { SQL_START } from "../language/sentence.js";
-import type { Flow } from "../outline.js";
+import { type Flow, textsOf } from "../outline.js";
 import { codeNodes, sqlNodes } from "./code.js";
 import { Surroundings } from "./context.js";
 import { listNodes, listsActions } from "./list.js";
@@ -91,6 +91,8 @@ function ofList(list: List, around: Surroundings): Candidate | undefined {
     return undefined;
   const blocks: Block[] = [list];
   const nodes = listNodes(list, blocks);
+  // Steps that speak to the reader are a how-to.
+  if (place.standing !== "certain" && textsOf(nodes).some((text) => /\byour?\b/i.test(text))) return undefined;
   return { notation: list.ordered ? "numbered" : "bullets", blocks, flows: [{ ...place, span: list.span, nodes }] };
 }
 

@@ -2,7 +2,6 @@ import { clauseOf, spoken } from "../language/clause.js";
 import { addSentences, SQL_START } from "../language/sentence.js";
 import { WORDS } from "../language/vocabulary.js";
 import { type Arm, type Flow, type Node, type Role, type Say, say } from "../outline.js";
-import { endingIn } from "../steps/actions.js";
 import { queueNamed } from "../steps/services.js";
 import { endpointIn } from "./context.js";
 import { rolesOf } from "./roles.js";
@@ -91,9 +90,8 @@ class Cutter {
     const [source, target] = [this.roleOf(from), this.roleOf(to)];
     const meaning = clauseOf(spoken(text))?.meaning;
     if (target === "client") {
-      if (source === "service" && !WORDS.notification.test(text))
-        nodes.push(say(endingIn(text) ? `return ${text}` : "return", span));
-      else if (source === "service") nodes.push(say(text, span));
+      const isNotice = WORDS.notification.test(text) && (meaning === "send" || meaning === "notify");
+      if (source === "service") nodes.push(say(isNotice ? text : `return ${text}`, span));
       return;
     }
     if (source === "database" && target === "database" && from !== to) this.refine(message, nodes);

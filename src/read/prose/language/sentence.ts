@@ -1,7 +1,7 @@
 import type { Span } from "../../../model/source.js";
 import { addArm, type Node, type Say } from "../outline.js";
-import { clauseOf } from "./clause.js";
-import { verbOf } from "./vocabulary.js";
+import { clauseOf, DETERMINERS } from "./clause.js";
+import { ALSO_NOUNS, verbOf } from "./vocabulary.js";
 
 export const SQL_START =
   /\b(?:SELECT\s[\s\S]*\bFROM\s|INSERT\s+(?:IGNORE\s+)?INTO\s|UPDATE\s+\S+\s+(?:\w+\s+)?SET\s|DELETE\s+FROM\s)/;
@@ -33,6 +33,7 @@ function startsClause(rest: string): boolean {
   const verb = verbOf(first.replace(/\.$/, ""));
   if (!verb || verb.form === "participle" || verb.form === "gerund" || rest.startsWith(`${first},`))
     return SQL_START.test(rest.slice(0, 80));
+  if (ALSO_NOUNS.test(verb.lemma) && !DETERMINERS.has(second ?? "")) return false;
   const standsAlone = ["commit", "rollback", "save", "answer", "refuse", "stop", "unlock"].includes(verb.meaning);
   return standsAlone || (second !== undefined && !/^(?:=|is|are|and|to)$/.test(second));
 }

@@ -11,16 +11,17 @@ const VERBS = {
   increase: "increase increment add credit bump restock restore incr incrby hincrby",
   decrease: "decrease decrement deduct subtract debit reduce withdraw reserve decr decrby",
   delete: "delete remove purge erase destroy del",
-  lock: "lock acquire setnx",
+  lock: "lock acquire",
   unlock: "unlock release",
   begin: "begin start open",
   commit: "commit",
   rollback: "rollback roll",
-  cache: "cache setex hset populate",
+  cache: "cache setnx setex hset populate",
   invalidate: "invalidate evict clear bust",
   publish: "publish emit enqueue produce broadcast dispatch republish fire push",
   send: "send call invoke post request trigger forward submit",
   pay: "charge refund pay capture bill",
+  perform: "perform process initiate execute run make take",
   notify: "notify email alert",
   answer: "return respond reply redirect",
   refuse: "reject throw raise abort deny fail refuse",
@@ -122,6 +123,10 @@ export const WORDS = {
   ),
   external: anyOf("external third~party provider carrier webhook cdn elasticsearch search~index"),
   event: anyOf("events? messages? jobs? tasks?"),
+  /** Nouns that are stored things in nearly every design that uses them. */
+  entity: anyOf(
+    "(order|product|item|user|account|wallet|customer|booking|reservation|payment|invoice|ticket|coupon|subscription|shipment|cart|appointment)s?",
+  ),
   memory: anyOf("memory in~process"),
   quantity: anyOf(
     "stock inventory balance remaining quantity qty count counter credits? points quota seats capacity total funds uses available likes views attempts",
@@ -143,6 +148,15 @@ export const WORDS = {
     /\b(?:(?:single|one|same|db|database|sql|a)\s+transaction\b|transactional\b(?! e-?mail)|in transaction|unit of work)|事务|트랜잭션|トランザクション|транзакци/i,
   bound: anyOf("ttl expir\\w+ lease lru lfu evict\\w* maxmemory time~to~live"),
 } as const;
+
+/** Where a quantity is kept when the design does not say. */
+export const USUAL_HOLDERS: readonly (readonly [string, RegExp])[] = [
+  ["product", anyOf("stock inventory")],
+  ["account", anyOf("balance credits funds")],
+];
+
+/** Verbs that are as often nouns: "validate the token and request body". */
+export const ALSO_NOUNS = anyOf("request email list count type record flag alert format log post bill view map query");
 
 export function placeIn(text: string): Role | undefined {
   return PLACES.find(([, words]) => words.test(text))?.[0];

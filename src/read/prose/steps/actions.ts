@@ -9,9 +9,11 @@ import { isQuantityName } from "../schema.js";
 import { knownTest, negate, partsOf } from "./condition.js";
 import { looseSql } from "./loose-sql.js";
 import { fieldOf, mentionsState, subjectOf, tableOf, valueNamed } from "./objects.js";
+import { emitFallible } from "./outcome.js";
 import type { Reading } from "./reading.js";
 import { loadRow, lookUp, read } from "./reads.js";
 import { declaredEntry, type Entry, entryIn, getEntry, lockPlace, setEntry } from "./resources.js";
+import { ANY_ROW } from "./row.js";
 import { call, publish } from "./services.js";
 import { adjust, assignmentsIn, insert, remove, save, update } from "./writes.js";
 
@@ -111,7 +113,12 @@ const check: Act = (reading, { object, place, hint }) => {
     return { part, test, required: test && isQuestion && isAlarm ? negate(test) : test };
   });
   const known = parts.filter(({ test }) => test);
-  for (const { test, required } of known) if (test && required) reading.ask(test, required);
+  for (const { test, required } of known) {
+    const step = test && required && reading.ask(test, required);
+    // "Check if the email exists" does not say which answer is wanted. An insert after it does.
+    if (step && isQuestion && required === ANY_ROW && !reading.beforeBranch)
+      [...reading.focus.rows.values()].at(-1)?.expectPresent(step);
+  }
   const unknown = parts.filter(({ test, part }) => !test && (place === "database" || mentionsState(reading, part)));
   if (unknown.length === 0) return known.length > 0 || pass(reading);
   // "Check the order's status" only reads; the branch that follows says what is tested.
@@ -188,9 +195,21 @@ const ACTS: Readonly<Record<Meaning, Act>> = {
   rollback: closing("rollback"),
   cache: (reading, said) => inResource(reading, said, entryIn(reading, said.object, "cache")),
   invalidate: onTable(remove),
-  publish: (reading, { object }) => done(publish(reading, object)),
+  publish: (reading, said) => {
+    const { lemma, object, place } = said;
+    const isPlain =
+      /^(?:push|dispatch|fire|produce)$/.test(lemma) && place !== "queue" && !WORDS.event.test(spaced(object));
+    return isPlain ? send(reading, said) : done(publish(reading, object));
+  },
   send,
   pay: (reading, said) => done(call(reading, said.text, said)),
+  perform: (reading, said) => {
+    if (/\b(?:payment|charge|refund)\b/i.test(headOf(said.object)))
+      return done(call(reading, said.text, { ...said, meaning: "pay" }));
+    return /\btransaction\b/i.test(headOf(said.object))
+      ? begin(reading, said)
+      : !mentionsState(reading, said.object) && WORDS.stateless.test(said.object) && pass(reading);
+  },
   notify: (reading, said) => done(call(reading, said.text, said)),
   answer: (reading, { object }) => done(reading.emit({ kind: "end", ending: endingIn(object) ?? "ok" })),
   refuse: (reading, { object }) =>
@@ -207,17 +226,24 @@ const ACTS: Readonly<Record<Meaning, Act>> = {
 
 function inResource(reading: Reading, { meaning, lemma, object }: Said, entry: Entry): boolean {
   const { place } = entry;
-  if (meaning === "read" || meaning === "check")
-    return done(Object.assign(reading.focus, { value: getEntry(reading, entry) }));
+  if (meaning === "read" || meaning === "check") {
+    reading.focus.value = getEntry(reading, entry);
+    // A test of the value that no branch spells out must not vanish.
+    const isLost =
+      meaning === "check" &&
+      !reading.beforeBranch &&
+      !entry.table &&
+      (lemma !== "check" || WORDS.stateful.test(object));
+    reading.doubtful ||= isLost;
+    return !isLost;
+  }
   if (meaning === "delete" || meaning === "invalidate") return done(reading.emit({ kind: "remove", place }));
   if (meaning === "increase" || meaning === "decrease") {
     const amount = amountIn(reading, object).amount ?? literal(1);
+    const negative: Expr =
+      amount.kind === "literal" ? literal(-Number(amount.value)) : { kind: "unary", op: "-", operand: amount };
     return done(
-      reading.emit({
-        kind: "add",
-        place,
-        value: meaning === "increase" ? amount : { kind: "unary", op: "-", operand: amount },
-      }),
+      emitFallible(reading, { kind: "add", place, value: meaning === "increase" ? amount : negative }, lemma),
     );
   }
   if (!["write", "save", "insert", "cache"].includes(meaning)) return false;

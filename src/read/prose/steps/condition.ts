@@ -1,5 +1,6 @@
 import type { Comparison, Expr } from "../../../model/sql.js";
 import { binary, literal, NOW, not } from "../../../sql/build.js";
+import { variablesIn } from "../../../sql/walk.js";
 import { identifier, spaced } from "../language/clause.js";
 import { splitAt } from "../language/sentence.js";
 import { WORDS } from "../language/vocabulary.js";
@@ -80,7 +81,10 @@ const state: Reader = (reading, text) => {
         : [];
   const [value] = values;
   const table =
-    owner ?? (value && (spoken || named[0]) && !constantOf(value) ? (named[0] ?? tableOf(reading, text)) : undefined);
+    owner ??
+    (value && (spoken || named[0]) && !constantOf(value)
+      ? (named[0] ?? (reading.focus.entry && reading.recent.length === 0 ? undefined : tableOf(reading, text)))
+      : undefined);
   if (!table || (!owner && !spoken && table.columnsIn(text).length > 0)) return undefined;
   const [first, ...others] = (owner?.statesIn(text) ?? values).map(literal);
   const operand = currentValue(reading, { table, name: table.learn(table.stateField) });
@@ -98,6 +102,8 @@ function sharedValue(reading: Reading, phrase: string): { value: Expr; name: str
   const resource = reading.resourceIn(phrase);
   if (resource) return { value: readResource(reading, resource, phrase), name: resource.name };
   if (REQUESTED.test(phrase) || constantOf(phrase)) return undefined;
+  // After a look in a cache, "the status" is that of the entry, which has no fields here.
+  if (reading.focus.entry && reading.recent.length === 0 && reading.tablesIn(phrase).length === 0) return undefined;
   const field = fieldOf(reading, phrase);
   return field && { value: currentValue(reading, field), name: field.name };
 }
@@ -129,6 +135,7 @@ const comparison: Reader = (reading, whole) => {
 };
 
 const sufficiency: Reader = (reading, text) => {
+  if (/\b(?:exists?|missing|found)\b/i.test(text)) return undefined;
   const short = SHORT.test(text);
   if (!short && !ENOUGH.test(text) && !(isQuantityName(text) && spaced(text).split(" ").length <= 3)) return undefined;
   const holder = (): Table | undefined =>
@@ -252,11 +259,20 @@ export function knownTest(reading: Reading, text: string): Expr | undefined {
   return rest.reduce((left, right) => left && right && binary(left, "or", right), first);
 }
 
+/** A later part of the condition may need a query, which would change `rows`. */
+function pinned(reading: Reading, test: Expr): Expr {
+  if (!variablesIn(test).includes("rows")) return test;
+  const name = reading.bind("holds");
+  reading.emit({ kind: "let", name, value: test });
+  return bare(name);
+}
+
 export function testOf(reading: Reading, text: string): Test {
   const opaque: string[] = [];
-  const tests = partsOf(text).map((part) => {
+  const parts = partsOf(text);
+  const tests = parts.map((part, at) => {
     const known = knownTest(reading, part);
-    if (known) return known;
+    if (known) return at < parts.length - 1 ? pinned(reading, known) : known;
     opaque.push(part);
     const name = identifier(part === "not" ? "check fails" : part, "condition");
     const parameter = reading.parameter(name);

@@ -2,6 +2,7 @@ import type { Expr } from "../../../model/sql.js";
 import { allSteps, replaceSteps, type Step, type Steps } from "../../../model/steps.js";
 import { literal } from "../../../sql/build.js";
 import { variablesIn } from "../../../sql/walk.js";
+import { clauseOf } from "../language/clause.js";
 import type { Arm, Node, Say } from "../outline.js";
 import { readSay } from "./actions.js";
 import { negate, testOf } from "./condition.js";
@@ -23,8 +24,12 @@ function readStep(reading: Reading, node: Say, next: Node | undefined): void {
 }
 
 function onlyRejects(steps: Steps): boolean {
-  const [first] = steps.filter(({ kind }) => kind !== "pass" && kind !== "rollback");
-  return first?.kind === "end" && first.ending === "rejected";
+  const [first] = steps.filter(({ kind }) => kind !== "pass" && kind !== "rollback" && kind !== "unlock");
+  return first ? first.kind === "end" && first.ending === "rejected" : steps.some(({ kind }) => kind === "rollback");
+}
+
+function isLocal(node: Node): boolean {
+  return node.kind === "say" && !node.to && clauseOf(node.text)?.meaning === "local";
 }
 
 function conditionOf(reading: Reading, text: string): Expr {
@@ -45,6 +50,11 @@ function readArms(reading: Reading, [arm, ...others]: readonly Arm[], isFirst: b
   // The last arm of several is what remains, whatever its label says.
   if (arm.condition === undefined || (!isFirst && others.length === 0)) {
     readNodes(reading, arm.body);
+    return;
+  }
+  // A test that leads to nothing shared need not be understood.
+  if (!reading.asked && [arm, ...others].every(({ body }) => body.every(isLocal))) {
+    for (const node of arm.body) if (node.kind === "say") readStep(reading, node, undefined);
     return;
   }
   const at = { span: arm.span, prose: arm.condition };

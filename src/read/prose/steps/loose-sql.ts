@@ -1,14 +1,16 @@
+import { unique } from "../../../model/collections.js";
 import type { Expr, Statement } from "../../../model/sql.js";
 import { binary, column, literal, variable } from "../../../sql/build.js";
 import { depthChange, isPlainName, type Token, tokenize } from "../../../sql/lexer.js";
 import { attempt, parseStatement, SqlError } from "../../../sql/parse.js";
 import { conjuncts, mapStatement, sameName } from "../../../sql/walk.js";
 import { identifier } from "../language/clause.js";
+import { textsOf } from "../outline.js";
 import type { Table } from "../schema.js";
 import { adopt } from "./objects.js";
 import type { Reading } from "./reading.js";
 import { valueFor } from "./reads.js";
-import { ROWS, Row, rowOf } from "./row.js";
+import { ANY_ROW, Row, rowOf } from "./row.js";
 import { emitInsert } from "./writes.js";
 
 const COMPARING = ["=", "<>", "!=", "<", "<=", ">", ">=", "like"];
@@ -35,7 +37,7 @@ function insertedColumns(tokens: readonly Token[]): Map<Token, string> {
 }
 
 /** Gives `?`, `$1` and `${x}` names, reads "text" as text, and drops `...`. */
-function repaired(text: string, nameOf: (column: string, isTest: boolean) => string): string {
+function repaired(text: string, nameOf: (column: string, isTest: boolean, placeholder: string) => string): string {
   const tokens = tokenize(text.replace(/<(\w+)>/g, "{$1}"));
   const inserted = insertedColumns(tokens);
   const numbered = new Map<string, string>();
@@ -57,7 +59,7 @@ function repaired(text: string, nameOf: (column: string, isTest: boolean) => str
     const owner = inserted.get(token) ?? (before === "=" ? tokens[at - 2]?.value : undefined);
     const name =
       numbered.get(token.value) ??
-      (owner ? nameOf(owner, isTest) : ["+", "-", ">=", ">"].includes(before) ? "amount" : `value_${at}`);
+      (owner ? nameOf(owner, isTest, token.value) : ["+", "-", ">=", ">"].includes(before) ? "amount" : `value_${at}`);
     if (/\d/.test(token.value)) numbered.set(token.value, name);
     return `:${name}`;
   });
@@ -122,13 +124,12 @@ function emitStatement(reading: Reading, statement: Statement, table: Table): vo
       statement.where?.kind === "literal" || !statement.where ? rowOf(reading, table).where : statement.where;
     if (!reading.focus.rows.has(table) && keyIn(where).size > 0) new Row(reading, table, keyIn(where));
     reading.emit({ kind: "sql", statement: { ...statement, where } });
-    const changed = binary(ROWS, ">", literal(0));
     const isChecked = conjuncts(where).length > 1 && COUNTS_ROWS.test(reading.flow.context);
-    const guard = isChecked ? reading.emit({ kind: "require", condition: changed }) : undefined;
+    const guard = isChecked ? reading.emit({ kind: "require", condition: ANY_ROW }) : undefined;
     reading.focus.counted = () => guard && reading.revise(guard, []);
     reading.focus.worked = () => {
       reading.focus.counted?.();
-      return changed;
+      return ANY_ROW;
     };
   }
   reading.focus.question = undefined;
@@ -137,7 +138,7 @@ function emitStatement(reading: Reading, statement: Statement, table: Table): vo
 /** Reads SQL as drafts write it. Returns the error when it cannot. */
 export function looseSql(reading: Reading, text: string): SqlError | undefined {
   const name = /\b(?:FROM|INTO|UPDATE)\s+(?:\w+\.)?[`"]?(\p{L}\w*)/iu.exec(text)?.[1];
-  const nameOf = (own: string, isTest: boolean): string => {
+  const baseName = (own: string, isTest: boolean): string => {
     const table = name === undefined ? undefined : adopt(reading, name, true);
     const held = table && reading.focus.rows.get(table);
     const value =
@@ -145,6 +146,14 @@ export function looseSql(reading: Reading, text: string): SqlError | undefined {
       (held && table.key.includes(own) && isTest ? held.keyValue(own) : undefined) ??
       (isTest && reading.boundAs(own) ? variable(own) : table ? valueFor(reading, table, own) : column(own));
     return "name" in value && isPlainName(value.name) ? value.name : "value";
+  };
+  // `id = $1` and `id = $2` on one table are two rows.
+  const nameOf = (own: string, isTest: boolean, placeholder: string): string => {
+    const seen = reading.placeholders.get(`${name}.${own}`) ?? [];
+    const isOther = isTest && /\bBEGIN\b/i.test(textsOf(reading.flow.nodes)[0] ?? "") && /\d/.test(placeholder);
+    if (isOther) reading.placeholders.set(`${name}.${own}`, unique([...seen, placeholder]));
+    const base = baseName(own, isTest);
+    return isOther && seen.length > 0 && seen[0] !== placeholder ? `other_${base}` : base;
   };
   const statement = parsed(repaired(text, nameOf));
   if (statement instanceof SqlError) return statement;

@@ -1,8 +1,9 @@
 import type { Expr } from "../../../model/sql.js";
 import { binary, literal, NOW } from "../../../sql/build.js";
 import { nameKey, wordsOf } from "../../names.js";
+import { isCommonState } from "../../notations/states/vocabulary.js";
 import { headOf, identifier, nounsOf, spaced } from "../language/clause.js";
-import { placeIn, verbOf, WORDS } from "../language/vocabulary.js";
+import { placeIn, USUAL_HOLDERS, verbOf, WORDS } from "../language/vocabulary.js";
 import { inferredTable, isQuantityName, type Table } from "../schema.js";
 import { bare, type Reading } from "./reading.js";
 import { rowOf } from "./row.js";
@@ -14,7 +15,7 @@ export interface Field {
 
 const STATE_WORD = /\b(?:status|state)\b/i;
 const NOT_A_TABLE =
-  /^(?:it|them|id|key|value|status|state|change|all|and|or|not|no|by|to|in|with|for|transaction|lock|\d.*)$/;
+  /^(?:it|them|id|key|value|email|name|status|state|change|all|and|or|not|no|by|to|in|with|for|transaction|lock|\d.*)$/;
 
 export function adopt(reading: Reading, noun: string, asWritten = false): Table {
   const table = reading.table(noun) ?? inferredTable(noun, reading.span, asWritten);
@@ -25,6 +26,7 @@ export function adopt(reading: Reading, noun: string, asWritten = false): Table 
 function isTableNoun(noun: string): boolean {
   return (
     /^[a-z]{3,}$/.test(noun) &&
+    !(isCommonState(noun) && /(?:ed|ing)$/.test(noun)) &&
     !NOT_A_TABLE.test(nameKey(noun)) &&
     !isQuantityName(noun) &&
     !WORDS.stateless.test(noun) &&
@@ -61,7 +63,7 @@ function inferTable(reading: Reading, object: string, stored: boolean): Table | 
     .slice(-2);
   const noun = words.at(-1) ?? "";
   if (nouns.length > 3 || !words.every(isTableNoun) || !noun) return undefined;
-  const inName = wordsOf(reading.flow.name).some((word) => nameKey(word) === nameKey(noun));
+  const inName = WORDS.entity.test(noun) || wordsOf(reading.flow.name).some((word) => nameKey(word) === nameKey(noun));
   const isEndpoint = reading.flow.name.includes("/") && reading.flow.standing === "certain";
   const looksStored = end >= 0 || /\b(?:rows?|records?|by id|with status)\b/i.test(object);
   if (!stored && !isEndpoint && !looksStored && !(inName && reading.flow.standing === "named")) return undefined;
@@ -81,8 +83,16 @@ export function tableOf(
   const isPronoun = nounsOf(head).every((noun) => NOT_A_TABLE.test(nameKey(noun)) || placeIn(noun));
   const byState = (): Table | undefined =>
     reading.recent.find((table) => table.statesIn(object).length > 0) ?? schema.ownerOfStateIn(object);
-  const code = stored ? /^`([a-z_]+s)`$/.exec(head)?.[1] : undefined;
-  if (code && !existing && !held() && !STATE_WORD.test(code)) return adopt(reading, code, true);
+  const code = stored ? /^`([a-z_]+s)`$|^`?([a-z]+(?:_[a-z]+)+)`?$/.exec(head)?.slice(1).find(Boolean) : undefined;
+  if (
+    code &&
+    !existing &&
+    !held() &&
+    !STATE_WORD.test(spaced(code)) &&
+    !isQuantityName(code) &&
+    !schema.ownerOfColumnIn(code)
+  )
+    return adopt(reading, code, true);
   const named = reading.tablesIn(placed)[0] ?? reading.tablesIn(head).at(-1) ?? held();
   if (named) return named;
   const inHand = (): Table | undefined => reading.tablesIn(hint)[0] ?? reading.recent[0] ?? subjectOf(reading);
@@ -123,6 +133,17 @@ export function columnOf(table: Table, phrase: string): string | undefined {
   return own === phrase || nouns.length > 2 ? undefined : table.learn(nouns.join("_"));
 }
 
+/** Stock belongs to a product and a balance to an account, unless the phrase or a row in hand has a better claim. */
+function usualHolder(reading: Reading, phrase: string): Table | undefined {
+  const [usual] = USUAL_HOLDERS.find(([, words]) => words.test(spaced(phrase))) ?? [];
+  if (!usual || reading.flow.standing === "possible") return undefined;
+  const named = WORDS.entity.exec(spaced(phrase))?.[0];
+  const held = [...reading.recent, subjectOf(reading)].find(
+    (table) => table && !/order|payment|transfer|transaction|checkout/i.test(table.name),
+  );
+  return named ? adopt(reading, named) : (held ?? adopt(reading, usual));
+}
+
 /** The column that a phrase names, in whichever table has it. */
 export function fieldOf(reading: Reading, phrase: string, { infer = true } = {}): Field | undefined {
   const listed = (table: Table | undefined): Table | undefined => (table?.columnsIn(phrase).length ? table : undefined);
@@ -130,7 +151,10 @@ export function fieldOf(reading: Reading, phrase: string, { infer = true } = {})
     reading.tablesIn(phrase).at(-1) ??
     reading.recent.find(listed) ??
     (infer
-      ? (listed(subjectOf(reading)) ?? reading.setting.schema.ownerOfColumnIn(phrase) ?? tableOf(reading, phrase))
+      ? (listed(subjectOf(reading)) ??
+        reading.setting.schema.ownerOfColumnIn(phrase) ??
+        usualHolder(reading, phrase) ??
+        tableOf(reading, phrase))
       : undefined);
   if (!table) return undefined;
   const name =

@@ -60,6 +60,8 @@ export class Reading {
   asked?: { readonly test: Expr; readonly step: Step };
   /** The step whose row count `rows` holds. */
   counting?: Step;
+  /** The numbered placeholders that each name has been given to. */
+  readonly placeholders = new Map<string, string[]>();
   /** The last lock that was taken. */
   held?: Place;
   span: Span;
@@ -88,10 +90,11 @@ export class Reading {
   }
 
   /** A check: `test` is what was asked, and `required` what must hold for the flow to go on. */
-  ask(test: Expr, required: Expr): void {
+  ask(test: Expr, required: Expr): Step {
     const step = this.emit({ kind: "require", condition: required });
     this.focus.question = test;
     this.asked = this.beforeBranch ? { test, step } : undefined;
+    return step;
   }
 
   append(steps: Steps): void {

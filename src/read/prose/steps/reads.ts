@@ -2,7 +2,7 @@ import type { Expr } from "../../../model/sql.js";
 import { nameKey } from "../../names.js";
 import { headOf, identifier, nounsOf, spaced } from "../language/clause.js";
 import type { Table } from "../schema.js";
-import { columnOf, subjectOf, tableOf } from "./objects.js";
+import { adopt, columnOf, subjectOf, tableOf } from "./objects.js";
 import type { Reading } from "./reading.js";
 import { keyParameter, Row, rowOf } from "./row.js";
 
@@ -63,7 +63,9 @@ export function lookUp(reading: Reading, text: string, hint = ""): Row | undefin
   const table =
     known ??
     (isAboutKey && !/\btable\b/.test(text) && NATURAL_KEY.test(spaced(headOf(object)))
-      ? (reading.tablesIn(hint)[0] ?? subjectOf(reading))
+      ? (reading.tablesIn(hint)[0] ??
+        subjectOf(reading) ??
+        (/mail|user ?name/i.test(text) ? adopt(reading, "user") : undefined))
       : tableOf(reading, object, { hint }));
   return table && loadRow(reading, table, text, true);
 }

@@ -9,7 +9,7 @@ import { placeIn, WORDS } from "../language/vocabulary.js";
 import type { Table } from "../schema.js";
 import { columnOf, subjectOf } from "./objects.js";
 import { bare, type Reading } from "./reading.js";
-import { equalities, ROWS, rowOf, selectFrom } from "./row.js";
+import { ANY_ROW, equalities, ROWS, rowOf, selectFrom } from "./row.js";
 
 /** A key such as `cart:{userId}` or `lock:order:<id>`. */
 const KEY_PATTERN = /\b([a-z_][\w-]*)((?::(?:\$?\{[\w.]+\}|<\w+>|[\w-]+))+)/i;
@@ -49,13 +49,13 @@ function keyed(reading: Reading, text: string): { name: string; key: Expr[] } | 
   const [, first, rest = ""] = KEY_PATTERN.exec(text) ?? [];
   if (!first) return undefined;
   const parts = rest.slice(1).split(":");
-  const isVariable = (part: string): boolean => /^[${<]|^id$|_id$|Id$/.test(part);
+  const isVariable = (part: string): boolean => /^[${<]|^id$|_id$|Id$|\d/.test(part);
   const name = identifier([first, ...parts.filter((part) => !isVariable(part))].join(" "), "entries");
   const table = reading.tablesIn(name)[0];
   const keyOf = (part: string): Expr =>
     table && ["id", `${table.singular}_id`].includes(identifier(part, ""))
       ? rowOf(reading, table).keyValue()
-      : reading.parameter(identifier(part, "key"));
+      : reading.parameter(/\d/.test(part) ? "key" : identifier(part, "key"));
   return { name, key: parts.filter(isVariable).map(keyOf) };
 }
 
@@ -78,7 +78,7 @@ export function declaredEntry(reading: Reading, resource: Part<Resource>, text: 
 export function entryIn(reading: Reading, text: string, where: "cache" | "storage", holder = ""): Entry {
   const pattern = keyed(reading, text);
   const nouns = nounsOf(headOf(text)).filter(
-    (noun) => !placeIn(noun) && !/^(?:it|result|response|value|key|cached|ttl|set)$/.test(noun),
+    (noun) => !placeIn(noun) && !/^(?:it|result|response|value|key|cached|ttl|set|state|status)$/.test(noun),
   );
   const named = reading.tablesIn(pattern?.name ?? text)[0];
   const last = reading.focus.entry?.resource.in === where ? reading.focus.entry : undefined;
@@ -137,20 +137,20 @@ export function setEntry(reading: Reading, entry: Entry, text: string, value?: E
   const stored = value ?? copiedValue(reading, entry, text) ?? (written?.kind === "variable" ? written : literal(true));
   reading.emit({ kind: "set", place: entry.place, value: stored, ifAbsent });
   if (!ifAbsent) return;
-  const isNew = binary(ROWS, ">", literal(0));
-  const guard = reading.emit({ kind: "require", condition: isNew });
+  const guard = reading.emit({ kind: "require", condition: ANY_ROW });
   const asked = (test: Expr) => (): Expr => {
     reading.revise(guard, []);
     return test;
   };
-  reading.focus.worked = asked(isNew);
+  reading.focus.worked = asked(ANY_ROW);
   reading.focus.found = asked(binary(ROWS, "=", literal(0)));
 }
 
 export function lockPlace(reading: Reading, text: string): Place {
   const pattern = keyed(reading, text);
   const table = reading.tablesIn(text)[0] ?? reading.recent[0] ?? subjectOf(reading);
-  const name = pattern?.name ?? (table ? `${table.singular}_lock` : "flow_lock");
+  const own = pattern?.name ?? table?.singular ?? "flow";
+  const name = /lock/.test(own) ? own : `${own}_lock`;
   const where = WORDS.memory.test(text) || /\b(?:mutex|synchronized)\b/i.test(text) ? "memory" : "cache";
   declare(reading, name, {
     in: where,

@@ -4,10 +4,11 @@ import { binary, column, compact, literal } from "../../../sql/build.js";
 import { andAll } from "../../../sql/walk.js";
 import { nameKey } from "../../names.js";
 import type { Table } from "../schema.js";
+import { emitFallible } from "./outcome.js";
 import { bare, type Reading } from "./reading.js";
 
 export const ROWS = bare("rows");
-const ANY_ROW = binary(ROWS, ">", literal(0));
+export const ANY_ROW = binary(ROWS, ">", literal(0));
 const LOCK = { strength: "update", wait: "wait", of: [] } as const;
 
 export function equalities(values: ReadonlyMap<string, Expr>): Expr | undefined {
@@ -29,6 +30,8 @@ export class Row {
   updated?: { readonly step: Step; readonly statement: Update };
   /** The statement that read or inserted it, and what that returns. */
   private source?: { readonly step: Step; readonly statement: Select | Insert; readonly items: SelectItem[] };
+  /** A sentence asked whether it exists. */
+  sought = false;
   private presence?: Step;
   private readonly values = new Map<string, string>();
 
@@ -84,7 +87,9 @@ export class Row {
       return [name === own ? item : { ...item, alias: name }];
     });
     const statement: Statement = written.kind === "select" ? { ...written, items } : { ...written, returning: items };
-    this.source = { step: this.reading.emit({ kind: "sql", statement }), statement, items };
+    const action = { kind: "sql", statement } as const;
+    const step = written.kind === "insert" ? emitFallible(this.reading, action, "insert") : this.reading.emit(action);
+    this.source = { step, statement, items };
     if (written.kind === "select") this.reading.focus.found = () => this.found();
   }
 
@@ -94,8 +99,8 @@ export class Row {
     this.expectPresent();
   }
 
-  expectPresent(): void {
-    this.presence = this.reading.emit({ kind: "require", condition: ANY_ROW });
+  expectPresent(check = this.reading.emit({ kind: "require", condition: ANY_ROW })): void {
+    this.presence = check;
   }
 
   /** A lookup that is followed by an insert was there to see that no such row exists. */
@@ -107,6 +112,7 @@ export class Row {
 
   found(): Expr {
     if (!this.source) this.load();
+    this.sought = true;
     if (this.presence) this.reading.revise(this.presence, []);
     this.presence = undefined;
     if (this.reading.counting === this.source?.step) return ANY_ROW;

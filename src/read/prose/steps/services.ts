@@ -1,10 +1,11 @@
 import type { External } from "../../../model/design.js";
 import type { Expr } from "../../../model/sql.js";
-import { compact, literal } from "../../../sql/build.js";
+import { compact } from "../../../sql/build.js";
 import { type Clause, headOf, identifier, nounsOf, spaced } from "../language/clause.js";
 import { placeIn, WORDS } from "../language/vocabulary.js";
 import { subjectOf } from "./objects.js";
-import { bare, type Reading } from "./reading.js";
+import { emitFallible } from "./outcome.js";
+import type { Reading } from "./reading.js";
 import { rowOf } from "./row.js";
 
 const WRITING = ["write", "save", "insert", "increase", "decrease", "delete"];
@@ -25,7 +26,7 @@ function keysInHand(reading: Reading): { name: string; value: Expr }[] {
 export function publish(reading: Reading, object: string, broker = ""): void {
   const nouns = nounsOf(headOf(object)).filter((noun) => !WORDS.event.test(noun) && !placeIn(noun));
   const queue = queueNamed(object) ?? identifier(nouns.slice(0, 3).join(" ") || broker, "events");
-  reading.emit({ kind: "publish", queue, fields: keysInHand(reading) });
+  emitFallible(reading, { kind: "publish", queue, fields: keysInHand(reading) }, "publish");
 }
 
 function effectOf(clause: Clause | undefined, words: string): External["effect"] | undefined {
@@ -59,23 +60,9 @@ export function call(reading: Reading, text: string, clause: Clause | undefined,
   const args = table ? [rowOf(reading, table).keyValue()] : [];
   const key = table && /idempoten/i.test(`${text} ${reading.flow.context}`) ? args[0] : undefined;
   const sent = compact({ kind: "call" as const, external: name, args, key });
-  const step = reading.emit(sent);
-  let flag: string | undefined;
-  reading.focus.question = undefined;
-  reading.focus.worked =
-    known === "payment" || known === "write"
-      ? () => {
-          flag ??= reading.bind(`${clause?.lemma ?? "call"}_ok`);
-          const at = { span: step.span, prose: step.prose };
-          const result = (value: boolean) => ({ kind: "let" as const, name: flag ?? "", value: literal(value), ...at });
-          reading.revise(step, [
-            {
-              kind: "try",
-              body: [{ ...sent, ...at }, result(true)],
-              handlers: [{ refusedOnly: true, body: [result(false)] }],
-            },
-          ]);
-          return bare(flag);
-        }
-      : undefined;
+  if (known === "payment" || known === "write") emitFallible(reading, sent, clause?.lemma ?? "call");
+  else {
+    reading.emit(sent);
+    reading.focus.worked = undefined;
+  }
 }

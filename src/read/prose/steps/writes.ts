@@ -4,15 +4,15 @@ import { andAll, mapExpr } from "../../../sql/walk.js";
 import { headOf, nounsOf, spaced } from "../language/clause.js";
 import type { Table } from "../schema.js";
 import { columnOf, constantOf, type Field, valueNamed } from "./objects.js";
+import { emitFallible } from "./outcome.js";
 import type { Reading } from "./reading.js";
-import { equalities, keyParameter, ROWS, Row, rowOf, updateOf } from "./row.js";
+import { ANY_ROW, equalities, keyParameter, Row, rowOf, updateOf } from "./row.js";
 
 const VALUE = String.raw`"[^"]*"|'[^']*'|\x60[^\x60]*\x60|now\(\)|-?[\w.:]+(?:\s*[-+]\s*[\w.]+)?`;
 const PAIR = new RegExp(
   String.raw`(?<![\w.])(?:\w+\.)?(\w+)\x60?\s*(?:(?:=|:\s)\s*(${VALUE})|([-+])\s?(\d+)(?=\s*[,)]))`,
   "g",
 );
-const CHANGED = binary(ROWS, ">", literal(0));
 
 function stateValue(table: Table, phrase: string): Expr | undefined {
   const known = table.statesIn(phrase)[0];
@@ -88,8 +88,8 @@ function allowedSources(reading: Reading, row: Row, set: readonly Assignment[], 
 
 function emitUpdate(reading: Reading, row: Row, set: readonly Assignment[], guard?: Expr): void {
   const statement = updateOf(row.table, set, andAll([row.where, guard]));
-  row.updated = { statement, step: reading.emit({ kind: "sql", statement }) };
-  if (guard) reading.emit({ kind: "require", condition: CHANGED });
+  row.updated = { statement, step: emitFallible(reading, { kind: "sql", statement }, "update") };
+  if (guard) reading.emit({ kind: "require", condition: ANY_ROW });
 }
 
 export function update(
@@ -139,18 +139,24 @@ function isSaidUnique(reading: Reading, table: Table, names: readonly string[]):
   return table.open && names.length > 0 && reading.setting.onUniqueness.some(covers);
 }
 
+/** The lookup that came before an insert, to see whether the row is there already. */
+function lookedFor(reading: Reading, table: Table): Row | undefined {
+  const row = reading.focus.rows.get(table);
+  return row?.loaded && (row.sought || !row.byPrimaryKey) ? row : undefined;
+}
+
 /** Emits an insert, which takes the place of the row that a lookup did not find. */
 export function emitInsert(reading: Reading, table: Table, written: Insert): void {
-  const earlier = reading.focus.rows.get(table);
+  const earlier = lookedFor(reading, table);
   earlier?.expectAbsent();
   const target = [...(earlier?.key.keys() ?? [])].filter((name) => written.columns.includes(name));
   const isUnique = !written.onConflict && isSaidUnique(reading, table, target);
   new Row(reading, table, new Map()).comesFrom(isUnique ? { ...written, onConflict: { target } } : written);
-  if (isUnique) reading.emit({ kind: "require", condition: CHANGED });
+  if (isUnique) reading.emit({ kind: "require", condition: ANY_ROW });
 }
 
 export function insert(reading: Reading, table: Table, text: string): void {
-  const values = new Map(reading.focus.rows.get(table)?.loaded ? reading.focus.rows.get(table)?.key : []);
+  const values = new Map(lookedFor(reading, table)?.key);
   for (const other of reading.recent) {
     const name = table.referenceTo(other);
     if (name && other !== table) values.set(name, rowOf(reading, other).keyValue());

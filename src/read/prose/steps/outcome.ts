@@ -1,0 +1,28 @@
+import type { Action, Step } from "../../../model/steps.js";
+import { literal } from "../../../sql/build.js";
+import { bare, type Reading } from "./reading.js";
+
+/**
+ * Emits a step that a later branch may ask about ("if the charge fails"). Only then is it put in a `try`: a free
+ * true-or-false value would let the branch for failure run after a step that worked.
+ */
+export function emitFallible(reading: Reading, action: Action, verb: string): Step {
+  const step = reading.emit(action);
+  let flag: string | undefined;
+  reading.focus.question = undefined;
+  reading.focus.worked = () => {
+    const name = flag ?? reading.bind(`${verb}_ok`);
+    flag = name;
+    const result = (value: boolean): Step => ({
+      kind: "let",
+      name,
+      value: literal(value),
+      span: step.span,
+      prose: step.prose,
+    });
+    const handler = { refusedOnly: action.kind === "call", body: [result(false)] };
+    reading.revise(step, [{ kind: "try", body: [{ ...step }, result(true)], handlers: [handler] }]);
+    return bare(name);
+  };
+  return step;
+}

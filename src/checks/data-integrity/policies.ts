@@ -7,7 +7,7 @@ import { linkEvidence } from "./junction-duplicates.js";
 import { soundsDisposable, soundsLikePartOf } from "./names.js";
 import { requiredColumns } from "./relations.js";
 
-export const POLICY_CHOICES = [
+const POLICY_CHOICES = [
   { key: "A", policy: "cascade", label: "cascade", effect: "delete them too", tradeOff: "They are gone for good." },
   {
     key: "B",

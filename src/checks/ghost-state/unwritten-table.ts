@@ -13,7 +13,7 @@ function telling(name: string): string[] {
   return stemsOf(name).filter((stem) => !GENERIC.has(stem));
 }
 
-export const unwrittenTables = memoised((design: Design): Entity[] =>
+const unwrittenTables = memoised((design: Design): Entity[] =>
   design.entities.filter(
     ({ name, fedBy }) => !fedBy && readsOf(design, name).length > 0 && writesTo(design, name).length === 0,
   ),

@@ -83,7 +83,7 @@ test("a flow that says it is atomic is read so, and one that denies it is not", 
 test("a check that cannot be expressed is unread, and the write after it does not look unguarded", async () => {
   const text =
     SHOP + numbered("POST /accounts/:id/debit", "Verify the daily limit.", "Subtract the amount from the balance.");
-  expect((await read(text)).unread).toMatchObject([{ reason: expect.stringContaining("Verify the daily limit") }]);
+  expect((await read(text)).operations[0].steps[0]).toMatchObject({ kind: "unread", text: "Verify the daily limit" });
   expect(await stepsIn(text)).toContain(
     "UPDATE accounts SET balance = balance - :amount WHERE id = :id AND balance >= :amount",
   );
@@ -152,5 +152,5 @@ test("no soup of words ends the run", async () => {
       SHOP + numbered("POST /orders/:id", ...lines) + fence("mermaid", `sequenceDiagram\n${messages.join("\n")}`);
     expect((await read(text)).operations.every(({ confidence }) => confidence === "suspected")).toBe(true);
   });
-  await fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 100) });
+  await fc.assert(property, { seed: 1, numRuns: 100 });
 }, 120_000);

@@ -1,24 +1,22 @@
 import type { Expr } from "../../../model/sql.js";
 import type { Ending } from "../../../model/steps.js";
 import { literal } from "../../../sql/build.js";
-import { type Clause, clauseOf, headOf, nounsOf, spaced, spoken } from "../language/clause.js";
-import { SQL_START } from "../language/sentence.js";
+import { type Clause, headOf, spaced } from "../language/clause.js";
 import { type Meaning, placeIn, WORDS } from "../language/vocabulary.js";
-import type { Role, Say } from "../outline.js";
-import { isQuantityName } from "../schema.js";
+import type { Role } from "../outline.js";
+import { isQuantityName, type Table } from "../schema.js";
 import { knownTest, negate, partsOf } from "./condition.js";
-import { looseSql } from "./loose-sql.js";
-import { fieldOf, mentionsState, subjectOf, tableOf, valueNamed } from "./objects.js";
+import { fieldOf, mentionsState, tableOf, valueNamed } from "./objects.js";
 import { emitFallible } from "./outcome.js";
 import type { Reading } from "./reading.js";
 import { loadRow, lookUp, read } from "./reads.js";
-import { declaredEntry, type Entry, entryIn, getEntry, lockPlace, setEntry } from "./resources.js";
+import { type Entry, entryIn, getEntry, lockPlace, setEntry } from "./resources.js";
 import { ANY_ROW } from "./row.js";
 import { call, publish } from "./services.js";
-import { adjust, assignmentsIn, insert, remove, save, update } from "./writes.js";
+import { adjust, insert, remove, save, update } from "./writes.js";
 
 /** A clause, with where it goes: the participant of a diagram, or a place that its words name. */
-interface Said extends Clause {
+export interface Said extends Clause {
   readonly place?: Role;
   readonly party: string;
   readonly hint: string;
@@ -29,13 +27,13 @@ type Act = (reading: Reading, said: Said) => boolean;
 
 const NOT_DONE = /\b(?:not|never|no longer|cannot|without)\b|n['’]t\b/i;
 
-function pass(reading: Reading): true {
+export function pass(reading: Reading): true {
   reading.emit({ kind: "pass" });
   return true;
 }
 
-/** Runs an emitter that cannot fail. */
-function done(_: unknown): true {
+/** Says that a clause was understood, once its argument has emitted the steps. */
+export function done(_: unknown): true {
   return true;
 }
 
@@ -48,7 +46,7 @@ export function endingIn(text: string): Ending | undefined {
     : undefined;
 }
 
-function onTable(act: (reading: Reading, table: NonNullable<ReturnType<typeof tableOf>>, object: string) => void): Act {
+function onTable(act: (reading: Reading, table: Table, object: string) => void): Act {
   return (reading, { object, subject, meaning, lemma, place, hint }) => {
     const isMove =
       meaning === "write" &&
@@ -130,7 +128,7 @@ const check: Act = (reading, { object, place, hint }) => {
 
 const exists: Act = (reading, { object, hint }) => lookUp(reading, `${object} ${hint}`, hint) !== undefined;
 
-const lock: Act = (reading, { object, text, place }) => {
+export const lock: Act = (reading, { object, text, place }) => {
   if (reading.tablesIn(text).length === 0 && !/lock|mutex|setnx/i.test(text)) return false;
   if (place !== "cache" && !/distributed|mutex|advisory|memory|\w:\w/i.test(text)) {
     const table =
@@ -143,7 +141,7 @@ const lock: Act = (reading, { object, text, place }) => {
   return true;
 };
 
-const unlock: Act = (reading, said) => {
+export const unlock: Act = (reading, said) => {
   if (!/lock|mutex/i.test(said.text)) return isQuantityName(said.object) && change("+")(reading, said);
   return reading.held ? done(reading.emit({ kind: "unlock", place: reading.held })) : pass(reading);
 };
@@ -179,7 +177,7 @@ const send: Act = (reading, said) => {
   return /\b(?:api|service|provider|gateway|webhook)\b/.test(words) && done(call(reading, said.text, said));
 };
 
-const ACTS: Readonly<Record<Meaning, Act>> = {
+export const ACTS: Readonly<Record<Meaning, Act>> = {
   read: onTable(read),
   check: (reading, said) => (said.lemma === "exist" ? exists : check)(reading, said),
   write: onTable(update),
@@ -224,7 +222,7 @@ const ACTS: Readonly<Record<Meaning, Act>> = {
   },
 };
 
-function inResource(reading: Reading, { meaning, lemma, object }: Said, entry: Entry): boolean {
+export function inResource(reading: Reading, { meaning, lemma, object }: Said, entry: Entry): boolean {
   const { place } = entry;
   if (meaning === "read" || meaning === "check") {
     reading.focus.value = getEntry(reading, entry);
@@ -248,90 +246,4 @@ function inResource(reading: Reading, { meaning, lemma, object }: Said, entry: E
   }
   if (!["write", "save", "insert", "cache"].includes(meaning)) return false;
   return done(setEntry(reading, entry, object, lemma === "reset" ? literal(0) : undefined));
-}
-
-const ABOUT_DATA: readonly Meaning[] = [
-  "read",
-  "check",
-  "write",
-  "save",
-  "insert",
-  "increase",
-  "decrease",
-  "delete",
-  "invalidate",
-  "cache",
-];
-
-function act(reading: Reading, said: Said): boolean {
-  const { meaning, place, object, party, text } = said;
-  if (place === "external" || (place === "service" && party)) return done(call(reading, text, said, party));
-  if (
-    place === "queue" &&
-    (party
-      ? !["delete", "read", "local", "check"].includes(meaning)
-      : ["save", "insert", "increase", "send", "write"].includes(meaning))
-  )
-    return done(publish(reading, object, party));
-  if (/\block/i.test(object) && place === "cache" && ABOUT_DATA.includes(meaning))
-    return (meaning === "delete" ? unlock : lock)(reading, said);
-  if (!ABOUT_DATA.includes(meaning)) return ACTS[meaning](reading, said);
-  const declared = meaning === "check" ? undefined : reading.resourceIn(object);
-  if (declared) return inResource(reading, said, declaredEntry(reading, declared, object));
-  if (place === "cache" || place === "storage")
-    return inResource(reading, said, entryIn(reading, object, place, party));
-  return place !== "queue" && ACTS[meaning](reading, said);
-}
-
-/** "Cancel the order" and "the order is cancelled" use a verb that the lifecycle defines. */
-function move(reading: Reading, text: string): boolean {
-  const words = nounsOf(text);
-  const table = reading.tablesIn(text)[0] ?? (words.length === 1 ? subjectOf(reading) : undefined);
-  if (!table || words.length > 6) return false;
-  const stated = assignmentsIn(reading, table, text).filter(() => /\b(?:is|goes|status|state)\b|→|->|=/.test(text));
-  const state = words
-    .slice(0, 2)
-    .map((word) => table.stateAfter(word.replace(/s$/, "")))
-    .find(Boolean);
-  const set = state ? [{ column: table.stateField, value: literal(state) }] : stated;
-  return set.length > 0 && done(update(reading, table, text, set));
-}
-
-function sqlIn(text: string): string | undefined {
-  const code = [...text.matchAll(/`([^`]+)`/g)]
-    .map(([, inner = ""]) => inner)
-    .find((inner) => SQL_START.test(inner.toUpperCase()));
-  const start = SQL_START.exec(text.replace(/`[^`]*`/g, (found) => " ".repeat(found.length)))?.index;
-  return /^(?:select\s[\s\S]*\sfrom\s[\s\S]*\swhere\s.*=|insert into \w+ ?\(|update \w+ set |delete from \w+ where|with \w+ as \(|SELECT \w+\()/i.test(
-    text,
-  )
-    ? text
-    : (code ?? (start === undefined ? undefined : text.slice(start)));
-}
-
-/** Emits the steps of one clause. Returns why it was not understood, if it was not. */
-export function readSay(reading: Reading, { text: written, to, hint = "" }: Say): string | undefined {
-  const sql = sqlIn(written);
-  const error = sql === undefined ? undefined : looseSql(reading, sql);
-  if (sql !== undefined && (!error || error.kind === "unsupported" || /\bWHERE\b.*[<>]/i.test(sql)))
-    return error?.message;
-  const text = spoken(written).replace(/\b(INSERT|DELETE|SELECT)\b.*?\b(?:FROM|INTO|into) (?!the\b)(\w+)/, "$1 `$2`");
-  const clause = clauseOf(text);
-  const party = to && to.role !== "database" ? to.name : "";
-  if (!clause) {
-    if (to?.role === "queue") return done(publish(reading, text, party)) && undefined;
-    if (to?.role === "external" || to?.role === "service")
-      return done(call(reading, text, undefined, party)) && undefined;
-    const ending = /^(?:HTTP\s*)?[2-5]\d\d\b/.test(text) ? endingIn(text) : undefined;
-    if (ending) reading.emit({ kind: "end", ending });
-    return ending || move(reading, text) ? undefined : "no known verb says what this step does";
-  }
-  const isClient =
-    WORDS.client.test(clause.subject) && !WORDS.server.test(clause.subject) && !/['’]s\b/.test(clause.subject);
-  if ((isClient && !to) || (clause.denied && clause.meaning !== "check")) return pass(reading) && undefined;
-  const said = { ...clause, place: to?.role ?? placeIn(spaced(clause.object)), party, hint };
-  if (act(reading, said)) return undefined;
-  return clause.meaning === "check"
-    ? "this check on shared state could not be expressed"
-    : "it is not clear what this step acts on";
 }

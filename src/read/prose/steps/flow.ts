@@ -4,10 +4,10 @@ import { literal } from "../../../sql/build.js";
 import { variablesIn } from "../../../sql/walk.js";
 import { clauseOf } from "../language/clause.js";
 import type { Arm, Node, Say } from "../outline.js";
-import { readSay } from "./actions.js";
 import { negate, testOf } from "./condition.js";
 import { mentionsState } from "./objects.js";
 import type { Reading } from "./reading.js";
+import { readSay } from "./say.js";
 import { withImpliedTransaction } from "./transaction.js";
 
 function unread(reading: Reading, text: string, reason: string): void {

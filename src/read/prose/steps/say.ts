@@ -1,0 +1,104 @@
+import { literal } from "../../../sql/build.js";
+import { clauseOf, nounsOf, spaced, spoken } from "../language/clause.js";
+import { SQL_START } from "../language/sentence.js";
+import { type Meaning, placeIn, WORDS } from "../language/vocabulary.js";
+import type { Party, Say } from "../outline.js";
+import { ACTS, done, endingIn, inResource, lock, pass, type Said, unlock } from "./actions.js";
+import { looseSql } from "./loose-sql.js";
+import { subjectOf } from "./objects.js";
+import type { Reading } from "./reading.js";
+import { declaredEntry, entryIn } from "./resources.js";
+import { call, publish } from "./services.js";
+import { assignmentsIn, update } from "./writes.js";
+
+const ABOUT_DATA: readonly Meaning[] = [
+  "read",
+  "check",
+  "write",
+  "save",
+  "insert",
+  "increase",
+  "decrease",
+  "delete",
+  "invalidate",
+  "cache",
+];
+
+/** Where a clause goes decides as much as its verb: "save" in a cache is no INSERT. */
+function act(reading: Reading, said: Said): boolean {
+  const { meaning, place, object, party, text } = said;
+  if (place === "external") return done(call(reading, text, said, party));
+  if (
+    place === "queue" &&
+    (party
+      ? !["delete", "read", "local", "check"].includes(meaning)
+      : ["save", "insert", "increase", "send", "write"].includes(meaning))
+  )
+    return done(publish(reading, object, party));
+  if (/\block/i.test(object) && place === "cache" && ABOUT_DATA.includes(meaning))
+    return (meaning === "delete" ? unlock : lock)(reading, said);
+  if (!ABOUT_DATA.includes(meaning)) return ACTS[meaning](reading, said);
+  const declared = meaning === "check" ? undefined : reading.resourceIn(object);
+  if (declared) return inResource(reading, said, declaredEntry(reading, declared, object));
+  if (place === "cache" || place === "storage")
+    return inResource(reading, said, entryIn(reading, object, place, party));
+  return place !== "queue" && ACTS[meaning](reading, said);
+}
+
+/** "Cancel the order" and "the order is cancelled" use a verb that the lifecycle defines. */
+function move(reading: Reading, text: string): boolean {
+  const words = nounsOf(text);
+  const table = reading.tablesIn(text)[0] ?? (words.length === 1 ? subjectOf(reading) : undefined);
+  if (!table || words.length > 6) return false;
+  const stated = assignmentsIn(reading, table, text).filter(() => /\b(?:is|goes|status|state)\b|→|->|=/.test(text));
+  const state = words
+    .slice(0, 2)
+    .map((word) => table.stateAfter(word.replace(/s$/, "")))
+    .find(Boolean);
+  const set = state ? [{ column: table.stateField, value: literal(state) }] : stated;
+  return set.length > 0 && done(update(reading, table, text, set));
+}
+
+function sqlIn(text: string): string | undefined {
+  const code = [...text.matchAll(/`([^`]+)`/g)]
+    .map(([, inner = ""]) => inner)
+    .find((inner) => SQL_START.test(inner.toUpperCase()));
+  const start = SQL_START.exec(text.replace(/`[^`]*`/g, (found) => " ".repeat(found.length)))?.index;
+  return /^(?:select\s[\s\S]*\sfrom\s[\s\S]*\swhere\s.*=|insert into \w+ ?\(|update \w+ set |delete from \w+ where|with \w+ as \(|SELECT \w+\()/i.test(
+    text,
+  )
+    ? text
+    : (code ?? (start === undefined ? undefined : text.slice(start)));
+}
+
+/** A text with no known verb can still be understood by where it goes, or by a status code or a state in it. */
+function withoutVerb(reading: Reading, text: string, to: Party | undefined): boolean {
+  if (to?.role === "queue") return done(publish(reading, text, to.name));
+  if (to?.role === "external") return done(call(reading, text, undefined, to.name));
+  const ending = /^(?:HTTP\s*)?[2-5]\d\d\b/.test(text) ? endingIn(text) : undefined;
+  return ending ? done(reading.emit({ kind: "end", ending })) : move(reading, text);
+}
+
+/** Emits the steps of one clause. Returns why it was not understood, if it was not. */
+export function readSay(reading: Reading, { text: written, to, hint = "" }: Say): string | undefined {
+  const sql = sqlIn(written);
+  const error = sql === undefined ? undefined : looseSql(reading, sql);
+  // A sketch of SQL is read as words, unless that would lose a condition.
+  if (sql !== undefined && (!error || error.kind === "unsupported" || /\bWHERE\b.*(?:[<>]|\bAND\b)/i.test(sql)))
+    return error?.message;
+  const text = spoken(written).replace(/\b(INSERT|DELETE|SELECT)\b.*?\b(?:FROM|INTO|into) (?!the\b)(\w+)/, "$1 `$2`");
+  const clause = clauseOf(text);
+  if (!clause) return withoutVerb(reading, text, to) ? undefined : "no known verb says what this step does";
+  const { subject, denied, meaning, object } = clause;
+  const isByClient = !to && WORDS.client.test(subject) && !WORDS.server.test(subject) && !/['’]s\b/.test(subject);
+  const said = {
+    ...clause,
+    place: to?.role ?? placeIn(spaced(object)),
+    party: to && to.role !== "database" ? to.name : "",
+    hint,
+  };
+  if (isByClient || (denied && meaning !== "check") ? pass(reading) : act(reading, said)) return undefined;
+  return meaning === "check"
+    ? "this check on shared state could not be expressed"
+    : "it is not clear what this step acts on";
+}

@@ -25,8 +25,9 @@ export function runActor(
   started: { world: World; actor: Actor },
   options = FIRST_CHOICES,
 ): Trail {
-  let trail = from;
   let { world } = started;
+  // The moment before its first step is a move of its own, so that a fault can strike there.
+  let trail = world === from.world ? from : extend(from, { world, events: [] });
   for (let actor: Actor | undefined = started.actor; actor && actor.phase.kind !== "ended"; ) {
     const move = actor.phase.kind === "waiting" ? undefined : advance(machine, world, actor, options);
     if (!move) return hang(machine, trail, world, actor);
@@ -43,11 +44,13 @@ export function runOperation(
   operation: Operation,
   params: Row = {},
   instance = 0,
+  options = FIRST_CHOICES,
 ): Trail {
   return runActor(
     machine,
     trail,
     spawn(trail.world, { program: machine.programOf(operation), params, instance, number: 1 }),
+    options,
   );
 }
 

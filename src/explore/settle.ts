@@ -1,4 +1,5 @@
 import type { Operation } from "../model/design.js";
+import { allSteps } from "../model/steps.js";
 import type { Machine } from "../simulate/machine.js";
 import { passTime } from "../simulate/outside.js";
 import { isInFlight, type World } from "../simulate/world.js";
@@ -9,20 +10,32 @@ import { extend, type Trail } from "./search/search.js";
 const MOST_ROUNDS = 8;
 /** One deadline's passing can set another, as a retry's back-off does. */
 const WAITS = 3;
+const ANSWERS_TRIED = 3;
 
 function pendingKey(machine: Machine, world: World): string {
   return wholeView(machine.design, world).key + world.messages.length;
+}
+
+/** A poll that waits for an external's answer gets, sooner or later, one that lets it go on. */
+function pollOnce(machine: Machine, trail: Trail, poll: Operation, instance: number): Trail {
+  const asks = allSteps(poll.steps).some((step) => step.kind === "call" && step.result !== undefined);
+  for (let answer = 0; answer < (asks ? ANSWERS_TRIED : 1); answer++) {
+    const after = drain(
+      machine,
+      runOperation(machine, trail, poll, {}, instance, { choose: (count) => answer % count }),
+    );
+    if (pendingKey(machine, after.world) !== pendingKey(machine, trail.world)) return after;
+  }
+  // One that found nothing to do is no part of the story.
+  return trail;
 }
 
 /** Runs each poll on each instance where that matters, with the consumers of what it publishes. */
 function round(machine: Machine, from: Trail, polls: readonly Operation[]): Trail {
   let trail = drain(machine, from);
   for (const poll of polls) {
-    for (const instance of machine.instancesFor(machine.programOf(poll))) {
-      const after = drain(machine, runOperation(machine, trail, poll, {}, instance));
-      // A poll that found nothing to do is no part of the story.
-      if (pendingKey(machine, after.world) !== pendingKey(machine, trail.world)) trail = after;
-    }
+    for (const instance of machine.instancesFor(machine.programOf(poll)))
+      trail = pollOnce(machine, trail, poll, instance);
   }
   return trail;
 }

@@ -22,10 +22,33 @@ function lastKeyOf(machine: Machine, tableIndex: number, before: Given): number 
   return Math.max(0, ...keys.map(Number).filter((key) => !isGenerated(key)));
 }
 
-/**
- * A world at rest as plain data, with ordinary values in place of generated ones. Memory is the first instance's.
- * `salt` keeps the tokens of different runs apart.
- */
+/** A world at rest as plain data. Memory is the first instance's. */
+export function dataOf({ database: { committed }, cells }: World): Given {
+  const entries = groupBy(
+    [...cells.values()].filter(({ instance }) => instance <= 0),
+    ({ resource }) => resource,
+  );
+  return {
+    tables: Object.fromEntries(
+      committed.tables().map((table) => [table, committed.rows(table).map(({ values }) => values)]),
+    ),
+    resources: Object.fromEntries(entries),
+  };
+}
+
+/** Each list changed, with an empty one for each name that only `before` has. */
+function mapLists<Item>(
+  lists: Readonly<Record<string, readonly Item[]>>,
+  before: object,
+  change: (item: Item) => Item,
+): Record<string, Item[]> {
+  return Object.fromEntries([
+    ...Object.keys(before).map((name) => [name, []]),
+    ...Object.entries(lists).map(([name, items]) => [name, items.map(change)]),
+  ]);
+}
+
+/** A world's data with ordinary values in place of generated ones. `salt` keeps the tokens of different runs apart. */
 export function freeze(machine: Machine, world: World, before: Given, salt = ""): Frozen {
   const plainValue = (value: Value): Value => {
     if (!isGenerated(value)) return value;
@@ -39,24 +62,17 @@ export function freeze(machine: Machine, world: World, before: Given, salt = "")
       ? Object.fromEntries(Object.entries(values).map(([name, value]) => [name, plainValue(value)]))
       : values;
 
-  const { committed } = world.database;
-  const tables = [...new Set([...Object.keys(before.tables), ...committed.tables()])].map((table) => [
-    table,
-    committed.rows(table).map(({ values }) => plain(values)),
-  ]);
-  const cells = groupBy(
-    [...world.cells.values()].filter(({ instance }) => instance <= 0),
-    ({ resource }) => resource,
-  );
-  const resources = [...new Set([...Object.keys(before.resources), ...cells.keys()])].map((resource) => [
-    resource,
-    (cells.get(resource) ?? []).map(({ key, value }) => ({ key: key.map(plainValue), value: plainValue(value) })),
-  ]);
+  const data = dataOf(world);
+  const tables = mapLists(data.tables, before.tables, plain);
+  const resources = mapLists(data.resources, before.resources, ({ key, value }) => ({
+    key: key.map(plainValue),
+    value: plainValue(value),
+  }));
   const effects = world.effects.map((effect) => ({
     ...effect,
     args: effect.args.map(plainValue),
     key: effect.key === undefined ? undefined : plainValue(effect.key),
     result: plainValue(effect.result),
   }));
-  return { start: { tables: Object.fromEntries(tables), resources: Object.fromEntries(resources), effects }, plain };
+  return { start: { tables, resources, effects }, plain };
 }

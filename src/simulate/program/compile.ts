@@ -1,6 +1,5 @@
 import { named, type Operation } from "../../model/design.js";
 import { allSteps, resourceOf, type Step, type StepOf, type Steps } from "../../model/steps.js";
-import { parametersOf } from "../../read/complete/parameters.js";
 import type { Machine } from "../machine.js";
 import { compileCall, compilePublish } from "../steps/effects.js";
 import { compileAtomic, compileIf, compileLoop, compileParallel, compileRequire, compileTry } from "../steps/flow.js";
@@ -8,6 +7,7 @@ import { compileLock, compileResourceStep, compileUnlock } from "../steps/resour
 import { compileBoundary, compileStatement } from "../steps/sql.js";
 import { answersIn } from "./answers.js";
 import { Builder } from "./builder.js";
+import { inputsOf } from "./inputs.js";
 import type { Program } from "./types.js";
 
 function compileLocal(builder: Builder, step: Extract<Step, { kind: "let" | "show" }>): void {
@@ -52,7 +52,7 @@ const COMPILERS: { readonly [Kind in Step["kind"]]: Compile<Kind> } = {
 
 export function compileProgram(operation: Operation, machine: Machine): Program {
   const { design } = machine;
-  const parameters = [...parametersOf(operation, design)];
+  const parameters = inputsOf(operation, design);
   const builder = new Builder(machine, parameters, (variable) => answersIn(operation, variable));
   const block = (steps: Steps): void => {
     for (const step of steps) {

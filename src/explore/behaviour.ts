@@ -1,0 +1,190 @@
+import { groupBy, unique } from "../model/collections.js";
+import type { Design, Operation } from "../model/design.js";
+import { findRestless, repeatDoesHarm, runAlone, trialOf } from "./experiments/alone.js";
+import type { Anomaly } from "./experiments/anomaly.js";
+import { deliverInEveryOrder } from "./experiments/delivery.js";
+import { injectFaults } from "./experiments/fault.js";
+import { feedStaleEntry, lagReplicas, readsReplica } from "./experiments/lag.js";
+import { pairLineups, scenarioLineups, soloLineups } from "./experiments/lineups.js";
+import { race } from "./experiments/race.js";
+import type { Trial } from "./experiments/trial.js";
+import { Watch } from "./experiments/watch.js";
+import { Lab } from "./lab.js";
+import type { Budget } from "./search/budget.js";
+import { mirrorName } from "./standards.js";
+import { leadingWitnesses } from "./start/pairs.js";
+import type { Place } from "./start/sequel.js";
+import { type Found, findWitnesses, findWitnessesAgain } from "./start/witnesses.js";
+
+/** An experiment that a budget cut short. */
+export interface Cut {
+  readonly kind: "alone" | "race" | "fault";
+  readonly operations: readonly Operation[];
+}
+
+/** All that the experiments on a design showed. It knows nothing of rules. */
+export interface Behaviour {
+  readonly lab: Lab;
+  readonly found: ReadonlyMap<Operation, Found>;
+  readonly anomalies: readonly Anomaly[];
+  readonly cuts: readonly Cut[];
+  /** Requests that do more when they are sent twice. */
+  readonly repeaters: readonly Operation[];
+  readonly requests: number;
+  readonly counts: { readonly pairs: number; readonly races: number; readonly faulted: number };
+}
+
+/** Limits a second look at a design to what an edit touches. */
+export interface Focus {
+  readonly operations: ReadonlySet<string>;
+  readonly placesOf: (operation: Operation) => readonly Place[];
+  /** The edit changes how nothing runs, only how runs are judged alone. */
+  readonly isAloneOnly: boolean;
+}
+
+const MOST_FAULTED = 4;
+
+class Observer implements Behaviour {
+  readonly found: ReadonlyMap<Operation, Found>;
+  readonly anomalies: Anomaly[];
+  readonly cuts: Cut[] = [];
+  readonly repeaters: Operation[] = [];
+  readonly counts = { pairs: 0, races: 0, faulted: 0 };
+
+  constructor(
+    readonly lab: Lab,
+    readonly requests: number,
+    private readonly focus?: Focus,
+  ) {
+    this.found = focus ? findWitnessesAgain(lab, focus.placesOf) : findWitnesses(lab);
+    this.anomalies = findRestless(lab, this.found);
+    if (lab.budget.isLate) this.cuts.push({ kind: "alone", operations: lab.design.operations });
+  }
+
+  private isInFocus(operation: Operation): boolean {
+    const { focus } = this;
+    return !focus || this.lab.scopeOf(operation).operations.some(({ name }) => focus.operations.has(name));
+  }
+
+  private conduct(kind: Cut["kind"], trial: Trial, experiment: (watch: Watch) => void): void {
+    const watch = new Watch(trial);
+    const isLate = this.lab.budget.isLate;
+    this.lab.budget.doing = unique(trial.operations.map(({ name }) => name)).join(" with ");
+    if (!isLate) experiment(watch);
+    this.anomalies.push(...watch.anomalies);
+    if (isLate || !trial.isComplete) this.cuts.push({ kind, operations: unique(trial.operations) });
+  }
+
+  private alone(found: Found): void {
+    const paths = new Set<string>();
+    for (const witness of found.witnesses) {
+      // Runs that change nothing are alike when their paths are.
+      if (!witness.acts && paths.has(witness.path)) continue;
+      paths.add(witness.path);
+      const trial = trialOf(this.lab, witness);
+      this.conduct("alone", trial, (watch) => runAlone(trial, watch, witness, found));
+    }
+  }
+
+  private faults(found: Found): void {
+    const { operation } = found.climber;
+    const leaders = leadingWitnesses(found, Number.POSITIVE_INFINITY).filter(
+      ({ acts, endsOk }) => acts || (endsOk && this.lab.acts(operation)),
+    );
+    // A published message is faulted with the request that it came from.
+    const origins = [...groupBy(leaders, ({ path }) => path).values()]
+      .map(([first]) => first)
+      .filter(({ params }) => !Object.hasOwn(params, "message_id"));
+    for (const witness of this.lab.restless.has(operation) ? [] : origins.slice(0, MOST_FAULTED)) {
+      const trial = trialOf(this.lab, witness);
+      this.conduct("fault", trial, (watch) => {
+        injectFaults(trial, watch, witness.trails);
+        const isUnsaid = operation.trigger.kind === "request" && operation.clientRetries === undefined && !this.focus;
+        if (isUnsaid && witness.acts && !this.repeaters.includes(operation) && repeatDoesHarm(trial, witness))
+          this.repeaters.push(operation);
+      });
+    }
+    this.counts.faulted += Number(origins.length > 0);
+  }
+
+  private sequences(trial: Trial, watch: Watch): void {
+    const { operations } = trial.scope;
+    const requests = trial.calls.filter(
+      (_, seat) => trial.operations[seat]?.trigger.kind !== "poll" || trial.operations.length < 3,
+    );
+    const relays = trial.calls.filter((call) => !requests.includes(call));
+    const orders =
+      unique([requests, requests.toReversed()].map((calls) => JSON.stringify(calls))).length > 1
+        ? [requests, requests.toReversed()]
+        : [requests];
+    const hasMessages = operations.some(
+      (operation) => operation.trigger.kind === "queue" && !trial.operations.includes(operation),
+    );
+    for (const calls of orders.map((order) => [...order, ...relays])) {
+      if (hasMessages && trial.operations.every(({ trigger }) => trigger.kind !== "queue"))
+        deliverInEveryOrder(trial, watch, calls);
+      if (operations.some(readsReplica)) lagReplicas(trial, watch, calls);
+    }
+  }
+
+  private races(trials: readonly Trial[]): void {
+    for (const trial of trials) {
+      this.counts.races++;
+      this.conduct("race", trial, (watch) => {
+        race(trial, watch, Math.max(this.requests, trial.scenario === undefined ? 0 : trial.calls.length), () =>
+          this.sequences(trial, watch),
+        );
+      });
+    }
+  }
+
+  private staleEntries(): void {
+    const wrong = this.anomalies.filter((anomaly) => anomaly.kind === "mirror");
+    for (const [anomaly] of groupBy(wrong, ({ wrong }) => mirrorName(wrong.mirror)).values()) {
+      for (const found of this.found.values()) this.anomalies.push(...feedStaleEntry(anomaly, found).slice(0, 1));
+    }
+  }
+
+  run(): this {
+    const { lab } = this;
+    const watched = [...this.found.values()].filter(({ climber }) => this.isInFocus(climber.operation));
+    for (const found of watched) this.alone(found);
+    if (this.focus?.isAloneOnly) return this;
+    this.races(
+      scenarioLineups(lab).filter(({ operations }) => operations.some((operation) => this.isInFocus(operation))),
+    );
+    for (const found of watched) {
+      this.faults(found);
+      this.races(soloLineups(lab, found));
+    }
+    for (const pair of lab.conflicts
+      .pairs()
+      .filter((operations) => operations.some((operation) => this.isInFocus(operation)))) {
+      const [a, b] = pair.map((operation) => this.found.get(operation));
+      if (lab.budget.isLate) this.cuts.push({ kind: "race", operations: unique(pair) });
+      else if (a && b) this.races(pairLineups(lab, a, b, this.requests));
+      this.counts.pairs++;
+    }
+    this.staleEntries();
+    return this;
+  }
+}
+
+/** The behaviour of a design that is not run, for the rules that need no run. */
+export function unobserved(design: Design, budget: Budget): Behaviour {
+  const counts = { pairs: 0, races: 0, faulted: 0 };
+  return {
+    lab: new Lab(design, budget),
+    found: new Map(),
+    anomalies: [],
+    cuts: [],
+    repeaters: [],
+    requests: 2,
+    counts,
+  };
+}
+
+/** Runs each operation alone, in races and with faults. */
+export function observe(design: Design, budget: Budget, requests = 2, focus?: Focus): Behaviour {
+  return new Observer(new Lab(design, budget), requests, focus).run();
+}

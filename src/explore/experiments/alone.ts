@@ -1,0 +1,85 @@
+import type { Operation } from "../../model/design.js";
+import type { Lab } from "../lab.js";
+import { differencesOf } from "../outcome/difference.js";
+import { workViewer } from "../outcome/lenses.js";
+import { happyPathOf } from "../outcome/residue.js";
+import { historyOf } from "../outcome/writes.js";
+import { drain, runOperation } from "../run.js";
+import { type Trail, trailFrom } from "../search/search.js";
+import type { Witness } from "../start/climber.js";
+import type { Found } from "../start/witnesses.js";
+import type { Anomaly } from "./anomaly.js";
+import { WorkJudge } from "./fault.js";
+import { retriesOf, withLostReply } from "./strikes.js";
+import { Trial } from "./trial.js";
+import type { Watch } from "./watch.js";
+
+/** More runs than a poll needs for the few rows of any start. */
+const RUNS_TO_REST = 6;
+
+export function trialOf(lab: Lab, witness: Witness): Trial {
+  return new Trial(lab, witness, witness.layers, [{ operation: witness.operation.name, params: witness.params }]);
+}
+
+/** Runs a witness to rest. A request that turns its caller away must leave no work behind. */
+export function runAlone(trial: Trial, watch: Watch, witness: Witness, { climber }: Found): void {
+  const { lab } = trial;
+  for (const trail of witness.trails) {
+    watch.moves(trail, "alone");
+    const settled = watch.finish(trail, "alone");
+    const end = historyOf(trail).events.find((event) => event.kind === "end");
+    if (end?.kind !== "end" || !end.by) continue;
+    watch.anomalies.push({ kind: "solo", attempt: end.by, trial, trail: settled, cause: "alone" });
+    if (end.ending === "ok" || !witness.acts || witness.operation.trigger.kind === "poll") continue;
+    const happy = happyPathOf(
+      lab,
+      climber
+        .best()
+        .flatMap(({ trails }) => trails)
+        .filter((run) => historyOf(run).events.some((event) => event.kind === "end" && event.ending === "ok")),
+    );
+    watch.report("turned away", settled, "alone", () => new WorkJudge(trial, [], happy).judge(settled));
+  }
+}
+
+/** Finds the polls that never come to rest, and tells the lab. Those that keep repeating an effect are anomalies. */
+export function findRestless(lab: Lab, found: ReadonlyMap<Operation, Found>): Anomaly[] {
+  const viewOf = workViewer(lab);
+  return lab.machine.operationsOn("poll").flatMap((poll) =>
+    (found.get(poll)?.climber.best() ?? [])
+      .filter(({ acts }) => acts)
+      .flatMap((witness): Anomaly[] => {
+        const runs: Trail[] = [trailFrom(witness.world)];
+        while (runs.length <= RUNS_TO_REST)
+          runs.push(drain(lab.machine, runOperation(lab.machine, runs.at(-1) as Trail, poll, witness.params)));
+        const [, once, twice] = runs;
+        const [before, last] = runs.slice(-2).map(({ world }) => viewOf(world).key);
+        if (before === last || !once || !twice) return [];
+        lab.restless.add(poll);
+        const isForRows = historyOf(once).events.some(
+          (event) => event.kind === "sql" && event.statement.kind === "select" && event.answer.reads.length > 0,
+        );
+        const differences = differencesOf(lab.design, viewOf(twice.world), viewOf(once.world)).filter(
+          (difference) =>
+            difference.kind === "extra" &&
+            difference.repeats &&
+            difference.fact.kind === "effect" &&
+            difference.fact.key.length > 0,
+        );
+        return isForRows && differences.length > 0
+          ? [{ kind: "restless", differences, trial: trialOf(lab, witness), trail: twice, cause: "alone" }]
+          : [];
+      }),
+  );
+}
+
+/** Whether sending the request again, after its reply was lost, would do more than once does. */
+export function repeatDoesHarm(trial: Trial, { trails: [answered] }: Witness): boolean {
+  const sender = answered?.world.actors[0];
+  if (!answered || !sender) return false;
+  const once = trial.settled(answered);
+  const judge = new WorkJudge(trial, [once], happyPathOf(trial.lab, [once]));
+  return retriesOf(trial, withLostReply(answered, sender), sender).some(
+    (twice) => judge.judge(trial.settled(twice)) !== undefined,
+  );
+}

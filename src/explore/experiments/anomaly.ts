@@ -1,0 +1,54 @@
+import type { Invariant } from "../../model/design.js";
+import type { Row } from "../../model/sql.js";
+import type { Event } from "../../simulate/events.js";
+import type { Attempt } from "../../simulate/world.js";
+import type { Referrer } from "../conflicts.js";
+import type { Difference } from "../outcome/difference.js";
+import type { Write } from "../outcome/writes.js";
+import type { Trail } from "../search/search.js";
+import type { WrongMirror } from "../standards.js";
+import type { Trial } from "./trial.js";
+
+/** What it took: one request or a sequence of them, an overlap, a fault, a lagging copy, or an order of delivery. */
+export type Cause = "alone" | "race" | "fault" | "replica" | "order";
+
+export type Observation =
+  /** A request ran by itself and the system settled. Rules look at what it did. */
+  | { readonly kind: "solo"; readonly attempt: Attempt }
+  /** No one-at-a-time order gives this outcome. With no differences, more requests ended ok than in any order. */
+  | { readonly kind: "unsound"; readonly differences: readonly Difference[]; readonly orders: readonly Trail[] }
+  /** Neither all of the work once, nor none of it. `expected` is the same run with nothing going wrong. */
+  | {
+      readonly kind: "unfinished";
+      readonly differences: readonly Difference[];
+      /** What it leaves as against not having run at all. */
+      readonly leftBehind: readonly Difference[];
+      readonly expected?: Trail;
+    }
+  | { readonly kind: "held lock"; readonly resource: string }
+  /** A poll makes the same effect on every run. */
+  | { readonly kind: "restless"; readonly differences: readonly Difference[] }
+  | { readonly kind: "deadlock" }
+  /** Two requests read one version of a field, and both overwrote it. */
+  | {
+      readonly kind: "overwrite";
+      readonly column: string;
+      readonly read: Event;
+      readonly first: Write;
+      readonly second: Write;
+    }
+  /** The values that a request shows never held together. */
+  | { readonly kind: "torn"; readonly reads: readonly Event[] }
+  | { readonly kind: "invariant"; readonly invariant: Invariant; readonly rows: readonly Row[] }
+  | { readonly kind: "mirror"; readonly wrong: WrongMirror }
+  | { readonly kind: "regression"; readonly write: Write; readonly column: string }
+  | { readonly kind: "orphan"; readonly referrer: Referrer; readonly deletion: Write }
+  /** A unique key failed a request that one at a time does not fail. */
+  | { readonly kind: "loser"; readonly error: Event }
+  | { readonly kind: "reordered"; readonly differences: readonly Difference[] }
+  /** An old value, from a replica or a cache, changed what a request did or showed. */
+  | { readonly kind: "misled"; readonly read: Event; readonly differences: readonly Difference[] };
+
+export type Anomaly = Observation & { readonly trial: Trial; readonly trail: Trail; readonly cause: Cause };
+
+export type AnomalyOf<Kind extends Anomaly["kind"]> = Extract<Anomaly, { kind: Kind }>;

@@ -1,0 +1,132 @@
+import { allSteps, type Step } from "../../model/steps.js";
+import type { Event } from "../../simulate/events.js";
+import type { Attempt } from "../../simulate/world.js";
+import { type Difference, differencesOf, isTolerated, weightOf } from "../outcome/difference.js";
+import { workViewer } from "../outcome/lenses.js";
+import { type HappyPath, happyPathOf, residueOf } from "../outcome/residue.js";
+import { lostWithMemory } from "../outcome/roles.js";
+import { historyOf } from "../outcome/writes.js";
+import { runOperation } from "../run.js";
+import type { Trail } from "../search/search.js";
+import { positionOf } from "../start/probe.js";
+import type { Observation } from "./anomaly.js";
+import { strikes } from "./strikes.js";
+import type { Trial } from "./trial.js";
+import type { Watch } from "./watch.js";
+
+function isGetOrCreate(step: Step, { program }: Attempt): boolean {
+  if (step.kind !== "sql" || step.statement.kind !== "insert") return false;
+  return (
+    step.statement.onConflict !== undefined ||
+    allSteps(program.operation.steps).some(
+      (outer) => outer.kind === "if" && [...outer.body, ...outer.otherwise].includes(step),
+    )
+  );
+}
+
+/** Holds runs of one request to the rule of all of its work, once, or none of it. */
+export class WorkJudge {
+  constructor(
+    private readonly trial: Trial,
+    /** The request's settled runs with nothing going wrong. */
+    private readonly complete: readonly Trail[],
+    private readonly happy: HappyPath,
+  ) {}
+
+  private differences(actual: Trail, expected: Trail): Difference[] {
+    const { lab } = this.trial;
+    const { fault } = actual.world;
+    const viewOf = workViewer(lab);
+    const isExcused = (difference: Difference): boolean =>
+      (fault !== undefined && isTolerated(lab.design, difference)) ||
+      (fault === "crash" && lostWithMemory(lab).has(difference.fact.subject));
+    return differencesOf(lab.design, viewOf(actual.world), viewOf(expected.world)).filter(
+      (difference) => !isExcused(difference),
+    );
+  }
+
+  private wasToldOk(events: readonly Event[]): boolean {
+    const [operation] = this.trial.operations;
+    const trigger = operation?.trigger;
+    const end = events.findLast((event) => event.kind === "end" && event.by?.seat !== undefined);
+    if (end?.kind !== "end" || !trigger) return false;
+    if (trigger.kind !== "queue") return trigger.kind === "request" && end.ending === "ok";
+    return end.ending !== "failed" && this.complete.length > 0;
+  }
+
+  /** The next period finishes what a cron left, and the next request reuses a row that it would have created. */
+  private healsByItself(settled: Trail, leftBehind: readonly Difference[]): boolean {
+    const { trial } = this;
+    const [[operation], [call]] = [trial.operations, trial.calls];
+    if (!operation || !call) return false;
+    const again = (trail: Trail): Trail =>
+      trial.settled(runOperation(trial.lab.machine, trail, operation, call.params));
+    if (operation.trigger.kind === "cron")
+      return this.complete.some((whole) =>
+        [whole, again(whole)].some((goal) => this.differences(again(settled), goal).length === 0),
+      );
+    const own = historyOf(settled).writes;
+    const isReusable = ({ kind, fact }: Difference): boolean =>
+      kind === "extra" && own.some((write) => write.subject === fact.subject && isGetOrCreate(write.step, write.by));
+    const hasMoreToWrite =
+      this.complete.length === 0 ||
+      this.complete.some((whole) =>
+        historyOf(whole).writes.some(({ by, step }) => by.seat !== undefined && !isGetOrCreate(step, by)),
+      );
+    if (leftBehind.length === 0 || !leftBehind.every(isReusable) || !hasMoreToWrite) return false;
+    return (this.complete.length > 0 ? this.complete : [settled]).some(
+      (whole) => this.differences(again(settled), whole).length === 0,
+    );
+  }
+
+  judge(settled: Trail): Observation | undefined {
+    const { lab, idle } = this.trial;
+    const { events } = historyOf(settled);
+    if (this.complete.some((whole) => this.differences(settled, whole).length === 0)) return undefined;
+    const residue = residueOf(lab, settled, this.happy);
+    const mayBeNone = !this.wasToldOk(events) || residue.isRecorded;
+    const leftBehind = residue.harmful(this.differences(settled, idle), "none");
+    if (mayBeNone && (leftBehind.length === 0 || this.healsByItself(settled, leftBehind))) return undefined;
+    const [nearest] = this.complete
+      .map((expected) => ({ expected, differences: residue.harmful(this.differences(settled, expected), "all") }))
+      .sort((a, b) => weightOf(lab.design, a.differences) - weightOf(lab.design, b.differences));
+    if (nearest?.differences.length === 0) return undefined;
+    return {
+      kind: "unfinished",
+      differences: nearest?.differences ?? leftBehind,
+      leftBehind: mayBeNone ? leftBehind : [],
+      expected: nearest?.expected,
+    };
+  }
+}
+
+function sortOf(fault: Event | undefined): string {
+  const operation = fault?.by?.program.operation;
+  return `${fault?.kind === "fault" && fault.fault} ${operation?.name} ${operation && positionOf(operation, fault?.step)}`;
+}
+
+/** Runs a request with each single fault, in itself or in the work that it sets off. `answered` are its fault-free runs. */
+export function injectFaults(trial: Trial, watch: Watch, answered: readonly Trail[]): void {
+  const { lab } = trial;
+  const [[operation], [call]] = [trial.operations, trial.calls];
+  const wholes = answered.map((trail) => trial.settled(trail));
+  // A retry may come after the background work has had its turn.
+  const late =
+    operation?.clientRetries && call && trial.idle.previous
+      ? [trial.settled(runOperation(lab.machine, trial.idle, operation, call.params))]
+      : [];
+  const judge = new WorkJudge(trial, [...wholes, ...late], happyPathOf(lab, wholes));
+  for (const [index, whole] of wholes.entries()) {
+    for (const struck of strikes(trial, answered[index] as Trail, whole)) {
+      if (!lab.budget.spend() || lab.budget.isLate) trial.isComplete = false;
+      if (!trial.isComplete) return;
+      watch.moves(struck, "fault");
+      const settled = watch.finish(struck, "fault");
+      const sort = sortOf(historyOf(settled).events.find(({ kind }) => kind === "fault"));
+      const [held] = settled.world.abandonedLocks;
+      watch.report(`fault ${sort}`, settled, "fault", () =>
+        held ? { kind: "held lock", resource: held.resource } : judge.judge(settled),
+      );
+    }
+  }
+}

@@ -1,0 +1,127 @@
+import { named, type Operation } from "../../model/design.js";
+import type { Lab } from "../lab.js";
+import { load } from "../start/data.js";
+import { leadingWitnesses, type Meeting, meetingsOf } from "../start/pairs.js";
+import type { Found } from "../start/witnesses.js";
+import type { Call } from "../start/world.js";
+import { readsReplica } from "./lag.js";
+import { Trial } from "./trial.js";
+
+/** Which requests race, on which instances, with which polls beside them. */
+
+/** Races with consumers or polls in them are many times larger, so fewer starts are tried. */
+const MOST_WITH_BACKGROUND = 4;
+
+function visibleSteps(lab: Lab, operation: Operation): number {
+  const { instructions } = lab.machine.programOf(operation);
+  const loops = instructions.some(({ step }) => step?.kind === "forRows" || step?.kind === "forEntries");
+  return instructions.filter(({ visible }) => visible).length + Number(loops);
+}
+
+/** An operation that changes nothing and looks once sees some committed state, whatever runs beside it. */
+function canBeHurtOrHurt(lab: Lab, operation: Operation): boolean {
+  const { kind } = operation.trigger;
+  return kind !== "evict" && (lab.acts(operation) || visibleSteps(lab, operation) > 1 || readsReplica(operation));
+}
+
+function overlapsItself(lab: Lab, { trigger: { kind }, singleton }: Operation): boolean {
+  return kind === "request" || kind === "queue" || (!singleton && lab.machine.instances.length > 1);
+}
+
+/** The calls on different instances, and on one where that could differ. */
+function placements(lab: Lab, calls: readonly Call[], operations: readonly Operation[]): Call[][] {
+  const { machine } = lab;
+  const apart = calls.map((call, seat) => ({ ...call, instance: seat % machine.instances.length }));
+  const [first, second] = operations;
+  const mustBeApart =
+    (first === second && first?.trigger.kind !== "request" && first?.trigger.kind !== "queue") ||
+    operations.some(({ trigger }) => trigger.kind === "startup" || trigger.kind === "shutdown");
+  if (mustBeApart) return machine.instances.length > 1 ? [apart] : [];
+  const sharesMemory =
+    machine.instances.length > 1 &&
+    operations.length > 1 &&
+    operations.every((operation) => machine.programOf(operation).usesMemory);
+  return sharesMemory
+    ? [[...calls], apart]
+    : [operations.some((operation) => machine.programOf(operation).usesMemory) ? [...calls] : apart];
+}
+
+/** Each poll that reads what the requests write gets one run among them. */
+function withPolls(lab: Lab, operations: readonly Operation[]): Call[] {
+  const sources = operations.filter(({ trigger }) => trigger.kind !== "poll");
+  const direct = lab
+    .scopeOfAll(sources)
+    .operations.filter((poll) => poll.trigger.kind === "poll" && !operations.includes(poll));
+  const writers = lab.scopeOfAll(sources).operations.filter(({ trigger }) => trigger.kind !== "poll");
+  return direct
+    .filter((poll) => writers.some((writer) => lab.conflicts.collide(writer, poll)))
+    .map(({ name }) => ({ operation: name, params: {} }));
+}
+
+function trialsOf(
+  lab: Lab,
+  { loaded, layers }: Omit<Meeting, "calls">,
+  calls: readonly Call[],
+  scenario?: string,
+): Trial[] {
+  const operations = calls.map(({ operation }) => lab.machine.program(operation).operation);
+  const polls = withPolls(lab, operations);
+  // One poll at a time: polls meet each other in races of their own.
+  const company = polls.length > 0 ? polls.map((poll) => [poll]) : [[]];
+  return placements(lab, calls, operations).flatMap((placed) =>
+    company.map((beside) => new Trial(lab, loaded, layers, [...placed, ...beside], scenario)),
+  );
+}
+
+/** One request with the consumers and polls that it sets off. */
+export function soloLineups(lab: Lab, found: Found): Trial[] {
+  const { operation } = found.climber;
+  if (lab.conflicts.downstreamOf(operation).length === 0 && !readsReplica(operation)) return [];
+  return leadingWitnesses(found, MOST_WITH_BACKGROUND)
+    .filter(({ acts }) => acts)
+    .flatMap((witness) =>
+      trialsOf(lab, { loaded: witness, layers: witness.layers }, [
+        { operation: operation.name, params: witness.params },
+      ]),
+    );
+}
+
+/** A redelivery that overlaps its original. */
+function echoLineups(lab: Lab, found: Found): Trial[] {
+  const { name, trigger } = found.climber.operation;
+  const queue = trigger.kind === "queue" ? named(lab.design.queues, trigger.queue) : undefined;
+  if (queue?.delivery !== "at-least-once" || queue.ordered || queue.orderedBy !== undefined) return [];
+  return leadingWitnesses(found, 2).flatMap((witness) => {
+    const call = { operation: name, params: { message_id: "message-1", ...witness.params } };
+    return trialsOf(lab, { loaded: witness, layers: witness.layers }, [call, call]);
+  });
+}
+
+/** `requests` race at once: the two operations take turns filling the seats. */
+export function pairLineups(lab: Lab, a: Found, b: Found, requests: number): Trial[] {
+  const operations = [a.climber.operation, b.climber.operation] as const;
+  if (
+    !operations.every((operation) => canBeHurtOrHurt(lab, operation)) ||
+    (a === b && !overlapsItself(lab, operations[0]))
+  )
+    return [];
+  const hasBackground = operations.some((operation) => lab.conflicts.downstreamOf(operation).length > 0);
+  const repeatable = operations.every(({ trigger }) => trigger.kind === "request");
+  const meetings = meetingsOf(lab, a, b).slice(0, hasBackground ? MOST_WITH_BACKGROUND : undefined);
+  const trials = meetings.flatMap((meeting) =>
+    trialsOf(
+      lab,
+      meeting,
+      Array.from({ length: repeatable ? requests : 2 }, (_, seat) => meeting.calls[seat % 2] as Call),
+    ),
+  );
+  return a === b ? [...trials, ...echoLineups(lab, a)] : trials;
+}
+
+/** The author's own cases. Rows that break a constraint are for `explore` to report. */
+export function scenarioLineups(lab: Lab): Trial[] {
+  return lab.design.scenarios.flatMap(({ name, given, requests }) => {
+    const loaded = load(lab, given);
+    return loaded && requests.length > 0 ? trialsOf(lab, { loaded, layers: { top: given } }, requests, name) : [];
+  });
+}

@@ -1,0 +1,234 @@
+import { named } from "../../model/design.js";
+import { allSteps } from "../../model/steps.js";
+import type { Event } from "../../simulate/events.js";
+import { isInFlight, type World } from "../../simulate/world.js";
+import { statementsIn } from "../../sql/walk.js";
+import { flowOf } from "../flow.js";
+import { footprintOf, resourcesTouched } from "../footprint.js";
+import { type Difference, differencesOf, isTolerated, weightOf } from "../outcome/difference.js";
+import { outcomeViewer, workViewer } from "../outcome/lenses.js";
+import { happyPathOf, residueOf } from "../outcome/residue.js";
+import type { View } from "../outcome/view.js";
+import { historyOf } from "../outcome/writes.js";
+import type { Trail } from "../search/search.js";
+import { messagesDue } from "../search/system.js";
+import { columnSlot } from "../slots.js";
+import { eventCode } from "../start/probe.js";
+import type { Call } from "../start/world.js";
+import type { Observation } from "./anomaly.js";
+import { overwriteBy, tornReadBy } from "./overlaps.js";
+import type { Trial } from "./trial.js";
+import type { Watch } from "./watch.js";
+
+/** Some of the requests, run one at a time, and settled. */
+interface Order {
+  readonly trail: Trail;
+  readonly view: View;
+  readonly omitted: readonly number[];
+  readonly succeeded: readonly number[];
+}
+
+function seatsWhere(world: World, test: (phase: World["actors"][number]["phase"]) => boolean): number[] {
+  return world.actors.flatMap(({ phase, attempt: { seat, program } }) =>
+    seat !== undefined && program.operation.trigger.kind !== "poll" && test(phase) ? seat : [],
+  );
+}
+
+function succeededIn(world: World): number[] {
+  return seatsWhere(world, (phase) => phase.kind === "ended" && phase.ending === "ok");
+}
+
+/** One run of a cron on two instances, or one message delivered twice: the work is due once. */
+export function isEcho({ operations: [first, second], calls: [a, b], lab }: Trial): boolean {
+  if (!first || first !== second) return false;
+  if (first.trigger.kind === "queue")
+    return a?.params.message_id !== undefined && a.params.message_id === b?.params.message_id;
+  const usesOwnMemory = resourcesTouched(footprintOf(first, lab.design)).some(
+    (name) => named(lab.design.resources, name)?.in === "memory" && !named(lab.design.resources, name)?.ephemeral,
+  );
+  return first.trigger.kind === "cron" && !usesOwnMemory;
+}
+
+/** Whether a lock, claim or deadline could run out while a request relies on it. */
+function canExpire({ operations, lab, polls }: Trial): boolean {
+  return operations.some((operation) => {
+    const { mutexes, removes, gets } = footprintOf(operation, lab.design);
+    const held = [...mutexes, ...[...removes].filter((name) => gets.has(name))];
+    const setsDeadline = flowOf(operation, lab.design).assignments.some(
+      ({ term }) => term.traits.includes("now") && term.traits.includes("interval"),
+    );
+    return (
+      held.some((name) => named(lab.design.resources, name)?.ttl !== undefined) ||
+      (setsDeadline && (polls.length > 0 || operations.length > 1))
+    );
+  });
+}
+
+function skipsLocked(events: readonly Event[]): boolean {
+  return events.some(
+    (event) =>
+      event.kind === "sql" &&
+      statementsIn(event.statement).some((part) => part.kind === "select" && part.lock?.wait === "skip locked"),
+  );
+}
+
+/** Judges each way in which a trial's requests can overlap against the ways in which they can take turns. */
+class Race {
+  private readonly orders: Order[] = [];
+  private readonly viewOf: (world: World) => View;
+  private readonly echoes: boolean;
+  private readonly expires: boolean;
+
+  constructor(
+    private readonly trial: Trial,
+    private readonly watch: Watch,
+  ) {
+    this.echoes = isEcho(trial);
+    this.expires = !this.echoes && canExpire(trial);
+    this.viewOf = (this.echoes ? workViewer : outcomeViewer)(trial.lab);
+  }
+
+  private takeTurns(calls: readonly Call[]): void {
+    const { trial, watch } = this;
+    const onWorld = (trail: Trail): void => {
+      const { world } = trail;
+      if (world.actors.some(isInFlight) || messagesDue(trial.lab.machine, world).length > 0) return;
+      const settled = world.fault ? trial.settled(trail) : watch.finish(trail, "alone");
+      const omitted = seatsWhere(world, ({ kind }) => kind === "new");
+      this.orders.push({ trail: settled, view: this.viewOf(settled.world), omitted, succeeded: succeededIn(world) });
+    };
+    const onMove = (trail: Trail): void => (trail.world.fault ? undefined : watch.move(trail, "alone"));
+    trial.explore({ overlap: 1, drains: true, unreduced: true, expiry: this.expires }, { onWorld, onMove }, calls);
+  }
+
+  /** A `SKIP LOCKED` worker may take any of the waiting rows. */
+  private differsOnlyInRows(actual: View, expected: View): boolean {
+    const { usage } = this.trial.lab;
+    const blurred = ({ facts }: View): string =>
+      facts
+        .map(({ subject, values }) =>
+          JSON.stringify([
+            subject,
+            Object.entries(values).filter(([column]) => !usage.domainOf(columnSlot(subject, column)).isKey),
+          ]),
+        )
+        .sort()
+        .join();
+    return blurred(actual) === blurred(expected);
+  }
+
+  private harmAgainst(orders: readonly Order[], settled: Trail, view: View): Difference[] {
+    const { lab } = this.trial;
+    const isFaulty =
+      settled.world.fault !== undefined || (this.echoes && this.trial.operations[0]?.trigger.kind === "queue");
+    const happy = this.orders.filter(
+      ({ trail, omitted, succeeded }) => !trail.world.fault && omitted.length + succeeded.length >= this.requestCount,
+    );
+    const residue = residueOf(
+      lab,
+      settled,
+      happyPathOf(
+        lab,
+        happy.map(({ trail }) => trail),
+      ),
+    );
+    const all = orders.map((order) => {
+      const differences = differencesOf(lab.design, view, order.view).filter(
+        (difference) => !(isFaulty && isTolerated(lab.design, difference)),
+      );
+      const harmful = order.omitted.length > 0 ? residue.harmful(differences, "none") : differences;
+      return { harmful, weight: harmful.length > 0 ? weightOf(lab.design, harmful) + order.omitted.length / 10 : 0 };
+    });
+    return all.sort((a, b) => a.weight - b.weight)[0]?.harmful ?? [];
+  }
+
+  private get requestCount(): number {
+    return this.echoes
+      ? 1
+      : this.trial.operations.filter(({ trigger }) => trigger.kind !== "poll" && trigger.kind !== "queue").length;
+  }
+
+  private unsoundness(last: Trail, settled: Trail): Observation | undefined {
+    const view = this.viewOf(settled.world);
+    const succeeded = succeededIn(last.world);
+    const fair = this.orders.filter(({ trail }) => !trail.world.fault || last.world.fault);
+    const admissible = fair.filter(({ omitted }) =>
+      this.echoes ? omitted.length === 0 || succeeded.length === 0 : !omitted.some((seat) => succeeded.includes(seat)),
+    );
+    const orders = admissible.filter(({ omitted }) => omitted.length === 0).map(({ trail }) => trail);
+    const matching = admissible.filter((order) => order.view.key === view.key);
+    if (matching.length > 0) {
+      const isExplained = this.echoes || matching.some((order) => order.succeeded.length >= succeeded.length);
+      return isExplained ? undefined : { kind: "unsound", differences: [], orders };
+    }
+    if (skipsLocked(historyOf(last).events) && admissible.some((order) => this.differsOnlyInRows(view, order.view)))
+      return undefined;
+    const differences = this.harmAgainst(admissible, settled, view);
+    return differences.length > 0 ? { kind: "unsound", differences, orders } : undefined;
+  }
+
+  private judgeEnd(last: Trail): void {
+    const { watch, trial } = this;
+    if (last.world.actors.some(isInFlight)) watch.report("deadlock", last, "race", () => ({ kind: "deadlock" }));
+    if (last.world.deadlocked || last.world.actors.some(isInFlight)) return;
+    const settled = watch.finish(last, "race");
+    const observation = this.unsoundness(last, settled);
+    if (!observation) return;
+    const paths = historyOf(last)
+      .events.map((event) => `${event.by?.seat}${eventCode(trial.lab, event)}`)
+      .sort();
+    watch.report(`unsound ${paths} ${this.viewOf(settled.world).key}`, settled, "race", () => observation);
+  }
+
+  private judgeMove(trail: Trail, judgesRuns: boolean): void {
+    const { watch, trial } = this;
+    watch.move(trail, "race");
+    for (const event of trail.events) {
+      const { by } = event;
+      if (event.kind === "error" && event.reason === "deadlock")
+        watch.report("deadlock", trail, "race", () => ({ kind: "deadlock" }));
+      else if (
+        event.kind === "error" &&
+        event.reason === "unique" &&
+        trail.events.some((other) => other.kind === "end" && other.ending === "failed")
+      ) {
+        const failsAnyway = (): boolean =>
+          this.orders.some((order) =>
+            historyOf(order.trail).events.some((other) => other.kind === "error" && other.step === event.step),
+          );
+        watch.report("loser", trail, "race", () => (failsAnyway() ? undefined : { kind: "loser", error: event }));
+      } else if (judgesRuns && by && event.kind === "end" && event.ending === "ok") {
+        watch.report(`overwrite ${by.program.operation.name}`, trail, "race", () => overwriteBy(trial.lab, trail, by));
+        watch.report(`torn ${by.program.operation.name}`, trail, "race", () => tornReadBy(trial.lab, trail, by));
+      }
+    }
+  }
+
+  run(overlap: number, between: () => void): void {
+    const { trial } = this;
+    this.takeTurns(this.echoes ? trial.calls.slice(0, 1) : trial.calls);
+    between();
+    if (!trial.isComplete) return;
+    const judgesRuns = trial.scope.operations.some(({ steps }) =>
+      allSteps(steps).some(
+        (step) =>
+          step.kind === "get" || step.kind === "forRows" || (step.kind === "sql" && step.statement.kind === "select"),
+      ),
+    );
+    trial.explore(
+      { overlap, retries: true, expiry: this.expires },
+      {
+        onMove: (trail) => this.judgeMove(trail, judgesRuns),
+        onWorld: (trail, isFinal) => isFinal && this.judgeEnd(trail),
+      },
+    );
+  }
+}
+
+/**
+ * `overlap` is the most actors that are under way at once. `between` runs after the one-at-a-time orders and before
+ * the overlaps, so that whatever goes wrong is put down to the simplest cause.
+ */
+export function race(trial: Trial, watch: Watch, overlap: number, between: () => void): void {
+  new Race(trial, watch).run(overlap, between);
+}

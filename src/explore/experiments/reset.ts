@@ -1,0 +1,144 @@
+import { memoised, unique } from "../../model/collections.js";
+import type { Operation, Resource } from "../../model/design.js";
+import { allSteps, type Step } from "../../model/steps.js";
+import type { EventOf } from "../../simulate/events.js";
+import type { Behaviour } from "../behaviour.js";
+import { overlaps } from "../conflicts.js";
+import { flowOf } from "../flow.js";
+import { footprintOf } from "../footprint.js";
+import type { Lab } from "../lab.js";
+import { wholeView } from "../outcome/view.js";
+import { historyOf, type Write } from "../outcome/writes.js";
+import type { Trail } from "../search/search.js";
+import { partsOf, resourceSlot, type Slot } from "../slots.js";
+import type { Witness } from "../start/climber.js";
+import { type Layers, loadValid } from "../start/data.js";
+import { isConstant } from "../usage.js";
+import { Sequence } from "./sequence.js";
+import type { Trial } from "./trial.js";
+
+/** A step that takes a quantity back to a fixed value. */
+export interface Reset {
+  readonly slot: Slot;
+  readonly operation: Operation;
+  readonly step: Step;
+}
+
+const resetsIn = memoised((lab: Lab): Reset[] =>
+  lab.design.operations.flatMap((operation) => {
+    const { kind } = operation.trigger;
+    const assigned = flowOf(operation, lab.design).assignments.flatMap(({ slot, how, term, step }) =>
+      how === "update" && step && isConstant(term) ? [{ slot, step }] : [],
+    );
+    // A request that removes one entry deletes a thing; it does not reset a total.
+    const emptied = allSteps(operation.steps).flatMap((step): Omit<Reset, "operation">[] =>
+      step.kind === "clear"
+        ? [{ slot: resourceSlot(step.resource), step }]
+        : step.kind === "remove" && (kind !== "request" || step.place.key.length === 0)
+          ? [{ slot: resourceSlot(step.place.resource), step }]
+          : [],
+    );
+    return kind === "startup" || kind === "evict"
+      ? []
+      : [...assigned, ...emptied]
+          .filter(({ slot }) => lab.usage.isQuantity(slot))
+          .map((reset) => ({ ...reset, operation }));
+  }),
+);
+
+export function resettersOf(lab: Lab, { name }: Resource): Operation[] {
+  return unique(resetsIn(lab).flatMap(({ slot, operation }) => (slot === resourceSlot(name) ? operation : [])));
+}
+
+/** The witness's data twice over, with two different amounts gathered in the slot. */
+function filled(behaviour: Behaviour, { slot, operation }: Reset, { start, layers, params }: Witness): Layers[] {
+  const { lab, found } = behaviour;
+  const changes =
+    found
+      .get(operation)
+      ?.climber.dimensions.data.find(({ name }) => name === slot)
+      ?.changes.slice(0, 2) ?? [];
+  return changes.flatMap((change) => {
+    const loaded = loadValid(lab, change(start, params), lab.scopeOf(operation));
+    return loaded ? [{ top: loaded.start, below: layers }] : [];
+  });
+}
+
+export interface Loss extends Reset {
+  readonly trial: Trial;
+  readonly trail: Trail;
+  readonly write: Write;
+}
+
+/** Resets after which nothing anywhere tells how much had been gathered. */
+export const lossesOf = memoised((behaviour: Behaviour): Loss[] =>
+  resetsIn(behaviour.lab).flatMap((reset) => {
+    const { operation, step } = reset;
+    for (const witness of behaviour.found.get(operation)?.climber.best() ?? []) {
+      const [first, second] = filled(behaviour, reset, witness).flatMap((layers) => {
+        const sequence = Sequence.from(behaviour, layers, [operation]);
+        const trail = sequence?.settled(sequence.run(sequence.start, operation, witness.params));
+        const write =
+          trail &&
+          historyOf(trail).writes.find(
+            (other) => other.step === step && other.subject === partsOf(reset.slot).owner && other.before,
+          );
+        return sequence && trail && write ? [{ ...reset, trial: sequence.trial, trail, write }] : [];
+      });
+      if (!first || !second) continue;
+      const [a, b] = [first, second].map(({ trail }) =>
+        wholeView(behaviour.lab.design, trail.world)
+          .facts.filter(({ text }) => !text.endsWith("@1"))
+          .map(({ text }) => text)
+          .sort()
+          .join(),
+      );
+      return a === b ? [first] : [];
+    }
+    return [];
+  }),
+);
+
+export interface Fall {
+  readonly trial: Trial;
+  readonly trail: Trail;
+  readonly before: EventOf<"show">;
+  readonly after: EventOf<"show">;
+  /** The operation that ran in between. */
+  readonly cause: Operation;
+}
+
+/** A run in which a value that `reader` shows under `label` falls because something is reset or purged. */
+export function fallOf(behaviour: Behaviour, reader: Operation, label: string): Fall | undefined {
+  const { lab, found } = behaviour;
+  const { reads } = lab.conflicts.claimsOf(reader);
+  const bestOf = (operation: Operation): Witness[] => found.get(operation)?.climber.best().slice(0, 3) ?? [];
+  const purges = lab.design.operations.filter(
+    (operation) =>
+      ["poll", "cron"].includes(operation.trigger.kind) && footprintOf(operation, lab.design).deletes.size > 0,
+  );
+  const causes = [
+    ...resetsIn(lab).flatMap((reset) =>
+      bestOf(reset.operation).flatMap((witness) =>
+        filled(behaviour, reset, witness).map((layers) => ({ witness, layers })),
+      ),
+    ),
+    ...purges.flatMap(bestOf).map((witness) => ({ witness, layers: witness.layers })),
+  ].filter(({ witness }) => overlaps(lab.conflicts.claimsOf(witness.operation).writes, reads));
+  for (const { witness, layers } of causes) {
+    const sequence = Sequence.from(behaviour, layers, [reader, witness.operation]);
+    for (const look of sequence ? bestOf(reader) : []) {
+      if (!sequence) break;
+      const trail = sequence.aim(
+        sequence.run(sequence.aim(sequence.start, look), witness.operation, witness.params),
+        look,
+      );
+      const [before, after] = historyOf(trail).events.filter(
+        (event): event is EventOf<"show"> => event.kind === "show" && event.label === label,
+      );
+      if (before && after && Number(after.value) < Number(before.value))
+        return { trial: sequence.trial, trail, before, after, cause: witness.operation };
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,70 @@
+import type { Operation } from "../../model/design.js";
+import type { World } from "../../simulate/world.js";
+import type { Lab, Scope } from "../lab.js";
+import { sharedKey } from "../search/key.js";
+import type { Policy } from "../search/policy.js";
+import { extend, movesOf, search, type Trail, trailFrom, type Visitor } from "../search/search.js";
+import { systemOf } from "../search/system.js";
+import { settle } from "../settle.js";
+import type { Layers, Loaded } from "../start/data.js";
+import { type Call, type Start, seated } from "../start/world.js";
+
+/** Some requests, with the data that they start from. */
+export class Trial {
+  readonly start: Start;
+  /** Before any request is seated. */
+  readonly world: World;
+  readonly operations: readonly Operation[];
+  readonly scope: Scope;
+  /** Those that run while the system settles. */
+  readonly polls: readonly Operation[];
+  /** False once a budget has cut one of its searches short. */
+  isComplete = true;
+  private readonly settlings = new Map<string, readonly Trail[]>();
+  private idleTrail: Trail | undefined;
+
+  constructor(
+    readonly lab: Lab,
+    loaded: Loaded,
+    readonly layers: Layers,
+    readonly calls: readonly Call[],
+    /** The author's name for it, when it is a scenario. */
+    readonly scenario?: string,
+  ) {
+    this.start = loaded.start;
+    this.world = loaded.world;
+    this.operations = calls.map(({ operation }) => lab.machine.program(operation).operation);
+    this.scope = lab.scopeOfAll(this.operations);
+    this.polls = this.scope.operations.filter(
+      (operation) => operation.trigger.kind === "poll" && !lab.restless.has(operation),
+    );
+  }
+
+  /** The trail, gone on until the system is at rest. Equal worlds settle once. */
+  settled(trail: Trail): Trail {
+    const { world } = trail;
+    const isQuiet = this.polls.length === 0 && world.messages.length + world.abandonedLocks.length === 0;
+    if (isQuiet || world.actors.some(({ phase }) => phase.kind !== "ended" && phase.kind !== "new"))
+      return settle(this.lab.machine, trail, this.polls);
+    const key = sharedKey(this.lab.machine, { ...world, history: undefined });
+    const moves =
+      this.settlings.get(key) ??
+      movesOf(settle(this.lab.machine, trailFrom({ ...world, actors: [] }), this.polls)).slice(1);
+    this.settlings.set(key, moves);
+    return moves.reduce(extend, trail);
+  }
+
+  /** The start, settled with no request at all. */
+  get idle(): Trail {
+    this.idleTrail ??= this.settled(trailFrom(this.world));
+    return this.idleTrail;
+  }
+
+  /** Searches the moves that a policy allows. With `lags`, replicas may answer from any earlier state. */
+  explore(policy: Policy, visitor: Visitor, calls = this.calls, lags = false): void {
+    const { machine, budget } = this.lab;
+    const system = systemOf(machine, this.scope.operations.map(machine.programOf), policy);
+    const world = seated(machine, lags ? { ...this.world, history: [] } : this.world, calls);
+    if (!search(system, trailFrom(world), visitor, budget).complete) this.isComplete = false;
+  }
+}

@@ -1,0 +1,149 @@
+import { type Invariant, named } from "../../model/design.js";
+import type { Value } from "../../model/sql.js";
+import type { Event } from "../../simulate/events.js";
+import { compareValues } from "../../simulate/expression/index.js";
+import type { World } from "../../simulate/world.js";
+import { referrersOf } from "../conflicts.js";
+import { historyOf, type Write } from "../outcome/writes.js";
+import type { Trail } from "../search/search.js";
+import { mirrorName, offenders, wrongMirrors } from "../standards.js";
+import type { Anomaly, Cause, Observation } from "./anomaly.js";
+import type { Trial } from "./trial.js";
+
+function fell(before: Value | undefined, after: Value | undefined): boolean {
+  return (
+    before !== undefined && before !== null && after !== undefined && after !== null && compareValues(after, before) < 0
+  );
+}
+
+/** Holds the runs of one trial to what the design declares: invariants, mirrors, monotonic values and references. */
+export class Watch {
+  readonly anomalies: Anomaly[] = [];
+  private readonly seen = new Set<string>();
+  private readonly always: readonly Invariant[];
+  private readonly hasMonotonic: boolean;
+
+  constructor(private readonly trial: Trial) {
+    const { scope, lab, world } = trial;
+    this.always = scope.invariants.filter(
+      (invariant) => invariant.when === "always" && offenders(lab.machine, world, invariant).length === 0,
+    );
+    const { entities, resources } = lab.design;
+    this.hasMonotonic =
+      scope.tables.some((table) => named(entities, table)?.monotonic.length) ||
+      scope.resources.some((name) => named(resources, name)?.monotonic);
+  }
+
+  /** Keeps the first, and so the shortest, of each sort. One that needs no fault is worth more than one that does. */
+  report(sort: string, trail: Trail, cause: Cause, observe: () => Observation | undefined): void {
+    if (this.seen.has(sort) || this.seen.has(sort + trail.world.fault)) return;
+    const observation = observe();
+    if (!observation) return;
+    this.seen.add(sort + (trail.world.fault ?? ""));
+    this.anomalies.push({ ...observation, trial: this.trial, trail, cause });
+  }
+
+  private fallenColumn({
+    kind,
+    subject,
+    before,
+    after,
+  }: Pick<Write, "kind" | "subject" | "before" | "after">): string | undefined {
+    const { entities, resources } = this.trial.lab.design;
+    const columns =
+      kind === "row" ? named(entities, subject)?.monotonic : named(resources, subject)?.monotonic ? ["value"] : [];
+    return columns?.find((column) => fell(before?.[column], after?.[column]));
+  }
+
+  private lowers(event: Event): boolean {
+    if (event.kind === "commit")
+      return event.changes.some(({ table, before, after }) =>
+        this.fallenColumn({ kind: "row", subject: table, before, after }),
+      );
+    return (
+      event.kind === "write" &&
+      fell(event.before, event.after) &&
+      named(this.trial.lab.design.resources, event.cell.resource)?.monotonic === true
+    );
+  }
+
+  /** Judges the last move of a trail. */
+  move(trail: Trail, cause: Cause): void {
+    const { events, world } = trail;
+    if (this.always.length > 0 && events.some((event) => event.kind === "commit" && event.changes.length > 0)) {
+      for (const invariant of this.always) this.invariant(invariant, trail, cause, world);
+    }
+    const lowering = this.hasMonotonic ? events.find((event) => this.lowers(event)) : undefined;
+    if (!lowering) return;
+    this.report(`regression ${lowering.by?.program.operation.name}`, trail, cause, () => {
+      const write = historyOf(trail).writes.findLast((other) => this.fallenColumn(other));
+      return write && { kind: "regression", write, column: this.fallenColumn(write) ?? "" };
+    });
+  }
+
+  /** Judges every move after `from`. */
+  moves(trail: Trail, cause: Cause, from?: Trail): void {
+    if (trail === from || !trail.previous || (this.always.length === 0 && !this.hasMonotonic)) return;
+    this.moves(trail.previous, cause, from);
+    this.move(trail, cause);
+  }
+
+  private invariant(invariant: Invariant, trail: Trail, cause: Cause, world: World): void {
+    this.report(`invariant ${invariant.name}`, trail, cause, () => {
+      const rows = offenders(this.trial.lab.machine, world, invariant);
+      return rows.length > 0 ? { kind: "invariant", invariant, rows } : undefined;
+    });
+  }
+
+  private orphans(trail: Trail, cause: Cause): void {
+    const { design } = this.trial.lab;
+    const { committed } = trail.world.database;
+    const loose = this.trial.scope.tables.flatMap((table) =>
+      referrersOf(table, design).filter(({ reference }) => !reference.enforced),
+    );
+    for (const referrer of loose) {
+      const { child, reference } = referrer;
+      const { columns, parent, parentColumns } = reference;
+      this.report(`orphan ${child.name}.${columns}`, trail, cause, () => {
+        const keyOf = (row: Write["before"], names: readonly string[]): string =>
+          names.map((name) => row?.[name]).join();
+        const live = new Set(committed.rows(parent).map(({ values }) => keyOf(values, parentColumns)));
+        const dangling = committed
+          .rows(child.name)
+          .map(({ values }) => keyOf(values, columns))
+          .filter((key) => !live.has(key));
+        const isOrphaning = ({ subject, before, after }: Write): boolean =>
+          subject === parent && !after && dangling.includes(keyOf(before, parentColumns));
+        const deletion = dangling.length > 0 ? historyOf(trail).writes.find(isOrphaning) : undefined;
+        return deletion && { kind: "orphan", referrer, deletion };
+      });
+    }
+  }
+
+  /** Judges a run that has settled. What is as wrong with no request at all is not the run's doing. */
+  rest(trail: Trail, cause: Cause): void {
+    const { lab, scope } = this.trial;
+    const { machine } = lab;
+    for (const invariant of scope.invariants) {
+      if (invariant.when === "settled" && offenders(machine, this.trial.idle.world, invariant).length === 0)
+        this.invariant(invariant, trail, cause, trail.world);
+    }
+    for (const mirror of scope.mirrors) {
+      this.report(`mirror ${mirrorName(mirror)}`, trail, cause, () => {
+        const [wrong] = wrongMirrors(machine, trail.world, [mirror]);
+        return wrong && wrongMirrors(machine, this.trial.idle.world, [mirror]).length === 0
+          ? { kind: "mirror", wrong }
+          : undefined;
+      });
+    }
+    this.orphans(trail, cause);
+  }
+
+  /** Settles a finished run, and judges all that follows it. */
+  finish(trail: Trail, cause: Cause): Trail {
+    const settled = this.trial.settled(trail);
+    this.moves(settled, cause, trail);
+    this.rest(settled, cause);
+    return settled;
+  }
+}

@@ -1,0 +1,95 @@
+import { type Design, named } from "../../model/design.js";
+import type { Value } from "../../model/sql.js";
+import type { Fact, View } from "./view.js";
+
+export type Difference =
+  /** `repeats` when an equal fact is expected, but fewer times. */
+  | { readonly kind: "extra"; readonly fact: Fact; readonly repeats: boolean }
+  | { readonly kind: "missing"; readonly fact: Fact }
+  | {
+      readonly kind: "changed";
+      readonly fact: Fact;
+      readonly column: string;
+      readonly actual: Value;
+      readonly expected: Value;
+    };
+
+function without(facts: readonly Fact[], others: readonly Fact[]): Fact[] {
+  const counts = new Map<string, number>();
+  for (const { text } of others) counts.set(text, (counts.get(text) ?? 0) + 1);
+  return facts.filter(({ text }) => {
+    const left = counts.get(text) ?? 0;
+    counts.set(text, left - 1);
+    return left <= 0;
+  });
+}
+
+function isSameThing(a: Fact, b: Fact): boolean {
+  return (
+    (a.kind === "row" || a.kind === "entry") &&
+    a.kind === b.kind &&
+    a.subject === b.subject &&
+    a.key.join() === b.key.join()
+  );
+}
+
+/** An absent entry holds its resource's initial value, or 0 where the other side holds a number. */
+function againstAbsent(design: Design, fact: Fact, isActual: boolean): Difference | undefined {
+  const value = fact.values.value ?? null;
+  if (fact.kind !== "entry" || typeof value !== "number") return undefined;
+  const initial = named(design.resources, fact.subject)?.initial ?? 0;
+  return {
+    kind: "changed",
+    fact,
+    column: "value",
+    actual: isActual ? value : initial,
+    expected: isActual ? initial : value,
+  };
+}
+
+export function differencesOf(design: Design, actual: View, expected: View): Difference[] {
+  if (actual.key === expected.key) return [];
+  const missing = without(expected.facts, actual.facts);
+  const differences = without(actual.facts, expected.facts).flatMap((fact): Difference[] => {
+    const index = missing.findIndex((other) => isSameThing(fact, other));
+    const [twin] = index < 0 ? [] : missing.splice(index, 1);
+    if (!twin)
+      return [
+        againstAbsent(design, fact, true) ?? {
+          kind: "extra",
+          fact,
+          repeats: expected.facts.some(({ text }) => text === fact.text),
+        },
+      ];
+    return Object.entries(fact.values)
+      .filter(([column, value]) => twin.values[column] !== value)
+      .map(([column, value]) => ({
+        kind: "changed",
+        fact,
+        column,
+        actual: value,
+        expected: twin.values[column] ?? null,
+      }));
+  });
+  return [
+    ...differences,
+    ...missing.map((fact): Difference => againstAbsent(design, fact, false) ?? { kind: "missing", fact }),
+  ];
+}
+
+export function isNotification(design: Design, { fact }: Difference): boolean {
+  return fact.kind === "effect" && named(design.externals, fact.subject)?.effect === "notification";
+}
+
+/** Whether the design says that a fault may do this to an effect. */
+export function isTolerated(design: Design, difference: Difference): boolean {
+  const { kind, fact } = difference;
+  const tolerates = fact.kind === "effect" ? named(design.externals, fact.subject)?.tolerates : undefined;
+  if (kind === "missing") return tolerates?.includes("loss") === true;
+  return kind === "extra" && difference.repeats && tolerates?.includes("duplicate") === true;
+}
+
+/** Lower for differences that matter less, so that a run is compared with the reference nearest to it. */
+export function weightOf(design: Design, differences: readonly Difference[]): number {
+  return differences.reduce((sum, difference) => sum + (isNotification(design, difference) ? 1 : 100), 0);
+}

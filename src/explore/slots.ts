@@ -1,0 +1,38 @@
+/** A place that holds values, as text so that it can key a map. */
+export type Slot = string;
+
+type SlotKind = "column" | "resource" | "key" | "field" | "parameter";
+
+const SEPARATOR = "\u0000";
+
+function slot(kind: SlotKind, owner: string, name = ""): Slot {
+  return kind + SEPARATOR + owner + SEPARATOR + name;
+}
+
+export function columnSlot(table: string, column: string): Slot {
+  return slot("column", table, column);
+}
+
+/** The values of a resource. */
+export function resourceSlot(resource: string): Slot {
+  return slot("resource", resource);
+}
+
+/** One part of a resource's keys. */
+export function keySlot(resource: string, index: number): Slot {
+  return slot("key", resource, String(index));
+}
+
+/** A field of a queue's messages, which is also a parameter of its consumers. */
+export function fieldSlot(queue: string, name: string): Slot {
+  return slot("field", queue, name);
+}
+
+export function parameterSlot(operation: string, name: string): Slot {
+  return slot("parameter", operation, name);
+}
+
+export function partsOf(whole: Slot): { readonly kind: SlotKind; readonly owner: string; readonly name: string } {
+  const [kind, owner = "", name = ""] = whole.split(SEPARATOR);
+  return { kind: kind as SlotKind, owner, name };
+}

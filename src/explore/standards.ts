@@ -1,0 +1,88 @@
+import { type Design, type Invariant, named, type Resource } from "../model/design.js";
+import { type Entity, type Mirror, primaryKeyOf } from "../model/entity.js";
+import type { Row, Select, Value } from "../model/sql.js";
+import type { Environment } from "../simulate/database/types.js";
+import { compareValues } from "../simulate/expression/index.js";
+import type { Machine } from "../simulate/machine.js";
+import type { Cell, World } from "../simulate/world.js";
+import { footprintOfStatement } from "./footprint.js";
+
+/** What the design itself says must hold of its data. */
+
+export type DeclaredMirror = Mirror &
+  ({ readonly entity: Entity; readonly column: string } | { readonly resource: Resource });
+
+export interface WrongMirror {
+  readonly mirror: DeclaredMirror;
+  /** The row's primary key, or the entry's key. */
+  readonly key: readonly Value[];
+  readonly row?: Row;
+  readonly cell?: Cell;
+  readonly actual: Value;
+  readonly expected: Value;
+}
+
+export function mirrorsOf({ entities, resources }: Design): DeclaredMirror[] {
+  return [
+    ...entities.flatMap((entity) =>
+      entity.fedBy === undefined ? entity.mirrors.map((mirror) => ({ ...mirror, entity })) : [],
+    ),
+    ...resources.flatMap((resource) => (resource.mirrors ? [{ ...resource.mirrors, resource }] : [])),
+  ];
+}
+
+export function mirrorName(mirror: DeclaredMirror): string {
+  return "resource" in mirror ? mirror.resource.name : `${mirror.entity.name}.${mirror.column}`;
+}
+
+export function tablesIn(query: Select, design: Design): string[] {
+  return [...footprintOfStatement(query, design).reads.keys()];
+}
+
+function ask(machine: Machine, world: World, query: Select, variables: Row): readonly Row[] {
+  const variable = (name: string): Value => (Object.hasOwn(variables, name) ? (variables[name] ?? null) : null);
+  const environment: Environment = { variable, now: () => world.clock, uuid: () => "", choose: () => 0 };
+  return machine.database.query(world.database.committed, query, environment).rows;
+}
+
+/** The rows that break an invariant. */
+export function offenders(machine: Machine, world: World, { never }: Invariant): readonly Row[] {
+  return ask(machine, world, never, {});
+}
+
+/** The source's answer, unless the copy agrees with it. A copy of several columns may hold any one of them. */
+function disagreement(
+  machine: Machine,
+  world: World,
+  { query }: Mirror,
+  variables: Row,
+  actual: Value,
+): { expected: Value } | undefined {
+  const answers = Object.values(ask(machine, world, query, variables)[0] ?? { none: null });
+  const agrees = answers.some((answer) => compareValues(answer, actual) === 0 || (answer === null && actual === 0));
+  return agrees ? undefined : { expected: answers[0] ?? null };
+}
+
+/** The rows and entries that disagree with their source. An absent entry agrees with anything. */
+export function wrongMirrors(machine: Machine, world: World, mirrors: readonly DeclaredMirror[]): WrongMirror[] {
+  return mirrors.flatMap((mirror): WrongMirror[] => {
+    if ("resource" in mirror) {
+      return [...world.cells.values()].flatMap((cell) => {
+        if (cell.resource !== mirror.resource.name || cell.value === null) return [];
+        const wrong = disagreement(machine, world, mirror, { key: cell.key[0] ?? null }, cell.value);
+        return wrong ? [{ mirror, key: cell.key, cell, actual: cell.value, ...wrong }] : [];
+      });
+    }
+    return world.database.committed.rows(mirror.entity.name).flatMap(({ values: row }) => {
+      const actual = row[mirror.column] ?? null;
+      const wrong = disagreement(machine, world, mirror, row, actual);
+      return wrong
+        ? [{ mirror, key: primaryKeyOf(mirror.entity).map((column) => row[column] ?? null), row, actual, ...wrong }]
+        : [];
+    });
+  });
+}
+
+export function isMirrorColumn({ entities }: Design, table: string, column: string): boolean {
+  return named(entities, table)?.mirrors.some((mirror) => mirror.column === column) === true;
+}

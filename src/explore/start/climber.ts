@@ -1,0 +1,189 @@
+import { named, type Operation } from "../../model/design.js";
+import type { Row } from "../../model/sql.js";
+import { allSteps, type Step } from "../../model/steps.js";
+import type { Event } from "../../simulate/events.js";
+import type { Lab, Scope } from "../lab.js";
+import { eventsOf } from "../search/search.js";
+import { brokenInvariants, type Layers, type Loaded, load, loadValid, slice } from "./data.js";
+import { type Dimensions, dimensionsOf } from "./dimensions.js";
+import { type Probe, probe } from "./probe.js";
+import type { Start } from "./world.js";
+
+/** A choice in each dimension: the parameters' first, then the data's. */
+export type Combination = readonly number[];
+
+/** One request from one start that takes a path of its own. */
+export interface Witness extends Loaded, Probe {
+  readonly operation: Operation;
+  readonly params: Row;
+  /** The whole design's data, of which `start` is a slice. */
+  readonly layers: Layers;
+  /** The same before its free values were chosen. */
+  readonly origin: Layers;
+  readonly combination: Combination;
+  /** The path, and the path of the same request sent again: they differ where there is enough for one, not for two. */
+  readonly signature: string;
+  /** Sent again, it goes another way. */
+  readonly isBoundary: boolean;
+}
+
+const MOST_TRIES_IN_A_PLACE = 160;
+const MOST_KNOWN = 10;
+
+/** The steps that a thorough set of runs makes take effect. Those of a `catch` wait for a fault. */
+function goalsOf(steps: Operation["steps"], lab: Lab): Step[] {
+  const inCatch = new Set(
+    allSteps(steps).flatMap((step) => (step.kind === "try" ? step.handlers.flatMap(({ body }) => allSteps(body)) : [])),
+  );
+  const isGoal = (step: Step): boolean =>
+    ["sql", "forRows", "set", "add", "publish", "show"].includes(step.kind) ||
+    (step.kind === "call" && named(lab.design.externals, step.external)?.effect !== "none");
+  return allSteps(steps).filter((step) => isGoal(step) && !inCatch.has(step));
+}
+
+function reachesGoal(event: Event): boolean {
+  return event.kind === "sql" ? event.answer.count > 0 : event.kind !== "error";
+}
+
+export function meritOf({ acts, endsOk, isBoundary, path }: Witness): number {
+  return Number(acts) * 4000 + Number(endsOk) * 2000 + Number(isBoundary) * 1000 + Math.min(path.length, 999);
+}
+
+/**
+ * Finds parameters and free values for each path of one operation. From each combination that shows something new
+ * it changes one dimension at a time, so start values are never multiplied out.
+ */
+export class Climber {
+  readonly dimensions: Dimensions;
+  readonly scope: Scope;
+  /** The steps that no run has yet made take effect. */
+  readonly unreached: Set<Step>;
+  /** The first witness of each signature. */
+  private readonly known = new Map<string, Witness>();
+
+  constructor(
+    readonly lab: Lab,
+    readonly operation: Operation,
+  ) {
+    this.dimensions = dimensionsOf(lab, operation);
+    this.scope = lab.scopeOf(operation);
+    this.unreached = new Set(goalsOf(operation.steps, lab));
+  }
+
+  /** The combinations that have shown something, the most telling first. */
+  best(): Witness[] {
+    return [...this.known.values()].sort((a, b) => meritOf(b) - meritOf(a)).slice(0, MOST_KNOWN);
+  }
+
+  paramsFor(start: Start, combination: Combination): Row {
+    return Object.fromEntries(
+      this.dimensions.parameters.map(({ name, values }, index) => [
+        name,
+        values(start)[combination[index] ?? 0] ?? null,
+      ]),
+    );
+  }
+
+  /** `start` with the combination's free values, apart from the dimensions that it `keeps`. */
+  changed(start: Start, combination: Combination, params: Row, keeps: readonly string[] = []): Start {
+    const { parameters, data } = this.dimensions;
+    return data.reduce(
+      (at, { name, changes }, index) =>
+        keeps.includes(name) ? at : (changes[(combination[parameters.length + index] ?? 0) - 1]?.(at, params) ?? at),
+      start,
+    );
+  }
+
+  /** The names of the data dimensions in which a combination makes a choice. */
+  chosenIn(combination: Combination): string[] {
+    const { parameters, data } = this.dimensions;
+    return data.filter((_, index) => combination[parameters.length + index]).map(({ name }) => name);
+  }
+
+  private neighbours(centre: Combination, sizes: readonly number[], count = sizes.length): Combination[] {
+    return sizes
+      .slice(0, count)
+      .flatMap((size, index) => Array.from({ length: size }, (_, choice) => centre.with(index, choice)));
+  }
+
+  private witness(loaded: Loaded, origin: Layers, layers: Layers, params: Row, combination: Combination): Witness {
+    const { lab, operation } = this;
+    const first = probe(lab, loaded.world, operation, params);
+    const after = first.acts && first.endsOk ? first.trails[0]?.world : undefined;
+    const again = after && probe(lab, after, operation, { ...params, message_id: "again" });
+    const identities = this.dimensions.parameters.filter(({ role }) => role === "identity");
+    const twins = identities.map(({ name, domain }) =>
+      identities.findIndex((other) => other.domain === domain && params[other.name] === params[name]),
+    );
+    const signature = `${twins}/${first.path}/${again?.path ?? ""}`;
+    return {
+      ...loaded,
+      ...first,
+      operation,
+      params,
+      origin,
+      layers,
+      combination,
+      signature,
+      isBoundary: again !== undefined && again.path !== first.path,
+    };
+  }
+
+  /** A witness for each signature that can be found from this data. `message` fixes a consumer's parameters. */
+  climb(layers: Layers, message?: Row, isThorough = false): Witness[] {
+    const { lab, scope, dimensions } = this;
+    const base = load(lab, slice(layers, scope));
+    if (!base) return [];
+    const tolerated = brokenInvariants(lab, base.world, scope);
+    const sizes = [
+      ...dimensions.parameters.map(({ values }) => (message ? 1 : values(base.start).length)),
+      ...dimensions.data.map(({ changes }) => changes.length + 1),
+    ];
+    const usual = sizes.map(() => 0);
+    const known = this.best().map(({ combination }) => combination);
+    const [best = usual] = known;
+    const wide = this.unreached.size > 0 || known.length === 0;
+    const queue = [
+      usual,
+      ...known,
+      ...this.neighbours(best, sizes, wide ? sizes.length : dimensions.parameters.length),
+    ];
+    if (isThorough) queue.push(...this.neighbours(best, sizes).flatMap((near) => this.neighbours(near, sizes)));
+
+    const found = new Map<string, Witness>();
+    const tried = new Set<string>();
+    const starts = new Map<string, Loaded | undefined>();
+    const most = MOST_TRIES_IN_A_PLACE * (isThorough ? 4 : 1);
+    for (const combination of queue) {
+      if (tried.size >= most || lab.budget.isLate) break;
+      const params = message ?? this.paramsFor(base.start, combination);
+      const start = this.changed(base.start, combination, params);
+      const startKey = start === base.start ? "" : JSON.stringify(start);
+      const key = JSON.stringify(params) + startKey;
+      if (tried.has(key)) continue;
+      tried.add(key);
+      if (!starts.has(startKey)) starts.set(startKey, startKey ? loadValid(lab, start, scope, tolerated) : base);
+      const loaded = starts.get(startKey);
+      if (!loaded) continue;
+      const witness = this.witness(
+        loaded,
+        layers,
+        loaded === base ? layers : { top: loaded.start, below: layers },
+        params,
+        combination,
+      );
+      if (!found.has(witness.signature)) found.set(witness.signature, witness);
+      if (this.learn(witness)) queue.push(...this.neighbours(combination, sizes));
+    }
+    return [...found.values()];
+  }
+
+  /** Whether its signature is new. */
+  private learn(witness: Witness): boolean {
+    if (this.known.has(witness.signature)) return false;
+    this.known.set(witness.signature, witness);
+    for (const event of witness.trails.flatMap(eventsOf))
+      if (event.step && reachesGoal(event)) this.unreached.delete(event.step);
+    return true;
+  }
+}

@@ -1,0 +1,138 @@
+import { memoised, unique } from "../../model/collections.js";
+import { type Entry, named, type Operation } from "../../model/design.js";
+import type { Entity } from "../../model/entity.js";
+import type { Row, Value } from "../../model/sql.js";
+import { START_TIME } from "../../simulate/generated.js";
+import { parentsOf, tablesBelow } from "../conflicts.js";
+import { footprintOf, resourcesTouched, tablesTouched, tablesWritten } from "../footprint.js";
+import type { Lab } from "../lab.js";
+import { columnSlot, fieldSlot, resourceSlot } from "../slots.js";
+import { tablesIn } from "../standards.js";
+import { effectsIn, entriesIn, type Layers, rowsIn } from "./data.js";
+import { isNumeric, namedValues } from "./values.js";
+
+/** Data in outline: its states and which rows belong together, without its numbers and its text. */
+
+/** More rows than this add nothing new. */
+const ROWS_THAT_COUNT = 3;
+
+/** The tables and resources whose outline can change what an operation does, or what is judged after it. */
+export interface Sight {
+  readonly tables: readonly string[];
+  readonly resources: readonly string[];
+}
+
+export function sightOf(lab: Lab, operation: Operation): Sight {
+  const { design } = lab;
+  const scope = lab.scopeOf(operation);
+  const footprints = [operation, ...scope.operations.filter(({ trigger }) => trigger.kind === "queue")].map((member) =>
+    footprintOf(member, design),
+  );
+  const written = footprints.flatMap(tablesWritten);
+  const canCollide = (table: string): boolean => {
+    const entity = named(design.entities, table);
+    return (
+      entity?.keys.some(
+        ({ kind, columns }) => kind !== "index" && !columns.some((name) => named(entity.columns, name)?.serial),
+      ) === true
+    );
+  };
+  const judged = [
+    ...scope.invariants.map(({ never }) => tablesIn(never, design)),
+    ...scope.mirrors.map((mirror) => [
+      ...tablesIn(mirror.query, design),
+      ...("entity" in mirror ? [mirror.entity.name] : []),
+    ]),
+  ];
+  const tables = footprints.flatMap((footprint) => [
+    ...tablesTouched(footprint).filter((table) => footprint.reads.has(table) || canCollide(table)),
+    ...[...footprint.inserts].flatMap((table) => parentsOf(table, design)),
+    ...tablesBelow(footprint.deletes, design),
+  ]);
+  const mirrors = scope.mirrors.flatMap((mirror) =>
+    "resource" in mirror && tablesIn(mirror.query, design).some((table) => written.includes(table))
+      ? mirror.resource.name
+      : [],
+  );
+  return {
+    tables: unique([...tables, ...judged.filter((group) => group.some((table) => written.includes(table))).flat()]),
+    resources: unique([...footprints.flatMap(resourcesTouched), ...mirrors]),
+  };
+}
+
+export class Outliner {
+  constructor(private readonly lab: Lab) {}
+
+  private readonly columnsOf = memoised((entity: Entity) => {
+    const { usage, design } = this.lab;
+    const slotOf = (name: string): string => columnSlot(entity.name, name);
+    const isTested = (name: string): boolean =>
+      usage.testsOf(slotOf(name)).length > 0 || entity.lifecycles.some(({ field }) => field === name);
+    const tested = entity.columns
+      .map(({ name }) => name)
+      .filter((name) => isTested(name) || entity.softDelete === name);
+    const isNumber = (name: string): boolean =>
+      isNumeric(usage.domainOf(slotOf(name)).kind) && usage.domainOf(slotOf(name)).isMeasured;
+    return {
+      states: tested.map((name) => ({ name, values: isNumber(name) ? [] : namedValues(usage, slotOf(name), design) })),
+      links: tested.filter(
+        (name) =>
+          usage.testsOf(slotOf(name)).some(({ right, op }) => op === "=" && right.slots.length > 0) &&
+          !usage.isQuantity(slotOf(name)),
+      ),
+    };
+  });
+
+  private readonly outlines = memoised((entity: Entity) =>
+    memoised((rows: readonly Row[]): string[] => {
+      const { states, links } = this.columnsOf(entity);
+      const stateOf = (value: Value | undefined, values: readonly Value[]): Value =>
+        value === null || value === undefined
+          ? "-"
+          : values.includes(value)
+            ? value
+            : typeof value === "number" && value > START_TIME
+              ? ">"
+              : "*";
+      const outlines = rows
+        .slice(0, ROWS_THAT_COUNT)
+        .map((row) => `${entity.name}(${states.map(({ name, values }) => stateOf(row[name], values))})`);
+      const [first, second] = rows;
+      const count = `${entity.name}#${Math.min(rows.length, this.rowsThatMatter(entity))}${first && second ? links.map((name) => Number(first[name] === second[name])).join("") : ""}`;
+      return [count, ...unique(outlines).sort()];
+    }),
+  );
+
+  private rowsThatMatter({ name }: Entity): number {
+    return Math.max(2, ...this.lab.scale.thresholds.flatMap(({ table, to }) => (table === name ? to : [])));
+  }
+
+  private resourceOutline(name: string, entries: readonly Entry[]): string[] {
+    const { usage, design } = this.lab;
+    const values = usage.domainOf(resourceSlot(name)).isMeasured ? [] : namedValues(usage, resourceSlot(name), design);
+    return [
+      `${name}[${Math.min(entries.length, 2)}]`,
+      ...unique(entries.flatMap(({ value }) => (values.includes(value) ? `${name}=${value}` : []))).sort(),
+    ];
+  }
+
+  messageOutline({ trigger }: Operation, fields: Row): string {
+    const isNamed = ([name, value]: [string, Value]): boolean =>
+      trigger.kind === "queue" &&
+      namedValues(this.lab.usage, fieldSlot(trigger.queue, name), this.lab.design).includes(value);
+    return JSON.stringify(Object.entries(fields).filter(isNamed));
+  }
+
+  /** The features of what an operation sees. */
+  outline(layers: Layers, operation: Operation, { tables, resources }: Sight): string[] {
+    const effects = effectsIn(layers, this.lab.scopeOf(operation).externals);
+    return [
+      ...tables.flatMap((table) => {
+        const entity = named(this.lab.design.entities, table);
+        return entity ? this.outlines(entity)(rowsIn(layers, table)) : [];
+      }),
+      ...resources.flatMap((name) => this.resourceOutline(name, entriesIn(layers, name))),
+      ...unique(effects.map(({ external, stands }) => `${external}:${stands}`)).sort(),
+    ];
+  }
+}

@@ -1,0 +1,157 @@
+import { unique } from "../../model/collections.js";
+import { type Design, named } from "../../model/design.js";
+import type { Column, Entity, Lifecycle, ValueKind } from "../../model/entity.js";
+import { UNIT_MILLISECONDS, type Value } from "../../model/sql.js";
+import { OPERATORS } from "../../simulate/expression/operators.js";
+import { START_TIME } from "../../simulate/generated.js";
+import { columnSlot, partsOf, type Slot } from "../slots.js";
+import { type Domain, isConstant, isOrdering, type Usage, valuesOf } from "../usage.js";
+
+/** The values worth trying in a column, a resource or a parameter. */
+
+export const PAST = START_TIME - 5 * UNIT_MILLISECONDS.year;
+export const FUTURE = START_TIME + 2 * UNIT_MILLISECONDS.year;
+export const LATER_TIMES = [0, 1, 2].map((hours) => FUTURE + hours * UNIT_MILLISECONDS.hour);
+
+const MOST_NUMBERS = 12;
+const LETTERS = "abcdefghijklmnopqrstuvw";
+
+export function isNumeric(kind: ValueKind): boolean {
+  return kind === "integer" || kind === "decimal";
+}
+
+/** The `index`th of a run of different values. */
+export function nth(kind: ValueKind, index: number): Value {
+  if (isNumeric(kind)) return index + 1;
+  if (kind === "time") return FUTURE + index * UNIT_MILLISECONDS.day;
+  if (kind === "boolean") return index === 0;
+  return LETTERS[index] ?? `a${index}`;
+}
+
+/** Small numbers, and both sides of each constant; twice a constant is enough for two. */
+export function numbersFor({ literals }: Domain, small: readonly number[]): number[] {
+  const constants = literals.filter((value) => typeof value === "number").filter((value) => value > 1 || value < 0);
+  return unique([...small, ...constants.flatMap((value) => [value, value - 1, value + 1, value * 2])]).slice(
+    0,
+    MOST_NUMBERS,
+  );
+}
+
+/** What a column of a given row starts as, and what else it could be without any operation's doing. */
+export interface Range {
+  readonly seed: Value;
+  readonly free: readonly Value[];
+  /** Whether a row that holds this value could as well hold that free one. */
+  readonly allows: (current: Value, free: Value) => boolean;
+}
+
+/** Among equals the first. A value that passes more guards lets more of the design run. */
+function mostWelcome(usage: Usage, slot: Slot, values: readonly Value[]): Value {
+  const guards = usage
+    .testsOf(slot)
+    .filter(({ step, left }) => step && step.kind !== "if" && !left.traits.includes("arithmetic"));
+  const score = (value: Value): number =>
+    guards.filter(({ op, right }) => {
+      const others = right.traits.includes("now") ? [START_TIME] : isConstant(right) ? valuesOf(right) : [];
+      const test = OPERATORS[op as keyof typeof OPERATORS];
+      return others.some((other) => (other === null ? (value === null) === (op === "=") : test(value, other) === true));
+    }).length;
+  return values.reduce((best, value) => (score(value) > score(best) ? value : best), values[0] ?? null);
+}
+
+/** A number that only ever repeats another can be no more free than its source. */
+function isCopy(usage: Usage, slot: Slot, design: Design): boolean {
+  const isPublished = (source: Slot): boolean => partsOf(source).kind === "field" && usage.writesTo(source).length > 0;
+  const { owner, name } = partsOf(slot);
+  const isOrdered = named(design.entities, owner)?.monotonic.includes(name) || /version|seq/i.test(name);
+  const writes = usage.writesTo(slot);
+  const copies = ({ term }: (typeof writes)[number]): boolean =>
+    term.slots.some(
+      (source) => source !== slot && (isPublished(source) || (isOrdered === true && partsOf(source).kind === "column")),
+    );
+  return !usage.isQuantity(slot) && writes.some(copies);
+}
+
+export function numberRange(usage: Usage, slot: Slot, design: Design, declared: Value | undefined): Range {
+  const allows = (current: Value): boolean => current !== null;
+  if (isCopy(usage, slot, design)) return { seed: declared ?? 0, free: [], allows };
+  const free = numbersFor(usage.domainOf(slot), [2, 1, 0]);
+  return { seed: mostWelcome(usage, slot, typeof declared === "number" ? [declared, ...free] : free), free, allows };
+}
+
+function timeRange(usage: Usage, slot: Slot, column: Column, isMark: boolean): Range {
+  const writes = usage.writesTo(slot);
+  const tests = usage.testsOf(slot);
+  const isNullTested = isMark || tests.some(({ right }) => valuesOf(right).includes(null));
+  const isStamp = column.default?.kind === "call" && writes.every(({ term }) => !term.traits.includes("interval"));
+  const times = isStamp || isMark ? [START_TIME, PAST] : [...LATER_TIMES.slice(0, 2), PAST];
+  const isSetLater = writes.some(({ how, term }) => how === "update" && !isConstant(term));
+  if (!column.notNull && !column.default && (isMark || (isSetLater && (isNullTested || column.type !== "")))) {
+    return {
+      seed: null,
+      free: tests.some(isOrdering) || !isSetLater ? times : [],
+      allows: (current) => current !== null || !isSetLater,
+    };
+  }
+  const free = [...times, ...(isNullTested && !column.notNull && writes.length === 0 ? [null] : [])];
+  return { seed: mostWelcome(usage, slot, free), free, allows: (current) => current !== null || writes.length === 0 };
+}
+
+/** The values that the design names for a slot: its states, or else what it is compared with. */
+export function namedValues(usage: Usage, slot: Slot, design: Design): Value[] {
+  const { owner, name } = partsOf(slot);
+  const column = usage.columnAt(slot);
+  const lifecycle = column && named(design.entities, owner)?.lifecycles.find(({ field }) => field === name);
+  const listed = lifecycle?.states.map((state) => state.name) ?? column?.allowed;
+  if (listed) return [...listed];
+  const domain = usage.domainOf(slot);
+  return domain.kind === "boolean" ? [true, false] : domain.literals.filter((value) => value !== null);
+}
+
+function discreteRange(
+  usage: Usage,
+  slot: Slot,
+  column: Column,
+  design: Design,
+  lifecycle: Lifecycle | undefined,
+): Range {
+  const writes = usage.writesTo(slot);
+  const { kind } = usage.domainOf(slot);
+  const names = namedValues(usage, slot, design);
+  const isClosed = lifecycle !== undefined || column.allowed !== undefined || kind === "boolean";
+  const isOpen = writes.some(({ term }) => !isConstant(term));
+  const entered = writes.flatMap(({ term }) => valuesOf(term));
+  const isNullTested = !column.notNull && usage.testsOf(slot).some(({ right }) => valuesOf(right).includes(null));
+  const unentered = names.filter((value) => !entered.includes(value));
+  const other = !isClosed && (writes.length === 0 || unentered.length === 0) ? [nth(kind, 0)] : [];
+  const candidates = [...unentered, ...other, ...(isNullTested && !entered.includes(null) ? [null] : [])];
+  const startsNull = isNullTested && (isOpen || entered.some((value) => value !== null));
+  const stated =
+    lifecycle?.initial[0] ??
+    (column.default?.kind === "literal" ? column.default.value : startsNull ? null : undefined);
+  const welcome = mostWelcome(usage, slot, candidates.length > 0 ? candidates : names);
+  const seed =
+    stated === undefined || (writes.length === 0 && !lifecycle && candidates.includes(stated)) ? welcome : stated;
+  const free =
+    writes.length === 0 ? unique([seed, ...candidates]) : isOpen ? [] : candidates.filter((value) => value !== seed);
+  const allows = (current: Value, value: Value): boolean =>
+    current === seed ||
+    !entered.includes(current) ||
+    lifecycle?.transitions.some(({ from, to }) => from === current && to === value) === true;
+  return { seed, free, allows };
+}
+
+export function columnRange(usage: Usage, design: Design, entity: Entity, column: Column): Range {
+  const slot = columnSlot(entity.name, column.name);
+  const domain = usage.domainOf(slot);
+  const kind = column.kind === "unknown" ? domain.kind : column.kind;
+  const lifecycle = entity.lifecycles.find(({ field }) => field === column.name);
+  const declared = column.default?.kind === "literal" ? column.default.value : undefined;
+  if (kind === "time") return timeRange(usage, slot, column, entity.softDelete === column.name);
+  const isMeasured =
+    (domain.isMeasured && !domain.isKey) || entity.monotonic.includes(column.name) || usage.isQuantity(slot);
+  if (isNumeric(kind) && isMeasured && !lifecycle) return numberRange(usage, slot, design, declared);
+  if (entity.softDelete === column.name)
+    return { seed: declared ?? false, free: usage.writesTo(slot).length ? [] : [true], allows: () => true };
+  return discreteRange(usage, slot, column, design, lifecycle);
+}

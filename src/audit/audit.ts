@@ -1,4 +1,6 @@
 import type { AuditContext, Flaw, Inquiry, Survey } from "../checks/types.js";
+import { observe } from "../explore/behaviour.js";
+import { Budget } from "../explore/search/budget.js";
 import type { Design } from "../model/design.js";
 import { idOf } from "../model/ids.js";
 import type { CheckResult, Finding, Fix, Question, Report } from "../model/report.js";
@@ -55,17 +57,15 @@ function uniqueBy<T>(items: readonly T[], keyOf: (item: T) => string): T[] {
 }
 
 /** The whole audit of one design. */
-export function audit(design: Design, _options: AuditOptions = {}): Report {
-  const context: AuditContext = { design };
-  const examined = examine(context).map(({ check, flaws }) => ({
+export function audit(design: Design, options: AuditOptions = {}): Report {
+  const context: AuditContext = { design, behaviour: observe(design, new Budget(options), options.requests) };
+  const examination = examine(context);
+  const examined = examination.checks.map(({ check, flaws }) => ({
     name: check.name,
     flaws,
     survey: check.survey(context, flaws),
   }));
-  const verify = verifier(
-    context,
-    examined.flatMap(({ flaws }) => flaws),
-  );
+  const verify = verifier(context, examination);
   const judged = examined
     .flatMap(({ name, flaws }) => flaws.map((flaw) => ({ name, flaw })))
     .sort((a, b) => bySeverity(a.flaw, b.flaw) || a.flaw.span.line - b.flaw.span.line)

@@ -1,7 +1,9 @@
-import { CHECKS } from "../checks/index.js";
+import { CHECKS, RUN_RULES } from "../checks/index.js";
+import { diagnose } from "../checks/runs/diagnose.js";
 import type { AuditContext, Check, Flaw } from "../checks/types.js";
 import { type Design, SEVERITIES } from "../model/design.js";
 import { idOf } from "../model/ids.js";
+import { RULES_OF_CHECK, type RuleId } from "../model/rules.js";
 import { isDismissed } from "./decisions.js";
 
 export interface Examined {
@@ -27,10 +29,22 @@ function distinct(flaws: readonly Flaw[], design: Design): Flaw[] {
   return [...byId.values()];
 }
 
+export interface Examination {
+  readonly checks: readonly Examined[];
+  /** The ids of findings that another one covers. */
+  readonly covered: readonly string[];
+}
+
 /** Runs every rule. */
-export function examine(context: AuditContext): Examined[] {
-  return CHECKS.map((check) => {
-    const flaws = check.rules.flatMap((rule) => rule.check(context));
+export function examine(context: AuditContext): Examination {
+  const { flaws: fromRuns, covered } = diagnose(RUN_RULES, context);
+  const checks = CHECKS.map((check) => {
+    const own: readonly RuleId[] = RULES_OF_CHECK[check.name];
+    const flaws = [
+      ...check.rules.flatMap((rule) => rule.check(context)),
+      ...fromRuns.filter(({ rule }) => own.includes(rule)),
+    ];
     return { check, flaws: distinct(flaws, context.design) };
   });
+  return { checks, covered };
 }

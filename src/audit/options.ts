@@ -1,10 +1,6 @@
-export interface AuditOptions {
+import type { Limits } from "../explore/search/budget.js";
+
+export interface AuditOptions extends Limits {
   /** How many requests race at once. Default 2. */
   readonly requests?: number;
-  /** The most states that one experiment may visit. */
-  readonly maxStates?: number;
-  /** Seconds for the whole audit. What is cut short is reported as incomplete. */
-  readonly timeout?: number;
-  /** Called now and then during a long search. */
-  readonly onProgress?: (progress: { readonly doing: string; readonly states: number }) => void;
 }

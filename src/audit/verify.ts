@@ -1,18 +1,67 @@
 import type { AuditContext, Flaw } from "../checks/types.js";
-import { isAtLeast } from "../model/design.js";
+import { type Behaviour, observe, unobserved } from "../explore/behaviour.js";
+import { leadingWitnesses } from "../explore/start/pairs.js";
+import type { Place } from "../explore/start/sequel.js";
+import { groupBy } from "../model/collections.js";
+import { isAtLeast, named, type Operation } from "../model/design.js";
 import { applyEdit, type Edit } from "../model/edit.js";
-import { examine, flawId } from "./examine.js";
+import { behavesAlike } from "./equivalence.js";
+import { type Examination, examine, flawId } from "./examine.js";
+import { neighbourhoodOf } from "./neighbourhood.js";
 
-/** Audits the edited copy: the flaw must be gone, with nothing as bad and nothing new at high or above in its place. */
-export function verifier(context: AuditContext, known: readonly Flaw[]): (flaw: Flaw, edit: Edit) => boolean {
-  const knownIds = new Set(known.map(flawId));
+const MOST_PLACES_OF_A_PARTNER = 3;
+
+function flawsOf({ checks }: Examination): Flaw[] {
+  return checks.flatMap(({ flaws }) => flaws);
+}
+
+/** Where the operation showed something before the edit. */
+function placesOf(before: Behaviour, { name }: Operation, isInFocus: boolean): Place[] {
+  const operation = named(before.lab.design.operations, name);
+  const found = operation && before.found.get(operation);
+  if (!found) return [];
+  const witnesses = isInFocus ? found.witnesses : leadingWitnesses(found, MOST_PLACES_OF_A_PARTNER);
+  return [...groupBy(witnesses, ({ origin }) => origin)].map(([layers, [{ params }]]) => ({
+    layers,
+    depth: 1,
+    message: Object.hasOwn(params, "message_id") ? { consumer: name, fields: params } : undefined,
+  }));
+}
+
+function isSameRace({ site: a }: Flaw, { site: b }: Flaw): boolean {
+  const pairOf = ({ operation, rival }: Flaw["site"]): string => [operation?.name, rival?.name].sort().join("\n");
+  return a.cause === "race" && b.cause === "race" && pairOf(a) === pairOf(b);
+}
+
+/**
+ * Audits the part of the design that an edit touches, with the edit made. The flaw must be gone, with nothing as bad
+ * and nothing new at high or above in its place, and each request alone must do what it did.
+ */
+export function verifier({ behaviour }: AuditContext, examination: Examination): (flaw: Flaw, edit: Edit) => boolean {
+  const { budget } = behaviour.lab;
+  const known = new Set(flawsOf(examination).map(flawId));
+  const covered = new Set(examination.covered);
   return (flaw, edit) => {
-    const after = examine({ design: applyEdit(context.design, edit) }).flatMap(({ flaws }) => flaws);
-    const spoils = (other: Flaw): boolean => {
-      const id = flawId(other);
-      const isSerious = isAtLeast(other.severity, flaw.severity) || isAtLeast(other.severity, "high");
-      return id === flawId(flaw) || (!knownIds.has(id) && isSerious);
-    };
-    return !after.some(spoils);
+    if (budget.isLate) return false;
+    const { design: part, focus, isAloneOnly } = neighbourhoodOf(behaviour, flaw, edit);
+    const design = applyEdit(part, edit);
+    const after = observe(design, budget, behaviour.requests, {
+      operations: focus,
+      isAloneOnly,
+      placesOf: (operation) => placesOf(behaviour, operation, focus.has(operation.name)),
+    });
+    const isSerious = (other: Flaw): boolean =>
+      isAtLeast(other.severity, flaw.severity) || isAtLeast(other.severity, "high");
+    const flaws = flawsOf(examine({ design, behaviour: after }));
+    if (after.cuts.length > 0 || flaws.some((other) => flawId(other) === flawId(flaw))) return false;
+    const fresh = flaws.filter(
+      (other) =>
+        isSerious(other) && !known.has(flawId(other)) && (!covered.has(flawId(other)) || isSameRace(flaw, other)),
+    );
+    // Cutting a part out of a design can itself make a flaw, such as a table that nothing writes.
+    const ofTheCut = new Set(
+      fresh.length > 0 ? flawsOf(examine({ design: part, behaviour: unobserved(part, budget) })).map(flawId) : [],
+    );
+    return fresh.every((other) => ofTheCut.has(flawId(other))) && behavesAlike(behaviour, after, flaw, focus);
   };
 }

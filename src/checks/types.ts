@@ -1,3 +1,5 @@
+import type { Behaviour } from "../explore/behaviour.js";
+import type { Trial } from "../explore/experiments/trial.js";
 import type { Design, Invariant, Operation, Resource, Severity } from "../model/design.js";
 import type { Entity, Key, Lifecycle, Reference, Transition } from "../model/entity.js";
 import type { Exhibit } from "../model/exhibit.js";
@@ -9,6 +11,7 @@ import type { Step } from "../model/steps.js";
 
 export interface AuditContext {
   readonly design: Design;
+  readonly behaviour: Behaviour;
 }
 
 /** A reference, with the entity that holds it. */
@@ -72,6 +75,8 @@ export interface Flaw {
   readonly story?: Story;
   readonly race?: Race;
   readonly question?: Inquiry;
+  /** The trials in which a request shows it when run alone. A fix may change what those do. */
+  readonly flawedTrials?: readonly Trial[];
 }
 
 export interface Rule {

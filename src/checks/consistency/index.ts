@@ -1,17 +1,21 @@
-import type { Design } from "../../model/design.js";
-import type { Check, Survey } from "../types.js";
-import { counted } from "../wording.js";
+import { faultBounds, gapsOf } from "../runs/coverage.js";
+import type { AuditContext, Check, Survey } from "../types.js";
 import { invariantRegister } from "./invariants.js";
 import { multipleWriters } from "./multiple-writers.js";
 import { ownersTable } from "./owners.js";
 import { propagationTable } from "./propagation.js";
+import { askAboutRefusals, askAboutRetries } from "./questions.js";
 import { consistencySafeguards } from "./safeguards.js";
+import { regressionOnRestart } from "./version-regression.js";
 
-function survey(design: Design): Survey {
+function survey(context: AuditContext): Survey {
+  const { design, behaviour } = context;
   if (design.operations.length === 0) return { notApplicable: "no operations", bounds: [] };
   return {
-    bounds: [`the writes of ${counted(design.operations.length, "operation")}`],
-    exhibits: [ownersTable(design), propagationTable(design), invariantRegister(design)].filter(
+    bounds: faultBounds(behaviour),
+    gaps: gapsOf(behaviour, ["fault", "race"]),
+    questions: [...askAboutRetries(context), ...askAboutRefusals(context)],
+    exhibits: [ownersTable(design), propagationTable(design), invariantRegister(context)].filter(
       ({ rows }) => rows.length > 0,
     ),
     safeguards: consistencySafeguards(design),
@@ -20,6 +24,6 @@ function survey(design: Design): Survey {
 
 export const consistency: Check = {
   name: "consistency",
-  rules: [multipleWriters],
-  survey: ({ design }) => survey(design),
+  rules: [multipleWriters, regressionOnRestart],
+  survey,
 };

@@ -1,17 +1,19 @@
-import type { Design } from "../../model/design.js";
 import type { Table } from "../../model/exhibit.js";
 import { tablesRead } from "../../sql/scope.js";
+import type { AuditContext } from "../types.js";
 
-export function invariantRegister({ invariants }: Design): Table {
+export function invariantRegister({ design: { invariants }, behaviour: { anomalies, cuts } }: AuditContext): Table {
+  const broken = new Set(anomalies.flatMap((anomaly) => (anomaly.kind === "invariant" ? anomaly.invariant.name : [])));
   return {
     kind: "table",
     title: "Invariants",
-    columns: ["Invariant", "Over", "Must hold", "Severity"],
+    columns: ["Invariant", "Over", "Must hold", "Severity", "In the runs"],
     rows: invariants.map(({ name, never, when, severity }) => [
       name,
       tablesRead(never).join(", "),
       when === "always" ? "after every commit" : "once settled",
       severity,
+      broken.has(name) ? "violated" : cuts.length > 0 ? "unverified" : "holds",
     ]),
   };
 }

@@ -1,30 +1,46 @@
-import type { Design } from "../../model/design.js";
-import type { Check, Flaw, Survey } from "../types.js";
-import { counted } from "../wording.js";
+import { faultBounds, gapsOf } from "../runs/coverage.js";
+import type { AuditContext, Check, Flaw, Survey } from "../types.js";
 import { byDesignList, laggingSafeguards } from "./by-design.js";
 import { locationMap } from "./location-map.js";
 import { askAboutParallelPaths, parallelPathTables } from "./parallel-paths.js";
+import { phantomState } from "./phantom-state.js";
+import { flushAssumptions, persistenceGaps, restartTable } from "./restart-table.js";
+import { askAboutQuotas, silentReset } from "./silent-reset.js";
+import { desyncFromOutside } from "./state-desync.js";
 import { askAboutUndeclaredCaches } from "./undeclared-cache.js";
 import { unwiredSync } from "./unwired-sync.js";
 import { askWhoFills, unwrittenTable } from "./unwritten-table.js";
+import { wrongSource } from "./wrong-source.js";
 
-function survey(design: Design, flaws: readonly Flaw[]): Survey {
+function survey(context: AuditContext, flaws: readonly Flaw[]): Survey {
+  const { design, behaviour } = context;
   const { operations, resources } = design;
   if (operations.length + resources.length === 0)
     return { notApplicable: "no operations and no resources", bounds: [] };
   const safeguards = laggingSafeguards(design);
   return {
-    bounds: [`the reads and writes of ${counted(operations.length, "operation")}`],
-    exhibits: [locationMap(design), ...parallelPathTables(design), ...byDesignList(design, safeguards)].filter(
-      (exhibit) => exhibit.kind !== "table" || exhibit.rows.length > 0,
-    ),
-    questions: [...askAboutUndeclaredCaches(design), ...askAboutParallelPaths(design), ...askWhoFills(design, flaws)],
+    bounds: [...faultBounds(behaviour), "a clean restart, a crash, and a restart just after a reset"],
+    gaps: gapsOf(behaviour, ["fault"]),
+    assumptions: flushAssumptions(behaviour),
+    exhibits: [
+      locationMap(design),
+      persistenceGaps(design, flaws),
+      ...parallelPathTables(design),
+      restartTable(behaviour),
+      ...byDesignList(design, safeguards),
+    ].filter((exhibit) => exhibit.kind !== "table" || exhibit.rows.length > 0),
+    questions: [
+      ...askAboutUndeclaredCaches(design),
+      ...askAboutParallelPaths(design),
+      ...askWhoFills(design, flaws),
+      ...askAboutQuotas(context),
+    ],
     safeguards,
   };
 }
 
 export const ghostState: Check = {
   name: "ghost-state",
-  rules: [unwrittenTable, unwiredSync],
-  survey: ({ design }, flaws) => survey(design, flaws),
+  rules: [phantomState, unwrittenTable, desyncFromOutside, silentReset, wrongSource, unwiredSync],
+  survey,
 };

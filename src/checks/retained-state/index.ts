@@ -1,14 +1,17 @@
-import type { Design } from "../../model/design.js";
-import type { Check, Survey } from "../types.js";
+import { gapsOf } from "../runs/coverage.js";
+import type { AuditContext, Check, Survey } from "../types.js";
 import { counted } from "../wording.js";
+import { evictionLeak } from "./eviction-leak.js";
 import { structuresOf, structureTable } from "./structures.js";
+import { unboundedState } from "./unbounded-state.js";
 import { unobservableState } from "./unobservable-state.js";
 
-function survey(design: Design): Survey {
+function survey({ design, behaviour }: AuditContext): Survey {
   const structures = structuresOf(design);
   if (structures.length === 0) return { notApplicable: "no long-lived map in memory or in a cache", bounds: [] };
   return {
-    bounds: [counted(structures.length, "long-lived structure")],
+    bounds: [`${counted(structures.length, "long-lived structure")} under churn`],
+    gaps: gapsOf(behaviour, []),
     exhibits: [structureTable(design)],
     safeguards: structures.flatMap(({ name, cap }) =>
       cap === undefined ? [] : [{ subject: name, technique: `cap of ${cap} entries` }],
@@ -18,6 +21,6 @@ function survey(design: Design): Survey {
 
 export const retainedState: Check = {
   name: "retained-state",
-  rules: [unobservableState],
-  survey: ({ design }) => survey(design),
+  rules: [unboundedState, evictionLeak, unobservableState],
+  survey,
 };

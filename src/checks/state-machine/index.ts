@@ -1,7 +1,8 @@
 import { groupBy } from "../../model/collections.js";
 import type { Design } from "../../model/design.js";
 import type { Safeguard } from "../../model/report.js";
-import type { Check, Flaw, Survey } from "../types.js";
+import { gapsOf } from "../runs/coverage.js";
+import type { AuditContext, Check, Flaw, Survey } from "../types.js";
 import { counted, spokenDuration } from "../wording.js";
 import { ambiguousTransition } from "./ambiguous-transition.js";
 import { implicitState, stateFieldsOf } from "./implicit-state.js";
@@ -48,7 +49,7 @@ function boundsOf(machines: readonly Machine[]): string[] {
   ];
 }
 
-function survey(design: Design, flaws: readonly Flaw[]): Survey {
+function survey({ design, behaviour }: AuditContext, flaws: readonly Flaw[]): Survey {
   const machines = machinesOf(design);
   const fields = design.entities.flatMap(stateFieldsOf);
   const lists = fields.filter(({ lifecycle }) => !lifecycle?.transitions.length);
@@ -59,6 +60,7 @@ function survey(design: Design, flaws: readonly Flaw[]): Survey {
     notApplicable:
       machines.length > 0 ? undefined : lists.length > 0 ? "states but no transitions" : "stateless design",
     bounds: machines.length > 0 ? boundsOf(machines) : [],
+    gaps: machines.length > 0 ? gapsOf(behaviour, ["fault"]) : [],
     exhibits: machines.map((machine) => matrixOf(machine, flawedIn(machine))),
     questions: machines.flatMap((machine) => [...askForEnds(machine), ...askHowMade(design, machine)]),
     safeguards: [
@@ -86,5 +88,5 @@ export const stateMachine: Check = {
     missingTransition,
     unenforcedGuard,
   ],
-  survey: ({ design }, flaws) => survey(design, flaws),
+  survey,
 };

@@ -1,0 +1,79 @@
+import type { Flaw } from "../checks/types.js";
+import type { Behaviour } from "../explore/behaviour.js";
+import { Trial } from "../explore/experiments/trial.js";
+import { workLens } from "../explore/outcome/lenses.js";
+import { isVersion } from "../explore/outcome/roles.js";
+import { type Fact, type Lens, viewer } from "../explore/outcome/view.js";
+import { runOperation } from "../explore/run.js";
+import { trailFrom } from "../explore/search/search.js";
+import type { Witness } from "../explore/start/climber.js";
+import { load, slice } from "../explore/start/data.js";
+import type { Found } from "../explore/start/witnesses.js";
+import { groupBy } from "../model/collections.js";
+import { named } from "../model/design.js";
+import { withoutCells } from "../simulate/outside.js";
+import type { World } from "../simulate/world.js";
+
+/** The fields that the design had before the edit, apart from a resource that the fix is there to move or bound. */
+function originalFields(before: Behaviour, { site }: Flaw): Lens {
+  const { entities, resources } = before.lab.design;
+  const lens = workLens(before.lab);
+  const isMoved = (name: string): boolean => site.cause === "restart" && name === site.resource?.name;
+  const isNewHome = (table: string): boolean => site.cause === "restart" && table === site.entity?.name;
+  return {
+    hidesTable: (table) => !named(entities, table) || lens.hidesTable(table) || isNewHome(table),
+    hidesColumn: (table, column) =>
+      !named(named(entities, table)?.columns ?? [], column) || isVersion(column) || lens.hidesColumn(table, column),
+    hidesResource: (name) => !named(resources, name) || lens.hidesResource(name) || isMoved(name),
+    tellsInstances: false,
+  };
+}
+
+function settledRun({ lab }: Behaviour, { climber }: Found, { layers, params }: Witness): World | undefined {
+  const { operation, scope } = climber;
+  const loaded = load(lab, slice(layers, scope));
+  if (!loaded) return undefined;
+  const all = { message_id: "message-1", ...climber.paramsFor(loaded.start, []), ...params };
+  const trial = new Trial(lab, loaded, layers, [{ operation: operation.name, params: all }]);
+  return trial.settled(runOperation(lab.machine, trailFrom(loaded.world), operation, all)).world;
+}
+
+function givesTheSame(before: Behaviour, after: Behaviour, old: Found, found: Found, flaw: Flaw): boolean {
+  const viewOf = viewer(after.lab.design, originalFields(before, flaw));
+  const { tables, resources } = old.climber.scope;
+  const isInScope = ({ kind, subject }: Fact): boolean =>
+    kind === "row" ? tables.includes(subject) : kind !== "entry" || resources.includes(subject);
+  // The second instance's memory only repeats the start.
+  const factsOf = (world: World): string =>
+    viewOf(withoutCells(world, ({ instance }) => instance > 0))
+      .facts.filter(isInScope)
+      .map(({ text }) => text)
+      .sort()
+      .join();
+  const isFlawed = ({ start, params }: Witness): boolean =>
+    flaw.flawedTrials?.some((trial) => trial.start === start && trial.calls[0]?.params === params) === true;
+  const sound = [...groupBy(old.witnesses, ({ signature }) => signature).values()].filter(
+    (alike) => !alike.some(isFlawed),
+  );
+  return sound.every(([witness]) => {
+    const [was, is] = [settledRun(before, old, witness), settledRun(after, found, witness)];
+    return !was || !is || factsOf(was) === factsOf(is);
+  });
+}
+
+/** Whether each operation in focus still does its job, and run alone gives what it gave, apart from the flawed runs. */
+export function behavesAlike(before: Behaviour, after: Behaviour, flaw: Flaw, focus: ReadonlySet<string>): boolean {
+  const { cause } = flaw.site;
+  // A flaw in the structure comes with no list of flawed runs, and its fix is meant to change some.
+  const comparesRuns = cause !== undefined && (cause !== "alone" || flaw.flawedTrials !== undefined);
+  return [...after.found].every(([{ name }, found]) => {
+    const operation = focus.has(name) ? named(before.lab.design.operations, name) : undefined;
+    const old = operation && before.found.get(operation);
+    if (!old) return true;
+    const keeps = (test: (witness: Witness) => boolean): boolean =>
+      !old.witnesses.some(test) || found.witnesses.some(test);
+    const isUseful =
+      keeps(({ endsOk }) => endsOk) && (cause === "restart" || keeps(({ acts, endsOk }) => acts && endsOk));
+    return isUseful && (!comparesRuns || givesTheSame(before, after, old, found, flaw));
+  });
+}

@@ -1,0 +1,62 @@
+import type { Anomaly } from "../../explore/experiments/anomaly.js";
+import { isStatus } from "../../explore/outcome/roles.js";
+import { historyOf, type Write } from "../../explore/outcome/writes.js";
+import { named } from "../../model/design.js";
+import type { RunRule } from "../runs/diagnosis.js";
+import { both, capitalised, consequence, rowText, valueText } from "../runs/phrases.js";
+import { aboutStaleRead, type StaleRead, staleReadOf, staleReadsIn } from "../runs/stale.js";
+
+/** The reader's own write of the status that it had read before another changed it. */
+function secondMove(
+  anomaly: Anomaly,
+  { reader, spoiler, columns }: StaleRead,
+): { field: string; write: Write } | undefined {
+  const field =
+    spoiler.kind === "row" && spoiler.before && spoiler.after
+      ? columns.find((column) => isStatus(anomaly.trial.lab, spoiler.subject, column))
+      : undefined;
+  const setsField = ({ event }: Write): boolean =>
+    event.kind === "sql" &&
+    event.statement.kind === "update" &&
+    event.statement.set.some(({ column }) => column === field);
+  const write = historyOf(anomaly.trail).writes.find(
+    (other) =>
+      other.by === reader &&
+      other.id === spoiler.id &&
+      other.subject === spoiler.subject &&
+      other.at > spoiler.at &&
+      setsField(other),
+  );
+  return field !== undefined && write ? { field, write } : undefined;
+}
+
+export const conflictingTransition: RunRule = {
+  id: "conflicting-transition",
+  diagnose(anomaly, { design }) {
+    const differences = anomaly.kind === "unsound" ? anomaly.differences : [];
+    const candidates =
+      anomaly.kind === "overwrite" ? [staleReadOf(anomaly)] : differences.length > 0 ? staleReadsIn(anomaly) : [];
+    const stale = candidates.find((each) => secondMove(anomaly, each));
+    const move = stale && secondMove(anomaly, stale);
+    if (!stale || !move) return undefined;
+    const { field, write } = move;
+    const { subject, before, after } = stale.spoiler;
+    const { rival, site, ...about } = aboutStaleRead(anomaly, { ...stale, columns: [field], use: write.event });
+    const [from, first, second] = [before?.[field], after?.[field], write.after?.[field]];
+    const moves =
+      first === second
+        ? `both move it to ${valueText(first)}`
+        : `one moves it to ${valueText(first)}, and the other then overwrites that with ${valueText(second)}`;
+    const result = first === second ? ` So ${consequence(differences)}.` : " Both are told that they succeeded.";
+    const lifecycle = named(design.entities, subject)?.lifecycles.find((each) => each.field === field);
+    return {
+      ...about,
+      severity: "high",
+      differences,
+      site: { ...site, lifecycle, state: typeof from === "string" ? from : undefined },
+      watched: about.watched?.map((watched) => ({ ...watched, note: first === second ? undefined : "overwritten" })),
+      message: `${capitalised(both(about.operation, rival))} both see ${rowText(design, subject, before)} as ${valueText(from)}: ${moves}.${result}`,
+      test: `Run ${both(about.operation, rival)} so that both read the ${field} before either writes, and assert that exactly one succeeds.`,
+    };
+  },
+};

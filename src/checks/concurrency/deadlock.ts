@@ -1,0 +1,46 @@
+import { historyOf } from "../../explore/outcome/writes.js";
+import { unique } from "../../model/collections.js";
+import { named } from "../../model/design.js";
+import { isInFlight } from "../../simulate/world.js";
+import type { RunRule } from "../runs/diagnosis.js";
+import { both, capitalised } from "../runs/phrases.js";
+import { listed } from "../wording.js";
+
+export const deadlock: RunRule = {
+  id: "deadlock",
+  diagnose(anomaly, { design }) {
+    if (anomaly.kind !== "deadlock") return undefined;
+    const { trail } = anomaly;
+    const hangs = !trail.world.deadlocked;
+    const stuck = (hangs ? trail.world : (trail.previous?.world ?? trail.world)).actors
+      .filter((actor) => (hangs ? isInFlight(actor) : actor.phase.kind === "waiting"))
+      .sort((a, b) => a.attempt.program.operation.name.localeCompare(b.attempt.program.operation.name));
+    const [first, second = first] = stuck;
+    if (!first || !second) return undefined;
+    const [{ operation }, { operation: rival }] = [first.attempt.program, second.attempt.program];
+    const step = first.attempt.program.instructions[first.pc]?.step;
+    const waits = stuck.map(({ attempt, pc }) => attempt.program.instructions[pc]?.step);
+    const tables = historyOf(trail).events.flatMap((event) => (event.kind === "wait" ? (event.table ?? []) : []));
+    const locks = unique([...tables, ...waits.flatMap((wait) => (wait?.kind === "lock" ? wait.place.resource : []))]);
+    const result = hangs ? "Nothing ends the wait, so both hang." : "The database fails one of them.";
+    return {
+      operation,
+      detail: operation === rival ? [] : [rival.name],
+      causes: unique([
+        `deadlock ${operation.name} ${rival.name}`,
+        `deadlock ${operation.name} ${operation.name}`,
+        `deadlock ${rival.name} ${rival.name}`,
+      ]),
+      severity: "high",
+      message: `${capitalised(both(operation, rival))} each hold a lock that the other needs${locks.length > 0 ? `, on ${listed(locks)}` : ""}. ${result}`,
+      test: `Run ${both(operation, rival)} in this order on two connections, and assert that neither fails or hangs.`,
+      site: {
+        operation,
+        rival,
+        step,
+        entity: named(design.entities, tables[0] ?? ""),
+        resource: step?.kind === "lock" ? named(design.resources, step.place.resource) : undefined,
+      },
+    };
+  },
+};

@@ -1,0 +1,33 @@
+import { isolationOf } from "../../model/design.js";
+import { gapsOf, raceBounds, unreachedBounds } from "../runs/coverage.js";
+import type { AuditContext, Check, Flaw, Survey } from "../types.js";
+import { counted } from "../wording.js";
+import { askAboutBlindOverwrites, askAboutLosers } from "./questions.js";
+import { concurrencySafeguards } from "./safeguards.js";
+
+function assumptionsOf({ design, behaviour: { lab } }: AuditContext): string[] {
+  const engine = design.database === "mysql" ? "MySQL (InnoDB)" : "PostgreSQL";
+  return [
+    ...(design.isolation === undefined && design.entities.length > 0
+      ? [`The database is ${engine} at ${isolationOf(design)}, its default.`]
+      : []),
+    ...(design.instances === undefined
+      ? [`The application runs on ${counted(lab.machine.instances.length, "instance")} or more.`]
+      : []),
+    ...lab.scale.thresholds.map(({ table, from, to }) => `The limit of ${from} rows in ${table} is explored as ${to}.`),
+  ];
+}
+
+function survey(context: AuditContext, flaws: readonly Flaw[]): Survey {
+  const { design, behaviour } = context;
+  if (design.operations.length === 0) return { notApplicable: "no operations", bounds: [] };
+  return {
+    bounds: [...raceBounds(behaviour), ...unreachedBounds(behaviour)],
+    gaps: gapsOf(behaviour, ["race"]),
+    questions: [...askAboutBlindOverwrites(context), ...askAboutLosers(context)],
+    safeguards: concurrencySafeguards(design, new Set(flaws.map(({ subject }) => subject))),
+    assumptions: assumptionsOf(context),
+  };
+}
+
+export const concurrency: Check = { name: "concurrency", rules: [], survey };

@@ -1,0 +1,61 @@
+import type { Anomaly } from "../../explore/experiments/anomaly.js";
+import { flowOf } from "../../explore/flow.js";
+import { historyOf, type Write } from "../../explore/outcome/writes.js";
+import { columnSlot } from "../../explore/slots.js";
+import type { RunRule } from "../runs/diagnosis.js";
+import { consequence, lineOf, other, placeText, valueText } from "../runs/phrases.js";
+import { aboutStaleRead, type StaleRead, sawText, staleReadOf, staleReadsIn } from "../runs/stale.js";
+
+/** The reader's later write over the very field that the other had changed. */
+function overwriteOf(
+  anomaly: Anomaly,
+  { reader, spoiler, columns }: StaleRead,
+): { write: Write; column: string } | undefined {
+  const { assignments } = flowOf(reader.program.operation, anomaly.trial.lab.design);
+  const later = historyOf(anomaly.trail).writes.filter(
+    (write) =>
+      write.by === reader && write.id === spoiler.id && write.subject === spoiler.subject && write.at > spoiler.at,
+  );
+  for (const write of later) {
+    const column = columns.find((name) => {
+      if (write.kind === "entry") return write.step.kind !== "add";
+      const slot = columnSlot(write.subject, name);
+      return assignments.some(
+        ({ slot: target, step, term, how }) =>
+          target === slot &&
+          step === write.step &&
+          how === "update" &&
+          (term.reads.length > 0 || !term.slots.includes(slot)),
+      );
+    });
+    if (column !== undefined) return { write, column };
+  }
+  return undefined;
+}
+
+export const lostUpdate: RunRule = {
+  id: "lost-update",
+  diagnose(anomaly) {
+    const differences = anomaly.kind === "unsound" ? anomaly.differences : [];
+    const candidates =
+      anomaly.kind === "overwrite" ? [staleReadOf(anomaly)] : differences.length > 0 ? staleReadsIn(anomaly) : [];
+    const stale = candidates.find((each) => overwriteOf(anomaly, each));
+    const overwrite = stale && overwriteOf(anomaly, stale);
+    if (!stale || !overwrite) return undefined;
+    const { write, column } = overwrite;
+    const { rival, ...about } = aboutStaleRead(anomaly, { ...stale, columns: [column], use: write.event });
+    const place = placeText(write, column);
+    const result =
+      differences.length > 0
+        ? consequence(differences)
+        : `${valueText(stale.spoiler.after?.[column])} is replaced unseen`;
+    return {
+      ...about,
+      severity: "high",
+      differences,
+      watched: about.watched?.map((watched) => ({ ...watched, note: "overwritten" })),
+      message: `It reads ${sawText(stale)} on ${lineOf(stale.read.step)}, ${other(about.operation, rival)} changes ${place}, and it then writes over that change: ${result}.`,
+      test: `Let ${other(about.operation, rival)} write between this read and this write, and assert that ${place} reflects both, or that one is turned away.`,
+    };
+  },
+};

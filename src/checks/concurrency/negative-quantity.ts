@@ -1,0 +1,81 @@
+import type { Lab } from "../../explore/lab.js";
+import { columnsChanged, historyOf, type Write } from "../../explore/outcome/writes.js";
+import { columnSlot, resourceSlot } from "../../explore/slots.js";
+import { isMirrorColumn } from "../../explore/standards.js";
+import { isConstant, valuesOf } from "../../explore/usage.js";
+import { wordsOf } from "../../read/names.js";
+import type { RunRule } from "../runs/diagnosis.js";
+import { lineOf, placeText, valueText } from "../runs/phrases.js";
+import { placeSite } from "../runs/stale.js";
+import { watchWrite } from "../runs/watched.js";
+
+const STOCK =
+  /\b(balance|stock|inventory|remaining|available|left|on hand|credits?|points|funds|quantity|qty|tokens|seats|units|coins|quota|allowance|budget)\b/;
+/** What an earlier step set aside is only ever given back. */
+const SET_ASIDE = /\b(reserved|held|pending|locked|frozen|allocated|used|sold|taken|booked|delta|change|net|total)\b/;
+
+function soundsLikeStock(name: string): boolean {
+  const words = wordsOf(name).join(" ");
+  return STOCK.test(words) && !SET_ASIDE.test(words);
+}
+
+/** A comparison with zero alone does not cover an amount that may be larger than one. */
+function isGuarded(lab: Lab, { by, subject, kind }: Write, column: string, before: number): boolean {
+  const slot = kind === "row" ? columnSlot(subject, column) : resourceSlot(subject);
+  const tests = lab.usage
+    .testsOf(slot)
+    .filter(({ operation }) => operation === undefined || operation === by.program.operation);
+  return tests.some(
+    ({ right }) => before <= 0 || !isConstant(right) || valuesOf(right).some((value) => Number(value) < 0),
+  );
+}
+
+export const negativeQuantity: RunRule = {
+  id: "negative-quantity",
+  diagnose(anomaly, { design }) {
+    if (anomaly.kind !== "solo") return undefined;
+    const { lab } = anomaly.trial;
+    const { writes } = historyOf(anomaly.trail);
+    for (const write of writes.filter(({ by, after }) => by === anomaly.attempt && after)) {
+      const { kind, subject, step } = write;
+      const column = columnsChanged(write).find((name) => {
+        const [before, last] = [
+          Number(write.before?.[name] ?? 0),
+          writes.findLast(({ id }) => id === write.id)?.after?.[name],
+        ];
+        const isDecrease = (kind === "entry" || write.before) && before >= 0 && typeof last === "number" && last < 0;
+        return (
+          isDecrease &&
+          soundsLikeStock(kind === "row" ? name : subject) &&
+          !isMirrorColumn(design, subject, name) &&
+          !isGuarded(lab, write, name, before)
+        );
+      });
+      if (column === undefined) continue;
+      const { operation } = write.by.program;
+      const place = placeText(write, column);
+      return {
+        operation,
+        detail: [place],
+        severity: "high",
+        harmed: { subject, column },
+        guesses: [`${place} read, by its name, as something that cannot go below zero`],
+        watched: [watchWrite(design, write, column, "below zero")],
+        message: `Nothing stops ${lineOf(step)} from taking more than there is: ${place} goes from ${valueText(write.before?.[column] ?? 0)} to ${valueText(write.after?.[column])}.`,
+        test: `Ask for more than ${place} holds, and assert that the request is turned away.`,
+        site: { ...placeSite(lab, write, column), operation, step },
+        question: {
+          key: ["below-zero", place],
+          text: `May ${place} go below zero?`,
+          span: step.span,
+          options: [
+            { key: "A", label: "No: a request for too much is turned away" },
+            { key: "B", label: "Yes: an overdraft or a back order is allowed", dismisses: true },
+          ],
+          recommended: "A",
+        },
+      };
+    }
+    return undefined;
+  },
+};

@@ -1,0 +1,90 @@
+import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
+import { historyOf } from "../../explore/outcome/writes.js";
+import { type Design, named } from "../../model/design.js";
+import type { Event } from "../../simulate/events.js";
+import type { Diagnosis, RunRule } from "../runs/diagnosis.js";
+import { faultTest, halfDone, interruptionOf, isOutward } from "../runs/faulted.js";
+import { consequence } from "../runs/phrases.js";
+
+function nameOf(event: Event): string {
+  return event.kind === "call" ? event.effect.external : event.kind === "publish" ? event.message.queue : "";
+}
+
+function separated(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis | undefined {
+  const interruption = interruptionOf(anomaly);
+  if (!interruption?.fault) return undefined;
+  const { operation, done, undone, opening, cause, attempt } = interruption;
+  const isWrite = (event: Event): boolean => !isOutward(event);
+  const isDownstream = attempt.seat === undefined;
+  const outward =
+    ((done.some(isWrite) || isDownstream) && undone.find(isOutward)) ||
+    (undone.some(isWrite) && done.findLast(isOutward));
+  const trigger =
+    isDownstream && done.length === 0 && operation.trigger.kind === "queue" ? operation.trigger.queue : undefined;
+  const name = outward ? nameOf(outward) : trigger;
+  if (name === undefined) return undefined;
+  const write = [...done, ...undone].find((event) => event.kind === "sql");
+  return {
+    operation,
+    detail: [name],
+    causes: [cause],
+    severity: "high",
+    differences: anomaly.differences,
+    message: `${opening}, ${halfDone(anomaly)}. Nothing makes the commit and ${name} happen together.`,
+    test: faultTest(interruption, `the commit and ${name} both happened, or neither did`),
+    site: {
+      operation,
+      step: outward ? outward.step : undefined,
+      entity:
+        write?.kind === "sql" && write.statement.kind !== "select"
+          ? named(design.entities, write.statement.table)
+          : undefined,
+    },
+  };
+}
+
+/** A message that was handled while its publisher still had something to commit. */
+function consumedTooSoon(anomaly: AnomalyOf<"unsound">): Diagnosis | undefined {
+  const { events, writes } = historyOf(anomaly.trail);
+  const { differences } = anomaly;
+  const publish = events.find((event) => {
+    const began = event.kind === "publish" ? events.findIndex(({ by }) => by?.params === event.message.fields) : -1;
+    const isRelay = event.by?.program.operation.trigger.kind === "poll";
+    return (
+      began >= 0 &&
+      writes.some(
+        ({ by, standsAt, at, after }) =>
+          by === event.by && standsAt > began && after && (!isRelay || at < events.indexOf(event)),
+      )
+    );
+  });
+  const operation = publish?.by?.program.operation;
+  if (
+    !publish ||
+    !operation ||
+    differences.length === 0 ||
+    anomaly.trial.operations.filter(({ trigger }) => trigger.kind !== "poll").length > 1
+  )
+    return undefined;
+  return {
+    operation,
+    detail: [nameOf(publish)],
+    claims: [`early ${operation.name}`],
+    severity: "high",
+    differences,
+    message: `${nameOf(publish)} is published before the commit that it speaks of, so its consumer can run first and not see it: ${consequence(differences)}.`,
+    test: "Hold back the commit until the consumer has run, and assert that the consumer's work still gets done.",
+    site: { operation, step: publish.step },
+  };
+}
+
+export const dualWrite: RunRule = {
+  id: "dual-write",
+  diagnose: (anomaly, { design }) => (anomaly.kind === "unfinished" ? separated(anomaly, design) : undefined),
+};
+
+/** The same rule with no fault. It is more specific than the rules about races, so it comes before them. */
+export const earlyConsumer: RunRule = {
+  id: "dual-write",
+  diagnose: (anomaly) => (anomaly.kind === "unsound" ? consumedTooSoon(anomaly) : undefined),
+};

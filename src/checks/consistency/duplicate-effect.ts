@@ -1,0 +1,98 @@
+import type { Anomaly, AnomalyOf } from "../../explore/experiments/anomaly.js";
+import { isEcho } from "../../explore/experiments/race.js";
+import type { Difference } from "../../explore/outcome/difference.js";
+import { historyOf } from "../../explore/outcome/writes.js";
+import type { Trail } from "../../explore/search/search.js";
+import { isDeed } from "../../explore/start/probe.js";
+import { type Design, named } from "../../model/design.js";
+import type { Event } from "../../simulate/events.js";
+import type { Diagnosis, RunRule } from "../runs/diagnosis.js";
+import { faultTest, interruptionOf } from "../runs/faulted.js";
+import { consequence } from "../runs/phrases.js";
+
+/** The deeds of a run that touch what is wrong with it. */
+function deedsOn(trail: Trail, differences: readonly Difference[]): Event[] {
+  const { events, writes } = historyOf(trail);
+  const isWrong = (subject: string): boolean =>
+    differences.some(({ kind, fact }) => kind !== "missing" && fact.subject === subject);
+  return events.filter((event) =>
+    event.kind === "call" || event.kind === "publish"
+      ? isDeed(event) && isWrong(event.kind === "call" ? event.effect.external : event.message.queue)
+      : writes.some((write) => write.event === event && isWrong(write.subject)),
+  );
+}
+
+/** A deed that a later attempt made again, more often than the run that went well makes it. */
+function repeatedIn(trail: Trail, expected: Trail | undefined, differences: readonly Difference[]): Event | undefined {
+  const [deeds, due] = [deedsOn(trail, differences), expected ? deedsOn(expected, differences) : []];
+  const byStep = (events: readonly Event[], { step }: Event): Event[] => events.filter((event) => event.step === step);
+  const repeats = deeds.filter(
+    (deed) =>
+      byStep(deeds, deed).length > byStep(due, deed).length && byStep(deeds, deed).some(({ by }) => by !== deed.by),
+  );
+  return repeats.findLast(({ kind }) => kind === "call") ?? repeats.at(-1);
+}
+
+function about(
+  design: Design,
+  repeat: Event,
+  differences: readonly Difference[],
+): Omit<Diagnosis, "message" | "test"> | undefined {
+  const operation = repeat.by?.program.operation;
+  const table = repeat.kind === "sql" && repeat.statement.kind !== "select" ? repeat.statement.table : "";
+  const resource = repeat.kind === "write" ? named(design.resources, repeat.cell.resource) : undefined;
+  return (
+    operation && {
+      operation,
+      detail: [],
+      severity: "high",
+      differences,
+      site: { operation, step: repeat.step, entity: named(design.entities, table), resource },
+    }
+  );
+}
+
+function afterFault(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis | undefined {
+  const { trail, expected, differences } = anomaly;
+  const interruption = interruptionOf(anomaly);
+  const repeat = interruption?.fault && repeatedIn(trail, expected, differences);
+  const diagnosis = repeat && about(design, repeat, differences);
+  if (!interruption || !diagnosis) return undefined;
+  const { fault, opening, operation } = interruption;
+  const again =
+    { request: "the client retries", queue: "the message comes again" }[operation.trigger.kind as string] ??
+    "its next run does the work again";
+  const isRepeatItself = fault?.fault === "lost reply" || fault?.fault === "redelivery";
+  return {
+    ...diagnosis,
+    message: `${opening}${operation === diagnosis.operation ? "" : ` in ${operation.name}`}, ${isRepeatItself ? "" : `${again}, and `}${consequence(differences)}.`,
+    test: faultTest(interruption, "the work was done once"),
+  };
+}
+
+function withoutFault(anomaly: Anomaly, design: Design): Diagnosis | undefined {
+  const isOverlap =
+    anomaly.kind === "unsound" && isEcho(anomaly.trial) && anomaly.trial.operations[0]?.trigger.kind === "queue";
+  if (anomaly.kind !== "restless" && !isOverlap) return undefined;
+  const repeat = repeatedIn(anomaly.trail, undefined, anomaly.differences);
+  const diagnosis = repeat && about(design, repeat, anomaly.differences);
+  if (!diagnosis) return undefined;
+  const result = consequence(anomaly.differences);
+  return isOverlap
+    ? {
+        ...diagnosis,
+        message: `If the message is delivered again while its first delivery is still running, both do the work: ${result}.`,
+        test: "Deliver one message twice at the same moment, and assert that the work was done once.",
+      }
+    : {
+        ...diagnosis,
+        message: `Nothing marks a row as handled, so every run handles it again: ${result}, and so on for ever.`,
+        test: `Run ${diagnosis.operation.name} twice, and assert that the second run does nothing.`,
+      };
+}
+
+export const duplicateEffect: RunRule = {
+  id: "duplicate-effect",
+  diagnose: (anomaly, { design }) =>
+    anomaly.kind === "unfinished" ? afterFault(anomaly, design) : withoutFault(anomaly, design),
+};

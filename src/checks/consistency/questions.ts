@@ -1,0 +1,67 @@
+import { type Design, named, type Operation } from "../../model/design.js";
+import { allSteps } from "../../model/steps.js";
+import { stepsOf } from "../statements.js";
+import type { AuditContext, Inquiry } from "../types.js";
+import { listed } from "../wording.js";
+
+export function askAboutRetries({ behaviour: { repeaters } }: AuditContext): Inquiry[] {
+  const [first] = repeaters;
+  if (!first) return [];
+  const saying = (clientRetries: boolean): Operation[] =>
+    repeaters.map((operation) => ({ ...operation, clientRetries }));
+  return [
+    {
+      key: ["client-retries"],
+      text: `Sent twice, ${listed(repeaters.map(({ name }) => name))} would do the work twice. Do clients send a request again when they hear nothing?`,
+      span: first.span,
+      options: [
+        {
+          key: "A",
+          label: "Yes: audit the retries too",
+          tradeOff: "Expect duplicate-effect findings, each with a fix.",
+          edit: { operations: saying(true) },
+        },
+        {
+          key: "B",
+          label: "No: a repeat is a new request, and is meant",
+          tradeOff: "A proxy or an impatient user can still repeat one.",
+        },
+      ],
+      recommended: "A",
+    },
+  ];
+}
+
+/** Calls that background work makes outside `try`: no run has them refused, since nobody would be told. */
+function unguardedCalls(
+  design: Design,
+  operation: Operation,
+): { operation: Operation; external: string; span: Operation["span"] }[] {
+  const guarded = new Set(stepsOf(operation).flatMap((step) => (step.kind === "try" ? allSteps(step.body) : [])));
+  return stepsOf(operation).flatMap((step) => {
+    if (step.kind !== "call" || guarded.has(step) || operation.trigger.kind === "request") return [];
+    const { effect } = named(design.externals, step.external) ?? {};
+    const isUndo = design.externals.some(({ undo }) => undo === step.external);
+    return (effect === "payment" || effect === "write") && !isUndo
+      ? [{ operation, external: step.external, span: step.span }]
+      : [];
+  });
+}
+
+export function askAboutRefusals({ design }: AuditContext): Inquiry[] {
+  const calls = design.operations.flatMap((operation) => unguardedCalls(design, operation));
+  const [first] = calls;
+  if (!first) return [];
+  return [
+    {
+      key: ["refused-for-good"],
+      text: `What happens when ${listed([...new Set(calls.map(({ external }) => external))], "or")} refuses for good? As written, ${first.operation.name} tries again without end.`,
+      span: first.span,
+      options: [
+        { key: "A", label: "It is set aside after some tries, and a person is alerted" },
+        { key: "B", label: "It is never refused" },
+      ],
+      recommended: "A",
+    },
+  ];
+}

@@ -1,0 +1,68 @@
+import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
+import { historyOf } from "../../explore/outcome/writes.js";
+import { type Design, named } from "../../model/design.js";
+import type { Diagnosis, RunRule } from "../runs/diagnosis.js";
+import { faultTest, halfDone, interruptionOf } from "../runs/faulted.js";
+import { both, capitalised, consequence } from "../runs/phrases.js";
+
+function interrupted(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis | undefined {
+  const interruption = interruptionOf(anomaly);
+  if (!interruption) return undefined;
+  const { operation, opening, cause, done, undone, fault } = interruption;
+  const subject = (anomaly.leftBehind[0] ?? anomaly.differences[0])?.fact.subject ?? "";
+  return {
+    operation,
+    detail: [],
+    causes: [cause],
+    severity: "high",
+    differences: anomaly.differences,
+    message: `${opening}, ${halfDone(anomaly)}. Nothing finishes the work or undoes it.`,
+    test: faultTest(interruption, fault ? "all of its work stands, or none" : "it leaves nothing behind"),
+    site: {
+      operation,
+      step: (fault ? (undone[0] ?? done.at(-1)) : done.at(-1))?.step,
+      entity: named(design.entities, subject),
+      resource: named(design.resources, subject),
+    },
+  };
+}
+
+/** Writes that interleave with no stale read among them. */
+function interleaved({ trial, trail, differences }: AnomalyOf<"unsound">, design: Design): Diagnosis | undefined {
+  const subject = differences[0]?.fact.subject;
+  const { writes } = historyOf(trail);
+  const write = writes.findLast((other) => other.subject === subject) ?? writes.at(-1);
+  const operation = write?.by.program.operation ?? trial.operations[0];
+  if (subject === undefined || !operation) return undefined;
+  const rival = writes.find(({ by }) => by !== write?.by)?.by.program.operation ?? operation;
+  return {
+    operation,
+    detail: [],
+    causes: [
+      `interleaved ${operation.name}`,
+      ...trial.scope.operations.flatMap(({ name }) => [`early ${name}`, `interleaved ${name}`]),
+    ],
+    severity: "high",
+    differences,
+    message: `${capitalised(both(operation, rival))} can interleave their steps so that a part of each stands: ${consequence(differences)}.`,
+    test: `Run ${both(operation, rival)} in this order, and assert that the result is that of one after the other.`,
+    site: {
+      operation,
+      rival,
+      step: write?.step,
+      entity: named(design.entities, subject),
+      resource: named(design.resources, subject),
+    },
+  };
+}
+
+/** The last resort: a bad result that fits no other rule. */
+export const partialWrite: RunRule = {
+  id: "partial-write",
+  diagnose: (anomaly, { design }) =>
+    anomaly.kind === "unfinished"
+      ? interrupted(anomaly, design)
+      : anomaly.kind === "unsound"
+        ? interleaved(anomaly, design)
+        : undefined,
+};

@@ -1,0 +1,83 @@
+import { type Restart, restartsOf } from "../../explore/experiments/restart.js";
+import type { Design, Resource } from "../../model/design.js";
+import type { Entity } from "../../model/entity.js";
+import { wordsOf } from "../../read/names.js";
+import { isLock } from "../resources.js";
+import { evidenceOfRun } from "../runs/evidence.js";
+import { isPrecious } from "../runs/harm.js";
+import { entryText, valueText } from "../runs/phrases.js";
+import { storyOf } from "../runs/story.js";
+import { watchEntry } from "../runs/watched.js";
+import { readsOf, writesTo } from "../statements.js";
+import type { Flaw, Inquiry, Rule } from "../types.js";
+import { stemsOf } from "../wording.js";
+
+const ABOUT_THE_PROCESS =
+  /\b(uptime|started at|start time|boot|since (start|boot|restart)|pid|in flight|inflight|open (connections|sockets)|active (connections|requests)|ready|healthy|warm|process|instance)\b/;
+
+/** A table that nothing writes and that could hold the value: one of a like name, or one that nothing uses at all. */
+export function idleTableFor(design: Design, { name }: Resource): Entity | undefined {
+  const unwritten = design.entities.filter(
+    (entity) => !entity.inferred && entity.fedBy === undefined && writesTo(design, entity.name).length === 0,
+  );
+  const stems = stemsOf(name);
+  const isAlike = (entity: Entity): boolean =>
+    [entity, ...entity.columns].some((part) => stemsOf(part.name).some((stem) => stems.includes(stem)));
+  return (
+    unwritten.find(isAlike) ??
+    (design.entities.length === 1 ? unwritten.find((entity) => readsOf(design, entity.name).length === 0) : undefined)
+  );
+}
+
+/** What there is in place of persistence. */
+export function foundFor(design: Design, resource: Resource): string {
+  const table = idleTableFor(design, resource);
+  return table ? `a table, ${table.name}, that nothing writes` : "nowhere to store it";
+}
+
+function askWhetherLossIsMeant(resource: Resource, isOfProcess: boolean): Inquiry {
+  return {
+    key: ["may-be-lost", resource.name],
+    text: `May ${resource.name} start afresh on every restart?`,
+    span: resource.span,
+    options: [
+      { key: "A", label: "No: it must survive" },
+      { key: "B", label: "Yes: mark it as ephemeral", edit: { resources: [{ ...resource, ephemeral: true }] } },
+    ],
+    recommended: isOfProcess ? "B" : "A",
+  };
+}
+
+function flawOf(design: Design, { resource, trial, write, cell, clean }: Restart): Flaw {
+  const { name } = resource;
+  const isOfProcess = ABOUT_THE_PROCESS.test(wordsOf(name).join(" "));
+  const evidence = evidenceOfRun(design, clean.trail);
+  return {
+    rule: "phantom-state",
+    subject: name,
+    detail: [],
+    span: resource.span,
+    severity: isOfProcess ? "low" : isPrecious(design, { subject: name }) ? "critical" : "high",
+    ...evidence,
+    message: `${name} lives only in memory: a clean restart takes ${entryText(name, cell.key)} from ${valueText(clean.before)} back to ${valueText(clean.after)}. It needs a flush or a reload, and the design has ${foundFor(design, resource)}.`,
+    test: `Run ${write.by.program.operation.name}, restart the process, and assert that ${name} is what it was.`,
+    site: {
+      resource,
+      entity: idleTableFor(design, resource),
+      operation: write.by.program.operation,
+      step: write.step,
+      cause: "restart",
+    },
+    story: storyOf(trial, clean.trail, [watchEntry(design, name, cell.key, `should be ${valueText(clean.before)}`, 0)]),
+    question:
+      isOfProcess || evidence.confidence === "suspected" ? askWhetherLossIsMeant(resource, isOfProcess) : undefined,
+  };
+}
+
+export const phantomState: Rule = {
+  id: "phantom-state",
+  check: ({ design, behaviour }) =>
+    restartsOf(behaviour)
+      .filter(({ clean, resource }) => !clean.keptBy && resource.ttl === undefined && !isLock(design, resource.name))
+      .map((restart) => flawOf(design, restart)),
+};

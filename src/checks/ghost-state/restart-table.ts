@@ -1,0 +1,47 @@
+import type { Behaviour } from "../../explore/behaviour.js";
+import { type RestartRun, restartsOf } from "../../explore/experiments/restart.js";
+import type { Design } from "../../model/design.js";
+import type { Table } from "../../model/exhibit.js";
+import { valueText } from "../runs/phrases.js";
+import type { Flaw } from "../types.js";
+import { foundFor } from "./phantom-state.js";
+
+function cellsOf({ before, after, keptBy }: RestartRun, isExcused: boolean): string[] {
+  const expected =
+    keptBy === "flush"
+      ? `${valueText(after)}, flushed`
+      : isExcused && !keptBy
+        ? `${valueText(after)}, assumed lost`
+        : valueText(before);
+  return [valueText(before), valueText(after), expected];
+}
+
+export function restartTable(behaviour: Behaviour): Table {
+  return {
+    kind: "table",
+    title: "After a restart",
+    columns: ["State", "Restart", "Before", "After", "Expected"],
+    rows: restartsOf(behaviour).flatMap(({ resource: { name }, clean, crash, afterReset }) => [
+      [name, "clean", ...cellsOf(clean, false)],
+      [name, "crash", ...cellsOf(crash, clean.keptBy !== undefined)],
+      [name, "just after a reset", ...(afterReset ? cellsOf(afterReset, false) : ["-", "-", "never reset"])],
+    ]),
+  };
+}
+
+export function persistenceGaps(design: Design, flaws: readonly Flaw[]): Table {
+  return {
+    kind: "table",
+    title: "Persistence gaps",
+    columns: ["State", "Expected", "Found"],
+    rows: flaws.flatMap(({ rule, subject, site: { resource } }) => {
+      if (rule === "phantom-state" && resource) return [[subject, "a flush or a reload", foundFor(design, resource)]];
+      return rule === "silent-reset" ? [[subject, "its value stored before the reset", "no step that stores it"]] : [];
+    }),
+  };
+}
+
+export function flushAssumptions(behaviour: Behaviour): string[] {
+  const buffers = restartsOf(behaviour).filter(({ clean, crash }) => clean.keptBy && !crash.keptBy);
+  return buffers.map(({ resource }) => `A crash loses what ${resource.name} has gathered since it was last saved.`);
+}

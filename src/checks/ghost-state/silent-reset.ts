@@ -1,0 +1,81 @@
+import { type Loss, lossesOf } from "../../explore/experiments/reset.js";
+import { isBookkeeping } from "../../explore/outcome/roles.js";
+import { partsOf } from "../../explore/slots.js";
+import { isOrdering } from "../../explore/usage.js";
+import { named } from "../../model/design.js";
+import { evidenceOfRun } from "../runs/evidence.js";
+import { isPrecious } from "../runs/harm.js";
+import { lineOf, placeText, valueText } from "../runs/phrases.js";
+import { placeSite } from "../runs/stale.js";
+import { storyOf } from "../runs/story.js";
+import { watchWrite } from "../runs/watched.js";
+import type { AuditContext, Flaw, Inquiry, Rule } from "../types.js";
+
+function columnOf({ slot, write }: Loss): string {
+  return write.kind === "row" ? partsOf(slot).name : "value";
+}
+
+function lossesThatCount({ design, behaviour }: AuditContext): Loss[] {
+  return lossesOf(behaviour).filter(
+    ({ slot, write }) => !named(design.resources, write.subject)?.ephemeral && !isBookkeeping(behaviour.lab, slot),
+  );
+}
+
+/** A quota: some other operation holds it to a limit. */
+function feedsGuards({ behaviour }: AuditContext, { slot, operation }: Loss): boolean {
+  return behaviour.lab.usage
+    .testsOf(slot)
+    .some(
+      (test) =>
+        isOrdering(test) &&
+        test.operation !== undefined &&
+        (test.operation !== operation || operation.trigger.kind === "request"),
+    );
+}
+
+function askWhetherHistoryMatters(loss: Loss, recommended: string): Inquiry {
+  const place = placeText(loss.write, columnOf(loss));
+  return {
+    key: ["reset", place],
+    text: `${loss.operation.name} resets ${place} and keeps no record of it. Is the old value ever needed?`,
+    span: loss.step.span,
+    options: [
+      { key: "A", label: "No: it only matters until the reset", dismisses: true },
+      { key: "B", label: "Yes: it must be stored first" },
+    ],
+    recommended,
+  };
+}
+
+export function askAboutQuotas(context: AuditContext): Inquiry[] {
+  return lossesThatCount(context)
+    .filter((loss) => feedsGuards(context, loss))
+    .map((loss) => askWhetherHistoryMatters(loss, "A"));
+}
+
+function flawOf({ design, behaviour }: AuditContext, loss: Loss): Flaw {
+  const { operation, step, write, trial, trail } = loss;
+  const column = columnOf(loss);
+  const place = placeText(write, column);
+  return {
+    rule: "silent-reset",
+    subject: place,
+    detail: [operation.name],
+    span: step.span,
+    severity: isPrecious(design, { subject: write.subject, column }) ? "critical" : "high",
+    ...evidenceOfRun(design, trail),
+    message: `${operation.name} resets ${place} on ${lineOf(step)}, and no step stores what it held. The ${valueText(write.before?.[column])} that it had gathered leaves no trace.`,
+    test: `Add to ${place}, run ${operation.name}, and assert that the amount can still be found.`,
+    site: { ...placeSite(behaviour.lab, write, column), operation, step, cause: "alone" },
+    story: storyOf(trial, trail, [watchWrite(design, write, column, "lost")]),
+    question: operation.trigger.kind === "request" ? askWhetherHistoryMatters(loss, "A") : undefined,
+  };
+}
+
+export const silentReset: Rule = {
+  id: "silent-reset",
+  check: (context) =>
+    lossesThatCount(context)
+      .filter((loss) => !feedsGuards(context, loss))
+      .map((loss) => flawOf(context, loss)),
+};

@@ -1,0 +1,77 @@
+import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
+import { flowOf, type Test } from "../../explore/flow.js";
+import type { Lab } from "../../explore/lab.js";
+import { historyOf } from "../../explore/outcome/writes.js";
+import type { Trail } from "../../explore/search/search.js";
+import { columnSlot, resourceSlot } from "../../explore/slots.js";
+import { isDeed } from "../../explore/start/probe.js";
+import { isConstant, isOrdering, valuesOf } from "../../explore/usage.js";
+import type { RunRule } from "../runs/diagnosis.js";
+import { both, consequence } from "../runs/phrases.js";
+import { aboutStaleRead, type StaleRead, sawText, staleReadsIn } from "../runs/stale.js";
+
+/** `count(*) = 0` and `count(*) < 1` ask whether a row exists, not how many there are. */
+function asksExistence({ left, op, right }: Test): boolean {
+  return [left, right].some((term, side) => {
+    const [limit] = isConstant(term) ? valuesOf(term) : [];
+    const excludes = side === 1 ? op === "<" || op === ">=" : op === ">" || op === "<=";
+    return limit === 0 || (limit === 1 && (excludes || op === "="));
+  });
+}
+
+function checksQuantity(lab: Lab, { reader, read, spoiler, columns }: StaleRead): boolean {
+  const slots = columns.map((column) =>
+    spoiler.kind === "row" ? columnSlot(spoiler.subject, column) : resourceSlot(spoiler.subject),
+  );
+  return flowOf(reader.program.operation, lab.design).tests.some((test) =>
+    [test.left, test.right].some((term) => {
+      if (test.step !== read.step && !(read.step && term.reads.includes(read.step))) return false;
+      const isLimit = isOrdering(test) || isConstant(test.left) || isConstant(test.right);
+      if (spoiler.before || spoiler.kind === "entry")
+        return isLimit && term.slots.some((slot) => slots.includes(slot) && lab.usage.isQuantity(slot));
+      return term.sums.includes(spoiler.subject) || (term.counts.includes(spoiler.subject) && !asksExistence(test));
+    }),
+  );
+}
+
+/** One at a time, fewer requests end ok or less gets done. */
+function onlyOneCould({ trail, orders }: AnomalyOf<"unsound">): boolean {
+  const tally = (run: Trail): [number, number] => {
+    const { events, writes } = historyOf(run);
+    const successes = events.filter(
+      (event) => event.kind === "end" && event.ending === "ok" && event.by?.seat !== undefined,
+    );
+    return [successes.length, writes.length + events.filter((event) => event.kind === "call" && isDeed(event)).length];
+  };
+  const [successes, deeds] = tally(trail);
+  return orders.map(tally).every(([fewer, less]) => fewer < successes || less < deeds);
+}
+
+export const doubleSpend: RunRule = {
+  id: "double-spend",
+  diagnose(anomaly) {
+    if (anomaly.kind !== "unsound" || !onlyOneCould(anomaly)) return undefined;
+    const { lab } = anomaly.trial;
+    const checks = staleReadsIn(anomaly).filter((each) => each.use && checksQuantity(lab, each));
+    const stale = checks.find(({ spoiler }) =>
+      flowOf(spoiler.by.program.operation, lab.design).tests.some(({ left, right }) =>
+        [left, right].some(
+          ({ slots, counts, sums }) =>
+            [...counts, ...sums].includes(spoiler.subject) || slots.some((slot) => lab.usage.isQuantity(slot)),
+        ),
+      ),
+    );
+    if (!stale) return undefined;
+    const { rival, watched = [], ...about } = aboutStaleRead(anomaly, stale);
+    const { differences } = anomaly;
+    const result = differences.length > 0 ? `So ${consequence(differences)}.` : "Only one use is recorded.";
+    return {
+      ...about,
+      severity: "critical",
+      differences,
+      watched: watched.map((each) => ({ ...each, note: differences.length > 0 ? undefined : "used twice" })),
+      message: `With ${sawText(stale)}, ${both(about.operation, rival)} both pass the check and both go ahead, where one at a time only one could. ${result}`,
+      test: `Start with enough for one, run ${both(about.operation, rival)} so that both check before either writes, and assert that exactly one succeeds.`,
+    };
+  },
+};

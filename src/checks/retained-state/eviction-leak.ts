@@ -1,0 +1,70 @@
+import { growthOf, type Leak, leakOf } from "../../explore/experiments/churn.js";
+import { type Design, named, type Resource } from "../../model/design.js";
+import { evidenceOfRun } from "../runs/evidence.js";
+import { storyOf } from "../runs/story.js";
+import { watchSize } from "../runs/watched.js";
+import type { AuditContext, Flaw, Rule } from "../types.js";
+import { arrowed } from "../wording.js";
+import { structuresOf } from "./structures.js";
+import { hasOwnBound, unboundedFlaw } from "./unbounded-state.js";
+
+function wayText({ way }: Leak, owner: string): string {
+  if (way === "update") return `Each update of one key of ${owner} adds another entry`;
+  return `When ${way === "eviction" ? `${owner} evicts a key` : way === "restart" ? `a restart empties ${owner}` : `${way.name} drops a key of ${owner}`}, its entry stays`;
+}
+
+/** The resource and its owners, as far as one that has a bound of its own, or none, or comes round again. */
+function chainOf(design: Design, resource: Resource): Resource[] {
+  const chain = new Set([resource]);
+  for (const link of chain) {
+    const owner = hasOwnBound(design, link) ? undefined : named(design.resources, link.boundedBy ?? "");
+    if (owner) chain.add(owner);
+  }
+  return [...chain];
+}
+
+function flawOf(context: AuditContext, resource: Resource, owner: string): Flaw | undefined {
+  const { design, behaviour } = context;
+  const { name, span } = resource;
+  const chain = chainOf(design, resource);
+  const last = chain.at(-1) ?? resource;
+  const isCircular = !hasOwnBound(design, last) && named(design.resources, last.boundedBy ?? "") !== undefined;
+  const leak = leakOf(behaviour, resource, owner);
+  const churn =
+    leak ??
+    (isCircular || unboundedFlaw(context, last)?.severity === "high" ? growthOf(behaviour, resource) : undefined);
+  if (!churn) return undefined;
+  const watched = [
+    ...(named(design.resources, owner) ? [watchSize(owner)] : []),
+    watchSize(name, leak ? "leaked" : "and growing"),
+  ];
+  return {
+    rule: "eviction-leak",
+    subject: name,
+    detail: [],
+    span,
+    severity: "high",
+    ...evidenceOfRun(design, churn.trail),
+    message: leak
+      ? `${wayText(leak, owner)} in ${name}. Under churn ${name} outgrows the bound that it is meant to follow.`
+      : `${name} follows its owners (${arrowed(chain.map((link) => link.name))}), but that chain ends in no bound, so nothing is ever dropped.`,
+    test: `Insert, update and drop many keys of ${owner}, and assert that ${name} never holds more than it does.`,
+    site: {
+      resource,
+      operation: typeof leak?.way === "object" ? leak.way : undefined,
+      step: churn.write.step,
+      cause: "churn",
+    },
+    story: storyOf(churn.trial, churn.trail, watched),
+  };
+}
+
+export const evictionLeak: Rule = {
+  id: "eviction-leak",
+  check: (context) =>
+    structuresOf(context.design).flatMap((resource) =>
+      resource.boundedBy === undefined || hasOwnBound(context.design, resource)
+        ? []
+        : (flawOf(context, resource, resource.boundedBy) ?? []),
+    ),
+};

@@ -1,0 +1,141 @@
+import type { Anomaly } from "../../explore/experiments/anomaly.js";
+import { historyOf } from "../../explore/outcome/writes.js";
+import { groupBy, unique } from "../../model/collections.js";
+import { isAtLeast, named, type Severity } from "../../model/design.js";
+import { idOf } from "../../model/ids.js";
+import type { EventOf } from "../../simulate/events.js";
+import type { AuditContext, Flaw, Inquiry } from "../types.js";
+import { spokenDuration } from "../wording.js";
+import type { Diagnosis, RunRule } from "./diagnosis.js";
+import { evidenceOfRun, raceOf } from "./evidence.js";
+import { severityOf } from "./harm.js";
+import { storyOf } from "./story.js";
+import { watchedFor } from "./watched.js";
+
+interface Candidate {
+  readonly rule: RunRule;
+  readonly rank: number;
+  readonly anomaly: Anomaly;
+  readonly diagnosis: Diagnosis;
+  readonly severity: Severity;
+  readonly id: string;
+}
+
+export function faultIn({ trail }: Pick<Anomaly, "trail">): EventOf<"fault"> | undefined {
+  return (
+    trail.world.fault && historyOf(trail).events.find((event): event is EventOf<"fault"> => event.kind === "fault")
+  );
+}
+
+/** A run by itself may break several rules. Any other anomaly goes to the first rule that fits. */
+function candidatesOf(anomaly: Anomaly, rules: readonly RunRule[], context: AuditContext): Candidate[] {
+  const candidates: Candidate[] = [];
+  for (const [rank, rule] of rules.entries()) {
+    const diagnosis = rule.diagnose(anomaly, context);
+    if (!diagnosis) continue;
+    const severity = severityOf(
+      context.design,
+      diagnosis,
+      anomaly.trail.world.fault,
+      anomaly.kind === "unfinished" ? anomaly.leftBehind : [],
+    );
+    const id = idOf([rule.id, diagnosis.subject ?? diagnosis.operation.name, ...diagnosis.detail]);
+    candidates.push({ rule, rank, anomaly, diagnosis, severity, id });
+    if (anomaly.kind !== "solo") break;
+  }
+  return candidates;
+}
+
+/** The order in which candidates claim their cause: what blocks, the earlier rule, the author's own case, the shortest. */
+function precedence({ severity, rank, anomaly: { trial, trail, cause }, diagnosis }: Candidate): number[] {
+  const { rival, operation } = diagnosis.site;
+  const isCritical = severity === "critical";
+  return [
+    Number(!isAtLeast(severity, "high")),
+    rank,
+    Number(!isCritical),
+    Number(cause !== "alone"),
+    Number(trial.scenario === undefined),
+    Number(rival !== operation),
+    Number(!diagnosis.differences?.length),
+    historyOf(trail).events.length,
+  ];
+}
+
+function askAboutExpiry(id: string, { anomaly, diagnosis }: Candidate, { design }: AuditContext): Inquiry | undefined {
+  const fault = faultIn(anomaly);
+  if (fault?.fault !== "expiry") return undefined;
+  const ttl = named(design.resources, fault.resource ?? "")?.ttl;
+  const limit = ttl === undefined ? "its deadline" : `the ${spokenDuration(ttl)} of ${fault.resource}`;
+  return {
+    key: ["outlasts", ...id.split(":")],
+    text: `This happens only when ${(fault.by?.program.operation ?? diagnosis.operation).name} outlasts ${limit}. Is that acceptable?`,
+    span: diagnosis.site.step?.span ?? diagnosis.operation.span,
+    options: [
+      { key: "A", label: "No: a pause or a slow call can take that long" },
+      { key: "B", label: "Yes: it is stopped well before that", dismisses: true },
+    ],
+    recommended: "A",
+  };
+}
+
+function flawOf(candidate: Candidate, alike: readonly Candidate[], context: AuditContext): Flaw {
+  const { design } = context;
+  const { rule, anomaly, diagnosis, severity, id } = candidate;
+  const { operation, subject = operation.name, detail, message, test, site, differences = [], guesses } = diagnosis;
+  const fault = faultIn(anomaly);
+  const watched = watchedFor(design, differences, anomaly.trail.world, diagnosis.watched);
+  const ttl = fault?.fault === "expiry" ? named(design.resources, fault.resource ?? "")?.ttl : undefined;
+  const condition =
+    fault?.fault !== "expiry"
+      ? ""
+      : ` It needs ${ttl === undefined ? "a deadline to pass" : `${fault.resource} to expire, after ${spokenDuration(ttl)},`} while it is still relied on.`;
+  return {
+    rule: rule.id,
+    subject,
+    detail,
+    span: site.step?.span ?? operation.span,
+    severity,
+    ...evidenceOfRun(design, anomaly.trail, guesses),
+    message: message + condition,
+    test,
+    site: {
+      cause: anomaly.cause,
+      fault: fault && { kind: fault.fault, operation: fault.by?.program.operation, step: fault.step },
+      ...site,
+    },
+    story: storyOf(anomaly.trial, anomaly.trail, watched, diagnosis.gap),
+    race: raceOf(anomaly),
+    question: diagnosis.question ?? askAboutExpiry(id, candidate, context),
+    flawedTrials: unique(alike.filter((other) => other.anomaly.cause === "alone").map((other) => other.anomaly.trial)),
+  };
+}
+
+export interface Diagnosed {
+  readonly flaws: readonly Flaw[];
+  /** The ids of findings that another operation's finding covers. They surface once that one is mended. */
+  readonly covered: readonly string[];
+}
+
+/** One cause, one finding. `rules` are in the order in which they claim an anomaly. */
+export function diagnose(rules: readonly RunRule[], context: AuditContext): Diagnosed {
+  const candidates = context.behaviour.anomalies.flatMap((anomaly) => candidatesOf(anomaly, rules, context));
+  const ranked = candidates
+    .map((candidate) => ({ candidate, order: precedence(candidate) }))
+    .sort((a, b) => a.order.map((value, index) => value - (b.order[index] ?? 0)).find((gap) => gap !== 0) ?? 0);
+  const byId = groupBy(candidates, ({ id }) => id);
+  const claimed = new Set<string>();
+  const flaws: Flaw[] = [];
+  const covered: string[] = [];
+  for (const { candidate } of ranked) {
+    const [own = candidate.id, ...aliases] = candidate.diagnosis.causes ?? [];
+    if (claimed.has(candidate.id) || claimed.has(own)) {
+      if (claimed.has(candidate.id)) claimed.add(own);
+    } else if (aliases.some((cause) => claimed.has(cause))) covered.push(candidate.id);
+    else {
+      for (const cause of [own, candidate.id, ...(candidate.diagnosis.claims ?? [])]) claimed.add(cause);
+      flaws.push(flawOf(candidate, byId.get(candidate.id) ?? [], context));
+    }
+  }
+  return { flaws, covered };
+}

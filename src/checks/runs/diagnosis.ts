@@ -1,0 +1,49 @@
+import type { Anomaly } from "../../explore/experiments/anomaly.js";
+import type { Difference } from "../../explore/outcome/difference.js";
+import type { Operation, Severity } from "../../model/design.js";
+import type { RuleId } from "../../model/rules.js";
+import type { Event } from "../../simulate/events.js";
+import type { AuditContext, Inquiry, Site } from "../types.js";
+import type { Watched } from "./watched.js";
+
+/** A table's column, a table, or a resource. */
+export interface Harmed {
+  readonly subject: string;
+  readonly column?: string;
+}
+
+/** How a rule reads an anomaly. */
+export interface Diagnosis {
+  /** The operation at fault. */
+  readonly operation: Operation;
+  /** The finding's subject, where it is not the operation. */
+  readonly subject?: string;
+  readonly detail: readonly string[];
+  /**
+   * Names for what is wrong in the design. Of the diagnoses that share the first, the one of the earliest rule
+   * becomes the finding; the others are further names, under which an earlier finding covers this one.
+   */
+  readonly causes?: readonly string[];
+  /** Causes that this finding covers besides its own. */
+  readonly claims?: readonly string[];
+  /** Before harm to money raises it, or a need for an expiry lowers it. */
+  readonly severity: Severity;
+  /** The severity stands as it is. */
+  readonly isFixedSeverity?: boolean;
+  readonly harmed?: Harmed;
+  readonly differences?: readonly Difference[];
+  readonly message: string;
+  readonly test: string;
+  readonly site: Site;
+  /** What it rests on besides readings of prose. Any makes it suspected. */
+  readonly guesses?: readonly string[];
+  readonly question?: Inquiry;
+  readonly watched?: readonly Watched[];
+  readonly gap?: { readonly check: Event; readonly stale?: Event; readonly use?: Event };
+}
+
+/** A rule whose findings come from runs. */
+export interface RunRule {
+  readonly id: RuleId;
+  diagnose(anomaly: Anomaly, context: AuditContext): Diagnosis | undefined;
+}

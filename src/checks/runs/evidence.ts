@@ -1,0 +1,62 @@
+import type { Anomaly } from "../../explore/experiments/anomaly.js";
+
+import { historyOf } from "../../explore/outcome/writes.js";
+import type { Trail } from "../../explore/search/search.js";
+import { groupBy, unique } from "../../model/collections.js";
+import { type Design, named, type Resource } from "../../model/design.js";
+import type { Race } from "../../model/report.js";
+import type { Confidence } from "../../model/source.js";
+import { allSteps, resourceOf } from "../../model/steps.js";
+import { printStepLine } from "../../write/steps.js";
+
+export function resourceReadings({ confidence, span, name, in: place }: Resource): string[] {
+  return confidence === "suspected" ? [`line ${span.line} read as: ${name} is kept in ${place}`] : [];
+}
+
+/** What a run rests on that the design does not state exactly. */
+export function evidenceOfRun(
+  design: Design,
+  trail: Trail,
+  guesses: readonly string[] = [],
+): { confidence: Confidence; readings: string[] } {
+  const { events } = historyOf(trail);
+  const operations = unique(events.flatMap(({ by }) => by?.program.operation ?? []));
+  const taken = new Set(events.map(({ step }) => step));
+  const steps = operations.flatMap((operation) =>
+    allSteps(operation.steps).filter(
+      (step) => operation.confidence === "suspected" && (taken.has(step) || step.kind === "begin"),
+    ),
+  );
+  const byLine = groupBy(steps, ({ span }) => span.line);
+  const unread = operations.flatMap((operation) => allSteps(operation.steps)).filter(({ kind }) => kind === "unread");
+  const resources = unique(
+    [...taken].flatMap((step) => named(design.resources, (step && resourceOf(step)) ?? "") ?? []),
+  );
+  const readings = [
+    ...[...byLine].map(
+      ([line, read]) => `line ${line} read as: ${read.map((step) => printStepLine(step, design.database)).join("; ")}`,
+    ),
+    ...unread.map(({ span }) => `line ${span.line} was not read, and may prevent this`),
+    ...resources.flatMap(resourceReadings),
+    ...guesses,
+  ];
+  return { confidence: readings.length > 0 ? "suspected" : "confirmed", readings: unique(readings) };
+}
+
+/** The schedule of a race with no fault, with the commit of each statement outside BEGIN as a move of its own. */
+export function raceOf({ trial, trail, cause }: Anomaly): Race | undefined {
+  if (cause !== "race" || trail.world.fault || trial.operations.some(({ trigger }) => trigger.kind === "queue"))
+    return undefined;
+  const schedule = historyOf(trail).events.flatMap(({ kind, by }) =>
+    by?.seat !== undefined &&
+    (kind === "sql" || kind === "wait" || kind === "commit" || kind === "rollback" || kind === "error")
+      ? by.seat
+      : [],
+  );
+  const { tables, resources } = trial.start;
+  return {
+    given: { tables, resources },
+    requests: trial.calls.map(({ operation, params }) => ({ operation, params })),
+    schedule,
+  };
+}

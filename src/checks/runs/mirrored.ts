@@ -1,0 +1,50 @@
+import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
+import { historyOf, type Write } from "../../explore/outcome/writes.js";
+import { mirrorName, tablesIn } from "../../explore/standards.js";
+import type { Design, Operation } from "../../model/design.js";
+import type { Site } from "../types.js";
+import { entryText, valueText } from "./phrases.js";
+import { type Watched, watchCell, watchEntry } from "./watched.js";
+
+/** What both rules about a wrong mirror need to know. */
+export interface Mirrored {
+  readonly name: string;
+  readonly subject: string;
+  readonly ttl?: number;
+  readonly site: Site;
+  readonly watched: Watched[];
+  /** "name_cache[1] holds 'a' while its source says 'x'". */
+  readonly state: string;
+  /** The last writes of its source and of the copy itself. */
+  readonly sourceWrite?: Write;
+  readonly copyWrite?: Write;
+  readonly operation?: Operation;
+}
+
+export function mirroredOf({ wrong, trail, trial }: AnomalyOf<"mirror">, design: Design): Mirrored {
+  const { mirror, key, actual, expected, cell } = wrong;
+  const name = mirrorName(mirror);
+  const isResource = "resource" in mirror;
+  const subject = isResource ? name : mirror.entity.name;
+  const { writes } = historyOf(trail);
+  const sources = tablesIn(mirror.query, design);
+  const sourceWrite = writes.findLast((write) => write.kind === "row" && sources.includes(write.subject));
+  const copyWrite = writes.findLast((write) => write.subject === subject && write !== sourceWrite);
+  const note = expected === null ? "should be gone" : `should be ${valueText(expected)}`;
+  const where = cell && cell.instance > 0 ? " on the other instance" : "";
+  return {
+    name,
+    subject,
+    ttl: isResource ? mirror.resource.ttl : undefined,
+    site: isResource ? { resource: mirror.resource } : { entity: mirror.entity, column: mirror.column },
+    watched: [
+      isResource
+        ? watchEntry(design, name, key, note, cell?.instance)
+        : watchCell(design, subject, key, mirror.column, note),
+    ],
+    state: `${isResource ? entryText(name, key) : name}${where} holds ${valueText(actual)} while its source ${expected === null ? "has nothing" : `says ${valueText(expected)}`}`,
+    sourceWrite,
+    copyWrite,
+    operation: (sourceWrite ?? copyWrite)?.by.program.operation ?? trial.operations[0],
+  };
+}

@@ -1,0 +1,169 @@
+import { columnsChanged } from "../../explore/outcome/writes.js";
+import { type Design, named } from "../../model/design.js";
+import { primaryKeyOf } from "../../model/entity.js";
+import type { Row, Statement } from "../../model/sql.js";
+import type { RowChange } from "../../simulate/database/types.js";
+import type { Event, EventOf } from "../../simulate/events.js";
+import { tablesRead } from "../../sql/scope.js";
+import { allExpressions } from "../../sql/walk.js";
+import { counted, spokenDuration } from "../wording.js";
+import { entryText, pairsText, rowText, valueText } from "./phrases.js";
+
+/** One event in a few words. */
+
+const MOST_COLUMNS = 2;
+
+function isRelative(statement: Statement, column: string): boolean {
+  const set =
+    statement.kind === "update" ? statement.set : statement.kind === "insert" ? statement.onConflict?.set : undefined;
+  const value = set?.find((assignment) => assignment.column === column)?.value;
+  return (
+    value?.kind === "binary" && allExpressions(value).some((expr) => expr.kind === "column" && expr.name === column)
+  );
+}
+
+function amountText(amount: number, place: string): string {
+  return amount < 0 ? `take ${-amount} from ${place}` : `add ${amount} to ${place}`;
+}
+
+function updateText(statement: Statement, before: Row, after: Row): string {
+  const changed = columnsChanged({ before, after });
+  const written = statement.kind === "update" ? statement.set.map(({ column }) => column) : changed;
+  const columns = [...new Set([...changed, ...written])].slice(0, MOST_COLUMNS);
+  const relative = columns.filter((column) => isRelative(statement, column) && typeof after[column] === "number");
+  const plain = columns.filter((column) => !relative.includes(column));
+  return [
+    ...(plain.length > 0 ? [`set ${pairsText(after, plain)}`] : []),
+    ...relative.map((column) => amountText(Number(after[column]) - Number(before[column]), column)),
+  ].join(", ");
+}
+
+function changeText(
+  design: Design,
+  statement: Statement,
+  changes: readonly RowChange[],
+  isOneOfSeveral: (table: string) => boolean,
+): string {
+  const table = statement.kind === "select" ? changes[0]?.table : statement.table;
+  const own = changes.filter((change) => change.table === table);
+  const { before, after } = own[0] ?? {};
+  const many = own.length > 1 ? counted(own.length, "row") : undefined;
+  if (table === undefined || (!before && !after)) return `update ${table}, no change`;
+  if (!before) return `insert ${many ? `${many} ` : ""}into ${table}`;
+  if (!after) return `delete ${many ? `${many} of ${table}` : rowText(design, table, before)}`;
+  const where = many ? ` in ${many}` : isOneOfSeveral(table) ? ` in ${rowText(design, table, after)}` : "";
+  return updateText(statement, before, after) + where;
+}
+
+function readText(design: Design, { statement, answer, lagging }: EventOf<"sql">): string {
+  const [table] = tablesRead(statement);
+  const [row] = answer.rows;
+  const verb =
+    statement.kind === "select" && statement.lock ? "lock and read" : lagging ? "replica is behind: read" : "read";
+  if (table === undefined)
+    return allExpressions(statement).some((expr) => expr.kind === "call" && expr.name.includes("advisory"))
+      ? "take the advisory lock"
+      : `read ${pairsText(row ?? {})}`;
+  if (!row) return `${lagging ? "replica is behind: " : ""}find no row in ${table}`;
+  if (answer.rows.length > 1) return `${verb} ${counted(answer.rows.length, "row")} of ${table}`;
+  const entity = named(design.entities, table);
+  const columns = Object.keys(row).filter(
+    (column) => !(entity && primaryKeyOf(entity).includes(column)) && !column.startsWith("$"),
+  );
+  return columns.length > 0
+    ? `${verb} ${pairsText(row, columns.slice(0, MOST_COLUMNS))}`
+    : `${verb} ${rowText(design, table, answer.reads[0]?.row.values)}`;
+}
+
+function sqlText(design: Design, event: EventOf<"sql">, isOneOfSeveral: (table: string) => boolean): string {
+  const { statement, answer } = event;
+  if (statement.kind === "select" && answer.changes.length === 0) return readText(design, event);
+  if (answer.count > 0 || statement.kind === "select")
+    return changeText(design, statement, answer.changes, isOneOfSeveral);
+  return statement.kind === "insert"
+    ? `insert nothing into ${statement.table}`
+    : `${statement.kind} of ${statement.table} matches nothing`;
+}
+
+function writeText({ cell, before, after, step }: EventOf<"write">): string {
+  const place = entryText(cell.resource, cell.key);
+  if (after === undefined) return `remove ${place}`;
+  return step?.kind === "add"
+    ? amountText(Number(after) - Number(before ?? 0), place)
+    : `set ${place} = ${valueText(after)}`;
+}
+
+function faultMoment(design: Design, { fault, resource, step }: EventOf<"fault">): string {
+  if (fault === "expiry") {
+    const ttl = named(design.resources, resource ?? "")?.ttl;
+    return ttl === undefined ? "the deadline passes" : `${resource} expires after ${spokenDuration(ttl)}`;
+  }
+  const name =
+    step?.kind === "call"
+      ? step.external
+      : step?.kind === "publish"
+        ? `publish ${step.queue}`
+        : step?.kind === "commit"
+          ? "commit"
+          : `line ${step?.span.line}`;
+  return {
+    crash: "crash",
+    failure: `${name} fails`,
+    timeout: "it times out",
+    refusal: `${name} refuses`,
+    "lost reply": "the reply is lost",
+    redelivery: "delivered again",
+  }[fault];
+}
+
+/** Undefined for an event that is no moment of its own. `isOneOfSeveral` says where a row has to be named. */
+export function momentText(
+  design: Design,
+  event: Event,
+  isOneOfSeveral: (table: string) => boolean,
+): string | undefined {
+  switch (event.kind) {
+    case "start":
+      return event.by && event.by.number > 1 && event.by.program.operation.trigger.kind === "request"
+        ? "the client retries"
+        : undefined;
+    case "sql":
+      return sqlText(design, event, isOneOfSeveral);
+    case "wait":
+      return `wait for a lock${event.table ? ` on ${event.table}` : ""}`;
+    case "commit":
+      return event.single ? undefined : "commit";
+    case "rollback":
+      return "roll back";
+    case "get":
+      return event.present || event.cell.value !== null
+        ? `read ${entryText(event.cell.resource, event.cell.key)} = ${valueText(event.cell.value)}`
+        : `miss ${entryText(event.cell.resource, event.cell.key)}`;
+    case "write":
+      return writeText(event);
+    case "lock":
+      return `lock ${event.resource}${event.outlived ? " once it expires" : ""}`;
+    case "call":
+      return `call ${event.effect.external}${event.result === "repeat" ? " (same key: no effect)" : event.effect.result === null || event.result === "effect" ? "" : `: ${valueText(event.effect.result)}`}`;
+    case "publish":
+      return `publish ${event.message.queue}`;
+    case "show":
+      return `show ${event.label} = ${valueText(event.value)}`;
+    case "error":
+      return event.reason === "declined" ? undefined : event.detail;
+    case "fault":
+      return faultMoment(design, event);
+    case "end":
+      return event.ending === "ok" ? undefined : event.ending;
+    case "hang":
+      return "wait for ever";
+    case "restart":
+      return "restart";
+    case "time":
+      return "time passes";
+    case "evict":
+      return `evict ${entryText(event.cell.resource, event.cell.key)}`;
+    default:
+      return undefined;
+  }
+}

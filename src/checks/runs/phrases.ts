@@ -1,0 +1,136 @@
+import type { Difference } from "../../explore/outcome/difference.js";
+import { GENERATED } from "../../explore/outcome/view.js";
+import type { Write } from "../../explore/outcome/writes.js";
+import { unique } from "../../model/collections.js";
+import { type Design, named, type Operation } from "../../model/design.js";
+import { primaryKeyOf } from "../../model/entity.js";
+import type { Row, Value } from "../../model/sql.js";
+import type { Step } from "../../model/steps.js";
+import type { EventOf } from "../../simulate/events.js";
+import { isGenerated, isTime, START_TIME, serialParts, tokenName } from "../../simulate/generated.js";
+import { listed } from "../wording.js";
+
+/** Values, rows and differences in a design's own words. */
+
+const MOST_CONSEQUENCES = 3;
+
+function timeText(time: number): string {
+  if (isGenerated(time)) return time > START_TIME + 1 ? "later" : "now";
+  if (time === START_TIME) return "just now";
+  return time < START_TIME ? "past" : new Date(time).toISOString().slice(0, 16).replace("T", " ");
+}
+
+export function valueText(value: Value | undefined): string {
+  if (value === null || value === undefined) return "NULL";
+  if (value === GENERATED) return "new";
+  if (typeof value === "string") return isGenerated(value) ? tokenName(value, "new#") : `'${value}'`;
+  const serial = serialParts(value);
+  return serial ? `new#${serial.count}` : isTime(value) ? timeText(value) : String(value);
+}
+
+export function pairsText(row: Row, columns: readonly string[] = Object.keys(row)): string {
+  return columns.map((column) => `${column} = ${valueText(row[column])}`).join(", ");
+}
+
+export function entryText(resource: string, key: readonly Value[]): string {
+  return key.length > 0 ? `${resource}[${key.map(valueText).join(", ")}]` : resource;
+}
+
+/** "orders 1". */
+export function rowText(design: Design, table: string, row: Row | undefined): string {
+  const entity = named(design.entities, table);
+  const key = row && entity ? primaryKeyOf(entity).map((column) => valueText(row[column])) : [];
+  return key.length > 0 ? `${table} ${key.join("/")}` : table;
+}
+
+/** "orders.status", or a resource's name. */
+export function placeText({ kind, subject }: Pick<Write, "kind" | "subject">, column: string): string {
+  return kind === "row" ? `${subject}.${column}` : subject;
+}
+
+function differenceText(difference: Difference): string {
+  const { kind, subject, key } = difference.fact;
+  if (difference.kind === "changed") {
+    const place = kind === "row" ? `${subject}.${difference.column}` : entryText(subject, key);
+    return `${place} ends as ${valueText(difference.actual)}, not ${valueText(difference.expected)}`;
+  }
+  const isMissing = difference.kind === "missing";
+  if (kind === "row") return isMissing ? `${subject} lacks a row` : `${subject} has a row too many`;
+  if (kind === "entry") return `${entryText(subject, key)} is ${isMissing ? "missing" : "left set"}`;
+  if (kind === "message") return `${subject} is ${isMissing ? "never published" : "published for nothing"}`;
+  return `${subject} ${isMissing ? "never takes effect" : difference.repeats ? "takes effect twice" : "takes effect when it should not"}`;
+}
+
+/** What is wrong with an outcome, as a clause. */
+export function consequence(differences: readonly Difference[]): string {
+  return listed(unique(differences.map(differenceText)).slice(0, MOST_CONSEQUENCES));
+}
+
+function leftoverText(difference: Difference): string {
+  const { kind, subject, key } = difference.fact;
+  if (difference.kind === "changed") {
+    return `${kind === "row" ? `${subject}.${difference.column}` : entryText(subject, key)} has gone from ${valueText(difference.expected)} to ${valueText(difference.actual)}`;
+  }
+  if (kind === "row" || kind === "entry")
+    return difference.kind === "missing"
+      ? `${subject} has lost ${kind === "row" ? "a row" : "an entry"}`
+      : `${subject} has ${kind === "row" ? "a new row" : "a new entry"}`;
+  return kind === "message"
+    ? `${subject} is published`
+    : `${subject} ${difference.kind === "missing" ? "is undone" : "has taken effect"}`;
+}
+
+/** What a run left behind, as a clause. */
+export function leftovers(differences: readonly Difference[]): string {
+  return listed(unique(differences.map(leftoverText)).slice(0, MOST_CONSEQUENCES));
+}
+
+function runnersOf({ trigger: { kind } }: Operation): string {
+  return kind === "request" ? "requests" : kind === "queue" ? "deliveries" : "instances";
+}
+
+/** "two requests", or both operations by name. */
+export function both(operation: Operation, rival: Operation): string {
+  return operation === rival ? `two ${runnersOf(operation)}` : `${operation.name} and ${rival.name}`;
+}
+
+/** "another request", or the other operation by name. */
+export function other(operation: Operation, rival: Operation): string {
+  return operation === rival
+    ? `another ${{ requests: "request", deliveries: "delivery" }[runnersOf(operation)] ?? "instance"}`
+    : rival.name;
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+export function lineOf(step: Step | undefined): string {
+  return step ? `line ${step.span.line}` : "its end";
+}
+
+function stepName(step: Step | undefined): string {
+  if (step?.kind === "call") return step.external;
+  if (step?.kind === "publish") return `publishing ${step.queue}`;
+  return step?.kind === "commit" ? "the commit" : `the step on ${lineOf(step)}`;
+}
+
+/** The fault as a clause: "payments.charge takes effect but times out". */
+export function faultText({ fault, step, resource }: EventOf<"fault">): string {
+  switch (fault) {
+    case "crash":
+      return `the process dies before ${stepName(step)}`;
+    case "failure":
+      return `${stepName(step)} fails`;
+    case "timeout":
+      return `${stepName(step)} takes effect but times out`;
+    case "refusal":
+      return `${stepName(step)} is refused`;
+    case "lost reply":
+      return "the reply is lost and the client sends the request again";
+    case "redelivery":
+      return "the message is delivered again";
+    case "expiry":
+      return `${resource ?? "the deadline"} runs out too soon`;
+  }
+}

@@ -1,0 +1,142 @@
+import type { Anomaly, AnomalyOf } from "../../explore/experiments/anomaly.js";
+import { footprintOfStatement } from "../../explore/footprint.js";
+import type { Lab } from "../../explore/lab.js";
+
+import { columnsChanged, historyOf, type Write } from "../../explore/outcome/writes.js";
+import { movesOf } from "../../explore/search/search.js";
+import { isDeed } from "../../explore/start/probe.js";
+import { memoised, unique } from "../../model/collections.js";
+import { named, type Operation } from "../../model/design.js";
+import type { Event, EventOf } from "../../simulate/events.js";
+import { type Attempt, addressOf, type World } from "../../simulate/world.js";
+import { tablesRead } from "../../sql/scope.js";
+import type { Site } from "../types.js";
+import type { Diagnosis } from "./diagnosis.js";
+import { pairsText, valueText } from "./phrases.js";
+import { watchRows, watchWrite } from "./watched.js";
+
+/** A read that another's write made untrue before the reader had finished acting on it. */
+export interface StaleRead {
+  readonly reader: Attempt;
+  readonly read: EventOf<"sql" | "get">;
+  readonly spoiler: Write;
+  /** The columns that the spoiler changed and the read depends on. */
+  readonly columns: readonly string[];
+  /** The reader's next deed. Absent where it did nothing because of what it read. */
+  readonly use?: Event;
+}
+
+function spoils(
+  lab: Lab,
+  read: EventOf<"sql" | "get">,
+  at: number,
+  write: Write,
+  worlds: readonly (readonly [World, World])[],
+): boolean {
+  if (read.kind === "get")
+    return write.id === addressOf(read.cell.resource, read.cell.instance, read.cell.key) && write.standsAt > at;
+  const { statement, environment, answer } = read;
+  if (write.kind !== "row" || !tablesRead(statement).includes(write.subject)) return false;
+  if (statement.kind !== "select") return write.standsAt > at || write.at < at;
+  const [before, after] = (worlds[write.standsAt] ?? []).map(({ database }) =>
+    JSON.stringify(lab.machine.database.query(database.committed, { ...statement, lock: undefined }, environment).rows),
+  );
+  return (
+    before !== after &&
+    after !== JSON.stringify(answer.rows) &&
+    (write.standsAt > at || before === JSON.stringify(answer.rows))
+  );
+}
+
+function isAct(event: Event): boolean {
+  return event.kind === "sql" ? event.statement.kind !== "select" : event.kind !== "commit" && isDeed(event);
+}
+
+/** Those that were acted on first; of those, the reader that acted last first. */
+export const staleReadsIn = memoised(({ trial: { lab }, trail }: Anomaly): StaleRead[] => {
+  const { events, writes } = historyOf(trail);
+  const worlds = movesOf(trail).flatMap(({ events: happened, world, previous }) =>
+    happened.map((): [World, World] => [previous?.world ?? world, world]),
+  );
+  const lives = (attempt: Attempt): [number, number] => [
+    events.findIndex(({ by }) => by === attempt),
+    events.findLastIndex(({ by }) => by === attempt),
+  ];
+  const found = events.flatMap((read, at): StaleRead[] => {
+    const reader = read.by;
+    if (
+      (read.kind !== "sql" && read.kind !== "get") ||
+      !reader ||
+      (read.kind === "get" && named(lab.design.resources, read.cell.resource)?.mirrors)
+    )
+      return [];
+    const overlaps = (rival: Attempt): boolean =>
+      rival !== reader && lives(rival)[0] < lives(reader)[1] && lives(reader)[0] < lives(rival)[1];
+    const spoiler = writes.find((write) => overlaps(write.by) && spoils(lab, read, at, write, worlds));
+    if (!spoiler) return [];
+    const depends =
+      read.kind === "sql" ? footprintOfStatement(read.statement, lab.design).reads.get(spoiler.subject) : undefined;
+    const columns = columnsChanged(spoiler).filter((column) => read.kind === "get" || depends?.has(column));
+    const acts = events.slice(at).filter((event) => event.by === reader && isAct(event));
+    const use =
+      acts.find((event) => writes.some((write) => write.event === event && write.subject === spoiler.subject)) ??
+      acts[0];
+    return [{ reader, read, spoiler, columns, use }];
+  });
+  const rank = ({ use, spoiler }: StaleRead): number =>
+    use ? events.indexOf(use) + (events.indexOf(use) > spoiler.at ? events.length : 0) : -1;
+  return found.sort((a, b) => rank(b) - rank(a));
+});
+
+export function causeOfRace({ name }: Operation, subject: string): string {
+  return `race ${name} ${subject}`;
+}
+
+/** What the reader saw: "remaining = 1". */
+export function sawText({ read, spoiler }: StaleRead): string {
+  if (read.kind === "get") return `${read.cell.resource} = ${valueText(read.cell.value)}`;
+  const [row] = read.statement.kind === "select" ? read.answer.rows : [];
+  const columns = Object.keys(row ?? {}).filter((column) => !column.startsWith("$"));
+  return row && columns.length > 0
+    ? pairsText(row, columns.slice(0, 2))
+    : `${read.statement.kind === "select" && !row ? "no row" : "what it found"} in ${spoiler.subject}`;
+}
+
+export function placeSite(lab: Lab, { kind, subject }: Pick<Write, "kind" | "subject">, column?: string): Site {
+  return kind === "row"
+    ? { entity: named(lab.design.entities, subject), column }
+    : { resource: named(lab.design.resources, subject) };
+}
+
+/** What every rule about a stale read says alike. */
+export function aboutStaleRead(
+  anomaly: Anomaly,
+  stale: StaleRead,
+): Pick<Diagnosis, "operation" | "detail" | "causes" | "harmed" | "site" | "gap" | "watched"> & {
+  readonly rival: Operation;
+} {
+  const { lab } = anomaly.trial;
+  const { reader, read, spoiler, columns, use } = stale;
+  const { operation } = reader.program;
+  const rival = spoiler.by.program.operation;
+  const isRowChange = spoiler.before !== undefined && spoiler.after !== undefined;
+  const column =
+    isRowChange || spoiler.kind === "entry" ? (columns.find((name) => name !== "version") ?? columns[0]) : undefined;
+  const others = staleReadsIn(anomaly)
+    .filter((each) => each.use)
+    .map((each) => causeOfRace(each.reader.program.operation, each.spoiler.subject));
+  return {
+    operation,
+    rival,
+    detail: [spoiler.subject],
+    causes: unique([causeOfRace(operation, spoiler.subject), ...others]),
+    harmed: { subject: spoiler.subject, column },
+    site: { ...placeSite(lab, spoiler, column), operation, rival, check: read.step, step: use?.step ?? read.step },
+    gap: { check: read, stale: spoiler.event, use },
+    watched: [column === undefined ? watchRows(spoiler.subject) : watchWrite(lab.design, spoiler, column)],
+  };
+}
+
+export function staleReadOf({ read, first, second, column }: AnomalyOf<"overwrite">): StaleRead {
+  return { reader: second.by, read: read as StaleRead["read"], spoiler: first, columns: [column], use: second.event };
+}

@@ -1,0 +1,128 @@
+import type { Difference } from "../../explore/outcome/difference.js";
+import { masked } from "../../explore/outcome/view.js";
+import type { Write } from "../../explore/outcome/writes.js";
+import { type Design, named } from "../../model/design.js";
+import { primaryKeyOf } from "../../model/entity.js";
+import type { Value } from "../../model/sql.js";
+import type { World } from "../../simulate/world.js";
+import { valueText } from "./phrases.js";
+
+/** A value that a timeline shows beside its moments. */
+export interface Watched {
+  readonly label: string;
+  read(world: World): string;
+  /** Said where it last changes. */
+  readonly note?: string;
+}
+
+const MOST_WATCHED = 2;
+
+function sameKey(actual: readonly Value[], wanted: readonly Value[]): boolean {
+  return actual.every((value, index) => value === wanted[index] || masked(value) === wanted[index]);
+}
+
+export function watchCell(
+  design: Design,
+  table: string,
+  key: readonly Value[],
+  column: string,
+  note?: string,
+): Watched {
+  const entity = named(design.entities, table);
+  const keyColumns = entity ? primaryKeyOf(entity) : [];
+  const read = ({ database }: World): string => {
+    const row = database.committed.rows(table).find(({ values }) =>
+      sameKey(
+        keyColumns.map((name) => values[name] ?? null),
+        key,
+      ),
+    );
+    return row ? valueText(row.values[column]) : "-";
+  };
+  return { label: column, read, note };
+}
+
+export function watchEntry(
+  design: Design,
+  resource: string,
+  key: readonly Value[],
+  note?: string,
+  instance?: number,
+): Watched {
+  const initial = named(design.resources, resource)?.initial ?? null;
+  const read = ({ cells }: World): string => {
+    const cell = [...cells.values()].find(
+      (other) =>
+        other.resource === resource && sameKey(other.key, key) && (instance ?? other.instance) === other.instance,
+    );
+    return cell || initial !== null ? valueText(cell ? cell.value : initial) : "-";
+  };
+  return { label: resource, read, note };
+}
+
+export function watchRows(table: string, note?: string): Watched {
+  return { label: `${table} rows`, read: ({ database }) => String(database.committed.rows(table).length), note };
+}
+
+export function watchSize(resource: string, note?: string): Watched {
+  return {
+    label: `${resource} size`,
+    read: ({ cells }) =>
+      String([...cells.values()].filter((cell) => cell.resource === resource && cell.instance <= 0).length),
+    note,
+  };
+}
+
+export function watchWrite(
+  design: Design,
+  { event, subject, before, after }: Write,
+  column: string,
+  note?: string,
+): Watched {
+  if (event.kind === "write") return watchEntry(design, subject, event.cell.key, note, event.cell.instance);
+  const entity = named(design.entities, subject);
+  return watchCell(
+    design,
+    subject,
+    (entity ? primaryKeyOf(entity) : []).map((name) => (after ?? before)?.[name] ?? null),
+    column,
+    note,
+  );
+}
+
+function watchDifference(design: Design, difference: Difference, all: readonly Difference[], last: World): Watched {
+  const { kind, subject, key } = difference.fact;
+  if (difference.kind === "changed") {
+    const note = `should be ${valueText(difference.expected)}`;
+    return kind === "row"
+      ? watchCell(design, subject, key, difference.column, note)
+      : watchEntry(design, subject, key, note);
+  }
+  if (kind === "entry") return watchEntry(design, subject, key, "wrong");
+  const count = ({ effects, messages }: World): string =>
+    String(
+      kind === "effect"
+        ? effects.filter(({ external, stands }) => external === subject && stands).length
+        : messages.filter(({ queue }) => queue === subject).length,
+    );
+  const watched = kind === "row" ? watchRows(subject) : { label: subject, read: count };
+  const surplus = all.reduce(
+    (sum, other) =>
+      sum + (other.fact.subject !== subject || other.kind === "changed" ? 0 : other.kind === "extra" ? 1 : -1),
+    0,
+  );
+  return { ...watched, note: surplus === 0 ? "wrong" : `should be ${Number(watched.read(last)) - surplus}` };
+}
+
+/** The values that show these differences best, with `first` before them. */
+export function watchedFor(
+  design: Design,
+  differences: readonly Difference[],
+  last: World,
+  first: readonly Watched[] = [],
+): Watched[] {
+  const ranked = differences.toSorted((a, b) => Number(b.kind === "changed") - Number(a.kind === "changed"));
+  const all = ranked.map((difference) => watchDifference(design, difference, differences, last));
+  const labels = [...new Set([...first, ...all].map(({ label }) => label))].slice(0, MOST_WATCHED);
+  return labels.flatMap((label) => [...all, ...first].find((watched) => watched.label === label) ?? []);
+}

@@ -1,0 +1,51 @@
+import { historyOf } from "../../explore/outcome/writes.js";
+import { named } from "../../model/design.js";
+import type { RunRule } from "../runs/diagnosis.js";
+import { valueText } from "../runs/phrases.js";
+import { watchWrite } from "../runs/watched.js";
+
+export const illegalTransition: RunRule = {
+  id: "illegal-transition",
+  diagnose(anomaly, { design }) {
+    if (anomaly.kind !== "solo") return undefined;
+    for (const write of historyOf(anomaly.trail).writes) {
+      const { by, before, after, step } = write;
+      const entity =
+        by === anomaly.attempt && write.kind === "row" && before && after
+          ? named(design.entities, write.subject)
+          : undefined;
+      for (const lifecycle of entity?.lifecycles ?? []) {
+        const { field, transitions, states, terminal } = lifecycle;
+        const [from, to] = [before?.[field], after?.[field]];
+        // A state that no transition mentions is implicit, or unreachable: those rules speak of it.
+        const isKnown = (value: unknown): boolean =>
+          transitions.some((each) => each.from === value || each.to === value) ||
+          states.some(({ name, implicit }) => name === value && !implicit);
+        if (
+          from === to ||
+          transitions.length === 0 ||
+          !isKnown(from) ||
+          !isKnown(to) ||
+          transitions.some((each) => each.from === from && each.to === to)
+        )
+          continue;
+        const { operation } = by.program;
+        return {
+          operation,
+          detail: [write.subject],
+          severity: "high",
+          harmed: { subject: write.subject, column: field },
+          guesses:
+            lifecycle.confidence === "suspected"
+              ? [`line ${lifecycle.span.line} read as the lifecycle of ${write.subject}`]
+              : [],
+          watched: [watchWrite(design, write, field, "illegal")],
+          message: `It can move ${write.subject} from ${valueText(from)} to ${valueText(to)}, which the lifecycle does not allow${terminal.includes(String(from)) ? `: ${from} is terminal` : ""}.`,
+          test: `Run ${operation.name} on a row that is ${from}, and assert that it stays so.`,
+          site: { operation, step, entity, column: field, lifecycle, state: String(from) },
+        };
+      }
+    }
+    return undefined;
+  },
+};

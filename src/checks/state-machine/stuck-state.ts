@@ -1,0 +1,134 @@
+import type { Behaviour } from "../../explore/behaviour.js";
+import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
+import { isStatus } from "../../explore/outcome/roles.js";
+import { columnsChanged, historyOf, type Write } from "../../explore/outcome/writes.js";
+import { columnSlot } from "../../explore/slots.js";
+import { valuesOf } from "../../explore/usage.js";
+import { type Design, named } from "../../model/design.js";
+import { faultIn } from "../runs/diagnose.js";
+import type { Diagnosis, RunRule } from "../runs/diagnosis.js";
+import { faultTest, type Interruption, interruptionOf } from "../runs/faulted.js";
+import { faultText, rowText, valueText } from "../runs/phrases.js";
+import { watchWrite } from "../runs/watched.js";
+
+/** The interrupted run's last word on a status that the same operation, left alone, goes on to change. */
+function passingState(
+  anomaly: AnomalyOf<"unfinished">,
+  { attempt, operation }: Interruption,
+): { write: Write; field: string } | undefined {
+  const { lab } = anomaly.trial;
+  const { writes } = historyOf(anomaly.trail);
+  const due = anomaly.expected
+    ? historyOf(anomaly.expected).writes.filter(({ by }) => by.program.operation === operation)
+    : [];
+  for (const write of writes.filter(({ by, kind, after }) => by === attempt && kind === "row" && after)) {
+    const field = columnsChanged(write).find((column) => {
+      const value = write.after?.[column];
+      const isLast =
+        writes.findLast(({ id, subject }) => id === write.id && subject === write.subject)?.after?.[column] === value;
+      const isMovedOn = due.some(
+        ({ subject, before, after }) =>
+          subject === write.subject && after && before?.[column] === value && after[column] !== value,
+      );
+      const isFlag = typeof value === "boolean" && write.before !== undefined;
+      return isLast && isMovedOn && (isFlag || isStatus(lab, write.subject, column));
+    });
+    if (field !== undefined) return { write, field };
+  }
+  return undefined;
+}
+
+/** Whether another operation names the state as one that it moves a row out of. */
+function hasWayOut({ lab: { usage } }: Behaviour, { subject, after, by }: Write, field: string): boolean {
+  const slot = columnSlot(subject, field);
+  const movers = usage
+    .writesTo(slot)
+    .filter(
+      ({ how, operation }) =>
+        how === "update" && operation !== by.program.operation && operation.trigger.kind === "request",
+    );
+  return movers.some(({ operation }) =>
+    usage
+      .testsOf(slot)
+      .some(
+        (test) =>
+          test.operation === operation && test.op === "=" && valuesOf(test.right).includes(after?.[field] ?? null),
+      ),
+  );
+}
+
+function heldLock(anomaly: AnomalyOf<"held lock">, design: Design): Diagnosis | undefined {
+  const fault = faultIn(anomaly);
+  const operation = fault?.by?.program.operation;
+  if (!fault || !operation) return undefined;
+  const { resource } = anomaly;
+  const step = historyOf(anomaly.trail).events.find(
+    (event) => event.kind === "lock" && event.resource === resource,
+  )?.step;
+  return {
+    operation,
+    subject: resource,
+    detail: [],
+    severity: "high",
+    message: `If ${faultText(fault)} of ${operation.name}, ${resource} stays locked: it has no ttl, so every later request for that key waits for ever.`,
+    test: `Kill the process while it holds ${resource}, and assert that a later request gets through.`,
+    site: { operation, step, resource: named(design.resources, resource) },
+  };
+}
+
+/** A key taken with `set ... if absent` that the interrupted run would have removed. */
+function heldClaim(anomaly: AnomalyOf<"unfinished">, { attempt, undone }: Interruption): Write | undefined {
+  const isReleased = ({ subject }: Write): boolean =>
+    undone.some((event) => event.kind === "write" && event.cell.resource === subject && event.after === undefined);
+  return historyOf(anomaly.trail).writes.find(
+    (write) =>
+      write.by === attempt &&
+      write.kind === "entry" &&
+      write.after &&
+      isReleased(write) &&
+      anomaly.trail.world.cells.has(write.id) &&
+      named(anomaly.trial.lab.design.resources, write.subject)?.ttl === undefined,
+  );
+}
+
+export const stuckState: RunRule = {
+  id: "stuck-state",
+  diagnose(anomaly, { design, behaviour }) {
+    if (anomaly.kind === "held lock") return heldLock(anomaly, design);
+    const interruption = anomaly.kind === "unfinished" ? interruptionOf(anomaly) : undefined;
+    if (anomaly.kind !== "unfinished" || !interruption?.fault) return undefined;
+    const claim = heldClaim(anomaly, interruption);
+    const stuck = claim ? { write: claim, field: "value" } : passingState(anomaly, interruption);
+    if (!stuck || (!claim && hasWayOut(behaviour, stuck.write, stuck.field))) return undefined;
+    const { write, field } = stuck;
+    const { operation, opening, cause } = interruption;
+    const entity = claim ? undefined : named(design.entities, write.subject);
+    const state = write.after?.[field];
+    const stays = claim
+      ? `${write.subject} stays taken`
+      : `${rowText(design, write.subject, write.after)} stays ${typeof state === "boolean" ? `with ${field} = ${state}` : valueText(state)}`;
+    return {
+      operation,
+      detail: [write.subject],
+      causes: [cause],
+      severity: "high",
+      harmed: { subject: write.subject, column: field },
+      differences: anomaly.leftBehind,
+      watched: [watchWrite(design, write, field, "stuck")],
+      message: `${opening}, ${stays} for good. Only the interrupted run would have moved it on.`,
+      test: faultTest(
+        interruption,
+        claim ? `${write.subject} is free again` : `no row of ${write.subject} is left ${valueText(state)}`,
+      ),
+      site: {
+        operation,
+        step: write.step,
+        entity,
+        resource: claim && named(design.resources, write.subject),
+        column: claim ? undefined : field,
+        lifecycle: entity?.lifecycles.find((each) => each.field === field),
+        state: typeof state === "string" && !claim ? state : undefined,
+      },
+    };
+  },
+};

@@ -130,7 +130,10 @@ export function resourcesIn(sentences: readonly Sentence[], schema: Schema): Par
 
 /** What sentences say of delivery and order holds for the queues that they name, or for all when they name none. */
 export function queuesIn(sentences: readonly Sentence[], names: readonly string[]): Part<Queue>[] {
+  const stated = new Set<string>();
   return sentences.flatMap(({ text, passage }) => {
+    if (stated.has(text)) return [];
+    stated.add(text);
     const words = spaced(text);
     const times = /\b(at least|at most|exactly) once\b/.exec(words)?.[1];
     const ordered =

@@ -6,6 +6,7 @@ import type { Notation } from "../notations/notation.js";
 import { deletionsIn, queuesIn, resourcesIn, sentencesIn, settingsIn } from "./facts.js";
 import { WORDS } from "./language/vocabulary.js";
 import { operationsIn } from "./operations.js";
+import { mentionedRelay } from "./relay.js";
 import { Schema } from "./schema.js";
 
 /** Past this many, more sentences on one topic tell nothing new, and each step would have to read them all. */
@@ -39,6 +40,10 @@ export const readProse: Notation = (document, known) => {
     {
       ...found,
       rank: "loose",
+      operations: [
+        ...found.operations,
+        ...(found.operations.length > 0 ? mentionedRelay(sentences, [...merged.operations, ...found.operations]) : []),
+      ],
       settings: settingsIn(sentences),
       amendments,
       resources: [

@@ -31,3 +31,11 @@ test.each([
   const { entities } = await read(SHOP + sentence);
   expect(entities.find(({ name }) => name === "orders").references).toMatchObject([{ onDelete }]);
 });
+
+test("a relay that is only mentioned is an operation that was not read", async () => {
+  const flow = "## POST /orders\n\n1. Create the order.\n2. Insert a row into `outbox`.\n\nA worker drains the outbox.";
+  expect((await read(SHOP + flow)).operations[1]).toMatchObject({
+    name: "outbox relay",
+    steps: [{ kind: "sql" }, { kind: "unread" }],
+  });
+});

@@ -154,3 +154,8 @@ test("no soup of words ends the run", async () => {
   });
   await fc.assert(property, { seed: 1, numRuns: 100 });
 }, 120_000);
+
+test("a flow of endless branches is unread, and no crash", async () => {
+  const text = fence("mermaid", `sequenceDiagram\nalt x\n${"else y\nAPI->>DB: get order\n".repeat(2000)}`);
+  expect((await read(text)).operations).toMatchObject([{ steps: [{ kind: "unread" }] }]);
+});

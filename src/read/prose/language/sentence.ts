@@ -5,6 +5,8 @@ import { ALSO_NOUNS, verbOf } from "./vocabulary.js";
 
 export const SQL_START =
   /\b(?:SELECT\s[\s\S]*\bFROM\s|INSERT\s+(?:IGNORE\s+)?INTO\s|UPDATE\s+\S+\s+(?:\w+\s+)?SET\s|DELETE\s+FROM\s)/;
+/** Of one step. Some patterns here cost more than linear time. */
+export const MAX_LENGTH = 2000;
 const CONDITIONAL =
   /^(?:if|when|unless|in case(?: of)?|on(?= (?:success|failure|error|conflict|(?:a )?(?:cache )?(?:hit|miss))))\s+/i;
 const OTHERWISE = /^(?:otherwise|else|or else)\b[,:]?\s*/i;
@@ -74,6 +76,10 @@ function conditional(text: string): [condition: string, consequence: string] | u
 
 /** Adds what a line of prose says to `nodes`. `nested` is what stands under it: the body of its last condition. */
 export function addSentences(nodes: Node[], origin: Say, nested: readonly Node[] = []): void {
+  if (origin.text.length > MAX_LENGTH) {
+    nodes.push(origin, ...nested);
+    return;
+  }
   const line = withoutLabel(
     origin.text
       .replace(/\s+/g, " ")

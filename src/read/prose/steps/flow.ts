@@ -3,12 +3,15 @@ import { allSteps, replaceSteps, type Step, type Steps } from "../../../model/st
 import { literal } from "../../../sql/build.js";
 import { variablesIn } from "../../../sql/walk.js";
 import { clauseOf } from "../language/clause.js";
-import type { Arm, Node, Say } from "../outline.js";
+import { MAX_LENGTH } from "../language/sentence.js";
+import { type Arm, type Node, type Say, textsOf } from "../outline.js";
 import { negate, testOf } from "./condition.js";
 import { mentionsState } from "./objects.js";
 import type { Reading } from "./reading.js";
 import { readSay } from "./say.js";
 import { withImpliedTransaction } from "./transaction.js";
+
+const MAX_CLAUSES = 300;
 
 function unread(reading: Reading, text: string, reason: string): void {
   reading.emit({ kind: "unread", text, reason: `${reason}: ${text.length > 60 ? `${text.slice(0, 57)}...` : text}` });
@@ -19,7 +22,7 @@ function readStep(reading: Reading, node: Say, next: Node | undefined): void {
   reading.prose = node.text;
   reading.beforeBranch = next?.kind === "branch";
   reading.focus.question = undefined;
-  const reason = readSay(reading, node);
+  const reason = node.text.length > MAX_LENGTH ? "this step is too long to read" : readSay(reading, node);
   if (reason) unread(reading, node.text, reason);
 }
 
@@ -111,6 +114,11 @@ function withItems(step: Step): Steps | undefined {
 }
 
 export function stepsOf(reading: Reading): Steps {
+  if (textsOf(reading.flow.nodes).length > MAX_CLAUSES) {
+    return reading.nested(() =>
+      unread(reading, reading.flow.name, `a flow of more than ${MAX_CLAUSES} steps is not read`),
+    );
+  }
   const steps = reading.revised(reading.nested(() => readNodes(reading, reading.flow.nodes)));
   return withImpliedTransaction(reading, withoutEarlyEndings(replaceSteps(steps, withItems), true));
 }

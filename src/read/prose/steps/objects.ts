@@ -52,7 +52,7 @@ function inferTable(reading: Reading, object: string, stored: boolean): Table | 
     ?.slice(1)
     .find(Boolean);
   if (called && isTableNoun(wordsOf(called).at(-1) ?? "") && called !== "the")
-    return adopt(reading, called, /s$|_/.test(called));
+    return adopt(reading, called, /s$|_/.test(called) || object.includes(`\`${called}\``));
   const head = headOf(object);
   if (/^`?[a-z]+[A-Z_]\w*`?$/.test(head)) return undefined;
   const owner = /([\w-]+)(?:['’]s\b|\.\w)/.exec(head)?.[1];

@@ -71,6 +71,17 @@ export const COMMANDS: Readonly<Record<string, CommandSpec>> = {
     ],
     load: () => import("./commands/explore.js"),
   },
+  replay: {
+    summary: "Run each race that the audit finds, and then its fix, on a real database.",
+    operands: { "<file>": "the design" },
+    options: [
+      new Option("--database-url <url>", "the server to use; a throw-away PostgreSQL unless given"),
+      formatOption(["text", "json"]),
+      requestsOption(),
+      ...budgetOptions(),
+    ],
+    load: () => import("./commands/replay.js"),
+  },
   comment: {
     summary: "Post or update the one report comment on a pull request.",
     operands: { "[designs...]": "files, folders or globs; those that the pull request changes unless given" },

@@ -31,12 +31,16 @@ export interface Story {
   readonly timeline: readonly Moment[];
 }
 
-/** What it takes to run a race again. */
+/** What it takes to run a race again. `raceOf` in explore/race.ts makes one from a trail. */
 export interface Race {
   readonly given: Given;
-  readonly requests: readonly Request[];
+  readonly requests: readonly (Request & { readonly instance?: number })[];
   /** The index of the request that moves, for each move: a statement, its resumption after a wait, or its commit. */
   readonly schedule: readonly number[];
+  /** For each move, how its open choices went. */
+  readonly choices?: readonly (readonly number[])[];
+  /** Whether a statement outside BEGIN and its commit are two moves. */
+  readonly splitCommits?: boolean;
 }
 
 export interface Fix {

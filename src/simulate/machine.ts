@@ -20,7 +20,6 @@ function triggerName(trigger: Trigger): string {
 
 /** A design, made ready to run. It holds no state of any run. */
 export class Machine {
-  readonly database: Database;
   readonly isolation: Isolation;
   readonly instances: readonly number[];
   readonly programOf = memoised((operation: Operation): Program => compileProgram(operation, this));
@@ -29,8 +28,8 @@ export class Machine {
   constructor(
     readonly design: Design,
     readonly adjust: Adjust = (step) => step,
+    readonly database: Database = createDatabase(design),
   ) {
-    this.database = createDatabase(design);
     this.isolation = isolationOf(design);
     this.instances = Array.from({ length: Math.min(design.instances ?? MOST_INSTANCES, MOST_INSTANCES) }, (_, i) => i);
     this.triggered = groupBy(design.operations, ({ trigger }) => triggerName(trigger));

@@ -14,7 +14,7 @@ import type { System } from "./search.js";
 const MOST_DELIVERIES = 2;
 
 /** The actors that wait for each other in the database. */
-function deadlockedIn(machine: Machine, world: World): Actor[] {
+export function deadlockedIn(machine: Machine, world: World): Actor[] {
   const waits = new Map<number, number[]>();
   for (const { id, phase } of world.actors) {
     if (phase.kind === "waiting")
@@ -39,7 +39,7 @@ function oldestOf(messages: readonly Message[]): Message[] {
   return messages.filter((message) => (first ? message.fields === first.fields : message.seat !== undefined));
 }
 
-function willRetry({ phase, attempt }: Actor): boolean {
+export function willRetry({ phase, attempt }: Actor): boolean {
   return (
     phase.kind === "ended" &&
     phase.ending === "failed" &&

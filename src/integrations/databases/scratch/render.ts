@@ -9,6 +9,8 @@ import { Rewriter, type Slot, TABLE_MARK } from "./rewrite.js";
 export interface Command {
   readonly sql: string;
   readonly parameters: readonly Value[];
+  /** The number of rows that it matches, where the server counts otherwise. */
+  readonly count?: number;
 }
 
 const LARGEST_INT = 2 ** 31 - 1;
@@ -40,7 +42,13 @@ export function renderStatement(layout: Layout, statement: Statement, environmen
     const position = remembered(positions, `${type} ${value}`, () => parameters.push(value));
     return `($${position}::${type === "integer" && Math.abs(Number(value)) <= LARGEST_INT ? "int" : cast})`;
   });
-  return { sql: printStatement(rewritten, dialect, hooks), parameters };
+  // MySQL counts a row twice when an upsert changes it.
+  const upserts = dialect === "mysql" && statement.kind === "insert" && statement.onConflict?.set && !statement.query;
+  return {
+    sql: printStatement(rewritten, dialect, hooks),
+    parameters,
+    count: upserts ? statement.values.length : undefined,
+  };
 }
 
 /** An expression for DDL, which takes no parameters. */

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Isolation, Row, Statement, Value } from "../../../model/sql.js";
-import type { Environment, Session } from "../../../simulate/database/types.js";
+import type { Isolation, Row, Value } from "../../../model/sql.js";
+import type { Session } from "../../../simulate/database/types.js";
 import type { Result } from "../connect.js";
 import { ServerError } from "../failure.js";
 import { definitionOf } from "./definition.js";
 import type { Layout } from "./layout.js";
-import { renderStatement } from "./render.js";
+import type { Command } from "./render.js";
 import { type Client, isLost, type Scratch } from "./scratch.js";
 import type { Reason } from "./vendor.js";
 
@@ -69,8 +69,7 @@ export class Sessions {
     line.beginning = { isolation, single };
   }
 
-  send(session: Session, statement: Statement, environment: Environment): Promise<void> {
-    const { sql, parameters } = renderStatement(this.layout, statement, environment);
+  send(session: Session, { sql, parameters, count }: Command): Promise<void> {
     const mysql = this.layout.schema.dialect === "mysql";
     return this.#step(session, async (line) => {
       const { isolation, single } = line.beginning ?? {};
@@ -79,9 +78,7 @@ export class Sessions {
       const level = mysql && single && isolation === "serializable" ? "repeatable read" : isolation;
       for (const begin of level ? this.layout.vendor.begin(level) : []) await line.client.query(begin);
       const result = await line.client.query(sql, parameters);
-      // MySQL counts a row twice when an upsert changes it.
-      const upserted = mysql && statement.kind === "insert" && statement.onConflict?.set ? statement.values.length : 0;
-      return upserted ? { rows: [], count: upserted } : result;
+      return { ...result, count: count ?? result.count };
     });
   }
 
@@ -98,11 +95,6 @@ export class Sessions {
     const reply = line?.reply;
     if (line) line.reply = undefined;
     return reply;
-  }
-
-  /** The answer that `take` would give. */
-  peek(session: Session): Reply | undefined {
-    return this.#lines.get(session)?.reply;
   }
 
   /** A table's committed rows. */

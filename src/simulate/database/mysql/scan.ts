@@ -29,10 +29,10 @@ interface Reading {
   readonly exists: boolean;
 }
 
-function treeFor({ table, index, needed, purpose, descending }: Scan): Tree {
+function treeFor({ table, index, needed, purpose }: Scan): Tree {
   const { clustered, all } = treesOf(table);
   if (index) return all.find((tree) => tree.index === index) ?? clustered;
-  if (purpose === "update" || purpose === "delete" || descending) return clustered;
+  if (purpose === "update" || purpose === "delete") return clustered;
   // An index that holds every column needed is smaller than the table, so it is read instead.
   return all.find((tree) => !tree.clustered && !tree.index.holds && covers(tree, needed)) ?? clustered;
 }

@@ -84,7 +84,7 @@ function pathThrough(index: Index, restrictions: readonly Restriction[], order: 
 export function chooseAccessPath(table: Table, restrictions: readonly Restriction[], order?: Order): AccessPath {
   const { identity } = table;
   const ordered = identity !== undefined && order !== undefined && givesOrder(identity, restrictions, order);
-  const wholeTable: AccessPath = { index: undefined, rank: 0, ordered, ranges: () => EVERYTHING };
+  const wholeTable: AccessPath = { index: ordered ? identity : undefined, rank: 0, ordered, ranges: () => EVERYTHING };
   return table.indexes
     .filter((index) => !index.holds)
     .map((index) => pathThrough(index, restrictions, order))

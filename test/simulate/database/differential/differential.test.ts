@@ -1,8 +1,9 @@
 import { expect, it } from "vitest";
 import { Layout } from "../../../../src/integrations/databases/scratch/layout.js";
-import { Scratch } from "../../../../src/integrations/databases/scratch/scratch.js";
+import { renderStatement } from "../../../../src/integrations/databases/scratch/render.js";
+import type { Scratch } from "../../../../src/integrations/databases/scratch/scratch.js";
+import { Server } from "../../../../src/integrations/databases/scratch/server.js";
 import { Sessions } from "../../../../src/integrations/databases/scratch/sessions.js";
-import { VENDORS } from "../../../../src/integrations/databases/scratch/vendor.js";
 import type { Dialect } from "../../../../src/model/sql.js";
 import { createDatabase } from "../../../../src/simulate/database/index.js";
 import { NO_REQUEST } from "../../../../src/simulate/database/table.js";
@@ -33,14 +34,17 @@ async function runTrial(seed: number, dialect: Dialect, scratch: Scratch) {
   const database = createDatabase(design);
   const heuristic = dialect === "postgres" && programs[0].isolation === "serializable";
   const model = new Follower(database, database.load(given) as DatabaseState, heuristic);
-  const server = await Sessions.start(scratch, new Layout(design, scratch.name, given), (table) => given[table]);
+  const layout = new Layout(design, scratch.name, given);
+  const server = await Sessions.start(scratch, layout, (table) => given[table]);
   const log = [`seed ${seed}, ${programs[0].isolation}`, schema, JSON.stringify(given)];
   const queues = programs.map(stepsOf);
   const waiting = new Set<number>();
 
   const take = async (session: number, text: string) => {
     const step = text === "COMMIT" || text === "ROLLBACK" ? text : parseStatement(text);
-    await (typeof step === "string" ? server.end(session, step) : server.send(session, step, NO_REQUEST));
+    await (typeof step === "string"
+      ? server.end(session, step)
+      : server.send(session, renderStatement(layout, step, NO_REQUEST)));
     const live: Answers = {};
     for (const other of waiting.add(session)) {
       const reply = server.take(other);
@@ -81,9 +85,8 @@ async function runTrial(seed: number, dialect: Dialect, scratch: Scratch) {
 
 describeLive("the model against random programs", (dialect, url) => {
   it.for(Array.from({ length: TRIALS }, (_, at) => FIRST_SEED + at))("agrees on seed %i", async (seed, { skip }) => {
-    const scratch = new Scratch(dialect === "postgres" ? url + BY_INDEX : url, VENDORS[dialect]);
-    await scratch.create();
-    const result = await runTrial(seed, dialect, scratch).finally(() => scratch.drop());
+    const server = new Server(dialect === "postgres" ? url + BY_INDEX : url, dialect);
+    const result = await server.inScratch((scratch) => runTrial(seed, dialect, scratch));
     skip(result === "parted", "only the model failed a serializable transaction");
   });
 });

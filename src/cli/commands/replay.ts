@@ -1,0 +1,111 @@
+import { constants } from "node:os";
+import { audit } from "../../audit/audit.js";
+import { dialectOf } from "../../integrations/databases/connect.js";
+import { ServerError } from "../../integrations/databases/failure.js";
+import { type Replay, replay } from "../../integrations/databases/replay/replay.js";
+import { isTrial, replayLines } from "../../integrations/databases/replay/text.js";
+import { Server } from "../../integrations/databases/scratch/server.js";
+import { VENDORS } from "../../integrations/databases/scratch/vendor.js";
+import { findPostgres, Throwaway } from "../../integrations/databases/throwaway.js";
+import type { Design } from "../../model/design.js";
+import type { Finding } from "../../model/report.js";
+import { printableJson } from "../../report/printable.js";
+import { openDesign } from "../designs/open.js";
+import { EXIT, type ExitStatus, printError, UsageError } from "../errors.js";
+import type { BudgetFlags } from "../options.js";
+import { withProgress } from "../progress.js";
+import { notify, print, styleOf } from "../terminal.js";
+
+interface Flags extends BudgetFlags {
+  readonly databaseUrl?: string;
+  readonly format?: "text" | "json";
+  readonly requests?: number;
+}
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+function addressHint({ database }: Design): string {
+  return `--database-url ${database}://USER:PASSWORD@HOST/${database === "mysql" ? "" : "DATABASE"}`;
+}
+
+function throwawayFor(design: Design): Throwaway {
+  if (design.database === "mysql") {
+    const mend = `Start one (docker run -e MYSQL_ROOT_PASSWORD=... -p 3306:3306 mysql:8), and add ${addressHint(design)}`;
+    throw new UsageError(`${design.file} is for MySQL, so replay needs a MySQL 8 server.`, mend);
+  }
+  const programs = findPostgres();
+  if (!programs) {
+    const mend = `Install it (apt install postgresql, or brew install postgresql), or add ${addressHint(design)}`;
+    throw new UsageError("replay needs PostgreSQL, and its programs initdb and postgres were not found.", mend);
+  }
+  notify("Starting a throw-away PostgreSQL.");
+  return new Throwaway(programs);
+}
+
+function explained(error: unknown): unknown {
+  if (!(error instanceof ServerError)) return error;
+  return new UsageError(
+    `The database could not be used: ${error.message}.`,
+    "Check that --database-url names a running server, and a user who may create a schema there.",
+  );
+}
+
+/** Whatever it makes is removed again: at the end, after an error, and on a signal. */
+async function replayAll(design: Design, findings: readonly Finding[], url: string | undefined): Promise<Replay[]> {
+  let server = url === undefined ? undefined : new Server(url, design.database);
+  let throwaway: Throwaway | undefined;
+  let leaving: Promise<never> | undefined;
+  const source = async (): Promise<Server> => {
+    if (server) return server;
+    throwaway = throwawayFor(design);
+    server = new Server(await throwaway.start(), design.database);
+    return server;
+  };
+  const cleanUp = async (): Promise<void> => (throwaway ? throwaway.stop() : server?.close());
+  const onSignal = (signal: (typeof SIGNALS)[number]): void => {
+    leaving ??= cleanUp()
+      .catch((error: unknown) => printError(explained(error)))
+      .then(() => process.exit(128 + constants.signals[signal]));
+  };
+  for (const signal of SIGNALS) process.on(signal, onSignal);
+  try {
+    // A wrong address is an error even where nothing turns out to need it.
+    await server?.inScratch(async () => {});
+    const replays: Replay[] = [];
+    for (const finding of findings) replays.push(await replay(design, finding, source));
+    return replays;
+  } finally {
+    await (leaving ?? cleanUp());
+    for (const signal of SIGNALS) process.off(signal, onSignal);
+  }
+}
+
+function jsonOf(replays: readonly Replay[]): object {
+  return {
+    replays: replays.flatMap(({ finding, race, fix }) => {
+      if (!isTrial(race)) return [];
+      const trial = fix?.trial ?? { reason: "it has no verified fix" };
+      const result = isTrial(trial) ? { fixHolds: trial.passed } : { fixHolds: null, fixSkipped: trial.reason };
+      return [{ finding: finding.id, reproduced: race.passed, ...result }];
+    }),
+    skipped: replays.flatMap(({ finding, race }) =>
+      isTrial(race) ? [] : { finding: finding.id, reason: race.reason },
+    ),
+  };
+}
+
+export async function run([file = ""]: readonly string[], flags: Flags): Promise<ExitStatus> {
+  const { databaseUrl, requests, maxStates, timeout } = flags;
+  const design = await openDesign(file);
+  if (databaseUrl !== undefined && dialectOf(databaseUrl) !== design.database) {
+    const message = `${design.file} is for ${VENDORS[design.database].title}, and --database-url is not the address of one.`;
+    throw new UsageError(message, `Give ${addressHint(design)}`);
+  }
+  const { findings } = withProgress((onProgress) => audit(design, { requests, maxStates, timeout, onProgress }));
+  const replays = await replayAll(design, findings, databaseUrl).catch((error: unknown) => {
+    throw explained(error);
+  });
+  print(flags.format === "json" ? printableJson(jsonOf(replays)) : replayLines(replays, styleOf(process.stdout)));
+  const trials = replays.flatMap(({ race, fix }) => [race, fix?.trial]).filter(isTrial);
+  return trials.every(({ passed }) => passed) ? EXIT.ok : EXIT.blocked;
+}

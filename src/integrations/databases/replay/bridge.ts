@@ -1,0 +1,172 @@
+import type { Given } from "../../../model/design.js";
+import type { Isolation, Row, Select, Statement } from "../../../model/sql.js";
+import { isRefusal } from "../../../simulate/database/index.js";
+import type {
+  Answer,
+  Commit,
+  Database,
+  DatabaseState,
+  Environment,
+  Execution,
+  Prepared,
+  Refusal,
+  Session,
+  Snapshot,
+} from "../../../simulate/database/types.js";
+import { type Layout, NotReplayable } from "../scratch/layout.js";
+import { renderStatement } from "../scratch/render.js";
+import type { Reply, Sessions } from "../scratch/sessions.js";
+
+interface LiveState extends DatabaseState {
+  readonly open: readonly Session[];
+  /** The sessions whose statement has not been answered, with the answer once the server has given one. */
+  readonly waiting: ReadonlyMap<Session, Reply | undefined>;
+}
+
+interface LiveStatement extends Prepared {
+  readonly statement: Statement;
+}
+
+/** Thrown where the server has yet to be asked. */
+class Question {
+  constructor(readonly ask: () => Promise<LiveState>) {}
+}
+
+function isVictim(reply: Reply | undefined): boolean {
+  return reply?.status === "refused" && reply.reason === "deadlock";
+}
+
+function refusalOf(reply: Reply | undefined): Refusal | undefined {
+  return reply?.status === "refused" && reply.reason !== "deadlock" ? { ...reply, reason: reply.reason } : undefined;
+}
+
+/** The state in which the session has had its answer. */
+function answered(state: LiveState, session: Session, ends: boolean): LiveState {
+  const waiting = new Map([...state.waiting].filter(([other]) => other !== session));
+  return { ...state, waiting, open: ends ? state.open.filter((other) => other !== session) : state.open };
+}
+
+/**
+ * A real server behind the model's interface, so that one interpreter runs the steps for both. That interpreter is
+ * synchronous and pure: `drive` starts it again after each new answer, and it is given the earlier ones from a log.
+ */
+export class Bridge implements Database<LiveState> {
+  readonly #log: LiveState[] = [];
+  #position = 0;
+
+  constructor(
+    private readonly model: Database,
+    private readonly layout: Layout,
+    private readonly server: Sessions,
+  ) {}
+
+  /** `run` must make the same calls each time, and never go back to an earlier state. */
+  async drive<Result>(run: () => Result): Promise<Result> {
+    for (;;) {
+      this.#position = 0;
+      try {
+        return run();
+      } catch (thrown) {
+        if (!(thrown instanceof Question)) throw thrown;
+        this.#log.push(await thrown.ask());
+      }
+    }
+  }
+
+  /** The server already holds these rows. */
+  load(tables: Given["tables"]): LiveState | Refusal {
+    const loaded = this.model.load(tables);
+    return isRefusal(loaded) ? loaded : { committed: loaded.committed, open: [], waiting: new Map() };
+  }
+
+  prepare(statement: Statement): LiveStatement {
+    return { columns: this.model.prepare(statement).columns, statement };
+  }
+
+  begin(state: LiveState, session: Session, isolation: Isolation, single: boolean): LiveState {
+    if (state.open.includes(session)) return state;
+    return this.#ask(async () => {
+      await this.server.begin(session, isolation, single);
+      return { ...state, open: [...state.open, session] };
+    });
+  }
+
+  execute(before: LiveState, session: Session, prepared: Prepared, environment: Environment): Execution<LiveState> {
+    const command = renderStatement(this.layout, (prepared as LiveStatement).statement, environment);
+    const state = before.waiting.has(session)
+      ? before
+      : this.#step(before, session, () => this.server.send(session, command));
+    const reply = state.waiting.get(session);
+    const refusal = refusalOf(reply);
+    if (refusal) return { status: "refused", refusal, state: answered(state, session, true) };
+    if (reply?.status !== "done") return { status: "waiting", state };
+    return { status: "done", state: answered(state, session, false), answer: { ...reply, reads: [], changes: [] } };
+  }
+
+  commit(before: LiveState, session: Session): Commit<LiveState> {
+    const state = this.#step(before, session, () => this.server.end(session, "COMMIT"));
+    const reply = state.waiting.get(session);
+    if (!reply) throw new NotReplayable("a COMMIT had to wait, which a timeline cannot show");
+    const after = this.#ask(async () => ({ ...answered(state, session, true), committed: await this.#readTables() }));
+    return { state: after, changes: [], refusal: refusalOf(reply) };
+  }
+
+  rollback(state: LiveState, session: Session): LiveState {
+    if (!state.open.includes(session)) return state;
+    if (isVictim(state.waiting.get(session))) return answered(state, session, true);
+    if (state.waiting.has(session)) throw new NotReplayable("its requests wait for each other outside the database");
+    const after = this.#step(state, session, () => this.server.end(session, "ROLLBACK"));
+    return answered(after, session, true);
+  }
+
+  query(snapshot: Snapshot, query: Select, environment: Environment): Answer {
+    return this.model.query(snapshot, query, environment);
+  }
+
+  /** The server has already chosen a deadlock's victim, which therefore is shown as a cycle of one. */
+  waitsFor(state: LiveState, session: Session): readonly Session[] {
+    return isVictim(state.waiting.get(session)) ? [session] : [];
+  }
+
+  woken({ waiting }: LiveState): readonly Session[] {
+    return [...waiting].filter(([, reply]) => reply && !isVictim(reply)).map(([session]) => session);
+  }
+
+  /** One path is followed, so no two states are ever compared. */
+  sessionKey(): string {
+    return "";
+  }
+
+  sharedKey({ committed }: LiveState): string {
+    return committed.key;
+  }
+
+  linkKey(): string {
+    return "";
+  }
+
+  #ask(ask: () => Promise<LiveState>): LiveState {
+    const known = this.#log[this.#position++];
+    if (!known) throw new Question(ask);
+    return known;
+  }
+
+  #step(state: LiveState, session: Session, send: () => Promise<void>): LiveState {
+    return this.#ask(async () => {
+      await send();
+      const sessions = [...state.waiting.keys(), session];
+      return {
+        ...state,
+        waiting: new Map(sessions.map((each) => [each, state.waiting.get(each) ?? this.server.take(each)])),
+      };
+    });
+  }
+
+  async #readTables(): Promise<Snapshot> {
+    const tables: [string, Row[]][] = [];
+    for (const name of this.layout.tables.keys()) tables.push([name, await this.server.rows(name)]);
+    const loaded = this.model.load(Object.fromEntries(tables));
+    if (isRefusal(loaded)) throw new NotReplayable(`the server's rows do not fit the model: ${loaded.detail}`);
+    return loaded.committed;
+  }
+}

@@ -1,0 +1,68 @@
+import { operationsIn, runRace, startOfRace } from "../../../explore/race.js";
+import { movesOf, type Trail } from "../../../explore/search/search.js";
+import { unique } from "../../../model/collections.js";
+import type { Design, Given } from "../../../model/design.js";
+import type { Race } from "../../../model/report.js";
+import type { Row } from "../../../model/sql.js";
+import { allSteps, type Step, statementOf } from "../../../model/steps.js";
+import { Machine } from "../../../simulate/machine.js";
+import type { World } from "../../../simulate/world.js";
+import { tablesRead } from "../../../sql/scope.js";
+import { statementsIn } from "../../../sql/walk.js";
+import { Layout, NotReplayable } from "../scratch/layout.js";
+import type { Server } from "../scratch/server.js";
+import { Sessions } from "../scratch/sessions.js";
+import { Bridge } from "./bridge.js";
+
+function tablesOf(step: Step): string[] {
+  const statement = statementOf(step);
+  if (!statement) return [];
+  return [...tablesRead(statement), ...statementsIn(statement).flatMap((part) => ("table" in part ? part.table : []))];
+}
+
+/** One race on one design, as the model runs it and ready to be run on a server. */
+export class Stage {
+  readonly machine: Machine;
+  readonly start: World;
+  readonly predicted: Trail;
+  readonly #steps: readonly Step[];
+
+  constructor(
+    design: Design,
+    readonly race: Race,
+  ) {
+    const machine = new Machine(design);
+    const known = new Set(design.operations.map(({ name }) => name));
+    const lost = race.requests.find(({ operation }) => !known.has(operation));
+    if (lost) throw new NotReplayable(`it has no operation ${lost.operation}`);
+    this.#steps = operationsIn(machine, race).flatMap(({ steps }) => allSteps(steps));
+    if (!this.#steps.some(statementOf)) throw new NotReplayable("its requests send no SQL");
+    if (this.#steps.some((step) => "replica" in step && step.replica)) throw new NotReplayable("it needs a replica");
+    const start = startOfRace(machine, race);
+    if (!start) throw new NotReplayable("the start rows break a constraint");
+    this.machine = machine;
+    this.start = start;
+    this.predicted = runRace(machine, start, race);
+  }
+
+  /** The SQL goes to the server. Caches, queues and externals stay simulated. */
+  runOn(server: Server): Promise<Trail> {
+    const { machine, race, start } = this;
+    return server.inScratch(async (scratch) => {
+      const layout = new Layout(machine.design, scratch.name, this.#samples());
+      const rowsOf = (table: string): Row[] => start.database.committed.rows(table).map(({ values }) => values);
+      const bridge = new Bridge(machine.database, layout, await Sessions.start(scratch, layout, rowsOf));
+      const live = new Machine(machine.design, undefined, bridge);
+      return bridge.drive(() => runRace(live, startOfRace(live, race) ?? start, race));
+    });
+  }
+
+  /** The tables in play, each with every row that the model expects it to hold at some moment. */
+  #samples(): Given["tables"] {
+    const snapshots = unique(movesOf(this.predicted).map(({ world }) => world.database.committed));
+    const tables = unique([...this.start.database.committed.tables(), ...this.#steps.flatMap(tablesOf)]);
+    return Object.fromEntries(
+      tables.map((table) => [table, snapshots.flatMap((snapshot) => snapshot.rows(table).map(({ values }) => values))]),
+    );
+  }
+}

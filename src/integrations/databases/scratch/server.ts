@@ -1,0 +1,43 @@
+import type { Dialect } from "../../../model/sql.js";
+import { ServerError } from "../failure.js";
+import { Scratch } from "./scratch.js";
+import { VENDORS } from "./vendor.js";
+
+/** A server on which scratch schemas come and go. */
+export class Server {
+  #scratch: Scratch | undefined;
+  #closed = false;
+
+  constructor(
+    private readonly url: string,
+    private readonly dialect: Dialect,
+  ) {}
+
+  /** One at a time. Failing to make or drop the schema is never taken for a fault of the work. */
+  async inScratch<Result>(work: (scratch: Scratch) => Promise<Result>): Promise<Result> {
+    if (this.#closed) throw new ServerError("it was interrupted");
+    const scratch = new Scratch(this.url, VENDORS[this.dialect]);
+    this.#scratch = scratch;
+    try {
+      await scratch.create().catch((error: ServerError) => {
+        throw new ServerError(`no scratch schema could be made: ${error.message}`);
+      });
+      return await work(scratch);
+    } finally {
+      await this.#drop();
+    }
+  }
+
+  /** Drops the schema that is in use, and makes no more. */
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#drop();
+  }
+
+  async #drop(): Promise<void> {
+    const scratch = this.#scratch;
+    await scratch?.drop().catch((error: ServerError) => {
+      throw new ServerError(`the scratch schema ${scratch.name} could not be dropped: ${error.message}`);
+    });
+  }
+}

@@ -80,10 +80,12 @@ const BY_KEY = new Map(
   ]),
 );
 
+export const SETTING_KEYS: readonly string[] = [...BY_KEY.keys()];
+
 function entryOf({ key, value }: Pair, folder: string): [string, unknown] | Problem {
   const setting = BY_KEY.get(key.text.replace("-", "_"));
   if (!setting) {
-    const mend = didYouMean(key.text, BY_KEY.keys()) ?? `The settings are: ${[...BY_KEY.keys()].join(", ")}.`;
+    const mend = didYouMean(key.text, SETTING_KEYS) ?? `The settings are: ${SETTING_KEYS.join(", ")}.`;
     return { span: key.span, message: `\`${key.text}\` is not a setting`, mend };
   }
   const read = setting.read(value, folder);

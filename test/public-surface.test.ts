@@ -1,0 +1,61 @@
+import { readFileSync } from "node:fs";
+import { expect, it } from "vitest";
+import { parse } from "yaml";
+import { SETTING_KEYS } from "../src/cli/designs/config.js";
+import { EXIT } from "../src/cli/errors.js";
+import { AUDIT, COMMANDS } from "../src/cli/registry.js";
+import * as library from "../src/index.js";
+import { RULES_OF_CHECK } from "../src/model/rules.js";
+
+const read = (path) => readFileSync(path, "utf8");
+
+function commandLines([name, { operands, options }]) {
+  const flags = options.map(
+    ({ flags, argChoices }) => `${name} ${flags}${argChoices ? `: ${argChoices.join(" | ")}` : ""}`,
+  );
+  return [`${name} ${Object.keys(operands).join(" ")}`.trim(), ...flags];
+}
+
+/** Each field by its path. `?` marks one that may be absent. */
+function fieldLines(path, schema) {
+  if (schema.items) return fieldLines(`${path}[]`, schema.items);
+  if (!schema.properties) {
+    const { $ref, enum: values, type, const: only, oneOf, allOf } = schema;
+    const named = (each) => each.$ref?.split("/").at(-1) ?? [];
+    return [
+      `${path}: ${$ref ? named(schema) : (values ?? (oneOf ?? allOf)?.flatMap(named) ?? [type ?? only]).join(" | ")}`,
+    ];
+  }
+  return Object.entries(schema.properties).flatMap(([key, field]) =>
+    fieldLines(`${path}.${key}${schema.required.includes(key) ? "" : "?"}`, field),
+  );
+}
+
+function typeNames() {
+  const source = read("src/index.ts");
+  const own = [...source.matchAll(/^export (?:interface|type) (\w+)/gm)].map(([, name]) => name);
+  const passedOn = [...source.matchAll(/^export type \{([^}]+)\}/gm)].flatMap(([, names]) => names.match(/\w+/g));
+  return [...own, ...passedOn].sort().map((name) => `type ${name}`);
+}
+
+// A line may be added to the snapshot (vitest -u). Changing or removing one breaks somebody's script.
+it("keeps the public surface", async () => {
+  const { bin, exports } = JSON.parse(read("package.json"));
+  const schema = JSON.parse(read("schemas/report.schema.json"));
+  const parts = {
+    package: [...Object.keys(bin), ...Object.keys(exports)],
+    library: [...Object.keys(library).sort(), ...typeNames()],
+    commands: Object.entries({ "logic-audit": AUDIT, ...COMMANDS })
+      .flatMap(commandLines)
+      .sort(),
+    "exit status": Object.entries(EXIT).map(([name, status]) => `${status} ${name}`),
+    settings: SETTING_KEYS,
+    "action inputs": Object.keys(parse(read("action.yml")).inputs),
+    "JSON report": Object.entries({ report: schema, ...schema.definitions }).flatMap(([name, part]) =>
+      fieldLines(name, part),
+    ),
+    rules: Object.entries(RULES_OF_CHECK).flatMap(([check, ids]) => ids.map((id) => `${check}: ${id}`)),
+  };
+  const text = Object.entries(parts).map(([title, lines]) => `# ${title}\n${lines.join("\n")}\n`);
+  await expect(text.join("\n")).toMatchFileSnapshot("public-surface.txt");
+});

@@ -18,9 +18,11 @@ export function cellsOf({ states, transitions }: Matrix): Map<string, Map<string
   return cells;
 }
 
-/** For each state, which of "initial", "terminal" and "flawed" it is. */
+export const ROLES = ["initial", "terminal", "flawed"] as const;
+
+/** The roles of each state. */
 export function rolesOf(matrix: Matrix): (state: string) => string[] {
-  const roles = (["initial", "terminal", "flawed"] as const).map((role) => ({ role, states: new Set(matrix[role]) }));
+  const roles = ROLES.map((role) => ({ role, states: new Set(matrix[role]) }));
   return (state) => roles.filter(({ states }) => states.has(state)).map(({ role }) => role);
 }
 

@@ -5,6 +5,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { SEVERITIES } from "../model/design.js";
 import type { Finding } from "../model/report.js";
 import { RULE_IDS, RULES_OF_CHECK } from "../model/rules.js";
+import { GUIDE } from "./guide/index.js";
 import { encodePath } from "./markdown/escape.js";
 import { printableJson } from "./printable.js";
 import type { Audited, Run } from "./run.js";
@@ -59,7 +60,8 @@ function rulesOf(): object[] {
     ids.map((id) => ({
       id,
       shortDescription: { text: id.replaceAll("-", " ").replace(/^./, (first) => first.toUpperCase()) },
-      help: { text: `For an example and its fix, run: logic-audit explain ${id}` },
+      fullDescription: { text: GUIDE[id].what },
+      help: { text: `${GUIDE[id].why} ${GUIDE[id].mend} For an example and its fix, run: logic-audit explain ${id}` },
       properties: { tags: [check] },
     })),
   );

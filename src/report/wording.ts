@@ -96,6 +96,20 @@ function operationNote({ name, steps, unreadSteps }: Summary["operations"][numbe
   return `${name} (${count(steps, "step")}${unreadSteps ? `, ${unreadSteps} not read` : ""})`;
 }
 
+/** Where several queues deliver alike, that is said once. */
+function queueNotes({ queues }: Summary): string[] {
+  const alike = queues.length > 2 && new Set(queues.map(({ delivery }) => delivery)).size === 1;
+  if (!alike) return queues.map(({ name, delivery }) => `${name} (${delivery})`);
+  return queues.map(({ name, delivery }, index) => (index ? name : `all ${delivery}: ${name}`));
+}
+
+function effectNotes({ sideEffects }: Summary): string[] {
+  const byOperation = new Map<string, string[]>();
+  for (const { operation, effect } of sideEffects)
+    byOperation.set(operation, [...(byOperation.get(operation) ?? []), effect]);
+  return [...byOperation].map(([operation, effects]) => `${operation} ${effects.join(" and ")}`);
+}
+
 /** What was understood, as a label and its items; labels with no item are left out. */
 export function understood(summary: Summary): [label: string, items: string[]][] {
   const marked = (name: string, inferred: boolean): string => (inferred ? `${name} (inferred)` : name);
@@ -105,9 +119,9 @@ export function understood(summary: Summary): [label: string, items: string[]][]
     ["Lifecycles", summary.machines.map((m) => `${m.entity}.${m.field} (${count(m.states.length, "state")})`)],
     ["Operations", summary.operations.map(operationNote)],
     ["Resources", summary.resources.map((resource) => `${resource.name} (${resource.in})`)],
-    ["Queues", summary.queues.map(({ name, delivery }) => `${name} (${delivery})`)],
+    ["Queues", queueNotes(summary)],
     ["Externals", summary.externals.map(({ name, effect }) => (effect === "none" ? name : `${name} (${effect})`))],
-    ["Side effects", summary.sideEffects.map(({ operation, effect }) => `${operation} ${effect}`)],
+    ["Side effects", effectNotes(summary)],
   ];
   return rows.filter(([, items]) => items.length > 0);
 }

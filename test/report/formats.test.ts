@@ -1,3 +1,4 @@
+import { parseSequence } from "@mermaid-js/diagram-sequence/language";
 import fc from "fast-check";
 import { gfmTableFromMarkdown } from "mdast-util-gfm-table";
 import { toString as plainText } from "mdast-util-to-string";
@@ -65,6 +66,17 @@ describe("markdown", () => {
   it("splits what GitHub would turn into a mention, a link or an emoji", () => {
     expect(text("@team #12 GH-3 https://example.com www.example.com :id: user_id").replaceAll("\u200b", "^")).toBe(
       "@^team #^12 GH-^3 https:^//example.com www^.example.com :^id: user_id",
+    );
+  });
+
+  it("gives a diagram that Mermaid reads whole, whatever the names", () => {
+    fc.assert(
+      fc.property(names, (name) => {
+        const { model, diagnostics } = parseSequence(sequenceDiagram(reportWith(`; %%{ :${name}`).findings[0]));
+        expect(diagnostics).toEqual([]);
+        expect(model.statements.filter(({ kind }) => kind === "message")).toHaveLength(4);
+      }),
+      { seed: 1, numRuns: 30 },
     );
   });
 

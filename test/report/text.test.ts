@@ -115,6 +115,14 @@ describe("exhibits", () => {
     );
   });
 
+  it("still draws a grid of twelve long names, with the roles below it", () => {
+    const states = range(12).map((n) => `VALIDATION_STEP_NO_${n}`);
+    const transitions = states.map((to) => ({ from: states[0], to, status: "allowed" }));
+    const lines = exhibitLines({ ...MATRIX, states, transitions }, PLAIN);
+    expect(lines[2]).toBe(`   1 VALIDATION_STEP_NO_0 ${" yes".repeat(12)}`);
+    expect(lines).toContain("  flawed: held");
+  });
+
   it("keeps a lifecycle of 1,000 states short, with its flawed state", () => {
     const states = range(1000).map((n) => `s${n}`);
     const transitions = states.slice(1).map((to, n) => ({ from: states[n], to, status: "allowed" }));

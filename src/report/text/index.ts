@@ -39,7 +39,7 @@ function understoodLines({ summary }: Report): string[] {
     const isOneToALine = label === "Operations" || label === "Side effects";
     return (isOneToALine ? shown : [shown.join(", ")]).map((text, index) => [index ? "" : label, text]);
   });
-  return labelled(rows, INNER);
+  return labelled(rows, INNER, "  ");
 }
 
 function noteBlocks(report: Report, style: Style): string[][] {

@@ -1,39 +1,58 @@
 import type { Matrix } from "../../model/exhibit.js";
-import { CELL_LEGEND, CELL_WORDS, CORNER, cellsOf, listingLegend, rolesOf, successorRows } from "../exhibits.js";
+import { CELL_LEGEND, CELL_WORDS, CORNER, cellsOf, listingLegend, ROLES, rolesOf, successorRows } from "../exhibits.js";
 import { printable } from "../printable.js";
 import { firstOf } from "../wording.js";
-import { widest, widthOf, wrap } from "./layout.js";
+import { pad, padStart, widest, wrap } from "./layout.js";
 import type { Style } from "./style.js";
-import { GUTTER, labelled, sideBySide } from "./table.js";
+import { GUTTER, labelled } from "./table.js";
 
-const MOST_IN_GRID = 12;
+const MOST_IN_GRID = 16;
 const MOST_LISTED = 24;
 
-/** Columns carry the states' names where those fit, and else their numbers. */
-function grid(matrix: Matrix, numbered: boolean, style: Style, width: number): string[] | undefined {
+/** The ways to draw a grid, the clearest first. A tight one lists the states' roles below it. */
+const LAYOUTS = [
+  { numbered: false, tight: false },
+  { numbered: true, tight: false },
+  { numbered: true, tight: true },
+] as const;
+
+function roleLines(matrix: Matrix, width: number): string[] {
+  const present = ROLES.filter((role) => matrix[role].length > 0);
+  return present.flatMap((role) => wrap(matrix[role].join(", "), `${role}: `, width, "  "));
+}
+
+/** Undefined where it does not fit. */
+function grid(
+  matrix: Matrix,
+  { numbered, tight }: (typeof LAYOUTS)[number],
+  style: Style,
+  width: number,
+): string[] | undefined {
   const cells = cellsOf(matrix);
   const roles = rolesOf(matrix);
   const { states } = matrix;
-  const header = [CORNER, ...states.map((state, index) => (numbered ? `${index + 1}` : printable(state))), ""];
+  const header = [CORNER, ...states.map((state, index) => (numbered ? `${index + 1}` : printable(state)))];
   const rows = states.map((from, index) => {
     const paint = roles(from).includes("flawed") ? style.red : String;
     const words = states.map((to) => CELL_WORDS[cells.get(from)?.get(to)?.status ?? "illegal"]);
     return [
-      paint(printable(numbered ? `${index + 1} ${from}` : from)),
+      paint(printable(numbered ? `${padStart(`${index + 1}`, `${states.length}`.length)} ${from}` : from)),
       ...words.map((word) => (word === CELL_WORDS.illegal ? style.dim(word) : word)),
-      paint(roles(from).join(", ")),
+      ...(tight ? [] : [paint(roles(from).join(", "))]),
     ];
   });
-  const all = [header.map((title) => title && style.dim(title)), ...rows];
+  const all = [header.map(style.dim), ...rows];
   const widths = header.map((_, column) => widest(all.map((row) => row[column] ?? "")));
-  if (widths.reduce((sum, each) => sum + each + GUTTER, -GUTTER) > width) return undefined;
-  const lines = all.flatMap((row) =>
-    sideBySide(
-      row.map((cell) => [cell]),
-      widths,
-    ),
+  const gutter = " ".repeat(tight ? 1 : GUTTER);
+  const lines = all.map((row) =>
+    row
+      .map((cell, column) => pad(cell, widths[column] ?? 0))
+      .join(gutter)
+      .trimEnd(),
   );
-  return [...lines, style.dim(CELL_LEGEND)];
+  return widest(lines) > width
+    ? undefined
+    : [...lines, ...(tight ? roleLines(matrix, width) : []), style.dim(CELL_LEGEND)];
 }
 
 function listing(matrix: Matrix, style: Style, width: number): string[] {
@@ -48,8 +67,8 @@ function listing(matrix: Matrix, style: Style, width: number): string[] {
 
 /** A grid where one fits; otherwise each state with those that it leads to. */
 export function matrixLines(matrix: Matrix, style: Style, width: number): string[] {
-  const small = matrix.states.length <= MOST_IN_GRID && matrix.states.every((state) => widthOf(state) < width);
-  const drawn = small ? (grid(matrix, false, style, width) ?? grid(matrix, true, style, width)) : undefined;
+  const layouts = matrix.states.length <= MOST_IN_GRID ? LAYOUTS : [];
+  const drawn = layouts.map((layout) => grid(matrix, layout, style, width)).find(Boolean);
   const guards = matrix.transitions
     .filter(({ status, label }) => status === "guarded" && label)
     .map(({ from, to, label }) => `${from} -> ${to}: ${label}`);

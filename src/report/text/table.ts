@@ -32,12 +32,16 @@ export function sideBySide(cells: readonly (readonly string[])[], widths: readon
 }
 
 /** Labels in a column, each with its wrapped text beside it. */
-export function labelled(rows: readonly (readonly [label: string, text: string])[], width = WIDTH): string[] {
+export function labelled(
+  rows: readonly (readonly [label: string, text: string])[],
+  width = WIDTH,
+  hang = "",
+): string[] {
   const labelWidth = Math.min(widest(rows.map(([label]) => printable(label))), Math.floor(width * 0.4));
   const widths = [labelWidth, width - labelWidth - GUTTER];
   return rows.flatMap((row) =>
     sideBySide(
-      row.map((text, column) => wrap(text, "", widths[column])),
+      row.map((text, column) => wrap(text, "", widths[column], hang)),
       widths,
     ),
   );

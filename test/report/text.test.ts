@@ -72,7 +72,7 @@ describe("a finding", () => {
   it("lists the moments where the actors do not fit side by side", () => {
     const timeline = range(7).map((n) => ({ actor: `w${n}`, text: "read the next job", line: 1, values: [`${n}`] }));
     const lines = timelineLines({ start: [], actors: [], watched: ["n"], timeline }, PLAIN);
-    expect(lines.slice(0, 2)).toEqual(["T0  w0: read the next job", "     [n = 0]"]);
+    expect(lines.slice(0, 2)).toEqual(["T0  w0  read the next job", "         [n = 0]"]);
   });
 
   it("aligns columns after wide characters", () => {

@@ -17,7 +17,7 @@ interface Plan {
   readonly style: Style;
   readonly width: number;
   readonly gaps: readonly Gap[];
-  /** Empty where they do not fit: each moment then names its actor. */
+  /** Empty where they do not fit: there is then one column for the actor and one for the text. */
   readonly lanes: readonly string[];
   readonly clockWidth: number;
   readonly laneWidths: readonly number[];
@@ -61,7 +61,8 @@ function planOf(story: Story, style: Style, width: number): Plan {
   if (beside) return { ...base, lanes, laneWidths: beside, valueWidths: values };
   const alone = share([], NARROWEST_LANE);
   if (alone) return { ...base, lanes, laneWidths: alone, valueWidths: [] };
-  return { ...base, lanes: [], laneWidths: [width - clockWidth - GUTTER], valueWidths: [] };
+  const names = Math.min(widest(lanes.map(printable)), EASY_LANE);
+  return { ...base, lanes: [], laneWidths: [names, width - total([clockWidth, names])], valueWidths: [] };
 }
 
 function paintOf({ mark }: Moment, style: Style): Paint {
@@ -73,11 +74,10 @@ function paintOf({ mark }: Moment, style: Style): Paint {
 
 function momentCell(plan: Plan, moment: Moment, index: number, width: number): string[] {
   const lead = isInGap(plan.gaps, moment.actor, index) ? `${plan.style.yellow("|")} ` : "";
-  const text = plan.lanes.length ? textOf(moment) : `${moment.actor}: ${textOf(moment)}`;
   const room = width - widthOf(lead);
   const changes = plan.valueWidths.length ? [] : changesAt(plan.story, index);
   return [
-    ...wrap(text, "", room, " ").map(paintOf(moment, plan.style)),
+    ...wrap(textOf(moment), "", room, " ").map(paintOf(moment, plan.style)),
     ...changes.flatMap((change) => wrap(`[${change}]`, " ", room, "  ").map(plan.style.dim)),
   ].map((line) => lead + line);
 }
@@ -91,10 +91,12 @@ function idleCell(plan: Plan, moment: Moment, width: number, height: number): st
 }
 
 function laneCells(plan: Plan, moment: Moment, index: number): string[][] {
-  const own = Math.max(0, plan.lanes.indexOf(moment.actor));
+  const isList = plan.lanes.length === 0;
+  const own = isList ? 1 : plan.lanes.indexOf(moment.actor);
   const cell = momentCell(plan, moment, index, plan.laneWidths[own] ?? 0);
   return plan.laneWidths.map((width, lane) => {
     if (lane === own) return cell;
+    if (isList) return wrap(moment.actor, "", width).map(plan.style.bold);
     return isInGap(plan.gaps, plan.lanes[lane] ?? "", index) ? idleCell(plan, moment, width, cell.length) : [];
   });
 }

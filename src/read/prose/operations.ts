@@ -21,7 +21,9 @@ const REPEATS = /\b(?:poll(?:s|er|ing)?|relay|sweep\w*|reaper|periodic\w*|cron|s
 /** Most lists in a document are no flows. The less its place says that it is one, the more its steps have to. */
 function isFlow({ notation }: Candidate, { flow }: Reading, steps: Steps, hasDesign: boolean): boolean {
   const { stateful, writes, unread } = tally(steps);
-  if (notation === "sequence") return stateful + unread > 0;
+  // A flow that only sends a message stands for the outside world, as a queue with no publisher does.
+  const onlySends = allSteps(steps).every(({ kind }) => kind === "publish" || kind === "pass" || kind === "end");
+  if (notation === "sequence") return stateful + unread > 0 && !(onlySends && !flow.name.includes(" /"));
   if (notation === "sql") return writes + unread > 0 || (stateful > 0 && flow.standing === "certain");
   if (notation === "numbered" && flow.standing === "certain") return stateful + unread > 0;
   if (notation === "numbered" && flow.standing === "named") return stateful > (hasDesign ? 0 : 1);
@@ -37,14 +39,12 @@ class Collector {
   private readonly seen = new Set<string>();
   private readonly counts = new Map<string, number>();
 
-  /** Several diagrams often show the same handler. Only the first is subscribed, or each message would be handled twice. */
   private triggerOf({ flow }: Reading, steps: Steps): Trigger | undefined {
     const isWhole = !allSteps(steps).some(
       (step) => step.kind === "unread" || (step.kind === "publish" && step.queue === flow.queue),
     );
     // A handler that is said to be idempotent, in a way that its steps do not show, must not be blamed for a redelivery.
-    const isSubscribed =
-      flow.queue !== undefined && isWhole && !this.counts.has(flow.name) && !/idempoten|dedup/i.test(flow.context);
+    const isSubscribed = flow.queue !== undefined && isWhole && !/idempoten|dedup/i.test(flow.context);
     if (isSubscribed) return { kind: "queue", queue: flow.queue };
     return !flow.name.includes(" /") &&
       flow.queue === undefined &&
@@ -58,6 +58,12 @@ class Collector {
     const key = `${flow.name} ${fingerprint(steps)}`;
     if (this.seen.has(key)) return;
     this.seen.add(key);
+    // Subscribing both would have each message handled twice.
+    if (flow.queue !== undefined && this.counts.has(flow.name)) {
+      const reason = `${flow.name} is drawn again with other steps, and only the first version is read`;
+      this.found.unread.push({ span: flow.span, about: "operation", reason });
+      return;
+    }
     for (const table of reading.tables.values()) setting.schema.add(table);
     for (const [name, resource] of reading.resources)
       this.found.resources.set(name, { ...resource, ...this.found.resources.get(name) });

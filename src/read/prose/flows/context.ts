@@ -39,7 +39,7 @@ export class Surroundings {
     const sentences = paragraphs.flatMap((block) => block.sentences.map(({ text }) => text));
     this.general = sentences
       .filter((text) =>
-        /\b(?:all|every|each)\s+(?:\w+\s+)?(?:writes?|requests?|operations?|mutations?|handlers?|endpoints?)\b/i.test(
+        /\b(?:all|any|every|each)\s+(?:\w+\s+)?(?:writes?|requests?|operations?|mutations?|handlers?|endpoints?)\b/i.test(
           text,
         ),
       )

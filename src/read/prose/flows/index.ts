@@ -8,7 +8,7 @@ import { SQL_START } from "../language/sentence.js";
 import { type Flow, textsOf } from "../outline.js";
 import { codeNodes, sqlNodes } from "./code.js";
 import { Surroundings } from "./context.js";
-import { listNodes, listsActions } from "./list.js";
+import { byActor, listNodes, listsActions } from "./list.js";
 import { sequenceFlows } from "./sequence.js";
 import { parseSequence } from "./sequence-syntax.js";
 
@@ -93,7 +93,9 @@ function ofList(list: List, around: Surroundings): Candidate | undefined {
   const nodes = listNodes(list, blocks);
   // Steps that speak to the reader are a how-to.
   if (place.standing !== "certain" && textsOf(nodes).some((text) => /\byour?\b/i.test(text))) return undefined;
-  return { notation: list.ordered ? "numbered" : "bullets", blocks, flows: [{ ...place, span: list.span, nodes }] };
+  const flow = { ...place, span: list.span, nodes };
+  const flows = place.standing === "certain" ? [flow] : byActor(flow);
+  return { notation: list.ordered ? "numbered" : "bullets", blocks, flows };
 }
 
 /** In the order written. A block that an earlier candidate has taken by then is passed over. */

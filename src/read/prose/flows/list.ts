@@ -2,7 +2,8 @@ import { type Block, type List, type ListItem, textOf } from "../../markdown/doc
 import { SQL_TAG } from "../../notations/sql-schema.js";
 import { clauseOf } from "../language/clause.js";
 import { addSentences, SQL_START } from "../language/sentence.js";
-import { type Node, say, textsOf } from "../outline.js";
+import { WORDS } from "../language/vocabulary.js";
+import { type Flow, type Node, say, textsOf } from "../outline.js";
 import { sqlNodes } from "./code.js";
 
 function isSqlFence(block: Block): block is Extract<Block, { kind: "fence" }> {
@@ -71,4 +72,22 @@ export function listNodes(list: List, used: Block[]): Node[] {
   const nodes: Node[] = [];
   for (const item of list.items) addItem(nodes, item, used);
   return nodes;
+}
+
+function isByPerson(node: Node): boolean {
+  const clause = node.kind === "say" ? clauseOf(node.text) : undefined;
+  if (clause?.form !== "present" || WORDS.server.test(clause.subject)) return false;
+  return WORDS.client.test(clause.subject) || (/(?:er|or)$/.test(clause.subject) && clause.meaning !== "write");
+}
+
+/** A story in which people act several times is several requests, each starting where a person acts. */
+export function byActor(flow: Flow): Flow[] {
+  const starts = flow.nodes.flatMap((node, at) => (isByPerson(node) ? [at] : [])).slice(1);
+  return [0, ...starts].map((start, index) => {
+    const nodes = flow.nodes.slice(start, starts[index]);
+    const [first] = nodes;
+    return index > 0 && first?.kind === "say"
+      ? { ...flow, nodes, span: first.span, name: `${flow.name}: ${first.text.slice(0, 40)}` }
+      : { ...flow, nodes };
+  });
 }

@@ -145,7 +145,7 @@ export const WORDS = {
   success: anyOf("succe(ss|ssful|ssfully|eds|eded) ok valid pass(es|ed)? approved acquired accepted"),
   atomic: anyOf("atomic(ally)? for~update pessimistic optimistic row(~level)?~locks? compare~and~(set|swap)"),
   transaction:
-    /\b(?:(?:single|one|same|db|database|sql|a)\s+transaction\b|transactional\b(?! e-?mail)|in transaction|unit of work)|事务|트랜잭션|トランザクション|транзакци/i,
+    /\b(?:(?:single|one|same|db|database|sql|a|write)\s+transactions?\b|transactional\b(?! e-?mail)|in transaction|unit of work)|事务|原子|원자적|트랜잭션|トランザクション|транзакци/i,
   bound: anyOf("ttl expir\\w+ lease lru lfu evict\\w* maxmemory time~to~live"),
 } as const;
 

@@ -12,7 +12,7 @@ import type { Reading } from "./reading.js";
 import { loadRow, lookUp, read } from "./reads.js";
 import { type Entry, entryIn, getEntry, lockPlace, setEntry } from "./resources.js";
 import { ANY_ROW } from "./row.js";
-import { call, publish } from "./services.js";
+import { call, publish, queueNamed } from "./services.js";
 import { adjust, insert, remove, save, update } from "./writes.js";
 
 /** A clause, with where it goes: the participant of a diagram, or a place that its words name. */
@@ -191,12 +191,15 @@ export const ACTS: Readonly<Record<Meaning, Act>> = {
   begin,
   commit: closing("commit"),
   rollback: closing("rollback"),
-  cache: (reading, said) => inResource(reading, said, entryIn(reading, said.object, "cache")),
+  cache: (reading, said) => inResource(reading, said, entryIn(reading, said.object)),
   invalidate: onTable(remove),
   publish: (reading, said) => {
     const { lemma, object, place } = said;
     const isPlain =
       /^(?:push|dispatch|fire|produce)$/.test(lemma) && place !== "queue" && !WORDS.event.test(spaced(object));
+    // "Enqueue the job" may as well mean a table that serves as a queue.
+    if (lemma === "enqueue" && !place && !queueNamed(object) && reading.tablesIn(headOf(object)).length > 0)
+      return false;
     return isPlain ? send(reading, said) : done(publish(reading, object));
   },
   send,

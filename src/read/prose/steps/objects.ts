@@ -89,7 +89,7 @@ export function tableOf(
     !existing &&
     !held() &&
     !STATE_WORD.test(spaced(code)) &&
-    !isQuantityName(code) &&
+    (!isQuantityName(code) || wordsOf(code).length > 2) &&
     !schema.ownerOfColumnIn(code)
   )
     return adopt(reading, code, true);

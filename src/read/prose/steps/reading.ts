@@ -30,7 +30,7 @@ export interface Focus {
   question?: Expr;
   /** Says that the flow looks at the last write's row count itself. */
   counted?: () => void;
-  /** The last entry of a cache or of storage that was named, and the last value that was read from a resource. */
+  /** The last entry of a cache that was named, and the last value that was read from a resource. */
   entry?: Entry;
   value?: Expr;
   inTransaction: boolean;

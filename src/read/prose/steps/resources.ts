@@ -74,25 +74,24 @@ export function declaredEntry(reading: Reading, resource: Part<Resource>, text: 
   return { resource, place: { resource: resource.name, key } };
 }
 
-/** The entry that a text names in a cache or in storage. A text that names none goes on with the last one. */
-export function entryIn(reading: Reading, text: string, where: "cache" | "storage", holder = ""): Entry {
+/** The entry that a text names in a cache. A text that names none goes on with the last one. */
+export function entryIn(reading: Reading, text: string): Entry {
   const pattern = keyed(reading, text);
   const nouns = nounsOf(headOf(text)).filter(
     (noun) => !placeIn(noun) && !/^(?:it|result|response|value|key|cached|ttl|set|state|status)$/.test(noun),
   );
   const named = reading.tablesIn(pattern?.name ?? text)[0];
-  const last = reading.focus.entry?.resource.in === where ? reading.focus.entry : undefined;
+  const last = reading.focus.entry;
   if (last && !pattern && (named ? named === last.table : nouns.length === 0)) {
     return { ...last, resource: declare(reading, last.resource.name, { ttl: durationIn(text) }) };
   }
-  const table =
-    named ?? (nouns.length === 0 || where === "storage" ? (reading.recent[0] ?? subjectOf(reading)) : undefined);
+  const table = named ?? (nouns.length === 0 ? (reading.recent[0] ?? subjectOf(reading)) : undefined);
   const noun = table?.singular ?? identifier(nouns.slice(0, 2).join(" "), "value");
-  const own = where === "storage" ? identifier(holder, "object_store") : `${noun}_cache`;
-  const name = pattern && !reading.table(pattern.name) ? pattern.name : own;
-  const ttl = where === "cache" ? ttlOf(reading, text, /cach|redis|ttl/) : undefined;
+
+  const name = pattern && !reading.table(pattern.name) ? pattern.name : `${noun}_cache`;
+  const ttl = ttlOf(reading, text, /cach|redis|ttl/);
   const resource = declare(reading, name, {
-    in: where,
+    in: "cache",
     ttl: durationIn(text) ?? reading.resources.get(name)?.ttl ?? ttl,
   });
   const entry = {

@@ -40,8 +40,8 @@ function act(reading: Reading, said: Said): boolean {
   if (!ABOUT_DATA.includes(meaning)) return ACTS[meaning](reading, said);
   const declared = meaning === "check" ? undefined : reading.resourceIn(object);
   if (declared) return inResource(reading, said, declaredEntry(reading, declared, object));
-  if (place === "cache" || place === "storage")
-    return inResource(reading, said, entryIn(reading, object, place, party));
+  if (place === "storage") return done(call(reading, text, said, party || "storage"));
+  if (place === "cache") return inResource(reading, said, entryIn(reading, object));
   return place !== "queue" && ACTS[meaning](reading, said);
 }
 

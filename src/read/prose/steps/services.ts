@@ -32,6 +32,7 @@ export function publish(reading: Reading, object: string, broker = ""): void {
 function effectOf(clause: Clause | undefined, words: string): External["effect"] | undefined {
   const meaning = clause?.meaning;
   if (meaning === "read" || meaning === "check" || meaning === "invalidate" || /\bGET\b/.test(words)) return "none";
+  if (placeIn(spaced(words)) === "storage") return "write";
   if (meaning === "pay") return "payment";
   if (meaning === "notify" || WORDS.notification.test(spaced(words))) return "notification";
   // Opening a checkout session or an intent moves no money.

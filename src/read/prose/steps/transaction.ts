@@ -43,11 +43,14 @@ export function withImpliedTransaction(reading: Reading, steps: Steps): Steps {
           return undefined;
         return [{ ...step, statement: { ...step.statement, lock: { strength: "update", wait: "wait", of: [] } } }];
       });
-  const isImplied = hasLock || isAtomic || WORDS.transaction.test(context) || all.some(({ kind }) => kind === "commit");
+  // Where most steps were not understood, one of them may well be the transaction.
+  const isObscure = all.filter(({ kind }) => kind === "unread").length > statements.length;
+  const isImplied =
+    hasLock || isObscure || isAtomic || WORDS.transaction.test(context) || all.some(({ kind }) => kind === "commit");
   if (!isImplied || statements.length < 2 || all.some(({ kind }) => kind === "begin")) return locked;
   reading.assumptions.push({
     span,
-    text: `${name} runs in one transaction${locked === steps ? "" : " and locks the rows that it changes"}, as its text suggests.`,
+    text: `${name} runs in one transaction${locked === steps ? "" : " and locks the rows that it changes"}, as its text may mean.`,
   });
   const isolation: Isolation | undefined = spaced(context).includes("serializable") ? "serializable" : undefined;
   const first = locked.findIndex(usesDatabase);

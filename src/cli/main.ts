@@ -22,12 +22,17 @@ function refuseEarlyFlags(program: Command, command: Command): void {
     throw new UsageError(`${early.long} comes before the command.`, `Start with: logic-audit ${command.name()}`);
 }
 
+/** An error about a mistyped flag quotes it, with any address that was given to it. */
+function withoutLogins(text: string): string {
+  return text.replace(/(:\/\/).*@/g, "$1***@");
+}
+
 function createProgram(): Command {
   const program = new Command("logic-audit")
     .version(manifest.version)
     .enablePositionalOptions()
     .exitOverride()
-    .configureOutput({ outputError: (text, write) => write(text.split("\n").map(printable).join("\n")) })
+    .configureOutput({ outputError: (text, write) => write(withoutLogins(text).split("\n").map(printable).join("\n")) })
     .showHelpAfterError("Add --help to see how it is called.")
     .hook("preSubcommand", refuseEarlyFlags)
     .addHelpText("after", "\nExit status: 0 nothing blocks, 1 something blocks, 2 wrong input or call.");

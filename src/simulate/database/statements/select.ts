@@ -55,7 +55,19 @@ function lockTuple(frame: Frame, join: Join): boolean {
   return !replaced || join.recheck(frame);
 }
 
-export function compileSelect(select: Select, outer: Scope): Relation {
+/** In PostgreSQL a locking clause also covers the subqueries in FROM. */
+function withLockedSubqueries(select: Select): Select {
+  const { lock } = select;
+  const from = select.from.map((source) => {
+    const covered = lock && (lock.of.length === 0 || lock.of.includes(source.alias ?? ""));
+    if (!covered || typeof source.from === "string") return source;
+    return { ...source, from: { ...source.from, lock: source.from.lock ?? { ...lock, of: [] } } };
+  });
+  return { ...select, from };
+}
+
+export function compileSelect(written: Select, outer: Scope): Relation {
+  const select = outer.dialect === "postgres" ? withLockedSubqueries(written) : written;
   const scope = outer.inner(select.with);
   const join = compileJoin(ordersByAlias(select) ? { ...select, orderBy: [] } : select, scope);
   const outputs = compileOutputs(select.items, scope.bindings, scope);

@@ -8,9 +8,9 @@ import type { Dialect } from "../../../../src/model/sql.js";
 import { createDatabase } from "../../../../src/simulate/database/index.js";
 import { NO_REQUEST } from "../../../../src/simulate/database/table.js";
 import type { DatabaseState } from "../../../../src/simulate/database/types.js";
-import { parseDdl } from "../../../../src/sql/ddl.js";
 import { parseStatement } from "../../../../src/sql/parse.js";
 import { describeLive } from "../../../live-servers.js";
+import { entitiesOf } from "../bench.js";
 import { type Answers, Follower, NOT_SERIALIZABLE, wordsFor } from "./follower.js";
 import { Dice, type Program, trialOf } from "./programs.js";
 
@@ -29,8 +29,7 @@ function stepsOf({ single, statements, ending }: Program) {
 async function runTrial(seed: number, dialect: Dialect, scratch: Scratch) {
   const dice = new Dice(seed);
   const { schema, given, programs } = trialOf(dice, dialect);
-  const { entities } = parseDdl(schema, (start, end) => ({ file: "", line: 1, start, end }));
-  const design = { database: dialect, entities };
+  const design = { database: dialect, entities: entitiesOf(schema) };
   const database = createDatabase(design);
   const heuristic = dialect === "postgres" && programs[0].isolation === "serializable";
   const model = new Follower(database, database.load(given) as DatabaseState, heuristic);

@@ -94,9 +94,14 @@ function proposalsFor(design: Design, operation: Operation, read: Get, write: St
       : []),
     ...(claim
       ? offer(
-          `Set ${resource} only if it is absent`,
+          `Set ${resource} only if it is absent, before anything else`,
           flow.TURNED_AWAY,
-          flow.replacing(steps, write, { ...write, ifAbsent: true }, requireOneRow(write.span)),
+          flow.replacing(
+            flow.claimingFirst(design, steps, write),
+            write,
+            { ...write, ifAbsent: true },
+            requireOneRow(write.span),
+          ),
         )
       : []),
     ...(store === "storage" && !isFlush ? [] : swap),

@@ -4,7 +4,7 @@ import type { Entity } from "../model/entity.js";
 import { resourceOf, type Step, type Steps } from "../model/steps.js";
 import { column, variable } from "../sql/build.js";
 import { guarded, increment } from "./editing/conditions.js";
-import { counterColumn, freshName, withColumn } from "./editing/declarations.js";
+import { counterColumn, freshName, storedResource, withColumn } from "./editing/declarations.js";
 import * as flow from "./editing/flow.js";
 import type { Proposal, Technique } from "./types.js";
 
@@ -37,15 +37,7 @@ function forResource(design: Design, operation: Operation, resource: Resource, s
   }
   const { span } = reset;
   const name = freshName(`${resource.name}_total`, design.resources);
-  const total: Resource = {
-    name,
-    span,
-    confidence: "confirmed",
-    in: "storage",
-    initial: 0,
-    ephemeral: false,
-    lifetime: "process",
-  };
+  const total = storedResource(name, 0, span);
   const key = "place" in reset ? reset.place.key : [];
   const body: Steps = [
     { kind: "get", name: "closed", place: { resource: resource.name, key }, span },

@@ -95,14 +95,6 @@ function withoutRead(
   return isNeeded ? undefined : slim;
 }
 
-/** The update moved before the first effect of its block, so that only the request that wins makes it. */
-function claimingFirst(design: Design, steps: Steps, update: Step): Steps {
-  return flow.inBlockOf(steps, update, (block, at) => {
-    const effect = block.findIndex((step) => flow.isEffect(design, step));
-    return effect < 0 || effect > at ? block : block.toSpliced(at, 1).toSpliced(effect, 0, update);
-  });
-}
-
 function proposalsFor(design: Design, operation: Operation, update: UpdateStep): Proposal[] {
   const earlier = flow.stepsBefore(operation.steps, update);
   const read = earlier.findLast((step) => readsSameRow(step, update));
@@ -125,7 +117,7 @@ function proposalsFor(design: Design, operation: Operation, update: UpdateStep):
     const followsWrite = flow.stepsBefore(steps, atomic).some(flow.writesRows);
     return [{ ...operation, steps: needsCheck && followsWrite ? writingAtOnce(checked) : checked }];
   };
-  const claiming = isGuarded ? claimingFirst(design, kept, atomic) : kept;
+  const claiming = isGuarded ? flow.claimingFirst(design, kept, atomic) : kept;
   const first = {
     title: "Claim the row in one statement, before anything leaves the system",
     tradeOff: `${flow.TURNED_AWAY} The row says so before the effect has happened.`,
@@ -148,7 +140,6 @@ export const guardedUpdate: Technique = {
     "negative-quantity",
     "illegal-transition",
     "version-regression",
-    "duplicate-effect",
   ],
   propose({ site }, design) {
     const { operation } = site;

@@ -25,7 +25,15 @@ function naturalKey(operation: Operation, { args, key }: StepOf<"call">): Expr |
 }
 
 export const idempotencyKey: Technique = {
-  rules: ["duplicate-effect", "dual-write", "partial-write", "double-spend", "check-then-act", "duplicate-creation"],
+  rules: [
+    "duplicate-effect",
+    "dual-write",
+    "partial-write",
+    "double-spend",
+    "check-then-act",
+    "duplicate-creation",
+    "lost-update",
+  ],
   propose({ rule, site: { operation } }, design) {
     const calls = operation ? unkeyedCalls(design, operation) : [];
     if (!operation || calls.length === 0) return [];

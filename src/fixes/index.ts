@@ -48,6 +48,7 @@ import { restrictDelete } from "./restrict-delete.js";
 import { rowLock } from "./row-lock.js";
 import { setNull } from "./set-null.js";
 import { settleChildren } from "./settle-children.js";
+import { singleRunner } from "./single-runner.js";
 import { singleWriter } from "./single-writer.js";
 import { sizeBound } from "./size-bound.js";
 import { softDelete } from "./soft-delete.js";
@@ -96,9 +97,9 @@ export const TECHNIQUES: readonly Technique[] = [
   nonNegativeGuard,
   catchRefused,
   letItFail,
+  guardedUpdate,
   idempotencyKey,
   inbox,
-  guardedUpdate,
   statusGuard,
   atomicStep,
   rowLock,
@@ -111,6 +112,7 @@ export const TECHNIQUES: readonly Technique[] = [
   outbox,
   advisoryLock,
   versionColumn,
+  singleRunner,
   serializable,
   missingEffect,
   invalidation,

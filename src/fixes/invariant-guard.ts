@@ -10,6 +10,7 @@ import { tablesRead } from "../sql/scope.js";
 import { andAll, conjuncts, labelOf, mapExpr, subExpressions } from "../sql/walk.js";
 import { guarded, negated, tableOf } from "./editing/conditions.js";
 import * as flow from "./editing/flow.js";
+import { deferrable, throughOutbox } from "./editing/outbox.js";
 import { inOneTransaction, mainWrites, writingAtOnce } from "./editing/transactions.js";
 import type { Proposal, Technique } from "./types.js";
 
@@ -72,6 +73,9 @@ export const invariantGuard: Technique = {
     const rejected = "A request that would break it is rejected: answer it with 409.";
     const own = racers.slice(0, site.operation ? 1 : undefined);
     const groups = racers.length > own.length ? [own, racers] : [own];
+    const [guarding] = flow.changed(own, (each) => guardingUpdates(each, invariant));
+    const relayed = guarding && throughOutbox(design, guarding, deferrable(design, guarding));
+    const afterGuard = "Make the invariant a condition of the update, and send its effects through an outbox";
     return [
       ...groups.flatMap((group) =>
         offer(
@@ -80,6 +84,9 @@ export const invariantGuard: Technique = {
           flow.changed(group, (each) => guardingUpdates(each, invariant)),
         ),
       ),
+      ...(relayed
+        ? [{ title: afterGuard, tradeOff: `${rejected} The effects happen a little later.`, edit: relayed }]
+        : []),
       ...offer(
         "Check the invariant before the commit",
         rejected,

@@ -9,7 +9,7 @@ import type { Step, Steps } from "../model/steps.js";
 import { binary, column } from "../sql/build.js";
 import { mapExpr, outputName } from "../sql/walk.js";
 import { deltaOf, guarded } from "./editing/conditions.js";
-import { counterColumn, freshName, withColumn } from "./editing/declarations.js";
+import { counterColumn, freshName, storedResource, withColumn } from "./editing/declarations.js";
 import { isSql } from "./editing/flow.js";
 import type { Technique } from "./types.js";
 
@@ -19,15 +19,7 @@ function stepsIn(operation: Operation): { operation: Operation; step: Step }[] {
 
 function forResource(design: Design, reader: Operation, resource: Resource): Edit {
   const name = freshName(`${resource.name}_lifetime`, design.resources);
-  const total: Resource = {
-    name,
-    span: resource.span,
-    confidence: "confirmed",
-    in: "storage",
-    initial: 0,
-    ephemeral: false,
-    lifetime: "process",
-  };
+  const total = storedResource(name, 0, resource.span);
   const uses = stepsOn(design, resource.name).filter(
     ({ operation, step }) => step.kind === "add" || (step.kind === "get" && operation === reader),
   );

@@ -30,13 +30,6 @@ function keyAssumedBy(query: Select, insert: InsertStep, design: Design): Key | 
   return { kind: "unique", span: insert.span, columns, ...(where && { where }) };
 }
 
-/** With no check at all, as in a job that runs twice, everything that the insert says makes the row what it is. */
-function keyOfValues({ statement, span }: InsertStep): Key | undefined {
-  const isGenerated = (at: number): boolean => statement.values[0]?.[at]?.kind === "call";
-  const columns = statement.columns.filter((_, at) => !isGenerated(at));
-  return columns.length ? { kind: "unique", span, columns } : undefined;
-}
-
 function withKey(entity: Entity, key: Key): Entity {
   const isThere = entity.keys.some(
     ({ kind, columns }) => kind !== "index" && columns.toSorted().join() === key.columns.toSorted().join(),
@@ -53,11 +46,7 @@ function proposalsFor(design: Design, operation: Operation, insert: InsertStep):
       .flatMap((each) => (each.kind === "select" && tableOf(each) === entity?.name ? [each] : []));
   const check = [...flow.stepsBefore(operation.steps, insert), insert].findLast((step) => looksUp(step).length);
   const [query] = check ? looksUp(check) : [];
-  const key = query
-    ? keyAssumedBy(query, insert, design)
-    : operation.trigger.kind === "cron"
-      ? keyOfValues(insert)
-      : undefined;
+  const key = query && keyAssumedBy(query, insert, design);
   if (!entity || !key) return [];
   const onConflict = design.database === "mysql" ? { target: [] } : { target: key.columns, targetWhere: key.where };
   const upsert = { ...insert, statement: { ...insert.statement, onConflict } };

@@ -12,12 +12,14 @@ import type { Technique } from "./types.js";
 
 const VERSION_NAME = /(^|_)(version|revision|seq|sequence|updated_at)$/i;
 
-function isOlder(present: Expr, proposed: Expr, canBeNull: boolean): Expr {
-  const older = binary(present, "<", proposed);
+type Order = "<" | "<=";
+
+function isOlder(present: Expr, order: Order, proposed: Expr, canBeNull: boolean): Expr {
+  const older = binary(present, order, proposed);
   return canBeNull ? binary(isNull(present), "or", older) : older;
 }
 
-function guardedRow(design: Design, step: SqlStep<"update"> | SqlStep<"insert">): Step | undefined {
+function guardedRow(design: Design, step: SqlStep<"update"> | SqlStep<"insert">, order: Order): Step | undefined {
   const { table } = step.statement;
   const entity = named(design.entities, table);
   const isVersion = (name: string): boolean =>
@@ -26,18 +28,20 @@ function guardedRow(design: Design, step: SqlStep<"update"> | SqlStep<"insert">)
   const value = version && assignedTo(step.statement, version.name);
   if (!value || value.kind === "call") return undefined;
   if (isSql(step, "update"))
-    return hasColumns(value) ? undefined : guarded(step, [isOlder(column(version.name), value, !version.notNull)]);
+    return hasColumns(value)
+      ? undefined
+      : guarded(step, [isOlder(column(version.name), order, value, !version.notNull)]);
   const { onConflict } = step.statement;
   if (!onConflict || design.database === "mysql") return undefined;
-  const where = andAll([onConflict.where, isOlder(column(version.name, table), value, !version.notNull)]);
+  const where = andAll([onConflict.where, isOlder(column(version.name, table), order, value, !version.notNull)]);
   return { ...step, statement: { ...step.statement, onConflict: { ...onConflict, where } } };
 }
 
-function guardedEntry(step: StepOf<"set">, { resource }: Site): Step | undefined {
+function guardedEntry(step: StepOf<"set">, { resource }: Site, order: Order): Step | undefined {
   if (!resource?.monotonic || step.place.resource !== resource.name) return undefined;
   const { span, place } = step;
   const name = "present";
-  const condition = isOlder(bare(name), step.value, resource.initial === null);
+  const condition = isOlder(bare(name), order, step.value, resource.initial === null);
   return {
     kind: "atomic",
     body: [
@@ -50,17 +54,19 @@ function guardedEntry(step: StepOf<"set">, { resource }: Site): Step | undefined
 
 export const versionGuard: Technique = {
   rules: ["version-regression", "event-reordering"],
-  propose({ site }, design) {
-    const operations = changed(site.operation ? [site.operation] : [], ({ steps }) =>
-      replaceSteps(steps, (step) => {
-        const isRowWrite = isSql(step, "update") || isSql(step, "insert");
-        const safe = isRowWrite ? guardedRow(design, step) : step.kind === "set" ? guardedEntry(step, site) : undefined;
-        return safe && [safe];
-      }),
-    );
-    const tradeOff = "What is older than the stored value is dropped without a word.";
-    return operations.length
-      ? [{ title: "Write only what is newer than the stored version", tradeOff, edit: { operations } }]
-      : [];
-  },
+  propose: ({ site }, design) =>
+    (["<", "<="] as const).flatMap((order) => {
+      const operations = changed(site.operation ? [site.operation] : [], ({ steps }) =>
+        replaceSteps(steps, (step) => {
+          const isRowWrite = isSql(step, "update") || isSql(step, "insert");
+          const safe = isRowWrite
+            ? guardedRow(design, step, order)
+            : step.kind === "set" && guardedEntry(step, site, order);
+          return safe ? [safe] : undefined;
+        }),
+      );
+      const title = `Write only what is ${order === "<" ? "newer" : "no older"} than the stored version`;
+      const tradeOff = "What is older than the stored value is dropped without a word.";
+      return operations.length ? [{ title, tradeOff, edit: { operations } }] : [];
+    }),
 };

@@ -1,8 +1,8 @@
 /** New and changed declarations for fixes. */
-import { type Design, named, type Operation, type Trigger } from "../../model/design.js";
+import { type Design, named, type Operation, type Resource, type Trigger } from "../../model/design.js";
 import { type Column, type Entity, emptyEntity, type ValueKind } from "../../model/entity.js";
 import type { Span } from "../../model/source.js";
-import type { Dialect } from "../../model/sql.js";
+import type { Dialect, Value } from "../../model/sql.js";
 import type { Steps } from "../../model/steps.js";
 import { wordsOf } from "../../read/names.js";
 import { literal } from "../../sql/build.js";
@@ -67,4 +67,8 @@ export function newOperation(
 ): Operation {
   const { span, service } = beside;
   return { name: freshName(name, design.operations), span, confidence: "confirmed", trigger, steps, service };
+}
+
+export function storedResource(name: string, initial: Value, span: Span): Resource {
+  return { name, span, confidence: "confirmed", in: "storage", initial, ephemeral: false, lifetime: "process" };
 }

@@ -125,3 +125,11 @@ export function insertingAfterCommit(steps: Steps, target: Step, ...added: Steps
   const edge = stepsAfter(steps, target).find(({ kind }) => kind === "begin" || kind === "commit");
   return insertingAfter(steps, edge?.kind === "commit" ? edge : target, ...added);
 }
+
+/** A write moved before the first effect of its block, so that only the request that wins makes it. */
+export function claimingFirst(design: Design, steps: Steps, write: Step): Steps {
+  return inBlockOf(steps, write, (block, at) => {
+    const effect = block.findIndex((step) => isEffect(design, step));
+    return effect < 0 || effect > at ? block : block.toSpliced(at, 1).toSpliced(effect, 0, write);
+  });
+}

@@ -11,7 +11,7 @@ import { deleteFrom, equals, insertInto, selectFrom } from "../../sql/compose.js
 import { andAll, subExpressions, variablesIn } from "../../sql/walk.js";
 import { pinsOf, substituted, tableOf } from "./conditions.js";
 import { freshName, newColumn, newOperation, newTable, serialKey, snakeCase } from "./declarations.js";
-import { replacing } from "./flow.js";
+import { contains, isEffect, replacing } from "./flow.js";
 import { mainWrites, writingAtOnce } from "./transactions.js";
 
 export type EffectStep = StepOf<"publish"> | StepOf<"call">;
@@ -97,6 +97,15 @@ function outboxFor(
     span,
   );
   return { table, relay, insert };
+}
+
+/** The effects whose outcome the operation never looks at. */
+export function deferrable(design: Design, operation: Operation): EffectStep[] {
+  const steps = stepsOf(operation);
+  return steps
+    .filter((step) => step.kind === "publish" || step.kind === "call")
+    .filter((step) => isEffect(design, step) && (step.kind === "publish" || step.result === undefined))
+    .filter((step) => !steps.some((outer) => outer.kind === "try" && contains(outer, step)));
 }
 
 /** Undefined where the operation writes no row that the effects could commit with. */

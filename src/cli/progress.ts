@@ -7,10 +7,12 @@ const QUIET_MS = 500;
 const REDRAW_MS = 100;
 const ERASE_LINE = "\r\x1b[K";
 
+/** Shared by all searches, so that a folder of quick designs shows progress too. */
+let due = performance.now() + QUIET_MS;
+
 /** Runs a synchronous search, with a line of progress on standard error when that is a terminal. */
 export function withProgress<T>(work: (onProgress: AuditOptions["onProgress"]) => T): T {
   if (!process.stderr.isTTY || process.env.TERM === "dumb") return work(undefined);
-  let due = performance.now() + QUIET_MS;
   let drawn = false;
   try {
     return work(({ doing, states }) => {

@@ -1,6 +1,6 @@
 /** A race as plain data: how to write one down, and how to run it again. */
 import { groupBy, unique } from "../model/collections.js";
-import type { Given, Operation } from "../model/design.js";
+import type { Operation } from "../model/design.js";
 import type { Race } from "../model/report.js";
 import { deliver, retried } from "../simulate/actors.js";
 import { abort, advance, eachChoice } from "../simulate/advance.js";
@@ -13,7 +13,7 @@ import { keyMaker } from "./search/key.js";
 import { extend, movesOf, startOf, type Trail, trailFrom } from "./search/search.js";
 import { deadlockedIn, messagesDue, willRetry } from "./search/system.js";
 import { settle } from "./settle.js";
-import { isWorld, seated, worldOf } from "./start/world.js";
+import { isWorld, type Start, seated, worldOf } from "./start/world.js";
 
 function actorAt(world: World, seat: number): Actor | undefined {
   return world.actors.find(({ attempt }) => attempt.seat === seat);
@@ -56,14 +56,14 @@ function choicesIn(machine: Machine, { previous, world, events }: Trail, splitCo
   return found ?? [];
 }
 
-function givenOf({ database: { committed }, cells }: World): Given {
+function startIn({ database: { committed }, cells, effects }: World): Start {
   const tables = committed.tables().map((table) => [table, committed.rows(table).map(({ values }) => values)]);
   const shared = groupBy(
     [...cells.values()].filter(({ instance }) => instance <= 0),
     ({ resource }) => resource,
   );
   const resources = Array.from(shared, ([name, all]) => [name, all.map(({ key, value }) => ({ key, value }))]);
-  return { tables: Object.fromEntries(tables), resources: Object.fromEntries(resources) };
+  return { tables: Object.fromEntries(tables), resources: Object.fromEntries(resources), effects };
 }
 
 /**
@@ -89,7 +89,7 @@ export function raceOf(machine: Machine, trail: Trail): Race | undefined {
     .map(({ seat, ...request }) => ({ ...request, instance: instanceAt(seat) }));
   const splitCommits = moves.some(({ world }) => world.actors.some(({ phase }) => phase.kind === "committing"));
   const choices = moves.map((move) => choicesIn(machine, move, splitCommits));
-  return { given: givenOf(start), requests, schedule: attempts.map(({ seat = 0 }) => seat), choices, splitCommits };
+  return { given: startIn(start), requests, schedule: attempts.map(({ seat = 0 }) => seat), choices, splitCommits };
 }
 
 /** The requests' operations, and all that those set off. */

@@ -1,5 +1,6 @@
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import { historyOf } from "../../explore/outcome/writes.js";
+import { raceOf } from "../../explore/race.js";
 import { groupBy, unique } from "../../model/collections.js";
 import { isAtLeast, named, type Severity } from "../../model/design.js";
 import { idOf } from "../../model/ids.js";
@@ -7,7 +8,7 @@ import type { EventOf } from "../../simulate/events.js";
 import type { AuditContext, Flaw, Inquiry } from "../types.js";
 import { spokenDuration } from "../wording.js";
 import type { Diagnosis, RunRule } from "./diagnosis.js";
-import { evidenceOfRun, raceOf } from "./evidence.js";
+import { evidenceOfRun } from "./evidence.js";
 import { severityOf } from "./harm.js";
 import { storyOf } from "./story.js";
 import { watchedFor } from "./watched.js";
@@ -105,7 +106,7 @@ function flawOf(candidate: Candidate, alike: readonly Candidate[], context: Audi
       ...site,
     },
     story: storyOf(anomaly.trial, anomaly.trail, watched, diagnosis.gap),
-    race: raceOf(anomaly),
+    race: anomaly.cause === "race" ? raceOf(anomaly.trial.lab.machine, anomaly.trail) : undefined,
     question: diagnosis.question ?? askAboutExpiry(id, candidate, context),
     flawedTrials: unique(alike.filter((other) => other.anomaly.cause === "alone").map((other) => other.anomaly.trial)),
   };

@@ -1,10 +1,7 @@
-import type { Anomaly } from "../../explore/experiments/anomaly.js";
-
 import { historyOf } from "../../explore/outcome/writes.js";
 import type { Trail } from "../../explore/search/search.js";
 import { groupBy, unique } from "../../model/collections.js";
 import { type Design, named, type Resource } from "../../model/design.js";
-import type { Race } from "../../model/report.js";
 import type { Confidence } from "../../model/source.js";
 import { allSteps, resourceOf } from "../../model/steps.js";
 import { printStepLine } from "../../write/steps.js";
@@ -41,22 +38,4 @@ export function evidenceOfRun(
     ...guesses,
   ];
   return { confidence: readings.length > 0 ? "suspected" : "confirmed", readings: unique(readings) };
-}
-
-/** The schedule of a race with no fault, with the commit of each statement outside BEGIN as a move of its own. */
-export function raceOf({ trial, trail, cause }: Anomaly): Race | undefined {
-  if (cause !== "race" || trail.world.fault || trial.operations.some(({ trigger }) => trigger.kind === "queue"))
-    return undefined;
-  const schedule = historyOf(trail).events.flatMap(({ kind, by }) =>
-    by?.seat !== undefined &&
-    (kind === "sql" || kind === "wait" || kind === "commit" || kind === "rollback" || kind === "error")
-      ? by.seat
-      : [],
-  );
-  const { tables, resources } = trial.start;
-  return {
-    given: { tables, resources },
-    requests: trial.calls.map(({ operation, params }) => ({ operation, params })),
-    schedule,
-  };
 }

@@ -1,5 +1,7 @@
 import { operationsIn, runRace, startOfRace } from "../../../explore/race.js";
 import { movesOf, type Trail } from "../../../explore/search/search.js";
+import { scaleOf } from "../../../explore/start/scale.js";
+import { Usage } from "../../../explore/usage.js";
 import { unique } from "../../../model/collections.js";
 import type { Design, Given } from "../../../model/design.js";
 import type { Race } from "../../../model/report.js";
@@ -31,7 +33,8 @@ export class Stage {
     design: Design,
     readonly race: Race,
   ) {
-    const machine = new Machine(design);
+    // Large thresholds are scaled down, as they were in the audit.
+    const machine = new Machine(design, scaleOf(design, new Usage(design)).step);
     const known = new Set(design.operations.map(({ name }) => name));
     const lost = race.requests.find(({ operation }) => !known.has(operation));
     if (lost) throw new NotReplayable(`it has no operation ${lost.operation}`);
@@ -52,7 +55,7 @@ export class Stage {
       const layout = new Layout(machine.design, scratch.name, this.#samples());
       const rowsOf = (table: string): Row[] => start.database.committed.rows(table).map(({ values }) => values);
       const bridge = new Bridge(machine.database, layout, await Sessions.start(scratch, layout, rowsOf));
-      const live = new Machine(machine.design, undefined, bridge);
+      const live = new Machine(machine.design, machine.adjust, bridge);
       return bridge.drive(() => runRace(live, startOfRace(live, race) ?? start, race));
     });
   }

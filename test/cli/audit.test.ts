@@ -113,6 +113,17 @@ describe("settings", () => {
     expect(audit(cwd, ["docs", "--fail-on", "high"]).status).toBe(1);
   });
 
+  it("hold for resolve too, so that it knows the audit's findings", () => {
+    const cwd = folderWith({
+      ".logic-audit.yaml": "include: shared.yaml\n",
+      "shared.yaml": FLAWED,
+      "d.yaml": "logic_audit: 1\n",
+    });
+    const [{ id }] = audit(cwd, ["d.yaml"]).designs[0].findings;
+    logicAudit(["resolve", "d.yaml", "--fix", id, "--yes"], { cwd });
+    expect(audit(cwd, ["d.yaml"]).designs[0].verdict).toBe("pass");
+  });
+
   it("names every mistake, and includes nothing from outside", () => {
     const outer = folderWith({
       "outside.sql": "",

@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import type { Design } from "../../model/design.js";
 import { readIncluded, readLimited } from "../../read/files.js";
-import { readDesign } from "../../read/index.js";
+import { type ReadOptions, readDesign } from "../../read/index.js";
 import { Source, type TextEdit } from "../../read/source.js";
 import { Page, type Pages } from "./page.js";
 
@@ -10,6 +10,8 @@ export interface Manuscript {
   readonly design: Design;
   /** The design's own file comes last. */
   readonly files: ReadonlyMap<string, Uint8Array>;
+  /** The repository's defaults that it was read with. */
+  readonly defaults: ReadOptions;
 }
 
 export interface Revision {
@@ -23,6 +25,7 @@ export async function readManuscript(
   file: string,
   bytes: Uint8Array,
   read: (path: string) => Promise<Uint8Array | undefined>,
+  defaults: ReadOptions = {},
 ): Promise<Manuscript> {
   const files = new Map<string, Uint8Array>();
   const readFile = async (path: string): Promise<Uint8Array | undefined> => {
@@ -30,12 +33,13 @@ export async function readManuscript(
     if (content) files.set(path, content);
     return content;
   };
-  const design = await readDesign(bytes, file, { readFile });
-  return { design, files: files.set(file, bytes) };
+  const design = await readDesign(bytes, file, { ...defaults, readFile });
+  return { design, files: files.set(file, bytes), defaults };
 }
 
-export async function openManuscript(file: string): Promise<Manuscript> {
-  return readManuscript(file, await readLimited(createReadStream(file), file), (path) => readIncluded(path, file));
+export async function openManuscript(file: string, defaults?: ReadOptions): Promise<Manuscript> {
+  const bytes = await readLimited(createReadStream(file), file);
+  return readManuscript(file, bytes, (path) => readIncluded(path, file), defaults);
 }
 
 export function pagesOf({ files }: Manuscript): Pages {
@@ -44,12 +48,17 @@ export function pagesOf({ files }: Manuscript): Pages {
 
 /** The manuscript as it reads after the edits. No file is touched. */
 export function edited(
-  { design, files }: Manuscript,
+  { design, files, defaults }: Manuscript,
   edits: ReadonlyMap<Page, readonly TextEdit[]>,
 ): Promise<Manuscript> {
   const next = new Map(files);
   for (const [{ source }, own] of edits) next.set(source.file, source.editedBytes(own));
-  return readManuscript(design.file, next.get(design.file) ?? new Uint8Array(), async (path) => next.get(path));
+  return readManuscript(
+    design.file,
+    next.get(design.file) ?? new Uint8Array(),
+    async (path) => next.get(path),
+    defaults,
+  );
 }
 
 export function revisionsBetween(from: Manuscript, to: Manuscript): Revision[] {

@@ -159,3 +159,14 @@ test("a flow of endless branches is unread, and no crash", async () => {
   const text = fence("mermaid", `sequenceDiagram\nalt x\n${"else y\nAPI->>DB: get order\n".repeat(2000)}`);
   expect((await read(text)).operations).toMatchObject([{ steps: [{ kind: "unread" }] }]);
 });
+
+test("a story in which people act twice is two requests", async () => {
+  const story = [
+    "The buyer clicks Buy.",
+    "The server creates the order.",
+    "The seller clicks Accept.",
+    "The order becomes `paid`.",
+  ];
+  const { operations } = await read(SHOP + numbered("Purchase flow", ...story));
+  expect(operations.map(({ name }) => name)).toEqual(["Purchase flow", "Purchase flow: The seller clicks Accept"]);
+});

@@ -75,7 +75,8 @@ function allowedSources(reading: Reading, row: Row, set: readonly Assignment[], 
   const stated = /\bfrom\s+(\S+)\s+to\b/i.exec(text)?.[1];
   if (stated && table.statesIn(stated).length > 0) return table.statesIn(stated);
   const target = set.find((item) => item.column === table.stateField)?.value;
-  if (target?.kind !== "literal" || row.has(table.stateField) || row.inserted || row.updated) return [];
+  const hasMoved = row.updated?.statement.set.some((item) => item.column === table.stateField);
+  if (target?.kind !== "literal" || row.has(table.stateField) || row.inserted || hasMoved) return [];
   const transitions = table.entity.lifecycles[0]?.transitions ?? [];
   const sources = [...new Set(transitions.filter(({ to }) => to === target.value).map(({ from }) => from))];
   if (sources.length > 0) {

@@ -13,7 +13,7 @@ export function spellingKey(name: string): string {
 
 const singulars = new Map<string, string>();
 
-function singular(word: string): string {
+export function singular(word: string): string {
   const known = singulars.get(word) ?? pluralize.singular(word);
   singulars.set(word, known);
   return known;

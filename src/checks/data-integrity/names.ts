@@ -1,11 +1,10 @@
-import pluralize from "pluralize";
 import { memoised } from "../../model/collections.js";
 import type { Entity } from "../../model/entity.js";
-import { wordsOf } from "../../read/names.js";
+import { singular, wordsOf } from "../../read/names.js";
 
 /** What a table's name suggests. A finding that rests on one of these is only suspected. */
 function nounsOf(name: string): string[] {
-  return wordsOf(name).map((word) => pluralize.singular(word));
+  return wordsOf(name).map(singular);
 }
 
 function endsIn(pattern: RegExp): (entity: Entity) => boolean {

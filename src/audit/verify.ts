@@ -3,13 +3,20 @@ import { type Behaviour, observe, unobserved } from "../explore/behaviour.js";
 import { leadingWitnesses } from "../explore/start/pairs.js";
 import type { Place } from "../explore/start/sequel.js";
 import { groupBy } from "../model/collections.js";
-import { isAtLeast, named, type Operation } from "../model/design.js";
+import { type Design, isAtLeast, named, type Operation } from "../model/design.js";
 import { applyEdit, type Edit } from "../model/edit.js";
 import { behavesAlike } from "./equivalence.js";
 import { type Examination, examine, flawId } from "./examine.js";
 import { neighbourhoodOf } from "./neighbourhood.js";
 
 const MOST_PLACES_OF_A_PARTNER = 3;
+/** Tables, states and transitions over all verifications. Without it, many flaws in one huge part cost their square. */
+const MOST_STRUCTURE = 40_000;
+
+function structureOf({ entities }: Design): number {
+  const lifecycles = entities.flatMap((entity) => entity.lifecycles);
+  return lifecycles.reduce((sum, { states, transitions }) => sum + states.length + transitions.length, entities.length);
+}
 
 function flawsOf({ checks }: Examination): Flaw[] {
   return checks.flatMap(({ flaws }) => flaws);
@@ -41,9 +48,11 @@ export function verifier({ behaviour }: AuditContext, examination: Examination):
   const { budget } = behaviour.lab;
   const known = new Set(flawsOf(examination).map(flawId));
   const covered = new Set(examination.covered);
+  let structure = 0;
   return (flaw, edit) => {
-    if (budget.isLate) return false;
+    if (budget.isLate || structure > MOST_STRUCTURE) return false;
     const { design: part, focus, isAloneOnly } = neighbourhoodOf(behaviour, flaw, edit);
+    structure += structureOf(part);
     const design = applyEdit(part, edit);
     const after = observe(design, budget, behaviour.requests, {
       operations: focus,

@@ -203,10 +203,14 @@ describe("a guard", () => {
   it.each([
     ["tries < 3", "AND tries < 3"],
     ["the job is approved", "AND approved_at IS NOT NULL"],
-    ["a log exists", "FROM logs WHERE logs.job_id = jobs.id"],
     ["the moon is full", "AND moon_full"],
   ])("%s becomes a condition", async (guard, sql) => {
     expect(await afterFixing(guarded(guard, MOVE), "unenforced-guard")).toContain(sql);
+  });
+
+  it("that names another table becomes a test for its rows", async () => {
+    const [{ fixes }] = findingsOf(await reportOn(guarded("a log exists", MOVE)), "unenforced-guard");
+    expect(fixes[0].code.replace(/\s+/g, " ")).toContain("EXISTS (SELECT 1 FROM logs WHERE logs.job_id = jobs.id)");
   });
 
   it.each([

@@ -1,12 +1,11 @@
 import { named } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import type { Entity, Lifecycle, Transition } from "../../model/entity.js";
-import { spellingKey } from "../../read/names.js";
 import { literal } from "../../sql/build.js";
 import { printLiteral } from "../../sql/print.js";
 import type { Machine } from "./machine.js";
 import { soundsAbandoned } from "./names.js";
-import { statesRequiredBy } from "./uses.js";
+import { hasState, statesRequiredBy } from "./uses.js";
 
 type Owned = Pick<Machine, "entity" | "lifecycle">;
 
@@ -55,8 +54,8 @@ export function allowing(entity: Entity, field: string, state: string): Entity {
 
 /** Where a row that is given up on should go: an end that sounds like giving up, or else a new one. */
 export function exitFor(machine: Owned, state: string): string {
-  const { terminal, states } = machine.lifecycle;
-  const isFree = (name: string): boolean => !states.some((other) => spellingKey(other.name) === spellingKey(name));
+  const { terminal } = machine.lifecycle;
+  const isFree = (name: string): boolean => !hasState(machine.lifecycle, name);
   const fresh = ["expired", "abandoned", "given_up"].find(isFree) ?? `${state}_abandoned`;
   return terminal.find((end) => soundsAbandoned(end) && !isForbidden(machine, state, end)) ?? fresh;
 }

@@ -29,6 +29,10 @@ const spellings = memoised((lifecycle: Lifecycle) => ({
   loose: new Map(lifecycle.states.map(({ name }) => [spellingKey(name), name])),
 }));
 
+export function hasState(lifecycle: Lifecycle, name: string): boolean {
+  return spellings(lifecycle).loose.has(spellingKey(name));
+}
+
 /** The lifecycle's spelling of a state; the name itself when the lifecycle lacks it. */
 export function spelledIn(lifecycle: Lifecycle, name: string): string {
   const { exact, loose } = spellings(lifecycle);

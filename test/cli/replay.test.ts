@@ -59,7 +59,8 @@ describeLive("the replay command", (dialect, url) => {
   });
 
   it("says that a login was refused", () => {
-    const stranger = Object.assign(new URL(url), { username: "nobody_here", password: PASSWORD }).href;
+    const search = dialect === "mysql" ? "allowPublicKeyRetrieval=true" : "";
+    const stranger = Object.assign(new URL(url), { username: "nobody_here", password: PASSWORD, search }).href;
     const { status, stderr } = logicAudit(["replay", "design.yaml", "--database-url", stranger], {
       cwd: folderFor(dialect),
     });

@@ -18,6 +18,10 @@ const REASONS: readonly (readonly [RegExp, string])[] = [
   [/^(?:EHOSTUNREACH|ENETUNREACH|ETIMEDOUT)/, "the host cannot be reached"],
   [/^(?:ECONNRESET|EPIPE|PROTOCOL_CONNECTION_LOST)/, "the connection was lost"],
   [/^(?:28P01|28000|ER_ACCESS_DENIED_ERROR|ER_DBACCESS_DENIED_ERROR|WRONGPASS|NOAUTH)/, "the login was refused"],
+  [
+    /^PUBLIC_KEY_RETRIEVAL_NOT_ALLOWED/,
+    "the login needs TLS (add ?ssl={} to the address) or, on a network that you trust, ?allowPublicKeyRetrieval=true",
+  ],
   [/^(?:3D000|ER_BAD_DB_ERROR)/, "the database does not exist"],
   [/^(?:\w*CERT|ERR_TLS|ERR_SSL|UNABLE_TO_VERIFY|HANDSHAKE_\w*SSL)/, "the TLS handshake failed"],
 ];

@@ -18,7 +18,10 @@ function stepRows({ predicted, observed }: Trial): string[][] {
     const prediction = expected.get(keyOf(entry))?.shift();
     return [entry.actor, entry.step, prediction?.result ?? "-", entry.result];
   });
-  return [...rows, ...[...expected.values()].flat().map(({ actor, step, result }) => [actor, step, result, "-"])];
+  // The wait that closes a deadlock is over before a server shows it.
+  const deadlocked = observed.entries.some(({ result }) => result === "fails: deadlock");
+  const untaken = [...expected.values()].flat().filter(({ result }) => !deadlocked || result !== "waits");
+  return [...rows, ...untaken.map(({ actor, step, result }) => [actor, step, result, "-"])];
 }
 
 function trialLines(trial: Trial, style: Style): string[] {

@@ -55,8 +55,7 @@ function withDefaults(insert: Insert, table: Table): Insert {
 
 /** Servers name a selected value differently, and rewriting it would rename it. */
 function named(item: SelectItem): SelectItem {
-  if (item.kind === "all" || item.alias !== undefined || outputName(item.expr) === "?column?") return item;
-  return { ...item, alias: outputName(item.expr) };
+  return item.kind === "all" ? item : { ...item, alias: item.alias ?? outputName(item.expr) };
 }
 
 export class Rewriter {

@@ -20,7 +20,8 @@ export class Server {
     this.#scratch = scratch;
     try {
       await scratch.create().catch((error: ServerError) => {
-        throw new ServerError(`no scratch schema could be made: ${error.message}`);
+        // Without its code, so that it ends the run and does not only skip one finding.
+        throw new ServerError(error.message);
       });
       return await work(scratch);
     } finally {

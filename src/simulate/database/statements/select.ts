@@ -15,8 +15,9 @@ function outputNamed(expr: Expr, outputs: readonly Output[]): Evaluate<Frame> | 
   return outputs.find(({ name }) => name === expr.name)?.evaluate;
 }
 
-/** Such a name hides a column of the same name, so no index gives the order. */
-function ordersByAlias({ items, orderBy }: Select): boolean {
+/** No index gives the order of groups, or of an alias, which hides a column of the same name. */
+function sortsItsOutput({ items, groupBy, orderBy }: Select): boolean {
+  if (groupBy.length > 0) return true;
   const names = orderBy.map(({ expr }) => (expr.kind === "column" && !expr.table ? expr.name : ""));
   return items.some((item) => item.kind === "value" && item.alias !== undefined && names.includes(item.alias));
 }
@@ -69,7 +70,7 @@ function withLockedSubqueries(select: Select): Select {
 export function compileSelect(written: Select, outer: Scope): Relation {
   const select = outer.dialect === "postgres" ? withLockedSubqueries(written) : written;
   const scope = outer.inner(select.with);
-  const join = compileJoin(ordersByAlias(select) ? { ...select, orderBy: [] } : select, scope);
+  const join = compileJoin(sortsItsOutput(select) ? { ...select, orderBy: [] } : select, scope);
   const outputs = compileOutputs(select.items, scope.bindings, scope);
   for (const { name, evaluate } of outputs) scope.aliases.set(name, evaluate);
   const sortKeys = select.orderBy.map((ordering) =>

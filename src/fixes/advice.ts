@@ -134,7 +134,9 @@ function namesIn({ site: { entity, column, lifecycle, resource, state } }: Flaw)
 export const advice: Technique = {
   rules: Object.keys(ADVICE) as RuleId[],
   propose(flaw) {
-    const [title, tradeOff, code] = ADVICE[flaw.rule] ?? [];
+    const usual = ADVICE[flaw.rule];
+    // A guard on one row does not stop a race between two.
+    const [title, tradeOff, code] = (usual === GUARD && flaw.site.cause === "race" ? TAKE_TURNS : usual) ?? [];
     return title && tradeOff && code ? [{ title, tradeOff, code: code(namesIn(flaw)).join("\n") }] : [];
   },
 };

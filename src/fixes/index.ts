@@ -12,6 +12,7 @@ import { coupledEviction } from "./coupled-eviction.js";
 import { defaultFilter } from "./default-filter.js";
 import { directTransition } from "./direct-transition.js";
 import { distinctEvents } from "./distinct-events.js";
+import { dropCursor } from "./drop-cursor.js";
 import { durableState, reloadAtStartup } from "./durable-state.js";
 import { entryTransition } from "./entry-transition.js";
 import { exitTransition } from "./exit-transition.js";
@@ -89,6 +90,7 @@ export const TECHNIQUES: readonly Technique[] = [
   singleWriter,
   gauge,
   readPrimary,
+  dropCursor,
   checkRows,
   invariantGuard,
   uniqueKey,

@@ -9,6 +9,8 @@ export const reportOn = async (data) => audit(await designOf(data));
 
 export const reportOnFixture = async (name) => audit(await loadDesign(`test/fixtures/designs/${name}`));
 
+export const isSerious = ({ severity }) => severity === "critical" || severity === "high";
+
 export const findingsOf = (report, rule) => report.findings.filter((finding) => finding.rule === rule);
 
 export const idsOf = (report, rule) => findingsOf(report, rule).map(({ id }) => id);

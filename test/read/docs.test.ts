@@ -17,6 +17,10 @@ test.each(EXAMPLES)("example %# of the format is read in full", async (text) => 
   expect([audit(design).unread, design.warnings]).toEqual([[], []]);
 });
 
+test("the first example has the flaw that the page says it has", async () => {
+  expect(audit(await read(EXAMPLES[0])).findings.map(({ rule }) => rule)).toContain("double-spend");
+});
+
 test("the page names every key of the schema", () => {
   const keys = keysIn(JSON.parse(readFileSync("schemas/design.schema.json", "utf8")));
   expect(keys.filter((key) => key !== "$schema" && !new RegExp(`\`\\{?${key}[\`:]`).test(FORMAT))).toEqual([]);

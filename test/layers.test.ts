@@ -1,0 +1,35 @@
+import { spawnSync } from "node:child_process";
+import { expect, test } from "vitest";
+import { folderWith } from "./logic-audit.js";
+
+function checkLayers(root) {
+  const { status, stderr } = spawnSync(process.execPath, ["scripts/check-layers.mjs", root], { encoding: "utf8" });
+  return [status, stderr.trim()];
+}
+
+test("the source keeps to its layers", () => {
+  expect(checkLayers("src")).toEqual([0, ""]);
+});
+
+test.each([
+  'import { audit } from "../audit/audit.js";',
+  'import type { AuditOptions } from "../audit/audit.js";',
+  'import {\n  audit,\n} from "../audit/audit.js";',
+  'import "../audit/audit.js";',
+  'export { audit } from "../audit/audit.js";',
+  'const { audit } = await import("../audit/audit.js");',
+])("an import from a later layer fails: %j", (line) => {
+  expect(checkLayers(folderWith({ "read/a.ts": line }))).toEqual([
+    1,
+    "read/a.ts imports audit/audit.ts, which is in a later layer",
+  ]);
+});
+
+test("imports from the same layer, an earlier one and a package pass", () => {
+  const imports = ["./b.js", "../c.js", "../../model/design.js", "yaml"].map((path) => `import "${path}";`);
+  expect(checkLayers(folderWith({ "read/yaml/a.ts": imports.join("\n") }))).toEqual([0, ""]);
+});
+
+test("a folder that is no layer fails", () => {
+  expect(checkLayers(folderWith({ "helpers/a.ts": "" }))).toEqual([1, "helpers/a.ts is in no layer"]);
+});

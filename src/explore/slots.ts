@@ -33,6 +33,11 @@ export function parameterSlot(operation: string, name: string): Slot {
 }
 
 export function partsOf(whole: Slot): { readonly kind: SlotKind; readonly owner: string; readonly name: string } {
-  const [kind, owner = "", name = ""] = whole.split(SEPARATOR);
-  return { kind: kind as SlotKind, owner, name };
+  const first = whole.indexOf(SEPARATOR);
+  const second = whole.indexOf(SEPARATOR, first + 1);
+  return {
+    kind: whole.slice(0, first) as SlotKind,
+    owner: whole.slice(first + 1, second),
+    name: whole.slice(second + 1),
+  };
 }

@@ -2,10 +2,20 @@ import { named } from "../model/design.js";
 import type { Value } from "../model/sql.js";
 import type { Ending } from "../model/steps.js";
 import type { Machine } from "./machine.js";
-import { type Actor, type Attempt, type Message, NO_CELLS, type World } from "./world.js";
+import {
+  type Actor,
+  type Attempt,
+  copyOfActor,
+  type Message,
+  NO_CELLS,
+  NOTHING_SHOWN,
+  type World,
+  withActors,
+} from "./world.js";
 
 const NEW = { kind: "new" } as const;
-const NOTHING_SHOWN = {};
+
+const NONE: readonly never[] = [];
 /** Consumers that publish to each other for ever are followed this many times round. */
 const MOST_LAPS = 2;
 
@@ -15,8 +25,21 @@ export function newActor(id: number, attempt: Attempt, message?: Message): Actor
   for (const name of program.parameters) {
     if (Object.hasOwn(params, name)) variables[program.slots.get(name) as number] = params[name] ?? null;
   }
-  const rest = { frames: [], transaction: undefined, locks: [], scratch: NO_CELLS, shown: NOTHING_SHOWN };
-  return { id, attempt, message, phase: NEW, pc: 0, variables, ...rest, now: undefined, replicaFloor: 0 };
+  return {
+    id,
+    attempt,
+    message,
+    phase: NEW,
+    pc: 0,
+    variables,
+    frames: NONE,
+    transaction: undefined,
+    locks: NONE,
+    scratch: NO_CELLS,
+    shown: NOTHING_SHOWN,
+    now: undefined,
+    replicaFloor: 0,
+  };
 }
 
 /** The world with one more actor, which has not moved yet. */
@@ -24,7 +47,7 @@ export function spawn(world: World, attempt: Attempt, message?: Message): { worl
   let id = 0;
   while (world.actors.some((other) => other.id === id)) id++;
   const actor = newActor(id, attempt, message);
-  return { world: { ...world, actors: [...world.actors, actor] }, actor };
+  return { world: withActors(world, [...world.actors, actor]), actor };
 }
 
 /** Hands a message to its consumer. */
@@ -38,7 +61,7 @@ export function deliver(
   const program = machine.program(message.consumer ?? "");
   const attempt = { program, params: message.fields, instance, seat: message.seat, number: taken.deliveries };
   return spawn(
-    { ...world, messages: world.messages.map((other) => (other === message ? taken : other)) },
+    withActors(world, world.actors, world.messages.with(world.messages.indexOf(message), taken)),
     attempt,
     taken,
   );
@@ -69,12 +92,16 @@ export function retried({ id, attempt }: Actor, instance = attempt.instance): Ac
 /** Puts an actor that has moved back into the world. One that has ended lets go of all that it holds. */
 export function withActor(machine: Machine, world: World, actor: Actor): World {
   const { phase, message, attempt } = actor;
-  const replaced = (next: readonly Actor[]): Actor[] =>
-    world.actors.flatMap((other) => (other.id === actor.id ? next : other));
-  if (phase.kind !== "ended")
-    return { ...world, actors: world.actors.map((other) => (other.id === actor.id ? actor : other)) };
+  const index = world.actors.findIndex(({ id }) => id === actor.id);
+  if (phase.kind !== "ended") return withActors(world, world.actors.with(index, actor));
   if (message)
-    return { ...world, actors: replaced([]), messages: acknowledge(machine, world.messages, message, phase.ending) };
-  if (attempt.seat === undefined) return { ...world, actors: replaced([]) };
-  return { ...world, actors: replaced([{ ...actor, locks: [], frames: [], scratch: NO_CELLS }]) };
+    return withActors(
+      world,
+      world.actors.toSpliced(index, 1),
+      acknowledge(machine, world.messages, message, phase.ending),
+    );
+  if (attempt.seat === undefined) return withActors(world, world.actors.toSpliced(index, 1));
+  const released = copyOfActor(actor);
+  released.locks = NONE;
+  return withActors(world, world.actors.with(index, released));
 }

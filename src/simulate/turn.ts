@@ -7,9 +7,15 @@ import { freshTime, freshToken } from "./generated.js";
 import type { Machine } from "./machine.js";
 import { liveSlots } from "./program/liveness.js";
 import type { Instruction } from "./program/types.js";
-import { type Actor, singleSession, transactionSession, type World } from "./world.js";
-
-type Draft<T> = { -readonly [Key in keyof T]: T[Key] };
+import {
+  type Actor,
+  copyOfActor,
+  copyOfWorld,
+  type Draft,
+  singleSession,
+  transactionSession,
+  type World,
+} from "./world.js";
 
 export interface TurnOptions {
   /** Settles each open choice of the move. */
@@ -39,8 +45,8 @@ export class Turn implements Environment {
     actor: Actor,
     readonly options: TurnOptions,
   ) {
-    this.world = { ...world };
-    this.actor = { ...actor };
+    this.world = copyOfWorld(world);
+    this.actor = copyOfActor(actor);
     this.fault = options.fault;
   }
 
@@ -86,7 +92,10 @@ export class Turn implements Environment {
   }
 
   record(happening: Happening): void {
-    this.events.push(Object.assign(happening, { by: this.actor.attempt, step: this.instruction?.step }));
+    const event: Draft<Event> = happening;
+    event.by = this.actor.attempt;
+    event.step = this.instruction?.step;
+    this.events.push(event);
   }
 
   show(label: string, value: Value): void {

@@ -117,6 +117,56 @@ export interface World {
 }
 
 export const NO_CELLS: Cells = new Map();
+export const NOTHING_SHOWN: Row = {};
+
+export type Draft<T> = { -readonly [Key in keyof T]: T[Key] };
+
+/** Written out because every move makes one, and a spread costs many times as much. */
+export function copyOfWorld(world: World): Draft<World> {
+  const {
+    database,
+    cells,
+    abandonedLocks,
+    effects,
+    refusals,
+    messages,
+    clock,
+    ticks,
+    tokens,
+    history,
+    actors,
+    deadlocked,
+    fault,
+  } = world;
+  return {
+    database,
+    cells,
+    abandonedLocks,
+    effects,
+    refusals,
+    messages,
+    clock,
+    ticks,
+    tokens,
+    history,
+    actors,
+    deadlocked,
+    fault,
+  };
+}
+
+export function copyOfActor(actor: Actor): Draft<Actor> {
+  const { id, attempt, message, phase, pc, variables, frames, transaction, locks, scratch, shown, now, replicaFloor } =
+    actor;
+  return { id, attempt, message, phase, pc, variables, frames, transaction, locks, scratch, shown, now, replicaFloor };
+}
+
+export function withActors(world: World, actors: readonly Actor[], messages = world.messages): World {
+  const copy = copyOfWorld(world);
+  copy.actors = actors;
+  copy.messages = messages;
+  return copy;
+}
 
 export function addressOf(resource: string, instance: number, key: readonly Value[]): string {
   // Keys are text to a cache, so 1 and '1' are one entry.

@@ -9,7 +9,7 @@ function assumptionsOf({ design, behaviour: { lab } }: AuditContext): string[] {
   const engine = design.database === "mysql" ? "MySQL (InnoDB)" : "PostgreSQL";
   return [
     ...(design.isolation === undefined && design.entities.length > 0
-      ? [`The database is ${engine} at ${isolationOf(design)}, its default.`]
+      ? [`Transactions run at ${isolationOf(design)}, the default of ${engine}.`]
       : []),
     ...(design.instances === undefined
       ? [`The application runs on ${counted(lab.machine.instances.length, "instance")} or more.`]

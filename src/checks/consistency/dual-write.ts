@@ -12,7 +12,10 @@ function nameOf(event: Event): string {
 
 function separated(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis | undefined {
   const interruption = interruptionOf(anomaly);
-  if (!interruption?.fault) return undefined;
+  const isOnlyData =
+    anomaly.differences === anomaly.leftBehind &&
+    anomaly.leftBehind.every(({ fact }) => fact.kind === "row" || fact.kind === "entry");
+  if (!interruption?.fault || isOnlyData) return undefined;
   const { operation, done, undone, opening, cause, attempt } = interruption;
   const isWrite = (event: Event): boolean => !isOutward(event);
   const isDownstream = attempt.seat === undefined;

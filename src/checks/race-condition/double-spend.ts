@@ -64,13 +64,13 @@ export const doubleSpend: RunRule = {
     if (!stale) return undefined;
     const { rival, watched = [], ...about } = aboutStaleRead(anomaly, stale);
     const { differences } = anomaly;
-    const result = differences.length > 0 ? `So ${consequence(differences)}.` : "Only one use is recorded.";
+    const result = differences.length > 0 ? `As a result ${consequence(differences)}.` : "Only one use is recorded.";
     return {
       ...about,
       severity: "critical",
       differences,
       watched: watched.map((each) => ({ ...each, note: differences.length > 0 ? undefined : "used twice" })),
-      message: `With ${sawText(stale)}, ${both(about.operation, rival)} both pass the check and both go ahead, where one at a time only one could. ${result}`,
+      message: `With ${sawText(stale)}, ${about.operation === rival ? both(about.operation, rival).replace("two", "both") : `${both(about.operation, rival)} both`} pass the check and go ahead, though there is enough for only one. ${result}`,
       test: `Start with enough for one, run ${both(about.operation, rival)} so that both check before either writes, and assert that exactly one succeeds.`,
     };
   },

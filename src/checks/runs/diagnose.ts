@@ -1,6 +1,7 @@
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import { historyOf } from "../../explore/outcome/writes.js";
 import { raceOf } from "../../explore/race.js";
+import { sizeOf } from "../../explore/start/data.js";
 import { groupBy, unique } from "../../model/collections.js";
 import { isAtLeast, named, type Severity } from "../../model/design.js";
 import { idOf } from "../../model/ids.js";
@@ -60,6 +61,7 @@ function precedence({ severity, rank, anomaly: { trial, trail, cause }, diagnosi
     Number(rival !== operation),
     Number(!diagnosis.differences?.length),
     historyOf(trail).events.length,
+    sizeOf(trial.start),
   ];
 }
 

@@ -61,7 +61,7 @@ export function halfDone({ differences, leftBehind }: AnomalyOf<"unfinished">): 
   if (leftBehind.length === 0) return consequence(differences);
   return missing.length > 0 && differences !== leftBehind
     ? `${leftovers(leftBehind)}, but ${consequence(missing)}`
-    : `${leftovers(leftBehind)} all the same`;
+    : `the work counts as not done, yet ${leftovers(leftBehind)}`;
 }
 
 export function faultTest({ operation, fault }: Interruption, assertion: string): string {

@@ -14,6 +14,10 @@ import { listed } from "../wording.js";
 
 const MOST_CONSEQUENCES = 3;
 
+function clauses(texts: readonly string[]): string {
+  return listed(unique(texts).slice(0, MOST_CONSEQUENCES));
+}
+
 function timeText(time: number): string {
   if (isGenerated(time)) return time > START_TIME + 1 ? "later" : "now";
   if (time === START_TIME) return "just now";
@@ -52,7 +56,7 @@ function differenceText(difference: Difference): string {
   const { kind, subject, key } = difference.fact;
   if (difference.kind === "changed") {
     const place = kind === "row" ? `${subject}.${difference.column}` : entryText(subject, key);
-    return `${place} ends as ${valueText(difference.actual)}, not ${valueText(difference.expected)}`;
+    return `${place} ends as ${valueText(difference.actual)} instead of ${valueText(difference.expected)}`;
   }
   const isMissing = difference.kind === "missing";
   if (kind === "row") return isMissing ? `${subject} lacks a row` : `${subject} has a row too many`;
@@ -63,7 +67,7 @@ function differenceText(difference: Difference): string {
 
 /** What is wrong with an outcome, as a clause. */
 export function consequence(differences: readonly Difference[]): string {
-  return listed(unique(differences.map(differenceText)).slice(0, MOST_CONSEQUENCES));
+  return clauses(differences.map(differenceText));
 }
 
 function leftoverText(difference: Difference): string {
@@ -82,7 +86,7 @@ function leftoverText(difference: Difference): string {
 
 /** What a run left behind, as a clause. */
 export function leftovers(differences: readonly Difference[]): string {
-  return listed(unique(differences.map(leftoverText)).slice(0, MOST_CONSEQUENCES));
+  return clauses(differences.map(leftoverText));
 }
 
 function runnersOf({ trigger: { kind } }: Operation): string {

@@ -99,7 +99,8 @@ function annotated(timeline: readonly Moment[], watched: readonly Watched[]): Mo
   const notes = new Map<number, string>();
   for (const [column, { note, label }] of watched.entries()) {
     const last = timeline.findLastIndex(
-      ({ values }, index) => index > 0 && values?.[column] !== timeline[index - 1]?.values?.[column],
+      ({ values, mark }, index) =>
+        mark === "use" || (index > 0 && values?.[column] !== timeline[index - 1]?.values?.[column]),
     );
     const isShort = note?.startsWith("should") && timeline.slice(last).some(({ mark }) => mark === "fault");
     const index = last < 0 || isShort ? timeline.length - 1 : last;
@@ -122,8 +123,7 @@ export function storyOf(trial: Trial, trail: Trail, watched: readonly Watched[] 
     events.flatMap((event) => (event.kind === "sql" ? event.answer.changes : [])),
     ({ table }) => table,
   );
-  const isOneOfSeveral = (table: string): boolean =>
-    unique(touched.get(table)?.map(({ id }) => id) ?? []).length > 1 || touched.size > 1;
+  const isOneOfSeveral = (table: string): boolean => unique(touched.get(table)?.map(({ id }) => id) ?? []).length > 1;
 
   const timeline: Moment[] = [];
   const append = (text: string): void => void timeline.push({ ...(timeline.pop() as Moment), text });

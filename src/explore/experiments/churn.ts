@@ -107,15 +107,13 @@ function* drops(
   if (owner && (owner.ttl ?? owner.cap) !== undefined) {
     const evicted = cellsOf(from.world, ownerName).reduce(
       (at, cell) =>
-        machine
-          .evictionHandlersOf(ownerName)
-          .reduce(
-            (after, handler) =>
-              sequence.run(after, handler, {
-                key: cell.key.length > 1 ? cell.key.join("\u0000") : (cell.key[0] ?? null),
-              }),
-            extend(at, evict(at.world, cell)),
-          ),
+        machine.evictionHandlersOf(ownerName).reduce(
+          (after, handler) =>
+            sequence.run(after, handler, {
+              key: cell.key.length > 1 ? cell.key.join("\u0000") : (cell.key[0] ?? null),
+            }),
+          extend(at, evict(at.world, cell)),
+        ),
       from,
     );
     yield { way: "eviction", trail: evicted };

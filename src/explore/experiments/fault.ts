@@ -91,6 +91,9 @@ export class WorkJudge {
       .map((expected) => ({ expected, differences: residue.harmful(this.differences(settled, expected), "all") }))
       .sort((a, b) => weightOf(lab.design, a.differences) - weightOf(lab.design, b.differences));
     if (nearest?.differences.length === 0) return undefined;
+    // A run that wrote its failure down meant to leave none of the work.
+    if (residue.isRecorded && leftBehind.length > 0)
+      return { kind: "unfinished", differences: leftBehind, leftBehind, expected: nearest?.expected };
     return {
       kind: "unfinished",
       differences: nearest?.differences ?? leftBehind,

@@ -1,5 +1,6 @@
 import { named, type Operation } from "../../model/design.js";
 import type { Lab } from "../lab.js";
+import { isSimple } from "../search/reduction.js";
 import { load } from "../start/data.js";
 import { leadingWitnesses, type Meeting, meetingsOf } from "../start/pairs.js";
 import type { Found } from "../start/witnesses.js";
@@ -22,6 +23,28 @@ function visibleSteps(lab: Lab, operation: Operation): number {
 function canBeHurtOrHurt(lab: Lab, operation: Operation): boolean {
   const { kind } = operation.trigger;
   return kind !== "evict" && (lab.acts(operation) || visibleSteps(lab, operation) > 1 || readsReplica(operation));
+}
+
+/** One statement on one row, and nothing after it: two of these can only take turns. */
+function isIndivisible(lab: Lab, operation: Operation): boolean {
+  const { machine, conflicts } = lab;
+  const isAlone =
+    operation.trigger.kind === "request" && conflicts.downstreamOf(operation).length === 0 && !readsReplica(operation);
+  return isAlone && visibleSteps(lab, operation) === 1 && isSimple(machine, machine.programOf(operation));
+}
+
+/** Whether the design declares something that one request after another could break. */
+function hasStandards(lab: Lab, operations: readonly Operation[]): boolean {
+  const { invariants, mirrors, tables, resources } = lab.scopeOfAll(operations);
+  const entities = tables.flatMap((table) => named(lab.design.entities, table) ?? []);
+  const isJudged = entities.some(
+    ({ monotonic, references }) => monotonic.length > 0 || references.some(({ enforced }) => !enforced),
+  );
+  return (
+    invariants.length + mirrors.length > 0 ||
+    isJudged ||
+    resources.some((name) => named(lab.design.resources, name)?.monotonic)
+  );
 }
 
 function overlapsItself(lab: Lab, { trigger: { kind }, singleton }: Operation): boolean {
@@ -105,6 +128,7 @@ export function pairLineups(lab: Lab, a: Found, b: Found, requests: number): Tri
     (a === b && !overlapsItself(lab, operations[0]))
   )
     return [];
+  if (operations.every((operation) => isIndivisible(lab, operation)) && !hasStandards(lab, operations)) return [];
   const hasBackground = operations.some((operation) => lab.conflicts.downstreamOf(operation).length > 0);
   const repeatable = operations.every(({ trigger }) => trigger.kind === "request");
   const meetings = meetingsOf(lab, a, b).slice(0, hasBackground ? MOST_WITH_BACKGROUND : undefined);

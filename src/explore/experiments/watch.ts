@@ -40,7 +40,7 @@ export class Watch {
     const observation = observe();
     if (!observation) return;
     this.seen.add(sort + (trail.world.fault ?? ""));
-    this.anomalies.push({ ...observation, trial: this.trial, trail, cause });
+    this.anomalies.push({ trial: this.trial, trail, cause, ...observation });
   }
 
   private fallenColumn({

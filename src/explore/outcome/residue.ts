@@ -22,13 +22,32 @@ function statusMarks(lab: Lab, write: Write): string[] {
   );
 }
 
+/** Without the runs of polls that only met rows which were there before. */
+function ownWork(writes: readonly Write[]): Write[] {
+  const isPoll = ({ by }: Write): boolean => by.program.operation.trigger.kind === "poll";
+  if (writes.every(isPoll)) return [...writes];
+  const own = new Set(writes.filter((write) => !isPoll(write)).map(({ by }) => by));
+  for (const write of writes) {
+    if (
+      writes.some(
+        (earlier) =>
+          earlier.at < write.at && own.has(earlier.by) && earlier.id === write.id && earlier.subject === write.subject,
+      ) ||
+      !write.before
+    )
+      own.add(write.by);
+  }
+  return writes.filter(({ by }) => own.has(by));
+}
+
 /** What a sweeper does once deadlines have passed is no part of it. */
 export function happyPathOf(lab: Lab, trails: readonly Trail[]): HappyPath {
   const steps = new Set<Step>();
   const marks = new Set<string>();
   for (const { events, writes } of trails.map(historyOf)) {
     const end = events.findIndex(({ kind }) => kind === "time");
-    for (const write of writes.filter(({ at }) => end < 0 || at < end)) {
+    const early = writes.filter(({ at }) => end < 0 || at < end);
+    for (const write of ownWork(early)) {
       steps.add(write.step);
       const columns = columnsChanged(write).map((column) => `${write.subject}.${column}`);
       for (const mark of [write.subject, ...columns, ...statusMarks(lab, write)]) marks.add(mark);

@@ -6,6 +6,7 @@ import {
   type Actor,
   type Attempt,
   type Cells,
+  NOTHING_SHOWN,
   singleSession,
   transactionSession,
   type World,
@@ -39,14 +40,16 @@ export function sharedKey(machine: Machine, world: World): string {
 }
 
 function describe(actor: Actor, forgets: boolean): string {
-  const { attempt, phase, pc, variables, shown } = actor;
-  const head = `${kinOf(attempt)}${attempt.number}${phase.kind}${"ending" in phase ? phase.ending : ""}`;
-  if (phase.kind === "ended") return head + JSON.stringify(shown);
+  const { attempt, phase, pc, variables, shown, frames, transaction, locks, scratch, now, replicaFloor } = actor;
+  let text = `${kinOf(attempt)}${attempt.number}${phase.kind}${"ending" in phase ? phase.ending : ""}`;
+  if (shown !== NOTHING_SHOWN) text += JSON.stringify(shown);
+  if (phase.kind === "ended") return text;
   const live =
     forgets && phase.kind !== "waiting" ? liveSlots(attempt.program)[pc]?.map((slot) => variables[slot]) : variables;
-  const { frames, transaction, locks, scratch, now, replicaFloor } = actor;
-  const at = phase.kind === "committing" ? phase.pc : undefined;
-  return head + JSON.stringify([pc, at, live, frames, transaction, locks, cellsKey(scratch), shown, now, replicaFloor]);
+  text += `${pc},${phase.kind === "committing" ? phase.pc : ""},${transaction?.store},${now},${replicaFloor}${JSON.stringify(live)}`;
+  return frames.length + locks.length + scratch.size > 0
+    ? text + JSON.stringify([frames, locks, cellsKey(scratch)])
+    : text;
 }
 
 /** The key of a world under a policy. Identical requests are interchangeable, so their order is left out. */

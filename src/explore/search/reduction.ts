@@ -9,7 +9,7 @@ import { footprintOf } from "../footprint.js";
 import { type Access, accessesIn, rowOf } from "./accesses.js";
 
 /** An access whose row is known, as text. */
-interface Touch {
+export interface Touch {
   readonly name: string;
   readonly writes: boolean;
   readonly row?: string;
@@ -48,6 +48,11 @@ const traitsOfProgram = memoised((machine: Machine) =>
   }),
 );
 
+/** Each of its statements reads without locks, or writes one row that it names. */
+export function isSimple(machine: Machine, program: Program): boolean {
+  return traitsOfProgram(machine)(program).isSimple;
+}
+
 export function traitsOf(machine: Machine, programs: readonly Program[]): Traits {
   const each = programs.map(traitsOfProgram(machine));
   const isolations = new Set([machine.isolation, ...each.flatMap((traits) => traits.isolations)]);
@@ -65,7 +70,7 @@ function touchesOf(accesses: readonly Access[], params?: Row): Touch[] {
   return [...new Map(touches.map((touch) => [JSON.stringify(touch), touch])).values()];
 }
 
-function clash(mine: readonly Touch[], theirs: readonly Touch[]): boolean {
+export function clash(mine: readonly Touch[], theirs: readonly Touch[]): boolean {
   for (const a of mine) {
     for (const b of theirs) {
       if (

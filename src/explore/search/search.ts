@@ -69,7 +69,9 @@ export function movesOf(trail: Trail): Trail[] {
 }
 
 export function eventsOf(trail: Trail): Event[] {
-  return movesOf(trail).flatMap((move) => move.events);
+  const events: Event[] = [];
+  for (const move of movesOf(trail)) for (const event of move.events) events.push(event);
+  return events;
 }
 
 export function startOf(trail: Trail): World {

@@ -112,8 +112,9 @@ export function systemOf(machine: Machine, programs: readonly Program[], policy:
     if (enough.length > 0) return enough;
     const running = world.actors.filter(isInFlight);
     return [
-      ...running.filter(({ phase }) => phase.kind !== "waiting").flatMap((actor) => movesOf(world, actor)),
+      // Starts come first, so that the first trail to a race shows both checks before either write.
       ...(running.length < overlap ? beginnings(world) : []),
+      ...running.filter(({ phase }) => phase.kind !== "waiting").flatMap((actor) => movesOf(world, actor)),
       ...(policy.expiry && world.fault === undefined ? expiries(machine, world, overlap === 1) : []),
     ];
   };

@@ -4,7 +4,7 @@ import { allSteps, type Step } from "../../model/steps.js";
 import type { Event } from "../../simulate/events.js";
 import type { Lab, Scope } from "../lab.js";
 import { eventsOf } from "../search/search.js";
-import { brokenInvariants, type Layers, type Loaded, load, loadValid, slice } from "./data.js";
+import { brokenInvariants, type Layers, type Loaded, load, loadValid, sizeOf, slice } from "./data.js";
 import { type Dimensions, dimensionsOf } from "./dimensions.js";
 import { type Probe, probe } from "./probe.js";
 import type { Start } from "./world.js";
@@ -60,6 +60,8 @@ export class Climber {
   readonly unreached: Set<Step>;
   /** The first witness of each signature. */
   private readonly known = new Map<string, Witness>();
+  /** The paths of second runs, which states that the first run ignores seldom change. */
+  private readonly repeats = new Map<string, string>();
 
   constructor(
     readonly lab: Lab,
@@ -110,22 +112,31 @@ export class Climber {
     const { lab, operation } = this;
     const first = probe(lab, loaded.world, operation, params);
     const after = first.acts && first.endsOk ? first.trails[0]?.world : undefined;
-    const again = after && probe(lab, after, operation, { ...params, message_id: "again" });
+    const place = `${combination} ${first.path} ${sizeOf(loaded.start)}`;
+    const again =
+      after && (this.repeats.get(place) ?? probe(lab, after, operation, { ...params, message_id: "again" }).path);
+    if (again !== undefined) this.repeats.set(place, again);
     const identities = this.dimensions.parameters.filter(({ role }) => role === "identity");
     const twins = identities.map(({ name, domain }) =>
       identities.findIndex((other) => other.domain === domain && params[other.name] === params[name]),
     );
-    const signature = `${twins}/${first.path}/${again?.path ?? ""}`;
+    const signature = `${twins}/${first.path}/${again ?? ""}`;
+    const { trails, path, endsOk, acts } = first;
+    const isBoundary = again !== undefined && again !== path;
     return {
-      ...loaded,
-      ...first,
+      start: loaded.start,
+      world: loaded.world,
+      trails,
+      path,
+      endsOk,
+      acts,
       operation,
       params,
       origin,
       layers,
       combination,
       signature,
-      isBoundary: again !== undefined && again.path !== first.path,
+      isBoundary,
     };
   }
 

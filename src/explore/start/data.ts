@@ -20,6 +20,13 @@ export function entriesOf({ resources }: Start, resource: string): readonly Entr
   return Object.hasOwn(resources, resource) ? (resources[resource] ?? NONE) : NONE;
 }
 
+export function sizeOf({ tables, resources, effects = NONE }: Start): number {
+  return [...Object.values(tables), ...Object.values(resources)].reduce(
+    (sum, { length }) => sum + length,
+    effects.length,
+  );
+}
+
 export function withRows(start: Start, table: string, rows: readonly Row[]): Start {
   return { ...start, tables: { ...start.tables, [table]: rows } };
 }

@@ -4,9 +4,10 @@ import { flowOf } from "../flow.js";
 import type { Lab } from "../lab.js";
 import { partsOf } from "../slots.js";
 import { type Climber, meritOf, type Witness } from "./climber.js";
-import { brokenInvariants, type Layers, type Loaded, load, loadValid, slice } from "./data.js";
+import { makeContact } from "./contact.js";
+import { brokenInvariants, type Layers, type Loaded, load, loadValid, sizeOf, slice } from "./data.js";
 import type { ParameterDimension } from "./dimensions.js";
-import { probe } from "./probe.js";
+import { rememberedProbe } from "./probe.js";
 import type { Found } from "./witnesses.js";
 import type { Call, Start } from "./world.js";
 
@@ -21,9 +22,14 @@ const MOST_BASES = 6;
 const MOST_RIVALS = 3;
 const MOST_MEETINGS = 10;
 
-/** The witnesses to race from: one of each signature, and then the best signature in other data. */
-export function leadingWitnesses({ witnesses }: Found, most = MOST_BASES): Witness[] {
-  const sorted = witnesses.toSorted((a, b) => meritOf(b) - meritOf(a));
+/**
+ * The witnesses to race from: one of each signature, and then the best signatures in other data. The least data
+ * tells the clearest story, but another operation is more likely to find what it needs in the fullest.
+ */
+export function leadingWitnesses({ witnesses }: Found, most = MOST_BASES, prefersLess = true): Witness[] {
+  const sorted = witnesses.toSorted(
+    (a, b) => meritOf(b) - meritOf(a) || (prefersLess ? sizeOf(a.start) - sizeOf(b.start) : 0),
+  );
   const firsts = sorted.filter(
     (witness, index) => sorted.findIndex(({ signature }) => signature === witness.signature) === index,
   );
@@ -110,15 +116,19 @@ function joined(lab: Lab, base: Found, rival: Found, into: Map<string, Meeting &
     .slice(0, MOST_RIVALS);
   // A published message exists only where its publisher left it.
   if (rivals.some(hasPublisher)) return;
-  for (const first of leadingWitnesses(base)) {
+  // Invariants and later work can tie requests that never meet themselves.
+  const isPlain =
+    scope.invariants.length === 0 &&
+    [base, rival].every(({ climber }) => lab.conflicts.downstreamOf(climber.operation).length === 0);
+  for (const first of leadingWitnesses(base, MOST_BASES, isSelf)) {
     const data = load(lab, slice(first.layers, scope));
     if (!data) continue;
     const tolerated = brokenInvariants(lab, data.world, scope);
     const kept = base.climber.chosenIn(first.combination);
     for (const { combination } of isSelf ? [first, ...rivals] : rivals) {
       const own = rival.climber.paramsFor(data.start, combination);
-      const start = isSelf ? data.start : rival.climber.changed(data.start, combination, own, kept);
-      const loaded = start === data.start ? data : loadValid(lab, start, scope, tolerated);
+      const start: Start = isSelf ? data.start : rival.climber.changed(data.start, combination, own, kept);
+      const loaded: Loaded | undefined = start === data.start ? data : loadValid(lab, start, scope, tolerated);
       if (!loaded) continue;
       const all = rivalParams(first, base.climber, rival.climber, own, loaded.start);
       for (const [rank, params] of (isSelf && combination !== first.combination ? all.slice(0, 1) : all).entries()) {
@@ -128,7 +138,8 @@ function joined(lab: Lab, base: Found, rival: Found, into: Map<string, Meeting &
           JSON.stringify(params) !== JSON.stringify(first.params)
         )
           continue;
-        const second = probe(lab, loaded.world, operation, params);
+        const second = rememberedProbe(lab, loaded.world, operation, params);
+        if (!(first.acts || second.acts) || (isPlain && loaded === data && !makeContact(lab, first, second))) continue;
         const pattern = Object.entries(params).map(([name, value]) =>
           isSelf ? Number(first.params[name] === value) : Object.values(first.params).indexOf(value),
         );
@@ -142,8 +153,7 @@ function joined(lab: Lab, base: Found, rival: Found, into: Map<string, Meeting &
           { operation: first.operation.name, params: first.params },
           { operation: operation.name, params },
         ] as const;
-        if ((first.acts || second.acts) && !into.has(key))
-          into.set(key, { loaded, layers: { top: loaded.start, below: first.layers }, calls, merit });
+        if (!into.has(key)) into.set(key, { loaded, layers: { top: loaded.start, below: first.layers }, calls, merit });
       }
     }
   }

@@ -9,6 +9,7 @@ import type { Event } from "../../simulate/events.js";
 import type { World } from "../../simulate/world.js";
 import type { Lab } from "../lab.js";
 import { hang } from "../run.js";
+import { sharedKey } from "../search/key.js";
 import { eventsOf, extend, type Trail, trailFrom } from "../search/search.js";
 import { brokenInvariants } from "./data.js";
 import { seated } from "./world.js";
@@ -16,6 +17,7 @@ import { seated } from "./world.js";
 /** Running one request by itself, without the work that it sets off, and naming the path that it takes. */
 
 const MOST_ENDINGS = 12;
+const MOST_REMEMBERED = 2000;
 
 const positions = memoised(
   (operation: Operation) => new Map(allSteps(operation.steps).map((step, index) => [step, index])),
@@ -28,7 +30,7 @@ export function positionOf(operation: Operation, step: Step | undefined): number
 /** One trail for each way that its choices can go. */
 export function runEveryWay(lab: Lab, world: World, operation: Operation, params: Row): Trail[] {
   const { machine } = lab;
-  const ready = seated(machine, { ...world, messages: [] }, [{ operation: operation.name, params }]);
+  const ready = seated(machine, world, [{ operation: operation.name, params }]);
   const [message] = ready.messages;
   const ends: Trail[] = [];
   const follow = (trail: Trail): void => {
@@ -112,6 +114,17 @@ export interface Probe {
   readonly path: string;
   readonly endsOk: boolean;
   readonly acts: boolean;
+}
+
+const probesIn = memoised((_: Lab) => new Map<string, Probe>());
+
+/** As `probe`, remembered for equal data. The trails may start from an equal world, not this very one. */
+export function rememberedProbe(lab: Lab, world: World, operation: Operation, params: Row): Probe {
+  const key = operation.name + JSON.stringify(params) + sharedKey(lab.machine, world);
+  const known = probesIn(lab).get(key) ?? probe(lab, world, operation, params);
+  if (probesIn(lab).size >= MOST_REMEMBERED) probesIn(lab).clear();
+  probesIn(lab).set(key, known);
+  return known;
 }
 
 export function probe(lab: Lab, world: World, operation: Operation, params: Row): Probe {

@@ -13,6 +13,7 @@ import {
   NO_CELLS,
   SHARED,
   type World,
+  withActors,
 } from "../../simulate/world.js";
 
 /** Plain data that a run can start from. */
@@ -62,7 +63,7 @@ export function isWorld(loaded: World | Refusal): loaded is World {
   return "actors" in loaded;
 }
 
-/** The world with these requests about to start, seated in their order. */
+/** The world's data with these requests about to start, seated in their order, and no other actor or message. */
 export function seated(machine: Machine, world: World, calls: readonly Call[]): World {
   const actors: Actor[] = [];
   const messages: Message[] = [];
@@ -82,5 +83,5 @@ export function seated(machine: Machine, world: World, calls: readonly Call[]): 
       });
     } else actors.push(newActor(seat, { program, params, instance, seat, number: 1 }));
   }
-  return { ...world, actors, messages: messages.length > 0 ? [...world.messages, ...messages] : world.messages };
+  return withActors(world, actors, messages.length > 0 ? messages : NONE);
 }

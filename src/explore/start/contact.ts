@@ -1,0 +1,98 @@
+import { memoised } from "../../model/collections.js";
+import { named } from "../../model/design.js";
+import { primaryKeyOf } from "../../model/entity.js";
+import type { Statement } from "../../model/sql.js";
+import type { Event, EventOf } from "../../simulate/events.js";
+import { statementsIn } from "../../sql/walk.js";
+import { familyOf, parentsOf, tablesBelow } from "../conflicts.js";
+import { footprintOfStatement, footprintOfStep, tablesTouched, tablesWritten } from "../footprint.js";
+import type { Lab } from "../lab.js";
+import { rowOf } from "../search/accesses.js";
+import { clash, type Touch } from "../search/reduction.js";
+import { eventsOf } from "../search/search.js";
+import type { Probe } from "./probe.js";
+
+/** What a run really touched. Two runs that never touch the same thing go the same way side by side. */
+
+function whole(tables: readonly string[], writes: boolean): Touch[] {
+  return tables.map((name) => ({ name, writes }));
+}
+
+/** An insert of one row, which can meet another only on its primary key or at a parent. */
+function insertTouches(lab: Lab, { statement, answer }: EventOf<"sql">): Touch[] | undefined {
+  const entity =
+    statement.kind === "insert" && statementsIn(statement).length === 1
+      ? named(lab.design.entities, statement.table)
+      : undefined;
+  const [change, second] = answer.changes;
+  const [key, ...rest] = entity ? primaryKeyOf(entity) : [];
+  if (!entity || !change?.after || second || key === undefined || rest.length > 0 || entity.keys.length > 1)
+    return undefined;
+  const parents = entity.references.map(({ parent, columns }) => ({
+    name: parent,
+    writes: true,
+    row: columns.length === 1 ? String(change.after?.[columns[0] ?? ""]) : undefined,
+  }));
+  return [{ name: entity.name, writes: true, row: String(change.after[key]) }, ...parents];
+}
+
+const pointsIn = memoised((lab: Lab) => memoised((statement: Statement) => rowOf(statement, lab.design)));
+
+function statementTouches(lab: Lab, event: EventOf<"sql">): Touch[] {
+  const { design } = lab;
+  const { statement, environment, answer } = event;
+  const footprint = footprintOfStatement(statement, design);
+  const written = tablesWritten(footprint);
+  const locks =
+    footprint.rowLocks.size > 0 ||
+    lab.machine.isolation === "serializable" ||
+    (design.database === "mysql" && written.length > 0);
+  const point = pointsIn(lab)(statement);
+  // InnoDB locks the gap where a row is missing.
+  if (point && (answer.count > 0 || design.database === "postgres")) {
+    const row = String(
+      point.kind === "variable" ? environment.variable(point.name) : point.kind === "literal" && point.value,
+    );
+    return tablesTouched(footprint).map((name) => ({ name, writes: locks || written.length > 0, row }));
+  }
+  const neighbours = [...tablesBelow(written, design), ...written.flatMap((table) => parentsOf(table, design))];
+  const tables = tablesTouched(footprint);
+  return (
+    insertTouches(lab, event) ?? [
+      ...whole(tables.length > 0 ? tables : ["advisory locks"], locks || tables.length === 0),
+      ...whole([...written, ...neighbours], true),
+    ]
+  );
+}
+
+function eventTouches(lab: Lab, event: Event): Touch[] {
+  const { step } = event;
+  if (event.kind === "sql") return statementTouches(lab, event);
+  if (event.kind === "error" && step) {
+    const tables = tablesTouched(footprintOfStep(step, lab.design));
+    return whole(
+      [...tables, ...tablesBelow(tables, lab.design), ...tables.flatMap((table) => parentsOf(table, lab.design))],
+      true,
+    );
+  }
+  if (event.kind === "get" || event.kind === "write")
+    return [{ name: `resource ${event.cell.resource}`, writes: event.kind === "write", row: event.cell.key.join() }];
+  if (event.kind === "lock") return whole([`resource ${event.resource}`], true);
+  return event.kind === "call" ? whole([`external ${familyOf(event.effect.external, lab.design) ?? ""}`], true) : [];
+}
+
+const touchesIn = memoised((lab: Lab) =>
+  memoised(({ trails }: Pick<Probe, "trails">): Touch[] => {
+    const events = trails.flatMap(eventsOf);
+    const { instructions = [] } = events[0]?.by?.program ?? {};
+    // These leave no event where the resource is empty.
+    const sweeps = instructions.flatMap(({ step }) =>
+      step?.kind === "clear" || step?.kind === "forEntries" ? `resource ${step.resource}` : [],
+    );
+    return [...events.flatMap((event) => eventTouches(lab, event)), ...whole(sweeps, true)];
+  }),
+);
+
+export function makeContact(lab: Lab, a: Probe, b: Probe): boolean {
+  return clash(touchesIn(lab)(a), touchesIn(lab)(b));
+}

@@ -16,6 +16,8 @@ export interface Change {
   readonly after: Version | undefined;
   /** Either of the two. */
   readonly row: Version;
+  /** The transaction had itself written `before`. */
+  readonly again?: boolean;
 }
 
 export function rowChange({ row, before, after }: Change): RowChange {

@@ -139,6 +139,13 @@ describe("PostgreSQL alone", () => {
     expect(bench.commit(0)).toBe("foreign key");
   });
 
+  it("locks the parent when a transaction updates a child for the second time", () => {
+    const bench = new Bench("postgres", SCHEMA, GIVEN);
+    bench.run(0, "SELECT id FROM teams FOR UPDATE");
+    expect(bench.run(1, "UPDATE people SET age = 1 WHERE id = 1")).toBe(1);
+    expect(bench.run(1, "UPDATE people SET age = 2 WHERE id = 1")).toBe("waiting");
+  });
+
   it("carries FOR UPDATE into a subquery in FROM", () => {
     const bench = new Bench("postgres", SCHEMA, GIVEN);
     bench.run(0, "SELECT * FROM (SELECT id FROM teams WHERE id = 1) AS first FOR UPDATE");

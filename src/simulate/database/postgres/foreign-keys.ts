@@ -44,8 +44,9 @@ function hasParent(run: PostgresRun, { parent, parentColumns }: ForeignKey, valu
   );
 }
 
-function checkChild(run: PostgresRun, key: ForeignKey, { before, after }: Change): void {
-  const values = keyOnlyIn(key.columns, after?.values, before?.values);
+function checkChild(run: PostgresRun, key: ForeignKey, { before, after, again }: Change): void {
+  // An unchanged key is checked too, when the transaction updates a row for the second time.
+  const values = keyOnlyIn(key.columns, after?.values, again ? undefined : before?.values);
   if (!after || !values) return;
   const stands = run.once(() => hasValues(run.latest(after)?.values ?? {}, key.columns, values));
   if (stands && !hasParent(run, key, values)) throw new Refused(orphanRefusal(key));

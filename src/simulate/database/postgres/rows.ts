@@ -74,6 +74,7 @@ function holdValues(run: PostgresRun, index: Index, row: Row): void {
 
 /** Inserts, updates or deletes a row, which must be locked if it exists. */
 export function writeRow(run: PostgresRun, table: Table, before?: Version, values?: Row): Version | undefined {
+  const again = before && values && run.once(() => run.own.writes.some(({ place }) => place === before.place));
   const after = run.once(() => {
     if (before) for (const index of table.indexes) holdValues(run, index, before.values);
     for (const index of table.indexes) {
@@ -87,6 +88,6 @@ export function writeRow(run: PostgresRun, table: Table, before?: Version, value
     return written;
   });
   const row = after ?? before;
-  if (row) run.changes.push({ row, before, after });
+  if (row) run.changes.push({ row, before, after, again });
   return after;
 }

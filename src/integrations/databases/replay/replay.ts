@@ -35,6 +35,8 @@ export interface Replay {
 /** Gives a server when one is first needed. */
 export type ServerSource = () => Promise<Server>;
 
+const NO_RACE = "it comes from one request alone, a fault or background work, not from a race between requests";
+
 type Judge = (stage: Stage, observed: Trail) => boolean;
 
 /** Each actor's own answers. Where it waited on the way makes no difference to them. */
@@ -94,7 +96,7 @@ async function attempt(design: Design, race: Race, judge: Judge, source: ServerS
 /** Runs a finding's race on a server, and then the same schedule on its first verified fix. */
 export async function replay(design: Design, finding: Finding, source: ServerSource): Promise<Replay> {
   if (!finding.race) {
-    const reason = finding.timeline ? "its timeline is not a race among requests alone" : "it did not come from a run";
+    const reason = finding.timeline ? NO_RACE : "it did not come from a run";
     return { finding, race: { reason } };
   }
   const race = await attempt(design, finding.race, isReproduced(finding), source);

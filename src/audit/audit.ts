@@ -73,7 +73,7 @@ export function audit(design: Design, options: AuditOptions = {}): Report {
       const finding = findingOf(
         flaw,
         name,
-        fixesFor(flaw, design, (edit) => verify(flaw, edit)),
+        fixesFor(flaw, design, context.behaviour.lab.budget, (edit) => verify(flaw, edit)),
       );
       return { flaw, finding, acceptance: design.accepted.find((acceptance) => accepts(acceptance, finding)) };
     });

@@ -1,4 +1,5 @@
 import type { Flaw } from "../checks/types.js";
+import type { Budget } from "../explore/search/budget.js";
 import { TECHNIQUES } from "../fixes/index.js";
 import type { Proposal } from "../fixes/types.js";
 import type { Design } from "../model/design.js";
@@ -9,6 +10,8 @@ import { describeEdit } from "../write/describe.js";
 /** Each attempt is an audit of its own, so their number is bounded. */
 const MOST_ATTEMPTS = 8;
 const MOST_SHOWN = 2;
+/** An alternative is looked for only where the first fix was cheap to verify. */
+const STATES_WORTH_A_SECOND_FIX = 150;
 
 function* proposalsFor(flaw: Flaw, design: Design): Generator<Proposal> {
   for (const technique of TECHNIQUES) {
@@ -23,7 +26,8 @@ function fixOf(proposal: Proposal, verified: boolean, design: Design): Fix {
 }
 
 /** The verified fixes for a flaw; failing those, the advice, or else the best edit marked as not verified. */
-export function fixesFor(flaw: Flaw, design: Design, verify: (edit: Edit) => boolean): Fix[] {
+export function fixesFor(flaw: Flaw, design: Design, budget: Budget, verify: (edit: Edit) => boolean): Fix[] {
+  const spentBefore = budget.states;
   const verified: Proposal[] = [];
   const advice: Proposal[] = [];
   const failed: Proposal[] = [];
@@ -31,7 +35,11 @@ export function fixesFor(flaw: Flaw, design: Design, verify: (edit: Edit) => boo
     if ("code" in proposal) advice.push(proposal);
     else if (verified.length + failed.length < MOST_ATTEMPTS)
       (verify(proposal.edit) ? verified : failed).push(proposal);
-    if (verified.length === MOST_SHOWN) break;
+    if (
+      verified.length === MOST_SHOWN ||
+      (verified.length > 0 && budget.states - spentBefore > STATES_WORTH_A_SECOND_FIX)
+    )
+      break;
   }
   if (verified.length > 0) return verified.map((proposal) => fixOf(proposal, true, design));
   return [...advice, ...failed].slice(0, MOST_SHOWN).map((proposal) => fixOf(proposal, false, design));

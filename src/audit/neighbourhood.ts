@@ -81,7 +81,8 @@ function related(design: Design, tables: readonly string[]): Set<string> {
   return found;
 }
 
-export function neighbourhoodOf(behaviour: Behaviour, flaw: Flaw, edit: Edit): Neighbourhood {
+/** `isNarrow` leaves out the operations that have no part in the flaw or the edit, for a quick first look. */
+export function neighbourhoodOf(behaviour: Behaviour, flaw: Flaw, edit: Edit, isNarrow: boolean): Neighbourhood {
   const { lab } = behaviour;
   const { design } = lab;
   const { site } = flaw;
@@ -104,7 +105,7 @@ export function neighbourhoodOf(behaviour: Behaviour, flaw: Flaw, edit: Edit): N
     ? design.operations
     : unique([
         ...edited,
-        ...[site.operation, site.rival, site.fault?.operation].filter((operation) => operation !== undefined),
+        ...(site.operation ? [site.operation] : []),
         ...usersOf(design, [
           ...redeclared,
           ...parents,
@@ -115,11 +116,13 @@ export function neighbourhoodOf(behaviour: Behaviour, flaw: Flaw, edit: Edit): N
       ]);
 
   const usedByEdit = (edit.operations ?? []).flatMap((operation) => namesUsedBy(operation, design));
-  const near = unique([
-    ...focus,
-    ...focus.flatMap((operation) => partnersIn(behaviour).get(operation) ?? []).map(([, partner]) => partner),
-    ...usersOf(design, usedByEdit),
-  ]);
+  const partners = focus
+    .flatMap((operation) => partnersIn(behaviour).get(operation) ?? [])
+    .map(([, partner]) => partner);
+  const involved = [...edited, site.operation, site.rival, site.fault?.operation].filter(
+    (operation) => operation !== undefined,
+  );
+  const near = unique(isNarrow ? involved : [...involved, ...focus, ...partners, ...usersOf(design, usedByEdit)]);
   const publishers = usersOf(
     design,
     near.flatMap(({ trigger }) => (trigger.kind === "queue" ? trigger.queue : [])),

@@ -7,11 +7,14 @@ import { type Design, isAtLeast, named, type Operation } from "../model/design.j
 import { applyEdit, type Edit } from "../model/edit.js";
 import { behavesAlike } from "./equivalence.js";
 import { type Examination, examine, flawId } from "./examine.js";
-import { neighbourhoodOf } from "./neighbourhood.js";
+import { type Neighbourhood, neighbourhoodOf } from "./neighbourhood.js";
 
 const MOST_PLACES_OF_A_PARTNER = 3;
 /** Tables, states and transitions over all verifications. Without it, many flaws in one huge part cost their square. */
 const MOST_STRUCTURE = 40_000;
+/** All verifications together may visit this many states, or this many for each that the audit itself did. */
+const LEAST_STATES = 20_000;
+const STATES_PER_AUDITED_STATE = 2;
 
 function structureOf({ entities }: Design): number {
   const lifecycles = entities.flatMap((entity) => entity.lifecycles);
@@ -40,6 +43,21 @@ function isSameRace({ site: a }: Flaw, { site: b }: Flaw): boolean {
   return a.cause === "race" && b.cause === "race" && pairOf(a) === pairOf(b);
 }
 
+/** The edited part of a design, run and judged again. */
+function secondLook(
+  before: Behaviour,
+  { design: part, focus, isAloneOnly }: Neighbourhood,
+  edit: Edit,
+): { after: Behaviour; flaws: Flaw[] } {
+  const design = applyEdit(part, edit);
+  const after = observe(design, before.lab.budget, before.requests, {
+    operations: focus,
+    isAloneOnly,
+    placesOf: (operation) => placesOf(before, operation, focus.has(operation.name)),
+  });
+  return { after, flaws: flawsOf(examine({ design, behaviour: after })) };
+}
+
 /**
  * Audits the part of the design that an edit touches, with the edit made. The flaw must be gone, with nothing as bad
  * and nothing new at high or above in its place, and each request alone must do what it did.
@@ -48,21 +66,23 @@ export function verifier({ behaviour }: AuditContext, examination: Examination):
   const { budget } = behaviour.lab;
   const known = new Set(flawsOf(examination).map(flawId));
   const covered = new Set(examination.covered);
+  const lastState = budget.states + Math.max(LEAST_STATES, budget.states * STATES_PER_AUDITED_STATE);
   let structure = 0;
   return (flaw, edit) => {
-    if (budget.isLate || structure > MOST_STRUCTURE) return false;
-    const { design: part, focus, isAloneOnly } = neighbourhoodOf(behaviour, flaw, edit);
+    if (budget.isLate || structure > MOST_STRUCTURE || budget.states > lastState) return false;
+    const persists = (flaws: readonly Flaw[]): boolean => flaws.some((other) => flawId(other) === flawId(flaw));
+    const whole = neighbourhoodOf(behaviour, flaw, edit, false);
+    const { design: part, focus } = whole;
     structure += structureOf(part);
-    const design = applyEdit(part, edit);
-    const after = observe(design, budget, behaviour.requests, {
-      operations: focus,
-      isAloneOnly,
-      placesOf: (operation) => placesOf(behaviour, operation, focus.has(operation.name)),
-    });
+    // Most edits that fail do so on the flaw's own operations, which is cheap to see.
+    const narrow = flaw.story ? neighbourhoodOf(behaviour, flaw, edit, true) : whole;
+    const isWorthIt = narrow.design.operations.length * 2 < part.operations.length;
+    if (isWorthIt && persists(secondLook(behaviour, narrow, edit).flaws)) return false;
+
+    const { after, flaws } = secondLook(behaviour, whole, edit);
+    if (after.cuts.length > 0 || persists(flaws)) return false;
     const isSerious = (other: Flaw): boolean =>
       isAtLeast(other.severity, flaw.severity) || isAtLeast(other.severity, "high");
-    const flaws = flawsOf(examine({ design, behaviour: after }));
-    if (after.cuts.length > 0 || flaws.some((other) => flawId(other) === flawId(flaw))) return false;
     const fresh = flaws.filter(
       (other) =>
         isSerious(other) && !known.has(flawId(other)) && (!covered.has(flawId(other)) || isSameRace(flaw, other)),

@@ -56,7 +56,14 @@ class Observer implements Behaviour {
     readonly requests: number,
     private readonly focus?: Focus,
   ) {
-    this.found = focus ? findWitnessesAgain(lab, focus.placesOf) : findWitnesses(lab);
+    this.found = focus
+      ? findWitnessesAgain(
+          lab,
+          focus.placesOf,
+          (operation) =>
+            focus.operations.has(operation.name) && lab.acts(operation) && focus.placesOf(operation).length > 0,
+        )
+      : findWitnesses(lab);
     this.anomalies = findRestless(lab, this.found);
     if (lab.budget.isLate) this.cuts.push({ kind: "alone", operations: lab.design.operations });
   }

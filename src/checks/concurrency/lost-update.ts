@@ -1,9 +1,10 @@
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import { flowOf } from "../../explore/flow.js";
+import { isVersion } from "../../explore/outcome/roles.js";
 import { historyOf, type Write } from "../../explore/outcome/writes.js";
 import { columnSlot } from "../../explore/slots.js";
 import type { RunRule } from "../runs/diagnosis.js";
-import { consequence, lineOf, other, placeText, valueText } from "../runs/phrases.js";
+import { consequence, lineOf, other, placeText } from "../runs/phrases.js";
 import { aboutStaleRead, type StaleRead, sawText, staleReadOf, staleReadsIn } from "../runs/stale.js";
 
 /** The reader's later write over the very field that the other had changed. */
@@ -25,7 +26,9 @@ function overwriteOf(
           target === slot &&
           step === write.step &&
           how === "update" &&
-          (term.reads.length > 0 || !term.slots.includes(slot)),
+          (term.reads.length > 0 ||
+            !term.slots.includes(slot) ||
+            (write.event.kind === "sql" && write.event.statement.kind === "insert")),
       );
     });
     if (column !== undefined) return { write, column };
@@ -37,18 +40,19 @@ export const lostUpdate: RunRule = {
   id: "lost-update",
   diagnose(anomaly) {
     const differences = anomaly.kind === "unsound" ? anomaly.differences : [];
-    const candidates =
-      anomaly.kind === "overwrite" ? [staleReadOf(anomaly)] : differences.length > 0 ? staleReadsIn(anomaly) : [];
+    // Where only the endings differ, both have passed a version check that one alone should have.
+    const stales =
+      anomaly.kind === "unsound"
+        ? staleReadsIn(anomaly).filter(({ columns }) => differences.length > 0 || columns.some(isVersion))
+        : [];
+    const candidates = anomaly.kind === "overwrite" ? [staleReadOf(anomaly)] : stales;
     const stale = candidates.find((each) => overwriteOf(anomaly, each));
     const overwrite = stale && overwriteOf(anomaly, stale);
     if (!stale || !overwrite) return undefined;
     const { write, column } = overwrite;
     const { rival, ...about } = aboutStaleRead(anomaly, { ...stale, columns: [column], use: write.event });
     const place = placeText(write, column);
-    const result =
-      differences.length > 0
-        ? consequence(differences)
-        : `${valueText(stale.spoiler.after?.[column])} is replaced unseen`;
+    const result = differences.length > 0 ? consequence(differences) : "both are told ok, and the first write is gone";
     return {
       ...about,
       severity: "high",

@@ -30,7 +30,8 @@ export function hasKeyOnPair(entity: Entity): boolean {
   return entity.keys.some(
     ({ kind, columns }) =>
       kind !== "index" &&
-      (columns.every((name) => pair.includes(name)) || pair.every((name) => columns.includes(name))),
+      (columns.every((name) => pair.includes(name)) ||
+        (pair.every((name) => columns.includes(name)) && columns.some((name) => ownData(entity).includes(name)))),
   );
 }
 

@@ -1,8 +1,9 @@
 import { type Restart, restartsOf } from "../../explore/experiments/restart.js";
+import { footprintOf } from "../../explore/footprint.js";
 import type { Design, Resource } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import { wordsOf } from "../../read/names.js";
-import { isLock } from "../resources.js";
+import { changesOf, isLock } from "../resources.js";
 import { evidenceOfRun } from "../runs/evidence.js";
 import { isPrecious } from "../runs/harm.js";
 import { entryText, valueText } from "../runs/phrases.js";
@@ -23,7 +24,11 @@ export function idleTableFor(design: Design, { name }: Resource): Entity | undef
   const stems = stemsOf(name);
   const isAlike = (entity: Entity): boolean =>
     [entity, ...entity.columns].some((part) => stemsOf(part.name).some((stem) => stems.includes(stem)));
+  const reloaded = changesOf(design, name).flatMap(({ operation }) =>
+    operation.trigger.kind === "startup" ? [...footprintOf(operation, design).reads.keys()] : [],
+  );
   return (
+    unwritten.find((entity) => reloaded.includes(entity.name)) ??
     unwritten.find(isAlike) ??
     (design.entities.length === 1 ? unwritten.find((entity) => readsOf(design, entity.name).length === 0) : undefined)
   );

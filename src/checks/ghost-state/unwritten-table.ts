@@ -60,7 +60,7 @@ function namedLike(design: Design, entity: Entity): Resource | undefined {
   const words = [entity.name, ...columns].flatMap(telling);
   return words
     .flatMap((word) => hoards(design).byWord.get(word) ?? [])
-    .find(({ name }) => telling(name).every((word) => words.includes(word)));
+    .find(({ name }) => telling(name).filter((word) => words.includes(word)).length * 2 > telling(name).length);
 }
 
 function flawsOf(design: Design, entity: Entity): Flaw[] {

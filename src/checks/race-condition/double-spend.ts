@@ -1,9 +1,10 @@
 import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
 import { flowOf, type Test } from "../../explore/flow.js";
 import type { Lab } from "../../explore/lab.js";
+import { isVersion } from "../../explore/outcome/roles.js";
 import { historyOf } from "../../explore/outcome/writes.js";
 import type { Trail } from "../../explore/search/search.js";
-import { columnSlot, resourceSlot } from "../../explore/slots.js";
+import { columnSlot, partsOf, resourceSlot } from "../../explore/slots.js";
 import { isDeed } from "../../explore/start/probe.js";
 import { isConstant, isOrdering, valuesOf } from "../../explore/usage.js";
 import type { RunRule } from "../runs/diagnosis.js";
@@ -28,7 +29,12 @@ function checksQuantity(lab: Lab, { reader, read, spoiler, columns }: StaleRead)
       if (test.step !== read.step && !(read.step && term.reads.includes(read.step))) return false;
       const isLimit = isOrdering(test) || isConstant(test.left) || isConstant(test.right);
       if (spoiler.before || spoiler.kind === "entry")
-        return isLimit && term.slots.some((slot) => slots.includes(slot) && lab.usage.isQuantity(slot));
+        return (
+          isLimit &&
+          term.slots.some(
+            (slot) => slots.includes(slot) && lab.usage.isQuantity(slot) && !isVersion(partsOf(slot).name),
+          )
+        );
       return term.sums.includes(spoiler.subject) || (term.counts.includes(spoiler.subject) && !asksExistence(test));
     }),
   );

@@ -1,3 +1,4 @@
+import { historyOf } from "../../explore/outcome/writes.js";
 import { faultIn } from "../runs/diagnose.js";
 import type { RunRule } from "../runs/diagnosis.js";
 import { mirroredOf } from "../runs/mirrored.js";
@@ -20,7 +21,11 @@ export const staleCache: RunRule = {
       operation: writer,
     } = mirroredOf(anomaly, design);
     const fault = faultIn(anomaly);
-    const isRefill = copyWrite?.after !== undefined && copyWrite.by !== sourceWrite?.by && anomaly.cause !== "fault";
+    const hasRead = historyOf(anomaly.trail).events.some(
+      (event) => event.by === copyWrite?.by && event.kind === "sql" && event.statement.kind === "select",
+    );
+    const isRefill =
+      copyWrite?.after !== undefined && copyWrite.by !== sourceWrite?.by && hasRead && anomaly.cause !== "fault";
     const operation = (isRefill ? copyWrite.by.program.operation : undefined) ?? writer;
     const invalidates =
       writer !== undefined && anomaly.trial.lab.conflicts.claimsOf(writer).writes.has(`resource ${name}`);
@@ -45,7 +50,7 @@ export const staleCache: RunRule = {
     return {
       operation,
       subject,
-      detail: site.column === undefined ? [] : [site.column],
+      detail: site.column === undefined ? (ttl === undefined ? [] : ["until-ttl"]) : [site.column],
       causes: [`stale ${name}`, `desync ${name}`],
       severity: ttl === undefined ? "high" : "low",
       isFixedSeverity: true,

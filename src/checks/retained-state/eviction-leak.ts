@@ -29,7 +29,7 @@ function flawOf(context: AuditContext, resource: Resource, owner: string): Flaw 
   const chain = chainOf(design, resource);
   const last = chain.at(-1) ?? resource;
   const isCircular = !hasOwnBound(design, last) && named(design.resources, last.boundedBy ?? "") !== undefined;
-  const leak = leakOf(behaviour, resource, owner);
+  const leak = leakOf(behaviour, resource, [owner, ...chain.slice(2).map((link) => link.name)]);
   const churn =
     leak ??
     (isCircular || unboundedFlaw(context, last)?.severity === "high" ? growthOf(behaviour, resource) : undefined);

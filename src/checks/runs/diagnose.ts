@@ -29,11 +29,17 @@ export function faultIn({ trail }: Pick<Anomaly, "trail">): EventOf<"fault"> | u
   );
 }
 
+/** What needs an expiry has an id of its own, so that accepting it never hides the same flaw without one. */
+function distinguished(diagnosis: Diagnosis | undefined, { trail }: Anomaly): Diagnosis | undefined {
+  if (!diagnosis || trail.world.fault !== "expiry") return diagnosis;
+  return { ...diagnosis, detail: [...diagnosis.detail, "on-expiry"] };
+}
+
 /** A run by itself may break several rules. Any other anomaly goes to the first rule that fits. */
 function candidatesOf(anomaly: Anomaly, rules: readonly RunRule[], context: AuditContext): Candidate[] {
   const candidates: Candidate[] = [];
   for (const [rank, rule] of rules.entries()) {
-    const diagnosis = rule.diagnose(anomaly, context);
+    const diagnosis = distinguished(rule.diagnose(anomaly, context), anomaly);
     if (!diagnosis) continue;
     const severity = severityOf(
       context.design,
@@ -71,7 +77,7 @@ function askAboutExpiry(id: string, { anomaly, diagnosis }: Candidate, { design 
   const ttl = named(design.resources, fault.resource ?? "")?.ttl;
   const limit = ttl === undefined ? "its deadline" : `the ${spokenDuration(ttl)} of ${fault.resource}`;
   return {
-    key: ["outlasts", ...id.split(":")],
+    key: ["outlasts", ...id.split(":").slice(0, -1)],
     text: `This happens only when ${(fault.by?.program.operation ?? diagnosis.operation).name} outlasts ${limit}. Is that acceptable?`,
     span: diagnosis.site.step?.span ?? diagnosis.operation.span,
     options: [
@@ -87,7 +93,7 @@ function flawOf(candidate: Candidate, alike: readonly Candidate[], context: Audi
   const { rule, anomaly, diagnosis, severity, id } = candidate;
   const { operation, subject = operation.name, detail, message, test, site, differences = [], guesses } = diagnosis;
   const fault = faultIn(anomaly);
-  const watched = watchedFor(design, differences, anomaly.trail.world, diagnosis.watched);
+  const watched = watchedFor(design, differences, diagnosis.watched);
   const ttl = fault?.fault === "expiry" ? named(design.resources, fault.resource ?? "")?.ttl : undefined;
   const condition =
     fault?.fault !== "expiry"
@@ -132,7 +138,7 @@ export function diagnose(rules: readonly RunRule[], context: AuditContext): Diag
   const covered: string[] = [];
   for (const { candidate } of ranked) {
     const [own = candidate.id, ...aliases] = candidate.diagnosis.causes ?? [];
-    if (claimed.has(candidate.id) || claimed.has(own)) {
+    if (claimed.has(candidate.id) || claimed.has(own) || claimed.has(candidate.id.replace(/:on-expiry$/, ""))) {
       if (claimed.has(candidate.id)) claimed.add(own);
     } else if (aliases.some((cause) => claimed.has(cause))) covered.push(candidate.id);
     else {

@@ -112,7 +112,7 @@ function faultMoment(design: Design, { fault, resource, step }: EventOf<"fault">
     timeout: "it times out",
     refusal: `${name} refuses`,
     "lost reply": "the reply is lost",
-    redelivery: "delivered again",
+    redelivery: "the acknowledgement is lost",
   }[fault];
 }
 
@@ -124,9 +124,11 @@ export function momentText(
 ): string | undefined {
   switch (event.kind) {
     case "start":
-      return event.by && event.by.number > 1 && event.by.program.operation.trigger.kind === "request"
-        ? "the client retries"
-        : undefined;
+      return !event.by || event.by.number === 1
+        ? undefined
+        : event.by.program.operation.trigger.kind === "request"
+          ? "the client retries"
+          : "get the message again";
     case "sql":
       return sqlText(design, event, isOneOfSeveral);
     case "wait":

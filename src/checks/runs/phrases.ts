@@ -21,7 +21,7 @@ function clauses(texts: readonly string[]): string {
 function timeText(time: number): string {
   if (isGenerated(time)) return time > START_TIME + 1 ? "later" : "now";
   if (time === START_TIME) return "just now";
-  return time < START_TIME ? "past" : new Date(time).toISOString().slice(0, 16).replace("T", " ");
+  return time < START_TIME ? "past" : new Date(time).toISOString().slice(0, 16).replace("T00:00", "").replace("T", " ");
 }
 
 export function valueText(value: Value | undefined): string {
@@ -55,14 +55,18 @@ export function placeText({ kind, subject }: Pick<Write, "kind" | "subject">, co
 function differenceText(difference: Difference): string {
   const { kind, subject, key } = difference.fact;
   if (difference.kind === "changed") {
-    const place = kind === "row" ? `${subject}.${difference.column}` : entryText(subject, key);
+    const row =
+      difference.isOneOfSeveral && key.length > 0
+        ? ` of ${key.includes(GENERATED) ? "a new row" : `row ${key.map(valueText).join("/")}`}`
+        : "";
+    const place = kind === "row" ? `${subject}.${difference.column}${row}` : entryText(subject, key);
     return `${place} ends as ${valueText(difference.actual)} instead of ${valueText(difference.expected)}`;
   }
   const isMissing = difference.kind === "missing";
-  if (kind === "row") return isMissing ? `${subject} lacks a row` : `${subject} has a row too many`;
+  if (kind === "row") return isMissing ? `a row of ${subject} is missing` : `${subject} has more rows than it should`;
   if (kind === "entry") return `${entryText(subject, key)} is ${isMissing ? "missing" : "left set"}`;
   if (kind === "message") return `${subject} is ${isMissing ? "never published" : "published for nothing"}`;
-  return `${subject} ${isMissing ? "never takes effect" : difference.repeats ? "takes effect twice" : "takes effect when it should not"}`;
+  return `${subject} ${isMissing ? "does not stand" : difference.repeats ? "takes effect twice" : "takes effect when it should not"}`;
 }
 
 /** What is wrong with an outcome, as a clause. */
@@ -116,6 +120,7 @@ export function lineOf(step: Step | undefined): string {
 function stepName(step: Step | undefined): string {
   if (step?.kind === "call") return step.external;
   if (step?.kind === "publish") return `publishing ${step.queue}`;
+  if (step?.kind === "sql") return `the ${step.statement.kind.toUpperCase()} on ${lineOf(step)}`;
   return step?.kind === "commit" ? "the commit" : `the step on ${lineOf(step)}`;
 }
 

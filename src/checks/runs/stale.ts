@@ -1,13 +1,14 @@
 import type { Anomaly, AnomalyOf } from "../../explore/experiments/anomaly.js";
 import { footprintOfStatement } from "../../explore/footprint.js";
 import type { Lab } from "../../explore/lab.js";
-
 import { columnsChanged, historyOf, type Write } from "../../explore/outcome/writes.js";
+import { rowOf } from "../../explore/search/accesses.js";
 import { movesOf } from "../../explore/search/search.js";
 import { isDeed } from "../../explore/start/probe.js";
 import { memoised, unique } from "../../model/collections.js";
 import { named, type Operation } from "../../model/design.js";
 import type { Event, EventOf } from "../../simulate/events.js";
+import { isGenerated } from "../../simulate/generated.js";
 import { type Attempt, addressOf, type World } from "../../simulate/world.js";
 import { tablesRead } from "../../sql/scope.js";
 import type { Site } from "../types.js";
@@ -36,7 +37,12 @@ function spoils(
   if (read.kind === "get")
     return write.id === addressOf(read.cell.resource, read.cell.instance, read.cell.key) && write.standsAt > at;
   const { statement, environment, answer } = read;
-  if (write.kind !== "row" || !tablesRead(statement).includes(write.subject)) return false;
+  const missesNewRow =
+    (statement.kind === "update" || statement.kind === "delete") &&
+    statement.table === write.subject &&
+    !write.before &&
+    !rowOf(statement, lab.design);
+  if (write.kind !== "row" || !(missesNewRow || tablesRead(statement).includes(write.subject))) return false;
   if (statement.kind !== "select") return write.standsAt > at || write.at < at;
   const [before, after] = (worlds[write.standsAt] ?? []).map(({ database }) =>
     JSON.stringify(lab.machine.database.query(database.committed, { ...statement, lock: undefined }, environment).rows),
@@ -96,10 +102,14 @@ export function causeOfRace({ name }: Operation, subject: string): string {
 export function sawText({ read, spoiler }: StaleRead): string {
   if (read.kind === "get") return `${read.cell.resource} = ${valueText(read.cell.value)}`;
   const [row] = read.statement.kind === "select" ? read.answer.rows : [];
-  const columns = Object.keys(row ?? {}).filter((column) => !column.startsWith("$"));
+  const columns = Object.keys(row ?? {}).filter(
+    (column) => !column.startsWith("$") && !isGenerated(row?.[column] ?? null),
+  );
   return row && columns.length > 0
     ? pairsText(row, columns.slice(0, 2))
-    : `${read.statement.kind === "select" && !row ? "no row" : "what it found"} in ${spoiler.subject}`;
+    : read.statement.kind === "select" && !row
+      ? `no such row in ${spoiler.subject}`
+      : `${spoiler.subject} as it is`;
 }
 
 export function placeSite(lab: Lab, { kind, subject }: Pick<Write, "kind" | "subject">, column?: string): Site {

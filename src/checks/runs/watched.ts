@@ -1,6 +1,7 @@
 import type { Difference } from "../../explore/outcome/difference.js";
 import { masked } from "../../explore/outcome/view.js";
 import type { Write } from "../../explore/outcome/writes.js";
+import { groupBy } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Value } from "../../model/sql.js";
@@ -10,6 +11,10 @@ import { valueText } from "./phrases.js";
 /** A value that a timeline shows beside its moments. */
 export interface Watched {
   readonly label: string;
+  /** Tells two of one label apart: the row's key. */
+  readonly where?: string;
+  /** For a count, which is shown as so many more than at the start: how far it ends from what it should be. */
+  readonly surplus?: number;
   read(world: World): string;
   /** Said where it last changes. */
   readonly note?: string;
@@ -39,7 +44,7 @@ export function watchCell(
     );
     return row ? valueText(row.values[column]) : "-";
   };
-  return { label: column, read, note };
+  return { label: column, where: key.map(valueText).join("/"), read, note };
 }
 
 export function watchEntry(
@@ -61,7 +66,12 @@ export function watchEntry(
 }
 
 export function watchRows(table: string, note?: string): Watched {
-  return { label: `${table} rows`, read: ({ database }) => String(database.committed.rows(table).length), note };
+  return {
+    label: `${table} rows`,
+    surplus: 0,
+    read: ({ database }) => String(database.committed.rows(table).length),
+    note,
+  };
 }
 
 export function watchSize(resource: string, note?: string): Watched {
@@ -90,7 +100,7 @@ export function watchWrite(
   );
 }
 
-function watchDifference(design: Design, difference: Difference, all: readonly Difference[], last: World): Watched {
+function watchDifference(design: Design, difference: Difference, all: readonly Difference[]): Watched {
   const { kind, subject, key } = difference.fact;
   if (difference.kind === "changed") {
     const note = `should be ${valueText(difference.expected)}`;
@@ -111,18 +121,37 @@ function watchDifference(design: Design, difference: Difference, all: readonly D
       sum + (other.fact.subject !== subject || other.kind === "changed" ? 0 : other.kind === "extra" ? 1 : -1),
     0,
   );
-  return { ...watched, note: surplus === 0 ? "wrong" : `should be ${Number(watched.read(last)) - surplus}` };
+  return { ...watched, surplus, note: "wrong" };
 }
 
 /** The values that show these differences best, with `first` before them. */
 export function watchedFor(
   design: Design,
   differences: readonly Difference[],
-  last: World,
   first: readonly Watched[] = [],
 ): Watched[] {
   const ranked = differences.toSorted((a, b) => Number(b.kind === "changed") - Number(a.kind === "changed"));
-  const all = ranked.map((difference) => watchDifference(design, difference, differences, last));
-  const labels = [...new Set([...first, ...all].map(({ label }) => label))].slice(0, MOST_WATCHED);
-  return labels.flatMap((label) => [...all, ...first].find((watched) => watched.label === label) ?? []);
+  const all = [...first, ...ranked.map((difference) => watchDifference(design, difference, differences))];
+  const alike = [...groupBy(all, ({ label, where }) => `${label} ${where?.replace(/#\d+/g, "")}`).values()].slice(
+    0,
+    MOST_WATCHED,
+  );
+  const chosen = alike.map(([head, ...rest]) => (first.includes(head) ? (rest[0] ?? head) : head));
+  const isAmbiguous = chosen[0]?.label === chosen[1]?.label;
+  return chosen.map((watched) =>
+    isAmbiguous && watched.where ? { ...watched, label: `${watched.label} of ${watched.where}` } : watched,
+  );
+}
+
+/** A count, as so many more than at the start, where that is shorter to say. */
+export function sinceStart(watched: Watched, worlds: readonly World[]): Watched {
+  const { surplus, label, read, note } = watched;
+  if (surplus === undefined) return watched;
+  const counts = worlds.map((world) => Number(read(world)));
+  const base = counts.every((count) => count >= (counts[0] ?? 0)) ? (counts[0] ?? 0) : 0;
+  return {
+    label: base > 0 ? `new ${label}` : label,
+    read: (world) => String(Number(read(world)) - base),
+    note: surplus === 0 ? note : `should be ${(counts.at(-1) ?? 0) - surplus - base}`,
+  };
 }

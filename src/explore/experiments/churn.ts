@@ -144,21 +144,28 @@ function outlivesOwner(behaviour: Behaviour, trail: Trail, ownerName: string, na
   );
 }
 
-/** Churn that leaves a structure with entries that its `bounded_by` owner has dropped, or never had. */
-export function leakOf(behaviour: Behaviour, follower: Resource, ownerName: string): Leak | undefined {
+/** Churn that leaves a structure with entries that its owner has dropped. `owners` is its chain of `bounded_by`. */
+export function leakOf(
+  behaviour: Behaviour,
+  follower: Resource,
+  owners: readonly [string, ...string[]],
+): Leak | undefined {
+  const [ownerName] = owners;
   const { design, machine } = behaviour.lab;
   const { name } = follower;
-  const deleters = design.operations.filter((operation) => footprintOf(operation, design).deletes.has(ownerName));
+  const deleters = design.operations.filter((operation) =>
+    owners.some((table) => footprintOf(operation, design).deletes.has(table)),
+  );
   const operations = unique([
-    ...usersOf(behaviour, [name, ownerName]),
-    ...machine.evictionHandlersOf(ownerName),
+    ...usersOf(behaviour, [name, ...owners]),
+    ...owners.flatMap((owner) => machine.evictionHandlersOf(owner)),
     ...deleters,
   ]);
   const ownerFillers = actingWitnesses(behaviour, fillersOf(behaviour, ownerName));
   for (const witness of actingWitnesses(behaviour, fillersOf(behaviour, name))) {
     const sequence = Sequence.from(
       behaviour,
-      emptied(witness.layers, named(design.resources, ownerName) ? [name, ownerName] : [name]),
+      emptied(witness.layers, [name, ...owners.filter((owner) => named(design.resources, owner))]),
       operations,
     );
     if (!sequence) continue;
@@ -174,7 +181,7 @@ export function leakOf(behaviour: Behaviour, follower: Resource, ownerName: stri
       return write && { way, trail, write, trial: sequence.trial };
     };
     for (const from of [once, thrice]) {
-      for (const { way, trail } of drops(behaviour, sequence, from, ownerName, follower)) {
+      for (const { way, trail } of owners.flatMap((owner) => [...drops(behaviour, sequence, from, owner, follower)])) {
         if (outlivesOwner(behaviour, tidied(trail), ownerName, name)) return leakIn(way, tidied(trail));
       }
     }

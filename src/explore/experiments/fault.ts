@@ -7,21 +7,19 @@ import { type HappyPath, happyPathOf, residueOf } from "../outcome/residue.js";
 import { lostWithMemory } from "../outcome/roles.js";
 import { historyOf } from "../outcome/writes.js";
 import { runOperation } from "../run.js";
-import type { Trail } from "../search/search.js";
+import { type Trail, trailFrom } from "../search/search.js";
 import { positionOf } from "../start/probe.js";
 import type { Observation } from "./anomaly.js";
 import { strikes } from "./strikes.js";
 import type { Trial } from "./trial.js";
 import type { Watch } from "./watch.js";
 
+/** An insert that is skipped, or forgiven, where the row is already there. */
 function isGetOrCreate(step: Step, { program }: Attempt): boolean {
   if (step.kind !== "sql" || step.statement.kind !== "insert") return false;
-  return (
-    step.statement.onConflict !== undefined ||
-    allSteps(program.operation.steps).some(
-      (outer) => outer.kind === "if" && [...outer.body, ...outer.otherwise].includes(step),
-    )
-  );
+  const isConditional = (outer: Step): boolean =>
+    (outer.kind === "if" || outer.kind === "try") && allSteps([outer]).includes(step);
+  return step.statement.onConflict !== undefined || allSteps(program.operation.steps).some(isConditional);
 }
 
 /** Holds runs of one request to the rule of all of its work, once, or none of it. */
@@ -79,13 +77,31 @@ export class WorkJudge {
     );
   }
 
+  /**
+   * What "none of the work" means once a failure is recorded. Where a poll has work waiting at the start it is the start
+   * itself, and undefined where that work is several rows or is not this trial's.
+   */
+  private untouched(events: readonly Event[]): Trail | undefined {
+    const { idle, world, operations } = this.trial;
+    const struck = events.find(({ kind }) => kind === "fault")?.by?.program.operation;
+    const waiting = historyOf(idle).events.filter(({ by }) => by?.program.operation === struck);
+    if (struck?.trigger.kind !== "poll" || waiting.length === 0) return idle;
+    const isOneRow =
+      waiting.filter(({ kind }) => kind === "start").length === 1 &&
+      waiting.filter(({ kind }) => kind === "pass").length <= 1;
+    return struck === operations[0] && isOneRow ? trailFrom(world) : undefined;
+  }
+
   judge(settled: Trail): Observation | undefined {
     const { lab, idle } = this.trial;
     const { events } = historyOf(settled);
     if (this.complete.some((whole) => this.differences(settled, whole).length === 0)) return undefined;
     const residue = residueOf(lab, settled, this.happy);
-    const mayBeNone = !this.wasToldOk(events) || residue.isRecorded;
-    const leftBehind = residue.harmful(this.differences(settled, idle), "none");
+    const none = residue.isRecorded ? this.untouched(events) : idle;
+    if (!none) return undefined;
+    const isPoll = this.trial.operations[0]?.trigger.kind === "poll";
+    const mayBeNone = residue.isRecorded || !(isPoll || this.wasToldOk(events));
+    const leftBehind = residue.harmful(this.differences(settled, none), "none");
     if (mayBeNone && (leftBehind.length === 0 || this.healsByItself(settled, leftBehind))) return undefined;
     const [nearest] = this.complete
       .map((expected) => ({ expected, differences: residue.harmful(this.differences(settled, expected), "all") }))

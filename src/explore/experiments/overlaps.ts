@@ -132,7 +132,21 @@ export function tornReadBy(lab: Lab, trail: Trail, attempt: Attempt): Observatio
     event.kind === "get"
       ? !outcomeLens(lab).hidesResource(event.cell.resource)
       : event.kind === "sql" && event.statement.kind === "select" && !event.statement.lock?.wait.startsWith("skip");
-  const reads = own.filter((event) => event.step && sources.has(event.step) && isJudgedRead(event));
+  const all = own.filter((event) => event.step && sources.has(event.step) && isJudgedRead(event));
+  const bindsOf = ({ step }: Event): string =>
+    `${attempt.program.instructions.find((instruction) => instruction.step === step)?.binds}`;
+  // A read whose variables a second read replaces, as a fallback does, is not shown.
+  const reads = all.filter(
+    (read, index) =>
+      !all
+        .slice(index + 1)
+        .some(
+          (later) =>
+            later.step !== read.step &&
+            bindsOf(later) === bindsOf(read) &&
+            !own.slice(own.indexOf(read), own.indexOf(later)).some(({ kind }) => kind === "show"),
+        ),
+  );
   const [first, second] = reads;
   // Values from before and after its own write differ on purpose.
   const between = own.slice(own.indexOf(first as Event), own.indexOf(reads.at(-1) as Event));

@@ -122,7 +122,7 @@ class Race {
     const isFaulty =
       settled.world.fault !== undefined || (this.echoes && this.trial.operations[0]?.trigger.kind === "queue");
     const happy = this.orders.filter(
-      ({ trail, omitted, succeeded }) => !trail.world.fault && omitted.length + succeeded.length >= this.requestCount,
+      ({ trail, omitted, succeeded }) => !trail.world.fault && omitted.length + succeeded.length >= this.requestCount && (succeeded.length > 0 || this.requestCount === 0),
     );
     const residue = residueOf(
       lab,

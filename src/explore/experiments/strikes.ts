@@ -29,7 +29,7 @@ function faultsOfStep({ design }: Machine, { step, rescues }: Instruction, { att
     const effect = named(design.externals, step.external)?.effect;
     const canBeRefused =
       (effect === "payment" || effect === "write") &&
-      (isGuarded || attempt.program.operation.trigger.kind === "request");
+      (rescues.some(({ kind }) => kind === "catch") || attempt.program.operation.trigger.kind === "request");
     return [
       ...failure,
       ...(effect === "none" ? [] : (["timeout"] as const)),

@@ -12,6 +12,8 @@ export type Difference =
       readonly column: string;
       readonly actual: Value;
       readonly expected: Value;
+      /** Its table has other rows too. */
+      readonly isOneOfSeveral?: boolean;
     };
 
 function without(facts: readonly Fact[], others: readonly Fact[]): Fact[] {
@@ -61,6 +63,7 @@ export function differencesOf(design: Design, actual: View, expected: View): Dif
           repeats: expected.facts.some(({ text }) => text === fact.text),
         },
       ];
+    const isOneOfSeveral = actual.facts.some((other) => other !== fact && other.subject === fact.subject);
     return Object.entries(fact.values)
       .filter(([column, value]) => twin.values[column] !== value)
       .map(([column, value]) => ({
@@ -69,6 +72,7 @@ export function differencesOf(design: Design, actual: View, expected: View): Dif
         column,
         actual: value,
         expected: twin.values[column] ?? null,
+        isOneOfSeveral,
       }));
   });
   return [

@@ -120,7 +120,12 @@ export class Climber {
     const twins = identities.map(({ name, domain }) =>
       identities.findIndex((other) => other.domain === domain && params[other.name] === params[name]),
     );
-    const signature = `${twins}/${first.path}/${again ?? ""}`;
+    // A write that matches nothing is one thing where its row is missing, and another where its guard fails.
+    const existing =
+      first.acts && /:0 /.test(first.path)
+        ? identities.map((each) => each.names?.(loaded.start, params[each.name] ?? null))
+        : "";
+    const signature = `${twins}/${existing}/${first.path}/${again ?? ""}`;
     const { trails, path, endsOk, acts } = first;
     const isBoundary = again !== undefined && again !== path;
     return {

@@ -2,7 +2,7 @@ import { memoised, unique } from "../../model/collections.js";
 import { named, type Operation } from "../../model/design.js";
 import type { Row, Value } from "../../model/sql.js";
 import { flowOf } from "../flow.js";
-import { footprintOf, footprintOfStatement, resourcesTouched } from "../footprint.js";
+import { footprintOf, footprintOfStatement, resourcesTouched, tablesWritten } from "../footprint.js";
 import type { Lab } from "../lab.js";
 import { columnSlot, keySlot, partsOf, resourceSlot, type Slot } from "../slots.js";
 import { isMirrorColumn, tablesIn } from "../standards.js";
@@ -20,6 +20,8 @@ export interface ParameterDimension {
   readonly role: "identity" | "payload" | "choice" | "amount";
   /** For an identity: the first thing that exists, the second, and one that does not. */
   values(start: Start): readonly Value[];
+  /** For an identity: whether the value names something that exists. */
+  names?(start: Start, value: Value): boolean;
 }
 
 /** A change to the start data that needs no operation's doing. */
@@ -82,7 +84,20 @@ function parameterDimension(lab: Lab, operation: Operation, name: string, slot: 
     return fixed("choice", [...LATER_TIMES, PAST, ...nulls]);
   if (isNumeric(domain.kind) && !isKey && (domain.isMeasured || compared.length === 0)) {
     const numbers = [...numbersFor(domain, [1, 2]).filter((value) => value > 0), ...nulls];
-    const values = (start: Start): Value[] => [...compared.map((other) => valuesAt(start, other)[0] ?? 0), ...numbers];
+    const refused = tests.some(({ right }) => valuesOf(right).includes(0)) ? [0] : [];
+    const overwritten = stored
+      .filter(({ how, term }) => how === "update" && !term.traits.includes("arithmetic"))
+      .map((write) => write.slot);
+    const values = (start: Start): Value[] => {
+      // Storing what is already there would show nothing.
+      const isStored = (value: Value): number =>
+        Number(overwritten.some((other) => valuesAt(start, other)[0] === value));
+      return [
+        ...compared.map((other) => valuesAt(start, other)[0] ?? 0),
+        ...numbers.toSorted((a, b) => isStored(a) - isStored(b)),
+        ...refused,
+      ];
+    };
     return { name, domain, role: "amount", values };
   }
   if (spelled.length > 0 && !isKey) {
@@ -102,12 +117,14 @@ function parameterDimension(lab: Lab, operation: Operation, name: string, slot: 
       !named(design.entities, owner)?.references.some(({ columns }) => columns.includes(column))
     );
   };
+  const homes = unique([...compared, ...inScope.filter(isOwnKey), ...inScope]);
   const isCreated = compared.length === 0 && stored.some((write) => write.how === "insert" && isOwnKey(write.slot));
   return {
     name,
     domain,
     role: "identity",
-    values: identityValues(domain, unique([...compared, ...inScope.filter(isOwnKey), ...inScope]), isCreated),
+    values: identityValues(domain, homes, isCreated),
+    names: (start, value) => homes.some((home) => valuesAt(start, home).includes(value)),
   };
 }
 
@@ -223,6 +240,19 @@ function absenceDimensions(lab: Lab, operation: Operation, given: ReadonlySet<st
     }));
 }
 
+/** Background work on one row tells what a failure there leaves behind. */
+function singleRowDimensions(lab: Lab, operation: Operation, given: ReadonlySet<string>): DataDimension[] {
+  const tables =
+    operation.trigger.kind === "poll"
+      ? tablesWritten(footprintOf(operation, lab.design)).filter((table) => given.has(table))
+      : [];
+  const firstRow =
+    (table: string) =>
+    (start: Start): Start =>
+      rowsOf(start, table).length > 1 ? withRows(start, table, rowsOf(start, table).slice(0, 1)) : start;
+  return tables.map((table) => ({ name: `one of ${table}`, changes: [firstRow(table)] }));
+}
+
 /** The tables that no operation inserts into. */
 export const givenTables = memoised((lab: Lab): ReadonlySet<string> => {
   const { entities, operations } = lab.design;
@@ -244,6 +274,7 @@ export function dimensionsOf(lab: Lab, operation: Operation): Dimensions {
         resourceDimension(lab, operation, name),
       ),
       ...absenceDimensions(lab, operation, givenTables(lab)),
+      ...singleRowDimensions(lab, operation, givenTables(lab)),
     ],
   };
 }

@@ -1,6 +1,7 @@
 import { named, type Operation } from "../../model/design.js";
 import type { Row, Value } from "../../model/sql.js";
 import { flowOf } from "../flow.js";
+import { footprintOf } from "../footprint.js";
 import type { Lab } from "../lab.js";
 import { partsOf } from "../slots.js";
 import { type Climber, meritOf, type Witness } from "./climber.js";
@@ -37,7 +38,9 @@ export function leadingWitnesses({ witnesses }: Found, most = MOST_BASES, prefer
   return [...useful, ...sorted.filter((witness) => witness.acts && !firsts.includes(witness))].slice(0, most);
 }
 
-function otherValue({ values }: ParameterDimension, start: Start, value: Value | undefined): Value {
+function otherValue({ values, role }: ParameterDimension, start: Start, value: Value | undefined): Value {
+  // A neighbour of a value that passed the guards is the likeliest to pass them too.
+  if (role === "amount" && typeof value === "number") return value + 1;
   return values(start).find((other) => other !== value) ?? value ?? null;
 }
 
@@ -116,6 +119,10 @@ function joined(lab: Lab, base: Found, rival: Found, into: Map<string, Meeting &
     .slice(0, MOST_RIVALS);
   // A published message exists only where its publisher left it.
   if (rivals.some(hasPublisher)) return;
+  const takesLocks = [base, rival].every(({ climber }) => {
+    const { mutexes, rowLocks } = footprintOf(climber.operation, lab.design);
+    return mutexes.size + rowLocks.size > 0;
+  });
   // Invariants and later work can tie requests that never meet themselves.
   const isPlain =
     scope.invariants.length === 0 &&
@@ -139,7 +146,11 @@ function joined(lab: Lab, base: Found, rival: Found, into: Map<string, Meeting &
         )
           continue;
         const second = rememberedProbe(lab, loaded.world, operation, params);
-        if (!(first.acts || second.acts) || (isPlain && loaded === data && !makeContact(lab, first, second))) continue;
+        if (
+          !(first.acts || second.acts || takesLocks) ||
+          (isPlain && loaded === data && !makeContact(lab, first, second))
+        )
+          continue;
         const pattern = Object.entries(params).map(([name, value]) =>
           isSelf ? Number(first.params[name] === value) : Object.values(first.params).indexOf(value),
         );

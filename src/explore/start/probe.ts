@@ -8,6 +8,7 @@ import type { RowChange } from "../../simulate/database/types.js";
 import type { Event } from "../../simulate/events.js";
 import type { World } from "../../simulate/world.js";
 import type { Lab } from "../lab.js";
+import { columnsChanged } from "../outcome/writes.js";
 import { hang } from "../run.js";
 import { sharedKey } from "../search/key.js";
 import { eventsOf, extend, type Trail, trailFrom } from "../search/search.js";
@@ -52,7 +53,7 @@ export function runEveryWay(lab: Lab, world: World, operation: Operation, params
 
 /** Whether an event leaves a mark. */
 export function isDeed(event: Event): boolean {
-  if (event.kind === "commit") return event.changes.length > 0;
+  if (event.kind === "commit") return event.changes.some((change) => columnsChanged(change).length > 0);
   if (event.kind === "write") return event.before !== event.after;
   return event.kind === "publish" || (event.kind === "call" && (event.result === "effect" || event.result === "undo"));
 }
@@ -76,7 +77,7 @@ function changeCode(lab: Lab, { table, before, after }: RowChange): string {
   const trends = Object.keys(after).map((column) =>
     entity?.monotonic.includes(column) || Number(after[column]) < 0 ? trendOf(before[column], after[column]) : "",
   );
-  return states.join() + trends.join("");
+  return columnsChanged({ before, after }).length === 0 ? "=" : states.join() + trends.join("");
 }
 
 /** What an event says about the path. Empty where it says nothing. */

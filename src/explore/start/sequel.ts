@@ -1,9 +1,14 @@
+import type { Operation } from "../../model/design.js";
 import type { Row } from "../../model/sql.js";
+import { allSteps, type Step } from "../../model/steps.js";
+import { advance } from "../../simulate/advance.js";
 import { crash } from "../../simulate/outside.js";
 import type { World } from "../../simulate/world.js";
+import { footprintOf } from "../footprint.js";
 import type { Lab } from "../lab.js";
-import { drain } from "../run.js";
-import { movesOf } from "../search/search.js";
+import { wholeView } from "../outcome/view.js";
+import { drain, runActor, runOperation } from "../run.js";
+import { extend, movesOf, type Trail } from "../search/search.js";
 import { wrongMirrors } from "../standards.js";
 import type { Witness } from "./climber.js";
 import { brokenInvariants, entriesOf, type Layers, rowsOf } from "./data.js";
@@ -17,11 +22,19 @@ export interface Place {
   readonly changed?: readonly string[];
   /** A message that is waiting here; all others have been handled. */
   readonly message?: { readonly consumer: string; readonly fields: Row };
+  /** An outbox is waiting here. For everything but polls it starts empty. */
+  readonly isForPolls?: boolean;
   /** How many operations led here. */
   readonly depth: number;
 }
 
 const MOST_ROWS = 4;
+
+function isTried({ steps }: Operation, step: Step | undefined): boolean {
+  return (
+    step !== undefined && allSteps(steps).some((outer) => outer.kind === "try" && allSteps(outer.body).includes(step))
+  );
+}
 
 function isValid(lab: Lab, { operation }: Witness, world: World, isAtRest: boolean): boolean {
   const scope = lab.scopeOf(operation);
@@ -45,18 +58,61 @@ function placeAt(lab: Lab, witness: Witness, world: World, depth: number, waitin
   ];
 }
 
-/** Where a witness leads: with each of its messages still waiting, and with all of them handled. */
-export function placesAfter(lab: Lab, witness: Witness, depth: number): Place[] {
+/** The polls that pass on what an operation leaves in an outbox. */
+function relaysAfter(lab: Lab, operation: Operation): Operation[] {
+  const isRelay = (poll: Operation): boolean => {
+    const { reads, publishes } = footprintOf(poll, lab.design);
+    return (
+      poll.trigger.kind === "poll" && (publishes.size > 0 || [...reads.keys()].some((table) => /outbox/i.test(table)))
+    );
+  };
+  return lab.conflicts.downstreamOf(operation).filter(isRelay);
+}
+
+function placesAt(lab: Lab, witness: Witness, trail: Trail, depth: number): Place[] {
   const { machine } = lab;
-  return witness.trails.flatMap((trail) => {
-    const waiting = trail.world.messages.flatMap((message) => {
-      const { consumer, fields, seat } = message;
-      if (consumer === undefined || seat !== undefined) return [];
-      const rest = drain(machine, trail, (other) => other.fields === fields && other.consumer === consumer);
-      return placeAt(lab, witness, rest.world, depth, { consumer, fields });
-    });
-    return [...placeAt(lab, witness, drain(machine, trail).world, depth), ...waiting];
+  const waiting = trail.world.messages.flatMap(({ consumer, fields, seat }) => {
+    if (consumer === undefined || seat !== undefined) return [];
+    const rest = drain(machine, trail, (other) => other.fields === fields && other.consumer === consumer);
+    return placeAt(lab, witness, rest.world, depth, { consumer, fields });
   });
+  const drained = drain(machine, trail);
+  const relayed = relaysAfter(lab, witness.operation).reduce(
+    (at, relay) => drain(machine, runOperation(machine, at, relay)),
+    drained,
+  );
+  const isRelayed = wholeView(lab.design, relayed.world).key !== wholeView(lab.design, drained.world).key;
+  const unrelayed = isRelayed
+    ? placeAt(lab, witness, drained.world, depth).map((place) => ({ ...place, isForPolls: true }))
+    : [];
+  return [...placeAt(lab, witness, relayed.world, depth), ...unrelayed, ...waiting];
+}
+
+/** Where a witness leads: with all that it sets off done, with its outbox not yet relayed, and with each message waiting. */
+export function placesAfter(lab: Lab, witness: Witness, depth: number): Place[] {
+  return witness.trails.flatMap((trail) => placesAt(lab, witness, trail, depth));
+}
+
+/** Where a witness leads when a step inside `try` fails. Some states are entered in no other way. */
+export function placesAfterCatch(lab: Lab, witness: Witness, depth: number): Place[] {
+  const { machine } = lab;
+  const [trail] = witness.trails;
+  const call =
+    trail &&
+    movesOf(trail).find(({ events }) =>
+      events.some(({ kind, step }) => kind === "call" && isTried(witness.operation, step)),
+    );
+  const node = (
+    call ??
+    (trail && movesOf(trail).find(({ events }) => events.some(({ step }) => isTried(witness.operation, step))))
+  )?.previous;
+  const actor = node?.world.actors[0];
+  if (!node || !actor) return [];
+  const move = advance(machine, node.world, actor, { choose: () => 0, fault: call ? "refusal" : "failure" });
+  const rest = move?.world.actors[0];
+  const ended =
+    move && (rest ? runActor(machine, extend(node, move), { world: move.world, actor: rest }) : extend(node, move));
+  return ended ? placesAt(lab, witness, ended, depth) : [];
 }
 
 /** Where a witness leads when it crashes half-way. Sweepers have nothing to do anywhere else. */

@@ -11,7 +11,7 @@ import { type Domain, isConstant, isOrdering, type Usage, valuesOf } from "../us
 
 export const PAST = START_TIME - 5 * UNIT_MILLISECONDS.year;
 export const FUTURE = START_TIME + 2 * UNIT_MILLISECONDS.year;
-export const LATER_TIMES = [0, 1, 2].map((hours) => FUTURE + hours * UNIT_MILLISECONDS.hour);
+export const LATER_TIMES = [0, 1, 2].map((days) => FUTURE + days * UNIT_MILLISECONDS.day);
 
 const MOST_NUMBERS = 12;
 const LETTERS = "abcdefghijklmnopqrstuvw";

@@ -9,7 +9,7 @@ import { flatten, type Layers, NO_DATA, rowsIn } from "./data.js";
 import { givenTables } from "./dimensions.js";
 import { Outliner, type Sight, sightOf } from "./outline.js";
 import { seed } from "./seed.js";
-import { type Place, placesAfter, placesAfterCrash } from "./sequel.js";
+import { type Place, placesAfter, placesAfterCatch, placesAfterCrash } from "./sequel.js";
 
 /** What was found for one operation. */
 export interface Found {
@@ -100,7 +100,9 @@ class Derivation {
   /** The data after the first operation that does what `wanted` asks for. */
   private advanced(layers: Layers, { climber }: Explorer, wanted: (place: Place) => boolean): Layers {
     for (const witness of climber.climb(layers).filter(({ acts, endsOk }) => acts && endsOk)) {
-      const place = placesAfter(this.lab, witness, 0).find((after) => !after.message && wanted(after));
+      const place = placesAfter(this.lab, witness, 0).find(
+        (after) => !after.message && !after.isForPolls && wanted(after),
+      );
       if (place) return this.withChildren(place).layers;
     }
     return layers;
@@ -147,13 +149,15 @@ class Derivation {
     return true;
   }
 
-  private explorersOf({ message, changed }: Place): Explorer[] {
+  private explorersOf({ message, changed, isForPolls }: Place): Explorer[] {
     const consumer = message && named(this.lab.design.operations, message.consumer);
     if (consumer) return [this.explorers.get(consumer)].filter((explorer) => explorer !== undefined);
     const all = changed
       ? unique(changed.flatMap((name) => this.watchers.get(name) ?? []).map(({ explorer }) => explorer))
       : [...this.explorers.values()];
-    return all.filter(({ climber }) => !this.waitsForMessage(climber.operation));
+    return all.filter(({ climber: { operation } }) =>
+      isForPolls ? operation.trigger.kind === "poll" : !this.waitsForMessage(operation),
+    );
   }
 
   private visit(explorer: Explorer, place: Place, isThorough = false): Place[] {
@@ -163,11 +167,12 @@ class Derivation {
     const leaders = witnesses.filter(
       ({ acts, path }, index) => acts && witnesses.findIndex((other) => other.path === path) === index,
     );
-    return place.depth >= MOST_DEPTH
-      ? []
-      : leaders
-          .flatMap((witness) => placesAfter(this.lab, witness, place.depth + 1))
-          .map((next) => this.withChildren(next));
+    const depth = place.depth + 1;
+    const sequels = (witness: Witness): Place[] => [
+      ...placesAfter(this.lab, witness, depth),
+      ...placesAfterCatch(this.lab, witness, depth),
+    ];
+    return depth > MOST_DEPTH ? [] : leaders.flatMap(sequels).map((next) => this.withChildren(next));
   }
 
   spread(from: readonly Place[]): void {
@@ -265,6 +270,7 @@ export function findWitnesses(lab: Lab): ReadonlyMap<Operation, Found> {
 export function findWitnessesAgain(
   lab: Lab,
   placesOf: (operation: Operation) => readonly Place[],
+  isEdited: (operation: Operation) => boolean,
 ): ReadonlyMap<Operation, Found> {
   const added = lab.design.operations.filter((operation) => placesOf(operation).length === 0);
   const derivation = new Derivation(lab, added);
@@ -285,5 +291,8 @@ export function findWitnessesAgain(
       ]),
     );
   }
-  return found;
+  // A new guard may want data that the old steps had no reason to reach.
+  const isBlocked = ({ witnesses, climber }: Found): boolean =>
+    isEdited(climber.operation) && climber.unreached.size > 0 && !witnesses.some(({ acts, endsOk }) => acts && endsOk);
+  return [...found.values()].some(isBlocked) ? findWitnesses(lab) : found;
 }

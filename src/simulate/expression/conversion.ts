@@ -1,5 +1,5 @@
 import type { ValueKind } from "../../model/entity.js";
-import type { Value } from "../../model/sql.js";
+import { UNIT_MILLISECONDS, type Value } from "../../model/sql.js";
 import { isGenerated } from "../generated.js";
 import { booleanOf, numberOf, roundTo } from "./values.js";
 
@@ -30,7 +30,7 @@ export function conversionTo(kind: ValueKind, type: string): Conversion {
       return numeric((number) => (scale === undefined ? number : roundTo(number, scale)));
     }
     case "time":
-      return numeric((number) => number);
+      return numeric((number) => (/^date$/i.test(type) ? number - (number % UNIT_MILLISECONDS.day) : number));
     case "boolean":
       return (value) => booleanOf(value) ?? value;
     case "text":

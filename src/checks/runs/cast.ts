@@ -1,0 +1,48 @@
+import { seatName } from "../../explore/seats.js";
+import { unique } from "../../model/collections.js";
+import type { Story } from "../../model/report.js";
+import type { Attempt } from "../../simulate/world.js";
+import { pairsText } from "./phrases.js";
+
+const ROLES: Readonly<Record<string, string>> = { queue: "consumer", evict: "handler" };
+
+/** Names the actors of a run: requests by letter, in the order in which they first act, and all else by its kind. */
+export class Cast {
+  readonly actors: Story["actors"][number][] = [];
+  private readonly names = new Map<unknown, string>();
+  private readonly tellsInstances: boolean;
+  private letters = 0;
+
+  constructor(attempts: readonly Attempt[]) {
+    const matters = attempts.some(({ program }) => program.usesMemory || program.operation.trigger.kind === "cron");
+    this.tellsInstances = matters && unique(attempts.map(({ instance }) => instance)).length > 1;
+  }
+
+  nameOf(attempt: Attempt | undefined): string {
+    if (!attempt) return "system";
+    const { program, seat, params, instance } = attempt;
+    const { operation } = program;
+    const { kind } = operation.trigger;
+    // A retry keeps its seat, and so its name. The later runs of a consumer or a poll share one.
+    const identity = seat ?? (kind === "request" ? attempt : operation);
+    const known = this.names.get(identity);
+    if (known) return known;
+    const role = ROLES[kind] ?? kind;
+    const earlier = this.actors.filter((actor) => actor.name.startsWith(role)).length;
+    const name = kind === "request" ? seatName(this.letters++) : earlier > 0 ? `${role} ${earlier + 1}` : role;
+    const isOwn = identity !== operation;
+    const given = Object.keys(params).filter(
+      (param) => isOwn && program.parameters.includes(param) && param !== "message_id",
+    );
+    const details = [
+      pairsText(params, given),
+      this.tellsInstances && isOwn ? `on instance ${instance + 1}` : "",
+    ].filter(Boolean);
+    this.names.set(identity, name);
+    this.actors.push({
+      name,
+      label: details.length > 0 ? `${operation.name} (${details.join(", ")})` : operation.name,
+    });
+    return name;
+  }
+}

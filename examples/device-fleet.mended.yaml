@@ -31,13 +31,13 @@ entities:
       transitions: [queued -> sending, sending -> sent, sending -> queued]
 
 resources:
-  last_address: {in: memory, ephemeral: true, cap: 50000, metric: last_address_size}
+  last_address: { in: memory, ephemeral: true, cap: 50000, metric: last_address_size }
 
 queues:
-  device_reported: {delivery: at-least-once}
+  device_reported: { delivery: at-least-once }
 
 externals:
-  gateway.push: {effect: write}
+  gateway.push: { effect: write }
 
 operations:
   POST /sites: |
@@ -72,7 +72,7 @@ operations:
     INSERT INTO updates (device_id, firmware) VALUES (:id, :firmware)
 
   store report:
-    trigger: {queue: device_reported}
+    trigger: { queue: device_reported }
     steps: |
       UPDATE devices SET battery = :battery, report_number = :report_number
         WHERE id = :device_id AND report_number < :report_number

@@ -23,6 +23,17 @@ const FLAWED = {
     "unbounded-state:last_address",
     "version-regression:store-report:devices.report_number",
   ],
+  "file-sync.yaml": [
+    "duplicate-creation:post-accounts-id-folders:folders",
+    "lost-update:put-files-id:files",
+    "orphan-records:delete-files-id:links.file_id",
+    "partial-write:post-folders-id-files",
+  ],
+  "payroll.yaml": [
+    "double-spend:post-employees-id-absences:employees",
+    "duplicate-effect:pay-salaries",
+    "soft-delete-ghost:post-months-month-payslips:employees",
+  ],
   "wallet.yaml": ["deadlock:post-transfers", "lost-update:post-wallets-id-top-up:wallets"],
 };
 

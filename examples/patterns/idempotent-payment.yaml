@@ -13,7 +13,7 @@ entities:
       transitions: [due -> paying, paying -> paid, paying -> declined]
 
 externals:
-  cards.charge: {effect: payment}
+  cards.charge: { effect: payment }
 
 operations:
   POST /fines/:id/pay:

@@ -6,11 +6,11 @@ schema: |
   CREATE TABLE inbox (message_id text PRIMARY KEY);
 
 queues:
-  flight_flown: {delivery: at-least-once}
+  flight_flown: { delivery: at-least-once }
 
 operations:
   credit miles:
-    trigger: {queue: flight_flown}
+    trigger: { queue: flight_flown }
     steps: |
       BEGIN
       INSERT INTO inbox (message_id) VALUES (:message_id) ON CONFLICT DO NOTHING

@@ -13,7 +13,7 @@ entities:
       transitions: [waiting -> encoding, encoding -> ready, encoding -> waiting]
 
 externals:
-  encoder.run: {effect: write}
+  encoder.run: { effect: write }
 
 operations:
   POST /videos: |

@@ -6,7 +6,7 @@ schema: |
   CREATE TABLE outbox (id bigserial PRIMARY KEY, member_id bigint NOT NULL REFERENCES members ON DELETE CASCADE);
 
 queues:
-  member_joined: {delivery: at-least-once}
+  member_joined: { delivery: at-least-once }
 
 operations:
   POST /members: |

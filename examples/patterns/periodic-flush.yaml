@@ -5,7 +5,7 @@ schema: |
   CREATE TABLE play_counts (id bigserial PRIMARY KEY, plays int NOT NULL);
 
 resources:
-  unsaved_plays: {in: memory, initial: 0}
+  unsaved_plays: { in: memory, initial: 0 }
 
 operations:
   POST /plays: |

@@ -18,8 +18,8 @@ entities:
       transitions: [reserved -> ticketed, reserved -> undoing, undoing -> abandoned]
 
 externals:
-  cards.charge: {effect: payment, undo: cards.refund}
-  cards.refund: {effect: payment}
+  cards.charge: { effect: payment, undo: cards.refund }
+  cards.refund: { effect: payment }
 
 operations:
   POST /flights/:flight_id/trips: |

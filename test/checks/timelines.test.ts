@@ -7,14 +7,12 @@ const cellsOf = ({ timeline }) =>
 test("two sales both read 5 and both write 4, where it should be 3", async () => {
   const { findings } = await reportOnFixture("concurrency/five-in-stock.flawed.yaml");
   expect(findings).toMatchObject([{ rule: "lost-update", start: ["products 1 has stock = 5"], watched: ["stock"] }]);
-  const cells = cellsOf(findings[0]);
-  expect(cells.map((row) => row.slice(0, -1))).toEqual([
-    ["A", 10, "read stock = 5, ok", "5", ""],
-    ["B", 10, "read stock = 5, ok", "5", "check"],
-    ["A", 12, "set stock = 4", "4", "stale"],
-    ["B", 12, "set stock = 4", "4", "use"],
+  expect(cellsOf(findings[0])).toEqual([
+    ["A", 10, "read stock = 5, ok", "5", "", ""],
+    ["B", 10, "read stock = 5, ok", "5", "check", ""],
+    ["A", 12, "set stock = 4", "4", "stale", ""],
+    ["B", 12, "set stock = 4", "4", "use", "should be 3"],
   ]);
-  expect(cells.map((row) => row.at(-1)).filter(Boolean)).toEqual(["should be 3"]);
 });
 
 test("a double spend marks the write that falls between a check and its use", async () => {

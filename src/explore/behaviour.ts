@@ -1,3 +1,4 @@
+import { trailsOf } from "./start/climber.js";
 import { groupBy, unique } from "../model/collections.js";
 import type { Design, Operation } from "../model/design.js";
 import { findRestless, repeatDoesHarm, runAlone, trialOf } from "./experiments/alone.js";
@@ -105,7 +106,7 @@ class Observer implements Behaviour {
     for (const witness of this.lab.restless.has(operation) ? [] : origins.slice(0, MOST_FAULTED)) {
       const trial = trialOf(this.lab, witness);
       this.conduct("fault", trial, (watch) => {
-        injectFaults(trial, watch, witness.trails);
+        injectFaults(trial, watch, trailsOf(this.lab, witness));
         const isUnsaid = operation.trigger.kind === "request" && operation.clientRetries === undefined && !this.focus;
         if (isUnsaid && witness.acts && !this.repeaters.includes(operation) && repeatDoesHarm(trial, witness))
           this.repeaters.push(operation);

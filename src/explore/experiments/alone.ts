@@ -6,7 +6,7 @@ import { happyPathOf } from "../outcome/residue.js";
 import { historyOf } from "../outcome/writes.js";
 import { drain, runOperation } from "../run.js";
 import { type Trail, trailFrom } from "../search/search.js";
-import type { Witness } from "../start/climber.js";
+import { trailsOf, type Witness } from "../start/climber.js";
 import type { Found } from "../start/witnesses.js";
 import type { Anomaly } from "./anomaly.js";
 import { WorkJudge } from "./fault.js";
@@ -24,18 +24,18 @@ export function trialOf(lab: Lab, witness: Witness): Trial {
 /** Runs a witness to rest. A request that turns its caller away must leave no work behind. */
 export function runAlone(trial: Trial, watch: Watch, witness: Witness, { climber }: Found): void {
   const { lab } = trial;
-  for (const trail of witness.trails) {
+  for (const trail of trailsOf(lab, witness)) {
     watch.moves(trail, "alone");
     const settled = watch.finish(trail, "alone");
     const end = historyOf(trail).events.find((event) => event.kind === "end");
     if (end?.kind !== "end" || !end.by) continue;
-    watch.anomalies.push({ kind: "solo", attempt: end.by, trial, trail: settled, cause: "alone" });
+    if (witness.acts || end.ending === "ok") watch.anomalies.push({ kind: "solo", attempt: end.by, trial, trail: settled, cause: "alone" });
     if (end.ending === "ok" || !witness.acts || witness.operation.trigger.kind === "poll") continue;
     const happy = happyPathOf(
       lab,
       climber
         .best()
-        .flatMap(({ trails }) => trails)
+        .flatMap((other) => trailsOf(lab, other))
         .filter((run) => historyOf(run).events.some((event) => event.kind === "end" && event.ending === "ok")),
     );
     watch.report("turned away", settled, "alone", () => new WorkJudge(trial, [], happy).judge(settled));
@@ -74,7 +74,8 @@ export function findRestless(lab: Lab, found: ReadonlyMap<Operation, Found>): An
 }
 
 /** Whether sending the request again, after its reply was lost, would do more than once does. */
-export function repeatDoesHarm(trial: Trial, { trails: [answered] }: Witness): boolean {
+export function repeatDoesHarm(trial: Trial, witness: Witness): boolean {
+ const [answered] = trailsOf(trial.lab, witness);
   const sender = answered?.world.actors[0];
   if (!answered || !sender) return false;
   const once = trial.settled(answered);

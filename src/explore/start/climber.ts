@@ -3,17 +3,17 @@ import type { Row } from "../../model/sql.js";
 import { allSteps, type Step } from "../../model/steps.js";
 import type { Event } from "../../simulate/events.js";
 import type { Lab, Scope } from "../lab.js";
-import { eventsOf } from "../search/search.js";
+import { eventsOf, type Trail } from "../search/search.js";
 import { brokenInvariants, type Layers, type Loaded, load, loadValid, sizeOf, slice } from "./data.js";
 import { type Dimensions, dimensionsOf } from "./dimensions.js";
-import { type Probe, probe } from "./probe.js";
+import { type Probe, probe, runEveryWay } from "./probe.js";
 import type { Start } from "./world.js";
 
 /** A choice in each dimension: the parameters' first, then the data's. */
 export type Combination = readonly number[];
 
 /** One request from one start that takes a path of its own. */
-export interface Witness extends Loaded, Probe {
+export interface Witness extends Loaded, Omit<Probe, "trails"> {
   readonly operation: Operation;
   readonly params: Row;
   /** The whole design's data, of which `start` is a slice. */
@@ -43,6 +43,11 @@ function goalsOf(steps: Operation["steps"], lab: Lab): Step[] {
 
 function reachesGoal(event: Event): boolean {
   return event.kind === "sql" ? event.answer.count > 0 : event.kind !== "error";
+}
+
+/** Its runs. They are made again when needed, since keeping them for a large design would take most of its memory. */
+export function trailsOf(lab: Lab, { world, operation, params }: Witness): Trail[] {
+  return runEveryWay(lab, world, operation, params);
 }
 
 export function meritOf({ acts, endsOk, isBoundary, path }: Witness): number {
@@ -126,13 +131,11 @@ export class Climber {
         ? identities.map((each) => each.names?.(loaded.start, params[each.name] ?? null))
         : "";
     const signature = `${twins}/${existing}/${first.path}/${again ?? ""}`;
-    const { trails, path, endsOk, acts } = first;
+    const { path, endsOk, acts } = first;
     const isBoundary = again !== undefined && again !== path;
     return {
       start: loaded.start,
-      world: loaded.world,
-      trails,
-      path,
+      world: loaded.world, path,
       endsOk,
       acts,
       operation,
@@ -198,7 +201,7 @@ export class Climber {
   private learn(witness: Witness): boolean {
     if (this.known.has(witness.signature)) return false;
     this.known.set(witness.signature, witness);
-    for (const event of witness.trails.flatMap(eventsOf))
+    for (const event of trailsOf(this.lab, witness).flatMap(eventsOf))
       if (event.step && reachesGoal(event)) this.unreached.delete(event.step);
     return true;
   }

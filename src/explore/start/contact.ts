@@ -82,7 +82,7 @@ function eventTouches(lab: Lab, event: Event): Touch[] {
 }
 
 const touchesIn = memoised((lab: Lab) =>
-  memoised(({ trails }: Pick<Probe, "trails">): Touch[] => {
+  memoised(({ trails }: Probe): Touch[] => {
     const events = trails.flatMap(eventsOf);
     const { instructions = [] } = events[0]?.by?.program ?? {};
     // These leave no event where the resource is empty.

@@ -131,6 +131,7 @@ function joined(lab: Lab, base: Found, rival: Found, into: Map<string, Meeting &
     const data = load(lab, slice(first.layers, scope));
     if (!data) continue;
     const tolerated = brokenInvariants(lab, data.world, scope);
+    const alone = rememberedProbe(lab, data.world, first.operation, first.params);
     const kept = base.climber.chosenIn(first.combination);
     for (const { combination } of isSelf ? [first, ...rivals] : rivals) {
       const own = rival.climber.paramsFor(data.start, combination);
@@ -148,7 +149,7 @@ function joined(lab: Lab, base: Found, rival: Found, into: Map<string, Meeting &
         const second = rememberedProbe(lab, loaded.world, operation, params);
         if (
           !(first.acts || second.acts || takesLocks) ||
-          (isPlain && loaded === data && !makeContact(lab, first, second))
+          (isPlain && loaded === data && !makeContact(lab, alone, second))
         )
           continue;
         const pattern = Object.entries(params).map(([name, value]) =>

@@ -18,7 +18,7 @@ import { seated } from "./world.js";
 /** Running one request by itself, without the work that it sets off, and naming the path that it takes. */
 
 const MOST_ENDINGS = 12;
-const MOST_REMEMBERED = 2000;
+const MOST_REMEMBERED = 500;
 
 const positions = memoised(
   (operation: Operation) => new Map(allSteps(operation.steps).map((step, index) => [step, index])),

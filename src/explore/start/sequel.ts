@@ -10,7 +10,7 @@ import { wholeView } from "../outcome/view.js";
 import { drain, runActor, runOperation } from "../run.js";
 import { extend, movesOf, type Trail } from "../search/search.js";
 import { wrongMirrors } from "../standards.js";
-import type { Witness } from "./climber.js";
+import { trailsOf, type Witness } from "./climber.js";
 import { brokenInvariants, entriesOf, type Layers, rowsOf } from "./data.js";
 import { freeze } from "./freeze.js";
 import { isDeed } from "./probe.js";
@@ -90,13 +90,13 @@ function placesAt(lab: Lab, witness: Witness, trail: Trail, depth: number): Plac
 
 /** Where a witness leads: with all that it sets off done, with its outbox not yet relayed, and with each message waiting. */
 export function placesAfter(lab: Lab, witness: Witness, depth: number): Place[] {
-  return witness.trails.flatMap((trail) => placesAt(lab, witness, trail, depth));
+  return trailsOf(lab, witness).flatMap((trail) => placesAt(lab, witness, trail, depth));
 }
 
 /** Where a witness leads when a step inside `try` fails. Some states are entered in no other way. */
 export function placesAfterCatch(lab: Lab, witness: Witness, depth: number): Place[] {
   const { machine } = lab;
-  const [trail] = witness.trails;
+  const [trail] = allSteps(witness.operation.steps).some(({ kind }) => kind === "try") ? trailsOf(lab, witness) : [];
   const call =
     trail &&
     movesOf(trail).find(({ events }) =>
@@ -117,7 +117,7 @@ export function placesAfterCatch(lab: Lab, witness: Witness, depth: number): Pla
 
 /** Where a witness leads when it crashes half-way. Sweepers have nothing to do anywhere else. */
 export function placesAfterCrash(lab: Lab, witness: Witness, depth: number): Place[] {
-  return witness.trails.flatMap(movesOf).flatMap((move) => {
+  return trailsOf(lab, witness).flatMap(movesOf).flatMap((move) => {
     const [actor] = move.world.actors;
     const isHalfWay = actor && actor.phase.kind === "running" && move.events.some(isDeed);
     return isHalfWay ? placeAt(lab, witness, crash(lab.machine, move.world, actor).world, depth) : [];

@@ -163,7 +163,8 @@ class Derivation {
   private visit(explorer: Explorer, place: Place, isThorough = false): Place[] {
     this.lab.budget.doing = `start data for ${explorer.climber.operation.name}`;
     const witnesses = explorer.climber.climb(place.layers, place.message?.fields, isThorough);
-    explorer.witnesses.push(...witnesses);
+    // Runs that change nothing are alike when their signatures are.
+    explorer.witnesses.push(...witnesses.filter((witness) => witness.acts || !explorer.witnesses.some(({ signature }) => signature === witness.signature)));
     const leaders = witnesses.filter(
       ({ acts, path }, index) => acts && witnesses.findIndex((other) => other.path === path) === index,
     );

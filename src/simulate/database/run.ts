@@ -43,6 +43,8 @@ export class Run<Note extends Keyed = Keyed> {
   /** What the statement was waiting for, if it is being resumed. */
   readonly awaited: LockRequest | undefined;
   readonly changes: Change[] = [];
+  /** Rows that were given the values they had, where the engine then writes nothing. */
+  readonly rewrites: Change[] = [];
   readonly #earlierWrites: readonly Replacement[];
   readonly #journal: JournalEntry[];
   #replayed = 0;

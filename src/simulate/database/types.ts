@@ -63,7 +63,7 @@ export interface Answer {
   readonly count: number;
   /** The row versions that met a condition anywhere in the statement, subqueries included. */
   readonly reads: readonly RowRead[];
-  /** With those that cascades made. */
+  /** With those that cascades made, and updates that left a row as it was. */
   readonly changes: readonly RowChange[];
 }
 

@@ -40,6 +40,8 @@ function schemaOf(dice: Dice, dialect: Dialect) {
 
 function statementOf(dice: Dice, dialect: Dialect, isolation: Isolation) {
   const pg = dialect === "postgres";
+  // MySQL picks a join method by cost, also for EXISTS, and that shows where plain reads take locks.
+  const planShows = !pg && isolation === "serializable";
   const id = () => dice.pick(10, 10, 20, 20, 15, 30, 40);
   const code = () => dice.pick(100, 200, 150, 400);
   const qty = () => dice.below(4);
@@ -67,13 +69,11 @@ function statementOf(dice: Dice, dialect: Dialect, isolation: Isolation) {
   return dice.one(
     () => `SELECT id, ${second}, qty FROM ${table} WHERE ${where()} ORDER BY id`,
     () => `SELECT count(*) AS n, sum(qty) AS total FROM ${table}`,
-    () => `SELECT s.id, count(b.id) AS n, max(b.qty) AS most FROM shelves s LEFT JOIN boxes b ON b.shelf = s.id
+    () => `SELECT s.id, count(b.id) AS n, max(b.qty + s.qty) AS most FROM shelves s LEFT JOIN boxes b ON ${planShows ? "b.id" : "b.shelf"} = s.id
       GROUP BY s.id HAVING count(*) > 0 ORDER BY s.id`,
     () => {
       const boxes = `FROM boxes b WHERE b.shelf = s.id AND b.qty >= ${qty()}`;
-      // MySQL turns EXISTS into a join of its own choosing, which shows where reads take locks.
-      const locks = !pg && isolation === "serializable";
-      const test = locks ? `(SELECT count(*) ${boxes}) > 0` : `EXISTS (SELECT 1 ${boxes})`;
+      const test = planShows ? `(SELECT count(*) ${boxes}) > 0` : `EXISTS (SELECT 1 ${boxes})`;
       return `SELECT id, qty FROM shelves s WHERE ${dice.pick("", "NOT ")}${test} ORDER BY id`;
     },
     () => `SELECT id, qty FROM ${table} WHERE ${where()} ORDER BY id ${lock()}`,

@@ -1,9 +1,13 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { printable } from "../report/printable.js";
 import { EXIT, printError, UsageError } from "./errors.js";
 import { AUDIT, COMMANDS, type CommandSpec } from "./registry.js";
+
+// A long search makes much garbage. Left alone, V8 lets the heap grow to four times what is in use.
+setFlagsFromString("--heap-growing-percent=50");
 
 function define(command: Command, spec: CommandSpec): void {
   command.description(spec.summary);

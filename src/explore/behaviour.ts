@@ -1,4 +1,3 @@
-import { trailsOf } from "./start/climber.js";
 import { groupBy, unique } from "../model/collections.js";
 import type { Design, Operation } from "../model/design.js";
 import { findRestless, repeatDoesHarm, runAlone, trialOf } from "./experiments/alone.js";
@@ -13,6 +12,7 @@ import { Watch } from "./experiments/watch.js";
 import { Lab } from "./lab.js";
 import type { Budget } from "./search/budget.js";
 import { mirrorName } from "./standards.js";
+import { trailsOf } from "./start/climber.js";
 import { leadingWitnesses } from "./start/pairs.js";
 import type { Place } from "./start/sequel.js";
 import { type Found, findWitnesses, findWitnessesAgain } from "./start/witnesses.js";

@@ -39,7 +39,8 @@ export interface Diagnosis {
   readonly guesses?: readonly string[];
   readonly question?: Inquiry;
   readonly watched?: readonly Watched[];
-  readonly gap?: { readonly check: Event; readonly stale?: Event; readonly use?: Event };
+  /** From a check to its use, with the write that spoils it and the check that this write rested on. */
+  readonly gap?: { readonly check: Event; readonly rivalCheck?: Event; readonly stale?: Event; readonly use?: Event };
 }
 
 /** A rule whose findings come from runs. */

@@ -129,6 +129,9 @@ export function aboutStaleRead(
   const { reader, read, spoiler, columns, use } = stale;
   const { operation } = reader.program;
   const rival = spoiler.by.program.operation;
+  const rivalCheck = historyOf(anomaly.trail)
+    .events.slice(0, spoiler.at)
+    .findLast((event) => event.by === spoiler.by && event.step === read.step && event.kind === read.kind);
   const isRowChange = spoiler.before !== undefined && spoiler.after !== undefined;
   const column =
     isRowChange || spoiler.kind === "entry" ? (columns.find((name) => name !== "version") ?? columns[0]) : undefined;
@@ -142,7 +145,7 @@ export function aboutStaleRead(
     causes: unique([causeOfRace(operation, spoiler.subject), ...others]),
     harmed: { subject: spoiler.subject, column },
     site: { ...placeSite(lab, spoiler, column), operation, rival, check: read.step, step: use?.step ?? read.step },
-    gap: { check: read, stale: spoiler.event, use },
+    gap: { check: read, rivalCheck, stale: spoiler.event, use },
     watched: [column === undefined ? watchRows(spoiler.subject) : watchWrite(lab.design, spoiler, column)],
   };
 }

@@ -47,7 +47,7 @@ function startOf(design: Design, start: World, events: readonly Event[]): string
 }
 
 function markOf(event: Event, gap: Diagnosis["gap"]): Moment["mark"] {
-  if (event === gap?.check) return "check";
+  if (event === gap?.check || event === gap?.rivalCheck) return "check";
   if (event === gap?.stale) return "stale";
   if (event === gap?.use) return "use";
   if (event.kind === "wait" || event.kind === "hang") return "wait";

@@ -150,7 +150,7 @@ export function sinceStart(watched: Watched, worlds: readonly World[]): Watched 
   const counts = worlds.map((world) => Number(read(world)));
   const base = counts.every((count) => count >= (counts[0] ?? 0)) ? (counts[0] ?? 0) : 0;
   return {
-    label: base > 0 ? `new ${label}` : label,
+    label: base > 0 ? `new ${label.replace(/ rows$/, "")}` : label,
     read: (world) => String(Number(read(world)) - base),
     note: surplus === 0 ? note : `should be ${(counts.at(-1) ?? 0) - surplus - base}`,
   };

@@ -29,7 +29,8 @@ export function runAlone(trial: Trial, watch: Watch, witness: Witness, { climber
     const settled = watch.finish(trail, "alone");
     const end = historyOf(trail).events.find((event) => event.kind === "end");
     if (end?.kind !== "end" || !end.by) continue;
-    if (witness.acts || end.ending === "ok") watch.anomalies.push({ kind: "solo", attempt: end.by, trial, trail: settled, cause: "alone" });
+    if (witness.acts || end.ending === "ok")
+      watch.anomalies.push({ kind: "solo", attempt: end.by, trial, trail: settled, cause: "alone" });
     if (end.ending === "ok" || !witness.acts || witness.operation.trigger.kind === "poll") continue;
     const happy = happyPathOf(
       lab,
@@ -75,7 +76,7 @@ export function findRestless(lab: Lab, found: ReadonlyMap<Operation, Found>): An
 
 /** Whether sending the request again, after its reply was lost, would do more than once does. */
 export function repeatDoesHarm(trial: Trial, witness: Witness): boolean {
- const [answered] = trailsOf(trial.lab, witness);
+  const [answered] = trailsOf(trial.lab, witness);
   const sender = answered?.world.actors[0];
   if (!answered || !sender) return false;
   const once = trial.settled(answered);

@@ -1,7 +1,7 @@
 import { memoised } from "../../model/collections.js";
 import { named, type Operation } from "../../model/design.js";
 import type { Statement, Value } from "../../model/sql.js";
-import { allSteps, expressionsOfStep } from "../../model/steps.js";
+import { allSteps, expressionsOfStep, type Step, statementOf } from "../../model/steps.js";
 import type { Event } from "../../simulate/events.js";
 import { isGenerated, isTime } from "../../simulate/generated.js";
 import { type Attempt, addressOf, type World } from "../../simulate/world.js";
@@ -66,6 +66,30 @@ function isJudged(lab: Lab, { kind, subject, after }: Write, column: string): bo
     !outcomeLens(lab).hidesTable(subject)
   );
 }
+
+export const readsThenOverwrites = memoised(({ steps }: Operation): boolean => {
+  const all = allSteps(steps);
+  const read = all.findIndex(
+    (step) => step.kind === "get" || step.kind === "forEntries" || statementOf(step)?.kind === "select",
+  );
+  const mayOverwrite = (step: Step): boolean => {
+    const statement = statementOf(step);
+    const set =
+      statement?.kind === "update"
+        ? statement.set
+        : statement?.kind === "insert"
+          ? statement.onConflict?.set
+          : undefined;
+    const isBlind = ({ column }: { column: string }): boolean =>
+      statement !== undefined && !consults(statement, column, "value") && !consults(statement, column, "condition");
+    return step.kind === "set" || set?.some(isBlind) === true;
+  };
+  return read >= 0 && all.slice(read).some(mayOverwrite);
+});
+
+export const showsValues = memoised(({ steps }: Operation): boolean =>
+  allSteps(steps).some(({ kind }) => kind === "show"),
+);
 
 /** Both read one version of a field and both overwrote it, with different values. */
 export function overwriteBy(lab: Lab, trail: Trail, attempt: Attempt): Observation | undefined {

@@ -1,5 +1,5 @@
 import { named } from "../../model/design.js";
-import { allSteps } from "../../model/steps.js";
+
 import type { Event } from "../../simulate/events.js";
 import { isInFlight, type World } from "../../simulate/world.js";
 import { statementsIn } from "../../sql/walk.js";
@@ -16,7 +16,7 @@ import { columnSlot } from "../slots.js";
 import { eventCode } from "../start/probe.js";
 import type { Call } from "../start/world.js";
 import type { Observation } from "./anomaly.js";
-import { overwriteBy, tornReadBy } from "./overlaps.js";
+import { overwriteBy, readsThenOverwrites, showsValues, tornReadBy } from "./overlaps.js";
 import type { Trial } from "./trial.js";
 import type { Watch } from "./watch.js";
 
@@ -122,7 +122,10 @@ class Race {
     const isFaulty =
       settled.world.fault !== undefined || (this.echoes && this.trial.operations[0]?.trigger.kind === "queue");
     const happy = this.orders.filter(
-      ({ trail, omitted, succeeded }) => !trail.world.fault && omitted.length + succeeded.length >= this.requestCount && (succeeded.length > 0 || this.requestCount === 0),
+      ({ trail, omitted, succeeded }) =>
+        !trail.world.fault &&
+        omitted.length + succeeded.length >= this.requestCount &&
+        (succeeded.length > 0 || this.requestCount === 0),
     );
     const residue = residueOf(
       lab,
@@ -180,7 +183,7 @@ class Race {
     watch.report(`unsound ${paths} ${this.viewOf(settled.world).key}`, settled, "race", () => observation);
   }
 
-  private judgeMove(trail: Trail, judgesRuns: boolean): void {
+  private judgeMove(trail: Trail): void {
     const { watch, trial } = this;
     watch.move(trail, "race");
     for (const event of trail.events) {
@@ -197,9 +200,12 @@ class Race {
             historyOf(order.trail).events.some((other) => other.kind === "error" && other.step === event.step),
           );
         watch.report("loser", trail, "race", () => (failsAnyway() ? undefined : { kind: "loser", error: event }));
-      } else if (judgesRuns && by && event.kind === "end" && event.ending === "ok") {
-        watch.report(`overwrite ${by.program.operation.name}`, trail, "race", () => overwriteBy(trial.lab, trail, by));
-        watch.report(`torn ${by.program.operation.name}`, trail, "race", () => tornReadBy(trial.lab, trail, by));
+      } else if (by && event.kind === "end" && event.ending === "ok") {
+        const { operation } = by.program;
+        if (readsThenOverwrites(operation))
+          watch.report(`overwrite ${operation.name}`, trail, "race", () => overwriteBy(trial.lab, trail, by));
+        if (showsValues(operation))
+          watch.report(`torn ${operation.name}`, trail, "race", () => tornReadBy(trial.lab, trail, by));
       }
     }
   }
@@ -209,16 +215,10 @@ class Race {
     this.takeTurns(this.echoes ? trial.calls.slice(0, 1) : trial.calls);
     between();
     if (!trial.isComplete) return;
-    const judgesRuns = trial.scope.operations.some(({ steps }) =>
-      allSteps(steps).some(
-        (step) =>
-          step.kind === "get" || step.kind === "forRows" || (step.kind === "sql" && step.statement.kind === "select"),
-      ),
-    );
     trial.explore(
       { overlap, retries: true, expiry: this.expires },
       {
-        onMove: (trail) => this.judgeMove(trail, judgesRuns),
+        onMove: (trail) => this.judgeMove(trail),
         onWorld: (trail, isFinal) => isFinal && this.judgeEnd(trail),
       },
     );

@@ -12,7 +12,7 @@ export type Difference =
       readonly column: string;
       readonly actual: Value;
       readonly expected: Value;
-      /** Its table has other rows too. */
+      /** Its table alone would not say which row is meant. */
       readonly isOneOfSeveral?: boolean;
     };
 
@@ -52,7 +52,8 @@ function againstAbsent(design: Design, fact: Fact, isActual: boolean): Differenc
 export function differencesOf(design: Design, actual: View, expected: View): Difference[] {
   if (actual.key === expected.key) return [];
   const missing = without(expected.facts, actual.facts);
-  const differences = without(actual.facts, expected.facts).flatMap((fact): Difference[] => {
+  const extra = without(actual.facts, expected.facts);
+  const differences = extra.flatMap((fact): Difference[] => {
     const index = missing.findIndex((other) => isSameThing(fact, other));
     const [twin] = index < 0 ? [] : missing.splice(index, 1);
     if (!twin)
@@ -63,7 +64,8 @@ export function differencesOf(design: Design, actual: View, expected: View): Dif
           repeats: expected.facts.some(({ text }) => text === fact.text),
         },
       ];
-    const isOneOfSeveral = actual.facts.some((other) => other !== fact && other.subject === fact.subject);
+    const first = actual.facts.find(({ subject }) => subject === fact.subject);
+    const isOneOfSeveral = first !== fact || extra.some((other) => other !== fact && other.subject === fact.subject);
     return Object.entries(fact.values)
       .filter(([column, value]) => twin.values[column] !== value)
       .map(([column, value]) => ({

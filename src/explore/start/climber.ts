@@ -1,5 +1,5 @@
 import { named, type Operation } from "../../model/design.js";
-import type { Row } from "../../model/sql.js";
+import type { Row, Value } from "../../model/sql.js";
 import { allSteps, type Step } from "../../model/steps.js";
 import type { Event } from "../../simulate/events.js";
 import type { Lab, Scope } from "../lab.js";
@@ -67,6 +67,7 @@ export class Climber {
   private readonly known = new Map<string, Witness>();
   /** The paths of second runs, which states that the first run ignores seldom change. */
   private readonly repeats = new Map<string, string>();
+  private choices?: { readonly start: Start; readonly values: readonly (readonly Value[])[] };
 
   constructor(
     readonly lab: Lab,
@@ -82,12 +83,16 @@ export class Climber {
     return [...this.known.values()].sort((a, b) => meritOf(b) - meritOf(a)).slice(0, MOST_KNOWN);
   }
 
+  private choicesIn(start: Start): readonly (readonly Value[])[] {
+    if (this.choices?.start !== start)
+      this.choices = { start, values: this.dimensions.parameters.map(({ values }) => values(start)) };
+    return this.choices.values;
+  }
+
   paramsFor(start: Start, combination: Combination): Row {
+    const choices = this.choicesIn(start);
     return Object.fromEntries(
-      this.dimensions.parameters.map(({ name, values }, index) => [
-        name,
-        values(start)[combination[index] ?? 0] ?? null,
-      ]),
+      this.dimensions.parameters.map(({ name }, index) => [name, choices[index]?.[combination[index] ?? 0] ?? null]),
     );
   }
 
@@ -135,7 +140,8 @@ export class Climber {
     const isBoundary = again !== undefined && again !== path;
     return {
       start: loaded.start,
-      world: loaded.world, path,
+      world: loaded.world,
+      path,
       endsOk,
       acts,
       operation,
@@ -155,7 +161,7 @@ export class Climber {
     if (!base) return [];
     const tolerated = brokenInvariants(lab, base.world, scope);
     const sizes = [
-      ...dimensions.parameters.map(({ values }) => (message ? 1 : values(base.start).length)),
+      ...this.choicesIn(base.start).map(({ length }) => (message ? 1 : length)),
       ...dimensions.data.map(({ changes }) => changes.length + 1),
     ];
     const usual = sizes.map(() => 0);
@@ -173,7 +179,9 @@ export class Climber {
     const tried = new Set<string>();
     const starts = new Map<string, Loaded | undefined>();
     const most = MOST_TRIES_IN_A_PLACE * (isThorough ? 4 : 1);
+    const queued = new Set<string>();
     for (const combination of queue) {
+      if (queued.size === queued.add(combination.join()).size) continue;
       if (tried.size >= most || lab.budget.isLate) break;
       const params = message ?? this.paramsFor(base.start, combination);
       const start = this.changed(base.start, combination, params);

@@ -1,11 +1,11 @@
-import { allSteps } from "../../model/steps.js";
-import { rowOf } from "../search/accesses.js";
 import { memoised, unique } from "../../model/collections.js";
 import { named, type Operation } from "../../model/design.js";
 import type { Row, Value } from "../../model/sql.js";
+import { allSteps } from "../../model/steps.js";
 import { flowOf } from "../flow.js";
 import { footprintOf, footprintOfStatement, resourcesTouched, statementsOfStep } from "../footprint.js";
 import type { Lab } from "../lab.js";
+import { rowOf } from "../search/accesses.js";
 import { columnSlot, keySlot, partsOf, resourceSlot, type Slot } from "../slots.js";
 import { isMirrorColumn, tablesIn } from "../standards.js";
 import { type Domain, isOrdering, valuesOf } from "../usage.js";
@@ -245,9 +245,16 @@ function absenceDimensions(lab: Lab, operation: Operation, given: ReadonlySet<st
 /** Given rows are alike, so a lookup by anything but their key finds two. It may as well find one. */
 function singleRowDimensions(lab: Lab, operation: Operation, given: ReadonlySet<string>): DataDimension[] {
   const { design } = lab;
-  const searched = allSteps(operation.steps).flatMap(statementsOfStep).filter((statement) => statement.kind !== "insert" && !rowOf(statement, design));
-  const tables = unique(searched.flatMap((statement) => [...footprintOfStatement(statement, design).reads.keys()])).filter((table) => given.has(table));
-  const firstRow = (table: string) => (start: Start): Start => (rowsOf(start, table).length > 1 ? withRows(start, table, rowsOf(start, table).slice(0, 1)) : start);
+  const searched = allSteps(operation.steps)
+    .flatMap(statementsOfStep)
+    .filter((statement) => statement.kind !== "insert" && !rowOf(statement, design));
+  const tables = unique(
+    searched.flatMap((statement) => [...footprintOfStatement(statement, design).reads.keys()]),
+  ).filter((table) => given.has(table));
+  const firstRow =
+    (table: string) =>
+    (start: Start): Start =>
+      rowsOf(start, table).length > 1 ? withRows(start, table, rowsOf(start, table).slice(0, 1)) : start;
   return tables.map((table) => ({ name: `one of ${table}`, changes: [firstRow(table)] }));
 }
 

@@ -117,9 +117,11 @@ export function placesAfterCatch(lab: Lab, witness: Witness, depth: number): Pla
 
 /** Where a witness leads when it crashes half-way. Sweepers have nothing to do anywhere else. */
 export function placesAfterCrash(lab: Lab, witness: Witness, depth: number): Place[] {
-  return trailsOf(lab, witness).flatMap(movesOf).flatMap((move) => {
-    const [actor] = move.world.actors;
-    const isHalfWay = actor && actor.phase.kind === "running" && move.events.some(isDeed);
-    return isHalfWay ? placeAt(lab, witness, crash(lab.machine, move.world, actor).world, depth) : [];
-  });
+  return trailsOf(lab, witness)
+    .flatMap(movesOf)
+    .flatMap((move) => {
+      const [actor] = move.world.actors;
+      const isHalfWay = actor && actor.phase.kind === "running" && move.events.some(isDeed);
+      return isHalfWay ? placeAt(lab, witness, crash(lab.machine, move.world, actor).world, depth) : [];
+    });
 }

@@ -164,7 +164,11 @@ class Derivation {
     this.lab.budget.doing = `start data for ${explorer.climber.operation.name}`;
     const witnesses = explorer.climber.climb(place.layers, place.message?.fields, isThorough);
     // Runs that change nothing are alike when their signatures are.
-    explorer.witnesses.push(...witnesses.filter((witness) => witness.acts || !explorer.witnesses.some(({ signature }) => signature === witness.signature)));
+    explorer.witnesses.push(
+      ...witnesses.filter(
+        (witness) => witness.acts || !explorer.witnesses.some(({ signature }) => signature === witness.signature),
+      ),
+    );
     const leaders = witnesses.filter(
       ({ acts, path }, index) => acts && witnesses.findIndex((other) => other.path === path) === index,
     );

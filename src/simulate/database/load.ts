@@ -1,3 +1,4 @@
+import { memoised } from "../../model/collections.js";
 import type { Given } from "../../model/design.js";
 import type { Row } from "../../model/sql.js";
 import { comparePrefix, keyOfValues } from "../expression/values.js";
@@ -15,7 +16,7 @@ export function serialsUsed(table: Table, rows: readonly Row[]): number {
   return parts.reduce((most, part) => (part?.tableIndex === table.position ? Math.max(most, part.count) : most), 0);
 }
 
-function loadTable(table: Table, rows: readonly Row[], sequences: Map<string, number>): Version[] {
+function loadTable(table: Table, rows: readonly Row[]): { versions: Version[]; serials: number } {
   let serials = serialsUsed(table, rows);
   let tokens = 0;
   const environment = { ...NO_REQUEST, uuid: (): string => freshToken(`${table.name} ${++tokens}`) };
@@ -34,16 +35,15 @@ function loadTable(table: Table, rows: readonly Row[], sequences: Map<string, nu
     places.add(version.place);
     return version;
   });
-  if (serials > 0) sequences.set(table.name, serials);
-  return versions.sort(inKeyOrder);
-}
-
-function checkKeys(table: Table, committed: Committed): void {
-  const rows = committed.rows(table.name);
   for (const index of table.indexes) {
-    const claims = rows.map((row) => uniqueValues(index, row.values)).filter((values) => values !== undefined);
+    const claims = versions.map((row) => uniqueValues(index, row.values)).filter((values) => values !== undefined);
     if (new Set(claims.map(keyOfValues)).size < claims.length) throw new Refused(takenRefusal(index));
   }
+  return { versions: versions.sort(inKeyOrder), serials };
+}
+
+function checkReferences(table: Table, committed: Committed): void {
+  const rows = committed.rows(table.name);
   for (const key of table.schema.keysFrom(table)) {
     const parents = committed.rows(key.parent.name).map((row) => valuesOf(row.values, key.parentColumns));
     const known = new Set(parents.map((values) => keyOfValues(values)));
@@ -56,12 +56,20 @@ function checkKeys(table: Table, committed: Committed): void {
   }
 }
 
+/** Most starts differ from the last in one table, so each list of rows is read once. */
+const loadedRows = memoised((table: Table) => memoised((rows: readonly Row[]) => loadTable(table, rows)));
+
 /** Throws a refusal when the rows break a constraint. */
 export function load(schema: Schema, tables: Given["tables"]): State<never> {
   const sequences = new Map<string, number>();
-  const filled = Object.entries(tables).filter(([, rows]) => rows.length > 0);
-  const data = new Map(filled.map(([name, rows]) => [name, loadTable(schema.table(name), rows, sequences)]));
+  const data = new Map<string, readonly Version[]>();
+  for (const [name, rows] of Object.entries(tables)) {
+    if (rows.length === 0) continue;
+    const { versions, serials } = loadedRows(schema.table(name))(rows);
+    data.set(name, versions);
+    if (serials > 0) sequences.set(name, serials);
+  }
   const committed = new Committed(schema.names, data);
-  for (const name of data.keys()) checkKeys(schema.table(name), committed);
+  for (const name of data.keys()) checkReferences(schema.table(name), committed);
   return { committed, transactions: [], sequences, notes: [] };
 }

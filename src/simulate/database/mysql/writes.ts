@@ -134,9 +134,9 @@ export function changeRow(run: MysqlRun, before: Version, values: Row | undefine
   const moves = values !== undefined && !agreeOn(table.identity?.columns ?? [], before.values, values);
   const after = values && (moves ? rowFor(run, table, values) : table.version(before.id, values));
   if (after === before) {
- run.rewrites.push({ row: before, before, after });
- return before;
-}
+    run.rewrites.push({ row: before, before, after });
+    return before;
+  }
   run.perform(() => run.write(before, moves ? undefined : after));
   for (const tree of treesOf(table).all) {
     const record = tree.recordOf(before);

@@ -6,7 +6,7 @@ import { Bench, entitiesOf } from "./bench.js";
 
 const SCHEMA = `
   CREATE TABLE teams (id int PRIMARY KEY, name text UNIQUE, size int NOT NULL DEFAULT 0 CHECK (size >= 0));
-  CREATE TABLE people (id serial PRIMARY KEY, team int REFERENCES teams ON DELETE CASCADE, age int, born date);`;
+  CREATE TABLE people (id serial PRIMARY KEY, team int REFERENCES teams ON DELETE CASCADE, age int, born timestamp);`;
 const GIVEN = {
   people: [
     { id: 1, team: 1, age: 30 },

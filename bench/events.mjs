@@ -1,18 +1,15 @@
 // Times `investigate` on 100,000 and on 1,000,000 events. Build first. Usage: node bench/events.mjs [SHAPE...]
 // Fails if ten times the events take more than 12 times as long, or 512 MB, or if a planted fault is missed.
-import { spawnSync } from "node:child_process";
+
 import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { measured } from "./measure.mjs";
 
-const EXECUTABLE = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
 const [SMALL, LARGE] = [100_000, 1_000_000];
 const [MOST_RATIO, MOST_MEGABYTES] = [12, 512];
 const BATCH = 10_000;
 const START = Date.UTC(2026, 2, 1);
-const REPORT_USAGE =
-  "data:text/javascript,process.on('exit',()=>console.error(JSON.stringify(process.resourceUsage())))";
 
 /** `entities` share the events in turn. Every `repeatEvery`th event is logged twice. */
 const SHAPES = {
@@ -62,19 +59,11 @@ function writeEvents(file, { format, entities, repeatEvery }, count) {
 function measure(folder, shape, count) {
   const planted = writeEvents(join(folder, `events.${shape.format}`), shape, count);
   writeFileSync(join(folder, "evidence.yaml"), `events: events.${shape.format}\n`);
-  const command = ["--import", REPORT_USAGE, EXECUTABLE, "investigate", "evidence.yaml", "--format", "json"];
-  const started = performance.now();
-  const { stdout, stderr } = spawnSync(process.execPath, command, {
-    cwd: folder,
-    encoding: "utf8",
-    maxBuffer: 1 << 28,
-  });
-  const seconds = (performance.now() - started) / 1000;
-  const { findings, omitted } = JSON.parse(stdout);
+  const { answer, seconds, cpuSeconds, megabytes } = measured(["investigate", "evidence.yaml"], folder);
+  const { findings, omitted } = answer;
   const found = findings.length + omitted.reduce((sum, { subjects }) => sum + subjects.length, 0);
   if (found !== planted) throw new Error(`${planted} faults were planted, and ${found} found`);
-  const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(stderr);
-  return { seconds, cpu: (userCPUTime + systemCPUTime) / 1e6, megabytes: (maxRSS * 1024) / 1e6 };
+  return { seconds, cpu: cpuSeconds, megabytes };
 }
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SHAPES);

@@ -34,6 +34,9 @@ const { metafile } = await build({
   outdir: "dist",
   bundle: true,
   splitting: true,
+  // Less text to parse at every start. Names stay, for profiles and stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
   format: "esm",
   platform: "node",
   target: "node20",

@@ -42,7 +42,9 @@ function givesTheSame(before: Behaviour, after: Behaviour, old: Found, found: Fo
   const viewOf = viewer(after.lab.design, originalFields(before, flaw));
   const { tables, resources } = old.climber.scope;
   const isInScope = ({ kind, subject }: Fact): boolean =>
-    kind === "row" ? tables.includes(subject) : kind !== "entry" || (resources.includes(subject) && found.climber.scope.resources.includes(subject));
+    kind === "row"
+      ? tables.includes(subject)
+      : kind !== "entry" || (resources.includes(subject) && found.climber.scope.resources.includes(subject));
   // The second instance's memory only repeats the start.
   const factsOf = (world: World): string =>
     viewOf(withoutCells(world, ({ instance }) => instance > 0))

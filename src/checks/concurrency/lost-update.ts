@@ -58,7 +58,7 @@ export const lostUpdate: RunRule = {
       severity: "high",
       differences,
       watched: about.watched?.map((watched) => ({ ...watched, note: "overwritten" })),
-      message: `It reads ${sawText(stale)} on ${lineOf(stale.read.step)}, ${other(about.operation, rival)} changes ${place}, and it then writes over that change: ${result}.`,
+      message: `It sees ${sawText(stale)} on ${lineOf(stale.read.step)}, ${other(about.operation, rival)} changes ${place}, and it then writes over that change: ${result}.`,
       test: `Let ${other(about.operation, rival)} write between this read and this write, and assert that ${place} reflects both, or that one is turned away.`,
     };
   },

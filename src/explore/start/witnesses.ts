@@ -257,8 +257,13 @@ class Derivation {
     const wanted = new Set(this.needy().flatMap(({ sight }) => sight.tables));
     const empty = this.tablesInUse().filter(({ name }) => wanted.has(name) && !this.filled.has(name));
     const [full] = first;
-    if (full && empty.length > 0)
-      this.spread([{ layers: seed(this.lab, empty, full.layers), changed: empty.map(({ name }) => name), depth: 1 }]);
+    if (!full || empty.length === 0) return;
+    const changed = empty.map(({ name }) => name);
+    const seeded = seed(this.lab, empty, full.layers);
+    const tables = Object.fromEntries(changed.map((name) => [name, rowsIn(seeded, name).slice(0, 1)]));
+    this.spread(
+      [seeded, { top: { tables, resources: {} }, below: seeded }].map((layers) => ({ layers, changed, depth: 1 })),
+    );
   }
 }
 

@@ -130,7 +130,9 @@ class Joiner {
   private marked(pick: (fact: Says["fact"]) => readonly string[] | undefined): string[] {
     const known = ({ fact }: Says): string[] =>
       (pick(fact) ?? []).filter((name) => this.spellings.has(this.keyOf(name)));
-    const marking = bestRanked(byPrecedence(this.says).filter((each) => known(each).length));
+    // An empty list in the design format says that there are none, whatever another notation marks.
+    const saysNone = ({ rank, fact }: Says): boolean => rank === "declared" && pick(fact)?.length === 0;
+    const marking = bestRanked(byPrecedence(this.says).filter((each) => known(each).length || saysNone(each)));
     const used = marking[0]?.rank === "declared" ? marking.slice(0, 1) : marking;
     return [...new Set(used.flatMap(known).map((name) => this.spell(name)))];
   }

@@ -36,6 +36,7 @@ export function readLifecycle(entity: string, node: Node, reading: Reading): Lif
   const states = scalarsOf(child(node, "states")).map(({ text, span }) => ({ name: text.trim(), span }));
   const under = (key: string): Transition[] =>
     itemsOf(child(node, key)).flatMap((item) => transitionsOf(item, reading));
+  const stated = (key: string): string[] | undefined => child(node, key) && textsOf(child(node, key));
   // A listed state may really be called "any".
   const hasAny = states.some(({ name }) => name.toLowerCase() === "any");
   const marked = (transition: Transition): Transition =>
@@ -46,8 +47,8 @@ export function readLifecycle(entity: string, node: Node, reading: Reading): Lif
     field: textOf(child(node, "field")),
     states,
     listed: states.length > 0,
-    initial: textsOf(child(node, "initial")),
-    terminal: textsOf(child(node, "terminal")),
+    initial: stated("initial"),
+    terminal: stated("terminal"),
     transitions: under("transitions").map(marked),
     forbidden: under("forbidden").map(marked),
   };

@@ -1,4 +1,5 @@
 /** The short code that a report shows for an edit. */
+import { unique } from "../model/collections.js";
 import type { Design } from "../model/design.js";
 import type { Edit } from "../model/edit.js";
 import type { Transition } from "../model/entity.js";
@@ -16,7 +17,7 @@ const WIDTH = 76;
 const LONGEST_KEPT = 4;
 const BREAK_BEFORE = ["WHERE", "AND", "ON DELETE", "DEFERRABLE"];
 
-function fitted(line: string): string[] {
+export function fitted(line: string): string[] {
   const margin = /^\s*/.exec(line)?.[0] ?? "";
   const clause = Math.max(...BREAK_BEFORE.map((words) => line.lastIndexOf(` ${words} `, WIDTH)));
   const at = clause > WIDTH / 3 ? clause : line.lastIndexOf(" ", WIDTH);
@@ -25,9 +26,20 @@ function fitted(line: string): string[] {
   return [line.slice(0, at), ...fitted(hang + line.slice(at + 1))];
 }
 
-function shown(line: Line): string[] {
+export function shown(line: Line): string[] {
   const margin = "  ".repeat(line.depth);
   return wrapped(line, WIDTH - margin.length).map((part) => margin + part);
+}
+
+/** A `catch` or an `else` means nothing without the step that it belongs to, nor a block's first line without its body. */
+function withContext(lines: readonly Line[], changed: readonly number[]): number[] {
+  const around = changed.flatMap((at) => {
+    const { depth = 0, step } = lines[at] ?? {};
+    const opener = step ? at : lines.findLastIndex((line, index) => index < at && line.depth === depth && line.step);
+    const next = lines.findIndex((line, index) => index > at && line.depth <= depth);
+    return [opener, at, (next < 0 ? lines.length : next) - 1];
+  });
+  return unique(around).sort((a, b) => a - b);
 }
 
 /** The new steps from the first change to the last, after the step that the first one follows where that helps. */
@@ -36,7 +48,11 @@ function stepLines({ before, after }: ChangeOf<"steps">, dialect: Dialect): stri
   const isKept = (pair: Versions<Line> | undefined): boolean =>
     pair?.before?.text === pair?.after?.text && pair?.before?.depth === pair?.after?.depth;
   const present = pairs.filter((pair) => pair.after);
-  const changed = present.flatMap((pair, index) => (isKept(pair) ? [] : [index]));
+  const edited = present.flatMap((pair, index) => (isKept(pair) ? [] : [index]));
+  const changed = withContext(
+    present.flatMap((pair) => pair.after ?? []),
+    edited,
+  );
   const removed = pairs.flatMap((pair) => (pair.before && !pair.after ? [pair.before] : []));
   const [first, last] = [changed[0], changed.at(-1) ?? 0];
   if (first === undefined) {

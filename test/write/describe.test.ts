@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { applyEdit } from "../../src/model/edit.js";
 import { readDesign } from "../../src/read/index.js";
 import { describeEdit } from "../../src/write/describe.js";
 import { inEntity, lines, newSteps } from "./rewriting.js";
@@ -31,6 +32,14 @@ describe("describeEdit", () => {
       WRITE,
       "COMMIT",
     ]);
+  });
+
+  it("shows a changed catch with its try and its body", () => {
+    const steps = (clause) => lines("try:", `  ${WRITE}`, clause, "  reject");
+    const before = applyEdit(design, newSteps("take", steps("catch:"))(design));
+    expect(`${describeEdit(before, newSteps("take", steps("catch refused:"))(before))}\n`).toBe(
+      steps("catch refused:"),
+    );
   });
 
   it("gives DDL for a table and YAML for a setting", () => {

@@ -47,17 +47,13 @@ function comparing(design: Design, read: Get, write: Step, rejects: boolean): St
   return { kind: "atomic", body: [{ ...read, name, span }, ...rest], span };
 }
 
-function isReset(step: Step): boolean {
-  return step.kind === "clear" || step.kind === "remove" || (step.kind === "set" && step.value.kind === "literal");
-}
-
 function proposalsFor(design: Design, operation: Operation, read: Get, write: Step): Proposal[] {
   const { steps } = operation;
   const { resource } = read.place;
   const offer = (title: string, tradeOff: string, edited: Steps): Proposal[] =>
     edited === steps ? [] : [{ title, tradeOff, edit: { operations: [{ ...operation, steps: edited }] } }];
   const { in: store, initial } = named(design.resources, resource) ?? {};
-  const isFlush = isReset(write) && operation.trigger.kind !== "request";
+  const isFlush = flow.isReset(write) && operation.trigger.kind !== "request";
   const taking: Step = {
     kind: "add",
     place: read.place,
@@ -121,7 +117,7 @@ export const atomicStep: Technique = {
   propose({ site }, design) {
     return flow.racersOf(site).flatMap((operation) => {
       const writes = [...new Set([...flow.suspectsOf(site), ...stepsOf(operation)])].filter(
-        (step) => isReset(step) || step.kind === "set" || step.kind === "add",
+        (step) => flow.isReset(step) || step.kind === "set" || step.kind === "add",
       );
       const pairs = writes.flatMap((write) => {
         const earlier = flow.stepsBefore(operation.steps, write);

@@ -1,5 +1,6 @@
 import { statementsOf, writesTo } from "../checks/statements.js";
 import { sqlStep } from "../checks/step-edits.js";
+import type { Site } from "../checks/types.js";
 import { unique } from "../model/collections.js";
 import type { Design, Invariant, Operation } from "../model/design.js";
 import type { Expr, Select, Update } from "../model/sql.js";
@@ -62,40 +63,59 @@ function writersUnder(design: Design, { never }: Invariant): Operation[] {
   return unique(tablesRead(never).flatMap((table) => writesTo(design, table).map(({ operation }) => operation)));
 }
 
+const REJECTED = "A request that would break it is rejected: answer it with 409.";
+
+/** The operations to change: the one at fault, and failing that its rival too. */
+function groupsAt(design: Design, site: Site, invariant: Invariant): [Operation[], ...Operation[][]] {
+  const racers = site.operation ? flow.racersOf(site) : writersUnder(design, invariant);
+  const own = racers.slice(0, site.operation ? 1 : undefined);
+  return racers.length > own.length ? [own, racers] : [own];
+}
+
+function offer(title: string, tradeOff: string, operations: readonly Operation[]): Proposal[] {
+  return operations.length ? [{ title, tradeOff, edit: { operations } }] : [];
+}
+
 export const invariantGuard: Technique = {
   rules: ["invariant-violation"],
   propose({ site }, design) {
     const { invariant } = site;
     if (!invariant || invariant.when === "settled") return [];
-    const racers = site.operation ? flow.racersOf(site) : writersUnder(design, invariant);
-    const offer = (title: string, tradeOff: string, operations: readonly Operation[]): Proposal[] =>
-      operations.length ? [{ title, tradeOff, edit: { operations } }] : [];
-    const rejected = "A request that would break it is rejected: answer it with 409.";
-    const own = racers.slice(0, site.operation ? 1 : undefined);
-    const groups = racers.length > own.length ? [own, racers] : [own];
-    const [guarding] = flow.changed(own, (each) => guardingUpdates(each, invariant));
+    const edits = groupsAt(design, site, invariant).map((group) =>
+      flow.changed(group, (each) => guardingUpdates(each, invariant)),
+    );
+    const guarding = edits[0]?.[0];
     const relayed = guarding && throughOutbox(design, guarding, deferrable(design, guarding));
-    const afterGuard = "Make the invariant a condition of the update, and send its effects through an outbox";
+    const title = "Make the invariant a condition of the update";
+    const later = `${REJECTED} The effects happen a little later.`;
     return [
-      ...groups.flatMap((group) =>
-        offer(
-          "Make the invariant a condition of the update",
-          rejected,
-          flow.changed(group, (each) => guardingUpdates(each, invariant)),
-        ),
-      ),
+      ...edits.flatMap((operations) => offer(title, REJECTED, operations)),
       ...(relayed
-        ? [{ title: afterGuard, tradeOff: `${rejected} The effects happen a little later.`, edit: relayed }]
+        ? [{ title: `${title}, and send its effects through an outbox`, tradeOff: later, edit: relayed }]
         : []),
+    ];
+  },
+};
+
+/** The last resort: it reads all that the invariant covers, on every request. */
+export const invariantCheck: Technique = {
+  rules: ["invariant-violation"],
+  propose({ site }, design) {
+    const { invariant } = site;
+    if (!invariant || invariant.when === "settled") return [];
+    const groups = groupsAt(design, site, invariant);
+    const title = "Check the invariant before the commit";
+    const cost = `${REJECTED} Narrow the query to the rows that the request touched.`;
+    return [
       ...offer(
-        "Check the invariant before the commit",
-        rejected,
-        flow.changed(own, (each) => checkingAfter(each, invariant, false)),
+        title,
+        cost,
+        flow.changed(groups[0], (each) => checkingAfter(each, invariant, false)),
       ),
       ...groups.flatMap((group) =>
         offer(
-          "Check the invariant before the commit, in a serializable transaction",
-          `${rejected} One of two that conflict must be retried.`,
+          `${title}, in a serializable transaction`,
+          `${cost} One of two that conflict must be retried.`,
           flow.changed(group, (each) => checkingAfter(each, invariant, true)),
         ),
       ),

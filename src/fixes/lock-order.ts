@@ -1,8 +1,9 @@
-import { type Design, named, type Operation } from "../model/design.js";
+import { type Design, isolationOf, named, type Operation } from "../model/design.js";
 import { mapBlocks, replaceSteps, type Step, type Steps } from "../model/steps.js";
 import { locking, tableOf } from "./editing/conditions.js";
-import { changed, isSql, racersOf } from "./editing/flow.js";
+import { changed, isSql, racersOf, type SqlStep, stepsBefore } from "./editing/flow.js";
 import { lockingInOrder, lockOrderOf } from "./editing/lock-order.js";
+import { mainWrites } from "./editing/transactions.js";
 import type { Proposal, Technique } from "./types.js";
 
 /** Mutexes that are taken one after another, by name and then by key. */
@@ -17,10 +18,20 @@ function sortingMutexes(block: Steps): Steps {
   return args.length === 2 ? block.toSpliced(at, 2, taking("least"), taking("greatest")) : block;
 }
 
+/** At serializable, InnoDB takes a shared lock for every read in a transaction. */
+function sharesUnasked(design: Design, { steps }: Operation, read: SqlStep<"select">): boolean {
+  const edge = stepsBefore(steps, read).findLast(({ kind }) => kind === "begin" || kind === "commit");
+  const level = edge?.kind === "begin" && (edge.isolation ?? isolationOf(design));
+  const isWritten = mainWrites(steps).some(
+    (write) => write.kind === "sql" && tableOf(write.statement) === tableOf(read.statement),
+  );
+  return design.database === "mysql" && level === "serializable" && !read.statement.lock && isWritten;
+}
+
 /** Two holders of a shared lock each wait for the other when they go on to write. */
-function exclusive({ steps }: Operation): Steps {
-  return replaceSteps(steps, (step) =>
-    isSql(step, "select") && step.statement.lock?.strength.endsWith("share")
+function exclusive(design: Design, operation: Operation): Steps {
+  return replaceSteps(operation.steps, (step) =>
+    isSql(step, "select") && (step.statement.lock?.strength.endsWith("share") || sharesUnasked(design, operation, step))
       ? [{ ...step, statement: locking(step.statement) }]
       : undefined,
   );
@@ -52,7 +63,7 @@ export const lockOrder: Technique = {
       lockOrderOf(design, each),
     );
     return [
-      ...proposal("Lock for update from the start", exclusive),
+      ...proposal("Lock for update from the start", (operation) => exclusive(design, operation)),
       ...proposal("Take the locks in one order", ({ steps }) => sortingMutexes(steps)),
       ...proposal("Go through the rows in one order", (operation) => loopingInOrder(design, operation)),
       ...[...new Map(orders.map((order) => [order.join(", then "), order]))].flatMap(([tables, order]) =>

@@ -37,12 +37,19 @@ function telling(
 }
 
 /** The column that a count or a sum goes up by with each row: none for a count. Undefined for any other query. */
-function summandOf({ items: [item], where }: Select): string[] | undefined {
+export function summandOf({ items: [item], where }: Select): string[] | undefined {
   const outer = item?.kind === "value" ? item.expr : undefined;
   const expr = outer?.kind === "call" && outer.name === "coalesce" ? outer.args[0] : outer;
   if (expr?.kind !== "call" || where?.kind !== "binary" || where.op !== "=") return undefined;
   const [argument] = expr.args;
   return expr.name === "count" ? [] : expr.name === "sum" && argument?.kind === "column" ? [argument.name] : undefined;
+}
+
+/** The source's column that says whose copy a row counts towards, and the field of the copy's table that it holds. */
+export function linkOf(query: Select): { readonly own: string; readonly field: string } | undefined {
+  return [...pinsOf(query)].flatMap(([own, value]) =>
+    value.kind === "variable" ? [{ own, field: value.name }] : [],
+  )[0];
 }
 
 /** Updates the copy in the same transaction: by the difference where that is known, else from its query. */
@@ -54,9 +61,7 @@ function keeping(
   mirror: Mirror & { column: string },
 ): Steps {
   const { query } = mirror;
-  const [link] = [...pinsOf(query)].flatMap(([own, value]) =>
-    value.kind === "variable" ? [{ own, field: value.name }] : [],
-  );
+  const link = linkOf(query);
   const summand = write.statement.kind === "update" ? undefined : summandOf(query);
   const told =
     link && write.statement.table === tableOf(query)

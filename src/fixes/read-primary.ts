@@ -1,5 +1,7 @@
+import { sqlStep } from "../checks/step-edits.js";
 import { replaceSteps, type Step, type Steps } from "../model/steps.js";
-import { changed, racersOf } from "./editing/flow.js";
+import { mapStatement } from "../sql/walk.js";
+import { changed, racersOf, replacing } from "./editing/flow.js";
 import type { Technique } from "./types.js";
 
 export function fromPrimary(steps: Steps): Steps {
@@ -18,5 +20,25 @@ export const readPrimary: Technique = {
     return operations.length
       ? [{ title: "Read from the primary", tradeOff: "The primary takes these reads too.", edit: { operations } }]
       : [];
+  },
+};
+
+/** A cached copy is good enough to show, and not to act on. */
+export const readSource: Technique = {
+  rules: ["stale-read"],
+  propose({ site: { operation, check, resource } }) {
+    const query = resource?.mirrors?.query;
+    const [item] = query?.items ?? [];
+    if (!operation || check?.kind !== "get" || !query || item?.kind !== "value") return [];
+    const [key] = check.place.key;
+    const keyed = mapStatement(query, (expr) => (key && expr.kind === "variable" && expr.name === "key" ? key : expr));
+    const read = sqlStep({ ...keyed, items: [{ ...item, alias: check.name }] }, check.span);
+    return [
+      {
+        title: `Read the database, not ${check.place.resource}, where the value is acted on`,
+        tradeOff: "The database takes these reads too.",
+        edit: { operations: [{ ...operation, steps: replacing(operation.steps, check, read) }] },
+      },
+    ];
   },
 };

@@ -3,31 +3,13 @@ import { sqlStep } from "../checks/step-edits.js";
 import type { Site } from "../checks/types.js";
 import { unique } from "../model/collections.js";
 import { type Design, named, type Operation } from "../model/design.js";
-import { type Entity, primaryKeyOf } from "../model/entity.js";
-import type { Expr, Statement } from "../model/sql.js";
+import type { Entity } from "../model/entity.js";
 import { type Step, type Steps, statementOf } from "../model/steps.js";
-import { column } from "../sql/build.js";
-import { equals } from "../sql/compose.js";
-import { andAll, statementsIn } from "../sql/walk.js";
-import { isLockable, locking, lockQuery, pinsOf, tableOf } from "./editing/conditions.js";
+import { statementsIn } from "../sql/walk.js";
+import { anchorRow, isLockable, locking, lockQuery, tableOf } from "./editing/conditions.js";
 import { changed, isSql, racersOf, replacing, suspectsOf } from "./editing/flow.js";
 import { holdingFrom, mainWrites } from "./editing/transactions.js";
 import type { Technique } from "./types.js";
-
-/** The condition that picks the one row of `anchor` which the statement is about: its own, or its rows' parent. */
-function anchorRow(design: Design, statement: Statement, anchor: Entity): Expr | undefined {
-  const entity = named(design.entities, tableOf(statement) ?? "");
-  const pins = pinsOf(statement);
-  const key = primaryKeyOf(anchor);
-  const own = entity === anchor && statement.kind !== "insert" ? [{ columns: key, parentColumns: key }] : [];
-  const links = [...own, ...(entity?.references.filter(({ parent }) => parent === anchor.name) ?? [])];
-  const link = links.find(({ columns }) => columns.length > 0 && columns.every((name) => pins.has(name)));
-  const parts = link?.columns.flatMap((name, at) => {
-    const value = pins.get(name);
-    return value ? [equals(column(link.parentColumns[at] ?? name), value)] : [];
-  });
-  return andAll(parts ?? []);
-}
 
 function lockingRead(steps: Steps, read: Step): Steps | undefined {
   if (!isSql(read, "select") || !isLockable(read.statement)) return undefined;

@@ -1,7 +1,22 @@
+import type { Site } from "../checks/types.js";
 import type { Technique } from "./types.js";
 
-export const singleRunner: Technique = {
-  rules: ["duplicate-creation", "lost-update", "check-then-act", "double-spend", "conflicting-transition", "deadlock"],
+/** A job whose work is simply done once by each instance: no read of it went stale. */
+export function runsOnEveryInstance({ operation, rival, check }: Site): boolean {
+  return operation?.trigger.kind === "cron" && rival === operation && !check;
+}
+
+const onOneInstance: Technique = {
+  rules: [
+    "duplicate-creation",
+    "lost-update",
+    "check-then-act",
+    "double-spend",
+    "conflicting-transition",
+    "deadlock",
+    "invariant-violation",
+    "unchecked-write",
+  ],
   propose({ site: { operation, rival } }) {
     const kind = operation?.trigger.kind;
     if (!operation || rival !== operation || operation.singleton || (kind !== "cron" && kind !== "poll")) return [];
@@ -13,4 +28,15 @@ export const singleRunner: Technique = {
       },
     ];
   },
+};
+
+/** For a job that every instance repeats, this comes before any lock or key. */
+export const singleCron: Technique = {
+  rules: onOneInstance.rules,
+  propose: (flaw, design) => (runsOnEveryInstance(flaw.site) ? onOneInstance.propose(flaw, design) : []),
+};
+
+export const singleRunner: Technique = {
+  rules: onOneInstance.rules,
+  propose: (flaw, design) => (runsOnEveryInstance(flaw.site) ? [] : onOneInstance.propose(flaw, design)),
 };

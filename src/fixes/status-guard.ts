@@ -1,14 +1,15 @@
 import { assignedTo } from "../checks/statements.js";
 import { listed } from "../checks/wording.js";
 import { unique } from "../model/collections.js";
-import { named } from "../model/design.js";
+import { type Design, named, type Operation } from "../model/design.js";
 import type { Lifecycle } from "../model/entity.js";
 import type { Expr } from "../model/sql.js";
 import { binary, column, literal } from "../sql/build.js";
 import { equals } from "../sql/compose.js";
-import { guarded } from "./editing/conditions.js";
+import { guarded, pinsOf } from "./editing/conditions.js";
 import * as flow from "./editing/flow.js";
 import { writingAtOnce } from "./editing/transactions.js";
+import { changedARow, guardedUpsert, isUpsert, type UpsertStep } from "./editing/upsert.js";
 import type { Proposal, Technique } from "./types.js";
 
 function sourcesOf({ transitions }: Lifecycle, target: unknown): string[] {
@@ -35,38 +36,73 @@ function legality(lifecycle: Lifecycle, target: Expr): Expr | undefined {
   return first && rest.reduce((either, other) => binary(either, "or", other), first);
 }
 
+type StatusWrite = flow.SqlStep<"update"> | UpsertStep;
+
+/** The states that a write may start from, in words and as a condition. */
+interface Start {
+  readonly words: string;
+  readonly guard: Expr;
+}
+
+/**
+ * Every legal start. An invariant may rule out a legal one, so there each is also left out in turn. An upsert is
+ * meant to be repeated, so it may also find the row where it would put it.
+ */
+function startsOf(lifecycle: Lifecycle, target: Expr, mayNarrow: boolean, mayStay: boolean): Start[] {
+  const guard = legality(lifecycle, target);
+  if (!guard) return [];
+  if (target.kind !== "literal") return [{ words: "a state that leads there", guard }];
+  const all = unique([...sourcesOf(lifecycle, target.value), ...(mayStay ? [String(target.value)] : [])]);
+  const narrower = mayNarrow && all.length > 1 ? all.map((left) => all.filter((state) => state !== left)) : [];
+  return [...narrower.toReversed().slice(0, 2), all].map((states) => ({
+    words: listed(states, "or"),
+    guard: isIn(lifecycle.field, states),
+  }));
+}
+
+function guarding(design: Design, operation: Operation, write: StatusWrite, title: string, guard: Expr): Proposal[] {
+  const step = isUpsert(write) ? guardedUpsert(write, guard, design.database) : guarded(write, [guard]);
+  if (step === write) return [];
+  const quiet = flow.replacing(operation.steps, write, step);
+  const checked = flow.checkingRows(quiet, step, isUpsert(write) ? changedARow(design.database) : undefined);
+  const rejecting = {
+    title,
+    tradeOff: "In any other state the request is rejected: answer it with 409.",
+    edit: { operations: [{ ...operation, steps: writingAtOnce(checked) }] },
+  };
+  const silent = {
+    title,
+    tradeOff: "In any other state the row is left as it is.",
+    edit: { operations: [{ ...operation, steps: quiet }] },
+  };
+  if (flow.usesRows(flow.stepsAfter(quiet, step)[0])) return [{ ...rejecting, edit: silent.edit }];
+  // MySQL counts no row where an upsert changes nothing, so a harmless repeat would be rejected too.
+  const canTell = !isUpsert(write) || design.database !== "mysql";
+  return operation.trigger.kind === "request" && canTell ? [rejecting, silent] : [silent, rejecting];
+}
+
 export const statusGuard: Technique = {
-  rules: ["illegal-transition", "conflicting-transition", "event-reordering"],
+  rules: ["illegal-transition", "conflicting-transition", "event-reordering", "invariant-violation"],
   propose({ site }, design) {
-    const { operation } = site;
-    const updates = flow.suspectsOf(site).filter((step) => flow.isSql(step, "update"));
-    return updates
-      .flatMap((update): Proposal[] => {
-        const lifecycles = site.lifecycle
-          ? [site.lifecycle]
-          : (named(design.entities, update.statement.table)?.lifecycles ?? []);
-        const lifecycle = lifecycles.find(({ field }) => assignedTo(update.statement, field));
-        const target = lifecycle && assignedTo(update.statement, lifecycle.field);
-        const guard = target && legality(lifecycle, target);
-        if (!operation || !guard || (site.entity && site.entity.name !== update.statement.table)) return [];
-        const step = guarded(update, [guard]);
-        if (step === update) return [];
-        const quiet = flow.replacing(operation.steps, update, step);
-        const from =
-          target.kind === "literal" ? listed(sourcesOf(lifecycle, target.value), "or") : "a state that leads there";
-        const title = `Change ${lifecycle.field} only from ${from}`;
-        const rejecting = {
-          title,
-          tradeOff: "In any other state the request is rejected: answer it with 409.",
-          edit: { operations: [{ ...operation, steps: writingAtOnce(flow.checkingRows(quiet, step)) }] },
-        };
-        const silent = {
-          title,
-          tradeOff: "In any other state the row is left as it is.",
-          edit: { operations: [{ ...operation, steps: quiet }] },
-        };
-        if (flow.usesRows(flow.stepsAfter(quiet, step)[0])) return [{ ...rejecting, edit: silent.edit }];
-        return operation.trigger.kind === "request" ? [rejecting, silent] : [silent, rejecting];
+    const { operation, entity, invariant } = site;
+    if (!operation) return [];
+    const writes = flow.suspectsOf(site).filter((step) => flow.isSql(step, "update") || isUpsert(step));
+    return writes
+      .filter(({ statement }) => invariant || !entity || entity.name === statement.table)
+      .flatMap((write) => {
+        const { statement } = write;
+        const own = named(design.entities, statement.table)?.lifecycles ?? [];
+        const lifecycle = (site.lifecycle ? [site.lifecycle] : own).find(({ field }) => assignedTo(statement, field));
+        const value = lifecycle && assignedTo(statement, lifecycle.field);
+        if (!value) return [];
+        const target =
+          (value.kind === "column" && value.table === "excluded" && pinsOf(statement).get(value.name)) || value;
+        return startsOf(lifecycle, target, invariant !== undefined, isUpsert(write)).flatMap(({ words, guard }) =>
+          guarding(design, operation, write, `Change ${lifecycle.field} only from ${words}`, guard).slice(
+            0,
+            invariant ? 1 : 2,
+          ),
+        );
       })
       .slice(0, 2);
   },

@@ -9,11 +9,10 @@ import type { Expr, Statement } from "../model/sql.js";
 import { binary, column, literal, NOW } from "../sql/build.js";
 import { equals, updateOf } from "../sql/compose.js";
 import { allExpressions, andAll, statementsIn } from "../sql/walk.js";
-import { freshName, newColumn, newOperation, withColumn } from "./editing/declarations.js";
+import { freshName, LOCK_TTL, newColumn, newOperation, withColumn } from "./editing/declarations.js";
 import type { Proposal, Technique } from "./types.js";
 
 const LEASE: Expr = binary(NOW, "+", { kind: "interval", amount: literal(10), unit: "minute" });
-const LOCK_TTL = 30_000;
 
 function enters(statement: Statement, field: string, state: string): boolean {
   const value = assignedTo(statement, field);

@@ -2,9 +2,10 @@ import { type Design, named, type Operation } from "../model/design.js";
 import type { Entity, Key } from "../model/entity.js";
 import type { Expr, Select } from "../model/sql.js";
 import { type Step, statementOf } from "../model/steps.js";
-import { andAll, conjuncts, labelOf, statementsIn, variablesIn } from "../sql/walk.js";
+import { allExpressions, andAll, conjuncts, labelOf, statementsIn } from "../sql/walk.js";
 import { tableOf, unqualified } from "./editing/conditions.js";
 import * as flow from "./editing/flow.js";
+import { runsOnEveryInstance } from "./single-runner.js";
 import type { Proposal, Technique } from "./types.js";
 
 type InsertStep = flow.SqlStep<"insert">;
@@ -15,7 +16,8 @@ function keyAssumedBy(query: Select, insert: InsertStep, design: Design): Key | 
   const ownName = (expr: Expr): string[] =>
     expr.kind === "column" && (expr.table ?? label) === label ? [expr.name] : [];
   const isFixed = (part: Expr): boolean =>
-    variablesIn(part).length === 0 &&
+    // A condition on the time holds for one period only, so no index can have it.
+    !allExpressions(part).some((each) => each.kind === "variable" || (each.kind === "call" && each.name === "now")) &&
     !(part.kind === "binary" && part.left.kind === "column" && part.right.kind === "column");
   const parts = conjuncts(query.where);
   const names = parts
@@ -79,6 +81,8 @@ export const uniqueKey: Technique = {
   rules: ["duplicate-creation", "check-then-act", "invariant-violation"],
   propose({ site }, design) {
     const { operation } = site;
+    // Nothing in such a job's rows need tell one period from the next, so a key could turn later runs away.
+    if (runsOnEveryInstance(site)) return [];
     const inserts = flow.suspectsOf(site).filter((step) => flow.isSql(step, "insert"));
     return operation ? inserts.flatMap((insert) => proposalsFor(design, operation, insert)).slice(0, 1) : [];
   },

@@ -5,9 +5,9 @@ import type { Expr } from "../model/sql.js";
 import { replaceSteps, type Step, type StepOf } from "../model/steps.js";
 import { bare, binary, column } from "../sql/build.js";
 import { isNull } from "../sql/compose.js";
-import { andAll } from "../sql/walk.js";
 import { guarded, hasColumns } from "./editing/conditions.js";
 import { changed, isSql, type SqlStep } from "./editing/flow.js";
+import { guardedUpsert, isUpsert } from "./editing/upsert.js";
 import type { Technique } from "./types.js";
 
 const VERSION_NAME = /(^|_)(version|revision|seq|sequence|updated_at)$/i;
@@ -31,10 +31,8 @@ function guardedRow(design: Design, step: SqlStep<"update"> | SqlStep<"insert">,
     return hasColumns(value)
       ? undefined
       : guarded(step, [isOlder(column(version.name), order, value, !version.notNull)]);
-  const { onConflict } = step.statement;
-  if (!onConflict || design.database === "mysql") return undefined;
-  const where = andAll([onConflict.where, isOlder(column(version.name, table), order, value, !version.notNull)]);
-  return { ...step, statement: { ...step.statement, onConflict: { ...onConflict, where } } };
+  const guard = isOlder(column(version.name), order, value, !version.notNull);
+  return isUpsert(step) ? guardedUpsert(step, guard, design.database) : undefined;
 }
 
 function guardedEntry(step: StepOf<"set">, { resource }: Site, order: Order): Step | undefined {

@@ -1,7 +1,9 @@
 /** Reads and builds the conditions of statements. */
+import { type Design, named } from "../../model/design.js";
+import { type Entity, primaryKeyOf } from "../../model/entity.js";
 import type { BinaryOperator, Expr, Select, Statement, Update } from "../../model/sql.js";
 import { binary, column, literal, not } from "../../sql/build.js";
-import { selectFrom } from "../../sql/compose.js";
+import { equals, selectFrom } from "../../sql/compose.js";
 import { printExpr } from "../../sql/print.js";
 import { allExpressions, andAll, conjuncts, mapExpr, sourcesOf } from "../../sql/walk.js";
 import type { SqlStep } from "./flow.js";
@@ -102,4 +104,19 @@ export function isLockable(query: Select): boolean {
       allExpressions(item.expr).every((part) => part.kind !== "call" || part.name === "coalesce"),
   );
   return isPlain && tableOf(query) !== undefined && !query.distinct && query.groupBy.length === 0;
+}
+
+/** The condition that picks the one row of `anchor` which the statement is about: its own, or its rows' parent. */
+export function anchorRow(design: Design, statement: Statement, anchor: Entity): Expr | undefined {
+  const entity = named(design.entities, tableOf(statement) ?? "");
+  const pins = pinsOf(statement);
+  const key = primaryKeyOf(anchor);
+  const own = entity === anchor && statement.kind !== "insert" ? [{ columns: key, parentColumns: key }] : [];
+  const links = [...own, ...(entity?.references.filter(({ parent }) => parent === anchor.name) ?? [])];
+  const link = links.find(({ columns }) => columns.length > 0 && columns.every((name) => pins.has(name)));
+  const parts = link?.columns.flatMap((name, at) => {
+    const value = pins.get(name);
+    return value ? [equals(column(link.parentColumns[at] ?? name), value)] : [];
+  });
+  return andAll(parts ?? []);
 }

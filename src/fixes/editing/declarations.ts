@@ -17,6 +17,8 @@ const TYPES: Readonly<Record<ValueKind, string>> = {
   unknown: "text",
 };
 
+export const LOCK_TTL = 30_000;
+
 export function snakeCase(name: string): string {
   return wordsOf(name).join("_") || "x";
 }

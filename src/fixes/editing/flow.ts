@@ -1,10 +1,9 @@
 /** Finds and changes steps by where they stand in an operation. */
 import { stepsOf, variablesOfStep } from "../../checks/statements.js";
-import { requireOneRow } from "../../checks/step-edits.js";
 import type { Site } from "../../checks/types.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
-import type { Statement } from "../../model/sql.js";
+import type { Expr, Statement } from "../../model/sql.js";
 import {
   allSteps,
   blocksOf,
@@ -74,15 +73,15 @@ export function usesRows(step: Step | undefined): boolean {
 }
 
 /** Makes what follows a write depend on its having matched a row. In a loop only that pass is given up. */
-export function checkingRows(steps: Steps, write: Step): Steps {
+export function checkingRows(steps: Steps, write: Step, condition: Expr = equals(ROWS, literal(1))): Steps {
   const { span } = write;
   const isInLoop = allSteps(steps).some((step) => step.kind.startsWith("for") && contains(step, write));
   return inBlockOf(steps, write, (block, at) => {
     if (usesRows(block[at + 1])) return block;
-    if (!isInLoop) return block.toSpliced(at + 1, 0, requireOneRow(span));
+    if (!isInLoop) return block.toSpliced(at + 1, 0, { kind: "require", condition, span });
     const commit = block.findIndex((step, index) => index > at && step.kind === "commit");
     const body = block.slice(at + 1, commit < 0 ? undefined : commit);
-    const branch: Step = { kind: "if", condition: equals(ROWS, literal(1)), body, otherwise: [], span };
+    const branch: Step = { kind: "if", condition, body, otherwise: [], span };
     return body.length ? block.toSpliced(at + 1, body.length, branch) : block;
   });
 }
@@ -132,4 +131,8 @@ export function claimingFirst(design: Design, steps: Steps, write: Step): Steps 
     const effect = block.findIndex((step) => isEffect(design, step));
     return effect < 0 || effect > at ? block : block.toSpliced(at, 1).toSpliced(effect, 0, write);
   });
+}
+
+export function isReset(step: Step): boolean {
+  return step.kind === "clear" || step.kind === "remove" || (step.kind === "set" && step.value.kind === "literal");
 }

@@ -55,3 +55,11 @@ export function lockingInOrder(design: Design, operation: Operation, order: read
 export function lockOrderOf(design: Design, operations: readonly Operation[]): string[] {
   return unique(operations.flatMap((operation) => rowsHeld(design, operation).map(({ table }) => table)));
 }
+
+/** Locks the operation's rows of one table by key, just before it first takes one of them. */
+export function lockingTogether(design: Design, operation: Operation, table: string): Steps | undefined {
+  const [first, ...rest] = rowsHeld(design, operation).filter((row) => row.table === table);
+  return first && rest.length
+    ? replacing(operation.steps, first.step, lockOf([first, ...rest]), first.step)
+    : undefined;
+}

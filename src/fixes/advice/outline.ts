@@ -1,0 +1,31 @@
+import type { Flaw } from "../../checks/types.js";
+import type { Design } from "../../model/design.js";
+import type { Step } from "../../model/steps.js";
+import { fitted, shown } from "../../write/describe.js";
+import { printStepLine } from "../../write/steps.js";
+
+/** Advice names nothing that the design lacks: it quotes steps, and says the rest in words. */
+export interface Outline {
+  readonly title: string;
+  readonly tradeOff: string;
+  /** Text is shown as it is, and what the flaw does not have is left out. */
+  readonly lines: readonly (string | Step | undefined)[];
+}
+
+export type Adviser = (flaw: Flaw, design: Design) => Outline;
+
+export function codeOf({ lines }: Outline, { database }: Design): string {
+  return [...new Set(lines)]
+    .filter((line) => line !== undefined)
+    .flatMap((line) =>
+      typeof line === "string" ? line : shown({ depth: 0, text: printStepLine(line, database), step: line }),
+    )
+    .flatMap(fitted)
+    .join("\n");
+}
+
+/** The column, table or resource that the flaw is about. */
+export function placeOf({ site: { entity, column, resource }, subject }: Flaw): string {
+  if (resource) return resource.name;
+  return entity ? [entity.name, column].filter(Boolean).join(".") : subject;
+}

@@ -2,8 +2,9 @@ import { readdirSync, readFileSync } from "node:fs";
 import { extname, join } from "node:path";
 import { expect, test } from "vitest";
 import { audit } from "../../src/audit/audit.js";
-import { readDesign } from "../../src/read/index.js";
 import { isSerious } from "../checks/auditing.js";
+import { hasVerifiedFix, survivorsOfFixes } from "../fixes/resolving.js";
+import { manuscriptOf } from "../write/rewriting.js";
 
 const FOLDER = "test/fixtures/designs";
 const EXPECTATION = /^(?:#|<!--) expect: (.+?)(?: -->)?$/gm;
@@ -19,27 +20,53 @@ function isMet(expectation, { findings, questions, verdict }) {
   if (first === "not") return ofRules(second).length === 0;
   const allows = (word, value) => (expectation.match(` ${word} (\\w+)`)?.[1] ?? value) === value;
   return ofRules(first).some(
-    ({ severity, confidence, fixes }) =>
-      allows("at", severity) &&
-      allows("as", confidence) &&
-      (!expectation.endsWith(" with fix") || fixes.some(({ verified }) => verified)),
+    (finding) =>
+      allows("at", finding.severity) &&
+      allows("as", finding.confidence) &&
+      (!expectation.endsWith(" with fix") || hasVerifiedFix(finding)),
   );
 }
 
 const FILES = readdirSync(FOLDER, { recursive: true }).filter((file) => /\.(yaml|md)$/.test(file));
 
+const FLAWED = FILES.filter((file) => file.includes(".flawed."));
+const audits = new Map();
+
+/** Each design is audited once, for all the tests below. */
+async function audited(file) {
+  if (!audits.has(file)) {
+    const text = readFileSync(join(FOLDER, file), "utf8");
+    // Neither the file's name nor its opening comments may give the answer away.
+    const bare = text.replace(OPENING_COMMENTS, (comments) => comments.replace(/./g, ""));
+    const manuscript = await manuscriptOf(`design${extname(file)}`, bare);
+    audits.set(file, { text, manuscript, report: audit(manuscript.design) });
+  }
+  return audits.get(file);
+}
+
 test.each(FILES)("%s", async (file) => {
-  const text = readFileSync(join(FOLDER, file), "utf8");
+  const { text, report } = await audited(file);
   const expectations = [...text.matchAll(EXPECTATION)].map(([, expectation]) => expectation);
-  // Neither the file's name nor its opening comments may give the answer away.
-  const bare = text.replace(OPENING_COMMENTS, (comments) => comments.replace(/./g, ""));
-  const report = audit(await readDesign(bare, `design${extname(file)}`));
 
   expect(expectations).not.toEqual([]);
   const found = report.findings.map(({ severity, id }) => `${severity} ${id}`).join(", ");
   const unmet = expectations.filter((expectation) => !isMet(expectation, report));
   expect(unmet, `found: ${found}`).toEqual([]);
   expect(report.verdict).not.toBe("nothing-to-audit");
-  expect(report.findings.filter(({ line, fixes }) => line < 1 || fixes.length === 0)).toEqual([]);
+  expect(report.findings.filter(({ line, fixes }) => line < 1 || !fixes[0]?.code.trim())).toEqual([]);
   if (file.endsWith(".yaml")) expect([...report.unread, ...report.checks.flatMap(({ gaps }) => gaps)]).toEqual([]);
+});
+
+test.each(FLAWED)("%s loses each finding whose first verified fix is written into it", async (file) => {
+  const { manuscript, report } = await audited(file);
+  expect(await survivorsOfFixes(manuscript, report)).toEqual([]);
+});
+
+test("nine in ten of the designs with a serious finding have a verified fix", async () => {
+  const serious = [];
+  for (const file of FLAWED) {
+    const findings = (await audited(file)).report.findings.filter(isSerious);
+    if (findings.length) serious.push(findings);
+  }
+  expect(serious.filter((findings) => findings.some(hasVerifiedFix)).length / serious.length).toBeGreaterThan(0.9);
 });

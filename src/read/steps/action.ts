@@ -1,20 +1,10 @@
-import type { Expr, Isolation, Statement } from "../../model/sql.js";
+import type { Isolation, Statement } from "../../model/sql.js";
 import type { Action, NamedExpr, Place } from "../../model/steps.js";
 import { compact } from "../../sql/build.js";
 import type { Cursor } from "../../sql/cursor.js";
 import { expression } from "../../sql/expression.js";
 import { OTHER_STATEMENTS, statement } from "../../sql/statement.js";
-import { queriesOf } from "../../sql/walk.js";
 import { nearest } from "../suggest.js";
-
-/** A step's own expression. */
-export function value(cursor: Cursor): Expr {
-  const expr = expression(cursor);
-  if (queriesOf(expr).length > 0) {
-    cursor.unsupported("A query inside this step", "Run the SELECT as a step of its own, then use its result.");
-  }
-  return expr;
-}
 
 export function variableName(cursor: Cursor): string {
   return cursor.peek().kind === "variable" ? cursor.next().value : cursor.name("a variable's name");
@@ -36,7 +26,7 @@ export function declaredName(cursor: Cursor, what: string): string {
 function place(cursor: Cursor): Place {
   const resource = declaredName(cursor, "a resource");
   if (!cursor.take("[")) return { resource, key: [] };
-  const key = cursor.list(() => value(cursor));
+  const key = cursor.list(() => expression(cursor));
   cursor.expect("]");
   return { resource, key };
 }
@@ -61,11 +51,11 @@ function set(cursor: Cursor): Action {
   }
   const target = place(cursor);
   cursor.expect("=", "Write `set RESOURCE[KEY] = VALUE`.");
-  return { kind: "set", place: target, value: value(cursor), ifAbsent: cursor.take("if absent") !== undefined };
+  return { kind: "set", place: target, value: expression(cursor), ifAbsent: cursor.take("if absent") !== undefined };
 }
 
 function add(cursor: Cursor): Action {
-  const amount = value(cursor);
+  const amount = expression(cursor);
   cursor.expect("to", "Write `add AMOUNT to RESOURCE[KEY]`.");
   return { kind: "add", place: place(cursor), value: amount };
 }
@@ -80,14 +70,14 @@ function lock(cursor: Cursor, kind: "lock" | "unlock"): Action {
 function call(cursor: Cursor): Action {
   const result = cursor.peek(1).key === "=" ? binding(cursor, "call NAME = EXTERNAL(ARGS)") : undefined;
   const external = declaredName(cursor, "an external's name");
-  const args = argumentList(cursor, () => value(cursor));
-  return compact({ kind: "call", external, args, result, key: cursor.take("key") ? value(cursor) : undefined });
+  const args = argumentList(cursor, () => expression(cursor));
+  return compact({ kind: "call", external, args, result, key: cursor.take("key") ? expression(cursor) : undefined });
 }
 
 /** `name = value`, or a variable alone, which gives the field its name. */
 function field(cursor: Cursor): NamedExpr {
-  if (cursor.peek(1).key === "=") return { name: binding(cursor, "name = VALUE"), value: value(cursor) };
-  const alone = value(cursor);
+  if (cursor.peek(1).key === "=") return { name: binding(cursor, "name = VALUE"), value: expression(cursor) };
+  const alone = expression(cursor);
   if (alone.kind !== "variable") cursor.fail("Each field of a message needs a name.", "Write `name = VALUE`.");
   return { name: alone.name, value: alone };
 }
@@ -95,7 +85,7 @@ function field(cursor: Cursor): NamedExpr {
 function show(cursor: Cursor): Action {
   const label = cursor.peek().kind === "string" ? cursor.next().value : cursor.name("a label in quotes");
   cursor.expect("=", 'Write `show "LABEL" = VALUE`.');
-  return { kind: "show", label, value: value(cursor) };
+  return { kind: "show", label, value: expression(cursor) };
 }
 
 function begin(cursor: Cursor): Action {
@@ -129,12 +119,12 @@ const READERS = new Map<string, (cursor: Cursor) => Action>([
   ["start transaction", begin],
   ["commit", (cursor) => finishTransaction(cursor, "commit")],
   ["rollback", (cursor) => finishTransaction(cursor, "rollback")],
-  ["require", (cursor) => ({ kind: "require", condition: value(cursor) })],
+  ["require", (cursor) => ({ kind: "require", condition: expression(cursor) })],
   ["return", () => ({ kind: "end", ending: "ok" })],
   ["reject", () => ({ kind: "end", ending: "rejected" })],
   ["fail", () => ({ kind: "end", ending: "failed" })],
   ["pass", () => ({ kind: "pass" })],
-  ["let", (cursor) => ({ kind: "let", name: binding(cursor, "let NAME = VALUE"), value: value(cursor) })],
+  ["let", (cursor) => ({ kind: "let", name: binding(cursor, "let NAME = VALUE"), value: expression(cursor) })],
   ["get", (cursor) => ({ kind: "get", name: binding(cursor, "get NAME = RESOURCE[KEY]"), place: place(cursor) })],
   ["set", set],
   ["add", add],

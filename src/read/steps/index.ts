@@ -3,8 +3,9 @@ import type { Action, Handler, Step, Steps } from "../../model/steps.js";
 import { Cursor } from "../../sql/cursor.js";
 import type { SpanAt } from "../../sql/ddl.js";
 import { attempt, SqlError } from "../../sql/error.js";
+import { expression } from "../../sql/expression.js";
 import { type Token, tokenize } from "../../sql/lexer.js";
-import { BLOCK_WORDS, declaredName, markedStatement, simpleAction, value, variableName } from "./action.js";
+import { BLOCK_WORDS, declaredName, markedStatement, simpleAction, variableName } from "./action.js";
 import { outline, type StepItem } from "./outline.js";
 
 export type { StepItem } from "./outline.js";
@@ -114,7 +115,7 @@ class StepReader {
     const otherwise = word === "if" ? this.otherwise(pending) : [];
     const handlers = word === "try" ? this.handlers(pending) : [];
     let action: Action;
-    if (word === "if") action = { kind: "if", condition: value(cursor), body, otherwise };
+    if (word === "if") action = { kind: "if", condition: expression(cursor), body, otherwise };
     else if (word === "for") action = loopHeader(cursor)(body);
     else action = word === "try" ? { kind: "try", body, handlers } : { kind: word, body };
     cursor.finish(`End the \`${word}\` line with a colon.`);

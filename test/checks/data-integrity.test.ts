@@ -208,3 +208,10 @@ describe("an optional reference", () => {
     expect(idsOf(await reportOn(design), "nullable-relation")).toHaveLength(count);
   });
 });
+
+it("a cascade that erases the names of stored files is suspected", async () => {
+  const report = await reportOn(
+    schema({ posts: "", images: "post_id int NOT NULL REFERENCES posts ON DELETE CASCADE, s3_key text" }),
+  );
+  expect(findingsOf(report, "cascade-bomb")).toMatchObject([{ severity: "med", confidence: "suspected" }]);
+});

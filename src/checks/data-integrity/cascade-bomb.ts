@@ -5,7 +5,7 @@ import { closedComponents, postOrder } from "../graph.js";
 import type { Flaw, Inquiry, Relation, Rule } from "../types.js";
 import { arrowed, listed } from "../wording.js";
 import { setPolicies } from "./edits.js";
-import { soundsLikeAccounting } from "./names.js";
+import { fileColumnsOf, soundsLikeAccounting } from "./names.js";
 import { cascades, cascadesFrom, deleterOf, nameOf, relationsOf } from "./relations.js";
 
 /** A cascade through this many references is more than a reader of one table can foresee. */
@@ -72,6 +72,27 @@ function directFlaw(relation: Relation, ancestors: readonly string[]): Flaw {
     site: { entity: child, reference, relations: [relation] },
     question: isGuess ? askWhetherKept(relation) : undefined,
   };
+}
+
+/** A cascade runs no application code, so the files of the rows that it erases stay, and nothing names them any more. */
+function strandedFilesFlaw(design: Design, relation: Relation, parents: ReadonlyMap<string, string>): Flaw[] {
+  const { child, reference } = relation;
+  const columns = listed(fileColumnsOf(child));
+  if (fileColumnsOf(child).length === 0 || isHarmful(relation)) return [];
+  return [
+    {
+      rule: "cascade-bomb",
+      subject: reference.parent,
+      detail: [child.name, ...reference.columns],
+      span: reference.span,
+      severity: "med",
+      confidence: "suspected",
+      readings: [`line ${child.span.line}: ${columns} read as the place of a file outside the database`],
+      message: `Deleting a row of ${listed(ancestorsOf(design, relation, parents), "or")} cascades through ${nameOf(relation)} and erases its rows of ${child.name}, and with them ${columns}. Unless the files are removed first, they stay with nothing that names them.`,
+      test: `Delete a row of ${reference.parent} that has ${child.name}, and assert that their files are gone too.`,
+      site: { entity: child, reference, relations: [relation] },
+    },
+  ];
 }
 
 function isHarmful(relation: Relation): boolean {
@@ -141,6 +162,7 @@ export const cascadeBomb: Rule = {
     const direct = cascading
       .filter(isHarmful)
       .map((relation) => directFlaw(relation, ancestorsOf(design, relation, parents)));
-    return [...direct, ...tops(design).flatMap((root) => chainFlaw(root, longestChains(design)))];
+    const stranding = cascading.flatMap((relation) => strandedFilesFlaw(design, relation, parents));
+    return [...direct, ...stranding, ...tops(design).flatMap((root) => chainFlaw(root, longestChains(design)))];
   },
 };

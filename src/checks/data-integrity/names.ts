@@ -39,3 +39,9 @@ export function isNamedAfter(name: string, first: string, second: string): boole
   const [a, b] = [nounsOf(first), nounsOf(second)];
   return [[...a, ...b].join(" "), [...b, ...a].join(" ")].includes(own.join(" "));
 }
+
+/** The columns that say where a file is kept outside the database. */
+export function fileColumnsOf({ columns }: Entity): string[] {
+  const pointsAtFile = /(^| )(s3|gcs|blob|object|storage|file|image|thumbnail) (key|path)$/;
+  return columns.map(({ name }) => name).filter((name) => pointsAtFile.test(wordsOf(name).join(" ")));
+}

@@ -3,7 +3,7 @@ import type { Chapter } from "./entry.js";
 export const DATA_INTEGRITY: Chapter<"data-integrity"> = {
   "cascade-bomb": {
     level: "critical, high or med",
-    what: "A cascade reaches data with `retention: keep` (critical; suspected where only a name such as payments says so), reaches a table with `size: large` (high), or follows three or more references (med).",
+    what: "A cascade reaches data with `retention: keep` (critical; suspected where only a name such as payments says so), reaches a table with `size: large` (high), follows three or more references (med), or erases rows that name files in an object store (med, suspected).",
     why: "One short DELETE erases records that had to stay, or locks thousands of rows at once.",
     mend: "Restrict the delete, set the reference to NULL, soft-delete the parent, or clean up in batches.",
     example: `

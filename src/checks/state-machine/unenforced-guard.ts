@@ -34,6 +34,8 @@ function guardedTransition(machine: Machine, move: Write): Transition | undefine
   const to = spelledIn(lifecycle, target);
   const sources = sourceStates(machine, move) ?? machine.predecessors(to);
   const ways = sources.map((from) => machine.outgoing(from).filter((transition) => transition.to === to));
+  // Prose seldom says which of several ways it takes, so one way with no guard is enough.
+  if (move.operation.confidence === "suspected" && ways.flat().some(({ guard }) => !guard)) return undefined;
   return ways.find((way) => way.length > 0 && way.every(({ guard }) => guard))?.[0];
 }
 

@@ -88,6 +88,8 @@ export interface Lifecycle {
   readonly terminal: readonly string[];
   /** The terminal states that the design says may be left again, as in "final until it is resent". */
   readonly reopenable?: readonly string[];
+  /** States that a sentence says a row moves to, and that no transition or list has. */
+  readonly undrawn?: readonly State[];
   readonly transitions: readonly Transition[];
   readonly forbidden: readonly { readonly from: string; readonly to: string }[];
 }

@@ -64,6 +64,8 @@ export interface StateList extends StateOwner {
   readonly states: readonly State[];
   /** False when it names only some of the states, as "paid and cancelled are final" does. */
   readonly closed: boolean;
+  /** States that it says a row moves to, and that no other notation knows. */
+  readonly undrawn?: readonly State[];
   readonly initial?: readonly string[];
   readonly terminal?: readonly string[];
   readonly reopenable?: readonly string[];

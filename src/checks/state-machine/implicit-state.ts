@@ -107,7 +107,25 @@ function flawsOf(design: Design, subject: StateField): Flaw[] {
   );
 }
 
+function undrawnFlaws({ entity, field, lifecycle }: StateField): Flaw[] {
+  return (lifecycle?.undrawn ?? []).map(({ name, span }) => ({
+    rule: "implicit-state",
+    subject: entity.name,
+    detail: [field, name],
+    span,
+    severity: "med",
+    confidence: "suspected",
+    readings: [`line ${span.line}: ${name} read as a state of ${entity.name}.${field}`],
+    message: `The text moves ${entity.name} to ${name}, which its lifecycle does not show. Code written from the lifecycle will not handle it, and nothing says how it ends.`,
+    test: `Assert that every ${field} that the code writes or tests is in the one list of states.`,
+    site: { entity, column: field },
+  }));
+}
+
 export const implicitState: Rule = {
   id: "implicit-state",
-  check: ({ design }) => design.entities.flatMap(stateFieldsOf).flatMap((subject) => flawsOf(design, subject)),
+  check: ({ design }) =>
+    design.entities
+      .flatMap(stateFieldsOf)
+      .flatMap((subject) => [...flawsOf(design, subject), ...undrawnFlaws(subject)]),
 };

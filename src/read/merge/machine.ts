@@ -80,6 +80,7 @@ class Joiner {
     const reopenable = this.marked((fact) => fact.reopenable);
     const transitions = unite(this.ruling.map(({ fact }) => this.spelled(fact.transitions, terminal)));
     const forbidden = this.machine.drafts.flatMap(({ fact }) => fact.forbidden ?? []);
+    const undrawn = this.machine.lists.flatMap(({ fact }) => fact.undrawn ?? []);
     this.warnOfDisagreements(lead.fact, terminal, warn);
     return [
       {
@@ -91,6 +92,8 @@ class Joiner {
         initial: this.initial(lead, transitions),
         terminal,
         ...(reopenable.length > 0 && { reopenable }),
+        ...(undrawn.length > 0 &&
+          lead.rank !== "declared" && { undrawn: distinct(undrawn, ({ name }) => spellingKey(name)) }),
         transitions,
         forbidden: distinct(this.spelled(forbidden, terminal), edgeOf).map(({ from, to }) => ({ from, to })),
       },

@@ -1,4 +1,4 @@
-import type { StateList } from "../draft.js";
+import type { LifecycleDraft, StateList } from "../draft.js";
 import type { Paragraph, Passage } from "../markdown/document.js";
 import type { Known, Notation } from "./notation.js";
 import { hintsOf, isInReleaseNotes } from "./states/context.js";
@@ -58,11 +58,30 @@ function listsIn(sentence: Passage, paragraph: Paragraph, known: Known): StateLi
   );
 }
 
-/** Sentences that name initial or final states of a lifecycle that is given elsewhere. */
+const TARGET =
+  /\b(?:transition|move|go|goe|enter|switche?)s?(?: (?:in)?to)? (?:the |an? )?(?:`(\w{3,40})`|([A-Z]\w{2,40})) (?:state|phase|status)\b|\b(?:status|state) (?:becomes|is set to|changes to|moves to) `["']?(\w{3,40})["']?`/g;
+const NOT_SO = /\b(?:never|cannot|no longer|future|later|could|would|previously)\b/i;
+
+/** "Any job may move to the `paused` state", where the document's one lifecycle has no such state. */
+function undrawnIn({ text, span }: Passage, drawn: LifecycleDraft, known: Known): StateList[] {
+  const undrawn = [...text.matchAll(TARGET)]
+    .map((match) => ({ name: match.slice(1).find(Boolean) ?? "", span }))
+    .filter(({ name }) => !known.hasState(name));
+  const states = drawn.transitions.slice(0, 2).map(({ to }) => ({ name: to, span }));
+  return undrawn.length > 0 && !NOT_SO.test(text) ? [{ span, hints: drawn.hints, states, closed: false, undrawn }] : [];
+}
+
+/** Sentences that name initial, final or further states of a lifecycle that is given elsewhere. */
 export const stateSentences: Notation = (document, known) => {
+  const [drawn, ...others] = known.drafts.flatMap(({ lifecycles = [] }) => lifecycles);
   const stateLists = document
     .all("paragraph")
     .filter((paragraph) => !isInReleaseNotes(paragraph))
-    .flatMap((paragraph) => paragraph.sentences.flatMap((sentence) => listsIn(sentence, paragraph, known)));
+    .flatMap((paragraph) =>
+      paragraph.sentences.flatMap((sentence) => [
+        ...listsIn(sentence, paragraph, known),
+        ...(drawn && others.length === 0 ? undrawnIn(sentence, drawn, known) : []),
+      ]),
+    );
   return stateLists.length > 0 ? [{ rank: "loose", stateLists }] : [];
 };

@@ -52,7 +52,7 @@ export const STATE_MACHINE: Chapter<"state-machine"> = {
   },
   "implicit-state": {
     level: "med",
-    what: "A transition, a step or a second notation uses a state that the list, the enum or the CHECK lacks.",
+    what: "A transition, a step or a second notation uses a state that the list, the enum or the CHECK lacks, or a sentence moves a row to a state that its lifecycle does not show.",
     why: "The database refuses the value, or code that was written from the list does not handle it.",
     mend: "Add the state to every list, or correct its spelling.",
     example: `

@@ -1,11 +1,15 @@
 import { type Column, type Entity, primaryKeyOf, type Reference } from "../../model/entity.js";
+import { wordSet } from "../../sql/keywords.js";
 import { wordsOf } from "../names.js";
 import type { Catalog, Table } from "./catalog.js";
 import type { Context } from "./context.js";
 import { likelyKeyOf } from "./entities.js";
 
 /** Words that give a reference its role. Any other, as in `stripe_customer_id`, may name something outside. */
-const ROLES = new Set("from to parent child source target sender receiver recipient owner current previous".split(" "));
+const ROLES =
+  wordSet(`from to parent child source target sender receiver recipient owner current previous next last latest
+  first original default primary main active cover featured pinned selected preferred assigned related linked root home
+  away origin destination billing shipping winning accepted referrer referred invited reporter assignee`);
 
 /** The table that a column such as `user_id` or `fromAccountId` is named after. */
 function parentNamedBy({ name }: Column, own: Table, catalog: Catalog): Table | undefined {

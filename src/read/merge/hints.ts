@@ -5,6 +5,7 @@ import { type NameIndex, nameKey, wordsOf } from "../names.js";
 const GENERIC = new Set(
   `a an the of and for in to state states status statuses machine machines lifecycle lifecycles life cycle diagram
   diagrams transition transitions flow flows workflow model table matrix chart fsm overview design valid allowed rules
+  description descriptions meaning meanings semantics explained explanation glossary list reference
   definition definitions management values enum phase phases mermaid plantuml uml ascii visual finite complete full
   entity main core key possible legal invalid forbidden summary details example logic data architecture implementation
   progression current proposed baseline examples rule domain 도메인 estado estados de del la máquina diagrama ciclo vida transiciones zustände überblick`.split(

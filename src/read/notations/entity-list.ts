@@ -1,13 +1,15 @@
 import type { EntityDraft } from "../draft.js";
-import { type Block, textOf } from "../markdown/document.js";
+import { type Block, type Document, textOf } from "../markdown/document.js";
 import { tableNameOf } from "../names.js";
 import type { Notation } from "./notation.js";
-import { leadOf } from "./states/context.js";
+import { SCHEMA_WORD } from "./schema/stored.js";
+import { isInReleaseNotes, leadOf } from "./states/context.js";
 
 const ANNOUNCED =
   /^[^\p{L}]*(?:(?:key|core|main|domain|database|new) )?(?:entities|tables|domain model|data model|entidades|数据库?表|实体|테이블 목록)\P{L}*(?:\(.*\))?$/iu;
 /** "**Order**: ...", "A **channel** is ...", "`orders` - ..." */
 const DEFINED = /^(?:(?:an?|the|each) )?(?:\*\*`?([\w ]{2,40}?)`?:?\*\*|`(\w{2,60})`)/i;
+const DESCRIBED = /^The `(\w{2,60})` (?:table|collection) (?:represents|stores|holds|contains|records|tracks|keeps)\b/;
 const NO_ENTITY =
   /value object|\b(?:rules?|invariants?|notes?|indexes|relationships?|purpose|constraints?|storage|fields?)$/i;
 
@@ -32,9 +34,23 @@ function namesIn(block: Block): EntityDraft[] {
   return names.length >= Math.max(2, block.items.length * 0.7) ? names : [];
 }
 
-/** A list or table that names the entities and gives no fields. It adds to a design, and never makes one. */
+/** "The `wallets` table holds ..." */
+function describedTables(document: Document): EntityDraft[] {
+  return document
+    .all("paragraph")
+    .filter((block) => !isInReleaseNotes(block))
+    .flatMap(({ sentences }) => sentences)
+    .flatMap(({ text, span }) => {
+      const name = DESCRIBED.exec(text)?.[1];
+      return name ? { name, span } : [];
+    });
+}
+
+/** Lists, tables and sentences that name entities and give no fields. Only under a title such as "Database design" do they make a design. */
 export const entityLists: Notation = (document, known) => {
-  if (!known.hasDesign) return [];
+  const described = describedTables(document);
+  const isOfData = described.length > 1 && SCHEMA_WORD.test(document.headings[0]?.text ?? "");
+  if (!known.hasDesign && !isOfData) return [];
   const entities = document.blocks
     .filter((block) => !document.isRead(block))
     .filter(
@@ -43,6 +59,7 @@ export const entityLists: Notation = (document, known) => {
         (ANNOUNCED.test(block.headings[0]?.text ?? "") && !leadOf(block).endsWith(":")),
     )
     .flatMap(namesIn)
+    .concat(described)
     .filter(({ name }) => !known.entities.get(name));
   return entities.length > 0 ? [{ rank: "loose", entities }] : [];
 };

@@ -7,6 +7,13 @@ const isFormatBlock = ({ info }: Fence): boolean => /^(?:(?:ya?ml|json)\s+)?logi
 const isFrontMatter = ({ language, body }: Fence): boolean =>
   language === "front-matter" && body.text.includes("logic_audit");
 
+const FORMAT_KEYS =
+  /^(?:logic_audit:|entities:\s*\n\s+\w+:[\s\S]*?\b(?:fields|lifecycle):|operations:\n[\s\S]*\n\s+(?:require|SELECT|UPDATE) )/m;
+
+function lacksFormatTag({ language, body }: Fence): boolean {
+  return /^(?:ya?ml|text|)$/.test(language) && FORMAT_KEYS.test(body.text);
+}
+
 /** The design format itself: fences tagged `yaml logic-audit`, and `logic_audit` in front matter. */
 export function formatFences(document: Document): Fence[] {
   return document.all("fence").filter((fence) => isFormatBlock(fence) || isFrontMatter(fence));
@@ -29,3 +36,14 @@ export const formatBlocks: Notation = async (document) => {
     return (isFrontMatter(fence) ? readFrontMatter : readYaml)(document.source, formatRange(fence));
   });
 };
+
+/** The format in a fence without the tag may be only an example. It is pointed out, and kept from looser notations. */
+export const untaggedFormatBlocks: Notation = (document) =>
+  document
+    .unread("fence")
+    .filter(lacksFormatTag)
+    .map((fence) => {
+      document.markRead(fence);
+      const reason = "this looks like the design format; tag the fence `yaml logic-audit` to have it read";
+      return { rank: "loose", unread: [{ span: fence.span, about: "other", reason }] };
+    });

@@ -7,7 +7,7 @@ import { entityDiagrams } from "./entity-diagram/index.js";
 import { entityLists } from "./entity-list.js";
 import { fieldListings } from "./fields/index.js";
 import { flowcharts } from "./flowchart.js";
-import { formatBlocks } from "./format-block.js";
+import { formatBlocks, untaggedFormatBlocks } from "./format-block.js";
 import { leftovers } from "./leftovers.js";
 import { modelTypes } from "./model-types.js";
 import type { Notation } from "./notation.js";
@@ -25,6 +25,7 @@ import { transitionTables } from "./transition-table.js";
 /** In the order they run: the surer a notation is of its blocks, the earlier, so that the rest can use its names. */
 export const NOTATIONS: readonly Notation[] = [
   formatBlocks,
+  untaggedFormatBlocks,
   stepsFences,
   sqlSchemas,
   prismaSchemas,

@@ -41,15 +41,6 @@ function causeOfFence(fence: Fence, known: Known): Cause | undefined {
   }
   if (SQL_TAG.test(language) && DML.test(body.text))
     return { about: "operation", reason: "this SQL is not read as an operation" };
-  if (
-    /^ya?ml$/.test(language) &&
-    /^(?:logic_audit:|operations:\n[\s\S]*\n\s+(?:require|SELECT|UPDATE) )/m.test(body.text)
-  ) {
-    return {
-      about: "other",
-      reason: "this looks like the design format; tag the fence `yaml logic-audit` to have it read",
-    };
-  }
   if (ORM_CODE.test(body.text)) {
     return {
       about: unlessRead("schema", known),

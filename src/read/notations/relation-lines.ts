@@ -46,10 +46,12 @@ const PHRASES: readonly (readonly ["left" | "right" | "neither", RegExp])[] = [
   [
     "right",
     new RegExp(
-      String.raw`one[-_ ]?to[-_ ]?many|(?:has|have|contains?|owns?)[ _]?(?:many|multiple|(?:one|zero) or (?:more|many))|一对多|[-─—]{2}<|[-.]{2}[o|]\{|${numbered("1", MANY)}`,
+      String.raw`one[-_ ]?to[-_ ]?many|(?:has|have|contains?|owns?|associated with)[ _]?(?:many|multiple|several|(?:one|zero) or (?:more|many))|一对多|[-─—]{2}<|[-.]{2}[o|]\{|${numbered("1", MANY)}`,
       "i",
     ),
   ],
+  ["left", /\b(?:references|refers to|is (?:a )?(?:part|child) of)\b/i],
+  ["right", /\b(?:is|are) referenced by\b/i],
   ["right", /has[ _]?one\b|(?<=\w[\s(]+)1\)?\s*[-─—]+\s*\(?1(?![\w.])/i],
 ];
 const FOREIGN_KEY = /(?:(\w+)\.)?(\w+(?:_id|Id|_by))\)?\s*(?:→|->|references?)\s*(\w+)/i;
@@ -90,6 +92,17 @@ function relationsIn(text: string, owner: string | undefined, known: Known): Rel
   if (!one || !other || (one === other && !/parent|self|child/i.test(text))) return [];
   if (side === "neither") return [{ child: one, parent: other, isManyToMany: true }];
   return [side === "left" ? { child: one, parent: other } : { child: other, parent: one }];
+}
+
+/** "A **delivery** is the per-event, per-channel record": what an entity has exactly one of is its parent. */
+function parentsInDefinition(text: string, known: Known): Relation[] {
+  const [, name = "", rest = ""] =
+    /^(?:an?|each|every) (.{2,40}?) (?:is|records|represents|belongs)\b(.*)/is.exec(text) ?? [];
+  const child = known.entities.get(name);
+  return [...rest.matchAll(/\b(?:per|(?<!or )one|a single)[- ](\w+)/gi)].flatMap(([, word = ""]) => {
+    const parent = known.entities.get(word);
+    return child && parent && parent !== child ? { child, parent } : [];
+  });
 }
 
 function linesOf(block: Block): Line[] {
@@ -135,7 +148,9 @@ export const relationLines: Notation = (document, known) => {
   const relations = lines.flatMap(({ block, line }) => {
     const above = { ...block, headings: block.headings.slice(1) };
     const owner = [block, above].map((each) => known.entities.get(headingSubjectOf(each) ?? "")).find(Boolean);
-    return relationsIn(line.text.replaceAll("`", ""), owner, known).map((relation) => ({ ...relation, line }));
+    const text = line.text.replaceAll("`", "");
+    const stated = relationsIn(text, owner, known);
+    return (stated.length > 0 ? stated : parentsInDefinition(text, known)).map((relation) => ({ ...relation, line }));
   });
   // "Has many" on one side may be half of a many-to-many that the other side names.
   const pairOf = ({ child, parent }: Relation): string => [child, parent].sort().join("\n");

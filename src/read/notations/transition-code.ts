@@ -67,8 +67,11 @@ function draftOf(fence: Fence, known: Known): Draft | undefined {
   // In a map of states, targets are keys as well. In a map of anything else they are not.
   const chained = lifecycle.transitions.filter(({ to }) => sources.has(to));
   if (lifecycle.transitions.length < 2 || chained.length < lifecycle.transitions.length / 3) return undefined;
+  // Where even the ends have an entry of their own, the entries are the list of states.
+  const listsEnds = [...sources].some((name) => !lifecycle.transitions.some(({ from }) => from === name));
+  const listed = listsEnds && { listed: true, states: lifecycle.states?.filter(({ name }) => sources.has(name)) };
   return areStates(statesOf(moves), fence, known, cue)
-    ? { rank: "loose", lifecycles: [{ ...lifecycle, hints: hintsOf(fence) }] }
+    ? { rank: "loose", lifecycles: [{ ...lifecycle, ...listed, hints: hintsOf(fence) }] }
     : undefined;
 }
 

@@ -6,7 +6,7 @@ import { tableNameOf } from "../../names.js";
 import { rowText } from "../columns.js";
 import { isPlain } from "../diagram.js";
 import type { Notation } from "../notation.js";
-import { type Field, isForeign, isPrimary } from "../schema/field.js";
+import { type Field, isForeign, isPrimary, saysReference } from "../schema/field.js";
 import { entitiesOf, type Sketch } from "../schema/sketch.js";
 import { areStored, isKeyField, isTransient, SCHEMA_WORD } from "../schema/stored.js";
 import { headingSubjectOf, labelSubjectOf, subjectOf } from "../schema/subject.js";
@@ -50,10 +50,17 @@ function listsFields({ block, name, fields, others }: Candidate, isDataDocument:
   const share = (test: (field: Field) => unknown): number => fields.filter(test).length / fields.length;
   // "Purpose: ...", "Indexes: ..." are remarks about an entity, whatever keys they mention.
   if (share(({ name, type }) => !type && /^\p{Lu}\p{Ll}+$/u.test(name)) > 0.5) return false;
-  const hasKey = fields.some((field) => isKeyField(field) || isForeign(field));
+  const hasKey = fields.some((field) => isKeyField(field) || isForeign(field) || saysReference(field));
   const isNamedTable = name && block.headings.slice(0, 2).some(({ text }) => SCHEMA_WORD.test(text));
+  const isTimestamped =
+    block.kind === "list" &&
+    fields.some(({ name }) => /_at$/.test(name)) &&
+    /\bfields\b/i.test(block.headings[0]?.text ?? "");
   const isShaped =
-    isNamedTable || share(({ type }) => type) >= 0.5 || (hasKey && (block.kind !== "fence" || share(isPrimary) > 0));
+    isNamedTable ||
+    isTimestamped ||
+    share(({ type }) => type) >= 0.5 ||
+    (hasKey && (block.kind !== "fence" || share(isPrimary) > 0));
   // Under an entity's heading, a labelled list with no key describes a value that the entity holds.
   const isPart = block.kind === "list" && !hasKey && labelSubjectOf(block) && headingSubjectOf(block);
   return isShaped && !isPart && areStored(fields, block, isDataDocument);

@@ -4,6 +4,7 @@ import type { Expr } from "../../../model/sql.js";
 import { attempt, parseExpression, SqlError } from "../../../sql/parse.js";
 import { kindOfType } from "../../../sql/types.js";
 import type { Passage } from "../../markdown/document.js";
+import { nameKey } from "../../names.js";
 
 /** A column as a table, list or diagram describes it in words. */
 export interface Field {
@@ -47,6 +48,11 @@ export function isForeign(field: Field): boolean {
   );
 }
 
+/** A column such as `user_id` whose words say what it refers to. */
+export function saysReference(field: Field): boolean {
+  return /(?:_id|Id)$/.test(field.name) && /\breferences?\b/i.test(wordsOf(field));
+}
+
 export function isUnique({ marks, type, remark = "" }: Field): boolean {
   const isQualified =
     /unique\W{0,2}(?:per|within|with|for|together|among|when|where|if|in|by|across)\b|\b(?:composite|not|non)[ -]unique|unique ?\([^()]*,|[联组复]合唯一|内唯一/i;
@@ -82,22 +88,27 @@ export interface Target {
 const POINTER =
   /(\b(?:references?|refs?|fk|foreign[ _]?key|links?|points)\b|→|->|外键|关联|参照)((?:\W{0,4}(?:to|the|a|an|of|on|references?|referencing)\b){0,2}[\s:：=>→(（"'-]{0,6})((?:public|auth|dbo)\.)?(?=([\p{L}_][\p{L}\p{N}_]*)(?:\.(\w+)| ?\((\w*(?:id|code|key))\)|( [A-Z]?[a-z]+))?)/giu;
 
+function targetsIn(field: Field, match: RegExpMatchArray): Target[] {
+  const [, pointer = "", link = "", schema, table = "", dotted, bracketed, nextWord] = match;
+  // In `Inventory.Copy` the first name is a module.
+  if (dotted && /^[A-Z][a-z]/.test(dotted) && !/(?:id|code|key)$/i.test(dotted))
+    return [{ table: dotted, isCertain: true }];
+  const column = dotted ?? bracketed;
+  const isKeyWord = /^(?:fk|foreign|references$)/i.test(pointer);
+  const isPointedAt =
+    isKeyWord && (/→|[-=]>/.test(link) || (/to\s*$/.test(link) && /^[A-Z]|_|s$/.test(table) && !nextWord));
+  const isSql =
+    /^references$/i.test(pointer) && link === " " && /^[a-z_]+s$/.test(table) && /^(?: on)?$/i.test(nextWord ?? "");
+  const isNamesake = saysReference(field) && nameKey(field.name) === `${nameKey(table)}id`;
+  const isCertain =
+    Boolean(schema) || isNamesake || isSql || isPointedAt || (column !== undefined && (isKeyWord || column === "id"));
+  return [...(nextWord ? [{ table: table + nextWord }] : []), { table, column, isCertain }];
+}
+
 /** The tables, with their columns, that a field's words point to: "FK -> users.id", "references orders(id)". */
 export function targetsOf(field: Field): Target[] {
   const words = wordsOf(field).replace(/(?<=^|[\s(,;])(?=\w+\.(?:id|uuid)\b)/g, "→ ");
-  return [...words.matchAll(POINTER)].flatMap(
-    ([, pointer = "", link = "", schema, table = "", dotted, bracketed, nextWord]) => {
-      const column = dotted ?? bracketed;
-      const isKeyWord = /^(?:fk|foreign|references$)/i.test(pointer);
-      const isPointedAt =
-        isKeyWord && (/→|[-=]>/.test(link) || (/to\s*$/.test(link) && /^[A-Z]|_|s$/.test(table) && !nextWord));
-      const isSql =
-        /^references$/i.test(pointer) && link === " " && /^[a-z_]+s$/.test(table) && /^(?: on)?$/i.test(nextWord ?? "");
-      const isCertain =
-        Boolean(schema) || isSql || isPointedAt || (column !== undefined && (isKeyWord || column === "id"));
-      return [...(nextWord ? [{ table: table + nextWord }] : []), { table, column, isCertain }];
-    },
-  );
+  return [...words.matchAll(POINTER)].flatMap((match) => targetsIn(field, match));
 }
 
 /** A default as SQL means it. A bare word is a text. */
@@ -150,7 +161,11 @@ export function columnOf(field: Field): Column {
 
 /** "id: UUID (primary key)", "`id` (UUID, PK): the key", "id uuid not null" */
 export function fieldOfLine(line: Passage): Field | undefined {
-  const text = line.text.slice(0, 1000).replaceAll("\n", " ").replaceAll("`", "");
+  const text = line.text
+    .slice(0, 1000)
+    .replaceAll("\n", " ")
+    .replaceAll("`", "")
+    .replace(/^(\p{L}+) id$/iu, "$1_id");
   const [, name, rest = ""] = /^[\s│├└─|*+#•-]*"?([\p{L}_][\p{L}\p{N}_]*)"?\??(?=$|[\s:：(（,])(.*)$/u.exec(text) ?? [];
   if (!name) return undefined;
   const described = rest.replace(/^[\s:：(（[—–-]+/, "");

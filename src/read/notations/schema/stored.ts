@@ -23,7 +23,7 @@ export function areStored(fields: readonly Field[], block: Block, isDataDocument
   // An entity may well be called "Refund Request", but its "Request body" is none.
   const near = [labels[0] ?? "", ...(isUnderEntities && hasId ? [] : headings.slice(0, headings.length > 2 ? 2 : 1))];
   if (near.some(isTransient)) return false;
-  const hasIdentity = hasId || fields.some(({ name }) => /_id$|[a-z]Id$|^created_?[aA]t$/.test(name));
+  const hasIdentity = hasId || fields.some(({ name }) => /_id$|[a-z]Id$|_at$|^createdAt$/.test(name));
   const isTyped = fields.filter(({ type }) => type).length >= fields.length / 2;
   const isSqlTyped = fields.some(({ type, marks }) => SQL_TYPE.test(type) || /not null/i.test(`${type} ${marks}`));
   if (isSqlTyped && hasIdentity) return true;

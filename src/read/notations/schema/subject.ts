@@ -8,6 +8,7 @@ const GENERIC =
 /** "Required fields" and the like name a part of the entity above them. */
 const PART_OF_ENTITY =
   /^[^`]*(?:fields|attributes|properties|columns|campos|atributos|字段|属性|필드|속성|컬럼)\W*(?:[(（].*)?$/i;
+const QUALIFIER = /^(?:Required|Optional|Common|Primary|Audit|Basic|Additional|Other|Computed|System)$/;
 const FILE_NAME = /\.(?:ts|js|py|go|java|rs|md|sql|json|ya?ml|prisma)$/;
 const NAMED_TABLE =
   /(?:`(\w+)`|\b(\w+_\w+)) (?:table|collection|entity)\b|^(?:table|collection)(?: name)?\W{1,4}(\w+)\W*$|(?:表名|테이블명)\W{1,4}(\w+)/i;
@@ -67,13 +68,18 @@ export function labelsOf(block: Block): string[] {
   return [...labels, ...(outer ? labelsIn(outer) : [])];
 }
 
-/** The entity that a block's section is about. Under "Fields", that is the heading above. */
-export function headingSubjectOf({ headings: [nearest, outer] }: Block): string | undefined {
-  const isPart = nearest && (PART_OF_ENTITY.test(nearest.text) || !/\p{L}/u.test(withoutFiller(nearest.text)));
-  const own = nearest && entityNameIn(nearest.text);
-  return isPart && outer && (!own || !/^[A-Z`]|_/.test(own) || /^(?:Required|Optional|Common)$/.test(own))
-    ? entityNameIn(outer.text)
-    : own;
+/** "Fields" and "Relationships" are about the entity of a heading above them. */
+function isPartHeading(text: string): boolean {
+  const own = entityNameIn(text);
+  const isPart =
+    PART_OF_ENTITY.test(text) || /^\P{L}*relationships?$/iu.test(text) || !/\p{L}/u.test(withoutFiller(text));
+  return isPart && (!own || !/^[A-Z`]|_/.test(own) || QUALIFIER.test(own));
+}
+
+/** The entity that a block's section is about. */
+export function headingSubjectOf({ headings }: Block): string | undefined {
+  const heading = headings.find(({ text }) => !isPartHeading(text)) ?? headings[0];
+  return heading && entityNameIn(heading.text.replace(/ schema design$/i, ""));
 }
 
 /** The entity that the label before a block names. */

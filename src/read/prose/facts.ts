@@ -159,7 +159,10 @@ const POLICIES: readonly (readonly [DeletePolicy, RegExp])[] = [
   ["cascade", /^(?!.*\b(?:not|never|soft|kept|remain)\b).*\b(?:delete[sd]?|remove[sd]?|cascades?)\b/i],
 ];
 
-/** "Deleting a user deletes their posts" gives a policy to a reference that has none. */
+const refersTo = ({ entity }: Table, other: Table): boolean =>
+  entity.references.some(({ parent }) => nameKey(parent) === nameKey(other.name));
+
+/** "Deleting a user deletes their posts" gives a policy to a reference that has none, or relates two sketches. */
 export function deletionsIn(sentences: readonly Sentence[], schema: Schema): EntityDraft[] {
   const tablesIn = (text: string): Table[] => namedIn(text, (name) => schema.find(name));
   return sentences.flatMap(({ text, passage: { span } }) => {
@@ -167,7 +170,17 @@ export function deletionsIn(sentences: readonly Sentence[], schema: Schema): Ent
     const parent = tablesIn(subject)[0];
     const onDelete = POLICIES.find(([, words]) => words.test(effect))?.[0];
     if (!parent || !onDelete || HYPOTHETICAL.test(text)) return [];
-    return tablesIn(effect).flatMap(({ name, entity }) => {
+    return tablesIn(effect).flatMap((child) => {
+      const { name, entity } = child;
+      const isRelated = refersTo(child, parent) || refersTo(parent, child);
+      if (!isRelated && child.open && child !== parent)
+        return [
+          {
+            name,
+            span,
+            references: [{ span, columns: [], parent: parent.name, parentColumns: [], onDelete, enforced: true }],
+          },
+        ];
       const open = entity.references.filter(
         (reference) => nameKey(reference.parent) === nameKey(parent.name) && reference.onDelete === "unstated",
       );

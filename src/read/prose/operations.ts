@@ -26,7 +26,8 @@ function isFlow({ notation }: Candidate, { flow }: Reading, steps: Steps, hasDes
   if (notation === "sequence") return stateful + unread > 0 && !(onlySends && !flow.name.includes(" /"));
   if (notation === "sql") return writes + unread > 0 || (stateful > 0 && flow.standing === "certain");
   if (notation === "numbered" && flow.standing === "certain") return stateful + unread > 0;
-  if (notation === "numbered" && flow.standing === "named") return stateful > (hasDesign ? 0 : 1);
+  if (notation === "numbered" && flow.standing === "named")
+    return hasDesign ? stateful > 0 : stateful > 1 && stateful * 2 >= unread;
   return stateful > 1 && stateful >= unread && (writes > 0 || flow.standing !== "possible");
 }
 

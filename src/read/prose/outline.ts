@@ -43,6 +43,8 @@ export interface Flow {
   readonly standing: "certain" | "named" | "possible";
   /** The queue that starts it. */
   readonly queue?: string;
+  /** The message that starts it was sent with a delay. */
+  readonly delayed?: boolean;
 }
 
 export function say(text: string, span: Span): Say {

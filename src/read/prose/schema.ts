@@ -60,6 +60,10 @@ export class Table {
     return (plain.find(({ kind }) => kind === "text") ?? plain[0])?.name ?? "data";
   }
 
+  get hasStates(): boolean {
+    return this.states.names().length > 0;
+  }
+
   learn(column: string): string {
     this.columns.add(column, column);
     return this.column(column) ?? column;
@@ -91,6 +95,12 @@ export class Table {
     return namedIn(text, (name) => this.states.get(name));
   }
 
+  /** The first state that a phrase names. A name in code is taken whole: `PAYMENT_FAILED` is not `FAILED`. */
+  stateNamedBy(phrase: string): string | undefined {
+    const code = /^[`"']?(\w+_\w+)[`"']?$/.exec(phrase.trim())?.[1];
+    return code ? this.states.get(code) : this.statesIn(phrase)[0];
+  }
+
   /** The state that a verb leads to: "cancel" gives `cancelled`. */
   stateAfter(verb: string): string | undefined {
     return this.states.names().find((state) => stemsOf(state.toLowerCase(), /ied$|ed$/).includes(verb));
@@ -113,6 +123,8 @@ export class Schema {
   private readonly stateful: Table[] = [];
   private readonly byColumn = new NameIndex<Table[]>(spellingKey);
 
+  private readonly byLastWord = new NameIndex<Table[]>(nameKey);
+
   constructor(entities: readonly Entity[]) {
     for (const entity of entities) this.add(new Table(entity));
   }
@@ -120,6 +132,9 @@ export class Schema {
   add(table: Table): void {
     if (this.find(table.name)) return;
     this.index.add(table.name, table);
+    const last = wordsOf(table.name).at(-1) ?? "";
+    this.byLastWord.add(last, []);
+    if (!table.entity.inferred) this.byLastWord.get(last)?.push(table);
     if (table.entity.lifecycles.length > 0 || table.entity.columns.some(({ allowed }) => allowed))
       this.stateful.push(table);
     for (const { name } of table.entity.columns) {
@@ -130,6 +145,12 @@ export class Schema {
 
   find(name: string): Table | undefined {
     return this.index.get(name);
+  }
+
+  /** "The ledger" is `order_ledger`, when no other table's name ends so. */
+  endingIn(word: string): Table | undefined {
+    const [table, ...others] = this.byLastWord.get(word) ?? [];
+    return others.length === 0 && !WORDS.stateless.test(word) ? table : undefined;
   }
 
   /** The one table that has a column which the text names. */

@@ -93,8 +93,7 @@ function ofList(list: List, around: Surroundings): Candidate | undefined {
   const nodes = listNodes(list, blocks);
   // Steps that speak to the reader are a how-to.
   if (place.standing !== "certain" && textsOf(nodes).some((text) => /\byour?\b/i.test(text))) return undefined;
-  const flow = { ...place, span: list.span, nodes };
-  const flows = place.standing === "certain" ? [flow] : byActor(flow);
+  const flows = byActor({ ...place, span: list.span, nodes });
   return { notation: list.ordered ? "numbered" : "bullets", blocks, flows };
 }
 

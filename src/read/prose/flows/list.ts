@@ -5,6 +5,7 @@ import { addSentences, SQL_START } from "../language/sentence.js";
 import { WORDS } from "../language/vocabulary.js";
 import { type Flow, type Node, say, textsOf } from "../outline.js";
 import { sqlNodes } from "./code.js";
+import { endpointIn } from "./context.js";
 
 function isSqlFence(block: Block): block is Extract<Block, { kind: "fence" }> {
   return (
@@ -25,7 +26,10 @@ function startsStep(text: string): boolean {
 /** Whether most items start with a verb, as steps do and as fields and options do not. */
 export function listsActions(list: List): boolean {
   const texts = list.items.map((item) => textOf(item)?.body.text ?? "");
-  return texts.filter((text) => startsStep(text) && !/^`\w+`\s*[:(-]/.test(text)).length * 2 > texts.length;
+  return (
+    texts.filter((text) => startsStep(text) && !/^`\w+`\s*[:(-]/.test(text)).length * 2 >=
+    texts.length + (list.item ? 0 : 1)
+  );
 }
 
 function addItem(nodes: Node[], item: ListItem, used: Block[]): void {
@@ -50,6 +54,8 @@ function addItem(nodes: Node[], item: ListItem, used: Block[]): void {
   const isTitle =
     nested.length > 0 &&
     !isCondition &&
+    !isByPerson(say(text, item.span)) &&
+    !isByWorker(say(text, item.span)) &&
     (fences.length > 0 || meaning === undefined || isRestated || /(?:following|:)$/.test(text));
   if (!paragraph || isTitle) {
     const opens = meaning === "begin" || /^(?:in|within|inside)\b.*transaction/i.test(text);
@@ -76,18 +82,31 @@ export function listNodes(list: List, used: Block[]): Node[] {
 
 function isByPerson(node: Node): boolean {
   const clause = node.kind === "say" ? clauseOf(node.text) : undefined;
-  if (clause?.form !== "present" || WORDS.server.test(clause.subject)) return false;
+  if (clause?.form !== "present" || WORDS.server.test(clause.subject) || WORDS.background.test(clause.subject))
+    return false;
   return WORDS.client.test(clause.subject) || (/(?:er|or)$/.test(clause.subject) && clause.meaning !== "write");
 }
 
-/** A story in which people act several times is several requests, each starting where a person acts. */
+function isByWorker(node: Node): boolean {
+  return node.kind === "say" && WORDS.background.test(node.text.split(" ").slice(0, 3).join(" "));
+}
+
+/** Where a story turns to another request: at each act of a person, and where a worker first takes over. */
+function turnsIn({ nodes, standing }: Flow): number[] {
+  const people = standing === "certain" ? [] : nodes.flatMap((node, at) => (isByPerson(node) ? [at] : [])).slice(1);
+  const worker = nodes.findIndex(isByWorker);
+  return [...new Set([...people, worker])].filter((at) => at > 0).sort((a, b) => a - b);
+}
+
+/** A story with several actors is several requests. One that starts with an endpoint is named after it. */
 export function byActor(flow: Flow): Flow[] {
-  const starts = flow.nodes.flatMap((node, at) => (isByPerson(node) ? [at] : [])).slice(1);
+  const starts = turnsIn(flow);
   return [0, ...starts].map((start, index) => {
     const nodes = flow.nodes.slice(start, starts[index]);
     const [first] = nodes;
-    return index > 0 && first?.kind === "say"
-      ? { ...flow, nodes, span: first.span, name: `${flow.name}: ${first.text.slice(0, 40)}` }
-      : { ...flow, nodes };
+    if (index === 0 || first?.kind !== "say") return { ...flow, nodes };
+    const endpoint = textsOf(nodes.filter(isByPerson)).map(endpointIn).find(Boolean);
+    const name = endpoint ?? `${flow.name}: ${first.text.slice(0, 40)}`;
+    return { ...flow, nodes, span: first.span, name, standing: endpoint ? "certain" : flow.standing };
   });
 }

@@ -47,7 +47,7 @@ const MESSAGE = new RegExp(
   "u",
 );
 const DECLARATION =
-  /^(?:create\s+)?(participant|actor|database|queue|boundary|control|entity|collections)\s+("[^"]+"|[^\s@]+)(@\{.*\})?(?:\s+as\s+(.+?))?(?:\s+(?:#\w+|<<.*>>|order \d+))*$/i;
+  /^(?:create\s+)?(participant|actor|database|queue|boundary|control|entity|collections)\s+("[^"]+"|[^\s@]+(?: (?!as |order \d)\w+){0,4})(@\{.*\})?(?:\s+as\s+(.+?))?(?:\s+(?:#\w+|<<.*>>|order \d+))*$/i;
 const FRAME = /^(alt|opt|loop|par|critical|break|rect|group|box)\b\s*(.*)$/i;
 const IGNORED =
   /^(?:sequenceDiagram|autonumber|autoactivate|(?:de)?activate|destroy|create|links?|return|ref|newpage|==|\.\.\.|\|\|)/i;

@@ -2,8 +2,8 @@ import { clauseOf, spoken } from "../language/clause.js";
 import { addSentences, SQL_START } from "../language/sentence.js";
 import { WORDS } from "../language/vocabulary.js";
 import { type Arm, type Flow, type Node, type Role, type Say, say } from "../outline.js";
-import { queueNamed } from "../steps/services.js";
 import { endpointIn } from "./context.js";
+import { Queues } from "./queues.js";
 import { rolesOf } from "./roles.js";
 import type { Frame, Item, Message, Participant, Sequence } from "./sequence-syntax.js";
 
@@ -18,7 +18,9 @@ const HARMLESS = ["local", "answer", "refuse", "check", "send"];
 class Cutter {
   readonly flows: Started[] = [];
   private readonly roleOf: (participant: Participant) => Role;
-  private lastQueue: string | undefined;
+  private readonly queues = new Queues();
+  /** The services that the current flow has reached. */
+  private cast = new Set<Participant>();
   private lastRequest: Message | undefined;
 
   constructor(
@@ -35,6 +37,7 @@ class Cutter {
       if (item.kind === "frame") nodes = this.frame(item, nodes);
       else {
         nodes = this.started(item, nodes) ?? nodes ?? this.start(this.place.name, item);
+        this.cast.add(item.to);
         this.message(item, nodes);
       }
     }
@@ -42,17 +45,29 @@ class Cutter {
   }
 
   private start(name: string, { span }: Pick<Message, "span">, queue?: string): Node[] {
-    const flow: Started = { name, span, nodes: [], context: this.place.context, standing: "certain", queue };
+    const flow: Started = {
+      name,
+      span,
+      nodes: [],
+      context: this.place.context,
+      standing: "certain",
+      queue,
+      delayed: this.queues.isDelayed(queue),
+    };
+    this.cast = new Set();
     this.flows.push(flow);
     return flow.nodes;
   }
 
   private started(message: Message, nodes: Node[] | undefined): Node[] | undefined {
     const { from, to, text, dashed } = message;
-    if (this.roleOf(to) !== "service") return undefined;
     const role = this.roleOf(from);
+    // A handler does not make another service publish: that one acts by itself.
+    const isAside = role === "service" && this.flows.at(-1)?.queue !== undefined && !this.cast.has(from);
+    if (isAside && this.roleOf(to) === "queue") return this.start(`${this.place.name}: ${from.label}`, message);
+    if (this.roleOf(to) !== "service") return undefined;
     if (role === "queue" && !/^(?:ack|ok|success|published|queued|enqueued|confirm)/i.test(text)) {
-      const queue = (/=/.test(text) ? undefined : queueNamed(text)) ?? this.lastQueue;
+      const queue = this.queues.delivering(from, text);
       return this.start(`${to.label} on ${queue ?? from.label}`, message, queue);
     }
     const isCallback = role === "external" && /webhook|callback|POST /i.test(text);
@@ -113,14 +128,13 @@ class Cutter {
     if (!text || (role === "external" && message.dashed && HARMLESS.includes(meaning ?? "answer"))) return;
     const origin: Say = {
       kind: "say",
-      text,
+      text: role === "queue" && meaning !== "delete" ? this.queues.sent(to, text) : text,
       span,
       to: { name: to.label, role },
       hint: `${to.label} / ${message.from.label}`
         .replace(/service|repository|repo\b|db\b/gi, " $& ")
         .replace(/ service /gi, " "),
     };
-    if (role === "queue" && meaning !== "delete") this.lastQueue = queueNamed(text) ?? this.lastQueue;
     if (role === "database") this.lastRequest = message;
     if (STORES.includes(role)) addSentences(nodes, origin);
     else nodes.push(origin);

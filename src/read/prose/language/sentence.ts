@@ -1,14 +1,14 @@
 import type { Span } from "../../../model/source.js";
 import { addArm, type Node, type Say } from "../outline.js";
 import { clauseOf, DETERMINERS } from "./clause.js";
-import { ALSO_NOUNS, verbOf } from "./vocabulary.js";
+import { ALSO_NOUNS, verbOf, WORDS } from "./vocabulary.js";
 
 export const SQL_START =
   /\b(?:SELECT\s[\s\S]*\bFROM\s|INSERT\s+(?:IGNORE\s+)?INTO\s|UPDATE\s+\S+\s+(?:\w+\s+)?SET\s|DELETE\s+FROM\s)/;
 /** Of one step. Some patterns here cost more than linear time. */
 export const MAX_LENGTH = 2000;
 const CONDITIONAL =
-  /^(?:if|when|unless|in case(?: of)?|on(?= (?:success|failure|error|conflict|(?:a )?(?:cache )?(?:hit|miss))))\s+/i;
+  /^(?:if|when|unless|in case(?: of)?|on(?= (?:\w+ )?(?:success|failure|error|conflict|(?:a )?(?:cache )?(?:hit|miss))))\s+/i;
 const OTHERWISE = /^(?:otherwise|else|or else)\b[,:]?\s*/i;
 
 /** The text with code, quotes and brackets hidden, so that a split never lands inside them. */
@@ -74,6 +74,17 @@ function conditional(text: string): [condition: string, consequence: string] | u
   ];
 }
 
+/** "If it fails" right after "if it succeeds" is that branch's other arm. */
+function isOtherOutcome(last: Node | undefined, condition = ""): boolean {
+  const [only, ...others] = last?.kind === "branch" ? last.arms : [];
+  return (
+    others.length === 0 &&
+    WORDS.success.test(only?.condition ?? "") &&
+    !/\bnot\b|n['’]t\b/.test(only?.condition ?? "") &&
+    WORDS.failure.test(condition)
+  );
+}
+
 /** Adds what a line of prose says to `nodes`. `nested` is what stands under it: the body of its last condition. */
 export function addSentences(nodes: Node[], origin: Say, nested: readonly Node[] = []): void {
   if (origin.text.length > MAX_LENGTH) {
@@ -83,17 +94,17 @@ export function addSentences(nodes: Node[], origin: Say, nested: readonly Node[]
   const line = withoutLabel(
     origin.text
       .replace(/\s+/g, " ")
-      .replace(/ \([A-Z]+-\d+\)/g, "")
+      .replace(/ \((?:[A-Z]+-\d+|or [^()]*)\)/g, "")
       .trim(),
   ).replace(/\s\(((?:otherwise|else|if|\d{3} if)\s[^()]*)\)/i, "; $1");
   const sentences = splitAt(line, /(?<!\be\.g|\bi\.e|\.)[.;](?:\s+|$)|,\s+(?=otherwise\b|else\b)|\s(?=else\s)/gi);
   for (const [index, whole] of sentences.entries()) {
     const below = index === sentences.length - 1 ? nested : [];
-    const text = whole.replace(OTHERWISE, "").replace(/^(?:then|next|finally|first|and)\b,?\s+|:$/gi, "");
+    const text = whole.replace(OTHERWISE, "").replace(/^(?:then|next|finally|first|and)\b,?\s+|:$|,? then$/gi, "");
     const [condition, consequence = text] = conditional(text) ?? [];
     const body = [...actions(consequence, origin), ...below];
     const span: Span = origin.span;
-    if (OTHERWISE.test(whole)) addArm(nodes, { condition, span, body });
+    if (OTHERWISE.test(whole) || isOtherOutcome(nodes.at(-1), condition)) addArm(nodes, { condition, span, body });
     else if (condition === undefined || (/^when/i.test(text) && nodes.length === 0)) nodes.push(...body);
     else nodes.push({ kind: "branch", arms: [{ condition, span, body }] });
   }

@@ -2,10 +2,12 @@ import type { Role } from "../outline.js";
 
 /** What each verb means. A new verb is one more word in its row; its other forms are worked out. */
 const VERBS = {
-  read: "read load fetch get retrieve find look lookup query select search list count scan obtain",
+  read: "read load fetch get retrieve find look lookup query select search list count scan obtain poll",
   check: "check verify validate ensure assert require exist make-sure",
   write:
     "update set mark change modify edit overwrite move transition become enter reach reset assign put flag replace",
+  advance:
+    "confirm cancel approve revoke expire activate deactivate suspend archive complete close finalize settle ship",
   save: "save store persist write upsert upload keep",
   insert: "insert create record register append enroll enrol",
   increase: "increase increment add credit bump restock restore incr incrby hincrby",
@@ -20,7 +22,7 @@ const VERBS = {
   invalidate: "invalidate evict clear bust",
   publish: "publish emit enqueue produce broadcast dispatch republish fire push",
   send: "send call invoke post request trigger forward submit",
-  pay: "charge refund pay capture bill",
+  pay: "charge refund pay capture bill void",
   perform: "perform process initiate execute run make take",
   notify: "notify email alert",
   answer: "return respond reply redirect",
@@ -30,7 +32,7 @@ const VERBS = {
     extract decode encode serialize serialise deserialize sanitize sanitise normalize normalise construct derive
     determine decide resolve authenticate authorize authorise receive accept consume wait sleep click tap navigate
     fill type choose drag drop view see visit continue proceed prepare compare sort filter transform compress resize
-    acknowledge ack nothing`,
+    acknowledge ack nothing let download`,
 } as const;
 
 export type Meaning = keyof typeof VERBS;
@@ -88,6 +90,10 @@ export function verbOf(written: string): VerbForm | undefined {
   return undefined;
 }
 
+export function participleOf(lemma: string): string {
+  return `${lemma.replace(/(?<=ce)l$|(?<=i)p$/, "$&$&").replace(/e$/, "")}ed`;
+}
+
 function anyOf(words: string): RegExp {
   return new RegExp(`\\b(?:${words.trim().split(/\s+/).join("|").replaceAll("~", "[ _-]?")})\\b`, "i");
 }
@@ -121,6 +127,10 @@ export const WORDS = {
   notification: anyOf(
     "e-?mails? mail(er)? sms smtp sendgrid twilio ses fcm apns slack push~notifications? notifications? receipt otp",
   ),
+  /** What runs by itself, apart from any request. */
+  background: anyOf("workers? consumers? poller scheduler cron orchestrator reconciler sweeper lambda background"),
+  /** Nouns that name no table unless the step is said to go to a database. */
+  onDisk: anyOf("files? folders? director(y|ies) packages? modules? branch(es)? commits?"),
   external: anyOf("external third~party provider carrier webhook cdn elasticsearch search~index"),
   event: anyOf("events? messages? jobs? tasks?"),
   /** Nouns that are stored things in nearly every design that uses them. */

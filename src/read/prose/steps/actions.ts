@@ -2,7 +2,7 @@ import type { Expr } from "../../../model/sql.js";
 import type { Ending } from "../../../model/steps.js";
 import { literal } from "../../../sql/build.js";
 import { type Clause, headOf, spaced } from "../language/clause.js";
-import { type Meaning, placeIn, WORDS } from "../language/vocabulary.js";
+import { type Meaning, participleOf, placeIn, WORDS } from "../language/vocabulary.js";
 import type { Role } from "../outline.js";
 import { isQuantityName, type Table } from "../schema.js";
 import { knownTest, negate, partsOf } from "./condition.js";
@@ -13,7 +13,7 @@ import { loadRow, lookUp, read } from "./reads.js";
 import { type Entry, entryIn, getEntry, lockPlace, setEntry } from "./resources.js";
 import { ANY_ROW } from "./row.js";
 import { call, publish, queueNamed } from "./services.js";
-import { adjust, insert, remove, save, update } from "./writes.js";
+import { adjust, assignmentsIn, insert, remove, save, update } from "./writes.js";
 
 /** A clause, with where it goes: the participant of a diagram, or a place that its words name. */
 export interface Said extends Clause {
@@ -56,6 +56,7 @@ function onTable(act: (reading: Reading, table: Table, object: string) => void):
     const stored =
       place === "database" || lemma === "insert" || lemma === "persist" || (isMove && /^`\w+`$/.test(object));
     const table = tableOf(reading, text, { stored, hint, existing: meaning === "write" });
+    if (table && isMove && subject) reading.narrated = true;
     if (table) return done(act(reading, table, text));
     return WORDS.stateless.test(spaced(headOf(object))) && !place && meaning !== "save" && pass(reading);
   };
@@ -126,6 +127,21 @@ const check: Act = (reading, { object, place, hint }) => {
   return false;
 };
 
+/** "Cancel the order" moves it to the state that the verb names. */
+const advance: Act = (reading, said) => {
+  const { lemma, object, place, hint } = said;
+  if (lemma === "confirm" && (/^(?:that|if|whether)\b/i.test(object) || WORDS.success.test(object)))
+    return check(reading, said);
+  const table =
+    reading.tablesIn(headOf(object))[0] ??
+    tableOf(reading, object, { stored: place === "database", hint, existing: true });
+  if (!table) return false;
+  // A verb that names none of the known states may lead to any of them.
+  const state = table.stateAfter(lemma) ?? (table.hasStates ? undefined : participleOf(lemma));
+  const set = state === undefined ? [] : assignmentsIn(reading, table, `to ${state}`);
+  return set.length > 0 && done(update(reading, table, object, set));
+};
+
 const exists: Act = (reading, { object, hint }) => lookUp(reading, `${object} ${hint}`, hint) !== undefined;
 
 export const lock: Act = (reading, { object, text, place }) => {
@@ -181,6 +197,7 @@ export const ACTS: Readonly<Record<Meaning, Act>> = {
   read: onTable(read),
   check: (reading, said) => (said.lemma === "exist" ? exists : check)(reading, said),
   write: onTable(update),
+  advance,
   save: onTable(save),
   insert: onTable(insert),
   increase: change("+"),

@@ -226,9 +226,11 @@ const outcome: Reader = ({ focus }, text) => {
     !WORDS.success.test(words)
   )
     return undefined;
+  const topic = WORDS.stateless.exec(words.replace(/result|response|request/g, ""))?.[0];
+  // "Authorization fails" is about the last call when that call was to authorize.
+  const isOfAttempt = !topic || spaced(focus.attempted ?? "").includes(topic.slice(0, 7));
   const worked =
-    (words.split(" ").length <= 3 ? focus.question : undefined) ??
-    (WORDS.stateless.test(words.replace(/result|response|request/g, "")) ? undefined : focus.worked?.());
+    (words.split(" ").length <= 3 ? focus.question : undefined) ?? (isOfAttempt ? focus.worked?.() : undefined);
   return worked && unless(failed, worked);
 };
 

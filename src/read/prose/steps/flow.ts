@@ -12,6 +12,7 @@ import { readSay } from "./say.js";
 import { withImpliedTransaction } from "./transaction.js";
 
 const MAX_CLAUSES = 300;
+const ANY_FAILURE = /^any (?:failure|error|(?:\w+ ){0,3}steps? fails?)$/i;
 
 function unread(reading: Reading, text: string, reason: string): void {
   reading.emit({ kind: "unread", text, reason: `${reason}: ${text.length > 60 ? `${text.slice(0, 57)}...` : text}` });
@@ -62,6 +63,10 @@ function readArms(reading: Reading, [arm, ...others]: readonly Arm[], isFirst: b
   }
   const at = { span: arm.span, prose: arm.condition };
   Object.assign(reading, at);
+  if (ANY_FAILURE.test(arm.condition)) {
+    unread(reading, `if ${arm.condition}`, "the text does not say which of these steps follow which failure");
+    return;
+  }
   const condition = conditionOf(reading, arm.condition);
   const body = reading.nested(() => readNodes(reading, arm.body));
   if (onlyRejects(body)) {

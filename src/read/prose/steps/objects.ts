@@ -63,6 +63,7 @@ function inferTable(reading: Reading, object: string, stored: boolean): Table | 
     .slice(-2);
   const noun = words.at(-1) ?? "";
   if (nouns.length > 3 || !words.every(isTableNoun) || !noun) return undefined;
+  if (!stored && WORDS.onDisk.test(noun) && reading.flow.standing !== "certain") return undefined;
   const inName = WORDS.entity.test(noun) || wordsOf(reading.flow.name).some((word) => nameKey(word) === nameKey(noun));
   const isEndpoint = reading.flow.name.includes("/") && reading.flow.standing === "certain";
   const looksStored = end >= 0 || /\b(?:rows?|records?|by id|with status)\b/i.test(object);
@@ -93,7 +94,11 @@ export function tableOf(
     !schema.ownerOfColumnIn(code)
   )
     return adopt(reading, code, true);
-  const named = reading.tablesIn(placed)[0] ?? reading.tablesIn(head).at(-1) ?? held();
+  const named =
+    reading.tablesIn(placed)[0] ??
+    reading.tablesIn(head).at(-1) ??
+    held() ??
+    schema.endingIn(nounsOf(head.replace(/\s`[A-Z_]+`$/, "")).join(" "));
   if (named) return named;
   const inHand = (): Table | undefined => reading.tablesIn(hint)[0] ?? reading.recent[0] ?? subjectOf(reading);
   if (isPronoun) {
@@ -120,7 +125,7 @@ export function columnOf(table: Table, phrase: string): string | undefined {
   const own = phrase.replace(/^\W*(?:the\s+)?[\w-]+(?:['’]s\s+|\.(?=\w))/i, "");
   const exact = /^`?([a-z]+[A-Z_]\w*)`?$/.exec(own)?.[1];
   if (exact && table.open && nameKey(exact) !== nameKey(table.name)) return table.learn(exact);
-  const known = table.columnsIn(own).at(-1);
+  const known = table.columnsIn(own).at(-1) ?? table.column(own.replace(/s$/, ""));
   if (known) return known;
   if (STATE_WORD.test(spaced(own))) return table.learn(table.stateField);
   const nouns = nounsOf(own).filter((noun) => nameKey(noun) !== table.singular);

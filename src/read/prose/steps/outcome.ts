@@ -10,6 +10,7 @@ export function emitFallible(reading: Reading, action: Action, verb: string): St
   const step = reading.emit(action);
   let flag: string | undefined;
   reading.focus.question = undefined;
+  reading.focus.attempted = reading.prose;
   reading.focus.worked = () => {
     const name = flag ?? reading.bind(`${verb}_ok`);
     flag = name;

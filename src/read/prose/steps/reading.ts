@@ -26,6 +26,8 @@ export interface Focus {
   found?: () => Expr;
   /** Whether the last call, lock or write worked. */
   worked?: () => Expr;
+  /** The words of that step. */
+  attempted?: string;
   /** The last check, which "otherwise" and "if not" are about. */
   question?: Expr;
   /** Says that the flow looks at the last write's row count itself. */
@@ -54,6 +56,8 @@ export class Reading {
   focus: Focus = { rows: new Map(), inTransaction: false };
   /** A check on shared state was not understood, so later writes may be guarded in ways that the steps do not show. */
   doubtful = false;
+  /** A move is told as what follows from the step before it: "the job becomes assigned". */
+  narrated = false;
   /** The next node is a branch, which may say what a check leads to. */
   beforeBranch = false;
   /** The check just made, while a branch may still take it over. */

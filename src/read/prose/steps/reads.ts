@@ -1,4 +1,5 @@
 import type { Expr } from "../../../model/sql.js";
+import { binary, literal } from "../../../sql/build.js";
 import { nameKey } from "../../names.js";
 import { headOf, identifier, nounsOf, spaced } from "../language/clause.js";
 import type { Table } from "../schema.js";
@@ -75,4 +76,7 @@ export function read(reading: Reading, table: Table, object: string): void {
   const row = loadRow(reading, table, object);
   const name = columnOf(table, headOf(object));
   if (name) row.value(name);
+  const wanted = /\b(?:with|for|where|in) `?(?:status|state)`?\s*=?\s*[`"']*(\w+)/i.exec(object)?.[1];
+  const state = wanted && table.stateNamedBy(wanted);
+  if (state) reading.emit({ kind: "require", condition: binary(row.value(table.stateField), "=", literal(state)) });
 }

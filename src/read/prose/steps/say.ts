@@ -37,6 +37,7 @@ function act(reading: Reading, said: Said): boolean {
     return done(publish(reading, object, party));
   if (/\block/i.test(object) && place === "cache" && ABOUT_DATA.includes(meaning))
     return (meaning === "delete" ? unlock : lock)(reading, said);
+  if (place === "storage" && party && meaning !== "local") return done(call(reading, text, said, party));
   if (!ABOUT_DATA.includes(meaning)) return ACTS[meaning](reading, said);
   const declared = meaning === "check" ? undefined : reading.resourceIn(object);
   if (declared) return inResource(reading, said, declaredEntry(reading, declared, object));
@@ -74,7 +75,7 @@ function sqlIn(text: string): string | undefined {
 /** A text with no known verb can still be understood by where it goes, or by a status code or a state in it. */
 function withoutVerb(reading: Reading, text: string, to: Party | undefined): boolean {
   if (to?.role === "queue") return done(publish(reading, text, to.name));
-  if (to?.role === "external") return done(call(reading, text, undefined, to.name));
+  if (to?.role === "external" || to?.role === "storage") return done(call(reading, text, undefined, to.name));
   const ending = /^(?:HTTP\s*)?[2-5]\d\d\b/.test(text) ? endingIn(text) : undefined;
   return ending ? done(reading.emit({ kind: "end", ending })) : move(reading, text);
 }

@@ -2,13 +2,13 @@ import type { External } from "../../../model/design.js";
 import type { Expr } from "../../../model/sql.js";
 import { compact } from "../../../sql/build.js";
 import { type Clause, headOf, identifier, nounsOf, spaced } from "../language/clause.js";
-import { placeIn, WORDS } from "../language/vocabulary.js";
+import { placeIn, verbOf, WORDS } from "../language/vocabulary.js";
 import { subjectOf } from "./objects.js";
 import { emitFallible } from "./outcome.js";
 import type { Reading } from "./reading.js";
 import { rowOf } from "./row.js";
 
-const WRITING = ["write", "save", "insert", "increase", "decrease", "delete"];
+const WRITING = ["write", "save", "insert", "increase", "decrease", "delete", "advance"];
 
 /** The queue that a text names: in quotes, in code, or as the words before "event". */
 export function queueNamed(text: string): string | undefined {
@@ -32,13 +32,21 @@ export function publish(reading: Reading, object: string, broker = ""): void {
 function effectOf(clause: Clause | undefined, words: string): External["effect"] | undefined {
   const meaning = clause?.meaning;
   if (meaning === "read" || meaning === "check" || meaning === "invalidate" || /\bGET\b/.test(words)) return "none";
-  if (placeIn(spaced(words)) === "storage") return "write";
+  if (placeIn(spaced(words)) === "storage") return meaning === "perform" || meaning === "begin" ? "none" : "write";
   if (meaning === "pay") return "payment";
   if (meaning === "notify" || WORDS.notification.test(spaced(words))) return "notification";
   // Opening a checkout session or an intent moves no money.
   if (/\b(?:session|intent|link|url|token)\b/.test(spaced(words))) return "none";
   if (WORDS.payment.test(spaced(words)) || /\bpayment\b/i.test(words)) return "payment";
-  return meaning && WRITING.includes(meaning) ? "write" : undefined;
+  // In `POST /account/withdraw` the path holds the verb.
+  const meanings = /\bPOST \//.test(words)
+    ? spaced(words)
+        .split(" ")
+        .map((word) => verbOf(word)?.meaning)
+    : [meaning];
+  return /\b(?:PUT|PATCH|DELETE) \//.test(words) || meanings.some((each) => each && WRITING.includes(each))
+    ? "write"
+    : undefined;
 }
 
 /** A call to something outside. When a later branch asks whether it worked, a refusal is caught for that branch. */
@@ -48,7 +56,7 @@ export function call(reading: Reading, text: string, clause: Clause | undefined,
     ? `${clause.lemma} ${nounsOf(headOf(clause.object)).slice(0, 2).join(" ")}`
     : spaced(text).split(" ").slice(0, 3).join(" ");
   const owner = party ? identifier(party, "service") : known === "payment" ? "payments" : "";
-  const isRefund = known === "payment" && /refund/i.test(text);
+  const isRefund = known === "payment" && /refund|\bvoid/i.test(text);
   const name = [owner, isRefund ? "refund" : identifier(action, "call")].filter(Boolean).join(".");
   // Prose that only says "send an email" makes no promise that it arrives exactly once.
   const tolerates = known === "notification" ? (["duplicate", "loss"] as const) : undefined;

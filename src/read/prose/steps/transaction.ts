@@ -46,7 +46,12 @@ export function withImpliedTransaction(reading: Reading, steps: Steps): Steps {
   // Where most steps were not understood, one of them may well be the transaction.
   const isObscure = all.filter(({ kind }) => kind === "unread").length > statements.length;
   const isImplied =
-    hasLock || isObscure || isAtomic || WORDS.transaction.test(context) || all.some(({ kind }) => kind === "commit");
+    hasLock ||
+    isObscure ||
+    reading.narrated ||
+    isAtomic ||
+    WORDS.transaction.test(context) ||
+    all.some(({ kind }) => kind === "commit");
   if (!isImplied || statements.length < 2 || all.some(({ kind }) => kind === "begin")) return locked;
   reading.assumptions.push({
     span,

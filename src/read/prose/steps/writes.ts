@@ -15,7 +15,7 @@ const PAIR = new RegExp(
 );
 
 function stateValue(table: Table, phrase: string): Expr | undefined {
-  const known = table.statesIn(phrase)[0];
+  const known = table.stateNamedBy(phrase);
   const written = /^[`"']?([\p{L}][\p{L}_ -]*?)[`"']?(?:\s+(?:status|state))?$/u.exec(phrase.trim())?.[1];
   const state =
     known ?? (written && written.split(" ").length <= 2 && !/^(?:the|a|new)\b/.test(written) ? written : undefined);
@@ -39,7 +39,8 @@ function pairsIn(reading: Reading, table: Table, text: string): Assignment[] {
 }
 
 /** "to `paid`", "as paid", "with status paid", or a state that the text simply names. */
-function targetIn(reading: Reading, table: Table, text: string): Assignment[] {
+function targetIn(reading: Reading, table: Table, written: string): Assignment[] {
+  const text = written.replace(/(?<!\b(?:to|as|into|status|state|of))\s(?=`[A-Z_]{3,}`$)/, " as ");
   const [, before = "", target] =
     /^(.*?)(?:\b(?:to|as|into|with (?:the )?(?:status|state)(?: of)?)\s|(?:→|->)\s*)([^,;(]+?)(?=\s(?:and|in|with|if|where|for|on)\b|[,;(]|$)/i.exec(
       text,
@@ -49,7 +50,11 @@ function targetIn(reading: Reading, table: Table, text: string): Assignment[] {
     return [assigned(reading, table, name, target)];
   const flagName =
     target && ["is_%", "%", "%_at"].map((form) => table.column(form.replace("%", spaced(target)))).find(Boolean);
-  const known = target || nounsOf(text).length <= 3 ? table.statesIn(target ?? text).at(-1) : undefined;
+  const known = target
+    ? table.stateNamedBy(target)
+    : nounsOf(text).length <= 3
+      ? table.statesIn(text).at(-1)
+      : undefined;
   if (known) return [{ column: table.stateField, value: literal(known) }];
   if (flagName) return [{ column: flagName, value: /_?at$/i.test(flagName) ? NOW : literal(true) }];
   const isState =
@@ -74,9 +79,10 @@ function allowedSources(reading: Reading, row: Row, set: readonly Assignment[], 
   const { table } = row;
   const stated = /\bfrom\s+(\S+)\s+to\b/i.exec(text)?.[1];
   if (stated && table.statesIn(stated).length > 0) return table.statesIn(stated);
+  // By the time a delayed message arrives, nothing says what state the row is in.
+  if (reading.flow.delayed) return [];
   const target = set.find((item) => item.column === table.stateField)?.value;
-  const hasMoved = row.updated?.statement.set.some((item) => item.column === table.stateField);
-  if (target?.kind !== "literal" || row.has(table.stateField) || row.inserted || hasMoved) return [];
+  if (target?.kind !== "literal" || row.has(table.stateField) || row.inserted) return [];
   const transitions = table.entity.lifecycles[0]?.transitions ?? [];
   const sources = [...new Set(transitions.filter(({ to }) => to === target.value).map(({ from }) => from))];
   if (sources.length > 0) {

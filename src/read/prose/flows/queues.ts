@@ -1,0 +1,43 @@
+import { identifier } from "../language/clause.js";
+import { queueNamed } from "../steps/services.js";
+import type { Participant } from "./sequence-syntax.js";
+
+/** The queues of one sequence diagram. One name on two brokers is two queues. */
+export class Queues {
+  private readonly brokers = new Map<string, Participant>();
+  private readonly delayed = new Set<string>();
+  private last: string | undefined;
+
+  /** Notes a message to a broker, and returns its text with the queue's full name. */
+  sent(broker: Participant, text: string): string {
+    const written = queueNamed(text);
+    if (!written) return text;
+    const name = this.nameOn(broker, written);
+    if (/\bdelay/i.test(text)) this.delayed.add(name);
+    // Whoever takes "a" or "b" is the handler of neither alone.
+    this.last = [
+      name,
+      ...text
+        .split(" or ")
+        .slice(1)
+        .flatMap((other) => queueNamed(other) ?? []),
+    ].join("_or_");
+    return text.replace(written, name);
+  }
+
+  /** The queue that a delivery comes from: the one that it names, else the last that was sent to. */
+  delivering(broker: Participant, text: string): string | undefined {
+    const written = text.includes("=") ? undefined : queueNamed(text);
+    return written ? this.nameOn(broker, written) : this.last;
+  }
+
+  isDelayed(queue: string | undefined): boolean {
+    return queue !== undefined && this.delayed.has(queue);
+  }
+
+  private nameOn(broker: Participant, name: string): string {
+    const first = this.brokers.get(name) ?? broker;
+    this.brokers.set(name, first);
+    return first === broker ? name : `${identifier(broker.id, "other")}.${name}`;
+  }
+}

@@ -1,0 +1,70 @@
+import { expect, test } from "vitest";
+import { fence, linesOf, read, SHOP, stepsIn } from "./read.js";
+
+const flow = (...steps) => `## Order flow\n${steps.map((step, at) => `${at + 1}. ${step}`).join("\n")}`;
+const STATES = `## Order states\n${fence("mermaid", "stateDiagram-v2\n[*] --> pending\npending --> paid\npending --> cancelled")}`;
+const diagram = (text) => `${SHOP}${STATES}## Flow\n${fence("mermaid", `sequenceDiagram\n${text}`)}`;
+const publishedBy = ({ steps }) => steps.flatMap((step) => step.queue ?? []);
+
+test("a worker that takes over is an operation of its own", async () => {
+  const { operations } = await read(SHOP + flow("Create the order.", "The worker sets the order to `paid`."));
+  expect(operations.map((each) => linesOf(each)[0].split(" ")[0])).toEqual(["INSERT", "UPDATE"]);
+});
+
+test("success and failure are the two arms of one branch", async () => {
+  const steps = await stepsIn(
+    SHOP +
+      flow(
+        "Charge the card to authorize it.",
+        "If authorization succeeds, mark the order as paid.",
+        "If authorization fails, cancel the order.",
+      ),
+  );
+  expect(steps.slice(-4)).toEqual([
+    "if charge_ok:",
+    "  UPDATE orders SET status = 'paid' WHERE id = :order_id",
+    "else:",
+    "  UPDATE orders SET status = 'cancelled' WHERE id = :order_id",
+  ]);
+});
+
+test("a table is known by its last word, and a state in code is taken whole", async () => {
+  const sql = fence(
+    "sql",
+    "CREATE TABLE gift_vouchers (id int PRIMARY KEY, status text CHECK (status IN ('NEW', 'FAILED')));",
+  );
+  expect(await stepsIn(sql + flow("Update the voucher to `PRINT_FAILED`."))).toEqual([
+    "UPDATE gift_vouchers SET status = 'PRINT_FAILED' WHERE id = :gift_voucher_id",
+  ]);
+});
+
+test("a move that is told as a consequence shares the transaction", async () => {
+  const steps = await stepsIn(SHOP + flow("Decrease the product's stock.", "Order becomes `paid`."));
+  expect([steps[0], steps.at(-1)]).toEqual(["BEGIN", "COMMIT"]);
+});
+
+test("an algorithm over files is no flow", async () => {
+  const text =
+    "## File lookup algorithm\n1. Read the file.\n2. If the file does not exist, then\n   1. Throw an error.\n3. Update the file.";
+  expect((await read(text)).operations).toEqual([]);
+});
+
+test("each broker has its own queues, each service its own messages, and a delayed message no guard", async () => {
+  const { operations } = await read(
+    diagram(`participant Shop Service
+Client->>Shop Service: POST /orders
+Shop Service->>DB: Save order
+Shop Service->>Kafka: Publish "due"
+Shop Service->>RabbitMQ: Publish "due" (delay=1h)
+RabbitMQ->>Shop Service: Consume "due"
+Shop Service->>DB: Update order (status=cancelled)
+Depot Service->>Kafka: Publish "packed"`),
+  );
+  expect(operations.map(publishedBy)).toEqual([["due", "rabbit_mq.due"], []]);
+  expect(linesOf(operations[1])).toEqual(["UPDATE orders SET status = 'cancelled' WHERE id = :order_id"]);
+});
+
+test("the verb in a path says that a call changes something", async () => {
+  const { externals } = await read(diagram("Client->>API: POST /orders\nAPI->>Points: POST /points/withdraw"));
+  expect(externals.map(({ effect }) => effect)).toEqual(["write"]);
+});

@@ -7,7 +7,7 @@ import { selectFrom } from "../sql/compose.js";
 import { pinsOf, tableOf } from "./editing/conditions.js";
 import { changed, racersOf, replacing } from "./editing/flow.js";
 import { holdingFrom, mainWrites } from "./editing/transactions.js";
-import type { Technique } from "./types.js";
+import { RACE_RULES, type Technique } from "./types.js";
 
 function call(name: string, argument: Expr): Expr {
   return { kind: "call", name, args: [argument] };
@@ -31,14 +31,7 @@ function keyIn(design: Design, operation: Operation, name: string): Expr | undef
 }
 
 export const advisoryLock: Technique = {
-  rules: [
-    "lost-update",
-    "double-spend",
-    "check-then-act",
-    "duplicate-creation",
-    "conflicting-transition",
-    "invariant-violation",
-  ],
+  rules: RACE_RULES,
   propose({ site }, design) {
     const racers = racersOf(site).filter(({ steps }) => mainWrites(steps).length > 0);
     const [first] = racers.flatMap(statementsOf);

@@ -54,6 +54,7 @@ import { removeTransition } from "./remove-transition.js";
 import { requireReference } from "./require-reference.js";
 import { restrictDelete } from "./restrict-delete.js";
 import { rowLock } from "./row-lock.js";
+import { sendFirst } from "./send-first.js";
 import { setNull } from "./set-null.js";
 import { settleChildren } from "./settle-children.js";
 import { sharedLock } from "./shared-lock.js";
@@ -126,6 +127,7 @@ export const TECHNIQUES: readonly Technique[] = [
   oneSnapshot,
   sweeper,
   earlyClaim,
+  sendFirst,
   oneTransaction,
   compensation,
   outbox,

@@ -3,7 +3,7 @@ import { isolationOf, type Operation } from "../model/design.js";
 import type { Isolation } from "../model/sql.js";
 import { changed, racersOf } from "./editing/flow.js";
 import { inOneTransaction } from "./editing/transactions.js";
-import type { Proposal, Technique } from "./types.js";
+import { type Proposal, RACE_RULES, type Technique } from "./types.js";
 
 function at(isolation: Isolation, racers: readonly Operation[], title: string, tradeOff: string): Proposal[] {
   const operations = changed(racers, (operation) =>
@@ -28,15 +28,7 @@ export const oneSnapshot: Technique = {
 };
 
 export const serializable: Technique = {
-  rules: [
-    "lost-update",
-    "double-spend",
-    "check-then-act",
-    "duplicate-creation",
-    "conflicting-transition",
-    "invariant-violation",
-    "orphan-records",
-  ],
+  rules: [...RACE_RULES, "orphan-records"],
   propose: ({ site }) =>
     site.cause === "alone" || site.cause === "fault"
       ? []

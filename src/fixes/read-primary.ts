@@ -1,6 +1,6 @@
 import { sqlStep } from "../checks/step-edits.js";
 import { replaceSteps, type Step, type Steps } from "../model/steps.js";
-import { mapStatement } from "../sql/walk.js";
+import { mapStatement, outputName } from "../sql/walk.js";
 import { changed, racersOf, replacing } from "./editing/flow.js";
 import type { Technique } from "./types.js";
 
@@ -32,7 +32,10 @@ export const readSource: Technique = {
     if (!operation || check?.kind !== "get" || !query || item?.kind !== "value") return [];
     const [key] = check.place.key;
     const keyed = mapStatement(query, (expr) => (key && expr.kind === "variable" && expr.name === "key" ? key : expr));
-    const read = sqlStep({ ...keyed, items: [{ ...item, alias: check.name }] }, check.span);
+    const read = sqlStep(
+      { ...keyed, items: [{ ...item, alias: outputName(item.expr) === check.name ? undefined : check.name }] },
+      check.span,
+    );
     return [
       {
         title: `Read the database, not ${check.place.resource}, where the value is acted on`,

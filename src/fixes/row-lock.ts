@@ -9,7 +9,7 @@ import { statementsIn } from "../sql/walk.js";
 import { anchorRow, isLockable, locking, lockQuery, tableOf } from "./editing/conditions.js";
 import { changed, isSql, racersOf, replacing, suspectsOf } from "./editing/flow.js";
 import { holdingFrom, mainWrites } from "./editing/transactions.js";
-import type { Technique } from "./types.js";
+import { RACE_RULES, type Technique } from "./types.js";
 
 function lockingRead(steps: Steps, read: Step): Steps | undefined {
   if (!isSql(read, "select") || !isLockable(read.statement)) return undefined;
@@ -49,16 +49,7 @@ function anchorsFor(design: Design, site: Site): Entity[] {
 const WAITING = "Requests for one row wait for each other, so keep the transaction short.";
 
 export const rowLock: Technique = {
-  rules: [
-    "lost-update",
-    "double-spend",
-    "conflicting-transition",
-    "check-then-act",
-    "duplicate-creation",
-    "invariant-violation",
-    "orphan-records",
-    "negative-quantity",
-  ],
+  rules: [...RACE_RULES, "orphan-records", "negative-quantity"],
   propose({ site }, design) {
     const { operation, check, cause } = site;
     if (!operation || cause === "alone" || cause === "fault") return [];

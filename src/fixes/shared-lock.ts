@@ -7,7 +7,7 @@ import { parametersOf } from "../read/complete/parameters.js";
 import { pinsOf, tableOf } from "./editing/conditions.js";
 import { freshName, LOCK_TTL, snakeCase, storedResource } from "./editing/declarations.js";
 import { changed, contains, racersOf } from "./editing/flow.js";
-import type { Proposal, Technique } from "./types.js";
+import { type Proposal, RACE_RULES, type Technique } from "./types.js";
 
 const TRADE_OFF =
   "Requests for the same thing wait for each other. A holder that takes longer than the lock's ttl loses it, and the race is open again.";
@@ -67,14 +67,7 @@ function addingLock(design: Design, site: Site): Proposal[] {
 }
 
 export const sharedLock: Technique = {
-  rules: [
-    "lost-update",
-    "double-spend",
-    "check-then-act",
-    "duplicate-creation",
-    "conflicting-transition",
-    "invariant-violation",
-  ],
+  rules: RACE_RULES,
   propose({ site }, design) {
     if (site.cause !== "race" || site.fault) return [];
     const sharing = sharingLocks(design, racersOf(site));

@@ -1,5 +1,5 @@
 import type { Site } from "../checks/types.js";
-import type { Technique } from "./types.js";
+import { RACE_RULES, type Technique } from "./types.js";
 
 /** A job whose work is simply done once by each instance: no read of it went stale. */
 export function runsOnEveryInstance({ operation, rival, check }: Site): boolean {
@@ -7,16 +7,7 @@ export function runsOnEveryInstance({ operation, rival, check }: Site): boolean 
 }
 
 const onOneInstance: Technique = {
-  rules: [
-    "duplicate-creation",
-    "lost-update",
-    "check-then-act",
-    "double-spend",
-    "conflicting-transition",
-    "deadlock",
-    "invariant-violation",
-    "unchecked-write",
-  ],
+  rules: [...RACE_RULES, "deadlock", "unchecked-write"],
   propose({ site: { operation, rival } }) {
     const kind = operation?.trigger.kind;
     if (!operation || rival !== operation || operation.singleton || (kind !== "cron" && kind !== "poll")) return [];

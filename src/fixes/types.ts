@@ -20,3 +20,13 @@ export interface Technique {
   /** The best first; none where it does not suit. */
   propose(flaw: Flaw, design: Design): Proposal[];
 }
+
+/** The rules for races that end when the requests take turns. */
+export const RACE_RULES: readonly RuleId[] = [
+  "lost-update",
+  "double-spend",
+  "check-then-act",
+  "duplicate-creation",
+  "conflicting-transition",
+  "invariant-violation",
+];

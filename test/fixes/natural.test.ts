@@ -166,6 +166,51 @@ it.each([
       },
     },
   ],
+  [
+    "dual-write",
+    "publish joined(id = :id) DELETE FROM outbox",
+    {
+      schema: "CREATE TABLE outbox (id serial PRIMARY KEY, name text NOT NULL);",
+      operations: {
+        join: "INSERT INTO outbox (name) VALUES (:name)",
+        relay: {
+          trigger: "poll",
+          singleton: true,
+          steps: "for SELECT id FROM outbox:\n  DELETE FROM outbox WHERE id = :id\n  publish joined(id = :id)",
+        },
+      },
+    },
+  ],
+  [
+    "wrong-source",
+    "SELECT coalesce(sum(total), 0) AS n FROM plays_lifetime",
+    {
+      schema: "CREATE TABLE plays (id serial PRIMARY KEY);",
+      operations: {
+        play: "INSERT INTO plays DEFAULT VALUES",
+        purge: { trigger: "cron", singleton: true, steps: "DELETE FROM plays" },
+        stats: ["SELECT count(*) AS n FROM plays", 'show "All-time plays" = n'],
+      },
+    },
+  ],
+  [
+    "stale-read",
+    "buy: | SELECT price FROM plans WHERE id = :id",
+    {
+      schema:
+        "CREATE TABLE plans (id int PRIMARY KEY, price int NOT NULL); CREATE TABLE bills (id serial PRIMARY KEY, amount int NOT NULL);",
+      resources: { prices: { in: "cache", ttl: "10m", mirrors: "SELECT price FROM plans WHERE id = :key" } },
+      operations: {
+        reprice: "UPDATE plans SET price = :p WHERE id = :id",
+        buy: `get price = prices[:id]
+if price IS NULL:
+  SELECT price FROM plans WHERE id = :id
+  require rows = 1
+  set prices[:id] = price
+INSERT INTO bills (amount) VALUES (:price)`,
+      },
+    },
+  ],
 ])("mends %s with %s", async (rule, expected, design) => {
   expect(await afterFixing(design, rule)).toContain(expected);
 });

@@ -15,7 +15,8 @@ export interface Outline {
 export type Adviser = (flaw: Flaw, design: Design) => Outline;
 
 export function codeOf({ lines }: Outline, { database }: Design): string {
-  return [...new Set(lines)]
+  return lines
+    .filter((line, at) => lines.lastIndexOf(line) === at)
     .filter((line) => line !== undefined)
     .flatMap((line) =>
       typeof line === "string" ? line : shown({ depth: 0, text: printStepLine(line, database), step: line }),

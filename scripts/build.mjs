@@ -1,7 +1,8 @@
-// Builds dist/: the executable and the library, split so that a reader or command loads only when it is needed.
+// Builds dist/: the executable and the library. A reader or a command is set up only when it is needed.
 
-import { execFile } from "node:child_process";
-import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { execFile, execFileSync } from "node:child_process";
+import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { promisify } from "node:util";
 import Ajv from "ajv";
 import standaloneCode from "ajv/dist/standalone/index.js";
@@ -19,7 +20,7 @@ function compileValidator(name) {
 
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("build/validators", { recursive: true });
-["design", "evidence"].filter((name) => existsSync(`schemas/${name}.schema.json`)).forEach(compileValidator);
+["design", "evidence"].forEach(compileValidator);
 
 // Only the library's own two files are declared, and unchecked, which takes a moment beside the bundling.
 const declarations = promisify(execFile)(process.execPath, [
@@ -28,25 +29,64 @@ const declarations = promisify(execFile)(process.execPath, [
   ...["--rootDir", "src", "--outDir", "dist/types", "src/index.ts", "src/report/json/shape.ts"],
 ]);
 
-const { metafile } = await build({
-  metafile: true,
-  entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
+const COMMON = {
   outdir: "dist",
   bundle: true,
-  splitting: true,
-  // Less text to parse at every start. Names stay, for profiles and stack traces.
-  minifyWhitespace: true,
-  minifySyntax: true,
-  format: "esm",
+  metafile: true,
   platform: "node",
   target: "node20",
-  // Everything is bundled, the database drivers too: during a global install from git, npm runs a second install
-  // into the same folder, and the two collide over any dependency. These are the drivers' optional extras.
-  external: ["pg-native", "@node-rs/xxhash", "@opentelemetry/api"],
-  // Bundled CommonJS packages still require Node's own modules.
-  banner: { js: 'import { createRequire as _cr } from "node:module"; const require = _cr(import.meta.url);' },
+  // Less text to read at every start. Names stay, for profiles and stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  // Licences are gathered in a file of their own.
+  legalComments: "none",
   logLevel: "warning",
-});
+};
+const COMMON_JS = { ...COMMON, format: "cjs", outExtension: { ".js": ".cjs" }, supported: { "dynamic-import": false } };
+
+// Everything is bundled, the database drivers too: during a global install from git, npm runs a second install into
+// the same folder, and the two collide over any dependency. The drivers are large, so each has a file of its own.
+const DRIVERS = { pg: "pg", mysql2: "mysql2", "@redis/client": "redis" };
+const driversApart = {
+  name: "drivers-apart",
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^[@a-z]/ }, ({ path }) =>
+      Object.hasOwn(DRIVERS, path) ? { path: `./${DRIVERS[path]}.cjs`, external: true } : undefined,
+    ),
+};
+
+const builds = await Promise.all([
+  build({
+    ...COMMON_JS,
+    entryPoints: ["src/cli/main.ts"],
+    define: { "import.meta.url": "bundleUrl" },
+    plugins: [driversApart],
+  }),
+  build({
+    ...COMMON_JS,
+    entryPoints: Object.entries(DRIVERS).map(([name, out]) => ({
+      in: createRequire(import.meta.url).resolve(name),
+      out,
+    })),
+    // The drivers' optional extras.
+    external: ["pg-native", "@node-rs/xxhash", "@opentelemetry/api"],
+  }),
+  build({
+    ...COMMON,
+    entryPoints: { cli: "src/cli/launch.ts", index: "src/index.ts" },
+    format: "esm",
+    splitting: true,
+    // Bundled CommonJS packages still require Node's own modules.
+    banner: { js: 'import { createRequire as _cr } from "node:module"; const require = _cr(import.meta.url);' },
+  }),
+]);
 chmodSync("dist/cli.js", 0o755);
-writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesOf(metafile));
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesOf(builds.map(({ metafile }) => metafile)));
+
+const samples = ["examples/coupons.md", "examples/wallet.yaml", "templates/cached-read-model.md"];
+const env = { ...process.env, LOGIC_AUDIT_SAVE_BYTECODE: "1" };
+execFileSync(process.execPath, ["dist/cli.js", ...samples, "--fail-on", "never"], {
+  env,
+  stdio: ["ignore", "ignore", "inherit"],
+});
 await declarations;

@@ -13,9 +13,11 @@ function noticeOf(folder) {
   return [`${name} ${version}${license ? ` (${license})` : ""}`, ...texts].join("\n\n");
 }
 
-/** `metafile` is esbuild's record of what it read. */
-export function noticesOf(metafile) {
-  const folders = new Set(Object.keys(metafile.inputs).flatMap((path) => PACKAGE_FOLDER.exec(path)?.[1] ?? []));
+/** `metafiles` are esbuild's records of what it read. */
+export function noticesOf(metafiles) {
+  const folders = new Set(
+    metafiles.flatMap(({ inputs }) => Object.keys(inputs)).flatMap((path) => PACKAGE_FOLDER.exec(path)?.[1] ?? []),
+  );
   const notices = [...folders].map(noticeOf).sort();
   return `${["logic-audit bundles these packages.", ...notices].join(`\n\n${"-".repeat(80)}\n`)}\n`;
 }

@@ -1,13 +1,8 @@
-#!/usr/bin/env node
-import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { printable } from "../report/printable.js";
 import { EXIT, printError, UsageError } from "./errors.js";
 import { AUDIT, COMMANDS, type CommandSpec } from "./registry.js";
-
-// A long search makes much garbage. Left alone, V8 lets the heap grow to four times what is in use.
-setFlagsFromString("--heap-growing-percent=50");
 
 function define(command: Command, spec: CommandSpec): void {
   command.description(spec.summary);
@@ -57,9 +52,9 @@ process.stdout.on("error", onStreamError);
 process.stderr.on("error", () => {});
 process.on("uncaughtException", onStreamError);
 
-try {
-  await createProgram().parseAsync();
-} catch (error) {
-  if (!(error instanceof CommanderError)) printError(error);
-  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.ok : EXIT.wrong;
-}
+createProgram()
+  .parseAsync()
+  .catch((error: unknown) => {
+    if (!(error instanceof CommanderError)) printError(error);
+    process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.ok : EXIT.wrong;
+  });

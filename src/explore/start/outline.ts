@@ -20,6 +20,8 @@ const ROWS_THAT_COUNT = 3;
 export interface Sight {
   readonly tables: readonly string[];
   readonly resources: readonly string[];
+  /** The columns that count, as slots. Undefined where all may. */
+  readonly columns?: ReadonlySet<string>;
 }
 
 export function sightOf(lab: Lab, operation: Operation): Sight {
@@ -54,10 +56,27 @@ export function sightOf(lab: Lab, operation: Operation): Sight {
       ? mirror.resource.name
       : [],
   );
+  const hasConditions = (table: string): boolean => {
+    const entity = named(design.entities, table);
+    return entity !== undefined && (entity.checks.length > 0 || entity.keys.some(({ where }) => where));
+  };
+  const isJudgedWhole =
+    judged.length > 0 || written.some(hasConditions) || scope.operations.some(({ trigger }) => trigger.kind === "poll");
+  const used = footprints.flatMap(({ reads, updates }) => [...reads, ...updates]);
   return {
     tables: unique([...tables, ...judged.filter((group) => group.some((table) => written.includes(table))).flat()]),
     resources: unique([...footprints.flatMap(resourcesTouched), ...mirrors]),
+    columns: isJudgedWhole
+      ? undefined
+      : new Set(used.flatMap(([table, names]) => [...names].map((name) => columnSlot(table, name)))),
   };
+}
+
+/** A named value stands for itself. Of any other it only matters whether it is NULL, or a time still to come. */
+function stateOf(value: Value | undefined, names: readonly Value[]): Value {
+  if (value === null || value === undefined) return "-";
+  if (names.includes(value)) return value;
+  return typeof value === "number" && value > START_TIME ? ">" : "*";
 }
 
 export class Outliner {
@@ -74,7 +93,11 @@ export class Outliner {
     const isNumber = (name: string): boolean =>
       isNumeric(usage.domainOf(slotOf(name)).kind) && usage.domainOf(slotOf(name)).isMeasured;
     return {
-      states: tested.map((name) => ({ name, values: isNumber(name) ? [] : namedValues(usage, slotOf(name), design) })),
+      states: tested.map((name) => ({
+        name,
+        slot: slotOf(name),
+        values: isNumber(name) ? [] : namedValues(usage, slotOf(name), design),
+      })),
       links: tested.filter(
         (name) =>
           usage.testsOf(slotOf(name)).some(({ right, op }) => op === "=" && right.slots.length > 0) &&
@@ -83,25 +106,19 @@ export class Outliner {
     };
   });
 
-  private readonly outlines = memoised((entity: Entity) =>
-    memoised((rows: readonly Row[]): string[] => {
-      const { states, links } = this.columnsOf(entity);
-      const stateOf = (value: Value | undefined, values: readonly Value[]): Value =>
-        value === null || value === undefined
-          ? "-"
-          : values.includes(value)
-            ? value
-            : typeof value === "number" && value > START_TIME
-              ? ">"
-              : "*";
-      const outlines = rows
-        .slice(0, ROWS_THAT_COUNT)
-        .map((row) => `${entity.name}(${states.map(({ name, values }) => stateOf(row[name], values))})`);
-      const [first, second] = rows;
-      const count = `${entity.name}#${Math.min(rows.length, this.rowsThatMatter(entity))}${first && second ? links.map((name) => Number(first[name] === second[name])).join("") : ""}`;
-      return [count, ...unique(outlines).sort()];
-    }),
-  );
+  private tableOutline(entity: Entity, rows: readonly Row[], { columns }: Sight): string[] {
+    const { states, links } = this.columnsOf(entity);
+    const seen = states.filter(({ slot }) => columns?.has(slot) ?? true);
+    const outlines = rows
+      .slice(0, ROWS_THAT_COUNT)
+      .map((row) => `${entity.name}(${seen.map(({ name, values }) => stateOf(row[name], values))})`);
+    const [first, second] = rows;
+    const shared = first && second ? links.map((name) => Number(first[name] === second[name])).join("") : "";
+    return [
+      `${entity.name}#${Math.min(rows.length, this.rowsThatMatter(entity))}${shared}`,
+      ...unique(outlines).sort(),
+    ];
+  }
 
   private rowsThatMatter({ name }: Entity): number {
     return Math.max(2, ...this.lab.scale.thresholds.flatMap(({ table, to }) => (table === name ? to : [])));
@@ -124,12 +141,13 @@ export class Outliner {
   }
 
   /** The features of what an operation sees. */
-  outline(layers: Layers, operation: Operation, { tables, resources }: Sight): string[] {
+  outline(layers: Layers, operation: Operation, sight: Sight): string[] {
+    const { tables, resources } = sight;
     const effects = effectsIn(layers, this.lab.scopeOf(operation).externals);
     return [
       ...tables.flatMap((table) => {
         const entity = named(this.lab.design.entities, table);
-        return entity ? this.outlines(entity)(rowsIn(layers, table)) : [];
+        return entity ? this.tableOutline(entity, rowsIn(layers, table), sight) : [];
       }),
       ...resources.flatMap((name) => this.resourceOutline(name, entriesIn(layers, name))),
       ...unique(effects.map(({ external, stands }) => `${external}:${stands}`)).sort(),

@@ -1,8 +1,10 @@
+import { unique } from "../../model/collections.js";
 import { named, type Operation } from "../../model/design.js";
 import type { Row, Value } from "../../model/sql.js";
 import { flowOf } from "../flow.js";
 import { footprintOf } from "../footprint.js";
-import type { Lab } from "../lab.js";
+import type { Lab, Scope } from "../lab.js";
+import { sharedKey } from "../search/key.js";
 import { partsOf } from "../slots.js";
 import { type Climber, meritOf, type Witness } from "./climber.js";
 import { makeContact } from "./contact.js";
@@ -22,6 +24,7 @@ export interface Meeting {
 const MOST_BASES = 6;
 const MOST_RIVALS = 3;
 const MOST_MEETINGS = 10;
+const MOST_ONE_SIDED = 3;
 
 /**
  * The witnesses to race from: one of each signature, and then the best signatures in other data. The least data
@@ -109,80 +112,119 @@ function hasPublisher(witness: Witness): boolean {
   return Object.hasOwn(witness.params, "message_id");
 }
 
-function joined(lab: Lab, base: Found, rival: Found, into: Map<string, Meeting & { merit: number }>): void {
-  const { operation } = rival.climber;
-  const isSelf = base === rival;
-  const scope = lab.scopeOfAll([base.climber.operation, operation]);
-  const rivals = rival.climber
-    .best()
-    .filter((witness, index) => witness.acts || witness.endsOk || index === 0)
-    .slice(0, MOST_RIVALS);
-  // A published message exists only where its publisher left it.
-  if (rivals.some(hasPublisher)) return;
-  const takesLocks = [base, rival].every(({ climber }) => {
-    const { mutexes, rowLocks } = footprintOf(climber.operation, lab.design);
-    return mutexes.size + rowLocks.size > 0;
-  });
-  // Invariants and later work can tie requests that never meet themselves.
-  const isPlain =
-    scope.invariants.length === 0 &&
-    [base, rival].every(({ climber }) => lab.conflicts.downstreamOf(climber.operation).length === 0);
-  for (const first of leadingWitnesses(base, MOST_BASES, isSelf)) {
-    const data = load(lab, slice(first.layers, scope));
-    if (!data) continue;
-    const tolerated = brokenInvariants(lab, data.world, scope);
-    const alone = rememberedProbe(lab, data.world, first.operation, first.params);
-    const kept = base.climber.chosenIn(first.combination);
-    for (const { combination } of isSelf ? [first, ...rivals] : rivals) {
-      const own = rival.climber.paramsFor(data.start, combination);
-      const start: Start = isSelf ? data.start : rival.climber.changed(data.start, combination, own, kept);
-      const loaded: Loaded | undefined = start === data.start ? data : loadValid(lab, start, scope, tolerated);
-      if (!loaded) continue;
-      const all = rivalParams(first, base.climber, rival.climber, own, loaded.start);
-      for (const [rank, params] of (isSelf && combination !== first.combination ? all.slice(0, 1) : all).entries()) {
-        if (
-          isSelf &&
-          isOneEvent(lab, operation, first.params, params) &&
-          JSON.stringify(params) !== JSON.stringify(first.params)
-        )
-          continue;
-        const second = rememberedProbe(lab, loaded.world, operation, params);
-        if (
-          !(first.acts || second.acts || takesLocks) ||
-          (isPlain && loaded === data && !makeContact(lab, alone, second))
-        )
-          continue;
-        const pattern = Object.entries(params).map(([name, value]) =>
-          isSelf ? Number(first.params[name] === value) : Object.values(first.params).indexOf(value),
-        );
-        const key = `${first.operation.name} ${first.signature} ${second.path} ${pattern} ${loaded === data}`;
-        const merit =
-          (Number(first.acts) + Number(second.acts)) * 8 +
-          (Number(first.endsOk) + Number(second.endsOk)) * 4 +
-          Number(first.isBoundary) * 2 -
-          Math.min(rank, 1) * 3;
-        const calls = [
+interface Candidate extends Meeting {
+  readonly merit: number;
+  /** Alone, only one of the two changes anything. */
+  readonly isOneSided: boolean;
+  /** Equal for meetings that are likely to show the same. */
+  readonly sort: string;
+}
+
+/** Joins the witnesses of one operation with the requests of a rival. */
+class Joiner {
+  private readonly isSelf: boolean;
+  private readonly scope: Scope;
+  private readonly bothLock: boolean;
+  /** No invariant and no later work can tie two requests that never meet themselves. */
+  private readonly isPlain: boolean;
+
+  constructor(
+    private readonly lab: Lab,
+    private readonly base: Found,
+    private readonly rival: Climber,
+  ) {
+    const operations = [base.climber.operation, rival.operation];
+    this.isSelf = base.climber === rival;
+    this.scope = lab.scopeOfAll(operations);
+    this.bothLock = operations
+      .map((operation) => footprintOf(operation, lab.design))
+      .every(({ mutexes, rowLocks }) => mutexes.size + rowLocks.size > 0);
+    this.isPlain =
+      this.scope.invariants.length === 0 &&
+      operations.every((operation) => lab.conflicts.downstreamOf(operation).length === 0);
+  }
+
+  private candidate(first: Witness, loaded: Loaded, params: Row, isAligned: boolean): Candidate[] {
+    const { lab, isSelf } = this;
+    const { operation } = this.rival;
+    if (
+      isSelf &&
+      isOneEvent(lab, operation, first.params, params) &&
+      JSON.stringify(params) !== JSON.stringify(first.params)
+    )
+      return [];
+    const [one, two] = [
+      rememberedProbe(lab, loaded.world, first.operation, first.params),
+      rememberedProbe(lab, loaded.world, operation, params),
+    ];
+    if (!(one.acts || two.acts || this.bothLock) || (this.isPlain && !makeContact(lab, one, two))) return [];
+    const pattern = Object.entries(params).map(([name, value]) =>
+      isSelf ? Number(first.params[name] === value) : Object.values(first.params).indexOf(value),
+    );
+    const successes = Number(one.endsOk) + Number(two.endsOk);
+    return [
+      {
+        loaded,
+        layers: { top: loaded.start, below: first.layers },
+        calls: [
           { operation: first.operation.name, params: first.params },
           { operation: operation.name, params },
-        ] as const;
-        if (!into.has(key)) into.set(key, { loaded, layers: { top: loaded.start, below: first.layers }, calls, merit });
-      }
-    }
+        ],
+        merit:
+          (Number(one.acts) + Number(two.acts)) * 8 +
+          successes * 4 +
+          Number(first.isBoundary) * 2 +
+          Number(isAligned) * 3,
+        isOneSided: !(one.acts && two.acts),
+        sort: `${first.operation.name} ${first.signature} ${one.path} ${two.path} ${pattern}`,
+      },
+    ];
+  }
+
+  private candidatesFrom(first: Witness, rivals: readonly Witness[]): Candidate[] {
+    const { lab, scope, isSelf, rival } = this;
+    const data = load(lab, slice(first.layers, scope));
+    if (!data) return [];
+    const tolerated = brokenInvariants(lab, data.world, scope);
+    const kept = this.base.climber.chosenIn(first.combination);
+    return unique((isSelf ? [first, ...rivals] : rivals).map(({ combination }) => combination)).flatMap(
+      (combination) => {
+        const own = rival.paramsFor(data.start, combination);
+        const start = isSelf ? data.start : rival.changed(data.start, combination, own, kept);
+        const loaded = start === data.start ? data : loadValid(lab, start, scope, tolerated);
+        if (!loaded) return [];
+        const all = rivalParams(first, this.base.climber, rival, own, loaded.start);
+        const varied = isSelf && combination !== first.combination ? all.slice(0, 1) : all;
+        return varied.flatMap((params, rank) => this.candidate(first, loaded, params, rank === 0));
+      },
+    );
+  }
+
+  candidates(): Candidate[] {
+    const rivals = this.rival
+      .best()
+      .filter((witness, index) => witness.acts || witness.endsOk || index === 0)
+      .slice(0, MOST_RIVALS);
+    // A published message exists only where its publisher left it.
+    if (rivals.some(hasPublisher)) return [];
+    return leadingWitnesses(this.base, MOST_BASES, this.isSelf).flatMap((first) => this.candidatesFrom(first, rivals));
   }
 }
 
 /** Joins the witnesses of two operations on equal and on different keys. The most promising come first. */
 export function meetingsOf(lab: Lab, a: Found, b: Found): Meeting[] {
-  const meetings = new Map<string, Meeting & { merit: number }>();
-  joined(lab, a, b, meetings);
-  if (a !== b) joined(lab, b, a, meetings);
-  const distinct = new Map<string, Meeting>();
-  for (const meeting of [...meetings.values()].sort((x, y) => y.merit - x.merit)) {
-    const key =
-      meeting.calls.map((call) => JSON.stringify(call)).sort() +
-      lab.machine.database.sharedKey(meeting.loaded.world.database) +
-      JSON.stringify(meeting.loaded.start.resources);
-    if (distinct.size < MOST_MEETINGS && !distinct.has(key)) distinct.set(key, meeting);
+  const candidates = [
+    ...new Joiner(lab, a, b.climber).candidates(),
+    ...(a === b ? [] : new Joiner(lab, b, a.climber).candidates()),
+  ];
+  const seen = new Set<string>();
+  const chosen: Candidate[] = [];
+  for (const candidate of candidates.sort((x, y) => y.merit - x.merit)) {
+    const { calls, loaded, sort, isOneSided } = candidate;
+    const identity = calls.map((call) => JSON.stringify(call)).sort() + sharedKey(lab.machine, loaded.world);
+    const room = isOneSided ? MOST_ONE_SIDED - chosen.filter((other) => other.isOneSided).length : 1;
+    if (chosen.length < MOST_MEETINGS && room > 0 && !seen.has(sort) && !seen.has(identity)) chosen.push(candidate);
+    seen.add(sort).add(identity);
   }
-  return [...distinct.values()];
+  return chosen;
 }

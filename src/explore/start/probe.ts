@@ -73,7 +73,9 @@ function trendOf(before: Value | undefined, after: Value | undefined): string {
 function changeCode(lab: Lab, { table, before, after }: RowChange): string {
   if (!before || !after) return before ? "d" : "i";
   const entity = named(lab.design.entities, table);
-  const states = entity?.lifecycles.map(({ field }) => `${before[field]}>${after[field]}`) ?? [];
+  const states =
+    entity?.lifecycles.map(({ field }) => (before[field] === after[field] ? "" : `${before[field]}>${after[field]}`)) ??
+    [];
   const trends = Object.keys(after).map((column) =>
     entity?.monotonic.includes(column) || Number(after[column]) < 0 ? trendOf(before[column], after[column]) : "",
   );

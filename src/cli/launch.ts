@@ -1,0 +1,24 @@
+#!/usr/bin/env node
+/**
+ * The executable. It runs the bundle of `main.ts` from the byte code that the build saved beside it, which spares
+ * every run the parsing and compiling. V8 ignores byte code from another version of Node, and compiles as usual.
+ */
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { fileURLToPath } from "node:url";
+import { setFlagsFromString } from "node:v8";
+import { Script } from "node:vm";
+
+const bundle = new URL("main.cjs", import.meta.url);
+const byteCode = new URL("main.bytecode", import.meta.url);
+
+// A long search makes much garbage. Left alone, V8 lets the heap grow to four times what is in use.
+setFlagsFromString("--heap-growing-percent=50");
+
+const script = new Script(`(function (require, bundleUrl) {${readFileSync(bundle, "utf8")}\n})`, {
+  filename: fileURLToPath(bundle),
+  cachedData: existsSync(byteCode) ? readFileSync(byteCode) : undefined,
+});
+// The build sets this for a few sample runs, so that the byte code covers the functions that they call.
+if (process.env.LOGIC_AUDIT_SAVE_BYTECODE) process.on("exit", () => writeFileSync(byteCode, script.createCachedData()));
+script.runInThisContext()(createRequire(bundle), bundle.href);

@@ -8,6 +8,7 @@ import { runOperation } from "../explore/run.js";
 import { trailFrom } from "../explore/search/search.js";
 import type { Witness } from "../explore/start/climber.js";
 import { load, slice } from "../explore/start/data.js";
+import { matchesNothing } from "../explore/start/probe.js";
 import type { Found } from "../explore/start/witnesses.js";
 import { groupBy } from "../model/collections.js";
 import { named } from "../model/design.js";
@@ -54,8 +55,10 @@ function givesTheSame(before: Behaviour, after: Behaviour, old: Found, found: Fo
       .join();
   const isFlawed = ({ start, params }: Witness): boolean =>
     flaw.flawedTrials?.some((trial) => trial.start === start && trial.calls[0]?.params === params) === true;
+  // A write that finds no row at all is as unchecked as one whose guard fails.
+  const isMiss = ({ path }: Witness): boolean => flaw.rule === "unchecked-write" && matchesNothing(path);
   const sound = [...groupBy(old.witnesses, ({ signature }) => signature).values()].filter(
-    (alike) => !alike.some(isFlawed),
+    (alike) => !alike.some((witness) => isFlawed(witness) || isMiss(witness)),
   );
   return sound.every(([witness]) => {
     const [was, is] = [settledRun(before, old, witness), settledRun(after, found, witness)];

@@ -131,7 +131,9 @@ class Observer implements Behaviour {
     for (const calls of orders.map((order) => [...order, ...relays])) {
       if (hasMessages && trial.operations.every(({ trigger }) => trigger.kind !== "queue"))
         deliverInEveryOrder(trial, watch, calls);
-      if (operations.some(readsReplica)) lagReplicas(trial, watch, calls);
+      // A poll's next run may not see what its last one wrote.
+      const isLonePoll = calls.length === 1 && trial.operations[0]?.trigger.kind === "poll";
+      if (operations.some(readsReplica)) lagReplicas(trial, watch, isLonePoll ? [...calls, ...calls] : calls);
     }
   }
 

@@ -1,14 +1,14 @@
 import type { Operation } from "../model/design.js";
 import { allSteps } from "../model/steps.js";
 import type { Machine } from "../simulate/machine.js";
-import { passTime } from "../simulate/outside.js";
+import { agesOf, passTime } from "../simulate/outside.js";
 import { isInFlight, type World } from "../simulate/world.js";
 import { wholeView } from "./outcome/view.js";
 import { drain, hang, runOperation } from "./run.js";
 import { extend, type Trail } from "./search/search.js";
 
 const MOST_ROUNDS = 8;
-/** One deadline's passing can set another, as a retry's back-off does. */
+/** One deadline's passing can set another. Every run ends at the same time, so a schedule recurs as often in each. */
 const WAITS = 3;
 const ANSWERS_TRIED = 3;
 
@@ -58,7 +58,7 @@ export function settle(machine: Machine, from: Trail, polls: readonly Operation[
     abandonedLocks.length > 0 || messages.some(({ consumer }) => consumer !== undefined);
   if (polls.length === 0 && !isWaiting(trail.world)) return trail;
   trail = untilQuiet(machine, trail, polls);
-  for (let waits = 0; waits < WAITS && (polls.length > 0 || isWaiting(trail.world)); waits++) {
+  while (agesOf(trail.world) < WAITS && (polls.length > 0 || isWaiting(trail.world))) {
     const later = untilQuiet(machine, extend(trail, passTime(machine, trail.world)), polls);
     const freedLock = later.world.abandonedLocks.length < trail.world.abandonedLocks.length;
     if (!freedLock && pendingKey(machine, later.world) === pendingKey(machine, trail.world)) break;

@@ -54,6 +54,8 @@ export class Usage {
   private readonly links = new Map<Slot, Set<Slot>>();
   private readonly terms = new Map<Slot, Term[]>();
   private readonly domains = new Map<Slot, Domain>();
+  /** The values that `params` lists. */
+  private readonly given = new Map<Slot, readonly Value[]>();
   /** Every test, once from each side. */
   readonly tests: readonly Tested[];
 
@@ -75,6 +77,10 @@ export class Usage {
       this.tests.flatMap((test) => test.left.slots.map((slot) => ({ slot, test }))),
       ({ slot }) => slot,
     );
+    for (const { operation, flow } of flows) {
+      for (const [name, values] of Object.entries(operation.params ?? {}))
+        this.given.set(flow.parameters.get(name) ?? "", values);
+    }
     for (const { left, right } of tests) this.link([...left.slots, ...right.slots], [left, right]);
     for (const { slot, term } of writes) this.link([slot, ...term.slots], [term]);
     for (const { name, references } of design.entities) {
@@ -157,7 +163,10 @@ export class Usage {
       kind: kinds.find((kind) => kind !== "unknown") ?? "text",
       isKey: slots.some((slot) => partsOf(slot).kind === "key" || this.isKeyColumn(slot)),
       isMeasured,
-      literals: unique([...tests.map(({ right }) => right), ...calculations].flatMap(valuesOf)),
+      literals: unique([
+        ...[...tests.map(({ right }) => right), ...calculations].flatMap(valuesOf),
+        ...(isMeasured ? slots.flatMap((slot) => this.given.get(slot) ?? []) : []),
+      ]),
     };
   }
 }

@@ -2,7 +2,7 @@ import { named } from "../model/design.js";
 import { UNIT_MILLISECONDS } from "../model/sql.js";
 import { kill } from "./advance.js";
 import type { Move } from "./events.js";
-import { isGenerated, isTime } from "./generated.js";
+import { isGenerated, isTime, START_TIME } from "./generated.js";
 import type { Machine } from "./machine.js";
 import { type Actor, type Cell, isInFlight, SHARED, type World } from "./world.js";
 
@@ -29,6 +29,11 @@ export function crash(machine: Machine, world: World, actor: Actor): Move {
     world: { ...kill(machine, world, actor), abandonedLocks, fault: "crash" },
     events: [{ kind: "fault", fault: "crash", by: actor.attempt, step }],
   };
+}
+
+/** How often every deadline has passed. */
+export function agesOf({ clock }: World): number {
+  return Math.round((clock - START_TIME) / AGES);
 }
 
 /** Every deadline passes. */

@@ -47,7 +47,7 @@ export const conflictingTransition: RunRule = {
       first === second
         ? `both move it to ${valueText(first)}`
         : `one moves it to ${valueText(first)}, and the other then overwrites that with ${valueText(second)}`;
-    const result = first === second ? ` So ${consequence(differences)}.` : " Both are told that they succeeded.";
+    const result = first === second ? ` So ${consequence(differences)}.` : " Neither notices.";
     const lifecycle = named(design.entities, subject)?.lifecycles.find((each) => each.field === field);
     return {
       ...about,

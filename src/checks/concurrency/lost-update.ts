@@ -50,6 +50,11 @@ export const lostUpdate: RunRule = {
     const overwrite = stale && overwriteOf(anomaly, stale);
     if (!stale || !overwrite) return undefined;
     const { write, column } = overwrite;
+    // Both stored the same, and it is right: what went wrong rests on the check, not on the write.
+    const isRight = !differences.some(
+      (difference) => difference.kind === "changed" && difference.fact.subject === write.subject,
+    );
+    if (differences.length > 0 && isRight && write.after?.[column] === stale.spoiler.after?.[column]) return undefined;
     const { rival, ...about } = aboutStaleRead(anomaly, { ...stale, columns: [column], use: write.event });
     const place = placeText(write, column);
     const result = differences.length > 0 ? consequence(differences) : "both are told ok, and the first write is gone";

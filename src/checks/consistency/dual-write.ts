@@ -26,6 +26,11 @@ function separated(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis 
     isDownstream && done.length === 0 && operation.trigger.kind === "queue" ? operation.trigger.queue : undefined;
   const name = outward ? nameOf(outward) : trigger;
   if (name === undefined) return undefined;
+  const { trigger: source } = operation;
+  const isLossy = source.kind === "queue" && named(design.queues, source.queue)?.delivery === "at-most-once";
+  const why = isLossy
+    ? `${source.queue} delivers at most once, so the message never comes again.`
+    : `Nothing makes the commit and ${name} happen together.`;
   const write = [...done, ...undone].find((event) => event.kind === "sql");
   return {
     operation,
@@ -33,7 +38,7 @@ function separated(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis 
     causes: [cause],
     severity: "high",
     differences: anomaly.differences,
-    message: `${opening}, ${halfDone(anomaly)}. Nothing makes the commit and ${name} happen together.`,
+    message: `${opening}, ${halfDone(anomaly)}. ${why}`,
     test: faultTest(interruption, `the commit and ${name} both happened, or neither did`),
     site: {
       operation,
@@ -72,7 +77,7 @@ function consumedTooSoon(anomaly: AnomalyOf<"unsound">): Diagnosis | undefined {
   return {
     operation,
     detail: [nameOf(publish)],
-    claims: [`early ${operation.name}`],
+
     severity: "high",
     differences,
     message: `${nameOf(publish)} is published before the commit that it speaks of, so its consumer can run first and not see it: ${consequence(differences)}.`,

@@ -25,6 +25,8 @@ function knotsIn(relations: readonly Relation[]): Knot[] {
 }
 
 function consequenceOf({ cycle }: Knot, isRigid: boolean): string {
+  if (cycle.some(({ reference }) => reference.deferred))
+    return "The rows can be inserted, deleted or restored only together, in one transaction.";
   if (!isRigid) return "No order of inserts, deletes or restores suits them all: a link must be set in a second step.";
   return cycle.length === 1
     ? "The reference is required, so the first row has nothing to point at but itself."

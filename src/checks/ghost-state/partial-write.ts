@@ -3,7 +3,7 @@ import { historyOf } from "../../explore/outcome/writes.js";
 import { type Design, named } from "../../model/design.js";
 import type { Diagnosis, RunRule } from "../runs/diagnosis.js";
 import { faultTest, halfDone, interruptionOf } from "../runs/faulted.js";
-import { both, capitalised, consequence } from "../runs/phrases.js";
+import { both, consequence } from "../runs/phrases.js";
 
 function interrupted(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis | undefined {
   const interruption = interruptionOf(anomaly);
@@ -38,13 +38,10 @@ function interleaved({ trial, trail, differences }: AnomalyOf<"unsound">, design
   return {
     operation,
     detail: [],
-    causes: [
-      `interleaved ${operation.name}`,
-      ...trial.scope.operations.flatMap(({ name }) => [`early ${name}`, `interleaved ${name}`]),
-    ],
+    causes: [`interleaved ${operation.name}`, ...trial.scope.operations.map(({ name }) => `interleaved ${name}`)],
     severity: "high",
     differences,
-    message: `${capitalised(both(operation, rival))} can interleave their steps so that a part of each stands: ${consequence(differences)}.`,
+    message: `When ${both(operation, rival)} overlap, their writes land in an order that taking turns never gives: ${consequence(differences)}.`,
     test: `Run ${both(operation, rival)} in this order, and assert that the result is that of one after the other.`,
     site: {
       operation,

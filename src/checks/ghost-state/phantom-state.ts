@@ -83,6 +83,6 @@ export const phantomState: Rule = {
   id: "phantom-state",
   check: ({ design, behaviour }) =>
     restartsOf(behaviour)
-      .filter(({ clean, resource }) => !clean.keptBy && resource.ttl === undefined && !isLock(design, resource.name))
+      .filter(({ clean, resource }) => !clean.keptBy && !isLock(design, resource.name))
       .map((restart) => flawOf(design, restart)),
 };

@@ -35,7 +35,7 @@ export const stateDesync: RunRule = {
       causes: [`desync ${name} ${operation.name}`],
       claims: [`desync ${name}`],
       severity: "high",
-      isFixedSeverity: true,
+      harmed: { subject: site.entity?.name ?? name, column: site.column },
       watched,
       message: `Run by itself, it ${why}. Afterwards ${state}, and nothing corrects it.`,
       test: `Run ${operation.name}, let the system settle, and assert that ${name} agrees with its source${anomaly.wrong.cell?.instance === 1 ? " on every instance" : ""}.`,

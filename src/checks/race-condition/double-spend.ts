@@ -4,10 +4,11 @@ import type { Lab } from "../../explore/lab.js";
 import { isVersion } from "../../explore/outcome/roles.js";
 import { historyOf } from "../../explore/outcome/writes.js";
 import type { Trail } from "../../explore/search/search.js";
-import { columnSlot, partsOf, resourceSlot } from "../../explore/slots.js";
+import { columnSlot, partsOf, resourceSlot, type Slot } from "../../explore/slots.js";
 import { isDeed } from "../../explore/start/probe.js";
 import { isConstant, isOrdering, valuesOf } from "../../explore/usage.js";
 import type { RunRule } from "../runs/diagnosis.js";
+import { soundsLikeMoney } from "../runs/harm.js";
 import { both, consequence } from "../runs/phrases.js";
 import { aboutStaleRead, type StaleRead, sawText, staleReadsIn } from "../runs/stale.js";
 
@@ -20,6 +21,12 @@ function asksExistence({ left, op, right }: Test): boolean {
   });
 }
 
+/** A quantity, or money that is taken all at once. */
+function isSpendable({ usage }: Lab, slot: Slot): boolean {
+  const { name, owner } = partsOf(slot);
+  return (usage.isQuantity(slot) && !isVersion(name)) || soundsLikeMoney(name || owner);
+}
+
 function checksQuantity(lab: Lab, { reader, read, spoiler, columns }: StaleRead): boolean {
   const slots = columns.map((column) =>
     spoiler.kind === "row" ? columnSlot(spoiler.subject, column) : resourceSlot(spoiler.subject),
@@ -29,12 +36,7 @@ function checksQuantity(lab: Lab, { reader, read, spoiler, columns }: StaleRead)
       if (test.step !== read.step && !(read.step && term.reads.includes(read.step))) return false;
       const isLimit = isOrdering(test) || isConstant(test.left) || isConstant(test.right);
       if (spoiler.before || spoiler.kind === "entry")
-        return (
-          isLimit &&
-          term.slots.some(
-            (slot) => slots.includes(slot) && lab.usage.isQuantity(slot) && !isVersion(partsOf(slot).name),
-          )
-        );
+        return isLimit && term.slots.some((slot) => slots.includes(slot) && isSpendable(lab, slot));
       return term.sums.includes(spoiler.subject) || (term.counts.includes(spoiler.subject) && !asksExistence(test));
     }),
   );
@@ -63,7 +65,7 @@ export const doubleSpend: RunRule = {
       flowOf(spoiler.by.program.operation, lab.design).tests.some(({ left, right }) =>
         [left, right].some(
           ({ slots, counts, sums }) =>
-            [...counts, ...sums].includes(spoiler.subject) || slots.some((slot) => lab.usage.isQuantity(slot)),
+            [...counts, ...sums].includes(spoiler.subject) || slots.some((slot) => isSpendable(lab, slot)),
         ),
       ),
     );

@@ -34,7 +34,7 @@ export const invariantViolation: RunRule = {
       operation,
       detail: [invariant.name],
       causes: cause === "alone" ? [own] : [own, `invariant ${invariant.name}`],
-      claims: [`invariant ${invariant.name}`, `interleaved ${operation.name}`, ...(about?.causes?.slice(0, 1) ?? [])],
+      claims: [`invariant ${invariant.name}`, ...(about?.causes?.slice(0, 1) ?? [])],
       severity: invariant.severity,
       isFixedSeverity: true,
       gap: about?.gap,

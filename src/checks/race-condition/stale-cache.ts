@@ -1,4 +1,5 @@
 import { historyOf } from "../../explore/outcome/writes.js";
+import { columnSlot } from "../../explore/slots.js";
 import { faultIn } from "../runs/diagnose.js";
 import type { RunRule } from "../runs/diagnosis.js";
 import { mirroredOf } from "../runs/mirrored.js";
@@ -24,8 +25,14 @@ export const staleCache: RunRule = {
     const hasRead = historyOf(anomaly.trail).events.some(
       (event) => event.by === copyWrite?.by && event.kind === "sql" && event.statement.kind === "select",
     );
+    const isCounted =
+      copyWrite?.kind === "row" && anomaly.trial.lab.usage.isQuantity(columnSlot(subject, site.column ?? ""));
     const isRefill =
-      copyWrite?.after !== undefined && copyWrite.by !== sourceWrite?.by && hasRead && anomaly.cause !== "fault";
+      copyWrite?.after !== undefined &&
+      !isCounted &&
+      copyWrite.by !== sourceWrite?.by &&
+      hasRead &&
+      anomaly.cause !== "fault";
     const operation = (isRefill ? copyWrite.by.program.operation : undefined) ?? writer;
     const invalidates =
       writer !== undefined && anomaly.trial.lab.conflicts.claimsOf(writer).writes.has(`resource ${name}`);
@@ -53,7 +60,7 @@ export const staleCache: RunRule = {
       detail: site.column === undefined ? (ttl === undefined ? [] : ["until-ttl"]) : [site.column],
       causes: [`stale ${name}`, `desync ${name}`],
       severity: ttl === undefined ? "high" : "low",
-      isFixedSeverity: true,
+      harmed: { subject, column: site.column },
       watched,
       message: `${how}, ${state}. ${ttl === undefined ? "Nothing corrects it." : `It stays wrong for up to ${spokenDuration(ttl)}.`}`,
       test: `Run this timeline, let the system settle, and assert that ${name} agrees with its source.`,

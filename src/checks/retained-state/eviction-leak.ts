@@ -29,6 +29,8 @@ function flawOf(context: AuditContext, resource: Resource, owner: string): Flaw 
   const chain = chainOf(design, resource);
   const last = chain.at(-1) ?? resource;
   const isCircular = !hasOwnBound(design, last) && named(design.resources, last.boundedBy ?? "") !== undefined;
+  // A ring of owners is one cause: its first member stands for it.
+  if (isCircular && last.boundedBy === name && chain.some((link) => link.name < name)) return undefined;
   const leak = leakOf(behaviour, resource, [owner, ...chain.slice(2).map((link) => link.name)]);
   const churn =
     leak ??

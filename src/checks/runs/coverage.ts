@@ -1,4 +1,5 @@
 import type { Behaviour, Cut } from "../../explore/behaviour.js";
+import { footprintOf } from "../../explore/footprint.js";
 import { unique } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
 import { counted, listed } from "../wording.js";
@@ -27,9 +28,13 @@ function cutText({ lab: { budget } }: Behaviour, cuts: readonly Cut[]): string[]
 }
 
 /** Operations that no run got through, because no start data that lets them was found. */
-function unexamined({ found }: Behaviour): Operation[] {
+function unexamined({ found, lab }: Behaviour): Operation[] {
+  const mustAct = (operation: Operation): boolean =>
+    operation.trigger.kind === "request" && footprintOf(operation, lab.design).updates.size > 0;
   const isIdle = ({ witnesses, climber }: NonNullable<ReturnType<typeof found.get>>): boolean =>
-    witnesses.length === 0 || (climber.unreached.size > 0 && !witnesses.some(({ endsOk, acts }) => endsOk || acts));
+    witnesses.length === 0 ||
+    (climber.unreached.size > 0 &&
+      !witnesses.some(({ endsOk, acts }) => acts || (endsOk && !mustAct(climber.operation))));
   return [...found].filter(([, each]) => isIdle(each)).map(([operation]) => operation);
 }
 
@@ -42,7 +47,9 @@ export function gapsOf(behaviour: Behaviour, kinds: readonly Cut["kind"][]): str
       behaviour.cuts.filter(({ kind }) => kind === "alone" || kinds.includes(kind)),
     ),
     ...(idle.length > 0
-      ? [`no run of ${names(idle)} ever ended ok: check its guards, or give \`params\` that pass them`]
+      ? [
+          `no run of ${names(idle)} ever ended ok with its work done: check its guards, or give \`params\` that pass them`,
+        ]
       : []),
   ];
 }

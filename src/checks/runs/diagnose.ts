@@ -41,12 +41,7 @@ function candidatesOf(anomaly: Anomaly, rules: readonly RunRule[], context: Audi
   for (const [rank, rule] of rules.entries()) {
     const diagnosis = distinguished(rule.diagnose(anomaly, context), anomaly);
     if (!diagnosis) continue;
-    const severity = severityOf(
-      context.design,
-      diagnosis,
-      anomaly.trail.world.fault,
-      anomaly.kind === "unfinished" ? anomaly.leftBehind : [],
-    );
+    const severity = severityOf(context.design, diagnosis, anomaly);
     const id = idOf([rule.id, diagnosis.subject ?? diagnosis.operation.name, ...diagnosis.detail]);
     candidates.push({ rule, rank, anomaly, diagnosis, severity, id });
     if (anomaly.kind !== "solo") break;
@@ -120,6 +115,11 @@ function flawOf(candidate: Candidate, alike: readonly Candidate[], context: Audi
   };
 }
 
+/** A finding with no fault in it also explains the interleavings of its operation that fit no rule. */
+function claimsOf({ diagnosis: { claims = [], operation }, anomaly }: Candidate): string[] {
+  return anomaly.cause === "fault" ? [...claims] : [...claims, `interleaved ${operation.name}`];
+}
+
 export interface Diagnosed {
   readonly flaws: readonly Flaw[];
   /** The ids of findings that another operation's finding covers. They surface once that one is mended. */
@@ -142,7 +142,7 @@ export function diagnose(rules: readonly RunRule[], context: AuditContext): Diag
       if (claimed.has(candidate.id)) claimed.add(own);
     } else if (aliases.some((cause) => claimed.has(cause))) covered.push(candidate.id);
     else {
-      for (const cause of [own, candidate.id, ...(candidate.diagnosis.claims ?? [])]) claimed.add(cause);
+      for (const cause of [own, candidate.id, ...claimsOf(candidate)]) claimed.add(cause);
       flaws.push(flawOf(candidate, byId.get(candidate.id) ?? [], context));
     }
   }

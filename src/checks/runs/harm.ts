@@ -1,6 +1,7 @@
+import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import { type Difference, isNotification } from "../../explore/outcome/difference.js";
 import { type Design, named, type Severity } from "../../model/design.js";
-import type { FaultKind } from "../../model/faults.js";
+import { allSteps } from "../../model/steps.js";
 import { wordsOf } from "../../read/names.js";
 import type { Diagnosis, Harmed } from "./diagnosis.js";
 
@@ -35,15 +36,14 @@ function harmsPrecious(design: Design, difference: Difference): boolean {
 }
 
 /** High is raised where money or kept data is harmed, then lowered where only a notification is, or a lock must expire. */
-export function severityOf(
-  design: Design,
-  diagnosis: Diagnosis,
-  fault: FaultKind | undefined,
-  leftBehind: readonly Difference[],
-): Severity {
+export function severityOf(design: Design, diagnosis: Diagnosis, anomaly: Anomaly): Severity {
+  const leftBehind = anomaly.kind === "unfinished" ? anomaly.leftBehind : [];
   const { severity, harmed, differences = [], isFixedSeverity } = diagnosis;
   if (severity === "med" || severity === "low") return severity;
-  if (fault === "expiry") return "med";
+  if (anomaly.trail.world.fault === "expiry") return "med";
+  // The step that was not read is often the very one that handles the fault.
+  if (anomaly.cause === "fault" && allSteps(diagnosis.operation.steps).some(({ kind }) => kind === "unread"))
+    return "med";
   if (isFixedSeverity) return severity;
   const isOnlyNotice = (list: readonly Difference[]): boolean =>
     list.length > 0 && list.every((difference) => isNotification(design, difference));

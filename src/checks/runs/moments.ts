@@ -68,7 +68,7 @@ function readText(design: Design, { statement, answer, lagging }: EventOf<"sql">
   if (answer.rows.length > 1) return `${verb} ${counted(answer.rows.length, "row")} of ${table}`;
   const entity = named(design.entities, table);
   const columns = Object.keys(row).filter(
-    (column) => !(entity && primaryKeyOf(entity).includes(column)) && !column.startsWith("$"),
+    (column) => !(entity && primaryKeyOf(entity).includes(column)) && !/^[$?]/.test(column),
   );
   return columns.length > 0
     ? `${verb} ${pairsText(row, columns.slice(0, MOST_COLUMNS))}`

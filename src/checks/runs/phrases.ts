@@ -71,7 +71,15 @@ function differenceText(difference: Difference): string {
 
 /** What is wrong with an outcome, as a clause. */
 export function consequence(differences: readonly Difference[]): string {
-  return clauses(differences.map(differenceText));
+  const isSwapped = ({ kind, fact }: Difference): boolean =>
+    fact.kind !== "row" &&
+    fact.kind !== "entry" &&
+    differences.some((other) => other.fact.subject === fact.subject && other.kind !== kind);
+  const swappedText = ({ kind, fact }: Difference): string[] =>
+    kind === "extra" ? [`${fact.subject} gets the wrong arguments (${fact.key.map(valueText).join(", ")})`] : [];
+  return clauses(
+    differences.flatMap((difference) => (isSwapped(difference) ? swappedText(difference) : differenceText(difference))),
+  );
 }
 
 function leftoverText(difference: Difference): string {

@@ -99,11 +99,15 @@ export function causeOfRace({ name }: Operation, subject: string): string {
 }
 
 /** What the reader saw: "remaining = 1". */
-export function sawText({ read, spoiler }: StaleRead): string {
+export function sawText({ read, spoiler, columns: changed }: StaleRead): string {
   if (read.kind === "get") return `${read.cell.resource} = ${valueText(read.cell.value)}`;
+  const old = read.answer.reads.find(({ table, row }) => table === spoiler.subject && row.id === spoiler.id)?.row
+    .values;
+  if (old && spoiler.after && changed.length > 0 && read.answer.reads.length === 1)
+    return pairsText(old, changed.slice(0, 2));
   const [row] = read.statement.kind === "select" ? read.answer.rows : [];
   const columns = Object.keys(row ?? {}).filter(
-    (column) => !column.startsWith("$") && !isGenerated(row?.[column] ?? null),
+    (column) => !/^[$?]/.test(column) && !isGenerated(row?.[column] ?? null),
   );
   return row && columns.length > 0
     ? pairsText(row, columns.slice(0, 2))

@@ -1,8 +1,14 @@
 import { historyOf } from "../../explore/outcome/writes.js";
-import { named } from "../../model/design.js";
+import { type Design, named, type Operation } from "../../model/design.js";
+import type { Value } from "../../model/sql.js";
 import type { RunRule } from "../runs/diagnosis.js";
 import { valueText } from "../runs/phrases.js";
 import { watchWrite } from "../runs/watched.js";
+
+/** The values that the design says can come in: its `params`, and what its externals return. */
+function listedValues({ externals }: Design, { params = {} }: Operation): Value[] {
+  return [...Object.values(params).flat(), ...externals.flatMap(({ returns = [] }) => returns)];
+}
 
 export const illegalTransition: RunRule = {
   id: "illegal-transition",
@@ -25,7 +31,7 @@ export const illegalTransition: RunRule = {
           from === to ||
           transitions.length === 0 ||
           !isKnown(from) ||
-          !isKnown(to) ||
+          !(isKnown(to) || listedValues(design, by.program.operation).includes(to ?? null)) ||
           transitions.some((each) => each.from === from && each.to === to)
         )
           continue;

@@ -78,14 +78,14 @@ export class WorkJudge {
   }
 
   /**
-   * What "none of the work" means once a failure is recorded. Where a poll has work waiting at the start it is the start
+   * What "none of the work" means once a failure is recorded. Where the struck operation has work waiting at the start it is the start
    * itself, and undefined where that work is several rows or is not this trial's.
    */
   private untouched(events: readonly Event[]): Trail | undefined {
     const { idle, world, operations } = this.trial;
     const struck = events.find(({ kind }) => kind === "fault")?.by?.program.operation;
     const waiting = historyOf(idle).events.filter(({ by }) => by?.program.operation === struck);
-    if (struck?.trigger.kind !== "poll" || waiting.length === 0) return idle;
+    if (waiting.length === 0) return idle;
     const isOneRow =
       waiting.filter(({ kind }) => kind === "start").length === 1 &&
       waiting.filter(({ kind }) => kind === "pass").length <= 1;

@@ -1,5 +1,5 @@
 import { memoised, unique } from "../../model/collections.js";
-import type { Operation, Resource } from "../../model/design.js";
+import { named, type Operation, type Resource } from "../../model/design.js";
 import { allSteps, type Step } from "../../model/steps.js";
 import type { EventOf } from "../../simulate/events.js";
 import type { Behaviour } from "../behaviour.js";
@@ -38,10 +38,13 @@ const resetsIn = memoised((lab: Lab): Reset[] =>
           ? [{ slot: resourceSlot(step.place.resource), step }]
           : [],
     );
-    return kind === "startup" || kind === "evict"
+    // Start-up finds memory empty, so setting it there loses nothing.
+    const isFresh = (slot: Slot): boolean =>
+      kind === "startup" && named(lab.design.resources, partsOf(slot).owner)?.in === "memory";
+    return kind === "evict"
       ? []
       : [...assigned, ...emptied]
-          .filter(({ slot }) => lab.usage.isQuantity(slot))
+          .filter(({ slot }) => lab.usage.isQuantity(slot) && !isFresh(slot))
           .map((reset) => ({ ...reset, operation }));
   }),
 );

@@ -4,7 +4,7 @@ import { resourceOf } from "../../model/steps.js";
 import { deliver, retried } from "../../simulate/actors.js";
 import { advance, eachChoice } from "../../simulate/advance.js";
 import type { Machine } from "../../simulate/machine.js";
-import { crash } from "../../simulate/outside.js";
+import { agesOf, crash } from "../../simulate/outside.js";
 import type { Instruction } from "../../simulate/program/types.js";
 import type { Actor, World } from "../../simulate/world.js";
 import { reboot, runActor } from "../run.js";
@@ -108,16 +108,19 @@ export function withLostReply(answered: Trail, sender: Actor): Trail {
 export function strikes(trial: Trial, answered: Trail, whole: Trail): Trail[] {
   const [sender] = answered.world.actors;
   const retries = sender?.attempt.program.operation.clientRetries === true ? sender : undefined;
-  const struck = movesOf(whole).flatMap((node) => {
-    const actor = node.world.actors.find(({ phase }) => phase.kind !== "ended");
-    const trails = actor ? strikesBefore(trial, node, actor) : redelivery(trial, node);
-    if (!retries || actor?.attempt !== retries.attempt) return trails;
-    return trails.flatMap((trail) => {
-      const hasFailed = trail.world.actors.some(({ phase }) => phase.kind === "ended" && phase.ending === "failed");
-      return hasFailed
-        ? [...new Set([trail, trial.settled(trail)])].flatMap((at) => retriesOf(trial, at, retries))
-        : [trail];
+  // Recovery needs time of its own, so the later periods of a schedule are left alone.
+  const struck = movesOf(whole)
+    .filter(({ world }) => agesOf(world) <= 1)
+    .flatMap((node) => {
+      const actor = node.world.actors.find(({ phase }) => phase.kind !== "ended");
+      const trails = actor ? strikesBefore(trial, node, actor) : redelivery(trial, node);
+      if (!retries || actor?.attempt !== retries.attempt) return trails;
+      return trails.flatMap((trail) => {
+        const hasFailed = trail.world.actors.some(({ phase }) => phase.kind === "ended" && phase.ending === "failed");
+        return hasFailed
+          ? [...new Set([trail, trial.settled(trail)])].flatMap((at) => retriesOf(trial, at, retries))
+          : [trail];
+      });
     });
-  });
   return retries ? [...struck, ...retriesOf(trial, withLostReply(answered, retries), retries)] : struck;
 }

@@ -6,7 +6,7 @@ import type { Lab, Scope } from "../lab.js";
 import { eventsOf, type Trail } from "../search/search.js";
 import { brokenInvariants, type Layers, type Loaded, load, loadValid, sizeOf, slice } from "./data.js";
 import { type Dimensions, dimensionsOf } from "./dimensions.js";
-import { type Probe, probe, runEveryWay } from "./probe.js";
+import { matchesNothing, type Probe, probe, runEveryWay } from "./probe.js";
 import type { Start } from "./world.js";
 
 /** A choice in each dimension: the parameters' first, then the data's. */
@@ -132,7 +132,7 @@ export class Climber {
     );
     // A write that matches nothing is one thing where its row is missing, and another where its guard fails.
     const existing =
-      first.acts && /:0 /.test(first.path)
+      first.acts && matchesNothing(first.path)
         ? identities.map((each) => each.names?.(loaded.start, params[each.name] ?? null))
         : "";
     const signature = `${twins}/${existing}/${first.path}/${again ?? ""}`;

@@ -88,7 +88,8 @@ function rivalParams(first: Witness, firstClimber: Climber, rival: Climber, own:
   const isKeyed =
     first.operation.clientRetries === true ||
     flowOf(first.operation, rival.lab.design).outputs.some(({ step }) => step.kind === "call");
-  return [distinct, ...swapped, ...varied, ...(isSelf && isKeyed ? [aligned] : []), ...(isSelf ? [] : [own])];
+  const apart = isSelf && identities.length > 1 ? [differing(distinct, identities)] : [];
+  return [distinct, ...swapped, ...varied, ...apart, ...(isSelf && isKeyed ? [aligned] : []), ...(isSelf ? [] : [own])];
 }
 
 /** Outside events that carry the same value of a monotonic field are one event, so they cannot differ otherwise. */

@@ -111,6 +111,11 @@ export function eventCode(lab: Lab, event: Event): string {
   }
 }
 
+/** Whether some statement on this path matched no row. */
+export function matchesNothing(path: string): boolean {
+  return path.includes(":0 ");
+}
+
 export interface Probe {
   readonly trails: readonly Trail[];
   /** Equal for runs that take the same path with the same kinds of result. */

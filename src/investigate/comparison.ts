@@ -1,7 +1,7 @@
 import { groupBy } from "../model/collections.js";
-import type { Observation } from "../model/evidence.js";
-import type { Standing } from "../model/evidence-report.js";
-import { valuesDiffer } from "../model/evidence-values.js";
+import type { Observation } from "../model/evidence/observations.js";
+import type { Standing } from "../model/evidence/report.js";
+import { valuesDiffer } from "../model/evidence/values.js";
 import { counted, duration } from "./words.js";
 
 /** `unordered`: the values differ, and no versions say which is newer. */

@@ -1,5 +1,5 @@
 import { groupBy } from "../model/collections.js";
-import type { EvidenceSource } from "../model/evidence.js";
+import type { EvidenceSource } from "../model/evidence/observations.js";
 import type { Divergence } from "./comparison.js";
 import type { EventSurvey } from "./event-survey.js";
 import { explainByLag } from "./lag.js";

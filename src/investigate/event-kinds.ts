@@ -1,6 +1,6 @@
 import { named } from "../model/design.js";
-import type { EvidenceSource } from "../model/evidence.js";
-import type { LoggedEvent } from "../model/evidence-events.js";
+import type { LoggedEvent } from "../model/evidence/events.js";
+import type { EvidenceSource } from "../model/evidence/observations.js";
 
 /** Only a `write` changes the entity itself. */
 export type EventKind = "write" | "fill" | "invalidation" | "read";

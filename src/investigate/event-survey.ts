@@ -1,4 +1,4 @@
-import type { EvidenceRuleId, OrderingEntry } from "../model/evidence-report.js";
+import type { EvidenceRuleId, OrderingEntry } from "../model/evidence/report.js";
 import { eventKinds } from "./event-kinds.js";
 import { type Findings, MOST_PER_RULE } from "./findings.js";
 import { type History, historyOf, isApplied, isUnconsumed } from "./history.js";

@@ -5,7 +5,7 @@ import {
   type EvidenceFinding,
   type EvidenceRuleId,
   type Investigation,
-} from "../model/evidence-report.js";
+} from "../model/evidence/report.js";
 import { idOf } from "../model/ids.js";
 import type { Claim, Found } from "./rule.js";
 

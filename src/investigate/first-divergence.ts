@@ -1,6 +1,6 @@
 import { named } from "../model/design.js";
-import type { Evidence } from "../model/evidence.js";
-import type { FirstDivergence } from "../model/evidence-report.js";
+import type { Evidence } from "../model/evidence/observations.js";
+import type { FirstDivergence } from "../model/evidence/report.js";
 import { allSteps, statementOf } from "../model/steps.js";
 import { tableNamed } from "../read/evidence/names.js";
 import { tablesRead } from "../sql/scope.js";

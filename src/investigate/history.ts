@@ -1,4 +1,4 @@
-import type { LoggedEvent } from "../model/evidence-events.js";
+import type { LoggedEvent } from "../model/evidence/events.js";
 import { hashOf, possibleCollisions } from "./collisions.js";
 import type { EventKind } from "./event-kinds.js";
 

@@ -1,7 +1,7 @@
 import { type Design, type Invariant, named } from "../model/design.js";
 import { type Column, type Entity, primaryKeyOf } from "../model/entity.js";
-import type { Evidence, RecordSet } from "../model/evidence.js";
-import type { InvariantEntry } from "../model/evidence-report.js";
+import type { Evidence, RecordSet } from "../model/evidence/observations.js";
+import type { InvariantEntry } from "../model/evidence/report.js";
 import type { Expr, Row, Select } from "../model/sql.js";
 import { createDatabase, isRefusal } from "../simulate/database/index.js";
 import { columnOwners, tablesRead } from "../sql/scope.js";

@@ -1,7 +1,7 @@
 import type { Design } from "../model/design.js";
-import type { Observation } from "../model/evidence.js";
-import type { ComparedReading, Inconsistency, InventoryItem, StaleRead } from "../model/evidence-report.js";
-import { textOf } from "../model/evidence-values.js";
+import type { Observation } from "../model/evidence/observations.js";
+import type { ComparedReading, Inconsistency, InventoryItem, StaleRead } from "../model/evidence/report.js";
+import { textOf } from "../model/evidence/values.js";
 import { tableNamed } from "../read/evidence/names.js";
 import { type Compared, driftOf, type EntityComparison, mayBeBehind } from "./comparison.js";
 import type { EventSurvey } from "./event-survey.js";

@@ -1,6 +1,6 @@
 import { groupBy } from "../model/collections.js";
-import type { Evidence } from "../model/evidence.js";
-import type { EvidenceVerdict, Investigation, LagSummary } from "../model/evidence-report.js";
+import type { Evidence } from "../model/evidence/observations.js";
+import type { EvidenceVerdict, Investigation, LagSummary } from "../model/evidence/report.js";
 import { compareSources, type EntityComparison } from "./comparison.js";
 import { escalationOf } from "./escalation.js";
 import { type EventSurvey, surveyEvents } from "./event-survey.js";

@@ -1,6 +1,6 @@
 import { named } from "../model/design.js";
-import type { EvidenceSource } from "../model/evidence.js";
-import type { LagSummary } from "../model/evidence-report.js";
+import type { EvidenceSource } from "../model/evidence/observations.js";
+import type { LagSummary } from "../model/evidence/report.js";
 import { type Divergence, mayBeBehind } from "./comparison.js";
 import { duration } from "./words.js";
 

@@ -1,6 +1,6 @@
 import { groupBy } from "../model/collections.js";
-import type { Evidence, EvidenceSource } from "../model/evidence.js";
-import type { EventField } from "../model/evidence-events.js";
+import type { EventField } from "../model/evidence/events.js";
+import type { Evidence, EvidenceSource } from "../model/evidence/observations.js";
 import type { Facts, Found } from "./rule.js";
 import { counted, duration, listed } from "./words.js";
 

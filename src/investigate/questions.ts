@@ -1,5 +1,5 @@
 import { groupBy } from "../model/collections.js";
-import type { EvidenceRuleId, Investigation } from "../model/evidence-report.js";
+import type { EvidenceRuleId, Investigation } from "../model/evidence/report.js";
 import { idOf } from "../model/ids.js";
 import { mayBeBehind } from "./comparison.js";
 import type { Facts, Found } from "./rule.js";

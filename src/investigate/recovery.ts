@@ -1,7 +1,7 @@
 import { groupBy } from "../model/collections.js";
 import { named } from "../model/design.js";
-import type { Evidence } from "../model/evidence.js";
-import type { Effort, PrioritisedFix, RecoveryPlan } from "../model/evidence-report.js";
+import type { Evidence } from "../model/evidence/observations.js";
+import type { Effort, PrioritisedFix, RecoveryPlan } from "../model/evidence/report.js";
 import type { Facts, Found } from "./rule.js";
 import { RULES } from "./rules/index.js";
 import { counted, duration, listed } from "./words.js";

@@ -1,6 +1,6 @@
-import type { Evidence } from "../model/evidence.js";
-import type { LoggedEvent } from "../model/evidence-events.js";
-import type { EvidenceFinding, EvidenceRuleId, LagSummary } from "../model/evidence-report.js";
+import type { LoggedEvent } from "../model/evidence/events.js";
+import type { Evidence } from "../model/evidence/observations.js";
+import type { EvidenceFinding, EvidenceRuleId, LagSummary } from "../model/evidence/report.js";
 import type { EntityComparison } from "./comparison.js";
 import { type History, timeOf } from "./history.js";
 import type { JudgedInvariant } from "./invariants.js";

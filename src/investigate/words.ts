@@ -1,7 +1,7 @@
-import type { Reading } from "../model/evidence.js";
-import type { LoggedEvent } from "../model/evidence-events.js";
-import type { EvidenceFinding } from "../model/evidence-report.js";
-import { textOf } from "../model/evidence-values.js";
+import type { LoggedEvent } from "../model/evidence/events.js";
+import type { Reading } from "../model/evidence/observations.js";
+import type { EvidenceFinding } from "../model/evidence/report.js";
+import { textOf } from "../model/evidence/values.js";
 
 const LONGEST_VALUE = 80;
 const UNITS = [

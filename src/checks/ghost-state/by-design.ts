@@ -57,7 +57,9 @@ function techniquesOf(design: Design, resource: Resource): string[] {
   if (isLock(design, resource.name)) return [];
   const flushes = flushesOf(design, resource);
   return [
-    ...(resource.ttl === undefined || (resource.in === "memory" && !resource.mirrors && !resource.ephemeral) ? [] : [`cache with a ttl of ${spokenDuration(resource.ttl)}`]),
+    ...(resource.ttl === undefined || (resource.in === "memory" && !resource.mirrors && !resource.ephemeral)
+      ? []
+      : [`cache with a ttl of ${spokenDuration(resource.ttl)}`]),
     ...(flushes.length > 0 ? [`periodic flush by ${listed(flushes)}`] : []),
   ];
 }

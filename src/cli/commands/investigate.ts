@@ -1,6 +1,6 @@
 import { extname } from "node:path";
 import { investigate } from "../../investigate/investigate.js";
-import type { Evidence } from "../../model/evidence.js";
+import type { Evidence } from "../../model/evidence/observations.js";
 import { loadEvidence } from "../../read/evidence/index.js";
 import type { Gate } from "../../report/gate.js";
 import {

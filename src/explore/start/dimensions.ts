@@ -120,7 +120,11 @@ function parameterDimension(lab: Lab, operation: Operation, name: string, slot: 
     );
   };
   const homes = unique([...compared, ...inScope.filter(isOwnKey), ...inScope]);
-  const isCreated = compared.length === 0 && stored.some(({ how, slot: home }) => (how === "insert" ? isOwnKey(home) : how === "update" && !usage.isKeyColumn(home)));
+  const isCreated =
+    compared.length === 0 &&
+    stored.some(({ how, slot: home }) =>
+      how === "insert" ? isOwnKey(home) : how === "update" && !usage.isKeyColumn(home),
+    );
   return {
     name,
     domain,

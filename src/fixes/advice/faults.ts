@@ -4,8 +4,8 @@ import { listed } from "../../checks/wording.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Step } from "../../model/steps.js";
-import { earlyMark } from "../early-claim.js";
 import { isEffect, writesRows } from "../editing/flow.js";
+import { earlyMark } from "../faults/early-claim.js";
 import { type Adviser, type Outline, placeOf } from "./outline.js";
 
 function storesOf(design: Design, operation: Operation): string[] {

@@ -2,7 +2,7 @@ import { stepsOf } from "../../checks/statements.js";
 import { listed } from "../../checks/wording.js";
 import { statementOf } from "../../model/steps.js";
 import { isSql, racersOf, writesRows } from "../editing/flow.js";
-import { runsOnEveryInstance } from "../single-runner.js";
+import { runsOnEveryInstance } from "../locking/single-runner.js";
 import { forFault } from "./faults.js";
 import { type Adviser, placeOf } from "./outline.js";
 

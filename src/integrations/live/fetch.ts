@@ -1,5 +1,5 @@
-import type { Evidence, EvidenceSource, Observation } from "../../model/evidence.js";
-import { valuesDiffer } from "../../model/evidence-values.js";
+import type { Evidence, EvidenceSource, Observation } from "../../model/evidence/observations.js";
+import { valuesDiffer } from "../../model/evidence/values.js";
 import { dialectOf } from "../databases/connect.js";
 import { failureOf, ServerError, TIMED_OUT } from "../databases/failure.js";
 import type { Session } from "./session.js";

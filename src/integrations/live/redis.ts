@@ -1,6 +1,6 @@
 import { createClient } from "@redis/client";
-import type { Reading } from "../../model/evidence.js";
-import { isFields, unpacked } from "../../model/evidence-values.js";
+import type { Reading } from "../../model/evidence/observations.js";
+import { isFields, unpacked } from "../../model/evidence/values.js";
 import { failureOf, ServerError, withinTime } from "../databases/failure.js";
 import { readingOf, type Session } from "./session.js";
 

@@ -1,5 +1,5 @@
-import type { Reading, Seen } from "../../model/evidence.js";
-import { type Fields, textOf } from "../../model/evidence-values.js";
+import type { Reading, Seen } from "../../model/evidence/observations.js";
+import { type Fields, textOf } from "../../model/evidence/values.js";
 import { readVersion } from "../../read/evidence/events.js";
 import { parseInstant } from "../../read/evidence/time.js";
 import { ServerError } from "../databases/failure.js";

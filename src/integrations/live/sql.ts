@@ -1,4 +1,4 @@
-import type { Seen } from "../../model/evidence.js";
+import type { Seen } from "../../model/evidence/observations.js";
 import type { Dialect } from "../../model/sql.js";
 import { connect } from "../databases/connect.js";
 import { ServerError } from "../databases/failure.js";

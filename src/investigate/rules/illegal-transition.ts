@@ -1,8 +1,8 @@
 import { named } from "../../model/design.js";
 import { type Entity, type Lifecycle, primaryKeyOf } from "../../model/entity.js";
-import type { RecordSet } from "../../model/evidence.js";
-import type { LoggedEvent } from "../../model/evidence-events.js";
-import { isFields, textOf, unpacked } from "../../model/evidence-values.js";
+import type { LoggedEvent } from "../../model/evidence/events.js";
+import type { RecordSet } from "../../model/evidence/observations.js";
+import { isFields, textOf, unpacked } from "../../model/evidence/values.js";
 import { tableNamed } from "../../read/evidence/names.js";
 import { minus } from "../comparison.js";
 import type { History } from "../history.js";

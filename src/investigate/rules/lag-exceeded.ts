@@ -1,5 +1,5 @@
-import type { EvidenceSource } from "../../model/evidence.js";
-import type { LagSummary } from "../../model/evidence-report.js";
+import type { EvidenceSource } from "../../model/evidence/observations.js";
+import type { LagSummary } from "../../model/evidence/report.js";
 import type { Claim, EvidenceRule } from "../rule.js";
 import { counted, duration } from "../words.js";
 

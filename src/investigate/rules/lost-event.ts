@@ -1,4 +1,4 @@
-import type { LoggedEvent } from "../../model/evidence-events.js";
+import type { LoggedEvent } from "../../model/evidence/events.js";
 import { type History, isApplied, isUnconsumed, only, sortedBy } from "../history.js";
 import { type Claim, type EvidenceRule, kindOfEntity, placeOf } from "../rule.js";
 import { andOthers, eventName, instant } from "../words.js";

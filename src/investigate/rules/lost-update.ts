@@ -1,4 +1,4 @@
-import type { LoggedEvent } from "../../model/evidence-events.js";
+import type { LoggedEvent } from "../../model/evidence/events.js";
 import { possibleCollisions } from "../collisions.js";
 import { driftOf, type EntityComparison } from "../comparison.js";
 import type { History } from "../history.js";

@@ -1,4 +1,4 @@
-import type { EvidenceSource } from "../../model/evidence.js";
+import type { EvidenceSource } from "../../model/evidence/observations.js";
 import { type Divergence, mayBeBehind } from "../comparison.js";
 import { explainByLag } from "../lag.js";
 import { type Claim, type Claimed, type EvidenceRule, kindOfEntity } from "../rule.js";

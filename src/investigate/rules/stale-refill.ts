@@ -1,4 +1,4 @@
-import type { LoggedEvent } from "../../model/evidence-events.js";
+import type { LoggedEvent } from "../../model/evidence/events.js";
 import { type Divergence, driftOf, type EntityComparison, mayBeBehind, minus } from "../comparison.js";
 import { type History, isApplied, sortedBy, timeOf } from "../history.js";
 import { type Claim, type EvidenceRule, type Facts, kindOfEntity, placeOf } from "../rule.js";

@@ -1,6 +1,6 @@
 import { pipeline } from "node:stream/promises";
 import { CsvError, parse } from "csv-parse";
-import type { EventField } from "../../model/evidence-events.js";
+import type { EventField } from "../../model/evidence/events.js";
 import { type EventCells, type EventReader, fieldNamed } from "./events.js";
 import { LONGEST_ROW } from "./json-lines.js";
 import { lineOf } from "./remarks.js";

@@ -1,4 +1,4 @@
-import type { LoggedEvent } from "../../model/evidence-events.js";
+import type { LoggedEvent } from "../../model/evidence/events.js";
 
 export const ROWS_PER_PAGE = 8192;
 

@@ -1,4 +1,4 @@
-import type { EventField, EventLog, LoggedEvent } from "../../model/evidence-events.js";
+import type { EventField, EventLog, LoggedEvent } from "../../model/evidence/events.js";
 import { EventPage, PackedEvent, ROWS_PER_PAGE } from "./event-page.js";
 
 /**

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Design } from "../../model/design.js";
-import { EVENT_FIELDS, type EventField } from "../../model/evidence-events.js";
-import { isFields, unpacked } from "../../model/evidence-values.js";
+import { EVENT_FIELDS, type EventField } from "../../model/evidence/events.js";
+import { isFields, unpacked } from "../../model/evidence/values.js";
 import type { Span } from "../../model/source.js";
 import { spellingKey } from "../names.js";
 import { nearest } from "../suggest.js";

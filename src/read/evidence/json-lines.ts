@@ -1,4 +1,4 @@
-import { isFields } from "../../model/evidence-values.js";
+import { isFields } from "../../model/evidence/values.js";
 import type { EventReader } from "./events.js";
 import { BadValue, lineOf } from "./remarks.js";
 

@@ -1,5 +1,5 @@
 import { named } from "../../model/design.js";
-import type { EvidenceSource, Observation, Reading } from "../../model/evidence.js";
+import type { EvidenceSource, Observation, Reading } from "../../model/evidence/observations.js";
 import { child, isBlank, itemsOf, type Node, textOf } from "../yaml/node.js";
 import { readVersion } from "./events.js";
 import type { Remarks } from "./remarks.js";

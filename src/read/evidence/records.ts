@@ -1,6 +1,6 @@
 import type { Design } from "../../model/design.js";
 import type { Column } from "../../model/entity.js";
-import type { RecordSet } from "../../model/evidence.js";
+import type { RecordSet } from "../../model/evidence/observations.js";
 import type { Row, Value } from "../../model/sql.js";
 import { NameIndex, spellingKey } from "../names.js";
 import { didYouMean } from "../suggest.js";

@@ -1,4 +1,4 @@
-import type { EvidenceSource, Role } from "../../model/evidence.js";
+import type { EvidenceSource, Role } from "../../model/evidence/observations.js";
 import { parseDuration } from "../duration.js";
 import { didYouMean } from "../suggest.js";
 import { child, choiceOf, itemsOf, type Node, type Pair, pairsOf, textOf } from "../yaml/node.js";

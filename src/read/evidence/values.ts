@@ -1,4 +1,4 @@
-import type { Seen } from "../../model/evidence.js";
+import type { Seen } from "../../model/evidence/observations.js";
 import type { Value } from "../../model/sql.js";
 import type { Node, Scalar } from "../yaml/node.js";
 

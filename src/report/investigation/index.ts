@@ -1,4 +1,4 @@
-import type { Investigation } from "../../model/evidence-report.js";
+import type { Investigation } from "../../model/evidence/report.js";
 import { type Gate, reaches } from "../gate.js";
 import { printableJson } from "../printable.js";
 import type { Style } from "../text/style.js";

@@ -1,4 +1,4 @@
-import type { Investigation } from "../../model/evidence-report.js";
+import type { Investigation } from "../../model/evidence/report.js";
 import { blocks, bullets, headed, table } from "../markdown/blocks.js";
 import { code, text } from "../markdown/escape.js";
 import { plainPlace } from "../markdown/finding.js";

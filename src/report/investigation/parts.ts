@@ -5,7 +5,7 @@ import {
   type EvidenceFinding,
   type Investigation,
   type LagSummary,
-} from "../../model/evidence-report.js";
+} from "../../model/evidence/report.js";
 import { firstOf, MORE_IN_JSON } from "../wording.js";
 
 /** The report's content, which text and Markdown only lay out. */

@@ -1,4 +1,4 @@
-import type { Investigation } from "../../model/evidence-report.js";
+import type { Investigation } from "../../model/evidence/report.js";
 import { bulletLines } from "../text/exhibit.js";
 import { headlineLines } from "../text/finding.js";
 import { ruleLine, verdictLines } from "../text/heading.js";

@@ -1,0 +1,66 @@
+import { isMap } from "../../checks/resources.js";
+import { sqlStep } from "../../checks/step-edits.js";
+import type { Design, Operation, Resource } from "../../model/design.js";
+import { type Entity, primaryKeyOf } from "../../model/entity.js";
+import type { Expr } from "../../model/sql.js";
+import type { Step, StepOf } from "../../model/steps.js";
+import { column, variable } from "../../sql/build.js";
+import { equals, updateOf } from "../../sql/compose.js";
+import { mapStatement } from "../../sql/walk.js";
+import type { Technique } from "../types.js";
+
+/** The field of the message that names the changed row. */
+function keyField({ fields }: StepOf<"publish">, wanted?: string): Expr | undefined {
+  const ids = fields.filter(({ name }) => /(^|_)(id|key)$/i.test(name));
+  const field = fields.find(({ name }) => name === wanted) ?? (ids.length === 1 ? ids[0] : undefined);
+  return field && variable(field.name);
+}
+
+function invalidation(design: Design, resource: Resource, publish: StepOf<"publish">): Step {
+  const key = isMap(design, resource) ? keyField(publish) : undefined;
+  const { span } = publish;
+  return key
+    ? { kind: "remove", place: { resource: resource.name, key: [key] }, span }
+    : { kind: "clear", resource: resource.name, span };
+}
+
+/** Reads the source again, so that neither the order of messages nor a repeat matters. */
+function recomputation(entity: Entity, name: string | undefined, publish: StepOf<"publish">): Step[] {
+  const mirror = entity.mirrors.find((each) => each.column === name);
+  if (!mirror) return [];
+  const query = mapStatement(mirror.query, (expr) =>
+    expr.kind === "variable" ? column(expr.name, entity.name) : expr,
+  );
+  const [key, ...rest] = primaryKeyOf(entity);
+  const value = key !== undefined && rest.length === 0 ? keyField(publish, key) : undefined;
+  const where = value && equals(column(key ?? ""), value);
+  return [
+    sqlStep(
+      updateOf(entity.name, [{ column: mirror.column, value: { kind: "subquery", query } }], where),
+      publish.span,
+    ),
+  ];
+}
+
+export const mirrorConsumer: Technique = {
+  rules: ["unwired-sync"],
+  propose({ subject, site: { entity, column: name, resource, step } }, design) {
+    if (step?.kind !== "publish") return [];
+    const steps = resource ? [invalidation(design, resource, step)] : entity ? recomputation(entity, name, step) : [];
+    const consumer: Operation = {
+      name: `refresh ${subject} on ${step.queue}`,
+      span: step.span,
+      confidence: "confirmed",
+      trigger: { kind: "queue", queue: step.queue },
+      service: entity?.owner ?? resource?.owner,
+      steps,
+    };
+    return [
+      {
+        title: `Consume ${step.queue}, and refresh ${subject}`,
+        tradeOff: "The copy lags until the message is handled.",
+        edit: { operations: [consumer] },
+      },
+    ];
+  },
+};

@@ -1,0 +1,103 @@
+import { writesUnder } from "../../checks/ghost-state/mirrors.js";
+import { assignedTo, boundColumns, stepsOf, type Write } from "../../checks/statements.js";
+import { sqlStep } from "../../checks/step-edits.js";
+import type { Design } from "../../model/design.js";
+import type { Entity, Mirror } from "../../model/entity.js";
+import type { Expr, Select } from "../../model/sql.js";
+import type { Step, Steps } from "../../model/steps.js";
+import { binary, column, literal, variable } from "../../sql/build.js";
+import { equals, updateOf } from "../../sql/compose.js";
+import { mapStatement } from "../../sql/walk.js";
+import { pinsOf, tableOf } from "../editing/conditions.js";
+import * as flow from "../editing/flow.js";
+import { inOneTransaction } from "../editing/transactions.js";
+import type { Proposal, Technique } from "../types.js";
+
+/** The write, made to tell the value of each of these columns, and those values. */
+function telling(
+  design: Design,
+  { step, statement }: Write,
+  names: readonly string[],
+): { step: Step; values: Expr[] } | undefined {
+  const known = (name: string): Expr | undefined => {
+    const [bound] = [...boundColumns(step)].filter(([, expr]) => expr.name === name);
+    return pinsOf(statement).get(name) ?? (bound && variable(bound[0]));
+  };
+  const missing = names.filter((name) => !known(name));
+  if (step.kind !== "sql" || step.statement !== statement || (missing.length && design.database === "mysql"))
+    return undefined;
+  const returning = [
+    ...statement.returning,
+    ...missing.map((name) => ({ kind: "value", expr: column(name) }) as const),
+  ];
+  return {
+    step: missing.length ? { ...step, statement: { ...statement, returning } } : step,
+    values: names.map((name) => known(name) ?? variable(name)),
+  };
+}
+
+/** The column that a count or a sum goes up by with each row: none for a count. Undefined for any other query. */
+export function summandOf({ items: [item], where }: Select): string[] | undefined {
+  const outer = item?.kind === "value" ? item.expr : undefined;
+  const expr = outer?.kind === "call" && outer.name === "coalesce" ? outer.args[0] : outer;
+  if (expr?.kind !== "call" || where?.kind !== "binary" || where.op !== "=") return undefined;
+  const [argument] = expr.args;
+  return expr.name === "count" ? [] : expr.name === "sum" && argument?.kind === "column" ? [argument.name] : undefined;
+}
+
+/** The source's column that says whose copy a row counts towards, and the field of the copy's table that it holds. */
+export function linkOf(query: Select): { readonly own: string; readonly field: string } | undefined {
+  return [...pinsOf(query)].flatMap(([own, value]) =>
+    value.kind === "variable" ? [{ own, field: value.name }] : [],
+  )[0];
+}
+
+/** Updates the copy in the same transaction: by the difference where that is known, else from its query. */
+function keeping(
+  design: Design,
+  steps: Steps,
+  write: Write,
+  entity: Entity,
+  mirror: Mirror & { column: string },
+): Steps {
+  const { query } = mirror;
+  const link = linkOf(query);
+  const summand = write.statement.kind === "update" ? undefined : summandOf(query);
+  const told =
+    link && write.statement.table === tableOf(query)
+      ? telling(design, write, [link.own, ...(summand ?? [])])
+      : undefined;
+  const [key, amount = literal(1)] = told?.values ?? [];
+  if (!link || !told || !key) return steps;
+  const fresh: Expr = {
+    kind: "subquery",
+    query: mapStatement(query, (expr) => (expr.kind === "variable" ? column(expr.name, entity.name) : expr)),
+  };
+  const value = summand ? binary(column(mirror.column), write.statement.kind === "insert" ? "+" : "-", amount) : fresh;
+  const update = sqlStep(
+    updateOf(entity.name, [{ column: mirror.column, value }], equals(column(link.field), key)),
+    write.step.span,
+  );
+  const placed = flow.insertingAfter(flow.replacing(steps, write.step, told.step), told.step, update);
+  return inOneTransaction(placed, [told.step, update]);
+}
+
+export const mirrorUpdate: Technique = {
+  rules: ["state-desync"],
+  propose({ site: { entity, column: name, operation } }, design): Proposal[] {
+    const mirror = entity?.mirrors.find((each) => each.column === (name ?? each.column));
+    if (!entity || !mirror || !operation) return [];
+    const keeps = stepsOf(operation).some(
+      (step) =>
+        flow.isSql(step, "update") && step.statement.table === entity.name && assignedTo(step.statement, mirror.column),
+    );
+    const writes = keeps ? [] : writesUnder(design, mirror.query).filter((write) => write.operation === operation);
+    const operations = flow.changed([operation], ({ steps }) =>
+      writes.reduce((done, write) => keeping(design, done, write, entity, mirror), steps),
+    );
+    const tradeOff = `Such writes now wait for each other on one row of ${entity.name}.`;
+    return operations.length
+      ? [{ title: `Update ${entity.name}.${mirror.column} in the same transaction`, tradeOff, edit: { operations } }]
+      : [];
+  },
+};

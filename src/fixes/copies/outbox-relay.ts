@@ -1,0 +1,36 @@
+import { consumersOf, publishesTo } from "../../checks/resources.js";
+import type { Design, Operation, Queue } from "../../model/design.js";
+import type { Entity } from "../../model/entity.js";
+import { variable } from "../../sql/build.js";
+import { relaying } from "../editing/outbox.js";
+import type { Technique } from "../types.js";
+
+/** A queue that has a consumer and no publisher is waiting for this relay. */
+function queueFor(design: Design, { name, span }: Entity): Queue {
+  const waiting = design.queues.find(
+    (queue) => consumersOf(design, queue.name).length > 0 && publishesTo(design, queue.name).length === 0,
+  );
+  return waiting ?? { name: `${name}_messages`, span, inferred: false, delivery: "at-least-once", ordered: false };
+}
+
+function relay(outbox: Entity, queue: Queue): Operation {
+  const { name, span } = outbox;
+  const fields = outbox.columns.map((each) => ({ name: each.name, value: variable(each.name) }));
+  const steps = relaying(outbox, { kind: "publish", queue: queue.name, fields, span });
+  return { name: `relay ${name}`, span, confidence: "confirmed", trigger: { kind: "poll" }, singleton: true, steps };
+}
+
+export const outboxRelay: Technique = {
+  rules: ["unwired-sync"],
+  propose({ site: { entity, step } }, design) {
+    if (!entity || step?.kind === "publish") return [];
+    const queue = queueFor(design, entity);
+    return [
+      {
+        title: `Add a relay from ${entity.name} to ${queue.name}`,
+        tradeOff: "A crash between the publish and the delete sends a message twice, so consumers must be idempotent.",
+        edit: { operations: [relay(entity, queue)], queues: design.queues.includes(queue) ? [] : [queue] },
+      },
+    ];
+  },
+};

@@ -1,0 +1,70 @@
+import { assignedTo } from "../../checks/statements.js";
+import type { Site } from "../../checks/types.js";
+import { type Design, named } from "../../model/design.js";
+import type { Expr } from "../../model/sql.js";
+import { replaceSteps, type Step, type StepOf } from "../../model/steps.js";
+import { bare, binary, column } from "../../sql/build.js";
+import { isNull } from "../../sql/compose.js";
+import { guarded, hasColumns } from "../editing/conditions.js";
+import { changed, isSql, type SqlStep } from "../editing/flow.js";
+import { guardedUpsert, isUpsert } from "../editing/upsert.js";
+import type { Technique } from "../types.js";
+
+const VERSION_NAME = /(^|_)(version|revision|seq|sequence|updated_at)$/i;
+
+type Order = "<" | "<=";
+
+function isOlder(present: Expr, order: Order, proposed: Expr, canBeNull: boolean): Expr {
+  const older = binary(present, order, proposed);
+  return canBeNull ? binary(isNull(present), "or", older) : older;
+}
+
+function guardedRow(design: Design, step: SqlStep<"update"> | SqlStep<"insert">, order: Order): Step | undefined {
+  const { table } = step.statement;
+  const entity = named(design.entities, table);
+  const isVersion = (name: string): boolean =>
+    entity?.monotonic.length ? entity.monotonic.includes(name) : VERSION_NAME.test(name);
+  const version = entity?.columns.find(({ name }) => isVersion(name) && assignedTo(step.statement, name));
+  const value = version && assignedTo(step.statement, version.name);
+  if (!value || value.kind === "call") return undefined;
+  if (isSql(step, "update"))
+    return hasColumns(value)
+      ? undefined
+      : guarded(step, [isOlder(column(version.name), order, value, !version.notNull)]);
+  const guard = isOlder(column(version.name), order, value, !version.notNull);
+  return isUpsert(step) ? guardedUpsert(step, guard, design.database) : undefined;
+}
+
+function guardedEntry(step: StepOf<"set">, { resource }: Site, order: Order): Step | undefined {
+  if (!resource?.monotonic || step.place.resource !== resource.name) return undefined;
+  const { span, place } = step;
+  const name = "present";
+  const condition = isOlder(bare(name), order, step.value, resource.initial === null);
+  return {
+    kind: "atomic",
+    body: [
+      { kind: "get", name, place, span },
+      { kind: "if", condition, body: [step], otherwise: [], span },
+    ],
+    span,
+  };
+}
+
+export const versionGuard: Technique = {
+  rules: ["version-regression", "event-reordering"],
+  propose: ({ site }, design) =>
+    (["<", "<="] as const).flatMap((order) => {
+      const operations = changed(site.operation ? [site.operation] : [], ({ steps }) =>
+        replaceSteps(steps, (step) => {
+          const isRowWrite = isSql(step, "update") || isSql(step, "insert");
+          const safe = isRowWrite
+            ? guardedRow(design, step, order)
+            : step.kind === "set" && guardedEntry(step, site, order);
+          return safe ? [safe] : undefined;
+        }),
+      );
+      const title = `Write only what is ${order === "<" ? "newer" : "no older"} than the stored version`;
+      const tradeOff = "What is older than the stored value is dropped without a word.";
+      return operations.length ? [{ title, tradeOff, edit: { operations } }] : [];
+    }),
+};

@@ -1,0 +1,18 @@
+import { addTransitions } from "../../checks/state-machine/edits.js";
+import { endsBehind } from "../../checks/state-machine/missing-transition.js";
+import { listed } from "../../checks/wording.js";
+import { lifecycleTechnique } from "./technique.js";
+
+export const directTransition = lifecycleTechnique(["missing-transition"], (machine, from) => {
+  const ends = endsBehind(machine, from);
+  return [
+    {
+      title: `Allow ${from} -> ${listed(ends, "or")}`,
+      tradeOff: `Whatever going back would have checked or caused must also happen on the way from ${from}.`,
+      edit: addTransitions(
+        machine,
+        ends.map((to) => ({ from, to })),
+      ),
+    },
+  ];
+});

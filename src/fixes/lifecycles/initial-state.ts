@@ -1,0 +1,15 @@
+import { editLifecycle } from "../../checks/state-machine/edits.js";
+import { likelyStarts } from "../../checks/state-machine/missing-initial-state.js";
+import { listed } from "../../checks/wording.js";
+import { lifecycleTechnique } from "./technique.js";
+
+export const initialState = lifecycleTechnique(["missing-initial-state"], (machine) => {
+  const initial = likelyStarts(machine);
+  return [
+    {
+      title: `Start new rows in ${listed(initial, "or")}`,
+      tradeOff: "A guess from the order of the transitions. Make it the column's default too.",
+      edit: editLifecycle(machine, { initial }),
+    },
+  ];
+});

@@ -1,0 +1,19 @@
+import { type Machine, machineOf } from "../../checks/state-machine/machine.js";
+import type { Flaw } from "../../checks/types.js";
+import type { Design } from "../../model/design.js";
+import type { RuleId } from "../../model/rules.js";
+import type { Proposal, Technique } from "../types.js";
+
+/** A technique for flaws of one lifecycle. `state` is the one that the flaw is about. */
+export function lifecycleTechnique(
+  rules: readonly RuleId[],
+  propose: (machine: Machine, state: string, flaw: Flaw, design: Design) => Proposal[],
+): Technique {
+  return {
+    rules,
+    propose(flaw, design) {
+      const { entity, lifecycle, state = "" } = flaw.site;
+      return entity && lifecycle ? propose(machineOf(design, entity, lifecycle), state, flaw, design) : [];
+    },
+  };
+}

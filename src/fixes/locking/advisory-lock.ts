@@ -1,0 +1,50 @@
+import { statementsOf } from "../../checks/statements.js";
+import { sqlStep } from "../../checks/step-edits.js";
+import { type Design, named, type Operation } from "../../model/design.js";
+import type { Expr } from "../../model/sql.js";
+import type { Step, Steps } from "../../model/steps.js";
+import { selectFrom } from "../../sql/compose.js";
+import { pinsOf, tableOf } from "../editing/conditions.js";
+import { changed, racersOf, replacing } from "../editing/flow.js";
+import { holdingFrom, mainWrites } from "../editing/transactions.js";
+import { RACE_RULES, type Technique } from "../types.js";
+
+function call(name: string, argument: Expr): Expr {
+  return { kind: "call", name, args: [argument] };
+}
+
+/** The steps holding an advisory lock from `first` to their last write. */
+function underAdvisoryLock(steps: Steps, first: Step, key: Expr): Steps {
+  const lock = sqlStep({ ...selectFrom("", [call("pg_advisory_xact_lock", key)]), from: [] }, first.span);
+  return holdingFrom(replacing(steps, first, lock, first), lock);
+}
+
+/** The number to lock on for one value of a column, if the operation's first statement names that value. */
+function keyIn(design: Design, operation: Operation, name: string): Expr | undefined {
+  const [first] = statementsOf(operation);
+  const value = first && pinsOf(first.statement).get(name);
+  const entity = first && named(design.entities, tableOf(first.statement) ?? "");
+  if (!value || value.kind === "literal") return undefined;
+  return named(entity?.columns ?? [], name)?.kind === "integer"
+    ? value
+    : call("hashtext", { kind: "cast", operand: value, type: "text" });
+}
+
+export const advisoryLock: Technique = {
+  rules: RACE_RULES,
+  propose({ site }, design) {
+    const racers = racersOf(site).filter(({ steps }) => mainWrites(steps).length > 0);
+    const [first] = racers.flatMap(statementsOf);
+    if (design.database !== "postgres" || !first || site.cause === "alone" || site.cause === "fault") return [];
+    const name = [...pinsOf(first.statement).keys()].find((each) =>
+      racers.every((racer) => keyIn(design, racer, each)),
+    );
+    if (name === undefined) return [];
+    const operations = changed(racers, (racer) => {
+      const [step, key] = [statementsOf(racer)[0]?.step, keyIn(design, racer, name)];
+      return step && key && underAdvisoryLock(racer.steps, step, key);
+    });
+    const tradeOff = `Requests for one ${name} wait for each other, and every writer must take the lock.`;
+    return [{ title: `Take turns under an advisory lock for each ${name}`, tradeOff, edit: { operations } }];
+  },
+};

@@ -1,0 +1,62 @@
+import type { Design, Operation } from "../../model/design.js";
+import type { Steps } from "../../model/steps.js";
+import { conjuncts } from "../../sql/walk.js";
+import { guarded, substituted, unqualified } from "../editing/conditions.js";
+import { dependenceOf, withoutRead } from "../editing/dependence.js";
+import * as flow from "../editing/flow.js";
+import { writingAtOnce } from "../editing/transactions.js";
+import type { Proposal, Technique } from "../types.js";
+
+type UpdateStep = flow.SqlStep<"update">;
+
+function proposalsFor(design: Design, operation: Operation, update: UpdateStep): Proposal[] {
+  const dependence = dependenceOf(design, operation.steps, update);
+  if (!dependence) return [];
+  const { read, query } = dependence;
+  const set = update.statement.set.map((each) => ({ ...each, value: substituted(each.value, dependence.values) }));
+  const atomic = guarded(update, [...conjuncts(query.where).map(unqualified), ...dependence.guards], { set });
+  const isGuarded = conjuncts(atomic.statement.where).length > conjuncts(update.statement.where).length;
+  if (
+    !isGuarded &&
+    set.every(({ value }, at) => JSON.stringify(value) === JSON.stringify(update.statement.set[at]?.value))
+  )
+    return [];
+  const kept = flow.replacing(operation.steps, update, atomic);
+  const slim = withoutRead(design, kept, atomic, dependence);
+  const needsCheck = isGuarded || (slim && flow.usesRows(flow.stepsAfter(kept, read)[0]));
+  const finished = (steps: Steps): Operation[] => {
+    const checked = needsCheck ? flow.checkingRows(steps, atomic) : steps;
+    const followsWrite = flow.stepsBefore(steps, atomic).some(flow.writesRows);
+    return [{ ...operation, steps: needsCheck && followsWrite ? writingAtOnce(checked) : checked }];
+  };
+  const claiming = isGuarded ? flow.claimingFirst(design, kept, atomic) : kept;
+  const first = {
+    title: "Claim the row in one statement, before anything leaves the system",
+    tradeOff: `${flow.TURNED_AWAY} The row says so before the effect has happened.`,
+    edit: { operations: finished(claiming) },
+  };
+  const inPlace = {
+    title: isGuarded ? "Check and write in one statement" : "Let the database compute the new value",
+    tradeOff: isGuarded ? flow.TURNED_AWAY : "The new value must be one that SQL can work out.",
+    edit: { operations: finished(slim ?? kept) },
+  };
+  return claiming === kept ? [inPlace] : [first, inPlace];
+}
+
+export const guardedUpdate: Technique = {
+  rules: [
+    "lost-update",
+    "double-spend",
+    "conflicting-transition",
+    "check-then-act",
+    "negative-quantity",
+    "illegal-transition",
+    "version-regression",
+    "invariant-violation",
+  ],
+  propose({ site }, design) {
+    const { operation } = site;
+    const updates = flow.suspectsOf(site).filter((step) => flow.isSql(step, "update"));
+    return operation ? updates.flatMap((update) => proposalsFor(design, operation, update)).slice(0, 2) : [];
+  },
+};

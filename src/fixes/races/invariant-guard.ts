@@ -1,0 +1,124 @@
+import { statementsOf, writesTo } from "../../checks/statements.js";
+import { sqlStep } from "../../checks/step-edits.js";
+import type { Site } from "../../checks/types.js";
+import { unique } from "../../model/collections.js";
+import type { Design, Invariant, Operation } from "../../model/design.js";
+import type { Expr, Select, Update } from "../../model/sql.js";
+import type { Step, Steps } from "../../model/steps.js";
+import { column, literal } from "../../sql/build.js";
+import { equals, ROWS } from "../../sql/compose.js";
+import { tablesRead } from "../../sql/scope.js";
+import { andAll, conjuncts, labelOf, mapExpr, subExpressions } from "../../sql/walk.js";
+import { guarded, negated, tableOf } from "../editing/conditions.js";
+import * as flow from "../editing/flow.js";
+import { deferrable, throughOutbox } from "../editing/outbox.js";
+import { inOneTransaction, mainWrites, writingAtOnce } from "../editing/transactions.js";
+import type { Proposal, Technique } from "../types.js";
+
+/** Whether a comparison of two literals holds; undefined for any other condition. */
+function settled(part: Expr): boolean | undefined {
+  if (part.kind !== "binary" || part.left.kind !== "literal" || part.right.kind !== "literal") return undefined;
+  const isSame = part.left.value === part.right.value;
+  return part.op === "=" ? isSame : part.op === "<>" ? !isSame : undefined;
+}
+
+/** That the updated row will not be one that the query finds. Undefined where the update cannot make it one. */
+function guardFor(never: Select, update: Update): Expr | undefined {
+  const [source] = never.from;
+  if (!source || !never.where || tableOf(never) !== update.table || never.groupBy.length) return undefined;
+  const outer = new Set(subExpressions(never.where));
+  const after = mapExpr(never.where, (expr) => {
+    if (expr.kind !== "column" || !(outer.has(expr) || expr.table === labelOf(source))) return expr;
+    const own = outer.has(expr) ? column(expr.name) : column(expr.name, update.alias ?? update.table);
+    return update.set.find((assignment) => assignment.column === expr.name)?.value ?? own;
+  });
+  const parts = conjuncts(after);
+  const open = andAll(parts.filter((part) => settled(part) === undefined));
+  return open && !parts.some((part) => settled(part) === false) ? negated(open) : undefined;
+}
+
+function guardingUpdates(operation: Operation, { never }: Invariant): Steps {
+  return statementsOf(operation).reduce((steps, { step, statement }) => {
+    const guard = flow.isSql(step, "update") && statement === step.statement && guardFor(never, step.statement);
+    if (!guard) return steps;
+    const update = guarded(step, [guard]);
+    if (update === step) return steps;
+    return writingAtOnce(flow.checkingRows(flow.replacing(steps, step, update), update));
+  }, operation.steps);
+}
+
+/** Runs the invariant's own query after the writes, and rolls back if it finds anything. */
+function checkingAfter({ steps }: Operation, { never }: Invariant, isSerializable: boolean): Steps | undefined {
+  const writes = mainWrites(steps);
+  const last = writes.at(-1);
+  if (!last) return undefined;
+  const { span } = last;
+  const query = sqlStep({ ...never, items: [{ kind: "value", expr: literal(1) }] }, span);
+  const verdict: Step = { kind: "require", condition: equals(ROWS, literal(0)), span };
+  const checked = flow.insertingAfter(steps, last, query, verdict);
+  return inOneTransaction(checked, [...writes, query], isSerializable ? "serializable" : undefined);
+}
+
+function writersUnder(design: Design, { never }: Invariant): Operation[] {
+  return unique(tablesRead(never).flatMap((table) => writesTo(design, table).map(({ operation }) => operation)));
+}
+
+const REJECTED = "A request that would break it is rejected: answer it with 409.";
+
+/** The operations to change: the one at fault, and failing that its rival too. */
+function groupsAt(design: Design, site: Site, invariant: Invariant): [Operation[], ...Operation[][]] {
+  const racers = site.operation ? flow.racersOf(site) : writersUnder(design, invariant);
+  const own = racers.slice(0, site.operation ? 1 : undefined);
+  return racers.length > own.length ? [own, racers] : [own];
+}
+
+function offer(title: string, tradeOff: string, operations: readonly Operation[]): Proposal[] {
+  return operations.length ? [{ title, tradeOff, edit: { operations } }] : [];
+}
+
+export const invariantGuard: Technique = {
+  rules: ["invariant-violation"],
+  propose({ site }, design) {
+    const { invariant } = site;
+    if (!invariant || invariant.when === "settled") return [];
+    const edits = groupsAt(design, site, invariant).map((group) =>
+      flow.changed(group, (each) => guardingUpdates(each, invariant)),
+    );
+    const guarding = edits[0]?.[0];
+    const relayed = guarding && throughOutbox(design, guarding, deferrable(design, guarding));
+    const title = "Make the invariant a condition of the update";
+    const later = `${REJECTED} The effects happen a little later.`;
+    return [
+      ...edits.flatMap((operations) => offer(title, REJECTED, operations)),
+      ...(relayed
+        ? [{ title: `${title}, and send its effects through an outbox`, tradeOff: later, edit: relayed }]
+        : []),
+    ];
+  },
+};
+
+/** The last resort: it reads all that the invariant covers, on every request. */
+export const invariantCheck: Technique = {
+  rules: ["invariant-violation"],
+  propose({ site }, design) {
+    const { invariant } = site;
+    if (!invariant || invariant.when === "settled") return [];
+    const groups = groupsAt(design, site, invariant);
+    const title = "Check the invariant before the commit";
+    const cost = `${REJECTED} Narrow the query to the rows that the request touched.`;
+    return [
+      ...offer(
+        title,
+        cost,
+        flow.changed(groups[0], (each) => checkingAfter(each, invariant, false)),
+      ),
+      ...groups.flatMap((group) =>
+        offer(
+          `${title}, in a serializable transaction`,
+          `${cost} One of two that conflict must be retried.`,
+          flow.changed(group, (each) => checkingAfter(each, invariant, true)),
+        ),
+      ),
+    ];
+  },
+};

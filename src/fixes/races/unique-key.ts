@@ -1,0 +1,89 @@
+import { type Design, named, type Operation } from "../../model/design.js";
+import type { Entity, Key } from "../../model/entity.js";
+import type { Expr, Select } from "../../model/sql.js";
+import { type Step, statementOf } from "../../model/steps.js";
+import { allExpressions, andAll, conjuncts, labelOf, statementsIn } from "../../sql/walk.js";
+import { tableOf, unqualified } from "../editing/conditions.js";
+import * as flow from "../editing/flow.js";
+import { runsOnEveryInstance } from "../locking/single-runner.js";
+import type { Proposal, Technique } from "../types.js";
+
+type InsertStep = flow.SqlStep<"insert">;
+
+/** The key that says "at most one row that this query finds". */
+function keyAssumedBy(query: Select, insert: InsertStep, design: Design): Key | undefined {
+  const label = query.from[0] && labelOf(query.from[0]);
+  const ownName = (expr: Expr): string[] =>
+    expr.kind === "column" && (expr.table ?? label) === label ? [expr.name] : [];
+  const isFixed = (part: Expr): boolean =>
+    // A condition on the time holds for one period only, so no index can have it.
+    !allExpressions(part).some((each) => each.kind === "variable" || (each.kind === "call" && each.name === "now")) &&
+    !(part.kind === "binary" && part.left.kind === "column" && part.right.kind === "column");
+  const parts = conjuncts(query.where);
+  const names = parts
+    .filter((part) => !isFixed(part))
+    .map((part) =>
+      part.kind === "binary" && part.op === "=" ? [part.left, part.right].flatMap(ownName)[0] : undefined,
+    );
+  const columns = names.filter((name) => name !== undefined);
+  const where = andAll(parts.filter(isFixed).map(unqualified));
+  // A range, as of overlapping times, is no key, and MySQL has no partial index.
+  if (columns.length === 0 || columns.length < names.length || (where && design.database === "mysql")) return undefined;
+  return { kind: "unique", span: insert.span, columns, ...(where && { where }) };
+}
+
+function withKey(entity: Entity, key: Key): Entity {
+  const isThere = entity.keys.some(
+    ({ kind, columns }) => kind !== "index" && columns.toSorted().join() === key.columns.toSorted().join(),
+  );
+  return isThere ? entity : { ...entity, keys: [...entity.keys, key] };
+}
+
+function proposalsFor(design: Design, operation: Operation, insert: InsertStep): Proposal[] {
+  const entity = named(design.entities, insert.statement.table);
+  const looksUp = (step: Step): Select[] =>
+    [statementOf(step) ?? []]
+      .flat()
+      .flatMap(statementsIn)
+      .flatMap((each) => (each.kind === "select" && tableOf(each) === entity?.name ? [each] : []));
+  const check = [...flow.stepsBefore(operation.steps, insert), insert].findLast((step) => looksUp(step).length);
+  const [query] = check ? looksUp(check) : [];
+  const key = query && keyAssumedBy(query, insert, design);
+  if (!entity || !key) return [];
+  const onConflict = design.database === "mysql" ? { target: [] } : { target: key.columns, targetWhere: key.where };
+  const upsert = { ...insert, statement: { ...insert.statement, onConflict } };
+  const quiet = flow.replacing(operation.steps, insert, upsert);
+  const [next] = check ? flow.stepsAfter(operation.steps, check) : [];
+  const rejects =
+    next?.kind === "require" ||
+    (next?.kind === "if" &&
+      [next.body, next.otherwise].some((block) => block.some((step) => step.kind === "end" && step.ending !== "ok")));
+  const title = `Add a unique key on ${entity.name} (${key.columns.join(", ")})`;
+  const entities = [withKey(entity, key)];
+  const silent = {
+    title: `${title}, and let the second insert do nothing`,
+    tradeOff: "Duplicates that exist must be removed first. The loser goes on with the winner's row.",
+    edit: { entities, operations: [{ ...operation, steps: quiet }] },
+  };
+  const rejecting = {
+    title: `${title}, and turn the loser away`,
+    tradeOff: `Duplicates that exist must be removed first. ${flow.TURNED_AWAY}`,
+    edit: { entities, operations: [{ ...operation, steps: flow.checkingRows(quiet, upsert) }] },
+  };
+  const goesOn = flow
+    .stepsAfter(operation.steps, insert)
+    .some((step) => flow.writesRows(step) || flow.isEffect(design, step));
+  if (insert.statement.query) return [silent];
+  return rejects || goesOn || insert.statement.returning.length ? [rejecting] : [silent];
+}
+
+export const uniqueKey: Technique = {
+  rules: ["duplicate-creation", "check-then-act", "invariant-violation"],
+  propose({ site }, design) {
+    const { operation } = site;
+    // Nothing in such a job's rows need tell one period from the next, so a key could turn later runs away.
+    if (runsOnEveryInstance(site)) return [];
+    const inserts = flow.suspectsOf(site).filter((step) => flow.isSql(step, "insert"));
+    return operation ? inserts.flatMap((insert) => proposalsFor(design, operation, insert)).slice(0, 1) : [];
+  },
+};

@@ -1,0 +1,51 @@
+import { markDeleted } from "../../checks/data-integrity/marks.js";
+import { softDeleteParent } from "../../checks/data-integrity/soft-deletion.js";
+import { sqlStep } from "../../checks/step-edits.js";
+import type { Relation } from "../../checks/types.js";
+import { named, type Operation } from "../../model/design.js";
+import { type Entity, primaryKeyOf } from "../../model/entity.js";
+import type { Expr } from "../../model/sql.js";
+import type { Step } from "../../model/steps.js";
+import { binary, column, literal, not } from "../../sql/build.js";
+import { deleteFrom, equals, existsIn, isNotNull, selectFrom } from "../../sql/compose.js";
+import type { Technique } from "../types.js";
+
+const BATCH = 1000;
+
+/** Each run deletes one batch of the marked parents' children, then the parents that have none left. */
+function purge(parent: Entity, { child, reference }: Relation, childKey: string): Operation {
+  const { span } = reference;
+  const link = equals(
+    column(reference.columns[0] ?? "", child.name),
+    column(reference.parentColumns[0] ?? "", parent.name),
+  );
+  const isMarked = isNotNull(column(markDeleted(parent).column, parent.name));
+  const doomed = existsIn(parent.name, binary(link, "and", isMarked));
+  const batch = { ...selectFrom(child.name, [column(childKey)], doomed), limit: literal(BATCH) };
+  const inBatch: Expr = { kind: "inQuery", operand: column(childKey), query: batch, negated: false };
+  const steps: Step[] = [
+    sqlStep(deleteFrom(child.name, inBatch), span),
+    sqlStep(deleteFrom(parent.name, binary(isMarked, "and", not(existsIn(child.name, link)))), span),
+  ];
+  const name = `purge deleted ${parent.name}`;
+  return { name, span, confidence: "confirmed", trigger: { kind: "poll" }, singleton: true, steps };
+}
+
+export const batchDelete: Technique = {
+  rules: ["cascade-bomb"],
+  propose({ severity, site: { relations = [] } }, design) {
+    const [relation] = relations;
+    if (severity !== "high" || relation?.reference.columns.length !== 1) return [];
+    const [key, ...restOfKey] = primaryKeyOf(relation.child);
+    const edit = softDeleteParent(design, relations);
+    const parent = named(edit?.entities ?? [], relation.reference.parent);
+    if (!parent || key === undefined || restOfKey.length > 0 || parent.name === relation.child.name) return [];
+    return [
+      {
+        title: `Mark the row of ${parent.name}, and purge its ${relation.child.name} in batches`,
+        tradeOff: "The rows linger until the purge has run, and every query must leave marked rows out.",
+        edit: { ...edit, operations: [...(edit?.operations ?? []), purge(parent, relation, key)] },
+      },
+    ];
+  },
+};

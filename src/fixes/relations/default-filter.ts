@@ -1,0 +1,17 @@
+import { filterGhosts, ghostReads } from "../../checks/data-integrity/soft-delete-ghost.js";
+import type { Technique } from "../types.js";
+
+export const defaultFilter: Technique = {
+  rules: ["soft-delete-ghost"],
+  propose({ site: { entity, operation } }, design) {
+    if (!entity) return [];
+    const reads = ghostReads(design, entity).filter((use) => use.operation === operation);
+    return [
+      {
+        title: "Leave deleted rows out",
+        tradeOff: `The next query can forget it too: make it the default, in a view or the model of ${entity.name}.`,
+        edit: filterGhosts(entity, reads),
+      },
+    ];
+  },
+};

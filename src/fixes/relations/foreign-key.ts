@@ -1,0 +1,53 @@
+import { setPolicies } from "../../checks/data-integrity/edits.js";
+import { canHaveForeignKey } from "../../checks/data-integrity/orphan-records.js";
+import { choicesFor, suitedPolicy } from "../../checks/data-integrity/policies.js";
+import { nameOf } from "../../checks/data-integrity/relations.js";
+import type { Flaw, Relation } from "../../checks/types.js";
+import { listed } from "../../checks/wording.js";
+import { unique } from "../../model/collections.js";
+import type { Proposal, Technique } from "../types.js";
+
+function relationsOf({ site: { relations, entity, reference } }: Flaw): readonly Relation[] {
+  return relations ?? (entity && reference ? [{ child: entity, reference }] : []);
+}
+
+function acrossStores({ child, reference }: Relation): Proposal {
+  return {
+    title: `Announce each delete of ${reference.parent}, and clean ${child.name} up in a consumer`,
+    tradeOff: "No foreign key reaches another database, so the rows dangle until the message is handled.",
+    code: [
+      `-- in the transaction that deletes from ${reference.parent}`,
+      `INSERT INTO outbox (topic, id) VALUES ('${reference.parent}_deleted', :id)`,
+      "-- in the consumer",
+      `DELETE FROM ${child.name} WHERE ${reference.columns[0]} = :id`,
+    ].join("\n"),
+  };
+}
+
+/** A foreign key that says what deletion does: as suits each child, or else one policy for all. */
+export const foreignKey: Technique = {
+  rules: ["orphan-records", "missing-delete-policy"],
+  propose(flaw, design) {
+    const relations = relationsOf(flaw);
+    // What a soft delete does is no matter for a foreign key.
+    if (flaw.rule === "missing-delete-policy" && !flaw.site.reference) return [];
+    const remote = relations.find((relation) => !canHaveForeignKey(design, relation));
+    if (remote && flaw.rule === "orphan-records") return [acrossStores(remote)];
+    const names = listed(relations.map(nameOf));
+    const verb = flaw.rule === "orphan-records" ? "Add a foreign key" : "State the policy";
+    const suited = unique(relations.map(suitedPolicy));
+    const uniform = choicesFor(relations)
+      .filter(({ policy }) => policy === "restrict" || (suited.length === 1 && suited.includes(policy)))
+      .map(({ policy, tradeOff }) => ({
+        title: `${verb}: ON DELETE ${policy.toUpperCase()} on ${names}`,
+        tradeOff,
+        edit: setPolicies(relations, () => policy),
+      }));
+    const mixed = {
+      title: `${verb} for each of ${names}`,
+      tradeOff: "Chosen from each table's name and columns: check them one by one.",
+      edit: setPolicies(relations, suitedPolicy),
+    };
+    return suited.length > 1 ? [mixed, ...uniform] : uniform;
+  },
+};

@@ -1,0 +1,26 @@
+import { droppingJoin } from "../../checks/data-integrity/nullable-relation.js";
+import { statementsOf } from "../../checks/statements.js";
+import { editSteps, withStatements } from "../../checks/step-edits.js";
+import type { Statement } from "../../model/sql.js";
+import type { Technique } from "../types.js";
+
+export const leftJoin: Technique = {
+  rules: ["nullable-relation"],
+  propose({ site: { operation, relations: [relation] = [] } }) {
+    if (!operation || !relation) return [];
+    const keepingRows = (statement: Statement): Statement => {
+      const join = statement.kind === "select" && droppingJoin(statement, relation);
+      if (!join) return statement;
+      return { ...statement, from: statement.from.map((each) => (each === join ? { ...each, join: "left" } : each)) };
+    };
+    const uses = statementsOf(operation).filter(({ statement }) => keepingRows(statement) !== statement);
+    if (uses.length === 0) return [];
+    return [
+      {
+        title: "Use a left join",
+        tradeOff: `The columns of ${relation.reference.parent} may now be NULL in the result.`,
+        edit: { operations: editSteps(uses, (step) => [withStatements(step, keepingRows)]) },
+      },
+    ];
+  },
+};

@@ -1,0 +1,35 @@
+import { LONG_CHAIN } from "../../checks/data-integrity/cascade-bomb.js";
+import { setPolicies } from "../../checks/data-integrity/edits.js";
+import { cascadesFrom, nameOf } from "../../checks/data-integrity/relations.js";
+import { postOrder } from "../../checks/graph.js";
+import type { Relation } from "../../checks/types.js";
+import { listed } from "../../checks/wording.js";
+import type { Design } from "../../model/design.js";
+import type { Technique } from "../types.js";
+
+/** The cascades to stop so that no long chain is left below the root, working up from the leaves. */
+function cutsBelow(design: Design, root: string): Relation[] {
+  const heights = new Map<string, number>();
+  return postOrder([root], (parent) => cascadesFrom(design, parent).map(({ child }) => child.name)).flatMap((name) => {
+    const relations = cascadesFrom(design, name);
+    const lengthVia = ({ child }: Relation): number => (heights.get(child.name) ?? -1) + 1;
+    const cuts = relations.filter((relation) => lengthVia(relation) >= LONG_CHAIN);
+    heights.set(name, Math.max(0, ...relations.map(lengthVia).filter((length) => length < LONG_CHAIN)));
+    return cuts;
+  });
+}
+
+export const restrictDelete: Technique = {
+  rules: ["cascade-bomb", "set-null-conflict"],
+  propose({ rule, subject, site }, design) {
+    const isChain = rule === "cascade-bomb" && !site.reference;
+    const relations = isChain ? cutsBelow(design, subject) : (site.relations ?? []);
+    return [
+      {
+        title: `Refuse the delete: ON DELETE RESTRICT on ${listed(relations.map(nameOf))}`,
+        tradeOff: "The caller gets 409 until those rows have been moved or deleted on purpose.",
+        edit: setPolicies(relations, () => "restrict"),
+      },
+    ];
+  },
+};

@@ -1,0 +1,20 @@
+import { canBeCleared, setPolicies } from "../../checks/data-integrity/edits.js";
+import { nameOf } from "../../checks/data-integrity/relations.js";
+import type { Technique } from "../types.js";
+
+export const setNull: Technique = {
+  rules: ["cascade-bomb", "set-null-conflict"],
+  propose({ rule, severity, site: { relations = [] } }) {
+    const [relation] = relations;
+    // Clearing the link of thousands of rows takes as long as deleting them.
+    const suits = rule === "set-null-conflict" || severity === "critical";
+    if (!relation || !suits || !canBeCleared(relation)) return [];
+    return [
+      {
+        title: `Keep the rows, and let ${nameOf(relation)} become NULL`,
+        tradeOff: `They no longer say whose they were, and every reader must handle a missing row of ${relation.reference.parent}.`,
+        edit: setPolicies([relation], () => "set null"),
+      },
+    ];
+  },
+};

@@ -47,11 +47,11 @@ export function mayBeBehind(drift: Drift | undefined): boolean {
 }
 
 /** As in mirrors, an absent cache entry agrees with anything. */
-export function isCacheMiss({ source, value, version }: Observation): boolean {
+function isCacheMiss({ source, value, version }: Observation): boolean {
   return source.role === "cache" && value === null && version === undefined;
 }
 
-export function driftInWords({ copy, primary, drift }: Divergence): string {
+function driftInWords({ copy, primary, drift }: Divergence): string {
   if (drift === "unordered") return "another value";
   if (drift === "same-version") return "the same version with another value";
   return `${counted(Math.abs(minus(copy.version, primary.version) ?? 0), "version")} ${drift}`;

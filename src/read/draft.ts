@@ -35,7 +35,7 @@ export type EntityDraft = Omit<Part<Entity>, "lifecycles">;
 export type AmendmentDraft = EntityDraft & { readonly alteration?: Alteration };
 
 /** What a lifecycle or a list of states belongs to, as far as the notation tells. */
-export interface StateOwner {
+interface StateOwner {
   /** Only when the document says so outright: the entity is created if nothing else declares it. */
   readonly entity?: string;
   /** Nearby text that may name the entity, nearest first: a diagram's title, its headings. */

@@ -62,7 +62,7 @@ function designOf(
 }
 
 /** As `readDesign`, for a file that is already decoded. */
-export async function readSource(source: Source, options: ReadOptions = {}): Promise<Design> {
+async function readSource(source: Source, options: ReadOptions = {}): Promise<Design> {
   const gathering = await gather(source, options);
   const problems = gathering.drafts.flatMap((draft) => draft.problems ?? []);
   let design: Design;

@@ -26,10 +26,6 @@ export function nameKey(name: string): string {
   return last === undefined ? name : words.join("") + (singular(last) || last);
 }
 
-export function sameName(a: string, b: string): boolean {
-  return nameKey(a) === nameKey(b);
-}
-
 /** A name that SQL can use for a thing that prose names: "Order Item" gives `order_items`. */
 export function tableNameOf(name: string): string {
   const words = wordsOf(name);

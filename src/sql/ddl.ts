@@ -21,11 +21,11 @@ import { type Token, tokenize } from "./lexer.js";
 import { splitItems, splitStatements } from "./split.js";
 import { alterAction, tableItem } from "./table.js";
 
-export { type Amendment, amend, withImpliedFacts } from "./amendment.js";
+export { amend } from "./amendment.js";
 export type { Failure, SpanAt, TableParts } from "./constraint.js";
 export { kindOfType } from "./types.js";
 
-export interface EnumType {
+interface EnumType {
   readonly name: string;
   readonly span: Span;
   readonly values: readonly string[];

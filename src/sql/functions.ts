@@ -8,7 +8,7 @@ export interface SqlFunction {
 const MANY = Number.POSITIVE_INFINITY;
 
 /** Every function that is simulated, by its canonical name. */
-export const FUNCTIONS = {
+const FUNCTIONS = {
   count: { arity: [0, 1], aggregate: true },
   sum: { arity: [1, 1], aggregate: true },
   min: { arity: [1, 1], aggregate: true },
@@ -60,8 +60,6 @@ export const FUNCTIONS = {
   pg_try_advisory_xact_lock: { arity: [1, 2] },
 } as const satisfies Record<string, SqlFunction>;
 
-export type FunctionName = keyof typeof FUNCTIONS;
-
 const BY_NAME = new Map(
   Object.entries<SqlFunction>(FUNCTIONS).flatMap(([name, known]) =>
     [name, ...(known.synonyms ?? [])].map((spelling) => [spelling, { ...known, name }] as const),
@@ -71,8 +69,4 @@ const BY_NAME = new Map(
 /** The function that a lower-case name or synonym stands for. */
 export function functionNamed(name: string): (SqlFunction & { readonly name: string }) | undefined {
   return BY_NAME.get(name);
-}
-
-export function isAggregate(name: string): boolean {
-  return BY_NAME.get(name)?.aggregate === true;
 }

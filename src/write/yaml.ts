@@ -8,10 +8,6 @@ import { byName, type Data, type DataMap, printData, stated } from "./data.js";
 import { entityData } from "./entity-data.js";
 import { printSteps } from "./steps.js";
 
-export { type Data, type DataMap, printData } from "./data.js";
-export { entityData, lifecycleData, transitionData } from "./entity-data.js";
-export { printColumn, printConstraint } from "./table-sql.js";
-
 export function resourceData(resource: Resource, dialect: Dialect): DataMap {
   return stated({
     in: resource.in,

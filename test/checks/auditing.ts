@@ -21,7 +21,7 @@ export const exhibitOf = (report, title) =>
 export const questionOf = (report, id) => report.questions.find((question) => question.id === id);
 
 /** The edited design as a user would have it: written down, and read again. */
-export const edited = (design, edit) => designOf(printDesign(applyEdit(design, edit)));
+const edited = (design, edit) => designOf(printDesign(applyEdit(design, edit)));
 
 /** The report after an option of a question has been chosen. */
 export async function afterChoosing(data, id, key) {

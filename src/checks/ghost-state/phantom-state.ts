@@ -17,7 +17,7 @@ const ABOUT_THE_PROCESS =
   /\b(uptime|started at|start time|boot|since (start|boot|restart)|pid|in flight|inflight|open (connections|sockets)|active (connections|requests)|ready|healthy|warm|process|instance)\b/;
 
 /** A table that nothing writes and that could hold the value: one of a like name, or one that nothing uses at all. */
-export function idleTableFor(design: Design, { name }: Resource): Entity | undefined {
+function idleTableFor(design: Design, { name }: Resource): Entity | undefined {
   const unwritten = design.entities.filter(
     (entity) => !entity.inferred && entity.fedBy === undefined && writesTo(design, entity.name).length === 0,
   );

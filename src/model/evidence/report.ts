@@ -21,7 +21,7 @@ export type EvidenceRuleId = (typeof EVIDENCE_RULES)[number];
 
 export const CERTAINTIES = ["confirmed", "suspected", "unverified"] as const;
 
-export type Certainty = (typeof CERTAINTIES)[number];
+type Certainty = (typeof CERTAINTIES)[number];
 
 export type Effort = "minutes" | "hours" | "days";
 

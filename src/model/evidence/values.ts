@@ -39,7 +39,7 @@ function sameFields(left: Fields, right: Fields): boolean {
 }
 
 /** Stores differ in types, not in meaning: Redis holds the number 5 as "5". Texts match exactly, or as one moment. */
-export function sameValue(first: Seen, second: Seen): boolean {
+function sameValue(first: Seen, second: Seen): boolean {
   if (first === second) return true;
   const [left, right] = [unpacked(first), unpacked(second)];
   if (typeof left === "string" && typeof right === "string") return sameInstant(left, right);

@@ -25,7 +25,7 @@ export interface Arm {
   readonly body: readonly Node[];
 }
 
-export interface Branch {
+interface Branch {
   readonly kind: "branch";
   readonly arms: readonly Arm[];
 }

@@ -144,7 +144,7 @@ const READERS = new Map<string, (cursor: Cursor) => Action>([
   ["show", show],
 ]);
 
-export const STEP_WORDS = [...READERS.keys()];
+const STEP_WORDS = [...READERS.keys()];
 const SQL_WORDS = ["select", "insert", "update", "delete", "with", "replica"];
 export const BLOCK_WORDS = ["if", "elif", "else", "for", "try", "catch", "atomic", "parallel"] as const;
 

@@ -24,7 +24,7 @@ export interface LockRequest {
 export type JournalEntry = undefined | boolean | number | string | Keyed;
 
 /** A statement that stopped half-way. */
-export interface Pause {
+interface Pause {
   /** Undefined once there is nothing left to wait for. */
   readonly wants: LockRequest | undefined;
   readonly journal: readonly JournalEntry[];

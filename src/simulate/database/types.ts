@@ -45,7 +45,7 @@ export interface RowChange {
   readonly after?: Row;
 }
 
-export interface RowRead {
+interface RowRead {
   readonly table: string;
   readonly row: StoredRow;
 }

@@ -37,7 +37,7 @@ function pairRange(page: Page, pair: Pair): Range {
 }
 
 /** Without those that a merge key brings in. */
-export function ownPairs({ pairs, span }: Mapping): Pair[] {
+function ownPairs({ pairs, span }: Mapping): Pair[] {
   return [...pairs.values()].filter(({ key }) => text.holds(span, key.span));
 }
 

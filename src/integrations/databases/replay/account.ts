@@ -74,7 +74,7 @@ function entryOf(event: Event, { database }: Design): Entry[] {
   return [{ actor, step: event.kind === "end" || !step ? "ends" : printStepLine(step, database), result }];
 }
 
-export function factsOf(design: Design, world: World): string[] {
+function factsOf(design: Design, world: World): string[] {
   return wholeView(design, world)
     .facts.map(({ kind, subject, key, values }) => {
       if (kind === "row") return `${subject}: ${rowText(values)}`;

@@ -4,7 +4,7 @@ import { ServerError } from "../failure.js";
 import type { Vendor } from "./vendor.js";
 
 /** The longest that a server may take over one statement, waiting included. */
-export const TIME_LIMIT_SECONDS = 30;
+const TIME_LIMIT_SECONDS = 30;
 const CONNECTING_LIMIT_SECONDS = 10;
 
 export interface Client extends Connection {

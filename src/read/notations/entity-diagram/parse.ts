@@ -12,7 +12,7 @@ export interface DrawnEntity {
   readonly notes: Passage[];
 }
 
-export type Cardinality = "one" | "optional" | "many";
+type Cardinality = "one" | "optional" | "many";
 
 export interface Relationship {
   readonly ends: readonly [RelationshipEnd, RelationshipEnd];

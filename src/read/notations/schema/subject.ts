@@ -21,7 +21,7 @@ const withoutFiller = (text: string): string =>
     .trim();
 
 /** The entity that a heading or label names: "3.1 Order Item entity", "用户表 (users)", "Table: `orders`". */
-export function entityNameIn(label: string): string | undefined {
+function entityNameIn(label: string): string | undefined {
   const text = label
     .slice(0, 200)
     .replace(/\p{Extended_Pictographic}\ufe0f?/gu, "")

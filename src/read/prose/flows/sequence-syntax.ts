@@ -18,7 +18,7 @@ export interface Message {
   readonly span: Span;
 }
 
-export interface Section {
+interface Section {
   readonly label: string;
   readonly span: Span;
   readonly items: Item[];

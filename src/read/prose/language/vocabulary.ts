@@ -99,7 +99,7 @@ function anyOf(words: string): RegExp {
 }
 
 /** The words that tell what a place is. Earlier rows win: an "email queue" is a queue. */
-export const PLACES: readonly (readonly [Role, RegExp])[] = [
+const PLACES: readonly (readonly [Role, RegExp])[] = [
   [
     "queue",
     anyOf(

@@ -1,4 +1,5 @@
 import { UNIT_MILLISECONDS } from "../model/sql.js";
+import { conjoined } from "../model/wording.js";
 import { wordsOf } from "../read/names.js";
 
 const MOST_NAMED = 6;
@@ -7,7 +8,11 @@ const MOST_NAMED = 6;
 export function listed(names: readonly string[], conjunction: "and" | "or" = "and"): string {
   const shown =
     names.length > MOST_NAMED ? [...names.slice(0, MOST_NAMED - 1), `${names.length - MOST_NAMED + 1} more`] : names;
-  return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} ${conjunction} ${shown.at(-1)}`;
+  return conjoined(shown, conjunction);
+}
+
+export function listedNames(things: readonly { readonly name: string }[]): string {
+  return listed(things.map(({ name }) => name));
 }
 
 /** "1 state", "3 states". */

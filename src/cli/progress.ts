@@ -1,6 +1,6 @@
 import type { AuditOptions } from "../audit/options.js";
+import { counted } from "../model/wording.js";
 import { truncate } from "../report/text/layout.js";
-import { count } from "../report/wording.js";
 
 /** Work that ends sooner shows no progress at all. */
 const QUIET_MS = 500;
@@ -19,7 +19,7 @@ export function withProgress<T>(work: (onProgress: AuditOptions["onProgress"]) =
       if (performance.now() < due) return;
       due = performance.now() + REDRAW_MS;
       drawn = true;
-      const line = `${count(states, "state")}: ${doing}`;
+      const line = `${counted(states, "state")}: ${doing}`;
       process.stderr.write(ERASE_LINE + truncate(line, (process.stderr.columns || 80) - 1));
     });
   } finally {

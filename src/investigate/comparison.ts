@@ -1,8 +1,9 @@
-import { groupBy } from "../model/collections.js";
+import { groupBy, unique } from "../model/collections.js";
 import type { Observation } from "../model/evidence/observations.js";
 import type { Standing } from "../model/evidence/report.js";
 import { valuesDiffer } from "../model/evidence/values.js";
-import { counted, duration } from "./words.js";
+import { counted } from "../model/wording.js";
+import { duration } from "./words.js";
 
 /** `unordered`: the values differ, and no versions say which is newer. */
 export type Drift = "behind" | "ahead" | "same-version" | "unordered";
@@ -107,7 +108,7 @@ function compareEntity(entity: string, observations: readonly Observation[]): En
   const differing = readings.filter((reading): reading is Divergence => reading.status === "differs");
   return {
     entity,
-    owners: [...new Set(ofPrimaries.map(({ source }) => source.name))],
+    owners: unique(ofPrimaries.map(({ source }) => source.name)),
     primary: primaries.at(-1),
     readings,
     divergences: [...groupBy(differing, ({ copy }) => copy.source.name).values()].map(([first]) => first),

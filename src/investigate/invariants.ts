@@ -3,10 +3,11 @@ import { type Column, type Entity, primaryKeyOf } from "../model/entity.js";
 import type { Evidence, RecordSet } from "../model/evidence/observations.js";
 import type { InvariantEntry } from "../model/evidence/report.js";
 import type { Expr, Row, Select } from "../model/sql.js";
+import { counted } from "../model/wording.js";
 import { createDatabase, isRefusal } from "../simulate/database/index.js";
 import { columnOwners, tablesRead } from "../sql/scope.js";
 import { allExpressions } from "../sql/walk.js";
-import { counted, instant, listed, shortened } from "./words.js";
+import { instant, listed, shortened } from "./words.js";
 
 export interface JudgedInvariant extends Pick<InvariantEntry, "status" | "detail"> {
   readonly invariant: Invariant;

@@ -1,12 +1,14 @@
+import { unique } from "../model/collections.js";
 import type { Design } from "../model/design.js";
 import type { Observation } from "../model/evidence/observations.js";
 import type { ComparedReading, Inconsistency, InventoryItem, StaleRead } from "../model/evidence/report.js";
 import { textOf } from "../model/evidence/values.js";
+import { counted } from "../model/wording.js";
 import { tableNamed } from "../read/evidence/names.js";
 import { type Compared, driftOf, type EntityComparison, mayBeBehind } from "./comparison.js";
 import type { EventSurvey } from "./event-survey.js";
 import { type Facts, kindOfEntity } from "./rule.js";
-import { counted, instant } from "./words.js";
+import { instant } from "./words.js";
 
 function ownerInDesign(design: Design | undefined, name: string): string | null {
   const table = design && tableNamed(design, name);
@@ -25,7 +27,7 @@ export function inventoryOf(
   return [
     ...observed.map(({ entity, owners, readings }) => {
       const copies = readings.map(({ copy }) => copy.source).filter(({ role }) => role !== "primary");
-      const names = [...new Set(copies.map(({ name }) => name))];
+      const names = unique(copies.map(({ name }) => name));
       return {
         state: entity,
         owner: owners.join(", ") || null,

@@ -1,8 +1,9 @@
 import { groupBy } from "../model/collections.js";
 import type { EventField } from "../model/evidence/events.js";
 import type { Evidence, EvidenceSource } from "../model/evidence/observations.js";
+import { counted } from "../model/wording.js";
 import type { Facts, Found } from "./rule.js";
-import { counted, duration, listed } from "./words.js";
+import { duration, listed } from "./words.js";
 
 const USES_OF_FIELDS: readonly (readonly [readonly EventField[], string])[] = [
   [["previous_version", "new_version"], "lost updates, gaps and falling versions"],

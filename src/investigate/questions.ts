@@ -1,4 +1,4 @@
-import { groupBy } from "../model/collections.js";
+import { groupBy, unique } from "../model/collections.js";
 import type { EvidenceRuleId, Investigation } from "../model/evidence/report.js";
 import { idOf } from "../model/ids.js";
 import { mayBeBehind } from "./comparison.js";
@@ -26,7 +26,7 @@ function aboutSources({ comparisons, evidence, lag }: Facts): Question[] {
     .filter(({ copy: { source }, drift }) => mayBeBehind(drift) && source.window === undefined)
     .filter(({ copy: { source } }) => source.role !== "primary" && source.role !== "checkpoint");
   return [
-    ...[...new Set(behind.map(({ copy }) => copy.source.name))].map((name) => ({
+    ...unique(behind.map(({ copy }) => copy.source.name)).map((name) => ({
       id: idOf(["window", name]),
       text: `May ${name} be behind its primary for a while? If so, state its window; without one, any difference is a finding.`,
     })),

@@ -2,9 +2,10 @@ import { groupBy } from "../model/collections.js";
 import { named } from "../model/design.js";
 import type { Evidence } from "../model/evidence/observations.js";
 import type { Effort, PrioritisedFix, RecoveryPlan } from "../model/evidence/report.js";
+import { counted } from "../model/wording.js";
 import type { Facts, Found } from "./rule.js";
 import { RULES } from "./rules/index.js";
-import { counted, duration, listed } from "./words.js";
+import { duration, listed } from "./words.js";
 
 const EFFORTS: readonly Effort[] = ["minutes", "hours", "days"];
 const ORDER_OF_COPIES = ["primary", "replica", "service", "worker", "cache", "checkpoint"];

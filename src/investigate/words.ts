@@ -1,14 +1,17 @@
+import { unique } from "../model/collections.js";
 import type { LoggedEvent } from "../model/evidence/events.js";
 import type { Reading } from "../model/evidence/observations.js";
 import type { EvidenceFinding } from "../model/evidence/report.js";
 import { textOf } from "../model/evidence/values.js";
+import { UNIT_MILLISECONDS } from "../model/sql.js";
+import { conjoined, counted } from "../model/wording.js";
 
 const LONGEST_VALUE = 80;
 const UNITS = [
-  ["d", 86_400_000],
-  ["h", 3_600_000],
-  ["m", 60_000],
-  ["s", 1000],
+  ["d", UNIT_MILLISECONDS.day],
+  ["h", UNIT_MILLISECONDS.hour],
+  ["m", UNIT_MILLISECONDS.minute],
+  ["s", UNIT_MILLISECONDS.second],
 ] as const;
 
 export function duration(milliseconds: number): string {
@@ -20,15 +23,10 @@ export function instant(milliseconds: number): string {
   return new Date(milliseconds).toISOString().replace(".000Z", "Z");
 }
 
-export function counted(count: number, noun: string, plural = `${noun}s`): string {
-  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${count === 1 ? noun : plural}`;
-}
-
 /** "a, b and c", without repeats; a long list ends in "and 7 more". */
 export function listed(items: Iterable<string>, most = 5): string {
-  const all = [...new Set(items)];
-  const parts = all.length > most ? [...all.slice(0, most), `${all.length - most} more`] : all;
-  return parts.length < 2 ? parts.join("") : `${parts.slice(0, -1).join(", ")} and ${parts.at(-1)}`;
+  const all = unique(items);
+  return conjoined(all.length > most ? [...all.slice(0, most), `${all.length - most} more`] : all);
 }
 
 export function shortened(text: string): string {

@@ -26,6 +26,28 @@ export type BinaryOperator =
   | "is distinct from"
   | "is not distinct from";
 
+/** The operators that compare two values of one kind. */
+export const COMPARING_OPERATORS: ReadonlySet<BinaryOperator> = new Set([
+  "=",
+  "<>",
+  "<",
+  "<=",
+  ">",
+  ">=",
+  "is distinct from",
+  "is not distinct from",
+]);
+
+/** For each comparison, the one that holds when it does not. */
+export const OPPOSITES: Readonly<Partial<Record<BinaryOperator, Comparison>>> = {
+  "=": "<>",
+  "<>": "=",
+  "<": ">=",
+  "<=": ">",
+  ">": "<=",
+  ">=": "<",
+};
+
 export interface ColumnExpr {
   readonly kind: "column";
   /** A table or alias. `excluded` is the row that an upsert proposed, in both dialects. */

@@ -1,3 +1,4 @@
+import { uniqueBy } from "../model/collections.js";
 import type { Design } from "../model/design.js";
 import { InputError, type Problem } from "../model/source.js";
 import { complete } from "./complete/index.js";
@@ -7,7 +8,6 @@ import { loadSource, readIncluded } from "./files.js";
 import { Gathering, type ReadFile } from "./gather.js";
 import { LIMITS } from "./limits.js";
 import { merge } from "./merge/index.js";
-import { distinct } from "./merge/ranked.js";
 import { asSentence, Source } from "./source.js";
 
 export { parametersOf } from "./complete/parameters.js";
@@ -24,7 +24,7 @@ export interface ReadOptions extends Omit<Settings, "title"> {
 
 function inputError(problems: readonly Problem[], sources: ReadonlyMap<string, Source>): InputError {
   const files = [...sources.keys()];
-  const all = distinct(problems, ({ span, message }) => `${span.file}:${span.line}:${message}`).sort(
+  const all = uniqueBy(problems, ({ span, message }) => `${span.file}:${span.line}:${message}`).sort(
     (a, b) => files.indexOf(a.span.file) - files.indexOf(b.span.file) || a.span.start - b.span.start,
   );
   const listed = all.slice(0, LIMITS.problems).map((problem) => {

@@ -1,5 +1,7 @@
+import { unique } from "../model/collections.js";
 import type { DeletionBranch, Exhibit, Matrix, MatrixCell } from "../model/exhibit.js";
-import { count, firstOf } from "./wording.js";
+import { counted } from "../model/wording.js";
+import { firstOf } from "./wording.js";
 
 export const CORNER = "from \\ to";
 
@@ -8,7 +10,7 @@ export const CELL_WORDS = { allowed: "yes", guarded: "if", illegal: "-" } as con
 export const CELL_LEGEND = "yes: allowed, if: guarded, -: illegal";
 
 export function listingLegend(statesLeftOut: number): string {
-  return `${statesLeftOut ? `and ${count(statesLeftOut, "more state")}; ` : ""}if: guarded; any other move is illegal`;
+  return `${statesLeftOut ? `and ${counted(statesLeftOut, "more state")}; ` : ""}if: guarded; any other move is illegal`;
 }
 
 /** The transitions of a lifecycle, by the state that they leave and then by the one that they enter. */
@@ -29,7 +31,7 @@ export function rolesOf(matrix: Matrix): (state: string) => string[] {
 /** A lifecycle too large for a grid: where each state leads, for the flawed states and the first of the others. */
 export function successorRows(matrix: Matrix, most: number): { state: string; next: string[] }[] {
   const cells = cellsOf(matrix);
-  const shown = new Set([...new Set([...matrix.flawed, ...matrix.states])].slice(0, most));
+  const shown = new Set(unique([...matrix.flawed, ...matrix.states]).slice(0, most));
   return matrix.states
     .filter((state) => shown.has(state))
     .map((state) => ({
@@ -70,7 +72,7 @@ function isEmpty(exhibit: Exhibit): boolean {
 /** At most `most` exhibits, in their order; those that show a flaw are the last to be left out. */
 export function chooseExhibits(all: readonly Exhibit[], most: number): { shown: Exhibit[]; more: number } {
   const exhibits = all.filter((exhibit) => !isEmpty(exhibit));
-  const kept = new Set([...new Set([...exhibits.filter(showsFlaw), ...exhibits])].slice(0, most));
+  const kept = new Set(unique([...exhibits.filter(showsFlaw), ...exhibits]).slice(0, most));
   return { shown: exhibits.filter((exhibit) => kept.has(exhibit)), more: exhibits.length - kept.size };
 }
 

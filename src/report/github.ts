@@ -1,10 +1,11 @@
 import { isAtLeast, SEVERITIES } from "../model/design.js";
 import type { Finding, Question } from "../model/report.js";
+import { counted } from "../model/wording.js";
 import type { Setting } from "./formats.js";
 import { type Gate, isBlocking } from "./gate.js";
 import { printable, printableLines } from "./printable.js";
 import type { Audited, Run } from "./run.js";
-import { count, fixStatus, tally, worstVerdict } from "./wording.js";
+import { fixStatus, tally, worstVerdict } from "./wording.js";
 
 interface Annotation {
   readonly level: "error" | "warning" | "notice";
@@ -68,6 +69,6 @@ export function render({ reports, failures }: Run, { gate }: Setting): string {
     ...reports.flatMap(({ questions }) => questions.map(ofQuestion)),
     ...reports.flatMap(ofNotes),
   ];
-  const counts = `${count(reports.length, "design")}, ${tally(findings.map(({ finding }) => finding))}`;
+  const counts = `${counted(reports.length, "design")}, ${tally(findings.map(({ finding }) => finding))}`;
   return [...annotations.map(commandOf), `logic-audit: ${worstVerdict({ reports, failures })} (${counts})`].join("\n");
 }

@@ -1,3 +1,4 @@
+import { unique } from "../model/collections.js";
 import type { Moment, Story } from "../model/report.js";
 
 /** From an actor's check to its use of what it checked, as indexes into the timeline. */
@@ -15,7 +16,7 @@ export function storyOf({ start = [], actors = [], watched = [], timeline }: Par
 /** Everyone who acts, the described actors first. */
 export function lanesOf({ actors, timeline }: Story): string[] {
   const acting = new Set(timeline.map(({ actor }) => actor));
-  return [...new Set([...actors.map(({ name }) => name).filter((name) => acting.has(name)), ...acting])];
+  return unique([...actors.map(({ name }) => name).filter((name) => acting.has(name)), ...acting]);
 }
 
 export function laneTitle(actor: string): string {

@@ -1,6 +1,8 @@
 import { basename } from "node:path";
+import { groupBy } from "../model/collections.js";
 import { isAtLeast, SEVERITIES, type Severity } from "../model/design.js";
 import type { CheckResult, Fix, Report, Summary, Verdict } from "../model/report.js";
+import { counted } from "../model/wording.js";
 import type { Baseline, Standing } from "./baseline.js";
 import type { Audited, Failure, Run } from "./run.js";
 
@@ -14,11 +16,6 @@ export const WHAT_TO_ADD = [
 ] as const;
 
 export const MORE_IN_JSON = "--format json lists them all";
-
-export function count(amount: number, one: string, many = `${one}s`): string {
-  // Not toLocaleString, whose first call loads locale data and slows every start.
-  return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ",")} ${amount === 1 ? one : many}`;
-}
 
 /** The first few of a list, and a last item that counts the others. */
 export function firstOf(items: readonly string[], most: number): string[] {
@@ -47,11 +44,11 @@ export function tally(findings: readonly { readonly severity: Severity }[]): str
 /** What the reader should do about the verdict. */
 export function advice({ verdict, findings, questions }: Report): string {
   const serious = findings.filter(({ severity }) => isAtLeast(severity, "high")).length;
-  const toSettle = serious > 0 ? `Settle ${count(serious, "suspected finding")} before coding.` : "";
-  const toAnswer = questions.length > 0 ? `Answer ${count(questions.length, "question")}.` : "";
+  const toSettle = serious > 0 ? `Settle ${counted(serious, "suspected finding")} before coding.` : "";
+  const toAnswer = questions.length > 0 ? `Answer ${counted(questions.length, "question")}.` : "";
   switch (verdict) {
     case "unsafe":
-      return `Mend or accept ${count(serious, "finding")} at high or above before coding.`;
+      return `Mend or accept ${counted(serious, "finding")} at high or above before coding.`;
     case "incomplete":
       return `Part of the design was not examined, so this is no pass. ${toSettle}`.trim();
     case "needs-confirmation":
@@ -93,7 +90,7 @@ function placeIn(report: Pick<Report, "file">, { file, line }: { file: string; l
 }
 
 function operationNote({ name, steps, unreadSteps }: Summary["operations"][number]): string {
-  return `${name} (${count(steps, "step")}${unreadSteps ? `, ${unreadSteps} not read` : ""})`;
+  return `${name} (${counted(steps, "step")}${unreadSteps ? `, ${unreadSteps} not read` : ""})`;
 }
 
 /** Where several queues deliver alike, that is said once. */
@@ -104,10 +101,9 @@ function queueNotes({ queues }: Summary): string[] {
 }
 
 function effectNotes({ sideEffects }: Summary): string[] {
-  const byOperation = new Map<string, string[]>();
-  for (const { operation, effect } of sideEffects)
-    byOperation.set(operation, [...(byOperation.get(operation) ?? []), effect]);
-  return [...byOperation].map(([operation, effects]) => `${operation} ${effects.join(" and ")}`);
+  return [...groupBy(sideEffects, ({ operation }) => operation)].map(
+    ([operation, effects]) => `${operation} ${effects.map(({ effect }) => effect).join(" and ")}`,
+  );
 }
 
 /** What was understood, as a label and its items; labels with no item are left out. */
@@ -116,7 +112,7 @@ export function understood(summary: Summary): [label: string, items: string[]][]
   const rows: [string, string[]][] = [
     ["Entities", summary.entities.map(({ name, inferred }) => marked(name, inferred))],
     ["Relations", summary.relations.map(({ child, parent, inferred }) => marked(`${child} -> ${parent}`, inferred))],
-    ["Lifecycles", summary.machines.map((m) => `${m.entity}.${m.field} (${count(m.states.length, "state")})`)],
+    ["Lifecycles", summary.machines.map((m) => `${m.entity}.${m.field} (${counted(m.states.length, "state")})`)],
     ["Operations", summary.operations.map(operationNote)],
     ["Resources", summary.resources.map((resource) => `${resource.name} (${resource.in})`)],
     ["Queues", queueNotes(summary)],

@@ -1,9 +1,10 @@
+import { unique } from "../model/collections.js";
 import type { CheckConstraint, Column, Entity, Key, Reference } from "../model/entity.js";
 import type { Span } from "../model/source.js";
 import type { Expr } from "../model/sql.js";
 import { compact } from "./build.js";
 import { CONSTRAINT_NAMES, type TableParts } from "./constraint.js";
-import { conjuncts, sameName, subExpressions } from "./walk.js";
+import { conjuncts, sameName, subExpressions, withoutCasts } from "./walk.js";
 
 export type Alteration =
   | { readonly kind: "column"; readonly name: string; readonly change: Partial<Column> }
@@ -25,7 +26,7 @@ function columnsIn(constraint: Constraint): readonly string[] {
 
 /** Its given name, or the one that PostgreSQL makes up. */
 function nameOf(constraint: Constraint, table: string): string {
-  const columns = [...new Set(columnsIn(constraint))].join("_");
+  const columns = unique(columnsIn(constraint)).join("_");
   const ending = "parent" in constraint ? "fkey" : "condition" in constraint ? "check" : "key";
   const isPrimary = "kind" in constraint && constraint.kind === "primary";
   return CONSTRAINT_NAMES.get(constraint) ?? (isPrimary ? `${table}_pkey` : `${table}_${columns}_${ending}`);
@@ -64,15 +65,11 @@ export function amend(original: Entity, amendment: Amendment): Entity {
     );
   return withImpliedFacts({
     ...entity,
-    columns: [...new Set([...entity.columns.map(replacementOf), ...amendment.columns])],
+    columns: unique([...entity.columns.map(replacementOf), ...amendment.columns]),
     keys: [...entity.keys, ...amendment.keys],
     checks: [...entity.checks, ...amendment.checks],
     references: [...entity.references.filter((old) => !isRestated(old)), ...amendment.references],
   });
-}
-
-function withoutCasts(expr: Expr): Expr {
-  return expr.kind === "cast" ? withoutCasts(expr.operand) : expr;
 }
 
 /** The column and the texts of `status IN ('a', 'b')`. */

@@ -16,6 +16,10 @@ export function variable(name: string): Expr {
   return { kind: "variable", name };
 }
 
+export function call(name: string, ...args: Expr[]): Expr {
+  return { kind: "call", name, args };
+}
+
 export function binary(left: Expr, op: BinaryOperator, right: Expr): Expr {
   return { kind: "binary", op, left, right };
 }

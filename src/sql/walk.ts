@@ -1,3 +1,4 @@
+import { unique } from "../model/collections.js";
 import type { Assignment, Expr, Ordering, Select, SelectItem, Source, Statement } from "../model/sql.js";
 import { binary, compact } from "./build.js";
 
@@ -95,7 +96,7 @@ export function allExpressions(node: Statement | Expr): Expr[] {
 
 /** The names of the variables used at any depth, each once. */
 export function variablesIn(node: Statement | Expr): string[] {
-  return [...new Set(allExpressions(node).flatMap((expr) => (expr.kind === "variable" ? [expr.name] : [])))];
+  return unique(allExpressions(node).flatMap((expr) => (expr.kind === "variable" ? [expr.name] : [])));
 }
 
 function mapChildren(expr: Expr, map: Change): Expr {
@@ -212,4 +213,8 @@ export function sameName(a: string | undefined, b: string | undefined): boolean 
 /** The name by which a statement's columns refer to a source. */
 export function labelOf({ alias, from }: Pick<Source, "alias" | "from">): string | undefined {
   return alias ?? (typeof from === "string" ? from : undefined);
+}
+
+export function withoutCasts(expr: Expr): Expr {
+  return expr.kind === "cast" ? withoutCasts(expr.operand) : expr;
 }

@@ -1,5 +1,5 @@
 /** The differences between two versions of a design, fact by fact. */
-import { groupBy } from "../model/collections.js";
+import { groupBy, unique } from "../model/collections.js";
 import { type Design, named, type Operation } from "../model/design.js";
 import { applyEdit, type Edit } from "../model/edit.js";
 import type { Column, Entity, Lifecycle, Transition } from "../model/entity.js";
@@ -53,7 +53,7 @@ function differing<T>(before: readonly T[], after: readonly T[], textOf: Key<T>,
 }
 
 function valueChanges(path: readonly string[], before: Partial<DataMap>, after: Partial<DataMap>): Change[] {
-  return [...new Set([...Object.keys(after), ...Object.keys(before)])]
+  return unique([...Object.keys(after), ...Object.keys(before)])
     .filter((key) => JSON.stringify(before[key]) !== JSON.stringify(after[key]))
     .map((key) => ({ kind: "value", path: [...path, key], before: before[key], after: after[key] }));
 }

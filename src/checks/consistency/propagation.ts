@@ -4,11 +4,7 @@ import { tablesRead } from "../../sql/scope.js";
 import { copiesOf, keepersOf } from "../ghost-state/mirrors.js";
 import { insertsInto, isOutbox, relaysOf } from "../ghost-state/outbox.js";
 import { consumersOf, operationNames, publishesTo } from "../resources.js";
-import { listed, spokenDuration } from "../wording.js";
-
-function namesOf(things: readonly { readonly name: string }[]): string {
-  return listed(things.map(({ name }) => name));
-}
+import { listed, listedNames, spokenDuration } from "../wording.js";
 
 function promiseOf({ delivery, ordered, orderedBy }: Queue): string {
   const order = orderedBy === undefined ? "in order" : `in order for each ${orderedBy}`;
@@ -22,16 +18,20 @@ export function propagationTable(design: Design): Table {
     .map((entity) => [
       listed(operationNames(insertsInto(design, entity))),
       `outbox ${entity.name}`,
-      namesOf(relaysOf(design, entity)) || (entity.fedBy ?? "nothing"),
+      listedNames(relaysOf(design, entity)) || (entity.fedBy ?? "nothing"),
     ]);
   const queues = design.queues.map((queue) => [
     listed(operationNames(publishesTo(design, queue.name))) || "outside",
     `queue ${queue.name} (${promiseOf(queue)})`,
-    namesOf(consumersOf(design, queue.name)) || "outside",
+    listedNames(consumersOf(design, queue.name)) || "outside",
   ]);
   const mirrors = copiesOf(design).map((copy) => {
     const ttl = copy.resource?.ttl;
-    const ways = [namesOf(keepersOf(design, copy)), copy.entity?.fedBy, ttl && `expiry after ${spokenDuration(ttl)}`];
+    const ways = [
+      listedNames(keepersOf(design, copy)),
+      copy.entity?.fedBy,
+      ttl && `expiry after ${spokenDuration(ttl)}`,
+    ];
     return [listed(tablesRead(copy.query)), ways.filter(Boolean).join("; ") || "nothing", copy.name];
   });
   const rows = [...outboxes, ...queues, ...mirrors];

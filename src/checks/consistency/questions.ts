@@ -1,3 +1,4 @@
+import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { allSteps } from "../../model/steps.js";
 import { stepsOf } from "../statements.js";
@@ -55,7 +56,7 @@ export function askAboutRefusals({ design }: AuditContext): Inquiry[] {
   return [
     {
       key: ["refused-for-good"],
-      text: `What happens when ${listed([...new Set(calls.map(({ external }) => external))], "or")} refuses for good? As written, ${first.operation.name} tries again without end.`,
+      text: `What happens when ${listed(unique(calls.map(({ external }) => external)), "or")} refuses for good? As written, ${first.operation.name} tries again without end.`,
       span: first.span,
       options: [
         { key: "A", label: "It is set aside after some tries, and a person is alerted" },

@@ -1,4 +1,5 @@
 /** The patterns that make a repeat, a late message or a crash harmless, as far as their shape shows. */
+import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import type { Safeguard } from "../../model/report.js";
@@ -64,7 +65,7 @@ function leases(design: Design, entity: Entity): Safeguard[] {
     const comparesStamp = where && calls(where, "now") && columnsIn(where).some((name) => stamped.includes(name));
     return comparesStamp && isPeriodic(operation) && updaters.has(operation);
   });
-  const names = [...new Set(sweepers.map(({ operation }) => operation.name))];
+  const names = unique(sweepers.map(({ operation }) => operation.name));
   return names.length > 0 ? [{ subject: entity.name, technique: `lease with a sweeper (${listed(names)})` }] : [];
 }
 

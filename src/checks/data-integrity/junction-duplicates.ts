@@ -1,3 +1,4 @@
+import { unique } from "../../model/collections.js";
 import type { Design } from "../../model/design.js";
 import { type Entity, primaryKeyOf } from "../../model/entity.js";
 import { wordsOf } from "../../read/names.js";
@@ -9,7 +10,7 @@ import { addUniqueKey } from "./unique-keys.js";
 const BOOKKEEPING = /^(created|inserted|added|updated|modified|deleted|create|update)( (at|on|time|date))?$/;
 
 export function pairOf(entity: Entity): string[] {
-  return [...new Set(entity.references.flatMap((reference) => reference.columns))];
+  return unique(entity.references.flatMap((reference) => reference.columns));
 }
 
 function hasTwoParents({ references, inferred }: Entity): boolean {

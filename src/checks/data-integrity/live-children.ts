@@ -1,4 +1,5 @@
 /** What a soft delete does to the rows that refer to the marked one: no foreign key acts on it. */
+import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import type { Entity } from "../../model/entity.js";
@@ -115,7 +116,7 @@ function withoutStaleRowChecks(deletes: readonly Write[]): (operation: Operation
 }
 
 export function askAboutLiveChildren(design: Design, parent: Entity, relations: readonly Relation[]): Inquiry {
-  const children = listed([...new Set(relations.map(({ child }) => child.name))]);
+  const children = listed(unique(relations.map(({ child }) => child.name)));
   const byEditOrWord = (edit: Edit | undefined): { edit: Edit } | { dismisses: true } =>
     edit ? { edit } : { dismisses: true };
   return {

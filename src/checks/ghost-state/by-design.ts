@@ -1,21 +1,17 @@
 /** What is eventually consistent by design: it may lag, and that is no finding. */
-import { type Design, named, type Operation, type Resource } from "../../model/design.js";
+import { type Design, named, type Resource } from "../../model/design.js";
 import type { List } from "../../model/exhibit.js";
 import type { Safeguard } from "../../model/report.js";
 import { isLock, isPeriodic, operationNames, stepsOn } from "../resources.js";
 import { isWrite, statementsOf, stepsOf } from "../statements.js";
-import { listed, spokenDuration } from "../wording.js";
+import { listed, listedNames, spokenDuration } from "../wording.js";
 import { type Copy, copiesOf, keepersOf } from "./mirrors.js";
 import { isOutbox, relaysOf } from "./outbox.js";
-
-function namesOf(operations: readonly Operation[]): string {
-  return listed(operations.map(({ name }) => name));
-}
 
 function outboxes(design: Design): Safeguard[] {
   return design.entities.flatMap((entity) => {
     const relays = isOutbox(design, entity) ? relaysOf(design, entity) : [];
-    return relays.length > 0 ? [{ subject: entity.name, technique: `outbox, relayed by ${namesOf(relays)}` }] : [];
+    return relays.length > 0 ? [{ subject: entity.name, technique: `outbox, relayed by ${listedNames(relays)}` }] : [];
   });
 }
 
@@ -25,7 +21,7 @@ function feedOf(design: Design, copy: Copy): string | undefined {
   const queues = keepers.flatMap(({ trigger }) => (trigger.kind === "queue" ? [trigger.queue] : []));
   if (queues.length > 0) return `mirror fed by the queue ${listed(queues)}`;
   const polls = keepers.filter(isPeriodic);
-  return polls.length > 0 ? `mirror refreshed by ${namesOf(polls)}` : undefined;
+  return polls.length > 0 ? `mirror refreshed by ${listedNames(polls)}` : undefined;
 }
 
 function sagas(design: Design): Safeguard[] {

@@ -1,3 +1,4 @@
+import { unique } from "../../model/collections.js";
 import { postOrder } from "../graph.js";
 import type { Inquiry } from "../types.js";
 import { listed } from "../wording.js";
@@ -25,7 +26,7 @@ export function endsBehind(machine: Machine, state: string): string[] {
   const homes = homesOf(machine, state);
   const direct = new Set(machine.successors(state));
   const lacking = (states: readonly string[]): string[] =>
-    [...new Set(states)].filter((end) => machine.terminal.has(end) && !direct.has(end));
+    unique(states).filter((end) => machine.terminal.has(end) && !direct.has(end));
   const near = lacking(homes.flatMap(machine.successors));
   const ends = near.length > 0 || !soundsPaused(state) ? near : lacking(postOrder(homes, machine.successors));
   return ends.filter((end) => !isForbidden(machine, state, end));

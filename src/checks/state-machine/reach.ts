@@ -1,6 +1,6 @@
 import { createMachine } from "xstate";
 import { getAdjacencyMap } from "xstate/graph";
-import { groupBy } from "../../model/collections.js";
+import { groupBy, unique } from "../../model/collections.js";
 
 export interface Move {
   readonly from: string;
@@ -17,7 +17,7 @@ const START = "start";
  * keys of our own, since XState gives a meaning to dots and `#` in a name.
  */
 export function reach(starts: readonly string[], moves: readonly Move[]): Reach {
-  const names = [...new Set([...starts, ...moves.flatMap(({ from, to }) => [from, to])])];
+  const names = unique([...starts, ...moves.flatMap(({ from, to }) => [from, to])]);
   const keys = new Map(names.map((name, index) => [name, `s${index}`]));
   const nameOf = new Map(names.map((name) => [keys.get(name), name]));
   const leadingTo = (targets: readonly string[]): { on: Record<string, string> } => ({

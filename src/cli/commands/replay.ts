@@ -14,6 +14,7 @@ import { openDesign } from "../designs/open.js";
 import { EXIT, type ExitStatus, printError, UsageError } from "../errors.js";
 import type { BudgetFlags } from "../options.js";
 import { withProgress } from "../progress.js";
+import { SIGNALS } from "../signals.js";
 import { notify, print, styleOf } from "../terminal.js";
 
 interface Flags extends BudgetFlags {
@@ -21,8 +22,6 @@ interface Flags extends BudgetFlags {
   readonly format?: "text" | "json";
   readonly requests?: number;
 }
-
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 function addressHint({ database }: Design): string {
   return `--database-url ${database}://USER:PASSWORD@HOST/${database === "mysql" ? "" : "DATABASE"}`;

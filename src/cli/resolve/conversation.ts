@@ -1,9 +1,10 @@
 import { confirm, intro, isCancel, log, outro, select, text } from "@clack/prompts";
 import type { AuditOptions } from "../../audit/options.js";
 import { InputError } from "../../model/source.js";
+import { counted } from "../../model/wording.js";
 import { printable } from "../../report/printable.js";
 import { truncate, WIDTH, wrap } from "../../report/text/layout.js";
-import { advice, count } from "../../report/wording.js";
+import { advice } from "../../report/wording.js";
 import { type Decision, type Manuscript, revisionsBetween, rewrite } from "../../write/rewrite/index.js";
 import { styleOf } from "../terminal.js";
 import { diffLines } from "./diff.js";
@@ -41,7 +42,7 @@ class Conversation {
     for (let open = this.open(); open[0] && !this.ended; open = this.open()) await this.discuss(open[0], open.length);
     const { report } = this.stage;
     const written = this.turns.filter(({ skipped }) => !skipped).length;
-    log.message(this.wrapped(`${count(written, "decision")} written. ${advice(report)}`));
+    log.message(this.wrapped(`${counted(written, "decision")} written. ${advice(report)}`));
     outro(standing(report));
   }
 

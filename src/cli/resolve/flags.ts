@@ -1,3 +1,4 @@
+import { unique } from "../../model/collections.js";
 import type { Finding, Report } from "../../model/report.js";
 import { didYouMean } from "../../read/suggest.js";
 import type { Decision } from "../../write/rewrite/index.js";
@@ -75,12 +76,12 @@ function accept(text: string): Order {
 
 /** Answers come first, since they decide what there is to fix. */
 export function ordersOf(flags: OrderFlags): Order[] {
-  const answers = [...new Set(flags.answer)].map(answer);
+  const answers = unique(flags.answer ?? []).map(answer);
   const twice = answers.find(({ id }, index) => answers.findIndex((other) => other.id === id) < index);
   if (twice) throw new UsageError(`${twice.id} is answered twice.`, "Give each question one answer.");
   return [
     ...answers,
-    ...[...new Set(flags.fix)].map((id) => onFinding(id, firstVerifiedFix)),
+    ...unique(flags.fix ?? []).map((id) => onFinding(id, firstVerifiedFix)),
     ...(flags.accept ?? []).map(accept),
   ];
 }

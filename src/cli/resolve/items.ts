@@ -1,3 +1,4 @@
+import { unique } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
 import type { Finding, Option, Question, Report } from "../../model/report.js";
 import { describeEdit } from "../../write/describe.js";
@@ -51,7 +52,7 @@ export function itemsOf({ findings, questions }: Report, design: Design): Item[]
     return [...(reading ? [reading] : []), { id: finding.id, finding, question: own.get(finding.id) }];
   });
   const asked = new Set(flaws.map(({ question }) => question));
-  return [...new Set([...flaws, ...others.filter(({ question }) => !asked.has(question))])];
+  return unique([...flaws, ...others.filter(({ question }) => !asked.has(question))]);
 }
 
 /** A question's letters have fixed meanings, so beside them the verified fixes that they lack are numbered. */

@@ -3,8 +3,7 @@ import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Manuscript, Revision } from "../../write/rewrite/index.js";
 import { reasonOf, UsageError } from "../errors.js";
-
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+import { SIGNALS } from "../signals.js";
 
 interface Staged {
   readonly temporary: string;

@@ -1,7 +1,7 @@
 import { audit } from "../../audit/audit.js";
 import type { AuditOptions } from "../../audit/options.js";
 import type { Report } from "../../model/report.js";
-import { count } from "../../report/wording.js";
+import { counted } from "../../model/wording.js";
 import type { Manuscript } from "../../write/rewrite/index.js";
 import { withProgress } from "../progress.js";
 
@@ -18,8 +18,8 @@ export function stageOf(manuscript: Manuscript, options: AuditOptions): Stage {
 /** "Verdict: unsafe. Open: 2 findings, 1 question." */
 export function standing({ verdict, findings, questions }: Report): string {
   const open = [
-    ...(findings.length ? [count(findings.length, "finding")] : []),
-    ...(questions.length ? [count(questions.length, "question")] : []),
+    ...(findings.length ? [counted(findings.length, "finding")] : []),
+    ...(questions.length ? [counted(questions.length, "question")] : []),
   ];
   return `Verdict: ${verdict}. ${open.length ? `Open: ${open.join(", ")}.` : "Nothing is open."}`;
 }

@@ -1,21 +1,12 @@
 /** Reads and builds the conditions of statements. */
 import { type Design, named } from "../../model/design.js";
 import { type Entity, primaryKeyOf } from "../../model/entity.js";
-import type { BinaryOperator, Expr, Select, Statement, Update } from "../../model/sql.js";
+import { type Expr, OPPOSITES, type Select, type Statement, type Update } from "../../model/sql.js";
 import { binary, column, literal, not } from "../../sql/build.js";
 import { equals, selectFrom } from "../../sql/compose.js";
 import { printExpr } from "../../sql/print.js";
 import { allExpressions, andAll, conjuncts, mapExpr, sourcesOf } from "../../sql/walk.js";
 import type { SqlStep } from "./flow.js";
-
-const OPPOSITES: Partial<Record<BinaryOperator, BinaryOperator>> = {
-  "=": "<>",
-  "<>": "=",
-  "<": ">=",
-  "<=": ">",
-  ">": "<=",
-  ">=": "<",
-};
 
 export function negated(condition: Expr): Expr {
   if (condition.kind === "unary" && condition.op === "not") return condition.operand;

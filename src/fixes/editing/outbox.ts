@@ -1,6 +1,8 @@
 /** Moves an effect out of an operation, into a row that commits with its writes and a relay that carries it out. */
+
 import { boundColumns, statementsOf, stepsOf } from "../../checks/statements.js";
 import { sqlStep } from "../../checks/step-edits.js";
+import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import { type Entity, primaryKeyOf, type ValueKind } from "../../model/entity.js";
@@ -72,7 +74,7 @@ function outboxFor(
   effect: EffectStep,
 ): { table: Entity; relay: Operation; insert: Step } {
   const { span } = effect;
-  const carried = [...new Set(expressionsOfStep(effect).flatMap(variablesIn))].map((name) => ({
+  const carried = unique(expressionsOfStep(effect).flatMap(variablesIn)).map((name) => ({
     name,
     own: columnNameFor(name, effect),
   }));

@@ -3,15 +3,12 @@ import { sqlStep } from "../../checks/step-edits.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Expr } from "../../model/sql.js";
 import type { Step, Steps } from "../../model/steps.js";
+import { call } from "../../sql/build.js";
 import { selectFrom } from "../../sql/compose.js";
 import { pinsOf, tableOf } from "../editing/conditions.js";
 import { changed, racersOf, replacing } from "../editing/flow.js";
 import { holdingFrom, mainWrites } from "../editing/transactions.js";
 import { RACE_RULES, type Technique } from "../types.js";
-
-function call(name: string, argument: Expr): Expr {
-  return { kind: "call", name, args: [argument] };
-}
 
 /** The steps holding an advisory lock from `first` to their last write. */
 function underAdvisoryLock(steps: Steps, first: Step, key: Expr): Steps {

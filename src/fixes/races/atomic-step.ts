@@ -1,5 +1,6 @@
 import { stepsOf } from "../../checks/statements.js";
 import { requireOneRow } from "../../checks/step-edits.js";
+import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { allSteps, resourceOf, type Step, type StepOf, type Steps, statementOf } from "../../model/steps.js";
 import { bare, binary } from "../../sql/build.js";
@@ -116,7 +117,7 @@ export const atomicStep: Technique = {
   ],
   propose({ site }, design) {
     return flow.racersOf(site).flatMap((operation) => {
-      const writes = [...new Set([...flow.suspectsOf(site), ...stepsOf(operation)])].filter(
+      const writes = unique([...flow.suspectsOf(site), ...stepsOf(operation)]).filter(
         (step) => flow.isReset(step) || step.kind === "set" || step.kind === "add",
       );
       const pairs = writes.flatMap((write) => {

@@ -1,3 +1,4 @@
+import { unique } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Step } from "../../model/steps.js";
@@ -22,7 +23,7 @@ export const checkRows: Technique = {
     const write = suspectsOf(site).find((step) => isIt(step) && !usesRows(stepsAfter(operation.steps, step)[0]));
     if (!write) return [];
     const checked = checkingRows(operation.steps, write);
-    return [...new Set([writingAtOnce(checked), checked])]
+    return unique([writingAtOnce(checked), checked])
       .filter((steps) => steps !== operation.steps)
       .map((steps) => ({
         title: `Stop when the write matched no row${steps === checked ? "" : ", and undo the rest with it"}`,

@@ -5,9 +5,9 @@ import { unique } from "../../model/collections.js";
 import type { Design, Operation, Resource } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import type { Entity } from "../../model/entity.js";
-import type { Expr, SelectItem } from "../../model/sql.js";
+import type { SelectItem } from "../../model/sql.js";
 import type { Step, Steps } from "../../model/steps.js";
-import { binary, column, literal } from "../../sql/build.js";
+import { binary, call, column, literal } from "../../sql/build.js";
 import { insertInto, selectFrom } from "../../sql/compose.js";
 import { mapExpr, outputName } from "../../sql/walk.js";
 import { deltaOf, guarded, tableOf, textOf } from "../editing/conditions.js";
@@ -83,8 +83,7 @@ function forCount(design: Design, reader: Operation, entity: Entity): Edit | und
   const isMysql = design.database === "mysql";
   const set = [{ column: "total", value: binary(column("total", isMysql ? undefined : name), "+", literal(1)) }];
   const counting = { ...first, onConflict: { target: isMysql ? [] : ["id"], set } };
-  const sum: Expr = { kind: "call", name: "sum", args: [column("total")] };
-  const expr: Expr = { kind: "call", name: "coalesce", args: [sum, literal(0)] };
+  const expr = call("coalesce", call("sum", column("total")), literal(0));
   const total = { ...selectFrom(name, []), items: [{ ...item, expr, alias: item.alias ?? outputName(item.expr) }] };
   const operations = changed(unique([...inserts.map(({ operation }) => operation), reader]), (operation) =>
     inserts

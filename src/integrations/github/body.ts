@@ -1,5 +1,6 @@
 import { isAtLeast, SEVERITIES } from "../../model/design.js";
 import type { Finding } from "../../model/report.js";
+import { counted } from "../../model/wording.js";
 import { blocks, bullets, folded } from "../../report/markdown/blocks.js";
 import { code, text } from "../../report/markdown/escape.js";
 import { account, foldedTimeline, headline, type Locate, questionItem, remedy } from "../../report/markdown/finding.js";
@@ -7,7 +8,6 @@ import type { Audited, Run } from "../../report/run.js";
 import {
   advice,
   checkNotes,
-  count,
   failureNote,
   openingNotes,
   standingNotes,
@@ -138,7 +138,10 @@ function sectionsOf(run: Run, { locate, remarks }: Context): Section[] {
 }
 
 function omissionNote(shortened: number, leftOut: number): string {
-  const parts = [shortened && `${count(shortened, "item")} shortened`, leftOut && `${count(leftOut, "item")} left out`];
+  const parts = [
+    shortened && `${counted(shortened, "item")} shortened`,
+    leftOut && `${counted(leftOut, "item")} left out`,
+  ];
   const said = parts.filter(Boolean).join(" and ");
   return (
     said && `> Some detail was left out to fit GitHub's size limit: ${said}. Run \`logic-audit\` for the whole report.`
@@ -157,8 +160,8 @@ export function commentBody(run: Run, context: Context, limit: number): string {
   const written = sections
     .filter(({ pieces }) => pieces.length > 0)
     .map(({ heading, pieces }) => {
-      const counted = heading && `### ${heading} (${pieces.length})`;
-      return blocks([counted, ...pieces.map((each) => texts.get(each))]);
+      const title = heading && `### ${heading} (${pieces.length})`;
+      return blocks([title, ...pieces.map((each) => texts.get(each))]);
     });
   return blocks([title, omissionNote(shortened, leftOut), ...written]);
 }

@@ -3,11 +3,13 @@ import { type Entity, type Lifecycle, primaryKeyOf } from "../../model/entity.js
 import type { LoggedEvent } from "../../model/evidence/events.js";
 import type { RecordSet } from "../../model/evidence/observations.js";
 import { isFields, textOf, unpacked } from "../../model/evidence/values.js";
+import { counted } from "../../model/wording.js";
 import { tableNamed } from "../../read/evidence/names.js";
+import { sameName } from "../../sql/walk.js";
 import { minus } from "../comparison.js";
 import type { History } from "../history.js";
 import { type Claim, type EvidenceRule, type Facts, kindOfEntity, placeOf } from "../rule.js";
-import { andOthers, counted, eventName, listed, shortened } from "../words.js";
+import { andOthers, eventName, listed, shortened } from "../words.js";
 
 interface Move {
   readonly write: LoggedEvent;
@@ -18,18 +20,16 @@ interface Move {
   readonly adjacent: boolean;
 }
 
-const same = (left: string, right: string): boolean => left.toLowerCase() === right.toLowerCase();
-
-const hasState = ({ states }: Lifecycle, state: string): boolean => states.some(({ name }) => same(name, state));
+const hasState = ({ states }: Lifecycle, state: string): boolean => states.some(({ name }) => sameName(name, state));
 
 function targetsOf({ transitions }: Lifecycle, state: string): string[] {
-  return transitions.filter(({ from }) => same(from, state)).map(({ to }) => to);
+  return transitions.filter(({ from }) => sameName(from, state)).map(({ to }) => to);
 }
 
 /** A value is the state itself, or a row that has the lifecycle's field. */
 function stateIn(value: string | undefined, { field }: Lifecycle): string | undefined {
   const content = unpacked(value ?? null);
-  const state = isFields(content) ? Object.entries(content).find(([key]) => same(key, field))?.[1] : content;
+  const state = isFields(content) ? Object.entries(content).find(([key]) => sameName(key, field))?.[1] : content;
   return state === undefined || state === null ? undefined : textOf(state);
 }
 
@@ -37,9 +37,9 @@ function stateIn(value: string | undefined, { field }: Lifecycle): string | unde
 function lifecyclesOf(entity: string, table: Entity): readonly Lifecycle[] {
   const drawn = table.lifecycles.filter(({ transitions }) => transitions.length);
   const last = entity.split(":").slice(2).at(-1) ?? "";
-  const own = drawn.filter(({ field }) => same(field, last));
+  const own = drawn.filter(({ field }) => sameName(field, last));
   if (own.length) return own;
-  return table.columns.some(({ name }) => same(name, last)) ? [] : drawn;
+  return table.columns.some(({ name }) => sameName(name, last)) ? [] : drawn;
 }
 
 function movesOf(write: LoggedEvent, before: LoggedEvent | undefined, lifecycles: readonly Lifecycle[]): Move[] {
@@ -49,7 +49,7 @@ function movesOf(write: LoggedEvent, before: LoggedEvent | undefined, lifecycles
       stateIn(write.previousValue ?? before?.newValue, lifecycle),
       stateIn(write.newValue, lifecycle),
     ];
-    if (from === undefined || to === undefined || same(from, to)) return [];
+    if (from === undefined || to === undefined || sameName(from, to)) return [];
     const known = [from, to].filter((state) => hasState(lifecycle, state)).length;
     // Two writes in a row may be about different fields, so an inferred move needs both of its ends to be states.
     return known >= (write.previousValue === undefined ? 2 : 1) ? [{ write, lifecycle, from, to, adjacent }] : [];
@@ -57,7 +57,7 @@ function movesOf(write: LoggedEvent, before: LoggedEvent | undefined, lifecycles
 }
 
 function isLegal({ lifecycle, from, to }: Move): boolean {
-  return targetsOf(lifecycle, from).some((target) => same(target, to));
+  return targetsOf(lifecycle, from).some((target) => sameName(target, to));
 }
 
 function illegalMovesIn({ writes, repeats }: History, lifecycles: readonly Lifecycle[]): Move[] {

@@ -1,7 +1,8 @@
 import type { EvidenceSource } from "../../model/evidence/observations.js";
 import type { LagSummary } from "../../model/evidence/report.js";
+import { counted } from "../../model/wording.js";
 import type { Claim, EvidenceRule } from "../rule.js";
-import { counted, duration } from "../words.js";
+import { duration } from "../words.js";
 
 const BEARING: Record<LagSummary["explainsDivergence"], string> = {
   yes: "This lag can explain the divergence that was seen.",

@@ -1,6 +1,6 @@
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Column, Entity, ValueKind } from "../../model/entity.js";
-import type { ColumnExpr, Expr, Statement } from "../../model/sql.js";
+import { COMPARING_OPERATORS, type ColumnExpr, type Expr, type Statement } from "../../model/sql.js";
 import { allSteps, expressionsOfStep, type Step, statementOf } from "../../model/steps.js";
 import { columnOwners } from "../../sql/scope.js";
 import { allExpressions, itemsOf, outputName, statementsIn } from "../../sql/walk.js";
@@ -20,7 +20,6 @@ export interface Link {
   readonly suspected: boolean;
 }
 
-const SAME_SORT = new Set(["=", "<>", "<", "<=", ">", ">=", "is distinct from", "is not distinct from"]);
 const ARITHMETIC = new Set(["+", "-", "*", "/", "%"]);
 const PASS_THROUGH = new Set(["coalesce", "greatest", "least", "min", "max", "nullif"]);
 const CALL_KINDS = new Map<string, ValueKind>([
@@ -129,7 +128,7 @@ class Linker {
     if (expr.kind === "call" && expr.name === "sum") this.link(this.terms(expr.args[0]), ofKind("integer"));
     if (expr.kind !== "binary") return;
     const [left, right] = [this.terms(expr.left), this.terms(expr.right)];
-    if (SAME_SORT.has(expr.op)) this.link(left, right);
+    if (COMPARING_OPERATORS.has(expr.op)) this.link(left, right);
     else if (expr.op === "and" || expr.op === "or") this.link([...left, ...right], ofKind("boolean"));
     else this.link([...left, ...right], ARITHMETIC.has(expr.op) ? this.terms(expr) : ofKind("text"));
   }

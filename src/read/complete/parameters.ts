@@ -1,3 +1,4 @@
+import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation, type Trigger } from "../../model/design.js";
 import { expressionsOfStep, type Step, type Steps, statementOf } from "../../model/steps.js";
 import { allExpressions, type ColumnsOf, outputNames } from "../../sql/walk.js";
@@ -56,5 +57,5 @@ export function freeUses({ steps, trigger }: Pick<Operation, "steps" | "trigger"
  */
 export function parametersOf(operation: Operation, design: Pick<Design, "entities">): string[] {
   const columnsOf: ColumnsOf = (table) => named(design.entities, table)?.columns.map(({ name }) => name);
-  return [...new Set(freeUses(operation, columnsOf).map(({ name }) => name))];
+  return unique(freeUses(operation, columnsOf).map(({ name }) => name));
 }

@@ -1,4 +1,4 @@
-import { groupBy } from "../../model/collections.js";
+import { groupBy, unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Column, Entity, Mirror } from "../../model/entity.js";
 import type { Expr, Value } from "../../model/sql.js";
@@ -44,7 +44,7 @@ export class States {
       return field && holder.is === "variable" ? [{ key: holder.key, field }] : [];
     });
     const groups = [...groupBy(held, ({ key }) => key)];
-    this.fieldsOfVariable = new Map(groups.map(([key, group]) => [key, [...new Set(group.map(({ field }) => field))]]));
+    this.fieldsOfVariable = new Map(groups.map(([key, group]) => [key, unique(group.map(({ field }) => field))]));
     for (const link of links) this.follow(link);
   }
 

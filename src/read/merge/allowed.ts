@@ -1,20 +1,17 @@
+import { groupsOf, unique } from "../../model/collections.js";
 import type { Column, Entity } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";
+import { sameName, withoutCasts } from "../../sql/walk.js";
 import type { EnumDraft } from "../draft.js";
 import { spellingKey } from "../names.js";
-import { groupsOf } from "./ranked.js";
-
-function withoutCast(expr: Expr): Expr {
-  return expr.kind === "cast" ? withoutCast(expr.operand) : expr;
-}
 
 function isColumn(expr: Expr, name: string): boolean {
-  const inner = withoutCast(expr);
-  return inner.kind === "column" && inner.name.toLowerCase() === name.toLowerCase();
+  const inner = withoutCasts(expr);
+  return inner.kind === "column" && sameName(inner.name, name);
 }
 
 function textsIn(list: readonly Expr[]): string[] | undefined {
-  const texts = list.map(withoutCast).flatMap((item) => (item.kind === "literal" ? [item.value] : []));
+  const texts = list.map(withoutCasts).flatMap((item) => (item.kind === "literal" ? [item.value] : []));
   return texts.length === list.length && texts.every((text) => typeof text === "string") ? texts : undefined;
 }
 
@@ -47,7 +44,7 @@ export function withAllowedValues(entities: readonly Entity[], enums: readonly E
   const types = new Map(groups.map((group) => [typeKey(group[0].name), group.flatMap(({ values }) => values)]));
   const limited = (column: Column, entity: Entity): Column => {
     const allowed = valuesChecked(entity.checks, column.name) ?? column.allowed ?? types.get(typeKey(column.type));
-    return allowed?.length ? { ...column, kind: "text", allowed: [...new Set(allowed)] } : column;
+    return allowed?.length ? { ...column, kind: "text", allowed: unique(allowed) } : column;
   };
   return entities.map((entity) => ({ ...entity, columns: entity.columns.map((column) => limited(column, entity)) }));
 }

@@ -1,8 +1,9 @@
+import { groupsOf } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
 import type { Span } from "../../model/source.js";
 import type { Part } from "../draft.js";
 import { spellingKey } from "../names.js";
-import { bestRanked, byPrecedence, groupsOf, overlay, placeOf, type Ranked, type Warn } from "./ranked.js";
+import { bestRanked, byPrecedence, overlay, placeOf, type Ranked, type Warn } from "./ranked.js";
 
 type Named = { readonly name: string; readonly span: Span };
 

@@ -1,7 +1,8 @@
+import { groupsOf, uniqueBy } from "../../model/collections.js";
 import { type Column, type Entity, emptyEntity, type Key, type Reference } from "../../model/entity.js";
 import type { Draft, EntityDraft } from "../draft.js";
 import { nameKey, spellingKey } from "../names.js";
-import { byPrecedence, distinct, groupsOf, overlay, placeOf, type Ranked, type Warn } from "./ranked.js";
+import { byPrecedence, overlay, placeOf, type Ranked, type Warn } from "./ranked.js";
 import { gatherTables, isDefinition, type Table } from "./tables.js";
 
 type Part = Ranked<EntityDraft>;
@@ -30,7 +31,7 @@ function mergeColumns(table: Table, parts: readonly Part[]): Column[] {
   const columnsOf = (some: readonly Part[]): Column[] => some.flatMap(({ fact }) => fact.columns ?? []);
   const versions = new Map(groupsOf(columnsOf(parts), keyOf).map((group) => [keyOf(group[0]), group]));
   const placed = columnsOf([...table.parts.filter(isDefinition), ...table.amendments, ...table.parts]);
-  return distinct(placed, keyOf).map((first) => {
+  return uniqueBy(placed, keyOf).map((first) => {
     const group = versions.get(keyOf(first)) ?? [first];
     const typed = group.find((column) => column.type) ?? group[0];
     return { ...typed, name: first.name, allowed: group.find((column) => column.allowed)?.allowed };
@@ -46,7 +47,7 @@ function mergeKeys(parts: readonly Part[]): Key[] {
   const overridden = new Set(declared.map(({ fact }) => `${fact.kind} ${columnsKey(fact.columns)}`));
   const own = new Set(declared.map(({ fact }) => fact));
   const kept = keys.filter((key) => own.has(key) || !overridden.has(`${key.kind} ${columnsKey(key.columns)}`));
-  return distinct(kept, keyOf);
+  return uniqueBy(kept, keyOf);
 }
 
 function joinReferences(
@@ -103,16 +104,16 @@ function mergeTable(table: Table, warn: Warn): Entity {
     sketched: sketched || undefined,
     columns,
     keys: mergeKeys(parts),
-    checks: distinct(
+    checks: uniqueBy(
       facts.flatMap((fact) => fact.checks ?? []),
       (check) => JSON.stringify(check.condition),
     ),
     references: mergeReferences(table.name, parts, warn),
-    mirrors: distinct(
+    mirrors: uniqueBy(
       facts.flatMap((fact) => fact.mirrors ?? []),
       (mirror) => spellingKey(mirror.column),
     ),
-    monotonic: distinct(
+    monotonic: uniqueBy(
       facts.flatMap((fact) => fact.monotonic ?? []),
       spellingKey,
     ),

@@ -1,8 +1,9 @@
+import { groupsOf, unique, uniqueBy } from "../../model/collections.js";
 import type { Lifecycle, State, Transition } from "../../model/entity.js";
 import type { LifecycleDraft, StateList } from "../draft.js";
 import { spellingKey } from "../names.js";
 import type { Machine } from "./owners.js";
-import { bestRanked, byPrecedence, distinct, groupsOf, overlay, placeOf, type Ranked, type Warn } from "./ranked.js";
+import { bestRanked, byPrecedence, overlay, placeOf, type Ranked, type Warn } from "./ranked.js";
 
 type Says = Ranked<LifecycleDraft | StateList>;
 
@@ -33,7 +34,7 @@ function unite(drawings: readonly (readonly Transition[])[]): Transition[] {
   return groupsOf(tagged, ({ transition }) => edgeOf(transition)).flatMap((group) => {
     const own = group.filter(({ drawing }) => drawing === group[0].drawing).map(({ transition }) => transition);
     const all = group.map(({ transition }) => transition);
-    if (own.length > 1) return distinct(own, ({ event, guard, after }) => JSON.stringify([event, guard, after]));
+    if (own.length > 1) return uniqueBy(own, ({ event, guard, after }) => JSON.stringify([event, guard, after]));
     return [
       { ...overlay(group[0].transition, ...all), effects: all.find(({ effects }) => effects.length)?.effects ?? [] },
     ];
@@ -68,7 +69,7 @@ class Joiner {
     const declared = drafts.filter(({ rank }) => rank === "declared");
     const mentions = [...listed, ...[...this.ruling, ...declared].flatMap(({ fact }) => statesIn(fact))];
     const stored = new Map(allowed?.map(({ name }) => [this.keyOf(name), name]));
-    for (const { name, span } of distinct([...mentions, ...(allowed ?? [])], (state) => this.keyOf(state.name))) {
+    for (const { name, span } of uniqueBy([...mentions, ...(allowed ?? [])], (state) => this.keyOf(state.name))) {
       this.spellings.set(this.keyOf(name), { name: stored.get(this.keyOf(name)) ?? name, span });
     }
   }
@@ -93,9 +94,9 @@ class Joiner {
         terminal,
         ...(reopenable.length > 0 && { reopenable }),
         ...(undrawn.length > 0 &&
-          lead.rank !== "declared" && { undrawn: distinct(undrawn, ({ name }) => spellingKey(name)) }),
+          lead.rank !== "declared" && { undrawn: uniqueBy(undrawn, ({ name }) => spellingKey(name)) }),
         transitions,
-        forbidden: distinct(this.spelled(forbidden, terminal), edgeOf).map(({ from, to }) => ({ from, to })),
+        forbidden: uniqueBy(this.spelled(forbidden, terminal), edgeOf).map(({ from, to }) => ({ from, to })),
       },
     ];
   }
@@ -137,7 +138,7 @@ class Joiner {
     const saysNone = ({ rank, fact }: Says): boolean => rank === "declared" && pick(fact)?.length === 0;
     const marking = bestRanked(byPrecedence(this.says).filter((each) => known(each).length || saysNone(each)));
     const used = marking[0]?.rank === "declared" ? marking.slice(0, 1) : marking;
-    return [...new Set(used.flatMap(known).map((name) => this.spell(name)))];
+    return unique(used.flatMap(known).map((name) => this.spell(name)));
   }
 
   private spelled<T extends Pick<Transition, "from" | "to" | "fromAny">>(
@@ -162,7 +163,7 @@ class Joiner {
       const extra = this.spelled(draft.fact.transitions, terminal).filter((each) => !edges.has(edgeOf(each)));
       const [first] = extra;
       if (!first) continue;
-      const listed = distinct(extra, edgeOf).map(({ from, to }) => `${from} -> ${to}`);
+      const listed = uniqueBy(extra, edgeOf).map(({ from, to }) => `${from} -> ${to}`);
       const shown = listed.slice(0, 5).join(", ") + (listed.length > 5 ? ` and ${listed.length - 5} more` : "");
       const outcome = this.ruling.includes(draft) ? "both are used" : "that one is used";
       const other = `the lifecycle of ${this.machine.entity.name} on ${placeOf(lead.span, first.span)}`;

@@ -1,4 +1,3 @@
-import { groupBy } from "../../model/collections.js";
 import type { Note } from "../../model/design.js";
 import type { Span } from "../../model/source.js";
 import { type Draft, RANKS, type Rank } from "../draft.js";
@@ -37,15 +36,6 @@ export function bestRanked<T>(items: readonly Ranked<T>[]): Ranked<T>[] {
 export function overlay<T extends object>(first: T, ...rest: readonly T[]): T {
   const stated = [first, ...rest].reverse().flatMap(Object.entries);
   return Object.fromEntries(stated.filter(([, value]) => value !== undefined)) as T;
-}
-
-export function groupsOf<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]][] {
-  return [...groupBy(items, keyOf).values()];
-}
-
-/** The first of each kind. */
-export function distinct<T>(items: readonly T[], keyOf: (item: T) => string): T[] {
-  return groupsOf(items, keyOf).map(([first]) => first);
 }
 
 /** How a note at `from` points at `other`. */

@@ -1,3 +1,4 @@
+import { unique } from "../../model/collections.js";
 import type { Unread } from "../../model/design.js";
 import { type Block, captionOf, type Document, type Fence } from "../markdown/document.js";
 import { rowText } from "./columns.js";
@@ -31,7 +32,7 @@ function causeOfFence(fence: Fence, known: Known): Cause | undefined {
     return { about: "other", reason: "a class diagram is not read; draw stored entities as an erDiagram" };
   }
   if (isOfStates && (diagram || isPlain(fence) || /^(?:dot|graphviz|d2)$/.test(language)) && ARROWS.test(body.text)) {
-    const words = [...new Set(body.text.match(/[\p{L}\p{N}_]+/gu))];
+    const words = unique(body.text.match(/[\p{L}\p{N}_]+/gu) ?? []);
     const isDrawnElsewhere = words.filter((word) => known.hasDrawn(word)).length > 1;
     const namesStates = words.filter((word) => known.hasState(word) || isCommonState(word)).length > 1;
     return {

@@ -1,10 +1,20 @@
 import type { Unread } from "../../model/design.js";
 import type { Draft } from "../draft.js";
-import type { Document } from "../markdown/document.js";
+import type { Document, Table } from "../markdown/document.js";
 import { NameIndex, nameKey, spellingKey } from "../names.js";
 
 /** Reads the blocks of one notation, and marks them as read. */
 export type Notation = (document: Document, known: Known) => readonly Draft[] | Promise<readonly Draft[]>;
+
+/** A notation that reads each table on its own. `draftOf` gives nothing for a table of another kind. */
+export function tableNotation(draftOf: (table: Table, known: Known) => Draft | undefined): Notation {
+  return (document, known) =>
+    document.unread("table").flatMap((table) => {
+      const draft = draftOf(table, known);
+      if (draft) document.markRead(table);
+      return draft ?? [];
+    });
+}
 
 const STATE_HOLDER = /stat(?:e|us)|phase|stage|estado/i;
 

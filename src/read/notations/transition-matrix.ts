@@ -3,7 +3,7 @@ import type { Draft, LifecycleDraft } from "../draft.js";
 import type { Passage, Table, TableRow } from "../markdown/document.js";
 import { spellingKey } from "../names.js";
 import { rowText } from "./columns.js";
-import type { Known, Notation } from "./notation.js";
+import { type Known, type Notation, tableNotation } from "./notation.js";
 import { announcement, areStates, hintsOf } from "./states/context.js";
 import { stateName, stateNames } from "./states/names.js";
 import { isCross, isTick, STATE_WORD, saysTerminal } from "./states/vocabulary.js";
@@ -108,9 +108,4 @@ function draftOf(table: Table, known: Known): Draft | undefined {
 }
 
 /** From-by-to matrices of ticks, and state-by-event matrices. */
-export const transitionMatrices: Notation = (document, known) =>
-  document.unread("table").flatMap((table) => {
-    const draft = draftOf(table, known);
-    if (draft) document.markRead(table);
-    return draft ?? [];
-  });
+export const transitionMatrices: Notation = tableNotation(draftOf);

@@ -3,7 +3,7 @@ import type { Draft } from "../draft.js";
 import type { Table, TableRow } from "../markdown/document.js";
 import { movesOfLine } from "./arrow-lines/chain.js";
 import { Columns, rowText } from "./columns.js";
-import type { Known, Notation } from "./notation.js";
+import { type Known, type Notation, tableNotation } from "./notation.js";
 import { areStates, hintsOf, listsForbidden } from "./states/context.js";
 import { delayOf, type Label } from "./states/label.js";
 import { type End, endOf, lifecycleOfMoves, type Move, namesIn, statesOf } from "./states/moves.js";
@@ -133,9 +133,4 @@ function draftOf(table: Table, known: Known): Draft | undefined {
 }
 
 /** Tables with a row for each transition, or for each state and the states that may follow it. */
-export const transitionTables: Notation = (document, known) =>
-  document.unread("table").flatMap((table) => {
-    const draft = draftOf(table, known);
-    if (draft) document.markRead(table);
-    return draft ?? [];
-  });
+export const transitionTables: Notation = tableNotation(draftOf);

@@ -1,6 +1,7 @@
 import type { DeletionBranch, Exhibit, Matrix } from "../../model/exhibit.js";
+import { counted } from "../../model/wording.js";
 import { CELL_WORDS, gridOf } from "../exhibits.js";
-import { count, firstOf } from "../wording.js";
+import { firstOf } from "../wording.js";
 import { stateDiagram } from "./diagram.js";
 import { type Content, html, list, type Markup, table } from "./markup.js";
 
@@ -35,7 +36,7 @@ function bodyOf(exhibit: Exhibit): Content {
       return list(firstOf(exhibit.items, MOST_ROWS));
     case "table": {
       const more = exhibit.rows.length - MOST_ROWS;
-      const rest = more > 0 && html`<p class="quiet">And ${count(more, "more row")}.</p>`;
+      const rest = more > 0 && html`<p class="quiet">And ${counted(more, "more row")}.</p>`;
       return [table(exhibit.columns, exhibit.rows.slice(0, MOST_ROWS)), rest];
     }
   }

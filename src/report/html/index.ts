@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
 import { SEVERITIES } from "../../model/design.js";
 import type { CheckResult } from "../../model/report.js";
+import { counted } from "../../model/wording.js";
 import { chooseExhibits } from "../exhibits.js";
 import type { Audited, Run } from "../run.js";
 import {
   advice,
   checkNotes,
-  count,
   countsOf,
   failureNote,
   firstOf,
@@ -104,7 +104,7 @@ export function render(run: Run): string {
 <html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="${policy()}">
-<title>logic-audit: ${only && others.length === 0 ? only.file : count(run.reports.length, "design")}</title>
+<title>logic-audit: ${only && others.length === 0 ? only.file : counted(run.reports.length, "design")}</title>
 <style>${new Markup(STYLESHEET)}</style></head>
 <body>${ARROW}<main><h1>logic-audit</h1>${severityFilter(run)}${overview(run)}
 ${run.reports.map(designView)}</main>

@@ -1,4 +1,5 @@
-import { counted, duration, findingName } from "../../investigate/words.js";
+import { duration, findingName } from "../../investigate/words.js";
+import { unique } from "../../model/collections.js";
 import {
   CERTAINTIES,
   type ComparedReading,
@@ -6,6 +7,7 @@ import {
   type Investigation,
   type LagSummary,
 } from "../../model/evidence/report.js";
+import { counted } from "../../model/wording.js";
 import { firstOf, MORE_IN_JSON } from "../wording.js";
 
 /** The report's content, which text and Markdown only lay out. */
@@ -115,7 +117,7 @@ function foremost(findings: readonly EvidenceFinding[]): EvidenceFinding[] {
 
 function findingBlocks({ findings, omitted, eventOrdering }: Investigation, full: readonly EvidenceFinding[]): Block[] {
   const brief = findings.filter((finding) => !full.includes(finding));
-  const others = [...new Set(brief.map(({ rule }) => rule))].map((rule) => {
+  const others = unique(brief.map(({ rule }) => rule)).map((rule) => {
     const subjects = brief.filter((finding) => finding.rule === rule).map(({ subject }) => subject);
     const total = subjects.length + (omitted.find((entry) => entry.rule === rule)?.subjects.length ?? 0);
     return `${counted(total, `more ${rule} finding`)}: ${subjects.slice(0, 5).join(", ")}${total > 5 ? `, ...; ${MORE_IN_JSON}` : ""}.`;
@@ -147,7 +149,7 @@ function recoveryBlocks({ recovery }: Investigation): Block[] {
 export function partsOf(report: Investigation): Part[] {
   const { inventory, invariants, fixes, warnings } = report;
   const full = foremost(report.findings);
-  const rulesOf = (ids: readonly string[]): string => [...new Set(ids.map((id) => id.split(":", 1)[0]))].join(", ");
+  const rulesOf = (ids: readonly string[]): string => unique(ids.map((id) => id.split(":", 1)[0])).join(", ");
   const parts: (readonly [string, Block[]])[] = [
     ["Not examined", list(report.notExamined)],
     ["Warnings", list(warnings.map(({ file, line, message }) => `${file}:${line}: ${message}`))],

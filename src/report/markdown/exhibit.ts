@@ -1,6 +1,7 @@
 import type { DeletionTree, Exhibit, Matrix } from "../../model/exhibit.js";
+import { counted } from "../../model/wording.js";
 import { gridOf, treeRows } from "../exhibits.js";
-import { count, firstOf } from "../wording.js";
+import { firstOf } from "../wording.js";
 import { blocks, bullets, table } from "./blocks.js";
 import { text } from "./escape.js";
 
@@ -32,7 +33,7 @@ function bodyOf(exhibit: Exhibit): string {
       return bullets(firstOf(exhibit.items, MOST_ROWS));
     case "table": {
       const more = exhibit.rows.length - MOST_ROWS;
-      const rest = more > 0 && `And ${count(more, "more row")}.`;
+      const rest = more > 0 && `And ${counted(more, "more row")}.`;
       return blocks([table(exhibit.columns, exhibit.rows.slice(0, MOST_ROWS)), rest]);
     }
   }

@@ -1,6 +1,7 @@
 import type { DeletionTree, Exhibit } from "../../model/exhibit.js";
+import { counted } from "../../model/wording.js";
 import { treeRows } from "../exhibits.js";
-import { count, firstOf } from "../wording.js";
+import { firstOf } from "../wording.js";
 import { indent, WIDTH, wrap } from "./layout.js";
 import { matrixLines } from "./matrix.js";
 import type { Style } from "./style.js";
@@ -42,7 +43,7 @@ function bodyLines(exhibit: Exhibit, style: Style, width: number): string[] {
     case "table": {
       const more = exhibit.rows.length - MOST_ROWS;
       const lines = tableLines(exhibit.columns, exhibit.rows.slice(0, MOST_ROWS), style, width);
-      return more > 0 ? [...lines, style.dim(`and ${count(more, "more row")}`)] : lines;
+      return more > 0 ? [...lines, style.dim(`and ${counted(more, "more row")}`)] : lines;
     }
   }
 }

@@ -1,19 +1,11 @@
+import { unique } from "../../model/collections.js";
 import { isAtLeast } from "../../model/design.js";
 import type { CheckResult, Finding, Report } from "../../model/report.js";
+import { counted } from "../../model/wording.js";
 import { chooseExhibits } from "../exhibits.js";
 import type { Setting } from "../formats.js";
 import type { Audited, Run } from "../run.js";
-import {
-  advice,
-  count,
-  firstOf,
-  MORE_IN_JSON,
-  openingNotes,
-  tally,
-  titleOf,
-  understood,
-  WHAT_TO_ADD,
-} from "../wording.js";
+import { advice, firstOf, MORE_IN_JSON, openingNotes, tally, titleOf, understood, WHAT_TO_ADD } from "../wording.js";
 import { bulletLines, exhibitLines } from "./exhibit.js";
 import { findingLines, headlineLines } from "./finding.js";
 import { ruleLine, section, verdictLines } from "./heading.js";
@@ -105,12 +97,12 @@ export function reportLines(report: Audited, style: Style): string[] {
 function overviewLines({ reports, failures }: Run, style: Style): string[] {
   const rows = [
     ...reports.map(({ file, verdict, findings }) => [file, verdict, tally(findings)]),
-    ...[...new Set(failures.map(({ file }) => file))].map((file) => [file, "error", "not audited"]),
+    ...unique(failures.map(({ file }) => file)).map((file) => [file, "error", "not audited"]),
   ];
   if (rows.length === 1) return [];
   if (rows.length === 0) return ["No design was found."];
   return [
-    ruleLine(count(rows.length, "design"), style),
+    ruleLine(counted(rows.length, "design"), style),
     ...indent(tableLines(["file", "verdict", "findings"], rows, style, INNER)),
   ];
 }

@@ -1,7 +1,8 @@
 import { SEVERITIES } from "../../model/design.js";
 import type { Report } from "../../model/report.js";
+import { counted } from "../../model/wording.js";
 import type { Audited } from "../run.js";
-import { advice, againstBaseline, checkNotes, count, countsOf, MORE_IN_JSON, summaryNotes } from "../wording.js";
+import { advice, againstBaseline, checkNotes, countsOf, MORE_IN_JSON, summaryNotes } from "../wording.js";
 import { bulletLines } from "./exhibit.js";
 import { severityPaint } from "./finding.js";
 import { ruleLine, section, statusPaint, verdictLines } from "./heading.js";
@@ -38,7 +39,7 @@ function questionsLines({ questions }: Report, style: Style): string[] {
     ...questions
       .slice(0, MOST_QUESTIONS)
       .map((question, index) => questionLines(question, style, { lead: `${index + 1}. `, width: INNER })),
-    more > 0 ? [style.dim(`and ${count(more, "more question")}; ${MORE_IN_JSON}`)] : [],
+    more > 0 ? [style.dim(`and ${counted(more, "more question")}; ${MORE_IN_JSON}`)] : [],
   ]);
 }
 

@@ -1,4 +1,5 @@
 /** Turns changes into edits of text. */
+import { unique } from "../../model/collections.js";
 import type { Design } from "../../model/design.js";
 import { named } from "../../model/design.js";
 import type { TextEdit } from "../../read/source.js";
@@ -85,7 +86,7 @@ export function nextEdits(
   changes: readonly Change[],
   inPlace: boolean,
 ): Map<Page, TextEdit[]> {
-  for (const phase of [...new Set(changes.map(phaseOf))].sort()) {
+  for (const phase of unique(changes.map(phaseOf)).sort()) {
     const due = changes.filter((change) => phaseOf(change) === phase);
     const edits = editsOf(pages, writingsOf(pages, design, due, inPlace));
     if (edits.size) return edits;

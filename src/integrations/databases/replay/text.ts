@@ -1,10 +1,10 @@
 import { groupBy } from "../../../model/collections.js";
+import { counted } from "../../../model/wording.js";
 import { printable } from "../../../report/printable.js";
 import { ruleLine } from "../../../report/text/heading.js";
 import { indent, paragraphs, WIDTH, wrap } from "../../../report/text/layout.js";
 import type { Style } from "../../../report/text/style.js";
 import { labelled, tableLines } from "../../../report/text/table.js";
-import { count } from "../../../report/wording.js";
 import type { Entry } from "./account.js";
 import type { Replay, Skipped, Trial } from "./replay.js";
 
@@ -80,7 +80,7 @@ export function replayLines(replays: readonly Replay[], style: Style): string[] 
     isTrial(race) ? [] : wrap(`${finding.id}: ${race.reason}`, "  - "),
   );
   const passed = (trials: readonly Trial[]): number => trials.filter((trial) => trial.passed).length;
-  const total = `${passed(races)} of ${count(races.length, "race")} reproduced; ${passed(fixes)} of ${count(fixes.length, "fix", "fixes")} held.`;
+  const total = `${passed(races)} of ${counted(races.length, "race")} reproduced; ${passed(fixes)} of ${counted(fixes.length, "fix", "fixes")} held.`;
   return paragraphs([
     ...replays.flatMap((replay) => (isTrial(replay.race) ? replayBlocks(replay, replay.race, style) : [])),
     skipped.length > 0 ? [style.bold("Skipped"), ...skipped] : [],

@@ -1,6 +1,7 @@
 /** Rebuilds a parsed statement from parts that are known to be harmless, with every value as a slot to be filled. */
 import {
   type Assignment,
+  COMPARING_OPERATORS,
   type ColumnExpr,
   type Expr,
   type Insert,
@@ -13,7 +14,7 @@ import type { Table } from "../../../simulate/database/table.js";
 import type { Environment } from "../../../simulate/database/types.js";
 import { compileExpression } from "../../../simulate/expression/index.js";
 import { freshToken } from "../../../simulate/generated.js";
-import { binary, literal, UUID } from "../../../sql/build.js";
+import { binary, call, literal, UUID } from "../../../sql/build.js";
 import { functionNamed } from "../../../sql/functions.js";
 import { columnOwners } from "../../../sql/scope.js";
 import { kindOfType } from "../../../sql/types.js";
@@ -29,12 +30,6 @@ export interface Slot {
 
 /** Starts a name that is printed with the scratch schema. No server takes this character in a name. */
 export const TABLE_MARK = "\0";
-
-const COMPARISONS = new Set(["=", "<>", "<", "<=", ">", ">=", "is distinct from", "is not distinct from"]);
-
-function call(name: string, ...args: Expr[]): Expr {
-  return { kind: "call", name, args };
-}
 
 /** Defaults are filled in here, so that the tables need none. */
 function withDefaults(insert: Insert, table: Table): Insert {
@@ -178,7 +173,7 @@ export class Rewriter {
         return kind === "uuid" || kind === "unknown" ? expr.operand : this.#cast(expr.operand, kind);
       }
       case "binary": {
-        if (!COMPARISONS.has(expr.op)) return expr;
+        if (!COMPARING_OPERATORS.has(expr.op)) return expr;
         const { left, right } = expr;
         return binary(this.#fitted(left, this.#typeOf(right)), expr.op, this.#fitted(right, this.#typeOf(left)));
       }

@@ -1,3 +1,4 @@
+import { unique } from "../../../model/collections.js";
 import type { Block } from "../../markdown/document.js";
 import type { Known } from "../notation.js";
 import {
@@ -54,7 +55,7 @@ export function announcement(block: Block, cue = ""): "lifecycle" | "hint" | "no
 
 /** Most arrows and from-to tables are about something else, so both the names and their context have to agree. */
 export function areStates(written: readonly string[], block: Block, known: Known, cue = ""): boolean {
-  const names = [...new Set(written)];
+  const names = unique(written);
   if (names.length < 2 || isInReleaseNotes(block)) return false;
   const share = (test: (name: string) => boolean): number => names.filter(test).length / names.length;
   const knownShare = share((name) => known.hasState(name));

@@ -1,5 +1,7 @@
+import { unique } from "../../../model/collections.js";
 import type { Transition } from "../../../model/entity.js";
 import type { Span } from "../../../model/source.js";
+import { sameName } from "../../../sql/walk.js";
 import type { LifecycleDraft } from "../../draft.js";
 import type { Known } from "../notation.js";
 import type { Label } from "./label.js";
@@ -27,8 +29,7 @@ function anyOf(rest: string, known: Known): End | undefined {
   // "Any active state" is every state that is still alive.
   if (UNRESTRICTED.test(rest.replace(/^(?:active|open|live)\s+(?=stat)/i, ""))) return { kind: "any" };
   const excepted = stateNames(/(?:except|but|other than)\s+([^()]*)/i.exec(rest)?.[1] ?? "", known);
-  if (excepted)
-    return { kind: "any", matches: (name) => !excepted.some((one) => one.toLowerCase() === name.toLowerCase()) };
+  if (excepted) return { kind: "any", matches: (name) => !excepted.some((one) => sameName(one, name)) };
   const part = /^\*?(_\w+|\w+_)\*?(?: states?)?$/.exec(rest)?.[1]?.toLowerCase();
   return part ? { kind: "any", matches: (name) => name.toLowerCase().includes(part) } : undefined;
 }
@@ -48,7 +49,7 @@ export function namesIn(end: End | undefined): readonly string[] {
 
 /** Every state that the moves name, once. */
 export function statesOf(moves: readonly Move[]): string[] {
-  return [...new Set(moves.flatMap(({ from, to }) => [...namesIn(from), ...namesIn(to)]))];
+  return unique(moves.flatMap(({ from, to }) => [...namesIn(from), ...namesIn(to)]));
 }
 
 export function lifecycleOfMoves(moves: readonly Move[], span: Span): LifecycleDraft {

@@ -1,3 +1,4 @@
+import { unique } from "../../../model/collections.js";
 import { type Block, type List, type ListItem, textOf } from "../../markdown/document.js";
 import { SQL_TAG } from "../../notations/sql-schema.js";
 import { clauseOf } from "../language/clause.js";
@@ -95,7 +96,9 @@ function isByWorker(node: Node): boolean {
 function turnsIn({ nodes, standing }: Flow): number[] {
   const people = standing === "certain" ? [] : nodes.flatMap((node, at) => (isByPerson(node) ? [at] : [])).slice(1);
   const worker = nodes.findIndex(isByWorker);
-  return [...new Set([...people, worker])].filter((at) => at > 0).sort((a, b) => a - b);
+  return unique([...people, worker])
+    .filter((at) => at > 0)
+    .sort((a, b) => a - b);
 }
 
 /** A story with several actors is several requests. One that starts with an endpoint is named after it. */

@@ -1,17 +1,16 @@
-import type { Comparison, Expr } from "../../../model/sql.js";
-import { binary, literal, NOW, not } from "../../../sql/build.js";
+import { type Comparison, type Expr, OPPOSITES } from "../../../model/sql.js";
+import { bare, binary, literal, NOW, not } from "../../../sql/build.js";
 import { variablesIn } from "../../../sql/walk.js";
 import { identifier, spaced } from "../language/clause.js";
 import { splitAt } from "../language/sentence.js";
 import { WORDS } from "../language/vocabulary.js";
 import { isQuantityName, type Table } from "../schema.js";
 import { constantOf, type Field, fieldOf, subjectOf, tableOf, valueNamed } from "./objects.js";
-import { bare, type Reading } from "./reading.js";
+import type { Reading } from "./reading.js";
 import { lookUp } from "./reads.js";
 import { readResource } from "./resources.js";
 import { ROWS, rowOf } from "./row.js";
 
-const OPPOSITES = { "=": "<>", "<>": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">" } as const;
 const COMPARISONS: readonly (readonly [Comparison, RegExp])[] = [
   [">=", />=|≥|\b(?:at least|(?:greater|more) than or equal to|covers?|(?:has )?reache[sd])\b/i],
   ["<=", /<=|≤|\b(?:at most|less than or equal to|within)\b/i],
@@ -31,10 +30,11 @@ const SHORT = /\b(?:insufficient|out of stock|sold out|exhausted|unavailable|dep
 export function negate(expr: Expr): Expr {
   if (expr.kind === "unary" && expr.op === "not") return expr.operand;
   if (expr.kind === "isNull" || expr.kind === "in") return { ...expr, negated: !expr.negated };
-  if (expr.kind !== "binary" || !Object.hasOwn(OPPOSITES, expr.op)) return not(expr);
+  const op = expr.kind === "binary" && OPPOSITES[expr.op];
+  if (!op) return not(expr);
   if (expr.left === ROWS && expr.right.kind === "literal" && expr.right.value === 0)
     return { ...expr, op: expr.op === "=" ? ">" : "=" };
-  return { ...expr, op: OPPOSITES[expr.op as Comparison] };
+  return { ...expr, op };
 }
 
 function unless(negated: boolean, expr: Expr): Expr {

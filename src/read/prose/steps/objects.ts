@@ -1,11 +1,11 @@
 import type { Expr } from "../../../model/sql.js";
-import { binary, literal, NOW } from "../../../sql/build.js";
+import { bare, binary, literal, NOW } from "../../../sql/build.js";
 import { nameKey, wordsOf } from "../../names.js";
 import { isCommonState } from "../../notations/states/vocabulary.js";
 import { headOf, identifier, nounsOf, spaced } from "../language/clause.js";
 import { placeIn, USUAL_HOLDERS, verbOf, WORDS } from "../language/vocabulary.js";
 import { inferredTable, isQuantityName, type Table } from "../schema.js";
-import { bare, type Reading } from "./reading.js";
+import type { Reading } from "./reading.js";
 import { rowOf } from "./row.js";
 
 export interface Field {

@@ -1,6 +1,6 @@
 import type { Action, Step } from "../../../model/steps.js";
-import { literal } from "../../../sql/build.js";
-import { bare, type Reading } from "./reading.js";
+import { bare, literal } from "../../../sql/build.js";
+import type { Reading } from "./reading.js";
 
 /**
  * Emits a step that a later branch may ask about ("if the charge fails"). Only then is it put in a `try`: a free

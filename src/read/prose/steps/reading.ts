@@ -38,10 +38,6 @@ export interface Focus {
   inTransaction: boolean;
 }
 
-export function bare(name: string): Expr {
-  return { kind: "variable", name, bare: true };
-}
-
 /** One flow while it is being turned into steps. Nothing in it counts until the flow is accepted. */
 export class Reading {
   /** The tables that it has used, by the key of their names. */

@@ -1,3 +1,4 @@
+import { unique } from "../../../model/collections.js";
 import type { Expr } from "../../../model/sql.js";
 import { binary, literal } from "../../../sql/build.js";
 import { nameKey } from "../../names.js";
@@ -36,7 +37,7 @@ function keyColumns(reading: Reading, table: Table, text: string, natural: boole
   const parents = [...reading.tablesIn(text), ...reading.recent].flatMap((other) => table.referenceTo(other) ?? []);
   const word = NATURAL_KEY.exec(spaced(text))?.[1]?.replace("-", "").replace("user name", "username").replace(" ", "_");
   const own = word && (table.column(word) ?? (table.open ? table.learn(word) : undefined));
-  return own ? [own] : [...new Set(parents)];
+  return own ? [own] : unique(parents);
 }
 
 export function loadRow(reading: Reading, table: Table, text: string, natural = false): Row {

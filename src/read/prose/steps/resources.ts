@@ -1,14 +1,14 @@
 import type { Resource } from "../../../model/design.js";
 import type { Expr } from "../../../model/sql.js";
 import type { Place } from "../../../model/steps.js";
-import { binary, column, compact, literal, variable } from "../../../sql/build.js";
+import { bare, binary, column, compact, literal, variable } from "../../../sql/build.js";
 import type { Part } from "../../draft.js";
 import { durationIn } from "../language/amounts.js";
 import { headOf, identifier, nounsOf, spaced } from "../language/clause.js";
 import { placeIn, WORDS } from "../language/vocabulary.js";
 import type { Table } from "../schema.js";
 import { columnOf, subjectOf } from "./objects.js";
-import { bare, type Reading } from "./reading.js";
+import type { Reading } from "./reading.js";
 import { ANY_ROW, equalities, ROWS, rowOf, selectFrom } from "./row.js";
 
 /** A key such as `cart:{userId}` or `lock:order:<id>`. */

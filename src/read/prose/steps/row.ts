@@ -1,11 +1,11 @@
 import type { Assignment, Expr, Insert, Select, SelectItem, Statement, Update } from "../../../model/sql.js";
 import type { Step } from "../../../model/steps.js";
-import { binary, column, compact, literal } from "../../../sql/build.js";
+import { bare, binary, column, compact, literal } from "../../../sql/build.js";
 import { andAll } from "../../../sql/walk.js";
 import { nameKey } from "../../names.js";
 import type { Table } from "../schema.js";
 import { emitFallible } from "./outcome.js";
-import { bare, type Reading } from "./reading.js";
+import type { Reading } from "./reading.js";
 
 export const ROWS = bare("rows");
 export const ANY_ROW = binary(ROWS, ">", literal(0));

@@ -1,3 +1,4 @@
+import { unique } from "../../../model/collections.js";
 import type { Assignment, Expr, Insert } from "../../../model/sql.js";
 import { binary, column, compact, literal, NOW } from "../../../sql/build.js";
 import { andAll, mapExpr } from "../../../sql/walk.js";
@@ -84,7 +85,7 @@ function allowedSources(reading: Reading, row: Row, set: readonly Assignment[], 
   const target = set.find((item) => item.column === table.stateField)?.value;
   if (target?.kind !== "literal" || row.has(table.stateField) || row.inserted) return [];
   const transitions = table.entity.lifecycles[0]?.transitions ?? [];
-  const sources = [...new Set(transitions.filter(({ to }) => to === target.value).map(({ from }) => from))];
+  const sources = unique(transitions.filter(({ to }) => to === target.value).map(({ from }) => from));
   if (sources.length > 0) {
     reading.assume(
       `${reading.flow.name} moves ${table.name} to ${target.value} only from ${sources.join(" or ")}, as the lifecycle says; its own text has no such test.`,

@@ -1,3 +1,4 @@
+import { unique } from "../../../model/collections.js";
 import type { Engine } from "../engine.js";
 import { blockers, inherit } from "./locks.js";
 import { type IndexRecord, treesOf } from "./records.js";
@@ -12,7 +13,7 @@ export const mysql: Engine<IndexRecord> = {
   afterCommit: (state, ended, changes) => {
     if (ended.writes.length === 0) return state;
     const replaced = changes.flatMap(({ row, before }) => treesOf(row.table).all.map((tree) => tree.recordOf(before)));
-    const notes = [...new Set([...state.notes, ...ended.notes, ...replaced])]
+    const notes = unique([...state.notes, ...ended.notes, ...replaced])
       .filter((record) => record !== undefined)
       .filter((record) => record.tree.recordOf(state.committed.find(record.tree.index.table, record.place)) !== record);
     return { ...state, notes };

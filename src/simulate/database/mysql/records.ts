@@ -1,4 +1,5 @@
 /** InnoDB locks the records of indexes, and the gaps between them. */
+import { memoised, unique } from "../../../model/collections.js";
 import type { Value } from "../../../model/sql.js";
 import { comparePrefix, keyOfValues } from "../../expression/values.js";
 import { remembered } from "../names.js";
@@ -33,7 +34,7 @@ export class Tree {
     readonly index: Index,
     readonly clustered: boolean,
   ) {
-    this.columns = [...new Set([...index.columns, ...(index.table.identity?.columns ?? [])])];
+    this.columns = unique([...index.columns, ...(index.table.identity?.columns ?? [])]);
     this.end = { key: index.table.schema.names.of(`end ${index.name}`), tree: this, values: [], place: "" };
   }
 
@@ -84,19 +85,12 @@ interface Trees {
   readonly all: readonly Tree[];
 }
 
-const treesByTable = new WeakMap<Table, Trees>();
-
 /** A table with no key is clustered on a hidden one. */
-export function treesOf(table: Table): Trees {
-  let trees = treesByTable.get(table);
-  if (!trees) {
-    const clustered = new Tree(table.identity ?? { table, name: `${table.name}#`, columns: [], unique: false }, true);
-    const others = table.indexes.filter((index) => index !== table.identity).map((index) => new Tree(index, false));
-    trees = { clustered, all: [clustered, ...others] };
-    treesByTable.set(table, trees);
-  }
-  return trees;
-}
+export const treesOf = memoised((table: Table): Trees => {
+  const clustered = new Tree(table.identity ?? { table, name: `${table.name}#`, columns: [], unique: false }, true);
+  const others = table.indexes.filter((index) => index !== table.identity).map((index) => new Tree(index, false));
+  return { clustered, all: [clustered, ...others] };
+});
 
 /** The first index that starts with these columns. */
 export function treeOn(table: Table, columns: readonly string[]): Tree | undefined {

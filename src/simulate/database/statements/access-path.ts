@@ -1,3 +1,4 @@
+import { unique } from "../../../model/collections.js";
 import type { Value } from "../../../model/sql.js";
 import { compareValues } from "../../expression/values.js";
 import type { Bound, Range } from "../range.js";
@@ -27,7 +28,9 @@ const RANK = { oneRow: 1000, equality: 10, bound: 4, identity: 2, order: 1 };
 
 function pointsOf({ op, values }: Restriction, frame: Frame): Value[] {
   if (op === "is null") return [null];
-  return [...new Set(values.compiled(frame))].filter((value) => value !== null).sort(compareValues);
+  return unique(values.compiled(frame))
+    .filter((value) => value !== null)
+    .sort(compareValues);
 }
 
 /** The tightest of the bounds on one side: 1 for the low side, -1 for the high. */
@@ -57,7 +60,7 @@ function rangesOf(equalities: readonly Restriction[], bounds: readonly Restricti
 
 function givesOrder(index: Index, restrictions: readonly Restriction[], order: Order): boolean {
   const varies = (name: string): boolean => !restrictions.some(({ column, op }) => column === name && op === "=");
-  const sorted = [...new Set([...index.columns, ...(index.table.identity?.columns ?? [])])].filter(varies);
+  const sorted = unique([...index.columns, ...(index.table.identity?.columns ?? [])]).filter(varies);
   return order.columns.filter(varies).every((name, at) => sorted[at] === name);
 }
 

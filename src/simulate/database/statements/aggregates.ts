@@ -1,3 +1,4 @@
+import { unique } from "../../../model/collections.js";
 import type { Value } from "../../../model/sql.js";
 import { compileRow, type Evaluate, type ExprOf } from "../../expression/compile.js";
 import { extreme } from "../../expression/functions.js";
@@ -36,7 +37,7 @@ export function compileAggregate(call: ExprOf<"call">, scope: Scope): Evaluate<F
       const row = parts(frame);
       return row.length === 1 ? row.filter((value) => value !== null) : [keyOfValues(row)];
     });
-    return fold(call.distinct ? [...new Set(values)] : values);
+    return fold(call.distinct ? unique(values) : values);
   };
   const position = scope.aggregates.push(aggregate) - 1;
   return (frame) => frame.tuple[scope.groupSlot]?.values[position] ?? null;

@@ -1,7 +1,7 @@
 import type { Flaw } from "../checks/types.js";
 import type { Behaviour } from "../explore/behaviour.js";
 import { referrersOf } from "../explore/conflicts.js";
-import { footprintOf, resourcesTouched, tablesTouched } from "../explore/footprint.js";
+import { footprintOf, resourcesTouched, tablesTouched, tablesWritten } from "../explore/footprint.js";
 import { tablesIn } from "../explore/standards.js";
 import { groupBy, memoised, unique } from "../model/collections.js";
 import { type Design, named, type Operation } from "../model/design.js";
@@ -91,7 +91,9 @@ export function neighbourhoodOf(behaviour: Behaviour, flaw: Flaw, edit: Edit, is
   );
   const edited = (edit.operations ?? []).flatMap((operation) => named(design.operations, operation.name) ?? []);
   const added = (edit.operations ?? []).filter(({ name }) => !named(design.operations, name));
-  const redeclared = [edit.entities, edit.resources, edit.queues, edit.externals].flatMap(
+  // A change to a table's keys, checks or lifecycles can show only when somebody writes to it.
+  const constrained = edit.entities?.map(({ name }) => name) ?? [];
+  const redeclared = [edit.entities?.filter(({ name, mirrors }) => mirrors !== named(design.entities, name)?.mirrors), edit.resources, edit.queues, edit.externals].flatMap(
     (list) => list?.map(({ name }) => name) ?? [],
   );
   const parents = (edit.entities ?? []).flatMap(({ name, references }) =>
@@ -106,9 +108,8 @@ export function neighbourhoodOf(behaviour: Behaviour, flaw: Flaw, edit: Edit, is
     : unique([
         ...edited,
         ...(site.operation ? [site.operation] : []),
-        ...usersOf(design, [
-          ...redeclared,
-          ...parents,
+        ...usersOf(design, [...constrained, ...parents]).filter((operation) => tablesWritten(footprintOf(operation, design)).some((table) => [...constrained, ...parents].includes(table))),
+        ...usersOf(design, [...redeclared,
           ...watched,
           ...added.flatMap((operation) => namesUsedBy(operation, design)),
         ]),

@@ -66,27 +66,29 @@ export function verifier({ behaviour }: AuditContext, examination: Examination):
   const { budget } = behaviour.lab;
   const known = new Set(flawsOf(examination).map(flawId));
   const covered = new Set(examination.covered);
-  const lastState = budget.states + Math.max(LEAST_STATES, budget.states * STATES_PER_AUDITED_STATE);
+  const audited = budget.states;
+  const allowance = Math.max(LEAST_STATES, audited * STATES_PER_AUDITED_STATE);
+  // Each flaw's first edit may go past the allowance, so that a hard flaw does not starve the easy ones after it.
+  const tried = new Set<Flaw>();
   let structure = 0;
   return (flaw, edit) => {
-    if (budget.isLate || structure > MOST_STRUCTURE || budget.states > lastState) return false;
+    if (budget.isLate || structure > MOST_STRUCTURE || budget.states - audited > allowance * (tried.has(flaw) ? 1 : 2)) return false;
+    tried.add(flaw);
     const persists = (flaws: readonly Flaw[]): boolean => flaws.some((other) => flawId(other) === flawId(flaw));
+    const isSerious = (other: Flaw): boolean => isAtLeast(other.severity, flaw.severity) || isAtLeast(other.severity, "high");
+    const isNew = (other: Flaw): boolean => isSerious(other) && !known.has(flawId(other)) && (!covered.has(flawId(other)) || isSameRace(flaw, other));
     const whole = neighbourhoodOf(behaviour, flaw, edit, false);
     const { design: part, focus } = whole;
     structure += structureOf(part);
     // Most edits that fail do so on the flaw's own operations, which is cheap to see.
     const narrow = flaw.story ? neighbourhoodOf(behaviour, flaw, edit, true) : whole;
     const isWorthIt = narrow.design.operations.length * 2 < part.operations.length;
-    if (isWorthIt && persists(secondLook(behaviour, narrow, edit).flaws)) return false;
+    const first = isWorthIt ? secondLook(behaviour, narrow, edit).flaws : [];
+    if (persists(first) || first.some((other) => other.flawedTrials && isNew(other))) return false;
 
     const { after, flaws } = secondLook(behaviour, whole, edit);
     if (after.cuts.length > 0 || persists(flaws)) return false;
-    const isSerious = (other: Flaw): boolean =>
-      isAtLeast(other.severity, flaw.severity) || isAtLeast(other.severity, "high");
-    const fresh = flaws.filter(
-      (other) =>
-        isSerious(other) && !known.has(flawId(other)) && (!covered.has(flawId(other)) || isSameRace(flaw, other)),
-    );
+    const fresh = flaws.filter(isNew);
     // Cutting a part out of a design can itself make a flaw, such as a table that nothing writes.
     const ofTheCut = new Set(
       fresh.length > 0 ? flawsOf(examine({ design: part, behaviour: unobserved(part, budget) })).map(flawId) : [],

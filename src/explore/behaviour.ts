@@ -21,6 +21,8 @@ import { type Found, findWitnesses, findWitnessesAgain } from "./start/witnesses
 export interface Cut {
   readonly kind: "alone" | "race" | "fault";
   readonly operations: readonly Operation[];
+  /** It was never started. */
+  readonly isSkipped?: boolean;
 }
 
 /** All that the experiments on a design showed. It knows nothing of rules. */
@@ -44,6 +46,8 @@ export interface Focus {
 }
 
 const MOST_FAULTED = 4;
+/** Pairs are started until all races together have used one search's budget, and one more for each so many operations. */
+const OPERATIONS_PER_BUDGET = 500;
 
 class Observer implements Behaviour {
   readonly found: ReadonlyMap<Operation, Found>;
@@ -160,6 +164,7 @@ class Observer implements Behaviour {
     const watched = [...this.found.values()].filter(({ climber }) => this.isInFocus(climber.operation));
     for (const found of watched) this.alone(found);
     if (this.focus?.isAloneOnly) return this;
+    const lastState = lab.budget.states + lab.budget.maxStates * (1 + lab.design.operations.length / OPERATIONS_PER_BUDGET);
     this.races(
       scenarioLineups(lab).filter(({ operations }) => operations.some((operation) => this.isInFocus(operation))),
     );
@@ -167,13 +172,15 @@ class Observer implements Behaviour {
       this.faults(found);
       this.races(soloLineups(lab, found));
     }
-    for (const pair of lab.conflicts
-      .pairs()
-      .filter((operations) => operations.some((operation) => this.isInFocus(operation)))) {
+    const pairs = lab.conflicts.pairs().filter((operations) => operations.some((operation) => this.isInFocus(operation)));
+    // An operation with itself comes first: that is where most races are, should the budget run out.
+    for (const pair of pairs.sort((x, y) => Number(x[0] !== x[1]) - Number(y[0] !== y[1]))) {
       const [a, b] = pair.map((operation) => this.found.get(operation));
-      if (lab.budget.isLate) this.cuts.push({ kind: "race", operations: unique(pair) });
-      else if (a && b) this.races(pairLineups(lab, a, b, this.requests));
-      this.counts.pairs++;
+      if (lab.budget.isLate || lab.budget.states > lastState) this.cuts.push({ kind: "race", operations: unique(pair), isSkipped: true });
+      else if (a && b) {
+        this.races(pairLineups(lab, a, b, this.requests));
+        this.counts.pairs++;
+      }
     }
     this.staleEntries();
     return this;

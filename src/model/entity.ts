@@ -39,6 +39,8 @@ export interface Reference {
   readonly parent: string;
   readonly parentColumns: readonly string[];
   readonly onDelete: DeletePolicy;
+  /** The only columns that `SET NULL (...)` or `SET DEFAULT (...)` changes. */
+  readonly cleared?: readonly string[];
   /** False when no foreign key keeps it. */
   readonly enforced: boolean;
   /** Checked at commit. */
@@ -120,6 +122,11 @@ export interface Entity {
 export function emptyEntity(name: string, span: Span): Entity {
   const parts = { columns: [], keys: [], checks: [], references: [], mirrors: [], lifecycles: [], monotonic: [] };
   return { name, span, inferred: false, ...parts };
+}
+
+/** The columns that a delete of the parent sets to NULL or to their default. */
+export function clearedBy({ columns, cleared }: Pick<Reference, "columns" | "cleared">): readonly string[] {
+  return columns.filter((column) => cleared?.some((name) => name.toLowerCase() === column.toLowerCase()) ?? true);
 }
 
 export function primaryKeyOf(entity: Entity): readonly string[] {

@@ -47,7 +47,7 @@ export function withName<T extends object>(constraint: T, name: string | undefin
 
 function policy(cursor: Cursor): DeletePolicy {
   const taken = cursor.take("cascade", "restrict", "set null", "set default", "no action");
-  if (taken?.startsWith("set") && cursor.at("(")) cursor.skip();
+  
   return taken ?? cursor.expected("CASCADE, RESTRICT, SET NULL, SET DEFAULT or NO ACTION");
 }
 
@@ -59,15 +59,18 @@ export function referenceTarget(cursor: Cursor): Omit<Reference, "span" | "colum
   const parentColumns = cursor.at("(") ? columnList(cursor) : names.splice(dottedColumn ? -1 : names.length);
   let onDelete: DeletePolicy = "unstated";
   let deferred: true | undefined;
-  let enforced = true;
+  let cleared: string[] | undefined;
+ let enforced = true;
   for (;;) {
-    if (cursor.take("on delete")) onDelete = policy(cursor);
-    else if (!cursor.at("on update current_timestamp") && cursor.take("on update")) policy(cursor);
+    if (cursor.take("on delete")) {
+      onDelete = policy(cursor);
+      if (onDelete.startsWith("set") && cursor.at("(")) cleared = columnList(cursor);
+    } else if (!cursor.at("on update current_timestamp") && cursor.take("on update")) policy(cursor);
     else if (cursor.take("initially deferred")) deferred = true;
     else if (cursor.take("not enforced")) enforced = false;
     else if (!cursor.take("match full", "match simple", "deferrable", "not deferrable", "initially immediate")) break;
   }
-  return compact({ parent: names.at(-1) ?? "", parentColumns, onDelete, enforced, deferred });
+  return compact({ parent: names.at(-1) ?? "", parentColumns, onDelete, cleared, enforced, deferred });
 }
 
 function keyColumn(cursor: Cursor): string {

@@ -32,12 +32,13 @@ function typeOf(column: Column, isChecked: boolean): string {
 }
 
 function target(reference: Reference, dialect: Dialect): string {
-  const { parent, parentColumns, onDelete, deferred, enforced } = reference;
+  const { parent, parentColumns, onDelete, cleared, deferred, enforced } = reference;
   return [
     `references ${printName(parent, dialect)}`,
     parentColumns.length > 0 && listOf(parentColumns, dialect),
     onDelete !== "unstated" && `on delete ${onDelete}`,
-    deferred && "deferrable initially deferred",
+    cleared && onDelete.startsWith("set") && listOf(cleared, dialect),
+ deferred && "deferrable initially deferred",
     !enforced && "not enforced",
   ]
     .filter(Boolean)

@@ -8,7 +8,7 @@ test("two sales both read 5 and both write 4, where it should be 3", async () =>
   const { findings } = await reportOnFixture("concurrency/five-in-stock.flawed.yaml");
   expect(findings).toMatchObject([{ rule: "lost-update", start: ["products 1 has stock = 5"], watched: ["stock"] }]);
   expect(cellsOf(findings[0])).toEqual([
-    ["A", 10, "read stock = 5, ok", "5", "", ""],
+    ["A", 10, "read stock = 5, ok", "5", "check", ""],
     ["B", 10, "read stock = 5, ok", "5", "check", ""],
     ["A", 12, "set stock = 4", "4", "stale", ""],
     ["B", 12, "set stock = 4", "4", "use", "should be 3"],
@@ -27,7 +27,7 @@ operations:
     { rule: "double-spend", severity: "critical", start: ["coupons 1 has remaining = 1"], watched: ["remaining"] },
   ]);
   expect(cellsOf(findings[0])).toEqual([
-    ["A", 4, "read remaining = 1, ok", "1", "", ""],
+    ["A", 4, "read remaining = 1, ok", "1", "check", ""],
     ["B", 4, "read remaining = 1, ok", "1", "check", ""],
     ["A", 6, "take 1 from remaining", "0", "stale", ""],
     ["B", 6, "take 1 from remaining", "-1", "use", "should be 0"],

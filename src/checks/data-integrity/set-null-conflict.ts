@@ -1,3 +1,4 @@
+import { clearedBy } from "../../model/entity.js";
 import { named } from "../../model/design.js";
 import type { Relation, Rule } from "../types.js";
 import { listed } from "../wording.js";
@@ -6,9 +7,10 @@ import { nameOf, relationsOf, requiredColumns } from "./relations.js";
 /** The required columns that the delete would clear. `SET DEFAULT` with no default clears too. */
 function wronglyCleared(relation: Relation): string[] {
   const { child, reference } = relation;
-  if (reference.onDelete === "set null") return requiredColumns(relation);
+  const required = requiredColumns(relation).filter((name) => clearedBy(reference).includes(name));
+  if (reference.onDelete === "set null") return required;
   if (reference.onDelete !== "set default" || child.sketched) return [];
-  return requiredColumns(relation).filter((name) => !named(child.columns, name)?.default);
+  return required.filter((name) => !named(child.columns, name)?.default);
 }
 
 export const setNullConflict: Rule = {

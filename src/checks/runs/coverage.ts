@@ -22,8 +22,8 @@ function cutText({ lab: { budget } }: Behaviour, cuts: readonly Cut[]): string[]
     ),
   );
   if (budget.isLate) return [`the time ran out before the end of ${experiments}; raise --timeout, or split the design`];
-  return [
-    `${experiments} passed ${counted(budget.maxStates, "state")}: loops, consumers and polls multiply the orders; raise --max-states, or lower --requests`,
+  if (cuts.every(({ isSkipped }) => isSkipped)) return [`so many operations share their data that the budget ran out before ${experiments}; raise --max-states, or split the design`];
+  return [`${experiments} passed ${counted(budget.maxStates, "state")}: loops, consumers and polls multiply the orders; raise --max-states, or lower --requests`,
   ];
 }
 

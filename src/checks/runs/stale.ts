@@ -54,6 +54,13 @@ function spoils(
   );
 }
 
+/** Whether the write touches what the read depends on, and does not merely share a commit with one that does. */
+function concerns(lab: Lab, read: EventOf<"sql" | "get">, write: Write): boolean {
+  if (read.kind === "get" || !write.before || !write.after) return true;
+  const depends = footprintOfStatement(read.statement, lab.design).reads.get(write.subject);
+  return columnsChanged(write).some((column) => depends?.has(column));
+}
+
 function isAct(event: Event): boolean {
   return event.kind === "sql" ? event.statement.kind !== "select" : event.kind !== "commit" && isDeed(event);
 }
@@ -78,7 +85,7 @@ export const staleReadsIn = memoised(({ trial: { lab }, trail }: Anomaly): Stale
       return [];
     const overlaps = (rival: Attempt): boolean =>
       rival !== reader && lives(rival)[0] < lives(reader)[1] && lives(reader)[0] < lives(rival)[1];
-    const spoiler = writes.find((write) => overlaps(write.by) && spoils(lab, read, at, write, worlds));
+    const spoiler = writes.find((write) => overlaps(write.by) && concerns(lab, read, write) && spoils(lab, read, at, write, worlds));
     if (!spoiler) return [];
     const depends =
       read.kind === "sql" ? footprintOfStatement(read.statement, lab.design).reads.get(spoiler.subject) : undefined;

@@ -118,7 +118,7 @@ function undrawnFlaws({ entity, field, lifecycle }: StateField): Flaw[] {
     readings: [`line ${span.line}: ${name} read as a state of ${entity.name}.${field}`],
     message: `The text moves ${entity.name} to ${name}, which its lifecycle does not show. Code written from the lifecycle will not handle it, and nothing says how it ends.`,
     test: `Assert that every ${field} that the code writes or tests is in the one list of states.`,
-    site: { entity, column: field },
+    site: { entity, column: field, state: name },
   }));
 }
 

@@ -47,11 +47,15 @@ export function failureOf(error: unknown, url: string, during: "connecting" | "q
   return new ServerError(`the connection failed${code ? ` (${code})` : ""}`, code);
 }
 
+export function timedOut(limit: number): ServerError {
+  return new ServerError(`no answer came within ${limit / 1000}s`, TIMED_OUT);
+}
+
 /** Calls `abandon`, which should drop the connection, when the work takes more than `limit` milliseconds. */
 export function withinTime<T>(work: Promise<T>, limit: number, abandon: () => void): Promise<T> {
   return new Promise((resolve, reject) => {
     const giveUp = (): void => {
-      reject(new ServerError(`no answer came within ${limit / 1000}s`, TIMED_OUT));
+      reject(timedOut(limit));
       abandon();
     };
     const timer = setTimeout(giveUp, Math.min(limit, 2 ** 31 - 1));

@@ -1,7 +1,7 @@
 import type { Seen } from "../../model/evidence/observations.js";
 import type { Dialect } from "../../model/sql.js";
 import { connect } from "../databases/connect.js";
-import { ServerError } from "../databases/failure.js";
+import { ServerError, timedOut } from "../databases/failure.js";
 import { readingOf, type Session } from "./session.js";
 
 const SELECT = /^(?:\s|\(|--[^\n]*\n)*(?:select|with)\b/i;
@@ -38,7 +38,10 @@ export async function openSql(url: string, timeLimit: number): Promise<Session> 
       try {
         for (const setting of settingsOf(dialect, Math.min(Math.ceil(timeLimit), 2 ** 31 - 1)))
           await connection.query(setting);
+        const started = performance.now();
         const [row, another] = (await select(query)).rows;
+        // Some of MySQL's functions return a value, and no error, when the server cuts them short.
+        if (performance.now() - started >= timeLimit) throw timedOut(timeLimit);
         if (another) throw new ServerError("its query returns more than one row");
         if (!row) return { value: null };
         return readingOf(Object.fromEntries(Object.entries(row).map(([name, cell]) => [name, seenOf(cell)])));

@@ -1,3 +1,4 @@
+import { clearedBy } from "../../model/entity.js";
 import type { Row, Value } from "../../model/sql.js";
 import type { ForeignKey } from "./schema.js";
 import { agreeOn, NO_REQUEST, valuesOf } from "./table.js";
@@ -24,9 +25,10 @@ export function changesChildren({ onDelete }: ForeignKey): boolean {
 }
 
 /** What a child becomes when its parent is deleted; undefined when it is deleted too. */
-export function detached({ child, columns, onDelete }: ForeignKey, row: Row): Row | undefined {
+export function detached(key: ForeignKey, row: Row): Row | undefined {
+ const { child, onDelete } = key;
   if (onDelete === "cascade") return undefined;
   const emptied = (name: string): Value =>
     onDelete === "set default" ? (child.columns.get(name)?.makeDefault(NO_REQUEST) ?? null) : null;
-  return { ...row, ...Object.fromEntries(columns.map((name) => [name, emptied(name)])) };
+  return { ...row, ...Object.fromEntries(clearedBy(key).map((name) => [name, emptied(name)])) };
 }

@@ -10,7 +10,8 @@ export interface ForeignKey {
   readonly parent: Table;
   readonly parentColumns: readonly string[];
   readonly onDelete: DeletePolicy;
-  readonly deferred: boolean;
+  readonly cleared?: readonly string[];
+ readonly deferred: boolean;
 }
 
 /** A design's tables, each built when it is first used. */
@@ -68,11 +69,11 @@ export class Schema {
   }
 
   #foreignKey(child: Table, reference: Reference): ForeignKey[] {
-    const { columns, onDelete } = reference;
+    const { columns, onDelete, cleared } = reference;
     if (!reference.enforced || columns.length === 0) return [];
     const parent = this.table(reference.parent);
     const parentColumns = reference.parentColumns.length ? reference.parentColumns : primaryKeyOf(parent.entity);
     const fits = parentColumns.length === columns.length && parentColumns.every((name) => parent.columns.has(name));
-    return fits ? [{ child, columns, parent, parentColumns, onDelete, deferred: reference.deferred === true }] : [];
+    return fits ? [{ child, columns, parent, parentColumns, onDelete, cleared, deferred: reference.deferred === true }] : [];
   }
 }

@@ -1,3 +1,4 @@
+import { clearedBy } from "../../../model/entity.js";
 import type { Expr, Insert, Row } from "../../../model/sql.js";
 import { serialsUsed } from "../../../simulate/database/load.js";
 import type { ForeignKey } from "../../../simulate/database/schema.js";
@@ -56,7 +57,8 @@ function addForeignKey(layout: Layout, key: ForeignKey): string {
     `ALTER TABLE ${layout.qualified(key.child.name)} ADD FOREIGN KEY (${names(layout, key.columns)})`,
     ` REFERENCES ${layout.qualified(key.parent.name)} (${names(layout, key.parentColumns)})`,
     key.onDelete === "unstated" ? "" : ` ON DELETE ${key.onDelete}`,
-    key.deferred && layout.schema.dialect === "postgres" ? " DEFERRABLE INITIALLY DEFERRED" : "",
+    key.cleared && key.onDelete.startsWith("set") ? ` (${names(layout, clearedBy(key))})` : "",
+ key.deferred && layout.schema.dialect === "postgres" ? " DEFERRABLE INITIALLY DEFERRED" : "",
   ].join("");
 }
 

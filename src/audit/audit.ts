@@ -1,6 +1,7 @@
 import type { AuditContext, Flaw, Inquiry, Survey } from "../checks/types.js";
 import { observe } from "../explore/behaviour.js";
 import { Budget } from "../explore/search/budget.js";
+import { uniqueBy } from "../model/collections.js";
 import type { Design } from "../model/design.js";
 import { idOf } from "../model/ids.js";
 import type { CheckResult, Finding, Fix, Question, Report } from "../model/report.js";
@@ -48,12 +49,6 @@ function resultOf(name: CheckName, survey: Survey, unreadGaps: readonly string[]
   return survey.notApplicable
     ? { ...result, status: "n/a", reason: survey.notApplicable }
     : { ...result, status: "pass" };
-}
-
-function uniqueBy<T>(items: readonly T[], keyOf: (item: T) => string): T[] {
-  const first = new Map<string, T>();
-  for (const item of items) if (!first.has(keyOf(item))) first.set(keyOf(item), item);
-  return [...first.values()];
 }
 
 /** The whole audit of one design. */

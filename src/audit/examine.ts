@@ -6,7 +6,7 @@ import { idOf } from "../model/ids.js";
 import { RULES_OF_CHECK, type RuleId } from "../model/rules.js";
 import { isDismissed } from "./decisions.js";
 
-export interface Examined {
+interface Examined {
   readonly check: Check;
   readonly flaws: readonly Flaw[];
 }

@@ -93,9 +93,12 @@ export function neighbourhoodOf(behaviour: Behaviour, flaw: Flaw, edit: Edit, is
   const added = (edit.operations ?? []).filter(({ name }) => !named(design.operations, name));
   // A change to a table's keys, checks or lifecycles can show only when somebody writes to it.
   const constrained = edit.entities?.map(({ name }) => name) ?? [];
-  const redeclared = [edit.entities?.filter(({ name, mirrors }) => mirrors !== named(design.entities, name)?.mirrors), edit.resources, edit.queues, edit.externals].flatMap(
-    (list) => list?.map(({ name }) => name) ?? [],
-  );
+  const redeclared = [
+    edit.entities?.filter(({ name, mirrors }) => mirrors !== named(design.entities, name)?.mirrors),
+    edit.resources,
+    edit.queues,
+    edit.externals,
+  ].flatMap((list) => list?.map(({ name }) => name) ?? []);
   const parents = (edit.entities ?? []).flatMap(({ name, references }) =>
     references
       .filter((reference) => !named(design.entities, name)?.references.includes(reference))
@@ -108,8 +111,11 @@ export function neighbourhoodOf(behaviour: Behaviour, flaw: Flaw, edit: Edit, is
     : unique([
         ...edited,
         ...(site.operation ? [site.operation] : []),
-        ...usersOf(design, [...constrained, ...parents]).filter((operation) => tablesWritten(footprintOf(operation, design)).some((table) => [...constrained, ...parents].includes(table))),
-        ...usersOf(design, [...redeclared,
+        ...usersOf(design, [...constrained, ...parents]).filter((operation) =>
+          tablesWritten(footprintOf(operation, design)).some((table) => [...constrained, ...parents].includes(table)),
+        ),
+        ...usersOf(design, [
+          ...redeclared,
           ...watched,
           ...added.flatMap((operation) => namesUsedBy(operation, design)),
         ]),

@@ -72,11 +72,14 @@ export function verifier({ behaviour }: AuditContext, examination: Examination):
   const tried = new Set<Flaw>();
   let structure = 0;
   return (flaw, edit) => {
-    if (budget.isLate || structure > MOST_STRUCTURE || budget.states - audited > allowance * (tried.has(flaw) ? 1 : 2)) return false;
+    if (budget.isLate || structure > MOST_STRUCTURE || budget.states - audited > allowance * (tried.has(flaw) ? 1 : 2))
+      return false;
     tried.add(flaw);
     const persists = (flaws: readonly Flaw[]): boolean => flaws.some((other) => flawId(other) === flawId(flaw));
-    const isSerious = (other: Flaw): boolean => isAtLeast(other.severity, flaw.severity) || isAtLeast(other.severity, "high");
-    const isNew = (other: Flaw): boolean => isSerious(other) && !known.has(flawId(other)) && (!covered.has(flawId(other)) || isSameRace(flaw, other));
+    const isSerious = (other: Flaw): boolean =>
+      isAtLeast(other.severity, flaw.severity) || isAtLeast(other.severity, "high");
+    const isNew = (other: Flaw): boolean =>
+      isSerious(other) && !known.has(flawId(other)) && (!covered.has(flawId(other)) || isSameRace(flaw, other));
     const whole = neighbourhoodOf(behaviour, flaw, edit, false);
     const { design: part, focus } = whole;
     structure += structureOf(part);

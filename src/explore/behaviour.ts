@@ -164,7 +164,8 @@ class Observer implements Behaviour {
     const watched = [...this.found.values()].filter(({ climber }) => this.isInFocus(climber.operation));
     for (const found of watched) this.alone(found);
     if (this.focus?.isAloneOnly) return this;
-    const lastState = lab.budget.states + lab.budget.maxStates * (1 + lab.design.operations.length / OPERATIONS_PER_BUDGET);
+    const lastState =
+      lab.budget.states + lab.budget.maxStates * (1 + lab.design.operations.length / OPERATIONS_PER_BUDGET);
     this.races(
       scenarioLineups(lab).filter(({ operations }) => operations.some((operation) => this.isInFocus(operation))),
     );
@@ -172,11 +173,14 @@ class Observer implements Behaviour {
       this.faults(found);
       this.races(soloLineups(lab, found));
     }
-    const pairs = lab.conflicts.pairs().filter((operations) => operations.some((operation) => this.isInFocus(operation)));
+    const pairs = lab.conflicts
+      .pairs()
+      .filter((operations) => operations.some((operation) => this.isInFocus(operation)));
     // An operation with itself comes first: that is where most races are, should the budget run out.
     for (const pair of pairs.sort((x, y) => Number(x[0] !== x[1]) - Number(y[0] !== y[1]))) {
       const [a, b] = pair.map((operation) => this.found.get(operation));
-      if (lab.budget.isLate || lab.budget.states > lastState) this.cuts.push({ kind: "race", operations: unique(pair), isSkipped: true });
+      if (lab.budget.isLate || lab.budget.states > lastState)
+        this.cuts.push({ kind: "race", operations: unique(pair), isSkipped: true });
       else if (a && b) {
         this.races(pairLineups(lab, a, b, this.requests));
         this.counts.pairs++;

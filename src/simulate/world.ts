@@ -59,11 +59,11 @@ export interface Attempt {
   readonly number: number;
 }
 
-export type Frame =
+type Frame =
   | { readonly kind: "loop"; readonly items: readonly (readonly Value[])[]; readonly ordered: boolean }
   | { readonly kind: "parallel"; readonly branches: readonly number[]; readonly failure?: "refused" | "failed" };
 
-export type Phase =
+type Phase =
   | { readonly kind: "new" | "running" }
   | { readonly kind: "waiting"; readonly session: Session }
   /** Its statement outside BEGIN, at `pc`, has run and is not yet committed. */
@@ -123,42 +123,39 @@ export type Draft<T> = { -readonly [Key in keyof T]: T[Key] };
 
 /** Written out because every move makes one, and a spread costs many times as much. */
 export function copyOfWorld(world: World): Draft<World> {
-  const {
-    database,
-    cells,
-    abandonedLocks,
-    effects,
-    refusals,
-    messages,
-    clock,
-    ticks,
-    tokens,
-    history,
-    actors,
-    deadlocked,
-    fault,
-  } = world;
   return {
-    database,
-    cells,
-    abandonedLocks,
-    effects,
-    refusals,
-    messages,
-    clock,
-    ticks,
-    tokens,
-    history,
-    actors,
-    deadlocked,
-    fault,
+    database: world.database,
+    cells: world.cells,
+    abandonedLocks: world.abandonedLocks,
+    effects: world.effects,
+    refusals: world.refusals,
+    messages: world.messages,
+    clock: world.clock,
+    ticks: world.ticks,
+    tokens: world.tokens,
+    history: world.history,
+    actors: world.actors,
+    deadlocked: world.deadlocked,
+    fault: world.fault,
   };
 }
 
 export function copyOfActor(actor: Actor): Draft<Actor> {
-  const { id, attempt, message, phase, pc, variables, frames, transaction, locks, scratch, shown, now, replicaFloor } =
-    actor;
-  return { id, attempt, message, phase, pc, variables, frames, transaction, locks, scratch, shown, now, replicaFloor };
+  return {
+    id: actor.id,
+    attempt: actor.attempt,
+    message: actor.message,
+    phase: actor.phase,
+    pc: actor.pc,
+    variables: actor.variables,
+    frames: actor.frames,
+    transaction: actor.transaction,
+    locks: actor.locks,
+    scratch: actor.scratch,
+    shown: actor.shown,
+    now: actor.now,
+    replicaFloor: actor.replicaFloor,
+  };
 }
 
 export function withActors(world: World, actors: readonly Actor[], messages = world.messages): World {

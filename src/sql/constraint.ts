@@ -47,7 +47,7 @@ export function withName<T extends object>(constraint: T, name: string | undefin
 
 function policy(cursor: Cursor): DeletePolicy {
   const taken = cursor.take("cascade", "restrict", "set null", "set default", "no action");
-  
+
   return taken ?? cursor.expected("CASCADE, RESTRICT, SET NULL, SET DEFAULT or NO ACTION");
 }
 
@@ -60,7 +60,7 @@ export function referenceTarget(cursor: Cursor): Omit<Reference, "span" | "colum
   let onDelete: DeletePolicy = "unstated";
   let deferred: true | undefined;
   let cleared: string[] | undefined;
- let enforced = true;
+  let enforced = true;
   for (;;) {
     if (cursor.take("on delete")) {
       onDelete = policy(cursor);

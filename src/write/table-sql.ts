@@ -38,7 +38,7 @@ function target(reference: Reference, dialect: Dialect): string {
     parentColumns.length > 0 && listOf(parentColumns, dialect),
     onDelete !== "unstated" && `on delete ${onDelete}`,
     cleared && onDelete.startsWith("set") && listOf(cleared, dialect),
- deferred && "deferrable initially deferred",
+    deferred && "deferrable initially deferred",
     !enforced && "not enforced",
   ]
     .filter(Boolean)

@@ -1,5 +1,5 @@
-import { clearedBy } from "../../model/entity.js";
 import { named } from "../../model/design.js";
+import { clearedBy } from "../../model/entity.js";
 import type { Relation, Rule } from "../types.js";
 import { listed } from "../wording.js";
 import { nameOf, relationsOf, requiredColumns } from "./relations.js";

@@ -2,13 +2,9 @@ import type { Behaviour, Cut } from "../../explore/behaviour.js";
 import { footprintOf } from "../../explore/footprint.js";
 import { unique } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
-import { counted, listed } from "../wording.js";
+import { counted, listed, listedNames } from "../wording.js";
 
 /** What the runs covered, and what they did not. */
-
-function names(operations: readonly Operation[]): string {
-  return listed(operations.map(({ name }) => name));
-}
 
 function cutText({ lab: { budget } }: Behaviour, cuts: readonly Cut[]): string[] {
   if (cuts.length === 0) return [];
@@ -22,8 +18,12 @@ function cutText({ lab: { budget } }: Behaviour, cuts: readonly Cut[]): string[]
     ),
   );
   if (budget.isLate) return [`the time ran out before the end of ${experiments}; raise --timeout, or split the design`];
-  if (cuts.every(({ isSkipped }) => isSkipped)) return [`so many operations share their data that the budget ran out before ${experiments}; raise --max-states, or split the design`];
-  return [`${experiments} passed ${counted(budget.maxStates, "state")}: loops, consumers and polls multiply the orders; raise --max-states, or lower --requests`,
+  if (cuts.every(({ isSkipped }) => isSkipped))
+    return [
+      `so many operations share their data that the budget ran out before ${experiments}; raise --max-states, or split the design`,
+    ];
+  return [
+    `${experiments} passed ${counted(budget.maxStates, "state")}: loops, consumers and polls multiply the orders; raise --max-states, or lower --requests`,
   ];
 }
 
@@ -48,7 +48,7 @@ export function gapsOf(behaviour: Behaviour, kinds: readonly Cut["kind"][]): str
     ),
     ...(idle.length > 0
       ? [
-          `no run of ${names(idle)} ever ended ok with its work done: check its guards, or give \`params\` that pass them`,
+          `no run of ${listedNames(idle)} ever ended ok with its work done: check its guards, or give \`params\` that pass them`,
         ]
       : []),
   ];

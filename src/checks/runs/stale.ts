@@ -85,7 +85,9 @@ export const staleReadsIn = memoised(({ trial: { lab }, trail }: Anomaly): Stale
       return [];
     const overlaps = (rival: Attempt): boolean =>
       rival !== reader && lives(rival)[0] < lives(reader)[1] && lives(reader)[0] < lives(rival)[1];
-    const spoiler = writes.find((write) => overlaps(write.by) && concerns(lab, read, write) && spoils(lab, read, at, write, worlds));
+    const spoiler = writes.find(
+      (write) => overlaps(write.by) && concerns(lab, read, write) && spoils(lab, read, at, write, worlds),
+    );
     if (!spoiler) return [];
     const depends =
       read.kind === "sql" ? footprintOfStatement(read.statement, lab.design).reads.get(spoiler.subject) : undefined;

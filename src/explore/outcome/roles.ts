@@ -55,7 +55,7 @@ export function isBookkeeping(lab: Lab, slot: Slot): boolean {
 }
 
 /** A cache in all but its declaration: steps fill it from a SELECT, and nothing adds to it. */
-export function isFilledFromDatabase(lab: Lab, { name, in: place }: Resource): boolean {
+function isFilledFromDatabase(lab: Lab, { name, in: place }: Resource): boolean {
   const slot = resourceSlot(name);
   if (place === "storage" || lab.usage.isQuantity(slot)) return false;
   return lab.usage.writesTo(slot).some(({ term, operation }) => {

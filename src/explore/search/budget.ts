@@ -7,7 +7,7 @@ export interface Limits {
   readonly onProgress?: (progress: { readonly doing: string; readonly states: number }) => void;
 }
 
-export const DEFAULT_MAX_STATES = 100_000;
+const DEFAULT_MAX_STATES = 100_000;
 const STATES_BETWEEN_LOOKS = 256;
 
 /** Counts states across experiments, and watches the clock. */

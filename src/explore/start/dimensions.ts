@@ -27,7 +27,7 @@ export interface ParameterDimension {
 }
 
 /** A change to the start data that needs no operation's doing. */
-export interface DataDimension {
+interface DataDimension {
   readonly name: string;
   /** The choices after the first, which leaves the data as it is. */
   readonly changes: readonly ((start: Start, params: Row) => Start)[];

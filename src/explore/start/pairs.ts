@@ -176,7 +176,7 @@ class Joiner {
           successes * 4 +
           Number(first.isBoundary) * 2 +
           Number(isAligned) * 3,
-        isOneSided: !(one.acts && two.acts),
+        isOneSided: !(one.acts && two.acts) && !this.bothLock,
         sort: `${first.operation.name} ${first.signature} ${one.path} ${two.path} ${pattern}`,
       },
     ];
@@ -196,7 +196,13 @@ class Joiner {
         if (!loaded) return [];
         const all = rivalParams(first, this.base.climber, rival, own, loaded.start);
         const varied = isSelf && combination !== first.combination ? all.slice(0, 1) : all;
-        return varied.flatMap((params, rank) => this.candidate(first, loaded, params, rank === 0));
+        // The same rows in the other order meet as surely as in the same order.
+        const isAligned = (params: Row): boolean =>
+          Object.values(params).sort().join() ===
+          Object.values(all[0] ?? {})
+            .sort()
+            .join();
+        return varied.flatMap((params) => this.candidate(first, loaded, params, isAligned(params)));
       },
     );
   }

@@ -10,7 +10,7 @@ import { type Domain, isConstant, isOrdering, type Usage, valuesOf } from "../us
 /** The values worth trying in a column, a resource or a parameter. */
 
 export const PAST = START_TIME - 5 * UNIT_MILLISECONDS.year;
-export const FUTURE = START_TIME + 2 * UNIT_MILLISECONDS.year;
+const FUTURE = START_TIME + 2 * UNIT_MILLISECONDS.year;
 export const LATER_TIMES = [0, 1, 2].map((days) => FUTURE + days * UNIT_MILLISECONDS.day);
 
 const MOST_NUMBERS = 12;

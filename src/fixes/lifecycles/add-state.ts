@@ -43,6 +43,16 @@ export const addState: Technique = {
   rules: ["implicit-state"],
   propose({ site: { entity, lifecycle, column, state } }, design) {
     if (!entity || column === undefined || state === undefined) return [];
+    if (entity.lifecycles.some(({ undrawn }) => undrawn?.some(({ name }) => name === state))) {
+      const code = `FROM -> ${state}\n${state} -> TO`;
+      return [
+        {
+          title: `Draw ${state} in the lifecycle, with its way in and its way out`,
+          tradeOff: `Everything that branches on ${column} must handle it.`,
+          code,
+        },
+      ];
+    }
     const listed = lifecycle ? listing(design, entity, lifecycle, spelledIn(lifecycle, state)) : entity;
     const widened = allowing(listed, column, state);
     const tradeOff = `Everything that branches on ${column} must handle it.`;

@@ -26,7 +26,7 @@ export function changesChildren({ onDelete }: ForeignKey): boolean {
 
 /** What a child becomes when its parent is deleted; undefined when it is deleted too. */
 export function detached(key: ForeignKey, row: Row): Row | undefined {
- const { child, onDelete } = key;
+  const { child, onDelete } = key;
   if (onDelete === "cascade") return undefined;
   const emptied = (name: string): Value =>
     onDelete === "set default" ? (child.columns.get(name)?.makeDefault(NO_REQUEST) ?? null) : null;

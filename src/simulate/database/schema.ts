@@ -11,7 +11,7 @@ export interface ForeignKey {
   readonly parentColumns: readonly string[];
   readonly onDelete: DeletePolicy;
   readonly cleared?: readonly string[];
- readonly deferred: boolean;
+  readonly deferred: boolean;
 }
 
 /** A design's tables, each built when it is first used. */
@@ -74,6 +74,8 @@ export class Schema {
     const parent = this.table(reference.parent);
     const parentColumns = reference.parentColumns.length ? reference.parentColumns : primaryKeyOf(parent.entity);
     const fits = parentColumns.length === columns.length && parentColumns.every((name) => parent.columns.has(name));
-    return fits ? [{ child, columns, parent, parentColumns, onDelete, cleared, deferred: reference.deferred === true }] : [];
+    return fits
+      ? [{ child, columns, parent, parentColumns, onDelete, cleared, deferred: reference.deferred === true }]
+      : [];
   }
 }

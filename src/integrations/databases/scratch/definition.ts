@@ -58,7 +58,7 @@ function addForeignKey(layout: Layout, key: ForeignKey): string {
     ` REFERENCES ${layout.qualified(key.parent.name)} (${names(layout, key.parentColumns)})`,
     key.onDelete === "unstated" ? "" : ` ON DELETE ${key.onDelete}`,
     key.cleared && key.onDelete.startsWith("set") ? ` (${names(layout, clearedBy(key))})` : "",
- key.deferred && layout.schema.dialect === "postgres" ? " DEFERRABLE INITIALLY DEFERRED" : "",
+    key.deferred && layout.schema.dialect === "postgres" ? " DEFERRABLE INITIALLY DEFERRED" : "",
   ].join("");
 }
 

@@ -22,7 +22,9 @@ export const deadlock: RunRule = {
     const waits = stuck.map(({ attempt, pc }) => attempt.program.instructions[pc]?.step);
     const tables = historyOf(trail).events.flatMap((event) => (event.kind === "wait" ? (event.table ?? []) : []));
     const locks = unique([...tables, ...waits.flatMap((wait) => (wait?.kind === "lock" ? wait.place.resource : []))]);
-    const result = hangs ? "Nothing ends the wait, so both hang." : "The database fails one of them.";
+    const runsOut = locks.some((name) => named(design.resources, name)?.ttl !== undefined);
+    const wait = runsOut ? "Both hang until a lock runs out." : "Nothing ends the wait, so both hang.";
+    const result = hangs ? wait : "The database fails one of them.";
     return {
       operation,
       detail: operation === rival ? [] : [rival.name],

@@ -11,7 +11,7 @@ import { happyPathOf, residueOf } from "../outcome/residue.js";
 import type { View } from "../outcome/view.js";
 import { historyOf } from "../outcome/writes.js";
 import type { Trail } from "../search/search.js";
-import { messagesDue } from "../search/system.js";
+import { isStalled, messagesDue } from "../search/system.js";
 import { columnSlot } from "../slots.js";
 import { eventCode } from "../start/probe.js";
 import type { Call } from "../start/world.js";
@@ -183,6 +183,12 @@ class Race {
     watch.report(`unsound ${paths} ${this.viewOf(settled.world).key}`, settled, "race", () => observation);
   }
 
+  /** A lock's ttl ends a deadlock, but only after both requests have waited it out. */
+  private judgeWait(trail: Trail): void {
+    if (this.expires && !trail.world.fault && isStalled(this.trial.lab.machine, trail.world))
+      this.watch.report("deadlock", trail, "race", () => ({ kind: "deadlock" }));
+  }
+
   private judgeMove(trail: Trail): void {
     const { watch, trial } = this;
     watch.move(trail, "race");
@@ -219,7 +225,7 @@ class Race {
       { overlap, retries: true, expiry: this.expires },
       {
         onMove: (trail) => this.judgeMove(trail),
-        onWorld: (trail, isFinal) => isFinal && this.judgeEnd(trail),
+        onWorld: (trail, isFinal) => (isFinal ? this.judgeEnd(trail) : this.judgeWait(trail)),
       },
     );
   }

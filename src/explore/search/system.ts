@@ -27,6 +27,17 @@ export function deadlockedIn(machine: Machine, world: World): Actor[] {
   });
 }
 
+/** Several actors are under way and none of them can move, whatever may run out later. */
+export function isStalled(machine: Machine, world: World): boolean {
+  const running = world.actors.filter(isInFlight);
+  const isBlocked = (actor: Actor): boolean =>
+    actor.phase.kind === "waiting"
+      ? !machine.database.woken(world.database).includes(actor.phase.session)
+      : eachChoice((choose) => advance(machine, world, actor, { choose, splitCommits: false })).length === 0;
+  const awaitsMutex = ({ attempt, pc }: Actor): boolean => attempt.program.instructions[pc]?.step?.kind === "lock";
+  return running.length > 1 && running.some(awaitsMutex) && running.every(isBlocked);
+}
+
 export function messagesDue(machine: Machine, world: World): Message[] {
   return world.messages.filter(
     (message) => message.deliveries < MOST_DELIVERIES && isDeliverable(machine, world, message),

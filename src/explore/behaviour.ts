@@ -165,7 +165,7 @@ class Observer implements Behaviour {
     for (const found of watched) this.alone(found);
     if (this.focus?.isAloneOnly) return this;
     const lastState =
-      lab.budget.states + lab.budget.maxStates * (1 + lab.design.operations.length / OPERATIONS_PER_BUDGET);
+      lab.budget.states + lab.budget.sharedStates * (1 + lab.design.operations.length / OPERATIONS_PER_BUDGET);
     this.races(
       scenarioLineups(lab).filter(({ operations }) => operations.some((operation) => this.isInFocus(operation))),
     );
@@ -176,10 +176,10 @@ class Observer implements Behaviour {
     const pairs = lab.conflicts
       .pairs()
       .filter((operations) => operations.some((operation) => this.isInFocus(operation)));
-    // An operation with itself comes first: that is where most races are, should the budget run out.
+    // An operation always races itself: that is where most races are, and one large operation must not hide them.
     for (const pair of pairs.sort((x, y) => Number(x[0] !== x[1]) - Number(y[0] !== y[1]))) {
       const [a, b] = pair.map((operation) => this.found.get(operation));
-      if (lab.budget.isLate || lab.budget.states > lastState)
+      if (lab.budget.isLate || (a !== b && lab.budget.states > lastState))
         this.cuts.push({ kind: "race", operations: unique(pair), isSkipped: true });
       else if (a && b) {
         this.races(pairLineups(lab, a, b, this.requests));

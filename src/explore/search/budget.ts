@@ -22,6 +22,11 @@ export class Budget {
     this.deadline = limits.timeout === undefined ? Number.POSITIVE_INFINITY : performance.now() + limits.timeout * 1000;
   }
 
+  /** For many searches together. A lower limit for one search does not lower it. */
+  get sharedStates(): number {
+    return Math.max(this.maxStates, DEFAULT_MAX_STATES);
+  }
+
   get isLate(): boolean {
     return this.limits.timeout !== undefined && performance.now() > this.deadline;
   }

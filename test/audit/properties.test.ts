@@ -11,8 +11,9 @@ const FIXTURES = readdirSync(FOLDER, { recursive: true })
   .filter((file) => file.endsWith(".yaml") && !SLOW.test(file))
   .sort();
 const SECTIONS = ["entities", "resources", "queues", "externals", "operations", "invariants"];
-// Names that the format gives a meaning, or that are also its own words.
-const MEANINGFUL = /^(id|status|state|deleted_at|is_deleted|key|rows|count|message_id|.*outbox.*|.*version.*)$/;
+// Names that the format or the manual gives a meaning, or that are also its own words.
+const MEANINGFUL =
+  /^(id|status|state|created_at|deleted_at|is_deleted|key|rows|count|message_id|.*outbox.*|.*(version|revision).*)$/;
 const SCHEMA_TEXT = readFileSync("schemas/design.schema.json", "utf8");
 
 const shuffled = (mapping) => {

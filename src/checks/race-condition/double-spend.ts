@@ -21,10 +21,26 @@ function asksExistence({ left, op, right }: Test): boolean {
   });
 }
 
-/** A quantity, or money that is taken all at once. */
-function isSpendable({ usage }: Lab, slot: Slot): boolean {
+function isEmptiedIntoAnother({ design, usage }: Lab, slot: Slot): boolean {
+  return design.operations.some((operation) => {
+    const { assignments } = flowOf(operation, design);
+    return (
+      assignments.some((write) => write.slot === slot && write.how === "update" && isConstant(write.term)) &&
+      assignments.some(
+        (write) => write.slot !== slot && usage.isQuantity(write.slot) && write.term.slots.includes(slot),
+      )
+    );
+  });
+}
+
+/** A quantity, or a sum that is taken all at once. */
+function isSpendable(lab: Lab, slot: Slot): boolean {
   const { name, owner } = partsOf(slot);
-  return (usage.isQuantity(slot) && !isVersion(name)) || soundsLikeMoney(name || owner);
+  return (
+    (lab.usage.isQuantity(slot) && !isVersion(name)) ||
+    soundsLikeMoney(name || owner) ||
+    isEmptiedIntoAnother(lab, slot)
+  );
 }
 
 function checksQuantity(lab: Lab, { reader, read, spoiler, columns }: StaleRead): boolean {

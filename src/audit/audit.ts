@@ -1,4 +1,5 @@
-import type { AuditContext, Flaw, Inquiry, Survey } from "../checks/types.js";
+import type { Flaw, Inquiry } from "../analysis/flaw.js";
+import type { AuditContext, Survey } from "../checks/types.js";
 import { observe } from "../explore/behaviour.js";
 import { Budget } from "../explore/search/budget.js";
 import { uniqueBy } from "../model/collections.js";

@@ -1,4 +1,4 @@
-import type { Flaw, Inquiry } from "../checks/types.js";
+import type { Flaw, Inquiry } from "../analysis/flaw.js";
 import type { Acceptance, Design, Note } from "../model/design.js";
 import { idOf } from "../model/ids.js";
 import type { Finding } from "../model/report.js";

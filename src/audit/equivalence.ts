@@ -1,4 +1,4 @@
-import type { Flaw } from "../checks/types.js";
+import type { Flaw } from "../analysis/flaw.js";
 import type { Behaviour } from "../explore/behaviour.js";
 import { Trial } from "../explore/experiments/trial.js";
 import { workLens } from "../explore/outcome/lenses.js";

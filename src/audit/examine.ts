@@ -1,6 +1,7 @@
+import type { Flaw } from "../analysis/flaw.js";
 import { CHECKS, RUN_RULES } from "../checks/index.js";
 import { diagnose } from "../checks/runs/diagnose.js";
-import type { AuditContext, Check, Flaw } from "../checks/types.js";
+import type { AuditContext, Check } from "../checks/types.js";
 import { type Design, SEVERITIES } from "../model/design.js";
 import { idOf } from "../model/ids.js";
 import { RULES_OF_CHECK, type RuleId } from "../model/rules.js";

@@ -1,4 +1,4 @@
-import type { Flaw } from "../checks/types.js";
+import type { Flaw } from "../analysis/flaw.js";
 import type { Budget } from "../explore/search/budget.js";
 import { TECHNIQUES } from "../fixes/index.js";
 import type { Proposal } from "../fixes/types.js";

@@ -1,4 +1,4 @@
-import type { Flaw } from "../checks/types.js";
+import type { Flaw } from "../analysis/flaw.js";
 import type { Behaviour } from "../explore/behaviour.js";
 import { referrersOf } from "../explore/conflicts.js";
 import { footprintOf, resourcesTouched, tablesTouched, tablesWritten } from "../explore/footprint.js";

@@ -1,4 +1,4 @@
-import type { Inquiry } from "../checks/types.js";
+import type { Inquiry } from "../analysis/flaw.js";
 import type { Design, Operation } from "../model/design.js";
 import { allSteps } from "../model/steps.js";
 

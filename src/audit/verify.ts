@@ -1,4 +1,5 @@
-import type { AuditContext, Flaw } from "../checks/types.js";
+import type { Flaw } from "../analysis/flaw.js";
+import type { AuditContext } from "../checks/types.js";
 import { type Behaviour, observe, unobserved } from "../explore/behaviour.js";
 import { leadingWitnesses } from "../explore/start/pairs.js";
 import type { Place } from "../explore/start/sequel.js";

@@ -12,7 +12,7 @@ import { consistency } from "./consistency/index.js";
 import { staleRead } from "./consistency/stale-read.js";
 import { versionRegression } from "./consistency/version-regression.js";
 import { dataIntegrity } from "./data-integrity/index.js";
-import { orphaningDelete } from "./data-integrity/orphaning-delete.js";
+import { orphaningDelete } from "./data-integrity/orphan-records.js";
 import { ghostState } from "./ghost-state/index.js";
 import { partialWrite } from "./ghost-state/partial-write.js";
 import { stateDesync } from "./ghost-state/state-desync.js";

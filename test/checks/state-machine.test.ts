@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { initialStatesOf } from "../../src/checks/state-machine/initial.js";
-import { reach } from "../../src/checks/state-machine/reach.js";
+import { initialStatesOf } from "../../src/analysis/lifecycles/initial.js";
+import { reach } from "../../src/analysis/lifecycles/reach.js";
 import {
   afterChoosing,
   afterFixing,

@@ -1,10 +1,10 @@
+import { listed } from "../../analysis/wording.js";
 import { historyOf } from "../../explore/outcome/writes.js";
 import { unique } from "../../model/collections.js";
 import { named } from "../../model/design.js";
 import { isInFlight } from "../../simulate/world.js";
 import type { RunRule } from "../runs/diagnosis.js";
 import { both, capitalised } from "../runs/phrases.js";
-import { listed } from "../wording.js";
 
 export const deadlock: RunRule = {
   id: "deadlock",

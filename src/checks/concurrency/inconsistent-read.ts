@@ -1,8 +1,8 @@
+import { listed } from "../../analysis/wording.js";
 import { historyOf } from "../../explore/outcome/writes.js";
 import type { RunRule } from "../runs/diagnosis.js";
 import { other, valueText } from "../runs/phrases.js";
 import { placeSite } from "../runs/stale.js";
-import { listed } from "../wording.js";
 
 export const inconsistentRead: RunRule = {
   id: "inconsistent-read",

@@ -1,7 +1,8 @@
+import type { Flaw } from "../../analysis/flaw.js";
+import { counted } from "../../analysis/wording.js";
 import { isolationOf } from "../../model/design.js";
 import { gapsOf, raceBounds, unreachedBounds } from "../runs/coverage.js";
-import type { AuditContext, Check, Flaw, Survey } from "../types.js";
-import { counted } from "../wording.js";
+import type { AuditContext, Check, Survey } from "../types.js";
 import { askAboutBlindOverwrites, askAboutLosers } from "./questions.js";
 import { concurrencySafeguards } from "./safeguards.js";
 

@@ -1,9 +1,10 @@
+import type { Inquiry } from "../../analysis/flaw.js";
+import { listed } from "../../analysis/wording.js";
 import { flowOf } from "../../explore/flow.js";
 import { footprintOf } from "../../explore/footprint.js";
 import { partsOf } from "../../explore/slots.js";
 import { groupBy, unique } from "../../model/collections.js";
-import type { AuditContext, Inquiry } from "../types.js";
-import { listed } from "../wording.js";
+import type { AuditContext } from "../types.js";
 
 /** A request stores what its caller sent, without looking at what is there. One question covers them all. */
 export function askAboutBlindOverwrites({ design }: AuditContext): Inquiry[] {

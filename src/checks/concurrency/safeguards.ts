@@ -1,10 +1,10 @@
+import { stepsOf } from "../../analysis/statements.js";
+import { isInTransaction, isRowCountChecked } from "../../analysis/steps.js";
 import { type Design, isolationOf, named, type Operation } from "../../model/design.js";
 import type { Safeguard } from "../../model/report.js";
 import type { Statement } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
 import { allExpressions, conjuncts, statementsIn } from "../../sql/walk.js";
-import { stepsOf } from "../statements.js";
-import { isInTransaction, isRowCountChecked } from "../step-edits.js";
 
 function statementTechniques(statement: Statement, operation: Operation, step: Step): string[] {
   if (statement.kind === "select") {

@@ -1,3 +1,4 @@
+import { pinnedValue } from "../../analysis/statements.js";
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import type { Lab } from "../../explore/lab.js";
 import { workLens } from "../../explore/outcome/lenses.js";
@@ -17,7 +18,6 @@ import type { RunRule } from "../runs/diagnosis.js";
 import { lineOf, rowText } from "../runs/phrases.js";
 import { causeOfRace } from "../runs/stale.js";
 import { watchRows } from "../runs/watched.js";
-import { pinnedValue } from "../statements.js";
 
 /** A write of one row that its condition, beyond the key, kept from matching. */
 interface Miss {

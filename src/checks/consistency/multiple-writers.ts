@@ -1,28 +1,8 @@
-import { groupBy } from "../../model/collections.js";
-import { evidenceOf, type StepUse } from "../statements.js";
-import type { Flaw, Rule } from "../types.js";
-import { listed } from "../wording.js";
-import { type Holding, holdingsOf } from "./owners.js";
-
-/** The writes of each service, under its name in lower case. Operations that name no service are left out. */
-function writesByService({ writes }: Holding): Map<string, [StepUse, ...StepUse[]]> {
-  const known = writes.filter(({ operation }) => operation.service !== undefined);
-  return groupBy(known, ({ operation }) => operation.service?.toLowerCase() ?? "");
-}
-
-/** The declared owner; else the service that creates the rows; else the one that writes most. */
-export function likelyOwner(holding: Holding): string | undefined {
-  const creates = ({ step }: StepUse): boolean => step.kind === "sql" && step.statement.kind === "insert";
-  const services = [...writesByService(holding).values()].sort((a, b) => b.length - a.length);
-  return holding.owner ?? (services.find((writes) => writes.some(creates)) ?? services[0])?.[0].operation.service;
-}
-
-/** The writes of every service but the owner. */
-export function foreignWrites(holding: Holding): [StepUse, ...StepUse[]][] {
-  const services = writesByService(holding);
-  services.delete(likelyOwner(holding)?.toLowerCase() ?? "");
-  return [...services.values()];
-}
+import type { Flaw } from "../../analysis/flaw.js";
+import { foreignWrites, type Holding, holdingsOf, writesByService } from "../../analysis/state/owners.js";
+import { evidenceOf, type StepUse } from "../../analysis/statements.js";
+import { listed } from "../../analysis/wording.js";
+import type { Rule } from "../types.js";
 
 function flawOf(holding: Holding, use: StepUse, detail: readonly string[], message: string): Flaw {
   const { name, entity, resource } = holding;

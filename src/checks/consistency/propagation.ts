@@ -1,10 +1,10 @@
+import { consumersOf, operationNames, publishesTo } from "../../analysis/resources.js";
+import { copiesOf, keepersOf } from "../../analysis/state/mirrors.js";
+import { insertsInto, isOutbox, relaysOf } from "../../analysis/state/outbox.js";
+import { listed, listedNames, spokenDuration } from "../../analysis/wording.js";
 import type { Design, Queue } from "../../model/design.js";
 import type { Table } from "../../model/exhibit.js";
 import { tablesRead } from "../../sql/scope.js";
-import { copiesOf, keepersOf } from "../ghost-state/mirrors.js";
-import { insertsInto, isOutbox, relaysOf } from "../ghost-state/outbox.js";
-import { consumersOf, operationNames, publishesTo } from "../resources.js";
-import { listed, listedNames, spokenDuration } from "../wording.js";
 
 function promiseOf({ delivery, ordered, orderedBy }: Queue): string {
   const order = orderedBy === undefined ? "in order" : `in order for each ${orderedBy}`;

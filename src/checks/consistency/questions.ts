@@ -1,9 +1,10 @@
+import type { Inquiry } from "../../analysis/flaw.js";
+import { stepsOf } from "../../analysis/statements.js";
+import { listed } from "../../analysis/wording.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { allSteps } from "../../model/steps.js";
-import { stepsOf } from "../statements.js";
-import type { AuditContext, Inquiry } from "../types.js";
-import { listed } from "../wording.js";
+import type { AuditContext } from "../types.js";
 
 export function askAboutRetries({ behaviour: { repeaters } }: AuditContext): Inquiry[] {
   const [first] = repeaters;

@@ -1,14 +1,23 @@
 /** The patterns that make a repeat, a late message or a crash harmless, as far as their shape shows. */
+
+import { isPeriodic } from "../../analysis/resources.js";
+import {
+  insertedInto,
+  isWrite,
+  readsOf,
+  statementsOf,
+  stepsOf,
+  type Write,
+  writesTo,
+} from "../../analysis/statements.js";
+import { isInTransaction } from "../../analysis/steps.js";
+import { listed } from "../../analysis/wording.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import type { Safeguard } from "../../model/report.js";
 import type { Expr, Statement } from "../../model/sql.js";
 import { allExpressions, variablesIn } from "../../sql/walk.js";
-import { isPeriodic } from "../resources.js";
-import { insertedInto, isWrite, readsOf, statementsOf, stepsOf, type Write, writesTo } from "../statements.js";
-import { isInTransaction } from "../step-edits.js";
-import { listed } from "../wording.js";
 
 function calls(node: Expr | Statement, name: string): boolean {
   return allExpressions(node).some((expr) => expr.kind === "call" && expr.name === name);

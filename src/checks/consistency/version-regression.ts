@@ -1,3 +1,4 @@
+import type { Flaw } from "../../analysis/flaw.js";
 import { restartsOf } from "../../explore/experiments/restart.js";
 import type { RunRule } from "../runs/diagnosis.js";
 import { evidenceOfRun } from "../runs/evidence.js";
@@ -5,7 +6,7 @@ import { lineOf, placeText, valueText } from "../runs/phrases.js";
 import { causeOfRace, placeSite } from "../runs/stale.js";
 import { storyOf } from "../runs/story.js";
 import { watchEntry, watchWrite } from "../runs/watched.js";
-import type { Flaw, Rule } from "../types.js";
+import type { Rule } from "../types.js";
 
 export const versionRegression: RunRule = {
   id: "version-regression",

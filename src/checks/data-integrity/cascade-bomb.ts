@@ -1,20 +1,22 @@
+import type { Flaw, Inquiry } from "../../analysis/flaw.js";
+import { closedComponents, postOrder } from "../../analysis/graph.js";
+import { fileColumnsOf } from "../../analysis/relations/names.js";
+import { isKept, LONG_CHAIN } from "../../analysis/relations/policies.js";
+import {
+  cascades,
+  cascadesFrom,
+  deleterOf,
+  nameOf,
+  type Relation,
+  relationsOf,
+} from "../../analysis/relations/relations.js";
+import { arrowed, listed } from "../../analysis/wording.js";
+import { setPolicies } from "../../fixes/editing/relations.js";
 import { memoised } from "../../model/collections.js";
 import type { Design, Severity } from "../../model/design.js";
-import type { Entity } from "../../model/entity.js";
-import { closedComponents, postOrder } from "../graph.js";
-import type { Flaw, Inquiry, Relation, Rule } from "../types.js";
-import { arrowed, listed } from "../wording.js";
-import { setPolicies } from "./edits.js";
-import { fileColumnsOf, soundsLikeAccounting } from "./names.js";
-import { cascades, cascadesFrom, deleterOf, nameOf, relationsOf } from "./relations.js";
+import type { Rule } from "../types.js";
 
-/** A cascade through this many references is more than a reader of one table can foresee. */
-export const LONG_CHAIN = 3;
 const ANCESTORS_NAMED = 4;
-
-export function isKept(entity: Entity): boolean {
-  return entity.retention === "keep" || (entity.retention === undefined && soundsLikeAccounting(entity));
-}
 
 /** The entities whose deletion cascades to this one, nearest first. */
 function ancestorsOf(design: Design, relation: Relation, parents: ReadonlyMap<string, string>): string[] {

@@ -1,8 +1,9 @@
+import type { Flaw } from "../../analysis/flaw.js";
+import { components, shortestCycle } from "../../analysis/graph.js";
+import { evidenceFrom, isRequired, nameOf, type Relation, relationsOf } from "../../analysis/relations/relations.js";
+import { arrowed } from "../../analysis/wording.js";
 import { groupBy } from "../../model/collections.js";
-import { components, shortestCycle } from "../graph.js";
-import type { Flaw, Relation, Rule } from "../types.js";
-import { arrowed } from "../wording.js";
-import { evidenceFrom, isRequired, nameOf, relationsOf } from "./relations.js";
+import type { Rule } from "../types.js";
 
 /** Entities that all lead to each other. */
 interface Knot {

@@ -1,11 +1,15 @@
+import { choicesFor, isUndecided, SOFT_DELETE_CHOICE } from "../../analysis/relations/policies.js";
+import {
+  cascades,
+  lacksForeignKey,
+  type Relation,
+  relationsByParent,
+  relationsTo,
+  requiredColumns,
+} from "../../analysis/relations/relations.js";
 import { type Design, named } from "../../model/design.js";
 import type { DeletePolicy, Reference } from "../../model/entity.js";
 import type { DeletionBranch, DeletionTree } from "../../model/exhibit.js";
-import type { Relation } from "../types.js";
-import { isUndecided } from "./missing-delete-policy.js";
-import { lacksForeignKey } from "./orphan-records.js";
-import { choicesFor, SOFT_DELETE_CHOICE } from "./policies.js";
-import { cascades, relationsByParent, relationsTo, requiredColumns } from "./relations.js";
 
 const DEEPEST = 6;
 const MOST_BRANCHES = 40;

@@ -1,19 +1,23 @@
+import type { Flaw } from "../../analysis/flaw.js";
+import { ghostReads } from "../../analysis/relations/ghost-reads.js";
+import { hasKeyOnPair, linkEvidence } from "../../analysis/relations/junctions.js";
+import { isKept } from "../../analysis/relations/policies.js";
+import { relationsOf } from "../../analysis/relations/relations.js";
+import { readsOf } from "../../analysis/statements.js";
+import { counted, listed } from "../../analysis/wording.js";
 import type { Design } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import type { Safeguard } from "../../model/report.js";
-import { readsOf } from "../statements.js";
-import type { Check, Flaw, Survey } from "../types.js";
-import { counted, listed } from "../wording.js";
-import { cascadeBomb, isKept } from "./cascade-bomb.js";
+import type { Check, Survey } from "../types.js";
+import { cascadeBomb } from "./cascade-bomb.js";
 import { circularReference } from "./circular-reference.js";
 import { deletionTrees } from "./deletion-tree.js";
-import { hasKeyOnPair, junctionDuplicates, linkEvidence } from "./junction-duplicates.js";
+import { junctionDuplicates } from "./junction-duplicates.js";
 import { missingDeletePolicy } from "./missing-delete-policy.js";
 import { nullableRelation } from "./nullable-relation.js";
 import { orphanRecords } from "./orphan-records.js";
-import { relationsOf } from "./relations.js";
 import { setNullConflict } from "./set-null-conflict.js";
-import { ghostReads, softDeleteGhost } from "./soft-delete-ghost.js";
+import { softDeleteGhost } from "./soft-delete-ghost.js";
 import { softDeleteUnique } from "./soft-delete-unique.js";
 
 function safeguardsOf(design: Design, entity: Entity): Safeguard[] {

@@ -1,23 +1,16 @@
+import type { Flaw, Inquiry } from "../../analysis/flaw.js";
+import { choicesFor, isUndecided, SOFT_DELETE_CHOICE, suitedPolicy } from "../../analysis/relations/policies.js";
+import { deleterOf, nameOf, type Relation, relationsOf } from "../../analysis/relations/relations.js";
+import { listed } from "../../analysis/wording.js";
+import { setPolicies } from "../../fixes/editing/relations.js";
+import { softDeleteParent } from "../../fixes/editing/soft-deletion.js";
 import { groupBy, unique } from "../../model/collections.js";
-import { type Design, named } from "../../model/design.js";
+import type { Design } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
-import type { Flaw, Inquiry, Relation, Rule } from "../types.js";
-import { listed } from "../wording.js";
-import { setPolicies } from "./edits.js";
+import type { Rule } from "../types.js";
 import { askAboutLiveChildren, undecidedChildren } from "./live-children.js";
-import { choicesFor, SOFT_DELETE_CHOICE, suitedPolicy } from "./policies.js";
-import { deletedEntities, deleterOf, nameOf, relationsOf } from "./relations.js";
-import { softDeleteParent } from "./soft-deletion.js";
 
 type Group = readonly [Relation, ...Relation[]];
-
-/** Whether the design leaves open what a real delete does, and such a delete is to be expected. */
-export function isUndecided(design: Design, { reference }: Relation): boolean {
-  if (!reference.enforced || reference.onDelete !== "unstated") return false;
-  const parent = named(design.entities, reference.parent);
-  const neverGoes = parent?.softDelete !== undefined || parent?.retention === "keep";
-  return !neverGoes || deletedEntities(design).has(reference.parent);
-}
 
 /** The names of the finding that a relation belongs to. A diagram has no way to say, so all its lines are one cause. */
 function causeOf(design: Design, { child, reference }: Relation): string[] {

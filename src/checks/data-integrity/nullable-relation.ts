@@ -1,46 +1,28 @@
-import { type Design, named } from "../../model/design.js";
-import type { Expr, Select, Source } from "../../model/sql.js";
-import { expressionsOfStep, type Step, statementOf } from "../../model/steps.js";
-import { allExpressions, conjuncts, labelOf, variablesIn } from "../../sql/walk.js";
+import type { Flaw } from "../../analysis/flaw.js";
+import { droppingJoin, holderOf } from "../../analysis/relations/optional.js";
 import {
-  boundColumns,
+  evidenceFrom,
+  isFullyDeclared,
+  nameOf,
+  type Relation,
+  relationsOf,
+  requiredColumns,
+} from "../../analysis/relations/relations.js";
+import {
   evidenceOf,
   insertedInto,
-  ownersIn,
   pinnedValue,
   readsOf,
   type StepUse,
   stepsOf,
   type Use,
-} from "../statements.js";
-import { isRowCountChecked } from "../step-edits.js";
-import type { Flaw, Relation, Rule } from "../types.js";
-import { evidenceFrom, isFullyDeclared, nameOf, relationsOf, requiredColumns } from "./relations.js";
-
-function namesColumn(expr: Expr | undefined, name: string): boolean {
-  return expr !== undefined && allExpressions(expr).some((part) => part.kind === "column" && part.name === name);
-}
-
-/** The inner join that drops children with no parent. Not where the query starts from the parent, or picks by it. */
-export function droppingJoin(query: Select, { child, reference }: Relation): Source | undefined {
-  const [column = ""] = reference.columns;
-  const start = query.from.findIndex(({ from, join }) => from === child.name && join === "inner");
-  const [own, ...later] = start < 0 ? [] : query.from.slice(start);
-  if (!own || namesColumn(query.where, column)) return undefined;
-  const isReference = (side: Expr): boolean =>
-    side.kind === "column" && side.name === column && (side.table ?? labelOf(own)) === labelOf(own);
-  const joinsOnIt = ({ on }: Source): boolean =>
-    conjuncts(on).some(
-      (part) => part.kind === "binary" && part.op === "=" && [part.left, part.right].some(isReference),
-    );
-  const isFiltered = (source: Source): boolean =>
-    conjuncts(query.where)
-      .flatMap(allExpressions)
-      .some((part) => part.kind === "column" && part.table === labelOf(source));
-  return later.find(
-    (each) => each.from === reference.parent && each.join === "inner" && joinsOnIt(each) && !isFiltered(each),
-  );
-}
+} from "../../analysis/statements.js";
+import { isRowCountChecked } from "../../analysis/steps.js";
+import { type Design, named } from "../../model/design.js";
+import type { Expr } from "../../model/sql.js";
+import { expressionsOfStep, type Step, statementOf } from "../../model/steps.js";
+import { variablesIn } from "../../sql/walk.js";
+import type { Rule } from "../types.js";
 
 /** Whether a step goes wrong, and nobody notices, when the variable is NULL. */
 function reliesOn(design: Design, use: StepUse, name: string, { reference }: Relation): boolean {
@@ -56,15 +38,6 @@ function reliesOn(design: Design, use: StepUse, name: string, { reference }: Rel
   const table = statement.kind === "select" ? statement.from[0]?.from : statement.table;
   const isLookUp = table === reference.parent && isIt(pinnedValue(statement.where, reference.parentColumns[0] ?? ""));
   return isLookUp && !isRowCountChecked(use);
-}
-
-/** The variable in which a step leaves the reference, unless its query rules NULL out. */
-export function holderOf(design: Design, step: Step, { child, reference }: Relation): string | undefined {
-  const [column = ""] = reference.columns;
-  const statement = statementOf(step);
-  if (statement?.kind !== "select" || namesColumn(statement.where, column)) return undefined;
-  const owners = ownersIn(design, step);
-  return [...boundColumns(step)].find(([, node]) => node.name === column && owners.get(node) === child.name)?.[0];
 }
 
 function relyingStep(design: Design, { operation, step }: Use, relation: Relation): Step | undefined {

@@ -1,20 +1,23 @@
+import type { Flaw, Inquiry } from "../../analysis/flaw.js";
+import {
+  canHaveForeignKey,
+  deletedEntities,
+  evidenceFrom,
+  lacksForeignKey,
+  nameOf,
+  type Relation,
+  relationsOf,
+} from "../../analysis/relations/relations.js";
+import { listed } from "../../analysis/wording.js";
+import { historyOf } from "../../explore/outcome/writes.js";
+import { setPolicies } from "../../fixes/editing/relations.js";
 import { groupBy } from "../../model/collections.js";
-import { type Design, named } from "../../model/design.js";
-import type { Flaw, Inquiry, Relation, Rule } from "../types.js";
-import { listed } from "../wording.js";
-import { setPolicies } from "./edits.js";
-import { deletedEntities, evidenceFrom, isFullyDeclared, nameOf, relationsOf } from "./relations.js";
-
-/** Whether the design shows that no foreign key keeps the reference. A sketch that shows none shows nothing. */
-export function lacksForeignKey({ child, reference }: Relation): boolean {
-  if (reference.enforced || reference.columns.length === 0) return false;
-  return !reference.inferred || isFullyDeclared(child);
-}
-
-/** A foreign key cannot reach into another database. */
-export function canHaveForeignKey(design: Design, { child, reference }: Relation): boolean {
-  return named(design.entities, reference.parent)?.store === child.store;
-}
+import type { Design } from "../../model/design.js";
+import type { RunRule } from "../runs/diagnosis.js";
+import { rowText } from "../runs/phrases.js";
+import { causeOfRace, staleReadsIn } from "../runs/stale.js";
+import { watchRows } from "../runs/watched.js";
+import type { Rule } from "../types.js";
 
 function askWhetherReference(design: Design, relations: readonly [Relation, ...Relation[]]): Inquiry | undefined {
   const [{ reference }] = relations;
@@ -61,3 +64,44 @@ function latentOrphans(design: Design): Flaw[] {
 }
 
 export const orphanRecords: Rule = { id: "orphan-records", check: ({ design }) => latentOrphans(design) };
+
+/** The orphan-records that a run shows: a parent goes, and a child that points at it stays. */
+export const orphaningDelete: RunRule = {
+  id: "orphan-records",
+  diagnose(anomaly, { design }) {
+    if (anomaly.kind !== "orphan" || !lacksForeignKey(anomaly.referrer)) return undefined;
+    const { referrer, deletion, cause, trail } = anomaly;
+    const { child, reference } = referrer;
+    const { operation } = deletion.by.program;
+    const late = historyOf(trail).writes.find(
+      ({ subject, before, by }) => subject === child.name && !before && by !== deletion.by && cause === "race",
+    );
+    const stale = late && staleReadsIn(anomaly).find(({ reader }) => reader === late.by);
+    const how = late
+      ? `, while ${late.by.program.operation.name} adds a row to ${child.name} for it`
+      : cause === "fault"
+        ? `, and is interrupted before it deals with ${child.name}`
+        : ` and leaves its rows in ${child.name}`;
+    return {
+      operation,
+      detail: [`${child.name}.${reference.columns.join(".")}`],
+      claims: late
+        ? [causeOfRace(late.by.program.operation, reference.parent), causeOfRace(operation, child.name)]
+        : [],
+      severity: "high",
+      guesses: reference.inferred ? evidenceFrom(child, [reference]).readings : [],
+      watched: [watchRows(reference.parent), watchRows(child.name, "orphaned")],
+      gap: stale && { check: stale.read, stale: stale.spoiler.event, use: stale.use },
+      message: `It deletes ${rowText(design, reference.parent, deletion.before)}${how}. No foreign key ties ${child.name}.${reference.columns.join(", ")} to it, so ${late ? "that row points" : "they point"} at nothing.`,
+      test: `Run this timeline, and assert that every row of ${child.name} still has its row in ${reference.parent}.`,
+      site: {
+        operation,
+        step: deletion.step,
+        entity: child,
+        reference,
+        relations: [referrer],
+        rival: late?.by.program.operation,
+      },
+    };
+  },
+};

@@ -1,8 +1,8 @@
+import { nameOf, type Relation, relationsOf, requiredColumns } from "../../analysis/relations/relations.js";
+import { listed } from "../../analysis/wording.js";
 import { named } from "../../model/design.js";
 import { clearedBy } from "../../model/entity.js";
-import type { Relation, Rule } from "../types.js";
-import { listed } from "../wording.js";
-import { nameOf, relationsOf, requiredColumns } from "./relations.js";
+import type { Rule } from "../types.js";
 
 /** The required columns that the delete would clear. `SET DEFAULT` with no default clears too. */
 function wronglyCleared(relation: Relation): string[] {

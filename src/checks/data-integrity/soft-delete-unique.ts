@@ -1,6 +1,6 @@
+import { evidenceFrom } from "../../analysis/relations/relations.js";
+import { keysOverDeletedRows } from "../../analysis/relations/unique-keys.js";
 import type { Rule } from "../types.js";
-import { evidenceFrom } from "./relations.js";
-import { keysOverDeletedRows } from "./unique-keys.js";
 
 export const softDeleteUnique: Rule = {
   id: "soft-delete-unique",

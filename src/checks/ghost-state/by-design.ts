@@ -1,12 +1,13 @@
 /** What is eventually consistent by design: it may lag, and that is no finding. */
+
+import { isLock, isPeriodic, operationNames, stepsOn } from "../../analysis/resources.js";
+import { type Copy, copiesOf, keepersOf } from "../../analysis/state/mirrors.js";
+import { isOutbox, relaysOf } from "../../analysis/state/outbox.js";
+import { isWrite, statementsOf, stepsOf } from "../../analysis/statements.js";
+import { listed, listedNames, spokenDuration } from "../../analysis/wording.js";
 import { type Design, named, type Resource } from "../../model/design.js";
 import type { List } from "../../model/exhibit.js";
 import type { Safeguard } from "../../model/report.js";
-import { isLock, isPeriodic, operationNames, stepsOn } from "../resources.js";
-import { isWrite, statementsOf, stepsOf } from "../statements.js";
-import { listed, listedNames, spokenDuration } from "../wording.js";
-import { type Copy, copiesOf, keepersOf } from "./mirrors.js";
-import { isOutbox, relaysOf } from "./outbox.js";
 
 function outboxes(design: Design): Safeguard[] {
   return design.entities.flatMap((entity) => {

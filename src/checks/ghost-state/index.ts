@@ -1,5 +1,6 @@
+import type { Flaw } from "../../analysis/flaw.js";
 import { faultBounds, gapsOf } from "../runs/coverage.js";
-import type { AuditContext, Check, Flaw, Survey } from "../types.js";
+import type { AuditContext, Check, Survey } from "../types.js";
 import { byDesignList, laggingSafeguards } from "./by-design.js";
 import { locationMap } from "./location-map.js";
 import { askAboutParallelPaths, parallelPathTables } from "./parallel-paths.js";

@@ -1,12 +1,13 @@
+import type { Inquiry } from "../../analysis/flaw.js";
+import { stepsOf, variablesOfStep, type Write } from "../../analysis/statements.js";
+import { isRowCountChecked, stepAfter } from "../../analysis/steps.js";
+import { listed } from "../../analysis/wording.js";
+import { editSteps } from "../../fixes/editing/steps.js";
 import { memoised, unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import type { Table } from "../../model/exhibit.js";
 import type { Step } from "../../model/steps.js";
-import { stepsOf, variablesOfStep, type Write } from "../statements.js";
-import { editSteps, isRowCountChecked, stepAfter } from "../step-edits.js";
-import type { Inquiry } from "../types.js";
-import { listed } from "../wording.js";
 import { type Siblings, siblingsOf, sideWork } from "./sibling-paths.js";
 
 /** More columns than this cannot be read, and more questions than this will not be answered. */

@@ -1,17 +1,18 @@
+import type { Flaw, Inquiry } from "../../analysis/flaw.js";
+import { changesOf, isLock } from "../../analysis/resources.js";
+import { readsOf, writesTo } from "../../analysis/statements.js";
+import { stemsOf } from "../../analysis/wording.js";
 import { type Restart, restartsOf } from "../../explore/experiments/restart.js";
 import { footprintOf } from "../../explore/footprint.js";
 import type { Design, Resource } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import { wordsOf } from "../../read/names.js";
-import { changesOf, isLock } from "../resources.js";
 import { evidenceOfRun } from "../runs/evidence.js";
 import { isPrecious } from "../runs/harm.js";
 import { entryText, valueText } from "../runs/phrases.js";
 import { storyOf } from "../runs/story.js";
 import { watchEntry } from "../runs/watched.js";
-import { readsOf, writesTo } from "../statements.js";
-import type { Flaw, Inquiry, Rule } from "../types.js";
-import { stemsOf } from "../wording.js";
+import type { Rule } from "../types.js";
 
 const ABOUT_THE_PROCESS =
   /\b(uptime|started at|start time|boot|since (start|boot|restart)|pid|in flight|inflight|open (connections|sockets)|active (connections|requests)|ready|healthy|warm|process|instance)\b/;

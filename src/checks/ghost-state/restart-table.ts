@@ -1,9 +1,9 @@
+import type { Flaw } from "../../analysis/flaw.js";
 import type { Behaviour } from "../../explore/behaviour.js";
 import { type RestartRun, restartsOf } from "../../explore/experiments/restart.js";
 import type { Design } from "../../model/design.js";
 import type { Table } from "../../model/exhibit.js";
 import { valueText } from "../runs/phrases.js";
-import type { Flaw } from "../types.js";
 import { foundFor } from "./phantom-state.js";
 
 function cellsOf({ before, after, keptBy }: RestartRun, isExcused: boolean): string[] {

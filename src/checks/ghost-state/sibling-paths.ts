@@ -1,14 +1,14 @@
 /** Operations that do the same thing to a row, and so are likely to owe the same work elsewhere. */
 
+import { movesOf, spelledIn, textsOf } from "../../analysis/lifecycles/uses.js";
+import { softDeletesOf } from "../../analysis/relations/marks.js";
+import { changesResource, isLock, isPeriodic } from "../../analysis/resources.js";
+import { assignedTo, stepsOf, type Write, writesTo } from "../../analysis/statements.js";
 import { footprintOfStep, tablesWritten } from "../../explore/footprint.js";
 import { groupBy } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import { resourceOf, type Step } from "../../model/steps.js";
-import { softDeletesOf } from "../data-integrity/marks.js";
-import { changesResource, isLock, isPeriodic } from "../resources.js";
-import { movesOf, spelledIn, textsOf } from "../state-machine/uses.js";
-import { assignedTo, stepsOf, type Write, writesTo } from "../statements.js";
 
 export interface Siblings {
   readonly entity: Entity;

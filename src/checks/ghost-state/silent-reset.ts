@@ -1,3 +1,4 @@
+import type { Flaw, Inquiry } from "../../analysis/flaw.js";
 import { type Loss, lossesOf } from "../../explore/experiments/reset.js";
 import { isBookkeeping } from "../../explore/outcome/roles.js";
 import { partsOf } from "../../explore/slots.js";
@@ -9,7 +10,7 @@ import { lineOf, placeText, valueText } from "../runs/phrases.js";
 import { placeSite } from "../runs/stale.js";
 import { storyOf } from "../runs/story.js";
 import { watchWrite } from "../runs/watched.js";
-import type { AuditContext, Flaw, Inquiry, Rule } from "../types.js";
+import type { AuditContext, Rule } from "../types.js";
 
 function columnOf({ slot, write }: Loss): string {
   return write.kind === "row" ? partsOf(slot).name : "value";

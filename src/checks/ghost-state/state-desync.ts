@@ -1,11 +1,11 @@
+import type { Flaw } from "../../analysis/flaw.js";
+import { isPeriodic } from "../../analysis/resources.js";
+import { type Copy, copiesOf, keepersOf, unheardPublish } from "../../analysis/state/mirrors.js";
 import { type DeclaredMirror, mirrorName, mirrorsOf, tablesIn } from "../../explore/standards.js";
 import { type Design, named } from "../../model/design.js";
-import { isPeriodic } from "../resources.js";
 import type { RunRule } from "../runs/diagnosis.js";
 import { mirroredOf } from "../runs/mirrored.js";
-import type { Flaw, Rule } from "../types.js";
-import { type Copy, copiesOf, keepersOf } from "./mirrors.js";
-import { unheardPublish } from "./unwired-sync.js";
+import type { Rule } from "../types.js";
 
 function copyOf(design: Design, mirror: DeclaredMirror): Copy | undefined {
   return copiesOf(design).find(({ name }) => name === mirrorName(mirror));

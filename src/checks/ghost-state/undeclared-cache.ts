@@ -1,4 +1,10 @@
 /** A resource that steps fill from a SELECT may be a mirror that nobody declared. */
+
+import type { Inquiry } from "../../analysis/flaw.js";
+import { changesOf, operationNames } from "../../analysis/resources.js";
+import { writesUnder } from "../../analysis/state/mirrors.js";
+import { type StepUse, stepsOf } from "../../analysis/statements.js";
+import { listed, spokenDuration } from "../../analysis/wording.js";
 import type { Design, Resource } from "../../model/design.js";
 import type { Expr, Select } from "../../model/sql.js";
 import { type Step, type StepOf, statementOf } from "../../model/steps.js";
@@ -6,11 +12,6 @@ import { variable } from "../../sql/build.js";
 import { equals } from "../../sql/compose.js";
 import { printStatement } from "../../sql/print.js";
 import { andAll, mapStatement, outputName, variablesIn } from "../../sql/walk.js";
-import { changesOf, operationNames } from "../resources.js";
-import { type StepUse, stepsOf } from "../statements.js";
-import type { Inquiry } from "../types.js";
-import { listed, spokenDuration } from "../wording.js";
-import { writesUnder } from "./mirrors.js";
 
 const KEY = variable("key");
 

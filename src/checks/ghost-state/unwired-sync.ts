@@ -1,12 +1,10 @@
-import { footprintOf } from "../../explore/footprint.js";
-import { unique } from "../../model/collections.js";
-import { type Design, named, type Operation } from "../../model/design.js";
+import type { Flaw, Inquiry } from "../../analysis/flaw.js";
+import { type Copy, copiesOf, unheardPublish } from "../../analysis/state/mirrors.js";
+import { insertsInto, isNamedOutbox, isOutbox, relaysOf } from "../../analysis/state/outbox.js";
+import { evidenceOf } from "../../analysis/statements.js";
+import type { Design } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
-import { consumersOf, isPeriodic, queuesPublishedBy } from "../resources.js";
-import { evidenceOf, type StepUse, stepsOf } from "../statements.js";
-import type { Flaw, Inquiry, Rule } from "../types.js";
-import { type Copy, copiesOf, keepersOf, writesUnder } from "./mirrors.js";
-import { insertsInto, isNamedOutbox, isOutbox, relaysOf } from "./outbox.js";
+import type { Rule } from "../types.js";
 
 function askWhoRelays(entity: Entity): Inquiry {
   return {
@@ -42,27 +40,6 @@ function unrelayedFlaws(design: Design, entity: Entity): Flaw[] {
       question: askWhoRelays(entity),
     },
   ];
-}
-
-/** The operation itself, and the relays of the outboxes that it fills. */
-function withRelays(design: Design, operation: Operation): Operation[] {
-  const outboxes = [...footprintOf(operation, design).inserts].flatMap((table) => named(design.entities, table) ?? []);
-  return [operation, ...outboxes.filter((each) => isOutbox(design, each)).flatMap((each) => relaysOf(design, each))];
-}
-
-/** The publish that was meant to keep a copy fresh, when nothing consumes it and nothing else does the job. */
-export function unheardPublish(design: Design, copy: Copy): StepUse | undefined {
-  const keepers = keepersOf(design, copy);
-  if (copy.entity?.fedBy || copy.resource?.ttl !== undefined || keepers.some(isPeriodic)) return undefined;
-  const isKeptBy = (operation: Operation): boolean =>
-    keepers.includes(operation) ||
-    queuesPublishedBy(operation).some((queue) => consumersOf(design, queue).some((each) => keepers.includes(each)));
-  return unique(writesUnder(design, copy.query).map(({ operation }) => operation))
-    .map((operation) => withRelays(design, operation))
-    .filter((chain) => !chain.some(isKeptBy))
-    .flat()
-    .flatMap((operation) => stepsOf(operation).map((step) => ({ operation, step })))
-    .find(({ step }) => step.kind === "publish" && consumersOf(design, step.queue).length === 0);
 }
 
 function unconsumedFlaws(design: Design, copy: Copy): Flaw[] {

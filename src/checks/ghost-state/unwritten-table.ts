@@ -1,10 +1,11 @@
+import type { Flaw, Inquiry } from "../../analysis/flaw.js";
+import { freshWrites, isLock, operationNames } from "../../analysis/resources.js";
+import { evidenceOf, readsOf, stepsOf, writesTo } from "../../analysis/statements.js";
+import { listed, stemsOf } from "../../analysis/wording.js";
 import { groupBy, memoised } from "../../model/collections.js";
 import { type Design, named, type Resource } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
-import { changesOf, isLock, operationNames } from "../resources.js";
-import { evidenceOf, readsOf, type StepUse, stepsOf, writesTo } from "../statements.js";
-import type { Flaw, Inquiry, Rule } from "../types.js";
-import { listed, stemsOf } from "../wording.js";
+import type { Rule } from "../types.js";
 
 /** Words that say how a value is held, not what it is. */
 const GENERIC = new Set(stemsOf("pending buffer cache map count counter total current local stats by per in memory"));
@@ -18,15 +19,6 @@ const unwrittenTables = memoised((design: Design): Entity[] =>
     ({ name, fedBy }) => !fedBy && readsOf(design, name).length > 0 && writesTo(design, name).length === 0,
   ),
 );
-
-/** The steps that put new facts into a resource, rather than load or cache what a query gave. */
-export function freshWrites(design: Design, resource: Resource): StepUse[] {
-  return changesOf(design, resource.name).filter(({ operation, step }) => {
-    if (operation.trigger.kind === "startup") return false;
-    const isQueried = stepsOf(operation).some(({ kind }) => kind === "sql" || kind === "forRows");
-    return step.kind === "add" || (step.kind === "set" && !isQueried);
-  });
-}
 
 /** The resources in memory that gather facts which nobody meant to lose. */
 const hoards = memoised((design: Design) => {

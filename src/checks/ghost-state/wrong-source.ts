@@ -1,3 +1,5 @@
+import type { Flaw } from "../../analysis/flaw.js";
+import { stepsOf } from "../../analysis/statements.js";
 import { fallOf } from "../../explore/experiments/reset.js";
 import { historyOf } from "../../explore/outcome/writes.js";
 import { wordsOf } from "../../read/names.js";
@@ -5,8 +7,7 @@ import { evidenceOfRun } from "../runs/evidence.js";
 import { valueText } from "../runs/phrases.js";
 import { placeSite } from "../runs/stale.js";
 import { storyOf } from "../runs/story.js";
-import { stepsOf } from "../statements.js";
-import type { Flaw, Rule } from "../types.js";
+import type { Rule } from "../types.js";
 
 const NEVER_FALLS =
   /\b(life ?time|all ?time|ever|cumulative|since (launch|inception|the beginning|day one|joining|sign ?up))\b/;

@@ -1,8 +1,8 @@
 import { historyOf } from "../../explore/outcome/writes.js";
 import { tablesIn } from "../../explore/standards.js";
 import { named } from "../../model/design.js";
-import { faultIn } from "../runs/diagnose.js";
 import type { RunRule } from "../runs/diagnosis.js";
+import { faultIn } from "../runs/faulted.js";
 import { both, faultText, pairsText } from "../runs/phrases.js";
 import { aboutStaleRead, staleReadsIn } from "../runs/stale.js";
 

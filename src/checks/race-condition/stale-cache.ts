@@ -1,10 +1,10 @@
+import { spokenDuration } from "../../analysis/wording.js";
 import { historyOf } from "../../explore/outcome/writes.js";
 import { columnSlot } from "../../explore/slots.js";
-import { faultIn } from "../runs/diagnose.js";
 import type { RunRule } from "../runs/diagnosis.js";
+import { faultIn } from "../runs/faulted.js";
 import { mirroredOf } from "../runs/mirrored.js";
 import { faultText } from "../runs/phrases.js";
-import { spokenDuration } from "../wording.js";
 
 export const staleCache: RunRule = {
   id: "stale-cache",

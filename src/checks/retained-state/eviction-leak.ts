@@ -1,12 +1,13 @@
+import type { Flaw } from "../../analysis/flaw.js";
+import { hasOwnBound, structuresOf } from "../../analysis/state/structures.js";
+import { arrowed } from "../../analysis/wording.js";
 import { growthOf, type Leak, leakOf } from "../../explore/experiments/churn.js";
 import { type Design, named, type Resource } from "../../model/design.js";
 import { evidenceOfRun } from "../runs/evidence.js";
 import { storyOf } from "../runs/story.js";
 import { watchSize } from "../runs/watched.js";
-import type { AuditContext, Flaw, Rule } from "../types.js";
-import { arrowed } from "../wording.js";
-import { structuresOf } from "./structures.js";
-import { hasOwnBound, unboundedFlaw } from "./unbounded-state.js";
+import type { AuditContext, Rule } from "../types.js";
+import { unboundedFlaw } from "./unbounded-state.js";
 
 function wayText({ way }: Leak, owner: string): string {
   if (way === "update") return `Each update of one key of ${owner} adds another entry`;

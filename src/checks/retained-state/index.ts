@@ -1,8 +1,9 @@
+import { structuresOf } from "../../analysis/state/structures.js";
+import { counted } from "../../analysis/wording.js";
 import { gapsOf } from "../runs/coverage.js";
 import type { AuditContext, Check, Survey } from "../types.js";
-import { counted } from "../wording.js";
 import { evictionLeak } from "./eviction-leak.js";
-import { structuresOf, structureTable } from "./structures.js";
+import { structureTable } from "./structure-table.js";
 import { unboundedState } from "./unbounded-state.js";
 import { unobservableState } from "./unobservable-state.js";
 

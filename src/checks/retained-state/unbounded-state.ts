@@ -1,28 +1,13 @@
+import type { Flaw, Inquiry } from "../../analysis/flaw.js";
+import { changesOf, operationNames } from "../../analysis/resources.js";
+import { hasOwnBound, removalsOf, structuresOf } from "../../analysis/state/structures.js";
+import { listed } from "../../analysis/wording.js";
 import { growthOf } from "../../explore/experiments/churn.js";
-import type { Design, Resource } from "../../model/design.js";
-import { changesOf, operationNames } from "../resources.js";
+import type { Resource } from "../../model/design.js";
 import { evidenceOfRun, resourceReadings } from "../runs/evidence.js";
 import { storyOf } from "../runs/story.js";
 import { watchSize } from "../runs/watched.js";
-import type { StepUse } from "../statements.js";
-import type { AuditContext, Flaw, Inquiry, Rule } from "../types.js";
-import { listed } from "../wording.js";
-import { structuresOf } from "./structures.js";
-
-function removalsOf(design: Design, { name }: Resource): StepUse[] {
-  return changesOf(design, name).filter(
-    ({ step, operation: { trigger } }) =>
-      (step.kind === "remove" || step.kind === "clear") && trigger.kind !== "shutdown" && trigger.kind !== "startup",
-  );
-}
-
-/** Reference counts bound it only where some step removes an entry. */
-export function hasOwnBound(design: Design, resource: Resource): boolean {
-  return (
-    (resource.ttl ?? resource.cap) !== undefined ||
-    (resource.refcounted === true && removalsOf(design, resource).length > 0)
-  );
-}
+import type { AuditContext, Rule } from "../types.js";
 
 function askWhetherAlwaysRemoved({ name, span }: Resource, removers: string): Inquiry {
   return {

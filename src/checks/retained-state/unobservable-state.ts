@@ -1,5 +1,5 @@
+import { boundsOf, structuresOf } from "../../analysis/state/structures.js";
 import type { Rule } from "../types.js";
-import { boundsOf, structuresOf } from "./structures.js";
 
 export const unobservableState: Rule = {
   id: "unobservable-state",

@@ -1,3 +1,5 @@
+import type { Flaw, Inquiry } from "../../analysis/flaw.js";
+import { spokenDuration } from "../../analysis/wording.js";
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import { historyOf } from "../../explore/outcome/writes.js";
 import { raceOf } from "../../explore/race.js";
@@ -5,11 +7,10 @@ import { sizeOf } from "../../explore/start/data.js";
 import { groupBy, unique } from "../../model/collections.js";
 import { isAtLeast, named, type Severity } from "../../model/design.js";
 import { idOf } from "../../model/ids.js";
-import type { EventOf } from "../../simulate/events.js";
-import type { AuditContext, Flaw, Inquiry } from "../types.js";
-import { spokenDuration } from "../wording.js";
+import type { AuditContext } from "../types.js";
 import type { Diagnosis, RunRule } from "./diagnosis.js";
 import { evidenceOfRun } from "./evidence.js";
+import { faultIn } from "./faulted.js";
 import { severityOf } from "./harm.js";
 import { storyOf } from "./story.js";
 import { watchedFor } from "./watched.js";
@@ -21,12 +22,6 @@ interface Candidate {
   readonly diagnosis: Diagnosis;
   readonly severity: Severity;
   readonly id: string;
-}
-
-export function faultIn({ trail }: Pick<Anomaly, "trail">): EventOf<"fault"> | undefined {
-  return (
-    trail.world.fault && historyOf(trail).events.find((event): event is EventOf<"fault"> => event.kind === "fault")
-  );
 }
 
 /** What needs an expiry has an id of its own, so that accepting it never hides the same flaw without one. */

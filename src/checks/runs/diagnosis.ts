@@ -1,9 +1,10 @@
+import type { Inquiry, Site } from "../../analysis/flaw.js";
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import type { Difference } from "../../explore/outcome/difference.js";
 import type { Operation, Severity } from "../../model/design.js";
 import type { RuleId } from "../../model/rules.js";
 import type { Event } from "../../simulate/events.js";
-import type { AuditContext, Inquiry, Site } from "../types.js";
+import type { AuditContext } from "../types.js";
 import type { Watched } from "./watched.js";
 
 /** A table's column, a table, or a resource. */

@@ -1,11 +1,10 @@
-import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
+import type { Anomaly, AnomalyOf } from "../../explore/experiments/anomaly.js";
 import { historyOf } from "../../explore/outcome/writes.js";
 import { isDeed, positionOf } from "../../explore/start/probe.js";
 import { memoised } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
 import type { Event, EventOf } from "../../simulate/events.js";
 import type { Attempt } from "../../simulate/world.js";
-import { faultIn } from "./diagnose.js";
 import { consequence, faultText, leftovers, lineOf } from "./phrases.js";
 
 /** What the operation that a fault struck, or that turned its caller away, did and left undone. */
@@ -68,4 +67,10 @@ export function faultTest({ operation, fault }: Interruption, assertion: string)
   return fault
     ? `Run ${operation.name} so that ${faultText(fault)}, let it recover, and assert that ${assertion}.`
     : `Make ${operation.name} turn its caller away there, and assert that ${assertion}.`;
+}
+
+export function faultIn({ trail }: Pick<Anomaly, "trail">): EventOf<"fault"> | undefined {
+  return (
+    trail.world.fault && historyOf(trail).events.find((event): event is EventOf<"fault"> => event.kind === "fault")
+  );
 }

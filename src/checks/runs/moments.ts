@@ -1,3 +1,4 @@
+import { counted, spokenDuration } from "../../analysis/wording.js";
 import { columnsChanged } from "../../explore/outcome/writes.js";
 import { type Design, named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
@@ -6,7 +7,6 @@ import type { RowChange } from "../../simulate/database/types.js";
 import type { Event, EventOf } from "../../simulate/events.js";
 import { tablesRead } from "../../sql/scope.js";
 import { allExpressions } from "../../sql/walk.js";
-import { counted, spokenDuration } from "../wording.js";
 import { entryText, pairsText, rowText, valueText } from "./phrases.js";
 
 /** One event in a few words. */

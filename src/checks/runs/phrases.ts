@@ -1,3 +1,4 @@
+import { listed } from "../../analysis/wording.js";
 import type { Difference } from "../../explore/outcome/difference.js";
 import { GENERATED } from "../../explore/outcome/view.js";
 import type { Write } from "../../explore/outcome/writes.js";
@@ -8,7 +9,6 @@ import type { Row, Value } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
 import type { EventOf } from "../../simulate/events.js";
 import { isGenerated, isTime, START_TIME, serialParts, tokenName } from "../../simulate/generated.js";
-import { listed } from "../wording.js";
 
 /** Values, rows and differences in a design's own words. */
 

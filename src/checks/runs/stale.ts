@@ -1,3 +1,4 @@
+import type { Site } from "../../analysis/flaw.js";
 import type { Anomaly, AnomalyOf } from "../../explore/experiments/anomaly.js";
 import { footprintOfStatement } from "../../explore/footprint.js";
 import type { Lab } from "../../explore/lab.js";
@@ -11,7 +12,6 @@ import type { Event, EventOf } from "../../simulate/events.js";
 import { isGenerated } from "../../simulate/generated.js";
 import { type Attempt, addressOf, type World } from "../../simulate/world.js";
 import { tablesRead } from "../../sql/scope.js";
-import type { Site } from "../types.js";
 import type { Diagnosis } from "./diagnosis.js";
 import { pairsText, valueText } from "./phrases.js";
 import { watchRows, watchWrite } from "./watched.js";

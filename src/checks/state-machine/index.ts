@@ -1,12 +1,15 @@
+import type { Flaw } from "../../analysis/flaw.js";
+import { stateFieldsOf } from "../../analysis/lifecycles/fields.js";
+import { type Machine, machinesOf } from "../../analysis/lifecycles/machine.js";
+import { movesOf, statesRequiredBy } from "../../analysis/lifecycles/uses.js";
+import { counted, spokenDuration } from "../../analysis/wording.js";
 import { groupBy } from "../../model/collections.js";
 import type { Design } from "../../model/design.js";
 import type { Safeguard } from "../../model/report.js";
 import { gapsOf } from "../runs/coverage.js";
-import type { AuditContext, Check, Flaw, Survey } from "../types.js";
-import { counted, spokenDuration } from "../wording.js";
+import type { AuditContext, Check, Survey } from "../types.js";
 import { ambiguousTransition } from "./ambiguous-transition.js";
-import { implicitState, stateFieldsOf } from "./implicit-state.js";
-import { type Machine, machinesOf } from "./machine.js";
+import { implicitState } from "./implicit-state.js";
 import { matrixOf } from "./matrix.js";
 import { missingInitialState } from "./missing-initial-state.js";
 import { missingTransition } from "./missing-transition.js";
@@ -14,7 +17,6 @@ import { askForEnds, askHowMade } from "./questions.js";
 import { resurrection } from "./resurrection.js";
 import { unenforcedGuard } from "./unenforced-guard.js";
 import { unreachableState } from "./unreachable-state.js";
-import { movesOf, statesRequiredBy } from "./uses.js";
 import { zombieState } from "./zombie-state.js";
 
 function safeguardsOf(design: Design, { entity, lifecycle, label }: Machine): Safeguard[] {

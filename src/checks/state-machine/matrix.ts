@@ -1,15 +1,7 @@
+import { labelOf, type Machine } from "../../analysis/lifecycles/machine.js";
 import { groupBy, unique } from "../../model/collections.js";
 import type { Transition } from "../../model/entity.js";
 import type { Matrix, MatrixCell } from "../../model/exhibit.js";
-import { spokenDuration } from "../wording.js";
-import type { Machine } from "./machine.js";
-
-/** "ship [address is verified]", "after 30 minutes". */
-export function labelOf({ event, after, guard }: Transition): string {
-  return [event, after !== undefined && `after ${spokenDuration(after)}`, guard && `[${guard}]`]
-    .filter(Boolean)
-    .join(" ");
-}
 
 /** A cell is guarded only when no transition of the pair is free of a guard. */
 function cellOf(transitions: readonly [Transition, ...Transition[]]): MatrixCell {

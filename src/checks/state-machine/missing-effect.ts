@@ -1,9 +1,9 @@
+import { listed, stemsOf } from "../../analysis/wording.js";
 import { historyOf } from "../../explore/outcome/writes.js";
 import { named } from "../../model/design.js";
 import type { Transition } from "../../model/entity.js";
 import type { RunRule } from "../runs/diagnosis.js";
 import { watchWrite } from "../runs/watched.js";
-import { listed, stemsOf } from "../wording.js";
 
 /** An effect in free words may be any call, message or other write; one that is a name must be met by that name. */
 function isMet(effect: string, happened: readonly string[]): boolean {

@@ -1,16 +1,8 @@
-import { memoised } from "../../model/collections.js";
-import type { Inquiry } from "../types.js";
-import { listed } from "../wording.js";
-import { editLifecycle } from "./edits.js";
-import { type Machine, machineRule } from "./machine.js";
-
-/** The states that nothing leads to; failing those, the source of the first transition. */
-export const likelyStarts = memoised((machine: Machine): string[] => {
-  const roots = machine.states.filter(
-    (state) => machine.predecessors(state).length === 0 && machine.successors(state).length > 0,
-  );
-  return roots.length > 0 ? roots : machine.lifecycle.transitions.slice(0, 1).map(({ from }) => from);
-});
+import type { Inquiry } from "../../analysis/flaw.js";
+import { likelyStarts, type Machine } from "../../analysis/lifecycles/machine.js";
+import { listed } from "../../analysis/wording.js";
+import { editLifecycle } from "../../fixes/editing/lifecycles.js";
+import { machineRule } from "./machine-flaws.js";
 
 function askForStart(machine: Machine): Inquiry {
   const initial = likelyStarts(machine);

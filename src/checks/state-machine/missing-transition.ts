@@ -1,36 +1,10 @@
-import { unique } from "../../model/collections.js";
-import { postOrder } from "../graph.js";
-import type { Inquiry } from "../types.js";
-import { listed } from "../wording.js";
-import { addTransitions, editLifecycle, extended, isForbidden } from "./edits.js";
-import { type Machine, machineRule, reachedIn } from "./machine.js";
-import { likelyStarts } from "./missing-initial-state.js";
-import { soundsAbandoned, soundsLikeAnotherTry, soundsPaused } from "./names.js";
-
-/** The states that a side state goes back to; none when `state` is a step forward rather than a detour. */
-function homesOf(machine: Machine, state: string): string[] {
-  const reached = machine.reachedFrom(machine.initial.length > 0 ? machine.initial : likelyStarts(machine));
-  const isEntered = reached.get(state) !== undefined;
-  if (!isEntered || machine.terminal.has(state) || soundsLikeAnotherTry(state)) return [];
-  const sources = new Set(machine.predecessors(state));
-  const homes = machine.successors(state).filter((next) => !machine.terminal.has(next));
-  if (!homes.every((home) => sources.has(home) && reached.get(home) !== state)) return [];
-  const isOnlyWayToAnEnd = machine
-    .successors(state)
-    .some((next) => machine.terminal.has(next) && machine.predecessors(next).length === 1);
-  return isOnlyWayToAnEnd && !soundsPaused(state) ? [] : homes;
-}
-
-/** The ends that a side state reaches only by going back: those next to its homes, or else any, for a pause. */
-export function endsBehind(machine: Machine, state: string): string[] {
-  const homes = homesOf(machine, state);
-  const direct = new Set(machine.successors(state));
-  const lacking = (states: readonly string[]): string[] =>
-    unique(states).filter((end) => machine.terminal.has(end) && !direct.has(end));
-  const near = lacking(homes.flatMap(machine.successors));
-  const ends = near.length > 0 || !soundsPaused(state) ? near : lacking(postOrder(homes, machine.successors));
-  return ends.filter((end) => !isForbidden(machine, state, end));
-}
+import type { Inquiry } from "../../analysis/flaw.js";
+import { type Machine, reachedIn } from "../../analysis/lifecycles/machine.js";
+import { soundsAbandoned } from "../../analysis/lifecycles/names.js";
+import { endsBehind, homesOf } from "../../analysis/lifecycles/side-states.js";
+import { listed } from "../../analysis/wording.js";
+import { addTransitions, editLifecycle, extended } from "../../fixes/editing/lifecycles.js";
+import { machineRule } from "./machine-flaws.js";
 
 function askWhetherIntended(machine: Machine, from: string, ends: readonly string[]): Inquiry {
   const { forbidden } = machine.lifecycle;

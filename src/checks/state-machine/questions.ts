@@ -1,4 +1,12 @@
 /** What is asked about a lifecycle as a whole. */
+
+import type { Inquiry } from "../../analysis/flaw.js";
+import type { Machine } from "../../analysis/lifecycles/machine.js";
+import { soundsFinal } from "../../analysis/lifecycles/names.js";
+import { movesOf } from "../../analysis/lifecycles/uses.js";
+import { listed } from "../../analysis/wording.js";
+import { editLifecycle } from "../../fixes/editing/lifecycles.js";
+import { sqlStep } from "../../fixes/editing/steps.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import { type Column, type Entity, primaryKeyOf, type Transition } from "../../model/entity.js";
@@ -6,13 +14,6 @@ import type { Step } from "../../model/steps.js";
 import { column, literal, variable } from "../../sql/build.js";
 import { equals, selectFrom, updateOf } from "../../sql/compose.js";
 import { andAll } from "../../sql/walk.js";
-import { sqlStep } from "../step-edits.js";
-import type { Inquiry } from "../types.js";
-import { listed } from "../wording.js";
-import { editLifecycle } from "./edits.js";
-import type { Machine } from "./machine.js";
-import { soundsFinal } from "./names.js";
-import { movesOf } from "./uses.js";
 
 export function askForEnds(machine: Machine): Inquiry[] {
   if (machine.terminal.size > 0) return [];

@@ -1,7 +1,8 @@
-import type { Inquiry } from "../types.js";
-import { listed } from "../wording.js";
-import { editLifecycle, removeExits } from "./edits.js";
-import { type Machine, machineRule } from "./machine.js";
+import type { Inquiry } from "../../analysis/flaw.js";
+import type { Machine } from "../../analysis/lifecycles/machine.js";
+import { listed } from "../../analysis/wording.js";
+import { editLifecycle, removeExits } from "../../fixes/editing/lifecycles.js";
+import { machineRule } from "./machine-flaws.js";
 
 function askWhetherFinal(machine: Machine, state: string): Inquiry {
   const terminal = machine.lifecycle.terminal.filter((other) => other !== state);

@@ -5,9 +5,8 @@ import { columnsChanged, historyOf, type Write } from "../../explore/outcome/wri
 import { columnSlot } from "../../explore/slots.js";
 import { valuesOf } from "../../explore/usage.js";
 import { type Design, named } from "../../model/design.js";
-import { faultIn } from "../runs/diagnose.js";
 import type { Diagnosis, RunRule } from "../runs/diagnosis.js";
-import { faultTest, type Interruption, interruptionOf } from "../runs/faulted.js";
+import { faultIn, faultTest, type Interruption, interruptionOf } from "../runs/faulted.js";
 import { faultText, rowText, valueText } from "../runs/phrases.js";
 import { watchWrite } from "../runs/watched.js";
 

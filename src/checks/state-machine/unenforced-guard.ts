@@ -1,29 +1,17 @@
+import type { Inquiry } from "../../analysis/flaw.js";
+import { conditionFor, meaningfulStems } from "../../analysis/lifecycles/guards.js";
+import type { Machine } from "../../analysis/lifecycles/machine.js";
+import { movesOf, sourceStates, spelledIn, textsOf } from "../../analysis/lifecycles/uses.js";
+import { assignedTo, pinnedValue, type Write } from "../../analysis/statements.js";
+import { stepsUpTo } from "../../analysis/steps.js";
 import { statementsOfStep } from "../../explore/footprint.js";
+import { guardUpdate } from "../../fixes/editing/guards.js";
 import type { Design } from "../../model/design.js";
 import { primaryKeyOf, type Transition } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
 import { allExpressions, conjuncts, statementsIn, variablesIn } from "../../sql/walk.js";
-import { assignedTo, pinnedValue, stepsOf, type Write } from "../statements.js";
-import type { Inquiry } from "../types.js";
-import { conditionFor, guardUpdate, meaningfulStems } from "./guards.js";
-import { type Machine, type MachineFlaw, machineRule } from "./machine.js";
-import { movesOf, spelledIn, statesRequiredBy, textsOf } from "./uses.js";
-
-function stepsUpTo({ operation, step }: Write): Step[] {
-  const steps = stepsOf(operation);
-  return steps.slice(0, steps.indexOf(step) + 1);
-}
-
-/** The states that a move may start from, as far as its own condition or an earlier `require` says. */
-export function sourceStates({ lifecycle }: Machine, move: Write): string[] | undefined {
-  const own = move.statement.kind === "update" ? move.statement.where : undefined;
-  const earlier = stepsUpTo(move).flatMap((step) => (step.kind === "require" ? [step.condition] : []));
-  return [own, ...earlier.reverse()]
-    .map((condition) => statesRequiredBy(condition, lifecycle.field))
-    .find((states) => states !== undefined)
-    ?.map((state) => spelledIn(lifecycle, state));
-}
+import { type MachineFlaw, machineRule } from "./machine-flaws.js";
 
 /** A transition that the move makes, and that has no way round its guard. */
 function guardedTransition(machine: Machine, move: Write): Transition | undefined {
@@ -32,7 +20,7 @@ function guardedTransition(machine: Machine, move: Write): Transition | undefine
   const [target] = value?.kind === "case" ? [] : textsOf(value);
   if (target === undefined) return undefined;
   const to = spelledIn(lifecycle, target);
-  const sources = sourceStates(machine, move) ?? machine.predecessors(to);
+  const sources = sourceStates(lifecycle, move) ?? machine.predecessors(to);
   const ways = sources.map((from) => machine.outgoing(from).filter((transition) => transition.to === to));
   // Prose seldom says which of several ways it takes, so one way with no guard is enough.
   if (move.operation.confidence === "suspected" && ways.flat().some(({ guard }) => !guard)) return undefined;

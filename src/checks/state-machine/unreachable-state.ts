@@ -1,6 +1,7 @@
-import { closedComponents, postOrder } from "../graph.js";
-import { listed } from "../wording.js";
-import { machineRule, reachedIn } from "./machine.js";
+import { closedComponents, postOrder } from "../../analysis/graph.js";
+import { reachedIn } from "../../analysis/lifecycles/machine.js";
+import { listed } from "../../analysis/wording.js";
+import { machineRule } from "./machine-flaws.js";
 
 /** States that only an unreachable one leads to share its cause. */
 export const unreachableState = machineRule("unreachable-state", (machine) => {

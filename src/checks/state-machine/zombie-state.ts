@@ -1,10 +1,11 @@
-import { closedComponents } from "../graph.js";
-import type { Inquiry } from "../types.js";
-import { arrowed, listed } from "../wording.js";
-import { addExit, editLifecycle, exitFor } from "./edits.js";
-import { type Machine, type MachineFlaw, machineRule, reachedIn } from "./machine.js";
-import { soundsFinal } from "./names.js";
-import { pathTo } from "./reach.js";
+import type { Inquiry } from "../../analysis/flaw.js";
+import { closedComponents } from "../../analysis/graph.js";
+import { type Machine, reachedIn } from "../../analysis/lifecycles/machine.js";
+import { soundsFinal } from "../../analysis/lifecycles/names.js";
+import { pathTo } from "../../analysis/lifecycles/reach.js";
+import { arrowed, listed } from "../../analysis/wording.js";
+import { addExit, editLifecycle, exitFor } from "../../fixes/editing/lifecycles.js";
+import { type MachineFlaw, machineRule } from "./machine-flaws.js";
 
 function askAboutDeadEnd(machine: Machine, state: string): Inquiry {
   const exit = exitFor(machine, state);

@@ -1,6 +1,6 @@
-import { changesResource } from "../../checks/resources.js";
-import { statementsOf, stepsOf } from "../../checks/statements.js";
-import { listed } from "../../checks/wording.js";
+import { changesResource } from "../../analysis/resources.js";
+import { statementsOf, stepsOf } from "../../analysis/statements.js";
+import { listed } from "../../analysis/wording.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Step } from "../../model/steps.js";

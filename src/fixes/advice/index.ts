@@ -1,4 +1,4 @@
-import type { Flaw } from "../../checks/types.js";
+import type { Flaw } from "../../analysis/flaw.js";
 import type { Design } from "../../model/design.js";
 import type { RuleId } from "../../model/rules.js";
 import type { Proposal, Technique } from "../types.js";

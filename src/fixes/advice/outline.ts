@@ -1,4 +1,4 @@
-import type { Flaw } from "../../checks/types.js";
+import type { Flaw } from "../../analysis/flaw.js";
 import type { Design } from "../../model/design.js";
 import type { Step } from "../../model/steps.js";
 import { fitted, shown } from "../../write/describe.js";

@@ -1,5 +1,5 @@
-import { stepsOf } from "../../checks/statements.js";
-import { listed } from "../../checks/wording.js";
+import { stepsOf } from "../../analysis/statements.js";
+import { listed } from "../../analysis/wording.js";
 import { statementOf } from "../../model/steps.js";
 import { isSql, racersOf, writesRows } from "../editing/flow.js";
 import { runsOnEveryInstance } from "../locking/single-runner.js";

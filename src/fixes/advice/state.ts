@@ -1,6 +1,6 @@
-import { sqlStep } from "../../checks/step-edits.js";
-import type { Site } from "../../checks/types.js";
+import type { Site } from "../../analysis/flaw.js";
 import type { Step } from "../../model/steps.js";
+import { sqlStep } from "../editing/steps.js";
 import { type Adviser, placeOf } from "./outline.js";
 
 /** The query that a copy stands for. */

@@ -1,12 +1,12 @@
-import { freshWrites } from "../../checks/ghost-state/unwritten-table.js";
-import { editSteps, sqlStep } from "../../checks/step-edits.js";
-import { stemsOf } from "../../checks/wording.js";
+import { freshWrites } from "../../analysis/resources.js";
+import { stemsOf } from "../../analysis/wording.js";
 import { named, type Resource } from "../../model/design.js";
 import { type Column, type Entity, primaryKeyOf } from "../../model/entity.js";
 import type { Expr, Insert } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
 import { binary, column, literal } from "../../sql/build.js";
 import { insertInto } from "../../sql/compose.js";
+import { editSteps, sqlStep } from "../editing/steps.js";
 import type { Technique } from "../types.js";
 
 /** The column that should hold the resource's value: the one named like it, or else the only one that must be given. */

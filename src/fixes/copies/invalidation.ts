@@ -1,5 +1,5 @@
-import { keepersOf, writesUnder } from "../../checks/ghost-state/mirrors.js";
-import { stepsOf, type Write } from "../../checks/statements.js";
+import { keepersOf, writesUnder } from "../../analysis/state/mirrors.js";
+import { stepsOf, type Write } from "../../analysis/statements.js";
 import { groupBy } from "../../model/collections.js";
 import type { Design, Operation, Resource } from "../../model/design.js";
 import type { Select } from "../../model/sql.js";

@@ -1,5 +1,4 @@
-import { isMap } from "../../checks/resources.js";
-import { sqlStep } from "../../checks/step-edits.js";
+import { isMap } from "../../analysis/resources.js";
 import type { Design, Operation, Resource } from "../../model/design.js";
 import { type Entity, primaryKeyOf } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";
@@ -7,6 +6,7 @@ import type { Step, StepOf } from "../../model/steps.js";
 import { column, variable } from "../../sql/build.js";
 import { equals, updateOf } from "../../sql/compose.js";
 import { mapStatement } from "../../sql/walk.js";
+import { sqlStep } from "../editing/steps.js";
 import type { Technique } from "../types.js";
 
 /** The field of the message that names the changed row. */

@@ -1,17 +1,18 @@
-import { writesUnder } from "../../checks/ghost-state/mirrors.js";
-import { assignedTo, boundColumns, stepsOf, type Write } from "../../checks/statements.js";
-import { sqlStep } from "../../checks/step-edits.js";
+import { writesUnder } from "../../analysis/state/mirrors.js";
+import { assignedTo, boundColumns, stepsOf, type Write } from "../../analysis/statements.js";
 import type { Design } from "../../model/design.js";
 import type { Entity, Mirror } from "../../model/entity.js";
-import type { Expr, Select } from "../../model/sql.js";
+import type { Expr } from "../../model/sql.js";
 import type { Step, Steps } from "../../model/steps.js";
 import { binary, column, literal, variable } from "../../sql/build.js";
 import { equals, updateOf } from "../../sql/compose.js";
 import { mapStatement } from "../../sql/walk.js";
 import { pinsOf, tableOf } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
+import { sqlStep } from "../editing/steps.js";
 import { inOneTransaction } from "../editing/transactions.js";
 import type { Proposal, Technique } from "../types.js";
+import { linkOf, summandOf } from "./tally.js";
 
 /** The write, made to tell the value of each of these columns, and those values. */
 function telling(
@@ -34,22 +35,6 @@ function telling(
     step: missing.length ? { ...step, statement: { ...statement, returning } } : step,
     values: names.map((name) => known(name) ?? variable(name)),
   };
-}
-
-/** The column that a count or a sum goes up by with each row: none for a count. Undefined for any other query. */
-export function summandOf({ items: [item], where }: Select): string[] | undefined {
-  const outer = item?.kind === "value" ? item.expr : undefined;
-  const expr = outer?.kind === "call" && outer.name === "coalesce" ? outer.args[0] : outer;
-  if (expr?.kind !== "call" || where?.kind !== "binary" || where.op !== "=") return undefined;
-  const [argument] = expr.args;
-  return expr.name === "count" ? [] : expr.name === "sum" && argument?.kind === "column" ? [argument.name] : undefined;
-}
-
-/** The source's column that says whose copy a row counts towards, and the field of the copy's table that it holds. */
-export function linkOf(query: Select): { readonly own: string; readonly field: string } | undefined {
-  return [...pinsOf(query)].flatMap(([own, value]) =>
-    value.kind === "variable" ? [{ own, field: value.name }] : [],
-  )[0];
 }
 
 /** Updates the copy in the same transaction: by the difference where that is known, else from its query. */

@@ -1,5 +1,4 @@
-import { assignedTo, boundColumns, stepsOf } from "../../checks/statements.js";
-import { sqlStep } from "../../checks/step-edits.js";
+import { assignedTo, boundColumns, stepsOf } from "../../analysis/statements.js";
 import type { Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";
@@ -9,9 +8,10 @@ import { equals, selectFrom, updateOf } from "../../sql/compose.js";
 import { locking, pinsOf, tableOf, textOf } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
 import { lockingTogether } from "../editing/lock-order.js";
+import { sqlStep } from "../editing/steps.js";
 import { inOneTransaction } from "../editing/transactions.js";
 import type { Proposal, Technique } from "../types.js";
-import { linkOf, summandOf } from "./mirror-update.js";
+import { linkOf, summandOf } from "./tally.js";
 
 /** The steps with the counts of both parents kept, where an update gives a counted row another parent. */
 function countingBoth(operation: Operation, entity: Entity, mirror: Entity["mirrors"][number]): Steps | undefined {

@@ -1,7 +1,7 @@
-import { sqlStep } from "../../checks/step-edits.js";
 import { replaceSteps, type Step, type Steps } from "../../model/steps.js";
 import { mapStatement, outputName } from "../../sql/walk.js";
 import { changed, racersOf, replacing } from "../editing/flow.js";
+import { sqlStep } from "../editing/steps.js";
 import type { Technique } from "../types.js";
 
 export function fromPrimary(steps: Steps): Steps {

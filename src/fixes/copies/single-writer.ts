@@ -1,11 +1,11 @@
-import { foreignWrites, likelyOwner } from "../../checks/consistency/multiple-writers.js";
-import { type Holding, holdingsOf } from "../../checks/consistency/owners.js";
-import { type StepUse, variablesOfStep } from "../../checks/statements.js";
-import { editSteps, isRowCountChecked } from "../../checks/step-edits.js";
+import { foreignWrites, type Holding, holdingsOf, likelyOwner } from "../../analysis/state/owners.js";
+import { type StepUse, variablesOfStep } from "../../analysis/statements.js";
+import { isRowCountChecked } from "../../analysis/steps.js";
 import type { Operation, Queue } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import { wordsOf } from "../../read/names.js";
 import { variable } from "../../sql/build.js";
+import { editSteps } from "../editing/steps.js";
 import type { Proposal, Technique } from "../types.js";
 
 /** A write can be handed over only when the request does not wait for its result. */

@@ -1,5 +1,5 @@
-import { publishesTo } from "../../checks/resources.js";
-import { boundColumns, type StepUse, writesTo } from "../../checks/statements.js";
+import { publishesTo } from "../../analysis/resources.js";
+import { boundColumns, type StepUse, writesTo } from "../../analysis/statements.js";
 import { type Design, named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";

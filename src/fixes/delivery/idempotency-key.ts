@@ -1,4 +1,4 @@
-import { statementsOf } from "../../checks/statements.js";
+import { statementsOf } from "../../analysis/statements.js";
 import type { Operation } from "../../model/design.js";
 import type { Expr } from "../../model/sql.js";
 import type { StepOf } from "../../model/steps.js";

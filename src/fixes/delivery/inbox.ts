@@ -1,6 +1,5 @@
-import { changesResource } from "../../checks/resources.js";
-import { statementsOf } from "../../checks/statements.js";
-import { requireOneRow, sqlStep } from "../../checks/step-edits.js";
+import { changesResource } from "../../analysis/resources.js";
+import { statementsOf } from "../../analysis/statements.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import type { Insert } from "../../model/sql.js";
@@ -12,6 +11,7 @@ import { tableOf } from "../editing/conditions.js";
 import { freshName, newColumn, newTable, snakeCase, storedResource } from "../editing/declarations.js";
 import { contains, isEffect, isSql, replacing, writesRows } from "../editing/flow.js";
 import { attemptKeyName, keyingCalls } from "../editing/idempotency.js";
+import { requireOneRow, sqlStep } from "../editing/steps.js";
 import { holdingFrom } from "../editing/transactions.js";
 import type { Proposal, Technique } from "../types.js";
 

@@ -1,5 +1,5 @@
-import { consumersOf, publishesTo } from "../../checks/resources.js";
-import { statementsOf, stepsOf } from "../../checks/statements.js";
+import { consumersOf, publishesTo } from "../../analysis/resources.js";
+import { statementsOf, stepsOf } from "../../analysis/statements.js";
 import { type Design, named, type Queue } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import { parametersOf } from "../../read/complete/parameters.js";

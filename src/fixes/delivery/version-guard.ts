@@ -1,5 +1,5 @@
-import { assignedTo } from "../../checks/statements.js";
-import type { Site } from "../../checks/types.js";
+import type { Site } from "../../analysis/flaw.js";
+import { assignedTo } from "../../analysis/statements.js";
 import { type Design, named } from "../../model/design.js";
 import type { Expr } from "../../model/sql.js";
 import { replaceSteps, type Step, type StepOf } from "../../model/steps.js";

@@ -1,5 +1,5 @@
 /** How a write rests on an earlier read of its own row. */
-import { boundColumns, variablesOfStep } from "../../checks/statements.js";
+import { boundColumns, variablesOfStep } from "../../analysis/statements.js";
 import { type Design, named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Expr, Select } from "../../model/sql.js";

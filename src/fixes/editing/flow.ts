@@ -1,6 +1,7 @@
 /** Finds and changes steps by where they stand in an operation. */
-import { stepsOf, variablesOfStep } from "../../checks/statements.js";
-import type { Site } from "../../checks/types.js";
+
+import type { Site } from "../../analysis/flaw.js";
+import { stepsOf, variablesOfStep } from "../../analysis/statements.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Expr, Statement } from "../../model/sql.js";

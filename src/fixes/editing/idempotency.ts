@@ -1,4 +1,4 @@
-import { boundColumns, stepsOf } from "../../checks/statements.js";
+import { boundColumns, stepsOf } from "../../analysis/statements.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Expr } from "../../model/sql.js";
 import { replaceSteps, type StepOf, type Steps } from "../../model/steps.js";

@@ -1,5 +1,4 @@
-import { stepsOf } from "../../checks/statements.js";
-import { sqlStep } from "../../checks/step-edits.js";
+import { stepsOf } from "../../analysis/statements.js";
 import { groupBy, unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
@@ -9,6 +8,7 @@ import { column } from "../../sql/build.js";
 import { equals } from "../../sql/compose.js";
 import { lockQuery, pinsOf, tableOf, textOf } from "./conditions.js";
 import { replacing } from "./flow.js";
+import { sqlStep } from "./steps.js";
 
 /** A row that a statement locks, by its key. */
 interface Held {

@@ -1,7 +1,6 @@
 /** Moves an effect out of an operation, into a row that commits with its writes and a relay that carries it out. */
 
-import { boundColumns, statementsOf, stepsOf } from "../../checks/statements.js";
-import { sqlStep } from "../../checks/step-edits.js";
+import { boundColumns, statementsOf, stepsOf } from "../../analysis/statements.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
@@ -14,6 +13,7 @@ import { andAll, subExpressions, variablesIn } from "../../sql/walk.js";
 import { pinsOf, substituted, tableOf } from "./conditions.js";
 import { freshName, newColumn, newOperation, newTable, serialKey, snakeCase } from "./declarations.js";
 import { contains, isEffect, replacing } from "./flow.js";
+import { sqlStep } from "./steps.js";
 import { mainWrites, writingAtOnce } from "./transactions.js";
 
 export type EffectStep = StepOf<"publish"> | StepOf<"call">;

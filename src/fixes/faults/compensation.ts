@@ -1,5 +1,4 @@
-import { stepsOf } from "../../checks/statements.js";
-import { sqlStep } from "../../checks/step-edits.js";
+import { stepsOf } from "../../analysis/statements.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import { allSteps, type Step, type StepOf, type Steps } from "../../model/steps.js";
@@ -8,6 +7,7 @@ import { equals, ROWS, updateOf } from "../../sql/compose.js";
 import { andAll } from "../../sql/walk.js";
 import { deltaOf, negated, pinsOf } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
+import { sqlStep } from "../editing/steps.js";
 import { writingAtOnce } from "../editing/transactions.js";
 import type { Proposal, Technique } from "../types.js";
 

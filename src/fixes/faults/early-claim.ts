@@ -1,7 +1,7 @@
 /** A record of "seen" that is made before the work turns away the retry that would have finished it. */
-import { stepsOf } from "../../checks/statements.js";
-import { sqlStep } from "../../checks/step-edits.js";
-import type { Flaw } from "../../checks/types.js";
+
+import type { Flaw } from "../../analysis/flaw.js";
+import { stepsOf } from "../../analysis/statements.js";
 import type { Design, Operation } from "../../model/design.js";
 import { resourceOf, type StepOf } from "../../model/steps.js";
 import { bare, column, literal } from "../../sql/build.js";
@@ -10,6 +10,7 @@ import { andAll } from "../../sql/walk.js";
 import { inbox } from "../delivery/inbox.js";
 import { pinsOf } from "../editing/conditions.js";
 import { isSql, replacing, stepsAfter, usesRows } from "../editing/flow.js";
+import { sqlStep } from "../editing/steps.js";
 import type { Proposal, Technique } from "../types.js";
 
 /** A `set ... if absent` that is never taken back, with the check that turns a repeat away. */

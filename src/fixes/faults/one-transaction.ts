@@ -1,4 +1,4 @@
-import { statementsOf, writesTo } from "../../checks/statements.js";
+import { statementsOf, writesTo } from "../../analysis/statements.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Steps } from "../../model/steps.js";
 import { tableOf } from "../editing/conditions.js";

@@ -1,8 +1,6 @@
-import { changedLifecycle, extended } from "../../checks/state-machine/edits.js";
-import { statesRequiredBy } from "../../checks/state-machine/uses.js";
-import { assignedTo, writesTo } from "../../checks/statements.js";
-import { editSteps, sqlStep, withStatements } from "../../checks/step-edits.js";
-import type { Site } from "../../checks/types.js";
+import type { Site } from "../../analysis/flaw.js";
+import { statesRequiredBy } from "../../analysis/lifecycles/uses.js";
+import { assignedTo, writesTo } from "../../analysis/statements.js";
 import { type Design, named } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import type { Expr, Statement } from "../../model/sql.js";
@@ -10,6 +8,8 @@ import { binary, column, literal, NOW } from "../../sql/build.js";
 import { equals, updateOf } from "../../sql/compose.js";
 import { allExpressions, andAll, statementsIn } from "../../sql/walk.js";
 import { freshName, LOCK_TTL, newColumn, newOperation, withColumn } from "../editing/declarations.js";
+import { changedLifecycle, extended } from "../editing/lifecycles.js";
+import { editSteps, sqlStep, withStatements } from "../editing/steps.js";
 import type { Proposal, Technique } from "../types.js";
 
 const LEASE: Expr = binary(NOW, "+", { kind: "interval", amount: literal(10), unit: "minute" });

@@ -1,11 +1,10 @@
-import { addExit, allowing, changedLifecycle, exitFor, extended } from "../../checks/state-machine/edits.js";
-import { machineOf } from "../../checks/state-machine/machine.js";
-import { sourceStates } from "../../checks/state-machine/unenforced-guard.js";
-import { movesOf, spelledIn, textsOf } from "../../checks/state-machine/uses.js";
-import { assignedTo } from "../../checks/statements.js";
+import { machineOf } from "../../analysis/lifecycles/machine.js";
+import { movesOf, sourceStates, spelledIn, textsOf } from "../../analysis/lifecycles/uses.js";
+import { assignedTo } from "../../analysis/statements.js";
 import type { Design } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import type { Entity, Lifecycle } from "../../model/entity.js";
+import { addExit, allowing, changedLifecycle, exitFor, extended } from "../editing/lifecycles.js";
 import type { Technique } from "../types.js";
 
 /** The moves into and out of the state that steps make and the lifecycle lacks. */
@@ -13,7 +12,7 @@ function undeclaredMoves(design: Design, entity: Entity, lifecycle: Lifecycle, s
   const machine = machineOf(design, entity, lifecycle);
   const pairs = movesOf(design, entity, lifecycle.field).flatMap((move) =>
     textsOf(assignedTo(move.statement, lifecycle.field)).flatMap((to) =>
-      (sourceStates(machine, move) ?? []).map((from) => ({ from, to: spelledIn(lifecycle, to) })),
+      (sourceStates(lifecycle, move) ?? []).map((from) => ({ from, to: spelledIn(lifecycle, to) })),
     ),
   );
   const lacking = pairs.filter(({ from, to }) => [from, to].includes(state) && !machine.successors(from).includes(to));

@@ -1,13 +1,13 @@
-import { changedLifecycle } from "../../checks/state-machine/edits.js";
-import { nearestState, stateFieldsOf } from "../../checks/state-machine/implicit-state.js";
-import { stateUsesOf } from "../../checks/state-machine/uses.js";
-import { editSteps } from "../../checks/step-edits.js";
+import { nearestState, stateFieldsOf } from "../../analysis/lifecycles/fields.js";
+import { stateUsesOf } from "../../analysis/lifecycles/uses.js";
 import { unique } from "../../model/collections.js";
 import type { Entity, Lifecycle } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
 import { literal } from "../../sql/build.js";
 import { mapExpr, mapStatement } from "../../sql/walk.js";
+import { changedLifecycle } from "../editing/lifecycles.js";
+import { editSteps } from "../editing/steps.js";
 import type { Technique } from "../types.js";
 
 function renamedIn(entity: Entity, lifecycle: Lifecycle, slip: string, meant: string): Entity[] {

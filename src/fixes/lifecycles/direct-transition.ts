@@ -1,6 +1,6 @@
-import { addTransitions } from "../../checks/state-machine/edits.js";
-import { endsBehind } from "../../checks/state-machine/missing-transition.js";
-import { listed } from "../../checks/wording.js";
+import { endsBehind } from "../../analysis/lifecycles/side-states.js";
+import { listed } from "../../analysis/wording.js";
+import { addTransitions } from "../editing/lifecycles.js";
 import { lifecycleTechnique } from "./technique.js";
 
 export const directTransition = lifecycleTechnique(["missing-transition"], (machine, from) => {

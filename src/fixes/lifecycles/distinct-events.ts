@@ -1,7 +1,7 @@
-import { rivalsAmong } from "../../checks/state-machine/ambiguous-transition.js";
-import { editLifecycle } from "../../checks/state-machine/edits.js";
+import { rivalsAmong } from "../../analysis/lifecycles/rivals.js";
 import type { Edit } from "../../model/edit.js";
 import type { Transition } from "../../model/entity.js";
+import { editLifecycle } from "../editing/lifecycles.js";
 import { lifecycleTechnique } from "./technique.js";
 
 /** Tells transitions apart that fire together: by their events, or by guards. */

@@ -1,5 +1,5 @@
-import { addTransitions, isForbidden } from "../../checks/state-machine/edits.js";
-import { type Machine, reachedIn } from "../../checks/state-machine/machine.js";
+import { isForbidden, type Machine, reachedIn } from "../../analysis/lifecycles/machine.js";
+import { addTransitions } from "../editing/lifecycles.js";
 import { lifecycleTechnique } from "./technique.js";
 
 /** A live state that leads where this one does; else the nearest one listed before it; else the start. */

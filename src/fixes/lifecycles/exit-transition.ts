@@ -1,5 +1,6 @@
-import { addExit, exitFor, isForbidden } from "../../checks/state-machine/edits.js";
+import { isForbidden } from "../../analysis/lifecycles/machine.js";
 import { UNIT_MILLISECONDS } from "../../model/sql.js";
+import { addExit, exitFor } from "../editing/lifecycles.js";
 import { lifecycleTechnique } from "./technique.js";
 
 const PATIENCE_DAYS = 30;

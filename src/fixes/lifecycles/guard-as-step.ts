@@ -1,4 +1,5 @@
-import { conditionFor, guardInvariant, guardUpdate } from "../../checks/state-machine/guards.js";
+import { conditionFor } from "../../analysis/lifecycles/guards.js";
+import { guardInvariant, guardUpdate } from "../editing/guards.js";
 import { lifecycleTechnique } from "./technique.js";
 
 export const guardAsStep = lifecycleTechnique(["unenforced-guard"], ({ entity, lifecycle }, _state, flaw, design) => {

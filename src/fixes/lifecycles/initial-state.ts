@@ -1,6 +1,6 @@
-import { editLifecycle } from "../../checks/state-machine/edits.js";
-import { likelyStarts } from "../../checks/state-machine/missing-initial-state.js";
-import { listed } from "../../checks/wording.js";
+import { likelyStarts } from "../../analysis/lifecycles/machine.js";
+import { listed } from "../../analysis/wording.js";
+import { editLifecycle } from "../editing/lifecycles.js";
 import { lifecycleTechnique } from "./technique.js";
 
 export const initialState = lifecycleTechnique(["missing-initial-state"], (machine) => {

@@ -1,5 +1,5 @@
-import { consumersOf } from "../../checks/resources.js";
-import { stepsOf } from "../../checks/statements.js";
+import { consumersOf } from "../../analysis/resources.js";
+import { stepsOf } from "../../analysis/statements.js";
 import { named } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import type { Expr } from "../../model/sql.js";

@@ -1,7 +1,7 @@
-import { postOrder } from "../../checks/graph.js";
-import { editLifecycle } from "../../checks/state-machine/edits.js";
-import { reachedIn } from "../../checks/state-machine/machine.js";
-import { listed } from "../../checks/wording.js";
+import { postOrder } from "../../analysis/graph.js";
+import { reachedIn } from "../../analysis/lifecycles/machine.js";
+import { listed } from "../../analysis/wording.js";
+import { editLifecycle } from "../editing/lifecycles.js";
 import { lifecycleTechnique } from "./technique.js";
 
 export const removeState = lifecycleTechnique(["unreachable-state"], (machine, state) => {

@@ -1,11 +1,10 @@
-import { removeExits } from "../../checks/state-machine/edits.js";
-import { sourceStates } from "../../checks/state-machine/unenforced-guard.js";
-import { movesOf, spelledIn, statesRequiredBy, textsOf } from "../../checks/state-machine/uses.js";
-import { assignedTo } from "../../checks/statements.js";
-import { editSteps, withStatements } from "../../checks/step-edits.js";
+import { movesOf, sourceStates, spelledIn, statesRequiredBy, textsOf } from "../../analysis/lifecycles/uses.js";
+import { assignedTo } from "../../analysis/statements.js";
 import type { Expr } from "../../model/sql.js";
 import { binary, column, literal } from "../../sql/build.js";
 import { andAll, conjuncts } from "../../sql/walk.js";
+import { removeExits } from "../editing/lifecycles.js";
+import { editSteps, withStatements } from "../editing/steps.js";
 import { lifecycleTechnique } from "./technique.js";
 
 /** The condition with the state struck from its list of states, or else ruled out beside it. */
@@ -26,7 +25,7 @@ export const removeTransition = lifecycleTechnique(["resurrection"], (machine, s
       textsOf(assignedTo(move.statement, lifecycle.field)).some((to) =>
         machine.successors(state).includes(spelledIn(lifecycle, to)),
       ) &&
-      (sourceStates(machine, move)?.includes(state) ?? true),
+      (sourceStates(lifecycle, move)?.includes(state) ?? true),
   );
   return [
     {

@@ -1,5 +1,5 @@
-import { assignedTo } from "../../checks/statements.js";
-import { listed } from "../../checks/wording.js";
+import { assignedTo } from "../../analysis/statements.js";
+import { listed } from "../../analysis/wording.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Lifecycle } from "../../model/entity.js";

@@ -1,5 +1,5 @@
-import { type Machine, machineOf } from "../../checks/state-machine/machine.js";
-import type { Flaw } from "../../checks/types.js";
+import type { Flaw } from "../../analysis/flaw.js";
+import { type Machine, machineOf } from "../../analysis/lifecycles/machine.js";
 import type { Design } from "../../model/design.js";
 import type { RuleId } from "../../model/rules.js";
 import type { Proposal, Technique } from "../types.js";

@@ -1,5 +1,4 @@
-import { statementsOf } from "../../checks/statements.js";
-import { sqlStep } from "../../checks/step-edits.js";
+import { statementsOf } from "../../analysis/statements.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Expr } from "../../model/sql.js";
 import type { Step, Steps } from "../../model/steps.js";
@@ -7,6 +6,7 @@ import { call } from "../../sql/build.js";
 import { selectFrom } from "../../sql/compose.js";
 import { pinsOf, tableOf } from "../editing/conditions.js";
 import { changed, racersOf, replacing } from "../editing/flow.js";
+import { sqlStep } from "../editing/steps.js";
 import { holdingFrom, mainWrites } from "../editing/transactions.js";
 import { RACE_RULES, type Technique } from "../types.js";
 

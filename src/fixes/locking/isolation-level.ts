@@ -1,4 +1,4 @@
-import { statementsOf } from "../../checks/statements.js";
+import { statementsOf } from "../../analysis/statements.js";
 import { isolationOf, type Operation } from "../../model/design.js";
 import type { Isolation } from "../../model/sql.js";
 import { changed, racersOf } from "../editing/flow.js";

@@ -1,10 +1,10 @@
-import { stepsOf } from "../../checks/statements.js";
-import { sqlStep } from "../../checks/step-edits.js";
+import { stepsOf } from "../../analysis/statements.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Step, Steps } from "../../model/steps.js";
 import { allExpressions } from "../../sql/walk.js";
 import { anchorRow, lockQuery, tableOf } from "../editing/conditions.js";
 import { changed, isSql, racersOf, replacing, type SqlStep, stepsAfter, usesRows } from "../editing/flow.js";
+import { sqlStep } from "../editing/steps.js";
 import type { Technique } from "../types.js";
 
 function locksForWriting(step: Step): step is SqlStep<"update" | "delete" | "select"> {

@@ -1,6 +1,5 @@
-import { statementsOf } from "../../checks/statements.js";
-import { sqlStep } from "../../checks/step-edits.js";
-import type { Site } from "../../checks/types.js";
+import type { Site } from "../../analysis/flaw.js";
+import { statementsOf } from "../../analysis/statements.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
@@ -8,6 +7,7 @@ import { type Step, type Steps, statementOf } from "../../model/steps.js";
 import { statementsIn } from "../../sql/walk.js";
 import { anchorRow, isLockable, locking, lockQuery, tableOf } from "../editing/conditions.js";
 import { changed, isSql, racersOf, replacing, suspectsOf } from "../editing/flow.js";
+import { sqlStep } from "../editing/steps.js";
 import { holdingFrom, mainWrites } from "../editing/transactions.js";
 import { RACE_RULES, type Technique } from "../types.js";
 

@@ -1,5 +1,5 @@
-import { stepsOf } from "../../checks/statements.js";
-import type { Site } from "../../checks/types.js";
+import type { Site } from "../../analysis/flaw.js";
+import { stepsOf } from "../../analysis/statements.js";
 import { type Design, named, type Operation, type Resource } from "../../model/design.js";
 import type { Expr } from "../../model/sql.js";
 import { resourceOf, type Step, type Steps, statementOf } from "../../model/steps.js";

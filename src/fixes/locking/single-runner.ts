@@ -1,4 +1,4 @@
-import type { Site } from "../../checks/types.js";
+import type { Site } from "../../analysis/flaw.js";
 import { RACE_RULES, type Technique } from "../types.js";
 
 /** A job whose work is simply done once by each instance: no read of it went stale. */

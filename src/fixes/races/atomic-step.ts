@@ -1,5 +1,4 @@
-import { stepsOf } from "../../checks/statements.js";
-import { requireOneRow } from "../../checks/step-edits.js";
+import { stepsOf } from "../../analysis/statements.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { allSteps, resourceOf, type Step, type StepOf, type Steps, statementOf } from "../../model/steps.js";
@@ -8,6 +7,7 @@ import { equals } from "../../sql/compose.js";
 import { variablesIn } from "../../sql/walk.js";
 import { textOf } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
+import { requireOneRow } from "../editing/steps.js";
 import type { Proposal, Technique } from "../types.js";
 
 type Get = StepOf<"get">;

@@ -1,4 +1,4 @@
-import { stepsOf } from "../../checks/statements.js";
+import { stepsOf } from "../../analysis/statements.js";
 import { allSteps, resourceOf, type Step, type StepOf } from "../../model/steps.js";
 import { bare, literal } from "../../sql/build.js";
 import { equals } from "../../sql/compose.js";

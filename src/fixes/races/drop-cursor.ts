@@ -1,6 +1,5 @@
-import { stepsOn } from "../../checks/resources.js";
-import { boundColumns, stepsOf } from "../../checks/statements.js";
-import { sqlStep, withStatements } from "../../checks/step-edits.js";
+import { stepsOn } from "../../analysis/resources.js";
+import { boundColumns, stepsOf } from "../../analysis/statements.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Statement } from "../../model/sql.js";
@@ -11,6 +10,7 @@ import { andAll, conjuncts, variablesIn } from "../../sql/walk.js";
 import { describeEdit } from "../../write/describe.js";
 import { tableOf } from "../editing/conditions.js";
 import { changed, racersOf } from "../editing/flow.js";
+import { sqlStep, withStatements } from "../editing/steps.js";
 import type { Technique } from "../types.js";
 
 /** A resource that remembers the last serial key that a loop has handled. */

@@ -1,6 +1,5 @@
-import { statementsOf, writesTo } from "../../checks/statements.js";
-import { sqlStep } from "../../checks/step-edits.js";
-import type { Site } from "../../checks/types.js";
+import type { Site } from "../../analysis/flaw.js";
+import { statementsOf, writesTo } from "../../analysis/statements.js";
 import { unique } from "../../model/collections.js";
 import type { Design, Invariant, Operation } from "../../model/design.js";
 import type { Expr, Select, Update } from "../../model/sql.js";
@@ -12,6 +11,7 @@ import { andAll, conjuncts, labelOf, mapExpr, subExpressions } from "../../sql/w
 import { guarded, negated, tableOf } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
 import { deferrable, throughOutbox } from "../editing/outbox.js";
+import { sqlStep } from "../editing/steps.js";
 import { inOneTransaction, mainWrites, writingAtOnce } from "../editing/transactions.js";
 import type { Proposal, Technique } from "../types.js";
 

@@ -1,5 +1,4 @@
-import { assignedTo, writesTo } from "../../checks/statements.js";
-import { editSteps } from "../../checks/step-edits.js";
+import { assignedTo, writesTo } from "../../analysis/statements.js";
 import { named } from "../../model/design.js";
 import { statementOf } from "../../model/steps.js";
 import { column, variable } from "../../sql/build.js";
@@ -7,6 +6,7 @@ import { equals } from "../../sql/compose.js";
 import { guarded, increment, isLockable, tableOf } from "../editing/conditions.js";
 import { counterColumn, withColumn } from "../editing/declarations.js";
 import * as flow from "../editing/flow.js";
+import { editSteps } from "../editing/steps.js";
 import { writingAtOnce } from "../editing/transactions.js";
 import type { Technique } from "../types.js";
 

@@ -1,13 +1,13 @@
-import { markDeleted } from "../../checks/data-integrity/marks.js";
-import { softDeleteParent } from "../../checks/data-integrity/soft-deletion.js";
-import { sqlStep } from "../../checks/step-edits.js";
-import type { Relation } from "../../checks/types.js";
+import { markDeleted } from "../../analysis/relations/marks.js";
+import type { Relation } from "../../analysis/relations/relations.js";
 import { named, type Operation } from "../../model/design.js";
 import { type Entity, primaryKeyOf } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
 import { binary, column, literal, not } from "../../sql/build.js";
 import { deleteFrom, equals, existsIn, isNotNull, selectFrom } from "../../sql/compose.js";
+import { softDeleteParent } from "../editing/soft-deletion.js";
+import { sqlStep } from "../editing/steps.js";
 import type { Technique } from "../types.js";
 
 const BATCH = 1000;

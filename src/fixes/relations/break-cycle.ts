@@ -1,9 +1,8 @@
-import { canBeCleared, editRelations, withNullable, withReference } from "../../checks/data-integrity/edits.js";
-import { isRequired, nameOf } from "../../checks/data-integrity/relations.js";
-import { postOrder } from "../../checks/graph.js";
-import type { Relation } from "../../checks/types.js";
-import { listed } from "../../checks/wording.js";
+import { postOrder } from "../../analysis/graph.js";
+import { canBeCleared, isRequired, nameOf, type Relation } from "../../analysis/relations/relations.js";
+import { listed } from "../../analysis/wording.js";
 import { groupBy } from "../../model/collections.js";
+import { editRelations, withNullable, withReference } from "../editing/relations.js";
 import type { Proposal, Technique } from "../types.js";
 
 /** Relations without which no cycle is left: those that lead back in a search from `start`. */

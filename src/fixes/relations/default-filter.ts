@@ -1,4 +1,5 @@
-import { filterGhosts, ghostReads } from "../../checks/data-integrity/soft-delete-ghost.js";
+import { ghostReads } from "../../analysis/relations/ghost-reads.js";
+import { filterGhosts } from "../editing/soft-deletion.js";
 import type { Technique } from "../types.js";
 
 export const defaultFilter: Technique = {

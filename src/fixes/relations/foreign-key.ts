@@ -1,10 +1,9 @@
-import { setPolicies } from "../../checks/data-integrity/edits.js";
-import { canHaveForeignKey } from "../../checks/data-integrity/orphan-records.js";
-import { choicesFor, suitedPolicy } from "../../checks/data-integrity/policies.js";
-import { nameOf } from "../../checks/data-integrity/relations.js";
-import type { Flaw, Relation } from "../../checks/types.js";
-import { listed } from "../../checks/wording.js";
+import type { Flaw } from "../../analysis/flaw.js";
+import { choicesFor, suitedPolicy } from "../../analysis/relations/policies.js";
+import { canHaveForeignKey, nameOf, type Relation } from "../../analysis/relations/relations.js";
+import { listed } from "../../analysis/wording.js";
 import { unique } from "../../model/collections.js";
+import { setPolicies } from "../editing/relations.js";
 import type { Proposal, Technique } from "../types.js";
 
 function relationsOf({ site: { relations, entity, reference } }: Flaw): readonly Relation[] {

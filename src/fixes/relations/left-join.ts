@@ -1,7 +1,7 @@
-import { droppingJoin } from "../../checks/data-integrity/nullable-relation.js";
-import { statementsOf } from "../../checks/statements.js";
-import { editSteps, withStatements } from "../../checks/step-edits.js";
+import { droppingJoin } from "../../analysis/relations/optional.js";
+import { statementsOf } from "../../analysis/statements.js";
 import type { Statement } from "../../model/sql.js";
+import { editSteps, withStatements } from "../editing/steps.js";
 import type { Technique } from "../types.js";
 
 export const leftJoin: Technique = {

@@ -1,5 +1,5 @@
-import { pairOf } from "../../checks/data-integrity/junction-duplicates.js";
-import { addUniqueKey } from "../../checks/data-integrity/unique-keys.js";
+import { pairOf } from "../../analysis/relations/junctions.js";
+import { addUniqueKey } from "../editing/unique-keys.js";
 import type { Technique } from "../types.js";
 
 export const pairKey: Technique = {

@@ -1,6 +1,6 @@
-import { aimAtPartialKeys, withPartialKeys } from "../../checks/data-integrity/unique-keys.js";
-import { writesTo } from "../../checks/statements.js";
-import { editSteps, withStatements } from "../../checks/step-edits.js";
+import { writesTo } from "../../analysis/statements.js";
+import { editSteps, withStatements } from "../editing/steps.js";
+import { aimAtPartialKeys, withPartialKeys } from "../editing/unique-keys.js";
 import type { Technique } from "../types.js";
 
 const IN_MYSQL = " MySQL has no partial index: add a generated column that is NULL in deleted rows to the key.";

@@ -1,9 +1,9 @@
-import { withNullable } from "../../checks/data-integrity/edits.js";
-import { holderOf } from "../../checks/data-integrity/nullable-relation.js";
-import { nameOf } from "../../checks/data-integrity/relations.js";
-import { stepsOf } from "../../checks/statements.js";
-import { editSteps } from "../../checks/step-edits.js";
+import { holderOf } from "../../analysis/relations/optional.js";
+import { nameOf } from "../../analysis/relations/relations.js";
+import { stepsOf } from "../../analysis/statements.js";
 import { isNotNull } from "../../sql/compose.js";
+import { withNullable } from "../editing/relations.js";
+import { editSteps } from "../editing/steps.js";
 import type { Proposal, Technique } from "../types.js";
 
 /** Rules a missing parent out: for one request, or for every row. */

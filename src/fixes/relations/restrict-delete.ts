@@ -1,10 +1,9 @@
-import { LONG_CHAIN } from "../../checks/data-integrity/cascade-bomb.js";
-import { setPolicies } from "../../checks/data-integrity/edits.js";
-import { cascadesFrom, nameOf } from "../../checks/data-integrity/relations.js";
-import { postOrder } from "../../checks/graph.js";
-import type { Relation } from "../../checks/types.js";
-import { listed } from "../../checks/wording.js";
+import { postOrder } from "../../analysis/graph.js";
+import { LONG_CHAIN } from "../../analysis/relations/policies.js";
+import { cascadesFrom, nameOf, type Relation } from "../../analysis/relations/relations.js";
+import { listed } from "../../analysis/wording.js";
 import type { Design } from "../../model/design.js";
+import { setPolicies } from "../editing/relations.js";
 import type { Technique } from "../types.js";
 
 /** The cascades to stop so that no long chain is left below the root, working up from the leaves. */

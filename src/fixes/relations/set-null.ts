@@ -1,5 +1,5 @@
-import { canBeCleared, setPolicies } from "../../checks/data-integrity/edits.js";
-import { nameOf } from "../../checks/data-integrity/relations.js";
+import { canBeCleared, nameOf } from "../../analysis/relations/relations.js";
+import { setPolicies } from "../editing/relations.js";
 import type { Technique } from "../types.js";
 
 export const setNull: Technique = {

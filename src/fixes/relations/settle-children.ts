@@ -1,6 +1,6 @@
-import { deleteChildrenToo, deletesOf, refuseWhileChildren } from "../../checks/data-integrity/live-children.js";
-import { isLive } from "../../checks/data-integrity/marks.js";
+import { isLive } from "../../analysis/relations/marks.js";
 import { printExpr } from "../../sql/print.js";
+import { deleteChildrenToo, deletesOf, refuseWhileChildren } from "../editing/live-children.js";
 import type { Proposal, Technique } from "../types.js";
 
 /** Makes a soft delete deal with the rows that refer to the marked one. */

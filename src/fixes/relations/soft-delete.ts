@@ -1,4 +1,4 @@
-import { softDeleteParent } from "../../checks/data-integrity/soft-deletion.js";
+import { softDeleteParent } from "../editing/soft-deletion.js";
 import type { Technique } from "../types.js";
 
 export const softDelete: Technique = {

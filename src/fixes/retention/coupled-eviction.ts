@@ -1,12 +1,12 @@
-import { stepsOn } from "../../checks/resources.js";
-import { stepsOf, writesTo } from "../../checks/statements.js";
-import { editSteps } from "../../checks/step-edits.js";
+import { stepsOn } from "../../analysis/resources.js";
+import { stepsOf, writesTo } from "../../analysis/statements.js";
 import { type Design, named, type Operation, type Resource } from "../../model/design.js";
 import { resourceOf, type Step, type Steps } from "../../model/steps.js";
 import { variable } from "../../sql/build.js";
 import { pinsOf } from "../editing/conditions.js";
 import { newOperation } from "../editing/declarations.js";
 import { contains, isSql } from "../editing/flow.js";
+import { editSteps } from "../editing/steps.js";
 import type { Technique } from "../types.js";
 
 function drops(step: Step, resource: string): boolean {

@@ -1,9 +1,9 @@
-import { sqlStep } from "../../checks/step-edits.js";
 import type { Design, Operation, Resource } from "../../model/design.js";
 import type { Steps } from "../../model/steps.js";
 import { variable } from "../../sql/build.js";
 import { variablesIn } from "../../sql/walk.js";
 import { newOperation } from "../editing/declarations.js";
+import { sqlStep } from "../editing/steps.js";
 import type { Proposal, Technique } from "../types.js";
 
 /** A single value that mirrors a query is read from it again. */

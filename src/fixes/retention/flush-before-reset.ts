@@ -1,4 +1,4 @@
-import type { Site } from "../../checks/types.js";
+import type { Site } from "../../analysis/flaw.js";
 import type { Design, Operation, Resource } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import { resourceOf, type Step, type Steps } from "../../model/steps.js";

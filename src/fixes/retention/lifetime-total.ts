@@ -1,6 +1,5 @@
-import { stepsOn } from "../../checks/resources.js";
-import { assignedTo, type StepUse, stepsOf, writesTo } from "../../checks/statements.js";
-import { editSteps, sqlStep } from "../../checks/step-edits.js";
+import { stepsOn } from "../../analysis/resources.js";
+import { assignedTo, type StepUse, stepsOf, writesTo } from "../../analysis/statements.js";
 import { unique } from "../../model/collections.js";
 import type { Design, Operation, Resource } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
@@ -13,6 +12,7 @@ import { mapExpr, outputName } from "../../sql/walk.js";
 import { deltaOf, guarded, tableOf, textOf } from "../editing/conditions.js";
 import { counterColumn, freshName, newColumn, newTable, storedResource, withColumn } from "../editing/declarations.js";
 import { changed, insertingAfter, isSql, replacing } from "../editing/flow.js";
+import { editSteps, sqlStep } from "../editing/steps.js";
 import { inOneTransaction } from "../editing/transactions.js";
 import type { Technique } from "../types.js";
 

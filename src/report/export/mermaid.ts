@@ -1,6 +1,6 @@
-import { isRequired } from "../../checks/data-integrity/relations.js";
-import { type Machine, machinesOf } from "../../checks/state-machine/machine.js";
-import { spokenDuration } from "../../checks/wording.js";
+import { type Machine, machinesOf } from "../../analysis/lifecycles/machine.js";
+import { isRequired } from "../../analysis/relations/relations.js";
+import { spokenDuration } from "../../analysis/wording.js";
 import { unique } from "../../model/collections.js";
 import type { Design } from "../../model/design.js";
 import { type Column, type Entity, primaryKeyOf, type Reference, type Transition } from "../../model/entity.js";

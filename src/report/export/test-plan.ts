@@ -1,8 +1,7 @@
-import { boundsOf, structuresOf } from "../../checks/retained-state/structures.js";
-import { type Machine, machinesOf, reachedIn } from "../../checks/state-machine/machine.js";
-import { labelOf } from "../../checks/state-machine/matrix.js";
-import { pathTo } from "../../checks/state-machine/reach.js";
-import { arrowed, listed } from "../../checks/wording.js";
+import { labelOf, type Machine, machinesOf, reachedIn } from "../../analysis/lifecycles/machine.js";
+import { pathTo } from "../../analysis/lifecycles/reach.js";
+import { boundsOf, structuresOf } from "../../analysis/state/structures.js";
+import { arrowed, listed } from "../../analysis/wording.js";
 import type { Design, Resource } from "../../model/design.js";
 import type { Transition } from "../../model/entity.js";
 import type { Finding, Report } from "../../model/report.js";

@@ -1,5 +1,4 @@
-import { type Machine, machinesOf } from "../../checks/state-machine/machine.js";
-import { likelyStarts } from "../../checks/state-machine/missing-initial-state.js";
+import { likelyStarts, type Machine, machinesOf } from "../../analysis/lifecycles/machine.js";
 import { groupBy, unique } from "../../model/collections.js";
 import type { Design } from "../../model/design.js";
 import type { Transition } from "../../model/entity.js";

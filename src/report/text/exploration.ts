@@ -1,4 +1,4 @@
-import { counted } from "../../checks/wording.js";
+import { counted } from "../../analysis/wording.js";
 import type { Exploration, ScenarioOutcome } from "../../explore/scenario.js";
 import { seatName } from "../../explore/seats.js";
 import type { Scenario } from "../../model/design.js";

@@ -1,7 +1,6 @@
-import { named } from "../../model/design.js";
+import type { Relation } from "../../analysis/relations/relations.js";
 import type { Edit } from "../../model/edit.js";
-import { type DeletePolicy, type Entity, primaryKeyOf, type Reference } from "../../model/entity.js";
-import type { Relation } from "../types.js";
+import type { DeletePolicy, Entity, Reference } from "../../model/entity.js";
 
 /** Changes each relation's child; several relations may share one. */
 export function editRelations(
@@ -26,11 +25,6 @@ export function withNullable(child: Entity, names: readonly string[], isNullable
     names.includes(column.name) && column.notNull === isNullable ? { ...column, notNull: !isNullable } : column,
   );
   return { ...child, columns };
-}
-
-/** A column of the primary key can never be NULL. */
-export function canBeCleared({ child, reference }: Relation): boolean {
-  return reference.columns.every((name) => named(child.columns, name) && !primaryKeyOf(child).includes(name));
 }
 
 /** Gives each relation a foreign key with the policy, and lets its columns be NULL where the policy needs that. */

@@ -17,6 +17,7 @@ import {
   type Write,
   writesTo,
 } from "../statements.js";
+import { stepsUpTo } from "../steps.js";
 
 export interface StateUse extends StepUse {
   /** As the step spells it. */
@@ -108,4 +109,14 @@ export function stateUsesOf(design: Design, entity: Entity, field: string): Stat
   const users = unique([...writesTo(design, entity.name), ...readsOf(design, entity.name)].map((use) => use.operation));
   const tested = users.flatMap((operation) => testsIn(design, operation, entity.name, field));
   return [...insertedStates(design, entity, field), ...written, ...tested];
+}
+
+/** The states that a move may start from, as far as its own condition or an earlier `require` says. */
+export function sourceStates(lifecycle: Lifecycle, move: Write): string[] | undefined {
+  const own = move.statement.kind === "update" ? move.statement.where : undefined;
+  const earlier = stepsUpTo(move).flatMap((step) => (step.kind === "require" ? [step.condition] : []));
+  return [own, ...earlier.reverse()]
+    .map((condition) => statesRequiredBy(condition, lifecycle.field))
+    .find((states) => states !== undefined)
+    ?.map((state) => spelledIn(lifecycle, state));
 }

@@ -64,3 +64,12 @@ export function isPeriodic({ trigger }: Operation): boolean {
 export function operationNames(uses: readonly Pick<StepUse, "operation">[]): string[] {
   return unique(uses.map(({ operation }) => operation.name));
 }
+
+/** The steps that put new facts into a resource, rather than load or cache what a query gave. */
+export function freshWrites(design: Design, resource: Resource): StepUse[] {
+  return changesOf(design, resource.name).filter(({ operation, step }) => {
+    if (operation.trigger.kind === "startup") return false;
+    const isQueried = stepsOf(operation).some(({ kind }) => kind === "sql" || kind === "forRows");
+    return step.kind === "add" || (step.kind === "set" && !isQueried);
+  });
+}

@@ -1,9 +1,8 @@
 import { groupBy, memoised, unique } from "../../model/collections.js";
 import type { Design } from "../../model/design.js";
 import type { Entity, Lifecycle, Transition } from "../../model/entity.js";
-import type { RuleId } from "../../model/rules.js";
 import type { Span } from "../../model/source.js";
-import type { Flaw, Rule, Site } from "../types.js";
+import { spokenDuration } from "../wording.js";
 import { initialStatesOf } from "./initial.js";
 import { type Reach, reach } from "./reach.js";
 
@@ -86,23 +85,21 @@ export function reachedIn(machine: Machine): Reach {
   return machine.reachedFrom(machine.initial.length > 0 ? machine.initial : machine.states);
 }
 
-/** A flaw, without what every flaw of one machine shares. */
-export type MachineFlaw = Omit<Flaw, "rule" | "subject" | "confidence" | "site"> &
-  Partial<Pick<Flaw, "confidence">> & { readonly site?: Site };
+/** The states that nothing leads to; failing those, the source of the first transition. */
+export const likelyStarts = memoised((machine: Machine): string[] => {
+  const roots = machine.states.filter(
+    (state) => machine.predecessors(state).length === 0 && machine.successors(state).length > 0,
+  );
+  return roots.length > 0 ? roots : machine.lifecycle.transitions.slice(0, 1).map(({ from }) => from);
+});
 
-export function machineRule(id: RuleId, check: (machine: Machine, design: Design) => MachineFlaw[]): Rule {
-  const flawsOf = (machine: Machine, design: Design): Flaw[] => {
-    const { entity, lifecycle, label } = machine;
-    const isLoose = lifecycle.confidence === "suspected";
-    return check(machine, design).map((flaw) => ({
-      rule: id,
-      subject: entity.name,
-      confidence: lifecycle.confidence,
-      readings: isLoose ? [`line ${lifecycle.span.line} read as the lifecycle of ${label}`] : [],
-      ...flaw,
-      detail: [lifecycle.field, ...flaw.detail],
-      site: { entity, lifecycle, ...flaw.site },
-    }));
-  };
-  return { id, check: ({ design }) => machinesOf(design).flatMap((machine) => flawsOf(machine, design)) };
+export function isForbidden({ lifecycle }: Pick<Machine, "lifecycle">, from: string, to: string): boolean {
+  return lifecycle.forbidden.some((pair) => pair.from === from && pair.to === to);
+}
+
+/** "ship [address is verified]", "after 30 minutes". */
+export function labelOf({ event, after, guard }: Transition): string {
+  return [event, after !== undefined && `after ${spokenDuration(after)}`, guard && `[${guard}]`]
+    .filter(Boolean)
+    .join(" ");
 }

@@ -1,11 +1,13 @@
+import { footprintOf } from "../../explore/footprint.js";
 import { memoised, unique } from "../../model/collections.js";
 import { type Design, named, type Operation, type Resource } from "../../model/design.js";
 import type { Entity, Mirror } from "../../model/entity.js";
 import type { Select } from "../../model/sql.js";
 import { tablesRead } from "../../sql/scope.js";
 import { allExpressions } from "../../sql/walk.js";
-import { changesOf } from "../resources.js";
-import { assignedTo, type Write, writesTo } from "../statements.js";
+import { changesOf, consumersOf, isPeriodic, queuesPublishedBy } from "../resources.js";
+import { assignedTo, type StepUse, stepsOf, type Write, writesTo } from "../statements.js";
+import { isOutbox, relaysOf } from "./outbox.js";
 
 /** A column or a resource that copies the answer of a query. */
 export interface Copy extends Mirror {
@@ -42,4 +44,25 @@ export function writesUnder(design: Design, query: Select): Write[] {
     .filter((table) => named(design.entities, table))
     .flatMap((table) => writesTo(design, table))
     .filter(({ statement }) => statement.kind !== "update" || columns.some((name) => assignedTo(statement, name)));
+}
+
+/** The operation itself, and the relays of the outboxes that it fills. */
+function withRelays(design: Design, operation: Operation): Operation[] {
+  const outboxes = [...footprintOf(operation, design).inserts].flatMap((table) => named(design.entities, table) ?? []);
+  return [operation, ...outboxes.filter((each) => isOutbox(design, each)).flatMap((each) => relaysOf(design, each))];
+}
+
+/** The publish that was meant to keep a copy fresh, when nothing consumes it and nothing else does the job. */
+export function unheardPublish(design: Design, copy: Copy): StepUse | undefined {
+  const keepers = keepersOf(design, copy);
+  if (copy.entity?.fedBy || copy.resource?.ttl !== undefined || keepers.some(isPeriodic)) return undefined;
+  const isKeptBy = (operation: Operation): boolean =>
+    keepers.includes(operation) ||
+    queuesPublishedBy(operation).some((queue) => consumersOf(design, queue).some((each) => keepers.includes(each)));
+  return unique(writesUnder(design, copy.query).map(({ operation }) => operation))
+    .map((operation) => withRelays(design, operation))
+    .filter((chain) => !chain.some(isKeptBy))
+    .flat()
+    .flatMap((operation) => stepsOf(operation).map((step) => ({ operation, step })))
+    .find(({ step }) => step.kind === "publish" && consumersOf(design, step.queue).length === 0);
 }

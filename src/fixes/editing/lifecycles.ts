@@ -1,11 +1,11 @@
+import { isForbidden, type Machine } from "../../analysis/lifecycles/machine.js";
+import { soundsAbandoned } from "../../analysis/lifecycles/names.js";
+import { hasState, statesRequiredBy } from "../../analysis/lifecycles/uses.js";
 import { named } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import type { Entity, Lifecycle, Transition } from "../../model/entity.js";
 import { literal } from "../../sql/build.js";
 import { printLiteral } from "../../sql/print.js";
-import type { Machine } from "./machine.js";
-import { soundsAbandoned } from "./names.js";
-import { hasState, statesRequiredBy } from "./uses.js";
 
 type Owned = Pick<Machine, "entity" | "lifecycle">;
 
@@ -31,10 +31,6 @@ export function addTransitions(machine: Owned, added: readonly NewTransition[]):
 export function removeExits(machine: Owned, state: string): Edit {
   const transitions = machine.lifecycle.transitions.filter(({ from, to }) => from !== state || to === state);
   return editLifecycle(machine, { transitions });
-}
-
-export function isForbidden({ lifecycle }: Owned, from: string, to: string): boolean {
-  return lifecycle.forbidden.some((pair) => pair.from === from && pair.to === to);
 }
 
 /** The entity with the state among the values that its field's enum or CHECK allows. */

@@ -1,14 +1,15 @@
+import { isLive, markDeleted, readingLiveRows } from "../../analysis/relations/marks.js";
+import type { Relation } from "../../analysis/relations/relations.js";
+import { keysOverDeletedRows } from "../../analysis/relations/unique-keys.js";
+import { readsOf, type Use, writesTo } from "../../analysis/statements.js";
 import { type Design, named } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import type { Column, Entity } from "../../model/entity.js";
 import type { Statement } from "../../model/sql.js";
 import { andAll } from "../../sql/walk.js";
-import { readsOf, writesTo } from "../statements.js";
-import { editSteps, withStatements } from "../step-edits.js";
-import type { Relation } from "../types.js";
-import { setPolicies } from "./edits.js";
-import { isLive, markDeleted, readingLiveRows } from "./marks.js";
-import { aimAtPartialKeys, keysOverDeletedRows, withPartialKeys } from "./unique-keys.js";
+import { setPolicies } from "./relations.js";
+import { editSteps, withStatements } from "./steps.js";
+import { aimAtPartialKeys, withPartialKeys } from "./unique-keys.js";
 
 const MARK = "deleted_at";
 
@@ -45,4 +46,8 @@ export function softDeleteParent(design: Design, relations: readonly Relation[])
     entities: [withPartialKeys(parent, keys), ...children.filter((child) => child.name !== name)],
     operations: editSteps([...writes, ...readsOf(design, name)], (step) => [withStatements(step, change)]),
   };
+}
+
+export function filterGhosts(entity: Entity, reads: readonly Use[]): Edit {
+  return { operations: editSteps(reads, (step) => [withStatements(step, (each) => readingLiveRows(each, entity))]) };
 }

@@ -1,16 +1,13 @@
 /** Turns a guard, which is free text, into a condition on a row. */
 import type { Design } from "../../model/design.js";
-import type { Edit } from "../../model/edit.js";
-import { type Column, type Entity, type Lifecycle, primaryKeyOf, type Transition } from "../../model/entity.js";
+import type { Column, Entity } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";
 import { wordsOf } from "../../read/names.js";
-import { binary, column, literal, not } from "../../sql/build.js";
-import { equals, existsIn, isNotNull, isNull, selectFrom } from "../../sql/compose.js";
+import { column, literal, not } from "../../sql/build.js";
+import { equals, existsIn, isNotNull, isNull } from "../../sql/compose.js";
 import { attempt, parseExpression, SqlError } from "../../sql/parse.js";
 import { allExpressions, andAll } from "../../sql/walk.js";
-import { relationsTo } from "../data-integrity/relations.js";
-import type { StepUse } from "../statements.js";
-import { editSteps, isRowCountChecked, requireOneRow, withCondition } from "../step-edits.js";
+import { relationsTo } from "../relations/relations.js";
 import { stemsOf } from "../wording.js";
 
 const FILLER = new Set(["a", "an", "the", "is", "are", "was", "has", "have", "hav", "been", "be", "its", "at", "id"]);
@@ -89,27 +86,4 @@ export function conditionFor(design: Design, entity: Entity, guard: string): Gua
   return (
     asSql(entity, guard) ?? byColumn(entity, guard) ?? byChild(design, entity, guard) ?? byNewColumn(entity, guard)
   );
-}
-
-/** Puts the condition into the update, which then turns the request away when it matches no row. */
-export function guardUpdate(entity: Entity, use: StepUse, { on, added }: GuardCondition): Edit {
-  const check = isRowCountChecked(use) ? [] : [requireOneRow(use.step.span)];
-  return {
-    operations: editSteps([use], (step) => [withCondition(step, entity.name, on), ...check]),
-    entities: added && !entity.inferred ? [{ ...entity, columns: [...entity.columns, added] }] : undefined,
-  };
-}
-
-/** The guard as an invariant of the state it leads to, where no other way leads there. */
-export function guardInvariant(
-  entity: Entity,
-  lifecycle: Lifecycle,
-  { to, guard, span }: Transition,
-  { on }: GuardCondition,
-): Edit["invariants"] {
-  const isOnlyWay = lifecycle.transitions.every((other) => other.to !== to || other.guard === guard);
-  if (!isOnlyWay || lifecycle.initial.includes(to)) return undefined;
-  const broken = binary(equals(column(lifecycle.field), literal(to)), "and", not(on(entity.name)));
-  const never = selectFrom(entity.name, [column(primaryKeyOf(entity)[0] ?? lifecycle.field)], broken);
-  return [{ name: `${entity.name} are ${to} only when ${guard}`, span, never, when: "always", severity: "high" }];
 }

@@ -1,8 +1,8 @@
 import { memoised } from "../../model/collections.js";
 import type { Design, Resource } from "../../model/design.js";
-import type { Table } from "../../model/exhibit.js";
-import { changesOf, isLock, isMap, operationNames, stepsOn } from "../resources.js";
-import { listed, spokenDuration } from "../wording.js";
+import { changesOf, isLock, isMap, stepsOn } from "../resources.js";
+import type { StepUse } from "../statements.js";
+import { spokenDuration } from "../wording.js";
 
 /** The declared limits on a structure's size, the primary one first. */
 export function boundsOf({ cap, ttl, boundedBy, refcounted }: Resource): string[] {
@@ -24,23 +24,17 @@ export const structuresOf = memoised((design: Design): Resource[] =>
   }),
 );
 
-function enforcersOf(design: Design, { name, cap, ttl }: Resource): string {
-  const removals = changesOf(design, name).filter(({ step }) => step.kind === "remove" || step.kind === "clear");
-  const automatic = [...(cap === undefined ? [] : ["eviction"]), ...(ttl === undefined ? [] : ["expiry"])];
-  return listed([...automatic, ...operationNames(removals)]) || "nothing";
+export function removalsOf(design: Design, { name }: Resource): StepUse[] {
+  return changesOf(design, name).filter(
+    ({ step, operation: { trigger } }) =>
+      (step.kind === "remove" || step.kind === "clear") && trigger.kind !== "shutdown" && trigger.kind !== "startup",
+  );
 }
 
-export function structureTable(design: Design): Table {
-  return {
-    kind: "table",
-    title: "Long-lived structures",
-    columns: ["Structure", "Lifetime", "Bound", "Enforced by", "Gauge"],
-    rows: structuresOf(design).map((resource) => [
-      resource.name,
-      resource.in === "cache" ? "shared cache" : resource.lifetime,
-      boundsOf(resource)[0] ?? "none",
-      enforcersOf(design, resource),
-      resource.metric ?? "none",
-    ]),
-  };
+/** Reference counts bound it only where some step removes an entry. */
+export function hasOwnBound(design: Design, resource: Resource): boolean {
+  return (
+    (resource.ttl ?? resource.cap) !== undefined ||
+    (resource.refcounted === true && removalsOf(design, resource).length > 0)
+  );
 }

@@ -4,7 +4,6 @@ import { type Entity, primaryKeyOf, type Reference } from "../../model/entity.js
 import type { Confidence } from "../../model/source.js";
 import { postOrder } from "../graph.js";
 import { writesTo } from "../statements.js";
-import type { Relation } from "../types.js";
 
 export const relationsOf = memoised((design: Design): Relation[] =>
   design.entities.flatMap((child) => child.references.map((reference) => ({ child, reference }))),
@@ -72,4 +71,26 @@ export const deletedEntities = memoised((design: Design): ReadonlySet<string> =>
 
 export function cascadesFrom(design: Design, parent: string): Relation[] {
   return relationsTo(design, parent).filter(cascades);
+}
+
+/** A reference, with the entity that holds it. */
+export interface Relation {
+  readonly child: Entity;
+  readonly reference: Reference;
+}
+
+/** A column of the primary key can never be NULL. */
+export function canBeCleared({ child, reference }: Relation): boolean {
+  return reference.columns.every((name) => named(child.columns, name) && !primaryKeyOf(child).includes(name));
+}
+
+/** Whether the design shows that no foreign key keeps the reference. A sketch that shows none shows nothing. */
+export function lacksForeignKey({ child, reference }: Relation): boolean {
+  if (reference.enforced || reference.columns.length === 0) return false;
+  return !reference.inferred || isFullyDeclared(child);
+}
+
+/** A foreign key cannot reach into another database. */
+export function canHaveForeignKey(design: Design, { child, reference }: Relation): boolean {
+  return named(design.entities, reference.parent)?.store === child.store;
 }

@@ -1,13 +1,15 @@
 /** Changes to steps, for questions' options and for fixes. */
-import { groupBy } from "../model/collections.js";
-import type { Operation } from "../model/design.js";
-import type { Span } from "../model/source.js";
-import type { Expr, Statement } from "../model/sql.js";
-import { mapBlocks, replaceSteps, type Step, type Steps } from "../model/steps.js";
-import { literal } from "../sql/build.js";
-import { equals, ROWS } from "../sql/compose.js";
-import { andAll, mapStatement, variablesIn } from "../sql/walk.js";
-import { type StepUse, stepsOf } from "./statements.js";
+
+import type { StepUse } from "../../analysis/statements.js";
+import { isInTransaction } from "../../analysis/steps.js";
+import { groupBy } from "../../model/collections.js";
+import type { Operation } from "../../model/design.js";
+import type { Span } from "../../model/source.js";
+import type { Expr, Statement } from "../../model/sql.js";
+import { mapBlocks, replaceSteps, type Step, type Steps } from "../../model/steps.js";
+import { literal } from "../../sql/build.js";
+import { equals, ROWS } from "../../sql/compose.js";
+import { andAll, mapStatement } from "../../sql/walk.js";
 
 /** The operations, each with its named steps replaced. A block's inner steps are changed before the block. */
 export function editSteps(uses: readonly StepUse[], change: (step: Step, operation: Operation) => Steps): Operation[] {
@@ -45,24 +47,6 @@ export function sqlStep(statement: Statement, span: Span): Step {
 
 export function requireOneRow(span: Span): Step {
   return { kind: "require", condition: equals(ROWS, literal(1)), span };
-}
-
-export function stepAfter({ operation, step }: StepUse): Step | undefined {
-  const steps = stepsOf(operation);
-  return steps[steps.indexOf(step) + 1];
-}
-
-/** Whether the step after this one looks at its row count. */
-export function isRowCountChecked(use: StepUse): boolean {
-  const next = stepAfter(use);
-  return next !== undefined && "condition" in next && variablesIn(next.condition).includes("rows");
-}
-
-/** Whether a transaction is open at the step, going by the order in which the steps are written. */
-export function isInTransaction({ operation, step }: StepUse): boolean {
-  const steps = stepsOf(operation);
-  const edge = steps.slice(0, steps.indexOf(step)).findLast(({ kind }) => kind === "begin" || kind === "commit");
-  return edge?.kind === "begin";
 }
 
 /** The steps that replace one, as one transaction unless it is in one already. */

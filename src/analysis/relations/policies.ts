@@ -1,11 +1,10 @@
 /** What deleting a parent can do to its children, and which suits a relation. */
-import type { DeletePolicy } from "../../model/entity.js";
-import type { Relation } from "../types.js";
-import { isKept } from "./cascade-bomb.js";
-import { canBeCleared } from "./edits.js";
-import { linkEvidence } from "./junction-duplicates.js";
-import { soundsDisposable, soundsLikePartOf } from "./names.js";
-import { requiredColumns } from "./relations.js";
+
+import { type Design, named } from "../../model/design.js";
+import type { DeletePolicy, Entity } from "../../model/entity.js";
+import { linkEvidence } from "./junctions.js";
+import { soundsDisposable, soundsLikeAccounting, soundsLikePartOf } from "./names.js";
+import { canBeCleared, deletedEntities, type Relation, requiredColumns } from "./relations.js";
 
 const POLICY_CHOICES = [
   { key: "A", policy: "cascade", label: "cascade", effect: "delete them too", tradeOff: "They are gone for good." },
@@ -41,4 +40,19 @@ export function suitedPolicy(relation: Relation): DeletePolicy {
   const isOptional = !child.sketched && reference.columns.length > 0 && requiredColumns(relation).length === 0;
   if (isOptional) return "set null";
   return soundsDisposable(child) || soundsLikePartOf(child.name, reference.parent) ? "cascade" : "restrict";
+}
+
+/** A cascade through this many references is more than a reader of one table can foresee. */
+export const LONG_CHAIN = 3;
+
+export function isKept(entity: Entity): boolean {
+  return entity.retention === "keep" || (entity.retention === undefined && soundsLikeAccounting(entity));
+}
+
+/** Whether the design leaves open what a real delete does, and such a delete is to be expected. */
+export function isUndecided(design: Design, { reference }: Relation): boolean {
+  if (!reference.enforced || reference.onDelete !== "unstated") return false;
+  const parent = named(design.entities, reference.parent);
+  const neverGoes = parent?.softDelete !== undefined || parent?.retention === "keep";
+  return !neverGoes || deletedEntities(design).has(reference.parent);
 }

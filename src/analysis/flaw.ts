@@ -1,0 +1,69 @@
+import type { Trial } from "../explore/experiments/trial.js";
+import type { Invariant, Operation, Resource, Severity } from "../model/design.js";
+import type { Entity, Key, Lifecycle, Reference, Transition } from "../model/entity.js";
+import type { Exhibit } from "../model/exhibit.js";
+import type { FaultKind } from "../model/faults.js";
+import type { Option, Race, Story } from "../model/report.js";
+import type { RuleId } from "../model/rules.js";
+import type { Confidence, Span } from "../model/source.js";
+import type { Step } from "../model/steps.js";
+import type { Relation } from "./relations/relations.js";
+
+/** The parts of the design that a flaw is about: what a fix needs to know. */
+export interface Site {
+  readonly entity?: Entity;
+  readonly column?: string;
+  readonly key?: Key;
+  readonly reference?: Reference;
+  /** All of them, where a flaw is about several references. */
+  readonly relations?: readonly Relation[];
+  readonly lifecycle?: Lifecycle;
+  readonly state?: string;
+  readonly transition?: Transition;
+  readonly resource?: Resource;
+  readonly invariant?: Invariant;
+  readonly operation?: Operation;
+  /** The step of `operation` where the harm is done. */
+  readonly step?: Step;
+  /** The earlier read of `operation` that went stale. */
+  readonly check?: Step;
+  /** The other operation of a race, which may be the same one. */
+  readonly rival?: Operation;
+  /** The fault that the flaw needs, and the step that it strikes at. */
+  readonly fault?: { readonly kind: FaultKind; readonly operation?: Operation; readonly step?: Step };
+  /** What the run shows, where one rule has several causes. */
+  readonly cause?: "alone" | "race" | "fault" | "replica" | "order" | "restart" | "churn";
+}
+
+/** A question, before it has its id. */
+export interface Inquiry {
+  /** The id is made of these: a topic, then names from the design. Users store it, so they must be stable. */
+  readonly key: readonly string[];
+  readonly text: string;
+  readonly span: Span;
+  /** An option that `dismisses` says that the flaw is intended: once it is the stored answer, the finding goes. */
+  readonly options: readonly (Option & { readonly dismisses?: boolean })[];
+  readonly recommended: string;
+  readonly exhibit?: Exhibit;
+}
+
+/** A finding, before it has its id and its fixes. */
+export interface Flaw {
+  readonly rule: RuleId;
+  readonly subject: string;
+  /** With the rule and subject, the id is made of these names. Flaws with one id are one cause: the first is kept. */
+  readonly detail: readonly string[];
+  readonly span: Span;
+  readonly severity: Severity;
+  readonly confidence: Confidence;
+  /** The consequence, in the design's own words. */
+  readonly message: string;
+  readonly test: string;
+  readonly site: Site;
+  readonly readings?: readonly string[];
+  readonly story?: Story;
+  readonly race?: Race;
+  readonly question?: Inquiry;
+  /** The trials in which a request shows it when run alone. A fix may change what those do. */
+  readonly flawedTrials?: readonly Trial[];
+}

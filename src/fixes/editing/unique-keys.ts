@@ -1,0 +1,48 @@
+import { isLive } from "../../analysis/relations/marks.js";
+import { isSameSet } from "../../analysis/relations/unique-keys.js";
+import { isWrite, statementsOf, stepsOf, type Write, writesTo } from "../../analysis/statements.js";
+import type { Design } from "../../model/design.js";
+import type { Edit } from "../../model/edit.js";
+import type { Entity, Key } from "../../model/entity.js";
+import type { Expr, Insert, Statement } from "../../model/sql.js";
+import { andAll } from "../../sql/walk.js";
+import { editSteps, withStatements } from "./steps.js";
+
+export function withPartialKeys(entity: Entity, keys: readonly Key[]): Entity {
+  const narrowed = (key: Key): Key => ({ ...key, where: andAll([key.where, isLive(entity)]) });
+  return { ...entity, keys: entity.keys.map((key) => (keys.includes(key) ? narrowed(key) : key)) };
+}
+
+/** An upsert finds a partial index only by naming its condition. */
+export function aimAtPartialKeys(statement: Statement, entity: Entity, keys: readonly Key[]): Statement {
+  if (statement.kind !== "insert" || statement.table !== entity.name || !statement.onConflict) return statement;
+  const { onConflict } = statement;
+  if (!keys.some(({ columns }) => isSameSet(columns, onConflict.target))) return statement;
+  return { ...statement, onConflict: { ...onConflict, targetWhere: andAll([onConflict.targetWhere, isLive(entity)]) } };
+}
+
+function isPlainInsert(statement: Statement, table: string): statement is Insert {
+  return statement.kind === "insert" && statement.table === table && !statement.onConflict;
+}
+
+/** Whether the request can go on as if it had inserted: it does nothing else, and needs nothing back. */
+function canIgnoreRepeat({ operation, statement }: Write): boolean {
+  const hasEffects = stepsOf(operation).some(
+    (step) => step.kind === "call" || step.kind === "publish" || "place" in step,
+  );
+  return !hasEffects && statement.returning.length === 0 && statementsOf(operation).filter(isWrite).length === 1;
+}
+
+export function addUniqueKey(design: Design, entity: Entity, columns: readonly string[]): Edit {
+  const where: Expr | undefined = entity.softDelete === undefined ? undefined : isLive(entity);
+  const key: Key = { kind: "unique", span: entity.span, columns, ...(where && { where }) };
+  const inserts = writesTo(design, entity.name).filter(
+    (write) => isPlainInsert(write.statement, entity.name) && canIgnoreRepeat(write),
+  );
+  const ignoreRepeat = (statement: Statement): Statement =>
+    isPlainInsert(statement, entity.name) ? { ...statement, onConflict: { target: [] } } : statement;
+  return {
+    entities: [{ ...entity, keys: [...entity.keys, key] }],
+    operations: editSteps(inserts, (step) => [withStatements(step, ignoreRepeat)]),
+  };
+}

@@ -1,11 +1,12 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { parse } from "yaml";
+import { CATALOGUE } from "../src/checks/rules.js";
 import { SETTING_KEYS } from "../src/cli/designs/config.js";
 import { EXIT } from "../src/cli/errors.js";
 import { AUDIT, COMMANDS } from "../src/cli/registry.js";
 import * as library from "../src/index.js";
-import { RULES_OF_CHECK } from "../src/model/rules.js";
+import { EVIDENCE_RULES } from "../src/investigate/rules/index.js";
 
 const read = (path) => readFileSync(path, "utf8");
 
@@ -38,7 +39,15 @@ function typeNames() {
   return [...own, ...passedOn].sort().map((name) => `type ${name}`);
 }
 
-// A line may be added to the snapshot (vitest -u). Changing or removing one breaks somebody's script.
+function linesBySection(text) {
+  const sections = text
+    .split(/^# /m)
+    .slice(1)
+    .map((section) => section.trim().split("\n"));
+  return new Map(sections.map(([title, ...lines]) => [title, lines]));
+}
+
+// A line may be added to the snapshot (vitest -u). Changing or removing one breaks somebody's script, and fails even then.
 it("keeps the public surface", async () => {
   const { bin, exports } = JSON.parse(read("package.json"));
   const schema = JSON.parse(read("schemas/report.schema.json"));
@@ -54,8 +63,15 @@ it("keeps the public surface", async () => {
     "JSON report": Object.entries({ report: schema, ...schema.definitions }).flatMap(([name, part]) =>
       fieldLines(name, part),
     ),
-    rules: Object.entries(RULES_OF_CHECK).flatMap(([check, ids]) => ids.map((id) => `${check}: ${id}`)),
+    rules: CATALOGUE.map(({ check, id }) => `${check}: ${id}`),
+    "evidence rules": EVIDENCE_RULES.map(({ id }) => id),
   };
-  const text = Object.entries(parts).map(([title, lines]) => `# ${title}\n${lines.join("\n")}\n`);
-  await expect(text.join("\n")).toMatchFileSnapshot("public-surface.txt");
+  const released = linesBySection(read("test/public-surface.txt"));
+  const sections = Object.entries(parts).map(([title, lines]) => {
+    const old = released.get(title) ?? [];
+    expect(lines, title).toEqual(expect.arrayContaining(old));
+    return `# ${title}\n${[...old, ...lines.filter((line) => !old.includes(line))].join("\n")}\n`;
+  });
+  expect(Object.keys(parts)).toEqual(expect.arrayContaining([...released.keys()]));
+  await expect(sections.join("\n")).toMatchFileSnapshot("public-surface.txt");
 });

@@ -1,13 +1,14 @@
 import type { Trial } from "../explore/experiments/trial.js";
+import { unique } from "../model/collections.js";
 import type { Invariant, Operation, Resource, Severity } from "../model/design.js";
 import type { Entity, Key, Lifecycle, Reference, Transition } from "../model/entity.js";
 import type { Exhibit } from "../model/exhibit.js";
 import type { FaultKind } from "../model/faults.js";
 import type { Option, Race, Story } from "../model/report.js";
-import type { RuleId } from "../model/rules.js";
 import type { Confidence, Span } from "../model/source.js";
 import type { Step } from "../model/steps.js";
 import type { Relation } from "./relations/relations.js";
+import { stepsOf } from "./statements.js";
 
 /** The parts of the design that a flaw is about: what a fix needs to know. */
 export interface Site {
@@ -27,6 +28,8 @@ export interface Site {
   readonly step?: Step;
   /** The earlier read of `operation` that went stale. */
   readonly check?: Step;
+  /** A write of `operation` that matched no row, unnoticed. */
+  readonly missed?: Step;
   /** The other operation of a race, which may be the same one. */
   readonly rival?: Operation;
   /** The fault that the flaw needs, and the step that it strikes at. */
@@ -47,9 +50,8 @@ export interface Inquiry {
   readonly exhibit?: Exhibit;
 }
 
-/** A finding, before it has its id and its fixes. */
+/** A finding, as its rule states it: without its id and its fixes. */
 export interface Flaw {
-  readonly rule: RuleId;
   readonly subject: string;
   /** With the rule and subject, the id is made of these names. Flaws with one id are one cause: the first is kept. */
   readonly detail: readonly string[];
@@ -66,4 +68,22 @@ export interface Flaw {
   readonly question?: Inquiry;
   /** The trials in which a request shows it when run alone. A fix may change what those do. */
   readonly flawedTrials?: readonly Trial[];
+}
+
+/** The operations of a race, each once. */
+export function racersOf({ operation, rival }: Site): Operation[] {
+  return unique([operation, rival].filter((each) => each !== undefined));
+}
+
+/** The operation's steps, with those that the flaw points at first. */
+export function suspectsOf({ operation, step, check, fault }: Site): Step[] {
+  const all = operation ? stepsOf(operation) : [];
+  return unique([...[step, fault?.step, check].filter((each) => each !== undefined), ...all]).filter((each) =>
+    all.includes(each),
+  );
+}
+
+/** The operation that the fault strikes, which need not be the one that does the harm. */
+export function interruptedOf({ fault, operation }: Site): Operation | undefined {
+  return fault?.operation ?? operation;
 }

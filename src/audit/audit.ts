@@ -1,12 +1,13 @@
-import type { Flaw, Inquiry } from "../analysis/flaw.js";
-import type { AuditContext, Survey } from "../checks/types.js";
+import type { Inquiry } from "../analysis/flaw.js";
+import type { Survey } from "../checks/check.js";
+import type { AuditContext } from "../checks/context.js";
+import type { Violation } from "../checks/rule.js";
 import { observe } from "../explore/behaviour.js";
 import { Budget } from "../explore/search/budget.js";
 import { uniqueBy } from "../model/collections.js";
 import type { Design } from "../model/design.js";
 import { idOf } from "../model/ids.js";
-import type { CheckResult, Finding, Fix, Question, Report } from "../model/report.js";
-import type { CheckName } from "../model/rules.js";
+import type { CheckName, CheckResult, Finding, Fix, Question, Report } from "../model/report.js";
 import { accepts, answerTo, idleAcceptances, unusableAnswers } from "./decisions.js";
 import { bySeverity, examine, flawId } from "./examine.js";
 import { fixesFor } from "./fixes.js";
@@ -17,13 +18,13 @@ import { gapsFromUnread, unreadIn } from "./unread.js";
 import { verdictOf } from "./verdict.js";
 import { verifier } from "./verify.js";
 
-function findingOf(flaw: Flaw, check: CheckName, fixes: readonly Fix[]): Finding {
+function findingOf(flaw: Violation, fixes: readonly Fix[]): Finding {
   const { rule, severity, confidence, subject, span, message, test, readings = [], story, race } = flaw;
   const place = { file: span.file, line: span.line };
   return {
     id: flawId(flaw),
-    rule,
-    check,
+    rule: rule.id,
+    check: rule.check,
     severity,
     confidence,
     subject,
@@ -63,14 +64,11 @@ export function audit(design: Design, options: AuditOptions = {}): Report {
   }));
   const verify = verifier(context, examination);
   const judged = examined
-    .flatMap(({ name, flaws }) => flaws.map((flaw) => ({ name, flaw })))
-    .sort((a, b) => bySeverity(a.flaw, b.flaw) || a.flaw.span.line - b.flaw.span.line)
-    .map(({ name, flaw }) => {
-      const finding = findingOf(
-        flaw,
-        name,
-        fixesFor(flaw, design, context.behaviour.lab.budget, (edit) => verify(flaw, edit)),
-      );
+    .flatMap(({ flaws }) => flaws)
+    .sort((a, b) => bySeverity(a, b) || a.span.line - b.span.line)
+    .map((flaw) => {
+      const fixes = fixesFor(flaw, design, context.behaviour.lab.budget, (edit) => verify(flaw, edit));
+      const finding = findingOf(flaw, fixes);
       return { flaw, finding, acceptance: design.accepted.find((acceptance) => accepts(acceptance, finding)) };
     });
   const counted = judged.filter(({ acceptance }) => !acceptance);

@@ -56,7 +56,7 @@ function givesTheSame(before: Behaviour, after: Behaviour, old: Found, found: Fo
   const isFlawed = ({ start, params }: Witness): boolean =>
     flaw.flawedTrials?.some((trial) => trial.start === start && trial.calls[0]?.params === params) === true;
   // A write that finds no row at all is as unchecked as one whose guard fails.
-  const isMiss = ({ path }: Witness): boolean => flaw.rule === "unchecked-write" && matchesNothing(path);
+  const isMiss = ({ path }: Witness): boolean => flaw.site.missed !== undefined && matchesNothing(path);
   const sound = [...groupBy(old.witnesses, ({ signature }) => signature).values()].filter(
     (alike) => !alike.some((witness) => isFlawed(witness) || isMiss(witness)),
   );

@@ -1,28 +1,30 @@
-import type { Flaw } from "../analysis/flaw.js";
-import { CHECKS, RUN_RULES } from "../checks/index.js";
+import type { Check } from "../checks/check.js";
+import type { AuditContext } from "../checks/context.js";
+import { CHECKS } from "../checks/index.js";
+import type { Violation } from "../checks/rule.js";
+import { RULES } from "../checks/rules.js";
 import { diagnose } from "../checks/runs/diagnose.js";
-import type { AuditContext, Check } from "../checks/types.js";
+import { groupBy } from "../model/collections.js";
 import { type Design, SEVERITIES } from "../model/design.js";
 import { idOf } from "../model/ids.js";
-import { RULES_OF_CHECK, type RuleId } from "../model/rules.js";
 import { isDismissed } from "./decisions.js";
 
 interface Examined {
   readonly check: Check;
-  readonly flaws: readonly Flaw[];
+  readonly flaws: readonly Violation[];
 }
 
-export function flawId(flaw: Flaw): string {
-  return idOf([flaw.rule, flaw.subject, ...flaw.detail]);
+export function flawId(flaw: Violation): string {
+  return idOf([flaw.rule.id, flaw.subject, ...flaw.detail]);
 }
 
-export function bySeverity(a: Pick<Flaw, "severity">, b: Pick<Flaw, "severity">): number {
+export function bySeverity(a: Pick<Violation, "severity">, b: Pick<Violation, "severity">): number {
   return SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
 }
 
 /** Flaws with one id have one cause; the most serious stands for them. */
-function distinct(flaws: readonly Flaw[], design: Design): Flaw[] {
-  const byId = new Map<string, Flaw>();
+function distinct(flaws: readonly Violation[], design: Design): Violation[] {
+  const byId = new Map<string, Violation>();
   for (const flaw of flaws.toSorted(bySeverity)) {
     const id = flawId(flaw);
     if (!byId.has(id) && !isDismissed(flaw, design)) byId.set(id, flaw);
@@ -38,14 +40,9 @@ export interface Examination {
 
 /** Runs every rule. */
 export function examine(context: AuditContext): Examination {
-  const { flaws: fromRuns, covered } = diagnose(RUN_RULES, context);
-  const checks = CHECKS.map((check) => {
-    const own: readonly RuleId[] = RULES_OF_CHECK[check.name];
-    const flaws = [
-      ...check.rules.flatMap((rule) => rule.check(context)),
-      ...fromRuns.filter(({ rule }) => own.includes(rule)),
-    ];
-    return { check, flaws: distinct(flaws, context.design) };
-  });
+  const { flaws: fromRuns, covered } = diagnose(RULES, context);
+  const found = RULES.flatMap((rule) => (rule.find?.(context) ?? []).map((flaw) => ({ ...flaw, rule })));
+  const byCheck = groupBy([...found, ...fromRuns], ({ rule }) => rule.check);
+  const checks = CHECKS.map((check) => ({ check, flaws: distinct(byCheck.get(check.name) ?? [], context.design) }));
   return { checks, covered };
 }

@@ -1,7 +1,6 @@
-import type { Flaw } from "../analysis/flaw.js";
+import type { Violation } from "../checks/rule.js";
 import type { Budget } from "../explore/search/budget.js";
-import { TECHNIQUES } from "../fixes/index.js";
-import type { Proposal } from "../fixes/types.js";
+import type { Proposal } from "../fixes/technique.js";
 import type { Design } from "../model/design.js";
 import type { Edit } from "../model/edit.js";
 import type { Fix } from "../model/report.js";
@@ -13,10 +12,8 @@ const MOST_SHOWN = 2;
 /** An alternative is looked for only where the first fix was cheap to verify. */
 const STATES_WORTH_A_SECOND_FIX = 150;
 
-function* proposalsFor(flaw: Flaw, design: Design): Generator<Proposal> {
-  for (const technique of TECHNIQUES) {
-    if (technique.rules.includes(flaw.rule)) yield* technique.propose(flaw, design);
-  }
+function* proposalsFor(flaw: Violation, design: Design): Generator<Proposal> {
+  for (const technique of flaw.rule.fixes) yield* technique(flaw, design);
 }
 
 function fixOf(proposal: Proposal, verified: boolean, design: Design): Fix {
@@ -26,7 +23,7 @@ function fixOf(proposal: Proposal, verified: boolean, design: Design): Fix {
 }
 
 /** The verified fixes for a flaw; failing those, the advice, or else the best edit marked as not verified. */
-export function fixesFor(flaw: Flaw, design: Design, budget: Budget, verify: (edit: Edit) => boolean): Fix[] {
+export function fixesFor(flaw: Violation, design: Design, budget: Budget, verify: (edit: Edit) => boolean): Fix[] {
   const spentBefore = budget.states;
   const verified: Proposal[] = [];
   const advice: Proposal[] = [];

@@ -1,5 +1,5 @@
 import type { Design, Unread } from "../model/design.js";
-import type { CheckName } from "../model/rules.js";
+import type { CheckName } from "../model/report.js";
 import { allSteps } from "../model/steps.js";
 
 const CHECKS_THAT_NEED: Record<Unread["about"], readonly CheckName[]> = {

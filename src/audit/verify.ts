@@ -1,5 +1,5 @@
-import type { Flaw } from "../analysis/flaw.js";
-import type { AuditContext } from "../checks/types.js";
+import type { AuditContext } from "../checks/context.js";
+import type { Violation } from "../checks/rule.js";
 import { type Behaviour, observe, unobserved } from "../explore/behaviour.js";
 import { leadingWitnesses } from "../explore/start/pairs.js";
 import type { Place } from "../explore/start/sequel.js";
@@ -22,7 +22,7 @@ function structureOf({ entities }: Design): number {
   return lifecycles.reduce((sum, { states, transitions }) => sum + states.length + transitions.length, entities.length);
 }
 
-function flawsOf({ checks }: Examination): Flaw[] {
+function flawsOf({ checks }: Examination): Violation[] {
   return checks.flatMap(({ flaws }) => flaws);
 }
 
@@ -39,8 +39,8 @@ function placesOf(before: Behaviour, { name }: Operation, isInFocus: boolean): P
   }));
 }
 
-function isSameRace({ site: a }: Flaw, { site: b }: Flaw): boolean {
-  const pairOf = ({ operation, rival }: Flaw["site"]): string => [operation?.name, rival?.name].sort().join("\n");
+function isSameRace({ site: a }: Violation, { site: b }: Violation): boolean {
+  const pairOf = ({ operation, rival }: Violation["site"]): string => [operation?.name, rival?.name].sort().join("\n");
   return a.cause === "race" && b.cause === "race" && pairOf(a) === pairOf(b);
 }
 
@@ -49,7 +49,7 @@ function secondLook(
   before: Behaviour,
   { design: part, focus, isAloneOnly }: Neighbourhood,
   edit: Edit,
-): { after: Behaviour; flaws: Flaw[] } {
+): { after: Behaviour; flaws: Violation[] } {
   const design = applyEdit(part, edit);
   const after = observe(design, before.lab.budget, before.requests, {
     operations: focus,
@@ -63,23 +63,26 @@ function secondLook(
  * Audits the part of the design that an edit touches, with the edit made. The flaw must be gone, with nothing as bad
  * and nothing new at high or above in its place, and each request alone must do what it did.
  */
-export function verifier({ behaviour }: AuditContext, examination: Examination): (flaw: Flaw, edit: Edit) => boolean {
+export function verifier(
+  { behaviour }: AuditContext,
+  examination: Examination,
+): (flaw: Violation, edit: Edit) => boolean {
   const { budget } = behaviour.lab;
   const known = new Set(flawsOf(examination).map(flawId));
   const covered = new Set(examination.covered);
   const audited = budget.states;
   const allowance = Math.max(LEAST_STATES, audited * STATES_PER_AUDITED_STATE);
   // Each flaw's first edit may go past the allowance, so that a hard flaw does not starve the easy ones after it.
-  const tried = new Set<Flaw>();
+  const tried = new Set<Violation>();
   let structure = 0;
   return (flaw, edit) => {
     if (budget.isLate || structure > MOST_STRUCTURE || budget.states - audited > allowance * (tried.has(flaw) ? 1 : 2))
       return false;
     tried.add(flaw);
-    const persists = (flaws: readonly Flaw[]): boolean => flaws.some((other) => flawId(other) === flawId(flaw));
-    const isSerious = (other: Flaw): boolean =>
+    const persists = (flaws: readonly Violation[]): boolean => flaws.some((other) => flawId(other) === flawId(flaw));
+    const isSerious = (other: Violation): boolean =>
       isAtLeast(other.severity, flaw.severity) || isAtLeast(other.severity, "high");
-    const isNew = (other: Flaw): boolean =>
+    const isNew = (other: Violation): boolean =>
       isSerious(other) && !known.has(flawId(other)) && (!covered.has(flawId(other)) || isSameRace(flaw, other));
     const whole = neighbourhoodOf(behaviour, flaw, edit, false);
     const { design: part, focus } = whole;

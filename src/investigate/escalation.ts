@@ -2,6 +2,7 @@ import { groupBy } from "../model/collections.js";
 import type { EvidenceSource } from "../model/evidence/observations.js";
 import type { Divergence } from "./comparison.js";
 import type { EventSurvey } from "./event-survey.js";
+import { published } from "./findings.js";
 import { explainByLag } from "./lag.js";
 import { type Facts, type Found, rowOfEntity } from "./rule.js";
 import { findingName, listed } from "./words.js";
@@ -45,7 +46,7 @@ function beyondLag(divergences: readonly Divergence[], sources: readonly Evidenc
 export function escalationOf(found: readonly Found[], facts: Facts, survey: EventSurvey): string[] {
   const { sources } = facts.evidence;
   const damage = found.filter(({ confidence, entities }) => confidence === "confirmed" && entities.length);
-  const groups = unrelatedGroups(damage, sources).map(findingName);
+  const groups = unrelatedGroups(damage, sources).map(published).map(findingName);
   const divergences = [...facts.comparisons.values()].flatMap((comparison) => comparison.divergences);
   const stillWrong = [...survey.caughtUp].flatMap(([entity, names]) => names.map((name) => ({ entity, name })));
   return [

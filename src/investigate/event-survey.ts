@@ -1,10 +1,11 @@
-import type { EvidenceRuleId, OrderingEntry } from "../model/evidence/report.js";
+import type { OrderingEntry } from "../model/evidence/report.js";
 import { eventKinds } from "./event-kinds.js";
 import { type Findings, MOST_PER_RULE } from "./findings.js";
 import { type History, historyOf, isApplied, isUnconsumed } from "./history.js";
-import { type Claimed, type Facts, kindOfEntity } from "./rule.js";
+import { type Claimed, type EvidenceRule, type Facts, kindOfEntity } from "./rule.js";
 import { overtakingsIn } from "./rules/event-reordering.js";
-import { RULES } from "./rules/index.js";
+import { EVIDENCE_RULES } from "./rules/index.js";
+import { lostEvent } from "./rules/lost-event.js";
 
 /** What the report needs to remember of the log, besides findings. */
 export interface EventSurvey {
@@ -48,16 +49,16 @@ export function surveyEvents(facts: Facts, findings: Findings): EventSurvey {
   const kindOf = eventKinds(facts.evidence.sources);
   const kinds = new Map<string, { entities: number; events: number }>();
   const ordering: OrderingEntry[] = [];
-  const claimed = new Map<string, Set<EvidenceRuleId>>();
+  const claimed = new Map<string, Set<EvidenceRule>>();
   const caughtUp = new Map<string, string[]>();
   for (const [entity, logged] of facts.evidence.events.byEntity()) {
     const history = historyOf(entity, logged, kindOf);
-    const rules = new Set<EvidenceRuleId>();
-    for (const rule of RULES) {
+    const rules = new Set<EvidenceRule>();
+    for (const rule of EVIDENCE_RULES) {
       const claim = rule.inEvents?.(history, facts);
       if (!claim) continue;
-      findings.add(rule.id, claim);
-      rules.add(rule.id);
+      findings.add(rule, claim);
+      rules.add(rule);
     }
     // Entities that are bare ids would each be a kind of their own.
     const kind = entity.includes(":") ? kindOfEntity(entity) : "";
@@ -66,7 +67,7 @@ export function surveyEvents(facts: Facts, findings: Findings): EventSurvey {
     if (ordering.length < MOST_PER_RULE) ordering.push(...orderingOf(history));
     if (!facts.comparisons.has(entity)) continue;
     claimed.set(entity, rules);
-    if (!rules.has("lost-event")) caughtUp.set(entity, caughtUpSources(history, facts));
+    if (!rules.has(lostEvent)) caughtUp.set(entity, caughtUpSources(history, facts));
   }
   return { kinds, ordering: ordering.slice(0, MOST_PER_RULE), claimed, caughtUp };
 }

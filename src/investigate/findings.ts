@@ -1,13 +1,8 @@
 import { SEVERITIES } from "../model/design.js";
-import {
-  CERTAINTIES,
-  EVIDENCE_RULES,
-  type EvidenceFinding,
-  type EvidenceRuleId,
-  type Investigation,
-} from "../model/evidence/report.js";
+import { CERTAINTIES, type EvidenceFinding, type Investigation } from "../model/evidence/report.js";
 import { idOf } from "../model/ids.js";
-import type { Claim, Found } from "./rule.js";
+import type { Claim, EvidenceRule, Found } from "./rule.js";
+import { EVIDENCE_RULES } from "./rules/index.js";
 
 /** One bug can mark every entity of a large log. Past this many findings of a rule, only subjects are kept. */
 export const MOST_PER_RULE = 100;
@@ -29,9 +24,9 @@ function trim({ claims, omitted }: Shelf): void {
 
 /** Gathers the claims of all rules in bounded memory. */
 export class Findings {
-  private readonly shelves = new Map<EvidenceRuleId, Shelf>();
+  private readonly shelves = new Map<EvidenceRule, Shelf>();
 
-  add(rule: EvidenceRuleId, claim: Claim): void {
+  add(rule: EvidenceRule, claim: Claim): void {
     const shelf = this.shelves.get(rule) ?? { claims: [], omitted: [] };
     this.shelves.set(rule, shelf);
     if (shelf.claims.push(claim) >= MOST_PER_RULE * 2) trim(shelf);
@@ -50,7 +45,7 @@ export class Findings {
       (this.shelves.get(rule)?.claims ?? []).map(
         (claim): Found => ({
           ...claim,
-          id: uniqueId(idOf([rule, claim.subject])),
+          id: uniqueId(idOf([rule.id, claim.subject])),
           rule,
           severity: claim.severity ?? "high",
         }),
@@ -58,7 +53,9 @@ export class Findings {
     );
     return {
       found: found.sort((a, b) => certainty(a) - certainty(b) || gravity(a) - gravity(b)),
-      omitted: [...this.shelves].flatMap(([rule, { omitted }]) => (omitted.length ? { rule, subjects: omitted } : [])),
+      omitted: [...this.shelves].flatMap(([rule, { omitted }]) =>
+        omitted.length ? { rule: rule.id, subjects: omitted } : [],
+      ),
     };
   }
 }
@@ -66,5 +63,19 @@ export class Findings {
 export function published(found: Found): EvidenceFinding {
   const { id, rule, confidence, severity, subject, file, line, message } = found;
   const { hypotheses, settledBy, fix, test, monitor } = found;
-  return { id, rule, confidence, severity, subject, file, line, message, hypotheses, settledBy, fix, test, monitor };
+  return {
+    id,
+    rule: rule.id,
+    confidence,
+    severity,
+    subject,
+    file,
+    line,
+    message,
+    hypotheses,
+    settledBy,
+    fix,
+    test,
+    monitor,
+  };
 }

@@ -1,9 +1,12 @@
+import { operationNames } from "../analysis/resources.js";
+import { copiesOf } from "../analysis/state/mirrors.js";
+import { readsOf } from "../analysis/statements.js";
 import { named } from "../model/design.js";
 import type { Evidence } from "../model/evidence/observations.js";
 import type { FirstDivergence } from "../model/evidence/report.js";
-import { allSteps, statementOf } from "../model/steps.js";
 import { tableNamed } from "../read/evidence/names.js";
 import { tablesRead } from "../sql/scope.js";
+import { published } from "./findings.js";
 import { type Found, kindOfEntity, rowOfEntity } from "./rule.js";
 import { findingName, instant, listed } from "./words.js";
 
@@ -12,8 +15,8 @@ const LAST = Number.MAX_SAFE_INTEGER;
 const rowOf = ({ entities, subject }: Found): string => rowOfEntity(entities[0] ?? subject);
 
 /** Events come before the copies that they feed, a source before the caches that fill from it, a checkpoint last. */
-function depthOf({ source, rule }: Found, { sources }: Evidence): number {
-  if (rule === "stale-checkpoint") return 3;
+function depthOf({ source, role }: Found, { sources }: Evidence): number {
+  if (role === "checkpoint") return 3;
   if (source === undefined) return 0;
   return named(sources, source)?.fillsFrom === undefined ? 1 : 2;
 }
@@ -27,11 +30,11 @@ function earliest(candidates: readonly Found[], evidence: Evidence): { first?: F
   const [first, ...rest] = candidates.toSorted(order);
   const isOpen = (other: Found): boolean =>
     first !== undefined &&
-    other.rule !== "stale-checkpoint" &&
+    other.role !== "checkpoint" &&
     (first.at === undefined
       ? rowOf(other) !== rowOf(first) || order(first, other) === 0
       : other.at === undefined || (other.at === first.at && depthOf(other, evidence) <= depthOf(first, evidence)));
-  const open = rest.filter(isOpen).map(findingName);
+  const open = rest.filter(isOpen).map(published).map(findingName);
   return { first, ties: open.length ? ` Its order against ${listed(open, 3)} is unknown.` : "" };
 }
 
@@ -49,21 +52,11 @@ function choose(candidates: readonly Found[], evidence: Evidence): { first?: Fou
 function dependentsInDesign({ entities }: Found, { design }: Evidence): string[] {
   const table = design && entities[0] !== undefined && tableNamed(design, kindOfEntity(entities[0]))?.name;
   if (!design || !table) return [];
-  const readers = design.operations.filter(({ steps }) =>
-    allSteps(steps).some((step) => {
-      const statement = statementOf(step);
-      return statement && tablesRead(statement).includes(table);
-    }),
-  );
-  const mirrors = [
-    ...design.resources.flatMap(({ name, mirrors }) => (mirrors ? { name, query: mirrors.query } : [])),
-    ...design.entities.flatMap(({ name, mirrors }) =>
-      mirrors.map(({ column, query }) => ({ name: `${name}.${column}`, query })),
-    ),
-  ].filter(({ query }) => tablesRead(query).includes(table));
+  const readers = operationNames(readsOf(design, table));
+  const mirrors = copiesOf(design).filter(({ query }) => tablesRead(query).includes(table));
   return [
     ...(mirrors.length ? [`In the design, ${table} is copied by ${listed(mirrors.map(({ name }) => name))}.`] : []),
-    ...(readers.length ? [`In the design, ${table} is read by ${listed(readers.map(({ name }) => name))}.`] : []),
+    ...(readers.length ? [`In the design, ${table} is read by ${listed(readers)}.`] : []),
   ];
 }
 
@@ -78,16 +71,14 @@ function dependentsOf(first: Found, found: readonly Found[], evidence: Evidence)
   );
   return [
     ...fed.map(({ name }) => `${name} fills from ${first.source}.`),
-    ...related.map((other) => `${findingName(other)} concerns the same data.`),
+    ...related.map((other) => `${findingName(published(other))} concerns the same data.`),
     ...dependentsInDesign(first, evidence),
   ];
 }
 
 /** Where the evidence first shows data going wrong. That is a place to start looking, not a cause. */
 export function firstDivergenceOf(found: readonly Found[], evidence: Evidence): FirstDivergence | null {
-  const candidates = found.filter(
-    ({ confidence, rule }) => confidence === "confirmed" && rule !== "lag-exceeded" && rule !== "missing-owner",
-  );
+  const candidates = found.filter(({ confidence, rule }) => confidence === "confirmed" && !rule.isOnlyRisk);
   const { first, basis } = choose(candidates, evidence);
   if (!first) return null;
   const { id, subject, message, at } = first;

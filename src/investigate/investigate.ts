@@ -13,7 +13,7 @@ import { missingEvidenceOf, notExaminedOf } from "./missing-evidence.js";
 import { questionsOf } from "./questions.js";
 import { fixesOf, recoveryOf } from "./recovery.js";
 import type { Facts, Found } from "./rule.js";
-import { RULES } from "./rules/index.js";
+import { EVIDENCE_RULES } from "./rules/index.js";
 
 function lagOf({ sources }: Evidence, comparisons: Iterable<EntityComparison>): Map<string, LagSummary> {
   const divergences = [...comparisons].flatMap((comparison) => comparison.divergences);
@@ -28,9 +28,9 @@ function lagOf({ sources }: Evidence, comparisons: Iterable<EntityComparison>): 
 }
 
 function judgeState(facts: Facts, survey: EventSurvey, findings: Findings): void {
-  for (const rule of RULES) {
+  for (const rule of EVIDENCE_RULES) {
     for (const claim of rule.inState?.(facts, survey.claimed) ?? []) {
-      if (!survey.claimed.get(claim.subject)?.has(rule.id)) findings.add(rule.id, claim);
+      if (!survey.claimed.get(claim.subject)?.has(rule)) findings.add(rule, claim);
     }
   }
 }

@@ -4,16 +4,16 @@ import type { Evidence } from "../model/evidence/observations.js";
 import type { Effort, PrioritisedFix, RecoveryPlan } from "../model/evidence/report.js";
 import { counted } from "../model/wording.js";
 import type { Facts, Found } from "./rule.js";
-import { RULES } from "./rules/index.js";
-import { duration, listed } from "./words.js";
+import { EVIDENCE_RULES } from "./rules/index.js";
+import { listed, subjectsOf } from "./words.js";
 
 const EFFORTS: readonly Effort[] = ["minutes", "hours", "days"];
 const ORDER_OF_COPIES = ["primary", "replica", "service", "worker", "cache", "checkpoint"];
 
 /** The data itself first, then each copy before those that read from it. */
-function stageOf({ rule, source }: Found, { sources }: Evidence): number {
-  const role = rule === "stale-refill" ? "cache" : source && named(sources, source)?.role;
-  return role ? RULES.length + ORDER_OF_COPIES.indexOf(role) : RULES.findIndex(({ id }) => id === rule);
+function stageOf({ rule, source, role: stated }: Found, { sources }: Evidence): number {
+  const role = stated ?? (source && named(sources, source)?.role);
+  return role ? EVIDENCE_RULES.length + ORDER_OF_COPIES.indexOf(role) : EVIDENCE_RULES.indexOf(rule);
 }
 
 function repairSteps(damage: readonly Found[], evidence: Evidence, omitted: ReadonlySet<string>): string[] {
@@ -21,25 +21,19 @@ function repairSteps(damage: readonly Found[], evidence: Evidence, omitted: Read
   return [...groupBy(inOrder, ({ fix }) => fix.title).values()].flatMap(([first, ...others]) => {
     if (!first.repair) return [];
     const subjects = others.filter(({ repair }) => repair !== first.repair).map(({ subject }) => subject);
-    const rest = omitted.has(first.rule) ? `every other ${first.rule} finding` : listed(subjects, 3);
+    const rest = omitted.has(first.rule.id) ? `every other ${first.rule.id} finding` : listed(subjects, 3);
     return subjects.length ? `${first.repair} Do likewise for ${rest}.` : first.repair;
   });
 }
 
-function successCriteria(found: readonly Found[], { evidence, lag }: Facts): string[] {
+function successCriteria(found: readonly Found[], facts: Facts): string[] {
   const confirmed = found.filter(({ confidence }) => confidence === "confirmed");
   return [...groupBy(confirmed, ({ rule }) => rule)].map(([rule, group]) => {
-    const subjects = listed(
-      group.map(({ subject }) => subject),
-      3,
+    const subjects = subjectsOf(group);
+    return (
+      rule.criterion?.(subjects, group, facts) ??
+      `Evidence gathered after the repair shows no ${rule.id} on ${subjects}.`
     );
-    if (rule === "invariant-violation") return `These invariants hold on new records: ${subjects}.`;
-    if (rule === "source-divergence" || rule === "stale-checkpoint")
-      return `New readings match the primary for ${subjects}.`;
-    if (rule === "missing-owner") return `A primary is named and read for ${subjects}.`;
-    if (rule !== "lag-exceeded") return `Evidence gathered after the repair shows no ${rule} on ${subjects}.`;
-    const limits = group.map(({ subject }) => `${duration(lag.get(subject)?.slaMs ?? 0)} on ${subject}`);
-    return `The p99 lag stays within ${listed(limits, evidence.sources.length)}.`;
   });
 }
 
@@ -60,7 +54,7 @@ export function recoveryOf(found: readonly Found[], facts: Facts, omitted: Reado
   const copies = listed(damage.flatMap(({ source }) => source ?? []));
   const kept = [`this state from ${owners}`, ...(copies ? [`its copies in ${copies}`] : [])];
   if (evidence.events.size) kept.push(`the log of ${counted(evidence.events.size, "event")}`);
-  const correctsData = damage.some(({ source, rule }) => source === undefined && rule !== "stale-refill");
+  const correctsData = damage.some(({ source, role }) => source === undefined && role === undefined);
   return {
     steps: [
       `Freeze writes to ${frozen}${evidence.events.size ? ", and pause their consumers" : ""}.`,

@@ -1,6 +1,6 @@
 import type { LoggedEvent } from "../model/evidence/events.js";
-import type { Evidence } from "../model/evidence/observations.js";
-import type { EvidenceFinding, EvidenceRuleId, LagSummary } from "../model/evidence/report.js";
+import type { Evidence, Role } from "../model/evidence/observations.js";
+import type { EvidenceFinding, LagSummary } from "../model/evidence/report.js";
 import type { EntityComparison } from "./comparison.js";
 import { type History, timeOf } from "./history.js";
 import type { JudgedInvariant } from "./invariants.js";
@@ -16,11 +16,13 @@ export interface Claim extends Omit<EvidenceFinding, "id" | "rule" | "severity">
   /** When it went wrong, and at which version, as far as the evidence says. */
   readonly at?: number;
   readonly version?: number;
+  /** The role of that copy, where the claim knows it even without a name. */
+  readonly role?: Role;
   /** Its step in the recovery plan. */
   readonly repair?: string;
 }
 
-export type Found = Claim & EvidenceFinding;
+export type Found = Claim & Omit<EvidenceFinding, "rule"> & { readonly rule: EvidenceRule };
 
 export interface Facts {
   readonly evidence: Evidence;
@@ -30,14 +32,21 @@ export interface Facts {
 }
 
 /** For each observed entity, the rules that its events broke. */
-export type Claimed = ReadonlyMap<string, ReadonlySet<EvidenceRuleId>>;
+export type Claimed = ReadonlyMap<string, ReadonlySet<EvidenceRule>>;
 
 export interface EvidenceRule {
-  readonly id: EvidenceRuleId;
+  /** Public, and the start of its findings' ids. */
+  readonly id: string;
+  /** Its findings show a risk and no wrong data, so none of them is the first divergence. */
+  readonly isOnlyRisk?: boolean;
   /** Judges one entity's events. */
   inEvents?(history: History, facts: Facts): Claim | undefined;
   /** Judges observations and records. Where the events gave a claim on the same subject, that one stands. */
   inState?(facts: Facts, claimed: Claimed): Claim[];
+  /** What only people can answer about the subjects of its findings. */
+  question?(subjects: string): string;
+  /** What shows that its findings are mended, where their absence from new evidence is not the way to say it. */
+  criterion?(subjects: string, found: readonly Found[], facts: Facts): string;
 }
 
 /** The part of a claim that says where in the log it stands. */

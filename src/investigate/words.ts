@@ -5,6 +5,7 @@ import type { EvidenceFinding } from "../model/evidence/report.js";
 import { textOf } from "../model/evidence/values.js";
 import { UNIT_MILLISECONDS } from "../model/sql.js";
 import { conjoined, counted } from "../model/wording.js";
+import type { Found } from "./rule.js";
 
 const LONGEST_VALUE = 80;
 const UNITS = [
@@ -51,7 +52,17 @@ export function andOthers(cases: number, noun: string): string {
   return cases > 1 ? ` The log has ${counted(cases - 1, `more such ${noun}`)} for this entity.` : "";
 }
 
+/** The subjects of a few of these findings. */
+export function subjectsOf(found: readonly Found[]): string {
+  const subjects = found.map(({ subject }) => subject);
+  return listed(subjects, 3);
+}
+
 /** "lost-update on stock:9". An invariant's name is a sentence, and so needs quotes. */
 export function findingName({ rule, subject }: Pick<EvidenceFinding, "rule" | "subject">): string {
   return rule === "invariant-violation" ? `${rule} of "${subject}"` : `${rule} on ${subject}`;
+}
+
+export function readingsMatch(subjects: string): string {
+  return `New readings match the primary for ${subjects}.`;
 }

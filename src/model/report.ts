@@ -2,8 +2,16 @@ import type { Given, Request, Severity } from "./design.js";
 import type { Edit } from "./edit.js";
 import type { DeletePolicy } from "./entity.js";
 import type { Exhibit } from "./exhibit.js";
-import type { CheckName, RuleId } from "./rules.js";
 import type { Confidence } from "./source.js";
+
+export type CheckName =
+  | "state-machine"
+  | "concurrency"
+  | "race-condition"
+  | "data-integrity"
+  | "ghost-state"
+  | "consistency"
+  | "retained-state";
 
 export type Verdict = "unsafe" | "incomplete" | "needs-confirmation" | "nothing-to-audit" | "pass";
 
@@ -55,7 +63,7 @@ export interface Fix {
 
 export interface Finding extends Partial<Story> {
   readonly id: string;
-  readonly rule: RuleId;
+  readonly rule: string;
   readonly check: CheckName;
   readonly severity: Severity;
   readonly confidence: Confidence;

@@ -8,3 +8,7 @@ export function counted(count: number, one: string, many = `${one}s`): string {
 export function conjoined(parts: readonly string[], conjunction: "and" | "or" = "and"): string {
   return parts.length < 2 ? parts.join("") : `${parts.slice(0, -1).join(", ")} ${conjunction} ${parts.at(-1)}`;
 }
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}

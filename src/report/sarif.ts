@@ -2,10 +2,10 @@ import { createHash } from "node:crypto";
 import { isAbsolute } from "node:path";
 import { pathToFileURL } from "node:url";
 import manifest from "../../package.json" with { type: "json" };
+import { CATALOGUE } from "../checks/rules.js";
 import { SEVERITIES } from "../model/design.js";
 import type { Finding } from "../model/report.js";
-import { RULE_IDS, RULES_OF_CHECK } from "../model/rules.js";
-import { GUIDE } from "./guide/index.js";
+import { capitalised } from "../model/wording.js";
 import { encodePath } from "./markdown/escape.js";
 import { printableJson } from "./printable.js";
 import type { Audited, Run } from "./run.js";
@@ -43,7 +43,7 @@ function resultOf(finding: Finding & { readonly reason?: string }, report: Audit
   const message = `${confidence === "suspected" ? "Suspected: " : ""}${finding.message}`;
   return {
     ruleId: rule,
-    ruleIndex: RULE_IDS.indexOf(rule),
+    ruleIndex: CATALOGUE.findIndex((each) => each.id === rule),
     level: confidence === "suspected" && LEVELS[severity] === "error" ? "warning" : LEVELS[severity],
     message: messageOf([message, ...finding.readings, ...fix].join("\n")),
     locations: [locationOf(file, line)],
@@ -56,15 +56,13 @@ function resultOf(finding: Finding & { readonly reason?: string }, report: Audit
 }
 
 function rulesOf(): object[] {
-  return Object.entries(RULES_OF_CHECK).flatMap(([check, ids]) =>
-    ids.map((id) => ({
-      id,
-      shortDescription: { text: id.replaceAll("-", " ").replace(/^./, (first) => first.toUpperCase()) },
-      fullDescription: { text: GUIDE[id].what },
-      help: { text: `${GUIDE[id].why} ${GUIDE[id].mend} For an example and its fix, run: logic-audit explain ${id}` },
-      properties: { tags: [check] },
-    })),
-  );
+  return CATALOGUE.map(({ id, check, guide }) => ({
+    id,
+    shortDescription: { text: capitalised(id.replaceAll("-", " ")) },
+    fullDescription: { text: guide.what },
+    help: { text: `${guide.why} ${guide.mend} For an example and its fix, run: logic-audit explain ${id}` },
+    properties: { tags: [check] },
+  }));
 }
 
 function notificationsOf({ reports, failures }: Run): object[] {

@@ -1,10 +1,46 @@
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import { isStatus } from "../../explore/outcome/roles.js";
 import { historyOf, type Write } from "../../explore/outcome/writes.js";
+import { advice } from "../../fixes/advice/outline.js";
+import { forRace } from "../../fixes/advice/races.js";
+import { statusGuard } from "../../fixes/lifecycles/status-guard.js";
+import { singleCron } from "../../fixes/locking/single-runner.js";
+import { TAKING_TURNS } from "../../fixes/locking/taking-turns.js";
+import { atomicStep } from "../../fixes/races/atomic-step.js";
+import { checkRows } from "../../fixes/races/check-rows.js";
+import { guardedUpdate } from "../../fixes/races/guarded-update.js";
 import { named } from "../../model/design.js";
-import type { RunRule } from "../runs/diagnosis.js";
-import { both, capitalised, consequence, rowText, valueText } from "../runs/phrases.js";
+import { capitalised } from "../../model/wording.js";
+import type { Guide, Rule } from "../rule.js";
+import { both, consequence, rowText, valueText } from "../runs/phrases.js";
 import { aboutStaleRead, type StaleRead, staleReadOf, staleReadsIn } from "../runs/stale.js";
+
+const guide: Guide = {
+  level: "high",
+  what: "Two requests both move one row out of the same state.",
+  why: "Both callers believe that they won, and each goes on to act on its own outcome.",
+  mend: "Name the old state in the update, and turn away the request that matched no row.",
+  example: `
+ entities:
+   offers:
+     fields: {id: int primary key, status: text not null}
+     lifecycle:
+       initial: open
+       terminal: [taken, withdrawn]
+       transitions: [open -> taken, open -> withdrawn]
+ operations:
+   POST /offers/:id/take: |
+-    SELECT status FROM offers WHERE id = :id
+-    require status = 'open'
+-    UPDATE offers SET status = 'taken' WHERE id = :id
++    UPDATE offers SET status = 'taken'
++      WHERE id = :id AND status = 'open'
++    require rows = 1
+   POST /offers/:id/withdraw: |
+     UPDATE offers SET status = 'withdrawn'
+       WHERE id = :id AND status = 'open'
+     require rows = 1`,
+};
 
 /** The reader's own write of the status that it had read before another changed it. */
 function secondMove(
@@ -30,8 +66,11 @@ function secondMove(
   return field !== undefined && write ? { field, write } : undefined;
 }
 
-export const conflictingTransition: RunRule = {
+export const conflictingTransition: Rule = {
   id: "conflicting-transition",
+  check: "concurrency",
+  guide,
+  fixes: [singleCron, checkRows, guardedUpdate, statusGuard, atomicStep, ...TAKING_TURNS, advice(forRace)],
   diagnose(anomaly, { design }) {
     const differences = anomaly.kind === "unsound" ? anomaly.differences : [];
     const candidates =

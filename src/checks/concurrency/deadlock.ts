@@ -1,13 +1,48 @@
 import { listed } from "../../analysis/wording.js";
 import { historyOf } from "../../explore/outcome/writes.js";
+import { advice } from "../../fixes/advice/outline.js";
+import { forDeadlock } from "../../fixes/advice/races.js";
+import { noGapLocks } from "../../fixes/locking/isolation-level.js";
+import { lockOrder } from "../../fixes/locking/lock-order.js";
+import { parentFirst } from "../../fixes/locking/parent-first.js";
+import { singleCron, singleRunner } from "../../fixes/locking/single-runner.js";
 import { unique } from "../../model/collections.js";
 import { named } from "../../model/design.js";
+import { capitalised } from "../../model/wording.js";
 import { isInFlight } from "../../simulate/world.js";
-import type { RunRule } from "../runs/diagnosis.js";
-import { both, capitalised } from "../runs/phrases.js";
+import type { Guide, Rule } from "../rule.js";
+import { both } from "../runs/phrases.js";
 
-export const deadlock: RunRule = {
+const guide: Guide = {
+  level: "high",
+  what: "Requests wait for each other's locks.",
+  why: "The database ends one of them with an error. Locks outside a database wait for ever.",
+  mend: "Take locks in the same order everywhere.",
+  example: `
+ entities:
+   pilots:
+     fields: {id: int primary key, edits: int not null}
+   planes:
+     fields: {id: int primary key, edits: int not null}
+ operations:
+   POST /assign: |
+     BEGIN
+     UPDATE pilots SET edits = edits + 1 WHERE id = :pilot
+     UPDATE planes SET edits = edits + 1 WHERE id = :plane
+     COMMIT
+   POST /ground: |
+     BEGIN
+-    UPDATE planes SET edits = edits + 1 WHERE id = :plane
+     UPDATE pilots SET edits = edits + 1 WHERE id = :pilot
++    UPDATE planes SET edits = edits + 1 WHERE id = :plane
+     COMMIT`,
+};
+
+export const deadlock: Rule = {
   id: "deadlock",
+  check: "concurrency",
+  guide,
+  fixes: [singleCron, parentFirst, noGapLocks, lockOrder, singleRunner, advice(forDeadlock)],
   diagnose(anomaly, { design }) {
     if (anomaly.kind !== "deadlock") return undefined;
     const { trail } = anomaly;

@@ -5,10 +5,43 @@ import { historyOf } from "../../explore/outcome/writes.js";
 import { partsOf } from "../../explore/slots.js";
 import { isDeed } from "../../explore/start/probe.js";
 import { isOrdering } from "../../explore/usage.js";
+import { advice } from "../../fixes/advice/outline.js";
+import { forCreation } from "../../fixes/advice/races.js";
+import { readPrimary } from "../../fixes/copies/read-primary.js";
+import { naturalKey } from "../../fixes/delivery/idempotency-key.js";
+import { advisoryLock } from "../../fixes/locking/advisory-lock.js";
+import { serializable } from "../../fixes/locking/isolation-level.js";
+import { rowLock } from "../../fixes/locking/row-lock.js";
+import { sharedLock } from "../../fixes/locking/shared-lock.js";
+import { singleCron, singleRunner } from "../../fixes/locking/single-runner.js";
+import { atomicStep } from "../../fixes/races/atomic-step.js";
+import { atomicUpsert } from "../../fixes/races/atomic-upsert.js";
+import { uniqueKey } from "../../fixes/races/unique-key.js";
 import { type Design, named } from "../../model/design.js";
-import type { Diagnosis, RunRule } from "../runs/diagnosis.js";
-import { both, capitalised, consequence } from "../runs/phrases.js";
+import { capitalised } from "../../model/wording.js";
+import type { Guide, Rule } from "../rule.js";
+import type { Diagnosis } from "../runs/diagnosis.js";
+import { both, consequence } from "../runs/phrases.js";
 import { aboutStaleRead, causeOfRace, type StaleRead, staleReadsIn } from "../runs/stale.js";
+
+const guide: Guide = {
+  level: "high",
+  what: "Two requests both find nothing and both insert, or one `cron` run happens on two instances.",
+  why: "Code that expects one row finds two, and later changes reach only one of them.",
+  mend: "Add a unique key and an upsert. Make a `cron` a singleton, or key its work by period.",
+  example: `
+ entities:
+   devices:
+-    fields: {id: serial primary key, serial_no: text not null}
++    fields: {id: serial primary key, serial_no: text not null unique}
+ operations:
+   POST /devices: |
+-    SELECT id FROM devices WHERE serial_no = :serial_no
+-    require rows = 0
+     INSERT INTO devices (serial_no) VALUES (:serial_no)
++      ON CONFLICT DO NOTHING
++    require rows = 1`,
+};
 
 /** A search for an overlap of two ranges is a double booking: no key could stop it. */
 function looksForEquals(design: Design, { reader, read, spoiler }: StaleRead): boolean {
@@ -83,8 +116,24 @@ function cronRunsTwice({ trial, trail, differences }: AnomalyOf<"unsound">, desi
   };
 }
 
-export const duplicateCreation: RunRule = {
+export const duplicateCreation: Rule = {
   id: "duplicate-creation",
+  check: "concurrency",
+  guide,
+  fixes: [
+    singleCron,
+    readPrimary,
+    uniqueKey,
+    atomicUpsert,
+    naturalKey,
+    atomicStep,
+    rowLock,
+    advisoryLock,
+    singleRunner,
+    serializable,
+    sharedLock,
+    advice(forCreation),
+  ],
   diagnose: (anomaly, { design }) =>
     anomaly.kind === "unsound" ? (bothInsert(anomaly, design) ?? cronRunsTwice(anomaly, design)) : undefined,
 };

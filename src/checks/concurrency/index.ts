@@ -1,8 +1,9 @@
-import type { Flaw } from "../../analysis/flaw.js";
 import { counted } from "../../analysis/wording.js";
 import { isolationOf } from "../../model/design.js";
+import type { Check, Survey } from "../check.js";
+import type { AuditContext } from "../context.js";
+import type { Violation } from "../rule.js";
 import { gapsOf, raceBounds, unreachedBounds } from "../runs/coverage.js";
-import type { AuditContext, Check, Survey } from "../types.js";
 import { askAboutBlindOverwrites, askAboutLosers } from "./questions.js";
 import { concurrencySafeguards } from "./safeguards.js";
 
@@ -19,7 +20,7 @@ function assumptionsOf({ design, behaviour: { lab } }: AuditContext): string[] {
   ];
 }
 
-function survey(context: AuditContext, flaws: readonly Flaw[]): Survey {
+function survey(context: AuditContext, flaws: readonly Violation[]): Survey {
   const { design, behaviour } = context;
   if (design.operations.length === 0) return { notApplicable: "no operations", bounds: [] };
   return {
@@ -31,4 +32,4 @@ function survey(context: AuditContext, flaws: readonly Flaw[]): Survey {
   };
 }
 
-export const concurrency: Check = { name: "concurrency", rules: [], survey };
+export const concurrency: Check = { name: "concurrency", survey };

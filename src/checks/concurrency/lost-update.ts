@@ -3,9 +3,38 @@ import { flowOf } from "../../explore/flow.js";
 import { isVersion } from "../../explore/outcome/roles.js";
 import { historyOf, type Write } from "../../explore/outcome/writes.js";
 import { columnSlot } from "../../explore/slots.js";
-import type { RunRule } from "../runs/diagnosis.js";
+import { advice } from "../../fixes/advice/outline.js";
+import { forRace } from "../../fixes/advice/races.js";
+import { readPrimary } from "../../fixes/copies/read-primary.js";
+import { naturalKey } from "../../fixes/delivery/idempotency-key.js";
+import { orderedQueue } from "../../fixes/delivery/ordered-queue.js";
+import { singleCron } from "../../fixes/locking/single-runner.js";
+import { TAKING_TURNS } from "../../fixes/locking/taking-turns.js";
+import { atomicStep } from "../../fixes/races/atomic-step.js";
+import { atomicUpsert } from "../../fixes/races/atomic-upsert.js";
+import { checkRows } from "../../fixes/races/check-rows.js";
+import { drainMap } from "../../fixes/races/drain-map.js";
+import { dropCursor } from "../../fixes/races/drop-cursor.js";
+import { guardedUpdate } from "../../fixes/races/guarded-update.js";
+import type { Guide, Rule } from "../rule.js";
 import { consequence, lineOf, other, placeText } from "../runs/phrases.js";
 import { aboutStaleRead, type StaleRead, sawText, staleReadOf, staleReadsIn } from "../runs/stale.js";
+
+const guide: Guide = {
+  level: "high",
+  what: "A write that follows a read overwrites another request's write.",
+  why: "Both callers are told that it worked, and one change is gone without a trace.",
+  mend: "Compute the new value in the update, lock the row with FOR UPDATE, or check a version column.",
+  example: `
+ entities:
+   songs:
+     fields: {id: int primary key, plays: int not null}
+ operations:
+   POST /songs/:id/play: |
+-    SELECT plays FROM songs WHERE id = :id
+-    UPDATE songs SET plays = :plays + 1 WHERE id = :id
++    UPDATE songs SET plays = plays + 1 WHERE id = :id`,
+};
 
 /** The reader's later write over the very field that the other had changed. */
 function overwriteOf(
@@ -36,8 +65,24 @@ function overwriteOf(
   return undefined;
 }
 
-export const lostUpdate: RunRule = {
+export const lostUpdate: Rule = {
   id: "lost-update",
+  check: "concurrency",
+  guide,
+  fixes: [
+    singleCron,
+    readPrimary,
+    dropCursor,
+    checkRows,
+    orderedQueue,
+    guardedUpdate,
+    atomicUpsert,
+    naturalKey,
+    atomicStep,
+    drainMap,
+    ...TAKING_TURNS,
+    advice(forRace),
+  ],
   diagnose(anomaly) {
     const differences = anomaly.kind === "unsound" ? anomaly.differences : [];
     // Where only the endings differ, both have passed a version check that one alone should have.

@@ -3,11 +3,33 @@ import { columnsChanged, historyOf, type Write } from "../../explore/outcome/wri
 import { columnSlot, resourceSlot } from "../../explore/slots.js";
 import { isMirrorColumn } from "../../explore/standards.js";
 import { isConstant, valuesOf } from "../../explore/usage.js";
+import { advice, placeOf } from "../../fixes/advice/outline.js";
+import { forGuard } from "../../fixes/advice/races.js";
+import { rowLock } from "../../fixes/locking/row-lock.js";
+import { atomicStep } from "../../fixes/races/atomic-step.js";
+import { guardedUpdate } from "../../fixes/races/guarded-update.js";
+import { nonNegativeGuard } from "../../fixes/races/non-negative-guard.js";
 import { wordsOf } from "../../read/names.js";
-import type { RunRule } from "../runs/diagnosis.js";
+import type { Guide, Rule } from "../rule.js";
 import { lineOf, placeText, valueText } from "../runs/phrases.js";
 import { placeSite } from "../runs/stale.js";
 import { watchWrite } from "../runs/watched.js";
+
+const guide: Guide = {
+  level: "high, suspected",
+  what: "A balance or a stock is decreased with no guard or CHECK, and a value below zero is committed.",
+  why: "Something is handed out that does not exist.",
+  mend: "Guard the update, or add a CHECK.",
+  example: `
+ entities:
+   parts:
+     fields: {id: int primary key, stock: int not null}
+ operations:
+   POST /parts/:id/use: |
+-    UPDATE parts SET stock = stock - 1 WHERE id = :id
++    UPDATE parts SET stock = stock - 1 WHERE id = :id AND stock > 0
+     require rows = 1`,
+};
 
 const STOCK =
   /\b(balance|stock|inventory|remaining|available|left|on hand|credits?|points|funds|quantity|qty|tokens|seats|units|coins|quota|allowance|budget)\b/;
@@ -30,8 +52,17 @@ function isGuarded(lab: Lab, { by, subject, kind }: Write, column: string, befor
   );
 }
 
-export const negativeQuantity: RunRule = {
+export const negativeQuantity: Rule = {
   id: "negative-quantity",
+  check: "concurrency",
+  guide,
+  fixes: [
+    nonNegativeGuard,
+    guardedUpdate,
+    atomicStep,
+    rowLock,
+    advice(forGuard((flaw) => `${placeOf(flaw)} holds at least as much as is taken`)),
+  ],
   diagnose(anomaly, { design }) {
     if (anomaly.kind !== "solo") return undefined;
     const { lab } = anomaly.trial;

@@ -4,7 +4,7 @@ import { flowOf } from "../../explore/flow.js";
 import { footprintOf } from "../../explore/footprint.js";
 import { partsOf } from "../../explore/slots.js";
 import { groupBy, unique } from "../../model/collections.js";
-import type { AuditContext } from "../types.js";
+import type { AuditContext } from "../context.js";
 
 /** A request stores what its caller sent, without looking at what is there. One question covers them all. */
 export function askAboutBlindOverwrites({ design }: AuditContext): Inquiry[] {

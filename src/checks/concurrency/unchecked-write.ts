@@ -7,6 +7,10 @@ import { endingOf, historyOf } from "../../explore/outcome/writes.js";
 import { movesOf } from "../../explore/search/search.js";
 import { columnSlot } from "../../explore/slots.js";
 import { isDeed } from "../../explore/start/probe.js";
+import { advice } from "../../fixes/advice/outline.js";
+import { forUnchecked } from "../../fixes/advice/races.js";
+import { singleCron, singleRunner } from "../../fixes/locking/single-runner.js";
+import { checkRows } from "../../fixes/races/check-rows.js";
 import { named } from "../../model/design.js";
 import type { Delete, Expr, Row, Update } from "../../model/sql.js";
 import { allSteps } from "../../model/steps.js";
@@ -14,10 +18,30 @@ import type { Event, EventOf } from "../../simulate/events.js";
 import { compileExpression } from "../../simulate/expression/index.js";
 import { liveSlots } from "../../simulate/program/liveness.js";
 import { allExpressions, conjuncts } from "../../sql/walk.js";
-import type { RunRule } from "../runs/diagnosis.js";
+import type { Guide, Rule } from "../rule.js";
 import { lineOf, rowText } from "../runs/phrases.js";
 import { causeOfRace } from "../runs/stale.js";
 import { watchRows } from "../runs/watched.js";
+
+const guide: Guide = {
+  level: "high",
+  what: "A guarded write matches no row, nobody looks, and the request's other writes or effects stand as if it had.",
+  why: "The guard protects one row, and the rest of the work is done regardless.",
+  mend: "Check the row count straight after the write.",
+  example: `
+ entities:
+   tours:
+     fields: {id: int primary key, places: int not null}
+   passes:
+     fields: {id: serial primary key, tour: int not null}
+ operations:
+   POST /tours/:id/join: |
+     BEGIN
+     UPDATE tours SET places = places - 1 WHERE id = :id AND places > 0
++    require rows = 1
+     INSERT INTO passes (tour) VALUES (:id)
+     COMMIT`,
+};
 
 /** A write of one row that its condition, beyond the key, kept from matching. */
 interface Miss {
@@ -126,8 +150,11 @@ function workText(event: Event): string {
       : `the write on ${lineOf(event.step)}`;
 }
 
-export const uncheckedWrite: RunRule = {
+export const uncheckedWrite: Rule = {
   id: "unchecked-write",
+  check: "concurrency",
+  guide,
+  fixes: [singleCron, checkRows, singleRunner, advice(forUnchecked)],
   diagnose(anomaly, { design }) {
     if (anomaly.kind !== "solo" && !(anomaly.kind === "unsound" && anomaly.differences.length > 0)) return undefined;
     const { events } = historyOf(anomaly.trail);
@@ -163,7 +190,13 @@ export const uncheckedWrite: RunRule = {
         watched: inserted === undefined ? [] : [watchRows(inserted, "wrong")],
         message: `The ${kind} of ${rowText(design, table, miss.row)} matches nothing, and no step looks at its row count. The request ends ok, and ${workText(work)} stands as if it had matched.`,
         test: `Make the condition on ${lineOf(event.step)} false, and assert that the request is turned away and leaves nothing behind.`,
-        site: { operation, step: event.step, entity: named(design.entities, table), column: miss.guards[0] },
+        site: {
+          operation,
+          step: event.step,
+          missed: event.step,
+          entity: named(design.entities, table),
+          column: miss.guards[0],
+        },
       };
     }
     return undefined;

@@ -1,10 +1,49 @@
 import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
 import { historyOf } from "../../explore/outcome/writes.js";
+import { forFault } from "../../fixes/advice/faults.js";
+import { advice } from "../../fixes/advice/outline.js";
+import { naturalKey } from "../../fixes/delivery/idempotency-key.js";
+import { catchRefused, letItFail } from "../../fixes/faults/catch-refused.js";
+import { compensation } from "../../fixes/faults/compensation.js";
+import { earlyClaim } from "../../fixes/faults/early-claim.js";
+import { oneTransaction } from "../../fixes/faults/one-transaction.js";
+import { outbox } from "../../fixes/faults/outbox.js";
+import { redelivery } from "../../fixes/faults/redelivery.js";
+import { sendFirst } from "../../fixes/faults/send-first.js";
+import { dropCursor } from "../../fixes/races/drop-cursor.js";
+import { durableState } from "../../fixes/retention/durable-state.js";
 import { type Design, named } from "../../model/design.js";
 import type { Event } from "../../simulate/events.js";
-import type { Diagnosis, RunRule } from "../runs/diagnosis.js";
+import type { Guide, Rule } from "../rule.js";
+import type { Diagnosis } from "../runs/diagnosis.js";
 import { faultTest, halfDone, interruptionOf, isOutward } from "../runs/faulted.js";
 import { consequence } from "../runs/phrases.js";
+
+const guide: Guide = {
+  level: "high",
+  what: "A fault separates a commit from its effect or message, or a consumer runs before the commit that it depends on.",
+  why: "No transaction covers both a database and a queue. A crash between them leaves one without the other.",
+  mend: "Write the message to an outbox in the same transaction, and relay it.",
+  example: `
+ entities:
+   claims:
+     fields: {id: serial primary key, story: text not null}
++  outbox:
++    fields: {claim: int primary key}
+ operations:
+   POST /claims: |
++    BEGIN
+     INSERT INTO claims (story) VALUES (:story) RETURNING id
+-    publish claim_filed(id = :id)
++    INSERT INTO outbox (claim) VALUES (:id)
++    COMMIT
++  relay:
++    trigger: poll
++    steps: |
++      for SELECT claim FROM outbox ORDER BY claim:
++        publish claim_filed(id = :claim)
++        DELETE FROM outbox WHERE claim = :claim`,
+};
 
 function nameOf(event: Event): string {
   return event.kind === "call" ? event.effect.external : event.kind === "publish" ? event.message.queue : "";
@@ -86,13 +125,29 @@ function consumedTooSoon(anomaly: AnomalyOf<"unsound">): Diagnosis | undefined {
   };
 }
 
-export const dualWrite: RunRule = {
+export const dualWrite: Rule = {
   id: "dual-write",
+  check: "consistency",
+  guide,
+  fixes: [
+    redelivery,
+    dropCursor,
+    catchRefused,
+    letItFail,
+    naturalKey,
+    earlyClaim,
+    sendFirst,
+    oneTransaction,
+    compensation,
+    outbox,
+    durableState,
+    advice(forFault),
+  ],
   diagnose: (anomaly, { design }) => (anomaly.kind === "unfinished" ? separated(anomaly, design) : undefined),
 };
 
 /** The same rule with no fault. It is more specific than the rules about races, so it comes before them. */
-export const earlyConsumer: RunRule = {
-  id: "dual-write",
+export const earlyConsumer: Rule = {
+  ...dualWrite,
   diagnose: (anomaly) => (anomaly.kind === "unsound" ? consumedTooSoon(anomaly) : undefined),
 };

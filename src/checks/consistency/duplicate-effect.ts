@@ -4,11 +4,33 @@ import type { Difference } from "../../explore/outcome/difference.js";
 import { historyOf } from "../../explore/outcome/writes.js";
 import type { Trail } from "../../explore/search/search.js";
 import { isDeed } from "../../explore/start/probe.js";
+import { forRepeat } from "../../fixes/advice/faults.js";
+import { advice } from "../../fixes/advice/outline.js";
+import { eventKey } from "../../fixes/delivery/event-key.js";
+import { attemptKey, naturalKey } from "../../fixes/delivery/idempotency-key.js";
+import { inbox } from "../../fixes/delivery/inbox.js";
+import { oneTransaction } from "../../fixes/faults/one-transaction.js";
 import { type Design, named } from "../../model/design.js";
 import type { Event } from "../../simulate/events.js";
-import type { Diagnosis, RunRule } from "../runs/diagnosis.js";
+import type { Guide, Rule } from "../rule.js";
+import type { Diagnosis } from "../runs/diagnosis.js";
 import { faultTest, interruptionOf } from "../runs/faulted.js";
 import { consequence } from "../runs/phrases.js";
+
+const guide: Guide = {
+  level: "high",
+  what: "A retry or a redelivery repeats a write or an effect.",
+  why: "Clients retry after a timeout and queues deliver twice, so somebody is paid or charged twice.",
+  mend: "Send an idempotency key that survives the retry, or record the message in an inbox table.",
+  example: `
+ externals:
+   bank.pay: {effect: payment}
+ operations:
+   pay the prize:
+     trigger: {queue: prize_won}
+-    steps: call bank.pay(:winner)
++    steps: call bank.pay(:winner) key :message_id`,
+};
 
 /** The deeds of a run that touch what is wrong with it. */
 function deedsOn(trail: Trail, differences: readonly Difference[]): Event[] {
@@ -91,8 +113,11 @@ function withoutFault(anomaly: Anomaly, design: Design): Diagnosis | undefined {
       };
 }
 
-export const duplicateEffect: RunRule = {
+export const duplicateEffect: Rule = {
   id: "duplicate-effect",
+  check: "consistency",
+  guide,
+  fixes: [naturalKey, attemptKey, inbox, eventKey, oneTransaction, advice(forRepeat)],
   diagnose: (anomaly, { design }) =>
     anomaly.kind === "unfinished" ? afterFault(anomaly, design) : withoutFault(anomaly, design),
 };

@@ -1,12 +1,11 @@
+import type { Check, Survey } from "../check.js";
+import type { AuditContext } from "../context.js";
 import { faultBounds, gapsOf } from "../runs/coverage.js";
-import type { AuditContext, Check, Survey } from "../types.js";
 import { invariantRegister } from "./invariants.js";
-import { multipleWriters } from "./multiple-writers.js";
 import { ownersTable } from "./owners.js";
 import { propagationTable } from "./propagation.js";
 import { askAboutRefusals, askAboutRetries } from "./questions.js";
 import { consistencySafeguards } from "./safeguards.js";
-import { regressionOnRestart } from "./version-regression.js";
 
 function survey(context: AuditContext): Survey {
   const { design, behaviour } = context;
@@ -24,6 +23,5 @@ function survey(context: AuditContext): Survey {
 
 export const consistency: Check = {
   name: "consistency",
-  rules: [multipleWriters, regressionOnRestart],
   survey,
 };

@@ -1,6 +1,6 @@
 import type { Table } from "../../model/exhibit.js";
 import { tablesRead } from "../../sql/scope.js";
-import type { AuditContext } from "../types.js";
+import type { AuditContext } from "../context.js";
 
 export function invariantRegister({ design: { invariants }, behaviour: { anomalies, cuts } }: AuditContext): Table {
   const broken = new Set(anomalies.flatMap((anomaly) => (anomaly.kind === "invariant" ? anomaly.invariant.name : [])));

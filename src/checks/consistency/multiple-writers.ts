@@ -2,12 +2,32 @@ import type { Flaw } from "../../analysis/flaw.js";
 import { foreignWrites, type Holding, holdingsOf, writesByService } from "../../analysis/state/owners.js";
 import { evidenceOf, type StepUse } from "../../analysis/statements.js";
 import { listed } from "../../analysis/wording.js";
-import type { Rule } from "../types.js";
+import { singleWriter } from "../../fixes/copies/single-writer.js";
+import type { Guide, Rule } from "../rule.js";
+
+const guide: Guide = {
+  level: "high",
+  what: "A service writes state that another owns, or two services write state that has no owner.",
+  why: "Each skips the other's checks, caches and events, and neither can change the schema.",
+  mend: "Name one owner. The others ask it, by a call or through a queue.",
+  example: `
+ entities:
+   rooms:
+     owner: front-desk
+     fields: {id: int primary key, clean: boolean not null}
+ operations:
+   POST /rooms/:id/cleaned:
+     service: housekeeping
++    steps: publish room_cleaned(id = :id)
++  mark the room clean:
++    service: front-desk
++    trigger: {queue: room_cleaned}
+     steps: UPDATE rooms SET clean = true WHERE id = :id`,
+};
 
 function flawOf(holding: Holding, use: StepUse, detail: readonly string[], message: string): Flaw {
   const { name, entity, resource } = holding;
   return {
-    rule: "multiple-writers",
     subject: name,
     detail,
     span: use.step.span,
@@ -41,5 +61,8 @@ function flawsOf(holding: Holding): Flaw[] {
 
 export const multipleWriters: Rule = {
   id: "multiple-writers",
-  check: ({ design }) => holdingsOf(design).flatMap(flawsOf),
+  check: "consistency",
+  guide,
+  fixes: [singleWriter],
+  find: ({ design }) => holdingsOf(design).flatMap(flawsOf),
 };

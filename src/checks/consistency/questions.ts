@@ -4,7 +4,7 @@ import { listed } from "../../analysis/wording.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { allSteps } from "../../model/steps.js";
-import type { AuditContext } from "../types.js";
+import type { AuditContext } from "../context.js";
 
 export function askAboutRetries({ behaviour: { repeaters } }: AuditContext): Inquiry[] {
   const [first] = repeaters;

@@ -1,10 +1,34 @@
+import { advice } from "../../fixes/advice/outline.js";
+import { forStaleRead } from "../../fixes/advice/state.js";
+import { readPrimary, readSource } from "../../fixes/copies/read-primary.js";
 import { named } from "../../model/design.js";
 import { tablesRead } from "../../sql/scope.js";
-import type { RunRule } from "../runs/diagnosis.js";
+import type { Guide, Rule } from "../rule.js";
 import { consequence, lineOf, valueText } from "../runs/phrases.js";
 
-export const staleRead: RunRule = {
+const guide: Guide = {
+  level: "high",
+  what: "A lagging replica hides a write from the request that made it, its consumer or a `read_your_writes` operation; or a stale value from a replica or a cache feeds a write or an effect.",
+  why: "A user saves, and sees the old value. Worse, a decision is made from it.",
+  mend: "Read from the primary, or use what the write returned.",
+  example: `
+ entities:
+   profiles:
+     fields: {id: int primary key, bio: text not null}
+ operations:
+   PUT /profiles/:id: |
+     UPDATE profiles SET bio = :new_bio WHERE id = :id
+     require rows = 1
+-    replica SELECT bio FROM profiles WHERE id = :id
++    SELECT bio FROM profiles WHERE id = :id
+     show "Bio" = bio`,
+};
+
+export const staleRead: Rule = {
   id: "stale-read",
+  check: "consistency",
+  guide,
+  fixes: [readPrimary, readSource, advice(forStaleRead)],
   diagnose(anomaly, { design }) {
     if (anomaly.kind !== "misled") return undefined;
     const { read, differences } = anomaly;

@@ -12,9 +12,31 @@ import {
 } from "../../analysis/relations/relations.js";
 import { arrowed, listed } from "../../analysis/wording.js";
 import { setPolicies } from "../../fixes/editing/relations.js";
+import { batchDelete } from "../../fixes/relations/batch-delete.js";
+import { restrictDelete } from "../../fixes/relations/restrict-delete.js";
+import { setNull } from "../../fixes/relations/set-null.js";
+import { softDelete } from "../../fixes/relations/soft-delete.js";
+import { when } from "../../fixes/technique.js";
 import { memoised } from "../../model/collections.js";
 import type { Design, Severity } from "../../model/design.js";
-import type { Rule } from "../types.js";
+import type { Guide, Rule } from "../rule.js";
+
+const guide: Guide = {
+  level: "critical, high or med",
+  what: "A cascade reaches data with `retention: keep` (critical; suspected where only a name such as payments says so), reaches a table with `size: large` (high), follows three or more references (med), or erases rows that name files in an object store (med, suspected).",
+  why: "One short DELETE erases records that had to stay, or locks thousands of rows at once.",
+  mend: "Restrict the delete, set the reference to NULL, soft-delete the parent, or clean up in batches.",
+  example: `
+ entities:
+   staff:
+     fields: {id: int primary key}
+   payslips:
+     retention: keep
+     fields:
+       id: int primary key
+-      staff_id: int not null references staff on delete cascade
++      staff_id: int not null references staff on delete restrict`,
+};
 
 const ANCESTORS_NAMED = 4;
 
@@ -60,7 +82,6 @@ function directFlaw(relation: Relation, ancestors: readonly string[]): Flaw {
   const kept = isGuess ? "which by their name are records to keep" : "which must be kept";
   const harm = isKept(child) ? kept : "which may be thousands: one long transaction locks them all";
   return {
-    rule: "cascade-bomb",
     subject: reference.parent,
     detail: [child.name, ...reference.columns],
     span: reference.span,
@@ -83,7 +104,6 @@ function strandedFilesFlaw(design: Design, relation: Relation, parents: Readonly
   if (fileColumnsOf(child).length === 0 || isHarmful(relation)) return [];
   return [
     {
-      rule: "cascade-bomb",
       subject: reference.parent,
       detail: [child.name, ...reference.columns],
       span: reference.span,
@@ -143,7 +163,6 @@ function chainFlaw(root: string, chains: ReadonlyMap<string, Chain>): Flaw[] {
   const path = [root, ...relations.map(({ child }) => child.name)];
   return [
     {
-      rule: "cascade-bomb",
       subject: root,
       detail: [],
       span: first.reference.span,
@@ -156,9 +175,26 @@ function chainFlaw(root: string, chains: ReadonlyMap<string, Chain>): Flaw[] {
   ];
 }
 
+function isAboutKeptRows({ severity }: Flaw): boolean {
+  return severity === "critical";
+}
+
+/** Clearing the link of thousands of rows takes as long as deleting them, so these have a fix of their own. */
+function isAboutLargeTable({ severity }: Flaw): boolean {
+  return severity === "high";
+}
+
 export const cascadeBomb: Rule = {
   id: "cascade-bomb",
-  check({ design }) {
+  check: "data-integrity",
+  guide,
+  fixes: [
+    when(isAboutKeptRows, softDelete),
+    when(isAboutKeptRows, setNull),
+    when(isAboutLargeTable, batchDelete),
+    restrictDelete,
+  ],
+  find({ design }) {
     const cascading = relationsOf(design).filter(cascades);
     const parents = new Map(cascading.toReversed().map(({ child, reference }) => [child.name, reference.parent]));
     const direct = cascading

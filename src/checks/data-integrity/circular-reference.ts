@@ -2,8 +2,29 @@ import type { Flaw } from "../../analysis/flaw.js";
 import { components, shortestCycle } from "../../analysis/graph.js";
 import { evidenceFrom, isRequired, nameOf, type Relation, relationsOf } from "../../analysis/relations/relations.js";
 import { arrowed } from "../../analysis/wording.js";
+import { breakCycle } from "../../fixes/relations/break-cycle.js";
 import { groupBy } from "../../model/collections.js";
-import type { Rule } from "../types.js";
+import type { Guide, Rule } from "../rule.js";
+
+const guide: Guide = {
+  level: "high where all are NOT NULL and none is deferred; otherwise low",
+  what: "References form a cycle. An optional reference to a row's own table, as in a tree, does not count.",
+  why: "No row of the cycle can be inserted first, and deleting or restoring has no safe order.",
+  mend: "Let one reference be NULL, defer it, or move it out of the cycle.",
+  example: `
+ entities:
+   bands:
+     fields:
+       id: int primary key
+-      leader_id: int not null references players on delete restrict
+   players:
+     fields:
+       id: int primary key
+       band_id: int not null references bands on delete restrict
++      is_leader: boolean not null default false
++    constraints:
++      - unique (band_id) where is_leader`,
+};
 
 /** Entities that all lead to each other. */
 interface Knot {
@@ -42,7 +63,6 @@ function flawsOf(knot: Knot, isRigid: boolean): Flaw[] {
   const sketched = cycle.find((relation) => relation.child.sketched);
   return [
     {
-      rule: "circular-reference",
       subject: child.name,
       detail: isRigid ? ["required"] : [],
       span: reference.span,
@@ -57,7 +77,10 @@ function flawsOf(knot: Knot, isRigid: boolean): Flaw[] {
 
 export const circularReference: Rule = {
   id: "circular-reference",
-  check({ design }) {
+  check: "data-integrity",
+  guide,
+  fixes: [breakCycle],
+  find({ design }) {
     // A line of a diagram that names no column does not say which side holds the key.
     const keys = relationsOf(design).filter(({ reference }) => reference.enforced && reference.columns.length > 0);
     const rigid = knotsIn(keys.filter((relation) => isRequired(relation) && !relation.reference.deferred));

@@ -1,4 +1,3 @@
-import type { Flaw } from "../../analysis/flaw.js";
 import { ghostReads } from "../../analysis/relations/ghost-reads.js";
 import { hasKeyOnPair, linkEvidence } from "../../analysis/relations/junctions.js";
 import { isKept } from "../../analysis/relations/policies.js";
@@ -8,17 +7,13 @@ import { counted, listed } from "../../analysis/wording.js";
 import type { Design } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import type { Safeguard } from "../../model/report.js";
-import type { Check, Survey } from "../types.js";
+import type { Check, Survey } from "../check.js";
+import type { AuditContext } from "../context.js";
+import type { Violation } from "../rule.js";
 import { cascadeBomb } from "./cascade-bomb.js";
-import { circularReference } from "./circular-reference.js";
 import { deletionTrees } from "./deletion-tree.js";
-import { junctionDuplicates } from "./junction-duplicates.js";
-import { missingDeletePolicy } from "./missing-delete-policy.js";
-import { nullableRelation } from "./nullable-relation.js";
 import { orphanRecords } from "./orphan-records.js";
 import { setNullConflict } from "./set-null-conflict.js";
-import { softDeleteGhost } from "./soft-delete-ghost.js";
-import { softDeleteUnique } from "./soft-delete-unique.js";
 
 function safeguardsOf(design: Design, entity: Entity): Safeguard[] {
   const { references, keys, softDelete } = entity;
@@ -34,7 +29,7 @@ function safeguardsOf(design: Design, entity: Entity): Safeguard[] {
   return techniques.flatMap((technique) => (technique ? [{ subject: entity.name, technique }] : []));
 }
 
-function survey(design: Design, flaws: readonly Flaw[]): Survey {
+function survey({ design }: AuditContext, flaws: readonly Violation[]): Survey {
   const relations = relationsOf(design);
   const softDeleted = design.entities.filter(({ softDelete }) => softDelete !== undefined);
   const sketched = design.entities.filter((entity) => entity.sketched).map(({ name }) => name);
@@ -43,7 +38,7 @@ function survey(design: Design, flaws: readonly Flaw[]): Survey {
   }
   // Silence has its options, and a query's flaw is not a flaw of deletion.
   const flawed = flaws
-    .filter(({ rule }) => rule === "cascade-bomb" || rule === "orphan-records" || rule === "set-null-conflict")
+    .filter(({ rule }) => [cascadeBomb, orphanRecords, setNullConflict].includes(rule))
     .flatMap(({ site }) => site.relations?.map(({ reference }) => reference) ?? site.reference ?? []);
   return {
     bounds: [
@@ -58,16 +53,5 @@ function survey(design: Design, flaws: readonly Flaw[]): Survey {
 
 export const dataIntegrity: Check = {
   name: "data-integrity",
-  rules: [
-    cascadeBomb,
-    orphanRecords,
-    missingDeletePolicy,
-    setNullConflict,
-    softDeleteGhost,
-    softDeleteUnique,
-    nullableRelation,
-    circularReference,
-    junctionDuplicates,
-  ],
-  survey: ({ design }, flaws) => survey(design, flaws),
+  survey,
 };

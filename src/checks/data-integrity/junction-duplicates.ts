@@ -2,9 +2,29 @@ import type { Flaw, Inquiry } from "../../analysis/flaw.js";
 import { hasKeyOnPair, linkEvidence, pairOf } from "../../analysis/relations/junctions.js";
 import { evidenceFrom } from "../../analysis/relations/relations.js";
 import { addUniqueKey } from "../../fixes/editing/unique-keys.js";
+import { pairKey } from "../../fixes/relations/pair-key.js";
 import type { Design } from "../../model/design.js";
 import { type Entity, primaryKeyOf } from "../../model/entity.js";
-import type { Rule } from "../types.js";
+import type { Guide, Rule } from "../rule.js";
+
+const guide: Guide = {
+  level: "high",
+  what: "A many-to-many table has no unique key on its pair. With data of its own it is suspected, and only where its name says that it is a link. A table that is named for occurrences (orders, visits, messages) is left out.",
+  why: "A retry stores the link twice. Lists then repeat an item, and removing the link may leave one behind.",
+  mend: "Add a unique key on the pair, and insert with ON CONFLICT DO NOTHING.",
+  example: `
+ entities:
+   cooks:
+     fields: {id: int primary key}
+   skills:
+     fields: {id: int primary key}
+   cook_skills:
+     fields:
+       cook_id: int not null references cooks on delete cascade
+       skill_id: int not null references skills on delete cascade
++    constraints:
++      - primary key (cook_id, skill_id)`,
+};
 
 function askWhetherRepeats(design: Design, entity: Entity, pair: readonly string[]): Inquiry {
   return {
@@ -29,7 +49,6 @@ function flawsOf(design: Design, entity: Entity): Flaw[] {
   const parents = entity.references.map(({ parent }) => parent).join(" to ");
   return [
     {
-      rule: "junction-duplicates",
       subject: entity.name,
       detail: [],
       span: entity.span,
@@ -46,5 +65,8 @@ function flawsOf(design: Design, entity: Entity): Flaw[] {
 
 export const junctionDuplicates: Rule = {
   id: "junction-duplicates",
-  check: ({ design }) => design.entities.flatMap((entity) => flawsOf(design, entity)),
+  check: "data-integrity",
+  guide,
+  fixes: [pairKey],
+  find: ({ design }) => design.entities.flatMap((entity) => flawsOf(design, entity)),
 };

@@ -4,11 +4,29 @@ import { deleterOf, nameOf, type Relation, relationsOf } from "../../analysis/re
 import { listed } from "../../analysis/wording.js";
 import { setPolicies } from "../../fixes/editing/relations.js";
 import { softDeleteParent } from "../../fixes/editing/soft-deletion.js";
+import { deletePolicy } from "../../fixes/relations/foreign-key.js";
+import { settleChildren } from "../../fixes/relations/settle-children.js";
 import { groupBy, unique } from "../../model/collections.js";
 import type { Design } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
-import type { Rule } from "../types.js";
+import type { Guide, Rule } from "../rule.js";
 import { askAboutLiveChildren, undecidedChildren } from "./live-children.js";
+
+const guide: Guide = {
+  level: "low, with a question",
+  what: "A relation does not say what deleting the parent does, or nothing says what a soft delete does to live children. Where an operation deletes the parent, each relation is asked about; otherwise each parent, and all diagrams together.",
+  why: "The database's default refuses the delete, and a user meets that as an error that nobody planned.",
+  mend: "Choose cascade, set null, restrict or a soft delete.",
+  example: `
+ entities:
+   depots:
+     fields: {id: int primary key}
+   vans:
+     fields:
+       id: int primary key
+-      depot_id: int not null references depots
++      depot_id: int not null references depots on delete restrict`,
+};
 
 type Group = readonly [Relation, ...Relation[]];
 
@@ -72,7 +90,6 @@ function silentFlaw(design: Design, group: Group, shared: Inquiry | undefined): 
     ? "Whoever writes the schema will decide."
     : `By default the database refuses, so ${deleter?.name ?? "such a delete"} fails with a constraint error.`;
   return {
-    rule: "missing-delete-policy",
     subject,
     detail,
     span: reference.span,
@@ -92,7 +109,6 @@ function softDeleteFlaws(design: Design, parent: Entity): Flaw[] {
   const children = listed(unique(relations.map(({ child }) => child.name)));
   return [
     {
-      rule: "missing-delete-policy",
       subject: parent.name,
       detail: ["soft"],
       span: first.reference.span,
@@ -108,7 +124,10 @@ function softDeleteFlaws(design: Design, parent: Entity): Flaw[] {
 
 export const missingDeletePolicy: Rule = {
   id: "missing-delete-policy",
-  check({ design }) {
+  check: "data-integrity",
+  guide,
+  fixes: [deletePolicy, settleChildren],
+  find({ design }) {
     const undecided = relationsOf(design).filter((relation) => isUndecided(design, relation));
     const groups = groupBy(undecided, (relation) => JSON.stringify(causeOf(design, relation)));
     // Where no operation deletes the parent nothing presses, so one question serves all such relations.

@@ -18,11 +18,36 @@ import {
   type Use,
 } from "../../analysis/statements.js";
 import { isRowCountChecked } from "../../analysis/steps.js";
+import { leftJoin } from "../../fixes/relations/left-join.js";
+import { requireReference } from "../../fixes/relations/require-reference.js";
 import { type Design, named } from "../../model/design.js";
 import type { Expr } from "../../model/sql.js";
 import { expressionsOfStep, type Step, statementOf } from "../../model/steps.js";
 import { variablesIn } from "../../sql/walk.js";
-import type { Rule } from "../types.js";
+import type { Guide, Rule } from "../rule.js";
+
+const guide: Guide = {
+  level: "low",
+  what: "An inner join or a step relies on a reference that may be NULL.",
+  why: "Rows without a parent vanish from the result, and no error says so.",
+  mend: "Use a left join, test for NULL, or make the column NOT NULL.",
+  example: `
+ entities:
+   vets:
+     fields: {id: int primary key, name: text not null}
+   pets:
+     fields:
+       id: int primary key
+       vet_id: int references vets on delete set null
+ operations:
+   GET /pets/:id: |
+     SELECT v.name FROM pets p
+-      JOIN vets v ON v.id = p.vet_id
++      LEFT JOIN vets v ON v.id = p.vet_id
+       WHERE p.id = :id
+     require rows = 1
+     show "Vet" = name`,
+};
 
 /** Whether a step goes wrong, and nobody notices, when the variable is NULL. */
 function reliesOn(design: Design, use: StepUse, name: string, { reference }: Relation): boolean {
@@ -63,7 +88,6 @@ function flawsOf(design: Design, relation: Relation, use: Use): Flaw[] {
     : `uses ${nameOf(relation)} as if it always named a row of ${reference.parent}, but it may be NULL`;
   return [
     {
-      rule: "nullable-relation",
       subject: operation.name,
       detail: [child.name, ...reference.columns],
       span: step.span,
@@ -84,7 +108,10 @@ function isOptional(relation: Relation): boolean {
 
 export const nullableRelation: Rule = {
   id: "nullable-relation",
-  check: ({ design }) =>
+  check: "data-integrity",
+  guide,
+  fixes: [leftJoin, requireReference],
+  find: ({ design }) =>
     relationsOf(design)
       .filter(isOptional)
       .flatMap((relation) => readsOf(design, relation.child.name).flatMap((use) => flawsOf(design, relation, use))),

@@ -9,15 +9,42 @@ import {
   relationsOf,
 } from "../../analysis/relations/relations.js";
 import { listed } from "../../analysis/wording.js";
+import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import { historyOf } from "../../explore/outcome/writes.js";
+import { advice } from "../../fixes/advice/outline.js";
+import { forRace } from "../../fixes/advice/races.js";
 import { setPolicies } from "../../fixes/editing/relations.js";
+import { oneTransaction } from "../../fixes/faults/one-transaction.js";
+import { serializable } from "../../fixes/locking/isolation-level.js";
+import { rowLock } from "../../fixes/locking/row-lock.js";
+import { foreignKey } from "../../fixes/relations/foreign-key.js";
 import { groupBy } from "../../model/collections.js";
 import type { Design } from "../../model/design.js";
-import type { RunRule } from "../runs/diagnosis.js";
+import type { AuditContext } from "../context.js";
+import type { Guide, Rule } from "../rule.js";
+import type { Diagnosis } from "../runs/diagnosis.js";
 import { rowText } from "../runs/phrases.js";
 import { causeOfRace, staleReadsIn } from "../runs/stale.js";
 import { watchRows } from "../runs/watched.js";
-import type { Rule } from "../types.js";
+
+const guide: Guide = {
+  level: "high; low where no operation deletes the parent",
+  what: "A reference has no foreign key, and a parent can be deleted without its children.",
+  why: "The children point at nothing: joins drop them, counts include them, and personal data stays behind.",
+  mend: "Add a foreign key that says what deletion does.",
+  example: `
+ entities:
+   polls:
+     fields: {id: int primary key}
+   choices:
+     fields:
+       id: int primary key
+-      poll_id: int not null
+-    unenforced_references: {poll_id: polls}
++      poll_id: int not null references polls on delete cascade
+ operations:
+   DELETE /polls/:id: DELETE FROM polls WHERE id = :id`,
+};
 
 function askWhetherReference(design: Design, relations: readonly [Relation, ...Relation[]]): Inquiry | undefined {
   const [{ reference }] = relations;
@@ -41,7 +68,6 @@ function latentFlaw(design: Design, relations: readonly [Relation, ...Relation[]
     each.reference.inferred ? evidenceFrom(each.child, [each.reference]).readings : [],
   );
   return {
-    rule: "orphan-records",
     subject: reference.parent,
     detail: [],
     span: reference.span,
@@ -56,52 +82,54 @@ function latentFlaw(design: Design, relations: readonly [Relation, ...Relation[]
 }
 
 /** Where no operation deletes the parent. The references to one parent wait for the same delete: one finding. */
-function latentOrphans(design: Design): Flaw[] {
+function latentOrphans({ design }: AuditContext): Flaw[] {
   const exposed = relationsOf(design).filter(
     (relation) => lacksForeignKey(relation) && !deletedEntities(design).has(relation.reference.parent),
   );
   return [...groupBy(exposed, ({ reference }) => reference.parent).values()].map((group) => latentFlaw(design, group));
 }
 
-export const orphanRecords: Rule = { id: "orphan-records", check: ({ design }) => latentOrphans(design) };
-
 /** The orphan-records that a run shows: a parent goes, and a child that points at it stays. */
-export const orphaningDelete: RunRule = {
-  id: "orphan-records",
-  diagnose(anomaly, { design }) {
-    if (anomaly.kind !== "orphan" || !lacksForeignKey(anomaly.referrer)) return undefined;
-    const { referrer, deletion, cause, trail } = anomaly;
-    const { child, reference } = referrer;
-    const { operation } = deletion.by.program;
-    const late = historyOf(trail).writes.find(
-      ({ subject, before, by }) => subject === child.name && !before && by !== deletion.by && cause === "race",
-    );
-    const stale = late && staleReadsIn(anomaly).find(({ reader }) => reader === late.by);
-    const how = late
-      ? `, while ${late.by.program.operation.name} adds a row to ${child.name} for it`
-      : cause === "fault"
-        ? `, and is interrupted before it deals with ${child.name}`
-        : ` and leaves its rows in ${child.name}`;
-    return {
+function orphaningDelete(anomaly: Anomaly, { design }: AuditContext): Diagnosis | undefined {
+  if (anomaly.kind !== "orphan" || !lacksForeignKey(anomaly.referrer)) return undefined;
+  const { referrer, deletion, cause, trail } = anomaly;
+  const { child, reference } = referrer;
+  const { operation } = deletion.by.program;
+  const late = historyOf(trail).writes.find(
+    ({ subject, before, by }) => subject === child.name && !before && by !== deletion.by && cause === "race",
+  );
+  const stale = late && staleReadsIn(anomaly).find(({ reader }) => reader === late.by);
+  const how = late
+    ? `, while ${late.by.program.operation.name} adds a row to ${child.name} for it`
+    : cause === "fault"
+      ? `, and is interrupted before it deals with ${child.name}`
+      : ` and leaves its rows in ${child.name}`;
+  return {
+    operation,
+    detail: [`${child.name}.${reference.columns.join(".")}`],
+    claims: late ? [causeOfRace(late.by.program.operation, reference.parent), causeOfRace(operation, child.name)] : [],
+    severity: "high",
+    guesses: reference.inferred ? evidenceFrom(child, [reference]).readings : [],
+    watched: [watchRows(reference.parent), watchRows(child.name, "orphaned")],
+    gap: stale && { check: stale.read, stale: stale.spoiler.event, use: stale.use },
+    message: `It deletes ${rowText(design, reference.parent, deletion.before)}${how}. No foreign key ties ${child.name}.${reference.columns.join(", ")} to it, so ${late ? "that row points" : "they point"} at nothing.`,
+    test: `Run this timeline, and assert that every row of ${child.name} still has its row in ${reference.parent}.`,
+    site: {
       operation,
-      detail: [`${child.name}.${reference.columns.join(".")}`],
-      claims: late
-        ? [causeOfRace(late.by.program.operation, reference.parent), causeOfRace(operation, child.name)]
-        : [],
-      severity: "high",
-      guesses: reference.inferred ? evidenceFrom(child, [reference]).readings : [],
-      watched: [watchRows(reference.parent), watchRows(child.name, "orphaned")],
-      gap: stale && { check: stale.read, stale: stale.spoiler.event, use: stale.use },
-      message: `It deletes ${rowText(design, reference.parent, deletion.before)}${how}. No foreign key ties ${child.name}.${reference.columns.join(", ")} to it, so ${late ? "that row points" : "they point"} at nothing.`,
-      test: `Run this timeline, and assert that every row of ${child.name} still has its row in ${reference.parent}.`,
-      site: {
-        operation,
-        step: deletion.step,
-        entity: child,
-        reference,
-        relations: [referrer],
-        rival: late?.by.program.operation,
-      },
-    };
-  },
+      step: deletion.step,
+      entity: child,
+      reference,
+      relations: [referrer],
+      rival: late?.by.program.operation,
+    },
+  };
+}
+
+export const orphanRecords: Rule = {
+  id: "orphan-records",
+  check: "data-integrity",
+  guide,
+  fixes: [foreignKey, rowLock, oneTransaction, serializable, advice(forRace)],
+  find: latentOrphans,
+  diagnose: orphaningDelete,
 };

@@ -1,8 +1,26 @@
 import { nameOf, type Relation, relationsOf, requiredColumns } from "../../analysis/relations/relations.js";
 import { listed } from "../../analysis/wording.js";
+import { restrictDelete } from "../../fixes/relations/restrict-delete.js";
+import { setNull } from "../../fixes/relations/set-null.js";
 import { named } from "../../model/design.js";
 import { clearedBy } from "../../model/entity.js";
-import type { Rule } from "../types.js";
+import type { Guide, Rule } from "../rule.js";
+
+const guide: Guide = {
+  level: "high",
+  what: "A foreign key says ON DELETE SET NULL, and its column is NOT NULL.",
+  why: "Deleting a parent that has children always fails. MySQL does not even create the key.",
+  mend: "Let the column be NULL, or choose another policy.",
+  example: `
+ entities:
+   mentors:
+     fields: {id: int primary key}
+   interns:
+     fields:
+       id: int primary key
+-      mentor_id: int not null references mentors on delete set null
++      mentor_id: int references mentors on delete set null`,
+};
 
 /** The required columns that the delete would clear. `SET DEFAULT` with no default clears too. */
 function wronglyCleared(relation: Relation): string[] {
@@ -15,7 +33,10 @@ function wronglyCleared(relation: Relation): string[] {
 
 export const setNullConflict: Rule = {
   id: "set-null-conflict",
-  check: ({ design }) =>
+  check: "data-integrity",
+  guide,
+  fixes: [setNull, restrictDelete],
+  find: ({ design }) =>
     relationsOf(design).flatMap((relation) => {
       const { child, reference } = relation;
       const columns = wronglyCleared(relation);
@@ -25,7 +46,6 @@ export const setNullConflict: Rule = {
           ? "MySQL refuses to create such a foreign key"
           : `Deleting a row of ${reference.parent} fails whenever it has ${child.name}`;
       return {
-        rule: "set-null-conflict",
         subject: child.name,
         detail: reference.columns,
         span: reference.span,

@@ -3,10 +3,27 @@ import { ghostReads } from "../../analysis/relations/ghost-reads.js";
 import { evidenceOf, type Use } from "../../analysis/statements.js";
 import { filterGhosts } from "../../fixes/editing/soft-deletion.js";
 import { editSteps } from "../../fixes/editing/steps.js";
+import { defaultFilter } from "../../fixes/relations/default-filter.js";
 import { groupBy } from "../../model/collections.js";
 import type { Entity } from "../../model/entity.js";
 import type { Step } from "../../model/steps.js";
-import type { Rule } from "../types.js";
+import type { Guide, Rule } from "../rule.js";
+
+const guide: Guide = {
+  level: "high",
+  what: "A query reads a soft-deleted table and never mentions the mark.",
+  why: "Deleted rows show up in lists and totals, or a deleted account can still log in.",
+  mend: "Filter by the mark, best in a view or a default scope. Where it is meant, write `-- including deleted`.",
+  example: `
+ entities:
+   notes:
+     fields: {id: int primary key, deleted_at: timestamp}
+ operations:
+   GET /notes/count: |
+     SELECT count(*) AS n FROM notes
++      WHERE deleted_at IS NULL
+     show "Notes" = n`,
+};
 
 function askWhetherMeant(entity: Entity, reads: readonly [Use, ...Use[]]): Inquiry {
   const [{ operation, step }] = reads;
@@ -28,7 +45,6 @@ function askWhetherMeant(entity: Entity, reads: readonly [Use, ...Use[]]): Inqui
 function flawOf(entity: Entity, reads: readonly [Use, ...Use[]]): Flaw {
   const [{ operation, step }] = reads;
   return {
-    rule: "soft-delete-ghost",
     subject: operation.name,
     detail: [entity.name],
     span: step.span,
@@ -43,7 +59,10 @@ function flawOf(entity: Entity, reads: readonly [Use, ...Use[]]): Flaw {
 
 export const softDeleteGhost: Rule = {
   id: "soft-delete-ghost",
-  check: ({ design }) =>
+  check: "data-integrity",
+  guide,
+  fixes: [defaultFilter],
+  find: ({ design }) =>
     design.entities.flatMap((entity) =>
       [...groupBy(ghostReads(design, entity), ({ operation }) => operation).values()].map((reads) =>
         flawOf(entity, reads),

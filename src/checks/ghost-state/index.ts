@@ -1,19 +1,16 @@
-import type { Flaw } from "../../analysis/flaw.js";
+import type { Check, Survey } from "../check.js";
+import type { AuditContext } from "../context.js";
+import type { Violation } from "../rule.js";
 import { faultBounds, gapsOf } from "../runs/coverage.js";
-import type { AuditContext, Check, Survey } from "../types.js";
 import { byDesignList, laggingSafeguards } from "./by-design.js";
 import { locationMap } from "./location-map.js";
 import { askAboutParallelPaths, parallelPathTables } from "./parallel-paths.js";
-import { phantomState } from "./phantom-state.js";
 import { flushAssumptions, persistenceGaps, restartTable } from "./restart-table.js";
-import { askAboutQuotas, silentReset } from "./silent-reset.js";
-import { desyncFromOutside } from "./state-desync.js";
+import { askAboutQuotas } from "./silent-reset.js";
 import { askAboutUndeclaredCaches } from "./undeclared-cache.js";
-import { unwiredSync } from "./unwired-sync.js";
-import { askWhoFills, unwrittenTable } from "./unwritten-table.js";
-import { wrongSource } from "./wrong-source.js";
+import { askWhoFills } from "./unwritten-table.js";
 
-function survey(context: AuditContext, flaws: readonly Flaw[]): Survey {
+function survey(context: AuditContext, flaws: readonly Violation[]): Survey {
   const { design, behaviour } = context;
   const { operations, resources } = design;
   if (operations.length + resources.length === 0)
@@ -42,6 +39,5 @@ function survey(context: AuditContext, flaws: readonly Flaw[]): Survey {
 
 export const ghostState: Check = {
   name: "ghost-state",
-  rules: [phantomState, unwrittenTable, desyncFromOutside, silentReset, wrongSource, unwiredSync],
   survey,
 };

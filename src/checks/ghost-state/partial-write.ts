@@ -1,9 +1,42 @@
 import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
 import { historyOf } from "../../explore/outcome/writes.js";
+import { forFault } from "../../fixes/advice/faults.js";
+import { advice } from "../../fixes/advice/outline.js";
+import { naturalKey } from "../../fixes/delivery/idempotency-key.js";
+import { catchRefused, letItFail } from "../../fixes/faults/catch-refused.js";
+import { compensation } from "../../fixes/faults/compensation.js";
+import { earlyClaim } from "../../fixes/faults/early-claim.js";
+import { oneTransaction } from "../../fixes/faults/one-transaction.js";
+import { outboxForFault } from "../../fixes/faults/outbox.js";
+import { redelivery } from "../../fixes/faults/redelivery.js";
+import { sendFirst } from "../../fixes/faults/send-first.js";
+import { durableState } from "../../fixes/retention/durable-state.js";
 import { type Design, named } from "../../model/design.js";
-import type { Diagnosis, RunRule } from "../runs/diagnosis.js";
+import type { Guide, Rule } from "../rule.js";
+import type { Diagnosis } from "../runs/diagnosis.js";
 import { faultTest, halfDone, interruptionOf } from "../runs/faulted.js";
 import { both, consequence } from "../runs/phrases.js";
+
+const guide: Guide = {
+  level: "high",
+  what: "A fault or a rejection leaves some of an operation's writes and not the others.",
+  why: "The data is left in a shape that no finished request gives, and no retry mends it.",
+  mend: "Put the writes in one transaction, or undo the earlier ones when a later one fails.",
+  example: `
+ entities:
+   clubs:
+     fields: {id: serial primary key, name: text not null}
+   officers:
+     fields:
+       club_id: int primary key references clubs on delete cascade
+       person: text not null
+ operations:
+   POST /clubs: |
++    BEGIN
+     INSERT INTO clubs (name) VALUES (:name) RETURNING id
+     INSERT INTO officers (club_id, person) VALUES (:id, :person)
++    COMMIT`,
+};
 
 function interrupted(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis | undefined {
   const interruption = interruptionOf(anomaly);
@@ -54,8 +87,23 @@ function interleaved({ trial, trail, differences }: AnomalyOf<"unsound">, design
 }
 
 /** The last resort: a bad result that fits no other rule. */
-export const partialWrite: RunRule = {
+export const partialWrite: Rule = {
   id: "partial-write",
+  check: "ghost-state",
+  guide,
+  fixes: [
+    redelivery,
+    catchRefused,
+    letItFail,
+    naturalKey,
+    earlyClaim,
+    sendFirst,
+    oneTransaction,
+    compensation,
+    outboxForFault,
+    durableState,
+    advice(forFault),
+  ],
   diagnose: (anomaly, { design }) =>
     anomaly.kind === "unfinished"
       ? interrupted(anomaly, design)

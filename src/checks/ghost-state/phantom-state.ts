@@ -4,15 +4,34 @@ import { readsOf, writesTo } from "../../analysis/statements.js";
 import { stemsOf } from "../../analysis/wording.js";
 import { type Restart, restartsOf } from "../../explore/experiments/restart.js";
 import { footprintOf } from "../../explore/footprint.js";
+import { advice } from "../../fixes/advice/outline.js";
+import { forLoss } from "../../fixes/advice/state.js";
+import { durableState, reloadAtStartup } from "../../fixes/retention/durable-state.js";
 import type { Design, Resource } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import { wordsOf } from "../../read/names.js";
+import type { Guide, Rule } from "../rule.js";
 import { evidenceOfRun } from "../runs/evidence.js";
 import { isPrecious } from "../runs/harm.js";
 import { entryText, valueText } from "../runs/phrases.js";
 import { storyOf } from "../runs/story.js";
 import { watchEntry } from "../runs/watched.js";
-import type { Rule } from "../types.js";
+
+const guide: Guide = {
+  level: "high",
+  what: "A value in memory that is not `ephemeral` is lost by a clean restart, and neither a flush nor a reload covers it.",
+  why: "Every deploy sets it back, and each instance has its own idea of it.",
+  mend: "Keep it in a table, or flush it and load it at start-up. If losing it is fine, mark it `ephemeral`.",
+  example: `
+ resources:
+-  signatures: {in: memory, initial: 0}
++  signatures: {in: storage, initial: 0}
+ operations:
+   POST /petition: add 1 to signatures
+   GET /petition: |
+     get n = signatures
+     show "Signatures" = n`,
+};
 
 const ABOUT_THE_PROCESS =
   /\b(uptime|started at|start time|boot|since (start|boot|restart)|pid|in flight|inflight|open (connections|sockets)|active (connections|requests)|ready|healthy|warm|process|instance)\b/;
@@ -59,7 +78,6 @@ function flawOf(design: Design, { resource, trial, write, cell, clean }: Restart
   const isOfProcess = ABOUT_THE_PROCESS.test(wordsOf(name).join(" "));
   const evidence = evidenceOfRun(design, clean.trail);
   return {
-    rule: "phantom-state",
     subject: name,
     detail: [],
     span: resource.span,
@@ -82,7 +100,10 @@ function flawOf(design: Design, { resource, trial, write, cell, clean }: Restart
 
 export const phantomState: Rule = {
   id: "phantom-state",
-  check: ({ design, behaviour }) =>
+  check: "ghost-state",
+  guide,
+  fixes: [reloadAtStartup, durableState, advice(forLoss)],
+  find: ({ design, behaviour }) =>
     restartsOf(behaviour)
       .filter(({ clean, resource }) => !clean.keptBy && !isLock(design, resource.name))
       .map((restart) => flawOf(design, restart)),

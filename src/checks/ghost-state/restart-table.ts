@@ -1,10 +1,11 @@
-import type { Flaw } from "../../analysis/flaw.js";
 import type { Behaviour } from "../../explore/behaviour.js";
 import { type RestartRun, restartsOf } from "../../explore/experiments/restart.js";
 import type { Design } from "../../model/design.js";
 import type { Table } from "../../model/exhibit.js";
+import type { Violation } from "../rule.js";
 import { valueText } from "../runs/phrases.js";
-import { foundFor } from "./phantom-state.js";
+import { foundFor, phantomState } from "./phantom-state.js";
+import { silentReset } from "./silent-reset.js";
 
 function cellsOf({ before, after, keptBy }: RestartRun, isExcused: boolean): string[] {
   const expected =
@@ -29,14 +30,14 @@ export function restartTable(behaviour: Behaviour): Table {
   };
 }
 
-export function persistenceGaps(design: Design, flaws: readonly Flaw[]): Table {
+export function persistenceGaps(design: Design, flaws: readonly Violation[]): Table {
   return {
     kind: "table",
     title: "Persistence gaps",
     columns: ["State", "Expected", "Found"],
     rows: flaws.flatMap(({ rule, subject, site: { resource } }) => {
-      if (rule === "phantom-state" && resource) return [[subject, "a flush or a reload", foundFor(design, resource)]];
-      return rule === "silent-reset" ? [[subject, "its value stored before the reset", "no step that stores it"]] : [];
+      if (rule === phantomState && resource) return [[subject, "a flush or a reload", foundFor(design, resource)]];
+      return rule === silentReset ? [[subject, "its value stored before the reset", "no step that stores it"]] : [];
     }),
   };
 }

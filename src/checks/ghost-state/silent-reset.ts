@@ -3,14 +3,42 @@ import { type Loss, lossesOf } from "../../explore/experiments/reset.js";
 import { isBookkeeping } from "../../explore/outcome/roles.js";
 import { partsOf } from "../../explore/slots.js";
 import { isOrdering } from "../../explore/usage.js";
+import { advice } from "../../fixes/advice/outline.js";
+import { forReset } from "../../fixes/advice/state.js";
+import { letItFail } from "../../fixes/faults/catch-refused.js";
+import { oneTransaction } from "../../fixes/faults/one-transaction.js";
+import { atomicStep } from "../../fixes/races/atomic-step.js";
+import { drainMap } from "../../fixes/races/drain-map.js";
+import { durableState } from "../../fixes/retention/durable-state.js";
+import { flushBeforeReset } from "../../fixes/retention/flush-before-reset.js";
 import { named } from "../../model/design.js";
+import type { AuditContext } from "../context.js";
+import type { Guide, Rule } from "../rule.js";
 import { evidenceOfRun } from "../runs/evidence.js";
 import { isPrecious } from "../runs/harm.js";
 import { lineOf, placeText, valueText } from "../runs/phrases.js";
 import { placeSite } from "../runs/stale.js";
 import { storyOf } from "../runs/story.js";
 import { watchWrite } from "../runs/watched.js";
-import type { AuditContext, Rule } from "../types.js";
+
+const guide: Guide = {
+  level: "high",
+  what: "An accumulator is cleared, and its value is never stored.",
+  why: "Whatever it had counted is gone at each reset.",
+  mend: "Carry the value over in the statement that clears it.",
+  example: `
+ entities:
+   pumps:
+     fields: {id: int primary key, litres: int not null, past: int not null}
+ operations:
+   POST /pumps/:id/pour: |
+     UPDATE pumps SET litres = litres + 1 WHERE id = :id
+   close the day:
+     trigger: cron
+     singleton: true
+-    steps: UPDATE pumps SET litres = 0
++    steps: UPDATE pumps SET past = past + litres, litres = 0`,
+};
 
 function columnOf({ slot, write }: Loss): string {
   return write.kind === "row" ? partsOf(slot).name : "value";
@@ -59,7 +87,6 @@ function flawOf({ design, behaviour }: AuditContext, loss: Loss): Flaw {
   const column = columnOf(loss);
   const place = placeText(write, column);
   return {
-    rule: "silent-reset",
     subject: place,
     detail: [operation.name],
     span: step.span,
@@ -75,7 +102,10 @@ function flawOf({ design, behaviour }: AuditContext, loss: Loss): Flaw {
 
 export const silentReset: Rule = {
   id: "silent-reset",
-  check: (context) =>
+  check: "ghost-state",
+  guide,
+  fixes: [letItFail, atomicStep, drainMap, oneTransaction, flushBeforeReset, durableState, advice(forReset)],
+  find: (context) =>
     lossesThatCount(context)
       .filter((loss) => !feedsGuards(context, loss))
       .map((loss) => flawOf(context, loss)),

@@ -1,48 +1,76 @@
 import type { Flaw } from "../../analysis/flaw.js";
 import { isPeriodic } from "../../analysis/resources.js";
 import { type Copy, copiesOf, keepersOf, unheardPublish } from "../../analysis/state/mirrors.js";
+import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import { type DeclaredMirror, mirrorName, mirrorsOf, tablesIn } from "../../explore/standards.js";
+import { advice } from "../../fixes/advice/outline.js";
+import { forCopy } from "../../fixes/advice/state.js";
+import { invalidation } from "../../fixes/copies/invalidation.js";
+import { mirrorUpdate } from "../../fixes/copies/mirror-update.js";
+import { movedChild } from "../../fixes/copies/moved-child.js";
 import { type Design, named } from "../../model/design.js";
-import type { RunRule } from "../runs/diagnosis.js";
+import type { AuditContext } from "../context.js";
+import type { Guide, Rule } from "../rule.js";
+import type { Diagnosis } from "../runs/diagnosis.js";
 import { mirroredOf } from "../runs/mirrored.js";
-import type { Rule } from "../types.js";
+
+const guide: Guide = {
+  level: "high",
+  what: "One operation, run alone, leaves a mirror with no `ttl` wrong.",
+  why: "A second path, often an administrator's, forgets what the main one does, and the copy drifts for good.",
+  mend: "Change the copy on every path, in the same transaction, or compute it when it is read.",
+  example: `
+ entities:
+   crates:
+     fields: {id: int primary key, bottles: int not null}
+     mirrors:
+       bottles: SELECT count(*) FROM wines WHERE crate_id = :id
+   wines:
+     fields:
+       id: int primary key
+       crate_id: int not null references crates on delete restrict
+ operations:
+   DELETE /wines/:id: |
+     BEGIN
+     DELETE FROM wines WHERE id = :id RETURNING crate_id
+     require rows = 1
++    UPDATE crates SET bottles = bottles - 1 WHERE id = :crate_id
+     COMMIT`,
+};
 
 function copyOf(design: Design, mirror: DeclaredMirror): Copy | undefined {
   return copiesOf(design).find(({ name }) => name === mirrorName(mirror));
 }
 
-export const stateDesync: RunRule = {
-  id: "state-desync",
-  diagnose(anomaly, { design }) {
-    if (anomaly.kind !== "mirror" || anomaly.cause !== "alone") return undefined;
-    const { name, ttl, site, watched, state, sourceWrite, copyWrite, operation } = mirroredOf(anomaly, design);
-    const copy = copyOf(design, anomaly.wrong.mirror);
-    const isRebuilt = copy && keepersOf(design, copy).some(({ trigger }) => trigger.kind === "cron");
-    if (!operation || ttl !== undefined || isRebuilt) return undefined;
-    const isCovered = copy && unheardPublish(design, copy) !== undefined;
-    if (isCovered) return undefined;
-    const why =
-      anomaly.wrong.cell?.instance === 1
-        ? "reaches only its own instance's memory"
-        : copyWrite && sourceWrite
-          ? `does not keep ${name} in step`
-          : sourceWrite
-            ? `changes ${sourceWrite.subject} and leaves ${name} as it was`
-            : `changes ${name} without its source`;
-    return {
-      operation,
-      detail: [name],
-      causes: [`desync ${name} ${operation.name}`],
-      claims: [`desync ${name}`],
-      severity: "high",
-      harmed: { subject: site.entity?.name ?? name, column: site.column },
-      watched,
-      message: `Run by itself, it ${why}. Afterwards ${state}, and nothing corrects it.`,
-      test: `Run ${operation.name}, let the system settle, and assert that ${name} agrees with its source${anomaly.wrong.cell?.instance === 1 ? " on every instance" : ""}.`,
-      site: { ...site, operation, step: (sourceWrite ?? copyWrite)?.step },
-    };
-  },
-};
+function desyncInRun(anomaly: Anomaly, { design }: AuditContext): Diagnosis | undefined {
+  if (anomaly.kind !== "mirror" || anomaly.cause !== "alone") return undefined;
+  const { name, ttl, site, watched, state, sourceWrite, copyWrite, operation } = mirroredOf(anomaly, design);
+  const copy = copyOf(design, anomaly.wrong.mirror);
+  const isRebuilt = copy && keepersOf(design, copy).some(({ trigger }) => trigger.kind === "cron");
+  if (!operation || ttl !== undefined || isRebuilt) return undefined;
+  const isCovered = copy && unheardPublish(design, copy) !== undefined;
+  if (isCovered) return undefined;
+  const why =
+    anomaly.wrong.cell?.instance === 1
+      ? "reaches only its own instance's memory"
+      : copyWrite && sourceWrite
+        ? `does not keep ${name} in step`
+        : sourceWrite
+          ? `changes ${sourceWrite.subject} and leaves ${name} as it was`
+          : `changes ${name} without its source`;
+  return {
+    operation,
+    detail: [name],
+    causes: [`desync ${name} ${operation.name}`],
+    claims: [`desync ${name}`],
+    severity: "high",
+    harmed: { subject: site.entity?.name ?? name, column: site.column },
+    watched,
+    message: `Run by itself, it ${why}. Afterwards ${state}, and nothing corrects it.`,
+    test: `Run ${operation.name}, let the system settle, and assert that ${name} agrees with its source${anomaly.wrong.cell?.instance === 1 ? " on every instance" : ""}.`,
+    site: { ...site, operation, step: (sourceWrite ?? copyWrite)?.step },
+  };
+}
 
 function neverReadAgain(design: Design, mirror: DeclaredMirror): Flaw[] {
   const source = tablesIn(mirror.query, design)
@@ -63,7 +91,6 @@ function neverReadAgain(design: Design, mirror: DeclaredMirror): Flaw[] {
   const name = mirrorName(mirror);
   return [
     {
-      rule: "state-desync",
       subject: name,
       detail: [source.name],
       span: mirror.span,
@@ -80,7 +107,15 @@ function neverReadAgain(design: Design, mirror: DeclaredMirror): Flaw[] {
 }
 
 /** The case that no run shows: the source is written by something outside the design. */
-export const desyncFromOutside: Rule = {
+function desyncsFromOutside({ design }: AuditContext): Flaw[] {
+  return mirrorsOf(design).flatMap((mirror) => neverReadAgain(design, mirror));
+}
+
+export const stateDesync: Rule = {
   id: "state-desync",
-  check: ({ design }) => mirrorsOf(design).flatMap((mirror) => neverReadAgain(design, mirror)),
+  check: "ghost-state",
+  guide,
+  fixes: [invalidation, movedChild, mirrorUpdate, advice(forCopy)],
+  find: desyncsFromOutside,
+  diagnose: desyncInRun,
 };

@@ -2,9 +2,36 @@ import type { Flaw, Inquiry } from "../../analysis/flaw.js";
 import { type Copy, copiesOf, unheardPublish } from "../../analysis/state/mirrors.js";
 import { insertsInto, isNamedOutbox, isOutbox, relaysOf } from "../../analysis/state/outbox.js";
 import { evidenceOf } from "../../analysis/statements.js";
+import { mirrorConsumer } from "../../fixes/copies/mirror-consumer.js";
+import { outboxRelay } from "../../fixes/copies/outbox-relay.js";
 import type { Design } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
-import type { Rule } from "../types.js";
+import type { Guide, Rule } from "../rule.js";
+
+const guide: Guide = {
+  level: "high",
+  what: "An outbox has no relay, or the queue that should refresh a mirror has no consumer.",
+  why: "Half of the mechanism is there, so reviewers take the whole for granted.",
+  mend: "Add the relay or the consumer.",
+  example: `
+ entities:
+   hires:
+     fields: {id: serial primary key, name: text not null}
+   outbox:
+     fields: {id: serial primary key, name: text not null}
+ operations:
+   POST /hires: |
+     BEGIN
+     INSERT INTO hires (name) VALUES (:name)
+     INSERT INTO outbox (name) VALUES (:name)
+     COMMIT
++  relay:
++    trigger: poll
++    steps: |
++      for SELECT id, name FROM outbox ORDER BY id:
++        publish hired(name = :name)
++        DELETE FROM outbox WHERE id = :id`,
+};
 
 function askWhoRelays(entity: Entity): Inquiry {
   return {
@@ -27,7 +54,6 @@ function unrelayedFlaws(design: Design, entity: Entity): Flaw[] {
   const readings = [...evidenceOf([insert]).readings, ...byShape];
   return [
     {
-      rule: "unwired-sync",
       subject: entity.name,
       detail: [],
       span: step.span,
@@ -48,7 +74,6 @@ function unconsumedFlaws(design: Design, copy: Copy): Flaw[] {
   const { entity, column, resource, name } = copy;
   return [
     {
-      rule: "unwired-sync",
       subject: entity?.name ?? name,
       detail: [...(column === undefined ? [] : [column]), use.step.queue],
       span: use.step.span,
@@ -63,7 +88,10 @@ function unconsumedFlaws(design: Design, copy: Copy): Flaw[] {
 
 export const unwiredSync: Rule = {
   id: "unwired-sync",
-  check: ({ design }) => [
+  check: "ghost-state",
+  guide,
+  fixes: [outboxRelay, mirrorConsumer],
+  find: ({ design }) => [
     ...design.entities.flatMap((entity) => unrelayedFlaws(design, entity)),
     ...copiesOf(design).flatMap((copy) => unconsumedFlaws(design, copy)),
   ],

@@ -2,10 +2,30 @@ import type { Flaw, Inquiry } from "../../analysis/flaw.js";
 import { freshWrites, isLock, operationNames } from "../../analysis/resources.js";
 import { evidenceOf, readsOf, stepsOf, writesTo } from "../../analysis/statements.js";
 import { listed, stemsOf } from "../../analysis/wording.js";
+import { fillTable } from "../../fixes/copies/fill-table.js";
 import { groupBy, memoised } from "../../model/collections.js";
 import { type Design, named, type Resource } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
-import type { Rule } from "../types.js";
+import type { Guide, Rule, Violation } from "../rule.js";
+
+const guide: Guide = {
+  level: "med",
+  what: "Operations read a table that none writes, while memory holds what it should. With nothing in memory, the report asks who fills the table.",
+  why: "The schema makes the value look saved, and every reader gets an empty table.",
+  mend: "Write the table when the value changes, or flush to it periodically.",
+  example: `
+ entities:
+   visits:
+     fields: {id: serial primary key}
+-resources:
+-  visit_count: {in: memory, initial: 0}
+ operations:
+-  POST /visits: add 1 to visit_count
++  POST /visits: INSERT INTO visits DEFAULT VALUES
+   GET /visits: |
+     SELECT count(*) AS n FROM visits
+     show "Visits" = n`,
+};
 
 /** Words that say how a value is held, not what it is. */
 const GENERIC = new Set(stemsOf("pending buffer cache map count counter total current local stats by per in memory"));
@@ -67,7 +87,6 @@ function flawsOf(design: Design, entity: Entity): Flaw[] {
   const readings = [...byName, ...evidenceOf([write]).readings];
   return [
     {
-      rule: "unwritten-table",
       subject: entity.name,
       detail: [],
       span: entity.span,
@@ -83,12 +102,15 @@ function flawsOf(design: Design, entity: Entity): Flaw[] {
 
 export const unwrittenTable: Rule = {
   id: "unwritten-table",
-  check: ({ design }) => unwrittenTables(design).flatMap((entity) => flawsOf(design, entity)),
+  check: "ghost-state",
+  guide,
+  fixes: [fillTable],
+  find: ({ design }) => unwrittenTables(design).flatMap((entity) => flawsOf(design, entity)),
 };
 
 /** One question for all the tables that are only read. Prose seldom tells every flow, so it is not held to this. */
-export function askWhoFills(design: Design, flaws: readonly Flaw[]): Inquiry[] {
-  const told = new Set(flaws.filter(({ rule }) => rule === "unwritten-table").map(({ subject }) => subject));
+export function askWhoFills(design: Design, flaws: readonly Violation[]): Inquiry[] {
+  const told = new Set(flaws.filter(({ rule }) => rule === unwrittenTable).map(({ subject }) => subject));
   const tables = unwrittenTables(design).filter(
     ({ name }) =>
       !told.has(name) && readsOf(design, name).some(({ operation }) => operation.confidence === "confirmed"),

@@ -2,19 +2,47 @@ import type { Flaw } from "../../analysis/flaw.js";
 import { stepsOf } from "../../analysis/statements.js";
 import { fallOf } from "../../explore/experiments/reset.js";
 import { historyOf } from "../../explore/outcome/writes.js";
+import { advice } from "../../fixes/advice/outline.js";
+import { forTotal } from "../../fixes/advice/state.js";
+import { lifetimeTotal } from "../../fixes/retention/lifetime-total.js";
 import { wordsOf } from "../../read/names.js";
+import type { Guide, Rule } from "../rule.js";
 import { evidenceOfRun } from "../runs/evidence.js";
 import { valueText } from "../runs/phrases.js";
 import { placeSite } from "../runs/stale.js";
 import { storyOf } from "../runs/story.js";
-import type { Rule } from "../types.js";
+
+const guide: Guide = {
+  level: "high",
+  what: "A value that is shown as lifetime or all-time falls when something is reset.",
+  why: "The number looks right until the first reset, which is long after it was tested.",
+  mend: "Show it from a source that is never reset.",
+  example: `
+ entities:
+   runners:
+     fields: {id: int primary key, laps: int not null, past: int not null}
+ operations:
+   POST /runners/:id/lap: |
+     UPDATE runners SET laps = laps + 1 WHERE id = :id
+   start a new week:
+     trigger: cron
+     singleton: true
+     steps: UPDATE runners SET past = past + laps, laps = 0
+   GET /runners/:id: |
+     SELECT laps, past FROM runners WHERE id = :id
+-    show "All-time laps" = laps
++    show "All-time laps" = past + laps`,
+};
 
 const NEVER_FALLS =
   /\b(life ?time|all ?time|ever|cumulative|since (launch|inception|the beginning|day one|joining|sign ?up))\b/;
 
 export const wrongSource: Rule = {
   id: "wrong-source",
-  check: ({ design, behaviour }) =>
+  check: "ghost-state",
+  guide,
+  fixes: [lifetimeTotal, advice(forTotal)],
+  find: ({ design, behaviour }) =>
     [...behaviour.found.keys()].flatMap((operation) =>
       stepsOf(operation).flatMap((step): Flaw[] => {
         const fall =
@@ -29,7 +57,6 @@ export const wrongSource: Rule = {
         );
         return [
           {
-            rule: "wrong-source",
             subject: operation.name,
             detail: [after.label],
             span: step.span,

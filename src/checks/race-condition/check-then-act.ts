@@ -1,9 +1,57 @@
-import type { RunRule } from "../runs/diagnosis.js";
+import { advice } from "../../fixes/advice/outline.js";
+import { forRace } from "../../fixes/advice/races.js";
+import { readPrimary } from "../../fixes/copies/read-primary.js";
+import { naturalKey } from "../../fixes/delivery/idempotency-key.js";
+import { singleCron } from "../../fixes/locking/single-runner.js";
+import { TAKING_TURNS } from "../../fixes/locking/taking-turns.js";
+import { atomicStep } from "../../fixes/races/atomic-step.js";
+import { atomicUpsert } from "../../fixes/races/atomic-upsert.js";
+import { checkRows } from "../../fixes/races/check-rows.js";
+import { drainMap } from "../../fixes/races/drain-map.js";
+import { dropCursor } from "../../fixes/races/drop-cursor.js";
+import { guardedUpdate } from "../../fixes/races/guarded-update.js";
+import { uniqueKey } from "../../fixes/races/unique-key.js";
+import type { Guide, Rule } from "../rule.js";
 import { consequence, lineOf, other } from "../runs/phrases.js";
 import { aboutStaleRead, sawText, staleReadsIn } from "../runs/stale.js";
 
-export const checkThenAct: RunRule = {
+const guide: Guide = {
+  level: "high",
+  what: "Any other check is stale by the time that it is acted on: write skew, a double booking, a parent deleted meanwhile.",
+  why: "Each request obeys the rule, and together they break it.",
+  mend: "Lock what was checked, state the rule as a constraint, or run at serializable.",
+  example: `
+ entities:
+   keepers:
+     fields: {id: int primary key, on_duty: boolean not null}
+ operations:
+   POST /keepers/:me/leave: |
+-    BEGIN
++    BEGIN ISOLATION LEVEL SERIALIZABLE
+     SELECT id FROM keepers WHERE on_duty AND id <> :me
+     require rows > 0
+     UPDATE keepers SET on_duty = false WHERE id = :me
+     COMMIT`,
+};
+
+export const checkThenAct: Rule = {
   id: "check-then-act",
+  check: "race-condition",
+  guide,
+  fixes: [
+    singleCron,
+    readPrimary,
+    dropCursor,
+    checkRows,
+    uniqueKey,
+    guardedUpdate,
+    atomicUpsert,
+    naturalKey,
+    atomicStep,
+    drainMap,
+    ...TAKING_TURNS,
+    advice(forRace),
+  ],
   diagnose(anomaly) {
     if (anomaly.kind !== "unsound" || anomaly.differences.length === 0) return undefined;
     const [stale] = staleReadsIn(anomaly);

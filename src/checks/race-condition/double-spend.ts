@@ -7,10 +7,38 @@ import type { Trail } from "../../explore/search/search.js";
 import { columnSlot, partsOf, resourceSlot, type Slot } from "../../explore/slots.js";
 import { isDeed } from "../../explore/start/probe.js";
 import { isConstant, isOrdering, valuesOf } from "../../explore/usage.js";
-import type { RunRule } from "../runs/diagnosis.js";
+import { advice } from "../../fixes/advice/outline.js";
+import { forRace } from "../../fixes/advice/races.js";
+import { readPrimary } from "../../fixes/copies/read-primary.js";
+import { naturalKey } from "../../fixes/delivery/idempotency-key.js";
+import { singleCron } from "../../fixes/locking/single-runner.js";
+import { TAKING_TURNS } from "../../fixes/locking/taking-turns.js";
+import { atomicStep } from "../../fixes/races/atomic-step.js";
+import { atomicUpsert } from "../../fixes/races/atomic-upsert.js";
+import { checkRows } from "../../fixes/races/check-rows.js";
+import { guardedUpdate } from "../../fixes/races/guarded-update.js";
+import type { Guide, Rule } from "../rule.js";
 import { soundsLikeMoney } from "../runs/harm.js";
 import { both, consequence } from "../runs/phrases.js";
 import { aboutStaleRead, type StaleRead, sawText, staleReadsIn } from "../runs/stale.js";
+
+const guide: Guide = {
+  level: "critical",
+  what: "Two requests pass a check on a quantity and both consume it, where one at a time only one could.",
+  why: "A double click is enough, and whoever notices can do it on purpose.",
+  mend: "Check and take in one statement, or lock the row first.",
+  example: `
+ entities:
+   passes:
+     fields: {id: int primary key, rides: int not null}
+ operations:
+   POST /passes/:id/ride: |
+-    SELECT rides FROM passes WHERE id = :id
+-    require rides > 0
+-    UPDATE passes SET rides = rides - 1 WHERE id = :id
++    UPDATE passes SET rides = rides - 1 WHERE id = :id AND rides > 0
++    require rows = 1`,
+};
 
 /** `count(*) = 0` and `count(*) < 1` ask whether a row exists, not how many there are. */
 function asksExistence({ left, op, right }: Test): boolean {
@@ -71,8 +99,21 @@ function onlyOneCould({ trail, orders }: AnomalyOf<"unsound">): boolean {
   return orders.map(tally).every(([fewer, less]) => fewer < successes || less < deeds);
 }
 
-export const doubleSpend: RunRule = {
+export const doubleSpend: Rule = {
   id: "double-spend",
+  check: "race-condition",
+  guide,
+  fixes: [
+    singleCron,
+    readPrimary,
+    checkRows,
+    guardedUpdate,
+    atomicUpsert,
+    naturalKey,
+    atomicStep,
+    ...TAKING_TURNS,
+    advice(forRace),
+  ],
   diagnose(anomaly) {
     if (anomaly.kind !== "unsound" || !onlyOneCould(anomaly)) return undefined;
     const { lab } = anomaly.trial;

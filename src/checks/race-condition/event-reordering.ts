@@ -1,10 +1,35 @@
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import { historyOf } from "../../explore/outcome/writes.js";
+import { advice } from "../../fixes/advice/outline.js";
+import { forOrder } from "../../fixes/advice/races.js";
+import { orderedQueue } from "../../fixes/delivery/ordered-queue.js";
+import { versionGuard } from "../../fixes/delivery/version-guard.js";
+import { statusGuard } from "../../fixes/lifecycles/status-guard.js";
 import { named } from "../../model/design.js";
 import type { Attempt } from "../../simulate/world.js";
-import type { RunRule } from "../runs/diagnosis.js";
+import type { Guide, Rule } from "../rule.js";
 import { consequence } from "../runs/phrases.js";
 import { staleReadsIn } from "../runs/stale.js";
+
+const guide: Guide = {
+  level: "high",
+  what: "Messages that are handled out of order leave an outcome that their publish order would not.",
+  why: "Most queues keep no order across consumers or retries, so an old value can land last.",
+  mend: "Use a queue that is ordered by the row's key, or guard the write with a version.",
+  example: `
+ entities:
+   signs:
+     fields: {id: int primary key, notice: text not null}
+ queues:
+-  notice_changed: {ordered: false}
++  notice_changed: {ordered_by: id}
+ operations:
+   PUT /signs/:id: |
+     publish notice_changed(id = :id, notice = :notice)
+   update the sign:
+     trigger: {queue: notice_changed}
+     steps: UPDATE signs SET notice = :notice WHERE id = :id`,
+};
 
 /** The delivery that an already later message got ahead of. */
 function overtaken({ trail }: Anomaly): Attempt | undefined {
@@ -16,8 +41,11 @@ function overtaken({ trail }: Anomaly): Attempt | undefined {
   );
 }
 
-export const eventReordering: RunRule = {
+export const eventReordering: Rule = {
   id: "event-reordering",
+  check: "race-condition",
+  guide,
+  fixes: [versionGuard, orderedQueue, statusGuard, advice(forOrder)],
   diagnose(anomaly, { design }) {
     if (anomaly.kind !== "reordered" && !(anomaly.kind === "unsound" && staleReadsIn(anomaly).length === 0))
       return undefined;

@@ -1,5 +1,6 @@
+import type { Check, Survey } from "../check.js";
+import type { AuditContext } from "../context.js";
 import { faultBounds, gapsOf, raceBounds } from "../runs/coverage.js";
-import type { AuditContext, Check, Survey } from "../types.js";
 
 function survey({ design, behaviour }: AuditContext): Survey {
   if (design.operations.length === 0) return { notApplicable: "no operations", bounds: [] };
@@ -14,4 +15,4 @@ function survey({ design, behaviour }: AuditContext): Survey {
   };
 }
 
-export const raceCondition: Check = { name: "race-condition", rules: [], survey };
+export const raceCondition: Check = { name: "race-condition", survey };

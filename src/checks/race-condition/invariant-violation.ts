@@ -1,13 +1,65 @@
 import { historyOf } from "../../explore/outcome/writes.js";
 import { tablesIn } from "../../explore/standards.js";
+import { advice } from "../../fixes/advice/outline.js";
+import { forGuard } from "../../fixes/advice/races.js";
+import { oneTransaction } from "../../fixes/faults/one-transaction.js";
+import { outboxForFault } from "../../fixes/faults/outbox.js";
+import { statusGuard } from "../../fixes/lifecycles/status-guard.js";
+import { advisoryLock } from "../../fixes/locking/advisory-lock.js";
+import { serializable } from "../../fixes/locking/isolation-level.js";
+import { rowLock } from "../../fixes/locking/row-lock.js";
+import { sharedLock } from "../../fixes/locking/shared-lock.js";
+import { singleCron, singleRunner } from "../../fixes/locking/single-runner.js";
+import { dropCursor } from "../../fixes/races/drop-cursor.js";
+import { guardedUpdate } from "../../fixes/races/guarded-update.js";
+import { invariantCheck, invariantGuard } from "../../fixes/races/invariant-guard.js";
+import { uniqueKey } from "../../fixes/races/unique-key.js";
 import { named } from "../../model/design.js";
-import type { RunRule } from "../runs/diagnosis.js";
+import type { Guide, Rule } from "../rule.js";
 import { faultIn } from "../runs/faulted.js";
 import { both, faultText, pairsText } from "../runs/phrases.js";
 import { aboutStaleRead, staleReadsIn } from "../runs/stale.js";
 
-export const invariantViolation: RunRule = {
+const guide: Guide = {
+  level: "as declared",
+  what: "A query under `invariants` returns a row in some run.",
+  why: "It is a rule of your business that the operations do not keep.",
+  mend: "Test the rule in the write that can break it, or make it a constraint.",
+  example: `
+ entities:
+   lifts:
+     fields: {id: int primary key, riders: int not null}
+ invariants:
+   no lift is overloaded:
+     never: SELECT id FROM lifts WHERE riders > 2
+ operations:
+   POST /lifts/:id/board: |
+-    UPDATE lifts SET riders = riders + 1 WHERE id = :id
++    UPDATE lifts SET riders = riders + 1 WHERE id = :id AND riders < 2
+     require rows = 1`,
+};
+
+export const invariantViolation: Rule = {
   id: "invariant-violation",
+  check: "race-condition",
+  guide,
+  fixes: [
+    singleCron,
+    dropCursor,
+    invariantGuard,
+    uniqueKey,
+    guardedUpdate,
+    statusGuard,
+    rowLock,
+    invariantCheck,
+    oneTransaction,
+    outboxForFault,
+    advisoryLock,
+    singleRunner,
+    serializable,
+    sharedLock,
+    advice(forGuard(({ site }) => `"${site.invariant?.name}" still holds afterwards`)),
+  ],
   diagnose(anomaly, { design }) {
     if (anomaly.kind !== "invariant") return undefined;
     const { trail, trial, cause, rows } = anomaly;

@@ -1,13 +1,59 @@
 import { spokenDuration } from "../../analysis/wording.js";
 import { historyOf } from "../../explore/outcome/writes.js";
 import { columnSlot } from "../../explore/slots.js";
-import type { RunRule } from "../runs/diagnosis.js";
+import { advice } from "../../fixes/advice/outline.js";
+import { forCopy } from "../../fixes/advice/state.js";
+import { invalidation } from "../../fixes/copies/invalidation.js";
+import { readPrimary } from "../../fixes/copies/read-primary.js";
+import { orderedQueue } from "../../fixes/delivery/ordered-queue.js";
+import { letItFail } from "../../fixes/faults/catch-refused.js";
+import { oneTransaction } from "../../fixes/faults/one-transaction.js";
+import { outboxForFault } from "../../fixes/faults/outbox.js";
+import { redelivery } from "../../fixes/faults/redelivery.js";
+import type { Guide, Rule } from "../rule.js";
 import { faultIn } from "../runs/faulted.js";
 import { mirroredOf } from "../runs/mirrored.js";
 import { faultText } from "../runs/phrases.js";
 
-export const staleCache: RunRule = {
+const guide: Guide = {
+  level: "high; low where a ttl ends it",
+  what: "A mirror ends up wrong through a race, a fault, or a refill from a replica.",
+  why: "A slow reader can put an old value back just after it was invalidated, and nothing removes it again.",
+  mend: "Give entries a ttl, or change the copy in the transaction that changes its source.",
+  example: `
+ entities:
+   shelves:
+     fields: {id: int primary key, books: int not null}
+     mirrors:
+       books: SELECT count(*) FROM copies WHERE shelf_id = :id
+   copies:
+     fields:
+       id: serial primary key
+       shelf_id: int not null references shelves on delete restrict
+ operations:
+   POST /shelves/:id/copies: |
++    BEGIN
+     INSERT INTO copies (shelf_id) VALUES (:id)
+-    SELECT count(*) AS n FROM copies WHERE shelf_id = :id
+-    UPDATE shelves SET books = :n WHERE id = :id
++    UPDATE shelves SET books = books + 1 WHERE id = :id
++    COMMIT`,
+};
+
+export const staleCache: Rule = {
   id: "stale-cache",
+  check: "race-condition",
+  guide,
+  fixes: [
+    redelivery,
+    readPrimary,
+    orderedQueue,
+    letItFail,
+    oneTransaction,
+    outboxForFault,
+    invalidation,
+    advice(forCopy),
+  ],
   diagnose(anomaly, { design }) {
     if (anomaly.kind !== "mirror" || anomaly.cause === "alone") return undefined;
     const {

@@ -2,12 +2,37 @@ import type { Flaw } from "../../analysis/flaw.js";
 import { hasOwnBound, structuresOf } from "../../analysis/state/structures.js";
 import { arrowed } from "../../analysis/wording.js";
 import { growthOf, type Leak, leakOf } from "../../explore/experiments/churn.js";
+import { advice } from "../../fixes/advice/outline.js";
+import { forBound } from "../../fixes/advice/state.js";
+import { coupledEviction } from "../../fixes/retention/coupled-eviction.js";
+import { sizeBound } from "../../fixes/retention/size-bound.js";
 import { type Design, named, type Resource } from "../../model/design.js";
+import type { AuditContext } from "../context.js";
+import type { Guide, Rule } from "../rule.js";
 import { evidenceOfRun } from "../runs/evidence.js";
 import { storyOf } from "../runs/story.js";
 import { watchSize } from "../runs/watched.js";
-import type { AuditContext, Rule } from "../types.js";
 import { unboundedFlaw } from "./unbounded-state.js";
+
+const guide: Guide = {
+  level: "high",
+  what: "Under churn a structure keeps entries that its `bounded_by` owner has dropped, or the chain of owners ends in no bound.",
+  why: "The main cache has a cap, so memory looks bounded, while the index beside it grows for ever.",
+  mend: "Remove the entry wherever its owner's entry goes, eviction included.",
+  example: `
+ resources:
+   tiles: {in: memory, ephemeral: true, cap: 500, metric: tiles_size}
+   tile_hits:
+     {in: memory, ephemeral: true, bounded_by: tiles, metric: hits_size}
+ operations:
+   GET /tiles/:id: |
+     atomic:
+       set tiles[:id] = :image
+       add 1 to tile_hits[:id]
++  forget the hits:
++    trigger: {evict: tiles}
++    steps: remove tile_hits[:key]`,
+};
 
 function wayText({ way }: Leak, owner: string): string {
   if (way === "update") return `Each update of one key of ${owner} adds another entry`;
@@ -42,7 +67,6 @@ function flawOf(context: AuditContext, resource: Resource, owner: string): Flaw 
     watchSize(name, leak ? "leaked" : "and growing"),
   ];
   return {
-    rule: "eviction-leak",
     subject: name,
     detail: [],
     span,
@@ -64,7 +88,10 @@ function flawOf(context: AuditContext, resource: Resource, owner: string): Flaw 
 
 export const evictionLeak: Rule = {
   id: "eviction-leak",
-  check: (context) =>
+  check: "retained-state",
+  guide,
+  fixes: [coupledEviction, sizeBound, advice(forBound)],
+  find: (context) =>
     structuresOf(context.design).flatMap((resource) =>
       resource.boundedBy === undefined || hasOwnBound(context.design, resource)
         ? []

@@ -1,11 +1,9 @@
 import { structuresOf } from "../../analysis/state/structures.js";
 import { counted } from "../../analysis/wording.js";
+import type { Check, Survey } from "../check.js";
+import type { AuditContext } from "../context.js";
 import { gapsOf } from "../runs/coverage.js";
-import type { AuditContext, Check, Survey } from "../types.js";
-import { evictionLeak } from "./eviction-leak.js";
 import { structureTable } from "./structure-table.js";
-import { unboundedState } from "./unbounded-state.js";
-import { unobservableState } from "./unobservable-state.js";
 
 function survey({ design, behaviour }: AuditContext): Survey {
   const structures = structuresOf(design);
@@ -22,6 +20,5 @@ function survey({ design, behaviour }: AuditContext): Survey {
 
 export const retainedState: Check = {
   name: "retained-state",
-  rules: [unboundedState, evictionLeak, unobservableState],
   survey,
 };

@@ -3,11 +3,31 @@ import { changesOf, operationNames } from "../../analysis/resources.js";
 import { hasOwnBound, removalsOf, structuresOf } from "../../analysis/state/structures.js";
 import { listed } from "../../analysis/wording.js";
 import { growthOf } from "../../explore/experiments/churn.js";
+import { advice } from "../../fixes/advice/outline.js";
+import { forBound } from "../../fixes/advice/state.js";
+import { sizeBound } from "../../fixes/retention/size-bound.js";
 import type { Resource } from "../../model/design.js";
+import type { AuditContext } from "../context.js";
+import type { Guide, Rule } from "../rule.js";
 import { evidenceOfRun, resourceReadings } from "../runs/evidence.js";
 import { storyOf } from "../runs/story.js";
 import { watchSize } from "../runs/watched.js";
-import type { AuditContext, Rule } from "../types.js";
+
+const guide: Guide = {
+  level: "high; med where only a request removes keys",
+  what: "A map in memory or in a cache gains keys, and has no bound.",
+  why: "It grows with every new key until the process is killed, weeks after the release.",
+  mend: "Give it a `cap` or a `ttl`, or tie its keys to something that has one.",
+  example: `
+ resources:
+   last_search:
+     in: memory
+     ephemeral: true
++    cap: 10000
++    metric: last_search_size
+ operations:
+   GET /search: set last_search[:visitor] = :text`,
+};
 
 function askWhetherAlwaysRemoved({ name, span }: Resource, removers: string): Inquiry {
   return {
@@ -37,7 +57,6 @@ export function unboundedFlaw({ design, behaviour }: AuditContext, resource: Res
     : `${name} gains an entry for every new key`;
   const limit = removers ? `only ${removers} removes one, which may never come` : "no cap, ttl or owner limits them";
   return {
-    rule: "unbounded-state",
     subject: name,
     detail: [],
     span: resource.span,
@@ -55,5 +74,8 @@ export function unboundedFlaw({ design, behaviour }: AuditContext, resource: Res
 
 export const unboundedState: Rule = {
   id: "unbounded-state",
-  check: (context) => structuresOf(context.design).flatMap((resource) => unboundedFlaw(context, resource) ?? []),
+  check: "retained-state",
+  guide,
+  fixes: [sizeBound, advice(forBound)],
+  find: (context) => structuresOf(context.design).flatMap((resource) => unboundedFlaw(context, resource) ?? []),
 };

@@ -1,15 +1,34 @@
 import { boundsOf, structuresOf } from "../../analysis/state/structures.js";
-import type { Rule } from "../types.js";
+import { gauge } from "../../fixes/retention/gauge.js";
+import type { Guide, Rule } from "../rule.js";
+
+const guide: Guide = {
+  level: "low",
+  what: "A long-lived, bounded map in memory has no `metric`.",
+  why: "When memory grows, nobody can tell whether this bound is the one that failed.",
+  mend: "Export the map's size as a gauge.",
+  example: `
+ resources:
+   typing:
+     in: memory
+     ephemeral: true
+     ttl: 10s
++    metric: typing_size
+ operations:
+   POST /typing: set typing[:user] = true`,
+};
 
 export const unobservableState: Rule = {
   id: "unobservable-state",
-  check: ({ design }) =>
+  check: "retained-state",
+  guide,
+  fixes: [gauge],
+  find: ({ design }) =>
     structuresOf(design).flatMap((resource) => {
       const { name, span, confidence, prose, metric } = resource;
       const [bound] = boundsOf(resource);
       if (resource.in !== "memory" || bound === undefined || metric !== undefined) return [];
       return {
-        rule: "unobservable-state",
         subject: name,
         detail: [],
         span,

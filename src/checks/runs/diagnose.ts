@@ -1,4 +1,4 @@
-import type { Flaw, Inquiry } from "../../analysis/flaw.js";
+import type { Inquiry } from "../../analysis/flaw.js";
 import { spokenDuration } from "../../analysis/wording.js";
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import { historyOf } from "../../explore/outcome/writes.js";
@@ -7,8 +7,9 @@ import { sizeOf } from "../../explore/start/data.js";
 import { groupBy, unique } from "../../model/collections.js";
 import { isAtLeast, named, type Severity } from "../../model/design.js";
 import { idOf } from "../../model/ids.js";
-import type { AuditContext } from "../types.js";
-import type { Diagnosis, RunRule } from "./diagnosis.js";
+import type { AuditContext } from "../context.js";
+import type { Rule, Violation } from "../rule.js";
+import type { Diagnosis } from "./diagnosis.js";
 import { evidenceOfRun } from "./evidence.js";
 import { faultIn } from "./faulted.js";
 import { severityOf } from "./harm.js";
@@ -16,7 +17,7 @@ import { storyOf } from "./story.js";
 import { watchedFor } from "./watched.js";
 
 interface Candidate {
-  readonly rule: RunRule;
+  readonly rule: Rule;
   readonly rank: number;
   readonly anomaly: Anomaly;
   readonly diagnosis: Diagnosis;
@@ -31,10 +32,10 @@ function distinguished(diagnosis: Diagnosis | undefined, { trail }: Anomaly): Di
 }
 
 /** A run by itself may break several rules. Any other anomaly goes to the first rule that fits. */
-function candidatesOf(anomaly: Anomaly, rules: readonly RunRule[], context: AuditContext): Candidate[] {
+function candidatesOf(anomaly: Anomaly, rules: readonly Rule[], context: AuditContext): Candidate[] {
   const candidates: Candidate[] = [];
   for (const [rank, rule] of rules.entries()) {
-    const diagnosis = distinguished(rule.diagnose(anomaly, context), anomaly);
+    const diagnosis = distinguished(rule.diagnose?.(anomaly, context), anomaly);
     if (!diagnosis) continue;
     const severity = severityOf(context.design, diagnosis, anomaly);
     const id = idOf([rule.id, diagnosis.subject ?? diagnosis.operation.name, ...diagnosis.detail]);
@@ -78,7 +79,7 @@ function askAboutExpiry(id: string, { anomaly, diagnosis }: Candidate, { design 
   };
 }
 
-function flawOf(candidate: Candidate, alike: readonly Candidate[], context: AuditContext): Flaw {
+function flawOf(candidate: Candidate, alike: readonly Candidate[], context: AuditContext): Violation {
   const { design } = context;
   const { rule, anomaly, diagnosis, severity, id } = candidate;
   const { operation, subject = operation.name, detail, message, test, site, differences = [], guesses } = diagnosis;
@@ -90,7 +91,7 @@ function flawOf(candidate: Candidate, alike: readonly Candidate[], context: Audi
       ? ""
       : ` It needs ${ttl === undefined ? "a deadline to pass" : `${fault.resource} to expire, after ${spokenDuration(ttl)},`} while it is still relied on.`;
   return {
-    rule: rule.id,
+    rule,
     subject,
     detail,
     span: site.step?.span ?? operation.span,
@@ -116,20 +117,20 @@ function claimsOf({ diagnosis: { claims = [], operation }, anomaly }: Candidate)
 }
 
 export interface Diagnosed {
-  readonly flaws: readonly Flaw[];
+  readonly flaws: readonly Violation[];
   /** The ids of findings that another operation's finding covers. They surface once that one is mended. */
   readonly covered: readonly string[];
 }
 
 /** One cause, one finding. `rules` are in the order in which they claim an anomaly. */
-export function diagnose(rules: readonly RunRule[], context: AuditContext): Diagnosed {
+export function diagnose(rules: readonly Rule[], context: AuditContext): Diagnosed {
   const candidates = context.behaviour.anomalies.flatMap((anomaly) => candidatesOf(anomaly, rules, context));
   const ranked = candidates
     .map((candidate) => ({ candidate, order: precedence(candidate) }))
     .sort((a, b) => a.order.map((value, index) => value - (b.order[index] ?? 0)).find((gap) => gap !== 0) ?? 0);
   const byId = groupBy(candidates, ({ id }) => id);
   const claimed = new Set<string>();
-  const flaws: Flaw[] = [];
+  const flaws: Violation[] = [];
   const covered: string[] = [];
   for (const { candidate } of ranked) {
     const [own = candidate.id, ...aliases] = candidate.diagnosis.causes ?? [];

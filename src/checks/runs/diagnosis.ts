@@ -1,10 +1,7 @@
 import type { Inquiry, Site } from "../../analysis/flaw.js";
-import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import type { Difference } from "../../explore/outcome/difference.js";
 import type { Operation, Severity } from "../../model/design.js";
-import type { RuleId } from "../../model/rules.js";
 import type { Event } from "../../simulate/events.js";
-import type { AuditContext } from "../types.js";
 import type { Watched } from "./watched.js";
 
 /** A table's column, a table, or a resource. */
@@ -42,10 +39,4 @@ export interface Diagnosis {
   readonly watched?: readonly Watched[];
   /** From a check to its use, with the write that spoils it and the check that this write rested on. */
   readonly gap?: { readonly check: Event; readonly rivalCheck?: Event; readonly stale?: Event; readonly use?: Event };
-}
-
-/** A rule whose findings come from runs. */
-export interface RunRule {
-  readonly id: RuleId;
-  diagnose(anomaly: Anomaly, context: AuditContext): Diagnosis | undefined;
 }

@@ -117,10 +117,6 @@ export function other(operation: Operation, rival: Operation): string {
     : rival.name;
 }
 
-export function capitalised(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
-}
-
 export function lineOf(step: Step | undefined): string {
   return step ? `line ${step.span.line}` : "its end";
 }

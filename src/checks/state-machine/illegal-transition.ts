@@ -1,17 +1,49 @@
 import { historyOf } from "../../explore/outcome/writes.js";
+import { advice } from "../../fixes/advice/outline.js";
+import { forGuard } from "../../fixes/advice/races.js";
+import { statusGuard } from "../../fixes/lifecycles/status-guard.js";
+import { guardedUpdate } from "../../fixes/races/guarded-update.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Value } from "../../model/sql.js";
-import type { RunRule } from "../runs/diagnosis.js";
+import type { Guide, Rule } from "../rule.js";
 import { valueText } from "../runs/phrases.js";
 import { watchWrite } from "../runs/watched.js";
+
+const guide: Guide = {
+  level: "high",
+  what: "One operation, run alone, can commit a change of state that the lifecycle lacks.",
+  why: "The lifecycle is then only a drawing: a late or repeated request moves a row anywhere.",
+  mend: "Name the states that may be left in the update's WHERE clause, and check the row count.",
+  example: `
+ entities:
+   invites:
+     fields: {id: int primary key, status: text not null}
+     lifecycle:
+       initial: sent
+       terminal: [accepted, revoked]
+       transitions: [sent -> accepted, sent -> revoked]
+ operations:
+   POST /invites/:id/accept: |
+     UPDATE invites SET status = 'accepted'
+-      WHERE id = :id
++      WHERE id = :id AND status = 'sent'
+     require rows = 1`,
+};
 
 /** The values that the design says can come in: its `params`, and what its externals return. */
 function listedValues({ externals }: Design, { params = {} }: Operation): Value[] {
   return [...Object.values(params).flat(), ...externals.flatMap(({ returns = [] }) => returns)];
 }
 
-export const illegalTransition: RunRule = {
+export const illegalTransition: Rule = {
   id: "illegal-transition",
+  check: "state-machine",
+  guide,
+  fixes: [
+    guardedUpdate,
+    statusGuard,
+    advice(forGuard(({ site }) => `the lifecycle allows the move from the row's ${site.lifecycle?.field ?? "state"}`)),
+  ],
   diagnose(anomaly, { design }) {
     if (anomaly.kind !== "solo") return undefined;
     for (const write of historyOf(anomaly.trail).writes) {

@@ -3,11 +3,32 @@ import { nearestState, type StateField, stateFieldsOf } from "../../analysis/lif
 import { type StateUse, stateUsesOf, textsOf } from "../../analysis/lifecycles/uses.js";
 import { evidenceOf } from "../../analysis/statements.js";
 import { listed } from "../../analysis/wording.js";
+import { addState } from "../../fixes/lifecycles/add-state.js";
+import { correctState } from "../../fixes/lifecycles/correct-state.js";
 import { groupBy } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
 import type { Span } from "../../model/source.js";
 import { spellingKey } from "../../read/names.js";
-import type { Rule } from "../types.js";
+import type { Guide, Rule } from "../rule.js";
+
+const guide: Guide = {
+  level: "med",
+  what: "A transition, a step or a second notation uses a state that the list, the enum or the CHECK lacks, or a sentence moves a row to a state that its lifecycle does not show.",
+  why: "The database refuses the value, or code that was written from the list does not handle it.",
+  mend: "Add the state to every list, or correct its spelling.",
+  example: `
+ entities:
+   scans:
+     lifecycle:
+-      states: [queued, clean]
++      states: [queued, quarantined, clean]
+       initial: queued
+       terminal: [clean]
+       transitions:
+         - queued -> clean
+         - queued -> quarantined
+         - quarantined -> clean`,
+};
 
 interface Mention {
   readonly state: string;
@@ -41,7 +62,6 @@ function flawOf(subject: StateField, mention: Mention, isRefused: boolean): Flaw
   const list = isRefused ? `the values allowed in ${entity.name}.${field}` : `the states of ${entity.name}.${field}`;
   const meant = nearestState(state, known);
   return {
-    rule: "implicit-state",
     subject: entity.name,
     detail: [field, state],
     span,
@@ -73,7 +93,6 @@ function flawsOf(design: Design, subject: StateField): Flaw[] {
 
 function undrawnFlaws({ entity, field, lifecycle }: StateField): Flaw[] {
   return (lifecycle?.undrawn ?? []).map(({ name, span }) => ({
-    rule: "implicit-state",
     subject: entity.name,
     detail: [field, name],
     span,
@@ -88,7 +107,10 @@ function undrawnFlaws({ entity, field, lifecycle }: StateField): Flaw[] {
 
 export const implicitState: Rule = {
   id: "implicit-state",
-  check: ({ design }) =>
+  check: "state-machine",
+  guide,
+  fixes: [correctState, addState],
+  find: ({ design }) =>
     design.entities
       .flatMap(stateFieldsOf)
       .flatMap((subject) => [...flawsOf(design, subject), ...undrawnFlaws(subject)]),

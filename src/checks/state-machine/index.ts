@@ -1,4 +1,3 @@
-import type { Flaw } from "../../analysis/flaw.js";
 import { stateFieldsOf } from "../../analysis/lifecycles/fields.js";
 import { type Machine, machinesOf } from "../../analysis/lifecycles/machine.js";
 import { movesOf, statesRequiredBy } from "../../analysis/lifecycles/uses.js";
@@ -6,18 +5,12 @@ import { counted, spokenDuration } from "../../analysis/wording.js";
 import { groupBy } from "../../model/collections.js";
 import type { Design } from "../../model/design.js";
 import type { Safeguard } from "../../model/report.js";
+import type { Check, Survey } from "../check.js";
+import type { AuditContext } from "../context.js";
+import type { Violation } from "../rule.js";
 import { gapsOf } from "../runs/coverage.js";
-import type { AuditContext, Check, Survey } from "../types.js";
-import { ambiguousTransition } from "./ambiguous-transition.js";
-import { implicitState } from "./implicit-state.js";
 import { matrixOf } from "./matrix.js";
-import { missingInitialState } from "./missing-initial-state.js";
-import { missingTransition } from "./missing-transition.js";
 import { askForEnds, askHowMade } from "./questions.js";
-import { resurrection } from "./resurrection.js";
-import { unenforcedGuard } from "./unenforced-guard.js";
-import { unreachableState } from "./unreachable-state.js";
-import { zombieState } from "./zombie-state.js";
 
 function safeguardsOf(design: Design, { entity, lifecycle, label }: Machine): Safeguard[] {
   const moves = movesOf(design, entity, lifecycle.field);
@@ -51,7 +44,7 @@ function boundsOf(machines: readonly Machine[]): string[] {
   ];
 }
 
-function survey({ design, behaviour }: AuditContext, flaws: readonly Flaw[]): Survey {
+function survey({ design, behaviour }: AuditContext, flaws: readonly Violation[]): Survey {
   const machines = machinesOf(design);
   const fields = design.entities.flatMap(stateFieldsOf);
   const lists = fields.filter(({ lifecycle }) => !lifecycle?.transitions.length);
@@ -80,15 +73,5 @@ function survey({ design, behaviour }: AuditContext, flaws: readonly Flaw[]): Su
 
 export const stateMachine: Check = {
   name: "state-machine",
-  rules: [
-    zombieState,
-    unreachableState,
-    resurrection,
-    implicitState,
-    missingInitialState,
-    ambiguousTransition,
-    missingTransition,
-    unenforcedGuard,
-  ],
   survey,
 };

@@ -1,9 +1,36 @@
 import { listed, stemsOf } from "../../analysis/wording.js";
 import { historyOf } from "../../explore/outcome/writes.js";
+import { forUnfinished } from "../../fixes/advice/faults.js";
+import { advice } from "../../fixes/advice/outline.js";
+import { addEffect } from "../../fixes/lifecycles/add-effect.js";
 import { named } from "../../model/design.js";
 import type { Transition } from "../../model/entity.js";
-import type { RunRule } from "../runs/diagnosis.js";
+import type { Guide, Rule } from "../rule.js";
 import { watchWrite } from "../runs/watched.js";
+
+const guide: Guide = {
+  level: "med",
+  what: "An operation makes a transition, and the transition's declared `effects` never follow.",
+  why: "The design promises a message or a call that nobody will write.",
+  mend: "Make the call in the operation, or through an outbox where it must not be lost.",
+  example: `
+ entities:
+   repairs:
+     fields: {id: int primary key, status: text not null}
+     lifecycle:
+       initial: open
+       terminal: [ready]
+       transitions:
+         - {from: open, to: ready, effects: [sms.send]}
+ externals:
+   sms.send: {effect: notification, tolerates: [duplicate, loss]}
+ operations:
+   POST /repairs/:id/finish: |
+     UPDATE repairs SET status = 'ready'
+       WHERE id = :id AND status = 'open'
+     require rows = 1
++    call sms.send(:id)`,
+};
 
 /** An effect in free words may be any call, message or other write; one that is a name must be met by that name. */
 function isMet(effect: string, happened: readonly string[]): boolean {
@@ -14,8 +41,11 @@ function isMet(effect: string, happened: readonly string[]): boolean {
     .some((words) => wanted.every((word) => words.includes(word)) || words.every((word) => wanted.includes(word)));
 }
 
-export const missingEffect: RunRule = {
+export const missingEffect: Rule = {
   id: "missing-effect",
+  check: "state-machine",
+  guide,
+  fixes: [addEffect, advice(forUnfinished)],
   diagnose(anomaly, { design }) {
     if (anomaly.kind !== "solo") return undefined;
     const { events, writes } = historyOf(anomaly.trail);

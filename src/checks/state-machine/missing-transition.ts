@@ -4,7 +4,27 @@ import { soundsAbandoned } from "../../analysis/lifecycles/names.js";
 import { endsBehind, homesOf } from "../../analysis/lifecycles/side-states.js";
 import { listed } from "../../analysis/wording.js";
 import { addTransitions, editLifecycle, extended } from "../../fixes/editing/lifecycles.js";
-import { machineRule } from "./machine-flaws.js";
+import { directTransition } from "../../fixes/lifecycles/direct-transition.js";
+import type { Guide, Rule } from "../rule.js";
+import { inEachMachine } from "./machine-flaws.js";
+
+const guide: Guide = {
+  level: "med, with a question",
+  what: "A side state, such as paused, reaches some terminal state only by going back to where it came from. States that are named for another try (retry, failed, rework) are left out.",
+  why: "A user has to resume something only to end it, and resuming may charge them or send mail.",
+  mend: "Add the transition. If the detour is meant, list the pair under `forbidden`.",
+  example: `
+ entities:
+   memberships:
+     lifecycle:
+       initial: active
+       terminal: [cancelled]
+       transitions:
+         - active -> frozen
+         - frozen -> active
+         - active -> cancelled
++        - frozen -> cancelled`,
+};
 
 function askWhetherIntended(machine: Machine, from: string, ends: readonly string[]): Inquiry {
   const { forbidden } = machine.lifecycle;
@@ -37,19 +57,25 @@ function askWhetherIntended(machine: Machine, from: string, ends: readonly strin
   };
 }
 
-export const missingTransition = machineRule("missing-transition", (machine) =>
-  [...reachedIn(machine).keys()].flatMap((state) => {
-    const ends = endsBehind(machine, state);
-    if (ends.length === 0) return [];
-    const targets = listed(ends, "or");
-    return {
-      detail: [state],
-      span: machine.spanOf(state),
-      severity: "med",
-      message: `A row of ${machine.entity.name} in ${state} can become ${targets} only by going back through ${listed(homesOf(machine, state), "or")}.`,
-      test: `Bring a row to ${state}, try to make it ${targets}, and assert the answer that you decide on.`,
-      site: { state },
-      question: askWhetherIntended(machine, state, ends),
-    };
-  }),
-);
+export const missingTransition: Rule = {
+  id: "missing-transition",
+  check: "state-machine",
+  guide,
+  fixes: [directTransition],
+  find: inEachMachine((machine) =>
+    [...reachedIn(machine).keys()].flatMap((state) => {
+      const ends = endsBehind(machine, state);
+      if (ends.length === 0) return [];
+      const targets = listed(ends, "or");
+      return {
+        detail: [state],
+        span: machine.spanOf(state),
+        severity: "med",
+        message: `A row of ${machine.entity.name} in ${state} can become ${targets} only by going back through ${listed(homesOf(machine, state), "or")}.`,
+        test: `Bring a row to ${state}, try to make it ${targets}, and assert the answer that you decide on.`,
+        site: { state },
+        question: askWhetherIntended(machine, state, ends),
+      };
+    }),
+  ),
+};

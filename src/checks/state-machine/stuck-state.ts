@@ -4,11 +4,51 @@ import { isStatus } from "../../explore/outcome/roles.js";
 import { columnsChanged, historyOf, type Write } from "../../explore/outcome/writes.js";
 import { columnSlot } from "../../explore/slots.js";
 import { valuesOf } from "../../explore/usage.js";
+import { forStuck } from "../../fixes/advice/faults.js";
+import { advice } from "../../fixes/advice/outline.js";
+import { letItFail } from "../../fixes/faults/catch-refused.js";
+import { earlyClaim } from "../../fixes/faults/early-claim.js";
+import { oneTransaction } from "../../fixes/faults/one-transaction.js";
+import { outboxForFault } from "../../fixes/faults/outbox.js";
+import { redelivery } from "../../fixes/faults/redelivery.js";
+import { sendFirst } from "../../fixes/faults/send-first.js";
+import { sweeper } from "../../fixes/faults/sweeper.js";
 import { type Design, named } from "../../model/design.js";
-import type { Diagnosis, RunRule } from "../runs/diagnosis.js";
+import type { Guide, Rule } from "../rule.js";
+import type { Diagnosis } from "../runs/diagnosis.js";
 import { faultIn, faultTest, type Interruption, interruptionOf } from "../runs/faulted.js";
 import { faultText, rowText, valueText } from "../runs/phrases.js";
 import { watchWrite } from "../runs/watched.js";
+
+const guide: Guide = {
+  level: "high",
+  what: "After a fault, a row stays in a state that only the interrupted operation would have moved on, or a shared lock stays held.",
+  why: "Processes die in the middle of their work at every deploy, and nothing picks that work up again.",
+  mend: "Give the claim a deadline and add a sweeper, or do the whole of the work in one transaction.",
+  example: `
+ entities:
+   videos:
+     fields: {id: int primary key, status: text not null}
+     lifecycle:
+       initial: uploaded
+       terminal: [ready]
+       transitions: [uploaded -> encoding, encoding -> ready]
+ externals:
+   encoder.run: {effect: none}
+ operations:
+   POST /videos/:id/encode: |
+     UPDATE videos SET status = 'encoding'
+       WHERE id = :id AND status = 'uploaded'
+     require rows = 1
+     call encoder.run(:id)
+     UPDATE videos SET status = 'ready' WHERE id = :id
++  finish what was left:
++    trigger: poll
++    steps: |
++      for SELECT id FROM videos WHERE status = 'encoding':
++        call encoder.run(:id)
++        UPDATE videos SET status = 'ready' WHERE id = :id`,
+};
 
 /** The interrupted run's last word on a status that the same operation, left alone, goes on to change. */
 function passingState(
@@ -90,8 +130,11 @@ function heldClaim(anomaly: AnomalyOf<"unfinished">, { attempt, undone }: Interr
   );
 }
 
-export const stuckState: RunRule = {
+export const stuckState: Rule = {
   id: "stuck-state",
+  check: "state-machine",
+  guide,
+  fixes: [redelivery, letItFail, sweeper, earlyClaim, sendFirst, oneTransaction, outboxForFault, advice(forStuck)],
   diagnose(anomaly, { design, behaviour }) {
     if (anomaly.kind === "held lock") return heldLock(anomaly, design);
     const interruption = anomaly.kind === "unfinished" ? interruptionOf(anomaly) : undefined;

@@ -6,12 +6,39 @@ import { assignedTo, pinnedValue, type Write } from "../../analysis/statements.j
 import { stepsUpTo } from "../../analysis/steps.js";
 import { statementsOfStep } from "../../explore/footprint.js";
 import { guardUpdate } from "../../fixes/editing/guards.js";
+import { guardAsStep } from "../../fixes/lifecycles/guard-as-step.js";
 import type { Design } from "../../model/design.js";
 import { primaryKeyOf, type Transition } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
 import { allExpressions, conjuncts, statementsIn, variablesIn } from "../../sql/walk.js";
-import { type MachineFlaw, machineRule } from "./machine-flaws.js";
+import type { Guide, Rule } from "../rule.js";
+import { inEachMachine, type MachineFlaw } from "./machine-flaws.js";
+
+const guide: Guide = {
+  level: "med, suspected, with a question",
+  what: "An operation makes a guarded transition, and tests nothing but the row's key and state.",
+  why: "The guard exists only in the document, so any request can get past it.",
+  mend: "Put the guard in the update's WHERE clause, and state it as an invariant.",
+  example: `
+ entities:
+   leases:
+     fields:
+       id: int primary key
+       status: text not null
+       deposit_paid: boolean not null
+     lifecycle:
+       initial: draft
+       terminal: [active]
+       transitions:
+         - {from: draft, to: active, guard: the deposit is paid}
+ operations:
+   POST /leases/:id/activate: |
+     UPDATE leases SET status = 'active'
+-      WHERE id = :id AND status = 'draft'
++      WHERE id = :id AND status = 'draft' AND deposit_paid
+     require rows = 1`,
+};
 
 /** A transition that the move makes, and that has no way round its guard. */
 function guardedTransition(machine: Machine, move: Write): Transition | undefined {
@@ -105,6 +132,12 @@ function flawsOf(design: Design, machine: Machine, move: Write): MachineFlaw[] {
   ];
 }
 
-export const unenforcedGuard = machineRule("unenforced-guard", (machine, design) =>
-  movesOf(design, machine.entity, machine.lifecycle.field).flatMap((move) => flawsOf(design, machine, move)),
-);
+export const unenforcedGuard: Rule = {
+  id: "unenforced-guard",
+  check: "state-machine",
+  guide,
+  fixes: [guardAsStep],
+  find: inEachMachine((machine, design) =>
+    movesOf(design, machine.entity, machine.lifecycle.field).flatMap((move) => flawsOf(design, machine, move)),
+  ),
+};

@@ -5,7 +5,28 @@ import { soundsFinal } from "../../analysis/lifecycles/names.js";
 import { pathTo } from "../../analysis/lifecycles/reach.js";
 import { arrowed, listed } from "../../analysis/wording.js";
 import { addExit, editLifecycle, exitFor } from "../../fixes/editing/lifecycles.js";
-import { type MachineFlaw, machineRule } from "./machine-flaws.js";
+import { exitTransition } from "../../fixes/lifecycles/exit-transition.js";
+import type { Guide, Rule } from "../rule.js";
+import { inEachMachine, type MachineFlaw } from "./machine-flaws.js";
+
+const guide: Guide = {
+  level: "high",
+  what: "A row can reach a state that is not terminal and has no path to one: a dead end or a closed loop.",
+  why: "Such rows never finish. They hold on to stock, money or attention until somebody edits the database.",
+  mend: "Add a timeout or an administrator's exit. If the state is an end, list it under `terminal`.",
+  example: `
+ entities:
+   parcels:
+     lifecycle:
+       initial: in_transit
+       terminal: [delivered, returned]
+       transitions:
+         - in_transit -> delivered
+         - in_transit -> returned
+         - in_transit -> at_customs
++        - at_customs -> delivered
++        - {from: at_customs, to: returned, after: 30d}`,
+};
 
 function askAboutDeadEnd(machine: Machine, state: string): Inquiry {
   const exit = exitFor(machine, state);
@@ -47,11 +68,17 @@ function flawOf(machine: Machine, trap: readonly string[]): MachineFlaw {
 }
 
 /** States that only lead into a trap share its cause, so each trap is one finding. */
-export const zombieState = machineRule("zombie-state", (machine) => {
-  if (machine.terminal.size === 0) return [];
-  const doomed = [...reachedIn(machine).keys()].filter((state) => !machine.finishing.has(state));
-  const traps = closedComponents(doomed, machine.successors);
-  // A start that the lifecycle does not know is an implicit state.
-  const known = new Set(machine.states);
-  return traps.filter((trap) => trap.every((state) => known.has(state))).map((trap) => flawOf(machine, trap));
-});
+export const zombieState: Rule = {
+  id: "zombie-state",
+  check: "state-machine",
+  guide,
+  fixes: [exitTransition],
+  find: inEachMachine((machine) => {
+    if (machine.terminal.size === 0) return [];
+    const doomed = [...reachedIn(machine).keys()].filter((state) => !machine.finishing.has(state));
+    const traps = closedComponents(doomed, machine.successors);
+    // A start that the lifecycle does not know is an implicit state.
+    const known = new Set(machine.states);
+    return traps.filter((trap) => trap.every((state) => known.has(state))).map((trap) => flawOf(machine, trap));
+  }),
+};

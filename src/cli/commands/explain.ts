@@ -1,7 +1,7 @@
-import { RULE_IDS } from "../../model/rules.js";
+import { CATALOGUE } from "../../checks/rules.js";
 import { spellingKey } from "../../read/names.js";
 import { didYouMean } from "../../read/suggest.js";
-import { indexLines, ruleLines } from "../../report/guide/pages.js";
+import { indexLines, ruleLines } from "../../report/guide.js";
 import { EXIT, type ExitStatus, UsageError } from "../errors.js";
 import { print, styleOf } from "../terminal.js";
 
@@ -13,11 +13,12 @@ export function run([name]: readonly string[]): ExitStatus {
   }
   // A finding's id starts with its rule.
   const [wanted = ""] = name.split(":");
-  const rule = RULE_IDS.find((id) => spellingKey(id) === spellingKey(wanted));
+  const rule = CATALOGUE.find(({ id }) => spellingKey(id) === spellingKey(wanted));
   if (!rule) {
+    const ids = CATALOGUE.map(({ id }) => id);
     throw new UsageError(
       `There is no rule "${wanted}".`,
-      didYouMean(wanted, RULE_IDS) ?? "`logic-audit explain` lists them.",
+      didYouMean(wanted, ids) ?? "`logic-audit explain` lists them.",
     );
   }
   print(ruleLines(rule, style));

@@ -1,8 +1,9 @@
+import { interruptedOf } from "../../analysis/flaw.js";
 import { changesResource } from "../../analysis/resources.js";
 import { statementsOf, stepsOf } from "../../analysis/statements.js";
 import { listed } from "../../analysis/wording.js";
 import { unique } from "../../model/collections.js";
-import { type Design, named, type Operation } from "../../model/design.js";
+import { type Design, named, type Operation, type Queue } from "../../model/design.js";
 import type { Step } from "../../model/steps.js";
 import { isEffect, writesRows } from "../editing/flow.js";
 import { earlyMark } from "../faults/early-claim.js";
@@ -40,31 +41,25 @@ function forRetried(design: Design, operation: Operation): Outline {
   };
 }
 
-export const forFault: Adviser = (flaw, design) => {
-  const { fault, step } = flaw.site;
-  const operation = fault?.operation ?? flaw.site.operation;
-  const deeds = operation ? deedsOf(design, operation) : [step];
+function lossyQueueOf(design: Design, operation: Operation | undefined): Queue | undefined {
   const queue = operation?.trigger.kind === "queue" ? named(design.queues, operation.trigger.queue) : undefined;
-  const stores = operation ? storesOf(design, operation) : [];
-  if (queue?.delivery === "at-most-once") {
+  return queue?.delivery === "at-most-once" ? queue : undefined;
+}
+
+/** For work of which a part is never done. */
+export const forUnfinished: Adviser = ({ site }, design) => {
+  const operation = interruptedOf(site);
+  const deeds = operation ? deedsOf(design, operation) : [site.step];
+  const queue = lossyQueueOf(design, operation);
+  if (queue) {
     return {
       title: `Deliver ${queue.name} at least once, and make its consumer safe to repeat`,
       tradeOff: "A message may come twice.",
       lines: ["-- acknowledge the message only after these, which must be harmless twice:", ...deeds],
     };
   }
-  if (flaw.rule !== "missing-effect" && (!fault || fault.kind === "refusal") && flaw.site.cause !== "race") {
-    return {
-      title: "When a step is turned down, take back the earlier ones and record the failure",
-      tradeOff: "Others see the earlier changes until they are taken back, and each undo must be safe to repeat.",
-      lines: [
-        "-- when this does not go through:",
-        fault?.step ?? step,
-        `-- undo what ${operation?.name ?? flaw.subject} has done so far, and store that it failed`,
-      ],
-    };
-  }
   if (operation && (operation.trigger.kind !== "request" || earlyMark(operation))) return forRetried(design, operation);
+  const stores = operation ? storesOf(design, operation) : [];
   if (stores.length > 1) {
     return {
       title: `Keep these tables in one database: no transaction covers ${listed(stores)}`,
@@ -82,6 +77,22 @@ export const forFault: Adviser = (flaw, design) => {
       first,
       "-- a poll then does the rest, under one key, until it succeeds or is undone",
       ...rest,
+    ],
+  };
+};
+
+export const forFault: Adviser = (flaw, design) => {
+  const { fault, step, cause } = flaw.site;
+  const operation = interruptedOf(flaw.site);
+  const isTurnedDown = (!fault || fault.kind === "refusal") && cause !== "race";
+  if (!isTurnedDown || lossyQueueOf(design, operation)) return forUnfinished(flaw, design);
+  return {
+    title: "When a step is turned down, take back the earlier ones and record the failure",
+    tradeOff: "Others see the earlier changes until they are taken back, and each undo must be safe to repeat.",
+    lines: [
+      "-- when this does not go through:",
+      fault?.step ?? step,
+      `-- undo what ${operation?.name ?? flaw.subject} has done so far, and store that it failed`,
     ],
   };
 };

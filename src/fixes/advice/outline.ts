@@ -3,6 +3,7 @@ import type { Design } from "../../model/design.js";
 import type { Step } from "../../model/steps.js";
 import { fitted, shown } from "../../write/describe.js";
 import { printStepLine } from "../../write/steps.js";
+import type { Technique } from "../technique.js";
 
 /** Advice names nothing that the design lacks: it quotes steps, and says the rest in words. */
 export interface Outline {
@@ -14,7 +15,7 @@ export interface Outline {
 
 export type Adviser = (flaw: Flaw, design: Design) => Outline;
 
-export function codeOf({ lines }: Outline, { database }: Design): string {
+function codeOf({ lines }: Outline, { database }: Design): string {
   return lines
     .filter((line, at) => lines.lastIndexOf(line) === at)
     .filter((line) => line !== undefined)
@@ -23,6 +24,14 @@ export function codeOf({ lines }: Outline, { database }: Design): string {
     )
     .flatMap(fitted)
     .join("\n");
+}
+
+/** A remedy in outline: the design's own steps, with comments. It is shown where no edit could be verified. */
+export function advice(adviser: Adviser): Technique {
+  return (flaw, design) => {
+    const outline = adviser(flaw, design);
+    return [{ title: outline.title, tradeOff: outline.tradeOff, code: codeOf(outline, design) }];
+  };
 }
 
 /** The column, table or resource that the flaw is about. */

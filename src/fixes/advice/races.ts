@@ -1,7 +1,8 @@
+import { type Flaw, racersOf } from "../../analysis/flaw.js";
 import { stepsOf } from "../../analysis/statements.js";
 import { listed } from "../../analysis/wording.js";
 import { statementOf } from "../../model/steps.js";
-import { isSql, racersOf, writesRows } from "../editing/flow.js";
+import { isSql, writesRows } from "../editing/flow.js";
 import { runsOnEveryInstance } from "../locking/single-runner.js";
 import { forFault } from "./faults.js";
 import { type Adviser, placeOf } from "./outline.js";
@@ -73,25 +74,28 @@ export const forSkew: Adviser = ({ site: { check, step } }) => {
   };
 };
 
-export const forGuard: Adviser = (flaw, design) => {
-  const { cause, step, invariant, lifecycle } = flaw.site;
-  // A guard on one row stops neither a race between two nor a crash.
-  if (cause === "race" && flaw.rule !== "unchecked-write") return forRace(flaw, design);
-  if (cause === "fault" && invariant) return forFault(flaw, design);
-  const conditions: Partial<Record<typeof flaw.rule, string>> = {
-    "negative-quantity": `${placeOf(flaw)} holds at least as much as is taken`,
-    "illegal-transition": `the lifecycle allows the move from the row's ${lifecycle?.field ?? "state"}`,
-    "invariant-violation": `"${invariant?.name}" still holds afterwards`,
+const REJECTED = "A request that does not meet it is rejected: answer it with 409.";
+const OTHERWISE = "-- where nothing was written, undo the rest and stop";
+
+export const forUnchecked: Adviser = ({ site }) => ({
+  title: "Stop when the write matches no row",
+  tradeOff: REJECTED,
+  lines: [site.step, OTHERWISE],
+});
+
+export function forGuard(conditionOf: (flaw: Flaw) => string): Adviser {
+  return (flaw, design) => {
+    const { cause, step } = flaw.site;
+    // A guard on one row stops neither a race between two nor a crash.
+    if (cause === "race") return forRace(flaw, design);
+    if (cause === "fault") return forFault(flaw, design);
+    return {
+      title: "State the condition in the write itself, and stop when it is not met",
+      tradeOff: REJECTED,
+      lines: [`-- only where ${conditionOf(flaw)}:`, step, OTHERWISE],
+    };
   };
-  const condition = conditions[flaw.rule];
-  return {
-    title: condition
-      ? "State the condition in the write itself, and stop when it is not met"
-      : "Stop when the write matches no row",
-    tradeOff: "A request that does not meet it is rejected: answer it with 409.",
-    lines: [condition && `-- only where ${condition}:`, step, "-- where nothing was written, undo the rest and stop"],
-  };
-};
+}
 
 export const forOrder: Adviser = (flaw) => {
   const { step, cause } = flaw.site;

@@ -7,7 +7,7 @@ import type { Step } from "../../model/steps.js";
 import { binary, column, literal } from "../../sql/build.js";
 import { insertInto } from "../../sql/compose.js";
 import { editSteps, sqlStep } from "../editing/steps.js";
-import type { Technique } from "../types.js";
+import type { Technique } from "../technique.js";
 
 /** The column that should hold the resource's value: the one named like it, or else the only one that must be given. */
 function valueColumn(entity: Entity, resource: Resource): Column | undefined {
@@ -30,23 +30,20 @@ function upsert(entity: Entity, target: Column, step: Step): Insert | undefined 
   return { ...insert, onConflict: { target: key, set: [{ column: target.name, value }] } };
 }
 
-export const fillTable: Technique = {
-  rules: ["unwritten-table"],
-  propose({ site: { entity, resource } }, design) {
-    if (!entity || !resource) return [];
-    const title = `Write each change of ${resource.name} to ${entity.name} too`;
-    const tradeOff = "Each such request now waits for the database. Where that is too slow, flush periodically.";
-    const target = valueColumn(entity, resource);
-    const writes = freshWrites(design, resource);
-    if (!target || !writes.every(({ step }) => upsert(entity, target, step))) {
-      const columns = entity.columns.map(({ name }) => name);
-      const code = `INSERT INTO ${entity.name} (${columns.join(", ")})\n  VALUES (${columns.map((name) => `:${name}`).join(", ")})`;
-      return [{ title, tradeOff, code }];
-    }
-    const operations = editSteps(writes, (step) => {
-      const statement = upsert(entity, target, step);
-      return statement ? [sqlStep(statement, step.span), step] : [step];
-    });
-    return [{ title, tradeOff, edit: { operations } }];
-  },
+export const fillTable: Technique = ({ site: { entity, resource } }, design) => {
+  if (!entity || !resource) return [];
+  const title = `Write each change of ${resource.name} to ${entity.name} too`;
+  const tradeOff = "Each such request now waits for the database. Where that is too slow, flush periodically.";
+  const target = valueColumn(entity, resource);
+  const writes = freshWrites(design, resource);
+  if (!target || !writes.every(({ step }) => upsert(entity, target, step))) {
+    const columns = entity.columns.map(({ name }) => name);
+    const code = `INSERT INTO ${entity.name} (${columns.join(", ")})\n  VALUES (${columns.map((name) => `:${name}`).join(", ")})`;
+    return [{ title, tradeOff, code }];
+  }
+  const operations = editSteps(writes, (step) => {
+    const statement = upsert(entity, target, step);
+    return statement ? [sqlStep(statement, step.span), step] : [step];
+  });
+  return [{ title, tradeOff, edit: { operations } }];
 };

@@ -8,7 +8,7 @@ import { variablesIn } from "../../sql/walk.js";
 import { isLockable, locking, pinsOf, tableOf } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
 import { inOneTransaction } from "../editing/transactions.js";
-import type { Proposal, Technique } from "../types.js";
+import type { Proposal, Technique } from "../technique.js";
 import { fromPrimary } from "./read-primary.js";
 
 const TTL = 60_000;
@@ -81,8 +81,5 @@ function proposalsFor(design: Design, resource: Resource, query: Select): Propos
   return resource.ttl === undefined ? (forgetful.length ? [expiring, ...exacts] : [...exacts, expiring]) : exacts;
 }
 
-export const invalidation: Technique = {
-  rules: ["state-desync", "stale-cache"],
-  propose: ({ site: { resource } }, design) =>
-    resource?.mirrors ? proposalsFor(design, resource, resource.mirrors.query) : [],
-};
+export const invalidation: Technique = ({ site: { resource } }, design) =>
+  resource?.mirrors ? proposalsFor(design, resource, resource.mirrors.query) : [];

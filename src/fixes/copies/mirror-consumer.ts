@@ -7,7 +7,7 @@ import { column, variable } from "../../sql/build.js";
 import { equals, updateOf } from "../../sql/compose.js";
 import { mapStatement } from "../../sql/walk.js";
 import { sqlStep } from "../editing/steps.js";
-import type { Technique } from "../types.js";
+import type { Technique } from "../technique.js";
 
 /** The field of the message that names the changed row. */
 function keyField({ fields }: StepOf<"publish">, wanted?: string): Expr | undefined {
@@ -42,25 +42,22 @@ function recomputation(entity: Entity, name: string | undefined, publish: StepOf
   ];
 }
 
-export const mirrorConsumer: Technique = {
-  rules: ["unwired-sync"],
-  propose({ subject, site: { entity, column: name, resource, step } }, design) {
-    if (step?.kind !== "publish") return [];
-    const steps = resource ? [invalidation(design, resource, step)] : entity ? recomputation(entity, name, step) : [];
-    const consumer: Operation = {
-      name: `refresh ${subject} on ${step.queue}`,
-      span: step.span,
-      confidence: "confirmed",
-      trigger: { kind: "queue", queue: step.queue },
-      service: entity?.owner ?? resource?.owner,
-      steps,
-    };
-    return [
-      {
-        title: `Consume ${step.queue}, and refresh ${subject}`,
-        tradeOff: "The copy lags until the message is handled.",
-        edit: { operations: [consumer] },
-      },
-    ];
-  },
+export const mirrorConsumer: Technique = ({ subject, site: { entity, column: name, resource, step } }, design) => {
+  if (step?.kind !== "publish") return [];
+  const steps = resource ? [invalidation(design, resource, step)] : entity ? recomputation(entity, name, step) : [];
+  const consumer: Operation = {
+    name: `refresh ${subject} on ${step.queue}`,
+    span: step.span,
+    confidence: "confirmed",
+    trigger: { kind: "queue", queue: step.queue },
+    service: entity?.owner ?? resource?.owner,
+    steps,
+  };
+  return [
+    {
+      title: `Consume ${step.queue}, and refresh ${subject}`,
+      tradeOff: "The copy lags until the message is handled.",
+      edit: { operations: [consumer] },
+    },
+  ];
 };

@@ -11,7 +11,7 @@ import { pinsOf, tableOf } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
 import { sqlStep } from "../editing/steps.js";
 import { inOneTransaction } from "../editing/transactions.js";
-import type { Proposal, Technique } from "../types.js";
+import type { Technique } from "../technique.js";
 import { linkOf, summandOf } from "./tally.js";
 
 /** The write, made to tell the value of each of these columns, and those values. */
@@ -67,22 +67,19 @@ function keeping(
   return inOneTransaction(placed, [told.step, update]);
 }
 
-export const mirrorUpdate: Technique = {
-  rules: ["state-desync"],
-  propose({ site: { entity, column: name, operation } }, design): Proposal[] {
-    const mirror = entity?.mirrors.find((each) => each.column === (name ?? each.column));
-    if (!entity || !mirror || !operation) return [];
-    const keeps = stepsOf(operation).some(
-      (step) =>
-        flow.isSql(step, "update") && step.statement.table === entity.name && assignedTo(step.statement, mirror.column),
-    );
-    const writes = keeps ? [] : writesUnder(design, mirror.query).filter((write) => write.operation === operation);
-    const operations = flow.changed([operation], ({ steps }) =>
-      writes.reduce((done, write) => keeping(design, done, write, entity, mirror), steps),
-    );
-    const tradeOff = `Such writes now wait for each other on one row of ${entity.name}.`;
-    return operations.length
-      ? [{ title: `Update ${entity.name}.${mirror.column} in the same transaction`, tradeOff, edit: { operations } }]
-      : [];
-  },
+export const mirrorUpdate: Technique = ({ site: { entity, column: name, operation } }, design) => {
+  const mirror = entity?.mirrors.find((each) => each.column === (name ?? each.column));
+  if (!entity || !mirror || !operation) return [];
+  const keeps = stepsOf(operation).some(
+    (step) =>
+      flow.isSql(step, "update") && step.statement.table === entity.name && assignedTo(step.statement, mirror.column),
+  );
+  const writes = keeps ? [] : writesUnder(design, mirror.query).filter((write) => write.operation === operation);
+  const operations = flow.changed([operation], ({ steps }) =>
+    writes.reduce((done, write) => keeping(design, done, write, entity, mirror), steps),
+  );
+  const tradeOff = `Such writes now wait for each other on one row of ${entity.name}.`;
+  return operations.length
+    ? [{ title: `Update ${entity.name}.${mirror.column} in the same transaction`, tradeOff, edit: { operations } }]
+    : [];
 };

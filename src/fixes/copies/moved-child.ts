@@ -10,7 +10,7 @@ import * as flow from "../editing/flow.js";
 import { lockingTogether } from "../editing/lock-order.js";
 import { sqlStep } from "../editing/steps.js";
 import { inOneTransaction } from "../editing/transactions.js";
-import type { Proposal, Technique } from "../types.js";
+import type { Technique } from "../technique.js";
 import { linkOf, summandOf } from "./tally.js";
 
 /** The steps with the counts of both parents kept, where an update gives a counted row another parent. */
@@ -48,20 +48,17 @@ function countingBoth(operation: Operation, entity: Entity, mirror: Entity["mirr
   return inOneTransaction(isSure ? counted : flow.checkingRows(counted, move), [...before, move, ...counts]);
 }
 
-export const movedChild: Technique = {
-  rules: ["state-desync"],
-  propose({ site: { entity, column: name, operation } }, design): Proposal[] {
-    const mirror = entity?.mirrors.find((each) => each.column === (name ?? each.column));
-    const steps = entity && mirror && operation && countingBoth(operation, entity, mirror);
-    if (!steps) return [];
-    const title = `Count the move in ${entity.name}.${mirror.column} of both the old row and the new one`;
-    const tradeOff = `Such writes now wait for each other on two rows of ${entity.name}.`;
-    const ordered = lockingTogether(design, { ...operation, steps }, entity.name);
-    // Two moves in opposite directions would otherwise wait for each other.
-    return [...(ordered ? [ordered] : []), steps].map((each) => ({
-      title,
-      tradeOff,
-      edit: { operations: [{ ...operation, steps: each }] },
-    }));
-  },
+export const movedChild: Technique = ({ site: { entity, column: name, operation } }, design) => {
+  const mirror = entity?.mirrors.find((each) => each.column === (name ?? each.column));
+  const steps = entity && mirror && operation && countingBoth(operation, entity, mirror);
+  if (!steps) return [];
+  const title = `Count the move in ${entity.name}.${mirror.column} of both the old row and the new one`;
+  const tradeOff = `Such writes now wait for each other on two rows of ${entity.name}.`;
+  const ordered = lockingTogether(design, { ...operation, steps }, entity.name);
+  // Two moves in opposite directions would otherwise wait for each other.
+  return [...(ordered ? [ordered] : []), steps].map((each) => ({
+    title,
+    tradeOff,
+    edit: { operations: [{ ...operation, steps: each }] },
+  }));
 };

@@ -3,7 +3,7 @@ import type { Design, Operation, Queue } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import { variable } from "../../sql/build.js";
 import { relaying } from "../editing/outbox.js";
-import type { Technique } from "../types.js";
+import type { Technique } from "../technique.js";
 
 /** A queue that has a consumer and no publisher is waiting for this relay. */
 function queueFor(design: Design, { name, span }: Entity): Queue {
@@ -20,17 +20,14 @@ function relay(outbox: Entity, queue: Queue): Operation {
   return { name: `relay ${name}`, span, confidence: "confirmed", trigger: { kind: "poll" }, singleton: true, steps };
 }
 
-export const outboxRelay: Technique = {
-  rules: ["unwired-sync"],
-  propose({ site: { entity, step } }, design) {
-    if (!entity || step?.kind === "publish") return [];
-    const queue = queueFor(design, entity);
-    return [
-      {
-        title: `Add a relay from ${entity.name} to ${queue.name}`,
-        tradeOff: "A crash between the publish and the delete sends a message twice, so consumers must be idempotent.",
-        edit: { operations: [relay(entity, queue)], queues: design.queues.includes(queue) ? [] : [queue] },
-      },
-    ];
-  },
+export const outboxRelay: Technique = ({ site: { entity, step } }, design) => {
+  if (!entity || step?.kind === "publish") return [];
+  const queue = queueFor(design, entity);
+  return [
+    {
+      title: `Add a relay from ${entity.name} to ${queue.name}`,
+      tradeOff: "A crash between the publish and the delete sends a message twice, so consumers must be idempotent.",
+      edit: { operations: [relay(entity, queue)], queues: design.queues.includes(queue) ? [] : [queue] },
+    },
+  ];
 };

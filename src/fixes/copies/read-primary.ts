@@ -1,8 +1,9 @@
+import { racersOf } from "../../analysis/flaw.js";
 import { replaceSteps, type Step, type Steps } from "../../model/steps.js";
 import { mapStatement, outputName } from "../../sql/walk.js";
-import { changed, racersOf, replacing } from "../editing/flow.js";
+import { changed, replacing } from "../editing/flow.js";
 import { sqlStep } from "../editing/steps.js";
-import type { Technique } from "../types.js";
+import type { Technique } from "../technique.js";
 
 export function fromPrimary(steps: Steps): Steps {
   return replaceSteps(steps, (step): Step[] | undefined => {
@@ -13,35 +14,29 @@ export function fromPrimary(steps: Steps): Steps {
   });
 }
 
-export const readPrimary: Technique = {
-  rules: ["stale-read", "stale-cache", "lost-update", "double-spend", "check-then-act", "duplicate-creation"],
-  propose({ site }) {
-    const operations = changed(racersOf(site), ({ steps }) => fromPrimary(steps));
-    return operations.length
-      ? [{ title: "Read from the primary", tradeOff: "The primary takes these reads too.", edit: { operations } }]
-      : [];
-  },
+export const readPrimary: Technique = ({ site }) => {
+  const operations = changed(racersOf(site), ({ steps }) => fromPrimary(steps));
+  return operations.length
+    ? [{ title: "Read from the primary", tradeOff: "The primary takes these reads too.", edit: { operations } }]
+    : [];
 };
 
 /** A cached copy is good enough to show, and not to act on. */
-export const readSource: Technique = {
-  rules: ["stale-read"],
-  propose({ site: { operation, check, resource } }) {
-    const query = resource?.mirrors?.query;
-    const [item] = query?.items ?? [];
-    if (!operation || check?.kind !== "get" || !query || item?.kind !== "value") return [];
-    const [key] = check.place.key;
-    const keyed = mapStatement(query, (expr) => (key && expr.kind === "variable" && expr.name === "key" ? key : expr));
-    const read = sqlStep(
-      { ...keyed, items: [{ ...item, alias: outputName(item.expr) === check.name ? undefined : check.name }] },
-      check.span,
-    );
-    return [
-      {
-        title: `Read the database, not ${check.place.resource}, where the value is acted on`,
-        tradeOff: "The database takes these reads too.",
-        edit: { operations: [{ ...operation, steps: replacing(operation.steps, check, read) }] },
-      },
-    ];
-  },
+export const readSource: Technique = ({ site: { operation, check, resource } }) => {
+  const query = resource?.mirrors?.query;
+  const [item] = query?.items ?? [];
+  if (!operation || check?.kind !== "get" || !query || item?.kind !== "value") return [];
+  const [key] = check.place.key;
+  const keyed = mapStatement(query, (expr) => (key && expr.kind === "variable" && expr.name === "key" ? key : expr));
+  const read = sqlStep(
+    { ...keyed, items: [{ ...item, alias: outputName(item.expr) === check.name ? undefined : check.name }] },
+    check.span,
+  );
+  return [
+    {
+      title: `Read the database, not ${check.place.resource}, where the value is acted on`,
+      tradeOff: "The database takes these reads too.",
+      edit: { operations: [{ ...operation, steps: replacing(operation.steps, check, read) }] },
+    },
+  ];
 };

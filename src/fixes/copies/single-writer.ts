@@ -6,7 +6,7 @@ import type { Edit } from "../../model/edit.js";
 import { wordsOf } from "../../read/names.js";
 import { variable } from "../../sql/build.js";
 import { editSteps } from "../editing/steps.js";
-import type { Proposal, Technique } from "../types.js";
+import type { Proposal, Technique } from "../technique.js";
 
 /** A write can be handed over only when the request does not wait for its result. */
 function canBeSent(use: StepUse): boolean {
@@ -46,28 +46,25 @@ function handOver({ name, entity, resource }: Holding, owner: string, writes: re
   };
 }
 
-export const singleWriter: Technique = {
-  rules: ["multiple-writers"],
-  propose({ subject, site: { operation } }, design) {
-    const holding = holdingsOf(design).find(({ name }) => name === subject);
-    const owner = holding && likelyOwner(holding);
-    if (!holding || owner === undefined) return [];
-    const writes = foreignWrites(holding)
-      .filter(([first]) => holding.owner === undefined || first.operation === operation)
-      .flat();
-    const byMessage: Proposal = {
-      title: `Let only ${owner} write ${subject}; others ask it through an ordered queue`,
-      tradeOff: "The change is made a moment later, and the sender does not learn whether it was refused.",
-      edit: handOver(holding, owner, writes),
-    };
-    const byCall: Proposal = {
-      title: `Let only ${owner} write ${subject}; others call its API`,
-      tradeOff: `${operation?.name} then fails while ${owner} is down, and the call is outside its transaction.`,
-      code: `call ${wordsOf(owner).join("_")}.change_${subject}(${writes
-        .flatMap(({ step }) => variablesOfStep(step))
-        .map((name) => `:${name}`)
-        .join(", ")}) key :request_id`,
-    };
-    return writes.every(canBeSent) ? [byMessage, byCall] : [byCall];
-  },
+export const singleWriter: Technique = ({ subject, site: { operation } }, design) => {
+  const holding = holdingsOf(design).find(({ name }) => name === subject);
+  const owner = holding && likelyOwner(holding);
+  if (!holding || owner === undefined) return [];
+  const writes = foreignWrites(holding)
+    .filter(([first]) => holding.owner === undefined || first.operation === operation)
+    .flat();
+  const byMessage: Proposal = {
+    title: `Let only ${owner} write ${subject}; others ask it through an ordered queue`,
+    tradeOff: "The change is made a moment later, and the sender does not learn whether it was refused.",
+    edit: handOver(holding, owner, writes),
+  };
+  const byCall: Proposal = {
+    title: `Let only ${owner} write ${subject}; others call its API`,
+    tradeOff: `${operation?.name} then fails while ${owner} is down, and the call is outside its transaction.`,
+    code: `call ${wordsOf(owner).join("_")}.change_${subject}(${writes
+      .flatMap(({ step }) => variablesOfStep(step))
+      .map((name) => `:${name}`)
+      .join(", ")}) key :request_id`,
+  };
+  return writes.every(canBeSent) ? [byMessage, byCall] : [byCall];
 };

@@ -8,8 +8,8 @@ import { variable } from "../../sql/build.js";
 import { mapExpr, mapStatement } from "../../sql/walk.js";
 import { tableOf } from "../editing/conditions.js";
 import { stepsBefore, usesVariable } from "../editing/flow.js";
-import type { Proposal, Technique } from "../types.js";
-import { idempotencyKey } from "./idempotency-key.js";
+import type { Proposal, Technique } from "../technique.js";
+import { attemptKey, naturalKey } from "./idempotency-key.js";
 import { inbox } from "./inbox.js";
 
 /** The field of a message that holds the key of the row which it was sent for. */
@@ -43,29 +43,26 @@ function keyedBy(field: string, steps: Steps): Steps {
 }
 
 /** A publisher that sends again makes a new message with a new id, so only a field can show the repeat. */
-export const eventKey: Technique = {
-  rules: ["duplicate-effect"],
-  propose(flaw, design) {
-    const { operation } = flaw.site;
-    if (operation?.trigger.kind !== "queue") return [];
-    const [field, ...others] = publishesTo(design, operation.trigger.queue).map((use) => rowField(design, use));
-    if (field === undefined || others.some((other) => other !== field)) return [];
-    const edits = usesVariable(operation.steps, "message_id")
-      ? [{ operations: [operation] }]
-      : [idempotencyKey, inbox]
-          .flatMap((technique) => technique.propose(flaw, design))
-          .flatMap((each) => ("edit" in each ? [each.edit] : []));
-    return edits
-      .filter(({ operations = [] }) => operations.some(({ steps }) => usesVariable(steps, "message_id")))
-      .map(
-        (edit): Proposal => ({
-          title: `Know a repeat by :${field}, which stays the same when the message is sent again`,
-          tradeOff: `Every publisher must send ${field}, and never use one value for two events.`,
-          edit: {
-            ...edit,
-            operations: edit.operations?.map((each) => ({ ...each, steps: keyedBy(field, each.steps) })),
-          },
-        }),
-      );
-  },
+export const eventKey: Technique = (flaw, design) => {
+  const { operation } = flaw.site;
+  if (operation?.trigger.kind !== "queue") return [];
+  const [field, ...others] = publishesTo(design, operation.trigger.queue).map((use) => rowField(design, use));
+  if (field === undefined || others.some((other) => other !== field)) return [];
+  const edits = usesVariable(operation.steps, "message_id")
+    ? [{ operations: [operation] }]
+    : [naturalKey, attemptKey, inbox]
+        .flatMap((technique) => technique(flaw, design))
+        .flatMap((each) => ("edit" in each ? [each.edit] : []));
+  return edits
+    .filter(({ operations = [] }) => operations.some(({ steps }) => usesVariable(steps, "message_id")))
+    .map(
+      (edit): Proposal => ({
+        title: `Know a repeat by :${field}, which stays the same when the message is sent again`,
+        tradeOff: `Every publisher must send ${field}, and never use one value for two events.`,
+        edit: {
+          ...edit,
+          operations: edit.operations?.map((each) => ({ ...each, steps: keyedBy(field, each.steps) })),
+        },
+      }),
+    );
 };

@@ -13,7 +13,7 @@ import { contains, isEffect, isSql, replacing, writesRows } from "../editing/flo
 import { attemptKeyName, keyingCalls } from "../editing/idempotency.js";
 import { requireOneRow, sqlStep } from "../editing/steps.js";
 import { holdingFrom } from "../editing/transactions.js";
-import type { Proposal, Technique } from "../types.js";
+import type { Proposal, Technique } from "../technique.js";
 
 function inboxTable(design: Design, operation: Operation): Entity {
   const { trigger, span } = operation;
@@ -72,28 +72,25 @@ function inResources(design: Design, operation: Operation): Proposal[] {
   ];
 }
 
-export const inbox: Technique = {
-  rules: ["duplicate-effect"],
-  propose({ site: { operation } }, design) {
-    const kind = operation?.trigger.kind;
-    if (!operation || (kind !== "queue" && kind !== "request")) return [];
-    if (!allSteps(operation.steps).some(writesRows)) return inResources(design, operation);
-    const key = attemptKeyName(operation);
-    const keyed = keyingCalls(design, operation);
-    const own = allSteps(keyed)
-      .filter((step) => isSql(step, "insert"))
-      .find(({ statement }) => variablesIn(statement).join() === key);
-    const table = inboxTable(design, operation);
-    const claim = own?.statement ?? insertInto(table.name, [{ column: key, value: variable(key) }]);
-    const steps = recordingFirst(design, operation, own ? replacing(keyed, own) : keyed, claim);
-    if (!steps) return [];
-    const what = kind === "queue" ? "the message's id" : `a key from the client, :${key},`;
-    return [
-      {
-        title: `Record ${what} in the same transaction as the work`,
-        tradeOff: "A repeat changes nothing and is answered as done. The table grows, so delete its old rows.",
-        edit: { entities: own ? [] : [table], operations: [{ ...operation, steps }] },
-      },
-    ];
-  },
+export const inbox: Technique = ({ site: { operation } }, design) => {
+  const kind = operation?.trigger.kind;
+  if (!operation || (kind !== "queue" && kind !== "request")) return [];
+  if (!allSteps(operation.steps).some(writesRows)) return inResources(design, operation);
+  const key = attemptKeyName(operation);
+  const keyed = keyingCalls(design, operation);
+  const own = allSteps(keyed)
+    .filter((step) => isSql(step, "insert"))
+    .find(({ statement }) => variablesIn(statement).join() === key);
+  const table = inboxTable(design, operation);
+  const claim = own?.statement ?? insertInto(table.name, [{ column: key, value: variable(key) }]);
+  const steps = recordingFirst(design, operation, own ? replacing(keyed, own) : keyed, claim);
+  if (!steps) return [];
+  const what = kind === "queue" ? "the message's id" : `a key from the client, :${key},`;
+  return [
+    {
+      title: `Record ${what} in the same transaction as the work`,
+      tradeOff: "A repeat changes nothing and is answered as done. The table grows, so delete its old rows.",
+      edit: { entities: own ? [] : [table], operations: [{ ...operation, steps }] },
+    },
+  ];
 };

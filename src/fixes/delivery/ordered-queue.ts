@@ -1,3 +1,4 @@
+import { racersOf } from "../../analysis/flaw.js";
 import { consumersOf, publishesTo } from "../../analysis/resources.js";
 import { statementsOf, stepsOf } from "../../analysis/statements.js";
 import { type Design, named, type Queue } from "../../model/design.js";
@@ -5,8 +6,7 @@ import { primaryKeyOf } from "../../model/entity.js";
 import { parametersOf } from "../../read/complete/parameters.js";
 import { variablesIn } from "../../sql/walk.js";
 import { pinsOf, tableOf } from "../editing/conditions.js";
-import { racersOf } from "../editing/flow.js";
-import type { Technique } from "../types.js";
+import type { Technique } from "../technique.js";
 
 /** The field of every message that says which row or entry it is about. */
 function partitionKey(design: Design, queue: Queue): string | undefined {
@@ -26,23 +26,20 @@ function partitionKey(design: Design, queue: Queue): string | undefined {
   return [...rowKeys, ...entryKeys].flatMap(variablesIn).find((name) => fields.includes(name) && isAlwaysSent(name));
 }
 
-export const orderedQueue: Technique = {
-  rules: ["event-reordering", "version-regression", "stale-cache", "lost-update"],
-  propose({ site }, design) {
-    const [trigger] = racersOf(site).flatMap((operation) =>
-      operation.trigger.kind === "queue" ? [operation.trigger] : [],
-    );
-    const queue = trigger && named(design.queues, trigger.queue);
-    // The order of outside events, such as webhooks, is not the design's to choose.
-    if (!queue || queue.ordered || queue.orderedBy || publishesTo(design, queue.name).length === 0) return [];
-    const orderedBy = partitionKey(design, queue);
-    const order = orderedBy === undefined ? { ordered: true } : { orderedBy };
-    return [
-      {
-        title: `Deliver ${queue.name} in order${orderedBy === undefined ? "" : ` for each ${orderedBy}`}`,
-        tradeOff: "One slow or failing message holds up those behind it.",
-        edit: { queues: [{ ...queue, inferred: false, ...order }] },
-      },
-    ];
-  },
+export const orderedQueue: Technique = ({ site }, design) => {
+  const [trigger] = racersOf(site).flatMap((operation) =>
+    operation.trigger.kind === "queue" ? [operation.trigger] : [],
+  );
+  const queue = trigger && named(design.queues, trigger.queue);
+  // The order of outside events, such as webhooks, is not the design's to choose.
+  if (!queue || queue.ordered || queue.orderedBy || publishesTo(design, queue.name).length === 0) return [];
+  const orderedBy = partitionKey(design, queue);
+  const order = orderedBy === undefined ? { ordered: true } : { orderedBy };
+  return [
+    {
+      title: `Deliver ${queue.name} in order${orderedBy === undefined ? "" : ` for each ${orderedBy}`}`,
+      tradeOff: "One slow or failing message holds up those behind it.",
+      edit: { queues: [{ ...queue, inferred: false, ...order }] },
+    },
+  ];
 };

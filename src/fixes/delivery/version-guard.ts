@@ -8,7 +8,7 @@ import { isNull } from "../../sql/compose.js";
 import { guarded, hasColumns } from "../editing/conditions.js";
 import { changed, isSql, type SqlStep } from "../editing/flow.js";
 import { guardedUpsert, isUpsert } from "../editing/upsert.js";
-import type { Technique } from "../types.js";
+import type { Technique } from "../technique.js";
 
 const VERSION_NAME = /(^|_)(version|revision|seq|sequence|updated_at)$/i;
 
@@ -50,21 +50,18 @@ function guardedEntry(step: StepOf<"set">, { resource }: Site, order: Order): St
   };
 }
 
-export const versionGuard: Technique = {
-  rules: ["version-regression", "event-reordering"],
-  propose: ({ site }, design) =>
-    (["<", "<="] as const).flatMap((order) => {
-      const operations = changed(site.operation ? [site.operation] : [], ({ steps }) =>
-        replaceSteps(steps, (step) => {
-          const isRowWrite = isSql(step, "update") || isSql(step, "insert");
-          const safe = isRowWrite
-            ? guardedRow(design, step, order)
-            : step.kind === "set" && guardedEntry(step, site, order);
-          return safe ? [safe] : undefined;
-        }),
-      );
-      const title = `Write only what is ${order === "<" ? "newer" : "no older"} than the stored version`;
-      const tradeOff = "What is older than the stored value is dropped without a word.";
-      return operations.length ? [{ title, tradeOff, edit: { operations } }] : [];
-    }),
-};
+export const versionGuard: Technique = ({ site }, design) =>
+  (["<", "<="] as const).flatMap((order) => {
+    const operations = changed(site.operation ? [site.operation] : [], ({ steps }) =>
+      replaceSteps(steps, (step) => {
+        const isRowWrite = isSql(step, "update") || isSql(step, "insert");
+        const safe = isRowWrite
+          ? guardedRow(design, step, order)
+          : step.kind === "set" && guardedEntry(step, site, order);
+        return safe ? [safe] : undefined;
+      }),
+    );
+    const title = `Write only what is ${order === "<" ? "newer" : "no older"} than the stored version`;
+    const tradeOff = "What is older than the stored value is dropped without a word.";
+    return operations.length ? [{ title, tradeOff, edit: { operations } }] : [];
+  });

@@ -1,8 +1,6 @@
 /** Finds and changes steps by where they stand in an operation. */
 
-import type { Site } from "../../analysis/flaw.js";
-import { stepsOf, variablesOfStep } from "../../analysis/statements.js";
-import { unique } from "../../model/collections.js";
+import { variablesOfStep } from "../../analysis/statements.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Expr, Statement } from "../../model/sql.js";
 import {
@@ -85,19 +83,6 @@ export function checkingRows(steps: Steps, write: Step, condition: Expr = equals
     const branch: Step = { kind: "if", condition, body, otherwise: [], span };
     return body.length ? block.toSpliced(at + 1, body.length, branch) : block;
   });
-}
-
-/** The operations of a race, each once. */
-export function racersOf({ operation, rival }: Site): Operation[] {
-  return unique([operation, rival].filter((each) => each !== undefined));
-}
-
-/** The operation's steps, with those that the flaw points at first. */
-export function suspectsOf({ operation, step, check, fault }: Site): Step[] {
-  const all = operation ? stepsOf(operation) : [];
-  return unique([...[step, fault?.step, check].filter((each) => each !== undefined), ...all]).filter((each) =>
-    all.includes(each),
-  );
 }
 
 /** The operations whose steps `change` changes. */

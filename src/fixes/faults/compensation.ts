@@ -9,7 +9,7 @@ import { deltaOf, negated, pinsOf } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
 import { sqlStep } from "../editing/steps.js";
 import { writingAtOnce } from "../editing/transactions.js";
-import type { Proposal, Technique } from "../types.js";
+import type { Proposal, Technique } from "../technique.js";
 
 /** The step that takes back a change of a quantity, or an effect that has an `undo`. */
 function reversalOf(design: Design, step: Step): Step[] {
@@ -96,28 +96,25 @@ function around(design: Design, operation: Operation, step: Step): Steps | undef
   });
 }
 
-export const compensation: Technique = {
-  rules: ["partial-write", "dual-write"],
-  propose({ site }, design) {
-    const { operation, fault } = site;
-    if (!operation) return [];
-    const tries = stepsOf(operation).filter((step) => step.kind === "try");
-    const failing = fault?.kind === "crash" ? undefined : (fault?.step ?? site.step);
-    const isBare = failing && !tries.some((step) => flow.contains(step, failing));
-    return [
-      ...tries.map((step) => inHandlers(design, operation, step)),
-      isBare ? around(design, operation, failing) : undefined,
-    ].flatMap((steps): Proposal[] => {
-      const tradeOff = "Others see the earlier change until it is taken back, and a crash in between needs a sweeper.";
-      return steps
-        ? [
-            {
-              title: "On failure, take back what was already done",
-              tradeOff,
-              edit: { operations: [{ ...operation, steps }] },
-            },
-          ]
-        : [];
-    });
-  },
+export const compensation: Technique = ({ site }, design) => {
+  const { operation, fault } = site;
+  if (!operation) return [];
+  const tries = stepsOf(operation).filter((step) => step.kind === "try");
+  const failing = fault?.kind === "crash" ? undefined : (fault?.step ?? site.step);
+  const isBare = failing && !tries.some((step) => flow.contains(step, failing));
+  return [
+    ...tries.map((step) => inHandlers(design, operation, step)),
+    isBare ? around(design, operation, failing) : undefined,
+  ].flatMap((steps): Proposal[] => {
+    const tradeOff = "Others see the earlier change until it is taken back, and a crash in between needs a sweeper.";
+    return steps
+      ? [
+          {
+            title: "On failure, take back what was already done",
+            tradeOff,
+            edit: { operations: [{ ...operation, steps }] },
+          },
+        ]
+      : [];
+  });
 };

@@ -11,7 +11,7 @@ import { inbox } from "../delivery/inbox.js";
 import { pinsOf } from "../editing/conditions.js";
 import { isSql, replacing, stepsAfter, usesRows } from "../editing/flow.js";
 import { sqlStep } from "../editing/steps.js";
-import type { Proposal, Technique } from "../types.js";
+import type { Proposal, Technique } from "../technique.js";
 
 /** A `set ... if absent` that is never taken back, with the check that turns a repeat away. */
 export function earlyMark(operation: Operation): { mark: StepOf<"set">; check: StepOf<"require" | "if"> } | undefined {
@@ -48,9 +48,10 @@ function markingLast(flaw: Flaw, design: Design, operation: Operation): Proposal
       tradeOff: "A repeat that comes before it is set does the work again, so the work must be safe to repeat.",
       edit: { operations: [{ ...operation, steps }] },
     },
-    ...inbox
-      .propose({ ...flaw, site: { operation: unmarked } }, design)
-      .map((proposal) => ({ ...proposal, title: `${proposal.title}, in place of ${place.resource}` })),
+    ...inbox({ ...flaw, site: { operation: unmarked } }, design).map((proposal) => ({
+      ...proposal,
+      title: `${proposal.title}, in place of ${place.resource}`,
+    })),
   ];
 }
 
@@ -77,10 +78,7 @@ function resuming({ site: { entity, lifecycle, column: name, state } }: Flaw, op
   ];
 }
 
-export const earlyClaim: Technique = {
-  rules: ["partial-write", "dual-write", "stuck-state"],
-  propose(flaw, design) {
-    const { operation } = flaw.site;
-    return operation ? [...markingLast(flaw, design, operation), ...resuming(flaw, operation)] : [];
-  },
+export const earlyClaim: Technique = (flaw, design) => {
+  const { operation } = flaw.site;
+  return operation ? [...markingLast(flaw, design, operation), ...resuming(flaw, operation)] : [];
 };

@@ -1,11 +1,12 @@
+import { racersOf } from "../../analysis/flaw.js";
 import { statementsOf, writesTo } from "../../analysis/statements.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Steps } from "../../model/steps.js";
 import { tableOf } from "../editing/conditions.js";
-import { isSql, racersOf } from "../editing/flow.js";
+import { isSql } from "../editing/flow.js";
 import { lockingInOrder, lockOrderOf } from "../editing/lock-order.js";
 import { inOneTransaction, mainWrites, writingAtOnce } from "../editing/transactions.js";
-import type { Proposal, Technique } from "../types.js";
+import type { Proposal, Technique } from "../technique.js";
 
 function staysInOneStore(design: Design, operation: Operation): boolean {
   const tables = statementsOf(operation).flatMap(
@@ -22,45 +23,32 @@ function neighboursOf(design: Design, operation: Operation): Operation[] {
   return writes.map((write) => write.operation).filter((other) => other !== operation);
 }
 
-export const oneTransaction: Technique = {
-  rules: [
-    "partial-write",
-    "dual-write",
-    "stuck-state",
-    "stale-cache",
-    "silent-reset",
-    "inconsistent-read",
-    "invariant-violation",
-    "duplicate-effect",
-    "orphan-records",
-  ],
-  propose({ site }, design) {
-    const [operation] = site.fault?.operation ? [site.fault.operation] : racersOf(site);
-    if (!operation || !staysInOneStore(design, operation)) return [];
-    const offer = (title: string, steps: Steps | undefined): Proposal[] => {
-      const tradeOff = "Its row locks are held until the commit, so keep slow work out of it.";
-      return steps && steps !== operation.steps
-        ? [{ title, tradeOff, edit: { operations: [{ ...operation, steps }] } }]
-        : [];
-    };
-    const [write] = mainWrites(operation.steps);
-    const failing = site.fault?.step;
-    // A read that fails after the only write leaves that write alone too.
-    const atOnce =
-      write && isSql(failing, "select")
-        ? inOneTransaction(operation.steps, [...mainWrites(operation.steps), failing])
-        : writingAtOnce(operation.steps);
-    const ordered =
-      atOnce === operation.steps
-        ? undefined
-        : lockingInOrder(
-            design,
-            { ...operation, steps: atOnce },
-            lockOrderOf(design, [...neighboursOf(design, operation), operation]),
-          );
-    return [
-      ...offer("Make the writes in one transaction", atOnce),
-      ...offer("Make the writes in one transaction, which locks its rows in one order", ordered),
-    ];
-  },
+export const oneTransaction: Technique = ({ site }, design) => {
+  const [operation] = site.fault?.operation ? [site.fault.operation] : racersOf(site);
+  if (!operation || !staysInOneStore(design, operation)) return [];
+  const offer = (title: string, steps: Steps | undefined): Proposal[] => {
+    const tradeOff = "Its row locks are held until the commit, so keep slow work out of it.";
+    return steps && steps !== operation.steps
+      ? [{ title, tradeOff, edit: { operations: [{ ...operation, steps }] } }]
+      : [];
+  };
+  const [write] = mainWrites(operation.steps);
+  const failing = site.fault?.step;
+  // A read that fails after the only write leaves that write alone too.
+  const atOnce =
+    write && isSql(failing, "select")
+      ? inOneTransaction(operation.steps, [...mainWrites(operation.steps), failing])
+      : writingAtOnce(operation.steps);
+  const ordered =
+    atOnce === operation.steps
+      ? undefined
+      : lockingInOrder(
+          design,
+          { ...operation, steps: atOnce },
+          lockOrderOf(design, [...neighboursOf(design, operation), operation]),
+        );
+  return [
+    ...offer("Make the writes in one transaction", atOnce),
+    ...offer("Make the writes in one transaction, which locks its rows in one order", ordered),
+  ];
 };

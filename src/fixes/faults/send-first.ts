@@ -1,8 +1,9 @@
+import { interruptedOf } from "../../analysis/flaw.js";
 import type { Design, Operation } from "../../model/design.js";
 import { allSteps, type Step, type Steps } from "../../model/steps.js";
-import { idempotencyKey } from "../delivery/idempotency-key.js";
+import { naturalKey } from "../delivery/idempotency-key.js";
 import * as flow from "../editing/flow.js";
-import type { Technique } from "../types.js";
+import type { Technique } from "../technique.js";
 
 /** An update or delete that only says "done": nothing waits for its result. */
 function isMark(steps: Steps, step: Step): boolean {
@@ -23,21 +24,16 @@ function markingAfter(design: Design, { steps }: Operation): Steps | undefined {
 }
 
 /** A poll's rows are its outbox already: its next run sends whatever is not yet marked. */
-export const sendFirst: Technique = {
-  rules: ["dual-write", "partial-write", "stuck-state"],
-  propose(flaw, design) {
-    const { site } = flaw;
-    const operation = site.fault?.operation ?? site.operation;
-    const steps = operation?.trigger.kind === "poll" ? markingAfter(design, operation) : undefined;
-    if (!operation || !steps) return [];
-    const reordered = { ...operation, steps };
-    const keyed = idempotencyKey
-      .propose({ ...flaw, site: { operation: reordered } }, design)
-      .map((each) => ({ ...each, title: "Send first, under a key, and mark the row afterwards" }));
-    const tradeOff = "A crash between the two sends it again, so the receiver must be idempotent.";
-    return [
-      ...keyed,
-      { title: "Send first, and mark the row afterwards", tradeOff, edit: { operations: [reordered] } },
-    ];
-  },
+export const sendFirst: Technique = (flaw, design) => {
+  const { site } = flaw;
+  const operation = interruptedOf(site);
+  const steps = operation?.trigger.kind === "poll" ? markingAfter(design, operation) : undefined;
+  if (!operation || !steps) return [];
+  const reordered = { ...operation, steps };
+  const keyed = naturalKey({ ...flaw, site: { operation: reordered } }, design).map((each) => ({
+    ...each,
+    title: "Send first, under a key, and mark the row afterwards",
+  }));
+  const tradeOff = "A crash between the two sends it again, so the receiver must be idempotent.";
+  return [...keyed, { title: "Send first, and mark the row afterwards", tradeOff, edit: { operations: [reordered] } }];
 };

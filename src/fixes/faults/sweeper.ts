@@ -10,7 +10,7 @@ import { allExpressions, andAll, statementsIn } from "../../sql/walk.js";
 import { freshName, LOCK_TTL, newColumn, newOperation, withColumn } from "../editing/declarations.js";
 import { changedLifecycle, extended } from "../editing/lifecycles.js";
 import { editSteps, sqlStep, withStatements } from "../editing/steps.js";
-import type { Proposal, Technique } from "../types.js";
+import type { Proposal, Technique } from "../technique.js";
 
 const LEASE: Expr = binary(NOW, "+", { kind: "interval", amount: literal(10), unit: "minute" });
 
@@ -67,12 +67,9 @@ function sweeping(design: Design, { entity, lifecycle, column: name, state }: Si
   ];
 }
 
-export const sweeper: Technique = {
-  rules: ["stuck-state"],
-  propose({ site }, design) {
-    const { resource } = site;
-    if (!resource || resource.ttl !== undefined) return sweeping(design, site);
-    const tradeOff = "A holder that takes longer loses it, so what it guards needs a check in the database too.";
-    return [{ title: `Let ${resource.name} expire`, tradeOff, edit: { resources: [{ ...resource, ttl: LOCK_TTL }] } }];
-  },
+export const sweeper: Technique = ({ site }, design) => {
+  const { resource } = site;
+  if (!resource || resource.ttl !== undefined) return sweeping(design, site);
+  const tradeOff = "A holder that takes longer loses it, so what it guards needs a check in the database too.";
+  return [{ title: `Let ${resource.name} expire`, tradeOff, edit: { resources: [{ ...resource, ttl: LOCK_TTL }] } }];
 };

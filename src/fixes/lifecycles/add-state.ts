@@ -5,7 +5,7 @@ import type { Design } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import type { Entity, Lifecycle } from "../../model/entity.js";
 import { addExit, allowing, changedLifecycle, exitFor, extended } from "../editing/lifecycles.js";
-import type { Technique } from "../types.js";
+import type { Technique } from "../technique.js";
 
 /** The moves into and out of the state that steps make and the lifecycle lacks. */
 function undeclaredMoves(design: Design, entity: Entity, lifecycle: Lifecycle, state: string): Lifecycle["forbidden"] {
@@ -38,30 +38,27 @@ function withWayOut(entity: Entity, field: string, state: string): Edit[] {
   return [addExit({ entity, lifecycle }, { from, to: exitFor({ entity, lifecycle }, from), event: "give up" })];
 }
 
-export const addState: Technique = {
-  rules: ["implicit-state"],
-  propose({ site: { entity, lifecycle, column, state } }, design) {
-    if (!entity || column === undefined || state === undefined) return [];
-    if (entity.lifecycles.some(({ undrawn }) => undrawn?.some(({ name }) => name === state))) {
-      const code = `FROM -> ${state}\n${state} -> TO`;
-      return [
-        {
-          title: `Draw ${state} in the lifecycle, with its way in and its way out`,
-          tradeOff: `Everything that branches on ${column} must handle it.`,
-          code,
-        },
-      ];
-    }
-    const listed = lifecycle ? listing(design, entity, lifecycle, spelledIn(lifecycle, state)) : entity;
-    const widened = allowing(listed, column, state);
-    const tradeOff = `Everything that branches on ${column} must handle it.`;
+export const addState: Technique = ({ site: { entity, lifecycle, column, state } }, design) => {
+  if (!entity || column === undefined || state === undefined) return [];
+  if (entity.lifecycles.some(({ undrawn }) => undrawn?.some(({ name }) => name === state))) {
+    const code = `FROM -> ${state}\n${state} -> TO`;
     return [
-      { title: `Add ${state} to the states`, tradeOff, edit: { entities: [widened] } },
-      ...withWayOut(widened, column, state).map((edit) => ({
-        title: `Add ${state} to the states, with a way out`,
-        tradeOff,
-        edit,
-      })),
+      {
+        title: `Draw ${state} in the lifecycle, with its way in and its way out`,
+        tradeOff: `Everything that branches on ${column} must handle it.`,
+        code,
+      },
     ];
-  },
+  }
+  const listed = lifecycle ? listing(design, entity, lifecycle, spelledIn(lifecycle, state)) : entity;
+  const widened = allowing(listed, column, state);
+  const tradeOff = `Everything that branches on ${column} must handle it.`;
+  return [
+    { title: `Add ${state} to the states`, tradeOff, edit: { entities: [widened] } },
+    ...withWayOut(widened, column, state).map((edit) => ({
+      title: `Add ${state} to the states, with a way out`,
+      tradeOff,
+      edit,
+    })),
+  ];
 };

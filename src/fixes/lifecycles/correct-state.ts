@@ -8,7 +8,7 @@ import { literal } from "../../sql/build.js";
 import { mapExpr, mapStatement } from "../../sql/walk.js";
 import { changedLifecycle } from "../editing/lifecycles.js";
 import { editSteps } from "../editing/steps.js";
-import type { Technique } from "../types.js";
+import type { Technique } from "../technique.js";
 
 function renamedIn(entity: Entity, lifecycle: Lifecycle, slip: string, meant: string): Entity[] {
   if (!lifecycle.states.some(({ name }) => name === slip)) return [];
@@ -34,22 +34,19 @@ function respelled(step: Step, slip: string, meant: string): Step {
 }
 
 /** Mends a state's name that is a letter or two away from a listed one. */
-export const correctState: Technique = {
-  rules: ["implicit-state"],
-  propose({ site: { entity, lifecycle, column, state } }, design) {
-    if (!entity || column === undefined || state === undefined) return [];
-    const lists = stateFieldsOf(entity).find(({ field }) => field === column);
-    const meant = nearestState(state, lists?.allowed ?? lists?.declared ?? []);
-    if (meant === undefined || meant === state) return [];
-    const uses = stateUsesOf(design, entity, column).filter((use) => use.state === state);
-    const entities = lifecycle ? renamedIn(entity, lifecycle, state, meant) : [];
-    if (uses.length + entities.length === 0) return [];
-    return [
-      {
-        title: `Write ${meant} for ${state}`,
-        tradeOff: "Right only if the two are one state.",
-        edit: { entities, operations: editSteps(uses, (step) => [respelled(step, state, meant)]) },
-      },
-    ];
-  },
+export const correctState: Technique = ({ site: { entity, lifecycle, column, state } }, design) => {
+  if (!entity || column === undefined || state === undefined) return [];
+  const lists = stateFieldsOf(entity).find(({ field }) => field === column);
+  const meant = nearestState(state, lists?.allowed ?? lists?.declared ?? []);
+  if (meant === undefined || meant === state) return [];
+  const uses = stateUsesOf(design, entity, column).filter((use) => use.state === state);
+  const entities = lifecycle ? renamedIn(entity, lifecycle, state, meant) : [];
+  if (uses.length + entities.length === 0) return [];
+  return [
+    {
+      title: `Write ${meant} for ${state}`,
+      tradeOff: "Right only if the two are one state.",
+      edit: { entities, operations: editSteps(uses, (step) => [respelled(step, state, meant)]) },
+    },
+  ];
 };

@@ -3,7 +3,7 @@ import { listed } from "../../analysis/wording.js";
 import { addTransitions } from "../editing/lifecycles.js";
 import { lifecycleTechnique } from "./technique.js";
 
-export const directTransition = lifecycleTechnique(["missing-transition"], (machine, from) => {
+export const directTransition = lifecycleTechnique((machine, from) => {
   const ends = endsBehind(machine, from);
   return [
     {

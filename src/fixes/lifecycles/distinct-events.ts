@@ -5,7 +5,7 @@ import { editLifecycle } from "../editing/lifecycles.js";
 import { lifecycleTechnique } from "./technique.js";
 
 /** Tells transitions apart that fire together: by their events, or by guards. */
-export const distinctEvents = lifecycleTechnique(["ambiguous-transition"], (machine, state, { site }) => {
+export const distinctEvents = lifecycleTechnique((machine, state, { site }) => {
   const rivals = rivalsAmong(machine.outgoing(state)).find(([first]) => first === site.transition) ?? [];
   const changed = new Set<Transition>(rivals);
   const changing = (change: (rival: Transition) => Partial<Transition>): Edit =>

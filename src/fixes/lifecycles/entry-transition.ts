@@ -12,7 +12,7 @@ function likelySource(machine: Machine, state: string): string | undefined {
   );
 }
 
-export const entryTransition = lifecycleTechnique(["unreachable-state"], (machine, to) => {
+export const entryTransition = lifecycleTechnique((machine, to) => {
   const from = likelySource(machine, to);
   if (from === undefined) return [];
   return [

@@ -6,7 +6,7 @@ import { lifecycleTechnique } from "./technique.js";
 const PATIENCE_DAYS = 30;
 
 /** A way out of a dead end: a timeout, or an administrator's decision. */
-export const exitTransition = lifecycleTechnique(["zombie-state"], (machine, from) => {
+export const exitTransition = lifecycleTechnique((machine, from) => {
   const to = exitFor(machine, from);
   const back = machine
     .predecessors(from)

@@ -2,7 +2,7 @@ import { conditionFor } from "../../analysis/lifecycles/guards.js";
 import { guardInvariant, guardUpdate } from "../editing/guards.js";
 import { lifecycleTechnique } from "./technique.js";
 
-export const guardAsStep = lifecycleTechnique(["unenforced-guard"], ({ entity, lifecycle }, _state, flaw, design) => {
+export const guardAsStep = lifecycleTechnique(({ entity, lifecycle }, _state, flaw, design) => {
   const { transition, operation, step } = flaw.site;
   if (!transition?.guard || !operation || !step) return [];
   const condition = conditionFor(design, entity, transition.guard);

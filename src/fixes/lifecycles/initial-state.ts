@@ -3,7 +3,7 @@ import { listed } from "../../analysis/wording.js";
 import { editLifecycle } from "../editing/lifecycles.js";
 import { lifecycleTechnique } from "./technique.js";
 
-export const initialState = lifecycleTechnique(["missing-initial-state"], (machine) => {
+export const initialState = lifecycleTechnique((machine) => {
   const initial = likelyStarts(machine);
   return [
     {

@@ -4,7 +4,7 @@ import { listed } from "../../analysis/wording.js";
 import { editLifecycle } from "../editing/lifecycles.js";
 import { lifecycleTechnique } from "./technique.js";
 
-export const removeState = lifecycleTechnique(["unreachable-state"], (machine, state) => {
+export const removeState = lifecycleTechnique((machine, state) => {
   const gone = new Set(postOrder([state], machine.successors, new Set(reachedIn(machine).keys())).reverse());
   const stays = (...names: string[]): boolean => !names.some((name) => gone.has(name));
   const { states, terminal, transitions, forbidden } = machine.lifecycle;

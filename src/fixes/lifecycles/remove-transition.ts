@@ -18,7 +18,7 @@ function excluding(where: Expr | undefined, field: string, state: string): Expr 
 }
 
 /** Keeps a terminal state final, in the lifecycle and in the updates that could leave it. */
-export const removeTransition = lifecycleTechnique(["resurrection"], (machine, state, _flaw, design) => {
+export const removeTransition = lifecycleTechnique((machine, state, _flaw, design) => {
   const { entity, lifecycle } = machine;
   const leaving = movesOf(design, entity, lifecycle.field).filter(
     (move) =>

@@ -1,3 +1,4 @@
+import { suspectsOf } from "../../analysis/flaw.js";
 import { assignedTo } from "../../analysis/statements.js";
 import { listed } from "../../analysis/wording.js";
 import { unique } from "../../model/collections.js";
@@ -10,7 +11,7 @@ import { guarded, pinsOf } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
 import { writingAtOnce } from "../editing/transactions.js";
 import { changedARow, guardedUpsert, isUpsert, type UpsertStep } from "../editing/upsert.js";
-import type { Proposal, Technique } from "../types.js";
+import type { Proposal, Technique } from "../technique.js";
 
 function sourcesOf({ transitions }: Lifecycle, target: unknown): string[] {
   return unique(transitions.filter(({ to }) => to === target).map(({ from }) => from));
@@ -81,29 +82,26 @@ function guarding(design: Design, operation: Operation, write: StatusWrite, titl
   return operation.trigger.kind === "request" && canTell ? [rejecting, silent] : [silent, rejecting];
 }
 
-export const statusGuard: Technique = {
-  rules: ["illegal-transition", "conflicting-transition", "event-reordering", "invariant-violation"],
-  propose({ site }, design) {
-    const { operation, entity, invariant } = site;
-    if (!operation) return [];
-    const writes = flow.suspectsOf(site).filter((step) => flow.isSql(step, "update") || isUpsert(step));
-    return writes
-      .filter(({ statement }) => invariant || !entity || entity.name === statement.table)
-      .flatMap((write) => {
-        const { statement } = write;
-        const own = named(design.entities, statement.table)?.lifecycles ?? [];
-        const lifecycle = (site.lifecycle ? [site.lifecycle] : own).find(({ field }) => assignedTo(statement, field));
-        const value = lifecycle && assignedTo(statement, lifecycle.field);
-        if (!value) return [];
-        const target =
-          (value.kind === "column" && value.table === "excluded" && pinsOf(statement).get(value.name)) || value;
-        return startsOf(lifecycle, target, invariant !== undefined, isUpsert(write)).flatMap(({ words, guard }) =>
-          guarding(design, operation, write, `Change ${lifecycle.field} only from ${words}`, guard).slice(
-            0,
-            invariant ? 1 : 2,
-          ),
-        );
-      })
-      .slice(0, 2);
-  },
+export const statusGuard: Technique = ({ site }, design) => {
+  const { operation, entity, invariant } = site;
+  if (!operation) return [];
+  const writes = suspectsOf(site).filter((step) => flow.isSql(step, "update") || isUpsert(step));
+  return writes
+    .filter(({ statement }) => invariant || !entity || entity.name === statement.table)
+    .flatMap((write) => {
+      const { statement } = write;
+      const own = named(design.entities, statement.table)?.lifecycles ?? [];
+      const lifecycle = (site.lifecycle ? [site.lifecycle] : own).find(({ field }) => assignedTo(statement, field));
+      const value = lifecycle && assignedTo(statement, lifecycle.field);
+      if (!value) return [];
+      const target =
+        (value.kind === "column" && value.table === "excluded" && pinsOf(statement).get(value.name)) || value;
+      return startsOf(lifecycle, target, invariant !== undefined, isUpsert(write)).flatMap(({ words, guard }) =>
+        guarding(design, operation, write, `Change ${lifecycle.field} only from ${words}`, guard).slice(
+          0,
+          invariant ? 1 : 2,
+        ),
+      );
+    })
+    .slice(0, 2);
 };

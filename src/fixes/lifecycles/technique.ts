@@ -1,19 +1,14 @@
 import type { Flaw } from "../../analysis/flaw.js";
 import { type Machine, machineOf } from "../../analysis/lifecycles/machine.js";
 import type { Design } from "../../model/design.js";
-import type { RuleId } from "../../model/rules.js";
-import type { Proposal, Technique } from "../types.js";
+import type { Proposal, Technique } from "../technique.js";
 
 /** A technique for flaws of one lifecycle. `state` is the one that the flaw is about. */
 export function lifecycleTechnique(
-  rules: readonly RuleId[],
   propose: (machine: Machine, state: string, flaw: Flaw, design: Design) => Proposal[],
 ): Technique {
-  return {
-    rules,
-    propose(flaw, design) {
-      const { entity, lifecycle, state = "" } = flaw.site;
-      return entity && lifecycle ? propose(machineOf(design, entity, lifecycle), state, flaw, design) : [];
-    },
+  return (flaw, design) => {
+    const { entity, lifecycle, state = "" } = flaw.site;
+    return entity && lifecycle ? propose(machineOf(design, entity, lifecycle), state, flaw, design) : [];
   };
 }

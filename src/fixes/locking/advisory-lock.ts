@@ -1,3 +1,4 @@
+import { racersOf } from "../../analysis/flaw.js";
 import { statementsOf } from "../../analysis/statements.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Expr } from "../../model/sql.js";
@@ -5,10 +6,10 @@ import type { Step, Steps } from "../../model/steps.js";
 import { call } from "../../sql/build.js";
 import { selectFrom } from "../../sql/compose.js";
 import { pinsOf, tableOf } from "../editing/conditions.js";
-import { changed, racersOf, replacing } from "../editing/flow.js";
+import { changed, replacing } from "../editing/flow.js";
 import { sqlStep } from "../editing/steps.js";
 import { holdingFrom, mainWrites } from "../editing/transactions.js";
-import { RACE_RULES, type Technique } from "../types.js";
+import type { Technique } from "../technique.js";
 
 /** The steps holding an advisory lock from `first` to their last write. */
 function underAdvisoryLock(steps: Steps, first: Step, key: Expr): Steps {
@@ -27,21 +28,16 @@ function keyIn(design: Design, operation: Operation, name: string): Expr | undef
     : call("hashtext", { kind: "cast", operand: value, type: "text" });
 }
 
-export const advisoryLock: Technique = {
-  rules: RACE_RULES,
-  propose({ site }, design) {
-    const racers = racersOf(site).filter(({ steps }) => mainWrites(steps).length > 0);
-    const [first] = racers.flatMap(statementsOf);
-    if (design.database !== "postgres" || !first || site.cause === "alone" || site.cause === "fault") return [];
-    const name = [...pinsOf(first.statement).keys()].find((each) =>
-      racers.every((racer) => keyIn(design, racer, each)),
-    );
-    if (name === undefined) return [];
-    const operations = changed(racers, (racer) => {
-      const [step, key] = [statementsOf(racer)[0]?.step, keyIn(design, racer, name)];
-      return step && key && underAdvisoryLock(racer.steps, step, key);
-    });
-    const tradeOff = `Requests for one ${name} wait for each other, and every writer must take the lock.`;
-    return [{ title: `Take turns under an advisory lock for each ${name}`, tradeOff, edit: { operations } }];
-  },
+export const advisoryLock: Technique = ({ site }, design) => {
+  const racers = racersOf(site).filter(({ steps }) => mainWrites(steps).length > 0);
+  const [first] = racers.flatMap(statementsOf);
+  if (design.database !== "postgres" || !first || site.cause === "alone" || site.cause === "fault") return [];
+  const name = [...pinsOf(first.statement).keys()].find((each) => racers.every((racer) => keyIn(design, racer, each)));
+  if (name === undefined) return [];
+  const operations = changed(racers, (racer) => {
+    const [step, key] = [statementsOf(racer)[0]?.step, keyIn(design, racer, name)];
+    return step && key && underAdvisoryLock(racer.steps, step, key);
+  });
+  const tradeOff = `Requests for one ${name} wait for each other, and every writer must take the lock.`;
+  return [{ title: `Take turns under an advisory lock for each ${name}`, tradeOff, edit: { operations } }];
 };

@@ -1,10 +1,11 @@
+import { racersOf } from "../../analysis/flaw.js";
 import { type Design, isolationOf, named, type Operation } from "../../model/design.js";
 import { mapBlocks, replaceSteps, type Step, type Steps } from "../../model/steps.js";
 import { locking, tableOf } from "../editing/conditions.js";
-import { changed, isSql, racersOf, type SqlStep, stepsBefore } from "../editing/flow.js";
+import { changed, isSql, type SqlStep, stepsBefore } from "../editing/flow.js";
 import { lockingInOrder, lockOrderOf } from "../editing/lock-order.js";
 import { mainWrites } from "../editing/transactions.js";
-import type { Proposal, Technique } from "../types.js";
+import type { Proposal, Technique } from "../technique.js";
 
 /** Mutexes that are taken one after another, by name and then by key. */
 function sortingMutexes(block: Steps): Steps {
@@ -50,27 +51,24 @@ function loopingInOrder(design: Design, { steps }: Operation): Steps {
   });
 }
 
-export const lockOrder: Technique = {
-  rules: ["deadlock"],
-  propose({ site }, design) {
-    const racers = racersOf(site);
-    const proposal = (title: string, change: (operation: Operation) => Steps | undefined): Proposal[] => {
-      const operations = changed(racers, change);
-      const tradeOff = "Every transaction that takes these locks must keep to the same way, and they are held longer.";
-      return operations.length ? [{ title, tradeOff, edit: { operations } }] : [];
-    };
-    const orders = (racers.length > 1 ? [racers.toReversed(), racers] : [racers]).map((each) =>
-      lockOrderOf(design, each),
-    );
-    return [
-      ...proposal("Lock for update from the start", (operation) => exclusive(design, operation)),
-      ...proposal("Take the locks in one order", ({ steps }) => sortingMutexes(steps)),
-      ...proposal("Go through the rows in one order", (operation) => loopingInOrder(design, operation)),
-      ...[...new Map(orders.map((order) => [order.join(", then "), order]))].flatMap(([tables, order]) =>
-        proposal(`Lock the rows first, in one order: ${tables}, by key`, (operation) =>
-          lockingInOrder(design, operation, order),
-        ),
+export const lockOrder: Technique = ({ site }, design) => {
+  const racers = racersOf(site);
+  const proposal = (title: string, change: (operation: Operation) => Steps | undefined): Proposal[] => {
+    const operations = changed(racers, change);
+    const tradeOff = "Every transaction that takes these locks must keep to the same way, and they are held longer.";
+    return operations.length ? [{ title, tradeOff, edit: { operations } }] : [];
+  };
+  const orders = (racers.length > 1 ? [racers.toReversed(), racers] : [racers]).map((each) =>
+    lockOrderOf(design, each),
+  );
+  return [
+    ...proposal("Lock for update from the start", (operation) => exclusive(design, operation)),
+    ...proposal("Take the locks in one order", ({ steps }) => sortingMutexes(steps)),
+    ...proposal("Go through the rows in one order", (operation) => loopingInOrder(design, operation)),
+    ...[...new Map(orders.map((order) => [order.join(", then "), order]))].flatMap(([tables, order]) =>
+      proposal(`Lock the rows first, in one order: ${tables}, by key`, (operation) =>
+        lockingInOrder(design, operation, order),
       ),
-    ];
-  },
+    ),
+  ];
 };

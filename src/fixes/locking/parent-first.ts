@@ -1,11 +1,12 @@
+import { racersOf } from "../../analysis/flaw.js";
 import { stepsOf } from "../../analysis/statements.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Step, Steps } from "../../model/steps.js";
 import { allExpressions } from "../../sql/walk.js";
 import { anchorRow, lockQuery, tableOf } from "../editing/conditions.js";
-import { changed, isSql, racersOf, replacing, type SqlStep, stepsAfter, usesRows } from "../editing/flow.js";
+import { changed, isSql, replacing, type SqlStep, stepsAfter, usesRows } from "../editing/flow.js";
 import { sqlStep } from "../editing/steps.js";
-import type { Technique } from "../types.js";
+import type { Technique } from "../technique.js";
 
 function locksForWriting(step: Step): step is SqlStep<"update" | "delete" | "select"> {
   return isSql(step, "update") || isSql(step, "delete") || (isSql(step, "select") && step.statement.lock !== undefined);
@@ -38,13 +39,10 @@ function takingParentFirst(design: Design, operation: Operation): Steps | undefi
   return undefined;
 }
 
-export const parentFirst: Technique = {
-  rules: ["deadlock"],
-  propose({ site }, design) {
-    const operations = changed(racersOf(site), (operation) => takingParentFirst(design, operation));
-    const tradeOff = "Requests for one parent wait for each other from the start of the transaction.";
-    return operations.length
-      ? [{ title: "Take the parent's row before inserting its child", tradeOff, edit: { operations } }]
-      : [];
-  },
+export const parentFirst: Technique = ({ site }, design) => {
+  const operations = changed(racersOf(site), (operation) => takingParentFirst(design, operation));
+  const tradeOff = "Requests for one parent wait for each other from the start of the transaction.";
+  return operations.length
+    ? [{ title: "Take the parent's row before inserting its child", tradeOff, edit: { operations } }]
+    : [];
 };

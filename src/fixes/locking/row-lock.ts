@@ -1,4 +1,4 @@
-import type { Site } from "../../analysis/flaw.js";
+import { racersOf, type Site, suspectsOf } from "../../analysis/flaw.js";
 import { statementsOf } from "../../analysis/statements.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
@@ -6,10 +6,10 @@ import type { Entity } from "../../model/entity.js";
 import { type Step, type Steps, statementOf } from "../../model/steps.js";
 import { statementsIn } from "../../sql/walk.js";
 import { anchorRow, isLockable, locking, lockQuery, tableOf } from "../editing/conditions.js";
-import { changed, isSql, racersOf, replacing, suspectsOf } from "../editing/flow.js";
+import { changed, isSql, replacing } from "../editing/flow.js";
 import { sqlStep } from "../editing/steps.js";
 import { holdingFrom, mainWrites } from "../editing/transactions.js";
-import { RACE_RULES, type Technique } from "../types.js";
+import type { Technique } from "../technique.js";
 
 function lockingRead(steps: Steps, read: Step): Steps | undefined {
   if (!isSql(read, "select") || !isLockable(read.statement)) return undefined;
@@ -48,22 +48,19 @@ function anchorsFor(design: Design, site: Site): Entity[] {
 
 const WAITING = "Requests for one row wait for each other, so keep the transaction short.";
 
-export const rowLock: Technique = {
-  rules: [...RACE_RULES, "orphan-records", "negative-quantity"],
-  propose({ site }, design) {
-    const { operation, check, cause } = site;
-    if (!operation || cause === "alone" || cause === "fault") return [];
-    const racers = racersOf(site);
-    const anchored = anchorsFor(design, site).flatMap((anchor) => {
-      if (!takingTurns(design, operation, anchor)) return [];
-      const operations = changed(racers, (each) => takingTurns(design, each, anchor));
-      const title = `Lock the row of ${anchor.name} first, in ${operations.length > 1 ? "both operations" : "a transaction"}`;
-      return operations.length ? [{ title, tradeOff: WAITING, edit: { operations } }] : [];
-    });
-    if (anchored.length) return anchored.slice(0, 2);
-    const operations = changed([operation], ({ steps }) => check && lockingRead(steps, check));
-    return operations.length
-      ? [{ title: "Lock the rows that are checked, in a transaction", tradeOff: WAITING, edit: { operations } }]
-      : [];
-  },
+export const rowLock: Technique = ({ site }, design) => {
+  const { operation, check, cause } = site;
+  if (!operation || cause === "alone" || cause === "fault") return [];
+  const racers = racersOf(site);
+  const anchored = anchorsFor(design, site).flatMap((anchor) => {
+    if (!takingTurns(design, operation, anchor)) return [];
+    const operations = changed(racers, (each) => takingTurns(design, each, anchor));
+    const title = `Lock the row of ${anchor.name} first, in ${operations.length > 1 ? "both operations" : "a transaction"}`;
+    return operations.length ? [{ title, tradeOff: WAITING, edit: { operations } }] : [];
+  });
+  if (anchored.length) return anchored.slice(0, 2);
+  const operations = changed([operation], ({ steps }) => check && lockingRead(steps, check));
+  return operations.length
+    ? [{ title: "Lock the rows that are checked, in a transaction", tradeOff: WAITING, edit: { operations } }]
+    : [];
 };

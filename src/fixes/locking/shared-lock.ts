@@ -1,4 +1,4 @@
-import type { Site } from "../../analysis/flaw.js";
+import { racersOf, type Site } from "../../analysis/flaw.js";
 import { stepsOf } from "../../analysis/statements.js";
 import { type Design, named, type Operation, type Resource } from "../../model/design.js";
 import type { Expr } from "../../model/sql.js";
@@ -6,8 +6,8 @@ import { resourceOf, type Step, type Steps, statementOf } from "../../model/step
 import { parametersOf } from "../../read/complete/parameters.js";
 import { pinsOf, tableOf } from "../editing/conditions.js";
 import { freshName, LOCK_TTL, snakeCase, storedResource } from "../editing/declarations.js";
-import { changed, contains, racersOf } from "../editing/flow.js";
-import { type Proposal, RACE_RULES, type Technique } from "../types.js";
+import { changed, contains } from "../editing/flow.js";
+import type { Proposal, Technique } from "../technique.js";
 
 const TRADE_OFF =
   "Requests for the same thing wait for each other. A holder that takes longer than the lock's ttl loses it, and the race is open again.";
@@ -66,11 +66,8 @@ function addingLock(design: Design, site: Site): Proposal[] {
   return operations.length ? [{ title, tradeOff: TRADE_OFF, edit: { resources, operations } }] : [];
 }
 
-export const sharedLock: Technique = {
-  rules: RACE_RULES,
-  propose({ site }, design) {
-    if (site.cause !== "race" || site.fault) return [];
-    const sharing = sharingLocks(design, racersOf(site));
-    return sharing.length ? sharing : addingLock(design, site);
-  },
+export const sharedLock: Technique = ({ site }, design) => {
+  if (site.cause !== "race" || site.fault) return [];
+  const sharing = sharingLocks(design, racersOf(site));
+  return sharing.length ? sharing : addingLock(design, site);
 };

@@ -1,33 +1,26 @@
 import type { Site } from "../../analysis/flaw.js";
-import { RACE_RULES, type Technique } from "../types.js";
+import type { Technique } from "../technique.js";
 
 /** A job whose work is simply done once by each instance: no read of it went stale. */
 export function runsOnEveryInstance({ operation, rival, check }: Site): boolean {
   return operation?.trigger.kind === "cron" && rival === operation && !check;
 }
 
-const onOneInstance: Technique = {
-  rules: [...RACE_RULES, "deadlock", "unchecked-write"],
-  propose({ site: { operation, rival } }) {
-    const kind = operation?.trigger.kind;
-    if (!operation || rival !== operation || operation.singleton || (kind !== "cron" && kind !== "poll")) return [];
-    return [
-      {
-        title: `Run ${operation.name} on one instance only`,
-        tradeOff: "It needs a leader or an outside scheduler, and two may still overlap for a moment in a failover.",
-        edit: { operations: [{ ...operation, singleton: true }] },
-      },
-    ];
-  },
+const onOneInstance: Technique = ({ site: { operation, rival } }) => {
+  const kind = operation?.trigger.kind;
+  if (!operation || rival !== operation || operation.singleton || (kind !== "cron" && kind !== "poll")) return [];
+  return [
+    {
+      title: `Run ${operation.name} on one instance only`,
+      tradeOff: "It needs a leader or an outside scheduler, and two may still overlap for a moment in a failover.",
+      edit: { operations: [{ ...operation, singleton: true }] },
+    },
+  ];
 };
 
 /** For a job that every instance repeats, this comes before any lock or key. */
-export const singleCron: Technique = {
-  rules: onOneInstance.rules,
-  propose: (flaw, design) => (runsOnEveryInstance(flaw.site) ? onOneInstance.propose(flaw, design) : []),
-};
+export const singleCron: Technique = (flaw, design) =>
+  runsOnEveryInstance(flaw.site) ? onOneInstance(flaw, design) : [];
 
-export const singleRunner: Technique = {
-  rules: onOneInstance.rules,
-  propose: (flaw, design) => (runsOnEveryInstance(flaw.site) ? [] : onOneInstance.propose(flaw, design)),
-};
+export const singleRunner: Technique = (flaw, design) =>
+  runsOnEveryInstance(flaw.site) ? [] : onOneInstance(flaw, design);

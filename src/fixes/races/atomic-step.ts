@@ -1,3 +1,4 @@
+import { racersOf, suspectsOf } from "../../analysis/flaw.js";
 import { stepsOf } from "../../analysis/statements.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
@@ -8,7 +9,7 @@ import { variablesIn } from "../../sql/walk.js";
 import { textOf } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
 import { requireOneRow } from "../editing/steps.js";
-import type { Proposal, Technique } from "../types.js";
+import type { Proposal, Technique } from "../technique.js";
 
 type Get = StepOf<"get">;
 
@@ -105,28 +106,17 @@ function proposalsFor(design: Design, operation: Operation, read: Get, write: St
   ];
 }
 
-export const atomicStep: Technique = {
-  rules: [
-    "lost-update",
-    "double-spend",
-    "check-then-act",
-    "duplicate-creation",
-    "silent-reset",
-    "negative-quantity",
-    "conflicting-transition",
-  ],
-  propose({ site }, design) {
-    return flow.racersOf(site).flatMap((operation) => {
-      const writes = unique([...flow.suspectsOf(site), ...stepsOf(operation)]).filter(
-        (step) => flow.isReset(step) || step.kind === "set" || step.kind === "add",
-      );
-      const pairs = writes.flatMap((write) => {
-        const earlier = flow.stepsBefore(operation.steps, write);
-        const read = earlier.findLast((step) => step.kind === "get" && step.place.resource === resourceOf(write));
-        const isAtomic = earlier.some((step) => step.kind === "atomic" && flow.contains(step, write));
-        return read?.kind === "get" && !isAtomic ? [{ read, write }] : [];
-      });
-      return pairs.slice(0, 1).flatMap(({ read, write }) => proposalsFor(design, operation, read, write));
+export const atomicStep: Technique = ({ site }, design) => {
+  return racersOf(site).flatMap((operation) => {
+    const writes = unique([...suspectsOf(site), ...stepsOf(operation)]).filter(
+      (step) => flow.isReset(step) || step.kind === "set" || step.kind === "add",
+    );
+    const pairs = writes.flatMap((write) => {
+      const earlier = flow.stepsBefore(operation.steps, write);
+      const read = earlier.findLast((step) => step.kind === "get" && step.place.resource === resourceOf(write));
+      const isAtomic = earlier.some((step) => step.kind === "atomic" && flow.contains(step, write));
+      return read?.kind === "get" && !isAtomic ? [{ read, write }] : [];
     });
-  },
+    return pairs.slice(0, 1).flatMap(({ read, write }) => proposalsFor(design, operation, read, write));
+  });
 };

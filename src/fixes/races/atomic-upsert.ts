@@ -1,3 +1,4 @@
+import { suspectsOf } from "../../analysis/flaw.js";
 import type { Design, Operation } from "../../model/design.js";
 import type { Expr } from "../../model/sql.js";
 import { literal } from "../../sql/build.js";
@@ -6,7 +7,7 @@ import { hasColumns, pinsOf, substituted } from "../editing/conditions.js";
 import { dependenceOf, withoutRead } from "../editing/dependence.js";
 import * as flow from "../editing/flow.js";
 import { changedARow, guardedUpsert, isUpsert, ofStoredRow, type UpsertStep, withConflict } from "../editing/upsert.js";
-import type { Proposal, Technique } from "../types.js";
+import type { Proposal, Technique } from "../technique.js";
 
 /** What an expression over the stored row comes to when there is no such row. Undefined where it does not say. */
 function withNoRow(value: Expr): Expr | undefined {
@@ -54,11 +55,8 @@ function proposalsFor(design: Design, operation: Operation, upsert: UpsertStep):
   ];
 }
 
-export const atomicUpsert: Technique = {
-  rules: ["lost-update", "double-spend", "check-then-act", "duplicate-creation", "version-regression"],
-  propose({ site }, design) {
-    const { operation } = site;
-    const upserts = flow.suspectsOf(site).filter(isUpsert);
-    return operation ? upserts.flatMap((upsert) => proposalsFor(design, operation, upsert)).slice(0, 1) : [];
-  },
+export const atomicUpsert: Technique = ({ site }, design) => {
+  const { operation } = site;
+  const upserts = suspectsOf(site).filter(isUpsert);
+  return operation ? upserts.flatMap((upsert) => proposalsFor(design, operation, upsert)).slice(0, 1) : [];
 };

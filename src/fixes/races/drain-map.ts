@@ -1,9 +1,10 @@
+import { racersOf } from "../../analysis/flaw.js";
 import { stepsOf } from "../../analysis/statements.js";
 import { allSteps, resourceOf, type Step, type StepOf } from "../../model/steps.js";
 import { bare, literal } from "../../sql/build.js";
 import { equals } from "../../sql/compose.js";
-import { changed, isReset, racersOf, replacing } from "../editing/flow.js";
-import type { Technique } from "../types.js";
+import { changed, isReset, replacing } from "../editing/flow.js";
+import type { Technique } from "../technique.js";
 
 /** Subtracts what the loop read, and removes the entry only if nothing came meanwhile. */
 function takingAway({ resource, keyName, valueName }: StepOf<"forEntries">, { span }: Step): Step {
@@ -24,22 +25,19 @@ function takingAway({ resource, keyName, valueName }: StepOf<"forEntries">, { sp
 }
 
 /** A flush that goes through a map of counts and then empties it wipes out what was added meanwhile. */
-export const drainMap: Technique = {
-  rules: ["lost-update", "check-then-act", "silent-reset"],
-  propose({ site }) {
-    const operations = changed(racersOf(site), (operation) => {
-      const loop = stepsOf(operation).find((step) => step.kind === "forEntries");
-      if (!loop) return undefined;
-      const reset = stepsOf(operation).find((step) => isReset(step) && resourceOf(step) === loop.resource);
-      if (!reset) return undefined;
-      const taking = takingAway(loop, reset);
-      return allSteps(loop.body).includes(reset)
-        ? replacing(operation.steps, reset, taking)
-        : replacing(replacing(operation.steps, reset), loop, { ...loop, body: [...loop.body, taking] });
-    });
-    const tradeOff = "What came meanwhile waits for the next run.";
-    return operations.length
-      ? [{ title: "Take from each entry only what was saved", tradeOff, edit: { operations } }]
-      : [];
-  },
+export const drainMap: Technique = ({ site }) => {
+  const operations = changed(racersOf(site), (operation) => {
+    const loop = stepsOf(operation).find((step) => step.kind === "forEntries");
+    if (!loop) return undefined;
+    const reset = stepsOf(operation).find((step) => isReset(step) && resourceOf(step) === loop.resource);
+    if (!reset) return undefined;
+    const taking = takingAway(loop, reset);
+    return allSteps(loop.body).includes(reset)
+      ? replacing(operation.steps, reset, taking)
+      : replacing(replacing(operation.steps, reset), loop, { ...loop, body: [...loop.body, taking] });
+  });
+  const tradeOff = "What came meanwhile waits for the next run.";
+  return operations.length
+    ? [{ title: "Take from each entry only what was saved", tradeOff, edit: { operations } }]
+    : [];
 };

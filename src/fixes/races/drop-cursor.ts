@@ -1,3 +1,4 @@
+import { racersOf } from "../../analysis/flaw.js";
 import { stepsOn } from "../../analysis/resources.js";
 import { boundColumns, stepsOf } from "../../analysis/statements.js";
 import { unique } from "../../model/collections.js";
@@ -9,9 +10,9 @@ import { deleteFrom, equals } from "../../sql/compose.js";
 import { andAll, conjuncts, variablesIn } from "../../sql/walk.js";
 import { describeEdit } from "../../write/describe.js";
 import { tableOf } from "../editing/conditions.js";
-import { changed, racersOf } from "../editing/flow.js";
+import { changed } from "../editing/flow.js";
 import { sqlStep, withStatements } from "../editing/steps.js";
-import type { Technique } from "../types.js";
+import type { Technique } from "../technique.js";
 
 /** A resource that remembers the last serial key that a loop has handled. */
 interface Cursor {
@@ -52,19 +53,16 @@ function withoutCursor(operation: Operation, { resource, advance, deletion }: Cu
 }
 
 /** Serial keys are given out in one order and committed in another, so a cursor can pass a row for good. */
-export const dropCursor: Technique = {
-  rules: ["invariant-violation", "check-then-act", "dual-write", "lost-update"],
-  propose({ site }, design) {
-    const [cursor] = racersOf(site).flatMap((operation) => cursorsOf(design, operation));
-    if (!cursor) return [];
-    const users = unique(stepsOn(design, cursor.resource).map(({ operation }) => operation));
-    const title = `Delete each row once it is handled, in place of following ${cursor.resource}`;
-    const tradeOff = "The table no longer keeps a history. Where it must, mark the rows instead.";
-    const edit = { operations: changed(users, (operation) => withoutCursor(operation, cursor)) };
-    // The cursor's own value changes, which can keep the edit from being verified; it is still the advice to give.
-    return [
-      { title, tradeOff, edit },
-      { title, tradeOff, code: describeEdit(design, edit) },
-    ];
-  },
+export const dropCursor: Technique = ({ site }, design) => {
+  const [cursor] = racersOf(site).flatMap((operation) => cursorsOf(design, operation));
+  if (!cursor) return [];
+  const users = unique(stepsOn(design, cursor.resource).map(({ operation }) => operation));
+  const title = `Delete each row once it is handled, in place of following ${cursor.resource}`;
+  const tradeOff = "The table no longer keeps a history. Where it must, mark the rows instead.";
+  const edit = { operations: changed(users, (operation) => withoutCursor(operation, cursor)) };
+  // The cursor's own value changes, which can keep the edit from being verified; it is still the advice to give.
+  return [
+    { title, tradeOff, edit },
+    { title, tradeOff, code: describeEdit(design, edit) },
+  ];
 };

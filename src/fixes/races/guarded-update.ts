@@ -1,3 +1,4 @@
+import { suspectsOf } from "../../analysis/flaw.js";
 import type { Design, Operation } from "../../model/design.js";
 import type { Steps } from "../../model/steps.js";
 import { conjuncts } from "../../sql/walk.js";
@@ -5,7 +6,7 @@ import { guarded, substituted, unqualified } from "../editing/conditions.js";
 import { dependenceOf, withoutRead } from "../editing/dependence.js";
 import * as flow from "../editing/flow.js";
 import { writingAtOnce } from "../editing/transactions.js";
-import type { Proposal, Technique } from "../types.js";
+import type { Proposal, Technique } from "../technique.js";
 
 type UpdateStep = flow.SqlStep<"update">;
 
@@ -43,20 +44,8 @@ function proposalsFor(design: Design, operation: Operation, update: UpdateStep):
   return claiming === kept ? [inPlace] : [first, inPlace];
 }
 
-export const guardedUpdate: Technique = {
-  rules: [
-    "lost-update",
-    "double-spend",
-    "conflicting-transition",
-    "check-then-act",
-    "negative-quantity",
-    "illegal-transition",
-    "version-regression",
-    "invariant-violation",
-  ],
-  propose({ site }, design) {
-    const { operation } = site;
-    const updates = flow.suspectsOf(site).filter((step) => flow.isSql(step, "update"));
-    return operation ? updates.flatMap((update) => proposalsFor(design, operation, update)).slice(0, 2) : [];
-  },
+export const guardedUpdate: Technique = ({ site }, design) => {
+  const { operation } = site;
+  const updates = suspectsOf(site).filter((step) => flow.isSql(step, "update"));
+  return operation ? updates.flatMap((update) => proposalsFor(design, operation, update)).slice(0, 2) : [];
 };

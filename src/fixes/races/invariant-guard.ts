@@ -1,4 +1,4 @@
-import type { Site } from "../../analysis/flaw.js";
+import { racersOf, type Site } from "../../analysis/flaw.js";
 import { statementsOf, writesTo } from "../../analysis/statements.js";
 import { unique } from "../../model/collections.js";
 import type { Design, Invariant, Operation } from "../../model/design.js";
@@ -13,7 +13,7 @@ import * as flow from "../editing/flow.js";
 import { deferrable, throughOutbox } from "../editing/outbox.js";
 import { sqlStep } from "../editing/steps.js";
 import { inOneTransaction, mainWrites, writingAtOnce } from "../editing/transactions.js";
-import type { Proposal, Technique } from "../types.js";
+import { offer, type Technique } from "../technique.js";
 
 /** Whether a comparison of two literals holds; undefined for any other condition. */
 function settled(part: Expr): boolean | undefined {
@@ -67,58 +67,46 @@ const REJECTED = "A request that would break it is rejected: answer it with 409.
 
 /** The operations to change: the one at fault, and failing that its rival too. */
 function groupsAt(design: Design, site: Site, invariant: Invariant): [Operation[], ...Operation[][]] {
-  const racers = site.operation ? flow.racersOf(site) : writersUnder(design, invariant);
+  const racers = site.operation ? racersOf(site) : writersUnder(design, invariant);
   const own = racers.slice(0, site.operation ? 1 : undefined);
   return racers.length > own.length ? [own, racers] : [own];
 }
 
-function offer(title: string, tradeOff: string, operations: readonly Operation[]): Proposal[] {
-  return operations.length ? [{ title, tradeOff, edit: { operations } }] : [];
-}
-
-export const invariantGuard: Technique = {
-  rules: ["invariant-violation"],
-  propose({ site }, design) {
-    const { invariant } = site;
-    if (!invariant || invariant.when === "settled") return [];
-    const edits = groupsAt(design, site, invariant).map((group) =>
-      flow.changed(group, (each) => guardingUpdates(each, invariant)),
-    );
-    const guarding = edits[0]?.[0];
-    const relayed = guarding && throughOutbox(design, guarding, deferrable(design, guarding));
-    const title = "Make the invariant a condition of the update";
-    const later = `${REJECTED} The effects happen a little later.`;
-    return [
-      ...edits.flatMap((operations) => offer(title, REJECTED, operations)),
-      ...(relayed
-        ? [{ title: `${title}, and send its effects through an outbox`, tradeOff: later, edit: relayed }]
-        : []),
-    ];
-  },
+export const invariantGuard: Technique = ({ site }, design) => {
+  const { invariant } = site;
+  if (!invariant || invariant.when === "settled") return [];
+  const edits = groupsAt(design, site, invariant).map((group) =>
+    flow.changed(group, (each) => guardingUpdates(each, invariant)),
+  );
+  const guarding = edits[0]?.[0];
+  const relayed = guarding && throughOutbox(design, guarding, deferrable(design, guarding));
+  const title = "Make the invariant a condition of the update";
+  const later = `${REJECTED} The effects happen a little later.`;
+  return [
+    ...edits.flatMap((operations) => offer(title, REJECTED, operations)),
+    ...(relayed ? [{ title: `${title}, and send its effects through an outbox`, tradeOff: later, edit: relayed }] : []),
+  ];
 };
 
 /** The last resort: it reads all that the invariant covers, on every request. */
-export const invariantCheck: Technique = {
-  rules: ["invariant-violation"],
-  propose({ site }, design) {
-    const { invariant } = site;
-    if (!invariant || invariant.when === "settled") return [];
-    const groups = groupsAt(design, site, invariant);
-    const title = "Check the invariant before the commit";
-    const cost = `${REJECTED} Narrow the query to the rows that the request touched.`;
-    return [
-      ...offer(
-        title,
-        cost,
-        flow.changed(groups[0], (each) => checkingAfter(each, invariant, false)),
+export const invariantCheck: Technique = ({ site }, design) => {
+  const { invariant } = site;
+  if (!invariant || invariant.when === "settled") return [];
+  const groups = groupsAt(design, site, invariant);
+  const title = "Check the invariant before the commit";
+  const cost = `${REJECTED} Narrow the query to the rows that the request touched.`;
+  return [
+    ...offer(
+      title,
+      cost,
+      flow.changed(groups[0], (each) => checkingAfter(each, invariant, false)),
+    ),
+    ...groups.flatMap((group) =>
+      offer(
+        `${title}, in a serializable transaction`,
+        `${cost} One of two that conflict must be retried.`,
+        flow.changed(group, (each) => checkingAfter(each, invariant, true)),
       ),
-      ...groups.flatMap((group) =>
-        offer(
-          `${title}, in a serializable transaction`,
-          `${cost} One of two that conflict must be retried.`,
-          flow.changed(group, (each) => checkingAfter(each, invariant, true)),
-        ),
-      ),
-    ];
-  },
+    ),
+  ];
 };

@@ -1,3 +1,4 @@
+import { suspectsOf } from "../../analysis/flaw.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Entity, Key } from "../../model/entity.js";
 import type { Expr, Select } from "../../model/sql.js";
@@ -6,7 +7,7 @@ import { allExpressions, andAll, conjuncts, labelOf, statementsIn } from "../../
 import { tableOf, unqualified } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
 import { runsOnEveryInstance } from "../locking/single-runner.js";
-import type { Proposal, Technique } from "../types.js";
+import type { Proposal, Technique } from "../technique.js";
 
 type InsertStep = flow.SqlStep<"insert">;
 
@@ -77,13 +78,10 @@ function proposalsFor(design: Design, operation: Operation, insert: InsertStep):
   return rejects || goesOn || insert.statement.returning.length ? [rejecting] : [silent];
 }
 
-export const uniqueKey: Technique = {
-  rules: ["duplicate-creation", "check-then-act", "invariant-violation"],
-  propose({ site }, design) {
-    const { operation } = site;
-    // Nothing in such a job's rows need tell one period from the next, so a key could turn later runs away.
-    if (runsOnEveryInstance(site)) return [];
-    const inserts = flow.suspectsOf(site).filter((step) => flow.isSql(step, "insert"));
-    return operation ? inserts.flatMap((insert) => proposalsFor(design, operation, insert)).slice(0, 1) : [];
-  },
+export const uniqueKey: Technique = ({ site }, design) => {
+  const { operation } = site;
+  // Nothing in such a job's rows need tell one period from the next, so a key could turn later runs away.
+  if (runsOnEveryInstance(site)) return [];
+  const inserts = suspectsOf(site).filter((step) => flow.isSql(step, "insert"));
+  return operation ? inserts.flatMap((insert) => proposalsFor(design, operation, insert)).slice(0, 1) : [];
 };

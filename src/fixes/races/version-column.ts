@@ -1,3 +1,4 @@
+import { suspectsOf } from "../../analysis/flaw.js";
 import { assignedTo, writesTo } from "../../analysis/statements.js";
 import { named } from "../../model/design.js";
 import { statementOf } from "../../model/steps.js";
@@ -8,7 +9,7 @@ import { counterColumn, withColumn } from "../editing/declarations.js";
 import * as flow from "../editing/flow.js";
 import { editSteps } from "../editing/steps.js";
 import { writingAtOnce } from "../editing/transactions.js";
-import type { Technique } from "../types.js";
+import type { Technique } from "../technique.js";
 
 const VERSION = "version";
 const SEEN = "seen_version";
@@ -18,37 +19,34 @@ function counting(step: flow.SqlStep<"update">): flow.SqlStep<"update"> {
   return assignedTo(statement, VERSION) ? step : guarded(step, [], { set: [...statement.set, increment(VERSION)] });
 }
 
-export const versionColumn: Technique = {
-  rules: ["lost-update", "conflicting-transition", "double-spend", "check-then-act"],
-  propose({ site }, design) {
-    const { operation } = site;
-    const update = flow.suspectsOf(site).find((step) => flow.isSql(step, "update"));
-    const entity = update && named(design.entities, update.statement.table);
-    if (!operation || !entity) return [];
-    const read = flow
-      .stepsBefore(operation.steps, update)
-      .filter((step) => flow.isSql(step, "select"))
-      .findLast(({ statement }) => tableOf(statement) === entity.name && isLockable(statement));
-    if (!read) return [];
-    const items = [...read.statement.items, { kind: "value", expr: column(VERSION), alias: SEEN } as const];
-    const checked = guarded(counting(update), [equals(column(VERSION), variable(SEEN))]);
-    const reading = flow.replacing(operation.steps, read, { ...read, statement: { ...read.statement, items } });
-    const steps = writingAtOnce(flow.checkingRows(flow.replacing(reading, update, checked), checked));
-    const others = writesTo(design, entity.name).filter(
-      (use) => use.operation !== operation && statementOf(use.step)?.kind === "update",
-    );
-    return [
-      {
-        title: `Give ${entity.name} a version, and write only over the one that was read`,
-        tradeOff: `Every writer must raise it. ${flow.TURNED_AWAY} The caller may then try again.`,
-        edit: {
-          entities: [withColumn(entity, counterColumn(VERSION, entity.span))],
-          operations: [
-            { ...operation, steps },
-            ...editSteps(others, (step) => [flow.isSql(step, "update") ? counting(step) : step]),
-          ],
-        },
+export const versionColumn: Technique = ({ site }, design) => {
+  const { operation } = site;
+  const update = suspectsOf(site).find((step) => flow.isSql(step, "update"));
+  const entity = update && named(design.entities, update.statement.table);
+  if (!operation || !entity) return [];
+  const read = flow
+    .stepsBefore(operation.steps, update)
+    .filter((step) => flow.isSql(step, "select"))
+    .findLast(({ statement }) => tableOf(statement) === entity.name && isLockable(statement));
+  if (!read) return [];
+  const items = [...read.statement.items, { kind: "value", expr: column(VERSION), alias: SEEN } as const];
+  const checked = guarded(counting(update), [equals(column(VERSION), variable(SEEN))]);
+  const reading = flow.replacing(operation.steps, read, { ...read, statement: { ...read.statement, items } });
+  const steps = writingAtOnce(flow.checkingRows(flow.replacing(reading, update, checked), checked));
+  const others = writesTo(design, entity.name).filter(
+    (use) => use.operation !== operation && statementOf(use.step)?.kind === "update",
+  );
+  return [
+    {
+      title: `Give ${entity.name} a version, and write only over the one that was read`,
+      tradeOff: `Every writer must raise it. ${flow.TURNED_AWAY} The caller may then try again.`,
+      edit: {
+        entities: [withColumn(entity, counterColumn(VERSION, entity.span))],
+        operations: [
+          { ...operation, steps },
+          ...editSteps(others, (step) => [flow.isSql(step, "update") ? counting(step) : step]),
+        ],
       },
-    ];
-  },
+    },
+  ];
 };

@@ -8,7 +8,7 @@ import { binary, column, literal, not } from "../../sql/build.js";
 import { deleteFrom, equals, existsIn, isNotNull, selectFrom } from "../../sql/compose.js";
 import { softDeleteParent } from "../editing/soft-deletion.js";
 import { sqlStep } from "../editing/steps.js";
-import type { Technique } from "../types.js";
+import type { Technique } from "../technique.js";
 
 const BATCH = 1000;
 
@@ -31,21 +31,18 @@ function purge(parent: Entity, { child, reference }: Relation, childKey: string)
   return { name, span, confidence: "confirmed", trigger: { kind: "poll" }, singleton: true, steps };
 }
 
-export const batchDelete: Technique = {
-  rules: ["cascade-bomb"],
-  propose({ severity, site: { relations = [] } }, design) {
-    const [relation] = relations;
-    if (severity !== "high" || relation?.reference.columns.length !== 1) return [];
-    const [key, ...restOfKey] = primaryKeyOf(relation.child);
-    const edit = softDeleteParent(design, relations);
-    const parent = named(edit?.entities ?? [], relation.reference.parent);
-    if (!parent || key === undefined || restOfKey.length > 0 || parent.name === relation.child.name) return [];
-    return [
-      {
-        title: `Mark the row of ${parent.name}, and purge its ${relation.child.name} in batches`,
-        tradeOff: "The rows linger until the purge has run, and every query must leave marked rows out.",
-        edit: { ...edit, operations: [...(edit?.operations ?? []), purge(parent, relation, key)] },
-      },
-    ];
-  },
+export const batchDelete: Technique = ({ site: { relations = [] } }, design) => {
+  const [relation] = relations;
+  if (relation?.reference.columns.length !== 1) return [];
+  const [key, ...restOfKey] = primaryKeyOf(relation.child);
+  const edit = softDeleteParent(design, relations);
+  const parent = named(edit?.entities ?? [], relation.reference.parent);
+  if (!parent || key === undefined || restOfKey.length > 0 || parent.name === relation.child.name) return [];
+  return [
+    {
+      title: `Mark the row of ${parent.name}, and purge its ${relation.child.name} in batches`,
+      tradeOff: "The rows linger until the purge has run, and every query must leave marked rows out.",
+      edit: { ...edit, operations: [...(edit?.operations ?? []), purge(parent, relation, key)] },
+    },
+  ];
 };

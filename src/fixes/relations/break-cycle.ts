@@ -3,7 +3,7 @@ import { canBeCleared, isRequired, nameOf, type Relation } from "../../analysis/
 import { listed } from "../../analysis/wording.js";
 import { groupBy } from "../../model/collections.js";
 import { editRelations, withNullable, withReference } from "../editing/relations.js";
-import type { Proposal, Technique } from "../types.js";
+import type { Proposal, Technique } from "../technique.js";
 
 /** Relations without which no cycle is left: those that lead back in a search from `start`. */
 function backEdges(relations: readonly Relation[], start: string): Relation[] {
@@ -52,12 +52,9 @@ function ownTable({ child, reference }: Relation): Proposal {
   };
 }
 
-export const breakCycle: Technique = {
-  rules: ["circular-reference"],
-  propose({ severity, site: { relations = [] } }, design) {
-    const weakest = weakestLink(relations);
-    if (!weakest) return [];
-    const links = backEdges(relations, weakest.reference.parent);
-    return [...(severity === "high" ? loosening(links, design.database === "postgres") : []), ownTable(weakest)];
-  },
+export const breakCycle: Technique = ({ severity, site: { relations = [] } }, design) => {
+  const weakest = weakestLink(relations);
+  if (!weakest) return [];
+  const links = backEdges(relations, weakest.reference.parent);
+  return [...(severity === "high" ? loosening(links, design.database === "postgres") : []), ownTable(weakest)];
 };

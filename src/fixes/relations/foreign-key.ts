@@ -1,14 +1,9 @@
-import type { Flaw } from "../../analysis/flaw.js";
 import { choicesFor, suitedPolicy } from "../../analysis/relations/policies.js";
 import { canHaveForeignKey, nameOf, type Relation } from "../../analysis/relations/relations.js";
 import { listed } from "../../analysis/wording.js";
 import { unique } from "../../model/collections.js";
 import { setPolicies } from "../editing/relations.js";
-import type { Proposal, Technique } from "../types.js";
-
-function relationsOf({ site: { relations, entity, reference } }: Flaw): readonly Relation[] {
-  return relations ?? (entity && reference ? [{ child: entity, reference }] : []);
-}
+import type { Proposal, Technique } from "../technique.js";
 
 function acrossStores({ child, reference }: Relation): Proposal {
   return {
@@ -23,30 +18,30 @@ function acrossStores({ child, reference }: Relation): Proposal {
   };
 }
 
-/** A foreign key that says what deletion does: as suits each child, or else one policy for all. */
-export const foreignKey: Technique = {
-  rules: ["orphan-records", "missing-delete-policy"],
-  propose(flaw, design) {
-    const relations = relationsOf(flaw);
-    // What a soft delete does is no matter for a foreign key.
-    if (flaw.rule === "missing-delete-policy" && !flaw.site.reference) return [];
-    const remote = relations.find((relation) => !canHaveForeignKey(design, relation));
-    if (remote && flaw.rule === "orphan-records") return [acrossStores(remote)];
-    const names = listed(relations.map(nameOf));
-    const verb = flaw.rule === "orphan-records" ? "Add a foreign key" : "State the policy";
-    const suited = unique(relations.map(suitedPolicy));
-    const uniform = choicesFor(relations)
-      .filter(({ policy }) => policy === "restrict" || (suited.length === 1 && suited.includes(policy)))
-      .map(({ policy, tradeOff }) => ({
-        title: `${verb}: ON DELETE ${policy.toUpperCase()} on ${names}`,
-        tradeOff,
-        edit: setPolicies(relations, () => policy),
-      }));
-    const mixed = {
-      title: `${verb} for each of ${names}`,
-      tradeOff: "Chosen from each table's name and columns: check them one by one.",
-      edit: setPolicies(relations, suitedPolicy),
-    };
-    return suited.length > 1 ? [mixed, ...uniform] : uniform;
-  },
+/** Says what deletion does: as suits each child, or else one policy for all. */
+function policies(verb: string, relations: readonly Relation[]): Proposal[] {
+  const names = listed(relations.map(nameOf));
+  const suited = unique(relations.map(suitedPolicy));
+  const uniform = choicesFor(relations)
+    .filter(({ policy }) => policy === "restrict" || (suited.length === 1 && suited.includes(policy)))
+    .map(({ policy, tradeOff }) => ({
+      title: `${verb}: ON DELETE ${policy.toUpperCase()} on ${names}`,
+      tradeOff,
+      edit: setPolicies(relations, () => policy),
+    }));
+  const mixed = {
+    title: `${verb} for each of ${names}`,
+    tradeOff: "Chosen from each table's name and columns: check them one by one.",
+    edit: setPolicies(relations, suitedPolicy),
+  };
+  return suited.length > 1 ? [mixed, ...uniform] : uniform;
+}
+
+export const foreignKey: Technique = ({ site: { relations = [] } }, design) => {
+  const remote = relations.find((relation) => !canHaveForeignKey(design, relation));
+  return remote ? [acrossStores(remote)] : policies("Add a foreign key", relations);
 };
+
+/** A flaw with no one reference is about a soft delete, which is no matter for a foreign key. */
+export const deletePolicy: Technique = ({ site: { reference, relations = [] } }) =>
+  reference ? policies("State the policy", relations) : [];

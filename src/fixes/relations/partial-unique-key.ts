@@ -1,26 +1,23 @@
 import { writesTo } from "../../analysis/statements.js";
 import { editSteps, withStatements } from "../editing/steps.js";
 import { aimAtPartialKeys, withPartialKeys } from "../editing/unique-keys.js";
-import type { Technique } from "../types.js";
+import type { Technique } from "../technique.js";
 
 const IN_MYSQL = " MySQL has no partial index: add a generated column that is NULL in deleted rows to the key.";
 
-export const partialUniqueKey: Technique = {
-  rules: ["soft-delete-unique"],
-  propose({ site: { entity, key } }, design) {
-    if (!entity || !key) return [];
-    const upserts = writesTo(design, entity.name).filter(
-      ({ statement }) => aimAtPartialKeys(statement, entity, [key]) !== statement,
-    );
-    const operations = editSteps(upserts, (step) => [
-      withStatements(step, (each) => aimAtPartialKeys(each, entity, [key])),
-    ]);
-    return [
-      {
-        title: "Make the key unique among live rows only",
-        tradeOff: `Restoring a deleted row fails once its value has been taken.${design.database === "mysql" ? IN_MYSQL : ""}`,
-        edit: { entities: [withPartialKeys(entity, [key])], operations },
-      },
-    ];
-  },
+export const partialUniqueKey: Technique = ({ site: { entity, key } }, design) => {
+  if (!entity || !key) return [];
+  const upserts = writesTo(design, entity.name).filter(
+    ({ statement }) => aimAtPartialKeys(statement, entity, [key]) !== statement,
+  );
+  const operations = editSteps(upserts, (step) => [
+    withStatements(step, (each) => aimAtPartialKeys(each, entity, [key])),
+  ]);
+  return [
+    {
+      title: "Make the key unique among live rows only",
+      tradeOff: `Restoring a deleted row fails once its value has been taken.${design.database === "mysql" ? IN_MYSQL : ""}`,
+      edit: { entities: [withPartialKeys(entity, [key])], operations },
+    },
+  ];
 };

@@ -4,7 +4,7 @@ import { cascadesFrom, nameOf, type Relation } from "../../analysis/relations/re
 import { listed } from "../../analysis/wording.js";
 import type { Design } from "../../model/design.js";
 import { setPolicies } from "../editing/relations.js";
-import type { Technique } from "../types.js";
+import type { Technique } from "../technique.js";
 
 /** The cascades to stop so that no long chain is left below the root, working up from the leaves. */
 function cutsBelow(design: Design, root: string): Relation[] {
@@ -18,17 +18,14 @@ function cutsBelow(design: Design, root: string): Relation[] {
   });
 }
 
-export const restrictDelete: Technique = {
-  rules: ["cascade-bomb", "set-null-conflict"],
-  propose({ rule, subject, site }, design) {
-    const isChain = rule === "cascade-bomb" && !site.reference;
-    const relations = isChain ? cutsBelow(design, subject) : (site.relations ?? []);
-    return [
-      {
-        title: `Refuse the delete: ON DELETE RESTRICT on ${listed(relations.map(nameOf))}`,
-        tradeOff: "The caller gets 409 until those rows have been moved or deleted on purpose.",
-        edit: setPolicies(relations, () => "restrict"),
-      },
-    ];
-  },
+export const restrictDelete: Technique = ({ subject, site }, design) => {
+  const isChain = !site.reference;
+  const relations = isChain ? cutsBelow(design, subject) : (site.relations ?? []);
+  return [
+    {
+      title: `Refuse the delete: ON DELETE RESTRICT on ${listed(relations.map(nameOf))}`,
+      tradeOff: "The caller gets 409 until those rows have been moved or deleted on purpose.",
+      edit: setPolicies(relations, () => "restrict"),
+    },
+  ];
 };

@@ -7,7 +7,7 @@ import { pinsOf } from "../editing/conditions.js";
 import { newOperation } from "../editing/declarations.js";
 import { contains, isSql } from "../editing/flow.js";
 import { editSteps } from "../editing/steps.js";
-import type { Technique } from "../types.js";
+import type { Technique } from "../technique.js";
 
 function drops(step: Step, resource: string): boolean {
   return (step.kind === "remove" || step.kind === "clear") && resourceOf(step) === resource;
@@ -42,23 +42,20 @@ function onEviction(design: Design, owner: Resource, follower: Resource): Operat
     : [];
 }
 
-export const coupledEviction: Technique = {
-  rules: ["eviction-leak"],
-  propose({ site: { resource } }, design) {
-    if (resource?.boundedBy === undefined) return [];
-    const { name, boundedBy } = resource;
-    const owner = named(design.resources, boundedBy);
-    const removals = owner
-      ? stepsOn(design, boundedBy).filter(({ step }) => drops(step, boundedBy))
-      : writesTo(design, boundedBy).filter(({ step }) => isSql(step, "delete"));
-    const forgetful = removals.filter(({ operation }) => !stepsOf(operation).some((step) => drops(step, name)));
-    const operations = [
-      ...editSteps(forgetful, (step, operation) => withFollower(operation, step, name)),
-      ...(owner ? onEviction(design, owner, resource) : []),
-    ];
-    const tradeOff = `Every new way out of ${boundedBy} must do the same; one structure that holds both is safer.`;
-    return operations.length
-      ? [{ title: `Drop from ${name} whatever ${boundedBy} drops`, tradeOff, edit: { operations } }]
-      : [];
-  },
+export const coupledEviction: Technique = ({ site: { resource } }, design) => {
+  if (resource?.boundedBy === undefined) return [];
+  const { name, boundedBy } = resource;
+  const owner = named(design.resources, boundedBy);
+  const removals = owner
+    ? stepsOn(design, boundedBy).filter(({ step }) => drops(step, boundedBy))
+    : writesTo(design, boundedBy).filter(({ step }) => isSql(step, "delete"));
+  const forgetful = removals.filter(({ operation }) => !stepsOf(operation).some((step) => drops(step, name)));
+  const operations = [
+    ...editSteps(forgetful, (step, operation) => withFollower(operation, step, name)),
+    ...(owner ? onEviction(design, owner, resource) : []),
+  ];
+  const tradeOff = `Every new way out of ${boundedBy} must do the same; one structure that holds both is safer.`;
+  return operations.length
+    ? [{ title: `Drop from ${name} whatever ${boundedBy} drops`, tradeOff, edit: { operations } }]
+    : [];
 };

@@ -1,4 +1,4 @@
-import type { Site } from "../../analysis/flaw.js";
+import { type Site, suspectsOf } from "../../analysis/flaw.js";
 import type { Design, Operation, Resource } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import { resourceOf, type Step, type Steps } from "../../model/steps.js";
@@ -6,7 +6,7 @@ import { column, variable } from "../../sql/build.js";
 import { guarded, increment } from "../editing/conditions.js";
 import { counterColumn, freshName, storedResource, withColumn } from "../editing/declarations.js";
 import * as flow from "../editing/flow.js";
-import type { Proposal, Technique } from "../types.js";
+import type { Proposal, Technique } from "../technique.js";
 
 const TOTAL = "Only the total is kept. For a history, insert a row for each period instead.";
 
@@ -21,9 +21,9 @@ function afterRead(steps: Steps, reset: Step): Steps {
 }
 
 function forResource(design: Design, operation: Operation, resource: Resource, site: Site): Proposal[] {
-  const reset = flow
-    .suspectsOf(site)
-    .find((step) => resourceOf(step) === resource.name && ["set", "clear", "remove"].includes(step.kind));
+  const reset = suspectsOf(site).find(
+    (step) => resourceOf(step) === resource.name && ["set", "clear", "remove"].includes(step.kind),
+  );
   if (!reset) return [];
   const moved = afterRead(operation.steps, reset);
   if (moved !== operation.steps) {
@@ -55,8 +55,7 @@ function forResource(design: Design, operation: Operation, resource: Resource, s
 }
 
 function forColumn(operation: Operation, entity: Entity, name: string, site: Site): Proposal[] {
-  const reset = flow
-    .suspectsOf(site)
+  const reset = suspectsOf(site)
     .filter((step) => flow.isSql(step, "update"))
     .find(({ statement }) => statement.set.some((each) => each.column === name));
   if (!reset) return [];
@@ -71,11 +70,8 @@ function forColumn(operation: Operation, entity: Entity, name: string, site: Sit
   return [{ title: `Carry ${name} into ${total} as it is reset`, tradeOff: TOTAL, edit }];
 }
 
-export const flushBeforeReset: Technique = {
-  rules: ["silent-reset"],
-  propose({ site }, design) {
-    const { operation, resource, entity, column: name } = site;
-    if (operation && resource) return forResource(design, operation, resource, site);
-    return operation && entity && name !== undefined ? forColumn(operation, entity, name, site) : [];
-  },
+export const flushBeforeReset: Technique = ({ site }, design) => {
+  const { operation, resource, entity, column: name } = site;
+  if (operation && resource) return forResource(design, operation, resource, site);
+  return operation && entity && name !== undefined ? forColumn(operation, entity, name, site) : [];
 };

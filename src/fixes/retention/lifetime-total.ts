@@ -14,7 +14,7 @@ import { counterColumn, freshName, newColumn, newTable, storedResource, withColu
 import { changed, insertingAfter, isSql, replacing } from "../editing/flow.js";
 import { editSteps, sqlStep } from "../editing/steps.js";
 import { inOneTransaction } from "../editing/transactions.js";
-import type { Technique } from "../types.js";
+import type { Technique } from "../technique.js";
 
 function stepsIn(operation: Operation): { operation: Operation; step: Step }[] {
   return stepsOf(operation).map((step) => ({ operation, step }));
@@ -99,15 +99,11 @@ function forCount(design: Design, reader: Operation, entity: Entity): Edit | und
   return { entities: [table], operations };
 }
 
-export const lifetimeTotal: Technique = {
-  rules: ["wrong-source"],
-  propose({ site: { operation, resource, entity, column: name } }, design) {
-    if (!operation) return [];
-    const edit = resource
-      ? forResource(design, operation, resource)
-      : entity &&
-        (name === undefined ? forCount(design, operation, entity) : forColumn(design, operation, entity, name));
-    const tradeOff = "It has to be filled once with what was counted before.";
-    return edit ? [{ title: "Show a total of its own, which nothing resets", tradeOff, edit }] : [];
-  },
+export const lifetimeTotal: Technique = ({ site: { operation, resource, entity, column: name } }, design) => {
+  if (!operation) return [];
+  const edit = resource
+    ? forResource(design, operation, resource)
+    : entity && (name === undefined ? forCount(design, operation, entity) : forColumn(design, operation, entity, name));
+  const tradeOff = "It has to be filled once with what was counted before.";
+  return edit ? [{ title: "Show a total of its own, which nothing resets", tradeOff, edit }] : [];
 };

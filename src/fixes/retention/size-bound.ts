@@ -1,5 +1,5 @@
 import { type Design, named, type Resource } from "../../model/design.js";
-import type { Technique } from "../types.js";
+import type { Technique } from "../technique.js";
 
 const CAP = 10_000;
 const TTL = 3_600_000;
@@ -11,21 +11,18 @@ function ownerOfAll(design: Design, resource: Resource): Resource {
   return [...chain].at(-1) ?? resource;
 }
 
-export const sizeBound: Technique = {
-  rules: ["unbounded-state", "eviction-leak"],
-  propose({ site: { resource } }, design) {
-    const owner = resource && ownerOfAll(design, resource);
-    if (!owner || owner.cap !== undefined || owner.ttl !== undefined) return [];
-    const cap = {
-      title: `Cap ${owner.name}, and evict the least recently used`,
-      tradeOff: "An entry that is still wanted may be gone. Choose the number from the memory that you have.",
-      edit: { resources: [{ ...owner, cap: CAP }] },
-    };
-    const ttl = {
-      title: `Let the entries of ${owner.name} expire`,
-      tradeOff: "Its size still follows the traffic, and an entry that is still wanted may be gone.",
-      edit: { resources: [{ ...owner, ttl: TTL }] },
-    };
-    return owner.in === "cache" ? [ttl, cap] : [cap, ttl];
-  },
+export const sizeBound: Technique = ({ site: { resource } }, design) => {
+  const owner = resource && ownerOfAll(design, resource);
+  if (!owner || owner.cap !== undefined || owner.ttl !== undefined) return [];
+  const cap = {
+    title: `Cap ${owner.name}, and evict the least recently used`,
+    tradeOff: "An entry that is still wanted may be gone. Choose the number from the memory that you have.",
+    edit: { resources: [{ ...owner, cap: CAP }] },
+  };
+  const ttl = {
+    title: `Let the entries of ${owner.name} expire`,
+    tradeOff: "Its size still follows the traffic, and an entry that is still wanted may be gone.",
+    edit: { resources: [{ ...owner, ttl: TTL }] },
+  };
+  return owner.in === "cache" ? [ttl, cap] : [cap, ttl];
 };

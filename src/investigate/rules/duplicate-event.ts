@@ -34,4 +34,8 @@ function inEvents(history: History): Claim | undefined {
   };
 }
 
-export const duplicateEvent: EvidenceRule = { id: "duplicate-event", inEvents };
+export const duplicateEvent: EvidenceRule = {
+  id: "duplicate-event",
+  inEvents,
+  question: (subjects) => `Did the repeated events on ${subjects} reach anything outside, such as a payment?`,
+};

@@ -54,4 +54,8 @@ function inEvents(history: History): Claim | undefined {
   };
 }
 
-export const eventReordering: EvidenceRule = { id: "event-reordering", inEvents };
+export const eventReordering: EvidenceRule = {
+  id: "event-reordering",
+  inEvents,
+  question: (subjects) => `Does the result for ${subjects} depend on the order of the events?`,
+};

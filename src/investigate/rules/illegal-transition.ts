@@ -139,4 +139,5 @@ export const illegalTransition: EvidenceRule = {
       const table = design && named(design.entities, set.name);
       return table?.lifecycles.flatMap((lifecycle) => unknownStates(set, table, lifecycle)) ?? [];
     }),
+  question: (subjects) => `Should the lifecycle allow what happened to ${subjects}?`,
 };

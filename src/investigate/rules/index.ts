@@ -12,8 +12,8 @@ import { staleCheckpoint } from "./stale-checkpoint.js";
 import { staleRefill } from "./stale-refill.js";
 import { versionRegression } from "./version-regression.js";
 
-/** In the order of repair: the data itself before its copies. */
-export const RULES: readonly EvidenceRule[] = [
+/** In the order of the report and of repair: the data itself before its copies. */
+export const EVIDENCE_RULES: readonly EvidenceRule[] = [
   lostUpdate,
   duplicateEvent,
   lostEvent,

@@ -36,5 +36,7 @@ function claimOf({ invariant, status, detail, tables, lacking, offenders, entiti
 
 export const invariantViolation: EvidenceRule = {
   id: "invariant-violation",
+
   inState: ({ invariants }) => invariants.filter(({ status }) => status !== "holds").map(claimOf),
+  criterion: (subjects) => `These invariants hold on new records: ${subjects}.`,
 };

@@ -2,7 +2,7 @@ import type { EvidenceSource } from "../../model/evidence/observations.js";
 import type { LagSummary } from "../../model/evidence/report.js";
 import { counted } from "../../model/wording.js";
 import type { Claim, EvidenceRule } from "../rule.js";
-import { duration } from "../words.js";
+import { duration, listed } from "../words.js";
 
 const BEARING: Record<LagSummary["explainsDivergence"], string> = {
   yes: "This lag can explain the divergence that was seen.",
@@ -36,9 +36,14 @@ function claimOf({ name, span }: EvidenceSource, lag: LagSummary): Claim {
 
 export const lagExceeded: EvidenceRule = {
   id: "lag-exceeded",
+  isOnlyRisk: true,
   inState: ({ evidence, lag }) =>
     evidence.sources.flatMap((source) => {
       const summary = lag.get(source.name);
       return summary?.p99OverSla ? [claimOf(source, summary)] : [];
     }),
+  criterion: (_subjects, found, { lag }) => {
+    const limits = found.map(({ subject }) => `${duration(lag.get(subject)?.slaMs ?? 0)} on ${subject}`);
+    return `The p99 lag stays within ${listed(limits, limits.length)}.`;
+  },
 };

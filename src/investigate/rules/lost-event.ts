@@ -97,4 +97,8 @@ function inEvents(history: History): Claim | undefined {
   };
 }
 
-export const lostEvent: EvidenceRule = { id: "lost-event", inEvents };
+export const lostEvent: EvidenceRule = {
+  id: "lost-event",
+  inEvents,
+  question: (subjects) => `Is the log complete for ${subjects}, or was it filtered or sampled?`,
+};

@@ -78,4 +78,5 @@ export const lostUpdate: EvidenceRule = {
   id: "lost-update",
   inEvents,
   inState: ({ comparisons }) => [...comparisons.values()].flatMap(suspicionsOf),
+  question: (subjects) => `When two writers change ${subjects} at once, should the second fail, retry or merge?`,
 };

@@ -26,5 +26,8 @@ function claimsOf({ entity, owners, readings }: EntityComparison): Claim[] {
 
 export const missingOwner: EvidenceRule = {
   id: "missing-owner",
+  isOnlyRisk: true,
   inState: ({ comparisons }) => [...comparisons.values()].flatMap(claimsOf),
+  question: (subjects) => `Which store owns ${subjects}?`,
+  criterion: (subjects) => `A primary is named and read for ${subjects}.`,
 };

@@ -2,9 +2,9 @@ import type { EvidenceSource } from "../../model/evidence/observations.js";
 import { type Divergence, mayBeBehind } from "../comparison.js";
 import { explainByLag } from "../lag.js";
 import { type Claim, type Claimed, type EvidenceRule, kindOfEntity } from "../rule.js";
-import { duration, held } from "../words.js";
+import { duration, held, readingsMatch } from "../words.js";
 import { isStaleCheckpoint } from "./stale-checkpoint.js";
-import { refillAdvice } from "./stale-refill.js";
+import { refillAdvice, staleRefill } from "./stale-refill.js";
 
 function windowRemark({ copy, drift, age }: Divergence): string {
   const { window } = copy.source;
@@ -86,7 +86,7 @@ function claimOf(divergence: Divergence, sources: readonly EvidenceSource[]): Cl
 
 /** Where the log shows an invalidation and an old fill, a missing invalidation is no hypothesis, and no thing to fix. */
 function afterRefill(claim: Claim, { copy: { entity, source }, drift }: Divergence, claimed: Claimed): Claim {
-  if (source.role !== "cache" || !mayBeBehind(drift) || !claimed.get(entity)?.has("stale-refill")) return claim;
+  if (source.role !== "cache" || !mayBeBehind(drift) || !claimed.get(entity)?.has(staleRefill)) return claim;
   const { fix, repair } = refillAdvice(entity, source.name);
   return { ...claim, fix, repair, hypotheses: [`This is the entry that the stale refill of ${entity} stored.`] };
 }
@@ -98,4 +98,5 @@ export const sourceDivergence: EvidenceRule = {
       .flatMap(({ divergences }) => divergences)
       .filter((divergence) => !isStaleCheckpoint(divergence))
       .map((divergence) => afterRefill(claimOf(divergence, evidence.sources), divergence, claimed)),
+  criterion: readingsMatch,
 };

@@ -1,6 +1,6 @@
 import type { Divergence } from "../comparison.js";
 import { type Claim, type EvidenceRule, kindOfEntity } from "../rule.js";
-import { held } from "../words.js";
+import { held, readingsMatch } from "../words.js";
 
 /** Versions show that it is behind, or it dates from before the primary's write. */
 export function isStaleCheckpoint({ copy, drift, age }: Divergence): boolean {
@@ -14,6 +14,7 @@ function claimOf({ copy, primary }: Divergence): Claim {
     subject: `${entity} in ${name}`,
     entities: [entity],
     source: name,
+    role: "checkpoint",
     file: copy.span.file,
     line: copy.span.line,
     message: `${name} holds ${held(copy)}, behind ${owner}'s ${held(primary)}. Restoring it would undo the writes since.`,
@@ -30,4 +31,6 @@ export const staleCheckpoint: EvidenceRule = {
   id: "stale-checkpoint",
   inState: ({ comparisons }) =>
     [...comparisons.values()].flatMap(({ divergences }) => divergences.filter(isStaleCheckpoint).map(claimOf)),
+  question: (subjects) => `Has anything been restored from the old state of ${subjects}?`,
+  criterion: readingsMatch,
 };

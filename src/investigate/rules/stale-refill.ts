@@ -87,6 +87,7 @@ function inEvents(history: History, { comparisons }: Facts): Claim | undefined {
     ...placeOf(history, fill),
     version: undefined,
     source: cache,
+    role: "cache",
     confidence: old ? "confirmed" : "suspected",
     message: `After the invalidation ${invalidation.id}, ${eventName(fill)} filled the cache with ${content}, ${judgement}.`,
     hypotheses: [
@@ -111,6 +112,7 @@ function suspicionsOf({ copy, primary, drift }: Divergence, { readings }: Entity
       subject: copy.entity,
       entities: [copy.entity],
       source: name,
+      role,
       file: copy.span.file,
       line: copy.span.line,
       message: `${name} and ${fillsFrom}, which it fills from, both hold ${held(copy)}, while ${primary.source.name} holds ${held(primary)}.`,

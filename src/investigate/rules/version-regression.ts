@@ -49,4 +49,8 @@ function inEvents(history: History): Claim | undefined {
   };
 }
 
-export const versionRegression: EvidenceRule = { id: "version-regression", inEvents };
+export const versionRegression: EvidenceRule = {
+  id: "version-regression",
+  inEvents,
+  question: (subjects) => `Did anyone restore or roll back ${subjects} on purpose?`,
+};

@@ -1,24 +1,6 @@
 import type { Severity } from "../design.js";
 import type { Role } from "./observations.js";
 
-/** In the order of the report. These ids are public. */
-export const EVIDENCE_RULES = [
-  "invariant-violation",
-  "lost-update",
-  "duplicate-event",
-  "lost-event",
-  "event-reordering",
-  "version-regression",
-  "illegal-transition",
-  "source-divergence",
-  "stale-refill",
-  "stale-checkpoint",
-  "lag-exceeded",
-  "missing-owner",
-] as const;
-
-export type EvidenceRuleId = (typeof EVIDENCE_RULES)[number];
-
 export const CERTAINTIES = ["confirmed", "suspected", "unverified"] as const;
 
 type Certainty = (typeof CERTAINTIES)[number];
@@ -27,7 +9,7 @@ export type Effort = "minutes" | "hours" | "days";
 
 export interface EvidenceFinding {
   readonly id: string;
-  readonly rule: EvidenceRuleId;
+  readonly rule: string;
   readonly confidence: Certainty;
   readonly severity: Severity;
   readonly subject: string;
@@ -157,7 +139,7 @@ export interface Investigation {
   /** The most serious first. */
   readonly findings: readonly EvidenceFinding[];
   /** The subjects of the findings beyond each rule's limit. */
-  readonly omitted: readonly { readonly rule: EvidenceRuleId; readonly subjects: readonly string[] }[];
+  readonly omitted: readonly { readonly rule: string; readonly subjects: readonly string[] }[];
   readonly inventory: readonly InventoryItem[];
   readonly comparison: readonly ComparedReading[];
   readonly inconsistencies: readonly Inconsistency[];

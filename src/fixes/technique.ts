@@ -1,0 +1,27 @@
+import type { Flaw } from "../analysis/flaw.js";
+import type { Design, Operation } from "../model/design.js";
+import type { Edit } from "../model/edit.js";
+
+/** A fix that has not been verified yet. */
+export type Proposal = {
+  readonly title: string;
+  /** What it costs, and what a caller that it turns away gets. */
+  readonly tradeOff: string;
+} & (
+  | { readonly edit: Edit }
+  /** Advice that the model cannot express, and so is never verified. */
+  | { readonly code: string }
+);
+
+/** The fixes of one kind for a flaw, the best first; none where it does not suit. It knows no rule: rules name it. */
+export type Technique = (flaw: Flaw, design: Design) => Proposal[];
+
+/** The technique, for only some of a rule's flaws. */
+export function when(suits: (flaw: Flaw) => boolean, technique: Technique): Technique {
+  return (flaw, design) => (suits(flaw) ? technique(flaw, design) : []);
+}
+
+/** A fix that changes these operations; none where there is nothing to change. */
+export function offer(title: string, tradeOff: string, operations: readonly Operation[]): Proposal[] {
+  return operations.length > 0 ? [{ title, tradeOff, edit: { operations } }] : [];
+}

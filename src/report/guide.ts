@@ -1,0 +1,67 @@
+import type { Guide, Rule } from "../checks/rule.js";
+import { CATALOGUE } from "../checks/rules.js";
+import { groupBy } from "../model/collections.js";
+import { blocks } from "./markdown/blocks.js";
+import { indent, paragraphs, wrap } from "./text/layout.js";
+import type { Style } from "./text/style.js";
+
+const CHAPTERS = [...groupBy(CATALOGUE, ({ check }) => check)];
+
+type Side = "flawed" | "mended";
+
+function diffOf({ example }: Guide): string[] {
+  return example.replace(/^\n/, "").split("\n");
+}
+
+export function exampleOf(guide: Guide, side: Side): string {
+  const lines = diffOf(guide).filter((line) => !line.startsWith(side === "flawed" ? "+" : "-"));
+  return lines.map((line) => `${line.slice(1)}\n`).join("");
+}
+
+function exampleLines(guide: Guide, side: Side, paint: (text: string) => string): string[] {
+  const shared = new Set(diffOf(guide).flatMap((line) => (line.startsWith(" ") ? [line.slice(1)] : [])));
+  const lines = exampleOf(guide, side).trimEnd().split("\n");
+  return indent(lines.map((line) => (shared.has(line) ? line : paint(line))));
+}
+
+/** One rule, for a terminal. */
+export function ruleLines({ id, check, guide }: Rule, style: Style): string[] {
+  return paragraphs([
+    [style.bold(id), ...wrap(`Check: ${check}. Level: ${guide.level}.`)],
+    wrap(guide.what, style.bold("What  ")),
+    wrap(guide.why, style.bold("Why   ")),
+    wrap(guide.mend, style.bold("Mend  ")),
+    [style.bold("Flawed"), ...exampleLines(guide, "flawed", style.red)],
+    [style.bold("Mended"), ...exampleLines(guide, "mended", style.green)],
+  ]);
+}
+
+/** Every rule's id, by check. */
+export function indexLines(style: Style): string[] {
+  const chapters = CHAPTERS.map(([check, rules]) => [
+    style.bold(check),
+    ...wrap(rules.map(({ id }) => id).join(", "), "  "),
+  ]);
+  return paragraphs([...chapters, ["Read about one with: logic-audit explain RULE"]]);
+}
+
+function section({ id, guide }: Rule): string {
+  const facts = Object.entries({ Level: guide.level, What: guide.what, Why: guide.why, Mend: guide.mend });
+  return blocks([
+    `### ${id}`,
+    facts.map(([name, text]) => `- **${name}:** ${text}`).join("\n"),
+    ["```diff", ...diffOf(guide), "```"].join("\n"),
+  ]);
+}
+
+/** The whole of docs/rules.md. */
+export function manualPage(): string {
+  const contents = CHAPTERS.map(([check, rules]) => [check, rules.map(({ id }) => `[${id}](#${id})`).join(", ")]);
+  return `${blocks([
+    "<!-- Generated from the rules in src/checks/. Update it with: npx vitest run test/report/guide.test.ts -u -->",
+    "# Rules",
+    "`logic-audit explain RULE` prints any of these. Each example is a whole design: with its `-` lines it has the flaw,\nand with its `+` lines it does not.",
+    ["| check | rules |", "| --- | --- |", ...contents.map((cells) => `| ${cells.join(" | ")} |`)].join("\n"),
+    ...CHAPTERS.flatMap(([check, rules]) => [`## ${check}`, ...rules.map(section)]),
+  ])}\n`;
+}

@@ -47,7 +47,6 @@ export function withName<T extends object>(constraint: T, name: string | undefin
 
 function policy(cursor: Cursor): DeletePolicy {
   const taken = cursor.take("cascade", "restrict", "set null", "set default", "no action");
-
   return taken ?? cursor.expected("CASCADE, RESTRICT, SET NULL, SET DEFAULT or NO ACTION");
 }
 

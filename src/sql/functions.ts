@@ -1,4 +1,4 @@
-export interface SqlFunction {
+interface SqlFunction {
   /** The fewest and the most arguments. */
   readonly arity: readonly [number, number];
   readonly aggregate?: boolean;

@@ -1,5 +1,5 @@
 import { unique } from "../model/collections.js";
-import type { Assignment, Expr, Ordering, Select, SelectItem, Source, Statement } from "../model/sql.js";
+import type { Assignment, Expr, OnConflict, Ordering, Select, SelectItem, Source, Statement } from "../model/sql.js";
 import { binary, compact } from "./build.js";
 
 type Change = (expr: Expr) => Expr;
@@ -49,6 +49,17 @@ export function subExpressions(expr: Expr): Expr[] {
 /** The FROM items; none for an insert. */
 export function sourcesOf(statement: Statement): readonly Source[] {
   return statement.kind === "insert" ? [] : statement.from;
+}
+
+/** The FROM items that are names, and not subqueries. */
+export function sourceNames(statement: Statement): string[] {
+  return sourcesOf(statement).flatMap(({ from }) => (typeof from === "string" ? from : []));
+}
+
+/** The SET and WHERE by which an UPDATE or an upsert changes a row that exists. */
+export function rowUpdateOf(statement: Statement): Pick<OnConflict, "set" | "where"> | undefined {
+  if (statement.kind === "insert") return statement.onConflict;
+  return statement.kind === "update" ? statement : undefined;
 }
 
 /** What SELECT or RETURNING lists. */

@@ -11,7 +11,7 @@ import type { Program } from "./program/types.js";
 const MOST_INSTANCES = 2;
 
 /** Changes what a step's own expressions compute. Events still name the step as it was written. */
-export type Adjust = (step: Step, operation: Operation) => Step;
+type Adjust = (step: Step) => Step;
 
 function triggerName(trigger: Trigger): string {
   if (trigger.kind === "queue") return `queue ${trigger.queue}`;

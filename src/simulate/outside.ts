@@ -36,12 +36,15 @@ export function agesOf({ clock }: World): number {
   return Math.round((clock - START_TIME) / AGES);
 }
 
+export function hasTtl({ design }: Machine, resource: string): boolean {
+  return named(design.resources, resource)?.ttl !== undefined;
+}
+
 /** Every deadline passes. */
 export function passTime(machine: Machine, world: World): Move {
-  const lasts = ({ resource }: { resource: string }): boolean =>
-    named(machine.design.resources, resource)?.ttl === undefined;
+  const abandonedLocks = world.abandonedLocks.filter(({ resource }) => !hasTtl(machine, resource));
   return {
-    world: { ...world, clock: world.clock + AGES, abandonedLocks: world.abandonedLocks.filter(lasts) },
+    world: { ...world, clock: world.clock + AGES, abandonedLocks },
     events: [{ kind: "time" }],
   };
 }
@@ -51,7 +54,7 @@ export function evict(world: World, cell: Cell): Move {
   return { world: withoutCells(world, (other) => other === cell), events: [{ kind: "evict", cell }] };
 }
 
-/** Whether a step takes the resource with `set ... if absent` and later lets go of it, as one does a lock. */
+/** The resources that it takes with `set ... if absent` and later lets go of, as one does a lock. */
 function claimsOf({ attempt }: Actor): string[] {
   const steps = attempt.program.instructions.flatMap(({ step }) => step ?? []);
   const released = steps.flatMap((step) => (step.kind === "remove" ? step.place.resource : []));
@@ -67,38 +70,36 @@ function hasDeadlineAhead({ database: { committed }, clock }: World): boolean {
     .some((table) => committed.rows(table).some(({ values }) => Object.values(values).some(isAhead)));
 }
 
-/** The ways that a lock, claim or deadline can run out now. Deadlines pass between actors only when `atRest`. */
-export function expiries(machine: Machine, world: World, atRest: boolean): Move[] {
-  const expires = (resource: string): boolean => named(machine.design.resources, resource)?.ttl !== undefined;
-  const struck = (after: World, holder?: Actor, resource?: string): Move => ({
-    world: { ...after, fault: "expiry" },
+function expired(world: World, holder?: Actor, resource?: string): Move {
+  return {
+    world: { ...world, fault: "expiry" },
     events: [{ kind: "fault", fault: "expiry", resource, by: holder?.attempt }],
+  };
+}
+
+/** The ways in which an actor can lose a lock or a claim that it relies on. */
+function lapses(machine: Machine, world: World, actor: Actor): Move[] {
+  const locks = actor.locks
+    .filter(({ resource }) => hasTtl(machine, resource))
+    .map((lock) => {
+      const loser = { ...actor, locks: actor.locks.filter((other) => other !== lock) };
+      const actors = world.actors.map((other) => (other === actor ? loser : other));
+      return expired({ ...world, actors }, actor, lock.resource);
+    });
+  const claims = claimsOf(actor).flatMap((resource) => {
+    const after = hasTtl(machine, resource) ? withoutCells(world, (cell) => cell.resource === resource) : world;
+    return after === world ? [] : expired(after, actor, resource);
   });
+  return [...locks, ...claims];
+}
+
+/**
+ * The ways that a lock, claim or deadline can run out now. With `atRest` only a deadline can, and only between
+ * actors; without it, only while an actor is under way.
+ */
+export function expiries(machine: Machine, world: World, atRest: boolean): Move[] {
   const running = world.actors.filter(isInFlight);
-  const deadlines =
-    running.length > 0 !== atRest && hasDeadlineAhead(world) ? [struck(passTime(machine, world).world)] : [];
-  if (atRest) return deadlines;
-  const lapses = running.flatMap((actor) => [
-    ...actor.locks
-      .filter(({ resource }) => expires(resource))
-      .map((lock) => {
-        const loser = { ...actor, locks: actor.locks.filter((other) => other !== lock) };
-        return struck(
-          { ...world, actors: world.actors.map((other) => (other === actor ? loser : other)) },
-          actor,
-          lock.resource,
-        );
-      }),
-    ...claimsOf(actor)
-      .filter(expires)
-      .map((resource) =>
-        struck(
-          withoutCells(world, (cell) => cell.resource === resource),
-          actor,
-          resource,
-        ),
-      )
-      .filter((move) => move.world.cells !== world.cells),
-  ]);
-  return [...deadlines, ...lapses];
+  const isMoment = atRest ? running.length === 0 : running.length > 0;
+  const deadlines = isMoment && hasDeadlineAhead(world) ? [expired(passTime(machine, world).world)] : [];
+  return atRest ? deadlines : [...deadlines, ...running.flatMap((actor) => lapses(machine, world, actor))];
 }

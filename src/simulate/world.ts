@@ -170,6 +170,11 @@ export function addressOf(resource: string, instance: number, key: readonly Valu
   return `${resource}\u0000${instance}\u0000${key.join("\u0000")}`;
 }
 
+/** A key as the one value that a loop or an eviction handler gets. Used as a key again, it has the same address. */
+export function keyAsValue(key: readonly Value[]): Value {
+  return key.length > 1 ? key.join("\u0000") : (key[0] ?? null);
+}
+
 export function isInFlight({ phase }: Actor): boolean {
   return phase.kind !== "new" && phase.kind !== "ended";
 }

@@ -1,6 +1,6 @@
 import { named } from "../../model/design.js";
-
 import type { Event } from "../../simulate/events.js";
+import { hasTtl } from "../../simulate/outside.js";
 import { isInFlight, type World } from "../../simulate/world.js";
 import { statementsIn } from "../../sql/walk.js";
 import { flowOf } from "../flow.js";
@@ -58,8 +58,7 @@ function canExpire({ operations, lab, polls }: Trial): boolean {
       ({ term }) => term.traits.includes("now") && term.traits.includes("interval"),
     );
     return (
-      held.some((name) => named(lab.design.resources, name)?.ttl !== undefined) ||
-      (setsDeadline && (polls.length > 0 || operations.length > 1))
+      held.some((name) => hasTtl(lab.machine, name)) || (setsDeadline && (polls.length > 0 || operations.length > 1))
     );
   });
 }

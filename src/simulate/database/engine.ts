@@ -57,7 +57,7 @@ export interface Reader {
   /** Locks a row that a scan gave. Returns its newest version, or undefined when it is gone or skipped. */
   lock(row: Version, lock: RowLock): Version | undefined;
   /** False when it is taken and `wait` is false. */
-  advisoryLock(name: string, shared: boolean, wait: boolean): boolean;
+  advisoryLock(name: string, wait: boolean): boolean;
 }
 
 /** One engine's tables, as one statement sees them. */

@@ -36,7 +36,7 @@ function transactionOf<Note extends Keyed>(state: State<Note>, session: Session)
 }
 
 /** Keeps a transaction's snapshot as it was, across another's commit. */
-function missing<Note extends Keyed>(
+function withMissedWrites<Note extends Keyed>(
   other: Transaction<Note>,
   ended: Transaction,
   before: Committed,
@@ -118,7 +118,7 @@ export class Model<Note extends Keyed> implements Database<State<Note>> {
       return { refusal: refusalIn(thrown), state: this.rollback(state, session), changes: NONE };
     }
     const rest = without(state, session);
-    const transactions = rest.transactions.map((other) => missing(other, ended, state.committed));
+    const transactions = rest.transactions.map((other) => withMissedWrites(other, ended, state.committed));
     const after = { ...rest, transactions, committed: state.committed.with(ended.writes) };
     return {
       state: transactions.length > 0 ? this.engine.afterCommit(after, ended, changes) : after,

@@ -1,7 +1,18 @@
 import type { BinaryOperator, Value } from "../../model/sql.js";
 import { compareValues, isTrue, numberOf, tidy } from "./values.js";
 
-export type Operator = (left: Value, right: Value) => Value;
+type Operator = (left: Value, right: Value) => Value;
+
+/** For each operator that puts values in order, the one that says the same with the sides swapped. */
+export const MIRRORED = { "<": ">", "<=": ">=", ">": "<", ">=": "<=" } as const;
+
+export function isOrderingOperator(op: string): op is keyof typeof MIRRORED {
+  return Object.hasOwn(MIRRORED, op);
+}
+
+export function isArithmeticOperator(op: string): boolean {
+  return ["+", "-", "*", "/", "%"].includes(op);
+}
 
 function comparison(holds: (order: number) => boolean): Operator {
   return (left, right) => (left === null || right === null ? null : holds(compareValues(left, right)));

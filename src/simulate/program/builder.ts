@@ -8,11 +8,11 @@ import type { Turn } from "../turn.js";
 import { type Instruction, type Rescue, ROWS } from "./types.js";
 
 /** A place in the program, known once the code before it is built. */
-export interface Label {
+interface Label {
   pc: number;
 }
 
-export type Evaluate = (turn: Turn) => Value;
+type Evaluate = (turn: Turn) => Value;
 
 interface Draft {
   readonly visible?: boolean;
@@ -24,7 +24,7 @@ interface Draft {
 }
 
 /** What the enclosing blocks mean for a step. */
-export interface Scope {
+interface Scope {
   readonly rescues: readonly (Omit<Rescue, "target"> & { readonly label: Label })[];
   readonly depth: number;
   readonly atomic: boolean;

@@ -57,7 +57,7 @@ export function compileProgram(operation: Operation, machine: Machine): Program 
   const block = (steps: Steps): void => {
     for (const step of steps) {
       builder.step = step;
-      (COMPILERS[step.kind] as Compile<Step["kind"]>)(builder, machine.adjust(step, operation), block);
+      (COMPILERS[step.kind] as Compile<Step["kind"]>)(builder, machine.adjust(step), block);
     }
   };
   block(operation.steps);

@@ -4,6 +4,7 @@ import { isTrue } from "../expression/index.js";
 import type { Builder } from "../program/builder.js";
 import { ROWS } from "../program/types.js";
 import type { Turn } from "../turn.js";
+import { keyAsValue } from "../world.js";
 import { storeOf } from "./resources.js";
 import { bindingsOf, sendStatement } from "./sql.js";
 
@@ -51,7 +52,7 @@ function compileLoopSource(builder: Builder, step: StepOf<"forRows" | "forEntrie
       for (const cell of cells) turn.record({ kind: "get", cell, present: true });
       openLoop(
         turn,
-        cells.map(({ key, value }) => [key.length > 1 ? key.join("\u0000") : (key[0] ?? null), value]),
+        cells.map(({ key, value }) => [keyAsValue(key), value]),
         true,
       );
     };

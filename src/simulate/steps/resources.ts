@@ -31,6 +31,15 @@ class Store {
     return this.cells(turn).get(this.address(turn, key))?.value;
   }
 
+  /** Records that a step has seen this value. */
+  noteRead(turn: Turn, key: readonly Value[], value: Value, present: boolean): void {
+    turn.record({
+      kind: "get",
+      cell: { resource: this.resource.name, instance: this.instance(turn), key, value },
+      present,
+    });
+  }
+
   all(turn: Turn): Cell[] {
     const instance = this.instance(turn);
     return [...this.cells(turn).values()].filter(
@@ -73,18 +82,14 @@ function actionOf(builder: Builder, step: ResourceStep, store: Store): (turn: Tu
   }
   const keyOf = compileKey(builder, step.place);
   if (step.kind === "remove") return (turn) => store.write(turn, keyOf(turn), undefined);
-  const { name: resource, initial } = store.resource;
+  const { initial } = store.resource;
   if (step.kind === "get") {
     const slot = builder.slot(step.name);
     return (turn) => {
       const key = keyOf(turn);
       const found = store.read(turn, key);
       const value = found === undefined ? initial : found;
-      turn.record({
-        kind: "get",
-        cell: { resource, instance: store.instance(turn), key, value },
-        present: found !== undefined,
-      });
+      store.noteRead(turn, key, value, found !== undefined);
       turn.bind(slot, value);
     };
   }
@@ -99,12 +104,7 @@ function actionOf(builder: Builder, step: ResourceStep, store: Store): (turn: Tu
     const key = keyOf(turn);
     const found = step.ifAbsent ? store.read(turn, key) : undefined;
     if (found === undefined) store.write(turn, key, value(turn));
-    else
-      turn.record({
-        kind: "get",
-        cell: { resource, instance: store.instance(turn), key, value: found },
-        present: true,
-      });
+    else store.noteRead(turn, key, found, true);
     turn.bind(ROWS, found === undefined ? 1 : 0);
   };
 }

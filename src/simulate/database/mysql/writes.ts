@@ -22,7 +22,7 @@ import { type IndexRecord, type Tree, treesOf } from "./records.js";
 const DEEPEST_CASCADE = 15;
 
 /** Why a row could not enter an index. */
-export interface Obstacle {
+interface Obstacle {
   readonly key: string;
   readonly refusal: Refusal;
   readonly duplicate?: Version;

@@ -11,7 +11,7 @@ import { KEY_SHARE, rowRequest } from "./locks.js";
 import { keepsSnapshot, lockRow, missedChange, modeToWrite, type PostgresRun, refuseStale, writeRow } from "./rows.js";
 import { readOf } from "./serializable.js";
 
-export type Moment = "statement" | "commit";
+type Moment = "statement" | "commit";
 
 /** The rows with these values in a snapshot taken now. */
 function lookUp(run: PostgresRun, table: Table, columns: readonly string[], values: readonly Value[]): Version[] {

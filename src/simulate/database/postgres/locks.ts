@@ -3,7 +3,7 @@ import type { Keyed, LockRequest, Transaction } from "../state.js";
 import type { Version } from "../table.js";
 
 export const KEY_SHARE = 1;
-export const SHARE = 2;
+const SHARE = 2;
 export const NO_KEY_UPDATE = 4;
 export const UPDATE = 8;
 

@@ -3,7 +3,7 @@ import { type ConflictPolicy, type Insertion, type Scan, type Storage, type Visi
 import { refuse } from "../refusal.js";
 import type { Table, Version } from "../table.js";
 import { enforceForeignKeys } from "./foreign-keys.js";
-import { MODES, rowRequest, SHARE, UPDATE } from "./locks.js";
+import { MODES, rowRequest, UPDATE } from "./locks.js";
 import {
   findDuplicate,
   keepsSnapshot,
@@ -45,8 +45,8 @@ export class PostgresStorage implements Storage {
     return this.#lock(row, modeToWrite(row, values), "wait");
   }
 
-  advisoryLock(name: string, shared: boolean, wait: boolean): boolean {
-    const request = { resource: name, modes: shared ? SHARE : UPDATE };
+  advisoryLock(name: string, wait: boolean): boolean {
+    const request = { resource: name, modes: UPDATE };
     return this.run.once(() => {
       if (!wait && this.run.isBlocked(request)) return false;
       this.run.acquire(request);

@@ -1,5 +1,6 @@
 import type { Comparison, Expr, Value } from "../../../model/sql.js";
 import { boundsOf, type Evaluate } from "../../expression/compile.js";
+import { isOrderingOperator, MIRRORED } from "../../expression/operators.js";
 import type { Frame } from "./frame.js";
 import type { Scope, Tracked } from "./scope.js";
 
@@ -16,8 +17,6 @@ export interface Restriction {
 export interface Condition extends Tracked<Evaluate<Frame>> {
   readonly restrictions: readonly Restriction[];
 }
-
-const MIRRORED = { "=": "=", "<": ">", "<=": ">=", ">": "<", ">=": "<=" } as const;
 
 function partsOf(expr: Expr, op: "and" | "or"): Expr[] {
   if (expr.kind === "between" && op === "and") return partsOf(boundsOf(expr), op);
@@ -61,11 +60,11 @@ function restrictionsOf(expr: Expr, scope: Scope): Restriction[] {
   if (expr.kind === "column") return restrictTo(expr, "=", [{ kind: "literal", value: true }], scope);
   if (expr.kind === "binary") {
     if (expr.op === "or") return restrictToAny(expr, scope);
-    if (!(expr.op in MIRRORED)) return [];
-    const op = expr.op as keyof typeof MIRRORED;
+    const { op } = expr;
+    if (op !== "=" && !isOrderingOperator(op)) return [];
     return [
       ...restrictTo(expr.left, op, [expr.right], scope),
-      ...restrictTo(expr.right, MIRRORED[op], [expr.left], scope),
+      ...restrictTo(expr.right, op === "=" ? op : MIRRORED[op], [expr.left], scope),
     ];
   }
   if (!("negated" in expr) || expr.negated) return [];

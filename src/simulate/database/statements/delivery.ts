@@ -6,7 +6,7 @@ import { type Frame, isStored, type Tuple } from "./frame.js";
 import type { Join } from "./join.js";
 import type { Scope } from "./scope.js";
 
-export interface SortKey extends Omit<Ordering, "expr"> {
+interface SortKey extends Omit<Ordering, "expr"> {
   readonly evaluate: Evaluate<Frame>;
 }
 
@@ -20,7 +20,7 @@ export interface Delivery {
   readonly reshape?: (frame: Frame, tuples: Tuple[]) => Tuple[];
 }
 
-export interface Demand {
+interface Demand {
   readonly limit: number;
   /** Whether it matters which tuples the limit lets through. */
   readonly particular: boolean;
@@ -73,7 +73,10 @@ function sorted(frame: Frame, tuples: Tuple[], keys: readonly SortKey[]): Tuple[
 
 function gather(frame: Frame, { join, reshape, sortKeys }: Delivery): Tuple[] {
   const tuples: Tuple[] = [];
-  join.each(frame, () => tuples.push([...frame.tuple]) > 0);
+  join.each(frame, () => {
+    tuples.push([...frame.tuple]);
+    return true;
+  });
   return sorted(frame, reshape ? reshape(frame, tuples) : tuples, sortKeys);
 }
 
@@ -97,7 +100,8 @@ export function deliver(frame: Frame, delivery: Delivery, { limit, particular, t
   }
   const tuples = gather(frame, delivery);
   while (tuples.length > 0 && left > 0) {
-    [frame.tuple = []] = tuples.splice(chooses && tuples.length > left ? frame.choose(tuples.length) : 0, 1);
+    const next = chooses && tuples.length > left ? frame.choose(tuples.length) : 0;
+    frame.tuple = tuples.splice(next, 1)[0] ?? [];
     takeCurrent();
   }
 }

@@ -7,7 +7,7 @@ import type { Current, Frame } from "./frame.js";
 import type { Binding, Relation, Scope } from "./scope.js";
 
 /** The part of a statement that finds rows. */
-export interface Search {
+interface Search {
   readonly from: readonly Source[];
   readonly where?: Expr;
   readonly orderBy: readonly Ordering[];

@@ -36,7 +36,11 @@ function compileReshape(select: Select, join: Join, outputs: readonly Output[], 
     const keeps = (tuple: Tuple): boolean => {
       frame.tuple = tuple;
       if (having && !isTrue(having(frame))) return false;
-      return !select.distinct || seen.size < seen.add(keyOfValues(outputs.map(({ evaluate }) => evaluate(frame)))).size;
+      if (!select.distinct) return true;
+      const key = keyOfValues(outputs.map(({ evaluate }) => evaluate(frame)));
+      const isFirst = !seen.has(key);
+      seen.add(key);
+      return isFirst;
     };
     return (grouped ? groupTuples(frame, found, keys, scope) : found).filter(keeps);
   };

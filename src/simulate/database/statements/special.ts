@@ -7,16 +7,16 @@ import { compileAggregate } from "./aggregates.js";
 import type { Frame } from "./frame.js";
 import type { Scope } from "./scope.js";
 
-const ADVISORY_LOCK = /^pg_(try_)?advisory_xact_lock(_shared)?$/;
+const ADVISORY_LOCK = /^pg_(try_)?advisory_xact_lock$/;
 
 function compileAdvisoryLock(call: ExprOf<"call">, scope: Scope): Evaluate<Frame> | undefined {
-  const [matched, tries, shared] = ADVISORY_LOCK.exec(call.name) ?? [];
+  const [matched, tries] = ADVISORY_LOCK.exec(call.name) ?? [];
   if (!matched) return undefined;
   const args = compileRow({ kind: "tuple", items: call.args }, scope);
   return (frame) => {
     const key = args(frame);
     if (key.includes(null)) return null;
-    const taken = frame.reader.advisoryLock(keyOfValues(key), shared !== undefined, !tries);
+    const taken = frame.reader.advisoryLock(keyOfValues(key), !tries);
     return tries ? taken : "";
   };
 }

@@ -1,4 +1,4 @@
-import { groupBy, unique } from "../model/collections.js";
+import { unique, uniqueBy } from "../model/collections.js";
 import type { Design, Operation } from "../model/design.js";
 import { findRestless, repeatDoesHarm, runAlone, trialOf } from "./experiments/alone.js";
 import type { Anomaly } from "./experiments/anomaly.js";
@@ -12,7 +12,7 @@ import { Watch } from "./experiments/watch.js";
 import { Lab } from "./lab.js";
 import type { Budget } from "./search/budget.js";
 import { mirrorName } from "./standards.js";
-import { trailsOf } from "./start/climber.js";
+import { hasPublisher, trailsOf } from "./start/climber.js";
 import { leadingWitnesses } from "./start/pairs.js";
 import type { Place } from "./start/sequel.js";
 import { type Found, findWitnesses, findWitnessesAgain } from "./start/witnesses.js";
@@ -38,7 +38,7 @@ export interface Behaviour {
 }
 
 /** Limits a second look at a design to what an edit touches. */
-export interface Focus {
+interface Focus {
   readonly operations: ReadonlySet<string>;
   readonly placesOf: (operation: Operation) => readonly Place[];
   /** The edit changes how nothing runs, only how runs are judged alone. */
@@ -48,6 +48,26 @@ export interface Focus {
 const MOST_FAULTED = 4;
 /** Pairs are started until all races together have used one search's budget, and one more for each so many operations. */
 const OPERATIONS_PER_BUDGET = 500;
+
+/** The experiments in which the requests take turns, in both orders, while messages or replicas fall behind. */
+function runInTurns(trial: Trial, watch: Watch): void {
+  const { operations } = trial.scope;
+  const requests = trial.calls.filter(
+    (_, seat) => trial.operations[seat]?.trigger.kind !== "poll" || trial.operations.length < 3,
+  );
+  const relays = trial.calls.filter((call) => !requests.includes(call));
+  const orders = uniqueBy([requests, requests.toReversed()], (calls) => JSON.stringify(calls));
+  const hasMessages = operations.some(
+    (operation) => operation.trigger.kind === "queue" && !trial.operations.includes(operation),
+  );
+  for (const calls of orders.map((order) => [...order, ...relays])) {
+    if (hasMessages && trial.operations.every(({ trigger }) => trigger.kind !== "queue"))
+      deliverInEveryOrder(trial, watch, calls);
+    // A poll's next run may not see what its last one wrote.
+    const isLonePoll = calls.length === 1 && trial.operations[0]?.trigger.kind === "poll";
+    if (operations.some(readsReplica)) lagReplicas(trial, watch, isLonePoll ? [...calls, ...calls] : calls);
+  }
+}
 
 class Observer implements Behaviour {
   readonly found: ReadonlyMap<Operation, Found>;
@@ -104,9 +124,7 @@ class Observer implements Behaviour {
       ({ acts, endsOk }) => acts || (endsOk && this.lab.acts(operation)),
     );
     // A published message is faulted with the request that it came from.
-    const origins = [...groupBy(leaders, ({ path }) => path).values()]
-      .map(([first]) => first)
-      .filter(({ params }) => !Object.hasOwn(params, "message_id"));
+    const origins = uniqueBy(leaders, ({ path }) => path).filter((witness) => !hasPublisher(witness));
     for (const witness of this.lab.restless.has(operation) ? [] : origins.slice(0, MOST_FAULTED)) {
       const trial = trialOf(this.lab, witness);
       this.conduct("fault", trial, (watch) => {
@@ -119,34 +137,12 @@ class Observer implements Behaviour {
     this.counts.faulted += Number(origins.length > 0);
   }
 
-  private sequences(trial: Trial, watch: Watch): void {
-    const { operations } = trial.scope;
-    const requests = trial.calls.filter(
-      (_, seat) => trial.operations[seat]?.trigger.kind !== "poll" || trial.operations.length < 3,
-    );
-    const relays = trial.calls.filter((call) => !requests.includes(call));
-    const orders =
-      unique([requests, requests.toReversed()].map((calls) => JSON.stringify(calls))).length > 1
-        ? [requests, requests.toReversed()]
-        : [requests];
-    const hasMessages = operations.some(
-      (operation) => operation.trigger.kind === "queue" && !trial.operations.includes(operation),
-    );
-    for (const calls of orders.map((order) => [...order, ...relays])) {
-      if (hasMessages && trial.operations.every(({ trigger }) => trigger.kind !== "queue"))
-        deliverInEveryOrder(trial, watch, calls);
-      // A poll's next run may not see what its last one wrote.
-      const isLonePoll = calls.length === 1 && trial.operations[0]?.trigger.kind === "poll";
-      if (operations.some(readsReplica)) lagReplicas(trial, watch, isLonePoll ? [...calls, ...calls] : calls);
-    }
-  }
-
   private races(trials: readonly Trial[]): void {
     for (const trial of trials) {
       this.counts.races++;
       this.conduct("race", trial, (watch) => {
         race(trial, watch, Math.max(this.requests, trial.scenario === undefined ? 0 : trial.calls.length), () =>
-          this.sequences(trial, watch),
+          runInTurns(trial, watch),
         );
       });
     }
@@ -154,7 +150,7 @@ class Observer implements Behaviour {
 
   private staleEntries(): void {
     const wrong = this.anomalies.filter((anomaly) => anomaly.kind === "mirror");
-    for (const [anomaly] of groupBy(wrong, ({ wrong }) => mirrorName(wrong.mirror)).values()) {
+    for (const anomaly of uniqueBy(wrong, ({ wrong }) => mirrorName(wrong.mirror))) {
       for (const found of this.found.values()) this.anomalies.push(...feedStaleEntry(anomaly, found).slice(0, 1));
     }
   }

@@ -4,7 +4,7 @@ import type { Entity, Reference } from "../model/entity.js";
 import { type Footprint, footprintOf, footprintOfStatement, resourcesWritten, tablesWritten } from "./footprint.js";
 
 /** Names of the things that are read and written: a table's rows, a column, a resource, an external. */
-export interface Claims {
+interface Claims {
   readonly reads: ReadonlySet<string>;
   readonly writes: ReadonlySet<string>;
 }
@@ -44,6 +44,11 @@ export function parentsOf(table: string, { entities }: Pick<Design, "entities">)
   return (named(entities, table)?.references ?? [])
     .filter(({ columns }) => columns.length > 0)
     .map(({ parent }) => parent);
+}
+
+/** The tables that foreign keys can lead a write of these to lock or change. */
+export function tablesBeside(tables: readonly string[], design: Pick<Design, "entities">): string[] {
+  return [...tablesBelow(tables, design), ...tables.flatMap((table) => parentsOf(table, design))];
 }
 
 /** One name for an external, its undo and its lookup, since they act on the same effects. */
@@ -90,7 +95,7 @@ export class Conflicts {
   );
 
   /** With what ties operations that share no data: locks taken in different orders, and invariants. */
-  readonly raceClaimsOf = memoised((operation: Operation): Claims => {
+  private readonly raceClaimsOf = memoised((operation: Operation): Claims => {
     const { reads, writes } = this.claimsOf(operation);
     const footprint = footprintOf(operation, this.design);
     const invariants = this.invariants
@@ -132,6 +137,11 @@ export class Conflicts {
     this.polls = groupBy(watched, ({ claim }) => claim);
   }
 
+  /** The operation, and the consumers that it sets off. */
+  withConsumers(operation: Operation): Operation[] {
+    return [operation, ...this.downstreamOf(operation).filter(({ trigger }) => trigger.kind === "queue")];
+  }
+
   collide(a: Operation, b: Operation): boolean {
     const [first, second] = [this.raceClaimsOf(a), this.raceClaimsOf(b)];
     return (
@@ -145,8 +155,7 @@ export class Conflicts {
   pairs(): [Operation, Operation][] {
     const { operations } = this.design;
     const claims = operations.map((operation) => {
-      const consumers = this.downstreamOf(operation).filter(({ trigger }) => trigger.kind === "queue");
-      const all = [operation, ...consumers].map(this.raceClaimsOf);
+      const all = this.withConsumers(operation).map(this.raceClaimsOf);
       return { reads: all.flatMap(({ reads }) => [...reads]), writes: all.flatMap(({ writes }) => [...writes]) };
     });
     const users = groupBy(

@@ -1,42 +1,26 @@
 import { memoised } from "../model/collections.js";
 import type { Design, Operation } from "../model/design.js";
 import type { Entity } from "../model/entity.js";
-import type { ColumnExpr, Expr, Assignment as SetClause, Statement, Value } from "../model/sql.js";
-import { blocksOf, type Step, type Steps } from "../model/steps.js";
+import type { Expr, Insert, Statement } from "../model/sql.js";
+import { blocksOf, type Place, type Step, type Steps } from "../model/steps.js";
 import { inputsOf } from "../simulate/program/inputs.js";
 import { columnOwners } from "../sql/scope.js";
 import {
-  childrenOf,
+  type ColumnsOf,
   expressionsOf,
-  itemsOf,
-  outputName,
-  sourcesOf,
+  queriesOf,
+  rowUpdateOf,
+  sourceNames,
   statementsIn,
   subExpressions,
 } from "../sql/walk.js";
+import { type Comparison, comparisonsIn, truthTests } from "./comparisons.js";
 import { columnsIn } from "./footprint.js";
 import { columnSlot, fieldSlot, keySlot, parameterSlot, resourceSlot, type Slot } from "./slots.js";
+import { type Meanings, NOTHING, resultsOf, type Term, termOf, termOfSlot, union, withTrait } from "./terms.js";
 
-type Literal = Extract<Expr, { kind: "literal" }>;
-
-/** Where the value of an expression comes from. */
-export interface Term {
-  readonly slots: readonly Slot[];
-  readonly literals: readonly Literal[];
-  /** The tables whose rows it counts, or sums a column of. */
-  readonly counts: readonly string[];
-  readonly sums: readonly string[];
-  /** `opaque` is a uuid, a call's answer or a function's result. */
-  readonly traits: readonly ("arithmetic" | "now" | "interval" | "opaque" | "rows")[];
-  /** The steps whose reads it rests on. */
-  readonly reads: readonly Step[];
-}
-
-/** A test of one term against another. A null test or a bare condition has a literal on its right. */
-export interface Test {
-  readonly left: Term;
-  readonly op: string;
-  readonly right: Term;
+/** A comparison, with the step that makes it. Those in declarations have none. */
+export interface Test extends Comparison {
   readonly step?: Step;
 }
 
@@ -48,7 +32,7 @@ export interface Assignment {
 }
 
 /** How values move through an operation, whatever path it takes. */
-export interface Flow {
+interface Flow {
   readonly tests: readonly Test[];
   readonly assignments: readonly Assignment[];
   /** What `show` and the arguments of `call` are made of. */
@@ -56,162 +40,64 @@ export interface Flow {
   readonly parameters: ReadonlyMap<string, Slot>;
 }
 
-const NOTHING: Term = { slots: [], literals: [], counts: [], sums: [], traits: [], reads: [] };
-const TESTS = new Set(["=", "<>", "<", "<=", ">", ">=", "like", "ilike", "is distinct from", "is not distinct from"]);
-const PASSES_ON = new Set([
-  "coalesce",
-  "greatest",
-  "least",
-  "min",
-  "max",
-  "nullif",
-  "lower",
-  "upper",
-  "trim",
-  "abs",
-  "round",
-]);
-
-function union(terms: readonly Term[]): Term {
-  if (terms.length < 2) return terms[0] ?? NOTHING;
-  const all = <Item>(pick: (term: Term) => readonly Item[]): Item[] => [...new Set(terms.flatMap(pick))];
-  const [slots, literals, counts] = [all((t) => t.slots), all((t) => t.literals), all((t) => t.counts)];
-  return {
-    slots,
-    literals,
-    counts,
-    sums: all((t) => t.sums),
-    traits: all((t) => t.traits),
-    reads: all((t) => t.reads),
-  };
-}
-
-function constant(value: Value): Term {
-  return { ...NOTHING, literals: [{ kind: "literal", value }] };
-}
-
-class Tracer implements Flow {
+class Tracer implements Flow, Meanings {
   readonly tests: Test[] = [];
   readonly assignments: Assignment[] = [];
   readonly outputs: { step: Step; term: Term }[] = [];
   readonly parameters = new Map<string, Slot>();
+  readonly columnsOf: ColumnsOf;
+  /** Of the expression in hand. */
+  owners: Meanings["owners"] = new Map();
   private readonly variables = new Map<string, Term>();
-  private owners: ReadonlyMap<ColumnExpr, string> = new Map();
   private step: Step | undefined;
 
-  constructor(private readonly entities: readonly Entity[]) {}
-
-  private termOf(expr: Expr, within?: Statement): Term {
-    const children = (): Term[] => childrenOf(expr).map((child) => this.termOf(child, within));
-    const marked = (trait: Term["traits"][number], terms: Term[] = []): Term =>
-      union([...terms, { ...NOTHING, traits: [trait] }]);
-    switch (expr.kind) {
-      case "literal":
-        return { ...NOTHING, literals: [expr] };
-      case "column": {
-        const table = this.owners.get(expr);
-        return table === undefined ? marked("opaque") : { ...NOTHING, slots: [columnSlot(table, expr.name)] };
-      }
-      case "variable": {
-        const slot = this.parameters.get(expr.name);
-        return this.variables.get(expr.name) ?? (slot ? { ...NOTHING, slots: [slot] } : NOTHING);
-      }
-      case "subquery":
-        return this.resultsOf(expr.query)[0]?.[1] ?? NOTHING;
-      case "interval":
-        return marked("interval");
-      case "cast":
-        return union(children());
-      case "case":
-        return union(
-          [...expr.branches.map(({ result }) => result), ...(expr.otherwise ? [expr.otherwise] : [])].map((result) =>
-            this.termOf(result, within),
-          ),
-        );
-      case "call": {
-        const tables = within ? sourcesOf(within).flatMap(({ from }) => (typeof from === "string" ? from : [])) : [];
-        if (expr.name === "count") return { ...NOTHING, counts: tables };
-        if (expr.name === "sum") return marked("arithmetic", [...children(), { ...NOTHING, sums: tables }]);
-        return PASSES_ON.has(expr.name) ? union(children()) : marked(expr.name === "now" ? "now" : "opaque");
-      }
-      default:
-        return "op" in expr && /^[-+*/%]$/.test(expr.op) ? marked("arithmetic", children()) : marked("opaque");
-    }
+  constructor(entities: readonly Entity[]) {
+    this.columnsOf = columnsIn(entities);
   }
 
-  private test(left: Term, op: string, right: Term): void {
-    this.tests.push({ left, op, right, step: this.step });
+  variable(name: string): Term {
+    const slot = this.parameters.get(name);
+    return this.variables.get(name) ?? (slot ? termOfSlot(slot) : NOTHING);
+  }
+
+  private note(comparisons: readonly Comparison[]): void {
+    for (const comparison of comparisons) this.tests.push({ ...comparison, step: this.step });
   }
 
   private noteTests(root: Expr, within?: Statement): void {
-    const term = (expr: Expr): Term => this.termOf(expr, within);
-    for (const expr of subExpressions(root)) {
-      if (expr.kind === "binary" && TESTS.has(expr.op)) this.test(term(expr.left), expr.op, term(expr.right));
-      else if (expr.kind === "binary" && (expr.op === "and" || expr.op === "or"))
-        this.noteTruth([expr.left, expr.right], true);
-      else if (expr.kind === "unary" && expr.op === "not") this.noteTruth([expr.operand], false);
-      else if (expr.kind === "case")
-        this.noteTruth(
-          expr.branches.map(({ when }) => when),
-          true,
-        );
-      else if (expr.kind === "isNull") this.test(term(expr.operand), expr.negated ? "<>" : "=", constant(null));
-      else if (expr.kind === "in") this.test(term(expr.operand), expr.negated ? "<>" : "=", union(expr.list.map(term)));
-      else if (expr.kind === "inQuery")
-        this.test(term(expr.operand), "=", term({ kind: "subquery", query: expr.query }));
-      else if (expr.kind === "between") {
-        this.test(term(expr.operand), ">=", term(expr.low));
-        this.test(term(expr.operand), "<=", term(expr.high));
-      }
-    }
+    this.note(comparisonsIn(root, (expr) => termOf(expr, this, within)));
   }
 
-  private noteTruth(conditions: readonly (Expr | undefined)[], wanted: boolean): void {
-    for (const expr of conditions) {
-      if (expr?.kind === "column" || expr?.kind === "variable") this.test(this.termOf(expr), "=", constant(wanted));
-    }
-  }
-
-  private resultsOf(statement: Statement): [string, Term][] {
-    const tables = statement.kind === "select" ? sourcesOf(statement).map(({ from }) => from) : [statement.table];
-    return itemsOf(statement).flatMap((item): [string, Term][] => {
-      if (item.kind === "value") return [[item.alias ?? outputName(item.expr), this.termOf(item.expr, statement)]];
-      return tables.flatMap((table) =>
-        typeof table === "string"
-          ? (columnsIn(this.entities)(table) ?? []).map((name): [string, Term] => [
-              name,
-              { ...NOTHING, slots: [columnSlot(table, name)] },
-            ])
-          : [],
-      );
-    });
+  private noteTruth(condition: Expr | undefined): void {
+    this.note(truthTests([condition], true, (expr) => termOf(expr, this)));
   }
 
   private assign(slot: Slot, term: Term, how: Assignment["how"]): void {
     this.assignments.push({ slot, term, step: this.step, how });
   }
 
-  private noteWrites(statement: Statement): void {
-    const update = (table: string, set: readonly SetClause[] = []): void => {
-      for (const { column, value } of set) this.assign(columnSlot(table, column), this.termOf(value), "update");
-    };
-    if (statement.kind === "update") update(statement.table, statement.set);
-    if (statement.kind !== "insert") return;
-    const rows = statement.query
-      ? [this.resultsOf(statement.query).map(([, term]) => term)]
-      : statement.values.map((row) => row.map((value) => this.termOf(value)));
+  private noteInsert({ table, columns, query, values }: Insert): void {
+    const rows = query
+      ? [resultsOf(query, this).map(({ term }) => term)]
+      : values.map((row) => row.map((value) => termOf(value, this)));
     for (const row of rows) {
-      for (const [index, column] of statement.columns.entries())
-        this.assign(columnSlot(statement.table, column), row[index] ?? NOTHING, "insert");
+      for (const [index, column] of columns.entries())
+        this.assign(columnSlot(table, column), row[index] ?? NOTHING, "insert");
     }
-    update(statement.table, statement.onConflict?.set);
+  }
+
+  private noteWrites(statement: Statement): void {
+    if (statement.kind === "select") return;
+    if (statement.kind === "insert") this.noteInsert(statement);
+    for (const { column, value } of rowUpdateOf(statement)?.set ?? [])
+      this.assign(columnSlot(statement.table, column), termOf(value, this), "update");
   }
 
   statement(statement: Statement): void {
-    this.owners = columnOwners(statement, columnsIn(this.entities));
+    this.owners = columnOwners(statement, this.columnsOf);
     for (const part of statementsIn(statement)) {
       for (const expr of expressionsOf(part)) this.noteTests(expr, part);
-      if (part.kind !== "insert") this.noteTruth([part.where], true);
+      if (part.kind !== "insert") this.noteTruth(part.where);
       this.noteWrites(part);
     }
   }
@@ -225,79 +111,90 @@ class Tracer implements Flow {
   }
 
   private expression(expr: Expr): Term {
-    const queries = subExpressions(expr).flatMap((node) => ("query" in node ? node.query : []));
+    const queries = queriesOf(expr);
     for (const query of queries) this.statement(query);
-    this.owners = new Map(queries.flatMap((query) => [...columnOwners(query, columnsIn(this.entities))]));
+    this.owners = new Map(queries.flatMap((query) => [...columnOwners(query, this.columnsOf)]));
     this.noteTests(expr);
-    return this.termOf(expr);
+    return termOf(expr, this);
   }
 
   /** Inside a block the earlier binding may still hold afterwards. */
-  private bind(name: string, term: Term, nested: boolean, isRead = true): void {
-    const read = isRead && this.step ? union([term, { ...NOTHING, reads: [this.step] }]) : term;
-    this.variables.set(name, nested && name !== "rows" ? union([this.variables.get(name) ?? NOTHING, read]) : read);
+  private bind(name: string, term: Term, nested: boolean): void {
+    this.variables.set(name, nested && name !== "rows" ? union([this.variables.get(name) ?? NOTHING, term]) : term);
   }
 
-  private trace(step: Step, nested: boolean): void {
-    this.step = step;
-    if ("place" in step) {
-      for (const [index, part] of step.place.key.entries())
-        this.assign(keySlot(step.place.resource, index), this.expression(part), "key");
+  /** Follows what a step computes and writes, and gives the variables that it binds. */
+  private trace(step: Step): [name: string, term: Term][] {
+    const read = (term: Term): Term => union([term, { ...NOTHING, reads: [step] }]);
+    switch (step.kind) {
+      case "sql":
+      case "forRows": {
+        const statement = step.kind === "sql" ? step.statement : step.query;
+        this.statement(statement);
+        const results = resultsOf(statement, this).filter(({ name }) => !this.parameters.has(name));
+        const count: Term = { ...NOTHING, counts: sourceNames(statement), traits: ["rows"] };
+        return [...results, { name: "rows", term: count }].map(({ name, term }) => [name, read(term)]);
+      }
+      case "require":
+      case "if":
+        this.expression(step.condition);
+        this.noteTruth(step.condition);
+        return [];
+      case "let":
+        return [[step.name, this.expression(step.value)]];
+      case "get":
+        return [[step.name, read(termOfSlot(resourceSlot(step.place.resource)))]];
+      case "forEntries":
+        return [
+          [step.keyName, read(termOfSlot(keySlot(step.resource, 0)))],
+          [step.valueName, read(termOfSlot(resourceSlot(step.resource)))],
+        ];
+      case "set":
+      case "add":
+        this.assign(
+          resourceSlot(step.place.resource),
+          this.expression(step.value),
+          step.kind === "add" ? "add" : "update",
+        );
+        return [];
+      case "publish":
+        for (const { name, value } of step.fields)
+          this.assign(fieldSlot(step.queue, name), this.expression(value), "publish");
+        return [];
+      case "show":
+        this.outputs.push({ step, term: this.expression(step.value) });
+        return [];
+      case "call":
+        this.outputs.push({ step, term: union(step.args.map((arg) => this.expression(arg))) });
+        return step.result === undefined ? [] : [[step.result, withTrait("opaque")]];
+      default:
+        return [];
     }
-    if (step.kind === "sql" || step.kind === "forRows") {
-      const statement = step.kind === "sql" ? step.statement : step.query;
-      this.statement(statement);
-      for (const [name, term] of this.resultsOf(statement))
-        if (!this.parameters.has(name)) this.bind(name, term, nested);
-      const counts = sourcesOf(statement).flatMap(({ from }) => (typeof from === "string" ? from : []));
-      this.bind("rows", { ...NOTHING, counts, traits: ["rows"] }, nested);
-    } else if ("condition" in step) {
-      this.expression(step.condition);
-      this.noteTruth([step.condition], true);
-    } else if (step.kind === "let") this.bind(step.name, this.expression(step.value), nested, false);
-    else if (step.kind === "get")
-      this.bind(step.name, { ...NOTHING, slots: [resourceSlot(step.place.resource)] }, nested);
-    else if (step.kind === "forEntries") {
-      this.bind(step.keyName, { ...NOTHING, slots: [keySlot(step.resource, 0)] }, nested);
-      this.bind(step.valueName, { ...NOTHING, slots: [resourceSlot(step.resource)] }, nested);
-    } else if (step.kind === "set" || step.kind === "add") {
-      this.assign(
-        resourceSlot(step.place.resource),
-        this.expression(step.value),
-        step.kind === "add" ? "add" : "update",
-      );
-    } else if (step.kind === "publish") {
-      for (const { name, value } of step.fields)
-        this.assign(fieldSlot(step.queue, name), this.expression(value), "publish");
-    } else if (step.kind === "show") this.outputs.push({ step, term: this.expression(step.value) });
-    else if (step.kind === "call") {
-      this.outputs.push({ step, term: union(step.args.map((arg) => this.expression(arg))) });
-      if (step.result !== undefined) this.bind(step.result, { ...NOTHING, traits: ["opaque"] }, nested, false);
-    }
+  }
+
+  private noteKey({ resource, key }: Place): void {
+    for (const [index, part] of key.entries()) this.assign(keySlot(resource, index), this.expression(part), "key");
   }
 
   steps(steps: Steps, nested = false): void {
     for (const step of steps) {
-      this.trace(step, nested);
+      this.step = step;
+      if ("place" in step) this.noteKey(step.place);
+      for (const [name, term] of this.trace(step)) this.bind(name, term, nested);
       for (const block of blocksOf(step)) this.steps(block, nested || step.kind === "if" || step.kind === "try");
     }
   }
 }
 
+function slotOfInput({ name: operation, trigger }: Operation, name: string): Slot {
+  if (trigger.kind === "queue") return fieldSlot(trigger.queue, name);
+  return trigger.kind === "evict" && name === "key" ? keySlot(trigger.resource, 0) : parameterSlot(operation, name);
+}
+
 const flows = memoised((entities: readonly Entity[]) =>
   memoised((operation: Operation): Flow => {
     const tracer = new Tracer(entities);
-    const { trigger } = operation;
-    for (const name of inputsOf(operation, { entities })) {
-      const isEvicted = trigger.kind === "evict" && name === "key";
-      const slot =
-        trigger.kind === "queue"
-          ? fieldSlot(trigger.queue, name)
-          : isEvicted
-            ? keySlot(trigger.resource, 0)
-            : parameterSlot(operation.name, name);
-      tracer.parameters.set(name, slot);
-    }
+    for (const name of inputsOf(operation, { entities })) tracer.parameters.set(name, slotOfInput(operation, name));
     tracer.steps(operation.steps);
     return tracer;
   }),

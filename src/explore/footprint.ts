@@ -1,10 +1,10 @@
-import { memoised } from "../model/collections.js";
+import { memoised, unique } from "../model/collections.js";
 import { type Design, named, type Operation } from "../model/design.js";
 import type { Entity } from "../model/entity.js";
 import type { Statement } from "../model/sql.js";
 import { allSteps, expressionsOfStep, type Step, statementOf } from "../model/steps.js";
 import { columnOwners, tablesRead } from "../sql/scope.js";
-import { type ColumnsOf, itemsOf, queriesOf, sourcesOf, statementsIn } from "../sql/walk.js";
+import { type ColumnsOf, itemsOf, queriesOf, rowUpdateOf, sourceNames, statementsIn } from "../sql/walk.js";
 
 /** What steps can touch by their own words. What foreign keys add is in `conflicts.ts`. */
 export interface Footprint {
@@ -58,7 +58,7 @@ function collectStatement(statement: Statement, { entities }: Schema, into: Coll
   for (const table of tablesRead(statement)) note(into.reads, table);
   for (const [{ name }, table] of columnOwners(statement, columnsOf)) note(into.reads, table, [name]);
   for (const part of statementsIn(statement)) {
-    const sources = sourcesOf(part).flatMap(({ from }) => (typeof from === "string" && columnsOf(from) ? [from] : []));
+    const sources = sourceNames(part).filter(columnsOf);
     if (itemsOf(part).some((item) => item.kind === "all")) {
       for (const table of part.kind === "select" ? sources : [part.table]) note(into.reads, table, columnsOf(table));
     }
@@ -68,13 +68,8 @@ function collectStatement(statement: Statement, { entities }: Schema, into: Coll
     }
     if (part.kind !== "insert" || part.onConflict) note(into.reads, part.table);
     if (part.kind !== "update") into[part.kind === "insert" ? "inserts" : "deletes"].add(part.table);
-    const set = part.kind === "update" ? part.set : part.kind === "insert" ? part.onConflict?.set : undefined;
-    if (set)
-      note(
-        into.updates,
-        part.table,
-        set.map(({ column }) => column),
-      );
+    const columns = rowUpdateOf(part)?.set?.map(({ column }) => column);
+    if (columns) note(into.updates, part.table, columns);
   }
 }
 
@@ -119,17 +114,17 @@ export const footprintOf = footprintCache((operation: Operation, schema, into) =
 });
 
 export function tablesWritten({ inserts, updates, deletes }: Footprint): string[] {
-  return [...new Set([...inserts, ...updates.keys(), ...deletes])];
+  return unique([...inserts, ...updates.keys(), ...deletes]);
 }
 
 export function tablesTouched(footprint: Footprint): string[] {
-  return [...new Set([...footprint.reads.keys(), ...tablesWritten(footprint)])];
+  return unique([...footprint.reads.keys(), ...tablesWritten(footprint)]);
 }
 
 export function resourcesWritten({ puts, removes }: Footprint): string[] {
-  return [...new Set([...puts, ...removes])];
+  return unique([...puts, ...removes]);
 }
 
 export function resourcesTouched(footprint: Footprint): string[] {
-  return [...new Set([...footprint.gets, ...resourcesWritten(footprint)])];
+  return unique([...footprint.gets, ...resourcesWritten(footprint)]);
 }

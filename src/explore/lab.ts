@@ -1,6 +1,7 @@
 import { groupBy, memoised, unique } from "../model/collections.js";
 import { type Design, type Invariant, named, type Operation } from "../model/design.js";
 import type { Column, Entity } from "../model/entity.js";
+import { remembered } from "../simulate/database/names.js";
 import { Machine } from "../simulate/machine.js";
 import { Conflicts, familyOf, parentsOf, tablesBelow } from "./conflicts.js";
 import { footprintOf, resourcesTouched, tablesTouched, tablesWritten } from "./footprint.js";
@@ -60,9 +61,7 @@ export class Lab {
   }
 
   rangeOf(entity: Entity, column: Column): Range {
-    const range = this.ranges.get(column) ?? columnRange(this.usage, this.design, entity, column);
-    this.ranges.set(column, range);
-    return range;
+    return remembered(this.ranges, column, () => columnRange(this.usage, entity, column));
   }
 
   /** These tables and resources, with all that a valid state of them involves: parents, invariants and mirrors. */
@@ -132,6 +131,14 @@ export class Lab {
       invariants: all((scope) => scope.invariants),
       mirrors: all((scope) => scope.mirrors),
     };
+  }
+
+  /** Whether the design says of some value in the scope that it never falls. */
+  hasMonotonic({ tables, resources }: Scope): boolean {
+    return (
+      tables.some((table) => named(this.design.entities, table)?.monotonic.length) ||
+      resources.some((name) => named(this.design.resources, name)?.monotonic)
+    );
   }
 
   /** Whether an operation can change anything that outlasts it. */

@@ -1,18 +1,20 @@
 /** A race as plain data: how to write one down, and how to run it again. */
-import { groupBy, unique } from "../model/collections.js";
-import type { Operation } from "../model/design.js";
+
+import { unique } from "../model/collections.js";
+import type { Operation, Scenario } from "../model/design.js";
 import type { Race } from "../model/report.js";
 import { deliver, retried } from "../simulate/actors.js";
 import { abort, advance, eachChoice } from "../simulate/advance.js";
 import type { Move } from "../simulate/events.js";
 import type { Machine } from "../simulate/machine.js";
 import type { TurnOptions } from "../simulate/turn.js";
-import { type Actor, ownerOfSession, type World } from "../simulate/world.js";
+import type { Actor, World } from "../simulate/world.js";
 import { Conflicts } from "./conflicts.js";
 import { keyMaker } from "./search/key.js";
 import { extend, movesOf, startOf, type Trail, trailFrom } from "./search/search.js";
-import { deadlockedIn, messagesDue, willRetry } from "./search/system.js";
+import { deadlockedIn, messagesDue, willRetry, wokenIn } from "./search/system.js";
 import { settle } from "./settle.js";
+import { dataOf } from "./start/freeze.js";
 import { isWorld, type Start, seated, worldOf } from "./start/world.js";
 
 function actorAt(world: World, seat: number): Actor | undefined {
@@ -37,8 +39,7 @@ function moveOf(
     return willRetry(actor) ? advance(machine, world, retried(actor), options) : undefined;
   if (actor.phase.kind !== "waiting") return advance(machine, world, actor, options);
   if (deadlockedIn(machine, world).includes(actor)) return abort(machine, world, actor, options);
-  const isWoken = machine.database.woken(world.database).includes(actor.phase.session);
-  return isWoken ? advance(machine, world, actor, options) : undefined;
+  return wokenIn(machine, world).includes(actor) ? advance(machine, world, actor, options) : undefined;
 }
 
 /** What each open choice came to in a move that was made. */
@@ -48,22 +49,16 @@ function choicesIn(machine: Machine, { previous, world, events }: Trail, splitCo
   let found: number[] | undefined;
   eachChoice((ask) => {
     const picks: number[] = [];
-    const choose = (count: number): number => picks[picks.push(ask(count)) - 1] ?? 0;
+    const choose = (count: number): number => {
+      const pick = ask(count);
+      picks.push(pick);
+      return pick;
+    };
     const move = previous && moveOf(machine, previous.world, seat, instance, { choose, splitCommits });
     if (move && keyOf(move.world) === keyOf(world)) found ??= picks;
     return move;
   });
   return found ?? [];
-}
-
-function startIn({ database: { committed }, cells, effects }: World): Start {
-  const tables = committed.tables().map((table) => [table, committed.rows(table).map(({ values }) => values)]);
-  const shared = groupBy(
-    [...cells.values()].filter(({ instance }) => instance <= 0),
-    ({ resource }) => resource,
-  );
-  const resources = Array.from(shared, ([name, all]) => [name, all.map(({ key, value }) => ({ key, value }))]);
-  return { tables: Object.fromEntries(tables), resources: Object.fromEntries(resources), effects };
 }
 
 /**
@@ -88,12 +83,13 @@ export function raceOf(machine: Machine, trail: Trail): Race | undefined {
     .sort((a, b) => a.seat - b.seat)
     .map(({ seat, ...request }) => ({ ...request, instance: instanceAt(seat) }));
   const splitCommits = moves.some(({ world }) => world.actors.some(({ phase }) => phase.kind === "committing"));
+  const given: Start = { ...dataOf(start), effects: start.effects };
   const choices = moves.map((move) => choicesIn(machine, move, splitCommits));
-  return { given: startIn(start), requests, schedule: attempts.map(({ seat = 0 }) => seat), choices, splitCommits };
+  return { given, requests, schedule: attempts.map(({ seat = 0 }) => seat), choices, splitCommits };
 }
 
 /** The requests' operations, and all that those set off. */
-export function operationsIn(machine: Machine, { requests }: Pick<Race, "requests">): Operation[] {
+export function operationsIn(machine: Machine, { requests }: Pick<Scenario, "requests">): Operation[] {
   const requested = unique(requests.map(({ operation }) => machine.program(operation).operation));
   return unique([...requested, ...requested.flatMap(new Conflicts(machine.design).downstreamOf)]);
 }
@@ -120,9 +116,8 @@ export function runRace(machine: Machine, start: World, race: Race): Trail {
   };
   // A deadlock is ended, and a woken statement goes on, before anything else happens.
   const urgent = (): number[] => {
-    const woken = machine.database.woken(trail.world.database).map(ownerOfSession);
     const victims = deadlockedIn(machine, trail.world);
-    const actors = victims.length > 0 ? victims : trail.world.actors.filter(({ id }) => woken.includes(id));
+    const actors = victims.length > 0 ? victims : wokenIn(machine, trail.world);
     return actors.map(({ attempt }) => attempt.seat ?? 0);
   };
   const yieldTo = (seat?: number): void => {
@@ -136,7 +131,10 @@ export function runRace(machine: Machine, start: World, race: Race): Trail {
     yieldTo();
     return actorAt(trail.world, seat)?.phase.kind !== "ended" && take(seat);
   };
-  while ([...requests.keys()].filter(takeLeftOver).length > 0 || urgent().length > 0);
+  for (let goesOn = true; goesOn; ) {
+    const moved = [...requests.keys()].filter(takeLeftOver);
+    goesOn = moved.length > 0 || urgent().length > 0;
+  }
   const polls = operationsIn(machine, race).filter(({ trigger }) => trigger.kind === "poll");
   return settle(machine, trail, polls);
 }

@@ -38,6 +38,12 @@ export function runActor(
   return trail;
 }
 
+/** Runs an actor that is under way to its end. */
+export function carryOn(machine: Machine, trail: Trail, id: number): Trail {
+  const actor = trail.world.actors.find((other) => other.id === id);
+  return actor ? runActor(machine, trail, { world: trail.world, actor }) : trail;
+}
+
 export function runOperation(
   machine: Machine,
   trail: Trail,

@@ -1,16 +1,16 @@
-import { groupBy, unique } from "../model/collections.js";
-import type { Design, Given, Operation, Scenario } from "../model/design.js";
+import { groupBy } from "../model/collections.js";
+import type { Design, Given, Scenario } from "../model/design.js";
 import { InputError } from "../model/source.js";
 import type { Row } from "../model/sql.js";
 import type { Ending } from "../model/steps.js";
 import { Machine } from "../simulate/machine.js";
 import { type Actor, isInFlight, type World } from "../simulate/world.js";
-import { Conflicts } from "./conflicts.js";
 import { masked, wholeView } from "./outcome/view.js";
+import { operationsIn } from "./race.js";
 import { Budget, type Limits } from "./search/budget.js";
 import { kinOf } from "./search/key.js";
 import type { Policy } from "./search/policy.js";
-import { search, trailFrom } from "./search/search.js";
+import { type Coverage, search, trailFrom } from "./search/search.js";
 import { messagesDue, systemOf } from "./search/system.js";
 import { settle } from "./settle.js";
 import { freeze } from "./start/freeze.js";
@@ -107,11 +107,10 @@ export function exploreScenario(
   const budget = new Budget(limits);
   budget.doing = scenario.name;
   const start = trailFrom(loadScenario(machine, scenario));
-  const requested = unique(scenario.requests.map(({ operation }) => machine.program(operation).operation));
-  const involved: Operation[] = unique([...requested, ...requested.flatMap(new Conflicts(design).downstreamOf)]);
+  const involved = operationsIn(machine, scenario);
   const polls = involved.filter(({ trigger }) => trigger.kind === "poll");
   const settled = (world: World): World => settle(machine, trailFrom(world), polls).world;
-  const visit = (policy: Policy, onWorld: (world: World, isFinal: boolean) => void): ReturnType<typeof search> => {
+  const visit = (policy: Policy, onWorld: (world: World, isFinal: boolean) => void): Coverage => {
     const system = systemOf(machine, involved.map(machine.programOf), {
       ...policy,
       forgets: true,

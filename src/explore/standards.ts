@@ -1,6 +1,7 @@
 import { type Design, type Invariant, named, type Resource } from "../model/design.js";
 import { type Entity, type Mirror, primaryKeyOf } from "../model/entity.js";
 import type { Row, Select, Value } from "../model/sql.js";
+import { NO_REQUEST } from "../simulate/database/table.js";
 import type { Environment } from "../simulate/database/types.js";
 import { compareValues } from "../simulate/expression/index.js";
 import type { Machine } from "../simulate/machine.js";
@@ -41,7 +42,7 @@ export function tablesIn(query: Select, design: Design): string[] {
 
 function ask(machine: Machine, world: World, query: Select, variables: Row): readonly Row[] {
   const variable = (name: string): Value => (Object.hasOwn(variables, name) ? (variables[name] ?? null) : null);
-  const environment: Environment = { variable, now: () => world.clock, uuid: () => "", choose: () => 0 };
+  const environment: Environment = { ...NO_REQUEST, variable, now: () => world.clock };
   return machine.database.query(world.database.committed, query, environment).rows;
 }
 

@@ -1,9 +1,12 @@
 import { groupBy, unique } from "../model/collections.js";
 import { type Design, named, type Operation } from "../model/design.js";
-import type { Column, ValueKind } from "../model/entity.js";
+import type { Column, Lifecycle, ValueKind } from "../model/entity.js";
 import type { Value } from "../model/sql.js";
-import { type Assignment, declaredTests, flowOf, type Term, type Test } from "./flow.js";
-import { columnSlot, partsOf, resourceSlot, type Slot } from "./slots.js";
+import { remembered } from "../simulate/database/names.js";
+import { isOrderingOperator, MIRRORED } from "../simulate/expression/operators.js";
+import { type Assignment, declaredTests, flowOf, type Test } from "./flow.js";
+import { columnSlot, keySlot, partsOf, resourceSlot, type Slot } from "./slots.js";
+import type { Term } from "./terms.js";
 
 /** Slots that exchange values or are compared, and so hold the same sort of thing. */
 export interface Domain {
@@ -17,15 +20,13 @@ export interface Domain {
   readonly literals: readonly Value[];
 }
 
-export type Written = Assignment & { readonly operation: Operation };
+type Written = Assignment & { readonly operation: Operation };
 
 /** A test, with the slot's own side on the left. */
-export type Tested = Test & { readonly operation?: Operation };
-
-const MIRRORED_TEST: Readonly<Record<string, string>> = { "<": ">", "<=": ">=", ">": "<", ">=": "<=" };
+type Tested = Test & { readonly operation?: Operation };
 
 export function isOrdering({ op }: Test): boolean {
-  return Object.hasOwn(MIRRORED_TEST, op);
+  return isOrderingOperator(op);
 }
 
 export function valuesOf({ literals }: Term): Value[] {
@@ -38,13 +39,9 @@ export function isConstant({ slots, counts, traits, literals }: Term): boolean {
 }
 
 function kindOfValue(value: Value): ValueKind {
-  return typeof value === "number"
-    ? "integer"
-    : typeof value === "boolean"
-      ? "boolean"
-      : value === null
-        ? "unknown"
-        : "text";
+  if (value === null) return "unknown";
+  if (typeof value === "number") return "integer";
+  return typeof value === "boolean" ? "boolean" : "text";
 }
 
 /** How the whole design uses each column, resource and parameter. */
@@ -70,7 +67,7 @@ export class Usage {
     );
     this.tests = tests.flatMap((test) => [
       test,
-      { ...test, left: test.right, op: MIRRORED_TEST[test.op] ?? test.op, right: test.left },
+      { ...test, left: test.right, op: isOrderingOperator(test.op) ? MIRRORED[test.op] : test.op, right: test.left },
     ]);
     this.written = groupBy(writes, ({ slot }) => slot);
     this.tested = groupBy(
@@ -93,15 +90,12 @@ export class Usage {
 
   private link([first, ...rest]: readonly Slot[], terms: readonly Term[]): void {
     if (first === undefined) return;
-    const linksOf = (slot: Slot): Set<Slot> =>
-      this.links.get(slot) ?? (this.links.set(slot, new Set()).get(slot) as Set<Slot>);
+    const linksOf = (slot: Slot): Set<Slot> => remembered(this.links, slot, () => new Set());
     for (const other of rest) {
       linksOf(first).add(other);
       linksOf(other).add(first);
     }
-    const known = this.terms.get(first) ?? [];
-    known.push(...terms);
-    this.terms.set(first, known);
+    remembered(this.terms, first, () => []).push(...terms);
   }
 
   writesTo(slot: Slot): readonly Written[] {
@@ -122,6 +116,27 @@ export class Usage {
     return this.writesTo(slot).some(
       ({ how, term }) => how === "add" || (term.traits.includes("arithmetic") && term.slots.includes(slot)),
     );
+  }
+
+  /** The design says that it never falls. */
+  isMonotonic(slot: Slot): boolean {
+    const { kind, owner, name } = partsOf(slot);
+    if (kind === "column") return named(this.design.entities, owner)?.monotonic.includes(name) === true;
+    return kind === "resource" && named(this.design.resources, owner)?.monotonic === true;
+  }
+
+  lifecycleAt(slot: Slot): Lifecycle | undefined {
+    const { kind, owner, name } = partsOf(slot);
+    return kind === "column"
+      ? named(this.design.entities, owner)?.lifecycles.find(({ field }) => field === name)
+      : undefined;
+  }
+
+  /** One for each part of a resource's keys. */
+  keySlotsOf(resource: string): Slot[] {
+    const slots: Slot[] = [];
+    while (this.written.has(keySlot(resource, slots.length))) slots.push(keySlot(resource, slots.length));
+    return slots;
   }
 
   isKeyColumn(slot: Slot): boolean {

@@ -12,7 +12,6 @@ import { tokenize } from "./lexer.js";
 
 export { amend } from "./amendment.js";
 export type { Failure, SpanAt, TableParts } from "./constraint.js";
-export { kindOfType } from "./types.js";
 
 export interface Ddl {
   /** With this text's own amendments and enums applied. A table that holds `...` is `sketched`. */

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { kindOfType, parseColumnDefinition, parseDdl, parseTableConstraint } from "../../src/sql/ddl.js";
+import { parseColumnDefinition, parseDdl, parseTableConstraint } from "../../src/sql/ddl.js";
+import { kindOfType } from "../../src/sql/types.js";
 
 const over = (text) => (start, end) => text.slice(start, end);
 const ddl = (text) => parseDdl(text, over(text));

@@ -1,6 +1,6 @@
 import type { Operation } from "../../model/design.js";
 import type { Lab } from "../lab.js";
-import { differencesOf } from "../outcome/difference.js";
+import { type Difference, differencesOf } from "../outcome/difference.js";
 import { workViewer } from "../outcome/lenses.js";
 import { happyPathOf } from "../outcome/residue.js";
 import { historyOf } from "../outcome/writes.js";
@@ -43,35 +43,36 @@ export function runAlone(trial: Trial, watch: Watch, witness: Witness, { climber
   }
 }
 
+function isRepeatedEffect(difference: Difference): boolean {
+  const { kind, key } = difference.fact;
+  return difference.kind === "extra" && difference.repeats && kind === "effect" && key.length > 0;
+}
+
+function runUntilRest(lab: Lab, witness: Witness): Anomaly[] {
+  const { machine } = lab;
+  const { operation: poll, params } = witness;
+  const viewOf = workViewer(lab);
+  const again = (trail: Trail): Trail => drain(machine, runOperation(machine, trail, poll, params));
+  const once = again(trailFrom(witness.world));
+  const twice = again(once);
+  let [before, last] = [once, twice];
+  for (let runs = 2; runs < RUNS_TO_REST; runs++) [before, last] = [last, again(last)];
+  if (viewOf(before.world).key === viewOf(last.world).key) return [];
+  lab.restless.add(poll);
+  const isForRows = historyOf(once).events.some(
+    (event) => event.kind === "sql" && event.statement.kind === "select" && event.answer.reads.length > 0,
+  );
+  const differences = differencesOf(lab.design, viewOf(twice.world), viewOf(once.world)).filter(isRepeatedEffect);
+  if (!isForRows || differences.length === 0) return [];
+  return [{ kind: "restless", differences, trial: trialOf(lab, witness), trail: twice, cause: "alone" }];
+}
+
 /** Finds the polls that never come to rest, and tells the lab. Those that keep repeating an effect are anomalies. */
 export function findRestless(lab: Lab, found: ReadonlyMap<Operation, Found>): Anomaly[] {
-  const viewOf = workViewer(lab);
-  return lab.machine.operationsOn("poll").flatMap((poll) =>
-    (found.get(poll)?.climber.best() ?? [])
-      .filter(({ acts }) => acts)
-      .flatMap((witness): Anomaly[] => {
-        const runs: Trail[] = [trailFrom(witness.world)];
-        while (runs.length <= RUNS_TO_REST)
-          runs.push(drain(lab.machine, runOperation(lab.machine, runs.at(-1) as Trail, poll, witness.params)));
-        const [, once, twice] = runs;
-        const [before, last] = runs.slice(-2).map(({ world }) => viewOf(world).key);
-        if (before === last || !once || !twice) return [];
-        lab.restless.add(poll);
-        const isForRows = historyOf(once).events.some(
-          (event) => event.kind === "sql" && event.statement.kind === "select" && event.answer.reads.length > 0,
-        );
-        const differences = differencesOf(lab.design, viewOf(twice.world), viewOf(once.world)).filter(
-          (difference) =>
-            difference.kind === "extra" &&
-            difference.repeats &&
-            difference.fact.kind === "effect" &&
-            difference.fact.key.length > 0,
-        );
-        return isForRows && differences.length > 0
-          ? [{ kind: "restless", differences, trial: trialOf(lab, witness), trail: twice, cause: "alone" }]
-          : [];
-      }),
-  );
+  return lab.machine
+    .operationsOn("poll")
+    .flatMap((poll) => found.get(poll)?.climber.acting() ?? [])
+    .flatMap((witness) => runUntilRest(lab, witness));
 }
 
 /** Whether sending the request again, after its reply was lost, would do more than once does. */

@@ -3,13 +3,14 @@ import { named, type Operation, type Resource } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Row, Value } from "../../model/sql.js";
 import { evict } from "../../simulate/outside.js";
+import { keyAsValue } from "../../simulate/world.js";
 import type { Behaviour } from "../behaviour.js";
 import { flowOf } from "../flow.js";
 import { footprintOf } from "../footprint.js";
 import { historyOf, type Write } from "../outcome/writes.js";
 import { reboot } from "../run.js";
 import { extend, type Trail } from "../search/search.js";
-import { keySlot, partsOf } from "../slots.js";
+import { partsOf } from "../slots.js";
 import type { Witness } from "../start/climber.js";
 import type { Layers } from "../start/data.js";
 import { isConstant } from "../usage.js";
@@ -18,7 +19,7 @@ import type { Trial } from "./trial.js";
 
 const ROUNDS = 3;
 
-export interface Churn {
+interface Churn {
   readonly trial: Trial;
   readonly trail: Trail;
   /** The write that made an entry which stays. */
@@ -45,13 +46,9 @@ function survivor(trail: Trail, name: string): Write | undefined {
 }
 
 function another(value: Value, round: number): Value {
-  return round === 0
-    ? value
-    : typeof value === "number"
-      ? value + round
-      : typeof value === "string"
-        ? `${value}${round + 1}`
-        : value;
+  if (round === 0) return value;
+  if (typeof value === "number") return value + round;
+  return typeof value === "string" ? `${value}${round + 1}` : value;
 }
 
 /** The witness's parameters, with new values for those that the resource's keys are made of. */
@@ -69,7 +66,7 @@ function withNewKey(behaviour: Behaviour, { operation, params }: Witness, name: 
 /** A run that inserts new keys, after which they are still there when every poll and cron has had its turn. */
 export function growthOf(behaviour: Behaviour, { name }: Resource): Churn | undefined {
   const { usage } = behaviour.lab;
-  const keyWrites = [0, 1, 2].flatMap((index) => usage.writesTo(keySlot(name, index)));
+  const keyWrites = usage.keySlotsOf(name).flatMap((slot) => usage.writesTo(slot));
   const varies = (operation: Operation): boolean =>
     keyWrites.some((write) => write.operation === operation && !isConstant(write.term));
   const fillers = fillersOf(behaviour, name).filter(
@@ -105,17 +102,12 @@ function* drops(
   const { design, machine } = behaviour.lab;
   const owner = named(design.resources, ownerName);
   if (owner && (owner.ttl ?? owner.cap) !== undefined) {
-    const evicted = cellsOf(from.world, ownerName).reduce(
-      (at, cell) =>
-        machine.evictionHandlersOf(ownerName).reduce(
-          (after, handler) =>
-            sequence.run(after, handler, {
-              key: cell.key.length > 1 ? cell.key.join("\u0000") : (cell.key[0] ?? null),
-            }),
-          extend(at, evict(at.world, cell)),
-        ),
-      from,
-    );
+    let evicted = from;
+    for (const cell of cellsOf(from.world, ownerName)) {
+      evicted = extend(evicted, evict(evicted.world, cell));
+      for (const handler of machine.evictionHandlersOf(ownerName))
+        evicted = sequence.run(evicted, handler, { key: keyAsValue(cell.key) });
+    }
     yield { way: "eviction", trail: evicted };
   }
   const removers = sequence.operations.filter((operation) => {
@@ -123,8 +115,8 @@ function* drops(
     return operation.trigger.kind !== "evict" && (owner ? removes : deletes).has(ownerName);
   });
   for (const witness of actingWitnesses(behaviour, removers)) {
-    let trail = from;
-    for (let round = 0; round < (owner ? ROUNDS : 1) && (!owner || cellsOf(trail.world, ownerName).length > 0); round++)
+    let trail = owner ? from : sequence.aim(from, witness);
+    for (let round = 0; owner && round < ROUNDS && cellsOf(trail.world, ownerName).length > 0; round++)
       trail = sequence.aim(trail, witness);
     yield { way: witness.operation, trail };
   }

@@ -11,8 +11,9 @@ export function deliverInEveryOrder(trial: Trial, watch: Watch, calls: readonly 
   const { lab } = trial;
   const viewOf = outcomeViewer(lab);
   const inOrder: View[] = [];
-  const collect = (trail: Trail, isFinal: boolean): void =>
-    void (isFinal && inOrder.push(viewOf(trial.settled(trail).world)));
+  const collect = (trail: Trail, isFinal: boolean): void => {
+    if (isFinal) inOrder.push(viewOf(trial.settled(trail).world));
+  };
   trial.explore({ overlap: 1, requestsFirst: true, drains: true }, { onWorld: collect }, calls);
   if (!trial.isComplete) return;
 

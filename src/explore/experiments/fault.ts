@@ -3,7 +3,7 @@ import type { Event } from "../../simulate/events.js";
 import type { Attempt } from "../../simulate/world.js";
 import { type Difference, differencesOf, isTolerated, weightOf } from "../outcome/difference.js";
 import { workViewer } from "../outcome/lenses.js";
-import { type HappyPath, happyPathOf, residueOf } from "../outcome/residue.js";
+import { type HappyPath, happyPathOf, Residue } from "../outcome/residue.js";
 import { lostWithMemory } from "../outcome/roles.js";
 import { historyOf } from "../outcome/writes.js";
 import { runOperation } from "../run.js";
@@ -96,7 +96,7 @@ export class WorkJudge {
     const { lab, idle } = this.trial;
     const { events } = historyOf(settled);
     if (this.complete.some((whole) => this.differences(settled, whole).length === 0)) return undefined;
-    const residue = residueOf(lab, settled, this.happy);
+    const residue = new Residue(lab, settled, this.happy);
     const none = residue.isRecorded ? this.untouched(events) : idle;
     if (!none) return undefined;
     const isPoll = this.trial.operations[0]?.trigger.kind === "poll";

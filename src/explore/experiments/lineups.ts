@@ -1,6 +1,6 @@
 import { named, type Operation } from "../../model/design.js";
 import type { Lab } from "../lab.js";
-import { isSimple } from "../search/reduction.js";
+import { isSimple } from "../search/traits.js";
 import { load } from "../start/data.js";
 import { leadingWitnesses, type Meeting, meetingsOf } from "../start/pairs.js";
 import type { Found } from "../start/witnesses.js";
@@ -35,16 +35,11 @@ function isIndivisible(lab: Lab, operation: Operation): boolean {
 
 /** Whether the design declares something that one request after another could break. */
 function hasStandards(lab: Lab, operations: readonly Operation[]): boolean {
-  const { invariants, mirrors, tables, resources } = lab.scopeOfAll(operations);
-  const entities = tables.flatMap((table) => named(lab.design.entities, table) ?? []);
-  const isJudged = entities.some(
-    ({ monotonic, references }) => monotonic.length > 0 || references.some(({ enforced }) => !enforced),
+  const scope = lab.scopeOfAll(operations);
+  const hasLooseReference = scope.tables.some((table) =>
+    named(lab.design.entities, table)?.references.some(({ enforced }) => !enforced),
   );
-  return (
-    invariants.length + mirrors.length > 0 ||
-    isJudged ||
-    resources.some((name) => named(lab.design.resources, name)?.monotonic)
-  );
+  return scope.invariants.length + scope.mirrors.length > 0 || hasLooseReference || lab.hasMonotonic(scope);
 }
 
 function overlapsItself(lab: Lab, { trigger: { kind }, singleton }: Operation): boolean {
@@ -60,23 +55,19 @@ function placements(lab: Lab, calls: readonly Call[], operations: readonly Opera
     (first === second && first?.trigger.kind !== "request" && first?.trigger.kind !== "queue") ||
     operations.some(({ trigger }) => trigger.kind === "startup" || trigger.kind === "shutdown");
   if (mustBeApart) return machine.instances.length > 1 ? [apart] : [];
-  const sharesMemory =
-    machine.instances.length > 1 &&
-    operations.length > 1 &&
-    operations.every((operation) => machine.programOf(operation).usesMemory);
-  return sharesMemory
-    ? [[...calls], apart]
-    : [operations.some((operation) => machine.programOf(operation).usesMemory) ? [...calls] : apart];
+  const inMemory = operations.filter((operation) => machine.programOf(operation).usesMemory);
+  if (inMemory.length === 0) return [apart];
+  const sharesMemory = machine.instances.length > 1 && operations.length > 1 && inMemory.length === operations.length;
+  return sharesMemory ? [[...calls], apart] : [[...calls]];
 }
 
 /** Each poll that reads what the requests write gets one run among them. */
 function withPolls(lab: Lab, operations: readonly Operation[]): Call[] {
   const sources = operations.filter(({ trigger }) => trigger.kind !== "poll");
-  const direct = lab
-    .scopeOfAll(sources)
-    .operations.filter((poll) => poll.trigger.kind === "poll" && !operations.includes(poll));
-  const writers = lab.scopeOfAll(sources).operations.filter(({ trigger }) => trigger.kind !== "poll");
-  return direct
+  const reached = lab.scopeOfAll(sources).operations;
+  const writers = reached.filter(({ trigger }) => trigger.kind !== "poll");
+  return reached
+    .filter((poll) => poll.trigger.kind === "poll" && !operations.includes(poll))
     .filter((poll) => writers.some((writer) => lab.conflicts.collide(writer, poll)))
     .map(({ name }) => ({ operation: name, params: {} }));
 }

@@ -5,7 +5,7 @@ import { allSteps, expressionsOfStep, type Step, statementOf } from "../../model
 import type { Event } from "../../simulate/events.js";
 import { isGenerated, isTime } from "../../simulate/generated.js";
 import { type Attempt, addressOf, type World } from "../../simulate/world.js";
-import { allExpressions, variablesIn } from "../../sql/walk.js";
+import { allExpressions, rowUpdateOf, variablesIn } from "../../sql/walk.js";
 import { flowOf } from "../flow.js";
 import { footprintOfStatement } from "../footprint.js";
 import type { Lab } from "../lab.js";
@@ -20,14 +20,17 @@ import type { Observation } from "./anomaly.js";
 
 /** Whether the statement itself looks at the column, in its condition or in the new value. */
 function consults(statement: Statement, column: string, where: "condition" | "value"): boolean {
-  const clause =
-    statement.kind === "update" ? statement : statement.kind === "insert" ? statement.onConflict : undefined;
+  const clause = rowUpdateOf(statement);
   const expr =
     where === "condition" ? clause?.where : clause?.set?.find((assignment) => assignment.column === column)?.value;
   return (
     expr !== undefined &&
     allExpressions(expr).some((node) => node.kind === "column" && node.name === column && node.table !== "excluded")
   );
+}
+
+function isGuardedBy({ event }: Write, column: string): boolean {
+  return event.kind === "sql" && consults(event.statement, column, "condition");
 }
 
 function overwrites({ event, step, after }: Write, column: string): boolean {
@@ -67,23 +70,19 @@ function isJudged(lab: Lab, { kind, subject, after }: Write, column: string): bo
   );
 }
 
+function mayOverwrite(step: Step): boolean {
+  const statement = statementOf(step);
+  if (!statement) return step.kind === "set";
+  return (rowUpdateOf(statement)?.set ?? []).some(
+    ({ column }) => !consults(statement, column, "value") && !consults(statement, column, "condition"),
+  );
+}
+
 export const readsThenOverwrites = memoised(({ steps }: Operation): boolean => {
   const all = allSteps(steps);
   const read = all.findIndex(
     (step) => step.kind === "get" || step.kind === "forEntries" || statementOf(step)?.kind === "select",
   );
-  const mayOverwrite = (step: Step): boolean => {
-    const statement = statementOf(step);
-    const set =
-      statement?.kind === "update"
-        ? statement.set
-        : statement?.kind === "insert"
-          ? statement.onConflict?.set
-          : undefined;
-    const isBlind = ({ column }: { column: string }): boolean =>
-      statement !== undefined && !consults(statement, column, "value") && !consults(statement, column, "condition");
-    return step.kind === "set" || set?.some(isBlind) === true;
-  };
   return read >= 0 && all.slice(read).some(mayOverwrite);
 });
 
@@ -102,17 +101,10 @@ export function overwriteBy(lab: Lab, trail: Trail, attempt: Attempt): Observati
     for (const column of columnsChanged(second).filter(
       (name) => columnsChanged(first).includes(name) && isJudged(lab, second, name),
     )) {
-      if (
-        !overwrites(first, column) ||
-        !overwrites(second, column) ||
-        (second.event.kind === "sql" && consults(second.event.statement, column, "condition"))
-      )
-        continue;
+      if (!overwrites(first, column) || !overwrites(second, column) || isGuardedBy(second, column)) continue;
       const version = first.before?.[column] ?? named(lab.design.resources, first.subject)?.initial ?? null;
       const look = lastRead(lab, events, second, column);
-      const firstLooked =
-        (first.event.kind === "sql" && consults(first.event.statement, column, "condition")) ||
-        lastRead(lab, events, first, column)?.saw === version;
+      const firstLooked = isGuardedBy(first, column) || lastRead(lab, events, first, column)?.saw === version;
       if (look?.saw === version && firstLooked) return { kind: "overwrite", column, read: look.read, first, second };
     }
   }
@@ -157,28 +149,20 @@ export function tornReadBy(lab: Lab, trail: Trail, attempt: Attempt): Observatio
       ? !outcomeLens(lab).hidesResource(event.cell.resource)
       : event.kind === "sql" && event.statement.kind === "select" && !event.statement.lock?.wait.startsWith("skip");
   const all = own.filter((event) => event.step && sources.has(event.step) && isJudgedRead(event));
+  const between = (first: Event, last: Event): Event[] => own.slice(own.indexOf(first), own.indexOf(last));
   const bindsOf = ({ step }: Event): string =>
     `${attempt.program.instructions.find((instruction) => instruction.step === step)?.binds}`;
   // A read whose variables a second read replaces, as a fallback does, is not shown.
-  const reads = all.filter(
-    (read, index) =>
-      !all
-        .slice(index + 1)
-        .some(
-          (later) =>
-            later.step !== read.step &&
-            bindsOf(later) === bindsOf(read) &&
-            !own.slice(own.indexOf(read), own.indexOf(later)).some(({ kind }) => kind === "show"),
-        ),
-  );
-  const [first, second] = reads;
+  const replaces = (later: Event, read: Event): boolean =>
+    later.step !== read.step &&
+    bindsOf(later) === bindsOf(read) &&
+    !between(read, later).some(({ kind }) => kind === "show");
+  const reads = all.filter((read, index) => !all.slice(index + 1).some((later) => replaces(later, read)));
+  const [first, last] = [reads[0], reads.at(-1)];
   // Values from before and after its own write differ on purpose.
-  const between = own.slice(own.indexOf(first as Event), own.indexOf(reads.at(-1) as Event));
-  if (
-    !second ||
-    between.some((event) => event.kind === "write" || (event.kind === "sql" && event.answer.changes.length > 0))
-  )
-    return undefined;
+  const writes = (event: Event): boolean =>
+    event.kind === "write" || (event.kind === "sql" && event.answer.changes.length > 0);
+  if (!first || !last || first === last || between(first, last).some(writes)) return undefined;
   const shown = shownNames(operation);
   return movesOf(trail).some(({ world }) => reads.every((read) => holdsIn(lab, read, world, shown)))
     ? undefined

@@ -1,13 +1,13 @@
 import { named } from "../../model/design.js";
-import type { Event } from "../../simulate/events.js";
+import type { Event, EventOf } from "../../simulate/events.js";
 import { hasTtl } from "../../simulate/outside.js";
-import { isInFlight, type World } from "../../simulate/world.js";
+import { type Actor, type Attempt, isInFlight, type World } from "../../simulate/world.js";
 import { statementsIn } from "../../sql/walk.js";
 import { flowOf } from "../flow.js";
 import { footprintOf, resourcesTouched } from "../footprint.js";
 import { type Difference, differencesOf, isTolerated, weightOf } from "../outcome/difference.js";
 import { outcomeViewer, workViewer } from "../outcome/lenses.js";
-import { happyPathOf, residueOf } from "../outcome/residue.js";
+import { happyPathOf, Residue } from "../outcome/residue.js";
 import type { View } from "../outcome/view.js";
 import { historyOf } from "../outcome/writes.js";
 import type { Trail } from "../search/search.js";
@@ -28,7 +28,7 @@ interface Order {
   readonly succeeded: readonly number[];
 }
 
-function seatsWhere(world: World, test: (phase: World["actors"][number]["phase"]) => boolean): number[] {
+function seatsWhere(world: World, test: (phase: Actor["phase"]) => boolean): number[] {
   return world.actors.flatMap(({ phase, attempt: { seat, program } }) =>
     seat !== undefined && program.operation.trigger.kind !== "poll" && test(phase) ? seat : [],
   );
@@ -126,14 +126,8 @@ class Race {
         omitted.length + succeeded.length >= this.requestCount &&
         (succeeded.length > 0 || this.requestCount === 0),
     );
-    const residue = residueOf(
-      lab,
-      settled,
-      happyPathOf(
-        lab,
-        happy.map(({ trail }) => trail),
-      ),
-    );
+    const happyTrails = happy.map(({ trail }) => trail);
+    const residue = new Residue(lab, settled, happyPathOf(lab, happyTrails));
     const all = orders.map((order) => {
       const differences = differencesOf(lab.design, view, order.view).filter(
         (difference) => !(isFaulty && isTolerated(lab.design, difference)),
@@ -169,9 +163,13 @@ class Race {
     return differences.length > 0 ? { kind: "unsound", differences, orders } : undefined;
   }
 
+  private reportDeadlock(trail: Trail): void {
+    this.watch.report("deadlock", trail, "race", () => ({ kind: "deadlock" }));
+  }
+
   private judgeEnd(last: Trail): void {
     const { watch, trial } = this;
-    if (last.world.actors.some(isInFlight)) watch.report("deadlock", last, "race", () => ({ kind: "deadlock" }));
+    if (last.world.actors.some(isInFlight)) this.reportDeadlock(last);
     if (last.world.deadlocked || last.world.actors.some(isInFlight)) return;
     const settled = watch.finish(last, "race");
     const observation = this.unsoundness(last, settled);
@@ -185,33 +183,34 @@ class Race {
   /** A lock's ttl ends a deadlock, but only after both requests have waited it out. */
   private judgeWait(trail: Trail): void {
     if (this.expires && !trail.world.fault && isStalled(this.trial.lab.machine, trail.world))
-      this.watch.report("deadlock", trail, "race", () => ({ kind: "deadlock" }));
+      this.reportDeadlock(trail);
+  }
+
+  private judgeError(trail: Trail, error: EventOf<"error">): void {
+    if (error.reason === "deadlock") this.reportDeadlock(trail);
+    if (error.reason !== "unique" || !trail.events.some((event) => event.kind === "end" && event.ending === "failed"))
+      return;
+    const failsToo = (order: Order): boolean =>
+      historyOf(order.trail).events.some(({ kind, step }) => kind === "error" && step === error.step);
+    this.watch.report("loser", trail, "race", () =>
+      this.orders.some(failsToo) ? undefined : { kind: "loser", error },
+    );
+  }
+
+  private judgeSuccess(trail: Trail, attempt: Attempt): void {
+    const { watch, trial } = this;
+    const { operation } = attempt.program;
+    if (readsThenOverwrites(operation))
+      watch.report(`overwrite ${operation.name}`, trail, "race", () => overwriteBy(trial.lab, trail, attempt));
+    if (showsValues(operation))
+      watch.report(`torn ${operation.name}`, trail, "race", () => tornReadBy(trial.lab, trail, attempt));
   }
 
   private judgeMove(trail: Trail): void {
-    const { watch, trial } = this;
-    watch.move(trail, "race");
+    this.watch.move(trail, "race");
     for (const event of trail.events) {
-      const { by } = event;
-      if (event.kind === "error" && event.reason === "deadlock")
-        watch.report("deadlock", trail, "race", () => ({ kind: "deadlock" }));
-      else if (
-        event.kind === "error" &&
-        event.reason === "unique" &&
-        trail.events.some((other) => other.kind === "end" && other.ending === "failed")
-      ) {
-        const failsAnyway = (): boolean =>
-          this.orders.some((order) =>
-            historyOf(order.trail).events.some((other) => other.kind === "error" && other.step === event.step),
-          );
-        watch.report("loser", trail, "race", () => (failsAnyway() ? undefined : { kind: "loser", error: event }));
-      } else if (by && event.kind === "end" && event.ending === "ok") {
-        const { operation } = by.program;
-        if (readsThenOverwrites(operation))
-          watch.report(`overwrite ${operation.name}`, trail, "race", () => overwriteBy(trial.lab, trail, by));
-        if (showsValues(operation))
-          watch.report(`torn ${operation.name}`, trail, "race", () => tornReadBy(trial.lab, trail, by));
-      }
+      if (event.kind === "error") this.judgeError(trail, event);
+      else if (event.by && event.kind === "end" && event.ending === "ok") this.judgeSuccess(trail, event.by);
     }
   }
 

@@ -1,7 +1,8 @@
 import { memoised, unique } from "../../model/collections.js";
 import { named, type Operation, type Resource } from "../../model/design.js";
-import { allSteps, type Step } from "../../model/steps.js";
+import { allSteps, resourceOf, type Step } from "../../model/steps.js";
 import type { EventOf } from "../../simulate/events.js";
+import { withoutCells } from "../../simulate/outside.js";
 import type { Behaviour } from "../behaviour.js";
 import { overlaps } from "../conflicts.js";
 import { flowOf } from "../flow.js";
@@ -18,10 +19,17 @@ import { Sequence } from "./sequence.js";
 import type { Trial } from "./trial.js";
 
 /** A step that takes a quantity back to a fixed value. */
-export interface Reset {
+interface Reset {
   readonly slot: Slot;
   readonly operation: Operation;
   readonly step: Step;
+}
+
+/** A request that removes one entry deletes a thing; it does not reset a total. */
+function empties(step: Step, { trigger }: Operation): boolean {
+  return (
+    step.kind === "clear" || (step.kind === "remove" && (trigger.kind !== "request" || step.place.key.length === 0))
+  );
 }
 
 const resetsIn = memoised((lab: Lab): Reset[] =>
@@ -30,13 +38,8 @@ const resetsIn = memoised((lab: Lab): Reset[] =>
     const assigned = flowOf(operation, lab.design).assignments.flatMap(({ slot, how, term, step }) =>
       how === "update" && step && isConstant(term) ? [{ slot, step }] : [],
     );
-    // A request that removes one entry deletes a thing; it does not reset a total.
-    const emptied = allSteps(operation.steps).flatMap((step): Omit<Reset, "operation">[] =>
-      step.kind === "clear"
-        ? [{ slot: resourceSlot(step.resource), step }]
-        : step.kind === "remove" && (kind !== "request" || step.place.key.length === 0)
-          ? [{ slot: resourceSlot(step.place.resource), step }]
-          : [],
+    const emptied = allSteps(operation.steps).flatMap((step) =>
+      empties(step, operation) ? { slot: resourceSlot(resourceOf(step) ?? ""), step } : [],
     );
     // Start-up finds memory empty, so setting it there loses nothing.
     const isFresh = (slot: Slot): boolean =>
@@ -73,6 +76,14 @@ export interface Loss extends Reset {
   readonly write: Write;
 }
 
+/** What a run leaves, apart from the memory of the instances that took no part in it. */
+function remainsOf({ design }: Lab, { world }: Trail): string {
+  return wholeView(
+    design,
+    withoutCells(world, ({ instance }) => instance > 0),
+  ).key;
+}
+
 /** Resets after which nothing anywhere tells how much had been gathered. */
 export const lossesOf = memoised((behaviour: Behaviour): Loss[] =>
   resetsIn(behaviour.lab).flatMap((reset) => {
@@ -89,20 +100,13 @@ export const lossesOf = memoised((behaviour: Behaviour): Loss[] =>
         return sequence && trail && write ? [{ ...reset, trial: sequence.trial, trail, write }] : [];
       });
       if (!first || !second) continue;
-      const [a, b] = [first, second].map(({ trail }) =>
-        wholeView(behaviour.lab.design, trail.world)
-          .facts.filter(({ text }) => !text.endsWith("@1"))
-          .map(({ text }) => text)
-          .sort()
-          .join(),
-      );
-      return a === b ? [first] : [];
+      return remainsOf(behaviour.lab, first.trail) === remainsOf(behaviour.lab, second.trail) ? [first] : [];
     }
     return [];
   }),
 );
 
-export interface Fall {
+interface Fall {
   readonly trial: Trial;
   readonly trail: Trail;
   readonly before: EventOf<"show">;
@@ -130,8 +134,8 @@ export function fallOf(behaviour: Behaviour, reader: Operation, label: string): 
   ].filter(({ witness }) => overlaps(lab.conflicts.claimsOf(witness.operation).writes, reads));
   for (const { witness, layers } of causes) {
     const sequence = Sequence.from(behaviour, layers, [reader, witness.operation]);
-    for (const look of sequence ? bestOf(reader) : []) {
-      if (!sequence) break;
+    if (!sequence) continue;
+    for (const look of bestOf(reader)) {
       const trail = sequence.aim(
         sequence.run(sequence.aim(sequence.start, look), witness.operation, witness.params),
         look,

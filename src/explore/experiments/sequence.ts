@@ -84,11 +84,5 @@ export function usersOf({ lab: { design } }: Behaviour, resources: readonly stri
 
 /** The most telling witnesses of these operations that change something. */
 export function actingWitnesses({ found }: Behaviour, operations: readonly Operation[]): Witness[] {
-  return operations.flatMap(
-    (operation) =>
-      found
-        .get(operation)
-        ?.climber.best()
-        .filter(({ acts }) => acts) ?? [],
-  );
+  return operations.flatMap((operation) => found.get(operation)?.climber.acting() ?? []);
 }

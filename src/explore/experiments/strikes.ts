@@ -7,7 +7,7 @@ import type { Machine } from "../../simulate/machine.js";
 import { agesOf, crash } from "../../simulate/outside.js";
 import type { Instruction } from "../../simulate/program/types.js";
 import type { Actor, World } from "../../simulate/world.js";
-import { reboot, runActor } from "../run.js";
+import { carryOn, reboot, runActor } from "../run.js";
 import { extend, movesOf, type Trail } from "../search/search.js";
 import { isDeed } from "../start/probe.js";
 import type { Trial } from "./trial.js";
@@ -41,11 +41,6 @@ function faultsOfStep({ design }: Machine, { step, rescues }: Instruction, { att
   return places.length === 0 ? failure : isGuarded && places.some((place) => place !== "memory") ? ["failure"] : [];
 }
 
-function carriedOn(machine: Machine, trail: Trail, id: number): Trail {
-  const actor = trail.world.actors.find((other) => other.id === id);
-  return actor ? runActor(machine, trail, { world: trail.world, actor }) : trail;
-}
-
 function strikesBefore(trial: Trial, node: Trail, actor: Actor): Trail[] {
   const { machine, design } = trial.lab;
   const { trigger } = actor.attempt.program.operation;
@@ -53,7 +48,7 @@ function strikesBefore(trial: Trial, node: Trail, actor: Actor): Trail[] {
   const failures = (instruction ? faultsOfStep(machine, instruction, actor) : [])
     .flatMap((fault) => eachChoice((choose) => advance(machine, node.world, actor, { choose, fault })))
     .filter(({ world }) => world.fault !== undefined)
-    .map((move) => carriedOn(machine, extend(node, move), actor.id));
+    .map((move) => carryOn(machine, extend(node, move), actor.id));
   const isLostForGood =
     trigger.kind === "queue" &&
     actor.attempt.seat === undefined &&

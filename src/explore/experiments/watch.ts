@@ -2,7 +2,6 @@ import { type Invariant, named } from "../../model/design.js";
 import type { Value } from "../../model/sql.js";
 import type { Event } from "../../simulate/events.js";
 import { compareValues } from "../../simulate/expression/index.js";
-import type { World } from "../../simulate/world.js";
 import { referrersOf } from "../conflicts.js";
 import { historyOf, type Write } from "../outcome/writes.js";
 import type { Trail } from "../search/search.js";
@@ -28,10 +27,7 @@ export class Watch {
     this.always = scope.invariants.filter(
       (invariant) => invariant.when === "always" && offenders(lab.machine, world, invariant).length === 0,
     );
-    const { entities, resources } = lab.design;
-    this.hasMonotonic =
-      scope.tables.some((table) => named(entities, table)?.monotonic.length) ||
-      scope.resources.some((name) => named(resources, name)?.monotonic);
+    this.hasMonotonic = lab.hasMonotonic(scope);
   }
 
   /** Keeps the first, and so the shortest, of each sort. One that needs no fault is worth more than one that does. */
@@ -50,9 +46,9 @@ export class Watch {
     after,
   }: Pick<Write, "kind" | "subject" | "before" | "after">): string | undefined {
     const { entities, resources } = this.trial.lab.design;
-    const columns =
-      kind === "row" ? named(entities, subject)?.monotonic : named(resources, subject)?.monotonic ? ["value"] : [];
-    return columns?.find((column) => fell(before?.[column], after?.[column]));
+    const hasFallen = (column: string): boolean => fell(before?.[column], after?.[column]);
+    if (kind === "row") return named(entities, subject)?.monotonic.find(hasFallen);
+    return named(resources, subject)?.monotonic && hasFallen("value") ? "value" : undefined;
   }
 
   private lowers(event: Event): boolean {
@@ -69,9 +65,9 @@ export class Watch {
 
   /** Judges the last move of a trail. */
   move(trail: Trail, cause: Cause): void {
-    const { events, world } = trail;
+    const { events } = trail;
     if (this.always.length > 0 && events.some((event) => event.kind === "commit" && event.changes.length > 0)) {
-      for (const invariant of this.always) this.invariant(invariant, trail, cause, world);
+      for (const invariant of this.always) this.invariant(invariant, trail, cause);
     }
     const lowering = this.hasMonotonic ? events.find((event) => this.lowers(event)) : undefined;
     if (!lowering) return;
@@ -88,9 +84,9 @@ export class Watch {
     this.move(trail, cause);
   }
 
-  private invariant(invariant: Invariant, trail: Trail, cause: Cause, world: World): void {
+  private invariant(invariant: Invariant, trail: Trail, cause: Cause): void {
     this.report(`invariant ${invariant.name}`, trail, cause, () => {
-      const rows = offenders(this.trial.lab.machine, world, invariant);
+      const rows = offenders(this.trial.lab.machine, trail.world, invariant);
       return rows.length > 0 ? { kind: "invariant", invariant, rows } : undefined;
     });
   }
@@ -121,12 +117,12 @@ export class Watch {
   }
 
   /** Judges a run that has settled. What is as wrong with no request at all is not the run's doing. */
-  rest(trail: Trail, cause: Cause): void {
+  private rest(trail: Trail, cause: Cause): void {
     const { lab, scope } = this.trial;
     const { machine } = lab;
     for (const invariant of scope.invariants) {
       if (invariant.when === "settled" && offenders(machine, this.trial.idle.world, invariant).length === 0)
-        this.invariant(invariant, trail, cause, trail.world);
+        this.invariant(invariant, trail, cause);
     }
     for (const mirror of scope.mirrors) {
       this.report(`mirror ${mirrorName(mirror)}`, trail, cause, () => {

@@ -15,6 +15,10 @@ export interface HappyPath {
   readonly marks: ReadonlySet<string>;
 }
 
+function columnMarks(write: Write): string[] {
+  return columnsChanged(write).map((column) => `${write.subject}.${column}`);
+}
+
 function statusMarks(lab: Lab, write: Write): string[] {
   const { subject, after } = write;
   return columnsChanged(write).flatMap((column) =>
@@ -28,14 +32,9 @@ function ownWork(writes: readonly Write[]): Write[] {
   if (writes.every(isPoll)) return [...writes];
   const own = new Set(writes.filter((write) => !isPoll(write)).map(({ by }) => by));
   for (const write of writes) {
-    if (
-      writes.some(
-        (earlier) =>
-          earlier.at < write.at && own.has(earlier.by) && earlier.id === write.id && earlier.subject === write.subject,
-      ) ||
-      !write.before
-    )
-      own.add(write.by);
+    const isOwnEarlier = ({ at, by, id, subject }: Write): boolean =>
+      at < write.at && own.has(by) && id === write.id && subject === write.subject;
+    if (!write.before || writes.some(isOwnEarlier)) own.add(write.by);
   }
   return writes.filter(({ by }) => own.has(by));
 }
@@ -49,8 +48,7 @@ export function happyPathOf(lab: Lab, trails: readonly Trail[]): HappyPath {
     const early = writes.filter(({ at }) => end < 0 || at < end);
     for (const write of ownWork(early)) {
       steps.add(write.step);
-      const columns = columnsChanged(write).map((column) => `${write.subject}.${column}`);
-      for (const mark of [write.subject, ...columns, ...statusMarks(lab, write)]) marks.add(mark);
+      for (const mark of [write.subject, ...columnMarks(write), ...statusMarks(lab, write)]) marks.add(mark);
     }
     for (const event of events.slice(0, end < 0 ? undefined : end))
       if (event.kind === "call") marks.add(event.effect.external);
@@ -58,85 +56,101 @@ export function happyPathOf(lab: Lab, trails: readonly Trail[]): HappyPath {
   return { steps, marks };
 }
 
-export interface Residue {
-  /** The run wrote its failure down, in a status or a row. */
-  readonly isRecorded: boolean;
-  /** The differences that a failure path may not leave. */
-  harmful(differences: readonly Difference[], against: "all" | "none"): Difference[];
-}
+/** Whether a run is compared with all of the work or with none of it. */
+type Baseline = "all" | "none";
+
+type DifferenceOf<Kind extends Difference["kind"]> = Extract<Difference, { kind: Kind }>;
 
 /**
  * Where the design's own failure path ran, a status, a log row or a notification may remain. Quantities of the
  * request's work must be restored, and its other effects undone.
  */
-export function residueOf(lab: Lab, trail: Trail, happy: HappyPath): Residue {
-  const { events, writes } = historyOf(trail);
-  const recorded = writes.filter(
-    (write) => !happy.steps.has(write.step) || statusMarks(lab, write).some((mark) => !happy.marks.has(mark)),
-  );
-  const recordedIn = new Set(recorded.map(({ subject }) => subject));
-  const recordedColumns = new Set(
-    recorded.flatMap((write) => columnsChanged(write).map((column) => `${write.subject}.${column}`)),
-  );
-  const isRejected = events.some(
-    (event) =>
-      event.kind === "end" && event.ending === "rejected" && event.by?.number === 1 && event.by.seat !== undefined,
-  );
-  const hasRun = recorded.length > 0 || isRejected || events.some(({ kind }) => kind === "catch");
-  const hasFault = trail.world.fault !== undefined;
+export class Residue {
+  /** The run wrote its failure down, in a status or a row. */
+  readonly isRecorded: boolean;
+  /** The writes of the failure path. */
+  private readonly recorded: readonly Write[];
+  private readonly recordedColumns: ReadonlySet<string>;
+  private readonly isRejected: boolean;
+  private readonly hasFailurePathRun: boolean;
+  private readonly hasFault: boolean;
 
-  const isRecord = (table: string): boolean =>
-    recordedIn.has(table) && recorded.some((write) => write.subject === table && write.after);
-  const mayRemain = (difference: Difference, all: readonly Difference[], against: "all" | "none"): boolean => {
-    const { kind, subject, key } = difference.fact;
-    if (kind === "message") return difference.kind === "extra" && recorded.length > 0;
+  constructor(
+    private readonly lab: Lab,
+    trail: Trail,
+    private readonly happy: HappyPath,
+  ) {
+    const { events, writes } = historyOf(trail);
+    this.recorded = writes.filter(
+      (write) => !happy.steps.has(write.step) || statusMarks(lab, write).some((mark) => !happy.marks.has(mark)),
+    );
+    this.recordedColumns = new Set(this.recorded.flatMap(columnMarks));
+    this.isRecorded = this.recorded.some(({ after }) => after !== undefined);
+    this.isRejected = events.some(
+      (event) =>
+        event.kind === "end" && event.ending === "rejected" && event.by?.number === 1 && event.by.seat !== undefined,
+    );
+    this.hasFailurePathRun = this.recorded.length > 0 || this.isRejected || events.some(({ kind }) => kind === "catch");
+    this.hasFault = trail.world.fault !== undefined;
+  }
+
+  /** The differences that a failure path may not leave. */
+  harmful(differences: readonly Difference[], against: Baseline): Difference[] {
+    return differences.filter(
+      (difference) => !(this.hasFailurePathRun && this.mayRemain(difference, differences, against)),
+    );
+  }
+
+  private mayRemain(difference: Difference, all: readonly Difference[], against: Baseline): boolean {
+    const { kind, subject } = difference.fact;
+    const isExtra = difference.kind === "extra";
+    const hasWritten = this.recorded.length > 0;
+    const isOffHappyPath = !this.happy.marks.has(subject);
+    if (kind === "message") return isExtra && hasWritten;
     if (kind === "effect")
-      return (
-        (difference.kind === "extra" && isNotification(lab.design, difference)) ||
-        (recorded.length > 0 && !happy.marks.has(subject))
-      );
-    if (difference.kind === "missing") return recordedIn.has(subject) && !happy.marks.has(subject);
-    if (difference.kind === "extra") {
-      const isNewRecord = (table: string): boolean =>
-        isRecord(table) && all.some((other) => other.kind === "extra" && other.fact.subject === table);
-      const isPart = named(lab.design.entities, subject)?.references.some(
-        ({ parent, columns }) =>
-          isNewRecord(parent) && columns.some((column) => difference.fact.values[column] === GENERATED),
-      );
-      const hasStatus = Object.keys(difference.fact.values).some(
-        (column) => kind === "row" && isStatus(lab, subject, column),
-      );
-      return (
-        (isRecord(subject) && !difference.repeats) ||
-        isLog(subject) ||
-        isPart === true ||
-        (!hasFault && hasStatus && against === "none")
-      );
-    }
-    const { column } = difference;
-    const place = `${subject}.${column}`;
-    if (recordedColumns.has(place) && !happy.marks.has(place)) return true;
-    if (lab.usage.isQuantity(kind === "row" ? columnSlot(subject, column) : resourceSlot(subject))) {
-      const isLimit =
-        kind === "entry" &&
-        isRejected &&
-        lab.usage.testsOf(resourceSlot(subject)).length > 0 &&
-        Number(difference.actual) > Number(difference.expected);
-      return countsAttempts(kind === "row" ? column : subject) || (isLimit && !hasFault);
+      return (isExtra && isNotification(this.lab.design, difference)) || (hasWritten && isOffHappyPath);
+    if (difference.kind === "missing")
+      return isOffHappyPath && this.recorded.some((write) => write.subject === subject);
+    return isExtra ? this.mayBeAdded(difference, all, against) : this.mayBeChanged(difference, all, against);
+  }
+
+  private isRecord(table: string): boolean {
+    return this.recorded.some(({ subject, after }) => subject === table && after);
+  }
+
+  private mayBeAdded({ fact, repeats }: DifferenceOf<"extra">, all: readonly Difference[], against: Baseline): boolean {
+    const { lab } = this;
+    const { kind, subject, values } = fact;
+    if ((this.isRecord(subject) && !repeats) || isLog(subject)) return true;
+    const isNewRecord = (table: string): boolean =>
+      this.isRecord(table) && all.some((other) => other.kind === "extra" && other.fact.subject === table);
+    const isPartOfRecord = named(lab.design.entities, subject)?.references.some(
+      ({ parent, columns }) => isNewRecord(parent) && columns.some((column) => values[column] === GENERATED),
+    );
+    const hasStatus = kind === "row" && Object.keys(values).some((column) => isStatus(lab, subject, column));
+    return isPartOfRecord === true || (hasStatus && !this.hasFault && against === "none");
+  }
+
+  private mayBeChanged(difference: DifferenceOf<"changed">, all: readonly Difference[], against: Baseline): boolean {
+    const { lab, recordedColumns } = this;
+    const { fact, column, actual, expected } = difference;
+    const { subject } = fact;
+    const isRow = fact.kind === "row";
+    const mark = `${subject}.${column}`;
+    const slot = isRow ? columnSlot(subject, column) : resourceSlot(subject);
+    const isTurnedAway = this.isRejected && !this.hasFault;
+    if (recordedColumns.has(mark) && !this.happy.marks.has(mark)) return true;
+    if (lab.usage.isQuantity(slot)) {
+      const isRateLimit = !isRow && lab.usage.testsOf(slot).length > 0 && Number(actual) > Number(expected);
+      return countsAttempts(isRow ? column : subject) || (isRateLimit && isTurnedAway);
     }
     if (against === "all") return false;
-    const isStatusCell = kind === "row" && isStatus(lab, subject, column);
-    const isBesideRecord =
-      !isStatusCell &&
-      all.some(
-        (other) =>
-          other.kind === "changed" && other.fact.key === key && recordedColumns.has(`${subject}.${other.column}`),
-      );
-    return recordedColumns.has(place) || isBesideRecord || (isStatusCell && isRejected && !hasFault);
-  };
-  return {
-    isRecorded: recorded.some(({ after }) => after !== undefined),
-    harmful: (differences, against) =>
-      differences.filter((difference) => !(hasRun && mayRemain(difference, differences, against))),
-  };
+    if (recordedColumns.has(mark)) return true;
+    if (isRow && isStatus(lab, subject, column)) return isTurnedAway;
+    // It stands in the row that records the failure.
+    return all.some(
+      (other) =>
+        other.kind === "changed" && other.fact.key === fact.key && recordedColumns.has(`${subject}.${other.column}`),
+    );
+  }
 }

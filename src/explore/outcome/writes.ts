@@ -54,7 +54,7 @@ function writesOfEvent(event: EventOf<"sql" | "write">, at: number, standsAt: nu
 }
 
 /** A run's events with the writes that stand, in the order in which they came to. */
-export interface History {
+interface History {
   readonly events: readonly Event[];
   readonly writes: readonly Write[];
 }

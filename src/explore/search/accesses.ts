@@ -2,11 +2,12 @@ import { memoised } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
 import { type Entity, primaryKeyOf } from "../../model/entity.js";
 import type { Expr, Statement } from "../../model/sql.js";
+import type { ExprOf } from "../../simulate/expression/compile.js";
 import type { Machine } from "../../simulate/machine.js";
 import { followersOf } from "../../simulate/program/liveness.js";
 import type { Instruction, Program } from "../../simulate/program/types.js";
 import { allExpressions, conjuncts, sourcesOf, statementsIn } from "../../sql/walk.js";
-import { familyOf, parentsOf, tablesBelow } from "../conflicts.js";
+import { familyOf, tablesBelow, tablesBeside } from "../conflicts.js";
 import {
   type Footprint,
   footprintOfStatement,
@@ -15,16 +16,18 @@ import {
   tablesWritten,
 } from "../footprint.js";
 
+type Point = ExprOf<"literal" | "variable">;
+
 /** One thing that a move touches. Without a `row` it may be any part of it. */
 export interface Access {
   readonly name: string;
   readonly writes: boolean;
   /** A literal or a parameter that equals the row's primary key. */
-  readonly row?: Expr;
+  readonly row?: Point;
 }
 
 /** What the primary key must equal, for a statement that can touch no other row. */
-export function rowOf(statement: Statement, { entities }: Pick<Design, "entities">): Expr | undefined {
+export function rowOf(statement: Statement, { entities }: Pick<Design, "entities">): Point | undefined {
   if (statement.kind === "insert" || statement.kind === "delete" || statementsIn(statement).length > 1)
     return undefined;
   const tables = [
@@ -59,9 +62,7 @@ function statementAccesses(statement: Statement, design: Design, isFixed: (expr:
   const written = tablesWritten(footprint);
   const point = rowOf(statement, design);
   const row = point && isFixed(point) ? point : undefined;
-  const neighbours = point
-    ? []
-    : [...tablesBelow(written, design), ...written.flatMap((table) => parentsOf(table, design))];
+  const neighbours = point ? [] : tablesBeside(written, design);
   // In MySQL the subqueries of a write take shared locks.
   const locksReads = design.database === "mysql" && written.length > 0;
   const isAdvisory = allExpressions(statement).some((expr) => expr.kind === "call" && expr.name.includes("advisory"));
@@ -91,7 +92,7 @@ function stepAccesses({ step }: Instruction, design: Design): Access[] {
   ];
 }
 
-export interface ProgramAccesses {
+interface ProgramAccesses {
   /** By instruction: what the move that starts there can touch. */
   readonly next: readonly (readonly Access[])[];
   /** By instruction: what it and all after it can touch. */

@@ -7,8 +7,9 @@ import type { Program } from "../../simulate/program/types.js";
 import { type Actor, isInFlight, type Message, ownerOfSession, type World } from "../../simulate/world.js";
 import { keyMaker, kinOf } from "./key.js";
 import type { Policy } from "./policy.js";
-import { reducer, traitsOf } from "./reduction.js";
+import { Reducer } from "./reduction.js";
 import type { System } from "./search.js";
+import { traitsOf } from "./traits.js";
 
 /** A message that has failed this often waits until the system settles. */
 const MOST_DELIVERIES = 2;
@@ -27,12 +28,18 @@ export function deadlockedIn(machine: Machine, world: World): Actor[] {
   });
 }
 
+/** The actors whose wait in the database is over. */
+export function wokenIn(machine: Machine, world: World): Actor[] {
+  const woken = machine.database.woken(world.database).map(ownerOfSession);
+  return world.actors.filter(({ id }) => woken.includes(id));
+}
+
 /** Several actors are under way and none of them can move, whatever may run out later. */
 export function isStalled(machine: Machine, world: World): boolean {
   const running = world.actors.filter(isInFlight);
   const isBlocked = (actor: Actor): boolean =>
     actor.phase.kind === "waiting"
-      ? !machine.database.woken(world.database).includes(actor.phase.session)
+      ? !wokenIn(machine, world).includes(actor)
       : eachChoice((choose) => advance(machine, world, actor, { choose, splitCommits: false })).length === 0;
   const awaitsMutex = ({ attempt, pc }: Actor): boolean => attempt.program.instructions[pc]?.step?.kind === "lock";
   return running.length > 1 && running.some(awaitsMutex) && running.every(isBlocked);
@@ -59,76 +66,81 @@ export function willRetry({ phase, attempt }: Actor): boolean {
   );
 }
 
-/** The moves of a design under a policy. `programs` are all that can run. */
-export function systemOf(machine: Machine, programs: readonly Program[], policy: Policy): System {
-  const { overlap, unreduced = false } = policy;
-  const traits = traitsOf(machine, programs);
-  const splitCommits = overlap > 1 && (unreduced || traits.splitsCommits);
-  const reduces = overlap > 1 && !unreduced && !policy.expiry && !traits.isolations.has("serializable");
-  const reduce = reduces ? reducer(machine, traits, overlap) : undefined;
+/** Of identical requests that have not started, one stands for all. */
+function withoutTwins(actors: readonly Actor[]): readonly Actor[] {
+  if (actors.length < 2) return actors;
+  const standsFor = (one: Actor, other: Actor): boolean =>
+    !isInFlight(one) && one.attempt.number === other.attempt.number && kinOf(one.attempt) === kinOf(other.attempt);
+  return actors.filter((actor) => isInFlight(actor) || actors.find((other) => standsFor(other, actor)) === actor);
+}
 
-  const movesOf = (world: World, actor: Actor): Move[] =>
-    eachChoice((choose) => advance(machine, world, actor, { choose, splitCommits }));
+class DesignSystem implements System {
+  readonly key: System["key"];
+  private readonly splitCommits: boolean;
+  private readonly reducer: Reducer | undefined;
 
-  /** Of identical requests that have not started, one stands for all. */
-  const distinct = (actors: readonly Actor[]): readonly Actor[] =>
-    unreduced || actors.length < 2
-      ? actors
-      : actors.filter(
-          (actor) =>
-            isInFlight(actor) ||
-            actors.find(
-              (other) =>
-                !isInFlight(other) &&
-                other.attempt.number === actor.attempt.number &&
-                kinOf(other.attempt) === kinOf(actor.attempt),
-            ) === actor,
-        );
+  constructor(
+    private readonly machine: Machine,
+    programs: readonly Program[],
+    private readonly policy: Policy,
+  ) {
+    const { overlap, unreduced = false, expiry } = policy;
+    const traits = traitsOf(machine, programs);
+    const reduces = overlap > 1 && !unreduced && !expiry && !traits.isolations.has("serializable");
+    this.key = keyMaker(machine, policy);
+    this.splitCommits = overlap > 1 && (unreduced || traits.splitsCommits);
+    this.reducer = reduces ? new Reducer(machine, traits, overlap) : undefined;
+  }
 
-  const deliveries = (world: World, messages: readonly Message[]): Move[] =>
-    messages.flatMap((message) =>
-      machine.instancesFor(machine.program(message.consumer ?? "")).flatMap((instance) => {
-        const { world: handed, actor } = deliver(machine, world, message, instance);
-        return movesOf(handed, actor);
-      }),
-    );
-
-  const beginnings = (world: World): Move[] => {
-    const again = policy.retries ? world.actors.filter(willRetry).map((actor) => retried(actor)) : [];
-    const requests = [...again, ...world.actors.filter(({ phase }) => phase.kind === "new")];
-    const due = messagesDue(machine, world);
-    const messages = policy.drains ? oldestOf(due) : due;
-    if (policy.requestsFirst) return requests[0] ? movesOf(world, requests[0]) : deliveries(world, messages);
-    const mustDrain = policy.drains && due.some(({ seat }) => seat === undefined);
-    return [
-      ...(mustDrain ? [] : distinct(requests)).flatMap((actor) => movesOf(world, actor)),
-      ...deliveries(world, messages),
-    ];
-  };
-
-  /** A deadlock is ended, and a woken statement goes on, before anything else happens. */
-  const forcedMoves = (world: World): Move[] => {
-    const victims = deadlockedIn(machine, world);
-    if (victims.length > 0)
-      return victims.flatMap((actor) => eachChoice((choose) => abort(machine, world, actor, { choose, splitCommits })));
-    const woken = machine.database.woken(world.database).map(ownerOfSession);
-    return world.actors.filter(({ id }) => woken.includes(id)).flatMap((actor) => movesOf(world, actor));
-  };
-
-  const moves = (world: World): Move[] => {
-    const forced = world.actors.some(({ phase }) => phase.kind === "waiting") ? forcedMoves(world) : [];
+  moves(world: World): Move[] {
+    const forced = world.actors.some(({ phase }) => phase.kind === "waiting") ? this.forcedMoves(world) : [];
     if (forced.length > 0) return forced;
-    const enough =
-      reduce && !world.history ? distinct(reduce(world) ?? []).flatMap((actor) => movesOf(world, actor)) : [];
+    const chosen = world.history ? undefined : this.reducer?.enoughActors(world);
+    const enough = chosen ? this.movesOf(world, withoutTwins(chosen)) : [];
     if (enough.length > 0) return enough;
+    const { overlap, expiry } = this.policy;
     const running = world.actors.filter(isInFlight);
+    const free = running.filter(({ phase }) => phase.kind !== "waiting");
     return [
       // Starts come first, so that the first trail to a race shows both checks before either write.
-      ...(running.length < overlap ? beginnings(world) : []),
-      ...running.filter(({ phase }) => phase.kind !== "waiting").flatMap((actor) => movesOf(world, actor)),
-      ...(policy.expiry && world.fault === undefined ? expiries(machine, world, overlap === 1) : []),
+      ...(running.length < overlap ? this.beginnings(world) : []),
+      ...this.movesOf(world, free),
+      ...(expiry && world.fault === undefined ? expiries(this.machine, world, overlap === 1) : []),
     ];
-  };
+  }
 
-  return { moves, key: keyMaker(machine, policy) };
+  private movesOf(world: World, actors: readonly Actor[], move = advance): Move[] {
+    const { machine, splitCommits } = this;
+    return actors.flatMap((actor) => eachChoice((choose) => move(machine, world, actor, { choose, splitCommits })));
+  }
+
+  /** A deadlock is ended, and a woken statement goes on, before anything else happens. */
+  private forcedMoves(world: World): Move[] {
+    const victims = deadlockedIn(this.machine, world);
+    return victims.length > 0 ? this.movesOf(world, victims, abort) : this.movesOf(world, wokenIn(this.machine, world));
+  }
+
+  private beginnings(world: World): Move[] {
+    const { retries, drains, requestsFirst, unreduced } = this.policy;
+    const again = retries ? world.actors.filter(willRetry).map((actor) => retried(actor)) : [];
+    const requests = [...again, ...world.actors.filter(({ phase }) => phase.kind === "new")];
+    if (requestsFirst && requests.length > 0) return this.movesOf(world, requests.slice(0, 1));
+    const due = messagesDue(this.machine, world);
+    const mustDrain = drains && due.some(({ seat }) => seat === undefined);
+    const starts = mustDrain ? [] : this.movesOf(world, unreduced ? requests : withoutTwins(requests));
+    return [...starts, ...(drains ? oldestOf(due) : due).flatMap((message) => this.deliveries(world, message))];
+  }
+
+  private deliveries(world: World, message: Message): Move[] {
+    const { machine } = this;
+    return machine.instancesFor(machine.program(message.consumer ?? "")).flatMap((instance) => {
+      const { world: handed, actor } = deliver(machine, world, message, instance);
+      return this.movesOf(handed, [actor]);
+    });
+  }
+}
+
+/** The moves of a design under a policy. `programs` are all that can run. */
+export function systemOf(machine: Machine, programs: readonly Program[], policy: Policy): System {
+  return new DesignSystem(machine, programs, policy);
 }

@@ -10,7 +10,7 @@ import { matchesNothing, type Probe, probe, runEveryWay } from "./probe.js";
 import type { Start } from "./world.js";
 
 /** A choice in each dimension: the parameters' first, then the data's. */
-export type Combination = readonly number[];
+type Combination = readonly number[];
 
 /** One request from one start that takes a path of its own. */
 export interface Witness extends Loaded, Omit<Probe, "trails"> {
@@ -54,6 +54,16 @@ export function meritOf({ acts, endsOk, isBoundary, path }: Witness): number {
   return Number(acts) * 4000 + Number(endsOk) * 2000 + Number(isBoundary) * 1000 + Math.min(path.length, 999);
 }
 
+/** A message that its publisher made, unlike one from outside the design. */
+export function hasPublisher({ params }: Witness): boolean {
+  return Object.hasOwn(params, "message_id");
+}
+
+/** The combinations that differ from `centre` in at most one of the dimensions, which have these sizes. */
+function neighbours(centre: Combination, sizes: readonly number[]): Combination[] {
+  return sizes.flatMap((size, index) => Array.from({ length: size }, (_, choice) => centre.with(index, choice)));
+}
+
 /**
  * Finds parameters and free values for each path of one operation. From each combination that shows something new
  * it changes one dimension at a time, so start values are never multiplied out.
@@ -83,6 +93,11 @@ export class Climber {
     return [...this.known.values()].sort((a, b) => meritOf(b) - meritOf(a)).slice(0, MOST_KNOWN);
   }
 
+  /** Those of them that change something. */
+  acting(): Witness[] {
+    return this.best().filter(({ acts }) => acts);
+  }
+
   private choicesIn(start: Start): readonly (readonly Value[])[] {
     if (this.choices?.start !== start)
       this.choices = { start, values: this.dimensions.parameters.map(({ values }) => values(start)) };
@@ -110,12 +125,6 @@ export class Climber {
   chosenIn(combination: Combination): string[] {
     const { parameters, data } = this.dimensions;
     return data.filter((_, index) => combination[parameters.length + index]).map(({ name }) => name);
-  }
-
-  private neighbours(centre: Combination, sizes: readonly number[], count = sizes.length): Combination[] {
-    return sizes
-      .slice(0, count)
-      .flatMap((size, index) => Array.from({ length: size }, (_, choice) => centre.with(index, choice)));
   }
 
   private witness(loaded: Loaded, origin: Layers, layers: Layers, params: Row, combination: Combination): Witness {
@@ -154,6 +163,16 @@ export class Climber {
     };
   }
 
+  private firstTries(sizes: readonly number[], isThorough: boolean): Combination[] {
+    const usual = sizes.map(() => 0);
+    const known = this.best().map(({ combination }) => combination);
+    const [best = usual] = known;
+    const variesData = this.unreached.size > 0 || known.length === 0;
+    const near = neighbours(best, variesData ? sizes : sizes.slice(0, this.dimensions.parameters.length));
+    const far = isThorough ? neighbours(best, sizes).flatMap((other) => neighbours(other, sizes)) : [];
+    return [usual, ...known, ...near, ...far];
+  }
+
   /** A witness for each signature that can be found from this data. `message` fixes a consumer's parameters. */
   climb(layers: Layers, message?: Row, isThorough = false): Witness[] {
     const { lab, scope, dimensions } = this;
@@ -164,24 +183,16 @@ export class Climber {
       ...this.choicesIn(base.start).map(({ length }) => (message ? 1 : length)),
       ...dimensions.data.map(({ changes }) => changes.length + 1),
     ];
-    const usual = sizes.map(() => 0);
-    const known = this.best().map(({ combination }) => combination);
-    const [best = usual] = known;
-    const wide = this.unreached.size > 0 || known.length === 0;
-    const queue = [
-      usual,
-      ...known,
-      ...this.neighbours(best, sizes, wide ? sizes.length : dimensions.parameters.length),
-    ];
-    if (isThorough) queue.push(...this.neighbours(best, sizes).flatMap((near) => this.neighbours(near, sizes)));
-
+    const queue = this.firstTries(sizes, isThorough);
     const found = new Map<string, Witness>();
     const tried = new Set<string>();
     const starts = new Map<string, Loaded | undefined>();
     const most = MOST_TRIES_IN_A_PLACE * (isThorough ? 4 : 1);
     const queued = new Set<string>();
     for (const combination of queue) {
-      if (queued.size === queued.add(combination.join()).size) continue;
+      const code = combination.join();
+      if (queued.has(code)) continue;
+      queued.add(code);
       if (tried.size >= most || lab.budget.isLate) break;
       const params = message ?? this.paramsFor(base.start, combination);
       const start = this.changed(base.start, combination, params);
@@ -192,15 +203,10 @@ export class Climber {
       if (!starts.has(startKey)) starts.set(startKey, startKey ? loadValid(lab, start, scope, tolerated) : base);
       const loaded = starts.get(startKey);
       if (!loaded) continue;
-      const witness = this.witness(
-        loaded,
-        layers,
-        loaded === base ? layers : { top: loaded.start, below: layers },
-        params,
-        combination,
-      );
+      const chosen = loaded === base ? layers : { top: loaded.start, below: layers };
+      const witness = this.witness(loaded, layers, chosen, params, combination);
       if (!found.has(witness.signature)) found.set(witness.signature, witness);
-      if (this.learn(witness)) queue.push(...this.neighbours(combination, sizes));
+      if (this.learn(witness)) queue.push(...neighbours(combination, sizes));
     }
     return [...found.values()];
   }

@@ -4,12 +4,12 @@ import { primaryKeyOf } from "../../model/entity.js";
 import type { Statement } from "../../model/sql.js";
 import type { Event, EventOf } from "../../simulate/events.js";
 import { statementsIn } from "../../sql/walk.js";
-import { familyOf, parentsOf, tablesBelow } from "../conflicts.js";
+import { familyOf, tablesBeside } from "../conflicts.js";
 import { footprintOfStatement, footprintOfStep, tablesTouched, tablesWritten } from "../footprint.js";
 import type { Lab } from "../lab.js";
 import { rowOf } from "../search/accesses.js";
-import { clash, type Touch } from "../search/reduction.js";
 import { eventsOf } from "../search/search.js";
+import { clash, type Touch } from "../search/touches.js";
 import type { Probe } from "./probe.js";
 
 /** What a run really touched. Two runs that never touch the same thing go the same way side by side. */
@@ -50,17 +50,14 @@ function statementTouches(lab: Lab, event: EventOf<"sql">): Touch[] {
   const point = pointsIn(lab)(statement);
   // InnoDB locks the gap where a row is missing.
   if (point && (answer.count > 0 || design.database === "postgres")) {
-    const row = String(
-      point.kind === "variable" ? environment.variable(point.name) : point.kind === "literal" && point.value,
-    );
+    const row = String(point.kind === "variable" ? environment.variable(point.name) : point.value);
     return tablesTouched(footprint).map((name) => ({ name, writes: locks || written.length > 0, row }));
   }
-  const neighbours = [...tablesBelow(written, design), ...written.flatMap((table) => parentsOf(table, design))];
   const tables = tablesTouched(footprint);
   return (
     insertTouches(lab, event) ?? [
       ...whole(tables.length > 0 ? tables : ["advisory locks"], locks || tables.length === 0),
-      ...whole([...written, ...neighbours], true),
+      ...whole([...written, ...tablesBeside(written, design)], true),
     ]
   );
 }
@@ -70,10 +67,7 @@ function eventTouches(lab: Lab, event: Event): Touch[] {
   if (event.kind === "sql") return statementTouches(lab, event);
   if (event.kind === "error" && step) {
     const tables = tablesTouched(footprintOfStep(step, lab.design));
-    return whole(
-      [...tables, ...tablesBelow(tables, lab.design), ...tables.flatMap((table) => parentsOf(table, lab.design))],
-      true,
-    );
+    return whole([...tables, ...tablesBeside(tables, lab.design)], true);
   }
   if (event.kind === "get" || event.kind === "write")
     return [{ name: `resource ${event.cell.resource}`, writes: event.kind === "write", row: event.cell.key.join() }];

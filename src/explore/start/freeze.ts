@@ -4,9 +4,10 @@ import type { Row, Value } from "../../model/sql.js";
 import { isGenerated, isTime, serialParts, tokenName } from "../../simulate/generated.js";
 import type { Machine } from "../../simulate/machine.js";
 import type { World } from "../../simulate/world.js";
+import { rowsOf } from "./data.js";
 import type { Start } from "./world.js";
 
-export interface Frozen {
+interface Frozen {
   readonly start: Start;
   /** The same renaming, for values that live outside the data. */
   readonly plain: (values: Row) => Row;
@@ -16,7 +17,7 @@ export interface Frozen {
 function lastKeyOf(machine: Machine, tableIndex: number, before: Given): number {
   const entity = machine.design.entities[tableIndex];
   const columns = entity?.columns.filter(({ serial }) => serial) ?? [];
-  const keys = (before.tables[entity?.name ?? ""] ?? []).flatMap((row, index) =>
+  const keys = rowsOf(before, entity?.name ?? "").flatMap((row, index) =>
     columns.map(({ name }) => row[name] ?? index + 1),
   );
   return Math.max(0, ...keys.map(Number).filter((key) => !isGenerated(key)));
@@ -32,7 +33,9 @@ export function dataOf({ database: { committed }, cells }: World): Given {
     tables: Object.fromEntries(
       committed.tables().map((table) => [table, committed.rows(table).map(({ values }) => values)]),
     ),
-    resources: Object.fromEntries(entries),
+    resources: Object.fromEntries(
+      Array.from(entries, ([name, all]) => [name, all.map(({ key, value }) => ({ key, value }))]),
+    ),
   };
 }
 

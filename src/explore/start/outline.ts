@@ -24,21 +24,26 @@ export interface Sight {
   readonly columns?: ReadonlySet<string>;
 }
 
+export function namesIn({ tables, resources }: Sight): string[] {
+  return [...tables, ...resources];
+}
+
+/** Whether an insert can meet a row that is there: some unique key is not generated. */
+function canCollide({ design }: Lab, table: string): boolean {
+  const { keys = [], columns: all = [] } = named(design.entities, table) ?? {};
+  return keys.some(({ kind, columns }) => kind !== "index" && !columns.some((name) => named(all, name)?.serial));
+}
+
+function hasConditions({ design }: Lab, table: string): boolean {
+  const { checks = [], keys = [] } = named(design.entities, table) ?? {};
+  return checks.length > 0 || keys.some(({ where }) => where);
+}
+
 export function sightOf(lab: Lab, operation: Operation): Sight {
   const { design } = lab;
   const scope = lab.scopeOf(operation);
-  const footprints = [operation, ...scope.operations.filter(({ trigger }) => trigger.kind === "queue")].map((member) =>
-    footprintOf(member, design),
-  );
+  const footprints = lab.conflicts.withConsumers(operation).map((member) => footprintOf(member, design));
   const written = footprints.flatMap(tablesWritten);
-  const canCollide = (table: string): boolean => {
-    const entity = named(design.entities, table);
-    return (
-      entity?.keys.some(
-        ({ kind, columns }) => kind !== "index" && !columns.some((name) => named(entity.columns, name)?.serial),
-      ) === true
-    );
-  };
   const judged = [
     ...scope.invariants.map(({ never }) => tablesIn(never, design)),
     ...scope.mirrors.map((mirror) => [
@@ -47,7 +52,7 @@ export function sightOf(lab: Lab, operation: Operation): Sight {
     ]),
   ];
   const tables = footprints.flatMap((footprint) => [
-    ...tablesTouched(footprint).filter((table) => footprint.reads.has(table) || canCollide(table)),
+    ...tablesTouched(footprint).filter((table) => footprint.reads.has(table) || canCollide(lab, table)),
     ...[...footprint.inserts].flatMap((table) => parentsOf(table, design)),
     ...tablesBelow(footprint.deletes, design),
   ]);
@@ -56,12 +61,10 @@ export function sightOf(lab: Lab, operation: Operation): Sight {
       ? mirror.resource.name
       : [],
   );
-  const hasConditions = (table: string): boolean => {
-    const entity = named(design.entities, table);
-    return entity !== undefined && (entity.checks.length > 0 || entity.keys.some(({ where }) => where));
-  };
   const isJudgedWhole =
-    judged.length > 0 || written.some(hasConditions) || scope.operations.some(({ trigger }) => trigger.kind === "poll");
+    judged.length > 0 ||
+    written.some((table) => hasConditions(lab, table)) ||
+    scope.operations.some(({ trigger }) => trigger.kind === "poll");
   const used = footprints.flatMap(({ reads, updates }) => [...reads, ...updates]);
   return {
     tables: unique([...tables, ...judged.filter((group) => group.some((table) => written.includes(table))).flat()]),
@@ -83,10 +86,10 @@ export class Outliner {
   constructor(private readonly lab: Lab) {}
 
   private readonly columnsOf = memoised((entity: Entity) => {
-    const { usage, design } = this.lab;
+    const { usage } = this.lab;
     const slotOf = (name: string): string => columnSlot(entity.name, name);
     const isTested = (name: string): boolean =>
-      usage.testsOf(slotOf(name)).length > 0 || entity.lifecycles.some(({ field }) => field === name);
+      usage.testsOf(slotOf(name)).length > 0 || usage.lifecycleAt(slotOf(name)) !== undefined;
     const tested = entity.columns
       .map(({ name }) => name)
       .filter((name) => isTested(name) || entity.softDelete === name);
@@ -96,7 +99,7 @@ export class Outliner {
       states: tested.map((name) => ({
         name,
         slot: slotOf(name),
-        values: isNumber(name) ? [] : namedValues(usage, slotOf(name), design),
+        values: isNumber(name) ? [] : namedValues(usage, slotOf(name)),
       })),
       links: tested.filter(
         (name) =>
@@ -125,8 +128,8 @@ export class Outliner {
   }
 
   private resourceOutline(name: string, entries: readonly Entry[]): string[] {
-    const { usage, design } = this.lab;
-    const values = usage.domainOf(resourceSlot(name)).isMeasured ? [] : namedValues(usage, resourceSlot(name), design);
+    const { usage } = this.lab;
+    const values = usage.domainOf(resourceSlot(name)).isMeasured ? [] : namedValues(usage, resourceSlot(name));
     return [
       `${name}[${Math.min(entries.length, 2)}]`,
       ...unique(entries.flatMap(({ value }) => (values.includes(value) ? `${name}=${value}` : []))).sort(),
@@ -135,8 +138,7 @@ export class Outliner {
 
   messageOutline({ trigger }: Operation, fields: Row): string {
     const isNamed = ([name, value]: [string, Value]): boolean =>
-      trigger.kind === "queue" &&
-      namedValues(this.lab.usage, fieldSlot(trigger.queue, name), this.lab.design).includes(value);
+      trigger.kind === "queue" && namedValues(this.lab.usage, fieldSlot(trigger.queue, name)).includes(value);
     return JSON.stringify(Object.entries(fields).filter(isNamed));
   }
 

@@ -1,15 +1,14 @@
-import { unique } from "../../model/collections.js";
-import { named, type Operation } from "../../model/design.js";
+import { unique, uniqueBy } from "../../model/collections.js";
+import type { Operation } from "../../model/design.js";
 import type { Row, Value } from "../../model/sql.js";
 import { flowOf } from "../flow.js";
 import { footprintOf } from "../footprint.js";
 import type { Lab, Scope } from "../lab.js";
 import { sharedKey } from "../search/key.js";
-import { partsOf } from "../slots.js";
-import { type Climber, meritOf, type Witness } from "./climber.js";
+import { type Climber, hasPublisher, meritOf, type Witness } from "./climber.js";
 import { makeContact } from "./contact.js";
 import { brokenInvariants, type Layers, type Loaded, load, loadValid, sizeOf, slice } from "./data.js";
-import type { ParameterDimension } from "./dimensions.js";
+import type { ParameterDimension } from "./parameters.js";
 import { rememberedProbe } from "./probe.js";
 import type { Found } from "./witnesses.js";
 import type { Call, Start } from "./world.js";
@@ -34,9 +33,7 @@ export function leadingWitnesses({ witnesses }: Found, most = MOST_BASES, prefer
   const sorted = witnesses.toSorted(
     (a, b) => meritOf(b) - meritOf(a) || (prefersLess ? sizeOf(a.start) - sizeOf(b.start) : 0),
   );
-  const firsts = sorted.filter(
-    (witness, index) => sorted.findIndex(({ signature }) => signature === witness.signature) === index,
-  );
+  const firsts = uniqueBy(sorted, ({ signature }) => signature);
   const useful = firsts.filter(({ acts, endsOk }, index) => acts || endsOk || index === 0);
   return [...useful, ...sorted.filter((witness) => witness.acts && !firsts.includes(witness))].slice(0, most);
 }
@@ -47,21 +44,29 @@ function otherValue({ values, role }: ParameterDimension, start: Start, value: V
   return values(start).find((other) => other !== value) ?? value ?? null;
 }
 
+/** The rival's parameters, with its identities naming the same things as the first request's. */
+function alignedParams(
+  first: Witness,
+  firstClimber: Climber,
+  identities: readonly ParameterDimension[],
+  own: Row,
+): Row {
+  const aligned: Record<string, Value> = { ...own };
+  for (const dimension of identities) {
+    const isAlike = ({ domain }: ParameterDimension): boolean => domain === dimension.domain;
+    const [mine, theirs] = [identities.filter(isAlike), firstClimber.dimensions.parameters.filter(isAlike)];
+    const value = first.params[theirs[mine.indexOf(dimension)]?.name ?? ""];
+    const isTaken = theirs.length < 2 && mine.some((other) => other !== dimension && own[other.name] === value);
+    if (value !== undefined && !isTaken) aligned[dimension.name] = value;
+  }
+  return aligned;
+}
+
 /** The rival's parameters: on the same rows as the first request, then with one thing different at a time. */
 function rivalParams(first: Witness, firstClimber: Climber, rival: Climber, own: Row, start: Start): Row[] {
   const { parameters } = rival.dimensions;
   const identities = parameters.filter(({ role }) => role === "identity");
-  const aligned: Record<string, Value> = { ...own };
-  for (const dimension of identities) {
-    const theirs = firstClimber.dimensions.parameters.filter(({ domain }) => domain === dimension.domain);
-    const position = identities.filter(({ domain }) => domain === dimension.domain).indexOf(dimension);
-    const value = first.params[theirs[position]?.name ?? ""];
-    const isTaken = identities.some(
-      (other) =>
-        other !== dimension && other.domain === dimension.domain && theirs.length < 2 && own[other.name] === value,
-    );
-    if (value !== undefined && !isTaken) aligned[dimension.name] = value;
-  }
+  const aligned = alignedParams(first, firstClimber, identities, own);
   const differing = (params: Row, dimensions: readonly ParameterDimension[]): Row => ({
     ...params,
     ...Object.fromEntries(
@@ -96,21 +101,15 @@ function rivalParams(first: Witness, firstClimber: Climber, rival: Climber, own:
 function isOneEvent(lab: Lab, operation: Operation, a: Row, b: Row): boolean {
   if (operation.trigger.kind !== "queue") return false;
   const { parameters, assignments } = flowOf(operation, lab.design);
-  const isMonotonic = (slot: string): boolean => {
-    const { owner, name } = partsOf(slot);
-    return (
-      named(lab.design.entities, owner)?.monotonic.includes(name) === true ||
-      named(lab.design.resources, owner)?.monotonic === true
-    );
-  };
   return [...parameters].some(
     ([name, slot]) =>
-      a[name] === b[name] && assignments.some((write) => write.term.slots.includes(slot) && isMonotonic(write.slot)),
+      a[name] === b[name] &&
+      assignments.some((write) => write.term.slots.includes(slot) && lab.usage.isMonotonic(write.slot)),
   );
 }
 
-function hasPublisher(witness: Witness): boolean {
-  return Object.hasOwn(witness.params, "message_id");
+function valuesInAnyOrder(params: Row): string {
+  return Object.values(params).sort().join();
 }
 
 interface Candidate extends Meeting {
@@ -197,12 +196,8 @@ class Joiner {
         const all = rivalParams(first, this.base.climber, rival, own, loaded.start);
         const varied = isSelf && combination !== first.combination ? all.slice(0, 1) : all;
         // The same rows in the other order meet as surely as in the same order.
-        const isAligned = (params: Row): boolean =>
-          Object.values(params).sort().join() ===
-          Object.values(all[0] ?? {})
-            .sort()
-            .join();
-        return varied.flatMap((params) => this.candidate(first, loaded, params, isAligned(params)));
+        const aligned = valuesInAnyOrder(all[0] ?? {});
+        return varied.flatMap((params) => this.candidate(first, loaded, params, valuesInAnyOrder(params) === aligned));
       },
     );
   }

@@ -5,7 +5,7 @@ import { allSteps, type Step } from "../../model/steps.js";
 import { deliver } from "../../simulate/actors.js";
 import { advance, eachChoice } from "../../simulate/advance.js";
 import type { RowChange } from "../../simulate/database/types.js";
-import type { Event } from "../../simulate/events.js";
+import type { Event, EventOf } from "../../simulate/events.js";
 import type { World } from "../../simulate/world.js";
 import type { Lab } from "../lab.js";
 import { columnsChanged } from "../outcome/writes.js";
@@ -59,15 +59,10 @@ export function isDeed(event: Event): boolean {
 }
 
 function trendOf(before: Value | undefined, after: Value | undefined): string {
-  return typeof before !== "number" || typeof after !== "number"
-    ? ""
-    : after < 0
-      ? "!"
-      : after < before
-        ? "-"
-        : after > before
-          ? "+"
-          : "=";
+  if (typeof before !== "number" || typeof after !== "number") return "";
+  if (after < 0) return "!";
+  if (after === before) return "=";
+  return after < before ? "-" : "+";
 }
 
 function changeCode(lab: Lab, { table, before, after }: RowChange): string {
@@ -82,6 +77,12 @@ function changeCode(lab: Lab, { table, before, after }: RowChange): string {
   return columnsChanged({ before, after }).length === 0 ? "=" : states.join() + trends.join("");
 }
 
+function writeCode(lab: Lab, { cell, before, after }: EventOf<"write">): string {
+  if (after === undefined) return "";
+  const trend = named(lab.design.resources, cell.resource)?.monotonic ? trendOf(before, after) : "";
+  return (Number(after) < 0 ? "!" : "v") + trend;
+}
+
 /** What an event says about the path. Empty where it says nothing. */
 export function eventCode(lab: Lab, event: Event): string {
   const at = event.by ? positionOf(event.by.program.operation, event.step) : "";
@@ -93,7 +94,7 @@ export function eventCode(lab: Lab, event: Event): string {
     case "get":
       return `${at}${event.present ? "y" : "n"} `;
     case "write":
-      return `${at}w${event.after === undefined ? "" : Number(event.after) < 0 ? "!" : "v"}${named(lab.design.resources, event.cell.resource)?.monotonic ? trendOf(event.before, event.after) : ""} `;
+      return `${at}w${writeCode(lab, event)} `;
     case "commit":
       return event.changes.length > 0
         ? `[${[...new Set(event.changes.map((change) => changeCode(lab, change)))]}] `

@@ -1,6 +1,8 @@
+import { memoised } from "../../model/collections.js";
 import { named } from "../../model/design.js";
 import { type Column, type Entity, primaryKeyOf, type Reference } from "../../model/entity.js";
 import type { Row, Value } from "../../model/sql.js";
+import { footprintOf } from "../footprint.js";
 import type { Lab } from "../lab.js";
 import { columnSlot } from "../slots.js";
 import { type Layers, loadValid, rowsIn, slice, withRows } from "./data.js";
@@ -10,6 +12,15 @@ import { nth } from "./values.js";
 
 const ROWS = 2;
 const MOST_REPAIRS = 200;
+
+/** The tables that no operation inserts into. */
+export const givenTables = memoised((lab: Lab): ReadonlySet<string> => {
+  const { entities, operations } = lab.design;
+  const created = new Set(operations.flatMap((operation) => [...footprintOf(operation, lab.design).inserts]));
+  return new Set(
+    entities.filter(({ name, fedBy }) => fedBy !== undefined || !created.has(name)).map(({ name }) => name),
+  );
+});
 
 /** The columns that must differ from row to row: the last of each unique key. */
 function distinctColumns({ keys }: Entity): Set<string> {

@@ -1,19 +1,23 @@
+import { unique } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
+import type { Entity } from "../../model/entity.js";
 import type { Row } from "../../model/sql.js";
 import { allSteps, type Step } from "../../model/steps.js";
 import { advance } from "../../simulate/advance.js";
 import { crash } from "../../simulate/outside.js";
 import type { World } from "../../simulate/world.js";
+import { referrersOf } from "../conflicts.js";
 import { footprintOf } from "../footprint.js";
 import type { Lab } from "../lab.js";
 import { wholeView } from "../outcome/view.js";
-import { drain, runActor, runOperation } from "../run.js";
+import { carryOn, drain, runOperation } from "../run.js";
 import { extend, movesOf, type Trail } from "../search/search.js";
 import { wrongMirrors } from "../standards.js";
 import { trailsOf, type Witness } from "./climber.js";
-import { brokenInvariants, entriesOf, type Layers, rowsOf } from "./data.js";
+import { brokenInvariants, entriesOf, type Layers, rowsIn, rowsOf } from "./data.js";
 import { freeze } from "./freeze.js";
 import { isDeed } from "./probe.js";
+import { givenTables, seed } from "./seed.js";
 
 /** Data that the design can be in, because its own operations led there. */
 export interface Place {
@@ -88,6 +92,22 @@ function placesAt(lab: Lab, witness: Witness, trail: Trail, depth: number): Plac
   return [...placeAt(lab, witness, relayed.world, depth), ...unrelayed, ...waiting];
 }
 
+/** Gives rows to the given tables whose parents have just got their first. */
+export function withGivenChildren(lab: Lab, place: Place): Place {
+  const { layers, changed = [] } = place;
+  const tables = new Set(changed.filter((table) => layers.below && rowsIn(layers.below, table).length === 0));
+  const children = new Set<Entity>();
+  for (const table of tables) {
+    for (const { child } of referrersOf(table, lab.design)) {
+      if (!givenTables(lab).has(child.name)) continue;
+      tables.add(child.name);
+      children.add(child);
+    }
+  }
+  if (children.size === 0) return place;
+  return { ...place, layers: seed(lab, [...children], layers), changed: unique([...changed, ...tables]) };
+}
+
 /** Where a witness leads: with all that it sets off done, with its outbox not yet relayed, and with each message waiting. */
 export function placesAfter(lab: Lab, witness: Witness, depth: number): Place[] {
   return trailsOf(lab, witness).flatMap((trail) => placesAt(lab, witness, trail, depth));
@@ -95,24 +115,15 @@ export function placesAfter(lab: Lab, witness: Witness, depth: number): Place[] 
 
 /** Where a witness leads when a step inside `try` fails. Some states are entered in no other way. */
 export function placesAfterCatch(lab: Lab, witness: Witness, depth: number): Place[] {
-  const { machine } = lab;
-  const [trail] = allSteps(witness.operation.steps).some(({ kind }) => kind === "try") ? trailsOf(lab, witness) : [];
-  const call =
-    trail &&
-    movesOf(trail).find(({ events }) =>
-      events.some(({ kind, step }) => kind === "call" && isTried(witness.operation, step)),
-    );
-  const node = (
-    call ??
-    (trail && movesOf(trail).find(({ events }) => events.some(({ step }) => isTried(witness.operation, step))))
-  )?.previous;
-  const actor = node?.world.actors[0];
-  if (!node || !actor) return [];
-  const move = advance(machine, node.world, actor, { choose: () => 0, fault: call ? "refusal" : "failure" });
-  const rest = move?.world.actors[0];
-  const ended =
-    move && (rest ? runActor(machine, extend(node, move), { world: move.world, actor: rest }) : extend(node, move));
-  return ended ? placesAt(lab, witness, ended, depth) : [];
+  const { operation } = witness;
+  const [trail] = allSteps(operation.steps).some(({ kind }) => kind === "try") ? trailsOf(lab, witness) : [];
+  const moves = trail ? movesOf(trail) : [];
+  const call = moves.find(({ events }) => events.some(({ kind, step }) => kind === "call" && isTried(operation, step)));
+  const before = (call ?? moves.find(({ events }) => events.some(({ step }) => isTried(operation, step))))?.previous;
+  const actor = before?.world.actors[0];
+  if (!before || !actor) return [];
+  const move = advance(lab.machine, before.world, actor, { choose: () => 0, fault: call ? "refusal" : "failure" });
+  return move ? placesAt(lab, witness, carryOn(lab.machine, extend(before, move), actor.id), depth) : [];
 }
 
 /** Where a witness leads when it crashes half-way. Sweepers have nothing to do anywhere else. */

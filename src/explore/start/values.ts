@@ -1,6 +1,5 @@
 import { unique } from "../../model/collections.js";
-import { type Design, named } from "../../model/design.js";
-import type { Column, Entity, Lifecycle, ValueKind } from "../../model/entity.js";
+import type { Column, Entity, ValueKind } from "../../model/entity.js";
 import { UNIT_MILLISECONDS, type Value } from "../../model/sql.js";
 import { OPERATORS } from "../../simulate/expression/operators.js";
 import { START_TIME } from "../../simulate/generated.js";
@@ -60,21 +59,20 @@ function mostWelcome(usage: Usage, slot: Slot, values: readonly Value[]): Value 
 }
 
 /** A number that only ever repeats another can be no more free than its source. */
-function isCopy(usage: Usage, slot: Slot, design: Design): boolean {
+function isCopy(usage: Usage, slot: Slot): boolean {
   const isPublished = (source: Slot): boolean => partsOf(source).kind === "field" && usage.writesTo(source).length > 0;
-  const { owner, name } = partsOf(slot);
-  const isOrdered = named(design.entities, owner)?.monotonic.includes(name) || /version|seq/i.test(name);
+  const isOrdered = usage.isMonotonic(slot) || /version|seq/i.test(partsOf(slot).name);
   const writes = usage.writesTo(slot);
   const copies = ({ term }: (typeof writes)[number]): boolean =>
     term.slots.some(
-      (source) => source !== slot && (isPublished(source) || (isOrdered === true && partsOf(source).kind === "column")),
+      (source) => source !== slot && (isPublished(source) || (isOrdered && partsOf(source).kind === "column")),
     );
   return !usage.isQuantity(slot) && writes.some(copies);
 }
 
-export function numberRange(usage: Usage, slot: Slot, design: Design, declared: Value | undefined): Range {
+export function numberRange(usage: Usage, slot: Slot, declared: Value | undefined): Range {
   const allows = (current: Value): boolean => current !== null;
-  if (isCopy(usage, slot, design)) return { seed: declared ?? 0, free: [], allows };
+  if (isCopy(usage, slot)) return { seed: declared ?? 0, free: [], allows };
   const free = numbersFor(usage.domainOf(slot), [2, 1, 0]);
   return { seed: mostWelcome(usage, slot, typeof declared === "number" ? [declared, ...free] : free), free, allows };
 }
@@ -98,26 +96,18 @@ function timeRange(usage: Usage, slot: Slot, column: Column, isMark: boolean): R
 }
 
 /** The values that the design names for a slot: its states, or else what it is compared with. */
-export function namedValues(usage: Usage, slot: Slot, design: Design): Value[] {
-  const { owner, name } = partsOf(slot);
-  const column = usage.columnAt(slot);
-  const lifecycle = column && named(design.entities, owner)?.lifecycles.find(({ field }) => field === name);
-  const listed = lifecycle?.states.map((state) => state.name) ?? column?.allowed;
+export function namedValues(usage: Usage, slot: Slot): Value[] {
+  const listed = usage.lifecycleAt(slot)?.states.map(({ name }) => name) ?? usage.columnAt(slot)?.allowed;
   if (listed) return [...listed];
   const domain = usage.domainOf(slot);
   return domain.kind === "boolean" ? [true, false] : domain.literals.filter((value) => value !== null);
 }
 
-function discreteRange(
-  usage: Usage,
-  slot: Slot,
-  column: Column,
-  design: Design,
-  lifecycle: Lifecycle | undefined,
-): Range {
+function discreteRange(usage: Usage, slot: Slot, column: Column): Range {
   const writes = usage.writesTo(slot);
+  const lifecycle = usage.lifecycleAt(slot);
   const { kind } = usage.domainOf(slot);
-  const names = namedValues(usage, slot, design);
+  const names = namedValues(usage, slot);
   const isClosed = lifecycle !== undefined || column.allowed !== undefined || kind === "boolean";
   const isOpen = writes.some(({ term }) => !isConstant(term));
   const entered = writes.flatMap(({ term }) => valuesOf(term));
@@ -141,17 +131,15 @@ function discreteRange(
   return { seed, free, allows };
 }
 
-export function columnRange(usage: Usage, design: Design, entity: Entity, column: Column): Range {
+export function columnRange(usage: Usage, entity: Entity, column: Column): Range {
   const slot = columnSlot(entity.name, column.name);
   const domain = usage.domainOf(slot);
   const kind = column.kind === "unknown" ? domain.kind : column.kind;
-  const lifecycle = entity.lifecycles.find(({ field }) => field === column.name);
   const declared = column.default?.kind === "literal" ? column.default.value : undefined;
   if (kind === "time") return timeRange(usage, slot, column, entity.softDelete === column.name);
-  const isMeasured =
-    (domain.isMeasured && !domain.isKey) || entity.monotonic.includes(column.name) || usage.isQuantity(slot);
-  if (isNumeric(kind) && isMeasured && !lifecycle) return numberRange(usage, slot, design, declared);
+  const isMeasured = (domain.isMeasured && !domain.isKey) || usage.isMonotonic(slot) || usage.isQuantity(slot);
+  if (isNumeric(kind) && isMeasured && !usage.lifecycleAt(slot)) return numberRange(usage, slot, declared);
   if (entity.softDelete === column.name)
     return { seed: declared ?? false, free: usage.writesTo(slot).length ? [] : [true], allows: () => true };
-  return discreteRange(usage, slot, column, design, lifecycle);
+  return discreteRange(usage, slot, column);
 }

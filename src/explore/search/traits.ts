@@ -1,0 +1,48 @@
+import { memoised } from "../../model/collections.js";
+import type { Isolation } from "../../model/sql.js";
+import type { Machine } from "../../simulate/machine.js";
+import type { Program } from "../../simulate/program/types.js";
+import { allExpressions, statementsIn } from "../../sql/walk.js";
+import { rowOf } from "./accesses.js";
+
+/** What the programs of one search have in common, which decides the shortcuts that are safe. */
+export interface Traits {
+  readonly isolations: ReadonlySet<Isolation>;
+  /** Some statement can tell that a row is locked without waiting for it. */
+  readonly seesLocks: boolean;
+  /** Somebody could tell a statement's work from its commit, so they must be separate moves. */
+  readonly splitsCommits: boolean;
+}
+
+const traitsOfProgram = memoised((machine: Machine) =>
+  memoised(({ instructions }: Program) => {
+    const statements = instructions.flatMap(({ statement }) => statement ?? []);
+    const locks = statements.flatMap(statementsIn).flatMap((part) => (part.kind === "select" ? (part.lock ?? []) : []));
+    const functions = statements.flatMap(allExpressions).flatMap((expr) => (expr.kind === "call" ? expr.name : []));
+    const isSimple = statements.every((statement) => {
+      const parts = statementsIn(statement);
+      if (parts.every((part) => part.kind === "select" && !part.lock)) return true;
+      const isOneRowInsert = statement.kind === "insert" && parts.length === 1 && statement.values.length === 1;
+      return isOneRowInsert || rowOf(statement, machine.design) !== undefined;
+    });
+    return {
+      isolations: instructions.flatMap(({ step }) => (step?.kind === "begin" ? (step.isolation ?? []) : [])),
+      seesLocks: locks.some(({ wait }) => wait !== "wait") || functions.some((name) => name.includes("try_advisory")),
+      isSimple,
+    };
+  }),
+);
+
+/** Each of its statements reads without locks, or writes one row that it names. */
+export function isSimple(machine: Machine, program: Program): boolean {
+  return traitsOfProgram(machine)(program).isSimple;
+}
+
+export function traitsOf(machine: Machine, programs: readonly Program[]): Traits {
+  const each = programs.map(traitsOfProgram(machine));
+  const isolations = new Set([machine.isolation, ...each.flatMap((traits) => traits.isolations)]);
+  const seesLocks = each.some((traits) => traits.seesLocks);
+  const failsOnWait =
+    isolations.has("serializable") || (machine.design.database === "postgres" && isolations.has("repeatable read"));
+  return { isolations, seesLocks, splitsCommits: seesLocks || failsOnWait || !each.every((traits) => traits.isSimple) };
+}

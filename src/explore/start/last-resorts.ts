@@ -1,0 +1,81 @@
+import { unique } from "../../model/collections.js";
+import { type Footprint, footprintOf, resourcesWritten, tablesWritten } from "../footprint.js";
+import { meritOf } from "./climber.js";
+import { type Layers, rowsIn } from "./data.js";
+import { type Derivation, type Explorer, MOST_OUTLINES } from "./derivation.js";
+import { namesIn } from "./outline.js";
+import { seed } from "./seed.js";
+import { type Place, placesAfterCrash } from "./sequel.js";
+
+/** Costlier ways to find start data, for the steps that no run has made take effect. */
+
+function isNeedy({ climber }: Explorer): boolean {
+  return climber.unreached.size > 0;
+}
+
+/** Those who can change what an explorer sees. */
+function writersFor(derivation: Derivation, { sight }: Explorer): Explorer[] {
+  const footprint = ({ operation }: Explorer): Footprint => footprintOf(operation, derivation.lab.design);
+  const inserters = derivation.explorers.filter((other) =>
+    sight.tables.some((table) => footprint(other).inserts.has(table)),
+  );
+  return unique([...derivation.watchersOf(namesIn(sight)), ...inserters]).filter(
+    (other) =>
+      tablesWritten(footprint(other)).some((table) => sight.tables.includes(table)) ||
+      resourcesWritten(footprint(other)).some((name) => sight.resources.includes(name)),
+  );
+}
+
+function changeTwoAtOnce(derivation: Derivation): void {
+  for (const explorer of derivation.explorers.filter(isNeedy)) {
+    const best = explorer.witnesses.toSorted((a, b) => meritOf(b) - meritOf(a))[0];
+    const bestPlace = explorer.places.find(({ layers }) => layers === best?.origin);
+    for (const place of unique([bestPlace, explorer.places.at(-1)]))
+      if (place && isNeedy(explorer)) derivation.spread(derivation.visit(explorer, place, true));
+  }
+}
+
+/** Lets the writers see what the needy see, so that they are tried wherever that differs. */
+function widenSights(derivation: Derivation): void {
+  const needy = derivation.explorers.filter(isNeedy);
+  for (const explorer of needy) {
+    explorer.room += MOST_OUTLINES * 2;
+    for (const writer of writersFor(derivation, explorer)) {
+      writer.sight = {
+        tables: unique([...writer.sight.tables, ...explorer.sight.tables]),
+        resources: unique([...writer.sight.resources, ...explorer.sight.resources]),
+      };
+      writer.room = Math.max(writer.room, writer.outlines.size + MOST_OUTLINES);
+    }
+  }
+  derivation.indexWatchers();
+  derivation.spread(
+    needy.flatMap(({ places, sight }) => places.map((place) => ({ ...place, changed: namesIn(sight) }))),
+  );
+}
+
+function crashWriters(derivation: Derivation): void {
+  const writers = unique(derivation.explorers.filter(isNeedy).flatMap((explorer) => writersFor(derivation, explorer)));
+  const witnesses = writers.flatMap(({ climber }) => climber.acting().slice(0, 2));
+  derivation.spread(witnesses.flatMap((witness) => placesAfterCrash(derivation.lab, witness, 2)));
+}
+
+/** Seeds the tables that no run has filled, with two rows and with one. */
+function makeUpRows(derivation: Derivation, from: Layers): void {
+  const wanted = new Set(derivation.explorers.filter(isNeedy).flatMap(({ sight }) => sight.tables));
+  const empty = derivation.tablesInUse().filter(({ name }) => wanted.has(name) && !derivation.filled.has(name));
+  if (empty.length === 0) return;
+  const changed = empty.map(({ name }) => name);
+  const seeded = seed(derivation.lab, empty, from);
+  const tables = Object.fromEntries(changed.map((name) => [name, rowsIn(seeded, name).slice(0, 1)]));
+  const single = { top: { tables, resources: {} }, below: seeded };
+  derivation.spread([seeded, single].map((layers) => ({ layers, changed, depth: 1 })));
+}
+
+/** Each is tried only for what those before it have left unreached. */
+export function tryLastResorts(derivation: Derivation, [fullest]: readonly Place[]): void {
+  changeTwoAtOnce(derivation);
+  widenSights(derivation);
+  crashWriters(derivation);
+  if (fullest) makeUpRows(derivation, fullest.layers);
+}

@@ -1,0 +1,156 @@
+import { unique } from "../../model/collections.js";
+import { named, type Operation } from "../../model/design.js";
+import type { Value } from "../../model/sql.js";
+import { type Assignment, flowOf, type Test } from "../flow.js";
+import type { Lab } from "../lab.js";
+import { partsOf, type Slot } from "../slots.js";
+import { type Domain, isOrdering, valuesOf } from "../usage.js";
+import { entriesOf, rowsOf } from "./data.js";
+import { isNumeric, LATER_TIMES, namedValues, nth, numbersFor, PAST } from "./values.js";
+import type { Start } from "./world.js";
+
+/** The values worth sending in each parameter of an operation. The first is the usual one. */
+
+export interface ParameterDimension {
+  readonly name: string;
+  readonly domain: Domain;
+  /** `identity` names a row or an entry; `payload` is only stored or passed on. */
+  readonly role: "identity" | "payload" | "choice" | "amount";
+  /** For an identity: the first thing that exists, the second, and one that does not. */
+  values(start: Start): readonly Value[];
+  /** For an identity: whether the value names something that exists. */
+  names?(start: Start, value: Value): boolean;
+}
+
+function valuesAt(start: Start, slot: Slot): Value[] {
+  const { kind, owner, name } = partsOf(slot);
+  if (kind === "column") return rowsOf(start, owner).map((row) => row[name] ?? null);
+  if (kind === "key") return entriesOf(start, owner).map(({ key }) => key[Number(name)] ?? null);
+  return kind === "resource" ? entriesOf(start, owner).map(({ value }) => value) : [];
+}
+
+function identityValues(domain: Domain, slots: readonly Slot[], prefersNew: boolean): ParameterDimension["values"] {
+  return (start) => {
+    const existing: Value[] = unique(slots.flatMap((slot) => valuesAt(start, slot))).filter((value) => value !== null);
+    const unused: Value[] = [];
+    for (let index = 0; unused.length < 2; index++) {
+      const value = domain.kind === "boolean" ? index === 0 : nth(domain.kind, index);
+      if (domain.kind === "boolean" || !existing.includes(value)) unused.push(value);
+    }
+    const [fresh = null, spare = null] = unused;
+    const [first = fresh, second = existing.length > 0 ? fresh : spare] = existing;
+    return prefersNew ? [fresh, first, second] : [first, second, fresh];
+  };
+}
+
+/** What one operation does with one of its parameters. */
+interface Use {
+  readonly domain: Domain;
+  readonly tests: readonly Test[];
+  /** The slots that it is tested for equality with. */
+  readonly compared: readonly Slot[];
+  readonly stored: readonly Assignment[];
+  /** The literals that it is tested against. */
+  readonly tested: readonly Value[];
+  /** NULL, where a test asks for it. */
+  readonly nulls: readonly null[];
+}
+
+type Choices = Omit<ParameterDimension, "name" | "domain">;
+
+function useOf({ usage, design }: Lab, operation: Operation, slot: Slot): Use {
+  const tests = usage.testsOf(slot).filter((test) => test.operation === operation);
+  const tested = tests.flatMap(({ right }) => valuesOf(right));
+  return {
+    domain: usage.domainOf(slot),
+    tests,
+    compared: tests.filter((test) => !isOrdering(test)).flatMap(({ right }) => right.slots),
+    stored: flowOf(operation, design).assignments.filter(({ term }) => term.slots.includes(slot)),
+    tested,
+    nulls: tested.includes(null) ? [null] : [],
+  };
+}
+
+function fixed(role: Choices["role"], values: readonly Value[]): Choices {
+  return { role, values: () => values };
+}
+
+function amounts({ domain, compared, stored, tested, nulls }: Use): Choices {
+  const numbers = [...numbersFor(domain, [1, 2]).filter((value) => value > 0), ...nulls];
+  const overwritten = stored.filter(({ how, term }) => how === "update" && !term.traits.includes("arithmetic"));
+  const values = (start: Start): Value[] => {
+    // Storing what is already there would show nothing.
+    const isStored = (value: Value): number =>
+      Number(overwritten.some(({ slot }) => valuesAt(start, slot)[0] === value));
+    return [
+      ...compared.map((other) => valuesAt(start, other)[0] ?? 0),
+      ...numbers.toSorted((a, b) => isStored(a) - isStored(b)),
+      ...(tested.includes(0) ? [0] : []),
+    ];
+  };
+  return { role: "amount", values };
+}
+
+function identities(lab: Lab, operation: Operation, { domain, compared, stored }: Use): Choices {
+  const { usage, design } = lab;
+  const { tables, resources } = lab.scopeOf(operation);
+  const inScope = domain.slots.filter((other) => [...tables, ...resources].includes(partsOf(other).owner));
+  const isOwnKey = (slot: Slot): boolean => {
+    const { owner, name } = partsOf(slot);
+    return (
+      usage.isKeyColumn(slot) &&
+      !named(design.entities, owner)?.references.some(({ columns }) => columns.includes(name))
+    );
+  };
+  const homes = unique([...compared, ...inScope.filter(isOwnKey), ...inScope]);
+  const isCreated =
+    compared.length === 0 &&
+    stored.some(({ how, slot }) => (how === "insert" ? isOwnKey(slot) : how === "update" && !usage.isKeyColumn(slot)));
+  return {
+    role: "identity",
+    values: identityValues(domain, homes, isCreated),
+    names: (start, value) => homes.some((home) => valuesAt(start, home).includes(value)),
+  };
+}
+
+/** The values that the design names for it, or for the slots that it meets. */
+function spelledValues({ usage }: Lab, { tested, compared, stored }: Use): Value[] {
+  const met = [...compared, ...stored.map(({ slot }) => slot)];
+  return unique([...tested, ...met.flatMap((slot) => namedValues(usage, slot))]).filter((value) => value !== null);
+}
+
+/** Whether some statement finds rows by a column that holds such values. */
+function isLookedUp({ usage }: Lab, { slots }: Domain): boolean {
+  return slots.some(
+    (slot) => partsOf(slot).kind === "column" && usage.testsOf(slot).some(({ right }) => right.slots.length > 0),
+  );
+}
+
+function choicesOf(lab: Lab, operation: Operation, use: Use): Choices {
+  const { domain, tests, compared, stored, nulls } = use;
+  const isKey = domain.isKey && !stored.some(({ how, slot }) => how === "add" || lab.usage.isQuantity(slot));
+  if (domain.kind === "boolean") return fixed("choice", [true, false, ...nulls]);
+  if (domain.kind === "time" && (!isKey || tests.some(isOrdering)))
+    return fixed("choice", [...LATER_TIMES, PAST, ...nulls]);
+  if (isKey) return identities(lab, operation, use);
+  if (isNumeric(domain.kind) && (domain.isMeasured || compared.length === 0)) return amounts(use);
+  const spelled = spelledValues(lab, use);
+  if (spelled.length > 0) {
+    const isOnlyTested = stored.length === 0 && compared.length === 0;
+    return fixed("choice", [...spelled, ...(isOnlyTested || spelled.length === 1 ? ["other"] : []), ...nulls]);
+  }
+  return compared.length > 0 || isLookedUp(lab, domain)
+    ? identities(lab, operation, use)
+    : fixed("payload", ["x", "y", ...nulls]);
+}
+
+export function parameterDimensions(lab: Lab, operation: Operation): ParameterDimension[] {
+  const { params = {}, trigger } = operation;
+  return [...flowOf(operation, lab.design).parameters]
+    .filter(([name]) => name !== "message_id" || trigger.kind !== "queue")
+    .map(([name, slot]) => {
+      const use = useOf(lab, operation, slot);
+      const given = Object.hasOwn(params, name) ? params[name] : undefined;
+      return { name, domain: use.domain, ...(given?.length ? fixed("choice", given) : choicesOf(lab, operation, use)) };
+    });
+}

@@ -1,17 +1,16 @@
 import type { Entity } from "../../model/entity.js";
+import { wordSet } from "../../sql/keywords.js";
 import { type NameIndex, nameKey, wordsOf } from "../names.js";
 
 /** Words that a heading over a state machine has whatever the machine is about. */
-const GENERIC = new Set(
-  `a an the of and for in to state states status statuses machine machines lifecycle lifecycles life cycle diagram
+const GENERIC =
+  wordSet(`a an the of and for in to state states status statuses machine machines lifecycle lifecycles life cycle diagram
   diagrams transition transitions flow flows workflow model table matrix chart fsm overview design valid allowed rules
   description descriptions meaning meanings semantics explained explanation glossary list reference
   definition definitions management values enum phase phases mermaid plantuml uml ascii visual finite complete full
   entity main core key possible legal invalid forbidden summary details example logic data architecture implementation
-  progression current proposed baseline examples rule domain 도메인 estado estados de del la máquina diagrama ciclo vida transiciones zustände überblick`.split(
-    /\s+/,
-  ),
-);
+  progression current proposed baseline examples rule domain
+  도메인 estado estados de del la máquina diagrama ciclo vida transiciones zustände überblick`);
 /** The same words in scripts that put no spaces around them. */
 const GENERIC_PARTS =
   /[状狀][态態](?:机|機|图|圖)?|状態|ステータス|遷移図?|流转图?|转换|转移|迁移|变更|生命周期|流程图?|完整|设计|定义|说明|规则|的|상태|전이도?|전환|머신|다이어그램|흐름도?|규칙|정의|[一二三四五六七八九十]+、/g;

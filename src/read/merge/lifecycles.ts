@@ -1,7 +1,7 @@
 import type { Entity } from "../../model/entity.js";
 import { type Draft, type LifecycleDraft, RANKS, type StateList } from "../draft.js";
 import { spellingKey } from "../names.js";
-import { lifecyclesOf, statesIn } from "./machine.js";
+import { lifecycleOf, statesIn } from "./machine.js";
 import { type Machine, Owners } from "./owners.js";
 import { collect, type Ranked, type Warn } from "./ranked.js";
 
@@ -45,6 +45,6 @@ export function withLifecycles(entities: readonly Entity[], drafts: readonly Dra
   for (const list of lists) if (!placed.has(list)) placeList(owners, list);
   return [...owners.machines].map(([entity, machines]) => ({
     ...entity,
-    lifecycles: machines.flatMap((machine) => lifecyclesOf(machine, warn)),
+    lifecycles: machines.flatMap((machine) => lifecycleOf(machine, warn) ?? []),
   }));
 }

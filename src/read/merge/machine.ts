@@ -74,31 +74,29 @@ class Joiner {
     }
   }
 
-  lifecycle(warn: Warn): Lifecycle[] {
+  lifecycle(warn: Warn): Lifecycle | undefined {
     const [lead] = this.ruling;
-    if (!lead) return [];
+    if (!lead) return undefined;
     const terminal = this.marked((fact) => fact.terminal);
     const reopenable = this.marked((fact) => fact.reopenable);
     const transitions = unite(this.ruling.map(({ fact }) => this.spelled(fact.transitions, terminal)));
     const forbidden = this.machine.drafts.flatMap(({ fact }) => fact.forbidden ?? []);
     const undrawn = this.machine.lists.flatMap(({ fact }) => fact.undrawn ?? []);
     this.warnOfDisagreements(lead.fact, terminal, warn);
-    return [
-      {
-        span: lead.fact.span,
-        confidence: lead.rank === "loose" || this.hasLooseMarks() ? "suspected" : "confirmed",
-        field: this.machine.field,
-        states: this.states(),
-        listed: this.closed.length > 0,
-        initial: this.initial(lead, transitions),
-        terminal,
-        ...(reopenable.length > 0 && { reopenable }),
-        ...(undrawn.length > 0 &&
-          lead.rank !== "declared" && { undrawn: uniqueBy(undrawn, ({ name }) => spellingKey(name)) }),
-        transitions,
-        forbidden: uniqueBy(this.spelled(forbidden, terminal), edgeOf).map(({ from, to }) => ({ from, to })),
-      },
-    ];
+    return {
+      span: lead.fact.span,
+      confidence: lead.rank === "loose" || this.hasLooseMarks() ? "suspected" : "confirmed",
+      field: this.machine.field,
+      states: this.states(),
+      listed: this.closed.length > 0,
+      initial: this.initial(lead, transitions),
+      terminal,
+      ...(reopenable.length > 0 && { reopenable }),
+      ...(undrawn.length > 0 &&
+        lead.rank !== "declared" && { undrawn: uniqueBy(undrawn, ({ name }) => spellingKey(name)) }),
+      transitions,
+      forbidden: uniqueBy(this.spelled(forbidden, terminal), edgeOf).map(({ from, to }) => ({ from, to })),
+    };
   }
 
   /** Arrows have no mark for the start: they begin with it. */
@@ -173,6 +171,6 @@ class Joiner {
 }
 
 /** None for a field that has only an enum or a list of states. */
-export function lifecyclesOf(machine: Machine, warn: Warn): Lifecycle[] {
-  return machine.drafts.length ? new Joiner(machine).lifecycle(warn) : [];
+export function lifecycleOf(machine: Machine, warn: Warn): Lifecycle | undefined {
+  return new Joiner(machine).lifecycle(warn);
 }

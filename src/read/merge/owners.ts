@@ -105,12 +105,10 @@ export class Owners {
     const [mine, theirs] = [claim.hints?.find(subjectOf), first?.fact.hints?.find(subjectOf)];
     if (mine === undefined || theirs === undefined) return false;
     const words = new Set(subjectOf(mine).split("_").map(nameKey));
-    if (
-      subjectOf(theirs)
-        .split("_")
-        .some((word) => words.has(nameKey(word)))
-    )
-      return false;
+    const sharesWord = subjectOf(theirs)
+      .split("_")
+      .some((word) => words.has(nameKey(word)));
+    if (sharesWord) return false;
     const announced = [mine, theirs].filter((hint) => ANNOUNCES_MACHINE.test(hint)).length;
     // Two drawings that each have a start, and differ in their states, need only one such heading.
     const areWhole = "transitions" in claim && Boolean(claim.initial?.length && first?.fact.initial?.length);

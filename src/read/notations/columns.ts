@@ -29,7 +29,3 @@ export class Columns<Role extends string> {
     return row.cells[this.indexOf(role)]?.text ?? "";
   }
 }
-
-export function rowText(row: TableRow): string {
-  return row.cells.map((cell) => cell.text).join(" | ");
-}

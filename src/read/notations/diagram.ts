@@ -1,4 +1,5 @@
 import type { Fence, Passage } from "../markdown/document.js";
+import { isPlain } from "./tags.js";
 
 /** The text of a Mermaid or PlantUML block, with its comments and settings blanked. */
 export interface Diagram {
@@ -15,12 +16,6 @@ const MERMAID_TYPE =
 const PLANTUML_SETTINGS =
   /^[ \t]*(?:['!@].*|skinparam\b[^{\n]*\{[^{}]*\}|skinparam\b.*)|\/'(?:[^']|'(?!\/)){0,5000}'\//gim;
 const PLANTUML_TAGS = new Set(["plantuml", "puml", "uml", "pu"]);
-/** Tags that say nothing of what a fence holds. */
-const PLAIN_TAGS = new Set(["", "text", "txt", "plain", "plaintext", "ascii", "none", "diagram"]);
-
-export function isPlain(fence: Fence): boolean {
-  return PLAIN_TAGS.has(fence.language);
-}
 
 export function diagramOf(fence: Fence): Diagram | undefined {
   const { language, body } = fence;

@@ -1,9 +1,11 @@
-import type { Key, Reference } from "../../model/entity.js";
+import type { Column, Key, Reference } from "../../model/entity.js";
 import type { EntityDraft, EnumDraft } from "../draft.js";
 import type { Passage } from "../markdown/document.js";
+import type { Line } from "./lines.js";
 import type { Notation } from "./notation.js";
 import { withoutComments } from "./schema/braces.js";
-import { columnOf, deletePolicyOf } from "./schema/field.js";
+import { columnOf } from "./schema/column.js";
+import { deletePolicyOf, referenceTo } from "./schema/reference.js";
 
 const TABLE = /\bconst\s+(\w+)\s*=\s*(?:\w*Table|\w+\.table)\(\s*["'`](\w+)["'`]\s*,\s*(?:\(\w*\)\s*=>\s*\()?\{/g;
 const ENUM = /\bconst\s+(\w+)\s*=\s*\w*Enum\(\s*["'`]\w+["'`]\s*,\s*\[([^[\]]*)\]/g;
@@ -25,44 +27,56 @@ function entriesOf(text: Passage): { entries: Passage[]; rest: Passage } {
   return { entries, rest: code.slice(start) };
 }
 
+interface Property extends Line {
+  /** Its name in the code, and its column's name. */
+  readonly property: string;
+  readonly name: string;
+  readonly type: string;
+}
+
+function columnOfProperty({ text, name, type, span }: Property): Column {
+  const [, generator = "", written] = /\.default(Now|Random)?\(([^()]*)\)/.exec(text) ?? [];
+  const fallback = { Now: "now()", Random: "uuid()" }[generator] ?? written;
+  const marks = [/\.(?:notNull|primaryKey)\(/.test(text) && "not null", fallback && `default ${fallback}`];
+  return columnOf({ name, span, type, marks: marks.filter(Boolean).join(", ") });
+}
+
+function ownKey({ name, text, span }: Property): Key | [] {
+  if (/\.primaryKey\(/.test(text)) return { kind: "primary", span, columns: [name] };
+  return /\.unique\(/.test(text) ? { kind: "unique", span, columns: [name] } : [];
+}
+
+/** The keys that follow the columns. */
+function tableKeys(rest: Passage, properties: readonly Property[]): Key[] {
+  const nameOf = (property: string): string => properties.find((each) => each.property === property)?.name ?? property;
+  return [...rest.text.matchAll(KEY)].flatMap(({ 0: whole, 1: call, 2: list = "", 3: isPartial, index }): Key | [] => {
+    const columns = [...list.matchAll(/\w\.(\w+)/g)].map(([, property = ""]) => nameOf(property));
+    const kind = call === "primaryKey" ? "primary" : "unique";
+    return columns.length > 0 && !isPartial ? { kind, span: rest.spanAt(index, index + whole.length), columns } : [];
+  });
+}
+
+function referenceOf({ name, text, span }: Property, tables: ReadonlyMap<string, string>): Reference | [] {
+  const [, parent, options = ""] = /\.references\([^=]*=>\s*(\w+)\.\w+([^()]*)/.exec(text) ?? [];
+  const onDelete = deletePolicyOf(/onDelete[^,}]*/.exec(options)?.[0] ?? "");
+  return parent ? referenceTo(tables.get(parent) ?? parent, span, onDelete, name) : [];
+}
+
 function tableOf(name: string, text: Passage, tables: ReadonlyMap<string, string>): EntityDraft {
   const { entries, rest } = entriesOf(text);
-  const fields = entries.flatMap(({ text, span }) => {
+  const properties = entries.flatMap(({ text, span }): Property | [] => {
     const [, property, type = "", column] = COLUMN.exec(text) ?? [];
     return property ? { property, name: column ?? property, type, text, span } : [];
   });
-  const nameOf = (property: string): string => fields.find((field) => field.property === property)?.name ?? property;
-  const columns = fields.map(({ text, ...field }) => {
-    const fallback = /\.defaultNow\(/.test(text)
-      ? "now()"
-      : /\.defaultRandom\(/.test(text)
-        ? "uuid()"
-        : /\.default\(([^()]*)\)/.exec(text)?.[1];
-    const marks = [/\.(?:notNull|primaryKey)\(/.test(text) && "not null", fallback && `default ${fallback}`];
-    return columnOf({ ...field, marks: marks.filter(Boolean).join(", ") });
-  });
-  const ownKeys = fields.flatMap(({ name, text, span }): Key | [] => {
-    const kind = /\.primaryKey\(/.test(text) ? "primary" : /\.unique\(/.test(text) ? "unique" : undefined;
-    return kind ? { kind, span, columns: [name] } : [];
-  });
-  const keys = [...rest.text.matchAll(KEY)].flatMap(
-    ({ 0: whole, 1: call, 2: list = "", 3: isPartial, index }): Key | [] => {
-      const names = [...list.matchAll(/\w\.(\w+)/g)].map(([, property = ""]) => nameOf(property));
-      const kind = call === "primaryKey" ? "primary" : "unique";
-      return names.length > 0 && !isPartial
-        ? { kind, span: rest.spanAt(index, index + whole.length), columns: names }
-        : [];
-    },
-  );
-  const references = fields.flatMap(({ name, text, span }): Reference | [] => {
-    const [, parent, options = ""] = /\.references\([^=]*=>\s*(\w+)\.\w+([^()]*)/.exec(text) ?? [];
-    const onDelete = deletePolicyOf(/onDelete[^,}]*/.exec(options)?.[0] ?? "");
-    return parent
-      ? { span, columns: [name], parent: tables.get(parent) ?? parent, parentColumns: [], onDelete, enforced: true }
-      : [];
-  });
-  // Spreads, checks and partial indexes are not read, so the table may have more than this shows.
-  return { name, span: text.span, sketched: true, columns, keys: [...ownKeys, ...keys], references };
+  return {
+    name,
+    span: text.span,
+    // Spreads, checks and partial indexes are not read, so the table may have more than this shows.
+    sketched: true,
+    columns: properties.map(columnOfProperty),
+    keys: [...properties.flatMap(ownKey), ...tableKeys(rest, properties)],
+    references: properties.flatMap((property) => referenceOf(property, tables)),
+  };
 }
 
 /** Tables defined with Drizzle, in TypeScript. */

@@ -2,8 +2,8 @@ import type { EntityDraft } from "../draft.js";
 import { type Block, type Document, textOf } from "../markdown/document.js";
 import { tableNameOf } from "../names.js";
 import type { Notation } from "./notation.js";
+import { isInReleaseNotes, leadOf } from "./placement.js";
 import { SCHEMA_WORD } from "./schema/stored.js";
-import { isInReleaseNotes, leadOf } from "./states/context.js";
 
 const ANNOUNCED =
   /^[^\p{L}]*(?:(?:key|core|main|domain|database|new) )?(?:entities|tables|domain model|data model|entidades|数据库?表|实体|테이블 목록)\P{L}*(?:\(.*\))?$/iu;

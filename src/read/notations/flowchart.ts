@@ -3,7 +3,7 @@ import type { Span } from "../../model/source.js";
 import type { Draft } from "../draft.js";
 import type { Fence } from "../markdown/document.js";
 import { type Diagram, diagramOf, labelLines } from "./diagram.js";
-import type { Known, Notation } from "./notation.js";
+import { blockNotation, type Known, type Notation } from "./notation.js";
 import { announcement, areStates, hintsOf } from "./states/context.js";
 import { type GraphEdge, type GraphNode, lifecycleOf } from "./states/graph.js";
 import { stateName, stateTest } from "./states/names.js";
@@ -79,17 +79,10 @@ async function draftOf(fence: Fence, diagram: Diagram, known: Known): Promise<Dr
 }
 
 /** Flowcharts whose boxes are states. */
-export const flowcharts: Notation = async (document, known) => {
-  const drafts: Draft[] = [];
-  for (const fence of document.unread("fence")) {
-    const diagram = diagramOf(fence);
-    if (diagram?.type !== "flowchart") continue;
-    const namesState = diagram.body.text.split(/[^\p{L}\p{N}_]+/u).some((word) => word && known.hasState(word));
-    if (!namesState && announcement(fence, diagram.title) === "none") continue;
-    const draft = await draftOf(fence, diagram, known);
-    if (!draft) continue;
-    document.markRead(fence);
-    drafts.push(draft);
-  }
-  return drafts;
-};
+export const flowcharts: Notation = blockNotation("fence", (fence, known) => {
+  const diagram = diagramOf(fence);
+  if (diagram?.type !== "flowchart") return undefined;
+  // The parser is slow to load, so a chart with no sign of states does not reach it.
+  const mayBeOfStates = known.statesIn(diagram.body.text).length > 0 || announcement(fence, diagram.title) !== "none";
+  return mayBeOfStates ? draftOf(fence, diagram, known) : undefined;
+});

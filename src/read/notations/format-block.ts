@@ -1,7 +1,7 @@
 import type { Draft } from "../draft.js";
 import type { Document, Fence } from "../markdown/document.js";
 import type { Range } from "../source.js";
-import type { Notation } from "./notation.js";
+import { blockNotation, type Notation } from "./notation.js";
 
 const isFormatBlock = ({ info }: Fence): boolean => /^(?:(?:ya?ml|json)\s+)?logic[-_]audit(?:\s|$)/i.test(info);
 const isFrontMatter = ({ language, body }: Fence): boolean =>
@@ -38,12 +38,7 @@ export const formatBlocks: Notation = async (document) => {
 };
 
 /** The format in a fence without the tag may be only an example. It is pointed out, and kept from looser notations. */
-export const untaggedFormatBlocks: Notation = (document) =>
-  document
-    .unread("fence")
-    .filter(lacksFormatTag)
-    .map((fence) => {
-      document.markRead(fence);
-      const reason = "this looks like the design format; tag the fence `yaml logic-audit` to have it read";
-      return { rank: "loose", unread: [{ span: fence.span, about: "other", reason }] };
-    });
+export const untaggedFormatBlocks: Notation = blockNotation("fence", (fence) => {
+  const reason = "this looks like the design format; tag the fence `yaml logic-audit` to have it read";
+  return lacksFormatTag(fence) ? { rank: "loose", unread: [{ span: fence.span, about: "other", reason }] } : undefined;
+});

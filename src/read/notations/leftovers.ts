@@ -1,13 +1,14 @@
 import { unique } from "../../model/collections.js";
 import type { Unread } from "../../model/design.js";
 import { type Block, captionOf, type Document, type Fence } from "../markdown/document.js";
-import { rowText } from "./columns.js";
-import { diagramOf, isPlain } from "./diagram.js";
+import { diagramOf } from "./diagram.js";
+import { rowText } from "./lines.js";
 import type { Known, Notation } from "./notation.js";
+import { isInReleaseNotes } from "./placement.js";
 import { SCHEMA_WORD } from "./schema/stored.js";
-import { SQL_TAG } from "./sql-schema.js";
-import { announcement, isInReleaseNotes } from "./states/context.js";
+import { announcement } from "./states/context.js";
 import { isCommonState, LIFECYCLE_NAME } from "./states/vocabulary.js";
+import { isPlain, isTaggedSql } from "./tags.js";
 
 type Cause = Omit<Unread, "span">;
 
@@ -40,7 +41,7 @@ function causeOfFence(fence: Fence, known: Known): Cause | undefined {
       reason: "this drawing is not read as states; a Mermaid stateDiagram would be",
     };
   }
-  if (SQL_TAG.test(language) && DML.test(body.text))
+  if (isTaggedSql(fence) && DML.test(body.text))
     return { about: "operation", reason: "this SQL is not read as an operation" };
   if (ORM_CODE.test(body.text)) {
     return {

@@ -1,19 +1,28 @@
 import type { Unread } from "../../model/design.js";
 import type { Draft } from "../draft.js";
-import type { Document, Table } from "../markdown/document.js";
+import type { BlockOf } from "../markdown/blocks.js";
+import type { Block, Document } from "../markdown/document.js";
 import { NameIndex, nameKey, spellingKey } from "../names.js";
+import { namedIn } from "./mentions.js";
 
 /** Reads the blocks of one notation, and marks them as read. */
 export type Notation = (document: Document, known: Known) => readonly Draft[] | Promise<readonly Draft[]>;
 
-/** A notation that reads each table on its own. `draftOf` gives nothing for a table of another kind. */
-export function tableNotation(draftOf: (table: Table, known: Known) => Draft | undefined): Notation {
-  return (document, known) =>
-    document.unread("table").flatMap((table) => {
-      const draft = draftOf(table, known);
-      if (draft) document.markRead(table);
-      return draft ?? [];
-    });
+/** A notation that reads each block of one kind on its own. `draftOf` gives nothing for a block in another notation. */
+export function blockNotation<Kind extends Block["kind"]>(
+  kind: Kind,
+  draftOf: (block: BlockOf<Kind>, known: Known) => Draft | undefined | Promise<Draft | undefined>,
+): Notation {
+  return async (document, known) => {
+    const drafts: Draft[] = [];
+    for (const block of document.unread(kind)) {
+      const draft = await draftOf(block, known);
+      if (!draft) continue;
+      document.markRead(block);
+      drafts.push(draft);
+    }
+    return drafts;
+  };
 }
 
 const STATE_HOLDER = /stat(?:e|us)|phase|stage|estado/i;
@@ -55,6 +64,11 @@ export class Known {
     return this.kinds.has(kind);
   }
 
+  /** The entities that a text names, in order. */
+  entitiesIn(text: string): string[] {
+    return namedIn(text, (name) => this.entities.get(name));
+  }
+
   /** Whether a schema gives the entity in full, so that looser notations have nothing to add. */
   isDefined(entity: string): boolean {
     return this.defined.has(nameKey(entity));
@@ -63,6 +77,11 @@ export class Known {
   /** Named by a lifecycle, a list of states or a status column. */
   hasState(name: string): boolean {
     return this.states.has(spellingKey(name));
+  }
+
+  /** The words of a text that are known states. */
+  statesIn(text: string): string[] {
+    return text.split(/[^\p{L}\p{N}_]+/u).filter((word) => word && this.hasState(word));
   }
 
   /** Named by a lifecycle. */

@@ -1,19 +1,11 @@
-import type { Reference } from "../../model/entity.js";
-import type { Span } from "../../model/source.js";
 import type { EntityDraft } from "../draft.js";
 import type { Block } from "../markdown/document.js";
-import { wordsOf } from "../names.js";
-import { rowText } from "./columns.js";
-import { isPlain } from "./diagram.js";
+import { type Line, rowLine } from "./lines.js";
 import type { Known, Notation } from "./notation.js";
-import { deletePolicyOf } from "./schema/field.js";
+import { leadOf } from "./placement.js";
+import { deletePolicyOf, referenceTo } from "./schema/reference.js";
 import { headingSubjectOf } from "./schema/subject.js";
-import { leadOf } from "./states/context.js";
-
-interface Line {
-  readonly text: string;
-  readonly span: Span;
-}
+import { isPlain } from "./tags.js";
 
 interface Relation {
   readonly child: string;
@@ -24,7 +16,6 @@ interface Relation {
 
 const ANNOUNCED =
   /relation|entities|domain model|associations|foreign keys?|\bfks?\b|\berd?\b|relaci[oó]n|beziehung|关系|关联|外键|관계|외래|リレーション/i;
-const LONGEST_NAME = 4;
 const MAX_LINE = 300;
 
 const MANY = String.raw`(?:[nm*]|many|[01]\.\.[n*])`;
@@ -57,22 +48,6 @@ const PHRASES: readonly (readonly ["left" | "right" | "neither", RegExp])[] = [
 const FOREIGN_KEY = /(?:(\w+)\.)?(\w+(?:_id|Id|_by))\)?\s*(?:→|->|references?)\s*(\w+)/i;
 const DRAWN = /^\s*([A-Za-z]\w+)[\s(]+[1N*][\s)]*[-─—]+[<>]?[\s(]*[1N*][\s)]+([A-Za-z]\w+)/;
 
-/** The entities that a text names, in order. */
-function mentionsIn(text: string, known: Known): string[] {
-  const words = text.split(/[^\p{L}\p{N}_]+/u).filter((word) => wordsOf(word).length > 0);
-  const found: string[] = [];
-  for (let at = 0; at < words.length; at++) {
-    for (let length = Math.min(LONGEST_NAME, words.length - at); length > 0; length--) {
-      const name = known.entities.get(words.slice(at, at + length).join("_"));
-      if (!name) continue;
-      found.push(name);
-      at += length - 1;
-      break;
-    }
-  }
-  return found;
-}
-
 function relationsIn(text: string, owner: string | undefined, known: Known): Relation[] {
   const [, table, column, target = ""] = FOREIGN_KEY.exec(text) ?? [];
   const [keyed, referred] = [table ? known.entities.get(table) : owner, known.entities.get(target)];
@@ -82,7 +57,7 @@ function relationsIn(text: string, owner: string | undefined, known: Known): Rel
   if (!match) return [];
   const withoutAsides = (part: string): string => part.replace(/\([^()]*\)|\b(?:via|through|as|for)\b.*/g, " ");
   const [before, after] = [text.slice(0, match.index), text.slice(match.index + match[0].length)];
-  const [left, right] = [mentionsIn(before, known), mentionsIn(withoutAsides(after), known)];
+  const [left, right] = [known.entitiesIn(before), known.entitiesIn(withoutAsides(after))];
   // "User → Order (1:N)" and "One-to-many: User → Order" name both on one side of the phrase.
   const isPaired = (names: string[], part: string): boolean =>
     names.length > 1 && /→|->|↔|\||\s(?:to|-|—)\s/.test(part);
@@ -106,20 +81,9 @@ function parentsInDefinition(text: string, known: Known): Relation[] {
 }
 
 function linesOf(block: Block): Line[] {
-  if (block.kind === "table") return block.rows.map((row) => ({ span: row.span, text: rowText(row) }));
+  if (block.kind === "table") return block.rows.map(rowLine);
   if (block.kind === "paragraph") return block.body.lines().flatMap((line) => line.split(/[;；]|\.\s/g));
   return block.kind === "fence" && isPlain(block) ? block.body.lines() : [];
-}
-
-function referenceOf({ parent, column }: Relation, { text, span }: Line): Reference {
-  return {
-    span,
-    columns: column ? [column] : [],
-    parent,
-    parentColumns: [],
-    onDelete: deletePolicyOf(text),
-    enforced: true,
-  };
 }
 
 /** "Belongs to User", "users 1 --- N orders" and "`user_id` → users", under a label or heading that says relations. */
@@ -161,7 +125,7 @@ export const relationLines: Notation = (document, known) => {
       ({ line, ...relation }): EntityDraft => ({
         name: relation.child,
         span: line.span,
-        references: [referenceOf(relation, line)],
+        references: [referenceTo(relation.parent, line.span, deletePolicyOf(line.text), relation.column)],
       }),
     );
   return amendments.length > 0 ? [{ rank: "loose", entities: drawn, amendments }] : [];

@@ -4,11 +4,9 @@ import { amend, type Ddl, parseDdl } from "../../sql/ddl.js";
 import { draftOfDdl } from "../ddl.js";
 import type { Draft, EnumDraft } from "../draft.js";
 import type { Fence, Passage } from "../markdown/document.js";
-import { isPlain } from "./diagram.js";
 import type { Notation } from "./notation.js";
-import { isInReleaseNotes } from "./states/context.js";
-
-export const SQL_TAG = /^(?:\w*sql\w*|postgres|pg|ddl|mariadb)$/;
+import { isInReleaseNotes } from "./placement.js";
+import { isPlain, isTaggedSql } from "./tags.js";
 
 const DDL =
   /^[ \t]*(?:create\s+(?:\w+\s+){0,2}(?:table|index|type)\s+(?:if not exists\s+)?\S+\s*(?:\(|on\b|as\b|using\b)|alter\s+(?:table|type)\s+\S+\s+\w)/im;
@@ -48,7 +46,7 @@ function withAlterations(parsed: readonly Ddl[]): Ddl[] {
 }
 
 function holdsDdl(fence: Fence): boolean {
-  return (SQL_TAG.test(fence.language) || isPlain(fence)) && DDL.test(fence.body.text) && !isInReleaseNotes(fence);
+  return (isTaggedSql(fence) || isPlain(fence)) && DDL.test(fence.body.text) && !isInReleaseNotes(fence);
 }
 
 /** DDL of either dialect, in a fence tagged as SQL or not tagged at all. */

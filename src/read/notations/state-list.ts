@@ -1,9 +1,11 @@
 import type { Span } from "../../model/source.js";
 import type { Draft } from "../draft.js";
-import { type Block, type List, type Table, textOf } from "../markdown/document.js";
-import { Columns, rowText } from "./columns.js";
+import { type Block, type List, type Paragraph, type Table, textOf } from "../markdown/document.js";
+import { Columns } from "./columns.js";
+import { rowText } from "./lines.js";
 import type { Known, Notation } from "./notation.js";
-import { areStates, hintsOf, leadOf } from "./states/context.js";
+import { leadOf } from "./placement.js";
+import { areStates, hintsOf } from "./states/context.js";
 import { stateName, stateNames } from "./states/names.js";
 import { isTick, STATE_WORD, saysInitial, saysReopenable, saysTerminal } from "./states/vocabulary.js";
 
@@ -87,10 +89,13 @@ function draftOf(block: Block, found: readonly (Entry | undefined)[], known: Kno
 }
 
 /** "Statuses: `new`, `paid`, `sent`" */
-function inlineEntries(text: string, span: Span, known: Known): Entry[] {
-  const [, label = "", rest = ""] = /^([^:：]{1,60})[:：](.*)$/s.exec(text) ?? [];
-  if (!ALL_STATES.test(label) || SOME_STATES.test(label)) return [];
-  return (stateNames(rest, known) ?? []).map((name) => ({ name, span, remarks: [] }));
+function inlineDraft(paragraph: Paragraph, known: Known): Draft | undefined {
+  const { body, span } = paragraph;
+  const [, label = "", rest = ""] = /^([^:：]{1,60})[:：](.*)$/s.exec(body.text) ?? [];
+  const names = ALL_STATES.test(label) && !SOME_STATES.test(label) ? stateNames(rest, known) : undefined;
+  if (!names || !areStates(names, paragraph, known, "states")) return undefined;
+  const states = names.map((name) => ({ name, span }));
+  return { rank: "exact", stateLists: [{ span, states, closed: true, hints: hintsOf(paragraph, label) }] };
 }
 
 /** Tables and lists of states, with their "terminal" and "initial" marks. They stay open to the other notations. */
@@ -98,17 +103,5 @@ export const stateLists: Notation = (document, known) =>
   document.blocks.flatMap((block): Draft | [] => {
     if (block.kind === "table") return draftOf(block, tableEntries(block, known), known) ?? [];
     if (block.kind === "list") return draftOf(block, listEntries(block, known), known) ?? [];
-    if (block.kind === "fence") return [];
-    const states = inlineEntries(block.body.text, block.span, known);
-    if (
-      !areStates(
-        states.map(({ name }) => name),
-        block,
-        known,
-        "states",
-      )
-    )
-      return [];
-    const list = { span: block.span, states: states.map(({ name, span }) => ({ name, span })), closed: true };
-    return { rank: "exact", stateLists: [{ ...list, hints: hintsOf(block, block.body.text.split(/[:：]/)[0]) }] };
+    return block.kind === "paragraph" ? (inlineDraft(block, known) ?? []) : [];
   });

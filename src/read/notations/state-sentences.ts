@@ -1,7 +1,8 @@
 import type { LifecycleDraft, StateList } from "../draft.js";
 import type { Paragraph, Passage } from "../markdown/document.js";
 import type { Known, Notation } from "./notation.js";
-import { hintsOf, isInReleaseNotes } from "./states/context.js";
+import { isInReleaseNotes } from "./placement.js";
+import { hintsOf } from "./states/context.js";
 import { saysReopenable } from "./states/vocabulary.js";
 
 /** `@` stands for a run of states. */

@@ -1,7 +1,7 @@
 import type { Draft } from "../draft.js";
 import type { Fence } from "../markdown/document.js";
 import { parseSteps } from "../steps/index.js";
-import type { Notation } from "./notation.js";
+import { blockNotation, type Notation } from "./notation.js";
 
 /** A heading without its number and backticks. */
 export function operationName(heading: string): string {
@@ -27,11 +27,6 @@ function draftOf({ headings: [heading], body, span }: Fence): Draft {
 }
 
 /** A fence tagged `steps` is the operation that its heading names. */
-export const stepsFences: Notation = (document) =>
-  document
-    .all("fence")
-    .filter((fence) => fence.language === "steps")
-    .map((fence) => {
-      document.markRead(fence);
-      return draftOf(fence);
-    });
+export const stepsFences: Notation = blockNotation("fence", (fence) =>
+  fence.language === "steps" ? draftOf(fence) : undefined,
+);

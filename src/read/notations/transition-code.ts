@@ -1,7 +1,7 @@
 import type { Draft } from "../draft.js";
 import type { Fence, Passage } from "../markdown/document.js";
 import { diagramOf } from "./diagram.js";
-import type { Known, Notation } from "./notation.js";
+import { blockNotation, type Known, type Notation } from "./notation.js";
 import { withoutComments } from "./schema/braces.js";
 import { announcement, areStates, hintsOf } from "./states/context.js";
 import { type End, lifecycleOfMoves, type Move, statesOf } from "./states/moves.js";
@@ -76,9 +76,6 @@ function draftOf(fence: Fence, known: Known): Draft | undefined {
 }
 
 /** A map or list of transitions in code, JSON or YAML. */
-export const transitionsInCode: Notation = (document, known) =>
-  document.unread("fence").flatMap((fence) => {
-    const draft = diagramOf(fence) ? undefined : draftOf(fence, known);
-    if (draft) document.markRead(fence);
-    return draft ?? [];
-  });
+export const transitionsInCode: Notation = blockNotation("fence", (fence, known) =>
+  diagramOf(fence) ? undefined : draftOf(fence, known),
+);

@@ -2,8 +2,8 @@ import type { Transition } from "../../model/entity.js";
 import type { Draft, LifecycleDraft } from "../draft.js";
 import type { Passage, Table, TableRow } from "../markdown/document.js";
 import { spellingKey } from "../names.js";
-import { rowText } from "./columns.js";
-import { type Known, type Notation, tableNotation } from "./notation.js";
+import { rowLine, rowText } from "./lines.js";
+import { blockNotation, type Known, type Notation } from "./notation.js";
 import { announcement, areStates, hintsOf } from "./states/context.js";
 import { stateName, stateNames } from "./states/names.js";
 import { isCross, isTick, STATE_WORD, saysTerminal } from "./states/vocabulary.js";
@@ -81,16 +81,8 @@ function draftOf(table: Table, known: Known): Draft | undefined {
   const found = fromByTo(table, rows, known) ?? stateByEvent(table, rows, known);
   const corner = table.header.cells[0]?.text ?? "";
   const cue = STATE_WORD.test(corner) ? "state transitions" : FROM_BY_TO.test(corner) ? "transition" : "";
-  if (
-    !found ||
-    !areStates(
-      rows.map(({ name }) => name),
-      table,
-      known,
-      cue,
-    )
-  )
-    return undefined;
+  const names = rows.map(({ name }) => name);
+  if (!found || !areStates(names, table, known, cue)) return undefined;
   const left = new Set(found.transitions.filter(({ from, to }) => from !== to).map(({ from }) => from));
   const isMarked = ({ name, row }: StateRow): boolean =>
     saysTerminal(left.has(name) ? (row.cells[0]?.text ?? "") : rowText(row));
@@ -103,9 +95,9 @@ function draftOf(table: Table, known: Known): Draft | undefined {
   };
   const unread = named
     .filter(({ names }) => !names)
-    .map(({ row }) => unreadPart({ span: row.span, text: rowText(row) }, "lifecycle", "this row names no state"));
+    .map(({ row }) => unreadPart(rowLine(row), "lifecycle", "this row names no state"));
   return { rank: "exact", lifecycles: [lifecycle], unread };
 }
 
 /** From-by-to matrices of ticks, and state-by-event matrices. */
-export const transitionMatrices: Notation = tableNotation(draftOf);
+export const transitionMatrices: Notation = blockNotation("table", draftOf);

@@ -2,8 +2,9 @@ import type { Unread } from "../../model/design.js";
 import type { Draft } from "../draft.js";
 import type { Table, TableRow } from "../markdown/document.js";
 import { movesOfLine } from "./arrow-lines/chain.js";
-import { Columns, rowText } from "./columns.js";
-import { type Known, type Notation, tableNotation } from "./notation.js";
+import { Columns } from "./columns.js";
+import { rowLine, rowText } from "./lines.js";
+import { blockNotation, type Known, type Notation } from "./notation.js";
 import { areStates, hintsOf, listsForbidden } from "./states/context.js";
 import { delayOf, type Label } from "./states/label.js";
 import { type End, endOf, lifecycleOfMoves, type Move, namesIn, statesOf } from "./states/moves.js";
@@ -67,8 +68,7 @@ function targetOf(text: string, from: End | undefined, known: Known): End | unde
 function movesByRow(table: Table, columns: Columns<Role>, known: Known): (Move[] | undefined)[] {
   const ends = endColumns(columns);
   // A table with no column for the source stands under the heading of its state.
-  const heading =
-    table.headings[0]?.text.split(/[^\p{L}\p{N}_]+/u).filter((word) => word && known.hasState(word)) ?? [];
+  const heading = known.statesIn(table.headings[0]?.text ?? "");
   const hasSource = ends !== undefined && columns.has(ends[0]);
   if (ends && !hasSource && heading.length !== 1) return table.rows.map(() => undefined);
   let above: End | undefined = hasSource ? undefined : { kind: "states", names: heading };
@@ -116,8 +116,7 @@ function draftOf(table: Table, known: Known): Draft | undefined {
     const allowed = columns.text(row, "allowed");
     const forbidden = listsForbidden(table) || (allowed !== "" && isCross(allowed) && !isTick(allowed));
     moves.push(...(found ?? []).map((move) => ({ ...move, forbidden })));
-    if (!found)
-      unread.push(unreadPart({ span: row.span, text: rowText(row) }, "lifecycle", "this row names no two states"));
+    if (!found) unread.push(unreadPart(rowLine(row), "lifecycle", "this row names no two states"));
     for (const role of ends ?? []) {
       const text = columns.text(row, role);
       if (saysTerminal(text) && namesIn(endOf(text, known)).length === 1) terminal.push(...namesIn(endOf(text, known)));
@@ -127,10 +126,9 @@ function draftOf(table: Table, known: Known): Draft | undefined {
   const saysSo = STATE_WORD.test(header) || (columns.has("event") && columns.has("guard"));
   if (unread.length > table.rows.length / 2) return undefined;
   if (!areStates(statesOf(moves), table, known, ends && saysSo ? "state transitions" : header)) return undefined;
-  const lifecycle = lifecycleOfMoves(moves, table.span);
-  const marked = { ...lifecycle, terminal: [...(lifecycle.terminal ?? []), ...terminal], hints: hintsOf(table) };
-  return { rank: "exact", lifecycles: [marked], unread };
+  const lifecycle = { ...lifecycleOfMoves(moves, table.span, terminal), hints: hintsOf(table) };
+  return { rank: "exact", lifecycles: [lifecycle], unread };
 }
 
 /** Tables with a row for each transition, or for each state and the states that may follow it. */
-export const transitionTables: Notation = tableNotation(draftOf);
+export const transitionTables: Notation = blockNotation("table", draftOf);

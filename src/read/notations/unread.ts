@@ -1,15 +1,15 @@
 import type { Unread } from "../../model/design.js";
-import type { Span } from "../../model/source.js";
+import type { Line } from "./lines.js";
 
 const QUOTED_LENGTH = 60;
 
-/** A line, row or item that its notation could not read. */
-export function unreadPart(
-  { span, text }: { readonly span: Span; readonly text: string },
-  about: Unread["about"],
-  cause: string,
-): Unread {
+/** A text on one line, short enough to quote in a reason. */
+export function excerpt(text: string): string {
   const line = text.trim().replace(/\s+/g, " ");
-  const shown = line.length > QUOTED_LENGTH ? `${line.slice(0, QUOTED_LENGTH - 3)}...` : line;
-  return { span, about, reason: `${cause}: ${shown}` };
+  return line.length > QUOTED_LENGTH ? `${line.slice(0, QUOTED_LENGTH - 3)}...` : line;
+}
+
+/** A line, row or item that its notation could not read. */
+export function unreadPart({ span, text }: Line, about: Unread["about"], cause: string): Unread {
+  return { span, about, reason: `${cause}: ${excerpt(text)}` };
 }

@@ -3,10 +3,14 @@ import { allSteps } from "../../model/steps.js";
 import { merge } from "../merge/index.js";
 import { NameIndex, spellingKey } from "../names.js";
 import type { Notation } from "../notations/notation.js";
-import { deletionsIn, queuesIn, resourcesIn, sentencesIn, settingsIn } from "./facts.js";
+import { deletionsIn } from "./facts/deletions.js";
+import { queuesIn } from "./facts/queues.js";
+import { mentionedRelay } from "./facts/relay.js";
+import { resourcesIn } from "./facts/resources.js";
+import { sentencesIn } from "./facts/sentences.js";
+import { settingsIn } from "./facts/settings.js";
 import { WORDS } from "./language/vocabulary.js";
 import { operationsIn } from "./operations.js";
-import { mentionedRelay } from "./relay.js";
 import { Schema } from "./schema.js";
 
 /** Past this many, more sentences on one topic tell nothing new, and each step would have to read them all. */

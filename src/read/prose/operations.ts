@@ -4,11 +4,11 @@ import { compact } from "../../sql/build.js";
 import type { Part } from "../draft.js";
 import type { Document } from "../markdown/document.js";
 import { type Candidate, candidatesIn } from "./flows/index.js";
-import { textsOf } from "./outline.js";
-import { stepsOf, tally } from "./steps/flow.js";
+import { type Flow, textsOf } from "./outline.js";
+import { stepsOf, tally } from "./read-flow.js";
 import { Reading, type Setting } from "./steps/reading.js";
 
-export interface Found {
+interface Found {
   readonly operations: Part<Operation>[];
   readonly resources: Map<string, Part<Resource>>;
   readonly externals: Part<External>[];
@@ -31,28 +31,27 @@ function isFlow({ notation }: Candidate, { flow }: Reading, steps: Steps, hasDes
   return stateful > 1 && stateful >= unread && (writes > 0 || flow.standing !== "possible");
 }
 
+const isPromised = ({ notation }: Candidate, { standing }: Flow): boolean =>
+  notation === "numbered" && standing === "named";
+
 function fingerprint(steps: Steps): string {
   return JSON.stringify(steps, (key, value: unknown) => (key === "span" || key === "prose" ? undefined : value));
+}
+
+function triggerOf({ name, queue, context, nodes }: Flow, steps: Steps): Trigger | undefined {
+  if (queue === undefined)
+    return !name.includes(" /") && REPEATS.test(`${name} ${textsOf(nodes)[0]}`) ? { kind: "poll" } : undefined;
+  const isWhole = !allSteps(steps).some(
+    (step) => step.kind === "unread" || (step.kind === "publish" && step.queue === queue),
+  );
+  // A handler that is said to be idempotent, in a way that its steps do not show, must not be blamed for a redelivery.
+  return isWhole && !/idempoten|dedup/i.test(context) ? { kind: "queue", queue } : undefined;
 }
 
 class Collector {
   readonly found: Found = { operations: [], resources: new Map(), externals: [], assumptions: [], unread: [] };
   private readonly seen = new Set<string>();
   private readonly counts = new Map<string, number>();
-
-  private triggerOf({ flow }: Reading, steps: Steps): Trigger | undefined {
-    const isWhole = !allSteps(steps).some(
-      (step) => step.kind === "unread" || (step.kind === "publish" && step.queue === flow.queue),
-    );
-    // A handler that is said to be idempotent, in a way that its steps do not show, must not be blamed for a redelivery.
-    const isSubscribed = flow.queue !== undefined && isWhole && !/idempoten|dedup/i.test(flow.context);
-    if (isSubscribed) return { kind: "queue", queue: flow.queue };
-    return !flow.name.includes(" /") &&
-      flow.queue === undefined &&
-      REPEATS.test(`${flow.name} ${textsOf(flow.nodes)[0]}`)
-      ? { kind: "poll" }
-      : undefined;
-  }
 
   add(reading: Reading, steps: Steps): void {
     const { flow, setting } = reading;
@@ -73,7 +72,7 @@ class Collector {
     const text = fingerprint(steps);
     const switches = [...reading.switches].filter((name) => text.includes(`"${name}"`));
     const params = switches.length > 0 ? Object.fromEntries(switches.map((name) => [name, [true, false]])) : undefined;
-    const trigger = this.triggerOf(reading, steps);
+    const trigger = triggerOf(flow, steps);
     const count = (this.counts.get(flow.name) ?? 0) + 1;
     this.counts.set(flow.name, count);
     const name = count > 1 ? `${flow.name} (${count})` : flow.name;
@@ -91,17 +90,9 @@ export function operationsIn(document: Document, setting: Setting, hasDesign: bo
       if (isFlow(candidate, reading, steps, hasDesign || collector.found.operations.length > 0)) {
         collector.add(reading, steps);
         isTaken = true;
-      } else if (
-        hasDesign &&
-        candidate.notation === "numbered" &&
-        flow.standing === "named" &&
-        tally(steps).unread > 0
-      ) {
-        collector.found.unread.push({
-          span: flow.span,
-          about: "operation",
-          reason: "no step of this flow was understood; write it in a `steps` fence",
-        });
+      } else if (hasDesign && isPromised(candidate, flow) && tally(steps).unread > 0) {
+        const reason = "no step of this flow was understood; write it in a `steps` fence";
+        collector.found.unread.push({ span: flow.span, about: "operation", reason });
       }
     }
     if (isTaken) for (const block of candidate.blocks) document.markRead(block);

@@ -51,6 +51,10 @@ export function say(text: string, span: Span): Say {
   return { kind: "say", text, span };
 }
 
+export function transactionOf(nodes: readonly Node[], span: Span): Node[] {
+  return [say("begin transaction", span), ...nodes, say("commit", span)];
+}
+
 /** Adds an arm to the branch that the nodes end with. After a check, "otherwise" is about that check. */
 export function addArm(nodes: Node[], arm: Arm): void {
   const last = nodes.at(-1);

@@ -1,27 +1,10 @@
 import { type Entity, emptyEntity, primaryKeyOf } from "../../model/entity.js";
 import type { Span } from "../../model/source.js";
 import { NameIndex, nameKey, spellingKey, tableNameOf, wordsOf } from "../names.js";
+import { namedIn } from "../notations/mentions.js";
 import { stemsOf, WORDS } from "./language/vocabulary.js";
 
-const LONGEST_NAME = 4;
 const BOOKKEEPING = /(?:^|_)(?:id|status|state|version)$|_at$|[a-z](?:Id|At)$/;
-
-/** The things that runs of words name, from left to right, the longest run first. */
-export function namedIn<T>(text: string, find: (name: string) => T | undefined): T[] {
-  const words = wordsOf(text);
-  const found: T[] = [];
-  for (let at = 0; at < words.length; at++) {
-    for (let length = Math.min(LONGEST_NAME, words.length - at); length > 0; length--) {
-      const thing = find(words.slice(at, at + length).join("_"));
-      if (thing === undefined) continue;
-      // `user_id` and "user service" do not speak of the users table.
-      if (length > 1 || !/^(?:ids?|service|api)$/.test(words[at + 1] ?? "")) found.push(thing);
-      at += length - 1;
-      break;
-    }
-  }
-  return found;
-}
 
 /** A table as prose sees it. */
 export class Table {
@@ -71,6 +54,11 @@ export class Table {
 
   column(name: string): string | undefined {
     return this.columns.get(name);
+  }
+
+  /** The column that says whether a row is so: `is_active`, `active` or `active_at`. */
+  flagNamed(word: string): string | undefined {
+    return this.column(`is_${word}`) ?? this.column(word) ?? this.column(`${word}_at`);
   }
 
   columnsIn(text: string): string[] {
@@ -145,6 +133,10 @@ export class Schema {
 
   find(name: string): Table | undefined {
     return this.index.get(name);
+  }
+
+  tablesIn(text: string): Table[] {
+    return namedIn(text, (name) => this.find(name));
   }
 
   /** "The ledger" is `order_ledger`, when no other table's name ends so. */

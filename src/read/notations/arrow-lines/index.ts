@@ -1,12 +1,13 @@
 import { groupBy } from "../../../model/collections.js";
 import type { Draft } from "../../draft.js";
 import { type Block, captionOf, type Fence, type List, type Passage, textOf } from "../../markdown/document.js";
-import { diagramOf, isPlain } from "../diagram.js";
+import { diagramOf } from "../diagram.js";
 import type { Known, Notation } from "../notation.js";
 import { announcement, areStates, hintsOf, listsForbidden } from "../states/context.js";
 import { lifecycleOfMoves, type Move, namesIn, statesOf } from "../states/moves.js";
 import { stateTest } from "../states/names.js";
 import { FORBIDDEN, LIFECYCLE_NAME, saysTerminal, soundsLikeState } from "../states/vocabulary.js";
+import { isPlain } from "../tags.js";
 import { unreadPart } from "../unread.js";
 import { chainsOf } from "./branches.js";
 import { ARROW, type Chain, movesOf } from "./chain.js";
@@ -59,40 +60,35 @@ function byOwner(chains: readonly Chain[]): Chain[][] {
   return groups.every((group) => statesIn(group) > 2) ? groups : [[...chains]];
 }
 
+function isForbidden({ line, lead, remark }: Chain): boolean {
+  const isDenied = /^\W*(?:is |are )?(?:not|never|invalid|illegal|forbidden|disallowed)|禁止|不允许/iu.test(remark);
+  return isDenied || /[❌✗🚫⛔]/u.test(line.text) || FORBIDDEN.test(lead);
+}
+
 function draftOf(block: Block, chains: readonly Chain[], known: Known): Draft | undefined {
   const written = chains.flatMap(({ stops }) => stops.flatMap((stop) => namesIn(stop.end)));
   const isState = stateTest(written, known);
   const read = chains.map((chain) => {
-    const forbidden =
-      listsForbidden(block) ||
-      /[❌✗🚫⛔]/u.test(chain.line.text) ||
-      FORBIDDEN.test(chain.lead) ||
-      /^\W*(?:is |are )?(?:not|never|invalid|illegal|forbidden|disallowed)|禁止|不允许/iu.test(chain.remark);
+    const forbidden = listsForbidden(block) || isForbidden(chain);
     return { chain, moves: movesOf(chain.stops, chain.remark, isState).map((move): Move => ({ ...move, forbidden })) };
   });
   const moves = read.flatMap((line) => line.moves);
   const lead = chains[0]?.lead.replace(/[\s:：]+$/, "") ?? "";
   const names = statesOf(moves);
-  const cue =
-    block.kind === "list"
-      ? lead
-      : `${lead} ${LIFECYCLE_NAME.exec(block.kind === "table" ? "" : block.body.text)?.[0] ?? ""}`;
+  const title = block.kind === "fence" || block.kind === "paragraph" ? LIFECYCLE_NAME.exec(block.body.text)?.[0] : "";
+  const cue = `${lead} ${title ?? ""}`;
   const stops = chains.flatMap((chain) => chain.stops).filter((stop) => stop.text);
   const stateStops = stops.filter(({ end }) => end && namesIn(end).every(isState));
   if (stateStops.length < stops.length / 2 || !areStates(names, block, known, cue)) return undefined;
   const terminal = read.flatMap(({ chain, moves }) =>
     chain.remark.length < 20 && saysTerminal(chain.remark) ? namesIn(moves.at(-1)?.to) : [],
   );
-  const lifecycle = lifecycleOfMoves(moves, block.span);
+  const lifecycle = lifecycleOfMoves(moves, block.span, terminal);
   const hints = hintsOf(block, lead.length < 40 ? lead : "");
   const unread = read
     .filter(({ moves }) => moves.length === 0 && block.kind === "fence")
     .map(({ chain }) => unreadPart(chain.line, "lifecycle", "this arrow does not join two states"));
-  return {
-    rank: "loose",
-    lifecycles: [{ ...lifecycle, terminal: [...(lifecycle.terminal ?? []), ...terminal], hints }],
-    unread,
-  };
+  return { rank: "loose", lifecycles: [{ ...lifecycle, hints }], unread };
 }
 
 /** `pending -> paid -> shipped`, in a plain fence, a list or a paragraph, where the context shows states. */

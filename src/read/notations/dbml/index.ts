@@ -1,5 +1,5 @@
-import { isPlain } from "../diagram.js";
 import type { Notation } from "../notation.js";
+import { isPlain } from "../tags.js";
 
 const TABLE = /^[ \t]*Table\s+[\w."]+(?: as \w+)?(?: ?\[[^\]\n]*\])?\s*\{/im;
 const SIGN = /\[[^\]\n]{0,200}\b(?:pk|primary key|ref:|not null|increment|unique)|^[ \t]*Ref\b/im;

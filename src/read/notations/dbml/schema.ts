@@ -5,7 +5,8 @@ import { kindOfType } from "../../../sql/types.js";
 import type { Draft, EntityDraft, EnumDraft } from "../../draft.js";
 import type { Passage } from "../../markdown/document.js";
 import { type Declaration, declarationsOf, isEllipsis } from "../schema/braces.js";
-import { allowedOf, defaultOf, deletePolicyOf } from "../schema/field.js";
+import { allowedOf, defaultOf } from "../schema/column.js";
+import { deletePolicyOf } from "../schema/reference.js";
 import { unreadPart } from "../unread.js";
 
 interface Table {

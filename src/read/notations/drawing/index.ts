@@ -1,13 +1,12 @@
-import type { Unread } from "../../../model/design.js";
 import type { Draft } from "../../draft.js";
 import type { Fence } from "../../markdown/document.js";
-import { isPlain } from "../diagram.js";
-import type { Known, Notation } from "../notation.js";
+import { blockNotation, type Known, type Notation } from "../notation.js";
 import { areStates, hintsOf } from "../states/context.js";
 import { parseLabel } from "../states/label.js";
 import { type End, lifecycleOfMoves, type Move, namesIn, statesOf } from "../states/moves.js";
 import { stateNames, stateTest } from "../states/names.js";
 import { saysTerminal, soundsLikeState } from "../states/vocabulary.js";
+import { isPlain } from "../tags.js";
 import { unreadPart } from "../unread.js";
 import { type Shape, shapesOf } from "./boxes.js";
 import { Grid } from "./grid.js";
@@ -48,7 +47,13 @@ function statesAmong(grid: Grid, known: Known): Map<Shape, End> {
   return ends;
 }
 
+function isDrawing(fence: Fence): boolean {
+  const { text } = fence.body;
+  return isPlain(fence) && text.length < MAX_SIZE && TWO_DIMENSIONS.test(text) && !TREE.test(text);
+}
+
 function draftOf(fence: Fence, known: Known): Draft | undefined {
+  if (!isDrawing(fence)) return undefined;
   const grid = new Grid(fence.body.lines());
   const ends = statesAmong(grid, known);
   const tracer = new Tracer(grid, [...ends.keys()]);
@@ -67,30 +72,17 @@ function draftOf(fence: Fence, known: Known): Draft | undefined {
     else if (origins.length === 0 && (target || !tracer.isOnLine(head, head.direction))) lost.add(head.y);
   }
   for (const [y, line] of grid.lines.entries()) if (/[↘↙↗↖]|(?:^|\s)\\(?:\s|$)/.test(line.text)) lost.add(y);
-  const lifecycle = lifecycleOfMoves(moves, fence.span);
-  if (lifecycle.transitions.length < Math.max(2, lost.size) || !areStates(statesOf(moves), fence, known))
-    return undefined;
   const terminal = [...ends].flatMap(([{ run }, end]) =>
     /\(/.test(run.text) && saysTerminal(run.text) ? namesIn(end) : [],
   );
+  const lifecycle = { ...lifecycleOfMoves(moves, fence.span, terminal), hints: hintsOf(fence) };
+  if (lifecycle.transitions.length < Math.max(2, lost.size) || !areStates(statesOf(moves), fence, known))
+    return undefined;
   const unread = grid.lines
     .filter((_, y) => lost.has(y))
-    .map(
-      (line): Unread =>
-        unreadPart(line, "lifecycle", "an arrow on this line could not be followed from state to state"),
-    );
-  const marked = { ...lifecycle, terminal: [...(lifecycle.terminal ?? []), ...terminal], hints: hintsOf(fence) };
-  return { rank: "loose", lifecycles: [marked], unread };
+    .map((line) => unreadPart(line, "lifecycle", "an arrow on this line could not be followed from state to state"));
+  return { rank: "loose", lifecycles: [lifecycle], unread };
 }
 
 /** States drawn in text, with lines that turn corners. */
-export const drawings: Notation = (document, known) =>
-  document.unread("fence").flatMap((fence) => {
-    const { text } = fence.body;
-    const draft =
-      isPlain(fence) && text.length < MAX_SIZE && TWO_DIMENSIONS.test(text) && !TREE.test(text)
-        ? draftOf(fence, known)
-        : undefined;
-    if (draft) document.markRead(fence);
-    return draft ?? [];
-  });
+export const drawings: Notation = blockNotation("fence", draftOf);

@@ -2,7 +2,7 @@ import { contains, type Shape } from "./boxes.js";
 import { DIRECTIONS, type Direction, type Grid, moved, OPPOSITE, type Point } from "./grid.js";
 
 /** Where a line comes from, and the words written across it. */
-export interface Origin {
+interface Origin {
   readonly shape: Shape;
   readonly label: string;
 }

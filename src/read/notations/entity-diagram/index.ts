@@ -4,8 +4,9 @@ import type { Reference } from "../../../model/entity.js";
 import type { Draft, EntityDraft } from "../../draft.js";
 import { nameKey, wordsOf } from "../../names.js";
 import { type Diagram, diagramOf } from "../diagram.js";
-import type { Known, Notation } from "../notation.js";
-import { deletePolicyOf, isForeign } from "../schema/field.js";
+import { blockNotation, type Known, type Notation } from "../notation.js";
+import { isForeign } from "../schema/field.js";
+import { deletePolicyOf, referenceTo } from "../schema/reference.js";
 import { type EntityFinder, entityFinder, entityOf, parentByName } from "../schema/sketch.js";
 import { type DrawnEntity, EntityDiagram, type Relationship, type RelationshipEnd } from "./parse.js";
 
@@ -67,15 +68,7 @@ function referencesOf(
       (each) => each.parent === parent.name && (!column || each.columns.includes(column)),
     );
     const stated = references[at];
-    if (!stated)
-      references.push({
-        span,
-        columns: column ? [column] : [],
-        parent: parent.name,
-        parentColumns: [],
-        onDelete,
-        enforced,
-      });
+    if (!stated) references.push({ ...referenceTo(parent.name, span, onDelete, column), enforced });
     else if (stated.onDelete === "unstated" && onDelete !== "unstated") references[at] = { ...stated, onDelete };
   }
   return references;
@@ -106,10 +99,7 @@ function draftOf(diagram: Diagram, known: Known): Draft {
 }
 
 /** Mermaid `erDiagram` and PlantUML entities. */
-export const entityDiagrams: Notation = (document, known) =>
-  document.unread("fence").flatMap((fence) => {
-    const diagram = diagramOf(fence);
-    if (!diagram || !isEntityDiagram(diagram)) return [];
-    document.markRead(fence);
-    return draftOf(diagram, known);
-  });
+export const entityDiagrams: Notation = blockNotation("fence", (fence, known) => {
+  const diagram = diagramOf(fence);
+  return diagram && isEntityDiagram(diagram) ? draftOf(diagram, known) : undefined;
+});

@@ -1,4 +1,5 @@
 import type { Fence, Passage } from "../../markdown/document.js";
+import type { Line } from "../lines.js";
 import { type Field, fieldOfLine } from "../schema/field.js";
 import { fieldsOfLine } from "./line.js";
 
@@ -68,4 +69,4 @@ export function listingIn(sentence: Passage): Listing[] {
     : [];
 }
 
-export const isKeyLine = (line: { readonly text: string }): boolean => KEY_LINE.test(line.text);
+export const isKeyLine = (line: Line): boolean => KEY_LINE.test(line.text);

@@ -1,24 +1,18 @@
 import { groupBy } from "../../../model/collections.js";
 import type { Unread } from "../../../model/design.js";
-import type { Span } from "../../../model/source.js";
 import { type Block, type Document, textOf } from "../../markdown/document.js";
 import { tableNameOf } from "../../names.js";
-import { rowText } from "../columns.js";
-import { isPlain } from "../diagram.js";
+import { type Line, rowLine } from "../lines.js";
 import type { Notation } from "../notation.js";
 import { type Field, isForeign, isPrimary, saysReference } from "../schema/field.js";
 import { entitiesOf, type Sketch } from "../schema/sketch.js";
 import { areStored, isKeyField, isTransient, SCHEMA_WORD } from "../schema/stored.js";
 import { headingSubjectOf, labelSubjectOf, subjectOf } from "../schema/subject.js";
+import { isPlain } from "../tags.js";
 import { unreadPart } from "../unread.js";
 import { isKeyLine, listingIn, listingsOf } from "./fence.js";
 import { fieldsOfLine } from "./line.js";
 import { fieldsOfTable } from "./table.js";
-
-interface Line {
-  readonly text: string;
-  readonly span: Span;
-}
 
 interface Candidate {
   readonly block: Block;
@@ -31,7 +25,7 @@ function candidatesIn(block: Block): Candidate[] {
   if (block.kind === "table") {
     const rows = fieldsOfTable(block) ?? [];
     const others = block.rows.filter((_, index) => rows[index]?.length === 0);
-    return [{ block, fields: rows.flat(), others: others.map((row) => ({ span: row.span, text: rowText(row) })) }];
+    return [{ block, fields: rows.flat(), others: others.map(rowLine) }];
   }
   if (block.kind === "list") {
     const lines = block.items.flatMap((item) => textOf(item)?.body ?? []);
@@ -94,8 +88,7 @@ function notesAfter(document: Document, candidates: readonly Candidate[]): Map<B
       /index|constraint|索引|约束/i.test(block.headings[0]?.text ?? "");
     if (!owner || !isNear || block === owner) continue;
     if (block.kind === "paragraph") notes.get(owner)?.push(...block.body.lines());
-    if (block.kind === "table")
-      notes.get(owner)?.push(...block.rows.map((row) => ({ span: row.span, text: rowText(row) })));
+    if (block.kind === "table") notes.get(owner)?.push(...block.rows.map(rowLine));
   }
   return notes;
 }

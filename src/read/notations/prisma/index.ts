@@ -1,5 +1,5 @@
-import { isPlain } from "../diagram.js";
 import type { Notation } from "../notation.js";
+import { isPlain } from "../tags.js";
 
 const MODEL = /^[ \t]*model \w+ \{[^{}]*@(?:id|relation|default|unique)\b/m;
 

@@ -5,6 +5,7 @@ import {
   type SchemaExpression,
 } from "@loancrate/prisma-schema-parser";
 import type { Expr } from "../../../model/sql.js";
+import { literal, NOW, UUID } from "../../../sql/build.js";
 import type { Passage } from "../../markdown/document.js";
 
 const MAX_LINE = 1000;
@@ -52,10 +53,10 @@ export function namesOf(expression: SchemaExpression | undefined): string[] {
 }
 
 export function defaultValue(expression: SchemaExpression | undefined): Expr | undefined {
-  if (expression?.kind === "literal") return { kind: "literal", value: expression.value };
+  if (expression?.kind === "literal") return literal(expression.value);
   const [name] = namesOf(expression);
   if (!name || name === "autoincrement" || expression?.kind === "array") return undefined;
-  if (expression?.kind === "path") return { kind: "literal", value: name };
+  if (expression?.kind === "path") return literal(name);
   // Every other function makes a fresh identifier.
-  return { kind: "call", name: name === "now" ? "now" : "uuid", args: [] };
+  return name === "now" ? NOW : UUID;
 }

@@ -2,11 +2,12 @@ import type { BlockAttribute, FieldDeclaration } from "@loancrate/prisma-schema-
 import type { Unread } from "../../../model/design.js";
 import type { Column, Key, Reference } from "../../../model/entity.js";
 import type { Span } from "../../../model/source.js";
+import { NOW } from "../../../sql/build.js";
 import { kindOfType } from "../../../sql/types.js";
 import type { Draft, EntityDraft, EnumDraft } from "../../draft.js";
 import type { Passage } from "../../markdown/document.js";
 import { type Declaration, declarationsOf, isEllipsis } from "../schema/braces.js";
-import { deletePolicyOf } from "../schema/field.js";
+import { deletePolicyOf } from "../schema/reference.js";
 import { unreadPart } from "../unread.js";
 import { argumentOf, attributeNamed, defaultValue, namesOf, parseMember } from "./member.js";
 
@@ -57,7 +58,7 @@ function columnName(model: Model | undefined, name: string): string {
 function columnOf(field: Placed<FieldDeclaration>, model: Model): Column {
   const type = typeOf(field) + (field.type.kind === "list" ? "[]" : "");
   const written = argumentOf(attributeNamed(field.attributes, "default"), "value", true);
-  const stamp = attributeNamed(field.attributes, "updatedAt") && ({ kind: "call", name: "now", args: [] } as const);
+  const stamp = attributeNamed(field.attributes, "updatedAt") && NOW;
   const fallback = defaultValue(written) ?? stamp;
   return {
     ...{ name: columnName(model, field.name.value), span: field.span, type, kind: kindOfType(type) },

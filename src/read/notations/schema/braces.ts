@@ -1,5 +1,6 @@
 import type { Span } from "../../../model/source.js";
 import type { Passage } from "../../markdown/document.js";
+import { blanked } from "../../markdown/passage.js";
 
 /** `head { members }`, or a line of its own outside all braces. */
 export interface Declaration {
@@ -14,10 +15,9 @@ const STRING_OR_COMMENT =
 
 /** The text without comments, and a copy of it in which strings hide nothing that looks like structure. */
 export function withoutComments(text: Passage): { code: Passage; shape: string } {
-  const spaces = (match: string): string => match.replace(/[^\n]/g, " ");
-  const code = text.text.replace(STRING_OR_COMMENT, (match, comment) => (comment ? spaces(match) : match));
+  const code = text.text.replace(STRING_OR_COMMENT, (match, comment) => (comment ? blanked(match) : match));
   const shape = text.text.replace(STRING_OR_COMMENT, (match, comment) =>
-    comment ? spaces(match) : "x".repeat(match.length),
+    comment ? blanked(match) : "x".repeat(match.length),
   );
   return { code: text.rewritten(code), shape };
 }

@@ -2,8 +2,12 @@ import type { Key, Reference } from "../../../model/entity.js";
 import type { Span } from "../../../model/source.js";
 import type { EntityDraft } from "../../draft.js";
 import { NameIndex, nameKey, spellingKey, wordsOf } from "../../names.js";
+import type { Line } from "../lines.js";
 import type { Known } from "../notation.js";
-import { columnOf, type Field, isForeign, isPrimary, isUnique, policyOfField, targetsOf } from "./field.js";
+import { columnOf } from "./column.js";
+import { allWords, type Field, isForeign, isPrimary, isUnique } from "./field.js";
+import { deletePolicyOf, referenceTo } from "./reference.js";
+import { targetsOf } from "./targets.js";
 
 /** An entity as a field table, a list or a diagram shows it. */
 export interface Sketch {
@@ -11,7 +15,7 @@ export interface Sketch {
   readonly span: Span;
   readonly fields: readonly Field[];
   /** Text beside the fields that may give keys over several of them. */
-  readonly notes?: readonly { readonly text: string; readonly span: Span }[];
+  readonly notes?: readonly Line[];
 }
 
 export type EntityFinder = (name: string) => string | undefined;
@@ -38,17 +42,8 @@ function referenceOf(field: Field, owner: string, find: EntityFinder): Reference
   const isMarked = isForeign(field) || /\breferences\b/i.test(field.marks);
   const [, held = ""] = /^\W*(\w+).*many[-_ ]?to[-_ ]?one/i.exec(`${field.type} ${words}`) ?? [];
   const holder = find(held);
-  if (holder)
-    return [
-      {
-        span: field.span,
-        columns: [],
-        parent: holder,
-        parentColumns: [],
-        onDelete: policyOfField(field),
-        enforced: true,
-      },
-    ];
+  const onDelete = deletePolicyOf(allWords(field));
+  if (holder) return [referenceTo(holder, field.span, onDelete)];
   if (!isMarked && !/(?:id|code|key|by)$/i.test(field.name)) return [];
   const target = targets.find(({ table }) => find(table)) ?? targets.find(({ isCertain }) => isCertain);
   const parent = target ? (find(target.table) ?? target.table) : isMarked && parentByName(field.name, owner, find);
@@ -57,7 +52,7 @@ function referenceOf(field: Field, owner: string, find: EntityFinder): Reference
     words,
   );
   const parentColumns = target?.column ? [target.column] : [];
-  return [{ span: field.span, columns: [field.name], parent, parentColumns, onDelete: policyOfField(field), enforced }];
+  return [{ ...referenceTo(parent, field.span, onDelete, field.name), parentColumns, enforced }];
 }
 
 const KEY_NOTE =

@@ -1,7 +1,7 @@
 import type { Draft } from "../../draft.js";
 import type { Fence } from "../../markdown/document.js";
 import { type Diagram, diagramOf } from "../diagram.js";
-import type { Known, Notation } from "../notation.js";
+import { blockNotation, type Known, type Notation } from "../notation.js";
 import { hintsOf } from "../states/context.js";
 import { lifecycleOf } from "../states/graph.js";
 import { Flattened } from "./flatten.js";
@@ -30,10 +30,7 @@ function draftOf(fence: Fence, diagram: Diagram, known: Known): Draft {
 }
 
 /** Mermaid `stateDiagram` and PlantUML state diagrams. */
-export const stateDiagrams: Notation = (document, known) =>
-  document.unread("fence").flatMap((fence) => {
-    const diagram = diagramOf(fence);
-    if (!diagram || !isStateDiagram(diagram)) return [];
-    document.markRead(fence);
-    return draftOf(fence, diagram, known);
-  });
+export const stateDiagrams: Notation = blockNotation("fence", (fence, known) => {
+  const diagram = diagramOf(fence);
+  return diagram && isStateDiagram(diagram) ? draftOf(fence, diagram, known) : undefined;
+});

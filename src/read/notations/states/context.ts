@@ -1,6 +1,7 @@
 import { unique } from "../../../model/collections.js";
 import type { Block } from "../../markdown/document.js";
 import type { Known } from "../notation.js";
+import { isInReleaseNotes, leadOf } from "../placement.js";
 import {
   FORBIDDEN,
   isCommonState,
@@ -10,30 +11,12 @@ import {
   soundsLikeState,
 } from "./vocabulary.js";
 
-const RELEASE_NOTES =
-  /change ?log|release notes|^\W*(?:v(?:ersion )?)?\d+\.\d+\.\d+(?![\d.])(?:\W*$|\W+\d{4}-)|^\W*unreleased/i;
-
-/** A label that only points at its block, as the summary of a `<details>` does. */
-const POINTER =
-  /^(?:\W*\b(?:click|here|to|expand|show|view|see|more|the|details|diagram|source|code|below)\b){1,6}\W*$/i;
-
-/** The sentence that leads into a block; for the text of a list item, into its list. */
-export function leadOf(block: Block): string {
-  const before = [block.previous, block.previous?.previous ?? block.item?.previous];
-  const [near, far] = before.map((lead) => (lead?.kind === "paragraph" ? (lead.sentences.at(-1)?.text ?? "") : ""));
-  return (!block.previous || POINTER.test(near ?? "") ? far : near) ?? "";
-}
-
 /** Text that may name what a block's states belong to, nearest first. */
 export function hintsOf(block: Block, title?: string): string[] {
   const lead = leadOf(block);
   const isLabel = lead.length < 50 && lead.split(" ").length <= 4 && !/[.。]$/.test(lead);
   const headings = block.headings.map((heading) => heading.text);
   return [title ?? "", isLabel ? lead : "", ...headings].filter(Boolean);
-}
-
-export function isInReleaseNotes(block: Block): boolean {
-  return block.headings.some((heading) => RELEASE_NOTES.test(heading.text));
 }
 
 /** Whether a block lists what must not happen. */

@@ -52,7 +52,8 @@ export function statesOf(moves: readonly Move[]): string[] {
   return unique(moves.flatMap(({ from, to }) => [...namesIn(from), ...namesIn(to)]));
 }
 
-export function lifecycleOfMoves(moves: readonly Move[], span: Span): LifecycleDraft {
+/** `marked` are the states that the text calls terminal. */
+export function lifecycleOfMoves(moves: readonly Move[], span: Span, marked: readonly string[] = []): LifecycleDraft {
   const all = statesOf(moves);
   const transitions: Transition[] = [];
   const forbidden: { from: string; to: string }[] = [];
@@ -78,7 +79,7 @@ export function lifecycleOfMoves(moves: readonly Move[], span: Span): LifecycleD
     span,
     states,
     initial: [...initial],
-    terminal: [...terminal].filter((name) => !left.has(name)),
+    terminal: [...[...terminal].filter((name) => !left.has(name)), ...marked],
     transitions,
     forbidden,
   };

@@ -1,3 +1,4 @@
+import { wordSet } from "../../../sql/keywords.js";
 import { wordsOf } from "../../names.js";
 
 /** Structure is read in any language, so the words that announce it are listed in the common ones. */
@@ -42,17 +43,14 @@ export const saysInitial = (text: string): boolean => INITIAL.test(text);
 export const saysReopenable = (text: string): boolean =>
   /\b(?:until|unless|except|but|can be re|may be re|semi-|quasi-)|可重|除非/i.test(text);
 
-const COMMON_STATES = new Set(
-  `new draft pending active inactive open closed idle ready done complete completed success successful succeeded failed
+const COMMON_STATES =
+  wordSet(`new draft pending active inactive open closed idle ready done complete completed success successful succeeded failed
   failure error paid unpaid sent running queued cancelled canceled expired approved rejected archived published
   shipped delivered processing review progress hold held live available unavailable sold lost won trial due overdue
   timeout void dead stale online offline busy init initial unknown todo backlog wait retry valid invalid partial lobby
   healthy unhealthy frozen hidden withdrawn free full empty standby final finished paused suspended deleted created
   submitted confirmed refunded scheduled started stopped waiting resolved blocked nuevo activo inactivo pendiente
-  borrador pagado cancelado enviado entregado completado aprobado rechazado novo ativo pendente pago neu offen aktiv`.split(
-    /\s+/,
-  ),
-);
+  borrador pagado cancelado enviado entregado completado aprobado rechazado novo ativo pendente pago neu offen aktiv`);
 /** "Open Settings" starts with a state's name, and is an instruction. */
 const COMMAND = /^(?:open|review|complete|retry|wait|hold|draft|free) (?!\w+ed$|for )/i;
 const PARTICIPLE =

@@ -1,6 +1,5 @@
 import { groupBy } from "../../../model/collections.js";
-import type { Block, Document, Heading } from "../../markdown/document.js";
-import { captionOf } from "../../markdown/document.js";
+import { type Block, captionOf, type Document, type Heading, type Paragraph } from "../../markdown/document.js";
 import type { Flow } from "../outline.js";
 
 export const ENDPOINT = /\b(GET|POST|PUT|PATCH|DELETE)`?\s+`?(\/[\w\-./:{}<>]*)/;
@@ -26,72 +25,70 @@ export function endpointIn(text: string): string | undefined {
   return method && `${method} ${path?.replace(/[.:]$/, "")}`;
 }
 
+export type Placement = Pick<Flow, "name" | "standing" | "context">;
+
+const OF_ALL_FLOWS =
+  /\b(?:all|any|every|each)\s+(?:\w+\s+)?(?:writes?|requests?|operations?|mutations?|handlers?|endpoints?)\b/i;
+const DENIAL = /\b(?:not|no|without|non)[ -](?:\w+\s){0,3}(?:atomic|transaction|lock)/i;
+
+function sentencesOf(paragraphs: readonly Paragraph[], test: (text: string) => boolean): string {
+  const sentences = paragraphs.flatMap((block) => block.sentences.map(({ text }) => text));
+  return sentences.filter(test).join(" ").slice(0, MAX_CONTEXT);
+}
+
+/** Steps under such titles are instructions to people: installing, migrating, planning. */
+function isForPeople({ headings }: Block, label: string, hasEndpoint: boolean): boolean {
+  const near = headings.filter(({ depth }, at) => at === 0 || (depth > 1 && at < 3 && !hasEndpoint));
+  return [label, ...near.map(({ text }) => text)].some((title) => NO_FLOW.test(title) && !endpointIn(title));
+}
+
+/** The nearest heading that says what a flow is. One that names only a case is joined to the one above it. */
+function headingName({ headings }: Block): string | undefined {
+  const [nearest = "", parent] = headings.map(({ text }) => tidy(text)).filter((title) => !BARE_TITLE.test(title));
+  const isCase = /^(?:caller|handler|client|server|success|failure|happy path)$/i.test(nearest);
+  return parent && isCase ? `${parent}: ${nearest}` : nearest;
+}
+
 /** Where a block stands in its document: what it is called, and what is said around it. */
 export class Surroundings {
-  private readonly sections: Map<Heading | undefined, Block[]>;
-  private readonly texts = new Map<Heading | undefined, string>();
+  private readonly sections = new Map<Heading | undefined, string>();
   /** Sentences such as "every request runs in one transaction". */
   private readonly general: string;
 
   constructor(document: Document) {
     const paragraphs = document.all("paragraph");
-    this.sections = groupBy<Block, Heading | undefined>(paragraphs, (block) => block.headings[0]);
-    const sentences = paragraphs.flatMap((block) => block.sentences.map(({ text }) => text));
-    this.general = sentences
-      .filter((text) =>
-        /\b(?:all|any|every|each)\s+(?:\w+\s+)?(?:writes?|requests?|operations?|mutations?|handlers?|endpoints?)\b/i.test(
-          text,
-        ),
-      )
-      .join(" ")
-      .slice(0, MAX_CONTEXT);
+    this.general = sentencesOf(paragraphs, (text) => OF_ALL_FLOWS.test(text));
+    for (const [heading, own] of groupBy(paragraphs, (block) => block.headings[0])) {
+      this.sections.set(
+        heading,
+        sentencesOf(own, (text) => !DENIAL.test(text)),
+      );
+    }
   }
 
   /** The section's prose, without the sentences that deny something. */
   contextOf({ headings }: Block): string {
-    const [heading] = headings;
-    if (!this.texts.has(heading)) {
-      const sentences = (this.sections.get(heading) ?? []).flatMap((block) =>
-        block.kind === "paragraph" ? block.sentences : [],
-      );
-      const affirmed = sentences
-        .map(({ text }) => text)
-        .filter((text) => !/\b(?:not|no|without|non)[ -](?:\w+\s){0,3}(?:atomic|transaction|lock)/i.test(text));
-      this.texts.set(
-        heading,
-        `${headings
-          .slice(0, 2)
-          .map(({ text }) => text)
-          .join(". ")}. ${affirmed.join(" ").slice(0, MAX_CONTEXT)} ${this.general}`,
-      );
-    }
-    return this.texts.get(heading) ?? "";
+    const titles = headings.slice(0, 2).map(({ text }) => text);
+    return `${titles.join(". ")}. ${this.sections.get(headings[0]) ?? ""} ${this.general}`;
   }
 
-  /** Undefined where steps are instructions to people: installing, migrating, planning. */
-  place(block: Block, ownTitle = ""): Pick<Flow, "name" | "standing" | "context"> | undefined {
-    const caption = captionOf(block)?.body.text ?? "";
+  /** Undefined where steps are no flow of the system. */
+  place(block: Block, ownTitle = ""): Placement | undefined {
+    const lead = captionOf(block);
+    const caption = lead?.body.text ?? "";
+    const label = caption.length < 60 && !/\.\s|\.$|following/.test(caption) ? caption : "";
     const headings = block.headings.map(({ text }) => text);
     const endpoint = [caption, ...headings.slice(0, 3)].map(endpointIn).find(Boolean);
-    const isLabel = caption.length < 60 && !/\.\s|\.$|following/.test(caption);
-    const titles = [ownTitle, isLabel ? caption : "", ...headings].map(tidy).filter(Boolean);
-    const near = block.headings.filter(({ depth }, at) => at === 0 || (depth > 1 && at < 3)).map(({ text }) => text);
-    const isExcluded = (title: string): boolean => NO_FLOW.test(title) && !endpointIn(title);
-    if ([isLabel ? caption : "", ...(endpoint ? near.slice(0, 1) : near)].some(isExcluded)) return undefined;
-    const [nearest, parent] = headings.map(tidy).filter((title) => !BARE_TITLE.test(title));
-    const heading =
-      parent && /^(?:caller|handler|client|server|success|failure|happy path)$/i.test(nearest ?? "")
-        ? `${parent}: ${nearest}`
-        : nearest;
-    const own =
-      ownTitle ||
-      (block.item || /^\*\*/.test(captionOf(block)?.raw.text ?? "")
-        ? titles.find((title) => !BARE_TITLE.test(title))
-        : undefined);
+    if (isForPeople(block, label, endpoint !== undefined)) return undefined;
+    const context = this.contextOf(block);
+    if (endpoint) return { name: endpoint, standing: "certain", context };
+    const titles = [label, ...headings].map(tidy).filter(Boolean);
+    const heading = headingName(block);
+    const isLabelled = block.item !== undefined || lead?.raw.text.startsWith("**");
+    const own = ownTitle || (isLabelled ? titles.find((title) => !BARE_TITLE.test(title)) : undefined);
     const isNamed =
       [caption.slice(-80), ...headings.slice(0, 2)].some((title) => FLOW_WORD.test(title)) ||
       /^\w+ing (?:an?|the) /i.test(heading ?? "");
-    const standing = endpoint ? "certain" : isNamed ? "named" : "possible";
-    return { name: endpoint ?? (own || heading || titles[0] || "flow"), standing, context: this.contextOf(block) };
+    return { name: own || heading || titles[0] || "flow", standing: isNamed ? "named" : "possible", context };
   }
 }

@@ -1,16 +1,18 @@
 import type { Unread } from "../../../model/design.js";
 import type { Block, Document, Fence, List } from "../../markdown/document.js";
-import { diagramOf, isPlain } from "../../notations/diagram.js";
-import { SQL_TAG } from "../../notations/sql-schema.js";
-import { isInReleaseNotes } from "../../notations/states/context.js";
+import { diagramOf } from "../../notations/diagram.js";
+import { isInReleaseNotes } from "../../notations/placement.js";
+import { isPlain, isTaggedSql } from "../../notations/tags.js";
 import { unreadPart } from "../../notations/unread.js";
 import { SQL_START } from "../language/sentence.js";
 import { type Flow, textsOf } from "../outline.js";
-import { codeNodes, sqlNodes } from "./code.js";
-import { Surroundings } from "./context.js";
-import { byActor, listNodes, listsActions } from "./list.js";
+import { byActor } from "./actors.js";
+import { codeNodes } from "./code.js";
+import { type Placement, Surroundings } from "./context.js";
+import { listNodes, listsActions } from "./list.js";
 import { sequenceFlows } from "./sequence.js";
-import { parseSequence } from "./sequence-syntax.js";
+import { Sequence } from "./sequence-syntax.js";
+import { sqlNodes } from "./sql.js";
 
 /** The flows that one block may hold. Whether they are flows shows only once their steps are read. */
 export interface Candidate {
@@ -27,7 +29,7 @@ const NOTE = /^\s*note\b[^:\n]*:(.*)$/gim;
 function ofSequence(fence: Fence, around: Surroundings): Candidate | undefined {
   const diagram = diagramOf(fence);
   if (!diagram || (diagram.language === "mermaid" && diagram.type !== "sequencediagram")) return undefined;
-  const sequence = parseSequence(diagram);
+  const sequence = new Sequence(diagram);
   const isOtherUml =
     diagram.language === "plantuml" &&
     (sequence.strays.length * 2 > sequence.messages.length ||
@@ -45,50 +47,48 @@ function ofSequence(fence: Fence, around: Surroundings): Candidate | undefined {
   return { notation: "sequence", blocks: [fence], flows, unread };
 }
 
-function ofFence(fence: Fence, around: Surroundings): Candidate | undefined {
+function holdsSql(fence: Fence): boolean {
+  const { text } = fence.body;
+  const startsAsSql = /^\s*(?:--.*\s*)*(?:BEGIN|START|SELECT|INSERT|UPDATE|DELETE)\b/.test(text);
+  return isTaggedSql(fence) || (isPlain(fence) && startsAsSql && /;\s*$/.test(text));
+}
+
+function ofSql(fence: Fence, place: Placement): Candidate | undefined {
+  const { body, span } = fence;
+  // Statements with no parameter are seed data or a one-off.
+  const isForRequests = PARAMETER.test(body.text) || /\bfor update\b/i.test(body.text) || place.standing === "certain";
+  if (!isForRequests || !SQL_START.test(body.text.toUpperCase().replace(/\s+/g, " "))) return undefined;
+  const nodes = sqlNodes(body);
+  const isOneFlow =
+    place.standing !== "possible" ||
+    /^\s*(?:begin|start transaction)\b/im.test(body.text) ||
+    !/quer(?:y|ies)|examples?/i.test(place.name);
+  const groups = isOneFlow ? [nodes] : nodes.map((node) => [node]);
+  return { notation: "sql", blocks: [fence], flows: groups.map((each) => ({ ...place, span, nodes: each })) };
+}
+
+function ofCode(fence: Fence, place: Placement): Candidate | undefined {
   const { language, body, span } = fence;
-  const place = around.place(fence);
-  if (!place) return undefined;
-  const isSql =
-    SQL_TAG.test(language) ||
-    (isPlain(fence) &&
-      /^\s*(?:--.*\s*)*(?:BEGIN|START|SELECT|INSERT|UPDATE|DELETE)\b[^\n]*\n?/.test(body.text) &&
-      /;\s*$/.test(body.text));
-  if (isSql) {
-    // Statements with no parameter are seed data or a one-off.
-    const isForRequests =
-      PARAMETER.test(body.text) || /\bfor update\b/i.test(body.text) || place.standing === "certain";
-    if (!isForRequests || !SQL_START.test(body.text.toUpperCase().replace(/\s+/g, " "))) return undefined;
-    const nodes = sqlNodes(body);
-    const isOneFlow =
-      place.standing !== "possible" ||
-      /^\s*(?:begin|start transaction)\b/im.test(body.text) ||
-      !/quer(?:y|ies)|examples?/i.test(place.name);
-    return {
-      notation: "sql",
-      blocks: [fence],
-      flows: (isOneFlow ? [nodes] : nodes.map((node) => [node])).map((each) => ({ ...place, span, nodes: each })),
-    };
-  }
   const isCode =
     (isPlain(fence) || CODE_TAG.test(language)) && !diagramOf(fence) && !/[┌┐┘]|\+--|^\s*[{[]/.test(body.text);
   const functions = body.text.match(/^\s*(?:async |export )*(?:def|function|func|class|interface)\s/gm)?.length ?? 0;
-  if (
-    !isCode ||
-    functions > 1 ||
-    (place.standing === "possible" && !language.startsWith("pseudo") && !SQL_START.test(body.text))
-  )
-    return undefined;
+  const isAnnounced = place.standing !== "possible" || language.startsWith("pseudo") || SQL_START.test(body.text);
+  if (!isCode || functions > 1 || !isAnnounced) return undefined;
   return { notation: "code", blocks: [fence], flows: [{ ...place, span, nodes: codeNodes(body) }] };
+}
+
+function ofFence(fence: Fence, around: Surroundings): Candidate | undefined {
+  const sequence = ofSequence(fence, around);
+  if (sequence) return sequence;
+  const place = around.place(fence);
+  return place && (holdsSql(fence) ? ofSql : ofCode)(fence, place);
 }
 
 function ofList(list: List, around: Surroundings): Candidate | undefined {
   const place = around.place(list);
-  if (
-    !place ||
-    (!list.ordered && (place.standing === "possible" || list.previous?.kind === "fence" || !listsActions(list)))
-  )
-    return undefined;
+  if (!place) return undefined;
+  const areStepsInBullets = place.standing !== "possible" && list.previous?.kind !== "fence" && listsActions(list);
+  if (!list.ordered && !areStepsInBullets) return undefined;
   const blocks: Block[] = [list];
   const nodes = listNodes(list, blocks);
   // Steps that speak to the reader are a how-to.
@@ -101,13 +101,9 @@ function ofList(list: List, around: Surroundings): Candidate | undefined {
 export function* candidatesIn(document: Document): Generator<Candidate> {
   const around = new Surroundings(document);
   for (const block of document.blocks) {
-    if (document.isRead(block) || isInReleaseNotes(block)) continue;
-    const candidate =
-      block.kind === "fence"
-        ? (ofSequence(block, around) ?? ofFence(block, around))
-        : block.kind === "list"
-          ? ofList(block, around)
-          : undefined;
+    if ((block.kind !== "fence" && block.kind !== "list") || document.isRead(block) || isInReleaseNotes(block))
+      continue;
+    const candidate = block.kind === "fence" ? ofFence(block, around) : ofList(block, around);
     if (candidate) yield candidate;
   }
 }

@@ -1,17 +1,15 @@
-import { unique } from "../../../model/collections.js";
-import { type Block, type List, type ListItem, textOf } from "../../markdown/document.js";
-import { SQL_TAG } from "../../notations/sql-schema.js";
+import { type Block, type Fence, type List, type ListItem, textOf } from "../../markdown/document.js";
+import { isTaggedSql } from "../../notations/tags.js";
 import { clauseOf } from "../language/clause.js";
 import { addSentences, SQL_START } from "../language/sentence.js";
-import { WORDS } from "../language/vocabulary.js";
-import { type Flow, type Node, say, textsOf } from "../outline.js";
-import { sqlNodes } from "./code.js";
-import { endpointIn } from "./context.js";
+import { type Node, type Say, say, textsOf, transactionOf } from "../outline.js";
+import { isByPerson, isByWorker } from "./actors.js";
+import { sqlNodes } from "./sql.js";
 
-function isSqlFence(block: Block): block is Extract<Block, { kind: "fence" }> {
+function isSqlFence(block: Block): block is Fence {
   return (
     block.kind === "fence" &&
-    (SQL_TAG.test(block.language) || block.language === "") &&
+    (isTaggedSql(block) || block.language === "") &&
     SQL_START.test(block.body.text.toUpperCase())
   );
 }
@@ -33,6 +31,16 @@ export function listsActions(list: List): boolean {
   );
 }
 
+/** Whether an item's text only names the steps under it. */
+function isTitle(own: Say, nested: readonly Node[], isOverSql: boolean): boolean {
+  const { text } = own;
+  const isCondition = /(?:^|[.;]\s)(?:if|else|otherwise|unless|on)\b[^.;]*$/i.test(text.replace(/\.$/, ""));
+  if (nested.length === 0 || isCondition || isByPerson(own) || isByWorker(own)) return false;
+  const meaning = clauseOf(text)?.meaning;
+  const isRestated = textsOf(nested).some((inner) => clauseOf(inner)?.meaning === meaning);
+  return isOverSql || meaning === undefined || isRestated || /(?:following|:)$/.test(text);
+}
+
 function addItem(nodes: Node[], item: ListItem, used: Block[]): void {
   const paragraph = textOf(item);
   const text = paragraph?.body.text.replace(/^\[[ x]\]\s*/, "") ?? "";
@@ -50,21 +58,10 @@ function addItem(nodes: Node[], item: ListItem, used: Block[]): void {
     .filter((list) => !steps.includes(list))
     .flatMap((list) => list.items.map((each) => textOf(each)?.body.text ?? ""));
   const meaning = clauseOf(text)?.meaning;
-  const isCondition = /(?:^|[.;]\s)(?:if|else|otherwise|unless|on)\b[^.;]*$/i.test(text.replace(/\.$/, ""));
-  const isRestated = textsOf(nested).some((inner) => clauseOf(inner)?.meaning === meaning);
-  const isTitle =
-    nested.length > 0 &&
-    !isCondition &&
-    !isByPerson(say(text, item.span)) &&
-    !isByWorker(say(text, item.span)) &&
-    (fences.length > 0 || meaning === undefined || isRestated || /(?:following|:)$/.test(text));
-  if (!paragraph || isTitle) {
-    const opens = meaning === "begin" || /^(?:in|within|inside)\b.*transaction/i.test(text);
-    nodes.push(
-      ...(opens
-        ? [say("begin transaction", item.span), ...nested, ...(meaning === "begin" ? [] : [say("commit", item.span)])]
-        : nested),
-    );
+  if (!paragraph || isTitle(say(text, item.span), nested, fences.length > 0)) {
+    if (meaning === "begin") nodes.push(say("begin transaction", item.span), ...nested);
+    else
+      nodes.push(...(/^(?:in|within|inside)\b.*transaction/i.test(text) ? transactionOf(nested, item.span) : nested));
     return;
   }
   const joined =
@@ -79,37 +76,4 @@ export function listNodes(list: List, used: Block[]): Node[] {
   const nodes: Node[] = [];
   for (const item of list.items) addItem(nodes, item, used);
   return nodes;
-}
-
-function isByPerson(node: Node): boolean {
-  const clause = node.kind === "say" ? clauseOf(node.text) : undefined;
-  if (clause?.form !== "present" || WORDS.server.test(clause.subject) || WORDS.background.test(clause.subject))
-    return false;
-  return WORDS.client.test(clause.subject) || (/(?:er|or)$/.test(clause.subject) && clause.meaning !== "write");
-}
-
-function isByWorker(node: Node): boolean {
-  return node.kind === "say" && WORDS.background.test(node.text.split(" ").slice(0, 3).join(" "));
-}
-
-/** Where a story turns to another request: at each act of a person, and where a worker first takes over. */
-function turnsIn({ nodes, standing }: Flow): number[] {
-  const people = standing === "certain" ? [] : nodes.flatMap((node, at) => (isByPerson(node) ? [at] : [])).slice(1);
-  const worker = nodes.findIndex(isByWorker);
-  return unique([...people, worker])
-    .filter((at) => at > 0)
-    .sort((a, b) => a - b);
-}
-
-/** A story with several actors is several requests. One that starts with an endpoint is named after it. */
-export function byActor(flow: Flow): Flow[] {
-  const starts = turnsIn(flow);
-  return [0, ...starts].map((start, index) => {
-    const nodes = flow.nodes.slice(start, starts[index]);
-    const [first] = nodes;
-    if (index === 0 || first?.kind !== "say") return { ...flow, nodes };
-    const endpoint = textsOf(nodes.filter(isByPerson)).map(endpointIn).find(Boolean);
-    const name = endpoint ?? `${flow.name}: ${first.text.slice(0, 40)}`;
-    return { ...flow, nodes, span: first.span, name, standing: endpoint ? "certain" : flow.standing };
-  });
 }

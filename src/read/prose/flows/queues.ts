@@ -1,4 +1,4 @@
-import { identifier } from "../language/clause.js";
+import { identifier } from "../language/phrases.js";
 import { queueNamed } from "../steps/services.js";
 import type { Participant } from "./sequence-syntax.js";
 

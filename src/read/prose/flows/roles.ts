@@ -1,4 +1,4 @@
-import { spaced } from "../language/clause.js";
+import { spaced } from "../language/phrases.js";
 import { SQL_START } from "../language/sentence.js";
 import { placeIn, WORDS } from "../language/vocabulary.js";
 import type { Role } from "../outline.js";

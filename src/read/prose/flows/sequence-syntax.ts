@@ -33,13 +33,6 @@ export interface Frame {
 
 export type Item = Message | Frame;
 
-export interface Sequence {
-  readonly items: readonly Item[];
-  readonly messages: readonly Message[];
-  /** The lines that are not part of the notation. */
-  readonly strays: readonly Passage[];
-}
-
 const NAME = String.raw`"[^"]+"|[\p{L}\p{N}_](?:[\p{L}\p{N}_. ]|-(?=\p{L}{2}))*?`;
 const ARROW = String.raw`<{0,2}-{1,2}(?:\[[^\]]*\]-?)?(?:>{1,2}[xo]?(?=\s)|>{1,2}|[x)]|[\\/]{1,2})|<{1,2}-{1,2}`;
 const MESSAGE = new RegExp(
@@ -61,55 +54,74 @@ const labelOf = (text = ""): string =>
     .replace(/^\d+(?:\.\d+)*[.)]\s+/, "");
 
 /** Both notations are read line by line, so that one bad line costs only itself. */
-export function parseSequence(diagram: Diagram): Sequence {
-  const participants = new Map<string, Participant>();
-  const named = (written: string): Participant => {
-    const id = unquoted(written);
-    const participant = participants.get(id) ?? { id, label: id, shape: "" };
-    participants.set(id, participant);
-    return participant;
-  };
-  const top: Item[] = [];
-  const open: Frame[] = [];
-  const messages: Message[] = [];
-  const strays: Passage[] = [];
-  for (const line of statementsOf(diagram)) {
-    const { text, span } = line;
-    const items = open.at(-1)?.sections.at(-1)?.items ?? top;
-    const [, from, arrow = "", to = "", label] = (text.length < MAX_LINE && MESSAGE.exec(text)) || [];
-    const [, shape, first = "", config = "", second] = (text.length < MAX_LINE && DECLARATION.exec(text)) || [];
-    const [, word, title] = FRAME.exec(text) ?? [];
-    if (shape) {
-      const isLabelFirst = diagram.language === "plantuml" && second !== undefined && !second.startsWith('"');
-      const declared = {
-        label: labelOf(isLabelFirst ? first : (second ?? first)),
-        shape: /database|queue/.exec(config)?.[0] ?? shape.toLowerCase(),
-      };
-      Object.assign(named(isLabelFirst ? second : first), declared);
-    } else if (word && open.length < MAX_DEPTH && !(from === word)) {
-      const frame: Frame = {
-        kind: "frame",
-        word: word.toLowerCase(),
-        sections: [{ label: labelOf(title), span, items: [] }],
-      };
-      items.push(frame);
-      open.push(frame);
-    } else if (/^(?:else|and|option)\b/.test(text))
-      open.at(-1)?.sections.push({ label: labelOf(text.replace(/^\w+/, "")), span, items: [] });
-    else if (from) {
-      const ends = arrow.startsWith("<") && !arrow.includes(">") ? [to, from] : [from, to];
-      const message: Message = {
-        kind: "message",
-        from: named(ends[0] ?? ""),
-        to: named(ends[1] ?? ""),
-        text: labelOf(label),
-        dashed: /-.*-/.test(arrow),
-        span,
-      };
-      items.push(message);
-      messages.push(message);
-    } else if (/^end\b/i.test(text)) open.pop();
-    else if (!IGNORED.test(text)) strays.push(line);
+export class Sequence {
+  readonly items: Item[] = [];
+  readonly messages: Message[] = [];
+  /** The lines that are not part of the notation. */
+  readonly strays: Passage[] = [];
+  private readonly participants = new Map<string, Participant>();
+  private readonly open: Frame[] = [];
+
+  constructor(private readonly diagram: Diagram) {
+    for (const line of statementsOf(diagram)) {
+      if (line.text.length >= MAX_LINE || !this.read(line)) this.strays.push(line);
+    }
   }
-  return { items: top, messages, strays };
+
+  private read(line: Passage): boolean {
+    if (this.readDeclaration(line) || this.readFrame(line) || this.readMessage(line)) return true;
+    if (!/^end\b/i.test(line.text)) return IGNORED.test(line.text);
+    this.open.pop();
+    return true;
+  }
+
+  private readDeclaration({ text }: Passage): boolean {
+    const [, shape, first = "", config = "", second] = DECLARATION.exec(text) ?? [];
+    if (!shape) return false;
+    const isLabelFirst = this.diagram.language === "plantuml" && second !== undefined && !second.startsWith('"');
+    const participant = this.participant(isLabelFirst ? second : first);
+    participant.label = labelOf(isLabelFirst ? first : (second ?? first));
+    participant.shape = /database|queue/.exec(config)?.[0] ?? shape.toLowerCase();
+    return true;
+  }
+
+  private readFrame({ text, span }: Passage): boolean {
+    if (/^(?:else|and|option)\b/.test(text)) {
+      this.open.at(-1)?.sections.push({ label: labelOf(text.replace(/^\w+/, "")), span, items: [] });
+      return true;
+    }
+    const [, word, title] = FRAME.exec(text) ?? [];
+    // A participant may be called "Group".
+    if (!word || this.open.length >= MAX_DEPTH || MESSAGE.exec(text)?.[1] === word) return false;
+    const frame: Frame = {
+      kind: "frame",
+      word: word.toLowerCase(),
+      sections: [{ label: labelOf(title), span, items: [] }],
+    };
+    this.add(frame);
+    this.open.push(frame);
+    return true;
+  }
+
+  private readMessage({ text, span }: Passage): boolean {
+    const [, left, arrow = "", right = "", label] = MESSAGE.exec(text) ?? [];
+    if (!left) return false;
+    const [from, to] = arrow.startsWith("<") && !arrow.includes(">") ? [right, left] : [left, right];
+    const ends = { from: this.participant(from), to: this.participant(to) };
+    const message: Message = { kind: "message", ...ends, text: labelOf(label), dashed: /-.*-/.test(arrow), span };
+    this.add(message);
+    this.messages.push(message);
+    return true;
+  }
+
+  private add(item: Item): void {
+    (this.open.at(-1)?.sections.at(-1)?.items ?? this.items).push(item);
+  }
+
+  private participant(written: string): Participant {
+    const id = unquoted(written);
+    const participant = this.participants.get(id) ?? { id, label: id, shape: "" };
+    this.participants.set(id, participant);
+    return participant;
+  }
 }

@@ -1,5 +1,6 @@
-import { clauseOf, spoken } from "../language/clause.js";
+import { clauseOf } from "../language/clause.js";
 import { addSentences, SQL_START } from "../language/sentence.js";
+import { spoken } from "../language/spoken.js";
 import { WORDS } from "../language/vocabulary.js";
 import { type Arm, type Flow, type Node, type Role, type Say, say } from "../outline.js";
 import { endpointIn } from "./context.js";

@@ -1,6 +1,6 @@
 import { parseDuration } from "../../duration.js";
 
-const WORD_NUMBERS = "zero one two three four five six seven eight nine ten".split(" ");
+export const WORD_NUMBERS = "zero one two three four five six seven eight nine ten".split(" ");
 
 export const NUMBER = String.raw`\d[\d,_]{0,14}k?|${WORD_NUMBERS.join("|")}`;
 

@@ -1,6 +1,6 @@
-import type { Span } from "../../../model/source.js";
 import { addArm, type Node, type Say } from "../outline.js";
-import { clauseOf, DETERMINERS } from "./clause.js";
+import { clauseOf } from "./clause.js";
+import { DETERMINERS } from "./phrases.js";
 import { ALSO_NOUNS, verbOf, WORDS } from "./vocabulary.js";
 
 export const SQL_START =
@@ -103,7 +103,7 @@ export function addSentences(nodes: Node[], origin: Say, nested: readonly Node[]
     const text = whole.replace(OTHERWISE, "").replace(/^(?:then|next|finally|first|and)\b,?\s+|:$|,? then$/gi, "");
     const [condition, consequence = text] = conditional(text) ?? [];
     const body = [...actions(consequence, origin), ...below];
-    const span: Span = origin.span;
+    const { span } = origin;
     if (OTHERWISE.test(whole) || isOtherOutcome(nodes.at(-1), condition)) addArm(nodes, { condition, span, body });
     else if (condition === undefined || (/^when/i.test(text) && nodes.length === 0)) nodes.push(...body);
     else nodes.push({ kind: "branch", arms: [{ condition, span, body }] });

@@ -137,6 +137,7 @@ export const WORDS = {
   entity: anyOf(
     "(order|product|item|user|account|wallet|customer|booking|reservation|payment|invoice|ticket|coupon|subscription|shipment|cart|appointment)s?",
   ),
+  state: anyOf("status state"),
   memory: anyOf("memory in~process"),
   quantity: anyOf(
     "stock inventory balance remaining quantity qty count counter credits? points quota seats capacity total funds uses available likes views attempts",

@@ -1,92 +1,29 @@
 import { unique } from "../../../model/collections.js";
 import type { Expr, Statement } from "../../../model/sql.js";
 import { binary, column, literal, variable } from "../../../sql/build.js";
-import { depthChange, isPlainName, type Token, tokenize } from "../../../sql/lexer.js";
-import { attempt, parseStatement, SqlError } from "../../../sql/parse.js";
+import { isPlainName } from "../../../sql/lexer.js";
+import { SqlError } from "../../../sql/parse.js";
 import { conjuncts, mapStatement, sameName } from "../../../sql/walk.js";
-import { identifier } from "../language/clause.js";
+import { parseDraftSql } from "../language/draft-sql.js";
 import { textsOf } from "../outline.js";
 import type { Table } from "../schema.js";
+import { ANY_ROW } from "../statements.js";
 import { adopt } from "./objects.js";
 import type { Reading } from "./reading.js";
 import { valueFor } from "./reads.js";
-import { ANY_ROW, Row, rowOf } from "./row.js";
+import { Row, rowOf } from "./row.js";
 import { emitInsert } from "./writes.js";
 
-const COMPARING = ["=", "<>", "!=", "<", "<=", ">", ">=", "like"];
+const VARIABLE_LIKE = /^[A-Z_]+$|[a-z][A-Z]|_id$|^(?:amount|qty|quantity|n|x)$/;
 const COUNTS_ROWS = /affected|row_?count|\b(?:0|zero|no) rows?\b|rows? (?:updated|changed|matched)|영향|影响/i;
-
-function isGap(token: Token | undefined): boolean {
-  return token !== undefined && (token.key.startsWith("...") || token.key === "…");
-}
-
-/** The names of an insert's columns, by the position of the tokens that start its values. */
-function insertedColumns(tokens: readonly Token[]): Map<Token, string> {
-  const at = tokens.findIndex(({ key }) => key === "values");
-  const open = tokens.findIndex(({ key }) => key === "(");
-  const names = tokens.slice(open, Math.max(open, at)).filter(({ kind }) => kind !== "symbol");
-  const columns = new Map<Token, string>();
-  let [depth, position] = [0, 0];
-  for (const token of at < 0 ? [] : tokens.slice(at + 1)) {
-    depth += depthChange(token);
-    if (depth === 0) break;
-    if (depth === 1 && token.key === ",") position += 1;
-    else columns.set(token, names[position]?.value ?? "value");
-  }
-  return columns;
-}
-
-/** Gives `?`, `$1` and `${x}` names, reads "text" as text, and drops `...`. */
-function repaired(text: string, nameOf: (column: string, isTest: boolean, placeholder: string) => string): string {
-  const tokens = tokenize(text.replace(/<(\w+)>/g, "{$1}"));
-  const inserted = insertedColumns(tokens);
-  const numbered = new Map<string, string>();
-  let isTest = false;
-  const pieces = tokens.map((token, at) => {
-    const before = tokens[at - 1]?.key ?? "";
-    const after = tokens[at + 1];
-    if (token.key === "where") isTest = true;
-    if (token.key === "," && isGap(after)) return "";
-    if (isGap(token) && !COMPARING.includes(before))
-      return before === "select" ? "*" : before === "where" ? "TRUE" : "";
-    if (token.kind === "quoted" && (COMPARING.includes(before) || inserted.has(token)))
-      return `'${token.value.replaceAll("'", "''")}'`;
-    if (token.kind === "quoted" || token.kind === "string")
-      return token.kind === "quoted" ? `"${token.value}"` : `'${token.value.replaceAll("'", "''")}'`;
-    if (token.kind === "variable") return `:${token.value}`;
-    if (token.kind !== "placeholder" && !isGap(token)) return token.value;
-    if (/\p{L}/u.test(token.value)) return `:${identifier(token.value.replace(/^%\(|\)s$/g, ""), "value")}`;
-    const owner = inserted.get(token) ?? (before === "=" ? tokens[at - 2]?.value : undefined);
-    const name =
-      numbered.get(token.value) ??
-      (owner ? nameOf(owner, isTest, token.value) : ["+", "-", ">=", ">"].includes(before) ? "amount" : `value_${at}`);
-    if (/\d/.test(token.value)) numbered.set(token.value, name);
-    return `:${name}`;
-  });
-  return pieces.join(" ").replaceAll(" . ", ".");
-}
-
-/** A remark may follow the statement, as in "... FOR UPDATE (locks the row)". */
-function parsed(text: string): Statement | SqlError {
-  const whole = attempt(() => parseStatement(text));
-  const short = text.replace(/\s\((?![^()]*[:=<>'])[^()]*\)\s*$|\s[.;]\s*$/, "");
-  return whole instanceof SqlError && short !== text ? parsed(short) : whole;
-}
 
 /** In `id = orderId`, the right side is a variable that was written without its colon. */
 function withVariables(statement: Statement, table: Table): Statement {
-  const isVariable = (expr: Expr): expr is Extract<Expr, { kind: "column" }> =>
-    expr.kind === "column" && expr.table === undefined && !table.column(expr.name);
   const isSimple = statement.kind === "insert" || statement.from.length <= (statement.kind === "select" ? 1 : 0);
   const asValue = (expr: Expr, left = ""): Expr => {
-    if (
-      !isSimple ||
-      !isVariable(expr) ||
-      (table.open &&
-        !/^[A-Z_]+$|[a-z][A-Z]|_id$|^(?:amount|qty|quantity|n|x)$/.test(expr.name) &&
-        !sameName(expr.name, left))
-    )
-      return expr;
+    if (!isSimple || expr.kind !== "column" || expr.table !== undefined || table.column(expr.name)) return expr;
+    // In a table whose columns are not all known, it may as well be one of them.
+    if (table.open && !VARIABLE_LIKE.test(expr.name) && !sameName(expr.name, left)) return expr;
     return /^[A-Z_]{3,}$/.test(expr.name) ? literal(expr.name) : variable(expr.name);
   };
   const change = (expr: Expr): Expr =>
@@ -155,7 +92,7 @@ export function looseSql(reading: Reading, text: string): SqlError | undefined {
     const base = baseName(own, isTest);
     return isOther && seen.length > 0 && seen[0] !== placeholder ? `other_${base}` : base;
   };
-  const statement = parsed(repaired(text, nameOf));
+  const statement = parseDraftSql(text, nameOf);
   if (statement instanceof SqlError) return statement;
   const from = statement.kind === "select" ? statement.from[0]?.from : statement.table;
   if (typeof from !== "string" || statement.with.length > 0) reading.emit({ kind: "sql", statement });

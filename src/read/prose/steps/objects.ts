@@ -1,19 +1,10 @@
-import type { Expr } from "../../../model/sql.js";
-import { bare, binary, literal, NOW } from "../../../sql/build.js";
 import { nameKey, wordsOf } from "../../names.js";
 import { isCommonState } from "../../notations/states/vocabulary.js";
-import { headOf, identifier, nounsOf, spaced } from "../language/clause.js";
-import { placeIn, USUAL_HOLDERS, verbOf, WORDS } from "../language/vocabulary.js";
+import { headOf, nounsOf, spaced } from "../language/phrases.js";
+import { placeIn, verbOf, WORDS } from "../language/vocabulary.js";
 import { inferredTable, isQuantityName, type Table } from "../schema.js";
 import type { Reading } from "./reading.js";
-import { rowOf } from "./row.js";
 
-export interface Field {
-  readonly table: Table;
-  readonly name: string;
-}
-
-const STATE_WORD = /\b(?:status|state)\b/i;
 const NOT_A_TABLE =
   /^(?:it|them|id|key|value|email|name|status|state|change|all|and|or|not|no|by|to|in|with|for|transaction|lock|\d.*)$/;
 
@@ -57,7 +48,7 @@ function inferTable(reading: Reading, object: string, stored: boolean): Table | 
   if (/^`?[a-z]+[A-Z_]\w*`?$/.test(head)) return undefined;
   const owner = /([\w-]+)(?:['’]s\b|\.\w)/.exec(head)?.[1];
   const nouns = nounsOf(owner ?? head.replace(/`[^`]*`/g, (code) => (stored ? code : "")));
-  const end = nouns.findIndex((noun) => STATE_WORD.test(noun) || isQuantityName(noun));
+  const end = nouns.findIndex((noun) => WORDS.state.test(noun) || isQuantityName(noun));
   const words = (end < 0 ? nouns : nouns.slice(0, end))
     .filter((word) => !/ed$|ing$/.test(word) || nouns.at(-1) === word)
     .slice(-2);
@@ -89,7 +80,7 @@ export function tableOf(
     code &&
     !existing &&
     !held() &&
-    !STATE_WORD.test(spaced(code)) &&
+    !WORDS.state.test(spaced(code)) &&
     (!isQuantityName(code) || wordsOf(code).length > 2) &&
     !schema.ownerOfColumnIn(code)
   )
@@ -104,7 +95,7 @@ export function tableOf(
   if (isPronoun) {
     const inner = reading.tablesIn(object.replace(/[=:]\s*\S+/g, ""))[0];
     return (
-      (STATE_WORD.test(object) ? byState() : undefined) ??
+      (WORDS.state.test(object) ? byState() : undefined) ??
       inner ??
       inferTable(reading, object, stored) ??
       inHand() ??
@@ -118,91 +109,6 @@ export function tableOf(
   if (owner) return owner;
   const isField = /`\w+`|_|[a-z][A-Z]/.test(head) || isQuantityName(head);
   return isField || stored ? (inHand() ?? inferTable(reading, hint, true)) : undefined;
-}
-
-/** The column that a phrase names. In a table that the design does not list in full, code and quantities name new ones. */
-export function columnOf(table: Table, phrase: string): string | undefined {
-  const own = phrase.replace(/^\W*(?:the\s+)?[\w-]+(?:['’]s\s+|\.(?=\w))/i, "");
-  const exact = /^`?([a-z]+[A-Z_]\w*)`?$/.exec(own)?.[1];
-  if (exact && table.open && nameKey(exact) !== nameKey(table.name)) return table.learn(exact);
-  const known = table.columnsIn(own).at(-1) ?? table.column(own.replace(/s$/, ""));
-  if (known) return known;
-  if (STATE_WORD.test(spaced(own))) return table.learn(table.stateField);
-  const nouns = nounsOf(own).filter((noun) => nameKey(noun) !== table.singular);
-  if (isQuantityName(own) && table.quantity() && !/[`_]|[a-z][A-Z]/.test(own)) return table.quantity();
-  if (!table.open || nouns.length === 0) return undefined;
-  const code = /`(\w+)`|\b([a-z]+(?:_\w+|[A-Z]\w*))/.exec(own)?.slice(1).find(Boolean);
-  if (code && nameKey(code) !== nameKey(table.name)) return table.learn(code);
-  const quantity = nouns.findLast((noun) => isQuantityName(noun) && noun !== "available");
-  if (quantity) return table.learn(quantity === "count" ? nouns.slice(-2).join("_") : quantity);
-  return own === phrase || nouns.length > 2 ? undefined : table.learn(nouns.join("_"));
-}
-
-/** Stock belongs to a product and a balance to an account, unless the phrase or a row in hand has a better claim. */
-function usualHolder(reading: Reading, phrase: string): Table | undefined {
-  const [usual] = USUAL_HOLDERS.find(([, words]) => words.test(spaced(phrase))) ?? [];
-  if (!usual || reading.flow.standing === "possible") return undefined;
-  const named = WORDS.entity.exec(spaced(phrase))?.[0];
-  const held = [...reading.recent, subjectOf(reading)].find(
-    (table) => table && !/order|payment|transfer|transaction|checkout/i.test(table.name),
-  );
-  return named ? adopt(reading, named) : (held ?? adopt(reading, usual));
-}
-
-/** The column that a phrase names, in whichever table has it. */
-export function fieldOf(reading: Reading, phrase: string, { infer = true } = {}): Field | undefined {
-  const listed = (table: Table | undefined): Table | undefined => (table?.columnsIn(phrase).length ? table : undefined);
-  const table =
-    reading.tablesIn(phrase).at(-1) ??
-    reading.recent.find(listed) ??
-    (infer
-      ? (listed(subjectOf(reading)) ??
-        reading.setting.schema.ownerOfColumnIn(phrase) ??
-        usualHolder(reading, phrase) ??
-        tableOf(reading, phrase))
-      : undefined);
-  if (!table) return undefined;
-  const name =
-    columnOf(table, phrase) ??
-    (isQuantityName(table.name) ? (table.quantity() ?? (table.open ? table.learn("quantity") : undefined)) : undefined);
-  return name === undefined ? undefined : { table, name };
-}
-
-const NUMBERS = ["zero", "one", "two", "three"];
-
-/** A number, a truth value, NULL, now, or text in quotes. */
-export function constantOf(phrase: string): Expr | undefined {
-  const text = phrase.trim().replace(/^`(.*)`$/, "$1");
-  const quoted = /^(["'])(.*)\1$/.exec(text)?.[2];
-  if (quoted !== undefined) return literal(quoted);
-  const word = text.toLowerCase();
-  if (/^-?\d{1,15}(?:\.\d+)?$/.test(word)) return literal(Number(word));
-  if (NUMBERS.includes(word)) return literal(NUMBERS.indexOf(word));
-  if (word === "true" || word === "false") return literal(word === "true");
-  if (/^(?:null|nil|none)$/.test(word)) return literal(null);
-  return /^(?:(?:the )?current[ _]time(?:stamp)?|now(?:\(\))?)$/.test(word) ? NOW : undefined;
-}
-
-/** A constant, a value that was read, a column of a row, or else something that the request brings. */
-export function valueNamed(reading: Reading, phrase: string): Expr {
-  const constant = constantOf(phrase);
-  if (constant) return constant;
-  const [, left, sign, right = ""] = /^`?([\w.]+)\s*(\+|-(?=\s|\d))\s*([\w.]+)`?$/.exec(phrase.trim()) ?? [];
-  if (left) return binary(valueNamed(reading, left), sign === "+" ? "+" : "-", valueNamed(reading, right));
-  const name = identifier(
-    nounsOf(phrase)
-      .filter((word) => !/^(?:requested|request|req|dto|input)$/.test(word))
-      .join(" "),
-    "value",
-  );
-  const bound = reading.boundAs(name);
-  if (bound) return bare(bound);
-  const isOwned = /['’]s\s|\w\.\w/.test(phrase) && reading.tablesIn(phrase).length > 0;
-  const field = /\b(?:request(?:ed)?|req|dto|input|new)\b/i.test(phrase)
-    ? undefined
-    : fieldOf(reading, phrase, { infer: false });
-  const row = field && (isOwned ? rowOf(reading, field.table) : reading.focus.rows.get(field.table));
-  return field && row && (isOwned || row.loaded) ? row.value(field.name) : reading.parameter(name);
 }
 
 /** Whether a text speaks of anything shared. */

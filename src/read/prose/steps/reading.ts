@@ -4,9 +4,9 @@ import type { Expr } from "../../../model/sql.js";
 import { type Action, type Place, replaceSteps, type Step, type Steps } from "../../../model/steps.js";
 import type { Part } from "../../draft.js";
 import { NameIndex, nameKey, spellingKey } from "../../names.js";
+import { namedIn } from "../../notations/mentions.js";
 import type { Flow } from "../outline.js";
-import { namedIn, type Schema, type Table } from "../schema.js";
-import type { Entry } from "./resources.js";
+import type { Schema, Table } from "../schema.js";
 import type { Row } from "./row.js";
 
 /** What all the flows of one document share. */
@@ -18,8 +18,16 @@ export interface Setting {
   readonly onUniqueness: readonly string[];
 }
 
+/** One key of a cache or of a map in memory. */
+export interface Entry {
+  readonly resource: Part<Resource>;
+  readonly place: Place;
+  /** The table whose rows it copies. */
+  readonly table?: Table;
+}
+
 /** What the steps so far have looked at. Each arm of a branch starts from a copy. */
-export interface Focus {
+interface Focus {
   /** The row in hand for each table, the latest last. */
   rows: Map<Table, Row>;
   /** Whether the last lookup found something. */
@@ -160,6 +168,11 @@ export class Reading {
 
   resourceIn(text: string): Part<Resource> | undefined {
     return namedIn(text, (name) => this.setting.resources.get(name))[0];
+  }
+
+  /** After a look in a cache, "the status" is that of the entry, which has no fields here. */
+  get holdsOnlyEntry(): boolean {
+    return this.focus.entry !== undefined && this.focus.rows.size === 0;
   }
 
   /** The tables in hand, the latest first. */

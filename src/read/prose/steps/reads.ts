@@ -2,9 +2,10 @@ import { unique } from "../../../model/collections.js";
 import type { Expr } from "../../../model/sql.js";
 import { binary, literal } from "../../../sql/build.js";
 import { nameKey } from "../../names.js";
-import { headOf, identifier, nounsOf, spaced } from "../language/clause.js";
+import { headOf, identifier, nounsOf, spaced } from "../language/phrases.js";
 import type { Table } from "../schema.js";
-import { adopt, columnOf, subjectOf, tableOf } from "./objects.js";
+import { columnOf } from "./fields.js";
+import { adopt, subjectOf, tableOf } from "./objects.js";
 import type { Reading } from "./reading.js";
 import { keyParameter, Row, rowOf } from "./row.js";
 
@@ -44,15 +45,9 @@ export function loadRow(reading: Reading, table: Table, text: string, natural = 
   const names = keyColumns(reading, table, text, natural);
   const held = reading.focus.rows.get(table);
   const key = new Map(names.map((name) => [name, valueFor(reading, table, name)]));
-  const row = new Row(
-    reading,
-    table,
-    key.size > 0
-      ? key
-      : held?.key.size === 0
-        ? new Map([[table.key[0] ?? "id", held.keyValue()]])
-        : rowOf(reading, table).key,
-  );
+  // An inserted row has no key of its own to be picked out by.
+  if (key.size === 0 && held?.key.size === 0) key.set(table.key[0] ?? "id", held.keyValue());
+  const row = new Row(reading, table, key.size > 0 ? key : rowOf(reading, table).key);
   row.load(LOCKING.test(text));
   return row;
 }

@@ -1,26 +1,21 @@
 import type { Resource } from "../../../model/design.js";
 import type { Expr } from "../../../model/sql.js";
 import type { Place } from "../../../model/steps.js";
-import { bare, binary, column, compact, literal, variable } from "../../../sql/build.js";
+import { bare, compact, literal } from "../../../sql/build.js";
 import type { Part } from "../../draft.js";
 import { durationIn } from "../language/amounts.js";
-import { headOf, identifier, nounsOf, spaced } from "../language/clause.js";
+import { headOf, identifier, nounsOf, spaced } from "../language/phrases.js";
 import { placeIn, WORDS } from "../language/vocabulary.js";
 import type { Table } from "../schema.js";
-import { columnOf, subjectOf } from "./objects.js";
-import type { Reading } from "./reading.js";
-import { ANY_ROW, equalities, ROWS, rowOf, selectFrom } from "./row.js";
+import { ANY_ROW, mirrorQuery, NO_ROW } from "../statements.js";
+import { columnOf } from "./fields.js";
+import { subjectOf } from "./objects.js";
+import type { Entry, Reading } from "./reading.js";
+import { rowOf } from "./row.js";
 
 /** A key such as `cart:{userId}` or `lock:order:<id>`. */
 const KEY_PATTERN = /\b([a-z_][\w-]*)((?::(?:\$?\{[\w.]+\}|<\w+>|[\w-]+))+)/i;
 const ASSUMED_TTL = 3_600_000;
-
-export interface Entry {
-  readonly resource: Part<Resource>;
-  readonly place: Place;
-  /** The table whose rows it copies. */
-  readonly table?: Table;
-}
 
 /** The step's own time, or one that a sentence about such things gives. */
 function ttlOf(reading: Reading, text: string, about: RegExp): number | undefined {
@@ -120,11 +115,10 @@ function copiedValue(reading: Reading, { resource, table, place }: Entry, text: 
   if (!row?.loaded || row.updated || resource.in !== "cache" || row.key.size !== 1 || place.key.length !== 1)
     return undefined;
   const name = columnOf(row.table, headOf(text)) ?? row.table.content;
-  const where = equalities(new Map([...row.key.keys()].map((key) => [key, variable("key")])));
   // A copy of data that prose does not name could not be told from a stale one.
   if (name !== "data") {
     declare(reading, resource.name, {
-      mirrors: { span: reading.span, query: selectFrom(row.table, [{ kind: "value", expr: column(name) }], where) },
+      mirrors: { span: reading.span, query: mirrorQuery(row.table, name, row.key.keys()) },
     });
   }
   return row.value(name);
@@ -142,7 +136,7 @@ export function setEntry(reading: Reading, entry: Entry, text: string, value?: E
     return test;
   };
   reading.focus.worked = asked(ANY_ROW);
-  reading.focus.found = asked(binary(ROWS, "=", literal(0)));
+  reading.focus.found = asked(NO_ROW);
 }
 
 export function lockPlace(reading: Reading, text: string): Place {

@@ -1,28 +1,11 @@
-import type { Assignment, Expr, Insert, Select, SelectItem, Statement, Update } from "../../../model/sql.js";
+import type { Expr, Insert, Select, SelectItem, Statement, Update } from "../../../model/sql.js";
 import type { Step } from "../../../model/steps.js";
-import { bare, binary, column, compact, literal } from "../../../sql/build.js";
-import { andAll } from "../../../sql/walk.js";
+import { bare, column, literal } from "../../../sql/build.js";
 import { nameKey } from "../../names.js";
 import type { Table } from "../schema.js";
+import { ANY_ROW, equalities, FOR_UPDATE, NO_ROW, selectFrom } from "../statements.js";
 import { emitFallible } from "./outcome.js";
 import type { Reading } from "./reading.js";
-
-export const ROWS = bare("rows");
-export const ANY_ROW = binary(ROWS, ">", literal(0));
-const LOCK = { strength: "update", wait: "wait", of: [] } as const;
-
-export function equalities(values: ReadonlyMap<string, Expr>): Expr | undefined {
-  return andAll([...values].map(([name, value]) => binary(column(name), "=", value)));
-}
-
-export function selectFrom(table: Table, items: readonly SelectItem[], where: Expr | undefined): Select {
-  const from = [{ from: table.name, join: "inner" as const }];
-  return compact({ kind: "select", with: [], distinct: false, items, from, where, groupBy: [], orderBy: [] });
-}
-
-export function updateOf(table: Table, set: readonly Assignment[], where: Expr | undefined): Update {
-  return compact({ kind: "update", with: [], table: table.name, set, from: [], where, orderBy: [], returning: [] });
-}
 
 /** The row that a flow has in hand. Its SELECT grows, since only later sentences tell which columns matter. */
 export class Row {
@@ -95,7 +78,7 @@ export class Row {
 
   /** Reads the row. Unless a later sentence asks whether it was there, the request needs it to be. */
   load(locked = false): void {
-    this.comesFrom({ ...selectFrom(this.table, [], this.where), ...(locked && { lock: LOCK }) });
+    this.comesFrom({ ...selectFrom(this.table, [], this.where), ...(locked && { lock: FOR_UPDATE }) });
     this.expectPresent();
   }
 
@@ -105,8 +88,7 @@ export class Row {
 
   /** A lookup that is followed by an insert was there to see that no such row exists. */
   expectAbsent(): void {
-    if (this.presence)
-      this.reading.revise(this.presence, [{ kind: "require", condition: binary(ROWS, "=", literal(0)) }]);
+    if (this.presence) this.reading.revise(this.presence, [{ kind: "require", condition: NO_ROW }]);
     this.presence = undefined;
   }
 

@@ -1,7 +1,8 @@
 import type { External } from "../../../model/design.js";
 import type { Expr } from "../../../model/sql.js";
 import { compact } from "../../../sql/build.js";
-import { type Clause, headOf, identifier, nounsOf, spaced } from "../language/clause.js";
+import type { Clause } from "../language/clause.js";
+import { headOf, identifier, nounsOf, spaced } from "../language/phrases.js";
 import { placeIn, verbOf, WORDS } from "../language/vocabulary.js";
 import { subjectOf } from "./objects.js";
 import { emitFallible } from "./outcome.js";

@@ -1,7 +1,9 @@
-import type { Isolation } from "../../../model/sql.js";
+import type { Isolation, Statement } from "../../../model/sql.js";
 import { allSteps, replaceSteps, type Step, type Steps, statementOf } from "../../../model/steps.js";
-import { spaced } from "../language/clause.js";
+import { spaced } from "../language/phrases.js";
 import { WORDS } from "../language/vocabulary.js";
+import type { Flow } from "../outline.js";
+import { FOR_UPDATE } from "../statements.js";
 import type { Reading } from "./reading.js";
 
 function usesDatabase(step: Step): boolean {
@@ -22,45 +24,42 @@ function committed(steps: Steps, commit: Step): Steps {
   return steps.toSpliced(after < 0 ? steps.length : after, 0, { ...commit });
 }
 
+/** The steps with FOR UPDATE on each read of a table that they change. */
+function withRowLocks(steps: Steps, statements: readonly Statement[]): Steps {
+  const written = new Set(
+    statements.flatMap((each) => (each.kind === "update" || each.kind === "delete" ? [each.table] : [])),
+  );
+  return replaceSteps(steps, (step) => {
+    if (step.kind !== "sql" || step.statement.kind !== "select") return undefined;
+    const isChanged = step.statement.from.some(({ from }) => typeof from === "string" && written.has(from));
+    return isChanged ? [{ ...step, statement: { ...step.statement, lock: FOR_UPDATE } }] : undefined;
+  });
+}
+
+function inTransaction(steps: Steps, { context, span }: Flow, hasCommit: boolean): Steps {
+  const isolation: Isolation | undefined = spaced(context).includes("serializable") ? "serializable" : undefined;
+  const first = steps.findIndex(usesDatabase);
+  const at = { span: steps[first]?.span ?? span, prose: steps[first]?.prose };
+  const rest = steps.slice(first);
+  const closed = hasCommit ? rest : committed(rest, { kind: "commit", ...at });
+  return [...steps.slice(0, first), { kind: "begin", ...(isolation && { isolation }), ...at }, ...closed];
+}
+
 /** A flow that is said to be atomic or in a transaction, or that locks rows, is read so even where no step says it. */
 export function withImpliedTransaction(reading: Reading, steps: Steps): Steps {
   const { context, span, name } = reading.flow;
   const all = allSteps(steps);
+  const count = (kind: Step["kind"]): number => all.filter((step) => step.kind === kind).length;
   const statements = all.flatMap((step) => statementOf(step) ?? []);
-  const written = new Set(
-    statements.flatMap((each) => (each.kind === "update" || each.kind === "delete" ? [each.table] : [])),
-  );
   const hasLock = statements.some((each) => each.kind === "select" && each.lock);
   const isAtomic = !hasLock && WORDS.atomic.test(context);
-  const locked = !isAtomic
-    ? steps
-    : replaceSteps(steps, (step) => {
-        if (
-          step.kind !== "sql" ||
-          step.statement.kind !== "select" ||
-          !step.statement.from.some(({ from }) => typeof from === "string" && written.has(from))
-        )
-          return undefined;
-        return [{ ...step, statement: { ...step.statement, lock: { strength: "update", wait: "wait", of: [] } } }];
-      });
+  const locked = isAtomic ? withRowLocks(steps, statements) : steps;
   // Where most steps were not understood, one of them may well be the transaction.
-  const isObscure = all.filter(({ kind }) => kind === "unread").length > statements.length;
-  const isImplied =
-    hasLock ||
-    isObscure ||
-    reading.narrated ||
-    isAtomic ||
-    WORDS.transaction.test(context) ||
-    all.some(({ kind }) => kind === "commit");
-  if (!isImplied || statements.length < 2 || all.some(({ kind }) => kind === "begin")) return locked;
-  reading.assumptions.push({
-    span,
-    text: `${name} runs in one transaction${locked === steps ? "" : " and locks the rows that it changes"}, as its text may mean.`,
-  });
-  const isolation: Isolation | undefined = spaced(context).includes("serializable") ? "serializable" : undefined;
-  const first = locked.findIndex(usesDatabase);
-  const at = { span: locked[first]?.span ?? span, prose: locked[first]?.prose };
-  const rest = locked.slice(first);
-  const closed = all.some(({ kind }) => kind === "commit") ? rest : committed(rest, { kind: "commit", ...at });
-  return [...locked.slice(0, first), { kind: "begin", ...(isolation && { isolation }), ...at }, ...closed];
+  const isObscure = count("unread") > statements.length;
+  const isSaid = isAtomic || reading.narrated || WORDS.transaction.test(context);
+  const isImplied = isSaid || hasLock || isObscure || count("commit") > 0;
+  if (!isImplied || statements.length < 2 || count("begin") > 0) return locked;
+  const locking = locked === steps ? "" : " and locks the rows that it changes";
+  reading.assumptions.push({ span, text: `${name} runs in one transaction${locking}, as its text may mean.` });
+  return inTransaction(locked, reading.flow, count("commit") > 0);
 }

@@ -1,79 +1,15 @@
 import { unique } from "../../../model/collections.js";
-import type { Assignment, Expr, Insert } from "../../../model/sql.js";
-import { binary, column, compact, literal, NOW } from "../../../sql/build.js";
+import type { Assignment, Expr, Insert, Statement } from "../../../model/sql.js";
+import { binary, column, literal } from "../../../sql/build.js";
 import { andAll, mapExpr } from "../../../sql/walk.js";
-import { headOf, nounsOf, spaced } from "../language/clause.js";
+import { headOf, spaced } from "../language/phrases.js";
 import type { Table } from "../schema.js";
-import { columnOf, constantOf, type Field, valueNamed } from "./objects.js";
+import { ANY_ROW, deleteFrom, equalities, isOneOf, updateOf } from "../statements.js";
+import { assignmentsIn, marking } from "./assignments.js";
+import { columnOf, type Field } from "./fields.js";
 import { emitFallible } from "./outcome.js";
 import type { Reading } from "./reading.js";
-import { ANY_ROW, equalities, keyParameter, Row, rowOf, updateOf } from "./row.js";
-
-const VALUE = String.raw`"[^"]*"|'[^']*'|\x60[^\x60]*\x60|now\(\)|-?[\w.:]+(?:\s*[-+]\s*[\w.]+)?`;
-const PAIR = new RegExp(
-  String.raw`(?<![\w.])(?:\w+\.)?(\w+)\x60?\s*(?:(?:=|:\s)\s*(${VALUE})|([-+])\s?(\d+)(?=\s*[,)]))`,
-  "g",
-);
-
-function stateValue(table: Table, phrase: string): Expr | undefined {
-  const known = table.stateNamedBy(phrase);
-  const written = /^[`"']?([\p{L}][\p{L}_ -]*?)[`"']?(?:\s+(?:status|state))?$/u.exec(phrase.trim())?.[1];
-  const state =
-    known ?? (written && written.split(" ").length <= 2 && !/^(?:the|a|new)\b/.test(written) ? written : undefined);
-  return state === undefined ? undefined : literal(state);
-}
-
-function assigned(reading: Reading, table: Table, name: string, phrase: string): Assignment {
-  const state = name === table.stateField ? stateValue(table, phrase) : undefined;
-  const word = /^[A-Z][A-Z_]+$/.test(phrase) ? literal(phrase) : undefined;
-  return { column: name, value: state ?? constantOf(phrase) ?? word ?? valueNamed(reading, phrase) };
-}
-
-/** `status=PAID, attempts+1`, as diagrams abbreviate it. */
-function pairsIn(reading: Reading, table: Table, text: string): Assignment[] {
-  return [...text.matchAll(PAIR)].flatMap(([, written = "", value, sign, amount]) => {
-    const name = table.column(written) ?? columnOf(table, `\`${written}\``);
-    if (!name) return [];
-    if (value !== undefined) return [assigned(reading, table, name, value)];
-    return [{ column: name, value: binary(column(name), sign === "+" ? "+" : "-", literal(Number(amount))) }];
-  });
-}
-
-/** "to `paid`", "as paid", "with status paid", or a state that the text simply names. */
-function targetIn(reading: Reading, table: Table, written: string): Assignment[] {
-  const text = written.replace(/(?<!\b(?:to|as|into|status|state|of))\s(?=`[A-Z_]{3,}`$)/, " as ");
-  const [, before = "", target] =
-    /^(.*?)(?:\b(?:to|as|into|with (?:the )?(?:status|state)(?: of)?)\s|(?:→|->)\s*)([^,;(]+?)(?=\s(?:and|in|with|if|where|for|on)\b|[,;(]|$)/i.exec(
-      text,
-    ) ?? [];
-  const name = columnOf(table, headOf(before));
-  if (target && name && !/\bas\b/.test(text.slice(before.length, before.length + 3)))
-    return [assigned(reading, table, name, target)];
-  const flagName =
-    target && ["is_%", "%", "%_at"].map((form) => table.column(form.replace("%", spaced(target)))).find(Boolean);
-  const known = target
-    ? table.stateNamedBy(target)
-    : nounsOf(text).length <= 3
-      ? table.statesIn(text).at(-1)
-      : undefined;
-  if (known) return [{ column: table.stateField, value: literal(known) }];
-  if (flagName) return [{ column: flagName, value: /_?at$/i.test(flagName) ? NOW : literal(true) }];
-  const isState =
-    target &&
-    (/(?:status|state)\b|^\w*(?: \w+)? to `\w+`$/i.test(text) ||
-      /^[`"']?(?:\w+ed|paid|sent|pending|active|done|complete|[A-Z_]{3,})[`"']?$/.test(target.trim()));
-  const state =
-    isState && (table.open || table.column(table.stateField)) && !/^(?:DB|SQL)$/.test(target)
-      ? stateValue(table, target)
-      : undefined;
-  return state ? [{ column: table.learn(table.stateField), value: state }] : [];
-}
-
-export function assignmentsIn(reading: Reading, table: Table, text: string): Assignment[] {
-  const [changes = ""] = text.split(/\bwhere\b/i);
-  const pairs = pairsIn(reading, table, changes);
-  return pairs.length > 0 ? pairs : targetIn(reading, table, changes);
-}
+import { keyParameter, Row, rowOf } from "./row.js";
 
 /** Prose that moves a row and tests nothing is taken to follow the lifecycle, which says where the move may start. */
 function allowedSources(reading: Reading, row: Row, set: readonly Assignment[], text: string): string[] {
@@ -116,14 +52,7 @@ export function update(
   // A new state that the text does not give is no move that could be judged.
   const written = name === table.stateField ? table.content : name;
   const set = given.length > 0 ? given : [{ column: written, value: reading.parameter(written) }];
-  const [first, ...others] = allowedSources(reading, row, set, text).map(literal);
-  const field = column(table.stateField);
-  const guard: Expr | undefined =
-    first &&
-    (others.length > 0
-      ? { kind: "in", operand: field, list: [first, ...others], negated: false }
-      : binary(field, "=", first));
-  emitUpdate(reading, row, set, guard);
+  emitUpdate(reading, row, set, isOneOf(column(table.stateField), allowedSources(reading, row, set, text)));
 }
 
 export function adjust(
@@ -169,10 +98,8 @@ export function insert(reading: Reading, table: Table, text: string): void {
     const name = table.referenceTo(other);
     if (name && other !== table) values.set(name, rowOf(reading, other).keyValue());
   }
-  for (const {
-    columns: [name, ...more],
-    parent,
-  } of table.entity.references) {
+  for (const { columns, parent } of table.entity.references) {
+    const [name, ...more] = columns;
     const owner = reading.table(parent);
     const isRequired = table.entity.columns.some((each) => each.name === name && each.notNull);
     if (name && owner && isRequired && more.length === 0 && !values.has(name))
@@ -227,16 +154,9 @@ export function remove(reading: Reading, table: Table, text: string): void {
   const where = isAll
     ? equalities(new Map([[table.referenceTo(parent) ?? "", rowOf(reading, parent).keyValue()]]))
     : rowOf(reading, table).where;
-  const isSoft = mark !== undefined && !/\b(?:hard|permanent)/i.test(reading.prose);
-  const marked = [{ column: mark ?? "", value: /_?at$/i.test(mark ?? "") ? NOW : literal(true) }];
-  const deletion = compact({
-    kind: "delete" as const,
-    with: [],
-    table: table.name,
-    from: [],
-    where,
-    orderBy: [],
-    returning: [],
-  });
-  reading.emit({ kind: "sql", statement: isSoft ? updateOf(table, marked, where) : deletion });
+  const statement: Statement =
+    mark !== undefined && !/\b(?:hard|permanent)/i.test(reading.prose)
+      ? updateOf(table, [marking(mark)], where)
+      : deleteFrom(table, where);
+  reading.emit({ kind: "sql", statement });
 }

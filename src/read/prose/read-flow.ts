@@ -1,21 +1,23 @@
-import type { Expr } from "../../../model/sql.js";
-import { allSteps, replaceSteps, type Step, type Steps } from "../../../model/steps.js";
-import { literal } from "../../../sql/build.js";
-import { variablesIn } from "../../../sql/walk.js";
-import { clauseOf } from "../language/clause.js";
-import { MAX_LENGTH } from "../language/sentence.js";
-import { type Arm, type Node, type Say, textsOf } from "../outline.js";
-import { negate, testOf } from "./condition.js";
-import { mentionsState } from "./objects.js";
-import type { Reading } from "./reading.js";
-import { readSay } from "./say.js";
-import { withImpliedTransaction } from "./transaction.js";
+import type { Expr } from "../../model/sql.js";
+import { allSteps, replaceSteps, type Step, type Steps } from "../../model/steps.js";
+import { literal } from "../../sql/build.js";
+import { variablesIn } from "../../sql/walk.js";
+import { excerpt } from "../notations/unread.js";
+import { testOf } from "./conditions/index.js";
+import { negate } from "./conditions/reader.js";
+import { clauseOf } from "./language/clause.js";
+import { MAX_LENGTH } from "./language/sentence.js";
+import { type Arm, type Node, type Say, textsOf } from "./outline.js";
+import { readClause } from "./read-clause.js";
+import { mentionsState } from "./steps/objects.js";
+import type { Reading } from "./steps/reading.js";
+import { withImpliedTransaction } from "./steps/transaction.js";
 
 const MAX_CLAUSES = 300;
 const ANY_FAILURE = /^any (?:failure|error|(?:\w+ ){0,3}steps? fails?)$/i;
 
 function unread(reading: Reading, text: string, reason: string): void {
-  reading.emit({ kind: "unread", text, reason: `${reason}: ${text.length > 60 ? `${text.slice(0, 57)}...` : text}` });
+  reading.emit({ kind: "unread", text, reason: `${reason}: ${excerpt(text)}` });
 }
 
 function readStep(reading: Reading, node: Say, next: Node | undefined): void {
@@ -23,7 +25,7 @@ function readStep(reading: Reading, node: Say, next: Node | undefined): void {
   reading.prose = node.text;
   reading.beforeBranch = next?.kind === "branch";
   reading.focus.question = undefined;
-  const reason = node.text.length > MAX_LENGTH ? "this step is too long to read" : readSay(reading, node);
+  const reason = node.text.length > MAX_LENGTH ? "this step is too long to read" : readClause(reading, node);
   if (reason) unread(reading, node.text, reason);
 }
 

@@ -1,11 +1,11 @@
-import type { Operation } from "../../model/design.js";
-import { allSteps, statementOf } from "../../model/steps.js";
-import { literal } from "../../sql/build.js";
-import { tablesRead } from "../../sql/scope.js";
-import type { Part } from "../draft.js";
-import type { Sentence } from "./facts.js";
-import { inferredTable } from "./schema.js";
-import { selectFrom } from "./steps/row.js";
+import type { Operation } from "../../../model/design.js";
+import { allSteps, statementOf } from "../../../model/steps.js";
+import { literal } from "../../../sql/build.js";
+import { tablesRead } from "../../../sql/scope.js";
+import type { Part } from "../../draft.js";
+import { inferredTable } from "../schema.js";
+import { selectFrom } from "../statements.js";
+import type { Sentence } from "./sentences.js";
 
 const OUTBOX = /outbox/i;
 const RELAY = /\b(?:relay\w*|poll\w*|dispatcher|publisher|workers?|debezium|cdc|change data capture)\b/i;

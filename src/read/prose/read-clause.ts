@@ -1,50 +1,20 @@
-import { literal } from "../../../sql/build.js";
-import { clauseOf, nounsOf, spaced, spoken } from "../language/clause.js";
-import { SQL_START } from "../language/sentence.js";
-import { type Meaning, placeIn, WORDS } from "../language/vocabulary.js";
-import type { Party, Say } from "../outline.js";
-import { ACTS, done, endingIn, inResource, lock, pass, type Said, unlock } from "./actions.js";
-import { looseSql } from "./loose-sql.js";
-import { subjectOf } from "./objects.js";
-import type { Reading } from "./reading.js";
-import { declaredEntry, entryIn } from "./resources.js";
-import { call, publish } from "./services.js";
-import { assignmentsIn, update } from "./writes.js";
-
-const ABOUT_DATA: readonly Meaning[] = [
-  "read",
-  "check",
-  "write",
-  "save",
-  "insert",
-  "increase",
-  "decrease",
-  "delete",
-  "invalidate",
-  "cache",
-];
-
-/** Where a clause goes decides as much as its verb: "save" in a cache is no INSERT. */
-function act(reading: Reading, said: Said): boolean {
-  const { meaning, place, object, party, text } = said;
-  if (place === "external") return done(call(reading, text, said, party));
-  if (
-    place === "queue" &&
-    (party
-      ? !["delete", "read", "local", "check"].includes(meaning)
-      : ["save", "insert", "increase", "send", "write"].includes(meaning))
-  )
-    return done(publish(reading, object, party));
-  if (/\block/i.test(object) && place === "cache" && ABOUT_DATA.includes(meaning))
-    return (meaning === "delete" ? unlock : lock)(reading, said);
-  if (place === "storage" && party && meaning !== "local") return done(call(reading, text, said, party));
-  if (!ABOUT_DATA.includes(meaning)) return ACTS[meaning](reading, said);
-  const declared = meaning === "check" ? undefined : reading.resourceIn(object);
-  if (declared) return inResource(reading, said, declaredEntry(reading, declared, object));
-  if (place === "storage") return done(call(reading, text, said, party || "storage"));
-  if (place === "cache") return inResource(reading, said, entryIn(reading, object));
-  return place !== "queue" && ACTS[meaning](reading, said);
-}
+import { literal } from "../../sql/build.js";
+import { blanked } from "../markdown/passage.js";
+import { done, pass } from "./acts/act.js";
+import { endingIn } from "./acts/endings.js";
+import { act } from "./acts/index.js";
+import { clauseOf } from "./language/clause.js";
+import { nounsOf, spaced } from "./language/phrases.js";
+import { SQL_START } from "./language/sentence.js";
+import { spoken } from "./language/spoken.js";
+import { placeIn, WORDS } from "./language/vocabulary.js";
+import type { Party, Say } from "./outline.js";
+import { assignmentsIn } from "./steps/assignments.js";
+import { looseSql } from "./steps/loose-sql.js";
+import { subjectOf } from "./steps/objects.js";
+import type { Reading } from "./steps/reading.js";
+import { call, publish } from "./steps/services.js";
+import { update } from "./steps/writes.js";
 
 /** "Cancel the order" and "the order is cancelled" use a verb that the lifecycle defines. */
 function move(reading: Reading, text: string): boolean {
@@ -60,16 +30,17 @@ function move(reading: Reading, text: string): boolean {
   return set.length > 0 && done(update(reading, table, text, set));
 }
 
+const LOWER_CASE_SQL =
+  /^(?:select\s[\s\S]*\sfrom\s[\s\S]*\swhere\s.*=|insert into \w+ ?\(|update \w+ set |delete from \w+ where|with \w+ as \(|SELECT \w+\()/i;
+
+/** The SQL in a step: all of it, its code, or what follows its words. */
 function sqlIn(text: string): string | undefined {
+  if (LOWER_CASE_SQL.test(text)) return text;
   const code = [...text.matchAll(/`([^`]+)`/g)]
     .map(([, inner = ""]) => inner)
     .find((inner) => SQL_START.test(inner.toUpperCase()));
-  const start = SQL_START.exec(text.replace(/`[^`]*`/g, (found) => " ".repeat(found.length)))?.index;
-  return /^(?:select\s[\s\S]*\sfrom\s[\s\S]*\swhere\s.*=|insert into \w+ ?\(|update \w+ set |delete from \w+ where|with \w+ as \(|SELECT \w+\()/i.test(
-    text,
-  )
-    ? text
-    : (code ?? (start === undefined ? undefined : text.slice(start)));
+  const start = SQL_START.exec(text.replace(/`[^`]*`/g, blanked))?.index;
+  return code ?? (start === undefined ? undefined : text.slice(start));
 }
 
 /** A text with no known verb can still be understood by where it goes, or by a status code or a state in it. */
@@ -81,7 +52,7 @@ function withoutVerb(reading: Reading, text: string, to: Party | undefined): boo
 }
 
 /** Emits the steps of one clause. Returns why it was not understood, if it was not. */
-export function readSay(reading: Reading, { text: written, to, hint = "" }: Say): string | undefined {
+export function readClause(reading: Reading, { text: written, to, hint = "" }: Say): string | undefined {
   const sql = sqlIn(written);
   const error = sql === undefined ? undefined : looseSql(reading, sql);
   // A sketch of SQL is read as words, unless that would lose a condition.

@@ -1,0 +1,29 @@
+import type { Ending } from "../../../model/steps.js";
+import { spaced } from "../language/phrases.js";
+import { WORDS } from "../language/vocabulary.js";
+import { type Act, done, pass } from "./act.js";
+
+const REFUSAL = /\b(?:not found|conflict|insufficient|halt|sold out|out of stock|already)\b/;
+const BY_STATUS: Readonly<Record<string, Ending>> = { 2: "ok", 3: "ok", 4: "rejected", 5: "failed" };
+
+export function endingIn(text: string): Ending | undefined {
+  const status = /(?<![\w.-])([2-5])\d\d\b(?!\s?(?:ms|s)\b)/.exec(text)?.[1];
+  if (status) return BY_STATUS[status];
+  return WORDS.failure.test(spaced(text)) || REFUSAL.test(spaced(text)) ? "rejected" : undefined;
+}
+
+export const answer: Act = (reading, { object }) =>
+  done(reading.emit({ kind: "end", ending: endingIn(object) ?? "ok" }));
+
+export const refuse: Act = (reading, { object }) =>
+  done(reading.emit({ kind: "end", ending: endingIn(object) === "failed" ? "failed" : "rejected" }));
+
+export const stop: Act = (reading) => done(reading.emit({ kind: "end", ending: "ok" }));
+
+/** Work that touches nothing shared. A value that is shown under a label is kept in sight. */
+export const local: Act = (reading, { lemma, object }) => {
+  const label = /["“]([^"”]+)["”]/.exec(object)?.[1];
+  const { value } = reading.focus;
+  const isShown = /^(?:show|display)$/.test(lemma) && label && value;
+  return isShown ? done(reading.emit({ kind: "show", label, value })) : pass(reading);
+};

@@ -1,0 +1,37 @@
+import { headOf, spaced } from "../language/phrases.js";
+import { WORDS } from "../language/vocabulary.js";
+import { mentionsState } from "../steps/objects.js";
+import { call, publish, queueNamed } from "../steps/services.js";
+import { type Act, done, pass } from "./act.js";
+import { begin } from "./locks.js";
+export const send: Act = (reading, said) => {
+  const words = spaced(said.object);
+  if (WORDS.notification.test(words) || WORDS.payment.test(words)) return done(call(reading, said.text, said));
+  if (/\bevents?\b/.test(words)) return done(publish(reading, said.object));
+  if (
+    /\b(?:requests?|responses?)\b|\bto (?:the )?(?:client|user|browser)\b/.test(words) ||
+    /\b(?:GET|POST|PUT|PATCH|DELETE) \//.test(said.text)
+  )
+    return pass(reading);
+  return /\b(?:api|service|provider|gateway|webhook)\b/.test(words) && done(call(reading, said.text, said));
+};
+
+export const callOut: Act = (reading, said) => done(call(reading, said.text, said));
+
+export const announce: Act = (reading, said) => {
+  const { lemma, object, place } = said;
+  const isPlain =
+    /^(?:push|dispatch|fire|produce)$/.test(lemma) && place !== "queue" && !WORDS.event.test(spaced(object));
+  // "Enqueue the job" may as well mean a table that serves as a queue.
+  if (lemma === "enqueue" && !place && !queueNamed(object) && reading.tablesIn(headOf(object)).length > 0) return false;
+  return isPlain ? send(reading, said) : done(publish(reading, object));
+};
+
+/** "Process" and "run" say little, so their object decides. */
+export const perform: Act = (reading, said) => {
+  if (/\b(?:payment|charge|refund)\b/i.test(headOf(said.object)))
+    return done(call(reading, said.text, { ...said, meaning: "pay" }));
+  return /\btransaction\b/i.test(headOf(said.object))
+    ? begin(reading, said)
+    : !mentionsState(reading, said.object) && WORDS.stateless.test(said.object) && pass(reading);
+};

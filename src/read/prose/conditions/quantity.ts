@@ -1,0 +1,92 @@
+import type { Comparison, Expr } from "../../../model/sql.js";
+import { bare, binary, literal } from "../../../sql/build.js";
+import { wordsOf } from "../../names.js";
+import { identifier, spaced } from "../language/phrases.js";
+import { WORDS } from "../language/vocabulary.js";
+import { isQuantityName } from "../schema.js";
+import { fieldOf } from "../steps/fields.js";
+import { subjectOf } from "../steps/objects.js";
+import type { Reading } from "../steps/reading.js";
+import { readResource } from "../steps/resources.js";
+import { constantOf, valueNamed } from "../steps/values.js";
+import { currentValue, NEGATION, type Reader, unless } from "./reader.js";
+
+const COMPARISONS: readonly (readonly [Comparison, RegExp])[] = [
+  [">=", />=|≥|\b(?:at least|(?:greater|more) than or equal to|covers?|(?:has )?reache[sd])\b/i],
+  ["<=", /<=|≤|\b(?:at most|less than or equal to|within)\b/i],
+  ["<>", /!==?|<>|≠|\bdiffers from\b/i],
+  [">", /(?<![-=])>|\b(?:(?:greater|more|larger|higher) than|exceeds?|above|over)\b/i],
+  ["<", /<|\b(?:(?:less|fewer|lower|smaller) than|below|under)\b/i],
+  ["=", /={1,3}|\b(?:equals?(?: to)?|match(?:es)?)\b|\bis(?= (?:not )?(?:\d|zero|null|true|false|["'`]))/i],
+];
+const ENOUGH = /\b(?:enough|sufficient|available|availability|in stock|left|remain(?:s|ing)?|positive)\b/i;
+const REQUESTED = /\b(?:request(?:ed)?|req|dto|input)\b/i;
+const SHORT = /\b(?:insufficient|out of stock|sold out|exhausted|unavailable|depleted)\b/i;
+
+function sharedValue(reading: Reading, phrase: string): { value: Expr; name: string } | undefined {
+  const bound = reading.boundAs(identifier(phrase, ""));
+  if (bound) return { value: bare(bound), name: bound };
+  const resource = reading.resourceIn(phrase);
+  if (resource) return { value: readResource(reading, resource, phrase), name: resource.name };
+  if (REQUESTED.test(phrase) || constantOf(phrase)) return undefined;
+  if (reading.holdsOnlyEntry && reading.tablesIn(phrase).length === 0) return undefined;
+  const field = fieldOf(reading, phrase);
+  return field && { value: currentValue(reading, field), name: field.name };
+}
+
+/** "`stock < quantity`", "is at least 1". */
+export const comparison: Reader = (reading, whole) => {
+  const text = (/\(([^()]*[=<>][^()]*)\)/.exec(whole)?.[1] ?? whole).replace(/^`([^`]*)`$/, "$1");
+  const [op, pattern] = COMPARISONS.find(([, each]) => each.test(text)) ?? [];
+  const match = pattern?.exec(text);
+  if (!op || !match) return undefined;
+  const sides = [text.slice(0, match.index), text.slice(match.index + match[0].length)];
+  const [left = "", right = ""] = sides.map((side) =>
+    side
+      .replace(/\b(?:is|are|does|do|not|still|has|would)\b|n['’]t\b/gi, "")
+      .replace(/^[^(]*\(|\)[^)]*$/g, "")
+      .trim(),
+  );
+  if (!right || !left || (WORDS.stateless.test(spaced(left)) && !isQuantityName(left) && !REQUESTED.test(left)))
+    return undefined;
+  const flipped =
+    REQUESTED.test(left) || (!isQuantityName(left) && isQuantityName(right) && !/\b(?:total|max|limit)/i.test(right));
+  const shared = sharedValue(reading, flipped ? right : left);
+  if (!shared) return undefined;
+  const other = valueNamed(reading, flipped ? left : right);
+  const negated = NEGATION.test(sides.join(" "));
+  if (other.kind === "literal" && other.value === null)
+    return { kind: "isNull", operand: shared.value, negated: negated !== (op === "<>") };
+  reading.checked.set(shared.name, { amount: other.kind === "variable" && !other.bare ? other : undefined });
+  return unless(negated, flipped ? binary(other, op, shared.value) : binary(shared.value, op, other));
+};
+
+const FILLER =
+  /\b(?:that|has|have|is|are|there|not|no|enough|(?:in)?sufficient|available|availability|left|out of|in)\b/gi;
+
+/** The quantity that a text names, else that of a row which it is about. */
+function quantityIn(reading: Reading, text: string): { value: Expr; name: string } | undefined {
+  const isNamed = isQuantityName(text.replace(/\bavailab\w+/gi, ""));
+  const named = isNamed ? sharedValue(reading, text.replace(FILLER, "").trim()) : undefined;
+  if (named) return named;
+  const table = [...reading.tablesIn(text), ...reading.recent, subjectOf(reading)].find((each) => each?.quantity());
+  const name = table?.quantity();
+  return table && name ? { name, value: currentValue(reading, { table, name }) } : undefined;
+}
+
+/** "Enough stock", "sold out". */
+export const sufficiency: Reader = (reading, text) => {
+  if (/\b(?:exists?|missing|found)\b/i.test(text)) return undefined;
+  const short = SHORT.test(text);
+  if (!short && !ENOUGH.test(text) && !(isQuantityName(text) && wordsOf(text).length <= 3)) return undefined;
+  const { value, name } = quantityIn(reading, text) ?? {};
+  if (!value || !name || !isQuantityName(name)) return undefined;
+  // How much is enough shows only when the amount is taken, so the tree's leaf is filled in then.
+  const needed = literal(1);
+  const settle = (amount: Expr): void => {
+    Reflect.deleteProperty(needed, "value");
+    Object.assign(needed, amount);
+  };
+  reading.checked.set(name, { settle });
+  return unless(short !== NEGATION.test(text), binary(value, ">=", needed));
+};

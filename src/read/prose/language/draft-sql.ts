@@ -1,0 +1,75 @@
+import type { Statement } from "../../../model/sql.js";
+import { attempt, SqlError } from "../../../sql/error.js";
+import { depthChange, type Token, tokenize } from "../../../sql/lexer.js";
+import { parseStatement } from "../../../sql/parse.js";
+import { identifier } from "./phrases.js";
+
+const COMPARING = ["=", "<>", "!=", "<", "<=", ">", ">=", "like"];
+
+function isGap(token: Token | undefined): boolean {
+  return token !== undefined && (token.key.startsWith("...") || token.key === "…");
+}
+
+/** The names of an insert's columns, by the position of the tokens that start its values. */
+function insertedColumns(tokens: readonly Token[]): Map<Token, string> {
+  const at = tokens.findIndex(({ key }) => key === "values");
+  const open = tokens.findIndex(({ key }) => key === "(");
+  const names = tokens.slice(open, Math.max(open, at)).filter(({ kind }) => kind !== "symbol");
+  const columns = new Map<Token, string>();
+  let [depth, position] = [0, 0];
+  for (const token of at < 0 ? [] : tokens.slice(at + 1)) {
+    depth += depthChange(token);
+    if (depth === 0) break;
+    if (depth === 1 && token.key === ",") position += 1;
+    else columns.set(token, names[position]?.value ?? "value");
+  }
+  return columns;
+}
+
+/** Names a placeholder after the column that it is compared with or stored in. */
+type Namer = (column: string, isTest: boolean, placeholder: string) => string;
+
+/** What `...` stands for after these words. Elsewhere it is left out. */
+const GAPS = new Map([
+  ["select", "*"],
+  ["where", "TRUE"],
+]);
+
+/** Gives `?`, `$1` and `${x}` names, reads "text" as text, and drops `...`. */
+function repaired(text: string, nameOf: Namer): string {
+  const tokens = tokenize(text.replace(/<(\w+)>/g, "{$1}"));
+  const inserted = insertedColumns(tokens);
+  const numbered = new Map<string, string>();
+  let isTest = false;
+  const pieces = tokens.map((token, at) => {
+    const before = tokens[at - 1]?.key ?? "";
+    const after = tokens[at + 1];
+    if (token.key === "where") isTest = true;
+    if (token.key === "," && isGap(after)) return "";
+    if (isGap(token) && !COMPARING.includes(before)) return GAPS.get(before) ?? "";
+    const isValue = COMPARING.includes(before) || inserted.has(token);
+    if (token.kind === "string" || (token.kind === "quoted" && isValue))
+      return `'${token.value.replaceAll("'", "''")}'`;
+    if (token.kind === "quoted") return `"${token.value}"`;
+    if (token.kind === "variable") return `:${token.value}`;
+    if (token.kind !== "placeholder" && !isGap(token)) return token.value;
+    if (/\p{L}/u.test(token.value)) return `:${identifier(token.value.replace(/^%\(|\)s$/g, ""), "value")}`;
+    const owner = inserted.get(token) ?? (before === "=" ? tokens[at - 2]?.value : undefined);
+    const unowned = ["+", "-", ">=", ">"].includes(before) ? "amount" : `value_${at}`;
+    const name = numbered.get(token.value) ?? (owner ? nameOf(owner, isTest, token.value) : unowned);
+    if (/\d/.test(token.value)) numbered.set(token.value, name);
+    return `:${name}`;
+  });
+  return pieces.join(" ").replaceAll(" . ", ".");
+}
+
+/** A remark may follow the statement, as in "... FOR UPDATE (locks the row)". */
+function parsed(text: string): Statement | SqlError {
+  const whole = attempt(() => parseStatement(text));
+  const short = text.replace(/\s\((?![^()]*[:=<>'])[^()]*\)\s*$|\s[.;]\s*$/, "");
+  return whole instanceof SqlError && short !== text ? parsed(short) : whole;
+}
+
+export function parseDraftSql(text: string, nameOf: Namer): Statement | SqlError {
+  return parsed(repaired(text, nameOf));
+}

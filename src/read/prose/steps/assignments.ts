@@ -1,0 +1,72 @@
+import type { Assignment, Expr } from "../../../model/sql.js";
+import { binary, column, literal, NOW } from "../../../sql/build.js";
+import { headOf, nounsOf, spaced } from "../language/phrases.js";
+import type { Table } from "../schema.js";
+import { columnOf } from "./fields.js";
+import type { Reading } from "./reading.js";
+import { constantOf, valueNamed } from "./values.js";
+
+const VALUE = String.raw`"[^"]*"|'[^']*'|\x60[^\x60]*\x60|now\(\)|-?[\w.:]+(?:\s*[-+]\s*[\w.]+)?`;
+const PAIR = new RegExp(
+  String.raw`(?<![\w.])(?:\w+\.)?(\w+)\x60?\s*(?:(?:=|:\s)\s*(${VALUE})|([-+])\s?(\d+)(?=\s*[,)]))`,
+  "g",
+);
+
+function stateValue(table: Table, phrase: string): Expr | undefined {
+  const known = table.stateNamedBy(phrase);
+  const written = /^[`"']?([\p{L}][\p{L}_ -]*?)[`"']?(?:\s+(?:status|state))?$/u.exec(phrase.trim())?.[1];
+  const state =
+    known ?? (written && written.split(" ").length <= 2 && !/^(?:the|a|new)\b/.test(written) ? written : undefined);
+  return state === undefined ? undefined : literal(state);
+}
+
+function assigned(reading: Reading, table: Table, name: string, phrase: string): Assignment {
+  const state = name === table.stateField ? stateValue(table, phrase) : undefined;
+  const word = /^[A-Z][A-Z_]+$/.test(phrase) ? literal(phrase) : undefined;
+  return { column: name, value: state ?? constantOf(phrase) ?? word ?? valueNamed(reading, phrase) };
+}
+
+/** `status=PAID, attempts+1`, as diagrams abbreviate it. */
+function pairsIn(reading: Reading, table: Table, text: string): Assignment[] {
+  return [...text.matchAll(PAIR)].flatMap(([, written = "", value, sign, amount]) => {
+    const name = table.column(written) ?? columnOf(table, `\`${written}\``);
+    if (!name) return [];
+    if (value !== undefined) return [assigned(reading, table, name, value)];
+    return [{ column: name, value: binary(column(name), sign === "+" ? "+" : "-", literal(Number(amount))) }];
+  });
+}
+
+const TARGET =
+  /^(.*?)(?:\b(?:to|as|into|with (?:the )?(?:status|state)(?: of)?)\s|(?:→|->)\s*)([^,;(]+?)(?=\s(?:and|in|with|if|where|for|on)\b|[,;(]|$)/i;
+const STATE_LIKE = /^[`"']?(?:\w+ed|paid|sent|pending|active|done|complete|(?!DB$|SQL$)[A-Z_]{3,})[`"']?$/;
+
+function inState(table: Table, state: string | undefined): Assignment[] {
+  return state === undefined ? [] : [{ column: table.stateField, value: literal(state) }];
+}
+
+/** A time is set to now, and a flag to true. */
+export function marking(name: string): Assignment {
+  return { column: name, value: /_?at$/i.test(name) ? NOW : literal(true) };
+}
+
+/** "to `paid`", "as paid", "with status paid", or a state that the text simply names. */
+function targetIn(reading: Reading, table: Table, written: string): Assignment[] {
+  const text = written.replace(/(?<!\b(?:to|as|into|status|state|of))\s(?=`[A-Z_]{3,}`$)/, " as ");
+  const [, before = "", target] = TARGET.exec(text) ?? [];
+  if (!target) return inState(table, nounsOf(text).length <= 3 ? table.statesIn(text).at(-1) : undefined);
+  const name = columnOf(table, headOf(before));
+  if (name && !text.startsWith("as ", before.length)) return [assigned(reading, table, name, target)];
+  const known = table.stateNamedBy(target);
+  if (known) return inState(table, known);
+  const flag = table.flagNamed(spaced(target));
+  if (flag) return [marking(flag)];
+  const isState = /(?:status|state)\b|^\w*(?: \w+)? to `\w+`$/i.test(text) || STATE_LIKE.test(target.trim());
+  const state = isState && (table.open || table.column(table.stateField)) ? stateValue(table, target) : undefined;
+  return state ? [{ column: table.learn(table.stateField), value: state }] : [];
+}
+
+export function assignmentsIn(reading: Reading, table: Table, text: string): Assignment[] {
+  const [changes = ""] = text.split(/\bwhere\b/i);
+  const pairs = pairsIn(reading, table, changes);
+  return pairs.length > 0 ? pairs : targetIn(reading, table, changes);
+}

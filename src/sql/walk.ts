@@ -1,5 +1,15 @@
 import { unique } from "../model/collections.js";
-import type { Assignment, Expr, OnConflict, Ordering, Select, SelectItem, Source, Statement } from "../model/sql.js";
+import type {
+  Assignment,
+  ColumnExpr,
+  Expr,
+  OnConflict,
+  Ordering,
+  Select,
+  SelectItem,
+  Source,
+  Statement,
+} from "../model/sql.js";
 import { binary, compact } from "./build.js";
 
 type Change = (expr: Expr) => Expr;
@@ -183,6 +193,15 @@ function mapClauses(statement: Statement, map: Change, nested: (query: Select) =
 export function conjuncts(expr: Expr | undefined): Expr[] {
   if (!expr) return [];
   return expr.kind === "binary" && expr.op === "and" ? [...conjuncts(expr.left), ...conjuncts(expr.right)] : [expr];
+}
+
+/** The columns that a condition holds equal to something, whichever side they are written on. */
+export function equalitiesOf(condition: Expr | undefined): { column: ColumnExpr; value: Expr }[] {
+  const pin = (column: Expr, value: Expr): { column: ColumnExpr; value: Expr }[] =>
+    column.kind === "column" ? [{ column, value }] : [];
+  return conjuncts(condition).flatMap((part) =>
+    part.kind === "binary" && part.op === "=" ? [...pin(part.left, part.right), ...pin(part.right, part.left)] : [],
+  );
 }
 
 /** Undefined when there is nothing to join. */

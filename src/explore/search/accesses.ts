@@ -6,7 +6,7 @@ import type { ExprOf } from "../../simulate/expression/compile.js";
 import type { Machine } from "../../simulate/machine.js";
 import { followersOf } from "../../simulate/program/liveness.js";
 import type { Instruction, Program } from "../../simulate/program/types.js";
-import { allExpressions, conjuncts, sourcesOf, statementsIn } from "../../sql/walk.js";
+import { allExpressions, equalitiesOf, sourcesOf, statementsIn } from "../../sql/walk.js";
 import { familyOf, tablesBelow, tablesBeside } from "../conflicts.js";
 import {
   type Footprint,
@@ -37,11 +37,7 @@ export function rowOf(statement: Statement, { entities }: Pick<Design, "entities
   const entity = tables.length === 1 && typeof tables[0] === "string" ? named(entities, tables[0]) : undefined;
   if (!entity || primaryKeyOf(entity).length !== 1) return undefined;
   if (statement.kind === "update" && statement.set.some(({ column }) => isIndexed(entity, column))) return undefined;
-  const isKey = (expr: Expr): boolean => expr.kind === "column" && expr.name === primaryKeyOf(entity)[0];
-  const [value] = conjuncts(statement.where).flatMap((part) => {
-    if (part.kind !== "binary" || part.op !== "=") return [];
-    return isKey(part.left) ? [part.right] : isKey(part.right) ? [part.left] : [];
-  });
+  const value = equalitiesOf(statement.where).find(({ column }) => column.name === primaryKeyOf(entity)[0])?.value;
   return value?.kind === "literal" || value?.kind === "variable" ? value : undefined;
 }
 

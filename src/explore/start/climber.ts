@@ -6,6 +6,7 @@ import type { Lab, Scope } from "../lab.js";
 import { eventsOf, type Trail } from "../search/search.js";
 import { brokenInvariants, type Layers, type Loaded, load, loadValid, sizeOf, slice } from "./data.js";
 import { type Dimensions, dimensionsOf } from "./dimensions.js";
+import { isConfused } from "./lookalikes.js";
 import { matchesNothing, type Probe, probe, runEveryWay } from "./probe.js";
 import type { Start } from "./world.js";
 
@@ -77,6 +78,8 @@ export class Climber {
   private readonly known = new Map<string, Witness>();
   /** The paths of second runs, which states that the first run ignores seldom change. */
   private readonly repeats = new Map<string, string>();
+  /** The identities that may go into the wrong one of two keys. */
+  private readonly confused: readonly string[];
   private choices?: { readonly start: Start; readonly values: readonly (readonly Value[])[] };
 
   constructor(
@@ -85,6 +88,9 @@ export class Climber {
   ) {
     this.dimensions = dimensionsOf(lab, operation);
     this.scope = lab.scopeOf(operation);
+    this.confused = this.dimensions.parameters
+      .filter(({ role, domain }) => role === "identity" && domain.slots.some((slot) => isConfused(lab, slot)))
+      .map(({ name }) => name);
     this.unreached = new Set(goalsOf(operation.steps, lab));
   }
 
@@ -144,7 +150,9 @@ export class Climber {
       first.acts && matchesNothing(first.path)
         ? identities.map((each) => each.names?.(loaded.start, params[each.name] ?? null))
         : "";
-    const signature = `${twins}/${existing}/${first.path}/${again ?? ""}`;
+    // Where two keys are confused, the next row is no mere copy of the first.
+    const aimedAt = this.confused.map((name) => params[name]);
+    const signature = `${twins}/${existing}/${aimedAt}/${first.path}/${again ?? ""}`;
     const { path, endsOk, acts } = first;
     const isBoundary = again !== undefined && again !== path;
     return {

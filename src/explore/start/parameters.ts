@@ -6,6 +6,7 @@ import type { Lab } from "../lab.js";
 import { partsOf, type Slot } from "../slots.js";
 import { type Domain, isOrdering, valuesOf } from "../usage.js";
 import { entriesOf, rowsOf } from "./data.js";
+import { isConfused } from "./lookalikes.js";
 import { isNumeric, LATER_TIMES, namedValues, nth, numbersFor, PAST } from "./values.js";
 import type { Start } from "./world.js";
 
@@ -29,7 +30,11 @@ function valuesAt(start: Start, slot: Slot): Value[] {
   return kind === "resource" ? entriesOf(start, owner).map(({ value }) => value) : [];
 }
 
-function identityValues(domain: Domain, slots: readonly Slot[], prefersNew: boolean): ParameterDimension["values"] {
+function identityValues(
+  domain: Domain,
+  slots: readonly Slot[],
+  usual: "first" | "second" | "new",
+): ParameterDimension["values"] {
   return (start) => {
     const existing: Value[] = unique(slots.flatMap((slot) => valuesAt(start, slot))).filter((value) => value !== null);
     const unused: Value[] = [];
@@ -39,7 +44,8 @@ function identityValues(domain: Domain, slots: readonly Slot[], prefersNew: bool
     }
     const [fresh = null, spare = null] = unused;
     const [first = fresh, second = existing.length > 0 ? fresh : spare] = existing;
-    return prefersNew ? [fresh, first, second] : [first, second, fresh];
+    if (usual === "new") return [fresh, first, second];
+    return usual === "first" ? [first, second, fresh] : [second, first, fresh];
   };
 }
 
@@ -106,9 +112,11 @@ function identities(lab: Lab, operation: Operation, { domain, compared, stored }
   const isCreated =
     compared.length === 0 &&
     stored.some(({ how, slot }) => (how === "insert" ? isOwnKey(slot) : how === "update" && !usage.isKeyColumn(slot)));
+  // A new row's serial key is 1, which the column that is confused with it must not be.
+  const existing = stored.some(({ how, slot }) => how === "insert" && isConfused(lab, slot)) ? "second" : "first";
   return {
     role: "identity",
-    values: identityValues(domain, homes, isCreated),
+    values: identityValues(domain, homes, isCreated ? "new" : existing),
     names: (start, value) => homes.some((home) => valuesAt(start, home).includes(value)),
   };
 }

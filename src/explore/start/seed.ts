@@ -6,6 +6,7 @@ import { footprintOf } from "../footprint.js";
 import type { Lab } from "../lab.js";
 import { columnSlot } from "../slots.js";
 import { type Layers, loadValid, rowsIn, slice, withRows } from "./data.js";
+import { isLookalike } from "./lookalikes.js";
 import { nth } from "./values.js";
 
 /** Rows for tables that no operation fills. Two rows share their parents, so that the second parent has none. */
@@ -31,11 +32,13 @@ function distinctColumns({ keys }: Entity): Set<string> {
   return distinct;
 }
 
-function ownValue(lab: Lab, entity: Entity, column: Column, index: number, isDistinct: boolean): Value {
+/** `index` picks one of a run of different values. Without it, every row gets the same. */
+function ownValue(lab: Lab, entity: Entity, column: Column, index: number | undefined): Value {
   const domain = lab.usage.domainOf(columnSlot(entity.name, column.name));
   const kind = column.kind === "unknown" ? domain.kind : column.kind;
   const { seed } = lab.rangeOf(entity, column);
-  if (!isDistinct || (seed === null && !column.notNull && !primaryKeyOf(entity).includes(column.name))) return seed;
+  if (index === undefined || (seed === null && !column.notNull && !primaryKeyOf(entity).includes(column.name)))
+    return seed;
   const spelled = domain.isMeasured ? [] : domain.literals.filter((value) => value !== null);
   return [...new Set([...spelled, ...Array.from({ length: ROWS }, (_, i) => nth(kind, i))])][index] ?? null;
 }
@@ -60,12 +63,17 @@ function seedRow(
   pending: ReadonlySet<string>,
 ): Row | undefined {
   const distinct = distinctColumns(entity);
+  // A lookalike counts down where the key counts up, so that no row has the same value in both.
+  const positionOf = (columns: readonly string[]): number | undefined => {
+    if (columns.some((name) => isLookalike(lab, columnSlot(entity.name, name)))) return ROWS - 1 - index;
+    return columns.some((name) => distinct.has(name)) ? index : undefined;
+  };
   const row = new Map(
-    entity.columns.map((column) => [column.name, ownValue(lab, entity, column, index, distinct.has(column.name))]),
+    entity.columns.map((column) => [column.name, ownValue(lab, entity, column, positionOf([column.name]))]),
   );
   for (const reference of entity.references) {
     const { columns, parent, parentColumns } = reference;
-    const parentIndex = columns.some((column) => distinct.has(column)) ? index : 0;
+    const parentIndex = positionOf(columns) ?? 0;
     const target = rowsIn(layers, parent)[parentIndex];
     const isEmpty = !isRequired(entity, reference) && (!target || startsEmpty(lab, entity, reference));
     // In a cycle of required references the parent's rows are made in the same go.
@@ -75,7 +83,7 @@ function seedRow(
       const parentColumn = promised && named(promised.columns, parentColumns[position] ?? "");
       const value = target
         ? target[parentColumns[position] ?? ""]
-        : promised && parentColumn && ownValue(lab, promised, parentColumn, parentIndex, true);
+        : promised && parentColumn && ownValue(lab, promised, parentColumn, parentIndex);
       row.set(column, isEmpty ? null : (value ?? null));
     }
   }

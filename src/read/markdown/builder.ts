@@ -2,6 +2,7 @@ import type { Code, Nodes, RootContent, List as SyntaxList, Table as SyntaxTable
 import type { Span } from "../../model/source.js";
 import type { Block, Heading, ListItem, Placed, TableRow } from "./blocks.js";
 import { plain, sentencesOf } from "./inline.js";
+import { looseTable } from "./loose-table.js";
 import type { Passage } from "./passage.js";
 import { sectionsOf } from "./sections.js";
 import { codeText, contentOf, paragraphText, parseSection, rangeOf } from "./syntax.js";
@@ -59,10 +60,22 @@ export class Builder {
     else if (node.type === "blockquote") {
       for (const child of node.children) this.readNode(child, section, { ...into, quoted: true });
     } else if (node.type === "paragraph") {
-      const raw = paragraphText(node, section, Boolean(into.item ?? into.quoted));
+      this.readParagraph(paragraphText(node, section, Boolean(into.item ?? into.quoted)), into);
+    }
+  }
+
+  private readParagraph(written: Passage, into: Container): void {
+    const table = looseTable(written);
+    const raw = table?.caption ?? written;
+    if (!table || raw.text) {
       const body = plain(raw);
       this.add({ kind: "paragraph", ...this.place(raw.span, into), raw, body, sentences: sentencesOf(body) }, into);
     }
+    const first = table?.rows[0];
+    if (!table || !first) return;
+    const { previous } = this.place(first.span, into);
+    const continues = !table.ruled && previous?.kind === "table" && previous.header.cells.length === first.cells.length;
+    this.addRows(table.rows, { ...first.span, end: written.span.end }, into, continues);
   }
 
   private openHeading(text: Passage, depth: number, span: Span): void {
@@ -75,7 +88,7 @@ export class Builder {
   private readCode(node: Code, section: Passage, into: Container): void {
     const body = codeText(node, section);
     const isIndented = !/^(?:```|~~~)/.test(section.text.slice(rangeOf(node).start, rangeOf(node).start + 3));
-    if (isIndented && into.reparses < MAX_REPARSES && /^\s*(?:```|\|[ :]*---)/m.test(body.text)) {
+    if (isIndented && into.reparses < MAX_REPARSES && /^[ \t]*(?:```|~~~+ ?\w|\|[ :]*---)/m.test(body.text)) {
       this.readText(body, { ...into, reparses: into.reparses + 1 });
       return;
     }
@@ -100,14 +113,21 @@ export class Builder {
   }
 
   private readTable(node: SyntaxTable, section: Passage, into: Container, continues: boolean): void {
-    const [header, ...written] = node.children.map((row) => ({
+    const rows = node.children.map((row) => ({
       span: spanOf(row, section),
       cells: row.children.map((cell) => plain(contentOf(cell, section))),
     }));
-    const rows = written.filter(({ cells }) => cells.some(({ text }) => text.trim()));
-    const [last, span] = [into.blocks.at(-1), spanOf(node, section)];
+    const joins = continues && into.blocks.at(-1)?.kind === "table";
+    this.addRows(joins ? rows.slice(1) : rows, spanOf(node, section), into, joins);
+  }
+
+  /** The header is the first row that says anything: wikis export an empty one above it. */
+  private addRows(all: readonly TableRow[], span: Span, into: Container, continues: boolean): void {
+    const filled = all.filter(({ cells }) => cells.some(({ text }) => text.trim()));
+    const [header, ...rows] = filled;
+    const last = into.blocks.at(-1);
     if (continues && last?.kind === "table") {
-      (last.rows as TableRow[]).push(...rows);
+      (last.rows as TableRow[]).push(...filled);
       extend(last, span);
     } else if (header) this.add({ kind: "table", ...this.place(span, into), header, rows }, into);
   }

@@ -1,5 +1,6 @@
 import type { Span } from "../../model/source.js";
 import type { Source } from "../source.js";
+import { unwrapped } from "../wrapping.js";
 import type { Block, BlockOf, Heading, ListItem } from "./blocks.js";
 import { Builder } from "./builder.js";
 import { Passage } from "./passage.js";
@@ -13,6 +14,8 @@ export class Document {
   /** Every block in the order written. A list is followed by the blocks inside its items. */
   readonly blocks: readonly Block[];
   readonly whole: Passage;
+  /** Where its content ends, before any fence that is around all of it. */
+  readonly end: number;
   readonly headings: readonly Heading[];
   /** Lines that were left out because they are too long or nested too deeply to parse. */
   readonly tooDeep: readonly Span[];
@@ -20,7 +23,9 @@ export class Document {
 
   constructor(readonly source: Source) {
     this.whole = Passage.of(source);
-    const builder = new Builder(this.whole);
+    const { start, end } = unwrapped(source.text, /^(?:markdown|md)$/i);
+    this.end = end;
+    const builder = new Builder(this.whole.slice(start, end));
     this.blocks = builder.blocks;
     this.headings = builder.allHeadings;
     this.tooDeep = builder.tooDeep;

@@ -20,7 +20,9 @@ const DIAGRAM_MARKS: readonly (readonly [opening: RegExp, closing: RegExp, fence
   [/^\{(?:\{<|%) ?mermaid\b.*\}\s*$/, /^\{(?:\{<|%) ?(?:\/ ?|end)mermaid/, "```mermaid"],
   [/^@startuml\b/, /^@enduml/, "```puml"],
 ];
-const WRAPPER = /^\s*(?:<\/?(?:details|div|center|p|section)(?: [^<>]*)?>\s*)+$/;
+const WRAPPER = /^\s*(?:<\/?(?:details|div|center|p|section)(?: [^<>]*)?>\s*)+$/i;
+/** From here on, Markdown takes a line for indented code. */
+const CODE_INDENT = /^(?: {4}| {0,3}\t)/;
 
 export interface Section {
   /** A part of a long table starts with the table's header again. */
@@ -33,6 +35,12 @@ interface OpenFence {
   readonly marks: string;
   readonly indent: number;
   readonly quoted: boolean;
+  readonly indented: boolean;
+}
+
+/** A `</details>` on the line that closes a fence would keep the fence open. */
+function withoutClosingTags(line: string): string {
+  return line.replace(/(?<=```|~~~) ?<\/(?:details|div)>\s*$/i, blanked);
 }
 
 /** Follows fences and comments line by line, and blanks what remark must not see. */
@@ -41,9 +49,15 @@ class Scanner {
   private fence: OpenFence | undefined;
   private inComment = false;
   private diagramEnd: RegExp | undefined;
+  private inContainer = false;
 
   get inFence(): boolean {
     return this.fence !== undefined;
+  }
+
+  /** Its fence is indented outside any list or quotation, as under an admonition, so remark sees no fence there. */
+  get inIndentedFence(): boolean {
+    return this.fence?.indented ?? false;
   }
 
   clean(written: string, start: number): string {
@@ -52,7 +66,7 @@ class Scanner {
       this.tooDeep.push({ start, end: start + line.length });
       return " ".repeat(line.length);
     }
-    const visible = this.fence ? line : this.withoutComments(line);
+    const visible = this.fence ? withoutClosingTags(line) : this.withoutComments(line);
     const prefix = PREFIX.exec(visible)?.[0] ?? "";
     if (this.fence && this.staysInFence(this.fence, prefix, visible)) return visible;
     const markers = prefix.match(/>|\S+/g)?.length ?? 0;
@@ -61,7 +75,11 @@ class Scanner {
       return blanked(line);
     }
     const marks = FENCE.exec(visible.slice(prefix.length))?.[1];
-    if (marks) this.fence = { marks, indent: prefix.length, quoted: prefix.includes(">") };
+    if (markers > 0 || /^\S/.test(visible)) this.inContainer = markers > 0;
+    if (marks) {
+      const indented = !this.inContainer && CODE_INDENT.test(visible);
+      this.fence = { marks, indent: prefix.length, quoted: prefix.includes(">"), indented };
+    }
     return WRAPPER.test(visible) ? blanked(line) : visible;
   }
 
@@ -113,7 +131,10 @@ export function sectionsOf(whole: Passage): { sections: Section[]; tooDeep: Rang
     if (!line.includes("|")) header = undefined;
     const isRule = !wasInFence && !header && TABLE_RULE.test(line) && previous.includes("|");
     const size = start - (cuts.at(-1)?.start ?? 0);
-    if (!wasInFence && !isRule && (header ? size > 2 * SECTION_SIZE : mayCutBefore(line, previous, size))) {
+    // Right under a line of text, an indented fence would be taken for more of that text.
+    const opensIndentedFence = scanner.inIndentedFence && previous.trim() !== "";
+    const isDue = header ? size > 2 * SECTION_SIZE : mayCutBefore(line, previous, size);
+    if (!wasInFence && !isRule && (isDue || opensIndentedFence)) {
       cuts.push({ start, header, continues: header !== undefined || /^\s*(?:[-+*]|\d+[.)]) /.test(line) });
     }
     if (isRule && line.length < SECTION_SIZE)

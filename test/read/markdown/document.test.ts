@@ -52,6 +52,17 @@ describe("a Markdown document", () => {
     expect(document.all("table")[0].rows[0].cells.map((cell) => cell.text)).toEqual(["`p` | q", "r\ns"]);
   });
 
+  it("reads entities as their characters, except in code", () => {
+    const [{ body }] = parse("a -&gt; b &amp; c&#x2192;d&#27;e `&lt;<br>`").all("paragraph");
+    expect(body.text).toBe("a -> b & c→d e `&lt;<br>`");
+  });
+
+  it("takes rows under a line of text for a table, and not the bars of a drawing", () => {
+    const document = parse("Moves:\n| from | to |\n| a | b |\n\n+---+   +---+\n| a |-->| b |\n");
+    expect(document.blocks.map(({ kind }) => kind)).toEqual(["paragraph", "table", "paragraph"]);
+    expect(document.all("table")[0].rows.map(({ span }) => written(document, span))).toEqual(["| a | b |"]);
+  });
+
   it("keeps a long list and a long table whole", () => {
     const rows = Array.from({ length: 2000 }, (_, index) => `| s${index} | s${index + 1} |\n`).join("");
     const document = parse(`| from | to |\n|-|-|\n${rows}\n${"- an item\n".repeat(2000)}`);

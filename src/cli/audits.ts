@@ -1,5 +1,6 @@
 import { audit } from "../audit/audit.js";
 import type { AuditOptions } from "../audit/options.js";
+import { uniqueBy } from "../model/collections.js";
 import type { Design } from "../model/design.js";
 import type { Report } from "../model/report.js";
 import { InputError } from "../model/source.js";
@@ -37,8 +38,10 @@ export async function auditAll(
       allFailed.push({ file: design.file, error });
     }
   }
-  for (const { file, error } of allFailed) printError(error, file);
-  return { reports, failures: allFailed.flatMap(failuresOf) };
+  // Wrong settings fail every design under them in the same words.
+  const distinct = uniqueBy(allFailed, (each) => JSON.stringify(failuresOf(each)));
+  for (const { file, error } of distinct) printError(error, file);
+  return { reports, failures: distinct.flatMap(failuresOf) };
 }
 
 export function statusOf({ reports, failures }: Run, gate: Gate): ExitStatus {

@@ -2,11 +2,11 @@ import { dirname } from "node:path";
 import { localRevision, type Revision } from "../integrations/git.js";
 import type { Report } from "../model/report.js";
 import { InputError } from "../model/source.js";
+import { pathFrom, repositoryOf } from "../read/paths.js";
 import { compare } from "../report/baseline.js";
 import type { Audited } from "../report/run.js";
 import { type AuditFlags, auditOne } from "./audits.js";
 import { openDesignAt, STANDARD_INPUT } from "./designs/open.js";
-import { pathFrom, repositoryOf } from "./designs/paths.js";
 import { UsageError } from "./errors.js";
 import { notify } from "./terminal.js";
 

@@ -19,7 +19,6 @@ export class UsageError extends Error {
   }
 }
 
-const MOST_PROBLEMS = 50;
 const LONGEST_LINE = 400;
 const LONGEST_EXCERPT = 160;
 
@@ -43,11 +42,7 @@ export function reasonOf(error: unknown): string {
 }
 
 function errorLines(error: unknown, style: Style, file?: string): string[] {
-  if (error instanceof InputError) {
-    const more = error.problems.length - MOST_PROBLEMS;
-    const lines = error.problems.slice(0, MOST_PROBLEMS).flatMap((problem) => problemLines(problem, style));
-    return more > 0 ? [...lines, `and ${more} more errors`] : lines;
-  }
+  if (error instanceof InputError) return error.problems.flatMap((problem) => problemLines(problem, style));
   const label = `${file === undefined ? "" : `${printable(file)}: `}${style.red("error:")}`;
   if (error instanceof UsageError) {
     return [`${label} ${printable(error.message)}`, ...(error.mend ? [`  ${printable(error.mend)}`] : [])];

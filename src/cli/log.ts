@@ -1,8 +1,8 @@
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Report } from "../model/report.js";
+import { pathFrom } from "../read/paths.js";
 import { logEntry, logFormatOf } from "../report/log.js";
-import { pathFrom } from "./designs/paths.js";
 import { UsageError } from "./errors.js";
 import { refuseInput, writing } from "./output.js";
 

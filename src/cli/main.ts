@@ -1,7 +1,7 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { printable } from "../report/printable.js";
-import { EXIT, printError, UsageError } from "./errors.js";
+import { EXIT, printError, reasonOf, UsageError } from "./errors.js";
 import { AUDIT, COMMANDS, type CommandSpec } from "./registry.js";
 
 function define(command: Command, spec: CommandSpec): void {
@@ -41,16 +41,22 @@ function createProgram(): Command {
 }
 
 /** A reader that has seen enough, such as `head`, is no error, and does not change the exit status. */
-function onStreamError(error: NodeJS.ErrnoException): void {
-  if (error.code === "EPIPE" || error.code === "ERR_STREAM_DESTROYED") return;
+function isClosedPipe({ code }: NodeJS.ErrnoException): boolean {
+  return code === "EPIPE" || code === "ERR_STREAM_DESTROYED";
+}
+
+function abort(error: unknown): never {
   printError(error);
   process.exit(EXIT.wrong);
 }
 
 // No SIGINT handler: a search is synchronous, so a handler would not run until the search had ended.
-process.stdout.on("error", onStreamError);
+process.stdout.on("error", (error) => {
+  if (isClosedPipe(error)) return;
+  abort(new UsageError(`Cannot write to standard output: ${reasonOf(error)}.`, "Send it somewhere else."));
+});
 process.stderr.on("error", () => {});
-process.on("uncaughtException", onStreamError);
+process.on("uncaughtException", (error) => isClosedPipe(error) || abort(error));
 
 createProgram()
   .parseAsync()

@@ -1,12 +1,12 @@
 import { type FSWatcher, watch } from "node:fs";
 import { join, resolve } from "node:path";
-import { statOf } from "./designs/paths.js";
+import { kindOf } from "../read/formats.js";
+import { statOf } from "../read/paths.js";
 import { printError } from "./errors.js";
 import { notify } from "./terminal.js";
 
 /** An editor saves in several steps; the audit waits until they stop. */
 const SETTLE_MS = 150;
-const RELEVANT = /\.(md|markdown|ya?ml|json|sql|prisma|dbml|gitignore)$/i;
 const CLEAR_SCREEN = "\x1b[2J\x1b[H";
 
 /** Watches folders, since many editors save by replacing the file, which would end a watch on the file itself. */
@@ -44,7 +44,8 @@ class Changes {
 
   private notice(path: string): void {
     if (this.ownFiles.includes(path)) return;
-    if (!RELEVANT.test(path) && !this.watchers.has(path) && !statOf(path)?.isDirectory()) return;
+    const isInput = kindOf(path) !== undefined || path.endsWith(".gitignore");
+    if (!isInput && !this.watchers.has(path) && !statOf(path)?.isDirectory()) return;
     clearTimeout(this.timer);
     this.timer = setTimeout(() => {
       this.pending = true;

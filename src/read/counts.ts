@@ -2,7 +2,8 @@ import { groupBy } from "../model/collections.js";
 import type { Span } from "../model/source.js";
 import { allSteps } from "../model/steps.js";
 import type { Draft, LifecycleDraft } from "./draft.js";
-import { LIMITS, limitError, weightOf } from "./limits.js";
+import { LIMITS, weightOf } from "./limits.js";
+import { limitError } from "./problems.js";
 import type { Source } from "./source.js";
 
 /** The data of an image that is embedded in a document. */
@@ -21,9 +22,9 @@ export function checkLength(source: Source): Source {
   return source;
 }
 
-function atMost(limit: number, what: string, items: readonly { readonly span: Span }[]): void {
+function atMost(limit: number, what: string, items: readonly { readonly span: Span }[], mend?: string): void {
   const first = items[limit];
-  if (first) throw limitError(first.span, limit, what);
+  if (first) throw limitError(first.span, limit, what, mend);
 }
 
 function checkTransitions(lifecycles: readonly LifecycleDraft[]): void {
@@ -53,4 +54,7 @@ export function checkCounts(drafts: readonly Draft[]): void {
   atMost(LIMITS.operations, "operations", operations);
   for (const own of steps) atMost(LIMITS.stepsInOperation, "steps in one operation", own);
   atMost(LIMITS.steps, "steps", steps.flat());
+  for (const { requests } of drafts.flatMap((draft) => draft.scenarios ?? [])) {
+    atMost(LIMITS.requests, "requests in one scenario", requests, "Keep a few: two or three show most races.");
+  }
 }

@@ -1,11 +1,14 @@
-export type Encoding = "utf-8" | "utf-16le" | "utf-16be" | "windows-1252";
+import { isUtf8 } from "node:buffer";
+
+/** `mixed` is UTF-8 with some lines in Windows-1252, as when two editors have saved a file in turn. */
+export type Encoding = "utf-8" | "utf-16le" | "utf-16be" | "windows-1252" | "mixed";
 
 /** What Windows-1252 puts at 0x80 to 0x9F. Node's own decoder takes this encoding for Latin-1 in some releases. */
 const WINDOWS_HIGH = "€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ";
 const SAMPLE_BYTES = 4096;
 
 /** UTF-16 with no byte order mark shows in the zero half of each ASCII character. */
-function utf16Order(bytes: Uint8Array): Encoding | undefined {
+export function utf16Order(bytes: Uint8Array): "utf-16le" | "utf-16be" | undefined {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return "utf-16le";
   if (bytes[0] === 0xfe && bytes[1] === 0xff) return "utf-16be";
   const sample = bytes.subarray(0, SAMPLE_BYTES);
@@ -15,8 +18,8 @@ function utf16Order(bytes: Uint8Array): Encoding | undefined {
   return even > sample.length / 4 && odd <= even / 10 ? "utf-16be" : undefined;
 }
 
-function decodeWindows(bytes: Buffer): string {
-  return bytes.toString("latin1").replace(/[\x80-\x9f]/g, (byte) => WINDOWS_HIGH.charAt(byte.charCodeAt(0) - 0x80));
+function fromWindows(latin: string): string {
+  return latin.replace(/[\x80-\x9f]/g, (byte) => WINDOWS_HIGH.charAt(byte.charCodeAt(0) - 0x80));
 }
 
 function encodeWindows(text: string): Buffer | undefined {
@@ -27,22 +30,31 @@ function encodeWindows(text: string): Buffer | undefined {
   return /[\u0100-\uffff]/.test(latin) ? undefined : Buffer.from(latin, "latin1");
 }
 
-/** Loses nothing, not even a byte order mark: encoding the text again gives the same bytes. */
+/** Each line that is valid UTF-8 is read as that, and any other as Windows-1252. */
+export function decodeLines(bytes: Buffer): { text: string; encoding: Encoding } {
+  if (isUtf8(bytes)) return { text: bytes.toString("utf8"), encoding: "utf-8" };
+  let encoding: Encoding = "windows-1252";
+  const text = bytes.toString("latin1").replace(/[^\r\n]+/g, (latin) => {
+    if (!/[\x80-\xff]/.test(latin)) return latin;
+    const line = Buffer.from(latin, "latin1");
+    if (!isUtf8(line)) return fromWindows(latin);
+    encoding = "mixed";
+    return line.toString("utf8");
+  });
+  return { text, encoding };
+}
+
+/** Loses nothing, not even a byte order mark: unless it is mixed, encoding the text again gives the same bytes. */
 export function decode(data: Uint8Array): { text: string; encoding: Encoding } {
   const bytes = Buffer.from(data.buffer, data.byteOffset, data.byteLength);
   const order = bytes.length % 2 === 0 ? utf16Order(bytes) : undefined;
-  if (order) {
-    return { text: (order === "utf-16be" ? Buffer.from(bytes).swap16() : bytes).toString("utf16le"), encoding: order };
-  }
-  try {
-    return { text: new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes), encoding: "utf-8" };
-  } catch {
-    return { text: decodeWindows(bytes), encoding: "windows-1252" };
-  }
+  if (!order) return decodeLines(bytes);
+  return { text: (order === "utf-16be" ? Buffer.from(bytes).swap16() : bytes).toString("utf16le"), encoding: order };
 }
 
-/** Undefined when the encoding lacks one of the characters. */
+/** Undefined when the encoding lacks one of the characters, or is mixed. */
 export function encode(text: string, encoding: Encoding): Buffer | undefined {
+  if (encoding === "mixed") return undefined;
   if (encoding === "windows-1252") return encodeWindows(text);
   if (encoding === "utf-8") return Buffer.from(text, "utf8");
   const bytes = Buffer.from(text, "utf16le");

@@ -1,8 +1,10 @@
-import { createReadStream, existsSync, realpathSync, statSync } from "node:fs";
-import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { createReadStream, readFileSync, statSync } from "node:fs";
+import { dirname } from "node:path";
 import { InputError } from "../model/source.js";
 import { LIMITS } from "./limits.js";
-import { fileError, Source, tooLargeError } from "./source.js";
+import { isInside, realPathOf, repositoryOf } from "./paths.js";
+import { fileError, tooLargeError } from "./problems.js";
+import { Source } from "./source.js";
 
 const FAULTS = new Map<unknown, readonly [string, string]>([
   ["ENOENT", ["there is no such file", "Check the path."]],
@@ -19,15 +21,15 @@ function unreadable(file: string, error: unknown): InputError {
   return fileError(file, message, mend);
 }
 
-/** Stops at the size limit, so that a pipe with no end is refused too. */
-export async function readLimited(stream: AsyncIterable<Uint8Array>, file: string): Promise<Uint8Array> {
+/** Stops once past the size limit, so that a pipe with no end is not read for ever. `Source` then refuses it. */
+export async function readStream(stream: AsyncIterable<Uint8Array>, file: string): Promise<Uint8Array> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   try {
     for await (const chunk of stream) {
-      size += chunk.length;
-      if (size > LIMITS.fileBytes) throw tooLargeError(file);
       chunks.push(chunk);
+      size += chunk.length;
+      if (size > LIMITS.fileBytes) break;
     }
   } catch (error) {
     throw unreadable(file, error);
@@ -35,36 +37,41 @@ export async function readLimited(stream: AsyncIterable<Uint8Array>, file: strin
   return Buffer.concat(chunks);
 }
 
-/** Throws an InputError for a file that is missing, unreadable, binary or too large. */
-export async function loadSource(path: string): Promise<Source> {
-  return new Source(path, await readLimited(createReadStream(path), path));
+/** Throws an InputError for a file that is missing or unreadable. */
+export function readBytes(path: string): Promise<Uint8Array> {
+  return readStream(createReadStream(path), path);
 }
 
-function isInside(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way.split(sep)[0] !== ".." && !isAbsolute(way);
+/** Throws an InputError for a file that is missing, unreadable, binary or too large. */
+export async function loadSource(path: string): Promise<Source> {
+  return new Source(path, await readBytes(path));
+}
+
+/** As `loadSource`, for an ordinary file. `name` is what errors call it. */
+export function loadSourceSync(path: string, name: string): Source {
+  try {
+    if (statSync(path).size > LIMITS.fileBytes) throw tooLargeError(name);
+    return new Source(name, readFileSync(path));
+  } catch (error) {
+    throw unreadable(name, error);
+  }
 }
 
 /** The repository that holds the design. Outside one: the working folder if it holds the design, else its own. */
 function rootOf(design: string): string {
-  const own = existsSync(dirname(design)) ? realpathSync(dirname(design)) : resolve(dirname(design));
-  for (let folder = own; ; folder = dirname(folder)) {
-    if (existsSync(join(folder, ".git"))) return folder;
-    if (folder === dirname(folder)) break;
-  }
-  const working = realpathSync(".");
-  return isInside(working, own) && working !== dirname(working) ? working : own;
+  const [own, working] = [realPathOf(dirname(design)), realPathOf(".")];
+  return repositoryOf(own) ?? (isInside(working, own) && working !== dirname(working) ? working : own);
 }
 
 /** Reads a file that a design includes. A design from a stranger must not reach the rest of the machine. */
 export async function readIncluded(path: string, design: string): Promise<Uint8Array> {
-  const root = rootOf(design);
-  const outside = fileError(path, "it is outside the repository", "Copy it into the repository that holds the design.");
+  if (!isInside(rootOf(design), realPathOf(path))) {
+    throw fileError(path, "it is outside the repository", "Copy it into the repository that holds the design.");
+  }
   try {
-    if (!isInside(root, existsSync(path) ? realpathSync(path) : resolve(path))) throw outside;
     if (!statSync(path).isFile()) throw fileError(path, "it is not an ordinary file", "Name a file.");
   } catch (error) {
     throw unreadable(path, error);
   }
-  return readLimited(createReadStream(path), path);
+  return readBytes(path);
 }

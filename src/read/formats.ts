@@ -5,19 +5,25 @@ import { ddlDraft } from "./ddl.js";
 import type { Draft } from "./draft.js";
 import { decode } from "./encoding.js";
 import { Passage } from "./markdown/passage.js";
+import { fileError, isStackOverflow } from "./problems.js";
 import { Source } from "./source.js";
 
+type Kind = "yaml" | "markdown" | "schema";
+
 interface Format {
+  readonly kind: Kind;
   readonly extensions: readonly string[];
   read(source: Source): Promise<readonly Draft[]>;
 }
 
 const YAML: Format = {
+  kind: "yaml",
   extensions: [".yaml", ".yml", ".json"],
   read: async (source) => (await import("./yaml/index.js")).readYaml(source),
 };
 
 const MARKDOWN: Format = {
+  kind: "markdown",
   extensions: [".md", ".markdown"],
   read: async (source) => (await import("./markdown/index.js")).readMarkdown(checkLength(source)),
 };
@@ -27,16 +33,19 @@ const FORMATS: readonly Format[] = [
   YAML,
   MARKDOWN,
   {
+    kind: "schema",
     extensions: [".sql"],
     read: async (source) => [ddlDraft(checkLength(source).text, (start, end) => source.spanAt(start, end))],
   },
   {
+    kind: "schema",
     extensions: [".prisma"],
     read: async (source) => [
       (await import("./notations/prisma/schema.js")).readPrisma([Passage.of(checkLength(source))]),
     ],
   },
   {
+    kind: "schema",
     extensions: [".dbml"],
     read: async (source) => [(await import("./notations/dbml/schema.js")).readDbml([Passage.of(checkLength(source))])],
   },
@@ -47,8 +56,18 @@ export const EXTENSIONS = FORMATS.flatMap(({ extensions }) => extensions);
 const DESIGN_KEY = /^(logic_audit|entities|operations|schema|include|resources|queues|externals|invariants):(\s|$)/m;
 const MARKDOWN_SIGN = /^[ \t>]*(```|~~~)|^---\n[\s\S]*?\n---\n/m;
 
-export function formatOf(file: string): Format | undefined {
+function formatOf(file: string): Format | undefined {
   return FORMATS.find(({ extensions }) => extensions.includes(extname(file).toLowerCase()));
+}
+
+/** By its extension. Undefined for a file that can be no part of a design. */
+export function kindOf(file: string): Kind | undefined {
+  return formatOf(file)?.kind;
+}
+
+/** A schema is only ever a part of a design. */
+export function hasDesignExtension(file: string): boolean {
+  return kindOf(file) === "yaml" || kindOf(file) === "markdown";
 }
 
 /** By the file's extension, or by its text when it has none that is known, as with standard input. */
@@ -58,13 +77,17 @@ function formatOfSource({ file, text }: Source): Format {
   return formatOf(file) ?? (isYaml() ? YAML : MARKDOWN);
 }
 
-export function notationOf(source: Source): "yaml" | "markdown" | "schema" {
-  const format = formatOfSource(source);
-  return format === YAML ? "yaml" : format === MARKDOWN ? "markdown" : "schema";
+export function notationOf(source: Source): Kind {
+  return formatOfSource(source).kind;
 }
 
-export function draftsOf(source: Source): Promise<readonly Draft[]> {
-  return formatOfSource(source).read(source);
+export async function draftsOf(source: Source): Promise<readonly Draft[]> {
+  try {
+    return await formatOfSource(source).read(source);
+  } catch (error) {
+    if (!isStackOverflow(error)) throw error;
+    throw fileError(source.file, "something in this file is nested too deeply to read", "Flatten it, or remove it.");
+  }
 }
 
 /**
@@ -75,11 +98,11 @@ export async function looksLikeDesign(content: string | Uint8Array, file: string
   const format = formatOf(file);
   if (format !== YAML) return format === MARKDOWN;
   const { text } = typeof content === "string" ? { text: content } : decode(content);
-  if (!/(logic_audit|entities|operations)["']?\s{0,9}:/.test(text)) return false;
+  if (!/(logic_audit|entities|operations)\P{L}{0,9}:/u.test(text)) return false;
   try {
     return (await import("./yaml/shape.js")).hasDesignShape(new Source(file, content));
   } catch (error) {
-    if (error instanceof InputError) return /^["']?logic_audit\b/m.test(text);
+    if (error instanceof InputError) return /^[\ufeff{ \t]{0,9}["']?logic_audit\b/m.test(text);
     throw error;
   }
 }

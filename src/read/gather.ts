@@ -1,8 +1,9 @@
-import { dirname, isAbsolute, join, normalize, resolve } from "node:path";
+import { dirname } from "node:path";
 import { InputError, type Problem } from "../model/source.js";
 import type { Draft, Include } from "./draft.js";
-import { draftsOf, EXTENSIONS, formatOf } from "./formats.js";
+import { draftsOf, EXTENSIONS, kindOf } from "./formats.js";
 import { LIMITS } from "./limits.js";
+import { pathIn, realPathOf } from "./paths.js";
 import { Source } from "./source.js";
 
 /** Gives the content of an included file, or undefined when there is none. It may throw an InputError. */
@@ -17,8 +18,8 @@ export class Gathering {
   constructor(private readonly read: ReadFile) {}
 
   async add(source: Source, chain: readonly string[] = []): Promise<void> {
-    if (this.seen.has(resolve(source.file))) return;
-    this.seen.add(resolve(source.file));
+    if (this.seen.has(realPathOf(source.file))) return;
+    this.seen.add(realPathOf(source.file));
     this.sources.set(source.file, source);
     const drafts = await draftsOf(source);
     for (const include of drafts.flatMap(({ includes = [] }) => includes)) {
@@ -30,17 +31,16 @@ export class Gathering {
   }
 
   private async include(include: Include, chain: readonly string[]): Promise<Omit<Problem, "span"> | undefined> {
-    const written = include.path.replaceAll("\\", "/");
-    const path = isAbsolute(written) ? normalize(written) : join(dirname(include.span.file), written);
-    const start = chain.findIndex((file) => resolve(file) === resolve(path));
+    const path = pathIn(dirname(include.span.file), include.path);
+    const start = chain.findIndex((file) => realPathOf(file) === realPathOf(path));
     if (start >= 0) {
       return {
         message: `it makes a loop, ${[...chain.slice(start), path].join(" -> ")}`,
         mend: "Remove one of these includes.",
       };
     }
-    if (this.seen.has(resolve(path))) return undefined;
-    if (!formatOf(path))
+    if (this.seen.has(realPathOf(path))) return undefined;
+    if (!kindOf(path))
       return { message: "its kind is not known", mend: `Include files that end in ${EXTENSIONS.join(", ")}.` };
     if (this.sources.size > LIMITS.includedFiles) {
       return { message: `a design may include at most ${LIMITS.includedFiles} files`, mend: "Join some of them." };

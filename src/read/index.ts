@@ -1,4 +1,3 @@
-import { uniqueBy } from "../model/collections.js";
 import type { Design } from "../model/design.js";
 import { InputError, type Problem } from "../model/source.js";
 import { complete } from "./complete/index.js";
@@ -6,12 +5,11 @@ import { checkCounts } from "./counts.js";
 import type { Settings } from "./draft.js";
 import { loadSource, readIncluded } from "./files.js";
 import { Gathering, type ReadFile } from "./gather.js";
-import { LIMITS } from "./limits.js";
 import { merge } from "./merge/index.js";
-import { asSentence, Source } from "./source.js";
+import { listedError } from "./problems.js";
+import { Source } from "./source.js";
 
 export { parametersOf } from "./complete/parameters.js";
-export { loadSource, readLimited } from "./files.js";
 export { looksLikeDesign } from "./formats.js";
 
 /** The settings apply where the design does not state its own. */
@@ -24,16 +22,10 @@ export interface ReadOptions extends Omit<Settings, "title"> {
 
 function inputError(problems: readonly Problem[], sources: ReadonlyMap<string, Source>): InputError {
   const files = [...sources.keys()];
-  const all = uniqueBy(problems, ({ span, message }) => `${span.file}:${span.line}:${message}`).sort(
+  const inOrder = problems.toSorted(
     (a, b) => files.indexOf(a.span.file) - files.indexOf(b.span.file) || a.span.start - b.span.start,
   );
-  const listed = all.slice(0, LIMITS.problems).map((problem) => {
-    const worded = { ...problem, message: asSentence(problem.message) };
-    return sources.get(problem.span.file)?.withExcerpt(worded) ?? worded;
-  });
-  const next = all[LIMITS.problems];
-  const message = "More errors follow.";
-  return new InputError(next ? [...listed, { span: next.span, message, mend: "Mend those above first." }] : listed);
+  return listedError(inOrder, (problem) => sources.get(problem.span.file)?.withExcerpt(problem) ?? problem);
 }
 
 async function gather(source: Source, { include = [], readFile }: ReadOptions): Promise<Gathering> {

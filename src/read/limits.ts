@@ -1,5 +1,3 @@
-import { InputError, type Span } from "../model/source.js";
-
 /** What one design may hold. Past these, reading stops with an error instead of running out of time or memory. */
 export const LIMITS = {
   /** Of a file and all that it includes. */
@@ -23,6 +21,8 @@ export const LIMITS = {
   operations: 20_000,
   steps: 100_000,
   stepsInOperation: 2_000,
+  /** That race at once, in a scenario or by `--requests`. */
+  requests: 50,
   /** Errors that one run lists. */
   problems: 100,
 } as const;
@@ -33,13 +33,4 @@ export function weightOf(text: string): number {
   let tokens = 0;
   for (const pattern = /[\p{L}\p{N}_]+|[-=─]+|\S/gu; pattern.test(text); ) tokens++;
   return Math.max(text.length, 3 * tokens);
-}
-
-export function limitError(
-  span: Span,
-  limit: number,
-  what: string,
-  mend = "Split the design into smaller ones.",
-): InputError {
-  return new InputError([{ span, message: `There are more than ${limit.toLocaleString("en")} ${what}.`, mend }]);
 }

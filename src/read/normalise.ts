@@ -1,5 +1,5 @@
-/** Characters that take no room: the CR of a CRLF, byte order marks, zero-width spaces and soft hyphens. */
-export const INVISIBLE = /\r(?=\n)|^\u00ef\u00bb\u00bf|[\ufeff\u200b\u2060\u00ad]/g;
+/** Characters that take no room: the CR of a CRLF, byte order and direction marks, zero-width spaces, soft hyphens. */
+export const INVISIBLE = /\r(?=\n)|^\u00ef\u00bb\u00bf|[\ufeff\u200b\u200e\u200f\u2060\u00ad]/g;
 
 const ODD_SPACES = /[\u00a0\u2000-\u200a\u2028\u2029\u202f\u205f]/g;
 /** Control characters other than tab and newline, and the marks that reorder text. */
@@ -26,4 +26,11 @@ export function straightenQuotes(text: string): string {
 /** Keeps the length. */
 export function plainSpacing(text: string): string {
   return blankControls(text.replace(ODD_SPACES, " ").replaceAll("\u2011", "-"));
+}
+
+/** One value of an export, without what pasting it added: invisible characters, odd spaces and curly quotes around it. */
+export function plainValue(text: string): string {
+  if (!/[^ -~]/.test(text)) return text.trim();
+  const spaced = text.replace(INVISIBLE, "").replace(ODD_SPACES, " ").trim();
+  return /^[“‘]([^“”‘’]*)[”’]$/.exec(spaced)?.[1] ?? spaced;
 }

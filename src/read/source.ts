@@ -1,7 +1,8 @@
-import { InputError, type Problem, type Span } from "../model/source.js";
+import type { Problem, Span } from "../model/source.js";
 import { decode, type Encoding, encode } from "./encoding.js";
-import { LIMITS, limitError } from "./limits.js";
+import { LIMITS } from "./limits.js";
 import { INVISIBLE, plainSpacing, straightenQuotes } from "./normalise.js";
+import { fileError, limitError, lineOf, tooLargeError } from "./problems.js";
 
 /** Offsets into `Source.text`. */
 export interface Range {
@@ -15,21 +16,6 @@ export interface TextEdit extends Range {
 }
 
 const EXCERPT_LENGTH = 200;
-
-/** With a capital letter and a full stop. */
-export function asSentence(message: string): string {
-  return message.replace(/^[a-z]/, (first) => first.toUpperCase()).replace(/(?<![.?])$/, ".");
-}
-
-/** An error about a file as a whole. */
-export function fileError(file: string, message: string, mend: string): InputError {
-  return new InputError([{ span: { file, line: 1, start: 0, end: 0 }, message: asSentence(message), mend }]);
-}
-
-export function tooLargeError(file: string): InputError {
-  const limit = `${LIMITS.fileBytes / 1024 / 1024} MB`;
-  return fileError(file, `the file is larger than the limit of ${limit}`, "Keep only the design in it, or split it.");
-}
 
 function checkIsText(file: string, text: string): void {
   const sample = text.slice(0, 8192);
@@ -47,7 +33,7 @@ function checkIsText(file: string, text: string): void {
 
 function checkLines(file: string, text: string): void {
   if (text.length > LIMITS.lines && text.split(/\r\n?|\n/, LIMITS.lines + 1).length > LIMITS.lines) {
-    throw limitError({ file, line: 1, start: 0, end: 0 }, LIMITS.lines, "lines in the file");
+    throw limitError(lineOf(file, 1), LIMITS.lines, "lines in the file");
   }
 }
 
@@ -134,7 +120,10 @@ export class Source {
   editedBytes(edits: readonly TextEdit[]): Buffer {
     const bytes = encode(this.editedText(edits), this.encoding);
     if (bytes) return bytes;
-    const message = `the change has a character that the file's encoding, ${this.encoding}, lacks`;
+    const message =
+      this.encoding === "mixed"
+        ? "the file is partly UTF-8 and partly Windows-1252"
+        : `the change has a character that the file's encoding, ${this.encoding}, lacks`;
     throw fileError(this.file, message, "Save the file as UTF-8 and try again.");
   }
 

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { EXECUTABLE, folderWith, logicAudit } from "../logic-audit.js";
@@ -42,6 +42,16 @@ describe("what is audited", () => {
     const cwd = folderWith({ "all.yaml": "logic_audit: 1\ninclude: [part.yaml]\n", "part.yaml": FLAWED });
     const { files, designs } = audit(cwd, ["."]);
     expect([files, designs[0].findings[0].file]).toEqual([["all.yaml"], "part.yaml"]);
+  });
+
+  it("does not pass over a design because of how it was saved, or its size", () => {
+    const cwd = folderWith({
+      "curly.json": "{“entities”: {“users”: {}}}",
+      "large.yaml": `logic_audit: 1\n# ${"a".repeat(17_000_000)}`,
+      "large.json": `{"entities": "${"a".repeat(17_000_000)}"}`,
+    });
+    const { files, errors } = audit(cwd, []);
+    expect([files, errors.map(({ file }) => file)]).toEqual([["curly.json"], ["large.yaml"]]);
   });
 
   it("reads standard input", () => {
@@ -133,6 +143,38 @@ describe("settings", () => {
     const { status, stderr } = audit(join(outer, "in"), ["d.yaml"]);
     expect([status, stderr.match(/^\.logic-audit\.yaml:\d/gm).length]).toEqual([2, 3]);
     expect(stderr).toContain("Did you mean `strict`?");
+  });
+
+  it("may be saved as .yml, with other spellings and the backslashes of Windows", () => {
+    const cwd = folderWith({
+      ".logic-audit.yml": "failOn: never\nInclude: db\\a.yaml",
+      "db/a.yaml": FLAWED,
+      "d.md": "",
+    });
+    expect(audit(cwd, ["d.md"])).toMatchObject({ status: 0, designs: [{ verdict: "unsafe" }] });
+  });
+
+  it("that are wrong in one folder are told once, and hide no other report", () => {
+    const cwd = folderWith({ "a/.logic-audit.yaml": "x: 1", "a/1.yaml": SOUND, "a/2.yaml": SOUND, "b/d.yaml": SOUND });
+    expect(audit(cwd, [])).toMatchObject({ status: 2, files: ["b/d.yaml"], errors: [{ file: "a/.logic-audit.yaml" }] });
+  });
+
+  it.each(["../log.md", "up/log.md", "link.md"])("write no log outside the repository: %s", (log) => {
+    const outer = folderWith({ "in/d.yaml": SOUND, "in/.logic-audit.yaml": `log: ${log}` });
+    symlinkSync("..", join(outer, "in/up"));
+    symlinkSync("../log.md", join(outer, "in/link.md"));
+    expect(audit(join(outer, "in"), ["d.yaml"]).stderr).toContain("Name a file in this repository");
+    expect(readdirSync(outer)).toEqual(["in"]);
+  });
+
+  it("hold for the design that evidence names", () => {
+    const cwd = folderWith({
+      ".logic-audit.yaml": "include: shared.yaml",
+      "shared.yaml": "resources: {seen: {in: cache}}",
+      "docs/d.yaml": "operations: {a: clear seen}",
+      "e.yaml": "design: docs\\d.yaml",
+    });
+    expect(logicAudit(["investigate", "e.yaml"], { cwd })).toMatchObject({ status: 0, stderr: "" });
   });
 
   it("does not make a design of every document that the shared schema is added to", () => {

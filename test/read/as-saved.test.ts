@@ -86,13 +86,40 @@ const ANY_FILE = {
   "UTF-16 with CRLF": (text) => Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`, "utf16le"),
   "non-breaking spaces": (text) => text.replaceAll(" ", "\u00a0"),
   "curly quotes": (text) => text.replace(/'([^'\n]*)'/g, "‘$1’").replace(/"([^"\n]*)"/g, "“$1”"),
+  "a line in Windows-1252 among UTF-8": (text) =>
+    Buffer.concat([Buffer.from(text.replace(/'([^'\n]*)'/g, "‘$1’")), Buffer.from("\n#\xa0\n", "latin1")]),
+  "direction marks": (text) => text.replace(KEYWORDS, "\u200e$&"),
   tabs: (text) => text.replace(/^( {2})+/gm, (indent) => "\t".repeat(indent.length / 2)),
   "lower-case SQL": (text) => text.replace(KEYWORDS, (word) => word.toLowerCase()),
   "trailing spaces": (text) => text.replaceAll("\n", " \n"),
   "trailing semicolons": (text) => text.replace(/^ *(require .*|COMMIT|BEGIN)$/gm, "$&;"),
 };
 
+const indented = eachLine((line) => `    ${line}`);
+
+const YAML_ONLY = {
+  "a tagged fence around it": (text) => `\`\`\`yaml logic-audit\n${text}\`\`\`\n`,
+  "a tilde fence around it": (text) => `~~~ yaml\n${text}~~~`,
+};
+
 const MARKDOWN_ONLY = {
+  "a fence around it": (text) => `\`\`\`markdown\n${text}\`\`\`\n`,
+  "fences right under an admonition": (text) => text.replace(FENCE, (block) => `!!! note\n${indented(block)}`),
+  "indented tilde fences in details": (text) =>
+    text.replace(FENCE, (block) => `<DETAILS>\n\n${indented(block.replaceAll("```", "~~~"))}\n\n</DETAILS>`),
+  "details that end on the fence's line": (text) => text.replace(FENCE, "<details>\n\n$&</details>"),
+  "cells in underscores": eachCell((cell) => `__${cell}__`),
+  "cells in upper-case tags": eachCell((cell) => `<B>${cell}</B>`),
+  "entities in cells": eachCell((cell) => (cell.includes("`") ? cell : `${cell.replaceAll(" ", "&nbsp;")}&#160;`)),
+  "an empty row above the header": eachTable(([header, rule, ...rows]) => [
+    header.map(() => ""),
+    rule,
+    header,
+    ...rows,
+  ]),
+  "tables with no rule": eachTable((rows) => rows.toSpliced(1, 1)),
+  "tables with a rule of long dashes": eachTable((rows) => rows.with(1, ["—", "—"])),
+  "empty lines between rows": (text) => text.replace(/^\|.*\|$/gm, "$&\n"),
   "tilde fences": (text) => text.replaceAll("```", "~~~"),
   "upper-case fence tags": (text) => text.replace(/^```.+/gm, (line) => line.toUpperCase()),
   "fences in details": (text) => text.replace(FENCE, "<details><summary>More</summary>\n$&\n</details>"),
@@ -127,7 +154,7 @@ async function meaning(content, name) {
 }
 
 describe.each([
-  ["YAML", fixtures("state-machine").slice(0, 8), ANY_FILE],
+  ["YAML", fixtures("state-machine").slice(0, 8), { ...ANY_FILE, ...YAML_ONLY }],
   ["Markdown", [["mixed.md", MIXED], ...fixtures("markdown")], { ...ANY_FILE, ...MARKDOWN_ONLY }],
 ])("%s means the same with", (_, files, changes) => {
   test.each(Object.entries(changes))("%s", async (_, change) => {

@@ -40,6 +40,7 @@ test.each([
     `entities: {a: {lifecycle: {transitions: [${Array.from({ length: 300 }, (_, n) => `any -> s${n}`)}]}}}`,
     /50,000 transitions/,
   ],
+  ["too many requests", `operations: {a: pass}\nscenarios: {s: {requests: [${"a, ".repeat(51)}]}}`, /50 requests/],
   ["nested brackets", `title: ${"[".repeat(20_000)}`, /nested more than/],
   ["nested lists", "- ".repeat(20_000), /nested more than/],
   ["nested parentheses", `operations: {a: "require ${"(".repeat(20_000)}"}`, /nested/],
@@ -51,6 +52,11 @@ test.each([
 test("a flood of errors is cut short", async () => {
   const errors = await errorsIn(Array.from({ length: 150 }, (_, n) => `key${n}: 1`).join("\n"));
   expect([errors.length, errors.at(-1)]).toEqual([101, "101: More errors follow. Mend those above first."]);
+});
+
+test("a diagram that is nested past any stack gives a design or its problems", async () => {
+  const chart = `flowchart LR\n${"subgraph x\n".repeat(20_000)}a --> b`;
+  await expectDesignOrProblems(`## Order states\n\`\`\`mermaid\n${chart}\n\`\`\`\n`, "a.md");
 });
 
 function damaged(text, cuts) {

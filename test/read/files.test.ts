@@ -33,10 +33,12 @@ test.each([
   ["notes.txt", /kind is not known/],
   ["binary.sql", /binary data/],
   ["a.yaml", /makes a loop/],
+  ["here/a.yaml", /makes a loop/],
 ])("including %s is refused on its line", async (path, expected) => {
   const root = repository({ "a.yaml": `title: a\ninclude: [${path}]`, "binary.sql": "\0\0\0" });
   symlinkSync("../outside.sql", join(root, "link.sql"));
   symlinkSync("..", join(root, "up"));
+  symlinkSync(".", join(root, "here"));
   const problems = await problemsOf(loadDesign(join(root, "a.yaml")));
   expect(problems).toMatchObject([{ span: { line: 2 }, message: expect.stringMatching(expected) }]);
 });

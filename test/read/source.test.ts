@@ -51,3 +51,9 @@ test("an edit that the encoding cannot hold is refused", () => {
   const source = new Source("a.md", Buffer.from("café", "latin1"));
   expect(() => source.editedBytes([{ start: 0, end: 0, text: "→" }])).toThrow("windows-1252");
 });
+
+test("a file in two encodings is read line by line, and is not edited", () => {
+  const source = new Source("a.md", Buffer.concat([Buffer.from("a → b\n"), Buffer.from("café", "latin1")]));
+  expect(source.text).toBe("a → b\ncafé");
+  expect(() => source.editedBytes([{ start: 0, end: 0, text: "x" }])).toThrow("partly UTF-8");
+});

@@ -21,6 +21,7 @@ describe("every way to write steps", () => {
       .replace(/"(.*)"/, "“$1”")}`,
     "pasted with its fence": `\`\`\`yaml\noperations:\n  op: |\n${indented("    ")}\`\`\`\n`,
     "json with comments": `// a\n{\n  // b\n  "operations": {"op": ${JSON.stringify(STEPS.join("\n"))}},\n}`,
+    "json with comments anywhere": `/* a\n */ { // b\n"title": "a // b /*", /* c */ "operations": {"op": ${JSON.stringify(STEPS.join("\n"))}}} // d`,
     json: JSON.stringify({ operations: { op: STEPS.join("\n") } }, null, "\t"),
   };
   test.each(Object.entries(WAYS))("%s", async (_, text) => {

@@ -109,3 +109,11 @@ it("changes no byte outside an edit, in any notation, line ending or encoding", 
   );
   await fc.assert(property, { seed: 6, numRuns: 300 });
 });
+
+it.each([
+  ["a.yaml", "~~~yaml\ntitle: a\n~~~\n"],
+  ["a.md", "````markdown\n# a\n````\n"],
+])("writes inside the fence that is around all of %s", async (file, text) => {
+  const { files } = await rewrite(await manuscriptOf(file, text), { kind: "answer", question: "q", key: "B" });
+  expect(Buffer.from(files.get(file)).toString()).toMatch(/answers:\n {2}q: B\n(~~~|```\n````)\n$/);
+});

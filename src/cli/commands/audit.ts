@@ -1,11 +1,11 @@
 import { dirname, extname } from "node:path";
+import { statOf } from "../../read/paths.js";
 import { FORMATS, type FormatName } from "../../report/formats.js";
 import type { Run } from "../../report/run.js";
 import { PLAIN } from "../../report/text/style.js";
 import { type AuditFlags, auditAll, statusOf } from "../audits.js";
 import { configFor } from "../designs/config.js";
 import { gather, type OnFolder } from "../designs/gather.js";
-import { statOf } from "../designs/paths.js";
 import { EXIT, type ExitStatus, UsageError } from "../errors.js";
 import { writeOutput } from "../output.js";
 import { notify, print, styleOf } from "../terminal.js";

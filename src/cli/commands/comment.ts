@@ -5,13 +5,14 @@ import { connect, isForbidden, isRateLimit, isRefusal } from "../../integrations
 import { keepComment, ownComments } from "../../integrations/github/comments.js";
 import { type Environment, environmentOf } from "../../integrations/github/environment.js";
 import { changesOf, endsOf, type Pull } from "../../integrations/github/pull.js";
+import { kindOf } from "../../read/formats.js";
+import { isInside, pathFrom, repositoryOf } from "../../read/paths.js";
 import { encodePath, text } from "../../report/markdown/escape.js";
 import { type Locate, plainPlace } from "../../report/markdown/finding.js";
 import type { Run } from "../../report/run.js";
 import { type AuditFlags, auditAll, statusOf } from "../audits.js";
 import { configFor } from "../designs/config.js";
 import { gather } from "../designs/gather.js";
-import { isOutside, pathFrom, repositoryOf } from "../designs/paths.js";
 import { type ExitStatus, UsageError } from "../errors.js";
 import { writing } from "../output.js";
 import { againstBase, type Target } from "../pull/base.js";
@@ -47,10 +48,10 @@ async function targetOf(flags: Flags, environment: Environment): Promise<Target>
 
 function linksTo({ pull, ends, root }: Target, serverUrl: string): Locate {
   return (place) => {
+    if (!isInside(root, place.file)) return plainPlace(place);
     const path = pathFrom(root, place.file);
-    if (isOutside(path)) return plainPlace(place);
     // Without `plain`, GitHub renders Markdown and has no line to go to.
-    const query = /\.(md|markdown)$/i.test(path) ? "?plain=1" : "";
+    const query = kindOf(path) === "markdown" ? "?plain=1" : "";
     const url = `${serverUrl}/${pull.owner}/${pull.repo}/blob/${ends.head.sha}/${encodePath(path)}${query}#L${place.line}`;
     return `[${text(`${path}:${place.line}`)}](${url})`;
   };

@@ -1,5 +1,6 @@
 import { lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
+import { kindOf } from "../../read/formats.js";
 import { didYouMean } from "../../read/suggest.js";
 import { printable } from "../../report/printable.js";
 import { EXIT, type ExitStatus, UsageError } from "../errors.js";
@@ -24,7 +25,7 @@ export function run([name = "blank"]: readonly string[], { output }: { readonly 
   const { source, target, next } = templateNamed(name);
   const path = output ?? target;
   const content = readFileSync(new URL(source, FOLDER));
-  if (source.endsWith(".md") && /\.(ya?ml|json)$/i.test(path)) {
+  if (kindOf(source) === "markdown" && kindOf(path) === "yaml") {
     throw new UsageError(`The ${name} template is Markdown.`, "Name a file that ends in .md.");
   }
   let exists = false;

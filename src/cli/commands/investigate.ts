@@ -9,6 +9,7 @@ import {
   renderInvestigation,
 } from "../../report/investigation/index.js";
 import { PLAIN } from "../../report/text/style.js";
+import { openDesign } from "../designs/open.js";
 import { EXIT, type ExitStatus } from "../errors.js";
 import { refuseInput, writeOutput } from "../output.js";
 import { print, styleOf } from "../terminal.js";
@@ -33,7 +34,7 @@ async function withLiveAnswers(evidence: Evidence, seconds = DEFAULT_TIMEOUT_SEC
 
 export async function run([file]: readonly [string], flags: Flags): Promise<ExitStatus> {
   const { output, live, timeout } = flags;
-  const evidence = await loadEvidence(file);
+  const evidence = await loadEvidence(file, openDesign);
   const inputs = [file, ...evidence.otherFiles];
   if (output) refuseInput(output, inputs);
   const report = investigate(live ? await withLiveAnswers(evidence, timeout) : evidence, Date.now());

@@ -1,8 +1,12 @@
-import { readFileSync, realpathSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { lstatSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { SEVERITIES } from "../../model/design.js";
-import { InputError, type Problem } from "../../model/source.js";
-import { Source } from "../../read/source.js";
+import type { Problem } from "../../model/source.js";
+import { loadSourceSync } from "../../read/files.js";
+import { LIMITS } from "../../read/limits.js";
+import { spellingKey, wordsOf } from "../../read/names.js";
+import { foldersUp, isInside, pathFrom, pathIn, realPathOf, repositoryOf, statOf } from "../../read/paths.js";
+import { listedError } from "../../read/problems.js";
 import { didYouMean } from "../../read/suggest.js";
 import {
   choiceOf,
@@ -17,9 +21,9 @@ import {
 } from "../../read/yaml/node.js";
 import { parseYaml } from "../../read/yaml/parse.js";
 import { FORMAT_NAMES } from "../../report/formats.js";
-import { foldersUp, isOutside, pathFrom, repositoryOf, statOf } from "./paths.js";
+import { wholeNumberWords } from "../options.js";
 
-export const CONFIG_FILE = ".logic-audit.yaml";
+export const CONFIG_FILES = [".logic-audit.yaml", ".logic-audit.yml"];
 
 interface Setting<T> {
   /** Undefined for a value that does not fit. */
@@ -31,9 +35,12 @@ function choice<T extends string>(options: readonly T[]): Setting<T> {
   return { read: (node) => choiceOf(node, options), mend: `Write one of: ${options.join(", ")}.` };
 }
 
-function countFrom(least: number): Setting<number> {
-  const read = (node: Node): number | undefined => ((countOf(node) ?? 0) >= least ? countOf(node) : undefined);
-  return { read, mend: `Write a whole number, ${least} or more.` };
+function countFrom(least: number, most = Number.POSITIVE_INFINITY): Setting<number> {
+  const read = (node: Node): number | undefined => {
+    const count = countOf(node) ?? 0;
+    return count >= least && count <= most ? count : undefined;
+  };
+  return { read, mend: `Write ${wholeNumberWords(least, most)}.` };
 }
 
 function listOf(node: Node): string[] | undefined {
@@ -41,16 +48,25 @@ function listOf(node: Node): string[] | undefined {
   return isFlat ? textsOf(node) : undefined;
 }
 
-function includesOf(node: Node, folder: string): string[] | undefined {
-  const paths = listOf(node)?.map((path) => resolve(folder, path));
-  // Settings may come with a stranger's pull request, and must not reach the rest of the machine.
-  const root = realpathSync(repositoryOf(folder) ?? folder);
-  const isAllowed = (path: string): boolean =>
-    !!statOf(path)?.isFile() && !isOutside(pathFrom(root, realpathSync(path)));
-  return paths?.every(isAllowed) ? paths : undefined;
+/** Settings may come with a stranger's pull request, and must not reach the rest of the machine. */
+function isInRepository(folder: string, path: string): boolean {
+  const isBrokenLink =
+    !statOf(path) && statOf(dirname(path))?.isDirectory() && lstatSync(path, { throwIfNoEntry: false });
+  return !isBrokenLink && isInside(realPathOf(repositoryOf(folder) ?? folder), realPathOf(path));
 }
 
-/** In the file a name is written `fail_on` or `fail-on`. */
+function includesOf(node: Node, folder: string): string[] | undefined {
+  const paths = listOf(node)?.map((path) => pathIn(folder, path));
+  return paths?.every((path) => statOf(path)?.isFile() && isInRepository(folder, path)) ? paths : undefined;
+}
+
+function logOf(node: Node, folder: string): string | undefined {
+  const written = textOf(node);
+  const path = written && pathIn(folder, written);
+  return path && isInRepository(folder, path) ? path : undefined;
+}
+
+/** In the file a name is written `fail_on`, or in any other spelling of it. */
 const SETTINGS = {
   database: choice(["postgres", "mysql"] as const),
   include: { read: includesOf, mend: "List files of this repository, by their paths from this file's folder." },
@@ -59,8 +75,8 @@ const SETTINGS = {
   failOn: choice([...SEVERITIES, "never"] as const),
   strict: { read: flagOf, mend: "Write true or false." },
   baseline: { read: textOf, mend: "Name a branch, tag or commit." },
-  log: { read: (node, folder) => textOf(node) && resolve(folder, textOf(node) ?? ""), mend: "Name a file." },
-  requests: countFrom(2),
+  log: { read: logOf, mend: "Name a file in this repository, or give --log." },
+  requests: countFrom(2, LIMITS.requests),
   maxStates: countFrom(1),
   timeout: {
     read: (node) => (Number(textOf(node)) > 0 ? Number(textOf(node)) : undefined),
@@ -74,16 +90,13 @@ export type Config = { readonly [Name in keyof typeof SETTINGS]?: ReturnType<(ty
 };
 
 const BY_KEY = new Map(
-  Object.entries<Setting<unknown>>(SETTINGS).map(([name, setting]) => [
-    name.replace(/[A-Z]/, (capital) => `_${capital.toLowerCase()}`),
-    { name, ...setting },
-  ]),
+  Object.entries<Setting<unknown>>(SETTINGS).map(([name, setting]) => [spellingKey(name), { name, ...setting }]),
 );
 
-export const SETTING_KEYS: readonly string[] = [...BY_KEY.keys()];
+export const SETTING_KEYS: readonly string[] = Object.keys(SETTINGS).map((name) => wordsOf(name).join("_"));
 
 function entryOf({ key, value }: Pair, folder: string): [string, unknown] | Problem {
-  const setting = BY_KEY.get(key.text.replace("-", "_"));
+  const setting = BY_KEY.get(spellingKey(key.text));
   if (!setting) {
     const mend = didYouMean(key.text, SETTING_KEYS) ?? `The settings are: ${SETTING_KEYS.join(", ")}.`;
     return { span: key.span, message: `\`${key.text}\` is not a setting`, mend };
@@ -93,10 +106,10 @@ function entryOf({ key, value }: Pair, folder: string): [string, unknown] | Prob
   return { span: key.span, message: `\`${key.text}\` cannot have this value`, mend: setting.mend };
 }
 
-function readConfig(folder: string): Config {
-  const path = join(folder, CONFIG_FILE);
-  const source = new Source(pathFrom(".", path), readFileSync(path));
-  const { documents, problems } = parseYaml(source, { start: 0, end: source.text.length });
+function readConfig(path: string): Config {
+  const folder = dirname(path);
+  const source = loadSourceSync(path, pathFrom(".", path));
+  const { documents, problems } = parseYaml(source);
   const entries = documents.flatMap(pairsOf).map((pair) => entryOf(pair, folder));
   const wrong = [
     ...problems,
@@ -109,12 +122,16 @@ function readConfig(folder: string): Config {
       })),
     ...entries.filter((entry): entry is Problem => !Array.isArray(entry)),
   ];
-  if (wrong.length > 0) throw new InputError(wrong.map((problem) => source.withExcerpt(problem)));
+  if (wrong.length > 0) throw listedError(wrong, (problem) => source.withExcerpt(problem));
   return { ...Object.fromEntries(entries.filter((entry) => Array.isArray(entry))), folder };
+}
+
+export function configFileIn(folder: string): string | undefined {
+  return CONFIG_FILES.map((name) => join(folder, name)).find((path) => statOf(path)?.isFile());
 }
 
 /** From the nearest file of settings at or above a folder, within its repository. */
 export function configFor(folder: string): Config {
-  const holder = foldersUp(folder).find((each) => statOf(join(each, CONFIG_FILE))?.isFile());
-  return holder ? readConfig(holder) : {};
+  const path = foldersUp(folder).map(configFileIn).find(Boolean);
+  return path ? readConfig(path) : {};
 }

@@ -1,11 +1,11 @@
-import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { Design } from "../../model/design.js";
+import { readBytes } from "../../read/files.js";
+import { kindOf } from "../../read/formats.js";
 import { loadDesign, looksLikeDesign } from "../../read/index.js";
-import { LIMITS } from "../../read/limits.js";
-import { fileError } from "../../read/source.js";
+import { statOf } from "../../read/paths.js";
+import { fileError } from "../../read/problems.js";
 import { defaultsFor, type Failed, openDesign } from "./open.js";
-import { statOf } from "./paths.js";
 
 /** A file that may be a design. One that the user named is audited whatever it holds. */
 export interface Candidate {
@@ -36,9 +36,7 @@ async function candidatesOf(operand: string, failed: Failed[], onFolder?: OnFold
 
 /** Other programs' YAML and JSON is passed over, however large or broken. */
 async function mayBeDesign(path: string): Promise<boolean> {
-  if (!/\.(md|markdown)$/i.test(path)) {
-    return (statOf(path)?.size ?? 0) <= LIMITS.fileBytes && looksLikeDesign(readFileSync(path), path);
-  }
+  if (kindOf(path) !== "markdown") return looksLikeDesign(await readBytes(path), path);
   // The shared parts would make a design of any document. One that cannot be read without them is one.
   return !defaultsFor(path).include?.length || loadDesign(path).then(holdsAnything, () => true);
 }

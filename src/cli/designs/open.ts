@@ -1,10 +1,11 @@
 import { dirname, join } from "node:path";
 import type { Revision } from "../../integrations/git.js";
 import type { Design } from "../../model/design.js";
-import { loadDesign, type ReadOptions, readDesign, readLimited } from "../../read/index.js";
-import { fileError } from "../../read/source.js";
+import { readStream } from "../../read/files.js";
+import { loadDesign, type ReadOptions, readDesign } from "../../read/index.js";
+import { isInside, pathFrom } from "../../read/paths.js";
+import { fileError } from "../../read/problems.js";
 import { configFor } from "./config.js";
-import { isOutside, pathFrom } from "./paths.js";
 
 /** What reports call a design that was piped in. */
 export const STANDARD_INPUT = "<stdin>";
@@ -24,14 +25,14 @@ export function defaultsFor(path: string): ReadOptions {
 /** The design in a file, or on standard input for `-`. */
 export async function openDesign(path: string): Promise<Design> {
   if (path !== "-") return loadDesign(path, defaultsFor(path));
-  return readDesign(await readLimited(process.stdin, STANDARD_INPUT), STANDARD_INPUT, defaultsFor(path));
+  return readDesign(await readStream(process.stdin, STANDARD_INPUT), STANDARD_INPUT, defaultsFor(path));
 }
 
 /** A design and its parts as they were at a revision. `path` is from `root`, the repository's folder. */
 export async function openDesignAt(revision: Revision, root: string, path: string): Promise<Design> {
   const file = pathFrom(".", join(root, path));
   const readFile = async (part: string): Promise<Uint8Array | undefined> =>
-    isOutside(pathFrom(root, part)) ? undefined : revision.read(pathFrom(root, part));
+    isInside(root, part) ? revision.read(pathFrom(root, part)) : undefined;
   const content = await readFile(file);
   if (!content) throw fileError(file, `the file cannot be read at ${revision.name}`, "Fetch that commit.");
   const { include: shared = [], ...defaults } = defaultsFor(file);

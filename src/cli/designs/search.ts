@@ -2,15 +2,32 @@ import { type Dirent, readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { glob } from "tinyglobby";
-import { fileError } from "../../read/source.js";
+import { InputError } from "../../model/source.js";
+import { hasDesignExtension } from "../../read/formats.js";
+import { foldersUp, pathFrom, repositoryOf, statOf } from "../../read/paths.js";
+import { fileError } from "../../read/problems.js";
 import { reasonOf } from "../errors.js";
-import { CONFIG_FILE, configFor } from "./config.js";
-import { DESIGN_EXTENSION, foldersUp, pathFrom, repositoryOf, statOf } from "./paths.js";
+import { configFileIn, configFor } from "./config.js";
 
 const NEVER_SEARCHED = [".git", "node_modules"];
 
+/** As with git, a file of rules that cannot be read ignores nothing. */
 function textOf(path: string): string {
-  return statOf(path)?.isFile() ? readFileSync(path, "utf8") : "";
+  try {
+    return statOf(path)?.isFile() ? readFileSync(path, "utf8") : "";
+  } catch {
+    return "";
+  }
+}
+
+/** Wrong settings do not end the search: each design under them fails with their errors. */
+function patternsIn(folder: string): string[] {
+  try {
+    return (configFileIn(folder) && configFor(folder).ignore) || [];
+  } catch (error) {
+    if (error instanceof InputError) return [];
+    throw error;
+  }
 }
 
 /** Tells the paths that git, or the repository's own settings, leave out. */
@@ -42,7 +59,7 @@ export class Ignored {
     if (!rules) {
       rules = ignore({ ignorecase: false, allowRelativePaths: true });
       rules.add(textOf(join(folder, ".git/info/exclude"))).add(textOf(join(folder, ".gitignore")));
-      if (statOf(join(folder, CONFIG_FILE))) rules.add(configFor(folder).ignore ?? []);
+      rules.add(patternsIn(folder));
       this.rules.set(folder, rules);
     }
     return rules;
@@ -74,7 +91,7 @@ export function filesIn(folder: string, search: Search): string[] {
     entriesOf(parent, search).flatMap((entry) => {
       const path = join(parent, entry.name);
       if (entry.isDirectory()) return ignored.has(path, true) ? [] : walk(path);
-      return entry.isFile() && DESIGN_EXTENSION.test(path) && !ignored.has(path) ? [path] : [];
+      return entry.isFile() && hasDesignExtension(path) && !ignored.has(path) ? [path] : [];
     });
   return walk(folder);
 }
@@ -85,5 +102,5 @@ export async function filesMatching(pattern: string, { onFolder }: Search): Prom
   const paths = (await glob(pattern, options)).sort();
   for (const folder of new Set(paths.map(dirname))) onFolder?.(folder);
   const ignored = Ignored.around(".");
-  return paths.length ? paths.filter((path) => DESIGN_EXTENSION.test(path) && !ignored.has(path)) : undefined;
+  return paths.length ? paths.filter((path) => hasDesignExtension(path) && !ignored.has(path)) : undefined;
 }

@@ -2,14 +2,13 @@ import { lstatSync, readFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import type { Change } from "../../integrations/github/pull.js";
 import type { Design } from "../../model/design.js";
-import { fileError } from "../../read/source.js";
-import { CONFIG_FILE, configFor } from "../designs/config.js";
+import { hasDesignExtension, kindOf } from "../../read/formats.js";
+import { pathFrom } from "../../read/paths.js";
+import { fileError } from "../../read/problems.js";
+import { CONFIG_FILES, configFor } from "../designs/config.js";
 import { type Gathered, openAll } from "../designs/gather.js";
-import { DESIGN_EXTENSION, pathFrom } from "../designs/paths.js";
 import { filesIn, Ignored } from "../designs/search.js";
 import { printError } from "../errors.js";
-
-const INCLUDABLE = /\.(md|markdown|ya?ml|json|sql|prisma|dbml)$/i;
 
 /** A cheap test, which spares reading every document of the repository as a design. */
 function mayInclude(file: string): boolean {
@@ -20,16 +19,16 @@ function mayInclude(file: string): boolean {
 /** The designs that a pull request changes, or whose parts or settings it changes. */
 export async function changedDesigns(changes: readonly Change[], root: string): Promise<Gathered> {
   const ignored = Ignored.around(root);
-  const touched = changes.filter(({ path }) => INCLUDABLE.test(path));
+  const touched = changes.filter(({ path }) => kindOf(path) !== undefined);
   const pathOf = ({ path }: Change): string => pathFrom(".", join(root, path));
   const changed = new Set(touched.map((change) => resolve(pathOf(change))));
   const present = touched
-    .filter(({ removed, path }) => !removed && DESIGN_EXTENSION.test(path))
+    .filter(({ removed, path }) => !removed && hasDesignExtension(path))
     .map(pathOf)
     .filter((path) => !ignored.has(path));
 
   const shared = configFor(root).include ?? [];
-  const affectsAll = [...changed].some((path) => basename(path) === CONFIG_FILE || shared.includes(path));
+  const affectsAll = [...changed].some((path) => CONFIG_FILES.includes(basename(path)) || shared.includes(path));
   const all = touched.length ? filesIn(pathFrom(".", root) || ".", { onError: printError }) : [];
   const holders = all.filter((file) => affectsAll || mayInclude(file));
   const direct = present.filter((path) => lstatSync(path, { throwIfNoEntry: false })?.isFile());

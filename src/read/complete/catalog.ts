@@ -1,7 +1,8 @@
 import { type Column, type Entity, emptyEntity, type Key } from "../../model/entity.js";
 import type { Span } from "../../model/source.js";
-import { LIMITS, limitError } from "../limits.js";
+import { LIMITS } from "../limits.js";
 import { NameIndex, nameKey, spellingKey } from "../names.js";
+import { limitError } from "../problems.js";
 import { didYouMean } from "../suggest.js";
 import type { Remarks, Site } from "./remarks.js";
 

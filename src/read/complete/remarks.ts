@@ -1,7 +1,7 @@
 import type { Note } from "../../model/design.js";
 import { InputError, type Problem, type Span } from "../../model/source.js";
 import { LIMITS } from "../limits.js";
-import { asSentence } from "../source.js";
+import { asSentence } from "../problems.js";
 
 /** The place whose names are being resolved. */
 export interface Site {

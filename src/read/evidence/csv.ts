@@ -1,16 +1,15 @@
 import { pipeline } from "node:stream/promises";
 import { CsvError, parse } from "csv-parse";
 import type { EventField } from "../../model/evidence/events.js";
+import { lineOf } from "../problems.js";
+import { LINE_END, LONGEST_ROW } from "./event-text.js";
 import { type EventCells, type EventReader, fieldNamed } from "./events.js";
-import { LONGEST_ROW } from "./json-lines.js";
-import { lineOf } from "./remarks.js";
 
 const DELIMITERS = [",", ";", "\t"];
-const LINE_END = /\r\n|\n|\r/g;
 const QUOTING =
   'Put quotes around a cell that holds the delimiter, a quote or a line break, and double each quote in it ("").';
 
-export interface Header {
+interface Header {
   readonly line: number;
   /** Where its line starts in the text. */
   readonly offset: number;
@@ -37,13 +36,18 @@ class Rows {
 
   constructor(
     private readonly file: string,
-    /** Where the next row starts. The parser's own count is of where a row ends. */
-    public line: number,
+    /** Where the next row starts, less the empty lines. The parser's own count is of where a row ends. */
+    private line: number,
     private readonly reader: EventReader,
   ) {}
 
-  take(cells: readonly string[]): void {
-    const line = this.line++;
+  nextLine(emptyLines: number): number {
+    return this.line + emptyLines;
+  }
+
+  take(cells: readonly string[], emptyLines: number): void {
+    const line = this.nextLine(emptyLines);
+    this.line++;
     for (const cell of cells)
       if (cell.includes("\n") || cell.includes("\r")) this.line += cell.match(LINE_END)?.length ?? 0;
     if (cells.every((cell) => !cell.trim())) return;
@@ -93,11 +97,13 @@ export async function readCsv(
     delimiter: header.delimiter,
     record_delimiter: ["\r\n", "\n", "\r"],
     relax_column_count: true,
+    // The parser makes an Error of each row that is too short, which is slow.
+    skip_empty_lines: true,
     ltrim: header.delimiter !== "\t",
     max_record_size: LONGEST_ROW,
     // Rows are taken as they are parsed, so that an error comes with every row before it counted.
-    on_record: (cells: string[]) => {
-      rows.take(cells);
+    on_record: (cells: string[], { empty_lines }) => {
+      rows.take(cells, empty_lines);
       return null;
     },
   });
@@ -107,6 +113,6 @@ export async function readCsv(
     if (!(error instanceof CsvError)) throw error;
     const open = error.code === "CSV_QUOTE_NOT_CLOSED" || error.code === "CSV_MAX_RECORD_SIZE";
     const message = open ? "this row does not end: a quote is left open" : "this row has a stray quote";
-    reader.remarks.error(lineOf(file, rows.line), message, QUOTING);
+    reader.remarks.error(lineOf(file, rows.nextLine(parser.info.empty_lines)), message, QUOTING);
   }
 }

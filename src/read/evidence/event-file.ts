@@ -1,30 +1,12 @@
-import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import type { Span } from "../../model/source.js";
-import { decode } from "../encoding.js";
+import { lineOf } from "../problems.js";
 import { findHeader, readCsv } from "./csv.js";
+import { chunksOf, EndlessLine } from "./event-text.js";
 import type { EventReader } from "./events.js";
 import { readJsonLines } from "./json-lines.js";
-import { lineOf } from "./remarks.js";
 
-/** The header must lie within the first chunk. */
-const CHUNK_BYTES = 128 * 1024;
-
-/** A chunk may end inside a character, which must not count against UTF-8. */
-function encodingOf(start: Buffer): string {
-  const { encoding } = decode(start.subarray(0, start.length - (start.length % 2)));
-  const wholeLines = start.subarray(0, start.lastIndexOf("\n") + 1);
-  return encoding.startsWith("utf-16") ? encoding : decode(wholeLines).encoding.replace(/16.*/, "8");
-}
-
-async function* textOf(file: string): AsyncGenerator<string> {
-  let decoder: InstanceType<typeof TextDecoder> | undefined;
-  for await (const bytes of createReadStream(file, { highWaterMark: CHUNK_BYTES })) {
-    decoder ??= new TextDecoder(encodingOf(bytes));
-    yield decoder.decode(bytes, { stream: true });
-  }
-  yield decoder?.decode() ?? "";
-}
+const BYTE_ORDER_MARK = /^(?:\ufeff|\xef\xbb\xbf)/;
 
 async function* startingWith(start: string, rest: AsyncIterable<string>): AsyncGenerator<string> {
   yield start;
@@ -32,9 +14,9 @@ async function* startingWith(start: string, rest: AsyncIterable<string>): AsyncG
 }
 
 async function readRows(file: string, reader: EventReader): Promise<void> {
-  const chunks = textOf(file);
+  const chunks = chunksOf(file);
   try {
-    const start: string = (await chunks.next()).value ?? "";
+    const start: string = (await chunks.next()).value?.replace(BYTE_ORDER_MARK, "") ?? "";
     const header = /^\s*\{\s*"/.test(start) ? undefined : findHeader(start);
     if (header) return await readCsv(file, startingWith(start.slice(header.offset), chunks), header, reader);
     if (/^\s*\[/.test(start)) {
@@ -48,7 +30,12 @@ async function readRows(file: string, reader: EventReader): Promise<void> {
       return await readJsonLines(file, startingWith(start, chunks), reader);
     }
     const mend = "Use JSON Lines, or CSV with a header that names both, separated by commas, semicolons or tabs.";
-    reader.remarks.error(lineOf(file, 1), "no header names the columns event_id and entity", mend);
+    if (start.includes("\0"))
+      reader.remarks.error(lineOf(file, 1), "this is binary data, not text", "Export it as CSV.");
+    else reader.remarks.error(lineOf(file, 1), "no header names the columns event_id and entity", mend);
+  } catch (error) {
+    if (!(error instanceof EndlessLine)) throw error;
+    reader.remarks.error(lineOf(file, error.line), "this line is over 4 MB long", "Give each event a line of its own.");
   } finally {
     await chunks.return(undefined);
   }

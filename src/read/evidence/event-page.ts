@@ -81,6 +81,24 @@ export class EventPage {
 
 /** Reads each field from its page when asked, so that a million events of one entity fit in memory. */
 export class PackedEvent implements LoggedEvent {
+  declare readonly id: string;
+  declare readonly file: string;
+
+  static {
+    const define = (field: string, get: (this: PackedEvent) => unknown): unknown =>
+      Object.defineProperty(PackedEvent.prototype, field, { get });
+    for (const field of TEXTS) {
+      define(field, function () {
+        return this.page.textAt(this.row, field);
+      });
+    }
+    for (const field of NUMBERS) {
+      define(field, function () {
+        return this.page.numberAt(this.row, field);
+      });
+    }
+  }
+
   constructor(
     private readonly page: EventPage,
     private readonly row: number,
@@ -88,49 +106,5 @@ export class PackedEvent implements LoggedEvent {
 
   get line(): number {
     return this.page.lines[this.row] ?? 1;
-  }
-
-  get id(): string {
-    return this.page.textAt(this.row, "id") ?? "";
-  }
-
-  get file(): string {
-    return this.page.textAt(this.row, "file") ?? "";
-  }
-
-  get operation(): string | undefined {
-    return this.page.textAt(this.row, "operation");
-  }
-
-  get worker(): string | undefined {
-    return this.page.textAt(this.row, "worker");
-  }
-
-  get result(): string | undefined {
-    return this.page.textAt(this.row, "result");
-  }
-
-  get previousValue(): string | undefined {
-    return this.page.textAt(this.row, "previousValue");
-  }
-
-  get newValue(): string | undefined {
-    return this.page.textAt(this.row, "newValue");
-  }
-
-  get previousVersion(): number | undefined {
-    return this.page.numberAt(this.row, "previousVersion");
-  }
-
-  get newVersion(): number | undefined {
-    return this.page.numberAt(this.row, "newVersion");
-  }
-
-  get publishedAt(): number | undefined {
-    return this.page.numberAt(this.row, "publishedAt");
-  }
-
-  get consumedAt(): number | undefined {
-    return this.page.numberAt(this.row, "consumedAt");
   }
 }

@@ -4,6 +4,7 @@ import { EVENT_FIELDS, type EventField } from "../../model/evidence/events.js";
 import { isFields, unpacked } from "../../model/evidence/values.js";
 import type { Span } from "../../model/source.js";
 import { spellingKey } from "../names.js";
+import { plainValue } from "../normalise.js";
 import { nearest } from "../suggest.js";
 import { EventStore } from "./event-store.js";
 import { BadValue, type Remarks } from "./remarks.js";
@@ -93,7 +94,7 @@ export class EventReader {
     const cell = cells[field];
     if (cell === undefined || cell === null) return undefined;
     if (typeof cell === "object") throw new BadValue(`\`${field}\` is a list or a mapping`, "Give it one plain value.");
-    const text = String(cell).trim();
+    const text = plainValue(String(cell));
     if (text.length <= 4 && NOTHING.test(text)) return undefined;
     this.log.fields.add(field);
     return text;

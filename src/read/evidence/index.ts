@@ -1,12 +1,15 @@
 import { existsSync } from "node:fs";
-import { dirname, isAbsolute, join } from "node:path";
+import { dirname } from "node:path";
 import validate from "#validators/evidence";
 import type { Design } from "../../model/design.js";
 import type { Evidence } from "../../model/evidence/observations.js";
 import { isFields } from "../../model/evidence/values.js";
 import { InputError, type Problem } from "../../model/source.js";
-import { loadDesign, loadSource } from "../index.js";
-import { asSentence, fileError, type Source } from "../source.js";
+import { loadSource } from "../files.js";
+import { loadDesign } from "../index.js";
+import { pathIn } from "../paths.js";
+import { fileError, listedError } from "../problems.js";
+import type { Source } from "../source.js";
 import { child, itemsOf, type Node, textOf } from "../yaml/node.js";
 import { parseYaml } from "../yaml/parse.js";
 import { shapeProblems } from "../yaml/validate.js";
@@ -18,8 +21,10 @@ import { Remarks } from "./remarks.js";
 import { readSources } from "./sources.js";
 import { seenOf } from "./values.js";
 
+type OpenDesign = (path: string) => Promise<Design>;
+
 function rootOf(source: Source): Node {
-  const { documents, problems } = parseYaml(source, { start: 0, end: source.text.length });
+  const { documents, problems } = parseYaml(source);
   if (problems.length) throw new InputError(problems);
   const [root, second] = documents;
   if (root?.kind !== "mapping") {
@@ -38,13 +43,13 @@ function rootOf(source: Source): Node {
 
 function pathOf(node: Node | undefined): string | undefined {
   const path = textOf(node);
-  return node && path && !isAbsolute(path) ? join(dirname(node.span.file), path) : path;
+  return node && path && pathIn(dirname(node.span.file), path);
 }
 
-async function designOf(node: Node | undefined, remarks: Remarks): Promise<Design | undefined> {
+async function designOf(node: Node | undefined, open: OpenDesign, remarks: Remarks): Promise<Design | undefined> {
   const path = pathOf(node);
   if (!node || !path) return undefined;
-  if (existsSync(path)) return loadDesign(path);
+  if (existsSync(path)) return open(path);
   remarks.error(node.span, `\`${path}\` does not exist`, "Name the design by its path from the evidence file.");
   return undefined;
 }
@@ -64,10 +69,10 @@ async function readEvents(node: Node | undefined, reader: EventReader): Promise<
   return files;
 }
 
-async function readEvidence(source: Source): Promise<Evidence> {
+async function readEvidence(source: Source, open: OpenDesign): Promise<Evidence> {
   const root = rootOf(source);
   const remarks = new Remarks();
-  const design = await designOf(child(root, "design"), remarks);
+  const design = await designOf(child(root, "design"), open, remarks);
   const sources = readSources(child(root, "sources"), remarks);
   const observations = readObservations(child(root, "observations"), sources, remarks);
   const records = readRecords(child(root, "records"), design, remarks);
@@ -80,21 +85,19 @@ async function readEvidence(source: Source): Promise<Evidence> {
 }
 
 /** A line that holds an address may hold its password, and is not shown. */
-function presented(problem: Problem, source: Source): Problem {
-  const worded = { ...problem, message: asSentence(problem.message) };
-  if (problem.span.file !== source.file) return worded;
+function withSafeExcerpt(problem: Problem, source: Source): Problem {
+  if (problem.span.file !== source.file) return problem;
   const { start, end } = source.lineRange(problem.span.line);
-  return /:\/\/|url_env/.test(source.text.slice(start, end)) ? worded : source.withExcerpt(worded);
+  return /:\/\/|url_env/.test(source.text.slice(start, end)) ? problem : source.withExcerpt(problem);
 }
 
 /** The evidence in a file, with its design and its event files. Connects to nothing. Throws an InputError. */
-export async function loadEvidence(path: string): Promise<Evidence> {
+export async function loadEvidence(path: string, open: OpenDesign = loadDesign): Promise<Evidence> {
   const source = await loadSource(path);
   try {
-    return await readEvidence(source);
+    return await readEvidence(source, open);
   } catch (error) {
-    throw error instanceof InputError
-      ? new InputError(error.problems.map((problem) => presented(problem, source)))
-      : error;
+    if (!(error instanceof InputError)) throw error;
+    throw listedError(error.problems, (problem) => withSafeExcerpt(problem, source));
   }
 }

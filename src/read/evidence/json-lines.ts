@@ -1,9 +1,8 @@
 import { isFields } from "../../model/evidence/values.js";
+import { lineOf } from "../problems.js";
+import { LINE_END } from "./event-text.js";
 import type { EventReader } from "./events.js";
-import { BadValue, lineOf } from "./remarks.js";
-
-/** Longer than any row. It stops a file without line ends, or with an open quote, from filling the memory. */
-export const LONGEST_ROW = 4 * 1024 * 1024;
+import { BadValue } from "./remarks.js";
 
 const ONE_A_LINE = "Write each event as one JSON object on one line; `jq -c '.[]'` makes that of a JSON list.";
 /** A whole string, or a number with too many digits for JSON.parse to keep. */
@@ -24,21 +23,15 @@ function parseLine(text: string): Readonly<Record<string, unknown>> {
   throw new BadValue("this line is not a JSON object", ONE_A_LINE);
 }
 
+/** `chunks` hold whole lines. */
 export async function readJsonLines(file: string, chunks: AsyncIterable<string>, reader: EventReader): Promise<void> {
-  let line = 0;
-  let rest = "";
-  const readLine = (text: string): void => {
-    const span = lineOf(file, ++line);
-    const trimmed = text.trim();
-    if (trimmed) reader.remarks.attempt(span, () => reader.addObject(parseLine(trimmed), span));
-  };
+  let firstLine = 1;
   for await (const chunk of chunks) {
-    const lines = chunk.split("\n");
-    lines[0] = rest + lines[0];
-    rest = lines.pop() ?? "";
-    lines.forEach(readLine);
-    if (rest.length > LONGEST_ROW)
-      return reader.remarks.error(lineOf(file, line + 1), "this line is over 4 MB long", ONE_A_LINE);
+    const lines = chunk.split(LINE_END);
+    lines.forEach((text, index) => {
+      const [trimmed, span] = [text.trim(), lineOf(file, firstLine + index)];
+      if (trimmed) reader.remarks.attempt(span, () => reader.addObject(parseLine(trimmed), span));
+    });
+    firstLine += lines.length - 1;
   }
-  readLine(rest);
 }

@@ -1,5 +1,6 @@
 import type { Note } from "../../model/design.js";
 import { InputError, type Problem, type Span } from "../../model/source.js";
+import { isStackOverflow } from "../problems.js";
 
 /** A million broken rows are broken in the same way. */
 const MOST_PROBLEMS = 20;
@@ -12,10 +13,6 @@ export class BadValue extends Error {
   ) {
     super(message);
   }
-}
-
-export function lineOf(file: string, line: number): Span {
-  return { file, line, start: 0, end: 0 };
 }
 
 /** The errors and warnings of one reading. */
@@ -37,8 +34,9 @@ export class Remarks {
     try {
       return read();
     } catch (error) {
-      if (!(error instanceof BadValue)) throw error;
-      this.error(span, error.message, error.mend);
+      if (error instanceof BadValue) this.error(span, error.message, error.mend);
+      else if (isStackOverflow(error)) this.error(span, "this value is nested too deeply", "Flatten it.");
+      else throw error;
       return undefined;
     }
   }

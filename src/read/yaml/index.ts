@@ -14,7 +14,7 @@ import { readEntity } from "./entity.js";
 import { readLifecycle } from "./lifecycle.js";
 import { child, choiceOf, countOf, itemsOf, type Node, type Pair, pairsOf, scalarsOf, textOf } from "./node.js";
 import { readOperation } from "./operation.js";
-import { parseYaml } from "./parse.js";
+import { contentOf, parseYaml } from "./parse.js";
 import { slice } from "./passage.js";
 import { Reading } from "./reading.js";
 import { shapeProblems, versionProblem } from "./validate.js";
@@ -62,15 +62,6 @@ function readRoots(source: Source, range: Range, rootOf: (document: Node) => Nod
   const { documents, problems } = parseYaml(source, range);
   const drafts = documents.flatMap((document) => rootOf(document) ?? []).flatMap((root) => readDocument(root, source));
   return [{ rank: "declared", span: source.spanAt(range.start, range.end), problems }, ...drafts];
-}
-
-/** A file that was pasted from a page may still have the marks of its fence around it. */
-function contentOf({ text }: Source): Range {
-  const opening = /^\s*```\w*[ \t]*\n/.exec(text)?.[0];
-  const end = text.trimEnd().length;
-  return opening && text.endsWith("\n```", end)
-    ? { start: opening.length, end: end - 3 }
-    : { start: 0, end: text.length };
 }
 
 /** A YAML or JSON file, or the lines between a fence's marks, which may stand in a list or a quotation. */

@@ -1,8 +1,11 @@
 import { Composer, type CST, type ErrorCode, Lexer, Parser, type YAMLError } from "yaml";
 import { InputError, type Problem } from "../../model/source.js";
-import { LIMITS, limitError } from "../limits.js";
+import { LIMITS } from "../limits.js";
+import { blanked } from "../markdown/passage.js";
 import { blankControls, plainSpacing } from "../normalise.js";
+import { limitError } from "../problems.js";
 import type { Range, Source } from "../source.js";
+import { unwrapped } from "../wrapping.js";
 import { isBlank, type Node } from "./node.js";
 import { type Passage, rewritten, slice } from "./passage.js";
 import { TreeBuilder, tooDeepError, tooManyError } from "./tree.js";
@@ -25,6 +28,7 @@ const MENDS: Partial<Record<ErrorCode, string>> = {
 /** Ordinary values take about three tokens each. */
 const MOST_TOKENS = LIMITS.values * 3;
 const TAB_WIDTHS = [2, 4, 8];
+const STRING_OR_COMMENT = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|(?<![\w:/])(?:\/\/.*|\/\*[\s\S]*?(?:\*\/|$))/g;
 
 /** The library's own driver has no limit on depth or size. */
 function* tokensOf(passage: Passage): Generator<CST.Token> {
@@ -92,12 +96,16 @@ function unquoted(source: Source, range: Range, text: string): Passage {
   const depth = start === 0 ? 0 : (/^[ \t>]*/.exec(part.text)?.[0] ?? "").split(">").length - 1;
   if (depth === 0) return part;
   const marks = new RegExp(`^(?:[ \\t]*>){1,${depth}}`, "gm");
-  return { ...part, text: part.text.replace(marks, (prefix) => " ".repeat(prefix.length)) };
+  return { ...part, text: part.text.replace(marks, blanked) };
 }
 
-/** Editors allow `//` lines in JSON. YAML would take one for part of the next key. */
+/** Editors allow comments in JSON. YAML would take one for part of the next key. */
 function withoutJsonComments(passage: Passage): Passage {
-  const text = passage.text.replace(/^[ \t]{0,200}\/\/.*/gm, (line) => " ".repeat(line.length));
+  if (!/^\s*[{/]/.test(passage.text)) return passage;
+  const json = passage.text.replace(STRING_OR_COMMENT, (part) => (part.startsWith('"') ? part : blanked(part)));
+  if (/^\s*\{\s*"/.test(json)) return { ...passage, text: json };
+  // Where text need not be quoted, `/*` may be part of a route.
+  const text = passage.text.replace(/^[ \t]{0,200}\/\/.*/gm, blanked);
   return text.trimStart().startsWith("{") ? { ...passage, text } : passage;
 }
 
@@ -131,8 +139,13 @@ function parseAnyReading(source: Source, range: Range): Parsed {
   return asWritten;
 }
 
-/** The YAML or JSON documents in a range of a file. */
-export function parseYaml(source: Source, range: Range): Parsed {
+/** All of a YAML or JSON file, less any fence around it. */
+export function contentOf({ text }: Source): Range {
+  return unwrapped(text, /^/);
+}
+
+/** The YAML or JSON documents in a file, or in a range of it. */
+export function parseYaml(source: Source, range = contentOf(source)): Parsed {
   try {
     return withoutStackTraces(() => parseAnyReading(source, range));
   } catch (error) {

@@ -19,7 +19,7 @@ function hasShape(root: Node): boolean {
 
 /** One with a syntax error counts when its keys say so, or a slip would take a design out of the audit unseen. */
 export function hasDesignShape(source: Source): boolean {
-  const { documents, problems } = parseYaml(source, { start: 0, end: source.text.length });
+  const { documents, problems } = parseYaml(source);
   if (documents.length || !problems.length) return documents.some(hasShape);
   return /^(logic_audit|entities|operations):|^\s{0,4}"(logic_audit|entities|operations)":/m.test(source.text);
 }

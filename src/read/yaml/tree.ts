@@ -1,8 +1,9 @@
 import { type Alias, isAlias, isMap, isScalar, type ParsedNode, type YAMLMap, type Scalar as YamlScalar } from "yaml";
 import { InputError, type Problem, type Span } from "../../model/source.js";
 import type { Value } from "../../model/sql.js";
-import { LIMITS, limitError, weightOf } from "../limits.js";
+import { LIMITS, weightOf } from "../limits.js";
 import { blankControls } from "../normalise.js";
+import { limitError } from "../problems.js";
 import { itemsOf, type Mapping, type Node, type Pair, type Scalar } from "./node.js";
 import { type Passage, rewritten, slice } from "./passage.js";
 

@@ -104,7 +104,7 @@ function newBlock(page: Page, data: Data): Patch {
     ...printData(data).trimEnd().split("\n"),
     "```",
   ];
-  return { page, edits: [insertion(text.replace(/\n+$/, "").length, below("", lines))] };
+  return { page, edits: [insertion(text.slice(0, markdown?.end).replace(/\n+$/, "").length, below("", lines))] };
 }
 
 /** Entries that end at the same place are written as one. */

@@ -3,7 +3,7 @@ import { type Design, named } from "../../model/design.js";
 import { applyEdit, type Edit } from "../../model/edit.js";
 import { InputError } from "../../model/source.js";
 import { replaceSteps } from "../../model/steps.js";
-import { fileError } from "../../read/source.js";
+import { fileError, lineOf } from "../../read/problems.js";
 import { type Change, changesBetween } from "../changes.js";
 import { commenting } from "./entries.js";
 import { edited, type Manuscript, pagesOf } from "./manuscript.js";
@@ -86,7 +86,7 @@ async function record(
 
 function attemptsAt(start: Manuscript, decision: Decision): (() => Promise<Manuscript | undefined>)[] {
   const { design } = start;
-  const span = { file: design.file, line: 1, start: 0, end: 0 };
+  const span = lineOf(design.file, 1);
   if (decision.kind === "edit")
     return [true, false].map((inPlace) => () => converge(start, withoutIdleSteps(design, decision.edit), inPlace));
   if (decision.kind === "answer") {

@@ -1,6 +1,5 @@
-import { createReadStream } from "node:fs";
 import type { Design } from "../../model/design.js";
-import { readIncluded, readLimited } from "../../read/files.js";
+import { readBytes, readIncluded } from "../../read/files.js";
 import { type ReadOptions, readDesign } from "../../read/index.js";
 import { Source, type TextEdit } from "../../read/source.js";
 import { Page, type Pages } from "./page.js";
@@ -38,7 +37,7 @@ export async function readManuscript(
 }
 
 export async function openManuscript(file: string, defaults?: ReadOptions): Promise<Manuscript> {
-  const bytes = await readLimited(createReadStream(file), file);
+  const bytes = await readBytes(file);
   return readManuscript(file, bytes, (path) => readIncluded(path, file), defaults);
 }
 

@@ -24,7 +24,7 @@ export class Page {
     const fenced = (this.markdown ? formatFences(this.markdown) : []).flatMap((fence) =>
       parsed(formatRange(fence)).map((node) => (fence.language === "front-matter" ? child(node, "logic_audit") : node)),
     );
-    const nodes = notation === "yaml" ? parsed({ start: 0, end: source.text.length }) : fenced;
+    const nodes = notation === "yaml" ? parseYaml(source).documents : fenced;
     this.roots = nodes.filter((node) => node?.kind === "mapping");
   }
 

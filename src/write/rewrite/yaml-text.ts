@@ -11,7 +11,7 @@ export function isFlow({ text }: Page, node: Node): boolean {
 }
 
 export function isJson(page: Page, [root]: Trail): boolean {
-  return root !== undefined && /^\{\s*("|\})/.test(textIn(page, root.node.span));
+  return root !== undefined && /^\{\s*["}/]/.test(textIn(page, root.node.span));
 }
 
 /** On one line, with quotes only where a block mapping or list needs them. */

@@ -26,6 +26,13 @@ describe("exports", () => {
     ["tabs", tabs, 2],
     ["UTF-16", Buffer.from(tabs, "utf16le"), 2],
     ["Windows-1252", Buffer.from(tabs.slice(1), "latin1"), 2],
+    ["lines that end in CR", '\r\r{"event_id":"e1","entity":"café:1","new_value":"a,b"}\r\r', 3],
+    ["pasted cells", "event_id;entity;new_value\n\u200be1;\u00a0café:1;“a,b”", 2],
+    [
+      "Windows-1252 that shows only after the first chunk",
+      Buffer.from(`event_id;entity;new_value${"\r\n".repeat(70_000)}e1;café:1;\x93a,b\x94`, "latin1"),
+      70_001,
+    ],
     ["joined files", 'event_id,entity,new_value\nevent_id,entity,new_value\ne1,café:1,"a,b"\n', 3],
   ])("%s", async (_, log, line) => {
     expect(await eventsIn(log)).toMatchObject([
@@ -73,6 +80,8 @@ describe("what cannot be read names its line", () => {
     [`${HEADER},a,`, /^2: This event has no event_id/],
     ["event_id,entity,new_version\ne,a,1.5", /^2: `1.5` in `new_version`/],
     ["id,name\n1,2", /^1: No header/],
+    [`${HEADER}\n\nf,"a`, /^4: .*left open/],
+    ["PK\x03\x04\0\0", /^1: This is binary data/],
     ['{"event_id":"e","entity":"a"}\n{"event_id":', /^2: This line is not valid JSON/],
     ['[{"event_id":"e"}]', /^1: This is a JSON list/],
   ])("%j", async (log, error) => {
@@ -100,4 +109,15 @@ describe("times", () => {
     });
     fc.assert(property, { seed: 1 });
   });
+});
+
+it.each([
+  ["a row with no end", HEADER + ",".repeat(5_000_000), /^2: This line is over 4 MB/],
+  [
+    "a deep value",
+    `{"event_id":1,"entity":"a","new_value":${"[".repeat(99_999)}${"]".repeat(99_999)}}`,
+    /^1: .*too deeply/,
+  ],
+])("%s is refused", async (_, log, expected) => {
+  expect(await errorsOf("events: log", { log })).toEqual([expect.stringMatching(expected)]);
 });

@@ -41,6 +41,13 @@ function unite(drawings: readonly (readonly Transition[])[]): Transition[] {
   });
 }
 
+/** An arrow that could not be followed may be the way out of a dead end, which is then a question and no finding. */
+function mayHideExits({ rank, draft }: Says, transitions: readonly Transition[], terminal: readonly string[]): boolean {
+  if (rank !== "loose" || !draft.unread?.length) return false;
+  const settled = new Set([...terminal, ...transitions.map(({ from }) => from)]);
+  return transitions.some(({ to }) => !settled.has(to));
+}
+
 /** Joins what several notations say about one field's states. */
 class Joiner {
   private readonly spellings = new Map<string, State>();
@@ -90,7 +97,7 @@ class Joiner {
       states: this.states(),
       listed: this.closed.length > 0,
       initial: this.initial(lead, transitions),
-      terminal,
+      terminal: mayHideExits(lead, transitions, terminal) ? [] : terminal,
       ...(reopenable.length > 0 && { reopenable }),
       ...(undrawn.length > 0 &&
         lead.rank !== "declared" && { undrawn: uniqueBy(undrawn, ({ name }) => spellingKey(name)) }),

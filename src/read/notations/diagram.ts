@@ -34,7 +34,7 @@ const NOTE_START =
   /^(?:floating\s+)?(?:note\b(?![^"]*(?:[:"]|-+>))|legend\b|<style>|(?:header|footer|title)$|accDescr\s*\{)/i;
 const NOTE_END = /^(?:end\s?(?:note|legend|header|footer|title)|<\/style>)/i;
 const DECORATION =
-  /^(?:note|classDef|class(?!.*\{$)|style|click|direction|hide|show|scale|title|caption|header|footer|left to right|top to bottom|accTitle|accDescr|stateDiagram|erDiagram|allow_?mixing|set separator)(?:-v2)?(?:$|:|\s(?!\s*(?:[-<|}:]|\{$)))/;
+  /^(?:note|classDef|class(?!.*(?:\{|>>)$)|style|click|direction|hide|show|scale|title|caption|header|footer|left to right|top to bottom|accTitle|accDescr|stateDiagram|erDiagram|classDiagram|allow_?mixing|set separator)(?:-v2)?(?:$|:|\s(?!\s*(?:[-<|}:]|\{$)))/;
 
 /** The trimmed lines that say something, without notes and styling. */
 export function statementsOf({ body }: Diagram): Passage[] {

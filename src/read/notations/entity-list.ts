@@ -1,9 +1,9 @@
 import type { EntityDraft } from "../draft.js";
 import { type Block, type Document, textOf } from "../markdown/document.js";
 import { tableNameOf } from "../names.js";
-import type { Notation } from "./notation.js";
+import type { Known, Notation } from "./notation.js";
 import { isInReleaseNotes, leadOf } from "./placement.js";
-import { SCHEMA_WORD } from "./schema/stored.js";
+import { isOverEntities, SCHEMA_WORD } from "./schema/stored.js";
 
 const ANNOUNCED =
   /^[^\p{L}]*(?:(?:key|core|main|domain|database|new) )?(?:entities|tables|domain model|data model|entidades|数据库?表|实体|테이블 목록)\P{L}*(?:\(.*\))?$/iu;
@@ -46,6 +46,15 @@ function describedTables(document: Document): EntityDraft[] {
     });
 }
 
+/** Under "Tables", a heading in code names one, as those beside it that have fields do. */
+function headedTables({ headings }: Document, known: Known): EntityDraft[] {
+  const named = headings.flatMap(({ text, span, parent }) => {
+    const name = /^[\d.\s]*`(\w{2,60})`\s*(?:\(.*\))?$/.exec(text)?.[1];
+    return name && isOverEntities(parent) ? { name, span } : [];
+  });
+  return named.filter(({ name }) => known.entities.get(name)).length >= named.length / 2 ? named : [];
+}
+
 /** Lists, tables and sentences that name entities and give no fields. Only under a title such as "Database design" do they make a design. */
 export const entityLists: Notation = (document, known) => {
   const described = describedTables(document);
@@ -59,7 +68,7 @@ export const entityLists: Notation = (document, known) => {
         (ANNOUNCED.test(block.headings[0]?.text ?? "") && !leadOf(block).endsWith(":")),
     )
     .flatMap(namesIn)
-    .concat(described)
+    .concat(described, headedTables(document, known))
     .filter(({ name }) => !known.entities.get(name));
   return entities.length > 0 ? [{ rank: "loose", entities }] : [];
 };

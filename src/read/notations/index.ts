@@ -1,5 +1,7 @@
 import { readProse } from "../prose/index.js";
+import { arrowCells } from "./arrow-lines/cells.js";
 import { arrowLines } from "./arrow-lines/index.js";
+import { classDiagrams } from "./class-diagram/index.js";
 import { dbmlSchemas } from "./dbml/index.js";
 import { drawings } from "./drawing/index.js";
 import { drizzleSchemas } from "./drizzle.js";
@@ -12,7 +14,7 @@ import { leftovers } from "./leftovers.js";
 import { modelTypes } from "./model-types.js";
 import type { Notation } from "./notation.js";
 import { prismaSchemas } from "./prisma/index.js";
-import { relationLines } from "./relation-lines.js";
+import { relationLines } from "./relations/index.js";
 import { sqlSchemas } from "./sql-schema.js";
 import { stateDiagrams } from "./state-diagram/index.js";
 import { stateLists } from "./state-list.js";
@@ -32,6 +34,7 @@ export const NOTATIONS: readonly Notation[] = [
   dbmlSchemas,
   drizzleSchemas,
   entityDiagrams,
+  classDiagrams,
   fieldListings,
   modelTypes,
   stateDiagrams,
@@ -42,6 +45,7 @@ export const NOTATIONS: readonly Notation[] = [
   transitionsInCode,
   drawings,
   arrowLines,
+  arrowCells,
   stateSentences,
   entityLists,
   relationLines,

@@ -30,7 +30,7 @@ function causeOfFence(fence: Fence, known: Known): Cause | undefined {
   const isOfStates = announcement(fence, diagram?.title) === "lifecycle";
   if (diagram?.type === "sequencediagram") return { about: "operation", reason: "this sequence diagram is not read" };
   if (diagram?.type === "classdiagram" && isUnderSchema(fence)) {
-    return { about: "other", reason: "a class diagram is not read; draw stored entities as an erDiagram" };
+    return { about: "other", reason: "these classes are not read as stored entities; an erDiagram would be" };
   }
   if (isOfStates && (diagram || isPlain(fence) || /^(?:dot|graphviz|d2)$/.test(language)) && ARROWS.test(body.text)) {
     const words = unique(body.text.match(/[\p{L}\p{N}_]+/gu) ?? []);

@@ -2,15 +2,11 @@ import type { Fence, Passage } from "../markdown/document.js";
 import type { Notation } from "./notation.js";
 import { type Field, isFieldName } from "./schema/field.js";
 import { entitiesOf, type Sketch } from "./schema/sketch.js";
+import { DATA_MODEL, TRANSIENT_TYPE } from "./schema/stored.js";
 
 const LANGUAGES = /^(?:ts|typescript|go|golang|rust|rs|python|py|java|kotlin|kt|csharp|cs|c#|swift|dart)$/;
-const DATA_MODEL =
-  /data ?models?|domain models?|\bentit(?:y|ies)\b|database (?:schema|model|design)|数据模型|实体|データモデル|엔티티|데이터 모델/i;
 const TYPE =
   /^(?:export |public |pub |data |final )*(?:(?:interface|class|struct|record) (\w+)|type (\w+) (?:= \{|struct))/;
-/** Types that carry data about, and are not stored. */
-const TRANSIENT =
-  /(?:Dto|DTO|Request|Response|Input|Output|Props|Params|Options|Config|Result|Payload|Service|Repository|Error|Exception|Filter|Query|View|State|Context|Create|Update|Data|Info)$|^(?:Create|Update|Base)/;
 const FIELD_FORMS = [
   /^(?:readonly |pub |val |var |let )?(?<name>\w+)[?!]?: *(?<type>[^=;]+)/,
   /^(?:private|public|protected|final) (?:final )?(?<type>[\w<>[\]?]+) (?<name>\w+) *[;={]/,
@@ -42,7 +38,7 @@ function sketchesOf({ body }: Fence): Sketch[] {
   }
   return types.filter(
     ({ name, fields }) =>
-      !TRANSIENT.test(name) && fields.length > 1 && fields.some((field) => /^_?id$/i.test(field.name)),
+      !TRANSIENT_TYPE.test(name) && fields.length > 1 && fields.some((field) => /^_?id$/i.test(field.name)),
   );
 }
 

@@ -70,8 +70,8 @@ class Collector {
     this.found.externals.push(...reading.externals.values());
     this.found.assumptions.push(...reading.assumptions);
     const text = fingerprint(steps);
-    const switches = [...reading.switches].filter((name) => text.includes(`"${name}"`));
-    const params = switches.length > 0 ? Object.fromEntries(switches.map((name) => [name, [true, false]])) : undefined;
+    const choices = [...reading.choices].filter(([name]) => text.includes(`"${name}"`));
+    const params = choices.length > 0 ? Object.fromEntries(choices) : undefined;
     const trigger = triggerOf(flow, steps);
     const count = (this.counts.get(flow.name) ?? 0) + 1;
     this.counts.set(flow.name, count);

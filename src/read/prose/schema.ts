@@ -47,6 +47,10 @@ export class Table {
     return this.states.names().length > 0;
   }
 
+  endsIn(word: string): boolean {
+    return nameKey(wordsOf(this.name).at(-1) ?? "") === nameKey(word);
+  }
+
   learn(column: string): string {
     this.columns.add(column, column);
     return this.column(column) ?? column;
@@ -122,7 +126,7 @@ export class Schema {
     this.index.add(table.name, table);
     const last = wordsOf(table.name).at(-1) ?? "";
     this.byLastWord.add(last, []);
-    if (!table.entity.inferred) this.byLastWord.get(last)?.push(table);
+    this.byLastWord.get(last)?.push(table);
     if (table.entity.lifecycles.length > 0 || table.entity.columns.some(({ allowed }) => allowed))
       this.stateful.push(table);
     for (const { name } of table.entity.columns) {
@@ -142,7 +146,7 @@ export class Schema {
   /** "The ledger" is `order_ledger`, when no other table's name ends so. */
   endingIn(word: string): Table | undefined {
     const [table, ...others] = this.byLastWord.get(word) ?? [];
-    return others.length === 0 && !WORDS.stateless.test(word) ? table : undefined;
+    return others.length === 0 && (!WORDS.stateless.test(word) || table?.entity.inferred) ? table : undefined;
   }
 
   /** The one table that has a column which the text names. */

@@ -140,3 +140,8 @@ describe("whose lifecycle it is", () => {
     expect(await owners(`${schema}\n## Job run 状态机\n${full}`)).toEqual(["job_run.status"]);
   });
 });
+
+test("the path of an endpoint in a label is no effect", async () => {
+  const design = await read(fence("mermaid", "stateDiagram-v2\nfailed --> queued: POST /runs/:id/retry / log it"));
+  expect(lifecyclesOf(design)[0].transitions).toMatchObject([{ event: "POST /runs/:id/retry", effects: ["log it"] }]);
+});

@@ -138,3 +138,25 @@ test.each([
   const design = await read(text);
   expect([design.entities, design.unread.filter(({ about }) => about !== "other")]).toEqual([[], []]);
 });
+
+test("a heading in code announces states, and braces group them", async () => {
+  expect(await edges("## CrateStatus\n`PACKED → LOADED → {DELIVERED | LOST}`")).toEqual([
+    "PACKED>LOADED LOADED>DELIVERED LOADED>LOST",
+  ]);
+});
+
+test("each row of a table may give a whole lifecycle", async () => {
+  const rows = "| Crate | packed → loaded → delivered |\n| Claim | open → approved/rejected |";
+  expect(await edges(`| Thing | Lifecycle |\n|-|-|\n${rows}`)).toEqual([
+    "packed>loaded loaded>delivered",
+    "open>approved open>rejected",
+  ]);
+});
+
+test("beside an arrow that was not followed, a dead end leaves the ends unknown", async () => {
+  const drawn = (extra) =>
+    `## Crate states\n${fence("", `packed -> loaded -> delivered\nloaded -> held\n${extra}`)}\n\`delivered\` is final.`;
+  const terminal = async (text) => lifecyclesOf(await read(text))[0].terminal;
+  expect(await terminal(drawn(""))).toEqual(["delivered"]);
+  expect(await terminal(drawn("held -> wherever it was before the hold began"))).toEqual([]);
+});

@@ -32,7 +32,8 @@ function statesAmong(grid: Grid, known: Known): Map<Shape, End> {
   const isBoxed = shapes.filter((shape) => shape.boxed).length >= 2;
   const standsOut = (shape: Shape, names: readonly string[]): boolean => {
     if (shape.boxed || targets.has(shape) || isBoxed) return shape.boxed || targets.has(shape);
-    if (grid.hasArm({ x: shape.left - 1, y: shape.top }, "right")) return false;
+    // Words that a line runs into are its label.
+    if ([1, 2].some((gap) => grid.hasArm({ x: shape.left - gap, y: shape.top }, "right"))) return false;
     const startsLine = !grid.lines[shape.top]?.text.slice(0, shape.left).trim();
     const isLikely = (name: string): boolean =>
       known.hasState(name) || /^[A-Z_]+$/.test(name) || (startsLine && soundsLikeState(name));

@@ -1,20 +1,7 @@
-import { groupBy } from "../../../model/collections.js";
-import type { Note } from "../../../model/design.js";
-import type { Reference } from "../../../model/entity.js";
-import type { Draft, EntityDraft } from "../../draft.js";
-import { nameKey, wordsOf } from "../../names.js";
 import { type Diagram, diagramOf } from "../diagram.js";
-import { blockNotation, type Known, type Notation } from "../notation.js";
-import { isForeign } from "../schema/field.js";
-import { deletePolicyOf, referenceTo } from "../schema/reference.js";
-import { type EntityFinder, entityFinder, entityOf, parentByName } from "../schema/sketch.js";
-import { type DrawnEntity, EntityDiagram, type Relationship, type RelationshipEnd } from "./parse.js";
-
-interface Link {
-  readonly child: RelationshipEnd;
-  readonly parent: DrawnEntity;
-  readonly relationship: Relationship;
-}
+import { blockNotation, type Notation } from "../notation.js";
+import { linkedEntities } from "./links.js";
+import { EntityDiagram } from "./parse.js";
 
 function isEntityDiagram({ language, type, body }: Diagram): boolean {
   if (language === "mermaid") return type === "erdiagram";
@@ -22,84 +9,10 @@ function isEntityDiagram({ language, type, body }: Diagram): boolean {
   return /^[ \t]*(?:entity\s.*\{|table\()|[|}][|o][-.]{1,2}[|o][|{]/im.test(body.text);
 }
 
-/** The child's columns whose names point to the parent. */
-function namedColumns(child: DrawnEntity, parent: DrawnEntity, find: EntityFinder): string[] {
-  const isKey = (name: string): boolean => wordsOf(name).length > 1 && /(?:^id|id$|code$|key$)/i.test(name);
-  const keys = child.fields.filter((field) => isForeign(field) || (isKey(field.name) && child !== parent));
-  return keys.filter(({ name }) => parentByName(name, child.name, find) === parent.name).map(({ name }) => name);
-}
-
-/** The end with the foreign key is the child; failing that, the one that is many or optional. */
-function linkOf(relationship: Relationship, find: EntityFinder): Link | undefined {
-  const [left, right] = relationship.ends;
-  if (left.cardinality === "many" && right.cardinality === "many") return undefined;
-  const weight = (end: RelationshipEnd, other: RelationshipEnd): number =>
-    (end.cardinality === "many" ? 4 : end.cardinality === "optional" ? 1 : 0) +
-    (namedColumns(end.entity, other.entity, find).length > 0 || (end.column && end.column !== "id") ? 2 : 0);
-  const [child, parent] = weight(left, right) > weight(right, left) ? [left, right] : [right, left];
-  return { child, parent: parent.entity, relationship };
-}
-
-/** The references that an entity's fields give, completed by the lines that lead to it. */
-function referencesOf(
-  entity: DrawnEntity,
-  own: readonly Reference[],
-  links: readonly Link[],
-  find: EntityFinder,
-): Reference[] {
-  const references = [...own];
-  const hasReference = (name: string): boolean => references.some(({ columns }) => columns.includes(name));
-  const unexplained = links.filter(({ parent }) => !own.some((reference) => reference.parent === parent.name));
-  for (const { child, parent, relationship } of links) {
-    const { label, span } = relationship;
-    const onDelete = deletePolicyOf(label);
-    const enforced = !/\b(?:no fk|logical|soft ref)/i.test(label);
-    const labelled = entity.fields.find(
-      ({ name }) => name !== "id" && label.split(/[^\w]+/).includes(name) && /_|id$/i.test(name),
-    );
-    const spare = entity.fields
-      .filter((field) => isForeign(field) && !hasReference(field.name))
-      .map(({ name }) => name);
-    const hinted = spare.find((name) => wordsOf(name).some((word) => wordsOf(parent.name).map(nameKey).includes(word)));
-    const last =
-      spare.length === 1 && unexplained.length === 1 && unexplained[0]?.parent === parent ? spare[0] : undefined;
-    const column = child.column ?? labelled?.name ?? namedColumns(entity, parent, find)[0] ?? hinted ?? last;
-    const at = references.findIndex(
-      (each) => each.parent === parent.name && (!column || each.columns.includes(column)),
-    );
-    const stated = references[at];
-    if (!stated) references.push({ ...referenceTo(parent.name, span, onDelete, column), enforced });
-    else if (stated.onDelete === "unstated" && onDelete !== "unstated") references[at] = { ...stated, onDelete };
-  }
-  return references;
-}
-
-function draftOf(diagram: Diagram, known: Known): Draft {
-  const { entities: drawn, relationships, unread } = new EntityDiagram(diagram);
-  const find = entityFinder([...drawn.values()], known);
-  const links = relationships.map((relationship) => linkOf(relationship, find));
-  const byChild = groupBy(
-    links.filter((link) => link !== undefined),
-    (link) => link.child.entity,
-  );
-  const entities = [...drawn.values()].map((sketch): EntityDraft => {
-    const entity = entityOf(sketch, find);
-    return { ...entity, references: referencesOf(sketch, entity.references ?? [], byChild.get(sketch) ?? [], find) };
-  });
-  const assumptions = relationships
-    .filter((_, index) => !links[index])
-    .map(({ ends: [left, right], span }): Note => {
-      const pair = `${left.entity.name} and ${right.entity.name}`;
-      return {
-        span,
-        text: `${pair} are related many to many through a table that is not shown, so it is not checked.`,
-      };
-    });
-  return { rank: "exact", entities, assumptions, unread };
-}
-
 /** Mermaid `erDiagram` and PlantUML entities. */
 export const entityDiagrams: Notation = blockNotation("fence", (fence, known) => {
   const diagram = diagramOf(fence);
-  return diagram && isEntityDiagram(diagram) ? draftOf(diagram, known) : undefined;
+  if (!diagram || !isEntityDiagram(diagram)) return undefined;
+  const { entities, relationships, unread } = new EntityDiagram(diagram);
+  return { rank: "exact", ...linkedEntities([...entities.values()], relationships, known), unread };
 });

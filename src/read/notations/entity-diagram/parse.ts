@@ -2,77 +2,16 @@ import type { Unread } from "../../../model/design.js";
 import type { Span } from "../../../model/source.js";
 import type { Passage } from "../../markdown/document.js";
 import { type Diagram, labelLines, statementsOf } from "../diagram.js";
-import { type Field, fieldOfLine, isFieldName, isType } from "../schema/field.js";
 import { unreadPart } from "../unread.js";
-
-export interface DrawnEntity {
-  name: string;
-  readonly span: Span;
-  readonly fields: Field[];
-  readonly notes: Passage[];
-}
-
-type Cardinality = "one" | "optional" | "many";
-
-export interface Relationship {
-  readonly ends: readonly [RelationshipEnd, RelationshipEnd];
-  readonly label: string;
-  readonly span: Span;
-}
-
-export interface RelationshipEnd {
-  readonly entity: DrawnEntity;
-  /** How many rows of this entity one row at the other end has. */
-  readonly cardinality?: Cardinality;
-  readonly column?: string;
-}
+import { mermaidField, plantUmlField } from "./members.js";
+import { type DrawnEntity, ID, type Relationship, relationshipOf, superclassEnd } from "./relationship.js";
 
 const MAX_LINE = 1000;
-const ID = String.raw`"[^"]+"|[\p{L}\p{N}_]+(?:[.-][\p{L}\p{N}_]{2,})*`;
-const END = String.raw`(${ID})(?:::(\w+))?`;
-const WORDS = String.raw`one or (?:zero|more|many)|zero or (?:one|more|many)|only one|many(?:\([01]\))?|one|[01]\+|1`;
-const SHAFT = String.raw`[-.]+(?:\[[^\]]*\]|(?:up|down|left|right|[udlr])(?=[-.]))?[-.]*`;
-const RELATIONSHIP = new RegExp(
-  String.raw`^${END}\s*(?:"([^"]*)"\s*)?([|}{o*<]{1,2}|(?<=\s)(?:${WORDS}))?\s*(?:${SHAFT}|(?:optionally )?to\s)\s*([|}{o*>]{1,2}(?=[\s"])|[|o][|{}]|[{>]|(?:${WORDS})(?=\s))?\s*(?:"([^"]*)"\s+(?!:))?${END}\s*(?::(.*))?$`,
-  "u",
-);
 const DECLARATION = new RegExp(
   String.raw`^(?:(?:entity|class|table|object)\s+)?(${ID})(?:\s*\[\s*"?([^\]"]*)"?\s*\]|\s+as\s+(${ID}))?(?::::\w+)?(?:\s*<<[^<>]*>>|\s*#\w+)*\s*(?:(\{)(.*))?$`,
   "u",
 );
 const MACRO = /^table\(\s*"?(\w+)"?[^()]*(?:\([^()]*\)[^()]*)?\)\s*(\{)?$/i;
-
-function cardinalityOf(marks = "", count = ""): Cardinality | undefined {
-  if (/[{}]|many|more|\+/.test(marks) || /[*nm]|many/i.test(count)) return "many";
-  if (/\|o|o\||zero/.test(marks) || /^0/.test(count)) return "optional";
-  return /\||one|1/.test(marks) || count ? "one" : undefined;
-}
-
-/** Mermaid puts the type first, though many authors do not. */
-function mermaidField(line: Passage): Field | undefined {
-  const [, words = "", remark = ""] = /^([^"]*)(?:"(.*?)"?)?$/.exec(line.text) ?? [];
-  const [first = "", second = "", ...marks] = words.replace(/^\*/, "").match(/(?:[^\s(]|\([^()]*\))+/g) ?? [];
-  const isKey = /^(?:PK|FK|UK),?$/.test(second);
-  const isReversed =
-    !second ||
-    isKey ||
-    (isType(second) && (first === "id" || !isType(first)) && !/^[A-Z][a-z]/.test(first)) ||
-    !isFieldName(second.replace(/^\*|-/g, ""));
-  const [type, name] = isReversed ? [isKey ? "" : second, first] : [first, second.replace(/^\*/, "")];
-  const field = { name, span: line.span, type, marks: [...(isKey ? [second] : []), ...marks].join(" "), remark };
-  return isFieldName(name.replaceAll("-", "")) ? field : undefined;
-}
-
-/** `*` marks a required column, and macros such as `primary_key(id)` are common. */
-function plantUmlField(line: Passage): Field | undefined {
-  const [, macro = ""] = /^\W*(primary_key|foreign_key|pk|fk|unique|not_null|column)\(/i.exec(line.text) ?? [];
-  const unwrapped = macro ? line.blank(/^\W*\w+\(|(?<=^\W*\w+\([^()]*)\)/g) : line;
-  const field =
-    fieldOfLine(unwrapped.blank(/<\/?[biu]>|\*\*|""|\{field\}|^~/g).trim()) ??
-    mermaidField(line.blank(/^[*+#~-]/g).trim());
-  const required = /^\*(?!\*)/.test(line.text) ? "not null" : "";
-  return field && { ...field, span: line.span, marks: `${field.marks} ${macro} ${required}` };
-}
 
 /** Mermaid's `erDiagram` and PlantUML's entities share their crow's feet, so one parser reads both, line by line. */
 export class EntityDiagram {
@@ -111,18 +50,11 @@ export class EntityDiagram {
     return field !== undefined;
   }
 
-  private readRelationship({ text, span }: Passage): boolean {
-    const [, left, leftColumn, leftCount, leftMarks, rightMarks, rightCount, right, rightColumn, label = ""] =
-      RELATIONSHIP.exec(text) ?? [];
-    if (!left || !right || (!leftMarks && !rightMarks && !/\s[-.]|--/.test(text))) return false;
+  private readRelationship(line: Passage): boolean {
+    const relationship = relationshipOf(line, (written) => this.entity(written, line.span));
+    if (!relationship) return false;
     this.open = undefined;
-    const [one, other] = [this.entity(left, span), this.entity(right, span)];
-    if (/<\||\|>/.test(`${leftMarks} ${rightMarks}`)) return true;
-    const ends = [
-      { entity: one, cardinality: cardinalityOf(leftMarks, leftCount), column: leftColumn },
-      { entity: other, cardinality: cardinalityOf(rightMarks, rightCount), column: rightColumn },
-    ] as const;
-    this.relationships.push({ ends, label: labelLines(label).join(" "), span });
+    if (!superclassEnd(relationship)) this.relationships.push(relationship);
     return true;
   }
 

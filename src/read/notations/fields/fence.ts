@@ -1,6 +1,7 @@
 import type { Fence, Passage } from "../../markdown/document.js";
 import type { Line } from "../lines.js";
 import { type Field, fieldOfLine } from "../schema/field.js";
+import { isIdentifier } from "../schema/stored.js";
 import { fieldsOfLine } from "./line.js";
 
 /** The lines under one name in a fence; all its lines, when it names nothing. */
@@ -9,6 +10,8 @@ export interface Listing {
   readonly fields: Field[];
   /** Lines that are no field. */
   readonly others: Passage[];
+  /** Text beside the fields that may give keys. */
+  readonly notes?: readonly Line[];
 }
 
 const TITLE =
@@ -19,18 +22,28 @@ const KEY_LINE =
 /** `orders(id, user_id, total)`, on one line or several. */
 const RELATION = /^(\w+) ?\(((?:[^()]|\([^()]{0,200}\)){1,2000})\)[ \t]*;?[ \t]*(?:(?:--|\/\/|#).*)?$/dgm;
 
+/** "(user_id, item_id) PK" gives both the fields and their key. */
+const KEYED_GROUP = /^\(([^()]+)\)\s*(?:PK|primary key|unique)/di;
+
+/** The listing of fields between commas. */
+export function listingOfParts(name: Passage, list: Passage): Listing {
+  const listing: Listing = { name, fields: [], others: [] };
+  for (const part of list.split(/[,;](?![^()]*\))/g).map((each) => each.blank(/--.*/g).trim())) {
+    const group = KEYED_GROUP.exec(part.text)?.indices?.[1];
+    const fields = group
+      ? fieldsOfLine(part.slice(...group))
+      : [isKeyLine(part) ? undefined : fieldOfLine(part)].filter((field) => field !== undefined);
+    listing.fields.push(...fields);
+    if (part.text && (group || fields.length === 0)) listing.others.push(part);
+  }
+  return listing;
+}
+
 function relationsIn(body: Passage): Listing[] {
   return [...body.text.matchAll(RELATION)].flatMap(({ indices: [, name, list] = [] }) => {
     if (!name || !list || KEY_LINE.test(body.text.slice(...name))) return [];
-    const parts = body
-      .slice(...list)
-      .split(/,(?![^()]*\))/g)
-      .flatMap((part) => part.blank(/--.*/g).trim());
-    const fields = parts.map((part) => (KEY_LINE.test(part.text) ? undefined : fieldOfLine(part)));
-    const others = parts.filter(({ text }, at) => text && !fields[at]);
-    return parts.length > 1
-      ? { name: body.slice(...name), fields: fields.filter((field) => field !== undefined), others }
-      : [];
+    const listing = listingOfParts(body.slice(...name), body.slice(...list));
+    return listing.fields.length + listing.others.length > 1 ? listing : [];
   });
 }
 
@@ -46,7 +59,8 @@ export function listingsOf({ body }: Fence): Listing[] {
       line.text.length < 200 && !isKey && !/^\s/.test(line.text) ? TITLE.exec(line.text)?.indices?.[1] : undefined;
     const fields = isKey ? [] : fieldsOfLine(line);
     const isComment = /^\s*(?:--|\/\/|#)/.test(line.text);
-    if (title && (isAfterGap || /[:{(]\s*$/.test(line.text)) && !fields[0]?.type) {
+    const isField = fields.some((field) => field.type || isIdentifier(field));
+    if (title && (isAfterGap || /[:{(]\s*$/.test(line.text)) && !isField) {
       listings.push({ name: line.slice(...title), fields: [], others: [] });
     } else if (fields.length > 0) listings.at(-1)?.fields.push(...fields);
     else if (/\p{L}/u.test(line.text) && !isComment) listings.at(-1)?.others.push(line.trim());
@@ -58,15 +72,9 @@ export function listingsOf({ body }: Fence): Listing[] {
 /** "`orders` table: `id`, `user_id`, `total`" */
 export function listingIn(sentence: Passage): Listing[] {
   const [head = "", name] = /^`(\w+)`(?: table| collection)?\s*[:—] (?=`\w+`)/.exec(sentence.text) ?? [];
-  return name
-    ? [
-        {
-          name: sentence.slice(1, name.length + 1),
-          fields: fieldsOfLine(sentence.slice(head.length).blank(/\.$/g)),
-          others: [],
-        },
-      ]
-    : [];
+  if (!name) return [];
+  const fields = fieldsOfLine(sentence.slice(head.length).blank(/\.$/g));
+  return [{ name: sentence.slice(1, name.length + 1), fields, others: [] }];
 }
 
-export const isKeyLine = (line: Line): boolean => KEY_LINE.test(line.text);
+export const isKeyLine = (line: Line): boolean => KEY_LINE.test(line.text) || KEYED_GROUP.test(line.text);

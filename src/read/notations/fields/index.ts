@@ -6,23 +6,26 @@ import { type Line, rowLine } from "../lines.js";
 import type { Notation } from "../notation.js";
 import { type Field, isForeign, isPrimary, saysReference } from "../schema/field.js";
 import { entitiesOf, type Sketch } from "../schema/sketch.js";
-import { areStored, isKeyField, isTransient, SCHEMA_WORD } from "../schema/stored.js";
+import { areStored, isInEntitySection, isKeyField, isTransient, SCHEMA_WORD } from "../schema/stored.js";
 import { headingSubjectOf, labelSubjectOf, subjectOf } from "../schema/subject.js";
 import { isPlain } from "../tags.js";
 import { unreadPart } from "../unread.js";
 import { isKeyLine, listingIn, listingsOf } from "./fence.js";
 import { fieldsOfLine } from "./line.js";
-import { fieldsOfTable } from "./table.js";
+import { fieldsOfTable, listingsOfRows } from "./table.js";
 
 interface Candidate {
   readonly block: Block;
   readonly name?: Line;
   readonly fields: readonly Field[];
   readonly others: readonly Line[];
+  readonly notes?: readonly Line[];
 }
 
 function candidatesIn(block: Block): Candidate[] {
   if (block.kind === "table") {
+    const listings = listingsOfRows(block);
+    if (listings.length > 0) return listings.map((listing) => ({ block, ...listing }));
     const rows = fieldsOfTable(block) ?? [];
     const others = block.rows.filter((_, index) => rows[index]?.length === 0);
     return [{ block, fields: rows.flat(), others: others.map(rowLine) }];
@@ -40,6 +43,7 @@ function candidatesIn(block: Block): Candidate[] {
 /** A list of names is one of fields when it gives types or keys, or names a key and little but identifiers. */
 function listsFields({ block, name, fields, others }: Candidate, isDataDocument: boolean): boolean {
   const strays = others.filter((line) => !isKeyLine(line));
+  if (fields.length > Math.max(1, strays.length) && isInEntitySection(block, fields)) return true;
   if (fields.length < 2 || strays.length > fields.length / 3) return false;
   const share = (test: (field: Field) => unknown): number => fields.filter(test).length / fields.length;
   // "Purpose: ...", "Indexes: ..." are remarks about an entity, whatever keys they mention.
@@ -57,6 +61,8 @@ function listsFields({ block, name, fields, others }: Candidate, isDataDocument:
     (hasKey && (block.kind !== "fence" || share(isPrimary) > 0));
   // Under an entity's heading, a labelled list with no key describes a value that the entity holds.
   const isPart = block.kind === "list" && !hasKey && labelSubjectOf(block) && headingSubjectOf(block);
+  // A row of a table of entities says by its header that these are stored.
+  if (name && block.kind === "table") return hasKey || share(({ name }) => /_|[a-z][A-Z]/.test(name)) > 0;
   return isShaped && !isPart && areStored(fields, block, isDataDocument);
 }
 
@@ -109,7 +115,7 @@ export const fieldListings: Notation = (document, known) => {
   const unread: Unread[] = [];
   for (const [block, listings] of groupBy(candidates, (candidate) => candidate.block)) {
     if (block.kind !== "paragraph") document.markRead(block);
-    for (const { name: title, fields, others } of listings) {
+    for (const { name: title, fields, others, notes: own = [] } of listings) {
       const written = title?.text ?? subjectOf(block, known);
       const name = written?.includes(" ") ? tableNameOf(written) : written;
       if (!name) {
@@ -120,7 +126,12 @@ export const fieldListings: Notation = (document, known) => {
         });
         continue;
       }
-      sketches.push({ name, span: title?.span ?? block.span, fields, notes: [...others, ...(notes.get(block) ?? [])] });
+      sketches.push({
+        name,
+        span: title?.span ?? block.span,
+        fields,
+        notes: [...others, ...own, ...(notes.get(block) ?? [])],
+      });
       const strays = others.filter((line) => !isKeyLine(line) && /\p{L}/u.test(line.text));
       unread.push(...strays.map((line) => unreadPart(line, "other", `this is not read as a field of ${name}`)));
     }

@@ -1,7 +1,8 @@
 import type { Table, TableRow } from "../../markdown/document.js";
 import { Columns } from "../columns.js";
-import { type Field, isFieldName } from "../schema/field.js";
+import { type Field, fieldName, isFieldName } from "../schema/field.js";
 import { isCross, isTick } from "../states/vocabulary.js";
+import { type Listing, listingOfParts } from "./fence.js";
 
 const ROLES = [
   ["type", /^(?:\w+ )?(?:type|tipo|typ|datatype)(?: de dato)?$|类型|類型|^(?:データ)?型$|타입|자료형|kiểu/i],
@@ -24,6 +25,12 @@ const ROLES = [
 
 type Role = (typeof ROLES)[number][0];
 
+/** Authors put constraints in the column for defaults too. */
+function defaultMark(text: string): string {
+  if (/^(?:not null|pk|fk|primary|unique|check|references|required)\b/i.test(text)) return text;
+  return /^(?:[^\p{L}\p{N}]*|n\/a|no|none|nullable|无|없음)$/iu.test(text) ? "" : `default ${text},`;
+}
+
 function marksOf(row: TableRow, columns: Columns<Role>): string {
   const text = (role: Role): string => columns.text(row, role).replaceAll("`", "");
   const isSet = (role: Role): boolean => text(role) !== "" && !isCross(text(role));
@@ -35,7 +42,7 @@ function marksOf(row: TableRow, columns: Columns<Role>): string {
     text("marks"),
     isSet("foreign") && `FK ${text("foreign")}`,
     isSet("onDelete") && `on delete ${text("onDelete")}`,
-    isSet("default") && `default ${text("default")},`,
+    defaultMark(text("default")),
   ]
     .filter(Boolean)
     .join(", ");
@@ -49,10 +56,27 @@ export function fieldsOfTable(table: Table): Field[][] | undefined {
   return table.rows.map((row) => {
     const [, written = "", aside = ""] =
       /^([^(（]*)(.*)$/s.exec(columns.text(row, "name").replace(/[`?*🔑]/gu, "")) ?? [];
-    const names = written.split(/[,/]/).map((name) => name.trim());
+    const names = written.split(/[,/]/).map((name) => fieldName(name.trim()));
     const remarks = row.cells.filter((_, index) => !taken.has(index)).map((cell) => cell.text);
     const type = columns.text(row, "type").replaceAll("`", "");
     const field = { span: row.span, type, marks: `${aside} ${marksOf(row, columns)}`, remark: remarks.join("; ") };
     return names.every(isFieldName) ? names.map((name) => ({ name, ...field })) : [];
+  });
+}
+
+const LISTING_ROLES = [
+  ["entity", /^(?:table|entity|model|collection|tabla|entidad|表名?|实体|테이블)(?: name|명)?$/i],
+  ["fields", /\b(?:columns|fields|attributes|campos)\b|字段|컬럼|필드/i],
+] as const;
+
+/** A table with a row for each entity, whose fields stand in one cell. */
+export function listingsOfRows(table: Table): Listing[] {
+  const columns = new Columns(table, LISTING_ROLES);
+  return table.rows.flatMap(({ cells }): Listing | [] => {
+    const [entity, listed] = [cells[columns.indexOf("entity")], cells[columns.indexOf("fields")]];
+    const name = entity?.blank(/`|\s\(.*/g).trim();
+    return name && listed && isFieldName(name.text)
+      ? { ...listingOfParts(name, listed), notes: cells.filter((cell) => cell !== listed) }
+      : [];
   });
 }

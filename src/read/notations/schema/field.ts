@@ -1,6 +1,7 @@
 import type { Span } from "../../../model/source.js";
 import { kindOfType } from "../../../sql/types.js";
 import type { Passage } from "../../markdown/document.js";
+import { wordsOf } from "../../names.js";
 
 /** A column as a table, list or diagram describes it in words. */
 export interface Field {
@@ -17,6 +18,12 @@ const FIELD_NAME = /^[\p{L}_][\p{L}\p{N}_]*$/u;
 const OTHER_TYPES =
   /^(?:jsonb?|object|array|list|map|dict|blob|bytea|bytes|binary|inet|url|email|vector|interval|duration|id|foreignkey|\w+field)\b|\[\]/i;
 
+/** A name in words, alone or before its description: "Order ID", "Date of Birth (required)". */
+const WORDED_NAME = /^(?:\p{L}+ (?:id|ID|Id)|\p{Lu}\p{L}*(?: (?:of )?\p{Lu}\p{L}*){1,2})(?=$| ?\()/u;
+
+/** "Order ID" as a column's name. */
+export const fieldName = (text: string): string =>
+  WORDED_NAME.exec(text)?.[0] === text ? wordsOf(text).join("_") : text;
 export const isFieldName = (text: string): boolean => FIELD_NAME.test(text);
 export const isType = (text: string): boolean => kindOfType(text) !== "unknown" || OTHER_TYPES.test(text);
 
@@ -60,11 +67,7 @@ export function isUnique({ marks, type, remark = "" }: Field): boolean {
 
 /** "id: UUID (primary key)", "`id` (UUID, PK): the key", "id uuid not null" */
 export function fieldOfLine(line: Passage): Field | undefined {
-  const text = line.text
-    .slice(0, 1000)
-    .replaceAll("\n", " ")
-    .replaceAll("`", "")
-    .replace(/^(\p{L}+) id$/iu, "$1_id");
+  const text = line.text.slice(0, 1000).replaceAll("\n", " ").replaceAll("`", "").replace(WORDED_NAME, fieldName);
   const [, name, rest = ""] = /^[\s│├└─|*+#•-]*"?([\p{L}_][\p{L}\p{N}_]*)"?\??(?=$|[\s:：(（,])(.*)$/u.exec(text) ?? [];
   if (!name) return undefined;
   const described = rest.replace(/^[\s:：(（[—–-]+/, "");

@@ -56,7 +56,7 @@ function referenceOf(field: Field, owner: string, find: EntityFinder): Reference
 }
 
 const KEY_NOTE =
-  /(primary key|\bpk\b|主键|unique|\buk\b|唯一|유니크)[^()（）\n]{0,60}[(（]([^()（）]{1,200})[)）]|\(([^()]{1,200})\)[^()\n]{0,20}?(primary key|unique|唯一)/gi;
+  /(primary key|\bpk\b|主键|unique|\buk\b|唯一|유니크)[^()（）\n]{0,60}[(（]([^()（）]{1,200})[)）]|\(([^()]{1,200})\)[^()\n]{0,20}?(primary key|\bpk\b|unique|唯一)/gi;
 
 function notedKeys({ fields, notes = [] }: Sketch): Key[] {
   const names = new Map(fields.map(({ name }) => [spellingKey(name), name]));

@@ -1,6 +1,6 @@
-import { type Block, captionOf } from "../../markdown/document.js";
+import { type Block, captionOf, type Heading } from "../../markdown/document.js";
 import { type Field, isForeign, isPrimary } from "./field.js";
-import { labelsOf } from "./subject.js";
+import { headingSubjectOf, labelsOf, namesFields } from "./subject.js";
 
 /** Says that tables or entities follow. */
 export const SCHEMA_WORD =
@@ -13,6 +13,8 @@ const SQL_TYPE = /^(?:n?varchar|bigint|timestamptz|jsonb|(?:big)?serial)/i;
 
 export const isTransient = (label: string): boolean => NOT_STORED.test(label) && !SCHEMA_WORD.test(label);
 export const isKeyField = (field: Field): boolean => /^_?id$/i.test(field.name) || isPrimary(field);
+
+export const isIdentifier = ({ name }: Field): boolean => /(?:^|_)id$|[a-z]Id$/.test(name);
 
 /** Whether fields are those of stored data, and not of a request, a configuration or a library's type. */
 export function areStored(fields: readonly Field[], block: Block, isDataDocument: boolean): boolean {
@@ -30,4 +32,31 @@ export function areStored(fields: readonly Field[], block: Block, isDataDocument
   const context = [...labels, captionOf(block)?.body.text.slice(-120) ?? "", ...headings];
   if (context.some((text) => SCHEMA_WORD.test(text))) return hasIdentity || isSqlTyped || (isTyped && isUnderEntities);
   return isTyped && hasId && (isDataDocument || context.some((text) => WEAK_SCHEMA_WORD.test(text)));
+}
+
+/** Says that the types under it are what a system stores. */
+export const DATA_MODEL =
+  /data ?models?|domain (?:models?|objects|class|design)|modelo de (?:dat|dom)|领域模型|ドメインモデル|도메인 모델|\bentit(?:y|ies)\b|database (?:schema|model|design)|数据模型|实体|データモデル|엔티티|데이터 모델/i;
+/** Types that carry data about, and are not stored. */
+export const TRANSIENT_TYPE =
+  /(?:Dto|DTO|Request|Response|Input|Output|Props|Params|Options|Config|Result|Payload|Service|Repository|Repo|Controller|Handler|Manager|Facade|Factory|Adapter|Mapper|Dao|DAO|Impl|UseCase|Command|Component|ViewModel|Builder|Error|Exception|Filter|Query|View|State|Context|Create|Update|Data|Info)$|^(?:Create|Update|Base)/;
+
+const OVER_ENTITIES =
+  /^\P{L}*(?:\p{L}+ ){0,2}(?:entities|tables|collections|entity definitions|table definitions)\s*(?:\(.*\))?$/iu;
+
+/** Whether each heading right under this one names an entity. */
+export function isOverEntities(heading: Heading | undefined): boolean {
+  return (
+    OVER_ENTITIES.test(heading?.text ?? "") &&
+    !/\b(?:future|planned|removed|api|client|frontend|ui)\b/i.test(heading?.text ?? "")
+  );
+}
+
+/** Whether a block gives the fields of the entity that its heading names, under one such as "Tables". */
+export function isInEntitySection(block: Block, fields: readonly Field[]): boolean {
+  const [own, parent] = block.headings;
+  const [label] = labelsOf(block);
+  const isOfFields = label === undefined ? block.kind === "table" || fields.some(isIdentifier) : namesFields(label);
+  const isTransientType = TRANSIENT_TYPE.test(headingSubjectOf(block) ?? "");
+  return isOverEntities(parent) && isOfFields && !isTransient(`${own?.text} ${label ?? ""}`) && !isTransientType;
 }

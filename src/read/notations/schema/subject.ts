@@ -14,6 +14,8 @@ const NAMED_TABLE =
   /(?:`(\w+)`|\b(\w+_\w+)) (?:table|collection|entity)\b|^(?:table|collection)(?: name)?\W{1,4}(\w+)\W*$|(?:表名|테이블명)\W{1,4}(\w+)/i;
 const MAX_LABELS = 4;
 
+export const namesFields = (label: string): boolean => PART_OF_ENTITY.test(label);
+
 const withoutFiller = (text: string): string =>
   text
     .replace(FILLER, " ")

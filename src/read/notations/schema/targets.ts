@@ -18,8 +18,11 @@ function targetsIn(field: Field, match: RegExpMatchArray): Target[] {
     return [{ table: dotted, isCertain: true }];
   const column = dotted ?? bracketed;
   const isKeyWord = /^(?:fk|foreign|references$)/i.test(pointer);
+  const isTableLike =
+    link === " " && !nextWord && (table.includes("_") || nameKey(field.name) === `${nameKey(table)}id`);
   const isPointedAt =
-    isKeyWord && (/→|[-=]>/.test(link) || (/to\s*$/.test(link) && /^[A-Z]|_|s$/.test(table) && !nextWord));
+    isKeyWord &&
+    (/→|[-=]>/.test(link) || isTableLike || (/to\s*$/.test(link) && /^[A-Z]|_|s$/.test(table) && !nextWord));
   const isSql =
     /^references$/i.test(pointer) && link === " " && /^[a-z_]+s$/.test(table) && /^(?: on)?$/i.test(nextWord ?? "");
   const isNamesake = saysReference(field) && nameKey(field.name) === `${nameKey(table)}id`;

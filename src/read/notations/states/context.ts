@@ -29,7 +29,9 @@ export function listsForbidden(block: Block): boolean {
 /** How clearly the text around a block says that states follow. `cue` is text of the block's own. */
 export function announcement(block: Block, cue = ""): "lifecycle" | "hint" | "none" {
   const [nearest = "", ...outer] = block.headings.map((heading) => heading.text);
-  const near = [cue, leadOf(block), nearest].map((text) => text.replace(OTHER_SENSES, ""));
+  const near = [cue, leadOf(block), nearest].map((text) =>
+    text.replace(/(?<=[a-z])(?=Status\b)/g, " ").replace(OTHER_SENSES, ""),
+  );
   if (near.some((text) => LIFECYCLE_NAME.test(text))) return "lifecycle";
   const parent = outer.length > 1 ? (outer[0]?.replace(OTHER_SENSES, "") ?? "") : "";
   const isHinted = [...near, parent].some((text) => LIFECYCLE_HINT.test(text));

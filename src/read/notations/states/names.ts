@@ -4,7 +4,7 @@ import { soundsLikeState } from "./vocabulary.js";
 const NAME = /^\p{L}[\p{L}\p{M}\p{N}_-]*(?: [\p{L}\p{M}\p{N}_-]+){0,3}$/u;
 const MAX_NAME_LENGTH = 48;
 const MAX_LIST_LENGTH = 600;
-const ORNAMENTS = /\ufe0f|[\p{Extended_Pictographic}`"'*「」【】[\]]/gu;
+const ORNAMENTS = /\ufe0f|[\p{Extended_Pictographic}`"'*「」【】[\]{}]/gu;
 const ASIDE = /[(（]([^()（）]*)[)）]/g;
 const START_MARK =
   /^(?:\[\*\]|[●∅-]|—|–|n\/a|none|null|nil|\((?:[^()]*)\)|\[(?:start|new|none|create|init|initial)\]|无|없음|)$/i;

@@ -9,7 +9,7 @@ import { check } from "./checks.js";
 import { answer, local, refuse, stop } from "./endings.js";
 import { inResource } from "./entries.js";
 import { begin, closing, lock, unlock } from "./locks.js";
-import { announce, callOut, perform, send } from "./messages.js";
+import { announce, callOut, payment, perform, send } from "./messages.js";
 import { change } from "./quantities.js";
 import { advance, onTable } from "./tables.js";
 
@@ -32,7 +32,7 @@ const ACTS: Readonly<Record<Meaning, Act>> = {
   invalidate: onTable(remove),
   publish: announce,
   send,
-  pay: callOut,
+  pay: payment,
   perform,
   notify: callOut,
   answer,

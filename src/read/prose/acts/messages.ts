@@ -1,9 +1,11 @@
 import { headOf, spaced } from "../language/phrases.js";
 import { WORDS } from "../language/vocabulary.js";
+import { isQuantityName } from "../schema.js";
 import { mentionsState } from "../steps/objects.js";
 import { call, publish, queueNamed } from "../steps/services.js";
 import { type Act, done, pass } from "./act.js";
 import { begin } from "./locks.js";
+import { change } from "./quantities.js";
 export const send: Act = (reading, said) => {
   const words = spaced(said.object);
   if (WORDS.notification.test(words) || WORDS.payment.test(words)) return done(call(reading, said.text, said));
@@ -17,6 +19,12 @@ export const send: Act = (reading, said) => {
 };
 
 export const callOut: Act = (reading, said) => done(call(reading, said.text, said));
+
+/** Credits and balances are paid in the database, and money through a provider. */
+export const payment: Act = (reading, said) => {
+  if (said.place !== "database" && !isQuantityName(headOf(said.object))) return callOut(reading, said);
+  return change(said.lemma === "refund" ? "+" : "-")(reading, said);
+};
 
 export const announce: Act = (reading, said) => {
   const { lemma, object, place } = said;

@@ -1,13 +1,15 @@
 import type { Expr } from "../../../model/sql.js";
-import { headOf } from "../language/phrases.js";
-import { placeIn } from "../language/vocabulary.js";
+import { singular, wordsOf } from "../../names.js";
+import { headOf, nounsOf } from "../language/phrases.js";
+import { placeIn, WORDS } from "../language/vocabulary.js";
 import { isQuantityName } from "../schema.js";
-import { fieldOf } from "../steps/fields.js";
+import { type Field, fieldOf } from "../steps/fields.js";
 import { tableOf } from "../steps/objects.js";
 import type { Reading } from "../steps/reading.js";
+import { takeRowOf } from "../steps/row.js";
 import { valueNamed } from "../steps/values.js";
 import { adjust, insert } from "../steps/writes.js";
-import { type Act, done } from "./act.js";
+import { type Act, done, type Said } from "./act.js";
 import { onTable } from "./tables.js";
 /** "by 2", "the amount to ...", "1 from ...": the amount, and what it is added to or taken from. */
 export function amountIn(reading: Reading, object: string): { amount?: Expr; target: string } {
@@ -21,25 +23,40 @@ export function amountIn(reading: Reading, object: string): { amount?: Expr; tar
   return isTarget ? { amount: valueNamed(reading, moved), target } : { target: object };
 }
 
+/** The column that a change goes to: the one named, else the table's own quantity. */
+function quantityOf(reading: Reading, { lemma, place, hint }: Said, target: string): Field | undefined {
+  const isOfMoney = /^(?:debit|credit)$/.test(lemma);
+  const holder = place === "database" || isOfMoney ? tableOf(reading, target, { stored: true, hint }) : undefined;
+  const [whole] = holder ? [holder] : reading.tablesIn(target);
+  const namesTable = whole?.endsIn(nounsOf(headOf(target)).at(-1) ?? "") && !isQuantityName(target);
+  const named = namesTable ? undefined : fieldOf(reading, holder ? `${holder.name}'s ${target}` : target);
+  if (named && named.name !== named.table.stateField) return named;
+  const table = named?.table ?? whole;
+  const hasBalance = table?.open && (isOfMoney || table.endsIn("wallet") || table.endsIn("account"));
+  const name = table?.quantity() ?? (hasBalance ? table?.learn("balance") : undefined);
+  return table && name ? { table, name } : undefined;
+}
+
+/** The word that says whose row is meant: "sender" in "the sender's balance". */
+function partyIn(target: string, { table, name }: Field): string | undefined {
+  const own = [...wordsOf(name), ...wordsOf(table.name)].map(singular);
+  const [first] = nounsOf(headOf(target));
+  return first && !own.includes(singular(first)) && WORDS.party.test(first) ? first : undefined;
+}
+
 export function change(sign: "+" | "-"): Act {
   return (reading, said) => {
-    const { lemma, object, text, place, hint } = said;
+    const { lemma, object, text } = said;
     const isOfAmount = /\b(?:to|by)\b/.test(object) && (isQuantityName(object) || /\d|amount/.test(object));
     if (lemma === "add" && !isOfAmount) return onTable(insert)(reading, said);
     const { amount, target } = amountIn(reading, object);
-    const holder =
-      place === "database" || lemma === "debit" || lemma === "credit"
-        ? tableOf(reading, target, { stored: true, hint })
-        : undefined;
-    const named = fieldOf(reading, holder ? `${holder.name}'s ${target}` : target);
-    const table = named?.table ?? holder ?? reading.tablesIn(target)[0];
-    const name =
-      named && table?.stateField !== named.name
-        ? named.name
-        : (table?.quantity() ?? (table?.open && /debit|credit/.test(lemma) ? table.learn("balance") : undefined));
+    const field = quantityOf(reading, said, target);
+    if (!field) return false;
+    const party = partyIn(target, field);
+    if (party) takeRowOf(reading, field.table, party);
     // "Reserve" says that the taking can be refused, without saying how.
     const guarded =
-      /atomic|conditional|only if/i.test(text) || (lemma === "reserve" && !reading.checked.has(name ?? ""));
-    return table !== undefined && name !== undefined && done(adjust(reading, { table, name }, sign, amount, guarded));
+      /atomic|conditional|only if/i.test(text) || (lemma === "reserve" && !reading.checked.has(field.name));
+    return done(adjust(reading, field, sign, amount, guarded));
   };
 }

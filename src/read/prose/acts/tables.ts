@@ -2,11 +2,18 @@ import { headOf, spaced } from "../language/phrases.js";
 import { participleOf, WORDS } from "../language/vocabulary.js";
 import type { Table } from "../schema.js";
 import { assignmentsIn } from "../steps/assignments.js";
-import { tableOf } from "../steps/objects.js";
+import { namesOwnThing, tableOf } from "../steps/objects.js";
 import type { Reading } from "../steps/reading.js";
 import { update } from "../steps/writes.js";
 import { type Act, done, pass } from "./act.js";
 import { check } from "./checks.js";
+
+/** "Mark the order paid" leaves out its "as". */
+function withState(lemma: string, object: string): string {
+  if (lemma !== "mark" || /\b(?:as|to)\s|[=:]/.test(object)) return object;
+  return object.replace(/(?<=\S)\s(?=(?:`\w+`|\w+ed)(?:$|\s(?:in|for|with)\s))/, " as ");
+}
+
 /** An act on the table that the clause's object names. */
 export function onTable(act: (reading: Reading, table: Table, object: string) => void): Act {
   return (reading, { object, subject, meaning, lemma, place, hint }) => {
@@ -14,7 +21,7 @@ export function onTable(act: (reading: Reading, table: Table, object: string) =>
       meaning === "write" &&
       /^(?:become|enter|reach|move|transition)$/.test(lemma) &&
       reading.tablesIn(object).length === 0;
-    const text = isMove ? `${subject} to ${object.replace(/^(?:in)?to\s/, "")}` : object;
+    const text = isMove ? `${subject} to ${object.replace(/^(?:in)?to\s/, "")}` : withState(lemma, object);
     const stored =
       place === "database" || lemma === "insert" || lemma === "persist" || (isMove && /^`\w+`$/.test(object));
     const table = tableOf(reading, text, { stored, hint, existing: meaning === "write" });
@@ -30,7 +37,7 @@ export const advance: Act = (reading, said) => {
   if (lemma === "confirm" && (/^(?:that|if|whether)\b/i.test(object) || WORDS.success.test(object)))
     return check(reading, said);
   const table =
-    reading.tablesIn(headOf(object))[0] ??
+    (namesOwnThing(reading, headOf(object)) ? undefined : reading.tablesIn(headOf(object))[0]) ??
     tableOf(reading, object, { stored: place === "database", hint, existing: true });
   if (!table) return false;
   // A verb that names none of the known states may lead to any of them.

@@ -6,9 +6,10 @@ import type { Reading } from "../steps/reading.js";
 import { lookUp } from "../steps/reads.js";
 import { NEGATION, type Reader, unless } from "./reader.js";
 
-const ABSENT = /\b(?:miss(?:ing)?|absent|unique|unknown|new|none|nil|null|empty|first)\b/i;
+const ABSENT =
+  /\b(?:miss(?:ing)?|absent|unique(?:ness)?|unknown|new|none|nil|null|empty|first (?:time|request|seen))\b/i;
 const PRESENT =
-  /\b(?:exist(?:s|ing)?|found|already|duplicates?d?|taken|hit|present|cached|registered|in use|is in|seen)\b/i;
+  /\b(?:exist(?:s|ing)?|found|already|duplicates?d?|taken|hit|present|cached|registered|in use|is in|seen|previously)\b/i;
 
 /** "Already paid" is about a row that was read, and not about whether there is one. */
 function isAboutHeldRow(reading: Reading, words: string, named: Table | undefined): boolean {

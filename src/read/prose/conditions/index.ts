@@ -55,7 +55,7 @@ export function testOf(reading: Reading, text: string): Test {
     opaque.push(part);
     const name = identifier(part === "not" ? "check fails" : part, "condition");
     const parameter = reading.parameter(name);
-    if (parameter.kind === "variable") reading.switches.add(parameter.name);
+    if (parameter.kind === "variable") reading.choices.set(parameter.name, [true, false]);
     return parameter;
   });
   const [first = literal(true), ...rest] = tests;

@@ -1,6 +1,7 @@
 import { binary, NOW } from "../../../sql/build.js";
 import { spaced } from "../language/phrases.js";
 import { WORDS } from "../language/vocabulary.js";
+import { textsOf } from "../outline.js";
 import type { Table } from "../schema.js";
 import { isOneOf } from "../statements.js";
 import { tableOf } from "../steps/objects.js";
@@ -17,12 +18,26 @@ function statesWritten(text: string, isOfStatus: boolean): string[] {
   return isOfStatus && /^\w+(?: or \w+)*$/i.test(tail) && !/valid|allow/i.test(tail) ? tail.split(/ or /i) : [];
 }
 
+/** "Token already used" is about a state when the flow goes on to "mark the token as used". */
+function stateMarked({ flow }: Reading, text: string): string[] {
+  const word = /\b([a-z]+ed)\W*$/i.exec(text)?.[1];
+  const marking = new RegExp(String.raw`\bmark.*\bas \W?(${word})\b(?!.*=)`, "i");
+  return word
+    ? textsOf(flow.nodes)
+        .flatMap((each) => marking.exec(each)?.[1] ?? [])
+        .slice(0, 1)
+    : [];
+}
+
 function testedStates(reading: Reading, text: string, isOfStatus: boolean): [Table, string[]] | undefined {
   const named = reading.tablesIn(text);
   const owner =
     [...named, ...reading.recent].find((table) => table.statesIn(text).length > 0) ??
     (isOfStatus ? reading.setting.schema.ownerOfStateIn(text) : undefined);
   if (owner) return [owner, owner.statesIn(text)];
+  const held = named[0] ?? reading.recent[0];
+  const marked = held?.entity.inferred && reading.focus.rows.get(held)?.loaded ? stateMarked(reading, text) : [];
+  if (held && marked.length > 0) return [held, marked];
   const states = statesWritten(text, isOfStatus);
   if (!states[0] || constantOf(states[0])) return undefined;
   const table = named[0] ?? (isOfStatus && !reading.holdsOnlyEntry ? tableOf(reading, text) : undefined);

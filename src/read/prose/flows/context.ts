@@ -6,10 +6,12 @@ export const ENDPOINT = /\b(GET|POST|PUT|PATCH|DELETE)`?\s+`?(\/[\w\-./:{}<>]*)/
 const FLOW_WORD =
   /\b(?:flows?|workflow|sequence|algorithm|logic|steps|process(?:ing)?|procedure|handler|consumer|worker|use case|scenario|(?:happy|write|read) path|how it works|pseudo-?code|transaction|does the following|implementation)\b|流程|흐름|플로우|フロー|ablauf|flujo|fluxo/i;
 const NO_FLOW =
-  /\b(?:install\w*|set ?up|getting started|quick ?start|migrations?|roll ?out|back ?fill|seed\w*|fixtures?|sample data|clean-?up script|one-off|deploy\w*|test(?:s|ing)?|to-?do|tasks|plan|roadmap|milestones?|requirements?|criteria|goals?|alternatives?|rejected|change ?log|release|features|contribut\w+|troubleshoot\w*|debug\w*|monitor\w*|faq|questions|risks?|benefits|pros|cons|consequences|principles|recommendations?|best practices|next steps|future|checklist|table of contents|references|prerequisites|summary)\b/i;
+  /\b(?:install\w*|set ?up|getting started|quick ?start|migrations?|roll ?out|back ?fill|seed\w*|fixtures?|sample data|clean-?up script|one-off|deploy\w*|test(?:s|ing)?|to-?do|roadmap|milestones?|requirements?|criteria|goals?|alternatives?|rejected|change ?log|contribut(?:e|ing|ors?)|troubleshoot\w*|debug\w*|monitor\w*|faq|risks?|benefits|pros|cons|consequences|principles|recommendations?|best practices|next steps|future|checklist|table of contents|references|prerequisites|summary)\b/i;
+/** These are also things that a system keeps, so "Plan upgrade flow" is a flow. */
+const RARELY_FLOW = /\b(?:tasks|plan|release|features|questions)\b(?!.*\bflow\b)/i;
 /** A title that says only that steps follow. */
 const BARE_TITLE =
-  /^(?:(?:the|main|basic|business|processing|request|operational)\s+)*(?:flow|steps|logic|algorithm|behaviou?r|process|implementation|sequence(?: diagram)?|pseudo-?code|sql|quer(?:y|ies)|details?|diagram)$/i;
+  /^(?:(?:the|main|basic|business|processing|request|operational|system|backend)\s+)*(?:flow|steps|logic|algorithm|behaviou?r|process(?:ing)?|actions|implementation|sequence(?: diagram)?|pseudo-?code|sql|quer(?:y|ies)|details?|diagram)$/i;
 const MAX_CONTEXT = 4000;
 
 function tidy(title: string): string {
@@ -39,7 +41,9 @@ function sentencesOf(paragraphs: readonly Paragraph[], test: (text: string) => b
 /** Steps under such titles are instructions to people: installing, migrating, planning. */
 function isForPeople({ headings }: Block, label: string, hasEndpoint: boolean): boolean {
   const near = headings.filter(({ depth }, at) => at === 0 || (depth > 1 && at < 3 && !hasEndpoint));
-  return [label, ...near.map(({ text }) => text)].some((title) => NO_FLOW.test(title) && !endpointIn(title));
+  return [label, ...near.map(({ text }) => text)].some(
+    (title) => (NO_FLOW.test(title) || RARELY_FLOW.test(title)) && !endpointIn(title),
+  );
 }
 
 /** The nearest heading that says what a flow is. One that names only a case is joined to the one above it. */

@@ -1,7 +1,7 @@
 import { type Block, type Fence, type List, type ListItem, textOf } from "../../markdown/document.js";
 import { isTaggedSql } from "../../notations/tags.js";
 import { clauseOf } from "../language/clause.js";
-import { addSentences, SQL_START } from "../language/sentence.js";
+import { addSentences, caseIn, SQL_START } from "../language/sentence.js";
 import { type Node, type Say, say, textsOf, transactionOf } from "../outline.js";
 import { isByPerson, isByWorker } from "./actors.js";
 import { sqlNodes } from "./sql.js";
@@ -18,6 +18,7 @@ function startsStep(text: string): boolean {
   return (
     /^(?:if|else|otherwise|unless|on)\b/i.test(text) ||
     SQL_START.test(text) ||
+    caseIn(text) !== undefined ||
     clauseOf(text.replace(/^[^:`]{1,40}:\s(?=\S)/, "")) !== undefined
   );
 }

@@ -11,14 +11,22 @@ const SHAPES = new Map<string, Role>([
   ["queue", "queue"],
 ]);
 
-function roleByName({ id, label, shape }: Participant): Role | undefined {
-  const words = `${spaced(label)} ${label} ${spaced(id)}`;
+function roleSaidBy(name: string, shape: string): Role | undefined {
+  const words = `${spaced(name)} ${name}`;
   const isWorker = /\b(?:worker|consumer|processor|listener|handler|relay|poller|publisher)\b/i.test(words);
-  const place = isWorker ? undefined : placeIn(words);
-  if (place ?? SHAPES.get(shape)) return place ?? SHAPES.get(shape);
-  if (WORDS.server.test(words) || isWorker) return undefined;
+  const stated = (isWorker ? undefined : placeIn(words)) ?? SHAPES.get(shape);
+  if (stated) return stated;
+  if (WORDS.server.test(words) || isWorker) return "service";
   if (WORDS.payment.test(words) || WORDS.notification.test(words) || WORDS.external.test(words)) return "external";
   return WORDS.client.test(words) ? "client" : undefined;
+}
+
+/** Nothing for a service, which may be ours or another's. */
+function roleByName({ id, label, shape }: Participant): Role | undefined {
+  // An abbreviation may mean anything: `PG as Payment Gateway` is no database.
+  const role =
+    id.length < 3 && roleSaidBy(label, shape) === "external" ? "external" : roleSaidBy(`${label} ${id}`, shape);
+  return role === "service" ? undefined : role;
 }
 
 /** What each participant is: by its shape or name, else by what it is sent. A service that only answers is outside. */

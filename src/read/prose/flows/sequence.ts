@@ -22,6 +22,8 @@ class Cutter {
   private readonly queues = new Queues();
   /** The services that the current flow has reached. */
   private cast = new Set<Participant>();
+  /** The current flow was started by a delivery. */
+  private isHandling = false;
   private lastRequest: Message | undefined;
 
   constructor(
@@ -56,6 +58,7 @@ class Cutter {
       delayed: this.queues.isDelayed(queue),
     };
     this.cast = new Set();
+    this.isHandling = false;
     this.flows.push(flow);
     return flow.nodes;
   }
@@ -64,12 +67,16 @@ class Cutter {
     const { from, to, text, dashed } = message;
     const role = this.roleOf(from);
     // A handler does not make another service publish: that one acts by itself.
-    const isAside = role === "service" && this.flows.at(-1)?.queue !== undefined && !this.cast.has(from);
+    const isAside = role === "service" && this.isHandling && !this.cast.has(from);
     if (isAside && this.roleOf(to) === "queue") return this.start(`${this.place.name}: ${from.label}`, message);
     if (this.roleOf(to) !== "service") return undefined;
-    if (role === "queue" && !/^(?:ack|ok|success|published|queued|enqueued|confirm)/i.test(text)) {
+    // A cache that hands out work serves as a queue.
+    const isBroker = role === "queue" || (role === "cache" && /^(?:consume|dequeue|deliver|b?[lr]?pop)/i.test(text));
+    if (isBroker && !/^(?:ack|ok|success|published|queued|enqueued|confirm)/i.test(text)) {
       const queue = this.queues.delivering(from, text);
-      return this.start(`${to.label} on ${queue ?? from.label}`, message, queue);
+      const handler = this.start(`${to.label} on ${queue ?? from.label}`, message, queue);
+      this.isHandling = true;
+      return handler;
     }
     const isCallback = role === "external" && /webhook|callback|POST /i.test(text);
     if (!isCallback && (role !== "client" || dashed)) return undefined;

@@ -1,6 +1,6 @@
 import { wordSet } from "../../../sql/keywords.js";
 import { DETERMINERS } from "./phrases.js";
-import { type VerbForm, verbOf, WORDS } from "./vocabulary.js";
+import { type VerbForm, verbOf, WORDS, withPlainVerbs } from "./vocabulary.js";
 
 /** One verb and what stands around it. */
 export interface Clause extends VerbForm {
@@ -32,12 +32,13 @@ function isVerbAt(words: readonly string[], at: number, verb: VerbForm): boolean
 }
 
 export function clauseOf(text: string): Clause | undefined {
-  const matches = [...text.replace(/\bmakes? sure\b/i, (found) => "make-sure".padEnd(found.length)).matchAll(WORD)];
+  const plain = withPlainVerbs(text);
+  const matches = [...plain.matchAll(WORD)];
   const words = matches.map(([word]) => word.toLowerCase());
   for (const [at, match] of matches.slice(0, MAX_SUBJECT).entries()) {
     const verb = verbOf(match[0]);
     if (!verb || !isVerbAt(words, at, verb)) continue;
-    const subject = text.slice(0, match.index).trim();
+    const subject = plain.slice(0, match.index).trim();
     const rest = text.slice(match.index + match[0].length).trim();
     const isPassive = at > 0 && (verb.form === "participle" || PASSIVE.has(words[at - 1] ?? ""));
     const denied = /\b(?:not|never|no longer|cannot)\b|n['’]t\b/i.test(subject);

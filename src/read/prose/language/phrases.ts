@@ -1,10 +1,10 @@
 import { wordSet } from "../../../sql/keywords.js";
-import { wordsOf } from "../../names.js";
+import { singular, wordsOf } from "../../names.js";
 export const DETERMINERS = wordSet(
   "a an the this that these those its their his her our each every new all any one same",
 );
 const AFTER_OBJECT =
-  /\s(?:by|from|with|to|in|into|for|on|of|where|as|using|via|at|if|that|and|which|so|is|are|has|exists?)\b|[(,;:=]|\.\s/i;
+  /\s`?(?:by|from|with|to|in|into|for|on|of|where|as|using|via|at|if|that|and|which|so|is|are|has|exists?)\b|\s[+&]\s|[(,;:=]|\.\s/i;
 
 /** The words of an object up to its first preposition: "the order's status" of "the order's status to paid". */
 export function headOf(object: string): string {
@@ -14,7 +14,8 @@ export function headOf(object: string): string {
 const FILLERS = new Set([
   ...DETERMINERS,
   ...wordSet(
-    "s row rows record records entry entity table current existing given corresponding updated details data info object",
+    `s row rows record records entry entries entity table current existing given corresponding updated details data info object
+    initial final latest old previous`,
   ),
 ]);
 
@@ -36,3 +37,5 @@ export function identifier(phrase: string, fallback: string): string {
 export function spaced(text: string): string {
   return wordsOf(text).join(" ");
 }
+
+export const isPlural = (noun: string): boolean => noun.endsWith("s") && singular(noun) !== noun;

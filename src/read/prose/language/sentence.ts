@@ -49,9 +49,18 @@ function withoutLabel(text: string): string {
 
 function actions(text: string, origin: Say): Node[] {
   if (SQL_START.test(masked(text))) return [{ ...origin, text }];
-  const parts = splitAt(text, /,?\s+(?:and\s+then|and|then|&)\s+|,\s+|\s*(?:→|->|=>)\s*/g, startsClause);
+  const parts = splitAt(text, /,?\s+(?:and\s+then|and|then|[&+])\s+|,\s+|\s*(?:→|->|=>)\s*/g, startsClause);
   const subject = /^(?:the\s+)?(?:user|client|customer|browser|frontend)\s/i.exec(parts[0] ?? "")?.[0] ?? "";
   return parts.map((part, index) => ({ ...origin, text: index > 0 ? subject + part : part }));
+}
+
+/** "Not found → return 404": the words before the arrow are a condition, as they name no act and no actor. */
+export function caseIn(text: string): [condition: string, consequence: string] | undefined {
+  const [, label = "", outcome = ""] = /^([^→>]{3,50}?)\s*(?:→|->)\s*(.+)$/.exec(text) ?? [];
+  const verb = clauseOf(label);
+  const isAct =
+    (verb && verb.form !== "participle") || WORDS.client.test(label) || WORDS.server.test(label) || /\s\//.test(label);
+  return !isAct && startsClause(outcome) ? [label, outcome] : undefined;
 }
 
 /** The condition and the consequence of "If C, do X". */
@@ -64,6 +73,11 @@ function conditional(text: string): [condition: string, consequence: string] | u
     const condition = (/^unless/i.test(opening) ? "not " : "") + rest.slice(0, cut?.index);
     return [condition, cut ? rest.slice(cut.index + cut[0].length) : ""];
   }
+  const labelled = caseIn(text);
+  if (labelled) return labelled;
+  // "Undo it on error" does not say which step has failed.
+  const onFailure = /\s(?:on|upon|in case of) (?:any )?(?:error|failure)$/i.exec(text);
+  if (onFailure) return ["any failure", text.slice(0, onFailure.index)];
   const trailing = /,?\s(?:only\s)?(if|unless)\s/i.exec(masked(text));
   const before = text.slice(0, trailing?.index);
   if (!trailing || SQL_START.test(text) || ["check", "read", "local", undefined].includes(clauseOf(before)?.meaning))

@@ -3,7 +3,7 @@ import type { Role } from "../outline.js";
 /** What each verb means. A new verb is one more word in its row; its other forms are worked out. */
 const VERBS = {
   read: "read load fetch get retrieve find look lookup query select search list count scan obtain poll",
-  check: "check verify validate ensure assert require exist make-sure",
+  check: "check verify validate ensure assert require exist",
   write:
     "update set mark change modify edit overwrite move transition become enter reach reset assign put flag replace",
   advance:
@@ -32,10 +32,25 @@ const VERBS = {
     extract decode encode serialize serialise deserialize sanitize sanitise normalize normalise construct derive
     determine decide resolve authenticate authorize authorise receive accept consume wait sleep click tap navigate
     fill type choose drag drop view see visit continue proceed prepare compare sort filter transform compress resize
-    acknowledge ack nothing let download`,
+    acknowledge ack nothing let download track`,
 } as const;
 
 export type Meaning = keyof typeof VERBS;
+
+/** Verbs of several words, and the one word that each stands for. */
+const PHRASAL: readonly (readonly [RegExp, string])[] = [
+  [/\bmakes? sure\b/i, "ensure"],
+  [/\b(?:find|get|fetch|create|insert|update)s?(?: or |\/|-or-)(?:create|insert|update)s?\b/i, "upsert"],
+];
+
+/** The text with each such verb as one word, at the same length. */
+export function withPlainVerbs(text: string): string {
+  const inflected = (found: string, verb: string): string => (/^\w+s\b/.test(found) ? `${verb}s` : verb);
+  return PHRASAL.reduce(
+    (plain, [phrase, verb]) => plain.replace(phrase, (found) => inflected(found, verb).padStart(found.length)),
+    text,
+  );
+}
 
 const IRREGULAR = {
   sent: "send",
@@ -107,7 +122,10 @@ const PLACES: readonly (readonly [Role, RegExp])[] = [
     ),
   ],
   ["cache", anyOf("cache redis memcached? valkey elasticache redisson redlock")],
-  ["storage", anyOf("s3 gcs minio bucket blob object~stor(e|age) file~(system|storage|store) disk")],
+  [
+    "storage",
+    anyOf("s3 gcs minio bucket blob (object|cloud|supabase|firebase)~stor(e|age) file~(system|storage|store) disk"),
+  ],
   [
     "database",
     anyOf(
@@ -118,7 +136,7 @@ const PLACES: readonly (readonly [Role, RegExp])[] = [
 
 export const WORDS = {
   client: anyOf(
-    "client user customer browser ui front~end app mobile admin buyer seller visitor guest caller fe spa page screen member player",
+    "client user customer browser ui front~end app mobile admin buyer seller visitor guest caller fe spa page screen member player rider passenger student patient shopper",
   ),
   server: anyOf("service server api controller handler worker backend facade manager use~case processor job scheduler"),
   payment: anyOf(
@@ -145,10 +163,24 @@ export const WORDS = {
   /** Things that a step can look at without touching shared state. */
   stateless:
     anyOf(`inputs? requests? body payload param(eter)?s? fields? formats? schema signatures? hmac jwt tokens? headers? auth\\w* permissions? roles?
-    credentials passwords? captcha csrf dto forms? arguments? syntax types? size length url owner(ship)? owns belongs access config(uration)? timestamp response result`),
+    credentials passwords? captcha csrf dto forms? arguments? syntax types? size length url owner(ship)? owns belongs access config(uration)? timestamp response result cookies?`),
+  /** Those of them that have a table of their own when a step takes them to a database. */
+  kept: anyOf("tokens? transactions? requests? roles? permissions? credentials? results? responses? forms? keys?"),
+  /** What a row has, and is never a row. */
+  attribute: anyOf(
+    "(password|hash|name|email|url|size|timestamp|date|time|flag|type|amount|price|score|title|field|value)s?",
+  ),
+  /** Things of their own, although their owner's name stands before them. */
+  belonging: anyOf("(token|session|log|history|notification|event|transaction|link|request|item|line)s?"),
+  /** The two sides of a transfer. */
+  party: anyOf("[a-z]+(er|or|ee) source target destination recipient origin merchant platform"),
+  /** Things that happen. They use up stock or a balance, and do not hold it. */
+  occasion: anyOf(
+    "(order|payment|transfer|transaction|checkout|booking|reservation|cart|line|hold|task|job|request)s?",
+  ),
   /** Signs that a test is about shared state. */
   stateful: anyOf(
-    "exists? already duplicates? unique taken available availability enough sufficient insufficient limit conflicts? overlaps? status state idempoten\\w+ processed locked version expired used",
+    "exists? already duplicates? unique(ness)? taken available availability enough sufficient insufficient limit conflicts? overlaps? status state idempoten\\w+ processed locked version expired used",
   ),
   failure: anyOf(
     "fail(s|ed|ure)? errors? invalid declined? denied rejected refused unsuccessful exception time(d~|~)out unauthori[sz]ed forbidden mismatch",

@@ -60,7 +60,7 @@ function targetIn(reading: Reading, table: Table, written: string): Assignment[]
   if (known) return inState(table, known);
   const flag = table.flagNamed(spaced(target));
   if (flag) return [marking(flag)];
-  const isState = /(?:status|state)\b|^\w*(?: \w+)? to `\w+`$/i.test(text) || STATE_LIKE.test(target.trim());
+  const isState = /(?:status|state)\b|^\w*(?: \w+)? (?:to|as) `\w+`$/i.test(text) || STATE_LIKE.test(target.trim());
   const state = isState && (table.open || table.column(table.stateField)) ? stateValue(table, target) : undefined;
   return state ? [{ column: table.learn(table.stateField), value: state }] : [];
 }

@@ -33,7 +33,7 @@ function usualHolder(reading: Reading, phrase: string): Table | undefined {
   if (!usual || reading.flow.standing === "possible") return undefined;
   const named = WORDS.entity.exec(spaced(phrase))?.[0];
   const held = [...reading.recent, subjectOf(reading)].find(
-    (table) => table && !/order|payment|transfer|transaction|checkout/i.test(table.name),
+    (table) => table && !WORDS.occasion.test(spaced(table.name)),
   );
   return named ? adopt(reading, named) : (held ?? adopt(reading, usual));
 }

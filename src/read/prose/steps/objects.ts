@@ -1,6 +1,6 @@
 import { nameKey, wordsOf } from "../../names.js";
 import { isCommonState } from "../../notations/states/vocabulary.js";
-import { headOf, nounsOf, spaced } from "../language/phrases.js";
+import { headOf, isPlural, nounsOf, spaced } from "../language/phrases.js";
 import { placeIn, verbOf, WORDS } from "../language/vocabulary.js";
 import { inferredTable, isQuantityName, type Table } from "../schema.js";
 import type { Reading } from "./reading.js";
@@ -14,7 +14,8 @@ export function adopt(reading: Reading, noun: string, asWritten = false): Table 
   return table;
 }
 
-function isTableNoun(noun: string): boolean {
+function isTableNoun(noun: string, stored: boolean): boolean {
+  if (stored && WORDS.kept.test(noun)) return true;
   return (
     /^[a-z]{3,}$/.test(noun) &&
     !(isCommonState(noun) && /(?:ed|ing)$/.test(noun)) &&
@@ -36,79 +37,143 @@ export function subjectOf(reading: Reading): Table | undefined {
   return known ?? (last === undefined ? undefined : adopt(reading, last));
 }
 
+/** What a step tells about its object, besides its words. */
+interface Use {
+  /** The step is known to go to the database. */
+  readonly stored?: boolean;
+  /** Words that may name the table when the object does not, such as a repository's name. */
+  readonly hint?: string;
+  /** What the step acts on is there already. */
+  readonly existing?: boolean;
+}
+
+const CODE_NAME = /^`?[a-z]+[A-Z_]\w*`?$/;
+
+/** The nouns that would name an object's table: "reset token" of "the new reset token", "order" of "order status". */
+function tableNounsOf(head: string, stored: boolean): { nouns: string[]; hasField: boolean } {
+  const owner = (/^([A-Z][a-z]+(?:[A-Z][a-z]+)+) /.exec(head) ?? /([\w-]+)(?:['’]s\b|\.\w)/.exec(head))?.[1];
+  const all = nounsOf(owner ?? head.replace(/`[^`]*`/g, (code) => (stored ? code : "")));
+  const field = all.findIndex(
+    (noun, at) =>
+      WORDS.state.test(noun) || isQuantityName(noun) || (at > 0 && WORDS.attribute.test(noun) && at === all.length - 1),
+  );
+  const named = field < 0 ? all : all.slice(0, field);
+  const nouns = named.filter((word) => !/ed$|ing$/.test(word) || named.at(-1) === word).slice(-2);
+  return { nouns: all.length > 3 ? [] : nouns, hasField: field >= 0 };
+}
+
 /** A noun is taken for a table only where something shows that the flow is about stored things. */
 function inferTable(reading: Reading, object: string, stored: boolean): Table | undefined {
   const called = /[`"]?(\w+)[`"]?\s+table\b|\b(?:table|into)\s+`(\w+)`|\bINTO (\w+)/
     .exec(object)
     ?.slice(1)
     .find(Boolean);
-  if (called && isTableNoun(wordsOf(called).at(-1) ?? "") && called !== "the")
+  if (called && called !== "the" && isTableNoun(wordsOf(called).at(-1) ?? "", true))
     return adopt(reading, called, /s$|_/.test(called) || object.includes(`\`${called}\``));
   const head = headOf(object);
-  if (/^`?[a-z]+[A-Z_]\w*`?$/.test(head)) return undefined;
-  const owner = /([\w-]+)(?:['’]s\b|\.\w)/.exec(head)?.[1];
-  const nouns = nounsOf(owner ?? head.replace(/`[^`]*`/g, (code) => (stored ? code : "")));
-  const end = nouns.findIndex((noun) => WORDS.state.test(noun) || isQuantityName(noun));
-  const words = (end < 0 ? nouns : nouns.slice(0, end))
-    .filter((word) => !/ed$|ing$/.test(word) || nouns.at(-1) === word)
-    .slice(-2);
-  const noun = words.at(-1) ?? "";
-  if (nouns.length > 3 || !words.every(isTableNoun) || !noun) return undefined;
-  if (!stored && WORDS.onDisk.test(noun) && reading.flow.standing !== "certain") return undefined;
-  const inName = WORDS.entity.test(noun) || wordsOf(reading.flow.name).some((word) => nameKey(word) === nameKey(noun));
-  const isEndpoint = reading.flow.name.includes("/") && reading.flow.standing === "certain";
-  const looksStored = end >= 0 || /\b(?:rows?|records?|by id|with status)\b/i.test(object);
-  if (!stored && !isEndpoint && !looksStored && !(inName && reading.flow.standing === "named")) return undefined;
-  return adopt(reading, words.join(" "));
+  const { nouns, hasField } = tableNounsOf(head, stored);
+  const noun = nouns.at(-1);
+  if (!noun || CODE_NAME.test(head) || !isTableNoun(noun, stored)) return undefined;
+  const { name, standing } = reading.flow;
+  if (!stored && WORDS.onDisk.test(noun) && standing !== "certain") return undefined;
+  const isTopic = WORDS.entity.test(noun) || wordsOf(name).some((word) => nameKey(word) === nameKey(noun));
+  const isEndpoint = name.includes("/") && standing === "certain";
+  const looksStored = hasField || /\b(?:rows?|records?|by id|with status)\b/i.test(object);
+  if (!stored && !isEndpoint && !looksStored && !(isTopic && standing === "named")) return undefined;
+  // "Sender wallet" is a row of wallets.
+  const isOwned = WORDS.entity.test(noun) && WORDS.party.test(nouns[0] ?? "") && !WORDS.entity.test(nouns[0] ?? "");
+  if (isOwned) return adopt(reading, noun);
+  const qualified = nouns.every((each) => isTableNoun(each, stored));
+  return qualified || stored ? adopt(reading, qualified ? nouns.join(" ") : noun) : undefined;
 }
 
-/** The table that a verb's object is, or belongs to. `stored` says that the step is known to go to the database. */
+/** A table that only its name in code makes known: "insert `audit_events`". */
+function tableInCode(reading: Reading, head: string): Table | undefined {
+  const code = /^`([a-z_]+s)`$|^`?([a-z]+(?:_[a-z]+)+)`?$/.exec(head)?.slice(1).find(Boolean);
+  if (!code || holderOf(reading, head) || reading.setting.schema.ownerOfColumnIn(code)) return undefined;
+  const isField = WORDS.state.test(spaced(code)) || (isQuantityName(code) && wordsOf(code).length <= 2);
+  return isField ? undefined : adopt(reading, code, true);
+}
+
+function holderOf(reading: Reading, head: string): Table | undefined {
+  return reading.recent.find((table) => table.columnsIn(head).length > 0);
+}
+
+/** A table that is known already, and that the object names, in full or by its last word, or has a column of. */
+function knownTable(reading: Reading, object: string): Table | undefined {
+  const head = headOf(object);
+  const placed = /\b(?:in|into|to|from)\s+(?:the\s+)?((?:\S+\s+){1,3}table\b|`\w+`)/i.exec(object)?.[1] ?? "";
+  const noun = nounsOf(head.replace(/\s`[A-Z_]+`$/, "")).join(" ");
+  return (
+    reading.tablesIn(placed)[0] ??
+    (namesOwnThing(reading, head) ? undefined : (reading.tablesIn(head).at(-1) ?? holderOf(reading, head))) ??
+    reading.recent.find((table) => table.endsIn(noun)) ??
+    reading.setting.schema.endingIn(noun)
+  );
+}
+
+/** In "user session" the user only says whose session it is. */
+export function namesOwnThing(reading: Reading, head: string): boolean {
+  const nouns = nounsOf(head);
+  const last = nouns.at(-1) ?? "";
+  const table = reading.tablesIn(head).at(-1);
+  if (!table || table.endsIn(last) || table.columnsIn(last).length > 0) return false;
+  const isField = [WORDS.attribute, WORDS.state, WORDS.quantity, WORDS.stateless].some((words) => words.test(last));
+  return WORDS.belonging.test(last) || (table.entity.inferred && isPlural(last) && !isField);
+}
+
+/** The table that an object is said to be in or of: "the note on the order", but not "a note for the order". */
+function tableAround(reading: Reading, object: string): Table | undefined {
+  const phrases = object
+    .split(/\s(?=(?:in|into|to|from|on|of|for|with|by)\s)/i)
+    .filter((phrase) => !/^(?:for|with|by)\s/i.test(phrase));
+  return (
+    phrases
+      .map((phrase) => headOf(phrase.replace(/^(?:in|into|to|from|on|of)\s/i, "")))
+      .flatMap((head) => reading.tablesIn(head).filter((table) => table.endsIn(nounsOf(head).at(-1) ?? "")))[0] ??
+    reading.tablesIn(/\(([^()]*)\)/.exec(object)?.[1] ?? "")[0]
+  );
+}
+
+/** The table that a verb's object is, or belongs to. */
 export function tableOf(
   reading: Reading,
   object: string,
-  { stored = false, hint = "", existing = false } = {},
+  { stored = false, hint = "", existing = false }: Use = {},
 ): Table | undefined {
   const { schema } = reading.setting;
   const head = headOf(object);
-  const placed = /\b(?:in|into|to|from)\s+(?:the\s+)?((?:\S+\s+){1,3}table\b|`\w+`)/i.exec(object)?.[1] ?? "";
-  const held = (): Table | undefined => reading.recent.find((table) => table.columnsIn(head).length > 0);
-  const isPronoun = nounsOf(head).every((noun) => NOT_A_TABLE.test(nameKey(noun)) || placeIn(noun));
-  const byState = (): Table | undefined =>
-    reading.recent.find((table) => table.statesIn(object).length > 0) ?? schema.ownerOfStateIn(object);
-  const code = stored ? /^`([a-z_]+s)`$|^`?([a-z]+(?:_[a-z]+)+)`?$/.exec(head)?.slice(1).find(Boolean) : undefined;
-  if (
-    code &&
-    !existing &&
-    !held() &&
-    !WORDS.state.test(spaced(code)) &&
-    (!isQuantityName(code) || wordsOf(code).length > 2) &&
-    !schema.ownerOfColumnIn(code)
-  )
-    return adopt(reading, code, true);
-  const named =
-    reading.tablesIn(placed)[0] ??
-    reading.tablesIn(head).at(-1) ??
-    held() ??
-    schema.endingIn(nounsOf(head.replace(/\s`[A-Z_]+`$/, "")).join(" "));
+  const named = (stored && !existing ? tableInCode(reading, head) : undefined) ?? knownTable(reading, object);
   if (named) return named;
   const inHand = (): Table | undefined => reading.tablesIn(hint)[0] ?? reading.recent[0] ?? subjectOf(reading);
-  if (isPronoun) {
-    const inner = reading.tablesIn(object.replace(/[=:]\s*\S+/g, ""))[0];
+  const nouns = nounsOf(head);
+  const last = nouns.at(-1) ?? "";
+  if (
+    nouns.every((noun) => NOT_A_TABLE.test(nameKey(noun)) || placeIn(noun)) &&
+    !(stored && /s$/.test(last) && WORDS.kept.test(last))
+  ) {
+    const byState = (): Table | undefined =>
+      reading.recent.find((table) => table.statesIn(object).length > 0) ?? schema.ownerOfStateIn(object);
     return (
       (WORDS.state.test(object) ? byState() : undefined) ??
-      inner ??
+      reading.tablesIn(object.replace(/[=:]\s*\S+/g, ""))[0] ??
       inferTable(reading, object, stored) ??
       inHand() ??
       (stored ? inferTable(reading, hint, true) : undefined)
     );
   }
+  if (!stored && WORDS.stateless.test(last)) return schema.ownerOfColumnIn(head) ?? tableAround(reading, object);
   // What is updated must be there already: more likely a field of a declared table than a table that nothing declares.
-  const declared = existing && stored ? [inHand()].find((table) => table && !table.entity.inferred) : undefined;
+  const isThing = WORDS.kept.test(last) || WORDS.belonging.test(last) || WORDS.entity.test(last);
+  const declared =
+    existing && stored && !isThing ? [inHand()].find((table) => table && !table.entity.inferred) : undefined;
   const owner =
-    schema.ownerOfColumnIn(head) ?? declared ?? inferTable(reading, object, stored) ?? reading.tablesIn(object)[0];
+    schema.ownerOfColumnIn(head) ?? declared ?? inferTable(reading, object, stored) ?? tableAround(reading, object);
   if (owner) return owner;
-  const isField = /`\w+`|_|[a-z][A-Z]/.test(head) || isQuantityName(head);
-  return isField || stored ? (inHand() ?? inferTable(reading, hint, true)) : undefined;
+  // Only a field is looked for in the row in hand. Any other noun is a thing of its own.
+  const isField = /`\w+`|_|\b[a-z]+[A-Z]/.test(head) || isQuantityName(head) || (stored && WORDS.attribute.test(last));
+  if (isField) return inHand() ?? inferTable(reading, hint, true);
+  return stored ? (reading.tablesIn(hint)[0] ?? inferTable(reading, hint, true)) : undefined;
 }
 
 /** Whether a text speaks of anything shared. */

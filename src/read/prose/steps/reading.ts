@@ -1,6 +1,7 @@
 import type { External, Note, Resource } from "../../../model/design.js";
+import type { ValueKind } from "../../../model/entity.js";
 import type { Span } from "../../../model/source.js";
-import type { Expr } from "../../../model/sql.js";
+import type { Expr, Value } from "../../../model/sql.js";
 import { type Action, type Place, replaceSteps, type Step, type Steps } from "../../../model/steps.js";
 import type { Part } from "../../draft.js";
 import { NameIndex, nameKey, spellingKey } from "../../names.js";
@@ -8,6 +9,13 @@ import { namedIn } from "../../notations/mentions.js";
 import type { Flow } from "../outline.js";
 import type { Schema, Table } from "../schema.js";
 import type { Row } from "./row.js";
+
+const STAND_INS = new Map<ValueKind, Value>([
+  ["text", "new"],
+  ["unknown", "new"],
+  ["integer", 7],
+  ["decimal", 7],
+]);
 
 /** What all the flows of one document share. */
 export interface Setting {
@@ -53,8 +61,10 @@ export class Reading {
   readonly resources = new Map<string, Part<Resource>>();
   readonly externals = new Map<string, Part<External>>();
   readonly assumptions: Note[] = [];
-  /** Parameters that stand for conditions which the design does not spell out. */
-  readonly switches = new Set<string>();
+  /** The values to try for parameters that stand for what the design does not spell out. */
+  readonly choices = new Map<string, Value[]>();
+  /** The rows that the text tells apart by a word, as "sender account" and "receiver account". */
+  readonly parties = new Map<Table, Map<string, Row>>();
   /** The amount that a check compared each quantity with, and how to change it once the amount taken is known. */
   readonly checked = new Map<string, { amount?: Expr; settle?: (amount: Expr) => void }>();
   focus: Focus = { rows: new Map(), inTransaction: false };
@@ -62,6 +72,8 @@ export class Reading {
   doubtful = false;
   /** A move is told as what follows from the step before it: "the job becomes assigned". */
   narrated = false;
+  /** A row has been changed outside any transaction that the steps so far have opened. */
+  hasWritten = false;
   /** The next node is a branch, which may say what a check leads to. */
   beforeBranch = false;
   /** The check just made, while a branch may still take it over. */
@@ -94,6 +106,7 @@ export class Reading {
     const step = this.step(action);
     this.block.push(step);
     if (action.kind === "sql" || action.kind === "set") this.counting = step;
+    this.hasWritten ||= action.kind === "sql" && action.statement.kind !== "select" && !this.focus.inTransaction;
     return step;
   }
 
@@ -156,6 +169,15 @@ export class Reading {
     const name = this.boundAs(wish) || wish === "rows" ? `new_${wish}` : wish;
     this.taken.add(spellingKey(name));
     return { kind: "variable", name };
+  }
+
+  /** The new data of a row, where prose names none. It has one value, so that the order of two such writes is no flaw. */
+  standIn(table: Table): Expr {
+    const parameter = this.parameter(table.content);
+    const kind = table.entity.columns.find(({ name }) => name === table.content)?.kind ?? "text";
+    const value = STAND_INS.get(kind);
+    if (parameter.kind === "variable" && value !== undefined) this.choices.set(parameter.name, [value]);
+    return parameter;
   }
 
   table(name: string): Table | undefined {

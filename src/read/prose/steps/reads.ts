@@ -11,7 +11,7 @@ import { keyParameter, Row, rowOf } from "./row.js";
 
 const NATURAL_KEY =
   /\b(e-?mail|user ?name|slug|phone|idempotency key|code|url|name|sku|(?:event|message|transaction|request) id)\b/;
-const LOCKING = /\bfor[ _]update\b|\block/i;
+const LOCKING = /\bfor[ _](?:no key )?update\b|\block/i;
 
 /** The value that a column is looked up by: the key of a row in hand that it points at, or a parameter. */
 export function valueFor(reading: Reading, table: Table, name: string): Expr {
@@ -55,7 +55,9 @@ export function loadRow(reading: Reading, table: Table, text: string, natural = 
 /** The lookup that a question such as "is the email already registered?" needs. */
 export function lookUp(reading: Reading, text: string, hint = ""): Row | undefined {
   const isAboutKey = NATURAL_KEY.test(spaced(text));
-  const object = text.replace(/\b(?:no|not|unique|duplicate|already|existing|for|if|whether|that)\b/gi, "").trim();
+  const object = text
+    .replace(/\b(?:no|not|unique(?:ness)?|duplicate|already|existing|for|if|whether|that)\b/gi, "")
+    .trim();
   const known = reading.tablesIn(object)[0] ?? reading.setting.schema.ownerOfColumnIn(object);
   const table =
     known ??

@@ -24,8 +24,13 @@ export class Row {
     /** The values that pick it out. Empty for a row that was inserted, or read by other conditions. */
     readonly key: ReadonlyMap<string, Expr>,
   ) {
-    reading.focus.rows.delete(table);
-    reading.focus.rows.set(table, this);
+    this.take();
+  }
+
+  /** Makes it the latest row in hand. */
+  take(): void {
+    this.reading.focus.rows.delete(this.table);
+    this.reading.focus.rows.set(this.table, this);
   }
 
   get loaded(): boolean {
@@ -82,8 +87,10 @@ export class Row {
     this.expectPresent();
   }
 
-  expectPresent(check = this.reading.emit({ kind: "require", condition: ANY_ROW })): void {
-    this.presence = check;
+  expectPresent(check?: Step): void {
+    // After a write, a refusal that the text does not tell would leave work half done.
+    this.presence =
+      check ?? this.reading.emit(this.reading.hasWritten ? { kind: "pass" } : { kind: "require", condition: ANY_ROW });
   }
 
   /** A lookup that is followed by an insert was there to see that no such row exists. */
@@ -137,4 +144,14 @@ export function rowOf(reading: Reading, table: Table): Row {
       ? pointing.value(pointing.table.referenceTo(table) ?? name)
       : keyParameter(reading, table, name);
   return new Row(reading, table, new Map(table.key.map((name) => [name, keyOf(name)])));
+}
+
+/** Takes the row of "the receiver's account" in hand. The first party that is named has the row that is there already. */
+export function takeRowOf(reading: Reading, table: Table, party: string): void {
+  const rows = reading.parties.get(table) ?? new Map<string, Row>();
+  const ownKey = (): Map<string, Expr> =>
+    new Map(table.key.map((name) => [name, reading.parameter(`${party}_${name}`)]));
+  const row = rows.get(party) ?? (rows.size === 0 ? rowOf(reading, table) : new Row(reading, table, ownKey()));
+  reading.parties.set(table, rows.set(party, row));
+  row.take();
 }

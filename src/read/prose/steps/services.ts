@@ -37,7 +37,9 @@ function effectOf(clause: Clause | undefined, words: string): External["effect"]
   if (meaning === "pay") return "payment";
   if (meaning === "notify" || WORDS.notification.test(spaced(words))) return "notification";
   // Opening a checkout session or an intent moves no money.
-  if (/\b(?:session|intent|link|url|token)\b/.test(spaced(words))) return "none";
+  const isOpening =
+    meaning === "insert" && WORDS.payment.test(spaced(words)) && /\b(?:order|checkout)\b/.test(spaced(words));
+  if (isOpening || /\b(?:session|intent|link|url|token)\b/.test(spaced(words))) return "none";
   if (WORDS.payment.test(spaced(words)) || /\bpayment\b/i.test(words)) return "payment";
   // In `POST /account/withdraw` the path holds the verb.
   const meanings = /\bPOST \//.test(words)

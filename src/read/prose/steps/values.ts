@@ -22,6 +22,8 @@ export function constantOf(phrase: string): Expr | undefined {
 export function valueNamed(reading: Reading, phrase: string): Expr {
   const constant = constantOf(phrase);
   if (constant) return constant;
+  // "200 EUR" is an example of an amount.
+  if (/^[$€£]?\d[\d.,]* ?[A-Z]{3}$|^[$€£]\d/.test(phrase.trim())) return reading.parameter("amount");
   const [, left, sign, right = ""] = /^`?([\w.]+)\s*(\+|-(?=\s|\d))\s*([\w.]+)`?$/.exec(phrase.trim()) ?? [];
   if (left) return binary(valueNamed(reading, left), sign === "+" ? "+" : "-", valueNamed(reading, right));
   const name = identifier(

@@ -2,8 +2,8 @@ import { unique } from "../../../model/collections.js";
 import type { Assignment, Expr, Insert, Statement } from "../../../model/sql.js";
 import { binary, column, literal } from "../../../sql/build.js";
 import { andAll, mapExpr } from "../../../sql/walk.js";
-import { headOf, spaced } from "../language/phrases.js";
-import type { Table } from "../schema.js";
+import { headOf, isPlural, nounsOf, spaced } from "../language/phrases.js";
+import { isQuantityName, type Table } from "../schema.js";
 import { ANY_ROW, deleteFrom, equalities, isOneOf, updateOf } from "../statements.js";
 import { assignmentsIn, marking } from "./assignments.js";
 import { columnOf, type Field } from "./fields.js";
@@ -36,23 +36,47 @@ function emitUpdate(reading: Reading, row: Row, set: readonly Assignment[], guar
   if (guard) reading.emit({ kind: "require", condition: ANY_ROW });
 }
 
+/** "Cancel the reservations" is not about the one that was just inserted. */
+function rowChanged(reading: Reading, table: Table, text: string): Row {
+  const noun = nounsOf(headOf(text)).at(-1) ?? "";
+  const isOthers = table.endsIn(noun) && isPlural(noun) && !/^`?\w+`?$/.test(headOf(text));
+  if (reading.focus.rows.get(table)?.inserted && isOthers) reading.focus.rows.delete(table);
+  return rowOf(reading, table);
+}
+
+/** An update that gives no value. */
+function updateSomehow(reading: Reading, row: Row, text: string): void {
+  const { table } = row;
+  const named =
+    columnOf(table, headOf(text)) ?? table.columnsIn(reading.flow.name).find((each) => !table.key.includes(each));
+  // A quantity changes by some amount: downwards, when it was just found to be enough.
+  if (named && isQuantityName(named) && !/\b(?:to|with|new)\b/i.test(text)) {
+    const sign = reading.checked.has(named) || /\(-/.test(text) ? "-" : "+";
+    adjust(
+      reading,
+      { table, name: named },
+      sign,
+      reading.checked.get(named)?.amount ?? reading.parameter("amount"),
+      false,
+    );
+    return;
+  }
+  // A new state that the text does not give is no move that could be judged.
+  const name = named && named !== table.stateField ? named : table.content;
+  emitUpdate(reading, row, [
+    { column: name, value: name === named ? reading.parameter(name) : reading.standIn(table) },
+  ]);
+}
+
 export function update(
   reading: Reading,
   table: Table,
   text: string,
   given = assignmentsIn(reading, table, text),
 ): void {
-  const row = rowOf(reading, table);
-  const name =
-    given.length > 0
-      ? ""
-      : (columnOf(table, headOf(text)) ??
-        table.columnsIn(reading.flow.name).find((each) => !table.key.includes(each)) ??
-        table.content);
-  // A new state that the text does not give is no move that could be judged.
-  const written = name === table.stateField ? table.content : name;
-  const set = given.length > 0 ? given : [{ column: written, value: reading.parameter(written) }];
-  emitUpdate(reading, row, set, isOneOf(column(table.stateField), allowedSources(reading, row, set, text)));
+  const row = rowChanged(reading, table, text);
+  if (given.length === 0) updateSomehow(reading, row, text);
+  else emitUpdate(reading, row, given, isOneOf(column(table.stateField), allowedSources(reading, row, given, text)));
 }
 
 export function adjust(
@@ -73,13 +97,15 @@ export function adjust(
 function isSaidUnique(reading: Reading, table: Table, names: readonly string[]): boolean {
   const covers = (sentence: string): boolean =>
     names.every((name) => spaced(sentence).includes(spaced(name).replace(/ id$/, "")));
-  return table.open && names.length > 0 && reading.setting.onUniqueness.some(covers);
+  // An idempotency key is unique by its purpose, where no schema says otherwise.
+  const isIdempotencyKey = table.entity.inferred && names.some((name) => /idempotency/i.test(name));
+  return isIdempotencyKey || (table.open && names.length > 0 && reading.setting.onUniqueness.some(covers));
 }
 
 /** The lookup that came before an insert, to see whether the row is there already. */
 function lookedFor(reading: Reading, table: Table): Row | undefined {
   const row = reading.focus.rows.get(table);
-  return row?.loaded && (row.sought || !row.byPrimaryKey) ? row : undefined;
+  return row?.loaded && !row.updated && (row.sought || !row.byPrimaryKey) ? row : undefined;
 }
 
 /** Emits an insert, which takes the place of the row that a lookup did not find. */

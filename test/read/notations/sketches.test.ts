@@ -1,0 +1,63 @@
+import { expect, test } from "vitest";
+import { fence, keysOf, read, relationsOf, tablesOf } from "./facts.js";
+
+const table = (...rows) => {
+  const [header, ...body] = rows.map((row) => `| ${row} |`);
+  return `${[header, header.replace(/[^|]+/g, "-"), ...body].join("\n")}\n\n`;
+};
+const named = (...names) =>
+  `## Tables\n${names.map((name) => `### ${name}\n${table("Field | Notes", "label | text", "size | any")}`).join("")}`;
+
+test("the column for defaults may hold constraints, zero and false", async () => {
+  const rows = [
+    "id | int | PK",
+    "farm | int | NOT NULL, FK → farms(id)",
+    "hens | int | 0",
+    "open | bool | false",
+    "note | text | -",
+  ];
+  const design = await read(`## Coop\n${table("Column | Type | Default", ...rows)}`);
+  expect(relationsOf(design)).toEqual(["Coop.farm -> farms, unstated"]);
+  expect(design.entities[0].columns.slice(2).map((column) => column.default?.value)).toEqual([0, false, undefined]);
+});
+
+test("under 'Tables' fields need no key or type, and a heading in code needs no fields", async () => {
+  const design = await read(`${named("`coops`", "Search request")}### \`eggs\`\nLaid daily.`);
+  expect(design.entities.map(({ name }) => name)).toEqual(["coops", "eggs"]);
+});
+
+test("a row may give an entity, with its fields in one cell and its keys in another", async () => {
+  const rows = [
+    "`coop` | `id`, `farm_id` (FK `farm`), `name` | unique (farm_id, name)",
+    "`perch` | (`coop_id`, `slot`) PK, `height` | ",
+  ];
+  const design = await read(table("Table | Columns | Rules", ...rows));
+  expect(tablesOf(design)).toEqual(["coop(id, farm_id, name)", "perch(coop_id, slot, height)"]);
+  expect(design.entities.slice(0, 2).map(keysOf)).toMatchObject([
+    expect.arrayContaining(["unique farm_id,name"]),
+    ["primary coop_id,slot"],
+  ]);
+  expect(relationsOf(design)).toEqual(["coop.farm_id -> farm, unstated"]);
+});
+
+test("a key on the first line of a fence is no title", async () => {
+  expect(tablesOf(await read(`## Collections\n### hens\n${fence("", "_id\nname\nbornAt")}`))).toEqual([
+    "hens(_id, name, bornAt)",
+  ]);
+});
+
+test("fields may be named in words", async () => {
+  expect(tablesOf(await read("## Entities\n### Hen\n- Hen ID\n- Date of Birth\n- Ring Number"))).toEqual([
+    "Hen(hen_id, date_of_birth, ring_number)",
+  ]);
+});
+
+test.each([
+  ["a sentence", "### Notes\nOne farm has many coops and sheds.\n\nA coop has many hens."],
+  ["a chain", `## Relationships\n${fence("", "Shed >-- Farm --< Coop --< Hen")}`],
+  ["a tree", `## Relationships\n${fence("", "Farm\n ├── 1:N Coop\n │    └── 1:N Hen\n └── 1:N Shed")}`],
+])("%s gives several relations", async (_, text) => {
+  const design = await read(named("Farm", "Coop", "Shed", "Hen") + text);
+  expect(relationsOf(design)).toEqual(["Coop -> Farm, unstated", "Shed -> Farm, unstated", "Hen -> Coop, unstated"]);
+  expect(design.unread).toEqual([]);
+});

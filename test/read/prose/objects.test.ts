@@ -1,0 +1,93 @@
+import { expect, test } from "vitest";
+import { audit } from "../../../src/audit/audit.js";
+import { fence, linesOf, read, stepsIn } from "./read.js";
+
+const diagram = (...lines) => fence("mermaid", `sequenceDiagram\nClient->>API: POST /act\n${lines.join("\n")}`);
+const stored = (...messages) => diagram(...messages.map((text) => `API->>DB: ${text}`));
+const flow = (...steps) => `## POST /act\n${steps.map((step, at) => `${at + 1}. ${step}`).join("\n")}`;
+const tablesIn = (steps) => steps.flatMap((step) => /^\s*(?:UPDATE|INSERT INTO) (\w+)/.exec(step)?.[1] ?? []);
+
+test.each([
+  [
+    ["Save invite token", "Mark token as used"],
+    ["invite_tokens", "invite_tokens"],
+  ],
+  [["Create member session"], ["member_sessions"]],
+  [["Update member password"], ["members"]],
+  [["Update booking status to held"], ["bookings"]],
+  [["Find or create household"], ["households"]],
+  [["Create household + starter pack"], ["households"]],
+])("with a member in hand, %j writes %j", async (messages, tables) => {
+  expect(tablesIn(await stepsIn(stored("Find member by email", ...messages)))).toEqual(tables);
+});
+
+test("a cookie is not stored, and uniqueness is looked up", async () => {
+  expect(await stepsIn(flow("Check email uniqueness", "Create user", "Set httpOnly cookie"))).toEqual([
+    "SELECT 1 FROM users WHERE email = :email",
+    "require rows = 0",
+    "INSERT INTO users (email) VALUES (:email)",
+  ]);
+});
+
+test("two parties have two rows", async () => {
+  expect(await stepsIn(stored("Deduct 5 EUR from payer wallet", "Credit 5 EUR to payee wallet"))).toEqual([
+    "UPDATE wallets SET balance = balance - :amount WHERE id = :wallet_id",
+    "UPDATE wallets SET balance = balance + :amount WHERE id = :payee_id",
+  ]);
+});
+
+test("credits are refunded in the database", async () => {
+  expect(await stepsIn(stored("Refund the member's credits"))).toEqual([
+    "UPDATE members SET credits = credits + 1 WHERE id = :member_id",
+  ]);
+});
+
+test("writes that give no value do not race each other", async () => {
+  const design = await read(stored("Update the roster", "Update wallet balance", "Update the rota"));
+  expect(audit(design).findings.filter(({ message }) => message.includes("overlap"))).toEqual([]);
+  expect(tablesIn(linesOf(design.operations[0]))).toEqual(["rosters", "wallets", "rotas"]);
+});
+
+test("a read after a write does not refuse the request", async () => {
+  expect(await stepsIn(stored("Create the parcel", "Get the depot"))).not.toContain("require rows > 0");
+});
+
+test("a state that the flow marks can be tested", async () => {
+  const steps = await stepsIn(
+    diagram(
+      "API->>DB: Get voucher",
+      "opt already redeemed",
+      "API-->>Client: 409",
+      "end",
+      "API->>DB: Mark voucher as redeemed",
+    ),
+  );
+  expect(steps).toContain("require status <> 'redeemed'");
+});
+
+test("words before an arrow are a case", async () => {
+  expect(await stepsIn(flow("Load the order", "Not found → return 404", "Mark the order `held`"))).toEqual([
+    "SELECT 1 FROM orders WHERE id = :order_id",
+    "require rows > 0",
+    "UPDATE orders SET status = 'held' WHERE id = :order_id",
+  ]);
+});
+
+test("a step for an error that no step is named for is unread", async () => {
+  const [{ steps }] = (await read(flow("Create the order", "Delete the order on error"))).operations;
+  expect(steps.map(({ kind }) => kind)).toEqual(["sql", "unread"]);
+});
+
+test("a label outweighs its abbreviation", async () => {
+  const { externals } = await read(diagram("participant PG as Payment Gateway", "API->>PG: Charge card"));
+  expect(externals.map(({ effect }) => effect)).toEqual(["payment"]);
+});
+
+test.each([
+  ["Plan upgrade flow", 1],
+  ["Rollout plan", 0],
+])("steps under '%s' give %i flows", async (title, count) => {
+  expect((await read(`## ${title}\n1. Update the subscription.\n2. Create the invoice.`)).operations).toHaveLength(
+    count,
+  );
+});

@@ -1,3 +1,4 @@
+import { memoised } from "../model/collections.js";
 import type { Operation } from "../model/design.js";
 import { allSteps } from "../model/steps.js";
 import type { Machine } from "../simulate/machine.js";
@@ -12,19 +13,29 @@ const MOST_ROUNDS = 8;
 const WAITS = 3;
 const ANSWERS_TRIED = 3;
 
-function pendingKey(machine: Machine, world: World): string {
-  return wholeView(machine.design, world).key + world.messages.length;
+const asksExternal = memoised(({ steps }: Operation): boolean =>
+  allSteps(steps).some((step) => step.kind === "call" && step.result !== undefined),
+);
+
+/** Whether two worlds hold the same data, effects and number of messages. */
+function areAlike({ design }: Machine, a: World, b: World): boolean {
+  if (a.messages.length !== b.messages.length) return false;
+  const isUntouched =
+    a.database.committed === b.database.committed &&
+    a.cells === b.cells &&
+    a.effects === b.effects &&
+    a.messages === b.messages;
+  return isUntouched || wholeView(design, a).key === wholeView(design, b).key;
 }
 
 /** A poll that waits for an external's answer gets, sooner or later, one that lets it go on. */
 function pollOnce(machine: Machine, trail: Trail, poll: Operation, instance: number): Trail {
-  const asks = allSteps(poll.steps).some((step) => step.kind === "call" && step.result !== undefined);
-  for (let answer = 0; answer < (asks ? ANSWERS_TRIED : 1); answer++) {
+  for (let answer = 0; answer < (asksExternal(poll) ? ANSWERS_TRIED : 1); answer++) {
     const after = drain(
       machine,
       runOperation(machine, trail, poll, {}, instance, { choose: (count) => answer % count }),
     );
-    if (pendingKey(machine, after.world) !== pendingKey(machine, trail.world)) return after;
+    if (!areAlike(machine, after.world, trail.world)) return after;
   }
   // One that found nothing to do is no part of the story.
   return trail;
@@ -44,7 +55,7 @@ function untilQuiet(machine: Machine, from: Trail, polls: readonly Operation[]):
   let trail = from;
   for (let count = 0; count < MOST_ROUNDS; count++) {
     const after = round(machine, trail, polls);
-    if (pendingKey(machine, after.world) === pendingKey(machine, trail.world)) return count === 0 ? after : trail;
+    if (areAlike(machine, after.world, trail.world)) return count === 0 ? after : trail;
     trail = after;
   }
   return trail;
@@ -61,7 +72,7 @@ export function settle(machine: Machine, from: Trail, polls: readonly Operation[
   while (agesOf(trail.world) < WAITS && (polls.length > 0 || isWaiting(trail.world))) {
     const later = untilQuiet(machine, extend(trail, passTime(machine, trail.world)), polls);
     const freedLock = later.world.abandonedLocks.length < trail.world.abandonedLocks.length;
-    if (!freedLock && pendingKey(machine, later.world) === pendingKey(machine, trail.world)) break;
+    if (!freedLock && areAlike(machine, later.world, trail.world)) break;
     trail = later;
   }
   return trail;

@@ -1,9 +1,11 @@
+import { memoised } from "../model/collections.js";
 import { named } from "../model/design.js";
 import { UNIT_MILLISECONDS } from "../model/sql.js";
 import { kill } from "./advance.js";
 import type { Move } from "./events.js";
 import { isGenerated, isTime, START_TIME } from "./generated.js";
 import type { Machine } from "./machine.js";
+import type { Program } from "./program/types.js";
 import { type Actor, type Cell, isInFlight, SHARED, type World } from "./world.js";
 
 /** What happens to a run from outside: crashes, the clock, eviction. */
@@ -55,13 +57,13 @@ export function evict(world: World, cell: Cell): Move {
 }
 
 /** The resources that it takes with `set ... if absent` and later lets go of, as one does a lock. */
-function claimsOf({ attempt }: Actor): string[] {
-  const steps = attempt.program.instructions.flatMap(({ step }) => step ?? []);
+const claimsOf = memoised(({ instructions }: Program): string[] => {
+  const steps = instructions.flatMap(({ step }) => step ?? []);
   const released = steps.flatMap((step) => (step.kind === "remove" ? step.place.resource : []));
   return steps.flatMap((step) =>
     step.kind === "set" && step.ifAbsent && released.includes(step.place.resource) ? step.place.resource : [],
   );
-}
+});
 
 function hasDeadlineAhead({ database: { committed }, clock }: World): boolean {
   const isAhead = (value: Cell["value"]): boolean => isTime(value) && isGenerated(value) && value > clock + 1;
@@ -86,7 +88,7 @@ function lapses(machine: Machine, world: World, actor: Actor): Move[] {
       const actors = world.actors.map((other) => (other === actor ? loser : other));
       return expired({ ...world, actors }, actor, lock.resource);
     });
-  const claims = claimsOf(actor).flatMap((resource) => {
+  const claims = claimsOf(actor.attempt.program).flatMap((resource) => {
     const after = hasTtl(machine, resource) ? withoutCells(world, (cell) => cell.resource === resource) : world;
     return after === world ? [] : expired(after, actor, resource);
   });

@@ -1,4 +1,5 @@
 import { memoised } from "../../model/collections.js";
+import { Names } from "../../simulate/database/names.js";
 import type { Snapshot } from "../../simulate/database/types.js";
 import type { Machine } from "../../simulate/machine.js";
 import { liveSlots } from "../../simulate/program/liveness.js";
@@ -13,7 +14,11 @@ import {
 } from "../../simulate/world.js";
 import type { Policy } from "./policy.js";
 
-const listKey = memoised((list: readonly unknown[]): string => JSON.stringify(list));
+/** A list of messages or effects is long as text, and most worlds share it with many others. */
+const listNamer = memoised((_: Machine) => {
+  const names = new Names();
+  return memoised((list: readonly unknown[]): string => names.of(JSON.stringify(list)));
+});
 
 const cellsKey = memoised((cells: Cells): string =>
   JSON.stringify(
@@ -35,7 +40,8 @@ export function sharedKey(machine: Machine, world: World): string {
   const { cells, abandonedLocks, effects, refusals, messages, history } = world;
   let key = machine.database.sharedKey(world.database);
   if (cells.size > 0) key += cellsKey(cells);
-  for (const list of [abandonedLocks, effects, refusals, messages]) key += list.length > 0 ? listKey(list) : ";";
+  const nameOf = listNamer(machine);
+  for (const list of [abandonedLocks, effects, refusals, messages]) key += list.length > 0 ? `;${nameOf(list)};` : ";;";
   return `${key}${world.clock},${world.ticks},${world.tokens},${world.deadlocked},${world.fault}${history ? historyKey(history) : ""}`;
 }
 
@@ -55,13 +61,8 @@ function describe(actor: Actor, forgets: boolean): string {
 /** The key of a world under a policy. Identical requests are interchangeable, so their order is left out. */
 export function keyMaker(machine: Machine, { forgets = false, unreduced = false }: Policy): (world: World) => string {
   const { database } = machine;
-  const numbers = new Map<string, string>();
-  const actorKey = memoised((actor: Actor): string => {
-    const description = describe(actor, forgets && !unreduced);
-    const number = numbers.get(description) ?? numbers.size.toString(36);
-    numbers.set(description, number);
-    return number;
-  });
+  const names = new Names();
+  const actorKey = memoised((actor: Actor): string => names.of(describe(actor, forgets && !unreduced)));
   return (world) => {
     const link = database.linkKey(world.database);
     const keys = world.actors.map((actor) => {

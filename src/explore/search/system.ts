@@ -111,7 +111,10 @@ class DesignSystem implements System {
 
   private movesOf(world: World, actors: readonly Actor[], move = advance): Move[] {
     const { machine, splitCommits } = this;
-    return actors.flatMap((actor) => eachChoice((choose) => move(machine, world, actor, { choose, splitCommits })));
+    const moves: Move[] = [];
+    for (const actor of actors)
+      moves.push(...eachChoice((choose) => move(machine, world, actor, { choose, splitCommits })));
+    return moves;
   }
 
   /** A deadlock is ended, and a woken statement goes on, before anything else happens. */

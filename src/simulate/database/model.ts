@@ -1,3 +1,4 @@
+import { memoised } from "../../model/collections.js";
 import type { Given } from "../../model/design.js";
 import type { Isolation, Select, Statement } from "../../model/sql.js";
 import type { Engine } from "./engine.js";
@@ -31,6 +32,8 @@ import type {
 const NONE: readonly never[] = [];
 const NO_LOCKS: ReadonlyMap<string, number> = new Map();
 
+const keyOfSequences = memoised((sequences: State["sequences"]): string => [...sequences].sort().join());
+
 function transactionOf<Note extends Keyed>(state: State<Note>, session: Session): Transaction<Note> | undefined {
   return state.transactions.find((transaction) => transaction.session === session);
 }
@@ -58,9 +61,18 @@ function netChanges({ writes }: Transaction, committed: Committed): Change[] {
   });
 }
 
+/** The notes that no transaction owns go with the last one. */
+function withTransactions<Note extends Keyed>(
+  state: State<Note>,
+  transactions: State<Note>["transactions"],
+  committed = state.committed,
+): State<Note> {
+  return { committed, transactions, sequences: state.sequences, notes: transactions.length > 0 ? state.notes : NONE };
+}
+
 function without<Note extends Keyed>(state: State<Note>, session: Session): State<Note> {
   const transactions = state.transactions.filter((transaction) => transaction.session !== session);
-  return { ...state, transactions, notes: transactions.length > 0 ? state.notes : NONE };
+  return withTransactions(state, transactions);
 }
 
 /** What both engines share: transactions, snapshots, waiting and keys. */
@@ -89,8 +101,18 @@ export class Model<Note extends Keyed> implements Database<State<Note>> {
   /** BEGIN inside a transaction changes nothing. */
   begin(state: State<Note>, session: Session, isolation: Isolation, single: boolean): State<Note> {
     if (transactionOf(state, session)) return state;
-    const empty = { writes: NONE, missed: undefined, locks: NO_LOCKS, notes: NONE, pause: undefined, key: undefined };
-    return { ...state, transactions: [...state.transactions, { session, isolation, single, ...empty }] };
+    const opened = {
+      session,
+      isolation,
+      single,
+      writes: NONE,
+      missed: undefined,
+      locks: NO_LOCKS,
+      notes: NONE,
+      pause: undefined,
+      key: undefined,
+    };
+    return withTransactions(state, [...state.transactions, opened]);
   }
 
   execute(state: State<Note>, session: Session, statement: Prepared, environment: Environment): Execution<State<Note>> {
@@ -119,7 +141,7 @@ export class Model<Note extends Keyed> implements Database<State<Note>> {
     }
     const rest = without(state, session);
     const transactions = rest.transactions.map((other) => withMissedWrites(other, ended, state.committed));
-    const after = { ...rest, transactions, committed: state.committed.with(ended.writes) };
+    const after = withTransactions(rest, transactions, state.committed.with(ended.writes));
     return {
       state: transactions.length > 0 ? this.engine.afterCommit(after, ended, changes) : after,
       changes: changes.map(rowChange),
@@ -159,7 +181,7 @@ export class Model<Note extends Keyed> implements Database<State<Note>> {
   sharedKey({ committed, transactions, sequences, notes }: State<Note>): string {
     const data = transactions.length > 0 ? committed.exactKey : committed.key;
     if (sequences.size === 0 && notes.length === 0) return data;
-    return this.schema.names.of(`${data}|${[...sequences].sort()}|${keyOfSet(notes)}`);
+    return this.schema.names.of(`${data}|${keyOfSequences(sequences)}|${keyOfSet(notes)}`);
   }
 
   linkKey({ transactions }: State<Note>): string {

@@ -56,11 +56,12 @@ export class Run<Note extends Keyed = Keyed> {
     readonly start: State<Note>,
     transaction: Transaction<Note>,
   ) {
-    const { pause } = transaction;
-    this.own = { ...transaction, pause: undefined, key: undefined };
+    // Written out because every statement makes one, and a spread costs many times as much.
+    const { session, isolation, single, writes, missed, locks, notes, pause } = transaction;
+    this.own = { session, isolation, single, writes, missed, locks, notes, pause: undefined, key: undefined };
     this.transactions = start.transactions.map((other) => (other === transaction ? this.own : other));
     this.awaited = pause?.wants;
-    this.#earlierWrites = pause?.earlierWrites ?? transaction.writes;
+    this.#earlierWrites = pause?.earlierWrites ?? writes;
     this.#journal = pause ? [...pause.journal] : [];
     this.#sequences = start.sequences;
   }

@@ -86,7 +86,7 @@ function keyOfPause({ wants, journal, earlierWrites }: Pause): string {
 }
 
 export function describeTransaction({ isolation, single, writes, missed, locks, notes, pause }: Transaction): string {
-  const held = Array.from(locks, ([resource, modes]) => `${resource}:${modes}`).sort();
+  const held = [...locks].map(([resource, modes]) => `${resource}:${modes}`).sort();
   const snapshot = missed ? keyOfReplacements(missed) : "-";
   const stopped = pause ? keyOfPause(pause) : "";
   return `${isolation}${single}|${keyOfReplacements(writes)}|${snapshot}|${held}|${keyOfSet(notes)}|${stopped}`;

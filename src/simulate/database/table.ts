@@ -155,7 +155,7 @@ export class Table {
         return serial();
       return column.convert(value === undefined ? column.makeDefault(environment) : value);
     };
-    return Object.fromEntries(Array.from(this.columns.values(), (column) => [column.name, fill(column)]));
+    return Object.fromEntries([...this.columns.values()].map((column) => [column.name, fill(column)]));
   }
 
   /** The NOT NULL or CHECK constraint that a row breaks, if any. */

@@ -58,7 +58,7 @@ export function compileStatement(statement: Statement, schema: Schema): Compiled
     return {
       rows: columns.length > 0 || statement.kind === "select" ? rows.map((values) => rowOf(columns, values)) : [],
       count: rows.length,
-      reads: Array.from(frame.reads, (row) => ({ table: row.table.name, row })),
+      reads: [...frame.reads].map((row) => ({ table: row.table.name, row })),
       changes: frame.writer?.run.changes.concat(frame.writer.run.rewrites).map(rowChange) ?? [],
     };
   };

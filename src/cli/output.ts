@@ -1,5 +1,9 @@
 import { statSync, writeFileSync } from "node:fs";
+import { PLAIN, type Style } from "../report/text/style.js";
 import { reasonOf, UsageError } from "./errors.js";
+import { print, styleOf } from "./terminal.js";
+
+export const STANDARD_OUTPUT = "-";
 
 /** Runs a write, and turns its failure into a plain error. */
 export function writing(path: string, write: () => void): void {
@@ -31,7 +35,18 @@ export function refuseInput(path: string, inputs: readonly string[]): void {
   }
 }
 
-export function writeOutput(path: string, text: string, inputs: readonly string[]): void {
-  refuseInput(path, inputs);
-  writing(path, () => writeFileSync(path, text.endsWith("\n") ? text : `${text}\n`));
+/** Writes a result to the file of `--output`, or else prints it. Gives the file that it wrote. */
+export function deliver(
+  output: string | undefined,
+  render: (style: Style) => string,
+  inputs: readonly string[],
+): string | undefined {
+  if (output === undefined || output === STANDARD_OUTPUT) {
+    print(render(styleOf(process.stdout)));
+    return undefined;
+  }
+  refuseInput(output, inputs);
+  const text = render(PLAIN);
+  writing(output, () => writeFileSync(output, text.endsWith("\n") ? text : `${text}\n`));
+  return output;
 }

@@ -1,4 +1,5 @@
 import { Option } from "commander";
+import { TARGETS } from "../report/export/index.js";
 import { FORMAT_NAMES } from "../report/formats.js";
 import type { ExitStatus } from "./errors.js";
 import {
@@ -113,9 +114,7 @@ export const COMMANDS: Readonly<Record<string, CommandSpec>> = {
     summary: "Print the design as YAML, diagrams, XState machines or a test plan.",
     operands: { "<file>": "the design" },
     options: [
-      new Option("--to <target>", "what to make of it")
-        .choices(["yaml", "mermaid", "xstate", "tests"])
-        .makeOptionMandatory(),
+      new Option("--to <target>", "what to make of it").choices(Object.keys(TARGETS)).makeOptionMandatory(),
       new Option("--output <file>", "write it to a file"),
       ...budgetOptions(),
     ],

@@ -41,7 +41,7 @@ export function successorRows(matrix: Matrix, most: number): { state: string; ne
 }
 
 /** One branch of a deletion tree. `last` says, for it and each branch above it, whether no sibling follows. */
-export interface TreeRow {
+interface TreeRow {
   readonly branch: DeletionBranch;
   readonly last: readonly boolean[];
 }

@@ -1,27 +1,34 @@
-import type { Gate } from "./gate.js";
-import type { Run } from "./run.js";
-import type { Style } from "./text/style.js";
-
-/** What a format may need besides the reports. */
-export interface Setting {
-  readonly style: Style;
-  readonly gate: Gate;
-}
+import { extname } from "node:path";
+import type { Run, Setting } from "./run.js";
 
 interface Format {
-  render(run: Run, setting: Setting): string;
+  /** With `--output`, a file that ends so picks this format. */
+  readonly extension?: string;
+  /** It is printed even when there are only errors, since it puts them somewhere better. */
+  readonly placesErrors?: boolean;
+  load(): Promise<{ render(run: Run, setting: Setting): string }>;
 }
 
-/** The first is the default. Each loads only when it is used. */
-export const FORMATS = {
-  text: () => import("./text/index.js"),
-  markdown: () => import("./markdown/index.js"),
-  json: () => import("./json/index.js"),
-  sarif: () => import("./sarif.js"),
-  github: () => import("./github.js"),
-  html: () => import("./html/index.js"),
-} satisfies Record<string, () => Promise<Format>>;
+const formats = {
+  text: { load: () => import("./text/index.js") },
+  markdown: { extension: ".md", load: () => import("./markdown/index.js") },
+  json: { extension: ".json", load: () => import("./json/index.js") },
+  sarif: { extension: ".sarif", load: () => import("./sarif.js") },
+  github: { placesErrors: true, load: () => import("./github.js") },
+  html: { extension: ".html", load: () => import("./html/index.js") },
+} satisfies Record<string, Format>;
 
-export type FormatName = keyof typeof FORMATS;
+export type FormatName = keyof typeof formats;
+
+/** The first is the default. Each loads only when it is used. */
+export const FORMATS: Readonly<Record<FormatName, Format>> = formats;
 
 export const FORMAT_NAMES = Object.keys(FORMATS) as FormatName[];
+
+/** The one of these formats that a file's name suggests. */
+export function formatOfFile<Name extends FormatName>(
+  path: string | undefined,
+  names: readonly Name[],
+): Name | undefined {
+  return names.find((name) => FORMATS[name].extension === extname(path ?? "").toLowerCase());
+}

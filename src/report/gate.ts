@@ -1,12 +1,6 @@
 import { isAtLeast, type Severity } from "../model/design.js";
 import type { Finding } from "../model/report.js";
-import type { Audited } from "./run.js";
-
-/** The flags that decide the exit status. */
-export interface Gate {
-  readonly failOn?: Severity | "never";
-  readonly strict?: boolean;
-}
+import type { Audited, Gate } from "./run.js";
 
 /** Whether a finding at this level fails the run, once it is confirmed. */
 export function reaches(severity: Severity, { failOn = "high" }: Gate): boolean {

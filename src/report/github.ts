@@ -1,10 +1,10 @@
-import { isAtLeast, SEVERITIES } from "../model/design.js";
+import { isAtLeast } from "../model/design.js";
 import type { Finding, Question } from "../model/report.js";
 import { counted } from "../model/wording.js";
-import type { Setting } from "./formats.js";
-import { type Gate, isBlocking } from "./gate.js";
+import { isBlocking } from "./gate.js";
 import { printable, printableLines } from "./printable.js";
-import type { Audited, Run } from "./run.js";
+import type { Audited, Gate, Run, Setting } from "./run.js";
+import { findingsOf } from "./run.js";
 import { fixStatus, tally, worstVerdict } from "./wording.js";
 
 interface Annotation {
@@ -56,10 +56,9 @@ function ofNotes({ unread, warnings }: Audited): Annotation[] {
 }
 
 /** A step shows only its first ten annotations of each level, so the most serious come first, whatever their file. */
-export function render({ reports, failures }: Run, { gate }: Setting): string {
-  const findings = reports
-    .flatMap((report) => report.findings.map((finding) => ({ finding, report })))
-    .sort((a, b) => SEVERITIES.indexOf(a.finding.severity) - SEVERITIES.indexOf(b.finding.severity));
+export function render(run: Run, { gate }: Setting): string {
+  const { reports, failures } = run;
+  const findings = findingsOf(run);
   const annotations: Annotation[] = [
     ...failures.map(({ file, line, message, mend }): Annotation => {
       return { level: "error", file, line, title: "Not audited", lines: [message, mend] };
@@ -70,5 +69,5 @@ export function render({ reports, failures }: Run, { gate }: Setting): string {
     ...reports.flatMap(ofNotes),
   ];
   const counts = `${counted(reports.length, "design")}, ${tally(findings.map(({ finding }) => finding))}`;
-  return [...annotations.map(commandOf), `logic-audit: ${worstVerdict({ reports, failures })} (${counts})`].join("\n");
+  return [...annotations.map(commandOf), `logic-audit: ${worstVerdict(run)} (${counts})`].join("\n");
 }

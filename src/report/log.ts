@@ -21,7 +21,7 @@ interface Entry {
   readonly gone: readonly string[];
 }
 
-export interface LogFormat {
+interface LogFormat {
   /** The findings of each earlier entry about a file, oldest first. Anything else in the log is passed over. */
   history(log: string, file: string): Logged[][];
   write(entry: Entry): string;

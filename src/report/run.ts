@@ -1,6 +1,8 @@
-import type { Report } from "../model/report.js";
+import { SEVERITIES, type Severity } from "../model/design.js";
+import type { Finding, Report } from "../model/report.js";
 import type { Problem } from "../model/source.js";
 import type { Baseline } from "./baseline.js";
+import type { Style } from "./text/style.js";
 
 /** A report, and how it compares with an earlier version of its design where one was asked for. */
 export interface Audited extends Report {
@@ -19,6 +21,31 @@ export interface Failure {
 export interface Run {
   readonly reports: readonly Audited[];
   readonly failures: readonly Failure[];
+}
+
+/** The flags that decide the exit status. */
+export interface Gate {
+  readonly failOn?: Severity | "never";
+  readonly strict?: boolean;
+}
+
+/** What a format may need besides the reports. */
+export interface Setting {
+  readonly style: Style;
+  readonly gate: Gate;
+}
+
+/** A finding, and the report that has it. */
+export interface Reported {
+  readonly finding: Finding;
+  readonly report: Audited;
+}
+
+/** The most serious first, whatever their file. */
+export function findingsOf({ reports }: Run): Reported[] {
+  return reports
+    .flatMap((report) => report.findings.map((finding) => ({ finding, report })))
+    .sort((a, b) => SEVERITIES.indexOf(a.finding.severity) - SEVERITIES.indexOf(b.finding.severity));
 }
 
 export function failureOf({ span, message, mend }: Problem): Failure {

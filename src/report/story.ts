@@ -19,6 +19,12 @@ export function lanesOf({ actors, timeline }: Story): string[] {
   return unique([...actors.map(({ name }) => name).filter((name) => acting.has(name)), ...acting]);
 }
 
+/** Who acts, and from what start. */
+export function settingOf({ actors, start }: Story): string[] {
+  const cast = actors.filter(({ name, label }) => name !== label).map(({ name, label }) => `${name}: ${label}`);
+  return start.length ? [...cast, `Start: ${start.join("; ")}`] : cast;
+}
+
 export function laneTitle(actor: string): string {
   return /^[A-Z]$/.test(actor) ? `request ${actor}` : actor;
 }

@@ -22,6 +22,11 @@ export function firstOf(items: readonly string[], most: number): string[] {
   return items.length > most + 1 ? [...items.slice(0, most), `and ${items.length - most} more`] : [...items];
 }
 
+/** A file's name as it must be typed in a command. */
+export function shellWord(file: string): string {
+  return /^[\p{L}\p{N}_./-]+$/u.test(file) ? file : `'${file.replaceAll("'", "'\\''")}'`;
+}
+
 /** One verdict for several files. A file that could not be read was not examined, and so is no pass. */
 export function worstVerdict({ reports, failures }: Run): Verdict {
   const verdicts = [...reports.map(({ verdict }) => verdict), ...failures.map(() => "incomplete")];

@@ -4,11 +4,10 @@ import { type Design, named, type Operation } from "../model/design.js";
 import { applyEdit, type Edit } from "../model/edit.js";
 import type { Column, Entity, Lifecycle, Transition } from "../model/entity.js";
 import type { Dialect } from "../model/sql.js";
-import { allExpressions } from "../sql/walk.js";
 import { type Data, type DataMap, isMap } from "./data.js";
 import { entityData, lifecycleData, transitionData } from "./entity-data.js";
 import { printSteps } from "./steps.js";
-import { type Constraint, printColumn, printConstraint } from "./table-sql.js";
+import { type Constraint, constrainedColumns, printColumn, printConstraint } from "./table-sql.js";
 import { externalData, invariantData, operationData, queueData, resourceData } from "./yaml.js";
 
 /** Without `before` it is new, and without `after` it is removed. */
@@ -107,13 +106,18 @@ function lifecycleChanges(owned: OfLifecycle): Change[] {
 }
 
 function roleOf(constraint: Constraint): string {
-  if ("columns" in constraint) return `${"parent" in constraint ? "reference" : constraint.kind} ${constraint.columns}`;
-  return `check ${allExpressions(constraint.condition).flatMap((expr) => (expr.kind === "column" ? [expr.name] : []))}`;
+  const kind = "kind" in constraint ? constraint.kind : "parent" in constraint ? "reference" : "check";
+  return `${kind} ${constrainedColumns(constraint)}`;
 }
 
 /** References that only a name implies are no statement of the design's. */
 function constraintsOf({ keys, references, checks }: Entity): Constraint[] {
   return [...keys, ...references.filter(({ inferred }) => !inferred), ...checks];
+}
+
+/** The values that a column's enum or list has gained. */
+export function addedValues(before: Column, after: Column): string[] {
+  return after.allowed?.filter((value) => !before.allowed?.includes(value)) ?? [];
 }
 
 function columnChanges(old: Entity, entity: Entity, dialect: Dialect): Change[] {

@@ -35,6 +35,10 @@ export function printData(data: Data): string {
   return document.toString({ lineWidth: 0, flowCollectionPadding: false, blockQuote: "literal" });
 }
 
+export function dataLines(data: Data): string[] {
+  return printData(data).trimEnd().split("\n");
+}
+
 export function isMap(data: Data | undefined): data is DataMap {
   return typeof data === "object" && data !== null && !Array.isArray(data);
 }

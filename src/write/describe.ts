@@ -5,11 +5,12 @@ import type { Edit } from "../model/edit.js";
 import type { Transition } from "../model/entity.js";
 import type { Dialect } from "../model/sql.js";
 import { printDuration } from "../read/duration.js";
-import { printName } from "../sql/print.js";
-import { type Change, type ChangeOf, changesOf, type Versions } from "./changes.js";
-import { type Data, isMap, joined, nested, printData } from "./data.js";
+import { printLiteral, printName } from "../sql/print.js";
+import { alignLines } from "./align.js";
+import { addedValues, type Change, type ChangeOf, changesOf, type Versions } from "./changes.js";
+import { type Data, dataLines, isMap, joined, nested } from "./data.js";
 import { columnDdl, constraintDdl, createIndex, createTable, needsIndex } from "./ddl.js";
-import { alignLines, type Line, linesOf, wrapped } from "./step-lines.js";
+import { type Line, laidOut, linesOf } from "./steps.js";
 import { printColumn } from "./table-sql.js";
 
 const WIDTH = 76;
@@ -27,8 +28,7 @@ export function fitted(line: string): string[] {
 }
 
 export function shown(line: Line): string[] {
-  const margin = "  ".repeat(line.depth);
-  return wrapped(line, WIDTH - margin.length).map((part) => margin + part);
+  return laidOut(line, WIDTH);
 }
 
 /** A `catch` or an `else` means nothing without the step that it belongs to, nor a block's first line without its body. */
@@ -90,11 +90,11 @@ function alterTable(table: string, action: string, dialect: Dialect): string[] {
 
 function columnLines(change: ChangeOf<"column">, dialect: Dialect): string[] {
   const { entity, before, after } = change;
-  const added = after?.allowed?.filter((value) => before?.allowed && !before.allowed.includes(value)) ?? [];
+  const added = before?.allowed && after ? addedValues(before, after) : [];
   if (!after || !added.length || /^enum\b/i.test(after.type)) {
     return alterTable(entity.name, columnAction(change, dialect), dialect);
   }
-  return added.map((value) => `ALTER TYPE ${after.type} ADD VALUE '${value.replaceAll("'", "''")}';`);
+  return added.map((value) => `ALTER TYPE ${after.type} ADD VALUE ${printLiteral(value)};`);
 }
 
 function constraintLines({ entity, before, after }: ChangeOf<"constraint">, dialect: Dialect): string[] {
@@ -152,6 +152,6 @@ export function describeEdit(design: Design, edit: Edit): string {
     settings = joined(settings, nested(change.path, change.after));
     return [];
   });
-  const yaml = settings === undefined ? [] : printData(settings).trimEnd().split("\n");
+  const yaml = settings === undefined ? [] : dataLines(settings);
   return [...lines, ...yaml].flatMap(fitted).join("\n");
 }

@@ -4,9 +4,8 @@ import type { Dialect } from "../model/sql.js";
 import { softDeleteMarkOf } from "../read/complete/entities.js";
 import { printDuration } from "../read/duration.js";
 import { printStatement } from "../sql/print.js";
-import { allExpressions } from "../sql/walk.js";
 import { byName, type Data, type DataMap, stated } from "./data.js";
-import { type Constraint, printColumn, printConstraint } from "./table-sql.js";
+import { type Constraint, constrainedColumns, printColumn, printConstraint } from "./table-sql.js";
 
 function oneOrList(items: readonly Data[]): Data | undefined {
   return items.length > 1 ? items : items[0];
@@ -45,10 +44,7 @@ export function lifecycleData(lifecycle: Lifecycle): DataMap {
 /** The one column that a constraint can be written on, if any. */
 function homeOf(constraint: Constraint): string | undefined {
   if ("kind" in constraint && (constraint.where || constraint.kind === "index")) return undefined;
-  const names =
-    "condition" in constraint
-      ? unique(allExpressions(constraint.condition).flatMap((expr) => (expr.kind === "column" ? [expr.name] : [])))
-      : constraint.columns;
+  const names = unique(constrainedColumns(constraint));
   return names.length === 1 ? names[0] : undefined;
 }
 

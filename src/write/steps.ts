@@ -5,6 +5,7 @@ import { wrapSql } from "./wrap-sql.js";
 
 const WIDTH = 72;
 const INDENT = "  ";
+export const DELETED_MARK = " -- including deleted";
 const ENDINGS = { ok: "return", rejected: "reject", failed: "fail" } as const;
 
 function quoted(text: string): string {
@@ -70,36 +71,56 @@ function actionText(step: Action, dialect: Dialect): string {
   }
 }
 
-function markOf(step: Action): string {
-  return "includingDeleted" in step && step.includingDeleted ? " -- including deleted" : "";
-}
-
 /** One line, however long. For a block, its header. */
 export function printStepLine(step: Action, dialect: Dialect): string {
-  return actionText(step, dialect) + markOf(step);
+  return actionText(step, dialect) + ("includingDeleted" in step && step.includingDeleted ? DELETED_MARK : "");
 }
 
-function stepLines(step: Step, dialect: Dialect, indent: string): string[] {
-  const text = actionText(step, dialect);
+export interface Line {
+  readonly depth: number;
+  readonly text: string;
+  /** Absent for `else:`, `catch:` and the `pass` of an empty block. */
+  readonly step?: Step;
+}
+
+export function linesOf(steps: Steps, dialect: Dialect, depth = 0): Line[] {
+  const block = (body: Steps): Line[] =>
+    body.length ? linesOf(body, dialect, depth + 1) : [{ depth: depth + 1, text: "pass" }];
+  const clause = (text: string, body: Steps): Line[] => [{ depth, text }, ...block(body)];
+  return steps.flatMap((step) => [
+    { depth, text: printStepLine(step, dialect), step },
+    ...("body" in step ? block(step.body) : []),
+    ...(step.kind === "if" && step.otherwise.length ? clause("else:", step.otherwise) : []),
+    ...(step.kind === "try" ? step.handlers : []).flatMap(({ refusedOnly, body }) =>
+      clause(refusedOnly ? "catch refused:" : "catch:", body),
+    ),
+  ]);
+}
+
+/** A line of SQL broken to fit; any other line as it is. */
+export function wrapped({ text, step }: Line, width: number): string[] {
+  if (!step || !statementOf(step)) return [text];
+  const mark = text.endsWith(DELETED_MARK) ? DELETED_MARK : "";
   // A header's own lines go deeper than its block, so that the two can be told apart.
   const continuation = step.kind === "forRows" ? INDENT + INDENT : INDENT;
-  const wrapped = statementOf(step) ? wrapSql(text, Math.max(40, WIDTH - indent.length), continuation) : [text];
-  const own = wrapped.map((line, index) => indent + line + (index === wrapped.length - 1 ? markOf(step) : ""));
-  const block = (steps: Steps): string[] =>
-    steps.length === 0
-      ? [`${indent}${INDENT}pass`]
-      : steps.flatMap((inner) => stepLines(inner, dialect, indent + INDENT));
-  const lines = "body" in step ? [...own, ...block(step.body)] : own;
-  if (step.kind === "if" && step.otherwise.length > 0) return [...lines, `${indent}else:`, ...block(step.otherwise)];
-  if (step.kind !== "try") return lines;
-  const handlers = step.handlers.flatMap(({ refusedOnly, body }) => [
-    `${indent}catch${refusedOnly ? " refused" : ""}:`,
-    ...block(body),
-  ]);
-  return [...lines, ...handlers];
+  const parts = wrapSql(text.slice(0, text.length - mark.length), Math.max(40, width), continuation);
+  return parts.with(-1, `${parts.at(-1)}${mark}`);
+}
+
+/** A line at its depth, broken to fit. */
+export function laidOut(line: Line, width: number): string[] {
+  const margin = INDENT.repeat(line.depth);
+  return wrapped(line, width - margin.length).map((part) => margin + part);
+}
+
+/** A block's header without its colon, as the key of a YAML list has it. */
+export function withoutColon(header: string): string {
+  return header.replace(/:( --.*)?$/, "$1");
 }
 
 /** Text that parses back to the same steps, with no line break at its end. */
 export function printSteps(steps: Steps, dialect: Dialect): string {
-  return steps.flatMap((step) => stepLines(step, dialect, "")).join("\n");
+  return linesOf(steps, dialect)
+    .flatMap((line) => laidOut(line, WIDTH))
+    .join("\n");
 }

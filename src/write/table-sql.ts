@@ -4,6 +4,7 @@ import { valuesChecked } from "../read/merge/allowed.js";
 import { parseColumnDefinition } from "../sql/ddl.js";
 import { attempt, SqlError } from "../sql/parse.js";
 import { printExpr, printLiteral, printName } from "../sql/print.js";
+import { allExpressions } from "../sql/walk.js";
 
 export type Constraint = Key | CheckConstraint | Reference;
 
@@ -16,6 +17,12 @@ const TYPE_OF_KIND: Readonly<Record<ValueKind, string>> = {
   uuid: "uuid",
   unknown: "",
 };
+
+/** In the order written; one that a check names twice is there twice. */
+export function constrainedColumns(constraint: Constraint): readonly string[] {
+  if ("columns" in constraint) return constraint.columns;
+  return allExpressions(constraint.condition).flatMap((expr) => (expr.kind === "column" ? [expr.name] : []));
+}
 
 function listOf(names: readonly string[], dialect: Dialect): string {
   return `(${names.map((name) => printName(name, dialect)).join(", ")})`;

@@ -94,6 +94,17 @@ describe("output", () => {
     expect(readFileSync(join(cwd, "r.html"), "utf8")).toMatch(/^<!doctype html>/);
   });
 
+  it.each([
+    [["d.yaml"], "Verdict"],
+    [["export", "d.yaml", "--to", "yaml"], "entities:"],
+    [["investigate", "e.yaml"], "Verdict"],
+    [["init"], "## "],
+  ])("of %j is printed with --output -", (args, expected) => {
+    const cwd = folderWith({ "d.yaml": SOUND, "e.yaml": "design: d.yaml" });
+    expect(logicAudit([...args, "--output", "-"], { cwd }).stdout).toContain(expected);
+    expect(readdirSync(cwd)).toEqual(["d.yaml", "e.yaml"]);
+  });
+
   it("has colour only where it is asked for", () => {
     const coloured = (env) => logicAudit(["-"], { input: FLAWED, env }).stdout.includes("\x1b[");
     expect(coloured({ NO_COLOR: "", FORCE_COLOR: "" })).toBe(false);

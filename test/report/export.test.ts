@@ -2,9 +2,9 @@ import { describe, expect, it } from "vitest";
 import { createActor, createMachine } from "xstate";
 import { audit } from "../../src/audit/audit.js";
 import { readDesign } from "../../src/read/index.js";
-import { mermaidDiagrams } from "../../src/report/export/mermaid.js";
-import { testPlan } from "../../src/report/export/test-plan.js";
-import { xstateConfigs } from "../../src/report/export/xstate.js";
+import { render as mermaidDiagrams } from "../../src/report/export/mermaid.js";
+import { render as testPlan } from "../../src/report/export/test-plan.js";
+import { render as xstateConfigs } from "../../src/report/export/xstate.js";
 import { designOf } from "../checks/auditing.js";
 
 const ODD = ["v1.0", "#two", "__proto__", "on hold", 'say "end"', "state", "完了"];
@@ -84,7 +84,7 @@ describe("tests", () => {
 
   it("has a case for each path, refusal, finding and structure", async () => {
     const design = await designOf(PARCELS);
-    expect(titlesIn(testPlan(design, audit(design)))).toEqual([
+    expect(titlesIn(testPlan(design, () => audit(design)))).toEqual([
       "out -> left (arrive)",
       "out -> signed (arrive [somebody is in])",
       "out -> lost (after 3 days)",
@@ -105,6 +105,6 @@ describe("tests", () => {
       title: "x\nthrow 3",
       entities: { t: { lifecycle: { initial: "a", transitions } } },
     });
-    expect(titlesIn(testPlan(design, audit(design)))).toHaveLength(3);
+    expect(titlesIn(testPlan(design, () => audit(design)))).toHaveLength(3);
   });
 });

@@ -1,14 +1,13 @@
-import { dirname, extname } from "node:path";
+import { dirname } from "node:path";
 import { statOf } from "../../read/paths.js";
-import { FORMATS, type FormatName } from "../../report/formats.js";
+import { FORMAT_NAMES, FORMATS, type FormatName, formatOfFile } from "../../report/formats.js";
 import type { Run } from "../../report/run.js";
-import { PLAIN } from "../../report/text/style.js";
 import { type AuditFlags, auditAll, statusOf } from "../audits.js";
 import { configFor } from "../designs/config.js";
 import { gather, type OnFolder } from "../designs/gather.js";
 import { EXIT, type ExitStatus, UsageError } from "../errors.js";
-import { writeOutput } from "../output.js";
-import { notify, print, styleOf } from "../terminal.js";
+import { deliver } from "../output.js";
+import { notify } from "../terminal.js";
 
 interface Flags extends AuditFlags {
   readonly format?: FormatName;
@@ -18,19 +17,12 @@ interface Flags extends AuditFlags {
   readonly watch?: boolean;
 }
 
-const FORMAT_OF_EXTENSION = new Map<string, FormatName>([
-  [".md", "markdown"],
-  [".json", "json"],
-  [".sarif", "sarif"],
-  [".html", "html"],
-]);
-
 /** The command line wins, then the output's extension, then the settings that hold for the first operand. */
 function settle(operands: readonly string[], given: Flags, onFolder?: OnFolder): Flags {
   const [first = "."] = operands;
   const config = configFor(statOf(first)?.isDirectory() ? first : dirname(first));
   if (config.folder) onFolder?.(config.folder);
-  const implied = FORMAT_OF_EXTENSION.get(extname(given.output ?? "").toLowerCase());
+  const implied = formatOfFile(given.output, FORMAT_NAMES);
   return { ...config, ...(implied && { format: implied }), ...given };
 }
 
@@ -38,15 +30,13 @@ function writtenBy({ output, log }: Flags): string[] {
   return [output, log].filter((path) => path !== undefined);
 }
 
-async function deliver(run: Run, flags: Flags, inputs: readonly string[]): Promise<void> {
-  const { format = "text", output } = flags;
-  // With no report at all, the errors have said everything; only annotations put them somewhere better.
-  if (run.reports.length === 0 && run.failures.length > 0 && format !== "github") return;
-  const { render } = await FORMATS[format]();
-  const text = render(run, { style: output ? PLAIN : styleOf(process.stdout), gate: flags });
-  if (output === undefined || output === "-") return print(text);
-  writeOutput(output, text, inputs);
-  notify(`Wrote ${output}`);
+async function report(run: Run, flags: Flags, inputs: readonly string[]): Promise<void> {
+  const { placesErrors, load } = FORMATS[flags.format ?? "text"];
+  // With no report at all, the errors have said everything.
+  if (run.reports.length === 0 && run.failures.length > 0 && !placesErrors) return;
+  const { render } = await load();
+  const written = deliver(flags.output, (style) => render(run, { style, gate: flags }), inputs);
+  if (written) notify(`Wrote ${written}`);
 }
 
 async function auditOnce(operands: readonly string[], given: Flags, onFolder?: OnFolder): Promise<ExitStatus> {
@@ -63,7 +53,7 @@ async function auditOnce(operands: readonly string[], given: Flags, onFolder?: O
     ...gathered.designs.flatMap(({ included }) => included),
     ...gathered.failed.map(({ file }) => file),
   ];
-  await deliver(run, flags, inputs);
+  await report(run, flags, inputs);
   log?.(run.reports, inputs);
   return statusOf(run, flags);
 }

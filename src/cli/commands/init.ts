@@ -3,8 +3,9 @@ import { dirname } from "node:path";
 import { kindOf } from "../../read/formats.js";
 import { didYouMean } from "../../read/suggest.js";
 import { printable } from "../../report/printable.js";
+import { shellWord } from "../../report/wording.js";
 import { EXIT, type ExitStatus, UsageError } from "../errors.js";
-import { writing } from "../output.js";
+import { STANDARD_OUTPUT, writing } from "../output.js";
 import { TEMPLATES, type Template } from "../templates.js";
 import { print } from "../terminal.js";
 
@@ -25,6 +26,10 @@ export function run([name = "blank"]: readonly string[], { output }: { readonly 
   const { source, target, next } = templateNamed(name);
   const path = output ?? target;
   const content = readFileSync(new URL(source, FOLDER));
+  if (path === STANDARD_OUTPUT) {
+    print(content.toString());
+    return EXIT.ok;
+  }
   if (kindOf(source) === "markdown" && kindOf(path) === "yaml") {
     throw new UsageError(`The ${name} template is Markdown.`, "Name a file that ends in .md.");
   }
@@ -36,6 +41,6 @@ export function run([name = "blank"]: readonly string[], { output }: { readonly 
     writeFileSync(path, content, { flag: "wx" });
   });
   if (exists) throw new UsageError(`${path} exists, and was left as it is.`, "Name another file with --output.");
-  print([`Wrote ${path}.`, next(path)].map(printable));
+  print([`Wrote ${path}.`, next(shellWord(path))].map(printable));
   return EXIT.ok;
 }

@@ -1,18 +1,16 @@
-import { extname } from "node:path";
 import { investigate } from "../../investigate/investigate.js";
 import type { Evidence } from "../../model/evidence/observations.js";
 import { loadEvidence } from "../../read/evidence/index.js";
-import type { Gate } from "../../report/gate.js";
+import { formatOfFile } from "../../report/formats.js";
 import {
   type InvestigationFormat,
   investigationBlocks,
   renderInvestigation,
 } from "../../report/investigation/index.js";
-import { PLAIN } from "../../report/text/style.js";
+import type { Gate } from "../../report/run.js";
 import { openDesign } from "../designs/open.js";
 import { EXIT, type ExitStatus } from "../errors.js";
-import { refuseInput, writeOutput } from "../output.js";
-import { print, styleOf } from "../terminal.js";
+import { deliver, refuseInput } from "../output.js";
 
 interface Flags extends Gate {
   readonly format?: InvestigationFormat;
@@ -22,10 +20,6 @@ interface Flags extends Gate {
 }
 
 const DEFAULT_TIMEOUT_SECONDS = 5;
-const FORMAT_OF_EXTENSION = new Map<string, InvestigationFormat>([
-  [".json", "json"],
-  [".md", "markdown"],
-]);
 
 async function withLiveAnswers(evidence: Evidence, seconds = DEFAULT_TIMEOUT_SECONDS): Promise<Evidence> {
   const { fetchLive } = await import("../../integrations/live/fetch.js");
@@ -38,8 +32,7 @@ export async function run([file]: readonly [string], flags: Flags): Promise<Exit
   const inputs = [file, ...evidence.otherFiles];
   if (output) refuseInput(output, inputs);
   const report = investigate(live ? await withLiveAnswers(evidence, timeout) : evidence, Date.now());
-  const format = flags.format ?? FORMAT_OF_EXTENSION.get(extname(output ?? "").toLowerCase()) ?? "text";
-  if (output) writeOutput(output, renderInvestigation(report, format, PLAIN), inputs);
-  else print(renderInvestigation(report, format, styleOf(process.stdout)));
+  const format = flags.format ?? formatOfFile(output, ["markdown", "json"]) ?? "text";
+  deliver(output, (style) => renderInvestigation(report, format, style), inputs);
   return investigationBlocks(report, flags) ? EXIT.blocked : EXIT.ok;
 }

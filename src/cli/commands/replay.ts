@@ -1,19 +1,18 @@
 import { constants } from "node:os";
-import { audit } from "../../audit/audit.js";
 import { dialectOf } from "../../integrations/databases/connect.js";
 import { ServerError } from "../../integrations/databases/failure.js";
-import { type Replay, replay } from "../../integrations/databases/replay/replay.js";
-import { isTrial, replayLines } from "../../integrations/databases/replay/text.js";
+import { replayJson } from "../../integrations/databases/replay/json.js";
+import { isTrial, type Replay, replay } from "../../integrations/databases/replay/replay.js";
+import { replayLines } from "../../integrations/databases/replay/text.js";
 import { Server } from "../../integrations/databases/scratch/server.js";
 import { VENDORS } from "../../integrations/databases/scratch/vendor.js";
 import { findPostgres, Throwaway } from "../../integrations/databases/throwaway.js";
 import type { Design } from "../../model/design.js";
 import type { Finding } from "../../model/report.js";
-import { printableJson } from "../../report/printable.js";
+import { auditOne } from "../audits.js";
 import { openDesign } from "../designs/open.js";
 import { EXIT, type ExitStatus, printError, UsageError } from "../errors.js";
 import type { BudgetFlags } from "../options.js";
-import { withProgress } from "../progress.js";
 import { SIGNALS } from "../signals.js";
 import { notify, print, styleOf } from "../terminal.js";
 
@@ -79,32 +78,18 @@ async function replayAll(design: Design, findings: readonly Finding[], url: stri
   }
 }
 
-function jsonOf(replays: readonly Replay[]): object {
-  return {
-    replays: replays.flatMap(({ finding, race, fix }) => {
-      if (!isTrial(race)) return [];
-      const trial = fix?.trial ?? { reason: "it has no verified fix" };
-      const result = isTrial(trial) ? { fixHolds: trial.passed } : { fixHolds: null, fixSkipped: trial.reason };
-      return [{ finding: finding.id, reproduced: race.passed, ...result }];
-    }),
-    skipped: replays.flatMap(({ finding, race }) =>
-      isTrial(race) ? [] : { finding: finding.id, reason: race.reason },
-    ),
-  };
-}
-
 export async function run([file = ""]: readonly string[], flags: Flags): Promise<ExitStatus> {
-  const { databaseUrl, requests, maxStates, timeout } = flags;
+  const { databaseUrl } = flags;
   const design = await openDesign(file);
   if (databaseUrl !== undefined && dialectOf(databaseUrl) !== design.database) {
     const message = `${design.file} is for ${VENDORS[design.database].title}, and --database-url is not the address of one.`;
     throw new UsageError(message, `Give ${addressHint(design)}`);
   }
-  const { findings } = withProgress((onProgress) => audit(design, { requests, maxStates, timeout, onProgress }));
+  const { findings } = auditOne(design, flags);
   const replays = await replayAll(design, findings, databaseUrl).catch((error: unknown) => {
     throw explained(error);
   });
-  print(flags.format === "json" ? printableJson(jsonOf(replays)) : replayLines(replays, styleOf(process.stdout)));
+  print(flags.format === "json" ? replayJson(replays) : replayLines(replays, styleOf(process.stdout)));
   const trials = replays.flatMap(({ race, fix }) => [race, fix?.trial]).filter(isTrial);
   return trials.every(({ passed }) => passed) ? EXIT.ok : EXIT.blocked;
 }

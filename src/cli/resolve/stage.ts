@@ -1,9 +1,8 @@
-import { audit } from "../../audit/audit.js";
 import type { AuditOptions } from "../../audit/options.js";
 import type { Report } from "../../model/report.js";
 import { counted } from "../../model/wording.js";
 import type { Manuscript } from "../../write/rewrite/index.js";
-import { withProgress } from "../progress.js";
+import { auditOne } from "../audits.js";
 
 /** One version of a design, with its audit. */
 export interface Stage {
@@ -12,7 +11,7 @@ export interface Stage {
 }
 
 export function stageOf(manuscript: Manuscript, options: AuditOptions): Stage {
-  return { manuscript, report: withProgress((onProgress) => audit(manuscript.design, { ...options, onProgress })) };
+  return { manuscript, report: auditOne(manuscript.design, options) };
 }
 
 /** "Verdict: unsafe. Open: 2 findings, 1 question." */

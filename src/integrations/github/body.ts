@@ -5,6 +5,7 @@ import { blocks, bullets, folded } from "../../report/markdown/blocks.js";
 import { code, text } from "../../report/markdown/escape.js";
 import { account, foldedTimeline, headline, type Locate, questionItem, remedy } from "../../report/markdown/finding.js";
 import type { Audited, Run } from "../../report/run.js";
+import { findingsOf, type Reported } from "../../report/run.js";
 import {
   advice,
   checkNotes,
@@ -52,16 +53,11 @@ interface Section {
   readonly pieces: readonly Piece[];
 }
 
-interface Entry {
-  readonly finding: Finding;
-  readonly report: Audited;
-}
-
 function piece(rank: number, wording: string): Piece {
   return { wordings: [{ rank, text: wording }] };
 }
 
-function findingPiece({ finding, report }: Entry, position: number, locate: Locate): Piece {
+function findingPiece({ finding, report }: Reported, position: number, locate: Locate): Piece {
   const standing = report.baseline?.standing.get(finding.id);
   const line = headline(finding, locate, standing === "worse" ? standing : undefined);
   const told = blocks([line, account(finding)]);
@@ -79,11 +75,9 @@ function findingPiece({ finding, report }: Entry, position: number, locate: Loca
   };
 }
 
-function findingSections({ reports }: Run, locate: Locate): Section[] {
-  const entries = reports
-    .flatMap((report) => report.findings.map((finding) => ({ finding, report })))
-    .sort((a, b) => SEVERITIES.indexOf(a.finding.severity) - SEVERITIES.indexOf(b.finding.severity));
-  const headingOf = ({ finding, report }: Entry): string => {
+function findingSections(run: Run, locate: Locate): Section[] {
+  const entries = findingsOf(run);
+  const headingOf = ({ finding, report }: Reported): string => {
     if (!report.baseline) return "Findings";
     return report.baseline.standing.get(finding.id) === "known" ? "Still open" : "New";
   };

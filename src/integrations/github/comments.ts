@@ -12,7 +12,7 @@ interface Comment {
   readonly user: { readonly login: string; readonly type: string } | null;
 }
 
-export type Posted = "posted" | "updated" | "unchanged";
+type Posted = "posted" | "updated" | "unchanged";
 
 /** An app's token, which the Actions token is too, may not call `/user`. */
 async function ownLogin(github: GitHub, marked: readonly Comment[]): Promise<string> {

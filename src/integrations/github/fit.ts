@@ -3,7 +3,7 @@ export interface Piece {
   readonly wordings: readonly { readonly rank: number; readonly text: string }[];
 }
 
-export interface Fitted {
+interface Fitted {
   /** A piece that was left out has no entry. */
   readonly texts: ReadonlyMap<Piece, string>;
   readonly shortened: number;

@@ -5,7 +5,7 @@ import { failureOf, ServerError, TIMED_OUT } from "../databases/failure.js";
 import type { Session } from "./session.js";
 import { openSql } from "./sql.js";
 
-export interface LiveOptions {
+interface LiveOptions {
   readonly environment: Readonly<Record<string, string | undefined>>;
   /** Milliseconds, for connecting and for each query. */
   readonly timeLimit: number;

@@ -4,7 +4,7 @@ import { expressionsOfStep, type Step, type Steps, statementOf } from "../../mod
 import { allExpressions, type ColumnsOf, outputNames } from "../../sql/walk.js";
 
 /** A use of a variable that no earlier step on the way to it has bound. */
-export interface FreeUse {
+interface FreeUse {
   readonly name: string;
   readonly bare: boolean;
   readonly step: Step;

@@ -9,7 +9,7 @@ const [EARLIEST, LATEST] = [1e12, 4.2e12];
 /** Seconds, milliseconds, microseconds and nanoseconds. */
 const EPOCH_UNITS = [1000, 1, 1e-3, 1e-6];
 
-export interface Instant {
+interface Instant {
   readonly milliseconds: number;
   /** False for a time without an offset, which is taken as UTC. */
   readonly zoned: boolean;

@@ -79,7 +79,7 @@ function drawing(heading: string, lines: readonly string[]): string {
 }
 
 /** Markdown with a diagram of each lifecycle and one of the tables; empty when there is nothing to draw. */
-export function mermaidDiagrams(design: Design): string {
+export function render(design: Design): string {
   const { entities } = design;
   const hasSchema = entities.some(({ columns, references }) => columns.length + references.length > 0);
   return blocks([

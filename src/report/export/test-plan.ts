@@ -86,10 +86,10 @@ function suite(title: string, cases: readonly Case[]): string[] {
 }
 
 /** A vitest file whose cases wait for their bodies; empty when the design gives none. */
-export function testPlan(design: Design, { findings }: Report): string {
+export function render(design: Design, audit: () => Report): string {
   const suites = paragraphs([
     ...machinesOf(design).map((machine) => suite(`lifecycle of ${machine.label}`, machineCases(machine))),
-    suite("findings", findings.map(findingCase)),
+    suite("findings", audit().findings.map(findingCase)),
     ...structuresOf(design).map((resource) => suite(`size of ${resource.name}`, structureCases(resource))),
   ]);
   const heading = wrap(

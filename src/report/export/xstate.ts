@@ -59,7 +59,7 @@ function configOf(machine: Machine): object {
 }
 
 /** A JSON object with an argument for `createMachine` under each lifecycle's name; empty when there is none. */
-export function xstateConfigs(design: Design): string {
+export function render(design: Design): string {
   const configs = machinesOf(design).map((machine) => [machine.label, configOf(machine)]);
   return configs.length > 0 ? printableJson(Object.fromEntries(configs)) : "";
 }

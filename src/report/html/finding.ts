@@ -1,5 +1,5 @@
 import type { Finding, Fix, Moment, Question, Story } from "../../model/report.js";
-import { gapsOf, isInGap, lanesOf, laneTitle, storyOf } from "../story.js";
+import { gapsOf, isInGap, lanesOf, laneTitle, settingOf, storyOf } from "../story.js";
 import { fixStatus } from "../wording.js";
 import { badge, type Content, html, list, type Markup } from "./markup.js";
 
@@ -30,9 +30,7 @@ function swimlanes(story: Story): Markup {
 }
 
 function timelineView(story: Story): Markup {
-  const cast = story.actors.filter(({ name, label }) => name !== label).map(({ name, label }) => `${name}: ${label}`);
-  const start = story.start.length ? [`Start: ${story.start.join("; ")}`] : [];
-  return html`<div class="timeline"><div class="cast">${list([...cast, ...start])}</div>${swimlanes(story)}
+  return html`<div class="timeline"><div class="cast">${list(settingOf(story))}</div>${swimlanes(story)}
 <div class="stepper" hidden><button data-move="back">Back</button><button data-move="next">Step</button><button data-move="all">Show all</button><output aria-live="polite"></output></div></div>`;
 }
 

@@ -1,6 +1,7 @@
 import type { Investigation } from "../../model/evidence/report.js";
-import { type Gate, reaches } from "../gate.js";
+import { reaches } from "../gate.js";
 import { printableJson } from "../printable.js";
+import type { Gate } from "../run.js";
 import type { Style } from "../text/style.js";
 import { investigationMarkdown } from "./markdown.js";
 import { investigationText } from "./text.js";

@@ -101,7 +101,7 @@ export function designReportOf(report: Audited): Json.DesignReport {
   };
 }
 
-export function jsonReportOf({ reports, failures }: Run): Json.Report {
+function jsonReportOf({ reports, failures }: Run): Json.Report {
   return {
     version: 1,
     designs: reports.map(designReportOf),

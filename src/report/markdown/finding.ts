@@ -1,5 +1,5 @@
 import type { Finding, Fix, Question, Story } from "../../model/report.js";
-import { storyOf } from "../story.js";
+import { settingOf, storyOf } from "../story.js";
 import { fixStatus } from "../wording.js";
 import { blocks, bullets, folded } from "./blocks.js";
 import { code, fenced, text } from "./escape.js";
@@ -21,9 +21,7 @@ export function account({ message, readings }: Finding): string {
 }
 
 function storyBlock(story: Story): string {
-  const cast = story.actors.filter(({ name, label }) => name !== label).map(({ name, label }) => `${name}: ${label}`);
-  const start = story.start.length ? [`Start: ${story.start.join("; ")}`] : [];
-  return blocks([bullets([...cast, ...start]), fenced(sequenceDiagram(story), "mermaid")]);
+  return blocks([bullets(settingOf(story)), fenced(sequenceDiagram(story), "mermaid")]);
 }
 
 /** Empty for a finding that came from no run. */

@@ -10,7 +10,7 @@ import { timelineLines } from "./timeline.js";
 const MOST_CODE_LINES = 40;
 
 /** What a finding's first line says. */
-export interface Headline {
+interface Headline {
   readonly severity: Severity;
   readonly rule: string;
   readonly subject: string;

@@ -3,8 +3,7 @@ import { isAtLeast } from "../../model/design.js";
 import type { CheckResult, Finding, Report } from "../../model/report.js";
 import { counted } from "../../model/wording.js";
 import { chooseExhibits } from "../exhibits.js";
-import type { Setting } from "../formats.js";
-import type { Audited, Run } from "../run.js";
+import type { Audited, Run, Setting } from "../run.js";
 import { advice, firstOf, MORE_IN_JSON, openingNotes, tally, titleOf, understood, WHAT_TO_ADD } from "../wording.js";
 import { bulletLines, exhibitLines } from "./exhibit.js";
 import { findingLines, headlineLines } from "./finding.js";
@@ -81,7 +80,7 @@ function hintLines(report: Report, style: Style): string[] {
   ];
 }
 
-export function reportLines(report: Audited, style: Style): string[] {
+function reportLines(report: Audited, style: Style): string[] {
   if (report.verdict === "nothing-to-audit") {
     return paragraphs([titleLines(report, style), ...noteBlocks(report, style), hintLines(report, style)]);
   }

@@ -2,7 +2,7 @@ import { SEVERITIES } from "../../model/design.js";
 import type { Report } from "../../model/report.js";
 import { counted } from "../../model/wording.js";
 import type { Audited } from "../run.js";
-import { advice, againstBaseline, checkNotes, countsOf, MORE_IN_JSON, summaryNotes } from "../wording.js";
+import { advice, againstBaseline, checkNotes, countsOf, MORE_IN_JSON, shellWord, summaryNotes } from "../wording.js";
 import { bulletLines } from "./exhibit.js";
 import { severityPaint } from "./finding.js";
 import { ruleLine, section, statusPaint, verdictLines } from "./heading.js";
@@ -38,7 +38,7 @@ function questionsLines({ questions }: Report, style: Style): string[] {
   return paragraphs([
     ...questions
       .slice(0, MOST_QUESTIONS)
-      .map((question, index) => questionLines(question, style, { lead: `${index + 1}. `, width: INNER })),
+      .map((question, index) => questionLines(question, `${index + 1}. `, style, INNER)),
     more > 0 ? [style.dim(`and ${counted(more, "more question")}; ${MORE_IN_JSON}`)] : [],
   ]);
 }
@@ -46,9 +46,8 @@ function questionsLines({ questions }: Report, style: Style): string[] {
 function nextStep({ file, questions, findings }: Report, style: Style): string[] {
   const canResolve = questions.length > 0 || findings.some(({ fixes }) => fixes.some(({ verified }) => verified));
   if (!canResolve || file.startsWith("<")) return [];
-  const argument = /^[\p{L}\p{N}_./-]+$/u.test(file) ? file : `'${file.replaceAll("'", "'\\''")}'`;
   const purpose = questions.length > 0 ? "To answer questions and apply fixes" : "To apply a fix";
-  return wrap(`${purpose}: logic-audit resolve ${argument}`, "", WIDTH, "  ").map(style.dim);
+  return wrap(`${purpose}: logic-audit resolve ${shellWord(file)}`, "", WIDTH, "  ").map(style.dim);
 }
 
 /** The end of a report, with the verdict last: that is what stays on the screen. */

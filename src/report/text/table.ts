@@ -1,5 +1,5 @@
 import { printable } from "../printable.js";
-import { pad, paragraphs, WIDTH, widest, wrap } from "./layout.js";
+import { indent, pad, paragraphs, WIDTH, widest, wrap } from "./layout.js";
 import type { Style } from "./style.js";
 
 export const GUTTER = 2;
@@ -56,7 +56,7 @@ function records(
 ): string[] {
   const blocks = rows.map(([first = "", ...cells]) => {
     const fields = cells.map((cell, index) => [columns[index + 1] ?? "", cell] as const).filter(([, cell]) => cell);
-    return [...wrap(first, "", width).map(style.bold), ...labelled(fields, width - 2).map((line) => `  ${line}`)];
+    return [...wrap(first, "", width).map(style.bold), ...indent(labelled(fields, width - 2))];
   });
   return paragraphs(blocks);
 }

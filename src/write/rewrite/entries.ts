@@ -3,7 +3,7 @@ import { groupBy } from "../../model/collections.js";
 import { NameIndex, nameKey, spellingKey } from "../../read/names.js";
 import type { TextEdit } from "../../read/source.js";
 import { child, isBlank, type Node, type Pair, plainOf, textOf } from "../../read/yaml/node.js";
-import { type Data, type DataMap, isMap, joined, nested, printData } from "../data.js";
+import { type Data, type DataMap, dataLines, isMap, joined, nested } from "../data.js";
 import type { Entry, Page, Pages, Patch } from "./page.js";
 import { below, insertion, lineEnd } from "./text.js";
 import { addItems, addPairs, expandAlias, isAlias, nestValue, removePair, replaceValue } from "./yaml-edits.js";
@@ -96,14 +96,7 @@ function newBlock(page: Page, data: Data): Patch {
   const { text, markdown } = page;
   const depths = markdown?.headings.map(({ depth }) => depth) ?? [];
   const depth = Math.min(2, ...(depths[0] === 1 ? depths.slice(1) : depths));
-  const lines = [
-    "",
-    `${"#".repeat(depth)} ${HEADING}`,
-    "",
-    "```yaml logic-audit",
-    ...printData(data).trimEnd().split("\n"),
-    "```",
-  ];
+  const lines = ["", `${"#".repeat(depth)} ${HEADING}`, "", "```yaml logic-audit", ...dataLines(data), "```"];
   return { page, edits: [insertion(text.slice(0, markdown?.end).replace(/\n+$/, "").length, below("", lines))] };
 }
 

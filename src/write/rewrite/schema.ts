@@ -1,10 +1,12 @@
 /** Writes tables, columns and constraints into DDL or YAML, whichever has them. */
+
 import { type Design, named } from "../../model/design.js";
 import type { Column, Entity } from "../../model/entity.js";
 import type { Span } from "../../model/source.js";
 import type { Range, TextEdit } from "../../read/source.js";
 import { isBlank, type Pair } from "../../read/yaml/node.js";
 import type { ChangeOf } from "../changes.js";
+import { addedValues } from "../changes.js";
 import { isMap, stated } from "../data.js";
 import { columnDdl, constraintDdl, createIndex, createTable, inCapitals, needsIndex } from "../ddl.js";
 import { entityData } from "../entity-data.js";
@@ -13,7 +15,7 @@ import { addItem, addStatements, isCreateTable, removeConstraint } from "./ddl-e
 import { type Entry, type Page, type Pages, type Patch, pageAt, type Writing } from "./page.js";
 import { reworded } from "./reword.js";
 import { addValues, changeColumn, changeReference, enumTypeIn, inCaseOf } from "./sql-text.js";
-import { holds, insertion, replacement, textIn } from "./text.js";
+import { holds, insertion, replacement, shifted, textIn } from "./text.js";
 import { removeItems, removePair } from "./yaml-edits.js";
 import { withinScalar } from "./yaml-text.js";
 
@@ -106,7 +108,7 @@ export class SchemaWriter {
     const definition = this.definitionOf(before);
     const edits = definition && changeColumn(definition.page, definition.range, before, after);
     if (definition && edits) return sqlPatch(definition.page, edits);
-    const added = after.allowed?.filter((value) => !before.allowed?.includes(value)) ?? [];
+    const added = addedValues(before, after);
     for (const page of added.length && this.inPlace ? this.pages.values() : []) {
       const type = enumTypeIn(page, before);
       if (type) return sqlPatch(page, addValues(page, type, added));
@@ -134,10 +136,7 @@ export class SchemaWriter {
       return isIndex ? sqlPatch(page, [insertion(span.end, cased.slice(old.length))]) : undefined;
     }
     const edits = reworded(written, old, cased) ?? [replacement({ start: 0, end: written.length }, cased)];
-    return sqlPatch(
-      page,
-      edits.map((edit) => ({ ...edit, start: span.start + edit.start, end: span.start + edit.end })),
-    );
+    return sqlPatch(page, shifted(edits, span.start));
   }
 
   private removeConstraint(entity: Entity, { span }: Constraint): Patch[] | undefined {

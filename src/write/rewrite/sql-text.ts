@@ -1,8 +1,9 @@
 /** Changes a column's definition or a constraint word by word, in DDL and in YAML alike. */
+
 import type { Column, Reference } from "../../model/entity.js";
-import type { Span } from "../../model/source.js";
 import type { Range, TextEdit } from "../../read/source.js";
 import { printLiteral } from "../../sql/print.js";
+import { addedValues } from "../changes.js";
 import type { Page } from "./page.js";
 import { insertion, replacement, textIn } from "./text.js";
 
@@ -38,14 +39,14 @@ export function changeReference(page: Page, before: Reference, after: Reference)
 }
 
 /** Puts values after the last one in a list of quoted texts. */
-export function addValues(page: Page, list: Span | Range, values: readonly string[]): TextEdit[] | undefined {
+export function addValues(page: Page, list: Range, values: readonly string[]): TextEdit[] | undefined {
   const last = find(page, list, /'(?=\s*\))/);
   return last && [insertion(last.end, values.map((value) => `, ${printLiteral(value)}`).join(""))];
 }
 
 /** Undefined when more differs than NOT NULL or the values of an enum that is written on the column. */
 export function changeColumn(page: Page, definition: Range, before: Column, after: Column): TextEdit[] | undefined {
-  const added = after.allowed?.filter((value) => !before.allowed?.includes(value)) ?? [];
+  const added = addedValues(before, after);
   if (added.length) return /^enum\b/i.test(before.type) ? addValues(page, definition, added) : undefined;
   if (before.notNull === after.notNull) return undefined;
   const words = find(page, definition, after.notNull ? /(?<!\b(?:set|is|default))\s+null\b/i : /\s+not\s+null\b/i);

@@ -2,9 +2,9 @@
 import type { Dialect } from "../../model/sql.js";
 import { allSteps, type Step, type Steps } from "../../model/steps.js";
 import type { Range, TextEdit } from "../../read/source.js";
+import { alignLines } from "../align.js";
 import type { Versions } from "../changes.js";
-import { alignLines, type Line, linesOf, wrapped } from "../step-lines.js";
-import { printSteps } from "../steps.js";
+import { DELETED_MARK, type Line, linesOf, printSteps, withoutColon, wrapped } from "../steps.js";
 import { reworded } from "./reword.js";
 import * as text from "./text.js";
 import { blockScalar } from "./yaml-text.js";
@@ -12,10 +12,9 @@ import { blockScalar } from "./yaml-text.js";
 const WIDTH = 80;
 /** A reworded line is left on one line up to this length. */
 const LONGEST = 100;
-const MARK = " -- including deleted";
 
 /** Where steps are written. A line break comes before the first. */
-export interface Sheet {
+interface Sheet {
   readonly text: string;
   readonly dialect: Dialect;
   readonly isList: boolean;
@@ -61,7 +60,7 @@ function writtenLines(sheet: Sheet, steps: Steps): Written[] {
 function printed(sheet: Sheet, line: Line, margin: string): string[] {
   if (!sheet.isList) return wrapped(line, WIDTH - margin.length);
   const isHeader = line.step ? "body" in line.step : line.text.endsWith(":");
-  return [isHeader ? `- ${blockScalar(line.text.replace(/:( --.*)?$/, "$1"))}:` : `- ${blockScalar(line.text)}`];
+  return [isHeader ? `- ${blockScalar(withoutColon(line.text))}:` : `- ${blockScalar(line.text)}`];
 }
 
 /** The edits that turn one line into the other where it stands; undefined when it has to be written anew. */
@@ -70,9 +69,12 @@ function rewording(sheet: Sheet, old: Written, line: Line, margin: string): Text
   if (!old.range || old.isWhole) return undefined;
   const { start, end } = old.range;
   const written = sheet.text.slice(start, end);
-  const header = (words: string): string => (written.endsWith(":") ? words : words.replace(/:( --.*)?$/, "$1"));
+  const header = (words: string): string => (written.endsWith(":") ? words : withoutColon(words));
   const words = reworded(written, header(old.text), header(line.text));
-  const mark = line.text.endsWith(MARK) && !old.text.endsWith(MARK) ? [text.insertion(written.length, MARK)] : [];
+  const mark =
+    line.text.endsWith(DELETED_MARK) && !old.text.endsWith(DELETED_MARK)
+      ? [text.insertion(written.length, DELETED_MARK)]
+      : [];
   const result = words && text.applied(written, [...words, ...mark]);
   const longest = (sql: string): number => Math.max(...(margin + sql).split("\n").map((part) => part.length));
   const fits = result !== undefined && longest(result) <= Math.max(LONGEST, longest(written));
@@ -80,10 +82,10 @@ function rewording(sheet: Sheet, old: Written, line: Line, margin: string): Text
     const isPlain = !/["']$/.test(text.before(sheet.text, start)) && result && blockScalar(result) === result;
     if (!isPlain) return undefined;
   } else if (!words || !fits) {
-    const unmarked = old.text.endsWith(MARK) ? line.text.replace(MARK, "") : line.text;
+    const unmarked = old.text.endsWith(DELETED_MARK) ? line.text.replace(DELETED_MARK, "") : line.text;
     return [text.replacement(old.range, printed(sheet, { ...line, text: unmarked }, margin).join(`\n${margin}`))];
   }
-  return [...(words ?? []), ...mark].map((edit) => ({ ...edit, start: start + edit.start, end: start + edit.end }));
+  return text.shifted([...(words ?? []), ...mark], start);
 }
 
 /** Moves each of a step's lines to a new margin, unless an edit replaces that part. */

@@ -10,8 +10,7 @@ import { parseSteps } from "../../read/steps/index.js";
 import type { Pair, Scalar } from "../../read/yaml/node.js";
 import type { ChangeOf } from "../changes.js";
 import type { Data } from "../data.js";
-import { type Line, linesOf } from "../step-lines.js";
-import { printSteps } from "../steps.js";
+import { type Line, linesOf, printSteps, withoutColon } from "../steps.js";
 import { reachOf } from "./entries.js";
 import { type Page, type Pages, pageAt, type Writing } from "./page.js";
 import { rewriteLines } from "./step-text.js";
@@ -46,9 +45,7 @@ function listData(page: Page, { before, after }: StepsChange, dialect: Dialect):
   );
   const pending = linesOf(after.steps, dialect).reverse();
   const itemOf = ({ text, depth }: Line): Data =>
-    (pending.at(-1)?.depth ?? 0) > depth
-      ? { [text.replace(/:( --.*)?$/, "$1")]: block(depth + 1) }
-      : (written.get(text) ?? text);
+    (pending.at(-1)?.depth ?? 0) > depth ? { [withoutColon(text)]: block(depth + 1) } : (written.get(text) ?? text);
   const block = (depth: number): Data[] => {
     const items: Data[] = [];
     for (let line = pending.at(-1); line?.depth === depth; line = pending.at(-1))

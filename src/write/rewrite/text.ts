@@ -44,6 +44,11 @@ export function replacement({ start, end }: Range, text: string): TextEdit {
   return { start, end, text };
 }
 
+/** Edits to a part of a text as edits to the whole, given where the part starts. */
+export function shifted(edits: readonly TextEdit[], by: number): TextEdit[] {
+  return edits.map(({ start, end, text }) => ({ start: start + by, end: end + by, text }));
+}
+
 /** Each line after a line break of its own. */
 export function below(margin: string, lines: readonly string[]): string {
   return lines.map((line) => `\n${line ? margin + line : margin.trimEnd()}`).join("");

@@ -1,7 +1,7 @@
 /** Adds, replaces and removes the keys and items of YAML and JSON, and leaves all around them as written. */
 import type { Range, TextEdit } from "../../read/source.js";
 import { isBlank, type List, type Mapping, type Node, type Pair, plainOf } from "../../read/yaml/node.js";
-import { type Data, type DataMap, isMap, printData } from "../data.js";
+import { type Data, type DataMap, dataLines, isMap } from "../data.js";
 import type { Page } from "./page.js";
 import * as text from "./text.js";
 import { blockScalar, flowPair, flowText, isFlow, isJson, spreadText } from "./yaml-text.js";
@@ -9,10 +9,6 @@ import { blockScalar, flowPair, flowText, isFlow, isJson, spreadText } from "./y
 /** The keys whose order means something to a reader. A new one goes after those before it here. */
 const ORDER = `logic_audit title database isolation instances include schema entities resources queues externals
   operations invariants scenarios answers accepted`.split(/\s+/);
-
-function blockLines(data: Data): string[] {
-  return printData(data).trimEnd().split("\n");
-}
 
 function styleAt(page: Page, range: Range): { readonly flow: boolean; readonly json: boolean } {
   const trail = page.trailTo(range);
@@ -68,7 +64,7 @@ export function addPairs(page: Page, mapping: Mapping, data: DataMap): TextEdit[
     const rank = page.roots.includes(mapping) ? ORDER.indexOf(key) : Number.POSITIVE_INFINITY;
     const isEarlier = (pair: Pair): boolean => pair.key.text !== "steps" && ORDER.indexOf(pair.key.text) <= rank;
     const previous = pairs.findLast(isEarlier);
-    const lines = blockLines({ [key]: value });
+    const lines = dataLines({ [key]: value });
     if (previous) return text.linesAfter(page.text, valueRange(page, previous).end, margin, lines);
     return text.insertion(mapping.span.start, lines.map((line) => `${line}\n${margin}`).join(""));
   });
@@ -83,7 +79,7 @@ export function replaceValue(page: Page, pair: Pair, value: Data): TextEdit[] {
     const margin = old.includes("\n") ? spreadMargin(page, pair.key.span) : undefined;
     return [text.replacement(range, gap + spreadText(value, json, margin))];
   }
-  const [first = "", ...rest] = blockLines({ key: value });
+  const [first = "", ...rest] = dataLines({ key: value });
   const head = text.replacement(range, first.slice("key:".length).replace(/^ /, gap));
   return [head, text.linesAfter(page.text, range.end, text.marginAt(page.text, pair.key.span.start), rest)];
 }
@@ -104,7 +100,7 @@ export function nestValue(page: Page, pair: Pair, key: string, data: DataMap): T
   const outer = text.marginAt(page.text, pair.key.span.start);
   const breaks = [...text.textIn(page, range).matchAll(/\n(?=.*\S)/g)];
   return [
-    text.insertion(range.start, text.below(`${outer}  `, [...blockLines(data), `${key}:`])),
+    text.insertion(range.start, text.below(`${outer}  `, [...dataLines(data), `${key}:`])),
     ...breaks.map(({ index }) => text.insertion(range.start + index + 1 + outer.length, "  ")),
   ];
 }
@@ -138,7 +134,7 @@ export function removePair(page: Page, pair: Pair): TextEdit[] {
 function itemLines(page: Page, list: List, item: Data): string[] {
   const isSpread = list.items.some((node) => node.kind === "mapping" && !isFlow(page, node));
   const inline = typeof item === "string" ? blockScalar(item) : flowText(item, false);
-  return isMap(item) && (isSpread || inline.length > 100) ? blockLines(item) : [inline];
+  return isMap(item) && (isSpread || inline.length > 100) ? dataLines(item) : [inline];
 }
 
 function dashed(page: Page, list: List, items: readonly Data[]): string[] {

@@ -4,7 +4,7 @@ import type { TextEdit } from "../../read/source.js";
 import type { Node, Scalar } from "../../read/yaml/node.js";
 import { type Data, isMap } from "../data.js";
 import type { Page, Trail } from "./page.js";
-import { applied, holds, replacement, textIn } from "./text.js";
+import { applied, holds, replacement, shifted, textIn } from "./text.js";
 
 export function isFlow({ text }: Page, node: Node): boolean {
   return node.kind !== "scalar" && "[{".includes(text.charAt(node.span.start));
@@ -45,9 +45,7 @@ function fitted(page: Page, scalar: Scalar, edits: readonly TextEdit[], inFlow: 
   if (opening === '"') return edits.map((edit) => ({ ...edit, text: JSON.stringify(edit.text).slice(1, -1) }));
   const flat = edits.map((edit) => ({ ...edit, text: edit.text.replace(/\s*\n\s*/g, " ") }));
   if (opening === "'") return flat.map((edit) => ({ ...edit, text: edit.text.replaceAll("'", "''") }));
-  const { start } = scalar.span;
-  const local = flat.map((edit) => ({ ...edit, start: edit.start - start, end: edit.end - start }));
-  const value = applied(textIn(page, scalar.span), local).replace(/\s*\n\s*/g, " ");
+  const value = applied(textIn(page, scalar.span), shifted(flat, -scalar.span.start)).replace(/\s*\n\s*/g, " ");
   const written = inFlow ? flowText(value, false) : blockScalar(value);
   return written === value ? flat : [replacement(scalar.span, written)];
 }

@@ -1,9 +1,11 @@
 /** Puts runs into words, in which the model's and a server's can be compared. */
+
 import { GENERATED, masked, wholeView } from "../../../explore/outcome/view.js";
 import { eventsOf, type Trail } from "../../../explore/search/search.js";
 import { seatName } from "../../../explore/seats.js";
 import type { Design } from "../../../model/design.js";
 import type { Row, Value } from "../../../model/sql.js";
+import { counted } from "../../../model/wording.js";
 import type { Event } from "../../../simulate/events.js";
 import { isTime } from "../../../simulate/generated.js";
 import type { World } from "../../../simulate/world.js";
@@ -42,7 +44,7 @@ function resultOf(event: Event): string | undefined {
       const { rows, count } = event.answer;
       const told = rows.length <= MOST_ROWS_TOLD ? rows.map(rowText).sort().join("; ") : "";
       // Taking a lock gives one value, which says nothing.
-      return told.replace(/^pg_advisory_xact_lock = $/, "locked") || `${count} ${count === 1 ? "row" : "rows"}`;
+      return told.replace(/^pg_advisory_xact_lock = $/, "locked") || counted(count, "row");
     }
     case "wait":
       return "waits";

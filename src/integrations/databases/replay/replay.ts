@@ -32,8 +32,12 @@ export interface Replay {
   readonly fix?: { readonly title: string; readonly trial: Trial | Skipped };
 }
 
+export function isTrial(result: Trial | Skipped | undefined): result is Trial {
+  return result !== undefined && "passed" in result;
+}
+
 /** Gives a server when one is first needed. */
-export type ServerSource = () => Promise<Server>;
+type ServerSource = () => Promise<Server>;
 
 const NO_RACE = "it comes from one request alone, a fault or background work, not from a race between requests";
 

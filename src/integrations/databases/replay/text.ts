@@ -6,7 +6,7 @@ import { indent, paragraphs, WIDTH, wrap } from "../../../report/text/layout.js"
 import type { Style } from "../../../report/text/style.js";
 import { labelled, tableLines } from "../../../report/text/table.js";
 import type { Entry } from "./account.js";
-import type { Replay, Skipped, Trial } from "./replay.js";
+import { isTrial, type Replay, type Trial } from "./replay.js";
 
 const INNER = WIDTH - 2;
 
@@ -67,10 +67,6 @@ function replayBlocks(replay: Replay, race: Trial, style: Style): string[][] {
     [verdict],
     ...fixBlocks(replay, style),
   ];
-}
-
-export function isTrial(result: Trial | Skipped | undefined): result is Trial {
-  return result !== undefined && "passed" in result;
 }
 
 export function replayLines(replays: readonly Replay[], style: Style): string[] {

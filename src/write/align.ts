@@ -1,39 +1,8 @@
-/** Steps as lines, and how the lines of one version of an operation become those of another. */
+/** How the lines of one version of an operation become those of another. */
 import { diffArrays } from "diff";
-import type { Dialect } from "../model/sql.js";
-import { type Step, type Steps, statementOf } from "../model/steps.js";
+import { statementOf } from "../model/steps.js";
 import type { Versions } from "./changes.js";
-import { printStepLine } from "./steps.js";
-import { wrapSql } from "./wrap-sql.js";
-
-export interface Line {
-  readonly depth: number;
-  readonly text: string;
-  /** Absent for `else:`, `catch:` and the `pass` of an empty block. */
-  readonly step?: Step;
-}
-
-export function linesOf(steps: Steps, dialect: Dialect, depth = 0): Line[] {
-  const block = (body: Steps): Line[] =>
-    body.length ? linesOf(body, dialect, depth + 1) : [{ depth: depth + 1, text: "pass" }];
-  const clause = (text: string, body: Steps): Line[] => [{ depth, text }, ...block(body)];
-  return steps.flatMap((step) => [
-    { depth, text: printStepLine(step, dialect), step },
-    ...("body" in step ? block(step.body) : []),
-    ...(step.kind === "if" && step.otherwise.length ? clause("else:", step.otherwise) : []),
-    ...(step.kind === "try" ? step.handlers : []).flatMap(({ refusedOnly, body }) =>
-      clause(refusedOnly ? "catch refused:" : "catch:", body),
-    ),
-  ]);
-}
-
-/** A line of SQL broken to fit; any other line as it is. */
-export function wrapped({ text, step }: Line, width: number): string[] {
-  if (!step || !statementOf(step)) return [text];
-  const [, code = text, mark = ""] = /^(.*)( -- including deleted)$/.exec(text) ?? [];
-  const parts = wrapSql(code, Math.max(40, width), step.kind === "forRows" ? "    " : "  ");
-  return parts.with(-1, `${parts.at(-1)}${mark}`);
-}
+import type { Line } from "./steps.js";
 
 /** Equal for a line and a reworded version of it. */
 function shapeOf({ text, step }: Line): string {

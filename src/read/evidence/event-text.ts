@@ -17,7 +17,7 @@ export class EndlessLine extends Error {
 
 /** A CR at the very end may be half of a CRLF. */
 function endOfLastLine(text: string): number {
-  return Math.max(text.lastIndexOf("\n"), text.slice(0, -1).lastIndexOf("\r")) + 1;
+  return text.lastIndexOf("\n") + 1 || text.slice(0, -1).lastIndexOf("\r") + 1;
 }
 
 /** A file's text in chunks of whole lines. Throws EndlessLine for one that is too long. */

@@ -2,13 +2,13 @@
 
 import { columnsIn, statementsOfStep } from "../explore/footprint.js";
 import { groupBy, memoised, unique } from "../model/collections.js";
-import type { Design, Operation } from "../model/design.js";
+import { type Design, named, type Operation } from "../model/design.js";
 import type { Entity } from "../model/entity.js";
 import type { Confidence } from "../model/source.js";
 import type { ColumnExpr, Delete, Expr, Insert, Statement, Update } from "../model/sql.js";
 import { allSteps, expressionsOfStep, type Step, statementOf } from "../model/steps.js";
 import { columnOwners } from "../sql/scope.js";
-import { conjuncts, sourcesOf, statementsIn, variablesIn } from "../sql/walk.js";
+import { allExpressions, conjuncts, sourcesOf, statementsIn, variablesIn } from "../sql/walk.js";
 
 export interface StepUse {
   readonly operation: Operation;
@@ -110,4 +110,25 @@ export function evidenceOf(uses: readonly StepUse[]): { confidence: Confidence; 
   const loose = uses.filter(({ operation }) => operation.confidence === "suspected");
   const readings = loose.map(({ operation, step }) => `line ${step.span.line} read as a step of ${operation.name}`);
   return { confidence: loose.length > 0 ? "suspected" : "confirmed", readings: unique(readings) };
+}
+
+/** The table that a statement writes, or the only one that it reads. */
+export function tableOf(statement: Statement): string | undefined {
+  if (statement.kind !== "select") return statement.table;
+  const [first, second] = sourcesOf(statement);
+  return typeof first?.from === "string" && !second ? first.from : undefined;
+}
+
+/** The declaration of that table. */
+export function entityOf(design: Design, statement: Statement): Entity | undefined {
+  return named(design.entities, tableOf(statement) ?? "");
+}
+
+/** The names of the columns that it mentions anywhere, subqueries included. */
+export function columnNamesIn(node: Statement | Expr | undefined): string[] {
+  return (node ? allExpressions(node) : []).flatMap((expr) => (expr.kind === "column" ? [expr.name] : []));
+}
+
+export function takesAdvisoryLock(statement: Statement): boolean {
+  return allExpressions(statement).some((expr) => expr.kind === "call" && expr.name.includes("advisory"));
 }

@@ -1,5 +1,7 @@
+import { type Design, named, type Operation } from "../model/design.js";
+import type { Expr } from "../model/sql.js";
 import type { Step } from "../model/steps.js";
-import { variablesIn } from "../sql/walk.js";
+import { allExpressions, variablesIn } from "../sql/walk.js";
 import { type StepUse, stepsOf, type Write } from "./statements.js";
 
 export function stepAfter({ operation, step }: StepUse): Step | undefined {
@@ -16,11 +18,34 @@ export function isRowCountChecked(use: StepUse): boolean {
 /** Whether a transaction is open at the step, going by the order in which the steps are written. */
 export function isInTransaction({ operation, step }: StepUse): boolean {
   const steps = stepsOf(operation);
-  const edge = steps.slice(0, steps.indexOf(step)).findLast(({ kind }) => kind === "begin" || kind === "commit");
+  const edge = steps.slice(0, steps.indexOf(step)).findLast(isEdge);
   return edge?.kind === "begin";
 }
 
 export function stepsUpTo({ operation, step }: Write): Step[] {
   const steps = stepsOf(operation);
   return steps.slice(0, steps.indexOf(step) + 1);
+}
+
+/** A step that opens or closes a transaction. */
+export function isEdge({ kind }: Step): boolean {
+  return kind === "begin" || kind === "commit";
+}
+
+/** A publish, or a call that changes something. */
+export function isEffect(design: Design, step: Step): boolean {
+  return step.kind === "publish" || (step.kind === "call" && named(design.externals, step.external)?.effect !== "none");
+}
+
+function generates(expr: Expr): boolean {
+  return allExpressions(expr).some((part) => part.kind === "call" && ["uuid", "now", "random"].includes(part.name));
+}
+
+/** Whether the value is made anew each time that the operation runs, so that as a key it matches no earlier attempt. */
+export function isMadeAfresh(operation: Operation, value: Expr): boolean {
+  const names = variablesIn(value);
+  return (
+    generates(value) ||
+    stepsOf(operation).some((step) => step.kind === "let" && names.includes(step.name) && generates(step.value))
+  );
 }

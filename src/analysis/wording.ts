@@ -1,5 +1,5 @@
 import { UNIT_MILLISECONDS } from "../model/sql.js";
-import { conjoined } from "../model/wording.js";
+import { conjoined, counted } from "../model/wording.js";
 import { wordsOf } from "../read/names.js";
 
 const MOST_NAMED = 6;
@@ -13,11 +13,6 @@ export function listed(names: readonly string[], conjunction: "and" | "or" = "an
 
 export function listedNames(things: readonly { readonly name: string }[]): string {
   return listed(things.map(({ name }) => name));
-}
-
-/** "1 state", "3 states". */
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /** "a -> b -> c", without the middle of a long path. */

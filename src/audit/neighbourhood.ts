@@ -1,4 +1,4 @@
-import type { Flaw } from "../analysis/flaw.js";
+import { type Flaw, racersOf, type Site } from "../analysis/flaw.js";
 import type { Behaviour } from "../explore/behaviour.js";
 import { referrersOf } from "../explore/conflicts.js";
 import { footprintOf, resourcesTouched, tablesTouched, tablesWritten } from "../explore/footprint.js";
@@ -7,6 +7,7 @@ import { groupBy, memoised, unique } from "../model/collections.js";
 import { type Design, named, type Operation } from "../model/design.js";
 import type { Edit } from "../model/edit.js";
 import type { Entity } from "../model/entity.js";
+import type { Select } from "../model/sql.js";
 
 /** The part of a design that an edit can affect, which is all that has to be audited again. */
 export interface Neighbourhood {
@@ -23,14 +24,15 @@ const MOST_RELATED = 40;
 function namesUsedBy(operation: Operation, design: Design): string[] {
   const footprint = footprintOf(operation, design);
   const { trigger } = operation;
-  const source = trigger.kind === "queue" ? [trigger.queue] : trigger.kind === "evict" ? [trigger.resource] : [];
+
   return [
     ...tablesTouched(footprint),
     ...resourcesTouched(footprint),
     ...footprint.mutexes,
     ...footprint.publishes,
     ...footprint.calls,
-    ...source,
+    ...(trigger.kind === "queue" ? [trigger.queue] : []),
+    ...(trigger.kind === "evict" ? [trigger.resource] : []),
   ];
 }
 
@@ -81,95 +83,93 @@ function related(design: Design, tables: readonly string[]): Set<string> {
   return found;
 }
 
-/** `isNarrow` leaves out the operations that have no part in the flaw or the edit, for a quick first look. */
-export function neighbourhoodOf(behaviour: Behaviour, flaw: Flaw, edit: Edit, isNarrow: boolean): Neighbourhood {
-  const { lab } = behaviour;
-  const { design } = lab;
-  const { site } = flaw;
-  const declared = [edit.entities, edit.resources, edit.queues, edit.externals, [site.entity, site.resource]].flatMap(
-    (list) => list?.flatMap((item) => item?.name ?? []) ?? [],
-  );
-  const edited = (edit.operations ?? []).flatMap((operation) => named(design.operations, operation.name) ?? []);
-  const added = (edit.operations ?? []).filter(({ name }) => !named(design.operations, name));
-  // A change to a table's keys, checks or lifecycles can show only when somebody writes to it.
-  const constrained = edit.entities?.map(({ name }) => name) ?? [];
-  const redeclared = [
-    edit.entities?.filter(({ name, mirrors }) => mirrors !== named(design.entities, name)?.mirrors),
-    edit.resources,
-    edit.queues,
-    edit.externals,
-  ].flatMap((list) => list?.map(({ name }) => name) ?? []);
-  const parents = (edit.entities ?? []).flatMap(({ name, references }) =>
+function namesOf(...lists: (readonly ({ readonly name: string } | undefined)[] | undefined)[]): string[] {
+  return lists.flatMap((list) => list?.flatMap((item) => item?.name ?? []) ?? []);
+}
+
+/** The tables that the edit's new or changed references point at. */
+function newParents(design: Design, { entities = [] }: Edit): string[] {
+  return entities.flatMap(({ name, references }) =>
     references
       .filter((reference) => !named(design.entities, name)?.references.includes(reference))
       .map(({ parent }) => parent),
   );
-  const watched = (edit.invariants ?? []).flatMap(({ never }) => tablesIn(never, design));
-  const isGlobal = edit.isolation !== undefined || edit.instances !== undefined;
-  const focus = isGlobal
-    ? design.operations
-    : unique([
-        ...edited,
-        ...(site.operation ? [site.operation] : []),
-        ...usersOf(design, [...constrained, ...parents]).filter((operation) =>
-          tablesWritten(footprintOf(operation, design)).some((table) => [...constrained, ...parents].includes(table)),
-        ),
-        ...usersOf(design, [
-          ...redeclared,
-          ...watched,
-          ...added.flatMap((operation) => namesUsedBy(operation, design)),
-        ]),
-        ...usersOf(design, site.resource ? [site.resource.name] : []),
-      ]);
+}
 
+/** The operations that the edit replaces, as they were. */
+function replacedBy(design: Design, { operations = [] }: Edit): Operation[] {
+  return operations.flatMap(({ name }) => named(design.operations, name) ?? []);
+}
+
+function addedBy(design: Design, { operations = [] }: Edit): Operation[] {
+  return operations.filter(({ name }) => !named(design.operations, name));
+}
+
+/** The operations, as they were, whose runs the edit can change. */
+function focusOf(design: Design, site: Site, edit: Edit): readonly Operation[] {
+  if (edit.isolation !== undefined || edit.instances !== undefined) return design.operations;
+  // A change to a table's keys, checks or lifecycles can show only when somebody writes to it.
+  const constrained = [...namesOf(edit.entities), ...newParents(design, edit)];
+  const writers = usersOf(design, constrained).filter((operation) =>
+    tablesWritten(footprintOf(operation, design)).some((table) => constrained.includes(table)),
+  );
+  const remirrored = edit.entities?.filter(({ name, mirrors }) => mirrors !== named(design.entities, name)?.mirrors);
+  const users = usersOf(design, [
+    ...namesOf(remirrored, edit.resources, edit.queues, edit.externals),
+    ...(edit.invariants ?? []).flatMap(({ never }) => tablesIn(never, design)),
+    ...addedBy(design, edit).flatMap((operation) => namesUsedBy(operation, design)),
+    ...namesOf([site.resource]),
+  ]);
+  return unique([...replacedBy(design, edit), ...(site.operation ? [site.operation] : []), ...writers, ...users]);
+}
+
+/** The design with only these operations and tables, and without whatever needs another. */
+function cutTo(design: Design, operations: ReadonlySet<Operation>, tables: ReadonlySet<string>): Design {
+  const isAnswerable = (query: Select): boolean => tablesIn(query, design).every((name) => tables.has(name));
+  const kept = design.operations.filter((operation) => operations.has(operation));
+  return {
+    ...design,
+    entities: design.entities
+      .filter(({ name }) => tables.has(name))
+      .map((entity) =>
+        entity.mirrors.every(({ query }) => isAnswerable(query)) ? entity : { ...entity, mirrors: [] },
+      ),
+    operations: kept,
+    resources: design.resources.map((resource) =>
+      resource.mirrors && !isAnswerable(resource.mirrors.query) ? { ...resource, mirrors: undefined } : resource,
+    ),
+    invariants: design.invariants.filter(({ never }) => isAnswerable(never)),
+    scenarios: design.scenarios.filter(
+      ({ requests, given }) =>
+        requests.every(({ operation }) => named(kept, operation)) &&
+        Object.keys(given.tables).every((name) => tables.has(name)),
+    ),
+  };
+}
+
+/** `isNarrow` leaves out the operations that have no part in the flaw or the edit, for a quick first look. */
+export function neighbourhoodOf(behaviour: Behaviour, { site }: Flaw, edit: Edit, isNarrow: boolean): Neighbourhood {
+  const { lab } = behaviour;
+  const { design } = lab;
+  const focus = focusOf(design, site, edit);
   const usedByEdit = (edit.operations ?? []).flatMap((operation) => namesUsedBy(operation, design));
   const partners = focus
     .flatMap((operation) => partnersIn(behaviour).get(operation) ?? [])
     .map(([, partner]) => partner);
-  const involved = [...edited, site.operation, site.rival, site.fault?.operation].filter(
-    (operation) => operation !== undefined,
-  );
+  const involved = [
+    ...replacedBy(design, edit),
+    ...racersOf(site),
+    ...(site.fault?.operation ? [site.fault.operation] : []),
+  ];
   const near = unique(isNarrow ? involved : [...involved, ...focus, ...partners, ...usersOf(design, usedByEdit)]);
-  const publishers = usersOf(
-    design,
-    near.flatMap(({ trigger }) => (trigger.kind === "queue" ? trigger.queue : [])),
-  );
-  const scope = lab.scopeOfAll([...near, ...publishers]);
-  const operations = new Set(scope.operations);
-  const all = lab.scopeOfData([
-    ...related(
-      design,
-      [...declared, ...parents].filter((name) => named(design.entities, name)),
-    ),
-    ...scope.tables,
-    ...usedByEdit.filter((name) => named(design.entities, name)),
-  ]);
-  const tables = new Set(all.tables);
-  const hasTables = (names: readonly string[]): boolean => names.every((name) => tables.has(name));
-  const entities = design.entities
-    .filter(({ name }) => tables.has(name))
-    .map((entity) =>
-      entity.mirrors.every(({ query }) => hasTables(tablesIn(query, design))) ? entity : { ...entity, mirrors: [] },
-    );
-  const part: Design = {
-    ...design,
-    entities,
-    operations: design.operations.filter((operation) => operations.has(operation)),
-    resources: design.resources.map((resource) =>
-      resource.mirrors && !hasTables(tablesIn(resource.mirrors.query, design))
-        ? { ...resource, mirrors: undefined }
-        : resource,
-    ),
-    invariants: design.invariants.filter(({ never }) => hasTables(tablesIn(never, design))),
-    scenarios: design.scenarios.filter(
-      ({ requests, given }) =>
-        requests.every(({ operation }) => scope.operations.some(({ name }) => name === operation)) &&
-        hasTables(Object.keys(given.tables)),
-    ),
-  };
+  const queues = near.flatMap(({ trigger }) => (trigger.kind === "queue" ? trigger.queue : []));
+  const scope = lab.scopeOfAll([...near, ...usersOf(design, queues)]);
+  const isTable = (name: string): boolean => named(design.entities, name) !== undefined;
+  const changed = [...namesOf(edit.entities, [site.entity]), ...newParents(design, edit)].filter(isTable);
+  const { tables } = lab.scopeOfData([...related(design, changed), ...scope.tables, ...usedByEdit.filter(isTable)]);
   return {
-    design: part,
-    focus: new Set([...focus, ...added].map(({ name }) => name)),
+    design: cutTo(design, new Set(scope.operations), new Set(tables)),
+    focus: new Set(namesOf(focus, addedBy(design, edit))),
     isAloneOnly: changesOnlyLifecycles(design, edit),
   };
 }

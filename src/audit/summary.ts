@@ -1,4 +1,5 @@
-import { type Design, named, type Operation } from "../model/design.js";
+import { isEffect } from "../analysis/steps.js";
+import type { Design, Operation } from "../model/design.js";
 import type { Lifecycle } from "../model/entity.js";
 import type { Summary } from "../model/report.js";
 import { allSteps } from "../model/steps.js";
@@ -17,8 +18,7 @@ function stepCounts({ name, steps }: Operation): Summary["operations"][number] {
 function sideEffectsOf(operation: Operation, design: Design): Summary["sideEffects"] {
   const effects = allSteps(operation.steps).flatMap((step) => {
     if (step.kind === "publish") return [`publishes ${step.queue}`];
-    const hasEffect = step.kind === "call" && named(design.externals, step.external)?.effect !== "none";
-    return hasEffect ? [`calls ${step.external}`] : [];
+    return step.kind === "call" && isEffect(design, step) ? [`calls ${step.external}`] : [];
   });
   return [...new Set(effects)].map((effect) => ({ operation: operation.name, effect }));
 }

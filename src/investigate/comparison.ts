@@ -6,7 +6,7 @@ import { counted } from "../model/wording.js";
 import { duration } from "./words.js";
 
 /** `unordered`: the values differ, and no versions say which is newer. */
-export type Drift = "behind" | "ahead" | "same-version" | "unordered";
+type Drift = "behind" | "ahead" | "same-version" | "unordered";
 
 export interface Compared {
   readonly copy: Observation;

@@ -66,9 +66,8 @@ export function statesRequiredBy(condition: Expr | undefined, field: string): st
 function rebound(step: Step): string[] {
   const statement = statementOf(step);
   if (statement) return outputNames(statement, () => undefined);
-  return (step.kind === "call" ? [step.result] : "name" in step ? [step.name] : []).filter(
-    (name) => name !== undefined,
-  );
+  if (step.kind === "call") return step.result === undefined ? [] : [step.result];
+  return "name" in step ? [step.name] : [];
 }
 
 function testsIn(design: Design, operation: Operation, table: string, field: string): StateUse[] {

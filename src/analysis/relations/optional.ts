@@ -2,19 +2,15 @@ import type { Design } from "../../model/design.js";
 import type { Expr, Select, Source } from "../../model/sql.js";
 import { type Step, statementOf } from "../../model/steps.js";
 import { allExpressions, conjuncts, labelOf } from "../../sql/walk.js";
-import { boundColumns, ownersIn } from "../statements.js";
+import { boundColumns, columnNamesIn, ownersIn } from "../statements.js";
 import type { Relation } from "./relations.js";
-
-function namesColumn(expr: Expr | undefined, name: string): boolean {
-  return expr !== undefined && allExpressions(expr).some((part) => part.kind === "column" && part.name === name);
-}
 
 /** The inner join that drops children with no parent. Not where the query starts from the parent, or picks by it. */
 export function droppingJoin(query: Select, { child, reference }: Relation): Source | undefined {
   const [column = ""] = reference.columns;
   const start = query.from.findIndex(({ from, join }) => from === child.name && join === "inner");
   const [own, ...later] = start < 0 ? [] : query.from.slice(start);
-  if (!own || namesColumn(query.where, column)) return undefined;
+  if (!own || columnNamesIn(query.where).includes(column)) return undefined;
   const isReference = (side: Expr): boolean =>
     side.kind === "column" && side.name === column && (side.table ?? labelOf(own)) === labelOf(own);
   const joinsOnIt = ({ on }: Source): boolean =>
@@ -34,7 +30,7 @@ export function droppingJoin(query: Select, { child, reference }: Relation): Sou
 export function holderOf(design: Design, step: Step, { child, reference }: Relation): string | undefined {
   const [column = ""] = reference.columns;
   const statement = statementOf(step);
-  if (statement?.kind !== "select" || namesColumn(statement.where, column)) return undefined;
+  if (statement?.kind !== "select" || columnNamesIn(statement.where).includes(column)) return undefined;
   const owners = ownersIn(design, step);
   return [...boundColumns(step)].find(([, node]) => node.name === column && owners.get(node) === child.name)?.[0];
 }

@@ -1,7 +1,6 @@
 import { type Design, named } from "../../model/design.js";
 import { type Entity, type Key, primaryKeyOf } from "../../model/entity.js";
-import { allExpressions } from "../../sql/walk.js";
-import { writesTo } from "../statements.js";
+import { columnNamesIn, writesTo } from "../statements.js";
 import { relationsTo } from "./relations.js";
 
 export function isSameSet(a: readonly string[], b: readonly string[]): boolean {
@@ -26,9 +25,7 @@ function isMeantForEver(design: Design, entity: Entity, { columns }: Key): boole
 export function keysOverDeletedRows(design: Design, entity: Entity): Key[] {
   const mark = entity.softDelete;
   if (mark === undefined) return [];
-  const namesMark = ({ columns, where }: Key): boolean =>
-    columns.includes(mark) ||
-    (where !== undefined && allExpressions(where).some((expr) => expr.kind === "column" && expr.name === mark));
+  const namesMark = ({ columns, where }: Key): boolean => [...columns, ...columnNamesIn(where)].includes(mark);
   // An upsert that clears the mark brings the old row back, and needs the key as it is.
   const isRevived = ({ columns }: Key): boolean =>
     writesTo(design, entity.name).some(({ statement }) => {

@@ -4,9 +4,9 @@ import { type Design, named, type Operation, type Resource } from "../../model/d
 import type { Entity, Mirror } from "../../model/entity.js";
 import type { Select } from "../../model/sql.js";
 import { tablesRead } from "../../sql/scope.js";
-import { allExpressions } from "../../sql/walk.js";
+import type { Site } from "../flaw.js";
 import { changesOf, consumersOf, isPeriodic, queuesPublishedBy } from "../resources.js";
-import { assignedTo, type StepUse, stepsOf, type Write, writesTo } from "../statements.js";
+import { assignedTo, columnNamesIn, type StepUse, stepsOf, type Write, writesTo } from "../statements.js";
 import { isOutbox, relaysOf } from "./outbox.js";
 
 /** A column or a resource that copies the answer of a query. */
@@ -39,7 +39,7 @@ export function keepersOf(design: Design, { entity, column = "", resource }: Cop
 
 /** The writes that may change what a query answers. */
 export function writesUnder(design: Design, query: Select): Write[] {
-  const columns = unique(allExpressions(query).flatMap((expr) => (expr.kind === "column" ? [expr.name] : [])));
+  const columns = unique(columnNamesIn(query));
   return tablesRead(query)
     .filter((table) => named(design.entities, table))
     .flatMap((table) => writesTo(design, table))
@@ -65,4 +65,9 @@ export function unheardPublish(design: Design, copy: Copy): StepUse | undefined 
     .flat()
     .flatMap((operation) => stepsOf(operation).map((step) => ({ operation, step })))
     .find(({ step }) => step.kind === "publish" && consumersOf(design, step.queue).length === 0);
+}
+
+/** The column's mirror that a flaw is about; with no column named, the entity's first. */
+export function mirrorAt({ entity, column }: Site): Entity["mirrors"][number] | undefined {
+  return entity?.mirrors.find((each) => each.column === (column ?? each.column));
 }

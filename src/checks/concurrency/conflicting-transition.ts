@@ -12,6 +12,7 @@ import { guardedUpdate } from "../../fixes/races/guarded-update.js";
 import { named } from "../../model/design.js";
 import { capitalised } from "../../model/wording.js";
 import type { Guide, Rule } from "../rule.js";
+import { unsoundnessOf } from "../runs/events.js";
 import { both, consequence, rowText, valueText } from "../runs/phrases.js";
 import { aboutStaleRead, type StaleRead, staleReadOf, staleReadsIn } from "../runs/stale.js";
 
@@ -72,9 +73,9 @@ export const conflictingTransition: Rule = {
   guide,
   fixes: [singleCron, checkRows, guardedUpdate, statusGuard, atomicStep, ...TAKING_TURNS, advice(forRace)],
   diagnose(anomaly, { design }) {
-    const differences = anomaly.kind === "unsound" ? anomaly.differences : [];
-    const candidates =
-      anomaly.kind === "overwrite" ? [staleReadOf(anomaly)] : differences.length > 0 ? staleReadsIn(anomaly) : [];
+    const differences = unsoundnessOf(anomaly);
+    const stales = differences.length > 0 ? staleReadsIn(anomaly) : [];
+    const candidates = anomaly.kind === "overwrite" ? [staleReadOf(anomaly)] : stales;
     const stale = candidates.find((each) => secondMove(anomaly, each));
     const move = stale && secondMove(anomaly, stale);
     if (!stale || !move) return undefined;

@@ -1,5 +1,5 @@
-import { counted } from "../../analysis/wording.js";
 import { isolationOf } from "../../model/design.js";
+import { counted } from "../../model/wording.js";
 import type { Check, Survey } from "../check.js";
 import type { AuditContext } from "../context.js";
 import type { Violation } from "../rule.js";

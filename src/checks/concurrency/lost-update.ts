@@ -17,6 +17,7 @@ import { drainMap } from "../../fixes/races/drain-map.js";
 import { dropCursor } from "../../fixes/races/drop-cursor.js";
 import { guardedUpdate } from "../../fixes/races/guarded-update.js";
 import type { Guide, Rule } from "../rule.js";
+import { unsoundnessOf } from "../runs/events.js";
 import { consequence, lineOf, other, placeText } from "../runs/phrases.js";
 import { aboutStaleRead, type StaleRead, sawText, staleReadOf, staleReadsIn } from "../runs/stale.js";
 
@@ -84,7 +85,7 @@ export const lostUpdate: Rule = {
     advice(forRace),
   ],
   diagnose(anomaly) {
-    const differences = anomaly.kind === "unsound" ? anomaly.differences : [];
+    const differences = unsoundnessOf(anomaly);
     // Where only the endings differ, both have passed a version check that one alone should have.
     const stales =
       anomaly.kind === "unsound"

@@ -1,18 +1,20 @@
-import { stepsOf } from "../../analysis/statements.js";
+import { type StepUse, stepsOf, takesAdvisoryLock } from "../../analysis/statements.js";
 import { isInTransaction, isRowCountChecked } from "../../analysis/steps.js";
 import { type Design, isolationOf, named, type Operation } from "../../model/design.js";
 import type { Safeguard } from "../../model/report.js";
-import type { Statement } from "../../model/sql.js";
+import type { Select, Statement } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
-import { allExpressions, conjuncts, statementsIn } from "../../sql/walk.js";
+import { conjuncts, statementsIn } from "../../sql/walk.js";
+
+function lockTechniques(query: Select, use: StepUse): string[] {
+  if (query.lock?.wait === "skip locked") return ["SKIP LOCKED claim"];
+  if (!isInTransaction(use)) return [];
+  if (query.lock) return ["row lock"];
+  return takesAdvisoryLock(query) ? ["advisory lock"] : [];
+}
 
 function statementTechniques(statement: Statement, operation: Operation, step: Step): string[] {
-  if (statement.kind === "select") {
-    const isHeld = isInTransaction({ operation, step });
-    if (statement.lock?.wait === "skip locked") return ["SKIP LOCKED claim"];
-    const isAdvisory = allExpressions(statement).some((expr) => expr.kind === "call" && expr.name.includes("advisory"));
-    return !isHeld ? [] : statement.lock ? ["row lock"] : isAdvisory ? ["advisory lock"] : [];
-  }
+  if (statement.kind === "select") return lockTechniques(statement, { operation, step });
   if (statement.kind === "insert") return statement.onConflict ? ["unique key with upsert"] : [];
   return conjuncts(statement.where).length > 1 && isRowCountChecked({ operation, step })
     ? ["guarded write, row count checked"]

@@ -11,14 +11,16 @@ import { advice } from "../../fixes/advice/outline.js";
 import { forUnchecked } from "../../fixes/advice/races.js";
 import { singleCron, singleRunner } from "../../fixes/locking/single-runner.js";
 import { checkRows } from "../../fixes/races/check-rows.js";
-import { named } from "../../model/design.js";
+import { type Design, named, type Severity } from "../../model/design.js";
 import type { Delete, Expr, Row, Update } from "../../model/sql.js";
 import { allSteps } from "../../model/steps.js";
 import type { Event, EventOf } from "../../simulate/events.js";
 import { compileExpression } from "../../simulate/expression/index.js";
 import { liveSlots } from "../../simulate/program/liveness.js";
+import type { Attempt } from "../../simulate/world.js";
 import { allExpressions, conjuncts } from "../../sql/walk.js";
 import type { Guide, Rule } from "../rule.js";
+import { isOutward, unsoundnessOf } from "../runs/events.js";
 import { lineOf, rowText } from "../runs/phrases.js";
 import { causeOfRace } from "../runs/stale.js";
 import { watchRows } from "../runs/watched.js";
@@ -118,7 +120,7 @@ function workAround(anomaly: Anomaly, miss: Miss): Event | undefined {
         write.event === event &&
         !(write.kind === "row" ? lens.hidesTable(write.subject) : lens.hidesResource(write.subject)),
     );
-  const isEffect = (event: Event): boolean => (event.kind === "call" || event.kind === "publish") && isDeed(event);
+  const isEffect = (event: Event): boolean => isOutward(event) && isDeed(event);
   const isOutboxed = (event: Event): boolean =>
     writes.some(
       (write) => write.event === event && !write.before && write.kind === "row" && /outbox/i.test(write.subject),
@@ -143,11 +145,31 @@ function workAround(anomaly: Anomaly, miss: Miss): Event | undefined {
 function workText(event: Event): string {
   if (event.kind === "sql" && event.statement.kind !== "select")
     return `the ${event.statement.kind} of ${event.statement.table}`;
-  return event.kind === "call"
-    ? `the call to ${event.effect.external}`
-    : event.kind === "publish"
-      ? `the message on ${event.message.queue}`
-      : `the write on ${lineOf(event.step)}`;
+  if (event.kind === "call") return `the call to ${event.effect.external}`;
+  return event.kind === "publish" ? `the message on ${event.message.queue}` : `the write on ${lineOf(event.step)}`;
+}
+
+/** The first write of a request that ends ok which matches nothing, unnoticed, with the work that stands beside it. */
+function unnoticedMiss(anomaly: Anomaly): { miss: Miss; attempt: Attempt; work: Event } | undefined {
+  const { events } = historyOf(anomaly.trail);
+  for (const event of events) {
+    const attempt = event.by;
+    if (!attempt || (anomaly.kind === "solo" && attempt !== anomaly.attempt)) continue;
+    const miss = missOf(anomaly, event);
+    if (!miss || endingOf(events, attempt)?.ending !== "ok") continue;
+    const work = isLookedAt(miss) || isAlreadySo(anomaly.trial.lab, miss) ? undefined : workAround(anomaly, miss);
+    if (work) return { miss, attempt, work };
+  }
+  return undefined;
+}
+
+function severityOfWork(design: Design, { trail }: Anomaly, work: Event): Severity {
+  const effect = work.kind === "call" ? named(design.externals, work.effect.external)?.effect : undefined;
+  if (effect === "payment") return "critical";
+  const commits = historyOf(trail).events.some(
+    (event) => event.by === work.by && event.kind === "commit" && isDeed(event),
+  );
+  return effect === "notification" && !commits ? "med" : "high";
 }
 
 export const uncheckedWrite: Rule = {
@@ -156,49 +178,26 @@ export const uncheckedWrite: Rule = {
   guide,
   fixes: [singleCron, checkRows, singleRunner, advice(forUnchecked)],
   diagnose(anomaly, { design }) {
-    if (anomaly.kind !== "solo" && !(anomaly.kind === "unsound" && anomaly.differences.length > 0)) return undefined;
-    const { events } = historyOf(anomaly.trail);
-    for (const event of events) {
-      const miss =
-        event.by && (anomaly.kind !== "solo" || event.by === anomaly.attempt) ? missOf(anomaly, event) : undefined;
-      if (
-        !miss ||
-        !event.by ||
-        endingOf(events, event.by)?.ending !== "ok" ||
-        isLookedAt(miss) ||
-        isAlreadySo(anomaly.trial.lab, miss)
-      )
-        continue;
-      const work = workAround(anomaly, miss);
-      if (!work) continue;
-      const { operation } = event.by.program;
-      const { table, kind } = miss.statement;
-      const isPayment = work.kind === "call" && named(design.externals, work.effect.external)?.effect === "payment";
-      const isNotice = work.kind === "call" && named(design.externals, work.effect.external)?.effect === "notification";
-      const inserted = work.kind === "sql" && work.statement.kind === "insert" ? work.statement.table : undefined;
-      return {
-        operation,
-        detail: [table],
-        causes: [causeOfRace(operation, table)],
-        severity: isPayment
-          ? "critical"
-          : isNotice && !events.some((other) => other.by === event.by && other.kind === "commit" && isDeed(other))
-            ? "med"
-            : "high",
-        harmed: { subject: table, column: miss.guards[0] },
-        differences: anomaly.kind === "unsound" ? anomaly.differences : [],
-        watched: inserted === undefined ? [] : [watchRows(inserted, "wrong")],
-        message: `The ${kind} of ${rowText(design, table, miss.row)} matches nothing, and no step looks at its row count. The request ends ok, and ${workText(work)} stands as if it had matched.`,
-        test: `Make the condition on ${lineOf(event.step)} false, and assert that the request is turned away and leaves nothing behind.`,
-        site: {
-          operation,
-          step: event.step,
-          missed: event.step,
-          entity: named(design.entities, table),
-          column: miss.guards[0],
-        },
-      };
-    }
-    return undefined;
+    const differences = unsoundnessOf(anomaly);
+    const found = anomaly.kind === "solo" || differences.length > 0 ? unnoticedMiss(anomaly) : undefined;
+    if (!found) return undefined;
+    const { miss, attempt, work } = found;
+    const { operation } = attempt.program;
+    const { table, kind } = miss.statement;
+    const { step } = miss.event;
+    const [column] = miss.guards;
+    return {
+      operation,
+      detail: [table],
+      causes: [causeOfRace(operation, table)],
+      severity: severityOfWork(design, anomaly, work),
+      harmed: { subject: table, column },
+      differences,
+      watched:
+        work.kind === "sql" && work.statement.kind === "insert" ? [watchRows(work.statement.table, "wrong")] : [],
+      message: `The ${kind} of ${rowText(design, table, miss.row)} matches nothing, and no step looks at its row count. The request ends ok, and ${workText(work)} stands as if it had matched.`,
+      test: `Make the condition on ${lineOf(step)} false, and assert that the request is turned away and leaves nothing behind.`,
+      site: { operation, step, missed: step, entity: named(design.entities, table), column },
+    };
   },
 };

@@ -16,7 +16,8 @@ import { type Design, named } from "../../model/design.js";
 import type { Event } from "../../simulate/events.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
-import { faultTest, halfDone, interruptionOf, isOutward } from "../runs/faulted.js";
+import { isOutward, receiverOf, tableWrittenBy } from "../runs/events.js";
+import { faultTest, halfDone, interruptionOf } from "../runs/faulted.js";
 import { consequence } from "../runs/phrases.js";
 
 const guide: Guide = {
@@ -45,10 +46,6 @@ const guide: Guide = {
 +        DELETE FROM outbox WHERE claim = :claim`,
 };
 
-function nameOf(event: Event): string {
-  return event.kind === "call" ? event.effect.external : event.kind === "publish" ? event.message.queue : "";
-}
-
 function separated(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis | undefined {
   const interruption = interruptionOf(anomaly);
   const isOnlyData =
@@ -63,7 +60,7 @@ function separated(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis 
     (undone.some(isWrite) && done.findLast(isOutward));
   const trigger =
     isDownstream && done.length === 0 && operation.trigger.kind === "queue" ? operation.trigger.queue : undefined;
-  const name = outward ? nameOf(outward) : trigger;
+  const name = outward ? receiverOf(outward) : trigger;
   if (name === undefined) return undefined;
   const { trigger: source } = operation;
   const isLossy = source.kind === "queue" && named(design.queues, source.queue)?.delivery === "at-most-once";
@@ -82,10 +79,7 @@ function separated(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis 
     site: {
       operation,
       step: outward ? outward.step : undefined,
-      entity:
-        write?.kind === "sql" && write.statement.kind !== "select"
-          ? named(design.entities, write.statement.table)
-          : undefined,
+      entity: named(design.entities, tableWrittenBy(write) ?? ""),
     },
   };
 }
@@ -94,17 +88,19 @@ function separated(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis 
 function consumedTooSoon(anomaly: AnomalyOf<"unsound">): Diagnosis | undefined {
   const { events, writes } = historyOf(anomaly.trail);
   const { differences } = anomaly;
-  const publish = events.find((event) => {
-    const began = event.kind === "publish" ? events.findIndex(({ by }) => by?.params === event.message.fields) : -1;
-    const isRelay = event.by?.program.operation.trigger.kind === "poll";
-    return (
-      began >= 0 &&
-      writes.some(
-        ({ by, standsAt, at, after }) =>
-          by === event.by && standsAt > began && after && (!isRelay || at < events.indexOf(event)),
-      )
-    );
-  });
+  const publish = events
+    .filter((event) => event.kind === "publish")
+    .find((event) => {
+      const began = events.findIndex(({ by }) => by?.params === event.message.fields);
+      const isRelay = event.by?.program.operation.trigger.kind === "poll";
+      return (
+        began >= 0 &&
+        writes.some(
+          ({ by, standsAt, at, after }) =>
+            by === event.by && standsAt > began && after && (!isRelay || at < events.indexOf(event)),
+        )
+      );
+    });
   const operation = publish?.by?.program.operation;
   if (
     !publish ||
@@ -115,11 +111,11 @@ function consumedTooSoon(anomaly: AnomalyOf<"unsound">): Diagnosis | undefined {
     return undefined;
   return {
     operation,
-    detail: [nameOf(publish)],
+    detail: [receiverOf(publish)],
 
     severity: "high",
     differences,
-    message: `${nameOf(publish)} is published before the commit that it speaks of, so its consumer can run first and not see it: ${consequence(differences)}.`,
+    message: `${receiverOf(publish)} is published before the commit that it speaks of, so its consumer can run first and not see it: ${consequence(differences)}.`,
     test: "Hold back the commit until the consumer has run, and assert that the consumer's work still gets done.",
     site: { operation, step: publish.step },
   };

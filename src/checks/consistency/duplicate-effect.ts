@@ -14,6 +14,7 @@ import { type Design, named } from "../../model/design.js";
 import type { Event } from "../../simulate/events.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
+import { isOutward, receiverOf, tableWrittenBy } from "../runs/events.js";
 import { faultTest, interruptionOf } from "../runs/faulted.js";
 import { consequence } from "../runs/phrases.js";
 
@@ -38,8 +39,8 @@ function deedsOn(trail: Trail, differences: readonly Difference[]): Event[] {
   const isWrong = (subject: string): boolean =>
     differences.some(({ kind, fact }) => kind !== "missing" && fact.subject === subject);
   return events.filter((event) =>
-    event.kind === "call" || event.kind === "publish"
-      ? isDeed(event) && isWrong(event.kind === "call" ? event.effect.external : event.message.queue)
+    isOutward(event)
+      ? isDeed(event) && isWrong(receiverOf(event))
       : writes.some((write) => write.event === event && isWrong(write.subject)),
   );
 }
@@ -61,7 +62,7 @@ function about(
   differences: readonly Difference[],
 ): Omit<Diagnosis, "message" | "test"> | undefined {
   const operation = repeat.by?.program.operation;
-  const table = repeat.kind === "sql" && repeat.statement.kind !== "select" ? repeat.statement.table : "";
+  const table = tableWrittenBy(repeat) ?? "";
   const resource = repeat.kind === "write" ? named(design.resources, repeat.cell.resource) : undefined;
   return (
     operation && {

@@ -4,6 +4,7 @@ import type { AuditContext } from "../context.js";
 
 export function invariantRegister({ design: { invariants }, behaviour: { anomalies, cuts } }: AuditContext): Table {
   const broken = new Set(anomalies.flatMap((anomaly) => (anomaly.kind === "invariant" ? anomaly.invariant.name : [])));
+  const otherwise = cuts.length > 0 ? "unverified" : "holds";
   return {
     kind: "table",
     title: "Invariants",
@@ -13,7 +14,7 @@ export function invariantRegister({ design: { invariants }, behaviour: { anomali
       tablesRead(never).join(", "),
       when === "always" ? "after every commit" : "once settled",
       severity,
-      broken.has(name) ? "violated" : cuts.length > 0 ? "unverified" : "holds",
+      broken.has(name) ? "violated" : otherwise,
     ]),
   };
 }

@@ -1,7 +1,9 @@
 /** The patterns that make a repeat, a late message or a crash harmless, as far as their shape shows. */
 
 import { isPeriodic } from "../../analysis/resources.js";
+import { ordersWrites } from "../../analysis/state/versions.js";
 import {
+  columnNamesIn,
   insertedInto,
   isWrite,
   readsOf,
@@ -10,31 +12,25 @@ import {
   type Write,
   writesTo,
 } from "../../analysis/statements.js";
-import { isInTransaction } from "../../analysis/steps.js";
+import { isInTransaction, isMadeAfresh } from "../../analysis/steps.js";
 import { listed } from "../../analysis/wording.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import type { Safeguard } from "../../model/report.js";
 import type { Expr, Statement } from "../../model/sql.js";
-import { allExpressions, variablesIn } from "../../sql/walk.js";
+import { allExpressions } from "../../sql/walk.js";
 
 function calls(node: Expr | Statement, name: string): boolean {
   return allExpressions(node).some((expr) => expr.kind === "call" && expr.name === name);
 }
 
-function columnsIn(expr: Expr | undefined): string[] {
-  return (expr ? allExpressions(expr) : []).flatMap((part) => (part.kind === "column" ? [part.name] : []));
-}
-
 /** A key that is made afresh on each attempt keeps nothing from happening twice. */
 function keyedCalls(operation: Operation): string[] {
-  const steps = stepsOf(operation);
-  const isFresh = (expr: Expr): boolean => calls(expr, "uuid") || calls(expr, "now");
-  const fresh = steps.flatMap((step) => (step.kind === "let" && isFresh(step.value) ? [step.name] : []));
-  const isStable = (key: Expr): boolean => !isFresh(key) && !variablesIn(key).some((name) => fresh.includes(name));
-  return steps.flatMap((step) =>
-    step.kind === "call" && step.key && isStable(step.key) ? [`idempotency key on ${step.external}`] : [],
+  return stepsOf(operation).flatMap((step) =>
+    step.kind === "call" && step.key && !isMadeAfresh(operation, step.key)
+      ? [`idempotency key on ${step.external}`]
+      : [],
   );
 }
 
@@ -54,9 +50,9 @@ function receipts(design: Design, operation: Operation): string[] {
 function versionGuards(entity: Entity, { statement }: Write): string[] {
   if (statement.kind === "delete") return [];
   const { set = [], where } = (statement.kind === "update" ? statement : statement.onConflict) ?? {};
-  const isVersion = (name: string): boolean => entity.monotonic.includes(name) || /version|revision|^seq/i.test(name);
+
   return set
-    .filter(({ column }) => isVersion(column) && columnsIn(where).includes(column))
+    .filter(({ column }) => ordersWrites(entity, column) && columnNamesIn(where).includes(column))
     .map(({ column }) => `version guard on ${entity.name}.${column}`);
 }
 
@@ -71,7 +67,7 @@ function leases(design: Design, entity: Entity): Safeguard[] {
   const updaters = new Set(writes.filter(({ statement }) => statement.kind === "update").map((use) => use.operation));
   const sweepers = [...writes, ...readsOf(design, entity.name)].filter(({ operation, statement }) => {
     const where = statement.kind === "insert" ? undefined : statement.where;
-    const comparesStamp = where && calls(where, "now") && columnsIn(where).some((name) => stamped.includes(name));
+    const comparesStamp = where && calls(where, "now") && columnNamesIn(where).some((name) => stamped.includes(name));
     return comparesStamp && isPeriodic(operation) && updaters.has(operation);
   });
   const names = unique(sweepers.map(({ operation }) => operation.name));

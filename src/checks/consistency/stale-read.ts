@@ -2,6 +2,7 @@ import { advice } from "../../fixes/advice/outline.js";
 import { forStaleRead } from "../../fixes/advice/state.js";
 import { readPrimary, readSource } from "../../fixes/copies/read-primary.js";
 import { named } from "../../model/design.js";
+import type { Event } from "../../simulate/events.js";
 import { tablesRead } from "../../sql/scope.js";
 import type { Guide, Rule } from "../rule.js";
 import { consequence, lineOf, valueText } from "../runs/phrases.js";
@@ -24,6 +25,11 @@ const guide: Guide = {
      show "Bio" = bio`,
 };
 
+function sourceOf(read: Event): string | undefined {
+  if (read.kind === "get") return read.cell.resource;
+  return read.kind === "sql" ? tablesRead(read.statement)[0] : undefined;
+}
+
 export const staleRead: Rule = {
   id: "stale-read",
   check: "consistency",
@@ -33,8 +39,7 @@ export const staleRead: Rule = {
     if (anomaly.kind !== "misled") return undefined;
     const { read, differences } = anomaly;
     const operation = read.by?.program.operation;
-    const source =
-      read.kind === "get" ? read.cell.resource : read.kind === "sql" ? tablesRead(read.statement)[0] : undefined;
+    const source = sourceOf(read);
     if (!operation || source === undefined) return undefined;
     const cause =
       read.kind === "get"

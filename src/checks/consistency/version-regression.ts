@@ -41,12 +41,8 @@ function regressionInRun(anomaly: Anomaly, { design }: AuditContext): Diagnosis 
   const { operation } = write.by.program;
   const { trigger } = operation;
   const place = placeText(write, column);
-  const when =
-    trigger.kind === "queue"
-      ? "When an older message comes late"
-      : cause === "alone"
-        ? "With an older value"
-        : "When it is overtaken";
+  const byRequest = cause === "alone" ? "With an older value" : "When it is overtaken";
+  const when = trigger.kind === "queue" ? "When an older message comes late" : byRequest;
   return {
     operation,
     detail: [place],

@@ -3,10 +3,11 @@ import { hasKeyOnPair, linkEvidence } from "../../analysis/relations/junctions.j
 import { isKept } from "../../analysis/relations/policies.js";
 import { relationsOf } from "../../analysis/relations/relations.js";
 import { readsOf } from "../../analysis/statements.js";
-import { counted, listed } from "../../analysis/wording.js";
+import { listed } from "../../analysis/wording.js";
 import type { Design } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import type { Safeguard } from "../../model/report.js";
+import { counted } from "../../model/wording.js";
 import type { Check, Survey } from "../check.js";
 import type { AuditContext } from "../context.js";
 import type { Violation } from "../rule.js";

@@ -99,11 +99,11 @@ function orphaningDelete(anomaly: Anomaly, { design }: AuditContext): Diagnosis 
     ({ subject, before, by }) => subject === child.name && !before && by !== deletion.by && cause === "race",
   );
   const stale = late && staleReadsIn(anomaly).find(({ reader }) => reader === late.by);
-  const how = late
-    ? `, while ${late.by.program.operation.name} adds a row to ${child.name} for it`
-    : cause === "fault"
+  const byItself =
+    cause === "fault"
       ? `, and is interrupted before it deals with ${child.name}`
       : ` and leaves its rows in ${child.name}`;
+  const how = late ? `, while ${late.by.program.operation.name} adds a row to ${child.name} for it` : byItself;
   return {
     operation,
     detail: [`${child.name}.${reference.columns.join(".")}`],

@@ -11,9 +11,10 @@ import { outboxForFault } from "../../fixes/faults/outbox.js";
 import { redelivery } from "../../fixes/faults/redelivery.js";
 import { sendFirst } from "../../fixes/faults/send-first.js";
 import { durableState } from "../../fixes/retention/durable-state.js";
-import { type Design, named } from "../../model/design.js";
+import type { Design } from "../../model/design.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
+import { siteOfSubject } from "../runs/events.js";
 import { faultTest, halfDone, interruptionOf } from "../runs/faulted.js";
 import { both, consequence } from "../runs/phrases.js";
 
@@ -54,8 +55,7 @@ function interrupted(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosi
     site: {
       operation,
       step: (fault ? (undone[0] ?? done.at(-1)) : done.at(-1))?.step,
-      entity: named(design.entities, subject),
-      resource: named(design.resources, subject),
+      ...siteOfSubject(design, subject),
     },
   };
 }
@@ -80,8 +80,7 @@ function interleaved({ trial, trail, differences }: AnomalyOf<"unsound">, design
       operation,
       rival,
       step: write?.step,
-      entity: named(design.entities, subject),
-      resource: named(design.resources, subject),
+      ...siteOfSubject(design, subject),
     },
   };
 }
@@ -104,10 +103,8 @@ export const partialWrite: Rule = {
     durableState,
     advice(forFault),
   ],
-  diagnose: (anomaly, { design }) =>
-    anomaly.kind === "unfinished"
-      ? interrupted(anomaly, design)
-      : anomaly.kind === "unsound"
-        ? interleaved(anomaly, design)
-        : undefined,
+  diagnose(anomaly, { design }) {
+    if (anomaly.kind === "unfinished") return interrupted(anomaly, design);
+    return anomaly.kind === "unsound" ? interleaved(anomaly, design) : undefined;
+  },
 };

@@ -76,12 +76,13 @@ function askWhetherLossIsMeant(resource: Resource, isOfProcess: boolean): Inquir
 function flawOf(design: Design, { resource, trial, write, cell, clean }: Restart): Flaw {
   const { name } = resource;
   const isOfProcess = ABOUT_THE_PROCESS.test(wordsOf(name).join(" "));
+  const harm = isPrecious(design, { subject: name }) ? "critical" : "high";
   const evidence = evidenceOfRun(design, clean.trail);
   return {
     subject: name,
     detail: [],
     span: resource.span,
-    severity: isOfProcess ? "low" : isPrecious(design, { subject: name }) ? "critical" : "high",
+    severity: isOfProcess ? "low" : harm,
     ...evidence,
     message: `${name} lives only in memory: a clean restart takes ${entryText(name, cell.key)} from ${valueText(clean.before)} back to ${valueText(clean.after)}. It needs a flush or a reload, and the design has ${foundFor(design, resource)}.`,
     test: `Run ${write.by.program.operation.name}, restart the process, and assert that ${name} is what it was.`,

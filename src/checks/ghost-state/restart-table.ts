@@ -7,14 +7,13 @@ import { valueText } from "../runs/phrases.js";
 import { foundFor, phantomState } from "./phantom-state.js";
 import { silentReset } from "./silent-reset.js";
 
-function cellsOf({ before, after, keptBy }: RestartRun, isExcused: boolean): string[] {
-  const expected =
-    keptBy === "flush"
-      ? `${valueText(after)}, flushed`
-      : isExcused && !keptBy
-        ? `${valueText(after)}, assumed lost`
-        : valueText(before);
-  return [valueText(before), valueText(after), expected];
+function expectedAfter({ before, after, keptBy }: RestartRun, isExcused: boolean): string {
+  if (keptBy === "flush") return `${valueText(after)}, flushed`;
+  return isExcused && !keptBy ? `${valueText(after)}, assumed lost` : valueText(before);
+}
+
+function cellsOf(run: RestartRun, isExcused: boolean): string[] {
+  return [valueText(run.before), valueText(run.after), expectedAfter(run, isExcused)];
 }
 
 export function restartTable(behaviour: Behaviour): Table {

@@ -4,9 +4,10 @@ import { movesOf, spelledIn, textsOf } from "../../analysis/lifecycles/uses.js";
 import { softDeletesOf } from "../../analysis/relations/marks.js";
 import { changesResource, isLock, isPeriodic } from "../../analysis/resources.js";
 import { assignedTo, stepsOf, type Write, writesTo } from "../../analysis/statements.js";
+import { isEffect } from "../../analysis/steps.js";
 import { footprintOfStep, tablesWritten } from "../../explore/footprint.js";
 import { groupBy } from "../../model/collections.js";
-import { type Design, named, type Operation } from "../../model/design.js";
+import type { Design, Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import { resourceOf, type Step } from "../../model/steps.js";
 
@@ -67,8 +68,7 @@ export function siblingsOf(design: Design, entity: Entity): Siblings[] {
 /** The state that a step writes, or the effect that it makes. */
 function piecesOf(design: Design, step: Step): string[] {
   if (step.kind === "publish") return [`publish ${step.queue}`];
-  if (step.kind === "call")
-    return named(design.externals, step.external)?.effect === "none" ? [] : [`call ${step.external}`];
+  if (step.kind === "call") return isEffect(design, step) ? [`call ${step.external}`] : [];
   const resource = resourceOf(step);
   if (resource !== undefined) return changesResource(step) && !isLock(design, resource) ? [resource] : [];
   return tablesWritten(footprintOfStep(step, design));

@@ -12,7 +12,7 @@ import { type Design, named } from "../../model/design.js";
 import type { AuditContext } from "../context.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
-import { mirroredOf } from "../runs/mirrored.js";
+import { type Mirrored, mirroredOf } from "../runs/mirrored.js";
 
 const guide: Guide = {
   level: "high",
@@ -42,22 +42,21 @@ function copyOf(design: Design, mirror: DeclaredMirror): Copy | undefined {
   return copiesOf(design).find(({ name }) => name === mirrorName(mirror));
 }
 
+function omissionOf({ name, sourceWrite, copyWrite }: Mirrored): string {
+  if (!sourceWrite) return `changes ${name} without its source`;
+  return copyWrite ? `does not keep ${name} in step` : `changes ${sourceWrite.subject} and leaves ${name} as it was`;
+}
+
 function desyncInRun(anomaly: Anomaly, { design }: AuditContext): Diagnosis | undefined {
   if (anomaly.kind !== "mirror" || anomaly.cause !== "alone") return undefined;
-  const { name, ttl, site, watched, state, sourceWrite, copyWrite, operation } = mirroredOf(anomaly, design);
+  const mirrored = mirroredOf(anomaly, design);
+  const { name, ttl, site, watched, state, sourceWrite, copyWrite, operation } = mirrored;
+  const isOnOtherInstance = anomaly.wrong.cell?.instance === 1;
   const copy = copyOf(design, anomaly.wrong.mirror);
   const isRebuilt = copy && keepersOf(design, copy).some(({ trigger }) => trigger.kind === "cron");
   if (!operation || ttl !== undefined || isRebuilt) return undefined;
   const isCovered = copy && unheardPublish(design, copy) !== undefined;
   if (isCovered) return undefined;
-  const why =
-    anomaly.wrong.cell?.instance === 1
-      ? "reaches only its own instance's memory"
-      : copyWrite && sourceWrite
-        ? `does not keep ${name} in step`
-        : sourceWrite
-          ? `changes ${sourceWrite.subject} and leaves ${name} as it was`
-          : `changes ${name} without its source`;
   return {
     operation,
     detail: [name],
@@ -66,8 +65,8 @@ function desyncInRun(anomaly: Anomaly, { design }: AuditContext): Diagnosis | un
     severity: "high",
     harmed: { subject: site.entity?.name ?? name, column: site.column },
     watched,
-    message: `Run by itself, it ${why}. Afterwards ${state}, and nothing corrects it.`,
-    test: `Run ${operation.name}, let the system settle, and assert that ${name} agrees with its source${anomaly.wrong.cell?.instance === 1 ? " on every instance" : ""}.`,
+    message: `Run by itself, it ${isOnOtherInstance ? "reaches only its own instance's memory" : omissionOf(mirrored)}. Afterwards ${state}, and nothing corrects it.`,
+    test: `Run ${operation.name}, let the system settle, and assert that ${name} agrees with its source${isOnOtherInstance ? " on every instance" : ""}.`,
     site: { ...site, operation, step: (sourceWrite ?? copyWrite)?.step },
   };
 }

@@ -5,9 +5,9 @@ import { forOrder } from "../../fixes/advice/races.js";
 import { orderedQueue } from "../../fixes/delivery/ordered-queue.js";
 import { versionGuard } from "../../fixes/delivery/version-guard.js";
 import { statusGuard } from "../../fixes/lifecycles/status-guard.js";
-import { named } from "../../model/design.js";
 import type { Attempt } from "../../simulate/world.js";
 import type { Guide, Rule } from "../rule.js";
+import { siteOfSubject } from "../runs/events.js";
 import { consequence } from "../runs/phrases.js";
 import { staleReadsIn } from "../runs/stale.js";
 
@@ -70,8 +70,7 @@ export const eventReordering: Rule = {
       site: {
         operation,
         step,
-        entity: named(design.entities, subject),
-        resource: named(design.resources, subject),
+        ...siteOfSubject(design, subject),
         cause: "order",
       },
     };

@@ -1,3 +1,4 @@
+import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import { historyOf } from "../../explore/outcome/writes.js";
 import { tablesIn } from "../../explore/standards.js";
 import { advice } from "../../fixes/advice/outline.js";
@@ -14,7 +15,7 @@ import { dropCursor } from "../../fixes/races/drop-cursor.js";
 import { guardedUpdate } from "../../fixes/races/guarded-update.js";
 import { invariantCheck, invariantGuard } from "../../fixes/races/invariant-guard.js";
 import { uniqueKey } from "../../fixes/races/unique-key.js";
-import { named } from "../../model/design.js";
+import { named, type Operation } from "../../model/design.js";
 import type { Guide, Rule } from "../rule.js";
 import { faultIn } from "../runs/faulted.js";
 import { both, faultText, pairsText } from "../runs/phrases.js";
@@ -38,6 +39,13 @@ const guide: Guide = {
 +    UPDATE lifts SET riders = riders + 1 WHERE id = :id AND riders < 2
      require rows = 1`,
 };
+
+function circumstanceOf(anomaly: Anomaly, operation: Operation, rival: Operation): string {
+  const fault = faultIn(anomaly);
+  if (anomaly.cause === "fault" && fault) return `If ${faultText(fault)}`;
+  if (anomaly.cause === "race") return `When ${both(operation, rival)} overlap`;
+  return anomaly.cause === "alone" ? "With no race and no fault" : "When a message or a replica is late";
+}
 
 export const invariantViolation: Rule = {
   id: "invariant-violation",
@@ -73,14 +81,6 @@ export const invariantViolation: Rule = {
       about?.operation ?? fault?.by?.program.operation ?? write?.by.program.operation ?? trial.operations[0];
     if (!operation || !invariant) return undefined;
     const rival = about?.rival ?? trial.operations.find((other) => other !== operation) ?? operation;
-    const how =
-      cause === "fault" && fault
-        ? `If ${faultText(fault)}, it`
-        : cause === "race"
-          ? `When ${both(operation, rival)} overlap, it`
-          : cause === "alone"
-            ? "With no race and no fault, it"
-            : "When a message or a replica is late, it";
     const own = `invariant ${invariant.name} ${operation.name}`;
     return {
       operation,
@@ -91,7 +91,7 @@ export const invariantViolation: Rule = {
       isFixedSeverity: true,
       gap: about?.gap,
       watched: about?.watched,
-      message: `${how} breaks "${invariant.name}"${invariant.when === "settled" ? " for good" : ""}: the query finds ${pairsText(rows[0] ?? {})}.`,
+      message: `${circumstanceOf(anomaly, operation, rival)}, it breaks "${invariant.name}"${invariant.when === "settled" ? " for good" : ""}: the query finds ${pairsText(rows[0] ?? {})}.`,
       test: `Run this timeline, and assert that the query of "${invariant.name}" returns no row.`,
       site: {
         entity: write && named(design.entities, write.subject),

@@ -1,5 +1,7 @@
+import type { Inquiry } from "../../analysis/flaw.js";
 import { spokenDuration } from "../../analysis/wording.js";
-import { historyOf } from "../../explore/outcome/writes.js";
+import type { Anomaly } from "../../explore/experiments/anomaly.js";
+import { historyOf, type Write } from "../../explore/outcome/writes.js";
 import { columnSlot } from "../../explore/slots.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forCopy } from "../../fixes/advice/state.js";
@@ -10,9 +12,12 @@ import { letItFail } from "../../fixes/faults/catch-refused.js";
 import { oneTransaction } from "../../fixes/faults/one-transaction.js";
 import { outboxForFault } from "../../fixes/faults/outbox.js";
 import { redelivery } from "../../fixes/faults/redelivery.js";
+import type { Operation } from "../../model/design.js";
+import type { Span } from "../../model/source.js";
 import type { Guide, Rule } from "../rule.js";
+import type { Diagnosis } from "../runs/diagnosis.js";
 import { faultIn } from "../runs/faulted.js";
-import { mirroredOf } from "../runs/mirrored.js";
+import { type Mirrored, mirroredOf } from "../runs/mirrored.js";
 import { faultText } from "../runs/phrases.js";
 
 const guide: Guide = {
@@ -40,6 +45,50 @@ const guide: Guide = {
 +    COMMIT`,
 };
 
+/** The copy's last write, where it stores what its request had read from the source. */
+function refillIn(
+  { trail, trial, cause }: Anomaly,
+  { subject, site, sourceWrite, copyWrite }: Mirrored,
+): Write | undefined {
+  if (!copyWrite?.after || copyWrite.by === sourceWrite?.by || cause === "fault") return undefined;
+  const isCounted = copyWrite.kind === "row" && trial.lab.usage.isQuantity(columnSlot(subject, site.column ?? ""));
+  const hasRead = historyOf(trail).events.some(
+    (event) => event.by === copyWrite.by && event.kind === "sql" && event.statement.kind === "select",
+  );
+  return hasRead && !isCounted ? copyWrite : undefined;
+}
+
+/** Until its ttl an entry may lag by design. What is worth a note is an invalidation that loses a race. */
+function lagsByDesign({ trial, cause }: Anomaly, { name, ttl, operation: writer }: Mirrored): boolean {
+  if (ttl === undefined) return false;
+  const invalidates = (operation: Operation): boolean =>
+    trial.lab.conflicts.claimsOf(operation).writes.has(`resource ${name}`);
+  const relays = trial.scope.operations.filter(({ trigger }) => trigger.kind !== "request");
+  return cause === "fault" || ![...(writer ? [writer] : []), ...relays].some(invalidates);
+}
+
+function circumstanceOf(anomaly: Anomaly, operation: Operation, writer: Operation, isRefill: boolean): string {
+  const fault = faultIn(anomaly);
+  if (anomaly.cause === "fault" && fault) return `If ${faultText(fault)}`;
+  if (anomaly.cause === "replica") return `When ${operation.name} refills it from a lagging replica`;
+  if (anomaly.cause === "order") return "When messages are handled out of order";
+  if (!isRefill) return "When two writers overlap";
+  return `When ${operation.name} stores a value that it read before ${writer.name === operation.name ? "another run" : writer.name} changed the source`;
+}
+
+function askWhetherMayLag(name: string, ttl: number, span: Span): Inquiry {
+  return {
+    key: ["may-lag", name],
+    text: `May ${name} be wrong for up to ${spokenDuration(ttl)}, even after an invalidation?`,
+    span,
+    options: [
+      { key: "A", label: "Yes: that is what the ttl is for", dismisses: true },
+      { key: "B", label: "No: a change must show at once" },
+    ],
+    recommended: "A",
+  };
+}
+
 export const staleCache: Rule = {
   id: "stale-cache",
   check: "race-condition",
@@ -56,74 +105,32 @@ export const staleCache: Rule = {
   ],
   diagnose(anomaly, { design }) {
     if (anomaly.kind !== "mirror" || anomaly.cause === "alone") return undefined;
-    const {
-      name,
-      subject,
-      ttl,
-      site,
-      watched,
-      state,
-      sourceWrite,
-      copyWrite,
-      operation: writer,
-    } = mirroredOf(anomaly, design);
-    const fault = faultIn(anomaly);
-    const hasRead = historyOf(anomaly.trail).events.some(
-      (event) => event.by === copyWrite?.by && event.kind === "sql" && event.statement.kind === "select",
-    );
-    const isCounted =
-      copyWrite?.kind === "row" && anomaly.trial.lab.usage.isQuantity(columnSlot(subject, site.column ?? ""));
-    const isRefill =
-      copyWrite?.after !== undefined &&
-      !isCounted &&
-      copyWrite.by !== sourceWrite?.by &&
-      hasRead &&
-      anomaly.cause !== "fault";
-    const operation = (isRefill ? copyWrite.by.program.operation : undefined) ?? writer;
-    const invalidates =
-      writer !== undefined && anomaly.trial.lab.conflicts.claimsOf(writer).writes.has(`resource ${name}`);
-    const isRelayed = anomaly.trial.scope.operations.some(
-      (other) =>
-        other.trigger.kind !== "request" && anomaly.trial.lab.conflicts.claimsOf(other).writes.has(`resource ${name}`),
-    );
-    // Until its ttl an entry may lag by design. What is worth a note is an invalidation that loses a race.
-    if (!operation || (ttl !== undefined && (anomaly.cause === "fault" || !(invalidates || isRelayed))))
-      return undefined;
-    const how =
-      anomaly.cause === "fault" && fault
-        ? `If ${faultText(fault)}`
-        : anomaly.cause === "replica"
-          ? `When ${operation.name} refills it from a lagging replica`
-          : anomaly.cause === "order"
-            ? "When messages are handled out of order"
-            : isRefill
-              ? `When ${operation.name} stores a value that it read before ${writer?.name === operation.name ? "another run" : writer?.name} changed the source`
-              : "When two writers overlap";
-    const step = (isRefill ? copyWrite : (copyWrite ?? sourceWrite))?.step;
-    return {
+    const mirrored = mirroredOf(anomaly, design);
+    const { name, subject, ttl, site, watched, state, sourceWrite, copyWrite, operation: writer } = mirrored;
+    if (!writer || lagsByDesign(anomaly, mirrored)) return undefined;
+    const refill = refillIn(anomaly, mirrored);
+    const operation = refill?.by.program.operation ?? writer;
+    const step = (copyWrite ?? sourceWrite)?.step;
+    const what = `${circumstanceOf(anomaly, operation, writer, refill !== undefined)}, ${state}.`;
+    const forGood: Diagnosis = {
       operation,
       subject,
-      detail: site.column === undefined ? (ttl === undefined ? [] : ["until-ttl"]) : [site.column],
+      detail: site.column === undefined ? [] : [site.column],
       causes: [`stale ${name}`, `desync ${name}`],
-      severity: ttl === undefined ? "high" : "low",
+      severity: "high",
       harmed: { subject, column: site.column },
       watched,
-      message: `${how}, ${state}. ${ttl === undefined ? "Nothing corrects it." : `It stays wrong for up to ${spokenDuration(ttl)}.`}`,
+      message: `${what} Nothing corrects it.`,
       test: `Run this timeline, let the system settle, and assert that ${name} agrees with its source.`,
       site: { ...site, operation, rival: writer, step },
-      question:
-        ttl === undefined
-          ? undefined
-          : {
-              key: ["may-lag", name],
-              text: `May ${name} be wrong for up to ${spokenDuration(ttl)}, even after an invalidation?`,
-              span: step?.span ?? operation.span,
-              options: [
-                { key: "A", label: "Yes: that is what the ttl is for", dismisses: true },
-                { key: "B", label: "No: a change must show at once" },
-              ],
-              recommended: "A",
-            },
+    };
+    if (ttl === undefined) return forGood;
+    return {
+      ...forGood,
+      detail: ["until-ttl"],
+      severity: "low",
+      message: `${what} It stays wrong for up to ${spokenDuration(ttl)}.`,
+      question: askWhetherMayLag(name, ttl, step?.span ?? operation.span),
     };
   },
 };

@@ -36,7 +36,9 @@ const guide: Guide = {
 
 function wayText({ way }: Leak, owner: string): string {
   if (way === "update") return `Each update of one key of ${owner} adds another entry`;
-  return `When ${way === "eviction" ? `${owner} evicts a key` : way === "restart" ? `a restart empties ${owner}` : `${way.name} drops a key of ${owner}`}, its entry stays`;
+  if (way === "eviction") return `When ${owner} evicts a key, its entry stays`;
+  if (way === "restart") return `When a restart empties ${owner}, its entry stays`;
+  return `When ${way.name} drops a key of ${owner}, its entry stays`;
 }
 
 /** The resource and its owners, as far as one that has a bound of its own, or none, or comes round again. */

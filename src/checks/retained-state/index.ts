@@ -1,5 +1,5 @@
 import { structuresOf } from "../../analysis/state/structures.js";
-import { counted } from "../../analysis/wording.js";
+import { counted } from "../../model/wording.js";
 import type { Check, Survey } from "../check.js";
 import type { AuditContext } from "../context.js";
 import { gapsOf } from "../runs/coverage.js";

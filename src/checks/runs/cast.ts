@@ -29,7 +29,8 @@ export class Cast {
     if (known) return known;
     const role = ROLES[kind] ?? kind;
     const earlier = this.actors.filter((actor) => actor.name.startsWith(role)).length;
-    const name = kind === "request" ? seatName(this.letters++) : earlier > 0 ? `${role} ${earlier + 1}` : role;
+    const numbered = earlier > 0 ? `${role} ${earlier + 1}` : role;
+    const name = kind === "request" ? seatName(this.letters++) : numbered;
     const isOwn = identity !== operation;
     const given = Object.keys(params).filter(
       (param) => isOwn && program.parameters.includes(param) && param !== "message_id",

@@ -1,8 +1,9 @@
-import { counted, listed, listedNames } from "../../analysis/wording.js";
+import { listed, listedNames } from "../../analysis/wording.js";
 import type { Behaviour, Cut } from "../../explore/behaviour.js";
 import { footprintOf } from "../../explore/footprint.js";
 import { unique } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
+import { counted } from "../../model/wording.js";
 
 /** What the runs covered, and what they did not. */
 

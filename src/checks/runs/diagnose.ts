@@ -116,7 +116,7 @@ function claimsOf({ diagnosis: { claims = [], operation }, anomaly }: Candidate)
   return anomaly.cause === "fault" ? [...claims] : [...claims, `interleaved ${operation.name}`];
 }
 
-export interface Diagnosed {
+interface Diagnosed {
   readonly flaws: readonly Violation[];
   /** The ids of findings that another operation's finding covers. They surface once that one is mended. */
   readonly covered: readonly string[];

@@ -5,6 +5,7 @@ import { memoised } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
 import type { Event, EventOf } from "../../simulate/events.js";
 import type { Attempt } from "../../simulate/world.js";
+import { isOutward } from "./events.js";
 import { consequence, faultText, leftovers, lineOf } from "./phrases.js";
 
 /** What the operation that a fault struck, or that turned its caller away, did and left undone. */
@@ -20,10 +21,6 @@ export interface Interruption {
   readonly opening: string;
   /** Findings of different rules at one place of an operation have one cause. */
   readonly cause: string;
-}
-
-export function isOutward({ kind }: Event): boolean {
-  return kind === "call" || kind === "publish";
 }
 
 function deedsIn(trail: AnomalyOf<"unfinished">["trail"], isOwn: (attempt: Attempt | undefined) => boolean): Event[] {

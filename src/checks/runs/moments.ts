@@ -1,12 +1,14 @@
-import { counted, spokenDuration } from "../../analysis/wording.js";
+import { assignedTo, columnNamesIn, takesAdvisoryLock } from "../../analysis/statements.js";
+import { spokenDuration } from "../../analysis/wording.js";
 import { columnsChanged } from "../../explore/outcome/writes.js";
 import { type Design, named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Row, Statement } from "../../model/sql.js";
+import type { Step } from "../../model/steps.js";
+import { counted } from "../../model/wording.js";
 import type { RowChange } from "../../simulate/database/types.js";
 import type { Event, EventOf } from "../../simulate/events.js";
 import { tablesRead } from "../../sql/scope.js";
-import { allExpressions } from "../../sql/walk.js";
 import { entryText, pairsText, rowText, valueText } from "./phrases.js";
 
 /** One event in a few words. */
@@ -14,12 +16,8 @@ import { entryText, pairsText, rowText, valueText } from "./phrases.js";
 const MOST_COLUMNS = 2;
 
 function isRelative(statement: Statement, column: string): boolean {
-  const set =
-    statement.kind === "update" ? statement.set : statement.kind === "insert" ? statement.onConflict?.set : undefined;
-  const value = set?.find((assignment) => assignment.column === column)?.value;
-  return (
-    value?.kind === "binary" && allExpressions(value).some((expr) => expr.kind === "column" && expr.name === column)
-  );
+  const value = assignedTo(statement, column);
+  return value?.kind === "binary" && columnNamesIn(value).includes(column);
 }
 
 function amountText(amount: number, place: string): string {
@@ -51,20 +49,19 @@ function changeText(
   if (table === undefined || (!before && !after)) return `update ${table}, no change`;
   if (!before) return `insert ${many ? `${many} ` : ""}into ${table}`;
   if (!after) return `delete ${many ? `${many} of ${table}` : rowText(design, table, before)}`;
-  const where = many ? ` in ${many}` : isOneOfSeveral(table) ? ` in ${rowText(design, table, after)}` : "";
-  return updateText(statement, before, after) + where;
+  const text = updateText(statement, before, after);
+  if (many) return `${text} in ${many}`;
+  return isOneOfSeveral(table) ? `${text} in ${rowText(design, table, after)}` : text;
 }
 
 function readText(design: Design, { statement, answer, lagging }: EventOf<"sql">): string {
   const [table] = tablesRead(statement);
   const [row] = answer.rows;
-  const verb =
-    statement.kind === "select" && statement.lock ? "lock and read" : lagging ? "replica is behind: read" : "read";
+  const lag = lagging ? "replica is behind: " : "";
+  const verb = statement.kind === "select" && statement.lock ? "lock and read" : `${lag}read`;
   if (table === undefined)
-    return allExpressions(statement).some((expr) => expr.kind === "call" && expr.name.includes("advisory"))
-      ? "take the advisory lock"
-      : `read ${pairsText(row ?? {})}`;
-  if (!row) return `${lagging ? "replica is behind: " : ""}find no row in ${table}`;
+    return takesAdvisoryLock(statement) ? "take the advisory lock" : `read ${pairsText(row ?? {})}`;
+  if (!row) return `${lag}find no row in ${table}`;
   if (answer.rows.length > 1) return `${verb} ${counted(answer.rows.length, "row")} of ${table}`;
   const entity = named(design.entities, table);
   const columns = Object.keys(row).filter(
@@ -93,19 +90,34 @@ function writeText({ cell, before, after, step }: EventOf<"write">): string {
     : `set ${place} = ${valueText(after)}`;
 }
 
+function shortName(step: Step | undefined): string {
+  if (step?.kind === "call") return step.external;
+  if (step?.kind === "publish") return `publish ${step.queue}`;
+  return step?.kind === "commit" ? "commit" : `line ${step?.span.line}`;
+}
+
+function retryText({ by }: Event): string | undefined {
+  if (!by || by.number === 1) return undefined;
+  return by.program.operation.trigger.kind === "request" ? "the client retries" : "get the message again";
+}
+
+function getText({ present, cell }: EventOf<"get">): string {
+  const place = entryText(cell.resource, cell.key);
+  return present || cell.value !== null ? `read ${place} = ${valueText(cell.value)}` : `miss ${place}`;
+}
+
+function callText({ effect, result }: EventOf<"call">): string {
+  const call = `call ${effect.external}`;
+  if (result === "repeat") return `${call} (same key: no effect)`;
+  return effect.result === null || result === "effect" ? call : `${call}: ${valueText(effect.result)}`;
+}
+
 function faultMoment(design: Design, { fault, resource, step }: EventOf<"fault">): string {
   if (fault === "expiry") {
     const ttl = named(design.resources, resource ?? "")?.ttl;
     return ttl === undefined ? "the deadline passes" : `${resource} expires after ${spokenDuration(ttl)}`;
   }
-  const name =
-    step?.kind === "call"
-      ? step.external
-      : step?.kind === "publish"
-        ? `publish ${step.queue}`
-        : step?.kind === "commit"
-          ? "commit"
-          : `line ${step?.span.line}`;
+  const name = shortName(step);
   return {
     crash: "crash",
     failure: `${name} fails`,
@@ -124,11 +136,7 @@ export function momentText(
 ): string | undefined {
   switch (event.kind) {
     case "start":
-      return !event.by || event.by.number === 1
-        ? undefined
-        : event.by.program.operation.trigger.kind === "request"
-          ? "the client retries"
-          : "get the message again";
+      return retryText(event);
     case "sql":
       return sqlText(design, event, isOneOfSeveral);
     case "wait":
@@ -138,15 +146,13 @@ export function momentText(
     case "rollback":
       return "roll back";
     case "get":
-      return event.present || event.cell.value !== null
-        ? `read ${entryText(event.cell.resource, event.cell.key)} = ${valueText(event.cell.value)}`
-        : `miss ${entryText(event.cell.resource, event.cell.key)}`;
+      return getText(event);
     case "write":
       return writeText(event);
     case "lock":
       return `lock ${event.resource}${event.outlived ? " once it expires" : ""}`;
     case "call":
-      return `call ${event.effect.external}${event.result === "repeat" ? " (same key: no effect)" : event.effect.result === null || event.result === "effect" ? "" : `: ${valueText(event.effect.result)}`}`;
+      return callText(event);
     case "publish":
       return `publish ${event.message.queue}`;
     case "show":

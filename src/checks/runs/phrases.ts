@@ -29,7 +29,8 @@ export function valueText(value: Value | undefined): string {
   if (value === GENERATED) return "new";
   if (typeof value === "string") return isGenerated(value) ? tokenName(value, "new#") : `'${value}'`;
   const serial = serialParts(value);
-  return serial ? `new#${serial.count}` : isTime(value) ? timeText(value) : String(value);
+  if (serial) return `new#${serial.count}`;
+  return isTime(value) ? timeText(value) : String(value);
 }
 
 export function pairsText(row: Row, columns: readonly string[] = Object.keys(row)): string {
@@ -52,21 +53,22 @@ export function placeText({ kind, subject }: Pick<Write, "kind" | "subject">, co
   return kind === "row" ? `${subject}.${column}` : subject;
 }
 
+function changeText({ fact: { kind, subject, key }, ...change }: Difference & { kind: "changed" }): string {
+  const which = key.includes(GENERATED) ? "a new row" : `row ${key.map(valueText).join("/")}`;
+  const row = change.isOneOfSeveral && key.length > 0 ? ` of ${which}` : "";
+  const place = kind === "row" ? `${subject}.${change.column}${row}` : entryText(subject, key);
+  return `${place} ends as ${valueText(change.actual)} instead of ${valueText(change.expected)}`;
+}
+
 function differenceText(difference: Difference): string {
+  if (difference.kind === "changed") return changeText(difference);
   const { kind, subject, key } = difference.fact;
-  if (difference.kind === "changed") {
-    const row =
-      difference.isOneOfSeveral && key.length > 0
-        ? ` of ${key.includes(GENERATED) ? "a new row" : `row ${key.map(valueText).join("/")}`}`
-        : "";
-    const place = kind === "row" ? `${subject}.${difference.column}${row}` : entryText(subject, key);
-    return `${place} ends as ${valueText(difference.actual)} instead of ${valueText(difference.expected)}`;
-  }
   const isMissing = difference.kind === "missing";
   if (kind === "row") return isMissing ? `a row of ${subject} is missing` : `${subject} has more rows than it should`;
   if (kind === "entry") return `${entryText(subject, key)} is ${isMissing ? "missing" : "left set"}`;
   if (kind === "message") return `${subject} is ${isMissing ? "never published" : "published for nothing"}`;
-  return `${subject} ${isMissing ? "does not stand" : difference.repeats ? "takes effect twice" : "takes effect when it should not"}`;
+  if (isMissing) return `${subject} does not stand`;
+  return `${subject} takes effect ${difference.repeats ? "twice" : "when it should not"}`;
 }
 
 /** What is wrong with an outcome, as a clause. */
@@ -87,13 +89,11 @@ function leftoverText(difference: Difference): string {
   if (difference.kind === "changed") {
     return `${kind === "row" ? `${subject}.${difference.column}` : entryText(subject, key)} has gone from ${valueText(difference.expected)} to ${valueText(difference.actual)}`;
   }
-  if (kind === "row" || kind === "entry")
-    return difference.kind === "missing"
-      ? `${subject} has lost ${kind === "row" ? "a row" : "an entry"}`
-      : `${subject} has ${kind === "row" ? "a new row" : "a new entry"}`;
-  return kind === "message"
-    ? `${subject} is published`
-    : `${subject} ${difference.kind === "missing" ? "is undone" : "has taken effect"}`;
+  const isMissing = difference.kind === "missing";
+  if (kind === "row") return `${subject} has ${isMissing ? "lost a row" : "a new row"}`;
+  if (kind === "entry") return `${subject} has ${isMissing ? "lost an entry" : "a new entry"}`;
+  if (kind === "message") return `${subject} is published`;
+  return `${subject} ${isMissing ? "is undone" : "has taken effect"}`;
 }
 
 /** What a run left behind, as a clause. */
@@ -101,20 +101,19 @@ export function leftovers(differences: readonly Difference[]): string {
   return clauses(differences.map(leftoverText));
 }
 
-function runnersOf({ trigger: { kind } }: Operation): string {
-  return kind === "request" ? "requests" : kind === "queue" ? "deliveries" : "instances";
+function runnerOf({ trigger: { kind } }: Operation): { one: string; many: string } {
+  if (kind === "request") return { one: "request", many: "requests" };
+  return kind === "queue" ? { one: "delivery", many: "deliveries" } : { one: "instance", many: "instances" };
 }
 
 /** "two requests", or both operations by name. */
 export function both(operation: Operation, rival: Operation): string {
-  return operation === rival ? `two ${runnersOf(operation)}` : `${operation.name} and ${rival.name}`;
+  return operation === rival ? `two ${runnerOf(operation).many}` : `${operation.name} and ${rival.name}`;
 }
 
 /** "another request", or the other operation by name. */
 export function other(operation: Operation, rival: Operation): string {
-  return operation === rival
-    ? `another ${{ requests: "request", deliveries: "delivery" }[runnersOf(operation)] ?? "instance"}`
-    : rival.name;
+  return operation === rival ? `another ${runnerOf(operation).one}` : rival.name;
 }
 
 export function lineOf(step: Step | undefined): string {

@@ -2,6 +2,7 @@ import type { Site } from "../../analysis/flaw.js";
 import type { Anomaly, AnomalyOf } from "../../explore/experiments/anomaly.js";
 import { footprintOfStatement } from "../../explore/footprint.js";
 import type { Lab } from "../../explore/lab.js";
+import { isVersion } from "../../explore/outcome/roles.js";
 import { columnsChanged, historyOf, type Write } from "../../explore/outcome/writes.js";
 import { rowOf } from "../../explore/search/accesses.js";
 import { movesOf } from "../../explore/search/search.js";
@@ -118,11 +119,8 @@ export function sawText({ read, spoiler, columns: changed }: StaleRead): string 
   const columns = Object.keys(row ?? {}).filter(
     (column) => !/^[$?]/.test(column) && !isGenerated(row?.[column] ?? null),
   );
-  return row && columns.length > 0
-    ? pairsText(row, columns.slice(0, 2))
-    : read.statement.kind === "select" && !row
-      ? `no such row in ${spoiler.subject}`
-      : `${spoiler.subject} as it is`;
+  if (row && columns.length > 0) return pairsText(row, columns.slice(0, 2));
+  return read.statement.kind === "select" && !row ? `no such row in ${spoiler.subject}` : `${spoiler.subject} as it is`;
 }
 
 export function placeSite(lab: Lab, { kind, subject }: Pick<Write, "kind" | "subject">, column?: string): Site {
@@ -147,7 +145,7 @@ export function aboutStaleRead(
     .findLast((event) => event.by === spoiler.by && event.step === read.step && event.kind === read.kind);
   const isRowChange = spoiler.before !== undefined && spoiler.after !== undefined;
   const column =
-    isRowChange || spoiler.kind === "entry" ? (columns.find((name) => name !== "version") ?? columns[0]) : undefined;
+    isRowChange || spoiler.kind === "entry" ? (columns.find((name) => !isVersion(name)) ?? columns[0]) : undefined;
   const others = staleReadsIn(anomaly)
     .filter((each) => each.use)
     .map((each) => causeOfRace(each.reader.program.operation, each.spoiler.subject));

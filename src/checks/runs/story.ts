@@ -10,6 +10,7 @@ import type { World } from "../../simulate/world.js";
 import { Cast } from "./cast.js";
 import type { Diagnosis } from "./diagnosis.js";
 import { momentText } from "./moments.js";
+import { Narrator } from "./narrator.js";
 import { entryText, pairsText, rowText, valueText } from "./phrases.js";
 import { sinceStart, type Watched } from "./watched.js";
 
@@ -46,15 +47,6 @@ function startOf(design: Design, start: World, events: readonly Event[]): string
   return unique([...rowFacts, ...entries]).slice(0, MOST_START_FACTS);
 }
 
-function markOf(event: Event, gap: Diagnosis["gap"]): Moment["mark"] {
-  if (event === gap?.check || event === gap?.rivalCheck) return "check";
-  if (event === gap?.stale) return "stale";
-  if (event === gap?.use) return "use";
-  if (event.kind === "wait" || event.kind === "hang") return "wait";
-  if (event.kind === "fault") return "fault";
-  return event.kind === "restart" || event.kind === "time" || event.kind === "start" ? "recovery" : undefined;
-}
-
 /** What a value should be is said at the end. Any other note goes where the value last changes. */
 function annotated(timeline: readonly Moment[], watched: readonly Watched[]): Moment[] {
   const notes = new Map<number, string>();
@@ -67,52 +59,6 @@ function annotated(timeline: readonly Moment[], watched: readonly Watched[]): Mo
     if (note && !notes.has(index)) notes.set(index, watched.length > 1 && note !== "wrong" ? `${label} ${note}` : note);
   }
   return timeline.map((moment, index) => (notes.has(index) ? { ...moment, note: notes.get(index) } : moment));
-}
-
-/** Turns events into moments, folding the small ones into the moment before. */
-class Narrator {
-  readonly timeline: Moment[] = [];
-
-  constructor(
-    private readonly textOf: (event: Event) => string | undefined,
-    private readonly cast: Cast,
-    private readonly watched: readonly Watched[],
-    private readonly gap: Diagnosis["gap"],
-  ) {}
-
-  private amend(change: Partial<Moment>): void {
-    this.timeline.push({ ...(this.timeline.pop() as Moment), ...change });
-  }
-
-  tell({ events, world, previous }: Trail): void {
-    const { timeline, watched } = this;
-    const valuesIn = (at: World): string[] | undefined =>
-      watched.length > 0 ? watched.map(({ read }) => read(at)) : undefined;
-    const first = timeline.length;
-    for (const event of events) {
-      const last = timeline.length > first ? timeline.at(-1) : undefined;
-      const isLateCommit = event.kind === "commit" && event.single && !last && event.changes.length > 0;
-      const text = isLateCommit ? "commit" : this.textOf(event);
-      const isPassedCheck = event.kind === "branch" && event.taken && event.step?.kind === "require";
-      if (isPassedCheck && last && /^(read|lock|find)/.test(last.text) && !last.text.endsWith(", ok"))
-        this.amend({ text: `${last.text}, ok` });
-      if (text === undefined) continue;
-      const actor = this.cast.nameOf(event.by);
-      if (isLateCommit && timeline.at(-1)?.actor === actor) this.amend({ values: valuesIn(world) });
-      else if (last && (event.kind === "end" || event.kind === "show" || event.kind === "rollback"))
-        this.amend({ text: last.mark === "fault" ? last.text : `${last.text}, ${text}` });
-      else {
-        const line = event.step?.span.line ?? event.by?.program.operation.span.line ?? timeline.at(-1)?.line ?? 1;
-        timeline.push({
-          actor,
-          text,
-          line,
-          values: valuesIn(event.kind === "start" && previous ? previous.world : world),
-          mark: markOf(event, this.gap),
-        });
-      }
-    }
-  }
 }
 
 /** A run, told in the design's own words. */

@@ -116,11 +116,9 @@ function watchDifference(design: Design, difference: Difference, all: readonly D
         : messages.filter(({ queue }) => queue === subject).length,
     );
   const watched = kind === "row" ? watchRows(subject) : { label: subject, read: count };
-  const surplus = all.reduce(
-    (sum, other) =>
-      sum + (other.fact.subject !== subject || other.kind === "changed" ? 0 : other.kind === "extra" ? 1 : -1),
-    0,
-  );
+  const tally = (wanted: Difference["kind"]): number =>
+    all.filter((other) => other.fact.subject === subject && other.kind === wanted).length;
+  const surplus = tally("extra") - tally("missing");
   return { ...watched, surplus, note: "wrong" };
 }
 

@@ -1,12 +1,12 @@
-import { historyOf } from "../../explore/outcome/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forGuard } from "../../fixes/advice/races.js";
 import { statusGuard } from "../../fixes/lifecycles/status-guard.js";
 import { guardedUpdate } from "../../fixes/races/guarded-update.js";
-import { type Design, named, type Operation } from "../../model/design.js";
+import type { Design, Operation } from "../../model/design.js";
 import type { Value } from "../../model/sql.js";
 import type { Guide, Rule } from "../rule.js";
 import { valueText } from "../runs/phrases.js";
+import { type StateChange, stateChangesAlone } from "../runs/state-changes.js";
 import { watchWrite } from "../runs/watched.js";
 
 const guide: Guide = {
@@ -35,6 +35,16 @@ function listedValues({ externals }: Design, { params = {} }: Operation): Value[
   return [...Object.values(params).flat(), ...externals.flatMap(({ returns = [] }) => returns)];
 }
 
+function isIllegal(design: Design, { write, lifecycle: { transitions, states }, from, to }: StateChange): boolean {
+  // A state that no transition mentions is implicit, or unreachable: those rules speak of it.
+  const isKnown = (value: Value): boolean =>
+    transitions.some((each) => each.from === value || each.to === value) ||
+    states.some(({ name, implicit }) => name === value && !implicit);
+  const isListed = isKnown(to) || listedValues(design, write.by.program.operation).includes(to);
+  const isAllowed = transitions.length === 0 || transitions.some((each) => each.from === from && each.to === to);
+  return isKnown(from) && isListed && !isAllowed;
+}
+
 export const illegalTransition: Rule = {
   id: "illegal-transition",
   check: "state-machine",
@@ -45,45 +55,25 @@ export const illegalTransition: Rule = {
     advice(forGuard(({ site }) => `the lifecycle allows the move from the row's ${site.lifecycle?.field ?? "state"}`)),
   ],
   diagnose(anomaly, { design }) {
-    if (anomaly.kind !== "solo") return undefined;
-    for (const write of historyOf(anomaly.trail).writes) {
-      const { by, before, after, step } = write;
-      const entity =
-        by === anomaly.attempt && write.kind === "row" && before && after
-          ? named(design.entities, write.subject)
-          : undefined;
-      for (const lifecycle of entity?.lifecycles ?? []) {
-        const { field, transitions, states, terminal } = lifecycle;
-        const [from, to] = [before?.[field], after?.[field]];
-        // A state that no transition mentions is implicit, or unreachable: those rules speak of it.
-        const isKnown = (value: unknown): boolean =>
-          transitions.some((each) => each.from === value || each.to === value) ||
-          states.some(({ name, implicit }) => name === value && !implicit);
-        if (
-          from === to ||
-          transitions.length === 0 ||
-          !isKnown(from) ||
-          !(isKnown(to) || listedValues(design, by.program.operation).includes(to ?? null)) ||
-          transitions.some((each) => each.from === from && each.to === to)
-        )
-          continue;
-        const { operation } = by.program;
-        return {
-          operation,
-          detail: [write.subject],
-          severity: "high",
-          harmed: { subject: write.subject, column: field },
-          guesses:
-            lifecycle.confidence === "suspected"
-              ? [`line ${lifecycle.span.line} read as the lifecycle of ${write.subject}`]
-              : [],
-          watched: [watchWrite(design, write, field, "illegal")],
-          message: `It can move ${write.subject} from ${valueText(from)} to ${valueText(to)}, which the lifecycle does not allow${terminal.includes(String(from)) ? `: ${from} is terminal` : ""}.`,
-          test: `Run ${operation.name} on a row that is ${from}, and assert that it stays so.`,
-          site: { operation, step, entity, column: field, lifecycle, state: String(from) },
-        };
-      }
-    }
-    return undefined;
+    const change = stateChangesAlone(anomaly, design).find((each) => isIllegal(design, each));
+    if (!change) return undefined;
+    const { write, entity, lifecycle, from, to } = change;
+    const { field, terminal } = lifecycle;
+    const { step } = write;
+    const { operation } = write.by.program;
+    return {
+      operation,
+      detail: [write.subject],
+      severity: "high",
+      harmed: { subject: write.subject, column: field },
+      guesses:
+        lifecycle.confidence === "suspected"
+          ? [`line ${lifecycle.span.line} read as the lifecycle of ${write.subject}`]
+          : [],
+      watched: [watchWrite(design, write, field, "illegal")],
+      message: `It can move ${write.subject} from ${valueText(from)} to ${valueText(to)}, which the lifecycle does not allow${terminal.includes(String(from)) ? `: ${from} is terminal` : ""}.`,
+      test: `Run ${operation.name} on a row that is ${from}, and assert that it stays so.`,
+      site: { operation, step, entity, column: field, lifecycle, state: String(from) },
+    };
   },
 };

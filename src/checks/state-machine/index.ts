@@ -1,10 +1,11 @@
 import { stateFieldsOf } from "../../analysis/lifecycles/fields.js";
 import { type Machine, machinesOf } from "../../analysis/lifecycles/machine.js";
 import { movesOf, statesRequiredBy } from "../../analysis/lifecycles/uses.js";
-import { counted, spokenDuration } from "../../analysis/wording.js";
+import { spokenDuration } from "../../analysis/wording.js";
 import { groupBy } from "../../model/collections.js";
 import type { Design } from "../../model/design.js";
 import type { Safeguard } from "../../model/report.js";
+import { counted } from "../../model/wording.js";
 import type { Check, Survey } from "../check.js";
 import type { AuditContext } from "../context.js";
 import type { Violation } from "../rule.js";
@@ -48,12 +49,12 @@ function survey({ design, behaviour }: AuditContext, flaws: readonly Violation[]
   const machines = machinesOf(design);
   const fields = design.entities.flatMap(stateFieldsOf);
   const lists = fields.filter(({ lifecycle }) => !lifecycle?.transitions.length);
+  const reason = lists.length > 0 ? "states but no transitions" : "stateless design";
   const flawsOf = groupBy(flaws, ({ site }) => site.lifecycle);
   const flawedIn = ({ lifecycle }: Machine): string[] =>
     flawsOf.get(lifecycle)?.flatMap(({ site }) => site.state ?? []) ?? [];
   return {
-    notApplicable:
-      machines.length > 0 ? undefined : lists.length > 0 ? "states but no transitions" : "stateless design",
+    notApplicable: machines.length > 0 ? undefined : reason,
     bounds: machines.length > 0 ? boundsOf(machines) : [],
     gaps: machines.length > 0 ? gapsOf(behaviour, ["fault"]) : [],
     exhibits: machines.map((machine) => matrixOf(machine, flawedIn(machine))),

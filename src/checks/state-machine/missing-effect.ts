@@ -1,11 +1,13 @@
 import { listed, stemsOf } from "../../analysis/wording.js";
-import { historyOf } from "../../explore/outcome/writes.js";
+import type { Anomaly } from "../../explore/experiments/anomaly.js";
+import { historyOf, type Write } from "../../explore/outcome/writes.js";
 import { forUnfinished } from "../../fixes/advice/faults.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { addEffect } from "../../fixes/lifecycles/add-effect.js";
-import { named } from "../../model/design.js";
 import type { Transition } from "../../model/entity.js";
 import type { Guide, Rule } from "../rule.js";
+import { isOutward, receiverOf } from "../runs/events.js";
+import { type StateChange, stateChangesAlone } from "../runs/state-changes.js";
 import { watchWrite } from "../runs/watched.js";
 
 const guide: Guide = {
@@ -41,59 +43,58 @@ function isMet(effect: string, happened: readonly string[]): boolean {
     .some((words) => wanted.every((word) => words.includes(word)) || words.every((word) => wanted.includes(word)));
 }
 
+/** The names of all that the run does beside the write: calls, messages, their consumers, and other tables. */
+function followersOf({ trail }: Anomaly, write: Write): string[] {
+  const { events, writes } = historyOf(trail);
+  const others = events.filter(({ kind, by }) => kind === "start" && by !== write.by);
+  return [
+    ...events.filter(isOutward).map(receiverOf),
+    ...others.flatMap(({ by }) => by?.program.operation.name ?? []),
+    ...writes.map(({ subject }) => subject).filter((subject) => subject !== write.subject),
+  ];
+}
+
+/** The transition that was made, with only the effects that never follow. One way that owes nothing excuses the rest. */
+function unmetIn(anomaly: Anomaly, { write, lifecycle, from, to }: StateChange): Transition | undefined {
+  const ways = lifecycle.transitions.filter((each) => each.from === from && each.to === to);
+  if (ways.every(({ effects }) => effects.length === 0)) return undefined;
+  const happened = followersOf(anomaly, write);
+  const unmet = ways.map((way) => ({ ...way, effects: way.effects.filter((effect) => !isMet(effect, happened)) }));
+  return unmet.every(({ effects }) => effects.length > 0) ? unmet[0] : undefined;
+}
+
 export const missingEffect: Rule = {
   id: "missing-effect",
   check: "state-machine",
   guide,
   fixes: [addEffect, advice(forUnfinished)],
   diagnose(anomaly, { design }) {
-    if (anomaly.kind !== "solo") return undefined;
-    const { events, writes } = historyOf(anomaly.trail);
-    for (const write of writes.filter(({ by, kind, before }) => by === anomaly.attempt && kind === "row" && before)) {
-      const entity = named(design.entities, write.subject);
-      for (const lifecycle of entity?.lifecycles ?? []) {
-        const { field } = lifecycle;
-        const made = lifecycle.transitions.filter(
-          ({ from, to }) => from !== to && from === write.before?.[field] && to === write.after?.[field],
-        );
-        if (!made.some(({ effects }) => effects.length > 0)) continue;
-        const happened = [
-          ...events.flatMap((event) =>
-            event.kind === "call"
-              ? event.effect.external
-              : event.kind === "publish"
-                ? event.message.queue
-                : event.kind === "start" && event.by !== write.by
-                  ? (event.by?.program.operation.name ?? [])
-                  : [],
-          ),
-          ...writes.filter(({ subject }) => subject !== write.subject).map(({ subject }) => subject),
-        ];
-        const lacking = ({ effects }: Transition): string[] => effects.filter((effect) => !isMet(effect, happened));
-        const [transition] = made;
-        if (!transition || made.some((each) => lacking(each).length === 0)) continue;
-        const { operation } = write.by.program;
-        const effects = lacking(transition);
-        return {
+    for (const change of stateChangesAlone(anomaly, design)) {
+      const transition = unmetIn(anomaly, change);
+      if (!transition) continue;
+      const { write, entity, lifecycle } = change;
+      const { field } = lifecycle;
+      const { effects } = transition;
+      const { operation } = write.by.program;
+      return {
+        operation,
+        detail: [write.subject, transition.to],
+        severity: "med",
+        guesses: effects
+          .filter((effect) => /\s/.test(effect))
+          .map((effect) => `line ${transition.span.line}: "${effect}" read as an effect that a step must make`),
+        watched: [watchWrite(design, write, field)],
+        message: `It moves ${write.subject} from ${transition.from} to ${transition.to}, which is declared to cause ${listed(effects)}. That never follows.`,
+        test: `Run ${operation.name}, let the system settle, and assert that ${listed(effects)} happened.`,
+        site: {
           operation,
-          detail: [write.subject, transition.to],
-          severity: "med",
-          guesses: effects
-            .filter((effect) => /\s/.test(effect))
-            .map((effect) => `line ${transition.span.line}: "${effect}" read as an effect that a step must make`),
-          watched: [watchWrite(design, write, field)],
-          message: `It moves ${write.subject} from ${transition.from} to ${transition.to}, which is declared to cause ${listed(effects)}. That never follows.`,
-          test: `Run ${operation.name}, let the system settle, and assert that ${listed(effects)} happened.`,
-          site: {
-            operation,
-            step: write.step,
-            entity,
-            column: field,
-            lifecycle,
-            transition: { ...transition, effects },
-          },
-        };
-      }
+          step: write.step,
+          entity,
+          column: field,
+          lifecycle,
+          transition,
+        },
+      };
     }
     return undefined;
   },

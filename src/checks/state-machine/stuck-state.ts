@@ -14,6 +14,7 @@ import { redelivery } from "../../fixes/faults/redelivery.js";
 import { sendFirst } from "../../fixes/faults/send-first.js";
 import { sweeper } from "../../fixes/faults/sweeper.js";
 import { type Design, named } from "../../model/design.js";
+import type { AuditContext } from "../context.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
 import { faultIn, faultTest, type Interruption, interruptionOf } from "../runs/faulted.js";
@@ -130,47 +131,57 @@ function heldClaim(anomaly: AnomalyOf<"unfinished">, { attempt, undone }: Interr
   );
 }
 
+function interrupted(anomaly: AnomalyOf<"unfinished">, { design, behaviour }: AuditContext): Diagnosis | undefined {
+  const interruption = interruptionOf(anomaly);
+  if (!interruption?.fault) return undefined;
+  const { operation, opening, cause } = interruption;
+  const about = (write: Write, field: string, stays: string, assertion: string): Omit<Diagnosis, "site"> => ({
+    operation,
+    detail: [write.subject],
+    causes: [cause],
+    severity: "high",
+    harmed: { subject: write.subject, column: field },
+    differences: anomaly.leftBehind,
+    watched: [watchWrite(design, write, field, "stuck")],
+    message: `${opening}, ${stays} for good. Only the interrupted run would have moved it on.`,
+    test: faultTest(interruption, assertion),
+  });
+  const claim = heldClaim(anomaly, interruption);
+  if (claim) {
+    const site = { operation, step: claim.step, resource: named(design.resources, claim.subject) };
+    return { ...about(claim, "value", `${claim.subject} stays taken`, `${claim.subject} is free again`), site };
+  }
+  const stuck = passingState(anomaly, interruption);
+  if (!stuck || hasWayOut(behaviour, stuck.write, stuck.field)) return undefined;
+  const { write, field } = stuck;
+  const entity = named(design.entities, write.subject);
+  const state = write.after?.[field];
+  const shown = typeof state === "boolean" ? `with ${field} = ${state}` : valueText(state);
+  return {
+    ...about(
+      write,
+      field,
+      `${rowText(design, write.subject, write.after)} stays ${shown}`,
+      `no row of ${write.subject} is left ${valueText(state)}`,
+    ),
+    site: {
+      operation,
+      step: write.step,
+      entity,
+      column: field,
+      lifecycle: entity?.lifecycles.find((each) => each.field === field),
+      state: typeof state === "string" ? state : undefined,
+    },
+  };
+}
+
 export const stuckState: Rule = {
   id: "stuck-state",
   check: "state-machine",
   guide,
   fixes: [redelivery, letItFail, sweeper, earlyClaim, sendFirst, oneTransaction, outboxForFault, advice(forStuck)],
-  diagnose(anomaly, { design, behaviour }) {
-    if (anomaly.kind === "held lock") return heldLock(anomaly, design);
-    const interruption = anomaly.kind === "unfinished" ? interruptionOf(anomaly) : undefined;
-    if (anomaly.kind !== "unfinished" || !interruption?.fault) return undefined;
-    const claim = heldClaim(anomaly, interruption);
-    const stuck = claim ? { write: claim, field: "value" } : passingState(anomaly, interruption);
-    if (!stuck || (!claim && hasWayOut(behaviour, stuck.write, stuck.field))) return undefined;
-    const { write, field } = stuck;
-    const { operation, opening, cause } = interruption;
-    const entity = claim ? undefined : named(design.entities, write.subject);
-    const state = write.after?.[field];
-    const stays = claim
-      ? `${write.subject} stays taken`
-      : `${rowText(design, write.subject, write.after)} stays ${typeof state === "boolean" ? `with ${field} = ${state}` : valueText(state)}`;
-    return {
-      operation,
-      detail: [write.subject],
-      causes: [cause],
-      severity: "high",
-      harmed: { subject: write.subject, column: field },
-      differences: anomaly.leftBehind,
-      watched: [watchWrite(design, write, field, "stuck")],
-      message: `${opening}, ${stays} for good. Only the interrupted run would have moved it on.`,
-      test: faultTest(
-        interruption,
-        claim ? `${write.subject} is free again` : `no row of ${write.subject} is left ${valueText(state)}`,
-      ),
-      site: {
-        operation,
-        step: write.step,
-        entity,
-        resource: claim && named(design.resources, write.subject),
-        column: claim ? undefined : field,
-        lifecycle: entity?.lifecycles.find((each) => each.field === field),
-        state: typeof state === "string" && !claim ? state : undefined,
-      },
-    };
+  diagnose(anomaly, context) {
+    if (anomaly.kind === "held lock") return heldLock(anomaly, context.design);
+    return anomaly.kind === "unfinished" ? interrupted(anomaly, context) : undefined;
   },
 };

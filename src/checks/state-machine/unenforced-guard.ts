@@ -2,7 +2,7 @@ import type { Inquiry } from "../../analysis/flaw.js";
 import { conditionFor, meaningfulStems } from "../../analysis/lifecycles/guards.js";
 import type { Machine } from "../../analysis/lifecycles/machine.js";
 import { movesOf, sourceStates, spelledIn, textsOf } from "../../analysis/lifecycles/uses.js";
-import { assignedTo, pinnedValue, type Write } from "../../analysis/statements.js";
+import { assignedTo, columnNamesIn, pinnedValue, type Write } from "../../analysis/statements.js";
 import { stepsUpTo } from "../../analysis/steps.js";
 import { statementsOfStep } from "../../explore/footprint.js";
 import { guardUpdate } from "../../fixes/editing/guards.js";
@@ -82,7 +82,7 @@ function isAbout(name: string, guard: string): boolean {
 function isEnforced(machine: Machine, move: Write, guard: string): boolean {
   const { trigger } = move.operation;
   const isConstrained = machine.entity.checks.some(({ condition }) => {
-    const names = allExpressions(condition).flatMap((expr) => (expr.kind === "column" ? [expr.name] : []));
+    const names = columnNamesIn(condition);
     return names.includes(machine.lifecycle.field) && names.some((name) => isAbout(name, guard));
   });
   if (isConstrained || (trigger.kind === "queue" && isAbout(trigger.queue, guard))) return true;

@@ -14,7 +14,7 @@ import { isConstant } from "../usage.js";
 const ATTEMPT_COUNT = /\b(attempts?|retry|retries|tries|deliveries|failures|errors?)\b/;
 const CLAIM_MARK =
   /\b(lease[ds]?|heartbeat|fenc(e|ing)|(locked|claimed|updated|modified) (at|by|until)|claim token|worker|next (run|attempt|retry|try))\b/;
-const VERSION = /\b(version|revision|rev|etag)$/;
+const VERSION = /\b(version|revision|rev|etag)( (no|num|number))?$/;
 const STATUS = /\b(status|state|stage|phase)$/;
 const LOG = /\b(logs?|audits?|history|histories|trail|attempts?|errors?|failures?|dead letters?)\b/;
 

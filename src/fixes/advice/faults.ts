@@ -1,11 +1,12 @@
 import { interruptedOf } from "../../analysis/flaw.js";
 import { changesResource } from "../../analysis/resources.js";
 import { statementsOf, stepsOf } from "../../analysis/statements.js";
+import { isEffect } from "../../analysis/steps.js";
 import { listed } from "../../analysis/wording.js";
 import { unique } from "../../model/collections.js";
-import { type Design, named, type Operation, type Queue } from "../../model/design.js";
+import { type Design, named, type Operation, type Queue, type Trigger } from "../../model/design.js";
 import type { Step } from "../../model/steps.js";
-import { isEffect, writesRows } from "../editing/flow.js";
+import { writesRows } from "../editing/flow.js";
 import { earlyMark } from "../faults/early-claim.js";
 import { type Adviser, type Outline, placeOf } from "./outline.js";
 
@@ -97,14 +98,13 @@ export const forFault: Adviser = (flaw, design) => {
   };
 };
 
+const NAME_OF_WORK: Partial<Record<Trigger["kind"], string>> = {
+  request: "a key that the client sends",
+  queue: "an id that the publisher keeps when it sends again",
+};
+
 export const forRepeat: Adviser = ({ site: { operation, step } }) => {
-  const kind = operation?.trigger.kind;
-  const name =
-    kind === "request"
-      ? "a key that the client sends"
-      : kind === "queue"
-        ? "an id that the publisher keeps when it sends again"
-        : "the row that is worked on";
+  const name = (operation && NAME_OF_WORK[operation.trigger.kind]) ?? "the row that is worked on";
   const isCall = step?.kind === "call";
   return {
     title: isCall

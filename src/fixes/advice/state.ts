@@ -1,11 +1,12 @@
 import type { Site } from "../../analysis/flaw.js";
+import { mirrorAt } from "../../analysis/state/mirrors.js";
 import type { Step } from "../../model/steps.js";
 import { sqlStep } from "../editing/steps.js";
 import { type Adviser, placeOf } from "./outline.js";
 
 /** The query that a copy stands for. */
-function sourceOf({ resource, entity, column }: Site): Step | undefined {
-  const mirror = resource?.mirrors ?? entity?.mirrors.find((each) => each.column === (column ?? each.column));
+function sourceOf(site: Site): Step | undefined {
+  const mirror = site.resource?.mirrors ?? mirrorAt(site);
   return mirror && sqlStep(mirror.query, mirror.span);
 }
 

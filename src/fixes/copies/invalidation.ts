@@ -1,11 +1,11 @@
 import { keepersOf, writesUnder } from "../../analysis/state/mirrors.js";
-import { stepsOf, type Write } from "../../analysis/statements.js";
+import { stepsOf, tableOf, type Write } from "../../analysis/statements.js";
 import { groupBy } from "../../model/collections.js";
 import type { Design, Operation, Resource } from "../../model/design.js";
 import type { Select } from "../../model/sql.js";
 import { allSteps, resourceOf, type Step, type Steps } from "../../model/steps.js";
 import { variablesIn } from "../../sql/walk.js";
-import { isLockable, locking, pinsOf, tableOf } from "../editing/conditions.js";
+import { isLockable, locking, pinsOf } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
 import { inOneTransaction } from "../editing/transactions.js";
 import type { Proposal, Technique } from "../technique.js";
@@ -78,7 +78,8 @@ function proposalsFor(design: Design, resource: Resource, query: Select): Propos
     edit: { resources: [shared], operations: locked },
   };
   const exacts = locked.length ? [exact] : [];
-  return resource.ttl === undefined ? (forgetful.length ? [expiring, ...exacts] : [...exacts, expiring]) : exacts;
+  if (resource.ttl !== undefined) return exacts;
+  return forgetful.length ? [expiring, ...exacts] : [...exacts, expiring];
 }
 
 export const invalidation: Technique = ({ site: { resource } }, design) =>

@@ -1,11 +1,12 @@
 import { isMap } from "../../analysis/resources.js";
-import type { Design, Operation, Resource } from "../../model/design.js";
+import type { Design, Resource } from "../../model/design.js";
 import { type Entity, primaryKeyOf } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";
 import type { Step, StepOf } from "../../model/steps.js";
 import { column, variable } from "../../sql/build.js";
 import { equals, updateOf } from "../../sql/compose.js";
 import { mapStatement } from "../../sql/walk.js";
+import { newOperation } from "../editing/declarations.js";
 import { sqlStep } from "../editing/steps.js";
 import type { Technique } from "../technique.js";
 
@@ -44,15 +45,18 @@ function recomputation(entity: Entity, name: string | undefined, publish: StepOf
 
 export const mirrorConsumer: Technique = ({ subject, site: { entity, column: name, resource, step } }, design) => {
   if (step?.kind !== "publish") return [];
-  const steps = resource ? [invalidation(design, resource, step)] : entity ? recomputation(entity, name, step) : [];
-  const consumer: Operation = {
-    name: `refresh ${subject} on ${step.queue}`,
-    span: step.span,
-    confidence: "confirmed",
-    trigger: { kind: "queue", queue: step.queue },
-    service: entity?.owner ?? resource?.owner,
+  const steps = [
+    ...(resource ? [invalidation(design, resource, step)] : []),
+    ...(entity ? recomputation(entity, name, step) : []),
+  ];
+  const beside = { span: step.span, service: entity?.owner ?? resource?.owner };
+  const consumer = newOperation(
+    design,
+    `refresh ${subject} on ${step.queue}`,
+    { kind: "queue", queue: step.queue },
     steps,
-  };
+    beside,
+  );
   return [
     {
       title: `Consume ${step.queue}, and refresh ${subject}`,

@@ -1,5 +1,5 @@
-import { writesUnder } from "../../analysis/state/mirrors.js";
-import { assignedTo, boundColumns, stepsOf, type Write } from "../../analysis/statements.js";
+import { mirrorAt, writesUnder } from "../../analysis/state/mirrors.js";
+import { assignedTo, boundColumns, stepsOf, tableOf, type Write } from "../../analysis/statements.js";
 import type { Design } from "../../model/design.js";
 import type { Entity, Mirror } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";
@@ -7,11 +7,11 @@ import type { Step, Steps } from "../../model/steps.js";
 import { binary, column, literal, variable } from "../../sql/build.js";
 import { equals, updateOf } from "../../sql/compose.js";
 import { mapStatement } from "../../sql/walk.js";
-import { pinsOf, tableOf } from "../editing/conditions.js";
+import { pinsOf } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
 import { sqlStep } from "../editing/steps.js";
 import { inOneTransaction } from "../editing/transactions.js";
-import type { Technique } from "../technique.js";
+import { offer, type Technique } from "../technique.js";
 import { linkOf, summandOf } from "./tally.js";
 
 /** The write, made to tell the value of each of these columns, and those values. */
@@ -67,8 +67,9 @@ function keeping(
   return inOneTransaction(placed, [told.step, update]);
 }
 
-export const mirrorUpdate: Technique = ({ site: { entity, column: name, operation } }, design) => {
-  const mirror = entity?.mirrors.find((each) => each.column === (name ?? each.column));
+export const mirrorUpdate: Technique = ({ site }, design) => {
+  const { entity, operation } = site;
+  const mirror = mirrorAt(site);
   if (!entity || !mirror || !operation) return [];
   const keeps = stepsOf(operation).some(
     (step) =>
@@ -79,7 +80,5 @@ export const mirrorUpdate: Technique = ({ site: { entity, column: name, operatio
     writes.reduce((done, write) => keeping(design, done, write, entity, mirror), steps),
   );
   const tradeOff = `Such writes now wait for each other on one row of ${entity.name}.`;
-  return operations.length
-    ? [{ title: `Update ${entity.name}.${mirror.column} in the same transaction`, tradeOff, edit: { operations } }]
-    : [];
+  return offer(`Update ${entity.name}.${mirror.column} in the same transaction`, tradeOff, operations);
 };

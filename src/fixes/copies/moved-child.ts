@@ -1,11 +1,12 @@
-import { assignedTo, boundColumns, stepsOf } from "../../analysis/statements.js";
+import { mirrorAt } from "../../analysis/state/mirrors.js";
+import { assignedTo, boundColumns, stepsOf, tableOf } from "../../analysis/statements.js";
 import type { Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";
 import type { Steps } from "../../model/steps.js";
 import { binary, column, literal, variable } from "../../sql/build.js";
 import { equals, selectFrom, updateOf } from "../../sql/compose.js";
-import { locking, pinsOf, tableOf, textOf } from "../editing/conditions.js";
+import { locking, pinsOf, textOf } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
 import { lockingTogether } from "../editing/lock-order.js";
 import { sqlStep } from "../editing/steps.js";
@@ -48,8 +49,9 @@ function countingBoth(operation: Operation, entity: Entity, mirror: Entity["mirr
   return inOneTransaction(isSure ? counted : flow.checkingRows(counted, move), [...before, move, ...counts]);
 }
 
-export const movedChild: Technique = ({ site: { entity, column: name, operation } }, design) => {
-  const mirror = entity?.mirrors.find((each) => each.column === (name ?? each.column));
+export const movedChild: Technique = ({ site }, design) => {
+  const { entity, operation } = site;
+  const mirror = mirrorAt(site);
   const steps = entity && mirror && operation && countingBoth(operation, entity, mirror);
   if (!steps) return [];
   const title = `Count the move in ${entity.name}.${mirror.column} of both the old row and the new one`;

@@ -2,6 +2,7 @@ import { consumersOf, publishesTo } from "../../analysis/resources.js";
 import type { Design, Operation, Queue } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import { variable } from "../../sql/build.js";
+import { freshName, newOperation } from "../editing/declarations.js";
 import { relaying } from "../editing/outbox.js";
 import type { Technique } from "../technique.js";
 
@@ -10,14 +11,22 @@ function queueFor(design: Design, { name, span }: Entity): Queue {
   const waiting = design.queues.find(
     (queue) => consumersOf(design, queue.name).length > 0 && publishesTo(design, queue.name).length === 0,
   );
-  return waiting ?? { name: `${name}_messages`, span, inferred: false, delivery: "at-least-once", ordered: false };
+  return (
+    waiting ?? {
+      name: freshName(`${name}_messages`, design.queues),
+      span,
+      inferred: false,
+      delivery: "at-least-once",
+      ordered: false,
+    }
+  );
 }
 
-function relay(outbox: Entity, queue: Queue): Operation {
+function relay(design: Design, outbox: Entity, queue: Queue): Operation {
   const { name, span } = outbox;
   const fields = outbox.columns.map((each) => ({ name: each.name, value: variable(each.name) }));
   const steps = relaying(outbox, { kind: "publish", queue: queue.name, fields, span });
-  return { name: `relay ${name}`, span, confidence: "confirmed", trigger: { kind: "poll" }, singleton: true, steps };
+  return { ...newOperation(design, `relay ${name}`, { kind: "poll" }, steps, { span }), singleton: true };
 }
 
 export const outboxRelay: Technique = ({ site: { entity, step } }, design) => {
@@ -27,7 +36,7 @@ export const outboxRelay: Technique = ({ site: { entity, step } }, design) => {
     {
       title: `Add a relay from ${entity.name} to ${queue.name}`,
       tradeOff: "A crash between the publish and the delete sends a message twice, so consumers must be idempotent.",
-      edit: { operations: [relay(entity, queue)], queues: design.queues.includes(queue) ? [] : [queue] },
+      edit: { operations: [relay(design, entity, queue)], queues: design.queues.includes(queue) ? [] : [queue] },
     },
   ];
 };

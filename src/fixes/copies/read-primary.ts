@@ -3,7 +3,7 @@ import { replaceSteps, type Step, type Steps } from "../../model/steps.js";
 import { mapStatement, outputName } from "../../sql/walk.js";
 import { changed, replacing } from "../editing/flow.js";
 import { sqlStep } from "../editing/steps.js";
-import type { Technique } from "../technique.js";
+import { offer, type Technique } from "../technique.js";
 
 export function fromPrimary(steps: Steps): Steps {
   return replaceSteps(steps, (step): Step[] | undefined => {
@@ -16,9 +16,7 @@ export function fromPrimary(steps: Steps): Steps {
 
 export const readPrimary: Technique = ({ site }) => {
   const operations = changed(racersOf(site), ({ steps }) => fromPrimary(steps));
-  return operations.length
-    ? [{ title: "Read from the primary", tradeOff: "The primary takes these reads too.", edit: { operations } }]
-    : [];
+  return offer("Read from the primary", "The primary takes these reads too.", operations);
 };
 
 /** A cached copy is good enough to show, and not to act on. */

@@ -1,10 +1,10 @@
 import { foreignWrites, type Holding, holdingsOf, likelyOwner } from "../../analysis/state/owners.js";
 import { type StepUse, variablesOfStep } from "../../analysis/statements.js";
 import { isRowCountChecked } from "../../analysis/steps.js";
-import type { Operation, Queue } from "../../model/design.js";
+import type { Design, Queue } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
-import { wordsOf } from "../../read/names.js";
 import { variable } from "../../sql/build.js";
+import { freshName, newOperation, snakeCase } from "../editing/declarations.js";
 import { editSteps } from "../editing/steps.js";
 import type { Proposal, Technique } from "../technique.js";
 
@@ -16,21 +16,22 @@ function canBeSent(use: StepUse): boolean {
 }
 
 /** Each write becomes a message, and the owner makes it. */
-function handOver({ name, entity, resource }: Holding, owner: string, writes: readonly StepUse[]): Edit {
+function handOver(
+  design: Design,
+  { name, entity, resource }: Holding,
+  owner: string,
+  writes: readonly StepUse[],
+): Edit {
   const channels = writes.map(({ operation, step }, index) => {
     const { span } = step;
     const suffix = index === 0 ? [] : [String(index + 1)];
-    const queueName = [...wordsOf(`${name} change from ${operation.service}`), ...suffix].join("_");
+    const queueName = freshName(
+      snakeCase([name, "change from", operation.service, ...suffix].join(" ")),
+      design.queues,
+    );
     const queue: Queue = { name: queueName, span, inferred: false, delivery: "at-least-once", ordered: true };
     const trigger = { kind: "queue", queue: queueName } as const;
-    const consumer: Operation = {
-      name: `apply ${queueName}`,
-      span,
-      confidence: "confirmed",
-      trigger,
-      service: owner,
-      steps: [step],
-    };
+    const consumer = newOperation(design, `apply ${queueName}`, trigger, [step], { span, service: owner });
     return { step, queue, consumer };
   });
   const senders = editSteps(writes, (step) => {
@@ -56,12 +57,12 @@ export const singleWriter: Technique = ({ subject, site: { operation } }, design
   const byMessage: Proposal = {
     title: `Let only ${owner} write ${subject}; others ask it through an ordered queue`,
     tradeOff: "The change is made a moment later, and the sender does not learn whether it was refused.",
-    edit: handOver(holding, owner, writes),
+    edit: handOver(design, holding, owner, writes),
   };
   const byCall: Proposal = {
     title: `Let only ${owner} write ${subject}; others call its API`,
     tradeOff: `${operation?.name} then fails while ${owner} is down, and the call is outside its transaction.`,
-    code: `call ${wordsOf(owner).join("_")}.change_${subject}(${writes
+    code: `call ${snakeCase(owner)}.change_${subject}(${writes
       .flatMap(({ step }) => variablesOfStep(step))
       .map((name) => `:${name}`)
       .join(", ")}) key :request_id`,

@@ -7,7 +7,8 @@ export function summandOf({ items: [item], where }: Select): string[] | undefine
   const expr = outer?.kind === "call" && outer.name === "coalesce" ? outer.args[0] : outer;
   if (expr?.kind !== "call" || where?.kind !== "binary" || where.op !== "=") return undefined;
   const [argument] = expr.args;
-  return expr.name === "count" ? [] : expr.name === "sum" && argument?.kind === "column" ? [argument.name] : undefined;
+  if (expr.name === "count") return [];
+  return expr.name === "sum" && argument?.kind === "column" ? [argument.name] : undefined;
 }
 
 /** The source's column that says whose copy a row counts towards, and the field of the copy's table that it holds. */

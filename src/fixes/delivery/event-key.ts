@@ -1,12 +1,11 @@
 import { publishesTo } from "../../analysis/resources.js";
-import { boundColumns, type StepUse, writesTo } from "../../analysis/statements.js";
-import { type Design, named } from "../../model/design.js";
+import { boundColumns, entityOf, type StepUse, writesTo } from "../../analysis/statements.js";
+import type { Design } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";
 import { mapBlocks, type Steps, statementOf } from "../../model/steps.js";
 import { variable } from "../../sql/build.js";
 import { mapExpr, mapStatement } from "../../sql/walk.js";
-import { tableOf } from "../editing/conditions.js";
 import { stepsBefore, usesVariable } from "../editing/flow.js";
 import type { Proposal, Technique } from "../technique.js";
 import { attemptKey, naturalKey } from "./idempotency-key.js";
@@ -16,7 +15,7 @@ import { inbox } from "./inbox.js";
 function rowField(design: Design, { operation, step }: StepUse): string | undefined {
   const keys = stepsBefore(operation.steps, step).flatMap((read) => {
     const statement = statementOf(read);
-    const entity = statement && named(design.entities, tableOf(statement) ?? "");
+    const entity = statement && entityOf(design, statement);
     // A row that others change is sent again for each change, and so is not one event.
     const isOneEvent =
       entity &&

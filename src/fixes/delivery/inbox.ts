@@ -1,5 +1,6 @@
 import { changesResource } from "../../analysis/resources.js";
-import { statementsOf } from "../../analysis/statements.js";
+import { entityOf, statementsOf } from "../../analysis/statements.js";
+import { isEdge, isEffect } from "../../analysis/steps.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import type { Insert } from "../../model/sql.js";
@@ -7,9 +8,8 @@ import { allSteps, resourceOf, type Step, type Steps } from "../../model/steps.j
 import { literal, variable } from "../../sql/build.js";
 import { equals, insertInto, ROWS } from "../../sql/compose.js";
 import { variablesIn } from "../../sql/walk.js";
-import { tableOf } from "../editing/conditions.js";
 import { freshName, newColumn, newTable, snakeCase, storedResource } from "../editing/declarations.js";
-import { contains, isEffect, isSql, replacing, writesRows } from "../editing/flow.js";
+import { contains, isSql, replacing, writesRows } from "../editing/flow.js";
 import { attemptKeyName, keyingCalls } from "../editing/idempotency.js";
 import { requireOneRow, sqlStep } from "../editing/steps.js";
 import { holdingFrom } from "../editing/transactions.js";
@@ -20,7 +20,7 @@ function inboxTable(design: Design, operation: Operation): Entity {
   const name = trigger.kind === "queue" ? `${snakeCase(trigger.queue)}_inbox` : "idempotency_keys";
   const key = { ...newColumn(attemptKeyName(operation), "text", span), notNull: true };
   const [first] = statementsOf(operation);
-  const neighbour = first && named(design.entities, tableOf(first.statement) ?? "");
+  const neighbour = first && entityOf(design, first.statement);
   // MySQL cannot index a text of any length.
   return newTable(
     freshName(name, design.entities),
@@ -33,7 +33,7 @@ function inboxTable(design: Design, operation: Operation): Entity {
 function recordingFirst(design: Design, { trigger }: Operation, steps: Steps, claim: Insert): Steps | undefined {
   const work = allSteps(steps).find((step) => writesRows(step) || isEffect(design, step));
   const opening = steps.findIndex((step) => work && contains(step, work));
-  const begin = steps.slice(0, opening).findLastIndex(({ kind }) => kind === "begin" || kind === "commit");
+  const begin = steps.slice(0, opening).findLastIndex(isEdge);
   const first = steps[steps[begin]?.kind === "begin" ? begin + 1 : opening];
   if (!first) return undefined;
   const { span } = first;

@@ -1,18 +1,18 @@
 import { racersOf } from "../../analysis/flaw.js";
 import { consumersOf, publishesTo } from "../../analysis/resources.js";
-import { statementsOf, stepsOf } from "../../analysis/statements.js";
+import { entityOf, statementsOf, stepsOf } from "../../analysis/statements.js";
 import { type Design, named, type Queue } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import { parametersOf } from "../../read/complete/parameters.js";
 import { variablesIn } from "../../sql/walk.js";
-import { pinsOf, tableOf } from "../editing/conditions.js";
+import { pinsOf } from "../editing/conditions.js";
 import type { Technique } from "../technique.js";
 
 /** The field of every message that says which row or entry it is about. */
 function partitionKey(design: Design, queue: Queue): string | undefined {
   const consumers = consumersOf(design, queue.name);
   const rowKeys = consumers.flatMap(statementsOf).flatMap(({ statement }) => {
-    const entity = named(design.entities, tableOf(statement) ?? "");
+    const entity = entityOf(design, statement);
     const pins = pinsOf(statement);
     const names = statement.kind === "insert" ? [] : [...pins.keys()];
     return [...(entity ? primaryKeyOf(entity) : []), ...names].flatMap((name) => pins.get(name) ?? []);

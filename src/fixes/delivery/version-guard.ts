@@ -1,4 +1,5 @@
 import type { Site } from "../../analysis/flaw.js";
+import { ordersWrites } from "../../analysis/state/versions.js";
 import { assignedTo } from "../../analysis/statements.js";
 import { type Design, named } from "../../model/design.js";
 import type { Expr } from "../../model/sql.js";
@@ -8,9 +9,7 @@ import { isNull } from "../../sql/compose.js";
 import { guarded, hasColumns } from "../editing/conditions.js";
 import { changed, isSql, type SqlStep } from "../editing/flow.js";
 import { guardedUpsert, isUpsert } from "../editing/upsert.js";
-import type { Technique } from "../technique.js";
-
-const VERSION_NAME = /(^|_)(version|revision|seq|sequence|updated_at)$/i;
+import { offer, type Technique } from "../technique.js";
 
 type Order = "<" | "<=";
 
@@ -22,9 +21,9 @@ function isOlder(present: Expr, order: Order, proposed: Expr, canBeNull: boolean
 function guardedRow(design: Design, step: SqlStep<"update"> | SqlStep<"insert">, order: Order): Step | undefined {
   const { table } = step.statement;
   const entity = named(design.entities, table);
-  const isVersion = (name: string): boolean =>
-    entity?.monotonic.length ? entity.monotonic.includes(name) : VERSION_NAME.test(name);
-  const version = entity?.columns.find(({ name }) => isVersion(name) && assignedTo(step.statement, name));
+  const written = entity?.columns.filter(({ name }) => ordersWrites(entity, name) && assignedTo(step.statement, name));
+  // What the design declares comes before what a name suggests.
+  const version = written?.find(({ name }) => entity?.monotonic.includes(name)) ?? written?.[0];
   const value = version && assignedTo(step.statement, version.name);
   if (!value || value.kind === "call") return undefined;
   if (isSql(step, "update"))
@@ -63,5 +62,5 @@ export const versionGuard: Technique = ({ site }, design) =>
     );
     const title = `Write only what is ${order === "<" ? "newer" : "no older"} than the stored version`;
     const tradeOff = "What is older than the stored value is dropped without a word.";
-    return operations.length ? [{ title, tradeOff, edit: { operations } }] : [];
+    return offer(title, tradeOff, operations);
   });

@@ -1,11 +1,13 @@
 /** Reads and builds the conditions of statements. */
-import { type Design, named } from "../../model/design.js";
+
+import { entityOf, tableOf } from "../../analysis/statements.js";
+import type { Design } from "../../model/design.js";
 import { type Entity, primaryKeyOf } from "../../model/entity.js";
 import { type Expr, OPPOSITES, type Select, type Statement, type Update } from "../../model/sql.js";
 import { binary, column, literal, not } from "../../sql/build.js";
 import { equals, selectFrom } from "../../sql/compose.js";
 import { printExpr } from "../../sql/print.js";
-import { allExpressions, andAll, conjuncts, mapExpr, sourcesOf } from "../../sql/walk.js";
+import { allExpressions, andAll, conjuncts, mapExpr } from "../../sql/walk.js";
 import type { SqlStep } from "./flow.js";
 
 export function negated(condition: Expr): Expr {
@@ -30,13 +32,6 @@ export function hasColumns(expr: Expr): boolean {
 
 export function substituted(expr: Expr, values: ReadonlyMap<string, Expr>): Expr {
   return mapExpr(expr, (part) => (part.kind === "variable" ? (values.get(part.name) ?? part) : part));
-}
-
-/** The table that a statement writes, or the only one that it reads. */
-export function tableOf(statement: Statement): string | undefined {
-  if (statement.kind !== "select") return statement.table;
-  const [first, second] = sourcesOf(statement);
-  return typeof first?.from === "string" && !second ? first.from : undefined;
 }
 
 /** The values that a statement gives, or requires of, the columns of its rows. */
@@ -99,7 +94,7 @@ export function isLockable(query: Select): boolean {
 
 /** The condition that picks the one row of `anchor` which the statement is about: its own, or its rows' parent. */
 export function anchorRow(design: Design, statement: Statement, anchor: Entity): Expr | undefined {
-  const entity = named(design.entities, tableOf(statement) ?? "");
+  const entity = entityOf(design, statement);
   const pins = pinsOf(statement);
   const key = primaryKeyOf(anchor);
   const own = entity === anchor && statement.kind !== "insert" ? [{ columns: key, parentColumns: key }] : [];

@@ -1,12 +1,13 @@
 /** How a write rests on an earlier read of its own row. */
-import { boundColumns, variablesOfStep } from "../../analysis/statements.js";
-import { type Design, named } from "../../model/design.js";
+import { boundColumns, entityOf, tableOf, variablesOfStep } from "../../analysis/statements.js";
+import { isEffect } from "../../analysis/steps.js";
+import type { Design } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Expr, Select } from "../../model/sql.js";
 import { allSteps, replaceSteps, type Step, type Steps, statementOf } from "../../model/steps.js";
 import { column } from "../../sql/build.js";
 import { andAll, conjuncts, variablesIn } from "../../sql/walk.js";
-import { negated, pinsOf, substituted, tableOf, textOf, unqualified } from "./conditions.js";
+import { negated, pinsOf, substituted, textOf, unqualified } from "./conditions.js";
 import * as flow from "./flow.js";
 
 type RowWrite = flow.SqlStep<"update"> | flow.SqlStep<"insert">;
@@ -36,7 +37,7 @@ function readsSameRow(step: Step, { statement }: RowWrite): boolean {
 }
 
 function columnsBound(design: Design, read: Step, query: Select): Map<string, Expr> {
-  const entity = named(design.entities, tableOf(query) ?? "");
+  const entity = entityOf(design, query);
   const all = query.items.some(({ kind }) => kind === "all") ? (entity?.columns ?? []) : [];
   const bound = [...all.map(({ name }) => [name, column(name)] as const), ...boundColumns(read)];
   const [key, given] = [entity ? primaryKeyOf(entity) : [], variablesIn(query)];
@@ -98,6 +99,6 @@ export function withoutRead(
     read.kind !== "sql" ||
     (next && flow.usesRows(next) && left.get(next)?.length !== 0) ||
     allSteps(slim).some((step) => variablesOfStep(step).some((name) => gone.includes(name))) ||
-    flow.stepsBefore(slim, update).some((step) => flow.isEffect(design, step));
+    flow.stepsBefore(slim, update).some((step) => isEffect(design, step));
   return isNeeded ? undefined : slim;
 }

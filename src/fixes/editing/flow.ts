@@ -1,7 +1,8 @@
 /** Finds and changes steps by where they stand in an operation. */
 
 import { variablesOfStep } from "../../analysis/statements.js";
-import { type Design, named, type Operation } from "../../model/design.js";
+import { isEdge, isEffect } from "../../analysis/steps.js";
+import type { Design, Operation } from "../../model/design.js";
 import type { Expr, Statement } from "../../model/sql.js";
 import {
   allSteps,
@@ -30,11 +31,6 @@ export function isSql<Kind extends Statement["kind"]>(step: Step | undefined, ki
 export function writesRows(step: Step): boolean {
   const statement = statementOf(step);
   return statement !== undefined && statementsIn(statement).some(({ kind }) => kind !== "select");
-}
-
-/** A publish, or a call that changes something. */
-export function isEffect(design: Design, step: Step): boolean {
-  return step.kind === "publish" || (step.kind === "call" && named(design.externals, step.external)?.effect !== "none");
 }
 
 export function contains(outer: Step, inner: Step): boolean {
@@ -107,7 +103,7 @@ export function insertingAfter(steps: Steps, target: Step, ...added: Steps): Ste
 
 /** Puts steps where what `target` wrote has been committed. */
 export function insertingAfterCommit(steps: Steps, target: Step, ...added: Steps): Steps {
-  const edge = stepsAfter(steps, target).find(({ kind }) => kind === "begin" || kind === "commit");
+  const edge = stepsAfter(steps, target).find(isEdge);
   return insertingAfter(steps, edge?.kind === "commit" ? edge : target, ...added);
 }
 

@@ -1,11 +1,12 @@
 import { boundColumns, stepsOf } from "../../analysis/statements.js";
+import { isEffect, isMadeAfresh } from "../../analysis/steps.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Expr } from "../../model/sql.js";
 import { replaceSteps, type StepOf, type Steps } from "../../model/steps.js";
 import { parametersOf } from "../../read/complete/parameters.js";
 import { variable } from "../../sql/build.js";
-import { allExpressions, variablesIn } from "../../sql/walk.js";
-import { isEffect, usesVariable } from "./flow.js";
+import { variablesIn } from "../../sql/walk.js";
+import { isSql, usesVariable } from "./flow.js";
 
 /** The name of what stays the same on every attempt: the message's id, or a key that the client sends. */
 export function attemptKeyName(operation: Operation): string {
@@ -14,19 +15,12 @@ export function attemptKeyName(operation: Operation): string {
   return isTaken ? "request_key" : "idempotency_key";
 }
 
-/** Whether every attempt at one request gives the expression the same value. */
+/** Whether every attempt at one request gives the key the same value. A retry inserts another row, with another id. */
 function isStable(design: Design, operation: Operation, key: Expr): boolean {
-  const given = [...parametersOf(operation, design), "message_id"];
-  const isFresh = (name: string): boolean =>
-    stepsOf(operation).some((step) => {
-      if (step.kind === "let")
-        return step.name === name && step.value !== key && !isStable(design, { ...operation, steps: [] }, step.value);
-      return step.kind === "sql" && step.statement.kind === "insert" && boundColumns(step).has(name);
-    });
-  const generates = allExpressions(key).some(
-    (part) => part.kind === "call" && ["uuid", "now", "random"].includes(part.name),
-  );
-  return !generates && !variablesIn(key).some((name) => !given.includes(name) && isFresh(name));
+  const given = parametersOf(operation, design);
+  const isInserted = (name: string): boolean =>
+    !given.includes(name) && stepsOf(operation).some((step) => isSql(step, "insert") && boundColumns(step).has(name));
+  return !isMadeAfresh(operation, key) && !variablesIn(key).some(isInserted);
 }
 
 /** The calls that a second attempt would make again. */

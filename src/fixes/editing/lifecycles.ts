@@ -9,7 +9,7 @@ import { printLiteral } from "../../sql/print.js";
 
 type Owned = Pick<Machine, "entity" | "lifecycle">;
 
-export type NewTransition = Pick<Transition, "from" | "to" | "event" | "after">;
+type NewTransition = Pick<Transition, "from" | "to" | "event" | "after">;
 
 export function changedLifecycle({ entity, lifecycle }: Owned, change: Partial<Lifecycle>): Entity {
   const lifecycles = entity.lifecycles.map((other) => (other === lifecycle ? { ...lifecycle, ...change } : other));

@@ -1,12 +1,12 @@
-import { stepsOf } from "../../analysis/statements.js";
+import { entityOf, stepsOf } from "../../analysis/statements.js";
 import { groupBy, unique } from "../../model/collections.js";
-import { type Design, named, type Operation } from "../../model/design.js";
+import type { Design, Operation } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";
 import type { Step, Steps } from "../../model/steps.js";
 import { column } from "../../sql/build.js";
 import { equals } from "../../sql/compose.js";
-import { lockQuery, pinsOf, tableOf, textOf } from "./conditions.js";
+import { lockQuery, pinsOf, textOf } from "./conditions.js";
 import { replacing } from "./flow.js";
 import { sqlStep } from "./steps.js";
 
@@ -22,7 +22,7 @@ function rowsHeld(design: Design, operation: Operation): Held[] {
   return stepsOf(operation).flatMap((step) => {
     if (step.kind !== "sql" || step.statement.kind === "insert") return [];
     if (step.statement.kind === "select" && !step.statement.lock) return [];
-    const entity = named(design.entities, tableOf(step.statement) ?? "");
+    const entity = entityOf(design, step.statement);
     const pins = pinsOf(step.statement);
     const key = [...(entity ? primaryKeyOf(entity) : []), ...pins.keys()].find((name) => pins.has(name));
     const value = key === undefined ? undefined : pins.get(key);

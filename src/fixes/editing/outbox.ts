@@ -1,6 +1,7 @@
 /** Moves an effect out of an operation, into a row that commits with its writes and a relay that carries it out. */
 
-import { boundColumns, statementsOf, stepsOf } from "../../analysis/statements.js";
+import { boundColumns, entityOf, statementsOf, stepsOf } from "../../analysis/statements.js";
+import { isEffect } from "../../analysis/steps.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
@@ -10,9 +11,9 @@ import { expressionsOfStep, type Step, type StepOf, type Steps } from "../../mod
 import { column, variable } from "../../sql/build.js";
 import { deleteFrom, equals, insertInto, selectFrom } from "../../sql/compose.js";
 import { andAll, subExpressions, variablesIn } from "../../sql/walk.js";
-import { pinsOf, substituted, tableOf } from "./conditions.js";
+import { pinsOf, substituted } from "./conditions.js";
 import { freshName, newColumn, newOperation, newTable, serialKey, snakeCase } from "./declarations.js";
-import { contains, isEffect, replacing } from "./flow.js";
+import { contains, replacing } from "./flow.js";
 import { sqlStep } from "./steps.js";
 import { mainWrites, writingAtOnce } from "./transactions.js";
 
@@ -38,7 +39,7 @@ export function relaying(outbox: Entity, send: Step): Steps {
 /** What a variable holds, going by a column that it meets. */
 function kindOf(design: Design, operation: Operation, name: string): ValueKind {
   const kinds = statementsOf(operation).flatMap(({ step, statement }) => {
-    const columns = named(design.entities, tableOf(statement) ?? "")?.columns ?? [];
+    const columns = entityOf(design, statement)?.columns ?? [];
     const assigned = statement.kind === "update" ? statement.set.map((each) => [each.column, each.value] as const) : [];
     const isIt = (expr: Expr): boolean =>
       subExpressions(expr).some((part) => part.kind === "variable" && part.name === name);
@@ -63,7 +64,8 @@ function sending(design: Design, effect: EffectStep, stored: ReadonlyMap<string,
   if (effect.kind === "publish")
     return { ...effect, fields: effect.fields.map((field) => ({ ...field, value: from(field.value) })) };
   const isRepeatable = named(design.externals, effect.external)?.tolerates.includes("duplicate");
-  const key = effect.key ? from(effect.key) : isRepeatable ? undefined : variable("id");
+  const rowKey = isRepeatable ? undefined : variable("id");
+  const key = effect.key ? from(effect.key) : rowKey;
   return { ...effect, args: effect.args.map(from), ...(key && { key }) };
 }
 
@@ -80,7 +82,7 @@ function outboxFor(
   }));
   const columns = carried.map(({ name, own }) => newColumn(own, kindOf(design, operation, name), span));
   const [write] = statementsOf(operation).filter(({ statement }) => statement.kind !== "select");
-  const neighbour = write && named(design.entities, tableOf(write.statement) ?? "");
+  const neighbour = write && entityOf(design, write.statement);
   const name = freshName(
     `${snakeCase(effect.kind === "publish" ? effect.queue : effect.external)}_outbox`,
     design.entities,

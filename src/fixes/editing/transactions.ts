@@ -1,10 +1,7 @@
+import { isEdge } from "../../analysis/steps.js";
 import type { Isolation } from "../../model/sql.js";
 import { allSteps, mapBlocks, type Step, type Steps } from "../../model/steps.js";
 import { usesRows, writesRows } from "./flow.js";
-
-function isEdge({ kind }: Step): boolean {
-  return kind === "begin" || kind === "commit";
-}
 
 /** The steps as they must be inside one transaction: no edges of their own, and a commit before each `return`. */
 function merged(steps: Steps): Steps {

@@ -1,7 +1,7 @@
 import type { Operation } from "../../model/design.js";
 import { allSteps, type Handler, replaceSteps, type Step, type Steps } from "../../model/steps.js";
 import { changed, writesRows } from "../editing/flow.js";
-import type { Technique } from "../technique.js";
+import { offer, type Technique } from "../technique.js";
 
 function eachTry({ steps }: Operation, change: (step: Extract<Step, { kind: "try" }>) => Steps | undefined): Steps {
   return replaceSteps(steps, (step) => (step.kind === "try" ? change(step) : undefined));
@@ -26,7 +26,7 @@ export const catchRefused: Technique = ({ site: { operation } }) => {
   );
   const tradeOff =
     "After a timeout the request fails with its outcome open, and a retry under the same key must finish it.";
-  return operations.length ? [{ title: "Treat only a definite no as a failure", tradeOff, edit: { operations } }] : [];
+  return offer("Treat only a definite no as a failure", tradeOff, operations);
 };
 
 export const letItFail: Technique = ({ site: { operation } }) => {
@@ -34,7 +34,5 @@ export const letItFail: Technique = ({ site: { operation } }) => {
     eachTry(each, (step) => (step.handlers.every(swallows) ? step.body : undefined)),
   );
   const tradeOff = "The whole run is tried again, so what it had already done may be repeated.";
-  return operations.length
-    ? [{ title: "Let the failure end the run, so that it is tried again", tradeOff, edit: { operations } }]
-    : [];
+  return offer("Let the failure end the run, so that it is tried again", tradeOff, operations);
 };

@@ -1,4 +1,5 @@
 import { stepsOf } from "../../analysis/statements.js";
+import { isEdge } from "../../analysis/steps.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import { allSteps, type Step, type StepOf, type Steps } from "../../model/steps.js";
@@ -30,18 +31,18 @@ function reversalOf(design: Design, step: Step): Step[] {
   return set.length && where ? [sqlStep(updateOf(table, set, where), span)] : [];
 }
 
+/** Equal for two steps that take back the same thing. */
+function subjectOf(step: Step): string | Step {
+  if (step.kind === "call") return step.external;
+  return flow.isSql(step, "update") ? `${step.statement.table}.${step.statement.set[0]?.column}` : step;
+}
+
 /** What has to be taken back when `step` goes wrong, the latest first, apart from what `handler` does already. */
 function reversalsBefore(design: Design, { steps }: Operation, step: Step, handler: Steps = []): Step[] {
   const earlier = flow.stepsBefore(steps, step);
-  const open = earlier.findLast(({ kind }) => kind === "begin" || kind === "commit");
+  const open = earlier.findLast(isEdge);
   const isRolledBack = (each: Step): boolean =>
     each.kind === "sql" && open?.kind === "begin" && earlier.indexOf(each) > earlier.indexOf(open);
-  const subjectOf = (each: Step): unknown =>
-    each.kind === "call"
-      ? each.external
-      : flow.isSql(each, "update")
-        ? `${each.statement.table}.${each.statement.set[0]?.column}`
-        : each;
   const handled = allSteps(handler).map(subjectOf);
   return earlier
     .filter((each) => !isRolledBack(each))

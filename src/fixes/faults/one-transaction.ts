@@ -1,17 +1,14 @@
 import { racersOf } from "../../analysis/flaw.js";
-import { statementsOf, writesTo } from "../../analysis/statements.js";
-import { type Design, named, type Operation } from "../../model/design.js";
+import { entityOf, statementsOf, tableOf, writesTo } from "../../analysis/statements.js";
+import type { Design, Operation } from "../../model/design.js";
 import type { Steps } from "../../model/steps.js";
-import { tableOf } from "../editing/conditions.js";
 import { isSql } from "../editing/flow.js";
 import { lockingInOrder, lockOrderOf } from "../editing/lock-order.js";
 import { inOneTransaction, mainWrites, writingAtOnce } from "../editing/transactions.js";
 import type { Proposal, Technique } from "../technique.js";
 
 function staysInOneStore(design: Design, operation: Operation): boolean {
-  const tables = statementsOf(operation).flatMap(
-    ({ statement }) => named(design.entities, tableOf(statement) ?? "") ?? [],
-  );
+  const tables = statementsOf(operation).flatMap(({ statement }) => entityOf(design, statement) ?? []);
   return new Set(tables.map(({ store }) => store)).size <= 1;
 }
 

@@ -1,4 +1,5 @@
 import { interruptedOf } from "../../analysis/flaw.js";
+import { isEffect } from "../../analysis/steps.js";
 import type { Design, Operation } from "../../model/design.js";
 import { allSteps, type Step, type Steps } from "../../model/steps.js";
 import { naturalKey } from "../delivery/idempotency-key.js";
@@ -16,9 +17,9 @@ function markingAfter(design: Design, { steps }: Operation): Steps | undefined {
     .filter((step) => isMark(steps, step))
     .flatMap((mark) => {
       const rest = flow.stepsAfter(steps, mark);
-      const effect = rest.findLast((step) => flow.isEffect(design, step));
+      const effect = rest.findLast((step) => isEffect(design, step));
       const between = effect ? rest.slice(0, rest.indexOf(effect)) : [];
-      return effect && between.every((step) => flow.isEffect(design, step)) ? [{ mark, effect }] : [];
+      return effect && between.every((step) => isEffect(design, step)) ? [{ mark, effect }] : [];
     });
   return pair && flow.replacing(flow.replacing(steps, pair.mark), pair.effect, pair.effect, pair.mark);
 }

@@ -1,11 +1,11 @@
 import { racersOf } from "../../analysis/flaw.js";
-import { statementsOf } from "../../analysis/statements.js";
+import { entityOf, statementsOf } from "../../analysis/statements.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Expr } from "../../model/sql.js";
 import type { Step, Steps } from "../../model/steps.js";
 import { call } from "../../sql/build.js";
 import { selectFrom } from "../../sql/compose.js";
-import { pinsOf, tableOf } from "../editing/conditions.js";
+import { pinsOf } from "../editing/conditions.js";
 import { changed, replacing } from "../editing/flow.js";
 import { sqlStep } from "../editing/steps.js";
 import { holdingFrom, mainWrites } from "../editing/transactions.js";
@@ -21,7 +21,7 @@ function underAdvisoryLock(steps: Steps, first: Step, key: Expr): Steps {
 function keyIn(design: Design, operation: Operation, name: string): Expr | undefined {
   const [first] = statementsOf(operation);
   const value = first && pinsOf(first.statement).get(name);
-  const entity = first && named(design.entities, tableOf(first.statement) ?? "");
+  const entity = first && entityOf(design, first.statement);
   if (!value || value.kind === "literal") return undefined;
   return named(entity?.columns ?? [], name)?.kind === "integer"
     ? value

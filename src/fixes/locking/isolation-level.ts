@@ -4,7 +4,7 @@ import { isolationOf, type Operation } from "../../model/design.js";
 import type { Isolation } from "../../model/sql.js";
 import { changed } from "../editing/flow.js";
 import { inOneTransaction } from "../editing/transactions.js";
-import type { Proposal, Technique } from "../technique.js";
+import { offer, type Proposal, type Technique } from "../technique.js";
 
 function at(isolation: Isolation, racers: readonly Operation[], title: string, tradeOff: string): Proposal[] {
   const operations = changed(racers, (operation) =>
@@ -14,7 +14,7 @@ function at(isolation: Isolation, racers: readonly Operation[], title: string, t
       isolation,
     ),
   );
-  return operations.length ? [{ title, tradeOff, edit: { operations } }] : [];
+  return offer(title, tradeOff, operations);
 }
 
 export const oneSnapshot: Technique = ({ site: { operation } }) =>

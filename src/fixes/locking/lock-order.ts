@@ -1,11 +1,13 @@
 import { racersOf } from "../../analysis/flaw.js";
-import { type Design, isolationOf, named, type Operation } from "../../model/design.js";
+import { entityOf, tableOf } from "../../analysis/statements.js";
+import { isEdge } from "../../analysis/steps.js";
+import { type Design, isolationOf, type Operation } from "../../model/design.js";
 import { mapBlocks, replaceSteps, type Step, type Steps } from "../../model/steps.js";
-import { locking, tableOf } from "../editing/conditions.js";
+import { locking } from "../editing/conditions.js";
 import { changed, isSql, type SqlStep, stepsBefore } from "../editing/flow.js";
 import { lockingInOrder, lockOrderOf } from "../editing/lock-order.js";
 import { mainWrites } from "../editing/transactions.js";
-import type { Proposal, Technique } from "../technique.js";
+import { offer, type Proposal, type Technique } from "../technique.js";
 
 /** Mutexes that are taken one after another, by name and then by key. */
 function sortingMutexes(block: Steps): Steps {
@@ -21,7 +23,7 @@ function sortingMutexes(block: Steps): Steps {
 
 /** At serializable, InnoDB takes a shared lock for every read in a transaction. */
 function sharesUnasked(design: Design, { steps }: Operation, read: SqlStep<"select">): boolean {
-  const edge = stepsBefore(steps, read).findLast(({ kind }) => kind === "begin" || kind === "commit");
+  const edge = stepsBefore(steps, read).findLast(isEdge);
   const level = edge?.kind === "begin" && (edge.isolation ?? isolationOf(design));
   const isWritten = mainWrites(steps).some(
     (write) => write.kind === "sql" && tableOf(write.statement) === tableOf(read.statement),
@@ -44,7 +46,7 @@ function loopingInOrder(design: Design, { steps }: Operation): Steps {
     const selected = step.query.items.flatMap((item) =>
       item.kind === "value" && item.expr.kind === "column" ? [item.expr] : [],
     );
-    const entity = named(design.entities, tableOf(step.query) ?? "");
+    const entity = entityOf(design, step.query);
     const foreign = selected.filter(({ name }) => entity?.references.some(({ columns }) => columns.includes(name)));
     const orderBy = (foreign.length ? foreign : selected).slice(0, 1).map((expr) => ({ expr, descending: false }));
     return orderBy.length ? [{ ...step, query: { ...step.query, orderBy } }] : undefined;
@@ -56,7 +58,7 @@ export const lockOrder: Technique = ({ site }, design) => {
   const proposal = (title: string, change: (operation: Operation) => Steps | undefined): Proposal[] => {
     const operations = changed(racers, change);
     const tradeOff = "Every transaction that takes these locks must keep to the same way, and they are held longer.";
-    return operations.length ? [{ title, tradeOff, edit: { operations } }] : [];
+    return offer(title, tradeOff, operations);
   };
   const orders = (racers.length > 1 ? [racers.toReversed(), racers] : [racers]).map((each) =>
     lockOrderOf(design, each),

@@ -1,12 +1,12 @@
 import { racersOf } from "../../analysis/flaw.js";
-import { stepsOf } from "../../analysis/statements.js";
-import { type Design, named, type Operation } from "../../model/design.js";
+import { entityOf, stepsOf } from "../../analysis/statements.js";
+import type { Design, Operation } from "../../model/design.js";
 import type { Step, Steps } from "../../model/steps.js";
 import { allExpressions } from "../../sql/walk.js";
-import { anchorRow, lockQuery, tableOf } from "../editing/conditions.js";
+import { anchorRow, lockQuery } from "../editing/conditions.js";
 import { changed, isSql, replacing, type SqlStep, stepsAfter, usesRows } from "../editing/flow.js";
 import { sqlStep } from "../editing/steps.js";
-import type { Technique } from "../technique.js";
+import { offer, type Technique } from "../technique.js";
 
 function locksForWriting(step: Step): step is SqlStep<"update" | "delete" | "select"> {
   return isSql(step, "update") || isSql(step, "delete") || (isSql(step, "select") && step.statement.lock !== undefined);
@@ -28,7 +28,7 @@ function takingParentFirst(design: Design, operation: Operation): Steps | undefi
   const all = stepsOf(operation);
   for (const insert of all.filter((step) => isSql(step, "insert"))) {
     for (const write of all.slice(all.indexOf(insert)).filter(locksForWriting)) {
-      const parent = named(design.entities, tableOf(write.statement) ?? "");
+      const parent = entityOf(design, write.statement);
       const row = parent && anchorRow(design, insert.statement, parent);
       if (!row) continue;
       return canSwap(steps, insert, write)
@@ -42,7 +42,5 @@ function takingParentFirst(design: Design, operation: Operation): Steps | undefi
 export const parentFirst: Technique = ({ site }, design) => {
   const operations = changed(racersOf(site), (operation) => takingParentFirst(design, operation));
   const tradeOff = "Requests for one parent wait for each other from the start of the transaction.";
-  return operations.length
-    ? [{ title: "Take the parent's row before inserting its child", tradeOff, edit: { operations } }]
-    : [];
+  return offer("Take the parent's row before inserting its child", tradeOff, operations);
 };

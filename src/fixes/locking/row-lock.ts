@@ -1,15 +1,15 @@
 import { racersOf, type Site, suspectsOf } from "../../analysis/flaw.js";
-import { statementsOf } from "../../analysis/statements.js";
+import { entityOf, statementsOf, tableOf } from "../../analysis/statements.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import { type Step, type Steps, statementOf } from "../../model/steps.js";
 import { statementsIn } from "../../sql/walk.js";
-import { anchorRow, isLockable, locking, lockQuery, tableOf } from "../editing/conditions.js";
+import { anchorRow, isLockable, locking, lockQuery } from "../editing/conditions.js";
 import { changed, isSql, replacing } from "../editing/flow.js";
 import { sqlStep } from "../editing/steps.js";
 import { holdingFrom, mainWrites } from "../editing/transactions.js";
-import type { Technique } from "../technique.js";
+import { offer, type Technique } from "../technique.js";
 
 function lockingRead(steps: Steps, read: Step): Steps | undefined {
   if (!isSql(read, "select") || !isLockable(read.statement)) return undefined;
@@ -39,7 +39,7 @@ function takingTurns(design: Design, operation: Operation, anchor: Entity): Step
 /** The tables that the racing steps name, then their parents. */
 function anchorsFor(design: Design, site: Site): Entity[] {
   const statements = [site.check, ...suspectsOf(site)].flatMap((step) => (step && statementOf(step)) ?? []);
-  const tables = statements.flatMap(statementsIn).flatMap((each) => named(design.entities, tableOf(each) ?? "") ?? []);
+  const tables = statements.flatMap(statementsIn).flatMap((each) => entityOf(design, each) ?? []);
   const parents = tables.flatMap(({ references }) =>
     references.flatMap(({ parent }) => named(design.entities, parent) ?? []),
   );
@@ -56,11 +56,9 @@ export const rowLock: Technique = ({ site }, design) => {
     if (!takingTurns(design, operation, anchor)) return [];
     const operations = changed(racers, (each) => takingTurns(design, each, anchor));
     const title = `Lock the row of ${anchor.name} first, in ${operations.length > 1 ? "both operations" : "a transaction"}`;
-    return operations.length ? [{ title, tradeOff: WAITING, edit: { operations } }] : [];
+    return offer(title, WAITING, operations);
   });
   if (anchored.length) return anchored.slice(0, 2);
   const operations = changed([operation], ({ steps }) => check && lockingRead(steps, check));
-  return operations.length
-    ? [{ title: "Lock the rows that are checked, in a transaction", tradeOff: WAITING, edit: { operations } }]
-    : [];
+  return offer("Lock the rows that are checked, in a transaction", WAITING, operations);
 };

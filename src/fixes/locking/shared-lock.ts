@@ -1,10 +1,11 @@
 import { racersOf, type Site } from "../../analysis/flaw.js";
-import { stepsOf } from "../../analysis/statements.js";
+import { stepsOf, tableOf } from "../../analysis/statements.js";
+import { isEdge } from "../../analysis/steps.js";
 import { type Design, named, type Operation, type Resource } from "../../model/design.js";
 import type { Expr } from "../../model/sql.js";
 import { resourceOf, type Step, type Steps, statementOf } from "../../model/steps.js";
 import { parametersOf } from "../../read/complete/parameters.js";
-import { pinsOf, tableOf } from "../editing/conditions.js";
+import { pinsOf } from "../editing/conditions.js";
 import { freshName, LOCK_TTL, snakeCase, storedResource } from "../editing/declarations.js";
 import { changed, contains } from "../editing/flow.js";
 import type { Proposal, Technique } from "../technique.js";
@@ -36,7 +37,8 @@ function touches(step: Step, subject: string): boolean {
 function keyOf(design: Design, operation: Operation, subject: string): Expr[] {
   const first = stepsOf(operation).find((step) => touches(step, subject));
   const statement = first && statementOf(first);
-  const values = statement ? [...pinsOf(statement).values()] : first && "place" in first ? first.place.key : [];
+  const entryKey = first && "place" in first ? first.place.key : [];
+  const values = statement ? [...pinsOf(statement).values()] : entryKey;
   const given = parametersOf(operation, design);
   return values.filter((value) => value.kind === "variable" && given.includes(value.name)).slice(0, 1);
 }
@@ -47,7 +49,7 @@ function holding(operation: Operation, subject: string, resource: string, key: r
   const first = stepsOf(operation).find((step) => touches(step, subject));
   if (!first) return undefined;
   const at = steps.findIndex((step) => contains(step, first));
-  const edge = steps.slice(0, at).findLastIndex(({ kind }) => kind === "begin" || kind === "commit");
+  const edge = steps.slice(0, at).findLastIndex(isEdge);
   const lock = { place: { resource, key }, span: first.span };
   const locked = steps.toSpliced(steps[edge]?.kind === "begin" ? edge : at, 0, { kind: "lock", ...lock });
   return steps.at(-1)?.kind === "end" ? locked : [...locked, { kind: "unlock", ...lock }];

@@ -15,7 +15,8 @@ function withNoRow(value: Expr): Expr | undefined {
     if (part.kind === "call" && part.name === "coalesce") return part.args.find((arg) => !hasColumns(arg)) ?? part;
     if (part.kind !== "binary" || part.op !== "+") return part;
     const isZero = (side: Expr): boolean => JSON.stringify(side) === JSON.stringify(literal(0));
-    return isZero(part.left) ? part.right : isZero(part.right) ? part.left : part;
+    if (isZero(part.left)) return part.right;
+    return isZero(part.right) ? part.left : part;
   });
   return hasColumns(result) ? undefined : result;
 }

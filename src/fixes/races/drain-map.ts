@@ -4,7 +4,7 @@ import { allSteps, resourceOf, type Step, type StepOf } from "../../model/steps.
 import { bare, literal } from "../../sql/build.js";
 import { equals } from "../../sql/compose.js";
 import { changed, isReset, replacing } from "../editing/flow.js";
-import type { Technique } from "../technique.js";
+import { offer, type Technique } from "../technique.js";
 
 /** Subtracts what the loop read, and removes the entry only if nothing came meanwhile. */
 function takingAway({ resource, keyName, valueName }: StepOf<"forEntries">, { span }: Step): Step {
@@ -37,7 +37,5 @@ export const drainMap: Technique = ({ site }) => {
       : replacing(replacing(operation.steps, reset), loop, { ...loop, body: [...loop.body, taking] });
   });
   const tradeOff = "What came meanwhile waits for the next run.";
-  return operations.length
-    ? [{ title: "Take from each entry only what was saved", tradeOff, edit: { operations } }]
-    : [];
+  return offer("Take from each entry only what was saved", tradeOff, operations);
 };

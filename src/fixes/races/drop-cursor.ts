@@ -1,6 +1,6 @@
 import { racersOf } from "../../analysis/flaw.js";
 import { stepsOn } from "../../analysis/resources.js";
-import { boundColumns, stepsOf } from "../../analysis/statements.js";
+import { boundColumns, entityOf, stepsOf } from "../../analysis/statements.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Statement } from "../../model/sql.js";
@@ -9,7 +9,6 @@ import { column } from "../../sql/build.js";
 import { deleteFrom, equals } from "../../sql/compose.js";
 import { andAll, conjuncts, variablesIn } from "../../sql/walk.js";
 import { describeEdit } from "../../write/describe.js";
-import { tableOf } from "../editing/conditions.js";
 import { changed } from "../editing/flow.js";
 import { sqlStep, withStatements } from "../editing/steps.js";
 import type { Technique } from "../technique.js";
@@ -24,7 +23,7 @@ interface Cursor {
 
 function cursorsOf(design: Design, operation: Operation): Cursor[] {
   return stepsOf(operation).flatMap((loop) => {
-    const entity = loop.kind === "forRows" ? named(design.entities, tableOf(loop.query) ?? "") : undefined;
+    const entity = loop.kind === "forRows" ? entityOf(design, loop.query) : undefined;
     if (loop.kind !== "forRows" || !entity || entity.retention === "keep") return [];
     return loop.body.flatMap((advance) => {
       if (advance.kind !== "set" || advance.value.kind !== "variable") return [];

@@ -1,5 +1,5 @@
 import { racersOf, type Site } from "../../analysis/flaw.js";
-import { statementsOf, writesTo } from "../../analysis/statements.js";
+import { statementsOf, tableOf, writesTo } from "../../analysis/statements.js";
 import { unique } from "../../model/collections.js";
 import type { Design, Invariant, Operation } from "../../model/design.js";
 import type { Expr, Select, Update } from "../../model/sql.js";
@@ -8,7 +8,7 @@ import { column, literal } from "../../sql/build.js";
 import { equals, ROWS } from "../../sql/compose.js";
 import { tablesRead } from "../../sql/scope.js";
 import { andAll, conjuncts, labelOf, mapExpr, subExpressions } from "../../sql/walk.js";
-import { guarded, negated, tableOf } from "../editing/conditions.js";
+import { guarded, negated } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
 import { deferrable, throughOutbox } from "../editing/outbox.js";
 import { sqlStep } from "../editing/steps.js";
@@ -19,7 +19,8 @@ import { offer, type Technique } from "../technique.js";
 function settled(part: Expr): boolean | undefined {
   if (part.kind !== "binary" || part.left.kind !== "literal" || part.right.kind !== "literal") return undefined;
   const isSame = part.left.value === part.right.value;
-  return part.op === "=" ? isSame : part.op === "<>" ? !isSame : undefined;
+  if (part.op === "=") return isSame;
+  return part.op === "<>" ? !isSame : undefined;
 }
 
 /** That the updated row will not be one that the query finds. Undefined where the update cannot make it one. */

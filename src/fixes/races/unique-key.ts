@@ -1,10 +1,12 @@
 import { suspectsOf } from "../../analysis/flaw.js";
+import { tableOf } from "../../analysis/statements.js";
+import { isEffect } from "../../analysis/steps.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Entity, Key } from "../../model/entity.js";
 import type { Expr, Select } from "../../model/sql.js";
 import { type Step, statementOf } from "../../model/steps.js";
 import { allExpressions, andAll, conjuncts, labelOf, statementsIn } from "../../sql/walk.js";
-import { tableOf, unqualified } from "../editing/conditions.js";
+import { unqualified } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
 import { runsOnEveryInstance } from "../locking/single-runner.js";
 import type { Proposal, Technique } from "../technique.js";
@@ -73,7 +75,7 @@ function proposalsFor(design: Design, operation: Operation, insert: InsertStep):
   };
   const goesOn = flow
     .stepsAfter(operation.steps, insert)
-    .some((step) => flow.writesRows(step) || flow.isEffect(design, step));
+    .some((step) => flow.writesRows(step) || isEffect(design, step));
   if (insert.statement.query) return [silent];
   return rejects || goesOn || insert.statement.returning.length ? [rejecting] : [silent];
 }

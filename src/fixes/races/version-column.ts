@@ -1,10 +1,10 @@
 import { suspectsOf } from "../../analysis/flaw.js";
-import { assignedTo, writesTo } from "../../analysis/statements.js";
+import { assignedTo, tableOf, writesTo } from "../../analysis/statements.js";
 import { named } from "../../model/design.js";
 import { statementOf } from "../../model/steps.js";
 import { column, variable } from "../../sql/build.js";
 import { equals } from "../../sql/compose.js";
-import { guarded, increment, isLockable, tableOf } from "../editing/conditions.js";
+import { guarded, increment, isLockable } from "../editing/conditions.js";
 import { counterColumn, withColumn } from "../editing/declarations.js";
 import * as flow from "../editing/flow.js";
 import { editSteps } from "../editing/steps.js";

@@ -1,11 +1,12 @@
 import { markDeleted } from "../../analysis/relations/marks.js";
 import type { Relation } from "../../analysis/relations/relations.js";
-import { named, type Operation } from "../../model/design.js";
+import { type Design, named, type Operation } from "../../model/design.js";
 import { type Entity, primaryKeyOf } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
 import { binary, column, literal, not } from "../../sql/build.js";
 import { deleteFrom, equals, existsIn, isNotNull, selectFrom } from "../../sql/compose.js";
+import { newOperation } from "../editing/declarations.js";
 import { softDeleteParent } from "../editing/soft-deletion.js";
 import { sqlStep } from "../editing/steps.js";
 import type { Technique } from "../technique.js";
@@ -13,7 +14,7 @@ import type { Technique } from "../technique.js";
 const BATCH = 1000;
 
 /** Each run deletes one batch of the marked parents' children, then the parents that have none left. */
-function purge(parent: Entity, { child, reference }: Relation, childKey: string): Operation {
+function purge(design: Design, parent: Entity, { child, reference }: Relation, childKey: string): Operation {
   const { span } = reference;
   const link = equals(
     column(reference.columns[0] ?? "", child.name),
@@ -27,8 +28,10 @@ function purge(parent: Entity, { child, reference }: Relation, childKey: string)
     sqlStep(deleteFrom(child.name, inBatch), span),
     sqlStep(deleteFrom(parent.name, binary(isMarked, "and", not(existsIn(child.name, link)))), span),
   ];
-  const name = `purge deleted ${parent.name}`;
-  return { name, span, confidence: "confirmed", trigger: { kind: "poll" }, singleton: true, steps };
+  return {
+    ...newOperation(design, `purge deleted ${parent.name}`, { kind: "poll" }, steps, { span }),
+    singleton: true,
+  };
 }
 
 export const batchDelete: Technique = ({ site: { relations = [] } }, design) => {
@@ -42,7 +45,7 @@ export const batchDelete: Technique = ({ site: { relations = [] } }, design) => 
     {
       title: `Mark the row of ${parent.name}, and purge its ${relation.child.name} in batches`,
       tradeOff: "The rows linger until the purge has run, and every query must leave marked rows out.",
-      edit: { ...edit, operations: [...(edit?.operations ?? []), purge(parent, relation, key)] },
+      edit: { ...edit, operations: [...(edit?.operations ?? []), purge(design, parent, relation, key)] },
     },
   ];
 };

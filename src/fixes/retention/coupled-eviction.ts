@@ -7,7 +7,7 @@ import { pinsOf } from "../editing/conditions.js";
 import { newOperation } from "../editing/declarations.js";
 import { contains, isSql } from "../editing/flow.js";
 import { editSteps } from "../editing/steps.js";
-import type { Technique } from "../technique.js";
+import { offer, type Technique } from "../technique.js";
 
 function drops(step: Step, resource: string): boolean {
   return (step.kind === "remove" || step.kind === "clear") && resourceOf(step) === resource;
@@ -55,7 +55,5 @@ export const coupledEviction: Technique = ({ site: { resource } }, design) => {
     ...(owner ? onEviction(design, owner, resource) : []),
   ];
   const tradeOff = `Every new way out of ${boundedBy} must do the same; one structure that holds both is safer.`;
-  return operations.length
-    ? [{ title: `Drop from ${name} whatever ${boundedBy} drops`, tradeOff, edit: { operations } }]
-    : [];
+  return offer(`Drop from ${name} whatever ${boundedBy} drops`, tradeOff, operations);
 };

@@ -1,9 +1,9 @@
-import { wordsOf } from "../../read/names.js";
+import { snakeCase } from "../editing/declarations.js";
 import type { Technique } from "../technique.js";
 
 export const gauge: Technique = ({ site: { resource } }) => {
   if (!resource) return [];
-  const metric = [...wordsOf(resource.name), "size"].join("_");
+  const metric = `${snakeCase(resource.name)}_size`;
   return [
     {
       title: `Export its size as the gauge ${metric}`,

@@ -1,5 +1,5 @@
 import { stepsOn } from "../../analysis/resources.js";
-import { assignedTo, type StepUse, stepsOf, writesTo } from "../../analysis/statements.js";
+import { assignedTo, type StepUse, stepsOf, tableOf, writesTo } from "../../analysis/statements.js";
 import { unique } from "../../model/collections.js";
 import type { Design, Operation, Resource } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
@@ -9,7 +9,7 @@ import type { Step, Steps } from "../../model/steps.js";
 import { binary, call, column, literal } from "../../sql/build.js";
 import { insertInto, selectFrom } from "../../sql/compose.js";
 import { mapExpr, outputName } from "../../sql/walk.js";
-import { deltaOf, guarded, tableOf, textOf } from "../editing/conditions.js";
+import { deltaOf, guarded, textOf } from "../editing/conditions.js";
 import { counterColumn, freshName, newColumn, newTable, storedResource, withColumn } from "../editing/declarations.js";
 import { changed, insertingAfter, isSql, replacing } from "../editing/flow.js";
 import { editSteps, sqlStep } from "../editing/steps.js";

@@ -1,8 +1,8 @@
-import { counted } from "../../analysis/wording.js";
 import type { Exploration, ScenarioOutcome } from "../../explore/scenario.js";
 import { seatName } from "../../explore/seats.js";
 import type { Scenario } from "../../model/design.js";
 import type { Row } from "../../model/sql.js";
+import { counted } from "../../model/wording.js";
 import { indent, paragraphs, wrap } from "./layout.js";
 import type { Style } from "./style.js";
 import { labelled } from "./table.js";

@@ -1,0 +1,29 @@
+import type { Site } from "../../analysis/flaw.js";
+import type { Anomaly } from "../../explore/experiments/anomaly.js";
+import type { Difference } from "../../explore/outcome/difference.js";
+import { type Design, named } from "../../model/design.js";
+import type { Event, EventOf } from "../../simulate/events.js";
+
+export function isOutward(event: Event): event is EventOf<"call" | "publish"> {
+  return event.kind === "call" || event.kind === "publish";
+}
+
+/** The external that it calls, or the queue that it publishes to. */
+export function receiverOf(event: EventOf<"call" | "publish">): string {
+  return event.kind === "call" ? event.effect.external : event.message.queue;
+}
+
+/** The table that its statement is aimed at, unless it only reads. */
+export function tableWrittenBy(event: Event | undefined): string | undefined {
+  return event?.kind === "sql" && event.statement.kind !== "select" ? event.statement.table : undefined;
+}
+
+/** How the outcome of a race differs from the nearest sound one. Other anomalies have no such differences. */
+export function unsoundnessOf(anomaly: Anomaly): readonly Difference[] {
+  return anomaly.kind === "unsound" ? anomaly.differences : [];
+}
+
+/** The table or the resource of that name. */
+export function siteOfSubject(design: Design, subject: string): Site {
+  return { entity: named(design.entities, subject), resource: named(design.resources, subject) };
+}

@@ -1,0 +1,68 @@
+import type { Trail } from "../../explore/search/search.js";
+import type { Moment } from "../../model/report.js";
+import type { Event } from "../../simulate/events.js";
+import type { World } from "../../simulate/world.js";
+import type { Cast } from "./cast.js";
+import type { Diagnosis } from "./diagnosis.js";
+import type { Watched } from "./watched.js";
+
+function markOf(event: Event, gap: Diagnosis["gap"]): Moment["mark"] {
+  if (event === gap?.check || event === gap?.rivalCheck) return "check";
+  if (event === gap?.stale) return "stale";
+  if (event === gap?.use) return "use";
+  if (event.kind === "wait" || event.kind === "hang") return "wait";
+  if (event.kind === "fault") return "fault";
+  return event.kind === "restart" || event.kind === "time" || event.kind === "start" ? "recovery" : undefined;
+}
+
+const FOLDED: readonly Event["kind"][] = ["end", "show", "rollback"];
+
+function passesCheckOf({ text }: Moment, event: Event): boolean {
+  const isPassed = event.kind === "branch" && event.taken && event.step?.kind === "require";
+  return isPassed && /^(read|lock|find)/.test(text) && !text.endsWith(", ok");
+}
+
+/** Turns events into moments, folding the small ones into the moment before. */
+export class Narrator {
+  readonly timeline: Moment[] = [];
+
+  constructor(
+    private readonly textOf: (event: Event) => string | undefined,
+    private readonly cast: Cast,
+    private readonly watched: readonly Watched[],
+    private readonly gap: Diagnosis["gap"],
+  ) {}
+
+  private amend(change: Partial<Moment>): void {
+    this.timeline.push({ ...(this.timeline.pop() as Moment), ...change });
+  }
+
+  private valuesIn(world: World): string[] | undefined {
+    return this.watched.length > 0 ? this.watched.map(({ read }) => read(world)) : undefined;
+  }
+
+  private add(event: Event, actor: string, text: string, { world, previous }: Trail): void {
+    const line = event.step?.span.line ?? event.by?.program.operation.span.line ?? this.timeline.at(-1)?.line ?? 1;
+    const values = this.valuesIn(event.kind === "start" && previous ? previous.world : world);
+    this.timeline.push({ actor, text, line, values, mark: markOf(event, this.gap) });
+  }
+
+  /** `last` is the moment before, if the same move made it. */
+  private tellEvent(event: Event, last: Moment | undefined, move: Trail): void {
+    if (last && passesCheckOf(last, event)) this.amend({ text: `${last.text}, ok` });
+    const isLateCommit = event.kind === "commit" && event.single && !last && event.changes.length > 0;
+    const text = isLateCommit ? "commit" : this.textOf(event);
+    if (text === undefined) return;
+    const actor = this.cast.nameOf(event.by);
+    if (isLateCommit && this.timeline.at(-1)?.actor === actor) this.amend({ values: this.valuesIn(move.world) });
+    else if (last && FOLDED.includes(event.kind))
+      this.amend({ text: last.mark === "fault" ? last.text : `${last.text}, ${text}` });
+    else this.add(event, actor, text, move);
+  }
+
+  tell(move: Trail): void {
+    const { timeline } = this;
+    const first = timeline.length;
+    for (const event of move.events) this.tellEvent(event, timeline.length > first ? timeline.at(-1) : undefined, move);
+  }
+}

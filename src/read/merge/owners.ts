@@ -49,12 +49,18 @@ export class Owners {
   /** Where the last loose lifecycle went. */
   latest?: { readonly machine: Machine; readonly hints?: readonly string[] };
   private readonly index: NameIndex<Entity>;
+  /** The first column of each type such as `OrderStatus`, which a heading may name. */
+  private readonly byType = new Map<string, Pick<Machine, "entity" | "field">>();
 
   constructor(entities: readonly Entity[]) {
     this.index = NameIndex.of(entities, nameKey);
     for (const entity of entities) {
       this.machines.set(entity, []);
-      for (const column of entity.columns) if (column.allowed) this.machineAt(entity, column.name);
+      for (const { name, type, allowed } of entity.columns) {
+        if (allowed) this.machineAt(entity, name);
+        if (/\w(?:status|state)$/i.test(type) && !this.byType.has(spellingKey(type)))
+          this.byType.set(spellingKey(type), { entity, field: name });
+      }
     }
   }
 
@@ -65,6 +71,8 @@ export class Owners {
       return entity && this.machineOf(entity, claim, states, isDeclared);
     }
     const hints = claim.hints ?? [];
+    const typed = this.byType.get(spellingKey(hints[0]?.replace(/`|\s*\benum\b\s*/gi, "") ?? ""));
+    if (typed) return this.machineAt(typed.entity, typed.field);
     const subject = hints.find(subjectOf);
     const named = subject === undefined ? undefined : entityNamedIn(subject, this.index);
     const section = this.continued(claim, states);

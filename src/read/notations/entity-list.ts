@@ -1,9 +1,10 @@
+import { uniqueBy } from "../../model/collections.js";
 import type { EntityDraft } from "../draft.js";
 import { type Block, type Document, textOf } from "../markdown/document.js";
-import { tableNameOf } from "../names.js";
 import type { Known, Notation } from "./notation.js";
 import { isInReleaseNotes, leadOf } from "./placement.js";
-import { isOverEntities, SCHEMA_WORD } from "./schema/stored.js";
+import { isOverEntities, isTransient, SCHEMA_WORD, TRANSIENT_TYPE } from "./schema/stored.js";
+import { entityName, headingSubjectOf } from "./schema/subject.js";
 
 const ANNOUNCED =
   /^[^\p{L}]*(?:(?:key|core|main|domain|database|new) )?(?:entities|tables|domain model|data model|entidades|数据库?表|实体|테이블 목록)\P{L}*(?:\(.*\))?$/iu;
@@ -29,7 +30,7 @@ function namesIn(block: Block): EntityDraft[] {
     const [, bold, code] = DEFINED.exec(raw) ?? [];
     const name = (bold ?? code)?.replace(/ (?:entity|aggregate|table)$/i, "");
     const isRemark = !name || name.split(" ").length > 3 || (NO_ENTITY.test(name) && !/^an? /i.test(raw));
-    return isRemark ? [] : { name: name.includes(" ") ? tableNameOf(name) : name, span: item.span };
+    return isRemark ? [] : { name: entityName(name), span: item.span };
   });
   return names.length >= Math.max(2, block.items.length * 0.7) ? names : [];
 }
@@ -46,18 +47,32 @@ function describedTables(document: Document): EntityDraft[] {
     });
 }
 
-/** Under "Tables", a heading in code names one, as those beside it that have fields do. */
-function headedTables({ headings }: Document, known: Known): EntityDraft[] {
-  const named = headings.flatMap(({ text, span, parent }) => {
+const OF_TABLE =
+  /^(?:fields|columns|attributes|relationships)\b|^an? (?:\w+ )?(?:table|entity) (?:that|which|of|for)\b|^(?:an? |the )?(?:foreign|primary) key\b/i;
+
+/** Under "Tables", a heading names one when its section says so, or when it is in code, like others that are known. */
+function headedTables(document: Document, known: Known): EntityDraft[] {
+  const told = document
+    .all("paragraph")
+    .filter(({ body, headings }) => OF_TABLE.test(body.text) && isOverEntities(headings[1]));
+  const described = uniqueBy(told, ({ headings }) => headings[0]?.text ?? "").flatMap((block) => {
+    const name = headingSubjectOf(block);
+    const isEntity = name && !isTransient(name) && !TRANSIENT_TYPE.test(name) && !NO_ENTITY.test(name);
+    return isEntity ? { name: entityName(name), span: block.headings[0]?.span ?? block.span } : [];
+  });
+  const coded = document.headings.flatMap(({ text, span, parent }) => {
     const name = /^[\d.\s]*`(\w{2,60})`\s*(?:\(.*\))?$/.exec(text)?.[1];
     return name && isOverEntities(parent) ? { name, span } : [];
   });
-  return named.filter(({ name }) => known.entities.get(name)).length >= named.length / 2 ? named : [];
+  return [
+    ...described,
+    ...(coded.filter(({ name }) => known.entities.get(name)).length >= coded.length / 2 ? coded : []),
+  ];
 }
 
 /** Lists, tables and sentences that name entities and give no fields. Only under a title such as "Database design" do they make a design. */
 export const entityLists: Notation = (document, known) => {
-  const described = describedTables(document);
+  const described = [...describedTables(document), ...headedTables(document, known)];
   const isOfData = described.length > 1 && SCHEMA_WORD.test(document.headings[0]?.text ?? "");
   if (!known.hasDesign && !isOfData) return [];
   const entities = document.blocks
@@ -68,7 +83,7 @@ export const entityLists: Notation = (document, known) => {
         (ANNOUNCED.test(block.headings[0]?.text ?? "") && !leadOf(block).endsWith(":")),
     )
     .flatMap(namesIn)
-    .concat(described, headedTables(document, known))
+    .concat(described)
     .filter(({ name }) => !known.entities.get(name));
   return entities.length > 0 ? [{ rank: "loose", entities }] : [];
 };

@@ -22,11 +22,13 @@ const START = /^(?:start|begin|\*|●|开始|시작|inicio|)$/i;
 const END = /^(?:end|stop|结束|종료|끝|fin)$/i;
 /** The share of a chart's boxes that must be states. The others are what happens between two states. */
 const LEAST_STATES = 0.7;
+/** The parser recurses once for each that is nested. */
+const MAX_SUBGRAPHS = 200;
 
-function locate(node: Located, diagram: Diagram, spans = new Map<string, Span>()): Map<string, Span> {
-  spans.set(node.id, diagram.body.spanAt(node.range.start, node.range.end));
-  for (const child of node.children ?? []) locate(child, diagram, spans);
-  return spans;
+function locate(root: Located, { body }: Diagram): Map<string, Span> {
+  const nodes = [root];
+  for (const node of nodes) for (const child of node.children ?? []) nodes.push(child);
+  return new Map(nodes.map(({ id, range }) => [id, body.spanAt(range.start, range.end)]));
 }
 
 function nodesOf(vertices: readonly Vertex[], spanOf: (id: string) => Span, known: Known): Map<string, GraphNode> {
@@ -81,7 +83,8 @@ async function draftOf(fence: Fence, diagram: Diagram, known: Known): Promise<Dr
 /** Flowcharts whose boxes are states. */
 export const flowcharts: Notation = blockNotation("fence", (fence, known) => {
   const diagram = diagramOf(fence);
-  if (diagram?.type !== "flowchart") return undefined;
+  if (diagram?.type !== "flowchart" || (diagram.body.text.match(/\bsubgraph\b/g)?.length ?? 0) > MAX_SUBGRAPHS)
+    return undefined;
   // The parser is slow to load, so a chart with no sign of states does not reach it.
   const mayBeOfStates = known.statesIn(diagram.body.text).length > 0 || announcement(fence, diagram.title) !== "none";
   return mayBeOfStates ? draftOf(fence, diagram, known) : undefined;

@@ -1,5 +1,6 @@
 import type { Span } from "../../model/source.js";
 import type { TableRow } from "../markdown/document.js";
+
 /** A line, a row or an item, as text. A `Passage` is one. */
 export interface Line {
   readonly text: string;

@@ -14,6 +14,8 @@ export interface Say {
   readonly span: Span;
   /** Who a diagram's message goes to. */
   readonly to?: Party;
+  /** A message from a service to itself, in a diagram that shows the database apart. */
+  readonly inward?: boolean;
   /** The table that it may be about when it names none, such as the name of its database. */
   readonly hint?: string;
 }
@@ -41,6 +43,8 @@ export interface Flow {
   readonly context: string;
   /** `certain` under an endpoint or in a sequence diagram; `named` under a heading such as "Checkout flow". */
   readonly standing: "certain" | "named" | "possible";
+  /** One that its section gives, away from its title. */
+  readonly endpoint?: string;
   /** The queue that starts it. */
   readonly queue?: string;
   /** The message that starts it was sent with a delay. */

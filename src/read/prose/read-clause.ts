@@ -62,6 +62,9 @@ export function readClause(reading: Reading, { text: written, to, hint = "" }: S
   const clause = clauseOf(text);
   if (!clause) return withoutVerb(reading, text, to) ? undefined : "no known verb says what this step does";
   const { subject, denied, meaning, object } = clause;
+  // What a database is asked to generate or build, it keeps.
+  if (to?.role === "database" && /^(?:generate|build)$/.test(clause.lemma) && object)
+    return "it is not clear what this step stores";
   const isByClient = !to && WORDS.client.test(subject) && !WORDS.server.test(subject) && !/['’]s\b/.test(subject);
   const said = {
     ...clause,

@@ -9,8 +9,8 @@ import { clauseOf } from "./language/clause.js";
 import { MAX_LENGTH } from "./language/sentence.js";
 import { type Arm, type Node, type Say, textsOf } from "./outline.js";
 import { readClause } from "./read-clause.js";
-import { mentionsState } from "./steps/objects.js";
 import type { Reading } from "./steps/reading.js";
+import { mentionsState } from "./steps/shared.js";
 import { withImpliedTransaction } from "./steps/transaction.js";
 
 const MAX_CLAUSES = 300;
@@ -24,8 +24,10 @@ function readStep(reading: Reading, node: Say, next: Node | undefined): void {
   reading.span = node.span;
   reading.prose = node.text;
   reading.beforeBranch = next?.kind === "branch";
+  reading.isInward = node.inward === true;
   reading.focus.question = undefined;
   const reason = node.text.length > MAX_LENGTH ? "this step is too long to read" : readClause(reading, node);
+  reading.isInward = false;
   if (reason) unread(reading, node.text, reason);
 }
 

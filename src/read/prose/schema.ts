@@ -149,6 +149,10 @@ export class Schema {
     return others.length === 0 && (!WORDS.stateless.test(word) || table?.entity.inferred) ? table : undefined;
   }
 
+  hasColumn(name: string): boolean {
+    return this.byColumn.get(name) !== undefined;
+  }
+
   /** The one table that has a column which the text names. */
   ownerOfColumnIn(text: string): Table | undefined {
     return namedIn(text, (name) => this.byColumn.get(name)).find((tables) => tables.length === 1)?.[0];

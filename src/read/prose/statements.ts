@@ -2,6 +2,7 @@ import type { Assignment, Delete, Expr, Select, SelectItem, Update } from "../..
 import { bare, binary, column, compact, literal, variable } from "../../sql/build.js";
 import { andAll } from "../../sql/walk.js";
 import type { Table } from "./schema.js";
+
 export const ROWS = bare("rows");
 export const ANY_ROW = binary(ROWS, ">", literal(0));
 export const NO_ROW = binary(ROWS, "=", literal(0));

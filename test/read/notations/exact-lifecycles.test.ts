@@ -145,3 +145,7 @@ test("the path of an endpoint in a label is no effect", async () => {
   const design = await read(fence("mermaid", "stateDiagram-v2\nfailed --> queued: POST /runs/:id/retry / log it"));
   expect(lifecyclesOf(design)[0].transitions).toMatchObject([{ event: "POST /runs/:id/retry", effects: ["log it"] }]);
 });
+
+test("an arrow may have a dash for its hyphens", async () => {
+  expect(await edges(fence("mermaid", "stateDiagram-v2\nopen —> shut"))).toEqual(["open>shut"]);
+});

@@ -160,3 +160,18 @@ test("beside an arrow that was not followed, a dead end leaves the ends unknown"
   expect(await terminal(drawn(""))).toEqual(["delivered"]);
   expect(await terminal(drawn("held -> wherever it was before the hold began"))).toEqual([]);
 });
+
+test("branches side by side each leave the state above them", async () => {
+  const text = "queued → running → packed → done\n       ↘ expired        ↘ lost";
+  expect((await edges(`## Crate states\n${fence("", text)}`))[0]).toContain("queued>expired packed>lost");
+});
+
+test("an owner's name may end as a state's does", async () => {
+  const text = "Seat: free → held → sold\nBooking: pending → confirmed → completed";
+  expect(await edges(`## States\n${fence("", text)}`)).toHaveLength(2);
+});
+
+test("a flowchart that is nested too deeply costs only itself", async () => {
+  const chart = `flowchart LR\npending --> paid\n${"subgraph x\n".repeat(20_000)}`;
+  expect(unreadLines(await read(`## Order state machine\n${fence("mermaid", chart)}`))).toEqual([2]);
+});

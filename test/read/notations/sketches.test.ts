@@ -61,3 +61,30 @@ test.each([
   expect(relationsOf(design)).toEqual(["Coop -> Farm, unstated", "Shed -> Farm, unstated", "Hen -> Coop, unstated"]);
   expect(design.unread).toEqual([]);
 });
+
+test("an item may list a table's fields, and each clause about deletion stands alone", async () => {
+  const design = await read(`## Data model
+- \`farms\` — id, full_name
+- \`coops\` — id, \`owner_id\` → \`farms\`
+- \`hens\`: id, \`coop_id\` → \`coops\`
+
+Deleting a farm deletes its coops; deleting a coop deletes its hens.`);
+  expect(relationsOf(design)).toEqual(["coops.owner_id -> farms, cascade", "hens.coop_id -> coops, cascade"]);
+});
+
+test("sections may describe tables in words", async () => {
+  const design = await read(`# Database schema
+## Tables
+### Farms
+A table that holds farms.
+### Feed Bins
+A farm may have several bins.
+- A foreign key to the farms table`);
+  expect(relationsOf(design)).toEqual(["feed_bins -> Farms, unstated"]);
+});
+
+test("a lifecycle under a type's name belongs to the column of that type", async () => {
+  const fields = table("Field | Type", "id | uuid PK", "stage | LayStatus");
+  const { entities } = await read(`## Clutch\n${fields}## LayStatus\n\`PENDING → COLLECTED → SOLD\``);
+  expect(entities).toMatchObject([{ name: "Clutch", lifecycles: [{ field: "stage" }] }]);
+});

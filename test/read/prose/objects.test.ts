@@ -91,3 +91,30 @@ test.each([
     count,
   );
 });
+
+test.each([
+  [
+    ["Update claim status to OPEN", "Update the selected offer status to WON"],
+    ["claims", "offers"],
+  ],
+  [["Create the first family"], ["families"]],
+  [["Create a `Voucher` record"], ["vouchers"]],
+  [
+    ["Create order", "Create invoice", "Update order (status: paid), invoice (status: sent)"],
+    ["orders", "invoices", "orders", "invoices"],
+  ],
+  [["Order saved to the database"], ["orders"]],
+  [["Create a Stripe customer", "Create the order"], ["orders"]],
+  [["Create the bid", "Set all other bids to LOST"], ["bids"]],
+])("%j writes %j", async (steps, tables) => {
+  expect(tablesIn(await stepsIn(flow(...steps)))).toEqual(tables);
+});
+
+test("a message from a service to itself makes no table", async () => {
+  expect(tablesIn(await stepsIn(diagram("API->>API: Set the route", "API->>DB: Create trip")))).toEqual(["trips"]);
+});
+
+test("an endpoint earlier in the section shows that nouns are stored", async () => {
+  const steps = "**Logic:**\n1. Create the permit.\n2. Create the sticker.";
+  expect(tablesIn(await stepsIn(`## Issue\n**POST** \`/issue\`\n\n${steps}`))).toEqual(["permits", "stickers"]);
+});

@@ -3,6 +3,7 @@ import { areStates } from "../states/context.js";
 import { lifecycleOfMoves, statesOf } from "../states/moves.js";
 import { LIFECYCLE_HINT } from "../states/vocabulary.js";
 import { movesOfLine } from "./chain.js";
+
 /** A table with a row for each thing, and a column that gives its whole lifecycle in arrows. */
 export const arrowCells: Notation = blockNotation("table", (table, known) => {
   const at = table.header.cells.findIndex(({ text }, index) => index > 0 && LIFECYCLE_HINT.test(text));

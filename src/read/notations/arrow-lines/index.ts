@@ -6,7 +6,7 @@ import type { Known, Notation } from "../notation.js";
 import { announcement, areStates, hintsOf, listsForbidden } from "../states/context.js";
 import { lifecycleOfMoves, type Move, namesIn, statesOf } from "../states/moves.js";
 import { stateTest } from "../states/names.js";
-import { FORBIDDEN, LIFECYCLE_NAME, saysTerminal, soundsLikeState } from "../states/vocabulary.js";
+import { FORBIDDEN, isCommonState, LIFECYCLE_NAME, saysTerminal } from "../states/vocabulary.js";
 import { isPlain } from "../tags.js";
 import { unreadPart } from "../unread.js";
 import { chainsOf } from "./branches.js";
@@ -49,15 +49,17 @@ function linesOf(block: Block): Passage[] {
 
 /** "Order: a → b → c" above "Refund: d → e → f" is two lifecycles. */
 function byOwner(chains: readonly Chain[]): Chain[][] {
+  const statesIn = (group: readonly Chain[]): string[] =>
+    group.flatMap(({ stops }) => stops.flatMap(({ end }) => namesIn(end)));
+  const states = new Set(statesIn(chains));
   const groups: Chain[][] = [];
   for (const chain of chains) {
     const owner = /^\W*(\p{L}+(?: stat(?:e|us))?)\s*[:：]/iu.exec(chain.lead)?.[1];
-    if (groups.length === 0 || (owner && !soundsLikeState(owner) && !FORBIDDEN.test(owner))) groups.push([]);
+    if (groups.length === 0 || (owner && !isCommonState(owner) && !states.has(owner) && !FORBIDDEN.test(owner)))
+      groups.push([]);
     groups.at(-1)?.push(chain);
   }
-  const statesIn = (group: readonly Chain[]): number =>
-    group.flatMap(({ stops }) => stops.flatMap(({ end }) => namesIn(end))).length;
-  return groups.every((group) => statesIn(group) > 2) ? groups : [[...chains]];
+  return groups.every((group) => statesIn(group).length > 2) ? groups : [[...chains]];
 }
 
 function isForbidden({ line, lead, remark }: Chain): boolean {

@@ -4,6 +4,7 @@ import { type Diagram, statementsOf } from "../diagram.js";
 import { mermaidField } from "../entity-diagram/members.js";
 import { type DrawnEntity, ID, type Relationship, relationshipOf } from "../entity-diagram/relationship.js";
 import type { Field } from "../schema/field.js";
+
 export interface DrawnClass extends DrawnEntity {
   /** In lower case, from `<<entity>>`, or a word such as `interface` before its name. */
   stereotypes: string;

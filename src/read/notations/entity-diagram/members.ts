@@ -1,5 +1,6 @@
 import type { Passage } from "../../markdown/document.js";
 import { type Field, fieldOfLine, isFieldName, isType } from "../schema/field.js";
+
 /** Mermaid puts the type first, though many authors do not. */
 export function mermaidField(line: Passage): Field | undefined {
   const [, words = "", remark = ""] = /^([^"]*)(?:"(.*?)"?)?$/.exec(line.text) ?? [];

@@ -3,6 +3,7 @@ import type { Passage } from "../../markdown/document.js";
 import { labelLines } from "../diagram.js";
 import type { Line } from "../lines.js";
 import type { Field } from "../schema/field.js";
+
 export interface DrawnEntity {
   name: string;
   readonly span: Span;

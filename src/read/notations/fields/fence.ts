@@ -1,7 +1,6 @@
 import type { Fence, Passage } from "../../markdown/document.js";
 import type { Line } from "../lines.js";
-import { type Field, fieldOfLine } from "../schema/field.js";
-import { isIdentifier } from "../schema/stored.js";
+import { type Field, fieldOfLine, isIdentifier } from "../schema/field.js";
 import { fieldsOfLine } from "./line.js";
 
 /** The lines under one name in a fence; all its lines, when it names nothing. */
@@ -14,6 +13,7 @@ export interface Listing {
   readonly notes?: readonly Line[];
 }
 
+const MAX_SENTENCE = 1000;
 const TITLE =
   /^[\s#]*(?:(?:table|entity|collection|model):?\s+)?([\p{L}_][\p{L}\p{N}_]*)(?: table)?\s*(?:[(（][^()（）]*[)）])?\s*[:{(]?\s*(?:(?:\/\/|--|#).*)?$/diu;
 const KEY_LINE =
@@ -69,12 +69,15 @@ export function listingsOf({ body }: Fence): Listing[] {
   return listings.filter(({ fields }) => fields.length > 0);
 }
 
-/** "`orders` table: `id`, `user_id`, `total`" */
-export function listingIn(sentence: Passage): Listing[] {
-  const [head = "", name] = /^`(\w+)`(?: table| collection)?\s*[:—] (?=`\w+`)/.exec(sentence.text) ?? [];
-  if (!name) return [];
-  const fields = fieldsOfLine(sentence.slice(head.length).blank(/\.$/g));
-  return [{ name: sentence.slice(1, name.length + 1), fields, others: [] }];
+/** "`orders` table: `id`, `user_id`, `total`". In a list the fields need not be in code. */
+export function listingIn(sentence: Passage, isItem: boolean): Listing[] {
+  const [head = "", name] = /^`(\w+)`(?: table| collection)?\s*[:—–-] (?:[^:,`]{1,40}: )?/.exec(sentence.text) ?? [];
+  if (!name || sentence.text.length > MAX_SENTENCE || (!isItem && sentence.text[head.length] !== "`")) return [];
+  const listing = listingOfParts(sentence.slice(1, name.length + 1), sentence.slice(head.length).blank(/\.$/g));
+  // Words that only describe the table have no name of a column among them.
+  return listing.fields.some((field) => /^id$|_|[a-z][A-Z]/.test(field.name)) || sentence.text[head.length] === "`"
+    ? [listing]
+    : [];
 }
 
 export const isKeyLine = (line: Line): boolean => KEY_LINE.test(line.text) || KEYED_GROUP.test(line.text);

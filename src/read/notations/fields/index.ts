@@ -7,7 +7,7 @@ import type { Notation } from "../notation.js";
 import { type Field, isForeign, isPrimary, saysReference } from "../schema/field.js";
 import { entitiesOf, type Sketch } from "../schema/sketch.js";
 import { areStored, isInEntitySection, isKeyField, isTransient, SCHEMA_WORD } from "../schema/stored.js";
-import { headingSubjectOf, labelSubjectOf, subjectOf } from "../schema/subject.js";
+import { entityName, headingSubjectOf, labelSubjectOf, subjectOf } from "../schema/subject.js";
 import { isPlain } from "../tags.js";
 import { unreadPart } from "../unread.js";
 import { isKeyLine, listingIn, listingsOf } from "./fence.js";
@@ -35,7 +35,10 @@ function candidatesIn(block: Block): Candidate[] {
     const fields = lines.map((line) => (isKeyLine(line) ? [] : fieldsOfLine(line)));
     return [{ block, fields: fields.flat(), others: lines.filter((_, at) => fields[at]?.length === 0) }];
   }
-  if (block.kind === "paragraph") return block.sentences.flatMap(listingIn).map((listing) => ({ block, ...listing }));
+  if (block.kind === "paragraph") {
+    const isItem = block.item !== undefined && SCHEMA_WORD.test(block.headings[0]?.text ?? "");
+    return block.sentences.flatMap((sentence) => listingIn(sentence, isItem)).map((listing) => ({ block, ...listing }));
+  }
   const isListing = isPlain(block) || /^(?:sql|ya?ml)$/.test(block.language);
   return isListing ? listingsOf(block).map((listing) => ({ block, ...listing })) : [];
 }
@@ -117,7 +120,7 @@ export const fieldListings: Notation = (document, known) => {
     if (block.kind !== "paragraph") document.markRead(block);
     for (const { name: title, fields, others, notes: own = [] } of listings) {
       const written = title?.text ?? subjectOf(block, known);
-      const name = written?.includes(" ") ? tableNameOf(written) : written;
+      const name = written && entityName(written);
       if (!name) {
         unread.push({
           span: block.span,

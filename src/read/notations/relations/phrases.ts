@@ -1,4 +1,5 @@
 import type { Known } from "../notation.js";
+
 export interface Relation {
   readonly child: string;
   readonly parent: string;
@@ -29,7 +30,7 @@ const PHRASES: readonly (readonly ["left" | "right" | "neither", RegExp])[] = [
       "i",
     ),
   ],
-  ["left", /\b(?:references|refers to|is (?:a )?(?:part|child) of)\b/i],
+  ["left", /\b(?:references|refers to|foreign key (?:to|of|that links to)|is (?:a )?(?:part|child) of)\b/i],
   ["right", /\b(?:is|are) referenced by\b/i],
   ["right", /has[ _]?one\b|(?<=\w[\s(]+)1\)?\s*[-─—]+\s*\(?1(?![\w.])/i],
 ];
@@ -57,7 +58,8 @@ function pairsAround(before: string, after: string, owner: string | undefined, k
   // "User → Order (1:N)" and "One-to-many: User → Order" name both on one side of the phrase.
   if (isPaired(left, before)) return pairs(left[0], left.slice(1, 2));
   if (left.length === 0 && isPaired(right, after)) return pairs(right[0], right.slice(1, 2));
-  if (right.length === 0 && left.length === 1) return pairs(owner, left);
+  // In "Orders: one-to-many" the name is a label, and no subject.
+  if (right.length === 0 && left.length === 1 && /[^\w\s]\s*$/.test(before)) return pairs(owner, left);
   return pairs(left.at(-1) ?? owner, listedIn(rest, known));
 }
 

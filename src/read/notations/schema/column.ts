@@ -5,6 +5,7 @@ import { attempt, SqlError } from "../../../sql/error.js";
 import { parseExpression } from "../../../sql/parse.js";
 import { kindOfType } from "../../../sql/types.js";
 import { allWords, type Field, isPrimary, isType } from "./field.js";
+
 /** A default as SQL means it. A bare word is a text. */
 export function defaultOf(written: string): Expr | undefined {
   const text = written

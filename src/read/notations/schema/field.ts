@@ -82,3 +82,5 @@ export function fieldOfLine(line: Passage): Field | undefined {
   const [marks = "", ...remark] = described.slice(type.length).split(/\s[—–-]{1,2}\s|\/\/|\s#|(?<=\)):/);
   return { name, span: line.trim().span, type, marks, remark: remark.join(" ") };
 }
+
+export const isIdentifier = ({ name }: Field): boolean => /(?:^|_)id$|[a-z]Id$/.test(name);

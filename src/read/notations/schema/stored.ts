@@ -1,5 +1,5 @@
 import { type Block, captionOf, type Heading } from "../../markdown/document.js";
-import { type Field, isForeign, isPrimary } from "./field.js";
+import { type Field, isForeign, isIdentifier, isPrimary } from "./field.js";
 import { headingSubjectOf, labelsOf, namesFields } from "./subject.js";
 
 /** Says that tables or entities follow. */
@@ -13,8 +13,6 @@ const SQL_TYPE = /^(?:n?varchar|bigint|timestamptz|jsonb|(?:big)?serial)/i;
 
 export const isTransient = (label: string): boolean => NOT_STORED.test(label) && !SCHEMA_WORD.test(label);
 export const isKeyField = (field: Field): boolean => /^_?id$/i.test(field.name) || isPrimary(field);
-
-export const isIdentifier = ({ name }: Field): boolean => /(?:^|_)id$|[a-z]Id$/.test(name);
 
 /** Whether fields are those of stored data, and not of a request, a configuration or a library's type. */
 export function areStored(fields: readonly Field[], block: Block, isDataDocument: boolean): boolean {

@@ -1,4 +1,5 @@
 import { type Block, captionOf, type Paragraph, textOf } from "../../markdown/document.js";
+import { tableNameOf } from "../../names.js";
 import type { Known } from "../notation.js";
 
 const FILLER =
@@ -14,6 +15,8 @@ const NAMED_TABLE =
   /(?:`(\w+)`|\b(\w+_\w+)) (?:table|collection|entity)\b|^(?:table|collection)(?: name)?\W{1,4}(\w+)\W*$|(?:表名|테이블명)\W{1,4}(\w+)/i;
 const MAX_LABELS = 4;
 
+/** A name of several words is spelled as a table's would be. */
+export const entityName = (written: string): string => (written.includes(" ") ? tableNameOf(written) : written);
 export const namesFields = (label: string): boolean => PART_OF_ENTITY.test(label);
 
 const withoutFiller = (text: string): string =>

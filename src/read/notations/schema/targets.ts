@@ -1,5 +1,5 @@
 import { nameKey } from "../../names.js";
-import { allWords, type Field, saysReference } from "./field.js";
+import { allWords, type Field, isIdentifier, saysReference } from "./field.js";
 
 interface Target {
   readonly table: string;
@@ -26,8 +26,14 @@ function targetsIn(field: Field, match: RegExpMatchArray): Target[] {
   const isSql =
     /^references$/i.test(pointer) && link === " " && /^[a-z_]+s$/.test(table) && /^(?: on)?$/i.test(nextWord ?? "");
   const isNamesake = saysReference(field) && nameKey(field.name) === `${nameKey(table)}id`;
+  const isArrowed = /→|->/.test(pointer) && isIdentifier(field) && /^[a-z_]+s$/.test(table) && !nextWord;
   const isCertain =
-    Boolean(schema) || isNamesake || isSql || isPointedAt || (column !== undefined && (isKeyWord || column === "id"));
+    Boolean(schema) ||
+    isArrowed ||
+    isNamesake ||
+    isSql ||
+    isPointedAt ||
+    (column !== undefined && (isKeyWord || column === "id"));
   return [...(nextWord ? [{ table: table + nextWord }] : []), { table, column, isCertain }];
 }
 

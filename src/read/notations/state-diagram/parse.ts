@@ -31,7 +31,8 @@ const MAX_LINE = 2000;
 const MAX_NESTING = 30;
 const ID = String.raw`(?:\[\*\]|"[^"]+"|[\p{L}\p{M}\p{N}_.]+(?:[-/][\p{L}\p{M}\p{N}_.]+)*?\/?(?:\[H\*?\])?)`;
 const STYLE = String.raw`(?::::[\w-]+)?(?:\s*<<\w+>>)?`;
-const SHAFT = String.raw`-+(?:\[[^\]]*\])?(?:(?:up|down|left|right|do|le|ri|[udlr])(?:\[[^\]]*\])?-)?-*`;
+/** Wikis and word processors turn `--` into a dash. */
+const SHAFT = String.raw`[-–—]+(?:\[[^\]]*\])?(?:(?:up|down|left|right|do|le|ri|[udlr])(?:\[[^\]]*\])?-)?-*`;
 const EDGE = new RegExp(
   String.raw`^(${ID})${STYLE}\s*(?:${SHAFT}>|(<)${SHAFT})\s*(${ID})${STYLE}\s*;?\s*(?:[:：](.*))?$`,
   "u",

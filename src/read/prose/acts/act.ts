@@ -1,6 +1,7 @@
 import type { Clause } from "../language/clause.js";
 import type { Role } from "../outline.js";
 import type { Reading } from "../steps/reading.js";
+
 /** A clause, with where it goes: the participant of a diagram, or a place that its words name. */
 export interface Said extends Clause {
   readonly place?: Role;

@@ -1,8 +1,9 @@
 import { knownTest, partsOf } from "../conditions/index.js";
 import { negate } from "../conditions/reader.js";
 import { ANY_ROW } from "../statements.js";
-import { mentionsState, tableOf } from "../steps/objects.js";
+import { tableOf } from "../steps/objects.js";
 import { lookUp, read } from "../steps/reads.js";
+import { mentionsState } from "../steps/shared.js";
 import { type Act, done, pass } from "./act.js";
 
 const NOT_DONE = /\b(?:not|never|no longer|cannot|without)\b|n['’]t\b/i;

@@ -6,6 +6,7 @@ import type { Entry, Reading } from "../steps/reading.js";
 import { getEntry, setEntry } from "../steps/resources.js";
 import { done, type Said } from "./act.js";
 import { amountIn } from "./quantities.js";
+
 /** An act on a cache or a map in memory. */
 export function inResource(reading: Reading, { meaning, lemma, object }: Said, entry: Entry): boolean {
   const { place } = entry;

@@ -1,4 +1,5 @@
-import type { Meaning } from "../language/vocabulary.js";
+import { headOf } from "../language/phrases.js";
+import { type Meaning, WORDS } from "../language/vocabulary.js";
 import type { Reading } from "../steps/reading.js";
 import { read } from "../steps/reads.js";
 import { declaredEntry, entryIn } from "../steps/resources.js";
@@ -61,10 +62,16 @@ function isPublishing({ meaning, party }: Said): boolean {
     : ["save", "insert", "increase", "send", "write"].includes(meaning);
 }
 
+/** "A Stripe customer" and "an account via the partner API" are made outside. */
+function isAtProvider(object: string): boolean {
+  return WORDS.provider.test(headOf(object)) || /^[^,(]*\b(?:via|through) (?:\w+ ){0,2}(?:API|SDK)\b/.test(object);
+}
+
 /** Where a clause goes decides as much as its verb: "save" in a cache is no INSERT. */
 export function act(reading: Reading, said: Said): boolean {
   const { meaning, place, object, party, text } = said;
   if (place === "external") return done(call(reading, text, said, party));
+  if (!place && meaning === "insert" && isAtProvider(object)) return done(call(reading, text, said));
   if (place === "queue" && isPublishing(said)) return done(publish(reading, object, party));
   if (/\block/i.test(object) && place === "cache" && ABOUT_DATA.includes(meaning))
     return (meaning === "delete" ? unlock : lock)(reading, said);

@@ -1,10 +1,12 @@
 import { spaced } from "../language/phrases.js";
 import { isQuantityName } from "../schema.js";
-import { mentionsState, tableOf } from "../steps/objects.js";
+import { tableOf } from "../steps/objects.js";
 import { loadRow } from "../steps/reads.js";
 import { lockPlace } from "../steps/resources.js";
+import { mentionsState } from "../steps/shared.js";
 import { type Act, done, pass } from "./act.js";
 import { change } from "./quantities.js";
+
 export const lock: Act = (reading, { object, text, place }) => {
   if (reading.tablesIn(text).length === 0 && !/lock|mutex|setnx/i.test(text)) return false;
   if (place !== "cache" && !/distributed|mutex|advisory|memory|\w:\w/i.test(text)) {
@@ -20,7 +22,10 @@ export const lock: Act = (reading, { object, text, place }) => {
 
 export const unlock: Act = (reading, said) => {
   if (!/lock|mutex/i.test(said.text)) return isQuantityName(said.object) && change("+")(reading, said);
-  return reading.held ? done(reading.emit({ kind: "unlock", place: reading.held })) : pass(reading);
+  // In a cache, a lock that this flow did not take was taken by another.
+  return reading.held
+    ? done(reading.emit({ kind: "unlock", place: reading.held }))
+    : said.place !== "cache" && pass(reading);
 };
 
 export const begin: Act = (reading, { object }) => {

@@ -1,11 +1,12 @@
 import { headOf, spaced } from "../language/phrases.js";
 import { WORDS } from "../language/vocabulary.js";
 import { isQuantityName } from "../schema.js";
-import { mentionsState } from "../steps/objects.js";
 import { call, publish, queueNamed } from "../steps/services.js";
+import { mentionsState } from "../steps/shared.js";
 import { type Act, done, pass } from "./act.js";
 import { begin } from "./locks.js";
 import { change } from "./quantities.js";
+
 export const send: Act = (reading, said) => {
   const words = spaced(said.object);
   if (WORDS.notification.test(words) || WORDS.payment.test(words)) return done(call(reading, said.text, said));

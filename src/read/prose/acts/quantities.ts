@@ -11,6 +11,7 @@ import { valueNamed } from "../steps/values.js";
 import { adjust, insert } from "../steps/writes.js";
 import { type Act, done, type Said } from "./act.js";
 import { onTable } from "./tables.js";
+
 /** "by 2", "the amount to ...", "1 from ...": the amount, and what it is added to or taken from. */
 export function amountIn(reading: Reading, object: string): { amount?: Expr; target: string } {
   const [, changed, by] = /^(.*?)\s+by\s+(.+)$/i.exec(object) ?? [];

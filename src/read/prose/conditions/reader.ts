@@ -4,6 +4,7 @@ import { ROWS } from "../statements.js";
 import type { Field } from "../steps/fields.js";
 import type { Reading } from "../steps/reading.js";
 import { rowOf } from "../steps/row.js";
+
 /** Gives the test that one kind of condition stands for; nothing for a condition of another kind. */
 export type Reader = (reading: Reading, text: string) => Expr | undefined;
 

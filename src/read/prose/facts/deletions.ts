@@ -27,7 +27,8 @@ function referencesTold(child: Table, parent: Table, span: Span, onDelete: Delet
 
 /** "Deleting a user deletes their posts" gives a policy to a reference that has none, or relates two sketches. */
 export function deletionsIn(sentences: readonly Sentence[], schema: Schema): EntityDraft[] {
-  return sentences.flatMap(({ text, passage: { span } }) => {
+  const clauses = sentences.flatMap(({ passage }) => passage.split(/;\s/g));
+  return clauses.flatMap(({ text, span }) => {
     const [subject = "", effect = ""] = DELETION.exec(text)?.slice(1).filter(Boolean) ?? [];
     const [parent] = schema.tablesIn(subject);
     const onDelete = POLICIES.find(([, words]) => words.test(effect))?.[0];

@@ -4,6 +4,7 @@ import type { Part } from "../../draft.js";
 import { spaced } from "../language/phrases.js";
 import { placeIn } from "../language/vocabulary.js";
 import { HYPOTHETICAL, type Sentence } from "./sentences.js";
+
 /** What sentences say of delivery and order holds for the queues that they name, or for all when they name none. */
 export function queuesIn(sentences: readonly Sentence[], names: readonly string[]): Part<Queue>[] {
   const stated = new Set<string>();

@@ -1,5 +1,6 @@
 import type { Document, Passage } from "../../markdown/document.js";
 import { isInReleaseNotes } from "../../notations/placement.js";
+
 /** Sentences that weigh an option, or deny something, state no fact. */
 export const HYPOTHETICAL =
   /\b(?:could|would|might|should we|if|instead of|rather than|previously|alternative(?:ly)?|consider(?:ed)?|e\.g|for example|such as)\b|\?$/i;

@@ -3,6 +3,7 @@ import { clauseOf } from "../language/clause.js";
 import { WORDS } from "../language/vocabulary.js";
 import { type Flow, type Node, textsOf } from "../outline.js";
 import { endpointIn } from "./context.js";
+
 export function isByPerson(node: Node): boolean {
   const clause = node.kind === "say" ? clauseOf(node.text) : undefined;
   if (clause?.form !== "present" || WORDS.server.test(clause.subject) || WORDS.background.test(clause.subject))

@@ -11,8 +11,9 @@ const NO_FLOW =
 const RARELY_FLOW = /\b(?:tasks|plan|release|features|questions)\b(?!.*\bflow\b)/i;
 /** A title that says only that steps follow. */
 const BARE_TITLE =
-  /^(?:(?:the|main|basic|business|processing|request|operational|system|backend)\s+)*(?:flow|steps|logic|algorithm|behaviou?r|process(?:ing)?|actions|implementation|sequence(?: diagram)?|pseudo-?code|sql|quer(?:y|ies)|details?|diagram)$/i;
+  /^(?:(?:the|main|basic|business|processing|request|operational)\s+)*(?:flow|steps|logic|algorithm|behaviou?r|process|implementation|sequence(?: diagram)?|pseudo-?code|sql|quer(?:y|ies)|details?|diagram)$/i;
 const MAX_CONTEXT = 4000;
+const MAX_BLOCKS_BACK = 12;
 
 function tidy(title: string): string {
   return title
@@ -27,7 +28,7 @@ export function endpointIn(text: string): string | undefined {
   return method && `${method} ${path?.replace(/[.:]$/, "")}`;
 }
 
-export type Placement = Pick<Flow, "name" | "standing" | "context">;
+export type Placement = Pick<Flow, "name" | "standing" | "context" | "endpoint">;
 
 const OF_ALL_FLOWS =
   /\b(?:all|any|every|each)\s+(?:\w+\s+)?(?:writes?|requests?|operations?|mutations?|handlers?|endpoints?)\b/i;
@@ -51,6 +52,16 @@ function headingName({ headings }: Block): string | undefined {
   const [nearest = "", parent] = headings.map(({ text }) => tidy(text)).filter((title) => !BARE_TITLE.test(title));
   const isCase = /^(?:caller|handler|client|server|success|failure|happy path)$/i.test(nearest);
   return parent && isCase ? `${parent}: ${nearest}` : nearest;
+}
+
+/** The endpoint that opens an earlier block of the section, as API references give it before the request's body. */
+function endpointBefore(block: Block): string | undefined {
+  let before = block.previous;
+  for (let count = 0; before && count < MAX_BLOCKS_BACK; count++, before = before.previous) {
+    const text = before.kind === "paragraph" || before.kind === "fence" ? before.body.text.slice(0, 200) : "";
+    if (/^(?:(?:endpoint|route|url)\W+)?`?(?:GET|POST|PUT|PATCH|DELETE)\b/i.test(text)) return endpointIn(text);
+  }
+  return undefined;
 }
 
 /** Where a block stands in its document: what it is called, and what is said around it. */
@@ -93,6 +104,11 @@ export class Surroundings {
     const isNamed =
       [caption.slice(-80), ...headings.slice(0, 2)].some((title) => FLOW_WORD.test(title)) ||
       /^\w+ing (?:an?|the) /i.test(heading ?? "");
-    return { name: own || heading || titles[0] || "flow", standing: isNamed ? "named" : "possible", context };
+    return {
+      name: own || heading || titles[0] || "flow",
+      standing: isNamed ? "named" : "possible",
+      context,
+      endpoint: isNamed ? endpointBefore(block) : undefined,
+    };
   }
 }

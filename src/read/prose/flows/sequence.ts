@@ -19,6 +19,7 @@ const HARMLESS = ["local", "answer", "refuse", "check", "send"];
 class Cutter {
   readonly flows: Started[] = [];
   private readonly roleOf: (participant: Participant) => Role;
+  private readonly hasDatabase: boolean;
   private readonly queues = new Queues();
   /** The services that the current flow has reached. */
   private cast = new Set<Participant>();
@@ -31,6 +32,7 @@ class Cutter {
     private readonly place: Pick<Flow, "name" | "context">,
   ) {
     this.roleOf = rolesOf(sequence.messages);
+    this.hasDatabase = sequence.messages.some(({ to }) => this.roleOf(to) === "database");
   }
 
   /** Reads items into `into`, until one starts a new flow, which takes the rest. Returns where the next would go. */
@@ -124,7 +126,7 @@ class Cutter {
     } else if (source === "client" && target === "service") nodes.push(say("receive the request", span));
     else if (source === "service" || (source === "client" && target === "storage")) {
       if (target !== "service") this.request(message, nodes, target);
-      else if (from === to) addSentences(nodes, say(text, span));
+      else if (from === to) addSentences(nodes, { ...say(text, span), inward: this.hasDatabase });
       else if (dashed && (meaning === "refuse" || /exception\b/i.test(text))) nodes.push(say(`throw ${text}`, span));
       else if (!dashed) nodes.push(say(SQL_START.test(text) ? text : "receive the call", span));
     }

@@ -19,11 +19,17 @@ const PASSIVE = wordSet("is are be gets get been");
 const WORD = /`[^`]*`|"[^"]*"|[\p{L}\p{N}_][\p{L}\p{N}_-]*/gu;
 const MAX_SUBJECT = 7;
 
+/** Notes leave out "is": "order saved", "amount deducted from the wallet". `rest` follows the participle. */
+function isClipped(rest: readonly string[]): boolean {
+  const hasOtherVerb = rest.some((word) => PASSIVE.has(word) || verbOf(word)?.form === "present");
+  return rest.length === 0 || (/^(?:to|from|in|into|with|as)$/.test(rest[0] ?? "") && !hasOtherVerb);
+}
+
 function isVerbAt(words: readonly string[], at: number, verb: VerbForm): boolean {
   const before = words[at - 1] ?? "";
   const after = words[at + 1] ?? "";
-  if (verb.form === "participle" || PASSIVE.has(before))
-    return PASSIVE.has(before) || PASSIVE.has(words[at - 2] ?? "") || (at > 0 && at === words.length - 1);
+  if (PASSIVE.has(before)) return true;
+  if (verb.form === "participle") return PASSIVE.has(words[at - 2] ?? "") || (at > 0 && isClipped(words.slice(at + 1)));
   if (at > 0 && verb.form !== "present") return verb.form === "base" && LEADS_TO_VERB.has(before);
   if (at > 0) return !DETERMINERS.has(before);
   // "Request is validated" and "Email service sends it" start with a noun.

@@ -1,5 +1,6 @@
 import { wordSet } from "../../../sql/keywords.js";
 import { singular, wordsOf } from "../../names.js";
+
 export const DETERMINERS = wordSet(
   "a an the this that these those its their his her our each every new all any one same",
 );

@@ -134,13 +134,15 @@ const PLACES: readonly (readonly [Role, RegExp])[] = [
   ],
 ];
 
+const PROVIDERS = "stripe paypal adyen braintree razorpay mollie paystack midtrans alipay";
+
 export const WORDS = {
   client: anyOf(
     "client user customer browser ui front~end app mobile admin buyer seller visitor guest caller fe spa page screen member player rider passenger student patient shopper",
   ),
   server: anyOf("service server api controller handler worker backend facade manager use~case processor job scheduler"),
   payment: anyOf(
-    "stripe paypal adyen braintree razorpay psp bank card payments?~(gateway|provider|processor|api|service|system) charge refund payout",
+    `${PROVIDERS} psp bank card payments?~(gateway|provider|processor|api|service|system) charge refund payout`,
   ),
   notification: anyOf(
     "e-?mails? mail(er)? sms smtp sendgrid twilio ses fcm apns slack push~notifications? notifications? receipt otp",
@@ -174,6 +176,11 @@ export const WORDS = {
   belonging: anyOf("(token|session|log|history|notification|event|transaction|link|request|item|line)s?"),
   /** The two sides of a transfer. */
   party: anyOf("[a-z]+(er|or|ee) source target destination recipient origin merchant platform"),
+  /** They say which row is meant, and are no part of its table's name. */
+  modifier: anyOf("first last next available active pending open selected matching related associated default"),
+  adverb: anyOf("\\w+(ate|ant|ent|al|ous|ive|ect|ick)ly"),
+  /** Payment services by name. */
+  provider: anyOf(PROVIDERS),
   /** Things that happen. They use up stock or a balance, and do not hold it. */
   occasion: anyOf(
     "(order|payment|transfer|transaction|checkout|booking|reservation|cart|line|hold|task|job|request)s?",

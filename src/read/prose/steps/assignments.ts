@@ -1,3 +1,4 @@
+import { uniqueBy } from "../../../model/collections.js";
 import type { Assignment, Expr } from "../../../model/sql.js";
 import { binary, column, literal, NOW } from "../../../sql/build.js";
 import { headOf, nounsOf, spaced } from "../language/phrases.js";
@@ -68,5 +69,5 @@ function targetIn(reading: Reading, table: Table, written: string): Assignment[]
 export function assignmentsIn(reading: Reading, table: Table, text: string): Assignment[] {
   const [changes = ""] = text.split(/\bwhere\b/i);
   const pairs = pairsIn(reading, table, changes);
-  return pairs.length > 0 ? pairs : targetIn(reading, table, changes);
+  return pairs.length > 0 ? uniqueBy(pairs, (pair) => pair.column) : targetIn(reading, table, changes);
 }

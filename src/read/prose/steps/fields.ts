@@ -2,8 +2,10 @@ import { nameKey } from "../../names.js";
 import { nounsOf, spaced } from "../language/phrases.js";
 import { USUAL_HOLDERS, WORDS } from "../language/vocabulary.js";
 import { isQuantityName, type Table } from "../schema.js";
-import { adopt, subjectOf, tableOf } from "./objects.js";
+import { adopt } from "./inference.js";
+import { subjectOf, tableOf } from "./objects.js";
 import type { Reading } from "./reading.js";
+
 export interface Field {
   readonly table: Table;
   readonly name: string;

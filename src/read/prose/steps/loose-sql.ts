@@ -8,7 +8,7 @@ import { parseDraftSql } from "../language/draft-sql.js";
 import { textsOf } from "../outline.js";
 import type { Table } from "../schema.js";
 import { ANY_ROW } from "../statements.js";
-import { adopt } from "./objects.js";
+import { adopt } from "./inference.js";
 import type { Reading } from "./reading.js";
 import { valueFor } from "./reads.js";
 import { Row, rowOf } from "./row.js";

@@ -1,30 +1,9 @@
 import { nameKey, wordsOf } from "../../names.js";
-import { isCommonState } from "../../notations/states/vocabulary.js";
 import { headOf, isPlural, nounsOf, spaced } from "../language/phrases.js";
-import { placeIn, verbOf, WORDS } from "../language/vocabulary.js";
-import { inferredTable, isQuantityName, type Table } from "../schema.js";
+import { placeIn, WORDS } from "../language/vocabulary.js";
+import { isQuantityName, type Table } from "../schema.js";
+import { adopt, inferTable, isThing, NOT_A_TABLE } from "./inference.js";
 import type { Reading } from "./reading.js";
-
-const NOT_A_TABLE =
-  /^(?:it|them|id|key|value|email|name|status|state|change|all|and|or|not|no|by|to|in|with|for|transaction|lock|\d.*)$/;
-
-export function adopt(reading: Reading, noun: string, asWritten = false): Table {
-  const table = reading.table(noun) ?? inferredTable(noun, reading.span, asWritten);
-  reading.tables.set(nameKey(table.name), table);
-  return table;
-}
-
-function isTableNoun(noun: string, stored: boolean): boolean {
-  if (stored && WORDS.kept.test(noun)) return true;
-  return (
-    /^[a-z]{3,}$/.test(noun) &&
-    !(isCommonState(noun) && /(?:ed|ing)$/.test(noun)) &&
-    !NOT_A_TABLE.test(nameKey(noun)) &&
-    !isQuantityName(noun) &&
-    !WORDS.stateless.test(noun) &&
-    !placeIn(noun)
-  );
-}
 
 /** What the flow is about: the table that its name mentions, or the last collection in its endpoint's path. */
 export function subjectOf(reading: Reading): Table | undefined {
@@ -45,46 +24,8 @@ interface Use {
   readonly hint?: string;
   /** What the step acts on is there already. */
   readonly existing?: boolean;
-}
-
-const CODE_NAME = /^`?[a-z]+[A-Z_]\w*`?$/;
-
-/** The nouns that would name an object's table: "reset token" of "the new reset token", "order" of "order status". */
-function tableNounsOf(head: string, stored: boolean): { nouns: string[]; hasField: boolean } {
-  const owner = (/^([A-Z][a-z]+(?:[A-Z][a-z]+)+) /.exec(head) ?? /([\w-]+)(?:['’]s\b|\.\w)/.exec(head))?.[1];
-  const all = nounsOf(owner ?? head.replace(/`[^`]*`/g, (code) => (stored ? code : "")));
-  const field = all.findIndex(
-    (noun, at) =>
-      WORDS.state.test(noun) || isQuantityName(noun) || (at > 0 && WORDS.attribute.test(noun) && at === all.length - 1),
-  );
-  const named = field < 0 ? all : all.slice(0, field);
-  const nouns = named.filter((word) => !/ed$|ing$/.test(word) || named.at(-1) === word).slice(-2);
-  return { nouns: all.length > 3 ? [] : nouns, hasField: field >= 0 };
-}
-
-/** A noun is taken for a table only where something shows that the flow is about stored things. */
-function inferTable(reading: Reading, object: string, stored: boolean): Table | undefined {
-  const called = /[`"]?(\w+)[`"]?\s+table\b|\b(?:table|into)\s+`(\w+)`|\bINTO (\w+)/
-    .exec(object)
-    ?.slice(1)
-    .find(Boolean);
-  if (called && called !== "the" && isTableNoun(wordsOf(called).at(-1) ?? "", true))
-    return adopt(reading, called, /s$|_/.test(called) || object.includes(`\`${called}\``));
-  const head = headOf(object);
-  const { nouns, hasField } = tableNounsOf(head, stored);
-  const noun = nouns.at(-1);
-  if (!noun || CODE_NAME.test(head) || !isTableNoun(noun, stored)) return undefined;
-  const { name, standing } = reading.flow;
-  if (!stored && WORDS.onDisk.test(noun) && standing !== "certain") return undefined;
-  const isTopic = WORDS.entity.test(noun) || wordsOf(name).some((word) => nameKey(word) === nameKey(noun));
-  const isEndpoint = name.includes("/") && standing === "certain";
-  const looksStored = hasField || /\b(?:rows?|records?|by id|with status)\b/i.test(object);
-  if (!stored && !isEndpoint && !looksStored && !(isTopic && standing === "named")) return undefined;
-  // "Sender wallet" is a row of wallets.
-  const isOwned = WORDS.entity.test(noun) && WORDS.party.test(nouns[0] ?? "") && !WORDS.entity.test(nouns[0] ?? "");
-  if (isOwned) return adopt(reading, noun);
-  const qualified = nouns.every((each) => isTableNoun(each, stored));
-  return qualified || stored ? adopt(reading, qualified ? nouns.join(" ") : noun) : undefined;
+  /** The step makes a row, so its object is no field. */
+  readonly fresh?: boolean;
 }
 
 /** A table that only its name in code makes known: "insert `audit_events`". */
@@ -99,6 +40,10 @@ function holderOf(reading: Reading, head: string): Table | undefined {
   return reading.recent.find((table) => table.columnsIn(head).length > 0);
 }
 
+function endingIn(reading: Reading, noun: string): Table | undefined {
+  return reading.recent.find((table) => table.endsIn(noun)) ?? reading.setting.schema.endingIn(noun);
+}
+
 /** A table that is known already, and that the object names, in full or by its last word, or has a column of. */
 function knownTable(reading: Reading, object: string): Table | undefined {
   const head = headOf(object);
@@ -107,8 +52,7 @@ function knownTable(reading: Reading, object: string): Table | undefined {
   return (
     reading.tablesIn(placed)[0] ??
     (namesOwnThing(reading, head) ? undefined : (reading.tablesIn(head).at(-1) ?? holderOf(reading, head))) ??
-    reading.recent.find((table) => table.endsIn(noun)) ??
-    reading.setting.schema.endingIn(noun)
+    endingIn(reading, noun)
   );
 }
 
@@ -119,7 +63,7 @@ export function namesOwnThing(reading: Reading, head: string): boolean {
   const table = reading.tablesIn(head).at(-1);
   if (!table || table.endsIn(last) || table.columnsIn(last).length > 0) return false;
   const isField = [WORDS.attribute, WORDS.state, WORDS.quantity, WORDS.stateless].some((words) => words.test(last));
-  return WORDS.belonging.test(last) || (table.entity.inferred && isPlural(last) && !isField);
+  return WORDS.belonging.test(last) || WORDS.entity.test(last) || (table.entity.inferred && isPlural(last) && !isField);
 }
 
 /** The table that an object is said to be in or of: "the note on the order", but not "a note for the order". */
@@ -135,54 +79,73 @@ function tableAround(reading: Reading, object: string): Table | undefined {
   );
 }
 
-/** The table that a verb's object is, or belongs to. */
-export function tableOf(
+function ownerOfState(reading: Reading, object: string): Table | undefined {
+  return (
+    reading.recent.find((table) => table.statesIn(object).length > 0) ?? reading.setting.schema.ownerOfStateIn(object)
+  );
+}
+
+function inHand(reading: Reading, hint: string): Table | undefined {
+  return reading.tablesIn(hint)[0] ?? reading.recent[0] ?? subjectOf(reading);
+}
+
+/** "It", "the status", "the record": what the flow is about just now. */
+function tableOfPronoun(reading: Reading, object: string, { stored = false, hint = "" }: Use): Table | undefined {
+  return (
+    (WORDS.state.test(object) ? ownerOfState(reading, object) : undefined) ??
+    reading.tablesIn(object.replace(/[=:]\s*\S+/g, ""))[0] ??
+    inferTable(reading, object, stored) ??
+    inHand(reading, hint) ??
+    (stored ? inferTable(reading, hint, true) : undefined)
+  );
+}
+
+/** A noun that names no known table is a field of one, or a table of its own. */
+function tableOfNoun(
   reading: Reading,
   object: string,
-  { stored = false, hint = "", existing = false }: Use = {},
+  { stored = false, hint = "", existing, fresh }: Use,
 ): Table | undefined {
-  const { schema } = reading.setting;
   const head = headOf(object);
-  const named = (stored && !existing ? tableInCode(reading, head) : undefined) ?? knownTable(reading, object);
-  if (named) return named;
-  const inHand = (): Table | undefined => reading.tablesIn(hint)[0] ?? reading.recent[0] ?? subjectOf(reading);
-  const nouns = nounsOf(head);
-  const last = nouns.at(-1) ?? "";
-  if (
-    nouns.every((noun) => NOT_A_TABLE.test(nameKey(noun)) || placeIn(noun)) &&
-    !(stored && /s$/.test(last) && WORDS.kept.test(last))
-  ) {
-    const byState = (): Table | undefined =>
-      reading.recent.find((table) => table.statesIn(object).length > 0) ?? schema.ownerOfStateIn(object);
-    return (
-      (WORDS.state.test(object) ? byState() : undefined) ??
-      reading.tablesIn(object.replace(/[=:]\s*\S+/g, ""))[0] ??
-      inferTable(reading, object, stored) ??
-      inHand() ??
-      (stored ? inferTable(reading, hint, true) : undefined)
-    );
-  }
-  if (!stored && WORDS.stateless.test(last)) return schema.ownerOfColumnIn(head) ?? tableAround(reading, object);
+  const last = nounsOf(head).at(-1) ?? "";
+  const ownerOfColumn = reading.setting.schema.ownerOfColumnIn(head);
+  if (!stored && WORDS.stateless.test(last)) return ownerOfColumn ?? tableAround(reading, object);
   // What is updated must be there already: more likely a field of a declared table than a table that nothing declares.
-  const isThing = WORDS.kept.test(last) || WORDS.belonging.test(last) || WORDS.entity.test(last);
   const declared =
-    existing && stored && !isThing ? [inHand()].find((table) => table && !table.entity.inferred) : undefined;
-  const owner =
-    schema.ownerOfColumnIn(head) ?? declared ?? inferTable(reading, object, stored) ?? tableAround(reading, object);
+    existing && stored && !isThing(last)
+      ? [inHand(reading, hint)].find((table) => table && !table.entity.inferred)
+      : undefined;
+  const owner = ownerOfColumn ?? declared ?? inferTable(reading, object, stored) ?? tableAround(reading, object);
   if (owner) return owner;
-  // Only a field is looked for in the row in hand. Any other noun is a thing of its own.
+  // Only a field is looked for in the row in hand.
   const isField = /`\w+`|_|\b[a-z]+[A-Z]/.test(head) || isQuantityName(head) || (stored && WORDS.attribute.test(last));
-  if (isField) return inHand() ?? inferTable(reading, hint, true);
+  if (isField && !fresh) return inHand(reading, hint) ?? inferTable(reading, hint, true);
   return stored ? (reading.tablesIn(hint)[0] ?? inferTable(reading, hint, true)) : undefined;
 }
 
-/** Whether a text speaks of anything shared. */
-export function mentionsState(reading: Reading, text: string): boolean {
-  const words = spaced(text);
-  if (WORDS.stateful.test(words) || WORDS.quantity.test(words) || placeIn(words) || reading.resourceIn(text))
-    return true;
-  return (
-    !WORDS.stateless.test(words) &&
-    reading.tablesIn(text).some((table) => !verbOf(table.singular) && !WORDS.client.test(table.singular))
+/** "The invoice status" is that of an invoice, whichever other table has a status. */
+function tableOfOthersState(reading: Reading, object: string, stored: boolean): Table | undefined {
+  const head = headOf(object);
+  const [, owner] = /^(.*\w)\s+(?:status|state)$/i.exec(head) ?? [];
+  const noun = nounsOf(owner ?? "").at(-1);
+  if (!noun || reading.tablesIn(head).length > 0 || reading.setting.schema.hasColumn(`${noun}_${nounsOf(head).at(-1)}`))
+    return undefined;
+  return endingIn(reading, noun) ?? ownerOfState(reading, object) ?? inferTable(reading, object, stored);
+}
+
+/** The table that a verb's object is, or belongs to. */
+export function tableOf(reading: Reading, object: string, use: Use = {}): Table | undefined {
+  const { stored = false, existing } = use;
+  const head = headOf(object);
+  const named =
+    (stored && !existing ? tableInCode(reading, head) : undefined) ??
+    tableOfOthersState(reading, object, stored) ??
+    knownTable(reading, object);
+  if (named) return named;
+  // "Transaction" is the database's own, and "transactions" a table.
+  const isPronoun = nounsOf(head).every(
+    (noun) =>
+      (NOT_A_TABLE.test(nameKey(noun)) && !(stored && isPlural(noun) && WORDS.kept.test(noun))) || placeIn(noun),
   );
+  return (isPronoun ? tableOfPronoun : tableOfNoun)(reading, object, use);
 }

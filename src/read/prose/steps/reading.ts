@@ -74,6 +74,8 @@ export class Reading {
   narrated = false;
   /** A row has been changed outside any transaction that the steps so far have opened. */
   hasWritten = false;
+  /** The step stays inside a service, so it makes no table known. */
+  isInward = false;
   /** The next node is a branch, which may say what a check leads to. */
   beforeBranch = false;
   /** The check just made, while a branch may still take it over. */

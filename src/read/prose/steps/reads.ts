@@ -5,7 +5,8 @@ import { nameKey } from "../../names.js";
 import { headOf, identifier, nounsOf, spaced } from "../language/phrases.js";
 import type { Table } from "../schema.js";
 import { columnOf } from "./fields.js";
-import { adopt, subjectOf, tableOf } from "./objects.js";
+import { adopt } from "./inference.js";
+import { subjectOf, tableOf } from "./objects.js";
 import type { Reading } from "./reading.js";
 import { keyParameter, Row, rowOf } from "./row.js";
 

@@ -5,6 +5,7 @@ import { identifier, nounsOf } from "../language/phrases.js";
 import { fieldOf } from "./fields.js";
 import type { Reading } from "./reading.js";
 import { rowOf } from "./row.js";
+
 /** A number, a truth value, NULL, now, or text in quotes. */
 export function constantOf(phrase: string): Expr | undefined {
   const text = phrase.trim().replace(/^`(.*)`$/, "$1");

@@ -1,0 +1,14 @@
+import { spaced } from "../language/phrases.js";
+import { placeIn, verbOf, WORDS } from "../language/vocabulary.js";
+import type { Reading } from "./reading.js";
+
+/** Whether a text speaks of anything shared. */
+export function mentionsState(reading: Reading, text: string): boolean {
+  const words = spaced(text);
+  if (WORDS.stateful.test(words) || WORDS.quantity.test(words) || placeIn(words) || reading.resourceIn(text))
+    return true;
+  return (
+    !WORDS.stateless.test(words) &&
+    reading.tablesIn(text).some((table) => !verbOf(table.singular) && !WORDS.client.test(table.singular))
+  );
+}

@@ -82,21 +82,26 @@ class Collector {
 
 export function operationsIn(document: Document, setting: Setting, hasDesign: boolean): Found {
   const collector = new Collector();
+  const { found } = collector;
+  const isDesign = (): boolean => hasDesign || found.operations.length > 0;
+  const passedOver: Unread[] = [];
   for (const candidate of candidatesIn(document)) {
     let isTaken = candidate.notation === "sequence";
     for (const flow of candidate.flows) {
       const reading = new Reading(flow, setting);
       const steps = stepsOf(reading);
-      if (isFlow(candidate, reading, steps, hasDesign || collector.found.operations.length > 0)) {
+      const { stateful, unread } = tally(steps);
+      if (isFlow(candidate, reading, steps, isDesign())) {
         collector.add(reading, steps);
         isTaken = true;
-      } else if (hasDesign && isPromised(candidate, flow) && tally(steps).unread > 0) {
-        const reason = "no step of this flow was understood; write it in a `steps` fence";
-        collector.found.unread.push({ span: flow.span, about: "operation", reason });
+      } else if (isPromised(candidate, flow) && stateful + unread > 0) {
+        const reason = "too little of this flow was understood; write it in a `steps` fence";
+        passedOver.push({ span: flow.span, about: "operation", reason });
       }
     }
     if (isTaken) for (const block of candidate.blocks) document.markRead(block);
-    collector.found.unread.push(...(candidate.unread ?? []));
+    found.unread.push(...(candidate.unread ?? []));
   }
-  return collector.found;
+  // Only the whole document shows whether it is a design.
+  return isDesign() ? { ...found, unread: [...found.unread, ...passedOver] } : found;
 }

@@ -88,3 +88,25 @@ test("a lifecycle under a type's name belongs to the column of that type", async
   const { entities } = await read(`## Clutch\n${fields}## LayStatus\n\`PENDING → COLLECTED → SOLD\``);
   expect(entities).toMatchObject([{ name: "Clutch", lifecycles: [{ field: "stage" }] }]);
 });
+
+test("a bare name labels a list, and a foreign key may give only the end of its table's name", async () => {
+  const design = await read("## Poultry care\nNestBoxes\n- id (PK)\n- height\n\nEggs\n- id (PK)\n- box_id (FK)");
+  expect(relationsOf(design)).toEqual(["Eggs.box_id -> NestBoxes, unstated"]);
+});
+
+test("under a table's name in code, labels group its fields", async () => {
+  const groups = `**Identity**\n${fence("sql", "id int PRIMARY KEY\nring varchar(9)")}**Origin**\n${fence("sql", "farm_id bigint\nborn_at date")}`;
+  expect(tablesOf(await read(`## \`hens\`\n${groups}`))).toEqual(["hens(id, ring, farm_id, born_at)"]);
+});
+
+test("a branch under a chain hangs from the entity above it", async () => {
+  const design = await read(
+    `${named("Farm", "Coop", "Shed")}## Relationships\n${fence("", "Farm --< Coop\n └── 1:N Shed")}`,
+  );
+  expect(relationsOf(design)).toEqual(["Coop -> Farm, unstated", "Shed -> Farm, unstated"]);
+});
+
+test("a full stop in a quoted name is no schema's", async () => {
+  const { entities } = await read(fence("mermaid", 'erDiagram\n"St. Hen" ||--o{ farm.egg : lays'));
+  expect(entities.map(({ name }) => name).sort()).toEqual(["St. Hen", "egg"]);
+});

@@ -118,3 +118,20 @@ test("an endpoint earlier in the section shows that nouns are stored", async () 
   const steps = "**Logic:**\n1. Create the permit.\n2. Create the sticker.";
   expect(tablesIn(await stepsIn(`## Issue\n**POST** \`/issue\`\n\n${steps}`))).toEqual(["permits", "stickers"]);
 });
+
+test("a label may put its steps in a transaction", async () => {
+  const steps = await stepsIn(stored("In one transaction: update the roster, update the rota"));
+  expect([steps[0], steps.length, steps.at(-1)]).toEqual(["BEGIN", 4, "COMMIT"]);
+});
+
+test("stock is not a field of the payment in hand, and a bare word for a status is a text", async () => {
+  expect((await stepsIn(stored("INSERT payment", "UPDATE stock", "UPDATE carts SET status = sold"))).slice(1)).toEqual([
+    "UPDATE products SET stock = stock + :amount WHERE id = :product_id",
+    "UPDATE carts SET status = 'sold' WHERE id = :cart_id",
+  ]);
+});
+
+test("a flow that is passed over is listed once a later one shows a design", async () => {
+  const { unread } = await read(`## Hatching flow\n1. Candle the eggs.\n2. Turn them.\n${flow("Create the order")}`);
+  expect(unread.map(({ span }) => span.line)).toEqual([2]);
+});

@@ -79,7 +79,7 @@ export class EntityDiagram {
 
   private entity(written: string, span: Span): DrawnEntity {
     const name = written.replace(/^"|"$/g, "");
-    const entity = this.entities.get(name) ?? { name: name.replace(/^\w+\./, ""), span, fields: [], notes: [] };
+    const entity = this.entities.get(name) ?? { name: name.replace(/^\w+\.(?=\w)/, ""), span, fields: [], notes: [] };
     this.entities.set(name, entity);
     return entity;
   }

@@ -39,14 +39,16 @@ function drawnIn(block: Block): EntityDraft[] {
   );
 }
 
-/** In a tree, a branch hangs from the last entity that stands above it and not to its right. */
+/** In a tree, a branch hangs from the entity above it, on the nearest line that starts further left. */
 function branchOwner(lines: readonly Line[], at: number, known: Known): string | undefined {
   const column = /^[\s│|]*(?=[├└+])/.exec(lines[at]?.text ?? "")?.[0].length;
   if (column === undefined) return undefined;
   const above = lines
     .slice(Math.max(0, at - MAX_REACH), at)
     .findLast(({ text }) => /\p{L}/u.test(text) && text.search(/[^\s│|]/) < Math.max(1, column));
-  return known.entitiesIn(above?.text.replace(/\([^()]*\)/g, "") ?? "").at(-1);
+  const text = above?.text.replace(/\([^()]*\)/g, blanked) ?? "";
+  const reach = column + text.slice(column).search(/\W|$/);
+  return known.entitiesIn(text.slice(0, reach)).at(-1) ?? known.entitiesIn(text)[0];
 }
 
 /** A drawn line such as "a --< b --< c" gives a link for each two neighbours. */

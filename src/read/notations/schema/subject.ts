@@ -58,7 +58,8 @@ function labelsIn({ body, raw, item }: Paragraph): string[] {
     const isSentence =
       line.length > 60 ||
       /[.。]$|[,，]|[:：]\s*\S|\b(?:following|below|has|have|are|is|with|contains?)\b|如下|以下/i.test(line);
-    return !isSentence && (/[:：]$/.test(line) || /^[*_`]/.test(raw.text) || item) ? line : [];
+    const isBareName = /^(?:[A-Z][a-z]+)+$|^[a-z]+(?:_[a-z]+)+$/.test(body.text);
+    return !isSentence && (isBareName || /[:：]$/.test(line) || /^[*_`]/.test(raw.text) || item) ? line : [];
   });
 }
 
@@ -95,6 +96,10 @@ export function labelSubjectOf(block: Block): string | undefined {
 
 /** The entity whose fields a block lists. A name that the document has already used wins over a nearer one. */
 export function subjectOf(block: Block, known: Known): string | undefined {
-  const names = [labelSubjectOf(block), headingSubjectOf(block)].filter((name) => name !== undefined);
+  const [label, heading] = [labelSubjectOf(block), headingSubjectOf(block)];
+  // Under a table's name in code, a label in plain words only groups some of its fields.
+  const isGroup =
+    block.headings.some(({ text }) => text.includes(`\`${heading}\``)) && !/[`_]/.test(labelsOf(block)[0] ?? "");
+  const names = [isGroup ? undefined : label, heading].filter((name) => name !== undefined);
   return names.find((name) => known.entities.get(name)) ?? names[0];
 }

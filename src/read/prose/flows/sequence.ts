@@ -80,7 +80,8 @@ class Cutter {
       this.isHandling = true;
       return handler;
     }
-    const isCallback = role === "external" && /webhook|callback|POST /i.test(text);
+    const isCallback =
+      role === "external" && (/webhook|callback|POST /i.test(text) || (!dashed && /\bevent\b/i.test(text)));
     if (!isCallback && (role !== "client" || dashed)) return undefined;
     const isFirst = nodes === undefined || this.flows.every((flow) => flow.nodes.length === 0);
     return this.start(

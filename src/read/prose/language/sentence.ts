@@ -1,4 +1,4 @@
-import { addArm, type Node, type Say } from "../outline.js";
+import { addArm, type Node, type Say, transactionOf } from "../outline.js";
 import { clauseOf } from "./clause.js";
 import { DETERMINERS } from "./phrases.js";
 import { ALSO_NOUNS, verbOf, WORDS } from "./vocabulary.js";
@@ -103,6 +103,13 @@ function isOtherOutcome(last: Node | undefined, condition = ""): boolean {
 export function addSentences(nodes: Node[], origin: Say, nested: readonly Node[] = []): void {
   if (origin.text.length > MAX_LENGTH) {
     nodes.push(origin, ...nested);
+    return;
+  }
+  const [, inside] = /^(?:in|within|inside) (?:\w+ ){0,2}(?:transaction|tx)[:,]\s+(.+)/is.exec(origin.text) ?? [];
+  if (inside) {
+    const body: Node[] = [];
+    addSentences(body, { ...origin, text: inside }, nested);
+    nodes.push(...transactionOf(body, origin.span));
     return;
   }
   const line = withoutLabel(

@@ -1,9 +1,8 @@
 import { nameKey } from "../../names.js";
 import { nounsOf, spaced } from "../language/phrases.js";
-import { USUAL_HOLDERS, WORDS } from "../language/vocabulary.js";
+import { WORDS } from "../language/vocabulary.js";
 import { isQuantityName, type Table } from "../schema.js";
-import { adopt } from "./inference.js";
-import { subjectOf, tableOf } from "./objects.js";
+import { subjectOf, tableOf, usualHolder } from "./objects.js";
 import type { Reading } from "./reading.js";
 
 export interface Field {
@@ -27,17 +26,6 @@ export function columnOf(table: Table, phrase: string): string | undefined {
   const quantity = nouns.findLast((noun) => isQuantityName(noun) && noun !== "available");
   if (quantity) return table.learn(quantity === "count" ? nouns.slice(-2).join("_") : quantity);
   return own === phrase || nouns.length > 2 ? undefined : table.learn(nouns.join("_"));
-}
-
-/** Stock belongs to a product and a balance to an account, unless the phrase or a row in hand has a better claim. */
-function usualHolder(reading: Reading, phrase: string): Table | undefined {
-  const [usual] = USUAL_HOLDERS.find(([, words]) => words.test(spaced(phrase))) ?? [];
-  if (!usual || reading.flow.standing === "possible") return undefined;
-  const named = WORDS.entity.exec(spaced(phrase))?.[0];
-  const held = [...reading.recent, subjectOf(reading)].find(
-    (table) => table && !WORDS.occasion.test(spaced(table.name)),
-  );
-  return named ? adopt(reading, named) : (held ?? adopt(reading, usual));
 }
 
 /** The column that a phrase names, in whichever table has it. */

@@ -22,6 +22,7 @@ function withVariables(statement: Statement, table: Table): Statement {
   const isSimple = statement.kind === "insert" || statement.from.length <= (statement.kind === "select" ? 1 : 0);
   const asValue = (expr: Expr, left = ""): Expr => {
     if (!isSimple || expr.kind !== "column" || expr.table !== undefined || table.column(expr.name)) return expr;
+    if (left === table.stateField && !/status|state/i.test(expr.name)) return literal(expr.name);
     // In a table whose columns are not all known, it may as well be one of them.
     if (table.open && !VARIABLE_LIKE.test(expr.name) && !sameName(expr.name, left)) return expr;
     return /^[A-Z_]{3,}$/.test(expr.name) ? literal(expr.name) : variable(expr.name);

@@ -1,6 +1,6 @@
 import { nameKey, wordsOf } from "../../names.js";
 import { headOf, isPlural, nounsOf, spaced } from "../language/phrases.js";
-import { placeIn, WORDS } from "../language/vocabulary.js";
+import { placeIn, USUAL_HOLDERS, WORDS } from "../language/vocabulary.js";
 import { isQuantityName, type Table } from "../schema.js";
 import { adopt, inferTable, isThing, NOT_A_TABLE } from "./inference.js";
 import type { Reading } from "./reading.js";
@@ -29,8 +29,9 @@ interface Use {
 }
 
 /** A table that only its name in code makes known: "insert `audit_events`". */
-function tableInCode(reading: Reading, head: string): Table | undefined {
+function tableInCode(reading: Reading, head: string, isFresh: boolean): Table | undefined {
   const code = /^`([a-z_]+s)`$|^`?([a-z]+(?:_[a-z]+)+)`?$/.exec(head)?.slice(1).find(Boolean);
+  if (code && isFresh && isPlural(code)) return adopt(reading, code, true);
   if (!code || holderOf(reading, head) || reading.setting.schema.ownerOfColumnIn(code)) return undefined;
   const isField = WORDS.state.test(spaced(code)) || (isQuantityName(code) && wordsOf(code).length <= 2);
   return isField ? undefined : adopt(reading, code, true);
@@ -85,6 +86,17 @@ function ownerOfState(reading: Reading, object: string): Table | undefined {
   );
 }
 
+/** Stock belongs to a product and a balance to an account, unless the phrase or a row in hand has a better claim. */
+export function usualHolder(reading: Reading, phrase: string): Table | undefined {
+  const [usual] = USUAL_HOLDERS.find(([, words]) => words.test(spaced(phrase))) ?? [];
+  if (!usual || reading.flow.standing === "possible") return undefined;
+  const named = WORDS.entity.exec(spaced(phrase))?.[0];
+  const held = [...reading.recent, subjectOf(reading)].find(
+    (table) => table && !WORDS.occasion.test(spaced(table.name)),
+  );
+  return named ? adopt(reading, named) : (held ?? adopt(reading, usual));
+}
+
 function inHand(reading: Reading, hint: string): Table | undefined {
   return reading.tablesIn(hint)[0] ?? reading.recent[0] ?? subjectOf(reading);
 }
@@ -119,7 +131,13 @@ function tableOfNoun(
   if (owner) return owner;
   // Only a field is looked for in the row in hand.
   const isField = /`\w+`|_|\b[a-z]+[A-Z]/.test(head) || isQuantityName(head) || (stored && WORDS.attribute.test(last));
-  if (isField && !fresh) return inHand(reading, hint) ?? inferTable(reading, hint, true);
+  if (isField && !fresh)
+    return (
+      reading.tablesIn(hint)[0] ??
+      (stored || existing ? usualHolder(reading, head) : undefined) ??
+      inHand(reading, hint) ??
+      inferTable(reading, hint, true)
+    );
   return stored ? (reading.tablesIn(hint)[0] ?? inferTable(reading, hint, true)) : undefined;
 }
 
@@ -135,10 +153,10 @@ function tableOfOthersState(reading: Reading, object: string, stored: boolean): 
 
 /** The table that a verb's object is, or belongs to. */
 export function tableOf(reading: Reading, object: string, use: Use = {}): Table | undefined {
-  const { stored = false, existing } = use;
+  const { stored = false, existing, fresh = false } = use;
   const head = headOf(object);
   const named =
-    (stored && !existing ? tableInCode(reading, head) : undefined) ??
+    (stored && !existing ? tableInCode(reading, head, fresh) : undefined) ??
     tableOfOthersState(reading, object, stored) ??
     knownTable(reading, object);
   if (named) return named;

@@ -1,13 +1,12 @@
 import type { Trial } from "../explore/experiments/trial.js";
 import { unique } from "../model/collections.js";
 import type { Invariant, Operation, Resource, Severity } from "../model/design.js";
-import type { Entity, Key, Lifecycle, Reference, Transition } from "../model/entity.js";
+import type { Entity, Key, Lifecycle, Reference, Relation, Transition } from "../model/entity.js";
 import type { Exhibit } from "../model/exhibit.js";
 import type { FaultKind } from "../model/faults.js";
 import type { Option, Race, Story } from "../model/report.js";
 import type { Confidence, Span } from "../model/source.js";
 import type { Step } from "../model/steps.js";
-import type { Relation } from "./relations/relations.js";
 import { stepsOf } from "./statements.js";
 
 /** The parts of the design that a flaw is about: what a fix needs to know. */

@@ -8,7 +8,7 @@ import type { Confidence } from "../model/source.js";
 import type { ColumnExpr, Delete, Expr, Insert, Statement, Update } from "../model/sql.js";
 import { allSteps, expressionsOfStep, type Step, statementOf } from "../model/steps.js";
 import { columnOwners } from "../sql/scope.js";
-import { allExpressions, conjuncts, sourcesOf, statementsIn, variablesIn } from "../sql/walk.js";
+import { allExpressions, equalitiesOf, rowUpdateOf, sourcesOf, statementsIn, variablesIn } from "../sql/walk.js";
 
 export interface StepUse {
   readonly operation: Operation;
@@ -78,20 +78,12 @@ export function insertedInto(entity: Entity, insert: Insert, column: string): Ex
 
 /** What an update, or the second half of an upsert, sets a column to. */
 export function assignedTo(statement: Statement, column: string): Expr | undefined {
-  if (statement.kind === "select" || statement.kind === "delete") return undefined;
-  const set = statement.kind === "update" ? statement.set : statement.onConflict?.set;
-  return set?.find((assignment) => assignment.column === column)?.value;
+  return rowUpdateOf(statement)?.set?.find((assignment) => assignment.column === column)?.value;
 }
 
 /** What a condition requires a column to equal. */
 export function pinnedValue(where: Expr | undefined, column: string): Expr | undefined {
-  const isIt = (expr: Expr): boolean => expr.kind === "column" && expr.name === column;
-  for (const part of conjuncts(where)) {
-    if (part.kind !== "binary" || part.op !== "=") continue;
-    if (isIt(part.left)) return part.right;
-    if (isIt(part.right)) return part.left;
-  }
-  return undefined;
+  return equalitiesOf(where).find((equality) => equality.column.name === column)?.value;
 }
 
 /** A step's variables that hold a column as it is, with the column's node. */

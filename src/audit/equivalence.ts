@@ -8,7 +8,7 @@ import { runOperation } from "../explore/run.js";
 import { trailFrom } from "../explore/search/search.js";
 import type { Witness } from "../explore/start/climber.js";
 import { load, slice } from "../explore/start/data.js";
-import { matchesNothing } from "../explore/start/probe.js";
+import { matchesNothing } from "../explore/start/path.js";
 import type { Found } from "../explore/start/witnesses.js";
 import { groupBy } from "../model/collections.js";
 import { named } from "../model/design.js";

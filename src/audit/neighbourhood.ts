@@ -1,7 +1,7 @@
 import { type Flaw, racersOf, type Site } from "../analysis/flaw.js";
 import type { Behaviour } from "../explore/behaviour.js";
-import { referrersOf } from "../explore/conflicts.js";
 import { footprintOf, resourcesTouched, tablesTouched, tablesWritten } from "../explore/footprint.js";
+import { referrersOf } from "../explore/references.js";
 import { tablesIn } from "../explore/standards.js";
 import { groupBy, memoised, unique } from "../model/collections.js";
 import { type Design, named, type Operation } from "../model/design.js";

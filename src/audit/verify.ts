@@ -1,6 +1,7 @@
 import type { AuditContext } from "../checks/context.js";
 import type { Violation } from "../checks/rule.js";
 import { type Behaviour, observe, unobserved } from "../explore/behaviour.js";
+import { hasPublisher } from "../explore/start/climber.js";
 import { leadingWitnesses } from "../explore/start/pairs.js";
 import type { Place } from "../explore/start/sequel.js";
 import { groupBy } from "../model/collections.js";
@@ -32,10 +33,10 @@ function placesOf(before: Behaviour, { name }: Operation, isInFocus: boolean): P
   const found = operation && before.found.get(operation);
   if (!found) return [];
   const witnesses = isInFocus ? found.witnesses : leadingWitnesses(found, MOST_PLACES_OF_A_PARTNER);
-  return [...groupBy(witnesses, ({ origin }) => origin)].map(([layers, [{ params }]]) => ({
+  return [...groupBy(witnesses, ({ origin }) => origin)].map(([layers, [witness]]) => ({
     layers,
     depth: 1,
-    message: Object.hasOwn(params, "message_id") ? { consumer: name, fields: params } : undefined,
+    message: hasPublisher(witness) ? { consumer: name, fields: witness.params } : undefined,
   }));
 }
 

@@ -1,6 +1,5 @@
 import { InvalidArgumentError, Option } from "commander";
 import { SEVERITIES } from "../model/design.js";
-import { LIMITS } from "../read/limits.js";
 
 /** What `budgetOptions` gives a command. Both are also `AuditOptions`. */
 export interface BudgetFlags {
@@ -8,16 +7,11 @@ export interface BudgetFlags {
   readonly timeout?: number;
 }
 
-/** "a whole number, 1 or more" */
-export function wholeNumberWords(least: number, most: number): string {
-  return `a whole number, ${Number.isFinite(most) ? `from ${least} to ${most}` : `${least} or more`}`;
-}
-
-export function wholeNumberFrom(least: number, most = Number.POSITIVE_INFINITY): (text: string) => number {
+export function wholeNumberFrom(least: number): (text: string) => number {
   return (text) => {
     const value = Number(text);
-    if (Number.isSafeInteger(value) && value >= least && value <= most) return value;
-    throw new InvalidArgumentError(`Give ${wholeNumberWords(least, most)}.`);
+    if (Number.isSafeInteger(value) && value >= least) return value;
+    throw new InvalidArgumentError(`Give a whole number, ${least} or more.`);
   };
 }
 
@@ -44,9 +38,7 @@ export function failOnOption(): Option {
 }
 
 export function requestsOption(): Option {
-  return new Option("--requests <n>", "how many requests race at once; 2 unless given").argParser(
-    wholeNumberFrom(2, LIMITS.requests),
-  );
+  return new Option("--requests <n>", "how many requests race at once; 2 unless given").argParser(wholeNumberFrom(2));
 }
 
 export function budgetOptions(): Option[] {

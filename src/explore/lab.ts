@@ -1,10 +1,10 @@
-import { groupBy, memoised, unique } from "../model/collections.js";
+import { groupBy, memoised, remembered, unique } from "../model/collections.js";
 import { type Design, type Invariant, named, type Operation } from "../model/design.js";
 import type { Column, Entity } from "../model/entity.js";
-import { remembered } from "../simulate/database/names.js";
 import { Machine } from "../simulate/machine.js";
-import { Conflicts, familyOf, parentsOf, tablesBelow } from "./conflicts.js";
+import { Conflicts, familyOf } from "./conflicts.js";
 import { footprintOf, resourcesTouched, tablesTouched, tablesWritten } from "./footprint.js";
+import { parentsOf, tablesBelow } from "./references.js";
 import type { Budget } from "./search/budget.js";
 import { type DeclaredMirror, mirrorsOf, tablesIn } from "./standards.js";
 import { type Scale, scaleOf } from "./start/scale.js";

@@ -105,3 +105,12 @@ export function resultsOf(statement: Statement, meanings: Meanings): { name: str
     );
   });
 }
+
+export function valuesOf({ literals }: Term): Value[] {
+  return literals.map(({ value }) => value);
+}
+
+/** Nothing but literals. */
+export function isConstant({ slots, counts, traits, literals }: Term): boolean {
+  return literals.length > 0 && slots.length + counts.length + traits.length === 0;
+}

@@ -1,12 +1,11 @@
-import { groupBy, unique } from "../model/collections.js";
+import { groupBy, remembered, unique } from "../model/collections.js";
 import { type Design, named, type Operation } from "../model/design.js";
 import type { Column, Lifecycle, ValueKind } from "../model/entity.js";
 import type { Value } from "../model/sql.js";
-import { remembered } from "../simulate/database/names.js";
 import { isOrderingOperator, MIRRORED } from "../simulate/expression/operators.js";
 import { type Assignment, declaredTests, flowOf, type Test } from "./flow.js";
 import { columnSlot, keySlot, partsOf, resourceSlot, type Slot } from "./slots.js";
-import type { Term } from "./terms.js";
+import { type Term, valuesOf } from "./terms.js";
 
 /** Slots that exchange values or are compared, and so hold the same sort of thing. */
 export interface Domain {
@@ -27,15 +26,6 @@ type Tested = Test & { readonly operation?: Operation };
 
 export function isOrdering({ op }: Test): boolean {
   return isOrderingOperator(op);
-}
-
-export function valuesOf({ literals }: Term): Value[] {
-  return literals.map(({ value }) => value);
-}
-
-/** Nothing but literals. */
-export function isConstant({ slots, counts, traits, literals }: Term): boolean {
-  return literals.length > 0 && slots.length + counts.length + traits.length === 0;
 }
 
 function kindOfValue(value: Value): ValueKind {

@@ -35,3 +35,12 @@ export function groupsOf<Item>(items: Iterable<Item>, keyOf: (item: Item) => str
 export function uniqueBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Item[] {
   return groupsOf(items, keyOf).map(([first]) => first);
 }
+
+export function remembered<Key, Kept>(map: Map<Key, Kept>, key: Key, make: () => Kept): Kept {
+  let kept = map.get(key);
+  if (kept === undefined) {
+    kept = make();
+    map.set(key, kept);
+  }
+  return kept;
+}

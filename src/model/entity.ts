@@ -132,3 +132,9 @@ export function clearedBy({ columns, cleared }: Pick<Reference, "columns" | "cle
 export function primaryKeyOf(entity: Entity): readonly string[] {
   return entity.keys.find((key) => key.kind === "primary")?.columns ?? [];
 }
+
+/** A reference, with the entity that holds it. */
+export interface Relation {
+  readonly child: Entity;
+  readonly reference: Reference;
+}

@@ -22,9 +22,9 @@ export function checkLength(source: Source): Source {
   return source;
 }
 
-function atMost(limit: number, what: string, items: readonly { readonly span: Span }[], mend?: string): void {
+function atMost(limit: number, what: string, items: readonly { readonly span: Span }[]): void {
   const first = items[limit];
-  if (first) throw limitError(first.span, limit, what, mend);
+  if (first) throw limitError(first.span, limit, what);
 }
 
 function checkTransitions(lifecycles: readonly LifecycleDraft[]): void {
@@ -54,7 +54,4 @@ export function checkCounts(drafts: readonly Draft[]): void {
   atMost(LIMITS.operations, "operations", operations);
   for (const own of steps) atMost(LIMITS.stepsInOperation, "steps in one operation", own);
   atMost(LIMITS.steps, "steps", steps.flat());
-  for (const { requests } of drafts.flatMap((draft) => draft.scenarios ?? [])) {
-    atMost(LIMITS.requests, "requests in one scenario", requests, "Keep a few: two or three show most races.");
-  }
 }

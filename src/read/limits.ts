@@ -21,8 +21,6 @@ export const LIMITS = {
   operations: 20_000,
   steps: 100_000,
   stepsInOperation: 2_000,
-  /** That race at once, in a scenario or by `--requests`. */
-  requests: 50,
   /** Errors that one run lists. */
   problems: 100,
 } as const;

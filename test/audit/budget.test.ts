@@ -37,3 +37,16 @@ test.each([1, 2, 3, 5, 8, 13, 21])("with %i states, a flawed design is never pas
   const { checks } = audit(await designOf(TICKETS), { maxStates });
   expect(["issues", "incomplete"]).toContain(checks.find(({ name }) => name === "race-condition").status);
 });
+
+test.each([
+  ["a scenario", { scenarios: { rush: { requests: Array(2000).fill("count") } } }, {}],
+  ["--requests", {}, { requests: 1e9 }],
+])("a crowd in %s is incomplete, with no finding made up", async (_where, rest, options) => {
+  const design = await designOf({
+    resources: { hits: { in: "storage", initial: 0 } },
+    operations: { count: "add 1 to hits\nadd 1 to hits" },
+    ...rest,
+  });
+  const { verdict, findings } = audit(design, options);
+  expect([verdict, findings.filter(({ check }) => check === "concurrency")]).toEqual(["incomplete", []]);
+});

@@ -170,12 +170,10 @@ describe("settings", () => {
     expect(audit(cwd, [])).toMatchObject({ status: 2, files: ["b/d.yaml"], errors: [{ file: "a/.logic-audit.yaml" }] });
   });
 
-  it.each(["../log.md", "up/log.md", "link.md"])("write no log outside the repository: %s", (log) => {
-    const outer = folderWith({ "in/d.yaml": SOUND, "in/.logic-audit.yaml": `log: ${log}` });
-    symlinkSync("..", join(outer, "in/up"));
-    symlinkSync("../log.md", join(outer, "in/link.md"));
-    expect(audit(join(outer, "in"), ["d.yaml"]).stderr).toContain("Name a file in this repository");
-    expect(readdirSync(outer)).toEqual(["in"]);
+  it("may name a log beside the repository", () => {
+    const outer = folderWith({ "in/d.yaml": SOUND, "in/.logic-audit.yaml": "log: ../log.md" });
+    audit(join(outer, "in"), ["d.yaml"]);
+    expect(readdirSync(outer)).toEqual(["in", "log.md"]);
   });
 
   it("hold for the design that evidence names", () => {

@@ -40,7 +40,6 @@ test.each([
     `entities: {a: {lifecycle: {transitions: [${Array.from({ length: 300 }, (_, n) => `any -> s${n}`)}]}}}`,
     /50,000 transitions/,
   ],
-  ["too many requests", `operations: {a: pass}\nscenarios: {s: {requests: [${"a, ".repeat(51)}]}}`, /50 requests/],
   ["nested brackets", `title: ${"[".repeat(20_000)}`, /nested more than/],
   ["nested lists", "- ".repeat(20_000), /nested more than/],
   ["nested parentheses", `operations: {a: "require ${"(".repeat(20_000)}"}`, /nested/],

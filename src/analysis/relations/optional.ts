@@ -1,9 +1,9 @@
 import type { Design } from "../../model/design.js";
+import type { Relation } from "../../model/entity.js";
 import type { Expr, Select, Source } from "../../model/sql.js";
 import { type Step, statementOf } from "../../model/steps.js";
 import { allExpressions, conjuncts, labelOf } from "../../sql/walk.js";
 import { boundColumns, columnNamesIn, ownersIn } from "../statements.js";
-import type { Relation } from "./relations.js";
 
 /** The inner join that drops children with no parent. Not where the query starts from the parent, or picks by it. */
 export function droppingJoin(query: Select, { child, reference }: Relation): Source | undefined {

@@ -1,10 +1,10 @@
 /** What deleting a parent can do to its children, and which suits a relation. */
 
 import { type Design, named } from "../../model/design.js";
-import type { DeletePolicy, Entity } from "../../model/entity.js";
+import type { DeletePolicy, Entity, Relation } from "../../model/entity.js";
 import { linkEvidence } from "./junctions.js";
 import { soundsDisposable, soundsLikeAccounting, soundsLikePartOf } from "./names.js";
-import { canBeCleared, deletedEntities, type Relation, requiredColumns } from "./relations.js";
+import { canBeCleared, deletedEntities, requiredColumns } from "./relations.js";
 
 const POLICY_CHOICES = [
   { key: "A", policy: "cascade", label: "cascade", effect: "delete them too", tradeOff: "They are gone for good." },

@@ -1,6 +1,6 @@
 import { groupBy, memoised } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
-import { type Entity, primaryKeyOf, type Reference } from "../../model/entity.js";
+import { type Entity, primaryKeyOf, type Reference, type Relation } from "../../model/entity.js";
 import type { Confidence } from "../../model/source.js";
 import { postOrder } from "../graph.js";
 import { writesTo } from "../statements.js";
@@ -71,12 +71,6 @@ export const deletedEntities = memoised((design: Design): ReadonlySet<string> =>
 
 export function cascadesFrom(design: Design, parent: string): Relation[] {
   return relationsTo(design, parent).filter(cascades);
-}
-
-/** A reference, with the entity that holds it. */
-export interface Relation {
-  readonly child: Entity;
-  readonly reference: Reference;
 }
 
 /** A column of the primary key can never be NULL. */

@@ -1,9 +1,8 @@
 import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
 import { isEcho } from "../../explore/experiments/race.js";
 import { flowOf } from "../../explore/flow.js";
-import { historyOf } from "../../explore/outcome/writes.js";
+import { historyOf, isDeed } from "../../explore/outcome/writes.js";
 import { partsOf } from "../../explore/slots.js";
-import { isDeed } from "../../explore/start/probe.js";
 import { isOrdering } from "../../explore/usage.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forCreation } from "../../fixes/advice/races.js";

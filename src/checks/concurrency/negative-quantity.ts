@@ -2,7 +2,7 @@ import type { Lab } from "../../explore/lab.js";
 import { columnsChanged, historyOf, type Write } from "../../explore/outcome/writes.js";
 import { columnSlot, resourceSlot } from "../../explore/slots.js";
 import { isMirrorColumn } from "../../explore/standards.js";
-import { isConstant, valuesOf } from "../../explore/usage.js";
+import { isConstant, valuesOf } from "../../explore/terms.js";
 import { advice, placeOf } from "../../fixes/advice/outline.js";
 import { forGuard } from "../../fixes/advice/races.js";
 import { rowLock } from "../../fixes/locking/row-lock.js";

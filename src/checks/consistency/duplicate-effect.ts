@@ -1,9 +1,8 @@
 import type { Anomaly, AnomalyOf } from "../../explore/experiments/anomaly.js";
 import { isEcho } from "../../explore/experiments/race.js";
 import type { Difference } from "../../explore/outcome/difference.js";
-import { historyOf } from "../../explore/outcome/writes.js";
+import { historyOf, isDeed } from "../../explore/outcome/writes.js";
 import type { Trail } from "../../explore/search/search.js";
-import { isDeed } from "../../explore/start/probe.js";
 import { forRepeat } from "../../fixes/advice/faults.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { eventKey } from "../../fixes/delivery/event-key.js";

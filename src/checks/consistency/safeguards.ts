@@ -19,7 +19,7 @@ import { type Design, named, type Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import type { Safeguard } from "../../model/report.js";
 import type { Expr, Statement } from "../../model/sql.js";
-import { allExpressions } from "../../sql/walk.js";
+import { allExpressions, rowUpdateOf } from "../../sql/walk.js";
 
 function calls(node: Expr | Statement, name: string): boolean {
   return allExpressions(node).some((expr) => expr.kind === "call" && expr.name === name);
@@ -48,8 +48,7 @@ function receipts(design: Design, operation: Operation): string[] {
 }
 
 function versionGuards(entity: Entity, { statement }: Write): string[] {
-  if (statement.kind === "delete") return [];
-  const { set = [], where } = (statement.kind === "update" ? statement : statement.onConflict) ?? {};
+  const { set = [], where } = rowUpdateOf(statement) ?? {};
 
   return set
     .filter(({ column }) => ordersWrites(entity, column) && columnNamesIn(where).includes(column))

@@ -2,14 +2,7 @@ import type { Flaw, Inquiry } from "../../analysis/flaw.js";
 import { closedComponents, postOrder } from "../../analysis/graph.js";
 import { fileColumnsOf } from "../../analysis/relations/names.js";
 import { isKept, LONG_CHAIN } from "../../analysis/relations/policies.js";
-import {
-  cascades,
-  cascadesFrom,
-  deleterOf,
-  nameOf,
-  type Relation,
-  relationsOf,
-} from "../../analysis/relations/relations.js";
+import { cascades, cascadesFrom, deleterOf, nameOf, relationsOf } from "../../analysis/relations/relations.js";
 import { arrowed, listed } from "../../analysis/wording.js";
 import { setPolicies } from "../../fixes/editing/relations.js";
 import { batchDelete } from "../../fixes/relations/batch-delete.js";
@@ -19,6 +12,7 @@ import { softDelete } from "../../fixes/relations/soft-delete.js";
 import { when } from "../../fixes/technique.js";
 import { memoised } from "../../model/collections.js";
 import type { Design, Severity } from "../../model/design.js";
+import type { Relation } from "../../model/entity.js";
 import type { Guide, Rule } from "../rule.js";
 
 const guide: Guide = {

@@ -1,9 +1,10 @@
 import type { Flaw } from "../../analysis/flaw.js";
 import { components, shortestCycle } from "../../analysis/graph.js";
-import { evidenceFrom, isRequired, nameOf, type Relation, relationsOf } from "../../analysis/relations/relations.js";
+import { evidenceFrom, isRequired, nameOf, relationsOf } from "../../analysis/relations/relations.js";
 import { arrowed } from "../../analysis/wording.js";
 import { breakCycle } from "../../fixes/relations/break-cycle.js";
 import { groupBy } from "../../model/collections.js";
+import type { Relation } from "../../model/entity.js";
 import type { Guide, Rule } from "../rule.js";
 
 const guide: Guide = {

@@ -2,13 +2,12 @@ import { choicesFor, isUndecided, SOFT_DELETE_CHOICE } from "../../analysis/rela
 import {
   cascades,
   lacksForeignKey,
-  type Relation,
   relationsByParent,
   relationsTo,
   requiredColumns,
 } from "../../analysis/relations/relations.js";
 import { type Design, named } from "../../model/design.js";
-import type { DeletePolicy, Reference } from "../../model/entity.js";
+import type { DeletePolicy, Reference, Relation } from "../../model/entity.js";
 import type { DeletionBranch, DeletionTree } from "../../model/exhibit.js";
 
 const DEEPEST = 6;

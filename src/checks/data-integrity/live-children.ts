@@ -2,14 +2,14 @@
 
 import type { Inquiry } from "../../analysis/flaw.js";
 import { softDeletesOf } from "../../analysis/relations/marks.js";
-import { type Relation, relationsTo } from "../../analysis/relations/relations.js";
+import { relationsTo } from "../../analysis/relations/relations.js";
 import { statementsOf, type Write } from "../../analysis/statements.js";
 import { listed } from "../../analysis/wording.js";
 import { deleteChildrenToo, deletesOf, refuseWhileChildren } from "../../fixes/editing/live-children.js";
 import { unique } from "../../model/collections.js";
 import type { Design } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
-import type { Entity } from "../../model/entity.js";
+import type { Entity, Relation } from "../../model/entity.js";
 import { sourcesOf } from "../../sql/walk.js";
 
 function touches({ operation, statement: own }: Write, table: string): boolean {

@@ -1,6 +1,6 @@
 import type { Flaw, Inquiry } from "../../analysis/flaw.js";
 import { choicesFor, isUndecided, SOFT_DELETE_CHOICE, suitedPolicy } from "../../analysis/relations/policies.js";
-import { deleterOf, nameOf, type Relation, relationsOf } from "../../analysis/relations/relations.js";
+import { deleterOf, nameOf, relationsOf } from "../../analysis/relations/relations.js";
 import { listed } from "../../analysis/wording.js";
 import { setPolicies } from "../../fixes/editing/relations.js";
 import { softDeleteParent } from "../../fixes/editing/soft-deletion.js";
@@ -8,7 +8,7 @@ import { deletePolicy } from "../../fixes/relations/foreign-key.js";
 import { settleChildren } from "../../fixes/relations/settle-children.js";
 import { groupBy, unique } from "../../model/collections.js";
 import type { Design } from "../../model/design.js";
-import type { Entity } from "../../model/entity.js";
+import type { Entity, Relation } from "../../model/entity.js";
 import type { Guide, Rule } from "../rule.js";
 import { askAboutLiveChildren, undecidedChildren } from "./live-children.js";
 

@@ -4,7 +4,6 @@ import {
   evidenceFrom,
   isFullyDeclared,
   nameOf,
-  type Relation,
   relationsOf,
   requiredColumns,
 } from "../../analysis/relations/relations.js";
@@ -21,6 +20,7 @@ import { isRowCountChecked } from "../../analysis/steps.js";
 import { leftJoin } from "../../fixes/relations/left-join.js";
 import { requireReference } from "../../fixes/relations/require-reference.js";
 import { type Design, named } from "../../model/design.js";
+import type { Relation } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";
 import { expressionsOfStep, type Step, statementOf } from "../../model/steps.js";
 import { variablesIn } from "../../sql/walk.js";

@@ -5,7 +5,6 @@ import {
   evidenceFrom,
   lacksForeignKey,
   nameOf,
-  type Relation,
   relationsOf,
 } from "../../analysis/relations/relations.js";
 import { listed } from "../../analysis/wording.js";
@@ -20,6 +19,7 @@ import { rowLock } from "../../fixes/locking/row-lock.js";
 import { foreignKey } from "../../fixes/relations/foreign-key.js";
 import { groupBy } from "../../model/collections.js";
 import type { Design } from "../../model/design.js";
+import type { Relation } from "../../model/entity.js";
 import type { AuditContext } from "../context.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";

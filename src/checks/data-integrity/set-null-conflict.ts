@@ -1,9 +1,9 @@
-import { nameOf, type Relation, relationsOf, requiredColumns } from "../../analysis/relations/relations.js";
+import { nameOf, relationsOf, requiredColumns } from "../../analysis/relations/relations.js";
 import { listed } from "../../analysis/wording.js";
 import { restrictDelete } from "../../fixes/relations/restrict-delete.js";
 import { setNull } from "../../fixes/relations/set-null.js";
 import { named } from "../../model/design.js";
-import { clearedBy } from "../../model/entity.js";
+import { clearedBy, type Relation } from "../../model/entity.js";
 import type { Guide, Rule } from "../rule.js";
 
 const guide: Guide = {

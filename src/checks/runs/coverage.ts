@@ -24,7 +24,7 @@ function cutText({ lab: { budget } }: Behaviour, cuts: readonly Cut[]): string[]
       `so many operations share their data that the budget ran out before ${experiments}; raise --max-states, or split the design`,
     ];
   return [
-    `${experiments} passed ${counted(budget.maxStates, "state")}: loops, consumers and polls multiply the orders; raise --max-states, or lower --requests`,
+    `${experiments} passed the budget of ${counted(budget.maxStates, "state")}: requests, loops, consumers and polls multiply the orders; raise --max-states, or lower --requests`,
   ];
 }
 

@@ -1,6 +1,6 @@
 import type { Anomaly, AnomalyOf } from "../../explore/experiments/anomaly.js";
-import { historyOf } from "../../explore/outcome/writes.js";
-import { isDeed, positionOf } from "../../explore/start/probe.js";
+import { historyOf, isDeed } from "../../explore/outcome/writes.js";
+import { positionOf } from "../../explore/start/path.js";
 import { memoised } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
 import type { Event, EventOf } from "../../simulate/events.js";

@@ -3,7 +3,7 @@ import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
 import { isStatus } from "../../explore/outcome/roles.js";
 import { columnsChanged, historyOf, type Write } from "../../explore/outcome/writes.js";
 import { columnSlot } from "../../explore/slots.js";
-import { valuesOf } from "../../explore/usage.js";
+import { valuesOf } from "../../explore/terms.js";
 import { forStuck } from "../../fixes/advice/faults.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { letItFail } from "../../fixes/faults/catch-refused.js";

@@ -1,9 +1,7 @@
-import { lstatSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { SEVERITIES } from "../../model/design.js";
 import type { Problem } from "../../model/source.js";
 import { loadSourceSync } from "../../read/files.js";
-import { LIMITS } from "../../read/limits.js";
 import { spellingKey, wordsOf } from "../../read/names.js";
 import { foldersUp, isInside, pathFrom, pathIn, realPathOf, repositoryOf, statOf } from "../../read/paths.js";
 import { listedError } from "../../read/problems.js";
@@ -21,7 +19,6 @@ import {
 } from "../../read/yaml/node.js";
 import { parseYaml } from "../../read/yaml/parse.js";
 import { FORMAT_NAMES } from "../../report/formats.js";
-import { wholeNumberWords } from "../options.js";
 
 export const CONFIG_FILES = [".logic-audit.yaml", ".logic-audit.yml"];
 
@@ -35,12 +32,12 @@ function choice<T extends string>(options: readonly T[]): Setting<T> {
   return { read: (node) => choiceOf(node, options), mend: `Write one of: ${options.join(", ")}.` };
 }
 
-function countFrom(least: number, most = Number.POSITIVE_INFINITY): Setting<number> {
+function countFrom(least: number): Setting<number> {
   const read = (node: Node): number | undefined => {
     const count = countOf(node) ?? 0;
-    return count >= least && count <= most ? count : undefined;
+    return count >= least ? count : undefined;
   };
-  return { read, mend: `Write ${wholeNumberWords(least, most)}.` };
+  return { read, mend: `Write a whole number, ${least} or more.` };
 }
 
 function listOf(node: Node): string[] | undefined {
@@ -50,9 +47,7 @@ function listOf(node: Node): string[] | undefined {
 
 /** Settings may come with a stranger's pull request, and must not reach the rest of the machine. */
 function isInRepository(folder: string, path: string): boolean {
-  const isBrokenLink =
-    !statOf(path) && statOf(dirname(path))?.isDirectory() && lstatSync(path, { throwIfNoEntry: false });
-  return !isBrokenLink && isInside(realPathOf(repositoryOf(folder) ?? folder), realPathOf(path));
+  return isInside(realPathOf(repositoryOf(folder) ?? folder), realPathOf(path));
 }
 
 function includesOf(node: Node, folder: string): string[] | undefined {
@@ -62,8 +57,7 @@ function includesOf(node: Node, folder: string): string[] | undefined {
 
 function logOf(node: Node, folder: string): string | undefined {
   const written = textOf(node);
-  const path = written && pathIn(folder, written);
-  return path && isInRepository(folder, path) ? path : undefined;
+  return written && pathIn(folder, written);
 }
 
 /** In the file a name is written `fail_on`, or in any other spelling of it. */
@@ -75,8 +69,8 @@ const SETTINGS = {
   failOn: choice([...SEVERITIES, "never"] as const),
   strict: { read: flagOf, mend: "Write true or false." },
   baseline: { read: textOf, mend: "Name a branch, tag or commit." },
-  log: { read: logOf, mend: "Name a file in this repository, or give --log." },
-  requests: countFrom(2, LIMITS.requests),
+  log: { read: logOf, mend: "Name a file." },
+  requests: countFrom(2),
   maxStates: countFrom(1),
   timeout: {
     read: (node) => (Number(textOf(node)) > 0 ? Number(textOf(node)) : undefined),

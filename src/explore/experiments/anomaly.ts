@@ -1,8 +1,8 @@
 import type { Invariant } from "../../model/design.js";
+import type { Relation } from "../../model/entity.js";
 import type { Row } from "../../model/sql.js";
 import type { Event } from "../../simulate/events.js";
 import type { Attempt } from "../../simulate/world.js";
-import type { Referrer } from "../conflicts.js";
 import type { Difference } from "../outcome/difference.js";
 import type { Write } from "../outcome/writes.js";
 import type { Trail } from "../search/search.js";
@@ -42,7 +42,7 @@ export type Observation =
   | { readonly kind: "invariant"; readonly invariant: Invariant; readonly rows: readonly Row[] }
   | { readonly kind: "mirror"; readonly wrong: WrongMirror }
   | { readonly kind: "regression"; readonly write: Write; readonly column: string }
-  | { readonly kind: "orphan"; readonly referrer: Referrer; readonly deletion: Write }
+  | { readonly kind: "orphan"; readonly referrer: Relation; readonly deletion: Write }
   /** A unique key failed a request that one at a time does not fail. */
   | { readonly kind: "loser"; readonly error: Event }
   | { readonly kind: "reordered"; readonly differences: readonly Difference[] }

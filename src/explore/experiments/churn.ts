@@ -13,7 +13,7 @@ import { extend, type Trail } from "../search/search.js";
 import { partsOf } from "../slots.js";
 import type { Witness } from "../start/climber.js";
 import type { Layers } from "../start/data.js";
-import { isConstant } from "../usage.js";
+import { isConstant } from "../terms.js";
 import { actingWitnesses, cellsOf, Sequence, usersOf } from "./sequence.js";
 import type { Trial } from "./trial.js";
 

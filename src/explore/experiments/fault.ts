@@ -8,7 +8,7 @@ import { lostWithMemory } from "../outcome/roles.js";
 import { historyOf } from "../outcome/writes.js";
 import { runOperation } from "../run.js";
 import { type Trail, trailFrom } from "../search/search.js";
-import { positionOf } from "../start/probe.js";
+import { positionOf } from "../start/path.js";
 import type { Observation } from "./anomaly.js";
 import { strikes } from "./strikes.js";
 import type { Trial } from "./trial.js";

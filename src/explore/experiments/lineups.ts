@@ -12,6 +12,8 @@ import { Trial } from "./trial.js";
 
 /** Races with consumers or polls in them are many times larger, so fewer starts are tried. */
 const MOST_WITH_BACKGROUND = 4;
+/** No search of this many ever finishes, so more would only take memory. */
+const MOST_SEATS = 1000;
 
 function visibleSteps(lab: Lab, operation: Operation): number {
   const { instructions } = lab.machine.programOf(operation);
@@ -127,7 +129,10 @@ export function pairLineups(lab: Lab, a: Found, b: Found, requests: number): Tri
     trialsOf(
       lab,
       meeting,
-      Array.from({ length: repeatable ? requests : 2 }, (_, seat) => meeting.calls[seat % 2] as Call),
+      Array.from(
+        { length: repeatable ? Math.min(requests, MOST_SEATS) : 2 },
+        (_, seat) => meeting.calls[seat % 2] as Call,
+      ),
     ),
   );
   return a === b ? [...trials, ...echoLineups(lab, a)] : trials;

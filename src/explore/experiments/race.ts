@@ -13,7 +13,7 @@ import { historyOf } from "../outcome/writes.js";
 import type { Trail } from "../search/search.js";
 import { isStalled, messagesDue } from "../search/system.js";
 import { columnSlot } from "../slots.js";
-import { eventCode } from "../start/probe.js";
+import { eventCode } from "../start/path.js";
 import type { Call } from "../start/world.js";
 import type { Observation } from "./anomaly.js";
 import { overwriteBy, readsThenOverwrites, showsValues, tornReadBy } from "./overlaps.js";

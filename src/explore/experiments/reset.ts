@@ -14,7 +14,7 @@ import type { Trail } from "../search/search.js";
 import { partsOf, resourceSlot, type Slot } from "../slots.js";
 import type { Witness } from "../start/climber.js";
 import { type Layers, loadValid } from "../start/data.js";
-import { isConstant } from "../usage.js";
+import { isConstant } from "../terms.js";
 import { Sequence } from "./sequence.js";
 import type { Trial } from "./trial.js";
 

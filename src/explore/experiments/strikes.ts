@@ -7,9 +7,9 @@ import type { Machine } from "../../simulate/machine.js";
 import { agesOf, crash } from "../../simulate/outside.js";
 import type { Instruction } from "../../simulate/program/types.js";
 import type { Actor, World } from "../../simulate/world.js";
+import { isDeed } from "../outcome/writes.js";
 import { carryOn, reboot, runActor } from "../run.js";
 import { extend, movesOf, type Trail } from "../search/search.js";
-import { isDeed } from "../start/probe.js";
 import type { Trial } from "./trial.js";
 
 /** Every way in which one fault can strike a run, each followed as far as the client's retry. */

@@ -7,7 +7,7 @@ import { footprintOf, tablesWritten } from "../footprint.js";
 import type { Lab } from "../lab.js";
 import { columnSlot, keySlot, partsOf, resourceSlot, type Slot } from "../slots.js";
 import { isMirrorColumn } from "../standards.js";
-import { isConstant } from "../usage.js";
+import { isConstant } from "../terms.js";
 
 /** The parts that state plays, which decide whether a difference in it counts. */
 

@@ -83,3 +83,10 @@ export function columnsChanged({ before, after }: Pick<Write, "before" | "after"
 export function endingOf(events: readonly Event[], attempt: Attempt): EventOf<"end"> | undefined {
   return events.find((event): event is EventOf<"end"> => event.kind === "end" && event.by === attempt);
 }
+
+/** Whether an event leaves a mark. */
+export function isDeed(event: Event): boolean {
+  if (event.kind === "commit") return event.changes.some((change) => columnsChanged(change).length > 0);
+  if (event.kind === "write") return event.before !== event.after;
+  return event.kind === "publish" || (event.kind === "call" && (event.result === "effect" || event.result === "undo"));
+}

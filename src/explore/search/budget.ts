@@ -8,6 +8,8 @@ export interface Limits {
 }
 
 const DEFAULT_MAX_STATES = 100_000;
+/** Beyond this many requests, the cost of one state counts against the limit. */
+const CROWD = 16;
 const STATES_BETWEEN_LOOKS = 256;
 
 /** Counts states across experiments, and watches the clock. */
@@ -25,6 +27,11 @@ export class Budget {
   /** For many searches together. A lower limit for one search does not lower it. */
   get sharedStates(): number {
     return Math.max(this.maxStates, DEFAULT_MAX_STATES);
+  }
+
+  /** For one search. A crowd's states are larger, and each has more moves, so it gets far fewer. */
+  statesFor(requests: number): number {
+    return Math.floor(this.maxStates * Math.min(1, (CROWD / requests) ** 4));
   }
 
   get isLate(): boolean {

@@ -1,6 +1,5 @@
-import { memoised } from "../../model/collections.js";
+import { memoised, remembered } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
-import { remembered } from "../../simulate/database/names.js";
 import type { Machine } from "../../simulate/machine.js";
 import type { Program } from "../../simulate/program/types.js";
 import { type Actor, type Attempt, isInFlight, type World } from "../../simulate/world.js";

@@ -29,6 +29,8 @@ export interface Coverage {
 
 /** Breadth first, so that the first trail to anything is a shortest one. Keeps what it found when it is cut short. */
 export function search(system: System, start: Trail, visitor: Visitor, budget: Budget): Coverage {
+  const limit = budget.statesFor(start.world.actors.length + start.world.messages.length);
+  if (limit === 0) return { states: 0, complete: false };
   const seen = new Set([system.key(start.world)]);
   let complete = true;
   for (let level = [start]; level.length > 0; ) {
@@ -42,7 +44,7 @@ export function search(system: System, start: Trail, visitor: Visitor, budget: B
         visitor.onMove?.(longer);
         const key = system.key(move.world);
         if (seen.has(key)) continue;
-        complete &&= seen.size < budget.maxStates;
+        complete &&= seen.size < limit;
         if (!complete) continue;
         seen.add(key);
         next.push(longer);

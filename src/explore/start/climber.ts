@@ -7,7 +7,8 @@ import { eventsOf, type Trail } from "../search/search.js";
 import { brokenInvariants, type Layers, type Loaded, load, loadValid, sizeOf, slice } from "./data.js";
 import { type Dimensions, dimensionsOf } from "./dimensions.js";
 import { isConfused } from "./lookalikes.js";
-import { matchesNothing, type Probe, probe, runEveryWay } from "./probe.js";
+import { matchesNothing } from "./path.js";
+import { type Probe, probe, runEveryWay } from "./probe.js";
 import type { Start } from "./world.js";
 
 /** A choice in each dimension: the parameters' first, then the data's. */

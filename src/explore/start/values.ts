@@ -4,7 +4,8 @@ import { UNIT_MILLISECONDS, type Value } from "../../model/sql.js";
 import { OPERATORS } from "../../simulate/expression/operators.js";
 import { START_TIME } from "../../simulate/generated.js";
 import { columnSlot, partsOf, type Slot } from "../slots.js";
-import { type Domain, isConstant, isOrdering, type Usage, valuesOf } from "../usage.js";
+import { isConstant, valuesOf } from "../terms.js";
+import { type Domain, isOrdering, type Usage } from "../usage.js";
 
 /** The values worth trying in a column, a resource or a parameter. */
 

@@ -7,7 +7,7 @@ import { type Expr, OPPOSITES, type Select, type Statement, type Update } from "
 import { binary, column, literal, not } from "../../sql/build.js";
 import { equals, selectFrom } from "../../sql/compose.js";
 import { printExpr } from "../../sql/print.js";
-import { allExpressions, andAll, conjuncts, mapExpr } from "../../sql/walk.js";
+import { allExpressions, andAll, conjuncts, equalitiesOf, mapExpr } from "../../sql/walk.js";
 import type { SqlStep } from "./flow.js";
 
 export function negated(condition: Expr): Expr {
@@ -42,13 +42,8 @@ export function pinsOf(statement: Statement): Map<string, Expr> {
       row.flatMap((value, index) => statement.columns.slice(index, index + 1).map((name) => [name, value])),
     );
   }
-  return new Map(
-    conjuncts(statement.where).flatMap((part): [string, Expr][] => {
-      if (part.kind !== "binary" || part.op !== "=") return [];
-      const [side, value] = part.left.kind === "column" ? [part.left, part.right] : [part.right, part.left];
-      return side.kind === "column" && !hasColumns(value) ? [[side.name, value]] : [];
-    }),
-  );
+  const fixed = equalitiesOf(statement.where).filter(({ value }) => !hasColumns(value));
+  return new Map(fixed.map((equality) => [equality.column.name, equality.value]));
 }
 
 /** The update with the conditions that it lacks; the same step when nothing changes. */

@@ -1,9 +1,9 @@
 import { isLive, markDeleted, softDeletesOf } from "../../analysis/relations/marks.js";
-import type { Relation } from "../../analysis/relations/relations.js";
 import { pinnedValue, type Write } from "../../analysis/statements.js";
 import { isRowCountChecked, stepAfter } from "../../analysis/steps.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
+import type { Relation } from "../../model/entity.js";
 import type { Expr, Statement } from "../../model/sql.js";
 import { replaceSteps } from "../../model/steps.js";
 import { column, literal, not } from "../../sql/build.js";

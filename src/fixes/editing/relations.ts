@@ -1,6 +1,5 @@
-import type { Relation } from "../../analysis/relations/relations.js";
 import type { Edit } from "../../model/edit.js";
-import type { DeletePolicy, Entity, Reference } from "../../model/entity.js";
+import type { DeletePolicy, Entity, Reference, Relation } from "../../model/entity.js";
 
 /** Changes each relation's child; several relations may share one. */
 export function editRelations(

@@ -1,10 +1,9 @@
 import { isLive, markDeleted, readingLiveRows } from "../../analysis/relations/marks.js";
-import type { Relation } from "../../analysis/relations/relations.js";
 import { keysOverDeletedRows } from "../../analysis/relations/unique-keys.js";
 import { readsOf, type Use, writesTo } from "../../analysis/statements.js";
 import { type Design, named } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
-import type { Column, Entity } from "../../model/entity.js";
+import type { Column, Entity, Relation } from "../../model/entity.js";
 import type { Statement } from "../../model/sql.js";
 import { andAll } from "../../sql/walk.js";
 import { setPolicies } from "./relations.js";

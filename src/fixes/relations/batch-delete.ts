@@ -1,7 +1,6 @@
 import { markDeleted } from "../../analysis/relations/marks.js";
-import type { Relation } from "../../analysis/relations/relations.js";
 import { type Design, named, type Operation } from "../../model/design.js";
-import { type Entity, primaryKeyOf } from "../../model/entity.js";
+import { type Entity, primaryKeyOf, type Relation } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
 import { binary, column, literal, not } from "../../sql/build.js";

@@ -1,7 +1,8 @@
 import { postOrder } from "../../analysis/graph.js";
-import { canBeCleared, isRequired, nameOf, type Relation } from "../../analysis/relations/relations.js";
+import { canBeCleared, isRequired, nameOf } from "../../analysis/relations/relations.js";
 import { listed } from "../../analysis/wording.js";
 import { groupBy } from "../../model/collections.js";
+import type { Relation } from "../../model/entity.js";
 import { editRelations, withNullable, withReference } from "../editing/relations.js";
 import type { Proposal, Technique } from "../technique.js";
 

@@ -1,7 +1,8 @@
 import { choicesFor, suitedPolicy } from "../../analysis/relations/policies.js";
-import { canHaveForeignKey, nameOf, type Relation } from "../../analysis/relations/relations.js";
+import { canHaveForeignKey, nameOf } from "../../analysis/relations/relations.js";
 import { listed } from "../../analysis/wording.js";
 import { unique } from "../../model/collections.js";
+import type { Relation } from "../../model/entity.js";
 import { setPolicies } from "../editing/relations.js";
 import type { Proposal, Technique } from "../technique.js";
 

@@ -1,8 +1,9 @@
 import { postOrder } from "../../analysis/graph.js";
 import { LONG_CHAIN } from "../../analysis/relations/policies.js";
-import { cascadesFrom, nameOf, type Relation } from "../../analysis/relations/relations.js";
+import { cascadesFrom, nameOf } from "../../analysis/relations/relations.js";
 import { listed } from "../../analysis/wording.js";
 import type { Design } from "../../model/design.js";
+import type { Relation } from "../../model/entity.js";
 import { setPolicies } from "../editing/relations.js";
 import type { Technique } from "../technique.js";
 

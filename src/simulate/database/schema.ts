@@ -1,7 +1,8 @@
+import { remembered } from "../../model/collections.js";
 import type { Design } from "../../model/design.js";
 import { type DeletePolicy, type Entity, emptyEntity, primaryKeyOf, type Reference } from "../../model/entity.js";
 import type { Dialect } from "../../model/sql.js";
-import { Names, remembered } from "./names.js";
+import { Names } from "./names.js";
 import { Table } from "./table.js";
 
 export interface ForeignKey {

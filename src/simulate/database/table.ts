@@ -1,3 +1,4 @@
+import { remembered } from "../../model/collections.js";
 import { type Column, type Entity, type Key, primaryKeyOf } from "../../model/entity.js";
 import type { Dialect, Expr, Row, Value } from "../../model/sql.js";
 import { compile, type Evaluate } from "../expression/compile.js";
@@ -5,7 +6,6 @@ import { type Conversion, conversionTo } from "../expression/conversion.js";
 import { isFalse } from "../expression/operators.js";
 import { comparePrefix, compareValues, isTrue, keyOfValues } from "../expression/values.js";
 import { START_TIME } from "../generated.js";
-import { remembered } from "./names.js";
 import { Refused } from "./refusal.js";
 import type { Schema } from "./schema.js";
 import type { Environment, Refusal, StoredRow } from "./types.js";

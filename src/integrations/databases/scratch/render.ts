@@ -1,5 +1,5 @@
+import { remembered } from "../../../model/collections.js";
 import type { Expr, Statement, Value } from "../../../model/sql.js";
-import { remembered } from "../../../simulate/database/names.js";
 import { NO_REQUEST, type Table } from "../../../simulate/database/table.js";
 import type { Environment } from "../../../simulate/database/types.js";
 import { type PrintHooks, printExpr, printLiteral, printStatement } from "../../../sql/print.js";

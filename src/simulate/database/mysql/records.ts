@@ -1,8 +1,7 @@
 /** InnoDB locks the records of indexes, and the gaps between them. */
-import { memoised, unique } from "../../../model/collections.js";
+import { memoised, remembered, unique } from "../../../model/collections.js";
 import type { Value } from "../../../model/sql.js";
 import { comparePrefix, keyOfValues } from "../../expression/values.js";
-import { remembered } from "../names.js";
 import type { State } from "../state.js";
 import { type Index, leadsWith, type Table, type Version, valuesOf } from "../table.js";
 

@@ -1,10 +1,9 @@
-import { unique } from "../../../model/collections.js";
+import { remembered, unique } from "../../../model/collections.js";
 import type { Value } from "../../../model/sql.js";
 import { compileRow, type Evaluate, type ExprOf } from "../../expression/compile.js";
 import { extreme } from "../../expression/functions.js";
 import { OPERATORS } from "../../expression/operators.js";
 import { isTrue, keyOfValues } from "../../expression/values.js";
-import { remembered } from "../names.js";
 import type { Frame, Tuple } from "./frame.js";
 import type { Scope } from "./scope.js";
 

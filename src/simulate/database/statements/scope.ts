@@ -1,7 +1,7 @@
+import { remembered } from "../../../model/collections.js";
 import type { CommonTable, Dialect, Expr, Select, Value } from "../../../model/sql.js";
 import { compile, type Evaluate, type ExprOf, type Language } from "../../expression/compile.js";
 import type { Purpose } from "../engine.js";
-import { remembered } from "../names.js";
 import { refuse } from "../refusal.js";
 import type { Schema } from "../schema.js";
 import type { Table } from "../table.js";

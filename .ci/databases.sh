@@ -2,6 +2,8 @@
 # folder, exports their addresses, and stops them when the shell exits. It installs whichever is missing.
 # MYSQL_HOME_DIR names a MySQL installation to use (default: /opt/mysql).
 
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
 databases_dir=$(mktemp -d)
 databases_pids=()
 
@@ -13,10 +15,6 @@ databases_stop() {
   rm -rf "$databases_dir"
 }
 trap databases_stop EXIT
-
-databases_free_port() {
-  node -e 'const s = net.createServer().listen(0, "127.0.0.1", () => { console.log(`${s.address().port}`); s.close(); })'
-}
 
 # Usage: databases_await LOG COMMAND...
 databases_await() {
@@ -30,13 +28,9 @@ databases_await() {
 }
 
 databases_start_postgres() {
-  local sudo=() as_owner=() data="$databases_dir/postgres" bin port
-  [ "$(id -u)" = 0 ] || sudo=(sudo)
-  if ! compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null; then
-    "${sudo[@]}" apt-get update -qq
-    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq postgresql
-  fi
-  bin=$(printf '%s\n' /usr/lib/postgresql/*/bin | sort -V | tail -n 1)
+  local as_owner=() data="$databases_dir/postgres" bin port
+  need_postgres
+  bin=$(postgres_bin)
   mkdir "$data"
   # PostgreSQL refuses to run as root.
   if [ "$(id -u)" = 0 ]; then
@@ -44,7 +38,7 @@ databases_start_postgres() {
     chown postgres "$data"
     as_owner=(setpriv --reuid postgres --regid postgres --clear-groups)
   fi
-  port=$(databases_free_port)
+  port=$(free_port)
   (cd / && "${as_owner[@]}" "$bin/initdb" -D "$data" -U postgres -A trust -E UTF8 --no-locale --no-sync >/dev/null)
   (cd / && exec "${as_owner[@]}" "$bin/postgres" -D "$data" -h 127.0.0.1 -p "$port" -k "" -F) >"$data.log" 2>&1 &
   databases_pids[0]=$!
@@ -56,10 +50,10 @@ databases_start_mysql() {
   local home="${MYSQL_HOME_DIR:-/opt/mysql}" data="$databases_dir/mysql" port
   if [ ! -x "$home/bin/mysqld" ]; then
     home="$databases_dir/mysql-server"
-    micromamba create -q -y -p "$home" -c conda-forge 'mysql-server=8'
+    conda_install "$home" 'mysql-server=8'
   fi
   local server=("$home/bin/mysqld" --no-defaults --user="$(id -un)" --datadir="$data" --innodb-redo-log-capacity=16M)
-  port=$(databases_free_port)
+  port=$(free_port)
   "${server[@]}" --initialize-insecure >"$data.log" 2>&1 || { cat "$data.log" >&2; return 1; }
   "${server[@]}" --bind-address=127.0.0.1 --port="$port" --socket="$data.sock" --mysqlx=OFF --skip-log-bin \
     --innodb-flush-log-at-trx-commit=0 >"$data.log" 2>&1 &

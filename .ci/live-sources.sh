@@ -2,25 +2,12 @@
 # It starts Redis, and a PostgreSQL primary with a standby, on loopback in a temporary folder, and stops them on exit.
 # It keeps an earlier EXIT trap, so source it after any script that sets one.
 
-live_install() {
-  local missing=()
-  command -v redis-server >/dev/null || missing+=(redis-server)
-  compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || missing+=(postgresql)
-  ((${#missing[@]})) || return 0
-  local as_root=()
-  ((EUID == 0)) || as_root=(sudo)
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
-}
-
-live_free_port() {
-  node -e 'const s = net.createServer().listen(0, "127.0.0.1", () => { console.log(`${s.address().port}`); s.close(); })'
-}
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 # PostgreSQL refuses to run as root.
 live_postgres() {
   local tool as_owner=()
-  tool=$(printf '%s\n' /usr/lib/postgresql/*/bin/"$1" | sort -V | tail -n 1)
+  tool=$(postgres_bin)/$1
   ((EUID != 0)) || as_owner=(runuser -u postgres --)
   (cd "$live_folder" && "${as_owner[@]}" "$tool" "${@:2}" >/dev/null)
 }
@@ -43,14 +30,14 @@ live_start() {
   local primary standby redis
   ((EUID != 0)) || chown postgres "$live_folder"
 
-  primary=$(live_free_port)
+  primary=$(free_port)
   live_postgres initdb -D primary -U postgres -A trust --no-sync
   live_start_postgres primary "$primary"
   live_postgres pg_basebackup -D standby -h 127.0.0.1 -p "$primary" -U postgres -R --checkpoint=fast --no-sync
-  standby=$(live_free_port)
+  standby=$(free_port)
   live_start_postgres standby "$standby"
 
-  redis=$(live_free_port)
+  redis=$(free_port)
   redis-server --bind 127.0.0.1 --port "$redis" --dir "$live_folder" --save '' >/dev/null &
   live_redis_pid=$!
   timeout 20 sh -c "until redis-cli -h 127.0.0.1 -p $redis ping >/dev/null 2>&1; do sleep 0.1; done"
@@ -65,7 +52,8 @@ live_stop_on_exit() {
   trap "live_stop; ${3:-}" EXIT
 }
 
-live_install
+need_postgres
+command -v redis-server >/dev/null || apt_install redis-server
 live_folder=$(mktemp -d)
 eval "live_stop_on_exit $(trap -p EXIT)"
 live_start

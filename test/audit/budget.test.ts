@@ -43,10 +43,10 @@ test.each([
   ["--requests", {}, { requests: 1e9 }],
 ])("a crowd in %s is incomplete, with no finding made up", async (_where, rest, options) => {
   const design = await designOf({
-    resources: { hits: { in: "storage", initial: 0 } },
-    operations: { count: "add 1 to hits\nadd 1 to hits" },
+    entities: { pages: { fields: { id: "int primary key", hits: "int not null" } } },
+    operations: { count: "SELECT hits FROM pages WHERE id = 1\nUPDATE pages SET hits = hits + 1 WHERE id = 1" },
     ...rest,
   });
   const { verdict, findings } = audit(design, options);
-  expect([verdict, findings.filter(({ check }) => check === "concurrency")]).toEqual(["incomplete", []]);
+  expect([verdict, findings]).toEqual(["incomplete", []]);
 });

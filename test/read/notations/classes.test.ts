@@ -59,3 +59,10 @@ test("beside a schema, classes add no tables and are listed", async () => {
   );
   expect([tablesOf(design), unreadLines(design)]).toEqual([["pens(id)"], [5]]);
 });
+
+test("a brace may close a class on its last member's line, or be missing", async () => {
+  const design = await read(
+    model('class Kennel {\n+int id}\nclass Dog {\n+int id\nclass Vet {\n+int id\n}\nKennel "1" -- "*" Dog'),
+  );
+  expect(tablesOf(design)).toEqual(["Kennel(id)", "Dog(id)", "Vet(id)"]);
+});

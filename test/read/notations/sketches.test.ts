@@ -110,3 +110,19 @@ test("a full stop in a quoted name is no schema's", async () => {
   const { entities } = await read(fence("mermaid", 'erDiagram\n"St. Hen" ||--o{ farm.egg : lays'));
   expect(entities.map(({ name }) => name).sort()).toEqual(["St. Hen", "egg"]);
 });
+
+test.each([
+  [
+    "brackets",
+    "- `farms`: Land that is worked (`id` PK, `name`).\n- `coops`: One for each flock (`id` PK, `farm_id` FK).",
+  ],
+  ["numbered names", "1. farms\n\n- id (PK)\n- name\n\n2. coops\n\n- id (PK)\n- farm_id (FK)"],
+  [
+    "migrations",
+    '### farms\n- integer "id"\n- string "name"\n### coops\n- integer "id"\n- t.integer :farm_id, foreign_key: true',
+  ],
+])("fields are read from %s", async (_, text) => {
+  const design = await read(`## Tables\n${text}`);
+  expect(tablesOf(design)).toEqual(["farms(id, name)", "coops(id, farm_id)"]);
+  expect(relationsOf(design)).toEqual(["coops.farm_id -> farms, unstated"]);
+});

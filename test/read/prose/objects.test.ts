@@ -135,3 +135,14 @@ test("a flow that is passed over is listed once a later one shows a design", asy
   const { unread } = await read(`## Hatching flow\n1. Candle the eggs.\n2. Turn them.\n${flow("Create the order")}`);
   expect(unread.map(({ span }) => span.line)).toEqual([2]);
 });
+
+test("a repository names its table", async () => {
+  const steps = await stepsIn(
+    diagram("API->>MemberRepository: findOne(id)", "API->>MemberRepository: Update points (9 - 4 = 5)"),
+  );
+  expect(tablesIn(steps)).toEqual(["members"]);
+});
+
+test("a rule of dashes at the top of a fence is no SQL comment to search through", async () => {
+  expect((await read(`## Order flow\n${fence("", `${"-".repeat(200)}\nhello`)}`)).operations).toEqual([]);
+});

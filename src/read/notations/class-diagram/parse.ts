@@ -17,6 +17,7 @@ const DECLARATION = new RegExp(
 );
 const STEREOTYPE = /^(?:<<|«)([^<>»]*)(?:>>|»)\s*(\w+)?$/;
 const MEMBER = /^(\w+)\s*:\s*(.+)$/;
+const GROUPING = /^(?:\}$|(?:namespace|package|together|cssClass|link|callback)\b)/;
 const METHOD = /(?<!char|decimal|numeric|string|enum)\(/i;
 
 /** "+String name", "name: String" or "name". A method is no field. */
@@ -41,11 +42,14 @@ export class ClassDiagram {
   }
 
   private read(line: Passage): boolean {
-    if (line.text === "}") this.open = undefined;
-    else if (this.open) this.readMember(line, this.open);
-    else if (!/^(?:namespace|package|together|cssClass|link|callback)\b/.test(line.text))
-      return this.readStatement(line);
-    return true;
+    // A declaration ends the class before it, even if that one's brace is missing.
+    if (this.open && !/^class\s.*\{$/.test(line.text)) {
+      const closes = line.text.endsWith("}") && !line.text.includes("{");
+      this.readMember(closes ? line.slice(0, line.text.length - 1).trim() : line, this.open);
+      if (closes) this.open = undefined;
+      return true;
+    }
+    return GROUPING.test(line.text) || this.readStatement(line);
   }
 
   private readStatement(line: Passage): boolean {

@@ -71,9 +71,13 @@ export function listingsOf({ body }: Fence): Listing[] {
 
 /** "`orders` table: `id`, `user_id`, `total`". In a list the fields need not be in code. */
 export function listingIn(sentence: Passage, isItem: boolean): Listing[] {
-  const [head = "", name] = /^`(\w+)`(?: table| collection)?\s*[:—–-] (?:[^:,`]{1,40}: )?/.exec(sentence.text) ?? [];
+  const [head = "", name] =
+    /^`(\w+)`(?: table| collection)?\s*[:—–-] (?:[^:,`]{1,40}: |[^(`]{1,120}\((?=`))?/.exec(sentence.text) ?? [];
   if (!name || sentence.text.length > MAX_SENTENCE || (!isItem && sentence.text[head.length] !== "`")) return [];
-  const listing = listingOfParts(sentence.slice(1, name.length + 1), sentence.slice(head.length).blank(/\.$/g));
+  const listing = listingOfParts(
+    sentence.slice(1, name.length + 1),
+    sentence.slice(head.length).blank(head.endsWith("(") ? /\)\.?$/g : /\.$/g),
+  );
   // Words that only describe the table have no name of a column among them.
   return listing.fields.some((field) => /^id$|_|[a-z][A-Z]/.test(field.name)) || sentence.text[head.length] === "`"
     ? [listing]

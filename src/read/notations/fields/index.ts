@@ -32,6 +32,8 @@ function candidatesIn(block: Block): Candidate[] {
   }
   if (block.kind === "list") {
     const lines = block.items.flatMap((item) => textOf(item)?.body ?? []);
+    // Each item of such a list is a table, and is read as a paragraph.
+    if (lines.filter((line) => listingIn(line, false)[0]?.fields.some(isPrimary)).length > 1) return [];
     const fields = lines.map((line) => (isKeyLine(line) ? [] : fieldsOfLine(line)));
     return [{ block, fields: fields.flat(), others: lines.filter((_, at) => fields[at]?.length === 0) }];
   }
@@ -50,7 +52,7 @@ function listsFields({ block, name, fields, others }: Candidate, isDataDocument:
   if (fields.length < 2 || strays.length > fields.length / 3) return false;
   const share = (test: (field: Field) => unknown): number => fields.filter(test).length / fields.length;
   // "Purpose: ...", "Indexes: ..." are remarks about an entity, whatever keys they mention.
-  if (share(({ name, type }) => !type && /^\p{Lu}\p{Ll}+$/u.test(name)) > 0.5) return false;
+  if (!fields.some(isKeyField) && share(({ name, type }) => !type && /^\p{Lu}\p{Ll}+$/u.test(name)) > 0.5) return false;
   const hasKey = fields.some((field) => isKeyField(field) || isForeign(field) || saysReference(field));
   const isNamedTable = name && block.headings.slice(0, 2).some(({ text }) => SCHEMA_WORD.test(text));
   const isTimestamped =

@@ -28,6 +28,7 @@ function isAnnounced(block: Block): boolean {
   const start = block.kind === "paragraph" ? block.body.text.slice(0, 20) : "";
   return (
     ANNOUNCED.test(`${leadOf(block)} ${block.headings[0]?.text} ${start}`) ||
+    /^(?:associations|relationships)$/i.test(block.headings[1]?.text ?? "") ||
     (block.kind === "paragraph" && isOverEntities(block.headings[1]))
   );
 }

@@ -14,7 +14,10 @@ const numbered = (left: string, right: string): string => String.raw`(?<![\w.])$
 const PHRASES: readonly (readonly ["left" | "right" | "neither", RegExp])[] = [
   [
     "neither",
-    new RegExp(`many[-_ ]?to[-_ ]?many|belongs? to (?:one or more|many|multiple)|多对多|${numbered(MANY, MANY)}`, "i"),
+    new RegExp(
+      `many[-_ ]?to[-_ ]?many|has_many(?=.*through:)|belongs? to (?:one or more|many|multiple)|多对多|${numbered(MANY, MANY)}`,
+      "i",
+    ),
   ],
   [
     "left",

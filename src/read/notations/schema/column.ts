@@ -40,7 +40,9 @@ export function columnOf(field: Field): Column {
   const { name, span, type } = field;
   const words = allWords(field);
   const isRequired =
-    /\bnot[ _]?null\b|\bnn\b|non-?null|(?<!not )\brequired\b(?! (?:if|when|for|only))|非空|必填|필수|必須/i.test(words);
+    /\bnot[ _]?null\b|\bnull(?:able)?: ?false\b|\bnn\b|non-?null|(?<!not )\brequired\b(?! (?:if|when|for|only))|非空|必填|필수|必須/i.test(
+      words,
+    );
   const written =
     /\bdefaults?(?: to| value)?\s*[:=]?\s*('[^']*'|"[^"]*"|-?[\w.]+(?:\(\))?)(?=\s*(?:$|[,;.)]|not null))/i.exec(
       words,

@@ -21,6 +21,9 @@ const OTHER_TYPES =
 /** A name in words, alone or before its description: "Order ID", "Date of Birth (required)". */
 const WORDED_NAME = /^(?:\p{L}+ (?:id|ID|Id)|\p{Lu}\p{L}*(?: (?:of )?\p{Lu}\p{L}*){1,2})(?=$| ?\()/u;
 
+/** As migrations write a column: `t.string :name`, `integer "age"`. */
+const TYPE_FIRST = /^[\s-]*(?:t\.)?(\w+) +[:"](\w+)"?/;
+
 /** "Order ID" as a column's name. */
 export const fieldName = (text: string): string =>
   WORDED_NAME.exec(text)?.[0] === text ? wordsOf(text).join("_") : text;
@@ -67,7 +70,12 @@ export function isUnique({ marks, type, remark = "" }: Field): boolean {
 
 /** "id: UUID (primary key)", "`id` (UUID, PK): the key", "id uuid not null" */
 export function fieldOfLine(line: Passage): Field | undefined {
-  const text = line.text.slice(0, 1000).replaceAll("\n", " ").replaceAll("`", "").replace(WORDED_NAME, fieldName);
+  const text = line.text
+    .slice(0, 1000)
+    .replaceAll("\n", " ")
+    .replaceAll("`", "")
+    .replace(WORDED_NAME, fieldName)
+    .replace(TYPE_FIRST, (whole, type, name) => (isType(type) ? `${name} ${type}` : whole));
   const [, name, rest = ""] = /^[\s│├└─|*+#•-]*"?([\p{L}_][\p{L}\p{N}_]*)"?\??(?=$|[\s:：(（,])(.*)$/u.exec(text) ?? [];
   if (!name) return undefined;
   const described = rest.replace(/^[\s:：(（[—–-]+/, "");

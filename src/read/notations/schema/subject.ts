@@ -66,7 +66,9 @@ function labelsIn({ body, raw, item }: Paragraph): string[] {
 /** The labels before a block that may name its entity, nearest first. */
 export function labelsOf(block: Block): string[] {
   const labels: string[] = [];
-  let paragraph = captionOf(block);
+  // A numbered name above a list that is not indented is a list of one item.
+  const [only, ...others] = block.previous?.kind === "list" && block.previous.ordered ? block.previous.items : [];
+  let paragraph = captionOf(block) ?? (only && others.length === 0 ? textOf(only) : undefined);
   for (let count = 0; paragraph && count < MAX_LABELS; count++, paragraph = captionOf(paragraph)) {
     labels.push(...labelsIn(paragraph));
   }

@@ -49,7 +49,7 @@ function ofSequence(fence: Fence, around: Surroundings): Candidate | undefined {
 
 function holdsSql(fence: Fence): boolean {
   const { text } = fence.body;
-  const startsAsSql = /^\s*(?:--.*\s*)*(?:BEGIN|START|SELECT|INSERT|UPDATE|DELETE)\b/.test(text);
+  const startsAsSql = /^\s*(?:--.*\n\s*)*(?:BEGIN|START|SELECT|INSERT|UPDATE|DELETE)\b/.test(text);
   return isTaggedSql(fence) || (isPlain(fence) && startsAsSql && /;\s*$/.test(text));
 }
 

@@ -138,7 +138,7 @@ const PROVIDERS = "stripe paypal adyen braintree razorpay mollie paystack midtra
 
 export const WORDS = {
   client: anyOf(
-    "client user customer browser ui front~end app mobile admin buyer seller visitor guest caller fe spa page screen member player rider passenger student patient shopper",
+    "client user customer browser ui front~end app mobile admin buyer seller visitor guest caller fe spa page screen member player dashboard pwa kiosk rider passenger student patient shopper",
   ),
   server: anyOf("service server api controller handler worker backend facade manager use~case processor job scheduler"),
   payment: anyOf(

@@ -9,7 +9,7 @@ import { constantOf, valueNamed } from "./values.js";
 
 const VALUE = String.raw`"[^"]*"|'[^']*'|\x60[^\x60]*\x60|now\(\)|-?[\w.:]+(?:\s*[-+]\s*[\w.]+)?`;
 const PAIR = new RegExp(
-  String.raw`(?<![\w.])(?:\w+\.)?(\w+)\x60?\s*(?:(?:=|:\s)\s*(${VALUE})|([-+])\s?(\d+)(?=\s*[,)]))`,
+  String.raw`(?<![\w.])(?:\w+\.)?([A-Za-z_]\w*)\x60?\s*(?:(?:=|:\s)\s*(${VALUE})|([-+])\s?(\d+)(?=\s*[,)]))`,
   "g",
 );
 

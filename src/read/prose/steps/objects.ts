@@ -97,8 +97,14 @@ export function usualHolder(reading: Reading, phrase: string): Table | undefined
   return named ? adopt(reading, named) : (held ?? adopt(reading, usual));
 }
 
+/** The table that a hint names. A repository is named after its table, whether or not that is known. */
+function hinted(reading: Reading, hint: string): Table | undefined {
+  const kept = /^(\w+) +(?:repository|repo)\b/i.exec(hint)?.[1];
+  return (kept ? (reading.table(kept) ?? inferTable(reading, kept, true)) : undefined) ?? reading.tablesIn(hint)[0];
+}
+
 function inHand(reading: Reading, hint: string): Table | undefined {
-  return reading.tablesIn(hint)[0] ?? reading.recent[0] ?? subjectOf(reading);
+  return hinted(reading, hint) ?? reading.recent[0] ?? subjectOf(reading);
 }
 
 /** "It", "the status", "the record": what the flow is about just now. */
@@ -133,12 +139,12 @@ function tableOfNoun(
   const isField = /`\w+`|_|\b[a-z]+[A-Z]/.test(head) || isQuantityName(head) || (stored && WORDS.attribute.test(last));
   if (isField && !fresh)
     return (
-      reading.tablesIn(hint)[0] ??
+      hinted(reading, hint) ??
       (stored || existing ? usualHolder(reading, head) : undefined) ??
       inHand(reading, hint) ??
       inferTable(reading, hint, true)
     );
-  return stored ? (reading.tablesIn(hint)[0] ?? inferTable(reading, hint, true)) : undefined;
+  return stored ? (hinted(reading, hint) ?? inferTable(reading, hint, true)) : undefined;
 }
 
 /** "The invoice status" is that of an invoice, whichever other table has a status. */

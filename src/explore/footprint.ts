@@ -53,24 +53,29 @@ function note(columns: Map<string, Set<string>>, table: string, names: readonly 
   columns.set(table, known);
 }
 
+/** What one statement does by itself, without those nested in it. */
+function collectPart(part: Statement, columnsOf: ColumnsOf, into: Collector): void {
+  const tables = part.kind === "select" ? sourceNames(part).filter(columnsOf) : [part.table];
+  if (itemsOf(part).some((item) => item.kind === "all")) {
+    for (const table of tables) note(into.reads, table, columnsOf(table));
+  }
+  if (part.kind !== "select") collectWrite(part, into);
+  else if (part.lock) for (const table of tables) into.rowLocks.add(table);
+}
+
+function collectWrite(write: Exclude<Statement, { kind: "select" }>, into: Collector): void {
+  if (write.kind !== "insert" || write.onConflict) note(into.reads, write.table);
+  if (write.kind === "insert") into.inserts.add(write.table);
+  if (write.kind === "delete") into.deletes.add(write.table);
+  const columns = rowUpdateOf(write)?.set?.map(({ column }) => column);
+  if (columns) note(into.updates, write.table, columns);
+}
+
 function collectStatement(statement: Statement, { entities }: Schema, into: Collector): void {
   const columnsOf = columnsIn(entities);
   for (const table of tablesRead(statement)) note(into.reads, table);
   for (const [{ name }, table] of columnOwners(statement, columnsOf)) note(into.reads, table, [name]);
-  for (const part of statementsIn(statement)) {
-    const sources = sourceNames(part).filter(columnsOf);
-    if (itemsOf(part).some((item) => item.kind === "all")) {
-      for (const table of part.kind === "select" ? sources : [part.table]) note(into.reads, table, columnsOf(table));
-    }
-    if (part.kind === "select") {
-      if (part.lock) for (const table of sources) into.rowLocks.add(table);
-      continue;
-    }
-    if (part.kind !== "insert" || part.onConflict) note(into.reads, part.table);
-    if (part.kind !== "update") into[part.kind === "insert" ? "inserts" : "deletes"].add(part.table);
-    const columns = rowUpdateOf(part)?.set?.map(({ column }) => column);
-    if (columns) note(into.updates, part.table, columns);
-  }
+  for (const part of statementsIn(statement)) collectPart(part, columnsOf, into);
 }
 
 /** A step's statement, or the subqueries of its expressions. */

@@ -81,7 +81,8 @@ export function isDeliverable(machine: Machine, world: World, message: Message):
 
 function acknowledge(machine: Machine, messages: readonly Message[], message: Message, ending: Ending): Message[] {
   const comesAgain = ending === "failed" && named(machine.design.queues, message.queue)?.delivery !== "at-most-once";
-  return messages.flatMap((other) => (other !== message ? [other] : comesAgain ? [{ ...other, taken: false }] : []));
+  const left = comesAgain ? [{ ...message, taken: false }] : [];
+  return messages.flatMap((other) => (other === message ? left : [other]));
 }
 
 /** The same request, sent again. */

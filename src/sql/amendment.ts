@@ -26,10 +26,12 @@ function columnsIn(constraint: Constraint): readonly string[] {
 
 /** Its given name, or the one that PostgreSQL makes up. */
 function nameOf(constraint: Constraint, table: string): string {
-  const columns = unique(columnsIn(constraint)).join("_");
-  const ending = "parent" in constraint ? "fkey" : "condition" in constraint ? "check" : "key";
-  const isPrimary = "kind" in constraint && constraint.kind === "primary";
-  return CONSTRAINT_NAMES.get(constraint) ?? (isPrimary ? `${table}_pkey` : `${table}_${columns}_${ending}`);
+  const given = CONSTRAINT_NAMES.get(constraint);
+  if (given !== undefined) return given;
+  const stem = `${table}_${unique(columnsIn(constraint)).join("_")}`;
+  if ("parent" in constraint) return `${stem}_fkey`;
+  if ("condition" in constraint) return `${stem}_check`;
+  return constraint.kind === "primary" ? `${table}_pkey` : `${stem}_key`;
 }
 
 function alter(entity: Entity, alteration: Alteration): Entity {

@@ -129,6 +129,7 @@ export function tableConstraint(cursor: Cursor, { spanAt, parts }: Reading): voi
     parts.references.push(withName({ columns, ...referenceTarget(cursor), span: span() }, name));
     return;
   }
-  const kind = word === "primary key" ? "primary" : word === "unique" ? "unique" : "index";
+  const secondary = word === "unique" ? "unique" : "index";
+  const kind = word === "primary key" ? "primary" : secondary;
   parts.keys.push(withName({ kind, ...keyBody(cursor), span: span() }, name));
 }

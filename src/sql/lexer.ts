@@ -1,7 +1,7 @@
 export interface Token {
   /** `broken` is a quote that is never closed. `placeholder` is `?`, `$1` and the like. */
   readonly kind: "word" | "quoted" | "string" | "number" | "variable" | "placeholder" | "symbol" | "broken" | "end";
-  /** A name or a string without its quotes; anything else as written. */
+  /** A name or a string without its quotes; an operator in plain characters; anything else as written. */
   readonly value: string;
   /** What the grammar matches: a word in lower case, or a symbol. Empty for every other kind. */
   readonly key: string;
@@ -25,6 +25,10 @@ const PATTERNS: readonly (readonly [Token["kind"], RegExp])[] = [
   ["broken", /['"`]/y],
   ["symbol", /<=>|->>|#>>|\.\.\.+|<>|!=|<=|>=|==|=>|:=|::|\|\||&&|->|#>|@>|<@|@@|!~\*?|~\*|<<|>>|[\s\S]/uy],
 ];
+/** What a word processor or a wiki makes of an operator. */
+const TYPESET: Readonly<Record<string, string>> = { "≥": ">=", "≤": "<=", "≠": "<>", "−": "-", "×": "*" };
+/** An en dash is a minus only before an amount. Before words it opens a remark. */
+const DASH_AS_MINUS = /–\s*[\d:@?$(]/y;
 const PLAIN_NAME = new RegExp(`^${NAME}$`, "u");
 
 export function isPlainName(text: string): boolean {
@@ -40,11 +44,17 @@ function unquote(text: string): string {
   return text.slice(text.indexOf(quote) + 1, -1).replaceAll(quote + quote, quote);
 }
 
+function plainSymbol(symbol: string, text: string, start: number): string {
+  DASH_AS_MINUS.lastIndex = start;
+  return DASH_AS_MINUS.test(text) ? "-" : (TYPESET[symbol] ?? symbol);
+}
+
 function tokenAt(text: string, start: number, startsLine: boolean): Token {
   for (const [kind, pattern] of PATTERNS) {
     pattern.lastIndex = start;
     if (!pattern.test(text)) continue;
-    const written = text.slice(start, pattern.lastIndex);
+    const typed = text.slice(start, pattern.lastIndex);
+    const written = kind === "symbol" ? plainSymbol(typed, text, start) : typed;
     const bare = kind === "variable" ? written.slice(1) : written;
     const value = kind === "string" || kind === "quoted" ? unquote(written) : bare;
     const key = kind === "word" || kind === "symbol" ? written.toLowerCase() : "";

@@ -106,7 +106,8 @@ function lifecycleChanges(owned: OfLifecycle): Change[] {
 }
 
 function roleOf(constraint: Constraint): string {
-  const kind = "kind" in constraint ? constraint.kind : "parent" in constraint ? "reference" : "check";
+  const other = "parent" in constraint ? "reference" : "check";
+  const kind = "kind" in constraint ? constraint.kind : other;
   return `${kind} ${constrainedColumns(constraint)}`;
 }
 

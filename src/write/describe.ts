@@ -23,7 +23,8 @@ export function fitted(line: string): string[] {
   const clause = Math.max(...BREAK_BEFORE.map((words) => line.lastIndexOf(` ${words} `, WIDTH)));
   const at = clause > WIDTH / 3 ? clause : line.lastIndexOf(" ", WIDTH);
   if (line.length <= WIDTH || at <= margin.length + 4) return [line];
-  const hang = line.startsWith("-- ") ? "-- " : margin.length > WIDTH / 2 ? margin : `${margin}  `;
+  const deeper = margin.length > WIDTH / 2 ? margin : `${margin}  `;
+  const hang = line.startsWith("-- ") ? "-- " : deeper;
   return [line.slice(0, at), ...fitted(hang + line.slice(at + 1))];
 }
 
@@ -132,9 +133,10 @@ function codeOf(change: Exclude<Change, ChangeOf<"value">>, dialect: Dialect): s
     case "states":
       return listLines(change);
     case "transitions":
-      return change.moves.flatMap(({ before, after }) =>
-        after ? [arrow(after)] : before ? [`remove: ${arrow(before)}`] : [],
-      );
+      return change.moves.flatMap(({ before, after }) => {
+        if (after) return [arrow(after)];
+        return before ? [`remove: ${arrow(before)}`] : [];
+      });
   }
 }
 

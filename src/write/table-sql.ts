@@ -8,7 +8,7 @@ import { allExpressions } from "../sql/walk.js";
 
 export type Constraint = Key | CheckConstraint | Reference;
 
-const TYPE_OF_KIND: Readonly<Record<ValueKind, string>> = {
+export const TYPE_OF_KIND: Readonly<Record<ValueKind, string>> = {
   integer: "bigint",
   decimal: "numeric",
   text: "text",

@@ -21,10 +21,11 @@ function baseOf({ github, pull, ends, changes, root }: Target): Revision {
   const { ref, sha } = ends.base;
   const local = localRevision(root, sha);
   const byPath = new Map(changes.map((change) => [change.path, change]));
+  const unchangedPath = local?.pathOf ?? ((path: string): string => path);
   return {
     name: ref ?? "the base",
     read: local?.read ?? ((path) => contentOf(github, pull, sha, path)),
-    pathOf: (path) => (byPath.has(path) ? byPath.get(path)?.before : local ? local.pathOf(path) : path),
+    pathOf: (path) => (byPath.has(path) ? byPath.get(path)?.before : unchangedPath(path)),
   };
 }
 

@@ -13,7 +13,7 @@ function textOf(bytes: Uint8Array): string {
 }
 
 function painted(line: string, style: Style, width: number | undefined): string[] {
-  const paint = line.startsWith("+") ? style.green : line.startsWith("-") ? style.red : String;
+  const paint = { "+": style.green, "-": style.red }[line.charAt(0)] ?? String;
   const safe = line.split("\t").map(printable).join("\t");
   if (width === undefined || widthOf(safe) <= width) return [paint(safe)];
   const [lead = ""] = /^.\s{0,20}/.exec(safe) ?? [];

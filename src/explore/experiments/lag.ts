@@ -26,9 +26,10 @@ export const readsReplica = memoised(({ steps }: Operation): boolean =>
 function answersIn(events: readonly Event[], operation: Operation): string {
   const own = events.filter(({ by }) => by?.program.operation === operation);
   return JSON.stringify(
-    own.flatMap((event) =>
-      event.kind === "show" ? [event.label, masked(event.value)] : event.kind === "end" ? [event.ending] : [],
-    ),
+    own.flatMap((event) => {
+      if (event.kind === "show") return [event.label, masked(event.value)];
+      return event.kind === "end" ? [event.ending] : [];
+    }),
   );
 }
 

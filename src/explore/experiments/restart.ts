@@ -67,9 +67,10 @@ function restartFrom(
   const runOf = (from: Trail, restart: (trail: Trail) => Trail): RestartRun => {
     const trail = restart(from);
     const [before, after] = [valueIn(from.world), valueIn(trail.world)];
-    const isReloaded = after === before || after !== valueIn(restart(sequence.start).world);
+    if (after === before || after !== valueIn(restart(sequence.start).world))
+      return { trail, before, after, keptBy: "reload" };
     const isFlushed = wholeView(design, trail.world).key !== wholeView(design, restart(reverted).world).key;
-    return { trail, before, after, keptBy: isReloaded ? "reload" : isFlushed ? "flush" : undefined };
+    return { trail, before, after, keptBy: isFlushed ? "flush" : undefined };
   };
   const [reset] = actingWitnesses(behaviour, resettersOf(behaviour.lab, resource));
   const afterReset = reset && runOf(sequence.aim(written, reset), crashed);

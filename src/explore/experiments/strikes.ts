@@ -38,7 +38,8 @@ function faultsOfStep({ design }: Machine, { step, rescues }: Instruction, { att
   }
   const resources = step?.kind === "atomic" ? step.body.map(resourceOf) : [step && resourceOf(step)];
   const places = resources.flatMap((name) => named(design.resources, name ?? "")?.in ?? []);
-  return places.length === 0 ? failure : isGuarded && places.some((place) => place !== "memory") ? ["failure"] : [];
+  if (places.length === 0) return failure;
+  return isGuarded && places.some((place) => place !== "memory") ? ["failure"] : [];
 }
 
 function strikesBefore(trial: Trial, node: Trail, actor: Actor): Trail[] {

@@ -99,13 +99,9 @@ function corrected(start: Start, { mirror, key, row, expected }: WrongMirror): S
   if ("resource" in mirror) {
     const { name } = mirror.resource;
     const isWrong = (entry: Entry): boolean => entry.key.join() === key.join();
-    return withEntries(
-      start,
-      name,
-      entriesOf(start, name).flatMap((entry) =>
-        !isWrong(entry) ? [entry] : expected === null ? [] : [{ key, value: expected }],
-      ),
-    );
+    const right = expected === null ? [] : [{ key, value: expected }];
+    const entries = entriesOf(start, name).flatMap((entry) => (isWrong(entry) ? right : [entry]));
+    return withEntries(start, name, entries);
   }
   const isWrong = (other: Row): boolean =>
     Object.entries(other).every(([column, value]) => column === mirror.column || row?.[column] === value);

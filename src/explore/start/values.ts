@@ -52,7 +52,8 @@ function mostWelcome(usage: Usage, slot: Slot, values: readonly Value[]): Value 
     .filter(({ step, left }) => step && step.kind !== "if" && !left.traits.includes("arithmetic"));
   const score = (value: Value): number =>
     guards.filter(({ op, right }) => {
-      const others = right.traits.includes("now") ? [START_TIME] : isConstant(right) ? valuesOf(right) : [];
+      const constants = isConstant(right) ? valuesOf(right) : [];
+      const others = right.traits.includes("now") ? [START_TIME] : constants;
       const test = OPERATORS[op as keyof typeof OPERATORS];
       return others.some((other) => (other === null ? (value === null) === (op === "=") : test(value, other) === true));
     }).length;
@@ -117,14 +118,13 @@ function discreteRange(usage: Usage, slot: Slot, column: Column): Range {
   const other = !isClosed && (writes.length === 0 || unentered.length === 0) ? [nth(kind, 0)] : [];
   const candidates = [...unentered, ...other, ...(isNullTested && !entered.includes(null) ? [null] : [])];
   const startsNull = isNullTested && (isOpen || entered.some((value) => value !== null));
-  const stated =
-    lifecycle?.initial[0] ??
-    (column.default?.kind === "literal" ? column.default.value : startsNull ? null : undefined);
+  const withoutDefault = startsNull ? null : undefined;
+  const stated = lifecycle?.initial[0] ?? (column.default?.kind === "literal" ? column.default.value : withoutDefault);
   const welcome = mostWelcome(usage, slot, candidates.length > 0 ? candidates : names);
   const seed =
     stated === undefined || (writes.length === 0 && !lifecycle && candidates.includes(stated)) ? welcome : stated;
-  const free =
-    writes.length === 0 ? unique([seed, ...candidates]) : isOpen ? [] : candidates.filter((value) => value !== seed);
+  const besideWrites = isOpen ? [] : candidates.filter((value) => value !== seed);
+  const free = writes.length === 0 ? unique([seed, ...candidates]) : besideWrites;
   const allows = (current: Value, value: Value): boolean =>
     current === seed ||
     !entered.includes(current) ||

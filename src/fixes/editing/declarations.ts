@@ -6,16 +6,7 @@ import type { Dialect, Value } from "../../model/sql.js";
 import type { Steps } from "../../model/steps.js";
 import { wordsOf } from "../../read/names.js";
 import { literal } from "../../sql/build.js";
-
-const TYPES: Readonly<Record<ValueKind, string>> = {
-  integer: "bigint",
-  decimal: "numeric",
-  text: "text",
-  boolean: "boolean",
-  time: "timestamp",
-  uuid: "uuid",
-  unknown: "text",
-};
+import { TYPE_OF_KIND } from "../../write/table-sql.js";
 
 export const LOCK_TTL = 30_000;
 
@@ -31,7 +22,8 @@ export function freshName(wanted: string, ...lists: readonly (readonly { readonl
 }
 
 export function newColumn(name: string, kind: ValueKind, span: Span): Column {
-  return { name, span, type: TYPES[kind], kind: kind === "unknown" ? "text" : kind, notNull: false };
+  const known = kind === "unknown" ? "text" : kind;
+  return { name, span, type: TYPE_OF_KIND[known], kind: known, notNull: false };
 }
 
 /** A number that starts at zero. */

@@ -3,7 +3,7 @@ import type { Column, Entity, ValueKind } from "../../model/entity.js";
 import { COMPARING_OPERATORS, type ColumnExpr, type Expr, type Statement } from "../../model/sql.js";
 import { allSteps, expressionsOfStep, type Step, statementOf } from "../../model/steps.js";
 import { columnOwners } from "../../sql/scope.js";
-import { allExpressions, itemsOf, outputName, statementsIn } from "../../sql/walk.js";
+import { allExpressions, itemsOf, outputName, rowUpdateOf, statementsIn } from "../../sql/walk.js";
 import { selecting } from "./statements.js";
 
 /** Something that has a value. A variable's key is the same for a publisher's field and its consumers' parameter. */
@@ -104,7 +104,7 @@ class Linker {
       case "call":
         return PASS_THROUGH.has(expr.name) ? all(expr.args) : ofKind(CALL_KINDS.get(expr.name));
       case "binary":
-        return ofKind(ARITHMETIC.has(expr.op) ? (isTime(expr) ? "time" : "integer") : undefined);
+        return ARITHMETIC.has(expr.op) ? ofKind(isTime(expr) ? "time" : "integer") : ofKind(undefined);
       default:
         return [];
     }
@@ -134,7 +134,7 @@ class Linker {
   }
 
   private clauses(part: Statement): void {
-    const set = part.kind === "update" ? part.set : part.kind === "insert" ? part.onConflict?.set : undefined;
+    const set = rowUpdateOf(part)?.set;
     if (part.kind !== "insert") this.link(this.terms(part.where), ofKind("boolean"));
     if (part.kind === "select") return;
     for (const { column, value } of set ?? []) this.link(this.column(part.table, column), this.terms(value));

@@ -21,7 +21,8 @@ function valuesIn(data: unknown): [string, Value][] {
 }
 
 function rowsIn({ data }: GivenDraft): readonly unknown[] {
-  return Array.isArray(data) ? data : isRecord(data) ? [data] : [];
+  if (Array.isArray(data)) return data;
+  return isRecord(data) ? [data] : [];
 }
 
 /** A mapping's keys are text: `1` stands for the number, and `1, mon` for a key of two parts. */

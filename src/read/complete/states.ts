@@ -84,7 +84,8 @@ export class States {
     if (other.is !== "literal" || typeof other.expr.value !== "string") return;
     const text = other.expr.value;
     const direct = holder.is === "column" ? this.fields.get(holder.column) : undefined;
-    const fields = holder.is === "variable" ? (this.fieldsOfVariable.get(holder.key) ?? []) : direct ? [direct] : [];
+    const held = holder.is === "variable" ? this.fieldsOfVariable.get(holder.key) : undefined;
+    const fields = direct ? [direct] : (held ?? []);
     const state = fields.map((field) => (suspected ? field.loose : field.strict).get(text)).find(Boolean);
     if (state && state.name !== text) this.respelled.set(other.expr, literal(state.name));
   }

@@ -5,6 +5,7 @@ import {
   child,
   choiceOf,
   flagOf,
+  type Node,
   type Pair,
   pairsOf,
   scalarOf,
@@ -38,6 +39,13 @@ function unenforcedReference(pair: Pair): Reference[] {
   return parent ? [{ ...own, parent, onDelete: "unstated", enforced: false }] : [];
 }
 
+/** `true` stands for the usual column, and `false` for none. */
+function markOf(node: Node | undefined): string | undefined {
+  const flag = flagOf(node);
+  if (flag === undefined) return textOf(node);
+  return flag ? "deleted_at" : "";
+}
+
 export function readEntity({ key, value: node }: Pair, reading: Reading): EntityDraft {
   const fields = pairsOf(child(node, "fields")).map((field) => fieldParts(field, reading));
   const constraints = scalarsOf(child(node, "constraints")).flatMap(
@@ -65,7 +73,7 @@ export function readEntity({ key, value: node }: Pair, reading: Reading): Entity
       return query ? [{ span: spanOfPair(pair), column: pair.key.text, query }] : [];
     }),
     monotonic: textsOf(child(node, "monotonic")),
-    softDelete: flagOf(mark) === undefined ? textOf(mark) : flagOf(mark) ? "deleted_at" : "",
+    softDelete: markOf(mark),
     retention: choiceOf(child(node, "retention"), RETENTIONS),
     size: choiceOf(child(node, "size"), ["large"]),
     owner: textOf(child(node, "owner")),

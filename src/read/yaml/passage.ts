@@ -6,7 +6,7 @@ export interface Passage {
   spanAt(start: number, end: number): Span;
 }
 
-type Quoting = '"' | "'" | "";
+export type Quoting = '"' | "'" | "";
 
 const UNITS: Record<Quoting, RegExp> = {
   '"': /\\(?:x\w{2}|u\w{4}|U\w{8}|[\s\S])|\S/g,

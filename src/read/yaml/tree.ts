@@ -5,7 +5,7 @@ import { LIMITS, weightOf } from "../limits.js";
 import { blankControls } from "../normalise.js";
 import { limitError } from "../problems.js";
 import { itemsOf, type Mapping, type Node, type Pair, type Scalar } from "./node.js";
-import { type Passage, rewritten, slice } from "./passage.js";
+import { type Passage, type Quoting, rewritten, slice } from "./passage.js";
 
 interface Anchor {
   /** Undefined while it is still being read. */
@@ -14,6 +14,8 @@ interface Anchor {
   characters: number;
   height: number;
 }
+
+const QUOTINGS: Partial<Record<YamlScalar.Type, Quoting>> = { QUOTE_DOUBLE: '"', QUOTE_SINGLE: "'" };
 
 export function tooDeepError(span: Span): InputError {
   const message = `values are nested more than ${LIMITS.nesting} levels deep`;
@@ -101,7 +103,7 @@ export class TreeBuilder {
 
   private scalar(node: YamlScalar.Parsed): Scalar {
     const [start, end] = node.range;
-    const quoting = node.type === "QUOTE_DOUBLE" ? '"' : node.type === "QUOTE_SINGLE" ? "'" : "";
+    const quoting = QUOTINGS[node.type ?? "PLAIN"] ?? "";
     const isBlock = node.type === "BLOCK_LITERAL" || node.type === "BLOCK_FOLDED";
     const first = isBlock ? Math.min(end, this.whole.text.indexOf("\n", start) + 1 || end) : start + quoting.length;
     const written = slice(this.whole, first, end - quoting.length);

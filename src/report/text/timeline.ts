@@ -47,7 +47,8 @@ function planOf(story: Story, style: Style, width: number): Plan {
   const wanted = lanes.map((lane) => {
     const texts = story.timeline.map((moment, index) => {
       const bar = isInGap(gaps, lane, index) ? "| " : "";
-      return bar + (moment.actor === lane ? textOf(moment) : bar && moment.mark === "stale" ? STALE : "");
+      if (moment.actor === lane) return bar + textOf(moment);
+      return bar && moment.mark === "stale" ? bar + STALE : bar;
     });
     return widest([printable(laneTitle(lane)), ...texts]);
   });

@@ -54,6 +54,10 @@ export function not(value: Value): Value {
   return value === null ? null : !isTrue(value);
 }
 
+function unlessNull(left: Value, right: Value, result: boolean): Value {
+  return left === null || right === null ? null : result;
+}
+
 export const OPERATORS: Readonly<Record<BinaryOperator, Operator>> = {
   "=": comparison((order) => order === 0),
   "<>": comparison((order) => order !== 0),
@@ -61,8 +65,8 @@ export const OPERATORS: Readonly<Record<BinaryOperator, Operator>> = {
   "<=": comparison((order) => order <= 0),
   ">": comparison((order) => order > 0),
   ">=": comparison((order) => order >= 0),
-  and: (left, right) => (isFalse(left) || isFalse(right) ? false : left === null || right === null ? null : true),
-  or: (left, right) => (isTrue(left) || isTrue(right) ? true : left === null || right === null ? null : false),
+  and: (left, right) => (isFalse(left) || isFalse(right) ? false : unlessNull(left, right, true)),
+  or: (left, right) => (isTrue(left) || isTrue(right) ? true : unlessNull(left, right, false)),
   "+": arithmetic((left, right) => left + right),
   "-": arithmetic((left, right) => left - right),
   "*": arithmetic((left, right) => left * right),

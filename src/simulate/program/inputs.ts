@@ -1,9 +1,10 @@
-import type { Design, Operation } from "../../model/design.js";
+import type { Design, Operation, Trigger } from "../../model/design.js";
 import { parametersOf } from "../../read/complete/parameters.js";
+
+const GIVEN_BY_TRIGGER: Partial<Record<Trigger["kind"], readonly string[]>> = { queue: ["message_id"], evict: ["key"] };
 
 /** An operation's parameters, with the one that its trigger gives it. */
 export function inputsOf(operation: Operation, design: Pick<Design, "entities">): string[] {
-  const { kind } = operation.trigger;
-  const given = kind === "queue" ? ["message_id"] : kind === "evict" ? ["key"] : [];
+  const given = GIVEN_BY_TRIGGER[operation.trigger.kind] ?? [];
   return [...new Set([...parametersOf(operation, design), ...given])];
 }

@@ -64,7 +64,8 @@ export function compileCall(builder: Builder, step: StepOf<"call">): void {
       turn.fail(true);
       return;
     }
-    const result = earlier ? earlier.result : isOpaque ? turn.uuid() : answerOf(turn, callee, args);
+    const answer = (): Value => (isOpaque ? turn.uuid() : answerOf(turn, callee, args));
+    const result = earlier ? earlier.result : answer();
     const effect = { external: external.name, args, key, result, stands: true };
     turn.record({ kind: "call", effect, result: earlier ? "repeat" : perform(turn, callee, effect) });
     if (turn.failsBy("timeout")) return;

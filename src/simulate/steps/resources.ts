@@ -112,7 +112,7 @@ function actionOf(builder: Builder, step: ResourceStep, store: Store): (turn: Tu
 export function compileResourceStep(builder: Builder, step: ResourceStep): void {
   const store = storeOf(builder, step.kind === "clear" ? step.resource : step.place.resource);
   const act = actionOf(builder, step, store);
-  const binds = step.kind === "get" ? [builder.slot(step.name)] : step.kind === "set" ? [ROWS] : [];
+  const binds = [...(step.kind === "get" ? [builder.slot(step.name)] : []), ...(step.kind === "set" ? [ROWS] : [])];
   const run = (turn: Turn): void => {
     if (!turn.failsBy("failure")) act(turn);
   };

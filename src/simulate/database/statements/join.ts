@@ -57,7 +57,8 @@ function allHold(conditions: readonly Condition[], frame: Frame): boolean {
 
 function bindSource({ from, alias, join, on }: Source, isTarget: boolean, scope: Scope): Item {
   const name = typeof from === "string" ? from : "";
-  const relation = typeof from !== "string" ? scope.subquery(from) : isTarget ? undefined : scope.commonTable(from);
+  const common = typeof from === "string" && !isTarget ? scope.commonTable(from) : undefined;
+  const relation = typeof from === "string" ? common : scope.subquery(from);
   const table = relation ? undefined : scope.compilation.schema.table(name);
   const binding = scope.bind(alias ?? name, relation?.columns ?? table?.columnNames ?? [], table);
   return { binding, relation, on: join === "left" ? compileConditions(on, scope) : undefined };

@@ -242,3 +242,13 @@ describe("questions about a whole lifecycle", () => {
     expect(questionOf(after, "transitions:jobs.status")).toBeUndefined();
   });
 });
+
+it("does not take the NULL of a new row for a state that it is stuck in", async () => {
+  const report = await reportOn({
+    entities: { rentals: { fields: { id: "serial primary key", status: "text" } } },
+    operations: {
+      swap: "INSERT INTO rentals (status) VALUES (NULL)\nUPDATE rentals SET status = 'cancelled' WHERE id = :old",
+    },
+  });
+  expect([idsOf(report, "stuck-state"), idsOf(report, "partial-write")]).toEqual([[], ["partial-write:swap"]]);
+});

@@ -71,7 +71,7 @@ function passingState(
           subject === write.subject && after && before?.[column] === value && after[column] !== value,
       );
       const isFlag = typeof value === "boolean" && write.before !== undefined;
-      return isLast && isMovedOn && (isFlag || isStatus(lab, write.subject, column));
+      return value !== null && isLast && isMovedOn && (isFlag || isStatus(lab, write.subject, column));
     });
     if (field !== undefined) return { write, field };
   }

@@ -195,7 +195,7 @@ export class Climber {
     const queue = this.firstTries(sizes, isThorough);
     const found = new Map<string, Witness>();
     const tried = new Set<string>();
-    const starts = new Map<string, Loaded | undefined>();
+    const starts = new Map<string, Loaded | undefined>([["", base]]);
     const most = MOST_TRIES_IN_A_PLACE * (isThorough ? 4 : 1);
     const queued = new Set<string>();
     for (const combination of queue) {
@@ -209,7 +209,7 @@ export class Climber {
       const key = JSON.stringify(params) + startKey;
       if (tried.has(key)) continue;
       tried.add(key);
-      if (!starts.has(startKey)) starts.set(startKey, startKey ? loadValid(lab, start, scope, tolerated) : base);
+      if (!starts.has(startKey)) starts.set(startKey, loadValid(lab, start, scope, tolerated));
       const loaded = starts.get(startKey);
       if (!loaded) continue;
       const chosen = loaded === base ? layers : { top: loaded.start, below: layers };

@@ -34,8 +34,10 @@ function locate(root: Located, { body }: Diagram): Map<string, Span> {
 function nodesOf(vertices: readonly Vertex[], spanOf: (id: string) => Span, known: Known): Map<string, GraphNode> {
   const labelOf = (vertex: Vertex): string => labelLines(vertex.text)[0]?.replace(STATE_TAG, "") ?? "";
   const isDecision = (vertex: Vertex): boolean => /^diam|decision|question/.test(vertex.type ?? "");
-  const nameOf = (vertex: Vertex): string | undefined =>
-    isDecision(vertex) ? undefined : known.hasState(vertex.id) ? vertex.id : stateName(labelOf(vertex), known);
+  const nameOf = (vertex: Vertex): string | undefined => {
+    if (isDecision(vertex)) return undefined;
+    return known.hasState(vertex.id) ? vertex.id : stateName(labelOf(vertex), known);
+  };
   const isState = stateTest(
     vertices.flatMap((vertex) => nameOf(vertex) ?? []),
     known,

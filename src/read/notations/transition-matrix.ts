@@ -80,7 +80,8 @@ function draftOf(table: Table, known: Known): Draft | undefined {
   if (rows.length < Math.max(2, table.rows.length / 2)) return undefined;
   const found = fromByTo(table, rows, known) ?? stateByEvent(table, rows, known);
   const corner = table.header.cells[0]?.text ?? "";
-  const cue = STATE_WORD.test(corner) ? "state transitions" : FROM_BY_TO.test(corner) ? "transition" : "";
+  const weakCue = FROM_BY_TO.test(corner) ? "transition" : "";
+  const cue = STATE_WORD.test(corner) ? "state transitions" : weakCue;
   const names = rows.map(({ name }) => name);
   if (!found || !areStates(names, table, known, cue)) return undefined;
   const left = new Set(found.transitions.filter(({ from, to }) => from !== to).map(({ from }) => from));

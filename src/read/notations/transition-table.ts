@@ -54,7 +54,8 @@ function endColumns(columns: Columns<Role>): readonly [Role, Role] | undefined {
   }
   if (columns.has("to") && !columns.has("arrow") && !columns.has("transition")) return ["from", "to"];
   if (!columns.has("state")) return undefined;
-  return columns.has("enteredFrom") ? ["enteredFrom", "state"] : columns.has("from") ? ["from", "state"] : undefined;
+  if (columns.has("enteredFrom")) return ["enteredFrom", "state"];
+  return columns.has("from") ? ["from", "state"] : undefined;
 }
 
 /** A target cell may also say that the state stays, or that there is no way on. */

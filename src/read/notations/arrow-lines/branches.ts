@@ -44,6 +44,11 @@ function branchesOn(line: Passage): Passage[] {
   return starts.map((start, at) => line.rewritten(" ".repeat(start) + line.text.slice(start)).slice(0, starts[at + 1]));
 }
 
+/** What stands before a branch's first arrow is a condition, and no state. */
+function conditionOf(first: Stop | undefined): Stop[] {
+  return first?.text ? [{ ...first, end: undefined, text: first.text.replace(/^[^\p{L}\p{N}]+/u, "") }] : [];
+}
+
 /** The chains of a block. A line that starts with an arrow or a branch goes on from a state above it. */
 export function chainsOf(written: readonly Passage[], known: Known): Chain[] {
   const lines = written.flatMap(branchesOn);
@@ -70,9 +75,7 @@ export function chainsOf(written: readonly Passage[], known: Known): Chain[] {
     const [latest, column] = [above.at(-1)?.stops.at(-1), columnOf(line, indent)];
     const source = isChain ? latest : (stopAbove(above, line, column) ?? latest);
     above.push({ stops: rest, ...(isBranch && { branch: column }) });
-    const condition = first?.text
-      ? [{ ...first, end: undefined, text: first.text.replace(/^[^\p{L}\p{N}]+/u, "") }]
-      : [];
-    return [{ ...chain, stops: [...(source ? [source] : []), ...condition, ...rest] }];
+
+    return [{ ...chain, stops: [...(source ? [source] : []), ...conditionOf(first), ...rest] }];
   });
 }

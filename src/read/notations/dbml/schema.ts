@@ -114,7 +114,8 @@ class DbmlReader {
   private readIndex(table: Table, { text, span }: Passage): void {
     const [, list = "", written] = /^([^[]*)(?:\[(.*)\])?/s.exec(text) ?? [];
     const settings = settingsOf(written?.toLowerCase());
-    const kind = settings.includes("pk") ? "primary" : settings.includes("unique") ? "unique" : "index";
+    const secondary = settings.includes("unique") ? "unique" : "index";
+    const kind = settings.includes("pk") ? "primary" : secondary;
     if (!list.includes("`")) table.keys.push({ kind, span, columns: namesIn(list) });
     else if (kind !== "index")
       this.unread.push(unreadPart({ text, span }, "schema", "a key on an expression is not read"));

@@ -27,7 +27,8 @@ function linkOf(relationship: Relationship, find: EntityFinder): Link | undefine
   const [left, right] = relationship.ends;
   if (left.cardinality === "many" && right.cardinality === "many") return undefined;
   const weight = (end: RelationshipEnd, other: RelationshipEnd): number =>
-    (end.cardinality === "many" ? 4 : end.cardinality === "optional" ? 1 : 0) +
+    (end.cardinality === "many" ? 4 : 0) +
+    (end.cardinality === "optional" ? 1 : 0) +
     (namedColumns(end.entity, other.entity, find).length > 0 || (end.column && end.column !== "id") ? 2 : 0);
   const [child, parent] = weight(left, right) > weight(right, left) ? [left, right] : [right, left];
   return { child, parent: parent.entity, relationship };

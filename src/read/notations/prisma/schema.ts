@@ -144,7 +144,7 @@ export function readPrisma(parts: readonly Passage[]): Draft {
   const byName = new Map(models.toReversed().map((model) => [model.name, model]));
   const enumNames = new Set(enums.map(({ name }) => name));
   const enforced = !/relationMode\s*=\s*"prisma"/.test(datasource);
-  const database = /"mysql"/.test(datasource) ? "mysql" : /"postgres/.test(datasource) ? "postgres" : undefined;
+  const database = (["mysql", "postgres"] as const).find((name) => datasource.includes(`"${name}`));
   const entities = models.map((model) => entityOf(model, byName, enumNames, enforced));
   return { rank: "exact", entities, enums, unread, ...(database && { settings: { database } }) };
 }

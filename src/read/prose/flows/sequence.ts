@@ -112,25 +112,28 @@ class Cutter {
   }
 
   private message(message: Message, nodes: Node[]): void {
-    const { from, to, text, span, dashed } = message;
+    const { from, to, text, span } = message;
     const [source, target] = [this.roleOf(from), this.roleOf(to)];
+    if (source === "service") this.fromService(message, nodes, target);
+    else if (source === "database" && target !== "client") {
+      if (target === "database" && from !== to) this.refine(message, nodes);
+      else if (/^(?:commit|rollback)\b/i.test(text)) nodes.push(say(text, span));
+    } else if (source === "queue" && target === "service") {
+      if (/=/.test(text) && clauseOf(spoken(text))?.meaning !== "local") nodes.push(say(text, span));
+    } else if (source === "client" && target === "service") nodes.push(say("receive the request", span));
+    else if (source === "client" && target === "storage") this.request(message, nodes, target);
+  }
+
+  private fromService(message: Message, nodes: Node[], target: Role): void {
+    const { from, to, text, span, dashed } = message;
     const meaning = clauseOf(spoken(text))?.meaning;
     if (target === "client") {
       const isNotice = WORDS.notification.test(text) && (meaning === "send" || meaning === "notify");
-      if (source === "service") nodes.push(say(isNotice ? text : `return ${text}`, span));
-      return;
-    }
-    if (source === "database" && target === "database" && from !== to) this.refine(message, nodes);
-    else if (source === "database" && /^(?:commit|rollback)\b/i.test(text)) nodes.push(say(text, span));
-    else if (source === "queue" && target === "service") {
-      if (/=/.test(text) && meaning !== "local") nodes.push(say(text, span));
-    } else if (source === "client" && target === "service") nodes.push(say("receive the request", span));
-    else if (source === "service" || (source === "client" && target === "storage")) {
-      if (target !== "service") this.request(message, nodes, target);
-      else if (from === to) addSentences(nodes, { ...say(text, span), inward: this.hasDatabase });
-      else if (dashed && (meaning === "refuse" || /exception\b/i.test(text))) nodes.push(say(`throw ${text}`, span));
-      else if (!dashed) nodes.push(say(SQL_START.test(text) ? text : "receive the call", span));
-    }
+      nodes.push(say(isNotice ? text : `return ${text}`, span));
+    } else if (target !== "service") this.request(message, nodes, target);
+    else if (from === to) addSentences(nodes, { ...say(text, span), inward: this.hasDatabase });
+    else if (!dashed) nodes.push(say(SQL_START.test(text) ? text : "receive the call", span));
+    else if (meaning === "refuse" || /exception\b/i.test(text)) nodes.push(say(`throw ${text}`, span));
   }
 
   private request(message: Message, nodes: Node[], role: Role): void {

@@ -1,4 +1,4 @@
-import { tokenize } from "../../../sql/lexer.js";
+import { depthChange, tokenize } from "../../../sql/lexer.js";
 import type { Passage } from "../../markdown/document.js";
 import type { Range } from "../../source.js";
 import { addSentences } from "../language/sentence.js";
@@ -21,7 +21,7 @@ function statementRanges(body: Passage): Range[] {
       opener = token.key || "?";
       ranges.push({ start: token.start, end: token.end });
     } else last.end = token.end;
-    depth += token.key === "(" ? 1 : token.key === ")" ? -1 : 0;
+    depth += depthChange(token);
   }
   return ranges;
 }

@@ -35,30 +35,35 @@ const GAPS = new Map([
   ["where", "TRUE"],
 ]);
 
+/** Where a value is due, double quotes mean a string. */
+function textOf({ kind, value }: Token, isValue: boolean): string {
+  if (kind === "string" || (kind === "quoted" && isValue)) return `'${value.replaceAll("'", "''")}'`;
+  if (kind === "quoted") return `"${value}"`;
+  return kind === "variable" ? `:${value}` : value;
+}
+
 /** Gives `?`, `$1` and `${x}` names, reads "text" as text, and drops `...`. */
 function repaired(text: string, nameOf: Namer): string {
   const tokens = tokenize(text.replace(/<(\w+)>/g, "{$1}"));
   const inserted = insertedColumns(tokens);
   const numbered = new Map<string, string>();
   let isTest = false;
-  const pieces = tokens.map((token, at) => {
+  const variableFor = (token: Token, at: number): string => {
+    if (/\p{L}/u.test(token.value)) return identifier(token.value.replace(/^%\(|\)s$/g, ""), "value");
     const before = tokens[at - 1]?.key ?? "";
-    const after = tokens[at + 1];
-    if (token.key === "where") isTest = true;
-    if (token.key === "," && isGap(after)) return "";
-    if (isGap(token) && !COMPARING.includes(before)) return GAPS.get(before) ?? "";
-    const isValue = COMPARING.includes(before) || inserted.has(token);
-    if (token.kind === "string" || (token.kind === "quoted" && isValue))
-      return `'${token.value.replaceAll("'", "''")}'`;
-    if (token.kind === "quoted") return `"${token.value}"`;
-    if (token.kind === "variable") return `:${token.value}`;
-    if (token.kind !== "placeholder" && !isGap(token)) return token.value;
-    if (/\p{L}/u.test(token.value)) return `:${identifier(token.value.replace(/^%\(|\)s$/g, ""), "value")}`;
     const owner = inserted.get(token) ?? (before === "=" ? tokens[at - 2]?.value : undefined);
     const unowned = ["+", "-", ">=", ">"].includes(before) ? "amount" : `value_${at}`;
     const name = numbered.get(token.value) ?? (owner ? nameOf(owner, isTest, token.value) : unowned);
     if (/\d/.test(token.value)) numbered.set(token.value, name);
-    return `:${name}`;
+    return name;
+  };
+  const pieces = tokens.map((token, at) => {
+    const before = tokens[at - 1]?.key ?? "";
+    if (token.key === "where") isTest = true;
+    if (token.key === "," && isGap(tokens[at + 1])) return "";
+    if (isGap(token) && !COMPARING.includes(before)) return GAPS.get(before) ?? "";
+    if (token.kind === "placeholder" || isGap(token)) return `:${variableFor(token, at)}`;
+    return textOf(token, COMPARING.includes(before) || inserted.has(token));
   });
   return pieces.join(" ").replaceAll(" . ", ".");
 }

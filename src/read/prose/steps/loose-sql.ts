@@ -79,10 +79,11 @@ export function looseSql(reading: Reading, text: string): SqlError | undefined {
   const baseName = (own: string, isTest: boolean): string => {
     const table = name === undefined ? undefined : adopt(reading, name, true);
     const held = table && reading.focus.rows.get(table);
+    const unbound = (): Expr => (table ? valueFor(reading, table, own) : column(own));
     const value =
       held?.key.get(own) ??
       (held && table.key.includes(own) && isTest ? held.keyValue(own) : undefined) ??
-      (isTest && reading.boundAs(own) ? variable(own) : table ? valueFor(reading, table, own) : column(own));
+      (isTest && reading.boundAs(own) ? variable(own) : unbound());
     return "name" in value && isPlainName(value.name) ? value.name : "value";
   };
   // `id = $1` and `id = $2` on one table are two rows.

@@ -58,7 +58,8 @@ export function call(reading: Reading, text: string, clause: Clause | undefined,
   const action = clause
     ? `${clause.lemma} ${nounsOf(headOf(clause.object)).slice(0, 2).join(" ")}`
     : spaced(text).split(" ").slice(0, 3).join(" ");
-  const owner = party ? identifier(party, "service") : known === "payment" ? "payments" : "";
+  const unnamed = known === "payment" ? "payments" : "";
+  const owner = party ? identifier(party, "service") : unnamed;
   const isRefund = known === "payment" && /refund|\bvoid/i.test(text);
   const name = [owner, isRefund ? "refund" : identifier(action, "call")].filter(Boolean).join(".");
   // Prose that only says "send an email" makes no promise that it arrives exactly once.

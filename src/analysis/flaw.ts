@@ -47,6 +47,8 @@ export interface Inquiry {
   readonly options: readonly (Option & { readonly dismisses?: boolean })[];
   readonly recommended: string;
   readonly exhibit?: Exhibit;
+  /** The steps that prose was read as, where the question is whether that reading is right. */
+  readonly reading?: string;
 }
 
 /** A finding, as its rule states it: without its id and its fixes. */

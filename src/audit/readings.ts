@@ -1,12 +1,14 @@
 import type { Inquiry } from "../analysis/flaw.js";
 import type { Design, Operation } from "../model/design.js";
 import { allSteps } from "../model/steps.js";
+import { printSteps } from "../write/steps.js";
 
-function askAboutReading(operation: Operation): Inquiry {
+function askAboutReading(operation: Operation, { database }: Design): Inquiry {
   return {
     key: ["reading", operation.name],
     text: `${operation.name} was read from prose. Is the reading right?`,
     span: operation.span,
+    reading: printSteps(operation.steps, database).trimEnd(),
     options: [
       {
         key: "A",
@@ -24,5 +26,5 @@ function askAboutReading(operation: Operation): Inquiry {
 export function readingQuestions(design: Design): Inquiry[] {
   return design.operations
     .filter(({ confidence, steps }) => confidence === "suspected" && allSteps(steps).every((s) => s.kind !== "unread"))
-    .map(askAboutReading);
+    .map((operation) => askAboutReading(operation, design));
 }

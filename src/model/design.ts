@@ -126,12 +126,19 @@ export interface Note {
   readonly text: string;
 }
 
+export interface UnreadKey {
+  readonly table: string;
+  readonly words: readonly string[];
+}
+
 /** Something that looks like design and was not read. */
 export interface Unread {
   readonly span: Span;
   readonly reason: string;
   /** What it would have described, which decides the checks that cannot pass without it. */
   readonly about: "lifecycle" | "schema" | "operation" | "other";
+  /** For a unique or exclusion constraint: its table and the words in it, as written. */
+  readonly key?: UnreadKey;
 }
 
 /**

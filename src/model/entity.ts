@@ -23,6 +23,8 @@ export interface Key {
   readonly columns: readonly string[];
   /** Makes it a partial index. */
   readonly where?: Expr;
+  /** `NULLS NOT DISTINCT`: two NULLs collide as two equal values do. */
+  readonly nullsEqual?: boolean;
 }
 
 export interface CheckConstraint {

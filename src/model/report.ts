@@ -100,6 +100,8 @@ export interface Question {
   readonly recommended: string;
   /** The id of the finding that it belongs to. */
   readonly finding?: string;
+  /** The steps that prose was read as, where the question is whether that reading is right. */
+  readonly reading?: string;
   /** What helps to answer it. */
   readonly exhibit?: Exhibit;
 }

@@ -12,7 +12,9 @@ export function failuresAs(
   const isError = ({ kind }: Failure): boolean => rank === "declared" && kind === "syntax";
   return {
     problems: failures.filter(isError).map(({ span, message, mend }) => ({ span, message, mend })),
-    unread: failures.filter((each) => !isError(each)).map(({ span, message }) => ({ span, reason: message, about })),
+    unread: failures
+      .filter((each) => !isError(each))
+      .map(({ span, message, key }) => ({ span, reason: message, about, ...(key && { key }) })),
   };
 }
 

@@ -2,7 +2,7 @@ import type { Column } from "../model/entity.js";
 import type { Span } from "../model/source.js";
 import type { Expr } from "../model/sql.js";
 import { compact, literal, NOW, UUID } from "./build.js";
-import { type Reading, referenceTarget, withName } from "./constraint.js";
+import { type Reading, referenceTarget, takeNullsEqual, withName } from "./constraint.js";
 import type { Cursor } from "./cursor.js";
 import { attempt, SqlError } from "./error.js";
 import { concatenation, expression } from "./expression.js";
@@ -56,7 +56,10 @@ function columnConstraint(cursor: Cursor, column: string, facts: Facts, reading:
     facts.notNull = true;
     reading.parts.keys.push(withName({ kind: "primary", columns, span: span() }, name));
   } else if (cursor.take("unique key", "unique")) {
-    reading.parts.keys.push(withName({ kind: "unique", columns, span: span() }, name));
+    const nullsEqual = takeNullsEqual(cursor);
+    reading.parts.keys.push(
+      withName({ kind: "unique", columns, ...(nullsEqual && { nullsEqual }), span: span() }, name),
+    );
   } else if (cursor.take("references", "foreign key references")) {
     const reference = withName({ columns, ...referenceTarget(cursor), span: span() }, name);
     reading.parts.references.push(reference);

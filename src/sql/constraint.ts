@@ -1,3 +1,4 @@
+import type { UnreadKey } from "../model/design.js";
 import type { CheckConstraint, Column, DeletePolicy, Key, Reference } from "../model/entity.js";
 import type { Span } from "../model/source.js";
 import { compact } from "./build.js";
@@ -14,6 +15,7 @@ export interface Failure {
   readonly kind: "syntax" | "unsupported";
   readonly message: string;
   readonly mend: string;
+  readonly key?: UnreadKey;
 }
 
 /** What a column definition, a constraint or a whole table declares. */
@@ -86,14 +88,18 @@ function keyColumn(cursor: Cursor): string {
   return name;
 }
 
+export function takeNullsEqual(cursor: Cursor): true | undefined {
+  return cursor.take("nulls not distinct", "nulls distinct") === "nulls not distinct" || undefined;
+}
+
 /** Reads `(a, b DESC) ... WHERE ...`. */
-export function keyBody(cursor: Cursor): Pick<Key, "columns" | "where"> {
+export function keyBody(cursor: Cursor): Pick<Key, "columns" | "where" | "nullsEqual"> {
   if (cursor.take("using")) cursor.next();
-  cursor.take("nulls not distinct", "nulls distinct");
+  const leading = takeNullsEqual(cursor);
   const columns = cursor.parenthesized(() => cursor.list(() => keyColumn(cursor)));
   while (cursor.take("include", "with", "using", "tablespace", "comment")) cursor.skip();
-  cursor.take("nulls not distinct", "nulls distinct");
-  return compact({ columns, where: clause(cursor, "where") });
+  const nullsEqual = takeNullsEqual(cursor) ?? leading;
+  return compact({ columns, nullsEqual, where: clause(cursor, "where") });
 }
 
 /** A column may be called `key`, `index` or `check`: `key varchar(20)` is one, and `key by_user (user_id)` is not. */

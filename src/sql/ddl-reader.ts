@@ -1,6 +1,8 @@
+import type { UnreadKey } from "../model/design.js";
 import { type Column, type Entity, emptyEntity, primaryKeyOf } from "../model/entity.js";
 import type { Span } from "../model/source.js";
 import { type Amendment, amend, withImpliedFacts } from "./amendment.js";
+import { compact } from "./build.js";
 import { emptyParts, type Failure, keyBody, type Reading, type SpanAt, withName } from "./constraint.js";
 import { Cursor } from "./cursor.js";
 import { attempt, SqlError } from "./error.js";
@@ -27,6 +29,17 @@ function isEllipsis(token: Token): boolean {
   return token.key.startsWith("...") || token.key === "…";
 }
 
+const KEY_START = /^(?:create unique|(?:add )?(?:constraint \S* )?(?:unique|exclude))\b/;
+
+/** What can be told of a key from its tokens alone. An index names its own table. */
+function keyIn(tokens: readonly Token[], table: string | undefined): UnreadKey | undefined {
+  const opening = tokens.slice(0, 4).map(({ key }) => key);
+  if (!KEY_START.test(opening.join(" "))) return undefined;
+  const body = tokens.findIndex(({ key }) => key === "(" || key === "using");
+  const owner = table ?? tokens[body - 1]?.value;
+  return owner === undefined ? undefined : { table: owner, words: tokens.slice(body).map(({ value }) => value) };
+}
+
 /** Gathers what the statements of one text declare. */
 export class DdlReader {
   readonly tables = new Map<string, Entity>();
@@ -47,11 +60,13 @@ export class DdlReader {
   }
 
   /** An error costs these tokens alone. */
-  private guarded(tokens: readonly Token[], read: (cursor: Cursor, span: Span) => void): void {
+  private guarded(tokens: readonly Token[], read: (cursor: Cursor, span: Span) => void, table?: string): void {
     const span = this.spanAt(tokens[0]?.start ?? 0, tokens.at(-1)?.end ?? 0);
     const error = attempt(() => read(new Cursor(this.text, tokens), span));
     if (error instanceof SqlError)
-      this.failures.push({ span, kind: error.kind, message: error.message, mend: error.mend });
+      this.failures.push(
+        compact({ span, kind: error.kind, message: error.message, mend: error.mend, key: keyIn(tokens, table) }),
+      );
   }
 
   private statement(cursor: Cursor, span: Span): void {
@@ -88,7 +103,7 @@ export class DdlReader {
     const reading = this.reading();
     for (const item of splitItems(body, true)) {
       const written = item.filter((token, index) => !isEllipsis(token) || item[index + 1]?.key === ")");
-      if (written.length > 0) this.guarded(written, (inner) => tableItem(inner, reading));
+      if (written.length > 0) this.guarded(written, (inner) => tableItem(inner, reading), name);
     }
     const entity = { ...emptyEntity(name, span), ...reading.parts, ...(body.some(isEllipsis) && { sketched: true }) };
     const earlier = this.tables.get(name.toLowerCase());
@@ -121,12 +136,16 @@ export class DdlReader {
     cursor.take("only");
     const table = cursor.qualifiedName("a table");
     for (const action of splitItems(cursor.tokens.slice(cursor.position), false)) {
-      this.guarded(action, (inner, span) => {
-        const reading = this.reading();
-        const alteration = alterAction(inner, reading);
-        if (inner.position > 0)
-          this.amendments.push({ table, span, ...reading.parts, ...(alteration && { alteration }) });
-      });
+      this.guarded(
+        action,
+        (inner, span) => {
+          const reading = this.reading();
+          const alteration = alterAction(inner, reading);
+          if (inner.position > 0)
+            this.amendments.push({ table, span, ...reading.parts, ...(alteration && { alteration }) });
+        },
+        table,
+      );
     }
   }
 

@@ -103,6 +103,8 @@ function constraintLines({ entity, before, after }: ChangeOf<"constraint">, dial
   const old = isStated ? constraintDdl(before, dialect).replace(/^FOREIGN KEY .*(?=ON DELETE)/, "") : "";
   const lead = old ? [`-- ${after ? "in place of" : `remove from ${entity.name}:`} ${old}`] : [];
   if (!after) return lead;
+  // Added beside the old one, it would change nothing.
+  if (old) lead.push("-- on a table that exists, drop that constraint first");
   if ("kind" in after && needsIndex(after)) return [...lead, createIndex(entity, after, dialect)];
   return [...lead, ...alterTable(entity.name, `ADD ${constraintDdl(after, dialect)}`, dialect)];
 }

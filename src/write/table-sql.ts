@@ -52,20 +52,25 @@ function target(reference: Reference, dialect: Dialect): string {
     .join(" ");
 }
 
+function keyWords({ kind, nullsEqual }: Key): string {
+  if (kind === "primary") return "primary key";
+  return nullsEqual ? `${kind} nulls not distinct` : kind;
+}
+
 /** As an item of `constraints` or of CREATE TABLE. */
 export function printConstraint(constraint: Constraint, dialect: Dialect): string {
   if ("condition" in constraint) return `check (${printExpr(constraint.condition, dialect)})`;
   const columns = listOf(constraint.columns, dialect);
   if ("parent" in constraint) return `foreign key ${columns} ${target(constraint, dialect)}`;
   const where = constraint.where ? ` where ${printExpr(constraint.where, dialect)}` : "";
-  return `${constraint.kind === "primary" ? "primary key" : constraint.kind} ${columns}${where}`;
+  return `${keyWords(constraint)} ${columns}${where}`;
 }
 
 /** As it is written on its column. */
 export function inlineText(constraint: Constraint, dialect: Dialect): string {
   if ("condition" in constraint) return printConstraint(constraint, dialect);
   if ("parent" in constraint) return target(constraint, dialect);
-  return constraint.kind === "primary" ? "primary key" : "unique";
+  return keyWords(constraint);
 }
 
 /** The definition without the column's name, with any constraints that are to be written on it. */

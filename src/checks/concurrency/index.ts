@@ -1,3 +1,4 @@
+import { stepsOf } from "../../analysis/statements.js";
 import { isolationOf } from "../../model/design.js";
 import { counted } from "../../model/wording.js";
 import type { Check, Survey } from "../check.js";
@@ -9,9 +10,12 @@ import { concurrencySafeguards } from "./safeguards.js";
 
 function assumptionsOf({ design, behaviour: { lab } }: AuditContext): string[] {
   const engine = design.database === "mysql" ? "MySQL (InnoDB)" : "PostgreSQL";
+  const namesLevel = design.operations.flatMap(stepsOf).some((step) => step.kind === "begin" && step.isolation);
   return [
     ...(design.isolation === undefined && design.entities.length > 0
-      ? [`Transactions run at ${isolationOf(design)}, the default of ${engine}.`]
+      ? [
+          `Transactions ${namesLevel ? "that name no level " : ""}run at ${isolationOf(design)}, the default of ${engine}.`,
+        ]
       : []),
     ...(design.instances === undefined
       ? [`The application runs on ${counted(lab.machine.instances.length, "instance")} or more.`]

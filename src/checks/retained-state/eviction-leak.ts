@@ -1,7 +1,8 @@
 import type { Flaw } from "../../analysis/flaw.js";
 import { hasOwnBound, structuresOf } from "../../analysis/state/structures.js";
 import { arrowed } from "../../analysis/wording.js";
-import { growthOf, type Leak, leakOf } from "../../explore/experiments/churn.js";
+import { growthOf } from "../../explore/experiments/growth.js";
+import { type Leak, leakOf } from "../../explore/experiments/leak.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forBound } from "../../fixes/advice/state.js";
 import { coupledEviction } from "../../fixes/retention/coupled-eviction.js";

@@ -2,7 +2,7 @@ import type { Flaw, Inquiry } from "../../analysis/flaw.js";
 import { changesOf, operationNames } from "../../analysis/resources.js";
 import { hasOwnBound, removalsOf, structuresOf } from "../../analysis/state/structures.js";
 import { listed } from "../../analysis/wording.js";
-import { growthOf } from "../../explore/experiments/churn.js";
+import { growthOf, growthOnFailureOf } from "../../explore/experiments/growth.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forBound } from "../../fixes/advice/state.js";
 import { sizeBound } from "../../fixes/retention/size-bound.js";
@@ -10,6 +10,8 @@ import type { Resource } from "../../model/design.js";
 import type { AuditContext } from "../context.js";
 import type { Guide, Rule } from "../rule.js";
 import { evidenceOfRun, resourceReadings } from "../runs/evidence.js";
+import { faultIn } from "../runs/faulted.js";
+import { faultText } from "../runs/phrases.js";
 import { storyOf } from "../runs/story.js";
 import { watchSize } from "../runs/watched.js";
 
@@ -42,13 +44,33 @@ function askWhetherAlwaysRemoved({ name, span }: Resource, removers: string): In
   };
 }
 
+function leftByFailure({ design, behaviour }: AuditContext, resource: Resource): Flaw | undefined {
+  const growth = growthOnFailureOf(behaviour, resource);
+  const fault = growth && faultIn(growth);
+  if (!fault) return undefined;
+  const { name, span } = resource;
+  const { operation } = growth.write.by.program;
+  return {
+    subject: name,
+    detail: [],
+    span,
+    severity: "med",
+    ...evidenceOfRun(design, growth.trail),
+    message: `If ${faultText(fault)}, ${operation.name} never removes its entry from ${name}, and no cap, ttl or owner does. It grows with every such failure.`,
+    test: `Make ${operation.name} fail after it adds its entry, and assert that ${name} is as large as before.`,
+    site: { resource, operation, step: growth.write.step, cause: "churn" },
+    story: storyOf(growth.trial, growth.trail, [watchSize(name, "and growing")]),
+    question: askWhetherAlwaysRemoved(resource, operation.name),
+  };
+}
+
 export function unboundedFlaw({ design, behaviour }: AuditContext, resource: Resource): Flaw | undefined {
   const { name, mirrors, describedAsMap } = resource;
   if (hasOwnBound(design, resource) || resource.boundedBy !== undefined) return undefined;
   const growth = growthOf(behaviour, resource);
   const isFilledUnseen =
     describedAsMap && !changesOf(design, name).some(({ step }) => step.kind === "set" || step.kind === "add");
-  if (!growth && !isFilledUnseen) return undefined;
+  if (!growth && !isFilledUnseen) return leftByFailure({ design, behaviour }, resource);
   // Dropping a copy when its source changes does nothing for those that never change.
   const removers = mirrors ? "" : listed(operationNames(removalsOf(design, resource)));
   const filler = growth?.write.by.program.operation;

@@ -1,13 +1,26 @@
-import { historyOf } from "../../explore/outcome/writes.js";
+import { columnsChanged, historyOf } from "../../explore/outcome/writes.js";
 import type { Trail } from "../../explore/search/search.js";
 import { groupBy, unique } from "../../model/collections.js";
-import { type Design, named, type Resource } from "../../model/design.js";
+import { type Design, named, type Resource, type Unread, type UnreadKey } from "../../model/design.js";
 import type { Confidence } from "../../model/source.js";
 import { allSteps, resourceOf } from "../../model/steps.js";
+import { sameName } from "../../sql/walk.js";
 import { printStepLine } from "../../write/steps.js";
 
 export function resourceReadings({ confidence, span, name, in: place }: Resource): string[] {
   return confidence === "suspected" ? [`line ${span.line} read as: ${name} is kept in ${place}`] : [];
+}
+
+/** The keys that were not read, and that the database would have held one of the run's writes against. */
+function unreadKeysIn({ unread }: Design, trail: Trail): Unread[] {
+  const isTested = ({ table, words }: UnreadKey): boolean =>
+    historyOf(trail).writes.some(
+      (write) =>
+        sameName(write.subject, table) &&
+        write.after &&
+        (!write.before || columnsChanged(write).some((column) => words.some((word) => sameName(word, column)))),
+    );
+  return unread.filter(({ key }) => key && isTested(key));
 }
 
 /** What a run rests on that the design does not state exactly. */
@@ -33,7 +46,9 @@ export function evidenceOfRun(
     ...[...byLine].map(
       ([line, read]) => `line ${line} read as: ${read.map((step) => printStepLine(step, design.database)).join("; ")}`,
     ),
-    ...unread.map(({ span }) => `line ${span.line} was not read, and may prevent this`),
+    ...[...unread, ...unreadKeysIn(design, trail)].map(
+      ({ span }) => `line ${span.line} was not read, and may prevent this`,
+    ),
     ...resources.flatMap(resourceReadings),
     ...guesses,
   ];

@@ -1,7 +1,7 @@
 import type { AuditOptions } from "../../audit/options.js";
 import type { Finding, Question, Report } from "../../model/report.js";
 import { printable } from "../../report/printable.js";
-import { headlineLines } from "../../report/text/finding.js";
+import { codeLines, headlineLines } from "../../report/text/finding.js";
 import { indent, paragraphs, WIDTH, wrap } from "../../report/text/layout.js";
 import { optionLines } from "../../report/text/question.js";
 import type { Style } from "../../report/text/style.js";
@@ -29,7 +29,14 @@ function findingEntry(finding: Finding, style: Style): string[] {
 
 function questionEntry(question: Question, style: Style): string[] {
   const options = question.options.flatMap((option) => optionLines(option, question.recommended, style, ROOM));
-  return [...wrap(question.text), ...indent([...options, flagLine(`--answer ${question.id}=KEY`, style)])];
+  return [
+    ...wrap(question.text),
+    ...indent([
+      ...codeLines(question.reading ?? "", style, ROOM),
+      ...options,
+      flagLine(`--answer ${question.id}=KEY`, style),
+    ]),
+  ];
 }
 
 /** What is open, each item with the flag that settles it. */

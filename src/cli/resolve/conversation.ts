@@ -56,7 +56,7 @@ class Conversation {
 
   private open(): Item[] {
     const skipped = new Set(this.turns.filter((turn) => turn.skipped).map(({ id }) => id));
-    return itemsOf(this.stage.report, this.stage.manuscript.design).filter(({ id }) => !skipped.has(id));
+    return itemsOf(this.stage.report).filter(({ id }) => !skipped.has(id));
   }
 
   /** Ctrl-C or Escape at any prompt ends the conversation. */

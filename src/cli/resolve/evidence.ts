@@ -5,12 +5,12 @@ import { optionLines } from "../../report/text/question.js";
 import type { Style } from "../../report/text/style.js";
 import { type Choice, type Item, recommendedKey } from "./items.js";
 
-function questionPart({ question, finding, reading }: Item, style: Style, width: number): string[] {
+function questionPart({ question, finding }: Item, style: Style, width: number): string[] {
   if (!question) return [];
   const place = finding ? [] : wrap(`${question.file}:${question.line}`, "", width).map(style.dim);
   return paragraphs([
     [...wrap(question.text, "", width).map(style.bold), ...place],
-    indent(codeLines(reading ?? "", style, width - 2)),
+    indent(codeLines(question.reading ?? "", style, width - 2)),
     question.exhibit ? indent(exhibitLines(question.exhibit, style, width - 2)) : [],
   ]);
 }
@@ -25,7 +25,7 @@ export function evidenceLines(item: Item, choices: readonly Choice[], style: Sty
   const recommended = recommendedKey(item, choices);
   const choiceLines = (choice: Choice): string[] => [
     ...optionLines(choice, recommended, style, width),
-    ...indent(codeLines(item.reading ? "" : choice.code, style, width - 5), "     "),
+    ...indent(codeLines(item.question?.reading ? "" : choice.code, style, width - 5), "     "),
   ];
   return paragraphs([
     item.finding ? accountLines(item.finding, style, undefined, width) : [],

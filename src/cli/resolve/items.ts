@@ -1,9 +1,8 @@
 import { unique } from "../../model/collections.js";
-import { type Design, named } from "../../model/design.js";
+import type { Design } from "../../model/design.js";
 import type { Finding, Option, Question, Report } from "../../model/report.js";
 import { describeEdit } from "../../write/describe.js";
 import type { Decision } from "../../write/rewrite/index.js";
-import { printSteps } from "../../write/steps.js";
 
 /** One way to settle an item. */
 export interface Choice {
@@ -20,8 +19,6 @@ export interface Item {
   readonly id: string;
   readonly finding?: Finding;
   readonly question?: Question;
-  /** The steps that prose was read as, when the question is whether that reading is right. */
-  readonly reading?: string;
 }
 
 export function decisionOf(question: Question, { key, label, edit }: Option): Decision {
@@ -29,24 +26,15 @@ export function decisionOf(question: Question, { key, label, edit }: Option): De
 }
 
 /** The operation whose reading a question asks about. */
-function operationAskedAbout(question: Question, design: Design): string | undefined {
-  if (!question.id.startsWith("reading:")) return undefined;
-  const name = question.options.find(({ edit }) => edit)?.edit?.operations?.[0]?.name;
-  return name !== undefined && named(design.operations, name) ? name : undefined;
+function operationAskedAbout({ reading, options }: Question): string | undefined {
+  return reading === undefined ? undefined : options.find(({ edit }) => edit)?.edit?.operations?.[0]?.name;
 }
 
 /** The most serious first. A reading comes before the findings that rest on it. */
-export function itemsOf({ findings, questions }: Report, design: Design): Item[] {
+export function itemsOf({ findings, questions }: Report): Item[] {
   const own = new Map(questions.map((question) => [question.finding, question]));
-  const readings = new Map<string, Item>();
-  const others = questions.map((question): Item => {
-    const name = operationAskedAbout(question, design);
-    if (name === undefined) return { id: question.id, question };
-    const steps = named(design.operations, name)?.steps ?? [];
-    const item = { id: question.id, question, reading: printSteps(steps, design.database) };
-    readings.set(name, item);
-    return item;
-  });
+  const others = questions.map((question) => ({ id: question.id, question }));
+  const readings = new Map(others.map((item) => [operationAskedAbout(item.question), item]));
   const flaws = findings.flatMap((finding): Item[] => {
     const reading = readings.get(finding.subject);
     return [...(reading ? [reading] : []), { id: finding.id, finding, question: own.get(finding.id) }];

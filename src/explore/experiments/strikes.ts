@@ -1,5 +1,6 @@
-import { named } from "../../model/design.js";
+import { named, type Operation } from "../../model/design.js";
 import type { FaultKind } from "../../model/faults.js";
+import type { Row } from "../../model/sql.js";
 import { resourceOf } from "../../model/steps.js";
 import { deliver, retried } from "../../simulate/actors.js";
 import { advance, eachChoice } from "../../simulate/advance.js";
@@ -8,7 +9,7 @@ import { agesOf, crash } from "../../simulate/outside.js";
 import type { Instruction } from "../../simulate/program/types.js";
 import type { Actor, World } from "../../simulate/world.js";
 import { isDeed } from "../outcome/writes.js";
-import { carryOn, reboot, runActor } from "../run.js";
+import { carryOn, reboot, runActor, runOperation } from "../run.js";
 import { extend, movesOf, type Trail } from "../search/search.js";
 import type { Trial } from "./trial.js";
 
@@ -42,14 +43,29 @@ function faultsOfStep({ design }: Machine, { step, rescues }: Instruction, { att
   return isGuarded && places.some((place) => place !== "memory") ? ["failure"] : [];
 }
 
-function strikesBefore(trial: Trial, node: Trail, actor: Actor): Trail[] {
-  const { machine, design } = trial.lab;
-  const { trigger } = actor.attempt.program.operation;
+function failuresAt(machine: Machine, node: Trail, actor: Actor): Trail[] {
   const instruction = actor.phase.kind === "closing" ? undefined : nextVisible(machine, node.world, actor);
-  const failures = (instruction ? faultsOfStep(machine, instruction, actor) : [])
+  return (instruction ? faultsOfStep(machine, instruction, actor) : [])
     .flatMap((fault) => eachChoice((choose) => advance(machine, node.world, actor, { choose, fault })))
     .filter(({ world }) => world.fault !== undefined)
     .map((move) => carryOn(machine, extend(node, move), actor.id));
+}
+
+/** One more run of an operation for each way in which one of its steps can fail. The process lives on. */
+export function failuresOf(machine: Machine, from: Trail, operation: Operation, params: Row): Trail[] {
+  const calm = { ...from, world: { ...from.world, fault: undefined } };
+  return movesOf(runOperation(machine, calm, operation, params))
+    .slice(movesOf(from).length)
+    .flatMap((node) => {
+      const actor = node.world.actors.find(({ phase }) => phase.kind !== "ended");
+      return actor ? failuresAt(machine, node, actor) : [];
+    });
+}
+
+function strikesBefore(trial: Trial, node: Trail, actor: Actor): Trail[] {
+  const { machine, design } = trial.lab;
+  const { trigger } = actor.attempt.program.operation;
+  const failures = failuresAt(machine, node, actor);
   const isLostForGood =
     trigger.kind === "queue" &&
     actor.attempt.seat === undefined &&

@@ -10,7 +10,7 @@ import { allExpressions, andAll, statementsIn } from "../../sql/walk.js";
 import { freshName, LOCK_TTL, newColumn, newOperation, withColumn } from "../editing/declarations.js";
 import { changedLifecycle, extended } from "../editing/lifecycles.js";
 import { editSteps, sqlStep, withStatements } from "../editing/steps.js";
-import type { Proposal, Technique } from "../technique.js";
+import { offer, type Proposal, type Technique } from "../technique.js";
 
 const LEASE: Expr = binary(NOW, "+", { kind: "interval", amount: literal(10), unit: "minute" });
 
@@ -29,6 +29,27 @@ function allowingReturn(entity: Entity, field: string, from: string, to: string)
   const lifecycle = entity.lifecycles.find((each) => each.field === field);
   if (!lifecycle || lifecycle.transitions.some((each) => each.from === from && each.to === to)) return entity;
   return changedLifecycle({ entity, lifecycle }, { transitions: extended({ entity, lifecycle }, [{ from, to }]) });
+}
+
+/** A later step sets the deadline that a sweeper waits for, so a crash before it leaves a claim that never lapses. */
+function leasingAtOnce(design: Design, { entity, lifecycle, column: name, state, operation }: Site): Proposal[] {
+  const field = lifecycle?.field ?? name;
+  if (!entity || !operation || field === undefined || state === undefined) return [];
+  const writes = writesTo(design, entity.name).filter((write) => write.operation === operation);
+  const claim = writes.find(({ statement }) => enters(statement, field, state));
+  const later = claim && writes.slice(writes.indexOf(claim) + 1).find(({ statement }) => leaseOf(statement));
+  const lease = later && leaseOf(later.statement);
+  const value = lease && assignedTo(later.statement, lease);
+  if (!claim || !value || assignedTo(claim.statement, lease)) return [];
+  const leasing = (statement: Statement): Statement =>
+    statement.kind === "update" && enters(statement, field, state)
+      ? { ...statement, set: [...statement.set, { column: lease, value }] }
+      : statement;
+  return offer(
+    `Set ${lease} in the statement that claims the row`,
+    "A worker that is only slow loses its row too, so the work must be safe to repeat.",
+    editSteps([claim], (step) => [withStatements(step, leasing)]),
+  );
 }
 
 function sweeping(design: Design, { entity, lifecycle, column: name, state }: Site): Proposal[] {
@@ -69,7 +90,7 @@ function sweeping(design: Design, { entity, lifecycle, column: name, state }: Si
 
 export const sweeper: Technique = ({ site }, design) => {
   const { resource } = site;
-  if (!resource || resource.ttl !== undefined) return sweeping(design, site);
+  if (!resource || resource.ttl !== undefined) return [...leasingAtOnce(design, site), ...sweeping(design, site)];
   const tradeOff = "A holder that takes longer loses it, so what it guards needs a check in the database too.";
   return [{ title: `Let ${resource.name} expire`, tradeOff, edit: { resources: [{ ...resource, ttl: LOCK_TTL }] } }];
 };

@@ -40,8 +40,8 @@ function mergeColumns(table: Table, parts: readonly Part[]): Column[] {
 
 function mergeKeys(parts: readonly Part[]): Key[] {
   const keys = parts.flatMap(({ fact }) => fact.keys ?? []);
-  const keyOf = ({ kind, columns, where }: Key): string =>
-    kind === "primary" ? kind : JSON.stringify([kind, columnsKey(columns), where]);
+  const keyOf = ({ kind, columns, where, nullsEqual }: Key): string =>
+    kind === "primary" ? kind : JSON.stringify([kind, columnsKey(columns), where, nullsEqual]);
   // A block that makes a key partial replaces the full key of another notation.
   const declared = factsOf(parts, (part) => part.keys).filter(({ rank }) => rank === "declared");
   const overridden = new Set(declared.map(({ fact }) => `${fact.kind} ${columnsKey(fact.columns)}`));

@@ -49,10 +49,11 @@ export function findingView(finding: Finding, tag: string | undefined): Markup {
 <p class="quiet">Test: ${test}<br>Id: <code>${id}</code></p></article>\n`;
 }
 
-export function questionView({ id, text, file, line, options, recommended }: Question): Content {
+export function questionView({ id, text, file, line, options, recommended, reading }: Question): Content {
   const items = options.map(({ key, label, tradeOff }) => {
     const cost = tradeOff && html`<div class="quiet">${tradeOff}</div>`;
     return html`<li><b>${key})</b> ${label} ${key === recommended && badge("recommended")}${cost}</li>`;
   });
-  return html`<li><p>${text}</p><ul class="options">${items}</ul><p class="quiet"><code>${id}</code> ${file}:${line}</p></li>\n`;
+  const steps = reading && html`<pre><code>${reading}</code></pre>`;
+  return html`<li><p>${text}</p>${steps}<ul class="options">${items}</ul><p class="quiet"><code>${id}</code> ${file}:${line}</p></li>\n`;
 }

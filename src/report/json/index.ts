@@ -57,7 +57,7 @@ function questionOf(question: Question): Json.Question {
   return {
     ...pick(question, "id", "text", "file", "line"),
     options: each(question.options, "key", "label", "tradeOff"),
-    ...pick(question, "recommended", "finding"),
+    ...pick(question, "recommended", "finding", "reading"),
   };
 }
 

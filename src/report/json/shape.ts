@@ -86,6 +86,8 @@ export interface Question extends Place {
   readonly recommended: string;
   /** The id of the finding that it belongs to. */
   readonly finding?: string;
+  /** The steps that prose was read as, where the question is whether that reading is right. */
+  readonly reading?: string;
 }
 
 export interface DesignReport {

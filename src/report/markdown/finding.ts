@@ -48,5 +48,12 @@ export function questionItem(question: Question, locate: Locate): string {
     const choice = key === question.recommended ? `**${text(key)}** (recommended)` : `**${text(key)}**`;
     return `  - ${choice}: ${text(label)}${tradeOff ? `<br>${text(tradeOff)}` : ""}`;
   });
-  return [`- [ ] ${text(question.text)} (${locate(question)}, ${code(question.id)})`, ...options].join("\n");
+  const reading = question.reading
+    ? fenced(question.reading)
+        .split("\n")
+        .map((line) => `  ${line}`)
+    : [];
+  return [`- [ ] ${text(question.text)} (${locate(question)}, ${code(question.id)})`, ...reading, ...options].join(
+    "\n",
+  );
 }

@@ -1,4 +1,5 @@
 import type { Option, Question } from "../../model/report.js";
+import { codeLines } from "./finding.js";
 import { indent, withPlace, wrap } from "./layout.js";
 import type { Style } from "./style.js";
 
@@ -24,6 +25,13 @@ export function questionLines(question: Question, lead: string, style: Style, wi
   const id = wrap(question.id, "Id: ", room, "").map(style.dim);
   return [
     ...wrap(question.text, lead, width),
-    ...indent([...options, ...withPlace(id, question.file, question.line, style.dim, room)], margin),
+    ...indent(
+      [
+        ...indent(codeLines(question.reading ?? "", style, room - 2)),
+        ...options,
+        ...withPlace(id, question.file, question.line, style.dim, room),
+      ],
+      margin,
+    ),
   ];
 }

@@ -29,6 +29,7 @@ export interface Index {
   readonly name: string;
   readonly columns: readonly string[];
   readonly unique: boolean;
+  readonly nullsEqual?: boolean;
   /** Both are present for a partial index. */
   readonly where?: Expr;
   readonly holds?: (row: Row) => boolean;
@@ -58,7 +59,7 @@ export function agreeOn(columns: readonly string[], a: Row, b: Row): boolean {
 export function uniqueValues(index: Index, row: Row): Value[] | undefined {
   if (!index.unique || index.holds?.(row) === false) return undefined;
   const values = valuesOf(row, index.columns);
-  return values.includes(null) ? undefined : values;
+  return values.includes(null) && !index.nullsEqual ? undefined : values;
 }
 
 export function takenRefusal({ table, columns }: Index): Refusal {
@@ -185,10 +186,10 @@ export class Table {
     return { ...column, convert: conversionTo(column.kind, column.type), makeDefault };
   }
 
-  #index({ kind, columns, where }: Key, at: number): Index {
+  #index({ kind, columns, where, nullsEqual }: Key, at: number): Index {
     const condition = where && this.#condition(where);
     const holds = condition && ((row: Row): boolean => isTrue(condition(row)));
-    return { table: this, name: `${this.name}#${at}`, columns, unique: kind !== "index", where, holds };
+    return { table: this, name: `${this.name}#${at}`, columns, unique: kind !== "index", nullsEqual, where, holds };
   }
 
   #condition(condition: Expr): (row: Row) => Value {

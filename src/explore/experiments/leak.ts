@@ -1,94 +1,19 @@
 import { unique } from "../../model/collections.js";
 import { named, type Operation, type Resource } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
-import type { Row, Value } from "../../model/sql.js";
 import { evict } from "../../simulate/outside.js";
 import { keyAsValue } from "../../simulate/world.js";
 import type { Behaviour } from "../behaviour.js";
-import { flowOf } from "../flow.js";
 import { footprintOf } from "../footprint.js";
-import { historyOf, type Write } from "../outcome/writes.js";
+import { historyOf } from "../outcome/writes.js";
 import { reboot } from "../run.js";
 import { extend, type Trail } from "../search/search.js";
-import { partsOf } from "../slots.js";
-import type { Witness } from "../start/climber.js";
-import type { Layers } from "../start/data.js";
-import { isConstant } from "../terms.js";
+import { type Churn, emptied, fillersOf, ROUNDS, survivor } from "./growth.js";
 import { actingWitnesses, cellsOf, Sequence, usersOf } from "./sequence.js";
-import type { Trial } from "./trial.js";
-
-const ROUNDS = 3;
-
-interface Churn {
-  readonly trial: Trial;
-  readonly trail: Trail;
-  /** The write that made an entry which stays. */
-  readonly write: Write;
-}
 
 export interface Leak extends Churn {
   /** How the owner lost its key, or that it only updated it. */
   readonly way: "eviction" | "update" | "restart" | Operation;
-}
-
-function emptied(layers: Layers, resources: readonly string[]): Layers {
-  return { top: { tables: {}, resources: Object.fromEntries(resources.map((name) => [name, []])) }, below: layers };
-}
-
-function fillersOf(behaviour: Behaviour, name: string): Operation[] {
-  return usersOf(behaviour, [name]).filter((operation) => footprintOf(operation, behaviour.lab.design).puts.has(name));
-}
-
-function survivor(trail: Trail, name: string): Write | undefined {
-  return historyOf(trail).writes.find(
-    ({ kind, subject, id, after }) => kind === "entry" && subject === name && after && trail.world.cells.has(id),
-  );
-}
-
-function another(value: Value, round: number): Value {
-  if (round === 0) return value;
-  if (typeof value === "number") return value + round;
-  return typeof value === "string" ? `${value}${round + 1}` : value;
-}
-
-/** The witness's parameters, with new values for those that the resource's keys are made of. */
-function withNewKey(behaviour: Behaviour, { operation, params }: Witness, name: string, round: number): Row {
-  const { parameters, assignments } = flowOf(operation, behaviour.lab.design);
-  const keys = assignments
-    .filter(({ slot, how }) => how === "key" && partsOf(slot).owner === name)
-    .flatMap(({ term }) => term.slots);
-  const renewed = [...parameters]
-    .filter(([, slot]) => keys.includes(slot))
-    .map(([parameter]) => [parameter, another(params[parameter] ?? null, round)]);
-  return { ...params, ...Object.fromEntries(renewed) };
-}
-
-/** A run that inserts new keys, after which they are still there when every poll and cron has had its turn. */
-export function growthOf(behaviour: Behaviour, { name }: Resource): Churn | undefined {
-  const { usage } = behaviour.lab;
-  const keyWrites = usage.keySlotsOf(name).flatMap((slot) => usage.writesTo(slot));
-  const varies = (operation: Operation): boolean =>
-    keyWrites.some((write) => write.operation === operation && !isConstant(write.term));
-  const fillers = fillersOf(behaviour, name).filter(
-    (operation) => varies(operation) && operation.trigger.kind !== "startup",
-  );
-  for (const witness of actingWitnesses(behaviour, fillers)) {
-    const sequence = Sequence.from(behaviour, emptied(witness.layers, [name]), usersOf(behaviour, [name]));
-    if (!sequence) continue;
-    let trail = sequence.start;
-    for (let round = 0; round < ROUNDS; round++) {
-      const longer = sequence.run(trail, witness.operation, withNewKey(behaviour, witness, name, round));
-      if (cellsOf(longer.world, name).length > cellsOf(trail.world, name).length) trail = longer;
-    }
-    trail = sequence.nextPeriod(trail, ({ removes }) => removes.has(name));
-    const write = survivor(trail, name);
-    const isCleared = historyOf(trail).writes.some(
-      ({ subject, after, by }) =>
-        subject === name && !after && ["poll", "cron"].includes(by.program.operation.trigger.kind),
-    );
-    if (write && !isCleared) return { trial: sequence.trial, trail, write };
-  }
-  return undefined;
 }
 
 /** Each way in which the owner can lose all its keys. */

@@ -26,3 +26,23 @@ it.each([
 it("lets the author say that the entry always goes", async () => {
   expect(findingsOf(await afterChoosing(tracking(CALL), "always-removed:running", "B"), "unbounded-state")).toEqual([]);
 });
+
+const presence = (move) => ({
+  resources: {
+    sockets: { in: "memory", ephemeral: true, refcounted: true, metric: "sockets" },
+    cursors: { in: "memory", ephemeral: true, bounded_by: "sockets", metric: "cursors" },
+  },
+  operations: {
+    open: "set sockets[:id] = :user",
+    close: "atomic:\n  remove sockets[:id]\n  remove cursors[:id]",
+    move,
+  },
+});
+
+it.each([
+  ["set cursors[:id] = :at", ["med"]],
+  ["atomic:\n  get user = sockets[:id]\n  require user IS NOT NULL\n  set cursors[:id] = :at", []],
+])("judges a write for a key that the owner may lack: %j", async (move, severities) => {
+  const leaks = findingsOf(await reportOn(presence(move)), "eviction-leak");
+  expect(leaks.map(({ severity }) => severity)).toEqual(severities);
+});

@@ -16,7 +16,7 @@ import { watchSize } from "../runs/watched.js";
 import { unboundedFlaw } from "./unbounded-state.js";
 
 const guide: Guide = {
-  level: "high",
+  level: "high; med where an entry is added for a key that the owner lacks",
   what: "Under churn a structure keeps entries that its `bounded_by` owner has dropped, or the chain of owners ends in no bound.",
   why: "The main cache has a cap, so memory looks bounded, while the index beside it grows for ever.",
   mend: "Remove the entry wherever its owner's entry goes, eviction included.",
@@ -35,8 +35,10 @@ const guide: Guide = {
 +    steps: remove tile_hits[:key]`,
 };
 
-function wayText({ way }: Leak, owner: string): string {
+function wayText({ way, write }: Leak, owner: string): string {
   if (way === "update") return `Each update of one key of ${owner} adds another entry`;
+  if (way === "unowned")
+    return `For a key that ${owner} lacks or has dropped, ${write.by.program.operation.name} still adds an entry`;
   if (way === "eviction") return `When ${owner} evicts a key, its entry stays`;
   if (way === "restart") return `When a restart empties ${owner}, its entry stays`;
   return `When ${way.name} drops a key of ${owner}, its entry stays`;
@@ -73,7 +75,8 @@ function flawOf(context: AuditContext, resource: Resource, owner: string): Flaw 
     subject: name,
     detail: [],
     span,
-    severity: "high",
+    // Callers may send only keys that the owner has, which the design does not say.
+    severity: leak?.way === "unowned" ? "med" : "high",
     ...evidenceOfRun(design, churn.trail),
     message: leak
       ? `${wayText(leak, owner)} in ${name}. Under churn ${name} outgrows the bound that it is meant to follow.`

@@ -12,8 +12,8 @@ import { type Churn, emptied, fillersOf, ROUNDS, survivor } from "./growth.js";
 import { actingWitnesses, cellsOf, Sequence, usersOf } from "./sequence.js";
 
 export interface Leak extends Churn {
-  /** How the owner lost its key, or that it only updated it. */
-  readonly way: "eviction" | "update" | "restart" | Operation;
+  /** How the owner lost its key, or that it only updated it, or never had it. */
+  readonly way: "eviction" | "update" | "unowned" | "restart" | Operation;
 }
 
 /** Each way in which the owner can lose all its keys. */
@@ -105,6 +105,8 @@ export function leakOf(
     const grewBy = (resource: string): number =>
       cellsOf(tidied(thrice).world, resource).length - cellsOf(tidied(once).world, resource).length;
     if (grewBy(name) > 1 && grewBy(ownerName) === 0) return leakIn("update", tidied(thrice));
+    const unowned = opener && tidied(sequence.run(sequence.start, witness.operation, witness.params));
+    if (unowned && outlivesOwner(behaviour, unowned, ownerName, name)) return leakIn("unowned", unowned);
   }
   return undefined;
 }

@@ -63,7 +63,10 @@ export const forBound: Adviser = (flaw) => {
     return {
       title: `Keep one entry in ${name} for each key of ${owner}, and drop the two together`,
       tradeOff: `Every way out of ${owner} must do so; one structure that holds both is safer.`,
-      lines: [`-- use the key of ${owner} here, and remove the entry wherever ${owner} loses that key:`, step],
+      lines: [
+        `-- write this only under a key that ${owner} has, and remove the entry wherever ${owner} loses that key:`,
+        step,
+      ],
     };
   }
   return {

@@ -10,6 +10,7 @@ import { makeContact } from "./contact.js";
 import { brokenInvariants, type Layers, type Loaded, load, loadValid, sizeOf, slice } from "./data.js";
 import type { ParameterDimension } from "./parameters.js";
 import { rememberedProbe } from "./probe.js";
+import { rangeBeyond } from "./ranges.js";
 import type { Found } from "./witnesses.js";
 import type { Call, Start } from "./world.js";
 
@@ -202,6 +203,21 @@ class Joiner {
     );
   }
 
+  /** Both requests on the first rows, reaching for the same free range. */
+  private inFreeRange(first: Witness): Candidate[] {
+    const { lab, rival } = this;
+    if (this.isSelf || !rangeBeyond(lab, first.operation, first.start)) return [];
+    const loaded = load(lab, slice(first.layers, this.scope));
+    if (!loaded) return [];
+    const [own, other] = [this.base.climber, rival].map((climber) => {
+      const range = rangeBeyond(lab, climber.operation, loaded.start);
+      return range && { ...climber.paramsFor(loaded.start, []), ...range };
+    });
+    return own && other
+      ? this.candidate({ ...first, params: own, signature: "in a free range" }, loaded, other, true)
+      : [];
+  }
+
   candidates(): Candidate[] {
     const rivals = this.rival
       .best()
@@ -209,7 +225,10 @@ class Joiner {
       .slice(0, MOST_RIVALS);
     // A published message exists only where its publisher left it.
     if (rivals.some(hasPublisher)) return [];
-    return leadingWitnesses(this.base, MOST_BASES, this.isSelf).flatMap((first) => this.candidatesFrom(first, rivals));
+    return leadingWitnesses(this.base, MOST_BASES, this.isSelf).flatMap((first) => [
+      ...this.inFreeRange(first),
+      ...this.candidatesFrom(first, rivals),
+    ]);
   }
 }
 

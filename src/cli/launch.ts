@@ -14,6 +14,8 @@ const byteCode = new URL("main.bytecode", import.meta.url);
 
 // A long search makes much garbage. Left alone, V8 lets the heap grow to four times what is in use.
 setFlagsFromString("--heap-growing-percent=50");
+// The model is many small closures. Inlining them costs the compiler more time than a run of seconds wins back.
+setFlagsFromString("--no-turbo-inlining");
 
 const script = new Script(`(function (require, bundleUrl) {${readFileSync(bundle, "utf8")}\n})`, {
   filename: fileURLToPath(bundle),

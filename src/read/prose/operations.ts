@@ -1,12 +1,14 @@
-import type { External, Note, Operation, Resource, Trigger, Unread } from "../../model/design.js";
+import type { External, Note, Operation, Resource, Unread } from "../../model/design.js";
 import { allSteps, type Steps } from "../../model/steps.js";
 import { compact } from "../../sql/build.js";
 import type { Part } from "../draft.js";
 import type { Document } from "../markdown/document.js";
 import { type Candidate, candidatesIn } from "./flows/index.js";
-import { type Flow, textsOf } from "./outline.js";
+import type { Flow } from "./outline.js";
 import { stepsOf, tally } from "./read-flow.js";
+import { type Telling, Tellings } from "./retellings.js";
 import { Reading, type Setting } from "./steps/reading.js";
+import { triggerOf } from "./triggers.js";
 
 interface Found {
   readonly operations: Part<Operation>[];
@@ -15,8 +17,6 @@ interface Found {
   readonly assumptions: Note[];
   readonly unread: Unread[];
 }
-
-const REPEATS = /\b(?:poll(?:s|er|ing)?|relay|sweep\w*|reaper|periodic\w*|cron|scheduler|every \d+ ?\w+)\b/i;
 
 /** Most lists in a document are no flows. The less its place says that it is one, the more its steps have to. */
 function isFlow({ notation }: Candidate, { flow }: Reading, steps: Steps, hasDesign: boolean): boolean {
@@ -38,32 +38,47 @@ function fingerprint(steps: Steps): string {
   return JSON.stringify(steps, (key, value: unknown) => (key === "span" || key === "prose" ? undefined : value));
 }
 
-function triggerOf({ name, queue, context, nodes }: Flow, steps: Steps): Trigger | undefined {
-  if (queue === undefined)
-    return !name.includes(" /") && REPEATS.test(`${name} ${textsOf(nodes)[0]}`) ? { kind: "poll" } : undefined;
-  const isWhole = !allSteps(steps).some(
-    (step) => step.kind === "unread" || (step.kind === "publish" && step.queue === queue),
-  );
-  // A handler that is said to be idempotent, in a way that its steps do not show, must not be blamed for a redelivery.
-  return isWhole && !/idempoten|dedup/i.test(context) ? { kind: "queue", queue } : undefined;
-}
-
 class Collector {
   readonly found: Found = { operations: [], resources: new Map(), externals: [], assumptions: [], unread: [] };
   private readonly seen = new Set<string>();
   private readonly counts = new Map<string, number>();
 
-  add(reading: Reading, steps: Steps): void {
+  private readonly tellings = new Tellings();
+
+  /** False when an earlier telling of the flow stands for this one. */
+  private admit(telling: Telling): boolean {
+    const { kept, left, agree } = this.tellings.add(telling) ?? {};
+    if (!kept || !left) return true;
+    const { span } = left;
+    const read = `${kept.name} is read from line ${kept.span.line}`;
+    if (agree) this.found.assumptions.push({ span, text: `${read}, which says all that line ${span.line} does.` });
+    else this.found.unread.push({ span, about: "operation", reason: `${read}, whose steps differ from these` });
+    if (left === telling) return false;
+    const at = this.found.operations.findIndex(({ steps }) => steps === left.steps);
+    this.found.operations.splice(at, 1);
+    this.counts.set(left.name, (this.counts.get(left.name) ?? 1) - 1);
+    return true;
+  }
+
+  add({ notation, blocks }: Candidate, reading: Reading, steps: Steps): void {
     const { flow, setting } = reading;
     const key = `${flow.name} ${fingerprint(steps)}`;
     if (this.seen.has(key)) return;
     this.seen.add(key);
     // Subscribing both would have each message handled twice.
-    if (flow.queue !== undefined && this.counts.has(flow.name)) {
+    if (flow.queue !== undefined && this.counts.get(flow.name)) {
       const reason = `${flow.name} is drawn again with other steps, and only the first version is read`;
       this.found.unread.push({ span: flow.span, about: "operation", reason });
       return;
     }
+    const telling = {
+      name: flow.name,
+      span: flow.span,
+      steps,
+      isDrawn: notation === "sequence",
+      section: blocks[0]?.headings[0],
+    };
+    if (!this.admit(telling)) return;
     for (const table of reading.tables.values()) setting.schema.add(table);
     for (const [name, resource] of reading.resources)
       this.found.resources.set(name, { ...resource, ...this.found.resources.get(name) });
@@ -92,7 +107,7 @@ export function operationsIn(document: Document, setting: Setting, hasDesign: bo
       const steps = stepsOf(reading);
       const { stateful, unread } = tally(steps);
       if (isFlow(candidate, reading, steps, isDesign())) {
-        collector.add(reading, steps);
+        collector.add(candidate, reading, steps);
         isTaken = true;
       } else if (isPromised(candidate, flow) && stateful + unread > 0) {
         const reason = "too little of this flow was understood; write it in a `steps` fence";

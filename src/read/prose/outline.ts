@@ -25,6 +25,8 @@ export interface Arm {
   readonly condition?: string;
   readonly span: Span;
   readonly body: readonly Node[];
+  /** It follows its step, as in "only if", and so may be a part of that step's statement. */
+  readonly isProviso?: boolean;
 }
 
 interface Branch {

@@ -1,13 +1,15 @@
 import { literal } from "../../sql/build.js";
 import { blanked } from "../markdown/passage.js";
-import { done, pass } from "./acts/act.js";
+import { done, pass, type Said } from "./acts/act.js";
 import { endingIn } from "./acts/endings.js";
 import { act } from "./acts/index.js";
 import { clauseOf } from "./language/clause.js";
 import { nounsOf, spaced } from "./language/phrases.js";
+import { qualified } from "./language/qualifiers.js";
 import { SQL_START } from "./language/sentence.js";
 import { spoken } from "./language/spoken.js";
-import { placeIn, WORDS } from "./language/vocabulary.js";
+import { type Meaning, placeIn, WORDS } from "./language/vocabulary.js";
+import { omissionIn } from "./omissions.js";
 import type { Party, Say } from "./outline.js";
 import { assignmentsIn } from "./steps/assignments.js";
 import { looseSql } from "./steps/loose-sql.js";
@@ -27,8 +29,20 @@ function move(reading: Reading, text: string): boolean {
     .map((word) => table.stateAfter(word.replace(/s$/, "")))
     .find(Boolean);
   const set = state ? [{ column: table.stateField, value: literal(state) }] : stated;
-  return set.length > 0 && done(update(reading, table, text, set));
+  return set.length > 0 && done(update(reading, table, text, {}, set));
 }
+
+const ON_ROWS: readonly Meaning[] = [
+  "read",
+  "lock",
+  "write",
+  "advance",
+  "save",
+  "insert",
+  "increase",
+  "decrease",
+  "delete",
+];
 
 const LOWER_CASE_SQL =
   /^(?:select\s[\s\S]*\sfrom\s[\s\S]*\swhere\s.*=|insert into \w+ ?\(|update \w+ set |delete from \w+ where|with \w+ as \(|SELECT \w+\()/i;
@@ -66,13 +80,22 @@ export function readClause(reading: Reading, { text: written, to, hint = "" }: S
   if (to?.role === "database" && /^(?:generate|build)$/.test(clause.lemma) && object)
     return "it is not clear what this step stores";
   const isByClient = !to && WORDS.client.test(subject) && !WORDS.server.test(subject) && !/['’]s\b/.test(subject);
-  const said = {
+  const { plain, ...qualifiers } = qualified(object);
+  // The object of a check is a condition from its first word.
+  const isOnRows = ON_ROWS.includes(meaning);
+  const said: Said = {
     ...clause,
+    ...(isOnRows ? { ...qualifiers, object: plain } : { fragments: qualifiers.fragments }),
     place: to?.role ?? placeIn(spaced(object)),
     party: to && to.role !== "database" ? to.name : "",
     hint,
   };
-  if (isByClient || (denied && meaning !== "check") ? pass(reading) : act(reading, said)) return undefined;
+  const start = reading.emitted.length;
+  if (isByClient || (denied && meaning !== "check") ? pass(reading) : act(reading, said)) {
+    const omission = denied ? undefined : omissionIn(reading, said, reading.emitted.slice(start));
+    return omission && `this step was read without ${omission}`;
+  }
+  if (said.condition !== undefined || said.fragments.length > 0) return "it is not clear which rows this step acts on";
   return meaning === "check"
     ? "this check on shared state could not be expressed"
     : "it is not clear what this step acts on";

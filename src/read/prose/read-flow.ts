@@ -10,7 +10,7 @@ import { MAX_LENGTH } from "./language/sentence.js";
 import { type Arm, type Node, type Say, textsOf } from "./outline.js";
 import { readClause } from "./read-clause.js";
 import type { Reading } from "./steps/reading.js";
-import { mentionsState } from "./steps/shared.js";
+import { mentionsState, refersBack } from "./steps/shared.js";
 import { withImpliedTransaction } from "./steps/transaction.js";
 
 const MAX_CLAUSES = 300;
@@ -42,7 +42,7 @@ function isLocal(node: Node): boolean {
 
 function conditionOf(reading: Reading, text: string): Expr {
   const { expr, opaque } = testOf(reading, text);
-  for (const part of opaque.filter((each) => mentionsState(reading, each))) {
+  for (const part of opaque.filter((each) => mentionsState(reading, each) || refersBack(reading, each))) {
     reading.doubtful = true;
     unread(reading, part, "this condition on shared state could not be expressed, so both outcomes are tried");
   }
@@ -53,11 +53,28 @@ function conditionOf(reading: Reading, text: string): Expr {
   return expr;
 }
 
+/** "Take a seat only if one is left" is one statement, when the condition is about the row that it changes. */
+function readProviso(reading: Reading, { isProviso, condition, body: [node, ...more] }: Arm): boolean {
+  if (!isProviso || node?.kind !== "say" || more.length > 0) return false;
+  if (!["write", "advance", "save", "increase", "decrease", "delete"].includes(clauseOf(node.text)?.meaning ?? ""))
+    return false;
+  Object.assign(reading, { span: node.span, prose: `${node.text} only if ${condition}` });
+  return reading.attempt(() => readClause(reading, { ...node, text: `${node.text} where ${condition}` }) === undefined);
+}
+
 function readArms(reading: Reading, [arm, ...others]: readonly Arm[], isFirst: boolean): void {
   if (!arm) return;
   // The last arm of several is what remains, whatever its label says.
   if (arm.condition === undefined || (!isFirst && others.length === 0)) {
     readNodes(reading, arm.body);
+    return;
+  }
+  if (isFirst && readProviso(reading, arm)) {
+    readArms(
+      reading,
+      others.map((other) => ({ ...other, condition: other.condition ?? "no rows affected" })),
+      true,
+    );
     return;
   }
   // A test that leads to nothing shared need not be understood.
@@ -72,7 +89,13 @@ function readArms(reading: Reading, [arm, ...others]: readonly Arm[], isFirst: b
     return;
   }
   const condition = conditionOf(reading, arm.condition);
+  // "On a miss" after "return on a hit" is all that is left, so the steps that follow go on from its rows.
+  if (others.length === 0 && JSON.stringify(condition) === JSON.stringify(reading.focus.given)) {
+    readNodes(reading, arm.body);
+    return;
+  }
   const body = reading.nested(() => readNodes(reading, arm.body));
+  if (body.at(-1)?.kind === "end" && !variablesIn(condition).includes("rows")) reading.focus.given = negate(condition);
   if (onlyRejects(body)) {
     Object.assign(reading, at).emit({ kind: "require", condition: negate(condition) });
     readArms(reading, others, false);
@@ -94,6 +117,19 @@ function readNodes(reading: Reading, nodes: readonly Node[]): void {
   }
 }
 
+/** A refusal that more work follows has a condition, which was not seen. */
+function asStrayRefusal(step: Step): Step {
+  const { span, prose = "" } = step;
+  if (step.kind !== "end" || step.ending === "ok") return step;
+  return {
+    kind: "unread",
+    text: prose,
+    reason: `it is not clear when this step refuses: ${excerpt(prose)}`,
+    span,
+    prose,
+  };
+}
+
 /** A reply in the middle of a flow does not end it: the steps after it still run. Of several endings one is kept. */
 function withoutEarlyEndings(steps: Steps, isTop: boolean): Steps {
   const lastWork = steps.findLastIndex(({ kind }) => kind !== "end" && kind !== "pass");
@@ -102,6 +138,7 @@ function withoutEarlyEndings(steps: Steps, isTop: boolean): Steps {
     (isTop ? undefined : endings.find((step) => step.ending !== "ok")) ??
     endings.findLast((step) => !isTop || step.ending === "ok");
   const kept = steps
+    .map((step, at) => (isTop && at < lastWork ? asStrayRefusal(step) : step))
     .filter((step) => step.kind !== "end")
     .map(
       (step): Step =>

@@ -1,4 +1,4 @@
-import { type Entity, emptyEntity, primaryKeyOf } from "../../model/entity.js";
+import { type Entity, emptyEntity, primaryKeyOf, type ValueKind } from "../../model/entity.js";
 import type { Span } from "../../model/source.js";
 import { NameIndex, nameKey, spellingKey, tableNameOf, wordsOf } from "../names.js";
 import { namedIn } from "../notations/mentions.js";
@@ -60,6 +60,22 @@ export class Table {
     return this.columns.get(name);
   }
 
+  kindOf(name: string): ValueKind | undefined {
+    return this.entity.columns.find((column) => column.name === name)?.kind;
+  }
+
+  /** A number that may be added to, as a key may not. */
+  holdsNumber(name: string): boolean {
+    const kind = this.kindOf(name);
+    return (kind === "integer" || kind === "decimal") && !/(?:^|_)id$|[a-z]Id$/.test(name);
+  }
+
+  /** The column that says when a row expires. */
+  deadline(): string | undefined {
+    const declared = this.entity.columns.find(({ name }) => /expir|valid_?until/i.test(name))?.name;
+    return declared ?? (this.open ? this.learn("expires_at") : undefined);
+  }
+
   /** The column that says whether a row is so: `is_active`, `active` or `active_at`. */
   flagNamed(word: string): string | undefined {
     return this.column(`is_${word}`) ?? this.column(word) ?? this.column(`${word}_at`);
@@ -76,6 +92,11 @@ export class Table {
         (name) => !BOOKKEEPING.test(name) && wordsOf(name).some((word) => words.includes(word) && isQuantityName(word)),
       );
     return partly.length === 1 ? partly : [];
+  }
+
+  /** Those that a text names in code, each by itself. */
+  columnsInCode(text: string): string[] {
+    return [...text.matchAll(/`(\w+)`/g)].flatMap(([, name = ""]) => this.column(name) ?? []);
   }
 
   /** The first of its columns that counts something. */
@@ -112,6 +133,8 @@ export function isQuantityName(name: string): boolean {
 /** The tables that a document declares, and those that its flows have used so far. */
 export class Schema {
   private readonly index = new NameIndex<Table>(nameKey);
+  private readonly counted = new Set<string>();
+  private hasFullTable = false;
   private readonly stateful: Table[] = [];
   private readonly byColumn = new NameIndex<Table[]>(spellingKey);
 
@@ -124,12 +147,15 @@ export class Schema {
   add(table: Table): void {
     if (this.find(table.name)) return;
     this.index.add(table.name, table);
+    this.hasFullTable ||= !table.open;
     const last = wordsOf(table.name).at(-1) ?? "";
     this.byLastWord.add(last, []);
     this.byLastWord.get(last)?.push(table);
     if (table.entity.lifecycles.length > 0 || table.entity.columns.some(({ allowed }) => allowed))
       this.stateful.push(table);
     for (const { name } of table.entity.columns) {
+      const [word = "", unit = "cents"] = wordsOf(name);
+      if (!table.open && table.holdsNumber(name) && unit === "cents") this.counted.add(nameKey(word));
       this.byColumn.add(name, []);
       this.byColumn.get(name)?.push(table);
     }
@@ -149,6 +175,16 @@ export class Schema {
     return others.length === 0 && (!WORDS.stateless.test(word) || table?.entity.inferred) ? table : undefined;
   }
 
+  /** "Tips" are no table where a declared one counts them in `tips_cents`. */
+  countsInColumn(noun: string): boolean {
+    return this.counted.has(nameKey(noun));
+  }
+
+  /** The document defines tables in full, so one that it leaves out is less likely to be a table. */
+  get isSpelledOut(): boolean {
+    return this.hasFullTable;
+  }
+
   hasColumn(name: string): boolean {
     return this.byColumn.get(name) !== undefined;
   }
@@ -156,6 +192,14 @@ export class Schema {
   /** The one table that has a column which the text names. */
   ownerOfColumnIn(text: string): Table | undefined {
     return namedIn(text, (name) => this.byColumn.get(name)).find((tables) => tables.length === 1)?.[0];
+  }
+
+  /** The tables that declare a column which the text names beyond doubt: in code, or by several words. */
+  ownersOfColumnIn(text: string): { name: string; owners: readonly Table[] } | undefined {
+    const coded = [...text.matchAll(/`(?:\w+\.)?(\w+)`/g)].map(([, name = ""]) => name);
+    const spelled = namedIn(text, (name) => (name.includes("_") && this.hasColumn(name) ? name : undefined));
+    const name = [...coded, ...spelled].find((each) => this.hasColumn(each) && !this.find(each));
+    return name === undefined ? undefined : { name, owners: this.byColumn.get(name) ?? [] };
   }
 
   ownerOfStateIn(text: string): Table | undefined {

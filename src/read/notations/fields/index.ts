@@ -104,6 +104,19 @@ function notesAfter(document: Document, candidates: readonly Candidate[]): Map<B
   return notes;
 }
 
+const NAME_AFTER =
+  /^(?:the (?:\w+ above|above \w+)|this(?: table)?|these(?: columns| fields)?) (?:is|are|describes?|shows?|defines?|makes? up|belongs? to) (?:called |named |the )?`(\w+)`/i;
+
+/** The blocks that the sentence after them names: "The table above is `recipes`." */
+function namesGivenAfter(document: Document): Map<Block, string> {
+  return new Map(
+    document.all("paragraph").flatMap(({ previous, body }) => {
+      const name = NAME_AFTER.exec(body.text)?.[1];
+      return previous && name ? [[previous, name] as const] : [];
+    }),
+  );
+}
+
 /** Field tables, field lists and bare columns, under an entity's heading or label. */
 export const fieldListings: Notation = (document, known) => {
   const isDataDocument = document.headings.some(({ depth, text }) => depth === 1 && SCHEMA_WORD.test(text));
@@ -116,12 +129,13 @@ export const fieldListings: Notation = (document, known) => {
       return name ? { ...candidate, name } : [];
     });
   const notes = notesAfter(document, candidates);
+  const namedAfter = namesGivenAfter(document);
   const sketches: Sketch[] = [];
   const unread: Unread[] = [];
   for (const [block, listings] of groupBy(candidates, (candidate) => candidate.block)) {
     if (block.kind !== "paragraph") document.markRead(block);
     for (const { name: title, fields, others, notes: own = [] } of listings) {
-      const written = title?.text ?? subjectOf(block, known);
+      const written = title?.text ?? namedAfter.get(block) ?? subjectOf(block, known);
       const name = written && entityName(written);
       if (!name) {
         unread.push({

@@ -1,9 +1,10 @@
 import type { Clause } from "../language/clause.js";
+import type { Qualified } from "../language/qualifiers.js";
 import type { Role } from "../outline.js";
 import type { Reading } from "../steps/reading.js";
 
 /** A clause, with where it goes: the participant of a diagram, or a place that its words name. */
-export interface Said extends Clause {
+export interface Said extends Clause, Omit<Qualified, "plain"> {
   readonly place?: Role;
   readonly party: string;
   readonly hint: string;

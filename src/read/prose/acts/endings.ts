@@ -1,6 +1,10 @@
 import type { Ending } from "../../../model/steps.js";
-import { spaced } from "../language/phrases.js";
+import { headOf, identifier, spaced } from "../language/phrases.js";
 import { WORDS } from "../language/vocabulary.js";
+import { sumIn } from "../steps/computed.js";
+import { fieldOf } from "../steps/fields.js";
+import type { Reading } from "../steps/reading.js";
+import { valueNamed } from "../steps/values.js";
 import { type Act, done, pass } from "./act.js";
 
 const REFUSAL = /\b(?:not found|conflict|insufficient|halt|sold out|out of stock|already)\b/;
@@ -20,8 +24,29 @@ export const refuse: Act = (reading, { object }) =>
 
 export const stop: Act = (reading) => done(reading.emit({ kind: "end", ending: "ok" }));
 
+/** "Compute the new total as `total` plus the amount" is kept for the step that stores it. */
+function keepComputed(reading: Reading, object: string): void {
+  const [, name = "", formula = ""] =
+    /^(.+?)\s*(?:\sas\s|=|:\s)\s*(.+)$/.exec(object.replace(/^`([^`]*)`$/, "$1")) ?? [];
+  const sum = sumIn(formula);
+  const field = sum && fieldOf(reading, sum.left, { infer: false });
+  if (!field || !reading.focus.rows.get(field.table)?.loaded) return;
+  reading.focus.computed = {
+    name: identifier(name, "result"),
+    column: field.name,
+    value: valueNamed(reading, formula),
+  };
+}
+
 /** Work that touches nothing shared. A value that is shown under a label is kept in sight. */
-export const local: Act = (reading, { lemma, object }) => {
+export const local: Act = (reading, { lemma, subject, object }) => {
+  if (/^(?:compute|calculate|derive|let)$/.test(lemma)) keepComputed(reading, object);
+  // "Choose a free seat" does look at shared rows.
+  const isOfRows =
+    /^(?:choose|filter|drop|track|resolve)$/.test(lemma) &&
+    !subject &&
+    reading.tablesIn(headOf(object)).some(({ open }) => !open);
+  if (isOfRows) return false;
   const label = /["“]([^"”]+)["”]/.exec(object)?.[1];
   const { value } = reading.focus;
   const isShown = /^(?:show|display)$/.test(lemma) && label && value;

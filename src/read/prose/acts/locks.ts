@@ -5,15 +5,21 @@ import { loadRow } from "../steps/reads.js";
 import { lockPlace } from "../steps/resources.js";
 import { mentionsState } from "../steps/shared.js";
 import { type Act, done, pass } from "./act.js";
+import { narrowingOf } from "./narrowing.js";
 import { change } from "./quantities.js";
 
-export const lock: Act = (reading, { object, text, place }) => {
+export const lock: Act = (reading, said) => {
+  const { object, text, place } = said;
   if (reading.tablesIn(text).length === 0 && !/lock|mutex|setnx/i.test(text)) return false;
   if (place !== "cache" && !/distributed|mutex|advisory|memory|\w:\w/i.test(text)) {
     const table =
       reading.tablesIn(object)[0] ??
       tableOf(reading, object.replace(/^.*\block\s+(?:on|for)\s+/i, ""), { stored: true });
-    if (table) return done(loadRow(reading, table, `${object} for update`));
+    if (table) {
+      const narrowing = narrowingOf(reading, table, said);
+      loadRow(reading, table, `${object} for update`, { narrowing });
+      return narrowing !== undefined;
+    }
   }
   reading.held = lockPlace(reading, text);
   reading.emit({ kind: "lock", place: reading.held });
@@ -42,7 +48,9 @@ export const begin: Act = (reading, { object }) => {
 export function closing(kind: "commit" | "rollback"): Act {
   return (reading, { object }) => {
     if (/\b(?:offset|git|changes to)\b/i.test(object)) return pass(reading);
-    reading.focus.inTransaction = false;
+    // "Once committed" only recalls the commit before it.
+    if (reading.focus.isClosed && !reading.focus.inTransaction) return pass(reading);
+    Object.assign(reading.focus, { inTransaction: false, isClosed: true });
     return done(reading.emit({ kind }));
   };
 }

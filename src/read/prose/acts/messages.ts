@@ -9,6 +9,15 @@ import { change } from "./quantities.js";
 
 export const send: Act = (reading, said) => {
   const words = spaced(said.object);
+  // "The till sends the card number" tells how the request comes in.
+  const isIncoming =
+    said.subject !== "" &&
+    /^(?:send|submit|post)$/.test(said.lemma) &&
+    !WORDS.background.test(said.subject) &&
+    reading.emitted.length === 0 &&
+    !WORDS.server.test(said.subject) &&
+    !/\b(?:we|it|system)\b|\sto\s/i.test(said.text);
+  if (isIncoming && !WORDS.notification.test(words) && !WORDS.event.test(words)) return pass(reading);
   if (WORDS.notification.test(words) || WORDS.payment.test(words)) return done(call(reading, said.text, said));
   if (/\bevents?\b/.test(words)) return done(publish(reading, said.object));
   if (

@@ -2,7 +2,7 @@ import type { Expr } from "../../../model/sql.js";
 import { singular, wordsOf } from "../../names.js";
 import { headOf, nounsOf } from "../language/phrases.js";
 import { placeIn, WORDS } from "../language/vocabulary.js";
-import { isQuantityName } from "../schema.js";
+import { isQuantityName, type Table } from "../schema.js";
 import { type Field, fieldOf } from "../steps/fields.js";
 import { tableOf } from "../steps/objects.js";
 import type { Reading } from "../steps/reading.js";
@@ -10,31 +10,42 @@ import { takeRowOf } from "../steps/row.js";
 import { valueNamed } from "../steps/values.js";
 import { adjust, insert } from "../steps/writes.js";
 import { type Act, done, type Said } from "./act.js";
+import { narrowingOf } from "./narrowing.js";
 import { onTable } from "./tables.js";
 
 /** "by 2", "the amount to ...", "1 from ...": the amount, and what it is added to or taken from. */
 export function amountIn(reading: Reading, object: string): { amount?: Expr; target: string } {
+  const [formula = "", name, step] = /\s\(`(\w+) = \1 [-+] :?(\w+)`\)/.exec(object) ?? [];
+  if (step)
+    return {
+      amount: valueNamed(reading, step),
+      target: amountIn(reading, object.replace(formula, "")).target.replace(/$/, ` \`${name}\``),
+    };
   const [, changed, by] = /^(.*?)\s+by\s+(.+)$/i.exec(object) ?? [];
   if (by) return { amount: valueNamed(reading, headOf(by) || by), target: changed ?? "" };
-  const [, moved = "", target] = /^(.+?)\s+(?:to|from)\s+(.+)$/i.exec(object) ?? [];
+  const [, moved = "", target] = /^(.+?)\s+(?:to|from|off|out of)\s+(.+)$/i.exec(object) ?? [];
   const isTarget =
     target !== undefined &&
     !placeIn(target) &&
-    (isQuantityName(target) || reading.resourceIn(target) || !isQuantityName(moved));
+    (isQuantityName(target) || endsInNumber(reading, target) || reading.resourceIn(target) || !isQuantityName(moved));
   return isTarget ? { amount: valueNamed(reading, moved), target } : { target: object };
 }
 
 /** The column that a change goes to: the one named, else the table's own quantity. */
-function quantityOf(reading: Reading, { lemma, place, hint }: Said, target: string): Field | undefined {
+function quantityOf(reading: Reading, { lemma, object, place, hint }: Said, target: string): Field | undefined {
   const isOfMoney = /^(?:debit|credit)$/.test(lemma);
   const holder = place === "database" || isOfMoney ? tableOf(reading, target, { stored: true, hint }) : undefined;
   const [whole] = holder ? [holder] : reading.tablesIn(target);
-  const namesTable = whole?.endsIn(nounsOf(headOf(target)).at(-1) ?? "") && !isQuantityName(target);
+  const namesTable =
+    whole?.endsIn(nounsOf(headOf(target)).at(-1) ?? "") && !isQuantityName(target) && !endsInNumber(reading, target);
   const named = namesTable ? undefined : fieldOf(reading, holder ? `${holder.name}'s ${target}` : target);
   if (named && named.name !== named.table.stateField) return named;
   const table = named?.table ?? whole;
   const hasBalance = table?.open && (isOfMoney || table.endsIn("wallet") || table.endsIn("account"));
-  const name = table?.quantity() ?? (hasBalance ? table?.learn("balance") : undefined);
+  const name =
+    (table && numberNamed(table, headOf(object))) ??
+    table?.quantity() ??
+    (hasBalance ? table?.learn("balance") : undefined);
   return table && name ? { table, name } : undefined;
 }
 
@@ -45,19 +56,41 @@ function partyIn(target: string, { table, name }: Field): string | undefined {
   return first && !own.includes(singular(first)) && WORDS.party.test(first) ? first : undefined;
 }
 
+/** Whether something is added to a column that holds a number. */
+function endsInNumber(reading: Reading, object: string): boolean {
+  const { name = "", owners = [] } = reading.setting.schema.ownersOfColumnIn(object.replace(/^.*?\bto\s/, "")) ?? {};
+  return owners.some((table) => table.holdsNumber(table.column(name) ?? ""));
+}
+
+/** "Add the units to the bin", where bins have units. */
+function addsOwnColumn(reading: Reading, object: string): boolean {
+  const [moved = "", target = ""] = object.split(/\sto\s/);
+  return reading.tablesIn(target).some((table) => numberNamed(table, moved));
+}
+
+function numberNamed(table: Table, phrase: string): string | undefined {
+  return table.columnsIn(phrase).find((name) => table.holdsNumber(name));
+}
+
 export function change(sign: "+" | "-"): Act {
   return (reading, said) => {
     const { lemma, object, text } = said;
-    const isOfAmount = /\b(?:to|by)\b/.test(object) && (isQuantityName(object) || /\d|amount/.test(object));
+    const isOfAmount =
+      /\b(?:to|by)\b/.test(object) &&
+      (isQuantityName(object) ||
+        /\d|amount/.test(object) ||
+        endsInNumber(reading, object) ||
+        addsOwnColumn(reading, object));
     if (lemma === "add" && !isOfAmount) return onTable(insert)(reading, said);
     const { amount, target } = amountIn(reading, object);
     const field = quantityOf(reading, said, target);
-    if (!field) return false;
+    const narrowing = field && narrowingOf(reading, field.table, { ...said, object: target });
+    if (!field || !narrowing) return false;
     const party = partyIn(target, field);
     if (party) takeRowOf(reading, field.table, party);
     // "Reserve" says that the taking can be refused, without saying how.
     const guarded =
       /atomic|conditional|only if/i.test(text) || (lemma === "reserve" && !reading.checked.has(field.name));
-    return done(adjust(reading, field, sign, amount, guarded));
+    return done(adjust(reading, field, sign, amount, { guarded, filter: narrowing.filter }));
   };
 }

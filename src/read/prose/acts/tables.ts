@@ -5,9 +5,12 @@ import type { Table } from "../schema.js";
 import { assignmentsIn } from "../steps/assignments.js";
 import { namesOwnThing, tableOf } from "../steps/objects.js";
 import type { Reading } from "../steps/reading.js";
+import { aggregate } from "../steps/reads.js";
+import type { Narrowing } from "../steps/row.js";
 import { update } from "../steps/writes.js";
 import { type Act, done, pass, type Said } from "./act.js";
 import { check } from "./checks.js";
+import { narrowingOf } from "./narrowing.js";
 
 /** "Mark the order paid" leaves out its "as". */
 function withState(lemma: string, object: string): string {
@@ -24,9 +27,10 @@ function objectsIn(reading: Reading, object: string): string[] {
   return parts.length > 1 && parts.every(isBare) && parts.slice(1).every(namesTable) ? parts : [object];
 }
 
-type TableAct = (reading: Reading, table: Table, object: string) => void;
+type TableAct = (reading: Reading, table: Table, object: string, narrowing?: Narrowing) => void;
 
-function actOn(reading: Reading, act: TableAct, { object, subject, meaning, lemma, place, hint }: Said): boolean {
+function actOn(reading: Reading, act: TableAct, said: Said): boolean {
+  const { object, subject, meaning, lemma, place, hint } = said;
   const isMove =
     meaning === "write" &&
     /^(?:become|enter|reach|move|transition)$/.test(lemma) &&
@@ -40,7 +44,12 @@ function actOn(reading: Reading, act: TableAct, { object, subject, meaning, lemm
     place === "database" || lemma === "insert" || lemma === "persist" || (isMove && /^`\w+`$/.test(object));
   const table = tableOf(reading, text, { stored, hint, existing: meaning === "write", fresh: meaning === "insert" });
   if (table && isMove && subject) reading.narrated = true;
-  if (table) return done(act(reading, table, text));
+  if (table) {
+    const narrowing = narrowingOf(reading, table, said);
+    // Later steps need the row of a read. A write without its condition would do what the design rules out.
+    if (narrowing || meaning === "read") act(reading, table, text, narrowing);
+    return narrowing !== undefined;
+  }
   const isStateless = WORDS.stateless.test(spaced(head)) && !WORDS.state.test(spaced(head));
   return isStateless && !place && meaning !== "save" && pass(reading);
 }
@@ -49,6 +58,23 @@ function actOn(reading: Reading, act: TableAct, { object, subject, meaning, lemm
 export function onTable(act: TableAct): Act {
   return (reading, said) => objectsIn(reading, said.object).every((object) => actOn(reading, act, { ...said, object }));
 }
+
+export const isTally = ({ lemma, object }: Said): boolean =>
+  lemma === "count" || lemma === "sum" || /^the (?:number|count) of\s/i.test(object);
+
+/** Counts rows, or sums a column of them. */
+export const tally: Act = (reading, said) => {
+  const object = said.object.replace(/^(?:the (?:number|count) of|how many)\s/i, "");
+  const onRows: TableAct = (_, table, text, narrowing) =>
+    aggregate(
+      reading,
+      table,
+      text,
+      narrowing,
+      said.lemma === "sum" ? (table.columnsIn(headOf(text))[0] ?? table.quantity()) : undefined,
+    );
+  return actOn(reading, onRows, { ...said, object });
+};
 
 /** "Cancel the order" moves it to the state that the verb names. */
 export const advance: Act = (reading, said) => {
@@ -62,5 +88,6 @@ export const advance: Act = (reading, said) => {
   // A verb that names none of the known states may lead to any of them.
   const state = table.stateAfter(lemma) ?? (table.hasStates ? undefined : participleOf(lemma));
   const set = state === undefined ? [] : assignmentsIn(reading, table, `to ${state}`);
-  return set.length > 0 && done(update(reading, table, object, set));
+  const narrowing = set.length > 0 ? narrowingOf(reading, table, said) : undefined;
+  return narrowing !== undefined && done(update(reading, table, object, narrowing, set));
 };

@@ -7,9 +7,9 @@ import { lookUp } from "../steps/reads.js";
 import { NEGATION, type Reader, unless } from "./reader.js";
 
 const ABSENT =
-  /\b(?:miss(?:ing)?|absent|unique(?:ness)?|unknown|new|none|nil|null|empty|first (?:time|request|seen))\b/i;
+  /\b(?:miss(?:ing)?|absent|unique(?:ness)?|unknown|new|none|nothing|nil|null|empty|first (?:time|request|seen))\b/i;
 const PRESENT =
-  /\b(?:exist(?:s|ing)?|found|already|duplicates?d?|taken|hit|present|cached|registered|in use|is in|seen|previously)\b/i;
+  /\b(?:exist(?:s|ing)?|found|already|duplicates?d?|taken|hit|present|cached|registered|in use|is in|comes? back|there is(?:n t| not)? (?:one|such|any)|there s one|seen|previously)\b/i;
 
 /** "Already paid" is about a row that was read, and not about whether there is one. */
 function isAboutHeldRow(reading: Reading, words: string, named: Table | undefined): boolean {
@@ -29,7 +29,8 @@ function foundTest(reading: Reading, text: string, named: Table | undefined, isC
 /** "Not found", "already registered", "cache miss". */
 export const existence: Reader = (reading, text) => {
   const words = spaced(text);
-  const [table] = reading.tablesIn(text);
+  const table =
+    reading.tablesIn(text)[0] ?? reading.recent.find((each) => each.endsIn(/^no (\w+)$/.exec(words)?.[1] ?? ""));
   const isBare = table !== undefined && (/^(?:(?:not|no)\s+|!)?\w+$/i.test(text) || /^no\s/.test(words));
   const absent = ABSENT.test(words) || (/\bavailable\b/.test(words) && !reading.focus.found);
   if (!absent && !PRESENT.test(words) && !isBare) return undefined;

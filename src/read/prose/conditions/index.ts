@@ -5,13 +5,25 @@ import { identifier } from "../language/phrases.js";
 import { splitAt } from "../language/sentence.js";
 import type { Reading } from "../steps/reading.js";
 import { existence } from "./existence.js";
-import { comparison, sufficiency } from "./quantity.js";
+import { comparison, counted, sufficiency } from "./quantity.js";
 import type { Reader } from "./reader.js";
-import { outcome, rowCount } from "./result.js";
-import { expiry, flag, state } from "./state.js";
+import { clash, outcome, rowCount } from "./result.js";
+import { expiry, flag, nullness, state } from "./state.js";
 
 /** The first that knows a condition reads it. */
-const READERS: readonly Reader[] = [rowCount, state, comparison, expiry, sufficiency, flag, existence, outcome];
+const READERS: readonly Reader[] = [
+  rowCount,
+  clash,
+  counted,
+  nullness,
+  state,
+  comparison,
+  expiry,
+  sufficiency,
+  flag,
+  existence,
+  outcome,
+];
 
 function single(reading: Reading, text: string): Expr | undefined {
   for (const reader of READERS) {
@@ -33,7 +45,9 @@ export function partsOf(text: string): string[] {
 }
 
 export function knownTest(reading: Reading, text: string): Expr | undefined {
-  const options = /\b(?:status|state)\b|or equal/i.test(text) ? [text] : splitAt(text, /\s+(?:or|\|\|)\s+/gi);
+  const options = /\b(?:status|state)\b|or equal/i.test(text)
+    ? [text]
+    : splitAt(text, /\s+(?:or|\|\|)\s+(?!(?:more|higher|greater|above|less|fewer|lower|below)\b(?! than))/gi);
   const [first, ...rest] = options.map((option) => single(reading, option));
   return rest.reduce((left, right) => left && right && binary(left, "or", right), first);
 }

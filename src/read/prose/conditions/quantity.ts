@@ -1,9 +1,11 @@
 import type { Comparison, Expr } from "../../../model/sql.js";
 import { bare, binary, literal } from "../../../sql/build.js";
 import { wordsOf } from "../../names.js";
+import { NUMBER, numberOf } from "../language/amounts.js";
 import { identifier, spaced } from "../language/phrases.js";
 import { WORDS } from "../language/vocabulary.js";
 import { isQuantityName } from "../schema.js";
+import { computedIn, sumIn } from "../steps/computed.js";
 import { fieldOf } from "../steps/fields.js";
 import { subjectOf } from "../steps/objects.js";
 import type { Reading } from "../steps/reading.js";
@@ -24,6 +26,8 @@ const REQUESTED = /\b(?:request(?:ed)?|req|dto|input)\b/i;
 const SHORT = /\b(?:insufficient|out of stock|sold out|exhausted|unavailable|depleted)\b/i;
 
 function sharedValue(reading: Reading, phrase: string): { value: Expr; name: string } | undefined {
+  const computed = computedIn(reading, phrase);
+  if (computed) return { value: computed.value, name: computed.name };
   const bound = reading.boundAs(identifier(phrase, ""));
   if (bound) return { value: bare(bound), name: bound };
   const resource = reading.resourceIn(phrase);
@@ -34,8 +38,10 @@ function sharedValue(reading: Reading, phrase: string): { value: Expr; name: str
   return field && { value: currentValue(reading, field), name: field.name };
 }
 
-/** "`stock < quantity`", "is at least 1". */
-export const comparison: Reader = (reading, whole) => {
+/** The two sides of a comparison in symbols or words. */
+export function comparedIn(
+  whole: string,
+): { left: string; op: Comparison; right: string; negated: boolean } | undefined {
   const text = (/\(([^()]*[=<>][^()]*)\)/.exec(whole)?.[1] ?? whole).replace(/^`([^`]*)`$/, "$1");
   const [op, pattern] = COMPARISONS.find(([, each]) => each.test(text)) ?? [];
   const match = pattern?.exec(text);
@@ -47,18 +53,56 @@ export const comparison: Reader = (reading, whole) => {
       .replace(/^[^(]*\(|\)[^)]*$/g, "")
       .trim(),
   );
-  if (!right || !left || (WORDS.stateless.test(spaced(left)) && !isQuantityName(left) && !REQUESTED.test(left)))
-    return undefined;
+  return left && right ? { left, op, right, negated: NEGATION.test(sides.join(" ")) } : undefined;
+}
+
+/** "`stock < quantity`", "is at least 1". */
+export const comparison: Reader = (reading, text) => {
+  const { left = "", op, right = "", negated = false } = comparedIn(text) ?? {};
+  const sum = sumIn(left);
+  const base = op && sum && sharedValue(reading, sum.left);
+  if (op && sum && base) {
+    const amount = valueNamed(reading, sum.right);
+    reading.checked.set(base.name, { amount });
+    return unless(negated, binary(binary(base.value, sum.sign, amount), op, valueNamed(reading, right)));
+  }
+  if (!op || (WORDS.stateless.test(spaced(left)) && !isQuantityName(left) && !REQUESTED.test(left))) return undefined;
+  const isColumn = (side: string): boolean => reading.recent.some((table) => table.columnsIn(side).length > 0);
   const flipped =
-    REQUESTED.test(left) || (!isQuantityName(left) && isQuantityName(right) && !/\b(?:total|max|limit)/i.test(right));
+    REQUESTED.test(left) ||
+    (right.includes("`") && isColumn(right) && !isColumn(left) && !reading.boundAs(identifier(left, ""))) ||
+    (!isQuantityName(left) && isQuantityName(right) && !/\b(?:total|max|limit)/i.test(right));
   const shared = sharedValue(reading, flipped ? right : left);
   if (!shared) return undefined;
   const other = valueNamed(reading, flipped ? left : right);
-  const negated = NEGATION.test(sides.join(" "));
   if (other.kind === "literal" && other.value === null)
     return { kind: "isNull", operand: shared.value, negated: negated !== (op === "<>") };
   reading.checked.set(shared.name, { amount: other.kind === "variable" && !other.bare ? other : undefined });
   return unless(negated, flipped ? binary(other, op, shared.value) : binary(shared.value, op, other));
+};
+
+const BOUNDED = new RegExp(
+  String.raw`\b(${NUMBER}) or (more|higher|greater|above|fewer|less|lower|below)\b|\b(?:already (?:ha(?:s|ve) )?|there are )(${NUMBER})\b`,
+  "i",
+);
+
+/** "There are 5 or more", "the count has reached `capacity`": a test of what the last step counted. */
+export const counted: Reader = (reading, text) => {
+  const { count } = reading.focus;
+  if (!count) return undefined;
+  const [, bound, side = "more", reached] = BOUNDED.exec(text) ?? [];
+  const limit = bound ?? reached;
+  if (limit)
+    return unless(
+      NEGATION.test(text),
+      binary(count, /fewer|less|low/i.test(side) ? "<=" : ">=", literal(numberOf(limit))),
+    );
+  const { left = "", op, right = "", negated = false } = comparedIn(text) ?? {};
+  if (!op || !/\b(?:count|number|total|sum|it|that|there|result)\b/i.test(left)) return undefined;
+  const sum = sumIn(left);
+  const tested = sum ? binary(count, sum.sign, valueNamed(reading, sum.right)) : count;
+  const other = /`|['’]s\s/.test(right) || isQuantityName(right) ? sharedValue(reading, right)?.value : undefined;
+  return unless(negated, binary(tested, op, other ?? valueNamed(reading, right)));
 };
 
 const FILLER =

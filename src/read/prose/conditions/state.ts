@@ -10,7 +10,7 @@ import { constantOf } from "../steps/values.js";
 import { currentValue, NEGATION, type Reader, unless } from "./reader.js";
 
 /** The states that a condition spells out, for a table whose states are not known: "is `paid`", "status is a or b". */
-function statesWritten(text: string, isOfStatus: boolean): string[] {
+export function statesWritten(text: string, isOfStatus: boolean): string[] {
   const bare = text.replace(/\s\([\w -]*\)$/, "");
   const tail = /(?:\bis\b|[!=]=*|\bin\b)\s*(?:not\s+|still\s+|already\s+)*(.+)$/i.exec(bare)?.[1] ?? "";
   const quoted = [...tail.matchAll(/[`"']([\w -]+)[`"']/g)].map(([, name = ""]) => name);
@@ -54,16 +54,38 @@ export const state: Reader = (reading, text) => {
   return test && unless(NEGATION.test(text) || /!=|<>|≠/.test(text), test);
 };
 
-/** "Has expired". */
+/** Whether a text says that a time has passed, or that it has not. */
+export function pastIn(text: string): boolean | undefined {
+  const isPast = /\b(?:expired|in the past|passed|before now|elapsed)\b/i.test(text);
+  const isAhead = /\b(?:unexpired|in the future|after now)\b/i.test(text);
+  return isPast || isAhead ? isPast !== NEGATION.test(text) : undefined;
+}
+
+/** Whether a text says that a value is absent, or that it is there. */
+export function isNullIn(text: string): boolean | undefined {
+  if (/^(?:(?:it )?ha(?:s|ve) )?(?:no|without)\s/i.test(text)) return true;
+  const isAbsent = /\b(?:null|empty|unset|blank)\b/i.test(text);
+  const isThere = /\b(?:set|filled(?: in)?|populated)\W*$/i.test(text);
+  return isAbsent || isThere ? isAbsent !== (NEGATION.test(text) || /!=|<>/.test(text)) : undefined;
+}
+
+/** "Has expired", "`ends_at` is in the past". */
 export const expiry: Reader = (reading, text) => {
-  if (!/\bexpired\b/i.test(text)) return undefined;
+  const isPast = pastIn(text);
   const table = reading.tablesIn(text)[0] ?? reading.recent[0];
-  const name =
-    table?.entity.columns.find((column) => /expir|valid_?until/i.test(column.name))?.name ??
-    (table?.open ? table.learn("expires_at") : undefined);
-  return table && name
-    ? unless(NEGATION.test(text), binary(currentValue(reading, { table, name }), "<", NOW))
-    : undefined;
+  if (isPast === undefined || !table) return undefined;
+  const named = table.columnsIn(text).find((each) => table.kindOf(each) === "time");
+  const name = named ?? (/expired/i.test(text) ? table.deadline() : undefined);
+  return name ? unless(!isPast, binary(currentValue(reading, { table, name }), "<", NOW)) : undefined;
+};
+
+/** "`used_at` is already set", "has no `owner_id`". */
+export const nullness: Reader = (reading, text) => {
+  const isNull = isNullIn(text);
+  const table = reading.recent.find((each) => each.columnsInCode(text).length > 0);
+  const [name] = table?.columnsInCode(text) ?? [];
+  if (isNull === undefined || !table || !name || /\b(?:rows?|exists?)\b/i.test(text)) return undefined;
+  return { kind: "isNull", operand: currentValue(reading, { table, name }), negated: !isNull };
 };
 
 /** "Is active", where a column `is_active`, `active` or `active_at` says so. */
@@ -71,7 +93,7 @@ export const flag: Reader = (reading, text) => {
   const word = /(\w+)\W*$/.exec(text)?.[1] ?? "";
   for (const table of [...reading.tablesIn(text), ...reading.recent]) {
     const name = table.flagNamed(word);
-    const kind = table.entity.columns.find((column) => column.name === name)?.kind;
+    const kind = name && table.kindOf(name);
     if (!name || (kind !== "boolean" && kind !== "time")) continue;
     const operand = currentValue(reading, { table, name });
     return unless(NEGATION.test(text), kind === "time" ? { kind: "isNull", operand, negated: true } : operand);

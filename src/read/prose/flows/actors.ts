@@ -12,7 +12,10 @@ export function isByPerson(node: Node): boolean {
 }
 
 export function isByWorker(node: Node): boolean {
-  return node.kind === "say" && WORDS.background.test(node.text.split(" ").slice(0, 3).join(" "));
+  if (node.kind !== "say") return false;
+  const words = node.text.split(" ").slice(0, 3);
+  // In "record the worker's name" the worker does nothing.
+  return words.some((word) => WORDS.background.test(word) && !/['’]s$/.test(word));
 }
 
 /** Where a story turns to another request: at each act of a person, and where a worker first takes over. */

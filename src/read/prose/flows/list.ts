@@ -1,4 +1,4 @@
-import { type Block, type Fence, type List, type ListItem, textOf } from "../../markdown/document.js";
+import { type Block, type Fence, type List, type ListItem, type Paragraph, textOf } from "../../markdown/document.js";
 import { isTaggedSql } from "../../notations/tags.js";
 import { clauseOf } from "../language/clause.js";
 import { addSentences, caseIn, SQL_START } from "../language/sentence.js";
@@ -42,9 +42,22 @@ function isTitle(own: Say, nested: readonly Node[], isOverSql: boolean): boolean
   return isOverSql || meaning === undefined || isRestated || /(?:following|:)$/.test(text);
 }
 
+/** An item's text without its tick box, or a title in bold that is set off like a sentence: "**Notify.** Send ...". */
+function stepIn({ raw, body }: Paragraph): string {
+  const text = body.text.replace(/^\[[ x]\]\s*/, "");
+  const title = /^\*\*(\w+(?: \w+){0,2})(?:\.\*\*|\*\*\.)\s+\S/.exec(raw.text)?.[1];
+  if (!title) return text;
+  const rest = text.slice(title.length + 1).trim();
+  const meaning = clauseOf(title)?.meaning;
+  const isStep = title.includes(" ")
+    ? meaning !== undefined && meaning !== clauseOf(rest)?.meaning
+    : meaning === "commit" || meaning === "begin";
+  return isStep ? text : rest;
+}
+
 function addItem(nodes: Node[], item: ListItem, used: Block[]): void {
   const paragraph = textOf(item);
-  const text = paragraph?.body.text.replace(/^\[[ x]\]\s*/, "") ?? "";
+  const text = paragraph ? stepIn(paragraph) : "";
   const fences = item.blocks.filter(isSqlFence);
   const lists = item.blocks.filter((block) => block.kind === "list");
   // Alternatives are not a sequence.

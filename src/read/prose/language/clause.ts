@@ -16,7 +16,7 @@ const LEADS_TO_VERB =
   wordSet(`to we it they will must should shall can may then also first finally now and atomically immediately
   asynchronously synchronously optionally maybe automatically do just next simply`);
 const PASSIVE = wordSet("is are be gets get been");
-const WORD = /`[^`]*`|"[^"]*"|[\p{L}\p{N}_][\p{L}\p{N}_-]*/gu;
+const WORD = /`[^`]*`|"[^"]*"|[a-z]\w+(?:\.[a-z]\w+)+|[\p{L}\p{N}_][\p{L}\p{N}_-]*/gu;
 const MAX_SUBJECT = 7;
 
 /** Notes leave out "is": "order saved", "amount deducted from the wallet". `rest` follows the participle. */
@@ -34,7 +34,9 @@ function isVerbAt(words: readonly string[], at: number, verb: VerbForm): boolean
   if (at > 0) return !DETERMINERS.has(before);
   // "Request is validated" and "Email service sends it" start with a noun.
   const isNoun = PASSIVE.has(after) || (WORDS.server.test(after) && verbOf(words[2] ?? "")?.form === "present");
-  return !isNoun;
+  // So does "billing depends on it".
+  const isSubject = verb.form === "gerund" && /[^s]s$/.test(after) && /^(?:on|it|that|the|this)$/.test(words[2] ?? "");
+  return !isNoun && !isSubject;
 }
 
 export function clauseOf(text: string): Clause | undefined {

@@ -5,7 +5,7 @@ export const DETERMINERS = wordSet(
   "a an the this that these those its their his her our each every new all any one same",
 );
 const AFTER_OBJECT =
-  /\s`?(?:by|from|with|to|in|into|for|on|of|where|as|using|via|at|if|that|and|which|so|is|are|has|exists?)\b|\s[+&]\s|[(,;:=]|\.\s/i;
+  /\s`?(?:by|from|with|to|in|into|up|back|off|for|on|of|where|as|using|via|at|if|that|and|which|so|is|are|has|exists?)\b|\s[+&]\s|[(,;:=]|\.\s/i;
 
 /** The words of an object up to its first preposition: "the order's status" of "the order's status to paid". */
 export function headOf(object: string): string {
@@ -40,3 +40,8 @@ export function spaced(text: string): string {
 }
 
 export const isPlural = (noun: string): boolean => noun.endsWith("s") && singular(noun) !== noun;
+
+/** The text with code, quotes and brackets hidden, so that a split never lands inside them. */
+export function masked(text: string): string {
+  return text.replace(/`[^`]*`|"[^"]*"|\([^()]*\)/g, (found) => "\u0001".repeat(found.length));
+}

@@ -12,7 +12,9 @@ export function spoken(code: string): string {
   if (operator && operator !== "=") return `${operator === "+=" ? "increase" : "decrease"} \`${target}\` by ${value}`;
   if (operator && target.includes(".")) return `set \`${target}\` to ${value}`;
   if (operator)
-    return METHOD_CALL.test(value) || clauseOf(value) ? `${spoken(value)} (${target})` : `compute ${target}`;
+    return METHOD_CALL.test(value) || clauseOf(value)
+      ? `${spoken(value)} (${target})`
+      : `compute ${target} as ${value}`;
   const [, receiver = "", method, args] = METHOD_CALL.exec(text) ?? [];
   if (!method) return text;
   const [verb = "", ...rest] = wordsOf(method);

@@ -2,16 +2,16 @@ import type { Role } from "../outline.js";
 
 /** What each verb means. A new verb is one more word in its row; its other forms are worked out. */
 const VERBS = {
-  read: "read load fetch get retrieve find look lookup query select search list count scan obtain poll",
+  read: "read load fetch get retrieve find look lookup query select search list count scan obtain poll pick grab sum",
   check: "check verify validate ensure assert require exist",
   write:
-    "update set mark change modify edit overwrite move transition become enter reach reset assign put flag replace",
+    "update set mark change modify edit overwrite move transition become enter reach reset assign put flag replace flip stamp",
   advance:
     "confirm cancel approve revoke expire activate deactivate suspend archive complete close finalize settle ship",
   save: "save store persist write upsert upload keep",
   insert: "insert create record register append enroll enrol",
   increase: "increase increment add credit bump restock restore incr incrby hincrby",
-  decrease: "decrease decrement deduct subtract debit reduce withdraw reserve decr decrby",
+  decrease: "decrease decrement deduct subtract debit reduce lower withdraw reserve decr decrby",
   delete: "delete remove purge erase destroy del",
   lock: "lock acquire",
   unlock: "unlock release",
@@ -25,14 +25,14 @@ const VERBS = {
   pay: "charge refund pay capture bill void",
   perform: "perform process initiate execute run make take",
   notify: "notify email alert",
-  answer: "return respond reply redirect",
-  refuse: "reject throw raise abort deny fail refuse",
+  answer: "return respond reply redirect answer",
+  refuse: "reject throw raise abort deny fail refuse decline bail",
   stop: "skip ignore stop exit discard",
   local: `log compute calculate generate hash encrypt decrypt sign parse build format render display show convert map
     extract decode encode serialize serialise deserialize sanitize sanitise normalize normalise construct derive
     determine decide resolve authenticate authorize authorise receive accept consume wait sleep click tap navigate
     fill type choose drag drop view see visit continue proceed prepare compare sort filter transform compress resize
-    acknowledge ack nothing let download track`,
+    acknowledge ack nothing let download track trim lowercase lower-case remember`,
 } as const;
 
 export type Meaning = keyof typeof VERBS;
@@ -40,6 +40,13 @@ export type Meaning = keyof typeof VERBS;
 /** Verbs of several words, and the one word that each stands for. */
 const PHRASAL: readonly (readonly [RegExp, string])[] = [
   [/\bmakes? sure\b/i, "ensure"],
+  [/\btakes?(?= (?:\S+ ){1,4}(?:off|out of) )/i, "decr"],
+  [/\braises?(?= .{1,60} by )/i, "incr"],
+  [/\bsends? back\b/i, "reply"],
+  [/^tr(?:y|ies)(?= (?:the )?(?:redis|cache|memcached)\b)/i, "get"],
+  [/\b(?:determines?|finds? out)(?= (?:whether|if) )/i, "check"],
+  [/\btops? up\b/i, "incr"],
+  [/\bwrites? back\b/i, "save"],
   [/\b(?:find|get|fetch|create|insert|update)s?(?: or |\/|-or-)(?:create|insert|update)s?\b/i, "upsert"],
 ];
 
@@ -178,6 +185,10 @@ export const WORDS = {
   party: anyOf("[a-z]+(er|or|ee) source target destination recipient origin merchant platform"),
   /** They say which row is meant, and are no part of its table's name. */
   modifier: anyOf("first last next available active pending open selected matching related associated default"),
+  /** They leave some rows out, so a step that has one is not about any row. */
+  selective: anyOf(
+    "free available vacant idle unused unassigned unclaimed unpaid unsent unprocessed expired stale overdue overlapping conflicting",
+  ),
   adverb: anyOf("\\w+(ate|ant|ent|al|ous|ive|ect|ick)ly"),
   /** Payment services by name. */
   provider: anyOf(PROVIDERS),
@@ -206,7 +217,9 @@ export const USUAL_HOLDERS: readonly (readonly [string, RegExp])[] = [
 ];
 
 /** Verbs that are as often nouns: "validate the token and request body". */
-export const ALSO_NOUNS = anyOf("request email list count type record flag alert format log post bill view map query");
+export const ALSO_NOUNS = anyOf(
+  "request email list count type record flag alert format log post bill view map query sum answer",
+);
 
 export function placeIn(text: string): Role | undefined {
   return PLACES.find(([, words]) => words.test(text))?.[0];

@@ -2,7 +2,7 @@ import { nameKey } from "../../names.js";
 import { nounsOf, spaced } from "../language/phrases.js";
 import { WORDS } from "../language/vocabulary.js";
 import { isQuantityName, type Table } from "../schema.js";
-import { subjectOf, tableOf, usualHolder } from "./objects.js";
+import { ownerOfNamedColumn, subjectOf, tableOf, usualHolder } from "./objects.js";
 import type { Reading } from "./reading.js";
 
 export interface Field {
@@ -31,7 +31,9 @@ export function columnOf(table: Table, phrase: string): string | undefined {
 /** The column that a phrase names, in whichever table has it. */
 export function fieldOf(reading: Reading, phrase: string, { infer = true } = {}): Field | undefined {
   const listed = (table: Table | undefined): Table | undefined => (table?.columnsIn(phrase).length ? table : undefined);
+  const owner = ownerOfNamedColumn(reading, phrase);
   const table =
+    (owner && (infer || reading.focus.rows.has(owner)) ? owner : undefined) ??
     reading.tablesIn(phrase).at(-1) ??
     reading.recent.find(listed) ??
     (infer

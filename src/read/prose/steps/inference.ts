@@ -22,7 +22,8 @@ function isTableNoun(noun: string, stored: boolean): boolean {
     !NOT_A_TABLE.test(nameKey(noun)) &&
     !isQuantityName(noun) &&
     !WORDS.stateless.test(noun) &&
-    !placeIn(noun)
+    !placeIn(noun) &&
+    noun !== "api"
   );
 }
 
@@ -32,6 +33,7 @@ export const isThing = (noun: string): boolean =>
 const CODE_NAME = /^`?[a-z]+[A-Z_]\w*`?$/;
 
 const CLASS_NAME = /^`?([A-Z][a-z]+(?:[A-Z][a-z]+)+)(?:`|\s)|^(?:an? )?(?:new )?`([A-Z][a-z]\w+)`/;
+const ROW_WORD = /\b(?:rows?|records?|by id|with status)\b/i;
 const OWNER = /([\w-]+)(?:['’]s\b|\.\w)/;
 
 /** The words that say what an object is: a class's name, the owner of a field, or else all but those that pick it out. */
@@ -54,23 +56,38 @@ function tableNounsOf(head: string, stored: boolean): { nouns: string[]; hasFiel
   return { nouns: words.length > 3 ? [] : nouns, hasField: field >= 0 };
 }
 
+/** Beside tables that are defined in full, a plain noun is more likely a value than a table that was left out. */
+function isRuledOut({ setting: { schema } }: Reading, noun: string, isSaidStored: boolean): boolean {
+  return schema.countsInColumn(noun) || (schema.isSpelledOut && !isSaidStored && !isThing(noun));
+}
+
 /** A noun is taken for a table only where something shows that the flow is about stored things. */
 export function inferTable(reading: Reading, object: string, stored: boolean): Table | undefined {
+  return calledTable(reading, object) ?? tableOfNouns(reading, object, stored);
+}
+
+/** One that the text calls a table. */
+function calledTable(reading: Reading, object: string): Table | undefined {
   const called = /[`"]?(\w+)[`"]?\s+table\b|\b(?:table|into)\s+`(\w+)`|\bINTO (\w+)/
     .exec(object)
     ?.slice(1)
     .find(Boolean);
   if (called && called !== "the" && isTableNoun(wordsOf(called).at(-1) ?? "", true))
     return adopt(reading, called, /s$|_/.test(called) || object.includes(`\`${called}\``));
+  return undefined;
+}
+
+function tableOfNouns(reading: Reading, object: string, stored: boolean): Table | undefined {
   const head = headOf(object);
   const { nouns, hasField } = tableNounsOf(head, stored);
   const noun = nouns.at(-1);
   if (!noun || CODE_NAME.test(head) || !isTableNoun(noun, stored || hasField) || reading.isInward) return undefined;
+  if (isRuledOut(reading, noun, stored || ROW_WORD.test(object))) return undefined;
   const { name, standing, endpoint } = reading.flow;
   if (!stored && WORDS.onDisk.test(noun) && standing !== "certain") return undefined;
   const isTopic = WORDS.entity.test(noun) || wordsOf(name).some((word) => nameKey(word) === nameKey(noun));
   const isEndpoint = endpoint !== undefined || (name.includes("/") && standing === "certain");
-  const looksStored = hasField || /\b(?:rows?|records?|by id|with status)\b/i.test(object);
+  const looksStored = hasField || ROW_WORD.test(object);
   if (!stored && !isEndpoint && !looksStored && !(isTopic && standing === "named")) return undefined;
   // "Sender wallet" is a row of wallets.
   const isOwned = WORDS.entity.test(noun) && WORDS.party.test(nouns[0] ?? "") && !WORDS.entity.test(nouns[0] ?? "");

@@ -1,21 +1,20 @@
 import { unique } from "../../../model/collections.js";
 import type { Expr, Statement } from "../../../model/sql.js";
-import { binary, column, literal, variable } from "../../../sql/build.js";
+import { binary, column, compact, literal, variable } from "../../../sql/build.js";
 import { isPlainName } from "../../../sql/lexer.js";
 import { SqlError } from "../../../sql/parse.js";
-import { conjuncts, mapStatement, sameName } from "../../../sql/walk.js";
+import { allExpressions, conjuncts, mapExpr, mapStatement, sameName } from "../../../sql/walk.js";
 import { parseDraftSql } from "../language/draft-sql.js";
 import { textsOf } from "../outline.js";
 import type { Table } from "../schema.js";
-import { ANY_ROW } from "../statements.js";
 import { adopt } from "./inference.js";
+import { countRows, saysRowsAreCounted } from "./outcome.js";
 import type { Reading } from "./reading.js";
-import { valueFor } from "./reads.js";
-import { Row, rowOf } from "./row.js";
+import { keysOf, valueFor } from "./reads.js";
+import { type Narrowing, Row, rowOf } from "./row.js";
 import { emitInsert } from "./writes.js";
 
 const VARIABLE_LIKE = /^[A-Z_]+$|[a-z][A-Z]|_id$|^(?:amount|qty|quantity|n|x)$/;
-const COUNTS_ROWS = /affected|row_?count|\b(?:0|zero|no) rows?\b|rows? (?:updated|changed|matched)|영향|影响/i;
 
 /** In `id = orderId`, the right side is a variable that was written without its colon. */
 function withVariables(statement: Statement, table: Table): Statement {
@@ -37,14 +36,7 @@ function withVariables(statement: Statement, table: Table): Statement {
     : mapped;
 }
 
-function keyIn(where: Expr | undefined): Map<string, Expr> {
-  const pairs = conjuncts(where).flatMap((part) =>
-    part.kind === "binary" && part.op === "=" && part.left.kind === "column" && part.right.kind === "variable"
-      ? [[part.left.name, part.right] as const]
-      : [],
-  );
-  return new Map(pairs);
-}
+const keyIn = (where: Expr | undefined): Map<string, Expr> => keysOf(where).key;
 
 function emitStatement(reading: Reading, statement: Statement, table: Table): void {
   if (statement.kind === "insert") emitInsert(reading, table, statement);
@@ -62,13 +54,7 @@ function emitStatement(reading: Reading, statement: Statement, table: Table): vo
       statement.where?.kind === "literal" || !statement.where ? rowOf(reading, table).where : statement.where;
     if (!reading.focus.rows.has(table) && keyIn(where).size > 0) new Row(reading, table, keyIn(where));
     reading.emit({ kind: "sql", statement: { ...statement, where } });
-    const isChecked = conjuncts(where).length > 1 && COUNTS_ROWS.test(reading.flow.context);
-    const guard = isChecked ? reading.emit({ kind: "require", condition: ANY_ROW }) : undefined;
-    reading.focus.counted = () => guard && reading.revise(guard, []);
-    reading.focus.worked = () => {
-      reading.focus.counted?.();
-      return ANY_ROW;
-    };
+    countRows(reading, conjuncts(where).length > 1 && saysRowsAreCounted(reading));
   }
   reading.focus.question = undefined;
 }
@@ -100,4 +86,47 @@ export function looseSql(reading: Reading, text: string): SqlError | undefined {
   if (typeof from !== "string" || statement.with.length > 0) reading.emit({ kind: "sql", statement });
   else emitStatement(reading, withVariables(statement, adopt(reading, from, true)), adopt(reading, from, true));
   return undefined;
+}
+
+/** After the row was loaded, `version = :version` compares with the value that was read. `'evt_1'` is any key. */
+function asRead(reading: Reading, table: Table, where: Expr): Expr {
+  const row = reading.focus.rows.get(table);
+  return mapExpr(where, (expr) => {
+    if (expr.kind !== "binary" || expr.op !== "=" || expr.left.kind !== "column") return expr;
+    const { name } = expr.left;
+    const isExample = expr.right.kind === "literal" && /^[a-z]+[_-]\w*\d/i.test(String(expr.right.value));
+    if (isExample) return { ...expr, right: valueFor(reading, table, name) };
+    if (!row?.loaded) return expr;
+    const isOwn =
+      expr.right.kind === "variable" && !row.key.has(name) && !/id$/i.test(name) && expr.right.name.includes(name);
+    return isOwn ? { ...expr, right: row.value(name) } : expr;
+  });
+}
+
+/** The clauses of SQL that a step quotes, read as the end of a statement on its table. */
+export function looseClauses(reading: Reading, table: Table, fragment: string): Narrowing | undefined {
+  if (/^INSERT IGNORE$/i.test(fragment)) return { onConflict: { target: [] } };
+  const start = /^ON\b/i.test(fragment) ? `INSERT INTO ${table.name} VALUES (1)` : `SELECT 1 FROM ${table.name}`;
+  const nameOf = (own: string): string => {
+    const value = reading.boundAs(own) ? variable(own) : valueFor(reading, table, own);
+    return value.kind === "variable" ? value.name : own;
+  };
+  const parsed = parseDraftSql(`${start} ${fragment.replace(/^(?=SKIP|NOWAIT)/i, "FOR UPDATE ")}`, nameOf);
+  if (parsed instanceof SqlError) return undefined;
+  const statement = withVariables(parsed, table);
+  if (statement.kind === "insert") return { onConflict: statement.onConflict };
+  const isOfTable = allExpressions(statement).every(
+    (expr) => expr.kind !== "column" || table.open || table.column(expr.name),
+  );
+  if (statement.kind !== "select" || !isOfTable) return undefined;
+  const { where, orderBy, lock } = statement;
+  return compact({
+    filter: where && asRead(reading, table, where),
+    lock,
+    orderBy: orderBy.length > 0 ? orderBy : undefined,
+  });
+}
+
+export function looseCondition(reading: Reading, table: Table, sql: string): Expr | undefined {
+  return looseClauses(reading, table, `WHERE ${sql}`)?.filter;
 }

@@ -2,6 +2,7 @@ import { nameKey, wordsOf } from "../../names.js";
 import { headOf, isPlural, nounsOf, spaced } from "../language/phrases.js";
 import { placeIn, USUAL_HOLDERS, WORDS } from "../language/vocabulary.js";
 import { isQuantityName, type Table } from "../schema.js";
+import { computedIn } from "./computed.js";
 import { adopt, inferTable, isThing, NOT_A_TABLE } from "./inference.js";
 import type { Reading } from "./reading.js";
 
@@ -43,6 +44,18 @@ function holderOf(reading: Reading, head: string): Table | undefined {
 
 function endingIn(reading: Reading, noun: string): Table | undefined {
   return reading.recent.find((table) => table.endsIn(noun)) ?? reading.setting.schema.endingIn(noun);
+}
+
+/** A column that is named decides the table. Of several that have it, the one that is named too, or else in hand. */
+export function ownerOfNamedColumn(reading: Reading, phrase: string): Table | undefined {
+  const { name = "", owners = [] } = reading.setting.schema.ownersOfColumnIn(headOf(phrase)) ?? {};
+  const named = reading.tablesIn(phrase.replace(new RegExp(wordsOf(name).join("[ _]?"), "i"), ""));
+  // A table that is not listed in full may have the column too.
+  if (owners.length === 0 || [...named, ...reading.recent].some((table) => table.open && !owners.includes(table)))
+    return undefined;
+  const claimed = [...named, ...reading.recent].find((table) => owners.includes(table));
+  if (/(?:^|_)id$/i.test(name) && named.length > 0) return undefined;
+  return claimed ?? (owners.length === 1 ? owners[0] : undefined);
 }
 
 /** A table that is known already, and that the object names, in full or by its last word, or has a column of. */
@@ -161,7 +174,10 @@ function tableOfOthersState(reading: Reading, object: string, stored: boolean): 
 export function tableOf(reading: Reading, object: string, use: Use = {}): Table | undefined {
   const { stored = false, existing, fresh = false } = use;
   const head = headOf(object);
+  const computed = computedIn(reading, head);
   const named =
+    (computed && reading.recent.find((table) => table.column(computed.column))) ??
+    (fresh ? undefined : ownerOfNamedColumn(reading, object)) ??
     (stored && !existing ? tableInCode(reading, head, fresh) : undefined) ??
     tableOfOthersState(reading, object, stored) ??
     knownTable(reading, object);

@@ -1,5 +1,6 @@
 import type { Action, Step } from "../../../model/steps.js";
 import { bare, literal } from "../../../sql/build.js";
+import { ANY_ROW } from "../statements.js";
 import type { Reading } from "./reading.js";
 
 /**
@@ -26,4 +27,19 @@ export function emitFallible(reading: Reading, action: Action, verb: string): St
     return bare(name);
   };
   return step;
+}
+
+const COUNTS_ROWS = /affected|row_?count|\b(?:0|zero|no) rows?\b|rows? (?:updated|changed|matched)|영향|影响/i;
+
+export const saysRowsAreCounted = ({ flow }: Reading): boolean => COUNTS_ROWS.test(flow.context);
+
+/** The last write worked if it changed a row. Where that `isRequired`, a branch that asks about it takes over. */
+export function countRows(reading: Reading, isRequired: boolean): void {
+  const guard = isRequired ? reading.emit({ kind: "require", condition: ANY_ROW }) : undefined;
+  const counted = (): void => guard && reading.revise(guard, []);
+  reading.focus.counted = counted;
+  reading.focus.worked = () => {
+    counted();
+    return ANY_ROW;
+  };
 }

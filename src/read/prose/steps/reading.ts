@@ -34,6 +34,13 @@ export interface Entry {
   readonly table?: Table;
 }
 
+export interface Computed {
+  readonly name: string;
+  /** The column that it starts from. */
+  readonly column: string;
+  readonly value: Expr;
+}
+
 /** What the steps so far have looked at. Each arm of a branch starts from a copy. */
 interface Focus {
   /** The row in hand for each table, the latest last. */
@@ -46,12 +53,20 @@ interface Focus {
   attempted?: string;
   /** The last check, which "otherwise" and "if not" are about. */
   question?: Expr;
+  /** What holds since a branch for the opposite has ended the flow. */
+  given?: Expr;
   /** Says that the flow looks at the last write's row count itself. */
   counted?: () => void;
   /** The last entry of a cache that was named, and the last value that was read from a resource. */
   entry?: Entry;
   value?: Expr;
+  /** What the last step counted or summed. */
+  count?: Expr;
+  /** The last value that was worked out from a column of a row in hand. */
+  computed?: Computed;
   inTransaction: boolean;
+  /** A transaction has ended, and nothing has been sent to the database since. */
+  isClosed?: boolean;
 }
 
 /** One flow while it is being turned into steps. Nothing in it counts until the flow is accepted. */
@@ -67,6 +82,8 @@ export class Reading {
   readonly parties = new Map<Table, Map<string, Row>>();
   /** The amount that a check compared each quantity with, and how to change it once the amount taken is known. */
   readonly checked = new Map<string, { amount?: Expr; settle?: (amount: Expr) => void }>();
+  /** The values by which each table's rows were counted, which a row that is then added shares. */
+  readonly scopes = new Map<Table, ReadonlyMap<string, Expr>>();
   focus: Focus = { rows: new Map(), inTransaction: false };
   /** A check on shared state was not understood, so later writes may be guarded in ways that the steps do not show. */
   doubtful = false;
@@ -107,6 +124,7 @@ export class Reading {
   emit(action: Action): Step {
     const step = this.step(action);
     this.block.push(step);
+    if (action.kind === "sql") this.focus.isClosed = false;
     if (action.kind === "sql" || action.kind === "set") this.counting = step;
     this.hasWritten ||= action.kind === "sql" && action.statement.kind !== "select" && !this.focus.inTransaction;
     return step;
@@ -118,6 +136,11 @@ export class Reading {
     this.focus.question = test;
     this.asked = this.beforeBranch ? { test, step } : undefined;
     return step;
+  }
+
+  /** The steps of the current block so far. */
+  get emitted(): Steps {
+    return this.block;
   }
 
   append(steps: Steps): void {
@@ -145,6 +168,17 @@ export class Reading {
     const steps = this.block;
     [this.block, this.focus] = [block, focus];
     return steps;
+  }
+
+  /** Keeps what `read` emits only if it says that it understood. */
+  attempt(read: () => boolean): boolean {
+    const { focus, block } = this;
+    const { length } = block;
+    this.focus = { ...focus, rows: new Map(focus.rows) };
+    if (read()) return true;
+    block.length = length;
+    this.focus = focus;
+    return false;
   }
 
   revised(steps: Steps): Steps {
@@ -176,7 +210,7 @@ export class Reading {
   /** The new data of a row, where prose names none. It has one value, so that the order of two such writes is no flaw. */
   standIn(table: Table): Expr {
     const parameter = this.parameter(table.content);
-    const kind = table.entity.columns.find(({ name }) => name === table.content)?.kind ?? "text";
+    const kind = table.kindOf(table.content) ?? "text";
     const value = STAND_INS.get(kind);
     if (parameter.kind === "variable" && value !== undefined) this.choices.set(parameter.name, [value]);
     return parameter;

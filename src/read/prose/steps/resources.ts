@@ -15,11 +15,16 @@ import { rowOf } from "./row.js";
 
 /** A key such as `cart:{userId}` or `lock:order:<id>`. */
 const KEY_PATTERN = /\b([a-z_][\w-]*)((?::(?:\$?\{[\w.]+\}|<\w+>|[\w-]+))+)/i;
+const NO_BOUND = /\b(?:no|without(?: an?)?|never) (?:ttl|expir\w+)/i;
 const ASSUMED_TTL = 3_600_000;
 
 /** The step's own time, or one that a sentence about such things gives. */
 function ttlOf(reading: Reading, text: string, about: RegExp): number | undefined {
-  const sentences = [text, ...reading.setting.onBounds.filter((sentence) => about.test(spaced(sentence)))];
+  if (NO_BOUND.test(text)) return undefined;
+  const sentences = [
+    text,
+    ...reading.setting.onBounds.filter((sentence) => about.test(spaced(sentence)) && !NO_BOUND.test(sentence)),
+  ];
   const stated = sentences.map(durationIn).find(Boolean);
   if (stated || (sentences.length === 1 && !WORDS.bound.test(text))) return stated;
   reading.assume("The design speaks of expiry and gives no time: one hour is assumed.");

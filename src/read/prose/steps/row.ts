@@ -1,11 +1,30 @@
-import type { Expr, Insert, Select, SelectItem, Statement, Update } from "../../../model/sql.js";
+import type {
+  Expr,
+  Insert,
+  OnConflict,
+  Ordering,
+  RowLock,
+  Select,
+  SelectItem,
+  Statement,
+  Update,
+} from "../../../model/sql.js";
 import type { Step } from "../../../model/steps.js";
-import { bare, column, literal } from "../../../sql/build.js";
+import { bare, column, compact, literal } from "../../../sql/build.js";
+import { andAll } from "../../../sql/walk.js";
 import { nameKey } from "../../names.js";
 import type { Table } from "../schema.js";
-import { ANY_ROW, equalities, FOR_UPDATE, NO_ROW, selectFrom } from "../statements.js";
+import { ANY_ROW, equalities, NO_ROW, selectFrom } from "../statements.js";
 import { emitFallible } from "./outcome.js";
 import type { Reading } from "./reading.js";
+
+/** What a step says of its statement, besides the table and the values. */
+export interface Narrowing {
+  readonly filter?: Expr;
+  readonly orderBy?: readonly Ordering[];
+  readonly lock?: RowLock;
+  readonly onConflict?: OnConflict;
+}
 
 /** The row that a flow has in hand. Its SELECT grows, since only later sentences tell which columns matter. */
 export class Row {
@@ -16,6 +35,8 @@ export class Row {
   /** A sentence asked whether it exists. */
   sought = false;
   private presence?: Step;
+  /** It is one of several that its key and a condition fit. */
+  private isPicked = false;
   private readonly values = new Map<string, string>();
 
   constructor(
@@ -47,7 +68,9 @@ export class Row {
 
   get where(): Expr | undefined {
     return equalities(
-      this.key.size > 0 ? this.key : new Map(this.table.key.map((name) => [name, this.keyValue(name)])),
+      this.key.size > 0 && !this.isPicked
+        ? this.key
+        : new Map(this.table.key.map((name) => [name, this.keyValue(name)])),
     );
   }
 
@@ -82,8 +105,11 @@ export class Row {
   }
 
   /** Reads the row. Unless a later sentence asks whether it was there, the request needs it to be. */
-  load(locked = false): void {
-    this.comesFrom({ ...selectFrom(this.table, [], this.where), ...(locked && { lock: FOR_UPDATE }) });
+  load({ filter, orderBy = [], lock }: Narrowing = {}): void {
+    const isPicked = (filter !== undefined || orderBy.length > 0) && !this.byPrimaryKey;
+    const query = selectFrom(this.table, [], andAll([isPicked ? equalities(this.key) : this.where, filter]));
+    this.isPicked = isPicked;
+    this.comesFrom(compact({ ...query, orderBy, lock, limit: isPicked ? literal(1) : undefined }));
     this.expectPresent();
   }
 
@@ -125,13 +151,17 @@ export class Row {
   }
 }
 
+/** The name that the endpoint's path gives a table's key. */
+export function pathParameterOf({ flow }: Reading, table: Table): string | undefined {
+  return [...flow.name.matchAll(/([\w-]+)\/[:{<](\w+)/g)].find(
+    ([, noun = ""]) => nameKey(noun) === nameKey(table.name),
+  )?.[2];
+}
+
 /** The parameter that holds a table's key: the one that the endpoint's path gives it, if any. */
 export function keyParameter(reading: Reading, table: Table, name: string): Expr {
   if (name.toLowerCase() !== "id") return reading.parameter(name);
-  const inPath = [...reading.flow.name.matchAll(/([\w-]+)\/[:{<](\w+)/g)].find(
-    ([, noun = ""]) => nameKey(noun) === nameKey(table.name),
-  );
-  return reading.parameter(inPath?.[2] ?? `${table.singular}_id`);
+  return reading.parameter(pathParameterOf(reading, table) ?? `${table.singular}_id`);
 }
 
 /** The row in hand, or else the one that a row in hand points at, or else the one that the request names. */

@@ -14,7 +14,7 @@ const WRITING = ["write", "save", "insert", "increase", "decrease", "delete", "a
 /** The queue that a text names: in quotes, in code, or as the words before "event". */
 export function queueNamed(text: string): string | undefined {
   const quoted = /[`"']([\p{L}][\w.:-]*)[`"']/u.exec(text)?.[1];
-  const code = /\b([a-z]+(?:[._][a-z]+)+|[A-Z][a-z]+(?:[A-Z][a-z]+)+|[A-Z]+(?:_[A-Z]+)+)\b/.exec(text)?.[1];
+  const code = /\b([a-z]+(?:[._][a-z][a-z\d]*)+|[A-Z][a-z]+(?:[A-Z][a-z]+)+|[A-Z]+(?:_[A-Z]+)+)\b/.exec(text)?.[1];
   return quoted ?? code;
 }
 

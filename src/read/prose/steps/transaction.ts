@@ -58,7 +58,9 @@ export function withImpliedTransaction(reading: Reading, steps: Steps): Steps {
   const isObscure = count("unread") > statements.length;
   const isSaid = isAtomic || reading.narrated || WORDS.transaction.test(context);
   const isImplied = isSaid || hasLock || isObscure || count("commit") > 0;
-  if (!isImplied || statements.length < 2 || count("begin") > 0) return locked;
+  if (count("begin") > 0) return locked;
+  if (statements.length === 0) return replaceSteps(steps, ({ kind }) => (kind === "commit" ? [] : undefined));
+  if (!isImplied || (statements.length < 2 && count("commit") === 0)) return locked;
   const locking = locked === steps ? "" : " and locks the rows that it changes";
   reading.assumptions.push({ span, text: `${name} runs in one transaction${locking}, as its text may mean.` });
   return inTransaction(locked, reading.flow, count("commit") > 0);

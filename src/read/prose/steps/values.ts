@@ -2,6 +2,7 @@ import type { Expr } from "../../../model/sql.js";
 import { bare, binary, literal, NOW } from "../../../sql/build.js";
 import { numberOf, WORD_NUMBERS } from "../language/amounts.js";
 import { identifier, nounsOf } from "../language/phrases.js";
+import { computedIn, sumIn } from "./computed.js";
 import { fieldOf } from "./fields.js";
 import type { Reading } from "./reading.js";
 import { rowOf } from "./row.js";
@@ -16,17 +17,19 @@ export function constantOf(phrase: string): Expr | undefined {
   if (WORD_NUMBERS.includes(word)) return literal(numberOf(word));
   if (word === "true" || word === "false") return literal(word === "true");
   if (/^(?:null|nil|none)$/.test(word)) return literal(null);
-  return /^(?:(?:the )?current[ _]time(?:stamp)?|now(?:\(\))?)$/.test(word) ? NOW : undefined;
+  return /^(?:(?:the )?current[ _]time(?:stamp)?|today|now(?:\(\))?)$/.test(word) ? NOW : undefined;
 }
 
 /** A constant, a value that was read, a column of a row, or else something that the request brings. */
 export function valueNamed(reading: Reading, phrase: string): Expr {
   const constant = constantOf(phrase);
   if (constant) return constant;
+  const computed = computedIn(reading, phrase);
+  if (computed) return computed.value;
   // "200 EUR" is an example of an amount.
   if (/^[$€£]?\d[\d.,]* ?[A-Z]{3}$|^[$€£]\d/.test(phrase.trim())) return reading.parameter("amount");
-  const [, left, sign, right = ""] = /^`?([\w.]+)\s*(\+|-(?=\s|\d))\s*([\w.]+)`?$/.exec(phrase.trim()) ?? [];
-  if (left) return binary(valueNamed(reading, left), sign === "+" ? "+" : "-", valueNamed(reading, right));
+  const sum = sumIn(phrase);
+  if (sum) return binary(valueNamed(reading, sum.left), sum.sign, valueNamed(reading, sum.right));
   const name = identifier(
     nounsOf(phrase)
       .filter((word) => !/^(?:requested|request|req|dto|input)$/.test(word))

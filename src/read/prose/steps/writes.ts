@@ -1,15 +1,16 @@
 import { unique } from "../../../model/collections.js";
-import type { Assignment, Expr, Insert, Statement } from "../../../model/sql.js";
+import type { Assignment, Expr, Insert, OnConflict, Statement } from "../../../model/sql.js";
 import { binary, column, literal } from "../../../sql/build.js";
-import { andAll, mapExpr } from "../../../sql/walk.js";
+import { allExpressions, andAll, conjuncts, mapExpr } from "../../../sql/walk.js";
 import { headOf, isPlural, nounsOf, spaced } from "../language/phrases.js";
 import { isQuantityName, type Table } from "../schema.js";
-import { ANY_ROW, deleteFrom, equalities, isOneOf, updateOf } from "../statements.js";
+import { ANY_ROW, deleteFrom, equalities, isOneOf, NO_ROW, updateOf } from "../statements.js";
 import { assignmentsIn, marking } from "./assignments.js";
 import { columnOf, type Field } from "./fields.js";
-import { emitFallible } from "./outcome.js";
+import { countRows, emitFallible, saysRowsAreCounted } from "./outcome.js";
 import type { Reading } from "./reading.js";
-import { keyParameter, Row, rowOf } from "./row.js";
+import { keysOf, scopeOf, valueFor } from "./reads.js";
+import { keyParameter, type Narrowing, Row, rowOf } from "./row.js";
 
 /** Prose that moves a row and tests nothing is taken to follow the lifecycle, which says where the move may start. */
 function allowedSources(reading: Reading, row: Row, set: readonly Assignment[], text: string): string[] {
@@ -30,10 +31,52 @@ function allowedSources(reading: Reading, row: Row, set: readonly Assignment[], 
   return sources;
 }
 
-function emitUpdate(reading: Reading, row: Row, set: readonly Assignment[], guard?: Expr): void {
-  const statement = updateOf(row.table, set, andAll([row.where, guard]));
+/** Changes to other columns of a row, told one after the other, are one statement. */
+function withEarlierChanges(reading: Reading, row: Row, set: readonly Assignment[]): readonly Assignment[] {
+  const { step, statement } = row.updated ?? {};
+  if (!step || !statement || reading.emitted.at(-1) !== step) return set;
+  const isPlain = conjuncts(statement.where).length === conjuncts(row.where).length;
+  const isOverlap = statement.set.some((earlier) => set.some((item) => item.column === earlier.column));
+  if (!isPlain || isOverlap || !(row.loaded || step.span === reading.span)) return set;
+  reading.revise(step, []);
+  return [...statement.set, ...set];
+}
+
+interface Guards {
+  /** One that the text gives. Only the text says what follows when no row meets it. */
+  readonly stated?: Expr;
+  /** One that is taken for granted, with the refusal when it does not hold. */
+  readonly assumed?: Expr;
+}
+
+function emitUpdate(reading: Reading, row: Row, set: readonly Assignment[], { stated, assumed }: Guards = {}): void {
+  const where = andAll([row.where, stated, assumed]);
+  const statement = updateOf(row.table, withEarlierChanges(reading, row, set), where);
   row.updated = { statement, step: emitFallible(reading, { kind: "sql", statement }, "update") };
-  if (guard) reading.emit({ kind: "require", condition: ANY_ROW });
+  if (stated) countRows(reading, assumed !== undefined || saysRowsAreCounted(reading));
+  else if (assumed) reading.emit({ kind: "require", condition: ANY_ROW });
+}
+
+/** The rows of "all holds of the cart that have expired", which no key picks out. Nothing for a single row. */
+function allRowsMeeting(reading: Reading, table: Table, text: string, filter: Expr | undefined): Expr | undefined {
+  const head = headOf(text);
+  const noun = nounsOf(head).at(-1) ?? "";
+  const isMany =
+    /^(?:all|every|each|any)\b/i.test(head) || (table.endsIn(noun) && isPlural(noun) && head.includes(" "));
+  if (!filter || !isMany) return undefined;
+  const scope = scopeOf(reading, table, text).map((name) => [name, valueFor(reading, table, name)] as const);
+  return andAll([equalities(new Map(scope)), filter]);
+}
+
+/** With no row in hand, the equalities of a condition say which one is meant. Returns the rest of the condition. */
+function takeRowMeeting(reading: Reading, table: Table, filter: Expr | undefined): Expr | undefined {
+  const { key, rest } = keysOf(filter);
+  const picks = [...key.keys()].some(
+    (name) => table.key.includes(name) || table.entity.keys.some(({ columns }) => columns.includes(name)),
+  );
+  if (reading.focus.rows.has(table) || !picks) return filter;
+  new Row(reading, table, key).take();
+  return rest;
 }
 
 /** "Cancel the reservations" is not about the one that was just inserted. */
@@ -45,38 +88,50 @@ function rowChanged(reading: Reading, table: Table, text: string): Row {
 }
 
 /** An update that gives no value. */
-function updateSomehow(reading: Reading, row: Row, text: string): void {
+function updateSomehow(reading: Reading, row: Row, text: string, stated?: Expr): void {
   const { table } = row;
   const named =
     columnOf(table, headOf(text)) ?? table.columnsIn(reading.flow.name).find((each) => !table.key.includes(each));
   // A quantity changes by some amount: downwards, when it was just found to be enough.
   if (named && isQuantityName(named) && !/\b(?:to|with|new)\b/i.test(text)) {
     const sign = reading.checked.has(named) || /\(-/.test(text) ? "-" : "+";
-    adjust(
-      reading,
-      { table, name: named },
-      sign,
-      reading.checked.get(named)?.amount ?? reading.parameter("amount"),
-      false,
-    );
+    adjust(reading, { table, name: named }, sign, reading.checked.get(named)?.amount ?? reading.parameter("amount"), {
+      filter: stated,
+    });
     return;
   }
   // A new state that the text does not give is no move that could be judged.
   const name = named && named !== table.stateField ? named : table.content;
-  emitUpdate(reading, row, [
-    { column: name, value: name === named ? reading.parameter(name) : reading.standIn(table) },
-  ]);
+  emitUpdate(
+    reading,
+    row,
+    [{ column: name, value: name === named ? reading.parameter(name) : reading.standIn(table) }],
+    { stated },
+  );
 }
 
 export function update(
   reading: Reading,
   table: Table,
   text: string,
+  { filter }: Narrowing = {},
   given = assignmentsIn(reading, table, text),
 ): void {
+  const all = given.length > 0 ? allRowsMeeting(reading, table, text, filter) : undefined;
+  if (all) {
+    reading.emit({ kind: "sql", statement: updateOf(table, given, all) });
+    return;
+  }
+  const stated = takeRowMeeting(reading, table, filter);
   const row = rowChanged(reading, table, text);
-  if (given.length === 0) updateSomehow(reading, row, text);
-  else emitUpdate(reading, row, given, isOneOf(column(table.stateField), allowedSources(reading, row, given, text)));
+  if (given.length === 0) {
+    updateSomehow(reading, row, text, stated);
+    return;
+  }
+  const testsState =
+    stated && allExpressions(stated).some((expr) => expr.kind === "column" && expr.name === table.stateField);
+  const sources = testsState ? [] : allowedSources(reading, row, given, text);
+  emitUpdate(reading, row, given, { stated, assumed: isOneOf(column(table.stateField), sources) });
 }
 
 export function adjust(
@@ -84,14 +139,18 @@ export function adjust(
   { table, name }: Field,
   sign: "+" | "-",
   stated: Expr | undefined,
-  guarded: boolean,
+  { guarded = false, filter }: { guarded?: boolean; filter?: Expr },
 ): void {
   const check = reading.checked.get(name);
   const amount = stated ?? check?.amount ?? literal(1);
   if (sign === "-") check?.settle?.(amount);
-  const needsGuard = sign === "-" && (guarded || (reading.doubtful && !check));
+  const needsGuard = sign === "-" && !filter && (guarded || (reading.doubtful && !check));
   const set = [{ column: name, value: binary(column(name), sign, amount) }];
-  emitUpdate(reading, rowOf(reading, table), set, needsGuard ? binary(column(name), ">=", amount) : undefined);
+  const guards = {
+    stated: takeRowMeeting(reading, table, filter),
+    assumed: needsGuard ? binary(column(name), ">=", amount) : undefined,
+  };
+  emitUpdate(reading, rowOf(reading, table), set, guards);
 }
 
 function isSaidUnique(reading: Reading, table: Table, names: readonly string[]): boolean {
@@ -116,10 +175,29 @@ export function emitInsert(reading: Reading, table: Table, written: Insert): voi
   const isUnique = !written.onConflict && isSaidUnique(reading, table, target);
   new Row(reading, table, new Map()).comesFrom(isUnique ? { ...written, onConflict: { target } } : written);
   if (isUnique) reading.emit({ kind: "require", condition: ANY_ROW });
+  if (!written.onConflict || written.onConflict.set) return;
+  countRows(reading, false);
+  reading.focus.found = () => NO_ROW;
 }
 
-export function insert(reading: Reading, table: Table, text: string): void {
-  const values = new Map(lookedFor(reading, table)?.key);
+/** The columns that an insert may clash on. A key that is generated never does. */
+function conflictColumns({ key }: Table, { target }: OnConflict): readonly string[] {
+  return target.length > 0 ? target : key.filter((name) => name !== "id");
+}
+
+/** An insert has to list a column, also where its text names none. */
+function someColumn(table: Table): string {
+  if (table.open || table.column(table.content)) return table.content;
+  const names = table.entity.columns.map(({ name }) => name);
+  return (
+    names.find((name) => !table.key.includes(name) && name !== table.stateField) ??
+    names.find((name) => name !== "id" && name !== table.stateField) ??
+    table.content
+  );
+}
+
+export function insert(reading: Reading, table: Table, text: string, { onConflict }: Narrowing = {}): void {
+  const values = new Map(lookedFor(reading, table)?.key ?? reading.scopes.get(table));
   for (const other of reading.recent) {
     const name = table.referenceTo(other);
     if (name && other !== table) values.set(name, rowOf(reading, other).keyValue());
@@ -132,7 +210,9 @@ export function insert(reading: Reading, table: Table, text: string): void {
       values.set(name, keyParameter(reading, owner, "id"));
   }
   for (const item of assignmentsIn(reading, table, text)) values.set(item.column, item.value);
-  if (values.size === 0) values.set(table.content, reading.parameter(table.content));
+  const given = [...table.columnsInCode(text), ...(onConflict ? conflictColumns(table, onConflict) : [])];
+  for (const name of values.size + given.length > 0 ? given : [someColumn(table)])
+    if (!values.has(name)) values.set(name, reading.parameter(name));
   emitInsert(reading, table, {
     kind: "insert",
     with: [],
@@ -140,24 +220,26 @@ export function insert(reading: Reading, table: Table, text: string): void {
     columns: [...values.keys()],
     values: [[...values.values()]],
     returning: [],
+    ...(onConflict && { onConflict }),
   });
 }
 
 /** "Save" writes back the values as the request holds them, so a change before it was made in memory. */
-function writeBack(reading: Reading, row: Row): void {
+function writeBack(reading: Reading, row: Row, filter: Expr | undefined): void {
   if (!row.loaded || !row.updated) return;
   const { step, statement } = row.updated;
   const asRead = (expr: Expr): Expr => (expr.kind === "column" ? row.value(expr.name) : expr);
   const set = statement.set.map((item) => ({ ...item, value: mapExpr(item.value, asRead) }));
-  reading.revise(step, [{ kind: "sql", statement: { ...statement, set } }]);
+  reading.revise(step, [{ kind: "sql", statement: { ...statement, set, where: andAll([statement.where, filter]) } }]);
+  if (filter) countRows(reading, saysRowsAreCounted(reading));
 }
 
 /** An insert or an update, by what the flow has done with that table and what the flow is called. */
-export function save(reading: Reading, table: Table, text: string): void {
+export function save(reading: Reading, table: Table, text: string, narrowing: Narrowing = {}): void {
   const row = reading.focus.rows.get(table);
   const given = assignmentsIn(reading, table, text);
   if (row && given.length === 0 && (row.updated || row.inserted)) {
-    writeBack(reading, row);
+    writeBack(reading, row, narrowing.filter);
     return;
   }
   const start = table.entity.lifecycles[0]?.initial[0];
@@ -167,19 +249,33 @@ export function save(reading: Reading, table: Table, text: string): void {
   );
   const isEdit = /^(?:PUT|PATCH)\b/.test(reading.flow.name) && reading.tablesIn(reading.flow.name).includes(table);
   const exists = row ? row.byPrimaryKey || row.inserted || isEdit : isEdit;
-  if (exists || isLaterState) update(reading, table, text, given);
-  else insert(reading, table, text);
+  if (!narrowing.onConflict && (exists || isLaterState || narrowing.filter))
+    update(reading, table, text, narrowing, given);
+  else insert(reading, table, text, narrowing);
 }
 
-export function remove(reading: Reading, table: Table, text: string): void {
+export function remove(reading: Reading, table: Table, text: string, { filter }: Narrowing = {}): void {
+  const emptied = table.endsIn(nounsOf(headOf(text)).at(-1) ?? "") ? undefined : table.columnsIn(headOf(text)).at(-1);
+  // "Clear its `owner_id`" leaves the row.
+  if (emptied && !table.key.includes(emptied)) {
+    update(reading, table, text, { filter }, [{ column: emptied, value: literal(null) }]);
+    return;
+  }
   const mark = table.entity.softDelete ?? table.column("deleted_at");
   const parent = [...reading.tablesIn(`${text} / ${reading.flow.name}`), ...reading.recent].find(
     (other) => table.referenceTo(other) && other !== table,
   );
   const isAll = parent && !reading.focus.rows.has(table) && /s$/.test(headOf(text).replace(/\W+$/, ""));
-  const where = isAll
-    ? equalities(new Map([[table.referenceTo(parent) ?? "", rowOf(reading, parent).keyValue()]]))
-    : rowOf(reading, table).where;
+  const picked = (): Expr | undefined => {
+    if (isAll)
+      return andAll([
+        equalities(new Map([[table.referenceTo(parent) ?? "", rowOf(reading, parent).keyValue()]])),
+        filter,
+      ]);
+    const rest = takeRowMeeting(reading, table, filter);
+    return andAll([rowOf(reading, table).where, rest]);
+  };
+  const where = allRowsMeeting(reading, table, text, filter) ?? picked();
   const statement: Statement =
     mark !== undefined && !/\b(?:hard|permanent)/i.test(reading.prose)
       ? updateOf(table, [marking(mark)], where)

@@ -1,10 +1,11 @@
 import { headOf } from "../language/phrases.js";
 import { type Meaning, WORDS } from "../language/vocabulary.js";
+import { insert } from "../steps/inserts.js";
 import type { Reading } from "../steps/reading.js";
 import { read } from "../steps/reads.js";
 import { declaredEntry, entryIn } from "../steps/resources.js";
 import { call, publish } from "../steps/services.js";
-import { insert, remove, save, update } from "../steps/writes.js";
+import { remove, save, update } from "../steps/writes.js";
 import { type Act, done, pass, type Said } from "./act.js";
 import { check } from "./checks.js";
 import { answer, local, refuse, stop } from "./endings.js";

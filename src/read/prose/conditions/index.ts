@@ -41,7 +41,9 @@ interface Test {
 
 /** The parts of a condition that AND joins. */
 export function partsOf(text: string): string[] {
-  return splitAt(text.trim().replace(/^\((.*)\)$|[?:.]$/, "$1"), /,?\s+(?:and|&&?|but)\s+/gi);
+  // "For this `a` and `b`" lists columns.
+  const startsTest = (rest: string): boolean => !/^`\w+`$/.test(rest) || !/\s(?:for|with|by)\s/.test(text);
+  return splitAt(text.trim().replace(/^\((.*)\)$|[?:.]$/, "$1"), /,?\s+(?:and|&&?|but)\s+/gi, startsTest);
 }
 
 export function knownTest(reading: Reading, text: string): Expr | undefined {

@@ -8,11 +8,11 @@ import { parseDraftSql } from "../language/draft-sql.js";
 import { textsOf } from "../outline.js";
 import type { Table } from "../schema.js";
 import { adopt } from "./inference.js";
+import { emitInsert } from "./inserts.js";
 import { countRows, saysRowsAreCounted } from "./outcome.js";
 import type { Reading } from "./reading.js";
 import { keysOf, valueFor } from "./reads.js";
 import { type Narrowing, Row, rowOf } from "./row.js";
-import { emitInsert } from "./writes.js";
 
 const VARIABLE_LIKE = /^[A-Z_]+$|[a-z][A-Z]|_id$|^(?:amount|qty|quantity|n|x)$/;
 

@@ -18,6 +18,8 @@ const REASONS: readonly (readonly [RegExp, string])[] = [
   [/^(?:EHOSTUNREACH|ENETUNREACH|ETIMEDOUT)/, "the host cannot be reached"],
   [/^(?:ECONNRESET|EPIPE|PROTOCOL_CONNECTION_LOST)/, "the connection was lost"],
   [/^(?:28P01|28000|ER_ACCESS_DENIED_ERROR|ER_DBACCESS_DENIED_ERROR|WRONGPASS|NOAUTH)/, "the login was refused"],
+  // MySQL answers an unknown user with a login method chosen at random, which may be one that it has turned off.
+  [/^ER_PLUGIN_IS_NOT_LOADED/, "the login was refused"],
   [
     /^PUBLIC_KEY_RETRIEVAL_NOT_ALLOWED/,
     "the login needs TLS (add ?ssl={} to the address) or, on a network that you trust, ?allowPublicKeyRetrieval=true",

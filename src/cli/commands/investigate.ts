@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { investigate } from "../../investigate/investigate.js";
 import type { Evidence } from "../../model/evidence/observations.js";
 import { loadEvidence } from "../../read/evidence/index.js";
@@ -28,6 +29,8 @@ async function withLiveAnswers(evidence: Evidence, seconds = DEFAULT_TIMEOUT_SEC
 
 export async function run([file]: readonly [string], flags: Flags): Promise<ExitStatus> {
   const { output, live, timeout } = flags;
+  // A log is one long loop, which wins back the inlining that launch.ts turns off.
+  setFlagsFromString("--turbo-inlining");
   const evidence = await loadEvidence(file, openDesign);
   const inputs = [file, ...evidence.otherFiles];
   if (output) refuseInput(output, inputs);

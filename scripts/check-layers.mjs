@@ -14,6 +14,7 @@ const LAYERS = [
   "checks",
   "audit",
   "investigate",
+  "scan",
   "report",
   "integrations",
   "cli",

@@ -1,5 +1,13 @@
 import { dirname } from "node:path";
-import { localRevision, type Revision } from "../integrations/git.js";
+import {
+  commitOf,
+  emptyRevision,
+  isShallow,
+  isUnborn,
+  localRevision,
+  mergeBaseWith,
+  type Revision,
+} from "../integrations/git.js";
 import type { Report } from "../model/report.js";
 import { InputError } from "../model/source.js";
 import { pathFrom, repositoryOf } from "../read/paths.js";
@@ -21,11 +29,22 @@ export async function reportAt(
   return before === undefined ? undefined : auditOne(await openDesignAt(revision, root, before), flags);
 }
 
+/** The merge base, so that a branch is not blamed for what its base has mended since. */
 function revisionIn(root: string | undefined, file: string, ref: string): { root: string; revision: Revision } {
   if (!root) throw new UsageError(`--baseline needs a file in a git repository, and ${file} is in none.`);
-  const revision = localRevision(root, ref);
+  if (isUnborn(root, ref)) return { root, revision: emptyRevision(ref) };
+  const tip = commitOf(root, ref);
+  if (!tip) {
+    throw new UsageError(`git knows no commit named ${ref}.`, "Check the name; in a shallow clone, fetch it first.");
+  }
+  // Two histories that share nothing can only be compared as they stand.
+  const base = mergeBaseWith(root, tip) ?? (isShallow(root) ? undefined : tip);
+  const revision = base && localRevision(root, base, ref);
   if (revision) return { root, revision };
-  throw new UsageError(`git knows no commit named ${ref}.`, "Check the name; in a shallow clone, fetch it first.");
+  throw new UsageError(
+    `This clone is too shallow to show where the branch left ${ref}.`,
+    "Run git fetch --unshallow, or give actions/checkout `fetch-depth: 0`.",
+  );
 }
 
 /** Gives the function that compares a report with that of the same design at `ref`. Fails now where it cannot. */

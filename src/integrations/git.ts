@@ -16,6 +16,12 @@ function git(root: string, ...args: string[]): Buffer | undefined {
   return status === 0 ? stdout : undefined;
 }
 
+function answer(root: string, ...args: string[]): string | undefined {
+  return git(root, ...args)
+    ?.toString()
+    .trim();
+}
+
 function fields(output: Buffer | undefined): string[] {
   return output?.toString().split("\0").slice(0, -1) ?? [];
 }
@@ -28,16 +34,51 @@ function renamesSince(root: string, commit: string): Map<string, string> {
   return renames;
 }
 
+export function isTracked(folder: string, name: string): boolean {
+  return git(folder, "--literal-pathspecs", "ls-files", "--error-unmatch", "--", name) !== undefined;
+}
+
 /** Undefined where the clone at `root` has no such commit. */
-export function localRevision(root: string, ref: string): Revision | undefined {
-  const commit = git(root, "rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`)
-    ?.toString()
-    .trim();
+export function commitOf(root: string, ref: string): string | undefined {
+  return answer(root, "rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`);
+}
+
+/** Whether the ref names the branch that is checked out, and that has no commit yet. */
+export function isUnborn(root: string, ref: string): boolean {
+  const branch = answer(root, "symbolic-ref", "--quiet", "--short", "HEAD");
+  return branch !== undefined && !commitOf(root, "HEAD") && ["HEAD", "@", branch].includes(ref);
+}
+
+export function isShallow(root: string): boolean {
+  return answer(root, "rev-parse", "--is-shallow-repository") === "true";
+}
+
+/** From the commit's own text, which names them in a shallow clone too. */
+export function parentsOfHead(root: string): string[] {
+  const [header = ""] = answer(root, "cat-file", "commit", "HEAD")?.split("\n\n") ?? [];
+  return header.match(/(?<=^parent )\w+$/gm) ?? [];
+}
+
+/** Where the working tree left a commit's history. Undefined where the clone shows no common ancestor. */
+export function mergeBaseWith(root: string, commit: string): string | undefined {
+  // During a merge, the working tree already holds the other side.
+  const heads = ["HEAD", ...(commitOf(root, "MERGE_HEAD") ? ["MERGE_HEAD"] : [])];
+  return answer(root, "merge-base", commit, ...heads) ?? parentsOfHead(root).find((parent) => parent === commit);
+}
+
+/** What there was before the first commit. */
+export function emptyRevision(name: string): Revision {
+  return { name, read: async () => undefined, pathOf: () => undefined };
+}
+
+/** Undefined where the clone at `root` has no such commit. */
+export function localRevision(root: string, ref: string, name = ref): Revision | undefined {
+  const commit = commitOf(root, ref);
   if (!commit) return undefined;
   const paths = new Set(fields(git(root, "ls-tree", "-r", "-z", "--name-only", "--full-tree", commit)));
   const renames = renamesSince(root, commit);
   return {
-    name: ref,
+    name,
     read: async (path) => git(root, "cat-file", "blob", `${commit}:${path}`),
     pathOf: (path) => renames.get(path) ?? (paths.has(path) ? path : undefined),
   };

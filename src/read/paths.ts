@@ -1,5 +1,8 @@
-import { existsSync, realpathSync, type Stats, statSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, normalize, relative, resolve, sep } from "node:path";
+import { existsSync, readlinkSync, realpathSync, type Stats, statSync } from "node:fs";
+import { basename, dirname, extname, isAbsolute, join, normalize, relative, resolve, sep } from "node:path";
+
+/** More links in a row than a system follows. */
+const MOST_LINKS = 64;
 
 /** A relative path with forward slashes, as git and reports write it. */
 export function pathFrom(folder: string, path: string): string {
@@ -17,20 +20,38 @@ export function isInside(folder: string, path: string): boolean {
   return way.split(sep)[0] !== ".." && !isAbsolute(way);
 }
 
-/** With symbolic links followed, as far as the path exists. */
+function attempt<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
+export function isLink(path: string): boolean {
+  return attempt(() => readlinkSync(path)) !== undefined;
+}
+
+/** Never normalises: after a link, `..` is the folder above its target. */
+function follow(path: string, budget: { links: number }): string {
+  const real = attempt(() => realpathSync.native(path));
+  if (real !== undefined || dirname(path) === path) return real ?? path;
+  const folder = follow(dirname(path), budget);
+  const here = join(folder, basename(path));
+  const target = budget.links > 0 ? attempt(() => readlinkSync(here)) : undefined;
+  if (target === undefined) return here;
+  budget.links--;
+  return follow(isAbsolute(target) ? target : `${folder}${sep}${target}`, budget);
+}
+
+/** Where a read or a write would land. A link to a file that does not exist yet is followed too. */
 export function realPathOf(path: string): string {
-  const whole = resolve(path);
-  if (existsSync(whole)) return realpathSync(whole);
-  return dirname(whole) === whole ? whole : join(realPathOf(dirname(whole)), basename(whole));
+  return follow(isAbsolute(path) ? path : `${process.cwd()}${sep}${path}`, { links: MOST_LINKS });
 }
 
 /** Undefined for a path that cannot be reached, whatever the cause. */
 export function statOf(path: string): Stats | undefined {
-  try {
-    return statSync(path);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => statSync(path));
 }
 
 /** A folder and those above it, up to the root of its repository, or of the disk where it is in none. */
@@ -42,4 +63,38 @@ export function foldersUp(folder: string): string[] {
 
 export function repositoryOf(folder: string): string | undefined {
   return foldersUp(folder).find((each) => existsSync(join(each, ".git")));
+}
+
+/** The repository that holds a file. Outside one: the working folder if it holds the file, else the file's own. */
+export function rootOf(file: string): string {
+  const [own, working] = [realPathOf(dirname(file)), realPathOf(".")];
+  return repositoryOf(own) ?? (isInside(working, own) && working !== dirname(working) ? working : own);
+}
+
+/**
+ * Whether a path stays inside `root` after links are followed. Whatever a file names must: a checkout may be a
+ * stranger's. Git's own folder counts as outside, since it holds credentials and hooks.
+ */
+export function staysInside(root: string, path: string): boolean {
+  const [top, real] = [realPathOf(root), realPathOf(path)];
+  return isInside(top, real) && !pathFrom(top, real).toLowerCase().split("/").includes(".git");
+}
+
+/** As GitHub names a file: from the root of its repository, with `/`. Outside any, from the working folder. */
+export function checkoutPathOf(file: string): string {
+  if (!statOf(file)) return file.split(sep).join("/");
+  const real = join(realPathOf(dirname(file)), basename(file));
+  const roots = [repositoryOf("."), repositoryOf(dirname(real)), realPathOf(".")];
+  const root = roots.find((each) => each && isInside(each, real));
+  return root ? pathFrom(root, real) : real;
+}
+
+/** A reading is part of the design whose document it stands beside. */
+export function isReading(path: string): boolean {
+  return /\.reading\.ya?ml$/i.test(path);
+}
+
+/** Where a document's reading is, or would be. */
+export function readingOf(document: string): string {
+  return `${document.slice(0, document.length - extname(document).length)}.reading.yaml`;
 }

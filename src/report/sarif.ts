@@ -3,12 +3,12 @@ import { isAbsolute } from "node:path";
 import { pathToFileURL } from "node:url";
 import manifest from "../../package.json" with { type: "json" };
 import { CATALOGUE } from "../checks/rules.js";
-import { SEVERITIES } from "../model/design.js";
 import type { Finding } from "../model/report.js";
 import { capitalised } from "../model/wording.js";
+import { checkoutPathOf } from "../read/paths.js";
 import { encodePath } from "./markdown/escape.js";
 import { printableJson } from "./printable.js";
-import type { Audited, Run } from "./run.js";
+import { findingsOf, type Reported, type Run } from "./run.js";
 import { fixStatus } from "./wording.js";
 
 /** GitHub refuses a run with more. */
@@ -22,7 +22,8 @@ function messageOf(text: string): object {
 }
 
 function locationOf(file: string, line: number): object {
-  const uri = isAbsolute(file) ? pathToFileURL(file).href : encodePath(file);
+  const path = checkoutPathOf(file);
+  const uri = isAbsolute(path) ? pathToFileURL(path).href : encodePath(path);
   return { physicalLocation: { artifactLocation: { uri }, region: { startLine: Math.max(1, line) } } };
 }
 
@@ -36,21 +37,24 @@ function codeFlowsOf({ file, timeline }: Finding): object[] | undefined {
   return [{ threadFlows: [{ locations }] }];
 }
 
-function resultOf(finding: Finding & { readonly reason?: string }, report: Audited): object {
-  const { id, rule, severity, confidence, subject, file, line, reason } = finding;
+function resultOf({ finding, report }: Reported): object {
+  const { id, rule, severity, confidence, subject, file, line } = finding;
   const fix = finding.fixes.slice(0, 1).map((first) => `Fix (${fixStatus(first)}): ${first.title}\n${first.code}`);
   const standing = report.baseline?.standing.get(id);
   const message = `${confidence === "suspected" ? "Suspected: " : ""}${finding.message}`;
+  // GitHub matches results by `primaryLocationLineHash` alone. A hash of the line would change with each edit of it.
+  const hash = createHash("sha256")
+    .update(`${checkoutPathOf(report.file)}\n${id}`)
+    .digest("hex");
   return {
     ruleId: rule,
     ruleIndex: CATALOGUE.findIndex((each) => each.id === rule),
     level: confidence === "suspected" && LEVELS[severity] === "error" ? "warning" : LEVELS[severity],
     message: messageOf([message, ...finding.readings, ...fix].join("\n")),
     locations: [locationOf(file, line)],
-    partialFingerprints: { "logicAudit/v1": createHash("sha256").update(`${report.file}\n${id}`).digest("hex") },
+    partialFingerprints: { primaryLocationLineHash: `${hash.slice(0, 16)}:1`, "logicAudit/v1": hash },
     codeFlows: codeFlowsOf(finding),
     baselineState: standing && BASELINE_STATES[standing],
-    suppressions: reason === undefined ? undefined : [{ kind: "inSource", justification: reason }],
     properties: { id, severity, confidence, subject },
   };
 }
@@ -80,10 +84,9 @@ function notificationsOf({ reports, failures }: Run): object[] {
   ];
 }
 
+/** Accepted findings are left out: GitHub ignores `suppressions`, and would open an alert for each. */
 export function render(run: Run): string {
-  const all = run.reports
-    .flatMap((report) => [...report.findings, ...report.accepted].map((finding) => ({ finding, report })))
-    .sort((a, b) => SEVERITIES.indexOf(a.finding.severity) - SEVERITIES.indexOf(b.finding.severity));
+  const all = findingsOf(run);
   const over = all.length - MOST_RESULTS;
   const cut =
     over > 0 ? [{ level: "warning", message: messageOf(`The ${over} least serious results are left out.`) }] : [];
@@ -98,7 +101,7 @@ export function render(run: Run): string {
       {
         tool: { driver: { name: manifest.name, version: manifest.version, rules: rulesOf() } },
         invocations: [invocation],
-        results: all.slice(0, MOST_RESULTS).map(({ finding, report }) => resultOf(finding, report)),
+        results: all.slice(0, MOST_RESULTS).map(resultOf),
       },
     ],
   });

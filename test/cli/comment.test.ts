@@ -6,7 +6,7 @@ import { parse } from "yaml";
 import { mockGitHub } from "../integrations/github/mock.js";
 import { EXECUTABLE, folderWith } from "../logic-audit.js";
 import { onPath } from "../on-path.js";
-import { FLAWED, flawedIn, git, repositoryWith, SOUND } from "./designs.js";
+import { cloneOf, divergedRepository, FLAWED, flawedIn, git, repositoryWith, SOUND } from "./designs.js";
 
 const changed = (filename, status = "modified") => ({ filename, status });
 
@@ -76,6 +76,23 @@ describe("comment", () => {
     expect(await comment(mock, cwd, ["--new-only"])).toMatchObject({ status: 0 });
     expect(mock.comments[0].body).toContain("### Still open (1)");
     expect(mock.calls.join()).not.toContain("contents");
+  });
+
+  it("compares with the merge base, or with the base that GitHub merged the checkout into", async () => {
+    const cwd = divergedRepository();
+    const [base, head] = ["main", "topic"].map((ref) => ({ ref, sha: git(cwd, "rev-parse", ref) }));
+    const mock = await mockGitHub({
+      pull: { number: 7, base, head },
+      files: [changed("d.yaml")],
+      base: { "d.yaml": FLAWED },
+    });
+    for (const clone of [cwd, cloneOf(cwd, "--depth=1", "--no-single-branch")]) {
+      expect(await comment(mock, clone, ["--new-only"])).toMatchObject({ status: 0 });
+    }
+    git(cwd, "checkout", "-q", "--detach", "main");
+    git(cwd, "merge", "-q", "-m", "Merge", "topic");
+    writeFileSync(join(cwd, "d.yaml"), FLAWED);
+    expect(await comment(mock, cwd, ["--new-only"])).toMatchObject({ status: 1 });
   });
 
   it("still posts where the base cannot be read, or a design is broken", async () => {

@@ -1,4 +1,7 @@
 import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { folderWith } from "../logic-audit.js";
 
 /** A design with one high finding, set-null-conflict, for each of these tables. */
@@ -25,5 +28,22 @@ export function repositoryWith(files) {
   git(folder, "init", "-q", "-b", "main");
   git(folder, "add", "-A");
   git(folder, "commit", "-q", "--allow-empty", "-m", "Start");
+  return folder;
+}
+
+/** On the branch `topic`, which left `main` before that mended d.yaml. */
+export function divergedRepository() {
+  const folder = repositoryWith({ "d.yaml": FLAWED });
+  git(folder, "branch", "topic");
+  writeFileSync(join(folder, "d.yaml"), SOUND);
+  git(folder, "commit", "-qam", "Mend");
+  git(folder, "checkout", "-q", "topic");
+  git(folder, "commit", "-q", "--allow-empty", "-m", "Go on");
+  return folder;
+}
+
+export function cloneOf(origin, ...flags) {
+  const folder = folderWith();
+  git(folder, "clone", "-q", ...flags, pathToFileURL(origin).href, ".");
   return folder;
 }

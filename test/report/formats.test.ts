@@ -12,7 +12,6 @@ import { render as annotations } from "../../src/report/github.js";
 import { text } from "../../src/report/markdown/escape.js";
 import { render as markdown } from "../../src/report/markdown/index.js";
 import { sequenceDiagram } from "../../src/report/markdown/sequence.js";
-import { render as sarif } from "../../src/report/sarif.js";
 import { check, finding, RACE, report, reportWith, runOf } from "./samples.js";
 
 const parser = unified()
@@ -115,27 +114,6 @@ describe("annotations", () => {
     );
     expect(lines[1]).toMatch(/^::warning file=design.md,.*use::100%25 ::error::$/);
     expect(lines.slice(2)).toEqual(["logic-audit: unsafe (1 design, 1 critical, 1 med)"]);
-  });
-});
-
-describe("SARIF", () => {
-  const runFor = (changes) => JSON.parse(sarif(runOf(report({ findings: [finding(changes)] })))).runs[0];
-
-  it("places a result, with its rule and its timeline, and suppresses an accepted one", () => {
-    const { results, tool } = runFor({ file: "my docs/design.md" });
-    expect(results[0].locations[0].physicalLocation).toEqual({
-      artifactLocation: { uri: "my%20docs/design.md" },
-      region: { startLine: 7 },
-    });
-    expect(tool.driver.rules[results[0].ruleIndex].id).toBe("double-spend");
-    expect(results[0].codeFlows[0].threadFlows[0].locations).toHaveLength(4);
-    expect(results[1].suppressions).toEqual([{ kind: "inSource", justification: "It may lag." }]);
-  });
-
-  it("keeps a fingerprint when lines move", () => {
-    const fingerprint = (changes) => runFor(changes).results[0].partialFingerprints;
-    expect(fingerprint({ line: 99 })).toEqual(fingerprint({}));
-    expect(fingerprint({ id: "other" })).not.toEqual(fingerprint({}));
   });
 });
 

@@ -31,6 +31,23 @@ export async function endsOf(github: GitHub, { owner, repo, number }: Pull): Pro
   return data;
 }
 
+/** Where the head left the base branch. `base.sha` is only that branch's tip. */
+export async function mergeBaseOf(github: GitHub, { owner, repo }: Pull, { base, head }: Ends): Promise<string> {
+  try {
+    const { data } = await github.request("GET /repos/{owner}/{repo}/compare/{basehead}", {
+      owner,
+      repo,
+      basehead: `${base.sha}...${head.sha}`,
+      per_page: 1,
+    });
+    return data.merge_base_commit.sha;
+  } catch (error) {
+    // The answer for two commits with no common ancestor.
+    if (isRefusal(error) && error.status === 404) return base.sha;
+    throw error;
+  }
+}
+
 export async function changesOf(github: GitHub, { owner, repo, number }: Pull): Promise<Change[]> {
   const files = await github.paginate("GET /repos/{owner}/{repo}/pulls/{pull_number}/files", {
     owner,

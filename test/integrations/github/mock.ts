@@ -42,7 +42,10 @@ function answer(state, method, url, payload) {
   if (path === "issues/7/comments" || path.startsWith("issues/comments/")) {
     return writeComment(state, method, Number(path.split("/")[2]), payload);
   }
-  const isBase = path.startsWith("contents/") && url.searchParams.get("ref") === state.pull.base.sha;
+  if (path === `compare/${state.pull.base.sha}...${state.pull.head.sha}`) {
+    return [200, { merge_base_commit: { sha: state.mergeBase } }];
+  }
+  const isBase = path.startsWith("contents/") && url.searchParams.get("ref") === state.mergeBase;
   const content = isBase && state.base[decodeURIComponent(path.slice("contents/".length))];
   return content
     ? [200, { type: "file", encoding: "base64", content: Buffer.from(content).toString("base64") }]
@@ -54,6 +57,7 @@ export async function mockGitHub(changes = {}) {
   const state = {
     user: ACTIONS,
     pull: { number: 7, base: { ref: "main", sha: "b".repeat(40) }, head: { sha: "c".repeat(40) } },
+    mergeBase: "a".repeat(40),
     files: [],
     base: {},
     comments: [],

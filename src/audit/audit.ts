@@ -13,6 +13,7 @@ import { bySeverity, examine, flawId } from "./examine.js";
 import { fixesFor } from "./fixes.js";
 import type { AuditOptions } from "./options.js";
 import { readingQuestions } from "./readings.js";
+import { shortfallsOf } from "./shortfalls.js";
 import { summarise } from "./summary.js";
 import { gapsFromUnread, unreadIn } from "./unread.js";
 import { verdictOf } from "./verdict.js";
@@ -126,5 +127,6 @@ export function audit(design: Design, options: AuditOptions = {}): Report {
     ),
     warnings: warnings.map(({ span, text }) => ({ file: span.file, line: span.line, message: text })),
     unread: unread.map(({ span, reason }) => ({ file: span.file, line: span.line, reason })),
+    shortfalls: shortfallsOf(design, context.behaviour),
   };
 }

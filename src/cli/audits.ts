@@ -2,15 +2,16 @@ import { audit } from "../audit/audit.js";
 import type { AuditOptions } from "../audit/options.js";
 import { uniqueBy } from "../model/collections.js";
 import type { Design } from "../model/design.js";
-import type { Report } from "../model/report.js";
+import type { Report, Shortfall } from "../model/report.js";
 import { InputError } from "../model/source.js";
-import { blocks } from "../report/gate.js";
+import { blocks, fallsShort } from "../report/gate.js";
 import type { Gate } from "../report/run.js";
 import { type Audited, type Failure, failureOf, type Run } from "../report/run.js";
 import type { Gathered } from "./designs/gather.js";
 import type { Failed } from "./designs/open.js";
 import { EXIT, type ExitStatus, printError, reasonOf } from "./errors.js";
 import { withProgress } from "./progress.js";
+import { notify } from "./terminal.js";
 
 /** The flags that every auditing command has. */
 export type AuditFlags = Gate & Omit<AuditOptions, "onProgress">;
@@ -45,7 +46,22 @@ export async function auditAll(
   return { reports, failures: distinct.flatMap(failuresOf) };
 }
 
+const CAUSES: Readonly<Record<Shortfall["cause"], string>> = {
+  cut: "the search was cut short; raise --max-states or --timeout, or split the design",
+  "not-simulated": "this is not simulated; the report says why",
+  "never-ran": "no run got through these steps; check their guards, or give `params` that pass them",
+};
+
+/** Status 3 where a report falls short, with each cause's first place on standard error. */
+export function statusOfCoverage(reports: readonly Report[], gate: Gate = {}): ExitStatus {
+  const short = reports.filter((report) => fallsShort(report, gate));
+  for (const { cause, file, line } of short.flatMap(({ shortfalls }) => uniqueBy(shortfalls, (each) => each.cause))) {
+    notify(`${file}:${line}: not audited in full: ${CAUSES[cause]}.`);
+  }
+  return short.length > 0 ? EXIT.unfinished : EXIT.ok;
+}
+
 export function statusOf({ reports, failures }: Run, gate: Gate): ExitStatus {
   if (failures.length > 0) return EXIT.wrong;
-  return reports.some((report) => blocks(report, gate)) ? EXIT.blocked : EXIT.ok;
+  return reports.some((report) => blocks(report, gate)) ? EXIT.blocked : statusOfCoverage(reports, gate);
 }

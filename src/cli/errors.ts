@@ -4,7 +4,7 @@ import { printable } from "../report/printable.js";
 import type { Style } from "../report/text/style.js";
 import { styleOf } from "./terminal.js";
 
-export const EXIT = { ok: 0, blocked: 1, wrong: 2 } as const;
+export const EXIT = { ok: 0, blocked: 1, wrong: 2, unfinished: 3 } as const;
 
 export type ExitStatus = (typeof EXIT)[keyof typeof EXIT];
 

@@ -4,15 +4,19 @@ import type { Report } from "../model/report.js";
 import { pathFrom } from "../read/paths.js";
 import { logEntry, logFormatOf } from "../report/log.js";
 import { UsageError } from "./errors.js";
-import { refuseInput, writing } from "./output.js";
+import { protect } from "./files/protect.js";
+import { writing } from "./output.js";
 
-/** Gives the function that appends an entry for each report. Fails now, before any audit, on an unknown format. */
-export function logTo(path: string): (reports: readonly Report[], inputs: readonly string[]) => void {
+type Log = (reports: readonly Report[], inputs: readonly string[]) => Promise<void>;
+
+/** Gives the function that appends an entry for each report. Fails now, before any audit, where it may not. */
+export async function logTo(path: string): Promise<Log> {
   const format = logFormatOf(path);
   if (!format)
     throw new UsageError(`The log ${path} has an unknown extension.`, "Give a name that ends in .md or .jsonl.");
-  return (reports, inputs) => {
-    refuseInput(path, inputs);
+  await protect(path, "append");
+  return async (reports, inputs) => {
+    await protect(path, "append", inputs);
     writing(path, () => {
       const log = existsSync(path) ? readFileSync(path, "utf8") : "";
       const entries = reports.map((report) => {

@@ -34,7 +34,10 @@ function createProgram(): Command {
     .configureOutput({ outputError: (text, write) => write(withoutLogins(text).split("\n").map(printable).join("\n")) })
     .showHelpAfterError("Add --help to see how it is called.")
     .hook("preSubcommand", refuseEarlyFlags)
-    .addHelpText("after", "\nExit status: 0 nothing blocks, 1 something blocks, 2 wrong input or call.");
+    .addHelpText(
+      "after",
+      "\nExit status: 0 nothing blocks, 1 something blocks, 2 wrong input or call,\n3 a search was cut short, or exact steps were not run.",
+    );
   define(program, AUDIT);
   for (const [name, spec] of Object.entries(COMMANDS)) define(program.command(name), spec);
   return program;

@@ -1,4 +1,4 @@
-import { statSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { PLAIN, type Style } from "../report/text/style.js";
 import { reasonOf, UsageError } from "./errors.js";
 import { print, styleOf } from "./terminal.js";
@@ -17,35 +17,23 @@ export function writing(path: string, write: () => void): void {
   }
 }
 
-/** The same for every name of one file. */
-function identityOf(path: string): string | undefined {
-  try {
-    const stats = statSync(path, { bigint: true });
-    return stats.isFile() ? `${stats.dev}:${stats.ino}` : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-/** A slip of the hand must not cost a design. */
-export function refuseInput(path: string, inputs: readonly string[]): void {
-  const identity = identityOf(path);
-  if (identity && inputs.some((input) => identityOf(input) === identity)) {
-    throw new UsageError(`${path} is part of a design, so nothing is written to it.`, "Name another file.");
-  }
+/** Throws where `--output` names a file that must be kept. `inputs` are the files that this run reads. */
+export async function checkOutput(output: string | undefined, inputs: readonly string[] = []): Promise<void> {
+  if (output === undefined || output === STANDARD_OUTPUT) return;
+  await (await import("./files/protect.js")).protect(output, "replace", inputs);
 }
 
 /** Writes a result to the file of `--output`, or else prints it. Gives the file that it wrote. */
-export function deliver(
+export async function deliver(
   output: string | undefined,
   render: (style: Style) => string,
   inputs: readonly string[],
-): string | undefined {
+): Promise<string | undefined> {
   if (output === undefined || output === STANDARD_OUTPUT) {
     print(render(styleOf(process.stdout)));
     return undefined;
   }
-  refuseInput(output, inputs);
+  await checkOutput(output, inputs);
   const text = render(PLAIN);
   writing(output, () => writeFileSync(output, text.endsWith("\n") ? text : `${text}\n`));
   return output;

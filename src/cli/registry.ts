@@ -103,6 +103,8 @@ export const COMMANDS: Readonly<Record<string, CommandSpec>> = {
       new Option("--output <file>", "write the report to a file; its extension suggests the format"),
       failOnOption(),
       new Option("--strict", "also fail on an unconfirmed finding, an open question or evidence not examined"),
+      new Option("--design <file>", "the design, in place of the one that the evidence names"),
+      new Option("--events <file>", "one more event file").argParser(collect),
       new Option("--live", "fetch the observations that have a query, read-only"),
       new Option("--timeout <seconds>", "the limit for connecting and for each query; 5 unless given").argParser(
         seconds,

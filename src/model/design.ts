@@ -139,6 +139,8 @@ export interface Unread {
   readonly about: "lifecycle" | "schema" | "operation" | "other";
   /** For a unique or exclusion constraint: its table and the words in it, as written. */
   readonly key?: UnreadKey;
+  /** Its author wrote it to be run, so leaving it out gives exit status 3. Never set for prose or a reading. */
+  readonly isExact?: boolean;
 }
 
 /**

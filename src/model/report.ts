@@ -144,6 +144,14 @@ export interface Safeguard {
   readonly technique: string;
 }
 
+/** Something exact that the audit set out to run and did not, so that a confirmed flaw may hide there. */
+export interface Shortfall {
+  /** A budget or the time limit ended a search; a step is beyond the model; no start data let an operation run. */
+  readonly cause: "cut" | "not-simulated" | "never-ran";
+  readonly file: string;
+  readonly line: number;
+}
+
 export interface Report {
   readonly file: string;
   readonly title: string;
@@ -159,4 +167,6 @@ export interface Report {
   readonly safeguards: readonly Safeguard[];
   readonly warnings: readonly { readonly file: string; readonly line: number; readonly message: string }[];
   readonly unread: readonly { readonly file: string; readonly line: number; readonly reason: string }[];
+  /** Any of these gives exit status 3. Prose, and what is not confirmed, has none. */
+  readonly shortfalls: readonly Shortfall[];
 }

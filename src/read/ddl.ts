@@ -10,11 +10,12 @@ export function failuresAs(
   about: Unread["about"],
 ): Pick<Draft, "problems" | "unread"> {
   const isError = ({ kind }: Failure): boolean => rank === "declared" && kind === "syntax";
+  const exact = rank === "declared" && about === "operation" && { isExact: true };
   return {
     problems: failures.filter(isError).map(({ span, message, mend }) => ({ span, message, mend })),
     unread: failures
       .filter((each) => !isError(each))
-      .map(({ span, message, key }) => ({ span, reason: message, about, ...(key && { key }) })),
+      .map(({ span, message, key }) => ({ span, reason: message, about, ...(key && { key }), ...exact })),
   };
 }
 

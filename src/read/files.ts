@@ -1,8 +1,8 @@
 import { createReadStream, readFileSync, statSync } from "node:fs";
-import { dirname } from "node:path";
+import { extname } from "node:path";
 import { InputError } from "../model/source.js";
 import { LIMITS } from "./limits.js";
-import { isInside, realPathOf, repositoryOf } from "./paths.js";
+import { realPathOf, rootOf, staysInside } from "./paths.js";
 import { fileError, tooLargeError } from "./problems.js";
 import { Source } from "./source.js";
 
@@ -57,17 +57,21 @@ export function loadSourceSync(path: string, name: string): Source {
   }
 }
 
-/** The repository that holds the design. Outside one: the working folder if it holds the design, else its own. */
-function rootOf(design: string): string {
-  const [own, working] = [realPathOf(dirname(design)), realPathOf(".")];
-  return repositoryOf(own) ?? (isInside(working, own) && working !== dirname(working) ? working : own);
+/** Why the file `namer` may not name this path; undefined where it may. */
+export function trespassOf(path: string, namer: string): { message: string; mend: string } | undefined {
+  if (!staysInside(rootOf(namer), path)) {
+    return { message: "it is outside the repository", mend: "Copy it into the repository." };
+  }
+  // Errors quote lines, so `schema.sql` must not be a link to `.env`.
+  const typeOf = (file: string): string => extname(file).toLowerCase().replace(".yml", ".yaml");
+  if (typeOf(path) === typeOf(realPathOf(path))) return undefined;
+  return { message: "it is a link to a file of another type", mend: "Put the file itself in the link's place." };
 }
 
-/** Reads a file that a design includes. A design from a stranger must not reach the rest of the machine. */
+/** Reads a file that a design names. A design from a stranger must not reach the rest of the machine. */
 export async function readIncluded(path: string, design: string): Promise<Uint8Array> {
-  if (!isInside(rootOf(design), realPathOf(path))) {
-    throw fileError(path, "it is outside the repository", "Copy it into the repository that holds the design.");
-  }
+  const trespass = trespassOf(path, design);
+  if (trespass) throw fileError(path, trespass.message, trespass.mend);
   try {
     if (!statSync(path).isFile()) throw fileError(path, "it is not an ordinary file", "Name a file.");
   } catch (error) {

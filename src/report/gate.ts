@@ -22,3 +22,8 @@ function isUnsettled({ questions, checks, baseline }: Audited): boolean {
 export function blocks(report: Audited, gate: Gate): boolean {
   return report.findings.some((finding) => isBlocking(finding, report, gate)) || (!!gate.strict && isUnsettled(report));
 }
+
+/** Whether a report gives exit status 3, where nothing blocks. No baseline excuses it: a new flaw may hide there. */
+export function fallsShort({ shortfalls }: Audited, { failOn }: Gate): boolean {
+  return failOn !== "never" && shortfalls.length > 0;
+}

@@ -1,7 +1,8 @@
 import { isAtLeast } from "../model/design.js";
 import type { Finding, Question } from "../model/report.js";
 import { counted } from "../model/wording.js";
-import { isBlocking } from "./gate.js";
+import { checkoutPathOf } from "../read/paths.js";
+import { fallsShort, isBlocking } from "./gate.js";
 import { printable, printableLines } from "./printable.js";
 import type { Audited, Gate, Run, Setting } from "./run.js";
 import { findingsOf } from "./run.js";
@@ -19,7 +20,7 @@ interface Annotation {
 function commandOf({ level, file, line, title, lines }: Annotation): string {
   const property = (value: string): string => printable(value).replace(/[%:,]/g, encodeURIComponent);
   const message = lines.map((each) => printable(each).replaceAll("%", "%25")).join("%0A");
-  return `::${level} file=${property(file)},line=${line},title=${property(title)}::${message}`;
+  return `::${level} file=${property(checkoutPathOf(file))},line=${line},title=${property(title)}::${message}`;
 }
 
 function ofFinding(finding: Finding, report: Audited, gate: Gate): Annotation {
@@ -43,9 +44,11 @@ function ofQuestion({ id, file, line, text, options }: Question): Annotation {
   return { level: "notice", file, line, title: `Question ${id}`, lines };
 }
 
-function ofGaps({ file, checks }: Audited): Annotation[] {
+function ofGaps(report: Audited, gate: Gate): Annotation[] {
+  const { file, checks } = report;
+  const level = fallsShort(report, gate) ? "error" : "warning";
   const lines = checks.flatMap(({ name, gaps }) => gaps.map((gap) => `${name}: ${gap}`));
-  return lines.length ? [{ level: "warning", file, line: 1, title: "The audit is incomplete", lines }] : [];
+  return lines.length ? [{ level, file, line: 1, title: "The audit is incomplete", lines }] : [];
 }
 
 function ofNotes({ unread, warnings }: Audited): Annotation[] {
@@ -63,7 +66,7 @@ export function render(run: Run, { gate }: Setting): string {
     ...failures.map(({ file, line, message, mend }): Annotation => {
       return { level: "error", file, line, title: "Not audited", lines: [message, mend] };
     }),
-    ...reports.flatMap(ofGaps),
+    ...reports.flatMap((report) => ofGaps(report, gate)),
     ...findings.map(({ finding, report }) => ofFinding(finding, report, gate)),
     ...reports.flatMap(({ questions }) => questions.map(ofQuestion)),
     ...reports.flatMap(ofNotes),

@@ -104,3 +104,8 @@ export function logEntry(report: Report, file: string, history: readonly Logged[
     gone: [...last.keys()].filter((id) => !present.has(id)),
   };
 }
+
+/** What else a Markdown log holds. */
+export function withoutEntries(log: string): string {
+  return log.replace(/^(?:## \d{4}-\S+Z `.*|Verdict: .* Status: .*|- `.*`: (?:gone|\w+, \w+.*))\r?$/gm, "");
+}

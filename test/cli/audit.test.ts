@@ -170,12 +170,6 @@ describe("settings", () => {
     expect(audit(cwd, [])).toMatchObject({ status: 2, files: ["b/d.yaml"], errors: [{ file: "a/.logic-audit.yaml" }] });
   });
 
-  it("may name a log beside the repository", () => {
-    const outer = folderWith({ "in/d.yaml": SOUND, "in/.logic-audit.yaml": "log: ../log.md" });
-    audit(join(outer, "in"), ["d.yaml"]);
-    expect(readdirSync(outer)).toEqual(["in", "log.md"]);
-  });
-
   it("hold for the design that evidence names", () => {
     const cwd = folderWith({
       ".logic-audit.yaml": "include: shared.yaml",

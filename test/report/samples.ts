@@ -107,6 +107,7 @@ export function report(changes = {}) {
     file: "design.md",
     title: "Coupons",
     verdict: "unsafe",
+    shortfalls: [],
     summary: {
       entities: [{ name: "coupons", inferred: false }],
       machines: [{ entity: "orders", field: "status", states: MATRIX.states, transitions: MATRIX.transitions }],

@@ -29,7 +29,7 @@ function cutText({ lab: { budget } }: Behaviour, cuts: readonly Cut[]): string[]
 }
 
 /** Operations that no run got through, because no start data that lets them was found. */
-function unexamined({ found, lab }: Behaviour): Operation[] {
+export function unexamined({ found, lab }: Behaviour): Operation[] {
   const mustAct = (operation: Operation): boolean =>
     operation.trigger.kind === "request" && footprintOf(operation, lab.design).updates.size > 0;
   const isIdle = ({ witnesses, climber }: NonNullable<ReturnType<typeof found.get>>): boolean =>

@@ -1,12 +1,12 @@
 import { dirname } from "node:path";
-import { statOf } from "../../read/paths.js";
+import { realPathOf, statOf } from "../../read/paths.js";
 import { FORMAT_NAMES, FORMATS, type FormatName, formatOfFile } from "../../report/formats.js";
 import type { Run } from "../../report/run.js";
 import { type AuditFlags, auditAll, statusOf } from "../audits.js";
 import { configFor } from "../designs/config.js";
 import { gather, type OnFolder } from "../designs/gather.js";
 import { EXIT, type ExitStatus, UsageError } from "../errors.js";
-import { deliver } from "../output.js";
+import { checkOutput, deliver } from "../output.js";
 import { notify } from "../terminal.js";
 
 interface Flags extends AuditFlags {
@@ -35,13 +35,17 @@ async function report(run: Run, flags: Flags, inputs: readonly string[]): Promis
   // With no report at all, the errors have said everything.
   if (run.reports.length === 0 && run.failures.length > 0 && !placesErrors) return;
   const { render } = await load();
-  const written = deliver(flags.output, (style) => render(run, { style, gate: flags }), inputs);
+  const written = await deliver(flags.output, (style) => render(run, { style, gate: flags }), inputs);
   if (written) notify(`Wrote ${written}`);
 }
 
 async function auditOnce(operands: readonly string[], given: Flags, onFolder?: OnFolder): Promise<ExitStatus> {
   const flags = settle(operands, given, onFolder);
-  const log = flags.log === undefined ? undefined : (await import("../log.js")).logTo(flags.log);
+  const log = flags.log === undefined ? undefined : await (await import("../log.js")).logTo(flags.log);
+  await checkOutput(flags.output);
+  if (flags.output && flags.log && realPathOf(flags.output) === realPathOf(flags.log)) {
+    throw new UsageError(`${flags.output} is the log, and the report would replace it.`, "Name another file.");
+  }
   const gathered = await gather(operands.length ? operands : ["."], writtenBy(flags), onFolder);
   const files = gathered.designs.map(({ file }) => file);
   // A baseline from the settings does not hold for standard input, which has no earlier version.
@@ -54,7 +58,7 @@ async function auditOnce(operands: readonly string[], given: Flags, onFolder?: O
     ...gathered.failed.map(({ file }) => file),
   ];
   await report(run, flags, inputs);
-  log?.(run.reports, inputs);
+  await log?.(run.reports, inputs);
   return statusOf(run, flags);
 }
 

@@ -13,7 +13,7 @@ import type { Run } from "../../report/run.js";
 import { type AuditFlags, auditAll, statusOf } from "../audits.js";
 import { configFor } from "../designs/config.js";
 import { gather } from "../designs/gather.js";
-import { type ExitStatus, UsageError } from "../errors.js";
+import { EXIT, type ExitStatus, UsageError } from "../errors.js";
 import { writing } from "../output.js";
 import { againstBase, type Target } from "../pull/base.js";
 import { changedDesigns } from "../pull/designs.js";
@@ -82,7 +82,8 @@ async function comment(operands: readonly string[], flags: Flags, environment: E
   const target = await targetOf(flags, environment);
   const gathered = await (operands.length ? gather(operands) : changedDesigns(target.changes, target.root));
   const remarks: string[] = [];
-  if (!operands.length && target.changes.length >= MOST_CHANGES) {
+  const isListCut = !operands.length && target.changes.length >= MOST_CHANGES;
+  if (isListCut) {
     remarks.push(`GitHub lists only ${MOST_CHANGES} changed files. Designs among the others were not audited.`);
   }
   const run = await auditAll(gathered, flags, againstBase(target, flags, remarks));
@@ -90,10 +91,11 @@ async function comment(operands: readonly string[], flags: Flags, environment: E
   const context = { locate: linksTo(target, environment.serverUrl), remarks };
   if (flags.dryRun) print(commentBody(run, context, COMMENT_LIMIT));
   else await publish(run, context, target, environment);
-  return statusOf(
+  const status = statusOf(
     flags.newOnly ? run : { ...run, reports: run.reports.map(({ baseline: _, ...report }) => report) },
     flags,
   );
+  return status === EXIT.ok && isListCut && flags.failOn !== "never" ? EXIT.unfinished : status;
 }
 
 /** A dry run of named files needs no pull request. */

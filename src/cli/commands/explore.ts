@@ -40,5 +40,5 @@ export async function run([file = ""]: readonly string[], flags: Flags): Promise
       ? printableJson(exploration)
       : explorationLines(scenario, exploration, styleOf(process.stdout)),
   );
-  return EXIT.ok;
+  return exploration.complete ? EXIT.ok : EXIT.unfinished;
 }

@@ -1,7 +1,8 @@
+import type { Report } from "../../model/report.js";
 import { TARGETS } from "../../report/export/index.js";
-import { auditOne } from "../audits.js";
+import { auditOne, statusOfCoverage } from "../audits.js";
 import { openDesign } from "../designs/open.js";
-import { EXIT, type ExitStatus, UsageError } from "../errors.js";
+import { type ExitStatus, UsageError } from "../errors.js";
 import type { BudgetFlags } from "../options.js";
 import { deliver } from "../output.js";
 import { notify } from "../terminal.js";
@@ -14,11 +15,15 @@ interface Flags extends BudgetFlags {
 export async function run([file = ""]: readonly string[], flags: Flags): Promise<ExitStatus> {
   const design = await openDesign(file);
   const { needs, load } = TARGETS[flags.to];
-  const text = (await load()).render(design, () => auditOne(design, flags));
+  let report: Report | undefined;
+  const text = (await load()).render(design, () => {
+    report = auditOne(design, flags);
+    return report;
+  });
   if (text === "") {
     throw new UsageError(`${design.file} has no ${needs} to export.`, "Audit it to see what was understood.");
   }
   for (const { span, reason } of design.unread) notify(`${span.file}:${span.line} was not read: ${reason}`);
-  deliver(flags.output, () => text, [design.file, ...design.included]);
-  return EXIT.ok;
+  await deliver(flags.output, () => text, [design.file, ...design.included]);
+  return statusOfCoverage(report ? [report] : []);
 }

@@ -1,10 +1,12 @@
 import { lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { kindOf } from "../../read/formats.js";
+import { repositoryOf, staysInside } from "../../read/paths.js";
 import { didYouMean } from "../../read/suggest.js";
 import { printable } from "../../report/printable.js";
 import { shellWord } from "../../report/wording.js";
 import { EXIT, type ExitStatus, UsageError } from "../errors.js";
+import { refuseCommittedLink } from "../files/links.js";
 import { STANDARD_OUTPUT, writing } from "../output.js";
 import { TEMPLATES, type Template } from "../templates.js";
 import { print } from "../terminal.js";
@@ -33,6 +35,10 @@ export function run([name = "blank"]: readonly string[], { output }: { readonly 
   if (kindOf(source) === "markdown" && kindOf(path) === "yaml") {
     throw new UsageError(`The ${name} template is Markdown.`, "Name a file that ends in .md.");
   }
+  if (output === undefined && !staysInside(repositoryOf(".") ?? ".", dirname(path))) {
+    throw new UsageError(`${path} leads out of the repository through a link.`, "Name another file with --output.");
+  }
+  refuseCommittedLink(dirname(path));
   let exists = false;
   writing(path, () => {
     exists = lstatSync(path, { throwIfNoEntry: false }) !== undefined;

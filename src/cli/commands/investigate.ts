@@ -1,7 +1,7 @@
 import { setFlagsFromString } from "node:v8";
 import { investigate } from "../../investigate/investigate.js";
 import type { Evidence } from "../../model/evidence/observations.js";
-import { loadEvidence } from "../../read/evidence/index.js";
+import { loadEvidence, type NamedFiles } from "../../read/evidence/index.js";
 import { formatOfFile } from "../../report/formats.js";
 import {
   type InvestigationFormat,
@@ -11,9 +11,10 @@ import {
 import type { Gate } from "../../report/run.js";
 import { openDesign } from "../designs/open.js";
 import { EXIT, type ExitStatus } from "../errors.js";
-import { deliver, refuseInput } from "../output.js";
+import { refuseCommittedLink } from "../files/links.js";
+import { checkOutput, deliver } from "../output.js";
 
-interface Flags extends Gate {
+interface Flags extends Gate, NamedFiles {
   readonly format?: InvestigationFormat;
   readonly output?: string;
   readonly live?: boolean;
@@ -31,11 +32,12 @@ export async function run([file]: readonly [string], flags: Flags): Promise<Exit
   const { output, live, timeout } = flags;
   // A log is one long loop, which wins back the inlining that launch.ts turns off.
   setFlagsFromString("--turbo-inlining");
-  const evidence = await loadEvidence(file, openDesign);
+  refuseCommittedLink(file);
+  const evidence = await loadEvidence(file, openDesign, flags);
   const inputs = [file, ...evidence.otherFiles];
-  if (output) refuseInput(output, inputs);
+  await checkOutput(output, inputs);
   const report = investigate(live ? await withLiveAnswers(evidence, timeout) : evidence, Date.now());
   const format = flags.format ?? formatOfFile(output, ["markdown", "json"]) ?? "text";
-  deliver(output, (style) => renderInvestigation(report, format, style), inputs);
+  await deliver(output, (style) => renderInvestigation(report, format, style), inputs);
   return investigationBlocks(report, flags) ? EXIT.blocked : EXIT.ok;
 }

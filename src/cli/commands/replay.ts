@@ -9,7 +9,7 @@ import { VENDORS } from "../../integrations/databases/scratch/vendor.js";
 import { findPostgres, Throwaway } from "../../integrations/databases/throwaway.js";
 import type { Design } from "../../model/design.js";
 import type { Finding } from "../../model/report.js";
-import { auditOne } from "../audits.js";
+import { auditOne, statusOfCoverage } from "../audits.js";
 import { openDesign } from "../designs/open.js";
 import { EXIT, type ExitStatus, printError, UsageError } from "../errors.js";
 import type { BudgetFlags } from "../options.js";
@@ -85,11 +85,11 @@ export async function run([file = ""]: readonly string[], flags: Flags): Promise
     const message = `${design.file} is for ${VENDORS[design.database].title}, and --database-url is not the address of one.`;
     throw new UsageError(message, `Give ${addressHint(design)}`);
   }
-  const { findings } = auditOne(design, flags);
-  const replays = await replayAll(design, findings, databaseUrl).catch((error: unknown) => {
+  const report = auditOne(design, flags);
+  const replays = await replayAll(design, report.findings, databaseUrl).catch((error: unknown) => {
     throw explained(error);
   });
   print(flags.format === "json" ? replayJson(replays) : replayLines(replays, styleOf(process.stdout)));
   const trials = replays.flatMap(({ race, fix }) => [race, fix?.trial]).filter(isTrial);
-  return trials.every(({ passed }) => passed) ? EXIT.ok : EXIT.blocked;
+  return trials.every(({ passed }) => passed) ? statusOfCoverage([report]) : EXIT.blocked;
 }

@@ -1,10 +1,10 @@
 import { dirname, join } from "node:path";
 import { SEVERITIES } from "../../model/design.js";
 import type { Problem } from "../../model/source.js";
-import { loadSourceSync } from "../../read/files.js";
+import { loadSourceSync, trespassOf } from "../../read/files.js";
 import { spellingKey, wordsOf } from "../../read/names.js";
-import { foldersUp, isInside, pathFrom, pathIn, realPathOf, repositoryOf, statOf } from "../../read/paths.js";
-import { listedError } from "../../read/problems.js";
+import { foldersUp, pathFrom, pathIn, statOf } from "../../read/paths.js";
+import { fileError, listedError } from "../../read/problems.js";
 import { didYouMean } from "../../read/suggest.js";
 import {
   choiceOf,
@@ -24,7 +24,7 @@ export const CONFIG_FILES = [".logic-audit.yaml", ".logic-audit.yml"];
 
 interface Setting<T> {
   /** Undefined for a value that does not fit. */
-  readonly read: (node: Node, folder: string) => T | undefined;
+  readonly read: (node: Node, file: string) => T | undefined;
   readonly mend: string;
 }
 
@@ -45,19 +45,15 @@ function listOf(node: Node): string[] | undefined {
   return isFlat ? textsOf(node) : undefined;
 }
 
-/** Settings may come with a stranger's pull request, and must not reach the rest of the machine. */
-function isInRepository(folder: string, path: string): boolean {
-  return isInside(realPathOf(repositoryOf(folder) ?? folder), realPathOf(path));
+function includesOf(node: Node, file: string): string[] | undefined {
+  const paths = listOf(node)?.map((path) => pathIn(dirname(file), path));
+  return paths?.every((path) => statOf(path)?.isFile() && !trespassOf(path, file)) ? paths : undefined;
 }
 
-function includesOf(node: Node, folder: string): string[] | undefined {
-  const paths = listOf(node)?.map((path) => pathIn(folder, path));
-  return paths?.every((path) => statOf(path)?.isFile() && isInRepository(folder, path)) ? paths : undefined;
-}
-
-function logOf(node: Node, folder: string): string | undefined {
+function logOf(node: Node, file: string): string | undefined {
   const written = textOf(node);
-  return written && pathIn(folder, written);
+  const path = written && pathIn(dirname(file), written);
+  return path && !trespassOf(path, file) ? path : undefined;
 }
 
 /** In the file a name is written `fail_on`, or in any other spelling of it. */
@@ -69,7 +65,7 @@ const SETTINGS = {
   failOn: choice([...SEVERITIES, "never"] as const),
   strict: { read: flagOf, mend: "Write true or false." },
   baseline: { read: textOf, mend: "Name a branch, tag or commit." },
-  log: { read: logOf, mend: "Name a file." },
+  log: { read: logOf, mend: "Name a file inside this repository, or give --log." },
   requests: countFrom(2),
   maxStates: countFrom(1),
   timeout: {
@@ -89,22 +85,25 @@ const BY_KEY = new Map(
 
 export const SETTING_KEYS: readonly string[] = Object.keys(SETTINGS).map((name) => wordsOf(name).join("_"));
 
-function entryOf({ key, value }: Pair, folder: string): [string, unknown] | Problem {
+function entryOf({ key, value }: Pair, file: string): [string, unknown] | Problem {
   const setting = BY_KEY.get(spellingKey(key.text));
   if (!setting) {
     const mend = didYouMean(key.text, SETTING_KEYS) ?? `The settings are: ${SETTING_KEYS.join(", ")}.`;
     return { span: key.span, message: `\`${key.text}\` is not a setting`, mend };
   }
-  const read = setting.read(value, folder);
+  const read = setting.read(value, file);
   if (read !== undefined || isBlank(value)) return [setting.name, read];
   return { span: key.span, message: `\`${key.text}\` cannot have this value`, mend: setting.mend };
 }
 
 function readConfig(path: string): Config {
   const folder = dirname(path);
-  const source = loadSourceSync(path, pathFrom(".", path));
+  const name = pathFrom(".", path);
+  const trespass = trespassOf(path, path);
+  if (trespass) throw fileError(name, `the settings are not read: ${trespass.message}`, trespass.mend);
+  const source = loadSourceSync(path, name);
   const { documents, problems } = parseYaml(source);
-  const entries = documents.flatMap(pairsOf).map((pair) => entryOf(pair, folder));
+  const entries = documents.flatMap(pairsOf).map((pair) => entryOf(pair, path));
   const wrong = [
     ...problems,
     ...documents

@@ -1,10 +1,13 @@
 import { dirname, resolve } from "node:path";
 import type { Design } from "../../model/design.js";
+import { decode } from "../../read/encoding.js";
 import { readBytes } from "../../read/files.js";
 import { kindOf } from "../../read/formats.js";
 import { loadDesign, looksLikeDesign } from "../../read/index.js";
 import { statOf } from "../../read/paths.js";
 import { fileError } from "../../read/problems.js";
+import { isGenerated } from "../../report/generated.js";
+import { refuseCommittedLink } from "../files/links.js";
 import { defaultsFor, type Failed, openDesign } from "./open.js";
 
 /** A file that may be a design. One that the user named is audited whatever it holds. */
@@ -27,6 +30,7 @@ async function candidatesOf(operand: string, failed: Failed[], onFolder?: OnFold
     onFolder?.(dirname(operand));
     return [{ path: operand, named: true }];
   }
+  refuseCommittedLink(operand);
   const { filesIn, filesMatching } = await import("./search.js");
   const search = { onFolder, onError: (error: unknown) => failed.push({ file: operand, error }) };
   const paths = isGlob ? await filesMatching(operand, search) : filesIn(operand, search);
@@ -34,15 +38,17 @@ async function candidatesOf(operand: string, failed: Failed[], onFolder?: OnFold
   return (paths ?? []).map((path) => ({ path, named: false }));
 }
 
-/** Other programs' YAML and JSON is passed over, however large or broken. */
+/** Other programs' YAML and JSON is passed over, however large or broken, and so is an earlier report. */
 async function mayBeDesign(path: string): Promise<boolean> {
-  if (kindOf(path) !== "markdown") return looksLikeDesign(await readBytes(path), path);
+  const bytes = await readBytes(path);
+  if (kindOf(path) !== "markdown") return looksLikeDesign(bytes, path);
+  if (isGenerated(decode(bytes).text)) return false;
   // The shared parts would make a design of any document. One that cannot be read without them is one.
   return !defaultsFor(path).include?.length || loadDesign(path).then(holdsAnything, () => true);
 }
 
 /** A design that nobody named is skipped when it holds nothing, not even a block that could not be read. */
-function holdsAnything({ entities, operations, resources, queues, externals, unread }: Design): boolean {
+export function holdsAnything({ entities, operations, resources, queues, externals, unread }: Design): boolean {
   const unreadParts = unread.filter(({ about }) => about !== "other");
   return [entities, operations, resources, queues, externals, unreadParts].some((list) => list.length > 0);
 }
@@ -76,7 +82,7 @@ export async function openAll(candidates: readonly Candidate[]): Promise<Gathere
   };
 }
 
-/** The designs that files, folders, globs and `-` stand for. `written` are this run's own outputs. */
+/** The designs that files, folders, globs and `-` stand for. `written` are outputs that hold no design. */
 export async function gather(
   operands: readonly string[],
   written: readonly string[] = [],

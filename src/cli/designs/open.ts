@@ -5,6 +5,7 @@ import { readStream } from "../../read/files.js";
 import { loadDesign, type ReadOptions, readDesign } from "../../read/index.js";
 import { isInside, pathFrom } from "../../read/paths.js";
 import { fileError } from "../../read/problems.js";
+import { refuseCommittedLink } from "../files/links.js";
 import { configFor } from "./config.js";
 
 /** What reports call a design that was piped in. */
@@ -24,6 +25,7 @@ export function defaultsFor(path: string): ReadOptions {
 
 /** The design in a file, or on standard input for `-`. */
 export async function openDesign(path: string): Promise<Design> {
+  refuseCommittedLink(path);
   if (path !== "-") return loadDesign(path, defaultsFor(path));
   return readDesign(await readStream(process.stdin, STANDARD_INPUT), STANDARD_INPUT, defaultsFor(path));
 }

@@ -4,17 +4,17 @@ import ignore, { type Ignore } from "ignore";
 import { glob } from "tinyglobby";
 import { InputError } from "../../model/source.js";
 import { hasDesignExtension } from "../../read/formats.js";
-import { foldersUp, pathFrom, repositoryOf, statOf } from "../../read/paths.js";
+import { foldersUp, isLink, pathFrom, repositoryOf, statOf } from "../../read/paths.js";
 import { fileError } from "../../read/problems.js";
 import { reasonOf } from "../errors.js";
 import { configFileIn, configFor } from "./config.js";
 
 const NEVER_SEARCHED = [".git", "node_modules"];
 
-/** As with git, a file of rules that cannot be read ignores nothing. */
+/** As with git, a file of rules that is a link or cannot be read ignores nothing. */
 function textOf(path: string): string {
   try {
-    return statOf(path)?.isFile() ? readFileSync(path, "utf8") : "";
+    return statOf(path)?.isFile() && !isLink(path) ? readFileSync(path, "utf8") : "";
   } catch {
     return "";
   }

@@ -4,11 +4,11 @@ import validate from "#validators/evidence";
 import type { Design } from "../../model/design.js";
 import type { Evidence } from "../../model/evidence/observations.js";
 import { isFields } from "../../model/evidence/values.js";
-import { InputError, type Problem } from "../../model/source.js";
-import { loadSource } from "../files.js";
+import { InputError, type Problem, type Span } from "../../model/source.js";
+import { loadSource, trespassOf } from "../files.js";
 import { loadDesign } from "../index.js";
-import { pathIn } from "../paths.js";
-import { fileError, listedError } from "../problems.js";
+import { pathIn, realPathOf } from "../paths.js";
+import { fileError, lineOf, listedError } from "../problems.js";
 import type { Source } from "../source.js";
 import { child, itemsOf, type Node, textOf } from "../yaml/node.js";
 import { parseYaml } from "../yaml/parse.js";
@@ -22,6 +22,14 @@ import { readSources } from "./sources.js";
 import { seenOf } from "./values.js";
 
 type OpenDesign = (path: string) => Promise<Design>;
+
+/** Files that the user names in the call, which may be anywhere. */
+export interface NamedFiles {
+  /** In place of the evidence's own. */
+  readonly design?: string;
+  /** Besides the evidence's own. */
+  readonly events?: readonly string[];
+}
 
 function rootOf(source: Source): Node {
   const { documents, problems } = parseYaml(source);
@@ -41,13 +49,19 @@ function rootOf(source: Source): Node {
   return root;
 }
 
-function pathOf(node: Node | undefined): string | undefined {
-  const path = textOf(node);
-  return node && path && pathIn(dirname(node.span.file), path);
+function pathOf(node: Node | undefined, flag: string, remarks: Remarks): string | undefined {
+  const written = textOf(node);
+  if (!node || !written) return undefined;
+  const path = pathIn(dirname(node.span.file), written);
+  const trespass = trespassOf(path, node.span.file);
+  if (!trespass) return path;
+  const mend = `Copy it beside the evidence, or take it out here and name it in the call, with ${flag}.`;
+  remarks.error(node.span, `\`${written}\` is not read: ${trespass.message}`, mend);
+  return undefined;
 }
 
 async function designOf(node: Node | undefined, open: OpenDesign, remarks: Remarks): Promise<Design | undefined> {
-  const path = pathOf(node);
+  const path = pathOf(node, "--design", remarks);
   if (!node || !path) return undefined;
   if (existsSync(path)) return open(path);
   remarks.error(node.span, `\`${path}\` does not exist`, "Name the design by its path from the evidence file.");
@@ -55,29 +69,32 @@ async function designOf(node: Node | undefined, open: OpenDesign, remarks: Remar
 }
 
 /** Gives the files that it read. */
-async function readEvents(node: Node | undefined, reader: EventReader): Promise<string[]> {
-  const files: string[] = [];
-  for (const item of itemsOf(node)) {
-    const [event, file] = [seenOf(item), pathOf(item)];
-    if (isFields(event)) reader.addObject(event, item.span);
-    if (!file) continue;
+async function readEvents(node: Node | undefined, named: readonly string[], reader: EventReader): Promise<string[]> {
+  const files = new Map<string, string>();
+  const read = async (file: string, span: Span): Promise<void> => {
     // Read twice, every event in it would seem to have been applied twice.
-    if (files.includes(file)) reader.remarks.error(item.span, `\`${file}\` is listed twice`, "Remove one.");
-    else await readEventFile(file, item.span, reader);
-    files.push(file);
+    if (files.has(realPathOf(file))) reader.remarks.error(span, `\`${file}\` is listed twice`, "Remove one.");
+    else await readEventFile(file, span, reader);
+    files.set(realPathOf(file), file);
+  };
+  for (const item of itemsOf(node)) {
+    const [event, file] = [seenOf(item), pathOf(item, "--events", reader.remarks)];
+    if (isFields(event)) reader.addObject(event, item.span);
+    if (file) await read(file, item.span);
   }
-  return files;
+  for (const file of named) await read(file, lineOf(file, 1));
+  return [...files.values()];
 }
 
-async function readEvidence(source: Source, open: OpenDesign): Promise<Evidence> {
+async function readEvidence(source: Source, open: OpenDesign, named: NamedFiles): Promise<Evidence> {
   const root = rootOf(source);
   const remarks = new Remarks();
-  const design = await designOf(child(root, "design"), open, remarks);
+  const design = await (named.design ? open(named.design) : designOf(child(root, "design"), open, remarks));
   const sources = readSources(child(root, "sources"), remarks);
   const observations = readObservations(child(root, "observations"), sources, remarks);
   const records = readRecords(child(root, "records"), design, remarks);
   const reader = new EventReader(remarks, design);
-  const eventFiles = await readEvents(child(root, "events"), reader);
+  const eventFiles = await readEvents(child(root, "events"), named.events ?? [], reader);
   remarks.throwIfAny();
   const otherFiles = [...(design ? [design.file, ...design.included] : []), ...eventFiles];
   const warnings = [...(design?.warnings ?? []), ...remarks.warnings];
@@ -92,10 +109,14 @@ function withSafeExcerpt(problem: Problem, source: Source): Problem {
 }
 
 /** The evidence in a file, with its design and its event files. Connects to nothing. Throws an InputError. */
-export async function loadEvidence(path: string, open: OpenDesign = loadDesign): Promise<Evidence> {
+export async function loadEvidence(
+  path: string,
+  open: OpenDesign = loadDesign,
+  named: NamedFiles = {},
+): Promise<Evidence> {
   const source = await loadSource(path);
   try {
-    return await readEvidence(source, open);
+    return await readEvidence(source, open, named);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     throw listedError(error.problems, (problem) => withSafeExcerpt(problem, source));

@@ -4,6 +4,7 @@ import { spokenDuration } from "../../analysis/wording.js";
 import { unique } from "../../model/collections.js";
 import type { Design } from "../../model/design.js";
 import { type Column, type Entity, primaryKeyOf, type Reference, type Transition } from "../../model/entity.js";
+import { GENERATED_MARK } from "../generated.js";
 import { blocks } from "../markdown/blocks.js";
 import { fenced, text } from "../markdown/escape.js";
 import { label } from "../markdown/sequence.js";
@@ -82,10 +83,11 @@ function drawing(heading: string, lines: readonly string[]): string {
 export function render(design: Design): string {
   const { entities } = design;
   const hasSchema = entities.some(({ columns, references }) => columns.length + references.length > 0);
-  return blocks([
+  const drawings = blocks([
     ...machinesOf(design).map((machine) =>
       drawing(`${machine.entity.name} ${machine.lifecycle.field}`, stateDiagram(machine)),
     ),
     hasSchema && drawing("Tables", entityDiagram(entities)),
   ]);
+  return drawings && blocks([GENERATED_MARK, drawings]);
 }

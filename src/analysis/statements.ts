@@ -1,6 +1,6 @@
 /** Where the operations' SQL names each table. */
 
-import { columnsIn, statementsOfStep } from "../explore/footprint.js";
+import { columnsIn, statementsOfStep } from "../explore/access/footprint.js";
 import { groupBy, memoised, unique } from "../model/collections.js";
 import { type Design, named, type Operation } from "../model/design.js";
 import type { Entity } from "../model/entity.js";

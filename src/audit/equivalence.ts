@@ -6,9 +6,9 @@ import { isVersion } from "../explore/outcome/roles.js";
 import { type Fact, type Lens, viewer } from "../explore/outcome/view.js";
 import { runOperation } from "../explore/run.js";
 import { trailFrom } from "../explore/search/search.js";
-import type { Witness } from "../explore/start/climber.js";
 import { load, slice } from "../explore/start/data.js";
 import { matchesNothing } from "../explore/start/path.js";
+import type { Witness } from "../explore/start/path-search.js";
 import type { Found } from "../explore/start/witnesses.js";
 import { groupBy } from "../model/collections.js";
 import { named } from "../model/design.js";
@@ -30,22 +30,22 @@ function originalFields(before: Behaviour, { site }: Flaw): Lens {
   };
 }
 
-function settledRun({ lab }: Behaviour, { climber }: Found, { layers, params }: Witness): World | undefined {
-  const { operation, scope } = climber;
+function settledRun({ lab }: Behaviour, { search }: Found, { layers, params }: Witness): World | undefined {
+  const { operation, scope } = search;
   const loaded = load(lab, slice(layers, scope));
   if (!loaded) return undefined;
-  const all = { message_id: "message-1", ...climber.paramsFor(loaded.start, []), ...params };
+  const all = { message_id: "message-1", ...search.paramsFor(loaded.start, []), ...params };
   const trial = new Trial(lab, loaded, layers, [{ operation: operation.name, params: all }]);
   return trial.settled(runOperation(lab.machine, trailFrom(loaded.world), operation, all)).world;
 }
 
 function givesTheSame(before: Behaviour, after: Behaviour, old: Found, found: Found, flaw: Flaw): boolean {
   const viewOf = viewer(after.lab.design, originalFields(before, flaw));
-  const { tables, resources } = old.climber.scope;
+  const { tables, resources } = old.search.scope;
   const isInScope = ({ kind, subject }: Fact): boolean =>
     kind === "row"
       ? tables.includes(subject)
-      : kind !== "entry" || (resources.includes(subject) && found.climber.scope.resources.includes(subject));
+      : kind !== "entry" || (resources.includes(subject) && found.search.scope.resources.includes(subject));
   // The second instance's memory only repeats the start.
   const factsOf = (world: World): string =>
     viewOf(withoutCells(world, ({ instance }) => instance > 0))

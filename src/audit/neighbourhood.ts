@@ -1,8 +1,8 @@
 import { type Flaw, racersOf, type Site } from "../analysis/flaw.js";
+import { footprintOf, resourcesTouched, tablesTouched, tablesWritten } from "../explore/access/footprint.js";
+import { referrersOf } from "../explore/access/references.js";
 import type { Behaviour } from "../explore/behaviour.js";
-import { footprintOf, resourcesTouched, tablesTouched, tablesWritten } from "../explore/footprint.js";
-import { referrersOf } from "../explore/references.js";
-import { tablesIn } from "../explore/standards.js";
+import { tablesIn } from "../explore/declared-rules.js";
 import { groupBy, memoised, unique } from "../model/collections.js";
 import { type Design, named, type Operation } from "../model/design.js";
 import type { Edit } from "../model/edit.js";

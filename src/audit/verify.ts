@@ -1,9 +1,9 @@
 import type { AuditContext } from "../checks/context.js";
 import type { Violation } from "../checks/rule.js";
 import { type Behaviour, observe, unobserved } from "../explore/behaviour.js";
-import { hasPublisher } from "../explore/start/climber.js";
+import type { Place } from "../explore/start/next-places.js";
 import { leadingWitnesses } from "../explore/start/pairs.js";
-import type { Place } from "../explore/start/sequel.js";
+import { hasPublisher } from "../explore/start/path-search.js";
 import { groupBy } from "../model/collections.js";
 import { type Design, isAtLeast, named, type Operation } from "../model/design.js";
 import { applyEdit, type Edit } from "../model/edit.js";

@@ -1,5 +1,6 @@
 import { unique, uniqueBy } from "../model/collections.js";
 import type { Design, Operation } from "../model/design.js";
+import { mirrorName } from "./declared-rules.js";
 import { findRestless, repeatDoesHarm, runAlone, trialOf } from "./experiments/alone.js";
 import type { Anomaly } from "./experiments/anomaly.js";
 import { deliverInEveryOrder } from "./experiments/delivery.js";
@@ -11,10 +12,9 @@ import type { Trial } from "./experiments/trial.js";
 import { Watch } from "./experiments/watch.js";
 import { Lab } from "./lab.js";
 import type { Budget } from "./search/budget.js";
-import { mirrorName } from "./standards.js";
-import { hasPublisher, trailsOf } from "./start/climber.js";
+import type { Place } from "./start/next-places.js";
 import { leadingWitnesses } from "./start/pairs.js";
-import type { Place } from "./start/sequel.js";
+import { hasPublisher, trailsOf } from "./start/path-search.js";
 import { type Found, findWitnesses, findWitnessesAgain } from "./start/witnesses.js";
 
 /** An experiment that a budget cut short. */
@@ -119,7 +119,7 @@ class Observer implements Behaviour {
   }
 
   private faults(found: Found): void {
-    const { operation } = found.climber;
+    const { operation } = found.search;
     const leaders = leadingWitnesses(found, Number.POSITIVE_INFINITY).filter(
       ({ acts, endsOk }) => acts || (endsOk && this.lab.acts(operation)),
     );
@@ -157,7 +157,7 @@ class Observer implements Behaviour {
 
   run(): this {
     const { lab } = this;
-    const watched = [...this.found.values()].filter(({ climber }) => this.isInFocus(climber.operation));
+    const watched = [...this.found.values()].filter(({ search }) => this.isInFocus(search.operation));
     for (const found of watched) this.alone(found);
     if (this.focus?.isAloneOnly) return this;
     const lastState =

@@ -14,8 +14,8 @@ import {
   statementsIn,
   subExpressions,
 } from "../sql/walk.js";
+import { columnsIn } from "./access/footprint.js";
 import { type Comparison, comparisonsIn, truthTests } from "./comparisons.js";
-import { columnsIn } from "./footprint.js";
 import { columnSlot, fieldSlot, keySlot, parameterSlot, resourceSlot, type Slot } from "./slots.js";
 import { type Meanings, NOTHING, resultsOf, type Term, termOf, termOfSlot, union, withTrait } from "./terms.js";
 

@@ -9,7 +9,7 @@ import type { Move } from "../simulate/events.js";
 import type { Machine } from "../simulate/machine.js";
 import type { TurnOptions } from "../simulate/turn.js";
 import type { Actor, World } from "../simulate/world.js";
-import { Conflicts } from "./conflicts.js";
+import { Conflicts } from "./access/conflicts.js";
 import { keyMaker } from "./search/key.js";
 import { extend, movesOf, startOf, type Trail, trailFrom } from "./search/search.js";
 import { deadlockedIn, messagesDue, willRetry, wokenIn } from "./search/system.js";

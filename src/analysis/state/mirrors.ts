@@ -1,4 +1,4 @@
-import { footprintOf } from "../../explore/footprint.js";
+import { footprintOf } from "../../explore/access/footprint.js";
 import { memoised, unique } from "../../model/collections.js";
 import { type Design, named, type Operation, type Resource } from "../../model/design.js";
 import type { Entity, Mirror } from "../../model/entity.js";

@@ -1,7 +1,7 @@
+import { isMirrorColumn } from "../../explore/declared-rules.js";
 import type { Lab } from "../../explore/lab.js";
 import { columnsChanged, historyOf, type Write } from "../../explore/outcome/writes.js";
 import { columnSlot, resourceSlot } from "../../explore/slots.js";
-import { isMirrorColumn } from "../../explore/standards.js";
 import { isConstant, valuesOf } from "../../explore/terms.js";
 import { advice, placeOf } from "../../fixes/advice/outline.js";
 import { forGuard } from "../../fixes/advice/races.js";

@@ -1,7 +1,7 @@
 import type { Inquiry } from "../../analysis/flaw.js";
 import { listed } from "../../analysis/wording.js";
+import { footprintOf } from "../../explore/access/footprint.js";
 import { flowOf } from "../../explore/flow.js";
-import { footprintOf } from "../../explore/footprint.js";
 import { partsOf } from "../../explore/slots.js";
 import { groupBy, unique } from "../../model/collections.js";
 import type { AuditContext } from "../context.js";

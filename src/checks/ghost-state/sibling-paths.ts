@@ -5,7 +5,7 @@ import { softDeletesOf } from "../../analysis/relations/marks.js";
 import { changesResource, isLock, isPeriodic } from "../../analysis/resources.js";
 import { assignedTo, stepsOf, type Write, writesTo } from "../../analysis/statements.js";
 import { isEffect } from "../../analysis/steps.js";
-import { footprintOfStep, tablesWritten } from "../../explore/footprint.js";
+import { footprintOfStep, tablesWritten } from "../../explore/access/footprint.js";
 import { groupBy } from "../../model/collections.js";
 import type { Design, Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";

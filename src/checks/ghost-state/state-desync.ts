@@ -1,8 +1,8 @@
 import type { Flaw } from "../../analysis/flaw.js";
 import { isPeriodic } from "../../analysis/resources.js";
 import { type Copy, copiesOf, keepersOf, unheardPublish } from "../../analysis/state/mirrors.js";
+import { type DeclaredMirror, mirrorName, mirrorsOf, tablesIn } from "../../explore/declared-rules.js";
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
-import { type DeclaredMirror, mirrorName, mirrorsOf, tablesIn } from "../../explore/standards.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forCopy } from "../../fixes/advice/state.js";
 import { invalidation } from "../../fixes/copies/invalidation.js";

@@ -1,6 +1,6 @@
+import { tablesIn } from "../../explore/declared-rules.js";
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import { historyOf } from "../../explore/outcome/writes.js";
-import { tablesIn } from "../../explore/standards.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forGuard } from "../../fixes/advice/races.js";
 import { oneTransaction } from "../../fixes/faults/one-transaction.js";

@@ -1,6 +1,6 @@
 import { listed, listedNames } from "../../analysis/wording.js";
+import { footprintOf } from "../../explore/access/footprint.js";
 import type { Behaviour, Cut } from "../../explore/behaviour.js";
-import { footprintOf } from "../../explore/footprint.js";
 import { unique } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
 import { counted } from "../../model/wording.js";
@@ -32,10 +32,10 @@ function cutText({ lab: { budget } }: Behaviour, cuts: readonly Cut[]): string[]
 export function unexamined({ found, lab }: Behaviour): Operation[] {
   const mustAct = (operation: Operation): boolean =>
     operation.trigger.kind === "request" && footprintOf(operation, lab.design).updates.size > 0;
-  const isIdle = ({ witnesses, climber }: NonNullable<ReturnType<typeof found.get>>): boolean =>
+  const isIdle = ({ witnesses, search }: NonNullable<ReturnType<typeof found.get>>): boolean =>
     witnesses.length === 0 ||
-    (climber.unreached.size > 0 &&
-      !witnesses.some(({ endsOk, acts }) => acts || (endsOk && !mustAct(climber.operation))));
+    (search.unreached.size > 0 &&
+      !witnesses.some(({ endsOk, acts }) => acts || (endsOk && !mustAct(search.operation))));
   return [...found].filter(([, each]) => isIdle(each)).map(([operation]) => operation);
 }
 
@@ -59,8 +59,8 @@ export function gapsOf(behaviour: Behaviour, kinds: readonly Cut["kind"][]): str
 export function unreachedBounds(behaviour: Behaviour): string[] {
   const idle = unexamined(behaviour);
   const lines = unique(
-    [...behaviour.found].flatMap(([operation, { climber }]) =>
-      idle.includes(operation) ? [] : [...climber.unreached].map(({ span }) => String(span.line)),
+    [...behaviour.found].flatMap(([operation, { search }]) =>
+      idle.includes(operation) ? [] : [...search.unreached].map(({ span }) => String(span.line)),
     ),
   );
   return lines.length > 0

@@ -1,7 +1,7 @@
 import type { Site } from "../../analysis/flaw.js";
+import { mirrorName, tablesIn } from "../../explore/declared-rules.js";
 import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
 import { historyOf, type Write } from "../../explore/outcome/writes.js";
-import { mirrorName, tablesIn } from "../../explore/standards.js";
 import type { Design, Operation } from "../../model/design.js";
 import { entryText, valueText } from "./phrases.js";
 import { type Watched, watchCell, watchEntry } from "./watched.js";

@@ -1,10 +1,10 @@
 import type { Site } from "../../analysis/flaw.js";
+import { footprintOfStatement } from "../../explore/access/footprint.js";
+import { rowOf } from "../../explore/access/of-instructions.js";
 import type { Anomaly, AnomalyOf } from "../../explore/experiments/anomaly.js";
-import { footprintOfStatement } from "../../explore/footprint.js";
 import type { Lab } from "../../explore/lab.js";
 import { isVersion } from "../../explore/outcome/roles.js";
 import { columnsChanged, historyOf, isDeed, type Write } from "../../explore/outcome/writes.js";
-import { rowOf } from "../../explore/search/accesses.js";
 import { movesOf } from "../../explore/search/search.js";
 import { memoised, unique } from "../../model/collections.js";
 import { named, type Operation } from "../../model/design.js";

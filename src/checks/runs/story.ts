@@ -1,5 +1,5 @@
+import { footprintOfStatement } from "../../explore/access/footprint.js";
 import type { Trial } from "../../explore/experiments/trial.js";
-import { footprintOfStatement } from "../../explore/footprint.js";
 import { eventsOf, movesOf, type Trail } from "../../explore/search/search.js";
 import { groupBy, unique } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";

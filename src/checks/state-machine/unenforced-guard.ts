@@ -4,7 +4,7 @@ import type { Machine } from "../../analysis/lifecycles/machine.js";
 import { movesOf, sourceStates, spelledIn, textsOf } from "../../analysis/lifecycles/uses.js";
 import { assignedTo, columnNamesIn, pinnedValue, type Write } from "../../analysis/statements.js";
 import { stepsUpTo } from "../../analysis/steps.js";
-import { statementsOfStep } from "../../explore/footprint.js";
+import { statementsOfStep } from "../../explore/access/footprint.js";
 import { guardUpdate } from "../../fixes/editing/guards.js";
 import { guardAsStep } from "../../fixes/lifecycles/guard-as-step.js";
 import type { Design } from "../../model/design.js";

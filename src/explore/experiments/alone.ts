@@ -6,7 +6,7 @@ import { happyPathOf } from "../outcome/residue.js";
 import { historyOf } from "../outcome/writes.js";
 import { drain, runOperation } from "../run.js";
 import { type Trail, trailFrom } from "../search/search.js";
-import { trailsOf, type Witness } from "../start/climber.js";
+import { trailsOf, type Witness } from "../start/path-search.js";
 import type { Found } from "../start/witnesses.js";
 import type { Anomaly } from "./anomaly.js";
 import { WorkJudge } from "./fault.js";
@@ -22,7 +22,7 @@ export function trialOf(lab: Lab, witness: Witness): Trial {
 }
 
 /** Runs a witness to rest. A request that turns its caller away must leave no work behind. */
-export function runAlone(trial: Trial, watch: Watch, witness: Witness, { climber }: Found): void {
+export function runAlone(trial: Trial, watch: Watch, witness: Witness, { search }: Found): void {
   const { lab } = trial;
   for (const trail of trailsOf(lab, witness)) {
     watch.moves(trail, "alone");
@@ -34,7 +34,7 @@ export function runAlone(trial: Trial, watch: Watch, witness: Witness, { climber
     if (end.ending === "ok" || !witness.acts || witness.operation.trigger.kind === "poll") continue;
     const happy = happyPathOf(
       lab,
-      climber
+      search
         .best()
         .flatMap((other) => trailsOf(lab, other))
         .filter((run) => historyOf(run).events.some((event) => event.kind === "end" && event.ending === "ok")),
@@ -71,7 +71,7 @@ function runUntilRest(lab: Lab, witness: Witness): Anomaly[] {
 export function findRestless(lab: Lab, found: ReadonlyMap<Operation, Found>): Anomaly[] {
   return lab.machine
     .operationsOn("poll")
-    .flatMap((poll) => found.get(poll)?.climber.acting() ?? [])
+    .flatMap((poll) => found.get(poll)?.search.acting() ?? [])
     .flatMap((witness) => runUntilRest(lab, witness));
 }
 

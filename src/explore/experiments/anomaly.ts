@@ -3,10 +3,10 @@ import type { Relation } from "../../model/entity.js";
 import type { Row } from "../../model/sql.js";
 import type { Event } from "../../simulate/events.js";
 import type { Attempt } from "../../simulate/world.js";
+import type { WrongMirror } from "../declared-rules.js";
 import type { Difference } from "../outcome/difference.js";
 import type { Write } from "../outcome/writes.js";
 import type { Trail } from "../search/search.js";
-import type { WrongMirror } from "../standards.js";
 import type { Trial } from "./trial.js";
 
 /** What it took: one request or a sequence of them, an overlap, a fault, a lagging copy, or an order of delivery. */

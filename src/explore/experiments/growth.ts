@@ -1,13 +1,13 @@
 import type { Operation, Resource } from "../../model/design.js";
 import type { Row, Value } from "../../model/sql.js";
+import { footprintOf } from "../access/footprint.js";
 import type { Behaviour } from "../behaviour.js";
 import { flowOf } from "../flow.js";
-import { footprintOf } from "../footprint.js";
 import { historyOf, type Write } from "../outcome/writes.js";
 import type { Trail } from "../search/search.js";
 import { partsOf } from "../slots.js";
-import type { Witness } from "../start/climber.js";
 import type { Layers } from "../start/data.js";
+import type { Witness } from "../start/path-search.js";
 import { isConstant } from "../terms.js";
 import { actingWitnesses, cellsOf, Sequence, usersOf } from "./sequence.js";
 import { failuresOf } from "./strikes.js";

@@ -3,7 +3,7 @@ import type { Operation } from "../../model/design.js";
 import { allSteps } from "../../model/steps.js";
 import type { Event } from "../../simulate/events.js";
 import { withoutCells } from "../../simulate/outside.js";
-import { footprintOf } from "../footprint.js";
+import { footprintOf } from "../access/footprint.js";
 import { differencesOf } from "../outcome/difference.js";
 import { outcomeViewer } from "../outcome/lenses.js";
 import { masked } from "../outcome/view.js";
@@ -72,9 +72,9 @@ export function lagReplicas(trial: Trial, watch: Watch, calls: readonly Call[]):
 }
 
 /** From data in which a cache entry was left wrong: does a reader write or do something else because of it? */
-export function feedStaleEntry({ trial, trail, wrong }: AnomalyOf<"mirror">, { climber }: Found): Anomaly[] {
+export function feedStaleEntry({ trial, trail, wrong }: AnomalyOf<"mirror">, { search }: Found): Anomaly[] {
   const { lab } = trial;
-  const { operation, scope } = climber;
+  const { operation, scope } = search;
   const resource = wrong.cell?.resource;
   if (resource === undefined || !footprintOf(operation, lab.design).gets.has(resource)) return [];
   const { start, plain } = freeze(lab.machine, trail.world, trial.start);
@@ -87,9 +87,9 @@ export function feedStaleEntry({ trial, trail, wrong }: AnomalyOf<"mirror">, { c
   };
   const layers = { top: stale, below: trial.layers };
   const viewOf = outcomeViewer(lab);
-  return climber.best().flatMap(({ combination, params: known }): Anomaly[] => {
+  return search.best().flatMap(({ combination, params: known }): Anomaly[] => {
     const base = slice(layers, scope);
-    const params = { ...known, ...climber.paramsFor(base, combination) };
+    const params = { ...known, ...search.paramsFor(base, combination) };
     const loaded = load(lab, base);
     if (!loaded) return [];
     const reading = new Trial(lab, loaded, layers, [{ operation: operation.name, params }]);

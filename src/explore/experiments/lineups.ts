@@ -91,7 +91,7 @@ function trialsOf(
 
 /** One request with the consumers and polls that it sets off. */
 export function soloLineups(lab: Lab, found: Found): Trial[] {
-  const { operation } = found.climber;
+  const { operation } = found.search;
   if (lab.conflicts.downstreamOf(operation).length === 0 && !readsReplica(operation)) return [];
   return leadingWitnesses(found, MOST_WITH_BACKGROUND)
     .filter(({ acts }) => acts)
@@ -104,7 +104,7 @@ export function soloLineups(lab: Lab, found: Found): Trial[] {
 
 /** A redelivery that overlaps its original. */
 function echoLineups(lab: Lab, found: Found): Trial[] {
-  const { name, trigger } = found.climber.operation;
+  const { name, trigger } = found.search.operation;
   const queue = trigger.kind === "queue" ? named(lab.design.queues, trigger.queue) : undefined;
   if (queue?.delivery !== "at-least-once" || queue.ordered || queue.orderedBy !== undefined) return [];
   return leadingWitnesses(found, 2).flatMap((witness) => {
@@ -115,7 +115,7 @@ function echoLineups(lab: Lab, found: Found): Trial[] {
 
 /** `requests` race at once: the two operations take turns filling the seats. */
 export function pairLineups(lab: Lab, a: Found, b: Found, requests: number): Trial[] {
-  const operations = [a.climber.operation, b.climber.operation] as const;
+  const operations = [a.search.operation, b.search.operation] as const;
   if (
     !operations.every((operation) => canBeHurtOrHurt(lab, operation)) ||
     (a === b && !overlapsItself(lab, operations[0]))

@@ -6,14 +6,14 @@ import type { Event } from "../../simulate/events.js";
 import { isGenerated, isTime } from "../../simulate/generated.js";
 import { type Attempt, addressOf, type World } from "../../simulate/world.js";
 import { allExpressions, rowUpdateOf, variablesIn } from "../../sql/walk.js";
+import { footprintOfStatement } from "../access/footprint.js";
+import { isMirrorColumn } from "../declared-rules.js";
 import { flowOf } from "../flow.js";
-import { footprintOfStatement } from "../footprint.js";
 import type { Lab } from "../lab.js";
 import { outcomeLens } from "../outcome/lenses.js";
 import { countsAttempts } from "../outcome/roles.js";
 import { columnsChanged, historyOf, type Write } from "../outcome/writes.js";
 import { movesOf, type Trail } from "../search/search.js";
-import { isMirrorColumn } from "../standards.js";
 import type { Observation } from "./anomaly.js";
 
 /** Two judgements of a request that has just ended ok, which look at its whole run and not at the outcome. */

@@ -3,17 +3,17 @@ import { named, type Operation, type Resource } from "../../model/design.js";
 import { allSteps, resourceOf, type Step } from "../../model/steps.js";
 import type { EventOf } from "../../simulate/events.js";
 import { withoutCells } from "../../simulate/outside.js";
+import { overlaps } from "../access/conflicts.js";
+import { footprintOf } from "../access/footprint.js";
 import type { Behaviour } from "../behaviour.js";
-import { overlaps } from "../conflicts.js";
 import { flowOf } from "../flow.js";
-import { footprintOf } from "../footprint.js";
 import type { Lab } from "../lab.js";
 import { wholeView } from "../outcome/view.js";
 import { historyOf, type Write } from "../outcome/writes.js";
 import type { Trail } from "../search/search.js";
 import { partsOf, resourceSlot, type Slot } from "../slots.js";
-import type { Witness } from "../start/climber.js";
 import { type Layers, loadValid } from "../start/data.js";
+import type { Witness } from "../start/path-search.js";
 import { isConstant } from "../terms.js";
 import { Sequence } from "./sequence.js";
 import type { Trial } from "./trial.js";
@@ -62,7 +62,7 @@ function filled(behaviour: Behaviour, { slot, operation }: Reset, { start, layer
   const changes =
     found
       .get(operation)
-      ?.climber.dimensions.data.find(({ name }) => name === slot)
+      ?.search.dimensions.data.find(({ name }) => name === slot)
       ?.changes.slice(0, 2) ?? [];
   return changes.flatMap((change) => {
     const loaded = loadValid(lab, change(start, params), lab.scopeOf(operation));
@@ -88,7 +88,7 @@ function remainsOf({ design }: Lab, { world }: Trail): string {
 export const lossesOf = memoised((behaviour: Behaviour): Loss[] =>
   resetsIn(behaviour.lab).flatMap((reset) => {
     const { operation, step } = reset;
-    for (const witness of behaviour.found.get(operation)?.climber.best() ?? []) {
+    for (const witness of behaviour.found.get(operation)?.search.best() ?? []) {
       const [first, second] = filled(behaviour, reset, witness).flatMap((layers) => {
         const sequence = Sequence.from(behaviour, layers, [operation]);
         const trail = sequence?.settled(sequence.run(sequence.start, operation, witness.params));
@@ -119,7 +119,7 @@ interface Fall {
 export function fallOf(behaviour: Behaviour, reader: Operation, label: string): Fall | undefined {
   const { lab, found } = behaviour;
   const { reads } = lab.conflicts.claimsOf(reader);
-  const bestOf = (operation: Operation): Witness[] => found.get(operation)?.climber.best().slice(0, 3) ?? [];
+  const bestOf = (operation: Operation): Witness[] => found.get(operation)?.search.best().slice(0, 3) ?? [];
   const purges = lab.design.operations.filter(
     (operation) =>
       ["poll", "cron"].includes(operation.trigger.kind) && footprintOf(operation, lab.design).deletes.size > 0,

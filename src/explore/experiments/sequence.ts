@@ -2,14 +2,14 @@ import type { Operation } from "../../model/design.js";
 import type { Row } from "../../model/sql.js";
 import { passTime } from "../../simulate/outside.js";
 import type { Cell, World } from "../../simulate/world.js";
+import { type Footprint, footprintOf, resourcesTouched } from "../access/footprint.js";
 import type { Behaviour } from "../behaviour.js";
-import { type Footprint, footprintOf, resourcesTouched } from "../footprint.js";
 import { runOperation } from "../run.js";
 import { extend, type Trail, trailFrom } from "../search/search.js";
 import { settle } from "../settle.js";
-import type { Witness } from "../start/climber.js";
 import { type Layers, load, slice } from "../start/data.js";
 import { dataOf } from "../start/freeze.js";
+import type { Witness } from "../start/path-search.js";
 import { Trial } from "./trial.js";
 
 /** Several operations run one after another on the data of them all: the frame of restarts, resets and churn. */
@@ -43,8 +43,8 @@ export class Sequence {
 
   /** A witness's request, aimed at the rows and entries that are there now. */
   aim(trail: Trail, { operation, params, combination }: Witness): Trail {
-    const climber = this.behaviour.found.get(operation)?.climber;
-    return this.run(trail, operation, { ...params, ...climber?.paramsFor(dataOf(trail.world), combination) });
+    const search = this.behaviour.found.get(operation)?.search;
+    return this.run(trail, operation, { ...params, ...search?.paramsFor(dataOf(trail.world), combination) });
   }
 
   settled(trail: Trail): Trail {
@@ -84,5 +84,5 @@ export function usersOf({ lab: { design } }: Behaviour, resources: readonly stri
 
 /** The most telling witnesses of these operations that change something. */
 export function actingWitnesses({ found }: Behaviour, operations: readonly Operation[]): Witness[] {
-  return operations.flatMap((operation) => found.get(operation)?.climber.acting() ?? []);
+  return operations.flatMap((operation) => found.get(operation)?.search.acting() ?? []);
 }

@@ -2,10 +2,10 @@ import { type Invariant, named } from "../../model/design.js";
 import type { Value } from "../../model/sql.js";
 import type { Event } from "../../simulate/events.js";
 import { compareValues } from "../../simulate/expression/index.js";
+import { referrersOf } from "../access/references.js";
+import { mirrorName, offenders, wrongMirrors } from "../declared-rules.js";
 import { historyOf, type Write } from "../outcome/writes.js";
-import { referrersOf } from "../references.js";
 import type { Trail } from "../search/search.js";
-import { mirrorName, offenders, wrongMirrors } from "../standards.js";
 import type { Anomaly, Cause, Observation } from "./anomaly.js";
 import type { Trial } from "./trial.js";
 

@@ -2,9 +2,9 @@ import { memoised } from "../../model/collections.js";
 import { named, type Resource } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import type { World } from "../../simulate/world.js";
+import { isMirrorColumn } from "../declared-rules.js";
 import type { Lab } from "../lab.js";
 import { columnSlot } from "../slots.js";
-import { isMirrorColumn } from "../standards.js";
 import { isBookkeeping, isCopyOrMark, isMachinery, isTransient, isVersion } from "./roles.js";
 import { type Lens, type View, viewer } from "./view.js";
 

@@ -3,10 +3,10 @@ import { named, type Resource } from "../../model/design.js";
 import { type Entity, primaryKeyOf } from "../../model/entity.js";
 import { wordsOf } from "../../read/names.js";
 import { isPerRequest } from "../../simulate/steps/resources.js";
-import { footprintOf, tablesWritten } from "../footprint.js";
+import { footprintOf, tablesWritten } from "../access/footprint.js";
+import { isMirrorColumn } from "../declared-rules.js";
 import type { Lab } from "../lab.js";
 import { columnSlot, keySlot, partsOf, resourceSlot, type Slot } from "../slots.js";
-import { isMirrorColumn } from "../standards.js";
 import { isConstant } from "../terms.js";
 
 /** The parts that state plays, which decide whether a difference in it counts. */

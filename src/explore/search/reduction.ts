@@ -3,9 +3,9 @@ import type { Operation } from "../../model/design.js";
 import type { Machine } from "../../simulate/machine.js";
 import type { Program } from "../../simulate/program/types.js";
 import { type Actor, type Attempt, isInFlight, type World } from "../../simulate/world.js";
-import { footprintOf } from "../footprint.js";
-import { accessesIn } from "./accesses.js";
-import { clash, type Touch, touchesOf } from "./touches.js";
+import { footprintOf } from "../access/footprint.js";
+import { accessesIn } from "../access/of-instructions.js";
+import { clash, type Touch, touchesOf } from "../access/touches.js";
 import type { Traits } from "./traits.js";
 
 interface Reach {

@@ -3,7 +3,7 @@ import type { Isolation } from "../../model/sql.js";
 import type { Machine } from "../../simulate/machine.js";
 import type { Program } from "../../simulate/program/types.js";
 import { allExpressions, statementsIn } from "../../sql/walk.js";
-import { rowOf } from "./accesses.js";
+import { rowOf } from "../access/of-instructions.js";
 
 /** What the programs of one search have in common, which decides the shortcuts that are safe. */
 export interface Traits {

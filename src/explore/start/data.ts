@@ -2,8 +2,8 @@ import { unique } from "../../model/collections.js";
 import type { Entry } from "../../model/design.js";
 import type { Row } from "../../model/sql.js";
 import type { Effect, World } from "../../simulate/world.js";
+import { offenders, type WrongMirror, wrongMirrors } from "../declared-rules.js";
 import type { Lab, Scope } from "../lab.js";
-import { offenders, type WrongMirror, wrongMirrors } from "../standards.js";
 import { isWorld, type Start, worldOf } from "./world.js";
 
 /** Reading, cutting and joining start data. */

@@ -1,12 +1,12 @@
 import { groupBy, unique, uniqueBy } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
-import { footprintOf } from "../footprint.js";
+import { footprintOf } from "../access/footprint.js";
 import type { Lab } from "../lab.js";
-import { Climber, type Witness } from "./climber.js";
 import { rowsIn } from "./data.js";
+import { type Place, placesAfter, placesAfterCatch, withGivenChildren } from "./next-places.js";
 import { namesIn, Outliner, type Sight, sightOf } from "./outline.js";
-import { type Place, placesAfter, placesAfterCatch, withGivenChildren } from "./sequel.js";
+import { PathSearch, type Witness } from "./path-search.js";
 
 /** Beyond this many outlines an operation looks only at those with a feature that is new to it. */
 export const MOST_OUTLINES = 10;
@@ -14,7 +14,7 @@ export const MOST_DEPTH = 40;
 
 /** One operation, with the places where it has been tried. */
 export class Explorer {
-  readonly climber: Climber;
+  readonly search: PathSearch;
   readonly witnesses: Witness[] = [];
   readonly places: Place[] = [];
   readonly outlines = new Set<string>();
@@ -26,7 +26,7 @@ export class Explorer {
     lab: Lab,
     readonly operation: Operation,
   ) {
-    this.climber = new Climber(lab, operation);
+    this.search = new PathSearch(lab, operation);
     this.sight = sightOf(lab, operation);
   }
 
@@ -90,7 +90,7 @@ export class Derivation {
   }
 
   tablesInUse(): Entity[] {
-    const names = new Set(this.explorers.flatMap(({ climber }) => climber.scope.tables));
+    const names = new Set(this.explorers.flatMap(({ search }) => search.scope.tables));
     return this.lab.design.entities.filter(({ name }) => names.has(name));
   }
 
@@ -98,7 +98,7 @@ export class Derivation {
   visit(explorer: Explorer, place: Place, isThorough = false): Place[] {
     const { lab } = this;
     lab.budget.doing = `start data for ${explorer.operation.name}`;
-    const witnesses = explorer.climber.climb(place.layers, place.message?.fields, isThorough);
+    const witnesses = explorer.search.witnessesIn(place.layers, place.message?.fields, isThorough);
     explorer.keep(witnesses);
     const depth = place.depth + 1;
     if (depth > MOST_DEPTH) return [];

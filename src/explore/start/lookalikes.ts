@@ -2,7 +2,7 @@ import { memoised } from "../../model/collections.js";
 import { named, type Resource } from "../../model/design.js";
 import { columnOwners } from "../../sql/scope.js";
 import { equalitiesOf } from "../../sql/walk.js";
-import { columnsIn } from "../footprint.js";
+import { columnsIn } from "../access/footprint.js";
 import type { Lab } from "../lab.js";
 import { columnSlot, keySlot, type Slot } from "../slots.js";
 

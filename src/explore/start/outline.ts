@@ -3,11 +3,11 @@ import { type Entry, named, type Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import type { Row, Value } from "../../model/sql.js";
 import { START_TIME } from "../../simulate/generated.js";
-import { footprintOf, resourcesTouched, tablesTouched, tablesWritten } from "../footprint.js";
+import { footprintOf, resourcesTouched, tablesTouched, tablesWritten } from "../access/footprint.js";
+import { parentsOf, tablesBelow } from "../access/references.js";
+import { tablesIn } from "../declared-rules.js";
 import type { Lab } from "../lab.js";
-import { parentsOf, tablesBelow } from "../references.js";
 import { columnSlot, fieldSlot, resourceSlot } from "../slots.js";
-import { tablesIn } from "../standards.js";
 import { effectsIn, entriesIn, type Layers, rowsIn } from "./data.js";
 import { isNumeric, namedValues } from "./values.js";
 

@@ -1,14 +1,14 @@
 import { unique, uniqueBy } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
 import type { Row, Value } from "../../model/sql.js";
+import { footprintOf } from "../access/footprint.js";
+import { makeContact } from "../access/of-runs.js";
 import { flowOf } from "../flow.js";
-import { footprintOf } from "../footprint.js";
 import type { Lab, Scope } from "../lab.js";
 import { sharedKey } from "../search/key.js";
-import { type Climber, hasPublisher, meritOf, type Witness } from "./climber.js";
-import { makeContact } from "./contact.js";
 import { brokenInvariants, type Layers, type Loaded, load, loadValid, sizeOf, slice } from "./data.js";
 import type { ParameterDimension } from "./parameters.js";
+import { hasPublisher, meritOf, type PathSearch, type Witness } from "./path-search.js";
 import { rememberedProbe } from "./probe.js";
 import { rangeBeyond } from "./ranges.js";
 import type { Found } from "./witnesses.js";
@@ -48,14 +48,14 @@ function otherValue({ values, role }: ParameterDimension, start: Start, value: V
 /** The rival's parameters, with its identities naming the same things as the first request's. */
 function alignedParams(
   first: Witness,
-  firstClimber: Climber,
+  firstSearch: PathSearch,
   identities: readonly ParameterDimension[],
   own: Row,
 ): Row {
   const aligned: Record<string, Value> = { ...own };
   for (const dimension of identities) {
     const isAlike = ({ domain }: ParameterDimension): boolean => domain === dimension.domain;
-    const [mine, theirs] = [identities.filter(isAlike), firstClimber.dimensions.parameters.filter(isAlike)];
+    const [mine, theirs] = [identities.filter(isAlike), firstSearch.dimensions.parameters.filter(isAlike)];
     const value = first.params[theirs[mine.indexOf(dimension)]?.name ?? ""];
     const isTaken = theirs.length < 2 && mine.some((other) => other !== dimension && own[other.name] === value);
     if (value !== undefined && !isTaken) aligned[dimension.name] = value;
@@ -64,10 +64,10 @@ function alignedParams(
 }
 
 /** The rival's parameters: on the same rows as the first request, then with one thing different at a time. */
-function rivalParams(first: Witness, firstClimber: Climber, rival: Climber, own: Row, start: Start): Row[] {
+function rivalParams(first: Witness, firstSearch: PathSearch, rival: PathSearch, own: Row, start: Start): Row[] {
   const { parameters } = rival.dimensions;
   const identities = parameters.filter(({ role }) => role === "identity");
-  const aligned = alignedParams(first, firstClimber, identities, own);
+  const aligned = alignedParams(first, firstSearch, identities, own);
   const differing = (params: Row, dimensions: readonly ParameterDimension[]): Row => ({
     ...params,
     ...Object.fromEntries(
@@ -78,7 +78,7 @@ function rivalParams(first: Witness, firstClimber: Climber, rival: Climber, own:
     aligned,
     parameters.filter(({ role }) => role === "payload"),
   );
-  const isSelf = rival === firstClimber;
+  const isSelf = rival === firstSearch;
   const swapped = identities.flatMap((a, index) =>
     identities
       .slice(index + 1)
@@ -132,10 +132,10 @@ class Joiner {
   constructor(
     private readonly lab: Lab,
     private readonly base: Found,
-    private readonly rival: Climber,
+    private readonly rival: PathSearch,
   ) {
-    const operations = [base.climber.operation, rival.operation];
-    this.isSelf = base.climber === rival;
+    const operations = [base.search.operation, rival.operation];
+    this.isSelf = base.search === rival;
     this.scope = lab.scopeOfAll(operations);
     this.bothLock = operations
       .map((operation) => footprintOf(operation, lab.design))
@@ -187,14 +187,14 @@ class Joiner {
     const data = load(lab, slice(first.layers, scope));
     if (!data) return [];
     const tolerated = brokenInvariants(lab, data.world, scope);
-    const kept = this.base.climber.chosenIn(first.combination);
+    const kept = this.base.search.chosenIn(first.combination);
     return unique((isSelf ? [first, ...rivals] : rivals).map(({ combination }) => combination)).flatMap(
       (combination) => {
         const own = rival.paramsFor(data.start, combination);
         const start = isSelf ? data.start : rival.changed(data.start, combination, own, kept);
         const loaded = start === data.start ? data : loadValid(lab, start, scope, tolerated);
         if (!loaded) return [];
-        const all = rivalParams(first, this.base.climber, rival, own, loaded.start);
+        const all = rivalParams(first, this.base.search, rival, own, loaded.start);
         const varied = isSelf && combination !== first.combination ? all.slice(0, 1) : all;
         // The same rows in the other order meet as surely as in the same order.
         const aligned = valuesInAnyOrder(all[0] ?? {});
@@ -209,9 +209,9 @@ class Joiner {
     if (this.isSelf || !rangeBeyond(lab, first.operation, first.start)) return [];
     const loaded = load(lab, slice(first.layers, this.scope));
     if (!loaded) return [];
-    const [own, other] = [this.base.climber, rival].map((climber) => {
-      const range = rangeBeyond(lab, climber.operation, loaded.start);
-      return range && { ...climber.paramsFor(loaded.start, []), ...range };
+    const [own, other] = [this.base.search, rival].map((search) => {
+      const range = rangeBeyond(lab, search.operation, loaded.start);
+      return range && { ...search.paramsFor(loaded.start, []), ...range };
     });
     return own && other
       ? this.candidate({ ...first, params: own, signature: "in a free range" }, loaded, other, true)
@@ -235,8 +235,8 @@ class Joiner {
 /** Joins the witnesses of two operations on equal and on different keys. The most promising come first. */
 export function meetingsOf(lab: Lab, a: Found, b: Found): Meeting[] {
   const candidates = [
-    ...new Joiner(lab, a, b.climber).candidates(),
-    ...(a === b ? [] : new Joiner(lab, b, a.climber).candidates()),
+    ...new Joiner(lab, a, b.search).candidates(),
+    ...(a === b ? [] : new Joiner(lab, b, a.search).candidates()),
   ];
   const seen = new Set<string>();
   const chosen: Candidate[] = [];

@@ -2,7 +2,7 @@ import { memoised } from "../../model/collections.js";
 import { named } from "../../model/design.js";
 import { type Column, type Entity, primaryKeyOf, type Reference } from "../../model/entity.js";
 import type { Row, Value } from "../../model/sql.js";
-import { footprintOf } from "../footprint.js";
+import { footprintOf } from "../access/footprint.js";
 import type { Lab } from "../lab.js";
 import { columnSlot } from "../slots.js";
 import { type Layers, loadValid, rowsIn, slice, withRows } from "./data.js";

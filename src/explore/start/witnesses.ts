@@ -1,14 +1,14 @@
 import type { Operation } from "../../model/design.js";
 import type { Lab } from "../lab.js";
-import { Climber, type Witness } from "./climber.js";
 import { Derivation, MOST_DEPTH } from "./derivation.js";
-import { tryLastResorts } from "./last-resorts.js";
-import { firstPlaces } from "./opening.js";
-import { type Place, placesAfter, placesAfterCrash } from "./sequel.js";
+import { firstPlaces } from "./first-places.js";
+import { type Place, placesAfter, placesAfterCrash } from "./next-places.js";
+import { PathSearch, type Witness } from "./path-search.js";
+import { tryLastResorts } from "./unreached-steps.js";
 
 /** What was found for one operation. */
 export interface Found {
-  readonly climber: Climber;
+  readonly search: PathSearch;
   readonly witnesses: readonly Witness[];
 }
 
@@ -35,11 +35,11 @@ export function findWitnessesAgain(
   const derivation = new Derivation(lab, added);
   const found = foundBy(derivation);
   for (const operation of lab.design.operations.filter((other) => !found.has(other))) {
-    const climber = new Climber(lab, operation);
-    const witnesses = placesOf(operation).flatMap(({ layers, message }) => climber.climb(layers, message?.fields));
-    found.set(operation, { climber, witnesses });
+    const search = new PathSearch(lab, operation);
+    const witnesses = placesOf(operation).flatMap(({ layers, message }) => search.witnessesIn(layers, message?.fields));
+    found.set(operation, { search, witnesses });
     if (added.length === 0) continue;
-    const leaders = climber.acting().slice(0, 2);
+    const leaders = search.acting().slice(0, 2);
     derivation.spread(
       leaders.flatMap((witness) => [
         ...placesAfter(lab, witness, MOST_DEPTH),
@@ -48,7 +48,7 @@ export function findWitnessesAgain(
     );
   }
   // A new guard may want data that the old steps had no reason to reach.
-  const isBlocked = ({ witnesses, climber }: Found): boolean =>
-    isEdited(climber.operation) && climber.unreached.size > 0 && !witnesses.some(({ acts, endsOk }) => acts && endsOk);
+  const isBlocked = ({ witnesses, search }: Found): boolean =>
+    isEdited(search.operation) && search.unreached.size > 0 && !witnesses.some(({ acts, endsOk }) => acts && endsOk);
   return [...found.values()].some(isBlocked) ? findWitnesses(lab) : found;
 }

@@ -1,5 +1,5 @@
+import { seatName } from "../../explore/request-names.js";
 import type { Exploration, ScenarioOutcome } from "../../explore/scenario.js";
-import { seatName } from "../../explore/seats.js";
 import type { Scenario } from "../../model/design.js";
 import type { Row } from "../../model/sql.js";
 import { counted } from "../../model/wording.js";

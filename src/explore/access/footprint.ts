@@ -1,10 +1,10 @@
-import { memoised, unique } from "../model/collections.js";
-import { type Design, named, type Operation } from "../model/design.js";
-import type { Entity } from "../model/entity.js";
-import type { Statement } from "../model/sql.js";
-import { allSteps, expressionsOfStep, type Step, statementOf } from "../model/steps.js";
-import { columnOwners, tablesRead } from "../sql/scope.js";
-import { type ColumnsOf, itemsOf, queriesOf, rowUpdateOf, sourceNames, statementsIn } from "../sql/walk.js";
+import { memoised, unique } from "../../model/collections.js";
+import { type Design, named, type Operation } from "../../model/design.js";
+import type { Entity } from "../../model/entity.js";
+import type { Statement } from "../../model/sql.js";
+import { allSteps, expressionsOfStep, type Step, statementOf } from "../../model/steps.js";
+import { columnOwners, tablesRead } from "../../sql/scope.js";
+import { type ColumnsOf, itemsOf, queriesOf, rowUpdateOf, sourceNames, statementsIn } from "../../sql/walk.js";
 
 /** What steps can touch by their own words. What foreign keys add is in `conflicts.ts`. */
 export interface Footprint {

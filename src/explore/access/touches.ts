@@ -1,5 +1,5 @@
 import type { Row } from "../../model/sql.js";
-import type { Access } from "./accesses.js";
+import type { Access } from "./of-instructions.js";
 
 /** An access whose row is known, as text. */
 export interface Touch {

@@ -4,14 +4,14 @@ import { primaryKeyOf } from "../../model/entity.js";
 import type { Statement } from "../../model/sql.js";
 import type { Event, EventOf } from "../../simulate/events.js";
 import { statementsIn } from "../../sql/walk.js";
-import { familyOf } from "../conflicts.js";
-import { footprintOfStatement, footprintOfStep, tablesTouched, tablesWritten } from "../footprint.js";
 import type { Lab } from "../lab.js";
-import { tablesBeside } from "../references.js";
-import { rowOf } from "../search/accesses.js";
 import { eventsOf } from "../search/search.js";
-import { clash, type Touch } from "../search/touches.js";
-import type { Probe } from "./probe.js";
+import type { Probe } from "../start/probe.js";
+import { familyOf } from "./conflicts.js";
+import { footprintOfStatement, footprintOfStep, tablesTouched, tablesWritten } from "./footprint.js";
+import { rowOf } from "./of-instructions.js";
+import { tablesBeside } from "./references.js";
+import { clash, type Touch } from "./touches.js";
 
 /** What a run really touched. Two runs that never touch the same thing go the same way side by side. */
 

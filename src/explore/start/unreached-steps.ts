@@ -1,16 +1,16 @@
 import { unique } from "../../model/collections.js";
-import { type Footprint, footprintOf, resourcesWritten, tablesWritten } from "../footprint.js";
-import { meritOf } from "./climber.js";
+import { type Footprint, footprintOf, resourcesWritten, tablesWritten } from "../access/footprint.js";
 import { type Layers, rowsIn } from "./data.js";
 import { type Derivation, type Explorer, MOST_OUTLINES } from "./derivation.js";
+import { type Place, placesAfterCrash } from "./next-places.js";
 import { namesIn } from "./outline.js";
+import { meritOf } from "./path-search.js";
 import { seed } from "./seed.js";
-import { type Place, placesAfterCrash } from "./sequel.js";
 
 /** Costlier ways to find start data, for the steps that no run has made take effect. */
 
-function isNeedy({ climber }: Explorer): boolean {
-  return climber.unreached.size > 0;
+function isNeedy({ search }: Explorer): boolean {
+  return search.unreached.size > 0;
 }
 
 /** Those who can change what an explorer sees. */
@@ -56,7 +56,7 @@ function widenSights(derivation: Derivation): void {
 
 function crashWriters(derivation: Derivation): void {
   const writers = unique(derivation.explorers.filter(isNeedy).flatMap((explorer) => writersFor(derivation, explorer)));
-  const witnesses = writers.flatMap(({ climber }) => climber.acting().slice(0, 2));
+  const witnesses = writers.flatMap(({ search }) => search.acting().slice(0, 2));
   derivation.spread(witnesses.flatMap((witness) => placesAfterCrash(derivation.lab, witness, 2)));
 }
 

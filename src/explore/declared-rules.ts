@@ -6,7 +6,7 @@ import type { Environment } from "../simulate/database/types.js";
 import { compareValues } from "../simulate/expression/index.js";
 import type { Machine } from "../simulate/machine.js";
 import type { Cell, World } from "../simulate/world.js";
-import { footprintOfStatement } from "./footprint.js";
+import { footprintOfStatement } from "./access/footprint.js";
 
 /** What the design itself says must hold of its data. */
 

@@ -6,17 +6,17 @@ import { allSteps, type Step } from "../../model/steps.js";
 import { advance } from "../../simulate/advance.js";
 import { crash } from "../../simulate/outside.js";
 import type { World } from "../../simulate/world.js";
-import { footprintOf } from "../footprint.js";
+import { footprintOf } from "../access/footprint.js";
+import { referrersOf } from "../access/references.js";
+import { wrongMirrors } from "../declared-rules.js";
 import type { Lab } from "../lab.js";
 import { wholeView } from "../outcome/view.js";
 import { isDeed } from "../outcome/writes.js";
-import { referrersOf } from "../references.js";
 import { carryOn, drain, runOperation } from "../run.js";
 import { extend, movesOf, type Trail } from "../search/search.js";
-import { wrongMirrors } from "../standards.js";
-import { trailsOf, type Witness } from "./climber.js";
 import { brokenInvariants, entriesOf, type Layers, rowsIn, rowsOf } from "./data.js";
 import { freeze } from "./freeze.js";
+import { trailsOf, type Witness } from "./path-search.js";
 import { givenTables, seed } from "./seed.js";
 
 /** Data that the design can be in, because its own operations led there. */

@@ -7,15 +7,9 @@ import type { Machine } from "../../simulate/machine.js";
 import { followersOf } from "../../simulate/program/liveness.js";
 import type { Instruction, Program } from "../../simulate/program/types.js";
 import { allExpressions, equalitiesOf, sourcesOf, statementsIn } from "../../sql/walk.js";
-import { familyOf } from "../conflicts.js";
-import {
-  type Footprint,
-  footprintOfStatement,
-  footprintOfStep,
-  resourcesWritten,
-  tablesWritten,
-} from "../footprint.js";
-import { tablesBelow, tablesBeside } from "../references.js";
+import { familyOf } from "./conflicts.js";
+import { type Footprint, footprintOfStatement, footprintOfStep, resourcesWritten, tablesWritten } from "./footprint.js";
+import { tablesBelow, tablesBeside } from "./references.js";
 
 type Point = ExprOf<"literal" | "variable">;
 

@@ -1,6 +1,6 @@
-import { groupBy, memoised } from "../model/collections.js";
-import { type Design, named } from "../model/design.js";
-import type { Entity, Relation } from "../model/entity.js";
+import { groupBy, memoised } from "../../model/collections.js";
+import { type Design, named } from "../../model/design.js";
+import type { Entity, Relation } from "../../model/entity.js";
 
 const referrersByParent = memoised((entities: readonly Entity[]) =>
   groupBy(

@@ -1,14 +1,14 @@
 import { unique } from "../../model/collections.js";
-import { footprintOf } from "../footprint.js";
+import { footprintOf } from "../access/footprint.js";
 import type { Lab } from "../lab.js";
 import { flatten, type Layers, NO_DATA, rowsIn } from "./data.js";
 import type { Derivation, Explorer } from "./derivation.js";
+import { type Place, placesAfter, withGivenChildren } from "./next-places.js";
 import { givenTables, seed } from "./seed.js";
-import { type Place, placesAfter, withGivenChildren } from "./sequel.js";
 
 /** The data after the first run of an operation that ends ok and leaves what is `wanted`. */
-function advanced(lab: Lab, layers: Layers, { climber }: Explorer, wanted: (after: Layers) => boolean): Layers {
-  for (const witness of climber.climb(layers).filter(({ acts, endsOk }) => acts && endsOk)) {
+function advanced(lab: Lab, layers: Layers, { search }: Explorer, wanted: (after: Layers) => boolean): Layers {
+  for (const witness of search.witnessesIn(layers).filter(({ acts, endsOk }) => acts && endsOk)) {
     const place = placesAfter(lab, witness, 0).find(
       (after) => !after.message && !after.isForPolls && wanted(after.layers),
     );

@@ -1,5 +1,5 @@
-import { groupBy, memoised } from "../model/collections.js";
-import { type Design, named, type Operation } from "../model/design.js";
+import { groupBy, memoised } from "../../model/collections.js";
+import { type Design, named, type Operation } from "../../model/design.js";
 import { type Footprint, footprintOf, footprintOfStatement, resourcesWritten, tablesWritten } from "./footprint.js";
 import { parentsOf, tablesBelow } from "./references.js";
 

@@ -70,7 +70,7 @@ function neighbours(centre: Combination, sizes: readonly number[]): Combination[
  * Finds parameters and free values for each path of one operation. From each combination that shows something new
  * it changes one dimension at a time, so start values are never multiplied out.
  */
-export class Climber {
+export class PathSearch {
   readonly dimensions: Dimensions;
   readonly scope: Scope;
   /** The steps that no run has yet made take effect. */
@@ -183,7 +183,7 @@ export class Climber {
   }
 
   /** A witness for each signature that can be found from this data. `message` fixes a consumer's parameters. */
-  climb(layers: Layers, message?: Row, isThorough = false): Witness[] {
+  witnessesIn(layers: Layers, message?: Row, isThorough = false): Witness[] {
     const { lab, scope, dimensions } = this;
     const base = load(lab, slice(layers, scope));
     if (!base) return [];

@@ -1,12 +1,11 @@
 import type { Dialect } from "../../model/sql.js";
-import { failureOf, ServerError, withinTime } from "./failure.js";
+import { type Driver, mysql, postgres, type Result } from "./drivers.js";
+import { failureOf, NO_TLS, ServerError, TLS_FAILURE, withinTime } from "./failure.js";
+import { mysqlPolicy } from "./tls/mysql.js";
+import type { TlsMode } from "./tls/options.js";
+import { postgresPolicy } from "./tls/postgres.js";
 
-export interface Result {
-  /** Times are text. Big and exact numbers are numbers where that loses nothing, and otherwise text. */
-  readonly rows: readonly Readonly<Record<string, unknown>>[];
-  /** Rows returned or matched. */
-  readonly count: number;
-}
+export type { Result };
 
 /** Every failure is a ServerError. */
 export interface Connection {
@@ -17,87 +16,55 @@ export interface Connection {
   close(): void;
 }
 
-interface Driver extends Omit<Connection, "dialect"> {
-  readonly ready: Promise<unknown>;
-}
-
-const POSTGRES_EXACT_NUMBERS = [20, 1700];
-const POSTGRES_TIMES = [1082, 1114, 1184, 1186];
-
 export function dialectOf(url: string): Dialect | undefined {
   if (/^postgres(?:ql)?:\/\//i.test(url)) return "postgres";
   return /^(?:mysql|mariadb):\/\//i.test(url) ? "mysql" : undefined;
 }
 
-function exactNumber(text: string): number | string {
-  const digits = text.replace(/(\.\d*?)0+$/, "$1").replace(/\D/g, "");
-  return digits && digits.length <= 15 ? Number(text) : text;
+/** Whether a first try that failed so is made again the other way, as the database's own client would. */
+function triesOtherWay(mode: TlsMode, { code = "" }: ServerError, dialect: Dialect): boolean {
+  if (mode !== "allow" && mode !== "prefer") return false;
+  // 28000: pg_hba.conf has no entry for this kind of connection.
+  return code === NO_TLS || (dialect === "postgres" && (code === "28000" || TLS_FAILURE.test(code)));
 }
 
-async function postgres(url: string): Promise<Driver> {
-  const { default: pg } = await import("pg");
-  const client = new pg.Client({ connectionString: url, application_name: "logic-audit" });
-  for (const type of POSTGRES_EXACT_NUMBERS) client.setTypeParser(type, exactNumber);
-  for (const type of POSTGRES_TIMES) client.setTypeParser(type, String);
-  // A connection that breaks while idle fails its next query.
-  client.on("error", () => {});
-  return {
-    ready: client.connect(),
-    async query(text, parameters = []) {
-      const statement = { text, values: [...parameters], queryMode: "extended" };
-      const { rows, rowCount } = await client.query(statement);
-      return { rows, count: rowCount ?? 0 };
-    },
-    close() {
-      client.end().catch(() => {});
-      client.connection.stream.destroy();
-    },
+function planOf(url: string, dialect: Dialect): { mode: TlsMode; start: (tls: boolean) => Promise<Driver> } {
+  if (dialect === "mysql") {
+    const policy = mysqlPolicy(url);
+    return { mode: policy.mode, start: (tls) => mysql(policy, tls) };
+  }
+  const policy = postgresPolicy(url, process.env);
+  return { mode: policy.mode, start: (tls) => postgres(policy, tls) };
+}
+
+async function open(url: string, dialect: Dialect, limit: number): Promise<Driver> {
+  const { mode, start } = planOf(url, dialect);
+  const attempt = async (tls: boolean): Promise<Driver> => {
+    const driver = await start(tls).catch(() => {
+      throw new ServerError("the address cannot be used; percent-encode any special character in its password");
+    });
+    try {
+      await withinTime(driver.ready, limit, driver.close);
+      return driver;
+    } catch (error) {
+      driver.close();
+      throw failureOf(error, url, "connecting");
+    }
   };
-}
-
-async function mysql(url: string): Promise<Driver> {
-  const { default: driver } = await import("mysql2");
-  const address = new URL(url);
-  address.searchParams.delete("multipleStatements");
-  const connection = driver.createConnection({
-    uri: address.href,
-    dateStrings: true,
-    supportBigNumbers: true,
-    typeCast(field, next) {
-      const value = next();
-      return field.type === "NEWDECIMAL" && typeof value === "string" ? exactNumber(value) : value;
-    },
+  const startsWithTls = mode !== "disable" && mode !== "allow";
+  return attempt(startsWithTls).catch(async (first: ServerError) => {
+    if (!triesOtherWay(mode, first, dialect)) throw first;
+    return attempt(!startsWithTls).catch((second: unknown) => {
+      throw first.code === NO_TLS ? second : first;
+    });
   });
-  connection.on("error", () => {});
-  const client = connection.promise();
-  return {
-    ready: client.connect(),
-    async query(sql, parameters) {
-      const [result] = await (parameters?.length ? client.execute(sql, parameters as never[]) : client.query(sql));
-      if (!Array.isArray(result)) return { rows: [], count: result.affectedRows };
-      return { rows: result as Result["rows"], count: result.length };
-    },
-    close() {
-      connection.destroy();
-      // The driver only half closes its socket, which a silent server would leave open for good.
-      (connection as unknown as { stream: { destroy(): void } }).stream.destroy();
-    },
-  };
 }
 
 /** Connecting and each query may take `timeLimit` milliseconds. Past that, the connection is dropped. */
 export async function connect(url: string, timeLimit: number, connectingLimit = timeLimit): Promise<Connection> {
   const dialect = dialectOf(url);
   if (!dialect) throw new ServerError("the address does not start with postgres:// or mysql://");
-  const driver = await (dialect === "postgres" ? postgres(url) : mysql(url)).catch(() => {
-    throw new ServerError("the address cannot be used; percent-encode any special character in its password");
-  });
-  try {
-    await withinTime(driver.ready, connectingLimit, driver.close);
-  } catch (error) {
-    driver.close();
-    throw failureOf(error, url, "connecting");
-  }
+  const driver = await open(url, dialect, connectingLimit);
   return {
     dialect,
     query: (sql, parameters) =>

@@ -11,6 +11,8 @@ export class ServerError extends Error {
 }
 
 export const TIMED_OUT = "ETIMEDOUT";
+export const NO_TLS = "HANDSHAKE_NO_SSL_SUPPORT";
+export const TLS_FAILURE = /^(?:\w*CERT|ERR_TLS|ERR_O?SSL|UNABLE_TO_|HANDSHAKE_\w*SSL|EPROTO$)/;
 
 const REASONS: readonly (readonly [RegExp, string])[] = [
   [/^ECONNREFUSED/, "the connection was refused"],
@@ -22,10 +24,13 @@ const REASONS: readonly (readonly [RegExp, string])[] = [
   [/^ER_PLUGIN_IS_NOT_LOADED/, "the login was refused"],
   [
     /^PUBLIC_KEY_RETRIEVAL_NOT_ALLOWED/,
-    "the login needs TLS (add ?ssl={} to the address) or, on a network that you trust, ?allowPublicKeyRetrieval=true",
+    "the login needs TLS or, on a network that you trust, ?get-server-public-key=true",
   ],
   [/^(?:3D000|ER_BAD_DB_ERROR)/, "the database does not exist"],
-  [/^(?:\w*CERT|ERR_TLS|ERR_SSL|UNABLE_TO_VERIFY|HANDSHAKE_\w*SSL)/, "the TLS handshake failed"],
+  [/^ER_SECURE_TRANSPORT_REQUIRED/, "the server takes only connections with TLS"],
+  [new RegExp(`^${NO_TLS}`), "the address asks for TLS, and the server has none"],
+  [/^ERR_TLS_CERT_ALTNAME_INVALID/, "the TLS handshake failed: the certificate is for another host"],
+  [TLS_FAILURE, "the TLS handshake failed"],
 ];
 
 function withoutAddress(message: string, url: string): string {
@@ -38,13 +43,25 @@ function withoutAddress(message: string, url: string): string {
   return username ? hidden.replaceAll(`'${decoded(username)}'@`, "***@") : hidden;
 }
 
+function trustAdvice(message: string, url: string): string {
+  if (!/self.signed certificate|unable to (?:verify the first|get local issuer)/.test(message)) return "";
+  const [authority, unchecked] = /^postgres/i.test(url)
+    ? ["sslrootcert", "sslmode=require"]
+    : ["ssl-ca", "ssl-mode=REQUIRED"];
+  const advice = /^redis/i.test(url)
+    ? "NODE_EXTRA_CA_CERTS"
+    : `${authority}, or give only ${unchecked} to encrypt without that check`;
+  return `: the certificate's authority is not known. Name it with ${advice}`;
+}
+
 /** A driver's words about connecting name the host and the user, so they are never passed on. */
 export function failureOf(error: unknown, url: string, during: "connecting" | "querying"): ServerError {
   if (error instanceof ServerError) return error;
   const { code: given, message = "" } = error as { code?: unknown; message?: string };
-  const code = typeof given === "string" && /^\w+$/.test(given) ? given : undefined;
+  const own = typeof given === "string" && /^\w+$/.test(given) ? given : undefined;
+  const code = message === "The server does not support SSL connections" ? NO_TLS : own;
   const reason = REASONS.find(([pattern]) => pattern.test(code ?? message))?.[1];
-  if (reason) return new ServerError(reason, code);
+  if (reason) return new ServerError(reason + trustAdvice(message, url), code);
   if (during === "querying") return new ServerError(withoutAddress(message, url), code);
   return new ServerError(`the connection failed${code ? ` (${code})` : ""}`, code);
 }

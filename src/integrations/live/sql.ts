@@ -8,6 +8,22 @@ const SELECT = /^(?:\s|\(|--[^\n]*\n)*(?:select|with)\b/i;
 /** A read-only transaction still lets MySQL write a file. */
 const WRITES_A_FILE = /\b(?:outfile|dumpfile)\b/i;
 
+/**
+ * The servers' own functions that act outside the transaction, read the server's files or run SQL from a string. They
+ * are looked for anywhere in the text, since a quoted name or a comment before the bracket calls them just as well.
+ */
+const ACTS_OUTSIDE = new RegExp(
+  [
+    String.raw`\bpg_(?:terminate|cancel|reload|rotate|promote|switch|create|drop|copy|read|ls|file|log|backup|start|stop|import|notify)(?:_\w+)?\b`,
+    String.raw`\bpg_(?:stat_file|\w*_reset|(?:try_)?advisory|logical|replication_(?:slot_advance|origin_)|wal_replay)\w*`,
+    String.raw`\b(?:lo_(?:import|export|unlink)|dblink\w*|set_config|setval|nextval|query_to_xml\w*|ts_stat|ts_rewrite|crosstab\d?)\b`,
+    String.raw`\b(?:load_file|get_lock|release_all_locks|sys_exec|sys_eval|(?:group_replication|asynchronous_connection|audit_log|keyring)_\w+(?=\W*\())\b`,
+    // PostgreSQL's escaped names could spell any of them.
+    '\\bU&"',
+  ].join("|"),
+  "i",
+);
+
 /** The server stops a slow query itself, and returns no more rows than it takes to see that there are too many. */
 function settingsOf(dialect: Dialect, limit: number): string[] {
   if (dialect === "postgres") return [`SET LOCAL statement_timeout = ${limit}`, "SET LOCAL DateStyle = ISO"];
@@ -31,7 +47,7 @@ export async function openSql(url: string, timeLimit: number): Promise<Session> 
   };
   return {
     async read(query) {
-      if (!SELECT.test(query) || (dialect === "mysql" && WRITES_A_FILE.test(query))) {
+      if (!SELECT.test(query) || ACTS_OUTSIDE.test(query) || (dialect === "mysql" && WRITES_A_FILE.test(query))) {
         throw new ServerError("its query is not a plain SELECT, and was not sent");
       }
       await connection.query("START TRANSACTION READ ONLY");

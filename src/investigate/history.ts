@@ -1,4 +1,4 @@
-import type { LoggedEvent } from "../model/evidence/events.js";
+import { APPLIED, type LoggedEvent, REFUSED } from "../model/evidence/events.js";
 import { hashOf, possibleCollisions } from "./collisions.js";
 import type { EventKind } from "./event-kinds.js";
 
@@ -15,8 +15,13 @@ export interface History {
   kindOf(event: LoggedEvent): EventKind;
 }
 
+/** An unknown word counts, so that no fault hides behind it. */
 export function isApplied({ result }: LoggedEvent): boolean {
-  return result === undefined || /^(?:success|ok)$/i.test(result);
+  return result !== REFUSED;
+}
+
+export function hasUnknownResult({ result }: LoggedEvent): boolean {
+  return result !== undefined && result !== APPLIED && result !== REFUSED;
 }
 
 export function timeOf(event: LoggedEvent): number | undefined {

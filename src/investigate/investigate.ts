@@ -59,7 +59,7 @@ export function investigate(evidence: Evidence, now: number): Investigation {
   const survey = surveyEvents(facts, findings);
   judgeState(facts, survey, findings);
   const { found, omitted } = findings.close();
-  const notExamined = notExaminedOf(facts);
+  const notExamined = notExaminedOf(facts, survey.unknownResults);
   return {
     file: evidence.file,
     verdict: verdictOf(found, notExamined),

@@ -15,7 +15,10 @@ const USES_OF_FIELDS: readonly (readonly [readonly EventField[], string])[] = [
 ];
 
 /** What the evidence asked to have judged, and could not be. */
-export function notExaminedOf({ evidence, comparisons, invariants, lag }: Facts): string[] {
+export function notExaminedOf(
+  { evidence, comparisons, invariants, lag }: Facts,
+  unknownResults: ReadonlySet<string>,
+): string[] {
   const { observations, events, design, records } = evidence;
   const unfetched = observations.filter((observation) => observation.unfetched);
   const incomparable = [...comparisons.values()]
@@ -37,6 +40,11 @@ export function notExaminedOf({ evidence, comparisons, invariants, lag }: Facts)
     ...(design?.unread ?? [])
       .filter(({ about }) => about === "lifecycle" || (about === "other" && records.length))
       .map(({ span, reason }) => `${span.file}:${span.line}: ${reason}`),
+    ...(unknownResults.size
+      ? [
+          `Whether an event was applied when its result is ${listed([...unknownResults].map((word) => `"${word}"`))}. Say so in the evidence, under results: {applied: [...], refused: [...]}.`,
+        ]
+      : []),
     ...(isEmpty
       ? ["Nothing could be judged. Add observations, events or lag samples, or records and a design with invariants."]
       : []),

@@ -36,8 +36,11 @@ export async function run([file]: readonly [string], flags: Flags): Promise<Exit
   const evidence = await loadEvidence(file, openDesign, flags);
   const inputs = [file, ...evidence.otherFiles];
   await checkOutput(output, inputs);
-  const report = investigate(live ? await withLiveAnswers(evidence, timeout) : evidence, Date.now());
+  const answered = live ? await withLiveAnswers(evidence, timeout) : evidence;
+  const report = investigate(answered, Date.now());
   const format = flags.format ?? formatOfFile(output, ["markdown", "json"]) ?? "text";
   await deliver(output, (style) => renderInvestigation(report, format, style), inputs);
-  return investigationBlocks(report, flags) ? EXIT.blocked : EXIT.ok;
+  if (investigationBlocks(report, flags)) return EXIT.blocked;
+  const isCutShort = live && answered.observations.some(({ unfetched }) => unfetched);
+  return isCutShort && flags.failOn !== "never" ? EXIT.unfinished : EXIT.ok;
 }

@@ -14,6 +14,9 @@ export const EVENT_FIELDS = [
 
 export type EventField = (typeof EVENT_FIELDS)[number];
 
+export const APPLIED = "applied";
+export const REFUSED = "refused";
+
 /** One row of an event log. Values are text; a structured one is JSON. Fields may be getters: do not spread one. */
 export interface LoggedEvent {
   readonly file: string;
@@ -21,6 +24,7 @@ export interface LoggedEvent {
   readonly id: string;
   readonly operation?: string;
   readonly worker?: string;
+  /** APPLIED, REFUSED, or a word whose meaning is not known. */
   readonly result?: string;
   readonly previousValue?: string;
   readonly newValue?: string;

@@ -8,6 +8,7 @@ import { plainValue } from "../normalise.js";
 import { nearest } from "../suggest.js";
 import { EventStore } from "./event-store.js";
 import { BadValue, type Remarks } from "./remarks.js";
+import { type ResultWords, resultReader } from "./results.js";
 import { Clock } from "./time.js";
 
 export type EventCells = Partial<Record<EventField, unknown>>;
@@ -37,13 +38,16 @@ export class EventReader {
   readonly log = new EventStore();
   private readonly clocks: Record<"published_at" | "consumed_at", Clock>;
   private readonly stateFields: ReadonlySet<string>;
+  private readonly meaningOf: (result: string) => string;
   private readonly ignored = new Set<string>();
   private readonly knownKeys = new Map<string, EventField>();
 
   constructor(
     readonly remarks: Remarks,
-    design?: Design,
+    design: Design | undefined,
+    results: ResultWords,
   ) {
+    this.meaningOf = resultReader(results);
     this.clocks = { published_at: new Clock(remarks), consumed_at: new Clock(remarks) };
     const lifecycles = design?.entities.flatMap((entity) => entity.lifecycles) ?? [];
     this.stateFields = new Set(lifecycles.map(({ field }) => field.toLowerCase()));
@@ -79,7 +83,7 @@ export class EventReader {
         id: this.required(cells, "event_id"),
         operation: this.text(cells, "operation"),
         worker: this.text(cells, "worker_id"),
-        result: this.text(cells, "result"),
+        result: this.result(cells),
         previousValue: this.value(cells, "previous_value"),
         newValue: this.value(cells, "new_value"),
         previousVersion: this.version(cells, "previous_version"),
@@ -98,6 +102,11 @@ export class EventReader {
     if (text.length <= 4 && NOTHING.test(text)) return undefined;
     this.log.fields.add(field);
     return text;
+  }
+
+  private result(cells: EventCells): string | undefined {
+    const text = this.text(cells, "result");
+    return text === undefined ? undefined : this.meaningOf(text);
   }
 
   private required(cells: EventCells, field: EventField): string {

@@ -10,7 +10,7 @@ import { loadDesign } from "../index.js";
 import { pathIn, realPathOf } from "../paths.js";
 import { fileError, lineOf, listedError } from "../problems.js";
 import type { Source } from "../source.js";
-import { child, itemsOf, type Node, textOf } from "../yaml/node.js";
+import { child, itemsOf, type Node, textOf, textsOf } from "../yaml/node.js";
 import { parseYaml } from "../yaml/parse.js";
 import { shapeProblems } from "../yaml/validate.js";
 import { readEventFile } from "./event-file.js";
@@ -93,7 +93,8 @@ async function readEvidence(source: Source, open: OpenDesign, named: NamedFiles)
   const sources = readSources(child(root, "sources"), remarks);
   const observations = readObservations(child(root, "observations"), sources, remarks);
   const records = readRecords(child(root, "records"), design, remarks);
-  const reader = new EventReader(remarks, design);
+  const words = (key: string): string[] => textsOf(child(child(root, "results"), key));
+  const reader = new EventReader(remarks, design, { applied: words("applied"), refused: words("refused") });
   const eventFiles = await readEvents(child(root, "events"), named.events ?? [], reader);
   remarks.throwIfAny();
   const otherFiles = [...(design ? [design.file, ...design.included] : []), ...eventFiles];

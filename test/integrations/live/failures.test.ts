@@ -30,11 +30,12 @@ async function run(port, flags) {
     port ? SCHEMES.map((name) => [name, `${name}://alice:hunter2@127.0.0.1:${port}/0`]) : [],
   );
   const options = { cwd: folderWith({ "e.json": EVIDENCE }), env };
-  const { stdout, stderr } = await promisify(execFile)(
+  const { code, stdout, stderr } = await promisify(execFile)(
     process.execPath,
     [EXECUTABLE, "investigate", "e.json", "--format", "json", ...flags],
     options,
-  );
+  ).catch((error) => error);
+  expect(code).toBe(flags.includes("--live") ? 3 : undefined);
   expect(stdout + stderr).not.toMatch(new RegExp(`alice|hunter2|127\\.0|${port}`));
   const { verdict, notExamined } = JSON.parse(stdout);
   expect(verdict).toBe("not-verified");

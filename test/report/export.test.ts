@@ -1,5 +1,7 @@
+import { parseEr } from "@mermaid-js/diagram-er/language";
+import { parseState } from "@mermaid-js/diagram-state/language";
 import { describe, expect, it } from "vitest";
-import { createActor, createMachine } from "xstate";
+import { createActor, createMachine, SimulatedClock } from "xstate";
 import { audit } from "../../src/audit/audit.js";
 import { readDesign } from "../../src/read/index.js";
 import { render as mermaidDiagrams } from "../../src/report/export/mermaid.js";
@@ -42,6 +44,28 @@ describe("xstate", () => {
     expect(actor.getSnapshot()).toMatchObject({ value: "完了", status: "done" });
   });
 
+  it("waits for longer than a timer holds", async () => {
+    const transitions = [
+      { from: "trial", to: "nudged", after: "48d", guard: "is idle" },
+      { from: "trial", to: "over", after: "90d" },
+      { from: "trial", to: "paid", event: "pay" },
+    ];
+    const text = xstateConfigs(
+      await designOf({ entities: { plans: { lifecycle: { initial: "trial", transitions } } } }),
+    );
+    expect(Math.max(...text.match(/(?<=")\d+(?=":)/g))).toBeLessThan(2 ** 31);
+    const stateAfter = (days, isIdle, event) => {
+      const clock = new SimulatedClock();
+      const machine = createMachine(JSON.parse(text)["plans.status"]).provide({ guards: { "is idle": () => isIdle } });
+      const actor = createActor(machine, { clock }).start();
+      for (let day = 0; day < days; day++) clock.increment(86_400_000);
+      if (event) actor.send({ type: event });
+      return ["trial", "nudged", "over", "paid"].find((state) => actor.getSnapshot().matches(state));
+    };
+    expect([stateAfter(47, true), stateAfter(48, true)]).toEqual(["trial", "nudged"]);
+    expect([stateAfter(89), stateAfter(90), stateAfter(60, false, "pay")]).toEqual(["trial", "over", "paid"]);
+  });
+
   it.each([
     [true, "signed"],
     [false, "left"],
@@ -65,6 +89,34 @@ describe("mermaid", () => {
       { entity: "parcels", transitions: before.summary.machines[0].transitions },
     ]);
     expect(after.summary.relations).toMatchObject([{ child: "parcels", parent: "vans" }]);
+  });
+
+  it.each([
+    ..."subgraph end state note class classDef style direction as click href default root root_start title accTitle accDescr hide scale fork choice one many to only zero optionally u pk FK erDiagram stateDiagram s1 note_taken class_a end_date 2fa".split(
+      " ",
+    ),
+    "direction LR",
+    "a b",
+  ])("is what Mermaid reads, with the name %s", async (name) => {
+    const lifecycle = {
+      initial: name,
+      transitions: [
+        { from: name, to: "next", event: name, guard: name },
+        { from: "next", to: name },
+      ],
+    };
+    const fields = { id: "int primary key", [name]: "text" };
+    const page = mermaidDiagrams(
+      await designOf({
+        entities: { [name]: { fields, lifecycle }, kids: { fields: { of: `int references "${name}"` } } },
+      }),
+    );
+    const [states, tables] = page.match(/(?<=```mermaid\n)[^`]*/g);
+    for (const { diagnostics } of [parseState(states), parseEr(tables)]) {
+      expect(diagnostics.filter(({ severity }) => severity === "error")).toEqual([]);
+    }
+    const { model } = parseState(states);
+    expect([model.states.length, model.transitions.length, parseEr(tables).model.entities.length]).toEqual([3, 3, 2]);
   });
 
   it("keeps odd names out of the syntax", async () => {

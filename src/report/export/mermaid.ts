@@ -11,18 +11,23 @@ import { label } from "../markdown/sequence.js";
 
 const PLAIN_NAME = /^[A-Za-z]\w*$/;
 const KEYWORD =
-  /^(state|note|class|classDef|style|direction|end|as|click|scale|hide|default|href|s\d+|stateDiagram|erDiagram|acc(Title|Descr)|one|many|to|u|[pfu]k)$/i;
+  /^(state|note|class|classDef|style|direction|end|as|click|scale|hide|default|href|s\d+|stateDiagram|erDiagram|acc(Title|Descr)|root(_start|_end)?|subgraph)$/i;
 
 function isPlain(name: string): boolean {
   return PLAIN_NAME.test(name) && !KEYWORD.test(name);
 }
 
+/** Mermaid finds `direction LR` anywhere in a line, also in quotes. */
+function caption(raw: string): string {
+  return label(raw).replace(/(?<=direction) (?=\s*(?:TB|BT|RL|LR))/gi, "#32;");
+}
+
 function captionOf({ event, after, guard, effects }: Transition): string {
   const parts = [
-    event && label(event),
+    event && caption(event),
     after !== undefined && `after ${spokenDuration(after)}`,
-    guard && `[${label(guard)}]`,
-    effects.length > 0 && `/ ${label(effects.join(", "))}`,
+    guard && `[${caption(guard)}]`,
+    effects.length > 0 && `/ ${caption(effects.join(", "))}`,
   ].filter(Boolean);
   return parts.length > 0 ? `: ${parts.join(" ")}` : "";
 }
@@ -31,15 +36,16 @@ function stateDiagram({ states, initial, lifecycle }: Machine): string[] {
   const ids = new Map(unique([...states, ...initial]).map((name, index) => [name, isPlain(name) ? name : `s${index}`]));
   return [
     "stateDiagram-v2",
-    ...[...ids].map(([name, id]) => (id === name ? id : `state "${label(name)}" as ${id}`)),
+    ...[...ids].map(([name, id]) => (id === name ? id : `state "${caption(name)}" as ${id}`)),
     ...initial.map((name) => `[*] --> ${ids.get(name)}`),
     ...lifecycle.transitions.map((move) => `${ids.get(move.from)} --> ${ids.get(move.to)}${captionOf(move)}`),
     ...lifecycle.terminal.map((name) => `${ids.get(name)} --> [*]`),
   ];
 }
 
+/** Always in quotes: each release of Mermaid may make a keyword of another word. */
 function entityName(name: string): string {
-  return isPlain(name) ? name : `"${label(name)}"`;
+  return `"${caption(name)}"`;
 }
 
 /** An attribute's type and name are bare words, with no way to quote them. */
@@ -62,8 +68,8 @@ function relationOf(child: Entity, reference: Reference): string {
     (key) => key.kind !== "index" && !key.where && key.columns.join() === columns.join(),
   );
   const line = `${isRequired({ child, reference }) ? "||" : "|o"}${enforced ? "--" : ".."}${isSingle ? "o|" : "o{"}`;
-  const caption = [...columns, ...(onDelete === "unstated" ? [] : [`on delete ${onDelete}`])].join(", ");
-  return `${entityName(parent)} ${line} ${entityName(child.name)} : "${label(caption)}"`;
+  const words = [...columns, ...(onDelete === "unstated" ? [] : [`on delete ${onDelete}`])].join(", ");
+  return `${entityName(parent)} ${line} ${entityName(child.name)} : "${caption(words)}"`;
 }
 
 function entityDiagram(entities: readonly Entity[]): string[] {

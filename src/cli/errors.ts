@@ -1,6 +1,6 @@
 import { getSystemErrorMap } from "node:util";
 import { InputError, type Problem } from "../model/source.js";
-import { printable } from "../report/printable.js";
+import { printable, withoutCommands } from "../report/printable.js";
 import type { Style } from "../report/text/style.js";
 import { styleOf } from "./terminal.js";
 
@@ -57,5 +57,5 @@ function errorLines(error: unknown, style: Style, file?: string): string[] {
 
 /** Anything that a command throws ends up here, and the run ends with status 2. */
 export function printError(error: unknown, file?: string): void {
-  process.stderr.write(`${errorLines(error, styleOf(process.stderr), file).join("\n")}\n`);
+  process.stderr.write(withoutCommands(`${errorLines(error, styleOf(process.stderr), file).join("\n")}\n`));
 }

@@ -1,7 +1,8 @@
 import { writeFileSync } from "node:fs";
+import { withoutCommands } from "../report/printable.js";
 import { PLAIN, type Style } from "../report/text/style.js";
 import { reasonOf, UsageError } from "./errors.js";
-import { print, styleOf } from "./terminal.js";
+import { printVerbatim, styleOf } from "./terminal.js";
 
 export const STANDARD_OUTPUT = "-";
 
@@ -28,13 +29,15 @@ export async function deliver(
   output: string | undefined,
   render: (style: Style) => string,
   inputs: readonly string[],
+  { isVerbatim = false } = {},
 ): Promise<string | undefined> {
+  const textIn = (style: Style): string => (isVerbatim ? render(style) : withoutCommands(render(style)));
   if (output === undefined || output === STANDARD_OUTPUT) {
-    print(render(styleOf(process.stdout)));
+    printVerbatim(textIn(styleOf(process.stdout)));
     return undefined;
   }
   await checkOutput(output, inputs);
-  const text = render(PLAIN);
+  const text = textIn(PLAIN);
   writing(output, () => writeFileSync(output, text.endsWith("\n") ? text : `${text}\n`));
   return output;
 }

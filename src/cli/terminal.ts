@@ -1,4 +1,4 @@
-import { printable } from "../report/printable.js";
+import { printable, withoutCommands } from "../report/printable.js";
 import { COLOURED, PLAIN, type Style } from "../report/text/style.js";
 
 /** Colour on a terminal, unless `NO_COLOR` is set; `FORCE_COLOR` asks for it elsewhere. */
@@ -9,13 +9,17 @@ export function styleOf(stream: NodeJS.WriteStream): Style {
   return stream.isTTY && TERM !== "dumb" ? COLOURED : PLAIN;
 }
 
-/** Writes a result to standard output, ending in one newline. The caller has made it safe to print. */
+/** Writes to standard output as it is, ending in one newline. */
+export function printVerbatim(text: string): void {
+  if (text) process.stdout.write(text.endsWith("\n") ? text : `${text}\n`);
+}
+
+/** Writes a result to standard output. The caller has made each text in it printable. */
 export function print(text: string | readonly string[]): void {
-  const whole = typeof text === "string" ? text : text.join("\n");
-  if (whole) process.stdout.write(whole.endsWith("\n") ? whole : `${whole}\n`);
+  printVerbatim(withoutCommands(typeof text === "string" ? text : text.join("\n")));
 }
 
 /** Writes one line to standard error. */
 export function notify(message: string): void {
-  process.stderr.write(`${printable(message)}\n`);
+  process.stderr.write(`${withoutCommands(printable(message))}\n`);
 }

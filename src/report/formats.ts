@@ -6,6 +6,8 @@ interface Format {
   readonly extension?: string;
   /** It is printed even when there are only errors, since it puts them somewhere better. */
   readonly placesErrors?: boolean;
+  /** Its lines are commands to a job's log, so it keeps a design's text from starting one itself. */
+  readonly isVerbatim?: boolean;
   load(): Promise<{ render(run: Run, setting: Setting): string }>;
 }
 
@@ -14,7 +16,7 @@ const formats = {
   markdown: { extension: ".md", load: () => import("./markdown/index.js") },
   json: { extension: ".json", load: () => import("./json/index.js") },
   sarif: { extension: ".sarif", load: () => import("./sarif.js") },
-  github: { placesErrors: true, load: () => import("./github.js") },
+  github: { placesErrors: true, isVerbatim: true, load: () => import("./github.js") },
   html: { extension: ".html", load: () => import("./html/index.js") },
 } satisfies Record<string, Format>;
 

@@ -31,11 +31,11 @@ function writtenBy({ output, log }: Flags): string[] {
 }
 
 async function report(run: Run, flags: Flags, inputs: readonly string[]): Promise<void> {
-  const { placesErrors, load } = FORMATS[flags.format ?? "text"];
+  const { placesErrors, isVerbatim, load } = FORMATS[flags.format ?? "text"];
   // With no report at all, the errors have said everything.
   if (run.reports.length === 0 && run.failures.length > 0 && !placesErrors) return;
   const { render } = await load();
-  const written = await deliver(flags.output, (style) => render(run, { style, gate: flags }), inputs);
+  const written = await deliver(flags.output, (style) => render(run, { style, gate: flags }), inputs, { isVerbatim });
   if (written) notify(`Wrote ${written}`);
 }
 

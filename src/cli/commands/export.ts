@@ -4,7 +4,7 @@ import { auditOne, statusOfCoverage } from "../audits.js";
 import { openDesign } from "../designs/open.js";
 import { type ExitStatus, UsageError } from "../errors.js";
 import type { BudgetFlags } from "../options.js";
-import { deliver } from "../output.js";
+import { deliver, STANDARD_OUTPUT } from "../output.js";
 import { notify } from "../terminal.js";
 
 interface Flags extends BudgetFlags {
@@ -24,6 +24,8 @@ export async function run([file = ""]: readonly string[], flags: Flags): Promise
     throw new UsageError(`${design.file} has no ${needs} to export.`, "Audit it to see what was understood.");
   }
   for (const { span, reason } of design.unread) notify(`${span.file}:${span.line} was not read: ${reason}`);
-  await deliver(flags.output, () => text, [design.file, ...design.included]);
+  // In a file it is data, which no log shows.
+  const isVerbatim = (flags.output ?? STANDARD_OUTPUT) !== STANDARD_OUTPUT;
+  await deliver(flags.output, () => text, [design.file, ...design.included], { isVerbatim });
   return statusOfCoverage(report ? [report] : []);
 }

@@ -10,6 +10,7 @@ inputs:
     default: ""
   fail-on:
     description: The lowest severity that fails the job (critical, high, med, low or never). By default, high.
+      A search that was cut short fails it too, unless this is never.
     default: ""
   strict:
     description: Also fail on a suspected finding, an open question or an incomplete check.
@@ -24,10 +25,30 @@ inputs:
 runs:
   using: composite
   steps:
-    - name: Build logic-audit
+    - name: Name the build
+      id: build
       shell: bash
       working-directory: ${{ github.action_path }}
-      run: npm ci --include=dev --ignore-scripts --no-audit --no-fund && npm run build
+      run: node scripts/build-for-action.mjs key >> "$GITHUB_OUTPUT"
+
+    - id: cache
+      uses: actions/cache/restore@v6
+      with:
+        path: ${{ steps.build.outputs.path }}
+        key: ${{ steps.build.outputs.key }}
+
+    - name: Build logic-audit
+      if: steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      working-directory: ${{ github.action_path }}
+      run: node scripts/build-for-action.mjs build
+
+    # Saved now, since the cache action's own last step is skipped when the audit fails the job.
+    - if: steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v6
+      with:
+        path: ${{ steps.build.outputs.path }}
+        key: ${{ steps.build.outputs.key }}
 
     # Inputs reach the script as variables, so that the shell never reads one as code.
     - name: Audit the designs

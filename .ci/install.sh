@@ -48,4 +48,10 @@ use "$scratch/project/node_modules/.bin/logic-audit"
 echo "== From a git URL"
 npm install --global --prefix "$scratch/global" --install-links "git+file://$scratch/clone"
 use "$scratch/global/bin/logic-audit"
-echo "Both installs work."
+
+echo "== As the action builds it"
+git clone --quiet "$checkout" "$scratch/action"
+cd "$scratch/action"
+node scripts/build-for-action.mjs build
+use "$scratch/action/dist/cli.js"
+echo "Each install works."

@@ -23,11 +23,13 @@ mkdirSync("build/validators", { recursive: true });
 ["design", "evidence"].forEach(compileValidator);
 
 // Only the library's own two files are declared, and unchecked, which takes a moment beside the bundling.
-const declarations = promisify(execFile)(process.execPath, [
-  "node_modules/typescript/bin/tsc",
-  ...["--ignoreConfig", "--noCheck", "--noResolve", "--declaration", "--emitDeclarationOnly"],
-  ...["--rootDir", "src", "--outDir", "dist/types", "src/index.ts", "src/report/json/shape.ts"],
-]);
+const declarations =
+  !process.argv.includes("--no-types") &&
+  promisify(execFile)(process.execPath, [
+    "node_modules/typescript/bin/tsc",
+    ...["--ignoreConfig", "--noCheck", "--noResolve", "--declaration", "--emitDeclarationOnly"],
+    ...["--rootDir", "src", "--outDir", "dist/types", "src/index.ts", "src/report/json/shape.ts"],
+  ]);
 
 const COMMON = {
   outdir: "dist",

@@ -18,13 +18,14 @@ jobs:
     timeout-minutes: 15
     steps:
       # The head commit and not the merge, so that line numbers match the comment's links.
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           ref: ${{ github.event.pull_request.head.sha }}
           persist-credentials: false
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v7
         with:
-          node-version: 22
+          node-version: 24
+          package-manager-cache: false
       - uses: OWNER/logic-audit@main
         with:
           fail-on: high

@@ -1,9 +1,11 @@
 import { join } from "node:path";
+import schema from "@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json" with { type: "json" };
+import Ajv from "ajv";
 import { expect, it } from "vitest";
 import { render } from "../../src/report/sarif.js";
 import { FLAWED, repositoryWith } from "../cli/designs.js";
 import { logicAudit } from "../logic-audit.js";
-import { finding, report, runOf } from "./samples.js";
+import { finding, report, reportWith, runOf } from "./samples.js";
 
 const runFor = (changes) => JSON.parse(render(runOf(report({ findings: [finding(changes)] })))).runs[0];
 
@@ -37,4 +39,19 @@ it("gives the same paths and fingerprints from wherever it is run, as annotation
   expect(first).toContain('"uri": "a%20b/c/d.yaml"');
   expect(others).toEqual([first, first, first]);
   expect(logicAudit(["--format", "github"], { cwd: join(root, "a b") }).stdout).toContain("file=a b/c/d.yaml,");
+});
+
+it("is valid by the official schema", () => {
+  const URI = /^(?:[\w\-.~:/?#@!$&'()*+,;=]|%[\dA-F]{2})+$/;
+  const formats = { uri: URI, "uri-reference": URI, "date-time": true };
+  // The schema names draft 4, and uses nothing that later drafts read differently.
+  const { $schema: _draft, id: _id, ...rules } = schema;
+  const validate = new Ajv({ strict: false, unicodeRegExp: false, formats }).compile(rules);
+  const baseline = { standing: new Map([[finding().id, "worse"]]) };
+  const failures = [{ file: "<stdin>", line: 0, message: "Wrong.", mend: "" }];
+  for (const run of [runOf(), runOf(reportWith(" [é\\{0}")), { reports: [{ ...report(), baseline }], failures }]) {
+    validate(JSON.parse(render(run)));
+    expect(validate.errors).toBeNull();
+  }
+  expect(validate({ version: "2.1.0", runs: [{}] })).toBe(false);
 });

@@ -1,6 +1,8 @@
 import { audit as auditDesign } from "./audit/audit.js";
 import { InputError } from "./model/source.js";
+import type { ReadFile } from "./read/gather.js";
 import { readDesign } from "./read/index.js";
+import { readingOf } from "./read/paths.js";
 import { designReportOf } from "./report/json/index.js";
 import type { DesignReport, Problem } from "./report/json/shape.js";
 import { failureOf } from "./report/run.js";
@@ -18,6 +20,8 @@ export interface Options {
   readonly maxStates?: number;
   /** Seconds for the whole audit. What is cut short is reported as incomplete. */
   readonly timeout?: number;
+  /** The text of the document's reading. Without it, `readFile` is asked for the one beside `file`. */
+  readonly reading?: string;
   /** Gives the text of a file that the design includes, or undefined. Without it, no other file is read. */
   readonly readFile?: (path: string) => Promise<string | undefined> | string | undefined;
 }
@@ -31,12 +35,24 @@ export class DesignError extends Error {
   }
 }
 
+/** Nothing names the reading, so a `readFile` that throws for a missing file has only said that there is none. */
+function filesOf(file: string, { reading, readFile }: Options): ReadFile {
+  const read: ReadFile = async (path) => readFile?.(path);
+  return async (path) => (path === readingOf(file) ? (reading ?? read(path).catch(() => undefined)) : read(path));
+}
+
 /** Audits a design in Markdown, YAML or JSON. Gives one entry of the JSON report's `designs`. */
 export async function audit(text: string, options: Options = {}): Promise<DesignReport> {
-  const { file = "design", database, requests, maxStates, timeout, readFile } = options;
+  const {
+    file = options.reading === undefined ? "design" : "design.md",
+    database,
+    requests,
+    maxStates,
+    timeout,
+  } = options;
   if (typeof text !== "string") throw new TypeError("The design must be given as a string.");
   try {
-    const design = await readDesign(text, file, { database, readFile: async (path) => readFile?.(path) });
+    const design = await readDesign(text, file, { database, readFile: filesOf(file, options) });
     return designReportOf(auditDesign(design, { requests, maxStates, timeout }));
   } catch (error) {
     throw error instanceof InputError ? new DesignError(error.problems.map(failureOf)) : error;

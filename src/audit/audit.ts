@@ -1,43 +1,25 @@
 import type { Inquiry } from "../analysis/flaw.js";
 import type { Survey } from "../checks/check.js";
-import type { AuditContext } from "../checks/context.js";
 import type { Violation } from "../checks/rule.js";
-import { observe } from "../explore/behaviour.js";
 import { Budget } from "../explore/search/budget.js";
 import { uniqueBy } from "../model/collections.js";
 import type { Design } from "../model/design.js";
 import { idOf } from "../model/ids.js";
-import type { CheckName, CheckResult, Finding, Fix, Question, Report } from "../model/report.js";
+import type { CheckName, CheckResult, Fix, Question, Report } from "../model/report.js";
+import { askToConfirm, footingOf } from "./confirmation.js";
 import { accepts, answerTo, idleAcceptances, unusableAnswers } from "./decisions.js";
-import { bySeverity, examine, flawId } from "./examine.js";
+import { findingOf } from "./finding.js";
 import { fixesFor } from "./fixes.js";
+import { inspectStated } from "./implied.js";
+import { type Inspection, inspector, surveysOf } from "./inspection.js";
 import type { AuditOptions } from "./options.js";
 import { readingQuestions } from "./readings.js";
 import { shortfallsOf } from "./shortfalls.js";
+import { type Stakes, stakesIn } from "./stakes.js";
 import { summarise } from "./summary.js";
 import { gapsFromUnread, unreadIn } from "./unread.js";
 import { verdictOf } from "./verdict.js";
 import { verifier } from "./verify.js";
-
-function findingOf(flaw: Violation, fixes: readonly Fix[]): Finding {
-  const { rule, severity, confidence, subject, span, message, test, readings = [], story, race } = flaw;
-  const place = { file: span.file, line: span.line };
-  return {
-    id: flawId(flaw),
-    rule: rule.id,
-    check: rule.check,
-    severity,
-    confidence,
-    subject,
-    ...place,
-    message,
-    ...story,
-    readings,
-    fixes,
-    test,
-    race,
-  };
-}
 
 function questionOf({ key, span, options, ...rest }: Inquiry, finding: string | undefined): Question {
   const publicOptions = options.map(({ dismisses: _, ...option }) => option);
@@ -54,24 +36,55 @@ function resultOf(name: CheckName, survey: Survey, unreadGaps: readonly string[]
     : { ...result, status: "pass" };
 }
 
+/** Finds each flaw's fixes, and verifies them on the design that has the flaw. */
+function fixesIn(inspection: Inspection): (flaw: Violation) => Fix[] {
+  const { design, behaviour, examination } = inspection;
+  const verify = verifier(inspection, examination);
+  return (flaw) => fixesFor(flaw, design, behaviour.lab.budget, (edit) => verify(flaw, edit));
+}
+
+/** A safeguard that is only supposed is not listed as the design's, and nothing is asked about how it behaves. */
+function statedOnly(survey: Survey, barest: Survey | undefined): Survey {
+  if (!barest) return survey;
+  const stated = new Set(
+    [...(barest.safeguards ?? []), ...(barest.questions ?? []).map(({ key }) => key)].map((each) =>
+      JSON.stringify(each),
+    ),
+  );
+  return {
+    ...survey,
+    safeguards: survey.safeguards?.filter((safeguard) => stated.has(JSON.stringify(safeguard))),
+    questions: survey.questions?.filter(({ key }) => stated.has(JSON.stringify(key))),
+  };
+}
+
+function surveysWith(stated: Inspection, { barest, inspected }: Stakes): ReturnType<typeof surveysOf> {
+  const bare = barest && surveysOf(barest);
+  const cutShort =
+    stated.behaviour.cuts.length > 0 ? undefined : inspected.find(({ behaviour }) => behaviour.cuts.length > 0);
+  const cut = cutShort && surveysOf(cutShort);
+  return surveysOf(stated).map(({ name, survey }, index) => {
+    const more = cut?.[index]?.survey.gaps?.filter((gap) => !survey.gaps?.includes(gap)) ?? [];
+    const gaps = [...(survey.gaps ?? []), ...more.map((gap) => `with other answers to what is left open, ${gap}`)];
+    return { name, survey: { ...statedOnly(survey, bare?.[index]?.survey), gaps } };
+  });
+}
+
 /** The whole audit of one design. */
 export function audit(design: Design, options: AuditOptions = {}): Report {
-  const context: AuditContext = { design, behaviour: observe(design, new Budget(options), options.requests) };
-  const examination = examine(context);
-  const examined = examination.checks.map(({ check, flaws }) => ({
-    name: check.name,
-    flaws,
-    survey: check.survey(context, flaws),
+  const inspect = inspector(new Budget(options), options.requests);
+  const rules = inspectStated(design, inspect);
+  const { stated } = rules;
+  const fixesOf = fixesIn(stated);
+  const found = stated.flaws.map((flaw) => ({ flaw, finding: findingOf(flaw, fixesOf(flaw)) }));
+  const stakes = stakesIn(design, rules, inspect, fixesIn);
+  const footing = footingOf(design, [stated, ...stakes.inspected], inspect);
+  const examined = surveysWith(stated, stakes);
+  const judged = found.map(({ flaw, finding }) => ({
+    flaw,
+    finding: footing.weigh(finding),
+    acceptance: design.accepted.find((acceptance) => accepts(acceptance, finding)),
   }));
-  const verify = verifier(context, examination);
-  const judged = examined
-    .flatMap(({ flaws }) => flaws)
-    .sort((a, b) => bySeverity(a, b) || a.span.line - b.span.line)
-    .map((flaw) => {
-      const fixes = fixesFor(flaw, design, context.behaviour.lab.budget, (edit) => verify(flaw, edit));
-      const finding = findingOf(flaw, fixes);
-      return { flaw, finding, acceptance: design.accepted.find((acceptance) => accepts(acceptance, finding)) };
-    });
   const counted = judged.filter(({ acceptance }) => !acceptance);
   const findings = counted.map(({ finding }) => finding);
 
@@ -83,7 +96,11 @@ export function audit(design: Design, options: AuditOptions = {}): Report {
     })),
   ];
   const open = uniqueBy(asked, ({ inquiry }) => idOf(inquiry.key)).filter(({ inquiry }) => !answerTo(inquiry, design));
-  const questions = open.map(({ inquiry, finding }) => questionOf(inquiry, finding));
+  const questions = [
+    ...stakes.questions.map((question) => ({ ...question, atStake: question.atStake?.map(footing.weigh) })),
+    ...open.map(({ inquiry, finding }) => questionOf(inquiry, finding)),
+    ...(design.reading?.unconfirmed ?? []).map(askToConfirm),
+  ];
 
   const unread = unreadIn(design);
   const checks = examined.map(({ name, survey }) =>
@@ -96,10 +113,7 @@ export function audit(design: Design, options: AuditOptions = {}): Report {
   );
   const warnings = [
     ...design.warnings,
-    ...idleAcceptances(
-      design,
-      judged.map(({ finding }) => finding),
-    ),
+    ...idleAcceptances(design, [...judged.map(({ finding }) => finding), ...stakes.findings]),
     ...unusableAnswers(
       design,
       open.map(({ inquiry }) => inquiry),
@@ -113,6 +127,7 @@ export function audit(design: Design, options: AuditOptions = {}): Report {
     file: design.file,
     title: design.title,
     verdict: verdictOf(design, { findings, checks, questions }),
+    reading: design.reading?.file,
     summary: summarise(design),
     checks,
     findings,
@@ -126,7 +141,10 @@ export function audit(design: Design, options: AuditOptions = {}): Report {
       (safeguard) => JSON.stringify(safeguard),
     ),
     warnings: warnings.map(({ span, text }) => ({ file: span.file, line: span.line, message: text })),
-    unread: unread.map(({ span, reason }) => ({ file: span.file, line: span.line, reason })),
-    shortfalls: shortfallsOf(design, context.behaviour),
+    unread: unread.map(({ span, reason, prose }) => ({ file: span.file, line: span.line, reason, prose })),
+    shortfalls: uniqueBy(
+      footing.inspections.flatMap((each) => shortfallsOf(each.design, each.behaviour)),
+      (each) => JSON.stringify(each),
+    ),
   };
 }

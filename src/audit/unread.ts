@@ -1,3 +1,4 @@
+import { groupsOf } from "../model/collections.js";
 import type { Design, Unread } from "../model/design.js";
 import type { CheckName } from "../model/report.js";
 import { allSteps } from "../model/steps.js";
@@ -17,8 +18,10 @@ export function unreadIn(design: Design): Unread[] {
     .flatMap((step): Unread[] =>
       step.kind === "unread" ? [{ span: step.span, reason: step.reason, about: "operation" }] : [],
     );
-  const distinct = new Map([...design.unread, ...steps].map((item) => [`${item.span.file}:${item.span.start}`, item]));
-  return [...distinct.values()].sort((a, b) => a.span.file.localeCompare(b.span.file) || a.span.start - b.span.start);
+  const distinct = groupsOf([...design.unread, ...steps], ({ span }) => `${span.file}:${span.line}:${span.start}`);
+  return distinct
+    .map((group): Unread => Object.assign({}, ...group))
+    .sort(({ span: a }, { span: b }) => a.file.localeCompare(b.file) || a.line - b.line || a.start - b.start);
 }
 
 function isNeededBy(check: CheckName, { about }: Unread, design: Design): boolean {

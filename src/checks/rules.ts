@@ -33,6 +33,7 @@ import { doubleSpend } from "./race-condition/double-spend.js";
 import { eventReordering } from "./race-condition/event-reordering.js";
 import { invariantViolation } from "./race-condition/invariant-violation.js";
 import { staleCache } from "./race-condition/stale-cache.js";
+import { unmetExpectation } from "./race-condition/unmet-expectation.js";
 import { evictionLeak } from "./retained-state/eviction-leak.js";
 import { unboundedState } from "./retained-state/unbounded-state.js";
 import { unobservableState } from "./retained-state/unobservable-state.js";
@@ -76,6 +77,7 @@ export const RULES: readonly Rule[] = [
   unboundedState,
   evictionLeak,
   unobservableState,
+  unmetExpectation,
   invariantViolation,
   versionRegression,
   orphanRecords,

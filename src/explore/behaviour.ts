@@ -1,5 +1,5 @@
 import { unique, uniqueBy } from "../model/collections.js";
-import type { Design, Operation } from "../model/design.js";
+import { type Design, named, type Operation } from "../model/design.js";
 import { mirrorName } from "./declared-rules.js";
 import { findRestless, repeatDoesHarm, runAlone, trialOf } from "./experiments/alone.js";
 import type { Anomaly } from "./experiments/anomaly.js";
@@ -9,6 +9,7 @@ import { feedStaleEntry, lagReplicas, readsReplica } from "./experiments/lag.js"
 import { pairLineups, scenarioLineups, soloLineups } from "./experiments/lineups.js";
 import { race } from "./experiments/race.js";
 import type { Trial } from "./experiments/trial.js";
+import { expectOfRace, runInTurn } from "./experiments/turns.js";
 import { Watch } from "./experiments/watch.js";
 import { Lab } from "./lab.js";
 import type { Budget } from "./search/budget.js";
@@ -148,6 +149,13 @@ class Observer implements Behaviour {
     }
   }
 
+  private scenario(trial: Trial): void {
+    const scenario = named(this.lab.design.scenarios, trial.scenario ?? "");
+    if (!scenario?.inTurn) this.races([trial]);
+    if (scenario?.inTurn) this.conduct("alone", trial, (watch) => runInTurn(trial, watch, scenario));
+    else if (scenario?.expect) this.conduct("race", trial, (watch) => expectOfRace(trial, watch, scenario));
+  }
+
   private staleEntries(): void {
     const wrong = this.anomalies.filter((anomaly) => anomaly.kind === "mirror");
     for (const anomaly of uniqueBy(wrong, ({ wrong }) => mirrorName(wrong.mirror))) {
@@ -162,9 +170,9 @@ class Observer implements Behaviour {
     if (this.focus?.isAloneOnly) return this;
     const lastState =
       lab.budget.states + lab.budget.sharedStates * (1 + lab.design.operations.length / OPERATIONS_PER_BUDGET);
-    this.races(
-      scenarioLineups(lab).filter(({ operations }) => operations.some((operation) => this.isInFocus(operation))),
-    );
+    for (const trial of scenarioLineups(lab)) {
+      if (trial.operations.some((operation) => this.isInFocus(operation))) this.scenario(trial);
+    }
     for (const found of watched) {
       this.faults(found);
       this.races(soloLineups(lab, found));

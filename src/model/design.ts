@@ -1,7 +1,9 @@
 import type { Entity, Mirror } from "./entity.js";
+import type { Reading } from "./reading.js";
 import type { Confidence, Span } from "./source.js";
 import type { Dialect, Isolation, Row, Select, Value } from "./sql.js";
-import type { Steps } from "./steps.js";
+import type { Ending, Steps } from "./steps.js";
+import type { Unstated } from "./unstated.js";
 
 export const SEVERITIES = ["critical", "high", "med", "low"] as const;
 
@@ -67,6 +69,8 @@ export interface Operation {
   readonly confidence: Confidence;
   readonly trigger: Trigger;
   readonly steps: Steps;
+  /** The steps as they are written, where some of them hang on what the design leaves open. */
+  readonly conditional?: Steps;
   readonly service?: string;
   /** Undefined when the design does not say. */
   readonly clientRetries?: boolean;
@@ -80,6 +84,8 @@ export interface Invariant {
   readonly span: Span;
   readonly never: Select;
   readonly when: "always" | "settled";
+  /** Taken for granted, and not stated: what breaks it is a question, not a finding. */
+  readonly implied?: boolean;
   readonly severity: Severity;
 }
 
@@ -104,6 +110,10 @@ export interface Scenario {
   readonly span: Span;
   readonly given: Given;
   readonly requests: readonly Request[];
+  /** The requests run one after the other. */
+  readonly inTurn?: boolean;
+  /** How each request should end. */
+  readonly expect?: readonly Ending[];
 }
 
 export interface Answer {
@@ -174,6 +184,8 @@ export interface Design {
   /** Doubtful input that does not stop the audit, such as two notations that disagree. */
   readonly warnings: readonly Note[];
   readonly unread: readonly Unread[];
+  readonly unstated?: Unstated;
+  readonly reading?: Reading;
 }
 
 export function isolationOf(design: Pick<Design, "database" | "isolation">): Isolation {

@@ -2,7 +2,9 @@ import type { Given, Request, Severity } from "./design.js";
 import type { Edit } from "./edit.js";
 import type { DeletePolicy } from "./entity.js";
 import type { Exhibit } from "./exhibit.js";
+import type { Translation } from "./reading.js";
 import type { Confidence } from "./source.js";
+import type { Answers } from "./unstated.js";
 
 export type CheckName =
   | "state-machine"
@@ -88,6 +90,12 @@ export interface Option {
   readonly tradeOff?: string;
   /** What choosing it changes. Without one, the choice is stored under `answers`. Not part of the JSON report. */
   readonly edit?: Edit;
+  /** What it says of silences that are written in the design format. Not part of the JSON report. */
+  readonly settles?: Answers;
+  /** The ids of the parts of a reading that it confirms. Not part of the JSON report. */
+  readonly confirms?: readonly string[];
+  /** The answer as a sentence, for a document that has a reading. Not part of the JSON report. */
+  readonly sentence?: string;
 }
 
 export interface Question {
@@ -102,6 +110,10 @@ export interface Question {
   readonly finding?: string;
   /** The steps that prose was read as, where the question is whether that reading is right. */
   readonly reading?: string;
+  /** What happens if the answer is no, the worst first. The first fix of each is what "yes" means. */
+  readonly atStake?: readonly Finding[];
+  /** The part of a model's reading that it asks the author to confirm. Not part of the JSON report. */
+  readonly confirms?: Translation;
   /** What helps to answer it. */
   readonly exhibit?: Exhibit;
 }
@@ -156,6 +168,8 @@ export interface Report {
   readonly file: string;
   readonly title: string;
   readonly verdict: Verdict;
+  /** The file of the reading that was used. */
+  readonly reading?: string;
   readonly summary: Summary;
   readonly checks: readonly CheckResult[];
   /** The most serious first. */
@@ -166,7 +180,12 @@ export interface Report {
   readonly assumptions: readonly string[];
   readonly safeguards: readonly Safeguard[];
   readonly warnings: readonly { readonly file: string; readonly line: number; readonly message: string }[];
-  readonly unread: readonly { readonly file: string; readonly line: number; readonly reason: string }[];
+  readonly unread: readonly {
+    readonly file: string;
+    readonly line: number;
+    readonly reason: string;
+    readonly prose?: true;
+  }[];
   /** Any of these gives exit status 3. Prose, and what is not confirmed, has none. */
   readonly shortfalls: readonly Shortfall[];
 }

@@ -13,6 +13,8 @@ import type {
 import type { Entity, State, Transition } from "../model/entity.js";
 import type { Problem, Span } from "../model/source.js";
 import type { Dialect, Isolation, Value } from "../model/sql.js";
+import type { Ending } from "../model/steps.js";
+import type { Silence } from "../model/unstated.js";
 import type { Alteration } from "../sql/amendment.js";
 
 /**
@@ -103,6 +105,17 @@ export interface ScenarioDraft {
   readonly span: Span;
   readonly given: readonly GivenDraft[];
   readonly requests: readonly (Request & { readonly span: Span })[];
+  readonly inTurn?: boolean;
+  readonly expect?: readonly Ending[];
+}
+
+/** A step may test it by its name, as `if NAME:` does. */
+export interface UnstatedDraft extends Silence {
+  /** What each answer adds to the design. */
+  readonly yes?: readonly Draft[];
+  readonly no?: readonly Draft[];
+  /** It stays at yes, and nobody is asked. */
+  readonly isShelved?: boolean;
 }
 
 /** The facts that one piece of notation gives. Merging joins drafts, and completing fills in what none of them says. */
@@ -128,6 +141,7 @@ export interface Draft {
   readonly operations?: readonly Part<Operation>[];
   readonly invariants?: readonly Invariant[];
   readonly scenarios?: readonly ScenarioDraft[];
+  readonly unstated?: readonly UnstatedDraft[];
   readonly answers?: readonly Answer[];
   readonly accepted?: readonly Acceptance[];
   readonly assumptions?: readonly Note[];

@@ -2,7 +2,7 @@ import { createReadStream, readFileSync, statSync } from "node:fs";
 import { extname } from "node:path";
 import { InputError } from "../model/source.js";
 import { LIMITS } from "./limits.js";
-import { realPathOf, rootOf, staysInside } from "./paths.js";
+import { realPathOf, rootOf, statOf, staysInside } from "./paths.js";
 import { fileError, tooLargeError } from "./problems.js";
 import { Source } from "./source.js";
 
@@ -78,4 +78,9 @@ export async function readIncluded(path: string, design: string): Promise<Uint8A
     throw unreadable(path, error);
   }
   return readBytes(path);
+}
+
+/** As `readIncluded`, for a file that need not exist. */
+export async function readIfThere(path: string, design: string): Promise<Uint8Array | undefined> {
+  return statOf(path) || trespassOf(path, design) ? readIncluded(path, design) : undefined;
 }

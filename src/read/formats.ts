@@ -5,6 +5,7 @@ import { ddlDraft } from "./ddl.js";
 import type { Draft } from "./draft.js";
 import { decode } from "./encoding.js";
 import { Passage } from "./markdown/passage.js";
+import { isReading } from "./paths.js";
 import { fileError, isStackOverflow } from "./problems.js";
 import { Source } from "./source.js";
 
@@ -22,9 +23,11 @@ const YAML: Format = {
   read: async (source) => (await import("./yaml/index.js")).readYaml(source),
 };
 
+export const MARKDOWN_EXTENSIONS = [".md", ".markdown"];
+
 const MARKDOWN: Format = {
   kind: "markdown",
-  extensions: [".md", ".markdown"],
+  extensions: MARKDOWN_EXTENSIONS,
   read: async (source) => (await import("./markdown/index.js")).readMarkdown(checkLength(source)),
 };
 
@@ -96,6 +99,7 @@ export async function draftsOf(source: Source): Promise<readonly Draft[]> {
  */
 export async function looksLikeDesign(content: string | Uint8Array, file: string): Promise<boolean> {
   const format = formatOf(file);
+  if (isReading(file)) return true;
   if (format !== YAML) return format === MARKDOWN;
   const { text } = typeof content === "string" ? { text: content } : decode(content);
   if (!/(logic_audit|entities|operations)\P{L}{0,9}:/u.test(text)) return false;

@@ -9,19 +9,31 @@ import { Source } from "./source.js";
 /** Gives the content of an included file, or undefined when there is none. It may throw an InputError. */
 export type ReadFile = (path: string) => Promise<Uint8Array | string | undefined>;
 
+async function exactDraftsOf(source: Source): Promise<Draft[]> {
+  const kind = kindOf(source.file);
+  const drafts = kind === "markdown" || kind === "schema" ? await draftsOf(source) : [];
+  return drafts.map((draft) =>
+    draft.rank === "loose" ? { rank: "loose", settings: { title: draft.settings?.title } } : draft,
+  );
+}
+
 /** Reads a design's files. What a file includes comes before the file itself, which can then correct it. */
 export class Gathering {
   readonly drafts: Draft[] = [];
   readonly sources = new Map<string, Source>();
   private readonly seen = new Set<string>();
 
-  constructor(private readonly read: ReadFile) {}
+  /** `translated` are the files that have a reading, which takes the place of every guess about them. */
+  constructor(
+    private readonly read: ReadFile,
+    private readonly translated: readonly string[] = [],
+  ) {}
 
   async add(source: Source, chain: readonly string[] = []): Promise<void> {
     if (this.seen.has(realPathOf(source.file))) return;
     this.seen.add(realPathOf(source.file));
     this.sources.set(source.file, source);
-    const drafts = await draftsOf(source);
+    const drafts = this.translated.includes(source.file) ? await exactDraftsOf(source) : await draftsOf(source);
     for (const include of drafts.flatMap(({ includes = [] }) => includes)) {
       const fault = await this.include(include, [...chain, source.file]);
       const message = `\`${include.path}\` cannot be included: ${fault?.message}`;

@@ -2,12 +2,17 @@ import type { Design } from "../model/design.js";
 import { InputError, type Problem } from "../model/source.js";
 import { complete } from "./complete/index.js";
 import { checkCounts } from "./counts.js";
-import type { Settings } from "./draft.js";
-import { loadSource, readIncluded } from "./files.js";
+import type { Draft, Settings } from "./draft.js";
+import { loadSource, readIfThere } from "./files.js";
+import { kindOf } from "./formats.js";
 import { Gathering, type ReadFile } from "./gather.js";
 import { merge } from "./merge/index.js";
+import { isReading, readingOf } from "./paths.js";
 import { listedError } from "./problems.js";
+import type { Build } from "./reading/index.js";
+import type { OpenReading } from "./reading/open.js";
 import { Source } from "./source.js";
+import { withUnstated } from "./unstated.js";
 
 export { parametersOf } from "./complete/parameters.js";
 export { looksLikeDesign } from "./formats.js";
@@ -18,6 +23,8 @@ export interface ReadOptions extends Omit<Settings, "title"> {
   readonly include?: readonly string[];
   /** Takes the place of the file system for included files, and decides which of them may be read. */
   readonly readFile?: ReadFile;
+  /** Takes a reading as the design that it is, with no citation followed. That is how one is edited. */
+  readonly isAsWritten?: boolean;
 }
 
 function inputError(problems: readonly Problem[], sources: ReadonlyMap<string, Source>): InputError {
@@ -28,43 +35,66 @@ function inputError(problems: readonly Problem[], sources: ReadonlyMap<string, S
   return listedError(inOrder, (problem) => sources.get(problem.span.file)?.withExcerpt(problem) ?? problem);
 }
 
-async function gather(source: Source, { include = [], readFile }: ReadOptions): Promise<Gathering> {
-  const gathering = new Gathering(readFile ?? ((path) => readIncluded(path, source.file)));
-  for (const path of include) {
-    const content = await readFile?.(path);
+async function gather(gathering: Gathering, own: readonly Source[], options: ReadOptions): Promise<void> {
+  for (const path of options.include ?? []) {
+    const content = await options.readFile?.(path);
     await gathering.add(content === undefined ? await loadSource(path) : new Source(path, content));
   }
-  await gathering.add(source);
-  return gathering;
+  for (const source of own) await gathering.add(source);
 }
 
-function designOf(
-  file: string,
-  { drafts, sources }: Gathering,
-  { database, isolation, instances }: ReadOptions,
-): Design {
-  checkCounts(drafts);
-  const merged = merge([...drafts, { rank: "loose", settings: { database, isolation, instances } }]);
-  return complete(merged, {
-    file,
-    included: [...sources.keys()].filter((each) => each !== file),
-    declared: drafts.flatMap(({ span }) => span ?? []),
-    textAt: (span) => sources.get(span.file)?.text.slice(span.start, span.end).replace(/\s+/g, " ") ?? "",
-  });
+function builderOf(file: string, sources: ReadonlyMap<string, Source>, options: ReadOptions): Build {
+  const { database, isolation, instances } = options;
+  const designOf = (drafts: readonly Draft[]): Design => {
+    checkCounts(drafts);
+    const merged = merge([...drafts, { rank: "loose", settings: { database, isolation, instances } }]);
+    return complete(merged, {
+      file,
+      included: [...sources.keys()].filter((each) => each !== file),
+      declared: drafts.flatMap(({ span }) => span ?? []),
+      textAt: (span) => sources.get(span.file)?.text.slice(span.start, span.end).replace(/\s+/g, " ") ?? "",
+    });
+  };
+  return (drafts, finish = (design) => design) => {
+    const problems = drafts.flatMap((draft) => draft.problems ?? []);
+    let design: Design;
+    try {
+      design = withUnstated(drafts, (some) => finish(designOf(some)));
+    } catch (error) {
+      throw error instanceof InputError ? inputError([...problems, ...error.problems], sources) : error;
+    }
+    if (problems.length) throw inputError(problems, sources);
+    return design.unstated ? finish(design) : design;
+  };
+}
+
+/** The reading that a file is, or has beside it. A file in the design format needs none. */
+async function readingFor(source: Source, read: ReadFile): Promise<OpenReading | undefined> {
+  const isOwn = isReading(source.file);
+  const content = isOwn || kindOf(source.file) === "yaml" ? undefined : await read(readingOf(source.file));
+  if (!isOwn && content === undefined) return undefined;
+  const { openReading } = await import("./reading/open.js");
+  return content === undefined
+    ? openReading(source, read)
+    : openReading(new Source(readingOf(source.file), content), read, source);
 }
 
 /** As `readDesign`, for a file that is already decoded. */
 async function readSource(source: Source, options: ReadOptions = {}): Promise<Design> {
-  const gathering = await gather(source, options);
-  const problems = gathering.drafts.flatMap((draft) => draft.problems ?? []);
-  let design: Design;
-  try {
-    design = designOf(source.file, gathering, options);
-  } catch (error) {
-    throw error instanceof InputError ? inputError([...problems, ...error.problems], gathering.sources) : error;
-  }
-  if (problems.length) throw inputError(problems, gathering.sources);
-  return design;
+  const read = options.readFile ?? ((path: string) => readIfThere(path, source.file));
+  const reading = await readingFor(source, read);
+  const own = reading?.documents ?? [source];
+  const gathering = new Gathering(
+    read,
+    reading?.documents.map(({ file }) => file),
+  );
+  await gather(gathering, own, options);
+  const { drafts, sources } = gathering;
+  const build = builderOf(own[0].file, sources, options);
+  if (!reading) return build(drafts);
+  sources.set(reading.source.file, reading.source);
+  const { designAsWritten, designFromReading } = await import("./reading/index.js");
+  return (options.isAsWritten ? designAsWritten : designFromReading)(reading, drafts, build);
 }
 
 /**

@@ -1,4 +1,14 @@
-import type { Design, External, Invariant, Operation, Queue, Resource, Scenario, Trigger } from "../model/design.js";
+import {
+  type Design,
+  type External,
+  type Invariant,
+  named,
+  type Operation,
+  type Queue,
+  type Resource,
+  type Scenario,
+  type Trigger,
+} from "../model/design.js";
 import type { Dialect } from "../model/sql.js";
 import { replaceSteps, type Step, type Steps } from "../model/steps.js";
 import { printDuration } from "../read/duration.js";
@@ -67,15 +77,16 @@ export function operationData(operation: Operation, dialect: Dialect): Data {
   return Object.keys(details).length ? { ...details, steps } : steps;
 }
 
-export function invariantData({ never, when, severity }: Invariant, dialect: Dialect): DataMap {
+export function invariantData({ never, when, severity, implied }: Invariant, dialect: Dialect): DataMap {
   return stated({
     never: printStatement(never, dialect),
     when: when === "always" ? undefined : when,
     severity: severity === "high" ? undefined : severity,
+    implied,
   });
 }
 
-function scenarioData({ given, requests }: Scenario): DataMap {
+function scenarioData({ given, requests, inTurn, expect }: Scenario): DataMap {
   const resources = Object.entries(given.resources).map(([name, entries]) => {
     const single = entries.find(({ key }) => !key.length);
     return [name, single ? single.value : Object.fromEntries(entries.map(({ key, value }) => [key.join(", "), value]))];
@@ -83,12 +94,20 @@ function scenarioData({ given, requests }: Scenario): DataMap {
   return stated({
     given: { ...given.tables, ...Object.fromEntries(resources) },
     requests: requests.map(({ operation, params }) => ({ [operation]: params })),
+    in_turn: inTurn,
+    expect,
   });
 }
 
 /** What is only inferred is left to be inferred again, so that it stays an assumption. */
-export function designData(design: Design): DataMap {
+export function designData(whole: Design): DataMap {
+  const open = whole.unstated?.silences.map(({ entry, ask, name }) => [name, (entry ?? { ask }) as Data] as const);
+  const design = { ...(whole.unstated?.bare() ?? whole), scenarios: whole.scenarios };
   const dialect = design.database;
+  const asWritten = (operation: Operation): Operation => {
+    const { conditional, steps = [] } = named(whole.operations, operation.name) ?? {};
+    return operation.steps.length > 0 ? operation : { ...operation, steps: conditional ?? steps };
+  };
   const declared = <T extends Queue | External>(items: readonly T[]): T[] => items.filter(({ inferred }) => !inferred);
   return stated({
     logic_audit: 1,
@@ -96,11 +115,12 @@ export function designData(design: Design): DataMap {
     database: dialect,
     isolation: design.isolation,
     instances: design.instances,
+    unstated: Object.fromEntries(open ?? []),
     entities: byName(design.entities, (entity) => entityData(entity, dialect, { withFields: !entity.inferred })),
     resources: byName(design.resources, (resource) => resourceData(resource, dialect)),
     queues: byName(declared(design.queues), queueData),
     externals: byName(declared(design.externals), externalData),
-    operations: byName(design.operations, (operation) => operationData(operation, dialect)),
+    operations: byName(design.operations, (operation) => operationData(asWritten(operation), dialect)),
     invariants: byName(design.invariants, (invariant) => invariantData(invariant, dialect)),
     scenarios: byName(design.scenarios, scenarioData),
     answers: Object.fromEntries(design.answers.map(({ question, key }) => [question, key])),
@@ -108,9 +128,10 @@ export function designData(design: Design): DataMap {
   });
 }
 
-function commentsOn({ operations, unread }: Design): string[] {
+function commentsOn({ operations, unread, reading }: Design): string[] {
   const guessed = operations.filter(({ confidence }) => confidence === "suspected");
   return [
+    ...(reading?.unconfirmed.length ? [`Check all of this: it holds ${reading.file}, which is not confirmed.`] : []),
     ...guessed.map(({ name, span }) => `Check the steps of ${name}: they were read from prose on line ${span.line}.`),
     ...unread.map(({ span, reason }) => `Line ${span.line} was not read and is missing here: ${reason}`),
   ];

@@ -1,6 +1,7 @@
-import type { Invariant } from "../../model/design.js";
+import type { Invariant, Scenario } from "../../model/design.js";
 import type { Relation } from "../../model/entity.js";
 import type { Row } from "../../model/sql.js";
+import type { Ending } from "../../model/steps.js";
 import type { Event } from "../../simulate/events.js";
 import type { Attempt } from "../../simulate/world.js";
 import type { WrongMirror } from "../declared-rules.js";
@@ -40,6 +41,8 @@ export type Observation =
   /** The values that a request shows never held together. */
   | { readonly kind: "torn"; readonly reads: readonly Event[] }
   | { readonly kind: "invariant"; readonly invariant: Invariant; readonly rows: readonly Row[] }
+  /** The request in `seat` does not end as the scenario expects. */
+  | { readonly kind: "unmet"; readonly scenario: Scenario; readonly seat: number; readonly endings: readonly Ending[] }
   | { readonly kind: "mirror"; readonly wrong: WrongMirror }
   | { readonly kind: "regression"; readonly write: Write; readonly column: string }
   | { readonly kind: "orphan"; readonly referrer: Relation; readonly deletion: Write }

@@ -140,8 +140,9 @@ export function pairLineups(lab: Lab, a: Found, b: Found, requests: number): Tri
 
 /** The author's own cases. Rows that break a constraint are for `explore` to report. */
 export function scenarioLineups(lab: Lab): Trial[] {
-  return lab.design.scenarios.flatMap(({ name, given, requests }) => {
-    const loaded = load(lab, given);
-    return loaded && requests.length > 0 ? trialsOf(lab, { loaded, layers: { top: given } }, requests, name) : [];
+  return lab.design.scenarios.flatMap(({ name, given, requests, inTurn }) => {
+    const [loaded, layers] = [load(lab, given), { top: given }];
+    if (!loaded || requests.length === 0) return [];
+    return inTurn ? new Trial(lab, loaded, layers, requests, name) : trialsOf(lab, { loaded, layers }, requests, name);
   });
 }

@@ -50,7 +50,7 @@ export class Scenarios {
     this.operations = NameIndex.of(design.operations, titleKey);
   }
 
-  complete({ name, span, given, requests }: ScenarioDraft): Scenario {
+  complete({ given, requests, ...rest }: ScenarioDraft): Scenario {
     const { catalog, resources, remarks } = this.context;
     const [tables, values] = [new Map<string, Row[]>(), new Map<string, Entry[]>()];
     for (const each of given) {
@@ -65,7 +65,7 @@ export class Scenarios {
       }
     }
     const start = { tables: Object.fromEntries(tables), resources: Object.fromEntries(values) };
-    return { name, span, given: start, requests: requests.flatMap((request) => this.request(request)) };
+    return { ...rest, given: start, requests: requests.flatMap((request) => this.request(request)) };
   }
 
   private rows(given: GivenDraft, table: Table): Row[] {

@@ -8,7 +8,16 @@ import { withLifecycles } from "./lifecycles.js";
 import { byPrecedence, collect, overlay } from "./ranked.js";
 
 type Joined =
-  "rank" | "problems" | "span" | "includes" | "entities" | "amendments" | "enums" | "lifecycles" | "stateLists";
+  | "rank"
+  | "problems"
+  | "span"
+  | "includes"
+  | "entities"
+  | "amendments"
+  | "enums"
+  | "lifecycles"
+  | "stateLists"
+  | "unstated";
 
 /** All the drafts as one, with one declaration of each name. What none of them says is still missing. */
 export type Merged = Required<Omit<Draft, Joined>> & { readonly entities: readonly Entity[] };

@@ -110,7 +110,7 @@ export function markedStatement(cursor: Cursor): { statement: Statement; replica
   const replica = cursor.take("replica") ? true : undefined;
   const parsed = statement(cursor);
   if (replica && parsed.kind !== "select") cursor.fail("A replica can only be read.", "Remove `replica`.");
-  const includingDeleted = /--[ \t]*including[ \t]+deleted/i.test(cursor.text) || undefined;
+  const includingDeleted = /--[ \t]*(?:L\d[-\d]*\W+)*including[ \t]+deleted/i.test(cursor.text) || undefined;
   return compact({ statement: parsed, replica, includingDeleted });
 }
 

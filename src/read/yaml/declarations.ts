@@ -8,6 +8,7 @@ import {
   SEVERITIES,
 } from "../../model/design.js";
 import type { Row } from "../../model/sql.js";
+import { counted } from "../../model/wording.js";
 import { compact } from "../../sql/build.js";
 import type { GivenDraft, Part, ScenarioDraft } from "../draft.js";
 import { RETENTIONS } from "./entity.js";
@@ -86,7 +87,8 @@ export function readInvariant(pair: Pair, reading: Reading): Invariant[] {
   const never = reading.query(node);
   const when = choiceOf(child(pair.value, "when"), ["always", "settled"]) ?? "always";
   const severity = choiceOf(child(pair.value, "severity"), SEVERITIES) ?? "high";
-  return never ? [{ ...headOf(pair), never, when, severity }] : [];
+  const implied = flagOf(child(pair.value, "implied")) || undefined;
+  return never ? [compact({ ...headOf(pair), never, when, severity, implied })] : [];
 }
 
 function paramsOf(node: Node): Row {
@@ -112,7 +114,20 @@ export function readScenario(pair: Pair, reading: Reading): ScenarioDraft {
           span: key.span,
         })),
   );
-  return { ...headOf(pair), given, requests };
+  const endings = child(pair.value, "expect");
+  const expect =
+    endings && itemsOf(endings).flatMap((item) => choiceOf(item, ["ok", "rejected", "failed"] as const) ?? []);
+  if (endings && itemsOf(endings).length !== requests.length) {
+    const message = `\`expect\` must give one ending for each of the ${counted(requests.length, "request")}`;
+    reading.fail(endings.span, message, "List `ok`, `rejected` or `failed` for each, in their order.");
+  }
+  return compact({
+    ...headOf(pair),
+    given,
+    requests,
+    inTurn: flagOf(child(pair.value, "in_turn")) || undefined,
+    expect,
+  });
 }
 
 export function readAnswer(pair: Pair, reading: Reading): Answer[] {

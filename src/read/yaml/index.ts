@@ -17,6 +17,7 @@ import { readOperation } from "./operation.js";
 import { contentOf, parseYaml } from "./parse.js";
 import { slice } from "./passage.js";
 import { Reading } from "./reading.js";
+import { readUnstated } from "./unstated.js";
 import { shapeProblems, versionProblem } from "./validate.js";
 
 function readSettings(root: Node): Settings {
@@ -28,9 +29,7 @@ function readSettings(root: Node): Settings {
   };
 }
 
-function readDocument(root: Node, source: Source): Draft[] {
-  const later = versionProblem(root);
-  if (later) return [{ rank: "declared", problems: [later] }];
+function readDeclarations(root: Node, source: Source): Draft[] {
   const reading = new Reading(({ start, end }) => slice(source, start, end));
   const under = (key: string): Pair[] => pairsOf(child(root, key));
   const settings = readSettings(root);
@@ -52,15 +51,27 @@ function readDocument(root: Node, source: Source): Draft[] {
     operations: under("operations").map((pair) => readOperation(pair, reading)),
     invariants: under("invariants").flatMap((pair) => readInvariant(pair, reading)),
     scenarios: under("scenarios").map((pair) => readScenario(pair, reading)),
+    unstated: under("unstated").flatMap((pair) =>
+      readUnstated(pair, reading, (part) => readDeclarations(part, source)),
+    ),
     answers: under("answers").flatMap((pair) => readAnswer(pair, reading)),
     accepted: itemsOf(child(root, "accepted")).flatMap((node) => readAcceptance(node, reading)),
   };
-  return [...schemas, { ...draft, unread: reading.unread, problems: [...shapeProblems(root), ...reading.problems] }];
+  return [...schemas, { ...draft, unread: reading.unread, problems: reading.problems }];
+}
+
+/** One mapping in the design format. */
+export function readTree(root: Node, source: Source): Draft[] {
+  const later = versionProblem(root);
+  if (later) return [{ rank: "declared", problems: [later] }];
+  const drafts = readDeclarations(root, source);
+  const own = drafts.at(-1);
+  return drafts.with(-1, { rank: "declared", ...own, problems: [...shapeProblems(root), ...(own?.problems ?? [])] });
 }
 
 function readRoots(source: Source, range: Range, rootOf: (document: Node) => Node | undefined): Draft[] {
   const { documents, problems } = parseYaml(source, range);
-  const drafts = documents.flatMap((document) => rootOf(document) ?? []).flatMap((root) => readDocument(root, source));
+  const drafts = documents.flatMap((document) => rootOf(document) ?? []).flatMap((root) => readTree(root, source));
   return [{ rank: "declared", span: source.spanAt(range.start, range.end), problems }, ...drafts];
 }
 

@@ -14,6 +14,7 @@ const KINDS: Readonly<Record<string, string>> = {
 const NEEDS: Readonly<Record<string, string>> = {
   reason: "Add `reason:` and say why the risk is acceptable.",
   never: "Add `never:` with a SELECT that must return no rows.",
+  ask: "Add `ask:` with a question whose safer answer is yes.",
   requests: "Add `requests:` with a list of the operations to run.",
 };
 

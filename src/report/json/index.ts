@@ -58,6 +58,7 @@ function questionOf(question: Question): Json.Question {
     ...pick(question, "id", "text", "file", "line"),
     options: each(question.options, "key", "label", "tradeOff"),
     ...pick(question, "recommended", "finding", "reading"),
+    ...(question.atStake && { atStake: question.atStake.map(findingOf) }),
   };
 }
 
@@ -80,7 +81,7 @@ function summaryOf(summary: Summary): Json.DesignReport["summary"] {
 export function designReportOf(report: Audited): Json.DesignReport {
   const { baseline } = report;
   return {
-    ...pick(report, "file", "title", "verdict"),
+    ...pick(report, "file", "title", "verdict", "reading"),
     counts: countsOf(report.findings),
     summary: summaryOf(report.summary),
     checks: report.checks.map((check) => ({

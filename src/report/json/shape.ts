@@ -88,12 +88,16 @@ export interface Question extends Place {
   readonly finding?: string;
   /** The steps that prose was read as, where the question is whether that reading is right. */
   readonly reading?: string;
+  /** What happens if the answer is no, the worst first. The first fix of each is what "yes" means. */
+  readonly atStake?: readonly Finding[];
 }
 
 export interface DesignReport {
   readonly file: string;
   readonly title: string;
   readonly verdict: Verdict;
+  /** The file of the reading that was used. */
+  readonly reading?: string;
   readonly counts: Readonly<Record<Severity, number>>;
   readonly summary: {
     readonly entities: readonly { readonly name: string; readonly inferred: boolean }[];

@@ -1,0 +1,38 @@
+import type { Survey } from "../checks/check.js";
+import type { AuditContext } from "../checks/context.js";
+import type { Violation } from "../checks/rule.js";
+import { observe } from "../explore/behaviour.js";
+import type { Budget } from "../explore/search/budget.js";
+import type { Design } from "../model/design.js";
+import type { CheckName } from "../model/report.js";
+import { bySeverity, type Examination, examine, flawId } from "./examine.js";
+
+/** One version of a design, run and judged. */
+export interface Inspection extends AuditContext {
+  readonly examination: Examination;
+  /** The most serious first. */
+  readonly flaws: readonly Violation[];
+  /** Of its flaws, and of those that another one covers. */
+  readonly ids: ReadonlySet<string>;
+}
+
+export type Inspect = (design: Design) => Inspection;
+
+/** All the inspections share one clock. */
+export function inspector(budget: Budget, requests: number | undefined): Inspect {
+  return (design) => {
+    const behaviour = observe(design, budget, requests);
+    const examination = examine({ design, behaviour });
+    const flaws = examination.checks
+      .flatMap((check) => check.flaws)
+      .sort((a, b) => bySeverity(a, b) || a.span.line - b.span.line);
+    return { design, behaviour, examination, flaws, ids: new Set([...flaws.map(flawId), ...examination.covered]) };
+  };
+}
+
+export function surveysOf(inspection: Inspection): { name: CheckName; survey: Survey }[] {
+  return inspection.examination.checks.map(({ check, flaws }) => ({
+    name: check.name,
+    survey: check.survey(inspection, flaws),
+  }));
+}

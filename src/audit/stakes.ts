@@ -1,0 +1,68 @@
+/** The questions on which flaws hang: what the design leaves open, and what it takes for granted. */
+import type { Violation } from "../checks/rule.js";
+import { type Design, SEVERITIES } from "../model/design.js";
+import type { Finding, Fix, Question } from "../model/report.js";
+import { accepts } from "./decisions.js";
+import { findingOf } from "./finding.js";
+import { askWhetherItHolds, type Breach, withRulesThatHold } from "./implied.js";
+import type { Inspect, Inspection } from "./inspection.js";
+import { askAbout, Suppositions } from "./silences.js";
+
+export interface Stakes {
+  /** Ordered by what is at stake. */
+  readonly questions: readonly Question[];
+  /** All that hangs on an answer, accepted or not. */
+  readonly findings: readonly Finding[];
+  /** The other versions of the design that were audited. */
+  readonly inspected: readonly Inspection[];
+  /** The design with only the safeguards that it states. Undefined where it leaves none open. */
+  readonly barest?: Inspection;
+}
+
+function byStake(a: Question, b: Question): number {
+  const count = ({ atStake = [] }: Question, level: string): number =>
+    atStake.filter(({ severity }) => severity === level).length;
+  return SEVERITIES.map((level) => count(b, level) - count(a, level)).find((gap) => gap !== 0) ?? a.line - b.line;
+}
+
+export function stakesIn(
+  design: Design,
+  { stated, breaches }: { readonly stated: Inspection; readonly breaches: readonly Breach[] },
+  inspect: Inspect,
+  fixesIn: (inspection: Inspection) => (flaw: Violation) => readonly Fix[],
+): Stakes {
+  const broken = breaches.map(({ invariant }) => invariant);
+  const { unstated } = design;
+  const suppositions =
+    unstated &&
+    new Suppositions(
+      unstated.silences,
+      (denied) => withRulesThatHold(unstated.supposing(new Map(denied.map(({ name }) => [name, false]))), broken),
+      inspect,
+    );
+  const ofRules = breaches.map(({ invariant, flaws, inspection }) => {
+    const fixesOf = fixesIn(inspection);
+    return askWhetherItHolds(
+      invariant,
+      flaws.map((flaw) => findingOf(flaw, fixesOf(flaw))),
+    );
+  });
+  const ofSilences = suppositions?.stakes(stated.ids).map((stake) => {
+    const fixes = suppositions.fixesOf(stake);
+    return askAbout(
+      stake,
+      stake.flaws.map((flaw) => findingOf(flaw, fixes)),
+    );
+  });
+  const all = [...(ofSilences ?? []), ...ofRules];
+  const counts = (finding: Finding): boolean => !design.accepted.some((acceptance) => accepts(acceptance, finding));
+  return {
+    questions: all
+      .map((question) => ({ ...question, atStake: question.atStake?.filter(counts) }))
+      .filter(({ atStake }) => atStake?.length)
+      .sort(byStake),
+    findings: all.flatMap(({ atStake = [] }) => atStake),
+    inspected: [...breaches.map(({ inspection }) => inspection), ...(suppositions?.inspected ?? [])],
+    barest: suppositions?.denying(suppositions.silences),
+  };
+}

@@ -1,0 +1,88 @@
+import { seatName } from "../../explore/request-names.js";
+import { eventsOf } from "../../explore/search/search.js";
+import { advice } from "../../fixes/advice/outline.js";
+import { advisoryLock } from "../../fixes/locking/advisory-lock.js";
+import { rowLock } from "../../fixes/locking/row-lock.js";
+import { guardedUpdate } from "../../fixes/races/guarded-update.js";
+import { uniqueKey } from "../../fixes/races/unique-key.js";
+import type { Ending } from "../../model/steps.js";
+import type { Event } from "../../simulate/events.js";
+import { printStepLine } from "../../write/steps.js";
+import type { Guide, Rule } from "../rule.js";
+import { aboutStaleRead, staleReadsIn } from "../runs/stale.js";
+
+const guide: Guide = {
+  level: "high",
+  what: "A request of a scenario does not end as its `expect` says.",
+  why: "The design promises something that its own steps and keys do not do.",
+  mend: "Change the step or the constraint that decides the ending; or the promise, if that is what is wrong.",
+  example: `
+ entities:
+   visits:
+     fields: {id: serial primary key, slot: int not null, open: boolean not null}
+     constraints:
+-      - unique (slot)
++      - unique (slot) where open
+ operations:
+   book: INSERT INTO visits (slot, open) VALUES (:slot, true)
+   cancel: UPDATE visits SET open = false WHERE slot = :slot
+ scenarios:
+   a cancelled slot can be booked again:
+     in_turn: true
+     requests: [{book: {slot: 1}}, {cancel: {slot: 1}}, {book: {slot: 1}}]
+     expect: [ok, ok, ok]`,
+};
+
+const ENDS: Readonly<Record<Ending, string>> = { ok: "succeeds", rejected: "is rejected", failed: "fails" };
+const SHOULD: Readonly<Record<Ending, string>> = { ok: "succeed", rejected: "be rejected", failed: "fail" };
+
+/** What turned the request away; of one that went through, its last write. */
+function decisiveIn(events: readonly Event[], ending: Ending): Event | undefined {
+  if (ending === "ok") return events.findLast((event) => event.kind === "sql" && event.answer.changes.length > 0);
+  return events.findLast(({ kind }) => kind === "error") ?? events.findLast(({ step }) => step);
+}
+
+export const unmetExpectation: Rule = {
+  id: "unmet-expectation",
+  check: "race-condition",
+  guide,
+  fixes: [
+    uniqueKey,
+    guardedUpdate,
+    rowLock,
+    advisoryLock,
+    advice(({ site }, { database }) => ({
+      title: "Make the design keep its promise, or drop the promise",
+      tradeOff: "",
+      lines: site.step ? ["-- this step decides how the request ends", printStepLine(site.step, database)] : [],
+    })),
+  ],
+  diagnose(anomaly, { design }) {
+    if (anomaly.kind !== "unmet") return undefined;
+    const { scenario, seat, endings, trial, trail, cause } = anomaly;
+    const [operation, ending, expected] = [trial.operations[seat], endings[seat], scenario.expect?.[seat]];
+    if (!operation || !ending || !expected) return undefined;
+    const event = decisiveIn(
+      eventsOf(trail).filter(({ by }) => by?.seat === seat),
+      ending,
+    );
+    const stale = cause === "race" ? staleReadsIn(anomaly).find(({ use }) => use) : undefined;
+    const about = stale && aboutStaleRead(anomaly, stale);
+    const guard =
+      event?.step?.kind === "require" ? ` It stops at \`${printStepLine(event.step, design.database)}\`.` : "";
+    const reason = event?.kind === "error" ? ` The cause: ${event.detail}.` : guard;
+    const when = cause === "race" ? "when the requests overlap, " : "";
+    return {
+      operation,
+      subject: scenario.name,
+      detail: [],
+      severity: "high",
+      isFixedSeverity: true,
+      gap: about?.gap,
+      watched: about?.watched,
+      message: `The design promises "${scenario.name}", but ${when}request ${seatName(seat)} (${operation.name}) ${ENDS[ending]} where it should ${SHOULD[expected]}.${reason}`,
+      test: `Run this timeline, and assert that the requests end as ${scenario.expect?.join(", ")}.`,
+      site: { operation, step: event?.step, ...about?.site },
+    };
+  },
+};

@@ -1,0 +1,59 @@
+/** Turns places in a reading into the places in the document that they cite. */
+import type { Span } from "../../model/source.js";
+import type { Range } from "../source.js";
+import type { WrittenCitation } from "./citations.js";
+import type { ReadingPart } from "./parts.js";
+
+function isSpan(value: object): value is Span {
+  return "file" in value && "line" in value && "start" in value && "end" in value;
+}
+
+/** A copy of plain data with each span changed. What holds no changed span keeps its identity. */
+export function mapSpans<T>(data: T, change: (span: Span) => Span): T {
+  const copies = new Map<object, unknown>();
+  const copyOf = (value: unknown): unknown => {
+    if (typeof value !== "object" || value === null) return value;
+    if (!copies.has(value)) copies.set(value, isSpan(value) ? change(value) : rebuilt(value));
+    return copies.get(value);
+  };
+  const rebuilt = (value: object): unknown => {
+    const entries = Object.entries(value).map(([key, old]) => ({ key, old, copy: copyOf(old) }));
+    if (entries.every(({ old, copy }) => old === copy)) return value;
+    if (Array.isArray(value)) return entries.map(({ copy }) => copy);
+    return Object.fromEntries(entries.map(({ key, copy }) => [key, copy]));
+  };
+  return copyOf(data) as T;
+}
+
+export function spansIn(data: unknown): Span[] {
+  const spans: Span[] = [];
+  mapSpans(data, (span) => {
+    spans.push(span);
+    return span;
+  });
+  return spans;
+}
+
+export function hasOffset({ start, end }: Range, offset: number): boolean {
+  return start <= offset && offset <= end;
+}
+
+/** A step's own mark; else that of the step before it; else the `lines` of the nearest mapping around it. */
+function citationAt({ citations }: ReadingPart, { start, end }: Range): WrittenCitation | undefined {
+  const around = citations.filter(({ isMark, scope }) => !isMark && hasOffset(scope, start));
+  const nearest = around.find(({ scope }) => around.every((other) => other.scope.start <= scope.start));
+  const marks = citations.filter(({ isMark, scope }) => isMark && scope.start >= (nearest?.scope.start ?? 0));
+  const own = marks.find(({ scope }) => scope.start < end && start < scope.end);
+  const before = marks.findLast(({ scope }) => scope.end <= start);
+  return own ?? marks.find(({ scope }) => scope === before?.scope) ?? nearest ?? citations[0];
+}
+
+/** Gives the span's file and line in the document. Its offsets stay those of the reading, where it is edited. */
+export function citing(parts: readonly ReadingPart[], reading: string, document: string): (span: Span) => Span {
+  return (span) => {
+    if (span.file !== reading) return span;
+    const part = parts.find((each) => hasOffset(each.span, span.start));
+    const { file = document, first = 1 } = (part && citationAt(part, span)) ?? {};
+    return { ...span, file, line: first };
+  };
+}

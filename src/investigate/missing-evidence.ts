@@ -38,8 +38,9 @@ export function notExaminedOf(
     ),
     ...incomparable.map(({ copy, note }) => `${copy.entity} in ${copy.source.name} and in its primary: ${note}.`),
     ...(design?.unread ?? [])
-      .filter(({ about }) => about === "lifecycle" || (about === "other" && records.length))
+      .filter(({ about, isExact }) => about === "lifecycle" || ((isExact || about === "other") && records.length))
       .map(({ span, reason }) => `${span.file}:${span.line}: ${reason}`),
+    ...evidence.unjudged.map(({ span, text }) => `${span.file}:${span.line}: ${text}`),
     ...(unknownResults.size
       ? [
           `Whether an event was applied when its result is ${listed([...unknownResults].map((word) => `"${word}"`))}. Say so in the evidence, under results: {applied: [...], refused: [...]}.`,

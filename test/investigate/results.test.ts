@@ -54,3 +54,18 @@ it("takes the evidence's own words first", async () => {
 it("keeps a finding confirmed that needs no unknown word", async () => {
   expect(rulesIn(await reportOn({ events: ["ok", "egal", "ok"].map(event) }))).toEqual(["duplicate-event"]);
 });
+
+it.each([
+  ["a misspelt field", { events: [{ event_id: "a", entity: "orders:1", new_versoin: 1 }] }, "new_versoin"],
+  ["an empty file", { events: [event("ok"), "none.jsonl"] }, "holds no events"],
+  ["records of no table", { design: "d.json", events: [event("ok")], records: { ordres: [] } }, "ordres"],
+  [
+    "an invariant that is not simulated",
+    { design: "d.json", events: [event("ok")], records: { orders: [] } },
+    "mystery",
+  ],
+])("with %s, the rest is not called consistent", async (_, evidence, cause) => {
+  const design = { schema: "CREATE TABLE orders (id int);", invariants: { a: "SELECT mystery(id) FROM orders" } };
+  const { verdict, notExamined } = await reportOn(evidence, { "none.jsonl": "", "d.json": JSON.stringify(design) });
+  expect([verdict, notExamined.join()]).toEqual(["not-verified", expect.stringContaining(cause)]);
+});

@@ -57,4 +57,6 @@ export interface Evidence {
   readonly records: readonly RecordSet[];
   readonly events: EventLog;
   readonly warnings: readonly Note[];
+  /** The warnings that say that some of it is not judged. */
+  readonly unjudged: readonly Note[];
 }

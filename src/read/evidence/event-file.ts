@@ -49,7 +49,7 @@ export async function readEventFile(file: string, span: Span, reader: EventReade
     if (!(await stat(file)).isFile()) return remarks.error(span, `\`${file}\` is not a file`, mend);
     const before = log.size;
     await readRows(file, reader);
-    if (log.size === before) remarks.warn(span, `${file} holds no events.`);
+    if (log.size === before) remarks.leaveOut(span, `${file} holds no events.`);
   } catch (error) {
     if (!(error instanceof Error && "syscall" in error && "code" in error)) throw error;
     remarks.error(

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Design } from "../../model/design.js";
+import type { Design, Note } from "../../model/design.js";
 import { EVENT_FIELDS, type EventField } from "../../model/evidence/events.js";
 import { isFields, unpacked } from "../../model/evidence/values.js";
 import type { Span } from "../../model/source.js";
@@ -39,6 +39,7 @@ export class EventReader {
   private readonly clocks: Record<"published_at" | "consumed_at", Clock>;
   private readonly stateFields: ReadonlySet<string>;
   private readonly meaningOf: (result: string) => string;
+  private readonly misspelt: (Note & { readonly meant: string })[] = [];
   private readonly ignored = new Set<string>();
   private readonly knownKeys = new Map<string, EventField>();
 
@@ -59,11 +60,19 @@ export class EventReader {
     if (field) this.knownKeys.set(name, field);
     if (field || !name || this.ignored.has(name) || this.ignored.size >= MOST_IGNORED_NAMES) return field;
     this.ignored.add(name);
-    const meant = nearest(name, EVENT_FIELDS);
+    const meant = name.startsWith("x-") ? undefined : nearest(name, EVENT_FIELDS);
     const hint = meant ? ` Did you mean \`${meant}\`?` : "";
-    if (!name.startsWith("x-"))
-      this.remarks.warn(span, `\`${name.slice(0, 60)}\` is no field of an event, and is ignored.${hint}`);
+    const text = `\`${name.slice(0, 60)}\` is no field of an event, and is ignored.${hint}`;
+    if (meant) this.misspelt.push({ meant, span, text });
+    if (!name.startsWith("x-")) this.remarks.warn(span, text);
     return undefined;
+  }
+
+  /** After the last event. A name that is nearly a field's hides that field's faults, unless the log has it too. */
+  close(): void {
+    for (const { meant, span, text } of this.misspelt) {
+      if (!this.log.fields.has(meant as EventField)) this.remarks.unjudged.push({ span, text });
+    }
   }
 
   addObject(object: Readonly<Record<string, unknown>>, span: Span): void {

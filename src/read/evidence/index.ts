@@ -83,6 +83,7 @@ async function readEvents(node: Node | undefined, named: readonly string[], read
     if (file) await read(file, item.span);
   }
   for (const file of named) await read(file, lineOf(file, 1));
+  reader.close();
   return [...files.values()];
 }
 
@@ -99,7 +100,17 @@ async function readEvidence(source: Source, open: OpenDesign, named: NamedFiles)
   remarks.throwIfAny();
   const otherFiles = [...(design ? [design.file, ...design.included] : []), ...eventFiles];
   const warnings = [...(design?.warnings ?? []), ...remarks.warnings];
-  return { file: source.file, otherFiles, design, sources, observations, records, events: reader.log, warnings };
+  return {
+    file: source.file,
+    otherFiles,
+    design,
+    sources,
+    observations,
+    records,
+    events: reader.log,
+    warnings,
+    unjudged: remarks.unjudged,
+  };
 }
 
 /** A line that holds an address may hold its password, and is not shown. */

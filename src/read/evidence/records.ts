@@ -45,7 +45,7 @@ export function readRecords(node: Node | undefined, design: Design | undefined, 
           text,
           design.entities.map((entity) => entity.name),
         ) ?? "";
-      remarks.warn(span, `The design has no table \`${text}\`, so its records are not judged. ${hint}`.trim());
+      remarks.leaveOut(span, `The design has no table \`${text}\`, so its records are not judged. ${hint}`.trim());
     }
     if (seen.has(name)) remarks.error(span, `the records of \`${name}\` are given twice`, "Join the two lists.");
     seen.add(name);

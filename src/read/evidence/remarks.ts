@@ -19,6 +19,7 @@ export class BadValue extends Error {
 export class Remarks {
   private readonly problems: Problem[] = [];
   readonly warnings: Note[] = [];
+  readonly unjudged: Note[] = [];
 
   /** Throws once there are enough to show. */
   error(span: Span, message: string, mend: string): void {
@@ -27,6 +28,12 @@ export class Remarks {
 
   warn(span: Span, text: string): void {
     this.warnings.push({ span, text });
+  }
+
+  /** Evidence that was meant to be judged and is not, so that the verdict cannot be `consistent`. */
+  leaveOut(span: Span, text: string): void {
+    this.warn(span, text);
+    this.unjudged.push({ span, text });
   }
 
   /** What `read` gives; undefined, and an error at this place, when it meets a bad value. */

@@ -157,6 +157,18 @@ for (const [engine, url, sleep] of [
       expect((await database.query(QUERY)).count).toBe(1);
     });
 
+    it("sends no function that acts outside its transaction", async () => {
+      const queries = [
+        'SELECT "pg_cancel_backend"(pg_backend_pid())',
+        "SELECT load_file /**/ ('none')",
+        "SELECT pg_try_advisory_lock(1)",
+        "SELECT GET_LOCK('a', 0)",
+      ];
+      expect(await fetched(url, queries)).toMatchObject(
+        queries.map(() => ({ unfetched: expect.stringContaining("not sent") })),
+      );
+    });
+
     it("gives up on a slow query", async () => {
       expect((await fetched(url, [sleep], 1000))[0].unfetched).toMatch(/within 1s|time/);
     });

@@ -38,6 +38,11 @@ export function isTracked(folder: string, name: string): boolean {
   return git(folder, "--literal-pathspecs", "ls-files", "--error-unmatch", "--", name) !== undefined;
 }
 
+/** The files that are committed although a rule of git's ignores them, from the root. */
+export function trackedDespiteRules(root: string): string[] {
+  return fields(git(root, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard"));
+}
+
 /** Undefined where the clone at `root` has no such commit. */
 export function commitOf(root: string, ref: string): string | undefined {
   return answer(root, "rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`);

@@ -23,7 +23,7 @@ const YAML: Format = {
   read: async (source) => (await import("./yaml/index.js")).readYaml(source),
 };
 
-export const MARKDOWN_EXTENSIONS = [".md", ".markdown"];
+export const MARKDOWN_EXTENSIONS = [".md", ".markdown", ".mdx", ".mdown", ".mkd"];
 
 const MARKDOWN: Format = {
   kind: "markdown",
@@ -102,7 +102,7 @@ export async function looksLikeDesign(content: string | Uint8Array, file: string
   if (isReading(file)) return true;
   if (format !== YAML) return format === MARKDOWN;
   const { text } = typeof content === "string" ? { text: content } : decode(content);
-  if (!/(logic_audit|entities|operations)\P{L}{0,9}:/u.test(text)) return false;
+  if (!/(logic_audit|entities|operations)\P{L}{0,9}:|create\s+table/iu.test(text)) return false;
   try {
     return (await import("./yaml/shape.js")).hasDesignShape(new Source(file, content));
   } catch (error) {

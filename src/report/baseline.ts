@@ -39,11 +39,15 @@ export function compare(now: Report, before: Report | undefined, ref: string): B
   const gone = [...earlier.values()].filter(({ id }) => !present.has(id));
   const asked = new Set(before?.questions.map(({ id }) => id));
   const newGaps = now.checks.filter((check) => leavesMoreOut(check, now, before)).map(({ name }) => name);
+  // A search that is cut short shows no mend, even where the earlier one was cut as well.
+  const unsure = now.shortfalls.some(({ cause }) => cause === "cut")
+    ? now.checks.filter(({ status }) => status === "incomplete").map(({ name }) => name)
+    : newGaps;
   return {
     ref,
     standing: new Map(now.findings.map((finding) => [finding.id, standingOf(finding, earlier.get(finding.id))])),
-    fixed: gone.filter(({ check }) => !newGaps.includes(check)),
-    hidden: gone.filter(({ check }) => newGaps.includes(check)),
+    fixed: gone.filter(({ check }) => !unsure.includes(check)),
+    hidden: gone.filter(({ check }) => unsure.includes(check)),
     newQuestions: now.questions.map(({ id }) => id).filter((id) => !asked.has(id)),
     newGaps,
   };

@@ -101,7 +101,7 @@ export function logEntry(report: Report, file: string, history: readonly Logged[
     findings: report.findings.map(({ id, severity, confidence }) => ({ id, severity, confidence })),
     new: fresh,
     regressions,
-    gone: [...last.keys()].filter((id) => !present.has(id)),
+    gone: report.shortfalls.length > 0 ? [] : [...last.keys()].filter((id) => !present.has(id)),
   };
 }
 

@@ -59,7 +59,13 @@ describe("what a repository's file names", () => {
   it("includes the target of a committed link, also where the user names the link", () => {
     const { cwd, run, read } = checkout({}, { "a.yaml": "../private.yaml", out: "../out", ".github": "../out" });
     git(cwd, "add", "-A");
-    const calls = [["a.yaml"], ["investigate", "a.yaml"], ["d.yaml", "--output", "out/r.txt"], ["init", "workflow"]];
+    const calls = [
+      ["a.yaml"],
+      ["investigate", "a.yaml"],
+      ["resolve", "a.yaml"],
+      ["d.yaml", "--output", "out/r.txt"],
+      ["init", "workflow"],
+    ];
     for (const args of calls)
       expect(run(...args)).toMatchObject({ status: 2, stderr: expect.stringContaining("a link") });
     expect([read("../out/r.txt"), read("../out/workflows")]).toEqual([undefined, undefined]);

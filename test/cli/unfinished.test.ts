@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { folderWith, logicAudit } from "../logic-audit.js";
 import { FLAWED, repositoryWith } from "./designs.js";
@@ -32,6 +34,16 @@ describe("exit status 3", () => {
     expect([status("b.yaml"), status("none.md"), status("--strict"), status("--baseline", "main")]).toEqual([
       1, 2, 1, 3,
     ]);
+  });
+
+  it("comes with no claim that a finding is gone", () => {
+    const cwd = repositoryWith({ "d.json": design(RACY) });
+    for (const budget of ["1000", "1"]) logicAudit(["--log", "log.jsonl", "--max-states", budget], { cwd });
+    const entries = readFileSync(join(cwd, "log.jsonl"), "utf8")
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+    expect(entries).toMatchObject([{ verdict: "unsafe" }, { verdict: "incomplete", gone: [] }]);
   });
 
   it("is not given for prose", () => {

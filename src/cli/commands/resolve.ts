@@ -2,6 +2,7 @@ import type { AuditOptions } from "../../audit/options.js";
 import { openManuscript } from "../../write/rewrite/index.js";
 import { defaultsFor } from "../designs/open.js";
 import { EXIT, type ExitStatus, UsageError } from "../errors.js";
+import { refuseCommittedLink } from "../files/links.js";
 import { batch, list } from "../resolve/batch.js";
 import { type OrderFlags, ordersOf } from "../resolve/flags.js";
 import { stageOf } from "../resolve/stage.js";
@@ -19,6 +20,7 @@ export async function run([file, ...more]: readonly [string, ...string[]], flags
     throw new UsageError("resolve takes one design at a time.", "Name one file, and give each id its own flag.");
   }
   if (file === "-") throw new UsageError("resolve cannot write to standard input.", "Name the design's file.");
+  refuseCommittedLink(file);
   const orders = ordersOf({ ...flags, answer: [...(flags.answer ?? []), ...more] });
   const start = stageOf(await openManuscript(file, defaultsFor(file)), flags);
   if (orders.length) await batch(start, orders, flags);

@@ -5,6 +5,7 @@ import { loadSourceSync, trespassOf } from "../../read/files.js";
 import { spellingKey, wordsOf } from "../../read/names.js";
 import { foldersUp, pathFrom, pathIn, statOf } from "../../read/paths.js";
 import { fileError, listedError } from "../../read/problems.js";
+import { Source } from "../../read/source.js";
 import { didYouMean } from "../../read/suggest.js";
 import {
   choiceOf,
@@ -21,6 +22,8 @@ import { parseYaml } from "../../read/yaml/parse.js";
 import { FORMAT_NAMES } from "../../report/formats.js";
 
 export const CONFIG_FILES = [".logic-audit.yaml", ".logic-audit.yml"];
+
+const DATABASES = ["postgres", "mysql"] as const;
 
 interface Setting<T> {
   /** Undefined for a value that does not fit. */
@@ -58,7 +61,7 @@ function logOf(node: Node, file: string): string | undefined {
 
 /** In the file a name is written `fail_on`, or in any other spelling of it. */
 const SETTINGS = {
-  database: choice(["postgres", "mysql"] as const),
+  database: choice(DATABASES),
   include: { read: includesOf, mend: "List files of this repository, by their paths from this file's folder." },
   ignore: { read: listOf, mend: "List patterns, as in .gitignore." },
   format: choice(FORMAT_NAMES),
@@ -127,4 +130,20 @@ export function configFileIn(folder: string): string | undefined {
 export function configFor(folder: string): Config {
   const path = foldersUp(folder).map(configFileIn).find(Boolean);
   return path ? readConfig(path) : {};
+}
+
+/** What the nearest settings gave a design in `folder` at an earlier commit. Undefined where there were none. */
+export async function defaultsAt(
+  folder: string,
+  read: (path: string) => Promise<Uint8Array | undefined>,
+): Promise<Pick<Config, "database" | "include"> | undefined> {
+  for (const path of foldersUp(folder).flatMap((each) => CONFIG_FILES.map((name) => join(each, name)))) {
+    const content = await read(path);
+    if (!content) continue;
+    const pairs = parseYaml(new Source(path, content)).documents.flatMap(pairsOf);
+    const nodeOf = (name: string): Node | undefined => pairs.find(({ key }) => spellingKey(key.text) === name)?.value;
+    const include = textsOf(nodeOf("include")).map((part) => pathFrom(".", pathIn(dirname(path), part)));
+    return { database: choiceOf(nodeOf("database"), DATABASES), include };
+  }
+  return undefined;
 }

@@ -8,6 +8,8 @@ import { statOf } from "../../read/paths.js";
 import { fileError } from "../../read/problems.js";
 import { isGenerated } from "../../report/generated.js";
 import { refuseCommittedLink } from "../files/links.js";
+import { notify } from "../terminal.js";
+import { foreignMarkupOf } from "./markups.js";
 import { defaultsFor, type Failed, openDesign } from "./open.js";
 
 /** A file that may be a design. One that the user named is audited whatever it holds. */
@@ -23,7 +25,12 @@ export interface Gathered {
 
 export type OnFolder = (folder: string) => void;
 
-async function candidatesOf(operand: string, failed: Failed[], onFolder?: OnFolder): Promise<Candidate[]> {
+async function candidatesOf(
+  operand: string,
+  failed: Failed[],
+  foreign: Set<string>,
+  onFolder?: OnFolder,
+): Promise<Candidate[]> {
   const stats = statOf(operand);
   const isGlob = !stats && /[*?[{]/.test(operand);
   if (operand === "-" || !(isGlob || stats?.isDirectory())) {
@@ -32,7 +39,11 @@ async function candidatesOf(operand: string, failed: Failed[], onFolder?: OnFold
   }
   refuseCommittedLink(operand);
   const { filesIn, filesMatching } = await import("./search.js");
-  const search = { onFolder, onError: (error: unknown) => failed.push({ file: operand, error }) };
+  const search = {
+    onFolder,
+    onForeign: (file: string) => foreign.add(file),
+    onError: (error: unknown) => failed.push({ file: operand, error }),
+  };
   const paths = isGlob ? await filesMatching(operand, search) : filesIn(operand, search);
   if (!paths) search.onError(fileError(operand, "no file matches this pattern", "Check the pattern and the folder."));
   return (paths ?? []).map((path) => ({ path, named: false }));
@@ -82,6 +93,25 @@ export async function openAll(candidates: readonly Candidate[]): Promise<Gathere
   };
 }
 
+const SIGN_OF_DESIGN =
+  /\bcreate\s+table\b|\b(?:state|er|sequence)Diagram\b|@startuml|\b(?:source,\s*|::\s+|_src )steps\b|logic-audit/i;
+const MOST_TOLD = 5;
+
+/** Many repositories have a manual in another markup, so it is named only where it seems to be what was looked for. */
+async function tellOf(foreign: readonly string[], isAllThereIs: boolean): Promise<void> {
+  const likely: string[] = [];
+  for (const file of foreign) {
+    const bytes = await readBytes(file).catch(() => new Uint8Array());
+    if (SIGN_OF_DESIGN.test(decode(bytes).text)) likely.push(file);
+  }
+  const told = likely.length === 0 && isAllThereIs ? foreign : likely;
+  for (const file of told.slice(0, MOST_TOLD)) {
+    const { message, mend } = foreignMarkupOf(file) ?? {};
+    notify(`${file}: ${message}. ${mend}`);
+  }
+  if (told.length > MOST_TOLD) notify(`${told.length - MOST_TOLD} more such files are not read.`);
+}
+
 /** The designs that files, folders, globs and `-` stand for. `written` are outputs that hold no design. */
 export async function gather(
   operands: readonly string[],
@@ -89,12 +119,14 @@ export async function gather(
   onFolder?: OnFolder,
 ): Promise<Gathered> {
   const unreachable: Failed[] = [];
+  const foreign = new Set<string>();
   const found: Candidate[][] = [];
-  for (const operand of operands) found.push(await candidatesOf(operand, unreachable, onFolder));
+  for (const operand of operands) found.push(await candidatesOf(operand, unreachable, foreign, onFolder));
   const own = written.map((path) => resolve(path));
   const { designs, failed } = await openAll(
     found.flat().filter(({ path, named }) => named || !own.includes(resolve(path))),
   );
   for (const path of designs.flatMap(({ included }) => included)) onFolder?.(dirname(path));
+  await tellOf([...foreign], designs.length === 0);
   return { designs, failed: [...unreachable, ...failed] };
 }

@@ -3,10 +3,11 @@ import type { Revision } from "../../integrations/git.js";
 import type { Design } from "../../model/design.js";
 import { readStream } from "../../read/files.js";
 import { loadDesign, type ReadOptions, readDesign } from "../../read/index.js";
-import { isInside, pathFrom } from "../../read/paths.js";
+import { isInside, pathFrom, readingOf, statOf } from "../../read/paths.js";
 import { fileError } from "../../read/problems.js";
 import { refuseCommittedLink } from "../files/links.js";
-import { configFor } from "./config.js";
+import { configFor, defaultsAt } from "./config.js";
+import { foreignMarkupOf } from "./markups.js";
 
 /** What reports call a design that was piped in. */
 export const STANDARD_INPUT = "<stdin>";
@@ -26,6 +27,8 @@ export function defaultsFor(path: string): ReadOptions {
 /** The design in a file, or on standard input for `-`. */
 export async function openDesign(path: string): Promise<Design> {
   refuseCommittedLink(path);
+  const foreign = foreignMarkupOf(path);
+  if (foreign && statOf(path) && !statOf(readingOf(path))) throw fileError(path, foreign.message, foreign.mend);
   if (path !== "-") return loadDesign(path, defaultsFor(path));
   return readDesign(await readStream(process.stdin, STANDARD_INPUT), STANDARD_INPUT, defaultsFor(path));
 }
@@ -37,7 +40,8 @@ export async function openDesignAt(revision: Revision, root: string, path: strin
     isInside(root, part) ? revision.read(pathFrom(root, part)) : undefined;
   const content = await readFile(file);
   if (!content) throw fileError(file, `the file cannot be read at ${revision.name}`, "Fetch that commit.");
-  const { include: shared = [], ...defaults } = defaultsFor(file);
+  // Settings that are new with this change hold for both sides, or adopting them would make every finding new.
+  const { include: shared = [], ...defaults } = (await defaultsAt(dirname(file), readFile)) ?? defaultsFor(file);
   const include = shared.filter((part) => revision.pathOf(pathFrom(root, part)) === pathFrom(root, part));
   return readDesign(content, file, { ...defaults, include, readFile });
 }

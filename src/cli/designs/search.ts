@@ -2,12 +2,23 @@ import { type Dirent, readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { glob } from "tinyglobby";
+import { trackedDespiteRules } from "../../integrations/git.js";
 import { InputError } from "../../model/source.js";
 import { hasDesignExtension } from "../../read/formats.js";
-import { foldersUp, isLink, pathFrom, repositoryOf, statOf } from "../../read/paths.js";
+import {
+  foldersUp,
+  isLink,
+  pathFrom,
+  realPathOf,
+  repositoryOf,
+  rootOf,
+  statOf,
+  staysInside,
+} from "../../read/paths.js";
 import { fileError } from "../../read/problems.js";
 import { reasonOf } from "../errors.js";
 import { configFileIn, configFor } from "./config.js";
+import { foreignMarkupOf } from "./markups.js";
 
 const NEVER_SEARCHED = [".git", "node_modules"];
 
@@ -30,9 +41,12 @@ function patternsIn(folder: string): string[] {
   }
 }
 
+type Rules = "all" | "settings";
+
 /** Tells the paths that git, or the repository's own settings, leave out. */
 export class Ignored {
-  private readonly rules = new Map<string, Ignore>();
+  private readonly rules = new Map<string, Record<Rules, Ignore>>();
+  private tracked: ReadonlySet<string> | undefined;
 
   /** `top` is the outermost folder whose `.gitignore` counts. */
   constructor(private readonly top: string) {}
@@ -44,22 +58,37 @@ export class Ignored {
   has(path: string, isFolder = false): boolean {
     if (resolve(path) === this.top) return false;
     if (NEVER_SEARCHED.includes(basename(path))) return true;
+    if (!this.matches(path, isFolder, "all")) return false;
+    return !this.isTracked(path) || this.matches(path, isFolder, "settings");
+  }
+
+  /** Git's rules do not hold for what is committed, so one more line in `.gitignore` hides no design. */
+  private isTracked(path: string): boolean {
+    const withFolders = (file: string): string[] => (file === "." ? [] : [file, ...withFolders(dirname(file))]);
+    this.tracked ??= new Set(repositoryOf(this.top) ? trackedDespiteRules(this.top).flatMap(withFolders) : []);
+    return this.tracked.has(pathFrom(this.top, path));
+  }
+
+  private matches(path: string, isFolder: boolean, which: Rules): boolean {
     const folders = foldersUp(dirname(resolve(path)));
     const top = folders.indexOf(this.top);
     // The nearest file of rules that speaks of a path decides.
     for (const folder of top < 0 ? folders : folders.slice(0, top + 1)) {
-      const { ignored, unignored } = this.rulesIn(folder).test(pathFrom(folder, path) + (isFolder ? "/" : ""));
+      const { ignored, unignored } = this.rulesIn(folder)[which].test(pathFrom(folder, path) + (isFolder ? "/" : ""));
       if (ignored || unignored) return ignored;
     }
     return false;
   }
 
-  private rulesIn(folder: string): Ignore {
+  private rulesIn(folder: string): Record<Rules, Ignore> {
     let rules = this.rules.get(folder);
     if (!rules) {
-      rules = ignore({ ignorecase: false, allowRelativePaths: true });
-      rules.add(textOf(join(folder, ".git/info/exclude"))).add(textOf(join(folder, ".gitignore")));
-      rules.add(patternsIn(folder));
+      const none = (): Ignore => ignore({ ignorecase: false, allowRelativePaths: true });
+      const settings = none().add(patternsIn(folder));
+      const all = none()
+        .add(textOf(join(folder, ".git/info/exclude")))
+        .add(textOf(join(folder, ".gitignore")));
+      rules = { all: all.add(settings), settings };
       this.rules.set(folder, rules);
     }
     return rules;
@@ -70,6 +99,8 @@ export interface Search {
   /** Called for each folder before it is read. */
   readonly onFolder?: (folder: string) => void;
   readonly onError: (error: unknown) => void;
+  /** Called for each document that is in a markup which is not read. */
+  readonly onForeign?: (file: string) => void;
 }
 
 function entriesOf(folder: string, { onFolder, onError }: Search): Dirent[] {
@@ -82,25 +113,45 @@ function entriesOf(folder: string, { onFolder, onError }: Search): Dirent[] {
   }
 }
 
-/** The files under a folder that may be designs. Symbolic links are not followed. */
+function mayHoldDesign(path: string, { onForeign }: Search): boolean {
+  if (foreignMarkupOf(path)) onForeign?.(path);
+  return hasDesignExtension(path);
+}
+
+/** The files under a folder that may be designs. A link stands for its target, where that is in the repository. */
 export function filesIn(folder: string, search: Search): string[] {
   const around = Ignored.around(folder);
   // A folder that the user names is searched even where it is ignored itself.
   const ignored = around.has(folder, true) ? new Ignored(resolve(folder)) : around;
-  const walk = (parent: string): string[] =>
+  const root = rootOf(join(folder, "any"));
+  const seen = new Set<string>();
+  const links: string[] = [];
+  const visit = (path: string, real: string, entry: Pick<Dirent, "isDirectory" | "isFile"> | undefined): string[] => {
+    if (!entry || seen.has(real)) return [];
+    seen.add(real);
+    if (entry.isDirectory()) return ignored.has(path, true) ? [] : walk(path, real);
+    const isDocument = entry.isFile() && (hasDesignExtension(path) || foreignMarkupOf(path));
+    return isDocument && !ignored.has(path) && mayHoldDesign(path, search) ? [path] : [];
+  };
+  const walk = (parent: string, real: string): string[] =>
     entriesOf(parent, search).flatMap((entry) => {
       const path = join(parent, entry.name);
-      if (entry.isDirectory()) return ignored.has(path, true) ? [] : walk(path);
-      return entry.isFile() && hasDesignExtension(path) && !ignored.has(path) ? [path] : [];
+      if (!entry.isSymbolicLink()) return visit(path, join(real, entry.name), entry);
+      if (staysInside(root, path) && !ignored.has(path)) links.push(realPathOf(path));
+      return [];
     });
-  return walk(folder);
+  seen.add(realPathOf(folder));
+  const files = walk(folder, realPathOf(folder));
+  // Last, so that a file which is found anyway keeps the name that it was found by.
+  for (const real of links) files.push(...visit(pathFrom(".", real) || ".", real, statOf(real)));
+  return files;
 }
 
 /** The files that a glob matches and that may be designs. Undefined where it matches nothing at all. */
-export async function filesMatching(pattern: string, { onFolder }: Search): Promise<string[] | undefined> {
+export async function filesMatching(pattern: string, search: Search): Promise<string[] | undefined> {
   const options = { dot: true, followSymbolicLinks: false, ignore: NEVER_SEARCHED.map((name) => `**/${name}`) };
   const paths = (await glob(pattern, options)).sort();
-  for (const folder of new Set(paths.map(dirname))) onFolder?.(folder);
+  for (const folder of new Set(paths.map(dirname))) search.onFolder?.(folder);
   const ignored = Ignored.around(".");
-  return paths.length ? paths.filter((path) => hasDesignExtension(path) && !ignored.has(path)) : undefined;
+  return paths.length ? paths.filter((path) => !ignored.has(path) && mayHoldDesign(path, search)) : undefined;
 }

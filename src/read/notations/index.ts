@@ -19,7 +19,7 @@ import { sqlSchemas } from "./sql-schema.js";
 import { stateDiagrams } from "./state-diagram/index.js";
 import { stateLists } from "./state-list.js";
 import { stateSentences } from "./state-sentences.js";
-import { stepsFences } from "./steps-fence.js";
+import { mistaggedSteps, stepsFences } from "./steps-fence.js";
 import { transitionsInCode } from "./transition-code.js";
 import { transitionMatrices } from "./transition-matrix.js";
 import { transitionTables } from "./transition-table.js";
@@ -50,5 +50,6 @@ export const NOTATIONS: readonly Notation[] = [
   entityLists,
   relationLines,
   readProse,
+  mistaggedSteps,
   leftovers,
 ];

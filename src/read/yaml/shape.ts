@@ -1,5 +1,5 @@
 import type { Source } from "../source.js";
-import { child, isBlank, type Node, pairsOf } from "./node.js";
+import { child, isBlank, type Node, pairsOf, textsOf } from "./node.js";
 import { parseYaml } from "./parse.js";
 
 const STEP_START =
@@ -11,6 +11,7 @@ function hasSteps(operation: Node): boolean {
 }
 
 function hasShape(root: Node): boolean {
+  if (textsOf(child(root, "schema")).some((text) => /\bcreate\s+table\b/i.test(text))) return true;
   const entities = pairsOf(child(root, "entities"));
   if (child(root, "logic_audit") || pairsOf(child(root, "operations")).some(({ value }) => hasSteps(value)))
     return true;

@@ -22,13 +22,18 @@ function matched<T extends Line>(before: readonly T[], after: readonly T[], keyO
 export function alignLines<T extends Line>(before: readonly T[], after: readonly T[]): Versions<T>[] {
   const aligned: Versions<T>[] = [];
   let run: Versions<T>[] = [];
+  // A statement that both versions have is never a rewording of another one: at most it has moved.
+  const old = new Set(before.map(({ text }) => text));
+  const shared = new Set(after.map(({ text }) => text).filter((text) => old.has(text)));
+  const isStatement = ({ step }: T): boolean => step !== undefined && statementOf(step) !== undefined;
+  const likenessOf = (line: T): string => (isStatement(line) && shared.has(line.text) ? line.text : shapeOf(line));
   const flush = (): void => {
     const side = (which: keyof Versions<T>): T[] => run.flatMap((pair) => pair[which] ?? []);
-    aligned.push(...matched(side("before"), side("after"), shapeOf));
+    aligned.push(...matched(side("before"), side("after"), likenessOf));
     run = [];
   };
   // SQL anchors the match: `require rows = 1` or COMMIT reads the same wherever it stands.
-  const anchorOf = (line: T): string => (line.step && statementOf(line.step) ? shapeOf(line) : line.text);
+  const anchorOf = (line: T): string => (isStatement(line) ? likenessOf(line) : line.text);
   for (const pair of matched(before, after, anchorOf)) {
     if (pair.before && pair.after) {
       flush();
@@ -37,4 +42,18 @@ export function alignLines<T extends Line>(before: readonly T[], after: readonly
   }
   flush();
   return aligned;
+}
+
+/** For each added line that stands for a removed one, as it was or reworded, that line. */
+export function movesIn<T extends Line>(pairs: readonly Versions<T>[]): Map<T, T> {
+  const removed = new Set(pairs.flatMap(({ before, after }) => (before && !after ? [before] : [])));
+  const added = pairs.flatMap(({ before, after }) => (after && !before ? [after] : []));
+  const moves = new Map<T, T>();
+  for (const keyOf of [({ text }: T): string => text, shapeOf]) {
+    for (const line of added.filter((each) => !moves.has(each))) {
+      const origin = [...removed].find((each) => keyOf(each) === keyOf(line));
+      if (origin && removed.delete(origin)) moves.set(line, origin);
+    }
+  }
+  return moves;
 }

@@ -2,9 +2,10 @@
 import type { Dialect } from "../../model/sql.js";
 import { allSteps, type Step, type Steps } from "../../model/steps.js";
 import type { Range, TextEdit } from "../../read/source.js";
-import { alignLines } from "../align.js";
+import { alignLines, movesIn } from "../align.js";
 import type { Versions } from "../changes.js";
 import { DELETED_MARK, type Line, linesOf, printSteps, withoutColon, wrapped } from "../steps.js";
+import { commentAfter, commentsAbove, commentsWithin } from "./comments.js";
 import { reworded } from "./reword.js";
 import * as text from "./text.js";
 import { blockScalar } from "./yaml-text.js";
@@ -83,7 +84,8 @@ function rewording(sheet: Sheet, old: Written, line: Line, margin: string): Text
     if (!isPlain) return undefined;
   } else if (!words || !fits) {
     const unmarked = old.text.endsWith(DELETED_MARK) ? line.text.replace(DELETED_MARK, "") : line.text;
-    return [text.replacement(old.range, printed(sheet, { ...line, text: unmarked }, margin).join(`\n${margin}`))];
+    const lines = [...commentsWithin(written), ...printed(sheet, { ...line, text: unmarked }, margin)];
+    return [text.replacement(old.range, lines.join(`\n${margin}`))];
   }
   return text.shifted([...(words ?? []), ...mark], start);
 }
@@ -100,6 +102,20 @@ function indenting(sheet: Sheet, range: Range, margin: string, others: readonly 
   return starts
     .filter((at) => sheet.text.startsWith(old, at) && !others.some(({ start, end }) => start < at && at <= end))
     .map((at) => text.replacement({ start: at, end: at + old.length }, margin));
+}
+
+/** A line that is written in a new place or anew, without its margin. It keeps what it can of the old one's text. */
+function rewritten(sheet: Sheet, old: Written | undefined, line: Written, margin: string): string[] {
+  const fresh = line.isWhole ? line.text.split("\n") : printed(sheet, line, margin);
+  if (!old?.range) return fresh;
+  const own = text.indentAt(sheet.text, old.range.start);
+  const edits = rewording(sheet, old, line, own);
+  if (!edits) return fresh.with(-1, fresh.at(-1) + commentAfter(sheet.text, old.range));
+  const start = text.lineStart(sheet.text, old.range.start);
+  return text
+    .applied(sheet.text.slice(start, text.lineEnd(sheet.text, old.range.end)), text.shifted(edits, -start))
+    .split("\n")
+    .map((part) => (part.startsWith(own) ? part.slice(own.length) : part));
 }
 
 /** The margin of each line of the new version. A block keeps the one that its author gave it, where it can. */
@@ -125,7 +141,7 @@ function marginsOf(sheet: Sheet, pairs: readonly Versions<Written>[], base: stri
   return margins;
 }
 
-/** Unchanged steps and all comments between steps stay. Undefined when the steps do not stand one to a line. */
+/** Unchanged steps stay, and a step that moves takes its comments along. Undefined when the steps do not stand one to a line. */
 export function rewriteLines(sheet: Sheet, before: Steps, after: Steps): TextEdit[] | undefined {
   const old = writtenLines(sheet, before);
   const first = old[0]?.range;
@@ -136,15 +152,21 @@ export function rewriteLines(sheet: Sheet, before: Steps, after: Steps): TextEdi
   );
   const pairs = alignLines(old, now);
   const margins = marginsOf(sheet, pairs, text.indentAt(sheet.text, first.start));
-  let cursor = text.lineStart(sheet.text, first.start) - 1;
+  const moves = movesIn(pairs);
+  const movers = new Set(moves.values());
+  const topOf = (line: Written, range: Range): number =>
+    movers.has(line) ? commentsAbove(sheet.text, range).start : range.start;
+  let cursor = text.lineStart(sheet.text, topOf(old[0] as Written, first)) - 1;
   return pairs.flatMap(({ before: was, after: line }) => {
     const margin = (line && margins.get(line)) ?? "";
     const kept = was && line && rewording(sheet, was, line, margin);
     if (was?.range) cursor = text.lineEnd(sheet.text, was.range.end);
     if (was?.range && kept) return [...indenting(sheet, was.range, margin, kept), ...kept];
-    const lines = line?.isWhole ? line.text.split("\n") : line && printed(sheet, line, margin);
+    const origin = line && moves.get(line);
+    const above = origin?.range ? commentsAbove(sheet.text, origin.range).lines : [];
+    const lines = line && [...above, ...rewritten(sheet, origin ?? was, line, margin)];
     return [
-      ...(was?.range ? [text.withoutLines(sheet.text, was.range)] : []),
+      ...(was?.range ? [text.withoutLines(sheet.text, { ...was.range, start: topOf(was, was.range) })] : []),
       ...(lines ? [text.insertion(cursor, text.below(margin, lines))] : []),
     ];
   });

@@ -1,4 +1,5 @@
 import type { Flaw } from "../analysis/flaw.js";
+import { stepsOn } from "../analysis/resources.js";
 import type { Behaviour } from "../explore/behaviour.js";
 import { Trial } from "../explore/experiments/trial.js";
 import { workLens } from "../explore/outcome/lenses.js";
@@ -11,15 +12,16 @@ import { matchesNothing } from "../explore/start/path.js";
 import type { Witness } from "../explore/start/path-search.js";
 import type { Found } from "../explore/start/witnesses.js";
 import { groupBy } from "../model/collections.js";
-import { named } from "../model/design.js";
+import { type Design, named } from "../model/design.js";
 import { withoutCells } from "../simulate/outside.js";
 import type { World } from "../simulate/world.js";
 
-/** The fields that the design had before the edit, apart from a resource that the fix is there to move or bound. */
-function originalFields(before: Behaviour, { site }: Flaw): Lens {
+/** The fields that the design had before the edit, apart from a resource that the fix moves, bounds or gives up. */
+function originalFields(before: Behaviour, edited: Design, { site }: Flaw): Lens {
   const { entities, resources } = before.lab.design;
   const lens = workLens(before.lab);
-  const isMoved = (name: string): boolean => site.cause === "restart" && name === site.resource?.name;
+  const isMoved = (name: string): boolean =>
+    (site.cause === "restart" && name === site.resource?.name) || stepsOn(edited, name).length === 0;
   const isNewHome = (table: string): boolean => site.cause === "restart" && table === site.entity?.name;
   return {
     hidesTable: (table) => !named(entities, table) || lens.hidesTable(table) || isNewHome(table),
@@ -28,6 +30,13 @@ function originalFields(before: Behaviour, { site }: Flaw): Lens {
     hidesResource: (name) => !named(resources, name) || lens.hidesResource(name) || isMoved(name),
     tellsInstances: false,
   };
+}
+
+/** What a world of the design, edited or not, holds in those fields. */
+export function originalFacts(before: Behaviour, edited: Design, flaw: Flaw): (world: World) => readonly Fact[] {
+  const viewOf = viewer(edited, originalFields(before, edited, flaw));
+  // The second instance's memory only repeats the start.
+  return (world) => viewOf(withoutCells(world, ({ instance }) => instance > 0)).facts;
 }
 
 function settledRun({ lab }: Behaviour, { search }: Found, { layers, params }: Witness): World | undefined {
@@ -40,16 +49,15 @@ function settledRun({ lab }: Behaviour, { search }: Found, { layers, params }: W
 }
 
 function givesTheSame(before: Behaviour, after: Behaviour, old: Found, found: Found, flaw: Flaw): boolean {
-  const viewOf = viewer(after.lab.design, originalFields(before, flaw));
+  const allFactsOf = originalFacts(before, after.lab.design, flaw);
   const { tables, resources } = old.search.scope;
   const isInScope = ({ kind, subject }: Fact): boolean =>
     kind === "row"
       ? tables.includes(subject)
       : kind !== "entry" || (resources.includes(subject) && found.search.scope.resources.includes(subject));
-  // The second instance's memory only repeats the start.
   const factsOf = (world: World): string =>
-    viewOf(withoutCells(world, ({ instance }) => instance > 0))
-      .facts.filter(isInScope)
+    allFactsOf(world)
+      .filter(isInScope)
       .map(({ text }) => text)
       .sort()
       .join();

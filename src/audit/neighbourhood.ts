@@ -3,6 +3,7 @@ import { footprintOf, resourcesTouched, tablesTouched, tablesWritten } from "../
 import { referrersOf } from "../explore/access/references.js";
 import type { Behaviour } from "../explore/behaviour.js";
 import { tablesIn } from "../explore/declared-rules.js";
+import { rivalsOf } from "../fixes/sequences/tree.js";
 import { groupBy, memoised, unique } from "../model/collections.js";
 import { type Design, named, type Operation } from "../model/design.js";
 import type { Edit } from "../model/edit.js";
@@ -48,13 +49,6 @@ const usersIn = memoised((design: Design) =>
 function usersOf(design: Design, names: Iterable<string>): Operation[] {
   return unique([...names].flatMap((name) => usersIn(design).get(name) ?? []).map(({ operation }) => operation));
 }
-
-const partnersIn = memoised(({ lab }: Behaviour) =>
-  groupBy(
-    lab.conflicts.pairs().flatMap(([a, b]) => [[a, b] as const, [b, a] as const]),
-    ([first]) => first,
-  ),
-);
 
 function changesOnlyLifecycles(design: Design, edit: Edit): boolean {
   const { entities = [], ...rest } = edit;
@@ -106,7 +100,7 @@ function addedBy(design: Design, { operations = [] }: Edit): Operation[] {
 }
 
 /** The operations, as they were, whose runs the edit can change. */
-function focusOf(design: Design, site: Site, edit: Edit): readonly Operation[] {
+export function focusOf(design: Design, site: Site, edit: Edit): readonly Operation[] {
   if (edit.isolation !== undefined || edit.instances !== undefined) return design.operations;
   // A change to a table's keys, checks or lifecycles can show only when somebody writes to it.
   const constrained = [...namesOf(edit.entities), ...newParents(design, edit)];
@@ -153,9 +147,7 @@ export function neighbourhoodOf(behaviour: Behaviour, { site }: Flaw, edit: Edit
   const { design } = lab;
   const focus = focusOf(design, site, edit);
   const usedByEdit = (edit.operations ?? []).flatMap((operation) => namesUsedBy(operation, design));
-  const partners = focus
-    .flatMap((operation) => partnersIn(behaviour).get(operation) ?? [])
-    .map(([, partner]) => partner);
+  const partners = focus.flatMap((operation) => rivalsOf(behaviour, operation));
   const involved = [
     ...replacedBy(design, edit),
     ...racersOf(site),

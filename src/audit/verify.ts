@@ -10,6 +10,7 @@ import { applyEdit, type Edit } from "../model/edit.js";
 import { behavesAlike } from "./equivalence.js";
 import { type Examination, examine, flawId } from "./examine.js";
 import { type Neighbourhood, neighbourhoodOf } from "./neighbourhood.js";
+import { keepsSequences } from "./sequences.js";
 
 const MOST_PLACES_OF_A_PARTNER = 3;
 /** Tables, states and transitions over all verifications. Without it, many flaws in one huge part cost their square. */
@@ -60,14 +61,17 @@ function secondLook(
   return { after, flaws: flawsOf(examine({ design, behaviour: after })) };
 }
 
+/** A harmful edit is never shown. One that is merely unproven may be, where nothing better is known. */
+export type Judgement = "verified" | "unproven" | "harmful";
+
 /**
  * Audits the part of the design that an edit touches, with the edit made. The flaw must be gone, with nothing as bad
- * and nothing new at high or above in its place, and each request alone must do what it did.
+ * and nothing new at high or above in its place, and requests must do what they did, alone and one after another.
  */
 export function verifier(
   { behaviour }: AuditContext,
   examination: Examination,
-): (flaw: Violation, edit: Edit) => boolean {
+): (flaw: Violation, edit: Edit) => Judgement {
   const { budget } = behaviour.lab;
   const known = new Set(flawsOf(examination).map(flawId));
   const covered = new Set(examination.covered);
@@ -76,10 +80,7 @@ export function verifier(
   // Each flaw's first edit may go past the allowance, so that a hard flaw does not starve the easy ones after it.
   const tried = new Set<Violation>();
   let structure = 0;
-  return (flaw, edit) => {
-    if (budget.isLate || structure > MOST_STRUCTURE || budget.states - audited > allowance * (tried.has(flaw) ? 1 : 2))
-      return false;
-    tried.add(flaw);
+  const reaudit = (flaw: Violation, edit: Edit): Judgement => {
     const persists = (flaws: readonly Violation[]): boolean => flaws.some((other) => flawId(other) === flawId(flaw));
     const isSerious = (other: Violation): boolean =>
       isAtLeast(other.severity, flaw.severity) || isAtLeast(other.severity, "high");
@@ -92,15 +93,24 @@ export function verifier(
     const narrow = flaw.story ? neighbourhoodOf(behaviour, flaw, edit, true) : whole;
     const isWorthIt = narrow.design.operations.length * 2 < part.operations.length;
     const first = isWorthIt ? secondLook(behaviour, narrow, edit).flaws : [];
-    if (persists(first) || first.some((other) => other.flawedTrials && isNew(other))) return false;
+    if (first.some((other) => other.flawedTrials && isNew(other))) return "harmful";
+    if (persists(first)) return "unproven";
 
     const { after, flaws } = secondLook(behaviour, whole, edit);
-    if (after.cuts.length > 0 || persists(flaws)) return false;
     const fresh = flaws.filter(isNew);
     // Cutting a part out of a design can itself make a flaw, such as a table that nothing writes.
     const ofTheCut = new Set(
       fresh.length > 0 ? flawsOf(examine({ design: part, behaviour: unobserved(part, budget) })).map(flawId) : [],
     );
-    return fresh.every((other) => ofTheCut.has(flawId(other))) && behavesAlike(behaviour, after, flaw, focus);
+    if (fresh.some((other) => !ofTheCut.has(flawId(other)))) return "harmful";
+    const isMended = after.cuts.length === 0 && !persists(flaws) && behavesAlike(behaviour, after, flaw, focus);
+    return isMended ? "verified" : "unproven";
+  };
+  return (flaw, edit) => {
+    if (budget.isLate || structure > MOST_STRUCTURE || budget.states - audited > allowance * (tried.has(flaw) ? 1 : 2))
+      return "unproven";
+    if (!keepsSequences(behaviour, flaw, edit)) return "harmful";
+    tried.add(flaw);
+    return reaudit(flaw, edit);
   };
 }

@@ -1,21 +1,16 @@
 /** The short code that a report shows for an edit. */
-import { unique } from "../model/collections.js";
 import type { Design } from "../model/design.js";
 import type { Edit } from "../model/edit.js";
 import type { Transition } from "../model/entity.js";
 import type { Dialect } from "../model/sql.js";
 import { printDuration } from "../read/duration.js";
 import { printLiteral, printName } from "../sql/print.js";
-import { alignLines } from "./align.js";
-import { addedValues, type Change, type ChangeOf, changesOf, type Versions } from "./changes.js";
+import { addedValues, type Change, type ChangeOf, changesOf } from "./changes.js";
 import { type Data, dataLines, isMap, joined, nested } from "./data.js";
 import { columnDdl, constraintDdl, createIndex, createTable, needsIndex } from "./ddl.js";
-import { type Line, laidOut, linesOf } from "./steps.js";
+import { stepLines, WIDTH } from "./describe-steps.js";
 import { printColumn } from "./table-sql.js";
 
-const WIDTH = 76;
-/** A longer run of unchanged steps is cut down to its ends. */
-const LONGEST_KEPT = 4;
 const BREAK_BEFORE = ["WHERE", "AND", "ON DELETE", "DEFERRABLE"];
 
 export function fitted(line: string): string[] {
@@ -26,53 +21,6 @@ export function fitted(line: string): string[] {
   const deeper = margin.length > WIDTH / 2 ? margin : `${margin}  `;
   const hang = line.startsWith("-- ") ? "-- " : deeper;
   return [line.slice(0, at), ...fitted(hang + line.slice(at + 1))];
-}
-
-export function shown(line: Line): string[] {
-  return laidOut(line, WIDTH);
-}
-
-/** A `catch` or an `else` means nothing without the step that it belongs to, nor a block's first line without its body. */
-function withContext(lines: readonly Line[], changed: readonly number[]): number[] {
-  const around = changed.flatMap((at) => {
-    const { depth = 0, step } = lines[at] ?? {};
-    const opener = step ? at : lines.findLastIndex((line, index) => index < at && line.depth === depth && line.step);
-    const next = lines.findIndex((line, index) => index > at && line.depth <= depth);
-    return [opener, at, (next < 0 ? lines.length : next) - 1];
-  });
-  return unique(around).sort((a, b) => a - b);
-}
-
-/** The new steps from the first change to the last, after the step that the first one follows where that helps. */
-function stepLines({ before, after }: ChangeOf<"steps">, dialect: Dialect): string[] {
-  const pairs = alignLines(linesOf(before.steps, dialect), linesOf(after.steps, dialect));
-  const isKept = (pair: Versions<Line> | undefined): boolean =>
-    pair?.before?.text === pair?.after?.text && pair?.before?.depth === pair?.after?.depth;
-  const present = pairs.filter((pair) => pair.after);
-  const edited = present.flatMap((pair, index) => (isKept(pair) ? [] : [index]));
-  const changed = withContext(
-    present.flatMap((pair) => pair.after ?? []),
-    edited,
-  );
-  const removed = pairs.flatMap((pair) => (pair.before && !pair.after ? [pair.before] : []));
-  const [first, last] = [changed[0], changed.at(-1) ?? 0];
-  if (first === undefined) {
-    return removed.length
-      ? removed.map(({ text }) => `-- remove: ${text}`)
-      : present.flatMap((pair) => (pair.after ? shown(pair.after) : []));
-  }
-  const opening = present[first];
-  const needsLead = !opening?.before && !["begin", "try", "atomic"].includes(opening?.after?.step?.kind ?? "");
-  const start = Math.max(0, needsLead ? first - 1 : first);
-  const lines = present.slice(start, last + 1).flatMap(({ after: line }, offset) => {
-    const index = start + offset;
-    const [from, to] = [changed.findLast((at) => at <= index) ?? index, changed.find((at) => at >= index) ?? index];
-    if (!line) return [];
-    if (to - from - 1 <= LONGEST_KEPT || index === from + 1 || index === to - 1) return shown(line);
-    return index === from + 2 ? shown({ depth: line.depth, text: "..." }) : [];
-  });
-  const margin = Math.min(...lines.map((line) => line.length - line.trimStart().length));
-  return lines.map((line) => line.slice(margin));
 }
 
 function columnAction({ entity, before, after }: ChangeOf<"column">, dialect: Dialect): string {

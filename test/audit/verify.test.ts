@@ -13,7 +13,7 @@ async function isVerified(book) {
   const examination = examine(context);
   const [flaw] = examination.checks.flatMap(({ flaws }) => flaws);
   const { operations } = await designOf({ ...TICKETS, operations: { book } });
-  return verifier(context, examination)(flaw, { operations });
+  return verifier(context, examination)(flaw, { operations }) === "verified";
 }
 
 const [READ, CHECK, TAKE] = TICKETS.operations.book;

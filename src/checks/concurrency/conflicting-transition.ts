@@ -3,6 +3,7 @@ import { isStatus } from "../../explore/outcome/roles.js";
 import { historyOf, type Write } from "../../explore/outcome/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forRace } from "../../fixes/advice/races.js";
+import { numberedKey } from "../../fixes/delivery/numbered-key.js";
 import { statusGuard } from "../../fixes/lifecycles/status-guard.js";
 import { singleCron } from "../../fixes/locking/single-runner.js";
 import { TAKING_TURNS } from "../../fixes/locking/taking-turns.js";
@@ -71,7 +72,7 @@ export const conflictingTransition: Rule = {
   id: "conflicting-transition",
   check: "concurrency",
   guide,
-  fixes: [singleCron, checkRows, guardedUpdate, statusGuard, atomicStep, ...TAKING_TURNS, advice(forRace)],
+  fixes: [singleCron, checkRows, guardedUpdate, numberedKey, statusGuard, atomicStep, ...TAKING_TURNS, advice(forRace)],
   diagnose(anomaly, { design }) {
     const differences = unsoundnessOf(anomaly);
     const stales = differences.length > 0 ? staleReadsIn(anomaly) : [];

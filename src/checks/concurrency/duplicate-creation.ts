@@ -8,6 +8,7 @@ import { advice } from "../../fixes/advice/outline.js";
 import { forCreation } from "../../fixes/advice/races.js";
 import { readPrimary } from "../../fixes/copies/read-primary.js";
 import { naturalKey } from "../../fixes/delivery/idempotency-key.js";
+import { numberedKey } from "../../fixes/delivery/numbered-key.js";
 import { advisoryLock } from "../../fixes/locking/advisory-lock.js";
 import { serializable } from "../../fixes/locking/isolation-level.js";
 import { rowLock } from "../../fixes/locking/row-lock.js";
@@ -125,6 +126,7 @@ export const duplicateCreation: Rule = {
     uniqueKey,
     atomicUpsert,
     naturalKey,
+    numberedKey,
     atomicStep,
     rowLock,
     advisoryLock,

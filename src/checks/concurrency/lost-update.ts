@@ -7,6 +7,7 @@ import { advice } from "../../fixes/advice/outline.js";
 import { forRace } from "../../fixes/advice/races.js";
 import { readPrimary } from "../../fixes/copies/read-primary.js";
 import { naturalKey } from "../../fixes/delivery/idempotency-key.js";
+import { numberedKey } from "../../fixes/delivery/numbered-key.js";
 import { orderedQueue } from "../../fixes/delivery/ordered-queue.js";
 import { singleCron } from "../../fixes/locking/single-runner.js";
 import { TAKING_TURNS } from "../../fixes/locking/taking-turns.js";
@@ -79,6 +80,7 @@ export const lostUpdate: Rule = {
     guardedUpdate,
     atomicUpsert,
     naturalKey,
+    numberedKey,
     atomicStep,
     drainMap,
     ...TAKING_TURNS,

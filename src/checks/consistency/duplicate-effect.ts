@@ -8,6 +8,7 @@ import { advice } from "../../fixes/advice/outline.js";
 import { eventKey } from "../../fixes/delivery/event-key.js";
 import { attemptKey, naturalKey } from "../../fixes/delivery/idempotency-key.js";
 import { inbox } from "../../fixes/delivery/inbox.js";
+import { numberedKey } from "../../fixes/delivery/numbered-key.js";
 import { oneTransaction } from "../../fixes/faults/one-transaction.js";
 import { type Design, named } from "../../model/design.js";
 import type { Event } from "../../simulate/events.js";
@@ -117,7 +118,7 @@ export const duplicateEffect: Rule = {
   id: "duplicate-effect",
   check: "consistency",
   guide,
-  fixes: [naturalKey, attemptKey, inbox, eventKey, oneTransaction, advice(forRepeat)],
+  fixes: [naturalKey, attemptKey, numberedKey, inbox, eventKey, oneTransaction, advice(forRepeat)],
   diagnose: (anomaly, { design }) =>
     anomaly.kind === "unfinished" ? afterFault(anomaly, design) : withoutFault(anomaly, design),
 };

@@ -6,6 +6,7 @@ import { ownersTable } from "./owners.js";
 import { propagationTable } from "./propagation.js";
 import { askAboutRefusals, askAboutRetries } from "./questions.js";
 import { consistencySafeguards } from "./safeguards.js";
+import { askAboutWideKeys } from "./wide-key.js";
 
 function survey(context: AuditContext): Survey {
   const { design, behaviour } = context;
@@ -13,7 +14,7 @@ function survey(context: AuditContext): Survey {
   return {
     bounds: faultBounds(behaviour),
     gaps: gapsOf(behaviour, ["fault", "race"]),
-    questions: [...askAboutRetries(context), ...askAboutRefusals(context)],
+    questions: [...askAboutRetries(context), ...askAboutRefusals(context), ...askAboutWideKeys(context)],
     exhibits: [ownersTable(design), propagationTable(design), invariantRegister(context)].filter(
       ({ rows }) => rows.length > 0,
     ),

@@ -3,6 +3,7 @@ import { historyOf } from "../../explore/outcome/writes.js";
 import { forFault } from "../../fixes/advice/faults.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { naturalKey } from "../../fixes/delivery/idempotency-key.js";
+import { numberedKey } from "../../fixes/delivery/numbered-key.js";
 import { catchRefused, letItFail } from "../../fixes/faults/catch-refused.js";
 import { compensation } from "../../fixes/faults/compensation.js";
 import { earlyClaim } from "../../fixes/faults/early-claim.js";
@@ -95,6 +96,7 @@ export const partialWrite: Rule = {
     catchRefused,
     letItFail,
     naturalKey,
+    numberedKey,
     earlyClaim,
     sendFirst,
     oneTransaction,

@@ -2,6 +2,7 @@ import { advice } from "../../fixes/advice/outline.js";
 import { forRace } from "../../fixes/advice/races.js";
 import { readPrimary } from "../../fixes/copies/read-primary.js";
 import { naturalKey } from "../../fixes/delivery/idempotency-key.js";
+import { numberedKey } from "../../fixes/delivery/numbered-key.js";
 import { singleCron } from "../../fixes/locking/single-runner.js";
 import { TAKING_TURNS } from "../../fixes/locking/taking-turns.js";
 import { atomicStep } from "../../fixes/races/atomic-step.js";
@@ -47,6 +48,7 @@ export const checkThenAct: Rule = {
     guardedUpdate,
     atomicUpsert,
     naturalKey,
+    numberedKey,
     atomicStep,
     drainMap,
     ...TAKING_TURNS,

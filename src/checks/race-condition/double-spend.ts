@@ -11,6 +11,7 @@ import { advice } from "../../fixes/advice/outline.js";
 import { forRace } from "../../fixes/advice/races.js";
 import { readPrimary } from "../../fixes/copies/read-primary.js";
 import { naturalKey } from "../../fixes/delivery/idempotency-key.js";
+import { numberedKey } from "../../fixes/delivery/numbered-key.js";
 import { singleCron } from "../../fixes/locking/single-runner.js";
 import { TAKING_TURNS } from "../../fixes/locking/taking-turns.js";
 import { atomicStep } from "../../fixes/races/atomic-step.js";
@@ -110,6 +111,7 @@ export const doubleSpend: Rule = {
     guardedUpdate,
     atomicUpsert,
     naturalKey,
+    numberedKey,
     atomicStep,
     ...TAKING_TURNS,
     advice(forRace),

@@ -4,7 +4,9 @@ import { historyOf, type Write } from "../../explore/outcome/writes.js";
 import { forUnfinished } from "../../fixes/advice/faults.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { addEffect } from "../../fixes/lifecycles/add-effect.js";
+import { named } from "../../model/design.js";
 import type { Transition } from "../../model/entity.js";
+import type { Event } from "../../simulate/events.js";
 import type { Guide, Rule } from "../rule.js";
 import { isOutward, receiverOf } from "../runs/events.js";
 import { type StateChange, stateChangesAlone } from "../runs/state-changes.js";
@@ -43,12 +45,23 @@ function isMet(effect: string, happened: readonly string[]): boolean {
     .some((words) => wanted.every((word) => words.includes(word)) || words.every((word) => wanted.includes(word)));
 }
 
+/** The effects that an external has reported as made, as it does to a reconciler after a crash. */
+function reportedIn({ trial }: Anomaly, events: readonly Event[]): string[] {
+  return events.flatMap((event) =>
+    event.kind === "call" && event.effect.result === true
+      ? (named(trial.lab.design.externals, event.effect.external)?.reports ?? [])
+      : [],
+  );
+}
+
 /** The names of all that the run does beside the write: calls, messages, their consumers, and other tables. */
-function followersOf({ trail }: Anomaly, write: Write): string[] {
+function followersOf(anomaly: Anomaly, write: Write): string[] {
+  const { trail } = anomaly;
   const { events, writes } = historyOf(trail);
   const others = events.filter(({ kind, by }) => kind === "start" && by !== write.by);
   return [
     ...events.filter(isOutward).map(receiverOf),
+    ...reportedIn(anomaly, events),
     ...others.flatMap(({ by }) => by?.program.operation.name ?? []),
     ...writes.map(({ subject }) => subject).filter((subject) => subject !== write.subject),
   ];

@@ -1,7 +1,8 @@
 import type { Flaw } from "../../analysis/flaw.js";
 import type { Design } from "../../model/design.js";
 import type { Step } from "../../model/steps.js";
-import { fitted, shown } from "../../write/describe.js";
+import { fitted } from "../../write/describe.js";
+import { shown } from "../../write/describe-steps.js";
 import { printStepLine } from "../../write/steps.js";
 import type { Technique } from "../technique.js";
 

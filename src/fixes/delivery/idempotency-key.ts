@@ -1,39 +1,51 @@
-import { statementsOf } from "../../analysis/statements.js";
-import type { Operation } from "../../model/design.js";
+import { entityOf, statementsOf } from "../../analysis/statements.js";
+import type { Design, Operation } from "../../model/design.js";
+import { primaryKeyOf } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";
 import type { StepOf } from "../../model/steps.js";
 import { pinsOf, textOf } from "../editing/conditions.js";
-import { attemptKeyName, keyingCalls, unkeyedCalls } from "../editing/idempotency.js";
+import {
+  attemptKeyName,
+  callsToKey,
+  keyingCalls,
+  keyOfRow,
+  storesMoreThan,
+  unkeyedCalls,
+} from "../editing/idempotency.js";
 import { offer, type Technique } from "../technique.js";
 
-/** An argument that names a row which the operation marks as done, so that the call is due once for it. */
-function markedArgument(operation: Operation, { args, key }: StepOf<"call">): Expr | undefined {
-  const marked = statementsOf(operation).flatMap(({ statement }) => {
+/** The key of a row which the operation marks as done, and which the call names, so that it is due once for that row. */
+function markedRow(design: Design, operation: Operation, call: StepOf<"call">): Expr | undefined {
+  const rows = statementsOf(operation).flatMap(({ statement }) => {
     const isMark =
       statement.kind === "delete" ||
       (statement.kind === "update" && statement.set.some(({ value }) => value.kind === "literal"));
-    return isMark
-      ? [...pinsOf(statement).values()].filter(
-          (value) => value.kind === "variable" && (!key || textOf(key) !== textOf(value)),
-        )
+    const entity = entityOf(design, statement);
+    if (!isMark || !entity) return [];
+    const pins = [...pinsOf(statement)].filter(([, value]) => value.kind === "variable");
+    const own = pins.filter(([name]) => primaryKeyOf(entity).includes(name));
+    const parts = (own.length > 0 ? own : pins).map(([, value]) => value);
+    return parts.length > 0 && !storesMoreThan(design, operation, parts)
+      ? [{ parts, key: keyOfRow(design, operation, call, entity.name, parts) }]
       : [];
   });
-  return (
-    marked.find((value) => args.some((arg) => textOf(arg) === textOf(value))) ??
-    (operation.trigger.kind === "poll" ? marked[0] : undefined)
-  );
+  const fresh = rows.filter(({ key }) => !call.key || textOf(key) !== textOf(call.key));
+  const argued = fresh.find(({ parts }) => parts.some((part) => call.args.some((arg) => textOf(arg) === textOf(part))));
+  return (argued ?? (operation.trigger.kind === "poll" ? fresh[0] : undefined))?.key;
 }
 
 /** Keys each call by the row that it is made for. */
-export const naturalKey: Technique = ({ site: { operation } }, design) => {
+export const naturalKey: Technique = ({ site }, design) => {
+  const { operation } = site;
   if (!operation) return [];
-  const keys = new Map(unkeyedCalls(design, operation).map((call) => [call, markedArgument(operation, call)]));
+  const calls = callsToKey(design, operation, site.step);
+  const keys = new Map(calls.map((call) => [call, markedRow(design, operation, call)]));
   const [first] = keys.values();
   if (!first || ![...keys.values()].every(Boolean)) return [];
   return offer(
     `Use ${textOf(first)} as the idempotency key`,
     "The receiver must honour keys, and makes the call only once for each.",
-    [{ ...operation, steps: keyingCalls(design, operation, (call) => keys.get(call) ?? first) }],
+    [{ ...operation, steps: keyingCalls(design, operation, (call) => keys.get(call) ?? first, calls) }],
   );
 };
 

@@ -21,12 +21,7 @@ function inboxTable(design: Design, operation: Operation): Entity {
   const key = { ...newColumn(attemptKeyName(operation), "text", span), notNull: true };
   const [first] = statementsOf(operation);
   const neighbour = first && entityOf(design, first.statement);
-  // MySQL cannot index a text of any length.
-  return newTable(
-    freshName(name, design.entities),
-    [design.database === "mysql" ? { ...key, type: "varchar(255)" } : key],
-    neighbour,
-  );
+  return newTable(freshName(name, design.entities), [key], neighbour);
 }
 
 /** The claim comes first in the transaction of the work. A repeat finds it taken, and ends there. */

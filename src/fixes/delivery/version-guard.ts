@@ -8,6 +8,7 @@ import { bare, binary, column } from "../../sql/build.js";
 import { isNull } from "../../sql/compose.js";
 import { guarded, hasColumns } from "../editing/conditions.js";
 import { changed, isSql, type SqlStep } from "../editing/flow.js";
+import { onlyIfWritten } from "../editing/row-checks.js";
 import { guardedUpsert, isUpsert } from "../editing/upsert.js";
 import { offer, type Technique } from "../technique.js";
 
@@ -51,15 +52,18 @@ function guardedEntry(step: StepOf<"set">, { resource }: Site, order: Order): St
 
 export const versionGuard: Technique = ({ site }, design) =>
   (["<", "<="] as const).flatMap((order) => {
-    const operations = changed(site.operation ? [site.operation] : [], ({ steps }) =>
-      replaceSteps(steps, (step) => {
+    const operations = changed(site.operation ? [site.operation] : [], ({ steps }) => {
+      const writes: Step[] = [];
+      const dropping = replaceSteps(steps, (step) => {
         const isRowWrite = isSql(step, "update") || isSql(step, "insert");
         const safe = isRowWrite
           ? guardedRow(design, step, order)
           : step.kind === "set" && guardedEntry(step, site, order);
+        if (safe && isRowWrite) writes.push(safe);
         return safe ? [safe] : undefined;
-      }),
-    );
+      });
+      return writes.reduce((at, write) => onlyIfWritten(design, at, write), dropping);
+    });
     const title = `Write only what is ${order === "<" ? "newer" : "no older"} than the stored version`;
     const tradeOff = "What is older than the stored value is dropped without a word.";
     return offer(title, tradeOff, operations);

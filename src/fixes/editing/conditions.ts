@@ -1,13 +1,14 @@
 /** Reads and builds the conditions of statements. */
 
 import { entityOf, tableOf } from "../../analysis/statements.js";
+import { isVersion } from "../../explore/outcome/roles.js";
 import type { Design } from "../../model/design.js";
 import { type Entity, primaryKeyOf } from "../../model/entity.js";
-import { type Expr, OPPOSITES, type Select, type Statement, type Update } from "../../model/sql.js";
+import { type Delete, type Expr, OPPOSITES, type Select, type Statement, type Update } from "../../model/sql.js";
 import { binary, column, literal, not } from "../../sql/build.js";
 import { equals, selectFrom } from "../../sql/compose.js";
 import { printExpr } from "../../sql/print.js";
-import { allExpressions, andAll, conjuncts, equalitiesOf, mapExpr } from "../../sql/walk.js";
+import { allExpressions, andAll, conjuncts, equalitiesOf, mapExpr, variablesIn } from "../../sql/walk.js";
 import type { SqlStep } from "./flow.js";
 
 export function negated(condition: Expr): Expr {
@@ -52,7 +53,7 @@ export function guarded(
   guards: readonly Expr[],
   change: Partial<Pick<Update, "set">> = {},
 ): SqlStep<"update"> {
-  const all = [...conjuncts(step.statement.where), ...guards];
+  const all = [step.statement.where, ...guards].flatMap(conjuncts);
   const where = andAll(all.filter((part, at) => all.findIndex((other) => textOf(other) === textOf(part)) === at));
   const isSame = conjuncts(where).length === conjuncts(step.statement.where).length && !change.set;
   return isSame ? step : { ...step, statement: { ...step.statement, where, ...change } };
@@ -62,6 +63,29 @@ export function guarded(
 export function deltaOf(name: string, value: Expr): { readonly op: "+" | "-"; readonly amount: Expr } | undefined {
   if (value.kind !== "binary" || value.left.kind !== "column" || value.left.name !== name) return undefined;
   return value.op === "+" || value.op === "-" ? { op: value.op, amount: value.right } : undefined;
+}
+
+/** The columns that an update adds to or takes from, apart from versions and deadlines. */
+export function amountsIn({ set }: Update): string[] {
+  return set
+    .filter(({ column: name, value }) => deltaOf(name, value) && !isVersion(name))
+    .filter(({ value }) => allExpressions(value).every(({ kind }) => kind !== "interval"))
+    .map(({ column: name }) => name);
+}
+
+/** Whether the statement is written for several rows: it joins, lists keys, or names their parent or part of a key. */
+export function matchesSeveral(design: Design, statement: Update | Delete): boolean {
+  const entity = entityOf(design, statement);
+  const pinned = equalitiesOf(statement.where)
+    .filter(({ value }) => value.kind === "subquery" || !hasColumns(value))
+    .map(({ column: own }) => own.name);
+  const keys = entity?.keys.filter(({ kind }) => kind !== "index") ?? [];
+  if (statement.limit || keys.some(({ columns }) => columns.every((name) => pinned.includes(name)))) return false;
+  const groups = [...keys, ...(entity?.references ?? [])].flatMap(({ columns }) => columns);
+  const listsKeys = conjuncts(statement.where).some(
+    (part) => part.kind === "inQuery" || (part.kind === "in" && variablesIn(part).length > 1),
+  );
+  return statement.from.length > 0 || listsKeys || (!entity?.inferred && pinned.some((name) => groups.includes(name)));
 }
 
 export function increment(name: string, amount: Expr = literal(1)): Update["set"][number] {

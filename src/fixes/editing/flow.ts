@@ -67,18 +67,36 @@ export function usesRows(step: Step | undefined): boolean {
   return step !== undefined && variablesOfStep(step).includes("rows");
 }
 
-/** Makes what follows a write depend on its having matched a row. In a loop only that pass is given up. */
-export function checkingRows(steps: Steps, write: Step, condition: Expr = equals(ROWS, literal(1))): Steps {
-  const { span } = write;
-  const isInLoop = allSteps(steps).some((step) => step.kind.startsWith("for") && contains(step, write));
+export function isLoop({ kind }: Step): boolean {
+  return kind === "forRows" || kind === "forEntries";
+}
+
+/** The outermost first. */
+export function loopsAround(steps: Steps, inner: Step): Step[] {
+  return allSteps(steps).filter((step) => isLoop(step) && step !== inner && contains(step, inner));
+}
+
+/** Runs what follows a write in its block only on a condition. */
+export function skippingRest(steps: Steps, write: Step, condition: Expr): Steps {
   return inBlockOf(steps, write, (block, at) => {
     if (usesRows(block[at + 1])) return block;
-    if (!isInLoop) return block.toSpliced(at + 1, 0, { kind: "require", condition, span });
-    const commit = block.findIndex((step, index) => index > at && step.kind === "commit");
-    const body = block.slice(at + 1, commit < 0 ? undefined : commit);
-    const branch: Step = { kind: "if", condition, body, otherwise: [], span };
-    return body.length ? block.toSpliced(at + 1, body.length, branch) : block;
+    const { span } = write;
+    const rest = block.slice(at + 1);
+    const edge = rest.findIndex(isEdge);
+    const isOpen = rest[edge]?.kind === "commit";
+    // Where steps follow the commit, they are skipped too, and the other branch ends the transaction.
+    const body = isOpen && edge === rest.length - 1 ? rest.slice(0, edge) : rest;
+    const otherwise: Steps = isOpen && body === rest ? [{ kind: "commit", span }] : [];
+    return body.length ? block.toSpliced(at + 1, body.length, { kind: "if", condition, body, otherwise, span }) : block;
   });
+}
+
+/** Makes what follows a write depend on its having matched a row. In a loop only that pass is given up. */
+export function checkingRows(steps: Steps, write: Step, condition: Expr = equals(ROWS, literal(1))): Steps {
+  if (loopsAround(steps, write).length > 0) return skippingRest(steps, write, condition);
+  return inBlockOf(steps, write, (block, at) =>
+    usesRows(block[at + 1]) ? block : block.toSpliced(at + 1, 0, { kind: "require", condition, span: write.span }),
+  );
 }
 
 /** The operations whose steps `change` changes. */

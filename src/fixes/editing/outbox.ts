@@ -8,7 +8,7 @@ import type { Edit } from "../../model/edit.js";
 import { type Entity, primaryKeyOf, type ValueKind } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";
 import { expressionsOfStep, type Step, type StepOf, type Steps } from "../../model/steps.js";
-import { column, variable } from "../../sql/build.js";
+import { binary, column, literal, variable } from "../../sql/build.js";
 import { deleteFrom, equals, insertInto, selectFrom } from "../../sql/compose.js";
 import { andAll, subExpressions, variablesIn } from "../../sql/walk.js";
 import { pinsOf, substituted } from "./conditions.js";
@@ -59,13 +59,17 @@ function columnNameFor(name: string, effect: EffectStep): string {
   return own === "id" ? "subject_key" : own.replace(/_id$/, "_key");
 }
 
-function sending(design: Design, effect: EffectStep, stored: ReadonlyMap<string, Expr>): Step {
+function sending(design: Design, effect: EffectStep, outbox: string, stored: ReadonlyMap<string, Expr>): Step {
   const from = (expr: Expr): Expr => substituted(expr, stored);
   if (effect.kind === "publish")
     return { ...effect, fields: effect.fields.map((field) => ({ ...field, value: from(field.value) })) };
   const isRepeatable = named(design.externals, effect.external)?.tolerates.includes("duplicate");
-  const rowKey = isRepeatable ? undefined : variable("id");
-  const key = effect.key ? from(effect.key) : rowKey;
+  // Another caller may use the same numbers as keys.
+  const isShared =
+    design.operations.flatMap(stepsOf).filter((step) => step.kind === "call" && step.external === effect.external)
+      .length > 1;
+  const rowKey = isShared ? binary(literal(`${outbox}-`), "||", variable("id")) : variable("id");
+  const key = effect.key ? from(effect.key) : !isRepeatable && rowKey;
   return { ...effect, args: effect.args.map(from), ...(key && { key }) };
 }
 
@@ -88,7 +92,7 @@ function outboxFor(
     design.entities,
   );
   const table = newTable(name, [serialKey(span, design.database), ...columns], neighbour);
-  const send = sending(design, effect, new Map(carried.map((each) => [each.name, variable(each.own)])));
+  const send = sending(design, effect, name, new Map(carried.map((each) => [each.name, variable(each.own)])));
   const relay = {
     ...newOperation(design, `relay ${name}`, { kind: "poll" }, relaying(table, send), operation),
     singleton: true,

@@ -1,7 +1,27 @@
 import { isEdge } from "../../analysis/steps.js";
 import type { Isolation } from "../../model/sql.js";
-import { allSteps, mapBlocks, type Step, type Steps } from "../../model/steps.js";
+import { allSteps, blocksOf, mapBlocks, type Step, type Steps } from "../../model/steps.js";
 import { usesRows, writesRows } from "./flow.js";
+
+/** The steps of each transaction, in the order written, with the blocks that open inside it. */
+export function transactionsIn(steps: Steps): Step[][] {
+  const all: Step[][] = [];
+  /** Gives the transaction that is open after the block. */
+  const walk = (block: Steps, from: Step[] | undefined): Step[] | undefined =>
+    block.reduce((open, step) => {
+      if (step.kind === "begin") return all[all.push([]) - 1];
+      if (step.kind === "commit" || step.kind === "rollback") return undefined;
+      open?.push(step);
+      // A handler starts after a rollback, and a block that ends the request leads nowhere.
+      const ends = blocksOf(step).flatMap((inner, at) => {
+        const after = walk(inner, step.kind === "try" && at > 0 ? undefined : open);
+        return inner.at(-1)?.kind === "end" ? [] : [after];
+      });
+      return ends.length > 0 ? ends.find(Boolean) : open;
+    }, from);
+  walk(steps, undefined);
+  return all;
+}
 
 /** The steps as they must be inside one transaction: no edges of their own, and a commit before each `return`. */
 function merged(steps: Steps): Steps {
@@ -43,7 +63,8 @@ export function inOneTransaction(block: Steps, members: Steps, isolation?: Isola
     return isolation && isolation !== opening.isolation ? block.with(start, { ...opening, isolation }) : block;
   }
   const range = [opening, ...rest];
-  if (allSteps(range).some(({ kind }) => kind === "try")) return block;
+  const isAtomicAlready = rest.length === 0 && opening.kind === "sql" && !isolation;
+  if (isAtomicAlready || allSteps(range).some(({ kind }) => kind === "try")) return block;
   const { span } = opening;
   const level = isolation ?? range.find((step) => step.kind === "begin")?.isolation;
   const body = merged(range);

@@ -4,7 +4,8 @@ import { isWrite, statementsOf, stepsOf, type Write, writesTo } from "../../anal
 import type { Design } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import type { Entity, Key } from "../../model/entity.js";
-import type { Expr, Insert, Statement } from "../../model/sql.js";
+import type { Expr, Insert, OnConflict, Statement } from "../../model/sql.js";
+import { column } from "../../sql/build.js";
 import { andAll } from "../../sql/walk.js";
 import { editSteps, withStatements } from "./steps.js";
 
@@ -25,6 +26,14 @@ function isPlainInsert(statement: Statement, table: string): statement is Insert
   return statement.kind === "insert" && statement.table === table && !statement.onConflict;
 }
 
+/** Does nothing on a conflict. MySQL's `INSERT IGNORE` would also swallow a missing parent, a NULL or a cut text. */
+export function doingNothing({ database }: Design, key: Pick<Key, "columns" | "where">): OnConflict {
+  const [name = ""] = key.columns;
+  return database === "mysql"
+    ? { target: [], set: [{ column: name, value: column(name) }] }
+    : { target: key.columns, ...(key.where && { targetWhere: key.where }) };
+}
+
 /** Whether the request can go on as if it had inserted: it does nothing else, and needs nothing back. */
 function canIgnoreRepeat({ operation, statement }: Write): boolean {
   const hasEffects = stepsOf(operation).some(
@@ -40,7 +49,9 @@ export function addUniqueKey(design: Design, entity: Entity, columns: readonly s
     (write) => isPlainInsert(write.statement, entity.name) && canIgnoreRepeat(write),
   );
   const ignoreRepeat = (statement: Statement): Statement =>
-    isPlainInsert(statement, entity.name) ? { ...statement, onConflict: { target: [] } } : statement;
+    isPlainInsert(statement, entity.name)
+      ? { ...statement, onConflict: design.database === "mysql" ? doingNothing(design, key) : { target: [] } }
+      : statement;
   return {
     entities: [{ ...entity, keys: [...entity.keys, key] }],
     operations: editSteps(inserts, (step) => [withStatements(step, ignoreRepeat)]),

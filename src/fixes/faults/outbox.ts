@@ -8,7 +8,7 @@ export const outbox: Technique = ({ site }, design) => {
   const effects = deferrable(design, operation);
   const edit = throughOutbox(design, operation, effects);
   const refusal = effects.some(({ kind }) => kind === "call")
-    ? " A refusal no longer reaches the caller, so plan for it."
+    ? " A refusal no longer reaches the caller: set such a row aside, or it holds up the rest."
     : "";
   const tradeOff = `It happens a little later, and the relay may repeat it, so the receiver must be idempotent.${refusal}`;
   return edit ? [{ title: "Commit it as a row of an outbox, and let a relay send it", tradeOff, edit }] : [];

@@ -1,18 +1,24 @@
 import type { Site } from "../../analysis/flaw.js";
 import { statesRequiredBy } from "../../analysis/lifecycles/uses.js";
-import { assignedTo, writesTo } from "../../analysis/statements.js";
+import { assignedTo, columnNamesIn, type Write, writesTo } from "../../analysis/statements.js";
 import { type Design, named } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import type { Expr, Statement } from "../../model/sql.js";
-import { binary, column, literal, NOW } from "../../sql/build.js";
-import { equals, updateOf } from "../../sql/compose.js";
-import { allExpressions, andAll, statementsIn } from "../../sql/walk.js";
+import type { NamedExpr, Step } from "../../model/steps.js";
+import { parametersOf } from "../../read/complete/parameters.js";
+import { binary, column, literal, NOW, variable } from "../../sql/build.js";
+import { equals, selectFrom, updateOf } from "../../sql/compose.js";
+import { allExpressions, andAll, conjuncts, statementsIn, variablesIn } from "../../sql/walk.js";
+import { pinsOf } from "../editing/conditions.js";
 import { freshName, LOCK_TTL, newColumn, newOperation, withColumn } from "../editing/declarations.js";
+import { isSql, replacing } from "../editing/flow.js";
 import { changedLifecycle, extended } from "../editing/lifecycles.js";
 import { editSteps, sqlStep, withStatements } from "../editing/steps.js";
 import { offer, type Proposal, type Technique } from "../technique.js";
 
 const LEASE: Expr = binary(NOW, "+", { kind: "interval", amount: literal(10), unit: "minute" });
+
+const SLOW_WORKER = "A worker that is only slow loses its row too, so the work must be safe to repeat.";
 
 function enters(statement: Statement, field: string, state: string): boolean {
   const value = assignedTo(statement, field);
@@ -47,9 +53,60 @@ function leasingAtOnce(design: Design, { entity, lifecycle, column: name, state,
       : statement;
   return offer(
     `Set ${lease} in the statement that claims the row`,
-    "A worker that is only slow loses its row too, so the work must be safe to repeat.",
+    SLOW_WORKER,
     editSteps([claim], (step) => [withStatements(step, leasing)]),
   );
+}
+
+/** Each field of a consumer's message, with the column of the claimed row that holds it. */
+function messageFor(design: Design, { operation, statement }: Write): NamedExpr[] | undefined {
+  const pins = [...pinsOf(statement)];
+  const fields = parametersOf(operation, design).map((name) => {
+    const [own] = pins.find(([, value]) => value.kind === "variable" && value.name === name) ?? [];
+    return own === undefined ? undefined : { name, value: variable(own) };
+  });
+  return fields.length > 0 && fields.every((field) => field !== undefined) ? fields : undefined;
+}
+
+/** A consumer runs only for a message, and its redelivery was turned away. So a lapsed row needs a new message. */
+function resending(
+  design: Design,
+  entity: Entity,
+  claim: Write,
+  lease: string,
+  lapsed: Expr,
+  field: string,
+): Proposal[] {
+  const { operation, step } = claim;
+  const fields = messageFor(design, claim);
+  if (operation.trigger.kind !== "queue" || !fields || !isSql(step, "update")) return [];
+  const parts = conjuncts(step.statement.where);
+  const free = parts.find((part) => columnNamesIn(part).includes(field));
+  if (!free) return [];
+  const where = andAll(parts.map((part) => (part === free ? binary(free, "or", lapsed) : part)));
+  const set = assignedTo(step.statement, lease)
+    ? step.statement.set
+    : [...step.statement.set, { column: lease, value: LEASE }];
+  const { span } = step;
+  const { queue } = operation.trigger;
+  const query = selectFrom(
+    entity.name,
+    fields.flatMap(({ value }) => variablesIn(value)).map((name) => column(name)),
+    lapsed,
+  );
+  const loop: Step = { kind: "forRows", query, body: [{ kind: "publish", queue, fields, span }], span };
+  const poll = newOperation(design, `resend lapsed ${entity.name}`, { kind: "poll" }, [loop], operation);
+  const steps = replacing(operation.steps, step, { ...step, statement: { ...step.statement, set, where } });
+  return [
+    {
+      title: `Let the claim take over a row whose lease has lapsed, and let a sweeper send ${queue} again for it`,
+      tradeOff: SLOW_WORKER,
+      edit: {
+        entities: named(entity.columns, lease) ? [] : [withColumn(entity, newColumn(lease, "time", entity.span))],
+        operations: [{ ...operation, steps }, poll],
+      },
+    },
+  ];
 }
 
 function sweeping(design: Design, { entity, lifecycle, column: name, state }: Site): Proposal[] {
@@ -72,14 +129,15 @@ function sweeping(design: Design, { entity, lifecycle, column: name, state }: Si
     statement.kind === "update" && enters(statement, field, state) && !assignedTo(statement, lease)
       ? { ...statement, set: [...statement.set, { column: lease, value: LEASE }] }
       : statement;
-  const lapsed = andAll([equals(column(field), literal(state)), binary(column(lease), "<", NOW)]);
+  const lapsed = binary(equals(column(field), literal(state)), "and", binary(column(lease), "<", NOW));
+  if (claim.operation.trigger.kind === "queue") return resending(design, entity, claim, lease, lapsed, field);
   const sweep = sqlStep(updateOf(entity.name, [{ column: field, value: literal(back) }], lapsed), claim.step.span);
   const poll = newOperation(design, `hand back lapsed ${entity.name}`, { kind: "poll" }, [sweep], claim.operation);
   const leased = named(entity.columns, lease) ? [] : editSteps(claims, (step) => [withStatements(step, leasing)]);
   return [
     {
       title: `Give ${state} a lease, and let a sweeper put lapsed rows back to ${back}`,
-      tradeOff: "A worker that is only slow loses its row too, so the work must be safe to repeat.",
+      tradeOff: SLOW_WORKER,
       edit: {
         entities: [allowingReturn(withColumn(entity, newColumn(lease, "time", entity.span)), field, state, back)],
         operations: [...leased, poll],

@@ -1,15 +1,40 @@
 import { suspectsOf } from "../../analysis/flaw.js";
 import { consumersOf } from "../../analysis/resources.js";
 import { stepsOf } from "../../analysis/statements.js";
-import { named } from "../../model/design.js";
+import { isEffect } from "../../analysis/steps.js";
+import { type Design, named, type Operation } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import type { Expr } from "../../model/sql.js";
-import { statementOf } from "../../model/steps.js";
+import { type Step, statementOf } from "../../model/steps.js";
 import { parametersOf } from "../../read/complete/parameters.js";
 import { pinsOf } from "../editing/conditions.js";
-import { checkingRows, insertingAfterCommit, writesRows } from "../editing/flow.js";
+import { checkingRows, insertingAfterCommit, stepsBefore, writesRows } from "../editing/flow.js";
 import { type EffectStep, throughOutbox } from "../editing/outbox.js";
-import type { Technique } from "../technique.js";
+import type { Proposal, Technique } from "../technique.js";
+
+/** A job that asks a provider how things stand records what happened there. It must not make it happen again. */
+function askingAbout(design: Design, operation: Operation, write: Step, name: string): Proposal[] {
+  const providerOf = (external: string): string | undefined => external.split(".")[0];
+  const isMadeElsewhere = design.operations
+    .flatMap(stepsOf)
+    .some((step) => step.kind === "call" && step.external === name);
+  const lookup = stepsBefore(operation.steps, write)
+    .filter((step) => step.kind === "call")
+    .filter((step) => step.result !== undefined && !isEffect(design, step))
+    .find(
+      ({ external }) =>
+        named(design.externals, external)?.reports === name ||
+        (isMadeElsewhere && providerOf(external) === providerOf(name)),
+    );
+  if (!lookup) return [];
+  return [
+    {
+      title: `Make this move only where ${lookup.external} says that ${name} took effect`,
+      tradeOff: `Do not call ${name} here as well: it would take effect twice.`,
+      code: `# Its answer is then true or false. Make the move on true.\nexternals:\n  ${lookup.external}: {effect: none, reports: ${name}}`,
+    },
+  ];
+}
 
 export const addEffect: Technique = ({ site }, design) => {
   const { operation, transition } = site;
@@ -23,6 +48,8 @@ export const addEffect: Technique = ({ site }, design) => {
     stepsOf(operation).some(
       (step) => (step.kind === "call" && step.external === name) || (step.kind === "publish" && step.queue === name),
     );
+  const asked = transition.effects.flatMap((name) => askingAbout(design, operation, write, name));
+  if (asked.length > 0) return asked;
   const effects = transition.effects
     .filter((name) => !isMade(name))
     .flatMap((name): EffectStep[] => {

@@ -9,6 +9,7 @@ import { binary, column, literal } from "../../sql/build.js";
 import { equals } from "../../sql/compose.js";
 import { guarded, pinsOf } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
+import { checkingWrite, onlyIfWritten } from "../editing/row-checks.js";
 import { writingAtOnce } from "../editing/transactions.js";
 import { changedARow, guardedUpsert, isUpsert, type UpsertStep } from "../editing/upsert.js";
 import type { Proposal, Technique } from "../technique.js";
@@ -65,7 +66,9 @@ function guarding(design: Design, operation: Operation, write: StatusWrite, titl
   const step = isUpsert(write) ? guardedUpsert(write, guard, design.database) : guarded(write, [guard]);
   if (step === write) return [];
   const quiet = flow.replacing(operation.steps, write, step);
-  const checked = flow.checkingRows(quiet, step, isUpsert(write) ? changedARow(design.database) : undefined);
+  const checked = isUpsert(write)
+    ? flow.checkingRows(quiet, step, changedARow(design.database))
+    : checkingWrite(design, operation, quiet, step);
   const rejecting = {
     title,
     tradeOff: "In any other state the request is rejected: answer it with 409.",
@@ -74,7 +77,7 @@ function guarding(design: Design, operation: Operation, write: StatusWrite, titl
   const silent = {
     title,
     tradeOff: "In any other state the row is left as it is.",
-    edit: { operations: [{ ...operation, steps: quiet }] },
+    edit: { operations: [{ ...operation, steps: onlyIfWritten(design, quiet, step) }] },
   };
   if (flow.usesRows(flow.stepsAfter(quiet, step)[0])) return [{ ...rejecting, edit: silent.edit }];
   // MySQL counts no row where an upsert changes nothing, so a harmless repeat would be rejected too.

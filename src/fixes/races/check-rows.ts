@@ -4,7 +4,8 @@ import { type Design, named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Step } from "../../model/steps.js";
 import { conjuncts } from "../../sql/walk.js";
-import { checkingRows, isSql, stepsAfter, TURNED_AWAY, usesRows } from "../editing/flow.js";
+import { isSql, stepsAfter, TURNED_AWAY, usesRows } from "../editing/flow.js";
+import { checkingWrite } from "../editing/row-checks.js";
 import { writingAtOnce } from "../editing/transactions.js";
 import type { Technique } from "../technique.js";
 
@@ -21,7 +22,7 @@ export const checkRows: Technique = ({ site }, design) => {
   const isIt = (step: Step): boolean => isGuarded(design, step) || step === site.missed;
   const write = suspectsOf(site).find((step) => isIt(step) && !usesRows(stepsAfter(operation.steps, step)[0]));
   if (!write) return [];
-  const checked = checkingRows(operation.steps, write);
+  const checked = checkingWrite(design, operation, operation.steps, write);
   return unique([writingAtOnce(checked), checked])
     .filter((steps) => steps !== operation.steps)
     .map((steps) => ({

@@ -11,12 +11,14 @@ import { andAll, conjuncts, labelOf, mapExpr, subExpressions } from "../../sql/w
 import { guarded, negated } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
 import { deferrable, throughOutbox } from "../editing/outbox.js";
+import { checkingWrite } from "../editing/row-checks.js";
 import { sqlStep } from "../editing/steps.js";
 import { inOneTransaction, mainWrites, writingAtOnce } from "../editing/transactions.js";
 import { offer, type Technique } from "../technique.js";
 
-/** Whether a comparison of two literals holds; undefined for any other condition. */
+/** Whether a literal, or a comparison of two, holds; undefined for any other condition. */
 function settled(part: Expr): boolean | undefined {
+  if (part.kind === "literal" && typeof part.value === "boolean") return part.value;
   if (part.kind !== "binary" || part.left.kind !== "literal" || part.right.kind !== "literal") return undefined;
   const isSame = part.left.value === part.right.value;
   if (part.op === "=") return isSame;
@@ -38,13 +40,13 @@ function guardFor(never: Select, update: Update): Expr | undefined {
   return open && !parts.some((part) => settled(part) === false) ? negated(open) : undefined;
 }
 
-function guardingUpdates(operation: Operation, { never }: Invariant): Steps {
+function guardingUpdates(design: Design, operation: Operation, { never }: Invariant): Steps {
   return statementsOf(operation).reduce((steps, { step, statement }) => {
     const guard = flow.isSql(step, "update") && statement === step.statement && guardFor(never, step.statement);
     if (!guard) return steps;
     const update = guarded(step, [guard]);
     if (update === step) return steps;
-    return writingAtOnce(flow.checkingRows(flow.replacing(steps, step, update), update));
+    return writingAtOnce(checkingWrite(design, operation, flow.replacing(steps, step, update), update));
   }, operation.steps);
 }
 
@@ -77,7 +79,7 @@ export const invariantGuard: Technique = ({ site }, design) => {
   const { invariant } = site;
   if (!invariant || invariant.when === "settled") return [];
   const edits = groupsAt(design, site, invariant).map((group) =>
-    flow.changed(group, (each) => guardingUpdates(each, invariant)),
+    flow.changed(group, (each) => guardingUpdates(design, each, invariant)),
   );
   const guarding = edits[0]?.[0];
   const relayed = guarding && throughOutbox(design, guarding, deferrable(design, guarding));

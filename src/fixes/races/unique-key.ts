@@ -4,10 +4,11 @@ import { isEffect } from "../../analysis/steps.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Entity, Key } from "../../model/entity.js";
 import type { Expr, Select } from "../../model/sql.js";
-import { type Step, statementOf } from "../../model/steps.js";
+import { type Step, type Steps, statementOf } from "../../model/steps.js";
 import { allExpressions, andAll, conjuncts, labelOf, statementsIn } from "../../sql/walk.js";
 import { unqualified } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
+import { doingNothing } from "../editing/unique-keys.js";
 import { runsOnEveryInstance } from "../locking/single-runner.js";
 import type { Proposal, Technique } from "../technique.js";
 
@@ -42,6 +43,17 @@ function withKey(entity: Entity, key: Key): Entity {
   return isThere ? entity : { ...entity, keys: [...entity.keys, key] };
 }
 
+/** What MySQL counts for an upsert that changes nothing depends on the driver, so the error itself is the test. */
+function catchingConflict(steps: Steps, insert: InsertStep): Steps {
+  const { span } = insert;
+  if (flow.loopsAround(steps, insert).length > 0) {
+    const ignoring = { ...insert, statement: { ...insert.statement, onConflict: { target: [] } } };
+    return flow.checkingRows(flow.replacing(steps, insert, ignoring), ignoring);
+  }
+  const handlers = [{ refusedOnly: true, body: [{ kind: "end", ending: "rejected", span }] }] as const;
+  return flow.replacing(steps, insert, { kind: "try", body: [insert], handlers, span });
+}
+
 function proposalsFor(design: Design, operation: Operation, insert: InsertStep): Proposal[] {
   const entity = named(design.entities, insert.statement.table);
   const looksUp = (step: Step): Select[] =>
@@ -53,8 +65,7 @@ function proposalsFor(design: Design, operation: Operation, insert: InsertStep):
   const [query] = check ? looksUp(check) : [];
   const key = query && keyAssumedBy(query, insert, design);
   if (!entity || !key) return [];
-  const onConflict = design.database === "mysql" ? { target: [] } : { target: key.columns, targetWhere: key.where };
-  const upsert = { ...insert, statement: { ...insert.statement, onConflict } };
+  const upsert = { ...insert, statement: { ...insert.statement, onConflict: doingNothing(design, key) } };
   const quiet = flow.replacing(operation.steps, insert, upsert);
   const [next] = check ? flow.stepsAfter(operation.steps, check) : [];
   const rejects =
@@ -71,7 +82,16 @@ function proposalsFor(design: Design, operation: Operation, insert: InsertStep):
   const rejecting = {
     title: `${title}, and turn the loser away`,
     tradeOff: `Duplicates that exist must be removed first. ${flow.TURNED_AWAY}`,
-    edit: { entities, operations: [{ ...operation, steps: flow.checkingRows(quiet, upsert) }] },
+    edit: {
+      entities,
+      operations: [
+        {
+          ...operation,
+          steps:
+            design.database === "mysql" ? catchingConflict(operation.steps, insert) : flow.checkingRows(quiet, upsert),
+        },
+      ],
+    },
   };
   const goesOn = flow
     .stepsAfter(operation.steps, insert)

@@ -7,6 +7,7 @@ import { equals } from "../../sql/compose.js";
 import { guarded, increment, isLockable } from "../editing/conditions.js";
 import { counterColumn, withColumn } from "../editing/declarations.js";
 import * as flow from "../editing/flow.js";
+import { checkingWrite } from "../editing/row-checks.js";
 import { editSteps } from "../editing/steps.js";
 import { writingAtOnce } from "../editing/transactions.js";
 import type { Technique } from "../technique.js";
@@ -32,7 +33,7 @@ export const versionColumn: Technique = ({ site }, design) => {
   const items = [...read.statement.items, { kind: "value", expr: column(VERSION), alias: SEEN } as const];
   const checked = guarded(counting(update), [equals(column(VERSION), variable(SEEN))]);
   const reading = flow.replacing(operation.steps, read, { ...read, statement: { ...read.statement, items } });
-  const steps = writingAtOnce(flow.checkingRows(flow.replacing(reading, update, checked), checked));
+  const steps = writingAtOnce(checkingWrite(design, operation, flow.replacing(reading, update, checked), checked));
   const others = writesTo(design, entity.name).filter(
     (use) => use.operation !== operation && statementOf(use.step)?.kind === "update",
   );

@@ -24,7 +24,12 @@ function purge(design: Design, parent: Entity, { child, reference }: Relation, c
   const batch = { ...selectFrom(child.name, [column(childKey)], doomed), limit: literal(BATCH) };
   const inBatch: Expr = { kind: "inQuery", operand: column(childKey), query: batch, negated: false };
   const steps: Step[] = [
-    sqlStep(deleteFrom(child.name, inBatch), span),
+    sqlStep(
+      design.database === "mysql"
+        ? { ...deleteFrom(child.name, doomed), limit: literal(BATCH) }
+        : deleteFrom(child.name, inBatch),
+      span,
+    ),
     sqlStep(deleteFrom(parent.name, binary(isMarked, "and", not(existsIn(child.name, link)))), span),
   ];
   return {

@@ -1,5 +1,5 @@
 import { type Site, suspectsOf } from "../../analysis/flaw.js";
-import type { Design, Operation, Resource } from "../../model/design.js";
+import { type Design, named, type Operation, type Resource } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import { resourceOf, type Step, type Steps } from "../../model/steps.js";
 import { column, variable } from "../../sql/build.js";
@@ -58,11 +58,11 @@ function forColumn(operation: Operation, entity: Entity, name: string, site: Sit
   const reset = suspectsOf(site)
     .filter((step) => flow.isSql(step, "update"))
     .find(({ statement }) => statement.set.some((each) => each.column === name));
-  if (!reset) return [];
+  const kind = named(entity.columns, name)?.kind;
+  if (!reset || kind === "time" || kind === "text" || kind === "boolean") return [];
   const total = freshName(`${name}_total`, entity.columns);
   // MySQL assigns from left to right, so the total comes first.
   const carrying = guarded(reset, [], { set: [increment(total, column(name)), ...reset.statement.set] });
-  const kind = entity.columns.find((each) => each.name === name)?.kind;
   const edit = {
     entities: [withColumn(entity, counterColumn(total, entity.span, kind))],
     operations: [{ ...operation, steps: flow.replacing(operation.steps, reset, carrying) }],

@@ -12,6 +12,11 @@ function standsFor(effect: Effect, externals: readonly string[], args: readonly 
   return effect.stands && externals.includes(effect.external) && agrees;
 }
 
+/** What a refusal is remembered by: the call's key, or else its arguments. */
+export function identityOf({ external, key, args }: Pick<Effect, "external" | "key" | "args">): string {
+  return JSON.stringify([external, key ?? args]);
+}
+
 interface Callee {
   readonly external: External;
   /** The externals that this one undoes. */
@@ -57,7 +62,7 @@ export function compileCall(builder: Builder, step: StepOf<"call">): void {
     const args = argsOf.map((arg) => arg(turn));
     const key = keyOf?.(turn) ?? undefined;
     const earlier = world.effects.find((e) => key !== undefined && e.external === external.name && e.key === key);
-    const identity = JSON.stringify([external.name, key ?? args]);
+    const identity = identityOf({ external: external.name, key, args });
     if (!earlier && turn.strikes("refusal")) world.refusals = [...world.refusals, identity];
     if (world.refusals.includes(identity)) {
       turn.record({ kind: "error", reason: "declined", detail: `${external.name} refuses` });

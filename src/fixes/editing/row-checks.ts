@@ -1,0 +1,57 @@
+/** What a request does about a write that matched no row. */
+import { isPeriodic } from "../../analysis/resources.js";
+import { boundColumns } from "../../analysis/statements.js";
+import { isEffect } from "../../analysis/steps.js";
+import type { Design, Operation } from "../../model/design.js";
+import type { Step, Steps } from "../../model/steps.js";
+import { binary, literal } from "../../sql/build.js";
+import { ROWS } from "../../sql/compose.js";
+import { variablesIn } from "../../sql/walk.js";
+import { amountsIn, matchesSeveral, pinsOf } from "./conditions.js";
+import * as flow from "./flow.js";
+import { requireOneRow } from "./steps.js";
+import { inOneTransaction, mainWrites } from "./transactions.js";
+
+/** A transaction that goes through rows must lock them in one order, or two such requests wait for each other. */
+function inKeyOrder(loop: Step, { statement }: flow.SqlStep<"update">): Step {
+  const [key] = [...pinsOf(statement).values()]
+    .flatMap(variablesIn)
+    .flatMap((name) => boundColumns(loop).get(name) ?? []);
+  if (loop.kind !== "forRows" || !key || loop.query.limit) return loop;
+  return { ...loop, query: { ...loop.query, orderBy: [{ expr: key, descending: false }] } };
+}
+
+/** The steps with the write's loop, and every other write of the request, in one transaction. */
+export function allOrNothing(steps: Steps, write: flow.SqlStep<"update">): Steps {
+  const [loop] = flow.loopsAround(steps, write);
+  const ordered = loop && inKeyOrder(loop, write);
+  const sorted = loop && ordered ? flow.replacing(steps, loop, ordered) : steps;
+  const members = [...(ordered ? [ordered] : []), ...mainWrites(sorted)];
+  return members.length > 1 ? inOneTransaction(sorted, members) : steps;
+}
+
+/**
+ * Makes the rest depend on the write. A job gives up only that pass of its loop, since each row is work of its own.
+ * A request that takes several amounts takes all of them or none.
+ */
+export function checkingWrite(design: Design, operation: Operation, steps: Steps, write: Step): Steps {
+  if (!flow.isSql(write, "update") && !flow.isSql(write, "delete")) return flow.checkingRows(steps, write);
+  if (matchesSeveral(design, write.statement)) return flow.checkingRows(steps, write, binary(ROWS, ">", literal(0)));
+  const isOneOfMany = !isPeriodic(operation) && flow.loopsAround(steps, write).length > 0;
+  if (!isOneOfMany || !flow.isSql(write, "update") || amountsIn(write.statement).length === 0)
+    return flow.checkingRows(steps, write);
+  const isChecked = flow.usesRows(flow.stepsAfter(steps, write)[0]);
+  return allOrNothing(isChecked ? steps : flow.replacing(steps, write, write, requireOneRow(write.span)), write);
+}
+
+/** The effects that follow a write, made only where it wrote. The request ends well either way. */
+export function onlyIfWritten(design: Design, steps: Steps, write: Step): Steps {
+  const rest = flow.stepsAfter(steps, write);
+  const isOwed = (step: Step): boolean => isEffect(design, step) || step.kind === "add" || changesAmount(step);
+  if (!rest.some(isOwed)) return steps;
+  return flow.skippingRest(steps, write, binary(ROWS, ">", literal(0)));
+}
+
+function changesAmount(step: Step): boolean {
+  return flow.isSql(step, "update") && amountsIn(step.statement).length > 0;
+}

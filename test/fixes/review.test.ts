@@ -1,0 +1,148 @@
+import { expect, test } from "vitest";
+import { isObjectionable } from "../../src/fixes/review/candidates.js";
+import { designOf } from "../checks/auditing.js";
+import { fixesOf, PAYMENT, verifiedCode } from "./judging.js";
+
+const SHOP = `CREATE TABLE items (id int PRIMARY KEY, stock int NOT NULL);
+  CREATE TABLE lines (id int PRIMARY KEY, cart int NOT NULL, item_id int NOT NULL REFERENCES items ON DELETE RESTRICT);`;
+const LOOP = "for SELECT item_id FROM lines WHERE cart = :cart:";
+const TAKE = "UPDATE items SET stock = stock - 1 WHERE id = :item_id";
+
+test("an order takes all of its lines or none", async () => {
+  const fixes = await fixesOf({ schema: SHOP, operations: { order: `${LOOP}\n  ${TAKE}` } });
+  expect(verifiedCode(fixes.filter(({ rule }) => rule === "negative-quantity"))).toEqual([
+    `BEGIN ${LOOP.replace(/:$/, " ORDER BY item_id:")} ${TAKE} AND stock >= 1 require rows = 1 COMMIT`,
+  ]);
+});
+
+test.each([
+  "UPDATE items SET stock = stock - 1 WHERE id IN (:a, :b)",
+  "UPDATE items SET stock = stock - 1 FROM lines l WHERE l.item_id = items.id AND l.cart = :cart",
+])("a statement that takes from several rows gets a CHECK, not a condition: %s", async (order) => {
+  const fixes = await fixesOf({ schema: SHOP, operations: { order } });
+  expect(verifiedCode(fixes)).toEqual(["ALTER TABLE items ADD CHECK (stock >= 0);"]);
+});
+
+const WORKER = {
+  schema: `CREATE TABLE jobs (id int PRIMARY KEY, status text NOT NULL DEFAULT 'queued', lease_until timestamp);
+    CREATE TABLE parts (id int PRIMARY KEY, job_id int NOT NULL REFERENCES jobs ON DELETE RESTRICT);`,
+  externals: { "store.upload": { tolerates: ["duplicate"] } },
+  operations: {
+    work: {
+      trigger: { queue: "job_queued" },
+      steps: `UPDATE jobs SET status = 'running', lease_until = now() + interval '5 minutes' WHERE id = :job AND status = 'queued'
+require rows = 1
+for SELECT id FROM parts WHERE job_id = :job:
+  call store.upload(:id)
+UPDATE jobs SET status = 'done' WHERE id = :job`,
+    },
+  },
+};
+
+test("a worker's run is not wrapped in a transaction: its lapsed claim is taken over", async () => {
+  const fixes = await fixesOf(WORKER);
+  expect(fixes.filter(({ code }) => code.includes("BEGIN"))).toEqual([]);
+  expect(verifiedCode(fixes)[0]).toMatch(
+    /OR status = 'running' AND lease_until < now\(\).*publish job_queued\(job = :id\)/,
+  );
+});
+
+test("a mail between two writes follows their transaction, and the report shows both of its ends", async () => {
+  const fixes = await fixesOf({
+    schema:
+      "CREATE TABLE wallets (id int PRIMARY KEY, balance int NOT NULL); CREATE TABLE gifts (id serial PRIMARY KEY, giver int);",
+    externals: { "mailer.send": { effect: "notification", tolerates: ["duplicate", "loss"] } },
+    operations: {
+      give: [
+        "UPDATE wallets SET balance = balance + 1 WHERE id = :id",
+        "call mailer.send(:id)",
+        "INSERT INTO gifts (giver) VALUES (:id)",
+      ],
+    },
+  });
+  expect(verifiedCode(fixes)[0]).toMatch(/^BEGIN UPDATE .* INSERT .* COMMIT call mailer.send\(:id\)$/);
+});
+
+test("a charge is kept out of transactions where a key will do", async () => {
+  const steps = [
+    "SELECT paid FROM bills WHERE id = :id",
+    "require NOT paid",
+    "call cards.charge(:id)",
+    "UPDATE bills SET paid = true WHERE id = :id",
+  ];
+  const fixes = await fixesOf({
+    schema: "CREATE TABLE bills (id int PRIMARY KEY, paid boolean NOT NULL);",
+    externals: PAYMENT,
+    operations: { pay: { client_retries: true, steps } },
+  });
+  expect(fixes.filter(({ code }) => /BEGIN.* call .*COMMIT/.test(code))).toEqual([]);
+});
+
+test("a call is held in a transaction only where nothing else is verified, and the fix says so", async () => {
+  const steps = [
+    "UPDATE wallets SET credit = credit - 1 WHERE id = :id AND credit > 0",
+    "require rows = 1",
+    "call cards.charge(:id)",
+    "INSERT INTO purchases (wallet) VALUES (:id)",
+  ];
+  const fixes = await fixesOf({
+    schema:
+      "CREATE TABLE wallets (id int PRIMARY KEY, credit int NOT NULL); CREATE TABLE purchases (id serial PRIMARY KEY, wallet int);",
+    externals: PAYMENT,
+    operations: { buy: { client_retries: true, steps } },
+  });
+  const held = fixes.find(({ verified, code }) => verified && /BEGIN.* call cards.charge.* COMMIT/.test(code));
+  expect(held.tradeOff).toContain("keeps its locks and its connection while cards.charge is called");
+});
+
+test("a due time is compared, never subtracted", async () => {
+  const fixes = await fixesOf({
+    resources: { due: { in: "storage" } },
+    operations: {
+      follow: "set due[:feed] = now()",
+      dispatch: {
+        trigger: "poll",
+        singleton: true,
+        steps: "for feed, at in due:\n  if at <= now():\n    publish feed_due(feed = :feed)\n    remove due[:feed]",
+      },
+      visit: { trigger: { queue: "feed_due" }, steps: "set due[:feed] = now() + interval '15 minutes'" },
+    },
+  });
+  expect(fixes.filter(({ code }) => code.includes("add -"))).toEqual([]);
+  expect(verifiedCode(fixes)).toContain("atomic: get at_now = due[feed] if at_now = at: remove due[:feed]");
+});
+
+test("on MySQL a key goes on no text of any length, and its conflict is caught, not ignored", async () => {
+  const fixes = await fixesOf({
+    database: "mysql",
+    schema: "CREATE TABLE users (id int PRIMARY KEY AUTO_INCREMENT, email text NOT NULL);",
+    operations: {
+      join: [
+        "SELECT id FROM users WHERE email = :email",
+        "require rows = 0",
+        "INSERT INTO users (email) VALUES (:email)",
+      ],
+    },
+  });
+  expect(verifiedCode(fixes)[0]).toMatch(
+    /MODIFY email varchar\(255\) NOT NULL.*UNIQUE \(email\).* try: INSERT INTO .* catch refused: reject/,
+  );
+});
+
+/** Whether the review turns down these steps as an edit of an operation that did nothing. */
+async function isTurnedDown(database, steps) {
+  const designWith = (op) => designOf({ database, schema: SHOP, operations: { op } });
+  const { operations } = await designWith(steps);
+  return isObjectionable(await designWith("pass"), { operations });
+}
+
+test.each([
+  ["mysql", "DELETE FROM lines WHERE id IN (SELECT id FROM items LIMIT 10)"],
+  ["mysql", "UPDATE items SET stock = 0 WHERE id = :id RETURNING stock"],
+  ["mysql", "UPDATE items SET stock = 0 WHERE NOT EXISTS (SELECT 1 FROM items i WHERE i.stock > 5)"],
+  ["postgres", "SELECT count(*) FROM items FOR UPDATE"],
+  ["postgres", "DELETE FROM lines WHERE cart = :cart LIMIT 10"],
+])("%s is not given what only the other engine takes: %s", async (database, statement) => {
+  expect(await isTurnedDown(database, statement)).toBe(true);
+  expect(await isTurnedDown(database === "mysql" ? "postgres" : "mysql", statement)).toBe(false);
+});

@@ -80,19 +80,18 @@ test("a charge is kept out of transactions where a key will do", async () => {
 
 test("a call is held in a transaction only where nothing else is verified, and the fix says so", async () => {
   const steps = [
-    "UPDATE wallets SET credit = credit - 1 WHERE id = :id AND credit > 0",
-    "require rows = 1",
-    "call cards.charge(:id)",
-    "INSERT INTO purchases (wallet) VALUES (:id)",
+    "INSERT INTO purchases (amount) VALUES (1) RETURNING id AS purchase",
+    "call rates.quote(:purchase)",
+    "UPDATE wallets SET balance = balance + 1 WHERE id = :id",
   ];
   const fixes = await fixesOf({
     schema:
-      "CREATE TABLE wallets (id int PRIMARY KEY, credit int NOT NULL); CREATE TABLE purchases (id serial PRIMARY KEY, wallet int);",
-    externals: PAYMENT,
-    operations: { buy: { client_retries: true, steps } },
+      "CREATE TABLE wallets (id int PRIMARY KEY, balance int NOT NULL); CREATE TABLE purchases (id serial PRIMARY KEY, amount int);",
+    externals: { "rates.quote": { effect: "none" } },
+    operations: { buy: steps },
   });
-  const held = fixes.find(({ verified, code }) => verified && /BEGIN.* call cards.charge.* COMMIT/.test(code));
-  expect(held.tradeOff).toContain("keeps its locks and its connection while cards.charge is called");
+  const held = fixes.find(({ verified, code }) => verified && /BEGIN.* call rates.quote.* COMMIT/.test(code));
+  expect(held.tradeOff).toContain("keeps its locks and its connection while rates.quote is called");
 });
 
 test("a due time is compared, never subtracted", async () => {

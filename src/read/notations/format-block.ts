@@ -40,5 +40,7 @@ export const formatBlocks: Notation = async (document) => {
 /** The format in a fence without the tag may be only an example. It is pointed out, and kept from looser notations. */
 export const untaggedFormatBlocks: Notation = blockNotation("fence", (fence) => {
   const reason = "this looks like the design format; tag the fence `yaml logic-audit` to have it read";
-  return lacksFormatTag(fence) ? { rank: "loose", unread: [{ span: fence.span, about: "other", reason }] } : undefined;
+  // Whatever else the document holds must not pass beside operations that were not run.
+  const about = /^operations:/m.test(fence.body.text) ? "operation" : "other";
+  return lacksFormatTag(fence) ? { rank: "loose", unread: [{ span: fence.span, about, reason }] } : undefined;
 });

@@ -19,7 +19,8 @@ import { sqlSchemas } from "./sql-schema.js";
 import { stateDiagrams } from "./state-diagram/index.js";
 import { stateLists } from "./state-list.js";
 import { stateSentences } from "./state-sentences.js";
-import { mistaggedSteps, stepsFences } from "./steps-fence.js";
+import { stepsFences } from "./steps-fence.js";
+import { mistaggedSteps, straySteps } from "./stray-steps.js";
 import { transitionsInCode } from "./transition-code.js";
 import { transitionMatrices } from "./transition-matrix.js";
 import { transitionTables } from "./transition-table.js";
@@ -49,6 +50,7 @@ export const NOTATIONS: readonly Notation[] = [
   stateSentences,
   entityLists,
   relationLines,
+  straySteps,
   readProse,
   mistaggedSteps,
   leftovers,

@@ -1,13 +1,9 @@
 import { groupBy } from "../../model/collections.js";
-import type { Unread } from "../../model/design.js";
-import { allSteps, type Step } from "../../model/steps.js";
 import type { Draft } from "../draft.js";
 import type { Fence, Heading } from "../markdown/document.js";
 import { titleKey } from "../merge/declarations.js";
 import { type ParsedSteps, parseSteps } from "../steps/index.js";
-import { blockNotation, type Notation } from "./notation.js";
-import { isInReleaseNotes } from "./placement.js";
-import { isPlain, isTaggedSql } from "./tags.js";
+import type { Notation } from "./notation.js";
 
 /** A heading without its number and backticks. */
 export function operationName(heading: string): string {
@@ -79,35 +75,3 @@ export const stepsFences: Notation = (document) => {
   );
   return [...sections].flatMap(([heading, own]) => draftsOf(own, heading, heading && names.get(heading)));
 };
-
-const SQL_START = /^[ \t]*(?:replica +)?(?:select\s|insert\s+into|update\s+\S+\s+set|delete\s+from)/im;
-const OWN_START = /^[ \t]*(?:require +[^\s"'(]|call +[\w.]+\(|publish +\w|(?:get|set|add|remove) +[\w.:-]+\[)/m;
-
-const isRead = ({ kind }: Step): boolean => kind !== "unread";
-
-function strayIn(fence: Fence): Unread | undefined {
-  const { body, span, info } = fence;
-  const isTagMeant = /\bsteps?\b/i.test(info);
-  if (isInReleaseNotes(fence) || !(isTagMeant || OWN_START.test(body.text) || SQL_START.test(body.text)))
-    return undefined;
-  const { steps, problems } = parse(fence);
-  const all = allSteps(steps);
-  if (!isTagMeant && all.filter(isRead).length * 2 <= all.length) return undefined;
-  // Only what can be nothing but steps fails a run.
-  const isExact = problems.length === 0 && (isTagMeant || (OWN_START.test(body.text) && all.length > 1));
-  return {
-    span,
-    about: "operation",
-    reason: "these look like steps; tag the fence `steps` to have them read",
-    isExact,
-  };
-}
-
-/** Steps under a tag that says they are something else. Plain and SQL fences are left to the reader of prose. */
-export const mistaggedSteps: Notation = blockNotation("fence", (fence, known) => {
-  const isLeft =
-    (isPlain(fence) || isTaggedSql(fence)) && !/\bsteps?\b/i.test(fence.info) && !OWN_START.test(fence.body.text);
-  const stray = isLeft ? undefined : strayIn(fence);
-  // A query alone does not make a README a design.
-  return stray && (stray.isExact || known.hasDesign) ? { rank: "loose", unread: [stray] } : undefined;
-});

@@ -54,7 +54,7 @@ describe("several steps fences", () => {
 });
 
 describe("steps under another tag", () => {
-  it.each(["jsx", "step", "stpes", "yaml", "python", "bash", "logic-audit-steps", "mermaid"])(
+  it.each(["jsx", "sql", "sql steps", "step", "stpes", "yaml", "python", "bash", "logic-audit-steps", "mermaid"])(
     "%s are listed, and are no green run",
     async (tag) => {
       const report = await readDesign(page(fence(tag, `${CHECK}\n${TAKE}`)), "d.md").then(audit);
@@ -65,10 +65,21 @@ describe("steps under another tag", () => {
 
   it.each([
     ["js", "const a = require('a');\nselect(a).from(b);"],
+    ['bash title="Install steps"', "make install"],
+    ["sql", `${TAKE};`],
     ["ruby", "require 'json'\nputs 1"],
     ["bash", "set -e\npublish now\nnpm run build\ncd .."],
   ])("are not seen in real %s", async (tag, code) => {
     const { shortfalls, unread } = await readDesign(page(fence("steps", TAKE), fence(tag, code)), "d.md").then(audit);
     expect([shortfalls, unread.filter(({ reason }) => reason.includes("`steps`"))]).toEqual([[], []]);
   });
+});
+
+it.each([
+  ["SQL that goes on from a steps fence", [fence("steps", CHECK), fence("sql", TAKE)], 0],
+  ["the format without its tag", [fence("yaml", `operations:\n  use: |\n    ${TAKE}`)], 0],
+  ["a step on a line that is too long", [fence("steps", `${CHECK}\n${TAKE} -- ${"x".repeat(21_000)}`)], 1],
+])("%s does not pass", async (_, parts, count) => {
+  const { verdict, shortfalls } = audit(await readDesign(page(...parts), "d.md"));
+  expect([verdict, shortfalls.length]).toEqual(["incomplete", count]);
 });

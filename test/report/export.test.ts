@@ -145,10 +145,42 @@ describe("tests", () => {
       "nothing leaves signed",
       "nothing leaves lost",
       "unobservable-state:routes",
+      "parcels.status: timeout out of out after 3 days",
+      "routes: cap of 9 entries",
       "cap",
       "churn",
       "reload",
     ]);
+  });
+
+  it("gives a mended design its race and crash tests, and its invariants and scenarios", async () => {
+    const design = await designOf({
+      entities: {
+        shows: { fields: { id: "int primary key", seats: "int not null" } },
+        tickets: { fields: { id: "serial primary key", show_id: "int not null" } },
+      },
+      operations: {
+        book: "BEGIN\nUPDATE shows SET seats = seats - 1 WHERE id = :id AND seats > 0\nrequire rows = 1\nINSERT INTO tickets (show_id) VALUES (:id)\nCOMMIT",
+      },
+      invariants: { "never oversold": { never: "SELECT id FROM shows WHERE seats < 0" } },
+      scenarios: {
+        "the last seat": {
+          given: { shows: [{ id: 1, seats: 1 }] },
+          requests: [{ book: { id: 1 } }, { book: { id: 1 } }],
+        },
+      },
+    });
+    const plan = testPlan(design, () => audit(design));
+    expect(titlesIn(plan).filter((title) => !title.startsWith("orphan-records"))).toEqual([
+      "never oversold",
+      "the last seat",
+      "book: guarded write, row count checked",
+      "book, twice at once",
+      "book, killed part-way",
+    ]);
+    expect(plan).toContain("after every commit, from: SELECT id FROM shows WHERE seats < 0");
+    expect(plan).toContain("Given: shows (id = 1, seats = 1)");
+    expect(plan).toMatch(/line \d+: INSERT INTO tickets/);
   });
 
   it("keeps a design's text from becoming code", async () => {

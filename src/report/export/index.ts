@@ -12,5 +12,8 @@ export const TARGETS = {
   yaml: { needs: "design", load: () => import("./yaml.js") },
   mermaid: { needs: "lifecycle or table", load: () => import("./mermaid.js") },
   xstate: { needs: "lifecycle", load: () => import("./xstate.js") },
-  tests: { needs: "lifecycle, finding or long-lived structure", load: () => import("./test-plan.js") },
+  tests: {
+    needs: "lifecycle, finding, invariant, write or long-lived structure",
+    load: () => import("./test-plan.js"),
+  },
 } satisfies Record<string, Target>;

@@ -6,16 +6,12 @@ import type { Design, Resource } from "../../model/design.js";
 import type { Transition } from "../../model/entity.js";
 import type { Finding, Report } from "../../model/report.js";
 import { printableJson } from "../printable.js";
+import { stakesOf } from "../questions.js";
 import { laneTitle } from "../story.js";
 import { indent, paragraphs, wrap } from "../text/layout.js";
+import { type Case, invariantCase, operationCases, safeguardCase, scenarioCase } from "./test-cases.js";
 
 const COMMENT_WIDTH = 110;
-
-interface Case {
-  readonly title: string;
-  /** What the test has to do. */
-  readonly notes: readonly string[];
-}
 
 function transitionCase(machine: Machine, transition: Transition): Case {
   const { from, to, guard, effects } = transition;
@@ -87,9 +83,21 @@ function suite(title: string, cases: readonly Case[]): string[] {
 
 /** A vitest file whose cases wait for their bodies; empty when the design gives none. */
 export function render(design: Design, audit: () => Report): string {
+  const report = audit();
   const suites = paragraphs([
     ...machinesOf(design).map((machine) => suite(`lifecycle of ${machine.label}`, machineCases(machine))),
-    suite("findings", audit().findings.map(findingCase)),
+    suite("findings", report.findings.map(findingCase)),
+    suite("at stake in open questions", stakesOf(report).map(findingCase)),
+    suite(
+      "invariants",
+      design.invariants.map((invariant) => invariantCase(invariant, design)),
+    ),
+    suite("scenarios", design.scenarios.map(scenarioCase)),
+    suite("safeguards", report.safeguards.map(safeguardCase)),
+    suite(
+      "races and crashes",
+      design.operations.flatMap((operation) => operationCases(operation, design)),
+    ),
     ...structuresOf(design).map((resource) => suite(`size of ${resource.name}`, structureCases(resource))),
   ]);
   const heading = wrap(

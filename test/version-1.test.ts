@@ -16,5 +16,9 @@ test.each(readdirSync(FOLDER))("%s opens whole, and its decisions still apply", 
   const stillAsked = ({ questions }) => questions.map(({ id }) => id).filter((id) => answered.includes(id));
   expect(answered).not.toEqual([]);
   expect(stillAsked(report)).toEqual([]);
-  expect(stillAsked(audit({ ...design, answers: [] })).sort()).toEqual(answered);
+  // Without them, each question is open again, or the finding that its answer dismissed is back.
+  const unanswered = audit({ ...design, answers: [] });
+  const back = unanswered.findings.filter(({ id }) => ![...report.findings].some((each) => each.id === id));
+  const unasked = answered.filter((id) => !stillAsked(unanswered).includes(id));
+  expect(unasked.filter((id) => !back.some(({ subject }) => id.endsWith(`:${subject}`)))).toEqual([]);
 });

@@ -1,9 +1,10 @@
 import type { Trial } from "../explore/experiments/trial.js";
 import { unique } from "../model/collections.js";
-import type { Invariant, Operation, Resource, Severity } from "../model/design.js";
+import type { Design, Invariant, Operation, Resource, Severity } from "../model/design.js";
 import type { Entity, Key, Lifecycle, Reference, Relation, Transition } from "../model/entity.js";
 import type { Exhibit } from "../model/exhibit.js";
 import type { FaultKind } from "../model/faults.js";
+import { idOf } from "../model/ids.js";
 import type { Option, Race, Story } from "../model/report.js";
 import type { Confidence, Span } from "../model/source.js";
 import type { Step } from "../model/steps.js";
@@ -41,6 +42,7 @@ export interface Site {
 export interface Inquiry {
   /** The id is made of these: a topic, then names from the design. Users store it, so they must be stable. */
   readonly key: readonly string[];
+  /** The question, and then one sentence on why it matters. Reports show the two apart. */
   readonly text: string;
   readonly span: Span;
   /** An option that `dismisses` says that the flaw is intended: once it is the stored answer, the finding goes. */
@@ -49,6 +51,11 @@ export interface Inquiry {
   readonly exhibit?: Exhibit;
   /** The steps that prose was read as, where the question is whether that reading is right. */
   readonly reading?: string;
+}
+
+/** For a question that is not worth asking of this design: an answer that is already stored still counts. */
+export function onlyIfAnswered(inquiry: Inquiry | undefined, { answers }: Design): Inquiry | undefined {
+  return inquiry && answers.some(({ question }) => question === idOf(inquiry.key)) ? inquiry : undefined;
 }
 
 /** A finding, as its rule states it: without its id and its fixes. */

@@ -54,11 +54,11 @@ describe("an order that can be completed, cancelled or overridden", () => {
     });
     expect(report.questions.filter(({ id }) => id.startsWith("parallel-path"))).toMatchObject([
       {
-        text: "cancel can end a row of orders without writing sales, unlike complete. Is that intended?",
+        text: "May cancel end a row of orders without writing sales? That is unlike complete, so a step may be missing.",
         recommended: "A",
       },
       {
-        text: "override can end a row of orders without writing holds or writing sales, unlike complete and cancel. Is that intended?",
+        text: "May override end a row of orders without writing holds or writing sales? That is unlike complete and cancel, so a step may be missing.",
         recommended: "B",
       },
     ]);

@@ -81,11 +81,12 @@ describe("large and cyclic schemas", () => {
     ]);
   });
 
-  it("ask one question where nothing deletes", async () => {
+  it("ask nothing where nothing deletes", async () => {
     const tables = Array.from({ length: 20 }, (_, i) => [`t${i}`, i ? `up int NOT NULL REFERENCES t${i >> 1}` : ""]);
     const design = schema(Object.fromEntries(tables));
-    expect((await reportOn(design)).questions.map(({ id }) => id)).toEqual(["on-delete"]);
-    expect((await afterChoosing(design, "on-delete", "C")).findings).toEqual([]);
+    const { questions, findings } = await reportOn(design);
+    expect(questions).toEqual([]);
+    expect(findings.map(({ severity, fixes }) => [severity, fixes[0].verified])).toEqual(Array(10).fill(["low", true]));
   });
 
   it("have every required cycle of a knot broken by one fix", async () => {
@@ -116,8 +117,9 @@ describe("a missing foreign key", () => {
     ]);
   });
 
-  it.each(["A", "B"])("is settled by option %s", async (key) => {
-    expect((await afterChoosing(design, "refers-to:teams", key)).findings).toEqual([]);
+  it("is not asked about, though a stored answer still dismisses it", async () => {
+    expect((await reportOn(design)).questions).toEqual([]);
+    expect((await reportOn({ ...design, answers: { "refers-to:teams": "B" } })).findings).toEqual([]);
   });
 });
 

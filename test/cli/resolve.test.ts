@@ -15,6 +15,8 @@ entities:
     fields:
       id: int primary key
       team_id: int not null references teams # who they play for
+operations:
+  disband: DELETE FROM teams WHERE id = :id
 `;
 const { questions, findings } = audit(await readDesign(DESIGN, "d.yaml"));
 const [QUESTION, FINDING] = [questions[0].id, findings[0].id];
@@ -29,7 +31,8 @@ describe("resolve without a terminal", () => {
     const { status, stdout, text } = resolve([]);
     expect([status, text]).toEqual([0, DESIGN]);
     expect(stdout).toContain(`--fix ${FINDING}\n`);
-    expect(stdout).toContain(`--answer ${QUESTION}=KEY\n`);
+    // A column that may not be NULL has no option B, so each option has its flag in place of a letter.
+    expect(stdout).toMatch(/- cascade.*--answer on-delete:\S+=A\n.*- restrict.*--answer on-delete:\S+=C\n/s);
   });
 
   it("prints the diff, and writes nothing without --yes", () => {

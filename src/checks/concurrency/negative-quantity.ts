@@ -97,7 +97,7 @@ export const negativeQuantity: Rule = {
         site: { ...placeSite(lab, write, column), operation, step },
         question: {
           key: ["below-zero", place],
-          text: `May ${place} go below zero?`,
+          text: `May ${place} go below zero? As written, a request can take more than there is.`,
           span: step.span,
           options: [
             { key: "A", label: "No: a request for too much is turned away" },

@@ -25,7 +25,7 @@ export function askAboutBlindOverwrites({ design }: AuditContext): Inquiry[] {
   return [
     {
       key: ["last-write-wins"],
-      text: `Two people who edit ${listed(unique(blind.map(({ place }) => place)), "or")} at once overwrite each other, and neither is told. Is that intended?`,
+      text: `May the last write to ${listed(unique(blind.map(({ place }) => place)), "or")} win? Two people who edit at once overwrite each other, and neither is told.`,
       span: first.step.span,
       options: [
         { key: "A", label: "Yes: the last write wins" },
@@ -48,7 +48,7 @@ export function askAboutLosers({ behaviour }: AuditContext): Inquiry[] {
     return [
       {
         key: ["race-loser", operation.name],
-        text: `When two requests to ${operation.name} race, a unique key keeps the data right and fails the second (${error.detail}). What does its caller get?`,
+        text: `What does the loser get when two requests to ${operation.name} race? A unique key keeps the data right, but fails it with a bare error (${error.detail}).`,
         span: error.step?.span ?? operation.span,
         options: [
           { key: "A", label: "The same answer as when the check finds the row" },

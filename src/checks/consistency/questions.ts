@@ -14,7 +14,7 @@ export function askAboutRetries({ behaviour: { repeaters } }: AuditContext): Inq
   return [
     {
       key: ["client-retries"],
-      text: `Sent twice, ${listed(repeaters.map(({ name }) => name))} would do the work twice. Do clients send a request again when they hear nothing?`,
+      text: `Do clients send a request again when they hear nothing? If so, ${listed(repeaters.map(({ name }) => name))} would do the work twice.`,
       span: first.span,
       options: [
         {

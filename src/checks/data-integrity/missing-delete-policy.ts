@@ -1,4 +1,5 @@
-import type { Flaw, Inquiry } from "../../analysis/flaw.js";
+import { type Flaw, type Inquiry, onlyIfAnswered } from "../../analysis/flaw.js";
+import { softDeletesOf } from "../../analysis/relations/marks.js";
 import { choicesFor, isUndecided, SOFT_DELETE_CHOICE, suitedPolicy } from "../../analysis/relations/policies.js";
 import { deleterOf, nameOf, relationsOf } from "../../analysis/relations/relations.js";
 import { listed } from "../../analysis/wording.js";
@@ -13,8 +14,8 @@ import type { Guide, Rule } from "../rule.js";
 import { askAboutLiveChildren, undecidedChildren } from "./live-children.js";
 
 const guide: Guide = {
-  level: "low, with a question",
-  what: "A relation does not say what deleting the parent does, or nothing says what a soft delete does to live children. Where an operation deletes the parent, each relation is asked about; otherwise each parent, and all diagrams together.",
+  level: "low, with a question where an operation deletes the parent",
+  what: "A relation does not say what deleting the parent does, or nothing says what a soft delete does to live children. Where an operation deletes the parent, each relation is asked about; otherwise nothing is asked, and there is one finding for each parent, and one for all diagrams.",
   why: "The database's default refuses the delete, and a user meets that as an error that nobody planned.",
   mend: "Choose cascade, set null, restrict or a soft delete.",
   example: `
@@ -40,46 +41,34 @@ function parentsOf(group: Group): string[] {
   return unique(group.map(({ reference }) => reference.parent));
 }
 
-function mixedOption(group: Group): Inquiry["options"] {
-  const byPolicy = [...groupBy(group, suitedPolicy)];
-  if (byPolicy.length < 2) return [];
-  const label = byPolicy.map(([policy, relations]) => `${policy} for ${listed(relations.map(nameOf))}`).join("; ");
-  return [{ key: "E", label: `each as suits it: ${label}`, edit: setPolicies(group, suitedPolicy) }];
-}
-
-function askForPolicy(design: Design, group: Group, decision: readonly string[]): Inquiry {
-  const [first] = group;
-  const parents = parentsOf(group);
-  const soft = parents.length === 1 ? softDeleteParent(design, group) : undefined;
+function askForPolicy(design: Design, relation: Relation, decision: readonly string[]): Inquiry {
+  const { child, reference } = relation;
+  const soft = softDeleteParent(design, [relation]);
   const softOption = {
     key: SOFT_DELETE_CHOICE.key,
-    label: `${SOFT_DELETE_CHOICE.label}: only mark the row of ${first.reference.parent}`,
+    label: `${SOFT_DELETE_CHOICE.label}: only mark the row of ${reference.parent}`,
     tradeOff: "Every query must leave marked rows out.",
     edit: soft,
   };
-  const mixed = mixedOption(group);
-  const choices = choicesFor(group);
-  const children =
-    parents.length > 1 ? "the rows that refer to it" : `its ${listed(unique(group.map(({ child }) => child.name)))}`;
+  const choices = choicesFor([relation]);
   return {
     key: ["on-delete", ...decision],
-    text: `When a row of ${listed(parents, "or")} is deleted, what becomes of ${children}?`,
-    span: first.reference.span,
+    text: `When a row of ${reference.parent} is deleted, what becomes of its ${child.name}? Left unsaid, the delete fails with a constraint error.`,
+    span: reference.span,
     options: [
       ...choices.map(({ key, policy, label, effect, tradeOff }) => ({
         key,
         label: `${label}: ${effect}`,
         tradeOff,
-        edit: setPolicies(group, () => policy),
+        edit: setPolicies([relation], () => policy),
       })),
       ...(soft ? [softOption] : []),
-      ...mixed,
     ],
-    recommended: mixed[0]?.key ?? choices.find(({ policy }) => policy === suitedPolicy(first))?.key ?? "C",
+    recommended: choices.find(({ policy }) => policy === suitedPolicy(relation))?.key ?? "C",
   };
 }
 
-function silentFlaw(design: Design, group: Group, shared: Inquiry | undefined): Flaw {
+function silentFlaw(design: Design, group: Group): Flaw {
   const [first] = group;
   const { child, reference } = first;
   const cause = causeOf(design, first);
@@ -98,7 +87,7 @@ function silentFlaw(design: Design, group: Group, shared: Inquiry | undefined): 
     message: `Nothing says what deleting a row of ${parents} does to ${listed(unique(group.map(nameOf)))}. ${outcome}`,
     test: `Delete a row of ${reference.parent} that has ${child.name}, and assert what becomes of them.`,
     site: { entity: child, reference, relations: group },
-    question: deleter ? askForPolicy(design, group, cause) : shared,
+    question: deleter && askForPolicy(design, first, cause),
   };
 }
 
@@ -107,6 +96,7 @@ function softDeleteFlaws(design: Design, parent: Entity): Flaw[] {
   const [first] = relations;
   if (!first) return [];
   const children = listed(unique(relations.map(({ child }) => child.name)));
+  const question = askAboutLiveChildren(design, parent, relations);
   return [
     {
       subject: parent.name,
@@ -117,7 +107,7 @@ function softDeleteFlaws(design: Design, parent: Entity): Flaw[] {
       message: `Nothing says what a soft delete of ${parent.name} does to its live ${children}. Setting ${parent.softDelete} fires no foreign key, so they stay visible under a parent that is not.`,
       test: `Soft-delete a row of ${parent.name} that has ${first.child.name}, and assert what becomes of them.`,
       site: { entity: parent, column: parent.softDelete, relations },
-      question: askAboutLiveChildren(design, parent, relations),
+      question: softDeletesOf(design, parent).length > 0 ? question : onlyIfAnswered(question, design),
     },
   ];
 }
@@ -130,11 +120,8 @@ export const missingDeletePolicy: Rule = {
   find({ design }) {
     const undecided = relationsOf(design).filter((relation) => isUndecided(design, relation));
     const groups = groupBy(undecided, (relation) => JSON.stringify(causeOf(design, relation)));
-    // Where no operation deletes the parent nothing presses, so one question serves all such relations.
-    const [idle, ...rest] = undecided.filter(({ reference }) => !deleterOf(design, reference.parent));
-    const shared = idle && askForPolicy(design, [idle, ...rest], []);
     return [
-      ...[...groups.values()].map((group) => silentFlaw(design, group, shared)),
+      ...[...groups.values()].map((group) => silentFlaw(design, group)),
       ...design.entities.flatMap((entity) => softDeleteFlaws(design, entity)),
     ];
   },

@@ -1,4 +1,4 @@
-import type { Flaw, Inquiry } from "../../analysis/flaw.js";
+import { type Flaw, type Inquiry, onlyIfAnswered } from "../../analysis/flaw.js";
 import {
   canHaveForeignKey,
   deletedEntities,
@@ -77,7 +77,7 @@ function latentFlaw(design: Design, relations: readonly [Relation, ...Relation[]
     message: `No foreign key ties ${listed(relations.map(nameOf))} to ${reference.parent}. No operation deletes from ${reference.parent} yet; the first that does will leave rows that point at nothing.`,
     test: `Delete a row of ${reference.parent} that ${child.name} refers to, and assert that no row is left pointing at it.`,
     site: { entity: child, reference, relations },
-    question: askWhetherReference(design, relations),
+    question: onlyIfAnswered(askWhetherReference(design, relations), design),
   };
 }
 

@@ -32,7 +32,7 @@ function askWhetherMeant(entity: Entity, reads: readonly [Use, ...Use[]]): Inqui
   ];
   return {
     key: ["sees-deleted", operation.name, entity.name],
-    text: `Is ${operation.name} meant to see deleted rows of ${entity.name}?`,
+    text: `Is ${operation.name} meant to see deleted rows of ${entity.name}? As written, it treats them as live.`,
     span: step.span,
     options: [
       { key: "A", label: "No: leave them out", edit: filterGhosts(entity, reads) },

@@ -113,7 +113,7 @@ function askAboutGaps(
   return [
     {
       key: ["parallel-path", siblings.entity.name, siblings.state ?? "end", write.operation.name],
-      text: `${write.operation.name} can ${deedOf(siblings)} without ${listed(gaps.map(asDeed), "or")}, unlike ${listed(models.map((each) => each.write.operation.name))}. Is that intended?`,
+      text: `May ${write.operation.name} ${deedOf(siblings)} without ${listed(gaps.map(asDeed), "or")}? That is unlike ${listed(models.map((each) => each.write.operation.name))}, so a step may be missing.`,
       span: write.step.span,
       options: [
         { key: "A", label: "Yes: this path owes none of that" },

@@ -66,7 +66,7 @@ function askWhetherHistoryMatters(loss: Loss, recommended: string): Inquiry {
   const place = placeText(loss.write, columnOf(loss));
   return {
     key: ["reset", place],
-    text: `${loss.operation.name} resets ${place} and keeps no record of it. Is the old value ever needed?`,
+    text: `Is the old value of ${place} ever needed? ${loss.operation.name} resets it and keeps no record.`,
     span: loss.step.span,
     options: [
       { key: "A", label: "No: it only matters until the reset", dismisses: true },

@@ -121,7 +121,7 @@ export function askWhoFills(design: Design, flaws: readonly Violation[]): Inquir
   return [
     {
       key: ["who-fills"],
-      text: `Operations read ${listed(tables.map(({ name }) => name))}, and none writes there. Who does?`,
+      text: `Who writes to ${listed(tables.map(({ name }) => name))}? Operations read there and none writes, so they may never find a row.`,
       span: first.span,
       options: [
         {

@@ -34,7 +34,7 @@ const guide: Guide = {
 function askWhetherAlwaysRemoved({ name, span }: Resource, removers: string): Inquiry {
   return {
     key: ["always-removed", name],
-    text: `Only ${removers} removes entries from ${name}. Does that come for every entry?`,
+    text: `Does ${removers} come for every entry of ${name}? Nothing else removes one, so any that it misses stays for good.`,
     span,
     options: [
       { key: "A", label: "No: some entries are never removed" },

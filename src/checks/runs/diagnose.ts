@@ -69,7 +69,7 @@ function askAboutExpiry(id: string, { anomaly, diagnosis }: Candidate, { design 
   const limit = ttl === undefined ? "its deadline" : `the ${spokenDuration(ttl)} of ${fault.resource}`;
   return {
     key: ["outlasts", ...id.split(":").slice(0, -1)],
-    text: `This happens only when ${(fault.by?.program.operation ?? diagnosis.operation).name} outlasts ${limit}. Is that acceptable?`,
+    text: `Is ${(fault.by?.program.operation ?? diagnosis.operation).name} sure to end within ${limit}? The finding on ${diagnosis.operation.name} happens only if it does not.`,
     span: diagnosis.site.step?.span ?? diagnosis.operation.span,
     options: [
       { key: "A", label: "No: a pause or a slow call can take that long" },

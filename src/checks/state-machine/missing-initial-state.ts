@@ -26,7 +26,7 @@ function askForStart(machine: Machine): Inquiry {
   const initial = likelyStarts(machine);
   return {
     key: ["initial", machine.label],
-    text: `In which state does a new row of ${machine.entity.name} start?`,
+    text: `In which state does a new row of ${machine.entity.name} start? Without it, unreachable states cannot be found.`,
     span: machine.lifecycle.span,
     options: [
       { key: "A", label: listed(initial, "or"), edit: editLifecycle(machine, { initial }) },

@@ -42,7 +42,7 @@ function askWhetherIntended(machine: Machine, from: string, ends: readonly strin
   const simpleAdvice = givingUp.length > 0 ? "A" : "B";
   return {
     key: ["direct-exit", machine.label, from],
-    text: `May a row of ${machine.entity.name} go from ${from} straight to ${listed(ends, "or")}?`,
+    text: `May a row of ${machine.entity.name} go from ${from} straight to ${listed(ends, "or")}? As written it has to go back first, which may be an oversight.`,
     span: machine.spanOf(from),
     options: [
       { key: "A", label: "Yes: add the transition", edit: addTransitions(machine, pairs) },

@@ -33,7 +33,7 @@ export function askForEnds(machine: Machine): Inquiry[] {
   return [
     {
       key: ["terminal", machine.label],
-      text: `Which states of ${machine.label} are terminal?`,
+      text: `Which states of ${machine.label} are terminal? Without that, a dead end cannot be told from a proper end.`,
       span: machine.lifecycle.span,
       options,
       recommended: deadEnds.length > 0 ? "A" : "C",
@@ -76,7 +76,7 @@ function contested(machine: Machine): { readonly why: string; readonly moves: re
   if (fork !== undefined) {
     const targets = machine.successors(fork).slice(0, 2);
     const rivals = targets.flatMap((to) => machine.outgoing(fork).find((move) => move.to === to) ?? []);
-    return { why: `Two requests may race to take a row from ${fork} to ${targets.join(" and to ")}`, moves: rivals };
+    return { why: `Two requests may race from ${fork}, one to ${targets.join(" and one to ")}`, moves: rivals };
   }
   const move = moves.find(({ effects }) => effects.length > 0) ?? moves.find(({ guard }) => !guard);
   const harm = move?.effects.length ? `, each causing ${listed(move.effects)}` : "";
@@ -94,7 +94,7 @@ export function askHowMade(design: Design, machine: Machine): Inquiry[] {
   return [
     {
       key: ["transitions", label],
-      text: `${contest.why}, and no operation says how ${label} is changed. How is it?`,
+      text: `How is a change of ${label} written? ${contest.why}.`,
       span: lifecycle.span,
       options: [
         {

@@ -26,7 +26,7 @@ function askWhetherFinal(machine: Machine, state: string): Inquiry {
   const terminal = machine.lifecycle.terminal.filter((other) => other !== state);
   return {
     key: ["final", machine.label, state],
-    text: `Is ${state} really the end of ${machine.label}?`,
+    text: `Is ${state} really the end of ${machine.label}? As written, a finished row can come back to life.`,
     span: machine.spanOf(state),
     options: [
       { key: "A", label: `Yes: remove the transitions out of ${state}`, edit: removeExits(machine, state) },

@@ -93,7 +93,7 @@ function askWhoChecks(design: Design, { entity, label }: Machine, move: Write, t
   const { guard = "", to } = transition;
   return {
     key: ["guard", label, to, move.operation.name],
-    text: `What makes sure of "${guard}" before ${move.operation.name} makes a row ${to}?`,
+    text: `What makes sure of "${guard}" before ${move.operation.name} makes a row ${to}? If nothing does, the guard is never enforced.`,
     span: move.step.span,
     options: [
       {

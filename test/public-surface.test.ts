@@ -14,7 +14,10 @@ function commandLines([name, { operands, options }]) {
   const flags = options.map(
     ({ flags, argChoices }) => `${name} ${flags}${argChoices ? `: ${argChoices.join(" | ")}` : ""}`,
   );
-  return [`${name} ${Object.keys(operands).join(" ")}`.trim(), ...flags];
+  // A call that leaves out a last, optional operand is a form of its own, so that one can be added.
+  const words = Object.keys(operands);
+  const forms = words.length > 1 && words.at(-1).startsWith("[") ? [words.slice(0, -1), words] : [words];
+  return [...forms.map((form) => [name, ...form].join(" ")), ...flags];
 }
 
 /** Each field by its path. `?` marks one that may be absent. */

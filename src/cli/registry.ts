@@ -35,6 +35,7 @@ export const AUDIT: CommandSpec = {
   options: [
     formatOption(FORMAT_NAMES),
     new Option("--output <file>", "write the report to a file; its extension suggests the format"),
+    new Option("--full", "show every finding, question, table, bound and assumption"),
     ...auditOptions(),
     new Option("--baseline <ref>", "fail only on what is new or worse than at this git commit"),
     new Option("--log <file>", "append an entry for each audit to a .md or .jsonl file"),
@@ -129,9 +130,12 @@ export const COMMANDS: Readonly<Record<string, CommandSpec>> = {
     load: () => import("./commands/init.js"),
   },
   explain: {
-    summary: "Read about a rule, with a flawed and a mended example.",
-    operands: { "[rule]": "a rule, or a finding's id; without one, the rules are listed" },
-    options: [],
+    summary: "Open a finding or a question, or read about a rule.",
+    operands: {
+      "[rule]": "a rule, or the id of a finding or question; without one, the rules are listed",
+      "[designs...]": "where to look for it; this folder unless given",
+    },
+    options: [requestsOption(), ...budgetOptions()],
     load: () => import("./commands/explain.js"),
   },
 };

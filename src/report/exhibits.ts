@@ -59,7 +59,7 @@ export function treeRows(branches: readonly DeletionBranch[], most: number): { r
   return { cut: !visit(branches, []), rows };
 }
 
-function showsFlaw(exhibit: Exhibit): boolean {
+export function showsFlaw(exhibit: Exhibit): boolean {
   if (exhibit.kind === "matrix") return exhibit.flawed.length > 0;
   return exhibit.kind === "tree" && treeRows(exhibit.children, 100).rows.some(({ branch }) => branch.flawed);
 }

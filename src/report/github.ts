@@ -1,9 +1,21 @@
 import { isAtLeast } from "../model/design.js";
-import type { Finding, Question } from "../model/report.js";
+import type { Finding, Fix } from "../model/report.js";
 import { counted } from "../model/wording.js";
 import { checkoutPathOf } from "../read/paths.js";
+import { isSerious } from "./digest.js";
 import { fallsShort, isBlocking } from "./gate.js";
+import { readStep, unconfirmedNote } from "./opening.js";
 import { printable, printableLines } from "./printable.js";
+import {
+  type Asked,
+  goingOn,
+  leadsOf,
+  markedOptions,
+  needsOptions,
+  rankedQuestions,
+  remedyOf,
+  stakesOf,
+} from "./questions.js";
 import type { Audited, Gate, Run, Setting } from "./run.js";
 import { findingsOf } from "./run.js";
 import { fixStatus, tally, worstVerdict } from "./wording.js";
@@ -23,25 +35,57 @@ function commandOf({ level, file, line, title, lines }: Annotation): string {
   return `::${level} file=${property(checkoutPathOf(file))},line=${line},title=${property(title)}::${message}`;
 }
 
-function ofFinding(finding: Finding, report: Audited, gate: Gate): Annotation {
-  const { severity, confidence, rule, subject, file, line, message, readings, timeline = [] } = finding;
-  const quiet = isAtLeast(severity, "med") ? "warning" : "notice";
+function timelineLines({ timeline = [] }: Finding): string[] {
   const moments = timeline.map(({ actor, text, note }, at) => `T${at} ${actor}: ${text}${note ? ` <- ${note}` : ""}`);
-  const fix = finding.fixes
-    .slice(0, 1)
-    .flatMap((first) => ["", `Fix (${fixStatus(first)}): ${first.title}`, ...printableLines(first.code)]);
+  return moments.length ? ["", ...moments] : [];
+}
+
+function fixLines(fix: Fix | undefined, lead?: string): string[] {
+  return fix ? ["", `${lead ?? `Fix (${fixStatus(fix)})`}: ${fix.title}`, ...printableLines(fix.code)] : [];
+}
+
+function ofFinding(finding: Finding, report: Audited, gate: Gate): Annotation {
+  const { severity, confidence, rule, subject, file, line, message, readings } = finding;
+  const quiet = isAtLeast(severity, "med") ? "warning" : "notice";
   return {
     level: isBlocking(finding, report, gate) ? "error" : quiet,
     file,
     line,
     title: `${rule} (${severity}, ${confidence}): ${subject}`,
-    lines: [message, ...readings, ...(moments.length ? ["", ...moments] : []), ...fix],
+    lines: [message, ...readings, ...timelineLines(finding), ...fixLines(finding.fixes[0])],
   };
 }
 
-function ofQuestion({ id, file, line, text, options }: Question): Annotation {
-  const lines = [text, ...options.map(({ key, label }) => `${key}) ${label}`)];
-  return { level: "notice", file, line, title: `Question ${id}`, lines };
+/** A question with a serious flaw at stake is a warning, so that notices do not crowd it out. */
+function ofQuestion(asked: Asked): Annotation {
+  const { id, file, line, text, options } = asked.question;
+  const [worst] = asked.stakes;
+  const choices = needsOptions(asked) ? markedOptions(options) : [];
+  if (!worst) return { level: "notice", file, line, title: `Question ${id}`, lines: [text, ...choices] };
+  return {
+    level: isSerious(worst) ? "warning" : "notice",
+    file,
+    line,
+    title: `Question ${id} (${tally(asked.stakes)} at stake)`,
+    lines: [
+      text,
+      ...choices,
+      `${leadsOf(asked).no}: ${goingOn(worst.message)}`,
+      ...timelineLines(worst),
+      ...fixLines(remedyOf(asked), leadsOf(asked).yes),
+    ],
+  };
+}
+
+/** One notice for all that is unconfirmed, and one for the command that would read the prose. */
+function ofSteps(report: Audited): Annotation[] {
+  const steps = [
+    ["Unconfirmed readings", unconfirmedNote(report)],
+    ["Prose was not read", readStep(report)],
+  ] as const;
+  return steps.flatMap(([title, step]) =>
+    step ? [{ level: "notice", file: report.file, line: 1, title, lines: [`${step.purpose}: ${step.command}`] }] : [],
+  );
 }
 
 function ofGaps(report: Audited, gate: Gate): Annotation[] {
@@ -68,9 +112,12 @@ export function render(run: Run, { gate }: Setting): string {
     }),
     ...reports.flatMap((report) => ofGaps(report, gate)),
     ...findings.map(({ finding, report }) => ofFinding(finding, report, gate)),
-    ...reports.flatMap(({ questions }) => questions.map(ofQuestion)),
+    ...rankedQuestions(reports).map(ofQuestion),
+    ...reports.flatMap(ofSteps),
     ...reports.flatMap(ofNotes),
   ];
   const counts = `${counted(reports.length, "design")}, ${tally(findings.map(({ finding }) => finding))}`;
-  return [...annotations.map(commandOf), `logic-audit: ${worstVerdict(run)} (${counts})`].join("\n");
+  const stakes = reports.flatMap(stakesOf);
+  const atStake = stakes.length ? `; ${tally(stakes)} at stake in questions` : "";
+  return [...annotations.map(commandOf), `logic-audit: ${worstVerdict(run)} (${counts}${atStake})`].join("\n");
 }

@@ -24,6 +24,16 @@ function exampleLines(guide: Guide, side: Side, paint: (text: string) => string)
   return indent(lines.map((line) => (shared.has(line) ? line : paint(line))));
 }
 
+/** Why a finding of this rule matters, and where its examples are. */
+export function ruleSummaryLines({ id, guide }: Rule, style: Style): string[] {
+  return [
+    ...wrap(guide.what, style.bold("What  ")),
+    ...wrap(guide.why, style.bold("Why   ")),
+    ...wrap(guide.mend, style.bold("Mend  ")),
+    `For a flawed and a mended example: ${style.cyan(`logic-audit explain ${id}`)}`,
+  ];
+}
+
 /** One rule, for a terminal. */
 export function ruleLines({ id, check, guide }: Rule, style: Style): string[] {
   return paragraphs([

@@ -33,6 +33,8 @@ export interface Gate {
 export interface Setting {
   readonly style: Style;
   readonly gate: Gate;
+  /** Everything, where a report would show only what matters most. */
+  readonly full?: boolean;
 }
 
 /** A finding, and the report that has it. */
@@ -42,7 +44,7 @@ export interface Reported {
 }
 
 /** The most serious first, whatever their file. */
-export function findingsOf({ reports }: Run): Reported[] {
+export function findingsOf({ reports }: Pick<Run, "reports">): Reported[] {
   return reports
     .flatMap((report) => report.findings.map((finding) => ({ finding, report })))
     .sort((a, b) => SEVERITIES.indexOf(a.finding.severity) - SEVERITIES.indexOf(b.finding.severity));

@@ -1,4 +1,4 @@
-import { unique } from "../model/collections.js";
+import { groupBy, unique } from "../model/collections.js";
 import type { Moment, Story } from "../model/report.js";
 
 /** From an actor's check to its use of what it checked, as indexes into the timeline. */
@@ -19,10 +19,19 @@ export function lanesOf({ actors, timeline }: Story): string[] {
   return unique([...actors.map(({ name }) => name).filter((name) => acting.has(name)), ...acting]);
 }
 
+/** The actors that need describing. Those that do the same share an entry: "A, B". */
+export function castOf({ actors }: Story): [names: string, label: string][] {
+  const described = actors.filter(({ name, label }) => name !== label);
+  return [...groupBy(described, ({ label }) => label)].map(([label, alike]) => [
+    alike.map(({ name }) => name).join(", "),
+    label,
+  ]);
+}
+
 /** Who acts, and from what start. */
-export function settingOf({ actors, start }: Story): string[] {
-  const cast = actors.filter(({ name, label }) => name !== label).map(({ name, label }) => `${name}: ${label}`);
-  return start.length ? [...cast, `Start: ${start.join("; ")}`] : cast;
+export function settingOf(story: Story): string[] {
+  const cast = castOf(story).map(([names, label]) => `${names}: ${label}`);
+  return story.start.length ? [...cast, `Start: ${story.start.join("; ")}`] : cast;
 }
 
 export function laneTitle(actor: string): string {

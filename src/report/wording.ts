@@ -2,8 +2,9 @@ import { basename } from "node:path";
 import { groupBy } from "../model/collections.js";
 import { isAtLeast, SEVERITIES, type Severity } from "../model/design.js";
 import type { CheckResult, Fix, Report, Summary, Verdict } from "../model/report.js";
-import { counted } from "../model/wording.js";
+import { conjoined, counted } from "../model/wording.js";
 import type { Baseline, Standing } from "./baseline.js";
+import { isConfirmation } from "./questions.js";
 import type { Audited, Failure, Run } from "./run.js";
 
 /** The worst first. */
@@ -14,6 +15,8 @@ export const WHAT_TO_ADD = [
   "states: a Mermaid or PlantUML state diagram, or a table of transitions",
   "operations: numbered steps under a heading such as POST /orders, or a sequence diagram",
 ] as const;
+
+export const MORE_IN_FULL = "--full shows all";
 
 export const MORE_IN_JSON = "--format json lists them all";
 
@@ -49,15 +52,20 @@ export function tally(findings: readonly { readonly severity: Severity }[]): str
 /** What the reader should do about the verdict. */
 export function advice({ verdict, findings, questions }: Report): string {
   const serious = findings.filter(({ severity }) => isAtLeast(severity, "high")).length;
-  const toSettle = serious > 0 ? `Settle ${counted(serious, "suspected finding")} before coding.` : "";
-  const toAnswer = questions.length > 0 ? `Answer ${counted(questions.length, "question")}.` : "";
+  const readings = questions.filter(isConfirmation).length;
+  const asked = questions.length - readings;
+  const jobs = [
+    ...(serious > 0 ? [`settle ${counted(serious, "suspected finding")}`] : []),
+    ...(asked > 0 ? [`answer ${counted(asked, "question")}`] : []),
+    ...(serious + asked === 0 ? [`confirm how ${counted(readings, "operation was", "operations were")} read`] : []),
+  ];
   switch (verdict) {
     case "unsafe":
       return `Mend or accept ${counted(serious, "finding")} at high or above before coding.`;
     case "incomplete":
-      return `Part of the design was not examined, so this is no pass. ${toSettle}`.trim();
+      return `Part of the design was not examined, so this is no pass.${serious > 0 ? ` Before coding, ${jobs[0]}.` : ""}`;
     case "needs-confirmation":
-      return `${toSettle} ${toAnswer}`.trim();
+      return `Before coding, ${conjoined(jobs)}.`;
     case "nothing-to-audit":
       return "No design was found in this file.";
     case "pass":
@@ -136,15 +144,9 @@ export function failureNote({ file, line, message, mend }: Failure): string {
   return `${file}:${line}: ${message.replace(/(?<![.?!])$/, ".")} ${mend}`.trim();
 }
 
-/** "Findings: 1 critical. Against main: 1 new, 0 known, 0 fixed." */
-export function standingNotes({ findings, baseline }: Audited): string {
-  const counts = findings.length ? `Findings: ${tally(findings)}.` : "No findings.";
-  return baseline ? `${counts} ${againstBaseline(baseline)}` : counts;
-}
+export type Notes = [heading: string, items: readonly string[]][];
 
-type Notes = [heading: string, items: readonly string[]][];
-
-/** The lists that come before the checks. */
+/** Every line that was not read or has a warning. */
 export function openingNotes(report: Report): Notes {
   return [
     ["Not read", report.unread.map((item) => `${placeIn(report, item)}: ${item.reason}`)],

@@ -53,6 +53,16 @@ describe.skipIf(!executablePath)("the page, in Chromium", () => {
     expect(await page.locator(".finding:visible h4 code").allTextContents()).toEqual(["minor"]);
   });
 
+  it("has the verdict and the worst finding on a phone's first screen, and opens the others in place", async () => {
+    const findings = [finding(), finding({ severity: "low", message: "A minor matter." })];
+    const { page } = await open(report({ findings }), { viewport: { width: 360, height: 640 } });
+    const { y, height } = await page.getByText("both use the coupon").boundingBox();
+    expect(y + height).toBeLessThan(640);
+    expect(await page.getByText("A minor matter.").isVisible()).toBe(false);
+    await page.locator(".finding[data-severity=low] > summary").click();
+    expect(await page.getByText("A minor matter.").isVisible()).toBe(true);
+  });
+
   it("fits a narrow window, and has a dark scheme", async () => {
     const { page } = await open(reportWith("_long".repeat(20)), {
       viewport: { width: 360, height: 700 },
@@ -66,7 +76,7 @@ describe.skipIf(!executablePath)("the page, in Chromium", () => {
     const name = `"'></title><u id="stray">&amp;`;
     const { page, troubles } = await open(reportWith(name));
     expect(await page.locator("u").count()).toBe(0);
-    expect(await page.locator(".finding h4 code").textContent()).toBe(`POST /coupons/:id/use${name}`);
+    expect(await page.locator(".finding h4 code").first().textContent()).toBe(`POST /coupons/:id/use${name}`);
     expect(troubles).toEqual([]);
   });
 });

@@ -13,10 +13,10 @@ CREATE TABLE notes (id int PRIMARY KEY, body text);
 2. Delete the note.
 `;
 
-it.each([...["text", "markdown", "html", "json"].map((format) => ["d.md", "--format", format]), ["resolve", "d.md"]])(
-  "the question about a reading shows the steps: %s %s %s",
-  (...args) => {
-    const { stdout } = logicAudit(args, { cwd: folderWith({ "d.md": DESIGN }) });
-    expect(stdout).toMatch(/Is the reading right\?[\s\S]*DELETE FROM notes WHERE id = :/);
-  },
-);
+it.each([
+  ...["text", "markdown", "html", "json"].map((format) => ["d.md", "--full", "--format", format]),
+  ["resolve", "d.md"],
+])("the question about a reading shows the steps: %s %s %s", (...args) => {
+  const { stdout } = logicAudit(args, { cwd: folderWith({ "d.md": DESIGN }) });
+  expect(stdout).toMatch(/Is the reading right\?[\s\S]*DELETE FROM notes WHERE id = :/);
+});

@@ -98,6 +98,29 @@ export function question(changes = {}) {
   };
 }
 
+/** A question about something that the design leaves open. */
+export function silence(changes = {}) {
+  const yes = { title: "Write both in one transaction", code: "BEGIN\n...\nCOMMIT", tradeOff: "", verified: true };
+  const flaw = finding({
+    id: "partial-write:post-orders",
+    rule: "partial-write",
+    severity: "high",
+    message: "A crash leaves an order without its lines.",
+    fixes: [yes],
+  });
+  return question({
+    id: "unstated:one_transaction",
+    text: "Are these two writes in one transaction?",
+    options: [
+      { key: "A", label: "Yes" },
+      { key: "B", label: "No" },
+    ],
+    recommended: "A",
+    atStake: [flaw],
+    ...changes,
+  });
+}
+
 export function check(name, changes = {}) {
   return { name, status: "pass", bounds: ["2 requests"], gaps: [], exhibits: [], ...changes };
 }
@@ -151,7 +174,11 @@ const FIXED_WORDS = new Set(
 
 /** The sample report, with `text` added to everything that a design's author can choose. */
 export function reportWith(text) {
-  const sample = report({ findings: [finding({ readings: ["line 7 read as: require remaining > 0"] })] });
+  const sample = report({
+    findings: [finding({ readings: ["line 7 read as: require remaining > 0"] }), finding({ severity: "low" })],
+    questions: [question(), silence(), silence()],
+    reading: "design.reading.yaml",
+  });
   const changed = JSON.parse(JSON.stringify(sample), (key, value) =>
     typeof value === "string" && !FIXED_WORDS.has(key) ? value + text : value,
   );

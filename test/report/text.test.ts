@@ -11,7 +11,7 @@ import { tableLines } from "../../src/report/text/table.js";
 import { timelineLines } from "../../src/report/text/timeline.js";
 import { check, finding, MATRIX, question, RACE, report, reportWith, runOf, TREE } from "./samples.js";
 
-const text = (sample, style = PLAIN) => render(runOf(sample), { style, gate: {} });
+const text = (sample, style = PLAIN, full = false) => render(runOf(sample), { style, gate: {}, full });
 const page = (lines) => `\n${lines.join("\n")}\n`;
 const tooWide = (output) => output.split("\n").filter((line) => stringWidth(line) > 80);
 const range = (length) => Array.from({ length }, (_, index) => index);
@@ -23,8 +23,7 @@ describe("a finding", () => {
       critical  double-spend  POST /coupons/:id/use                        design.md:7
       With remaining = 1, both requests pass the check and both use the coupon.
 
-        A      POST /coupons/:id/use (id = 1)
-        B      POST /coupons/:id/use (id = 1)
+        A, B   POST /coupons/:id/use (id = 1)
         start  coupons 1 has remaining = 1
 
             request A               request B               remaining
@@ -139,19 +138,22 @@ describe("exhibits", () => {
 });
 
 describe("the report", () => {
-  it("has its parts in order, and one line for a check that does not apply", () => {
-    const output = text(report());
+  it("has every part in full, and one line for a check that does not apply", () => {
+    const output = text(report(), PLAIN, true);
     const parts = [
+      "Verdict: unsafe.",
+      "critical  double-spend",
+      "Test: ",
+      "Questions ─",
+      "Threads lose replies.",
       "Understood",
-      "Not read",
+      "Not read\n",
       "state-machine ─",
-      "race-condition ─",
+      "Where state lives",
       "Summary",
-      "Findings:",
+      "Accepted\n",
       "Safeguards",
       "Assumptions",
-      "Questions",
-      "Verdict: unsafe.",
     ];
     const places = parts.map((part) => output.indexOf(part));
     expect(places).not.toContain(-1);
@@ -174,9 +176,9 @@ describe("the report", () => {
         questions: range(1000).map(() => question()),
       }),
     );
-    expect(output.split("\n").length).toBeLessThan(400);
-    expect(output).toContain("and 957 low more");
-    expect(output).toContain("and 980 more questions");
+    expect(output.split("\n").length).toBeLessThan(120);
+    expect(output).toContain("and 980 low more");
+    expect(output).toContain("and 995 more questions");
   });
 
   it("has the same layout in colour", () => {
@@ -200,8 +202,8 @@ describe("the report", () => {
     );
     const names = fc.array(piece, { maxLength: 12 }).map((pieces) => pieces.join(""));
     fc.assert(
-      fc.property(names, (name) => {
-        const output = text(reportWith(name));
+      fc.property(names, fc.boolean(), (name, full) => {
+        const output = text(reportWith(name), PLAIN, full);
         expect(tooWide(output)).toEqual([]);
         expect(output).not.toMatch(/[^\P{Cc}\n]|\u202e/u);
       }),

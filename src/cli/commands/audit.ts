@@ -2,6 +2,7 @@ import { dirname } from "node:path";
 import { realPathOf, statOf } from "../../read/paths.js";
 import { FORMAT_NAMES, FORMATS, type FormatName, formatOfFile } from "../../report/formats.js";
 import type { Run } from "../../report/run.js";
+import type { Style } from "../../report/text/style.js";
 import { type AuditFlags, auditAll, statusOf } from "../audits.js";
 import { configFor } from "../designs/config.js";
 import { gather, type OnFolder } from "../designs/gather.js";
@@ -12,6 +13,7 @@ import { notify } from "../terminal.js";
 interface Flags extends AuditFlags {
   readonly format?: FormatName;
   readonly output?: string;
+  readonly full?: boolean;
   readonly baseline?: string;
   readonly log?: string;
   readonly watch?: boolean;
@@ -35,7 +37,8 @@ async function report(run: Run, flags: Flags, inputs: readonly string[]): Promis
   // With no report at all, the errors have said everything.
   if (run.reports.length === 0 && run.failures.length > 0 && !placesErrors) return;
   const { render } = await load();
-  const written = await deliver(flags.output, (style) => render(run, { style, gate: flags }), inputs, { isVerbatim });
+  const text = (style: Style): string => render(run, { style, gate: flags, full: flags.full });
+  const written = await deliver(flags.output, text, inputs, { isVerbatim });
   if (written) notify(`Wrote ${written}`);
 }
 

@@ -1,26 +1,76 @@
+import { dirname } from "node:path";
+import type { Rule } from "../../checks/rule.js";
 import { CATALOGUE } from "../../checks/rules.js";
+import type { Design } from "../../model/design.js";
+import { idOf } from "../../model/ids.js";
 import { spellingKey } from "../../read/names.js";
 import { didYouMean } from "../../read/suggest.js";
 import { indexLines, ruleLines } from "../../report/guide.js";
+import { idsIn, openedLines } from "../../report/text/opened.js";
+import { type AuditFlags, auditAll, auditOne } from "../audits.js";
+import { configFor } from "../designs/config.js";
+import { gather } from "../designs/gather.js";
 import { EXIT, type ExitStatus, UsageError } from "../errors.js";
-import { print, styleOf } from "../terminal.js";
+import { notify, print, styleOf } from "../terminal.js";
 
-export function run([name]: readonly string[]): ExitStatus {
+/** Among so few designs, each is audited whether or not it has the id's subject. */
+const FEW_DESIGNS = 3;
+
+/** A finding's id starts with its rule. */
+function ruleOf(id: string): Rule | undefined {
+  return CATALOGUE.find((rule) => spellingKey(rule.id) === spellingKey(id.split(":")[0] ?? ""));
+}
+
+function hasSubjectOf(id: string, design: Design): boolean {
+  const { operations, entities, resources, queues, externals, invariants, scenarios } = design;
+  const [, subject = ""] = id.split(":");
+  const parts = [...operations, ...entities, ...resources, ...queues, ...externals, ...invariants, ...scenarios];
+  return parts.some(({ name }) => subject.startsWith(idOf([name])));
+}
+
+async function openIn(operands: readonly string[], id: string, flags: AuditFlags): Promise<ExitStatus> {
+  const { reports, failures } = await auditAll(await gather(operands), {
+    ...configFor(dirname(operands[0] ?? "")),
+    ...flags,
+  });
+  const lines = openedLines(id, reports, styleOf(process.stdout));
+  print(lines);
+  if (failures.length > 0) return EXIT.wrong;
+  if (lines.length > 0) return EXIT.ok;
+  const mend = didYouMean(id, reports.flatMap(idsIn)) ?? "The report gives each one's id.";
+  throw new UsageError(`No finding or question of ${operands.join(" ")} has the id ${id}.`, mend);
+}
+
+/** What the id names in the first design of the working folder that has it. */
+async function openNearby(id: string, flags: AuditFlags): Promise<string[]> {
+  const { designs } = await gather(["."]);
+  const likely = designs.length > FEW_DESIGNS ? designs.filter((design) => hasSubjectOf(id, design)) : designs;
+  for (const design of likely) {
+    const lines = openedLines(id, [auditOne(design, { ...configFor("."), ...flags })], styleOf(process.stdout));
+    if (lines.length > 0) return lines;
+  }
+  return [];
+}
+
+export async function run([id, ...designs]: readonly string[], flags: AuditFlags): Promise<ExitStatus> {
   const style = styleOf(process.stdout);
-  if (name === undefined) {
+  if (id === undefined) {
     print(indexLines(style));
     return EXIT.ok;
   }
-  // A finding's id starts with its rule.
-  const [wanted = ""] = name.split(":");
-  const rule = CATALOGUE.find(({ id }) => spellingKey(id) === spellingKey(wanted));
-  if (!rule) {
-    const ids = CATALOGUE.map(({ id }) => id);
-    throw new UsageError(
-      `There is no rule "${wanted}".`,
-      didYouMean(wanted, ids) ?? "`logic-audit explain` lists them.",
-    );
+  if (designs.length > 0) return openIn(designs, id, flags);
+  const isId = id.includes(":");
+  const opened = isId ? await openNearby(id, flags) : [];
+  const rule = ruleOf(id);
+  if (opened.length > 0) print(opened);
+  else if (rule) {
+    print(ruleLines(rule, style));
+    if (isId) notify("No design here has that finding, so this is its rule. Name the design after the id to open it.");
+  } else {
+    const [wanted = ""] = id.split(":");
+    const rules = CATALOGUE.map((each) => each.id);
+    const mend = "`logic-audit explain` lists them. To open a question, name the design after its id.";
+    throw new UsageError(`There is no rule "${wanted}".`, didYouMean(wanted, rules) ?? mend);
   }
-  print(ruleLines(rule, style));
   return EXIT.ok;
 }

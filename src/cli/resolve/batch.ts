@@ -1,6 +1,7 @@
 import type { AuditOptions } from "../../audit/options.js";
 import type { Finding, Question, Report } from "../../model/report.js";
 import { printable } from "../../report/printable.js";
+import { marksOf, NO_LETTER } from "../../report/questions.js";
 import { codeLines, headlineLines } from "../../report/text/finding.js";
 import { indent, paragraphs, WIDTH, wrap } from "../../report/text/layout.js";
 import { optionLines } from "../../report/text/question.js";
@@ -28,14 +29,16 @@ function findingEntry(finding: Finding, style: Style): string[] {
 }
 
 function questionEntry(question: Question, style: Style): string[] {
-  const options = question.options.flatMap((option) => optionLines(option, question.recommended, style, ROOM));
+  const marks = marksOf(question.options);
+  const flag = (key: string): string => flagLine(`--answer ${question.id}=${key}`, style);
+  const isLettered = !marks.includes(NO_LETTER);
+  const options = question.options.flatMap((option, index) => [
+    ...optionLines(option, question.recommended, style, ROOM, marks[index]),
+    ...indent(isLettered ? [] : [flag(option.key)]),
+  ]);
   return [
     ...wrap(question.text),
-    ...indent([
-      ...codeLines(question.reading ?? "", style, ROOM),
-      ...options,
-      flagLine(`--answer ${question.id}=KEY`, style),
-    ]),
+    ...indent([...codeLines(question.reading ?? "", style, ROOM), ...options, ...(isLettered ? [flag("KEY")] : [])]),
   ];
 }
 

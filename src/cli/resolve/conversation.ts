@@ -3,6 +3,7 @@ import type { AuditOptions } from "../../audit/options.js";
 import { InputError } from "../../model/source.js";
 import { counted } from "../../model/wording.js";
 import { printable } from "../../report/printable.js";
+import { markedOptions } from "../../report/questions.js";
 import { truncate, WIDTH, wrap } from "../../report/text/layout.js";
 import { advice } from "../../report/wording.js";
 import { type Decision, type Manuscript, revisionsBetween, rewrite } from "../../write/rewrite/index.js";
@@ -82,8 +83,9 @@ class Conversation {
   }
 
   private pick(item: Item, choices: readonly Choice[]): Promise<Choice | Move | undefined> {
+    const labels = markedOptions(choices);
     const options: { value: Choice | Move; label: string }[] = [
-      ...choices.map((value) => ({ value, label: truncate(`${value.key}) ${value.label}`, this.width - 2) })),
+      ...choices.map((value, index) => ({ value, label: truncate(labels[index] ?? "", this.width - 2) })),
       ...(item.finding ? [{ value: "accept" as const, label: "Accept the risk, with a reason" }] : []),
       { value: "skip", label: "Skip" },
       ...(this.turns.length ? [{ value: "back" as const, label: "Go back" }] : []),

@@ -1,3 +1,4 @@
+import { marksOf } from "../../report/questions.js";
 import { exhibitLines } from "../../report/text/exhibit.js";
 import { accountLines, codeLines, fixLines } from "../../report/text/finding.js";
 import { indent, paragraphs, wrap } from "../../report/text/layout.js";
@@ -23,8 +24,9 @@ function advicePart({ finding }: Item, style: Style, width: number): string[] {
 /** All that is needed to decide an item: what is wrong or unknown, the evidence, and each choice with its cost. */
 export function evidenceLines(item: Item, choices: readonly Choice[], style: Style, width: number): string[] {
   const recommended = recommendedKey(item, choices);
-  const choiceLines = (choice: Choice): string[] => [
-    ...optionLines(choice, recommended, style, width),
+  const marks = marksOf(choices);
+  const choiceLines = (choice: Choice, index: number): string[] => [
+    ...optionLines(choice, recommended, style, width, marks[index]),
     ...indent(codeLines(item.question?.reading ? "" : choice.code, style, width - 5), "     "),
   ];
   return paragraphs([

@@ -1,20 +1,16 @@
-import { isAtLeast, SEVERITIES } from "../../model/design.js";
+import { SEVERITIES } from "../../model/design.js";
 import type { Finding } from "../../model/report.js";
 import { counted } from "../../model/wording.js";
-import { blocks, bullets, folded } from "../../report/markdown/blocks.js";
+import { isSerious, standingIn } from "../../report/digest.js";
+import { blocks, bullets, folded, headed } from "../../report/markdown/blocks.js";
 import { code, text } from "../../report/markdown/escape.js";
-import { account, foldedTimeline, headline, type Locate, questionItem, remedy } from "../../report/markdown/finding.js";
-import type { Audited, Run } from "../../report/run.js";
-import { findingsOf, type Reported } from "../../report/run.js";
-import {
-  advice,
-  checkNotes,
-  failureNote,
-  openingNotes,
-  standingNotes,
-  tally,
-  worstVerdict,
-} from "../../report/wording.js";
+import { headline, type Locate, listedItem, toldBody } from "../../report/markdown/finding.js";
+import { findingGroups, type Group, groupBlock, keyExhibitsFold, stepLine } from "../../report/markdown/layout.js";
+import { questionItem } from "../../report/markdown/question.js";
+import { countsNote, nextSteps, noticesOf, otherGaps, readNote, unconfirmedNote } from "../../report/opening.js";
+import { MOST_QUESTIONS, rankedQuestions, stakesOf } from "../../report/questions.js";
+import { type Audited, findingsOf, type Reported, type Run } from "../../report/run.js";
+import { advice, checkNotes, failureNote, MORE_IN_FULL, tally, worstVerdict } from "../../report/wording.js";
 import { MARKER } from "./comments.js";
 import { fit, type Piece } from "./fit.js";
 
@@ -24,16 +20,15 @@ export const COMMENT_LIMIT = 65_536;
 /** A step summary holds 1 MiB, and a character takes at most three bytes. */
 export const SUMMARY_LIMIT = 340_000;
 
-/** Kept for the headings and the note of what was left out. */
-const RESERVE = 600;
+/** Kept for the headings, the folds and the note of what was left out. */
+const RESERVE = 1500;
 
 /** What goes first when the comment is too long is last here. */
 const RANK = {
   design: 0,
   serious: 1,
-  firstInFull: 2,
-  minor: 3,
-  question: 4,
+  question: 3,
+  minor: 4,
   account: 5,
   fixed: 6,
   detail: 7,
@@ -50,41 +45,51 @@ export interface Context {
 
 interface Section {
   readonly heading: string;
-  readonly pieces: readonly Piece[];
+  readonly groups: readonly Group<Piece>[];
+  /** What the heading counts, where that is not its pieces. */
+  readonly count?: number;
 }
 
 function piece(rank: number, wording: string): Piece {
   return { wordings: [{ rank, text: wording }] };
 }
 
-function findingPiece({ finding, report }: Reported, position: number, locate: Locate): Piece {
-  const standing = report.baseline?.standing.get(finding.id);
-  const line = headline(finding, locate, standing === "worse" ? standing : undefined);
-  const told = blocks([line, account(finding)]);
-  const whole = blocks([told, foldedTimeline(finding), folded("Fix", remedy(finding))]);
-  const isSerious = isAtLeast(finding.severity, "high");
-  const isFirst = isSerious && position < FIRST_IN_FULL;
+function plainSection(heading: string, items: readonly Piece[]): Section {
+  return { heading, groups: [{ items }] };
+}
+
+function findingPiece(entry: Reported, isTold: boolean, isAlone: boolean, position: number, locate: Locate): Piece {
+  const { finding } = entry;
+  const tag = standingIn(entry) === "worse" ? "worse" : undefined;
   // Within a rank, severity decides.
   const within = SEVERITIES.indexOf(finding.severity) / 10;
+  const least = (isSerious(finding) ? RANK.serious : RANK.minor) + within;
+  if (!isTold) return piece(least, listedItem(finding, locate, tag));
+  const line = headline(finding, locate, tag);
+  const isFirst = position < FIRST_IN_FULL;
   return {
     wordings: [
-      { rank: (isSerious ? RANK.serious : RANK.minor) + within, text: line },
-      { rank: (isFirst ? RANK.firstInFull : RANK.account) + within, text: told },
-      { rank: (isFirst ? RANK.firstInFull : RANK.detail) + within, text: whole },
+      { rank: least, text: line },
+      { rank: isFirst ? least + 1 : RANK.account + within, text: blocks([line, text(finding.message)]) },
+      { rank: isFirst ? least + 1 : RANK.detail + within, text: blocks([line, toldBody(finding, isAlone)]) },
     ],
   };
 }
 
 function findingSections(run: Run, locate: Locate): Section[] {
-  const entries = findingsOf(run);
-  const headingOf = ({ finding, report }: Reported): string => {
-    if (!report.baseline) return "Findings";
-    return report.baseline.standing.get(finding.id) === "known" ? "Still open" : "New";
+  const all = findingsOf(run);
+  const headingOf = (entry: Reported): string => {
+    if (!entry.report.baseline) return "Findings";
+    return standingIn(entry) === "known" ? "Still open" : "New";
   };
-  return ["New", "Findings", "Still open"].map((heading) => ({
-    heading,
-    pieces: entries.filter((entry) => headingOf(entry) === heading).map((entry, at) => findingPiece(entry, at, locate)),
-  }));
+  return ["New", "Findings", "Still open"].map((heading) => {
+    let position = 0;
+    const groups = findingGroups(
+      all.filter((entry) => headingOf(entry) === heading),
+      (entry, isTold, isAlone) => findingPiece(entry, isTold, isAlone, position++, locate),
+    );
+    return { heading, groups };
+  });
 }
 
 /** These have no line any more, so they get no link. */
@@ -92,42 +97,85 @@ function goneSections({ reports }: Run): Section[] {
   const line = ({ severity, rule, subject, file }: Finding): Piece =>
     piece(RANK.fixed, `- **${severity}** ${rule} in ${code(subject)}, ${text(file)}`);
   return [
-    { heading: "Fixed", pieces: reports.flatMap(({ baseline }) => baseline?.fixed.map(line) ?? []) },
-    { heading: "No longer examined", pieces: reports.flatMap(({ baseline }) => baseline?.hidden.map(line) ?? []) },
+    plainSection(
+      "Fixed",
+      reports.flatMap(({ baseline }) => baseline?.fixed.map(line) ?? []),
+    ),
+    plainSection(
+      "No longer examined",
+      reports.flatMap(({ baseline }) => baseline?.hidden.map(line) ?? []),
+    ),
   ];
 }
 
-function coveragePiece(report: Audited): Piece {
-  const checks = report.checks.map((check) => `${check.name}: ${[check.status, ...checkNotes(check)].join("; ")}`);
-  const accepted = report.accepted.map(({ rule, subject, reason }) => `Accepted: ${rule} in ${subject}: ${reason}`);
-  const notes = openingNotes(report).flatMap(([heading, items]) => items.map((item) => `${heading}, ${item}`));
-  const assumptions = report.assumptions.map((assumption) => `Assumed: ${assumption}`);
-  const details = folded("Checks and assumptions", bullets([...checks, ...notes, ...accepted, ...assumptions]));
-  const gaps = report.checks.flatMap((check) =>
-    check.gaps.slice(0, 1).map((gap) => `${check.name} is incomplete: ${gap}`),
+function questionSection({ reports }: Run, locate: Locate): Section {
+  const all = rankedQuestions(reports);
+  const more = all.length - MOST_QUESTIONS;
+  const items = [
+    ...all.slice(0, MOST_QUESTIONS).map((asked, index) => questionItem(asked, locate, index ? "brief" : "told")),
+    ...(more > 0 ? [`And ${counted(more, "more question")}; ${MORE_IN_FULL}.`] : []),
+    ...reports.flatMap((report) => unconfirmedNote(report) ?? []).map(stepLine),
+  ];
+  return {
+    ...plainSection(
+      "Questions",
+      items.map((item) => piece(RANK.question, item)),
+    ),
+    count: all.length,
+  };
+}
+
+function designPiece(report: Audited): Piece {
+  const { file, verdict } = report;
+  const standing = `${code(file)}: **${verdict}**. ${advice(report)} ${text(countsNote(report))}`;
+  const gaps = bullets(
+    otherGaps(report)
+      .slice(0, 1)
+      .map((gap) => `Not examined: ${gap}`),
   );
-  const name = code(report.file);
   return {
     wordings: [
-      ...(gaps.length ? [{ rank: RANK.serious, text: blocks([name, bullets(gaps)]) }] : []),
-      { rank: RANK.notes, text: blocks([name, bullets(gaps), details]) },
+      { rank: RANK.design, text: standing },
+      { rank: RANK.serious, text: blocks([standing, text(readNote(report)), gaps]) },
     ],
   };
 }
 
+/** A comment has no `--full`, so the rest of a design's report is folded here. */
+function closingPieces(report: Audited, isOnly: boolean): Piece[] {
+  const checks = report.checks.map((check) => `${check.name}: ${[check.status, ...checkNotes(check)].join("; ")}`);
+  const accepted = report.accepted.map(({ rule, subject, reason }) => `Accepted: ${rule} in ${subject}: ${reason}`);
+  const notices = noticesOf({ ...report, checks: [], baseline: undefined }).flatMap(([heading, items]) =>
+    items.map((item) => `${heading}, ${item}`),
+  );
+  const assumptions = report.assumptions.map((assumption) => `Assumed: ${assumption}`);
+  const of = isOnly ? "" : ` of ${report.file}`;
+  const folds = [
+    keyExhibitsFold(report, of),
+    folded(`Checks and assumptions${of}`, bullets([...checks, ...notices, ...accepted, ...assumptions])),
+  ];
+  const steps = nextSteps(report, true).map(stepLine);
+  return [...folds, ...steps].filter(Boolean).map((wording) => piece(RANK.notes, wording));
+}
+
 function sectionsOf(run: Run, { locate, remarks }: Context): Section[] {
   const { reports, failures } = run;
-  const designLine = (report: Audited): string =>
-    `${code(report.file)}: **${report.verdict}**. ${advice(report)} ${text(standingNotes(report))}`;
-  const opening = [...reports.map(designLine), ...remarks.map((remark) => `> ${text(remark)}`)];
-  const questions = reports.flatMap((report) => report.questions.map((question) => questionItem(question, locate)));
   return [
-    { heading: "", pieces: opening.map((line) => piece(RANK.design, line)) },
-    { heading: "Not audited", pieces: failures.map((failure) => piece(RANK.design, bullets([failureNote(failure)]))) },
+    plainSection("", [
+      ...reports.map(designPiece),
+      ...remarks.map((remark) => piece(RANK.design, `> ${text(remark)}`)),
+    ]),
+    plainSection(
+      "Not audited",
+      failures.map((failure) => piece(RANK.design, bullets([failureNote(failure)]))),
+    ),
     ...findingSections(run, locate),
     ...goneSections(run),
-    { heading: "Questions", pieces: questions.map((item) => piece(RANK.question, item)) },
-    { heading: "What was examined", pieces: reports.map(coveragePiece) },
+    questionSection(run, locate),
+    plainSection(
+      "",
+      reports.flatMap((report) => closingPieces(report, reports.length === 1)),
+    ),
   ];
 }
 
@@ -145,17 +193,18 @@ function omissionNote(shortened: number, leftOut: number): string {
 /** The comment, in at most `limit` characters. */
 export function commentBody(run: Run, context: Context, limit: number): string {
   const findings = run.reports.flatMap((report) => report.findings);
-  const title = `${MARKER}\n## logic-audit: ${worstVerdict(run)} (${tally(findings)})`;
+  const stakes = run.reports.flatMap(stakesOf);
+  const atStake = stakes.length ? `; ${tally(stakes)} at stake` : "";
+  const title = `${MARKER}\n## logic-audit: ${worstVerdict(run)} (${tally(findings)}${atStake})`;
   const sections = sectionsOf(run, context);
-  const { texts, shortened, leftOut } = fit(
-    sections.flatMap(({ pieces }) => pieces),
-    limit - title.length - RESERVE,
-  );
-  const written = sections
-    .filter(({ pieces }) => pieces.length > 0)
-    .map(({ heading, pieces }) => {
-      const title = heading && `### ${heading} (${pieces.length})`;
-      return blocks([title, ...pieces.map((each) => texts.get(each))]);
-    });
+  const piecesOf = ({ groups }: Section): Piece[] => groups.flatMap(({ items }) => items);
+  const { texts, shortened, leftOut } = fit(sections.flatMap(piecesOf), limit - title.length - RESERVE);
+  const written = sections.map((section) => {
+    const { heading, groups, count = piecesOf(section).length } = section;
+    const body = blocks(
+      groups.map((group) => groupBlock({ ...group, items: group.items.flatMap((each) => texts.get(each) ?? []) })),
+    );
+    return heading ? headed(`### ${heading}${count ? ` (${count})` : ""}`, body) : body;
+  });
   return blocks([title, omissionNote(shortened, leftOut), ...written]);
 }

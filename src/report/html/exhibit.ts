@@ -1,6 +1,7 @@
 import type { DeletionBranch, Exhibit, Matrix } from "../../model/exhibit.js";
 import { counted } from "../../model/wording.js";
 import { CELL_WORDS, gridOf } from "../exhibits.js";
+import { markedOptions } from "../questions.js";
 import { firstOf } from "../wording.js";
 import { stateDiagram } from "./diagram.js";
 import { type Content, html, list, type Markup, table } from "./markup.js";
@@ -19,7 +20,7 @@ function matrixView(matrix: Matrix): Markup {
 
 function branches(level: readonly DeletionBranch[]): Content {
   const items = level.map(({ entity, via, effect, flawed, options = [], children }) => {
-    const choices = options.map(({ key, label }) => html`<div class="quiet">${key}) ${label}</div>`);
+    const choices = markedOptions(options).map((option) => html`<div class="quiet">${option}</div>`);
     const outcome = flawed ? html`<b class="wrong">${effect} (flaw)</b>` : effect;
     return html`<li><code>${entity}</code> <span class="quiet">(${via})</span> ${outcome}${choices}${branches(children)}</li>`;
   });

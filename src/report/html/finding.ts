@@ -1,7 +1,7 @@
-import type { Finding, Fix, Moment, Question, Story } from "../../model/report.js";
+import type { Finding, Fix, Moment, Story } from "../../model/report.js";
 import { gapsOf, isInGap, lanesOf, laneTitle, settingOf, storyOf } from "../story.js";
 import { fixStatus } from "../wording.js";
-import { badge, type Content, html, list, type Markup } from "./markup.js";
+import { badge, type Content, fold, html, list, type Markup } from "./markup.js";
 
 function momentView({ text, mark, note }: Moment): Markup {
   return html`<span class="moment ${mark}">${text}</span>${note && html` <b class="wrong">← ${note}</b>`}`;
@@ -34,26 +34,29 @@ function timelineView(story: Story): Markup {
 <div class="stepper" hidden><button data-move="back">Back</button><button data-move="next">Step</button><button data-move="all">Show all</button><output aria-live="polite"></output></div></div>`;
 }
 
-function fixView(fix: Fix, index: number): Markup {
-  const code = fix.code && html`<pre><code>${fix.code}</code></pre>`;
-  const tradeOff = fix.tradeOff && html`<p class="quiet">Trade-off: ${fix.tradeOff}</p>`;
-  return html`<details class="fix" ${index === 0 && "open"}><summary>${index ? "Or" : "Fix"}: ${fix.title} ${badge(fixStatus(fix))}</summary>${code}${tradeOff}</details>`;
-}
-
-export function findingView(finding: Finding, tag: string | undefined): Markup {
-  const { severity, confidence, rule, subject, file, line, message, readings, fixes, test, id } = finding;
+/** Nothing for a finding that came from no run. */
+export function storyView(finding: Finding): Content {
   const story = storyOf(finding);
-  return html`<article class="finding" data-severity="${severity}">
-<h4>${badge(severity)} ${confidence === "suspected" && badge(confidence)} ${tag && badge(tag)} ${rule} <code>${subject}</code> <span class="place">${file}:${line}</span></h4>
-<p>${message}</p>${list(readings)}${story && timelineView(story)}${fixes.map(fixView)}
-<p class="quiet">Test: ${test}<br>Id: <code>${id}</code></p></article>\n`;
+  return story && timelineView(story);
 }
 
-export function questionView({ id, text, file, line, options, recommended, reading }: Question): Content {
-  const items = options.map(({ key, label, tradeOff }) => {
-    const cost = tradeOff && html`<div class="quiet">${tradeOff}</div>`;
-    return html`<li><b>${key})</b> ${label} ${key === recommended && badge("recommended")}${cost}</li>`;
-  });
-  const steps = reading && html`<pre><code>${reading}</code></pre>`;
-  return html`<li><p>${text}</p>${steps}<ul class="options">${items}</ul><p class="quiet"><code>${id}</code> ${file}:${line}</p></li>\n`;
+/** Nothing for a fix that has no code. */
+export function changeView({ code }: Fix): Content {
+  return code && html`<pre><code>${code}</code></pre>`;
+}
+
+function fixView(fix: Fix, index: number, isFull: boolean): Markup {
+  const tradeOff = fix.tradeOff && html`<p class="quiet">Trade-off: ${fix.tradeOff}</p>`;
+  const title = html`${index ? "Or" : "Fix"}: ${fix.title} ${badge(fixStatus(fix))}`;
+  return html`<details class="fix" ${(index === 0 || isFull) && "open"}><summary>${title}</summary>${changeView(fix)}${tradeOff}</details>`;
+}
+
+/** A finding that is not `told` is one line, which opens in place. */
+export function findingView(finding: Finding, tag: string | undefined, isTold = true, isFull = false): Markup {
+  const { severity, confidence, rule, subject, file, line, message, readings, fixes, test, id } = finding;
+  const proof = html`<p>Test: ${test}<br>Id: <code>${id}</code></p>`;
+  return html`<details class="finding" data-severity="${severity}" ${isTold && "open"}>
+<summary><h4>${badge(severity)} ${confidence === "suspected" && badge(confidence)} ${tag && badge(tag)} ${rule} <code>${subject}</code> <span class="place">${file}:${line}</span></h4></summary>
+<p>${message}</p>${storyView(finding)}${fixes.map((fix, index) => fixView(fix, index, isFull))}
+<div class="quiet">${fold("What this rests on", list(readings), isFull)}${fold("Test and id", proof, isFull)}</div></details>\n`;
 }

@@ -36,3 +36,13 @@ export function table(columns: readonly string[], rows: readonly (readonly Conte
 export function badge(word: string): Markup {
   return html`<span class="badge" data-word="${word}">${word}</span>`;
 }
+
+/** A body that opens on a click. Nothing where there is no body. */
+export function fold(summary: Content, body: Content, isOpen = false): Content {
+  return body && html`<details ${isOpen && "open"}><summary>${summary}</summary>${body}</details>`;
+}
+
+/** A heading and its body. Nothing where there is no body. */
+export function section(heading: Content, body: Content): Content {
+  return body && html`<section><h3>${heading}</h3>\n${body}</section>\n`;
+}

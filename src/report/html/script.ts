@@ -1,14 +1,14 @@
 /** The page's script: the severity filter and the timelines' steppers. Without it, the page shows everything. */
 export const SCRIPT = `
-const filter = document.querySelector(".filter");
-if (filter) {
+for (const filter of document.querySelectorAll(".filter")) {
+  const design = filter.parentElement;
   filter.hidden = false;
   filter.addEventListener("change", () => {
     const levels = [...filter.querySelectorAll("input:checked")].map((box) => box.value);
-    for (const finding of document.querySelectorAll(".finding")) {
+    for (const finding of design.querySelectorAll(".finding")) {
       finding.hidden = !levels.includes(finding.dataset.severity);
     }
-    const hidden = document.querySelectorAll(".finding[hidden]").length;
+    const hidden = design.querySelectorAll(".finding[hidden]").length;
     filter.querySelector("output").value = hidden ? hidden + " hidden" : "";
   });
 }

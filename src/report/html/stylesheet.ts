@@ -15,8 +15,8 @@ export const STYLESHEET = `
 [hidden] { display: none !important; }
 body { margin: 0; background: var(--page); color: var(--ink); font: 15px/1.5 system-ui, sans-serif; }
 main { max-width: 62rem; margin: 0 auto; padding: 1rem 1rem 4rem; overflow-wrap: anywhere; }
-h1 { margin: .5rem 0; font-size: 1rem; color: var(--quiet); }
-h2 { margin: 1.5rem 0 .5rem; font-size: 1.5rem; }
+h1 { margin: 0; font-size: 13px; color: var(--quiet); }
+h2 { margin: .3rem 0 .6rem; font-size: 1.35rem; line-height: 1.25; }
 h3 { margin: 2.2rem 0 .7rem; padding-bottom: .3rem; border-bottom: 1px solid var(--line); font-size: 1.15rem; }
 h4 { display: flex; flex-wrap: wrap; gap: .2rem .5rem; align-items: baseline; margin: 0; font-size: 1rem; }
 p { margin: .5rem 0; }
@@ -31,7 +31,9 @@ dt, .quiet, .place, output { color: var(--quiet); }
 .place { margin-left: auto; }
 .wrong { color: var(--red); }
 .design + .design { margin-top: 4rem; border-top: 3px double var(--line); }
-.verdict { padding: .7rem 1rem; background: var(--panel); border-radius: 8px; }
+.verdict { padding: .3rem 1rem; background: var(--panel); border-radius: 8px; }
+.verdict > :first-child { font-weight: 600; }
+.ending { margin-top: 2rem; }
 
 .badge {
   padding: .05rem .5rem; border: 1px solid; border-radius: 1rem;
@@ -44,13 +46,18 @@ dt, .quiet, .place, output { color: var(--quiet); }
 [data-word=critical], [data-word=unsafe] { background: var(--red); border-color: var(--red); color: var(--page); }
 .verdict .badge { margin-right: .4rem; font-size: 15px; }
 
-.filter {
-  position: sticky; top: 0; z-index: 1; display: flex; flex-wrap: wrap; gap: .2rem 1rem; align-items: baseline;
-  padding: .5rem 0; background: var(--page); border-bottom: 1px solid var(--line);
-}
-.finding { margin: 1rem 0; padding: 1rem; border: 1px solid var(--line); border-left: 4px solid var(--red); border-radius: 8px; }
-.finding[data-severity=med] { border-left-color: var(--amber); }
-.finding[data-severity=low] { border-left-color: var(--blue); }
+.filter { display: flex; flex-wrap: wrap; gap: .2rem 1rem; align-items: baseline; margin: .6rem 0; font-size: 13px; }
+.finding, .question { margin: .4rem 0; padding: .35rem 1rem; border: 1px solid var(--line); border-radius: 8px; }
+.finding[open], .question { margin: .8rem 0; padding-block: .8rem; }
+[data-severity] { border-left: 4px solid var(--red); }
+[data-severity=med] { border-left-color: var(--amber); }
+[data-severity=low] { border-left-color: var(--blue); }
+.finding > summary { display: flex; gap: .4rem; align-items: baseline; }
+.finding > summary::before { content: "▸"; color: var(--quiet); }
+.finding[open] > summary::before { content: "▾"; }
+.finding h4 { flex: 1; min-width: 0; }
+.finding:not([open]) h4 { font-weight: normal; }
+.rest { margin-top: 2rem; }
 .fix { margin: .5rem 0; }
 summary, label, button { cursor: pointer; }
 .options, .cast ul { padding: 0; list-style: none; }
@@ -110,7 +117,8 @@ button { padding: .2rem .7rem; background: var(--panel); color: inherit; border:
 @media (max-width: 40rem) {
   dl { display: block; }
   dd { margin-bottom: .4rem; }
-  .finding { padding: .7rem; }
+  .finding, .question, .verdict { padding-inline: .6rem; }
+  h2 { font-size: 1.1rem; }
   th, td { padding: .3rem .4rem; }
   .lanes { font-size: 12px; }
   .place { width: 100%; }

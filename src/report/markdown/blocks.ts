@@ -1,4 +1,4 @@
-import { text } from "./escape.js";
+import { htmlText, text } from "./escape.js";
 
 /** The blocks that hold anything, with an empty line between them. */
 export function blocks(parts: readonly (string | false | undefined)[]): string {
@@ -22,7 +22,12 @@ export function headed(heading: string, body: string): string {
   return body && `${heading}\n\n${body}`;
 }
 
-/** `summary` is HTML, and so never a design's text. */
+/** A body that opens on a click. `summary` is plain text. */
 export function folded(summary: string, body: string): string {
-  return body && `<details><summary>${summary}</summary>\n\n${body}\n\n</details>`;
+  return body && `<details><summary>${htmlText(summary)}</summary>\n\n${body}\n\n</details>`;
+}
+
+/** Blocks that belong to the list item above them. */
+export function nested(body: string): string {
+  return body.replace(/^(?=.)/gm, "  ");
 }

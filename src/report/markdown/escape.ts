@@ -17,6 +17,14 @@ export function text(raw: string): string {
     .replace(/^[#>+=-]|(?<=^\d+)[.)]/, "\\$&");
 }
 
+/** The same inside HTML, where Markdown's escapes would show. */
+export function htmlText(raw: string): string {
+  return printable(raw)
+    .trim()
+    .replace(LINK_STARTS, `$&${ZERO_WIDTH_SPACE}`)
+    .replace(/[&<]/g, (character) => ENTITIES[character] ?? character);
+}
+
 function ticksAround(content: string, least: number): string {
   const longest = (content.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
   return "`".repeat(Math.max(least, longest + 1));

@@ -1,6 +1,7 @@
 import type { DeletionTree, Exhibit, Matrix } from "../../model/exhibit.js";
 import { counted } from "../../model/wording.js";
 import { gridOf, treeRows } from "../exhibits.js";
+import { markedOptions } from "../questions.js";
 import { firstOf } from "../wording.js";
 import { blocks, bullets, table } from "./blocks.js";
 import { text } from "./escape.js";
@@ -17,7 +18,7 @@ function treeBlock(tree: DeletionTree): string {
   const { rows, cut } = treeRows(tree.children, MOST_ROWS);
   const lines = rows.map(({ branch, last }) => {
     const words = text(`${branch.entity} (${branch.via}): ${branch.effect}`);
-    const options = (branch.options ?? []).map(({ key, label }) => `<br>${text(`${key}) ${label}`)}`);
+    const options = markedOptions(branch.options).map((option) => `<br>${text(option)}`);
     return `${"  ".repeat(last.length - 1)}- ${words}${branch.flawed ? " **(flaw)**" : ""}${options.join("")}`;
   });
   return [...lines, ...(cut ? ["- and more"] : [])].join("\n") || "Nothing refers to it.";

@@ -1,4 +1,4 @@
-import type { Finding, Fix, Question, Story } from "../../model/report.js";
+import type { Finding, Fix, Story } from "../../model/report.js";
 import { settingOf, storyOf } from "../story.js";
 import { fixStatus } from "../wording.js";
 import { blocks, bullets, folded } from "./blocks.js";
@@ -10,10 +10,16 @@ export type Locate = (place: { readonly file: string; readonly line: number }) =
 
 export const plainPlace: Locate = ({ file, line }) => text(`${file}:${line}`);
 
+/** In lines. */
+const LONGEST_OPEN_FIX = 9;
+
+function levelOf({ severity, confidence }: Finding, tag?: string): string {
+  const tags = [...(confidence === "suspected" ? ["suspected"] : []), ...(tag ? [tag] : [])];
+  return `**${severity}**${tags.length ? ` (${tags.join(", ")})` : ""}`;
+}
+
 export function headline(finding: Finding, locate: Locate, tag?: string): string {
-  const tags = [...(finding.confidence === "suspected" ? ["suspected"] : []), ...(tag ? [tag] : [])];
-  const level = `**${finding.severity}**${tags.length ? ` (${tags.join(", ")})` : ""}`;
-  return `${level} ${finding.rule} in ${code(finding.subject)}, ${locate(finding)}`;
+  return `${levelOf(finding, tag)} ${finding.rule} in ${code(finding.subject)}, ${locate(finding)}`;
 }
 
 export function account({ message, readings }: Finding): string {
@@ -25,16 +31,29 @@ function storyBlock(story: Story): string {
 }
 
 /** Empty for a finding that came from no run. */
-export function foldedTimeline(finding: Finding): string {
+export function timelineBlock(finding: Finding): string {
   const story = storyOf(finding);
-  return story ? folded("Timeline", storyBlock(story)) : "";
+  return story ? storyBlock(story) : "";
+}
+
+export function foldedTimeline(finding: Finding): string {
+  return folded("Timeline", timelineBlock(finding));
+}
+
+/** Empty for a fix that has no code. */
+export function changeBlock({ code }: Fix): string {
+  return code && fenced(code, /^\s*(ALTER|CREATE|SELECT|UPDATE|INSERT|DELETE)\b/.test(code) ? "sql" : "text");
+}
+
+function tradeOffLine({ tradeOff }: Fix): string {
+  return tradeOff && `Trade-off: ${text(tradeOff)}`;
 }
 
 function fixBlock(fix: Fix, index: number): string {
   return blocks([
     `**${index ? "Or" : "Fix"}** (${fixStatus(fix)}): ${text(fix.title)}`,
-    fix.code && fenced(fix.code, /^\s*(ALTER|CREATE|SELECT|UPDATE|INSERT|DELETE)\b/.test(fix.code) ? "sql" : "text"),
-    fix.tradeOff && `Trade-off: ${text(fix.tradeOff)}`,
+    changeBlock(fix),
+    tradeOffLine(fix),
   ]);
 }
 
@@ -43,17 +62,24 @@ export function remedy({ fixes, test, id }: Finding): string {
   return blocks([...fixes.map(fixBlock), test && `Test: ${text(test)}`, `Id: ${code(id)}`]);
 }
 
-export function questionItem(question: Question, locate: Locate): string {
-  const options = question.options.map(({ key, label, tradeOff }) => {
-    const choice = key === question.recommended ? `**${text(key)}** (recommended)` : `**${text(key)}**`;
-    return `  - ${choice}: ${text(label)}${tradeOff ? `<br>${text(tradeOff)}` : ""}`;
-  });
-  const reading = question.reading
-    ? fenced(question.reading)
-        .split("\n")
-        .map((line) => `  ${line}`)
-    : [];
-  return [`- [ ] ${text(question.text)} (${locate(question)}, ${code(question.id)})`, ...reading, ...options].join(
-    "\n",
+/** What follows a told finding's headline: its consequence, its timeline and one fix. A short fix `mayOpen`. */
+export function toldBody(finding: Finding, mayOpen: boolean): string {
+  const { message, readings, id, fixes } = finding;
+  const [fix] = fixes;
+  const evidence = folded(
+    storyOf(finding) ? "Timeline" : "What this rests on",
+    blocks([timelineBlock(finding), bullets(readings)]),
   );
+  const idLine = `Id: ${code(id)}`;
+  if (!fix) return blocks([text(message), evidence, idLine]);
+  const shown =
+    mayOpen && changeBlock(fix).split("\n").length <= LONGEST_OPEN_FIX
+      ? blocks([fixBlock(fix, 0), idLine])
+      : folded(`Fix (${fixStatus(fix)}): ${fix.title}`, blocks([changeBlock(fix), tradeOffLine(fix), idLine]));
+  return blocks([text(message), evidence, shown]);
+}
+
+/** A finding in one line, with the id that opens it. */
+export function listedItem(finding: Finding, locate: Locate, tag?: string): string {
+  return `- ${levelOf(finding, tag)} ${code(finding.id)}, ${locate(finding)}: ${text(finding.message)}`;
 }

@@ -1,61 +1,104 @@
-import type { CheckResult } from "../../model/report.js";
+import { counted } from "../../model/wording.js";
+import { standingIn } from "../digest.js";
 import { chooseExhibits } from "../exhibits.js";
-import type { Audited, Run } from "../run.js";
+import { countsNote, nextSteps, noticesOf, otherGaps, readNote, unconfirmedNote } from "../opening.js";
+import { allQuestions, MOST_QUESTIONS, rankedQuestions } from "../questions.js";
+import { type Audited, findingsOf, type Reported, type Run, type Setting } from "../run.js";
 import {
   advice,
   checkNotes,
   failureNote,
-  firstOf,
-  MORE_IN_JSON,
+  MORE_IN_FULL,
+  type Notes,
   openingNotes,
-  standingNotes,
   summaryNotes,
   titleOf,
   understood,
   WHAT_TO_ADD,
 } from "../wording.js";
-import { blocks, bullets, headed, table } from "./blocks.js";
+import { blocks, bullets, folded, headed, table } from "./blocks.js";
 import { text } from "./escape.js";
 import { exhibitBlock } from "./exhibit.js";
-import { account, foldedTimeline, headline, plainPlace, questionItem, remedy } from "./finding.js";
+import { account, foldedTimeline, headline, listedItem, plainPlace, remedy, toldBody } from "./finding.js";
+import { findingGroups, groupBlock, keyExhibitsFold, stepLine } from "./layout.js";
+import { questionItem } from "./question.js";
 
-const MOST_NAMED = 50;
-const MOST_EXHIBITS = 50;
-
-function checkSection(check: CheckResult, { findings, baseline }: Audited): string {
-  const { shown, more } = chooseExhibits(check.exhibits, MOST_EXHIBITS);
-  const told = findings
-    .filter((finding) => finding.check === check.name)
-    .map((finding) => {
-      const heading = `### ${headline(finding, plainPlace, baseline?.standing.get(finding.id))}`;
-      return blocks([heading, account(finding), foldedTimeline(finding), remedy(finding)]);
-    });
-  const rest = more > 0 && `And ${more} more like these; ${MORE_IN_JSON}.`;
-  return headed(`## ${check.name}`, blocks([...shown.map(exhibitBlock), rest, ...told]));
+function headingOf(entry: Reported): string {
+  return `### ${headline(entry.finding, plainPlace, standingIn(entry))}`;
 }
 
-function reportBlock(report: Audited): string {
+function noteBlocks(notes: Notes): string[] {
+  return notes.map(([heading, items]) => headed(`### ${heading}`, bullets(items)));
+}
+
+function questionsSection(items: readonly string[], report: Audited, isFull: boolean): string {
+  const unconfirmed = unconfirmedNote(report, isFull);
+  return headed("## Questions", blocks([...items, unconfirmed && stepLine(unconfirmed)]));
+}
+
+function noticesFold(report: Audited): string {
+  const notices = noticesOf(report).filter(([, items]) => items.length > 0);
+  return folded(notices.map(([heading]) => heading).join(" · "), blocks(noteBlocks(notices)));
+}
+
+function briefBlocks(report: Audited): string[] {
+  const groups = findingGroups(findingsOf({ reports: [report] }), (entry, isTold, isAlone) =>
+    isTold
+      ? blocks([headingOf(entry), toldBody(entry.finding, isAlone)])
+      : listedItem(entry.finding, plainPlace, standingIn(entry)),
+  );
+  const all = rankedQuestions([report]);
+  const more = all.length - MOST_QUESTIONS;
+  const questions = [
+    ...all.slice(0, MOST_QUESTIONS).map((asked, index) => questionItem(asked, plainPlace, index ? "brief" : "told")),
+    ...(more > 0 ? [`And ${counted(more, "more question")}; ${MORE_IN_FULL}.`] : []),
+  ];
+  return [
+    headed("## Findings", blocks(groups.map(groupBlock))),
+    questionsSection(questions, report, false),
+    keyExhibitsFold(report),
+    noticesFold(report),
+  ];
+}
+
+function fullBlocks(report: Audited): string[] {
+  const findings = findingsOf({ reports: [report] }).map((entry) =>
+    blocks([headingOf(entry), account(entry.finding), foldedTimeline(entry.finding), remedy(entry.finding)]),
+  );
+  const questions = allQuestions(report).map((asked) => questionItem(asked, plainPlace, "whole"));
+  const read = understood(report.summary).map(([label, items]) => `${label}: ${items.join(", ")}`);
+  const statuses = report.checks.map((check) => [check.name, check.status, checkNotes(check).join("; ")]);
+  return [
+    headed("## Findings", blocks(findings)),
+    questionsSection(questions, report, true),
+    headed("## Understood", bullets(read)),
+    ...noteBlocks(openingNotes(report)),
+    ...report.checks.map(({ name, exhibits }) =>
+      headed(`## ${name}`, blocks(chooseExhibits(exhibits, Infinity).shown.map(exhibitBlock))),
+    ),
+    headed("## Summary", table(["check", "status", "notes"], statuses)),
+    ...noteBlocks(summaryNotes(report)),
+  ];
+}
+
+function reportBlock(report: Audited, isFull: boolean): string {
   const title = `# ${text(titleOf(report))}`;
   const verdict = `**Verdict: ${report.verdict}.** ${advice(report)}`;
-  const notes = openingNotes(report).map(([heading, items]) => headed(`## ${heading}`, bullets(items)));
+  const steps = nextSteps(report, isFull).map(stepLine);
   if (report.verdict === "nothing-to-audit") {
-    return blocks([title, `${verdict} Add any of these:`, bullets(WHAT_TO_ADD), ...notes]);
+    return blocks([title, `${verdict} Add any of these:`, bullets(WHAT_TO_ADD), noticesFold(report), ...steps]);
   }
-  const read = understood(report.summary).map(([label, items]) => `${label}: ${firstOf(items, MOST_NAMED).join(", ")}`);
-  const statuses = report.checks.map((check) => [check.name, check.status, checkNotes(check).join("; ")]);
+  const [gap] = otherGaps(report);
   return blocks([
     title,
-    `${verdict} ${text(standingNotes(report))}`,
-    headed("## Understood", bullets(read)),
-    ...notes,
-    ...report.checks.map((check) => checkSection(check, report)),
-    headed("## Summary", table(["check", "status", "notes"], statuses)),
-    ...summaryNotes(report).map(([heading, items]) => headed(`### ${heading}`, bullets(items))),
-    headed("### Questions", report.questions.map((question) => questionItem(question, plainPlace)).join("\n")),
+    `${verdict} ${text(countsNote(report))}`,
+    text(`${readNote(report)}${gap ? ` Not examined: ${gap}.` : ""}`),
+    ...(isFull ? fullBlocks(report) : briefBlocks(report)),
+    ...steps,
   ]);
 }
 
-export function render({ reports, failures }: Run): string {
+export function render({ reports, failures }: Run, { full = false }: Pick<Setting, "full"> = {}): string {
   const errors = headed("# Not audited", bullets(failures.map(failureNote)));
-  return blocks([...reports.map(reportBlock), errors]) || "No design was found.";
+  return blocks([...reports.map((report) => reportBlock(report, full)), errors]) || "No design was found.";
 }

@@ -1,9 +1,10 @@
 import type { DeletionTree, Exhibit } from "../../model/exhibit.js";
 import { counted } from "../../model/wording.js";
 import { treeRows } from "../exhibits.js";
+import { markedOptions } from "../questions.js";
 import { firstOf } from "../wording.js";
 import { indent, WIDTH, wrap } from "./layout.js";
-import { matrixLines } from "./matrix.js";
+import { guardLines, matrixLines } from "./matrix.js";
 import type { Style } from "./style.js";
 import { tableLines } from "./table.js";
 
@@ -11,7 +12,7 @@ const MOST_ROWS = 30;
 /** Deeper branches are indented no further. */
 const DEEPEST = 12;
 
-function treeLines(tree: DeletionTree, style: Style, width: number): string[] {
+function treeLines(tree: DeletionTree, style: Style, width: number, isBrief: boolean): string[] {
   const { rows, cut } = treeRows(tree.children, MOST_ROWS);
   const lines = rows.flatMap(({ branch, last }) => {
     const rails = last.slice(-DEEPEST).map((isLast) => (isLast ? "   " : "│  "));
@@ -20,7 +21,7 @@ function treeLines(tree: DeletionTree, style: Style, width: number): string[] {
     const text = `${branch.entity} (${branch.via}): ${branch.effect}${branch.flawed ? "  <- flaw" : ""}`;
     return [
       ...wrap(text, lead, width, hang).map(branch.flawed ? style.red : String),
-      ...(branch.options ?? []).flatMap(({ key, label }) => wrap(`${key}) ${label}`, hang, width, `${hang}   `)),
+      ...markedOptions(isBrief ? [] : branch.options).flatMap((option) => wrap(option, hang, width, `${hang}   `)),
     ];
   });
   if (cut) return [...lines, style.dim("and more")];
@@ -28,16 +29,16 @@ function treeLines(tree: DeletionTree, style: Style, width: number): string[] {
 }
 
 /** A list, with a dash before each item. */
-export function bulletLines(items: readonly string[], width = WIDTH): string[] {
-  return firstOf(items, MOST_ROWS).flatMap((item) => wrap(item, "- ", width));
+export function bulletLines(items: readonly string[], width = WIDTH, most = MOST_ROWS): string[] {
+  return firstOf(items, most).flatMap((item) => wrap(item, "- ", width));
 }
 
-function bodyLines(exhibit: Exhibit, style: Style, width: number): string[] {
+function bodyLines(exhibit: Exhibit, style: Style, width: number, isBrief: boolean): string[] {
   switch (exhibit.kind) {
     case "matrix":
-      return matrixLines(exhibit, style, width);
+      return [...matrixLines(exhibit, style, width), ...(isBrief ? [] : guardLines(exhibit, style, width))];
     case "tree":
-      return treeLines(exhibit, style, width);
+      return treeLines(exhibit, style, width, isBrief);
     case "list":
       return bulletLines(exhibit.items, width);
     case "table": {
@@ -48,7 +49,7 @@ function bodyLines(exhibit: Exhibit, style: Style, width: number): string[] {
   }
 }
 
-/** Any exhibit, under its title. */
-export function exhibitLines(exhibit: Exhibit, style: Style, width = WIDTH): string[] {
-  return [...wrap(exhibit.title, "", width).map(style.bold), ...indent(bodyLines(exhibit, style, width - 2))];
+/** Any exhibit, under its title. A brief one has no guards and no options. */
+export function exhibitLines(exhibit: Exhibit, style: Style, width = WIDTH, isBrief = false): string[] {
+  return [...wrap(exhibit.title, "", width).map(style.bold), ...indent(bodyLines(exhibit, style, width - 2, isBrief))];
 }

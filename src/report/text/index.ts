@@ -1,96 +1,50 @@
 import { unique } from "../../model/collections.js";
-import { isAtLeast } from "../../model/design.js";
-import type { CheckResult, Finding, Report } from "../../model/report.js";
 import { counted } from "../../model/wording.js";
-import { chooseExhibits } from "../exhibits.js";
+import { CELL_LEGEND } from "../exhibits.js";
+import { countsNote, nextSteps, noticesOf, readNote } from "../opening.js";
 import type { Audited, Run, Setting } from "../run.js";
-import { advice, firstOf, MORE_IN_JSON, openingNotes, tally, titleOf, understood, WHAT_TO_ADD } from "../wording.js";
-import { bulletLines, exhibitLines } from "./exhibit.js";
-import { findingLines, headlineLines } from "./finding.js";
-import { ruleLine, section, verdictLines } from "./heading.js";
-import { indent, paragraphs, WIDTH, wrap } from "./layout.js";
+import { advice, tally, titleOf, WHAT_TO_ADD } from "../wording.js";
+import { briefBlocks, MOST_NOTICES } from "./brief.js";
+import { bulletLines } from "./exhibit.js";
+import { fullBlocks, noteBlocks } from "./full.js";
+import { ruleLine, stepLines, verdictLines } from "./heading.js";
+import { indent, paragraphs, truncate, WIDTH, wrap } from "./layout.js";
 import type { Style } from "./style.js";
-import { summaryLines } from "./summary.js";
-import { labelled, tableLines } from "./table.js";
+import { tableLines } from "./table.js";
+import { GAP_LEGEND } from "./timeline.js";
 
 const INNER = WIDTH - 2;
-const MOST_NAMED = 12;
-const MOST_EXHIBITS = 10;
-/** Of one rule, so many findings are told in full. After those, each gets its headline. */
-const MOST_IN_FULL = { serious: 10, minor: 3 };
-const MOST_HEADLINES = 40;
 
-function titleLines(report: Report, style: Style): string[] {
-  return wrap(titleOf(report)).map(style.bold);
-}
-
-function understoodLines({ summary }: Report): string[] {
-  const rows = understood(summary).flatMap(([label, items]): [string, string][] => {
-    const shown = firstOf(items, MOST_NAMED);
-    const isOneToALine = label === "Operations" || label === "Side effects";
-    return (isOneToALine ? shown : [shown.join(", ")]).map((text, index) => [index ? "" : label, text]);
+/** Keeps each legend only where it first stands. */
+function withLegendsOnce(lines: readonly string[], style: Style): string[] {
+  const legends = [GAP_LEGEND, CELL_LEGEND].map((legend) => style.dim(legend));
+  const seen = new Set<string>();
+  return lines.filter((line) => {
+    const words = line.trimStart();
+    if (!legends.includes(words)) return true;
+    return !seen.has(words) && seen.add(words);
   });
-  return labelled(rows, INNER, "  ");
 }
 
-function noteBlocks(report: Report, style: Style): string[][] {
-  return openingNotes(report).map(([title, items]) => section(title, bulletLines(items, INNER), style));
-}
-
-function findingBlocks(findings: readonly Finding[], { baseline }: Audited, style: Style): string[][] {
-  const told = new Map<string, number>();
-  const full: string[][] = [];
-  const brief: Finding[] = [];
-  for (const finding of findings) {
-    const standing = baseline?.standing.get(finding.id);
-    const most = MOST_IN_FULL[isAtLeast(finding.severity, "high") ? "serious" : "minor"];
-    const earlier = told.get(finding.rule) ?? 0;
-    if (standing === "known" || earlier >= most) {
-      brief.push(finding);
-    } else {
-      told.set(finding.rule, earlier + 1);
-      full.push(findingLines(finding, style, standing));
-    }
-  }
-  const headlines = brief
-    .slice(0, MOST_HEADLINES)
-    .flatMap((finding) => headlineLines(finding, style, baseline?.standing.get(finding.id)));
-  const rest = brief.slice(MOST_HEADLINES);
-  return [...full, headlines, rest.length ? [style.dim(`and ${tally(rest)} more; ${MORE_IN_JSON}`)] : []];
-}
-
-/** A check with nothing to show has only its line in the summary. */
-function checkLines(check: CheckResult, report: Audited, style: Style): string[] {
-  const { shown, more } = chooseExhibits(check.exhibits, MOST_EXHIBITS);
-  const findings = report.findings.filter((finding) => finding.check === check.name);
-  const body = paragraphs([
-    ...shown.map((exhibit) => exhibitLines(exhibit, style)),
-    more ? [style.dim(`and ${more} more like these; ${MORE_IN_JSON}`)] : [],
-    ...findingBlocks(findings, report, style),
-  ]);
-  return body.length ? [ruleLine(check.name, style), "", ...body] : [];
-}
-
-function hintLines(report: Report, style: Style): string[] {
-  return [
-    ...verdictLines(report.verdict, advice(report), style),
-    "Add any of these:",
-    ...indent(bulletLines(WHAT_TO_ADD, INNER)),
-    "Or start from a template: logic-audit init",
-  ];
-}
-
-function reportLines(report: Audited, style: Style): string[] {
+function reportLines(report: Audited, isFull: boolean, style: Style): string[] {
+  const title = [style.bold(truncate(titleOf(report), WIDTH))];
+  const verdict = verdictLines(report.verdict, advice(report), style);
+  const steps = nextSteps(report, isFull).flatMap((step) => stepLines(step, style));
   if (report.verdict === "nothing-to-audit") {
-    return paragraphs([titleLines(report, style), ...noteBlocks(report, style), hintLines(report, style)]);
+    const hints = ["Add any of these:", ...indent(bulletLines(WHAT_TO_ADD, INNER))];
+    return paragraphs([
+      [...title, ...verdict],
+      ...noteBlocks(noticesOf(report), style, isFull ? Infinity : MOST_NOTICES),
+      [...hints, "Or start from a template: logic-audit init", ...steps],
+    ]);
   }
-  return paragraphs([
-    titleLines(report, style),
-    section("Understood", understoodLines(report), style),
-    ...noteBlocks(report, style),
-    ...report.checks.map((check) => checkLines(check, report, style)),
-    summaryLines(report, style),
-  ]);
+  const opening = [
+    ...title,
+    ...verdict,
+    ...[countsNote(report), readNote(report)].flatMap((note) => wrap(note, "", WIDTH, "  ")),
+  ];
+  const body = paragraphs(isFull ? fullBlocks(report, style) : briefBlocks(report, style));
+  return paragraphs([opening, withLegendsOnce(body, style), [...verdict, ...steps]]);
 }
 
 function overviewLines({ reports, failures }: Run, style: Style): string[] {
@@ -106,8 +60,11 @@ function overviewLines({ reports, failures }: Run, style: Style): string[] {
   ];
 }
 
-export function render(run: Run, { style }: Setting): string {
+export function render(run: Run, { style, full = false }: Setting): string {
   const divider = ["", style.dim("═".repeat(WIDTH)), ""];
-  const reports = run.reports.flatMap((report, index) => [...(index ? divider : []), ...reportLines(report, style)]);
+  const reports = run.reports.flatMap((report, index) => [
+    ...(index ? divider : []),
+    ...reportLines(report, full, style),
+  ]);
   return paragraphs([reports, overviewLines(run, style)]).join("\n");
 }

@@ -68,10 +68,13 @@ function listing(matrix: Matrix, style: Style, width: number): string[] {
 /** A grid where one fits; otherwise each state with those that it leads to. */
 export function matrixLines(matrix: Matrix, style: Style, width: number): string[] {
   const layouts = matrix.states.length <= MOST_IN_GRID ? LAYOUTS : [];
-  const drawn = layouts.map((layout) => grid(matrix, layout, style, width)).find(Boolean);
+  return layouts.map((layout) => grid(matrix, layout, style, width)).find(Boolean) ?? listing(matrix, style, width);
+}
+
+/** What each guarded move depends on. */
+export function guardLines(matrix: Matrix, style: Style, width: number): string[] {
   const guards = matrix.transitions
     .filter(({ status, label }) => status === "guarded" && label)
     .map(({ from, to, label }) => `${from} -> ${to}: ${label}`);
-  const guardLines = firstOf(guards, 8).flatMap((guard) => wrap(guard, "", width, "  ").map(style.dim));
-  return [...(drawn ?? listing(matrix, style, width)), ...guardLines];
+  return firstOf(guards, 8).flatMap((guard) => wrap(guard, "", width, "  ").map(style.dim));
 }

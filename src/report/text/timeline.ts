@@ -1,6 +1,6 @@
 import type { Moment, Story } from "../../model/report.js";
 import { printable } from "../printable.js";
-import { changesAt, type Gap, gapsOf, isInGap, lanesOf, laneTitle } from "../story.js";
+import { castOf, changesAt, type Gap, gapsOf, isInGap, lanesOf, laneTitle } from "../story.js";
 import { pad, padStart, paragraphs, WIDTH, widest, widthOf, wrap } from "./layout.js";
 import type { Paint, Style } from "./style.js";
 import { GUTTER, labelled, shareWidths, sideBySide } from "./table.js";
@@ -10,6 +10,8 @@ const NARROWEST_LANE = 15;
 const EASY_LANE = 20;
 const WIDEST_VALUE = 14;
 const STALE = "check is now stale";
+
+export const GAP_LEGEND = "| is the gap between a check and its use";
 
 /** Where everything of one timeline stands. */
 interface Plan {
@@ -138,17 +140,14 @@ function headerLines(plan: Plan): string[] {
 /** Who acts and from what start, then a column for each actor with the watched values at the right. */
 export function timelineLines(story: Story, style: Style, width = WIDTH): string[] {
   const plan = planOf(story, style, width);
-  const cast = story.actors
-    .filter(({ name, label }) => label !== name)
-    .map(({ name, label }) => [name, label] as const);
   const start = story.start.length ? [["start", story.start.join("; ")] as const] : [];
   const drawsGap = plan.lanes.length > 0 && plan.gaps.some(({ from, to }) => to - from > 1);
   return paragraphs([
-    labelled([...cast, ...start], width).map(style.dim),
+    labelled([...castOf(story), ...start], width).map(style.dim),
     [
       ...headerLines(plan),
       ...story.timeline.flatMap((moment, index) => rowLines(plan, moment, index)),
-      ...(drawsGap ? [style.dim("| is the gap between a check and its use")] : []),
+      ...(drawsGap ? [style.dim(GAP_LEGEND)] : []),
     ],
   ]);
 }

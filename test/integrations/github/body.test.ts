@@ -12,7 +12,7 @@ it("starts with the verdict, folds the timeline and lists the questions", () => 
   expect(body).toMatch(/^<!-- logic-audit -->\n## logic-audit: unsafe \(1 critical\)\n/);
   expect(body).toContain("<details><summary>Timeline</summary>");
   expect(body).toContain("```mermaid\nsequenceDiagram");
-  expect(body).toContain("- [ ] What happens to comments");
+  expect(body).toContain("- [ ] **What happens to comments");
   expect(body).not.toContain("left out");
 });
 

@@ -31,8 +31,13 @@ describe("resolve without a terminal", () => {
     const { status, stdout, text } = resolve([]);
     expect([status, text]).toEqual([0, DESIGN]);
     expect(stdout).toContain(`--fix ${FINDING}\n`);
-    // A column that may not be NULL has no option B, so each option has its flag in place of a letter.
-    expect(stdout).toMatch(/- cascade.*--answer on-delete:\S+=A\n.*- restrict.*--answer on-delete:\S+=C\n/s);
+    expect(stdout).toContain(`--answer ${QUESTION}=KEY\n`);
+  });
+
+  it("gives each option its flag where the letters would skip", () => {
+    const design = "entities: {jobs: {lifecycle: {initial: new, transitions: [new -> done]}}}";
+    const { stdout } = resolve([], folderWith({ "d.yaml": design }));
+    expect(stdout).toMatch(/- done.*\n +--answer terminal:\S+=A\n +- None.*\n +--answer terminal:\S+=C\n/);
   });
 
   it("prints the diff, and writes nothing without --yes", () => {

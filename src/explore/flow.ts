@@ -6,6 +6,7 @@ import { blocksOf, type Place, type Step, type Steps } from "../model/steps.js";
 import { inputsOf } from "../simulate/program/inputs.js";
 import { columnOwners } from "../sql/scope.js";
 import {
+  allExpressions,
   type ColumnsOf,
   expressionsOf,
   queriesOf,
@@ -16,7 +17,7 @@ import {
 } from "../sql/walk.js";
 import { columnsIn } from "./access/footprint.js";
 import { type Comparison, comparisonsIn, truthTests } from "./comparisons.js";
-import { columnSlot, fieldSlot, keySlot, parameterSlot, resourceSlot, type Slot } from "./slots.js";
+import { advisorySlot, columnSlot, fieldSlot, keySlot, parameterSlot, resourceSlot, type Slot } from "./slots.js";
 import { type Meanings, NOTHING, resultsOf, type Term, termOf, termOfSlot, union, withTrait } from "./terms.js";
 
 /** A comparison, with the step that makes it. Those in declarations have none. */
@@ -99,6 +100,10 @@ class Tracer implements Flow, Meanings {
       for (const expr of expressionsOf(part)) this.noteTests(expr, part);
       if (part.kind !== "insert") this.noteTruth(part.where);
       this.noteWrites(part);
+    }
+    for (const expr of allExpressions(statement)) {
+      if (expr.kind !== "call" || !expr.name.includes("advisory")) continue;
+      for (const [index, arg] of expr.args.entries()) this.assign(advisorySlot(index), termOf(arg, this), "key");
     }
   }
 

@@ -6,9 +6,11 @@ import { Conflicts, familyOf } from "./access/conflicts.js";
 import { footprintOf, resourcesTouched, tablesTouched, tablesWritten } from "./access/footprint.js";
 import { parentsOf, tablesBelow } from "./access/references.js";
 import { type DeclaredMirror, mirrorsOf, tablesIn } from "./declared-rules.js";
+import { flowOf } from "./flow.js";
 import type { Budget } from "./search/budget.js";
 import { type Scale, scaleOf } from "./start/scale.js";
 import { columnRange, type Range } from "./start/values.js";
+import type { Term } from "./terms.js";
 import { Usage } from "./usage.js";
 
 /** The part of a design that some operations can reach. A run holds the data of this part alone. */
@@ -140,6 +142,22 @@ export class Lab {
       resources.some((name) => named(this.design.resources, name)?.monotonic)
     );
   }
+
+  /** Whether other numbers could change what an operation does, or whether its result is right. */
+  readonly weighsNumbers = memoised((operation: Operation): boolean => {
+    const { invariants, mirrors } = this.scopeOf(operation);
+    const isNumber = ({ slots, counts, traits }: Term): boolean =>
+      (counts.length > 0 && !traits.includes("rows")) || slots.some((slot) => this.usage.isAmount(slot));
+    const weighs = (member: Operation): boolean => {
+      const { tests, assignments } = flowOf(member, this.design);
+      return (
+        tests.some(({ left, right }) =>
+          [left, right].some((term) => isNumber(term) || term.reads.some(this.usage.limitsRowCount)),
+        ) || assignments.some(({ slot }) => this.usage.isAmount(slot))
+      );
+    };
+    return invariants.length + mirrors.length > 0 || this.conflicts.withConsumers(operation).some(weighs);
+  });
 
   /** Whether an operation can change anything that outlasts it. */
   acts(operation: Operation): boolean {

@@ -3,6 +3,8 @@ export type Slot = string;
 
 type SlotKind = "column" | "resource" | "key" | "field" | "parameter";
 
+export const ADVISORY_LOCKS = "advisory locks";
+
 const SEPARATOR = "\u0000";
 
 function slot(kind: SlotKind, owner: string, name = ""): Slot {
@@ -21,6 +23,11 @@ export function resourceSlot(resource: string): Slot {
 /** One part of a resource's keys. */
 export function keySlot(resource: string, index: number): Slot {
   return slot("key", resource, String(index));
+}
+
+/** One argument of the database's advisory locks. */
+export function advisorySlot(index: number): Slot {
+  return keySlot(ADVISORY_LOCKS, index);
 }
 
 /** A field of a queue's messages, which is also a parameter of its consumers. */

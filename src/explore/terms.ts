@@ -15,8 +15,8 @@ export interface Term {
   /** The tables whose rows it counts, or sums a column of. */
   readonly counts: readonly string[];
   readonly sums: readonly string[];
-  /** `opaque` is a uuid, a call's answer or a function's result. */
-  readonly traits: readonly ("arithmetic" | "now" | "interval" | "opaque" | "rows")[];
+  /** `opaque` is a uuid, a call's answer or a function's result. `caseless` has been through `lower` or `upper`. */
+  readonly traits: readonly ("arithmetic" | "minus" | "now" | "interval" | "opaque" | "rows" | "caseless")[];
   /** The steps whose reads it rests on. */
   readonly reads: readonly Step[];
 }
@@ -24,7 +24,7 @@ export interface Term {
 export const NOTHING: Term = { slots: [], literals: [], counts: [], sums: [], traits: [], reads: [] };
 
 /** Functions whose result is one of their arguments, or much like it. */
-const PASSES_ON = wordSet("coalesce greatest least min max nullif lower upper trim abs round");
+const PASSES_ON = wordSet("coalesce greatest least min max nullif hashtext trim abs round floor ceil");
 
 export function union(terms: readonly Term[]): Term {
   if (terms.length < 2) return terms[0] ?? NOTHING;
@@ -85,12 +85,12 @@ export function termOf(expr: Expr, meanings: Meanings, within?: Statement): Term
       const tables = within ? sourceNames(within) : [];
       if (expr.name === "count") return { ...NOTHING, counts: tables };
       if (expr.name === "sum") return withTrait("arithmetic", [...termsOf(expr.args), { ...NOTHING, sums: tables }]);
+      if (expr.name === "lower" || expr.name === "upper") return withTrait("caseless", termsOf(expr.args));
       return PASSES_ON.has(expr.name) ? union(termsOf(expr.args)) : withTrait(expr.name === "now" ? "now" : "opaque");
     }
     default:
-      return "op" in expr && isArithmeticOperator(expr.op)
-        ? withTrait("arithmetic", termsOf(childrenOf(expr)))
-        : withTrait("opaque");
+      if (!("op" in expr) || !isArithmeticOperator(expr.op)) return withTrait("opaque");
+      return withTrait("arithmetic", [...termsOf(childrenOf(expr)), ...(expr.op === "-" ? [withTrait("minus")] : [])]);
   }
 }
 

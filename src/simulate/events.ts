@@ -21,6 +21,7 @@ export type Happening =
   | { readonly kind: "rollback" }
   | { readonly kind: "branch"; readonly taken: boolean }
   | { readonly kind: "pass" }
+  | { readonly kind: "let"; readonly value: Value }
   | { readonly kind: "get"; readonly cell: Cell; readonly present: boolean }
   /** `before` or `after` is undefined where the entry is absent. */
   | { readonly kind: "write"; readonly cell: Omit<Cell, "value">; readonly before?: Value; readonly after?: Value }

@@ -87,9 +87,9 @@ export function feedStaleEntry({ trial, trail, wrong }: AnomalyOf<"mirror">, { s
   };
   const layers = { top: stale, below: trial.layers };
   const viewOf = outcomeViewer(lab);
-  return search.best().flatMap(({ combination, params: known }): Anomaly[] => {
+  return search.best().flatMap((witness): Anomaly[] => {
     const base = slice(layers, scope);
-    const params = { ...known, ...search.paramsFor(base, combination) };
+    const params = search.aimed(base, witness);
     const loaded = load(lab, base);
     if (!loaded) return [];
     const reading = new Trial(lab, loaded, layers, [{ operation: operation.name, params }]);

@@ -12,7 +12,8 @@ import { wholeView } from "../outcome/view.js";
 import { historyOf, type Write } from "../outcome/writes.js";
 import type { Trail } from "../search/search.js";
 import { partsOf, resourceSlot, type Slot } from "../slots.js";
-import { type Layers, loadValid } from "../start/data.js";
+import { type Layers, loadValid, rowsOf, withRows } from "../start/data.js";
+import { withEntryValue } from "../start/dimensions.js";
 import type { Witness } from "../start/path-search.js";
 import { isConstant } from "../terms.js";
 import { Sequence } from "./sequence.js";
@@ -58,14 +59,18 @@ export function resettersOf(lab: Lab, { name }: Resource): Operation[] {
 
 /** The witness's data twice over, with two different amounts gathered in the slot. */
 function filled(behaviour: Behaviour, { slot, operation }: Reset, { start, layers, params }: Witness): Layers[] {
-  const { lab, found } = behaviour;
-  const changes =
-    found
-      .get(operation)
-      ?.search.dimensions.data.find(({ name }) => name === slot)
-      ?.changes.slice(0, 2) ?? [];
-  return changes.flatMap((change) => {
-    const loaded = loadValid(lab, change(start, params), lab.scopeOf(operation));
+  const { lab } = behaviour;
+  const { kind, owner, name } = partsOf(slot);
+  return [2, 1].flatMap((value) => {
+    const changed =
+      kind === "column"
+        ? withRows(
+            start,
+            owner,
+            rowsOf(start, owner).map((row) => ({ ...row, [name]: value })),
+          )
+        : withEntryValue(lab, operation, owner, { value })(start, params);
+    const loaded = loadValid(lab, changed, lab.scopeOf(operation));
     return loaded ? [{ top: loaded.start, below: layers }] : [];
   });
 }

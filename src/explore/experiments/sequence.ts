@@ -42,9 +42,10 @@ export class Sequence {
   }
 
   /** A witness's request, aimed at the rows and entries that are there now. */
-  aim(trail: Trail, { operation, params, combination }: Witness): Trail {
+  aim(trail: Trail, witness: Witness): Trail {
+    const { operation, params } = witness;
     const search = this.behaviour.found.get(operation)?.search;
-    return this.run(trail, operation, { ...params, ...search?.paramsFor(dataOf(trail.world), combination) });
+    return this.run(trail, operation, search?.aimed(dataOf(trail.world), witness) ?? params);
   }
 
   settled(trail: Trail): Trail {

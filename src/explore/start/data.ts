@@ -4,6 +4,7 @@ import type { Row } from "../../model/sql.js";
 import type { Effect, World } from "../../simulate/world.js";
 import { offenders, type WrongMirror, wrongMirrors } from "../declared-rules.js";
 import type { Lab, Scope } from "../lab.js";
+import type { Conjunction, Values } from "../symbolic/linear.js";
 import { isWorld, type Start, worldOf } from "./world.js";
 
 /** Reading, cutting and joining start data. */
@@ -39,6 +40,22 @@ export function withEntries(start: Start, resource: string, entries: readonly En
 export interface Layers {
   readonly top: Start;
   readonly below?: Layers;
+  /** Where it is absent, that of the layer below holds. */
+  readonly past?: Past;
+}
+
+/** What the runs that led to some data need of its unknowns. Under any values that meet this, they lead there too. */
+export interface Past {
+  readonly conditions: Conjunction;
+  readonly values: Values;
+  readonly earlier?: Past;
+}
+
+const NO_PAST: Past = { conditions: NONE, values: new Map() };
+
+export function pastOf(layers: Layers): Past {
+  for (let layer: Layers | undefined = layers; layer; layer = layer.below) if (layer.past) return layer.past;
+  return NO_PAST;
 }
 
 function lookUp<Item>(
@@ -73,6 +90,7 @@ export function flatten(layers: Layers): Layers {
       resources: Object.fromEntries(starts.flatMap(({ resources }) => Object.entries(resources))),
       effects: effectsIn(layers, externals),
     },
+    past: pastOf(layers),
   };
 }
 
@@ -87,7 +105,7 @@ export function effectsIn(layers: Layers, externals: readonly string[]): Effect[
   return effects;
 }
 
-export function slice(layers: Layers, scope: Scope): Start {
+export function slice(layers: Layers, scope: Pick<Scope, "tables" | "resources" | "externals">): Start {
   return {
     tables: Object.fromEntries(scope.tables.map((table) => [table, rowsIn(layers, table)])),
     resources: Object.fromEntries(scope.resources.map((resource) => [resource, entriesIn(layers, resource)])),

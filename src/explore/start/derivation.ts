@@ -96,11 +96,15 @@ export class Derivation {
 
   /** Tries an operation in a place, and gives the places that it leads to. */
   visit(explorer: Explorer, place: Place, isThorough = false): Place[] {
-    const { lab } = this;
-    lab.budget.doing = `start data for ${explorer.operation.name}`;
+    this.lab.budget.doing = `start data for ${explorer.operation.name}`;
     const witnesses = explorer.search.witnessesIn(place.layers, place.message?.fields, isThorough);
+    return this.follow(explorer, witnesses, place.depth + 1);
+  }
+
+  /** Keeps an operation's witnesses, and gives the places that they lead to. */
+  follow(explorer: Explorer, witnesses: readonly Witness[], depth: number): Place[] {
+    const { lab } = this;
     explorer.keep(witnesses);
-    const depth = place.depth + 1;
     if (depth > MOST_DEPTH) return [];
     return uniqueBy(witnesses, ({ path }) => path)
       .filter(({ acts }) => acts)

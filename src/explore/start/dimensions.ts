@@ -8,19 +8,24 @@ import { isMirrorColumn, tablesIn } from "../declared-rules.js";
 import { flowOf } from "../flow.js";
 import type { Lab } from "../lab.js";
 import { columnSlot, partsOf, resourceSlot, type Slot } from "../slots.js";
+import type { Tracked } from "../symbolic/decisions.js";
+import { withForms } from "../symbolic/forms.js";
+import { formOf, unknownOf } from "../symbolic/linear.js";
 import { entriesOf, rowsOf, withEntries, withRows } from "./data.js";
 import { type ParameterDimension, parameterDimensions } from "./parameters.js";
 import { givenTables } from "./seed.js";
-import { isNumeric, namedValues, nth, numberRange } from "./values.js";
+import { leastOf, namedValues, nth } from "./values.js";
 import type { Start } from "./world.js";
 
 /** The ways in which one run of an operation can differ from another. The first choice of each is the usual one. */
 
 /** A change to the start data that needs no operation's doing. */
+type DataChange = (start: Start, params: Row) => Start;
+
 interface DataDimension {
   readonly name: string;
   /** The choices after the first, which leaves the data as it is. */
-  readonly changes: readonly ((start: Start, params: Row) => Start)[];
+  readonly changes: readonly DataChange[];
 }
 
 export interface Dimensions {
@@ -50,13 +55,23 @@ function columnDimension(lab: Lab, slot: Slot): DataDimension[] {
   return values.length > 0 ? [{ name: slot, changes: values.map(change) }] : [];
 }
 
-/** A resource that holds a number, or that only the outside world writes, may hold anything. */
-function freeValuesOf({ usage }: Lab, { name, mirrors, initial }: Resource): readonly Value[] {
+/** A number that nothing in the design raises is put there from outside. */
+function openNumberIn({ usage }: Lab, { name, initial }: Resource): Tracked | undefined {
   const slot = resourceSlot(name);
-  const { kind, isMeasured, isKey } = usage.domainOf(slot);
-  if (mirrors) return [];
-  if (isNumeric(kind) && isMeasured && !isKey) return numberRange(usage, slot, initial).free;
-  return usage.writesTo(slot).length === 0 ? [...namedValues(usage, slot), nth(kind, 0)] : [];
+  if (!usage.isAmount(slot) || !usage.isNeverRaised(slot) || (initial && usage.isLowered(slot))) return undefined;
+  const value = typeof initial === "number" && Number.isInteger(initial) && initial > 0 ? initial : 2;
+  return { value, form: formOf(unknownOf("stored", value, leastOf(usage, slot))) };
+}
+
+/** A resource that only the outside world writes may hold anything. */
+function freeValuesOf(lab: Lab, resource: Resource): readonly Tracked[] {
+  const { usage } = lab;
+  const slot = resourceSlot(resource.name);
+  if (resource.mirrors) return [];
+  if (usage.isAmount(slot)) return [openNumberIn(lab, resource) ?? []].flat();
+  const values =
+    usage.writesTo(slot).length === 0 ? [...namedValues(usage, slot), nth(usage.domainOf(slot).kind, 0)] : [];
+  return values.map((value) => ({ value }));
 }
 
 /** The key by which a request with these parameters first uses a resource. */
@@ -70,21 +85,28 @@ function keyUsed({ usage, design }: Lab, operation: Operation, resource: string,
   });
 }
 
+/** The data with this value in each of a resource's entries, or in the one that the request uses. */
+export function withEntryValue(lab: Lab, operation: Operation, name: string, value: Tracked): DataChange {
+  return (start, params) => {
+    const existing = entriesOf(start, name).map(({ key }) => key);
+    if (existing.length === 0 && named(lab.design.resources, name)?.boundedBy !== undefined) return start;
+    const keys = existing.length > 0 ? existing : [keyUsed(lab, operation, name, params)];
+    return withEntries(
+      start,
+      name,
+      keys.map((key) => withForms({ key, value: value.value }, { value }, name)),
+    );
+  };
+}
+
 function resourceDimension(lab: Lab, operation: Operation, name: string): DataDimension[] {
-  const { usage, design } = lab;
-  const slot = resourceSlot(name);
-  const resource = named(design.resources, name);
-  const values = resource ? freeValuesOf(lab, resource) : [];
-  const makesEntries =
-    (usage.writesTo(slot).length === 0 || usage.isQuantity(slot)) && resource?.boundedBy === undefined;
-  const change =
-    (value: Value) =>
-    (start: Start, params: Row): Start => {
-      const existing = entriesOf(start, name).map(({ key }) => ({ key, value }));
-      if (existing.length > 0) return withEntries(start, name, existing);
-      return makesEntries ? withEntries(start, name, [{ key: keyUsed(lab, operation, name, params), value }]) : start;
-    };
-  return values.length > 0 ? [{ name: slot, changes: values.map(change) }] : [];
+  const resource = named(lab.design.resources, name);
+  const changes = (resource ? freeValuesOf(lab, resource) : []).map((value): DataChange => {
+    const change = withEntryValue(lab, operation, name, value);
+    // A number is put there once. After that it is what the requests have left of it.
+    return (start, params) => (value.form && entriesOf(start, name).length > 0 ? start : change(start, params));
+  });
+  return changes.length > 0 ? [{ name: resourceSlot(name), changes }] : [];
 }
 
 /** The columns whose values can steer an operation, or break a rule when it writes. */

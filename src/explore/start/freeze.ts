@@ -4,6 +4,8 @@ import type { Row, Value } from "../../model/sql.js";
 import { isGenerated, isTime, serialParts, tokenName } from "../../simulate/generated.js";
 import type { Machine } from "../../simulate/machine.js";
 import type { World } from "../../simulate/world.js";
+import { columnSlot } from "../slots.js";
+import type { Usage } from "../usage.js";
 import { rowsOf } from "./data.js";
 import type { Start } from "./world.js";
 
@@ -14,13 +16,14 @@ interface Frozen {
 }
 
 /** The highest whole number in a table's serial column, among the rows that were given. */
-function lastKeyOf(machine: Machine, tableIndex: number, before: Given): number {
+function lastKeyOf(machine: Machine, tableIndex: number, before: Given, usage?: Usage): number {
   const entity = machine.design.entities[tableIndex];
   const columns = entity?.columns.filter(({ serial }) => serial) ?? [];
   const keys = rowsOf(before, entity?.name ?? "").flatMap((row, index) =>
     columns.map(({ name }) => row[name] ?? index + 1),
   );
-  return Math.max(0, ...keys.map(Number).filter((key) => !isGenerated(key)));
+  const offsets = columns.map(({ name }) => usage?.domainOf(columnSlot(entity?.name ?? "", name)).offset ?? 0);
+  return Math.max(0, ...offsets, ...keys.map(Number).filter((key) => !isGenerated(key)));
 }
 
 /** A world at rest as plain data. Memory is the first instance's. */
@@ -52,12 +55,12 @@ function mapLists<Item>(
 }
 
 /** A world's data with ordinary values in place of generated ones. `salt` keeps the tokens of different runs apart. */
-export function freeze(machine: Machine, world: World, before: Given, salt = ""): Frozen {
+export function freeze(machine: Machine, world: World, before: Given, salt = "", usage?: Usage): Frozen {
   const plainValue = (value: Value): Value => {
     if (!isGenerated(value)) return value;
     if (typeof value === "string") return tokenName(value, `new${salt}-`);
     const serial = serialParts(value);
-    if (serial) return lastKeyOf(machine, serial.tableIndex, before) + serial.count;
+    if (serial) return lastKeyOf(machine, serial.tableIndex, before, usage) + serial.count;
     return isTime(value) ? Math.floor(value) : value;
   };
   const plain = (values: Row): Row =>

@@ -15,9 +15,9 @@ import { isDeed } from "../outcome/writes.js";
 import { carryOn, drain, runOperation } from "../run.js";
 import { extend, movesOf, type Trail } from "../search/search.js";
 import { brokenInvariants, entriesOf, type Layers, rowsIn, rowsOf } from "./data.js";
-import { freeze } from "./freeze.js";
 import { trailsOf, type Witness } from "./path-search.js";
 import { givenTables, seed } from "./seed.js";
+import { dataAfter } from "./unknowns.js";
 
 /** Data that the design can be in, because its own operations led there. */
 export interface Place {
@@ -40,25 +40,27 @@ function isTried({ steps }: Operation, step: Step | undefined): boolean {
   );
 }
 
-function isValid(lab: Lab, { operation }: Witness, world: World, isAtRest: boolean): boolean {
+function isValid(lab: Lab, { operation, start }: Witness, world: World, isAtRest: boolean): boolean {
   const scope = lab.scopeOf(operation);
   const willSettle = !isAtRest || scope.operations.some(({ trigger }) => trigger.kind === "poll");
-  if (scope.tables.some((table) => world.database.committed.rows(table).length > MOST_ROWS)) return false;
+  const outgrows = (table: string): boolean =>
+    world.database.committed.rows(table).length > MOST_ROWS && rowsOf(start, table).length <= MOST_ROWS;
+  if (scope.tables.some(outgrows)) return false;
   if (brokenInvariants(lab, world, scope).some(({ when }) => when === "always" || !willSettle)) return false;
   return willSettle || wrongMirrors(lab.machine, world, scope.mirrors).every(({ cell }) => (cell?.instance ?? 0) > 0);
 }
 
-function placeAt(lab: Lab, witness: Witness, world: World, depth: number, waiting?: Place["message"]): Place[] {
-  if (!isValid(lab, witness, world, !waiting)) return [];
-  const { start, plain } = freeze(lab.machine, world, witness.start, String(depth));
+function placeAt(lab: Lab, witness: Witness, trail: Trail, depth: number, waiting?: Place["message"]): Place[] {
+  if (!isValid(lab, witness, trail.world, !waiting)) return [];
+  const { layers, fieldsOf } = dataAfter(lab, witness, trail, String(depth));
+  const start = layers.top;
   const differs = (a: unknown, b: unknown): boolean => JSON.stringify(a) !== JSON.stringify(b);
   const changed = [
     ...Object.keys(start.tables).filter((table) => differs(rowsOf(start, table), rowsOf(witness.start, table))),
     ...Object.keys(start.resources).filter((name) => differs(entriesOf(start, name), entriesOf(witness.start, name))),
   ];
-  const layers = { top: start, below: witness.layers };
   return [
-    { layers, changed, depth, message: waiting && { consumer: waiting.consumer, fields: plain(waiting.fields) } },
+    { layers, changed, depth, message: waiting && { consumer: waiting.consumer, fields: fieldsOf(waiting.fields) } },
   ];
 }
 
@@ -78,7 +80,7 @@ function placesAt(lab: Lab, witness: Witness, trail: Trail, depth: number): Plac
   const waiting = trail.world.messages.flatMap(({ consumer, fields, seat }) => {
     if (consumer === undefined || seat !== undefined) return [];
     const rest = drain(machine, trail, (other) => other.fields === fields && other.consumer === consumer);
-    return placeAt(lab, witness, rest.world, depth, { consumer, fields });
+    return placeAt(lab, witness, rest, depth, { consumer, fields });
   });
   const drained = drain(machine, trail);
   const relayed = relaysAfter(lab, witness.operation).reduce(
@@ -87,9 +89,9 @@ function placesAt(lab: Lab, witness: Witness, trail: Trail, depth: number): Plac
   );
   const isRelayed = wholeView(lab.design, relayed.world).key !== wholeView(lab.design, drained.world).key;
   const unrelayed = isRelayed
-    ? placeAt(lab, witness, drained.world, depth).map((place) => ({ ...place, isForPolls: true }))
+    ? placeAt(lab, witness, drained, depth).map((place) => ({ ...place, isForPolls: true }))
     : [];
-  return [...placeAt(lab, witness, relayed.world, depth), ...unrelayed, ...waiting];
+  return [...placeAt(lab, witness, relayed, depth), ...unrelayed, ...waiting];
 }
 
 /** Gives rows to the given tables whose parents have just got their first. */
@@ -133,6 +135,6 @@ export function placesAfterCrash(lab: Lab, witness: Witness, depth: number): Pla
     .flatMap((move) => {
       const [actor] = move.world.actors;
       const isHalfWay = actor && actor.phase.kind === "running" && move.events.some(isDeed);
-      return isHalfWay ? placeAt(lab, witness, crash(lab.machine, move.world, actor).world, depth) : [];
+      return isHalfWay ? placeAt(lab, witness, extend(move, crash(lab.machine, move.world, actor)), depth) : [];
     });
 }

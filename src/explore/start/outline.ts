@@ -2,13 +2,15 @@ import { memoised, unique } from "../../model/collections.js";
 import { type Entry, named, type Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import type { Row, Value } from "../../model/sql.js";
-import { START_TIME } from "../../simulate/generated.js";
+import { isTime, START_TIME } from "../../simulate/generated.js";
 import { footprintOf, resourcesTouched, tablesTouched, tablesWritten } from "../access/footprint.js";
 import { parentsOf, tablesBelow } from "../access/references.js";
 import { tablesIn } from "../declared-rules.js";
 import type { Lab } from "../lab.js";
 import { columnSlot, fieldSlot, resourceSlot } from "../slots.js";
+import { formsOf } from "../symbolic/forms.js";
 import { effectsIn, entriesIn, type Layers, rowsIn } from "./data.js";
+import { givenTables } from "./seed.js";
 import { isNumeric, namedValues } from "./values.js";
 
 /** Data in outline: its states and which rows belong together, without its numbers and its text. */
@@ -82,6 +84,11 @@ function stateOf(value: Value | undefined, names: readonly Value[]): Value {
   return typeof value === "number" && value > START_TIME ? ">" : "*";
 }
 
+/** Of a number that requests make, it matters whether there is any, and whether the solver can move it. */
+function amountOf(carrier: Row | Entry, name: string, value: Value | undefined): string {
+  return formsOf(carrier)?.[name] ? "~" : String(Math.sign(Number(value)));
+}
+
 export class Outliner {
   constructor(private readonly lab: Lab) {}
 
@@ -100,6 +107,7 @@ export class Outliner {
         name,
         slot: slotOf(name),
         values: isNumber(name) ? [] : namedValues(usage, slotOf(name)),
+        isMade: isNumber(name) && usage.isQuantity(slotOf(name)) && !givenTables(this.lab).has(entity.name),
       })),
       links: tested.filter(
         (name) =>
@@ -114,25 +122,25 @@ export class Outliner {
     const seen = states.filter(({ slot }) => columns?.has(slot) ?? true);
     const outlines = rows
       .slice(0, ROWS_THAT_COUNT)
-      .map((row) => `${entity.name}(${seen.map(({ name, values }) => stateOf(row[name], values))})`);
+      .map(
+        (row) =>
+          `${entity.name}(${seen.map(({ name, values, isMade }) => (isMade ? amountOf(row, name, row[name]) : stateOf(row[name], values)))})`,
+      );
     const [first, second] = rows;
     const shared = first && second ? links.map((name) => Number(first[name] === second[name])).join("") : "";
-    return [
-      `${entity.name}#${Math.min(rows.length, this.rowsThatMatter(entity))}${shared}`,
-      ...unique(outlines).sort(),
-    ];
-  }
-
-  private rowsThatMatter({ name }: Entity): number {
-    return Math.max(2, ...this.lab.scale.thresholds.flatMap(({ table, to }) => (table === name ? to : [])));
+    return [`${entity.name}#${Math.min(rows.length, 2)}${shared}`, ...unique(outlines).sort()];
   }
 
   private resourceOutline(name: string, entries: readonly Entry[]): string[] {
     const { usage } = this.lab;
     const values = usage.domainOf(resourceSlot(name)).isMeasured ? [] : namedValues(usage, resourceSlot(name));
+    const isWeighed = usage.isAmount(resourceSlot(name)) && usage.testsOf(resourceSlot(name)).length > 0;
     return [
       `${name}[${Math.min(entries.length, 2)}]`,
-      ...unique(entries.flatMap(({ value }) => (values.includes(value) ? `${name}=${value}` : []))).sort(),
+      ...(isWeighed ? unique(entries.map((entry) => name + amountOf(entry, "value", entry.value))).sort() : []),
+      ...unique(entries.map(({ value }) => stateOf(value, values)))
+        .flatMap((state) => (state === "*" && !entries.some(({ value }) => isTime(value)) ? [] : `${name}=${state}`))
+        .sort(),
     ];
   }
 

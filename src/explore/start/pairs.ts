@@ -1,18 +1,21 @@
-import { unique, uniqueBy } from "../../model/collections.js";
-import type { Operation } from "../../model/design.js";
-import type { Row, Value } from "../../model/sql.js";
+import { uniqueBy } from "../../model/collections.js";
+import type { Row } from "../../model/sql.js";
 import { footprintOf } from "../access/footprint.js";
 import { makeContact } from "../access/of-runs.js";
-import { flowOf } from "../flow.js";
 import type { Lab, Scope } from "../lab.js";
 import { sharedKey } from "../search/key.js";
-import { brokenInvariants, type Layers, type Loaded, load, loadValid, sizeOf, slice } from "./data.js";
-import type { ParameterDimension } from "./parameters.js";
+import { revalued } from "../symbolic/forms.js";
+import { brokenInvariants, type Layers, type Loaded, load, loadValid, pastOf, sizeOf, slice } from "./data.js";
+import type { Joint } from "./joint-numbers.js";
+import { contestsOf, enoughForEach } from "./joint-numbers.js";
+import { layoutsOf } from "./layouts.js";
 import { hasPublisher, meritOf, type PathSearch, type Witness } from "./path-search.js";
+import type { Probe } from "./probe.js";
 import { rememberedProbe } from "./probe.js";
 import { rangeBeyond } from "./ranges.js";
+import { isOneEvent, rivalParams } from "./rival-params.js";
 import type { Found } from "./witnesses.js";
-import type { Call, Start } from "./world.js";
+import type { Call } from "./world.js";
 
 /** Two requests and the data that they meet in. */
 export interface Meeting {
@@ -24,6 +27,7 @@ export interface Meeting {
 const MOST_BASES = 6;
 const MOST_RIVALS = 3;
 const MOST_MEETINGS = 10;
+const MOST_CONTESTED = 2;
 const MOST_ONE_SIDED = 3;
 
 /**
@@ -39,78 +43,8 @@ export function leadingWitnesses({ witnesses }: Found, most = MOST_BASES, prefer
   return [...useful, ...sorted.filter((witness) => witness.acts && !firsts.includes(witness))].slice(0, most);
 }
 
-function otherValue({ values, role }: ParameterDimension, start: Start, value: Value | undefined): Value {
-  // A neighbour of a value that passed the guards is the likeliest to pass them too.
-  if (role === "amount" && typeof value === "number") return value + 1;
-  return values(start).find((other) => other !== value) ?? value ?? null;
-}
-
-/** The rival's parameters, with its identities naming the same things as the first request's. */
-function alignedParams(
-  first: Witness,
-  firstSearch: PathSearch,
-  identities: readonly ParameterDimension[],
-  own: Row,
-): Row {
-  const aligned: Record<string, Value> = { ...own };
-  for (const dimension of identities) {
-    const isAlike = ({ domain }: ParameterDimension): boolean => domain === dimension.domain;
-    const [mine, theirs] = [identities.filter(isAlike), firstSearch.dimensions.parameters.filter(isAlike)];
-    const value = first.params[theirs[mine.indexOf(dimension)]?.name ?? ""];
-    const isTaken = theirs.length < 2 && mine.some((other) => other !== dimension && own[other.name] === value);
-    if (value !== undefined && !isTaken) aligned[dimension.name] = value;
-  }
-  return aligned;
-}
-
-/** The rival's parameters: on the same rows as the first request, then with one thing different at a time. */
-function rivalParams(first: Witness, firstSearch: PathSearch, rival: PathSearch, own: Row, start: Start): Row[] {
-  const { parameters } = rival.dimensions;
-  const identities = parameters.filter(({ role }) => role === "identity");
-  const aligned = alignedParams(first, firstSearch, identities, own);
-  const differing = (params: Row, dimensions: readonly ParameterDimension[]): Row => ({
-    ...params,
-    ...Object.fromEntries(
-      dimensions.map((dimension) => [dimension.name, otherValue(dimension, start, params[dimension.name])]),
-    ),
-  });
-  const distinct = differing(
-    aligned,
-    parameters.filter(({ role }) => role === "payload"),
-  );
-  const isSelf = rival === firstSearch;
-  const swapped = identities.flatMap((a, index) =>
-    identities
-      .slice(index + 1)
-      .flatMap((b) =>
-        a.domain === b.domain
-          ? [{ ...distinct, [a.name]: distinct[b.name] ?? null, [b.name]: distinct[a.name] ?? null }]
-          : [],
-      ),
-  );
-  const varied = parameters
-    .filter(({ role }) => role === "identity" || (isSelf && role !== "payload"))
-    .map((dimension) => differing(distinct, [dimension]));
-  const isKeyed =
-    first.operation.clientRetries === true ||
-    flowOf(first.operation, rival.lab.design).outputs.some(({ step }) => step.kind === "call");
-  const apart = isSelf && identities.length > 1 ? [differing(distinct, identities)] : [];
-  return [distinct, ...swapped, ...varied, ...apart, ...(isSelf && isKeyed ? [aligned] : []), ...(isSelf ? [] : [own])];
-}
-
-/** Outside events that carry the same value of a monotonic field are one event, so they cannot differ otherwise. */
-function isOneEvent(lab: Lab, operation: Operation, a: Row, b: Row): boolean {
-  if (operation.trigger.kind !== "queue") return false;
-  const { parameters, assignments } = flowOf(operation, lab.design);
-  return [...parameters].some(
-    ([name, slot]) =>
-      a[name] === b[name] &&
-      assignments.some((write) => write.term.slots.includes(slot) && lab.usage.isMonotonic(write.slot)),
-  );
-}
-
 function valuesInAnyOrder(params: Row): string {
-  return Object.values(params).sort().join();
+  return Object.values(params).sort().join().toLowerCase();
 }
 
 interface Candidate extends Meeting {
@@ -126,6 +60,8 @@ class Joiner {
   private readonly isSelf: boolean;
   private readonly scope: Scope;
   private readonly bothLock: boolean;
+  private readonly weighsNumbers: boolean;
+  private readonly contested = new Set<string>();
   /** No invariant and no later work can tie two requests that never meet themselves. */
   private readonly isPlain: boolean;
 
@@ -137,6 +73,7 @@ class Joiner {
     const operations = [base.search.operation, rival.operation];
     this.isSelf = base.search === rival;
     this.scope = lab.scopeOfAll(operations);
+    this.weighsNumbers = operations.some(lab.weighsNumbers);
     this.bothLock = operations
       .map((operation) => footprintOf(operation, lab.design))
       .every(({ mutexes, rowLocks }) => mutexes.size + rowLocks.size > 0);
@@ -145,41 +82,63 @@ class Joiner {
       operations.every((operation) => lab.conflicts.downstreamOf(operation).length === 0);
   }
 
-  private candidate(first: Witness, loaded: Loaded, params: Row, isAligned: boolean): Candidate[] {
+  private probeOf({ loaded, requests }: Joint, seat: 0 | 1): Probe {
+    return rememberedProbe(this.lab, loaded.world, requests[seat].operation, requests[seat].params);
+  }
+
+  private candidate(first: Witness, joint: Joint, isAligned: boolean, contest = ""): Candidate[] {
     const { lab, isSelf } = this;
-    const { operation } = this.rival;
+    const { loaded, layers, requests } = joint;
+    const [{ params: firstParams }, { operation, params }] = requests;
     if (
       isSelf &&
-      isOneEvent(lab, operation, first.params, params) &&
-      JSON.stringify(params) !== JSON.stringify(first.params)
+      isOneEvent(lab, operation, firstParams, params) &&
+      JSON.stringify(params) !== JSON.stringify(firstParams)
     )
       return [];
-    const [one, two] = [
-      rememberedProbe(lab, loaded.world, first.operation, first.params),
-      rememberedProbe(lab, loaded.world, operation, params),
-    ];
+    const [one, two] = [this.probeOf(joint, 0), this.probeOf(joint, 1)];
     if (!(one.acts || two.acts || this.bothLock) || (this.isPlain && !makeContact(lab, one, two))) return [];
-    const pattern = Object.entries(params).map(([name, value]) =>
-      isSelf ? Number(first.params[name] === value) : Object.values(first.params).indexOf(value),
-    );
+    const sent = Object.values(firstParams);
+    const pattern = Object.entries(params).map(([name, value]) => {
+      const isRecased = typeof value === "string" && !sent.includes(value) && sent.includes(value.toLowerCase());
+      if (isRecased) return "case";
+      return isSelf ? Number(firstParams[name] === value) : sent.indexOf(value);
+    });
     const successes = Number(one.endsOk) + Number(two.endsOk);
     return [
       {
         loaded,
-        layers: { top: loaded.start, below: first.layers },
+        layers,
         calls: [
-          { operation: first.operation.name, params: first.params },
+          { operation: first.operation.name, params: firstParams },
           { operation: operation.name, params },
         ],
         merit:
           (Number(one.acts) + Number(two.acts)) * 8 +
           successes * 4 +
-          Number(first.isBoundary) * 2 +
+          Number(first.isBoundary || contest !== "") * 2 +
           Number(isAligned) * 3,
         isOneSided: !(one.acts && two.acts) && !this.bothLock,
-        sort: `${first.operation.name} ${first.signature} ${one.path} ${two.path} ${pattern}`,
+        sort: `${first.operation.name} ${first.signature} ${one.path} ${two.path} ${pattern} ${contest}`,
       },
     ];
+  }
+
+  /** With numbers that let the rival through too and, for the closest pairs, with those that they contend for. */
+  private solved(first: Witness, plain: Joint, wanted: Witness, isAligned: boolean): Candidate[] {
+    const { lab, scope } = this;
+    if (!this.weighsNumbers) return this.candidate(first, plain, isAligned);
+    const getsThrough = (joint: Joint): boolean => {
+      const { acts, endsOk } = this.probeOf(joint, 1);
+      return (acts || !wanted.acts) && (endsOk || !wanted.endsOk);
+    };
+    const isStopped = first.acts && !getsThrough(plain) && lab.weighsNumbers(wanted.operation);
+    const joint = isStopped ? enoughForEach(lab, scope, plain, getsThrough) : plain;
+    const own = this.candidate(first, joint, isAligned);
+    const [{ sort = "", isOneSided = true } = {}] = own;
+    if (!isAligned || isOneSided || this.contested.has(sort) || this.contested.size >= MOST_CONTESTED) return own;
+    this.contested.add(sort);
+    return [...own, ...contestsOf(lab, scope, joint).flatMap((each, at) => this.candidate(first, each, true, `${at}`))];
   }
 
   private candidatesFrom(first: Witness, rivals: readonly Witness[]): Candidate[] {
@@ -188,19 +147,26 @@ class Joiner {
     if (!data) return [];
     const tolerated = brokenInvariants(lab, data.world, scope);
     const kept = this.base.search.chosenIn(first.combination);
-    return unique((isSelf ? [first, ...rivals] : rivals).map(({ combination }) => combination)).flatMap(
-      (combination) => {
-        const own = rival.paramsFor(data.start, combination);
-        const start = isSelf ? data.start : rival.changed(data.start, combination, own, kept);
-        const loaded = start === data.start ? data : loadValid(lab, start, scope, tolerated);
-        if (!loaded) return [];
-        const all = rivalParams(first, this.base.search, rival, own, loaded.start);
-        const varied = isSelf && combination !== first.combination ? all.slice(0, 1) : all;
-        // The same rows in the other order meet as surely as in the same order.
-        const aligned = valuesInAnyOrder(all[0] ?? {});
-        return varied.flatMap((params) => this.candidate(first, loaded, params, valuesInAnyOrder(params) === aligned));
-      },
-    );
+    const isSame = (a: Witness, b: Witness): boolean => a.combination === b.combination && a.solved === b.solved;
+    return (isSelf ? [first, ...rivals.filter((other) => !isSame(other, first))] : rivals).flatMap((wanted) => {
+      const own = wanted === first ? first.params : rival.aimed(data.start, wanted);
+      const start = isSelf ? data.start : rival.changed(data.start, wanted.combination, own, kept);
+      const loaded =
+        start === data.start ? data : loadValid(lab, revalued(start, pastOf(first.layers).values), scope, tolerated);
+      if (!loaded) return [];
+      const layers = { top: loaded.start, below: first.layers };
+      const all = rivalParams(first, this.base.search, rival, own, loaded.start);
+      const varied = isSelf && wanted !== first ? all.slice(0, 1) : all;
+      // The same rows in the other order meet as surely as in the same order.
+      const aligned = valuesInAnyOrder(all[0] ?? {});
+      return uniqueBy(varied, (params) => JSON.stringify(params)).flatMap((params) => {
+        const joint: Joint = { loaded, layers, requests: [first, { operation: rival.operation, params }] };
+        const isAligned = valuesInAnyOrder(params) === aligned;
+        return isSelf && wanted === first && params === all[0]
+          ? this.candidate(first, joint, true)
+          : this.solved(first, joint, wanted, isAligned);
+      });
+    });
   }
 
   /** Both requests on the first rows, reaching for the same free range. */
@@ -213,9 +179,13 @@ class Joiner {
       const range = rangeBeyond(lab, search.operation, loaded.start);
       return range && { ...search.paramsFor(loaded.start, []), ...range };
     });
-    return own && other
-      ? this.candidate({ ...first, params: own, signature: "in a free range" }, loaded, other, true)
-      : [];
+    if (!own || !other) return [];
+    const requests = [
+      { operation: first.operation, params: own },
+      { operation: rival.operation, params: other },
+    ] as const;
+    const layers = { top: loaded.start, below: first.layers };
+    return this.candidate({ ...first, signature: "in a free range" }, { loaded, layers, requests }, true);
   }
 
   candidates(): Candidate[] {
@@ -225,10 +195,16 @@ class Joiner {
       .slice(0, MOST_RIVALS);
     // A published message exists only where its publisher left it.
     if (rivals.some(hasPublisher)) return [];
-    return leadingWitnesses(this.base, MOST_BASES, this.isSelf).flatMap((first) => [
-      ...this.inFreeRange(first),
-      ...this.candidatesFrom(first, rivals),
-    ]);
+    const working = this.isSelf ? leadingWitnesses(this.base, Number.POSITIVE_INFINITY).filter(({ acts }) => acts) : [];
+    return [
+      ...layoutsOf(this.lab, working).flatMap(({ name, first, joint }) =>
+        this.solved({ ...first, signature: name }, joint, first, true),
+      ),
+      ...leadingWitnesses(this.base, MOST_BASES, this.isSelf).flatMap((first) => [
+        ...this.inFreeRange(first),
+        ...this.candidatesFrom(first, rivals),
+      ]),
+    ];
   }
 }
 

@@ -1,14 +1,16 @@
-import { unique } from "../../model/collections.js";
+import { memoised, unique } from "../../model/collections.js";
+import type { Entry } from "../../model/design.js";
 import { named, type Operation } from "../../model/design.js";
-import type { Value } from "../../model/sql.js";
+import type { Row, Value } from "../../model/sql.js";
 import { type Assignment, flowOf, type Test } from "../flow.js";
 import type { Lab } from "../lab.js";
 import { partsOf, type Slot } from "../slots.js";
 import { valuesOf } from "../terms.js";
 import { type Domain, isOrdering } from "../usage.js";
 import { entriesOf, rowsOf } from "./data.js";
-import { isConfused } from "./lookalikes.js";
-import { isNumeric, LATER_TIMES, namedValues, nth, numbersFor, PAST } from "./values.js";
+import { isFiller } from "./filler-rows.js";
+import { columnsLike } from "./seed.js";
+import { isNumeric, LATER_TIMES, namedValues, nth, PAST } from "./values.js";
 import type { Start } from "./world.js";
 
 /** The values worth sending in each parameter of an operation. The first is the usual one. */
@@ -20,33 +22,43 @@ export interface ParameterDimension {
   readonly role: "identity" | "payload" | "choice" | "amount";
   /** For an identity: the first thing that exists, the second, and one that does not. */
   values(start: Start): readonly Value[];
+  /** For an identity: rows hold another key of its sort beside their own, so the next is no mere copy of the first. */
+  readonly tellsRowsApart?: boolean;
+  /** Some test takes it in either case of letters. */
+  readonly ignoresCase?: boolean;
+  /** For an amount: the least that a caller sends, unless a guard looks for less. */
+  readonly least?: number;
   /** For an identity: whether the value names something that exists. */
   names?(start: Start, value: Value): boolean;
 }
 
-function valuesAt(start: Start, slot: Slot): Value[] {
+function valuesAt(start: Start, slot: Slot, counts: (item: Row | Entry) => boolean = () => true): Value[] {
   const { kind, owner, name } = partsOf(slot);
-  if (kind === "column") return rowsOf(start, owner).map((row) => row[name] ?? null);
-  if (kind === "key") return entriesOf(start, owner).map(({ key }) => key[Number(name)] ?? null);
+  if (kind === "column")
+    return rowsOf(start, owner)
+      .filter(counts)
+      .map((row) => row[name] ?? null);
+  if (kind === "key")
+    return entriesOf(start, owner)
+      .filter(counts)
+      .map(({ key }) => key[Number(name)] ?? null);
   return kind === "resource" ? entriesOf(start, owner).map(({ value }) => value) : [];
 }
 
-function identityValues(
-  domain: Domain,
-  slots: readonly Slot[],
-  usual: "first" | "second" | "new",
-): ParameterDimension["values"] {
+function identityValues(domain: Domain, slots: readonly Slot[], isCreated: boolean): ParameterDimension["values"] {
   return (start) => {
-    const existing: Value[] = unique(slots.flatMap((slot) => valuesAt(start, slot))).filter((value) => value !== null);
+    const taken = new Set(slots.flatMap((slot) => valuesAt(start, slot)));
+    const existing = unique(slots.flatMap((slot) => valuesAt(start, slot, (item) => !isFiller(item)))).filter(
+      (value) => value !== null,
+    );
     const unused: Value[] = [];
     for (let index = 0; unused.length < 2; index++) {
-      const value = domain.kind === "boolean" ? index === 0 : nth(domain.kind, index);
-      if (domain.kind === "boolean" || !existing.includes(value)) unused.push(value);
+      const value = domain.kind === "boolean" ? index === 0 : nth(domain.kind, index + domain.offset);
+      if (domain.kind === "boolean" || !taken.has(value)) unused.push(value);
     }
     const [fresh = null, spare = null] = unused;
     const [first = fresh, second = existing.length > 0 ? fresh : spare] = existing;
-    if (usual === "new") return [fresh, first, second];
-    return usual === "first" ? [first, second, fresh] : [second, first, fresh];
+    return isCreated ? [fresh, first, second] : [first, second, fresh];
   };
 }
 
@@ -82,8 +94,8 @@ function fixed(role: Choices["role"], values: readonly Value[]): Choices {
   return { role, values: () => values };
 }
 
-function amounts({ domain, compared, stored, tested, nulls }: Use): Choices {
-  const numbers = [...numbersFor(domain, [1, 2]).filter((value) => value > 0), ...nulls];
+/** Only the first tries: the solver moves an amount wherever a guard or a rule asks. */
+function amounts({ compared, stored, tested, nulls }: Use): Choices {
   const overwritten = stored.filter(({ how, term }) => how === "update" && !term.traits.includes("arithmetic"));
   const values = (start: Start): Value[] => {
     // Storing what is already there would show nothing.
@@ -91,11 +103,11 @@ function amounts({ domain, compared, stored, tested, nulls }: Use): Choices {
       Number(overwritten.some(({ slot }) => valuesAt(start, slot)[0] === value));
     return [
       ...compared.map((other) => valuesAt(start, other)[0] ?? 0),
-      ...numbers.toSorted((a, b) => isStored(a) - isStored(b)),
-      ...(tested.includes(0) ? [0] : []),
+      ...[1, 2].sort((a, b) => isStored(a) - isStored(b)),
+      ...nulls,
     ];
   };
-  return { role: "amount", values };
+  return { role: "amount", values, least: compared.length > 0 || tested.includes(0) ? 0 : 1 };
 }
 
 function identities(lab: Lab, operation: Operation, { domain, compared, stored }: Use): Choices {
@@ -113,11 +125,15 @@ function identities(lab: Lab, operation: Operation, { domain, compared, stored }
   const isCreated =
     compared.length === 0 &&
     stored.some(({ how, slot }) => (how === "insert" ? isOwnKey(slot) : how === "update" && !usage.isKeyColumn(slot)));
-  // A new row's serial key is 1, which the column that is confused with it must not be.
-  const existing = stored.some(({ how, slot }) => how === "insert" && isConfused(lab, slot)) ? "second" : "first";
+  const standsBesideAnother = (slot: Slot): boolean => {
+    const { owner, name } = partsOf(slot);
+    const entity = named(design.entities, owner);
+    return entity !== undefined && isOwnKey(slot) && columnsLike(lab, entity, name).length > 1;
+  };
   return {
     role: "identity",
-    values: identityValues(domain, homes, isCreated ? "new" : existing),
+    tellsRowsApart: compared.some(standsBesideAnother),
+    values: identityValues(domain, homes, isCreated),
     names: (start, value) => homes.some((home) => valuesAt(start, home).includes(value)),
   };
 }
@@ -154,12 +170,26 @@ function choicesOf(lab: Lab, operation: Operation, use: Use): Choices {
 }
 
 export function parameterDimensions(lab: Lab, operation: Operation): ParameterDimension[] {
+  return dimensionsIn(lab)(operation);
+}
+
+const dimensionsIn = memoised((lab: Lab) => memoised((operation: Operation) => describe(lab, operation)));
+
+function describe(lab: Lab, operation: Operation): ParameterDimension[] {
   const { params = {}, trigger } = operation;
   return [...flowOf(operation, lab.design).parameters]
     .filter(([name]) => name !== "message_id" || trigger.kind !== "queue")
     .map(([name, slot]) => {
       const use = useOf(lab, operation, slot);
       const given = Object.hasOwn(params, name) ? params[name] : undefined;
-      return { name, domain: use.domain, ...(given?.length ? fixed("choice", given) : choicesOf(lab, operation, use)) };
+      const ignoresCase = use.tests.some(
+        ({ left, op, right }) => op === "ilike" || [...left.traits, ...right.traits].includes("caseless"),
+      );
+      return {
+        name,
+        domain: use.domain,
+        ignoresCase,
+        ...(given?.length ? fixed("choice", given) : choicesOf(lab, operation, use)),
+      };
     });
 }

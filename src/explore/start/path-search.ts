@@ -4,11 +4,14 @@ import { allSteps, type Step } from "../../model/steps.js";
 import type { Event } from "../../simulate/events.js";
 import type { Lab, Scope } from "../lab.js";
 import { eventsOf, type Trail } from "../search/search.js";
-import { brokenInvariants, type Layers, type Loaded, load, loadValid, sizeOf, slice } from "./data.js";
+import { revalued } from "../symbolic/forms.js";
+import { brokenInvariants, type Layers, type Loaded, load, loadValid, pastOf, sizeOf, slice } from "./data.js";
 import { type Dimensions, dimensionsOf } from "./dimensions.js";
-import { isConfused } from "./lookalikes.js";
+import type { Flip } from "./flips.js";
+import { Flips } from "./flips.js";
 import { matchesNothing } from "./path.js";
 import { type Probe, probe, runEveryWay } from "./probe.js";
+import { numbersIn } from "./unknowns.js";
 import type { Start } from "./world.js";
 
 /** A choice in each dimension: the parameters' first, then the data's. */
@@ -23,10 +26,31 @@ export interface Witness extends Loaded, Omit<Probe, "trails"> {
   /** The same before its free values were chosen. */
   readonly origin: Layers;
   readonly combination: Combination;
+  /** The parameters that the solver chose. They stand in place of the combination's. */
+  readonly solved: Row;
   /** The path, and the path of the same request sent again: they differ where there is enough for one, not for two. */
   readonly signature: string;
   /** Sent again, it goes another way. */
   readonly isBoundary: boolean;
+}
+
+/** One request from one start, before it is run. */
+export interface Try extends Pick<Witness, "origin" | "combination" | "solved"> {
+  /** The decision that its numbers were solved to flip. */
+  readonly flipped?: Flip;
+}
+
+/** What one call of `witnessesFrom` has met. */
+interface Visit {
+  readonly message: boolean;
+  readonly bases: Map<Layers, Base | undefined>;
+  readonly tried: Set<string>;
+}
+
+interface Base extends Loaded {
+  readonly number: number;
+  readonly tolerated: Scope["invariants"];
+  readonly starts: Map<string, Loaded | undefined>;
 }
 
 const MOST_TRIES_IN_A_PLACE = 160;
@@ -57,30 +81,24 @@ export function meritOf({ acts, endsOk, isBoundary, path }: Witness): number {
 }
 
 /** A message that its publisher made, unlike one from outside the design. */
-export function hasPublisher({ params }: Witness): boolean {
+export function hasPublisher({ params }: Pick<Witness, "params">): boolean {
   return Object.hasOwn(params, "message_id");
 }
 
-/** The combinations that differ from `centre` in at most one of the dimensions, which have these sizes. */
-function neighbours(centre: Combination, sizes: readonly number[]): Combination[] {
-  return sizes.flatMap((size, index) => Array.from({ length: size }, (_, choice) => centre.with(index, choice)));
-}
-
 /**
- * Finds parameters and free values for each path of one operation. From each combination that shows something new
- * it changes one dimension at a time, so start values are never multiplied out.
+ * Finds a request and a start for each path of one operation. From each try that shows something new it changes one
+ * choice at a time, and solves for the numbers that flip each decision, so start values are never multiplied out.
  */
 export class PathSearch {
   readonly dimensions: Dimensions;
   readonly scope: Scope;
   /** The steps that no run has yet made take effect. */
   readonly unreached: Set<Step>;
+  readonly flips: Flips;
   /** The first witness of each signature. */
   private readonly known = new Map<string, Witness>();
   /** The paths of second runs, which states that the first run ignores seldom change. */
   private readonly repeats = new Map<string, string>();
-  /** The identities that may go into the wrong one of two keys. */
-  private readonly confused: readonly string[];
   private choices?: { readonly start: Start; readonly values: readonly (readonly Value[])[] };
 
   constructor(
@@ -89,9 +107,7 @@ export class PathSearch {
   ) {
     this.dimensions = dimensionsOf(lab, operation);
     this.scope = lab.scopeOf(operation);
-    this.confused = this.dimensions.parameters
-      .filter(({ role, domain }) => role === "identity" && domain.slots.some((slot) => isConfused(lab, slot)))
-      .map(({ name }) => name);
+    this.flips = new Flips(lab);
     this.unreached = new Set(goalsOf(operation.steps, lab));
   }
 
@@ -118,6 +134,16 @@ export class PathSearch {
     );
   }
 
+  /** A witness's request, aimed at the rows and entries of other data. */
+  aimed(start: Start, { combination, solved, params }: Witness): Row {
+    const amounts = Object.entries(solved).filter(([name]) => this.isAmount(name));
+    return { ...params, ...this.paramsFor(start, combination), ...Object.fromEntries(amounts) };
+  }
+
+  private isAmount(name: string): boolean {
+    return named(this.dimensions.parameters, name)?.role === "amount";
+  }
+
   /** `start` with the combination's free values, apart from the dimensions that it `keeps`. */
   changed(start: Start, combination: Combination, params: Row, keeps: readonly string[] = []): Start {
     const { parameters, data } = this.dimensions;
@@ -134,11 +160,12 @@ export class PathSearch {
     return data.filter((_, index) => combination[parameters.length + index]).map(({ name }) => name);
   }
 
-  private witness(loaded: Loaded, origin: Layers, layers: Layers, params: Row, combination: Combination): Witness {
+  private witness(loaded: Loaded, layers: Layers, params: Row, { origin, combination, solved }: Try): Witness {
     const { lab, operation } = this;
     const first = probe(lab, loaded.world, operation, params);
     const after = first.acts && first.endsOk ? first.trails[0]?.world : undefined;
-    const place = `${combination} ${first.path} ${sizeOf(loaded.start)}`;
+    const numbers = lab.weighsNumbers(operation) ? numbersIn(lab, loaded.start, params) : "";
+    const place = `${combination} ${first.path} ${sizeOf(loaded.start)} ${numbers}`;
     const again =
       after && (this.repeats.get(place) ?? probe(lab, after, operation, { ...params, message_id: "again" }).path);
     if (again !== undefined) this.repeats.set(place, again);
@@ -151,8 +178,7 @@ export class PathSearch {
       first.acts && matchesNothing(first.path)
         ? identities.map((each) => each.names?.(loaded.start, params[each.name] ?? null))
         : "";
-    // Where two keys are confused, the next row is no mere copy of the first.
-    const aimedAt = this.confused.map((name) => params[name]);
+    const aimedAt = identities.flatMap(({ name, tellsRowsApart }) => (tellsRowsApart ? params[name] : []));
     const signature = `${twins}/${existing}/${aimedAt}/${first.path}/${again ?? ""}`;
     const { path, endsOk, acts } = first;
     const isBoundary = again !== undefined && again !== path;
@@ -167,57 +193,109 @@ export class PathSearch {
       origin,
       layers,
       combination,
+      solved,
       signature,
       isBoundary,
     };
   }
 
-  private firstTries(sizes: readonly number[], isThorough: boolean): Combination[] {
-    const usual = sizes.map(() => 0);
-    const known = this.best().map(({ combination }) => combination);
+  private firstTries(origin: Layers, sizes: readonly number[], isThorough: boolean): Try[] {
+    const usual = { origin, combination: sizes.map(() => 0), solved: {} };
+    const known = this.best().map(({ combination, solved }) => ({
+      origin,
+      combination,
+      solved: Object.fromEntries(Object.entries(solved).filter(([name]) => this.isAmount(name))),
+    }));
     const [best = usual] = known;
     const variesData = this.unreached.size > 0 || known.length === 0;
-    const near = neighbours(best, variesData ? sizes : sizes.slice(0, this.dimensions.parameters.length));
-    const far = isThorough ? neighbours(best, sizes).flatMap((other) => neighbours(other, sizes)) : [];
+    const near = this.beside(best, variesData ? sizes : sizes.slice(0, this.dimensions.parameters.length));
+    const far = isThorough ? this.beside(best, sizes).flatMap((other) => this.beside(other, sizes)) : [];
     return [usual, ...known, ...near, ...far];
+  }
+
+  /** The tries that differ from one in one of the dimensions, which have these sizes. */
+  private beside({ origin, combination, solved }: Try, sizes: readonly number[]): Try[] {
+    return sizes.flatMap((size, index) => {
+      const { [this.dimensions.parameters[index]?.name ?? ""]: _, ...others } = solved;
+      return Array.from({ length: size }, (_, choice) => choice)
+        .filter((choice) => choice !== combination[index])
+        .map((choice) => ({ origin, combination: combination.with(index, choice), solved: others }));
+    });
+  }
+
+  private baseOf(origin: Layers, { bases }: Visit): Base | undefined {
+    if (bases.has(origin)) return bases.get(origin);
+    const { lab, scope } = this;
+    const loaded = load(lab, slice(origin, scope));
+    const base = loaded && {
+      ...loaded,
+      number: bases.size,
+      tolerated: brokenInvariants(lab, loaded.world, scope),
+      starts: new Map(),
+    };
+    bases.set(origin, base);
+    return base;
+  }
+
+  /** Undefined where it has been made before, or its data is not valid. */
+  private run(attempt: Try, visit: Visit): Witness | undefined {
+    const { origin, combination, solved } = attempt;
+    const base = this.baseOf(origin, visit);
+    if (!base) return undefined;
+    const params = visit.message ? solved : { ...this.paramsFor(base.start, combination), ...solved };
+    const start = this.changed(base.start, combination, params);
+    const startKey = start === base.start ? "" : JSON.stringify(start);
+    const key = base.number + JSON.stringify(params) + startKey;
+    if (visit.tried.has(key)) return undefined;
+    visit.tried.add(key);
+    if (startKey === "") return this.witness(base, origin, params, attempt);
+    if (!base.starts.has(startKey))
+      base.starts.set(
+        startKey,
+        loadValid(this.lab, revalued(start, pastOf(origin).values), this.scope, base.tolerated),
+      );
+    const loaded = base.starts.get(startKey);
+    return loaded && this.witness(loaded, { top: loaded.start, below: origin }, params, attempt);
+  }
+
+  private sizesIn(start: Start, { message }: Visit): number[] {
+    return [
+      ...this.choicesIn(start).map(({ length }) => (message ? 1 : length)),
+      ...this.dimensions.data.map(({ changes }) => changes.length + 1),
+    ];
+  }
+
+  private search(queue: Try[], visit: Visit, sizes: readonly number[], most: number): Witness[] {
+    const found = new Map<string, Witness>();
+    for (let attempt = queue.shift(); attempt; attempt = queue.shift()) {
+      if (visit.tried.size >= most || this.lab.budget.isLate) break;
+      const plain = this.run(attempt, visit);
+      const witness = plain && this.flips.judged(plain, attempt.flipped, found.has(plain.signature));
+      if (!witness) continue;
+      found.set(witness.signature, witness);
+      queue.unshift(...this.flips.from(witness, attempt.flipped));
+      if (this.learn(witness)) queue.push(...this.beside(attempt, sizes));
+    }
+    return [...found.values()];
   }
 
   /** A witness for each signature that can be found from this data. `message` fixes a consumer's parameters. */
   witnessesIn(layers: Layers, message?: Row, isThorough = false): Witness[] {
-    const { lab, scope, dimensions } = this;
-    const base = load(lab, slice(layers, scope));
+    const visit: Visit = { message: message !== undefined, bases: new Map(), tried: new Set() };
+    const base = this.baseOf(layers, visit);
     if (!base) return [];
-    const tolerated = brokenInvariants(lab, base.world, scope);
-    const sizes = [
-      ...this.choicesIn(base.start).map(({ length }) => (message ? 1 : length)),
-      ...dimensions.data.map(({ changes }) => changes.length + 1),
-    ];
-    const queue = this.firstTries(sizes, isThorough);
-    const found = new Map<string, Witness>();
-    const tried = new Set<string>();
-    const starts = new Map<string, Loaded | undefined>([["", base]]);
-    const most = MOST_TRIES_IN_A_PLACE * (isThorough ? 4 : 1);
-    const queued = new Set<string>();
-    for (const combination of queue) {
-      const code = combination.join();
-      if (queued.has(code)) continue;
-      queued.add(code);
-      if (tried.size >= most || lab.budget.isLate) break;
-      const params = message ?? this.paramsFor(base.start, combination);
-      const start = this.changed(base.start, combination, params);
-      const startKey = start === base.start ? "" : JSON.stringify(start);
-      const key = JSON.stringify(params) + startKey;
-      if (tried.has(key)) continue;
-      tried.add(key);
-      if (!starts.has(startKey)) starts.set(startKey, loadValid(lab, start, scope, tolerated));
-      const loaded = starts.get(startKey);
-      if (!loaded) continue;
-      const chosen = loaded === base ? layers : { top: loaded.start, below: layers };
-      const witness = this.witness(loaded, layers, chosen, params, combination);
-      if (!found.has(witness.signature)) found.set(witness.signature, witness);
-      if (this.learn(witness)) queue.push(...neighbours(combination, sizes));
-    }
-    return [...found.values()];
+    const sizes = this.sizesIn(base.start, visit);
+    const tries = this.firstTries(layers, sizes, isThorough).map((one) =>
+      message ? { ...one, solved: message } : one,
+    );
+    return this.search(tries, visit, sizes, MOST_TRIES_IN_A_PLACE * (isThorough ? 4 : 1));
+  }
+
+  /** The same from one witness's request, sent to other data. */
+  witnessesLike(witness: Witness, origin: Layers): Witness[] {
+    const visit: Visit = { message: hasPublisher(witness), bases: new Map(), tried: new Set() };
+    const tries = [{ origin, combination: witness.combination, solved: witness.params }];
+    return this.search(tries, visit, [], MOST_TRIES_IN_A_PLACE);
   }
 
   /** Whether its signature is new. */

@@ -5,8 +5,8 @@ import type { Row, Value } from "../../model/sql.js";
 import { footprintOf } from "../access/footprint.js";
 import type { Lab } from "../lab.js";
 import { columnSlot } from "../slots.js";
-import { type Layers, loadValid, rowsIn, slice, withRows } from "./data.js";
-import { isLookalike } from "./lookalikes.js";
+import { type Layers, rowsIn, slice, withRows } from "./data.js";
+import { withUnknowns, withValidNumbers } from "./unknowns.js";
 import { nth } from "./values.js";
 
 /** Rows for tables that no operation fills. Two rows share their parents, so that the second parent has none. */
@@ -32,6 +32,18 @@ function distinctColumns({ keys }: Entity): Set<string> {
   return distinct;
 }
 
+/** The table's columns that hold the same sort of key as this one, a row's own first. */
+export function columnsLike({ usage }: Lab, entity: Entity, column: string): string[] {
+  const { slots, isKey } = usage.domainOf(columnSlot(entity.name, column));
+  const pointsAtSibling = (name: string): boolean =>
+    entity.references.some(({ parent, columns }) => parent === entity.name && columns.includes(name));
+  const isOwn = (name: string): number => Number(primaryKeyOf(entity).join() === name);
+  return entity.columns
+    .map(({ name }) => name)
+    .filter((name) => isKey && slots.includes(columnSlot(entity.name, name)) && !pointsAtSibling(name))
+    .sort((a, b) => isOwn(b) - isOwn(a));
+}
+
 /** `index` picks one of a run of different values. Without it, every row gets the same. */
 function ownValue(lab: Lab, entity: Entity, column: Column, index: number | undefined): Value {
   const domain = lab.usage.domainOf(columnSlot(entity.name, column.name));
@@ -40,7 +52,9 @@ function ownValue(lab: Lab, entity: Entity, column: Column, index: number | unde
   if (index === undefined || (seed === null && !column.notNull && !primaryKeyOf(entity).includes(column.name)))
     return seed;
   const spelled = domain.isMeasured ? [] : domain.literals.filter((value) => value !== null);
-  return [...new Set([...spelled, ...Array.from({ length: ROWS }, (_, i) => nth(kind, i))])][index] ?? null;
+  return (
+    [...new Set([...spelled, ...Array.from({ length: ROWS }, (_, i) => nth(kind, i + domain.offset))])][index] ?? null
+  );
 }
 
 /** Whether a reference starts out pointing at nothing, for an operation to set. */
@@ -63,10 +77,12 @@ function seedRow(
   pending: ReadonlySet<string>,
 ): Row | undefined {
   const distinct = distinctColumns(entity);
-  // A lookalike counts down where the key counts up, so that no row has the same value in both.
+  // Columns that hold the same sort of key start out different, so that one cannot serve for the other by chance.
   const positionOf = (columns: readonly string[]): number | undefined => {
-    if (columns.some((name) => isLookalike(lab, columnSlot(entity.name, name)))) return ROWS - 1 - index;
-    return columns.some((name) => distinct.has(name)) ? index : undefined;
+    const alike = columns.length === 1 ? columnsLike(lab, entity, columns[0] ?? "") : [];
+    const rank = Math.max(0, alike.indexOf(columns[0] ?? ""));
+    const isDistinct = [...columns, ...alike].some((name) => distinct.has(name));
+    return isDistinct || rank > 0 ? ((isDistinct ? index : 0) + rank) % ROWS : undefined;
   };
   const row = new Map(
     entity.columns.map((column) => [column.name, ownValue(lab, entity, column, positionOf([column.name]))]),
@@ -87,7 +103,12 @@ function seedRow(
       row.set(column, isEmpty ? null : (value ?? null));
     }
   }
-  return Object.fromEntries(row);
+  return withUnknowns(
+    lab,
+    entity,
+    Object.fromEntries(row),
+    (name) => !lab.usage.isKeyColumn(columnSlot(entity.name, name)),
+  );
 }
 
 /** The rows as they are, then with one or two columns changed, then fewer of them. */
@@ -119,8 +140,8 @@ function seedTable(lab: Lab, entity: Entity, layers: Layers): Layers | undefined
   const base = slice(layers, scope);
   let tried = 0;
   for (const repaired of repairsOf(lab, entity, rows)) {
-    const loaded = loadValid(lab, withRows(base, entity.name, repaired), scope);
-    if (loaded) return { top: loaded.start, below: layers };
+    const valid = withValidNumbers(lab, { top: withRows(base, entity.name, repaired), below: layers }, scope);
+    if (valid) return valid;
     if (++tried === MOST_REPAIRS) break;
   }
   return undefined;
@@ -135,8 +156,7 @@ function seedTogether(lab: Lab, entities: readonly Entity[], layers: Layers): La
     seeded = { top: { tables: { [entity.name]: rows }, resources: {} }, below: seeded };
   }
   const scope = lab.scopeOfData(pending);
-  const loaded = loadValid(lab, slice(seeded, scope), scope);
-  return loaded && { top: loaded.start, below: layers };
+  return withValidNumbers(lab, seeded, scope);
 }
 
 /** The data with rows in each of these tables that is empty and can have some. */

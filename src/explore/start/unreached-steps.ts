@@ -4,7 +4,7 @@ import { type Layers, rowsIn } from "./data.js";
 import { type Derivation, type Explorer, MOST_OUTLINES } from "./derivation.js";
 import { type Place, placesAfterCrash } from "./next-places.js";
 import { namesIn } from "./outline.js";
-import { meritOf } from "./path-search.js";
+import { hasPublisher, meritOf } from "./path-search.js";
 import { seed } from "./seed.js";
 
 /** Costlier ways to find start data, for the steps that no run has made take effect. */
@@ -29,7 +29,8 @@ function writersFor(derivation: Derivation, { sight }: Explorer): Explorer[] {
 function changeTwoAtOnce(derivation: Derivation): void {
   for (const explorer of derivation.explorers.filter(isNeedy)) {
     const best = explorer.witnesses.toSorted((a, b) => meritOf(b) - meritOf(a))[0];
-    const bestPlace = explorer.places.find(({ layers }) => layers === best?.origin);
+    const message = best && hasPublisher(best) ? { consumer: best.operation.name, fields: best.params } : undefined;
+    const bestPlace = best && { layers: best.origin, message, depth: 1 };
     for (const place of unique([bestPlace, explorer.places.at(-1)]))
       if (place && isNeedy(explorer)) derivation.spread(derivation.visit(explorer, place, true));
   }

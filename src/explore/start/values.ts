@@ -3,9 +3,10 @@ import type { Column, Entity, ValueKind } from "../../model/entity.js";
 import { UNIT_MILLISECONDS, type Value } from "../../model/sql.js";
 import { OPERATORS } from "../../simulate/expression/operators.js";
 import { START_TIME } from "../../simulate/generated.js";
+import type { Test } from "../flow.js";
 import { columnSlot, partsOf, type Slot } from "../slots.js";
 import { isConstant, valuesOf } from "../terms.js";
-import { type Domain, isOrdering, type Usage } from "../usage.js";
+import { isOrdering, takesAway, type Usage } from "../usage.js";
 
 /** The values worth trying in a column, a resource or a parameter. */
 
@@ -13,7 +14,6 @@ export const PAST = START_TIME - 5 * UNIT_MILLISECONDS.year;
 const FUTURE = START_TIME + 2 * UNIT_MILLISECONDS.year;
 export const LATER_TIMES = [0, 1, 2].map((days) => FUTURE + days * UNIT_MILLISECONDS.day);
 
-const MOST_NUMBERS = 12;
 const LETTERS = "abcdefghijklmnopqrstuvw";
 
 export function isNumeric(kind: ValueKind): boolean {
@@ -28,19 +28,12 @@ export function nth(kind: ValueKind, index: number): Value {
   return LETTERS[index] ?? `a${index}`;
 }
 
-/** Small numbers, and both sides of each constant; twice a constant is enough for two. */
-export function numbersFor({ literals }: Domain, small: readonly number[]): number[] {
-  const constants = literals.filter((value) => typeof value === "number").filter((value) => value > 1 || value < 0);
-  return unique([...small, ...constants.flatMap((value) => [value, value - 1, value + 1, value * 2])]).slice(
-    0,
-    MOST_NUMBERS,
-  );
-}
-
 /** What a column of a given row starts as, and what else it could be without any operation's doing. */
 export interface Range {
   readonly seed: Value;
   readonly free: readonly Value[];
+  /** For a number that may be anything in a given row: the least that it may be. The solver picks it. */
+  readonly least?: number;
   /** Whether a row that holds this value could as well hold that free one. */
   readonly allows: (current: Value, free: Value) => boolean;
 }
@@ -63,7 +56,9 @@ function mostWelcome(usage: Usage, slot: Slot, values: readonly Value[]): Value 
 /** A number that only ever repeats another can be no more free than its source. */
 function isCopy(usage: Usage, slot: Slot): boolean {
   const isPublished = (source: Slot): boolean => partsOf(source).kind === "field" && usage.writesTo(source).length > 0;
-  const isOrdered = usage.isMonotonic(slot) || /version|seq/i.test(partsOf(slot).name);
+  const isOrdered =
+    usage.isMonotonic(slot) ||
+    usage.testsOf(slot).some(({ right }) => right.slots.some((other) => usage.isQuantity(other)));
   const writes = usage.writesTo(slot);
   const copies = ({ term }: (typeof writes)[number]): boolean =>
     term.slots.some(
@@ -72,11 +67,18 @@ function isCopy(usage: Usage, slot: Slot): boolean {
   return !usage.isQuantity(slot) && writes.some(copies);
 }
 
-export function numberRange(usage: Usage, slot: Slot, declared: Value | undefined): Range {
-  const allows = (current: Value): boolean => current !== null;
+/** Zero, unless the design holds it against something lower. */
+export function leastOf(usage: Usage, slot: Slot): number {
+  const isHeldLow = ({ right }: Test): boolean =>
+    right.slots.length + right.counts.length === 0 && takesAway(right) && !right.traits.includes("now");
+  return usage.testsOf(slot).some(isHeldLow) ? Number.NEGATIVE_INFINITY : 0;
+}
+
+function numberRange(usage: Usage, slot: Slot, declared: Value | undefined): Range {
+  const allows = (): boolean => false;
   if (isCopy(usage, slot)) return { seed: declared ?? 0, free: [], allows };
-  const free = numbersFor(usage.domainOf(slot), [2, 1, 0]);
-  return { seed: mostWelcome(usage, slot, typeof declared === "number" ? [declared, ...free] : free), free, allows };
+  const seed = mostWelcome(usage, slot, [...(typeof declared === "number" ? [declared] : []), 2, 1, 0]);
+  return { seed, free: [], least: leastOf(usage, slot), allows };
 }
 
 function timeRange(usage: Usage, slot: Slot, column: Column, isMark: boolean): Range {
@@ -108,14 +110,14 @@ export function namedValues(usage: Usage, slot: Slot): Value[] {
 function discreteRange(usage: Usage, slot: Slot, column: Column): Range {
   const writes = usage.writesTo(slot);
   const lifecycle = usage.lifecycleAt(slot);
-  const { kind } = usage.domainOf(slot);
+  const { kind, offset } = usage.domainOf(slot);
   const names = namedValues(usage, slot);
   const isClosed = lifecycle !== undefined || column.allowed !== undefined || kind === "boolean";
   const isOpen = writes.some(({ term }) => !isConstant(term));
   const entered = writes.flatMap(({ term }) => valuesOf(term));
   const isNullTested = !column.notNull && usage.testsOf(slot).some(({ right }) => valuesOf(right).includes(null));
   const unentered = names.filter((value) => !entered.includes(value));
-  const other = !isClosed && (writes.length === 0 || unentered.length === 0) ? [nth(kind, 0)] : [];
+  const other = !isClosed && (writes.length === 0 || unentered.length === 0) ? [nth(kind, offset)] : [];
   const candidates = [...unentered, ...other, ...(isNullTested && !entered.includes(null) ? [null] : [])];
   const startsNull = isNullTested && (isOpen || entered.some((value) => value !== null));
   const withoutDefault = startsNull ? null : undefined;
@@ -138,8 +140,7 @@ export function columnRange(usage: Usage, entity: Entity, column: Column): Range
   const kind = column.kind === "unknown" ? domain.kind : column.kind;
   const declared = column.default?.kind === "literal" ? column.default.value : undefined;
   if (kind === "time") return timeRange(usage, slot, column, entity.softDelete === column.name);
-  const isMeasured = (domain.isMeasured && !domain.isKey) || usage.isMonotonic(slot) || usage.isQuantity(slot);
-  if (isNumeric(kind) && isMeasured && !usage.lifecycleAt(slot)) return numberRange(usage, slot, declared);
+  if (isNumeric(kind) && usage.isAmount(slot)) return numberRange(usage, slot, declared);
   if (entity.softDelete === column.name)
     return { seed: declared ?? false, free: usage.writesTo(slot).length ? [] : [true], allows: () => true };
   return discreteRange(usage, slot, column);

@@ -2,6 +2,7 @@ import type { Operation } from "../../model/design.js";
 import type { Lab } from "../lab.js";
 import { Derivation, MOST_DEPTH } from "./derivation.js";
 import { firstPlaces } from "./first-places.js";
+import { goToLimits } from "./limits.js";
 import { type Place, placesAfter, placesAfterCrash } from "./next-places.js";
 import { PathSearch, type Witness } from "./path-search.js";
 import { tryLastResorts } from "./unreached-steps.js";
@@ -21,7 +22,9 @@ export function findWitnesses(lab: Lab): ReadonlyMap<Operation, Found> {
   const derivation = new Derivation(lab, lab.design.operations);
   const first = firstPlaces(derivation);
   derivation.spread(first);
+  goToLimits(derivation);
   tryLastResorts(derivation, first);
+  goToLimits(derivation);
   return foundBy(derivation);
 }
 

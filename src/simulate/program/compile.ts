@@ -5,6 +5,7 @@ import { compileCall, compilePublish } from "../steps/effects.js";
 import { compileAtomic, compileIf, compileLoop, compileParallel, compileRequire, compileTry } from "../steps/flow.js";
 import { compileLock, compileResourceStep, compileUnlock } from "../steps/resources.js";
 import { compileBoundary, compileStatement } from "../steps/sql.js";
+import type { Turn } from "../turn.js";
 import { answersIn } from "./answers.js";
 import { Builder } from "./builder.js";
 import { inputsOf } from "./inputs.js";
@@ -17,7 +18,12 @@ function compileLocal(builder: Builder, step: Extract<Step, { kind: "let" | "sho
     return;
   }
   const slot = builder.slot(step.name);
-  builder.emit({ binds: [slot], run: (turn) => turn.bind(slot, value(turn)) });
+  const run = (turn: Turn): void => {
+    const result = value(turn);
+    turn.bind(slot, result);
+    turn.record({ kind: "let", value: result });
+  };
+  builder.emit({ binds: [slot], run });
 }
 
 type Compile<Kind extends Step["kind"]> = (builder: Builder, step: StepOf<Kind>, block: (steps: Steps) => void) => void;

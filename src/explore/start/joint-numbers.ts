@@ -1,0 +1,106 @@
+import { uniqueBy } from "../../model/collections.js";
+import type { Operation } from "../../model/design.js";
+import type { Row } from "../../model/sql.js";
+import type { Lab, Scope } from "../lab.js";
+import { isDeed } from "../outcome/writes.js";
+import { drain } from "../run.js";
+import { eventsOf, type Trail } from "../search/search.js";
+import { type Decision, heldBy } from "../symbolic/decisions.js";
+import { type Conjunction, unknownsIn, type Values } from "../symbolic/linear.js";
+import { Trace } from "../symbolic/trace.js";
+import { type Layers, type Loaded, load, pastOf, slice } from "./data.js";
+import { canFlip, solvedParams, solveWay } from "./flips.js";
+import { runEveryWay } from "./probe.js";
+import { conditionsOf, withOpenAmounts, withValues } from "./unknowns.js";
+
+/** Numbers for two requests at once: enough for each of them, and enough for each but not for both. */
+
+interface Request {
+  readonly operation: Operation;
+  readonly params: Row;
+}
+
+export interface Joint {
+  readonly loaded: Loaded;
+  readonly layers: Layers;
+  readonly requests: readonly [Request, Request];
+}
+
+const MOST_GUARDS = 4;
+const MOST_CONTESTS = 4;
+
+function isOpen({ otherwise }: Decision): boolean {
+  return otherwise.some((way) => unknownsIn(way).size > 0);
+}
+
+class JointSolver {
+  private readonly open: readonly Row[];
+  private readonly values: Values;
+
+  constructor(
+    private readonly lab: Lab,
+    private readonly scope: Scope,
+    private readonly joint: Joint,
+  ) {
+    this.open = joint.requests.map(({ operation, params }) => withOpenAmounts(lab, operation, params));
+    this.values = pastOf(joint.layers).values;
+  }
+
+  /** The decisions of each of these seats, run one after the other. */
+  decisions(...seats: readonly (0 | 1)[]): Decision[][] {
+    const { lab, joint } = this;
+    const trace = new Trace(lab, this.scope, joint.loaded, this.values);
+    let { world } = joint.loaded;
+    return seats.map((seat) => {
+      const { operation, params } = joint.requests[seat];
+      const trails = runEveryWay(lab, world, operation, params);
+      const trail = drain(lab.machine, trails.find((run) => eventsOf(run).some(isDeed)) ?? (trails[0] as Trail));
+      world = trail.world;
+      return trace.follow(trail, `seat${seat}`, this.open[seat]).decisions.made.splice(0);
+    });
+  }
+
+  flipped(decisions: readonly Decision[], index: number, kept: Conjunction): Joint[] {
+    const { lab, joint } = this;
+    const all = [...conditionsOf(joint.layers), ...kept, ...heldBy(decisions.slice(0, index))];
+    const solutions = (decisions[index]?.otherwise ?? []).flatMap((way) => solveWay(way, all, this.values) ?? []);
+    return solutions.slice(0, 1).flatMap((values) => {
+      const layers = withValues(lab, joint.layers, values);
+      const loaded = load(lab, slice(layers, this.scope));
+      const solved = (seat: 0 | 1): Request => ({
+        operation: joint.requests[seat].operation,
+        params: solvedParams(this.open[seat] ?? {}, values),
+      });
+      return loaded ? [{ loaded, layers, requests: [solved(0), solved(1)] }] : [];
+    });
+  }
+}
+
+/** The same with numbers under which the second request gets through as well, if there are any. */
+export function enoughForEach(lab: Lab, scope: Scope, first: Joint, getsThrough: (joint: Joint) => boolean): Joint {
+  let joint = first;
+  for (let guards = 0; guards < MOST_GUARDS; guards++) {
+    const solver = new JointSolver(lab, scope, joint);
+    const [own = []] = solver.decisions(1);
+    const last = own.findLastIndex((decision) => canFlip(decision) && isOpen(decision));
+    const [next] = last < 0 ? [] : solver.flipped(own, last, heldBy(solver.decisions(0).flat()));
+    if (!next) break;
+    if (getsThrough(next)) return next;
+    joint = next;
+  }
+  return first;
+}
+
+/** The same with each alone as it was, and one going another way once the other has gone first. */
+export function contestsOf(lab: Lab, scope: Scope, joint: Joint): Joint[] {
+  const solver = new JointSolver(lab, scope, joint);
+  const orders = [solver.decisions(0, 1), solver.decisions(1, 0)];
+  const alone = orders.flatMap(([first = []]) => first);
+  const asAlone = new Set(alone.map(({ key }) => key));
+  return orders.flatMap(([, second = []]) => {
+    const open = second.filter((decision) => canFlip(decision) && isOpen(decision) && asAlone.has(decision.key));
+    return uniqueBy(open, ({ key }) => key)
+      .slice(0, MOST_CONTESTS)
+      .flatMap((decision) => solver.flipped(second, second.indexOf(decision), heldBy(alone)));
+  });
+}

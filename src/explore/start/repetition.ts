@@ -1,0 +1,214 @@
+import { type Entry, named } from "../../model/design.js";
+import type { Row, Value } from "../../model/sql.js";
+import { tidy } from "../../simulate/expression/values.js";
+import { isGenerated, isTime, serialParts } from "../../simulate/generated.js";
+import type { Lab, Scope } from "../lab.js";
+import { columnsChanged, isDeed } from "../outcome/writes.js";
+import { drain } from "../run.js";
+import { eventsOf, type Trail } from "../search/search.js";
+import { columnSlot, keySlot, type Slot } from "../slots.js";
+import { Decisions, heldBy } from "../symbolic/decisions.js";
+import { formsOf } from "../symbolic/forms.js";
+import {
+  brokenInvariants,
+  entriesOf,
+  type Layers,
+  loadValid,
+  pastOf,
+  rowsOf,
+  slice,
+  withEntries,
+  withRows,
+} from "./data.js";
+import { asFiller, Filler } from "./filler-rows.js";
+import { positionOf } from "./path.js";
+import { runEveryWay } from "./probe.js";
+import { dataAfter, pastWith, type Sent, sentTo } from "./unknowns.js";
+import type { Start } from "./world.js";
+
+/**
+ * The data after one request has been sent many times, without running it that often. What one run changes is added
+ * again and again, and the request is then run for the last time: if it still goes the same way, the guards, being
+ * linear, let each one between through.
+ */
+
+/** The data after so many times. Undefined where the design would not let it get there. */
+export type Repetition = (times: number) => Layers | undefined;
+
+/** More rows than this make each state of a race too slow. */
+export const MOST_FILLERS = 1200;
+
+/** The values that are new in each request, such as the user who joins. */
+export interface Renewal {
+  readonly slots: readonly Slot[];
+  readonly value: Value;
+}
+
+function runOf(lab: Lab, { world, operation, params }: Sent): Trail | undefined {
+  const trail = runEveryWay(lab, world, operation, params).find((run) => eventsOf(run).some(isDeed));
+  return trail && drain(lab.machine, trail);
+}
+
+function branchesOf(trail: Trail): string {
+  const codes = eventsOf(trail).flatMap((event) => {
+    const at = event.by ? positionOf(event.by.program.operation, event.step) : "";
+    if (event.kind === "sql" && event.statement.kind !== "select") return `${at}:${event.answer.count}`;
+    if (event.kind === "branch") return `${at}${event.taken}`;
+    return event.kind === "error" ? `${at}` : [];
+  });
+  return codes.join();
+}
+
+function isAmount(value: Value | undefined): value is number {
+  return typeof value === "number" && !isTime(value) && !isGenerated(value);
+}
+
+/** One run, and what it changed. */
+class Lap {
+  private readonly after: Layers;
+  /** What is multiplied can no longer be solved for. */
+  private readonly fixed: Decisions;
+
+  constructor(
+    private readonly lab: Lab,
+    private readonly sent: Sent,
+    private readonly trail: Trail,
+    private readonly renewal: Renewal | undefined,
+    /** The same request has added rows before, so whatever keeps them apart changes by itself. */
+    private readonly isSecond: boolean,
+  ) {
+    this.after = dataAfter(lab, sent, trail, "lap", false).layers;
+    this.fixed = new Decisions(pastOf(sent.layers).values);
+  }
+
+  private fix(item: Row | Entry): void {
+    for (const one of Object.values(formsOf(item) ?? {})) this.fixed.fix(one);
+  }
+
+  private isRenewed(slot: Slot, value: Value | undefined): boolean {
+    return this.renewal !== undefined && value === this.renewal.value && this.renewal.slots.includes(slot);
+  }
+
+  private addCopies(filler: Filler, table: string, raw: Row, row: Row, times: number): void {
+    const entity = named(this.lab.design.entities, table);
+    const { committed } = this.trail.world.database;
+    const counts = committed
+      .tables()
+      .flatMap((name) => committed.rows(name).flatMap(({ values }) => Object.values(values)));
+    const width = Math.max(1, ...counts.map((value) => serialParts(value)?.count ?? 0));
+    for (let index = 0; entity && index < times; index++) {
+      const cells = Object.entries(row).map(([name, value]) => {
+        const serial = serialParts(raw[name] ?? null);
+        if (serial) return [name, filler.renewed(value, index * width + serial.count - 1)];
+        const isToken = typeof value === "string" && isGenerated(raw[name] ?? null);
+        return [name, isToken || this.isRenewed(columnSlot(table, name), value) ? filler.renewed(value, index) : value];
+      });
+      const copy = Object.fromEntries(cells);
+      filler.add(entity, row, this.isSecond ? filler.distinct(entity, row, copy, index) : copy, index);
+    }
+  }
+
+  /** The rows that were there, with their amounts moved on. New rows go to the filler. */
+  private rows(filler: Filler, table: string, times: number): Row[] {
+    const before = this.sent.world.database.committed.rows(table);
+    return this.trail.world.database.committed.rows(table).flatMap(({ id, values }, at) => {
+      const row = rowsOf(this.after.top, table)[at] ?? values;
+      const old = before.find((other) => other.id === id)?.values;
+      const changed = columnsChanged({ before: old, after: values });
+      if (changed.length === 0) return row;
+      this.fix(row);
+      const isOwn = Object.keys(row).some((name) => this.isRenewed(columnSlot(table, name), row[name]));
+      if (!old || isOwn) {
+        this.addCopies(filler, table, values, row, times);
+        return old ?? [];
+      }
+      const moved = changed.flatMap((name) => {
+        const [from, to] = [old[name], values[name]];
+        return isAmount(from) && isAmount(to) ? [[name, tidy(from + (to - from) * times)]] : [];
+      });
+      return Object.fromEntries([...Object.entries(row), ...moved]);
+    });
+  }
+
+  private entries(filler: Filler, name: string, times: number): Entry[] {
+    return entriesOf(this.after.top, name).flatMap((entry): Entry[] => {
+      const { key, value } = entry;
+      const old = entriesOf(this.sent.start, name).find((other) => other.key.join() === key.join());
+      if (old?.value === value) return [entry];
+      this.fix(entry);
+      const renewed = key.map((part, at) => this.isRenewed(keySlot(name, at), part));
+      if (renewed.includes(true)) {
+        const keyAt = (index: number): Value[] =>
+          key.map((part, at) => (renewed[at] ? filler.renewed(part, index) : part));
+        return [
+          ...(old ? [old] : []),
+          ...Array.from({ length: times }, (_, index) => asFiller({ key: keyAt(index), value })),
+        ];
+      }
+      const from = old?.value ?? named(this.lab.design.resources, name)?.initial ?? 0;
+      return [{ key, value: isAmount(from) && isAmount(value) ? tidy(from + (value - from) * times) : value }];
+    });
+  }
+
+  private get addsData(): boolean {
+    const size = ({ tables }: Start): number => Object.values(tables).flat().length;
+    return this.renewal !== undefined || size(this.after.top) > size(this.sent.start);
+  }
+
+  private times(times: number): Layers | undefined {
+    const { lab, sent } = this;
+    if (times === 0) return sent.layers;
+    const scope = lab.scopeOf(sent.operation);
+    const filler = new Filler(lab, sent.start);
+    let start = sent.start;
+    for (const table of scope.tables) start = withRows(start, table, this.rows(filler, table, times));
+    for (const name of scope.resources) start = withEntries(start, name, this.entries(filler, name, times));
+    const loaded = loadValid(lab, filler.into(start), scope, brokenInvariants(lab, sent.world, scope));
+    return loaded && { top: loaded.start, below: sent.layers, past: pastWith(this.after, heldBy(this.fixed.made)) };
+  }
+
+  readonly repeated: Repetition = (times) => {
+    const { lab, sent } = this;
+    if (this.addsData && times > MOST_FILLERS) throw new TooMany();
+    const before = this.times(times - 1);
+    const last = before && sentTo(lab, sent, before);
+    const trail = last && runOf(lab, last);
+    if (!last || !trail || branchesOf(trail) !== branchesOf(this.trail)) return undefined;
+    const all = this.times(times);
+    const { conditions } = pastOf(dataAfter(lab, last, trail, "", false).layers);
+    return all && { ...all, past: pastWith(all, conditions) };
+  };
+}
+
+/** A limit that takes more rows than a start can hold. */
+export class TooMany extends Error {}
+
+/** The ways to repeat a request: as it is, once its first run has made its rows, and with each of `renewals`. */
+export function* repetitionsOf(lab: Lab, sent: Sent, renewals: readonly Renewal[]): Generator<Repetition> {
+  const trail = runOf(lab, sent);
+  const { committed } = sent.world.database;
+  const removes = (table: string): boolean =>
+    committed.rows(table).some(({ id }) => !trail?.world.database.committed.rows(table).some((row) => row.id === id));
+  if (!trail || committed.tables().some(removes)) return;
+  yield new Lap(lab, sent, trail, undefined, false).repeated;
+  for (const renewal of renewals) yield new Lap(lab, sent, trail, renewal, false).repeated;
+  const once = dataAfter(lab, sent, trail, "once", false).layers;
+  const again = sentTo(lab, sent, once);
+  const second = again && runOf(lab, again);
+  if (!again || !second) return;
+  const lap = new Lap(lab, again, second, undefined, true);
+  yield (times) => (times === 1 ? once : lap.repeated(times - 1));
+}
+
+/** More rows like one of a table that no operation fills. */
+export function moreRowsLike(lab: Lab, layers: Layers, scope: Scope, table: string, row: Row): Repetition {
+  return (times) => {
+    if (times > MOST_FILLERS) throw new TooMany();
+    const [entity, start] = [named(lab.design.entities, table), slice(layers, scope)];
+    const filler = new Filler(lab, start);
+    for (let index = 0; entity && index < times; index++)
+      filler.add(entity, row, filler.distinct(entity, row, row, index), index);
+    const loaded = loadValid(lab, filler.into(start), scope);
+    return loaded && { top: loaded.start, below: layers };
+  };
+}

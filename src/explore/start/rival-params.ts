@@ -1,0 +1,90 @@
+import type { Operation } from "../../model/design.js";
+import type { Row, Value } from "../../model/sql.js";
+import { flowOf } from "../flow.js";
+import type { Lab } from "../lab.js";
+import type { ParameterDimension } from "./parameters.js";
+import type { PathSearch, Witness } from "./path-search.js";
+import type { Start } from "./world.js";
+
+/** What the second request of a race sends, given the first. */
+
+function otherValue({ values, role }: ParameterDimension, start: Start, value: Value | undefined): Value {
+  // A neighbour of a value that passed the guards is the likeliest to pass them too.
+  if (role === "amount" && typeof value === "number") return value + 1;
+  return values(start).find((other) => other !== value) ?? value ?? null;
+}
+
+/** The rival's parameters, with its identities naming the same things as the first request's. */
+function alignedParams(
+  first: Witness,
+  firstSearch: PathSearch,
+  identities: readonly ParameterDimension[],
+  own: Row,
+): Row {
+  const aligned: Record<string, Value> = { ...own };
+  for (const dimension of identities) {
+    const isAlike = ({ domain }: ParameterDimension): boolean => domain === dimension.domain;
+    const [mine, theirs] = [identities.filter(isAlike), firstSearch.dimensions.parameters.filter(isAlike)];
+    const value = first.params[theirs[mine.indexOf(dimension)]?.name ?? ""];
+    const isTaken = theirs.length < 2 && mine.some((other) => other !== dimension && own[other.name] === value);
+    if (value !== undefined && !isTaken) aligned[dimension.name] = value;
+  }
+  return aligned;
+}
+
+/** The rival's parameters: on the same rows as the first request, then with one thing different at a time. */
+export function rivalParams(first: Witness, firstSearch: PathSearch, rival: PathSearch, own: Row, start: Start): Row[] {
+  const { parameters } = rival.dimensions;
+  const identities = parameters.filter(({ role }) => role === "identity");
+  const aligned = alignedParams(first, firstSearch, identities, own);
+  const differing = (params: Row, dimensions: readonly ParameterDimension[]): Row => ({
+    ...params,
+    ...Object.fromEntries(
+      dimensions.map((dimension) => [dimension.name, otherValue(dimension, start, params[dimension.name])]),
+    ),
+  });
+  const distinct = differing(
+    aligned,
+    parameters.filter(({ role }) => role === "payload"),
+  );
+  const isSelf = rival === firstSearch;
+  const swapped = identities.flatMap((a, index) =>
+    identities
+      .slice(index + 1)
+      .flatMap((b) =>
+        a.domain === b.domain
+          ? [{ ...distinct, [a.name]: distinct[b.name] ?? null, [b.name]: distinct[a.name] ?? null }]
+          : [],
+      ),
+  );
+  const varied = parameters
+    .filter(({ role }) => role === "identity" || (isSelf && role !== "payload"))
+    .map((dimension) => differing(distinct, [dimension]));
+  const isKeyed =
+    first.operation.clientRetries === true ||
+    flowOf(first.operation, rival.lab.design).outputs.some(({ step }) => step.kind === "call");
+  const apart = isSelf && identities.length > 1 ? [differing(distinct, identities)] : [];
+  const recased = parameters.flatMap(({ name, ignoresCase }) =>
+    ignoresCase && typeof distinct[name] === "string" ? [{ ...distinct, [name]: distinct[name].toUpperCase() }] : [],
+  );
+  return [
+    distinct,
+    ...swapped,
+    ...recased,
+    ...varied,
+    ...apart,
+    ...(isSelf && isKeyed ? [aligned] : []),
+    ...(isSelf ? [] : [own]),
+  ];
+}
+
+/** Outside events that carry the same value of a monotonic field are one event, so they cannot differ otherwise. */
+export function isOneEvent(lab: Lab, operation: Operation, a: Row, b: Row): boolean {
+  if (operation.trigger.kind !== "queue") return false;
+  const { parameters, assignments } = flowOf(operation, lab.design);
+  return [...parameters].some(
+    ([name, slot]) =>
+      a[name] === b[name] &&
+      assignments.some((write) => write.term.slots.includes(slot) && lab.usage.isMonotonic(write.slot)),
+  );
+}

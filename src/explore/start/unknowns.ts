@@ -1,0 +1,168 @@
+import { named, type Operation } from "../../model/design.js";
+import type { Entity } from "../../model/entity.js";
+import type { Row } from "../../model/sql.js";
+import { START_TIME } from "../../simulate/generated.js";
+import { isMirrorColumn } from "../declared-rules.js";
+import type { Lab, Scope } from "../lab.js";
+import type { Trail } from "../search/search.js";
+import { columnSlot } from "../slots.js";
+import { Decisions, heldBy, type Tracked } from "../symbolic/decisions.js";
+import { formsOf, hasForms, revalued, withForms } from "../symbolic/forms.js";
+import { type Condition, type Conjunction, formOf, type Unknown, unknownOf, type Values } from "../symbolic/linear.js";
+import { solve } from "../symbolic/solver.js";
+import { Trace } from "../symbolic/trace.js";
+import { TrackedData } from "../symbolic/tracked-data.js";
+import { type Layers, type Loaded, load, loadValid, type Past, pastOf, slice } from "./data.js";
+import { freeze } from "./freeze.js";
+import { parameterDimensions } from "./parameters.js";
+import { hasPublisher } from "./path-search.js";
+import type { Start } from "./world.js";
+
+/**
+ * Where unknowns come from, and how they reach later data. A number that a request made is never set by hand: it is
+ * a form over what was given and sent before, so numbers that the operations keep in step stay in step.
+ */
+
+const MOST_REPAIRS = 12;
+
+function opened(kind: Unknown["kind"], value: number, least: number): Tracked {
+  return { value, form: formOf(unknownOf(kind, value, least)) };
+}
+
+/** The row with an unknown in each of these columns that holds an amount. */
+export function withUnknowns(lab: Lab, entity: Entity, row: Row, isFree: (column: string) => boolean): Row {
+  const open = entity.columns.flatMap((column): [string, Tracked][] => {
+    const { name } = column;
+    const value = row[name];
+    if (typeof value !== "number" || !Number.isInteger(value) || formsOf(row)?.[name]) return [];
+    const { least } = lab.rangeOf(entity, column);
+    if (least === undefined || !isFree(name) || isMirrorColumn(lab.design, entity.name, name)) return [];
+    return [[name, opened("stored", value, least)]];
+  });
+  return open.length > 0 ? withForms(row, { ...formsOf(row), ...Object.fromEntries(open) }, entity.name) : row;
+}
+
+/** The parameters with an unknown for each amount. A published message has those of its publisher. */
+export function withOpenAmounts(lab: Lab, operation: Operation, params: Row): Row {
+  if (hasPublisher({ params })) return params;
+  const open = parameterDimensions(lab, operation).flatMap(({ name, least }): [string, Tracked][] => {
+    const value = params[name];
+    return least !== undefined && Number.isInteger(value) ? [[name, opened("parameter", Number(value), least)]] : [];
+  });
+  return withForms(params, Object.fromEntries(open));
+}
+
+export function conditionsOf(layers: Layers): Condition[] {
+  const conditions: Condition[] = [];
+  for (let past: Past | undefined = pastOf(layers); past; past = past.earlier) conditions.push(...past.conditions);
+  return conditions;
+}
+
+export function pastWith(layers: Layers, conditions: Conjunction): Past {
+  const earlier = pastOf(layers);
+  return conditions.length > 0 ? { conditions, values: earlier.values, earlier } : earlier;
+}
+
+/** The whole design's data under other values of its unknowns. */
+export function withValues({ design }: Lab, layers: Layers, values: Values): Layers {
+  const past = pastOf(layers);
+  if (values === past.values) return layers;
+  const moved = [...values].filter(([unknown, value]) => value !== (past.values.get(unknown) ?? unknown.initial));
+  const homes = [...new Set(moved.flatMap(([unknown]) => [...unknown.homes]))];
+  const among = (all: readonly { name: string }[]): string[] => homes.filter((name) => named(all, name));
+  const names = {
+    tables: among(design.entities),
+    resources: among(design.resources),
+    externals: among(design.externals),
+  };
+  return { top: revalued(slice(layers, names), values), below: layers, past: { ...past, values } };
+}
+
+/** Made-up data with numbers that meet the constraints and the invariants, if there are any such. */
+export function withValidNumbers(lab: Lab, first: Layers, scope: Scope): Layers | undefined {
+  const queue = [first];
+  for (const layers of queue) {
+    const start = slice(layers, scope);
+    const loaded = loadValid(lab, start, scope);
+    if (loaded) return { top: loaded.start, below: layers };
+    if (!hasForms(start)) return undefined;
+    const decisions = new Decisions(pastOf(layers).values);
+    const data = new TrackedData(lab, decisions, start);
+    data.askChecks(scope.tables, START_TIME);
+    const checks = decisions.made.splice(0);
+    data.askInvariants(scope, START_TIME);
+    const isMet = ({ key }: { key: string }): boolean => !key.endsWith("false");
+    const kept = [...conditionsOf(layers), ...heldBy(checks.filter(isMet))];
+    const broken = checks.filter((check) => !isMet(check));
+    const wanted = broken.length > 0 ? [broken] : [decisions.made.filter(isMet), ...decisions.made.map((one) => [one])];
+    for (const turned of wanted) {
+      for (const way of [0, 1]) {
+        const ways = turned.flatMap(({ otherwise }) => otherwise[way] ?? otherwise[0] ?? []);
+        const values = solve(ways, kept, decisions.values);
+        if (values && values !== decisions.values && queue.length < MOST_REPAIRS)
+          queue.push(withValues(lab, layers, values));
+      }
+    }
+  }
+  return undefined;
+}
+
+/** An amount that starts at zero and that no step raises is filled from outside the design. */
+function withOutsideAmounts(lab: Lab, start: Start, before: Start): Start {
+  const tables = Object.entries(start.tables).map(([table, rows]): [string, readonly Row[]] => {
+    const entity = named(lab.design.entities, table);
+    const known = before.tables[table]?.length ?? 0;
+    if (!entity || rows.length <= known) return [table, rows];
+    const open = (row: Row): Row =>
+      withUnknowns(lab, entity, row, (name) => row[name] === 0 && lab.usage.isNeverRaised(columnSlot(table, name)));
+    return [table, rows.map((row, at) => (at < known ? row : open(row)))];
+  });
+  return { ...start, tables: Object.fromEntries(tables) };
+}
+
+/** One request, with the data that it starts from. */
+export interface Sent extends Loaded {
+  readonly operation: Operation;
+  readonly params: Row;
+  readonly layers: Layers;
+}
+
+/** Undefined where the data breaks a constraint. */
+export function sentTo(
+  lab: Lab,
+  { operation, params }: Pick<Sent, "operation" | "params">,
+  layers: Layers,
+): Sent | undefined {
+  const loaded = load(lab, slice(layers, lab.scopeOf(operation)));
+  return loaded && { operation, params, layers, ...loaded };
+}
+
+interface After {
+  readonly layers: Layers;
+  /** A waiting message's fields, as part of that data. */
+  fieldsOf(fields: Row): Row;
+}
+
+/** The data that a run leaves, with the forms of its numbers. `salt` keeps the tokens of different runs apart. */
+export function dataAfter(lab: Lab, sent: Sent, trail: Trail, salt: string, isOpen = true): After {
+  const { operation, layers: below } = sent;
+  const { start, plain } = freeze(lab.machine, trail.world, sent.start, salt, lab.usage);
+  const params = isOpen ? withOpenAmounts(lab, operation, sent.params) : sent.params;
+  if (!formsOf(params) && !hasForms(sent.start))
+    return { layers: { top: withOutsideAmounts(lab, start, sent.start), below }, fieldsOf: plain };
+  const trace = new Trace(lab, lab.scopeOf(operation), sent, pastOf(below).values).follow(trail, "", params);
+  const top = withOutsideAmounts(lab, trace.data.formed(start, trail.world), sent.start);
+  return {
+    layers: { top, below, past: pastWith(below, heldBy(trace.decisions.made)) },
+    fieldsOf: (fields) => withForms(plain(fields), trace.messages.get(fields) ?? {}),
+  };
+}
+
+/** Equal for requests whose amounts are equal, on data whose amounts are. */
+export function numbersIn({ usage }: Lab, { tables, resources }: Start, params: Row): string {
+  const stored = Object.entries(tables).flatMap(([table, rows]) => {
+    const names = Object.keys(rows[0] ?? {}).filter((name) => usage.isAmount(columnSlot(table, name)));
+    return rows.flatMap((row) => names.map((name) => row[name]));
+  });
+  return `${Object.values(params)} ${stored} ${Object.values(resources).flatMap((all) => all.map(({ value }) => value))}`;
+}

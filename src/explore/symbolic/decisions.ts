@@ -1,0 +1,154 @@
+import type { Comparison, Value } from "../../model/sql.js";
+import { OPERATORS } from "../../simulate/expression/operators.js";
+import { isTrue } from "../../simulate/expression/values.js";
+import {
+  type Condition,
+  type Conjunction,
+  constantOf,
+  evaluate,
+  gapOf,
+  type Linear,
+  notNegative,
+  plus,
+  positive,
+  scaled,
+  type Values,
+  zero,
+} from "./linear.js";
+
+/** The ways in which a condition can hold, and those in which it can fail. */
+interface Sides {
+  readonly holds: readonly Conjunction[];
+  readonly fails: readonly Conjunction[];
+}
+
+/** A value of a run, with how it depends on the unknowns. A count or a total has a form even without any. */
+export interface Tracked {
+  readonly value: Value;
+  readonly form?: Linear;
+  /** For a truth value that other numbers would change. */
+  readonly sides?: Sides;
+}
+
+export type TrackedRow = Readonly<Record<string, Tracked>>;
+
+export const NULL: Tracked = { value: null };
+
+/** A point where a run went one way because of its numbers. */
+export interface Decision {
+  /** The same for each time that this place in the design goes this way. */
+  readonly key: string;
+  /** The key of the other way. */
+  readonly otherKey: string;
+  /** What kept it this way. */
+  readonly held: Conjunction;
+  /** Any of these sends it the other way. Empty for a value that is merely fixed. */
+  readonly otherwise: readonly Conjunction[];
+  /** It steers nothing: it tells whether the result is right. */
+  readonly isGoal: boolean;
+}
+
+const MOST_WAYS = 8;
+
+export function linearOf({ value, form }: Tracked): Linear | undefined {
+  return form ?? (typeof value === "number" ? constantOf(value) : undefined);
+}
+
+export function isOpen({ form }: Tracked): boolean {
+  return form !== undefined && form.terms.size > 0;
+}
+
+export function compared(left: Tracked, op: Comparison, right: Tracked): Tracked {
+  const value = OPERATORS[op](left.value, right.value);
+  const [a, b] = [linearOf(left), linearOf(right)];
+  if (!a || !b || !(left.form || right.form)) return { value };
+  const [above, below] = [plus(a, b, -1), plus(b, a, -1)];
+  const [same, apart] = [[[zero(above)]], [[positive(above)], [positive(below)]]];
+  if (op === "=") return { value, sides: { holds: same, fails: apart } };
+  if (op === "<>") return { value, sides: { holds: apart, fails: same } };
+  const lead = op[0] === ">" ? above : below;
+  const [holds, fails] = op.length === 1 ? [positive, notNegative] : [notNegative, positive];
+  return { value, sides: { holds: [[holds(lead)]], fails: [[fails(scaled(lead, -1))]] } };
+}
+
+export function negated({ value, sides }: Tracked): Tracked {
+  return { value: value === null ? null : !isTrue(value), sides: sides && { holds: sides.fails, fails: sides.holds } };
+}
+
+/** The decisions of some runs, in their order. */
+export class Decisions {
+  readonly made: Decision[] = [];
+  /** Tells one run's decisions from those of the next. */
+  stage = "";
+
+  constructor(readonly values: Values) {}
+
+  private sidesOf({ value, sides }: Tracked): Sides {
+    return sides ?? (isTrue(value) ? { holds: [[]], fails: [] } : { holds: [], fails: [[]] });
+  }
+
+  /** The ways that hold now come first, so that cutting the list never drops them all. */
+  private fewOf(ways: readonly Conjunction[]): readonly Conjunction[] {
+    if (ways.length <= MOST_WAYS) return ways;
+    return ways.toSorted((a, b) => gapOf(a, this.values) - gapOf(b, this.values)).slice(0, MOST_WAYS);
+  }
+
+  and(left: Tracked, right: Tracked): Tracked {
+    const value = OPERATORS.and(left.value, right.value);
+    const isSettled = [left, right].some((side) => !side.sides && !isTrue(side.value));
+    if (isSettled || !(left.sides || right.sides)) return { value };
+    const [a, b] = [this.sidesOf(left), this.sidesOf(right)];
+    const holds = a.holds.flatMap((one) => b.holds.map((other) => [...one, ...other]));
+    return { value, sides: { holds: this.fewOf(holds), fails: this.fewOf([...a.fails, ...b.fails]) } };
+  }
+
+  or(left: Tracked, right: Tracked): Tracked {
+    const known = (side: Tracked): Tracked => (side.value === null ? { value: false } : side);
+    const { sides } = negated(this.and(negated(known(left)), negated(known(right))));
+    return { value: OPERATORS.or(left.value, right.value), sides };
+  }
+
+  /** Whether the condition holds. `site` names the place that asks. */
+  decide({ value, sides }: Tracked, site: string, isGoal = false): boolean {
+    const holds = isTrue(value);
+    if (!sides) return holds;
+    const [own, otherwise] = holds ? [sides.holds, sides.fails] : [sides.fails, sides.holds];
+    const held = own.find((way) => gapOf(way, this.values) === 0) ?? [];
+    const keyOf = (way: boolean): string => `${this.stage} ${site} ${way}`;
+    this.made.push({ key: keyOf(holds), otherKey: keyOf(!holds), held, otherwise, isGoal });
+    return holds;
+  }
+
+  keep(...held: readonly Condition[]): void {
+    this.made.push({ key: "", otherKey: "", held, otherwise: [], isGoal: false });
+  }
+
+  /** Holds a value where it is, for a use that is not linear. */
+  fix(tracked: Tracked): Value {
+    const { value, form, sides } = tracked;
+    if (form && isOpen(tracked)) this.keep(zero(plus(form, constantOf(evaluate(form, this.values)), -1)));
+    const own = sides && (isTrue(value) ? sides.holds : sides.fails);
+    if (own) this.keep(...(own.find((way) => gapOf(way, this.values) === 0) ?? []));
+    return value;
+  }
+
+  /** What the run really had. A form that gives something else is fixed and dropped. */
+  confirm(tracked: Tracked | undefined, value: Value): Tracked {
+    if (tracked?.value === value) return tracked;
+    if (tracked) this.fix(tracked);
+    return { value };
+  }
+}
+
+const sites = new WeakMap<object, string>();
+let lastSite = 0;
+
+/** A short name for a part of the design. */
+export function siteOf(part: object): string {
+  if (!sites.has(part)) sites.set(part, String(++lastSite));
+  return sites.get(part) as string;
+}
+
+export function heldBy(decisions: readonly Decision[]): Condition[] {
+  return decisions.flatMap(({ held }) => held.filter(({ form }) => form.terms.size > 0));
+}

@@ -1,0 +1,127 @@
+import { type Constraint, solve as simplex } from "yalps";
+import {
+  type Condition,
+  type Conjunction,
+  evaluate,
+  formOf,
+  gapOf,
+  notNegative,
+  plus,
+  type Unknown,
+  unknownOf,
+  unknownsIn,
+  type Values,
+} from "./linear.js";
+
+/** Linear conditions over whole numbers, by branch and cut. Each answer is checked against the conditions. */
+
+/** Below the range of generated keys. */
+const GREATEST = 2_000_000_000;
+const MOST_BRANCHES = 400;
+/** The cost of moving by one. Stored values move before what a caller sends, so that amounts stay small. */
+const COSTS: Readonly<Record<Unknown["kind"], number>> = { stored: 1, parameter: 1.5, derived: 0.01 };
+const COST_OF_A_GAP = 10_000;
+
+/** Those of `kept` that share unknowns with `wanted`, directly or through others. The rest cannot be broken. */
+function connected(wanted: Conjunction, kept: Conjunction): Condition[] {
+  const unknowns = unknownsIn(wanted);
+  const found = new Set<Condition>();
+  for (let before = -1; before !== found.size; ) {
+    before = found.size;
+    for (const condition of kept) {
+      if (found.has(condition) || !sharesAny(condition, unknowns)) continue;
+      found.add(condition);
+      for (const unknown of condition.form.terms.keys()) unknowns.add(unknown);
+    }
+  }
+  return [...found];
+}
+
+function sharesAny({ form }: Condition, unknowns: ReadonlySet<Unknown>): boolean {
+  for (const unknown of form.terms.keys()) if (unknowns.has(unknown)) return true;
+  return false;
+}
+
+function divisorOf(a: number, b: number): number {
+  return b === 0 ? Math.abs(a) : divisorOf(b, a % b);
+}
+
+/** The bound on how far the unknowns move, rounded as whole numbers allow. Undefined where none can meet it. */
+function rowOf({ form, is }: Condition, from: Values): { bound: Constraint; divisor: number } | undefined {
+  const factors = [...form.terms.values()];
+  const needed = -evaluate(form, from);
+  if (!factors.every(Number.isInteger))
+    return { bound: is === "zero" ? { equal: needed } : { min: needed }, divisor: 1 };
+  const divisor = factors.reduce(divisorOf, 0) || 1;
+  if (is === "not negative") return { bound: { min: Math.ceil(needed / divisor) }, divisor };
+  return needed % divisor === 0 ? { bound: { equal: needed / divisor }, divisor } : undefined;
+}
+
+function cheapest(
+  conditions: Conjunction,
+  from: Values,
+  costOf: (unknown: Unknown) => number,
+  unbounded: ReadonlySet<Unknown>,
+): Values | undefined {
+  const unknowns = [...unknownsIn(conditions)];
+  const now = (unknown: Unknown): number => from.get(unknown) ?? unknown.initial;
+  const constraints = new Map<unknown, Constraint>();
+  const columns = new Map(unknowns.map((unknown): [Unknown, [unknown, number][]] => [unknown, []]));
+  for (const [index, condition] of conditions.entries()) {
+    const row = rowOf(condition, from);
+    if (!row) return undefined;
+    constraints.set(index, row.bound);
+    for (const [unknown, factor] of condition.form.terms) columns.get(unknown)?.push([index, factor / row.divisor]);
+  }
+  for (const unknown of unknowns) {
+    if (unbounded.has(unknown) || !Number.isFinite(unknown.least)) continue;
+    constraints.set(unknown, { min: Math.min(unknown.least - now(unknown), 0) });
+    columns.get(unknown)?.push([unknown, 1]);
+  }
+  // The method knows no negative numbers, so each unknown has a move up and a move down.
+  const variables = [...columns].flatMap(([unknown, column]) =>
+    [1, -1].map((sign): [{ unknown: Unknown; sign: number }, [unknown, number][]] => [
+      { unknown, sign },
+      [...column.map(([row, factor]): [unknown, number] => [row, sign * factor]), ["cost", costOf(unknown)]],
+    ]),
+  );
+  const solution = simplex<{ unknown: Unknown; sign: number }, unknown>(
+    { direction: "minimize", objective: "cost", constraints, variables, integers: true },
+    { maxIterations: MOST_BRANCHES, precision: 1e-7 },
+  );
+  if (Number.isNaN(solution.result)) return undefined;
+  const values = new Map(from);
+  for (const [{ unknown, sign }, move] of solution.variables)
+    values.set(unknown, (values.get(unknown) ?? unknown.initial) + sign * Math.round(move));
+  const isInRange = unknowns.every((unknown) => Math.abs(values.get(unknown) ?? 0) <= GREATEST);
+  return isInRange && gapOf(conditions, values) === 0 ? values : undefined;
+}
+
+/**
+ * The values nearest to `from` under which `wanted` holds and `kept` still does. Undefined where there are none.
+ * The `unbounded` unknowns may go below their least.
+ */
+export function solve(
+  wanted: Conjunction,
+  kept: Conjunction,
+  from: Values,
+  unbounded: ReadonlySet<Unknown> = new Set(),
+): Values | undefined {
+  const open = wanted.filter(({ form }) => form.terms.size > 0);
+  if (wanted.some((condition) => !open.includes(condition) && gapOf([condition], from) > 0)) return undefined;
+  if (gapOf(open, from) === 0) return from;
+  return cheapest([...open, ...connected(open, kept)], from, ({ kind }) => COSTS[kind], unbounded);
+}
+
+/** The values that come as close to `wanted` as `kept` allows. */
+export function approach(wanted: Conjunction, kept: Conjunction, from: Values): Values {
+  const gap = unknownOf("derived", 0, 0);
+  const loosened = wanted
+    .filter(({ form }) => form.terms.size > 0)
+    .flatMap(({ form, is }) =>
+      (is === "zero" ? [1, -1] : [1]).map((sign) => notNegative(plus(formOf(gap), form, sign))),
+    );
+  if (loosened.length === 0) return from;
+  const costOf = (unknown: Unknown): number => (unknown === gap ? COST_OF_A_GAP : COSTS[unknown.kind]);
+  return cheapest([...loosened, ...connected(loosened, kept)], from, costOf, new Set()) ?? from;
+}

@@ -1,0 +1,187 @@
+import { groupsOf, uniqueBy } from "../../model/collections.js";
+import { type Design, named } from "../../model/design.js";
+import type { Assignment, Insert, Select, SelectItem, Source, Statement, Value } from "../../model/sql.js";
+import type { Environment, RowChange } from "../../simulate/database/types.js";
+import { compareValues } from "../../simulate/expression/values.js";
+import { functionNamed } from "../../sql/functions.js";
+import { labelOf, outputName, sameName, subExpressions } from "../../sql/walk.js";
+import { compared, type Decisions, NULL, siteOf, type Tracked, type TrackedRow } from "./decisions.js";
+import { Calculator, type Context, type Frame, NO_SOURCES } from "./expressions.js";
+
+/** Each table's rows, by their ids. */
+export type TrackedTables = ReadonlyMap<string, ReadonlyMap<string, TrackedRow>>;
+
+/** A row as a statement means to leave it. An insert has no id yet. */
+export interface Proposal {
+  readonly table: string;
+  readonly id?: string;
+  readonly row: TrackedRow;
+}
+
+function isGrouped({ groupBy, having, items }: Select): boolean {
+  const parts = items.flatMap((item) => (item.kind === "value" ? subExpressions(item.expr) : []));
+  const hasAggregate = parts.some((part) => part.kind === "call" && functionNamed(part.name)?.aggregate);
+  return groupBy.length > 0 || having !== undefined || hasAggregate;
+}
+
+/**
+ * Works out the forms of what a statement reads and writes. It takes no locks and changes nothing: what the
+ * statement really did is known from the run, and is checked against this.
+ */
+export class StatementTracer implements Context {
+  readonly calculator = new Calculator(this);
+  readonly proposals: Proposal[] = [];
+  readonly dialect: Design["database"];
+  private readonly common = new Map<string, readonly TrackedRow[]>();
+
+  constructor(
+    private readonly design: Design,
+    readonly decisions: Decisions,
+    private readonly tables: TrackedTables,
+    readonly environment: Environment,
+    readonly variable: (name: string) => Tracked,
+    private readonly changes: readonly RowChange[] = [],
+  ) {
+    this.dialect = design.database;
+  }
+
+  private joined(frames: readonly Frame[], sources: readonly Source[], outer: Frame): readonly Frame[] {
+    return sources.reduce((left, source) => {
+      const { from } = source;
+      const label = labelOf(source);
+      const rows =
+        typeof from === "string"
+          ? (this.common.get(from) ?? [...(this.tables.get(from)?.values() ?? [])])
+          : this.select(from, outer);
+      return left.flatMap((frame) => {
+        const matches = rows
+          .map((row) => ({ sources: [{ label, row }, ...frame.sources] }))
+          .filter((both) => this.calculator.holds(source.on, both));
+        return matches.length === 0 && source.join === "left" ? [frame] : matches;
+      });
+    }, frames);
+  }
+
+  private output(items: readonly SelectItem[], frame: Frame, outer: Frame): TrackedRow {
+    const own = frame.sources.slice(0, frame.sources.length - outer.sources.length).reverse();
+    const entries = items.flatMap((item): [string, Tracked][] =>
+      item.kind === "value"
+        ? [[item.alias ?? outputName(item.expr), this.calculator.of(item.expr, frame)]]
+        : own.flatMap(({ label, row }) => (!item.table || sameName(label, item.table) ? Object.entries(row) : [])),
+    );
+    const isRepeat = (name: string, at: number): boolean => entries.findIndex(([other]) => other === name) < at;
+    return Object.fromEntries(entries.map(([name, one], at) => [isRepeat(name, at) ? `${name} ${at}` : name, one]));
+  }
+
+  private grouped(query: Select, frames: readonly Frame[], outer: Frame): Frame[] {
+    const keyOf = (frame: Frame): string =>
+      JSON.stringify(query.groupBy.map((part) => this.decisions.fix(this.calculator.of(part, frame))));
+    if (query.groupBy.length === 0) return [{ sources: (frames[0] ?? outer).sources, group: frames }];
+    return groupsOf(frames, keyOf).map((group) => ({ sources: group[0].sources, group }));
+  }
+
+  private ordered<Item extends { readonly frame: Frame }>(
+    { orderBy, limit, offset }: Pick<Select, "orderBy" | "limit" | "offset">,
+    items: readonly Item[],
+  ): Item[] {
+    const order = (a: Item, b: Item): number => {
+      for (const { expr, descending } of orderBy) {
+        const [left, right] = [this.calculator.of(expr, a.frame), this.calculator.of(expr, b.frame)];
+        const sign = compareValues(left.value, right.value);
+        this.decisions.fix(compared(left, (["<", "=", ">"] as const)[sign + 1] ?? "=", right));
+        if (sign !== 0) return descending ? -sign : sign;
+      }
+      return 0;
+    };
+    const [from = 0, most] = [offset, limit].map(
+      (expr) => expr && Number(this.decisions.fix(this.calculator.of(expr, NO_SOURCES))),
+    );
+    return items.toSorted(order).slice(from, most === undefined ? undefined : from + most);
+  }
+
+  select(query: Select, outer: Frame): readonly TrackedRow[] {
+    const { calculator } = this;
+    for (const { name, statement } of query.with) this.common.set(name, this.run(statement));
+    const frames = this.joined([{ sources: outer.sources }], query.from, outer).filter((frame) =>
+      calculator.holds(query.where, frame),
+    );
+    const results = (isGrouped(query) ? this.grouped(query, frames, outer) : frames)
+      .map((frame) => {
+        const row = this.output(query.items, frame, outer);
+        // HAVING and ORDER BY may name what is selected.
+        return { row, frame: { ...frame, sources: [...frame.sources, { row }] } };
+      })
+      .filter(({ frame }) => calculator.holds(query.having, frame));
+    const keyOf = ({ row }: { row: TrackedRow }): string =>
+      JSON.stringify(Object.values(row).map((one) => this.decisions.fix(one)));
+    return this.ordered(query, query.distinct ? uniqueBy(results, keyOf) : results).map(({ row }) => row);
+  }
+
+  private propose(table: string, id: string | undefined, row: TrackedRow): TrackedRow {
+    this.proposals.push({ table, id, row });
+    const entity = named(this.design.entities, table);
+    for (const { condition } of entity?.checks ?? []) this.calculator.holds(condition, { sources: [{ row }] });
+    const before = id === undefined ? undefined : this.tables.get(table)?.get(id);
+    for (const column of entity?.monotonic ?? []) {
+      const falls = compared(row[column] ?? NULL, "<", before?.[column] ?? NULL);
+      this.decisions.decide(falls, `${siteOf(entity ?? row)} ${column} falls`);
+    }
+    return row;
+  }
+
+  private updated(table: string, id: string, set: readonly Assignment[], frame: Frame): TrackedRow {
+    const assigned = set.map(({ column, value }) => [column, this.calculator.of(value, frame)]);
+    return this.propose(table, id, { ...this.tables.get(table)?.get(id), ...Object.fromEntries(assigned) });
+  }
+
+  private insert({ table, alias, columns, values, query, onConflict }: Insert): TrackedRow[] {
+    const entity = named(this.design.entities, table);
+    const names = columns.length > 0 ? columns : (entity?.columns.map(({ name }) => name) ?? []);
+    const lists = query
+      ? this.select(query, NO_SOURCES).map((row): Tracked[] => Object.values(row))
+      : values.map((list) => list.map((value) => this.calculator.of(value, NO_SOURCES)));
+    const made = this.changes.filter((change) => change.table === table && !change.before);
+    return lists.flatMap((list): TrackedRow[] => {
+      const given: TrackedRow = Object.fromEntries(names.map((name, at) => [name, list[at] ?? NULL]));
+      const keys = entity?.keys.filter(({ kind }) => kind !== "index") ?? [];
+      const valueAt = (name: string): Value => this.decisions.fix(given[name] ?? NULL);
+      for (const key of keys) key.columns.forEach(valueAt);
+      const collides = ([, row]: [string, TrackedRow]): boolean =>
+        keys.some(
+          (key) =>
+            key.columns.every((name) => given[name]?.value != null && given[name].value === row[name]?.value) &&
+            this.calculator.holds(key.where, { sources: [{ row }] }),
+        );
+      const [id, row] = (onConflict && [...(this.tables.get(table) ?? [])].find(collides)) ?? [];
+      if (id === undefined || !row) {
+        const defaults = Object.entries(made.shift()?.after ?? {}).map(([name, value]) => [name, { value }]);
+        return [this.propose(table, undefined, { ...Object.fromEntries(defaults), ...given })];
+      }
+      const sources = [
+        { label: alias ?? table, row },
+        { label: "excluded", row: given },
+      ];
+      const isUpdated = onConflict?.set && this.calculator.holds(onConflict.where, { sources });
+      return isUpdated ? [this.updated(table, id, onConflict.set ?? [], { sources })] : [];
+    });
+  }
+
+  /** What SELECT or RETURNING gives. */
+  run(statement: Statement): readonly TrackedRow[] {
+    if (statement.kind === "select") return this.select(statement, NO_SOURCES);
+    for (const { name, statement: inner } of statement.with) this.common.set(name, this.run(inner));
+    const { table, alias: label = table, returning } = statement;
+    const returned = (row: TrackedRow, others: Frame = NO_SOURCES): TrackedRow =>
+      this.output(returning, { sources: [{ label, row }, ...others.sources] }, others);
+    if (statement.kind === "insert") return this.insert(statement).map((row) => returned(row));
+    const matches = [...(this.tables.get(table) ?? [])].flatMap(([id, row]) => {
+      const frame = this.joined([{ sources: [{ label, row }] }], statement.from, NO_SOURCES).find((each) =>
+        this.calculator.holds(statement.where, each),
+      );
+      return frame ? [{ id, row, frame }] : [];
+    });
+    return this.ordered(statement, matches).map(({ id, row, frame }) =>
+      returned(statement.kind === "update" ? this.updated(table, id, statement.set, frame) : row, frame),
+    );
+  }
+}

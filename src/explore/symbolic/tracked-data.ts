@@ -1,0 +1,176 @@
+import type { Entry } from "../../model/design.js";
+import { named } from "../../model/design.js";
+import type { Row, Value } from "../../model/sql.js";
+import { NO_REQUEST } from "../../simulate/database/table.js";
+import type { RowChange } from "../../simulate/database/types.js";
+import { addressOf, type Cell, type World } from "../../simulate/world.js";
+import type { DeclaredMirror } from "../declared-rules.js";
+import type { Lab, Scope } from "../lab.js";
+import { columnSlot, resourceSlot, type Slot } from "../slots.js";
+import type { Start } from "../start/world.js";
+import { compared, type Decisions, NULL, siteOf, type Tracked, type TrackedRow } from "./decisions.js";
+import { NO_SOURCES } from "./expressions.js";
+import { formsOf, withForms } from "./forms.js";
+import { constantOf } from "./linear.js";
+import { type Proposal, StatementTracer, type TrackedTables } from "./statements.js";
+
+/** The rows, entries and effects of a run so far, with the forms of their numbers. */
+export class TrackedData {
+  tables: TrackedTables;
+  readonly entries = new Map<string, Tracked>();
+  /** By the list of arguments, which an effect keeps when it is undone. */
+  readonly effects = new Map<readonly Value[], TrackedRow>();
+
+  /** Without a world, as for data that cannot be loaded yet, rows go by their positions. */
+  constructor(
+    private readonly lab: Lab,
+    private readonly decisions: Decisions,
+    start: Start,
+    world?: World,
+  ) {
+    const rowsOf = (table: string, given: readonly Row[]): [string, TrackedRow][] => {
+      const left = given.filter((row) => formsOf(row));
+      const stored = world?.database.committed.rows(table) ?? given.map((values, at) => ({ id: `${at}`, values }));
+      return stored.map(({ id, values }) => {
+        const at = left.findIndex((row) => Object.keys(row).every((name) => row[name] === values[name]));
+        const [source] = at < 0 ? [] : left.splice(at, 1);
+        return [id, this.rowOf(table, values, (source && formsOf(source)) ?? {})];
+      });
+    };
+    this.tables = new Map(Object.entries(start.tables).map(([table, rows]) => [table, new Map(rowsOf(table, rows))]));
+    for (const { resource, instance, key, value } of world?.cells.values() ?? []) {
+      const entry = start.resources[resource]?.find((other) => other.key === key);
+      const known = entry && formsOf(entry)?.value;
+      if (known?.value === value) this.entries.set(addressOf(resource, instance, key), known);
+    }
+    for (const effect of start.effects ?? []) this.effects.set(effect.args, formsOf(effect) ?? {});
+  }
+
+  /** A number that requests move has a form even where it is known, so that its distance to a limit shows. */
+  private valueIn(slot: Slot, value: Value, known: Tracked | undefined): Tracked {
+    if (known?.value === value && known.form) return known;
+    return typeof value === "number" && this.lab.usage.isQuantity(slot)
+      ? { value, form: constantOf(value) }
+      : { value };
+  }
+
+  private rowOf(table: string, values: Row, known: TrackedRow): TrackedRow {
+    const row: Record<string, Tracked> = {};
+    for (const name in values) row[name] = this.valueIn(columnSlot(table, name), values[name] ?? null, known[name]);
+    return row;
+  }
+
+  entryAt({ resource, instance, key }: Omit<Cell, "value">, value: Value): Tracked {
+    return this.valueIn(resourceSlot(resource), value, this.entries.get(addressOf(resource, instance, key)));
+  }
+
+  /** Makes the changes that a statement really made, with the forms that were worked out for them. */
+  apply(changes: readonly RowChange[], proposals: readonly Proposal[]): void {
+    const left = [...proposals];
+    const tables = new Map(this.tables);
+    for (const { table, id, before, after } of changes) {
+      const rows = new Map(tables.get(table));
+      const at = left.findIndex((one) => one.table === table && one.id === (before ? id : undefined));
+      const meant = (at < 0 ? rows.get(id) : left.splice(at, 1)[0]?.row) ?? {};
+      for (const [name, one] of Object.entries(after ? meant : {})) {
+        if (one.sides) this.decisions.fix(one);
+        else this.decisions.confirm(one, after?.[name] ?? null);
+      }
+      if (after) rows.set(id, this.rowOf(table, after, meant));
+      else rows.delete(id);
+      tables.set(table, rows);
+    }
+    this.tables = tables;
+  }
+
+  /** The data of the run's last world, made plain by `freeze`, with its forms. */
+  formed({ tables, resources, effects = [] }: Start, world: World): Start {
+    const rowsOf = (table: string, rows: readonly Row[]): Row[] => {
+      const stored = world.database.committed.rows(table);
+      return rows.map((row, at) => withForms(row, this.tables.get(table)?.get(stored[at]?.id ?? "") ?? {}, table));
+    };
+    const entriesOf = (name: string, entries: readonly Entry[]): Entry[] => {
+      const cells = [...world.cells.values()].filter(({ resource, instance }) => resource === name && instance <= 0);
+      return entries.map((entry, at) =>
+        cells[at] ? withForms(entry, { value: this.entryAt(cells[at], entry.value) }, name) : entry,
+      );
+    };
+    return {
+      tables: Object.fromEntries(Object.entries(tables).map(([table, rows]) => [table, rowsOf(table, rows)])),
+      resources: Object.fromEntries(Object.entries(resources).map(([name, all]) => [name, entriesOf(name, all)])),
+      effects: effects.map((effect, at) =>
+        withForms(effect, this.effects.get(world.effects[at]?.args ?? []) ?? {}, effect.external),
+      ),
+    };
+  }
+
+  private tracer(clock: number, variables: TrackedRow = {}): StatementTracer {
+    const environment = { ...NO_REQUEST, now: () => clock };
+    const variable = (name: string): Tracked => (Object.hasOwn(variables, name) && variables[name]) || NULL;
+    return new StatementTracer(this.lab.design, this.decisions, this.tables, environment, variable);
+  }
+
+  /** Asks the CHECK constraints of the rows in some tables. */
+  askChecks(tables: readonly string[], clock: number): void {
+    const { calculator } = this.tracer(clock);
+    for (const table of tables) {
+      for (const { condition } of named(this.lab.design.entities, table)?.checks ?? [])
+        for (const row of this.tables.get(table)?.values() ?? []) calculator.holds(condition, { sources: [{ row }] });
+    }
+  }
+
+  /** How many rows break an invariant. */
+  askInvariants({ invariants }: Scope, clock: number): number {
+    return invariants.reduce((sum, { never }) => sum + this.tracer(clock).select(never, NO_SOURCES).length, 0);
+  }
+
+  /** Calls `meet` with each copy of a number and its source, and keeps what it gives as the copy. */
+  private eachCopy(mirror: DeclaredMirror, world: World, meet: (copy: Tracked, source: Tracked) => Tracked): void {
+    const met = (copy: Tracked, variables: TrackedRow): Tracked => {
+      if (typeof copy.value !== "number") return copy;
+      const [row] = this.tracer(world.clock, variables).select(mirror.query, NO_SOURCES);
+      return meet(copy, Object.values(row ?? {})[0] ?? NULL);
+    };
+    if ("resource" in mirror) {
+      for (const [address, cell] of world.cells) {
+        if (cell.resource !== mirror.resource.name) continue;
+        this.entries.set(address, met(this.entryAt(cell, cell.value), { key: { value: cell.key[0] ?? null } }));
+      }
+      return;
+    }
+    const { entity, column } = mirror;
+    const rows = Array.from(this.tables.get(entity.name) ?? [], ([id, row]): [string, TrackedRow] => [
+      id,
+      { ...row, [column]: met(row[column] ?? NULL, row) },
+    ]);
+    this.tables = new Map(this.tables).set(entity.name, new Map(rows));
+  }
+
+  /** At the start, a copy is whatever its source is. */
+  tieMirrors({ mirrors }: Scope, world: World): void {
+    for (const mirror of mirrors)
+      this.eachCopy(mirror, world, (copy, source) => (source.value === copy.value && source.form ? source : copy));
+  }
+
+  /** Asks whether each copy still equals its source, and whether a number that has changed is below zero. */
+  askResults({ mirrors }: Scope, world: World, before: TrackedTables, written: readonly Cell[]): void {
+    const { decisions } = this;
+    for (const mirror of mirrors) {
+      this.eachCopy(mirror, world, (copy, source) => {
+        const expected = source.value === null ? { value: 0 } : source;
+        decisions.decide(compared(copy, "=", expected), siteOf(mirror.query), true);
+        return copy;
+      });
+    }
+    const askSign = (slot: Slot, now: Tracked): void => {
+      if (this.lab.usage.isLowered(slot)) decisions.decide(compared(now, "<", { value: 0 }), `${slot} below zero`);
+    };
+    for (const [table, rows] of this.tables) {
+      for (const [id, row] of rows === before.get(table) ? [] : rows) {
+        for (const [name, one] of Object.entries(row))
+          if (one.form && one !== before.get(table)?.get(id)?.[name]) askSign(columnSlot(table, name), one);
+      }
+    }
+    for (const cell of written) askSign(resourceSlot(cell.resource), this.entryAt(cell, cell.value));
+  }
+}

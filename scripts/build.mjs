@@ -57,12 +57,23 @@ const driversApart = {
     ),
 };
 
+// So do the two modules that hold a large SDK, which no audit should have to load.
+const APART = { "integrations/models/api": "model-api", "integrations/mcp/server": "mcp-server" };
+const modulesApart = {
+  name: "modules-apart",
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /\/integrations\// }, ({ path }) => {
+      const name = Object.keys(APART).find((each) => path.endsWith(`/${each}.js`));
+      return name && { path: `./${APART[name]}.cjs`, external: true };
+    }),
+};
+
 const builds = await Promise.all([
   build({
     ...COMMON_JS,
     entryPoints: ["src/cli/main.ts"],
     define: { "import.meta.url": "bundleUrl" },
-    plugins: [driversApart],
+    plugins: [modulesApart, driversApart],
   }),
   build({
     ...COMMON_JS,
@@ -73,6 +84,7 @@ const builds = await Promise.all([
     // The drivers' optional extras.
     external: ["pg-native", "@node-rs/xxhash", "@opentelemetry/api"],
   }),
+  build({ ...COMMON_JS, entryPoints: Object.entries(APART).map(([name, out]) => ({ in: `src/${name}.ts`, out })) }),
   build({
     ...COMMON,
     entryPoints: { cli: "src/cli/launch.ts", index: "src/index.ts" },

@@ -15,6 +15,7 @@ const LAYERS = [
   "audit",
   "investigate",
   "scan",
+  "translate",
   "report",
   "integrations",
   "cli",

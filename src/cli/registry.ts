@@ -28,6 +28,22 @@ function auditOptions(): Option[] {
   return [failOnOption(), strict, requestsOption(), ...budgetOptions()];
 }
 
+/** Each excludes the others, but that `--pin` also checks. */
+function readOptions(): Option[] {
+  const ways = [
+    new Option("--model <provider/name>", "ask this model: anthropic/NAME, openai/NAME or ollama/NAME"),
+    new Option("--command <cmd>", "ask a shell command that takes the prompt on standard input"),
+    new Option("--prompt", "print the brief and the numbered document, and send nothing"),
+    new Option("--reply <file>", "take the reply to that prompt from a file, or - for standard input"),
+  ];
+  const names = ways.map((option) => option.attributeName());
+  return [
+    ...ways.map((option, index) => option.conflicts(names.slice(0, index))),
+    new Option("--check", "list the reading's errors and omissions; it shows no findings").conflicts(names),
+    new Option("--pin", "check it, and pin it to the document if it is clean").conflicts(names),
+  ];
+}
+
 /** What runs when no command is named. */
 export const AUDIT: CommandSpec = {
   summary: "Find races, dead ends and lost state in a backend design.",
@@ -50,6 +66,12 @@ export const AUDIT: CommandSpec = {
  *     name: { summary, operands: { "<file>": "the design" }, options: [], load: () => import("./commands/name.js") },
  */
 export const COMMANDS: Readonly<Record<string, CommandSpec>> = {
+  read: {
+    summary: "Have a language model translate a document into a reading, which the audit then uses.",
+    operands: { "[files...]": "the document, and any other files that the same reading covers" },
+    options: readOptions(),
+    load: () => import("./commands/read.js"),
+  },
   resolve: {
     summary: "Ask the open questions, and write the answers and chosen fixes into the design.",
     operands: { "<file>": "the design", "[id=key...]": "more answers, after --answer" },
@@ -128,6 +150,12 @@ export const COMMANDS: Readonly<Record<string, CommandSpec>> = {
     operands: { "[template]": `${[...TEMPLATES.keys()].join(", ")}; blank unless given` },
     options: [new Option("--output <file>", "where to write it")],
     load: () => import("./commands/init.js"),
+  },
+  mcp: {
+    summary: "Serve reading, auditing and resolving as MCP tools on standard input and output.",
+    operands: {},
+    options: [],
+    load: () => import("./commands/mcp.js"),
   },
   explain: {
     summary: "Open a finding or a question, or read about a rule.",

@@ -1,6 +1,6 @@
 import { type FSWatcher, watch } from "node:fs";
 import { join, resolve } from "node:path";
-import { kindOf } from "../read/formats.js";
+import { isReadable, kindOf } from "../read/formats.js";
 import { statOf } from "../read/paths.js";
 import { printError } from "./errors.js";
 import { notify } from "./terminal.js";
@@ -44,7 +44,7 @@ class Changes {
 
   private notice(path: string): void {
     if (this.ownFiles.includes(path)) return;
-    const isInput = kindOf(path) !== undefined || path.endsWith(".gitignore");
+    const isInput = kindOf(path) !== undefined || isReadable(path) || path.endsWith(".gitignore");
     if (!isInput && !this.watchers.has(path) && !statOf(path)?.isDirectory()) return;
     clearTimeout(this.timer);
     this.timer = setTimeout(() => {

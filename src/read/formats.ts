@@ -68,6 +68,17 @@ export function kindOf(file: string): Kind | undefined {
   return formatOf(file)?.kind;
 }
 
+/** Documents and source code. Settings and data may hold secrets, and a report quotes the lines that are cited. */
+const READABLE = new Set(
+  `txt adoc asciidoc rst org sql prisma dbml proto graphql mmd puml go py ts tsx mts cts js jsx mjs cjs
+  java kt scala cs rb php rs c h cc cpp hpp swift dart ex exs erl clj lua`.split(/\s+/),
+);
+
+/** Whether a reading may cover it. */
+export function isReadable(file: string): boolean {
+  return kindOf(file) === "markdown" || READABLE.has(extname(file).slice(1).toLowerCase());
+}
+
 /** A schema is only ever a part of a design. */
 export function hasDesignExtension(file: string): boolean {
   return kindOf(file) === "yaml" || kindOf(file) === "markdown";

@@ -19,7 +19,7 @@ describe("templates", () => {
   );
 
   it("give an assistant a sample that passes, in a file that is itself no design", async () => {
-    const text = readFileSync("templates/assistant.md", "utf8");
+    const text = readFileSync("templates/skill.md", "utf8");
     const [, sample] = /<<'END'\n(.*?)^END$/ms.exec(text);
     expect(audit(await readDesign(sample, "sample.yaml")).verdict).toBe("pass");
     expect(audit(await readDesign(text, "instructions.md")).verdict).toBe("nothing-to-audit");

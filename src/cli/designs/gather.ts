@@ -1,4 +1,5 @@
 import { dirname, resolve } from "node:path";
+import { uniqueBy } from "../../model/collections.js";
 import type { Design } from "../../model/design.js";
 import { decode } from "../../read/encoding.js";
 import { readBytes } from "../../read/files.js";
@@ -85,10 +86,18 @@ export async function openAll(candidates: readonly Candidate[]): Promise<Gathere
     }
   }
   // A part of another design is audited through that one, and need not make sense alone.
-  const parts = new Set(opened.flatMap(({ design }) => design?.included ?? []).map((path) => resolve(path)));
+  const parts = new Set(
+    opened
+      .flatMap(({ path, design }) => design?.included.filter((part) => part !== path) ?? [])
+      .map((path) => resolve(path)),
+  );
   const kept = opened.filter(({ path, named }) => named || !parts.has(resolve(path)));
   return {
-    designs: kept.flatMap(({ design }) => design ?? []),
+    // A document and its reading are one design.
+    designs: uniqueBy(
+      kept.flatMap(({ design }) => design ?? []),
+      ({ file }) => resolve(file),
+    ),
     failed: kept.flatMap(({ path, design, error }) => (design ? [] : [{ file: path, error }])),
   };
 }
@@ -127,6 +136,10 @@ export async function gather(
     found.flat().filter(({ path, named }) => named || !own.includes(resolve(path))),
   );
   for (const path of designs.flatMap(({ included }) => included)) onFolder?.(dirname(path));
-  await tellOf([...foreign], designs.length === 0);
+  const read = new Set(designs.flatMap(({ reading }) => reading?.documents ?? []).map((path) => resolve(path)));
+  await tellOf(
+    [...foreign].filter((path) => !read.has(resolve(path))),
+    designs.length === 0,
+  );
   return { designs, failed: [...unreachable, ...failed] };
 }

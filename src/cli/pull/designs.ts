@@ -2,8 +2,8 @@ import { lstatSync, readFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import type { Change } from "../../integrations/github/pull.js";
 import type { Design } from "../../model/design.js";
-import { hasDesignExtension, kindOf } from "../../read/formats.js";
-import { pathFrom } from "../../read/paths.js";
+import { hasDesignExtension, isReadable, kindOf } from "../../read/formats.js";
+import { isReading, pathFrom, readingOf } from "../../read/paths.js";
 import { fileError } from "../../read/problems.js";
 import { CONFIG_FILES, configFor } from "../designs/config.js";
 import { type Gathered, openAll } from "../designs/gather.js";
@@ -19,7 +19,7 @@ function mayInclude(file: string): boolean {
 /** The designs that a pull request changes, or whose parts or settings it changes. */
 export async function changedDesigns(changes: readonly Change[], root: string): Promise<Gathered> {
   const ignored = Ignored.around(root);
-  const touched = changes.filter(({ path }) => kindOf(path) !== undefined);
+  const touched = changes.filter(({ path }) => kindOf(path) !== undefined || isReadable(path));
   const pathOf = ({ path }: Change): string => pathFrom(".", join(root, path));
   const changed = new Set(touched.map((change) => resolve(pathOf(change))));
   const present = touched
@@ -30,12 +30,14 @@ export async function changedDesigns(changes: readonly Change[], root: string): 
   const shared = configFor(root).include ?? [];
   const affectsAll = [...changed].some((path) => CONFIG_FILES.includes(basename(path)) || shared.includes(path));
   const all = touched.length ? filesIn(pathFrom(".", root) || ".", { onError: printError }) : [];
-  const holders = all.filter((file) => affectsAll || mayInclude(file));
+  const holders = all.filter(
+    (file) => affectsAll || isReading(file) || changed.has(resolve(readingOf(file))) || mayInclude(file),
+  );
   const direct = present.filter((path) => lstatSync(path, { throwIfNoEntry: false })?.isFile());
   const { designs, failed } = await openAll([...direct, ...holders].map((path) => ({ path, named: false })));
 
   const isChanged = (path: string): boolean => affectsAll || changed.has(resolve(path));
-  const isAffected = ({ file, included }: Design): boolean => [file, ...included].some(isChanged);
+  const isAffected = ({ file, included }: Design): boolean => [file, readingOf(file), ...included].some(isChanged);
   const mentionsChange = (file: string): boolean => {
     const text = readFileSync(file, "utf8");
     return [...changed].some((path) => text.includes(basename(path)));

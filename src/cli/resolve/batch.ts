@@ -7,10 +7,10 @@ import { indent, paragraphs, WIDTH, wrap } from "../../report/text/layout.js";
 import { optionLines } from "../../report/text/question.js";
 import type { Style } from "../../report/text/style.js";
 import { revisionsBetween, rewrite } from "../../write/rewrite/index.js";
+import { save } from "../files/save.js";
 import { notify, print, styleOf } from "../terminal.js";
 import { diffLines } from "./diff.js";
 import type { Order } from "./flags.js";
-import { save } from "./save.js";
 import { type Stage, stageOf, standing } from "./stage.js";
 
 const ROOM = WIDTH - 2;
@@ -38,6 +38,7 @@ function questionEntry(question: Question, style: Style): string[] {
   ]);
   return [
     ...wrap(question.text),
+    ...indent(question.atStake?.flatMap((finding) => headlineLines(finding, style, "at stake", ROOM)) ?? []),
     ...indent([...codeLines(question.reading ?? "", style, ROOM), ...options, ...(isLettered ? [flag("KEY")] : [])]),
   ];
 }
@@ -75,7 +76,8 @@ export async function batch(
   const end = await carryOut(start, orders, options);
   const revisions = revisionsBetween(start.manuscript, end.manuscript);
   print(diffLines(revisions, styleOf(process.stdout)));
-  if (yes) await save(start.manuscript, revisions);
+  if (revisions.length === 0) return notify(`Nothing changes. ${standing(end.report)}`);
+  if (yes) await save(start.manuscript.files, revisions);
   const files = revisions.map(({ file }) => file).join(" and ");
   notify(yes ? `Wrote ${files}.` : "Nothing was written. Add --yes to write this change.");
   notify(`${yes ? "" : "After it: "}${standing(end.report)}`);

@@ -7,11 +7,11 @@ import { markedOptions } from "../../report/questions.js";
 import { truncate, WIDTH, wrap } from "../../report/text/layout.js";
 import { advice } from "../../report/wording.js";
 import { type Decision, type Manuscript, revisionsBetween, rewrite } from "../../write/rewrite/index.js";
+import { save } from "../files/save.js";
 import { styleOf } from "../terminal.js";
 import { diffLines } from "./diff.js";
 import { evidenceLines } from "./evidence.js";
 import { type Choice, choicesOf, type Item, itemsOf, recommendedKey } from "./items.js";
-import { save } from "./save.js";
 import { type Stage, stageOf, standing } from "./stage.js";
 
 /** The columns that the prompts' own bar and marks take. */
@@ -123,7 +123,7 @@ class Conversation {
     const revisions = revisionsBetween(this.stage.manuscript, next);
     log.message(diffLines(revisions, this.style, (process.stdout.columns || WIDTH) - MARGIN));
     if (!this.options.yes && !(await this.reply(confirm({ message })))) return false;
-    await save(this.stage.manuscript, revisions);
+    await save(this.stage.manuscript.files, revisions);
     return true;
   }
 }

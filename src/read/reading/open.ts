@@ -2,10 +2,10 @@
 import { resolve } from "node:path";
 import { unique } from "../../model/collections.js";
 import { InputError, type Problem } from "../../model/source.js";
-import { kindOf, MARKDOWN_EXTENSIONS } from "../formats.js";
+import { isReadable, kindOf, MARKDOWN_EXTENSIONS } from "../formats.js";
 import type { ReadFile } from "../gather.js";
 import { LIMITS } from "../limits.js";
-import { limitError } from "../problems.js";
+import { fileError, limitError } from "../problems.js";
 import { Source } from "../source.js";
 import { child, type Mapping } from "../yaml/node.js";
 import { filesReadBy, partsOf, rootOf } from "./parts.js";
@@ -17,6 +17,13 @@ export interface OpenReading extends Followed {
   readonly root: Mapping;
   readonly documents: readonly [Source, ...Source[]];
   readonly problems: readonly Problem[];
+}
+
+export function refuseUnreadable(file: string): void {
+  if (isReadable(file)) return;
+  const mend =
+    kindOf(file) === "yaml" ? "A design in YAML or JSON is audited as it is." : "Name Markdown, text or code.";
+  throw fileError(file, "a reading covers only documents and source code", mend);
 }
 
 export function readingFrom(source: Source, documents: OpenReading["documents"], root = rootOf(source)): OpenReading {
@@ -50,6 +57,7 @@ export async function openReading(source: Source, read: ReadFile, named?: Source
   const own = beside ?? (listed.length === 0 ? named : undefined);
   const documents = own && !listed.some((path) => resolve(path) === resolve(own.file)) ? [own] : [];
   for (const path of listed) {
+    refuseUnreadable(path);
     const content = named && isNamed(path) ? named : await read(path);
     if (content === undefined) {
       throw new InputError([

@@ -1,8 +1,13 @@
 import type { Design } from "../../model/design.js";
-import { readBytes, readIncluded } from "../../read/files.js";
+import { readBytes, readIfThere } from "../../read/files.js";
 import { type ReadOptions, readDesign } from "../../read/index.js";
 import { Source, type TextEdit } from "../../read/source.js";
 import { Page, type Pages } from "./page.js";
+
+interface Defaults extends ReadOptions {
+  /** The files that may be edited, in the order of precedence, where that is not all of them in their order. */
+  readonly pages?: readonly string[];
+}
 
 /** A design together with the bytes of the files that it was read from. */
 export interface Manuscript {
@@ -10,7 +15,7 @@ export interface Manuscript {
   /** The design's own file comes last. */
   readonly files: ReadonlyMap<string, Uint8Array>;
   /** The repository's defaults that it was read with. */
-  readonly defaults: ReadOptions;
+  readonly defaults: Defaults;
 }
 
 export interface Revision {
@@ -24,7 +29,7 @@ export async function readManuscript(
   file: string,
   bytes: Uint8Array,
   read: (path: string) => Promise<Uint8Array | undefined>,
-  defaults: ReadOptions = {},
+  defaults: Defaults = {},
 ): Promise<Manuscript> {
   const files = new Map<string, Uint8Array>();
   const readFile = async (path: string): Promise<Uint8Array | undefined> => {
@@ -38,26 +43,29 @@ export async function readManuscript(
 
 export async function openManuscript(file: string, defaults?: ReadOptions): Promise<Manuscript> {
   const bytes = await readBytes(file);
-  return readManuscript(file, bytes, (path) => readIncluded(path, file), defaults);
+  return readManuscript(file, bytes, (path) => readIfThere(path, file), defaults);
 }
 
-export function pagesOf({ files }: Manuscript): Pages {
-  return new Map([...files].map(([file, bytes]) => [file, new Page(new Source(file, bytes))]));
+export function pagesOf({ files, defaults }: Manuscript): Pages {
+  const { pages = [...files.keys()] } = defaults;
+  return new Map(pages.map((file) => [file, new Page(new Source(file, files.get(file) ?? ""))]));
 }
 
-/** The manuscript as it reads after the edits. No file is touched. */
-export function edited(
-  { design, files, defaults }: Manuscript,
-  edits: ReadonlyMap<Page, readonly TextEdit[]>,
-): Promise<Manuscript> {
-  const next = new Map(files);
-  for (const [{ source }, own] of edits) next.set(source.file, source.editedBytes(own));
-  return readManuscript(
-    design.file,
-    next.get(design.file) ?? new Uint8Array(),
-    async (path) => next.get(path),
-    defaults,
-  );
+/** With other text, and still with the old design. No file is touched. */
+export function withEdits(manuscript: Manuscript, edits: ReadonlyMap<Page, readonly TextEdit[]>): Manuscript {
+  const files = new Map(manuscript.files);
+  for (const [{ source }, own] of edits) files.set(source.file, source.editedBytes(own));
+  return { ...manuscript, files };
+}
+
+/** With the design that its text now gives. */
+export function reread({ design: { file }, files, defaults }: Manuscript): Promise<Manuscript> {
+  return readManuscript(file, files.get(file) ?? new Uint8Array(), async (path) => files.get(path), defaults);
+}
+
+/** The manuscript as it reads after the edits. */
+export function edited(manuscript: Manuscript, edits: ReadonlyMap<Page, readonly TextEdit[]>): Promise<Manuscript> {
+  return reread(withEdits(manuscript, edits));
 }
 
 export function revisionsBetween(from: Manuscript, to: Manuscript): Revision[] {

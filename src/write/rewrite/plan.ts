@@ -4,6 +4,7 @@ import type { Design } from "../../model/design.js";
 import { named } from "../../model/design.js";
 import type { TextEdit } from "../../read/source.js";
 import type { Change, ChangeOf } from "../changes.js";
+import { asWritten } from "./conditional.js";
 import { placeEntries, reachOf } from "./entries.js";
 import { writeStates, writeTransitions } from "./lifecycle.js";
 import type { Entry, Page, Pages, Patch, Writing } from "./page.js";
@@ -52,7 +53,7 @@ function writingsOf(pages: Pages, design: Design, changes: readonly Change[], in
       case "constraint":
         return schema.constraint(change);
       case "steps":
-        return writeSteps(pages, change, design.database, inPlace);
+        return writeSteps(pages, asWritten(change), design.database, inPlace);
       case "transitions":
         return writeTransitions(pages, change, inPlace);
       default:

@@ -1,9 +1,15 @@
 import { randomBytes } from "node:crypto";
 import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
-import type { Manuscript, Revision } from "../../write/rewrite/index.js";
+import { realPathOf, statOf } from "../../read/paths.js";
+import type { Revision } from "../../write/rewrite/index.js";
 import { reasonOf, UsageError } from "../errors.js";
 import { SIGNALS } from "../signals.js";
+
+/** What files held when they were read; undefined for one that did not exist. */
+type Snapshot = ReadonlyMap<string, Uint8Array | undefined>;
+
+type Replacement = Pick<Revision, "file" | "after">;
 
 interface Staged {
   readonly temporary: string;
@@ -11,12 +17,12 @@ interface Staged {
 }
 
 /** Every file counts, written or not: the change was checked against all of them. */
-function refuseIfChanged({ files }: Manuscript): void {
+function refuseIfChanged(files: Snapshot): void {
   for (const [file, bytes] of files) {
-    if (fs.existsSync(file) && fs.readFileSync(file).equals(bytes)) continue;
+    if (fs.existsSync(file) ? bytes && fs.readFileSync(file).equals(bytes) : !bytes) continue;
     throw new UsageError(
       `${file} has changed since it was read, so this change was not written.`,
-      "Run resolve again.",
+      "Run the command again.",
     );
   }
 }
@@ -30,25 +36,25 @@ function keepOwner(descriptor: number, { uid, gid }: fs.Stats): void {
 }
 
 /** Writes the new bytes beside the real file, where a rename can put them in its place at once. */
-function stage({ file, after }: Revision, staged: Staged[]): void {
-  const target = fs.realpathSync(file);
-  const stats = fs.statSync(target);
-  if (!stats.isFile()) throw new Error("it is not a regular file");
-  fs.accessSync(target, fs.constants.W_OK);
+function stage({ file, after }: Replacement, staged: Staged[]): void {
+  const target = realPathOf(file);
+  const stats = statOf(target);
+  if (stats && !stats.isFile()) throw new Error("it is not a regular file");
+  if (stats) fs.accessSync(target, fs.constants.W_OK);
   const temporary = join(dirname(target), `.${basename(target).slice(0, 60)}.${randomBytes(6).toString("hex")}.tmp`);
-  const descriptor = fs.openSync(temporary, "wx", 0o600);
+  const descriptor = fs.openSync(temporary, "wx", stats ? 0o600 : 0o666);
   staged.push({ temporary, target });
   try {
     fs.writeFileSync(descriptor, after);
-    keepOwner(descriptor, stats);
-    fs.fchmodSync(descriptor, stats.mode & 0o7777);
+    if (stats) keepOwner(descriptor, stats);
+    if (stats) fs.fchmodSync(descriptor, stats.mode & 0o7777);
     fs.fsyncSync(descriptor);
   } finally {
     fs.closeSync(descriptor);
   }
 }
 
-function replaceAll(read: Manuscript, revisions: readonly Revision[]): void {
+function replaceAll(read: Snapshot, revisions: readonly Replacement[]): void {
   const staged: Staged[] = [];
   try {
     refuseIfChanged(read);
@@ -65,7 +71,7 @@ function replaceAll(read: Manuscript, revisions: readonly Revision[]): void {
 }
 
 /** Replaces each file whole, unless one has changed since it was `read`. A signal takes effect only afterwards. */
-export async function save(read: Manuscript, revisions: readonly Revision[]): Promise<void> {
+export async function save(read: Snapshot, revisions: readonly Replacement[]): Promise<void> {
   let caught: NodeJS.Signals | undefined;
   const hold = (signal: NodeJS.Signals): void => {
     caught = signal;

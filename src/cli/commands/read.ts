@@ -1,0 +1,134 @@
+import { counted } from "../../model/wording.js";
+import { readBytes, readStream } from "../../read/files.js";
+import { numbersOf } from "../../read/reading/citations.js";
+import { Source } from "../../read/source.js";
+import { printable, printableLines } from "../../report/printable.js";
+import { shellWord } from "../../report/wording.js";
+import { Assignment } from "../../translate/assignment.js";
+import { type Checked, check, isClean, linesOfCheck } from "../../translate/check.js";
+import { type Outstanding, outstandingIn } from "../../translate/outstanding.js";
+import { sectionsOf } from "../../translate/passages.js";
+import { type Briefing, promptFor } from "../../translate/prompt.js";
+import { shownOf } from "../../translate/reply.js";
+import { type Candidate, candidateOf, Translator } from "../../translate/translate.js";
+import { pinned } from "../../write/reading/pin.js";
+import { defaultsFor } from "../designs/open.js";
+import { EXIT, type ExitStatus, UsageError } from "../errors.js";
+import { refuseCommittedLink, refuseLinkOut } from "../files/links.js";
+import { save } from "../files/save.js";
+import { withReadingProgress } from "../read/progress.js";
+import { type ReaderFlags, readerFor } from "../read/reader.js";
+import { templateText } from "../templates.js";
+import { notify, print } from "../terminal.js";
+
+interface Flags extends ReaderFlags {
+  readonly prompt?: boolean;
+  readonly reply?: string;
+  readonly check?: boolean;
+  readonly pin?: boolean;
+}
+
+async function briefingOf(assignment: Assignment): Promise<Briefing> {
+  const { path, reads, blank } = assignment;
+  return { brief: templateText("brief.md"), path, reads, exact: await assignment.design(blank) };
+}
+
+function printCheck(checked: Checked): void {
+  print(linesOfCheck(checked).map(printable));
+}
+
+async function store(assignment: Assignment, content: string | Uint8Array): Promise<void> {
+  const { path, stored, documents } = assignment;
+  const after = Buffer.from(pinned(assignment.open(content)));
+  refuseLinkOut(path);
+  if (!stored || !after.equals(stored)) await save(new Map([[path, stored]]), [{ file: path, after }]);
+  notify(`Pinned ${path}. Commit it, and run: logic-audit ${shellWord(documents[0].file)}`);
+}
+
+/** What has changed since the pinning. Whoever pins again vouches that the reading still holds. */
+async function driftOf(assignment: Assignment, stored: Uint8Array): Promise<string[]> {
+  const { stale = [], uncovered = [] } = (await assignment.design(stored)).reading ?? {};
+  return [
+    ...stale.map((id) => `${assignment.path}: stale: ${id} cites text that has changed`),
+    ...uncovered.map(
+      (lines) => `${lines.file}:${lines.first}: changed: compare lines ${numbersOf(lines)} with the reading`,
+    ),
+  ];
+}
+
+async function checkStored(assignment: Assignment, pins: boolean): Promise<ExitStatus> {
+  const { stored, path, documents } = assignment;
+  if (!stored) {
+    throw new UsageError(
+      `There is no ${path}.`,
+      `To see what to write: logic-audit read ${shellWord(documents[0].file)} --prompt`,
+    );
+  }
+  const checked = await check(assignment, stored);
+  printCheck(checked);
+  if (!isClean(checked)) {
+    notify(`${path} has ${counted(checked.problems.length + checked.uncited.length, "error")}.`);
+    return EXIT.blocked;
+  }
+  const drift = await driftOf(assignment, stored);
+  print(drift.map(printable));
+  if (pins) await store(assignment, stored);
+  else notify(drift.length ? "Bring the reading up to date, then run with --pin." : `${path} is clean.`);
+  return drift.length && !pins ? EXIT.blocked : EXIT.ok;
+}
+
+async function finish(assignment: Assignment, { text, checked }: Candidate): Promise<ExitStatus> {
+  printCheck(checked);
+  if (!isClean(checked)) {
+    throw new UsageError(
+      "The reply is no clean reading, so nothing was written.",
+      "Try again, or with another reader.",
+    );
+  }
+  await store(assignment, text);
+  return EXIT.ok;
+}
+
+async function translate(assignment: Assignment, outstanding: Outstanding, flags: Flags): Promise<ExitStatus> {
+  const { name, reader } = await readerFor(flags);
+  if (outstanding.sections.length === 0) {
+    notify("The reading covers all of the text, so nothing was sent.");
+    return checkStored(assignment, true);
+  }
+  const briefing = await briefingOf(assignment);
+  const outcome = await withReadingProgress(name, (onProgress) =>
+    new Translator(assignment, briefing, reader, onProgress).translate(outstanding),
+  );
+  if (!("failure" in outcome)) return finish(assignment, outcome);
+  const { detail, mend = "Try another model." } = outcome;
+  throw new UsageError(`Nothing was written: ${detail.replace(/\.$/, "")}.`, mend);
+}
+
+async function printPrompt(
+  assignment: Assignment,
+  { kept, stale, sections, isWhole }: Outstanding,
+): Promise<ExitStatus> {
+  const portion = sections.length
+    ? { sections, isPartial: !isWhole, soFar: shownOf(kept), stale }
+    : { sections: assignment.documents.flatMap(sectionsOf), isPartial: false };
+  print(printableLines(promptFor(await briefingOf(assignment), portion)));
+  if (!sections.length) notify(`${assignment.path} already covers all of the text.`);
+  return EXIT.ok;
+}
+
+export async function run([first, ...others]: readonly string[], flags: Flags): Promise<ExitStatus> {
+  if (first === undefined && flags.prompt) {
+    print(templateText("brief.md"));
+    return EXIT.ok;
+  }
+  if (first === undefined || [first, ...others].includes("-"))
+    throw new UsageError("read needs a file, since the reading is kept beside it.", "Name the document.");
+  [first, ...others].forEach(refuseCommittedLink);
+  const assignment = await Assignment.of([first, ...others], defaultsFor(first));
+  if (flags.check || flags.pin) return checkStored(assignment, !!flags.pin);
+  const outstanding = await outstandingIn(assignment);
+  if (flags.prompt) return printPrompt(assignment, outstanding);
+  if (flags.reply === undefined) return translate(assignment, outstanding, flags);
+  const reply = await (flags.reply === "-" ? readStream(process.stdin, "-") : readBytes(flags.reply));
+  return finish(assignment, await candidateOf(assignment, outstanding.kept, new Source(flags.reply, reply).verbatim));
+}

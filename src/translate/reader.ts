@@ -1,0 +1,18 @@
+/** Whoever translates: a model behind an API, or a command. It gets text and gives text, and nothing else. */
+
+export interface Message {
+  readonly role: "user" | "assistant";
+  readonly content: string;
+}
+
+export interface Failure {
+  /** `too-long`: the prompt or the reply did not fit, so a smaller part of the document may. */
+  readonly failure: "too-long" | "refused" | "broken";
+  readonly detail: string;
+  readonly mend?: string;
+}
+
+export type Reply = { readonly text: string } | Failure;
+
+/** `onText` hears how many characters of the reply have come. */
+export type Reader = (messages: readonly Message[], onText: (length: number) => void) => Promise<Reply>;

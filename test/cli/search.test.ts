@@ -71,3 +71,8 @@ it("finds MDX, with its fences among components", () => {
   const page = `import Tabs from "@theme/Tabs";\n\n# Notes\n\n<Tabs>\n  <TabItem value="a">\n${fence.replace(/^/gm, "    ")}\n  </TabItem>\n</Tabs>\n`;
   expect(logicAudit([], { cwd: folderWith({ "a.mdx": page, "b.yaml": SOUND }) }).status).toBe(1);
 });
+
+it("does not let one operand's settings excuse another's designs", () => {
+  const cwd = folderWith({ "a/.logic-audit.yaml": "fail_on: never", "a/d.yaml": FLAWED, "b/d.yaml": FLAWED });
+  expect([["a"], ["a", "b"], ["b", "a"]].map((args) => logicAudit(args, { cwd }).status)).toEqual([0, 1, 1]);
+});

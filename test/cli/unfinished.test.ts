@@ -46,6 +46,20 @@ describe("exit status 3", () => {
     expect(entries).toMatchObject([{ verdict: "unsafe" }, { verdict: "incomplete", gone: [] }]);
   });
 
+  it("is not given for a reading that nobody has confirmed", () => {
+    const never = "SELECT mystery(id) FROM coupons";
+    const reading = {
+      schema: TABLE,
+      operations: { use: { lines: "1-3", steps: never } },
+      invariants: { a: { lines: 3, never } },
+    };
+    const cwd = folderWith({
+      "d.md": "# Coupons\n\nPeople use them.\n",
+      "d.reading.yaml": JSON.stringify(reading, null, 1),
+    });
+    expect(logicAudit(["d.md"], { cwd })).toMatchObject({ status: 0, stdout: expect.stringContaining("incomplete") });
+  });
+
   it("is not given for prose", () => {
     const steps =
       "1. Read the coupon\n2. Check that remaining > 0\n3. Zorble the stored coupon\n4. Decrement remaining";

@@ -1,10 +1,11 @@
 import { dirname } from "node:path";
+import { unique } from "../../model/collections.js";
 import { realPathOf, statOf } from "../../read/paths.js";
 import { FORMAT_NAMES, FORMATS, type FormatName, formatOfFile } from "../../report/formats.js";
 import type { Run } from "../../report/run.js";
 import type { Style } from "../../report/text/style.js";
 import { type AuditFlags, auditAll, statusOf } from "../audits.js";
-import { configFor } from "../designs/config.js";
+import { configFor, strictestGate } from "../designs/config.js";
 import { gather, type OnFolder } from "../designs/gather.js";
 import { EXIT, type ExitStatus, UsageError } from "../errors.js";
 import { checkOutput, deliver } from "../output.js";
@@ -19,13 +20,22 @@ interface Flags extends AuditFlags {
   readonly watch?: boolean;
 }
 
+function folderOf(operand: string): string {
+  return statOf(operand)?.isDirectory() ? operand : dirname(operand);
+}
+
 /** The command line wins, then the output's extension, then the settings that hold for the first operand. */
 function settle(operands: readonly string[], given: Flags, onFolder?: OnFolder): Flags {
-  const [first = "."] = operands;
-  const config = configFor(statOf(first)?.isDirectory() ? first : dirname(first));
+  const [first = ".", ...others] = operands;
+  const config = configFor(folderOf(first));
   if (config.folder) onFolder?.(config.folder);
   const implied = formatOfFile(given.output, FORMAT_NAMES);
-  return { ...config, ...(implied && { format: implied }), ...given };
+  return {
+    ...config,
+    ...strictestGate(config, unique(others.map(folderOf))),
+    ...(implied && { format: implied }),
+    ...given,
+  };
 }
 
 function writtenBy({ output, log }: Flags): string[] {

@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { SEVERITIES } from "../../model/design.js";
-import type { Problem } from "../../model/source.js";
+import { InputError, type Problem } from "../../model/source.js";
 import { loadSourceSync, trespassOf } from "../../read/files.js";
 import { spellingKey, wordsOf } from "../../read/names.js";
 import { foldersUp, pathFrom, pathIn, statOf } from "../../read/paths.js";
@@ -146,4 +146,22 @@ export async function defaultsAt(
     return { database: choiceOf(nodeOf("database"), DATABASES), include };
   }
   return undefined;
+}
+
+/** One folder's lenient settings must not turn the designs of the others green. */
+export function strictestGate(first: Config, folders: readonly string[]): Pick<Config, "failOn" | "strict"> {
+  const others = folders.flatMap((folder) => {
+    try {
+      return configFor(folder);
+    } catch (error) {
+      // Each design under wrong settings fails with their errors.
+      if (error instanceof InputError) return [];
+      throw error;
+    }
+  });
+  const levels = [first, ...others].map(({ failOn = "high" }) => failOn);
+  return {
+    failOn: SEVERITIES.findLast((level) => levels.includes(level)) ?? "never",
+    strict: [first, ...others].some(({ strict }) => strict),
+  };
 }

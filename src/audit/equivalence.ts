@@ -11,6 +11,10 @@ import { load, slice } from "../explore/start/data.js";
 import { matchesNothing } from "../explore/start/path.js";
 import type { Witness } from "../explore/start/path-search.js";
 import type { Found } from "../explore/start/witnesses.js";
+import { isWorld, worldOf } from "../explore/start/world.js";
+import { play } from "../fixes/sequences/play.js";
+import { wentWrong } from "../fixes/sequences/suspect.js";
+import { stageOf } from "../fixes/sequences/tree.js";
 import { groupBy } from "../model/collections.js";
 import { type Design, named } from "../model/design.js";
 import { withoutCells } from "../simulate/outside.js";
@@ -68,9 +72,19 @@ function givesTheSame(before: Behaviour, after: Behaviour, old: Found, found: Fo
   const sound = [...groupBy(old.witnesses, ({ signature }) => signature).values()].filter(
     (alike) => !alike.some((witness) => isFlawed(witness) || isMiss(witness)),
   );
+  // A guard also turns away requests that went wrong in some other way, such as a transfer from no account.
+  const isExcused = ({ start, operation, params }: Witness): boolean => {
+    const { design } = before.lab;
+    const world = flaw.site.cause === "alone" ? worldOf(stageOf(design).machine, start) : undefined;
+    return (
+      !!world &&
+      isWorld(world) &&
+      wentWrong(design, play(stageOf(design), world, { operation: operation.name, params }))
+    );
+  };
   return sound.every(([witness]) => {
     const [was, is] = [settledRun(before, old, witness), settledRun(after, found, witness)];
-    return !was || !is || factsOf(was) === factsOf(is);
+    return !was || !is || factsOf(was) === factsOf(is) || isExcused(witness);
   });
 }
 

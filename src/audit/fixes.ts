@@ -1,7 +1,8 @@
 import type { Violation } from "../checks/rule.js";
 import type { Budget } from "../explore/search/budget.js";
-import { candidatesFor } from "../fixes/review/candidates.js";
-import type { Proposal } from "../fixes/technique.js";
+import { candidatesOf } from "../fixes/review/candidates.js";
+import { refinementsOf } from "../fixes/review/refinements.js";
+import type { Edited, Proposal } from "../fixes/technique.js";
 import type { Design } from "../model/design.js";
 import type { Edit } from "../model/edit.js";
 import type { Fix } from "../model/report.js";
@@ -9,10 +10,16 @@ import { describeEdit } from "../write/describe.js";
 import type { Judgement } from "./verify.js";
 
 /** Each attempt is an audit of its own, so their number is bounded. */
-const MOST_ATTEMPTS = 10;
+const MOST_ATTEMPTS = 9;
+/** Where none of those is verified: for their refinements, and again for the last resorts. */
+const MOST_SECOND_ATTEMPTS = 2;
 const MOST_SHOWN = 2;
 /** An alternative is looked for only where the first fix was cheap to verify. */
 const STATES_WORTH_A_SECOND_FIX = 150;
+
+function* proposalsFor(flaw: Violation, design: Design): Generator<Proposal> {
+  for (const technique of flaw.rule.fixes) yield* technique(flaw, design);
+}
 
 function fixOf(proposal: Proposal, verified: boolean, design: Design): Fix {
   const { title, tradeOff } = proposal;
@@ -32,21 +39,36 @@ function inGeneral({ rule: { guide } }: Violation): Proposal {
 /** The verified fixes for a flaw; failing those, the advice, or else the best harmless edit marked as not verified. */
 export function fixesFor(flaw: Violation, design: Design, budget: Budget, verify: (edit: Edit) => Judgement): Fix[] {
   const spentBefore = budget.states;
-  const judged: Record<Judgement, Proposal[]> = { verified: [], unproven: [], harmful: [] };
-  const { verified, unproven, harmful } = judged;
-  const advice: Proposal[] = [];
-  for (const { proposal, isLastResort } of candidatesFor(flaw.rule.fixes, flaw, design)) {
-    if (isLastResort && verified.length > 0) break;
+  const judged: Record<Judgement, Edited[]> = { verified: [], unproven: [], harmful: [] };
+  const { verified, unproven } = judged;
+  const [advice, troubled, lastResorts]: [Proposal[], Edited[], Edited[]] = [[], [], []];
+  const judge = (proposal: Edited): Judgement => {
+    const judgement = verify(proposal.edit);
+    judged[judgement].push(proposal);
+    return judgement;
+  };
+  const isEnough = (): boolean =>
+    verified.length >= MOST_SHOWN || (verified.length > 0 && budget.states - spentBefore > STATES_WORTH_A_SECOND_FIX);
+
+  for (const proposal of proposalsFor(flaw, design)) {
     if ("code" in proposal) advice.push(proposal);
-    else if (verified.length + unproven.length + harmful.length < MOST_ATTEMPTS + Number(isLastResort))
-      judged[verify(proposal.edit)].push(proposal);
-    if (
-      verified.length === MOST_SHOWN ||
-      (verified.length > 0 && budget.states - spentBefore > STATES_WORTH_A_SECOND_FIX)
-    )
-      break;
+    else if (Object.values(judged).flat().length < MOST_ATTEMPTS) {
+      for (const candidate of candidatesOf(design, proposal)) {
+        if (candidate.isLastResort) lastResorts.push(candidate.proposal);
+        else if (judge(candidate.proposal) === "harmful") troubled.push(proposal);
+      }
+    }
+    if (isEnough()) break;
+  }
+  if (verified.length === 0) {
+    const refined = troubled
+      .flatMap((proposal) => refinementsOf(design, proposal))
+      .flatMap((proposal) => candidatesOf(design, proposal))
+      .flatMap(({ proposal, isLastResort }) => (isLastResort ? [] : [proposal]));
+    const rest = [refined, lastResorts].flatMap((list) => list.slice(0, MOST_SECOND_ATTEMPTS));
+    rest.find((proposal) => judge(proposal) === "verified");
   }
   if (verified.length > 0) return verified.map((proposal) => fixOf(proposal, true, design));
-  const rest = [...advice, ...unproven].slice(0, MOST_SHOWN);
-  return (rest.length > 0 ? rest : [inGeneral(flaw)]).map((proposal) => fixOf(proposal, false, design));
+  const others = [...advice, ...unproven].slice(0, MOST_SHOWN);
+  return (others.length > 0 ? others : [inGeneral(flaw)]).map((proposal) => fixOf(proposal, false, design));
 }

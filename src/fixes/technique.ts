@@ -13,6 +13,8 @@ export type Proposal = {
   | { readonly code: string }
 );
 
+export type Edited = Extract<Proposal, { readonly edit: Edit }>;
+
 /** The fixes of one kind for a flaw, the best first; none where it does not suit. It knows no rule: rules name it. */
 export type Technique = (flaw: Flaw, design: Design) => Proposal[];
 

@@ -59,6 +59,9 @@ function redrawnTransactions(pairs: readonly Versions<Line>[]): number[] {
     );
     const held = pairs.slice(at, end < 0 ? undefined : end + 1);
     const marks = held.filter(({ after }) => [...SLOW, "begin", "commit"].includes(kindOf(after)));
+    // A call that was moved out of it stands next to it.
+    const beside = [pairs[at - 1], end < 0 ? undefined : pairs[end + 1]].filter((pair) => pair !== undefined);
+    marks.push(...beside.filter(({ after }) => ["call", "publish"].includes(kindOf(after))));
     return held.some(isRedrawn) ? marks.map((pair) => present.indexOf(pair)) : [];
   });
 }

@@ -145,3 +145,51 @@ test.each([
   expect(await isTurnedDown(database, statement)).toBe(true);
   expect(await isTurnedDown(database === "mysql" ? "postgres" : "mysql", statement)).toBe(false);
 });
+
+test("a check that turned the request away still does so from inside its loop", async () => {
+  const fixes = await fixesOf({
+    schema: "CREATE TABLE seats (id int PRIMARY KEY, cart int, status text NOT NULL DEFAULT 'free', owner int);",
+    operations: {
+      buy: `for SELECT id FROM seats WHERE cart = :cart:
+  SELECT status FROM seats WHERE id = :id
+  require status = 'free'
+  UPDATE seats SET status = 'sold', owner = :who WHERE id = :id`,
+    },
+  });
+  expect(verifiedCode(fixes)[0]).toMatch(/^BEGIN for .* AND status = 'free' require rows = 1 COMMIT$/);
+});
+
+test("a message between two writes goes through an outbox, not into their transaction", async () => {
+  const steps = [
+    "UPDATE points SET n = n + 1 WHERE id = :id",
+    "publish granted(id = :id)",
+    "INSERT INTO grants (who) VALUES (:id)",
+  ];
+  const fixes = await fixesOf({
+    schema:
+      "CREATE TABLE points (id int PRIMARY KEY, n int NOT NULL); CREATE TABLE grants (id serial PRIMARY KEY, who int);",
+    operations: { grant: { trigger: { queue: "earned" }, steps } },
+  });
+  expect(verifiedCode(fixes)[0]).toMatch(/INSERT INTO granted_outbox .* COMMIT -- remove: publish granted/);
+});
+
+test.each([
+  ["amounts", { earn: "add 1 to kept[:user]" }],
+  [
+    "entries that keep requests out",
+    { logout: "set kept[:token] = true", use: "get gone = kept[:token]\nrequire gone IS NULL" },
+  ],
+])("a map of %s is moved to storage, not evicted", async (_, operations) => {
+  const fixes = await fixesOf({ resources: { kept: { in: "cache" } }, operations });
+  expect(verifiedCode(fixes)).toEqual(["resources: kept: in: storage"]);
+});
+
+test("a soft delete is not made to erase rows that are no mere part of the parent", async () => {
+  const fixes = await fixesOf({
+    schema: `CREATE TABLE people (id int PRIMARY KEY, deleted_at timestamp);
+      CREATE TABLE absences (id int PRIMARY KEY, person_id int NOT NULL REFERENCES people ON DELETE RESTRICT);`,
+    operations: { remove: "UPDATE people SET deleted_at = now() WHERE id = :id" },
+  });
+  expect(fixes).not.toEqual([]);
+  expect(fixes.filter(({ code }) => code.includes("DELETE FROM absences"))).toEqual([]);
+});

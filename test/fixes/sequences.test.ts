@@ -145,3 +145,20 @@ test("one whose lookup is not declared is told to declare it, and never to charg
   expect(fixes[0].code).toContain("reports: cards.charge");
   expect(fixes.filter(({ code }) => code.includes("call cards.charge"))).toEqual([]);
 });
+
+test("a payment that a crash would lose gets an intent, and its decline still reaches the caller", async () => {
+  const fixes = await fixesOf({
+    schema: "CREATE TABLE accounts (id int PRIMARY KEY, balance int NOT NULL);",
+    externals: { "bank.send": { effect: "payment" } },
+    operations: {
+      withdraw: [
+        "UPDATE accounts SET balance = balance - 5 WHERE id = :id AND balance >= 5",
+        "require rows = 1",
+        "call bank.send(:id)",
+      ],
+    },
+  });
+  const [code, other] = verifiedCode(fixes);
+  expect(code).toMatch(/key :intent catch refused: .* SET balance = balance \+ 5 WHERE id = :id COMMIT reject/);
+  expect(other).toBeUndefined();
+});

@@ -7,6 +7,7 @@ import { numberedKey } from "../../fixes/delivery/numbered-key.js";
 import { catchRefused, letItFail } from "../../fixes/faults/catch-refused.js";
 import { compensation } from "../../fixes/faults/compensation.js";
 import { earlyClaim } from "../../fixes/faults/early-claim.js";
+import { intentFirst } from "../../fixes/faults/intent-first.js";
 import { oneTransaction } from "../../fixes/faults/one-transaction.js";
 import { outbox } from "../../fixes/faults/outbox.js";
 import { redelivery } from "../../fixes/faults/redelivery.js";
@@ -138,6 +139,7 @@ export const dualWrite: Rule = {
     oneTransaction,
     compensation,
     outbox,
+    intentFirst,
     durableState,
     advice(forFault),
   ],

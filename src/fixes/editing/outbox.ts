@@ -37,7 +37,7 @@ export function relaying(outbox: Entity, send: Step): Steps {
 }
 
 /** What a variable holds, going by a column that it meets. */
-function kindOf(design: Design, operation: Operation, name: string): ValueKind {
+export function kindOf(design: Design, operation: Operation, name: string): ValueKind {
   const kinds = statementsOf(operation).flatMap(({ step, statement }) => {
     const columns = entityOf(design, statement)?.columns ?? [];
     const assigned = statement.kind === "update" ? statement.set.map((each) => [each.column, each.value] as const) : [];
@@ -50,7 +50,7 @@ function kindOf(design: Design, operation: Operation, name: string): ValueKind {
 }
 
 /** A message must outlive the row that it is about, so its columns do not look like references. */
-function columnNameFor(name: string, effect: EffectStep): string {
+export function columnNameFor(name: string, effect: EffectStep): string {
   const field =
     effect.kind === "publish"
       ? effect.fields.find(({ value }) => value.kind === "variable" && value.name === name)

@@ -1,10 +1,12 @@
 import { racersOf } from "../../analysis/flaw.js";
+import { isPeriodic } from "../../analysis/resources.js";
 import { entityOf, statementsOf, tableOf, writesTo } from "../../analysis/statements.js";
 import type { Design, Operation } from "../../model/design.js";
 import type { Steps } from "../../model/steps.js";
-import { isSql } from "../editing/flow.js";
+import { isLoop, isSql, loopsAround } from "../editing/flow.js";
 import { lockingInOrder, lockOrderOf } from "../editing/lock-order.js";
-import { inOneTransaction, mainWrites, writingAtOnce } from "../editing/transactions.js";
+import { allOrNothing } from "../editing/row-checks.js";
+import { inOneTransaction, mainWrites, transactionsIn, writingAtOnce } from "../editing/transactions.js";
 import type { Proposal, Technique } from "../technique.js";
 
 function staysInOneStore(design: Design, operation: Operation): boolean {
@@ -44,8 +46,14 @@ export const oneTransaction: Technique = ({ site }, design) => {
           { ...operation, steps: atOnce },
           lockOrderOf(design, [...neighboursOf(design, operation), operation]),
         );
+  const looped = isPeriodic(operation)
+    ? undefined
+    : mainWrites(operation.steps).find((each) => loopsAround(operation.steps, each).length > 0);
+  const whole = looped && allOrNothing(operation.steps, looped);
+  const coversLoop = transactionsIn(atOnce).flat().some(isLoop);
   return [
     ...offer("Make the writes in one transaction", atOnce),
+    ...offer("Make all passes of the loop in one transaction", coversLoop ? undefined : whole),
     ...offer("Make the writes in one transaction, which locks its rows in one order", ordered),
   ];
 };

@@ -19,6 +19,7 @@ import { offer, type Proposal, type Technique } from "../technique.js";
 const LEASE: Expr = binary(NOW, "+", { kind: "interval", amount: literal(10), unit: "minute" });
 
 const SLOW_WORKER = "A worker that is only slow loses its row too, so the work must be safe to repeat.";
+const NO_LEASE_YET = `${SLOW_WORKER} Rows that are claimed already need a lease too.`;
 
 function enters(statement: Statement, field: string, state: string): boolean {
   const value = assignedTo(statement, field);
@@ -100,7 +101,7 @@ function resending(
   return [
     {
       title: `Let the claim take over a row whose lease has lapsed, and let a sweeper send ${queue} again for it`,
-      tradeOff: SLOW_WORKER,
+      tradeOff: named(entity.columns, lease) ? SLOW_WORKER : NO_LEASE_YET,
       edit: {
         entities: named(entity.columns, lease) ? [] : [withColumn(entity, newColumn(lease, "time", entity.span))],
         operations: [{ ...operation, steps }, poll],
@@ -137,7 +138,7 @@ function sweeping(design: Design, { entity, lifecycle, column: name, state }: Si
   return [
     {
       title: `Give ${state} a lease, and let a sweeper put lapsed rows back to ${back}`,
-      tradeOff: SLOW_WORKER,
+      tradeOff: named(entity.columns, lease) ? SLOW_WORKER : NO_LEASE_YET,
       edit: {
         entities: [allowingReturn(withColumn(entity, newColumn(lease, "time", entity.span)), field, state, back)],
         operations: [...leased, poll],

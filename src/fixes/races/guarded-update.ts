@@ -1,47 +1,23 @@
 import { suspectsOf } from "../../analysis/flaw.js";
 import { type Design, named, type Operation } from "../../model/design.js";
-import { primaryKeyOf } from "../../model/entity.js";
-import type { Assignment } from "../../model/sql.js";
-import type { Step, Steps } from "../../model/steps.js";
-import { binary, column } from "../../sql/build.js";
-import { equals, updateOf } from "../../sql/compose.js";
-import { andAll, conjuncts } from "../../sql/walk.js";
-import { deltaOf, guarded, pinsOf, substituted, unqualified } from "../editing/conditions.js";
+import type { Steps } from "../../model/steps.js";
+import { conjuncts } from "../../sql/walk.js";
+import { guarded, substituted, unqualified } from "../editing/conditions.js";
 import { dependenceOf, withoutRead } from "../editing/dependence.js";
 import * as flow from "../editing/flow.js";
 import { checkingWrite } from "../editing/row-checks.js";
-import { sqlStep } from "../editing/steps.js";
 import { transactionsIn, writingAtOnce } from "../editing/transactions.js";
+import { undoOf } from "../editing/undo.js";
 import type { Proposal, Technique } from "../technique.js";
 
 type UpdateStep = flow.SqlStep<"update">;
-
-/** The update that puts back what a claim changed. Undefined where the claim does not say what was there. */
-function releaseOf(design: Design, claim: UpdateStep): Step | undefined {
-  const { table, set } = claim.statement;
-  const pins = pinsOf(claim.statement);
-  const entity = named(design.entities, table);
-  const row = [...pins].filter(
-    ([name]) => !set.some((each) => each.column === name) && (entity ? primaryKeyOf(entity) : []).includes(name),
-  );
-  const earlier = set.flatMap(({ column: name, value }): Assignment[] => {
-    const delta = deltaOf(name, value);
-    const was = delta ? binary(column(name), delta.op === "+" ? "-" : "+", delta.amount) : pins.get(name);
-    return was ? [{ column: name, value: was }] : [];
-  });
-  const held = set.filter(({ value }) => value.kind === "literal").map((each) => [each.column, each.value] as const);
-  const where = andAll([...row, ...held].map(([name, value]) => equals(column(name), value)));
-  return row.length > 0 && earlier.length === set.length
-    ? sqlStep(updateOf(table, earlier, where), claim.span)
-    : undefined;
-}
 
 /** A claim that now comes before a payment must not outlast its decline. */
 function releasingOnDecline(design: Design, steps: Steps, claim: UpdateStep): Steps {
   const payment = flow
     .stepsAfter(steps, claim)
     .find((step) => step.kind === "call" && named(design.externals, step.external)?.effect === "payment");
-  const release = releaseOf(design, claim);
+  const release = undoOf(design, claim);
   if (!payment || !release || transactionsIn(steps).some((held) => held.includes(payment))) return steps;
   const { span } = payment;
   const body: Steps = [release, { kind: "end", ending: "rejected", span }];

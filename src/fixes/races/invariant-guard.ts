@@ -2,7 +2,7 @@ import { racersOf, type Site } from "../../analysis/flaw.js";
 import { statementsOf, tableOf, writesTo } from "../../analysis/statements.js";
 import { unique } from "../../model/collections.js";
 import type { Design, Invariant, Operation } from "../../model/design.js";
-import type { Expr, Select, Update } from "../../model/sql.js";
+import { type Expr, OPPOSITES, type Select, type Update } from "../../model/sql.js";
 import type { Step, Steps } from "../../model/steps.js";
 import { column, literal } from "../../sql/build.js";
 import { equals, ROWS } from "../../sql/compose.js";
@@ -10,7 +10,6 @@ import { tablesRead } from "../../sql/scope.js";
 import { andAll, conjuncts, labelOf, mapExpr, subExpressions } from "../../sql/walk.js";
 import { guarded, negated } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
-import { deferrable, throughOutbox } from "../editing/outbox.js";
 import { checkingWrite } from "../editing/row-checks.js";
 import { sqlStep } from "../editing/steps.js";
 import { inOneTransaction, mainWrites, writingAtOnce } from "../editing/transactions.js";
@@ -25,6 +24,15 @@ function settled(part: Expr): boolean | undefined {
   return part.op === "<>" ? !isSame : undefined;
 }
 
+/** `a - b < 0` as `a < b`, which also holds up where the column is unsigned. */
+function withoutDifference(part: Expr): Expr {
+  if (part.kind !== "binary" || !OPPOSITES[part.op] || part.right.kind !== "literal" || part.right.value !== 0)
+    return part;
+  return part.left.kind === "binary" && part.left.op === "-"
+    ? { ...part, left: part.left.left, right: part.left.right }
+    : part;
+}
+
 /** That the updated row will not be one that the query finds. Undefined where the update cannot make it one. */
 function guardFor(never: Select, update: Update): Expr | undefined {
   const [source] = never.from;
@@ -35,7 +43,7 @@ function guardFor(never: Select, update: Update): Expr | undefined {
     const own = outer.has(expr) ? column(expr.name) : column(expr.name, update.alias ?? update.table);
     return update.set.find((assignment) => assignment.column === expr.name)?.value ?? own;
   });
-  const parts = conjuncts(after);
+  const parts = conjuncts(after).map(withoutDifference);
   const open = andAll(parts.filter((part) => settled(part) === undefined));
   return open && !parts.some((part) => settled(part) === false) ? negated(open) : undefined;
 }
@@ -81,14 +89,7 @@ export const invariantGuard: Technique = ({ site }, design) => {
   const edits = groupsAt(design, site, invariant).map((group) =>
     flow.changed(group, (each) => guardingUpdates(design, each, invariant)),
   );
-  const guarding = edits[0]?.[0];
-  const relayed = guarding && throughOutbox(design, guarding, deferrable(design, guarding));
-  const title = "Make the invariant a condition of the update";
-  const later = `${REJECTED} The effects happen a little later.`;
-  return [
-    ...edits.flatMap((operations) => offer(title, REJECTED, operations)),
-    ...(relayed ? [{ title: `${title}, and send its effects through an outbox`, tradeOff: later, edit: relayed }] : []),
-  ];
+  return edits.flatMap((operations) => offer("Make the invariant a condition of the update", REJECTED, operations));
 };
 
 /** The last resort: it reads all that the invariant covers, on every request. */

@@ -1,4 +1,5 @@
 import { isLive } from "../../analysis/relations/marks.js";
+import { suitedPolicy } from "../../analysis/relations/policies.js";
 import { printExpr } from "../../sql/print.js";
 import { deleteChildrenToo, deletesOf, refuseWhileChildren } from "../editing/live-children.js";
 import type { Proposal, Technique } from "../technique.js";
@@ -8,7 +9,9 @@ export const settleChildren: Technique = ({ site: { entity, reference, relations
   const [first] = relations;
   if (reference || !entity || !first) return [];
   const refusing = refuseWhileChildren(design, relations);
-  const deleting = deleteChildrenToo(deletesOf(design, relations), relations);
+  // A soft delete promises that nothing is lost, so only what is plainly a part of the parent may really go.
+  const canGo = relations.every((each) => each.child.softDelete !== undefined || suitedPolicy(each) === "cascade");
+  const deleting = canGo ? deleteChildrenToo(deletesOf(design, relations), relations) : undefined;
   const link = `p.${first.reference.parentColumns[0] ?? "id"} = c.${first.reference.columns[0] ?? "parent_id"}`;
   const proposals: (Proposal | undefined)[] = [
     refusing && {

@@ -1,4 +1,10 @@
+import { isLock, stepsOn } from "../../analysis/resources.js";
+import { isEffect } from "../../analysis/steps.js";
 import { type Design, named, type Resource } from "../../model/design.js";
+import { allSteps, type Steps } from "../../model/steps.js";
+import { variablesIn } from "../../sql/walk.js";
+import { stepsAfter, usesRows, writesRows } from "../editing/flow.js";
+import { holdsAmounts } from "../review/arithmetic.js";
 import type { Technique } from "../technique.js";
 
 const CAP = 10_000;
@@ -11,9 +17,31 @@ function ownerOfAll(design: Design, resource: Resource): Resource {
   return [...chain].at(-1) ?? resource;
 }
 
+/** Whether an entry keeps a request out, as a revoked token or a handled event does. Without it, the request gets in. */
+function turnsAway(design: Design, { name }: Resource): boolean {
+  return stepsOn(design, name).some(({ operation, step }) => {
+    const [check] = stepsAfter(operation.steps, step);
+    if (check?.kind !== "require" && check?.kind !== "if") return false;
+    if (step.kind === "set") return step.ifAbsent && usesRows(check) && !isLock(design, name);
+    const { condition } = check;
+    if (step.kind !== "get" || !variablesIn(condition).includes(step.name)) return false;
+    const isAbsent = condition.kind === "isNull" ? !condition.negated : condition.kind === "unary";
+    const doesWork = (block: Steps): boolean =>
+      allSteps(block).some((each) => writesRows(each) || isEffect(design, each));
+    if (check.kind === "require") return isAbsent;
+    return isAbsent ? doesWork(check.body) : check.body.every(({ kind }) => kind === "end");
+  });
+}
+
 export const sizeBound: Technique = ({ site: { resource } }, design) => {
   const owner = resource && ownerOfAll(design, resource);
   if (!owner || owner.cap !== undefined || owner.ttl !== undefined) return [];
+  const isNeeded = !owner.ephemeral && !owner.mirrors && (holdsAmounts(design, owner.name) || turnsAway(design, owner));
+  if (isNeeded) {
+    const title = `Keep ${owner.name} in durable storage, which has room to grow`;
+    const tradeOff = `Each use crosses the network. Evicting an entry would change what requests do, so delete one only once it can no longer matter.`;
+    return [{ title, tradeOff, edit: { resources: [{ ...owner, in: "storage" }] } }];
+  }
   const cap = {
     title: `Cap ${owner.name}, and evict the least recently used`,
     tradeOff: "An entry that is still wanted may be gone. Choose the number from the memory that you have.",

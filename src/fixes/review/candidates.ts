@@ -1,10 +1,8 @@
-/** Reads each proposal as the engineer who has to apply it would, for harm that no run of the model can show. */
-import type { Flaw } from "../../analysis/flaw.js";
 import { listed } from "../../analysis/wording.js";
 import type { Design } from "../../model/design.js";
 import { applyEdit, type Edit } from "../../model/edit.js";
 import { forMysql } from "../editing/mysql.js";
-import type { Proposal, Technique } from "../technique.js";
+import type { Edited } from "../technique.js";
 import { countsWhatIsNoAmount } from "./arithmetic.js";
 import { changesIn } from "./change.js";
 import { isRefusedByEngine } from "./engine.js";
@@ -12,12 +10,10 @@ import { holdsTooMuch, nameOfOutward, newlyHeld, withCallsOutside } from "./long
 import { skipsUnnoticed } from "./new-guards.js";
 
 export interface Candidate {
-  readonly proposal: Proposal;
-  /** It is offered only where nothing else is verified. */
+  readonly proposal: Edited;
+  /** It holds a call in a transaction, and so is offered only where nothing else is verified. */
   readonly isLastResort: boolean;
 }
-
-type Edited = Extract<Proposal, { edit: Edit }>;
 
 export function isObjectionable(design: Design, edit: Edit): boolean {
   const changes = changesIn(design, edit);
@@ -43,24 +39,15 @@ function formsOf(design: Design, proposal: Edited): Edited[] {
   return [{ ...proposal, tradeOff: [proposal.tradeOff, ...notes].join(" "), edit }, proposal];
 }
 
-/** What the techniques propose, in their order, without what would do harm. The last resorts come last. */
-export function* candidatesFor(techniques: readonly Technique[], flaw: Flaw, design: Design): Generator<Candidate> {
-  const lastResorts: Proposal[] = [];
-  for (const technique of techniques) {
-    for (const proposal of technique(flaw, design)) {
-      if ("code" in proposal) {
-        yield { proposal, isLastResort: false };
-        continue;
-      }
-      const edit = design.database === "mysql" ? forMysql(design, proposal.edit) : proposal.edit;
-      for (const form of formsOf(design, { ...proposal, edit })) {
-        if (isObjectionable(design, form.edit)) continue;
-        const held = heldBy(design, form.edit);
-        const wait = `The transaction keeps its locks and its connection while ${listed(held)} is called, so give that a short timeout.`;
-        if (held.length === 0) yield { proposal: form, isLastResort: false };
-        else lastResorts.push({ ...form, tradeOff: `${form.tradeOff} ${wait}` });
-      }
-    }
-  }
-  for (const proposal of lastResorts) yield { proposal, isLastResort: true };
+/** The forms of a proposal that are worth verifying, the best first; none where it would do harm. */
+export function candidatesOf(design: Design, proposal: Edited): Candidate[] {
+  const edit = design.database === "mysql" ? forMysql(design, proposal.edit) : proposal.edit;
+  return formsOf(design, { ...proposal, edit })
+    .filter((form) => !isObjectionable(design, form.edit))
+    .map((form) => {
+      const held = heldBy(design, form.edit);
+      if (held.length === 0) return { proposal: form, isLastResort: false };
+      const wait = `The transaction keeps its locks and its connection while ${listed(held)} is called, so give that a short timeout.`;
+      return { proposal: { ...form, tradeOff: `${form.tradeOff} ${wait}` }, isLastResort: true };
+    });
 }

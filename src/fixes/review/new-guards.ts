@@ -8,6 +8,7 @@ import { allSteps, type Step } from "../../model/steps.js";
 import { conjuncts, rowUpdateOf } from "../../sql/walk.js";
 import { amountsIn, matchesSeveral, textOf } from "../editing/conditions.js";
 import { isSql, loopsAround, stepsAfter, usesRows } from "../editing/flow.js";
+import { insistsOnEveryPass } from "../editing/row-checks.js";
 import { transactionsIn } from "../editing/transactions.js";
 import { type Change, originalOf } from "./change.js";
 
@@ -57,8 +58,9 @@ export function skipsUnnoticed(design: Design, change: Change): boolean {
     if (added.length === 0) return false;
     const tested = added.flatMap(columnNamesIn);
     const limitsAmount = isSql(step, "update") && amountsIn(step.statement).some((name) => tested.includes(name));
+    const needsAll = limitsAmount || (change.original !== undefined && insistsOnEveryPass(change.original, step));
     return (
-      (limitsAmount && !isPeriodic(change.operation) && takesOnlySome(design, change, step)) ||
+      (needsAll && !isPeriodic(change.operation) && takesOnlySome(design, change, step)) ||
       goesOnRegardless(design, change, step)
     );
   });

@@ -36,7 +36,7 @@ function isReplay(design: Design, event: Event): boolean {
 function isWrong(design: Design, event: Event): boolean {
   switch (event.kind) {
     case "sql":
-      return (event.statement.kind !== "select" && event.answer.count === 0) || isReplay(design, event);
+      return event.statement.kind !== "select" && event.answer.count === 0;
     case "commit":
       return event.changes.some((change) => isWrongChange(design, change));
     case "write": {
@@ -53,10 +53,15 @@ function isWrong(design: Design, event: Event): boolean {
 }
 
 /** Whether the run did work although something in it went wrong, or left an invariant broken. */
-export function isSuspect(design: Design, played: Played): boolean {
+export function wentWrong(design: Design, played: Played): boolean {
   return (
     acts(played) &&
     (played.events.some((event) => isWrong(design, event)) ||
       design.invariants.some((invariant) => offenders(stageOf(design).machine, played.world, invariant).length > 0))
   );
+}
+
+/** The same for a later request of a sequence, which may also be the first one come again. */
+export function isSuspect(design: Design, played: Played): boolean {
+  return wentWrong(design, played) || played.events.some((event) => isReplay(design, event));
 }

@@ -8,6 +8,9 @@ inputs:
   files:
     description: Files, folders or globs, one on each line. By default, the designs that the pull request changes.
     default: ""
+  scan:
+    description: Folders of source code to scan, one on each line. On a pull request, only new findings are reported.
+    default: ""
   fail-on:
     description: The lowest severity that fails the job (critical, high, med, low or never). By default, high.
       A search that was cut short fails it too, unless this is never.
@@ -57,20 +60,27 @@ runs:
         GITHUB_TOKEN: ${{ inputs.token }}
         PULL_REQUEST: ${{ github.event.pull_request.number }}
         FILES: ${{ inputs.files }}
+        SCAN: ${{ inputs.scan }}
         FAIL_ON: ${{ inputs.fail-on }}
         STRICT: ${{ inputs.strict }}
         NEW_ONLY: ${{ inputs.new-only }}
       run: |
-        if [ -n "$PULL_REQUEST" ]; then
-          args=(comment)
-          if [ "$NEW_ONLY" = true ]; then args+=(--new-only); fi
-        else
-          args=(--format github)
-        fi
-        if [ -n "$FAIL_ON" ]; then args+=(--fail-on "$FAIL_ON"); fi
-        if [ "$STRICT" = true ]; then args+=(--strict); fi
-        args+=(--)
+        gate=() files=() code=()
+        if [ -n "$FAIL_ON" ]; then gate+=(--fail-on "$FAIL_ON"); fi
+        if [ "$STRICT" = true ]; then gate+=(--strict); fi
         while IFS= read -r file; do
-          if [ -n "$file" ]; then args+=("$file"); fi
+          if [ -n "$file" ]; then files+=("$file"); fi
         done <<< "$FILES"
-        node "$GITHUB_ACTION_PATH/dist/cli.js" "${args[@]}"
+        while IFS= read -r folder; do
+          if [ -n "$folder" ]; then code+=("$folder"); fi
+        done <<< "$SCAN"
+        audit() { node "$GITHUB_ACTION_PATH/dist/cli.js" "$@"; }
+        if [ -n "$PULL_REQUEST" ]; then
+          if [ "$NEW_ONLY" = true ]; then gate+=(--new-only); fi
+          audit comment "${gate[@]}" "${code[@]/#/--scan=}" -- "${files[@]}"
+        else
+          status=0
+          audit --format github "${gate[@]}" -- "${files[@]}" || status=$?
+          if [ ${#code[@]} -gt 0 ]; then audit scan --format github "${gate[@]}" -- "${code[@]}"; fi
+          exit $status
+        fi

@@ -1,7 +1,7 @@
 // Builds dist/: the executable and the library. A reader or a command is set up only when it is needed.
 
 import { execFile, execFileSync } from "node:child_process";
-import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { promisify } from "node:util";
 import Ajv from "ajv";
@@ -48,7 +48,7 @@ const COMMON_JS = { ...COMMON, format: "cjs", outExtension: { ".js": ".cjs" }, s
 
 // Everything is bundled, the database drivers too: during a global install from git, npm runs a second install into
 // the same folder, and the two collide over any dependency. The drivers are large, so each has a file of its own.
-const DRIVERS = { pg: "pg", mysql2: "mysql2", "@redis/client": "redis" };
+const DRIVERS = { pg: "pg", mysql2: "mysql2", "@redis/client": "redis", "web-tree-sitter": "tree-sitter" };
 const driversApart = {
   name: "drivers-apart",
   setup: (bundler) =>
@@ -95,7 +95,12 @@ const builds = await Promise.all([
   }),
 ]);
 chmodSync("dist/cli.js", 0o755);
-writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesOf(builds.map(({ metafile }) => metafile)));
+
+// The scan's parser and grammars are WebAssembly, so that installing needs no compiler.
+const grammars = Object.entries(JSON.parse(readFileSync("src/scan/syntax/grammars.json", "utf8")));
+for (const [name, path] of grammars) cpSync(`node_modules/${path}`, `dist/grammars/${name}.wasm`);
+const copied = { inputs: Object.fromEntries(grammars.map(([, path]) => [`node_modules/${path}`, {}])) };
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesOf([...builds.map(({ metafile }) => metafile), copied]));
 
 const samples = ["examples/coupons.md", "examples/wallet.yaml", "templates/cached-read-model.md"];
 const env = { ...process.env, LOGIC_AUDIT_SAVE_BYTECODE: "1" };

@@ -3,6 +3,7 @@ import type { AuditOptions } from "../audit/options.js";
 import { uniqueBy } from "../model/collections.js";
 import type { Design } from "../model/design.js";
 import type { Report, Shortfall } from "../model/report.js";
+import { surveyOf } from "../model/scan.js";
 import { InputError } from "../model/source.js";
 import { blocks, fallsShort } from "../report/gate.js";
 import type { Gate } from "../report/run.js";
@@ -25,6 +26,13 @@ function failuresOf({ file, error }: Failed): Failure[] {
   return [{ file, line: 1, message: reasonOf(error), mend: "" }];
 }
 
+/** Prints each error once: wrong settings fail every design under them in the same words. */
+export function failuresIn(failed: readonly Failed[]): Failure[] {
+  const distinct = uniqueBy(failed, (each) => JSON.stringify(failuresOf(each)));
+  for (const { file, error } of distinct) printError(error, file);
+  return distinct.flatMap(failuresOf);
+}
+
 /** Audits each design, and prints the error of each file that has no report. `finish` may add a baseline. */
 export async function auditAll(
   { designs, failed }: Gathered,
@@ -40,10 +48,7 @@ export async function auditAll(
       allFailed.push({ file: design.file, error });
     }
   }
-  // Wrong settings fail every design under them in the same words.
-  const distinct = uniqueBy(allFailed, (each) => JSON.stringify(failuresOf(each)));
-  for (const { file, error } of distinct) printError(error, file);
-  return { reports, failures: distinct.flatMap(failuresOf) };
+  return { reports, failures: failuresIn(allFailed) };
 }
 
 const CAUSES: Readonly<Record<Shortfall["cause"], string>> = {
@@ -55,8 +60,12 @@ const CAUSES: Readonly<Record<Shortfall["cause"], string>> = {
 /** Status 3 where a report falls short, with each cause's first place on standard error. */
 export function statusOfCoverage(reports: readonly Report[], gate: Gate = {}): ExitStatus {
   const short = reports.filter((report) => fallsShort(report, gate));
-  for (const { cause, file, line } of short.flatMap(({ shortfalls }) => uniqueBy(shortfalls, (each) => each.cause))) {
-    notify(`${file}:${line}: not audited in full: ${CAUSES[cause]}.`);
+  for (const report of short) {
+    for (const { cause, file, line } of uniqueBy(report.shortfalls, (each) => each.cause)) {
+      notify(
+        `${file}:${line}: not audited in full: ${surveyOf(report) ? "the scan was cut short; raise --timeout" : CAUSES[cause]}.`,
+      );
+    }
   }
   return short.length > 0 ? EXIT.unfinished : EXIT.ok;
 }

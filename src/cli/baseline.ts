@@ -30,7 +30,7 @@ export async function reportAt(
 }
 
 /** The merge base, so that a branch is not blamed for what its base has mended since. */
-function revisionIn(root: string | undefined, file: string, ref: string): { root: string; revision: Revision } {
+export function revisionIn(root: string | undefined, file: string, ref: string): { root: string; revision: Revision } {
   if (!root) throw new UsageError(`--baseline needs a file in a git repository, and ${file} is in none.`);
   if (isUnborn(root, ref)) return { root, revision: emptyRevision(ref) };
   const tip = commitOf(root, ref);

@@ -8,6 +8,8 @@ export interface Revision {
   read(path: string): Promise<Uint8Array | undefined>;
   /** The path that a file of the working tree had then. Undefined for one that did not exist. */
   pathOf(path: string): string | undefined;
+  /** The paths that hold something else in the working tree, or nothing. */
+  changedPaths(): readonly string[];
 }
 
 /** Undefined where git fails or is not installed. */
@@ -73,7 +75,7 @@ export function mergeBaseWith(root: string, commit: string): string | undefined 
 
 /** What there was before the first commit. */
 export function emptyRevision(name: string): Revision {
-  return { name, read: async () => undefined, pathOf: () => undefined };
+  return { name, read: async () => undefined, pathOf: () => undefined, changedPaths: () => [] };
 }
 
 /** Undefined where the clone at `root` has no such commit. */
@@ -86,5 +88,6 @@ export function localRevision(root: string, ref: string, name = ref): Revision |
     name,
     read: async (path) => git(root, "cat-file", "blob", `${commit}:${path}`),
     pathOf: (path) => renames.get(path) ?? (paths.has(path) ? path : undefined),
+    changedPaths: () => fields(git(root, "diff", "--name-only", "-z", "--no-renames", commit, "--")),
   };
 }

@@ -1,11 +1,13 @@
 /** What a report shows before anyone asks for more. Every format chooses alike. */
+
 import { unique, uniqueBy } from "../model/collections.js";
 import { isAtLeast, SEVERITIES } from "../model/design.js";
 import type { Exhibit } from "../model/exhibit.js";
 import type { Finding, Report } from "../model/report.js";
+import { evidenceOf, surveyOf } from "../model/scan.js";
 import { capitalised, conjoined } from "../model/wording.js";
 import type { Standing } from "./baseline.js";
-import { showsFlaw } from "./exhibits.js";
+import { isEmpty, showsFlaw } from "./exhibits.js";
 import type { Reported } from "./run.js";
 
 /** How many findings a format has room to tell, in its own unit. */
@@ -42,13 +44,18 @@ function byWorth(entries: readonly Reported[]): Reported[] {
   return entries.toSorted((a, b) => rank(a) - rank(b));
 }
 
+/** A finding in code is nothing without its evidence. */
+function isWorthTelling(finding: Finding): boolean {
+  return isSerious(finding) || (finding.severity === "med" && evidenceOf(finding).length > 0);
+}
+
 /** Tells the serious findings while there is room, and always the worst one unless it is low. `entries` are sorted. */
 export function digestOf(entries: readonly Reported[], { total, sizeOf }: Room): Digest {
   const [worst, ...others] = byWorth(entries.filter((entry) => standingIn(entry) !== "known"));
   if (!worst || worst.finding.severity === "low") return { told: [], listed: entries };
   const told = new Set([worst]);
   let left = total - sizeOf(worst);
-  for (const entry of others.filter(({ finding }) => isSerious(finding))) {
+  for (const entry of others.filter(({ finding }) => isWorthTelling(finding))) {
     left -= sizeOf(entry);
     if (left < 0) break;
     told.add(entry);
@@ -56,8 +63,13 @@ export function digestOf(entries: readonly Reported[], { total, sizeOf }: Room):
   return { told: entries.filter((entry) => told.has(entry)), listed: entries.filter((entry) => !told.has(entry)) };
 }
 
-/** Every lifecycle, and each deletion tree that shows a flaw or that a finding asks about. */
-export function keyExhibits({ checks, findings, questions }: Report): Exhibit[] {
+/** Every lifecycle, and each deletion tree that shows a flaw or that a finding asks about. Of code, what has no bound. */
+export function keyExhibits(report: Report): Exhibit[] {
+  const { checks, findings, questions } = report;
+  if (surveyOf(report))
+    return checks.flatMap(({ name, exhibits }) =>
+      name === "retained-state" ? exhibits.slice(0, 1).filter((table) => !isEmpty(table)) : [],
+    );
   const askedAbout = new Set(questions.map(({ finding }) => finding));
   return checks.flatMap(({ name, exhibits }) => {
     const own = findings.filter(({ check, id }) => check === name && askedAbout.has(id));
@@ -71,5 +83,6 @@ export function keyExhibits({ checks, findings, questions }: Report): Exhibit[] 
 
 /** "Lifecycles and deletions". */
 export function exhibitsTitle(exhibits: readonly Exhibit[]): string {
+  if (exhibits.some(({ kind }) => kind === "table")) return "State";
   return capitalised(conjoined(unique(exhibits.map(({ kind }) => (kind === "matrix" ? "lifecycles" : "deletions")))));
 }

@@ -64,7 +64,7 @@ export function showsFlaw(exhibit: Exhibit): boolean {
   return exhibit.kind === "tree" && treeRows(exhibit.children, 100).rows.some(({ branch }) => branch.flawed);
 }
 
-function isEmpty(exhibit: Exhibit): boolean {
+export function isEmpty(exhibit: Exhibit): boolean {
   if (exhibit.kind === "table") return exhibit.rows.length === 0;
   return exhibit.kind === "list" && exhibit.items.length === 0;
 }

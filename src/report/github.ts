@@ -1,5 +1,6 @@
 import { isAtLeast } from "../model/design.js";
 import type { Finding, Fix } from "../model/report.js";
+import { evidenceOf } from "../model/scan.js";
 import { counted } from "../model/wording.js";
 import { checkoutPathOf } from "../read/paths.js";
 import { isSerious } from "./digest.js";
@@ -17,7 +18,7 @@ import {
   stakesOf,
 } from "./questions.js";
 import type { Audited, Gate, Run, Setting } from "./run.js";
-import { findingsOf } from "./run.js";
+import { findingsOf, nounOf } from "./run.js";
 import { fixStatus, tally, worstVerdict } from "./wording.js";
 
 interface Annotation {
@@ -46,13 +47,14 @@ function fixLines(fix: Fix | undefined, lead?: string): string[] {
 
 function ofFinding(finding: Finding, report: Audited, gate: Gate): Annotation {
   const { severity, confidence, rule, subject, file, line, message, readings } = finding;
+  const evidence = evidenceOf(finding).map((each) => `${checkoutPathOf(each.file)}:${each.line}: ${each.text}`);
   const quiet = isAtLeast(severity, "med") ? "warning" : "notice";
   return {
     level: isBlocking(finding, report, gate) ? "error" : quiet,
     file,
     line,
     title: `${rule} (${severity}, ${confidence}): ${subject}`,
-    lines: [message, ...readings, ...timelineLines(finding), ...fixLines(finding.fixes[0])],
+    lines: [message, ...evidence, ...readings, ...timelineLines(finding), ...fixLines(finding.fixes[0])],
   };
 }
 
@@ -116,7 +118,7 @@ export function render(run: Run, { gate }: Setting): string {
     ...reports.flatMap(ofSteps),
     ...reports.flatMap(ofNotes),
   ];
-  const counts = `${counted(reports.length, "design")}, ${tally(findings.map(({ finding }) => finding))}`;
+  const counts = `${counted(reports.length, nounOf(run))}, ${tally(findings.map(({ finding }) => finding))}`;
   const stakes = reports.flatMap(stakesOf);
   const atStake = stakes.length ? `; ${tally(stakes)} at stake in questions` : "";
   return [...annotations.map(commandOf), `logic-audit: ${worstVerdict(run)} (${counts}${atStake})`].join("\n");

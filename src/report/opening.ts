@@ -1,9 +1,12 @@
 /** The first and the last lines of a report: how things stand, what was not examined, and what to do next. */
+
 import { groupBy, unique } from "../model/collections.js";
 import type { Report } from "../model/report.js";
+import { surveyOf } from "../model/scan.js";
 import { conjoined, counted } from "../model/wording.js";
 import { isConfirmation, stakesOf } from "./questions.js";
 import type { Audited } from "./run.js";
+import { surveyNote } from "./survey.js";
 import { againstBaseline, type Notes, shellWord, tally } from "./wording.js";
 
 const MOST_LINES_NAMED = 4;
@@ -55,8 +58,14 @@ export function readNote(report: Report): string {
     ...some(summary.queues, "queue"),
     ...some(summary.externals, "external call"),
   ];
-  const read = `Read${reading ? ` with ${reading}` : ""}: ${parts.join(", ")}.`;
+  const survey = surveyOf(report);
+  const read = survey ? surveyNote(survey) : `Read${reading ? ` with ${reading}` : ""}: ${parts.join(", ")}.`;
   return unread.length ? `${read} Not read: ${placesIn(report, unread)}.` : read;
+}
+
+/** A file in which no design was found gets hints in the place of a report. */
+export function wantsHints(report: Report): boolean {
+  return report.verdict === "nothing-to-audit" && !surveyOf(report);
 }
 
 /** What kept a check from finishing, each once. Lines that were not read have a list of their own. */
@@ -94,6 +103,7 @@ export function unconfirmedNote(report: Report, isFull = false): NextStep | unde
 
 /** What opens a finding or a question that has only a few words here. */
 export function explainStep(report: Report): NextStep {
+  if (surveyOf(report)) return { purpose: "To open them", command: commandOn(report, "scan", "--full") ?? "--full" };
   return { purpose: "To open one", command: commandOn(report, "explain ID") ?? "--full" };
 }
 
@@ -114,5 +124,7 @@ export function readStep(report: Report): NextStep | undefined {
 export function nextSteps(report: Report, isFull = false): NextStep[] {
   const steps = [resolveStep(report), readStep(report)].filter((step) => step !== undefined);
   if (steps.length > 0 || isFull || report.verdict === "nothing-to-audit") return steps;
+  if (surveyOf(report))
+    return [{ purpose: "To see the whole map", command: commandOn(report, "scan", "--full") ?? "--full" }];
   return [{ purpose: "To see all that was checked", command: commandOn(report, "", "--full") ?? "--full" }];
 }

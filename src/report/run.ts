@@ -21,6 +21,8 @@ export interface Failure {
 export interface Run {
   readonly reports: readonly Audited[];
   readonly failures: readonly Failure[];
+  /** Its reports are of code. */
+  readonly isScan?: boolean;
 }
 
 /** The flags that decide the exit status. */
@@ -48,6 +50,11 @@ export function findingsOf({ reports }: Pick<Run, "reports">): Reported[] {
   return reports
     .flatMap((report) => report.findings.map((finding) => ({ finding, report })))
     .sort((a, b) => SEVERITIES.indexOf(a.finding.severity) - SEVERITIES.indexOf(b.finding.severity));
+}
+
+/** What each of a run's reports is about. */
+export function nounOf({ isScan }: Run): string {
+  return isScan ? "scan" : "design";
 }
 
 export function failureOf({ span, message, mend }: Problem): Failure {

@@ -4,6 +4,7 @@ import { pathToFileURL } from "node:url";
 import manifest from "../../package.json" with { type: "json" };
 import { CATALOGUE } from "../checks/rules.js";
 import type { Finding } from "../model/report.js";
+import { evidenceOf } from "../model/scan.js";
 import { capitalised } from "../model/wording.js";
 import { checkoutPathOf } from "../read/paths.js";
 import { encodePath } from "./markdown/escape.js";
@@ -42,6 +43,11 @@ function resultOf({ finding, report }: Reported): object {
   const fix = finding.fixes.slice(0, 1).map((first) => `Fix (${fixStatus(first)}): ${first.title}\n${first.code}`);
   const standing = report.baseline?.standing.get(id);
   const message = `${confidence === "suspected" ? "Suspected: " : ""}${finding.message}`;
+  const related = evidenceOf(finding).map((each, id) => ({
+    id,
+    ...locationOf(each.file, each.line),
+    message: messageOf(each.text),
+  }));
   // GitHub matches results by `primaryLocationLineHash` alone. A hash of the line would change with each edit of it.
   const hash = createHash("sha256")
     .update(`${checkoutPathOf(report.file)}\n${id}`)
@@ -52,6 +58,7 @@ function resultOf({ finding, report }: Reported): object {
     level: confidence === "suspected" && LEVELS[severity] === "error" ? "warning" : LEVELS[severity],
     message: messageOf([message, ...finding.readings, ...fix].join("\n")),
     locations: [locationOf(file, line)],
+    relatedLocations: related.length ? related : undefined,
     partialFingerprints: { primaryLocationLineHash: `${hash.slice(0, 16)}:1`, "logicAudit/v1": hash },
     codeFlows: codeFlowsOf(finding),
     baselineState: standing && BASELINE_STATES[standing],

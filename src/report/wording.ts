@@ -2,10 +2,12 @@ import { basename } from "node:path";
 import { groupBy } from "../model/collections.js";
 import { isAtLeast, SEVERITIES, type Severity } from "../model/design.js";
 import type { CheckResult, Fix, Report, Summary, Verdict } from "../model/report.js";
+import { surveyOf } from "../model/scan.js";
 import { conjoined, counted } from "../model/wording.js";
 import type { Baseline, Standing } from "./baseline.js";
 import { isConfirmation } from "./questions.js";
 import type { Audited, Failure, Run } from "./run.js";
+import { scanAdvice } from "./survey.js";
 
 /** The worst first. */
 const VERDICTS: readonly Verdict[] = ["unsafe", "incomplete", "needs-confirmation", "pass", "nothing-to-audit"];
@@ -50,7 +52,10 @@ export function tally(findings: readonly { readonly severity: Severity }[]): str
 }
 
 /** What the reader should do about the verdict. */
-export function advice({ verdict, findings, questions }: Report): string {
+export function advice(report: Report): string {
+  const survey = surveyOf(report);
+  if (survey) return scanAdvice(report, survey);
+  const { verdict, findings, questions } = report;
   const serious = findings.filter(({ severity }) => isAtLeast(severity, "high")).length;
   const readings = questions.filter(isConfirmation).length;
   const asked = questions.length - readings;

@@ -1,84 +1,21 @@
-import { dirname } from "node:path";
-import { unique } from "../../model/collections.js";
-import { realPathOf, statOf } from "../../read/paths.js";
-import { FORMAT_NAMES, FORMATS, type FormatName, formatOfFile } from "../../report/formats.js";
-import type { Run } from "../../report/run.js";
-import type { Style } from "../../report/text/style.js";
-import { type AuditFlags, auditAll, statusOf } from "../audits.js";
-import { configFor, strictestGate } from "../designs/config.js";
-import { gather, type OnFolder } from "../designs/gather.js";
-import { EXIT, type ExitStatus, UsageError } from "../errors.js";
-import { checkOutput, deliver } from "../output.js";
-import { notify } from "../terminal.js";
+import { auditAll } from "../audits.js";
+import { gather } from "../designs/gather.js";
+import type { ExitStatus } from "../errors.js";
+import { type ReportFlags, reportOn, writtenBy } from "../reporting.js";
 
-interface Flags extends AuditFlags {
-  readonly format?: FormatName;
-  readonly output?: string;
-  readonly full?: boolean;
-  readonly baseline?: string;
-  readonly log?: string;
-  readonly watch?: boolean;
-}
-
-function folderOf(operand: string): string {
-  return statOf(operand)?.isDirectory() ? operand : dirname(operand);
-}
-
-/** The command line wins, then the output's extension, then the settings that hold for the first operand. */
-function settle(operands: readonly string[], given: Flags, onFolder?: OnFolder): Flags {
-  const [first = ".", ...others] = operands;
-  const config = configFor(folderOf(first));
-  if (config.folder) onFolder?.(config.folder);
-  const implied = formatOfFile(given.output, FORMAT_NAMES);
-  return {
-    ...config,
-    ...strictestGate(config, unique(others.map(folderOf))),
-    ...(implied && { format: implied }),
-    ...given,
-  };
-}
-
-function writtenBy({ output, log }: Flags): string[] {
-  return [output, log].filter((path) => path !== undefined);
-}
-
-async function report(run: Run, flags: Flags, inputs: readonly string[]): Promise<void> {
-  const { placesErrors, isVerbatim, load } = FORMATS[flags.format ?? "text"];
-  // With no report at all, the errors have said everything.
-  if (run.reports.length === 0 && run.failures.length > 0 && !placesErrors) return;
-  const { render } = await load();
-  const text = (style: Style): string => render(run, { style, gate: flags, full: flags.full });
-  const written = await deliver(flags.output, text, inputs, { isVerbatim });
-  if (written) notify(`Wrote ${written}`);
-}
-
-async function auditOnce(operands: readonly string[], given: Flags, onFolder?: OnFolder): Promise<ExitStatus> {
-  const flags = settle(operands, given, onFolder);
-  const log = flags.log === undefined ? undefined : await (await import("../log.js")).logTo(flags.log);
-  await checkOutput(flags.output);
-  if (flags.output && flags.log && realPathOf(flags.output) === realPathOf(flags.log)) {
-    throw new UsageError(`${flags.output} is the log, and the report would replace it.`, "Name another file.");
-  }
-  const gathered = await gather(operands.length ? operands : ["."], writtenBy(flags), onFolder);
-  const files = gathered.designs.map(({ file }) => file);
-  // A baseline from the settings does not hold for standard input, which has no earlier version.
-  const ref = operands.includes("-") ? given.baseline : flags.baseline;
-  const finish = ref === undefined ? undefined : (await import("../baseline.js")).against(ref, files, flags);
-  const run = await auditAll(gathered, flags, finish);
-  const inputs = [
-    ...files,
-    ...gathered.designs.flatMap(({ included }) => included),
-    ...gathered.failed.map(({ file }) => file),
-  ];
-  await report(run, flags, inputs);
-  await log?.(run.reports, inputs);
-  return statusOf(run, flags);
-}
-
-export async function run(operands: readonly string[], flags: Flags): Promise<ExitStatus> {
-  if (!flags.watch) return auditOnce(operands, flags);
-  if (operands.includes("-")) throw new UsageError("--watch cannot watch standard input.", "Name a file or a folder.");
-  const { keepAuditing } = await import("../watch.js");
-  await keepAuditing((onFolder) => auditOnce(operands, flags, onFolder), writtenBy(settle(operands, flags)));
-  return EXIT.wrong;
+export function run(operands: readonly string[], given: ReportFlags): Promise<ExitStatus> {
+  return reportOn(operands, given, async (flags, onFolder) => {
+    const gathered = await gather(operands.length ? operands : ["."], writtenBy(flags), onFolder);
+    const files = gathered.designs.map(({ file }) => file);
+    // A baseline from the settings does not hold for standard input, which has no earlier version.
+    const ref = operands.includes("-") ? given.baseline : flags.baseline;
+    const finish = ref === undefined ? undefined : (await import("../baseline.js")).against(ref, files, flags);
+    const run = await auditAll(gathered, flags, finish);
+    const inputs = [
+      ...files,
+      ...gathered.designs.flatMap(({ included }) => included),
+      ...gathered.failed.map(({ file }) => file),
+    ];
+    return { run, inputs };
+  });
 }

@@ -24,6 +24,7 @@ interface Flags extends AuditFlags {
   readonly pr?: number;
   readonly dryRun?: boolean;
   readonly newOnly?: boolean;
+  readonly scan?: readonly string[];
 }
 
 /** GitHub lists no more of a pull request's files. */
@@ -78,6 +79,12 @@ async function publish(
   }
 }
 
+async function withScans(run: Run, { scan }: Flags, target?: Target, remarks: string[] = []): Promise<Run> {
+  if (!scan) return run;
+  const { reports, failures } = await (await import("../pull/code.js")).scanPull(scan, target, remarks);
+  return { reports: [...run.reports, ...reports], failures: [...run.failures, ...failures] };
+}
+
 async function comment(operands: readonly string[], flags: Flags, environment: Environment): Promise<ExitStatus> {
   const target = await targetOf(flags, environment);
   const gathered = await (operands.length ? gather(operands) : changedDesigns(target.changes, target.root));
@@ -86,8 +93,14 @@ async function comment(operands: readonly string[], flags: Flags, environment: E
   if (isListCut) {
     remarks.push(`GitHub lists only ${MOST_CHANGES} changed files. Designs among the others were not audited.`);
   }
-  const run = await auditAll(gathered, flags, againstBase(target, flags, remarks));
-  if (run.reports.length + run.failures.length === 0) remarks.push("This pull request has no design to audit.");
+  const run = await withScans(
+    await auditAll(gathered, flags, againstBase(target, flags, remarks)),
+    flags,
+    target,
+    remarks,
+  );
+  if (run.reports.length + run.failures.length === 0)
+    remarks.push(`This pull request has no design to audit${flags.scan ? ", and no new finding in its code" : ""}.`);
   const context = { locate: linksTo(target, environment.serverUrl), remarks };
   if (flags.dryRun) print(commentBody(run, context, COMMENT_LIMIT));
   else await publish(run, context, target, environment);
@@ -100,7 +113,7 @@ async function comment(operands: readonly string[], flags: Flags, environment: E
 
 /** A dry run of named files needs no pull request. */
 async function preview(operands: readonly string[], flags: Flags): Promise<ExitStatus> {
-  const run = await auditAll(await gather(operands), flags);
+  const run = await withScans(await auditAll(await gather(operands), flags), flags);
   print(commentBody(run, { locate: plainPlace, remarks: [] }, COMMENT_LIMIT));
   return statusOf(run, flags);
 }

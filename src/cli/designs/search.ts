@@ -101,6 +101,8 @@ export interface Search {
   readonly onError: (error: unknown) => void;
   /** Called for each document that is in a markup which is not read. */
   readonly onForeign?: (file: string) => void;
+  /** Tells the files to find, where those are not designs. */
+  readonly wants?: (path: string) => boolean;
 }
 
 function entriesOf(folder: string, { onFolder, onError }: Search): Dirent[] {
@@ -113,7 +115,8 @@ function entriesOf(folder: string, { onFolder, onError }: Search): Dirent[] {
   }
 }
 
-function mayHoldDesign(path: string, { onForeign }: Search): boolean {
+function mayHoldDesign(path: string, { onForeign, wants }: Search): boolean {
+  if (wants) return wants(path);
   if (foreignMarkupOf(path)) onForeign?.(path);
   return hasDesignExtension(path);
 }
@@ -130,7 +133,7 @@ export function filesIn(folder: string, search: Search): string[] {
     if (!entry || seen.has(real)) return [];
     seen.add(real);
     if (entry.isDirectory()) return ignored.has(path, true) ? [] : walk(path, real);
-    const isDocument = entry.isFile() && (hasDesignExtension(path) || foreignMarkupOf(path));
+    const isDocument = entry.isFile() && (search.wants?.(path) ?? (hasDesignExtension(path) || foreignMarkupOf(path)));
     return isDocument && !ignored.has(path) && mayHoldDesign(path, search) ? [path] : [];
   };
   const walk = (parent: string, real: string): string[] =>

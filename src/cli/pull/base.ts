@@ -26,7 +26,7 @@ async function startOf({ github, pull, ends, root }: Target): Promise<string> {
 }
 
 /** From the clone where it has the commit, which a shallow one does not; else through the API. */
-async function baseOf(target: Target): Promise<Revision> {
+export async function baseOf(target: Target): Promise<Revision> {
   const { github, pull, ends, changes, root } = target;
   const sha = await startOf(target);
   const local = localRevision(root, sha);
@@ -36,6 +36,7 @@ async function baseOf(target: Target): Promise<Revision> {
     name: ends.base.ref ?? "the base",
     read: local?.read ?? ((path) => contentOf(github, pull, sha, path)),
     pathOf: (path) => (byPath.has(path) ? byPath.get(path)?.before : unchangedPath(path)),
+    changedPaths: local?.changedPaths ?? (() => changes.flatMap(({ before }) => before ?? [])),
   };
 }
 

@@ -71,7 +71,7 @@ function findingPiece(entry: Reported, isTold: boolean, isAlone: boolean, positi
     wordings: [
       { rank: least, text: line },
       { rank: isFirst ? least + 1 : RANK.account + within, text: blocks([line, text(finding.message)]) },
-      { rank: isFirst ? least + 1 : RANK.detail + within, text: blocks([line, toldBody(finding, isAlone)]) },
+      { rank: isFirst ? least + 1 : RANK.detail + within, text: blocks([line, toldBody(finding, isAlone, locate)]) },
     ],
   };
 }

@@ -5,7 +5,7 @@ import type { CheckResult } from "../../model/report.js";
 import { counted } from "../../model/wording.js";
 import { digestOf, exhibitsTitle, keyExhibits, roomFor, standingIn } from "../digest.js";
 import { chooseExhibits } from "../exhibits.js";
-import { countsNote, type NextStep, nextSteps, noticesOf, readNote, unconfirmedNote } from "../opening.js";
+import { countsNote, type NextStep, nextSteps, noticesOf, readNote, unconfirmedNote, wantsHints } from "../opening.js";
 import { allQuestions, type Depth, isConfirmation, MOST_QUESTIONS } from "../questions.js";
 import { type Audited, findingsOf } from "../run.js";
 import {
@@ -92,14 +92,14 @@ function checkView({ name, status, exhibits }: CheckResult, above: readonly Exhi
 }
 
 function bodyOf(report: Audited, isFull: boolean): Content {
-  if (report.verdict === "nothing-to-audit") {
+  if (wantsHints(report)) {
     return [html`<p>Add any of these:</p>`, list(WHAT_TO_ADD), noticesView(report, isFull)];
   }
   const { shown } = chooseExhibits(keyExhibits(report), MOST_KEY_EXHIBITS);
   const read = understood(report.summary).map(([label, items]) => html`<dt>${label}</dt><dd>${items.join(", ")}</dd>`);
   const statuses = report.checks.map((check) => [check.name, badge(check.status), checkNotes(check).join("; ")]);
   const rest = [
-    section("Understood", html`<dl>${read}</dl>`),
+    section("Understood", read.length > 0 && html`<dl>${read}</dl>`),
     report.checks.map((check) => checkView(check, shown, isFull)),
     section("Summary", table(["check", "status", "notes"], statuses, "checks")),
     summaryNotes(report).map(([heading, items]) => section(heading, list(items))),
@@ -114,8 +114,7 @@ function bodyOf(report: Audited, isFull: boolean): Content {
 }
 
 export function designView(report: Audited, index: number, isFull: boolean): Markup {
-  const standing =
-    report.verdict !== "nothing-to-audit" && html`<p>${countsNote(report)}</p><p class="quiet">${readNote(report)}</p>`;
+  const standing = !wantsHints(report) && html`<p>${countsNote(report)}</p><p class="quiet">${readNote(report)}</p>`;
   return html`<section class="design" id="design-${index}"><h2>${titleOf(report)}</h2>
 <div class="verdict"><p>${badge(report.verdict)} ${advice(report)}</p>${standing}</div>
 ${bodyOf(report, isFull)}<div class="ending">${nextSteps(report, true).map(stepView)}</div></section>\n`;

@@ -1,4 +1,5 @@
 import type { Finding, Fix, Moment, Story } from "../../model/report.js";
+import { evidenceOf } from "../../model/scan.js";
 import { gapsOf, isInGap, lanesOf, laneTitle, settingOf, storyOf } from "../story.js";
 import { fixStatus } from "../wording.js";
 import { badge, type Content, fold, html, list, type Markup } from "./markup.js";
@@ -40,6 +41,12 @@ export function storyView(finding: Finding): Content {
   return story && timelineView(story);
 }
 
+function evidenceView(finding: Finding): Content {
+  return evidenceOf(finding).map(
+    ({ file, line, text, code }) => html`<p class="quiet">${file}:${line}: ${text}</p><pre><code>${code}</code></pre>`,
+  );
+}
+
 /** Nothing for a fix that has no code. */
 export function changeView({ code }: Fix): Content {
   return code && html`<pre><code>${code}</code></pre>`;
@@ -57,6 +64,6 @@ export function findingView(finding: Finding, tag: string | undefined, isTold = 
   const proof = html`<p>Test: ${test}<br>Id: <code>${id}</code></p>`;
   return html`<details class="finding" data-severity="${severity}" ${isTold && "open"}>
 <summary><h4>${badge(severity)} ${confidence === "suspected" && badge(confidence)} ${tag && badge(tag)} ${rule} <code>${subject}</code> <span class="place">${file}:${line}</span></h4></summary>
-<p>${message}</p>${storyView(finding)}${fixes.map((fix, index) => fixView(fix, index, isFull))}
+<p>${message}</p>${storyView(finding)}${evidenceView(finding)}${fixes.map((fix, index) => fixView(fix, index, isFull))}
 <div class="quiet">${fold("What this rests on", list(readings), isFull)}${fold("Test and id", proof, isFull)}</div></details>\n`;
 }

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { counted } from "../../model/wording.js";
-import type { Run, Setting } from "../run.js";
+import { nounOf, type Run, type Setting } from "../run.js";
 import { failureNote, tally } from "../wording.js";
 import { designView } from "./design.js";
 import { ARROW } from "./diagram.js";
@@ -33,7 +33,7 @@ export function render(run: Run, { full = false }: Pick<Setting, "full"> = {}): 
 <html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="${policy()}">
-<title>logic-audit: ${only && others.length === 0 ? only.file : counted(run.reports.length, "design")}</title>
+<title>logic-audit: ${only && others.length === 0 ? only.file : counted(run.reports.length, nounOf(run))}</title>
 <style>${new Markup(STYLESHEET)}</style></head>
 <body>${ARROW}<main><h1>logic-audit</h1>${overview(run)}
 ${run.reports.map((report, index) => designView(report, index, full))}</main>

@@ -1,5 +1,6 @@
 import type { DeletionBranch, Exhibit } from "../../model/exhibit.js";
 import type { Finding, Question, Summary } from "../../model/report.js";
+import { evidenceOf, surveyOf } from "../../model/scan.js";
 import { printableJson } from "../printable.js";
 import type { Audited, Run } from "../run.js";
 import { countsOf } from "../wording.js";
@@ -110,6 +111,24 @@ function jsonReportOf({ reports, failures }: Run): Json.Report {
   };
 }
 
+/** A scan has those fields of a design's report that mean something for code, and its map. */
+export function scanReportOf(report: Audited): object {
+  const whole = designReportOf(report);
+  const withEvidence = (kind: "findings" | "accepted"): object[] =>
+    report[kind].map((finding, at) => ({ ...whole[kind][at], evidence: evidenceOf(finding) }));
+  const survey = surveyOf(report);
+  return {
+    root: report.file,
+    ...pick(whole, "verdict", "counts"),
+    ...(survey && pick(survey, "files", "lines", "leftOut", "otherLanguages", "state")),
+    findings: withEvidence("findings"),
+    accepted: withEvidence("accepted"),
+    ...pick(whole, "warnings", "unread", "baseline"),
+  };
+}
+
 export function render(run: Run): string {
-  return printableJson(jsonReportOf(run));
+  if (!run.isScan) return printableJson(jsonReportOf(run));
+  const { version, errors } = jsonReportOf({ ...run, reports: [] });
+  return printableJson({ version, scans: run.reports.map(scanReportOf), errors });
 }

@@ -1,4 +1,5 @@
 import type { Finding, Fix, Story } from "../../model/report.js";
+import { evidenceOf } from "../../model/scan.js";
 import { settingOf, storyOf } from "../story.js";
 import { fixStatus } from "../wording.js";
 import { blocks, bullets, folded } from "./blocks.js";
@@ -22,8 +23,14 @@ export function headline(finding: Finding, locate: Locate, tag?: string): string
   return `${levelOf(finding, tag)} ${finding.rule} in ${code(finding.subject)}, ${locate(finding)}`;
 }
 
-export function account({ message, readings }: Finding): string {
-  return blocks([text(message), bullets(readings)]);
+function evidenceBlock(finding: Finding, locate: Locate): string {
+  return evidenceOf(finding)
+    .map((each) => `- ${locate(each)}, ${text(each.text)}: ${code(each.code)}`)
+    .join("\n");
+}
+
+export function account(finding: Finding): string {
+  return blocks([text(finding.message), evidenceBlock(finding, plainPlace), bullets(finding.readings)]);
 }
 
 function storyBlock(story: Story): string {
@@ -63,7 +70,7 @@ export function remedy({ fixes, test, id }: Finding): string {
 }
 
 /** What follows a told finding's headline: its consequence, its timeline and one fix. A short fix `mayOpen`. */
-export function toldBody(finding: Finding, mayOpen: boolean): string {
+export function toldBody(finding: Finding, mayOpen: boolean, locate = plainPlace): string {
   const { message, readings, id, fixes } = finding;
   const [fix] = fixes;
   const evidence = folded(
@@ -76,7 +83,7 @@ export function toldBody(finding: Finding, mayOpen: boolean): string {
     mayOpen && changeBlock(fix).split("\n").length <= LONGEST_OPEN_FIX
       ? blocks([fixBlock(fix, 0), idLine])
       : folded(`Fix (${fixStatus(fix)}): ${fix.title}`, blocks([changeBlock(fix), tradeOffLine(fix), idLine]));
-  return blocks([text(message), evidence, shown]);
+  return blocks([text(message), evidenceBlock(finding, locate), evidence, shown]);
 }
 
 /** A finding in one line, with the id that opens it. */

@@ -1,7 +1,7 @@
 import { counted } from "../../model/wording.js";
 import { standingIn } from "../digest.js";
 import { chooseExhibits } from "../exhibits.js";
-import { countsNote, nextSteps, noticesOf, otherGaps, readNote, unconfirmedNote } from "../opening.js";
+import { countsNote, nextSteps, noticesOf, otherGaps, readNote, unconfirmedNote, wantsHints } from "../opening.js";
 import { allQuestions, MOST_QUESTIONS, rankedQuestions } from "../questions.js";
 import { type Audited, findingsOf, type Reported, type Run, type Setting } from "../run.js";
 import {
@@ -85,7 +85,7 @@ function reportBlock(report: Audited, isFull: boolean): string {
   const title = `# ${text(titleOf(report))}`;
   const verdict = `**Verdict: ${report.verdict}.** ${advice(report)}`;
   const steps = nextSteps(report, isFull).map(stepLine);
-  if (report.verdict === "nothing-to-audit") {
+  if (wantsHints(report)) {
     return blocks([title, `${verdict} Add any of these:`, bullets(WHAT_TO_ADD), noticesFold(report), ...steps]);
   }
   const [gap] = otherGaps(report);

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import type { Severity } from "../../model/design.js";
 import type { Finding, Fix } from "../../model/report.js";
+import { evidenceOf } from "../../model/scan.js";
 import { printableLines } from "../printable.js";
 import { storyOf } from "../story.js";
 import { firstOf, fixStatus } from "../wording.js";
@@ -72,6 +73,14 @@ export function storyLines(finding: Finding, style: Style, width = WIDTH): strin
   return story ? indent(timelineLines(story, style, width - 2)) : [];
 }
 
+/** Each line of code that a finding rests on, under its place and what it shows. */
+function evidenceLines(finding: Finding, style: Style, width: number): string[] {
+  return evidenceOf(finding).flatMap(({ file, line, text, code }) => [
+    ...withPlace(wrap(text, "  ", width, "    "), file, line, style.dim, width),
+    `    ${style.cyan(truncate(code.replaceAll("\t", " "), width - 4))}`,
+  ]);
+}
+
 /** What goes wrong and how, without the fixes. */
 export function accountLines(
   finding: Finding,
@@ -87,6 +96,7 @@ export function accountLines(
       ...readingLines(finding, mostReadings, style, width),
     ],
     storyLines(finding, style, width),
+    evidenceLines(finding, style, width),
   ]);
 }
 

@@ -1,8 +1,8 @@
 import { unique } from "../../model/collections.js";
 import { counted } from "../../model/wording.js";
 import { CELL_LEGEND } from "../exhibits.js";
-import { countsNote, nextSteps, noticesOf, readNote } from "../opening.js";
-import type { Audited, Run, Setting } from "../run.js";
+import { countsNote, nextSteps, noticesOf, readNote, wantsHints } from "../opening.js";
+import { type Audited, nounOf, type Run, type Setting } from "../run.js";
 import { advice, tally, titleOf, WHAT_TO_ADD } from "../wording.js";
 import { briefBlocks, MOST_NOTICES } from "./brief.js";
 import { bulletLines } from "./exhibit.js";
@@ -30,7 +30,7 @@ function reportLines(report: Audited, isFull: boolean, style: Style): string[] {
   const title = [style.bold(truncate(titleOf(report), WIDTH))];
   const verdict = verdictLines(report.verdict, advice(report), style);
   const steps = nextSteps(report, isFull).flatMap((step) => stepLines(step, style));
-  if (report.verdict === "nothing-to-audit") {
+  if (wantsHints(report)) {
     const hints = ["Add any of these:", ...indent(bulletLines(WHAT_TO_ADD, INNER))];
     return paragraphs([
       [...title, ...verdict],
@@ -47,7 +47,8 @@ function reportLines(report: Audited, isFull: boolean, style: Style): string[] {
   return paragraphs([opening, withLegendsOnce(body, style), [...verdict, ...steps]]);
 }
 
-function overviewLines({ reports, failures }: Run, style: Style): string[] {
+function overviewLines(run: Run, style: Style): string[] {
+  const { reports, failures } = run;
   const rows = [
     ...reports.map(({ file, verdict, findings }) => [file, verdict, tally(findings)]),
     ...unique(failures.map(({ file }) => file)).map((file) => [file, "error", "not audited"]),
@@ -55,7 +56,7 @@ function overviewLines({ reports, failures }: Run, style: Style): string[] {
   if (rows.length === 1) return [];
   if (rows.length === 0) return ["No design was found."];
   return [
-    ruleLine(counted(rows.length, "design"), style),
+    ruleLine(counted(rows.length, nounOf(run)), style),
     ...indent(tableLines(["file", "verdict", "findings"], rows, style, INNER)),
   ];
 }

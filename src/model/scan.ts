@@ -1,0 +1,70 @@
+import type { Finding, Report } from "./report.js";
+
+/** A line of code, and what it shows. */
+export interface Evidence {
+  readonly file: string;
+  readonly line: number;
+  readonly text: string;
+  /** The line itself. */
+  readonly code: string;
+}
+
+/** A place in the code, and the function that it stands in. */
+export interface Use {
+  readonly file: string;
+  readonly line: number;
+  readonly in: string;
+}
+
+export type Lifetime = "process" | "component" | "request" | "scratch" | "durable";
+
+/** `owner` is the deletion of what an entry belongs to, and `rebuilt` a collection that is replaced or emptied whole. */
+export type Bound = "cap" | "expiry" | "owner" | "reference-count" | "fixed-keys" | "rebuilt" | "none";
+
+/** One piece of state in the map of a scan. */
+export interface State {
+  readonly name: string;
+  readonly file: string;
+  readonly line: number;
+  readonly place: "memory" | "table" | "file" | "redis" | "service";
+  /** For memory: map, set, list, counter and so on. */
+  readonly kind?: string;
+  readonly lifetime: Lifetime;
+  /** Absent for a counter, and outside memory, where the code alone does not tell. */
+  readonly bound?: Bound;
+  readonly enforcedBy?: Use;
+  readonly gauge?: Use;
+  readonly writers: readonly Use[];
+  readonly readers: readonly Use[];
+  readonly removers: readonly Use[];
+}
+
+export interface CodeFinding extends Finding {
+  readonly evidence: readonly Evidence[];
+}
+
+/** What a scan of source code read, and its map. */
+export interface Survey {
+  readonly files: number;
+  readonly lines: number;
+  readonly state: readonly State[];
+  /** How many files are in each language that has no reader. */
+  readonly otherLanguages: Readonly<Record<string, number>>;
+  /** How many tests, generated files and vendored files were left out. */
+  readonly leftOut: number;
+}
+
+/** A report about code, so that gates, baselines, logs and formats treat it as they treat a design's. */
+export interface Scan extends Report {
+  readonly survey: Survey;
+  readonly findings: readonly CodeFinding[];
+}
+
+export function surveyOf(report: Report): Survey | undefined {
+  return (report as Partial<Scan>).survey;
+}
+
+/** None for a finding about a design. */
+export function evidenceOf(finding: Finding): readonly Evidence[] {
+  return (finding as Partial<CodeFinding>).evidence ?? [];
+}

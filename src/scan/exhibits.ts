@@ -1,0 +1,54 @@
+import { unique } from "../model/collections.js";
+import type { Table } from "../model/exhibit.js";
+import type { CheckName } from "../model/report.js";
+import type { State, Use } from "../model/scan.js";
+
+/** A method of the state's own owner needs no prefix. */
+function who({ name }: State, uses: readonly (Use | undefined)[], none = "nothing"): string {
+  const prefix = name.slice(0, name.lastIndexOf(".") + 1);
+  const short = (use: Use): string => (use.in.startsWith(prefix) ? use.in.slice(prefix.length) : use.in);
+  const names = unique(uses.flatMap((use) => (use ? short(use) || `${use.file}:${use.line}` : [])));
+  return names.length > 3 ? `${names.slice(0, 2).join(", ")} and others` : names.join(", ") || none;
+}
+
+function table(
+  title: string,
+  columns: readonly string[],
+  state: readonly State[],
+  cells: (each: State) => string[],
+): Table {
+  return {
+    kind: "table",
+    title,
+    columns: ["state", ...columns],
+    rows: state.map((each) => [each.name, ...cells(each)]),
+  };
+}
+
+/** The map as tables, without what lives for one request. */
+export function exhibitsOf(check: CheckName, state: readonly State[]): Table[] {
+  const lasting = state.filter(({ lifetime }) => lifetime === "process" || lifetime === "component");
+  const uses = (each: State): string[] => [who(each, each.writers), who(each, each.readers)];
+  const gauge = (each: State): string => who(each, [each.gauge], "none");
+  if (check === "retained-state") {
+    const unbounded = lasting.filter(({ bound }) => bound === "none");
+    const bounded = lasting.filter(({ bound }) => bound && bound !== "none");
+    return [
+      table("Collections with no bound", ["grows in", "gauge"], unbounded, (each) => [
+        who(each, each.writers),
+        gauge(each),
+      ]),
+      table("Collections with a bound", ["bound", "enforced by", "gauge"], bounded, (each) => [
+        each.bound?.replace("-", " ") ?? "",
+        who(each, [each.enforcedBy], ""),
+        gauge(each),
+      ]),
+    ];
+  }
+  const durable = state.filter(({ place }) => place !== "memory");
+  const counters = lasting.filter(({ kind }) => kind === "counter");
+  return [
+    table("Storage", ["is a", "written by", "read by"], durable, (each) => [each.place, ...uses(each)]),
+    table("Counters in memory", ["written by", "read by"], counters, uses),
+  ];
+}

@@ -1,0 +1,143 @@
+import type { Call, Node } from "../code.js";
+import type { Effect } from "../languages/language.js";
+import { lastName, NONE } from "../nodes.js";
+import { isHandler, timingOf } from "./callbacks.js";
+import { feed, record, recordMethod, refer } from "./changes.js";
+import { type Edge, type Frame, inherited, type Routine, type Store, type Variable } from "./program.js";
+import { storageOf } from "./storage.js";
+import { isCollection } from "./types.js";
+import type { Value } from "./values.js";
+import type { Walker } from "./walk.js";
+
+const ENCODES = /^(Marshal\w*|Encode|stringify|dumps?|asdict|model_dump\w*)$/;
+const DECODES = /^(Unmarshal\w*|Decode|Scan)$/;
+const ADDING: readonly (Effect | undefined)[] = ["put", "ensure", "push", "merge", "add"];
+const NOTHING: Value = { places: NONE };
+
+interface Argument {
+  readonly name?: string;
+  readonly value: Value;
+  readonly inputs: readonly Variable[];
+}
+
+function targetsOf({ owner, routines = NONE }: Value): readonly Routine[] {
+  if (!owner) return routines;
+  const made = (each: typeof owner): Routine[] => [...each.methods.values()].filter(({ func }) => func?.isConstructor);
+  return inherited(owner, (each) => (made(each).length ? made(each) : undefined)) ?? NONE;
+}
+
+function walkArgument(walker: Walker, call: Call, node: Node, how: Edge["how"], frame?: Frame): Omit<Argument, "name"> {
+  const [value, mark] = [walker.valueOf(node), walker.read.length];
+  if (node.kind === "function") walker.function(node, how === "call" && isHandler(node) ? "event" : how, frame);
+  else if (value.routines && !value.places.length && node.kind !== "operation") {
+    for (const routine of value.routines)
+      walker.link(routine, how === "call" ? "value" : how, call.line, { isGuess: value.isGuess });
+  } else walker.visit(node);
+  // `task.add_done_callback(tasks.discard)` hands the removal itself over.
+  if (node.kind === "member" && walker.unit.language.effects.get(node.name) === "drop") {
+    record(walker.valueOf(node.of).places, "drop", walker.site(node.line));
+  }
+  return { value, inputs: walker.read.splice(mark) };
+}
+
+function pass(walker: Walker, call: Call, callee: Value, receiver: Value, args: readonly Argument[]): void {
+  const targets = targetsOf(callee);
+  const isVague = callee.isGuess && targets.length > 1;
+  for (const target of targets) {
+    walker.link(target, "call", call.line, { call, isGuess: callee.isGuess });
+    if (isVague) continue;
+    if (target.self && isCollection(receiver.type?.shape)) refer(target.self, receiver);
+    for (const [at, { name, value, inputs }] of args.entries()) {
+      const variable = name ? target.parameters.find((each) => each.name === name) : target.parameters[at];
+      if (variable) walker.put({ variable, depth: 0 }, value, inputs);
+    }
+    if (target.result) walker.read.push(target.result);
+  }
+  // A class with no constructor takes its fields by name.
+  for (const { name, value, inputs } of callee.owner ? args : NONE) {
+    const variable = name === undefined ? undefined : callee.owner?.fields.get(name);
+    if (variable) walker.put({ variable, depth: 0 }, value, inputs);
+  }
+}
+
+function noteStorage(
+  walker: Walker,
+  call: Call,
+  receiver: Value,
+  args: readonly Argument[],
+  given: readonly Variable[],
+): void {
+  const { unit } = walker;
+  const kind = storageOf(call, receiver.type, unit);
+  const name = lastName(call);
+  for (const { type } of [...args.map(({ value }) => value), ...(kind ? [receiver] : NONE)]) {
+    const owner = type?.owner ?? type?.args.at(-1)?.owner;
+    if (owner && (kind?.writes || ENCODES.test(name))) owner.isStored = true;
+    if (owner && (kind?.writes === false || DECODES.test(name))) owner.isLoaded = true;
+  }
+  if (!kind && !DECODES.test(name)) return;
+  const site = walker.site(call.line);
+  const store: Store = { site, call, ...(kind ?? { place: "storage", writes: false }) };
+  const variable: Variable = { kind: "variable", name, role: "storage", unit, line: call.line, store };
+  if (kind) site.routine.stores.push(store);
+  if (store.writes) feed(variable, given);
+  else {
+    walker.read.push(variable);
+    // What is loaded may come back through an argument.
+    const filled = DECODES.test(name) ? args.flatMap(({ value }) => value.places) : NONE;
+    for (const place of filled) feed(place.variable, [variable]);
+  }
+}
+
+function applyEffect(walker: Walker, call: Call, effect: Effect, receiver: Value, args: readonly Argument[]): void {
+  recordMethod(call, effect, receiver, walker.site(call.line));
+  const last = args.at(-1);
+  if (!last || !ADDING.includes(effect)) return;
+  for (const place of receiver.places) walker.put({ ...place, depth: place.depth + 1 }, last.value, last.inputs);
+}
+
+function walkArguments(
+  walker: Walker,
+  call: Call,
+  effect: Effect | undefined,
+  receiver: Value,
+  around: readonly Variable[],
+): Argument[] {
+  const of = call.callee.kind === "member" ? call.callee.of : undefined;
+  const over = of && (effect === "each" || effect === "sweep") ? walker.collectionOf(of) : undefined;
+  const frame: Frame | undefined = over && { kind: "loop", over, endless: false, line: call.line, outer: walker.frame };
+  const callback = over && call.args[0] && walker.unit.symbols.get(call.args[0]);
+  if (callback?.kind === "routine") for (const each of callback.parameters) walker.iterate(each, over ?? NONE, around);
+  const stored = ADDING.includes(effect) && receiver.type?.shape !== "emitter" && isCollection(receiver.type?.shape);
+  const how = stored ? "value" : timingOf(call);
+  return [
+    ...call.args.map((node) => walkArgument(walker, call, node, how, frame)),
+    ...call.named.map(({ name, value }) => ({ name, ...walkArgument(walker, call, value, how, frame) })),
+  ];
+}
+
+export function walkCall(walker: Walker, call: Call): void {
+  const { callee: written } = call;
+  if (written.kind === "function") {
+    for (const arg of call.args) walker.inputsOf(arg);
+    walker.function(written, "call");
+    return;
+  }
+  const callee = walker.valueOf(written);
+  const of = written.kind === "member" ? written.of : undefined;
+  const receiver = of ? walker.valueOf(of) : NOTHING;
+  const around = walker.inputsOf(of ?? (written.kind === "name" ? undefined : written));
+  const isOwn =
+    !!(callee.owner ?? callee.routines?.some(({ owner }) => !owner?.declared?.isInterface)) && !callee.isGuess;
+  const effect = of && !isOwn ? walker.unit.language.effects.get(lastName(written)) : undefined;
+
+  const args = walkArguments(walker, call, effect, receiver, around);
+  callee.owner?.creations.push(walker.site(call.line));
+  pass(walker, call, callee, receiver, args);
+  if (effect) applyEffect(walker, call, effect, receiver, args);
+  if (isOwn && !callee.owner) return;
+  const given = [...around, ...args.flatMap(({ inputs }) => inputs)];
+  walker.read.push(...(effect === "get" || effect === "drop" ? around : given));
+  if (callee.owner) return;
+  noteStorage(walker, call, receiver, args, given);
+}

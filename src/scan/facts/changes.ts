@@ -1,0 +1,131 @@
+import type { Assign, Call, Node } from "../code.js";
+import type { Effect } from "../languages/language.js";
+import { contains, NONE, spelled } from "../nodes.js";
+import type { Access, Deed, Expression, Place, Site, Variable } from "./program.js";
+import type { Value } from "./values.js";
+
+const DEEDS: Readonly<Record<Effect, Deed>> = {
+  put: "grow",
+  ensure: "grow",
+  push: "grow",
+  merge: "grow",
+  get: "read",
+  has: "read",
+  drop: "drop",
+  pop: "trim",
+  sweep: "trim",
+  clear: "reset",
+  each: "each",
+  values: "each",
+  size: "size",
+  add: "count",
+  store: "replace",
+};
+const KEYED: readonly Effect[] = ["put", "ensure", "get", "has", "drop"];
+const EMPTY_MAKERS = /^(Map|Set|Array|dict|list|set|deque|defaultdict|OrderedDict|Counter|Decimal)$/;
+
+type Details = Pick<Access, "value" | "rebinds"> & { readonly key?: Node };
+
+export function record(places: readonly Place[], does: Deed, site: Site, { key, value, rebinds }: Details = {}): void {
+  const own: Expression | undefined = key && { node: key, unit: site.routine.unit };
+  for (const { variable, depth, guess, key: outer } of places) {
+    variable.accesses ??= [];
+    const keys = depth ? { key: outer, innerKey: own } : { key: own };
+    variable.accesses.push({ does, site, depth, guess, ...keys, value, rebinds: rebinds && depth === 0 });
+  }
+}
+
+/** From here on, what is done to `holder` is done to these places. */
+export function refer(holder: Variable, { places, type }: Value): void {
+  if (type && !type.owner && (type.shape === "counter" || /^(string|str|bool|boolean)$/.test(type.name))) return;
+  for (const place of places) {
+    if (place.variable === holder) continue;
+    place.variable.holders ??= [];
+    place.variable.holders.push({ ...place, variable: holder });
+    holder.sources ??= [];
+    holder.sources.push(place);
+  }
+}
+
+export function feed(target: Variable, inputs: readonly Variable[]): void {
+  for (const input of inputs) {
+    if (input === target || input.feeds?.at(-1) === target) continue;
+    input.feeds ??= [];
+    input.feeds.push(target);
+    target.fedBy ??= [];
+    target.fedBy.push(input);
+  }
+}
+
+export function isEmpty(node: Node | undefined): boolean {
+  switch (node?.kind) {
+    case "literal":
+      return node.type === "nothing" || /^0(\.0*)?$/.test(node.value);
+    case "make":
+      return node.entries.length === 0;
+    case "cast":
+      return isEmpty(node.value);
+    case "call": {
+      const name = node.callee.kind === "name" || node.callee.kind === "member" ? node.callee.name : "";
+      return EMPTY_MAKERS.test(name) && (node.args.length === 0 || name === "defaultdict");
+    }
+    default:
+      return false;
+  }
+}
+
+/** What an assignment does to its target as a whole, and the value that it adds or assigns. */
+export function deedOf({ target, value, operator }: Assign, shape: string | undefined): [Deed, Node | undefined] {
+  if (operator === "-=" && shape === "set") return ["trim", value];
+  if (operator === "|=" || (operator === "+=" && (shape === "list" || value?.kind === "make"))) return ["grow", value];
+  if (operator === "+=" || operator === "-=") return [operator === "+=" ? "count" : "discount", value];
+  if (operator !== "=") return ["trim", value];
+  if (isEmpty(value)) return ["reset", value];
+  return value && value.kind !== "literal" ? deedOfValue(target, value) : ["replace", value];
+}
+
+/** A value that is made from its own target changes that, and any other replaces it. */
+function deedOfValue(target: Node, value: Node): [Deed, Node | undefined] {
+  const own = spelled(target);
+  const parts = value.kind === "operation" ? value.parts : NONE;
+  const operation = value.kind === "operation" ? value.operator : "";
+  if (operation === "append" && parts.some((part) => spelled(part) === own)) return ["grow", parts.at(-1)];
+  const whole = target.kind === "index" ? spelled(target.of) : own;
+  const isItself = (part: Node): boolean => (part.kind === "name" || part.kind === "member") && spelled(part) === whole;
+  if (!contains(value, isItself)) return ["replace", value];
+  if (operation === "+" || operation === "-") return [operation === "+" ? "count" : "discount", parts.at(-1)];
+  // `x = x or {}` makes it only once.
+  return operation === "either" ? ["read", value] : ["trim", value];
+}
+
+/** A method of a collection. Whether the receiver is one shows later, from what it refers to. */
+export function recordMethod(call: Call, effect: Effect, receiver: Value, site: Site): void {
+  const [first, second] = call.args;
+  const shape = receiver.type?.shape;
+  if (shape === "counter" && (effect === "put" || effect === "get")) {
+    const deed = isEmpty(first) ? "reset" : "replace";
+    record(receiver.places, effect === "get" ? "read" : deed, site, { value: first });
+    return;
+  }
+  if (effect === "add" && first?.kind === "operation" && first.operator === "-") {
+    record(receiver.places, "discount", site, { value: first });
+    return;
+  }
+  const takesKey = KEYED.includes(effect) && first !== undefined && (shape !== "list" || effect !== "drop");
+  // `splice(0)` takes everything.
+  const isAll = effect === "pop" && call.args.length === 1 && isEmpty(first);
+  const unkeyed = effect === "drop" ? "trim" : DEEDS[effect];
+  const deed = takesKey ? DEEDS[effect] : unkeyed;
+  const value = takesKey ? second : call.args.at(-1);
+  record(receiver.places, isAll ? "reset" : deed, site, { key: takesKey ? first : undefined, value });
+  if (isAll) record(receiver.places, "each", site);
+  if (effect === "put" && first && second && contains(second, (part) => part.kind === "call" && isReadOf(part, call))) {
+    const entries = receiver.places.map((place) => ({ ...place, depth: place.depth + 1 }));
+    if (second.kind === "operation" && second.operator === "+")
+      record(entries, "count", site, { value: second.parts.at(-1) });
+  }
+}
+
+function isReadOf({ callee }: Call, put: Call): boolean {
+  return callee.kind === "member" && put.callee.kind === "member" && spelled(callee.of) === spelled(put.callee.of);
+}

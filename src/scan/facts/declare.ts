@@ -1,0 +1,273 @@
+import type { Assign, Call, Class, Func, Loop, Make, Name, Node } from "../code.js";
+import { lastName, partsOf } from "../nodes.js";
+import type { Declared, Owner, Program, Routine, Unit, Variable } from "./program.js";
+
+interface Scope {
+  readonly names: Map<string, Declared>;
+  readonly outer?: Scope;
+  readonly routine: Routine;
+}
+
+function find(scope: Scope | undefined, name: string): Declared | undefined {
+  for (let each = scope; each; each = each.outer) {
+    const found = each.names.get(name);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** A record is an object of its own where it may hold state or behaviour. */
+function isObject({ type, entries }: Make): boolean {
+  const mayHold = ({ kind }: Node): boolean => kind !== "literal" && kind !== "operation" && kind !== "member";
+  const isZero = (node: Node): boolean => node.kind === "literal" && node.value === "0";
+  return (
+    type.name === "record" &&
+    entries.some(({ name, value }) => name && name !== "..." && (mayHold(value) || isZero(value)))
+  );
+}
+
+/** Gives each name in a file its declaration. */
+export class Declarer {
+  readonly main: Routine;
+  /** Bodies wait until the scope around them is whole, since they may use what is declared after them. */
+  private readonly waiting: (() => void)[] = [];
+  private readonly top: Scope;
+
+  constructor(
+    private readonly program: Program,
+    private readonly unit: Unit,
+  ) {
+    this.main = this.routine({ name: "" });
+    this.top = { names: unit.names, routine: this.main };
+  }
+
+  /** Types come first, since a method may stand in another file than its type. */
+  declareTypes(): void {
+    for (const node of this.unit.body) if (node.kind === "class") this.class(node, this.top);
+  }
+
+  declareTopLevel(): void {
+    for (const node of this.unit.body) if (node.kind !== "class") this.visit(node, this.top);
+  }
+
+  declareBodies(): void {
+    for (const body of this.waiting) body();
+    this.waiting.length = 0;
+  }
+
+  private routine(given: Pick<Routine, "name" | "func" | "owner" | "parent">): Routine {
+    const made: Routine = {
+      kind: "routine",
+      unit: this.unit,
+      parameters: [],
+      calls: [],
+      callers: [],
+      stores: [],
+      ...given,
+    };
+    this.program.routines.push(made);
+    return made;
+  }
+
+  private owner(name: string, line: number, declared?: Class): Owner {
+    const lists = { bases: [], heirs: [], creations: [], keepers: [] };
+    const made: Owner = {
+      kind: "owner",
+      name,
+      unit: this.unit,
+      line,
+      declared,
+      fields: new Map(),
+      methods: new Map(),
+      ...lists,
+    };
+    this.program.owners.push(made);
+    return made;
+  }
+
+  private field(owner: Owner, name: string, line: number, isStatic?: boolean): Variable {
+    const made: Variable = { kind: "variable", name, role: "field", unit: this.unit, line, owner, isStatic };
+    owner.fields.set(name, made);
+    this.program.variables.push(made);
+    return made;
+  }
+
+  private variable(node: Name, scope: Scope): Variable {
+    const role = scope.routine === this.main ? "module" : "local";
+    const made: Variable = {
+      kind: "variable",
+      name: node.name,
+      role,
+      unit: this.unit,
+      line: node.line,
+      routine: scope.routine,
+    };
+    scope.names.set(node.name, made);
+    this.unit.symbols.set(node, made);
+    this.program.variables.push(made);
+    return made;
+  }
+
+  private note(variable: Variable, node: Node | undefined): void {
+    if (!node) return;
+    variable.values ??= [];
+    variable.values.push({ node, unit: this.unit });
+    const made = this.unit.symbols.get(node);
+    if (made && made.kind !== "variable" && !made.name) made.name = variable.name;
+  }
+
+  private inner(scope: Scope): Scope {
+    return this.unit.language.blockScoped ? { names: new Map(), outer: scope, routine: scope.routine } : scope;
+  }
+
+  private all(nodes: readonly Node[], scope: Scope): void {
+    for (const node of nodes) this.visit(node, scope);
+  }
+
+  private visit(node: Node, scope: Scope): void {
+    if (node.kind === "name") this.use(node, scope);
+    else if (node.kind === "assign") this.assign(node, scope);
+    else if (node.kind === "function") this.function(node, scope);
+    else if (node.kind === "class") this.class(node, scope);
+    else if (node.kind === "loop") this.loop(node, scope);
+    else if (node.kind === "call") this.call(node, scope);
+    else if (node.kind === "make" && isObject(node)) this.record(node, scope);
+    else if (node.kind === "block" || node.kind === "attempt") this.all(partsOf(node), this.inner(scope));
+    else if (node.kind === "branch") {
+      this.visit(node.test, scope);
+      for (const side of [node.yes, node.no]) this.all(side, this.inner(scope));
+    } else if (node.kind === "import") {
+      if (node.as === "*") this.unit.wildcards.push(node);
+      else this.unit.imports.set(node.as, node);
+    } else this.all(partsOf(node), scope);
+  }
+
+  private use(node: Name, scope: Scope): Declared | undefined {
+    const found = find(scope, node.name === "super" ? "this" : node.name);
+    if (found) this.unit.symbols.set(node, found);
+    return found;
+  }
+
+  private assign(node: Assign, scope: Scope): void {
+    const { target, value, operator } = node;
+    if (value) this.visit(value, scope);
+    const variable = target.kind === "name" ? this.named(node, target, scope) : this.ownField(node, scope);
+    if (variable?.kind !== "variable") return;
+    variable.declaredType ??= node.type;
+    if (operator === "=") this.note(variable, value);
+  }
+
+  private named({ declares, operator }: Assign, target: Name, scope: Scope): Declared | undefined {
+    const isOuter = scope.routine.func?.outer?.includes(target.name);
+    const isNew = this.unit.language.blockScoped ? declares : operator === "=" && !isOuter;
+    if (isNew && scope.names.get(target.name)?.kind !== "variable") return this.variable(target, scope);
+    return this.use(target, scope) ?? (isOuter ? this.variable(target, this.top) : undefined);
+  }
+
+  /** An assignment to a member of the object itself declares it, where the language needs no declaration. */
+  private ownField({ target }: Assign, scope: Scope): Variable | undefined {
+    this.visit(target, scope);
+    if (target.kind !== "member") return undefined;
+    const self = this.unit.symbols.get(target.of);
+    const owner = self?.kind === "variable" && self.routine?.self === self ? self.routine.owner : undefined;
+    if (!owner || owner.methods.has(target.name)) return undefined;
+    const known = owner.fields.get(target.name);
+    return known ?? (scope.routine.func?.self?.type ? undefined : this.field(owner, target.name, target.line));
+  }
+
+  private loop(node: Loop, scope: Scope): void {
+    const inner = this.inner(scope);
+    if (node.over) this.visit(node.over, scope);
+    for (const gives of ["keys", "items"] as const) {
+      for (const name of node[gives])
+        this.variable(name, inner).iterates = node.over && { node: node.over, unit: this.unit, gives };
+    }
+    this.all(node.test ? [node.test, ...node.body] : node.body, inner);
+  }
+
+  private call(node: Call, scope: Scope): void {
+    this.all(partsOf(node), scope);
+    const [callback] = node.args;
+    const routine = callback?.kind === "function" ? this.unit.symbols.get(callback) : undefined;
+    if (routine?.kind !== "routine" || node.callee.kind !== "member") return;
+    if (this.unit.language.effects.get(lastName(node)) !== "each") return;
+    // A callback gets the key first where it is Go's, and the item first elsewhere.
+    const order = this.unit.language.folderScoped ? (["keys", "items"] as const) : (["items", "keys"] as const);
+    for (const [at, gives] of order.entries()) {
+      const parameter = routine.parameters[at];
+      if (parameter) parameter.iterates = { node: node.callee.of, unit: this.unit, gives };
+    }
+  }
+
+  private function(func: Func, scope: Scope, given?: Owner, name = func.name ?? ""): Routine {
+    const receiver = func.self?.type === undefined ? undefined : find(scope, func.self.type);
+    const owner = given ?? (receiver?.kind === "owner" ? receiver : undefined);
+    const { unit } = this;
+    const routine = this.routine({ name, func, owner, parent: scope.routine });
+    const inner: Scope = { names: new Map(), outer: scope, routine };
+    const parameter = (name: string, line: number, declaredType?: Variable["declaredType"]): Variable => {
+      const made: Variable = { kind: "variable", name, role: "parameter", unit, line, routine, declaredType };
+      inner.names.set(name, made);
+      return made;
+    };
+    if (func.self) routine.self = parameter(func.self.name, func.line);
+    for (const each of func.parameters) routine.parameters.push(parameter(each.name, each.line, each.type));
+    routine.result = {
+      kind: "variable",
+      name,
+      role: "result",
+      unit,
+      line: func.line,
+      routine,
+      declaredType: func.result,
+    };
+    unit.symbols.set(func, routine);
+    if (owner && !owner.methods.has(name)) owner.methods.set(name, routine);
+    if (func.declares) scope.names.set(name, routine);
+    const body = (): void => {
+      this.all(func.decorators, scope);
+      this.all(func.body, inner);
+      for (const value of returnedBy(func.body)) this.note(routine.result as Variable, value);
+    };
+    this.waiting.push(body);
+    return routine;
+  }
+
+  private class(node: Class, scope: Scope): void {
+    const owner = this.owner(node.name, node.line, node);
+    // A type may share its name with a value, which is the more telling of the two.
+    if (!node.isInterface || !scope.names.has(node.name)) scope.names.set(node.name, owner);
+    this.unit.symbols.set(node, owner);
+    for (const { name, line, type, value, isStatic } of node.fields) {
+      const field = this.field(owner, name, line, isStatic);
+      field.declaredType = type;
+      this.waiting.push(() => {
+        if (value) this.visit(value, scope);
+        this.note(field, value);
+      });
+    }
+    // The constructor goes first, so that a field is declared where it is made.
+    const methods = node.methods.toSorted((a, b) => Number(!!b.isConstructor) - Number(!!a.isConstructor));
+    for (const method of methods) this.function(method, scope, owner);
+  }
+
+  private record(node: Make, scope: Scope): void {
+    const owner = this.owner("", node.line);
+    this.unit.symbols.set(node, owner);
+    for (const { name, key, value, line } of node.entries) {
+      if (key) this.visit(key, scope);
+      if (name && value.kind === "function") this.function(value, scope, owner, name);
+      else {
+        this.visit(value, scope);
+        if (name && name !== "...") this.note(this.field(owner, name, line), value);
+      }
+    }
+  }
+}
+
+function returnedBy(body: readonly Node[]): Node[] {
+  return body.flatMap((node) => {
+    if (node.kind === "exit") return node.how === "return" ? node.values.slice(0, 1) : [];
+    return ["branch", "loop", "attempt", "block"].includes(node.kind) ? returnedBy(partsOf(node)) : [];
+  });
+}

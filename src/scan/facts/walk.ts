@@ -1,0 +1,259 @@
+import type { Assign, Attempt, Branch, Class, Func, Index, Loop, Make, Node, Operation } from "../code.js";
+import { NONE, partsOf } from "../nodes.js";
+import { waits } from "./callbacks.js";
+import { walkCall } from "./calls.js";
+import { deedOf, feed, record, refer } from "./changes.js";
+import {
+  type Edge,
+  type Frame,
+  inherited,
+  type Owner,
+  type Place,
+  type Routine,
+  type Site,
+  type Unit,
+  type Variable,
+} from "./program.js";
+import type { Value, Values } from "./values.js";
+
+function leaves(body: readonly Node[]): boolean {
+  return body.at(-1)?.kind === "exit";
+}
+
+/** Goes through the statements of a file, and notes what each does to variables, and who calls whom. */
+export class Walker {
+  readonly unit: Unit;
+  frame?: Frame;
+  /** The variables that the expressions under way have read. */
+  readonly read: Variable[] = [];
+  /** The function that a `return` leaves, which is not `routine` inside a callback that runs at once. */
+  private returning: Routine;
+
+  constructor(
+    readonly values: Values,
+    private routine: Routine,
+  ) {
+    this.unit = routine.unit;
+    this.returning = routine;
+  }
+
+  site(line: number): Site {
+    return { routine: this.routine, line, frame: this.frame };
+  }
+
+  valueOf(node: Node): Value {
+    return this.values.of(node, this.unit);
+  }
+
+  statements(body: readonly Node[], frame = this.frame): void {
+    const [outer, mark] = [this.frame, this.read.length];
+    this.frame = frame;
+    for (const node of body) {
+      this.visit(node);
+      if (node.kind === "branch" && leaves(node.yes) !== leaves(node.no)) {
+        this.frame = { kind: "branch", node, side: leaves(node.yes) ? "no" : "yes", isPast: true, outer: this.frame };
+      }
+    }
+    this.frame = outer;
+    if (body.length > 1) this.read.length = mark;
+  }
+
+  /** The variables that an expression reads. */
+  inputsOf(node: Node | undefined): Variable[] {
+    const mark = this.read.length;
+    if (node) this.visit(node);
+    return this.read.splice(mark);
+  }
+
+  link(callee: Routine, how: Edge["how"], line: number, more: Pick<Edge, "call" | "isGuess"> = {}): void {
+    const edge: Edge = { site: this.site(line), callee, how, ...more };
+    this.routine.calls.push(edge);
+    callee.callers.push(edge);
+  }
+
+  /** `how` is absent for a declaration. A function that is called at once is walked as part of its host. */
+  function(func: Func, how?: Edge["how"], frame = this.frame): void {
+    const routine = this.unit.symbols.get(func);
+    if (routine?.kind !== "routine") return;
+    const [host, returning] = [this.routine, this.returning];
+    if (how === "call") routine.host = host;
+    else if (how) this.link(routine, how, func.line);
+    const outer = this.frame;
+    [this.routine, this.returning, this.frame] =
+      how === "call" ? [host, routine, frame] : [routine, routine, undefined];
+    const mark = this.read.length;
+    this.statements(func.body);
+    this.read.length = mark;
+    [this.routine, this.returning, this.frame] = [host, returning, outer];
+    if (how === "call" && routine.result) this.read.push(routine.result);
+  }
+
+  /** Notes that a place is given a value. */
+  put(target: Place, value: Value, inputs: readonly Variable[]): void {
+    if (target.guess === "among") return;
+    feed(target.variable, inputs);
+    if (target.depth === 0) refer(target.variable, value);
+    value.type?.owner?.keepers.push(target);
+  }
+
+  visit(node: Node): void {
+    if (node.kind === "name" || node.kind === "member") this.use(node);
+    else if (node.kind === "index") this.index(node);
+    else if (node.kind === "call") walkCall(this, node);
+    else if (node.kind === "assign") this.assign(node);
+    else if (node.kind === "operation") this.operation(node);
+    else if (node.kind === "make") this.make(node);
+    else if (node.kind === "cast") this.cast(node.value, this.valueOf(node).type?.owner);
+    else if (node.kind === "function") this.function(node, node.declares || node.self?.type ? undefined : "value");
+    else if (node.kind === "class") this.class(node);
+    else if (node.kind === "branch") this.branch(node);
+    else if (node.kind === "loop") this.loop(node);
+    else if (node.kind === "attempt") this.attempt(node);
+    else if (node.kind === "block") this.statements(node.body);
+    else if (node.kind === "remove") this.remove(node.target, node.line);
+    else if (node.kind === "exit") this.exit(node.values, node.how === "return");
+  }
+
+  private use(node: Node & { readonly line: number }): void {
+    const { places, routines, isGuess } = this.valueOf(node);
+    const isField = places.length > 0 && places[0]?.guess !== "among";
+    if (node.kind === "member") {
+      const inputs = this.inputsOf(node.of);
+      // A field of a local value depends on that value; one of the object itself stands alone.
+      this.read.push(...(isField ? inputs.filter(({ role }) => role === "local" || role === "result") : inputs));
+    }
+    if (isField) this.read.push(...places.filter(({ guess }) => guess !== "among").map(({ variable }) => variable));
+    const lasting = places.filter(({ variable }) => variable.role === "field" || variable.role === "module");
+    if (lasting.length) record(lasting, "read", this.site(node.line));
+    if (!places.length) for (const routine of routines ?? NONE) this.link(routine, "value", node.line, { isGuess });
+  }
+
+  private index({ of, key, line }: Index): void {
+    this.visit(of);
+    this.inputsOf(key);
+    record(this.valueOf(of).places, "read", this.site(line), { key });
+  }
+
+  private operation({ operator, parts }: Operation): void {
+    const [first, second] = parts;
+    if (operator === "test") this.inputsOf(first);
+    else for (const part of parts) this.visit(part);
+    if (operator === "size" && first && "line" in first)
+      record(this.valueOf(first).places, "size", this.site(first.line));
+    if (operator === "in" && second && "line" in second) {
+      record(this.valueOf(second).places, "read", this.site(second.line), { key: first });
+    }
+  }
+
+  /** A record that is given a declared type is an object of that type. */
+  private cast(node: Node, owner: Owner | undefined): void {
+    if (node.kind === "make") this.make(node, owner?.declared?.isInterface ? owner : undefined);
+    else this.visit(node);
+  }
+
+  private make(node: Make, declared?: Owner): void {
+    const owner = this.valueOf(node).type?.owner;
+    for (const each of [owner, declared]) each?.creations.push(this.site(node.line));
+    for (const { name, key, value } of node.entries) {
+      this.inputsOf(key);
+      const inputs = this.inputsOf(value);
+      this.read.push(...inputs);
+      const [own, described] = [owner, declared].map(
+        (each) => name && each && inherited(each, ({ fields }) => fields.get(name)),
+      );
+      const given = this.valueOf(value);
+      if (own) this.put({ variable: own, depth: 0 }, given, inputs);
+      if (described)
+        this.put({ variable: described, depth: 0 }, own ? { places: [{ variable: own, depth: 0 }] } : given, inputs);
+      if (own && owner?.declared) own.values = [...(own.values ?? NONE).slice(0, 8), { node: value, unit: this.unit }];
+    }
+  }
+
+  private class(node: Class): void {
+    const owner = this.unit.symbols.get(node);
+    for (const { name, value } of node.fields) {
+      const variable = owner?.kind === "owner" ? owner.fields.get(name) : undefined;
+      if (variable && value) this.put({ variable, depth: 0 }, this.valueOf(value), this.inputsOf(value));
+    }
+    for (const method of node.methods) this.function(method);
+  }
+
+  private assign(node: Assign): void {
+    const { target, value, line } = node;
+    const [site, held] = [this.site(line), this.valueOf(target)];
+    const mark = this.read.length;
+    if (value) this.cast(value, held.type?.owner);
+    const inputs = this.read.slice(mark);
+    const [does, added] = deedOf(node, held.type?.shape);
+    const given = value && node.operator === "=" ? this.valueOf(value) : { places: NONE };
+    if (target.kind === "index") {
+      this.inputsOf(target.of);
+      this.inputsOf(target.key);
+      const whole = this.valueOf(target.of).places;
+      record(whole, target.key ? "grow" : does, site, { key: target.key, value: added });
+    } else if (target.kind === "member") {
+      this.inputsOf(target.of);
+      if (!held.places.length) for (const { variable } of this.valueOf(target.of).places) feed(variable, inputs);
+    }
+    if (!node.declares) record(held.places, does, site, { value: added, rebinds: !node.through });
+    for (const place of held.places) this.put(place, given, inputs);
+  }
+
+  private remove(target: Node, line: number): void {
+    for (const part of partsOf(target)) this.inputsOf(part);
+    const key = target.kind === "index" ? target.key : undefined;
+    if (target.kind === "index")
+      record(this.valueOf(target.of).places, key ? "drop" : "trim", this.site(line), { key });
+  }
+
+  private exit(values: readonly Node[], returns: boolean): void {
+    const [{ result }, mark] = [this.returning, this.read.length];
+    for (const node of values) this.cast(node, result && this.values.typeOf(result)?.owner);
+    const inputs = this.read.splice(mark);
+    if (result && returns && values[0]) this.put({ variable: result, depth: 0 }, this.valueOf(values[0]), inputs);
+  }
+
+  private branch(node: Branch): void {
+    this.inputsOf(node.test);
+    for (const side of ["yes", "no"] as const)
+      this.statements(node[side], { kind: "branch", node, side, outer: this.frame });
+  }
+
+  /** What a loop goes through, also behind `values()`, `sorted(...)` or a copy. */
+  collectionOf(node: Node): readonly Place[] {
+    if (node.kind === "make")
+      return node.entries.flatMap(({ name, value }) => (name === "..." ? this.collectionOf(value) : NONE));
+    if (node.kind === "index" && !node.key) return this.collectionOf(node.of);
+    const { places } = this.valueOf(node);
+    if (node.kind !== "call" || places.length) return places;
+    const isMethod = node.callee.kind === "member" && this.unit.language.effects.has(node.callee.name);
+    const inner = isMethod ? partsOf(node.callee)[0] : node.args[0];
+    return inner ? this.collectionOf(inner) : NONE;
+  }
+
+  /** Ties a loop's variable to what it goes through. */
+  iterate(variable: Variable, over: readonly Place[], inputs: readonly Variable[]): void {
+    feed(variable, inputs);
+    const entries = over.map((place) => ({ ...place, depth: place.depth + 1 }));
+    if (variable.iterates?.gives === "items") refer(variable, { places: entries, type: this.values.typeOf(variable) });
+  }
+
+  private loop({ over, keys, items, test, endless, body, line }: Loop): void {
+    const inputs = this.inputsOf(over);
+    const places = over ? this.collectionOf(over) : NONE;
+    if (over && "line" in over) record(places, "each", this.site(over.line));
+    for (const name of [...keys, ...items]) {
+      const variable = this.unit.symbols.get(name);
+      if (variable?.kind === "variable") this.iterate(variable, places, inputs);
+    }
+    this.inputsOf(test);
+    const serves = over ? endless || this.valueOf(over).type?.name === "channel" : endless && body.some(waits);
+    this.statements(body, { kind: "loop", over: places, test, endless: serves, line, outer: this.frame });
+  }
+
+  private attempt(node: Attempt): void {
+    for (const part of ["body", "rescue", "always"] as const) {
+      this.statements(node[part] ?? NONE, { kind: "attempt", node, part, outer: this.frame });
+    }
+  }
+}

@@ -1,0 +1,64 @@
+import { isBuiltin } from "node:module";
+import { tableOf } from "../../words.js";
+import type { Effect, Language, Shape } from "../language.js";
+import { program } from "./statements.js";
+
+/** TypeScript and JavaScript, which import each other. */
+export const script: Language = {
+  name: "TypeScript",
+  grammars: {
+    ".ts": "typescript",
+    ".mts": "typescript",
+    ".cts": "typescript",
+    ".tsx": "tsx",
+    ".js": "javascript",
+    ".mjs": "javascript",
+    ".cjs": "javascript",
+    ".jsx": "javascript",
+  },
+  blockScoped: true,
+  folderScoped: false,
+  shapes: tableOf<Shape>({
+    map: "map Map Record",
+    set: "Set",
+    list: "list Array",
+    record: "record",
+    emitter: "EventEmitter",
+    counter: "number bigint",
+    weak: "WeakMap WeakSet",
+    capped: "LRUCache LRU QuickLRU LRUMap",
+    expiring: "NodeCache TTLCache ExpiryMap",
+  }),
+  effects: tableOf<Effect>({
+    put: "set add on addListener",
+    push: "push unshift",
+    merge: "assign",
+    get: "get at find",
+    has: "has includes indexOf hasOwnProperty",
+    drop: "delete off removeListener removeAllListeners",
+    pop: "pop shift splice",
+    clear: "clear",
+    each: "forEach map filter some every flatMap reduce",
+    values: "values entries keys slice",
+  }),
+  phrases: {
+    comment: "//",
+    capMap: (map) =>
+      `// After a new key goes in:\nif (${map}.size > MAX_ENTRIES) ${map}.delete(${map}.keys().next().value);`,
+    capList: (list) => `if (${list}.length > MAX_ENTRIES) ${list}.shift();`,
+    remove: (map, key) => `${map}.delete(${key});`,
+    putBack(buffer, shape) {
+      const merge = `for (const [key, value] of batch) ${buffer}.set(key, (${buffer}.get(key) ?? 0) + value);`;
+      const back = {
+        counter: `${buffer} += batch;`,
+        list: `${buffer}.unshift(...batch);`,
+        set: `for (const item of batch) ${buffer}.add(item);`,
+      };
+      return `try {\n  await store(batch);\n} catch (error) {\n  ${back[shape as "set"] ?? merge}\n  throw error;\n}`;
+    },
+    store: (state) => `await store.save(${state});`,
+    load: (state) => `${state} = await store.load();`,
+  },
+  read: program,
+  pathOf: (from) => (isBuiltin(from) ? undefined : from.replace(/\.[cm]?[jt]sx?$/, "").replace(/^[@~#$]\w*\//, "")),
+};

@@ -1,0 +1,96 @@
+import type { Node } from "../code.js";
+import { isEmpty } from "../facts/changes.js";
+import { type Frame, framesOf, type Site } from "../facts/program.js";
+import { contains, lastName, spelled } from "../nodes.js";
+import { Vocabulary } from "../words.js";
+
+const CLOCK = new Vocabulary(
+  "now since until after before monotonic utcnow elapsed age cutoff stale idle timeout threshold",
+);
+const EXPIRY = new Vocabulary("expire expired expiry expiration ttl deadline");
+const LIMITS = new Vocabulary("max limit capacity cap maxsize");
+const REFERENCES = new Vocabulary("ref refcount users holders waiters");
+const ORDERINGS = ["<", "<=", ">", ">="];
+
+function mentions(test: Node, words: Vocabulary): boolean {
+  return contains(test, (node) => (node.kind === "name" || node.kind === "member") && words.isIn(node.name));
+}
+
+/** The conditions that a site stands under, the nearest first. */
+export function testsOf(site: Site, withPast = true): Node[] {
+  return framesOf(site).flatMap((frame) => {
+    if (frame.kind === "branch") return withPast || !frame.isPast ? [frame.node.test] : [];
+    return frame.kind === "loop" && frame.test ? [frame.test] : [];
+  });
+}
+
+export function testsExpiry(test: Node): boolean {
+  return mentions(test, EXPIRY);
+}
+
+export function testsTime(test: Node): boolean {
+  return (
+    testsExpiry(test) ||
+    mentions(test, CLOCK) ||
+    contains(test, (node) => node.kind === "call" && lastName(node) === "time")
+  );
+}
+
+function sized(node: Node): Node | undefined {
+  if (node.kind === "operation") return node.operator === "size" ? node.parts[0] : undefined;
+  return node.kind === "call" && node.callee.kind === "member" && /^(len|size)$/i.test(node.callee.name)
+    ? node.callee.of
+    : undefined;
+}
+
+/** Whether it compares the size of one of these with a limit. */
+export function testsSize(test: Node, names: ReadonlySet<string>): boolean {
+  return contains(test, (node) => {
+    if (node.kind !== "operation" || ![...ORDERINGS, "=="].includes(node.operator) || node.parts.some(isEmpty))
+      return false;
+    return node.parts.some((part) => contains(part, (inner) => !!sized(inner) && names.has(lastName(sized(inner)))));
+  });
+}
+
+export function testsLimit(test: Node): boolean {
+  return contains(
+    test,
+    (node) => node.kind === "operation" && ORDERINGS.includes(node.operator) && mentions(node, LIMITS),
+  );
+}
+
+export function testsEmptiness(test: Node): boolean {
+  return contains(test, (node) => {
+    if (node.kind !== "operation" || !node.parts.some(sized)) return false;
+    return node.operator === "not" || node.parts.some(isEmpty);
+  });
+}
+
+export function testsReferences(test: Node): boolean {
+  return testsEmptiness(test) || (mentions(test, REFERENCES) && contains(test, isEmpty));
+}
+
+/** Whether a site runs only while something of this name is missing, as where it is made on first use. */
+export function isFirstUse(site: Site, name: string): boolean {
+  const isIt = (node: Node): boolean => (node.kind === "name" || node.kind === "member") && node.name === name;
+  const isMissing = (node: Node): boolean =>
+    node.kind === "operation" && node.parts.some(isIt) && (node.operator === "not" || node.parts.some(isEmpty));
+  return framesOf(site).some(
+    (frame) =>
+      frame.kind === "branch" &&
+      (contains(frame.node.test, isMissing) || (frame.side === "no" && isIt(frame.node.test))),
+  );
+}
+
+/** Whether no run of one function passes both sites. */
+export function exclude(a: Site, b: Site): boolean {
+  const others = framesOf(b);
+  const isOpposite = (frame: Frame): boolean =>
+    frame.kind === "branch" &&
+    others.some((other) => other.kind === "branch" && other.node === frame.node && other.side !== frame.side);
+  return framesOf(a).some(isOpposite);
+}
+
+export function isSame(a: Node | undefined, b: Node | undefined): boolean {
+  return !!a && !!b && a.kind !== "literal" && spelled(a) !== "" && spelled(a) === spelled(b);
+}

@@ -1,0 +1,44 @@
+import type { Facts, Guard } from "../facts/index.js";
+import type { Store, Variable } from "../facts/program.js";
+import { isLasting } from "./lifetimes.js";
+import { Memory, type Piece } from "./memory.js";
+import { Phases } from "./phases.js";
+import { type SqlFile, tablesOf } from "./tables/index.js";
+import type { Table } from "./tables/table.js";
+
+/** Where a program's state lives. The rules see only this. */
+export interface StateMap {
+  readonly memory: readonly Piece[];
+  readonly tables: readonly Table[];
+  readonly stores: readonly Store[];
+  readonly phases: Phases;
+}
+
+export function mapOf(facts: Facts, sql: readonly SqlFile[], guard: Guard): StateMap {
+  const phases = new Phases(facts);
+  const memory = new Memory(facts, phases);
+  const pieces: Piece[] = [];
+  for (const variable of facts.variables) {
+    guard(variable.unit.file, () => {
+      const piece = memory.pieceOf(variable);
+      if (piece) pieces.push(piece);
+    });
+  }
+  return {
+    memory: withoutSecondNames(pieces),
+    tables: tablesOf(facts, sql, guard),
+    stores: facts.routines.flatMap(({ stores }) => stores),
+    phases,
+  };
+}
+
+/** A variable that only refers to another piece is not a piece itself. */
+function withoutSecondNames(pieces: readonly Piece[]): Piece[] {
+  const borrowed = new Set<Variable>();
+  for (const { variable, holders, life } of pieces) {
+    if (borrowed.has(variable) || !isLasting(life)) continue;
+    for (const holder of holders)
+      if (holder.variable !== variable && holder.guess !== "among") borrowed.add(holder.variable);
+  }
+  return pieces.filter(({ variable }) => !borrowed.has(variable));
+}

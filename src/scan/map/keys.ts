@@ -1,0 +1,201 @@
+import type { Call, Member, Node } from "../code.js";
+import { isHandler } from "../facts/callbacks.js";
+import type { Facts } from "../facts/index.js";
+import { type Expression, hostOf, type Type, type Unit, type Variable } from "../facts/program.js";
+import { lastName, NONE, partsOf, spelled } from "../nodes.js";
+import { Vocabulary, wordsOf } from "../words.js";
+
+/**
+ * How many values a key can take. `fixed` follows from the code: constants, an enum, configuration. The others go by
+ * names: `few` is a kind of thing, `many` identifies a thing, and `endless` one that comes and goes.
+ */
+const RANGES = ["fixed", "few", "unknown", "many", "endless"] as const;
+export type Range = (typeof RANGES)[number];
+
+export interface Origin {
+  readonly range: Range;
+  /** The name that decided it. */
+  readonly name?: string;
+  /** It was traced to what a handler is given. */
+  readonly isFromRequest?: boolean;
+  /** It is what a function gave for that, such as a row that was looked up. */
+  readonly isAnswer?: boolean;
+}
+
+const PASSING = new Vocabulary(
+  `session sid request req ip addr address remote user username uid email phone chat conversation thread message msg
+  token nonce uuid guid trace span job task run call client conn connection socket visitor sender container guest pod
+  order transaction txn upload ticket fingerprint hash digest signature url uri jti turn customer player room correlation`,
+);
+const IDENTIFIES = new Vocabulary("id identifier query text content prompt timestamp domain");
+const KINDS = new Vocabulary(
+  `type kind name class cls method level status code category mode provider plugin model lang language locale format
+  scheme protocol version platform region zone role event metric label tag field prop property attr column table schema
+  command cmd tool extension ext module package pkg component service backend driver engine strategy feature flag option
+  setting pattern template rule priority severity reason action op operation phase stage step index idx i slot port
+  route endpoint dir directory root namespace prefix agent skill channel adapter handler hook theme currency unit size
+  hour minute weekday month bucket shard`,
+);
+const NEUTRAL = new Vocabulary(
+  "key str string value val raw normalized lower trimmed cache safe clean get to of for by",
+);
+const CONFIGURED = new Vocabulary("config cfg conf configuration settings env environ flags manifest");
+const INJECTED = new Vocabulary("db database service repo repository store");
+const FRESH = /^(uuid\d?|randomUUID|nanoid|ulid|NewString|token_(hex|urlsafe)|random|randomBytes|UnixNano)$/;
+const FIXED: Origin = { range: "fixed" };
+const UNKNOWN: Origin = { range: "unknown" };
+const MOST_STEPS = 200;
+
+export function isWider(a: Range, b: Range): boolean {
+  return RANGES.indexOf(a) > RANGES.indexOf(b);
+}
+
+export function widest(origins: readonly Origin[]): Origin {
+  const found = origins.reduce((a, b) => (isWider(b.range, a.range) ? b : a), FIXED);
+  return origins.some(({ isFromRequest, range }) => isFromRequest && isWider(range, "few"))
+    ? { ...found, isFromRequest: true }
+    : found;
+}
+
+/** The last word that says something decides: `sessionType` is a kind, and `providerID` identifies a kind. */
+export function originOfName(name: string): Origin {
+  const words = wordsOf(name).filter((word) => !NEUTRAL.has(word));
+  const [last, before] = [words.at(-1), words.at(-2)];
+  if (PASSING.has(last)) return { range: "endless", name };
+  if (IDENTIFIES.has(last) || last === "name") {
+    if (PASSING.has(before)) return { range: "endless", name };
+    return { range: last === "name" || KINDS.has(before) ? "few" : "many", name };
+  }
+  return KINDS.has(last) ? { range: "few", name } : UNKNOWN;
+}
+
+function isEnumerated(type: Type | undefined): boolean {
+  if (!type) return false;
+  const { underlying, bases = NONE } = type.owner?.declared ?? {};
+  if (/^(enum|Literal|bool|boolean|type|Type|reflect\.Type|function)$/.test(underlying?.name ?? type.name)) return true;
+  return bases.some(({ name }) => name.endsWith("Enum")) || (!!underlying && originOfName(type.name).range === "few");
+}
+
+/** Follows a key back through variables, parameters and callers. */
+export class KeyTracer {
+  private readonly seen = new Set<Variable>();
+
+  constructor(private readonly facts: Facts) {}
+
+  trace({ node, unit }: Expression): Origin {
+    this.seen.clear();
+    return this.of(node, unit);
+  }
+
+  private of(node: Node, unit: Unit): Origin {
+    if (node.kind === "literal" || node.kind === "function") return FIXED;
+    const { type, places, owner, routines } = this.facts.values.of(node, unit);
+    if (isEnumerated(type) || owner || (routines && !places.length && node.kind === "name")) return FIXED;
+    const variable = places[0]?.depth === 0 && places[0].guess !== "among" ? places[0].variable : undefined;
+    if (variable?.role === "module" || /^[A-Z][A-Z_\d]{2,}$/.test(node.kind === "name" ? node.name : ""))
+      return this.lasting(variable);
+    if (node.kind === "name") return variable ? this.variable(variable) : originOfName(node.name);
+    if (node.kind === "member") return this.member(node, unit, variable);
+    if (node.kind === "call") return this.call(node, unit);
+    if (node.kind === "operation" && (node.operator === "test" || node.operator === "%")) return FIXED;
+    if (node.kind === "index" && node.key?.kind === "literal") {
+      return this.qualified(originOfName(`${lastName(node.of)} ${node.key.value}`), this.of(node.of, unit));
+    }
+    return widest(
+      partsOf(node.kind === "index" ? { ...node, key: undefined } : node).map((part) => this.of(part, unit)),
+    );
+  }
+
+  /** A variable of a module has one value, unless it counts or fills up. */
+  private lasting(variable: Variable | undefined): Origin {
+    const does = (deed: string): boolean => !!variable?.accesses?.some((access) => access.does === deed);
+    if (does("count")) return { range: "endless", name: variable?.name };
+    return does("grow") ? UNKNOWN : FIXED;
+  }
+
+  /** A name says how many values there are, unless they are known to come from constants. */
+  private qualified(named: Origin, source: Origin): Origin {
+    if (source.range === "fixed") return FIXED;
+    const decided =
+      named.range === "unknown" || (named.range === "many" && source.range !== "unknown") ? source : named;
+    return { ...decided, isFromRequest: source.isFromRequest, isAnswer: source.isAnswer };
+  }
+
+  private member(node: Member, unit: Unit, field: Variable | undefined): Origin {
+    if (CONFIGURED.isIn(spelled(node.of))) return FIXED;
+    if (field?.accesses?.some(({ does, depth }) => does === "count" && !depth))
+      return { range: "endless", name: node.name };
+    const whole = this.of(node.of, unit);
+    const typed = this.facts.values.of(node.of, unit).type?.name ?? "";
+    const bare = originOfName(node.name);
+    const named =
+      wordsOf(node.name).length > 1
+        ? bare
+        : widestKnown(
+            bare,
+            [lastName(node.of), typed].map((each) => originOfName(`${each} ${node.name}`)),
+          );
+    if (whole.range === "fixed") return FIXED;
+    return { ...named, name: named.name && spelled(node), isFromRequest: whole.isFromRequest && !whole.isAnswer };
+  }
+
+  private call(node: Call, unit: Unit): Origin {
+    const name = lastName(node);
+    if (FRESH.test(name)) return { range: "endless", name };
+    if (CONFIGURED.isIn(spelled(node.callee))) return FIXED;
+    const receiver = node.callee.kind === "member" ? this.facts.values.of(node.callee.of, unit) : undefined;
+    const isOwn =
+      !receiver || receiver.module || receiver.places.some(({ variable }) => variable.routine?.self === variable);
+    const on = node.callee.kind === "member" && !isOwn ? [node.callee.of] : NONE;
+    const inputs = [...on, ...node.args, ...node.named.map(({ value }) => value)].map((part) => this.of(part, unit));
+    const source = inputs.some(({ range }) => range !== "fixed") ? widest(inputs) : UNKNOWN;
+    const [first] = node.args;
+    // `header.get("x-user")` is named by its argument.
+    const asked = on.length && first?.kind === "literal" ? first.value : "";
+    const named = originOfName(`${node.args.length ? "" : lastName(on[0])} ${name} ${asked}`);
+    const isPure =
+      inputs.length > 0 && inputs.every(({ range }) => range === "fixed") && !isWider(named.range, "unknown");
+    const isAnswer = source.isAnswer || inputs.slice(on.length).some(({ isFromRequest }) => isFromRequest);
+    return isPure ? FIXED : this.qualified({ ...named, name: named.name && spelled(node) }, { ...source, isAnswer });
+  }
+
+  private variable(variable: Variable): Origin {
+    const named = originOfName(variable.name);
+    if (this.seen.has(variable) || this.seen.size > MOST_STEPS)
+      return named.range === "unknown" ? { range: "few" } : named;
+    this.seen.add(variable);
+    const { routine, iterates, values = NONE, role } = variable;
+    if (routine?.self === variable) return UNKNOWN;
+    if (iterates) return this.qualified(named, this.of(iterates.node, iterates.unit));
+    const given = values.map(({ node, unit }) => this.of(node, unit));
+    const grown = (variable.accesses ?? NONE).some(({ does }) => does === "grow" || does === "count");
+    const source = given.length && !grown ? widest(given) : UNKNOWN;
+    // A key that is put together has as many values as its widest part, whatever it is called.
+    const isComposed =
+      values.some(({ node }) => node.kind === "operation" && node.operator !== "either") || /key$/i.test(variable.name);
+    if (role !== "parameter")
+      return this.qualified(isComposed && isWider(source.range, "unknown") ? source : named, source);
+    if (routine?.func && isHandler(routine.func) && !INJECTED.isIn(variable.name)) {
+      return { ...(named.range === "few" ? named : { range: "endless", name: variable.name }), isFromRequest: true };
+    }
+    return this.qualified(named, widest([...given, ...this.arguments(variable)]));
+  }
+
+  private arguments(parameter: Variable): Origin[] {
+    const { routine, name } = parameter;
+    const callers = routine && hostOf(routine) === routine ? routine.callers : NONE;
+    if (!routine || callers.length === 0) return [UNKNOWN];
+    const at = routine.parameters.indexOf(parameter);
+    return callers.slice(0, 12).map(({ call, site, isGuess }) => {
+      if (!call) return UNKNOWN;
+      const given = call.named.find((entry) => entry.name === name)?.value ?? call.args[at];
+      const origin = given ? this.of(given, site.routine.unit) : FIXED;
+      return isGuess ? { ...origin, isFromRequest: false } : origin;
+    });
+  }
+}
+
+/** `id` alone says less than `session.id` or `plugin.id`. */
+function widestKnown(bare: Origin, qualified: readonly Origin[]): Origin {
+  return qualified.find(({ range }) => range !== bare.range && range !== "unknown" && bare.range !== "unknown") ?? bare;
+}

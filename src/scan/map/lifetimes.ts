@@ -1,0 +1,190 @@
+import type { Lifetime } from "../../model/scan.js";
+import type { Facts } from "../facts/index.js";
+import { hostOf, type Owner, type Place, type Routine, type Site, type Type, type Variable } from "../facts/program.js";
+import { NONE } from "../nodes.js";
+import { Vocabulary } from "../words.js";
+import { isFirstUse } from "./conditions.js";
+import {
+  EVENT,
+  OPEN,
+  PERIODIC,
+  type Phases,
+  REQUEST,
+  runsAtBirth,
+  runsAtShutdown,
+  SERVICE,
+  STARTUP,
+} from "./phases.js";
+import { usesOf } from "./uses.js";
+
+export interface Life {
+  readonly lifetime: Lifetime;
+  /** No code that was read keeps it, so its lifetime rests on its name and its looks. */
+  readonly isAssumed?: boolean;
+  /** The collection that keeps its owner, where nothing removes the owner from that. */
+  readonly keptIn?: Variable;
+  /** Where its owner is removed or replaced. */
+  readonly endsAt?: Site;
+}
+
+const BRIEF = new Vocabulary(
+  `request response reply builder parser lexer tokenizer visitor walker context ctx conn connection socket session stream
+  iterator result transaction tx batch writer reader encoder decoder formatter renderer converter translator accumulator
+  aggregator query message event job task run turn call room snapshot report options params node element dialog form view`,
+);
+const LASTING = new Vocabulary(
+  "manager service server store cache registry handler hub pool tracker limiter monitor plugin hook middleware",
+);
+const MAKES = new Vocabulary("create make build new init setup use register start get");
+/** Functions that put one object in the place of another once, or hardly ever. */
+const RARELY = new Vocabulary("set get with init start use reload restart configure config ensure");
+const SCRATCH: Life = { lifetime: "scratch" };
+const PASSING: Life = { lifetime: "request" };
+const ORDER: readonly Lifetime[] = ["process", "component", "request", "scratch"];
+
+export function isLasting({ lifetime }: Life): boolean {
+  return lifetime === "process" || lifetime === "component";
+}
+
+/** An owner that is dropped somewhere is taken to be dropped, whoever else keeps it. */
+function longest(lives: readonly Life[]): Life | undefined {
+  const rank = (life: Life): number => (life.endsAt ? -1 : ORDER.indexOf(life.lifetime) * 2 + Number(!!life.isAssumed));
+  return lives.toSorted((a, b) => rank(a) - rank(b))[0];
+}
+
+/** Tells how long a variable lives, from who keeps its owner and when that is made. */
+export class Lifetimes {
+  private readonly lives = new Map<Owner | Routine, Life | undefined>();
+
+  constructor(
+    private readonly facts: Facts,
+    private readonly phases: Phases,
+  ) {
+    const keep = (variable: Variable, type: Type | undefined, depth: number): void => {
+      if (depth > 2 || !type || type.name === "channel") return;
+      type.owner?.keepers.push({ variable, depth });
+      if (type.shape) keep(variable, type.args.at(-1), depth + 1);
+    };
+    for (const variable of facts.variables)
+      if (variable.role !== "local") keep(variable, facts.values.typeOf(variable), 0);
+  }
+
+  of(variable: Variable): Life {
+    if (variable.role === "module" || variable.isStatic) return { lifetime: "process" };
+    if (variable.owner) return this.once(variable.owner, (owner) => this.ofOwner(owner)) ?? SCRATCH;
+    if (variable.role !== "local" || !variable.routine) return SCRATCH;
+    const host = hostOf(variable.routine);
+    const accesses = variable.accesses ?? NONE;
+    if (!host.func) return accesses.some(({ site }) => site.routine !== host) ? { lifetime: "process" } : SCRATCH;
+    if (accesses.some(({ site }) => this.outlives(site.routine, host)) || this.isServedBy(variable)) {
+      return this.once(host, (routine) => this.ofClosure(routine)) ?? SCRATCH;
+    }
+    return SCRATCH;
+  }
+
+  /** Undefined while it is being worked out, as for a tree whose nodes keep each other. */
+  private once<Subject extends Owner | Routine>(subject: Subject, work: (subject: Subject) => Life): Life | undefined {
+    if (!this.lives.has(subject)) {
+      this.lives.set(subject, undefined);
+      this.lives.set(subject, work(subject));
+    }
+    return this.lives.get(subject);
+  }
+
+  /** Whether an inner function can still be called when the outer one has returned. */
+  private outlives(inner: Routine, outer: Routine, depth = 3): boolean {
+    if (inner === outer || depth === 0) return false;
+    if (inner.owner?.declared && inner.parent === outer) return true;
+    return inner.callers.some(
+      ({ how, site }) => how !== "call" || (site.routine !== inner && this.outlives(site.routine, outer, depth - 1)),
+    );
+  }
+
+  /** A local that is declared before a loop which serves for ever, and used inside it. */
+  private isServedBy({ accesses = [], line, routine }: Variable): boolean {
+    const loopLine = (site: Site): number => {
+      let found = 0;
+      for (let frame = site.frame; frame; frame = frame.outer)
+        if (frame.kind === "loop" && frame.endless) found ||= frame.line;
+      return found;
+    };
+    return (
+      !!routine &&
+      !(this.phases.of(hostOf(routine)) & REQUEST) &&
+      accesses.some(({ site, does }) => does === "grow" && loopLine(site) > line)
+    );
+  }
+
+  private ofClosure(routine: Routine): Life {
+    const phase = this.phases.of(routine);
+    if (BRIEF.ends(routine.name) || /^(use)?[A-Z]/.test(routine.unit.path.endsWith("x") ? routine.name : ""))
+      return PASSING;
+    if (routine.func?.isConstructor && routine.owner)
+      return this.once(routine.owner, (owner) => this.ofOwner(owner)) ?? SCRATCH;
+    if (phase & (REQUEST | PERIODIC | EVENT)) return PASSING;
+    if (phase & STARTUP) return { lifetime: "component", isAssumed: routine.callers.length === 0 };
+    const isFactory = (!routine.owner && MAKES.starts(routine.name)) || LASTING.ends(routine.name);
+    return isFactory ? { lifetime: "component", isAssumed: true } : PASSING;
+  }
+
+  private ofOwner(owner: Owner): Life {
+    const family = new Set([owner]);
+    for (const each of family) for (const heir of each.heirs) family.add(heir);
+    const members = [...family];
+    const kept = members.flatMap(({ keepers }) => keepers).flatMap((place) => this.keptBy(place, owner) ?? []);
+    const best = longest(kept);
+    const isData = members.every(({ methods }) => methods.size === 0);
+    if (best && isLasting(best))
+      return BRIEF.ends(owner.name) && !best.endsAt && best.lifetime !== "process" ? PASSING : best;
+    const creations = members.flatMap((each) => each.creations);
+    if (isData && !creations.some(({ routine }) => MAKES.starts(routine.name) && !owner.declared))
+      return best ?? SCRATCH;
+    if (BRIEF.ends(owner.name)) return PASSING;
+    const made = creations.map((site) => this.madeAt(site, owner));
+    if (made.some(({ lifetime }) => lifetime === "request") && !made.some((life) => isLasting(life) && !life.isAssumed))
+      return PASSING;
+    return longest(made) ?? best ?? { lifetime: "component", isAssumed: true };
+  }
+
+  private keptBy({ variable, depth, guess }: Place, owner: Owner): Life | undefined {
+    if (guess === "among" || variable.role === "parameter" || variable.role === "result" || variable.owner === owner)
+      return undefined;
+    if (variable.owner && !variable.isStatic && this.lives.has(variable.owner) && !this.lives.get(variable.owner))
+      return undefined;
+    const life = this.of(variable);
+    if (!isLasting(life)) return variable.role === "field" && variable.owner?.methods.size ? life : undefined;
+    if (life.endsAt) return life;
+    const shape = this.facts.values.typeOf(variable)?.shape;
+    if (shape === "weak" || shape === "capped" || shape === "expiring" || shape === "pool") return PASSING;
+    const end = usesOf(variable).accesses.find(({ does, site, depth: at }) => {
+      const ends = depth
+        ? does === "drop" || does === "trim" || does === "replace"
+        : does === "replace" || does === "reset";
+      if (!ends || at >= Math.max(depth, 1) || !(this.phases.at(site) & SERVICE) || isFirstUse(site, variable.name))
+        return false;
+      // A manager for each tenant is dropped with its tenant, and still runs for months.
+      const isRare =
+        (LASTING.ends(owner.name) && !BRIEF.isIn(owner.name)) || (!depth && RARELY.isIn(site.routine.name));
+      return !isRare && !runsAtBirth(site, variable.owner) && !runsAtShutdown(site.routine);
+    });
+    if (end) return { lifetime: "component", endsAt: end.site };
+    return depth ? { ...life, keptIn: variable } : life;
+  }
+
+  /** A function that returns what it makes is a factory, whose callers decide. */
+  private madeAt(site: Site, owner: Owner, depth = 3): Life {
+    const { routine } = site;
+    const returned = routine.result && this.facts.values.typeOf(routine.result)?.owner;
+    const isFactory = returned === owner || !!returned?.declared?.isInterface;
+    if (isFactory && depth > 0) {
+      const lives = routine.callers.slice(0, 20).map((edge) => this.madeAt(edge.site, owner, depth - 1));
+      const isNamed = !!owner.declared || LASTING.isIn(routine.name) || MAKES.starts(routine.name);
+      return (
+        longest(lives) ?? (isNamed && !BRIEF.ends(routine.name) ? { lifetime: "component", isAssumed: true } : PASSING)
+      );
+    }
+    const phase = this.phases.at(site);
+    if (!(phase & SERVICE)) return phase ? { lifetime: "component" } : SCRATCH;
+    return phase === OPEN && LASTING.ends(owner.name) ? { lifetime: "component", isAssumed: true } : PASSING;
+  }
+}

@@ -1,0 +1,135 @@
+import { isForExit, isHandedOver, isHandler, isScheduled } from "../facts/callbacks.js";
+import { type Edge, framesOf, type Owner, type Program, type Routine, type Site } from "../facts/program.js";
+import { Vocabulary, wordsOf } from "../words.js";
+
+/** When code runs. `OPEN` is for what code outside the scan may call at any time. */
+export const [STARTUP, SHUTDOWN, REQUEST, PERIODIC, EVENT, OPEN] = [1, 2, 4, 8, 16, 32];
+export const SERVICE = REQUEST | PERIODIC | EVENT | OPEN;
+
+const STARTS = new Vocabulary("main init initialize initialise setup bootstrap configure new must lifespan startup");
+const RUNS = /^_*(start|run|serve|listen|listenandserve|boot|activate)$/i;
+const MAKES = new Vocabulary("create make build");
+const STOPS = new Vocabulary(
+  "shutdown stop close dispose destroy teardown terminate exit aexit aclose deactivate quit",
+);
+const ALL = new Vocabulary("all graceful gracefully on async server service before application module");
+const TIDIES = new Vocabulary("cleanup clean sweep sweeper prune purge gc evict reap janitor reset clear");
+const TEST_HOOKS = /(_test|Test)(s|ing)?$|^_*(test|mock)/;
+
+/** `Close` and `stopAll`, but not `closeSession`. */
+function isStopName(name: string): boolean {
+  const words = wordsOf(name).filter((word) => !ALL.has(word));
+  return words.length === 1 && STOPS.has(words[0]);
+}
+
+function isStopping({ name, func, callers }: Routine): boolean {
+  return (
+    isStopName(name) ||
+    !!func?.decorators.some(isForExit) ||
+    (callers.length > 0 && callers.every(({ how }) => how === "exit"))
+  );
+}
+
+function isInService(site: Site): boolean {
+  return framesOf(site).some((frame) => frame.kind === "loop" && frame.endless);
+}
+
+function isStartName({ name, func, owner }: Routine): boolean {
+  return !func || !!func.isConstructor || STARTS.starts(name) || RUNS.test(name) || (!owner && MAKES.starts(name));
+}
+
+function ownPhase(routine: Routine): number {
+  const { func, callers, name } = routine;
+  if (func && isHandler(func)) return REQUEST;
+  if (func && isScheduled(func)) return PERIODIC;
+  if (callers.some(({ site, isGuess }) => site.routine !== routine && !isGuess) || routine.host) return 0;
+  if (isStartName(routine)) return STARTUP;
+  if (isStopping(routine)) return SHUTDOWN;
+  if (func && isHandedOver(func)) return EVENT;
+  // A private method may still be a hook of its base class.
+  const isHidden = func?.isPrivate && !routine.owner?.declared?.bases.length;
+  return isHidden || TEST_HOOKS.test(name) ? 0 : OPEN;
+}
+
+/** Works out when each function runs, from the entry points down the call graph. */
+export class Phases {
+  private readonly phases = new Map<Routine, number>();
+  /** The call by which service first reaches a function. */
+  private readonly reachedBy = new Map<Routine, Edge>();
+
+  constructor({ routines }: Program) {
+    for (const routine of routines) this.phases.set(routine, ownPhase(routine));
+    // Entry points go first, so that a function is reached by its shortest way.
+    const queue = routines
+      .filter((routine) => this.of(routine))
+      .sort((a, b) => (this.of(b) & REQUEST) - (this.of(a) & REQUEST));
+    for (const routine of queue) {
+      for (const edge of routine.calls) {
+        const [before, passed] = [this.of(edge.callee), this.passedBy(edge)];
+        if ((before | passed) === before) continue;
+        if (passed & REQUEST && !(before & REQUEST)) this.reachedBy.set(edge.callee, edge);
+        this.phases.set(edge.callee, before | passed);
+        queue.push(edge.callee);
+      }
+    }
+  }
+
+  private passedBy({ site, how, callee }: Edge): number {
+    if (how === "timer") return PERIODIC;
+    if (how === "call") return this.at(site);
+    if (how === "exit" || isStopName(callee.name)) return SHUTDOWN;
+    return how === "value" && callee.name && isStartName(callee) ? this.at(site) : EVENT;
+  }
+
+  of(routine: Routine): number {
+    return this.phases.get(routine) ?? 0;
+  }
+
+  at(site: Site): number {
+    const own = this.of(site.routine);
+    return own && isInService(site) ? (own & ~STARTUP) | PERIODIC : own;
+  }
+
+  /** The handler of a request that leads to a function. */
+  handlerOf(routine: Routine): Routine | undefined {
+    let entry = routine;
+    for (let edge = this.reachedBy.get(entry); edge; edge = this.reachedBy.get(entry)) entry = edge.site.routine;
+    return this.of(entry) & REQUEST ? entry : undefined;
+  }
+}
+
+/** Whether a function is of some kind, or is called only by such functions. */
+function onlyUnder(routine: Routine, isKind: (routine: Routine) => boolean, depth = 3): boolean {
+  if (isKind(routine)) return true;
+  const callers = routine.callers.filter(({ site }) => site.routine !== routine);
+  const isUnder = ({ how, site }: Edge): boolean =>
+    how === "call" && !isInService(site) && onlyUnder(site.routine, isKind, depth - 1);
+  return depth > 0 && callers.length > 0 && callers.length < 8 && callers.every(isUnder);
+}
+
+export function runsAtShutdown(routine: Routine): boolean {
+  return onlyUnder(routine, isStopping);
+}
+
+/** Whether a statement runs only while this object is made. */
+export function runsAtBirth(site: Site, owner: Owner | undefined): boolean {
+  if (!owner || isInService(site)) return false;
+  const makers = new Set(owner.creations.map(({ routine }) => routine));
+  const isFamily = (other: Owner | undefined): boolean => other === owner || !!other?.bases.length;
+  return onlyUnder(site.routine, (each) =>
+    each.func?.isConstructor ? isFamily(each.owner) : makers.has(each) && isStartName(each),
+  );
+}
+
+export function isCalled(routine: Routine, depth = 3): boolean {
+  const { func, callers, owner, name } = routine;
+  if (!func || isHandler(func) || isHandedOver(func) || /^(main|init)$/.test(name) || RUNS.test(name)) return true;
+  // A framework calls its hooks.
+  if (owner && /^_*(on[A-Z_]|__\w+__$)/.test(name)) return true;
+  // A clean-up that nothing calls does not call its helpers either.
+  const isLive = (caller: Routine): boolean =>
+    depth === 0 || (!!caller.name && !TIDIES.isIn(caller.name)) || isCalled(caller, depth - 1);
+  return callers.some(
+    ({ site }) => site.routine !== routine && !TEST_HOOKS.test(site.routine.name) && isLive(site.routine),
+  );
+}

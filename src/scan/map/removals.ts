@@ -1,0 +1,166 @@
+import type { Bound } from "../../model/scan.js";
+import type { Node } from "../code.js";
+import { type Access, framesOf, type Site, type Variable } from "../facts/program.js";
+import { contains, lastName, NONE } from "../nodes.js";
+import { Vocabulary } from "../words.js";
+import {
+  isFirstUse,
+  isSame,
+  testsExpiry,
+  testsLimit,
+  testsOf,
+  testsReferences,
+  testsSize,
+  testsTime,
+} from "./conditions.js";
+import { calleesOf, flowOf } from "./flows.js";
+import { isCalled, PERIODIC, type Phases, runsAtBirth, runsAtShutdown, STARTUP } from "./phases.js";
+import type { Uses } from "./uses.js";
+
+/** Why a removal is no bound. */
+export type Weakness = "shutdown" | "startup" | "uncalled" | "on-read" | "on-demand" | "refresh";
+
+export interface Removal {
+  readonly access: Access;
+  readonly bound?: Bound;
+  readonly weakness?: Weakness;
+  /** It goes through the collection, and picks what to remove. */
+  readonly isSweep: boolean;
+}
+
+export interface Subject extends Uses {
+  readonly variable: Variable;
+  readonly isList: boolean;
+  /** Where it grows in service. */
+  readonly growths: readonly Access[];
+  readonly phases: Phases;
+}
+
+const ON_DEMAND = new Vocabulary("reset clear invalidate wipe revoke logout forget bust");
+const SWEEPS = new Vocabulary("cleanup clean sweep prune purge gc evict expire expired reap stale");
+
+export function namesOf({ holders }: Uses): Set<string> {
+  return new Set(holders.map(({ variable }) => variable.name));
+}
+
+/** The conditions of a site, and those under which its function is called. */
+function testsAround(site: Site): Node[] {
+  return [site, ...site.routine.callers.slice(0, 5).map((edge) => edge.site)].flatMap((each) => testsOf(each));
+}
+
+function isCapping({ site }: Access, subject: Subject): boolean {
+  const names = namesOf(subject);
+  const isMeasured = subject.accesses.some((other) => other.does === "size" && other.site.routine === site.routine);
+  return testsAround(site).some((test) => testsSize(test, names)) || (isMeasured && testsOf(site).some(testsLimit));
+}
+
+/** The entry is looked up, found too old, and dropped: which never happens to one that nobody asks for. */
+function isOnRead({ site, key }: Access, subject: Subject): boolean {
+  const { variable, phases } = subject;
+  if (!key || framesOf(site).some(({ kind }) => kind === "loop") || phases.at(site) === PERIODIC) return false;
+  const copies = [...flowOf([variable], "feeds", 2, ({ role }) => role === "local")].filter(
+    ({ role }) => role === "local",
+  );
+  const names = new Set([variable.name, ...copies.map(({ name }) => name)]);
+  const isOfEntry = (test: Node): boolean => contains(test, (node) => names.has(lastName(node)));
+  if (testsOf(site, false).some((test) => testsTime(test) && isOfEntry(test))) return true;
+  const isExpiring = (node: Node): boolean => node.kind === "branch" && testsExpiry(node.test) && isOfEntry(node.test);
+  return (site.routine.func?.body ?? NONE).some((statement) => contains(statement, isExpiring));
+}
+
+/** Dropped and put back at once, to move it to the end or to give it a new value. */
+function isRefresh({ site, key, depth }: Access, { growths }: Subject): boolean {
+  const frames = framesOf(site);
+  return growths.some(
+    (growth) =>
+      growth.depth === depth &&
+      growth.site.routine === site.routine &&
+      growth.site.line > site.line &&
+      growth.site.line < site.line + 6 &&
+      isSame(growth.key?.node, key?.node) &&
+      !frames.some(({ kind }) => kind === "attempt" || kind === "loop"),
+  );
+}
+
+/** Emptying it whole is a bound where that is part of the cycle that fills it. */
+function isPartOfCycle({ site }: Access, { accesses, growths, isList, phases }: Subject): boolean {
+  const { routine } = site;
+  if (isList || phases.at(site) & PERIODIC) return true;
+  const isTaken = ({ does, site: other, key, depth }: Access): boolean =>
+    other.routine === routine &&
+    other.line <= site.line &&
+    !depth &&
+    (does === "each" || (does === "read" && !key && other.line < site.line));
+  if (accesses.some(isTaken) && !ON_DEMAND.starts(routine.name)) return true;
+  const near = [routine, ...routine.callers.slice(0, 8).map((edge) => edge.site.routine)];
+  const fills = near.some((each) => {
+    const reached = calleesOf(each, 2);
+    return growths.some((growth) => reached.has(growth.site.routine));
+  });
+  return fills || !near.some(({ name }) => ON_DEMAND.isIn(name) || /config|reload/i.test(name));
+}
+
+function weaknessOf(access: Access, subject: Subject, isSweep: boolean): Weakness | undefined {
+  const { site, does } = access;
+  const { phases, growths } = subject;
+  const isWhole = does === "reset" || does === "replace";
+  if ((isWhole || isSweep) && runsAtShutdown(site.routine) && !(phases.at(site) & PERIODIC && isSweep))
+    return "shutdown";
+  if (!isCalled(site.routine)) {
+    // Where nothing here fills it either, its callers are outside the scan.
+    const isForOthers = phases.of(site.routine) && growths.some((growth) => !isCalled(growth.site.routine));
+    const isOwnEnd = runsAtShutdown(site.routine) && site.routine.owner !== subject.variable.owner;
+    const isInPlace = growths.some((growth) => growth.site.routine === site.routine);
+    const isHook = !!site.routine.owner?.declared?.bases.length && !ON_DEMAND.starts(site.routine.name);
+    const isWhatFills = does === "replace" && phases.of(site.routine);
+    if (!(isInPlace || isOwnEnd || isHook || isWhatFills || (isForOthers && (does !== "reset" || subject.isList))))
+      return "uncalled";
+  } else if (!phases.at(site)) return "uncalled";
+  if (does === "reset")
+    return access.depth > 0 || isCapping(access, subject) || isPartOfCycle(access, subject) ? undefined : "on-demand";
+  if (does !== "drop" || isSweep) return undefined;
+  if (isRefresh(access, subject)) return "refresh";
+  return isOnRead(access, subject) ? "on-read" : undefined;
+}
+
+function boundOf(access: Access, subject: Subject, isSweep: boolean): Bound {
+  const { site, does } = access;
+  if (isCapping(access, subject)) return "cap";
+  if (does === "reset" || does === "replace") return "rebuilt";
+  const isTimed = site.routine.callers.some(({ how }) => how === "timer");
+  if (isTimed || (testsOf(site).some(testsTime) && (isSweep || does === "trim"))) return "expiry";
+  if (testsOf(site, false).slice(0, 1).some(testsReferences)) return "reference-count";
+  if (does === "trim" && !access.key) return access.value?.kind === "index" ? "cap" : "rebuilt";
+  return isSweep && SWEEPS.isIn(site.routine.name) && subject.phases.at(site) & PERIODIC ? "expiry" : "owner";
+}
+
+/** Everything that takes entries out at a depth, or above it, each with the bound that it gives or why it gives none. */
+export function removalsOf(subject: Subject, depth: number): Removal[] {
+  const { variable, accesses, phases, holders } = subject;
+  const own = new Set(holders.map((place) => place.variable));
+  const removes = ({ does, site, depth: at, guess, value }: Access): boolean => {
+    if (at > depth || !["drop", "trim", "reset", "replace"].includes(does)) return false;
+    if (does === "drop" || does === "trim") return true;
+    if (guess === "among" && does === "replace") return false;
+    // An entry that is made where it is missing is not emptied.
+    if (at > 0 && (value?.kind === "make" || does === "reset") && testsOf(site, false).length > 0) return false;
+    return !isFirstUse(site, variable.name) && !runsAtBirth(site, variable.owner) && !!(phases.at(site) & ~STARTUP);
+  };
+  const found = accesses.filter(removes).map((access): Removal => {
+    const loops = framesOf(access.site).filter((frame) => frame.kind === "loop" && !frame.endless);
+    const goesThrough = accesses.some(({ does, site }) => does === "each" && site.routine === access.site.routine);
+    const isSweep = loops.some(
+      (frame) => frame.kind === "loop" && (goesThrough || frame.over.some((place) => own.has(place.variable))),
+    );
+    const isEarly = phases.at(access.site) === STARTUP && isCalled(access.site.routine);
+    const weakness = weaknessOf(access, subject, isSweep) ?? (isEarly && isSweep ? "startup" : undefined);
+    return { access, isSweep, weakness, bound: weakness ? undefined : boundOf(access, subject, isSweep) };
+  });
+  // Entries that expire are meant to go by themselves, so removal on request does not make up for the missing sweep.
+  if (!found.some(({ weakness }) => weakness === "on-read")) return found;
+  return found.map((removal) =>
+    removal.bound === "owner" && !removal.isSweep && ON_DEMAND.isIn(removal.access.site.routine.name)
+      ? { ...removal, bound: undefined, weakness: "on-demand" }
+      : removal,
+  );
+}

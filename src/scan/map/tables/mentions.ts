@@ -1,0 +1,152 @@
+import { remembered } from "../../../model/collections.js";
+import type { Use } from "../../../model/scan.js";
+import type { Call, Entry, Node } from "../../code.js";
+import type { Facts } from "../../facts/index.js";
+import { type Declared, titleOf, type Unit } from "../../facts/program.js";
+import { everyNode, lastName, textOf } from "../../nodes.js";
+import { Vocabulary } from "../../words.js";
+import type { Model } from "./models.js";
+import { isSql, type SqlReader } from "./sql.js";
+import { columnKey, type Tables } from "./table.js";
+
+const READS = new Vocabulary(
+  "select query from join find get first last take filter all count exists exclude scalar aggregate inner left outer",
+);
+const WRITES = new Vocabulary("insert create save update upsert add bulk merge");
+const REMOVES = new Vocabulary("delete remove destroy");
+const MOST_READERS = 20;
+
+function verbOf(name: string): "readers" | "writers" | "removers" | undefined {
+  if (WRITES.isIn(name)) return "writers";
+  if (REMOVES.starts(name)) return "removers";
+  return READS.starts(name) ? "readers" : undefined;
+}
+
+/** Goes through all code for what it does with tables. Columns are matched by name alone, which errs towards written. */
+export class Mentions {
+  /** By column key. */
+  readonly readNames = new Map<string, Use[]>();
+  readonly writtenNames = new Set<string>();
+  /** Strings that are one word, and so may name a table or a column to a query builder. */
+  readonly quoted = new Set<string>();
+  private readonly models: Map<Declared, Model>;
+  private readonly handled = new Set<Node>();
+  private mentioned = new Set<Model>();
+  private setsByName = false;
+  private unit!: Unit;
+  private within = "";
+
+  constructor(
+    private readonly facts: Facts,
+    private readonly tables: Tables,
+    private readonly sql: SqlReader,
+    models: readonly Model[],
+  ) {
+    this.models = new Map(models.map((model) => [model.declared, model]));
+  }
+
+  read(unit: Unit): void {
+    [this.unit, this.mentioned, this.setsByName] = [unit, new Set(), false];
+    everyNode(unit.body, (node) => this.visit(node));
+    if (this.setsByName) for (const { table } of this.mentioned) table.hasLooseWrites = true;
+    this.handled.clear();
+    this.facts.values.forget();
+  }
+
+  private at(line: number): Use {
+    return { file: this.unit.file, line, in: this.within };
+  }
+
+  private visit(node: Node): boolean | undefined {
+    if (node.kind === "literal" || node.kind === "operation") return this.text(node);
+    if (node.kind === "function") {
+      const [outer, routine] = [this.within, this.unit.symbols.get(node)];
+      if (routine?.kind === "routine") this.within = titleOf(routine);
+      everyNode([...node.decorators, ...node.body], (inner) => this.visit(inner));
+      this.within = outer;
+      return false;
+    }
+    if (node.kind === "call") this.call(node);
+    if (this.models.size === 0 || this.handled.has(node)) return true;
+    if (node.kind === "assign") {
+      if (node.target.kind === "member") this.writtenNames.add(columnKey(node.target.name));
+      this.handled.add(node.target);
+    } else if (node.kind === "make") this.entries(node.entries, !!this.modelOf(node));
+    else if (node.kind === "member") {
+      const readers = remembered(this.readNames, columnKey(node.name), () => []);
+      if (readers.length < MOST_READERS) readers.push(this.at(node.line));
+      if (this.modelOf(node.of)) this.handled.add(node.of);
+    }
+    // Whatever is given the model itself may make rows of it.
+    const model =
+      node.kind === "name" || node.kind === "member" || node.kind === "make" ? this.modelOf(node) : undefined;
+    if (model) model.table.mayGainRows = true;
+    return true;
+  }
+
+  private text(node: Node): boolean {
+    const text = node.kind === "literal" || node.kind === "operation" ? textOf(node) : undefined;
+    if (text === undefined || this.handled.has(node)) return true;
+    let first: Node | undefined = node;
+    for (; first?.kind === "operation"; first = first.parts[0]) for (const part of first.parts) this.handled.add(part);
+    if (isSql(text)) this.sql.read(text, this.at(first && "line" in first ? first.line : 1));
+    else if (/^\w+$/.test(text)) this.quoted.add(columnKey(text));
+    else
+      for (const [, name = ""] of text.slice(0, 2000).matchAll(/\b(\w{1,64})["`]?\s?=/g))
+        this.writtenNames.add(columnKey(name));
+    return true;
+  }
+
+  private modelOf(node: Node | undefined): Model | undefined {
+    if (node?.kind !== "name" && node?.kind !== "member" && node?.kind !== "make") return undefined;
+    const { owner, places, type } = this.facts.values.of(node, this.unit);
+    const declared = node.kind === "make" ? type?.owner : (owner ?? places[0]?.variable);
+    const model = declared && this.models.get(declared);
+    if (model) this.mentioned.add(model);
+    return model;
+  }
+
+  /** `count: row.count` in anything but a row only shows the column. */
+  private entries(entries: readonly Entry[], isRow: boolean): void {
+    for (const { name, key, value } of entries) {
+      const set = columnKey(name ?? lastName(key));
+      if (isRow || value.kind !== "member" || columnKey(value.name) !== set) this.writtenNames.add(set);
+    }
+  }
+
+  private call(call: Call): void {
+    const name = lastName(call);
+    const on = call.callee.kind === "member" ? call.callee.of : undefined;
+    const verb = verbOf(name);
+    if (verb && on?.kind === "member" && /^(prisma|prismaClient)$/.test(lastName(on.of))) {
+      const table = this.tables.named(on.name);
+      table[verb].push(this.at(call.line));
+      table.mayGainRows = true;
+    }
+    if (this.models.size === 0) return;
+    const made = this.modelOf(call.callee);
+    this.entries(call.named, !!made || verb === "writers" || name === "values");
+    this.setsByName ||= name === "setattr" || (name === "values" && call.named.some((entry) => entry.name === "..."));
+    if (made) {
+      made.table.writers.push(this.at(call.line));
+      made.table.hasLooseWrites ||= call.args.length > 0 || call.named.some((entry) => entry.name === "...");
+      this.handled.add(call.callee);
+    }
+    const subject = on?.kind === "member" && /^(objects|query)$/.test(on.name) ? on.of : on;
+    const owned = this.modelOf(subject);
+    if (owned && !verb) owned.table.mayGainRows = true;
+    if (verb) this.query(call, verb, [subject, ...call.args.slice(0, 2)]);
+  }
+
+  private query(call: Call, verb: "readers" | "writers" | "removers", subjects: readonly (Node | undefined)[]): void {
+    for (const node of subjects) {
+      // Go hands over a row, or a list to fill.
+      const type = node && this.unit.language.folderScoped ? this.facts.values.of(node, this.unit).type : undefined;
+      const row = type?.owner ?? type?.args.at(-1)?.owner;
+      const model = this.modelOf(node) ?? (row && this.models.get(row));
+      if (!model || !node) continue;
+      model.table[verb].push(this.at(call.line));
+      if (node.kind !== "make") this.handled.add(node);
+    }
+  }
+}

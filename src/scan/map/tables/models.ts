@@ -1,0 +1,101 @@
+import pluralize from "pluralize";
+import type { Use } from "../../../model/scan.js";
+import type { Call, Entry, Field, Node } from "../../code.js";
+import type { Declared, Owner, Program, Unit, Variable } from "../../facts/program.js";
+import { contains, lastName, NONE, spelled, textOf } from "../../nodes.js";
+import { wordsOf } from "../../words.js";
+import { columnKey, type Table, type Tables } from "./table.js";
+
+/** A class or a variable that stands for a table. */
+export interface Model {
+  readonly table: Table;
+  readonly declared: Declared;
+  /** Every row is made by a call of the class, so that its columns can be followed. */
+  readonly isMadeByCall: boolean;
+}
+
+const COLUMN_CALL = /^(Column|mapped_column|\w+Field)$/;
+const COLUMN_TAG = /\b(gorm|bun):"|@\w*Column\b|@Property\b/;
+const RELATION = /ManyToMany|OneToMany|ManyToOne|relationship|foreignKey|many2many|gorm:"-/;
+const FILLS =
+  /primary|autoincrement|auto_now|onupdate|computed|identity|generated|DateColumn|auto(Create|Update)Time|serial|default(Now|Random|Fn)|^(id|(created|updated|deleted)_?at)$/i;
+const TABLE_CALL = /^(pgTable|mysqlTable|sqliteTable|Table)$/;
+
+function placeOf(unit: Unit, line: number): Use {
+  return { file: unit.file, line, in: "" };
+}
+
+/** Whether the database or the ORM gives it values that differ from row to row. */
+function isFilled(value: Node | undefined): boolean {
+  const isVarying = ({ name, value: given }: Entry): boolean =>
+    FILLS.test(name ?? "") ||
+    (/default/.test(name ?? "") && given.kind !== "literal" && !/^(list|dict)$/.test(lastName(given)));
+  const fills = (node: Node): boolean =>
+    node.kind === "call" &&
+    (FILLS.test(lastName(node)) ||
+      node.named.some(isVarying) ||
+      (lastName(node) === "default" && node.args[0]?.kind !== "literal"));
+  return !!value && contains(value, fills);
+}
+
+function addColumn(table: Table, { name, value, tags = "", line }: Field, unit: Unit): void {
+  if (RELATION.test(`${tags} ${lastName(value)}`)) return;
+  // A reference is set through its relation.
+  const isWritten =
+    isFilled(value) ||
+    FILLS.test(name) ||
+    FILLS.test(tags) ||
+    /(_id|Id|ID)$/.test(name) ||
+    /Foreign/.test(spelled(value));
+  table.columns.set(columnKey(name), { name, at: placeOf(unit, line), readers: [], isWritten });
+}
+
+function classModel(owner: Owner, tables: Tables): Model | undefined {
+  const { fields = NONE, bases = NONE, decorators = NONE } = owner.declared ?? {};
+  const option = (...names: string[]): Node | undefined => fields.find(({ name }) => names.includes(name))?.value;
+  const entity = decorators.find((each) => /^(Entity|Table)$/.test(lastName(each)));
+  const isEmbedding = bases.some(({ from }) => from === "gorm" || from === "bun");
+  const isWhole = isEmbedding || fields.some(({ tags }) => /\b(gorm|bun):"/.test(tags ?? "")) || !!option("Meta.table");
+  const columns = fields.filter(({ name, value, tags }) => {
+    if (name.includes(".") || name.startsWith("_")) return false;
+    return isWhole || COLUMN_TAG.test(tags ?? "") || (value?.kind === "call" && COLUMN_CALL.test(lastName(value)));
+  });
+  const isDjango = columns.some(({ value }) => /^models\./.test(spelled(value)));
+  const named = option("__tablename__", "Meta.db_table", "Meta.table_name");
+  if (!columns.length || !(named || entity || isWhole || isDjango) || option("Meta.abstract", "__abstract__"))
+    return undefined;
+  const given = textOf(named) ?? textOf(entity?.kind === "call" ? entity.args[0] : undefined);
+  const table = tables.named(given ?? pluralize(wordsOf(owner.name).join("_") || owner.name));
+  table.model = owner.name;
+  table.declaredAt = placeOf(owner.unit, owner.line);
+  table.mayGainRows ||= owner.heirs.length > 0 || !!option("Meta.managed");
+  for (const column of columns) addColumn(table, column, owner.unit);
+  return { table, declared: owner, isMadeByCall: !!option("__tablename__", "Meta.table") };
+}
+
+function tableCall(node: Node | undefined): Call | undefined {
+  if (node?.kind !== "call" || textOf(node.args[0]) === undefined) return undefined;
+  const isDefined = /^(sequelize\.define|mongoose\.model)$/.test(spelled(node.callee));
+  return isDefined || (TABLE_CALL.test(lastName(node)) && node.args.length > 1) ? node : undefined;
+}
+
+function variableModel(variable: Variable, tables: Tables): Model | undefined {
+  const call = tableCall(variable.values?.[0]?.node);
+  if (!call) return undefined;
+  const table = tables.named(textOf(call.args[0]) ?? "");
+  table.model = variable.name;
+  table.declaredAt = placeOf(variable.unit, variable.line);
+  const columns = call.args[1];
+  for (const { name, value, line } of columns?.kind === "make" ? columns.entries : NONE) {
+    if (name && name !== "...") addColumn(table, { name, value, line }, variable.unit);
+  }
+  return { table, declared: variable, isMadeByCall: false };
+}
+
+/** The models of SQLAlchemy, SQLModel, Django, GORM, Bun, TypeORM, Drizzle, Sequelize and Mongoose. */
+export function modelsOf({ owners, variables }: Program, tables: Tables): Model[] {
+  return [
+    ...owners.flatMap((owner) => classModel(owner, tables) ?? []),
+    ...variables.flatMap((variable) => (variable.role === "module" && variableModel(variable, tables)) || []),
+  ];
+}

@@ -1,0 +1,58 @@
+import { type Access, type Site, titleOf } from "../facts/program.js";
+import type { Piece } from "../map/memory.js";
+import type { Removal, Weakness } from "../map/removals.js";
+import { Vocabulary } from "../words.js";
+import { type Flaw, shownAt } from "./rule.js";
+
+const WEAKNESSES: Readonly<Record<Weakness, string>> = {
+  shutdown: "removes only at shutdown",
+  startup: "removes only at start-up",
+  uncalled: "would remove, but nothing here calls it",
+  "on-read": "removes an expired entry only when that is asked for again",
+  "on-demand": "removes only when it is told to",
+  refresh: "removes an entry only to put it back",
+};
+
+export function weaknessOf({ access, weakness }: Removal): string | undefined {
+  return weakness && `${titleOf(access.site.routine)} ${WEAKNESSES[weakness]}`;
+}
+
+/** What every finding about a piece of memory starts with. */
+export function about(
+  { name, variable, life }: Piece,
+  ...more: Flaw["evidence"]
+): Pick<Flaw, "subject" | "at" | "evidence"> {
+  const at = { file: variable.unit.file, line: variable.line };
+  const lasts = life.lifetime === "process" ? "lives as long as the process" : "lives as long as its owner";
+  const text = life.keptIn ? `is kept in ${life.keptIn.name}, which never drops its owner` : lasts;
+  return { subject: name, at, evidence: [{ ...at, text }, ...more] };
+}
+
+export function weakRemovalsOf(removals: readonly Removal[]): Flaw["evidence"] {
+  return removals.slice(0, 3).flatMap((removal) => {
+    const text = weaknessOf(removal);
+    return text ? [shownAt(removal.access.site, text)] : [];
+  });
+}
+
+/** How the code at a site would name the piece. */
+export function referenceTo({ variable }: Piece, { routine }: Site): string {
+  if (!variable.owner) return variable.name;
+  let method = routine;
+  while (!method.self && method.parent) method = method.parent;
+  const self = method.owner === variable.owner || method.owner?.bases.length ? method.self?.name : undefined;
+  const { name } = variable.owner;
+  return `${self ?? name.charAt(0).toLowerCase() + name.slice(1)}.${variable.name}`.replace(/^\./, "");
+}
+
+export function doubtsAbout({ name, life }: Piece, access?: Access): string[] {
+  return [
+    ...(life.isAssumed ? [`no code that was read keeps the owner of ${name}, which is taken to live long`] : []),
+    ...(access?.guess ? [`line ${access.site.line} was matched to ${name} by its name`] : []),
+  ];
+}
+
+/** Names of what is billed or rationed. */
+export const LEDGERS = new Vocabulary(
+  "balance credit wallet revenue earning owed debt quota spent spend spending cost usage billed billing budget charge",
+);

@@ -1,0 +1,189 @@
+import type { Call, Node } from "../code.js";
+import {
+  type Access,
+  framesOf,
+  hostOf,
+  type Routine,
+  type Site,
+  type Store,
+  titleOf,
+  type Variable,
+} from "../facts/program.js";
+import { exclude } from "../map/conditions.js";
+import { calleesOf, flowOf, storesAmong, writeIn } from "../map/flows.js";
+import type { StateMap } from "../map/index.js";
+import { isLasting } from "../map/lifetimes.js";
+import type { Piece } from "../map/memory.js";
+import { runsAtBirth, runsAtShutdown } from "../map/phases.js";
+import { contains, everyNode, lastName, NONE } from "../nodes.js";
+import { about, doubtsAbout, LEDGERS, referenceTo } from "./pieces.js";
+import { type CodeRule, type Flaw, shownAt } from "./rule.js";
+
+/** A call that hands what was gathered to storage, and the write that it ends in. */
+interface Handover {
+  readonly site: Site;
+  readonly store: Store;
+}
+
+/** Where a failure of the call is noticed and goes no further. */
+interface Swallowing {
+  readonly line: number;
+  readonly leaves: boolean;
+}
+
+const STEPS = 10;
+const FAILURES = /^(err|error|\w+Err)$/;
+
+function handoversIn(routine: Routine, carriers: readonly Variable[]): Handover[] {
+  const names = new Set(carriers.map(({ name }) => name));
+  const isCarried = (part: Node): boolean => (part.kind === "name" || part.kind === "member") && names.has(part.name);
+  const carries = (call: Call): boolean => contains(call, isCarried);
+  const reached = storesAmong(flowOf(carriers, "feeds", STEPS)).filter(({ writes }) => writes);
+  const direct = routine.stores
+    .filter((store) => reached.includes(store) && carries(store.call))
+    .map((store) => ({ site: store.site, store }));
+  const through = routine.calls.flatMap(({ site, call, callee }) => {
+    const store = call && carries(call) ? writeIn(callee) : undefined;
+    const below = store && calleesOf(callee, 3);
+    return store && reached.some((each) => below?.has(each.site.routine)) ? [{ site, store }] : [];
+  });
+  return [...direct, ...through].sort((a, b) => a.site.line - b.site.line);
+}
+
+function swallowingOf(site: Site): Swallowing | undefined {
+  const exits = (body: readonly Node[], test: (node: Node & { kind: "exit" }) => boolean): boolean =>
+    body.some((statement) => contains(statement, (node) => node.kind === "exit" && test(node)));
+  for (const frame of framesOf(site)) {
+    const rescue = frame.kind === "attempt" && frame.part === "body" ? frame.node.rescue : undefined;
+    if (frame.kind !== "attempt" || !rescue) continue;
+    return exits(rescue, ({ how }) => how === "throw")
+      ? undefined
+      : { line: frame.node.line, leaves: exits(rescue, () => true) };
+  }
+  let found: Swallowing | undefined;
+  everyNode(site.routine.func?.body ?? NONE, (node) => {
+    const isNext = "line" in node && node.line >= site.line && node.line <= site.line + 8;
+    if (isNext && node.kind === "call" && lastName(node) === "catch") found ??= { line: node.line, leaves: false };
+    if (
+      isNext &&
+      node.kind === "branch" &&
+      contains(node.test, (part) => FAILURES.test(lastName(part))) &&
+      !site.routine.func?.result
+    ) {
+      found ??= { line: node.line, leaves: exits([...node.yes, ...node.no], () => true) };
+    }
+    return !found;
+  });
+  return found;
+}
+
+function isPutBack({ accesses }: Piece, { routine, line }: Site): boolean {
+  const later = routine.calls
+    .filter(({ site, how }) => site.line >= line || how !== "call")
+    .flatMap(({ callee }) => [...calleesOf(callee, 2)]);
+  const adds = ({ does }: Access): boolean =>
+    does === "grow" || does === "count" || does === "replace" || does === "trim";
+  const isAfter = (site: Site): boolean =>
+    site.line >= line || framesOf(site).some((frame) => frame.kind === "attempt" && frame.part === "always");
+  return accesses.some(
+    (access) =>
+      adds(access) && (access.site.routine === routine ? isAfter(access.site) : later.includes(access.site.routine)),
+  );
+}
+
+/** What was taken out before the reset, and each function that holds it then: this one, or a caller that it is returned to. */
+function batchesOf({ variable }: Piece, { routine, line }: Site): Map<Routine, Variable[]> {
+  const isOwn = (each: Variable): boolean =>
+    each.role === "local" && !!each.routine && hostOf(each.routine) === routine;
+  const copies = (variable.feeds ?? NONE).filter((each) => isOwn(each) && each.line <= line);
+  const batches = new Map<Routine, Variable[]>();
+  for (const each of flowOf(copies, "feeds", 5, (next) => next.role === "local" || next === routine.result)) {
+    const host = each.role === "local" && each.routine ? hostOf(each.routine) : undefined;
+    if (host) batches.set(host, [...(batches.get(host) ?? NONE), each]);
+  }
+  return batches;
+}
+
+function flawOf(piece: Piece, reset: Site, { site, store }: Handover, how: "early" | Swallowing | undefined): Flaw {
+  const isLedger = LEDGERS.isIn(`${piece.name} ${titleOf(store.site.routine)}`);
+  const isByName = store.place === "storage" || store.place === "service";
+  const failure =
+    how && how !== "early"
+      ? [shownAt({ ...site, line: how.line }, "a failure ends here, and nothing is put back")]
+      : [];
+  const steps = [
+    shownAt(reset, "is cleared"),
+    shownAt(site, how === "early" ? "is stored, empty by now" : "is stored, which can fail"),
+    ...failure,
+  ];
+  const { phrases } = piece.variable.unit.language;
+  const reference = referenceTo(piece, reset);
+  const otherwise = store.place === "service" && !isLedger ? "low" : "med";
+  return {
+    ...about(piece, ...(reset.routine === site.routine ? steps.sort((a, b) => a.line - b.line) : steps)),
+    severity: how === "early" || (isLedger && how) ? "high" : otherwise,
+    doubts: [
+      ...(isByName ? [`${lastName(store.call)} is taken by its name to write to storage`] : []),
+      ...(how !== "early" && isLedger
+        ? [`${piece.name} is taken by the names around it to be billed or rationed`]
+        : []),
+      ...doubtsAbout(piece),
+    ],
+    message:
+      how === "early"
+        ? `${titleOf(reset.routine)} clears ${piece.name} before it stores it, so what was gathered is lost.`
+        : `${titleOf(reset.routine)} clears ${piece.name}, and nothing puts it back when storing it fails. Each failure loses what was gathered.`,
+    fix: {
+      title: `Take a batch from ${piece.name}, and put it back when storing it fails`,
+      code: phrases.putBack(reference, piece.shape),
+      tradeOff:
+        "A write that failed only in part is repeated, so it must be safe to repeat; and a long outage needs a cap.",
+    },
+    test: `Add to ${piece.name}, make the store fail once, run ${titleOf(site.routine)} twice, and assert that everything was stored once.`,
+  };
+}
+
+/** It is stored itself, with no batch taken from it. */
+function ofDirect(piece: Piece, reset: Site): Flaw | undefined {
+  const [handover] = handoversIn(reset.routine, [piece.variable]).filter(({ site }) => !exclude(site, reset));
+  if (!handover || isPutBack(piece, handover.site.line > reset.line ? reset : handover.site)) return undefined;
+  // Storing the empty value is how a reset that is meant is made to last.
+  if (handover.site.line > reset.line)
+    return /reset|clear|wipe/i.test(reset.routine.name) ? undefined : flawOf(piece, reset, handover, "early");
+  const swallowing = swallowingOf(handover.site);
+  const isOnSuccess = framesOf(reset).some(
+    (frame) => frame.kind === "attempt" && frame.part === "body" && frame.node.line === swallowing?.line,
+  );
+  const isInFinally = framesOf(reset).some((frame) => frame.kind === "attempt" && frame.part === "always");
+  const isDespiteFailure = isInFinally || (swallowing && !isOnSuccess && !swallowing.leaves);
+  return isDespiteFailure ? flawOf(piece, reset, handover, swallowing) : undefined;
+}
+
+function ofBatch(piece: Piece, reset: Site): Flaw | undefined {
+  for (const [routine, batch] of batchesOf(piece, reset)) {
+    const handovers = handoversIn(routine, batch).filter(
+      ({ site }) => routine !== reset.routine || site.line >= reset.line,
+    );
+    const [handover] = handovers;
+    if (!handover || isPutBack(piece, handover.site)) continue;
+    const swallowing = swallowingOf(handover.site);
+    // Where the failure reaches the caller it is not silent, and only what is billed must not be lost even so.
+    if (swallowing || LEDGERS.isIn(piece.name)) return flawOf(piece, reset, handover, swallowing);
+  }
+  return undefined;
+}
+
+function flawsOf(piece: Piece, { phases }: StateMap): Flaw[] {
+  if (!isLasting(piece.life) || (piece.shape !== "counter" && piece.growths.length === 0)) return [];
+  const resets = piece.accesses
+    .filter(({ does, depth, guess }) => does === "reset" && !depth && guess !== "among")
+    .map(({ site }) => site)
+    .filter((site) => phases.at(site) && !runsAtBirth(site, piece.variable.owner) && !runsAtShutdown(site.routine));
+  return resets.flatMap((reset) => ofBatch(piece, reset) ?? ofDirect(piece, reset) ?? []).slice(0, 1);
+}
+
+export const silentReset: CodeRule = {
+  id: "silent-reset",
+  check: "ghost-state",
+  find: (map) => map.memory.flatMap((piece) => flawsOf(piece, map)),
+};

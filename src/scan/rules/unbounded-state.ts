@@ -1,0 +1,73 @@
+import type { Severity } from "../../model/design.js";
+import { titleOf } from "../facts/program.js";
+import type { StateMap } from "../map/index.js";
+import type { Growth, Level, Piece } from "../map/memory.js";
+import { spelled } from "../nodes.js";
+import { leaksOf } from "./eviction-leak.js";
+import { about, doubtsAbout, referenceTo, weaknessOf, weakRemovalsOf } from "./pieces.js";
+import { type CodeRule, type Flaw, shownAt } from "./rule.js";
+
+function severityOf({ isLight }: Piece, { origin }: Growth): Severity {
+  if (origin.range === "endless") return origin.isFromRequest ? "high" : "med";
+  // A few bytes for each thing that itself lasts are a leak, but a slow one.
+  return origin.range === "many" && (!isLight || origin.isFromRequest) ? "med" : "low";
+}
+
+function doubtsOf(piece: Piece, level: Level, growth: Growth, key: string): string[] {
+  const { range, name, isFromRequest } = growth.origin;
+  const byName =
+    range === "unknown"
+      ? `where ${key} comes from is not known`
+      : `${name?.trim() ?? key} is taken by its name to have ever new values`;
+  const unseen = level.removals.find(({ weakness }) => weakness === "uncalled" || weakness === "on-demand");
+  return [
+    ...doubtsAbout(piece, growth),
+    ...(isFromRequest ? [] : [key ? byName : `${titleOf(growth.site.routine)} is taken to run again and again`]),
+    ...(unseen ? [`code that was not read may call ${titleOf(unseen.access.site.routine)}`] : []),
+  ];
+}
+
+function flawOf(piece: Piece, level: Level, { phases }: StateMap): Flaw[] {
+  const [growth] = level.growths;
+  if (level.bound !== "none" || !growth) return [];
+  const isInner = level !== piece;
+  const key = spelled((isInner ? growth.innerKey : growth.key)?.node);
+  const [what, grower] = [isInner ? `Each entry of ${piece.name}` : piece.name, titleOf(growth.site.routine)];
+  const gains = key ? `gains a key for each ${key}` : `gains an item each time that ${grower} runs`;
+  const weakness = level.removals.map(weaknessOf).find(Boolean);
+  const handler = phases.handlerOf(growth.site.routine);
+  const entry =
+    handler?.func && handler !== growth.site.routine
+      ? [shownAt({ routine: handler, line: handler.func.line }, "a request leads there")]
+      : [];
+  const reference = referenceTo(piece, growth.site) + (isInner ? `[${spelled(growth.key?.node) || "key"}]` : "");
+  const { phrases } = piece.variable.unit.language;
+  return [
+    {
+      ...about(piece, shownAt(growth.site, gains), ...entry, ...weakRemovalsOf(level.removals)),
+      severity: severityOf(piece, growth),
+      doubts: doubtsOf(piece, level, growth, key),
+      message: `${what} ${gains}, and ${weakness ? `nothing bounds it: ${weakness}` : "nothing removes any"}.`,
+      fix: {
+        title: `Cap ${piece.name}, or remove each entry when what it belongs to ends`,
+        code: key ? phrases.capMap(reference) : phrases.capList(reference),
+        tradeOff: "An entry that is still wanted can be dropped, so its readers must cope with a miss.",
+      },
+      test: `Call ${grower} ${key ? `with more values of ${key}` : "more often"} than the bound allows, and assert that the size of ${piece.name} stays at the bound.`,
+    },
+  ];
+}
+
+export const unboundedState: CodeRule = {
+  id: "unbounded-state",
+  check: "retained-state",
+  find(map) {
+    // A leak beside a sibling that is evicted says more, and has the simpler fix.
+    const explained = new Set(leaksOf(map).map(({ forgotten }) => forgotten));
+    return map.memory
+      .filter((piece) => piece.shape !== "counter" && piece.shape !== "emitter" && !explained.has(piece))
+      .flatMap((piece) =>
+        [piece, piece.entries].flatMap((level) => (level ? flawOf(piece, level, map) : [])).slice(0, 1),
+      );
+  },
+};

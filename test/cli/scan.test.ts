@@ -105,9 +105,8 @@ describe("scan", () => {
 
   it("compares with a commit: a moved finding is known, and one that a deleted file lets loose is new", () => {
     const folder = repositoryWith({ "old.js": leak("old"), "hits.js": leak("hits"), "gc.js": SWEEP });
-    const [hook] = parse(readFileSync(".pre-commit-hooks.yaml", "utf8")).filter(({ id }) => id === "logic-audit-scan");
     git(folder, "mv", "old.js", "moved.js");
-    expect(logicAudit([...hook.entry.split(" ").slice(1), ...hook.args], { cwd: folder }).status).toBe(0);
+    expect(scan(folder, "--baseline", "HEAD").status).toBe(0);
     rmSync(join(folder, "gc.js"));
     const { findings } = jsonOf(folder, "--baseline", "main").scans[0];
     expect(findings.map(({ subject, baseline }) => `${subject} ${baseline}`)).toEqual(["hits new", "old known"]);

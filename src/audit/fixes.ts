@@ -6,7 +6,7 @@ import type { Edited, Proposal } from "../fixes/technique.js";
 import type { Design } from "../model/design.js";
 import type { Edit } from "../model/edit.js";
 import type { Fix } from "../model/report.js";
-import { describeEdit } from "../write/describe.js";
+import { describeEdit, diffOfEdit } from "../write/describe.js";
 import type { Judgement } from "./verify.js";
 
 /** Each attempt is an audit of its own, so their number is bounded. */
@@ -24,7 +24,8 @@ function* proposalsFor(flaw: Violation, design: Design): Generator<Proposal> {
 function fixOf(proposal: Proposal, verified: boolean, design: Design): Fix {
   const { title, tradeOff } = proposal;
   if ("code" in proposal) return { title, tradeOff, code: proposal.code, verified };
-  return { title, tradeOff, code: describeEdit(design, proposal.edit), verified, edit: proposal.edit };
+  const { edit } = proposal;
+  return { title, tradeOff, code: describeEdit(design, edit), diff: diffOfEdit(design, edit), verified, edit };
 }
 
 /** Where every edit would do harm, the rule's own words and example are all there is to say. */

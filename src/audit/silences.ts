@@ -6,7 +6,7 @@ import type { Finding, Fix, Option, Question } from "../model/report.js";
 import { InputError } from "../model/source.js";
 import { answersOf, letterAt, type Silence, silenceId } from "../model/unstated.js";
 import { changesBetween } from "../write/changes.js";
-import { describeEdit } from "../write/describe.js";
+import { describeEdit, diffOfEdit } from "../write/describe.js";
 import { flawId } from "./examine.js";
 import type { Inspect, Inspection } from "./inspection.js";
 
@@ -93,8 +93,15 @@ export class Suppositions {
         silences.filter((other) => other !== silence),
       );
       const edit = { isolation, instances, entities, resources, queues, externals, operations, invariants };
-      const code = describeEdit(this.supposing(silences), edit);
-      return { title: silence.ifYes ?? `Make the answer yes: ${silence.ask}`, code, tradeOff: "", verified: true };
+      const without = this.supposing(silences);
+      const [code, diff] = [describeEdit(without, edit), diffOfEdit(without, edit)];
+      return {
+        title: silence.ifYes ?? `Make the answer yes: ${silence.ask}`,
+        code,
+        diff,
+        tradeOff: "",
+        verified: true,
+      };
     });
   }
 }

@@ -56,6 +56,8 @@ export interface Race {
 export interface Fix {
   readonly title: string;
   readonly code: string;
+  /** The same as a change to the steps, each line after `+`, `-` or a space. Not part of the JSON report. */
+  readonly diff?: string;
   readonly tradeOff: string;
   /** The edited design was audited again: the finding is gone, and nothing as bad took its place. */
   readonly verified: boolean;

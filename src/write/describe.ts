@@ -9,6 +9,7 @@ import { addedValues, type Change, type ChangeOf, changesOf } from "./changes.js
 import { type Data, dataLines, isMap, joined, nested } from "./data.js";
 import { columnDdl, constraintDdl, createIndex, createTable, needsIndex } from "./ddl.js";
 import { stepLines, WIDTH } from "./describe-steps.js";
+import { stepDiff } from "./step-diff.js";
 import { printColumn } from "./table-sql.js";
 
 const BREAK_BEFORE = ["WHERE", "AND", "ON DELETE", "DEFERRABLE"];
@@ -70,7 +71,7 @@ function listLines({ list, items, after }: ChangeOf<"states">): string[] {
   );
 }
 
-function codeOf(change: Exclude<Change, ChangeOf<"value">>, dialect: Dialect): string[] {
+function codeOf(change: Exclude<Change, ChangeOf<"value" | "steps">>, dialect: Dialect): string[] {
   switch (change.kind) {
     case "table":
       return createTable(change.entity, dialect);
@@ -78,8 +79,6 @@ function codeOf(change: Exclude<Change, ChangeOf<"value">>, dialect: Dialect): s
       return columnLines(change, dialect);
     case "constraint":
       return constraintLines(change, dialect);
-    case "steps":
-      return stepLines(change, dialect);
     case "states":
       return listLines(change);
     case "transitions":
@@ -90,20 +89,39 @@ function codeOf(change: Exclude<Change, ChangeOf<"value">>, dialect: Dialect): s
   }
 }
 
-/** DDL for tables, the changed steps, arrows for lifecycles, and YAML for everything else. */
-export function describeEdit(design: Design, edit: Edit): string {
-  const changes = changesOf(design, edit);
+/** `marked` words the code of all but steps. */
+function linesFor(
+  design: Design,
+  changes: readonly Change[],
+  stepsOf: typeof stepLines,
+  marked: (line: string) => string,
+): string[] {
   const namesOperations = changes.filter(({ kind }) => kind === "steps").length > 1;
+  const other = (lines: readonly string[]): string[] => lines.flatMap(fitted).map(marked);
   let settings: Data | undefined;
   const lines = changes.flatMap((change) => {
-    if (change.kind !== "value") {
-      const title = change.kind === "steps" && namesOperations ? [`-- in ${change.after.name}`] : [];
-      return [...title, ...codeOf(change, design.database)];
+    if (change.kind === "steps") {
+      return [...other(namesOperations ? [`-- in ${change.after.name}`] : []), ...stepsOf(change, design.database)];
     }
-    if (change.after === undefined) return [`# remove ${change.path.join(".")}`];
+    if (change.kind !== "value") return other(codeOf(change, design.database));
+    if (change.after === undefined) return other([`# remove ${change.path.join(".")}`]);
     settings = joined(settings, nested(change.path, change.after));
     return [];
   });
-  const yaml = settings === undefined ? [] : dataLines(settings);
-  return [...lines, ...yaml].flatMap(fitted).join("\n");
+  return [...lines, ...other(settings === undefined ? [] : dataLines(settings))];
+}
+
+/** DDL for tables, the changed steps, arrows for lifecycles, and YAML for everything else. */
+export function describeEdit(design: Design, edit: Edit): string {
+  const steps: typeof stepLines = (change, dialect) => stepLines(change, dialect).flatMap(fitted);
+  return linesFor(design, changesOf(design, edit), steps, String).join("\n");
+}
+
+/** The same with the steps as a diff. Undefined where no operation's steps change. */
+export function diffOfEdit(design: Design, edit: Edit): string | undefined {
+  const changes = changesOf(design, edit);
+  const marked = (line: string): string => `${/^(--|#|remove\b)/.test(line) ? " " : "+"} ${line}`;
+  return changes.some(({ kind }) => kind === "steps")
+    ? linesFor(design, changes, stepDiff, marked).join("\n")
+    : undefined;
 }

@@ -5,6 +5,7 @@ import { observe } from "../explore/behaviour.js";
 import type { Budget } from "../explore/search/budget.js";
 import type { Design } from "../model/design.js";
 import type { CheckName } from "../model/report.js";
+import { withNamesQuoted } from "../model/wording.js";
 import { bySeverity, type Examination, examine, flawId } from "./examine.js";
 
 /** One version of a design, run and judged. */
@@ -18,6 +19,14 @@ export interface Inspection extends AuditContext {
 
 export type Inspect = (design: Design) => Inspection;
 
+/** An operation that is named by a phrase would run into the sentence around it. */
+function quoted(text: string, { operations }: Design): string {
+  return withNamesQuoted(
+    text,
+    operations.map(({ name }) => name),
+  );
+}
+
 /** All the inspections share one clock. */
 export function inspector(budget: Budget, requests: number | undefined): Inspect {
   return (design) => {
@@ -25,14 +34,21 @@ export function inspector(budget: Budget, requests: number | undefined): Inspect
     const examination = examine({ design, behaviour });
     const flaws = examination.checks
       .flatMap((check) => check.flaws)
+      .map((flaw) => ({
+        ...flaw,
+        message: quoted(flaw.message, design),
+        test: quoted(flaw.test, design),
+        question: flaw.question && { ...flaw.question, text: quoted(flaw.question.text, design) },
+      }))
       .sort((a, b) => bySeverity(a, b) || a.span.line - b.span.line);
     return { design, behaviour, examination, flaws, ids: new Set([...flaws.map(flawId), ...examination.covered]) };
   };
 }
 
 export function surveysOf(inspection: Inspection): { name: CheckName; survey: Survey }[] {
-  return inspection.examination.checks.map(({ check, flaws }) => ({
-    name: check.name,
-    survey: check.survey(inspection, flaws),
-  }));
+  return inspection.examination.checks.map(({ check, flaws }) => {
+    const survey = check.survey(inspection, flaws);
+    const questions = survey.questions?.map((each) => ({ ...each, text: quoted(each.text, inspection.design) }));
+    return { name: check.name, survey: { ...survey, questions } };
+  });
 }

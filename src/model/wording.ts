@@ -12,3 +12,19 @@ export function conjoined(parts: readonly string[], conjunction: "and" | "or" = 
 export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
+
+/** An operation's name inside a sentence. One that is a phrase would run into the words around it, and so is quoted. */
+export function inSentence(name: string): string {
+  return name.includes(" ") && !/^[A-Z]+ \S+$/.test(name) ? `"${name}"` : name;
+}
+
+/** Quotes each of these names where a text has it whole, outside any quotation. */
+export function withNamesQuoted(text: string, names: readonly string[]): string {
+  const phrases = names
+    .filter((name) => inSentence(name) !== name && text.includes(name))
+    .sort((a, b) => b.length - a.length);
+  if (phrases.length === 0) return text;
+  const any = phrases.map((name) => name.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")).join("|");
+  const pattern = new RegExp(`"[^"]*"|\`[^\`]*\`|(?<![\\p{L}\\p{N}_])(${any})(?![\\p{L}\\p{N}_])`, "gu");
+  return text.replace(pattern, (match, name?: string) => (name ? `"${name}"` : match));
+}

@@ -38,7 +38,7 @@ test("a fault's timeline shows where it struck, the recovery, and what is left w
   const [finding] = findingsOf(await reportOnFixture("state-machine/export-left-running.flawed.yaml"), "stuck-state");
   expect(finding.watched).toEqual(["status"]);
   expect(cellsOf(finding)).toEqual([
-    ["A", 21, "set status = 'running', lease_until = later", "'running'", "", ""],
+    ["A", 21, "set status = 'running'", "'running'", "", ""],
     ["A", 24, "crash", "'running'", "fault", ""],
     ["system", 24, "restart", "'running'", "recovery", "should be 'queued'"],
   ]);
@@ -54,4 +54,73 @@ test("revenue in memory is lost by a clean restart and by a crash", async () => 
       ["revenue", "just after a reset", "-", "-", "never reset"],
     ],
   });
+});
+
+const NOISY = `schema: |
+  CREATE TABLE shows (id int PRIMARY KEY, title text, venue text, city text, poster text, seats int NOT NULL, note text);
+  CREATE TABLE settings (id int PRIMARY KEY, theme text);
+  CREATE TABLE visits (id serial PRIMARY KEY, agent text);
+operations:
+  book a seat: |
+    SELECT theme FROM settings WHERE id = :site
+    SELECT title, venue, city, poster, seats FROM shows WHERE id = :id
+    require seats > 0
+    UPDATE shows SET note = :note, seats = seats - 1 WHERE id = :id
+  log a visit: INSERT INTO visits (agent) VALUES (:agent)
+`;
+
+test("a witness has only the steps, parameters and columns that its flaw needs", async () => {
+  const [finding] = findingsOf(await reportOn(NOISY), "double-spend");
+  expect(finding.start).toEqual(["shows 1 has seats = 1"]);
+  expect(finding.actors.map(({ label }) => label)).toEqual(["book a seat (id = 1)", "book a seat (id = 1)"]);
+  expect(finding.timeline.map(({ text }) => text)).toEqual([
+    "read seats = 1, ok",
+    "read seats = 1, ok",
+    "take 1 from seats",
+    "take 1 from seats",
+  ]);
+});
+
+test("a fix is a change to the author's steps, with long lists cut", async () => {
+  const [{ fixes }] = findingsOf(await reportOn(NOISY), "double-spend");
+  expect(`\n${fixes[0].diff}\n`).toMatchInlineSnapshot(`
+    "
+      SELECT theme FROM settings WHERE id = :site
+    - SELECT title, venue, ..., seats FROM shows WHERE id = :id
+    - require seats > 0
+    - UPDATE shows SET note = :note, seats = seats - 1 WHERE id = :id
+    + UPDATE shows SET note = :note, seats = seats - 1
+    +   WHERE id = :id AND seats > 0
+    + require rows = 1
+    "
+  `);
+});
+
+test("a name that is a phrase is quoted in a sentence", async () => {
+  const { questions } = await reportOn(NOISY);
+  expect(questions.find(({ id }) => id === "client-retries").text).toContain('If so, "log a visit" would');
+});
+
+test("a quantity that is taken twice is said to end where its timeline does", async () => {
+  const report = await reportOn(`schema: CREATE TABLE parts (id int PRIMARY KEY, stock int NOT NULL)
+operations:
+  pick: |
+    UPDATE parts SET stock = stock - 1 WHERE id = :id
+    UPDATE parts SET stock = stock - 1 WHERE id = :id
+`);
+  const [{ message, timeline }] = findingsOf(report, "negative-quantity");
+  expect(message).toContain(`to ${timeline.at(-1).values[0]}.`);
+});
+
+test("a broken rule's start has the rows that it compares", async () => {
+  const report =
+    await reportOn(`schema: CREATE TABLE slots (id int PRIMARY KEY, room int NOT NULL, taken boolean NOT NULL)
+operations:
+  take: UPDATE slots SET taken = true WHERE id = :id
+invariants:
+  one to a room:
+    never: SELECT a.id FROM slots a JOIN slots b ON a.room = b.room AND a.id < b.id WHERE a.taken AND b.taken
+`);
+  const [{ start }] = findingsOf(report, "invariant-violation");
+  expect(start.toSorted()).toEqual([1, 2].map((id) => expect.stringMatching(new RegExp(`^slots ${id} has .*room = `))));
 });

@@ -105,13 +105,13 @@ export const lostUpdate: Rule = {
     if (differences.length > 0 && isRight && write.after?.[column] === stale.spoiler.after?.[column]) return undefined;
     const { rival, ...about } = aboutStaleRead(anomaly, { ...stale, columns: [column], use: write.event });
     const place = placeText(write, column);
-    const result = differences.length > 0 ? consequence(differences) : "both are told ok, and the first write is gone";
+    const result = differences.length > 0 ? consequence(differences) : "both succeed, and the first write is lost";
     return {
       ...about,
       severity: "high",
       differences,
       watched: about.watched?.map((watched) => ({ ...watched, note: "overwritten" })),
-      message: `It sees ${sawText(stale)} on ${lineOf(stale.read.step)}, ${other(about.operation, rival)} changes ${place}, and it then writes over that change: ${result}.`,
+      message: `It sees ${sawText(stale)} on ${lineOf(stale.read.step)}, and then overwrites a change that ${other(about.operation, rival)} made to ${place} in between. As a result ${result}.`,
       test: `Let ${other(about.operation, rival)} write between this read and this write, and assert that ${place} reflects both, or that one is turned away.`,
     };
   },

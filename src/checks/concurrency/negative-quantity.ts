@@ -11,7 +11,7 @@ import { guardedUpdate } from "../../fixes/races/guarded-update.js";
 import { nonNegativeGuard } from "../../fixes/races/non-negative-guard.js";
 import { wordsOf } from "../../read/names.js";
 import type { Guide, Rule } from "../rule.js";
-import { lineOf, placeText, valueText } from "../runs/phrases.js";
+import { placeText, valueText } from "../runs/phrases.js";
 import { placeSite } from "../runs/stale.js";
 import { watchWrite } from "../runs/watched.js";
 
@@ -92,7 +92,7 @@ export const negativeQuantity: Rule = {
         harmed: { subject, column },
         guesses: [`${place} read, by its name, as something that cannot go below zero`],
         watched: [watchWrite(design, write, column, "below zero")],
-        message: `Nothing stops ${lineOf(step)} from taking more than there is: ${place} goes from ${valueText(write.before?.[column] ?? 0)} to ${valueText(write.after?.[column])}.`,
+        message: `Nothing stops it from taking more than there is: ${place} goes from ${valueText(write.before?.[column] ?? 0)} to ${valueText(writes.findLast(({ id }) => id === write.id)?.after?.[column])}.`,
         test: `Ask for more than ${place} holds, and assert that the request is turned away.`,
         site: { ...placeSite(lab, write, column), operation, step },
         question: {

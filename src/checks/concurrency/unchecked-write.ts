@@ -20,7 +20,7 @@ import type { Attempt } from "../../simulate/world.js";
 import { allExpressions, conjuncts } from "../../sql/walk.js";
 import type { Guide, Rule } from "../rule.js";
 import { isOutward, unsoundnessOf } from "../runs/events.js";
-import { lineOf, rowText } from "../runs/phrases.js";
+import { lineOf, rowText, statementText } from "../runs/phrases.js";
 import { causeOfRace } from "../runs/stale.js";
 import { watchRows } from "../runs/watched.js";
 
@@ -143,7 +143,7 @@ function workAround(anomaly: Anomaly, miss: Miss): Event | undefined {
 
 function workText(event: Event): string {
   if (event.kind === "sql" && event.statement.kind !== "select")
-    return `the ${event.statement.kind} of ${event.statement.table}`;
+    return `the ${statementText(event.statement)} on ${lineOf(event.step)}`;
   if (event.kind === "call") return `the call to ${event.effect.external}`;
   return event.kind === "publish" ? `the message on ${event.message.queue}` : `the write on ${lineOf(event.step)}`;
 }
@@ -194,7 +194,7 @@ export const uncheckedWrite: Rule = {
       differences,
       watched:
         work.kind === "sql" && work.statement.kind === "insert" ? [watchRows(work.statement.table, "wrong")] : [],
-      message: `The ${kind} of ${rowText(design, table, miss.row)} matches nothing, and no step looks at its row count. The request ends ok, and ${workText(work)} stands as if it had matched.`,
+      message: `When the ${kind} of ${rowText(design, table, miss.row)} matches nothing, no step notices. The request still succeeds, and ${workText(work)} goes through.`,
       test: `Make the condition on ${lineOf(step)} false, and assert that the request is turned away and leaves nothing behind.`,
       site: { operation, step, missed: step, entity: named(design.entities, table), column },
     };

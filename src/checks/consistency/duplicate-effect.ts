@@ -88,7 +88,7 @@ function afterFault(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis
   const isRepeatItself = fault?.fault === "lost reply" || fault?.fault === "redelivery";
   return {
     ...diagnosis,
-    message: `${opening}${operation === diagnosis.operation ? "" : ` in ${operation.name}`}, ${isRepeatItself ? "" : `${again}, and `}${consequence(differences)}.`,
+    message: `${opening}${operation === diagnosis.operation ? "" : ` in ${operation.name}`}${isRepeatItself ? "," : `, ${again}. Then`} ${consequence(differences)}.`,
     test: faultTest(interruption, "the work was done once"),
   };
 }

@@ -76,7 +76,7 @@ function interleaved({ trial, trail, differences }: AnomalyOf<"unsound">, design
     causes: [`interleaved ${operation.name}`, ...trial.scope.operations.map(({ name }) => `interleaved ${name}`)],
     severity: "high",
     differences,
-    message: `When ${both(operation, rival)} overlap, their writes land in an order that taking turns never gives: ${consequence(differences)}.`,
+    message: `When ${both(operation, rival)} overlap, ${consequence(differences)}. That cannot happen when they take turns.`,
     test: `Run ${both(operation, rival)} in this order, and assert that the result is that of one after the other.`,
     site: {
       operation,

@@ -84,7 +84,7 @@ function flawOf(design: Design, { resource, trial, write, cell, clean }: Restart
     span: resource.span,
     severity: isOfProcess ? "low" : harm,
     ...evidence,
-    message: `${name} lives only in memory: a clean restart takes ${entryText(name, cell.key)} from ${valueText(clean.before)} back to ${valueText(clean.after)}. It needs a flush or a reload, and the design has ${foundFor(design, resource)}.`,
+    message: `${name} lives only in memory: a clean restart takes ${entryText(name, cell.key)} from ${valueText(clean.before)} back to ${valueText(clean.after)}. Nothing saves and reloads it, and the design has ${foundFor(design, resource)}.`,
     test: `Run ${write.by.program.operation.name}, restart the process, and assert that ${name} is what it was.`,
     site: {
       resource,

@@ -92,7 +92,7 @@ function flawOf({ design, behaviour }: AuditContext, loss: Loss): Flaw {
     span: step.span,
     severity: isPrecious(design, { subject: write.subject, column }) ? "critical" : "high",
     ...evidenceOfRun(design, trail),
-    message: `${operation.name} resets ${place} on ${lineOf(step)}, and no step stores what it held. The ${valueText(write.before?.[column])} that it had gathered leaves no trace.`,
+    message: `${operation.name} resets ${place} on ${lineOf(step)}, and no step stores what it held first. Its value, ${valueText(write.before?.[column])} here, is lost.`,
     test: `Add to ${place}, run ${operation.name}, and assert that the amount can still be found.`,
     site: { ...placeSite(behaviour.lab, write, column), operation, step, cause: "alone" },
     story: storyOf(trial, trail, [watchWrite(design, write, column, "lost")]),

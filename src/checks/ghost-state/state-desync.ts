@@ -65,7 +65,7 @@ function desyncInRun(anomaly: Anomaly, { design }: AuditContext): Diagnosis | un
     severity: "high",
     harmed: { subject: site.entity?.name ?? name, column: site.column },
     watched,
-    message: `Run by itself, it ${isOnOtherInstance ? "reaches only its own instance's memory" : omissionOf(mirrored)}. Afterwards ${state}, and nothing corrects it.`,
+    message: `Even with no race and no failure, it ${isOnOtherInstance ? "reaches only its own instance's memory" : omissionOf(mirrored)}. Afterwards ${state}, and nothing corrects it.`,
     test: `Run ${operation.name}, let the system settle, and assert that ${name} agrees with its source${isOnOtherInstance ? " on every instance" : ""}.`,
     site: { ...site, operation, step: (sourceWrite ?? copyWrite)?.step },
   };

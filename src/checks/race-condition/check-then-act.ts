@@ -65,7 +65,7 @@ export const checkThenAct: Rule = {
       ...about,
       severity: "high",
       differences,
-      message: `It sees ${sawText(stale)} on ${lineOf(stale.read.step)}, and acts on that although ${meddler} changes ${stale.spoiler.subject} meanwhile. No one-at-a-time order gives the result: ${consequence(differences)}.`,
+      message: `It sees ${sawText(stale)} on ${lineOf(stale.read.step)} and acts on that, but ${meddler} changes ${stale.spoiler.subject} in between. As a result ${consequence(differences)}.`,
       test: `Run ${meddler} between this check and its use, and assert that one of the two waits or is turned away.`,
     };
   },

@@ -1,6 +1,7 @@
 import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
 import { flowOf, type Test } from "../../explore/flow.js";
 import type { Lab } from "../../explore/lab.js";
+import type { Difference } from "../../explore/outcome/difference.js";
 import { isVersion } from "../../explore/outcome/roles.js";
 import { historyOf, isDeed } from "../../explore/outcome/writes.js";
 import type { Trail } from "../../explore/search/search.js";
@@ -18,6 +19,7 @@ import { atomicStep } from "../../fixes/races/atomic-step.js";
 import { atomicUpsert } from "../../fixes/races/atomic-upsert.js";
 import { checkRows } from "../../fixes/races/check-rows.js";
 import { guardedUpdate } from "../../fixes/races/guarded-update.js";
+import { type Design, named } from "../../model/design.js";
 import type { Guide, Rule } from "../rule.js";
 import { soundsLikeMoney } from "../runs/harm.js";
 import { both, consequence } from "../runs/phrases.js";
@@ -100,6 +102,17 @@ function onlyOneCould({ trail, orders }: AnomalyOf<"unsound">): boolean {
   return orders.map(tally).every(([fewer, less]) => fewer < successes || less < deeds);
 }
 
+function harmOf(design: Design, differences: readonly Difference[]): string {
+  const charge = differences.find(
+    ({ kind, fact }) =>
+      kind === "extra" && fact.kind === "effect" && named(design.externals, fact.subject)?.effect === "payment",
+  );
+  const others = differences.filter(({ fact }) => fact.subject !== charge?.fact.subject);
+  if (charge)
+    return `Money moves for both (${charge.fact.subject})${others.length ? `, and ${consequence(others)}` : ""}.`;
+  return others.length ? `As a result ${consequence(others)}.` : "It is used twice, and only one use is counted.";
+}
+
 export const doubleSpend: Rule = {
   id: "double-spend",
   check: "race-condition",
@@ -131,7 +144,7 @@ export const doubleSpend: Rule = {
     if (!stale) return undefined;
     const { rival, watched = [], ...about } = aboutStaleRead(anomaly, stale);
     const { differences } = anomaly;
-    const result = differences.length > 0 ? `As a result ${consequence(differences)}.` : "Only one use is recorded.";
+    const result = harmOf(lab.design, differences);
     return {
       ...about,
       severity: "critical",

@@ -65,7 +65,7 @@ export const eventReordering: Rule = {
       causes: [`order ${operation.name}`],
       severity: "high",
       differences,
-      message: `A later message overtakes an earlier one on ${trigger.queue}, and the result is not that of their publish order: ${consequence(differences)}.`,
+      message: `When a later message on ${trigger.queue} overtakes an earlier one, ${consequence(differences)}.`,
       test: "Deliver the two messages in reverse, and assert the same result as in their publish order.",
       site: {
         operation,

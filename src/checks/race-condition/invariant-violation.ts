@@ -44,7 +44,7 @@ function circumstanceOf(anomaly: Anomaly, operation: Operation, rival: Operation
   const fault = faultIn(anomaly);
   if (anomaly.cause === "fault" && fault) return `If ${faultText(fault)}`;
   if (anomaly.cause === "race") return `When ${both(operation, rival)} overlap`;
-  return anomaly.cause === "alone" ? "With no race and no fault" : "When a message or a replica is late";
+  return anomaly.cause === "alone" ? "Even with no race and no failure" : "When a message or a replica is late";
 }
 
 export const invariantViolation: Rule = {
@@ -91,7 +91,7 @@ export const invariantViolation: Rule = {
       isFixedSeverity: true,
       gap: about?.gap,
       watched: about?.watched,
-      message: `${circumstanceOf(anomaly, operation, rival)}, it breaks "${invariant.name}"${invariant.when === "settled" ? " for good" : ""}: the query finds ${pairsText(rows[0] ?? {})}.`,
+      message: `${circumstanceOf(anomaly, operation, rival)}, it breaks the rule "${invariant.name}"${invariant.when === "settled" ? " for good" : ""}, for the row with ${pairsText(rows[0] ?? {})}.`,
       test: `Run this timeline, and assert that the query of "${invariant.name}" returns no row.`,
       site: {
         entity: write && named(design.entities, write.subject),

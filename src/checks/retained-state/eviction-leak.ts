@@ -79,8 +79,8 @@ function flawOf(context: AuditContext, resource: Resource, owner: string): Flaw 
     severity: leak?.way === "unowned" ? "med" : "high",
     ...evidenceOfRun(design, churn.trail),
     message: leak
-      ? `${wayText(leak, owner)} in ${name}. Under churn ${name} outgrows the bound that it is meant to follow.`
-      : `${name} follows its owners (${arrowed(chain.map((link) => link.name))}), but that chain ends in no bound, so nothing is ever dropped.`,
+      ? `${wayText(leak, owner)} in ${name}. As keys come and go, ${name} grows without limit.`
+      : `${name} loses an entry only when its owner does (${arrowed(chain.map((link) => link.name))}), and the last owner has no limit. So nothing is ever dropped.`,
     test: `Insert, update and drop many keys of ${owner}, and assert that ${name} never holds more than it does.`,
     site: {
       resource,

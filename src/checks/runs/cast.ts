@@ -13,7 +13,11 @@ export class Cast {
   private readonly tellsInstances: boolean;
   private letters = 0;
 
-  constructor(attempts: readonly Attempt[]) {
+  /** `neededBy` gives the parameters that are worth naming. */
+  constructor(
+    attempts: readonly Attempt[],
+    private readonly neededBy: (attempt: Attempt) => ReadonlySet<string>,
+  ) {
     const matters = attempts.some(({ program }) => program.usesMemory || program.operation.trigger.kind === "cron");
     this.tellsInstances = matters && unique(attempts.map(({ instance }) => instance)).length > 1;
   }
@@ -32,8 +36,9 @@ export class Cast {
     const numbered = earlier > 0 ? `${role} ${earlier + 1}` : role;
     const name = kind === "request" ? seatName(this.letters++) : numbered;
     const isOwn = identity !== operation;
+    const needed = this.neededBy(attempt);
     const given = Object.keys(params).filter(
-      (param) => isOwn && program.parameters.includes(param) && param !== "message_id",
+      (param) => isOwn && program.parameters.includes(param) && needed.has(param) && param !== "message_id",
     );
     const details = [
       pairsText(params, given),

@@ -89,7 +89,7 @@ function flawOf(candidate: Candidate, alike: readonly Candidate[], context: Audi
   const condition =
     fault?.fault !== "expiry"
       ? ""
-      : ` It needs ${ttl === undefined ? "a deadline to pass" : `${fault.resource} to expire, after ${spokenDuration(ttl)},`} while it is still relied on.`;
+      : ` This happens only if ${ttl === undefined ? "a deadline passes" : `${fault.resource} expires, after ${spokenDuration(ttl)},`} before the work is done.`;
   return {
     rule,
     subject,
@@ -104,7 +104,12 @@ function flawOf(candidate: Candidate, alike: readonly Candidate[], context: Audi
       fault: fault && { kind: fault.fault, operation: fault.by?.program.operation, step: fault.step },
       ...site,
     },
-    story: storyOf(anomaly.trial, anomaly.trail, watched, diagnosis.gap),
+    story: storyOf(anomaly.trial, anomaly.trail, watched, {
+      gap: diagnosis.gap,
+      message,
+      rule: site.invariant?.never,
+      step: site.step,
+    }),
     race: anomaly.cause === "race" ? raceOf(anomaly.trial.lab.machine, anomaly.trail) : undefined,
     question: diagnosis.question ?? askAboutExpiry(id, candidate, context),
     flawedTrials: unique(alike.filter((other) => other.anomaly.cause === "alone").map((other) => other.anomaly.trial)),

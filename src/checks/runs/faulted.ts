@@ -30,6 +30,12 @@ function deedsIn(trail: AnomalyOf<"unfinished">["trail"], isOwn: (attempt: Attem
   );
 }
 
+/** "When it turns its caller away on line 12". */
+function endingText(end: EventOf<"end"> | undefined): string {
+  const how = { ok: "returns", rejected: "turns its caller away", failed: "fails" }[end?.ending ?? "failed"];
+  return `When it ${how}${end?.step ? ` on ${lineOf(end.step)}` : ""}`;
+}
+
 export const interruptionOf = memoised((anomaly: AnomalyOf<"unfinished">): Interruption | undefined => {
   const { trail, expected } = anomaly;
   const fault = faultIn(anomaly);
@@ -42,7 +48,7 @@ export const interruptionOf = memoised((anomaly: AnomalyOf<"unfinished">): Inter
     events.filter((event) => event.step === step).length;
   const due = expected ? deedsIn(expected, (by) => by?.program.operation === operation) : [];
   const undone = due.filter((event) => count(due, event) > count(done, event));
-  const opening = fault ? `If ${faultText(fault)}` : `When it ends as ${end?.ending} on ${lineOf(end?.step)}`;
+  const opening = fault ? `If ${faultText(fault)}` : endingText(end);
   const cause = `fault ${operation.name} ${fault?.fault === "lost reply" || fault?.fault === "redelivery" ? "again" : positionOf(operation, done.at(-1)?.step)}`;
   return { fault, attempt, operation, done, undone, opening, cause };
 });
@@ -57,7 +63,7 @@ export function halfDone({ differences, leftBehind }: AnomalyOf<"unfinished">): 
   if (leftBehind.length === 0) return consequence(differences);
   return missing.length > 0 && differences !== leftBehind
     ? `${leftovers(leftBehind)}, but ${consequence(missing)}`
-    : `the work counts as not done, yet ${leftovers(leftBehind)}`;
+    : `the work is given up, yet ${leftovers(leftBehind)}`;
 }
 
 export function faultTest({ operation, fault }: Interruption, assertion: string): string {

@@ -1,19 +1,28 @@
 import { assignedTo, columnNamesIn, takesAdvisoryLock } from "../../analysis/statements.js";
 import { spokenDuration } from "../../analysis/wording.js";
 import { columnsChanged } from "../../explore/outcome/writes.js";
+import { unique } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Row, Statement } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
 import { counted } from "../../model/wording.js";
-import type { RowChange } from "../../simulate/database/types.js";
 import type { Event, EventOf } from "../../simulate/events.js";
 import { tablesRead } from "../../sql/scope.js";
-import { entryText, pairsText, rowText, valueText } from "./phrases.js";
+import { entryText, pairsText, rowText, statementText, valueText } from "./phrases.js";
+import type { Witness } from "./witness.js";
 
 /** One event in a few words. */
 
 const MOST_COLUMNS = 2;
+
+/** What the wording of a moment depends on besides its event. */
+interface Scene {
+  readonly design: Design;
+  readonly witness: Witness;
+  /** Whether a change in this table has to name its row to be told from the others. */
+  needsRow(table: string): boolean;
+}
 
 function isRelative(statement: Statement, column: string): boolean {
   const value = assignedTo(statement, column);
@@ -24,10 +33,10 @@ function amountText(amount: number, place: string): string {
   return amount < 0 ? `take ${-amount} from ${place}` : `add ${amount} to ${place}`;
 }
 
-function updateText(statement: Statement, before: Row, after: Row): string {
+function updateText({ witness }: Scene, { statement, by }: EventOf<"sql">, before: Row, after: Row): string {
   const changed = columnsChanged({ before, after });
   const written = statement.kind === "update" ? statement.set.map(({ column }) => column) : changed;
-  const columns = [...new Set([...changed, ...written])].slice(0, MOST_COLUMNS);
+  const columns = witness.telling(unique([...changed, ...written]), by, MOST_COLUMNS);
   const relative = columns.filter((column) => isRelative(statement, column) && typeof after[column] === "number");
   const plain = columns.filter((column) => !relative.includes(column));
   return [
@@ -36,12 +45,10 @@ function updateText(statement: Statement, before: Row, after: Row): string {
   ].join(", ");
 }
 
-function changeText(
-  design: Design,
-  statement: Statement,
-  changes: readonly RowChange[],
-  isOneOfSeveral: (table: string) => boolean,
-): string {
+function changeText(scene: Scene, event: EventOf<"sql">): string {
+  const { design } = scene;
+  const { statement } = event;
+  const { changes } = event.answer;
   const table = statement.kind === "select" ? changes[0]?.table : statement.table;
   const own = changes.filter((change) => change.table === table);
   const { before, after } = own[0] ?? {};
@@ -49,34 +56,34 @@ function changeText(
   if (table === undefined || (!before && !after)) return `update ${table}, no change`;
   if (!before) return `insert ${many ? `${many} ` : ""}into ${table}`;
   if (!after) return `delete ${many ? `${many} of ${table}` : rowText(design, table, before)}`;
-  const text = updateText(statement, before, after);
+  const text = updateText(scene, event, before, after);
   if (many) return `${text} in ${many}`;
-  return isOneOfSeveral(table) ? `${text} in ${rowText(design, table, after)}` : text;
+  return scene.needsRow(table) ? `${text} in ${rowText(design, table, after)}` : text;
 }
 
-function readText(design: Design, { statement, answer, lagging }: EventOf<"sql">): string {
+function readText({ design, witness }: Scene, { statement, answer, lagging, by }: EventOf<"sql">): string {
   const [table] = tablesRead(statement);
   const [row] = answer.rows;
   const lag = lagging ? "replica is behind: " : "";
-  const verb = statement.kind === "select" && statement.lock ? "lock and read" : `${lag}read`;
+  const isLocking = statement.kind === "select" && statement.lock !== undefined;
+  const verb = isLocking ? "lock and read" : `${lag}read`;
   if (table === undefined)
     return takesAdvisoryLock(statement) ? "take the advisory lock" : `read ${pairsText(row ?? {})}`;
-  if (!row) return `${lag}find no row in ${table}`;
+  if (!row) return `${isLocking ? "lock, and " : lag}find no row in ${table}`;
   if (answer.rows.length > 1) return `${verb} ${counted(answer.rows.length, "row")} of ${table}`;
   const entity = named(design.entities, table);
   const columns = Object.keys(row).filter(
     (column) => !(entity && primaryKeyOf(entity).includes(column)) && !/^[$?]/.test(column),
   );
   return columns.length > 0
-    ? `${verb} ${pairsText(row, columns.slice(0, MOST_COLUMNS))}`
+    ? `${verb} ${pairsText(row, witness.telling(columns, by, MOST_COLUMNS))}`
     : `${verb} ${rowText(design, table, answer.reads[0]?.row.values)}`;
 }
 
-function sqlText(design: Design, event: EventOf<"sql">, isOneOfSeveral: (table: string) => boolean): string {
+function sqlText(scene: Scene, event: EventOf<"sql">): string {
   const { statement, answer } = event;
-  if (statement.kind === "select" && answer.changes.length === 0) return readText(design, event);
-  if (answer.count > 0 || statement.kind === "select")
-    return changeText(design, statement, answer.changes, isOneOfSeveral);
+  if (statement.kind === "select" && answer.changes.length === 0) return readText(scene, event);
+  if (answer.count > 0 || statement.kind === "select") return changeText(scene, event);
   return statement.kind === "insert"
     ? `insert nothing into ${statement.table}`
     : `${statement.kind} of ${statement.table} matches nothing`;
@@ -93,6 +100,7 @@ function writeText({ cell, before, after, step }: EventOf<"write">): string {
 function shortName(step: Step | undefined): string {
   if (step?.kind === "call") return step.external;
   if (step?.kind === "publish") return `publish ${step.queue}`;
+  if (step?.kind === "sql") return statementText(step.statement);
   return step?.kind === "commit" ? "commit" : `line ${step?.span.line}`;
 }
 
@@ -128,17 +136,23 @@ function faultMoment(design: Design, { fault, resource, step }: EventOf<"fault">
   }[fault];
 }
 
-/** Undefined for an event that is no moment of its own. `isOneOfSeveral` says where a row has to be named. */
-export function momentText(
-  design: Design,
-  event: Event,
-  isOneOfSeveral: (table: string) => boolean,
-): string | undefined {
+/** With the fields that tell it from the story's other messages on that queue. */
+function publishText({ witness }: Scene, { message: { queue, fields } }: EventOf<"publish">): string {
+  const others = witness.events.flatMap((event) =>
+    event.kind === "publish" && event.message.queue === queue ? [event.message.fields] : [],
+  );
+  const differing = Object.keys(fields).filter(
+    (name) => name !== "message_id" && others.some((other) => other[name] !== fields[name]),
+  );
+  return `publish ${queue}${differing.length ? ` (${pairsText(fields, differing.slice(0, MOST_COLUMNS))})` : ""}`;
+}
+
+function momentText(scene: Scene, event: Event): string | undefined {
   switch (event.kind) {
     case "start":
       return retryText(event);
     case "sql":
-      return sqlText(design, event, isOneOfSeveral);
+      return sqlText(scene, event);
     case "wait":
       return `wait for a lock${event.table ? ` on ${event.table}` : ""}`;
     case "commit":
@@ -154,13 +168,13 @@ export function momentText(
     case "call":
       return callText(event);
     case "publish":
-      return `publish ${event.message.queue}`;
+      return publishText(scene, event);
     case "show":
       return `show ${event.label} = ${valueText(event.value)}`;
     case "error":
       return event.reason === "declined" ? undefined : event.detail;
     case "fault":
-      return faultMoment(design, event);
+      return faultMoment(scene.design, event);
     case "end":
       return event.ending === "ok" ? undefined : event.ending;
     case "hang":
@@ -174,4 +188,19 @@ export function momentText(
     default:
       return undefined;
   }
+}
+
+/** Words each event of a witness. It gives undefined for one that is no moment of its own. */
+export function momentTeller(design: Design, witness: Witness): (event: Event) => string | undefined {
+  const changes = witness.events.flatMap((event) => (event.kind === "sql" ? event.answer.changes : []));
+  const updates = changes.filter(({ before, after }) => before && after);
+  const needsRow = (table: string): boolean => {
+    const own = changes.filter((change) => change.table === table);
+    const columns = updates.filter((change) => change.table === table).flatMap(columnsChanged);
+    const isAlike = updates.some(
+      (other) => other.table !== table && columnsChanged(other).some((name) => columns.includes(name)),
+    );
+    return isAlike || unique(own.map(({ id }) => id)).length > 1;
+  };
+  return (event) => momentText({ design, witness, needsRow }, event);
 }

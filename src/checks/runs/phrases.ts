@@ -5,10 +5,11 @@ import type { Write } from "../../explore/outcome/writes.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
-import type { Row, Value } from "../../model/sql.js";
+import type { Row, Statement, Value } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
 import type { EventOf } from "../../simulate/events.js";
 import { isGenerated, isTime, START_TIME, serialParts, tokenName } from "../../simulate/generated.js";
+import { tablesRead } from "../../sql/scope.js";
 
 /** Values, rows and differences in a design's own words. */
 
@@ -57,22 +58,43 @@ function changeText({ fact: { kind, subject, key }, ...change }: Difference & { 
   const which = key.includes(GENERATED) ? "a new row" : `row ${key.map(valueText).join("/")}`;
   const row = change.isOneOfSeveral && key.length > 0 ? ` of ${which}` : "";
   const place = kind === "row" ? `${subject}.${change.column}${row}` : entryText(subject, key);
+  if (change.expected === GENERATED) return `${place} never gets its new value`;
   return `${place} ends as ${valueText(change.actual)} instead of ${valueText(change.expected)}`;
 }
 
-function differenceText(difference: Difference): string {
+function differenceText(difference: Difference, all: readonly Difference[]): string {
   if (difference.kind === "changed") return changeText(difference);
   const { kind, subject, key } = difference.fact;
   const isMissing = difference.kind === "missing";
-  if (kind === "row") return isMissing ? `a row of ${subject} is missing` : `${subject} has more rows than it should`;
+  if (kind === "row") {
+    const count = (wanted: Difference["kind"]): number =>
+      all.filter((other) => other.kind === wanted && other.fact.kind === kind && other.fact.subject === subject).length;
+    const surplus = count("extra") - count("missing");
+    if (surplus === 0) return `${subject} ends with the wrong row`;
+    const rows = Math.abs(surplus) === 1 ? "a row" : `${Math.abs(surplus)} rows`;
+    return surplus > 0
+      ? `${subject} gets ${rows} too many`
+      : `${rows} of ${subject} ${surplus < -1 ? "are" : "is"} missing`;
+  }
   if (kind === "entry") return `${entryText(subject, key)} is ${isMissing ? "missing" : "left set"}`;
   if (kind === "message") return `${subject} is ${isMissing ? "never published" : "published for nothing"}`;
-  if (isMissing) return `${subject} does not stand`;
+  if (isMissing) return `${subject} never takes effect`;
   return `${subject} takes effect ${difference.repeats ? "twice" : "when it should not"}`;
 }
 
+/** Without those between stand-ins, such as 'x' and 'y' for free text or a new timestamp, where there is anything else to tell. */
+export function notable(differences: readonly Difference[]): readonly Difference[] {
+  const isStandIn = (value: Value): boolean =>
+    value === null || value === GENERATED || (typeof value === "string" && /^[a-z]\d?$/.test(value));
+  const others = differences.filter(
+    (each) => each.kind !== "changed" || ![each.actual, each.expected].every(isStandIn),
+  );
+  return others.length > 0 ? others : differences;
+}
+
 /** What is wrong with an outcome, as a clause. */
-export function consequence(differences: readonly Difference[]): string {
+export function consequence(all: readonly Difference[]): string {
+  const differences = notable(all);
   const isSwapped = ({ kind, fact }: Difference): boolean =>
     fact.kind !== "row" &&
     fact.kind !== "entry" &&
@@ -80,7 +102,9 @@ export function consequence(differences: readonly Difference[]): string {
   const swappedText = ({ kind, fact }: Difference): string[] =>
     kind === "extra" ? [`${fact.subject} gets the wrong arguments (${fact.key.map(valueText).join(", ")})`] : [];
   return clauses(
-    differences.flatMap((difference) => (isSwapped(difference) ? swappedText(difference) : differenceText(difference))),
+    differences.flatMap((difference) =>
+      isSwapped(difference) ? swappedText(difference) : differenceText(difference, differences),
+    ),
   );
 }
 
@@ -98,7 +122,7 @@ function leftoverText(difference: Difference): string {
 
 /** What a run left behind, as a clause. */
 export function leftovers(differences: readonly Difference[]): string {
-  return clauses(differences.map(leftoverText));
+  return clauses(notable(differences).map(leftoverText));
 }
 
 function runnerOf({ trigger: { kind } }: Operation): { one: string; many: string } {
@@ -117,13 +141,19 @@ export function other(operation: Operation, rival: Operation): string {
 }
 
 export function lineOf(step: Step | undefined): string {
-  return step ? `line ${step.span.line}` : "its end";
+  return step ? `line ${step.span.line}` : "its last line";
+}
+
+/** "insert into orders". */
+export function statementText(statement: Statement): string {
+  if (statement.kind === "select") return ["read", ...tablesRead(statement).slice(0, 1)].join(" of ");
+  return `${statement.kind} ${{ insert: "into", update: "of", delete: "from" }[statement.kind]} ${statement.table}`;
 }
 
 function stepName(step: Step | undefined): string {
   if (step?.kind === "call") return step.external;
   if (step?.kind === "publish") return `publishing ${step.queue}`;
-  if (step?.kind === "sql") return `the ${step.statement.kind.toUpperCase()} on ${lineOf(step)}`;
+  if (step?.kind === "sql") return `the ${statementText(step.statement)} on ${lineOf(step)}`;
   return step?.kind === "commit" ? "the commit" : `the step on ${lineOf(step)}`;
 }
 

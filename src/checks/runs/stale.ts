@@ -119,7 +119,9 @@ export function sawText({ read, spoiler, columns: changed }: StaleRead): string 
     (column) => !/^[$?]/.test(column) && !isGenerated(row?.[column] ?? null),
   );
   if (row && columns.length > 0) return pairsText(row, columns.slice(0, 2));
-  return read.statement.kind === "select" && !row ? `no such row in ${spoiler.subject}` : `${spoiler.subject} as it is`;
+  return read.statement.kind === "select" && !row
+    ? `no such row in ${spoiler.subject}`
+    : `the rows of ${spoiler.subject}`;
 }
 
 export function placeSite(lab: Lab, { kind, subject }: Pick<Write, "kind" | "subject">, column?: string): Site {

@@ -6,7 +6,7 @@ import { type Design, named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Value } from "../../model/sql.js";
 import type { World } from "../../simulate/world.js";
-import { valueText } from "./phrases.js";
+import { notable, valueText } from "./phrases.js";
 
 /** A value that a timeline shows beside its moments. */
 export interface Watched {
@@ -128,7 +128,7 @@ export function watchedFor(
   differences: readonly Difference[],
   first: readonly Watched[] = [],
 ): Watched[] {
-  const ranked = differences.toSorted((a, b) => Number(b.kind === "changed") - Number(a.kind === "changed"));
+  const ranked = notable(differences).toSorted((a, b) => Number(b.kind === "changed") - Number(a.kind === "changed"));
   const all = [...first, ...ranked.map((difference) => watchDifference(design, difference, differences))];
   const alike = [...groupBy(all, ({ label, where }) => `${label} ${where?.replace(/#\d+/g, "")}`).values()].slice(
     0,
@@ -146,7 +146,8 @@ export function sinceStart(watched: Watched, worlds: readonly World[]): Watched 
   const { surplus, label, read, note } = watched;
   if (surplus === undefined) return watched;
   const counts = worlds.map((world) => Number(read(world)));
-  const base = counts.every((count) => count >= (counts[0] ?? 0)) ? (counts[0] ?? 0) : 0;
+  const isCompared = note === undefined || note === "wrong" || note.startsWith("should");
+  const base = isCompared && counts.every((count) => count >= (counts[0] ?? 0)) ? (counts[0] ?? 0) : 0;
   return {
     label: base > 0 ? `new ${label.replace(/ rows$/, "")}` : label,
     read: (world) => String(Number(read(world)) - base),

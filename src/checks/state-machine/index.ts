@@ -49,7 +49,7 @@ function survey({ design, behaviour }: AuditContext, flaws: readonly Violation[]
   const machines = machinesOf(design);
   const fields = design.entities.flatMap(stateFieldsOf);
   const lists = fields.filter(({ lifecycle }) => !lifecycle?.transitions.length);
-  const reason = lists.length > 0 ? "states but no transitions" : "stateless design";
+  const reason = lists.length > 0 ? "states but no transitions" : "no table has a lifecycle";
   const flawsOf = groupBy(flaws, ({ site }) => site.lifecycle);
   const flawedIn = ({ lifecycle }: Machine): string[] =>
     flawsOf.get(lifecycle)?.flatMap(({ site }) => site.state ?? []) ?? [];

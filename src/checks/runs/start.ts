@@ -1,0 +1,52 @@
+import { footprintOfStatement } from "../../explore/access/footprint.js";
+import { unique } from "../../model/collections.js";
+import { type Design, named } from "../../model/design.js";
+import { primaryKeyOf } from "../../model/entity.js";
+import type { World } from "../../simulate/world.js";
+import { entryText, pairsText, rowText, valueText } from "./phrases.js";
+import type { Witness } from "./witness.js";
+
+const MOST_FACTS = 4;
+const MOST_COLUMNS = 3;
+
+/** The values, at the start, that a story's flaw rests on. */
+export function startOf(design: Design, start: World, witness: Witness): string[] {
+  const statements = witness.events.filter((event) => event.kind === "sql");
+  const uses = statements.map((event) => ({ event, ...footprintOfStatement(event.statement, design) }));
+  const rowFacts = (table: string): string[] => {
+    const entity = named(design.entities, table);
+    const own = uses.filter(({ reads, updates }) => reads.has(table) || updates.has(table));
+    const touched = statements.flatMap(({ answer }) => [
+      ...answer.reads.map((read) => ({ table: read.table, id: read.row.id })),
+      ...answer.changes.filter(({ before }) => before),
+    ]);
+    const rows = start.database.committed.rows(table);
+    const used = rows.filter(({ id }) => touched.some((row) => row.table === table && row.id === id));
+    // A write that matches nothing has touched no row, and a rule may be broken by rows that no step saw.
+    const isMissed = own.some(({ event: { statement, answer } }) => statement.kind === "update" && answer.count === 0);
+    const ruled = witness.ruledColumns(table);
+    const unseen = isMissed && used.length === 0 ? rows.slice(0, 1) : [];
+    const all = unique([...own.flatMap(({ reads }) => [...(reads.get(table) ?? [])]), ...(ruled ?? [])]);
+    const set = own.flatMap(({ updates }) => [...(updates.get(table) ?? [])]).filter((name) => witness.speaksOf(name));
+    const columns = unique([...all, ...set]).filter((column) => !(entity && primaryKeyOf(entity).includes(column)));
+    const shown = witness.telling(
+      columns,
+      own[0]?.event.by,
+      ruled ? Math.max(MOST_COLUMNS, ruled.length) : MOST_COLUMNS,
+    );
+    return unique([...used, ...(ruled && (used.length === 0 || witness.comparesRowsOf(table)) ? rows : unseen)]).map(
+      ({ values }) =>
+        `${rowText(design, table, values)} ${shown.length > 0 ? `has ${pairsText(values, shown)}` : "exists"}`,
+    );
+  };
+  const tables = unique([
+    ...statements.flatMap(({ answer }) => [...answer.reads, ...answer.changes].map(({ table }) => table)),
+    ...uses.flatMap(({ updates }) => [...updates.keys()]),
+    ...design.entities.map(({ name }) => name).filter((name) => witness.ruledColumns(name)),
+  ]);
+  const resources = new Set(witness.events.flatMap((event) => ("cell" in event ? event.cell.resource : [])));
+  const entries = [...start.cells.values()]
+    .filter(({ resource }) => resources.has(resource))
+    .map(({ resource, key, value }) => `${entryText(resource, key)} = ${valueText(value)}`);
+  return unique([...tables.flatMap(rowFacts), ...entries]).slice(0, MOST_FACTS);
+}

@@ -1,7 +1,7 @@
 /** What a report shows before anyone asks for more. Every format chooses alike. */
 
 import { unique, uniqueBy } from "../model/collections.js";
-import { isAtLeast, SEVERITIES } from "../model/design.js";
+import { isAtLeast } from "../model/design.js";
 import type { Exhibit } from "../model/exhibit.js";
 import type { Finding, Report } from "../model/report.js";
 import { evidenceOf, surveyOf } from "../model/scan.js";
@@ -37,11 +37,9 @@ export function roomFor(total: number): Room {
   return { total, sizeOf: () => 1 };
 }
 
-/** Within a severity, a rule's second finding teaches less than another rule's first. */
+/** A rule's second finding teaches less than another rule's first. */
 function byWorth(entries: readonly Reported[]): Reported[] {
-  const firsts = new Set(uniqueBy(entries, ({ finding }) => finding.rule));
-  const rank = (entry: Reported): number => SEVERITIES.indexOf(entry.finding.severity) + (firsts.has(entry) ? 0 : 0.5);
-  return entries.toSorted((a, b) => rank(a) - rank(b));
+  return unique([...uniqueBy(entries, ({ finding }) => finding.rule), ...entries]);
 }
 
 /** A finding in code is nothing without its evidence. */

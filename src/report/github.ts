@@ -42,7 +42,7 @@ function timelineLines({ timeline = [] }: Finding): string[] {
 }
 
 function fixLines(fix: Fix | undefined, lead?: string): string[] {
-  return fix ? ["", `${lead ?? `Fix (${fixStatus(fix)})`}: ${fix.title}`, ...printableLines(fix.code)] : [];
+  return fix ? ["", `${lead ?? `Fix (${fixStatus(fix)})`}: ${fix.title}`, ...printableLines(fix.diff ?? fix.code)] : [];
 }
 
 function ofFinding(finding: Finding, report: Audited, gate: Gate): Annotation {
@@ -72,7 +72,7 @@ function ofQuestion(asked: Asked): Annotation {
     lines: [
       text,
       ...choices,
-      `${leadsOf(asked).no}: ${goingOn(worst.message)}`,
+      `${leadsOf(asked).no}: ${goingOn(worst)}`,
       ...timelineLines(worst),
       ...fixLines(remedyOf(asked), leadsOf(asked).yes),
     ],

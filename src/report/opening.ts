@@ -68,6 +68,12 @@ export function wantsHints(report: Report): boolean {
   return report.verdict === "nothing-to-audit" && !surveyOf(report);
 }
 
+/** Which checks a pass rests on. Empty for any other verdict. */
+export function passedNote({ verdict, checks }: Report): string {
+  const names = checks.filter(({ status }) => status === "pass").map(({ name }) => name);
+  return verdict === "pass" && names.length > 0 ? `Passed: ${names.join(", ")}.` : "";
+}
+
 /** What kept a check from finishing, each once. Lines that were not read have a list of their own. */
 export function otherGaps({ checks }: Report): string[] {
   return unique(checks.flatMap(({ gaps }) => gaps)).filter((gap) => !/^lines? .* (was|were) not read$/.test(gap));
@@ -126,5 +132,5 @@ export function nextSteps(report: Report, isFull = false): NextStep[] {
   if (steps.length > 0 || isFull || report.verdict === "nothing-to-audit") return steps;
   if (surveyOf(report))
     return [{ purpose: "To see the whole map", command: commandOn(report, "scan", "--full") ?? "--full" }];
-  return [{ purpose: "To see all that was checked", command: commandOn(report, "", "--full") ?? "--full" }];
+  return [{ purpose: "To see the bounds and assumptions", command: commandOn(report, "", "--full") ?? "--full" }];
 }

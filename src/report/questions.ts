@@ -3,6 +3,7 @@ import { uniqueBy } from "../model/collections.js";
 import { SEVERITIES, type Severity } from "../model/design.js";
 import type { Finding, Fix, Option, Question, Report } from "../model/report.js";
 import { silenceId } from "../model/unstated.js";
+import { inSentence } from "../model/wording.js";
 
 export const MOST_QUESTIONS = 5;
 
@@ -81,9 +82,13 @@ export function leadsOf({ question: { id, options } }: Asked): { readonly no: st
   return options.length > 2 ? { no: "If none", yes: "The first means" } : { no: "If not", yes: "Yes means" };
 }
 
-/** A message as it goes on after "If not:", without a second "if". */
-export function goingOn(message: string): string {
+/** A message as it goes on after "If not:", without a second "if". No headline says who "it" is, so the message does. */
+export function goingOn({ message, subject, actors = [] }: Finding): string {
+  const isActor = actors.some(({ label }) => label.startsWith(subject));
   return message
+    .replace(/^It(?= )|(?<=^When |^Even with [^,]*, |^Nothing stops )it(?= )/, (it) =>
+      isActor ? inSentence(subject) : it,
+    )
     .replace(/^If /, "when ")
     .replace(/^(?:A|An|Both|Deleting|It|No|Nothing|The|Two|When|With)(?= )/, (word) => word.toLowerCase());
 }
@@ -92,7 +97,7 @@ export function goingOn(message: string): string {
 export function remedyOf({ question, stakes: [worst] }: Asked): Fix | undefined {
   const [fix] = worst?.fixes ?? [];
   const repeats = fix?.code && fix.title.endsWith("?") && question.text.includes(fix.title.replace(/^[^:]*: /, ""));
-  return fix && repeats ? { ...fix, title: "these steps" } : fix;
+  return fix && repeats ? { ...fix, title: "the steps below" } : fix;
 }
 
 /**

@@ -8,9 +8,23 @@ export interface Gap {
   readonly to: number;
 }
 
-/** The story of a finding that came from a run. */
+/** A commit shares the row of the step just before it, and a restart that of its crash. Neither then needs a row or a lane. */
+function compacted(timeline: readonly Moment[]): Moment[] {
+  const rows: Moment[] = [];
+  for (const moment of timeline) {
+    const last = rows.at(-1);
+    const isCommit = moment.text === "commit" && !moment.mark && last?.actor === moment.actor && last.mark !== "fault";
+    const isRestart = moment.text === "restart" && last?.text === "crash";
+    if (last && !last.note && (isCommit || isRestart)) {
+      rows.splice(-1, 1, { ...last, text: `${last.text}, ${moment.text}`, values: moment.values, note: moment.note });
+    } else rows.push(moment);
+  }
+  return rows;
+}
+
+/** The story of a finding that came from a run, as it is drawn. */
 export function storyOf({ start = [], actors = [], watched = [], timeline }: Partial<Story>): Story | undefined {
-  return timeline?.length ? { start, actors, watched, timeline } : undefined;
+  return timeline?.length ? { start, actors, watched, timeline: compacted(timeline) } : undefined;
 }
 
 /** Everyone who acts, the described actors first. */

@@ -74,7 +74,7 @@ export function advice(report: Report): string {
     case "nothing-to-audit":
       return "No design was found in this file.";
     case "pass":
-      return "Nothing at high or above, within the bounds of each check.";
+      return "Ready to code: the checks found nothing at high or above.";
   }
 }
 

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { COMMENT_LIMIT, commentBody } from "../../src/integrations/github/body.js";
+import { SEVERITIES } from "../../src/model/design.js";
 import { render as annotations } from "../../src/report/github.js";
 import { render as html } from "../../src/report/html/index.js";
 import { plainPlace } from "../../src/report/markdown/finding.js";
@@ -227,8 +228,12 @@ it("stays short however much is found, and loses no finding from the counts", ()
       const run = runOf(report({ findings, questions }));
       const output = render(run, SETTING);
       expect(output.split("\n").length).toBeLessThanOrEqual(200);
-      const counted = [...(/^and (.*) more; /m.exec(output)?.[1] ?? "").matchAll(/\d+/g)].map(Number);
+      const counted = [...output.matchAll(/^and (\d+) (?:critical|high|med|low) more; /gm)].map(([, count]) =>
+        Number(count),
+      );
       expect((output.match(/rule:f\d+x/g) ?? []).length + counted.reduce((a, b) => a + b, 0)).toBe(findings.length);
+      const order = output.match(/^(?:critical|high|med|low)\b/gm) ?? [];
+      expect(order).toEqual(order.toSorted((a, b) => SEVERITIES.indexOf(a) - SEVERITIES.indexOf(b)));
       expect(openLines(markdown(run)).length).toBeLessThanOrEqual(45);
     }),
     { seed: 1, numRuns: 40 },

@@ -58,6 +58,7 @@ describe.skipIf(!executablePath)("the page, in Chromium", () => {
     const { page } = await open(report({ findings }), { viewport: { width: 360, height: 640 } });
     const { y, height } = await page.getByText("both use the coupon").boundingBox();
     expect(y + height).toBeLessThan(640);
+    expect(await page.locator(".changes:visible").last().textContent()).toBe("remaining = -1 ← wrong");
     expect(await page.getByText("A minor matter.").isVisible()).toBe(false);
     await page.locator(".finding[data-severity=low] > summary").click();
     expect(await page.getByText("A minor matter.").isVisible()).toBe(true);

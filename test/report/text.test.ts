@@ -177,7 +177,7 @@ describe("the report", () => {
       }),
     );
     expect(output.split("\n").length).toBeLessThan(120);
-    expect(output).toContain("and 980 low more");
+    expect(output).toContain("and 990 low more");
     expect(output).toContain("and 995 more questions");
   });
 

@@ -7,10 +7,18 @@ import { code, text } from "../../report/markdown/escape.js";
 import { headline, type Locate, listedItem, toldBody } from "../../report/markdown/finding.js";
 import { findingGroups, type Group, groupBlock, keyExhibitsFold, stepLine } from "../../report/markdown/layout.js";
 import { questionItem } from "../../report/markdown/question.js";
-import { countsNote, nextSteps, noticesOf, otherGaps, readNote, unconfirmedNote } from "../../report/opening.js";
+import {
+  countsNote,
+  nextSteps,
+  noticesOf,
+  otherGaps,
+  passedNote,
+  readNote,
+  unconfirmedNote,
+} from "../../report/opening.js";
 import { MOST_QUESTIONS, rankedQuestions, stakesOf } from "../../report/questions.js";
 import { type Audited, findingsOf, type Reported, type Run } from "../../report/run.js";
-import { advice, checkNotes, failureNote, MORE_IN_FULL, tally, worstVerdict } from "../../report/wording.js";
+import { advice, checkNotes, failureNote, tally, worstVerdict } from "../../report/wording.js";
 import { MARKER } from "./comments.js";
 import { fit, type Piece } from "./fit.js";
 
@@ -65,7 +73,7 @@ function findingPiece(entry: Reported, isTold: boolean, isAlone: boolean, positi
   const within = SEVERITIES.indexOf(finding.severity) / 10;
   const least = (isSerious(finding) ? RANK.serious : RANK.minor) + within;
   if (!isTold) return piece(least, listedItem(finding, locate, tag));
-  const line = headline(finding, locate, tag);
+  const line = `#### ${headline(finding, locate, tag)}`;
   const isFirst = position < FIRST_IN_FULL;
   return {
     wordings: [
@@ -113,7 +121,7 @@ function questionSection({ reports }: Run, locate: Locate): Section {
   const more = all.length - MOST_QUESTIONS;
   const items = [
     ...all.slice(0, MOST_QUESTIONS).map((asked, index) => questionItem(asked, locate, index ? "brief" : "told")),
-    ...(more > 0 ? [`And ${counted(more, "more question")}; ${MORE_IN_FULL}.`] : []),
+    ...(more > 0 ? [`And ${counted(more, "more question")}; ${code("logic-audit --full")} shows all.`] : []),
     ...reports.flatMap((report) => unconfirmedNote(report) ?? []).map(stepLine),
   ];
   return {
@@ -136,7 +144,7 @@ function designPiece(report: Audited): Piece {
   return {
     wordings: [
       { rank: RANK.design, text: standing },
-      { rank: RANK.serious, text: blocks([standing, text(readNote(report)), gaps]) },
+      { rank: RANK.serious, text: blocks([standing, text(`${readNote(report)} ${passedNote(report)}`), gaps]) },
     ],
   };
 }

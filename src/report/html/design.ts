@@ -5,7 +5,16 @@ import type { CheckResult } from "../../model/report.js";
 import { counted } from "../../model/wording.js";
 import { digestOf, exhibitsTitle, keyExhibits, roomFor, standingIn } from "../digest.js";
 import { chooseExhibits } from "../exhibits.js";
-import { countsNote, type NextStep, nextSteps, noticesOf, readNote, unconfirmedNote, wantsHints } from "../opening.js";
+import {
+  countsNote,
+  type NextStep,
+  nextSteps,
+  noticesOf,
+  passedNote,
+  readNote,
+  unconfirmedNote,
+  wantsHints,
+} from "../opening.js";
 import { allQuestions, type Depth, isConfirmation, MOST_QUESTIONS } from "../questions.js";
 import { type Audited, findingsOf } from "../run.js";
 import {
@@ -46,11 +55,10 @@ function severityFilter({ findings }: Audited): Content {
 
 function findingsView(report: Audited, isFull: boolean): Content {
   const entries = findingsOf({ reports: [report] });
-  const { told, listed } = isFull ? { told: entries, listed: [] } : digestOf(entries, roomFor(MOST_TOLD));
+  const told = new Set(isFull ? entries : digestOf(entries, roomFor(MOST_TOLD)).told);
   return [
     severityFilter(report),
-    told.map((entry) => findingView(entry.finding, standingIn(entry), true, isFull)),
-    listed.map((entry) => findingView(entry.finding, standingIn(entry), false)),
+    entries.map((entry) => findingView(entry.finding, standingIn(entry), told.has(entry), isFull)),
   ];
 }
 
@@ -114,7 +122,9 @@ function bodyOf(report: Audited, isFull: boolean): Content {
 }
 
 export function designView(report: Audited, index: number, isFull: boolean): Markup {
-  const standing = !wantsHints(report) && html`<p>${countsNote(report)}</p><p class="quiet">${readNote(report)}</p>`;
+  const standing =
+    !wantsHints(report) &&
+    html`<p>${countsNote(report)}</p><p class="quiet">${readNote(report)} ${passedNote(report)}</p>`;
   return html`<section class="design" id="design-${index}"><h2>${titleOf(report)}</h2>
 <div class="verdict"><p>${badge(report.verdict)} ${advice(report)}</p>${standing}</div>
 ${bodyOf(report, isFull)}<div class="ending">${nextSteps(report, true).map(stepView)}</div></section>\n`;

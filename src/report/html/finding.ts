@@ -1,11 +1,19 @@
 import type { Finding, Fix, Moment, Story } from "../../model/report.js";
 import { evidenceOf } from "../../model/scan.js";
-import { gapsOf, isInGap, lanesOf, laneTitle, settingOf, storyOf } from "../story.js";
+import { changesAt, gapsOf, isInGap, lanesOf, laneTitle, settingOf, storyOf } from "../story.js";
 import { fixStatus } from "../wording.js";
 import { badge, type Content, fold, html, list, type Markup } from "./markup.js";
 
-function momentView({ text, mark, note }: Moment): Markup {
-  return html`<span class="moment ${mark}">${text}</span>${note && html` <b class="wrong">← ${note}</b>`}`;
+function noteView(note: string | undefined): Content {
+  return note && html` <b class="wrong">← ${note}</b>`;
+}
+
+/** A narrow page has no columns for the values, so there they stand under their moment. */
+function momentView(story: Story, { text, mark, note, values = [] }: Moment, index: number): Markup {
+  const all = story.watched.map((name, column) => `${name} = ${values[column]}`);
+  const changes = (note ? all : changesAt(story, index)).join(", ");
+  const after = story.watched.length ? html`<div class="changes">${changes}${noteView(note)}</div>` : noteView(note);
+  return html`<span class="moment ${mark}">${text}</span>${after}`;
 }
 
 function swimlanes(story: Story): Markup {
@@ -15,9 +23,12 @@ function swimlanes(story: Story): Markup {
     const cells = lanes.map((lane) => {
       const inGap = isInGap(gaps, lane, index);
       const stale = inGap && moment.mark === "stale" && html`<span class="wrong">check is now stale</span>`;
-      return html`<td class="${inGap && "gap"}">${lane === moment.actor ? momentView(moment) : stale}</td>`;
+      return html`<td class="${inGap && "gap"}">${lane === moment.actor ? momentView(story, moment, index) : stale}</td>`;
     });
-    const values = story.watched.map((_, column) => html`<td class="value">${moment.values?.[column]}</td>`);
+    const values = story.watched.map(
+      (_, column) =>
+        html`<td class="value">${moment.values?.[column]}${column === story.watched.length - 1 && noteView(moment.note)}</td>`,
+    );
     return html`<tr><th scope="row">T${index}</th>${cells}${values}</tr>\n`;
   });
   const legend =
@@ -48,7 +59,9 @@ function evidenceView(finding: Finding): Content {
 }
 
 /** Nothing for a fix that has no code. */
-export function changeView({ code }: Fix): Content {
+export function changeView({ code, diff }: Fix): Content {
+  const lines = diff?.split("\n").map((line) => html`<span data-sign="${line[0]}">${line}\n</span>`);
+  if (lines) return html`<pre><code>${lines}</code></pre>`;
   return code && html`<pre><code>${code}</code></pre>`;
 }
 

@@ -13,8 +13,8 @@ function optionsView({ question: { options, recommended } }: Asked): Markup {
   return html`<ul class="options">${items}</ul>`;
 }
 
-function consequenceView(lead: string, { severity, message }: Finding): Markup {
-  return html`<p><b>${lead}:</b> ${badge(severity)} ${goingOn(message)}</p>`;
+function consequenceView(lead: string, flaw: Finding): Markup {
+  return html`<p><b>${lead}:</b> ${badge(flaw.severity)} ${goingOn(flaw)}</p>`;
 }
 
 function stakesView(asked: Asked, depth: Depth): Content {

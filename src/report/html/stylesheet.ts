@@ -23,7 +23,7 @@ p { margin: .5rem 0; }
 a { color: var(--blue); }
 ul, ol { margin: .4rem 0; padding-left: 1.4rem; }
 code, pre, .lanes { font-family: var(--mono); font-size: 13px; }
-pre { margin: .5rem 0; padding: .7rem; overflow-x: auto; background: var(--panel); border-radius: 6px; }
+pre { margin: .5rem 0; padding: .7rem; white-space: pre-wrap; background: var(--panel); border-radius: 6px; }
 dl { display: grid; grid-template-columns: max-content 1fr; gap: .25rem 1rem; margin: 0; }
 dd { margin: 0; }
 dt, .quiet, .place, output { color: var(--quiet); }
@@ -58,6 +58,9 @@ dt, .quiet, .place, output { color: var(--quiet); }
 .finding h4 { flex: 1; min-width: 0; }
 .finding:not([open]) h4 { font-weight: normal; }
 .rest { margin-top: 2rem; }
+[data-sign] { display: block; padding-left: 4ch; text-indent: -4ch; color: var(--quiet); }
+[data-sign="+"] { color: var(--green); }
+[data-sign="-"] { color: var(--red); }
 .fix { margin: .5rem 0; }
 summary, label, button { cursor: pointer; }
 .options, .cast ul { padding: 0; list-style: none; }
@@ -93,6 +96,8 @@ figcaption { margin-bottom: .4rem; font-weight: 600; }
 .lanes td { border-left: 1px solid var(--line); }
 .lanes thead td { border-left: 0; }
 .lanes .value { text-align: right; }
+.lanes .value b { display: block; }
+.changes { display: none; color: var(--quiet); }
 .lanes .gap { background: color-mix(in srgb, var(--amber) 14%, transparent); box-shadow: inset 3px 0 var(--amber); }
 .lanes .now { background: color-mix(in srgb, var(--blue) 16%, transparent); }
 .lanes .later { opacity: .18; }
@@ -121,6 +126,8 @@ button { padding: .2rem .7rem; background: var(--panel); color: inherit; border:
   h2 { font-size: 1.1rem; }
   th, td { padding: .3rem .4rem; }
   .lanes { font-size: 12px; }
+  .lanes .value { display: none; }
+  .changes { display: block; }
   .place { width: 100%; }
 }
 @media print { .filter, .stepper { display: none; } }

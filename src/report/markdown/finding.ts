@@ -48,7 +48,8 @@ export function foldedTimeline(finding: Finding): string {
 }
 
 /** Empty for a fix that has no code. */
-export function changeBlock({ code }: Fix): string {
+export function changeBlock({ code, diff }: Fix): string {
+  if (diff) return fenced(diff, "diff");
   return code && fenced(code, /^\s*(ALTER|CREATE|SELECT|UPDATE|INSERT|DELETE)\b/.test(code) ? "sql" : "text");
 }
 

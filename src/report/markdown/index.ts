@@ -1,7 +1,16 @@
 import { counted } from "../../model/wording.js";
 import { standingIn } from "../digest.js";
 import { chooseExhibits } from "../exhibits.js";
-import { countsNote, nextSteps, noticesOf, otherGaps, readNote, unconfirmedNote, wantsHints } from "../opening.js";
+import {
+  countsNote,
+  nextSteps,
+  noticesOf,
+  otherGaps,
+  passedNote,
+  readNote,
+  unconfirmedNote,
+  wantsHints,
+} from "../opening.js";
 import { allQuestions, MOST_QUESTIONS, rankedQuestions } from "../questions.js";
 import { type Audited, findingsOf, type Reported, type Run, type Setting } from "../run.js";
 import {
@@ -92,7 +101,7 @@ function reportBlock(report: Audited, isFull: boolean): string {
   return blocks([
     title,
     `${verdict} ${text(countsNote(report))}`,
-    text(`${readNote(report)}${gap ? ` Not examined: ${gap}.` : ""}`),
+    text(`${readNote(report)} ${gap ? `Not examined: ${gap}.` : passedNote(report)}`),
     ...(isFull ? fullBlocks(report) : briefBlocks(report)),
     ...steps,
   ]);

@@ -32,7 +32,8 @@ export function findingGroups<Item>(
   const serious = listed.filter(isPressing);
   const minor = listed.filter((entry) => !isPressing(entry));
   const open = minor.length > MOST_LISTED + 1 ? MOST_LISTED : minor.length;
-  const summaryOf = (rest: readonly Reported[]): string => `${tally(rest.map(({ finding }) => finding))} more`;
+  const summaryOf = (rest: readonly Reported[]): string =>
+    `More findings: ${tally(rest.map(({ finding }) => finding))}`;
   const lines = (some: readonly Reported[]): Item[] => some.map((entry) => itemOf(entry, false, false));
   return [
     { items: told.map((entry) => itemOf(entry, true, told.length === 1)) },

@@ -14,8 +14,8 @@ function optionList({ question: { options, recommended } }: Asked): string {
   return items.join("\n");
 }
 
-function consequence(lead: string, { severity, message }: Finding): string {
-  return `**${lead} (${severity}):** ${text(goingOn(message))}`;
+function consequence(lead: string, flaw: Finding): string {
+  return `**${lead} (${flaw.severity}):** ${text(goingOn(flaw))}`;
 }
 
 /** What follows the question's own line, for one that has flaws at stake. */

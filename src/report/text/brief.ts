@@ -1,4 +1,5 @@
 /** The body of a report without `--full`. */
+import { SEVERITIES } from "../../model/design.js";
 import type { Report } from "../../model/report.js";
 import { counted } from "../../model/wording.js";
 import { digestOf, exhibitsTitle, keyExhibits, standingIn } from "../digest.js";
@@ -17,20 +18,19 @@ import type { Style } from "./style.js";
 
 /** Past this many lines, serious findings too get only a line each. */
 const MOST_LINES = 175;
-const MOST_LISTED = 20;
+/** Of each severity. */
+const MOST_LISTED = 10;
 const MOST_EXHIBIT_LINES = 36;
 export const MOST_NOTICES = 3;
 
-function listPart(listed: readonly Reported[], title: string, report: Report, style: Style): string[] {
-  if (listed.length === 0) return [];
-  const shown = listed.length > MOST_LISTED + 1 ? listed.slice(0, MOST_LISTED) : listed;
+/** A line each. Only so many are shown, and the rest are counted. */
+function listLines(listed: readonly Reported[], most: number, report: Report, style: Style): string[] {
+  const shown = listed.length > most + 1 ? listed.slice(0, most) : listed;
   const rest = listed.slice(shown.length).map(({ finding }) => finding);
-  const lines = [
+  return [
     ...shown.map((entry) => listedLine(entry.finding, report.file, style, standingIn(entry))),
     ...(rest.length ? wrap(`and ${tally(rest)} more; ${MORE_IN_FULL}`).map(style.dim) : []),
-    ...stepLines(explainStep(report), style),
   ];
-  return part(title, [lines], style);
 }
 
 function questionsPart(report: Report, style: Style): string[] {
@@ -63,7 +63,25 @@ export function briefBlocks(report: Audited, style: Style): string[][] {
     exhibitsPart(report, style),
     ...noteBlocks(noticesOf(report), style, MOST_NOTICES),
   ];
-  const total = MOST_LINES - paragraphs(after).length - Math.min(entries.length, MOST_LISTED);
+  const levels = SEVERITIES.map((level) => entries.filter(({ finding }) => finding.severity === level));
+  const asLines = levels.reduce((sum, { length }) => sum + Math.min(length, MOST_LISTED + 1), 0);
+  const total = MOST_LINES - paragraphs(after).length - asLines;
   const { told, listed } = digestOf(entries, { total, sizeOf: (entry) => tell(entry).length });
-  return [...told.map(tell), listPart(listed, told.length ? "More findings" : "Findings", report, style), ...after];
+  const isTold = (entry: Reported): boolean => told.includes(entry);
+  const linesOf = (level: readonly Reported[]): string[] =>
+    listLines(
+      level.filter((entry) => !isTold(entry)),
+      MOST_LISTED,
+      report,
+      style,
+    );
+  // The order is by severity throughout: what is left of a level stands before the next level that is told.
+  const last = levels.findLastIndex((level) => level.some(isTold));
+  const above = levels
+    .slice(0, last + 1)
+    .flatMap((level, at) => [...level.filter(isTold).map(tell), at < last ? linesOf(level) : []]);
+  const below = levels.slice(Math.max(0, last)).flatMap(linesOf);
+  const hint = listed.length ? stepLines(explainStep(report), style) : [];
+  const list = below.length ? part(told.length ? "More findings" : "Findings", [[...below, ...hint]], style) : hint;
+  return [...above, list, ...after];
 }

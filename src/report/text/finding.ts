@@ -6,7 +6,7 @@ import { printableLines } from "../printable.js";
 import { storyOf } from "../story.js";
 import { firstOf, fixStatus } from "../wording.js";
 import { indent, pad, paragraphs, truncate, WIDTH, widthOf, withPlace, wrap } from "./layout.js";
-import type { Paint, Style } from "./style.js";
+import { type Paint, PLAIN, type Style } from "./style.js";
 import { GUTTER } from "./table.js";
 import { timelineLines } from "./timeline.js";
 
@@ -52,19 +52,34 @@ export function codeLines(code: string, style: Style, width = WIDTH, most = MOST
   });
 }
 
+function diffLines(diff: string, style: Style, width: number): string[] {
+  return firstOf(printableLines(diff), MOST_CODE_LINES).flatMap((line) => {
+    const [, sign = " ", code = line] = /^([-+ ]) (.*)/.exec(line) ?? [];
+    const paint = { "+": style.green, "-": style.red }[sign] ?? style.dim;
+    return codeLines(code, PLAIN, width - 2).map((part) => paint(`${sign} ${part}`));
+  });
+}
+
 /** A fix's code. `lead` stands for "Fix (verified)". */
 export function changeLines(fix: Fix, style: Style, width = WIDTH, lead = `Fix (${fixStatus(fix)})`): string[] {
   const paint = fix.verified ? style.green : style.bold;
-  return [...wrap(fix.title, `${paint(`${lead}:`)} `, width, "  "), ...indent(codeLines(fix.code, style, width - 2))];
+  return [
+    ...wrap(fix.title, `${paint(`${lead}:`)} `, width, "  "),
+    ...indent(fix.diff ? diffLines(fix.diff, style, width - 2) : codeLines(fix.code, style, width - 2)),
+  ];
 }
 
 export function fixLines(fix: Fix, style: Style, width = WIDTH): string[] {
   return [...changeLines(fix, style, width), ...(fix.tradeOff ? wrap(fix.tradeOff, "Trade-off: ", width, "  ") : [])];
 }
 
-/** What a suspected finding rests on. */
+/** What a suspected finding rests on. Where not all fit, doubts come before the steps that lines were read as. */
 export function readingLines({ readings }: Finding, most: number, style: Style, width = WIDTH): string[] {
-  return firstOf(readings, most).flatMap((reading) => wrap(reading, "  ", width, "    ").map(style.dim));
+  const isStep = (reading: string): number => Number(readings.length > most + 1 && reading.includes(" read as: "));
+  return firstOf(
+    readings.toSorted((a, b) => isStep(a) - isStep(b)),
+    most,
+  ).flatMap((reading) => wrap(reading, "  ", width, "    ").map(style.dim));
 }
 
 /** Nothing for a finding that came from no run. */

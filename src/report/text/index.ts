@@ -1,7 +1,7 @@
 import { unique } from "../../model/collections.js";
 import { counted } from "../../model/wording.js";
 import { CELL_LEGEND } from "../exhibits.js";
-import { countsNote, nextSteps, noticesOf, readNote, wantsHints } from "../opening.js";
+import { countsNote, nextSteps, noticesOf, passedNote, readNote, wantsHints } from "../opening.js";
 import { type Audited, nounOf, type Run, type Setting } from "../run.js";
 import { advice, tally, titleOf, WHAT_TO_ADD } from "../wording.js";
 import { briefBlocks, MOST_NOTICES } from "./brief.js";
@@ -41,7 +41,9 @@ function reportLines(report: Audited, isFull: boolean, style: Style): string[] {
   const opening = [
     ...title,
     ...verdict,
-    ...[countsNote(report), readNote(report)].flatMap((note) => wrap(note, "", WIDTH, "  ")),
+    ...[countsNote(report), readNote(report), passedNote(report)]
+      .filter(Boolean)
+      .flatMap((note) => wrap(note, "", WIDTH, "  ")),
   ];
   const body = paragraphs(isFull ? fullBlocks(report, style) : briefBlocks(report, style));
   return paragraphs([opening, withLegendsOnce(body, style), [...verdict, ...steps]]);

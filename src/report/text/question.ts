@@ -38,8 +38,13 @@ function choiceLines(
   );
 }
 
-function consequenceLines(lead: string, { severity, message }: Finding, style: Style, width: number): string[] {
-  return wrap(goingOn(message), `${style.bold(severityPaint(severity, style)(`${lead} (${severity}):`))} `, width, "");
+function consequenceLines(lead: string, flaw: Finding, style: Style, width: number): string[] {
+  return wrap(
+    goingOn(flaw),
+    `${style.bold(severityPaint(flaw.severity, style)(`${lead} (${flaw.severity}):`))} `,
+    width,
+    "",
+  );
 }
 
 /** What happens if the answer is no, and what yes means. The blocks are to be set apart. */

@@ -27,3 +27,15 @@ export function when(suits: (flaw: Flaw) => boolean, technique: Technique): Tech
 export function offer(title: string, tradeOff: string, operations: readonly Operation[]): Proposal[] {
   return operations.length > 0 ? [{ title, tradeOff, edit: { operations } }] : [];
 }
+
+/** One edit for a first, and a second that was made to the design as the first leaves it. */
+export function joinEdits(first: Edit, second: Edit): Edit {
+  const merged = <Item extends { readonly name: string }>(a: readonly Item[] = [], b: readonly Item[] = []): Item[] => [
+    ...new Map([...a, ...b].map((item) => [item.name, item])).values(),
+  ];
+  return {
+    ...first,
+    entities: merged(first.entities, second.entities),
+    operations: merged(first.operations, second.operations),
+  };
+}

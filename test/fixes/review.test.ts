@@ -193,3 +193,66 @@ test("a soft delete is not made to erase rows that are no mere part of the paren
   expect(fixes).not.toEqual([]);
   expect(fixes.filter(({ code }) => code.includes("DELETE FROM absences"))).toEqual([]);
 });
+
+const STAGES = (first, second, effect) => ({
+  schema:
+    "CREATE TABLE reels (id int PRIMARY KEY, status text NOT NULL DEFAULT 'waiting'); CREATE TABLE logs (reel int PRIMARY KEY);",
+  externals: { "studio.work": { effect }, "studio.stands": { effect: "none", reports: "studio.work" } },
+  operations: {
+    dub: [
+      "UPDATE reels SET status = 'cutting' WHERE id = :id AND status = 'waiting'",
+      "require rows = 1",
+      "call studio.work(:id)",
+      ...first,
+    ],
+    ...second,
+  },
+});
+const DONE = "UPDATE reels SET status = 'done' WHERE id = :id";
+
+test("a run through several states gets a lease in each of them", async () => {
+  const rest = [
+    "UPDATE reels SET status = 'voicing' WHERE id = :id AND status = 'cutting'",
+    "call studio.work(:id)",
+    `${DONE} AND status = 'voicing'`,
+  ];
+  expect(verifiedCode(await fixesOf(STAGES(rest, {}, "none")))[0]).toContain(
+    "WHERE status IN ('cutting', 'voicing') AND lease_until < now()",
+  );
+});
+
+test("only the writes after a worker's call share a transaction", async () => {
+  const fixes = await fixesOf({
+    ...STAGES([], {}, "none"),
+    invariants: {
+      logged: {
+        when: "settled",
+        never: "SELECT id FROM reels WHERE status = 'done' AND id NOT IN (SELECT reel FROM logs)",
+      },
+    },
+    operations: STAGES([DONE, "INSERT INTO logs (reel) VALUES (:id) ON CONFLICT DO NOTHING"], {}, "none").operations,
+  });
+  expect(verifiedCode(fixes).filter((code) => code.includes("BEGIN"))).toContain(
+    `call studio.work(:id) BEGIN ${DONE} INSERT INTO logs (reel) VALUES (:id) ON CONFLICT DO NOTHING COMMIT`,
+  );
+  expect(fixes.filter(({ code }) => /BEGIN.* call /.test(code))).toEqual([]);
+});
+
+test.each(["pass", "UPDATE reels SET status = 'waiting' WHERE id = :id AND status = 'cutting'"])(
+  "beside a reconciler, no fix reopens a paid row or turns its payer away: %s",
+  async (otherwise) => {
+    const steps = `for SELECT id FROM reels WHERE status = 'cutting':
+  call stands = studio.stands(:id)
+  if stands:
+    ${DONE} AND status = 'cutting'
+  else:
+    ${otherwise}`;
+    const fixes = await fixesOf(
+      STAGES([`${DONE} AND status = 'cutting'`], { reconcile: { trigger: "poll", steps } }, "payment"),
+    );
+    expect(fixes).not.toEqual([]);
+    expect(
+      verifiedCode(fixes).filter((code) => /hand back|^UPDATE .* require rows = 1$|lock reels_lock /.test(code)),
+    ).toEqual([]);
+  },
+);

@@ -8,6 +8,7 @@ import { forStuck } from "../../fixes/advice/faults.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { letItFail } from "../../fixes/faults/catch-refused.js";
 import { earlyClaim } from "../../fixes/faults/early-claim.js";
+import { intentFirst } from "../../fixes/faults/intent-first.js";
 import { oneTransaction } from "../../fixes/faults/one-transaction.js";
 import { outboxForFault } from "../../fixes/faults/outbox.js";
 import { redelivery } from "../../fixes/faults/redelivery.js";
@@ -179,7 +180,17 @@ export const stuckState: Rule = {
   id: "stuck-state",
   check: "state-machine",
   guide,
-  fixes: [redelivery, letItFail, sweeper, earlyClaim, sendFirst, oneTransaction, outboxForFault, advice(forStuck)],
+  fixes: [
+    redelivery,
+    letItFail,
+    sweeper,
+    earlyClaim,
+    sendFirst,
+    oneTransaction,
+    outboxForFault,
+    intentFirst,
+    advice(forStuck),
+  ],
   diagnose(anomaly, context) {
     if (anomaly.kind === "held lock") return heldLock(anomaly, context.design);
     return anomaly.kind === "unfinished" ? interrupted(anomaly, context) : undefined;

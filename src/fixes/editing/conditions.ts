@@ -18,6 +18,13 @@ export function negated(condition: Expr): Expr {
   return op ? { ...condition, op } : not(condition);
 }
 
+export function isIn(field: string, states: readonly string[]): Expr {
+  const list = states.map(literal);
+  return list.length === 1 && list[0]
+    ? equals(column(field), list[0])
+    : { kind: "in", operand: column(field), list, negated: false };
+}
+
 export function unqualified(expr: Expr): Expr {
   return mapExpr(expr, (part) => (part.kind === "column" ? column(part.name) : part));
 }

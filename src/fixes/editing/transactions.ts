@@ -93,6 +93,24 @@ export function writingAtOnce(steps: Steps): Steps {
   return writes.length > 1 ? inOneTransaction(steps, writes) : steps;
 }
 
+/** A transaction for each stretch of writes that no call or message divides. What lies between them stays committed. */
+export function writingInStretches(steps: Steps): Steps {
+  const stretchesOf = (block: Steps): Step[][] => {
+    const stretches: Step[][] = [[]];
+    const inner: Step[][] = [];
+    for (const step of block) {
+      if (allSteps([step]).some(({ kind }) => kind === "call" || kind === "publish")) {
+        stretches.push([]);
+        inner.push(...blocksOf(step).flatMap(stretchesOf));
+      } else stretches.at(-1)?.push(...mainWrites([step]));
+    }
+    return [...inner, ...stretches];
+  };
+  return stretchesOf(steps)
+    .filter(({ length }) => length > 1)
+    .reduce((at, writes) => inOneTransaction(at, writes), steps);
+}
+
 /** One transaction from a step to the last write after it. */
 export function holdingFrom(steps: Steps, first: Step, isolation?: Isolation): Steps {
   const all = allSteps(steps);

@@ -6,7 +6,13 @@ import type { Steps } from "../../model/steps.js";
 import { isLoop, isSql, loopsAround } from "../editing/flow.js";
 import { lockingInOrder, lockOrderOf } from "../editing/lock-order.js";
 import { allOrNothing } from "../editing/row-checks.js";
-import { inOneTransaction, mainWrites, transactionsIn, writingAtOnce } from "../editing/transactions.js";
+import {
+  inOneTransaction,
+  mainWrites,
+  transactionsIn,
+  writingAtOnce,
+  writingInStretches,
+} from "../editing/transactions.js";
 import type { Proposal, Technique } from "../technique.js";
 
 function staysInOneStore(design: Design, operation: Operation): boolean {
@@ -50,9 +56,17 @@ export const oneTransaction: Technique = ({ site }, design) => {
     ? undefined
     : mainWrites(operation.steps).find((each) => loopsAround(operation.steps, each).length > 0);
   const whole = looped && allOrNothing(operation.steps, looped);
+  const isDivided =
+    transactionsIn(atOnce)
+      .flat()
+      .some(({ kind }) => kind === "call" || kind === "publish") || atOnce === operation.steps;
   const coversLoop = transactionsIn(atOnce).flat().some(isLoop);
   return [
     ...offer("Make the writes in one transaction", atOnce),
+    ...offer(
+      "Make the writes that no call divides in one transaction",
+      isDivided ? writingInStretches(operation.steps) : undefined,
+    ),
     ...offer("Make all passes of the loop in one transaction", coversLoop ? undefined : whole),
     ...offer("Make the writes in one transaction, which locks its rows in one order", ordered),
   ];

@@ -1,20 +1,27 @@
-import type { Site } from "../../analysis/flaw.js";
+import type { Flaw, Site } from "../../analysis/flaw.js";
 import { statesRequiredBy } from "../../analysis/lifecycles/uses.js";
 import { assignedTo, columnNamesIn, type Write, writesTo } from "../../analysis/statements.js";
-import { type Design, named } from "../../model/design.js";
+import { listed } from "../../analysis/wording.js";
+import { unique } from "../../model/collections.js";
+import { type Design, named, type Operation } from "../../model/design.js";
+import { applyEdit } from "../../model/edit.js";
 import type { Entity } from "../../model/entity.js";
 import type { Expr, Statement } from "../../model/sql.js";
 import type { NamedExpr, Step } from "../../model/steps.js";
 import { parametersOf } from "../../read/complete/parameters.js";
 import { binary, column, literal, NOW, variable } from "../../sql/build.js";
-import { equals, selectFrom, updateOf } from "../../sql/compose.js";
+import { selectFrom, updateOf } from "../../sql/compose.js";
 import { allExpressions, andAll, conjuncts, statementsIn, variablesIn } from "../../sql/walk.js";
-import { pinsOf } from "../editing/conditions.js";
+import { naturalKey } from "../delivery/idempotency-key.js";
+import { numberedKey } from "../delivery/numbered-key.js";
+import { isIn, pinsOf } from "../editing/conditions.js";
 import { freshName, LOCK_TTL, newColumn, newOperation, withColumn } from "../editing/declarations.js";
 import { isSql, replacing } from "../editing/flow.js";
+import { unkeyedCalls } from "../editing/idempotency.js";
 import { changedLifecycle, extended } from "../editing/lifecycles.js";
 import { editSteps, sqlStep, withStatements } from "../editing/steps.js";
-import { offer, type Proposal, type Technique } from "../technique.js";
+import { mainWrites } from "../editing/transactions.js";
+import { type Edited, joinEdits, offer, type Proposal, type Technique } from "../technique.js";
 
 const LEASE: Expr = binary(NOW, "+", { kind: "interval", amount: literal(10), unit: "minute" });
 
@@ -70,14 +77,7 @@ function messageFor(design: Design, { operation, statement }: Write): NamedExpr[
 }
 
 /** A consumer runs only for a message, and its redelivery was turned away. So a lapsed row needs a new message. */
-function resending(
-  design: Design,
-  entity: Entity,
-  claim: Write,
-  lease: string,
-  lapsed: Expr,
-  field: string,
-): Proposal[] {
+function resending(design: Design, entity: Entity, claim: Write, lease: string, lapsed: Expr, field: string): Edited[] {
   const { operation, step } = claim;
   const fields = messageFor(design, claim);
   if (operation.trigger.kind !== "queue" || !fields || !isSql(step, "update")) return [];
@@ -110,11 +110,46 @@ function resending(
   ];
 }
 
-function sweeping(design: Design, { entity, lifecycle, column: name, state }: Site): Proposal[] {
+/** The states that one run of the claim's operation takes a row through and out of again, if this is one of them. */
+function stagesOf({ operation, statement }: Write, field: string, state: string): string[] {
+  const entered = unique(
+    mainWrites(operation.steps).flatMap((step) => {
+      const value =
+        isSql(step, "update") && step.statement.table === statement.table && assignedTo(step.statement, field);
+      return value && value.kind === "literal" && operation.steps.includes(step) ? [String(value.value)] : [];
+    }),
+  ).slice(0, -1);
+  return entered.includes(state) ? entered : [state];
+}
+
+/** Handing a row back runs its calls again, so one that is not safe to repeat needs a key first. */
+function safeToRepeat(design: Design, flaw: Flaw, worker: Operation, proposal: Edited): Proposal[] {
+  const edited = applyEdit(design, proposal.edit);
+  const operation = named(edited.operations, worker.name) ?? worker;
+  const calls = unkeyedCalls(edited, operation);
+  if (calls.length === 0) return [proposal];
+  // No caller need come again, so a row that was paid for would stay open.
+  const pays = calls.some(({ external }) => named(design.externals, external)?.effect === "payment");
+  if (pays && worker.trigger.kind === "request") return [];
+  return [naturalKey, numberedKey]
+    .flatMap((technique) => technique({ ...flaw, site: { operation } }, edited))
+    .flatMap((keyed) =>
+      "edit" in keyed
+        ? [{ ...proposal, title: `${proposal.title}; give its call a key`, edit: joinEdits(proposal.edit, keyed.edit) }]
+        : [],
+    );
+}
+
+function sweeping(design: Design, flaw: Flaw): Proposal[] {
+  const { entity, lifecycle, column: name, state: stuck } = flaw.site;
   const field = lifecycle?.field ?? name;
-  if (!entity || field === undefined || state === undefined) return [];
-  const claims = writesTo(design, entity.name).filter(({ statement }) => enters(statement, field, state));
-  const [claim] = claims;
+  if (!entity || field === undefined || stuck === undefined) return [];
+  const entering = (states: readonly string[]): Write[] =>
+    writesTo(design, entity.name).filter(({ statement }) => states.some((state) => enters(statement, field, state)));
+  const [own] = entering([stuck]);
+  const stages = own ? stagesOf(own, field, stuck) : [];
+  const [state = stuck] = stages;
+  const [claim] = entering([state]);
   const required = claim
     ? statementsIn(claim.statement).flatMap((each) =>
         each.kind === "insert" ? [] : (statesRequiredBy(each.where, field) ?? []),
@@ -123,33 +158,40 @@ function sweeping(design: Design, { entity, lifecycle, column: name, state }: Si
   const back = [
     ...required,
     ...(lifecycle?.transitions.filter(({ to }) => to === state).map(({ from }) => from) ?? []),
-  ].find((each) => each !== state);
+  ].find((each) => !stages.includes(each));
   if (!claim || back === undefined) return [];
   const lease = leaseOf(claim.statement) ?? freshName("lease_until", entity.columns);
   const leasing = (statement: Statement): Statement =>
-    statement.kind === "update" && enters(statement, field, state) && !assignedTo(statement, lease)
+    statement.kind === "update" &&
+    stages.some((each) => enters(statement, field, each)) &&
+    !assignedTo(statement, lease)
       ? { ...statement, set: [...statement.set, { column: lease, value: LEASE }] }
       : statement;
-  const lapsed = binary(equals(column(field), literal(state)), "and", binary(column(lease), "<", NOW));
-  if (claim.operation.trigger.kind === "queue") return resending(design, entity, claim, lease, lapsed, field);
+  const lapsed = binary(isIn(field, stages), "and", binary(column(lease), "<", NOW));
   const sweep = sqlStep(updateOf(entity.name, [{ column: field, value: literal(back) }], lapsed), claim.step.span);
   const poll = newOperation(design, `hand back lapsed ${entity.name}`, { kind: "poll" }, [sweep], claim.operation);
-  const leased = named(entity.columns, lease) ? [] : editSteps(claims, (step) => [withStatements(step, leasing)]);
-  return [
-    {
-      title: `Give ${state} a lease, and let a sweeper put lapsed rows back to ${back}`,
-      tradeOff: named(entity.columns, lease) ? SLOW_WORKER : NO_LEASE_YET,
-      edit: {
-        entities: [allowingReturn(withColumn(entity, newColumn(lease, "time", entity.span)), field, state, back)],
-        operations: [...leased, poll],
-      },
+  const leased = named(entity.columns, lease)
+    ? []
+    : editSteps(entering(stages), (step) => [withStatements(step, leasing)]);
+  const withLease = withColumn(entity, newColumn(lease, "time", entity.span));
+  const handingBack = {
+    title: `Give ${listed(stages)} a lease, and let a sweeper put lapsed rows back to ${back}`,
+    tradeOff: named(entity.columns, lease) ? SLOW_WORKER : NO_LEASE_YET,
+    edit: {
+      entities: [stages.reduce((at, stage) => allowingReturn(at, field, stage, back), withLease)],
+      operations: [...leased, poll],
     },
-  ];
+  };
+  const isConsumer = claim.operation.trigger.kind === "queue";
+  return (isConsumer ? resending(design, entity, claim, lease, lapsed, field) : [handingBack]).flatMap((proposal) =>
+    safeToRepeat(design, flaw, claim.operation, proposal),
+  );
 }
 
-export const sweeper: Technique = ({ site }, design) => {
+export const sweeper: Technique = (flaw, design) => {
+  const { site } = flaw;
   const { resource } = site;
-  if (!resource || resource.ttl !== undefined) return [...leasingAtOnce(design, site), ...sweeping(design, site)];
+  if (!resource || resource.ttl !== undefined) return [...leasingAtOnce(design, site), ...sweeping(design, flaw)];
   const tradeOff = "A holder that takes longer loses it, so what it guards needs a check in the database too.";
   return [{ title: `Let ${resource.name} expire`, tradeOff, edit: { resources: [{ ...resource, ttl: LOCK_TTL }] } }];
 };

@@ -5,9 +5,9 @@ import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Lifecycle } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";
-import { binary, column, literal } from "../../sql/build.js";
+import { binary, literal } from "../../sql/build.js";
 import { equals } from "../../sql/compose.js";
-import { guarded, pinsOf } from "../editing/conditions.js";
+import { guarded, isIn, pinsOf } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
 import { checkingWrite, onlyIfWritten } from "../editing/row-checks.js";
 import { writingAtOnce } from "../editing/transactions.js";
@@ -16,13 +16,6 @@ import type { Proposal, Technique } from "../technique.js";
 
 function sourcesOf({ transitions }: Lifecycle, target: unknown): string[] {
   return unique(transitions.filter(({ to }) => to === target).map(({ from }) => from));
-}
-
-function isIn(field: string, states: readonly string[]): Expr {
-  const list = states.map(literal);
-  return list.length === 1 && list[0]
-    ? equals(column(field), list[0])
-    : { kind: "in", operand: column(field), list, negated: false };
 }
 
 /** That the lifecycle leads from the row's state to `target`. */

@@ -62,6 +62,10 @@ function addingLock(design: Design, site: Site): Proposal[] {
   const name = freshName(`${snakeCase(subject.name)}_lock`, design.resources, design.entities);
   const keys = new Map(racers.map((racer) => [racer, keyOf(design, racer, subject.name)]));
   const isKeyed = [...keys.values()].every((key) => key.length > 0);
+  // One lock for everything, held while another system answers, would make all requests wait in one line.
+  const waitsOutside = (racer: Operation): boolean =>
+    racer.trigger.kind === "request" && stepsOf(racer).some(({ kind }) => kind === "call");
+  if (!isKeyed && !site.resource && racers.some(waitsOutside)) return [];
   const operations = changed(racers, (racer) => holding(racer, subject.name, name, (isKeyed && keys.get(racer)) || []));
   const resources = [shared(storedResource(name, null, subject.span))];
   const title = `Take turns under ${name}, a shared lock with a ttl`;

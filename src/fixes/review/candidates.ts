@@ -7,7 +7,7 @@ import { countsWhatIsNoAmount } from "./arithmetic.js";
 import { changesIn } from "./change.js";
 import { isRefusedByEngine } from "./engine.js";
 import { holdsTooMuch, nameOfOutward, newlyHeld, withCallsOutside } from "./long-transactions.js";
-import { skipsUnnoticed } from "./new-guards.js";
+import { rejectsTooLate, skipsUnnoticed } from "./new-guards.js";
 
 export interface Candidate {
   readonly proposal: Edited;
@@ -21,7 +21,11 @@ export function isObjectionable(design: Design, edit: Edit): boolean {
   return (
     isRefusedByEngine(design, edit) ||
     changes.some(
-      (change) => holdsTooMuch(change) || skipsUnnoticed(edited, change) || countsWhatIsNoAmount(design, change),
+      (change) =>
+        holdsTooMuch(change) ||
+        skipsUnnoticed(edited, change) ||
+        rejectsTooLate(design, change) ||
+        countsWhatIsNoAmount(design, change),
     )
   );
 }

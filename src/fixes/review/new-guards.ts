@@ -2,12 +2,12 @@
 import { isPeriodic } from "../../analysis/resources.js";
 import { columnNamesIn, entityOf } from "../../analysis/statements.js";
 import { isEffect } from "../../analysis/steps.js";
-import type { Design } from "../../model/design.js";
+import { type Design, named } from "../../model/design.js";
 import type { Expr } from "../../model/sql.js";
 import { allSteps, type Step } from "../../model/steps.js";
 import { conjuncts, rowUpdateOf } from "../../sql/walk.js";
 import { amountsIn, matchesSeveral, textOf } from "../editing/conditions.js";
-import { isSql, loopsAround, stepsAfter, usesRows } from "../editing/flow.js";
+import { isSql, loopsAround, stepsAfter, stepsBefore, usesRows } from "../editing/flow.js";
 import { insistsOnEveryPass } from "../editing/row-checks.js";
 import { transactionsIn } from "../editing/transactions.js";
 import { type Change, originalOf } from "./change.js";
@@ -50,6 +50,21 @@ function goesOnRegardless(design: Design, { operation }: Change, write: Step): b
     (isSql(step, "update") && amountsIn(step.statement).length > 0 && step.statement.set.length === 1) ||
     (isSql(step, "insert") && operation.trigger.kind === "request");
   return !usesRows(rest[0]) && allSteps(rest).some(restsOnIt);
+}
+
+/** Whether a new check can turn a request away once a call has taken effect for good. */
+export function rejectsTooLate(design: Design, change: Change): boolean {
+  const { steps, trigger } = change.operation;
+  // Under a key that the fix brings, the request that loses has only repeated the winner's call.
+  const isForGood = (step: Step): boolean =>
+    step.kind === "call" &&
+    originalOf(change, step) === step &&
+    ["payment", "write"].includes(named(design.externals, step.external)?.effect ?? "");
+  const isNewCheck = (step: Step): boolean => step.kind === "require" && !originalOf(change, step);
+  return (
+    trigger.kind === "request" &&
+    allSteps(steps).some((step) => isNewCheck(step) && stepsBefore(steps, step).some(isForGood))
+  );
 }
 
 export function skipsUnnoticed(design: Design, change: Change): boolean {

@@ -1,29 +1,18 @@
 /** A right fix can bring the next flaw with it: a new transaction deadlocks, or a repeat no longer sends the message. */
 import { type Design, named } from "../../model/design.js";
-import { applyEdit, type Edit } from "../../model/edit.js";
+import { applyEdit } from "../../model/edit.js";
 import { changed } from "../editing/flow.js";
 import { lockingInOrder, lockOrderOf } from "../editing/lock-order.js";
 import { deferrable, throughOutbox } from "../editing/outbox.js";
 import { transactionsIn } from "../editing/transactions.js";
-import type { Edited } from "../technique.js";
-
-function joined(first: Edit, second: Edit): Edit {
-  const merged = <Item extends { readonly name: string }>(a: readonly Item[] = [], b: readonly Item[] = []): Item[] => [
-    ...new Map([...a, ...b].map((item) => [item.name, item])).values(),
-  ];
-  return {
-    ...first,
-    entities: merged(first.entities, second.entities),
-    operations: merged(first.operations, second.operations),
-  };
-}
+import { type Edited, joinEdits } from "../technique.js";
 
 function withLocksInOrder(design: Design, { title, tradeOff, edit }: Edited): Edited[] {
   const holders = (edit.operations ?? []).filter(({ steps }) => transactionsIn(steps).length === 1);
   const edited = applyEdit(design, edit);
   const operations = changed(holders, (each) => lockingInOrder(edited, each, lockOrderOf(edited, holders)));
   return operations.length > 0 && !title.includes("one order")
-    ? [{ title: `${title}, with the rows locked in one order`, tradeOff, edit: joined(edit, { operations }) }]
+    ? [{ title: `${title}, with the rows locked in one order`, tradeOff, edit: joinEdits(edit, { operations }) }]
     : [];
 }
 
@@ -34,7 +23,7 @@ function withOutbox(design: Design, { title, tradeOff, edit }: Edited): Edited[]
   const outbox = operation && !isRelayed && throughOutbox(edited, operation, deferrable(edited, operation));
   const later = `${tradeOff} The effects happen a little later, and the relay may repeat them.`;
   return outbox
-    ? [{ title: `${title}, and send its effects through an outbox`, tradeOff: later, edit: joined(edit, outbox) }]
+    ? [{ title: `${title}, and send its effects through an outbox`, tradeOff: later, edit: joinEdits(edit, outbox) }]
     : [];
 }
 

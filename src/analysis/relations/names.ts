@@ -15,6 +15,26 @@ export const soundsLikeAccounting = endsIn(
   /(?<!sort|display)(^| )(order|payment|invoice|ledger|refund|payout|receipt|transaction|(ledger|journal) (entry|line)|payment record|audit (log|trail))$/,
 );
 
+const MONEY = /\b(amount|balance|cent|pence|paid|charged|refunded|owed|payout|salary|debit|fund|(grand|sub) ?total)\b/;
+/** What a thing costs, or may cost, is no record that money has moved. */
+const TERMS =
+  /\b(price|cost|rate|limit|min|max|minimum|maximum|threshold|budget|target|discount|default|id|at|count|is)\b/;
+
+const soundsLikePriceList = endsIn(/(^| )(price|rate|tariff|tier|plan|discount|coupon|limit|budget|variant|option)$/);
+
+/** The first column that holds a sum of money. An amount beside a unit is one of something else. */
+export const moneyColumnOf = memoised((entity: Entity): string | undefined => {
+  if (soundsLikePriceList(entity)) return undefined;
+  const { columns } = entity;
+  const has = (pattern: RegExp): boolean => columns.some(({ name }) => pattern.test(nounsOf(name).join(" ")));
+  return columns.find(({ name, type, kind }) => {
+    const words = nounsOf(name).join(" ");
+    if (!["integer", "decimal", "unknown"].includes(kind) || TERMS.test(words)) return false;
+    if (words === "amount") return !has(/^(unit|uom|measure)( id)?$/);
+    return /^money/i.test(type) || MONEY.test(words) || (/\b(total|fee|value|sum)\b/.test(words) && has(/^currency/));
+  })?.name;
+});
+
 export const soundsDisposable = endsIn(
   /(^| )(session|token|key|code|notification|cart|preference|setting|draft|lock|device|profile)$/,
 );

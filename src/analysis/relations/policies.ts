@@ -3,7 +3,7 @@
 import { type Design, named } from "../../model/design.js";
 import type { DeletePolicy, Entity, Relation } from "../../model/entity.js";
 import { linkEvidence } from "./junctions.js";
-import { soundsDisposable, soundsLikeAccounting, soundsLikePartOf } from "./names.js";
+import { moneyColumnOf, soundsDisposable, soundsLikeAccounting, soundsLikePartOf } from "./names.js";
 import { canBeCleared, deletedEntities, requiredColumns } from "./relations.js";
 
 const POLICY_CHOICES = [
@@ -46,7 +46,8 @@ export function suitedPolicy(relation: Relation): DeletePolicy {
 export const LONG_CHAIN = 3;
 
 export function isKept(entity: Entity): boolean {
-  return entity.retention === "keep" || (entity.retention === undefined && soundsLikeAccounting(entity));
+  if (entity.retention !== undefined) return entity.retention === "keep";
+  return soundsLikeAccounting(entity) || (moneyColumnOf(entity) !== undefined && !soundsDisposable(entity));
 }
 
 /** Whether the design leaves open what a real delete does, and such a delete is to be expected. */

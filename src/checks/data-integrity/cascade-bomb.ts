@@ -1,6 +1,6 @@
 import type { Flaw, Inquiry } from "../../analysis/flaw.js";
 import { closedComponents, postOrder } from "../../analysis/graph.js";
-import { fileColumnsOf } from "../../analysis/relations/names.js";
+import { fileColumnsOf, moneyColumnOf, soundsLikeAccounting } from "../../analysis/relations/names.js";
 import { isKept, LONG_CHAIN } from "../../analysis/relations/policies.js";
 import { cascades, cascadesFrom, deleterOf, nameOf, relationsOf } from "../../analysis/relations/relations.js";
 import { arrowed, listed } from "../../analysis/wording.js";
@@ -17,7 +17,7 @@ import type { Guide, Rule } from "../rule.js";
 
 const guide: Guide = {
   level: "critical, high or med",
-  what: "A cascade reaches data with `retention: keep` (critical; suspected where only a name such as payments says so), reaches a table with `size: large` (high), follows three or more references (med), or erases rows that name files in an object store (med, suspected).",
+  what: "A cascade reaches data with `retention: keep` (critical; suspected where only a name such as payments, or a column of money, says so), reaches a table with `size: large` (high), follows three or more references (med), or erases rows that name files in an object store (med, suspected).",
   why: "One short DELETE erases records that had to stay, or locks thousands of rows at once.",
   mend: "Restrict the delete, set the reference to NULL, soft-delete the parent, or clean up in batches.",
   example: `
@@ -73,7 +73,9 @@ function directFlaw(relation: Relation, ancestors: readonly string[]): Flaw {
   const { child, reference } = relation;
   const isGuess = child.retention !== "keep" && isKept(child);
   const severity: Severity = isKept(child) ? "critical" : "high";
-  const kept = isGuess ? "which by their name are records to keep" : "which must be kept";
+  const money = soundsLikeAccounting(child) ? undefined : moneyColumnOf(child);
+  const guess = money ? `which hold money in ${money}` : "which by their name are records to keep";
+  const kept = isGuess ? guess : "which must be kept";
   const harm = isKept(child) ? kept : "which may be thousands: one long transaction locks them all";
   return {
     subject: reference.parent,
@@ -81,7 +83,7 @@ function directFlaw(relation: Relation, ancestors: readonly string[]): Flaw {
     span: reference.span,
     severity,
     confidence: isGuess ? "suspected" : "confirmed",
-    readings: isGuess ? [`line ${child.span.line}: the name ${child.name} read as: retention: keep`] : [],
+    readings: isGuess ? [`line ${child.span.line}: the name ${money ?? child.name} read as: retention: keep`] : [],
     message: `Deleting a row of ${listed(ancestors, "or")} cascades through ${nameOf(relation)} and erases its rows of ${child.name}, ${harm}.`,
     test: isKept(child)
       ? `Delete a row of ${reference.parent} that has ${child.name}, and assert that they are all still there.`

@@ -19,9 +19,13 @@ export function statesIn(fact: LifecycleDraft | StateList): State[] {
   return [...(fact.states ?? []), ...used, ...at(fact.initial), ...at(fact.terminal), ...at(forbidden)];
 }
 
-/** A list of half the states in use, or fewer, is about those alone, whatever its heading promises. */
-function isClosed({ fact }: Says, statesUsed: number): boolean {
-  return "closed" in fact ? fact.closed && fact.states.length > statesUsed / 2 : fact.listed === true;
+/** A list of half the states in use, or fewer, is about those alone, whatever its heading. One of them all is whole. */
+function isClosed({ fact }: Says, used: ReadonlySet<string>, keyOf: (name: string) => string): boolean {
+  if (!("closed" in fact)) return fact.listed === true;
+  const listed = new Set(fact.states.map(({ name }) => keyOf(name)));
+  return (
+    (fact.closed && listed.size > used.size / 2) || (used.size > 1 && [...used].every((state) => listed.has(state)))
+  );
 }
 
 function edgeOf({ from, to }: { readonly from: string; readonly to: string }): string {
@@ -68,7 +72,7 @@ class Joiner {
     const isLoose = this.ruling[0]?.rank === "loose";
     const used = new Set(this.ruling.flatMap(({ fact }) => statesIn(fact)).map(({ name }) => this.keyOf(name)));
     const closed = bestRanked(
-      this.says.filter((each) => isClosed(each, used.size) && (isLoose || each.rank !== "loose")),
+      this.says.filter((each) => isClosed(each, used, this.keyOf) && (isLoose || each.rank !== "loose")),
     );
     const allowed = column?.allowed?.map((name) => ({ name, span: column.span }));
     const listed = closed.flatMap(({ fact }) => fact.states ?? []);

@@ -11,6 +11,9 @@ export interface Diagram {
 }
 
 const MERMAID_SETTINGS = /^\s*---[ \t]*\n[\s\S]*?\n\s*---[ \t]*$|%%\{[^%]*\}%%|%%.*/gm;
+/** A style that is put on a name, and the semicolon that may end a line, though not that of `&gt;` or `#59;`. */
+const MERMAID_TRIMMINGS = /:::[\w-]+(?:,[\w-]+)*|(?<![&#]\w{1,8});(?=[ \t]*$)/gm;
+const NEXT_TRANSITION = /;(?=\s*(?:\[\*\]|[\p{L}\p{N}_]{1,80})\s*-->)/gu;
 const MERMAID_TYPE =
   /^\s*(stateDiagram|erDiagram|sequenceDiagram|classDiagram|flowchart|graph)(?:-v2|-elk)?(?![\w:.-])/i;
 const PLANTUML_SETTINGS =
@@ -23,7 +26,7 @@ export function diagramOf(fence: Fence): Diagram | undefined {
   if (!isPlantUml && !isPlain(fence) && !language.includes("mermaid")) return undefined;
   const title = /^[ \t]*title\b:?[ \t]*["']?([^"'\n]+)/m.exec(body.text)?.[1];
   if (isPlantUml) return { language: "plantuml", type: "", title, body: body.blank(PLANTUML_SETTINGS) };
-  const bare = body.blank(MERMAID_SETTINGS);
+  const bare = body.blank(MERMAID_SETTINGS).blank(MERMAID_TRIMMINGS);
   const type = MERMAID_TYPE.exec(bare.text)?.[1]
     ?.toLowerCase()
     .replace(/^graph$/, "flowchart");
@@ -37,10 +40,11 @@ const DECORATION =
   /^(?:note|classDef|class(?!.*(?:\{|>>)$)|style|click|direction|hide|show|scale|title|caption|header|footer|left to right|top to bottom|accTitle|accDescr|stateDiagram|erDiagram|classDiagram|allow_?mixing|set separator)(?:-v2)?(?:$|:|\s(?!\s*(?:[-<|}:]|\{$)))/;
 
 /** The trimmed lines that say something, without notes and styling. */
-export function statementsOf({ body }: Diagram): Passage[] {
+export function statementsOf({ body, type }: Diagram): Passage[] {
   let noteEnd: RegExp | undefined;
   return body
     .lines()
+    .flatMap((line) => (type === "statediagram" ? line.split(NEXT_TRANSITION) : line))
     .map((line) => line.trim())
     .filter(({ text }) => {
       if (noteEnd) noteEnd = noteEnd.test(text) ? undefined : noteEnd;

@@ -2,6 +2,7 @@ import { readProse } from "../prose/index.js";
 import { arrowCells } from "./arrow-lines/cells.js";
 import { arrowLines } from "./arrow-lines/index.js";
 import { classDiagrams } from "./class-diagram/index.js";
+import { databaseName } from "./database-name.js";
 import { dbmlSchemas } from "./dbml/index.js";
 import { drawings } from "./drawing/index.js";
 import { drizzleSchemas } from "./drizzle.js";
@@ -53,5 +54,6 @@ export const NOTATIONS: readonly Notation[] = [
   straySteps,
   readProse,
   mistaggedSteps,
+  databaseName,
   leftovers,
 ];

@@ -75,7 +75,7 @@ function draftOf(block: Block, found: readonly (Entry | undefined)[], known: Kno
   const saying = (test: (text: string) => boolean): string[] =>
     entries.filter(({ name, remarks }) => remarks.some((text) => text !== name && test(text))).map(({ name }) => name);
   const isOfTerminals = saysTerminal(label) && !/\band\b|&/.test(label);
-  const isWhole = (ALL_STATES.test(label) || MEANING.test(header)) && !SOME_STATES.test(label);
+  const isWhole = (ALL_STATES.test(label.replace(/[(（].*/, "")) || MEANING.test(header)) && !SOME_STATES.test(label);
   const list = {
     span: block.span,
     hints: hintsOf(block),

@@ -1,19 +1,28 @@
 import type { LifecycleDraft, StateList } from "../draft.js";
-import type { Paragraph, Passage } from "../markdown/document.js";
+import type { Block } from "../markdown/document.js";
+import { diagramOf } from "./diagram.js";
+import { type Line, rowLine } from "./lines.js";
 import type { Known, Notation } from "./notation.js";
-import { isInReleaseNotes } from "./placement.js";
+import { isInReleaseNotes, leadOf } from "./placement.js";
 import { hintsOf } from "./states/context.js";
 import { saysReopenable } from "./states/vocabulary.js";
+import { isPlain } from "./tags.js";
 
 /** `@` stands for a run of states. */
 const PHRASES: readonly (readonly ["initial" | "terminal", RegExp])[] = [
   [
     "terminal",
-    /(?<!non-?|not (?:an? )?|(?:to|reach\w*|until) an? )\b(?:terminal|(?:final|end) (?=stat))(?: ?stat(?:es?|us(?:es)?))?(?: (?:is|are))?[\s:(—-]*@(\d+)/gi,
+    /(?<!non-?|not (?:an? )?|(?:to|reach\w*|until) an? )\b(?:terminal|(?:final|end) (?=stat))(?: ?(?:stat(?:es?|us(?:es)?)|phases?|outcomes?)(?: (?:of|for) (?:\w+ ){0,2}\w+)?)?(?: (?:is|are|include))?[\s:(|—–-]*@(\d+)/gi,
   ],
   [
     "terminal",
     /@(\d+)\s*(?:stat(?:es?|us(?:es)?) )?(?:(?:is|are) (?:both |all |the |an? |only |considered |\w+ly )*|\()(?:terminal|final|end stat|sinks?\b|absorbing)/gi,
+  ],
+  ["terminal", /@(\d+)[\s:|—–-]+(?:an? )?(?:terminal|final)(?: stat(?:es?|us(?:es)?)\b|\s*(?:$|[|.,;(]))/gi],
+  ["terminal", /\b(?:no (?:transitions?|way) (?:leads? )?(?:out of|from|leaves?)|nothing leaves) @(\d+)(?! to\b)/gi],
+  [
+    "terminal",
+    /@(\d+) (?:(?:has|have) no (?:outgoing|further) transitions|ends? the life ?cycle|(?:is|are) never left)/gi,
   ],
   ["terminal", /(?:终态|終態|最终状态|최종 상태|estados? finale?s?|endzust[aä]nde?)[\s:：(（是为]*@(\d+)/gi],
   ["terminal", /@(\d+)\s*(?:[是为均都]+|[(（은는])\s*(?:终态|終態|最终状态|(?:종결|최종|종료) 상태)/g],
@@ -32,9 +41,15 @@ const ASSIGNMENT = /`?\bstat(?:e|us) ?[=:] ?["']?(\w{1,60})["']?`?/gi;
 const WORD = /`([^`]{1,60})`|"([^"]{1,60})"|[A-Za-z][\w-]*|[\p{L}]+/gu;
 const RUN = /\0[^\0]+\0(?:(?:[\s,/、，和与]|\band\b|\bor\b)+\0[^\0]+\0)*/g;
 
-function listsIn(sentence: Passage, paragraph: Paragraph, known: Known): StateList[] {
+function listsIn(sentence: Line, block: Block, known: Known): StateList[] {
   const marked = sentence.text
     .replaceAll("@", " ")
+    .replace(/`\w+(?: ?[|/,] ?\w+)+`/g, (names) =>
+      names
+        .slice(1, -1)
+        .split(/ ?[|/,] ?/)
+        .join(", "),
+    )
     .replace(ASSIGNMENT, "state `$1`")
     .replace(WORD, (word, code?: string, quoted?: string) => {
       const name = code ?? quoted ?? word;
@@ -50,7 +65,7 @@ function listsIn(sentence: Passage, paragraph: Paragraph, known: Known): StateLi
       .flatMap(([, index]) => runs[Number(index)] ?? [])
       .map((name) => ({
         span,
-        hints: hintsOf(paragraph),
+        hints: hintsOf(block),
         states: [{ name, span }],
         closed: false,
         [role]: [name],
@@ -64,7 +79,7 @@ const TARGET =
 const NOT_SO = /\b(?:never|cannot|no longer|future|later|could|would|previously)\b/i;
 
 /** "Any job may move to the `paused` state", where the document's one lifecycle has no such state. */
-function undrawnIn({ text, span }: Passage, drawn: LifecycleDraft, known: Known): StateList[] {
+function undrawnIn({ text, span }: Line, drawn: LifecycleDraft, known: Known): StateList[] {
   const undrawn = [...text.matchAll(TARGET)]
     .map((match) => ({ name: match.slice(1).find(Boolean) ?? "", span }))
     .filter(({ name }) => !known.hasState(name));
@@ -72,16 +87,29 @@ function undrawnIn({ text, span }: Passage, drawn: LifecycleDraft, known: Known)
   return undrawn.length > 0 && !NOT_SO.test(text) ? [{ span, hints: drawn.hints, states, closed: false, undrawn }] : [];
 }
 
+const TERMINAL_LABEL = /^\P{L}*(?:terminal|final|end)(?: (?:stat\w+|phases?|outcomes?)\b.{0,30}|\P{L}*)$/iu;
+
+/** The parts of a block that may each say something of a state. Under "Terminal states", an item need only name one. */
+function linesOf(block: Block): Line[] {
+  if (block.kind === "table") return block.rows.map(rowLine);
+  if (block.kind === "list") return [];
+  if (block.kind === "fence")
+    return isPlain(block) || diagramOf(block) ? block.body.lines().filter(({ text }) => !/->|→/.test(text)) : [];
+  const isLabelled = [leadOf(block), block.headings[0]?.text ?? ""].some((label) => TERMINAL_LABEL.test(label));
+  const [first] = block.sentences;
+  const named = isLabelled && first && !/->|→|\b(?:not|non)\b/i.test(first.text.slice(0, 40));
+  return [...block.sentences, ...(named ? [{ text: `terminal: ${first.text}`, span: first.span }] : [])];
+}
+
 /** Sentences that name initial, final or further states of a lifecycle that is given elsewhere. */
 export const stateSentences: Notation = (document, known) => {
   const [drawn, ...others] = known.drafts.flatMap(({ lifecycles = [] }) => lifecycles);
-  const stateLists = document
-    .all("paragraph")
-    .filter((paragraph) => !isInReleaseNotes(paragraph))
-    .flatMap((paragraph) =>
-      paragraph.sentences.flatMap((sentence) => [
-        ...listsIn(sentence, paragraph, known),
-        ...(drawn && others.length === 0 ? undrawnIn(sentence, drawn, known) : []),
+  const stateLists = document.blocks
+    .filter((block) => drawn && !isInReleaseNotes(block))
+    .flatMap((block) =>
+      linesOf(block).flatMap((line) => [
+        ...listsIn(line, block, known),
+        ...(drawn && others.length === 0 && block.kind === "paragraph" ? undrawnIn(line, drawn, known) : []),
       ]),
     );
   return stateLists.length > 0 ? [{ rank: "loose", stateLists }] : [];

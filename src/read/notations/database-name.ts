@@ -1,0 +1,43 @@
+import { groupsOf } from "../../model/collections.js";
+import type { Draft } from "../draft.js";
+import type { Block } from "../markdown/document.js";
+import { diagramOf } from "./diagram.js";
+import { type Line, rowLine } from "./lines.js";
+import type { Notation } from "./notation.js";
+import { isInReleaseNotes } from "./placement.js";
+import { isPlain } from "./tags.js";
+
+const ENGINE =
+  /(?<![\w/.-])(?:(postgres(?:ql)?|cockroachdb|supabase)|(mysql|mariadb|innodb|planetscale)|(sqlite|cloudflare d1|sql server|oracle db|mongo(?:db)?|dynamo(?:db)?|cassandra|firestore|foundationdb|spanner))(?![a-z/-])/gi;
+/** What stands before an engine that is not the one in use. */
+const SET_ASIDE =
+  /\b(?:not|no|unlike|instead of|rather than|(?:mov|migrat|switch)\w+ (?:\w+ )?(?:from|off)|previously|formerly|legacy|considered|alternatives?|could|might|would|e\.g|such as|like|over)\b(?:(?!\b(?:to|but|use[sd]?)\b)[^;]){0,40}$/i;
+
+function linesOf(block: Block): readonly Line[] {
+  if (block.kind === "paragraph") return block.sentences;
+  if (block.kind === "table") return block.rows.map(rowLine);
+  return block.kind === "fence" && (isPlain(block) || diagramOf(block)) ? block.body.lines() : [];
+}
+
+/** The database that a document names, in its words or in a diagram. Of several, only one that is named far more often. */
+export const databaseName: Notation = (document, known): Draft[] => {
+  const blocks = document.blocks.filter(
+    (block) =>
+      !isInReleaseNotes(block) && !block.headings.some(({ text }) => /alternative|rejected|future/i.test(text)),
+  );
+  const mentions = blocks.flatMap(linesOf).flatMap(({ text }) =>
+    [...text.matchAll(ENGINE)]
+      .filter(({ index }) => !SET_ASIDE.test(text.slice(Math.max(0, index - 60), index)))
+      .map(([name, postgres, mysql]) => ({
+        name,
+        engine: (postgres && "postgres") || (mysql && "mysql") || name.toLowerCase().slice(0, 5),
+      })),
+  );
+  const [most, next = []] = groupsOf(mentions, ({ engine }) => engine).sort((a, b) => b.length - a.length);
+  if (!most || most.length < 2 * next.length) return [];
+  const [{ name, engine }] = most;
+  if (engine === "postgres" || engine === "mysql") return [{ rank: "loose", settings: { database: engine } }];
+  if (!known.hasDesign || known.drafts.some(({ settings }) => settings?.database)) return [];
+  const text = `The design names ${name}, which is not simulated: PostgreSQL stands in for it.`;
+  return [{ rank: "loose", settings: { database: "postgres" }, assumptions: [{ span: document.whole.span, text }] }];
+};

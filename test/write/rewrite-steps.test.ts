@@ -129,9 +129,21 @@ describe("writing down a reading of prose", () => {
   const prose = ["1. Load the coupon by id.", "2. Decrement `remaining` by 1 and save the coupon.", "3. Return 200."];
   const exact = ["SELECT remaining FROM coupons WHERE id = :id", "UPDATE coupons SET remaining = 0 WHERE id = :id"];
 
+  const change = newSteps("POST /coupons/:id/use", lines("pass", ...exact, "return"));
+
+  it("writes a change that does not confirm it as a note, once", async () => {
+    const after = await rewritten("d.md", lines("## POST /coupons/:id/use", "", ...prose), change);
+    expect(after).toMatch(/To do: reword[\s\S]*SET remaining = 0/);
+    expect(await rewritten("d.md", after, change)).toBe(after);
+    expect((await manuscriptOf("d.md", after)).design).toMatchObject({
+      operations: [{ confidence: "suspected" }],
+      unread: [],
+    });
+  });
+
   it("puts a fence below the prose, which stays, and leaves out steps that do nothing", async () => {
     const document = (...fence) => lines("## POST /coupons/:id/use", "", ...prose, ...fence, "", "## Notes");
-    const edit = newSteps("POST /coupons/:id/use", lines("pass", ...exact, "return"));
+    const edit = (design) => ({ operations: [{ ...change(design).operations[0], confidence: "confirmed" }] });
     const after = await rewritten("d.md", document(), edit);
     expect(after).toBe(document("", "```steps", ...exact, "```"));
     expect((await manuscriptOf("d.md", after)).design.operations).toMatchObject([{ confidence: "confirmed" }]);

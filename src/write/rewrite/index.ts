@@ -1,11 +1,12 @@
 /** Writes a decision into a design's own text. What is written is always read back and compared. */
 import { type Design, named } from "../../model/design.js";
-import { applyEdit, type Edit } from "../../model/edit.js";
+import type { Edit } from "../../model/edit.js";
+import { applyEdit } from "../../model/edit.js";
 import { InputError } from "../../model/source.js";
-import { replaceSteps } from "../../model/steps.js";
 import { fileError, lineOf } from "../../read/problems.js";
 import { type Change, changesBetween } from "../changes.js";
 import { commenting } from "./entries.js";
+import { guessChangedBy, withNote, withoutIdleSteps } from "./guesses.js";
 import { edited, type Manuscript, pagesOf } from "./manuscript.js";
 import type { Entry } from "./page.js";
 import { editsOf, nextEdits } from "./plan.js";
@@ -31,10 +32,9 @@ function addsNothing(read: Design, intended: Design): boolean {
   );
 }
 
-/** Prose is read in the light of the schema, so its reading may move with it. The prose itself has not changed. */
-function isNewReading(change: Change, edit: Edit): boolean {
-  if (change.kind !== "steps" || named(edit.operations ?? [], change.after.name)) return false;
-  return change.before.confidence === "suspected" && change.after.confidence === "suspected";
+/** Prose is read in the light of the schema, so a guess may move with it. The prose itself has not changed. */
+function isNewGuess(change: Change): boolean {
+  return change.kind === "steps" && change.before.confidence === "suspected" && change.after.confidence === "suspected";
 }
 
 /** Writing down a reading that has gone missing would confirm it, which only its author may do. */
@@ -43,23 +43,11 @@ function confirmsUnasked(change: Change, intended: Design): boolean {
   return section === "operations" && !key && named(intended.operations, name)?.confidence === "suspected";
 }
 
-/** A reading has a step for each sentence, also where it does nothing. Written down, those would only be noise. */
-function withoutIdleSteps(design: Design, edit: Edit): Edit {
-  const operations = edit.operations?.map((operation) => {
-    if (named(design.operations, operation.name)?.confidence !== "suspected") return operation;
-    const all = replaceSteps(operation.steps, (step) => (step.kind === "pass" ? [] : undefined));
-    const last = all.at(-1);
-    const steps = last?.kind === "end" && last.ending === "ok" ? all.slice(0, -1) : all;
-    return steps.length ? { ...operation, steps } : operation;
-  });
-  return { ...edit, operations };
-}
-
 async function converge(start: Manuscript, edit: Edit, inPlace: boolean): Promise<Manuscript | undefined> {
   const intended = applyEdit(start.design, edit);
   let current = start;
   for (let round = 0; round < MOST_ROUNDS; round++) {
-    const changes = changesBetween(current.design, intended).filter((change) => !isNewReading(change, edit));
+    const changes = changesBetween(current.design, intended).filter((change) => !isNewGuess(change));
     if (changes.length === 0) return addsNothing(current.design, intended) ? current : undefined;
     if (changes.some((change) => confirmsUnasked(change, intended))) return undefined;
     const edits = nextEdits(pagesOf(current), current.design, changes, inPlace);
@@ -87,8 +75,11 @@ async function record(
 function attemptsAt(start: Manuscript, decision: Decision): (() => Promise<Manuscript | undefined>)[] {
   const { design } = start;
   const span = lineOf(design.file, 1);
-  if (decision.kind === "edit")
+  if (decision.kind === "edit") {
+    const guess = guessChangedBy(design, decision.edit);
+    if (guess) return [() => withNote(start, guess, decision.edit)];
     return [true, false].map((inPlace) => () => converge(start, withoutIdleSteps(design, decision.edit), inPlace));
+  }
   if (decision.kind === "answer") {
     const { question, key, label } = decision;
     const answers = [...design.answers.filter((answer) => answer.question !== question), { span, question, key }];

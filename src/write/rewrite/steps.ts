@@ -1,8 +1,9 @@
 /** Writes an operation's new steps in the form that its old ones have. */
 import type { Operation } from "../../model/design.js";
+import type { Span } from "../../model/source.js";
 import type { Dialect } from "../../model/sql.js";
 import { allSteps, type Step, type Steps } from "../../model/steps.js";
-import type { Document, Heading } from "../../read/markdown/document.js";
+import type { Document } from "../../read/markdown/document.js";
 import { titleKey } from "../../read/merge/declarations.js";
 import { operationName } from "../../read/notations/steps-fence.js";
 import type { TextEdit } from "../../read/source.js";
@@ -70,10 +71,12 @@ function inYaml(page: Page, pair: Pair, change: StepsChange, dialect: Dialect): 
   return replaceValue(page, pair, text.includes("\n") ? `${text.trimEnd()}\n` : text);
 }
 
-/** The end of what stands directly under a heading. */
-function sectionEnd(document: Document, heading: Heading | undefined): number {
+/** Adds lines after all that stands directly under the heading of a place. */
+export function belowSection(page: Page, document: Document, { start }: Span, lines: readonly string[]): TextEdit {
+  const heading = document.headings.findLast(({ span }) => span.start <= start);
   const own = document.blocks.filter((block) => block.headings[0] === heading);
-  return Math.max(heading?.span.end ?? 0, ...own.map(({ span }) => span.end));
+  const end = Math.max(heading?.span.end ?? 0, ...own.map(({ span }) => span.end));
+  return linesAfter(page.text, page.text[end - 1] === "\n" ? end - 1 : end, "", lines);
 }
 
 /** A `steps` fence below the prose, which stays. Where no heading names the operation, the fence gets one. */
@@ -82,8 +85,7 @@ function newFence(page: Page, document: Document, { name, span }: Operation, ste
   const isNamed = nearest && titleKey(operationName(nearest.text)) === titleKey(name);
   const title = isNamed ? [] : ["", `${"#".repeat(Math.min(6, (nearest?.depth ?? 1) + 1))} ${name}`];
   const fence = ["", "```steps", ...printSteps(steps, dialect).split("\n"), "```"];
-  const end = sectionEnd(document, nearest);
-  return linesAfter(page.text, page.text[end - 1] === "\n" ? end - 1 : end, "", [...title, ...fence]);
+  return belowSection(page, document, span, [...title, ...fence]);
 }
 
 export function writeSteps(pages: Pages, change: StepsChange, dialect: Dialect, inPlace: boolean): Writing[] {

@@ -10,10 +10,10 @@ import { askToConfirm, footingOf } from "./confirmation.js";
 import { accepts, answerTo, idleAcceptances, unusableAnswers } from "./decisions.js";
 import { findingOf } from "./finding.js";
 import { fixesFor } from "./fixes.js";
+import { guessQuestions } from "./guesses.js";
 import { inspectStated } from "./implied.js";
 import { type Inspection, inspector, surveysOf } from "./inspection.js";
 import type { AuditOptions } from "./options.js";
-import { readingQuestions } from "./readings.js";
 import { shortfallsOf } from "./shortfalls.js";
 import { type Stakes, stakesIn } from "./stakes.js";
 import { summarise } from "./summary.js";
@@ -90,7 +90,7 @@ export function audit(design: Design, options: AuditOptions = {}): Report {
 
   const asked = [
     ...counted.flatMap(({ flaw, finding }) => (flaw.question ? [{ inquiry: flaw.question, finding: finding.id }] : [])),
-    ...[...examined.flatMap(({ survey }) => survey.questions ?? []), ...readingQuestions(design)].map((inquiry) => ({
+    ...[...examined.flatMap(({ survey }) => survey.questions ?? []), ...guessQuestions(design)].map((inquiry) => ({
       inquiry,
       finding: undefined,
     })),

@@ -8,6 +8,7 @@ import { groupBy } from "../model/collections.js";
 import { type Design, SEVERITIES } from "../model/design.js";
 import { idOf } from "../model/ids.js";
 import { isDismissed } from "./decisions.js";
+import { weighedAgainstUnread } from "./guesses.js";
 
 interface Examined {
   readonly check: Check;
@@ -42,7 +43,8 @@ export interface Examination {
 export function examine(context: AuditContext): Examination {
   const { flaws: fromRuns, covered } = diagnose(RULES, context);
   const found = RULES.flatMap((rule) => (rule.find?.(context) ?? []).map((flaw) => ({ ...flaw, rule })));
-  const byCheck = groupBy([...found, ...fromRuns], ({ rule }) => rule.check);
+  const weighed = [...found, ...fromRuns].flatMap((flaw) => weighedAgainstUnread(flaw, context.design));
+  const byCheck = groupBy(weighed, ({ rule }) => rule.check);
   const checks = CHECKS.map((check) => ({ check, flaws: distinct(byCheck.get(check.name) ?? [], context.design) }));
   return { checks, covered };
 }

@@ -2,6 +2,7 @@ import { groupsOf } from "../model/collections.js";
 import type { Design, Unread } from "../model/design.js";
 import type { CheckName } from "../model/report.js";
 import { allSteps } from "../model/steps.js";
+import { refusedGuesses } from "./guesses.js";
 
 const CHECKS_THAT_NEED: Record<Unread["about"], readonly CheckName[]> = {
   lifecycle: ["state-machine"],
@@ -16,9 +17,21 @@ export function unreadIn(design: Design): Unread[] {
   const steps = design.operations
     .flatMap((operation) => allSteps(operation.steps))
     .flatMap((step): Unread[] =>
-      step.kind === "unread" ? [{ span: step.span, reason: step.reason, about: "operation" }] : [],
+      step.kind === "unread"
+        ? [
+            {
+              span: step.span,
+              reason: step.reason,
+              about: "operation",
+              ...(step.prose !== undefined && { prose: true }),
+            },
+          ]
+        : [],
     );
-  const distinct = groupsOf([...design.unread, ...steps], ({ span }) => `${span.file}:${span.line}:${span.start}`);
+  const distinct = groupsOf(
+    [...design.unread, ...refusedGuesses(design), ...steps],
+    ({ span }) => `${span.file}:${span.line}:${span.start}`,
+  );
   return distinct
     .map((group): Unread => Object.assign({}, ...group))
     .sort(({ span: a }, { span: b }) => a.file.localeCompare(b.file) || a.line - b.line || a.start - b.start);

@@ -151,8 +151,8 @@ export interface Unread {
   readonly key?: UnreadKey;
   /** Words, a drawing or code, which a language model's reading could supply. */
   readonly prose?: true;
-  /** It may tell of a safeguard or of background work, which could prevent a flaw in a flow that was guessed. */
-  readonly mayGuard?: true;
+  /** It may tell of a safeguard or of background work, which could prevent a flaw. */
+  readonly mayGuard?: "safeguard" | "worker";
   /** Its author wrote it to be run, so leaving it out gives exit status 3. Never set for prose or a reading. */
   readonly isExact?: boolean;
 }

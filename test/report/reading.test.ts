@@ -18,5 +18,5 @@ it.each([
   ["resolve", "d.md"],
 ])("the question about a reading shows the steps: %s %s %s", (...args) => {
   const { stdout } = logicAudit(args, { cwd: folderWith({ "d.md": DESIGN }) });
-  expect(stdout).toMatch(/Is the reading right\?[\s\S]*DELETE FROM notes WHERE id = :/);
+  expect(stdout).toMatch(/Are they right\?[\s\S]*DELETE FROM notes WHERE id = :/);
 });

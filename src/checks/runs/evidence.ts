@@ -3,7 +3,7 @@ import type { Trail } from "../../explore/search/search.js";
 import { groupBy, unique } from "../../model/collections.js";
 import { type Design, named, type Resource, type Unread, type UnreadKey } from "../../model/design.js";
 import type { Confidence } from "../../model/source.js";
-import { allSteps, resourceOf } from "../../model/steps.js";
+import { allSteps, resourceOf, type Step } from "../../model/steps.js";
 import { sameName } from "../../sql/walk.js";
 import { printStepLine } from "../../write/steps.js";
 
@@ -42,10 +42,11 @@ export function evidenceOfRun(
   const resources = unique(
     [...taken].flatMap((step) => named(design.resources, (step && resourceOf(step)) ?? "") ?? []),
   );
+  // A guessed step that stands for no words is one answer to what the text leaves open.
+  const shown = (step: Step): string =>
+    printStepLine(step, design.database) + (step.prose === undefined ? " (supposed)" : "");
   const readings = [
-    ...[...byLine].map(
-      ([line, read]) => `line ${line} read as: ${read.map((step) => printStepLine(step, design.database)).join("; ")}`,
-    ),
+    ...[...byLine].map(([line, read]) => `line ${line} read as: ${read.map(shown).join("; ")}`),
     ...[...unread, ...unreadKeysIn(design, trail)].map(
       ({ span }) => `line ${span.line} was not read, and may prevent this`,
     ),

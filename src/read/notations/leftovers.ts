@@ -4,6 +4,7 @@ import { type Block, captionOf, type Document, type Fence } from "../markdown/do
 import { diagramOf } from "./diagram.js";
 import { rowText } from "./lines.js";
 import type { Known, Notation } from "./notation.js";
+import { unreadPassages } from "./passages/index.js";
 import { isInReleaseNotes } from "./placement.js";
 import { SCHEMA_WORD } from "./schema/stored.js";
 import { announcement } from "./states/context.js";
@@ -28,7 +29,7 @@ function causeOfFence(fence: Fence, known: Known): Cause | undefined {
   const { language, body } = fence;
   const diagram = diagramOf(fence);
   const isOfStates = announcement(fence, diagram?.title) === "lifecycle";
-  if (diagram?.type === "sequencediagram") return { about: "operation", reason: "this sequence diagram is not read" };
+  if (diagram?.type === "sequencediagram") return undefined;
   if (diagram?.type === "classdiagram" && isUnderSchema(fence)) {
     return { about: "other", reason: "these classes are not read as stored entities; an erDiagram would be" };
   }
@@ -85,22 +86,31 @@ function untoldLifecycle(document: Document, known: Known): Unread[] {
     heading?.span ?? known.drafts.flatMap(({ stateLists = [] }) => stateLists).find((list) => list.closed)?.span;
   const reason = "no transitions between these states were read; give them as arrows, a table or a stateDiagram";
   return span && !known.has("lifecycle")
-    ? [{ span, reason, about: known.hasDesign && heading ? "lifecycle" : "other" }]
+    ? [{ span, reason, about: known.hasDesign && heading ? "lifecycle" : "other", prose: true }]
     : [];
 }
 
 /** Lists what looks like design and no notation has read. */
 export const leftovers: Notation = (document, known) => {
   const blocks = document.blocks.filter((block) => !document.isRead(block) && !isInReleaseNotes(block));
-  const unread = blocks.flatMap((block): Unread | [] => {
-    const cause = causeOf(block, known);
+  const causes = new Map(blocks.map((block) => [block, causeOf(block, known)]));
+  const passages = unreadPassages(
+    document,
+    blocks.filter((block) => !causes.get(block)),
+    known,
+  );
+  const isDesign = known.hasDesign || passages.length > 0;
+  const unread = [...causes].flatMap(([block, cause]): Unread | [] => {
     // A picture or a query does not make a README a design. It is still listed, and holds up no check.
-    const counts = known.hasDesign || (block.kind === "fence" && cause?.about === "lifecycle");
-    return cause ? { span: block.span, ...cause, ...(!counts && { about: "other" }) } : [];
+    const counts = isDesign || (block.kind === "fence" && cause?.about === "lifecycle");
+    const isText = block.kind !== "paragraph" || block.raw.text.startsWith("<table");
+    return cause
+      ? { span: block.span, ...cause, ...(!counts && { about: "other" }), ...(isText && { prose: true }) }
+      : [];
   });
   const untold = unread.some(({ reason }) => /states|transitions/.test(reason)) ? [] : untoldLifecycle(document, known);
   const tooDeep = document.tooDeep.map(
     (span): Unread => ({ span, about: "other", reason: "this line is too long or nested too deeply to read" }),
   );
-  return [{ rank: "loose", unread: [...unread, ...untold, ...tooDeep] }];
+  return [{ rank: "loose", unread: [...unread, ...passages, ...untold, ...tooDeep] }];
 };

@@ -1,122 +1,102 @@
-import type { External, Note, Operation, Resource, Unread } from "../../model/design.js";
+import type { Unread } from "../../model/design.js";
 import { allSteps, type Steps } from "../../model/steps.js";
 import { compact } from "../../sql/build.js";
-import type { Part } from "../draft.js";
+import type { Draft } from "../draft.js";
 import type { Document } from "../markdown/document.js";
 import { type Candidate, candidatesIn } from "./flows/index.js";
 import type { Flow } from "./outline.js";
-import { stepsOf, tally } from "./read-flow.js";
-import { type Telling, Tellings } from "./retellings.js";
-import { Reading, type Setting } from "./steps/reading.js";
-import { triggerOf } from "./triggers.js";
-
-interface Found {
-  readonly operations: Part<Operation>[];
-  readonly resources: Map<string, Part<Resource>>;
-  readonly externals: Part<External>[];
-  readonly assumptions: Note[];
-  readonly unread: Unread[];
-}
+import { tally } from "./read-flow.js";
+import { withSilences } from "./silences/index.js";
+import type { Reading, Setting } from "./steps/reading.js";
+import { isBackground, triggerOf, withUnreadTrigger } from "./triggers.js";
+import { readWhole } from "./whole-steps.js";
 
 /** Most lists in a document are no flows. The less its place says that it is one, the more its steps have to. */
 function isFlow({ notation }: Candidate, { flow }: Reading, steps: Steps, hasDesign: boolean): boolean {
   const { stateful, writes, unread } = tally(steps);
-  // A flow that only sends a message stands for the outside world, as a queue with no publisher does.
+  if (stateful === 0 || unread > stateful) return false;
+  if (notation === "sql") return writes + unread > 0 || flow.standing === "certain";
+  if (notation === "sequence" || (notation === "numbered" && flow.standing === "certain")) return true;
+  if (notation === "numbered" && flow.standing === "named") return hasDesign || stateful > 1;
+  return stateful > 1 && (writes > 0 || flow.standing !== "possible");
+}
+
+/** In a diagram, a flow that only sends a message stands for the outside world, as a queue with no publisher does. */
+function isOutside({ notation }: Candidate, { name }: Flow, steps: Steps): boolean {
   const onlySends = allSteps(steps).every(({ kind }) => kind === "publish" || kind === "pass" || kind === "end");
-  if (notation === "sequence") return stateful + unread > 0 && !(onlySends && !flow.name.includes(" /"));
-  if (notation === "sql") return writes + unread > 0 || (stateful > 0 && flow.standing === "certain");
-  if (notation === "numbered" && flow.standing === "certain") return stateful + unread > 0;
-  if (notation === "numbered" && flow.standing === "named")
-    return hasDesign ? stateful > 0 : stateful > 1 && stateful * 2 >= unread;
-  return stateful > 1 && stateful >= unread && (writes > 0 || flow.standing !== "possible");
+  return notation === "sequence" && onlySends && !name.includes(" /");
 }
 
-const isPromised = ({ notation }: Candidate, { standing }: Flow): boolean =>
-  notation === "numbered" && standing === "named";
-
-function fingerprint(steps: Steps): string {
-  return JSON.stringify(steps, (key, value: unknown) => (key === "span" || key === "prose" ? undefined : value));
+/** A flow that is left out, and the steps that kept it from being read. */
+function leftOut(flow: Flow, steps: Steps): Unread[] {
+  const { name, span } = flow;
+  const causes = allSteps(steps).flatMap((step) => (step.kind === "unread" ? step : []));
+  const whole = { span, reason: `${name} is not read, since too little of it is understood` };
+  const marks = {
+    about: "operation",
+    prose: true,
+    ...(isBackground(flow) && { mayGuard: "worker" as const }),
+  } as const;
+  return [whole, ...causes].map(({ span, reason }) => ({ span, reason, ...marks }));
 }
 
-class Collector {
-  readonly found: Found = { operations: [], resources: new Map(), externals: [], assumptions: [], unread: [] };
-  private readonly seen = new Set<string>();
-  private readonly counts = new Map<string, number>();
-
-  private readonly tellings = new Tellings();
-
-  /** False when an earlier telling of the flow stands for this one. */
-  private admit(telling: Telling): boolean {
-    const { kept, left, agree } = this.tellings.add(telling) ?? {};
-    if (!kept || !left) return true;
-    const { span } = left;
-    const read = `${kept.name} is read from line ${kept.span.line}`;
-    if (agree) this.found.assumptions.push({ span, text: `${read}, which says all that line ${span.line} does.` });
-    else this.found.unread.push({ span, about: "operation", reason: `${read}, whose steps differ from these` });
-    if (left === telling) return false;
-    const at = this.found.operations.findIndex(({ steps }) => steps === left.steps);
-    this.found.operations.splice(at, 1);
-    this.counts.set(left.name, (this.counts.get(left.name) ?? 1) - 1);
-    return true;
-  }
-
-  add({ notation, blocks }: Candidate, reading: Reading, steps: Steps): void {
-    const { flow, setting } = reading;
-    const key = `${flow.name} ${fingerprint(steps)}`;
-    if (this.seen.has(key)) return;
-    this.seen.add(key);
-    // Subscribing both would have each message handled twice.
-    if (flow.queue !== undefined && this.counts.get(flow.name)) {
-      const reason = `${flow.name} is drawn again with other steps, and only the first version is read`;
-      this.found.unread.push({ span: flow.span, about: "operation", reason });
-      return;
-    }
-    const telling = {
-      name: flow.name,
-      span: flow.span,
-      steps,
-      isDrawn: notation === "sequence",
-      section: blocks[0]?.headings[0],
-    };
-    if (!this.admit(telling)) return;
-    for (const table of reading.tables.values()) setting.schema.add(table);
-    for (const [name, resource] of reading.resources)
-      this.found.resources.set(name, { ...resource, ...this.found.resources.get(name) });
-    this.found.externals.push(...reading.externals.values());
-    this.found.assumptions.push(...reading.assumptions);
-    const text = fingerprint(steps);
-    const choices = [...reading.choices].filter(([name]) => text.includes(`"${name}"`));
-    const params = choices.length > 0 ? Object.fromEntries(choices) : undefined;
-    const trigger = triggerOf(flow, steps);
-    const count = (this.counts.get(flow.name) ?? 0) + 1;
-    this.counts.set(flow.name, count);
-    const name = count > 1 ? `${flow.name} (${count})` : flow.name;
-    this.found.operations.push(compact({ name, span: flow.span, confidence: "suspected", steps, trigger, params }));
-  }
+function draftOf(reading: Reading, read: Steps): Draft {
+  const { flow, setting, keys, tables, resources, externals, assumptions, choices } = reading;
+  const { steps, unstated } = withSilences(reading, withUnreadTrigger(flow, read));
+  const text = JSON.stringify(steps, (key, value: unknown) =>
+    /^(?:span|prose|text|reason)$/.test(key) ? undefined : value,
+  );
+  for (const table of tables.values()) if (text.includes(`"${table.name}"`)) setting.schema.add(table);
+  const used = [...choices].filter(({ 0: name }) => text.includes(`"${name}"`));
+  const params = used.length > 0 ? Object.fromEntries(used) : undefined;
+  const { name, span } = flow;
+  return {
+    rank: "loose",
+    operations: [compact({ name, span, confidence: "suspected", steps, trigger: triggerOf(flow, read), params })],
+    entities: keys,
+    resources: [...resources.values()],
+    externals: [...externals.values()],
+    assumptions,
+    unstated,
+  };
 }
 
-export function operationsIn(document: Document, setting: Setting, hasDesign: boolean): Found {
-  const collector = new Collector();
-  const { found } = collector;
-  const isDesign = (): boolean => hasDesign || found.operations.length > 0;
-  const passedOver: Unread[] = [];
+/** Steps and their diagram, or two diagrams of one handler, would race each other if both were read. */
+function retold(told: Map<string | undefined, Flow>, { notation, blocks }: Candidate, flow: Flow): Unread | undefined {
+  const [section, isDrawn] = [blocks[0]?.headings[0], notation === "sequence"];
+  const key = flow.name.includes(" /") || flow.queue !== undefined ? flow.name : undefined;
+  const place = flow.isBackground ? undefined : `${section?.span.start} ${isDrawn}`;
+  const other = place && told.get(`${section?.span.start} ${!isDrawn}`);
+  const first = told.get(key) ?? (other && !(key && other.name.includes(" /")) ? other : undefined);
+  if (!first) for (const each of [key, place]) if (each) told.set(each, flow);
+  const reason = `${first?.name} is read from line ${first?.span.line}, and these steps may differ`;
+  return first && { span: flow.span, about: "operation", reason, prose: true, mayGuard: "safeguard" };
+}
+
+/** A draft for each flow, and one for each block that has a part which is not read. */
+export function operationsIn(document: Document, setting: Setting, hasDesign: boolean): Draft[] {
+  const drafts: Draft[] = [];
+  const told = new Map<string | undefined, Flow>();
   for (const candidate of candidatesIn(document)) {
-    let isTaken = candidate.notation === "sequence";
+    const unread = [...(candidate.unread ?? [])];
+    let isTaken = false;
     for (const flow of candidate.flows) {
-      const reading = new Reading(flow, setting);
-      const steps = stepsOf(reading);
-      const { stateful, unread } = tally(steps);
-      if (isFlow(candidate, reading, steps, isDesign())) {
-        collector.add(candidate, reading, steps);
+      const { reading, steps } = readWhole(flow, setting);
+      const counts = tally(steps);
+      if (isOutside(candidate, flow, steps)) continue;
+      if (isFlow(candidate, reading, steps, hasDesign || drafts.length > 0)) {
+        const again = retold(told, candidate, flow);
+        drafts.push(again ? { rank: "loose", unread: [again] } : draftOf(reading, steps));
         isTaken = true;
-      } else if (isPromised(candidate, flow) && stateful + unread > 0) {
-        const reason = "too little of this flow was understood; write it in a `steps` fence";
-        passedOver.push({ span: flow.span, about: "operation", reason });
+      } else if (counts.stateful + counts.unread > 0) {
+        unread.push(...leftOut(flow, steps));
+        isTaken ||= counts.stateful > 0 && flow.standing === "certain" && candidate.notation !== "code";
       }
     }
-    if (isTaken) for (const block of candidate.blocks) document.markRead(block);
-    found.unread.push(...(candidate.unread ?? []));
+    // A block of which nothing is taken is listed whole, with the others that no notation has read.
+    if (!isTaken) continue;
+    for (const block of candidate.blocks) document.markRead(block);
+    drafts.push({ rank: "loose", unread });
   }
-  // Only the whole document shows whether it is a design.
-  return isDesign() ? { ...found, unread: [...found.unread, ...passedOver] } : found;
+  return drafts;
 }

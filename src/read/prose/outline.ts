@@ -1,4 +1,5 @@
 import type { Span } from "../../model/source.js";
+import type { Line } from "../notations/lines.js";
 
 export type Role = "client" | "service" | "database" | "cache" | "queue" | "storage" | "external";
 
@@ -18,6 +19,8 @@ export interface Say {
   readonly inward?: boolean;
   /** The table that it may be about when it names none, such as the name of its database. */
   readonly hint?: string;
+  /** Why it cannot be read, where its form shows that already. */
+  readonly refusal?: string;
 }
 
 export interface Arm {
@@ -41,21 +44,45 @@ export interface Flow {
   readonly name: string;
   readonly span: Span;
   readonly nodes: readonly Node[];
-  /** The text around it, which may say that it is atomic, locked or idempotent. */
-  readonly context: string;
+  /** Its titles and the sentences around it, which may say that it is atomic, locked or idempotent. */
+  readonly remarks: readonly Line[];
   /** `certain` under an endpoint or in a sequence diagram; `named` under a heading such as "Checkout flow". */
   readonly standing: "certain" | "named" | "possible";
-  /** One that its section gives, away from its title. */
-  readonly endpoint?: string;
   /** The queue that starts it. */
   readonly queue?: string;
-  /** The message that starts it was sent with a delay. */
-  readonly delayed?: boolean;
+  /** It is a fence of SQL, which leaves nothing unsaid. */
+  readonly isLiteral?: boolean;
+  /** No request starts it. */
+  readonly isBackground?: boolean;
 }
 
 export function say(text: string, span: Span): Say {
   return { kind: "say", text, span };
 }
+
+export function unreadLoop(text: string, span: Span): Say {
+  return { ...say(text, span), refusal: "what is repeated or done side by side is followed only once, in order" };
+}
+
+const DENIAL = /\b(?:not|no|never|without|non|outside|separate|own)\b|n['’]t\b/i;
+
+/** The first remark on a subject, and whether it denies it. */
+export function remarkOn({ remarks }: Flow, subject: RegExp): (Line & { denies: boolean }) | undefined {
+  for (const remark of remarks) {
+    const match = subject.exec(remark.text);
+    const before =
+      match &&
+      remark.text
+        .slice(0, match.index + match[0].length)
+        .split(/[,;:]/)
+        .at(-1);
+    if (before)
+      return { text: remark.text, span: remark.span, denies: DENIAL.test(before.split(" ").slice(-7).join(" ")) };
+  }
+  return undefined;
+}
+
+export const isSaid = (flow: Flow, subject: RegExp): boolean => remarkOn(flow, subject)?.denies === false;
 
 export function transactionOf(nodes: readonly Node[], span: Span): Node[] {
   return [say("begin transaction", span), ...nodes, say("commit", span)];

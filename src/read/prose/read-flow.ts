@@ -9,15 +9,15 @@ import { clauseOf } from "./language/clause.js";
 import { MAX_LENGTH } from "./language/sentence.js";
 import { type Arm, type Node, type Say, textsOf } from "./outline.js";
 import { readClause } from "./read-clause.js";
+import { isEffect } from "./statements.js";
 import type { Reading } from "./steps/reading.js";
-import { mentionsState, refersBack } from "./steps/shared.js";
-import { withImpliedTransaction } from "./steps/transaction.js";
+import { isOfRequest } from "./steps/shared.js";
 
 const MAX_CLAUSES = 300;
 const ANY_FAILURE = /^any (?:failure|error|(?:\w+ ){0,3}steps? fails?)$/i;
 
 function unread(reading: Reading, text: string, reason: string): void {
-  reading.emit({ kind: "unread", text, reason: `${reason}: ${excerpt(text)}` });
+  reading.emit({ kind: "unread", text, reason: text ? `${reason}: ${excerpt(text)}` : reason });
 }
 
 function readStep(reading: Reading, node: Say, next: Node | undefined): void {
@@ -26,7 +26,8 @@ function readStep(reading: Reading, node: Say, next: Node | undefined): void {
   reading.beforeBranch = next?.kind === "branch";
   reading.isInward = node.inward === true;
   reading.focus.question = undefined;
-  const reason = node.text.length > MAX_LENGTH ? "this step is too long to read" : readClause(reading, node);
+  const reason =
+    node.refusal ?? (node.text.length > MAX_LENGTH ? "this step is too long to read" : readClause(reading, node));
   reading.isInward = false;
   if (reason) unread(reading, node.text, reason);
 }
@@ -37,15 +38,13 @@ function onlyRejects(steps: Steps): boolean {
 }
 
 function isLocal(node: Node): boolean {
-  return node.kind === "say" && !node.to && clauseOf(node.text)?.meaning === "local";
+  return node.kind === "say" && !node.to && !node.refusal && clauseOf(node.text)?.meaning === "local";
 }
 
 function conditionOf(reading: Reading, text: string): Expr {
   const { expr, opaque } = testOf(reading, text);
-  for (const part of opaque.filter((each) => mentionsState(reading, each) || refersBack(reading, each))) {
-    reading.doubtful = true;
-    unread(reading, part, "this condition on shared state could not be expressed, so both outcomes are tried");
-  }
+  for (const part of opaque.filter((each) => !isOfRequest(reading, each) && each !== "not"))
+    unread(reading, part, "this condition could not be expressed");
   // The branch says what follows from the check before it, so that check no longer rejects by itself.
   const { asked } = reading;
   if (asked && variablesIn(asked.test).some((name) => variablesIn(expr).includes(name))) reading.revise(asked.step, []);
@@ -166,15 +165,13 @@ export function stepsOf(reading: Reading): Steps {
     );
   }
   const steps = reading.revised(reading.nested(() => readNodes(reading, reading.flow.nodes)));
-  return withImpliedTransaction(reading, withoutEarlyEndings(replaceSteps(steps, withItems), true));
+  return withoutEarlyEndings(replaceSteps(steps, withItems), true);
 }
 
 /** How many steps were read as touching shared state, and how many were not understood. */
 export function tally(steps: Steps): { stateful: number; writes: number; unread: number } {
   const all = allSteps(steps);
-  const writes = all.filter((step) =>
-    step.kind === "sql" ? step.statement.kind !== "select" : ["set", "add", "remove", "publish"].includes(step.kind),
-  ).length;
+  const writes = all.filter((step) => isEffect(step) && step.kind !== "call").length;
   const stateful = all.filter(({ kind }) =>
     ["sql", "get", "set", "add", "remove", "lock", "call", "publish"].includes(kind),
   ).length;

@@ -35,12 +35,12 @@ export class Table {
     return this.entity.inferred || this.entity.sketched === true;
   }
 
-  /** A column that stands for the row's data, where prose says only "update the order". */
-  get content(): string {
+  /** The column by which a copy of the row can be told from a stale one. */
+  get content(): string | undefined {
     const { columns, keys } = this.entity;
     const keyed = new Set(keys.flatMap((key) => key.columns));
     const plain = columns.filter(({ name }) => !keyed.has(name) && !BOOKKEEPING.test(name) && !isQuantityName(name));
-    return (plain.find(({ kind }) => kind === "text") ?? plain[0])?.name ?? "data";
+    return (plain.find(({ kind }) => kind === "text") ?? plain[0])?.name;
   }
 
   get hasStates(): boolean {
@@ -72,8 +72,7 @@ export class Table {
 
   /** The column that says when a row expires. */
   deadline(): string | undefined {
-    const declared = this.entity.columns.find(({ name }) => /expir|valid_?until/i.test(name))?.name;
-    return declared ?? (this.open ? this.learn("expires_at") : undefined);
+    return this.columns.names().find((name) => /expir|valid_?until/i.test(name));
   }
 
   /** The column that says whether a row is so: `is_active`, `active` or `active_at`. */
@@ -133,8 +132,6 @@ export function isQuantityName(name: string): boolean {
 /** The tables that a document declares, and those that its flows have used so far. */
 export class Schema {
   private readonly index = new NameIndex<Table>(nameKey);
-  private readonly counted = new Set<string>();
-  private hasFullTable = false;
   private readonly stateful: Table[] = [];
   private readonly byColumn = new NameIndex<Table[]>(spellingKey);
 
@@ -147,15 +144,12 @@ export class Schema {
   add(table: Table): void {
     if (this.find(table.name)) return;
     this.index.add(table.name, table);
-    this.hasFullTable ||= !table.open;
     const last = wordsOf(table.name).at(-1) ?? "";
     this.byLastWord.add(last, []);
     this.byLastWord.get(last)?.push(table);
     if (table.entity.lifecycles.length > 0 || table.entity.columns.some(({ allowed }) => allowed))
       this.stateful.push(table);
     for (const { name } of table.entity.columns) {
-      const [word = "", unit = "cents"] = wordsOf(name);
-      if (!table.open && table.holdsNumber(name) && unit === "cents") this.counted.add(nameKey(word));
       this.byColumn.add(name, []);
       this.byColumn.get(name)?.push(table);
     }
@@ -173,16 +167,6 @@ export class Schema {
   endingIn(word: string): Table | undefined {
     const [table, ...others] = this.byLastWord.get(word) ?? [];
     return others.length === 0 && (!WORDS.stateless.test(word) || table?.entity.inferred) ? table : undefined;
-  }
-
-  /** "Tips" are no table where a declared one counts them in `tips_cents`. */
-  countsInColumn(noun: string): boolean {
-    return this.counted.has(nameKey(noun));
-  }
-
-  /** The document defines tables in full, so one that it leaves out is less likely to be a table. */
-  get isSpelledOut(): boolean {
-    return this.hasFullTable;
   }
 
   hasColumn(name: string): boolean {

@@ -1,4 +1,5 @@
 import type { Assignment, Delete, Expr, Select, SelectItem, Update } from "../../model/sql.js";
+import type { Step } from "../../model/steps.js";
 import { bare, binary, column, compact, literal, variable } from "../../sql/build.js";
 import { andAll } from "../../sql/walk.js";
 import type { Table } from "./schema.js";
@@ -37,4 +38,11 @@ export function isOneOf(operand: Expr, values: readonly string[]): Expr | undefi
 export function mirrorQuery(table: Table, name: string, keys: Iterable<string>): Select {
   const where = equalities(new Map([...keys].map((key) => [key, variable("key")])));
   return selectFrom(table, [{ kind: "value", expr: column(name) }], where);
+}
+
+export const isWrite = (step: Step): boolean => step.kind === "sql" && step.statement.kind !== "select";
+
+/** Whether a step leaves a trace outside its request. */
+export function isEffect(step: Step): boolean {
+  return isWrite(step) || ["set", "add", "remove", "publish", "call"].includes(step.kind);
 }

@@ -131,7 +131,7 @@ test.each([
   ["function types", "## State\n\n- `enter` (`(name) => string`)\n- `exit` (`(name) => undefined`)"],
   [
     "a request's fields",
-    "## POST /users\n\nRequest body:\n\n| Field | Type |\n|-|-|\n| id | string |\n| name | string |",
+    "## Request body\n\nRequest body:\n\n| Field | Type |\n|-|-|\n| id | string |\n| name | string |",
   ],
   ["options", "## Options\n\n- `id`: string\n- `depth`: number"],
 ])("%s is no design", async (_, text) => {

@@ -253,6 +253,7 @@ test("states with no transitions, and a query among DDL, are listed", async () =
   const design = await read(`${schema}\n## State machine\n\nA row is closed once it has been paid.\n`);
   expect(design.unread).toMatchObject([
     { about: "other", span: { line: 4 } },
+    { about: "operation", span: { line: 9 } },
     { about: "lifecycle", span: { line: 7 } },
   ]);
 });

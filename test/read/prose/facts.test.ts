@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { audit } from "../../../src/audit/audit.js";
 import { read, SHOP } from "./read.js";
 
 test.each([
@@ -32,10 +33,11 @@ test.each([
   expect(entities.find(({ name }) => name === "orders").references).toMatchObject([{ onDelete }]);
 });
 
-test("a relay that is only mentioned is an operation that was not read", async () => {
-  const flow = "## POST /orders\n\n1. Create the order.\n2. Insert a row into `outbox`.\n\nA worker drains the outbox.";
-  expect((await read(SHOP + flow)).operations[1]).toMatchObject({
-    name: "outbox relay",
-    steps: [{ kind: "sql" }, { kind: "unread" }],
-  });
+test("a relay that is only mentioned is listed, and is not reported as missing", async () => {
+  const flow = "## POST /orders\n\n1. Create the order.\n2. Insert a row into `outbox`.\n\n";
+  const rulesIn = async (text) => audit(await read(SHOP + text)).findings.map(({ rule }) => rule);
+  const told = `${flow}A worker drains the outbox.`;
+  expect(await read(SHOP + told)).toMatchObject({ operations: [{}], unread: [{ mayGuard: "worker" }] });
+  expect(await rulesIn(told)).not.toContain("unwired-sync");
+  expect(await rulesIn(flow)).toContain("unwired-sync");
 });

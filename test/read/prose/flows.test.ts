@@ -1,8 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { fence, read, SHOP, stepsIn } from "./read.js";
-
-const numbered = (title, ...steps) => `## ${title}\n\n${steps.map((step, at) => `${at + 1}. ${step}`).join("\n")}\n`;
+import { fence, numbered, read, SHOP, stepsIn } from "./read.js";
 
 test("a check and a use, with no schema", async () => {
   const text = numbered(
@@ -57,36 +55,18 @@ test("states give verbs, and a row in hand leads to the rows that it points at",
     "require rows > 0",
     "require status = 'pending'",
     "UPDATE orders SET status = 'cancelled' WHERE id = :id",
-    "UPDATE products SET stock = stock + 1 WHERE id = :product_id",
+    "UPDATE products SET stock = stock + :amount WHERE id = :product_id",
   ]);
 });
 
-test("a flow that says it is atomic is read so, and one that denies it is not", async () => {
-  const flow = numbered(
-    "POST /accounts/:id/debit",
-    "Check the balance is sufficient.",
-    "Subtract the amount from the balance.",
-    "Publish `debited`.",
-  );
-  expect(await stepsIn(`${SHOP}${flow}\nThis happens atomically.`)).toEqual([
-    "BEGIN",
-    "SELECT balance FROM accounts WHERE id = :id FOR UPDATE",
-    "require rows > 0",
-    "require balance >= :amount",
-    "UPDATE accounts SET balance = balance - :amount WHERE id = :id",
-    "COMMIT",
-    "publish debited(account_id = :id)",
-  ]);
-  expect(await stepsIn(`${SHOP}${flow}\nThis is not atomic.`)).not.toContain("BEGIN");
-});
-
-test("a check that cannot be expressed is unread, and the write after it does not look unguarded", async () => {
+test("a check that cannot be expressed is unread, and no guard is made up in its place", async () => {
   const text =
     SHOP + numbered("POST /accounts/:id/debit", "Verify the daily limit.", "Subtract the amount from the balance.");
-  expect((await read(text)).operations[0].steps[0]).toMatchObject({ kind: "unread", text: "Verify the daily limit" });
-  expect(await stepsIn(text)).toContain(
-    "UPDATE accounts SET balance = balance - :amount WHERE id = :id AND balance >= :amount",
-  );
+  expect((await read(text)).operations[0].steps[0]).toMatchObject({
+    kind: "unread",
+    reason: expect.stringContaining("Verify the daily limit"),
+  });
+  expect(await stepsIn(text)).toContain("UPDATE accounts SET balance = balance - :amount WHERE id = :id");
 });
 
 test("a cache that is filled from a row mirrors it", async () => {
@@ -122,7 +102,6 @@ COMMIT;`;
   expect(await stepsIn(`${SHOP}## Transfer\n${fence("sql", sql)}`)).toEqual([
     "BEGIN",
     "SELECT balance FROM accounts WHERE id = :account_id FOR UPDATE",
-    "require rows > 0",
     "require balance >= :amount",
     "UPDATE accounts SET balance = balance - :amount WHERE id = :account_id",
     "UPDATE accounts SET balance = balance + :amount WHERE id = :other_account_id",
@@ -157,10 +136,10 @@ test("no soup of words ends the run", async () => {
 
 test("a flow of endless branches is unread, and no crash", async () => {
   const text = fence("mermaid", `sequenceDiagram\nalt x\n${"else y\nAPI->>DB: get order\n".repeat(2000)}`);
-  expect((await read(text)).operations).toMatchObject([{ steps: [{ kind: "unread" }] }]);
+  expect(await read(text)).toMatchObject({ operations: [], unread: [{ about: "operation" }] });
 });
 
-test("a story in which people act twice is two requests", async () => {
+test("a story in which people act twice is read up to the second act", async () => {
   const story = [
     "The buyer clicks Buy.",
     "The server creates the order.",
@@ -168,5 +147,5 @@ test("a story in which people act twice is two requests", async () => {
     "The order becomes `paid`.",
   ];
   const { operations } = await read(SHOP + numbered("Purchase flow", ...story));
-  expect(operations.map(({ name }) => name)).toEqual(["Purchase flow", "Purchase flow: The seller clicks Accept"]);
+  expect(operations).toMatchObject([{ steps: [{ kind: "pass" }, { kind: "sql" }, { kind: "unread" }] }]);
 });

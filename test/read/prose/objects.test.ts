@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { audit } from "../../../src/audit/audit.js";
-import { fence, linesOf, read, stepsIn } from "./read.js";
+import { fence, read, stepsIn } from "./read.js";
 
 const diagram = (...lines) => fence("mermaid", `sequenceDiagram\nClient->>API: POST /act\n${lines.join("\n")}`);
 const stored = (...messages) => diagram(...messages.map((text) => `API->>DB: ${text}`));
 const flow = (...steps) => `## POST /act\n${steps.map((step, at) => `${at + 1}. ${step}`).join("\n")}`;
+const WALLETS = fence("sql", "CREATE TABLE wallets (id int PRIMARY KEY, balance int);");
 const tablesIn = (steps) => steps.flatMap((step) => /^\s*(?:UPDATE|INSERT INTO) (\w+)/.exec(step)?.[1] ?? []);
 
 test.each([
@@ -16,7 +16,7 @@ test.each([
   [["Update member password"], ["members"]],
   [["Update booking status to held"], ["bookings"]],
   [["Find or create household"], ["households"]],
-  [["Create household + starter pack"], ["households"]],
+  [["Create household + starter pack"], []],
 ])("with a member in hand, %j writes %j", async (messages, tables) => {
   expect(tablesIn(await stepsIn(stored("Find member by email", ...messages)))).toEqual(tables);
 });
@@ -30,7 +30,7 @@ test("a cookie is not stored, and uniqueness is looked up", async () => {
 });
 
 test("two parties have two rows", async () => {
-  expect(await stepsIn(stored("Deduct 5 EUR from payer wallet", "Credit 5 EUR to payee wallet"))).toEqual([
+  expect(await stepsIn(WALLETS + stored("Deduct 5 EUR from payer wallet", "Credit 5 EUR to payee wallet"))).toEqual([
     "UPDATE wallets SET balance = balance - :amount WHERE id = :wallet_id",
     "UPDATE wallets SET balance = balance + :amount WHERE id = :payee_id",
   ]);
@@ -38,31 +38,49 @@ test("two parties have two rows", async () => {
 
 test("credits are refunded in the database", async () => {
   expect(await stepsIn(stored("Refund the member's credits"))).toEqual([
-    "UPDATE members SET credits = credits + 1 WHERE id = :member_id",
+    "UPDATE members SET credits = credits + :amount WHERE id = :member_id",
   ]);
 });
 
-test("writes that give no value do not race each other", async () => {
-  const design = await read(stored("Update the roster", "Update wallet balance", "Update the rota"));
-  expect(audit(design).findings.filter(({ message }) => message.includes("overlap"))).toEqual([]);
-  expect(tablesIn(linesOf(design.operations[0]))).toEqual(["rosters", "wallets", "rotas"]);
+test.each([
+  "Update the roster",
+  "Update wallet balance",
+  "Update the order status",
+  "UPDATE stock",
+  "Move held seats back to available",
+  "Reserve the stock",
+  "Set all other bids to LOST",
+  "Mark the orders as paid",
+  "Insert order and order_items",
+  "Mark the order as paid with a conditional update",
+  "Either both writes commit, or neither does",
+  "The job may cancel the order",
+  "Create an entry in the activity log",
+])("%j is unread, and makes no step and no table", async (message) => {
+  const { operations, entities } = await read(stored("Create the parcel", message));
+  expect(operations[0].steps.map(({ kind }) => kind)).toEqual(["pass", "sql", "unread"]);
+  expect(entities.map(({ name }) => name)).toEqual(["parcels"]);
+});
+
+test.each(["Create a thumbnail", "Accept the order", "Return the order to the pool", "Check eligibility"])(
+  "%j is neither a table nor passed over",
+  async (step) => {
+    const { operations, entities } = await read(flow("Create the order", step));
+    expect(operations[0].steps.map(({ kind }) => kind)).toEqual(["sql", "unread"]);
+    expect(entities.map(({ name }) => name)).toEqual(["orders"]);
+  },
+);
+
+test("half of an item is not read without the other half", async () => {
+  const [{ steps }] = (await read(flow("Create the invoice", "Create the order and update it somehow"))).operations;
+  expect(steps.map(({ kind, span }) => [kind, span.line])).toEqual([
+    ["sql", 2],
+    ["unread", 3],
+  ]);
 });
 
 test("a read after a write does not refuse the request", async () => {
   expect(await stepsIn(stored("Create the parcel", "Get the depot"))).not.toContain("require rows > 0");
-});
-
-test("a state that the flow marks can be tested", async () => {
-  const steps = await stepsIn(
-    diagram(
-      "API->>DB: Get voucher",
-      "opt already redeemed",
-      "API-->>Client: 409",
-      "end",
-      "API->>DB: Mark voucher as redeemed",
-    ),
-  );
-  expect(steps).toContain("require status <> 'redeemed'");
 });
 
 test("words before an arrow are a case", async () => {
@@ -87,17 +105,12 @@ test.each([
   ["Plan upgrade flow", 1],
   ["Rollout plan", 0],
 ])("steps under '%s' give %i flows", async (title, count) => {
-  expect((await read(`## ${title}\n1. Update the subscription.\n2. Create the invoice.`)).operations).toHaveLength(
+  expect((await read(`## ${title}\n1. Cancel the subscription.\n2. Create the invoice.`)).operations).toHaveLength(
     count,
   );
 });
 
 test.each([
-  [
-    ["Update claim status to OPEN", "Update the selected offer status to WON"],
-    ["claims", "offers"],
-  ],
-  [["Create the first family"], ["families"]],
   [["Create a `Voucher` record"], ["vouchers"]],
   [
     ["Create order", "Create invoice", "Update order (status: paid), invoice (status: sent)"],
@@ -105,7 +118,6 @@ test.each([
   ],
   [["Order saved to the database"], ["orders"]],
   [["Create a Stripe customer", "Create the order"], ["orders"]],
-  [["Create the bid", "Set all other bids to LOST"], ["bids"]],
 ])("%j writes %j", async (steps, tables) => {
   expect(tablesIn(await stepsIn(flow(...steps)))).toEqual(tables);
 });
@@ -114,19 +126,18 @@ test("a message from a service to itself makes no table", async () => {
   expect(tablesIn(await stepsIn(diagram("API->>API: Set the route", "API->>DB: Create trip")))).toEqual(["trips"]);
 });
 
-test("an endpoint earlier in the section shows that nouns are stored", async () => {
-  const steps = "**Logic:**\n1. Create the permit.\n2. Create the sticker.";
-  expect(tablesIn(await stepsIn(`## Issue\n**POST** \`/issue\`\n\n${steps}`))).toEqual(["permits", "stickers"]);
+test("a noun is a table when an endpoint or a title is about it", async () => {
+  const text = `# Families\n${flow("Create the first family", "Update claim status to OPEN")}\n## GET /claims`;
+  expect(tablesIn(await stepsIn(text))).toEqual(["families", "claims"]);
 });
 
 test("a label may put its steps in a transaction", async () => {
-  const steps = await stepsIn(stored("In one transaction: update the roster, update the rota"));
+  const steps = await stepsIn(stored("In one transaction: create the roster, create the rota"));
   expect([steps[0], steps.length, steps.at(-1)]).toEqual(["BEGIN", 4, "COMMIT"]);
 });
 
-test("stock is not a field of the payment in hand, and a bare word for a status is a text", async () => {
-  expect((await stepsIn(stored("INSERT payment", "UPDATE stock", "UPDATE carts SET status = sold"))).slice(1)).toEqual([
-    "UPDATE products SET stock = stock + :amount WHERE id = :product_id",
+test("a bare word for a status is a text", async () => {
+  expect(await stepsIn(stored("UPDATE carts SET status = sold WHERE id = ?"))).toEqual([
     "UPDATE carts SET status = 'sold' WHERE id = :cart_id",
   ]);
 });
@@ -138,7 +149,7 @@ test("a flow that is passed over is listed once a later one shows a design", asy
 
 test("a repository names its table", async () => {
   const steps = await stepsIn(
-    diagram("API->>MemberRepository: findOne(id)", "API->>MemberRepository: Update points (9 - 4 = 5)"),
+    diagram("API->>MemberRepository: findOne(id)", "API->>MemberRepository: Decrement `points`"),
   );
   expect(tablesIn(steps)).toEqual(["members"]);
 });

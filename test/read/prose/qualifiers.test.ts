@@ -48,7 +48,7 @@ test.each([
   ["Throw the dice", "Insert a stay"],
   ["Load the room", "Add the towels"],
 ])("a reading that would lose a part of %s is unread", async (...steps) => {
-  const [operation] = (await read(flow(...steps))).operations;
+  const [operation] = (await read(flow(...steps, "Insert a stay"))).operations;
   expect(allSteps(operation.steps).filter(({ kind }) => kind === "unread")).toHaveLength(1);
 });
 
@@ -110,17 +110,12 @@ test.each([
   expect((await read(under(title, "Increment `beds_free`"))).operations[0].trigger).toEqual(trigger);
 });
 
-test("steps and their diagram are one operation, and an event keeps its whole name", async () => {
+test("of steps and their diagram, the first is read and the other listed", async () => {
   const drawn = diagram("API->>DB: insert stay", "API->>Kafka: stay.created");
+  expect((await stepsIn(SCHEMA + drawn)).at(-1)).toBe("publish stay.created(stay_id = stay_id)");
   const { operations, unread } = await read(flow("Insert a stay") + drawn);
-  expect(operations.map((operation) => linesOf(operation).at(-1))).toEqual(["publish stay.created(stay_id = stay_id)"]);
-  expect(unread).toEqual([]);
-});
-
-test("a diagram that disagrees with its steps is listed", async () => {
-  const { operations, unread } = await read(flow("Insert a stay") + diagram("API->>DB: delete room"));
-  expect(operations).toHaveLength(1);
-  expect(unread.map(({ reason }) => reason)).toEqual([expect.stringContaining("whose steps differ")]);
+  expect(operations.map(linesOf)).toEqual([["INSERT INTO stays DEFAULT VALUES"]]);
+  expect(unread.map(({ reason }) => reason)).toEqual([expect.stringContaining("these steps may differ")]);
 });
 
 test("the sentence after a table of fields may name it", async () => {

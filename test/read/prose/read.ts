@@ -20,4 +20,14 @@ export const linesOf = ({ steps }) =>
     .split("\n")
     .filter((line) => line.trim() !== "pass");
 
-export const stepsIn = async (text) => linesOf((await read(text)).operations[0]);
+/** The design with only what its text says: every question that it leaves open is at no. */
+export async function stated(text) {
+  const design = await read(text);
+  const { silences = [], supposing = () => design } = design.unstated ?? {};
+  return supposing(new Map(silences.map(({ name }) => [name, false])));
+}
+
+export const stepsIn = async (text) => linesOf((await stated(text)).operations[0]);
+
+export const numbered = (title, ...steps) =>
+  `## ${title}\n\n${steps.map((step, at) => `${at + 1}. ${step}`).join("\n")}\n`;

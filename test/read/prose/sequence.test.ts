@@ -17,9 +17,12 @@ test("a lookup before an insert wants the row to be absent", async () => {
   ]);
 });
 
-test("a unique key that only a sentence gives still counts", async () => {
-  const { entities } = await read(`${JOIN}\nThere is a unique index on email.`);
-  expect(entities[0].keys).toMatchObject([{ kind: "unique", columns: ["email"] }]);
+test("a unique key that only a sentence gives still counts, and adds no step", async () => {
+  const text = `${JOIN}\nThere is a unique index on email.`;
+  const { entities, unstated } = await read(text);
+  expect(entities[0].keys).toContainEqual(expect.objectContaining({ kind: "unique", columns: ["email"] }));
+  expect(unstated).toBeUndefined();
+  expect(await stepsIn(text)).toEqual(await stepsIn(JOIN));
 });
 
 test("a delivery from a queue starts an operation of its own", async () => {
@@ -68,4 +71,36 @@ end
     "UPDATE products SET stock = stock - 1 WHERE id = :id",
     "unlock product_lock[:id]",
   ]);
+});
+
+test.each([
+  ["INSERT INTO visit_tutor VALUES(...)", "INSERT INTO visit_tutor DEFAULT VALUES"],
+  ["INSERT INTO visits (tutor_id, day)", "INSERT INTO visits (tutor_id, day) VALUES (:tutor_id, :day)"],
+  ["SELECT name FROM tutor WHERE email = ?", "SELECT name FROM tutor WHERE email = :email"],
+])("%s is read as it stands", async (sql, step) => {
+  expect(await stepsIn(mermaid(`Client->>API: POST /visits\nAPI->>DB: ${sql}`))).toEqual([step]);
+});
+
+test.each(["UPDATE tutor SET rank = 1", "UPDATE tutor SET rank = 1 WHERE ...", "DELETE FROM tutor WHERE it is stale"])(
+  "no rows are made up for %s",
+  async (sql) => {
+    const { operations } = await read(mermaid(`Client->>API: POST /visits\nAPI->>DB: Insert visit\nAPI->>DB: ${sql}`));
+    expect(operations[0].steps.map(({ kind }) => kind)).toEqual(["pass", "sql", "unread"]);
+  },
+);
+
+test.each([
+  ["a note after the reply", "API-->>Client: 201\nNote over API: Later, a dispatcher\nAPI->>Kafka: publish PageMade"],
+  ["a loop after the reply", "API-->>Client: 201\nloop every 5s\nAPI->>Kafka: publish PageMade\nend"],
+  ["a service that was never called", "Relay->>DB: poll for work\nRelay->>Kafka: publish PageMade"],
+])("what follows %s is no part of the request", async (_, rest) => {
+  const { operations } = await read(mermaid(`Client->>API: POST /pages\nAPI->>DB: Insert page\n${rest}`));
+  expect(linesOf(operations[0]).join()).not.toContain("publish");
+});
+
+test("what follows the reply alone is still part of the request", async () => {
+  const text = mermaid(
+    "Client->>API: POST /pages\nAPI->>DB: Insert page\nAPI-->>Client: 201\nAPI->>Kafka: publish PageMade",
+  );
+  expect((await stepsIn(text)).at(-1)).toContain("publish PageMade");
 });

@@ -1,14 +1,19 @@
 import { expect, test } from "vitest";
-import { fence, linesOf, read, SHOP, stepsIn } from "./read.js";
+import { fence, linesOf, read, SHOP, stated, stepsIn } from "./read.js";
 
 const flow = (...steps) => `## Order flow\n${steps.map((step, at) => `${at + 1}. ${step}`).join("\n")}`;
 const STATES = `## Order states\n${fence("mermaid", "stateDiagram-v2\n[*] --> pending\npending --> paid\npending --> cancelled")}`;
 const diagram = (text) => `${SHOP}${STATES}## Flow\n${fence("mermaid", `sequenceDiagram\n${text}`)}`;
 const publishedBy = ({ steps }) => steps.flatMap((step) => step.queue ?? []);
 
-test("a worker that takes over is an operation of its own", async () => {
+test("where a worker takes over, the rest is not read", async () => {
   const { operations } = await read(SHOP + flow("Create the order.", "The worker sets the order to `paid`."));
-  expect(operations.map((each) => linesOf(each)[0].split(" ")[0])).toEqual(["INSERT", "UPDATE"]);
+  expect(operations).toMatchObject([{ steps: [{ kind: "sql" }, { kind: "unread" }] }]);
+});
+
+test("background work whose trigger is not known has that as an unread step", async () => {
+  const { operations } = await read(`${SHOP}## Shipping worker\n1. Create the order.\n2. Delete the product.`);
+  expect(operations[0].steps[0]).toMatchObject({ kind: "unread", reason: expect.stringContaining("what starts") });
 });
 
 test("success and failure are the two arms of one branch", async () => {
@@ -38,19 +43,14 @@ test("a table is known by its last word, and a state in code is taken whole", as
   ]);
 });
 
-test("a move that is told as a consequence shares the transaction", async () => {
-  const steps = await stepsIn(SHOP + flow("Decrease the product's stock.", "Order becomes `paid`."));
-  expect([steps[0], steps.at(-1)]).toEqual(["BEGIN", "COMMIT"]);
-});
-
 test("an algorithm over files is no flow", async () => {
   const text =
     "## File lookup algorithm\n1. Read the file.\n2. If the file does not exist, then\n   1. Throw an error.\n3. Update the file.";
   expect((await read(text)).operations).toEqual([]);
 });
 
-test("each broker has its own queues, each service its own messages, and a delayed message no guard", async () => {
-  const { operations } = await read(
+test("each broker has its own queues, and each service its own messages", async () => {
+  const { operations } = await stated(
     diagram(`participant Shop Service
 Client->>Shop Service: POST /orders
 Shop Service->>DB: Save order

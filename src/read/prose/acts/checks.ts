@@ -1,9 +1,9 @@
-import { knownTest, partsOf } from "../conditions/index.js";
-import { negate } from "../conditions/reader.js";
+import { knownTest } from "../conditions/index.js";
+import { negate, partsOf } from "../conditions/reader.js";
 import { ANY_ROW } from "../statements.js";
 import { tableOf } from "../steps/objects.js";
 import { lookUp, read } from "../steps/reads.js";
-import { mentionsState } from "../steps/shared.js";
+import { isOfRequest } from "../steps/shared.js";
 import { type Act, done, pass } from "./act.js";
 
 const NOT_DONE = /\b(?:not|never|no longer|cannot|without)\b|n['’]t\b/i;
@@ -23,15 +23,14 @@ const verify: Act = (reading, { object, place, hint }) => {
   for (const { test, required } of known) {
     const step = test && required && reading.ask(test, required);
     // "Check if the email exists" does not say which answer is wanted. An insert after it does.
-    if (step && isQuestion && required === ANY_ROW && !reading.beforeBranch)
+    if (step && required === ANY_ROW && !reading.beforeBranch)
       [...reading.focus.rows.values()].at(-1)?.expectPresent(step);
   }
-  const unknown = parts.filter(({ test, part }) => !test && (place === "database" || mentionsState(reading, part)));
+  const unknown = parts.filter(({ test, part }) => !test && (place === "database" || !isOfRequest(reading, part)));
   if (unknown.length === 0) return known.length > 0 || pass(reading);
   // "Check the order's status" only reads; the branch that follows says what is tested.
   const table = reading.beforeBranch ? tableOf(reading, text, { stored: place === "database", hint }) : undefined;
   if (table) return done(reading.focus.rows.get(table)?.loaded ? undefined : read(reading, table, text));
-  reading.doubtful = true;
   return false;
 };
 

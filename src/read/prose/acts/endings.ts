@@ -1,10 +1,10 @@
 import type { Ending } from "../../../model/steps.js";
 import { headOf, identifier, spaced } from "../language/phrases.js";
 import { WORDS } from "../language/vocabulary.js";
-import { sumIn } from "../steps/computed.js";
 import { fieldOf } from "../steps/fields.js";
 import type { Reading } from "../steps/reading.js";
-import { valueNamed } from "../steps/values.js";
+import { mentionsState } from "../steps/shared.js";
+import { sumIn, valueNamed } from "../steps/values.js";
 import { type Act, done, pass } from "./act.js";
 
 const REFUSAL = /\b(?:not found|conflict|insufficient|halt|sold out|out of stock|already)\b/;
@@ -16,13 +16,19 @@ export function endingIn(text: string): Ending | undefined {
   return WORDS.failure.test(spaced(text)) || REFUSAL.test(spaced(text)) ? "rejected" : undefined;
 }
 
-export const answer: Act = (reading, { object }) =>
-  done(reading.emit({ kind: "end", ending: endingIn(object) ?? "ok" }));
+/** "Return the seat to the pool" is no reply. */
+export const answer: Act = (reading, { lemma, object }) => {
+  const place = lemma === "return" ? /^(?:the|its|their) [\w' ]+ (?:back )?to (.+)/.exec(object)?.[1] : undefined;
+  if (place && !/\b(?:client|caller|user|browser|front.?end)\b/i.test(place)) return false;
+  return done(reading.emit({ kind: "end", ending: endingIn(object) ?? "ok" }));
+};
 
 export const refuse: Act = (reading, { object }) =>
   done(reading.emit({ kind: "end", ending: endingIn(object) === "failed" ? "failed" : "rejected" }));
 
-export const stop: Act = (reading) => done(reading.emit({ kind: "end", ending: "ok" }));
+export const stop: Act = (reading, { lemma, object }) =>
+  !(/^(?:stop|discard)$/.test(lemma) && reading.tablesIn(headOf(object)).length > 0) &&
+  done(reading.emit({ kind: "end", ending: "ok" }));
 
 /** "Compute the new total as `total` plus the amount" is kept for the step that stores it. */
 function keepComputed(reading: Reading, object: string): void {
@@ -41,11 +47,13 @@ function keepComputed(reading: Reading, object: string): void {
 /** Work that touches nothing shared. A value that is shown under a label is kept in sight. */
 export const local: Act = (reading, { lemma, subject, object }) => {
   if (/^(?:compute|calculate|derive|let)$/.test(lemma)) keepComputed(reading, object);
-  // "Choose a free seat" does look at shared rows.
+  // "Choose a free seat" and "accept the offer" do act on shared rows.
   const isOfRows =
-    /^(?:choose|filter|drop|track|resolve)$/.test(lemma) &&
-    !subject &&
-    reading.tablesIn(headOf(object)).some(({ open }) => !open);
+    /^(?:choose|filter|drop|track|resolve|accept|consume|authori[sz]e|remember|convert|fill|generate|prepare)$/.test(
+      lemma,
+    ) &&
+    !WORDS.client.test(subject) &&
+    mentionsState(reading, headOf(object));
   if (isOfRows) return false;
   const label = /["“]([^"”]+)["”]/.exec(object)?.[1];
   const { value } = reading.focus;

@@ -18,7 +18,6 @@ export function inResource(reading: Reading, { meaning, lemma, object }: Said, e
       !reading.beforeBranch &&
       !entry.table &&
       (lemma !== "check" || WORDS.stateful.test(object));
-    reading.doubtful ||= isLost;
     return !isLost;
   }
   if (meaning === "delete" || meaning === "invalidate") return done(reading.emit({ kind: "remove", place }));
@@ -31,5 +30,8 @@ export function inResource(reading: Reading, { meaning, lemma, object }: Said, e
     );
   }
   if (!["write", "save", "insert", "cache"].includes(meaning)) return false;
+  // An expiry whose time is not given would be left out.
+  if (WORDS.bound.test(object) && !/\b(?:no|without|never)\b/i.test(object) && entry.resource.ttl === undefined)
+    return false;
   return done(setEntry(reading, entry, object, lemma === "reset" ? literal(0) : undefined));
 }

@@ -105,7 +105,7 @@ export function act(reading: Reading, said: Said): boolean {
   if (!place && isAtProvider(said)) return done(call(reading, text, said));
   // Taking a message off its queue acknowledges it.
   if (place === "queue" && meaning === "delete" && /^(?:the|that) message\b/i.test(object)) return pass(reading);
-  if (place === "queue" && isPublishing(said)) return done(publish(reading, isEventName(said) ? text : object, party));
+  if (place === "queue" && isPublishing(said)) return publish(reading, isEventName(said) ? text : object, party);
   if (/\block/i.test(object) && place === "cache" && ABOUT_DATA.includes(meaning))
     return (meaning === "delete" ? unlock : lock)(reading, said);
   if (place === "storage" && party && meaning !== "local") return done(call(reading, text, said, party));

@@ -19,11 +19,9 @@ export const send: Act = (reading, said) => {
     !/\b(?:we|it|system)\b|\sto\s/i.test(said.text);
   if (isIncoming && !WORDS.notification.test(words) && !WORDS.event.test(words)) return pass(reading);
   if (WORDS.notification.test(words) || WORDS.payment.test(words)) return done(call(reading, said.text, said));
-  if (/\bevents?\b/.test(words)) return done(publish(reading, said.object));
-  if (
-    /\b(?:requests?|responses?)\b|\bto (?:the )?(?:client|user|browser)\b/.test(words) ||
-    /\b(?:GET|POST|PUT|PATCH|DELETE) \//.test(said.text)
-  )
+  if (/\bevents?\b/.test(words)) return publish(reading, said.object);
+  const isReply = /\bresponses?\b|\bto (?:the )?(?:client|user|browser)\b/.test(words);
+  if (isReply || (reading.emitted.every(({ kind }) => kind === "pass") && /\brequests?\b/.test(words)))
     return pass(reading);
   return /\b(?:api|service|provider|gateway|webhook)\b/.test(words) && done(call(reading, said.text, said));
 };
@@ -42,7 +40,7 @@ export const announce: Act = (reading, said) => {
     /^(?:push|dispatch|fire|produce)$/.test(lemma) && place !== "queue" && !WORDS.event.test(spaced(object));
   // "Enqueue the job" may as well mean a table that serves as a queue.
   if (lemma === "enqueue" && !place && !queueNamed(object) && reading.tablesIn(headOf(object)).length > 0) return false;
-  return isPlain ? send(reading, said) : done(publish(reading, object));
+  return isPlain ? send(reading, said) : publish(reading, object);
 };
 
 /** "Process" and "run" say little, so their object decides. */

@@ -1,4 +1,5 @@
 import type { Expr } from "../../../model/sql.js";
+import { literal } from "../../../sql/build.js";
 import { singular, wordsOf } from "../../names.js";
 import { headOf, nounsOf } from "../language/phrases.js";
 import { placeIn, WORDS } from "../language/vocabulary.js";
@@ -10,7 +11,7 @@ import type { Reading } from "../steps/reading.js";
 import { takeRowOf } from "../steps/row.js";
 import { valueNamed } from "../steps/values.js";
 import { adjust } from "../steps/writes.js";
-import { type Act, done, type Said } from "./act.js";
+import type { Act, Said } from "./act.js";
 import { narrowingOf } from "./narrowing.js";
 import { onTable } from "./tables.js";
 
@@ -42,11 +43,7 @@ function quantityOf(reading: Reading, { lemma, object, place, hint }: Said, targ
   const named = namesTable ? undefined : fieldOf(reading, holder ? `${holder.name}'s ${target}` : target);
   if (named && named.name !== named.table.stateField) return named;
   const table = named?.table ?? whole;
-  const hasBalance = table?.open && (isOfMoney || table.endsIn("wallet") || table.endsIn("account"));
-  const name =
-    (table && numberNamed(table, headOf(object))) ??
-    table?.quantity() ??
-    (hasBalance ? table?.learn("balance") : undefined);
+  const name = (table && numberNamed(table, headOf(object))) ?? table?.quantity();
   return table && name ? { table, name } : undefined;
 }
 
@@ -75,7 +72,7 @@ function numberNamed(table: Table, phrase: string): string | undefined {
 
 export function change(sign: "+" | "-"): Act {
   return (reading, said) => {
-    const { lemma, object, text } = said;
+    const { lemma, object } = said;
     const isOfAmount =
       /\b(?:to|by)\b/.test(object) &&
       (isQuantityName(object) ||
@@ -89,9 +86,11 @@ export function change(sign: "+" | "-"): Act {
     if (!field || !narrowing) return false;
     const party = partyIn(target, field);
     if (party) takeRowOf(reading, field.table, party);
+    const isByOne = /^(?:incr|decr|increment|decrement|bump)$/.test(lemma);
+    const checked = reading.checked.get(field.name);
     // "Reserve" says that the taking can be refused, without saying how.
-    const guarded =
-      /atomic|conditional|only if/i.test(text) || (lemma === "reserve" && !reading.checked.has(field.name));
-    return done(adjust(reading, field, sign, amount, { guarded, filter: narrowing.filter }));
+    if (lemma === "reserve" && !checked && !narrowing.filter) return false;
+    const taken = amount ?? checked?.amount ?? (isByOne || checked ? literal(1) : reading.parameter("amount"));
+    return adjust(reading, field, sign, taken, narrowing.filter);
   };
 }

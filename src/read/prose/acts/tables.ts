@@ -3,12 +3,12 @@ import { splitAt } from "../language/sentence.js";
 import { participleOf, WORDS } from "../language/vocabulary.js";
 import type { Table } from "../schema.js";
 import { assignmentsIn } from "../steps/assignments.js";
-import { namesOwnThing, tableOf } from "../steps/objects.js";
+import { tableOf } from "../steps/objects.js";
 import type { Reading } from "../steps/reading.js";
 import { aggregate } from "../steps/reads.js";
 import type { Narrowing } from "../steps/row.js";
 import { update } from "../steps/writes.js";
-import { type Act, done, pass, type Said } from "./act.js";
+import { type Act, pass, type Said } from "./act.js";
 import { check } from "./checks.js";
 import { narrowingOf } from "./narrowing.js";
 
@@ -27,7 +27,7 @@ function objectsIn(reading: Reading, object: string): string[] {
   return parts.length > 1 && parts.every(isBare) && parts.slice(1).every(namesTable) ? parts : [object];
 }
 
-type TableAct = (reading: Reading, table: Table, object: string, narrowing?: Narrowing) => void;
+type TableAct = (reading: Reading, table: Table, object: string, narrowing?: Narrowing) => boolean;
 
 function actOn(reading: Reading, act: TableAct, said: Said): boolean {
   const { object, subject, meaning, lemma, place, hint } = said;
@@ -42,13 +42,10 @@ function actOn(reading: Reading, act: TableAct, said: Said): boolean {
     return false;
   const stored =
     place === "database" || lemma === "insert" || lemma === "persist" || (isMove && /^`\w+`$/.test(object));
-  const table = tableOf(reading, text, { stored, hint, existing: meaning === "write", fresh: meaning === "insert" });
-  if (table && isMove && subject) reading.narrated = true;
+  const table = tableOf(reading, text, { stored, hint, fresh: meaning === "insert" });
   if (table) {
     const narrowing = narrowingOf(reading, table, said);
-    // Later steps need the row of a read. A write without its condition would do what the design rules out.
-    if (narrowing || meaning === "read") act(reading, table, text, narrowing);
-    return narrowing !== undefined;
+    return narrowing !== undefined && act(reading, table, text, narrowing);
   }
   const isStateless = WORDS.stateless.test(spaced(head)) && !WORDS.state.test(spaced(head));
   return isStateless && !place && meaning !== "save" && pass(reading);
@@ -81,13 +78,11 @@ export const advance: Act = (reading, said) => {
   const { lemma, object, place, hint } = said;
   if (lemma === "confirm" && (/^(?:that|if|whether)\b/i.test(object) || WORDS.success.test(object)))
     return check(reading, said);
-  const table =
-    (namesOwnThing(reading, headOf(object)) ? undefined : reading.tablesIn(headOf(object))[0]) ??
-    tableOf(reading, object, { stored: place === "database", hint, existing: true });
+  const table = tableOf(reading, object, { stored: place === "database", hint });
   if (!table) return false;
   // A verb that names none of the known states may lead to any of them.
   const state = table.stateAfter(lemma) ?? (table.hasStates ? undefined : participleOf(lemma));
   const set = state === undefined ? [] : assignmentsIn(reading, table, `to ${state}`);
   const narrowing = set.length > 0 ? narrowingOf(reading, table, said) : undefined;
-  return narrowing !== undefined && done(update(reading, table, object, narrowing, set));
+  return narrowing !== undefined && update(reading, table, object, narrowing, set);
 };

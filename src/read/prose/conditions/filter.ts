@@ -11,15 +11,37 @@ import { looseCondition } from "../steps/loose-sql.js";
 import type { Reading } from "../steps/reading.js";
 import { valueFor } from "../steps/reads.js";
 import { constantOf, valueNamed } from "../steps/values.js";
-import { partsOf } from "./index.js";
 import { comparedIn } from "./quantity.js";
-import { NEGATION, unless } from "./reader.js";
-import { isNullIn, pastIn, statesWritten } from "./state.js";
+import { NEGATION, partsOf, unless } from "./reader.js";
 
 /** Gives the part of a WHERE clause that one kind of condition stands for. */
-type Filter = (reading: Reading, table: Table, text: string) => Expr | undefined;
+export type Filter = (reading: Reading, table: Table, text: string) => Expr | undefined;
 
 const UNCHANGED = /\b(?:unchanged|(?:not|n['’]t) changed|the same$|(?:read|loaded|fetched)\b|matches$)/i;
+
+/** The states that a condition spells out, for a table whose states are not known: "is `paid`", "status is a or b". */
+export function statesWritten(text: string, isOfStatus: boolean): string[] {
+  const bare = text.replace(/\s\([\w -]*\)$/, "");
+  const tail = /(?:\bis\b|[!=]=*|\bin\b)\s*(?:not\s+|still\s+|already\s+)*(.+)$/i.exec(bare)?.[1] ?? "";
+  const quoted = [...tail.matchAll(/[`"']([\w -]+)[`"']/g)].map(([, name = ""]) => name);
+  if (quoted.length > 0) return quoted;
+  return isOfStatus && /^\w+(?: or \w+)*$/i.test(tail) && !/valid|allow/i.test(tail) ? tail.split(/ or /i) : [];
+}
+
+/** Whether a text says that a time has passed, or that it has not. */
+function pastIn(text: string): boolean | undefined {
+  const isPast = /\b(?:expired|in the past|passed|before now|elapsed)\b/i.test(text);
+  const isAhead = /\b(?:unexpired|in the future|after now)\b/i.test(text);
+  return isPast || isAhead ? isPast !== NEGATION.test(text) : undefined;
+}
+
+/** Whether a text says that a value is absent, or that it is there. */
+function isNullIn(text: string): boolean | undefined {
+  if (/^(?:(?:it )?ha(?:s|ve) )?(?:no|without)\s/i.test(text)) return true;
+  const isAbsent = /\b(?:null|empty|unset|blank)\b/i.test(text);
+  const isThere = /\b(?:set|filled(?: in)?|populated)\W*$/i.test(text);
+  return isAbsent || isThere ? isAbsent !== (NEGATION.test(text) || /!=|<>/.test(text)) : undefined;
+}
 
 const inSql: Filter = (reading, table, text) => {
   const sql = /^`([^`]+)`$/.exec(text)?.[1] ?? (/^[\w.]+ ?(?:[<>!=]=?|<>) ?\S+$/.test(text) ? text : undefined);
@@ -32,7 +54,7 @@ const unchanged: Filter = (reading, table, text) => {
   return row && name ? binary(column(name), "=", row.value(name)) : undefined;
 };
 
-const nullness: Filter = (_, table, text) => {
+export const unset: Filter = (_, table, text) => {
   const isNull = isNullIn(text);
   const name = isNull === undefined ? undefined : columnOf(table, text);
   return name ? { kind: "isNull", operand: column(name), negated: !isNull } : undefined;
@@ -48,7 +70,7 @@ const inState: Filter = (_, table, text) => {
   return test && unless(NEGATION.test(text), test);
 };
 
-const inTime: Filter = (_, table, text) => {
+export const inTime: Filter = (_, table, text) => {
   const named = table.columnsIn(text).find((name) => table.kindOf(name) === "time");
   const age = /\b(?:older|more) than\b/i.test(text) ? durationIn(text) : undefined;
   const name = named ?? (age ? table.column("created_at") : undefined);
@@ -69,7 +91,7 @@ const compared: Filter = (reading, table, text) => {
   return unless(negated, binary(column(name), op, isKey ? valueFor(reading, table, name) : valueNamed(reading, right)));
 };
 
-const flagged: Filter = (_, table, text) => {
+export const flagged: Filter = (_, table, text) => {
   const word = /(\w+)\W*$/.exec(text)?.[1] ?? "";
   const name = table.flagNamed(word) ?? table.flagNamed(word.replace(/^(?:un|in)/, ""));
   if (!name) return undefined;
@@ -85,7 +107,7 @@ const keyed: Filter = (reading, table, text) => {
   return name ? binary(column(name), "=", valueFor(reading, table, name)) : undefined;
 };
 
-const FILTERS: readonly Filter[] = [inSql, unchanged, nullness, inState, inTime, compared, flagged, keyed];
+const FILTERS: readonly Filter[] = [inSql, unchanged, unset, inState, inTime, compared, flagged, keyed];
 
 function single(reading: Reading, table: Table, text: string): Expr | undefined {
   for (const filter of FILTERS) {

@@ -6,7 +6,7 @@ import { splitAt } from "../language/sentence.js";
 import type { Reading } from "../steps/reading.js";
 import { existence } from "./existence.js";
 import { comparison, counted, sufficiency } from "./quantity.js";
-import type { Reader } from "./reader.js";
+import { partsOf, type Reader } from "./reader.js";
 import { clash, outcome, rowCount } from "./result.js";
 import { expiry, flag, nullness, state } from "./state.js";
 
@@ -37,13 +37,6 @@ interface Test {
   readonly expr: Expr;
   /** The parts that were not understood, each of which a true-or-false parameter stands for. */
   readonly opaque: readonly string[];
-}
-
-/** The parts of a condition that AND joins. */
-export function partsOf(text: string): string[] {
-  // "For this `a` and `b`" lists columns.
-  const startsTest = (rest: string): boolean => !/^`\w+`$/.test(rest) || !/\s(?:for|with|by)\s/.test(text);
-  return splitAt(text.trim().replace(/^\((.*)\)$|[?:.]$/, "$1"), /,?\s+(?:and|&&?|but)\s+/gi, startsTest);
 }
 
 export function knownTest(reading: Reading, text: string): Expr | undefined {

@@ -5,12 +5,11 @@ import { NUMBER, numberOf } from "../language/amounts.js";
 import { identifier, spaced } from "../language/phrases.js";
 import { WORDS } from "../language/vocabulary.js";
 import { isQuantityName } from "../schema.js";
-import { computedIn, sumIn } from "../steps/computed.js";
 import { fieldOf } from "../steps/fields.js";
 import { subjectOf } from "../steps/objects.js";
 import type { Reading } from "../steps/reading.js";
 import { readResource } from "../steps/resources.js";
-import { constantOf, valueNamed } from "../steps/values.js";
+import { computedIn, constantOf, sumIn, valueNamed } from "../steps/values.js";
 import { currentValue, NEGATION, type Reader, unless } from "./reader.js";
 
 const COMPARISONS: readonly (readonly [Comparison, RegExp])[] = [

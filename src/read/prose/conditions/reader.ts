@@ -1,5 +1,6 @@
 import { type Expr, OPPOSITES } from "../../../model/sql.js";
 import { not } from "../../../sql/build.js";
+import { splitAt } from "../language/sentence.js";
 import { ROWS } from "../statements.js";
 import type { Field } from "../steps/fields.js";
 import type { Reading } from "../steps/reading.js";
@@ -26,4 +27,11 @@ export function unless(negated: boolean, expr: Expr): Expr {
 
 export function currentValue(reading: Reading, { table, name }: Field): Expr {
   return rowOf(reading, table).value(name);
+}
+
+/** The parts of a condition that AND joins. */
+export function partsOf(text: string): string[] {
+  // "For this `a` and `b`" lists columns.
+  const startsTest = (rest: string): boolean => !/^`\w+`$/.test(rest) || !/\s(?:for|with|by)\s/.test(text);
+  return splitAt(text.trim().replace(/^\((.*)\)$|[?:.]$/, "$1"), /,?\s+(?:and|&&?|but)\s+/gi, startsTest);
 }

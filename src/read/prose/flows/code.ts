@@ -1,6 +1,6 @@
 import type { Passage } from "../../markdown/document.js";
 import { addSentences, MAX_LENGTH, SQL_START } from "../language/sentence.js";
-import { addArm, type Node, say, transactionOf } from "../outline.js";
+import { addArm, type Node, say, transactionOf, unreadLoop } from "../outline.js";
 
 const MAX_DEPTH = 20;
 
@@ -33,7 +33,7 @@ function linesOf(body: Passage): CodeLine[] {
 }
 
 const OPENERS =
-  /^(?:(?:async |export |public |private )*(?:def|function|func|fn|procedure)\s|try\b|finally\b|for(?:each)?\b|while\b|loop\b|@|import\s)/i;
+  /^(?:(?:async |export |public |private )*(?:def|function|func|fn|procedure)\s|try\b|@(?!.*(?:transaction|atomic|lock|retry))|import\s)/i;
 
 function addLine(nodes: Node[], { text: written, passage: { span } }: CodeLine, body: Node[]): void {
   const text = written.replace(/\s*(?:\{|:|\bthen|;)$/i, "");
@@ -47,6 +47,7 @@ function addLine(nodes: Node[], { text: written, passage: { span } }: CodeLine, 
       nodes.push({ kind: "branch", arms: [{ condition: word === "if" ? condition : "it fails", span, body }] });
     else addArm(nodes, { condition: condition || undefined, span, body });
   } else if (OPENERS.test(text)) nodes.push(...body);
+  else if (/^(?:for(?:each)?|while|loop)\b/i.test(text)) nodes.push(unreadLoop(text, span), ...body);
   else if (body.length > 0 && /^(?!begin\b|start\b).*(?:transaction|atomic)/i.test(text))
     nodes.push(...transactionOf(body, span));
   else if (SQL_START.test(text) && !word)

@@ -1,5 +1,6 @@
 import { groupBy } from "../../../model/collections.js";
 import { type Block, captionOf, type Document, type Heading, type Paragraph } from "../../markdown/document.js";
+import type { Line } from "../../notations/lines.js";
 import type { Flow } from "../outline.js";
 
 export const ENDPOINT = /\b(GET|POST|PUT|PATCH|DELETE)`?\s+`?(\/[\w\-./:{}<>]*)/;
@@ -12,8 +13,7 @@ const RARELY_FLOW = /\b(?:tasks|plan|release|features|questions)\b(?!.*\bflow\b)
 /** A title that says only that steps follow. */
 const BARE_TITLE =
   /^(?:(?:the|main|basic|business|processing|request|operational)\s+)*(?:flow|steps|logic|algorithm|behaviou?r|process|implementation|sequence(?: diagram)?|pseudo-?code|sql|quer(?:y|ies)|details?|diagram)$/i;
-const MAX_CONTEXT = 4000;
-const MAX_BLOCKS_BACK = 12;
+const MAX_REMARKS = 60;
 
 function tidy(title: string): string {
   return title
@@ -28,15 +28,13 @@ export function endpointIn(text: string): string | undefined {
   return method && `${method} ${path?.replace(/[.:]$/, "")}`;
 }
 
-export type Placement = Pick<Flow, "name" | "standing" | "context" | "endpoint">;
+export type Placement = Pick<Flow, "name" | "standing" | "remarks">;
 
 const OF_ALL_FLOWS =
   /\b(?:all|any|every|each)\s+(?:\w+\s+)?(?:writes?|requests?|operations?|mutations?|handlers?|endpoints?)\b/i;
-const DENIAL = /\b(?:not|no|without|non)[ -](?:\w+\s){0,3}(?:atomic|transaction|lock)/i;
 
-function sentencesOf(paragraphs: readonly Paragraph[], test: (text: string) => boolean): string {
-  const sentences = paragraphs.flatMap((block) => block.sentences.map(({ text }) => text));
-  return sentences.filter(test).join(" ").slice(0, MAX_CONTEXT);
+function sentencesOf(paragraphs: readonly Paragraph[]): Line[] {
+  return paragraphs.flatMap(({ sentences }) => sentences);
 }
 
 /** Steps under such titles are instructions to people: installing, migrating, planning. */
@@ -54,37 +52,23 @@ function headingName({ headings }: Block): string | undefined {
   return parent && isCase ? `${parent}: ${nearest}` : nearest;
 }
 
-/** The endpoint that opens an earlier block of the section, as API references give it before the request's body. */
-function endpointBefore(block: Block): string | undefined {
-  let before = block.previous;
-  for (let count = 0; before && count < MAX_BLOCKS_BACK; count++, before = before.previous) {
-    const text = before.kind === "paragraph" || before.kind === "fence" ? before.body.text.slice(0, 200) : "";
-    if (/^(?:(?:endpoint|route|url)\W+)?`?(?:GET|POST|PUT|PATCH|DELETE)\b/i.test(text)) return endpointIn(text);
-  }
-  return undefined;
-}
-
 /** Where a block stands in its document: what it is called, and what is said around it. */
 export class Surroundings {
-  private readonly sections = new Map<Heading | undefined, string>();
+  private readonly sections: ReadonlyMap<Heading | undefined, Paragraph[]>;
   /** Sentences such as "every request runs in one transaction". */
-  private readonly general: string;
+  private readonly general: readonly Line[];
 
   constructor(document: Document) {
     const paragraphs = document.all("paragraph");
-    this.general = sentencesOf(paragraphs, (text) => OF_ALL_FLOWS.test(text));
-    for (const [heading, own] of groupBy(paragraphs, (block) => block.headings[0])) {
-      this.sections.set(
-        heading,
-        sentencesOf(own, (text) => !DENIAL.test(text)),
-      );
-    }
+    this.sections = groupBy(paragraphs, (block) => block.headings[0]);
+    this.general = sentencesOf(paragraphs)
+      .filter(({ text }) => OF_ALL_FLOWS.test(text))
+      .slice(0, MAX_REMARKS);
   }
 
-  /** The section's prose, without the sentences that deny something. */
-  contextOf({ headings }: Block): string {
-    const titles = headings.slice(0, 2).map(({ text }) => text);
-    return `${titles.join(". ")}. ${this.sections.get(headings[0]) ?? ""} ${this.general}`;
+  remarksOn({ headings }: Block): Line[] {
+    const own = sentencesOf(this.sections.get(headings[0])?.slice(0, MAX_REMARKS) ?? []);
+    return [...headings.slice(0, 2), ...own.slice(0, MAX_REMARKS), ...this.general];
   }
 
   /** Undefined where steps are no flow of the system. */
@@ -95,8 +79,8 @@ export class Surroundings {
     const headings = block.headings.map(({ text }) => text);
     const endpoint = [caption, ...headings.slice(0, 3)].map(endpointIn).find(Boolean);
     if (isForPeople(block, label, endpoint !== undefined)) return undefined;
-    const context = this.contextOf(block);
-    if (endpoint) return { name: endpoint, standing: "certain", context };
+    const remarks = this.remarksOn(block);
+    if (endpoint) return { name: endpoint, standing: "certain", remarks };
     const titles = [label, ...headings].map(tidy).filter(Boolean);
     const heading = headingName(block);
     const isLabelled = block.item !== undefined || lead?.raw.text.startsWith("**");
@@ -107,8 +91,7 @@ export class Surroundings {
     return {
       name: own || heading || titles[0] || "flow",
       standing: isNamed ? "named" : "possible",
-      context,
-      endpoint: isNamed ? endpointBefore(block) : undefined,
+      remarks,
     };
   }
 }

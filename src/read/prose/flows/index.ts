@@ -6,10 +6,9 @@ import { isPlain, isTaggedSql } from "../../notations/tags.js";
 import { unreadPart } from "../../notations/unread.js";
 import { SQL_START } from "../language/sentence.js";
 import { type Flow, textsOf } from "../outline.js";
-import { byActor } from "./actors.js";
 import { codeNodes } from "./code.js";
 import { type Placement, Surroundings } from "./context.js";
-import { listNodes, listsActions } from "./list.js";
+import { firstRequestOf, listNodes, listsActions } from "./list.js";
 import { sequenceFlows } from "./sequence.js";
 import { Sequence } from "./sequence-syntax.js";
 import { sqlNodes } from "./sql.js";
@@ -24,7 +23,6 @@ export interface Candidate {
 
 const CODE_TAG = /^(?:pseudo\w*|py(?:thon)?|[jt]s|javascript|typescript|ruby|go|java|kotlin)$/;
 const PARAMETER = /[=(,<>]\s*(?:\?|\$\d|[$#]?\{\w|[:@]\w|<\w+>)/;
-const NOTE = /^\s*note\b[^:\n]*:(.*)$/gim;
 
 function ofSequence(fence: Fence, around: Surroundings): Candidate | undefined {
   const diagram = diagramOf(fence);
@@ -36,11 +34,7 @@ function ofSequence(fence: Fence, around: Surroundings): Candidate | undefined {
       /^\s*(?:\[|class |component |node |usecase |state )/m.test(diagram.body.text));
   if (isOtherUml || sequence.messages.length === 0) return undefined;
   const name = around.place(fence, diagram.title)?.name ?? fence.headings[0]?.text ?? "flow";
-  const notes = [...diagram.body.text.matchAll(NOTE)].map(([, text]) => text).join(". ");
-  const flows = sequenceFlows(sequence, {
-    name,
-    context: `${around.contextOf(fence)} ${notes.replace(/\btransaction/gi, "a transaction")}`,
-  });
+  const flows = sequenceFlows(sequence, { name, remarks: around.remarksOn(fence) });
   const unread = sequence.strays.map((line) =>
     unreadPart(line, "operation", "this line of the sequence diagram is not understood"),
   );
@@ -64,7 +58,11 @@ function ofSql(fence: Fence, place: Placement): Candidate | undefined {
     /^\s*(?:begin|start transaction)\b/im.test(body.text) ||
     !/quer(?:y|ies)|examples?/i.test(place.name);
   const groups = isOneFlow ? [nodes] : nodes.map((node) => [node]);
-  return { notation: "sql", blocks: [fence], flows: groups.map((each) => ({ ...place, span, nodes: each })) };
+  return {
+    notation: "sql",
+    blocks: [fence],
+    flows: groups.map((each) => ({ ...place, span, nodes: each, isLiteral: true })),
+  };
 }
 
 function ofCode(fence: Fence, place: Placement): Candidate | undefined {
@@ -93,7 +91,7 @@ function ofList(list: List, around: Surroundings): Candidate | undefined {
   const nodes = listNodes(list, blocks);
   // Steps that speak to the reader are a how-to.
   if (place.standing !== "certain" && textsOf(nodes).some((text) => /\byour?\b/i.test(text))) return undefined;
-  const flows = byActor({ ...place, span: list.span, nodes });
+  const flows = [{ ...place, span: list.span, nodes: firstRequestOf(nodes) }];
   return { notation: list.ordered ? "numbered" : "bullets", blocks, flows };
 }
 

@@ -2,8 +2,8 @@ import { type Block, type Fence, type List, type ListItem, type Paragraph, textO
 import { isTaggedSql } from "../../notations/tags.js";
 import { clauseOf } from "../language/clause.js";
 import { addSentences, caseIn, SQL_START } from "../language/sentence.js";
-import { type Node, type Say, say, textsOf, transactionOf } from "../outline.js";
-import { isByPerson, isByWorker } from "./actors.js";
+import { WORDS } from "../language/vocabulary.js";
+import { type Node, type Say, say, textsOf, transactionOf, unreadLoop } from "../outline.js";
 import { sqlNodes } from "./sql.js";
 
 function isSqlFence(block: Block): block is Fence {
@@ -60,9 +60,12 @@ function addItem(nodes: Node[], item: ListItem, used: Block[]): void {
   const text = paragraph ? stepIn(paragraph) : "";
   const fences = item.blocks.filter(isSqlFence);
   const lists = item.blocks.filter((block) => block.kind === "list");
-  // Alternatives are not a sequence.
-  const steps = /\b(?:either|one of|any of)\b/i.test(text) ? [] : lists.filter(listsActions);
+  const steps = lists.filter(listsActions);
   used.push(...fences, ...lists);
+  if (lists.length > 0 && /\b(?:either|one of|any of)\b/i.test(text)) {
+    nodes.push({ ...say(text, item.span), refusal: "it is not clear which of these is done" });
+    return;
+  }
   const nested = [
     ...fences.flatMap((fence) => sqlNodes(fence.body)),
     ...steps.flatMap((list) => listNodes(list, used)),
@@ -73,9 +76,17 @@ function addItem(nodes: Node[], item: ListItem, used: Block[]): void {
     .flatMap((list) => list.items.map((each) => textOf(each)?.body.text ?? ""));
   const meaning = clauseOf(text)?.meaning;
   if (!paragraph || isTitle(say(text, item.span), nested, fences.length > 0)) {
-    if (meaning === "begin") nodes.push(say("begin transaction", item.span), ...nested);
-    else
-      nodes.push(...(/^(?:in|within|inside)\b.*transaction/i.test(text) ? transactionOf(nested, item.span) : nested));
+    if (meaning === "begin" && /transaction|^\w+:?$/i.test(text))
+      nodes.push(say("begin transaction", item.span), ...nested);
+    else if (/^(?:in|within|inside)\b.*transaction/i.test(text)) nodes.push(...transactionOf(nested, item.span));
+    else if (/\b(?:each|every|parallel|repeat|while|until)\b/i.test(text))
+      nodes.push(unreadLoop(text, item.span), ...nested);
+    else if (fences.length === 0 && WORDS.qualifying.test(text))
+      nodes.push(
+        { ...say(text, item.span), refusal: "it is not clear how this bears on the steps under it" },
+        ...nested,
+      );
+    else nodes.push(...nested);
     return;
   }
   const joined =
@@ -90,4 +101,32 @@ export function listNodes(list: List, used: Block[]): Node[] {
   const nodes: Node[] = [];
   for (const item of list.items) addItem(nodes, item, used);
   return nodes;
+}
+
+export function isByPerson(node: Node): boolean {
+  const clause = node.kind === "say" ? clauseOf(node.text) : undefined;
+  if (clause?.form !== "present" || WORDS.server.test(clause.subject) || WORDS.background.test(clause.subject))
+    return false;
+  return WORDS.client.test(clause.subject) || (/(?:er|or)$/.test(clause.subject) && clause.meaning !== "write");
+}
+
+export function isByWorker(node: Node): boolean {
+  if (node.kind !== "say") return false;
+  const words = node.text.split(" ").slice(0, 3);
+  // In "record the worker's name" the worker does nothing.
+  return words.some((word) => WORDS.background.test(word) && !/['’]s$/.test(word));
+}
+
+/** A story is one request up to the second act of a person, or to where a worker takes over. */
+export function firstRequestOf(nodes: readonly Node[]): Node[] {
+  const first = nodes.findIndex(isByPerson);
+  const turn = nodes.findIndex(
+    (node, at) => at > 0 && (isByWorker(node) ? !nodes.slice(0, at).some(isByWorker) : at > first && isByPerson(node)),
+  );
+  const next = nodes[turn];
+  if (next?.kind !== "say") return [...nodes];
+  return [
+    ...nodes.slice(0, turn),
+    { ...next, refusal: "another actor takes over, and the steps from here on are not read" },
+  ];
 }

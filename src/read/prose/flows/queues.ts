@@ -5,7 +5,6 @@ import type { Participant } from "./sequence-syntax.js";
 /** The queues of one sequence diagram. One name on two brokers is two queues. */
 export class Queues {
   private readonly brokers = new Map<string, Participant>();
-  private readonly delayed = new Set<string>();
   private last: string | undefined;
 
   /** Notes a message to a broker, and returns its text with the queue's full name. */
@@ -13,7 +12,6 @@ export class Queues {
     const written = queueNamed(text);
     if (!written) return text;
     const name = this.nameOn(broker, written);
-    if (/\bdelay/i.test(text)) this.delayed.add(name);
     // Whoever takes "a" or "b" is the handler of neither alone.
     this.last = [
       name,
@@ -29,10 +27,6 @@ export class Queues {
   delivering(broker: Participant, text: string): string | undefined {
     const written = text.includes("=") ? undefined : queueNamed(text);
     return written ? this.nameOn(broker, written) : this.last;
-  }
-
-  isDelayed(queue: string | undefined): boolean {
-    return queue !== undefined && this.delayed.has(queue);
   }
 
   private nameOn(broker: Participant, name: string): string {

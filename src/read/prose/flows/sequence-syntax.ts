@@ -31,7 +31,14 @@ export interface Frame {
   readonly sections: Section[];
 }
 
-export type Item = Message | Frame;
+/** A note, or a divider with a title. */
+export interface Note {
+  readonly kind: "note";
+  readonly text: string;
+  readonly span: Span;
+}
+
+export type Item = Message | Frame | Note;
 
 const NAME = String.raw`"[^"]+"|[\p{L}\p{N}_](?:[\p{L}\p{N}_. ]|-(?=\p{L}{2}))*?`;
 const ARROW = String.raw`<{0,2}-{1,2}(?:\[[^\]]*\]-?)?(?:>{1,2}[xo]?(?=\s)|>{1,2}|[x)]|[\\/]{1,2})|<{1,2}-{1,2}`;
@@ -44,6 +51,8 @@ const DECLARATION =
 const FRAME = /^(alt|opt|loop|par|critical|break|rect|group|box)\b\s*(.*)$/i;
 const IGNORED =
   /^(?:sequenceDiagram|autonumber|autoactivate|(?:de)?activate|destroy|create|links?|return|ref|newpage|==|\.\.\.|\|\|)/i;
+const NOTE = /^note\s[^:]*:(.+)|^==(.+)==$/i;
+const LONG_NOTE = /^[ \t]*[rh]?note\b[^:\n]*\n([\s\S]{1,2000}?)^[ \t]*end ?[rh]?note/gim;
 const MAX_DEPTH = 30;
 const MAX_LINE = 2000;
 
@@ -52,6 +61,16 @@ const labelOf = (text = ""): string =>
   labelLines(text)
     .join(" ")
     .replace(/^\d+(?:\.\d+)*[.)]\s+/, "");
+
+function notesIn({ body }: Diagram): Note[] {
+  const short = body.lines().map((line) => [NOTE.exec(line.text.trim())?.slice(1).join(""), line.trim().span] as const);
+  const long = [...body.text.matchAll(LONG_NOTE)].map(
+    ({ 0: whole, 1: text, index }) => [text, body.spanAt(index, index + whole.length)] as const,
+  );
+  return [...short, ...long].flatMap(([text, span]) =>
+    text ? { kind: "note" as const, text: labelOf(text), span } : [],
+  );
+}
 
 /** Both notations are read line by line, so that one bad line costs only itself. */
 export class Sequence {
@@ -63,8 +82,10 @@ export class Sequence {
   private readonly open: Frame[] = [];
 
   constructor(private readonly diagram: Diagram) {
-    for (const line of statementsOf(diagram)) {
-      if (line.text.length >= MAX_LINE || !this.read(line)) this.strays.push(line);
+    const parts = [...statementsOf(diagram), ...notesIn(diagram)].sort((a, b) => a.span.start - b.span.start);
+    for (const part of parts) {
+      if ("kind" in part) this.add(part);
+      else if (part.text.length >= MAX_LINE || !this.read(part)) this.strays.push(part);
     }
   }
 

@@ -29,12 +29,6 @@ function insertedColumns(tokens: readonly Token[]): Map<Token, string> {
 /** Names a placeholder after the column that it is compared with or stored in. */
 type Namer = (column: string, isTest: boolean, placeholder: string) => string;
 
-/** What `...` stands for after these words. Elsewhere it is left out. */
-const GAPS = new Map([
-  ["select", "*"],
-  ["where", "TRUE"],
-]);
-
 /** Where a value is due, double quotes mean a string. */
 function textOf({ kind, value }: Token, isValue: boolean): string {
   if (kind === "string" || (kind === "quoted" && isValue)) return `'${value.replaceAll("'", "''")}'`;
@@ -61,7 +55,7 @@ function repaired(text: string, nameOf: Namer): string {
     const before = tokens[at - 1]?.key ?? "";
     if (token.key === "where") isTest = true;
     if (token.key === "," && isGap(tokens[at + 1])) return "";
-    if (isGap(token) && !COMPARING.includes(before)) return GAPS.get(before) ?? "";
+    if (isGap(token) && !COMPARING.includes(before)) return before === "select" ? "*" : "";
     if (token.kind === "placeholder" || isGap(token)) return `:${variableFor(token, at)}`;
     return textOf(token, COMPARING.includes(before) || inserted.has(token));
   });
@@ -75,6 +69,15 @@ function parsed(text: string): Statement | SqlError {
   return whole instanceof SqlError && short !== text ? parsed(short) : whole;
 }
 
+/** An insert that leaves out its values, or its columns too, still says which table gets a row. */
+const NO_VALUES = /^INSERT\s+INTO\s+\S+\s*\((\w+(?:,\s*\w+)*)\)(?=\s*$|\s+ON\b)/i;
+const NO_COLUMNS =
+  /^(INSERT\s+INTO\s+[\w.`"]+)(?:\s*(?:VALUES|\(?(?:\.{3}|…)\)?))*(?=\s*$|\s+(?:\([\w ]*\)$|ON\b|RETURNING\b))/i;
+
 export function parseDraftSql(text: string, nameOf: Namer): Statement | SqlError {
-  return parsed(repaired(text, nameOf));
+  const withValues = text.replace(
+    NO_VALUES,
+    (whole, columns: string) => `${whole} VALUES (${columns.replace(/[^,]+/g, "?")})`,
+  );
+  return parsed(repaired(withValues.replace(NO_COLUMNS, "$1 DEFAULT VALUES"), nameOf));
 }

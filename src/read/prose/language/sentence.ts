@@ -129,13 +129,16 @@ function withPlainCheck(line: string): string {
 /** "Try the cache and return it on a hit": the condition is about the last act only. */
 const BEFORE_OUTCOME = /,? and (?=return\w* [^,.;]{0,30}\bon (?:an? )?(?:cache )?hit\b)/i;
 
+const IN_TRANSACTION =
+  /^(?:in|within|inside) (?!(?:the )?same|that)(?:\w+ ){0,3}(?:transaction|tx)[:,]\s+(.+)|^([^.;]+ and [^.;]+?),? (?:all |both )?in (?:one|a single) transaction\.?$/is;
+
 /** Adds what a line of prose says to `nodes`. `nested` is what stands under it: the body of its last condition. */
 export function addSentences(nodes: Node[], origin: Say, nested: readonly Node[] = []): void {
   if (origin.text.length > MAX_LENGTH) {
     nodes.push(origin, ...nested);
     return;
   }
-  const [, inside] = /^(?:in|within|inside) (?:\w+ ){0,2}(?:transaction|tx)[:,]\s+(.+)/is.exec(origin.text) ?? [];
+  const inside = IN_TRANSACTION.exec(origin.text)?.slice(1).find(Boolean);
   if (inside) {
     const body: Node[] = [];
     addSentences(body, { ...origin, text: inside }, nested);

@@ -155,9 +155,9 @@ export const WORDS = {
     "e-?mails? mail(er)? sms smtp sendgrid twilio ses fcm apns slack push~notifications? notifications? receipt otp",
   ),
   /** What runs by itself, apart from any request. */
-  background: anyOf("workers? consumers? poller scheduler cron orchestrator reconciler sweeper lambda background"),
-  /** Nouns that name no table unless the step is said to go to a database. */
-  onDisk: anyOf("files? folders? director(y|ies) packages? modules? branch(es)? commits?"),
+  background: anyOf(
+    "workers? consumers? poller scheduler cron orchestrator reconciler sweeper reaper relay dispatcher lambda background",
+  ),
   external: anyOf("external third~party provider carrier webhook cdn elasticsearch search~index"),
   event: anyOf("events? messages? jobs? tasks?"),
   /** Nouns that are stored things in nearly every design that uses them. */
@@ -179,8 +179,6 @@ export const WORDS = {
   attribute: anyOf(
     "(password|hash|name|email|url|size|timestamp|date|time|flag|type|amount|price|score|title|field|value)s?",
   ),
-  /** Things of their own, although their owner's name stands before them. */
-  belonging: anyOf("(token|session|log|history|notification|event|transaction|link|request|item|line)s?"),
   /** The two sides of a transfer. */
   party: anyOf("[a-z]+(er|or|ee) source target destination recipient origin merchant platform"),
   /** They say which row is meant, and are no part of its table's name. */
@@ -192,6 +190,11 @@ export const WORDS = {
   adverb: anyOf("\\w+(ate|ant|ent|al|ous|ive|ect|ick)ly"),
   /** Payment services by name. */
   provider: anyOf(PROVIDERS),
+  /** They change what a step does, so a reading that has no place for one is no reading. */
+  qualifying: anyOf(
+    `others? except but not no without only until conditional(ly)? optimistic(ally)? pessimistic(ally)? compare cas idempoten\\w+ dedup\\w* keyed
+    locks? locked lua script batch(es|ed)? async\\w* later delay(ed)? eventually background outbox retr(y|ies) once twice either or`,
+  ),
   /** Things that happen. They use up stock or a balance, and do not hold it. */
   occasion: anyOf(
     "(order|payment|transfer|transaction|checkout|booking|reservation|cart|line|hold|task|job|request)s?",
@@ -204,17 +207,12 @@ export const WORDS = {
     "fail(s|ed|ure)? errors? invalid declined? denied rejected refused unsuccessful exception time(d~|~)out unauthori[sz]ed forbidden mismatch",
   ),
   success: anyOf("succe(ss|ssful|ssfully|eds|eded) ok valid pass(es|ed)? approved acquired accepted"),
-  atomic: anyOf("atomic(ally)? for~update pessimistic optimistic row(~level)?~locks? compare~and~(set|swap)"),
+  atomic: /\batomic(?:ally)?\b|原子|원자적/i,
+  isolated: anyOf("atomic(ally)? for~update pessimistic optimistic row(~level)?~locks? compare~and~(set|swap)"),
   transaction:
-    /\b(?:(?:single|one|same|db|database|sql|a|write)\s+transactions?\b|transactional\b(?! e-?mail)|in transaction|unit of work)|事务|原子|원자적|트랜잭션|トランザクション|транзакци/i,
+    /\b(?:(?:single|one|same|db|database|sql|an?|no|any|write|own|separate|serializable)\s+transactions?\b(?! (?:id|row|record|log|history|fee))|transactional\b(?! e-?mail| outbox)|in transaction|^transaction\b|unit of work)|事务|트랜잭션|トランザクション|транзакци/i,
   bound: anyOf("ttl expir\\w+ lease lru lfu evict\\w* maxmemory time~to~live"),
 } as const;
-
-/** Where a quantity is kept when the design does not say. */
-export const USUAL_HOLDERS: readonly (readonly [string, RegExp])[] = [
-  ["product", anyOf("stock inventory")],
-  ["account", anyOf("balance credits funds")],
-];
 
 /** Verbs that are as often nouns: "validate the token and request body". */
 export const ALSO_NOUNS = anyOf(

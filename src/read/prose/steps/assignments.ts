@@ -4,10 +4,9 @@ import { binary, column, literal, NOW } from "../../../sql/build.js";
 import { headOf, nounsOf, spaced } from "../language/phrases.js";
 import { splitAt } from "../language/sentence.js";
 import type { Table } from "../schema.js";
-import { computedIn, sumIn } from "./computed.js";
 import { columnOf } from "./fields.js";
 import type { Reading } from "./reading.js";
-import { constantOf, valueNamed } from "./values.js";
+import { computedIn, constantOf, sumIn, valueNamed } from "./values.js";
 
 const VALUE = String.raw`"[^"]*"|'[^']*'|\x60[^\x60]*\x60|now\(\)|-?[\w.:]+(?:\s*[-+]\s*[\w.]+)?`;
 const PAIR = new RegExp(
@@ -81,7 +80,9 @@ function storedIn(reading: Reading, table: Table, text: string): Assignment | un
 
 /** "to `paid`", "as paid", "with status paid", or a state that the text simply names. */
 function targetIn(reading: Reading, table: Table, written: string): Assignment[] {
-  const text = written.replace(/(?<!\b(?:to|as|into|status|state|of))\s(?=`[A-Z_]{3,}`$)/, " as ");
+  const text = written
+    .replace(/(?<!\b(?:to|as|into|status|state|of))\s(?=`[A-Z_]{3,}`$)/, " as ")
+    .replace(/(?<=\bstat(?:us|e))\s(?=`?[A-Z_]{3,}`?$)/, " to ");
   const [, before = "", target] = TARGET.exec(text) ?? [];
   const stored = storedIn(reading, table, text);
   if (stored) return [stored];

@@ -2,7 +2,7 @@ import { nameKey } from "../../names.js";
 import { nounsOf, spaced } from "../language/phrases.js";
 import { WORDS } from "../language/vocabulary.js";
 import { isQuantityName, type Table } from "../schema.js";
-import { ownerOfNamedColumn, subjectOf, tableOf, usualHolder } from "./objects.js";
+import { ownerOfNamedColumn, subjectOf, tableOf } from "./objects.js";
 import type { Reading } from "./reading.js";
 
 export interface Field {
@@ -37,14 +37,9 @@ export function fieldOf(reading: Reading, phrase: string, { infer = true } = {})
     reading.tablesIn(phrase).at(-1) ??
     reading.recent.find(listed) ??
     (infer
-      ? (listed(subjectOf(reading)) ??
-        reading.setting.schema.ownerOfColumnIn(phrase) ??
-        usualHolder(reading, phrase) ??
-        tableOf(reading, phrase))
+      ? (listed(subjectOf(reading)) ?? reading.setting.schema.ownerOfColumnIn(phrase) ?? tableOf(reading, phrase))
       : undefined);
   if (!table) return undefined;
-  const name =
-    columnOf(table, phrase) ??
-    (isQuantityName(table.name) ? (table.quantity() ?? (table.open ? table.learn("quantity") : undefined)) : undefined);
+  const name = columnOf(table, phrase) ?? (isQuantityName(table.name) ? table.quantity() : undefined);
   return name === undefined ? undefined : { table, name };
 }

@@ -1,18 +1,29 @@
 import type { Insert, OnConflict } from "../../../model/sql.js";
+import { wordsOf } from "../../names.js";
 import { spaced } from "../language/phrases.js";
 import type { Table } from "../schema.js";
-import { ANY_ROW, NO_ROW } from "../statements.js";
+import { NO_ROW } from "../statements.js";
 import { assignmentsIn } from "./assignments.js";
 import { countRows } from "./outcome.js";
 import type { Reading } from "./reading.js";
 import { keyParameter, type Narrowing, Row, rowOf } from "./row.js";
 
-function isSaidUnique(reading: Reading, table: Table, names: readonly string[]): boolean {
-  const covers = (sentence: string): boolean =>
-    names.every((name) => spaced(sentence).includes(spaced(name).replace(/ id$/, "")));
-  // An idempotency key is unique by its purpose, where no schema says otherwise.
-  const isIdempotencyKey = table.entity.inferred && names.some((name) => /idempotency/i.test(name));
-  return isIdempotencyKey || (table.open && names.length > 0 && reading.setting.onUniqueness.some(covers));
+/** Where no schema lists a table's keys, a sentence may give one. Otherwise it is open whether there is one. */
+function noteUniqueness(reading: Reading, table: Table, columns: readonly string[]): void {
+  if (!table.open || columns.length === 0) return;
+  const said = reading.setting.onUniqueness.find(({ text }) =>
+    columns.every((name) => spaced(text).includes(spaced(name).replace(/ id$/, ""))),
+  );
+  const { span } = said ?? reading;
+  const entity = { name: table.name, span, keys: [{ kind: "unique", span, columns }], inferred: true } as const;
+  const what = `${table.name}(${columns.join(", ")})`;
+  if (said && !/\b(?:no|not|without)\b/i.test(said.text)) reading.keys.push(entity);
+  else if (!said && table.entity.inferred) {
+    const name = wordsOf(`unique ${what}`).join("_");
+    const sentences = { ifYes: `There is a unique index on ${what}.`, ifNo: `There is no unique index on ${what}.` };
+    const yes = [{ rank: "loose", entities: [entity] }] as const;
+    reading.silences.set(name, { name, span, ask: `Is there a unique index on ${what}?`, ...sentences, yes });
+  }
 }
 
 /** The lookup that came before an insert, to see whether the row is there already. */
@@ -26,11 +37,10 @@ export function emitInsert(reading: Reading, table: Table, written: Insert): voi
   const earlier = lookedFor(reading, table);
   earlier?.expectAbsent();
   const target = [...(earlier?.key.keys() ?? [])].filter((name) => written.columns.includes(name));
-  const isUnique = !written.onConflict && isSaidUnique(reading, table, target);
-  new Row(reading, table, new Map()).comesFrom(isUnique ? { ...written, onConflict: { target } } : written);
-  if (isUnique) reading.emit({ kind: "require", condition: ANY_ROW });
+  if (!written.onConflict) noteUniqueness(reading, table, target);
+  new Row(reading, table, new Map()).comesFrom(written);
   if (!written.onConflict || written.onConflict.set) return;
-  countRows(reading, false);
+  countRows(reading, true);
   reading.focus.found = () => NO_ROW;
 }
 
@@ -39,18 +49,7 @@ function conflictColumns({ key }: Table, { target }: OnConflict): readonly strin
   return target.length > 0 ? target : key.filter((name) => name !== "id");
 }
 
-/** An insert has to list a column, also where its text names none. */
-function someColumn(table: Table): string {
-  if (table.open || table.column(table.content)) return table.content;
-  const names = table.entity.columns.map(({ name }) => name);
-  return (
-    names.find((name) => !table.key.includes(name) && name !== table.stateField) ??
-    names.find((name) => name !== "id" && name !== table.stateField) ??
-    table.content
-  );
-}
-
-export function insert(reading: Reading, table: Table, text: string, { onConflict }: Narrowing = {}): void {
+export function insert(reading: Reading, table: Table, text: string, { onConflict }: Narrowing = {}): true {
   const values = new Map(lookedFor(reading, table)?.key ?? reading.scopes.get(table));
   for (const other of reading.recent) {
     const name = table.referenceTo(other);
@@ -65,8 +64,7 @@ export function insert(reading: Reading, table: Table, text: string, { onConflic
   }
   for (const item of assignmentsIn(reading, table, text)) values.set(item.column, item.value);
   const given = [...table.columnsInCode(text), ...(onConflict ? conflictColumns(table, onConflict) : [])];
-  for (const name of values.size + given.length > 0 ? given : [someColumn(table)])
-    if (!values.has(name)) values.set(name, reading.parameter(name));
+  for (const name of given) if (!values.has(name)) values.set(name, reading.parameter(name));
   emitInsert(reading, table, {
     kind: "insert",
     with: [],
@@ -76,4 +74,5 @@ export function insert(reading: Reading, table: Table, text: string, { onConflic
     returning: [],
     ...(onConflict && { onConflict }),
   });
+  return true;
 }

@@ -7,12 +7,13 @@ import { allExpressions, conjuncts, mapExpr, mapStatement, sameName } from "../.
 import { parseDraftSql } from "../language/draft-sql.js";
 import { textsOf } from "../outline.js";
 import type { Table } from "../schema.js";
-import { adopt } from "./inference.js";
+import { ANY_ROW } from "../statements.js";
 import { emitInsert } from "./inserts.js";
-import { countRows, saysRowsAreCounted } from "./outcome.js";
+import { adopt } from "./objects.js";
+import { countRows } from "./outcome.js";
 import type { Reading } from "./reading.js";
 import { keysOf, valueFor } from "./reads.js";
-import { type Narrowing, Row, rowOf } from "./row.js";
+import { type Narrowing, Row } from "./row.js";
 
 const VARIABLE_LIKE = /^[A-Z_]+$|[a-z][A-Z]|_id$|^(?:amount|qty|quantity|n|x)$/;
 
@@ -38,7 +39,7 @@ function withVariables(statement: Statement, table: Table): Statement {
 
 const keyIn = (where: Expr | undefined): Map<string, Expr> => keysOf(where).key;
 
-function emitStatement(reading: Reading, statement: Statement, table: Table): void {
+function emitStatement(reading: Reading, statement: Statement, table: Table): boolean {
   if (statement.kind === "insert") emitInsert(reading, table, statement);
   else if (statement.kind === "select") {
     const row = new Row(reading, table, keyIn(statement.where));
@@ -47,20 +48,23 @@ function emitStatement(reading: Reading, statement: Statement, table: Table): vo
     );
     row.comesFrom(statement);
     if (exists) reading.focus.found = () => binary(row.listed(), ">", literal(0));
-    else if (row.key.size > 0 || statement.limit) row.expectPresent();
+    else if (row.key.size > 0 || statement.limit)
+      row.expectPresent(reading.emit(reading.mayRefuse(ANY_ROW, "needs row", "stop when a lookup finds no row")));
   } else {
-    // A sketch leaves out the WHERE clause; it does not mean every row.
-    const where =
-      statement.where?.kind === "literal" || !statement.where ? rowOf(reading, table).where : statement.where;
+    // A sketch leaves out the WHERE clause of the row that it has in hand.
+    const where = statement.where ?? (reading.flow.isLiteral ? undefined : reading.focus.rows.get(table)?.where);
+    if (!where && !reading.flow.isLiteral) return false;
     if (!reading.focus.rows.has(table) && keyIn(where).size > 0) new Row(reading, table, keyIn(where));
     reading.emit({ kind: "sql", statement: { ...statement, where } });
-    countRows(reading, conjuncts(where).length > 1 && saysRowsAreCounted(reading));
+    countRows(reading, conjuncts(where).length > 1);
   }
   reading.focus.question = undefined;
+  return true;
 }
 
-/** Reads SQL as drafts write it. Returns the error when it cannot. */
-export function looseSql(reading: Reading, text: string): SqlError | undefined {
+/** Reads SQL as drafts write it. Returns why it cannot. */
+export function looseSql(reading: Reading, text: string): string | undefined {
+  reading.literals.add(reading.span);
   const name = /\b(?:FROM|INTO|UPDATE)\s+(?:\w+\.)?[`"]?(\p{L}\w*)/iu.exec(text)?.[1];
   const baseName = (own: string, isTest: boolean): string => {
     const table = name === undefined ? undefined : adopt(reading, name, true);
@@ -81,10 +85,11 @@ export function looseSql(reading: Reading, text: string): SqlError | undefined {
     return isOther && seen.length > 0 && seen[0] !== placeholder ? `other_${base}` : base;
   };
   const statement = parseDraftSql(text, nameOf);
-  if (statement instanceof SqlError) return statement;
+  if (statement instanceof SqlError) return statement.message;
   const from = statement.kind === "select" ? statement.from[0]?.from : statement.table;
   if (typeof from !== "string" || statement.with.length > 0) reading.emit({ kind: "sql", statement });
-  else emitStatement(reading, withVariables(statement, adopt(reading, from, true)), adopt(reading, from, true));
+  else if (!emitStatement(reading, withVariables(statement, adopt(reading, from, true)), adopt(reading, from, true)))
+    return "this SQL does not say which rows it changes";
   return undefined;
 }
 

@@ -1,14 +1,25 @@
 import { nameKey, wordsOf } from "../../names.js";
+import { isCommonState } from "../../notations/states/vocabulary.js";
 import { headOf, isPlural, nounsOf, spaced } from "../language/phrases.js";
-import { placeIn, USUAL_HOLDERS, WORDS } from "../language/vocabulary.js";
-import { isQuantityName, type Table } from "../schema.js";
-import { computedIn } from "./computed.js";
-import { adopt, inferTable, isThing, NOT_A_TABLE } from "./inference.js";
+import { placeIn, WORDS } from "../language/vocabulary.js";
+import { inferredTable, isQuantityName, type Table } from "../schema.js";
 import type { Reading } from "./reading.js";
+import { computedIn } from "./values.js";
+
+const NO_NOUN = /^(?:it|them|id|key|changes?|and|or|not|no|by|to|in|with|for|transaction|lock|api|\d.*)$/;
+const ROW_WORD = /\b(?:rows?|records?)\b/i;
+
+export function adopt(reading: Reading, noun: string, asWritten = false): Table {
+  const table = reading.table(noun) ?? inferredTable(noun, reading.span, asWritten);
+  reading.tables.set(nameKey(table.name), table);
+  return table;
+}
 
 /** What the flow is about: the table that its name mentions, or the last collection in its endpoint's path. */
 export function subjectOf(reading: Reading): Table | undefined {
-  const { name } = reading.flow;
+  const { name, isBackground, queue } = reading.flow;
+  // Such work has the title of the request before it.
+  if (isBackground && queue === undefined) return undefined;
   const collections = [...name.matchAll(/\/([a-z][\w-]*s)(?=\/|$|\s)/gi)]
     .map(([, noun = ""]) => noun)
     .filter((noun) => !/^status$/i.test(noun));
@@ -23,27 +34,8 @@ interface Use {
   readonly stored?: boolean;
   /** Words that may name the table when the object does not, such as a repository's name. */
   readonly hint?: string;
-  /** What the step acts on is there already. */
-  readonly existing?: boolean;
   /** The step makes a row, so its object is no field. */
   readonly fresh?: boolean;
-}
-
-/** A table that only its name in code makes known: "insert `audit_events`". */
-function tableInCode(reading: Reading, head: string, isFresh: boolean): Table | undefined {
-  const code = /^`([a-z_]+s)`$|^`?([a-z]+(?:_[a-z]+)+)`?$/.exec(head)?.slice(1).find(Boolean);
-  if (code && isFresh && isPlural(code)) return adopt(reading, code, true);
-  if (!code || holderOf(reading, head) || reading.setting.schema.ownerOfColumnIn(code)) return undefined;
-  const isField = WORDS.state.test(spaced(code)) || (isQuantityName(code) && wordsOf(code).length <= 2);
-  return isField ? undefined : adopt(reading, code, true);
-}
-
-function holderOf(reading: Reading, head: string): Table | undefined {
-  return reading.recent.find((table) => table.columnsIn(head).length > 0);
-}
-
-function endingIn(reading: Reading, noun: string): Table | undefined {
-  return reading.recent.find((table) => table.endsIn(noun)) ?? reading.setting.schema.endingIn(noun);
 }
 
 /** A column that is named decides the table. Of several that have it, the one that is named too, or else in hand. */
@@ -58,134 +50,94 @@ export function ownerOfNamedColumn(reading: Reading, phrase: string): Table | un
   return claimed ?? (owners.length === 1 ? owners[0] : undefined);
 }
 
-/** A table that is known already, and that the object names, in full or by its last word, or has a column of. */
-function knownTable(reading: Reading, object: string): Table | undefined {
-  const head = headOf(object);
+/** One that the text calls a table, or names in code as the place of a new row. */
+function calledTable(reading: Reading, object: string, { stored, fresh }: Use): Table | undefined {
   const placed = /\b(?:in|into|to|from)\s+(?:the\s+)?((?:\S+\s+){1,3}table\b|`\w+`)/i.exec(object)?.[1] ?? "";
-  const noun = nounsOf(head.replace(/\s`[A-Z_]+`$/, "")).join(" ");
-  return (
-    reading.tablesIn(placed)[0] ??
-    (namesOwnThing(reading, head) ? undefined : (reading.tablesIn(head).at(-1) ?? holderOf(reading, head))) ??
-    endingIn(reading, noun)
+  const called =
+    /`(\w+)` table\b|\b(?:the|in|into|to|from) (?!the\b)(\w+s|\w+_\w+) table\b|\b(?:table|into) `(\w+)`/.exec(object);
+  const coded = stored && fresh ? /^`([a-z_]+)`$|^([a-z]+(?:_[a-z]+)*s)$/.exec(headOf(object)) : undefined;
+  const name = (called ?? coded)?.slice(1).find(Boolean);
+  const isColumn = name === undefined || (reading.setting.schema.hasColumn(name) && !reading.table(name));
+  return reading.tablesIn(placed)[0] ?? (isColumn ? undefined : adopt(reading, name, true));
+}
+
+/** The nouns that say what an object is, or whose field it is: "order" of "the selected order's status". */
+function ownerWordsOf(head: string): string[] {
+  const words = nounsOf(head.replace(/`[a-z]\w*`|\s`?[A-Z_]{3,}`?$/g, "")).filter(
+    (word) => ![NO_NOUN, WORDS.modifier, WORDS.adverb].some((kind) => kind.test(word)) && !placeIn(word),
   );
+  const field = words.findIndex((word) => WORDS.state.test(word) || WORDS.attribute.test(word) || isQuantityName(word));
+  return field < 0 ? words : words.slice(0, field);
 }
 
-/** In "user session" the user only says whose session it is. */
-export function namesOwnThing(reading: Reading, head: string): boolean {
-  const nouns = nounsOf(head);
-  const last = nouns.at(-1) ?? "";
-  const table = reading.tablesIn(head).at(-1);
-  if (!table || table.endsIn(last) || table.columnsIn(last).length > 0) return false;
-  const isField = [WORDS.attribute, WORDS.state, WORDS.quantity, WORDS.stateless].some((words) => words.test(last));
-  return WORDS.belonging.test(last) || WORDS.entity.test(last) || (table.entity.inferred && isPlural(last) && !isField);
+/** Nouns are a new table only where the step stores them, or an endpoint or a title is about them. */
+function newTable(reading: Reading, words: readonly string[], isStored: boolean): Table | undefined {
+  const { setting, flow, isInward } = reading;
+  const last = words.at(-1) ?? "";
+  const isNoun = (word: string): boolean =>
+    /^[a-z]{3,}$/.test(word) &&
+    !(isCommonState(word) && /(?:ed|ing)$/.test(word)) &&
+    (!WORDS.stateless.test(word) || (isStored && WORDS.kept.test(word)));
+  const isTopic = setting.topics.has(nameKey(last)) || (WORDS.entity.test(last) && flow.standing !== "possible");
+  const isTable = (isStored || isTopic) && !isInward && words.length <= 2 && words.every(isNoun);
+  return isTable ? adopt(reading, words.join(" ")) : undefined;
 }
 
-/** The table that an object is said to be in or of: "the note on the order", but not "a note for the order". */
-function tableAround(reading: Reading, object: string): Table | undefined {
-  const phrases = object
-    .split(/\s(?=(?:in|into|to|from|on|of|for|with|by)\s)/i)
-    .filter((phrase) => !/^(?:for|with|by)\s/i.test(phrase));
-  return (
-    phrases
-      .map((phrase) => headOf(phrase.replace(/^(?:in|into|to|from|on|of)\s/i, "")))
-      .flatMap((head) => reading.tablesIn(head).filter((table) => table.endsIn(nounsOf(head).at(-1) ?? "")))[0] ??
-    reading.tablesIn(/\(([^()]*)\)/.exec(object)?.[1] ?? "")[0]
-  );
-}
-
-function ownerOfState(reading: Reading, object: string): Table | undefined {
-  return (
-    reading.recent.find((table) => table.statesIn(object).length > 0) ?? reading.setting.schema.ownerOfStateIn(object)
-  );
-}
-
-/** Stock belongs to a product and a balance to an account, unless the phrase or a row in hand has a better claim. */
-export function usualHolder(reading: Reading, phrase: string): Table | undefined {
-  const [usual] = USUAL_HOLDERS.find(([, words]) => words.test(spaced(phrase))) ?? [];
-  if (!usual || reading.flow.standing === "possible") return undefined;
-  const named = WORDS.entity.exec(spaced(phrase))?.[0];
-  const held = [...reading.recent, subjectOf(reading)].find(
-    (table) => table && !WORDS.occasion.test(spaced(table.name)),
-  );
-  return named ? adopt(reading, named) : (held ?? adopt(reading, usual));
-}
-
-/** The table that a hint names. A repository is named after its table, whether or not that is known. */
-function hinted(reading: Reading, hint: string): Table | undefined {
-  const kept = /^(\w+) +(?:repository|repo)\b/i.exec(hint)?.[1];
-  return (kept ? (reading.table(kept) ?? inferTable(reading, kept, true)) : undefined) ?? reading.tablesIn(hint)[0];
-}
-
-function inHand(reading: Reading, hint: string): Table | undefined {
-  return hinted(reading, hint) ?? reading.recent[0] ?? subjectOf(reading);
-}
-
-/** "It", "the status", "the record": what the flow is about just now. */
-function tableOfPronoun(reading: Reading, object: string, { stored = false, hint = "" }: Use): Table | undefined {
-  return (
-    (WORDS.state.test(object) ? ownerOfState(reading, object) : undefined) ??
+/** "It", "the status", "`remaining`": a table that the rest of the object names, or else the one in hand. */
+function tableInHand(reading: Reading, object: string, { hint = "", fresh }: Use): Table | undefined {
+  const { recent, setting, focus } = reading;
+  const head = headOf(object);
+  const repository = /^(\w+) +(?:repository|repo)\b/i.exec(hint)?.[1];
+  const named =
+    recent.find((table) => table.statesIn(object).length > 0) ??
+    (fresh
+      ? undefined
+      : (recent.find((table) => table.columnsIn(head).length + table.columnsInCode(object).length > 0) ??
+        setting.schema.ownerOfColumnIn(head))) ??
     reading.tablesIn(object.replace(/[=:]\s*\S+/g, ""))[0] ??
-    inferTable(reading, object, stored) ??
-    inHand(reading, hint) ??
-    (stored ? inferTable(reading, hint, true) : undefined)
-  );
-}
-
-/** A noun that names no known table is a field of one, or a table of its own. */
-function tableOfNoun(
-  reading: Reading,
-  object: string,
-  { stored = false, hint = "", existing, fresh }: Use,
-): Table | undefined {
-  const head = headOf(object);
-  const last = nounsOf(head).at(-1) ?? "";
-  const ownerOfColumn = reading.setting.schema.ownerOfColumnIn(head);
-  if (!stored && WORDS.stateless.test(last)) return ownerOfColumn ?? tableAround(reading, object);
-  // What is updated must be there already: more likely a field of a declared table than a table that nothing declares.
-  const declared =
-    existing && stored && !isThing(last)
-      ? [inHand(reading, hint)].find((table) => table && !table.entity.inferred)
-      : undefined;
-  const owner = ownerOfColumn ?? declared ?? inferTable(reading, object, stored) ?? tableAround(reading, object);
-  if (owner) return owner;
-  // Only a field is looked for in the row in hand.
-  const isField = /`\w+`|_|\b[a-z]+[A-Z]/.test(head) || isQuantityName(head) || (stored && WORDS.attribute.test(last));
-  if (isField && !fresh)
-    return (
-      hinted(reading, hint) ??
-      (stored || existing ? usualHolder(reading, head) : undefined) ??
-      inHand(reading, hint) ??
-      inferTable(reading, hint, true)
-    );
-  return stored ? (hinted(reading, hint) ?? inferTable(reading, hint, true)) : undefined;
-}
-
-/** "The invoice status" is that of an invoice, whichever other table has a status. */
-function tableOfOthersState(reading: Reading, object: string, stored: boolean): Table | undefined {
-  const head = headOf(object);
-  const [, owner] = /^(.*\w)\s+(?:status|state)$/i.exec(head) ?? [];
-  const noun = nounsOf(owner ?? "").at(-1);
-  if (!noun || reading.tablesIn(head).length > 0 || reading.setting.schema.hasColumn(`${noun}_${nounsOf(head).at(-1)}`))
-    return undefined;
-  return endingIn(reading, noun) ?? ownerOfState(reading, object) ?? inferTable(reading, object, stored);
+    (WORDS.state.test(object) ? setting.schema.ownerOfStateIn(object) : undefined) ??
+    (repository ? newTable(reading, wordsOf(repository), true) : reading.tablesIn(hint)[0]);
+  // A new row is one of the table in hand only when that was looked in.
+  if (named || (fresh && recent.some((table) => !focus.rows.get(table)?.loaded))) return named;
+  const held = recent[0] ?? subjectOf(reading);
+  const isNewField = nounsOf(head).some((word) => !NO_NOUN.test(word) && !WORDS.state.test(word) && !placeIn(word));
+  // An order uses up stock or a balance, and does not hold it.
+  const mayHaveIt =
+    held?.open && !fresh && (head.startsWith("`") || (isQuantityName(head) && !WORDS.occasion.test(spaced(held.name))));
+  return !isNewField || mayHaveIt ? held : undefined;
 }
 
 /** The table that a verb's object is, or belongs to. */
 export function tableOf(reading: Reading, object: string, use: Use = {}): Table | undefined {
-  const { stored = false, existing, fresh = false } = use;
   const head = headOf(object);
   const computed = computedIn(reading, head);
   const named =
     (computed && reading.recent.find((table) => table.column(computed.column))) ??
-    (fresh ? undefined : ownerOfNamedColumn(reading, object)) ??
-    (stored && !existing ? tableInCode(reading, head, fresh) : undefined) ??
-    tableOfOthersState(reading, object, stored) ??
-    knownTable(reading, object);
-  if (named) return named;
-  // "Transaction" is the database's own, and "transactions" a table.
-  const isPronoun = nounsOf(head).every(
-    (noun) =>
-      (NOT_A_TABLE.test(nameKey(noun)) && !(stored && isPlural(noun) && WORDS.kept.test(noun))) || placeIn(noun),
+    (use.fresh ? undefined : ownerOfNamedColumn(reading, object)) ??
+    calledTable(reading, object, use);
+  const words = ownerWordsOf(head);
+  const last = words.at(-1);
+  const known = reading.tablesIn(head).at(-1);
+  if (named || last === undefined) return named ?? known ?? tableInHand(reading, object, use);
+  // In "user session" the user only says whose session it is.
+  const has = (table: Table | undefined): boolean =>
+    !!table &&
+    (table.endsIn(last) ||
+      table.statesIn(last).length > 0 ||
+      (!use.fresh && table.columnsIn(head).some((name) => wordsOf(name).includes(last))));
+  return (
+    (known?.open && /\w\.\w/.test(head) ? known : undefined) ??
+    [known, ...reading.recent, reading.setting.schema.ownerOfColumnIn(head)].find(has) ??
+    (words.length === 1 ? reading.setting.schema.endingIn(last) : undefined) ??
+    newTable(reading, words, use.stored === true || ROW_WORD.test(head))
   );
-  return (isPronoun ? tableOfPronoun : tableOfNoun)(reading, object, use);
+}
+
+export function isOfMany(table: Table, text: string): boolean {
+  const head = headOf(text);
+  const noun = nounsOf(head).at(-1) ?? "";
+  return (
+    /^(?:all|every|each|any)\b/i.test(head) ||
+    (table.endsIn(noun) && isPlural(noun) && !/^`?\w+`?(?: table)?$/.test(head))
+  );
 }

@@ -1,5 +1,6 @@
 import type { Action, Step } from "../../../model/steps.js";
 import { bare, literal } from "../../../sql/build.js";
+import { remarkOn } from "../outline.js";
 import { ANY_ROW } from "../statements.js";
 import type { Reading } from "./reading.js";
 
@@ -22,7 +23,7 @@ export function emitFallible(reading: Reading, action: Action, verb: string): St
       span: step.span,
       prose: step.prose,
     });
-    const handler = { refusedOnly: action.kind === "call", body: [result(false)] };
+    const handler = { refusedOnly: action.kind === "call" || action.kind === "if", body: [result(false)] };
     reading.revise(step, [{ kind: "try", body: [{ ...step }, result(true)], handlers: [handler] }]);
     return bare(name);
   };
@@ -31,11 +32,19 @@ export function emitFallible(reading: Reading, action: Action, verb: string): St
 
 const COUNTS_ROWS = /affected|row_?count|\b(?:0|zero|no) rows?\b|rows? (?:updated|changed|matched)|영향|影响/i;
 
-export const saysRowsAreCounted = ({ flow }: Reading): boolean => COUNTS_ROWS.test(flow.context);
+function guardAfterWrite(reading: Reading): Step | undefined {
+  const remark = remarkOn(reading.flow, COUNTS_ROWS);
+  if (!remark)
+    return reading.emit(reading.mayRefuse(ANY_ROW, "counts rows", "stop when a conditional write changes no row"));
+  const isIgnored = /\b(?:ignor\w+|regardless|(?:not|never|n't) (?:check|look|inspect)\w*|without)\b/i.test(
+    remark.text,
+  );
+  return isIgnored ? undefined : reading.emit({ kind: "require", condition: ANY_ROW });
+}
 
-/** The last write worked if it changed a row. Where that `isRequired`, a branch that asks about it takes over. */
-export function countRows(reading: Reading, isRequired: boolean): void {
-  const guard = isRequired ? reading.emit({ kind: "require", condition: ANY_ROW }) : undefined;
+/** The last write worked if it changed a row. A branch that asks about that takes over from the guard. */
+export function countRows(reading: Reading, isConditional: boolean): void {
+  const guard = isConditional ? guardAfterWrite(reading) : undefined;
   const counted = (): void => guard && reading.revise(guard, []);
   reading.focus.counted = counted;
   reading.focus.worked = () => {

@@ -1,29 +1,24 @@
 import type { External, Note, Resource } from "../../../model/design.js";
-import type { ValueKind } from "../../../model/entity.js";
 import type { Span } from "../../../model/source.js";
 import type { Expr, Value } from "../../../model/sql.js";
 import { type Action, type Place, replaceSteps, type Step, type Steps } from "../../../model/steps.js";
-import type { Part } from "../../draft.js";
-import { NameIndex, nameKey, spellingKey } from "../../names.js";
+import { bare } from "../../../sql/build.js";
+import type { EntityDraft, Part, UnstatedDraft } from "../../draft.js";
+import { NameIndex, nameKey, spellingKey, wordsOf } from "../../names.js";
+import type { Line } from "../../notations/lines.js";
 import { namedIn } from "../../notations/mentions.js";
 import type { Flow } from "../outline.js";
 import type { Schema, Table } from "../schema.js";
 import type { Row } from "./row.js";
 
-const STAND_INS = new Map<ValueKind, Value>([
-  ["text", "new"],
-  ["unknown", "new"],
-  ["integer", 7],
-  ["decimal", 7],
-]);
-
 /** What all the flows of one document share. */
 export interface Setting {
   readonly schema: Schema;
   readonly resources: NameIndex<Part<Resource>>;
-  /** The document's sentences that speak of expiry, and those that speak of uniqueness. */
-  readonly onBounds: readonly string[];
-  readonly onUniqueness: readonly string[];
+  /** The document's sentences that speak of uniqueness. */
+  readonly onUniqueness: readonly Line[];
+  /** The keys of the nouns that its endpoints and titles name. Only these may become tables by a mention. */
+  readonly topics: ReadonlySet<string>;
 }
 
 /** One key of a cache or of a map in memory. */
@@ -76,7 +71,13 @@ export class Reading {
   readonly resources = new Map<string, Part<Resource>>();
   readonly externals = new Map<string, Part<External>>();
   readonly assumptions: Note[] = [];
-  /** The values to try for parameters that stand for what the design does not spell out. */
+  /** What the text leaves open, by name. */
+  readonly silences = new Map<string, UnstatedDraft>();
+  /** The keys that sentences give to tables which have no full definition. */
+  readonly keys: EntityDraft[] = [];
+  /** The places of the steps that are written in SQL. */
+  readonly literals = new Set<Span>();
+  /** The values to try for parameters that stand for conditions. */
   readonly choices = new Map<string, Value[]>();
   /** The rows that the text tells apart by a word, as "sender account" and "receiver account". */
   readonly parties = new Map<Table, Map<string, Row>>();
@@ -85,10 +86,6 @@ export class Reading {
   /** The values by which each table's rows were counted, which a row that is then added shares. */
   readonly scopes = new Map<Table, ReadonlyMap<string, Expr>>();
   focus: Focus = { rows: new Map(), inTransaction: false };
-  /** A check on shared state was not understood, so later writes may be guarded in ways that the steps do not show. */
-  doubtful = false;
-  /** A move is told as what follows from the step before it: "the job becomes assigned". */
-  narrated = false;
   /** A row has been changed outside any transaction that the steps so far have opened. */
   hasWritten = false;
   /** The step stays inside a service, so it makes no table known. */
@@ -155,6 +152,23 @@ export class Reading {
     );
   }
 
+  /** Notes the question whether this flow does `deed`, which starts with its verb. Gives the test of the answer. */
+  leaveOpen(topic: string, deed: string, span = this.span): Expr {
+    const subject = this.flow.name;
+    const name = wordsOf(`${subject} ${topic}`)
+      .join("_")
+      .replace(/^(?=\d)/, "flow_");
+    const answers = { ifYes: `${subject} ${deed.replace(" ", "s ")}.`, ifNo: `${subject} does not ${deed}.` };
+    if (!this.silences.has(name)) this.silences.set(name, { name, span, ask: `Does ${subject} ${deed}?`, ...answers });
+    return bare(name);
+  }
+
+  /** A refusal that is made only if the author says that there is one. */
+  mayRefuse(unless: Expr, topic: string, deed: string, span = this.span): Action {
+    const body = [{ kind: "require", condition: unless, span } as const];
+    return { kind: "if", condition: this.leaveOpen(topic, deed, span), body, otherwise: [] };
+  }
+
   assume(text: string): void {
     this.assumptions.push({ span: this.span, text });
   }
@@ -205,15 +219,6 @@ export class Reading {
     const name = this.boundAs(wish) || wish === "rows" ? `new_${wish}` : wish;
     this.taken.add(spellingKey(name));
     return { kind: "variable", name };
-  }
-
-  /** The new data of a row, where prose names none. It has one value, so that the order of two such writes is no flaw. */
-  standIn(table: Table): Expr {
-    const parameter = this.parameter(table.content);
-    const kind = table.kindOf(table.content) ?? "text";
-    const value = STAND_INS.get(kind);
-    if (parameter.kind === "variable" && value !== undefined) this.choices.set(parameter.name, [value]);
-    return parameter;
   }
 
   table(name: string): Table | undefined {

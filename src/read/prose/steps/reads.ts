@@ -3,12 +3,13 @@ import type { Expr } from "../../../model/sql.js";
 import { bare, binary, call, column, compact, literal } from "../../../sql/build.js";
 import { andAll, conjuncts } from "../../../sql/walk.js";
 import { nameKey } from "../../names.js";
+import { clauseOf } from "../language/clause.js";
 import { headOf, identifier, nounsOf, spaced } from "../language/phrases.js";
+import { textsOf } from "../outline.js";
 import type { Table } from "../schema.js";
 import { equalities, FOR_UPDATE, selectFrom } from "../statements.js";
 import { columnOf } from "./fields.js";
-import { adopt } from "./inference.js";
-import { subjectOf, tableOf } from "./objects.js";
+import { isOfMany, subjectOf, tableOf } from "./objects.js";
 import type { Reading } from "./reading.js";
 import { keyParameter, type Narrowing, pathParameterOf, Row, rowOf } from "./row.js";
 
@@ -103,6 +104,14 @@ export function loadRow(
   return row;
 }
 
+/** "Is the email taken?" is asked of the table that the flow goes on to add a row to. */
+function tableFilledLater(reading: Reading): Table | undefined {
+  const clause = textsOf(reading.flow.nodes)
+    .map(clauseOf)
+    .find((each) => each?.meaning === "insert" || each?.meaning === "save");
+  return clause && tableOf(reading, clause.object, { stored: true, fresh: true });
+}
+
 /** The lookup that a question such as "is the email already registered?" needs. */
 export function lookUp(reading: Reading, text: string, hint = ""): Row | undefined {
   const isAboutKey = NATURAL_KEY.test(spaced(text));
@@ -113,18 +122,18 @@ export function lookUp(reading: Reading, text: string, hint = ""): Row | undefin
   const table =
     known ??
     (isAboutKey && !/\btable\b/.test(text) && NATURAL_KEY.test(spaced(headOf(object)))
-      ? (reading.tablesIn(hint)[0] ??
-        subjectOf(reading) ??
-        (/mail|user ?name/i.test(text) ? adopt(reading, "user") : undefined))
+      ? (reading.tablesIn(hint)[0] ?? subjectOf(reading) ?? tableFilledLater(reading))
       : tableOf(reading, object, { hint }));
   return table && loadRow(reading, table, text, { natural: true });
 }
 
 /** "Load the order", "read the balance". */
-export function read(reading: Reading, table: Table, object: string, narrowing?: Narrowing): void {
+export function read(reading: Reading, table: Table, object: string, narrowing?: Narrowing): boolean {
   const row = loadRow(reading, table, object, { narrowing });
   const name = columnOf(table, headOf(object));
   if (name) row.value(name);
+  // "The unsent messages" are not the one row that the request names.
+  return !row.byPrimaryKey || !isOfMany(table, object);
 }
 
 /** "Count the member's loans", "sum `amount` over the order's refunds". */
@@ -134,7 +143,7 @@ export function aggregate(
   object: string,
   { filter, lock }: Narrowing = {},
   summed?: string,
-): void {
+): true {
   const names = [...keyColumns(reading, table, object, false), ...scopeOf(reading, table, object)].filter(
     (name) => name !== summed,
   );
@@ -145,4 +154,5 @@ export function aggregate(
   reading.emit({ kind: "sql", statement: compact({ ...query, lock }) });
   Object.assign(reading.focus, { count: bare(alias), found: () => binary(bare(alias), ">", literal(0)) });
   reading.scopes.set(table, key);
+  return true;
 }

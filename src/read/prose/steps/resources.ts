@@ -4,7 +4,7 @@ import type { Place } from "../../../model/steps.js";
 import { bare, compact, literal } from "../../../sql/build.js";
 import type { Part } from "../../draft.js";
 import { durationIn } from "../language/amounts.js";
-import { headOf, identifier, nounsOf, spaced } from "../language/phrases.js";
+import { headOf, identifier, nounsOf } from "../language/phrases.js";
 import { placeIn, WORDS } from "../language/vocabulary.js";
 import type { Table } from "../schema.js";
 import { ANY_ROW, mirrorQuery, NO_ROW } from "../statements.js";
@@ -16,19 +16,11 @@ import { rowOf } from "./row.js";
 /** A key such as `cart:{userId}` or `lock:order:<id>`. */
 const KEY_PATTERN = /\b([a-z_][\w-]*)((?::(?:\$?\{[\w.]+\}|<\w+>|[\w-]+))+)/i;
 const NO_BOUND = /\b(?:no|without(?: an?)?|never) (?:ttl|expir\w+)/i;
-const ASSUMED_TTL = 3_600_000;
 
-/** The step's own time, or one that a sentence about such things gives. */
-function ttlOf(reading: Reading, text: string, about: RegExp): number | undefined {
-  if (NO_BOUND.test(text)) return undefined;
-  const sentences = [
-    text,
-    ...reading.setting.onBounds.filter((sentence) => about.test(spaced(sentence)) && !NO_BOUND.test(sentence)),
-  ];
-  const stated = sentences.map(durationIn).find(Boolean);
-  if (stated || (sentences.length === 1 && !WORDS.bound.test(text))) return stated;
-  reading.assume("The design speaks of expiry and gives no time: one hour is assumed.");
-  return ASSUMED_TTL;
+/** The step's own time, or one that a remark on expiry gives. */
+function ttlOf({ flow }: Reading, text: string): number | undefined {
+  const remarks = flow.remarks.map((remark) => remark.text).filter((each) => WORDS.bound.test(each));
+  return NO_BOUND.test(text) ? undefined : [text, ...remarks].map(durationIn).find(Boolean);
 }
 
 function declare(reading: Reading, name: string, facts: Partial<Resource>): Part<Resource> {
@@ -89,7 +81,7 @@ export function entryIn(reading: Reading, text: string): Entry {
   const noun = table?.singular ?? identifier(nouns.slice(0, 2).join(" "), "value");
 
   const name = pattern && !reading.table(pattern.name) ? pattern.name : `${noun}_cache`;
-  const ttl = ttlOf(reading, text, /cach|redis|ttl/);
+  const ttl = ttlOf(reading, text);
   const resource = declare(reading, name, {
     in: "cache",
     ttl: durationIn(text) ?? reading.resources.get(name)?.ttl ?? ttl,
@@ -120,12 +112,9 @@ function copiedValue(reading: Reading, { resource, table, place }: Entry, text: 
   if (!row?.loaded || row.updated || resource.in !== "cache" || row.key.size !== 1 || place.key.length !== 1)
     return undefined;
   const name = columnOf(row.table, headOf(text)) ?? row.table.content;
-  // A copy of data that prose does not name could not be told from a stale one.
-  if (name !== "data") {
-    declare(reading, resource.name, {
-      mirrors: { span: reading.span, query: mirrorQuery(row.table, name, row.key.keys()) },
-    });
-  }
+  if (!name) return undefined;
+  const mirrors = { span: reading.span, query: mirrorQuery(row.table, name, row.key.keys()) };
+  declare(reading, resource.name, { mirrors });
   return row.value(name);
 }
 
@@ -153,7 +142,7 @@ export function lockPlace(reading: Reading, text: string): Place {
   declare(reading, name, {
     in: where,
     ephemeral: true,
-    ttl: where === "cache" ? ttlOf(reading, text, /lock|lease/) : undefined,
+    ttl: where === "cache" ? ttlOf(reading, text) : undefined,
   });
   return { resource: name, key: pattern?.key ?? (table ? keyOf(reading, table, "key") : []) };
 }

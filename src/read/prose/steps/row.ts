@@ -9,7 +9,7 @@ import type {
   Statement,
   Update,
 } from "../../../model/sql.js";
-import type { Step } from "../../../model/steps.js";
+import type { Action, Step } from "../../../model/steps.js";
 import { bare, column, compact, literal } from "../../../sql/build.js";
 import { andAll } from "../../../sql/walk.js";
 import { nameKey } from "../../names.js";
@@ -35,6 +35,7 @@ export class Row {
   /** A sentence asked whether it exists. */
   sought = false;
   private presence?: Step;
+  private isAskedFor = false;
   /** It is one of several that its key and a condition fit. */
   private isPicked = false;
   private readonly values = new Map<string, string>();
@@ -114,15 +115,22 @@ export class Row {
   }
 
   expectPresent(check?: Step): void {
+    this.isAskedFor = check?.kind === "require";
     // After a write, a refusal that the text does not tell would leave work half done.
     this.presence =
       check ?? this.reading.emit(this.reading.hasWritten ? { kind: "pass" } : { kind: "require", condition: ANY_ROW });
   }
 
-  /** A lookup that is followed by an insert was there to see that no such row exists. */
+  /** Before an insert, "check whether it exists" was there to see that it does not. A bare lookup does not say. */
   expectAbsent(): void {
-    if (this.presence) this.reading.revise(this.presence, [{ kind: "require", condition: NO_ROW }]);
+    const { presence, reading, table } = this;
     this.presence = undefined;
+    if (!presence) return;
+    const deed = `stop when it finds that the row of ${table.name} exists already`;
+    const refusal: Action = this.isAskedFor
+      ? { kind: "require", condition: NO_ROW }
+      : reading.mayRefuse(NO_ROW, `refuses second ${table.singular}`, deed, presence.span);
+    reading.revise(presence, [refusal]);
   }
 
   found(): Expr {

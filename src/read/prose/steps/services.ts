@@ -1,9 +1,12 @@
 import type { External } from "../../../model/design.js";
 import type { Expr } from "../../../model/sql.js";
-import { compact } from "../../../sql/build.js";
+import type { Action } from "../../../model/steps.js";
+import type { Draft } from "../../draft.js";
+import { wordsOf } from "../../names.js";
 import type { Clause } from "../language/clause.js";
 import { headOf, identifier, nounsOf, spaced } from "../language/phrases.js";
 import { placeIn, verbOf, WORDS } from "../language/vocabulary.js";
+import { remarkOn } from "../outline.js";
 import { subjectOf } from "./objects.js";
 import { emitFallible } from "./outcome.js";
 import type { Reading } from "./reading.js";
@@ -24,13 +27,17 @@ function keysInHand(reading: Reading): { name: string; value: Expr }[] {
     .map((table) => ({ name: `${table.singular}_id`, value: rowOf(reading, table).keyValue() }));
 }
 
-export function publish(reading: Reading, object: string, broker = ""): void {
-  const nouns = nounsOf(headOf(object)).filter((noun) => !WORDS.event.test(noun) && !placeIn(noun));
-  const queue = queueNamed(object) ?? identifier(nouns.slice(0, 3).join(" ") || broker, "events");
-  emitFallible(reading, { kind: "publish", queue, fields: keysInHand(reading) }, "publish");
+/** False when the text names no message. */
+export function publish(reading: Reading, object: string, broker = ""): boolean {
+  const words = nounsOf(headOf(object));
+  const nouns = words.filter((noun) => !WORDS.event.test(noun) && !placeIn(noun) && !/^(?:it|them)$/.test(noun));
+  const named = queueNamed(object) ?? identifier(nouns.slice(0, 3).join(" ") || broker, "");
+  const queue = named || (words.some((word) => WORDS.event.test(word)) ? "events" : "");
+  if (queue) emitFallible(reading, { kind: "publish", queue, fields: keysInHand(reading) }, "publish");
+  return queue !== "";
 }
 
-function effectOf(clause: Clause | undefined, words: string): External["effect"] | undefined {
+export function effectOf(clause: Clause | undefined, words: string): External["effect"] | undefined {
   const meaning = clause?.meaning;
   if (meaning === "read" || meaning === "check" || meaning === "invalidate" || /\bGET\b/.test(words)) return "none";
   if (placeIn(spaced(words)) === "storage") return meaning === "perform" || meaning === "begin" ? "none" : "write";
@@ -52,6 +59,37 @@ function effectOf(clause: Clause | undefined, words: string): External["effect"]
     : undefined;
 }
 
+/** Prose that only says "send an email" or "call the service" does not say what a lost or repeated call costs. */
+function askAboutCall({ silences, span }: Reading, external: string, effect: "notification" | undefined): void {
+  const name = effect ? "notifications_may_be_lost" : wordsOf(`${external} is harmless`).join("_");
+  const call = effect ? "an email or other notification" : `a call to ${external}`;
+  const saying = (facts: Partial<External>): Draft[] => [
+    { rank: "exact", externals: [{ name: external, span, ...facts }] },
+  ];
+  const { yes = [], no = [] } = silences.get(name) ?? {};
+  silences.set(name, {
+    name,
+    span,
+    ask: `Is it harmless if ${call} is lost or repeated?`,
+    ifYes: `It is harmless if ${call} is lost or repeated.`,
+    ifNo: `It is not acceptable that ${call} is lost or repeated.`,
+    ...(effect
+      ? { yes: [...yes, ...saying({ tolerates: ["duplicate", "loss"] })] }
+      : { no: [...no, ...saying({ effect: "write" })] }),
+  });
+}
+
+/** A step that names an idempotency key has one. A section that speaks of idempotency may mean one. */
+function withKey(reading: Reading, sent: Extract<Action, { kind: "call" }>, text: string): Action {
+  const [key] = sent.args;
+  const remark = remarkOn(reading.flow, /idempoten/i);
+  if (key && /idempoten/i.test(text)) return { ...sent, key };
+  if (!key || !remark || remark.denies) return sent;
+  const deed = `call ${sent.external} with an idempotency key`;
+  const condition = reading.leaveOpen(`keys ${sent.external}`, deed, remark.span);
+  return { kind: "if", condition, body: [{ ...sent, key, span: reading.span }], otherwise: [reading.step(sent)] };
+}
+
 /** A call to something outside. When a later branch asks whether it worked, a refusal is caught for that branch. */
 export function call(reading: Reading, text: string, clause: Clause | undefined, party = ""): void {
   const known = effectOf(clause, `${party} ${text}`);
@@ -62,18 +100,16 @@ export function call(reading: Reading, text: string, clause: Clause | undefined,
   const owner = party ? identifier(party, "service") : unnamed;
   const isRefund = known === "payment" && /refund|\bvoid/i.test(text);
   const name = [owner, isRefund ? "refund" : identifier(action, "call")].filter(Boolean).join(".");
-  // Prose that only says "send an email" makes no promise that it arrives exactly once.
-  const tolerates = known === "notification" ? (["duplicate", "loss"] as const) : undefined;
-  reading.externals.set(name, compact({ name, span: reading.span, effect: known ?? "none", tolerates }));
-  if (!known) reading.assume(`${name} is taken to change nothing that would have to be taken back.`);
+  reading.externals.set(name, { name, span: reading.span, effect: known ?? "none" });
+  if (!known || known === "notification") askAboutCall(reading, name, known);
   for (const other of isRefund ? reading.externals.values() : []) {
     if (other.effect === "payment" && other.name !== name) reading.externals.set(other.name, { ...other, undo: name });
   }
   const table = known === "payment" || known === "write" ? (reading.recent.at(-1) ?? subjectOf(reading)) : undefined;
   const args = table ? [rowOf(reading, table).keyValue()] : [];
-  const key = table && /idempoten/i.test(`${text} ${reading.flow.context}`) ? args[0] : undefined;
-  const sent = compact({ kind: "call" as const, external: name, args, key });
-  if (known === "payment" || known === "write") emitFallible(reading, sent, clause?.lemma ?? "call");
+  const sent = { kind: "call" as const, external: name, args };
+  if (known === "payment" || known === "write")
+    emitFallible(reading, withKey(reading, sent, text), clause?.lemma ?? "call");
   else {
     reading.emit(sent);
     reading.focus.worked = undefined;

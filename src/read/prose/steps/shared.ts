@@ -15,11 +15,10 @@ export function mentionsState(reading: Reading, text: string): boolean {
   );
 }
 
-/** Whether a condition is about what the last statement found or did, without naming it. */
-export function refersBack({ counting }: Reading, text: string): boolean {
-  const isPronoun =
-    /^(?:it|its|they|that|this|one|any|there|nothing|none|the (?:update|insert|query|lookup|write|row|count))\b/i.test(
-      text,
-    );
-  return counting !== undefined && isPronoun && !WORDS.failure.test(text) && !WORDS.success.test(text);
+/** Whether a test is plainly about what the request brings, which no other request can change. */
+export function isOfRequest(reading: Reading, text: string): boolean {
+  const words = spaced(text);
+  return (
+    (WORDS.stateless.test(words) || /^(?:in)?valid(?:ation(?: \w+)?)?$/.test(words)) && !mentionsState(reading, text)
+  );
 }

@@ -1,0 +1,168 @@
+/** Lists the passages that look like a flow or a rule, and that no notation has read. */
+import type { Unread } from "../../../model/design.js";
+import type { Span } from "../../../model/source.js";
+import { allSteps } from "../../../model/steps.js";
+import type { Draft } from "../../draft.js";
+import type { Block, Document, ListItem } from "../../markdown/document.js";
+import type { Known } from "../notation.js";
+import { isInReleaseNotes } from "../placement.js";
+import { excerpt } from "../unread.js";
+import { type Background, type Look, lookOf } from "./shapes.js";
+import {
+  changeCount,
+  endpointsIn,
+  guardIn,
+  isForeign,
+  isForeignDocument,
+  isHowTo,
+  topicCount,
+  WORKS_APART,
+} from "./signs.js";
+
+/** Whole titles only, since "Test drive booking" and "Rejected orders" are design. */
+const NO_DESIGN =
+  /^\P{L}*(?:(?:local|project|development|unit|integration|manual|property-based) )?(?:install(?:ation|ing)?|set ?up|getting started|quick ?start|prerequisites|contributing|licen[cs]e|(?:table of )?contents|references|see also|glossary|test(?:s|ing)?|troubleshooting|deployment|roll-?out|roadmap|milestones|non-goals|out of scope|future(?: \w+)?|(?:(?:rejected|considered) )?alternatives?|rejected(?: (?:options|designs|approaches|ideas))?)(?: (?:strategy|plan|guide|notes|steps|instructions|considered|cases))?\P{L}*$/iu;
+
+/** So many subjects in its passages make a document a design, though none of them does alone. */
+const DESIGN_TOPICS = 4;
+
+function spansOf(draft: Draft): Span[] {
+  const { entities = [], amendments = [], lifecycles = [], operations = [] } = draft;
+  const facts = [draft.resources, draft.queues, draft.unstated, draft.assumptions, draft.unread, amendments];
+  return [
+    ...facts.flatMap((list): readonly { span: Span }[] => list ?? []),
+    ...entities.flatMap(({ columns = [], references = [], keys = [] }) => [...columns, ...references, ...keys]),
+    ...(draft.stateLists ?? []).flatMap(({ states }) => states),
+    ...lifecycles.flatMap(({ transitions }) => transitions),
+    ...operations.flatMap(({ steps = [] }) => allSteps(steps)),
+  ].map(({ span }) => span);
+}
+
+function backgroundOf(document: Document, known: Known): Background {
+  const cited = new Uint8Array(document.source.text.length);
+  for (const { start } of known.drafts.flatMap(spansOf)) cited[start] = 1;
+  // An answer that was written into the document is known from its question.
+  const answers = new Set(
+    known.drafts.flatMap(({ unstated = [] }) => unstated).flatMap(({ ifYes, ifNo }) => [ifYes, ifNo]),
+  );
+  for (const { text, span } of document.all("paragraph").flatMap(({ sentences }) => sentences))
+    if (answers.has(text)) cited[span.start] = 1;
+  const operations = known.drafts.flatMap(({ operations = [] }) => operations);
+  const endpoints = new Set(operations.flatMap(({ name }) => endpointsIn(name)));
+  const paragraphs = document.all("paragraph").map(({ body }) => body.text);
+  return {
+    isForeign: isForeignDocument(paragraphs.join(" ")),
+    namesKnown: (text) => known.entitiesIn(text).length + known.statesIn(text).length > 0,
+    hasSteps: (endpoint) => endpoints.has(endpoint),
+    gaveFact: (start, end) => cited.subarray(start, end).includes(1),
+  };
+}
+
+function isDesignSection(block: Block): boolean {
+  return !isInReleaseNotes(block) && !block.headings.some(({ text, depth }) => depth > 1 && NO_DESIGN.test(text));
+}
+
+/** Whether a passage alone shows that its document describes a system. */
+function showsDesign({ what, text, isFlow }: Look, block: Block, background: Background): boolean {
+  if (what === "this sequence diagram") return true;
+  if (!isFlow || isHowTo(text)) return false;
+  if (endpointsIn(text).some((endpoint) => !endpoint.startsWith("GET"))) return true;
+  if (block.kind === "fence" && !/[-=]>|[→↓▼▶►]|^\W*\d/m.test(text)) return topicCount(text) > 1;
+  const acts = text.split("\n").some(
+    (line) =>
+      changeCount(
+        line
+          .split(/[:：]\s/)
+          .at(-1)
+          ?.trim()
+          .split(/\s+/, 6)
+          .join(" ") ?? "",
+      ) > 0 && !/\b(?:is|are)\b/.test(line),
+  );
+  return background.isForeign || isForeign(text) || changeCount(text) > 1 || (acts && topicCount(text) > 0);
+}
+
+/** The words around exact steps explain those steps, and those above them sum them up, unless they add to them. */
+function explainer(document: Document, { drafts }: Known): (block: Block, look: Look) => boolean {
+  const exact = document
+    .all("fence")
+    .filter(({ language, info }) => language === "steps" || info.includes("logic-audit"));
+  const own = new Set(exact.map(({ headings }) => headings[0]));
+  const declared = drafts.filter(({ rank }) => rank === "declared");
+  const hasSteps = declared.some(({ operations = [] }) => operations.some(({ steps }) => steps));
+  const above = new Set(hasSteps ? exact.flatMap(({ headings }) => headings.slice(1)) : []);
+  const hasWorker = declared.some(({ operations = [] }) =>
+    operations.some(({ trigger }) => trigger && trigger.kind !== "request"),
+  );
+  const hasRules = declared.some(({ invariants = [] }) => invariants.length > 0);
+  return (block, { text }) => {
+    const [heading] = block.headings;
+    const addsWork = !hasWorker && WORKS_APART.test(text);
+    if (own.has(heading)) return !addsWork;
+    const isSummary = block.kind === "paragraph" || (block.kind === "list" && !block.ordered);
+    if (!isSummary || !heading || !above.has(heading)) return false;
+    const addsRule =
+      !hasRules && block.kind === "paragraph" && /\b(?:must|never|at most|no two|only once)\b/i.test(text);
+    return !addsRule && (heading.depth > 1 || !addsWork);
+  };
+}
+
+function passagesIn(
+  document: Document,
+  blocks: readonly Block[],
+  known: Known,
+  background: Background,
+): [Block, Look][] {
+  const explains = explainer(document, known);
+  const listed = new Set<ListItem>();
+  const isListed = (item: ListItem | undefined): boolean => !!item && (listed.has(item) || isListed(item.parent));
+  return blocks.flatMap((block): [Block, Look][] => {
+    if ((block.kind === "paragraph" && block.item) || isListed(block.item) || !isDesignSection(block)) return [];
+    const look = lookOf(block, background);
+    if (!look || explains(block, look)) return [];
+    if (block.kind === "list") for (const item of block.items) listed.add(item);
+    return [[block, look]];
+  });
+}
+
+/** The headings that name an endpoint, under which nothing was read or listed. */
+function silentEndpoints(document: Document, noticed: readonly Block[], background: Background): Unread[] {
+  const covered = new Set(noticed.flatMap(({ headings }) => headings));
+  for (const block of document.blocks)
+    if (document.isRead(block) && background.gaveFact(block.span.start, block.span.end))
+      for (const heading of block.headings) covered.add(heading);
+  return document.headings
+    .filter((heading) => !covered.has(heading) && !endpointsIn(heading.text).every(background.hasSteps))
+    .map(({ span, text }) => ({
+      span,
+      about: "operation",
+      reason: `no steps were read for ${excerpt(text)}`,
+      prose: true,
+    }));
+}
+
+/** `blocks` are those that nothing has read or listed. A document that is no design has no such passages. */
+export function unreadPassages(document: Document, blocks: readonly Block[], known: Known): Unread[] {
+  const background = backgroundOf(document, known);
+  const passages = passagesIn(document, blocks, known, background);
+  const endpoints = silentEndpoints(
+    document,
+    passages.map(([block]) => block),
+    background,
+  );
+  const isDesign =
+    known.hasDesign ||
+    endpoints.length > 0 ||
+    passages.some(([block, look]) => showsDesign(look, block, background)) ||
+    topicCount(passages.flatMap(([, { text }]) => (isHowTo(text) ? [] : text)).join("\n")) >= DESIGN_TOPICS;
+  const unread = passages.map(([{ span, headings }, { what, text }]): Unread => {
+    const start = text
+      .replace(/^\s*(?:flowchart|graph|sequenceDiagram|@startuml).*/, "")
+      .replace(/[─│┌┐└┘├┤┬┴═║|+-]{2,}/g, " ");
+    const reason = `${what} ${what.startsWith("these") ? "are" : "is"} not read: ${excerpt(start)}`;
+    const mayGuard =
+      guardIn(`${headings[0]?.text}. ${text}`) ?? (background.isForeign || isForeign(text) ? "safeguard" : undefined);
+    return { span, about: "operation", reason, prose: true, ...(mayGuard && { mayGuard }) };
+  });
+  return isDesign ? [...unread, ...endpoints] : [];
+}

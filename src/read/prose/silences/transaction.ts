@@ -1,0 +1,116 @@
+import { unique } from "../../../model/collections.js";
+import type { Expr, Isolation } from "../../../model/sql.js";
+import { allSteps, blocksOf, replaceSteps, type Step, type Steps, statementOf } from "../../../model/steps.js";
+import { conjoined } from "../../../model/wording.js";
+import { WORDS } from "../language/vocabulary.js";
+import { isSaid, remarkOn } from "../outline.js";
+import { FOR_UPDATE, isWrite } from "../statements.js";
+import type { Reading } from "../steps/reading.js";
+
+const usesDatabase = (step: Step): boolean => allSteps([step]).some(statementOf);
+const leavesDatabase = (step: Step): boolean =>
+  allSteps([step]).some(({ kind }) => kind === "call" || kind === "publish");
+const locks = (step: Step): boolean => step.kind === "sql" && step.statement.kind === "select" && !!step.statement.lock;
+
+/** The step itself, or with a condition, the step for when that holds. */
+function given(condition: Expr | undefined, step: Step, otherwise: Steps = []): Step {
+  return condition
+    ? { kind: "if", condition, body: [{ ...step, prose: undefined }], otherwise, span: step.span }
+    : step;
+}
+
+/** COMMIT comes right after the last statement on each path, so that what follows it is outside the transaction. */
+function committed(steps: Steps, commit: Step): Steps {
+  const at = steps.findLastIndex(usesDatabase);
+  const last = steps[at];
+  if (last?.kind === "if" && leavesDatabase(last))
+    return steps.with(at, {
+      ...last,
+      body: committed(last.body, commit),
+      otherwise: committed(last.otherwise, commit),
+    });
+  const after = steps.findIndex(
+    (step, index) => index > at && allSteps([step]).some(({ kind }) => kind !== "require" && kind !== "if"),
+  );
+  return steps.toSpliced(after < 0 ? steps.length : after, 0, { ...commit });
+}
+
+function inTransaction(reading: Reading, steps: Steps, condition?: Expr): Steps {
+  const isolation: Isolation | undefined = isSaid(reading.flow, /serializable/i) ? "serializable" : undefined;
+  const first = steps.findIndex(usesDatabase);
+  const at = { span: steps[first]?.span ?? reading.flow.span, prose: steps[first]?.prose };
+  const rest = steps.slice(first);
+  const hasCommit = allSteps(rest).some(({ kind }) => kind === "commit");
+  const begin = given(condition, { kind: "begin", ...(isolation && { isolation }), ...at });
+  return [
+    ...steps.slice(0, first),
+    begin,
+    ...(hasCommit ? rest : committed(rest, given(condition, { kind: "commit", ...at }))),
+  ];
+}
+
+/** "Atomic" and the like do not say how, so it is open whether the rows that are read and then changed are locked. */
+function withRowLocks(reading: Reading, steps: Steps): { steps: Steps; condition?: Expr } {
+  const remark = remarkOn(reading.flow, WORDS.isolated);
+  if (!remark || remark.denies || allSteps(steps).some(locks)) return { steps };
+  const statements = allSteps(steps).flatMap((step) => statementOf(step) ?? []);
+  const written = new Set(
+    statements.flatMap((each) => (each.kind === "update" || each.kind === "delete" ? each.table : [])),
+  );
+  let condition: Expr | undefined;
+  const locked = replaceSteps(steps, (step) => {
+    if (step.kind !== "sql" || step.statement.kind !== "select") return undefined;
+    if (!step.statement.from.some(({ from }) => typeof from === "string" && written.has(from))) return undefined;
+    condition = reading.leaveOpen("locks rows", "lock the rows that it reads until it has changed them", remark.span);
+    return [given(condition, { ...step, statement: { ...step.statement, lock: FOR_UPDATE } }, [step])];
+  });
+  return { steps: locked, condition };
+}
+
+/** The most writes and locks on any one path. */
+function mostHeld(steps: Steps): number {
+  const counts = steps.map((step) => Math.max(Number(isWrite(step) || locks(step)), ...blocksOf(step).map(mostHeld)));
+  return counts.reduce((sum, count) => sum + count, 0);
+}
+
+/** No transaction can hold a call or a message, so each run of statements between those is asked about. */
+function mayBeInTransaction(reading: Reading, steps: Steps): Steps {
+  const runs: Step[][] = [[]];
+  for (const step of steps) {
+    if (leavesDatabase(step) && !usesDatabase(step)) runs.push([]);
+    runs.at(-1)?.push(step);
+  }
+  let asked = 0;
+  return runs.flatMap((run) => {
+    const held = allSteps(run).filter((step) => isWrite(step) || locks(step));
+    const [first] = held;
+    if (!first || mostHeld(run) < 2) return run;
+    const tables = held.flatMap((step) =>
+      step.kind === "sql" && step.statement.kind !== "select" ? step.statement.table : [],
+    );
+    const deed = `use one transaction for its ${held.some(locks) ? "lock and its " : ""}writes to ${conjoined(unique(tables))}`;
+    return inTransaction(reading, run, reading.leaveOpen(`one transaction ${asked++ ? asked : ""}`, deed, first.span));
+  });
+}
+
+/** The steps in the transaction that the text gives them. Where it says nothing, that is a question. */
+export function withTransaction(reading: Reading, plain: Steps): Steps {
+  const { flow } = reading;
+  const has = (kind: Step["kind"]): boolean => allSteps(plain).some((step) => step.kind === kind);
+  if (!plain.some(usesDatabase)) return replaceSteps(plain, ({ kind }) => (kind === "commit" ? [] : undefined));
+  const { steps, condition } = withRowLocks(reading, plain);
+  if (has("begin")) return steps;
+  const remark = remarkOn(flow, WORDS.transaction) ?? remarkOn(flow, WORDS.atomic);
+  const writes = allSteps(plain).filter(isWrite).length;
+  const isOfAll =
+    remark && !/\bsteps? \d/i.test(remark.text) && !(/\b(?:same|both)\b/i.test(remark.text) && writes > 2);
+  if (remark && isOfAll)
+    reading.assumptions.push({
+      span: remark.span,
+      text: `${flow.name} runs in ${remark.denies ? "no" : "one"} transaction, as line ${remark.span.line} says.`,
+    });
+  if (has("commit") || (isOfAll && !remark.denies)) return inTransaction(reading, steps);
+  if (condition) return inTransaction(reading, steps, condition);
+  const isSettled = remark ? remark.denies : flow.isLiteral && !allSteps(plain).some(locks);
+  return isSettled ? steps : mayBeInTransaction(reading, steps);
+}

@@ -3,8 +3,8 @@ import { stepsOn } from "../analysis/resources.js";
 import type { Behaviour } from "../explore/behaviour.js";
 import { Trial } from "../explore/experiments/trial.js";
 import { workLens } from "../explore/outcome/lenses.js";
-import { isVersion } from "../explore/outcome/roles.js";
 import { type Fact, type Lens, viewer } from "../explore/outcome/view.js";
+import { soundsLikeVersion } from "../explore/roles/names.js";
 import { runOperation } from "../explore/run.js";
 import { trailFrom } from "../explore/search/search.js";
 import { load, slice } from "../explore/start/data.js";
@@ -30,7 +30,9 @@ function originalFields(before: Behaviour, edited: Design, { site }: Flaw): Lens
   return {
     hidesTable: (table) => !named(entities, table) || lens.hidesTable(table) || isNewHome(table),
     hidesColumn: (table, column) =>
-      !named(named(entities, table)?.columns ?? [], column) || isVersion(column) || lens.hidesColumn(table, column),
+      !named(named(entities, table)?.columns ?? [], column) ||
+      soundsLikeVersion(column) ||
+      lens.hidesColumn(table, column),
     hidesResource: (name) => !named(resources, name) || lens.hidesResource(name) || isMoved(name),
     tellsInstances: false,
   };

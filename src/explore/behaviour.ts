@@ -5,13 +5,17 @@ import { findRestless, repeatDoesHarm, runAlone, trialOf } from "./experiments/a
 import type { Anomaly } from "./experiments/anomaly.js";
 import { deliverInEveryOrder } from "./experiments/delivery.js";
 import { injectFaults } from "./experiments/fault.js";
+import { writeBackHeldCopies } from "./experiments/held-copies.js";
 import { feedStaleEntry, lagReplicas, readsReplica } from "./experiments/lag.js";
 import { pairLineups, scenarioLineups, soloLineups } from "./experiments/lineups.js";
+import { swapOutsideEvents } from "./experiments/outside-order.js";
 import { race } from "./experiments/race.js";
 import type { Trial } from "./experiments/trial.js";
+import { takeoverLineups, trioLineups, triosIn } from "./experiments/trios.js";
 import { expectOfRace, runInTurn } from "./experiments/turns.js";
 import { Watch } from "./experiments/watch.js";
 import { Lab } from "./lab.js";
+import type { UnreachedStep } from "./reach.js";
 import type { Budget } from "./search/budget.js";
 import type { Place } from "./start/next-places.js";
 import { leadingWitnesses } from "./start/pairs.js";
@@ -34,8 +38,10 @@ export interface Behaviour {
   readonly cuts: readonly Cut[];
   /** Requests that do more when they are sent twice. */
   readonly repeaters: readonly Operation[];
+  /** The steps that no run made take effect, each with the guard that stopped it. */
+  readonly unreached: readonly UnreachedStep[];
   readonly requests: number;
-  readonly counts: { readonly pairs: number; readonly races: number; readonly faulted: number };
+  readonly counts: { readonly pairs: number; readonly trios: number; readonly races: number; readonly faulted: number };
 }
 
 /** Limits a second look at a design to what an edit touches. */
@@ -52,6 +58,7 @@ const OPERATIONS_PER_BUDGET = 500;
 
 /** The experiments in which the requests take turns, in both orders, while messages or replicas fall behind. */
 function runInTurns(trial: Trial, watch: Watch): void {
+  swapOutsideEvents(trial, watch);
   const { operations } = trial.scope;
   const requests = trial.calls.filter(
     (_, seat) => trial.operations[seat]?.trigger.kind !== "poll" || trial.operations.length < 3,
@@ -75,7 +82,7 @@ class Observer implements Behaviour {
   readonly anomalies: Anomaly[];
   readonly cuts: Cut[] = [];
   readonly repeaters: Operation[] = [];
-  readonly counts = { pairs: 0, races: 0, faulted: 0 };
+  readonly counts = { pairs: 0, trios: 0, races: 0, faulted: 0 };
 
   constructor(
     readonly lab: Lab,
@@ -90,6 +97,8 @@ class Observer implements Behaviour {
             focus.operations.has(operation.name) && lab.acts(operation) && focus.placesOf(operation).length > 0,
         )
       : findWitnesses(lab);
+    // A second look starts from few places, so what it does not reach says nothing.
+    for (const { search } of focus ? [] : this.found.values()) lab.reach.await(search.unreached);
     this.anomalies = findRestless(lab, this.found);
     if (lab.budget.isLate) this.cuts.push({ kind: "alone", operations: lab.design.operations });
   }
@@ -156,6 +165,23 @@ class Observer implements Behaviour {
     else if (scenario?.expect) this.conduct("race", trial, (watch) => expectOfRace(trial, watch, scenario));
   }
 
+  private trios(pairs: readonly (readonly [Operation, Operation])[], lastState: number): void {
+    const { lab } = this;
+    for (const trio of triosIn(pairs)) {
+      const [a, b, c] = trio.map((operation) => this.found.get(operation));
+      if (lab.budget.isLate || lab.budget.states > lastState)
+        this.cuts.push({ kind: "race", operations: trio, isSkipped: true });
+      else if (a && b && c) {
+        this.races(trioLineups(lab, a, b, c));
+        this.counts.trios++;
+      }
+    }
+  }
+
+  get unreached(): UnreachedStep[] {
+    return this.lab.design.operations.flatMap((operation) => this.lab.reach.unreachedIn(operation));
+  }
+
   private staleEntries(): void {
     const wrong = this.anomalies.filter((anomaly) => anomaly.kind === "mirror");
     for (const anomaly of uniqueBy(wrong, ({ wrong }) => mirrorName(wrong.mirror))) {
@@ -175,7 +201,7 @@ class Observer implements Behaviour {
     }
     for (const found of watched) {
       this.faults(found);
-      this.races(soloLineups(lab, found));
+      this.races([...soloLineups(lab, found), ...takeoverLineups(lab, found, this.found)]);
     }
     const pairs = lab.conflicts
       .pairs()
@@ -190,20 +216,23 @@ class Observer implements Behaviour {
         this.counts.pairs++;
       }
     }
+    if (this.requests > 2) this.trios(pairs, lastState);
     this.staleEntries();
+    this.anomalies.push(...writeBackHeldCopies(this, (operation) => this.isInFocus(operation)));
     return this;
   }
 }
 
 /** The behaviour of a design that is not run, for the rules that need no run. */
 export function unobserved(design: Design, budget: Budget): Behaviour {
-  const counts = { pairs: 0, races: 0, faulted: 0 };
+  const counts = { pairs: 0, trios: 0, races: 0, faulted: 0 };
   return {
     lab: new Lab(design, budget),
     found: new Map(),
     anomalies: [],
     cuts: [],
     repeaters: [],
+    unreached: [],
     requests: 2,
     counts,
   };

@@ -14,6 +14,7 @@ import {
   sourceNames,
   statementsIn,
   subExpressions,
+  variablesIn,
 } from "../sql/walk.js";
 import { columnsIn } from "./access/footprint.js";
 import { type Comparison, comparisonsIn, truthTests } from "./comparisons.js";
@@ -38,6 +39,8 @@ interface Flow {
   readonly assignments: readonly Assignment[];
   /** What `show` and the arguments of `call` are made of. */
   readonly outputs: readonly { readonly step: Step; readonly term: Term }[];
+  /** What the variables in the key of each `call` are made of. */
+  readonly callKeys: ReadonlyMap<Step, Term>;
   readonly parameters: ReadonlyMap<string, Slot>;
 }
 
@@ -46,6 +49,7 @@ class Tracer implements Flow, Meanings {
   readonly assignments: Assignment[] = [];
   readonly outputs: { step: Step; term: Term }[] = [];
   readonly parameters = new Map<string, Slot>();
+  readonly callKeys = new Map<Step, Term>();
   readonly columnsOf: ColumnsOf;
   /** Of the expression in hand. */
   owners: Meanings["owners"] = new Map();
@@ -170,6 +174,7 @@ class Tracer implements Flow, Meanings {
         this.outputs.push({ step, term: this.expression(step.value) });
         return [];
       case "call":
+        if (step.key) this.callKeys.set(step, union(variablesIn(step.key).map((name) => this.variable(name))));
         this.outputs.push({ step, term: union(step.args.map((arg) => this.expression(arg))) });
         return step.result === undefined ? [] : [[step.result, withTrait("opaque")]];
       default:

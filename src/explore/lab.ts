@@ -7,11 +7,14 @@ import { footprintOf, resourcesTouched, tablesTouched, tablesWritten } from "./a
 import { parentsOf, tablesBelow } from "./access/references.js";
 import { type DeclaredMirror, mirrorsOf, tablesIn } from "./declared-rules.js";
 import { flowOf } from "./flow.js";
+import { Allowed } from "./outcome/theory.js";
+import { Reach } from "./reach.js";
+import { type Roles, rolesOf } from "./roles/roles.js";
 import type { Budget } from "./search/budget.js";
 import { type Scale, scaleOf } from "./start/scale.js";
 import { columnRange, type Range } from "./start/values.js";
 import type { Term } from "./terms.js";
-import { Usage } from "./usage.js";
+import { type Usage, usageOf } from "./usage.js";
 
 /** The part of a design that some operations can reach. A run holds the data of this part alone. */
 export interface Scope {
@@ -27,6 +30,9 @@ export interface Scope {
 /** A design with all that is worked out about it once, for every experiment on it. */
 export class Lab {
   readonly usage: Usage;
+  readonly roles: Roles;
+  readonly allowed = new Allowed();
+  readonly reach = new Reach();
   readonly scale: Scale;
   readonly machine: Machine;
   readonly conflicts: Conflicts;
@@ -40,7 +46,8 @@ export class Lab {
     readonly design: Design,
     readonly budget: Budget,
   ) {
-    this.usage = new Usage(design);
+    this.usage = usageOf(design);
+    this.roles = rolesOf(design);
     this.scale = scaleOf(design, this.usage);
     this.machine = new Machine(design, this.scale.step);
     this.conflicts = new Conflicts(design);

@@ -27,7 +27,7 @@ export interface Domain {
 
 const KEYS_APART = 10;
 
-type Written = Assignment & { readonly operation: Operation };
+export type Written = Assignment & { readonly operation: Operation };
 
 /** A test, with the slot's own side on the left. */
 type Tested = Test & { readonly operation?: Operation };
@@ -261,3 +261,5 @@ export class Usage {
     };
   }
 }
+
+export const usageOf = memoised((design: Design): Usage => new Usage(design));

@@ -98,6 +98,25 @@ export interface Lifecycle {
   readonly forbidden: readonly { readonly from: string; readonly to: string }[];
 }
 
+/** The parts that a column or a resource can play. `data` says that it plays none. */
+export const VALUE_ROLES = [
+  "version",
+  "attempts",
+  "throttle",
+  "claim",
+  "timestamp",
+  "status",
+  "money",
+  "non-negative",
+  "data",
+] as const;
+
+export type ValueRole = (typeof VALUE_ROLES)[number];
+
+export const TABLE_ROLES = ["outbox", "inbox", "log", "data"] as const;
+
+export type TableRole = (typeof TABLE_ROLES)[number];
+
 export interface Entity {
   readonly name: string;
   readonly span: Span;
@@ -119,6 +138,9 @@ export interface Entity {
   readonly owner?: string;
   readonly store?: string;
   readonly fedBy?: string;
+  /** Where the design declares them. Otherwise they follow from the steps. */
+  readonly role?: TableRole;
+  readonly roles?: readonly { readonly column: string; readonly roles: readonly ValueRole[] }[];
 }
 
 export function emptyEntity(name: string, span: Span): Entity {

@@ -1,6 +1,8 @@
-import { memoised } from "../model/collections.js";
+import { memoised, unique } from "../model/collections.js";
+import type { Design } from "../model/design.js";
 import { named } from "../model/design.js";
 import { UNIT_MILLISECONDS } from "../model/sql.js";
+import { allSteps } from "../model/steps.js";
 import { kill } from "./advance.js";
 import type { Move } from "./events.js";
 import { isGenerated, isTime, START_TIME } from "./generated.js";
@@ -12,6 +14,9 @@ import { type Actor, type Cell, isInFlight, SHARED, type World } from "./world.j
 
 /** Longer than any deadline that a design sets. */
 const AGES = 20 * UNIT_MILLISECONDS.year;
+
+/** A given time that lies nearer than this is a deadline which an earlier request set. */
+const LONGEST_HOLD = UNIT_MILLISECONDS.year;
 
 export function withoutCells(world: World, isGone: (cell: Cell) => boolean): World {
   const cells = new Map([...world.cells].filter(([, cell]) => !isGone(cell)));
@@ -57,7 +62,7 @@ export function evict(world: World, cell: Cell): Move {
 }
 
 /** The resources that it takes with `set ... if absent` and later lets go of, as one does a lock. */
-const claimsOf = memoised(({ instructions }: Program): string[] => {
+const ownClaimsOf = memoised(({ instructions }: Program): string[] => {
   const steps = instructions.flatMap(({ step }) => step ?? []);
   const released = steps.flatMap((step) => (step.kind === "remove" ? step.place.resource : []));
   return steps.flatMap((step) =>
@@ -65,8 +70,25 @@ const claimsOf = memoised(({ instructions }: Program): string[] => {
   );
 });
 
+const claimedIn = memoised(({ operations }: Design): ReadonlySet<string> => {
+  const steps = operations.flatMap((operation) => allSteps(operation.steps));
+  return new Set(steps.flatMap((step) => (step.kind === "set" && step.ifAbsent ? step.place.resource : [])));
+});
+
+/** With the holds that it only looks at, and that another operation has taken for it. */
+export function claimsOf({ design }: Machine, program: Program): string[] {
+  const steps = program.instructions.flatMap(({ step }) => step ?? []);
+  const takes = (name: string): boolean => steps.some((step) => step.kind === "set" && step.place.resource === name);
+  const relied = steps.flatMap((step) => (step.kind === "get" ? step.place.resource : []));
+  const holds = relied.filter(
+    (name) => claimedIn(design).has(name) && !takes(name) && !named(design.resources, name)?.mirrors,
+  );
+  return unique([...ownClaimsOf(program), ...holds]);
+}
+
 function hasDeadlineAhead({ database: { committed }, clock }: World): boolean {
-  const isAhead = (value: Cell["value"]): boolean => isTime(value) && isGenerated(value) && value > clock + 1;
+  const isAhead = (value: Cell["value"]): boolean =>
+    isTime(value) && value > clock + 1 && (isGenerated(value) || value < START_TIME + LONGEST_HOLD);
   return committed
     .tables()
     .some((table) => committed.rows(table).some(({ values }) => Object.values(values).some(isAhead)));
@@ -88,7 +110,7 @@ function lapses(machine: Machine, world: World, actor: Actor): Move[] {
       const actors = world.actors.map((other) => (other === actor ? loser : other));
       return expired({ ...world, actors }, actor, lock.resource);
     });
-  const claims = claimsOf(actor.attempt.program).flatMap((resource) => {
+  const claims = claimsOf(machine, actor.attempt.program).flatMap((resource) => {
     const after = hasTtl(machine, resource) ? withoutCells(world, (cell) => cell.resource === resource) : world;
     return after === world ? [] : expired(after, actor, resource);
   });

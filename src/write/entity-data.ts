@@ -81,6 +81,10 @@ export function entityData(entity: Entity, dialect: Dialect, { withFields = true
     owner: entity.owner,
     store: entity.store,
     fed_by: entity.fedBy,
+    role: entity.role,
+    roles: Object.fromEntries(
+      entity.roles?.map(({ column, roles }) => [column, oneOrList([...roles]) ?? "data"]) ?? [],
+    ),
     lifecycle: oneOrList(entity.lifecycles.map(lifecycleData)),
     // The format has no words for a relation that names no column.
     "x-belongs-to": entity.references.filter(({ columns }) => !columns.length).map(({ parent }) => parent),

@@ -1,3 +1,4 @@
+import { rolesOf } from "../../explore/roles/roles.js";
 import { unique } from "../../model/collections.js";
 import type { Design, Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
@@ -9,6 +10,7 @@ const SENT_MARK = /^(is_)?(published|sent|relayed|dispatched)(_at)?$/i;
 const MESSAGE_TABLE = /(event|message)s?$/i;
 
 export function isNamedOutbox(entity: Entity): boolean {
+  if (entity.role) return entity.role === "outbox";
   return wordsOf(entity.name).some((word) => word.startsWith("outbox"));
 }
 
@@ -44,7 +46,8 @@ export function relaysOf(design: Design, entity: Entity): Operation[] {
 
 /** A table that is named so, or that is filled beside other work only to be relayed. */
 export function isOutbox(design: Design, entity: Entity): boolean {
-  if (isNamedOutbox(entity)) return true;
+  if (isNamedOutbox(entity) || rolesOf(design).ofTable(entity.name) === "outbox") return true;
+  if (entity.role) return false;
   const inserts = insertsInto(design, entity);
   if (inserts.length === 0 || !inserts.every(({ operation }) => writesBeyond(operation, entity.name))) return false;
   const readers = readersOf(design, entity);

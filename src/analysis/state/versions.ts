@@ -1,4 +1,4 @@
-import { isVersion } from "../../explore/outcome/roles.js";
+import { soundsLikeVersion } from "../../explore/roles/names.js";
 import type { Entity } from "../../model/entity.js";
 import { wordsOf } from "../../read/names.js";
 
@@ -6,6 +6,7 @@ import { wordsOf } from "../../read/names.js";
 const POSITION = /\b(seq|sequence|updated at)( (no|num|number))?$/;
 
 /** Whether the column tells which of two writes to a row is the newer. */
-export function ordersWrites({ monotonic }: Entity, column: string): boolean {
-  return monotonic.includes(column) || isVersion(column) || POSITION.test(wordsOf(column).join(" "));
+export function ordersWrites({ monotonic, roles }: Entity, column: string): boolean {
+  if (roles?.some((each) => each.column === column && each.roles.includes("version"))) return true;
+  return monotonic.includes(column) || soundsLikeVersion(column) || POSITION.test(wordsOf(column).join(" "));
 }

@@ -1,6 +1,6 @@
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
-import { isStatus } from "../../explore/outcome/roles.js";
 import { historyOf, type Write } from "../../explore/outcome/writes.js";
+import { columnSlot } from "../../explore/slots.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forRace } from "../../fixes/advice/races.js";
 import { numberedKey } from "../../fixes/delivery/numbered-key.js";
@@ -51,7 +51,7 @@ function secondMove(
 ): { field: string; write: Write } | undefined {
   const field =
     spoiler.kind === "row" && spoiler.before && spoiler.after
-      ? columns.find((column) => isStatus(anomaly.trial.lab, spoiler.subject, column))
+      ? columns.find((column) => anomaly.trial.lab.roles.has(columnSlot(spoiler.subject, column), "status"))
       : undefined;
   const setsField = ({ event }: Write): boolean =>
     event.kind === "sql" &&

@@ -1,10 +1,11 @@
 import { stepsOf } from "../../analysis/statements.js";
+import { listed } from "../../analysis/wording.js";
 import { isolationOf } from "../../model/design.js";
 import { counted } from "../../model/wording.js";
 import type { Check, Survey } from "../check.js";
 import type { AuditContext } from "../context.js";
 import type { Violation } from "../rule.js";
-import { gapsOf, raceBounds, unreachedBounds } from "../runs/coverage.js";
+import { gapsOf, raceBounds } from "../runs/coverage.js";
 import { askAboutBlindOverwrites, askAboutLosers } from "./questions.js";
 import { concurrencySafeguards } from "./safeguards.js";
 
@@ -20,6 +21,10 @@ function assumptionsOf({ design, behaviour: { lab } }: AuditContext): string[] {
     ...(design.instances === undefined
       ? [`The application runs on ${counted(lab.machine.instances.length, "instance")} or more.`]
       : []),
+    ...Array.from(
+      lab.allowed.used,
+      ([{ name, allows }, subjects]) => `Allowed in ${listed([...subjects].sort())}, as "${name}": ${allows}.`,
+    ),
     ...lab.scale.thresholds.map(({ table, from, to }) => `The limit of ${from} rows in ${table} is explored as ${to}.`),
   ];
 }
@@ -28,7 +33,7 @@ function survey(context: AuditContext, flaws: readonly Violation[]): Survey {
   const { design, behaviour } = context;
   if (design.operations.length === 0) return { notApplicable: "no operations", bounds: [] };
   return {
-    bounds: [...raceBounds(behaviour), ...unreachedBounds(behaviour)],
+    bounds: raceBounds(behaviour),
     gaps: gapsOf(behaviour, ["race"]),
     questions: [...askAboutBlindOverwrites(context), ...askAboutLosers(context)],
     safeguards: concurrencySafeguards(design, new Set(flaws.map(({ subject }) => subject))),

@@ -1,6 +1,5 @@
-import type { Anomaly } from "../../explore/experiments/anomaly.js";
+import type { Anomaly, AnomalyOf } from "../../explore/experiments/anomaly.js";
 import { flowOf } from "../../explore/flow.js";
-import { isVersion } from "../../explore/outcome/roles.js";
 import { historyOf, type Write } from "../../explore/outcome/writes.js";
 import { columnSlot } from "../../explore/slots.js";
 import { advice } from "../../fixes/advice/outline.js";
@@ -18,9 +17,19 @@ import { drainMap } from "../../fixes/races/drain-map.js";
 import { dropCursor } from "../../fixes/races/drop-cursor.js";
 import { guardedUpdate } from "../../fixes/races/guarded-update.js";
 import type { Guide, Rule } from "../rule.js";
+import type { Diagnosis } from "../runs/diagnosis.js";
 import { unsoundnessOf } from "../runs/events.js";
 import { consequence, lineOf, other, placeText } from "../runs/phrases.js";
-import { aboutStaleRead, type StaleRead, sawText, staleReadOf, staleReadsIn } from "../runs/stale.js";
+import {
+  aboutStaleRead,
+  causeOfRace,
+  placeSite,
+  type StaleRead,
+  sawText,
+  staleReadOf,
+  staleReadsIn,
+} from "../runs/stale.js";
+import { watchWrite } from "../runs/watched.js";
 
 const guide: Guide = {
   level: "high",
@@ -67,6 +76,22 @@ function overwriteOf(
   return undefined;
 }
 
+function writtenBack({ trial: { lab }, loader, column, first, second }: AnomalyOf<"written back">): Diagnosis {
+  const [{ operation }, editor] = [second.by.program, first.by.program.operation];
+  const place = placeText(second, column);
+  return {
+    operation,
+    detail: [second.subject],
+    causes: [causeOfRace(operation, second.subject)],
+    severity: "high",
+    harmed: { subject: second.subject, column },
+    watched: [watchWrite(lab.design, second, column, "overwritten")],
+    message: `${loader.name} keeps a copy of ${place}, ${editor.name} then changes it, and ${lineOf(second.step)} writes the copy back: the change is gone, though nothing overlapped.`,
+    test: `Run ${loader.name}, ${editor.name} and ${operation.name} in turn, and assert that ${place} keeps the change.`,
+    site: { ...placeSite(lab, second, column), operation, rival: editor, step: second.step },
+  };
+}
+
 export const lostUpdate: Rule = {
   id: "lost-update",
   check: "concurrency",
@@ -87,11 +112,16 @@ export const lostUpdate: Rule = {
     advice(forRace),
   ],
   diagnose(anomaly) {
+    if (anomaly.kind === "written back") return writtenBack(anomaly);
     const differences = unsoundnessOf(anomaly);
     // Where only the endings differ, both have passed a version check that one alone should have.
     const stales =
       anomaly.kind === "unsound"
-        ? staleReadsIn(anomaly).filter(({ columns }) => differences.length > 0 || columns.some(isVersion))
+        ? staleReadsIn(anomaly).filter(
+            ({ columns, spoiler }) =>
+              differences.length > 0 ||
+              columns.some((name) => anomaly.trial.lab.roles.has(columnSlot(spoiler.subject, name), "version")),
+          )
         : [];
     const candidates = anomaly.kind === "overwrite" ? [staleReadOf(anomaly)] : stales;
     const stale = candidates.find((each) => overwriteOf(anomaly, each));

@@ -1,15 +1,16 @@
 import { isMirrorColumn } from "../../explore/declared-rules.js";
 import type { Lab } from "../../explore/lab.js";
 import { columnsChanged, historyOf, type Write } from "../../explore/outcome/writes.js";
+import { soundsLikeStock } from "../../explore/roles/names.js";
 import { columnSlot, resourceSlot } from "../../explore/slots.js";
 import { isConstant, valuesOf } from "../../explore/terms.js";
+import { isOrdering } from "../../explore/usage.js";
 import { advice, placeOf } from "../../fixes/advice/outline.js";
 import { forGuard } from "../../fixes/advice/races.js";
 import { rowLock } from "../../fixes/locking/row-lock.js";
 import { atomicStep } from "../../fixes/races/atomic-step.js";
 import { guardedUpdate } from "../../fixes/races/guarded-update.js";
 import { nonNegativeGuard } from "../../fixes/races/non-negative-guard.js";
-import { wordsOf } from "../../read/names.js";
 import type { Guide, Rule } from "../rule.js";
 import { placeText, valueText } from "../runs/phrases.js";
 import { placeSite } from "../runs/stale.js";
@@ -31,16 +32,6 @@ const guide: Guide = {
      require rows = 1`,
 };
 
-const STOCK =
-  /\b(balance|stock|inventory|remaining|available|left|on hand|credits?|points|funds|quantity|qty|tokens|seats|units|coins|quota|allowance|budget)\b/;
-/** What an earlier step set aside is only ever given back. */
-const SET_ASIDE = /\b(reserved|held|pending|locked|frozen|allocated|used|sold|taken|booked|delta|change|net|total)\b/;
-
-function soundsLikeStock(name: string): boolean {
-  const words = wordsOf(name).join(" ");
-  return STOCK.test(words) && !SET_ASIDE.test(words);
-}
-
 /** A comparison with zero alone does not cover an amount that may be larger than one. */
 function isGuarded(lab: Lab, { by, subject, kind }: Write, column: string, before: number): boolean {
   const slot = kind === "row" ? columnSlot(subject, column) : resourceSlot(subject);
@@ -50,6 +41,26 @@ function isGuarded(lab: Lab, { by, subject, kind }: Write, column: string, befor
   return tests.some(
     ({ right }) => before <= 0 || !isConstant(right) || valuesOf(right).some((value) => Number(value) < 0),
   );
+}
+
+/** Why the value is taken never to go below zero: nothing for a declaration, and undefined where it may. */
+function guessesAbout(lab: Lab, write: Write, column: string): string[] | undefined {
+  const slot = write.kind === "row" ? columnSlot(write.subject, column) : resourceSlot(write.subject);
+  const place = placeText(write, column);
+  const isNonNegative = lab.roles.has(slot, "non-negative");
+  if (lab.roles.declared(slot)?.some((role) => role === "non-negative" || role === "data"))
+    return isNonNegative ? [] : undefined;
+  if (
+    soundsLikeStock(write.kind === "row" ? column : write.subject) &&
+    !isGuarded(lab, write, column, Number(write.before?.[column] ?? 0))
+  )
+    return [`${place} read, by its name, as something that cannot go below zero`];
+  const isChecked = lab.usage
+    .testsOf(slot)
+    .some((test) => test.operation === write.by.program.operation && isOrdering(test));
+  return isNonNegative && isChecked
+    ? [`${place} read, by its guard, as something that cannot go below zero`]
+    : undefined;
 }
 
 export const negativeQuantity: Rule = {
@@ -75,36 +86,35 @@ export const negativeQuantity: Rule = {
           writes.findLast(({ id }) => id === write.id)?.after?.[name],
         ];
         const isDecrease = (kind === "entry" || write.before) && before >= 0 && typeof last === "number" && last < 0;
-        return (
-          isDecrease &&
-          soundsLikeStock(kind === "row" ? name : subject) &&
-          !isMirrorColumn(design, subject, name) &&
-          !isGuarded(lab, write, name, before)
-        );
+        return isDecrease && !isMirrorColumn(design, subject, name) && guessesAbout(lab, write, name);
       });
       if (column === undefined) continue;
       const { operation } = write.by.program;
       const place = placeText(write, column);
+      const guesses = guessesAbout(lab, write, column) ?? [];
       return {
         operation,
         detail: [place],
         severity: "high",
         harmed: { subject, column },
-        guesses: [`${place} read, by its name, as something that cannot go below zero`],
+        guesses,
         watched: [watchWrite(design, write, column, "below zero")],
         message: `Nothing stops it from taking more than there is: ${place} goes from ${valueText(write.before?.[column] ?? 0)} to ${valueText(writes.findLast(({ id }) => id === write.id)?.after?.[column])}.`,
         test: `Ask for more than ${place} holds, and assert that the request is turned away.`,
         site: { ...placeSite(lab, write, column), operation, step },
-        question: {
-          key: ["below-zero", place],
-          text: `May ${place} go below zero? As written, a request can take more than there is.`,
-          span: step.span,
-          options: [
-            { key: "A", label: "No: a request for too much is turned away" },
-            { key: "B", label: "Yes: an overdraft or a back order is allowed", dismisses: true },
-          ],
-          recommended: "A",
-        },
+        question:
+          guesses.length === 0
+            ? undefined
+            : {
+                key: ["below-zero", place],
+                text: `May ${place} go below zero? As written, a request can take more than there is.`,
+                span: step.span,
+                options: [
+                  { key: "A", label: "No: a request for too much is turned away" },
+                  { key: "B", label: "Yes: an overdraft or a back order is allowed", dismisses: true },
+                ],
+                recommended: "A",
+              },
       };
     }
     return undefined;

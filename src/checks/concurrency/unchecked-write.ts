@@ -1,9 +1,10 @@
-import { pinnedValue } from "../../analysis/statements.js";
+import { assignedTo, pinnedValue } from "../../analysis/statements.js";
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
+import type { Test } from "../../explore/flow.js";
+import { flowOf } from "../../explore/flow.js";
 import type { Lab } from "../../explore/lab.js";
 import { workLens } from "../../explore/outcome/lenses.js";
-import { isStatus, isVersion } from "../../explore/outcome/roles.js";
-import { endingOf, historyOf, isDeed } from "../../explore/outcome/writes.js";
+import { columnsChanged, endingOf, historyOf, isDeed, type Write } from "../../explore/outcome/writes.js";
 import { movesOf } from "../../explore/search/search.js";
 import { columnSlot } from "../../explore/slots.js";
 import { advice } from "../../fixes/advice/outline.js";
@@ -90,7 +91,7 @@ function isAlreadySo(lab: Lab, { statement, row, event }: Miss): boolean {
   if (statement.kind !== "update") return false;
   return statement.set.some(({ column, value }) => {
     const isPlain = value.kind === "literal" || value.kind === "variable";
-    const isState = isStatus(lab, statement.table, column) || typeof row[column] === "boolean";
+    const isState = lab.roles.has(columnSlot(statement.table, column), "status") || typeof row[column] === "boolean";
     const isMark =
       value.kind === "call" &&
       value.name === "now" &&
@@ -98,6 +99,23 @@ function isAlreadySo(lab: Lab, { statement, row, event }: Miss): boolean {
       conjuncts(statement.where).some((part) => part.kind === "isNull");
     return isMark || (isPlain && isState && compileExpression(value)(event.environment) === row[column]);
   });
+}
+
+/** It takes nothing, and asks whether the request's own earlier write has brought a number to some mark. */
+function isMeantAsIf(lab: Lab, { statement, guards, event }: Miss, earlier: readonly Write[]): boolean {
+  const operation = event.by?.program.operation;
+  const takes = guards.some(
+    (column) => assignedTo(statement, column) && lab.usage.isQuantity(columnSlot(statement.table, column)),
+  );
+  const written = earlier.flatMap((write) => columnsChanged(write).map((column) => columnSlot(write.subject, column)));
+  const asksOwnWork = ({ step, left, right }: Test): boolean =>
+    step === event.step &&
+    [left, right].some(
+      ({ slots, counts }) =>
+        slots.some((slot) => written.includes(slot) && lab.usage.isAmount(slot) && !lab.roles.has(slot, "version")) ||
+        earlier.some(({ subject }) => counts.includes(subject)),
+    );
+  return !takes && operation !== undefined && flowOf(operation, lab.design).tests.some(asksOwnWork);
 }
 
 /** The request's other work that stands as if the write had matched. */
@@ -122,17 +140,26 @@ function workAround(anomaly: Anomaly, miss: Miss): Event | undefined {
   const isEffect = (event: Event): boolean => isOutward(event) && isDeed(event);
   const isOutboxed = (event: Event): boolean =>
     writes.some(
-      (write) => write.event === event && !write.before && write.kind === "row" && /outbox/i.test(write.subject),
+      (write) =>
+        write.event === event && !write.before && write.kind === "row" && lab.roles.ofTable(write.subject) === "outbox",
     );
   const before = own.slice(passes.findLast((index) => index < at) ?? 0, at);
   const after = own.slice(
     at,
     passes.find((index) => index > at),
   );
+  if (
+    isMeantAsIf(
+      lab,
+      miss,
+      writes.filter(({ event }) => before.includes(event)),
+    )
+  )
+    return after.find(isEffect);
   const guardsQuantity = miss.guards.some(
     (column) =>
       lab.usage.isQuantity(columnSlot(miss.statement.table, column)) &&
-      (anomaly.cause === "race" || !isVersion(column)),
+      (anomaly.cause === "race" || !lab.roles.has(columnSlot(miss.statement.table, column), "version")),
   );
   return (
     after.find((event) => isWrite(event) || isEffect(event) || isOutboxed(event)) ??

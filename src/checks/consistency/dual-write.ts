@@ -20,7 +20,7 @@ import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
 import { isOutward, receiverOf, tableWrittenBy } from "../runs/events.js";
 import { faultTest, halfDone, interruptionOf } from "../runs/faulted.js";
-import { consequence } from "../runs/phrases.js";
+import { consequence, lineOf, rowText } from "../runs/phrases.js";
 
 const guide: Guide = {
   level: "high",
@@ -86,6 +86,22 @@ function separated(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis 
   };
 }
 
+function sharingKey({ call, write }: AnomalyOf<"shared key">, design: Design): Diagnosis {
+  const { operation } = write.by.program;
+  const { external } = call.effect;
+  const { effect } = named(design.externals, external) ?? {};
+  const row = rowText(design, write.subject, write.after);
+  return {
+    operation,
+    detail: [external, "key"],
+    severity: ({ payment: "critical", notification: "med" } as const)[effect as string] ?? "high",
+    isFixedSeverity: true,
+    message: `The call for ${row} has the same key as the earlier one for another row, so ${external} does nothing, yet ${lineOf(write.step)} records it as done. The key has to tell the rows of ${write.subject} apart.`,
+    test: `Run ${operation.name} for two rows of ${write.subject} that share the key's values, and assert two calls that take effect.`,
+    site: { operation, step: call.step, entity: named(design.entities, write.subject) },
+  };
+}
+
 /** A message that was handled while its publisher still had something to commit. */
 function consumedTooSoon(anomaly: AnomalyOf<"unsound">): Diagnosis | undefined {
   const { events, writes } = historyOf(anomaly.trail);
@@ -143,7 +159,10 @@ export const dualWrite: Rule = {
     durableState,
     advice(forFault),
   ],
-  diagnose: (anomaly, { design }) => (anomaly.kind === "unfinished" ? separated(anomaly, design) : undefined),
+  diagnose(anomaly, { design }) {
+    if (anomaly.kind === "shared key") return sharingKey(anomaly, design);
+    return anomaly.kind === "unfinished" ? separated(anomaly, design) : undefined;
+  },
 };
 
 /** The same rule with no fault. It is more specific than the rules about races, so it comes before them. */

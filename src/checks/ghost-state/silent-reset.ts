@@ -1,6 +1,5 @@
 import type { Flaw, Inquiry } from "../../analysis/flaw.js";
 import { type Loss, lossesOf } from "../../explore/experiments/reset.js";
-import { isBookkeeping } from "../../explore/outcome/roles.js";
 import { partsOf } from "../../explore/slots.js";
 import { isOrdering } from "../../explore/usage.js";
 import { advice } from "../../fixes/advice/outline.js";
@@ -46,7 +45,7 @@ function columnOf({ slot, write }: Loss): string {
 
 function lossesThatCount({ design, behaviour }: AuditContext): Loss[] {
   return lossesOf(behaviour).filter(
-    ({ slot, write }) => !named(design.resources, write.subject)?.ephemeral && !isBookkeeping(behaviour.lab, slot),
+    ({ slot, write }) => !named(design.resources, write.subject)?.ephemeral && !behaviour.lab.roles.isBookkeeping(slot),
   );
 }
 

@@ -1,9 +1,11 @@
 import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
 import { flowOf, type Test } from "../../explore/flow.js";
 import type { Lab } from "../../explore/lab.js";
+
 import type { Difference } from "../../explore/outcome/difference.js";
-import { isVersion } from "../../explore/outcome/roles.js";
+
 import { historyOf, isDeed } from "../../explore/outcome/writes.js";
+import { soundsLikeMoney } from "../../explore/roles/names.js";
 import type { Trail } from "../../explore/search/search.js";
 import { columnSlot, partsOf, resourceSlot, type Slot } from "../../explore/slots.js";
 import { isConstant, valuesOf } from "../../explore/terms.js";
@@ -21,7 +23,6 @@ import { checkRows } from "../../fixes/races/check-rows.js";
 import { guardedUpdate } from "../../fixes/races/guarded-update.js";
 import { type Design, named } from "../../model/design.js";
 import type { Guide, Rule } from "../rule.js";
-import { soundsLikeMoney } from "../runs/harm.js";
 import { both, consequence } from "../runs/phrases.js";
 import { aboutStaleRead, type StaleRead, sawText, staleReadsIn } from "../runs/stale.js";
 
@@ -68,7 +69,8 @@ function isEmptiedIntoAnother({ design, usage }: Lab, slot: Slot): boolean {
 function isSpendable(lab: Lab, slot: Slot): boolean {
   const { name, owner } = partsOf(slot);
   return (
-    (lab.usage.isQuantity(slot) && !isVersion(name)) ||
+    (lab.usage.isQuantity(slot) && !lab.roles.has(slot, "version")) ||
+    lab.roles.has(slot, "money") ||
     soundsLikeMoney(name || owner) ||
     isEmptiedIntoAnother(lab, slot)
   );

@@ -1,12 +1,16 @@
-import type { Anomaly } from "../../explore/experiments/anomaly.js";
+import type { Inquiry } from "../../analysis/flaw.js";
+import type { Anomaly, AnomalyOf } from "../../explore/experiments/anomaly.js";
 import { historyOf } from "../../explore/outcome/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forOrder } from "../../fixes/advice/races.js";
 import { orderedQueue } from "../../fixes/delivery/ordered-queue.js";
 import { versionGuard } from "../../fixes/delivery/version-guard.js";
 import { statusGuard } from "../../fixes/lifecycles/status-guard.js";
+import { unique } from "../../model/collections.js";
+import type { Design, Operation } from "../../model/design.js";
 import type { Attempt } from "../../simulate/world.js";
 import type { Guide, Rule } from "../rule.js";
+import type { Diagnosis } from "../runs/diagnosis.js";
 import { siteOfSubject } from "../runs/events.js";
 import { consequence } from "../runs/phrases.js";
 import { staleReadsIn } from "../runs/stale.js";
@@ -41,12 +45,56 @@ function overtaken({ trail }: Anomaly): Attempt | undefined {
   );
 }
 
+function askAboutArrival(late: Operation, early: Operation, subject: string): Inquiry {
+  return {
+    key: ["arrival-order", ...unique([late.name, early.name]).sort(), subject],
+    text: `Events from outside arrive in any order, and the last to arrive decides what ${subject} holds. Can an older event reach ${late.name} after a newer one${late === early ? "" : ` has reached ${early.name}`}?`,
+    span: late.span,
+    options: [
+      { key: "A", label: "Yes: the sender retries, or sends them side by side" },
+      { key: "B", label: "No, or either order is right", dismisses: true },
+    ],
+    recommended: "A",
+  };
+}
+
+/** Where the events do not say which came first, it rests on the guess that one of them did. */
+function fromOutside({ trail, differences, isStated }: AnomalyOf<"swapped">, design: Design): Diagnosis | undefined {
+  const { events, writes } = historyOf(trail);
+  const [early, late] = events.flatMap(({ kind, by }) => (kind === "start" && by?.seat !== undefined ? by : []));
+  const trigger = late?.program.operation.trigger;
+  if (!early || !late || trigger?.kind !== "queue") return undefined;
+  const { operation } = late.program;
+  const rival = early.program.operation;
+  const subject = differences[0]?.fact.subject ?? "";
+  return {
+    operation,
+    detail: [trigger.queue],
+    causes: unique([`order ${operation.name}`, `order ${rival.name}`]),
+    severity: isStated ? "high" : "med",
+    differences,
+    guesses: isStated
+      ? []
+      : [`the events of ${trigger.queue} are taken to have a true order, which their arrival need not keep`],
+    question: isStated ? undefined : askAboutArrival(operation, rival, subject),
+    message: `An older event on ${trigger.queue} arrives after a newer one, and the result is not that of the order in which they happened: ${consequence(differences)}.`,
+    test: "Deliver the two events in both orders, and assert the same result.",
+    site: {
+      operation,
+      step: writes.findLast(({ by }) => by === late)?.step,
+      ...siteOfSubject(design, subject),
+      cause: "order",
+    },
+  };
+}
+
 export const eventReordering: Rule = {
   id: "event-reordering",
   check: "race-condition",
   guide,
   fixes: [versionGuard, orderedQueue, statusGuard, advice(forOrder)],
   diagnose(anomaly, { design }) {
+    if (anomaly.kind === "swapped") return fromOutside(anomaly, design);
     if (anomaly.kind !== "reordered" && !(anomaly.kind === "unsound" && staleReadsIn(anomaly).length === 0))
       return undefined;
     const late = overtaken(anomaly);

@@ -20,6 +20,7 @@ import type { Guide, Rule } from "../rule.js";
 import { faultIn } from "../runs/faulted.js";
 import { both, faultText, pairsText } from "../runs/phrases.js";
 import { aboutStaleRead, staleReadsIn } from "../runs/stale.js";
+import { crashBefore } from "../runs/start.js";
 
 const guide: Guide = {
   level: "as declared",
@@ -44,6 +45,8 @@ function circumstanceOf(anomaly: Anomaly, operation: Operation, rival: Operation
   const fault = faultIn(anomaly);
   if (anomaly.cause === "fault" && fault) return `If ${faultText(fault)}`;
   if (anomaly.cause === "race") return `When ${both(operation, rival)} overlap`;
+  const [crash] = crashBefore(anomaly.trial);
+  if (crash) return `After ${crash}`;
   return anomaly.cause === "alone" ? "Even with no race and no failure" : "When a message or a replica is late";
 }
 

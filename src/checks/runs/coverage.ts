@@ -1,9 +1,12 @@
 import { listed, listedNames } from "../../analysis/wording.js";
-import { footprintOf } from "../../explore/access/footprint.js";
 import type { Behaviour, Cut } from "../../explore/behaviour.js";
-import { unique } from "../../model/collections.js";
+import type { UnreachedStep } from "../../explore/reach.js";
+import { MOST_FILLERS } from "../../explore/start/repetition.js";
+import { groupBy, unique } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
 import { counted } from "../../model/wording.js";
+import { printStepLine } from "../../write/steps.js";
+import { lineOf } from "./phrases.js";
 
 /** What the runs covered, and what they did not. */
 
@@ -28,49 +31,56 @@ function cutText({ lab: { budget } }: Behaviour, cuts: readonly Cut[]): string[]
   ];
 }
 
-/** Operations that no run got through, because no start data that lets them was found. */
-export function unexamined({ found, lab }: Behaviour): Operation[] {
-  const mustAct = (operation: Operation): boolean =>
-    operation.trigger.kind === "request" && footprintOf(operation, lab.design).updates.size > 0;
-  const isIdle = ({ witnesses, search }: NonNullable<ReturnType<typeof found.get>>): boolean =>
-    witnesses.length === 0 ||
-    (search.unreached.size > 0 &&
-      !witnesses.some(({ endsOk, acts }) => acts || (endsOk && !mustAct(search.operation))));
-  return [...found].filter(([, each]) => isIdle(each)).map(([operation]) => operation);
+/** The steps that no run reached, and that may yet be reachable: one for each guard. */
+function unexaminedSteps({ unreached, lab }: Behaviour): UnreachedStep[] {
+  const open = lab.budget.isLate ? [] : unreached;
+  return [...groupBy(open, ({ guard }) => guard).values()].map(([first]) => first);
+}
+
+/** The operations with a limit that takes more rows than a start can hold. */
+function beyondReach({ found }: Behaviour): Operation[] {
+  return [...found].flatMap(
+    ([
+      operation,
+      {
+        search: { flips },
+      },
+    ]) => ([...flips.tooFar].some((key) => !flips.made.has(key)) ? operation : []),
+  );
+}
+
+/** Operations of which some part was never run. */
+export function unexamined(behaviour: Behaviour): Operation[] {
+  return unique([...unexaminedSteps(behaviour).map(({ operation }) => operation), ...beyondReach(behaviour)]);
+}
+
+function stopText({ lab: { design } }: Behaviour, { operation, step, guard }: UnreachedStep): string {
+  if (guard === step) return `no run of ${operation.name} made ${lineOf(step)} take effect`;
+  return `no run of ${operation.name} got past \`${printStepLine(guard, design.database)}\` on ${lineOf(guard)} to ${lineOf(step)}`;
 }
 
 /** Why a check that rests on these kinds of experiment cannot pass. */
 export function gapsOf(behaviour: Behaviour, kinds: readonly Cut["kind"][]): string[] {
-  const idle = behaviour.lab.budget.isLate ? [] : unexamined(behaviour);
+  const stops = unexaminedSteps(behaviour).map((each) => stopText(behaviour, each));
+  const far = beyondReach(behaviour);
   return [
     ...cutText(
       behaviour,
       behaviour.cuts.filter(({ kind }) => kind === "alone" || kinds.includes(kind)),
     ),
-    ...(idle.length > 0
+    ...stops.map((stop) => `${stop}: check its condition, or give \`params\` or a scenario that meet it`),
+    ...(far.length > 0
       ? [
-          `no run of ${listedNames(idle)} ever ended ok with its work done: check its guards, or give \`params\` that pass them`,
+          `a limit in ${listedNames(far)} takes more than ${MOST_FILLERS} rows to reach: give a scenario that is near it`,
         ]
       : []),
   ];
 }
 
-/** Steps that no run made take effect, in operations that did run. */
-export function unreachedBounds(behaviour: Behaviour): string[] {
-  const idle = unexamined(behaviour);
-  const lines = unique(
-    [...behaviour.found].flatMap(([operation, { search }]) =>
-      idle.includes(operation) ? [] : [...search.unreached].map(({ span }) => String(span.line)),
-    ),
-  );
-  return lines.length > 0
-    ? [`run alone, nothing made ${lines.length > 1 ? "lines" : "line"} ${listed(lines)} take effect`]
-    : [];
-}
-
 export function raceBounds({ counts, requests, lab }: Behaviour): string[] {
   return [
     `every overlap of ${requests} at a time, on ${counted(lab.machine.instances.length, "instance")}, for ${counted(counts.pairs, "pair")} of operations`,
+    ...(counts.trios > 0 ? [`and for ${counted(counts.trios, "set")} of three different operations`] : []),
   ];
 }
 

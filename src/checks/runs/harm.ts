@@ -1,29 +1,41 @@
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import { type Difference, isNotification } from "../../explore/outcome/difference.js";
+import { soundsLikeMoney } from "../../explore/roles/names.js";
+import { rolesOf } from "../../explore/roles/roles.js";
+import type { Slot } from "../../explore/slots.js";
+import { columnSlot, partsOf, resourceSlot } from "../../explore/slots.js";
 import { type Design, named, type Severity } from "../../model/design.js";
+import type { Column } from "../../model/entity.js";
 import { allSteps } from "../../model/steps.js";
-import { wordsOf } from "../../read/names.js";
 import type { Diagnosis, Harmed } from "./diagnosis.js";
 
-const MONEY =
-  /\b(balances?|revenues?|amounts?|earnings|income|funds|cents|owed|salary|payouts?|takings|turnover|gmv|cash|money|wallets?|refunded|debt)\b/;
-
-export function soundsLikeMoney(name: string): boolean {
-  return MONEY.test(wordsOf(name).join(" "));
+function slotsOf(design: Design, { subject, column }: Harmed): Slot[] {
+  const entity = named(design.entities, subject);
+  if (!entity) return [resourceSlot(subject)];
+  const isNumber = ({ kind, type }: Column): boolean =>
+    ["integer", "decimal", "unknown"].includes(kind) || /^money/i.test(type);
+  return entity.columns
+    .filter((each) => (column === undefined || each.name === column) && isNumber(each))
+    .map(({ name }) => columnSlot(subject, name));
 }
 
-/** Money, by its name or type, or data that must be kept. */
-export function isPrecious(design: Design, { subject, column }: Harmed): boolean {
-  const entity = named(design.entities, subject);
-  if (!entity) return named(design.resources, subject)?.retention === "keep" || soundsLikeMoney(subject);
-  const columns = entity.columns.filter(({ name }) => column === undefined || name === column);
-  const isNumber = (kind: string): boolean => kind === "integer" || kind === "decimal" || kind === "unknown";
-  return (
-    entity.retention === "keep" ||
-    columns.some(
-      ({ name, type, kind }) => /^money/i.test(type) || (isNumber(kind) && !/id$/i.test(name) && soundsLikeMoney(name)),
-    )
-  );
+function isKeptOrMoney(design: Design, harmed: Harmed): boolean {
+  const { retention } = named(design.entities, harmed.subject) ?? named(design.resources, harmed.subject) ?? {};
+  return retention === "keep" || slotsOf(design, harmed).some((slot) => rolesOf(design).has(slot, "money"));
+}
+
+/** The places in it that nothing but their names show to be money. */
+export function moneyByName(design: Design, harmed: Harmed): string[] {
+  if (isKeptOrMoney(design, harmed)) return [];
+  return slotsOf(design, harmed)
+    .filter((slot) => !rolesOf(design).declared(slot))
+    .map(partsOf)
+    .flatMap(({ owner, name }) => (soundsLikeMoney(name || owner) ? [owner, name].filter(Boolean).join(".") : []));
+}
+
+/** Money, or data that must be kept. */
+export function isPrecious(design: Design, harmed: Harmed): boolean {
+  return isKeptOrMoney(design, harmed) || moneyByName(design, harmed).length > 0;
 }
 
 function harmsPrecious(design: Design, difference: Difference): boolean {

@@ -3,9 +3,9 @@ import { footprintOfStatement } from "../../explore/access/footprint.js";
 import { rowOf } from "../../explore/access/of-instructions.js";
 import type { Anomaly, AnomalyOf } from "../../explore/experiments/anomaly.js";
 import type { Lab } from "../../explore/lab.js";
-import { isVersion } from "../../explore/outcome/roles.js";
 import { columnsChanged, historyOf, isDeed, type Write } from "../../explore/outcome/writes.js";
 import { movesOf } from "../../explore/search/search.js";
+import { columnSlot } from "../../explore/slots.js";
 import { memoised, unique } from "../../model/collections.js";
 import { named, type Operation } from "../../model/design.js";
 import type { Event, EventOf } from "../../simulate/events.js";
@@ -146,7 +146,9 @@ export function aboutStaleRead(
     .findLast((event) => event.by === spoiler.by && event.step === read.step && event.kind === read.kind);
   const isRowChange = spoiler.before !== undefined && spoiler.after !== undefined;
   const column =
-    isRowChange || spoiler.kind === "entry" ? (columns.find((name) => !isVersion(name)) ?? columns[0]) : undefined;
+    isRowChange || spoiler.kind === "entry"
+      ? (columns.find((name) => !lab.roles.has(columnSlot(spoiler.subject, name), "version")) ?? columns[0])
+      : undefined;
   const others = staleReadsIn(anomaly)
     .filter((each) => each.use)
     .map((each) => causeOfRace(each.reader.program.operation, each.spoiler.subject));

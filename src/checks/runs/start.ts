@@ -1,13 +1,22 @@
 import { footprintOfStatement } from "../../explore/access/footprint.js";
-import { unique } from "../../model/collections.js";
+import type { Trial } from "../../explore/experiments/trial.js";
+import { pastOf } from "../../explore/start/data.js";
+import { groupsOf, unique } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { World } from "../../simulate/world.js";
-import { entryText, pairsText, rowText, valueText } from "./phrases.js";
+import { entryText, lineOf, pairsText, rowText, valueText } from "./phrases.js";
 import type { Witness } from "./witness.js";
 
 const MOST_FACTS = 4;
 const MOST_COLUMNS = 3;
+const MOST_ROWS_NAMED = 2;
+
+/** A start that only a crash leaves is told as one. */
+export function crashBefore({ layers }: Trial): string[] {
+  const { crash } = pastOf(layers);
+  return crash ? [`${crash.operation.name} has crashed${crash.step ? ` before ${lineOf(crash.step)}` : ""}`] : [];
+}
 
 /** The values, at the start, that a story's flaw rests on. */
 export function startOf(design: Design, start: World, witness: Witness): string[] {
@@ -34,10 +43,12 @@ export function startOf(design: Design, start: World, witness: Witness): string[
       own[0]?.event.by,
       ruled ? Math.max(MOST_COLUMNS, ruled.length) : MOST_COLUMNS,
     );
-    return unique([...used, ...(ruled && (used.length === 0 || witness.comparesRowsOf(table)) ? rows : unseen)]).map(
-      ({ values }) =>
-        `${rowText(design, table, values)} ${shown.length > 0 ? `has ${pairsText(values, shown)}` : "exists"}`,
-    );
+    const told = unique([...used, ...(ruled && (used.length === 0 || witness.comparesRowsOf(table)) ? rows : unseen)]);
+    return groupsOf(told, ({ values }) => pairsText(values, shown)).flatMap((alike) => {
+      const said = pairsText(alike[0].values, shown);
+      if (alike.length > MOST_ROWS_NAMED) return `${alike.length} rows of ${table} ${said ? `have ${said}` : "exist"}`;
+      return alike.map(({ values }) => `${rowText(design, table, values)} ${said ? `has ${said}` : "exists"}`);
+    });
   };
   const tables = unique([
     ...statements.flatMap(({ answer }) => [...answer.reads, ...answer.changes].map(({ table }) => table)),

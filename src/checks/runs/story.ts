@@ -6,7 +6,7 @@ import type { Event } from "../../simulate/events.js";
 import { Cast } from "./cast.js";
 import { momentTeller } from "./moments.js";
 import { Narrator } from "./narrator.js";
-import { startOf } from "./start.js";
+import { crashBefore, startOf } from "./start.js";
 import { sinceStart, type Watched } from "./watched.js";
 import { type Focus, Witness } from "./witness.js";
 
@@ -52,7 +52,7 @@ export function storyOf(trial: Trial, trail: Trail, wanted: readonly Watched[] =
   const narrator = new Narrator(momentTeller(design, witness), cast, watched, focus.gap);
   for (const move of moves) narrator.tell({ ...move, events: move.events.filter((event) => witness.tells(event)) });
   return {
-    start: startOf(design, trial.world, witness),
+    start: [...crashBefore(trial), ...startOf(design, trial.world, witness)],
     actors: cast.actors,
     watched: labels,
     timeline: annotated(narrator.timeline, watched),

@@ -1,6 +1,5 @@
 import type { Behaviour } from "../../explore/behaviour.js";
 import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
-import { isStatus } from "../../explore/outcome/roles.js";
 import { columnsChanged, historyOf, type Write } from "../../explore/outcome/writes.js";
 import { columnSlot } from "../../explore/slots.js";
 import { valuesOf } from "../../explore/terms.js";
@@ -72,7 +71,9 @@ function passingState(
           subject === write.subject && after && before?.[column] === value && after[column] !== value,
       );
       const isFlag = typeof value === "boolean" && write.before !== undefined;
-      return value !== null && isLast && isMovedOn && (isFlag || isStatus(lab, write.subject, column));
+      return (
+        value !== null && isLast && isMovedOn && (isFlag || lab.roles.has(columnSlot(write.subject, column), "status"))
+      );
     });
     if (field !== undefined) return { write, field };
   }

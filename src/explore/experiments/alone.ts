@@ -1,8 +1,8 @@
 import type { Operation } from "../../model/design.js";
 import type { Lab } from "../lab.js";
 import { type Difference, differencesOf } from "../outcome/difference.js";
+import { happyPathOf } from "../outcome/failure-path.js";
 import { workViewer } from "../outcome/lenses.js";
-import { happyPathOf } from "../outcome/residue.js";
 import { historyOf } from "../outcome/writes.js";
 import { drain, runOperation } from "../run.js";
 import { type Trail, trailFrom } from "../search/search.js";

@@ -1,8 +1,8 @@
-import type { Invariant, Scenario } from "../../model/design.js";
+import type { Invariant, Operation, Scenario } from "../../model/design.js";
 import type { Relation } from "../../model/entity.js";
 import type { Row } from "../../model/sql.js";
 import type { Ending } from "../../model/steps.js";
-import type { Event } from "../../simulate/events.js";
+import type { Event, EventOf } from "../../simulate/events.js";
 import type { Attempt } from "../../simulate/world.js";
 import type { WrongMirror } from "../declared-rules.js";
 import type { Difference } from "../outcome/difference.js";
@@ -49,6 +49,18 @@ export type Observation =
   /** A unique key failed a request that one at a time does not fail. */
   | { readonly kind: "loser"; readonly error: Event }
   | { readonly kind: "reordered"; readonly differences: readonly Difference[] }
+  /** Two events from outside end differently in the other order. `isStated` where they say which came first. */
+  | { readonly kind: "swapped"; readonly differences: readonly Difference[]; readonly isStated: boolean }
+  /** A copy that `loader` kept is written back by `second`, over the edit `first`. */
+  | {
+      readonly kind: "written back";
+      readonly loader: Operation;
+      readonly column: string;
+      readonly first: Write;
+      readonly second: Write;
+    }
+  /** A call for one row has the key of an earlier call for another, so it does nothing, yet `write` records it. */
+  | { readonly kind: "shared key"; readonly call: EventOf<"call">; readonly write: Write }
   /** An old value, from a replica or a cache, changed what a request did or showed. */
   | { readonly kind: "misled"; readonly read: Event; readonly differences: readonly Difference[] };
 

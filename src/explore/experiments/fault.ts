@@ -1,10 +1,12 @@
 import { allSteps, type Step } from "../../model/steps.js";
 import type { Event } from "../../simulate/events.js";
 import type { Attempt } from "../../simulate/world.js";
-import { type Difference, differencesOf, isTolerated, weightOf } from "../outcome/difference.js";
+import { type Difference, differencesOf, weightOf } from "../outcome/difference.js";
+import type { Contrast } from "../outcome/excused.js";
+import { harmOf, NEXT_RUN } from "../outcome/excused.js";
+import type { HappyPath } from "../outcome/failure-path.js";
+import { failurePathIn, happyPathOf } from "../outcome/failure-path.js";
 import { workViewer } from "../outcome/lenses.js";
-import { type HappyPath, happyPathOf, Residue } from "../outcome/residue.js";
-import { lostWithMemory } from "../outcome/roles.js";
 import { historyOf } from "../outcome/writes.js";
 import { runOperation } from "../run.js";
 import { type Trail, trailFrom } from "../search/search.js";
@@ -31,16 +33,11 @@ export class WorkJudge {
     private readonly happy: HappyPath,
   ) {}
 
-  private differences(actual: Trail, expected: Trail): Difference[] {
+  private differences(actual: Trail, expected: Trail, path?: Pick<Contrast, "failure" | "against">): Difference[] {
     const { lab } = this.trial;
-    const { fault } = actual.world;
     const viewOf = workViewer(lab);
-    const isExcused = (difference: Difference): boolean =>
-      (fault !== undefined && isTolerated(lab.design, difference)) ||
-      (fault === "crash" && lostWithMemory(lab).has(difference.fact.subject));
-    return differencesOf(lab.design, viewOf(actual.world), viewOf(expected.world)).filter(
-      (difference) => !isExcused(difference),
-    );
+    const differences = differencesOf(lab.design, viewOf(actual.world), viewOf(expected.world));
+    return harmOf(differences, { lab, fault: actual.world.fault, against: "all", ...path });
   }
 
   private wasToldOk(events: readonly Event[]): boolean {
@@ -96,19 +93,24 @@ export class WorkJudge {
     const { lab, idle } = this.trial;
     const { events } = historyOf(settled);
     if (this.complete.some((whole) => this.differences(settled, whole).length === 0)) return undefined;
-    const residue = new Residue(lab, settled, this.happy);
-    const none = residue.isRecorded ? this.untouched(events) : idle;
+    const failure = failurePathIn(lab, settled, this.happy);
+    const isRecorded = failure?.isRecorded === true;
+    const none = isRecorded ? this.untouched(events) : idle;
     if (!none) return undefined;
     const isPoll = this.trial.operations[0]?.trigger.kind === "poll";
-    const mayBeNone = residue.isRecorded || !(isPoll || this.wasToldOk(events));
-    const leftBehind = residue.harmful(this.differences(settled, none), "none");
-    if (mayBeNone && (leftBehind.length === 0 || this.healsByItself(settled, leftBehind))) return undefined;
+    const mayBeNone = isRecorded || !(isPoll || this.wasToldOk(events));
+    const leftBehind = this.differences(settled, none, { failure, against: "none" });
+    if (mayBeNone && leftBehind.length === 0) return undefined;
+    if (mayBeNone && this.healsByItself(settled, leftBehind)) {
+      for (const { fact } of leftBehind) lab.allowed.note(NEXT_RUN, fact.subject);
+      return undefined;
+    }
     const [nearest] = this.complete
-      .map((expected) => ({ expected, differences: residue.harmful(this.differences(settled, expected), "all") }))
+      .map((expected) => ({ expected, differences: this.differences(settled, expected, { failure, against: "all" }) }))
       .sort((a, b) => weightOf(lab.design, a.differences) - weightOf(lab.design, b.differences));
     if (nearest?.differences.length === 0) return undefined;
     // A run that wrote its failure down meant to leave none of the work.
-    if (residue.isRecorded && leftBehind.length > 0)
+    if (isRecorded && leftBehind.length > 0)
       return { kind: "unfinished", differences: leftBehind, leftBehind, expected: nearest?.expected };
     return {
       kind: "unfinished",

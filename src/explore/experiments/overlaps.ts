@@ -11,9 +11,9 @@ import { isMirrorColumn } from "../declared-rules.js";
 import { flowOf } from "../flow.js";
 import type { Lab } from "../lab.js";
 import { outcomeLens } from "../outcome/lenses.js";
-import { countsAttempts } from "../outcome/roles.js";
 import { columnsChanged, historyOf, type Write } from "../outcome/writes.js";
 import { movesOf, type Trail } from "../search/search.js";
+import { columnSlot } from "../slots.js";
 import type { Observation } from "./anomaly.js";
 
 /** Two judgements of a request that has just ended ok, which look at its whole run and not at the outcome. */
@@ -65,7 +65,7 @@ function isJudged(lab: Lab, { kind, subject, after }: Write, column: string): bo
   return (
     !isStamp &&
     !isMirrorColumn(lab.design, subject, column) &&
-    !countsAttempts(column) &&
+    !lab.roles.has(columnSlot(subject, column), "attempts") &&
     !outcomeLens(lab).hidesTable(subject)
   );
 }

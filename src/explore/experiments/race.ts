@@ -1,13 +1,14 @@
 import { named } from "../../model/design.js";
 import type { Event, EventOf } from "../../simulate/events.js";
-import { hasTtl } from "../../simulate/outside.js";
+import { claimsOf, hasTtl } from "../../simulate/outside.js";
 import { type Actor, type Attempt, isInFlight, type World } from "../../simulate/world.js";
 import { statementsIn } from "../../sql/walk.js";
 import { footprintOf, resourcesTouched } from "../access/footprint.js";
 import { flowOf } from "../flow.js";
-import { type Difference, differencesOf, isTolerated, weightOf } from "../outcome/difference.js";
+import { type Difference, differencesOf, weightOf } from "../outcome/difference.js";
+import { ANY_ROW, harmOf } from "../outcome/excused.js";
+import { failurePathIn, happyPathOf } from "../outcome/failure-path.js";
 import { outcomeViewer, workViewer } from "../outcome/lenses.js";
-import { happyPathOf, Residue } from "../outcome/residue.js";
 import type { View } from "../outcome/view.js";
 import { historyOf } from "../outcome/writes.js";
 import type { Trail } from "../search/search.js";
@@ -17,6 +18,7 @@ import { eventCode } from "../start/path.js";
 import type { Call } from "../start/world.js";
 import type { Observation } from "./anomaly.js";
 import { overwriteBy, readsThenOverwrites, showsValues, tornReadBy } from "./overlaps.js";
+import { sharedKeyIn } from "./shared-keys.js";
 import type { Trial } from "./trial.js";
 import type { Watch } from "./watch.js";
 
@@ -53,7 +55,8 @@ export function isEcho({ operations: [first, second], calls: [a, b], lab }: Tria
 function canExpire({ operations, lab, polls }: Trial): boolean {
   return operations.some((operation) => {
     const { mutexes, removes, gets } = footprintOf(operation, lab.design);
-    const held = [...mutexes, ...[...removes].filter((name) => gets.has(name))];
+    const relied = operations.length > 2 ? claimsOf(lab.machine, lab.machine.programOf(operation)) : [];
+    const held = [...mutexes, ...relied, ...[...removes].filter((name) => gets.has(name))];
     const setsDeadline = flowOf(operation, lab.design).assignments.some(
       ({ term }) => term.traits.includes("now") && term.traits.includes("interval"),
     );
@@ -74,6 +77,7 @@ function skipsLocked(events: readonly Event[]): boolean {
 /** Judges each way in which a trial's requests can overlap against the ways in which they can take turns. */
 class Race {
   private readonly orders: Order[] = [];
+  private late: readonly Order[] | undefined;
   private readonly viewOf: (world: World) => View;
   private readonly echoes: boolean;
   private readonly expires: boolean;
@@ -87,14 +91,35 @@ class Race {
     this.viewOf = (this.echoes ? workViewer : outcomeViewer)(trial.lab);
   }
 
+  /** Undefined while something is under way or due. */
+  private orderAt(trail: Trail, settle: (trail: Trail) => Trail): Order | undefined {
+    const { world } = trail;
+    if (world.actors.some(isInFlight) || messagesDue(this.trial.lab.machine, world).length > 0) return undefined;
+    const settled = settle(trail);
+    const omitted = seatsWhere(world, ({ kind }) => kind === "new");
+    return { trail: settled, view: this.viewOf(settled.world), omitted, succeeded: succeededIn(world) };
+  }
+
+  /** The orders in which consumers, still one at a time and in publish order, come after later requests. */
+  private lateOrders(): readonly Order[] {
+    const { trial } = this;
+    if (this.late) return this.late;
+    const late: Order[] = [];
+    const onWorld = (trail: Trail): void =>
+      void late.push(...[this.orderAt(trail, (at) => trial.settled(at)) ?? []].flat());
+    const hasConsumers = trial.operations.some((operation) => trial.lab.conflicts.withConsumers(operation).length > 1);
+    if (hasConsumers && !this.echoes) trial.explore({ overlap: 1, inPublishOrder: true }, { onWorld });
+    this.late = late;
+    return late;
+  }
+
   private takeTurns(calls: readonly Call[]): void {
     const { trial, watch } = this;
     const onWorld = (trail: Trail): void => {
-      const { world } = trail;
-      if (world.actors.some(isInFlight) || messagesDue(trial.lab.machine, world).length > 0) return;
-      const settled = world.fault ? trial.settled(trail) : watch.finish(trail, "alone");
-      const omitted = seatsWhere(world, ({ kind }) => kind === "new");
-      this.orders.push({ trail: settled, view: this.viewOf(settled.world), omitted, succeeded: succeededIn(world) });
+      const order = this.orderAt(trail, (at) => (at.world.fault ? trial.settled(at) : watch.finish(at, "alone")));
+      if (order) this.orders.push(order);
+      if (order?.succeeded.length === 2)
+        watch.report("shared key", order.trail, "alone", () => sharedKeyIn(trial.lab, order.trail));
     };
     const onMove = (trail: Trail): void => (trail.world.fault ? undefined : watch.move(trail, "alone"));
     trial.explore({ overlap: 1, drains: true, unreduced: true, expiry: this.expires }, { onWorld, onMove }, calls);
@@ -118,8 +143,8 @@ class Race {
 
   private harmAgainst(orders: readonly Order[], settled: Trail, view: View): Difference[] {
     const { lab } = this.trial;
-    const isFaulty =
-      settled.world.fault !== undefined || (this.echoes && this.trial.operations[0]?.trigger.kind === "queue");
+    const isRedelivered = this.echoes && this.trial.operations[0]?.trigger.kind === "queue";
+    const fault = settled.world.fault ?? (isRedelivered ? "redelivery" : undefined);
     const happy = this.orders.filter(
       ({ trail, omitted, succeeded }) =>
         !trail.world.fault &&
@@ -127,12 +152,15 @@ class Race {
         (succeeded.length > 0 || this.requestCount === 0),
     );
     const happyTrails = happy.map(({ trail }) => trail);
-    const residue = new Residue(lab, settled, happyPathOf(lab, happyTrails));
+    const failure = failurePathIn(lab, settled, happyPathOf(lab, happyTrails));
     const all = orders.map((order) => {
-      const differences = differencesOf(lab.design, view, order.view).filter(
-        (difference) => !(isFaulty && isTolerated(lab.design, difference)),
-      );
-      const harmful = order.omitted.length > 0 ? residue.harmful(differences, "none") : differences;
+      const contrast = {
+        lab,
+        fault,
+        failure: order.omitted.length > 0 ? failure : undefined,
+        against: "none",
+      } as const;
+      const harmful = harmOf(differencesOf(lab.design, view, order.view), contrast);
       return { harmful, weight: harmful.length > 0 ? weightOf(lab.design, harmful) + order.omitted.length / 10 : 0 };
     });
     return all.sort((a, b) => a.weight - b.weight)[0]?.harmful ?? [];
@@ -157,10 +185,16 @@ class Race {
       const isExplained = this.echoes || matching.some((order) => order.succeeded.length >= succeeded.length);
       return isExplained ? undefined : { kind: "unsound", differences: [], orders };
     }
-    if (skipsLocked(historyOf(last).events) && admissible.some((order) => this.differsOnlyInRows(view, order.view)))
+    if (skipsLocked(historyOf(last).events) && admissible.some((order) => this.differsOnlyInRows(view, order.view))) {
+      for (const { name } of this.trial.operations) this.trial.lab.allowed.note(ANY_ROW, name);
       return undefined;
+    }
     const differences = this.harmAgainst(admissible, settled, view);
-    return differences.length > 0 ? { kind: "unsound", differences, orders } : undefined;
+    const explains = (order: Order): boolean =>
+      order.view.key === view.key && order.succeeded.length >= succeeded.length;
+    return differences.length > 0 && !this.lateOrders().some(explains)
+      ? { kind: "unsound", differences, orders }
+      : undefined;
   }
 
   private reportDeadlock(trail: Trail): void {

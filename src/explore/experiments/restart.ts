@@ -5,7 +5,6 @@ import { withoutCells } from "../../simulate/outside.js";
 import { addressOf, type Cell, type World } from "../../simulate/world.js";
 import { footprintOf } from "../access/footprint.js";
 import type { Behaviour } from "../behaviour.js";
-import { isCopyOrMark } from "../outcome/roles.js";
 import { wholeView } from "../outcome/view.js";
 import { historyOf, type Write } from "../outcome/writes.js";
 import { reboot } from "../run.js";
@@ -89,7 +88,7 @@ function restartFrom(
 export const restartsOf = memoised((behaviour: Behaviour): Restart[] => {
   const { lab } = behaviour;
   const kept = lab.design.resources.filter(
-    (resource) => resource.in === "memory" && !resource.ephemeral && !isCopyOrMark(lab, resource),
+    (resource) => resource.in === "memory" && !resource.ephemeral && !lab.roles.isCopyOrMark(resource),
   );
   return kept.flatMap((resource) => {
     const users = usersOf(behaviour, [resource.name]);

@@ -138,6 +138,8 @@ export class Watch {
   /** Settles a finished run, and judges all that follows it. */
   finish(trail: Trail, cause: Cause): Trail {
     const settled = this.trial.settled(trail);
+    const { reach } = this.trial.lab;
+    if (reach.isWaiting) reach.note(historyOf(settled).events);
     this.moves(settled, cause, trail);
     this.rest(settled, cause);
     return settled;

@@ -87,14 +87,6 @@ export function isNotification(design: Design, { fact }: Difference): boolean {
   return fact.kind === "effect" && named(design.externals, fact.subject)?.effect === "notification";
 }
 
-/** Whether the design says that a fault may do this to an effect. */
-export function isTolerated(design: Design, difference: Difference): boolean {
-  const { kind, fact } = difference;
-  const tolerates = fact.kind === "effect" ? named(design.externals, fact.subject)?.tolerates : undefined;
-  if (kind === "missing") return tolerates?.includes("loss") === true;
-  return kind === "extra" && difference.repeats && tolerates?.includes("duplicate") === true;
-}
-
 /** Lower for differences that matter less, so that a run is compared with the reference nearest to it. */
 export function weightOf(design: Design, differences: readonly Difference[]): number {
   return differences.reduce((sum, difference) => sum + (isNotification(design, difference) ? 1 : 100), 0);

@@ -1,38 +1,40 @@
-import { memoised } from "../../model/collections.js";
-import { named, type Resource } from "../../model/design.js";
-import type { Entity } from "../../model/entity.js";
+import { memoised, remembered } from "../../model/collections.js";
+import { named } from "../../model/design.js";
 import type { World } from "../../simulate/world.js";
-import { isMirrorColumn } from "../declared-rules.js";
 import type { Lab } from "../lab.js";
-import { columnSlot } from "../slots.js";
-import { isBookkeeping, isCopyOrMark, isMachinery, isTransient, isVersion } from "./roles.js";
+import { IGNORED, type Ignored } from "./ignored.js";
 import { type Lens, type View, viewer } from "./view.js";
 
-function lensOf(lab: Lab, isWork: boolean): Lens {
-  const { entities, resources } = lab.design;
-  const hiddenColumns = memoised((entity: Entity) => {
-    const isHidden = (column: string): boolean =>
-      isMirrorColumn(lab.design, entity.name, column) ||
-      isBookkeeping(lab, columnSlot(entity.name, column)) ||
-      (isWork && isVersion(column));
-    return new Set(entity.columns.map(({ name }) => name).filter(isHidden));
-  });
-  const hidesEntity = memoised((entity: Entity) => isMachinery(lab, entity));
-  const hidesResource = memoised(
-    (resource: Resource) => isCopyOrMark(lab, resource) || (isWork && isTransient(lab, resource)),
-  );
+function lensOf({ design, allowed }: Lab, isWork: boolean): Lens {
+  const rules = IGNORED.filter(({ isForWorkOnly }) => isWork || !isForWorkOnly);
+  const hider = (): ((subject: string, test: (rule: Ignored) => boolean | undefined) => boolean) => {
+    const known = new Map<string, boolean>();
+    return (subject, test) =>
+      remembered(known, subject, () => {
+        const rule = rules.find(test);
+        if (rule) allowed.note(rule, subject);
+        return rule !== undefined;
+      });
+  };
+  const [tables, columns, resources] = [hider(), hider(), hider()];
   return {
-    hidesTable: (table) => hidesEntity(named(entities, table) as Entity),
-    hidesColumn: (table, column) => hiddenColumns(named(entities, table) as Entity).has(column),
-    hidesResource: (name) => hidesResource(named(resources, name) as Resource),
+    hidesTable: (table) => {
+      const entity = named(design.entities, table);
+      return entity !== undefined && tables(table, (rule) => rule.table?.(design, entity));
+    },
+    hidesColumn: (table, column) => columns(`${table}.${column}`, (rule) => rule.column?.(design, table, column)),
+    hidesResource: (name) => {
+      const resource = named(design.resources, name);
+      return resource !== undefined && resources(name, (rule) => rule.resource?.(design, resource));
+    },
     tellsInstances: !isWork,
   };
 }
 
-/** A race's outcome: the data and the effects, without mirrors and bookkeeping. */
+/** A race's outcome: the data and the effects, without copies and bookkeeping. */
 export const outcomeLens = memoised((lab: Lab): Lens => lensOf(lab, false));
 
-/** A request's work: its outcome, without ephemeral state and version counters. */
+/** A request's work: its outcome, without transient state and versions. */
 export const workLens = memoised((lab: Lab): Lens => lensOf(lab, true));
 
 export const outcomeViewer = memoised((lab: Lab): ((world: World) => View) => viewer(lab.design, outcomeLens(lab)));

@@ -4,6 +4,8 @@ export interface Policy {
   readonly overlap: number;
   /** Messages are handled in publish order, and before the next request starts. */
   readonly drains?: boolean;
+  /** Messages are handled in publish order, but at any time. */
+  readonly inPublishOrder?: boolean;
   /** Requests start in the order given, and all of them before any message is handled. */
   readonly requestsFirst?: boolean;
   /** A client that says it retries sends a failed request once more. */

@@ -124,14 +124,14 @@ class DesignSystem implements System {
   }
 
   private beginnings(world: World): Move[] {
-    const { retries, drains, requestsFirst, unreduced } = this.policy;
+    const { retries, drains, inPublishOrder = drains, requestsFirst, unreduced } = this.policy;
     const again = retries ? world.actors.filter(willRetry).map((actor) => retried(actor)) : [];
     const requests = [...again, ...world.actors.filter(({ phase }) => phase.kind === "new")];
     if (requestsFirst && requests.length > 0) return this.movesOf(world, requests.slice(0, 1));
     const due = messagesDue(this.machine, world);
     const mustDrain = drains && due.some(({ seat }) => seat === undefined);
     const starts = mustDrain ? [] : this.movesOf(world, unreduced ? requests : withoutTwins(requests));
-    return [...starts, ...(drains ? oldestOf(due) : due).flatMap((message) => this.deliveries(world, message))];
+    return [...starts, ...(inPublishOrder ? oldestOf(due) : due).flatMap((message) => this.deliveries(world, message))];
   }
 
   private deliveries(world: World, message: Message): Move[] {

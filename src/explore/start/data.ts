@@ -1,6 +1,7 @@
 import { unique } from "../../model/collections.js";
-import type { Entry } from "../../model/design.js";
+import type { Entry, Operation } from "../../model/design.js";
 import type { Row } from "../../model/sql.js";
+import type { Step } from "../../model/steps.js";
 import type { Effect, World } from "../../simulate/world.js";
 import { offenders, type WrongMirror, wrongMirrors } from "../declared-rules.js";
 import type { Lab, Scope } from "../lab.js";
@@ -49,6 +50,8 @@ export interface Past {
   readonly conditions: Conjunction;
   readonly values: Values;
   readonly earlier?: Past;
+  /** The operation whose crash, before that step, is the only known way to this data. */
+  readonly crash?: { readonly operation: Operation; readonly step?: Step };
 }
 
 const NO_PAST: Past = { conditions: NONE, values: new Map() };

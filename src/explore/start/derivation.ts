@@ -55,6 +55,8 @@ export class Derivation {
   readonly explorers: readonly Explorer[];
   /** The tables that have rows in some place. */
   readonly filled = new Set<string>();
+  /** The places where a message or an outbox is still waiting. */
+  readonly midway: Place[] = [];
   private readonly outliner: Outliner;
   private readonly published: ReadonlySet<string>;
   private readonly byName: ReadonlyMap<string, Explorer>;
@@ -119,12 +121,16 @@ export class Derivation {
       if (this.lab.budget.isLate) return;
       for (const table of place.changed ?? Object.keys(place.layers.top.tables))
         if (rowsIn(place.layers, table).length > 0) this.filled.add(table);
-      for (const explorer of this.explorersOf(place)) {
-        if (!explorer.admit(this.featuresOf(place, explorer))) continue;
-        explorer.places.push(place);
-        queue.push(...this.visit(explorer, place));
-      }
+      if (place.message || place.isForPolls) this.midway.push(place);
+      for (const explorer of this.explorersOf(place)) queue.push(...this.offer(explorer, place));
     }
+  }
+
+  /** Visits a place with an operation, if it is new to it. */
+  offer(explorer: Explorer, place: Place): Place[] {
+    if (!explorer.admit(this.featuresOf(place, explorer))) return [];
+    explorer.places.push(place);
+    return this.visit(explorer, place);
   }
 
   private featuresOf({ layers, message }: Place, { operation, sight }: Explorer): string[] {

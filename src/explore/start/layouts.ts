@@ -4,7 +4,7 @@ import type { Entity } from "../../model/entity.js";
 import type { Row, Value } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
 import { allSteps, type StepOf } from "../../model/steps.js";
-import { footprintOfStep, tablesWritten } from "../access/footprint.js";
+import { footprintOf, footprintOfStep, tablesWritten } from "../access/footprint.js";
 import { flowOf } from "../flow.js";
 import type { Lab } from "../lab.js";
 import { columnSlot, partsOf, type Slot } from "../slots.js";
@@ -108,6 +108,28 @@ function crossed(lab: Lab, witnesses: readonly Witness[], loop: StepOf<"forRows"
   return layoutOf(lab, `crossed ${loop.span.line}`, first, start, { [parameter]: other });
 }
 
+/** A request on each of two rows, for a call whose key may be the same for both. */
+function onTwoRows(lab: Lab, witnesses: readonly Witness[]): Layout[] {
+  return witnesses
+    .flatMap((first) =>
+      [...footprintOf(first.operation, lab.design).updates.keys()].flatMap((table) => {
+        const entity = named(lab.design.entities, table);
+        const [name, key = ""] =
+          lookupsIn(lab, first, table).find(([, column]) => entity && isUniqueAlone(entity, column)) ?? [];
+        const rows = rowsOf(first.start, table);
+        const own = rows.find((row) => row[key] === first.params[name ?? ""]);
+        if (!entity || !name || !own) return [];
+        const isAlike = (row: Row): boolean =>
+          row !== own &&
+          entity.columns.every((column) => isUniqueAlone(entity, column.name) || row[column.name] === own[column.name]);
+        const other = rows.find(isAlike);
+        return other ? [{ first, rival: { [name]: other[key] ?? null } }] : [];
+      }),
+    )
+    .slice(0, 1)
+    .flatMap(({ first, rival }) => layoutOf(lab, "two rows", first, first.start, rival));
+}
+
 /** `witnesses` are those of one operation that do its work, the most telling first. */
 export function layoutsOf(lab: Lab, witnesses: readonly Witness[]): Layout[] {
   const operation = witnesses[0]?.operation;
@@ -116,6 +138,7 @@ export function layoutsOf(lab: Lab, witnesses: readonly Witness[]): Layout[] {
   const columns = unique(locks.flatMap(({ term }) => term.slots)).filter((slot) => partsOf(slot).kind === "column");
   return [
     ...columns.flatMap((slot) => underOtherLocks(lab, witnesses, slot)),
+    ...(allSteps(operation.steps).some((step) => step.kind === "call" && step.key) ? onTwoRows(lab, witnesses) : []),
     ...allSteps(operation.steps).flatMap((step) => (step.kind === "forRows" ? crossed(lab, witnesses, step) : [])),
   ];
 }

@@ -14,7 +14,7 @@ import { wholeView } from "../outcome/view.js";
 import { isDeed } from "../outcome/writes.js";
 import { carryOn, drain, runOperation } from "../run.js";
 import { extend, movesOf, type Trail } from "../search/search.js";
-import { brokenInvariants, entriesOf, type Layers, rowsIn, rowsOf } from "./data.js";
+import { brokenInvariants, entriesOf, type Layers, pastOf, rowsIn, rowsOf } from "./data.js";
 import { trailsOf, type Witness } from "./path-search.js";
 import { givenTables, seed } from "./seed.js";
 import { dataAfter } from "./unknowns.js";
@@ -69,7 +69,8 @@ function relaysAfter(lab: Lab, operation: Operation): Operation[] {
   const isRelay = (poll: Operation): boolean => {
     const { reads, publishes } = footprintOf(poll, lab.design);
     return (
-      poll.trigger.kind === "poll" && (publishes.size > 0 || [...reads.keys()].some((table) => /outbox/i.test(table)))
+      poll.trigger.kind === "poll" &&
+      (publishes.size > 0 || [...reads.keys()].some((table) => lab.roles.ofTable(table) === "outbox"))
     );
   };
   return lab.conflicts.downstreamOf(operation).filter(isRelay);
@@ -135,6 +136,12 @@ export function placesAfterCrash(lab: Lab, witness: Witness, depth: number): Pla
     .flatMap((move) => {
       const [actor] = move.world.actors;
       const isHalfWay = actor && actor.phase.kind === "running" && move.events.some(isDeed);
-      return isHalfWay ? placeAt(lab, witness, extend(move, crash(lab.machine, move.world, actor)), depth) : [];
+      if (!isHalfWay) return [];
+      const crashed = extend(move, crash(lab.machine, move.world, actor));
+      const cause = { operation: witness.operation, step: crashed.events[0]?.step };
+      return placeAt(lab, witness, crashed, depth).map(({ layers, ...place }) => ({
+        ...place,
+        layers: { ...layers, past: { ...pastOf(layers), crash: cause } },
+      }));
     });
 }

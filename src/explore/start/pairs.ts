@@ -2,6 +2,7 @@ import { uniqueBy } from "../../model/collections.js";
 import type { Row } from "../../model/sql.js";
 import { footprintOf } from "../access/footprint.js";
 import { makeContact } from "../access/of-runs.js";
+import { positionFieldOf } from "../experiments/outside-order.js";
 import type { Lab, Scope } from "../lab.js";
 import { sharedKey } from "../search/key.js";
 import { revalued } from "../symbolic/forms.js";
@@ -156,13 +157,13 @@ class Joiner {
       if (!loaded) return [];
       const layers = { top: loaded.start, below: first.layers };
       const all = rivalParams(first, this.base.search, rival, own, loaded.start);
-      const varied = isSelf && wanted !== first ? all.slice(0, 1) : all;
+      const varied = isSelf && wanted !== first ? all.slice(0, positionFieldOf(lab, rival.operation) ? 2 : 1) : all;
       // The same rows in the other order meet as surely as in the same order.
       const aligned = valuesInAnyOrder(all[0] ?? {});
       return uniqueBy(varied, (params) => JSON.stringify(params)).flatMap((params) => {
         const joint: Joint = { loaded, layers, requests: [first, { operation: rival.operation, params }] };
         const isAligned = valuesInAnyOrder(params) === aligned;
-        return isSelf && wanted === first && params === all[0]
+        return isSelf && JSON.stringify(params) === JSON.stringify(first.params)
           ? this.candidate(first, joint, true)
           : this.solved(first, joint, wanted, isAligned);
       });

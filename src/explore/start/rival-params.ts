@@ -1,5 +1,8 @@
 import type { Operation } from "../../model/design.js";
 import type { Row, Value } from "../../model/sql.js";
+import { UNIT_MILLISECONDS } from "../../model/sql.js";
+import { isTime } from "../../simulate/generated.js";
+import { positionFieldOf } from "../experiments/outside-order.js";
 import { flowOf } from "../flow.js";
 import type { Lab } from "../lab.js";
 import type { ParameterDimension } from "./parameters.js";
@@ -8,24 +11,24 @@ import type { Start } from "./world.js";
 
 /** What the second request of a race sends, given the first. */
 
-function otherValue({ values, role }: ParameterDimension, start: Start, value: Value | undefined): Value {
+export function otherValue({ values, role }: ParameterDimension, start: Start, value: Value | undefined): Value {
   // A neighbour of a value that passed the guards is the likeliest to pass them too.
   if (role === "amount" && typeof value === "number") return value + 1;
   return values(start).find((other) => other !== value) ?? value ?? null;
 }
 
 /** The rival's parameters, with its identities naming the same things as the first request's. */
-function alignedParams(
-  first: Witness,
-  firstSearch: PathSearch,
+export function alignedParams(
+  first: Row,
+  firstDimensions: readonly ParameterDimension[],
   identities: readonly ParameterDimension[],
   own: Row,
 ): Row {
   const aligned: Record<string, Value> = { ...own };
   for (const dimension of identities) {
     const isAlike = ({ domain }: ParameterDimension): boolean => domain === dimension.domain;
-    const [mine, theirs] = [identities.filter(isAlike), firstSearch.dimensions.parameters.filter(isAlike)];
-    const value = first.params[theirs[mine.indexOf(dimension)]?.name ?? ""];
+    const [mine, theirs] = [identities.filter(isAlike), firstDimensions.filter(isAlike)];
+    const value = first[theirs[mine.indexOf(dimension)]?.name ?? ""];
     const isTaken = theirs.length < 2 && mine.some((other) => other !== dimension && own[other.name] === value);
     if (value !== undefined && !isTaken) aligned[dimension.name] = value;
   }
@@ -36,7 +39,7 @@ function alignedParams(
 export function rivalParams(first: Witness, firstSearch: PathSearch, rival: PathSearch, own: Row, start: Start): Row[] {
   const { parameters } = rival.dimensions;
   const identities = parameters.filter(({ role }) => role === "identity");
-  const aligned = alignedParams(first, firstSearch, identities, own);
+  const aligned = alignedParams(first.params, firstSearch.dimensions.parameters, identities, own);
   const differing = (params: Row, dimensions: readonly ParameterDimension[]): Row => ({
     ...params,
     ...Object.fromEntries(
@@ -67,7 +70,16 @@ export function rivalParams(first: Witness, firstSearch: PathSearch, rival: Path
   const recased = parameters.flatMap(({ name, ignoresCase }) =>
     ignoresCase && typeof distinct[name] === "string" ? [{ ...distinct, [name]: distinct[name].toUpperCase() }] : [],
   );
+  // Of two events from outside, the rival is the later one, or else the earlier.
+  const [position, firstPosition] = [rival, firstSearch].map(({ lab, operation }) => positionFieldOf(lab, operation));
+  const at = first.params[firstPosition ?? ""];
+  const step = isTime(at ?? null) ? UNIT_MILLISECONDS.hour : 1;
+  const around =
+    position && typeof at === "number"
+      ? [at + step, at - step].filter((value) => value > 0).map((value) => ({ ...distinct, [position]: value }))
+      : [];
   return [
+    ...around,
     distinct,
     ...swapped,
     ...recased,

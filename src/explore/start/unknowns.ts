@@ -60,7 +60,7 @@ export function conditionsOf(layers: Layers): Condition[] {
 
 export function pastWith(layers: Layers, conditions: Conjunction): Past {
   const earlier = pastOf(layers);
-  return conditions.length > 0 ? { conditions, values: earlier.values, earlier } : earlier;
+  return conditions.length > 0 ? { ...earlier, conditions, earlier } : earlier;
 }
 
 /** The whole design's data under other values of its unknowns. */

@@ -36,6 +36,17 @@ function changeTwoAtOnce(derivation: Derivation): void {
   }
 }
 
+/** Between two steps of a saga, where its consumers and relays are merely late. */
+function comeBetween(derivation: Derivation): void {
+  const { midway } = derivation;
+  for (const place of midway.splice(0)) {
+    const between = { ...place, message: undefined, isForPolls: false };
+    const needy = derivation.watchersOf(place.changed ?? []).filter(isNeedy);
+    for (const explorer of needy.filter(({ operation }) => !derivation.waitsForMessage(operation)))
+      derivation.spread(derivation.offer(explorer, between));
+  }
+}
+
 /** Lets the writers see what the needy see, so that they are tried wherever that differs. */
 function widenSights(derivation: Derivation): void {
   const needy = derivation.explorers.filter(isNeedy);
@@ -75,6 +86,7 @@ function makeUpRows(derivation: Derivation, from: Layers): void {
 
 /** Each is tried only for what those before it have left unreached. */
 export function tryLastResorts(derivation: Derivation, [fullest]: readonly Place[]): void {
+  comeBetween(derivation);
   changeTwoAtOnce(derivation);
   widenSights(derivation);
   crashWriters(derivation);

@@ -1,7 +1,7 @@
 /** Reads and builds the conditions of statements. */
 
 import { entityOf, tableOf } from "../../analysis/statements.js";
-import { isVersion } from "../../explore/outcome/roles.js";
+import { soundsLikeVersion } from "../../explore/roles/names.js";
 import type { Design } from "../../model/design.js";
 import { type Entity, primaryKeyOf } from "../../model/entity.js";
 import { type Delete, type Expr, OPPOSITES, type Select, type Statement, type Update } from "../../model/sql.js";
@@ -75,7 +75,7 @@ export function deltaOf(name: string, value: Expr): { readonly op: "+" | "-"; re
 /** The columns that an update adds to or takes from, apart from versions and deadlines. */
 export function amountsIn({ set }: Update): string[] {
   return set
-    .filter(({ column: name, value }) => deltaOf(name, value) && !isVersion(name))
+    .filter(({ column: name, value }) => deltaOf(name, value) && !soundsLikeVersion(name))
     .filter(({ value }) => allExpressions(value).every(({ kind }) => kind !== "interval"))
     .map(({ column: name }) => name);
 }

@@ -48,6 +48,7 @@ export function resolveEntity(table: Table, context: Context): Entity {
       column: own(mirror.column, mirror.span),
     })),
     monotonic: entity.monotonic.map((name) => own(name)),
+    roles: entity.roles?.map(({ column, roles }) => ({ column: own(column), roles })),
     softDelete: entity.softDelete && own(entity.softDelete),
   };
 }

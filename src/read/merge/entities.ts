@@ -95,11 +95,11 @@ function mergeTable(table: Table, warn: Warn): Entity {
   const columns = mergeColumns(table, parts);
   const hasOwnColumns = table.parts.some(({ fact }) => fact.columns?.length && !fact.inferred);
   const sketched = !table.parts.some(isDefinition) && table.parts.some(({ fact }) => fact.sketched);
-  const { softDelete, retention, size, owner, store, fedBy } = overlay<Partial<Entity>>({}, ...facts);
+  const { softDelete, retention, size, owner, store, fedBy, role, roles } = overlay<Partial<Entity>>({}, ...facts);
   warnOfSecondDefinitions(table, warn);
   return {
     ...emptyEntity(table.name, table.span),
-    ...{ softDelete, retention, size, owner, store, fedBy },
+    ...{ softDelete, retention, size, owner, store, fedBy, role, roles },
     inferred: !sketched && !hasOwnColumns,
     sketched: sketched || undefined,
     columns,

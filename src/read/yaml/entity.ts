@@ -1,4 +1,5 @@
-import type { Column, Reference } from "../../model/entity.js";
+import type { Column, Reference, ValueRole } from "../../model/entity.js";
+import { TABLE_ROLES, VALUE_ROLES } from "../../model/entity.js";
 import { parseColumnDefinition, parseTableConstraint, type TableParts } from "../../sql/ddl.js";
 import type { EntityDraft } from "../draft.js";
 import {
@@ -17,6 +18,12 @@ import {
 import type { Reading } from "./reading.js";
 
 export const RETENTIONS = ["keep", "disposable"] as const;
+
+/** One role, or a list of them. */
+export function rolesIn(node: Node | undefined): ValueRole[] | undefined {
+  const roles = scalarsOf(node).flatMap((item) => choiceOf(item, VALUE_ROLES) ?? []);
+  return roles.length > 0 ? roles : undefined;
+}
 
 /** A field whose definition cannot be read is still a column, so that its uses raise no errors of their own. */
 function fieldParts(field: Pair, reading: Reading): Partial<TableParts> {
@@ -79,5 +86,9 @@ export function readEntity({ key, value: node }: Pair, reading: Reading): Entity
     owner: textOf(child(node, "owner")),
     store: textOf(child(node, "store")),
     fedBy: textOf(child(node, "fed_by")),
+    role: choiceOf(child(node, "role"), TABLE_ROLES),
+    roles:
+      child(node, "roles") &&
+      pairsOf(child(node, "roles")).map((pair) => ({ column: pair.key.text.trim(), roles: rolesIn(pair.value) ?? [] })),
   };
 }

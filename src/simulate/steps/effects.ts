@@ -5,6 +5,7 @@ import type { EventOf } from "../events.js";
 import type { Builder } from "../program/builder.js";
 import type { Turn } from "../turn.js";
 import type { Effect, Message } from "../world.js";
+import { keyAsValue } from "../world.js";
 
 /** An undo or a lookup may name only the leading arguments, such as the id without the amount. */
 function standsFor(effect: Effect, externals: readonly string[], args: readonly Value[]): boolean {
@@ -52,7 +53,9 @@ export function compileCall(builder: Builder, step: StepOf<"call">): void {
   const answers = step.result === undefined ? [] : (external.returns ?? builder.answersTo(step.result));
   const callee = { external, undoes, answers };
   const argsOf = step.args.map((arg) => builder.expression(arg));
-  const keyOf = step.key && builder.expression(step.key);
+  const keyParts = (step.key?.kind === "tuple" ? step.key.items : [step.key ?? []].flat()).map((part) =>
+    builder.expression(part),
+  );
   const slot = step.result === undefined ? undefined : builder.slot(step.result);
   const isOpaque = slot !== undefined && answers.length === 0 && external.reports === undefined;
 
@@ -60,7 +63,7 @@ export function compileCall(builder: Builder, step: StepOf<"call">): void {
     const { world } = turn;
     if (turn.failsBy("failure")) return;
     const args = argsOf.map((arg) => arg(turn));
-    const key = keyOf?.(turn) ?? undefined;
+    const key = keyAsValue(keyParts.map((part) => part(turn))) ?? undefined;
     const earlier = world.effects.find((e) => key !== undefined && e.external === external.name && e.key === key);
     const identity = identityOf({ external: external.name, key, args });
     if (!earlier && turn.strikes("refusal")) world.refusals = [...world.refusals, identity];

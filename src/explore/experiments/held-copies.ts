@@ -1,0 +1,88 @@
+import { unique } from "../../model/collections.js";
+import type { Operation } from "../../model/design.js";
+import type { Behaviour } from "../behaviour.js";
+import { flowOf } from "../flow.js";
+import { historyOf } from "../outcome/writes.js";
+import { drain } from "../run.js";
+import { partsOf, type Slot } from "../slots.js";
+import type { Witness } from "../start/path-search.js";
+import type { Written } from "../usage.js";
+import type { Anomaly } from "./anomaly.js";
+import { actingWitnesses, Sequence } from "./sequence.js";
+
+/** One operation keeps a copy of a column, another edits the column, and a third writes the copy back. */
+
+const MOST_TRIED = 2;
+
+interface Round {
+  readonly column: Slot;
+  readonly loader: Operation;
+  readonly editor: Operation;
+  readonly writer: Written;
+}
+
+function roundsIn({ lab: { design, usage } }: Behaviour): Round[] {
+  const isHolder = (slot: Slot): boolean => ["resource", "field"].includes(partsOf(slot).kind);
+  return design.operations.flatMap((operation) =>
+    flowOf(operation, design).assignments.flatMap((write) => {
+      const { slot: column, how, term } = write;
+      if (how !== "update" || partsOf(column).kind !== "column" || term.slots.includes(column)) return [];
+      const loads = term.slots.filter(isHolder).flatMap((holder) => usage.writesTo(holder));
+      const loaders = unique(loads.filter((load) => load.term.slots.includes(column)).map((load) => load.operation));
+      const editors = unique(usage.writesTo(column).flatMap((edit) => (edit.how === "update" ? edit.operation : [])));
+      return loaders.flatMap((loader) =>
+        editors
+          .filter((editor) => editor !== operation && editor !== loader)
+          .map((editor) => ({ column, loader, editor, writer: { ...write, operation } })),
+      );
+    }),
+  );
+}
+
+function play(behaviour: Behaviour, { column, writer }: Round, load: Witness, edit: Witness): Anomaly[] {
+  const { lab } = behaviour;
+  const sequence = Sequence.from(behaviour, load.layers, [load.operation, edit.operation, writer.operation]);
+  if (!sequence) return [];
+  const loaded = sequence.run(sequence.start, load.operation, load.params);
+  const edited = sequence.aim(loaded, edit);
+  const ends =
+    writer.operation.trigger.kind === "queue"
+      ? [drain(lab.machine, edited)]
+      : actingWitnesses(behaviour, [writer.operation])
+          .slice(0, MOST_TRIED)
+          .map((witness) => sequence.aim(drain(lab.machine, edited), witness));
+  const { owner, name } = partsOf(column);
+  return ends.flatMap((trail): Anomaly[] => {
+    const changes = historyOf(trail).writes.filter(
+      ({ subject, before, after }) => subject === owner && before && after && before[name] !== after[name],
+    );
+    const first = changes.find(({ by }) => by.program.operation === edit.operation);
+    const second = changes.find(({ id, step }) => id === first?.id && step === writer.step);
+    const isUndone = first && second && second.at > first.at && second.after?.[name] === first.before?.[name];
+    return isUndone
+      ? [
+          {
+            kind: "written back",
+            loader: load.operation,
+            column: name,
+            first,
+            second,
+            trial: sequence.trial,
+            trail,
+            cause: "order",
+          },
+        ]
+      : [];
+  });
+}
+
+export function writeBackHeldCopies(behaviour: Behaviour, isInFocus: (operation: Operation) => boolean): Anomaly[] {
+  const some = (operation: Operation): Witness[] => actingWitnesses(behaviour, [operation]).slice(0, MOST_TRIED);
+  return roundsIn(behaviour)
+    .filter(({ loader, editor, writer }) => [loader, editor, writer.operation].some(isInFocus))
+    .flatMap((round) =>
+      some(round.loader)
+        .flatMap((load) => some(round.editor).flatMap((edit) => play(behaviour, round, load, edit)))
+        .slice(0, 1),
+    );
+}

@@ -1,0 +1,81 @@
+import type { Operation } from "../model/design.js";
+import { allSteps, blocksOf, type Step, type Steps } from "../model/steps.js";
+import type { Event } from "../simulate/events.js";
+import { isContradiction, type PathCondition } from "./symbolic/contradiction.js";
+
+/** A step that no run of any experiment made take effect. */
+export interface UnreachedStep {
+  readonly operation: Operation;
+  readonly step: Step;
+  /** The `require`, `if`, loop or ending that no run got past, or the step itself where its own condition never held. */
+  readonly guard: Step;
+  /** No values at all get past the guard. Otherwise there may be some that were not found. */
+  readonly isDead: boolean;
+}
+
+/** A step on the way to another, with the way that it has to go. */
+interface Gate extends PathCondition {
+  readonly step: Step;
+}
+
+/** Undefined where the step is not among these. */
+function gatesTo(steps: Steps, wanted: Step): Gate[] | undefined {
+  const gates: Gate[] = [];
+  for (const step of steps) {
+    if (step === wanted) return gates;
+    for (const [index, block] of blocksOf(step).entries()) {
+      const inner = gatesTo(block, wanted);
+      if (inner) return [...gates, { step, holds: index === 0 }, ...inner];
+    }
+    const ends = (block: Steps): boolean => block.at(-1)?.kind === "end";
+    const isEitherWay = step.kind === "if" && ends(step.body) === ends(step.otherwise);
+    gates.push({ step, holds: isEitherWay ? undefined : !(step.kind === "if" && ends(step.body)) });
+  }
+  return undefined;
+}
+
+/** Which steps have taken effect in some run, and which ways each guard has gone. */
+export class Reach {
+  private readonly pending = new Set<Step>();
+  private readonly passed = { true: new Set<Step>(), false: new Set<Step>() };
+
+  /** From now on, notes whether these take effect. */
+  await(steps: Iterable<Step>): void {
+    for (const step of steps) this.pending.add(step);
+  }
+
+  get isWaiting(): boolean {
+    return this.pending.size > 0;
+  }
+
+  note(events: readonly Event[]): void {
+    for (const event of events) {
+      const { step } = event;
+      if (!step) continue;
+      if (event.kind === "branch" || event.kind === "pass")
+        this.passed[`${event.kind === "pass" || event.taken}`].add(step);
+      else if (
+        event.kind === "sql" ? event.answer.count > 0 || event.statement.kind === "select" : event.kind !== "error"
+      )
+        this.pending.delete(step);
+    }
+  }
+
+  unreachedIn(operation: Operation): UnreachedStep[] {
+    const stops = ({ step, holds }: Gate): boolean => {
+      if (step.kind === "end") return true;
+      const isGuard = step.kind === "require" || step.kind === "if";
+      return isGuard && holds !== undefined && !this.passed[`${holds}`].has(step);
+    };
+    return allSteps(operation.steps)
+      .filter((step) => this.pending.has(step))
+      .map((step) => {
+        const gates = gatesTo(operation.steps, step) ?? [];
+        const isEmptyLoop = (gate: Gate): boolean =>
+          /^for/.test(gate.step.kind) && allSteps([gate.step]).includes(step) && !this.passed.true.has(gate.step);
+        const at = gates.findIndex((gate) => stops(gate) || isEmptyLoop(gate));
+        const guard = gates[at]?.step ?? step;
+        return { operation, step, guard, isDead: guard.kind === "end" || isContradiction(gates.slice(0, at + 1)) };
+      });
+  }
+}

@@ -1,0 +1,153 @@
+import type { Design, Operation } from "../../model/design.js";
+import { named } from "../../model/design.js";
+import type { Column } from "../../model/entity.js";
+import { type Entity, primaryKeyOf, type TableRole } from "../../model/entity.js";
+import { allSteps } from "../../model/steps.js";
+import { footprintOf, footprintOfStep, resourcesWritten, tablesWritten, usersOfTable } from "../access/footprint.js";
+import { referrersOf } from "../access/references.js";
+import { isMirrorColumn, mirrorsOf, tablesIn } from "../declared-rules.js";
+import { columnSlot, partsOf, type Slot } from "../slots.js";
+import { isConstant, valuesOf } from "../terms.js";
+import type { Usage } from "../usage.js";
+import { isOnFailurePath } from "./of-values.js";
+
+/** The roles of tables, from what the steps do with them. No name is looked at. */
+
+export function holdsMessageIds(usage: Usage, slot: Slot): boolean {
+  const isMessageId = (source: Slot): boolean =>
+    partsOf(source).kind === "field" && partsOf(source).name === "message_id";
+  return usage.writesTo(slot).some(({ term }) => term.slots.some(isMessageId));
+}
+
+class Use {
+  private readonly fillers: readonly Operation[];
+  private readonly readers: readonly Operation[];
+
+  constructor(
+    private readonly design: Design,
+    private readonly usage: Usage,
+    private readonly entity: Entity,
+  ) {
+    const users = usersOfTable(design, entity.name);
+    this.fillers = users.filter((operation) => footprintOf(operation, design).inserts.has(entity.name));
+    this.readers = users.filter((operation) => footprintOf(operation, design).reads.has(entity.name));
+  }
+
+  private slotOf({ name }: { readonly name: string }): Slot {
+    return columnSlot(this.entity.name, name);
+  }
+
+  private sends(operation: Operation): boolean {
+    const { calls, publishes } = footprintOf(operation, this.design);
+    return calls.size + publishes.size > 0;
+  }
+
+  private writesBeyond(operation: Operation): boolean {
+    const footprint = footprintOf(operation, this.design);
+    return (
+      tablesWritten(footprint).some((table) => table !== this.entity.name) || resourcesWritten(footprint).length > 0
+    );
+  }
+
+  /** Nothing refers to its rows, and no rule of the design is about them. */
+  private get standsAlone(): boolean {
+    const { design, entity } = this;
+    const queries = [...design.invariants.map(({ never }) => never), ...mirrorsOf(design).map(({ query }) => query)];
+    return (
+      referrersOf(entity.name, design).length === 0 &&
+      !queries.some((query) => tablesIn(query, design).includes(entity.name))
+    );
+  }
+
+  /** It only remembers which messages were handled. Whether their work was done shows elsewhere. */
+  get isInbox(): boolean {
+    const { entity, usage, fillers, readers } = this;
+    const data = entity.columns.filter(
+      (column) => column.kind !== "time" && !column.serial && !usage.isKeyColumn(this.slotOf(column)),
+    );
+    const isKeyedByMessage = entity.columns.some((column) => holdsMessageIds(usage, this.slotOf(column)));
+    if (isKeyedByMessage && data.length === 0) return true;
+    const guardsWork = (operation: Operation): boolean =>
+      operation.trigger.kind === "queue" && (this.writesBeyond(operation) || this.sends(operation));
+    const isLabel = (column: Column): boolean =>
+      usage.writesTo(this.slotOf(column)).every(({ how, term }) => how === "insert" && isConstant(term));
+    const isOwn = readers.every((reader) => fillers.includes(reader) || reader.trigger.kind !== "request");
+    const isKeyed = entity.keys.some(
+      ({ kind, columns }) => kind !== "index" && !columns.some((name) => named(entity.columns, name)?.serial),
+    );
+    const holdsNothing = data.length === 0 || (isKeyedByMessage && data.every(isLabel));
+    return (
+      fillers.length > 0 &&
+      fillers.every(guardsWork) &&
+      isOwn &&
+      isKeyed &&
+      holdsNothing &&
+      entity.references.every(({ inferred }) => inferred) &&
+      referrersOf(entity.name, this.design).length === 0
+    );
+  }
+
+  /** Its rows are written beside other work, and only wait to be passed on. Whether they were shows in what the relay does. */
+  get isOutbox(): boolean {
+    const { entity, design, fillers, readers } = this;
+    const relays = readers.filter(
+      (reader) =>
+        reader.trigger.kind !== "request" &&
+        !fillers.includes(reader) &&
+        (this.sends(reader) || this.writesBeyond(reader)),
+    );
+    const onlyTidies = (operation: Operation): boolean => {
+      const { updates, reads } = footprintOf(operation, design);
+      const isUpsert = fillers.includes(operation) && !updates.has(entity.name) && reads.get(entity.name)?.size === 0;
+      return (
+        isUpsert || (operation.trigger.kind !== "request" && !this.sends(operation) && !this.writesBeyond(operation))
+      );
+    };
+    const publishes = relays.some((relay) => footprintOf(relay, design).publishes.size > 0);
+    const isBesideWork = fillers.some((filler) => this.writesBeyond(filler));
+    const isWorkItself =
+      entity.lifecycles.some(({ states }) => states.length > 2) || referrersOf(entity.name, design).length > 0;
+    return (
+      relays.length > 0 &&
+      !isWorkItself &&
+      (isBesideWork || (publishes && fillers.length > 0)) &&
+      readers.every((reader) => relays.includes(reader) || onlyTidies(reader))
+    );
+  }
+
+  /** Nothing reads it or changes its rows, and it is written where things go wrong, or by several operations in their own words. */
+  get isLog(): boolean {
+    const { entity, design, usage, fillers } = this;
+    if (this.readers.length > 0 || !this.standsAlone || entity.lifecycles.length > 0) return false;
+    const recordsFailure = (operation: Operation): boolean =>
+      allSteps(operation.steps).some(
+        (step) => footprintOfStep(step, design).inserts.has(entity.name) && isOnFailurePath(operation, step),
+      );
+    const isLabel = (column: Column): boolean => {
+      const writes = usage.writesTo(this.slotOf(column));
+      return writes.length > 0 && writes.every(({ term }) => isConstant(term) && typeof valuesOf(term)[0] === "string");
+    };
+    const holdsAmount = entity.columns.some((column) => usage.isAmount(this.slotOf(column)));
+    return !holdsAmount && (fillers.some(recordsFailure) || (fillers.length > 1 && entity.columns.some(isLabel)));
+  }
+}
+
+export function tableRoleByUse(design: Design, usage: Usage, entity: Entity): TableRole {
+  const use = new Use(design, usage, entity);
+  if (use.isInbox) return "inbox";
+  if (use.isOutbox) return "outbox";
+  return use.isLog ? "log" : "data";
+}
+
+/** Every column but its key copies other data, and its rows are made as they are needed. */
+export function isReadModel(design: Design, entity: Entity): boolean {
+  const isKeyOrCopy = ({ name }: Column): boolean =>
+    primaryKeyOf(entity).includes(name) || isMirrorColumn(design, entity.name, name);
+  const upserts = (operation: Operation): boolean => {
+    const { inserts, updates } = footprintOf(operation, design);
+    return inserts.has(entity.name) && (operation.trigger.kind !== "request" || updates.has(entity.name));
+  };
+  return (
+    entity.mirrors.length > 0 && entity.columns.every(isKeyOrCopy) && usersOfTable(design, entity.name).some(upserts)
+  );
+}

@@ -1,0 +1,253 @@
+import type { Design, Operation } from "../../model/design.js";
+import { named } from "../../model/design.js";
+import type { ValueRole } from "../../model/entity.js";
+import { VALUE_ROLES } from "../../model/entity.js";
+import { allSteps, type Step } from "../../model/steps.js";
+import { isOrderingOperator } from "../../simulate/expression/operators.js";
+import type { Test } from "../flow.js";
+import { type Assignment, flowOf } from "../flow.js";
+import { partsOf, type Slot } from "../slots.js";
+import { isConstant, type Term, valuesOf } from "../terms.js";
+import { isOrdering, takesAway, type Usage, type Written } from "../usage.js";
+
+/** The roles of columns and resources, from what the steps do with them. No name is looked at. */
+
+function isBackground(operation: Operation | undefined): boolean {
+  return operation !== undefined && operation.trigger.kind !== "request";
+}
+
+function isCleared({ term }: Written): boolean {
+  return isConstant(term) && valuesOf(term).every((value) => !value);
+}
+
+function isDeadline({ traits }: Term): boolean {
+  return traits.includes("now") && traits.includes("interval");
+}
+
+/** Whether the step is in a `catch`, or in a branch that turns the caller away. */
+export function isOnFailurePath({ steps }: Operation, step: Step | undefined): boolean {
+  const turnsAway = (block: readonly Step[]): boolean =>
+    block.some((other) => other.kind === "end" && other.ending !== "ok");
+  const blocks = allSteps(steps).flatMap((outer) => {
+    if (outer.kind === "try") return outer.handlers.map(({ body }) => body);
+    return outer.kind === "if" ? [outer.body, outer.otherwise].filter(turnsAway) : [];
+  });
+  return step !== undefined && blocks.some((block) => allSteps(block).includes(step));
+}
+
+/** What the steps do with one column or resource. */
+class Use {
+  private readonly updates: readonly Written[];
+  private readonly tests: ReturnType<Usage["testsOf"]>;
+  private readonly isColumn: boolean;
+
+  constructor(
+    private readonly design: Design,
+    private readonly usage: Usage,
+    private readonly slot: Slot,
+  ) {
+    this.updates = usage.writesTo(slot).filter(({ how }) => how === "update" || how === "add");
+    this.tests = usage.testsOf(slot);
+    this.isColumn = partsOf(slot).kind === "column";
+  }
+
+  private useOf(slot: Slot): Use {
+    return new Use(this.design, this.usage, slot);
+  }
+
+  /** What an operation updates in the same table: in one statement, where `step` is given. */
+  private beside(operation: Operation, step?: Step): Assignment[] {
+    const { owner } = partsOf(this.slot);
+    return flowOf(operation, this.design).assignments.filter(
+      (other) =>
+        other.how === "update" &&
+        other.slot !== this.slot &&
+        partsOf(other.slot).owner === owner &&
+        (!step || other.step === step),
+    );
+  }
+
+  /** The writes that add one to it, where nothing else moves it but a reset. */
+  private get counts(): readonly Written[] {
+    const isStep = ({ how, term }: Written): boolean => {
+      const isOwn = (slot: Slot): boolean =>
+        slot === this.slot || this.tests.some(({ op, right }) => op === "=" && right.slots.includes(slot));
+      const grows = how === "add" || (term.traits.includes("arithmetic") && term.slots.length > 0);
+      return (
+        grows &&
+        !takesAway(term) &&
+        term.slots.every(isOwn) &&
+        valuesOf(term).includes(1) &&
+        valuesOf(term).every((value) => value === 1 || value === 0)
+      );
+    };
+    const counts = this.updates.filter(isStep);
+    return this.updates.every((write) => counts.includes(write) || isCleared(write)) ? counts : [];
+  }
+
+  /** It goes up by one beside other changes to its row, and is only ever compared with another of its kind. */
+  get isVersion(): boolean {
+    const { counts, tests, slot, usage } = this;
+    if (!this.isColumn || counts.length === 0 || counts.length < this.updates.length) return false;
+    const isMatched = tests.some(({ op, right }) => (op === "=" || op === "<>") && right.slots.length > 0);
+    const isLimited = tests.some(
+      (test) =>
+        isOrdering(test) &&
+        test.operation &&
+        (isConstant(test.right) ||
+          test.right.slots.some((other) => other !== slot && partsOf(other).owner === partsOf(slot).owner)),
+    );
+    if (isLimited || isMatched) return !isLimited;
+    const isPassedOn = usage.domainOf(slot).slots.some((other) => other !== slot && usage.isMonotonic(other));
+    const edits = ({ operation, step }: Written): boolean =>
+      this.beside(operation, step).some(
+        ({ slot: other, term }) => !term.traits.includes("now") && !usage.isQuantity(other),
+      );
+    const isWithEveryEdit = this.design.operations.every((operation) =>
+      this.beside(operation).every(({ step }) => counts.some((count) => count.step === step)),
+    );
+    return isPassedOn || (isWithEveryEdit && counts.every(edits));
+  }
+
+  /** It counts tries at some other work: failed ones, ones that are about to be made, or ones that have a limit. */
+  get countsAttempts(): boolean {
+    const { counts, tests } = this;
+    const limitsRetries = tests.some(
+      (test) => isBackground(test.operation) && isOrdering(test) && isConstant(test.right),
+    );
+    const isTry = ({ operation, step }: Written): boolean => {
+      if (isOnFailurePath(operation, step)) return true;
+      const steps = allSteps(operation.steps);
+      const isOutward = ({ kind }: Step): boolean => kind === "call" || kind === "publish" || kind === "unread";
+      const marks = this.isColumn
+        ? this.beside(operation).filter(({ slot, term }) => this.useOf(slot).isStatus || term.traits.includes("now"))
+        : [];
+      if (!isBackground(operation))
+        return (
+          marks.some((mark) => mark.step !== step) &&
+          steps.slice(steps.indexOf(step as Step)).some(({ kind }) => kind === "call")
+        );
+      const isClaiming = operation.trigger.kind === "poll" && marks.some((mark) => mark.step === step);
+      return isClaiming || (steps.some(isOutward) && (limitsRetries || marks.length > 0));
+    };
+    return counts.length > 0 && counts.every(isTry) && !this.limitsRequests;
+  }
+
+  private get limitsRequests(): boolean {
+    return this.tests.some(({ operation }) => operation?.trigger.kind === "request");
+  }
+
+  /** It counts requests towards a limit, and starts again: a rate limit, or failed logins. */
+  get isThrottle(): boolean {
+    if (!this.limitsRequests || this.usage.isLowered(this.slot) || !this.usage.isQuantity(this.slot)) return false;
+    return !this.isColumn || (this.counts.length > 0 && this.updates.some(isCleared));
+  }
+
+  /** A time until which, or since which, a row is held, and by which others decide to take it over. */
+  private get isLease(): boolean {
+    const sets = this.updates.filter((write) => !isCleared(write));
+    const isWatched = this.tests.some((test) => isOrdering(test) && test.right.traits.includes("now"));
+    const isHeld = ({ operation, term }: Written): boolean =>
+      term.traits.includes("now") && (isBackground(operation) || (this.updates.some(isCleared) && isDeadline(term)));
+    const isReleased = sets.length < this.updates.length;
+    return (
+      sets.length > 0 && sets.every(isHeld) && (isWatched || isReleased || sets.every(({ term }) => isDeadline(term)))
+    );
+  }
+
+  /** A lease, or the worker or token that is set with one. */
+  get isClaim(): boolean {
+    if (!this.isColumn || this.usage.isKeyColumn(this.slot) || this.isStatus) return false;
+    const namesWorker = ({ operation, step, term }: Written): boolean => {
+      const isOwnName = term.slots.length > 0 && term.slots.every((source) => partsOf(source).kind === "parameter");
+      if (isOwnName) return isBackground(operation);
+      const isToken = term.slots.length === 0 && term.traits.every((trait) => trait === "opaque");
+      return (
+        isToken && isBackground(operation) && this.beside(operation, step).some(({ slot }) => this.useOf(slot).isLease)
+      );
+    };
+    const sets = this.updates.filter((write) => !isCleared(write));
+    return this.isLease || (sets.length > 0 && !this.usage.isAmount(this.slot) && sets.every(namesWorker));
+  }
+
+  /** A time of the last change, which no step asks about. */
+  get isStamp(): boolean {
+    const column = this.usage.columnAt(this.slot);
+    const isAsked = this.tests.length > 0 || this.design.entities.some(({ softDelete }) => softDelete === column?.name);
+    if (!column || isAsked || this.updates.length === 0) return false;
+    if (!this.updates.every(({ term }) => term.traits.join() === "now")) return false;
+    const isAlwaysThere = column.notNull || column.default !== undefined;
+    return (
+      isAlwaysThere ||
+      this.updates.every(({ operation, step }) =>
+        this.beside(operation, step).some(({ term }) => term.traits.join() !== "now"),
+      )
+    );
+  }
+
+  /** It moves between values that the design names. */
+  get isStatus(): boolean {
+    const { usage, slot, updates } = this;
+    if (!this.isColumn) return false;
+    if (usage.lifecycleAt(slot)) return true;
+    const { kind, isKey } = usage.domainOf(slot);
+    if (kind === "boolean" || kind === "time" || usage.isAmount(slot) || updates.length === 0) return false;
+    const named = updates.filter(({ term }) => isConstant(term) && valuesOf(term).some((value) => value !== null));
+    const isListed = usage.columnAt(slot)?.allowed !== undefined;
+    const isAskedByName = this.tests.some(
+      ({ right }) => isConstant(right) && valuesOf(right).some((value) => value !== null),
+    );
+    if (named.length === updates.length) return kind === "text" || isAskedByName;
+    return isListed || (kind === "text" && !isKey && isAskedByName);
+  }
+
+  /** A payment is made of it. */
+  get isMoney(): boolean {
+    const { usage, design, slot } = this;
+    if (/^money/i.test(usage.columnAt(slot)?.type ?? "")) return true;
+    const pays = (step: Step): boolean =>
+      step.kind === "call" && named(design.externals, step.external)?.effect === "payment";
+    const moved = [slot, ...this.updates.flatMap(({ term }) => (valuesOf(term).length > 0 ? [] : term.slots))];
+    const isPaid = ({ operation }: Written): boolean =>
+      flowOf(operation, design).outputs.some(
+        ({ step, term }) =>
+          pays(step) &&
+          term.slots.some((one) => moved.includes(one)) &&
+          term.slots.length > 0 &&
+          !term.traits.includes("arithmetic"),
+      );
+    return usage.isQuantity(slot) && this.updates.some(isPaid);
+  }
+
+  /** Some request is turned away unless it holds what is taken from it, and nothing lets it go lower. */
+  get isNeverNegative(): boolean {
+    const isFloor = ({ left, op, right }: Test): boolean =>
+      left.slots.length === 1 && !left.traits.includes("arithmetic") && isOrderingOperator(op) && !takesAway(right);
+    const takers = this.updates.filter(({ term }) => takesAway(term));
+    const guards = this.tests.filter(
+      (test) => isOrdering(test) && takers.some(({ operation }) => operation === test.operation),
+    );
+    const turnsAway = ({ step, op }: Test): boolean =>
+      step?.kind === "if"
+        ? [step.body, step.otherwise].some((block) => block.some(({ kind }) => kind === "end"))
+        : op.startsWith(">");
+    return guards.length > 0 && guards.every((test) => isFloor(test) && turnsAway(test));
+  }
+}
+
+const SIGNS: Readonly<Record<ValueRole, (use: Use) => boolean>> = {
+  version: (use) => use.isVersion && !use.countsAttempts,
+  attempts: (use) => use.countsAttempts,
+  throttle: (use) => use.isThrottle,
+  claim: (use) => use.isClaim,
+  timestamp: (use) => use.isStamp,
+  status: (use) => use.isStatus,
+  money: (use) => use.isMoney,
+  "non-negative": (use) => use.isNeverNegative,
+  data: () => false,
+};
+
+export function valueRolesByUse(design: Design, usage: Usage, slot: Slot): ValueRole[] {
+  const use = new Use(design, usage, slot);
+  return VALUE_ROLES.filter((role) => SIGNS[role](use));
+}

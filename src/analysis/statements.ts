@@ -7,7 +7,9 @@ import type { Entity } from "../model/entity.js";
 import type { Confidence } from "../model/source.js";
 import type { ColumnExpr, Delete, Expr, Insert, Statement, Update } from "../model/sql.js";
 import { allSteps, expressionsOfStep, type Step, statementOf } from "../model/steps.js";
+import { lockFunction } from "../sql/functions.js";
 import { columnOwners } from "../sql/scope.js";
+import { statementsOfTriggers, triggersFiredBy } from "../sql/triggered.js";
 import { allExpressions, equalitiesOf, rowUpdateOf, sourcesOf, statementsIn, variablesIn } from "../sql/walk.js";
 
 export interface StepUse {
@@ -44,11 +46,17 @@ export function isWrite(use: Use): use is Write {
 
 const tableIndex = memoised((design: Design) => {
   const uses = design.operations.flatMap(statementsOf);
+  // What a trigger writes counts as written by the step that fires it.
+  const triggered = uses.filter(isWrite).flatMap((use) =>
+    statementsOfTriggers([...triggersFiredBy(use.statement, design.entities).keys()])
+      .flatMap(statementsIn)
+      .map((statement) => ({ ...use, statement })),
+  );
   const reads = uses.flatMap((use) =>
     unique(sourcesOf(use.statement).map(({ from }) => from)).map((table) => ({ ...use, table })),
   );
   return {
-    writes: groupBy(uses.filter(isWrite), ({ statement }) => statement.table),
+    writes: groupBy([...uses, ...triggered].filter(isWrite), ({ statement }) => statement.table),
     reads: groupBy(reads, ({ table }) => table),
   };
 });
@@ -122,5 +130,7 @@ export function columnNamesIn(node: Statement | Expr | undefined): string[] {
 }
 
 export function takesAdvisoryLock(statement: Statement): boolean {
-  return allExpressions(statement).some((expr) => expr.kind === "call" && expr.name.includes("advisory"));
+  return allExpressions(statement).some(
+    (expr) => expr.kind === "call" && ["take", "try"].includes(lockFunction(expr.name)?.action ?? ""),
+  );
 }

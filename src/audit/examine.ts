@@ -4,6 +4,7 @@ import { CHECKS } from "../checks/index.js";
 import type { Violation } from "../checks/rule.js";
 import { RULES } from "../checks/rules.js";
 import { diagnose } from "../checks/runs/diagnose.js";
+import { withUnreadGuards } from "../checks/unread-guards.js";
 import { groupBy } from "../model/collections.js";
 import { type Design, SEVERITIES } from "../model/design.js";
 import { idOf } from "../model/ids.js";
@@ -42,7 +43,12 @@ export interface Examination {
 /** Runs every rule. */
 export function examine(context: AuditContext): Examination {
   const { flaws: fromRuns, covered } = diagnose(RULES, context);
-  const found = RULES.flatMap((rule) => (rule.find?.(context) ?? []).map((flaw) => ({ ...flaw, rule })));
+  const found = RULES.flatMap((rule) =>
+    (rule.find?.(context) ?? []).map((flaw) => ({
+      ...(rule.isCertain ? flaw : withUnreadGuards(flaw, context.design)),
+      rule,
+    })),
+  );
   const weighed = [...found, ...fromRuns].flatMap((flaw) => weighedAgainstUnread(flaw, context.design));
   const byCheck = groupBy(weighed, ({ rule }) => rule.check);
   const checks = CHECKS.map((check) => ({ check, flaws: distinct(byCheck.get(check.name) ?? [], context.design) }));

@@ -23,6 +23,8 @@ export interface Rule {
   readonly guide: Guide;
   /** In the order in which they are tried. One must have something to say for each flaw. */
   readonly fixes: readonly [Technique, ...Technique[]];
+  /** Nothing that was left unread can prevent its flaws. */
+  readonly isCertain?: boolean;
   /** Finds flaws in the design's structure, or by an experiment of its own. */
   find?(context: AuditContext): Flaw[];
   /** Recognises an anomaly that the explorer recorded. */

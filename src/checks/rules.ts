@@ -17,6 +17,7 @@ import { junctionDuplicates } from "./data-integrity/junction-duplicates.js";
 import { missingDeletePolicy } from "./data-integrity/missing-delete-policy.js";
 import { nullableRelation } from "./data-integrity/nullable-relation.js";
 import { orphanRecords } from "./data-integrity/orphan-records.js";
+import { refusedStatement } from "./data-integrity/refused-statement.js";
 import { setNullConflict } from "./data-integrity/set-null-conflict.js";
 import { softDeleteGhost } from "./data-integrity/soft-delete-ghost.js";
 import { softDeleteUnique } from "./data-integrity/soft-delete-unique.js";
@@ -60,6 +61,7 @@ export const RULES: readonly Rule[] = [
   ambiguousTransition,
   missingTransition,
   unenforcedGuard,
+  refusedStatement,
   cascadeBomb,
   missingDeletePolicy,
   setNullConflict,

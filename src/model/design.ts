@@ -136,9 +136,24 @@ export interface Note {
   readonly text: string;
 }
 
-export interface UnreadKey {
+/** A constraint or trigger that was not read, and that may refuse or add to a write. */
+export interface UnreadGuard {
   readonly table: string;
-  readonly words: readonly string[];
+  /** The words in it, among them the columns that it is about. Absent where it may act on any write. */
+  readonly words?: readonly string[];
+}
+
+/** Text that the design's database refuses, and that the tree which it was read as no longer shows. */
+export interface RefusedText {
+  readonly span: Span;
+  /** The operation or the table. */
+  readonly subject: string;
+  /** Names the cause, for the finding's id. */
+  readonly cause: string;
+  /** Follows the database's name: "has no ILIKE". */
+  readonly reason: string;
+  /** The database's own way to say it. */
+  readonly instead: string;
 }
 
 /** Something that looks like design and was not read. */
@@ -147,8 +162,7 @@ export interface Unread {
   readonly reason: string;
   /** What it would have described, which decides the checks that cannot pass without it. */
   readonly about: "lifecycle" | "schema" | "operation" | "other";
-  /** For a unique or exclusion constraint: its table and the words in it, as written. */
-  readonly key?: UnreadKey;
+  readonly guard?: UnreadGuard;
   /** Words, a drawing or code, which a language model's reading could supply. */
   readonly prose?: true;
   /** It may tell of a safeguard or of background work, which could prevent a flaw. */
@@ -165,6 +179,8 @@ export interface Design {
   readonly file: string;
   readonly title: string;
   readonly database: Dialect;
+  /** Nothing in the design names or shows its database. */
+  readonly databaseAssumed?: boolean;
   /** Undefined for the database's own default. */
   readonly isolation?: Isolation;
   /** Undefined when the design does not say. */
@@ -186,7 +202,13 @@ export interface Design {
   readonly unread: readonly Unread[];
   readonly unstated?: Unstated;
   readonly reading?: Reading;
+  readonly refused?: readonly RefusedText[];
 }
+
+export const DATABASE_NAMES: Readonly<Record<Dialect, string>> = { postgres: "PostgreSQL", mysql: "MySQL" };
+
+/** Asked where a design names no database and it matters. A stored answer names it. */
+export const DATABASE_QUESTION = { key: ["database"], options: { A: "postgres", B: "mysql" } } as const;
 
 export function isolationOf(design: Pick<Design, "database" | "isolation">): Isolation {
   return design.isolation ?? (design.database === "mysql" ? "repeatable read" : "read committed");

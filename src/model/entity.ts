@@ -1,5 +1,6 @@
 import type { Confidence, Span } from "./source.js";
-import type { Expr, Select } from "./sql.js";
+import type { Dialect, Expr, Select } from "./sql.js";
+import type { RowTrigger } from "./trigger.js";
 
 export type ValueKind = "integer" | "decimal" | "text" | "boolean" | "time" | "uuid" | "unknown";
 
@@ -15,32 +16,60 @@ export interface Column {
   readonly serial?: boolean;
   /** The values that an enum type or a `CHECK (column IN (...))` allows. */
   readonly allowed?: readonly string[];
+  /** What a generated column is computed from. */
+  readonly computed?: Expr;
+  /** `ON UPDATE CURRENT_TIMESTAMP`. */
+  readonly stamped?: boolean;
+  /** Set where a collation decides whether letter case counts. See `ignoresCase`. */
+  readonly caseless?: boolean;
 }
 
-export interface Key {
+/** A constraint has its name only while a design is being read, for the statements that refer to it. */
+export interface Named {
+  readonly name?: string;
+}
+
+/** When a deferrable constraint is checked. Any other is checked row by row. */
+export type Deferral = "statement" | "commit";
+
+export interface Key extends Named {
   readonly kind: "primary" | "unique" | "index";
   readonly span: Span;
+  /** Of a key on expressions, the columns that those use. */
   readonly columns: readonly string[];
+  /** Present when some part of the key is no plain column. */
+  readonly parts?: readonly Expr[];
+  readonly deferred?: Deferral;
   /** Makes it a partial index. */
   readonly where?: Expr;
   /** `NULLS NOT DISTINCT`: two NULLs collide as two equal values do. */
   readonly nullsEqual?: boolean;
 }
 
-export interface CheckConstraint {
+/** `EXCLUDE`: no two rows for which all these comparisons hold. */
+export interface Exclusion extends Named {
+  readonly span: Span;
+  readonly comparisons: readonly { readonly value: Expr; readonly op: "=" | "<>" | "&&" }[];
+  readonly where?: Expr;
+  readonly deferred?: Deferral;
+}
+
+export interface CheckConstraint extends Named {
   readonly span: Span;
   readonly condition: Expr;
 }
 
 export type DeletePolicy = "cascade" | "restrict" | "set null" | "set default" | "no action" | "unstated";
 
-export interface Reference {
+export interface Reference extends Named {
   readonly span: Span;
   /** Empty when a diagram relates two entities and names no column. */
   readonly columns: readonly string[];
   readonly parent: string;
   readonly parentColumns: readonly string[];
   readonly onDelete: DeletePolicy;
+  /** What becomes of the children when the parent's key changes. Absent where that is refused. */
+  readonly onUpdate?: "cascade" | "set null" | "set default";
   /** The only columns that `SET NULL (...)` or `SET DEFAULT (...)` changes. */
   readonly cleared?: readonly string[];
   /** False when no foreign key keeps it. */
@@ -128,6 +157,11 @@ export interface Entity {
   readonly keys: readonly Key[];
   readonly checks: readonly CheckConstraint[];
   readonly references: readonly Reference[];
+  readonly exclusions?: readonly Exclusion[];
+  /** In the order in which they fire. */
+  readonly triggers?: readonly RowTrigger[];
+  /** A MySQL engine that has no transactions, row locks or foreign keys, such as MyISAM. */
+  readonly plainEngine?: string;
   readonly mirrors: readonly (Mirror & { readonly column: string })[];
   readonly lifecycles: readonly Lifecycle[];
   readonly monotonic: readonly string[];
@@ -151,6 +185,15 @@ export function emptyEntity(name: string, span: Span): Entity {
 /** The columns that a delete of the parent sets to NULL or to their default. */
 export function clearedBy({ columns, cleared }: Pick<Reference, "columns" | "cleared">): readonly string[] {
   return columns.filter((column) => cleared?.some((name) => name.toLowerCase() === column.toLowerCase()) ?? true);
+}
+
+export function isUnsigned({ type }: Pick<Column, "type">): boolean {
+  return /\b(unsigned|zerofill)\b/i.test(type);
+}
+
+/** Whether the database takes `Ann` and `ann` in this column for one value. */
+export function ignoresCase({ caseless, kind, type }: Column, dialect: Dialect): boolean {
+  return caseless ?? (/\bcitext\b/i.test(type) || (dialect === "mysql" && kind === "text"));
 }
 
 export function primaryKeyOf(entity: Entity): readonly string[] {

@@ -21,6 +21,8 @@ export type BinaryOperator =
   | "/"
   | "%"
   | "||"
+  | "&&"
+  | "@>"
   | "like"
   | "ilike"
   | "is distinct from"
@@ -102,6 +104,8 @@ export type SelectItem =
 export interface Source {
   /** A table, a WITH name or a subquery. */
   readonly from: string | Select;
+  /** As written before the table's name. A finished design has none: its tables' names tell them apart. */
+  readonly schema?: string;
   readonly alias?: string;
   readonly join: "inner" | "left";
   readonly on?: Expr;
@@ -149,6 +153,10 @@ export interface Select {
 /** `INSERT IGNORE` and `ON DUPLICATE KEY UPDATE` have no target: any unique key counts. */
 export interface OnConflict {
   readonly target: readonly string[];
+  /** Present when some part of the target is no plain column. */
+  readonly targetParts?: readonly Expr[];
+  /** `ON CONSTRAINT`. In a finished design it is left only where the table has no such key. */
+  readonly constraint?: string;
   readonly targetWhere?: Expr;
   /** Absent for DO NOTHING. */
   readonly set?: readonly Assignment[];
@@ -159,6 +167,7 @@ export interface Insert {
   readonly kind: "insert";
   readonly with: readonly CommonTable[];
   readonly table: string;
+  readonly schema?: string;
   readonly alias?: string;
   /** Empty when the statement lists none. */
   readonly columns: readonly string[];
@@ -172,6 +181,7 @@ export interface Insert {
 interface RowWrite {
   readonly with: readonly CommonTable[];
   readonly table: string;
+  readonly schema?: string;
   readonly alias?: string;
   /** `FROM`, `USING`, or MySQL's joins. */
   readonly from: readonly Source[];
@@ -184,6 +194,8 @@ interface RowWrite {
 export interface Update extends RowWrite {
   readonly kind: "update";
   readonly set: readonly Assignment[];
+  /** What MySQL's multi-table UPDATE sets in the tables of `from`, each named by its label. */
+  readonly joinedSet?: readonly (Assignment & { readonly label: string })[];
 }
 
 export interface Delete extends RowWrite {
@@ -191,3 +203,30 @@ export interface Delete extends RowWrite {
 }
 
 export type Statement = Select | Insert | Update | Delete;
+
+/** PostgreSQL's table locks, the weakest first, and then MySQL's two. */
+export const TABLE_LOCK_MODES = [
+  "access share",
+  "row share",
+  "row exclusive",
+  "share update exclusive",
+  "share",
+  "share row exclusive",
+  "exclusive",
+  "access exclusive",
+  "read",
+  "write",
+] as const;
+
+export interface TableLock {
+  readonly table: string;
+  readonly mode: (typeof TABLE_LOCK_MODES)[number];
+}
+
+/** A statement that reads and writes no rows. */
+export type Control =
+  | { readonly kind: "savepoint" | "rollback to" | "release"; readonly name: string }
+  | { readonly kind: "lock tables"; readonly locks: readonly TableLock[]; readonly nowait: boolean }
+  | { readonly kind: "unlock tables" }
+  /** `SET TRANSACTION`. In a finished design it is left only where it gives no BEGIN its level. */
+  | { readonly kind: "isolation"; readonly level: Isolation; readonly session: boolean };

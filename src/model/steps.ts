@@ -1,5 +1,5 @@
 import type { Span } from "./source.js";
-import type { Expr, Isolation, Select, Statement } from "./sql.js";
+import type { Control, Dialect, Expr, Isolation, Select, Statement } from "./sql.js";
 
 export type Ending = "ok" | "rejected" | "failed";
 
@@ -25,6 +25,7 @@ export type Action =
   | { readonly kind: "begin"; readonly isolation?: Isolation }
   | { readonly kind: "commit" }
   | { readonly kind: "rollback" }
+  | { readonly kind: "control"; readonly control: Control }
   | { readonly kind: "require"; readonly condition: Expr }
   | { readonly kind: "end"; readonly ending: Ending }
   | { readonly kind: "let"; readonly name: string; readonly value: Expr }
@@ -131,4 +132,20 @@ export function expressionsOfStep(step: Step): readonly Expr[] {
   if (step.kind === "publish") return step.fields.map((field) => field.value);
   if ("condition" in step) return [step.condition];
   return [...("place" in step ? step.place.key : []), ...("value" in step ? [step.value] : [])];
+}
+
+/**
+ * Whether a handler goes on inside the transaction that was open around its `try`. It does when it rolls back to a
+ * savepoint, and on MySQL, where a refused statement undoes only itself, when it can still reach a COMMIT.
+ */
+export function transactionKept(
+  { body }: StepOf<"try">,
+  handler: Handler,
+  database: Dialect,
+): "always" | "if refused" | undefined {
+  const own = allSteps(handler.body);
+  if (own.some((step) => step.kind === "control" && step.control.kind === "rollback to")) return "always";
+  if (database !== "mysql" || allSteps(body).some(({ kind }) => kind === "begin" || kind === "commit"))
+    return undefined;
+  return handler.body.at(-1)?.kind !== "end" || own.some(({ kind }) => kind === "commit") ? "if refused" : undefined;
 }

@@ -6,6 +6,7 @@ import type {
   Note,
   Operation,
   Queue,
+  RefusedText,
   Request,
   Resource,
   Unread,
@@ -15,7 +16,7 @@ import type { Problem, Span } from "../model/source.js";
 import type { Dialect, Isolation, Value } from "../model/sql.js";
 import type { Ending } from "../model/steps.js";
 import type { Silence } from "../model/unstated.js";
-import type { Alteration } from "../sql/amendment.js";
+import type { Outside, Script, View } from "../sql/ddl.js";
 
 /**
  * Where two drafts disagree, the earlier rank wins: `declared` is the format itself (YAML, a `logic-audit` block),
@@ -34,7 +35,7 @@ export type Part<T extends { readonly name: string; readonly span: Span }> = Pic
  */
 export type EntityDraft = Omit<Part<Entity>, "lifecycles">;
 
-export type AmendmentDraft = EntityDraft & { readonly alteration?: Alteration };
+export type AmendmentDraft = EntityDraft & Partial<Pick<Outside, "apply">>;
 
 /** What a lifecycle or a list of states belongs to, as far as the notation tells. */
 interface StateOwner {
@@ -131,6 +132,10 @@ export interface Draft {
    * An amendment to a table that nothing declares makes it a sketched one, or is dropped when it is loose.
    */
   readonly amendments?: readonly AmendmentDraft[];
+  /** The DDL that it was read from. Merging applies it again, after that of the drafts before it. */
+  readonly script?: Script;
+  readonly views?: readonly View[];
+  readonly refused?: readonly RefusedText[];
   readonly enums?: readonly EnumDraft[];
   readonly lifecycles?: readonly LifecycleDraft[];
   readonly stateLists?: readonly StateList[];

@@ -7,8 +7,9 @@ import { loadSource, readIfThere } from "./files.js";
 import { kindOf } from "./formats.js";
 import { Gathering, type ReadFile } from "./gather.js";
 import { merge } from "./merge/index.js";
+import { type ListFolder, migrationsFor } from "./migrations.js";
 import { isReading, readingOf } from "./paths.js";
-import { listedError } from "./problems.js";
+import { fileError, listedError } from "./problems.js";
 import type { Build } from "./reading/index.js";
 import type { OpenReading } from "./reading/open.js";
 import { Source } from "./source.js";
@@ -23,6 +24,8 @@ export interface ReadOptions extends Omit<Settings, "title"> {
   readonly include?: readonly string[];
   /** Takes the place of the file system for included files, and decides which of them may be read. */
   readonly readFile?: ReadFile;
+  /** Lists an included folder. With `readFile` and without this, a design can include only files. */
+  readonly listFolder?: ListFolder;
   /** Takes a reading as the design that it is, with no citation followed. That is how one is edited. */
   readonly isAsWritten?: boolean;
 }
@@ -37,6 +40,10 @@ function inputError(problems: readonly Problem[], sources: ReadonlyMap<string, S
 
 async function gather(gathering: Gathering, own: readonly Source[], options: ReadOptions): Promise<void> {
   for (const path of options.include ?? []) {
+    const migrations = gathering.list(path);
+    const fault = migrations && (await gathering.includeFolder(migrations));
+    if (fault) throw fileError(path, fault.message, fault.mend);
+    if (migrations) continue;
     const content = await options.readFile?.(path);
     await gathering.add(content === undefined ? await loadSource(path) : new Source(path, content));
   }
@@ -87,6 +94,7 @@ async function readSource(source: Source, options: ReadOptions = {}): Promise<De
   const gathering = new Gathering(
     read,
     reading?.documents.map(({ file }) => file),
+    options.listFolder ?? (options.readFile ? undefined : migrationsFor(source.file)),
   );
   await gather(gathering, own, options);
   const { drafts, sources } = gathering;

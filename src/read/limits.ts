@@ -8,6 +8,8 @@ export const LIMITS = {
   /** A longer line of Markdown is listed as not read. */
   lineLength: 20_000,
   includedFiles: 200,
+  /** Files in included folders, which do not count among those. */
+  migrations: 5_000,
   /** Levels of YAML mappings and lists. */
   nesting: 100,
   /** YAML values in one file, with aliases expanded. */

@@ -68,7 +68,7 @@ export function abort(machine: Machine, world: World, actor: Actor, options: Tur
 export function kill(machine: Machine, world: World, actor: Actor): World {
   const database = [singleSession(actor), transactionSession(actor)].reduce(
     (state, session) => machine.database.rollback(state, session),
-    world.database,
+    machine.database.disconnect(world.database, singleSession(actor)),
   );
   return withActor(
     machine,

@@ -1,5 +1,5 @@
 import type { FaultKind } from "../model/faults.js";
-import type { Statement, Value } from "../model/sql.js";
+import type { Control, Statement, Value } from "../model/sql.js";
 import type { Ending, Step } from "../model/steps.js";
 import type { Answer, Environment, Refusal, RowChange } from "./database/types.js";
 import type { Attempt, Cell, Effect, Message, World } from "./world.js";
@@ -19,6 +19,7 @@ export type Happening =
   /** `single` for the commit of a statement outside BEGIN. */
   | { readonly kind: "commit"; readonly changes: readonly RowChange[]; readonly single: boolean }
   | { readonly kind: "rollback" }
+  | { readonly kind: "control"; readonly control: Control }
   | { readonly kind: "branch"; readonly taken: boolean }
   | { readonly kind: "pass" }
   | { readonly kind: "let"; readonly value: Value }
@@ -29,7 +30,12 @@ export type Happening =
   | { readonly kind: "call"; readonly effect: Effect; readonly result: "effect" | "repeat" | "undo" | "nothing" }
   | { readonly kind: "publish"; readonly message: Message }
   | { readonly kind: "show"; readonly label: string; readonly value: Value }
-  | { readonly kind: "error"; readonly reason: Refusal["reason"] | "deadlock" | "declined"; readonly detail: string }
+  | {
+      readonly kind: "error";
+      readonly reason: Refusal["reason"] | "deadlock" | "declined";
+      readonly detail: string /** The transaction is still open. */;
+      readonly survived?: boolean;
+    }
   | { readonly kind: "catch" }
   | { readonly kind: "fault"; readonly fault: FaultKind; readonly resource?: string }
   | { readonly kind: "end"; readonly ending: Ending }

@@ -129,7 +129,7 @@ export class Turn implements Environment {
   }
 
   /** The running step fails. `refused` is a definite no, as against a timeout or a lost connection. */
-  fail(refused: boolean): void {
+  fail(refused: boolean, transaction: "open" | "survived" | "ended" = "open"): void {
     const rescue = this.instruction?.rescues.find(({ refusedOnly }) => refused || !refusedOnly);
     const frames = this.actor.frames.slice(0, rescue?.depth);
     const frame = frames.at(-1);
@@ -139,7 +139,9 @@ export class Turn implements Environment {
       this.goTo(rescue.target);
       return;
     }
-    this.rollBack();
+    const keeps = rescue?.keeps === "always" ? transaction !== "ended" : rescue?.keeps && transaction === "survived";
+    if (!keeps) this.rollBack();
+    else this.world.database = this.machine.database.rollback(this.world.database, singleSession(this.actor));
     if (!rescue) {
       this.finish("failed");
       return;
@@ -152,6 +154,8 @@ export class Turn implements Environment {
   /** Ending inside a transaction takes a move of its own, since others can see its locks until then. */
   finish(ending: Ending): void {
     this.actor.phase = { kind: this.actor.transaction ? "closing" : "ended", ending };
-    if (!this.actor.transaction) this.record({ kind: "end", ending });
+    if (this.actor.transaction) return;
+    this.world.database = this.machine.database.disconnect(this.world.database, singleSession(this.actor));
+    this.record({ kind: "end", ending });
   }
 }

@@ -64,9 +64,7 @@ export class Cursor {
 
   /** The last part of `schema.table`. */
   qualifiedName(what: string): string {
-    let name = this.name(what);
-    while (this.take(".")) name = this.name(what);
-    return name;
+    return qualified(this, what).name;
   }
 
   list<T>(item: () => T): T[] {
@@ -136,4 +134,16 @@ export class Cursor {
     const keys = phrase.split(" ");
     return keys.every((wanted, ahead) => this.peek(ahead).key === wanted) ? keys.length : 0;
   }
+}
+
+export interface QualifiedName {
+  readonly schema?: string;
+  readonly name: string;
+}
+
+export function qualified(cursor: Cursor, what: string): QualifiedName {
+  const names = [cursor.name(what)];
+  while (cursor.take(".")) names.push(cursor.name(what));
+  const [name = "", schema] = names.reverse();
+  return schema === undefined ? { name } : { schema, name };
 }

@@ -1,53 +1,119 @@
-import type { Note } from "../model/design.js";
-import type { Column, Entity } from "../model/entity.js";
-import type { Span } from "../model/source.js";
+import { groupBy } from "../model/collections.js";
+import type { Note, RefusedText } from "../model/design.js";
+import { type Column, type Entity, emptyEntity, type Reference } from "../model/entity.js";
 import type { Dialect } from "../model/sql.js";
-import { type Amendment, withImpliedFacts } from "./amendment.js";
-import { columnDefinition } from "./column.js";
-import { emptyParts, type Failure, type Reading, type SpanAt, type TableParts, tableConstraint } from "./constraint.js";
 import { Cursor } from "./cursor.js";
-import { DdlReader, type EnumType } from "./ddl-reader.js";
-import { dialectShown } from "./dialect.js";
-import { tokenize } from "./lexer.js";
+import { attempt, SqlError } from "./error.js";
+import { amend } from "./schema/alterations.js";
+import { Catalog, DEFAULT_SCHEMA, type EnumType, type Sourced, type View } from "./schema/catalog.js";
+import { columnDefinition } from "./schema/column.js";
+import { tableConstraint } from "./schema/constraint.js";
+import { type Finished, finishTable, nameAmong, partitionFailures, withListedValues } from "./schema/finish.js";
+import { emptyParts, type Failure, failureAt, type SpanAt, type Table, type TableParts } from "./schema/parts.js";
+import { parseScript, type Script } from "./schema/script.js";
+import { sameName } from "./walk.js";
 
-export { amend } from "./amendment.js";
-export type { Failure, SpanAt, TableParts } from "./constraint.js";
+export type { View } from "./schema/catalog.js";
+export type { Failure, SpanAt, TableParts } from "./schema/parts.js";
+export { type Finished, parseScript, type Script };
 
-export interface Ddl {
-  /** With this text's own amendments and enums applied. A table that holds `...` is `sketched`. */
-  readonly entities: readonly Entity[];
-  /** To tables that this text does not define, in the order written; `amend` applies one. */
-  readonly amendments: readonly Amendment[];
-  readonly enums: readonly EnumType[];
-  /** Undefined when nothing in the text belongs to one dialect alone. */
-  readonly dialect?: Dialect;
-  readonly warnings: readonly Note[];
-  readonly failures: readonly Failure[];
-  /** The statements that read or write rows. They are not parsed here. */
-  readonly others: readonly Span[];
+/** What the statements do to a table that none of them made. */
+export interface Outside {
+  /** What they add to it. */
+  readonly added: Entity;
+  /** Applies them to its definition. */
+  apply(entity: Entity): Finished;
 }
 
-/** Never throws: what cannot be read is a failure, and costs only its own column or statement. */
-export function parseDdl(text: string, spanAt: SpanAt, stated?: Dialect): Ddl {
-  const tokens = tokenize(text);
-  const reader = new DdlReader(text, spanAt);
-  reader.read(tokens);
-  const amendments = reader.applyAmendments().map((amendment) => reader.linked(amendment));
-  const dialect = stated ?? dialectShown(text, tokens);
-  const warnings = (dialect === "mysql" ? reader.inline : []).map(({ span, columns, parent }) => ({
-    span,
-    text: `MySQL 8 ignores REFERENCES written on a column. It is counted here; in the real schema write FOREIGN KEY (${columns.join()}) REFERENCES ${parent} (...).`,
-  }));
-  const entities = [...reader.tables.values()].map((entity) => reader.linked(entity));
-  return {
-    entities,
-    amendments,
-    enums: [...reader.enums.values()],
-    dialect,
-    warnings,
-    failures: reader.failures,
-    others: reader.others,
+/** What is left of one text once all have been applied. */
+export interface Ddl {
+  /** The tables that it made. One that holds `...` is `sketched`. */
+  readonly entities: readonly Entity[];
+  readonly outside: readonly Outside[];
+  readonly enums: readonly EnumType[];
+  readonly views: readonly View[];
+  readonly warnings: readonly Note[];
+  readonly failures: readonly Failure[];
+  readonly refused: readonly RefusedText[];
+}
+
+function outsideOf(changes: readonly [Catalog["pending"][0], ...Catalog["pending"]], catalog: Catalog): Outside {
+  const [{ target, span }] = changes;
+  const apply = (entity: Entity): Finished => {
+    const misfits: Failure[] = [];
+    // A foreign key that another notation shows too is one key, not a second.
+    const stated = changes.flatMap(({ references = [] }) => references);
+    const isRestated = (old: Reference): boolean =>
+      stated.some(
+        ({ columns, parent }) => sameName(columns.join(), old.columns.join()) && sameName(parent, old.parent),
+      );
+    const table = changes.reduce<Table>((before, change) => {
+      const after = attempt(() => amend(before, change, catalog.dialect));
+      if (!(after instanceof SqlError)) return after;
+      misfits.push({ ...failureAt(change.span, after), guard: { table: entity.name } });
+      return before;
+    }, entity);
+    const isShownElsewhere = ({ span }: Reference): boolean => entity.references.some((old) => old.span === span);
+    const references = table.references.filter((each) => !isShownElsewhere(each) || !isRestated(each));
+    const finished = finishTable({ ...table, references }, undefined, catalog);
+    const triggers = [...(entity.triggers ?? []), ...(finished.entity.triggers ?? [])];
+    const whole = triggers.length > 0 ? { ...finished.entity, triggers } : finished.entity;
+    return { ...finished, entity: whole, failures: [...misfits, ...finished.failures] };
   };
+  const name = nameAmong(catalog, target.schema, target.name);
+  return { added: apply({ ...emptyEntity(name, span), sketched: true }).entity, apply };
+}
+
+/** Applies the texts one after another, as a database would, and gives each its share of the result. */
+export function applyScripts(scripts: readonly Script[], dialect: Dialect): Ddl[] {
+  const catalog = new Catalog(dialect);
+  for (const [at, { commands }] of scripts.entries()) {
+    catalog.script = at;
+    catalog.schema = DEFAULT_SCHEMA;
+    for (const command of commands) command(catalog);
+  }
+  const share = <T extends Sourced>(items: Iterable<T>): ((at: number) => T[]) => {
+    const groups = groupBy(items, ({ script }) => script);
+    return (at) => groups.get(at) ?? [];
+  };
+  const changes = [
+    ...groupBy(catalog.pending, ({ target }) => nameAmong(catalog, target.schema, target.name).toLowerCase()).values(),
+  ];
+  const outside = share(changes.map((group) => ({ ...outsideOf(group, catalog), script: group[0].script })));
+  const [made, enums, views] = [share(catalog.made), share(catalog.enums.values()), share(catalog.views.values())];
+  const [failures, refused] = [share(catalog.failures), share(catalog.refused)];
+  return scripts.map((_, at) => {
+    const tables = made(at).flatMap((entry) =>
+      entry.partitionOf ? [] : finishTable(entry.table, entry.schema, catalog),
+    );
+    const partitions = made(at).flatMap((entry) => (entry.partitionOf ? partitionFailures(entry, catalog) : []));
+    return {
+      entities: tables.map(({ entity }) => entity),
+      outside: outside(at),
+      enums: enums(at).map(({ name, span, values }) => ({ name, span, values })),
+      views: views(at),
+      warnings: tables.flatMap(({ warnings }) => warnings),
+      failures: [...tables.flatMap((table) => table.failures), ...partitions, ...failures(at)],
+      refused: refused(at).map(({ script: _, ...text }) => text),
+    };
+  });
+}
+
+/** One text by itself. Never throws: what cannot be read is a failure. */
+export function parseDdl(text: string, spanAt: SpanAt, stated?: Dialect): Ddl & Omit<Script, "commands"> {
+  const script = parseScript(text, spanAt);
+  const dialect = stated ?? script.dialect;
+  return { ...(applyScripts([script], dialect ?? "postgres")[0] as Ddl), dialect, others: script.others };
+}
+
+/** The design format has one meaning on both databases. */
+function definitionOf(parts: TableParts): TableParts {
+  return withListedValues({
+    ...parts,
+    keys: parts.keys.filter(({ columns }) => columns.length > 0),
+    checks: parts.checks.filter(({ idle }) => !idle),
+    references: parts.references.map(({ inline: _, schema: __, ...each }) => each),
+  });
 }
 
 /** A definition without the column's name, as in `int not null`. Throws SqlError, also for an unknown option. */
@@ -55,21 +121,23 @@ export function parseColumnDefinition(
   name: string,
   text: string,
   spanAt: SpanAt,
-): TableParts & { readonly column: Column; readonly failures: readonly Failure[] } {
+): TableParts & { readonly column: Column } {
   const cursor = new Cursor(text);
-  const reading: Reading = { spanAt, parts: emptyParts(), failures: [], inline: [] };
-  columnDefinition(cursor, { name, start: cursor.peek().start }, reading, () => false);
+  const parts = emptyParts();
+  columnDefinition(cursor, { name, start: cursor.peek().start }, { spanAt, parts }, () => false);
   cursor.finish("After the type come `not null`, `default`, `primary key`, `unique`, `references` or `check`.");
-  const parts = withImpliedFacts(reading.parts);
-  return { ...parts, column: parts.columns[0] as Column, failures: reading.failures };
+  const definition = definitionOf(parts);
+  return { ...definition, column: definition.columns[0] as Column };
 }
 
-/** A key, check or foreign key of a table. Throws SqlError. */
+/** A key, check, exclusion or foreign key of a table. Throws SqlError. */
 export function parseTableConstraint(text: string, spanAt: SpanAt): TableParts {
   const cursor = new Cursor(text);
   const parts = emptyParts();
-  tableConstraint(cursor, { spanAt, parts, failures: [], inline: [] });
-  cursor.take("deferrable initially deferred", "deferrable");
-  cursor.finish("Remove it, or give each constraint an item of its own.");
-  return parts;
+  const error = attempt(() => tableConstraint(cursor, { spanAt, parts }));
+  if (!(error instanceof SqlError)) cursor.finish("Remove it, or give each constraint an item of its own.");
+  else if (error.kind === "syntax") throw error;
+  else
+    parts.opaque.push({ ...failureAt(spanAt(0, text.length), error), words: cursor.tokens.map(({ value }) => value) });
+  return definitionOf(parts);
 }

@@ -1,5 +1,5 @@
 import type { BinaryOperator, Expr } from "../model/sql.js";
-import { binary, literal, not } from "./build.js";
+import { binary, call, literal, not } from "./build.js";
 import type { Cursor } from "./cursor.js";
 import { cast, product } from "./interval.js";
 import { wordSet } from "./keywords.js";
@@ -14,8 +14,8 @@ const COMPARISONS = new Map<string, BinaryOperator>([
   ["<=>", "is not distinct from"],
 ]);
 
-const OTHER_OPERATORS = wordSet(`-> ->> #> #>> @> <@ @@ ~ ~* !~ !~* & | ^ << >> regexp rlike similar div xor collate
-  overlaps escape`);
+const OTHER_OPERATORS = wordSet(`-> ->> #> #>> @@ ~ ~* !~ !~* & | ^ << >> regexp rlike similar xor collate
+  escape`);
 
 export function expression(cursor: Cursor): Expr {
   return cursor.nested(() => chain(cursor, ["or"], conjunction));
@@ -51,7 +51,7 @@ function predicate(cursor: Cursor): Expr {
     left = tested;
   }
   const { key, kind } = cursor.peek(cursor.at("not") ? 1 : 0);
-  if (OTHER_OPERATORS.has(key) || cursor.at("at time zone") || (key === "&&" && !cursor.outsideSql)) {
+  if (OTHER_OPERATORS.has(key) || cursor.at("at time zone")) {
     cursor.unsupported(`The operator \`${key === "at" ? "AT TIME ZONE" : key.toUpperCase()}\``);
   }
   if (kind === "placeholder" && cursor.peek().value === "?") cursor.unsupported("The operator `?`");
@@ -66,6 +66,7 @@ function test(cursor: Cursor, left: Expr): Expr | undefined {
       ? quantified(cursor, left, comparison)
       : binary(left, comparison, concatenation(cursor));
   }
+  if (cursor.take("overlaps")) return overlapping(cursor, left, concatenation(cursor));
   if (cursor.take("is")) return isTest(cursor, left);
   const phrase = cursor.take("in", "not in", "between", "not between", "like", "not like", "ilike", "not ilike");
   if (!phrase) return undefined;
@@ -75,6 +76,19 @@ function test(cursor: Cursor, left: Expr): Expr | undefined {
     ? between(cursor, left)
     : binary(left, phrase.endsWith("ilike") ? "ilike" : "like", concatenation(cursor));
   return negated ? not(tested) : tested;
+}
+
+/** `(a, b) OVERLAPS (c, d)`. Periods that start together overlap even when one has no length. */
+function overlapping(cursor: Cursor, left: Expr, right: Expr): Expr {
+  const [a, b, c, d] = [left, right].flatMap((side) =>
+    side.kind === "tuple" && side.items.length === 2 ? side.items : [],
+  );
+  if (!a || !b || !c || !d) return cursor.unsupported("This form of OVERLAPS");
+  const [first, second] = [
+    b.kind === "interval" ? binary(a, "+", b) : b,
+    d.kind === "interval" ? binary(c, "+", d) : d,
+  ];
+  return binary(binary(binary(a, "<", second), "and", binary(c, "<", first)), "or", binary(a, "=", c));
 }
 
 function between(cursor: Cursor, operand: Expr): Expr {
@@ -104,9 +118,12 @@ function quantified(cursor: Cursor, operand: Expr, op: BinaryOperator): Expr {
   if (op !== (negated ? "<>" : "=")) cursor.unsupported(`\`${op} ${negated ? "ALL" : "ANY"}\``);
   return cursor.parenthesized(() => {
     if (atQuery(cursor)) return membership(cursor, operand, negated);
-    if (!cursor.take("array [")) cursor.unsupported("An array value", "List the values: `IN (:first, :second)`.");
+    // Dumps put the array in parentheses, and cast it after them.
+    const isWrapped = cursor.take("( array [");
+    if (!isWrapped && !cursor.take("array ["))
+      cursor.unsupported("An array value", "List the values: `IN (:first, :second)`.");
     const tested = membership(cursor, operand, negated);
-    cursor.expect("]");
+    cursor.expect(isWrapped ? "] )" : "]");
     if (cursor.take("::")) parseType(cursor);
     return tested;
   });
@@ -114,7 +131,12 @@ function quantified(cursor: Cursor, operand: Expr, op: BinaryOperator): Expr {
 
 /** An expression with no comparison or logic at its top, as after DEFAULT. */
 export function concatenation(cursor: Cursor): Expr {
-  return chain(cursor, ["||"], sum);
+  const left = chain(cursor, ["||"], sum);
+  const op = cursor.outsideSql ? undefined : cursor.take("&&", "@>", "<@");
+  if (!op) return left;
+  const right = chain(cursor, ["||"], sum);
+  // Arrays and JSON have these operators too. What meets a column that is no range is caught once types are known.
+  return op === "<@" ? binary(right, "@>", left) : binary(left, op, right);
 }
 
 function sum(cursor: Cursor): Expr {
@@ -122,7 +144,12 @@ function sum(cursor: Cursor): Expr {
 }
 
 function term(cursor: Cursor): Expr {
-  return chain(cursor, ["*", "/", "%"], signed);
+  let left = chain(cursor, ["*", "/", "%"], signed);
+  while (cursor.take("div")) {
+    cursor.countOperator();
+    left = call("div", left, signed(cursor));
+  }
+  return left;
 }
 
 function signed(cursor: Cursor): Expr {
@@ -142,6 +169,8 @@ function postfixed(cursor: Cursor): Expr {
     cursor.countOperator();
     operand = cast(operand, parseType(cursor));
   }
+  // Every time is in UTC here.
+  if (cursor.at("at time zone") && /^utc$/i.test(cursor.peek(3).value)) cursor.position += 4;
   if (cursor.at("[") && !cursor.outsideSql) cursor.unsupported("An array subscript");
   return operand;
 }

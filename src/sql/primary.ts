@@ -23,6 +23,12 @@ export function primary(cursor: Cursor): Expr {
   const token = cursor.peek();
   if (token.kind === "number") return numeric(cursor);
   if (token.kind === "string" || (token.kind === "quoted" && cursor.outsideSql)) return literal(cursor.next().value);
+  // A dump of MySQL writes the character set before each text.
+  if (/^_(utf8\w*|latin1|ascii)$/.test(token.key) && cursor.peek(1).kind === "string") {
+    cursor.next();
+    return literal(cursor.next().value);
+  }
+  if (cursor.at("pg_catalog .", "public .") && cursor.peek(3).key === "(") cursor.position += 2;
   if (token.kind === "variable") return variable(cursor.next().value);
   if (token.kind === "placeholder") cursor.expected("a value", "Give the parameter a name, as in `:id`.");
   if (token.key === "(") return cursor.parenthesized(() => grouped(cursor));

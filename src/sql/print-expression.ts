@@ -8,6 +8,8 @@ export interface PrintHooks {
   readonly literal?: (value: Value) => string;
   /** A table, a column or an alias. */
   readonly name?: (name: string) => string;
+  /** Takes over a call, where it gives a text. `argument` prints one each time that it is asked. */
+  readonly call?: (name: string, argument: (at: number) => string, count: number) => string | undefined;
 }
 
 export interface Style extends PrintHooks {
@@ -24,6 +26,8 @@ const OPERATOR_LEVEL: Partial<Record<BinaryOperator, number>> = {
   or: LEVEL.or,
   and: LEVEL.and,
   "||": LEVEL.concat,
+  "&&": LEVEL.concat,
+  "@>": LEVEL.concat,
   "+": LEVEL.sum,
   "-": LEVEL.sum,
   "*": LEVEL.product,
@@ -39,6 +43,9 @@ export function printLiteral(value: Value): string {
 }
 
 export function printName(name: string, dialect: Dialect): string {
+  // A table that has a namesake in another schema is named with its own.
+  const parts = name.split(".");
+  if (parts.length === 2 && parts.every(isPlainName)) return parts.map((part) => printName(part, dialect)).join(".");
   const key = name.toLowerCase();
   if (isPlainName(name) && !NEEDS_QUOTES.has(key) && !NEEDS_QUOTES_IN[dialect].has(key)) return name;
   const quote = dialect === "mysql" ? "`" : '"';
@@ -57,6 +64,14 @@ export function show(expr: Expr, style: Style, least = 0): string {
 
 export function showList(exprs: readonly Expr[], style: Style): string {
   return exprs.map((expr) => show(expr, style)).join(", ");
+}
+
+export function showKeyPart(part: Expr, style: Style): string {
+  if (part.kind === "column") return show(part, style);
+  const [column, length] = part.kind === "call" && part.name === "left" ? part.args : [];
+  if (style.dialect === "mysql" && column?.kind === "column" && length?.kind === "literal")
+    return `${show(column, style)}(${Number(length.value)})`;
+  return part.kind === "call" && style.dialect === "postgres" ? show(part, style) : `(${show(part, style)})`;
 }
 
 function printed(expr: Expr, style: Style): Printed {
@@ -124,6 +139,15 @@ function columnText({ table, name }: Node<"column">, style: Style): string {
 }
 
 function callText({ name, args, distinct }: Node<"call">, style: Style): string {
+  const argument = (at: number): string => show(args[at] ?? { kind: "default" }, style);
+  const hooked = style.call?.(name, argument, args.length);
+  if (hooked !== undefined) return hooked;
+  const unit =
+    args[0]?.kind === "literal" && /^\w+$/.test(String(args[0].value)) && String(args[0].value).toUpperCase();
+  if (name === "date_part" && unit) return `extract(${unit} FROM ${argument(1)})`;
+  if (name === "timestampdiff" && unit) return `timestampdiff(${unit}, ${argument(1)}, ${argument(2)})`;
+  if (name === "div" && style.dialect === "mysql") return `((${argument(0)}) DIV (${argument(1)}))`;
+  if (name === "last_insert_id" && style.dialect === "postgres" && args.length === 0) return "lastval()";
   if (name === "count" && args.length === 0) return "count(*)";
   if (name === "uuid" && style.dialect === "postgres" && !style.outsideSql) return "gen_random_uuid()";
   return `${name}(${distinct ? "DISTINCT " : ""}${showList(args, style)})`;

@@ -13,7 +13,7 @@ import type {
   Update,
 } from "../model/sql.js";
 import { NEVER_AN_ALIAS } from "./keywords.js";
-import { nameIn, type PrintHooks, type Style, show, showList } from "./print-expression.js";
+import { nameIn, type PrintHooks, type Style, show, showKeyPart, showList } from "./print-expression.js";
 import { andAll } from "./walk.js";
 
 export { type PrintHooks, printLiteral, printName } from "./print-expression.js";
@@ -38,6 +38,11 @@ export function printExpr(expr: Expr, dialect?: Dialect, hooks: PrintHooks = {})
     outsideSql: dialect === undefined,
     bareVariables: true,
   });
+}
+
+/** One part of a key, in the parentheses that the database wants. */
+export function printKeyPart(part: Expr, dialect: Dialect, hooks: PrintHooks = {}): string {
+  return showKeyPart(part, styleOf(dialect, hooks));
 }
 
 /** A step's own expression, which no database will see. */
@@ -74,8 +79,12 @@ function items(list: readonly SelectItem[], style: Style): string {
   return list.map(item).join(", ");
 }
 
-function relation(from: string | Select, alias: string | undefined, style: Style): string {
-  const text = typeof from === "string" ? nameIn(style, from) : `(${style.query(from)})`;
+function tableIn(style: Style, table: string, schema: string | undefined): string {
+  return (schema === undefined ? "" : `${nameIn(style, schema)}.`) + nameIn(style, table);
+}
+
+function relation({ from, schema, alias }: Omit<Source, "join">, style: Style): string {
+  const text = typeof from === "string" ? tableIn(style, from, schema) : `(${style.query(from)})`;
   if (alias === undefined) return text;
   return `${text} ${NEVER_AN_ALIAS.has(alias.toLowerCase()) ? "AS " : ""}${nameIn(style, alias)}`;
 }
@@ -83,8 +92,8 @@ function relation(from: string | Select, alias: string | undefined, style: Style
 function joins(sources: readonly Source[], style: Style): string {
   // A comma binds less tightly than JOIN, which would hide earlier tables from a later ON.
   const cross = sources.some((source) => source.on) ? " CROSS JOIN " : ", ";
-  const join = ({ from, alias, join, on }: Source): string => {
-    const text = relation(from, alias, style);
+  const join = ({ join, on, ...source }: Source): string => {
+    const text = relation(source, style);
     if (join === "inner" && !on) return cross + text;
     return ` ${join === "left" ? "LEFT " : ""}JOIN ${text} ON ${on ? show(on, style) : "TRUE"}`;
   };
@@ -92,7 +101,7 @@ function joins(sources: readonly Source[], style: Style): string {
 }
 
 function fromClause(keyword: string, [first, ...rest]: readonly Source[], style: Style): string | undefined {
-  return first && `${keyword} ${relation(first.from, first.alias, style)}${joins(rest, style)}`;
+  return first && `${keyword} ${relation(first, style)}${joins(rest, style)}`;
 }
 
 function orderClause(orderBy: readonly Ordering[], style: Style): string | false {
@@ -128,6 +137,11 @@ function assignments(set: readonly Assignment[], style: Style, table?: string): 
   return set.map(({ column, value }) => `${prefix}${nameIn(style, column)} = ${show(value, style)}`).join(", ");
 }
 
+function updated({ set, joinedSet = [] }: Update, style: Style, label: string | undefined): string {
+  const own = set.length > 0 ? [assignments(set, style, label)] : [];
+  return [...own, ...joinedSet.map((each) => assignments([each], style, each.label))].join(", ");
+}
+
 function insertedRows({ query, values }: Insert, style: Style): string {
   if (query) return style.query(query);
   if (values[0]?.length === 0) return style.dialect === "mysql" ? "() VALUES ()" : "DEFAULT VALUES";
@@ -139,7 +153,7 @@ function insert(statement: Insert, style: Style): Clauses {
   // MySQL cannot say a condition on the conflict; dropping it would change the statement.
   const mysql = style.dialect === "mysql" && !conflict?.where && !conflict?.targetWhere;
   const head = [
-    `INSERT ${mysql && conflict && !conflict.set ? "IGNORE " : ""}INTO ${nameIn(style, table)}`,
+    `INSERT ${mysql && conflict && !conflict.set ? "IGNORE " : ""}INTO ${tableIn(style, table, statement.schema)}`,
     alias !== undefined && `AS ${nameIn(style, alias)}`,
     columns.length > 0 && `(${names(columns, style)})`,
     insertedRows(statement, style),
@@ -149,7 +163,9 @@ function insert(statement: Insert, style: Style): Clauses {
   return [
     ...head,
     "ON CONFLICT",
-    conflict.target.length > 0 && `(${names(conflict.target, style)})`,
+    conflict.constraint !== undefined && `ON CONSTRAINT ${nameIn(style, conflict.constraint)}`,
+    conflict.target.length > 0 &&
+      `(${conflict.targetParts?.map((part) => showKeyPart(part, style)).join(", ") ?? names(conflict.target, style)})`,
     clause("WHERE", conflict.targetWhere, style),
     conflict.set ? `DO UPDATE SET ${assignments(conflict.set, style)}` : "DO NOTHING",
     clause("WHERE", conflict.where, style),
@@ -158,12 +174,14 @@ function insert(statement: Insert, style: Style): Clauses {
 
 function rowWrite(statement: Update | Delete, style: Style): Clauses {
   const { table, alias, from } = statement;
-  const joinsFirst = from.length > 0 && (style.dialect === "mysql" || from[0]?.join === "left");
+  const joinsFirst =
+    from.length > 0 && (style.dialect === "mysql" || from[0]?.join === "left" || "joinedSet" in statement);
   const label = joinsFirst ? (alias ?? table) : undefined;
-  const target = relation(table, alias, style) + (joinsFirst ? joins(from, style) : "");
+  const target =
+    relation({ from: table, schema: statement.schema, alias }, style) + (joinsFirst ? joins(from, style) : "");
   return [
     statement.kind === "update"
-      ? `UPDATE ${target} SET ${assignments(statement.set, style, label)}`
+      ? `UPDATE ${target} SET ${updated(statement, style, label)}`
       : `DELETE ${label === undefined ? "" : `${nameIn(style, label)} `}FROM ${target}`,
     !joinsFirst && fromClause(statement.kind === "update" ? "FROM" : "USING", from, style),
     clause("WHERE", joinsFirst || !from[0]?.on ? statement.where : andAll([from[0].on, statement.where]), style),

@@ -1,6 +1,6 @@
 import type { CommonTable, Expr, Ordering, RowLock, Select, SelectItem, Source } from "../model/sql.js";
 import { binary, column, compact, literal } from "./build.js";
-import type { Cursor } from "./cursor.js";
+import { type Cursor, type QualifiedName, qualified } from "./cursor.js";
 import { expression } from "./expression.js";
 import { NEVER_A_VALUE, NEVER_AN_ALIAS } from "./keywords.js";
 import { statement } from "./statement.js";
@@ -89,21 +89,22 @@ export function alias(cursor: Cursor): string | undefined {
   return cursor.atName() && !NEVER_AN_ALIAS.has(cursor.peek().key) ? cursor.next().value : undefined;
 }
 
-export function tableName(cursor: Cursor): string {
+export function tableName(cursor: Cursor): QualifiedName {
   cursor.take("only");
   if (NEVER_A_VALUE.has(cursor.peek().key)) cursor.expected("a table");
-  return cursor.qualifiedName("a table");
+  return qualified(cursor, "a table");
 }
 
 function source(cursor: Cursor, join: Source["join"]): Source {
   if (cursor.at("lateral")) cursor.unsupported("LATERAL");
   if (cursor.at("(") && !cursor.at("( select", "( with")) cursor.unsupported("This kind of FROM item");
-  const from = cursor.at("(") ? cursor.parenthesized(() => query(cursor)) : tableName(cursor);
+  const table = cursor.at("(") ? undefined : tableName(cursor);
+  const from = table?.name ?? cursor.parenthesized(() => query(cursor));
   const name = alias(cursor);
   if (cursor.at("(")) cursor.unsupported(name ? "A list of column aliases" : "A function in FROM");
   if (cursor.at("force", "use", "ignore", "tablesample", "partition"))
     cursor.unsupported("A table hint", "Leave it out.");
-  return compact({ from, alias: name, join });
+  return compact({ from, schema: table?.schema, alias: name, join });
 }
 
 export function sources(cursor: Cursor): Source[] {

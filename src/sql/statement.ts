@@ -10,9 +10,10 @@ import type {
   Update,
 } from "../model/sql.js";
 import { column, compact } from "./build.js";
-import type { Cursor } from "./cursor.js";
+import { type Cursor, qualified } from "./cursor.js";
 import { expression } from "./expression.js";
 import { wordSet } from "./keywords.js";
+import { keyOn, keyParts } from "./schema/constraint.js";
 import {
   alias,
   atQuery,
@@ -26,10 +27,10 @@ import {
   sources,
   tableName,
 } from "./select.js";
-import { mapExpr } from "./walk.js";
+import { labelOf, mapExpr, sameName } from "./walk.js";
 
 /** The first words of statements that are valid and are not simulated. */
-export const OTHER_STATEMENTS = wordSet(`merge replace upsert truncate create alter drop savepoint release refresh copy
+export const OTHER_STATEMENTS = wordSet(`merge replace upsert truncate create alter drop refresh copy
   notify listen vacuum analyze explain grant revoke declare prepare execute exec do`);
 
 export function statement(cursor: Cursor): Statement {
@@ -67,17 +68,21 @@ function returning(cursor: Cursor): SelectItem[] {
   return cursor.take("returning") ? selectItems(cursor) : [];
 }
 
-function assignments(cursor: Cursor, target: string): Assignment[] {
-  return cursor.list(() => (cursor.at("(") ? rowAssignment(cursor) : [assignment(cursor, target)])).flat();
+/** An assignment, with the table that it is written with. */
+type Labelled = Assignment & { readonly label?: string };
+
+function labelledAssignments(cursor: Cursor): Labelled[] {
+  return cursor.list(() => (cursor.at("(") ? rowAssignment(cursor) : [assignment(cursor)])).flat();
 }
 
-function assignment(cursor: Cursor, target: string): Assignment {
-  if (cursor.peek(1).key === "." && cursor.peek().value.toLowerCase() !== target.toLowerCase()) {
-    cursor.unsupported("Updating a joined table", "Update each table in a statement of its own.");
-  }
-  const name = cursor.qualifiedName("a column");
+function assignments(cursor: Cursor): Assignment[] {
+  return labelledAssignments(cursor).map(({ column, value }) => ({ column, value }));
+}
+
+function assignment(cursor: Cursor): Labelled {
+  const { name, schema: label } = qualified(cursor, "a column");
   cursor.expect("=", `Write \`${name} = VALUE\`.`);
-  return { column: name, value: expression(cursor) };
+  return { column: name, value: expression(cursor), label };
 }
 
 function rowAssignment(cursor: Cursor): Assignment[] {
@@ -92,16 +97,17 @@ function insert(cursor: Cursor, common: readonly CommonTable[]): Insert {
   if (cursor.at("or")) cursor.unsupported("INSERT OR", "Use ON CONFLICT.");
   const ignore = cursor.take("ignore");
   cursor.take("into");
-  const table = tableName(cursor);
+  const { name: table, schema } = tableName(cursor);
   const name = cursor.at("as") ? alias(cursor) : undefined;
-  const rows = insertedRows(cursor, table);
+  const rows = insertedRows(cursor);
   const rowAlias = cursor.at("as") ? alias(cursor) : undefined;
   if (rowAlias && cursor.at("(")) cursor.unsupported("A list of column aliases");
-  const onConflict = conflictClause(cursor, name ?? table, rowAlias) ?? (ignore && { target: [] });
+  const onConflict = conflictClause(cursor, rowAlias) ?? (ignore && { target: [] });
   return compact({
     kind: "insert",
     with: common,
     table,
+    schema,
     alias: name,
     ...rows,
     onConflict,
@@ -109,10 +115,10 @@ function insert(cursor: Cursor, common: readonly CommonTable[]): Insert {
   });
 }
 
-function insertedRows(cursor: Cursor, table: string): Pick<Insert, "columns" | "values" | "query"> {
+function insertedRows(cursor: Cursor): Pick<Insert, "columns" | "values" | "query"> {
   if (cursor.take("default values", "( ) values ( )")) return { columns: [], values: [[]] };
   if (cursor.take("set")) {
-    const set = assignments(cursor, table);
+    const set = assignments(cursor);
     return { columns: set.map((item) => item.column), values: [set.map((item) => item.value)] };
   }
   const columns = cursor.at("(") && !cursor.at("( select") ? columnList(cursor) : [];
@@ -133,7 +139,7 @@ function valuesRow(cursor: Cursor, width: number): Expr[] {
   return row;
 }
 
-function conflictClause(cursor: Cursor, table: string, rowAlias: string | undefined): OnConflict | undefined {
+function conflictClause(cursor: Cursor, rowAlias: string | undefined): OnConflict | undefined {
   if (cursor.take("on duplicate key update")) {
     const asExcluded = (expr: Expr): Expr =>
       expr.kind === "column" && rowAlias && expr.table?.toLowerCase() === rowAlias.toLowerCase()
@@ -141,26 +147,24 @@ function conflictClause(cursor: Cursor, table: string, rowAlias: string | undefi
         : expr;
     return {
       target: [],
-      set: assignments(cursor, table).map((item) => ({ ...item, value: mapExpr(item.value, asExcluded) })),
+      set: assignments(cursor).map((item) => ({ ...item, value: mapExpr(item.value, asExcluded) })),
     };
   }
   if (!cursor.take("on conflict")) return undefined;
-  if (cursor.at("on constraint") || (cursor.at("(") && cursor.peek(2).key === "(")) {
-    cursor.unsupported("This conflict target", "List the key's columns: `ON CONFLICT (email)`.");
-  }
-  const target = cursor.at("(") ? columnList(cursor) : [];
-  const targetWhere = clause(cursor, "where");
-  if (cursor.take("do nothing")) return compact({ target, targetWhere });
+  const constraint = cursor.take("on constraint") && cursor.name("the constraint's name");
+  const { columns: target, parts: targetParts } = keyOn(cursor.at("(") ? keyParts(cursor, true) : []);
+  const head = { target, targetParts, constraint, targetWhere: clause(cursor, "where") };
+  if (cursor.take("do nothing")) return compact(head);
   cursor.expect("do update set", "Write `DO NOTHING` or `DO UPDATE SET ...`.");
-  return compact({ target, targetWhere, set: assignments(cursor, table), where: clause(cursor, "where") });
+  return compact({ ...head, set: assignments(cursor), where: clause(cursor, "where") });
 }
 
 /** The table that is written, with the tables that MySQL joins to it. */
-function target(cursor: Cursor): Pick<Update, "table" | "alias" | "from"> {
+function target(cursor: Cursor): Pick<Update, "table" | "schema" | "alias" | "from"> {
   if (cursor.at("ignore")) cursor.unsupported("IGNORE on this statement");
-  const table = tableName(cursor);
+  const { name: table, schema } = tableName(cursor);
   const name = alias(cursor);
-  return { table, alias: name, from: joined(cursor, { from: table, alias: name, join: "inner" }).slice(1) };
+  return { table, schema, alias: name, from: joined(cursor, { from: table, alias: name, join: "inner" }).slice(1) };
 }
 
 function writeTail(cursor: Cursor): Pick<Update, "where" | "orderBy" | "limit" | "returning"> {
@@ -172,9 +176,17 @@ function writeTail(cursor: Cursor): Pick<Update, "where" | "orderBy" | "limit" |
 function update(cursor: Cursor, common: readonly CommonTable[]): Update {
   const head = target(cursor);
   cursor.expect("set");
-  const set = assignments(cursor, head.alias ?? head.table);
+  const all = labelledAssignments(cursor);
+  const isOwn = ({ label }: Labelled): boolean => label === undefined || sameName(label, head.alias ?? head.table);
+  const set = all.filter(isOwn).map(({ column, value }) => ({ column, value }));
+  const joinedSet = all.filter((each) => !isOwn(each)).map((each) => ({ ...each, label: each.label ?? "" }));
+  for (const { label } of joinedSet) {
+    if (!head.from.some((source) => typeof source.from === "string" && sameName(labelOf(source), label)))
+      cursor.unsupported(`Setting a column of \`${label}\``, "Name a table that stands before SET.");
+  }
   const from = cursor.take("from") ? [...head.from, ...sources(cursor)] : head.from;
-  return compact({ kind: "update", with: common, ...head, from, set, ...writeTail(cursor) });
+  const sets = { set, ...(joinedSet.length > 0 && { joinedSet }) };
+  return compact({ kind: "update", with: common, ...head, from, ...sets, ...writeTail(cursor) });
 }
 
 function deletion(cursor: Cursor, common: readonly CommonTable[]): Delete {

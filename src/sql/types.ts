@@ -28,3 +28,11 @@ export function parseType(cursor: Cursor): string {
     else if (!cursor.take(...TYPE_TAILS)) return cursor.text.slice(start, cursor.end).replace(/\s+/g, " ");
   }
 }
+
+/** The kind of a range type's bounds; undefined for any other type. */
+export function boundsOfType(type: string): "integer" | "decimal" | "date" | "time" | undefined {
+  const [, stem] = /^(int[48]|num|date|ts|tstz)range$/i.exec(type.trim().toLowerCase()) ?? [];
+  if (stem === undefined) return undefined;
+  if (stem.startsWith("ts")) return "time";
+  return stem.startsWith("int") ? "integer" : ({ num: "decimal", date: "date" } as const)[stem as "num" | "date"];
+}

@@ -83,10 +83,15 @@ export function expressionsOf(statement: Statement): Expr[] {
   const valuesOf = (set: readonly Assignment[] = []): Expr[] => set.map((item) => item.value);
   if (statement.kind === "insert") {
     const { values, onConflict } = statement;
-    const conflict = [onConflict?.targetWhere, ...valuesOf(onConflict?.set), onConflict?.where];
+    const conflict = [
+      ...(onConflict?.targetParts ?? []),
+      onConflict?.targetWhere,
+      ...valuesOf(onConflict?.set),
+      onConflict?.where,
+    ];
     return [...values.flat(), ...conflict, ...found].filter((expr) => expr !== undefined);
   }
-  if (statement.kind === "update") found.push(...valuesOf(statement.set));
+  if (statement.kind === "update") found.push(...valuesOf(statement.set), ...valuesOf(statement.joinedSet));
   found.push(...statement.from.map((source) => source.on), statement.where);
   if (statement.kind === "select") found.push(...statement.groupBy, statement.having, statement.offset);
   found.push(...statement.orderBy.map((ordering) => ordering.expr), statement.limit);
@@ -165,13 +170,19 @@ export function mapStatement<S extends Statement>(statement: S, change: Change, 
 
 function mapClauses(statement: Statement, map: Change, nested: (query: Select) => Select): Statement {
   const maybe = (expr: Expr | undefined): Expr | undefined => expr && map(expr);
-  const assign = (item: Assignment): Assignment => ({ ...item, value: map(item.value) });
+  const assign = <A extends Assignment>(item: A): A => ({ ...item, value: map(item.value) });
   const items = itemsOf(statement).map((item) => (item.kind === "value" ? { ...item, expr: map(item.expr) } : item));
   if (statement.kind === "insert") {
     const { onConflict: old, query } = statement;
     const onConflict =
       old &&
-      compact({ ...old, targetWhere: maybe(old.targetWhere), set: old.set?.map(assign), where: maybe(old.where) });
+      compact({
+        ...old,
+        targetParts: old.targetParts?.map(map),
+        targetWhere: maybe(old.targetWhere),
+        set: old.set?.map(assign),
+        where: maybe(old.where),
+      });
     const values = statement.values.map((row) => row.map(map));
     return { ...statement, values, query: query && nested(query), onConflict, returning: items };
   }
@@ -184,7 +195,10 @@ function mapClauses(statement: Statement, map: Change, nested: (query: Select) =
     limit: maybe(statement.limit),
   };
   if (statement.kind === "delete") return { ...statement, ...shared, returning: items };
-  if (statement.kind === "update") return { ...statement, ...shared, set: statement.set.map(assign), returning: items };
+  if (statement.kind === "update") {
+    const sets = { set: statement.set.map(assign), joinedSet: statement.joinedSet?.map(assign) };
+    return { ...statement, ...shared, ...sets, returning: items };
+  }
   const { groupBy, having, offset } = statement;
   return { ...statement, ...shared, items, groupBy: groupBy.map(map), having: maybe(having), offset: maybe(offset) };
 }

@@ -112,8 +112,8 @@ function roleOf(constraint: Constraint): string {
 }
 
 /** References that only a name implies are no statement of the design's. */
-function constraintsOf({ keys, references, checks }: Entity): Constraint[] {
-  return [...keys, ...references.filter(({ inferred }) => !inferred), ...checks];
+function constraintsOf({ keys, references, checks, exclusions = [] }: Entity): Constraint[] {
+  return [...keys, ...references.filter(({ inferred }) => !inferred), ...checks, ...exclusions];
 }
 
 /** The values that a column's enum or list has gained. */

@@ -43,7 +43,8 @@ export function lifecycleData(lifecycle: Lifecycle): DataMap {
 
 /** The one column that a constraint can be written on, if any. */
 function homeOf(constraint: Constraint): string | undefined {
-  if ("kind" in constraint && (constraint.where || constraint.kind === "index")) return undefined;
+  if ("kind" in constraint && (constraint.where || constraint.parts || constraint.kind === "index")) return undefined;
+  if ("comparisons" in constraint) return undefined;
   const names = unique(constrainedColumns(constraint));
   return names.length === 1 ? names[0] : undefined;
 }
@@ -62,7 +63,12 @@ function parentText({ parent, parentColumns: [column = "id"] }: Reference): stri
  */
 export function entityData(entity: Entity, dialect: Dialect, { withFields = true } = {}): DataMap {
   const references = entity.references.filter(({ inferred, columns }) => !inferred && columns.length);
-  const constraints = [...entity.keys, ...references.filter((each) => !isPlainUnenforced(each)), ...entity.checks];
+  const constraints = [
+    ...entity.keys,
+    ...references.filter((each) => !isPlainUnenforced(each)),
+    ...entity.checks,
+    ...(entity.exclusions ?? []),
+  ];
   const homes = groupBy(constraints, (constraint) => (withFields ? homeOf(constraint) : undefined));
   const mark = softDeleteMarkOf(entity.columns);
   return stated({

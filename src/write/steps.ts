@@ -1,5 +1,6 @@
 import type { Dialect, Expr } from "../model/sql.js";
 import { type Action, type Place, type Step, type Steps, statementOf } from "../model/steps.js";
+import { printControl } from "../sql/control.js";
 import { printStatement, printStepExpr } from "../sql/print.js";
 import { wrapSql } from "./wrap-sql.js";
 
@@ -29,6 +30,8 @@ function actionText(step: Action, dialect: Dialect): string {
       return `for ${step.keyName}, ${step.valueName} in ${declared(step.resource)}:`;
     case "begin":
       return step.isolation ? `BEGIN ISOLATION LEVEL ${step.isolation.toUpperCase()}` : "BEGIN";
+    case "control":
+      return printControl(step.control, dialect);
     case "commit":
     case "rollback":
       return step.kind.toUpperCase();

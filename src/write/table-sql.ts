@@ -1,12 +1,21 @@
-import type { CheckConstraint, Column, Entity, Key, Reference, ValueKind } from "../model/entity.js";
+import type {
+  CheckConstraint,
+  Column,
+  Deferral,
+  Entity,
+  Exclusion,
+  Key,
+  Reference,
+  ValueKind,
+} from "../model/entity.js";
 import type { Dialect } from "../model/sql.js";
 import { valuesChecked } from "../read/merge/allowed.js";
 import { parseColumnDefinition } from "../sql/ddl.js";
 import { attempt, SqlError } from "../sql/parse.js";
-import { printExpr, printLiteral, printName } from "../sql/print.js";
+import { printExpr, printKeyPart, printLiteral, printName } from "../sql/print.js";
 import { allExpressions } from "../sql/walk.js";
 
-export type Constraint = Key | CheckConstraint | Reference;
+export type Constraint = Key | CheckConstraint | Reference | Exclusion;
 
 export const TYPE_OF_KIND: Readonly<Record<ValueKind, string>> = {
   integer: "bigint",
@@ -21,7 +30,8 @@ export const TYPE_OF_KIND: Readonly<Record<ValueKind, string>> = {
 /** In the order written; one that a check names twice is there twice. */
 export function constrainedColumns(constraint: Constraint): readonly string[] {
   if ("columns" in constraint) return constraint.columns;
-  return allExpressions(constraint.condition).flatMap((expr) => (expr.kind === "column" ? [expr.name] : []));
+  const tested = "condition" in constraint ? [constraint.condition] : constraint.comparisons.map(({ value }) => value);
+  return tested.flatMap(allExpressions).flatMap((expr) => (expr.kind === "column" ? [expr.name] : []));
 }
 
 function listOf(names: readonly string[], dialect: Dialect): string {
@@ -39,17 +49,28 @@ function typeOf(column: Column, isChecked: boolean): string {
 }
 
 function target(reference: Reference, dialect: Dialect): string {
-  const { parent, parentColumns, onDelete, cleared, deferred, enforced } = reference;
+  const { parent, parentColumns, onDelete, onUpdate, cleared, deferred, enforced } = reference;
   return [
     `references ${printName(parent, dialect)}`,
     parentColumns.length > 0 && listOf(parentColumns, dialect),
     onDelete !== "unstated" && `on delete ${onDelete}`,
     cleared && onDelete.startsWith("set") && listOf(cleared, dialect),
+    onUpdate && `on update ${onUpdate}`,
     deferred && "deferrable initially deferred",
     !enforced && "not enforced",
   ]
     .filter(Boolean)
     .join(" ");
+}
+
+function deferral(deferred: Deferral | undefined): string {
+  return deferred ? ` deferrable${deferred === "commit" ? " initially deferred" : ""}` : "";
+}
+
+function collationOf({ caseless }: Column, dialect: Dialect): string | undefined {
+  if (caseless === undefined) return undefined;
+  const insensitive = dialect === "mysql" ? "utf8mb4_0900_ai_ci" : "case_insensitive";
+  return `collate ${caseless ? insensitive : "utf8mb4_bin"}`;
 }
 
 function keyWords({ kind, nullsEqual }: Key): string {
@@ -60,17 +81,23 @@ function keyWords({ kind, nullsEqual }: Key): string {
 /** As an item of `constraints` or of CREATE TABLE. */
 export function printConstraint(constraint: Constraint, dialect: Dialect): string {
   if ("condition" in constraint) return `check (${printExpr(constraint.condition, dialect)})`;
-  const columns = listOf(constraint.columns, dialect);
-  if ("parent" in constraint) return `foreign key ${columns} ${target(constraint, dialect)}`;
-  const where = constraint.where ? ` where ${printExpr(constraint.where, dialect)}` : "";
-  return `${keyWords(constraint)} ${columns}${where}`;
+  if ("parent" in constraint)
+    return `foreign key ${listOf(constraint.columns, dialect)} ${target(constraint, dialect)}`;
+  const where = constraint.where && printExpr(constraint.where, dialect);
+  if ("comparisons" in constraint) {
+    const parts = constraint.comparisons.map(({ value, op }) => `${printKeyPart(value, dialect)} with ${op}`);
+    return `exclude using gist (${parts.join(", ")})${where ? ` where (${where})` : ""}${deferral(constraint.deferred)}`;
+  }
+  const parts = constraint.parts && `(${constraint.parts.map((part) => printKeyPart(part, dialect)).join(", ")})`;
+  return `${keyWords(constraint)} ${parts ?? listOf(constraint.columns, dialect)}${where ? ` where ${where}` : ""}${deferral(constraint.deferred)}`;
 }
 
 /** As it is written on its column. */
 export function inlineText(constraint: Constraint, dialect: Dialect): string {
-  if ("condition" in constraint) return printConstraint(constraint, dialect);
   if ("parent" in constraint) return target(constraint, dialect);
-  return keyWords(constraint);
+  return "kind" in constraint
+    ? keyWords(constraint) + deferral(constraint.deferred)
+    : printConstraint(constraint, dialect);
 }
 
 /** The definition without the column's name, with any constraints that are to be written on it. */
@@ -88,9 +115,12 @@ export function printColumn(
   const isSimple = column.default?.kind === "literal" || (column.default?.kind === "call" && dialect !== "mysql");
   return [
     type,
+    collationOf(column, dialect),
+    column.computed && `generated always as (${printExpr(column.computed, dialect)}) stored`,
     column.notNull && !isKey && !isSerialType && "not null",
     column.serial && !isSerialType && generated,
     value && `default ${isSimple ? value : `(${value})`}`,
+    column.stamped && "on update current_timestamp",
     ...inline.map((constraint) => inlineText(constraint, dialect)),
   ]
     .filter(Boolean)

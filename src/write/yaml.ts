@@ -15,6 +15,7 @@ import { printDuration } from "../read/duration.js";
 import { parseSteps } from "../read/steps/index.js";
 import { printLiteral, printStatement } from "../sql/print.js";
 import { byName, type Data, type DataMap, printData, stated } from "./data.js";
+import { tableExtras } from "./ddl.js";
 import { entityData } from "./entity-data.js";
 import { printSteps } from "./steps.js";
 
@@ -112,10 +113,11 @@ export function designData(whole: Design): DataMap {
   return stated({
     logic_audit: 1,
     title: design.title,
-    database: dialect,
+    database: design.databaseAssumed ? undefined : dialect,
     isolation: design.isolation,
     instances: design.instances,
     unstated: Object.fromEntries(open ?? []),
+    schema: design.entities.flatMap((entity) => tableExtras(entity, dialect)).join("\n") || undefined,
     entities: byName(design.entities, (entity) => entityData(entity, dialect, { withFields: !entity.inferred })),
     resources: byName(design.resources, (resource) => resourceData(resource, dialect)),
     queues: byName(declared(design.queues), queueData),

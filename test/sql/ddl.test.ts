@@ -31,6 +31,7 @@ test("every fact has the span of its own text", () => {
   expect(orders.references).toEqual([
     {
       span: "REFERENCES users ON DELETE SET NULL DEFERRABLE INITIALLY DEFERRED",
+      name: "orders_user_id_fkey",
       columns: ["user_id"],
       parent: "users",
       parentColumns: ["id"],
@@ -81,19 +82,24 @@ test("in a draft, a mistake costs only its own text", () => {
     ["price", "name"],
   ]);
   expect(entities[0]).toMatchObject({ sketched: true, columns: [{}, { notNull: true }] });
-  expect(failures.map(({ span }) => span.slice(0, 14))).toEqual(["CHECK (email ~", "42 nonsense", "CREATE TRIGGER"]);
+  expect(failures.map(({ span }) => span.slice(0, 14))).toEqual([
+    "SPARKLY",
+    "CHECK (email ~",
+    "42 nonsense",
+    "CREATE TRIGGER",
+  ]);
   expect(others).toEqual(["INSERT INTO b VALUES (1)"]);
 });
 
 test("ALTER TABLE changes a table that is here, and amends one that is not", () => {
-  const { entities, amendments } = ddl(`
+  const { entities, outside } = ddl(`
     CREATE TABLE t (a int REFERENCES p, b int UNIQUE, c int);
     ALTER TABLE ONLY t DROP CONSTRAINT t_a_fkey, DROP COLUMN b, ALTER c SET NOT NULL, ADD COLUMN d numeric(4, 2);
     ALTER TABLE other ADD FOREIGN KEY (t_id) REFERENCES t (a) ON DELETE CASCADE;`);
   expect(entities).toMatchObject([
     { references: [], keys: [], columns: [{ name: "a" }, { name: "c", notNull: true }, { kind: "decimal" }] },
   ]);
-  expect(amendments).toMatchObject([{ table: "other", references: [{ onDelete: "cascade" }] }]);
+  expect(outside).toMatchObject([{ added: { name: "other", references: [{ onDelete: "cascade" }] } }]);
 });
 
 test("a definition on its own is strict", () => {

@@ -27,7 +27,7 @@ describe("statements print as they were written", () => {
 });
 
 test.each([
-  ["select A from Public.T /* c */ where b != 1; -- d", "SELECT A FROM T WHERE b <> 1"],
+  ["select A from T /* c */ where b != 1; -- d", "SELECT A FROM T WHERE b <> 1"],
   ["SELECT a INTO :x FROM t LIMIT 2, 3 LOCK IN SHARE MODE", "SELECT a AS x FROM t LIMIT 3 OFFSET 2 FOR SHARE"],
   ["SELECT 1 FROM a JOIN b USING (id)", "SELECT 1 FROM a JOIN b ON a.id = b.id"],
   ["SELECT count(*) FILTER (WHERE ok) FROM t", "SELECT count(CASE WHEN ok THEN 1 END) FROM t"],
@@ -48,8 +48,8 @@ test.each([
   "SELECT data->>'a' FROM t",
   "SELECT constructor(1)",
   "LOCK TABLE t",
-  "SAVEPOINT a",
-  "UPDATE a JOIN b ON TRUE SET b.n = 1",
+  "TRUNCATE a",
+  "DELETE a, b FROM a JOIN b ON TRUE",
 ])("%s is valid and not simulated", (text) => expect(errorOf(text).kind).toBe("unsupported"));
 
 test.each([

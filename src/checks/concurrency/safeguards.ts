@@ -24,6 +24,7 @@ function statementTechniques(statement: Statement, operation: Operation, step: S
 function techniquesOf(design: Design, operation: Operation, step: Step): string[] {
   if (step.kind === "sql")
     return statementsIn(step.statement).flatMap((statement) => statementTechniques(statement, operation, step));
+  if (step.kind === "control" && step.control.kind === "lock tables") return ["table lock"];
   if (step.kind === "atomic") return ["atomic block"];
   if (step.kind === "begin")
     return (step.isolation ?? isolationOf(design)) === "serializable" ? ["serializable transaction"] : [];

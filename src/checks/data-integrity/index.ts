@@ -14,6 +14,7 @@ import type { Violation } from "../rule.js";
 import { cascadeBomb } from "./cascade-bomb.js";
 import { deletionTrees } from "./deletion-tree.js";
 import { orphanRecords } from "./orphan-records.js";
+import { askForDatabase } from "./refused-statement.js";
 import { setNullConflict } from "./set-null-conflict.js";
 
 function safeguardsOf(design: Design, entity: Entity): Safeguard[] {
@@ -35,7 +36,7 @@ function survey({ design }: AuditContext, flaws: readonly Violation[]): Survey {
   const softDeleted = design.entities.filter(({ softDelete }) => softDelete !== undefined);
   const sketched = design.entities.filter((entity) => entity.sketched).map(({ name }) => name);
   if (relations.length === 0 && softDeleted.length === 0) {
-    return { notApplicable: "no relations and no soft deletes", bounds: [] };
+    return { notApplicable: "no relations and no soft deletes", bounds: [], questions: askForDatabase(design) };
   }
   // Silence has its options, and a query's flaw is not a flaw of deletion.
   const flawed = flaws
@@ -47,6 +48,7 @@ function survey({ design }: AuditContext, flaws: readonly Violation[]): Survey {
       ...(softDeleted.length > 0 ? [`every query on ${counted(softDeleted.length, "soft-deleted table")}`] : []),
       ...(sketched.length > 0 ? [`only the keys that are shown for ${listed(sketched)}`] : []),
     ],
+    questions: askForDatabase(design),
     exhibits: deletionTrees(design, new Set(flawed)),
     safeguards: design.entities.flatMap((entity) => safeguardsOf(design, entity)),
   };

@@ -1,7 +1,8 @@
+import { refusalsIn } from "../../analysis/refusals.js";
 import { columnsChanged, historyOf } from "../../explore/outcome/writes.js";
 import type { Trail } from "../../explore/search/search.js";
 import { groupBy, unique } from "../../model/collections.js";
-import { type Design, named, type Resource, type Unread, type UnreadKey } from "../../model/design.js";
+import { type Design, named, type Resource, type Unread, type UnreadGuard } from "../../model/design.js";
 import type { Confidence } from "../../model/source.js";
 import { allSteps, resourceOf, type Step } from "../../model/steps.js";
 import { sameName } from "../../sql/walk.js";
@@ -11,16 +12,17 @@ export function resourceReadings({ confidence, span, name, in: place }: Resource
   return confidence === "suspected" ? [`line ${span.line} read as: ${name} is kept in ${place}`] : [];
 }
 
-/** The keys that were not read, and that the database would have held one of the run's writes against. */
-function unreadKeysIn({ unread }: Design, trail: Trail): Unread[] {
-  const isTested = ({ table, words }: UnreadKey): boolean =>
+/** The constraints and triggers that were not read, and that one of the run's writes would have met. */
+function unreadGuardsIn({ unread }: Design, trail: Trail): Unread[] {
+  const isTested = ({ table, words }: UnreadGuard): boolean =>
     historyOf(trail).writes.some(
       (write) =>
         sameName(write.subject, table) &&
-        write.after &&
-        (!write.before || columnsChanged(write).some((column) => words.some((word) => sameName(word, column)))),
+        (!words ||
+          (write.after &&
+            (!write.before || columnsChanged(write).some((column) => words.some((word) => sameName(word, column)))))),
     );
-  return unread.filter(({ key }) => key && isTested(key));
+  return unread.filter(({ guard }) => guard && isTested(guard));
 }
 
 /** What a run rests on that the design does not state exactly. */
@@ -47,9 +49,12 @@ export function evidenceOfRun(
     printStepLine(step, design.database) + (step.prose === undefined ? " (supposed)" : "");
   const readings = [
     ...[...byLine].map(([line, read]) => `line ${line} read as: ${read.map(shown).join("; ")}`),
-    ...[...unread, ...unreadKeysIn(design, trail)].map(
+    ...[...unread, ...unreadGuardsIn(design, trail)].map(
       ({ span }) => `line ${span.line} was not read, and may prevent this`,
     ),
+    ...refusalsIn(design)
+      .filter(({ step }) => step && taken.has(step) && !design.databaseAssumed)
+      .map(({ span }) => `line ${span.line} was run as it is meant, though the database refuses it`),
     ...resources.flatMap(resourceReadings),
     ...guesses,
   ];

@@ -8,6 +8,7 @@ import type { Row, Statement } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
 import { counted } from "../../model/wording.js";
 import type { Event, EventOf } from "../../simulate/events.js";
+import { printControl } from "../../sql/control.js";
 import { tablesRead } from "../../sql/scope.js";
 import { entryText, pairsText, rowText, statementText, valueText } from "./phrases.js";
 import type { Witness } from "./witness.js";
@@ -157,6 +158,8 @@ function momentText(scene: Scene, event: Event): string | undefined {
       return `wait for a lock${event.table ? ` on ${event.table}` : ""}`;
     case "commit":
       return event.single ? undefined : "commit";
+    case "control":
+      return printControl(event.control, scene.design.database).toLowerCase();
     case "rollback":
       return "roll back";
     case "get":

@@ -50,7 +50,7 @@ function listOf(node: Node): string[] | undefined {
 
 function includesOf(node: Node, file: string): string[] | undefined {
   const paths = listOf(node)?.map((path) => pathIn(dirname(file), path));
-  return paths?.every((path) => statOf(path)?.isFile() && !trespassOf(path, file)) ? paths : undefined;
+  return paths?.every((path) => statOf(path) && !trespassOf(path, file)) ? paths : undefined;
 }
 
 function logOf(node: Node, file: string): string | undefined {
@@ -62,7 +62,10 @@ function logOf(node: Node, file: string): string | undefined {
 /** In the file a name is written `fail_on`, or in any other spelling of it. */
 const SETTINGS = {
   database: choice(DATABASES),
-  include: { read: includesOf, mend: "List files of this repository, by their paths from this file's folder." },
+  include: {
+    read: includesOf,
+    mend: "List files or folders of this repository, by their paths from this file's folder.",
+  },
   ignore: { read: listOf, mend: "List patterns, as in .gitignore." },
   format: choice(FORMAT_NAMES),
   failOn: choice([...SEVERITIES, "never"] as const),

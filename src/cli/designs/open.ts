@@ -3,6 +3,7 @@ import type { Revision } from "../../integrations/git.js";
 import type { Design } from "../../model/design.js";
 import { readStream } from "../../read/files.js";
 import { loadDesign, type ReadOptions, readDesign } from "../../read/index.js";
+import { migrationsFor } from "../../read/migrations.js";
 import { isInside, pathFrom, readingOf, statOf } from "../../read/paths.js";
 import { fileError } from "../../read/problems.js";
 import { refuseCommittedLink } from "../files/links.js";
@@ -43,5 +44,5 @@ export async function openDesignAt(revision: Revision, root: string, path: strin
   // Settings that are new with this change hold for both sides, or adopting them would make every finding new.
   const { include: shared = [], ...defaults } = (await defaultsAt(dirname(file), readFile)) ?? defaultsFor(file);
   const include = shared.filter((part) => revision.pathOf(pathFrom(root, part)) === pathFrom(root, part));
-  return readDesign(content, file, { ...defaults, include, readFile });
+  return readDesign(content, file, { ...defaults, include, readFile, listFolder: migrationsFor(file) });
 }

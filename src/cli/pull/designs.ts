@@ -3,7 +3,7 @@ import { basename, join, resolve } from "node:path";
 import type { Change } from "../../integrations/github/pull.js";
 import type { Design } from "../../model/design.js";
 import { hasDesignExtension, isReadable, kindOf } from "../../read/formats.js";
-import { isReading, pathFrom, readingOf } from "../../read/paths.js";
+import { isInside, isReading, pathFrom, readingOf } from "../../read/paths.js";
 import { fileError } from "../../read/problems.js";
 import { CONFIG_FILES, configFor } from "../designs/config.js";
 import { type Gathered, openAll } from "../designs/gather.js";
@@ -28,7 +28,9 @@ export async function changedDesigns(changes: readonly Change[], root: string): 
     .filter((path) => !ignored.has(path));
 
   const shared = configFor(root).include ?? [];
-  const affectsAll = [...changed].some((path) => CONFIG_FILES.includes(basename(path)) || shared.includes(path));
+  const affectsAll = [...changed].some(
+    (path) => CONFIG_FILES.includes(basename(path)) || shared.some((each) => isInside(each, path)),
+  );
   const all = touched.length ? filesIn(pathFrom(".", root) || ".", { onError: printError }) : [];
   const holders = all.filter(
     (file) => affectsAll || isReading(file) || changed.has(resolve(readingOf(file))) || mayInclude(file),

@@ -3,10 +3,13 @@ import { type Design, named, type Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import type { Statement } from "../../model/sql.js";
 import { allSteps, expressionsOfStep, type Step, statementOf } from "../../model/steps.js";
+import { columnsNamedIn, joinedUpdatesOf } from "../../sql/columns.js";
 import { columnOwners, tablesRead } from "../../sql/scope.js";
+import { fieldsSetBy, fieldsUsedBy, statementsOfTriggers, triggersFiredBy } from "../../sql/triggered.js";
 import { type ColumnsOf, itemsOf, queriesOf, rowUpdateOf, sourceNames, statementsIn } from "../../sql/walk.js";
+import { referrersOf } from "./references.js";
 
-/** What steps can touch by their own words. What foreign keys add is in `conflicts.ts`. */
+/** What steps can touch, with their triggers. What foreign keys add is in `conflicts.ts`. */
 export interface Footprint {
   /** By table, the columns read or tested. A table with none is read only for which rows it has. */
   readonly reads: ReadonlyMap<string, ReadonlySet<string>>;
@@ -69,10 +72,33 @@ function collectWrite(write: Exclude<Statement, { kind: "select" }>, into: Colle
   if (write.kind === "delete") into.deletes.add(write.table);
   const columns = rowUpdateOf(write)?.set?.map(({ column }) => column);
   if (columns) note(into.updates, write.table, columns);
+  for (const { table, column } of joinedUpdatesOf(write)) note(into.updates, table, [column]);
+}
+
+/** What the database does by itself when columns change: generated columns, and `ON UPDATE` of both kinds. */
+function collectImplied(entities: readonly Entity[], into: Collector): void {
+  for (const [table, columns] of into.updates) {
+    for (const { name, computed, stamped } of named(entities, table)?.columns ?? []) {
+      if (stamped || (computed && columnsNamedIn(computed).some((each) => columns.has(each)))) columns.add(name);
+    }
+    for (const { child, reference } of referrersOf(table, { entities })) {
+      if (reference.onUpdate && reference.parentColumns.some((each) => columns.has(each)))
+        note(into.updates, child.name, reference.columns);
+    }
+  }
 }
 
 function collectStatement(statement: Statement, { entities }: Schema, into: Collector): void {
-  const columnsOf = columnsIn(entities);
+  const triggers = triggersFiredBy(statement, entities);
+  for (const [trigger, { name }] of triggers) note(into.reads, name, fieldsUsedBy(trigger));
+  for (const [trigger, { name }] of triggers)
+    if (fieldsSetBy(trigger).length > 0) note(into.updates, name, fieldsSetBy(trigger));
+  for (const each of [statement, ...statementsOfTriggers([...triggers.keys()])])
+    collectOwn(each, columnsIn(entities), into);
+  collectImplied(entities, into);
+}
+
+function collectOwn(statement: Statement, columnsOf: ColumnsOf, into: Collector): void {
   for (const table of tablesRead(statement)) note(into.reads, table);
   for (const [{ name }, table] of columnOwners(statement, columnsOf)) note(into.reads, table, [name]);
   for (const part of statementsIn(statement)) collectPart(part, columnsOf, into);
@@ -87,6 +113,9 @@ export function statementsOfStep(step: Step): Statement[] {
 function collectStep(step: Step, schema: Schema, into: Collector): void {
   for (const statement of statementsOfStep(step)) collectStatement(statement, schema, into);
   if (step.kind === "get" || (step.kind === "set" && step.ifAbsent)) into.gets.add(step.place.resource);
+  if (step.kind === "control" && step.control.kind === "lock tables") {
+    for (const { table } of step.control.locks) into.rowLocks.add(table);
+  }
   if (step.kind === "forEntries") into.gets.add(step.resource);
   if (step.kind === "set" || step.kind === "add") into.puts.add(step.place.resource);
   if (step.kind === "remove") into.removes.add(step.place.resource);

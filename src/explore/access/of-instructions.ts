@@ -2,10 +2,13 @@ import { memoised } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
 import { type Entity, primaryKeyOf } from "../../model/entity.js";
 import type { Expr, Statement } from "../../model/sql.js";
+import { featuresOf } from "../../simulate/database/features.js";
 import type { ExprOf } from "../../simulate/expression/compile.js";
 import type { Machine } from "../../simulate/machine.js";
 import { followersOf } from "../../simulate/program/liveness.js";
 import type { Instruction, Program } from "../../simulate/program/types.js";
+import { lockFunction } from "../../sql/functions.js";
+import { statementsOfTriggers } from "../../sql/triggered.js";
 import { allExpressions, equalitiesOf, sourcesOf, statementsIn } from "../../sql/walk.js";
 import { familyOf } from "./conflicts.js";
 import { type Footprint, footprintOfStatement, footprintOfStep, resourcesWritten, tablesWritten } from "./footprint.js";
@@ -31,13 +34,16 @@ export function rowOf(statement: Statement, { entities }: Pick<Design, "entities
   ];
   const entity = tables.length === 1 && typeof tables[0] === "string" ? named(entities, tables[0]) : undefined;
   if (!entity || primaryKeyOf(entity).length !== 1) return undefined;
+  if (statement.kind === "update" && statementsOfTriggers(entity.triggers).length > 0) return undefined;
   if (statement.kind === "update" && statement.set.some(({ column }) => isIndexed(entity, column))) return undefined;
   const value = equalitiesOf(statement.where).find(({ column }) => column.name === primaryKeyOf(entity)[0])?.value;
   return value?.kind === "literal" || value?.kind === "variable" ? value : undefined;
 }
 
-function isIndexed({ keys, references }: Entity, column: string): boolean {
-  const isPartial = keys.some((key) => key.where !== undefined);
+function isIndexed({ keys, references, columns, exclusions, triggers }: Entity, column: string): boolean {
+  // Then a column that is in no key can still decide what the row collides with.
+  const isPartial =
+    keys.some((key) => key.where) || columns.some(({ computed }) => computed) || !!exclusions || !!triggers;
   return isPartial || [...keys, ...references].some(({ columns }) => columns.includes(column));
 }
 
@@ -56,7 +62,7 @@ function statementAccesses(statement: Statement, design: Design, isFixed: (expr:
   const neighbours = point ? [] : tablesBeside(written, design);
   // In MySQL the subqueries of a write take shared locks.
   const locksReads = design.database === "mysql" && written.length > 0;
-  const isAdvisory = allExpressions(statement).some((expr) => expr.kind === "call" && expr.name.includes("advisory"));
+  const isAdvisory = allExpressions(statement).some((expr) => expr.kind === "call" && lockFunction(expr.name));
   return [
     ...[...footprint.reads.keys()].map((table) => ({
       name: `table ${table}`,
@@ -117,12 +123,16 @@ export const accessesIn = memoised((machine: Machine) =>
     const ofStatements = instructions.map(({ statement }) =>
       statement ? statementAccesses(statement, design, isFixed) : [],
     );
-    const statements = ofStatements.flat();
+    const locked = instructions.flatMap(({ step }) =>
+      step?.kind === "control" ? [...footprintOfStep(step, design).rowLocks] : [],
+    );
+    const statements = [...ofStatements.flat(), ...locked.map((table) => ({ name: `table ${table}`, writes: true }))];
     const own = instructions.map((instruction, pc) => {
       const kind = instruction.step?.kind;
-      return kind === "commit" || kind === "rollback"
-        ? statements
-        : [...(ofStatements[pc] ?? []), ...stepAccesses(instruction, design)];
+      // Any step may end the request, and with it the locks of its connection.
+      const isWide =
+        kind === "commit" || kind === "rollback" || kind === "control" || featuresOf(design.operations).connectionLocks;
+      return [...(isWide ? statements : (ofStatements[pc] ?? [])), ...stepAccesses(instruction, design)];
     });
     const gather = (oneMove: boolean): Access[][] =>
       instructions.map((_, pc) => [...new Set([...reachable(program, pc, oneMove)].flatMap((at) => own[at] ?? []))]);

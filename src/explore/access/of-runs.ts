@@ -29,6 +29,7 @@ function insertTouches(lab: Lab, { statement, answer }: EventOf<"sql">): Touch[]
   const [key, ...rest] = entity ? primaryKeyOf(entity) : [];
   if (!entity || !change?.after || second || key === undefined || rest.length > 0 || entity.keys.length > 1)
     return undefined;
+  if (entity.exclusions || entity.triggers) return undefined;
   const parents = entity.references.map(({ parent, columns }) => ({
     name: parent,
     writes: true,
@@ -66,6 +67,7 @@ function statementTouches(lab: Lab, event: EventOf<"sql">): Touch[] {
 function eventTouches(lab: Lab, event: Event): Touch[] {
   const { step } = event;
   if (event.kind === "sql") return statementTouches(lab, event);
+  if (event.kind === "control" && step) return whole([...footprintOfStep(step, lab.design).rowLocks], true);
   if (event.kind === "error" && step) {
     const tables = tablesTouched(footprintOfStep(step, lab.design));
     return whole([...tables, ...tablesBeside(tables, lab.design)], true);

@@ -67,8 +67,20 @@ export const historyOf = memoised((trail: Trail): History => {
     const pending = open.get(event.by) ?? [];
     if (event.kind === "write") writes.push(...writesOfEvent(event, at, at));
     else if (event.kind === "sql") open.set(event.by, [...pending, { event, at }]);
-    else if (event.kind === "rollback" || event.kind === "error") open.delete(event.by);
-    else if (event.kind === "commit") {
+    else if (event.kind === "rollback" || (event.kind === "error" && !event.survived)) open.delete(event.by);
+    else if (event.kind === "control" && event.control.kind === "rollback to") {
+      const { name } = event.control;
+      const isMark = (other: Event, when: number): boolean =>
+        when < at &&
+        other.by === event.by &&
+        other.kind === "control" &&
+        other.control.kind === "savepoint" &&
+        other.control.name === name;
+      open.set(
+        event.by,
+        pending.filter((made) => made.at < events.findLastIndex(isMark)),
+      );
+    } else if (event.kind === "commit") {
       for (const made of pending.splice(event.single ? -1 : 0)) writes.push(...writesOfEvent(made.event, made.at, at));
     }
   }

@@ -1,7 +1,10 @@
 import { memoised } from "../../model/collections.js";
 import type { Isolation } from "../../model/sql.js";
+import type { Step } from "../../model/steps.js";
 import type { Machine } from "../../simulate/machine.js";
 import type { Program } from "../../simulate/program/types.js";
+import { lockFunction } from "../../sql/functions.js";
+import { triggersFiredBy } from "../../sql/triggered.js";
 import { allExpressions, statementsIn } from "../../sql/walk.js";
 import { rowOf } from "../access/of-instructions.js";
 
@@ -14,20 +17,34 @@ export interface Traits {
   readonly splitsCommits: boolean;
 }
 
+function looksAtLock(name: string): boolean {
+  const action = lockFunction(name)?.action;
+  return action === "try" || action === "look" || name === "get_lock";
+}
+
+function isImpatient(step: Step): boolean {
+  return step.kind === "control" && step.control.kind === "lock tables" && step.control.nowait;
+}
+
 const traitsOfProgram = memoised((machine: Machine) =>
   memoised(({ instructions }: Program) => {
     const statements = instructions.flatMap(({ statement }) => statement ?? []);
     const locks = statements.flatMap(statementsIn).flatMap((part) => (part.kind === "select" ? (part.lock ?? []) : []));
     const functions = statements.flatMap(allExpressions).flatMap((expr) => (expr.kind === "call" ? expr.name : []));
+    const steps = instructions.flatMap(({ step }) => step ?? []);
     const isSimple = statements.every((statement) => {
       const parts = statementsIn(statement);
       if (parts.every((part) => part.kind === "select" && !part.lock)) return true;
-      const isOneRowInsert = statement.kind === "insert" && parts.length === 1 && statement.values.length === 1;
+      const isOneRowInsert =
+        statement.kind === "insert" &&
+        parts.length === 1 &&
+        statement.values.length === 1 &&
+        triggersFiredBy(statement, machine.design.entities).size === 0;
       return isOneRowInsert || rowOf(statement, machine.design) !== undefined;
     });
     return {
       isolations: instructions.flatMap(({ step }) => (step?.kind === "begin" ? (step.isolation ?? []) : [])),
-      seesLocks: locks.some(({ wait }) => wait !== "wait") || functions.some((name) => name.includes("try_advisory")),
+      seesLocks: locks.some(({ wait }) => wait !== "wait") || functions.some(looksAtLock) || steps.some(isImpatient),
       isSimple,
     };
   }),

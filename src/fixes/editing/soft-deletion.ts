@@ -42,7 +42,7 @@ export function softDeleteParent(design: Design, relations: readonly Relation[])
   const writes = writesTo(design, name).filter(({ statement }) => statement.kind !== "insert" || statement.onConflict);
   const change = (statement: Statement): Statement => aimAtPartialKeys(hidingDeleted(statement, parent), parent, keys);
   return {
-    entities: [withPartialKeys(parent, keys), ...children.filter((child) => child.name !== name)],
+    entities: [withPartialKeys(parent, keys, design), ...children.filter((child) => child.name !== name)],
     operations: editSteps([...writes, ...readsOf(design, name)], (step) => [withStatements(step, change)]),
   };
 }

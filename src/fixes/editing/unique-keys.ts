@@ -6,11 +6,12 @@ import type { Edit } from "../../model/edit.js";
 import type { Entity, Key } from "../../model/entity.js";
 import type { Expr, Insert, OnConflict, Statement } from "../../model/sql.js";
 import { column } from "../../sql/build.js";
+import { keyLimitedTo } from "../../sql/refusals/index.js";
 import { andAll } from "../../sql/walk.js";
 import { editSteps, withStatements } from "./steps.js";
 
-export function withPartialKeys(entity: Entity, keys: readonly Key[]): Entity {
-  const narrowed = (key: Key): Key => ({ ...key, where: andAll([key.where, isLive(entity)]) });
+export function withPartialKeys(entity: Entity, keys: readonly Key[], { database }: Design): Entity {
+  const narrowed = (key: Key): Key => keyLimitedTo(key, isLive(entity), database);
   return { ...entity, keys: entity.keys.map((key) => (keys.includes(key) ? narrowed(key) : key)) };
 }
 
@@ -44,7 +45,7 @@ function canIgnoreRepeat({ operation, statement }: Write): boolean {
 
 export function addUniqueKey(design: Design, entity: Entity, columns: readonly string[]): Edit {
   const where: Expr | undefined = entity.softDelete === undefined ? undefined : isLive(entity);
-  const key: Key = { kind: "unique", span: entity.span, columns, ...(where && { where }) };
+  const key = keyLimitedTo({ kind: "unique", span: entity.span, columns }, where, design.database);
   const inserts = writesTo(design, entity.name).filter(
     (write) => isPlainInsert(write.statement, entity.name) && canIgnoreRepeat(write),
   );

@@ -84,6 +84,8 @@ export async function mysql({ address, mode, context, login }: MysqlPolicy, tls:
     ...login,
     ssl: tls ? (ssl as SslOptions) : undefined,
     dateStrings: true,
+    // With this flag, an upsert that changes nothing would count as an insert does.
+    flags: ["-FOUND_ROWS"],
     supportBigNumbers: true,
     typeCast(field, next) {
       const value = next();
@@ -98,7 +100,9 @@ export async function mysql({ address, mode, context, login }: MysqlPolicy, tls:
     ready: client.connect(),
     async query(sql, parameters) {
       const [result] = await (parameters?.length ? client.execute(sql, parameters as never[]) : client.query(sql));
-      if (!Array.isArray(result)) return { rows: [], count: result.affectedRows };
+      // An UPDATE counts the rows that it matched, which its summary gives first.
+      const matched = /^(UPDATE|WITH)\b/i.test(sql) && "info" in result ? /\d+/.exec(result.info)?.[0] : undefined;
+      if (!Array.isArray(result)) return { rows: [], count: Number(matched ?? result.affectedRows) };
       return { rows: result as Result["rows"], count: result.length };
     },
     close() {

@@ -1,5 +1,7 @@
 import { type Column, type Entity, emptyEntity, type Key } from "../../model/entity.js";
 import type { Span } from "../../model/source.js";
+import type { View } from "../../sql/ddl.js";
+import { sameName } from "../../sql/walk.js";
 import { LIMITS } from "../limits.js";
 import { NameIndex, nameKey, spellingKey } from "../names.js";
 import { limitError } from "../problems.js";
@@ -73,17 +75,28 @@ export class Catalog {
   constructor(
     entities: readonly Entity[],
     private readonly remarks: Remarks,
+    readonly views = new NameIndex<View>(),
   ) {
     for (const entity of entities) this.add(entity);
   }
 
   find(name: string): Table | undefined {
-    return this.index.get(name);
+    // A table is named with its schema only where it has a namesake.
+    const qualifier = /^[^.\s]+\.(?=[^.\s]+$)/.exec(name)?.[0];
+    const found = this.index.get(name);
+    if (!qualifier || sameName(found?.name, name)) return found;
+    return this.index.get(name.slice(qualifier.length));
   }
 
   /** The table of that name, inferred when nothing declares it. */
   table(name: string, span: Span): Table {
     return this.find(name) ?? this.add({ ...emptyEntity(name, span), inferred: true });
+  }
+
+  /** As `table`. A foreign key names a schema only to tell its parent from a namesake. */
+  parent(name: string, span: Span): Table {
+    const isOther = /^\w+\.\w+$/.test(name) && !sameName(this.find(name)?.name, name);
+    return isOther ? this.add({ ...emptyEntity(name, span), inferred: true }) : this.table(name, span);
   }
 
   readonly columnsOf = (name: string): string[] | undefined => this.find(name)?.names;

@@ -1,4 +1,5 @@
 import type { Resource } from "../../model/design.js";
+import type { Dialect } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
 import type { Part } from "../draft.js";
 import type { NameIndex } from "../names.js";
@@ -8,6 +9,7 @@ import type { Services } from "./services.js";
 
 /** What names are resolved against. */
 export interface Context {
+  readonly database: Dialect;
   readonly catalog: Catalog;
   readonly services: Services;
   readonly resources: NameIndex<Part<Resource>>;

@@ -4,20 +4,14 @@ import { compact } from "../../sql/build.js";
 import { nameKey, spellingKey } from "../names.js";
 import type { Table } from "./catalog.js";
 import type { Context } from "./context.js";
+import { resolveGuards } from "./guards.js";
 import { resolveFieldMirror } from "./queries.js";
-import { resolveExpression } from "./statements.js";
 
 const SOFT_DELETE_MARKS = ["deleted_at", "is_deleted"].map(spellingKey);
 
 /** The column that marks a deleted row where the design names none. */
 export function softDeleteMarkOf(columns: readonly Column[]): string | undefined {
   return columns.find(({ name }) => SOFT_DELETE_MARKS.includes(spellingKey(name)))?.name;
-}
-
-function resolveKey(key: Key, table: Table, { catalog, remarks }: Context): Key {
-  const site = remarks.siteAt(key.span);
-  const where = key.where && resolveExpression(key.where, catalog, site, table.name);
-  return compact({ ...key, columns: key.columns.map((name) => table.column(name, site)), where });
 }
 
 /** A lifecycle implies its field, unless the name looks like a slip among fields that are all listed. */
@@ -33,15 +27,11 @@ export function resolveEntity(table: Table, context: Context): Entity {
   const own = (name: string, span = entity.span): string => table.column(name, remarks.siteAt(span));
   return {
     ...entity,
-    keys: entity.keys.map((key) => resolveKey(key, table, context)),
-    checks: entity.checks.map(({ span, condition }) => ({
-      span,
-      condition: resolveExpression(condition, catalog, remarks.siteAt(span), table.name),
-    })),
-    references: entity.references.map((reference) => ({
+    ...resolveGuards(table, context),
+    references: entity.references.map(({ name: _, ...reference }) => ({
       ...reference,
       columns: reference.columns.map((name) => own(name, reference.span)),
-      parent: catalog.table(reference.parent, reference.span).name,
+      parent: catalog.parent(reference.parent, reference.span).name,
     })),
     mirrors: entity.mirrors.map((mirror) => ({
       ...resolveFieldMirror(mirror, table, context),

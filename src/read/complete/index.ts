@@ -17,6 +17,7 @@ import { referencesOf } from "./references.js";
 import { Remarks } from "./remarks.js";
 import { addGivenColumns, Scenarios } from "./scenarios.js";
 import { Services } from "./services.js";
+import { foreignSpellings } from "./spellings.js";
 import { States } from "./states.js";
 
 /** Where a design's facts came from. */
@@ -51,10 +52,18 @@ function assumeDatabase({ settings }: Merged, operations: readonly Operation[], 
 /** Resolves every name and fills in what the drafts leave out. Throws an InputError with every wrong name. */
 export function complete(merged: Merged, origin: Origin): Design {
   const remarks = new Remarks(origin.declared);
-  const catalog = new Catalog(merged.entities, remarks);
+  const catalog = new Catalog(merged.entities, remarks, NameIndex.of(merged.views));
+  const { title = basename(origin.file), database = "postgres", isolation, instances } = merged.settings;
   const services = new Services(merged.queues, merged.externals);
   const textOf: Context["textOf"] = ({ span }) => origin.textAt(span);
-  const context = { catalog, services, remarks, textOf, resources: NameIndex.of(merged.resources, spellingKey) };
+  const context = {
+    database,
+    catalog,
+    services,
+    remarks,
+    textOf,
+    resources: NameIndex.of(merged.resources, spellingKey),
+  };
   for (const table of catalog.tables)
     for (const lifecycle of table.entity.lifecycles) addStateField(table, lifecycle, context);
   const resolved = merged.operations.map((operation) => resolveOperation(operation, context));
@@ -64,13 +73,15 @@ export function complete(merged: Merged, origin: Origin): Design {
   const entities = completeEntities(context);
   const operations = resolved.map((operation) => bindOperation(operation, context));
   assumeDatabase(merged, operations, remarks);
-  const { title = basename(origin.file), database = "postgres", isolation, instances } = merged.settings;
+  const refused = [...merged.refused, ...foreignSpellings(operations, database, origin.textAt)];
   const named: Design = {
     ...compact({ file: origin.file, included: origin.included, title, database, isolation, instances }),
     ...{ entities, resources, operations, invariants, answers: merged.answers, accepted: merged.accepted },
     queues: services.finishQueues(remarks),
     externals: services.finishExternals(remarks),
-    unread: merged.unread,
+    unread: [...merged.unread, ...remarks.unread],
+    ...(refused.length > 0 && { refused }),
+    ...(!merged.settings.database && { databaseAssumed: true }),
     ...{ scenarios: [], assumptions: [], warnings: [] },
   };
   const links = linksOf(named);

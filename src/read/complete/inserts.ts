@@ -1,6 +1,7 @@
 import { primaryKeyOf } from "../../model/entity.js";
-import type { Expr, Insert } from "../../model/sql.js";
-import { literal, UUID, variable } from "../../sql/build.js";
+import type { Expr, Insert, OnConflict } from "../../model/sql.js";
+import { compact, literal, UUID, variable } from "../../sql/build.js";
+import { isNamed, withNames } from "../../sql/schema/names.js";
 import { type ColumnsOf, outputNames } from "../../sql/walk.js";
 import type { Table } from "./catalog.js";
 import type { Site } from "./remarks.js";
@@ -28,7 +29,7 @@ function withRequiredColumns(insert: Insert, table: Table): Insert {
   const added: [string, Expr][] = [];
   for (const column of entity.columns) {
     const { name } = column;
-    if (column.default || column.serial || insert.columns.includes(name)) continue;
+    if (column.default || column.serial || column.computed || insert.columns.includes(name)) continue;
     const isOwnKey =
       key.length === 1 && key[0] === name && !entity.references.some(({ columns }) => columns.includes(name));
     const start = entity.lifecycles.find(({ field }) => field === name)?.initial[0];
@@ -51,9 +52,21 @@ function noteKeys(insert: Insert, table: Table, { span }: Site): void {
   table.inserts.push(insert.columns);
   const { onConflict } = insert;
   if (!onConflict || !table.open) return;
-  const { target, targetWhere: where } = onConflict;
-  if (target.length) table.upserts.push({ kind: "unique", span, columns: target, ...(where && { where }) });
+  const { target, targetParts: parts, targetWhere: where } = onConflict;
+  if (target.length) table.upserts.push(compact({ kind: "unique", span, columns: target, parts, where }));
   else if (likelyKey(insert).length) table.guessedKeys.push({ kind: "unique", span, columns: likelyKey(insert) });
+}
+
+/** `ON CONSTRAINT` as the columns of that key. An exclusion constraint has none to list. */
+function withNamedKey(written: OnConflict, { entity, open }: Table): OnConflict {
+  const { constraint: name, ...rest } = written;
+  if (name === undefined) return written;
+  const { keys, exclusions = [] } = withNames(entity, "postgres");
+  const key = keys.find((each) => each.kind !== "index" && isNamed(each, name));
+  if (key) return compact({ ...rest, target: key.columns, targetParts: key.parts, targetWhere: key.where });
+  if (exclusions.some((each) => isNamed(each, name))) return rest;
+  if (open) throw new Unreadable(`the design does not show the constraint ${name}`);
+  return written;
 }
 
 /** An insert that lists its columns, as its table spells them. */
@@ -62,9 +75,10 @@ export function resolveInsert(insert: Insert, table: Table, site: Site, columnsO
   const columns = insert.columns.length ? insert.columns.map(spell) : impliedColumns(insert, table, site, columnsOf);
   let resolved: Insert = { ...insert, table: table.name, columns };
   if (insert.onConflict) {
-    const { target, set } = insert.onConflict;
+    const onConflict = withNamedKey(insert.onConflict, table);
+    const { target, set } = onConflict;
     const assigned = set && { set: set.map((item) => ({ ...item, column: spell(item.column) })) };
-    resolved = { ...resolved, onConflict: { ...insert.onConflict, target: target.map(spell), ...assigned } };
+    resolved = { ...resolved, onConflict: { ...onConflict, target: target.map(spell), ...assigned } };
   }
   noteKeys(resolved, table, site);
   return site.lenient && !insert.query ? withRequiredColumns(resolved, table) : resolved;

@@ -8,6 +8,7 @@ import { didYouMean } from "../suggest.js";
 import type { Table } from "./catalog.js";
 import type { Context } from "./context.js";
 import { Unreadable } from "./inserts.js";
+import { withLevels } from "./levels.js";
 import { mapStep, mapSteps } from "./map-step.js";
 import { freeUses, namesBoundBy } from "./parameters.js";
 import type { Site } from "./remarks.js";
@@ -28,6 +29,13 @@ function withNames(step: Step, site: Site, context: Context): Step {
   if ("place" in step)
     return { ...step, place: { ...step.place, resource: resourceNamed(step.place.resource, site, context) } };
   if ("resource" in step) return { ...step, resource: resourceNamed(step.resource, site, context) };
+  if (step.kind === "control" && step.control.kind === "lock tables") {
+    const locks = step.control.locks.map((lock) => ({
+      ...lock,
+      table: context.catalog.table(lock.table, step.span).name,
+    }));
+    return { ...step, control: { ...step.control, locks } };
+  }
   if (step.kind === "call") return { ...step, external: services.externals.use(step.external, step.span) };
   if (step.kind !== "publish") return step;
   const queue = services.queues.use(step.queue, step.span);
@@ -100,5 +108,6 @@ export function bindOperation(resolved: Operation, context: Context): Operation 
   const spelled = spellVariables(resolved, fields, catalog.columnsOf);
   const operation = { ...spelled, steps: checkBareNames(spelled, catalog.columnsOf, remarks, textOf) };
   checkParams(operation, context);
-  return { ...operation, steps: checkTransactions(operation, remarks) };
+  const steps = withLevels(operation.steps, context.database, remarks);
+  return { ...operation, steps: checkTransactions({ ...operation, steps }, context.database, remarks) };
 }

@@ -1,4 +1,4 @@
-import type { Note } from "../../model/design.js";
+import type { Note, Unread } from "../../model/design.js";
 import { InputError, type Problem, type Span } from "../../model/source.js";
 import { LIMITS } from "../limits.js";
 import { asSentence } from "../problems.js";
@@ -16,6 +16,7 @@ export class Remarks {
   readonly problems: Problem[] = [];
   readonly warnings: Note[] = [];
   readonly assumptions: Note[] = [];
+  readonly unread: Unread[] = [];
 
   /** `declared` covers the text that is written in the format itself. */
   constructor(private readonly declared: readonly Span[]) {}

@@ -4,6 +4,7 @@ import { columnOwners, strayColumns } from "../../sql/scope.js";
 import {
   expressionsOf,
   itemsOf,
+  labelOf,
   mapStatement,
   outputNames,
   sourcesOf,
@@ -15,6 +16,7 @@ import { didYouMean } from "../suggest.js";
 import type { Catalog, Table } from "./catalog.js";
 import { resolveInsert } from "./inserts.js";
 import type { Site } from "./remarks.js";
+import { checkRangeOperators, withTablesFound } from "./tables.js";
 
 function indexOf(names: readonly (string | undefined)[], looseKey?: (name: string) => string): NameIndex<string> {
   const index = new NameIndex<string>(looseKey);
@@ -161,7 +163,13 @@ class Resolver {
       return resolveInsert(compact({ ...part, ...shared }), table, this.site, this.catalog.columnsOf);
     if (part.kind === "delete") return compact({ ...part, ...shared, from });
     const set = part.set.map((item) => ({ ...item, column: table.column(item.column, this.site) }));
-    return compact({ ...part, ...shared, from, set });
+    const joinedSet = part.joinedSet?.map((item) => {
+      const label = this.label(item.label);
+      const owner = from.find((source) => labelOf(source) === label)?.from;
+      const joined = this.catalog.table(typeof owner === "string" ? owner : label, this.site.span);
+      return { ...item, label, column: joined.column(item.column, this.site) };
+    });
+    return compact({ ...part, ...shared, from, set, joinedSet });
   }
 
   /** Columns of subqueries and WITH names, and aliases in ORDER BY, are spelled as what selects them. */
@@ -189,7 +197,9 @@ class Resolver {
 
 /** Undeclared tables are inferred, and gain the columns that it uses. May throw Unreadable. */
 export function resolveStatement<S extends Statement>(statement: S, catalog: Catalog, site: Site): S {
-  return new Resolver(statement, catalog, site).resolve() as S;
+  const resolved = new Resolver(withTablesFound(statement, catalog), catalog, site).resolve();
+  checkRangeOperators(resolved, catalog);
+  return resolved as S;
 }
 
 /** An expression over one table's columns, or one that reaches tables only through subqueries. */

@@ -1,6 +1,7 @@
 import type { Operation } from "../../model/design.js";
 import type { Span } from "../../model/source.js";
-import { mapBlocks, type Step, type Steps } from "../../model/steps.js";
+import type { Dialect } from "../../model/sql.js";
+import { mapBlocks, type Step, type Steps, transactionKept } from "../../model/steps.js";
 import type { Remarks } from "./remarks.js";
 
 /** A span is that of the BEGIN whose transaction is open; `unsure` depends on a branch or on an unread step. */
@@ -19,6 +20,7 @@ class Walk {
 
   constructor(
     private readonly operation: Operation,
+    private readonly database: Dialect,
     private readonly remarks: Remarks,
   ) {}
 
@@ -51,16 +53,22 @@ class Walk {
     }
     if (step.kind === "begin") this.phase = step.span;
     if (step.kind === "commit" || step.kind === "rollback") this.phase = "closed";
+    // MySQL commits before it locks or unlocks tables.
+    if (step.kind === "control" && step.control.kind.endsWith("tables") && this.database === "mysql")
+      this.phase = "closed";
     if (step.kind === "unread" && typeof before === "object" && /\b(commit|end|rollback)/i.test(step.text))
       this.phase = "unsure";
     return "body" in step ? [this.branches(step, before)] : [step];
   }
 
   private branches(step: Step, before: Phase): Step {
-    // A loop may not run at all, and a handler starts after a rollback.
+    // A loop may not run at all, and a handler mostly starts after a rollback.
     const ends: Phase[] = [];
     const walked = mapBlocks(step, (block) => {
-      this.phase = step.kind === "try" && ends.length ? "closed" : before;
+      const handler = step.kind === "try" ? step.handlers[ends.length - 1] : undefined;
+      const mayGoOn = handler && step.kind === "try" && transactionKept(step, handler, this.database);
+      this.phase = handler ? "closed" : before;
+      if (mayGoOn) this.phase = "unsure";
       const steps = this.block(block);
       ends.push(this.phase);
       return steps;
@@ -71,8 +79,8 @@ class Walk {
 }
 
 /** Reports each way to end ok inside a transaction. */
-export function checkTransactions(operation: Operation, remarks: Remarks): Steps {
-  const walk = new Walk(operation, remarks);
+export function checkTransactions(operation: Operation, database: Dialect, remarks: Remarks): Steps {
+  const walk = new Walk(operation, database, remarks);
   const steps = walk.block(operation.steps);
   return [...steps, ...walk.endOk(steps.at(-1)?.span ?? operation.span, false)];
 }

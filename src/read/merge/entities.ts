@@ -3,7 +3,7 @@ import { type Column, type Entity, emptyEntity, type Key, type Reference } from 
 import type { Draft, EntityDraft } from "../draft.js";
 import { nameKey, spellingKey } from "../names.js";
 import { byPrecedence, overlay, placeOf, type Ranked, type Warn } from "./ranked.js";
-import { gatherTables, isDefinition, type Table } from "./tables.js";
+import { gatherTables, isDefinition, type Remark, type Table } from "./tables.js";
 
 type Part = Ranked<EntityDraft>;
 
@@ -40,8 +40,8 @@ function mergeColumns(table: Table, parts: readonly Part[]): Column[] {
 
 function mergeKeys(parts: readonly Part[]): Key[] {
   const keys = parts.flatMap(({ fact }) => fact.keys ?? []);
-  const keyOf = ({ kind, columns, where, nullsEqual }: Key): string =>
-    kind === "primary" ? kind : JSON.stringify([kind, columnsKey(columns), where, nullsEqual]);
+  const keyOf = ({ kind, columns, parts, where, nullsEqual, deferred }: Key): string =>
+    kind === "primary" ? kind : JSON.stringify([kind, columnsKey(columns), parts, where, nullsEqual, deferred]);
   // A block that makes a key partial replaces the full key of another notation.
   const declared = factsOf(parts, (part) => part.keys).filter(({ rank }) => rank === "declared");
   const overridden = new Set(declared.map(({ fact }) => `${fact.kind} ${columnsKey(fact.columns)}`));
@@ -64,7 +64,8 @@ function joinReferences(
     warn({ span: fact.span, text: `Deleting from ${fact.parent} is ${fact.onDelete} for ${name} here, but ${kept}.` });
   }
   const parentColumns = group.find(({ fact }) => fact.parentColumns.length)?.fact.parentColumns ?? [];
-  return { ...first, parentColumns, onDelete: ruling?.fact.onDelete ?? "unstated" };
+  const onUpdate = group.find(({ fact }) => fact.onUpdate)?.fact.onUpdate;
+  return { ...first, parentColumns, onDelete: ruling?.fact.onDelete ?? "unstated", ...(onUpdate && { onUpdate }) };
 }
 
 /** A relation that names no column is the same as any that leads to its parent. */
@@ -95,11 +96,24 @@ function mergeTable(table: Table, warn: Warn): Entity {
   const columns = mergeColumns(table, parts);
   const hasOwnColumns = table.parts.some(({ fact }) => fact.columns?.length && !fact.inferred);
   const sketched = !table.parts.some(isDefinition) && table.parts.some(({ fact }) => fact.sketched);
-  const { softDelete, retention, size, owner, store, fedBy, role, roles } = overlay<Partial<Entity>>({}, ...facts);
+  const { softDelete, retention, size, owner, store, fedBy, role, roles, plainEngine } = overlay<Partial<Entity>>(
+    {},
+    ...facts,
+  );
+  const exclusions = uniqueBy(
+    facts.flatMap((fact) => fact.exclusions ?? []),
+    ({ comparisons, where }) => JSON.stringify([comparisons, where]),
+  );
+  const triggers = uniqueBy(
+    facts.flatMap((fact) => fact.triggers ?? []),
+    ({ name }) => name,
+  );
   warnOfSecondDefinitions(table, warn);
   return {
     ...emptyEntity(table.name, table.span),
-    ...{ softDelete, retention, size, owner, store, fedBy, role, roles },
+    ...{ softDelete, retention, size, owner, store, fedBy, role, roles, plainEngine },
+    ...(exclusions.length > 0 && { exclusions }),
+    ...(triggers.length > 0 && { triggers }),
     inferred: !sketched && !hasOwnColumns,
     sketched: sketched || undefined,
     columns,
@@ -121,6 +135,6 @@ function mergeTable(table: Table, warn: Warn): Entity {
 }
 
 /** One entity for each name, however many notations show it. Lifecycles are joined to them afterwards. */
-export function mergeEntities(drafts: readonly Draft[], warn: Warn): Entity[] {
-  return gatherTables(drafts).map((table) => mergeTable(table, warn));
+export function mergeEntities(drafts: readonly Draft[], warn: Warn, remark: Remark): Entity[] {
+  return gatherTables(drafts, remark).map((table) => mergeTable(table, warn));
 }

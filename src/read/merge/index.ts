@@ -1,5 +1,9 @@
-import type { Note } from "../../model/design.js";
+import { DATABASE_QUESTION, type Note } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
+import { idOf } from "../../model/ids.js";
+import type { Dialect } from "../../model/sql.js";
+import type { Finished } from "../../sql/ddl.js";
+import { failuresAs, withDdlInOrder } from "../ddl.js";
 import type { Draft, Settings } from "../draft.js";
 import { withAllowedValues } from "./allowed.js";
 import { mergeNamed, mergeOperations, titleKey } from "./declarations.js";
@@ -9,6 +13,7 @@ import { byPrecedence, collect, overlay } from "./ranked.js";
 
 type Joined =
   | "rank"
+  | "script"
   | "problems"
   | "span"
   | "includes"
@@ -22,17 +27,31 @@ type Joined =
 /** All the drafts as one, with one declaration of each name. What none of them says is still missing. */
 export type Merged = Required<Omit<Draft, Joined>> & { readonly entities: readonly Entity[] };
 
-export function merge(drafts: readonly Draft[]): Merged {
+function answeredDatabase(drafts: readonly Draft[]): Dialect | undefined {
+  const answer = drafts
+    .flatMap(({ answers = [] }) => answers)
+    .findLast(({ question }) => question === idOf(DATABASE_QUESTION.key));
+  return Object.entries(DATABASE_QUESTION.options).find(([key]) => key === answer?.key.toUpperCase())?.[1];
+}
+
+export function merge(given: readonly Draft[]): Merged {
+  const stated = byPrecedence(collect(given, (draft) => draft.settings && [draft.settings]));
+  const settings = overlay<Settings>({}, ...stated.map(({ fact }) => fact), { database: answeredDatabase(given) });
+  const drafts = withDdlInOrder(given, settings.database ?? "postgres");
   const all = <T>(pick: (draft: Draft) => readonly T[] | undefined): T[] => drafts.flatMap((each) => pick(each) ?? []);
   const warnings = all((draft) => draft.warnings);
   const warn = (warning: Note): void => void warnings.push(warning);
-  const settings = byPrecedence(collect(drafts, (draft) => draft.settings && [draft.settings]));
+  const unread = all((draft) => draft.unread);
+  const remark = (applied: Omit<Finished, "entity">): void => {
+    warnings.push(...applied.warnings);
+    unread.push(...(failuresAs("exact", applied.failures, "schema").unread ?? []));
+  };
   const tables = withAllowedValues(
-    mergeEntities(drafts, warn),
+    mergeEntities(drafts, warn, remark),
     all((draft) => draft.enums),
   );
   return {
-    settings: overlay<Settings>({}, ...settings.map(({ fact }) => fact)),
+    settings,
     entities: withLifecycles(tables, drafts, warn),
     resources: mergeNamed(collect(drafts, (draft) => draft.resources)),
     queues: mergeNamed(collect(drafts, (draft) => draft.queues)),
@@ -53,6 +72,8 @@ export function merge(drafts: readonly Draft[]): Merged {
     accepted: all((draft) => draft.accepted),
     assumptions: all((draft) => draft.assumptions),
     warnings,
-    unread: all((draft) => draft.unread),
+    unread,
+    views: all((draft) => draft.views),
+    refused: all((draft) => draft.refused),
   };
 }

@@ -1,6 +1,6 @@
 import { emptyEntity } from "../../model/entity.js";
 import type { Span } from "../../model/source.js";
-import { amend } from "../../sql/amendment.js";
+import type { Finished } from "../../sql/ddl.js";
 import type { AmendmentDraft, Draft, EntityDraft } from "../draft.js";
 import { NameIndex, nameKey } from "../names.js";
 import { byPrecedence, collect, type Ranked } from "./ranked.js";
@@ -23,7 +23,9 @@ export function isDefinition({ fact, rank }: Ranked<EntityDraft>): boolean {
 function definesAnother(table: Table, part: Ranked<EntityDraft>): boolean {
   const name = part.fact.name.toLowerCase();
   const hasName = table.parts.some(({ fact }) => fact.name.toLowerCase() === name);
-  return !hasName && isDefinition(part) && table.parts.some((each) => each.draft === part.draft && isDefinition(each));
+  const isBeside = ({ draft }: Ranked<EntityDraft>): boolean =>
+    draft === part.draft || !!(draft.script && part.draft.script);
+  return !hasName && isDefinition(part) && table.parts.some((each) => isBeside(each) && isDefinition(each));
 }
 
 /** The spelling that SQL would use leads. */
@@ -34,30 +36,26 @@ function leadOf(table: Table): Pick<Table, "name" | "span"> {
   return { name, span };
 }
 
-/** DDL changes a definition in the order written, as a database would. Anything else is laid over it later. */
-function addAmendment(table: Table, amendment: Ranked<AmendmentDraft>): void {
-  const at = amendment.rank === "loose" ? -1 : table.parts.findIndex(isDefinition);
-  const definition = table.parts[at];
-  if (!definition) {
+/** Hears what applying DDL to another notation's table has to say. */
+export type Remark = (applied: Omit<Finished, "entity">) => void;
+
+/** DDL changes a definition as a database would. Anything else is laid over it later. */
+function addAmendment(table: Table, amendment: Ranked<AmendmentDraft>, remark: Remark): void {
+  const { name, span, apply } = amendment.fact;
+  if (!apply) {
     table.amendments.push(amendment);
     return;
   }
-  const { name, span, alteration, columns = [], keys = [], checks = [], references = [], ...rest } = amendment.fact;
-  const change = {
-    table: name,
-    span,
-    alteration,
-    columns: [...columns],
-    keys: [...keys],
-    checks: [...checks],
-    references: [...references],
-  };
-  table.parts[at] = { ...definition, fact: amend({ ...emptyEntity(name, span), ...definition.fact }, change) };
-  table.amendments.push({ ...amendment, fact: { name, span, ...rest } });
+  const at = table.parts.findIndex(isDefinition);
+  const definition = table.parts[at];
+  const applied = apply({ ...emptyEntity(name, span), ...(definition?.fact ?? { sketched: true }) });
+  remark(applied);
+  if (definition) table.parts[at] = { ...definition, fact: applied.entity };
+  else table.amendments.push({ ...amendment, fact: applied.entity });
 }
 
 /** Gathers the drafts' entities by name, in the order of their first mention. */
-export function gatherTables(drafts: readonly Draft[]): Table[] {
+export function gatherTables(drafts: readonly Draft[], remark: Remark): Table[] {
   const tables: Table[] = [];
   const index = new NameIndex<Table>(nameKey);
   const create = ({ name, span }: EntityDraft): Table => {
@@ -79,7 +77,7 @@ export function gatherTables(drafts: readonly Draft[]): Table[] {
       table.parts.push({ ...amendment, fact: { name, span, sketched: true } });
       index.add(name, table);
     }
-    if (table) addAmendment(table, amendment);
+    if (table) addAmendment(table, amendment, remark);
   }
   return tables.map((table) => ({ ...table, ...leadOf(table) }));
 }

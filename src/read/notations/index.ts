@@ -5,7 +5,7 @@ import { classDiagrams } from "./class-diagram/index.js";
 import { databaseName } from "./database-name.js";
 import { dbmlSchemas } from "./dbml/index.js";
 import { drawings } from "./drawing/index.js";
-import { drizzleSchemas } from "./drizzle.js";
+import { drizzleSchemas } from "./drizzle/index.js";
 import { entityDiagrams } from "./entity-diagram/index.js";
 import { entityLists } from "./entity-list.js";
 import { fieldListings } from "./fields/index.js";

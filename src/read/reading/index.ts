@@ -113,7 +113,10 @@ function withoutCited(drafts: readonly Draft[], { parts }: OpenReading): Draft[]
   const cited = parts.filter(({ section }) => section !== "skipped").flatMap(({ citations }) => citations);
   const isCited = ({ file, line }: Span): boolean =>
     cited.some((each) => overlaps(each, { file, first: line, last: line }));
-  return drafts.map((draft) => ({ ...draft, unread: draft.unread?.filter(({ span, key }) => key || !isCited(span)) }));
+  return drafts.map((draft) => ({
+    ...draft,
+    unread: draft.unread?.filter(({ span, guard }) => guard || !isCited(span)),
+  }));
 }
 
 /** Every part counts, and every span points into the reading: the form in which a reading is edited. */

@@ -1,6 +1,7 @@
-import type { Isolation, Statement } from "../../model/sql.js";
+import type { Statement } from "../../model/sql.js";
 import type { Action, NamedExpr, Place } from "../../model/steps.js";
 import { compact } from "../../sql/build.js";
+import { control, isolationLevel } from "../../sql/control.js";
 import type { Cursor } from "../../sql/cursor.js";
 import { expression } from "../../sql/expression.js";
 import { OTHER_STATEMENTS, statement } from "../../sql/statement.js";
@@ -43,10 +44,7 @@ function argumentList<T>(cursor: Cursor, item: () => T): T[] {
 }
 
 function set(cursor: Cursor): Action {
-  if (
-    cursor.at("transaction isolation", "transaction read", "constraints all") ||
-    (cursor.at("local", "session") && cursor.peek(1).kind === "word")
-  ) {
+  if (cursor.at("constraints all") || (cursor.at("local", "session") && cursor.peek(1).kind === "word")) {
     cursor.unsupported("This SET statement", "Give a transaction its level with `BEGIN ISOLATION LEVEL ...`.");
   }
   const target = place(cursor);
@@ -61,9 +59,6 @@ function add(cursor: Cursor): Action {
 }
 
 function lock(cursor: Cursor, kind: "lock" | "unlock"): Action {
-  if (cursor.at("table", "tables") && cursor.peek(1).kind !== "symbol" && cursor.peek(1).kind !== "end") {
-    cursor.unsupported("LOCK TABLE", "Lock the rows with `SELECT ... FOR UPDATE`.");
-  }
   return { kind, place: place(cursor) };
 }
 
@@ -91,8 +86,7 @@ function show(cursor: Cursor): Action {
 function begin(cursor: Cursor): Action {
   cursor.take("transaction", "work");
   const stated = cursor.take("isolation level");
-  if (cursor.at("read uncommitted")) cursor.unsupported("READ UNCOMMITTED", "Use READ COMMITTED.");
-  const isolation: Isolation | undefined = cursor.take("read committed", "repeatable read", "serializable");
+  const isolation = isolationLevel(cursor);
   if (stated && !isolation) cursor.expected("READ COMMITTED, REPEATABLE READ or SERIALIZABLE");
   cursor.take(",");
   cursor.take("read only", "read write");
@@ -101,7 +95,6 @@ function begin(cursor: Cursor): Action {
 
 function finishTransaction(cursor: Cursor, kind: "commit" | "rollback"): Action {
   cursor.take("transaction", "work");
-  if (cursor.at("to")) cursor.unsupported("A savepoint", "Use `try:` and `catch:`.");
   return { kind };
 }
 
@@ -163,6 +156,11 @@ function unknownStep(cursor: Cursor): never {
 
 /** A step that has no block. */
 export function simpleAction(cursor: Cursor): Action {
+  const statement = control(cursor);
+  if (statement) {
+    cursor.finish();
+    return { kind: "control", control: statement };
+  }
   const word = cursor.take(...STEP_WORDS);
   const read = word && READERS.get(word);
   if (!read && !cursor.at(...SQL_WORDS, "( select") && !OTHER_STATEMENTS.has(cursor.peek().key)) unknownStep(cursor);

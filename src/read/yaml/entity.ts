@@ -32,7 +32,6 @@ function fieldParts(field: Pair, reading: Reading): Partial<TableParts> {
   const parts =
     definition && reading.sql(definition, "schema", (text) => parseColumnDefinition(name, text, definition.spanAt));
   const untyped: Column = { name, span, type: "", kind: "unknown", notNull: false };
-  reading.addFailures(parts?.failures ?? [], "schema");
   return { ...parts, columns: [{ ...(parts?.column ?? untyped), span }] };
 }
 
@@ -59,6 +58,11 @@ export function readEntity({ key, value: node }: Pair, reading: Reading): Entity
     (item) => reading.sql(item, "schema", (text) => parseTableConstraint(text, item.spanAt)) ?? [],
   );
   const parts = [...fields, ...constraints];
+  const opaque = parts.flatMap((each) => each.opaque ?? []);
+  reading.addFailures(
+    opaque.map((each) => ({ ...each, guard: { table: key.text.trim(), words: each.words } })),
+    "schema",
+  );
   const [first, second] = parts.flatMap(({ keys = [] }) => keys).filter(({ kind }) => kind === "primary");
   if (first && second) {
     const mend = `For a key of several columns, put \`primary key (${[...first.columns, ...second.columns].join(", ")})\` under \`constraints\`.`;
@@ -71,6 +75,7 @@ export function readEntity({ key, value: node }: Pair, reading: Reading): Entity
     columns: parts.flatMap(({ columns = [] }) => columns),
     keys: parts.flatMap(({ keys = [] }) => keys),
     checks: parts.flatMap(({ checks = [] }) => checks),
+    exclusions: parts.flatMap(({ exclusions = [] }) => exclusions),
     references: [
       ...parts.flatMap(({ references = [] }) => references),
       ...pairsOf(child(node, "unenforced_references")).flatMap(unenforcedReference),

@@ -1,8 +1,10 @@
 import type { Row, RowLock } from "../../model/sql.js";
+import type { Change } from "./changes.js";
+import type { Index } from "./indexes.js";
 import type { Range } from "./range.js";
-import type { Change, Run } from "./run.js";
-import type { Keyed, LockRequest, State, Transaction } from "./state.js";
-import type { Index, Table, Version } from "./table.js";
+import type { Run } from "./run.js";
+import type { Keyed, LockRequest, Mark, State, Transaction } from "./state.js";
+import type { Table, Version } from "./table.js";
 
 /** Why a statement reads a table. Engines lock by it. */
 export type Purpose =
@@ -41,6 +43,8 @@ export interface Visitor {
 export interface ConflictPolicy {
   /** The unique indexes on which a duplicate is no error. */
   readonly arbiters: readonly Index[];
+  /** It names no key, so an exclusion constraint counts too. */
+  readonly any: boolean;
   /** The columns that an upsert sets; undefined when it does nothing. */
   readonly sets: readonly string[] | undefined;
 }
@@ -56,8 +60,6 @@ export interface Reader {
   scan(scan: Scan, visitor: Visitor): boolean;
   /** Locks a row that a scan gave. Returns its newest version, or undefined when it is gone or skipped. */
   lock(row: Version, lock: RowLock): Version | undefined;
-  /** False when it is taken and `wait` is false. */
-  advisoryLock(name: string, wait: boolean): boolean;
 }
 
 /** One engine's tables, as one statement sees them. */
@@ -78,6 +80,10 @@ export interface Engine<Note extends Keyed> {
   blockers(request: LockRequest, own: Transaction<Note>, all: readonly Transaction<Note>[]): Transaction<Note>[];
   /** Whether the order in which sessions began to wait matters. */
   readonly queues: boolean;
+  /** Takes back what the run's transaction did after the mark. */
+  undo(run: Run<Note>, mark: Mark): void;
+  /** Where a transaction goes back to when one of its statements is refused; undefined where it ends. */
+  markAfterRefusal(run: Run<Note>): Mark | undefined;
   /** The last checks of a transaction; it may refuse. */
   beforeCommit?(state: State<Note>, ending: Transaction<Note>, changes: readonly Change[]): void;
   /** Both get the state without the transaction that ended. */

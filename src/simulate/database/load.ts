@@ -3,12 +3,13 @@ import type { Given } from "../../model/design.js";
 import type { Row } from "../../model/sql.js";
 import { comparePrefix, keyOfValues } from "../expression/values.js";
 import { freshToken, serialParts, serialValue } from "../generated.js";
+import { areRivals, takenRefusal, uniqueValues, valuesOf } from "./indexes.js";
 import { keyOnlyIn, orphanRefusal } from "./references.js";
 import { Refused } from "./refusal.js";
 import type { Schema } from "./schema.js";
 import { Committed } from "./snapshot.js";
 import type { State } from "./state.js";
-import { inKeyOrder, NO_REQUEST, type Table, takenRefusal, uniqueValues, type Version, valuesOf } from "./table.js";
+import { inKeyOrder, NO_REQUEST, type Table, type Version } from "./table.js";
 
 /** How many serial keys of this table the rows have used up. */
 export function serialsUsed(table: Table, rows: readonly Row[]): number {
@@ -39,16 +40,23 @@ function loadTable(table: Table, rows: readonly Row[]): { versions: Version[]; s
     const claims = versions.map((row) => uniqueValues(index, row.values)).filter((values) => values !== undefined);
     if (new Set(claims.map(keyOfValues)).size < claims.length) throw new Refused(takenRefusal(index));
   }
+  for (const rivalry of table.rivalries) {
+    for (const [at, { values }] of versions.entries()) {
+      rivalry.valuesOf(values);
+      if (versions.slice(0, at).some((other) => areRivals(rivalry, values, other.values)))
+        throw new Refused(rivalry.refusal);
+    }
+  }
   return { versions: versions.sort(inKeyOrder), serials };
 }
 
 function checkReferences(table: Table, committed: Committed): void {
   const rows = committed.rows(table.name);
   for (const key of table.schema.keysFrom(table)) {
-    const parents = committed.rows(key.parent.name).map((row) => valuesOf(row.values, key.parentColumns));
+    const parents = committed.rows(key.parent.name).map((row) => valuesOf(row.compared, key.parentColumns));
     const known = new Set(parents.map((values) => keyOfValues(values)));
     for (const row of rows) {
-      const wanted = keyOnlyIn(key.columns, row.values);
+      const wanted = keyOnlyIn(key.columns, row.compared);
       if (!wanted || known.has(keyOfValues(wanted))) continue;
       // A column with no type may hold as text what its parent holds as a number.
       if (!parents.some((values) => comparePrefix(values, wanted) === 0)) throw new Refused(orphanRefusal(key));
@@ -71,5 +79,5 @@ export function load(schema: Schema, tables: Given["tables"]): State<never> {
   }
   const committed = new Committed(schema.names, data);
   for (const name of data.keys()) checkReferences(schema.table(name), committed);
-  return { committed, transactions: [], sequences, notes: [] };
+  return { committed, transactions: [], sequences, notes: [], held: [] };
 }

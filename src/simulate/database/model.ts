@@ -1,10 +1,12 @@
 import { memoised } from "../../model/collections.js";
 import type { Given } from "../../model/design.js";
-import type { Isolation, Select, Statement } from "../../model/sql.js";
+import type { Control, Isolation, Select, Statement } from "../../model/sql.js";
+import { type Change, rowChange } from "./changes.js";
 import type { Engine } from "./engine.js";
 import { load } from "./load.js";
+import { namedBlockers, withoutLocksOf } from "./named-locks.js";
 import { refusalIn } from "./refusal.js";
-import { type Change, Run, rowChange, Wait } from "./run.js";
+import { Run, Wait } from "./run.js";
 import type { Schema } from "./schema.js";
 import type { Committed } from "./snapshot.js";
 import {
@@ -16,7 +18,8 @@ import {
   type State,
   type Transaction,
 } from "./state.js";
-import { type CompiledStatement, compileStatement } from "./statements/statement.js";
+import { compileControl } from "./statements/control.js";
+import { type CompiledStatement, compileStatement, NO_ANSWER } from "./statements/statement.js";
 import type {
   Answer,
   Commit,
@@ -67,7 +70,8 @@ function withTransactions<Note extends Keyed>(
   transactions: State<Note>["transactions"],
   committed = state.committed,
 ): State<Note> {
-  return { committed, transactions, sequences: state.sequences, notes: transactions.length > 0 ? state.notes : NONE };
+  const { sequences, notes, held } = state;
+  return { committed, transactions, sequences, notes: transactions.length > 0 ? notes : NONE, held };
 }
 
 function without<Note extends Keyed>(state: State<Note>, session: Session): State<Note> {
@@ -77,7 +81,7 @@ function without<Note extends Keyed>(state: State<Note>, session: Session): Stat
 
 /** What both engines share: transactions, snapshots, waiting and keys. */
 export class Model<Note extends Keyed> implements Database<State<Note>> {
-  readonly #compiled = new WeakMap<Statement, CompiledStatement>();
+  readonly #compiled = new WeakMap<Statement | Control, CompiledStatement>();
 
   constructor(
     private readonly schema: Schema,
@@ -92,13 +96,15 @@ export class Model<Note extends Keyed> implements Database<State<Note>> {
     }
   }
 
-  prepare(statement: Statement): CompiledStatement {
-    const compiled = this.#compiled.get(statement) ?? compileStatement(statement, this.schema);
+  prepare(statement: Statement | Control): CompiledStatement {
+    const compiled =
+      this.#compiled.get(statement) ??
+      ("with" in statement ? compileStatement(statement, this.schema) : compileControl(statement));
     this.#compiled.set(statement, compiled);
     return compiled;
   }
 
-  /** BEGIN inside a transaction changes nothing. */
+  /** BEGIN inside a transaction changes nothing. Outside one it ends MySQL's LOCK TABLES. */
   begin(state: State<Note>, session: Session, isolation: Isolation, single: boolean): State<Note> {
     if (transactionOf(state, session)) return state;
     const opened = {
@@ -109,10 +115,12 @@ export class Model<Note extends Keyed> implements Database<State<Note>> {
       missed: undefined,
       locks: NO_LOCKS,
       notes: NONE,
+      savepoints: NONE,
       pause: undefined,
       key: undefined,
     };
-    return withTransactions(state, [...state.transactions, opened]);
+    const held = single ? state.held : withoutLocksOf(state.held, session, true);
+    return withTransactions(held === state.held ? state : { ...state, held }, [...state.transactions, opened]);
   }
 
   execute(state: State<Note>, session: Session, statement: Prepared, environment: Environment): Execution<State<Note>> {
@@ -120,13 +128,17 @@ export class Model<Note extends Keyed> implements Database<State<Note>> {
     if (!transaction) throw new Error(`Session ${session} has no transaction to run a statement in.`);
     const run = new Run(this.engine, state, transaction);
     try {
-      const answer = (statement as CompiledStatement).execute(run, this.engine.open(run), environment);
+      const answer = (statement as CompiledStatement).execute(run, this.engine, environment);
       return { status: "done", state: run.leave(), answer };
     } catch (thrown) {
       if (thrown instanceof Wait) {
         return { status: "waiting", state: run.leave(thrown.request), table: thrown.request.table };
       }
-      return { status: "refused", refusal: refusalIn(thrown), state: this.rollback(run.leave(), session) };
+      const refusal = refusalIn(thrown);
+      const mark = transaction.single ? undefined : this.engine.markAfterRefusal(run);
+      if (!mark) return { status: "refused", refusal, state: this.rollback(run.leave(), session) };
+      this.engine.undo(run, mark);
+      return { status: "refused", refusal, state: run.leave(), survives: true };
     }
   }
 
@@ -155,13 +167,19 @@ export class Model<Note extends Keyed> implements Database<State<Note>> {
     return this.engine.afterRollback?.(rest, ended) ?? rest;
   }
 
+  disconnect(state: State<Note>, session: Session): State<Note> {
+    const held = withoutLocksOf(state.held, session, false);
+    return held === state.held ? state : { ...state, held };
+  }
+
   query(snapshot: Snapshot, query: Select, environment: Environment): Answer {
-    return this.prepare(query).query(snapshot as Committed, environment);
+    return this.prepare(query).query?.(snapshot as Committed, environment) ?? NO_ANSWER;
   }
 
   waitsFor(state: State<Note>, session: Session): readonly Session[] {
     const own = transactionOf(state, session);
     if (!own?.pause?.wants) return NONE;
+    if (own.pause.wants.conflicts) return namedBlockers(own.pause.wants, own, state);
     return this.engine.blockers(own.pause.wants, own, state.transactions).map((other) => other.session);
   }
 
@@ -184,13 +202,17 @@ export class Model<Note extends Keyed> implements Database<State<Note>> {
     return this.schema.names.of(`${data}|${keyOfSequences(sequences)}|${keyOfSet(notes)}`);
   }
 
-  linkKey({ transactions }: State<Note>): string {
-    if (!this.engine.queues || transactions.length < 3) return "";
+  linkKey({ transactions, held }: State<Note>): string {
+    const holders = held
+      .map(({ session, resource, modes }) => `${session} ${resource} ${modes};`)
+      .sort()
+      .join("");
+    if (!this.engine.queues || transactions.length < 3) return holders;
     const resources = transactions.map(({ pause }) => pause?.wants?.resource);
     const queued = transactions.filter((_, at) => {
       const resource = resources[at];
       return resource !== undefined && resources.indexOf(resource) !== resources.lastIndexOf(resource);
     });
-    return queued.map(({ session }) => session).join();
+    return holders + queued.map(({ session }) => session).join();
   }
 }

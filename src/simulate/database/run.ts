@@ -1,31 +1,39 @@
 import type { Row } from "../../model/sql.js";
 import { serialValue } from "../generated.js";
-import type { Engine } from "./engine.js";
-import { overlay, type Replacement } from "./snapshot.js";
-import type { JournalEntry, Keyed, LockRequest, State, Transaction } from "./state.js";
+import type { Change } from "./changes.js";
+import type { Engine, Purpose } from "./engine.js";
+import { namedBlockers } from "./named-locks.js";
+import { type Committed, overlay, type Replacement } from "./snapshot.js";
+import {
+  type Held,
+  type JournalEntry,
+  type Keyed,
+  keyOfReplacements,
+  type LockRequest,
+  type Mark,
+  type Missed,
+  type State,
+  type Transaction,
+} from "./state.js";
 import type { Table, Version } from "./table.js";
-import type { RowChange } from "./types.js";
 
 /** Thrown to stop a statement until it can have a lock. */
 export class Wait {
   constructor(readonly request: LockRequest) {}
 }
 
-export interface Change {
-  readonly before: Version | undefined;
-  readonly after: Version | undefined;
-  /** Either of the two. */
-  readonly row: Version;
-  /** The transaction had itself written `before`. */
-  readonly again?: boolean;
-}
+/** Runs a table's triggers for one row. Gives the row to go on with; undefined where one says to leave it out. */
+export type Fire = (
+  table: Table,
+  timing: "before" | "after",
+  before: Row | undefined,
+  after: Row | undefined,
+) => Row | undefined;
 
-export function rowChange({ row, before, after }: Change): RowChange {
-  const { table, id } = row;
-  if (!before) return { table: table.name, id, after: row.values };
-  return after
-    ? { table: table.name, id, before: before.values, after: after.values }
-    : { table: table.name, id, before: before.values };
+/** What a statement inside a trigger sees: the moment at which it began. */
+interface Sight extends Keyed {
+  readonly committed: Committed;
+  readonly writes: readonly Replacement[];
 }
 
 type Draft<Note extends Keyed> = { -readonly [Field in keyof Transaction<Note>]: Transaction<Note>[Field] };
@@ -42,10 +50,22 @@ export class Run<Note extends Keyed = Keyed> {
   transactions: readonly Transaction<Note>[];
   /** What the statement was waiting for, if it is being resumed. */
   readonly awaited: LockRequest | undefined;
-  readonly changes: Change[] = [];
+  /** Of the statement that is running, which may be one inside a trigger. */
+  changes: Change[] = [];
+  /** The columns that it names in SET, by table. */
+  sets: Map<Table, readonly string[]> | undefined;
+  /** Those of the statements that triggers have finished. */
+  readonly triggered: Change[] = [];
+  fire: Fire | undefined;
+  /** Why the outermost statement reads other tables. */
+  purpose: Purpose = "query";
+  connectionLocks: readonly Held[];
+  /** The transaction when the statement began. */
+  readonly earlier: Mark;
+  depth = 0;
   /** Rows that were given the values they had, where the engine then writes nothing. */
   readonly rewrites: Change[] = [];
-  readonly #earlierWrites: readonly Replacement[];
+  #sight: Sight | undefined;
   readonly #journal: JournalEntry[];
   #replayed = 0;
   #sequences: ReadonlyMap<string, number>;
@@ -57,11 +77,23 @@ export class Run<Note extends Keyed = Keyed> {
     transaction: Transaction<Note>,
   ) {
     // Written out because every statement makes one, and a spread costs many times as much.
-    const { session, isolation, single, writes, missed, locks, notes, pause } = transaction;
-    this.own = { session, isolation, single, writes, missed, locks, notes, pause: undefined, key: undefined };
+    const { session, isolation, single, writes, missed, locks, notes, savepoints, pause } = transaction;
+    this.own = {
+      session,
+      isolation,
+      single,
+      writes,
+      missed,
+      locks,
+      notes,
+      savepoints,
+      pause: undefined,
+      key: undefined,
+    };
     this.transactions = start.transactions.map((other) => (other === transaction ? this.own : other));
     this.awaited = pause?.wants;
-    this.#earlierWrites = pause?.earlierWrites ?? writes;
+    this.earlier = pause?.earlier ?? { writes, notes: notes.length };
+    this.connectionLocks = start.held;
     this.#journal = pause ? [...pause.journal] : [];
     this.#sequences = start.sequences;
   }
@@ -80,6 +112,30 @@ export class Run<Note extends Keyed = Keyed> {
     });
   }
 
+  /** Runs a statement of a trigger. It sees all that was written before it, and at read committed has a new snapshot. */
+  nested<Result>(statement: () => Result): Result {
+    const [sight, changes, sets] = [this.#sight, this.changes, this.sets];
+    this.#sight = this.once((): Sight => {
+      const [{ committed }, { writes }] = [this.start, this.own];
+      return { key: `${committed.exactKey}/${keyOfReplacements(writes)}`, committed, writes };
+    });
+    [this.changes, this.sets] = [[], undefined];
+    this.depth += 1;
+    const result = statement();
+    this.depth -= 1;
+    this.triggered.push(...this.changes);
+    [this.#sight, this.changes, this.sets] = [sight, changes, sets];
+    return result;
+  }
+
+  /** A row's change since the running statement's snapshot. */
+  missed({ table, place }: Version): Missed | undefined {
+    if (!this.#sight || this.own.isolation !== "read committed")
+      return this.own.missed?.find((row) => row.place === place);
+    const row = this.#sight.committed.find(table, place);
+    return row === this.start.committed.find(table, place) ? undefined : { table, place, row, modes: -1 };
+  }
+
   serial(table: Table): number {
     return this.once(() => {
       const count = (this.#sequences.get(table.name) ?? 0) + 1;
@@ -88,14 +144,19 @@ export class Run<Note extends Keyed = Keyed> {
     });
   }
 
+  get hasLearntNothing(): boolean {
+    return this.#journal.every((entry) => entry === undefined);
+  }
+
   takeSnapshot(): void {
     this.own.missed ??= [];
   }
 
   /** The snapshot, with what the transaction wrote before this statement. */
   visibleRows(table: Table): readonly Version[] {
-    const seen = overlay(this.start.committed.rows(table.name), table, this.own.missed ?? []);
-    return overlay(seen, table, this.#earlierWrites);
+    const fresh = this.own.isolation === "read committed" ? this.#sight?.committed.rows(table.name) : undefined;
+    const seen = fresh ?? overlay(this.start.committed.rows(table.name), table, this.own.missed ?? []);
+    return overlay(seen, table, (this.#sight ?? this.earlier).writes);
   }
 
   /** The newest committed rows, with all that the transaction has written. */
@@ -142,6 +203,10 @@ export class Run<Note extends Keyed = Keyed> {
   }
 
   isBlocked(request: LockRequest): boolean {
+    if (request.conflicts)
+      return (
+        namedBlockers(request, this.own, { transactions: this.transactions, held: this.connectionLocks }).length > 0
+      );
     return this.transactions.length > 1 && this.engine.blockers(request, this.own, this.transactions).length > 0;
   }
 
@@ -160,9 +225,15 @@ export class Run<Note extends Keyed = Keyed> {
     const { own, start } = this;
     let { transactions } = this;
     if (wants) {
-      own.pause = { wants, journal: this.#journal, earlierWrites: this.#earlierWrites };
+      own.pause = { wants, journal: this.#journal, earlier: this.earlier };
       transactions = [...transactions.filter((other) => other !== own), own];
     } else if (own.isolation === "read committed") own.missed = undefined;
-    return { committed: start.committed, transactions, sequences: this.#sequences, notes: start.notes };
+    return {
+      committed: start.committed,
+      transactions,
+      sequences: this.#sequences,
+      notes: start.notes,
+      held: this.connectionLocks,
+    };
   }
 }

@@ -2,6 +2,7 @@ import { remembered } from "../../model/collections.js";
 import type { Design } from "../../model/design.js";
 import { type DeletePolicy, type Entity, emptyEntity, primaryKeyOf, type Reference } from "../../model/entity.js";
 import type { Dialect } from "../../model/sql.js";
+import { type Features, featuresOf } from "./features.js";
 import { Names } from "./names.js";
 import { Table } from "./table.js";
 
@@ -11,13 +12,18 @@ export interface ForeignKey {
   readonly parent: Table;
   readonly parentColumns: readonly string[];
   readonly onDelete: DeletePolicy;
+  readonly onUpdate?: Reference["onUpdate"];
   readonly cleared?: readonly string[];
   readonly deferred: boolean;
 }
 
+export type Described = Pick<Design, "database" | "entities"> & Partial<Pick<Design, "operations">>;
+
 /** A design's tables, each built when it is first used. */
 export class Schema {
   readonly dialect: Dialect;
+  readonly features: Features;
+  readonly hasTriggers: boolean;
   readonly names = new Names();
   readonly #entities: readonly Entity[];
   readonly #positions: ReadonlyMap<string, number>;
@@ -26,7 +32,9 @@ export class Schema {
   readonly #incoming = new Map<Table, readonly ForeignKey[]>();
   #childNames?: Map<string, Set<string>>;
 
-  constructor(design: Pick<Design, "database" | "entities">) {
+  constructor(design: Described) {
+    this.features = featuresOf(design.operations ?? []);
+    this.hasTriggers = design.entities.some(({ triggers }) => triggers);
     this.dialect = design.database;
     this.#entities = design.entities;
     this.#positions = new Map(design.entities.map((entity, position) => [entity.name, position]));
@@ -70,13 +78,13 @@ export class Schema {
   }
 
   #foreignKey(child: Table, reference: Reference): ForeignKey[] {
-    const { columns, onDelete, cleared } = reference;
+    const { columns, onDelete, onUpdate, cleared } = reference;
     if (!reference.enforced || columns.length === 0) return [];
     const parent = this.table(reference.parent);
     const parentColumns = reference.parentColumns.length ? reference.parentColumns : primaryKeyOf(parent.entity);
     const fits = parentColumns.length === columns.length && parentColumns.every((name) => parent.columns.has(name));
     return fits
-      ? [{ child, columns, parent, parentColumns, onDelete, cleared, deferred: reference.deferred === true }]
+      ? [{ child, columns, parent, parentColumns, onDelete, onUpdate, cleared, deferred: reference.deferred === true }]
       : [];
   }
 }

@@ -18,6 +18,30 @@ export interface LockRequest {
   /** Bits, whose meaning is the engine's. */
   readonly modes: number;
   readonly table?: string;
+  /** Only for a lock on a name or a whole table: the modes that keep it out. */
+  readonly conflicts?: number;
+}
+
+/** A lock that a connection holds outside its transactions. One that was taken twice is there twice. */
+export interface Held {
+  readonly session: Session;
+  readonly resource: string;
+  readonly modes: number;
+}
+
+/** A moment of a transaction that it can go back to. */
+export interface Mark {
+  readonly writes: readonly Replacement[];
+  /** How many notes it had. */
+  readonly notes: number;
+  /** Only for a savepoint. */
+  readonly locks?: ReadonlyMap<string, number>;
+}
+
+export interface Savepoint extends Mark {
+  readonly name: string;
+  /** The transaction had not yet used any table. */
+  readonly first: boolean;
 }
 
 /** What one primitive operation of a statement gave. */
@@ -28,8 +52,8 @@ interface Pause {
   /** Undefined once there is nothing left to wait for. */
   readonly wants: LockRequest | undefined;
   readonly journal: readonly JournalEntry[];
-  /** The transaction's writes when the statement began. */
-  readonly earlierWrites: readonly Replacement[];
+  /** The transaction when the statement began. */
+  readonly earlier: Mark;
 }
 
 /** It has no id and no start time: those would keep equal situations apart. */
@@ -44,6 +68,7 @@ export interface Transaction<Note extends Keyed = Keyed> {
   readonly locks: ReadonlyMap<string, number>;
   /** The engine's own bookkeeping, as a set. */
   readonly notes: readonly Note[];
+  readonly savepoints: readonly Savepoint[];
   readonly pause: Pause | undefined;
   /** A cache. */
   key: string | undefined;
@@ -57,6 +82,7 @@ export interface State<Note extends Keyed = Keyed> extends DatabaseState {
   readonly sequences: ReadonlyMap<string, number>;
   /** The engine's bookkeeping that no transaction owns. It is dropped when the last one ends. */
   readonly notes: readonly Note[];
+  readonly held: readonly Held[];
 }
 
 export function changed<Note extends Keyed>(
@@ -73,21 +99,37 @@ export function keyOfSet(items: readonly Keyed[]): string {
     .join();
 }
 
-function keyOfReplacements(replacements: readonly (Replacement & Partial<Missed>)[]): string {
+export function keyOfReplacements(replacements: readonly (Replacement & Partial<Missed>)[]): string {
   return replacements
     .map(({ place, row, modes = "" }) => `${place}:${row?.key ?? ""}:${modes}`)
     .sort()
     .join();
 }
 
-function keyOfPause({ wants, journal, earlierWrites }: Pause): string {
+function keyOfPause({ wants, journal, earlier }: Pause): string {
   const entries = journal.map((entry) => (typeof entry === "object" ? [entry.key] : entry));
-  return `${wants?.resource}:${wants?.modes}|${keyOfReplacements(earlierWrites)}|${JSON.stringify(entries)}`;
+  return `${wants?.resource}:${wants?.modes}|${keyOfReplacements(earlier.writes)}|${JSON.stringify(entries)}`;
 }
 
-export function describeTransaction({ isolation, single, writes, missed, locks, notes, pause }: Transaction): string {
-  const held = [...locks].map(([resource, modes]) => `${resource}:${modes}`).sort();
+function keyOfLocks(locks: Mark["locks"]): string {
+  return [...(locks ?? [])]
+    .map(([resource, modes]) => `${resource}:${modes}`)
+    .sort()
+    .join();
+}
+
+export function describeTransaction({
+  isolation,
+  single,
+  writes,
+  missed,
+  locks,
+  notes,
+  savepoints,
+  pause,
+}: Transaction): string {
   const snapshot = missed ? keyOfReplacements(missed) : "-";
   const stopped = pause ? keyOfPause(pause) : "";
-  return `${isolation}${single}|${keyOfReplacements(writes)}|${snapshot}|${held}|${keyOfSet(notes)}|${stopped}`;
+  const marks = savepoints.map((mark) => `${mark.name}(${keyOfReplacements(mark.writes)};${keyOfLocks(mark.locks)})`);
+  return `${isolation}${single}|${keyOfReplacements(writes)}|${snapshot}|${keyOfLocks(locks)}|${keyOfSet(notes)}|${stopped}|${marks}`;
 }

@@ -1,12 +1,21 @@
-import { remembered } from "../../model/collections.js";
-import { type Column, type Entity, type Key, primaryKeyOf } from "../../model/entity.js";
-import type { Dialect, Expr, Row, Value } from "../../model/sql.js";
-import { compile, type Evaluate } from "../expression/compile.js";
+import { memoised, remembered } from "../../model/collections.js";
+import {
+  type Column,
+  type Entity,
+  type Exclusion,
+  ignoresCase,
+  isUnsigned,
+  type Key,
+  primaryKeyOf,
+} from "../../model/entity.js";
+import type { Expr, Row, Value } from "../../model/sql.js";
+import { compile, compileCompared, type Evaluate, type Language } from "../expression/compile.js";
 import { type Conversion, conversionTo } from "../expression/conversion.js";
 import { isFalse } from "../expression/operators.js";
-import { comparePrefix, compareValues, isTrue, keyOfValues } from "../expression/values.js";
+import { comparePrefix, compareValues, folded, isTrue, keyOfValues } from "../expression/values.js";
 import { START_TIME } from "../generated.js";
-import { Refused } from "./refusal.js";
+import { columnIn, type Index, keysOf, type Rivalry, takenRefusal, valuesOf } from "./indexes.js";
+import { Refused, refuse } from "./refusal.js";
 import type { Schema } from "./schema.js";
 import type { Environment, Refusal, StoredRow } from "./types.js";
 
@@ -19,20 +28,10 @@ export interface Version extends StoredRow {
   readonly key: string;
   /** Names its table and values alone. */
   readonly content: string;
+  /** See `Table.compared`. */
+  readonly compared: Row;
   /** What the table is sorted by. */
   readonly position: readonly Value[];
-}
-
-export interface Index {
-  readonly table: Table;
-  /** Unique among all tables. */
-  readonly name: string;
-  readonly columns: readonly string[];
-  readonly unique: boolean;
-  readonly nullsEqual?: boolean;
-  /** Both are present for a partial index. */
-  readonly where?: Expr;
-  readonly holds?: (row: Row) => boolean;
 }
 
 export interface TableColumn extends Column {
@@ -42,43 +41,6 @@ export interface TableColumn extends Column {
 
 /** For expressions that belong to no request. */
 export const NO_REQUEST: Environment = { variable: () => null, now: () => START_TIME, uuid: () => "", choose: () => 0 };
-
-export function valuesOf(row: Row, columns: readonly string[]): Value[] {
-  return columns.map((column) => row[column] ?? null);
-}
-
-export function hasValues(row: Row, columns: readonly string[], values: readonly Value[]): boolean {
-  return columns.every((column, at) => compareValues(row[column] ?? null, values[at] ?? null) === 0);
-}
-
-export function agreeOn(columns: readonly string[], a: Row, b: Row): boolean {
-  return columns.every((column) => compareValues(a[column] ?? null, b[column] ?? null) === 0);
-}
-
-/** The values that no other row may have in a unique index; undefined where the row claims none. */
-export function uniqueValues(index: Index, row: Row): Value[] | undefined {
-  if (!index.unique || index.holds?.(row) === false) return undefined;
-  const values = valuesOf(row, index.columns);
-  return values.includes(null) && !index.nullsEqual ? undefined : values;
-}
-
-export function takenRefusal({ table, columns }: Index): Refusal {
-  return { reason: "unique", detail: `${table.describe(columns)} is taken` };
-}
-
-export function leadsWith(index: Pick<Index, "columns" | "holds">, columns: readonly string[]): boolean {
-  return !index.holds && columns.every((name, at) => index.columns[at] === name);
-}
-
-/** The declared keys, and those that InnoDB adds so that each foreign key has an index. */
-function keysOf(entity: Entity, dialect: Dialect): Key[] {
-  const keys = (["primary", "unique", "index"] as const).flatMap((kind) => entity.keys.filter((k) => k.kind === kind));
-  for (const { span, columns, enforced } of dialect === "mysql" ? entity.references : []) {
-    if (enforced && !keys.some((key) => !key.where && leadsWith(key, columns)))
-      keys.push({ kind: "index", span, columns });
-  }
-  return keys;
-}
 
 export function inKeyOrder(a: Version, b: Version): number {
   return comparePrefix(a.position, b.position) || compareValues(a.id, b.id);
@@ -92,6 +54,13 @@ export class Table {
   readonly indexes: readonly Index[];
   /** The primary key, or else a unique key that is never NULL; undefined where rows have no name. */
   readonly identity: Index | undefined;
+  readonly rivalries: readonly Rivalry[];
+  /** A row as its keys see it: in lower case where case does not count, and with the values of their expressions. */
+  readonly compared: (row: Row) => Row;
+  /** What `compared` has in place of a row's own values, or beside them. */
+  readonly #derived: [name: string, value: (row: Row) => Value][];
+  readonly #computed: readonly { readonly column: TableColumn; readonly value: (row: Row) => Value }[];
+  readonly #unsigned: readonly string[];
   readonly #required: readonly string[];
   readonly #checks: readonly ((row: Row) => Value)[];
   readonly #versions = new Map<string, Version>();
@@ -107,9 +76,26 @@ export class Table {
     const primaryKey = primaryKeyOf(entity);
     this.#required = entity.columns.filter((c) => c.notNull || primaryKey.includes(c.name)).map((c) => c.name);
     this.#checks = entity.checks.map((check) => this.#condition(check.condition));
+    const all = [...this.columns.values()];
+    this.#computed = all.flatMap((column) =>
+      column.computed ? [{ column, value: this.#condition(column.computed) }] : [],
+    );
+    this.#unsigned = all.filter(isUnsigned).map(({ name }) => name);
+    this.#derived = all
+      .filter((column) => ignoresCase(column, schema.dialect))
+      .map(({ name }) => [name, (row) => folded(row[name] ?? null, schema.dialect)]);
     this.indexes = keysOf(entity, schema.dialect)
       .filter((key) => key.columns.length > 0 && key.columns.every((name) => this.columns.has(name)))
       .map((key, at) => this.#index(key, at));
+    const derive = (row: Row): Row => ({
+      ...row,
+      ...Object.fromEntries(this.#derived.map(([name, value]) => [name, value(row)])),
+    });
+    this.compared = this.#derived.length > 0 ? memoised(derive) : (row) => row;
+    this.rivalries = [
+      ...this.indexes.filter(({ key }) => key.deferred).map((index) => this.#deferrable(index)),
+      ...(entity.exclusions ?? []).map((exclusion) => this.#exclusion(exclusion)),
+    ];
     this.identity = this.indexes.find(
       (index) => index.unique && !index.holds && index.columns.every((name) => this.requires(name)),
     );
@@ -125,7 +111,7 @@ export class Table {
 
   /** The id that a new row gets. It follows from the row's values, so that it is the same in every interleaving. */
   freeId(values: Row, isTaken: (place: string) => boolean): string {
-    let id = keyOfValues(valuesOf(values, this.identity?.columns ?? this.columnNames));
+    let id = keyOfValues(valuesOf(this.compared(values), this.identity?.columns ?? this.columnNames));
     while (isTaken(this.#place(id))) id += "'";
     return id;
   }
@@ -135,11 +121,13 @@ export class Table {
     return remembered(this.#versions, id + text, () => {
       const { names } = this.schema;
       const place = this.#place(id);
-      const position = valuesOf(values, this.identity?.columns ?? this.columnNames);
+      const compared = this.compared(values);
+      const position = valuesOf(compared, this.identity?.columns ?? this.columnNames);
       return {
         table: this,
         id,
         values,
+        compared,
         place,
         position,
         key: names.of(place + text),
@@ -156,16 +144,33 @@ export class Table {
         return serial();
       return column.convert(value === undefined ? column.makeDefault(environment) : value);
     };
-    return Object.fromEntries([...this.columns.values()].map((column) => [column.name, fill(column)]));
+    return this.withComputed(
+      Object.fromEntries([...this.columns.values()].map((column) => [column.name, fill(column)])),
+    );
+  }
+
+  /** The row with its generated columns worked out. */
+  withComputed(row: Row): Row {
+    if (this.#computed.length === 0) return row;
+    const whole = { ...row };
+    for (const { column, value } of this.#computed) whole[column.name] = column.convert(value(whole));
+    return whole;
   }
 
   /** The NOT NULL or CHECK constraint that a row breaks, if any. */
   faultOf(row: Row): Refusal | undefined {
     const missing = this.#required.find((name) => row[name] === null);
     if (missing !== undefined) return { reason: "not null", detail: `${this.name}.${missing} must not be NULL` };
-    for (const { name, allowed } of this.entity.columns) {
+    const negative = this.#unsigned.find((name) => Number(row[name]) < 0);
+    if (negative !== undefined)
+      return { reason: "data", detail: `${this.name}.${negative} is UNSIGNED, and cannot go below 0` };
+    for (const column of this.entity.columns) {
+      const { name, allowed } = column;
       const value = row[name] ?? null;
       if (value === null || !allowed || allowed.some((other) => compareValues(value, other) === 0)) continue;
+      const { dialect } = this.schema;
+      if (ignoresCase(column, dialect) && allowed.some((other) => folded(other, dialect) === folded(value, dialect)))
+        continue;
       return { reason: "check", detail: `${this.name}.${name} does not allow ${value}` };
     }
     if (!this.#checks.some((check) => isFalse(check(row)))) return undefined;
@@ -186,20 +191,60 @@ export class Table {
     return { ...column, convert: conversionTo(column.kind, column.type), makeDefault };
   }
 
-  #index({ kind, columns, where, nullsEqual }: Key, at: number): Index {
-    const condition = where && this.#condition(where);
-    const holds = condition && ((row: Row): boolean => isTrue(condition(row)));
-    return { table: this, name: `${this.name}#${at}`, columns, unique: kind !== "index", nullsEqual, where, holds };
+  #index(key: Key, at: number): Index {
+    const columns = key.parts?.map((part) => {
+      const name = columnIn(part) ?? `\0${this.#derived.length}`;
+      if (!columnIn(part)) this.#derived.push([name, this.#condition(part, true)]);
+      return name;
+    });
+    const unique = key.kind !== "index" && !key.deferred;
+    return {
+      table: this,
+      name: `${this.name}#${at}`,
+      key,
+      columns: columns ?? key.columns,
+      unique,
+      holds: this.#holds(key),
+    };
   }
 
-  #condition(condition: Expr): (row: Row) => Value {
+  #holds({ where }: Pick<Key, "where">): Index["holds"] {
+    const condition = where && this.#condition(where);
+    return condition && ((row) => isTrue(condition(row)));
+  }
+
+  #deferrable(index: Index): Rivalry {
+    const { columns, key } = index;
+    const operators = columns.map(() => (key.nullsEqual ? "is not distinct from" : "="));
+    return {
+      deferred: key.deferred,
+      refusal: takenRefusal(index),
+      operators,
+      valuesOf: (row) => valuesOf(this.compared(row), columns),
+    };
+  }
+
+  #exclusion(exclusion: Exclusion): Rivalry {
+    const holds = this.#holds(exclusion);
+    const values = exclusion.comparisons.map(({ value }) => this.#condition(value, true));
+    return {
+      deferred: exclusion.deferred,
+      refusal: { reason: "unique", detail: `another row of ${this.name} excludes this one` },
+      operators: exclusion.comparisons.map(({ op }) => op),
+      valuesOf: (row) => (holds?.(row) === false ? undefined : values.map((value) => value(row))),
+    };
+  }
+
+  #condition(condition: Expr, isCompared = false): (row: Row) => Value {
     const context = { ...NO_REQUEST, row: {} as Row };
-    const evaluate = compile<typeof context>(condition, {
+    const language: Language<typeof context> = {
       dialect: this.schema.dialect,
-      isDecimal: ({ name }) => this.columns.get(name)?.kind === "decimal",
+      columnOf: ({ name }) => this.columns.get(name),
+      onInvalid: (detail) => refuse("data", detail),
       special: (expr) =>
         expr.kind === "column" && this.columns.has(expr.name) ? ({ row }) => row[expr.name] ?? null : undefined,
-    });
+    };
+    const evaluate = isCompared ? compileCompared(condition, [], language) : compile(condition, language);
     return (row) => {
       context.row = row;
       return evaluate(context);

@@ -1,5 +1,5 @@
 import type { Given } from "../../model/design.js";
-import type { Isolation, Row, Select, Statement, Value } from "../../model/sql.js";
+import type { Control, Isolation, Row, Select, Statement, Value } from "../../model/sql.js";
 
 /** What an expression needs from whoever runs it. */
 export interface Environment {
@@ -28,7 +28,7 @@ export interface Snapshot {
   readonly key: string;
 }
 
-/** A connection's number. */
+/** A transaction's place. Sessions `2n` and `2n + 1` share connection `n`. */
 export type Session = number;
 
 /** Immutable. Open transactions, their locks and their waits are the database's own business. */
@@ -59,20 +59,22 @@ export interface Refusal {
 export interface Answer {
   /** What SELECT or RETURNING gave, by `Prepared.columns`. */
   readonly rows: readonly Row[];
-  /** Rows returned or matched. */
+  /** Rows returned or matched. MySQL's upsert counts 2 for a row that it changes, and 0 for one that it leaves. */
   readonly count: number;
   /** The row versions that met a condition anywhere in the statement, subqueries included. */
   readonly reads: readonly RowRead[];
   /** With those that cascades made, and updates that left a row as it was. */
   readonly changes: readonly RowChange[];
+  /** What `LAST_INSERT_ID()` gives from now on, where the statement changed that. */
+  readonly insertId?: Value;
 }
 
 export type Execution<State> =
   | { readonly status: "done"; readonly state: State; readonly answer: Answer }
   /** Stopped half-way, keeping its locks. Execute it again once it is `woken`. */
   | { readonly status: "waiting"; readonly state: State; readonly table?: string }
-  /** The transaction is already rolled back in `state`. */
-  | { readonly status: "refused"; readonly state: State; readonly refusal: Refusal };
+  /** The transaction is rolled back in `state`. One that `survives` has lost only this statement, or a savepoint's work. */
+  | { readonly status: "refused"; readonly state: State; readonly refusal: Refusal; readonly survives?: boolean };
 
 export interface Commit<State> {
   readonly state: State;
@@ -91,13 +93,15 @@ export interface Prepared {
 export interface Database<State extends DatabaseState = DatabaseState> {
   /** Fills in defaults and coerces values; a refusal when the rows break a constraint. */
   load(tables: Given["tables"]): State | Refusal;
-  prepare(statement: Statement): Prepared;
+  prepare(statement: Statement | Control): Prepared;
   /** Every statement runs in a transaction. `single` marks one that stands for a statement outside BEGIN. */
   begin(state: State, session: Session, isolation: Isolation, single: boolean): State;
   execute(state: State, session: Session, statement: Prepared, environment: Environment): Execution<State>;
   commit(state: State, session: Session): Commit<State>;
   /** Also abandons a wait. Does nothing where no transaction is open. */
   rollback(state: State, session: Session): State;
+  /** Gives up the locks that the session's connection holds outside any transaction. */
+  disconnect(state: State, session: Session): State;
   /** Reads a snapshot, with no transaction and no lock. */
   query(snapshot: Snapshot, query: Select, environment: Environment): Answer;
   /** The sessions that a waiting session waits for. */

@@ -1,58 +1,66 @@
-import { type Dialect, type Expr, UNIT_MILLISECONDS, type Value } from "../../model/sql.js";
-import { kindOfType } from "../../sql/types.js";
+import { COMPARING_OPERATORS, type Expr, UNIT_MILLISECONDS, type Value } from "../../model/sql.js";
+import { NOW } from "../../sql/build.js";
+import { boundsOfType, kindOfType } from "../../sql/types.js";
 import type { Environment } from "../database/types.js";
 import { conversionTo } from "./conversion.js";
-import { PURE_FUNCTIONS } from "./functions.js";
+import { PURE_FUNCTIONS, spelledAs } from "./functions.js";
 import { arithmetic, compareRows, isAmong, isFalse, not, OPERATORS } from "./operators.js";
-import { isTrue, numberOf } from "./values.js";
+import { makeRange } from "./ranges.js";
+import { isDecimal, meetWithoutCase, staysUnsigned, type Typing } from "./typing.js";
+import { folded, isTrue, numberOf } from "./values.js";
 
 export type Evaluate<Context> = (context: Context) => Value;
 
 export type ExprOf<Kind extends Expr["kind"]> = Extract<Expr, { kind: Kind }>;
 
 /** What a statement adds to the expressions of steps. */
-export interface Language<Context> {
-  readonly dialect: Dialect;
+export interface Language<Context> extends Typing {
   /** Is asked first about every node: columns, subqueries and aggregates are its business. */
   special?(expr: Expr): Evaluate<Context> | undefined;
-  /** Whether a column is decimal, even while it holds a whole number. */
-  isDecimal?(column: ExprOf<"column">): boolean;
   /** May throw; otherwise the result is NULL. */
   onDivisionByZero?(): void;
+  /** For a value that its type cannot hold. It may throw too. */
+  onInvalid?(detail: string): void;
 }
+
+/** The variable that holds the key which the connection last generated. No design can name it. */
+export const INSERT_ID = "last_insert_id()";
 
 const divideWhole = arithmetic((left, right) =>
   Number.isInteger(left) && Number.isInteger(right) ? Math.trunc(left / right) : left / right,
 );
 
-function isDecimal<Context>(expr: Expr, language: Language<Context>): boolean {
-  const any = (parts: readonly Expr[]): boolean => parts.some((part) => isDecimal(part, language));
-  switch (expr.kind) {
-    case "column":
-      return language.isDecimal?.(expr) ?? false;
-    case "literal":
-      return typeof expr.value === "number" && !Number.isInteger(expr.value);
-    case "cast":
-      return kindOfType(expr.type) === "decimal";
-    case "unary":
-      return any([expr.operand]);
-    case "binary":
-      return any([expr.left, expr.right]);
-    case "case":
-      return any(expr.branches.map((branch) => branch.result));
-    case "call":
-      return expr.name === "avg" || (expr.name !== "count" && any(expr.args));
-    default:
-      return false;
-  }
+/** A value as it is compared with the others: in lower case, where case does not count among them. */
+export function compileCompared<Context extends Environment>(
+  expr: Expr,
+  others: readonly Expr[],
+  language: Language<Context>,
+): Evaluate<Context> {
+  const evaluate = compile(expr, language);
+  return meetWithoutCase([expr, ...others], language)
+    ? (context) => folded(evaluate(context), language.dialect)
+    : evaluate;
 }
 
-/** The values of a tuple, or the one value of any other expression. */
+export function itemsIn(expr: Expr): readonly Expr[] {
+  return expr.kind === "tuple" ? expr.items : [expr];
+}
+
+/** The values of a tuple, or the one value of any other expression; with `rivals`, as they are compared with those. */
 export function compileRow<Context extends Environment>(
   expr: Expr,
   language: Language<Context>,
+  rivals?: readonly Expr[],
 ): (context: Context) => Value[] {
-  const items = (expr.kind === "tuple" ? expr.items : [expr]).map((item) => compile(item, language));
+  const items = itemsIn(expr).map((item, at) =>
+    rivals
+      ? compileCompared(
+          item,
+          rivals.flatMap((rival) => itemsIn(rival)[at] ?? []),
+          language,
+        )
+      : compile(item, language),
+  );
   return (context) => items.map((item) => item(context));
 }
 
@@ -62,12 +70,13 @@ function compileBinary<Context extends Environment>(
 ): Evaluate<Context> {
   const { op } = expr;
   if (expr.left.kind === "tuple") {
-    const leftRow = compileRow(expr.left, language);
-    const rightRow = compileRow(expr.right, language);
+    const leftRow = compileRow(expr.left, language, [expr.right]);
+    const rightRow = compileRow(expr.right, language, [expr.left]);
     return (context) => compareRows(op, leftRow(context), rightRow(context));
   }
-  const left = compile(expr.left, language);
-  const right = compile(expr.right, language);
+  const compares = COMPARING_OPERATORS.has(op) || op === "like";
+  const left = compares ? compileCompared(expr.left, [expr.right], language) : compile(expr.left, language);
+  const right = compares ? compileCompared(expr.right, [expr.left], language) : compile(expr.right, language);
   const whole = op === "/" && language.dialect === "postgres" && !isDecimal(expr, language);
   const operator = whole ? divideWhole : OPERATORS[op];
   if (op === "and" || op === "or") {
@@ -75,6 +84,13 @@ function compileBinary<Context extends Environment>(
     return (context) => {
       const first = left(context);
       return decides(first) ? op === "or" : operator(first, right(context));
+    };
+  }
+  if (staysUnsigned(expr, language)) {
+    return (context) => {
+      const result = operator(left(context), right(context));
+      if (typeof result === "number" && result < 0) language.onInvalid?.("an UNSIGNED value would go below 0");
+      return result;
     };
   }
   if (op !== "/" && op !== "%") return (context) => operator(left(context), right(context));
@@ -92,10 +108,29 @@ function compileCall<Context extends Environment>(
 ): Evaluate<Context> {
   if (expr.name === "now") return (context) => context.now();
   if (expr.name === "uuid") return (context) => context.uuid();
-  const args = expr.args.map((arg) => compile(arg, language));
+  if (expr.name === "last_insert_id" && expr.args.length === 0) return (context) => context.variable(INSERT_ID) ?? 0;
+  const given = expr.name === "unix_timestamp" && expr.args.length === 0 ? [NOW] : expr.args;
+  const args = given.map((arg) => compile(arg, language));
+  const bounds = boundsOfType(expr.name);
+  if (bounds) {
+    return (context) => {
+      const range = makeRange(
+        bounds,
+        args.map((arg) => arg(context)),
+      );
+      if (range === undefined) language.onInvalid?.("a range ends before it starts");
+      return range ?? null;
+    };
+  }
   if (expr.name === "coalesce") return (context) => args.reduce<Value>((found, arg) => found ?? arg(context), null);
   const calculate = PURE_FUNCTIONS.get(expr.name);
   if (!calculate) return () => null;
+  const [text, sought] = args;
+  // `citext` has its own versions of the functions that search.
+  const searchesAnyCase = ["replace", "strpos", "split_part"].includes(expr.name) && language.dialect === "postgres";
+  if (text && sought && searchesAnyCase && meetWithoutCase(expr.args.slice(0, 1), language)) {
+    args[0] = (context) => spelledAs(text(context), sought(context));
+  }
   return (context) => {
     const values = args.map((arg) => arg(context));
     return calculate(values, language.dialect);
@@ -134,8 +169,8 @@ export function compile<Context extends Environment>(expr: Expr, language: Langu
     case "isNull":
       return applying(expr.operand, (value) => (value === null) !== expr.negated);
     case "in": {
-      const operand = compileRow(expr.operand, language);
-      const list = expr.list.map((item) => compileRow(item, language));
+      const operand = compileRow(expr.operand, language, []);
+      const list = expr.list.map((item) => compileRow(item, language, [expr.operand]));
       return (context) => {
         const rows = list.map((item) => item(context));
         const found = isAmong(operand(context), rows);

@@ -1,4 +1,5 @@
 import type { BinaryOperator, Value } from "../../model/sql.js";
+import { contains, overlaps } from "./ranges.js";
 import { compareValues, isTrue, numberOf, tidy } from "./values.js";
 
 type Operator = (left: Value, right: Value) => Value;
@@ -73,6 +74,8 @@ export const OPERATORS: Readonly<Record<BinaryOperator, Operator>> = {
   "/": arithmetic((left, right) => left / right),
   "%": arithmetic((left, right) => left % right),
   "||": textual((left, right) => left + right),
+  "&&": overlaps,
+  "@>": contains,
   like: textual(isLike),
   ilike: textual((text, pattern) => isLike(text.toLowerCase(), pattern.toLowerCase())),
   "is distinct from": (left, right) => compareValues(left, right) !== 0,

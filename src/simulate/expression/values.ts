@@ -1,4 +1,4 @@
-import type { Value } from "../../model/sql.js";
+import type { Dialect, Value } from "../../model/sql.js";
 import { isTime } from "../generated.js";
 
 const NUMERAL = /^\s*[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?\s*$/i;
@@ -77,4 +77,11 @@ export function roundTo(number: number, places: number): number | null {
   if (isTime(number)) return number;
   const scale = 10 ** places;
   return tidy((Math.sign(number) * Math.round(tidy(Math.abs(number) * scale) ?? 0)) / scale);
+}
+
+/** What is left of a text where case does not count. MySQL's default collation also leaves out accents. */
+export function folded(value: Value, dialect: Dialect): Value {
+  if (typeof value !== "string") return value;
+  const lower = value.toLowerCase();
+  return dialect === "mysql" && /[\u00c0-\u024f]/.test(lower) ? lower.normalize("NFD").replace(/\p{M}/gu, "") : lower;
 }

@@ -1,6 +1,9 @@
 import type { Expr, Select, Statement, Value } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
-import { statementsIn, variablesIn } from "../../sql/walk.js";
+import { lockFunction } from "../../sql/functions.js";
+import { statementsIn, subExpressions, variablesIn } from "../../sql/walk.js";
+import { featuresOf } from "../database/features.js";
+import { INSERT_ID } from "../expression/compile.js";
 import { compileExpression } from "../expression/index.js";
 import type { Machine } from "../machine.js";
 import { sendStatement } from "../steps/sql.js";
@@ -79,11 +82,13 @@ export class Builder {
   /** Notes that the next instruction reads the variables of `source`. */
   reads(source: Expr | Statement): void {
     this.uses.push(...variablesIn(source).map((name) => this.slot(name)));
+    if (featuresOf(this.machine.design.operations).insertIds) this.uses.push(this.slot(INSERT_ID));
   }
 
-  /** A step's expression. One that holds a subquery becomes a statement of its own, just before. */
+  /** A step's expression. One that holds a subquery or takes a lock becomes a statement of its own, just before. */
   expression(source: Expr): Evaluate {
-    const expr = statementsIn(source).length > 0 ? this.lift(source) : source;
+    const locks = subExpressions(source).some((part) => part.kind === "call" && lockFunction(part.name));
+    const expr = locks || statementsIn(source).length > 0 ? this.lift(source) : source;
     this.reads(expr);
     const evaluate = compileExpression(expr);
     return (turn) => evaluate(turn);

@@ -4,7 +4,7 @@ import type { Machine } from "../machine.js";
 import { compileCall, compilePublish } from "../steps/effects.js";
 import { compileAtomic, compileIf, compileLoop, compileParallel, compileRequire, compileTry } from "../steps/flow.js";
 import { compileLock, compileResourceStep, compileUnlock } from "../steps/resources.js";
-import { compileBoundary, compileStatement } from "../steps/sql.js";
+import { compileBoundary, compileControl, compileStatement } from "../steps/sql.js";
 import type { Turn } from "../turn.js";
 import { answersIn } from "./answers.js";
 import { Builder } from "./builder.js";
@@ -33,6 +33,7 @@ const COMPILERS: { readonly [Kind in Step["kind"]]: Compile<Kind> } = {
   begin: compileBoundary,
   commit: compileBoundary,
   rollback: compileBoundary,
+  control: compileControl,
   require: compileRequire,
   end: (builder, { ending }) => builder.emit({ jumps: [], run: (turn) => turn.finish(ending) }),
   let: compileLocal,

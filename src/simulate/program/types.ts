@@ -7,6 +7,8 @@ import type { Turn } from "../turn.js";
 export interface Rescue {
   readonly kind: "catch" | "parallel";
   readonly refusedOnly: boolean;
+  /** When the handler goes on inside the open transaction. */
+  readonly keeps?: "always" | "if refused";
   readonly target: number;
   /** How many frames are open there. */
   readonly depth: number;

@@ -1,5 +1,5 @@
 import type { Value } from "../../model/sql.js";
-import type { StepOf, Steps } from "../../model/steps.js";
+import { type StepOf, type Steps, transactionKept } from "../../model/steps.js";
 import { isTrue } from "../expression/index.js";
 import type { Builder } from "../program/builder.js";
 import { ROWS } from "../program/types.js";
@@ -98,7 +98,10 @@ export function compileTry(builder: Builder, step: StepOf<"try">, block: Block):
   const { depth, rescues } = builder.scope;
   const end = builder.label();
   const handlers = step.handlers.map((handler) => ({ ...handler, label: builder.label() }));
-  const own = handlers.map(({ refusedOnly, label }) => ({ kind: "catch" as const, refusedOnly, label, depth }));
+  const own = handlers.map(({ label, ...handler }) => {
+    const keeps = transactionKept(step, handler, builder.machine.design.database);
+    return { kind: "catch" as const, refusedOnly: handler.refusedOnly, keeps, label, depth };
+  });
   builder.within({ rescues: [...own, ...rescues] }, () => block(step.body));
   for (const handler of handlers) {
     builder.jump(end);

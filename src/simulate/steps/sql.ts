@@ -3,7 +3,9 @@ import type { Select, Statement } from "../../model/sql.js";
 import type { StepOf } from "../../model/steps.js";
 import { tablesRead } from "../../sql/scope.js";
 import { statementsIn } from "../../sql/walk.js";
-import type { Answer, Refusal, Session } from "../database/types.js";
+import { featuresOf } from "../database/features.js";
+import type { Answer, Prepared, Refusal, Session } from "../database/types.js";
+import { INSERT_ID } from "../expression/compile.js";
 import type { Builder } from "../program/builder.js";
 import { ROWS } from "../program/types.js";
 import type { Turn } from "../turn.js";
@@ -11,9 +13,9 @@ import { singleSession, transactionSession } from "../world.js";
 
 type Receive = (turn: Turn, answer: Answer) => void;
 
-function refuse(turn: Turn, { reason, detail }: Refusal): void {
-  turn.record({ kind: "error", reason, detail });
-  turn.fail(reason !== "serialization");
+function refuse(turn: Turn, { reason, detail }: Refusal, survived = false): void {
+  turn.record({ kind: "error", reason, detail, ...(survived && { survived }) });
+  turn.fail(reason !== "serialization", survived ? "survived" : "ended");
 }
 
 export function commit(turn: Turn, session: Session): void {
@@ -48,6 +50,34 @@ function sessionFor(turn: Turn, store: string | undefined): Session {
   return isCovered ? transactionSession(actor) : singleSession(actor);
 }
 
+/** Runs a statement in a session, or goes on with one that waited. Undefined when it has no answer in this move. */
+function execute(
+  turn: Turn,
+  prepared: Prepared,
+  choose: () => Session,
+): { answer: Answer; session: Session } | undefined {
+  const { actor, world } = turn;
+  const { database, isolation } = turn.machine;
+  const resumed = actor.phase.kind === "waiting" ? actor.phase.session : undefined;
+  const session = resumed ?? choose();
+  const single = session === singleSession(actor);
+  if (single && resumed === undefined) world.database = database.begin(world.database, session, isolation, true);
+  const execution = database.execute(world.database, session, prepared, turn);
+  world.database = execution.state;
+  if (execution.status === "done") {
+    turn.resume();
+    return { answer: execution.answer, session };
+  }
+  if (execution.status === "refused")
+    refuse(turn, execution.refusal, single ? !!actor.transaction : execution.survives);
+  else {
+    actor.phase = { kind: "waiting", session };
+    turn.goTo(actor.pc - 1);
+    turn.record({ kind: "wait", table: execution.table });
+  }
+  return undefined;
+}
+
 /** What sending a statement does. `receive` runs once the database has answered. */
 export function sendStatement(
   builder: Builder,
@@ -58,35 +88,46 @@ export function sendStatement(
   const { database, design, isolation } = builder.machine;
   const prepared = database.prepare(statement);
   const [table] = statement.kind === "select" ? tablesRead(statement) : [statement.table];
-  const store = table === undefined ? undefined : (named(design.entities, table)?.store ?? "");
-  const { parallel } = builder.scope;
+  const entity = named(design.entities, table ?? "");
+  const store = table === undefined ? undefined : (entity?.store ?? "");
+  // A table whose engine has no transactions is written at once, whatever BEGIN has said.
+  const isAlone = builder.scope.parallel || entity?.plainEngine !== undefined;
   const isPlainRead = statementsIn(statement).every((part) => part.kind === "select" && !part.lock);
-  const commitsUnseen = isPlainRead && table !== undefined && isolation !== "serializable";
+  const commitsUnseen = (isPlainRead && table !== undefined && isolation !== "serializable") || !!entity?.plainEngine;
+  const idSlot = builder.slots.get(INSERT_ID);
 
   return (turn) => {
-    const { actor, world } = turn;
+    const { actor } = turn;
     if (turn.failsBy("failure")) return;
     if (replica && statement.kind === "select") return readReplica(turn, statement, receive);
-    const resumed = actor.phase.kind === "waiting" ? actor.phase.session : undefined;
-    const session = resumed ?? (parallel ? singleSession(actor) : sessionFor(turn, store));
-    const single = session === singleSession(actor);
-    if (single && resumed === undefined) world.database = database.begin(world.database, session, isolation, true);
-    const execution = database.execute(world.database, session, prepared, turn);
-    world.database = execution.state;
-    if (execution.status === "refused") return refuse(turn, execution.refusal);
-    const pc = actor.pc - 1;
-    if (execution.status === "waiting") {
-      actor.phase = { kind: "waiting", session };
-      turn.goTo(pc);
-      return turn.record({ kind: "wait", table: execution.table });
-    }
-    turn.resume();
-    turn.record({ kind: "sql", statement, answer: execution.answer, environment: turn.frozen() });
-    receive(turn, execution.answer);
-    if (!single) return;
-    if (turn.options.splitCommits && !commitsUnseen) actor.phase = { kind: "committing", pc };
+    const done = execute(turn, prepared, () => (isAlone ? singleSession(actor) : sessionFor(turn, store)));
+    if (!done) return;
+    const { answer, session } = done;
+    turn.record({ kind: "sql", statement, answer, environment: turn.frozen() });
+    if (idSlot !== undefined && answer.insertId !== undefined) turn.bind(idSlot, answer.insertId);
+    receive(turn, answer);
+    if (session !== singleSession(actor)) return;
+    if (turn.options.splitCommits && !commitsUnseen) actor.phase = { kind: "committing", pc: actor.pc - 1 };
     else commit(turn, session);
   };
+}
+
+export function compileControl(builder: Builder, { control }: StepOf<"control">): void {
+  if (control.kind === "isolation") return;
+  const { database, design } = builder.machine;
+  const prepared = database.prepare(control);
+  // MySQL commits the open transaction first.
+  const commitsFirst = design.database === "mysql" && !("name" in control);
+  const run = (turn: Turn): void => {
+    const { actor } = turn;
+    if (commitsFirst && actor.transaction) commit(turn, transactionSession(actor));
+    const done = execute(turn, prepared, () => sessionFor(turn, undefined));
+    if (!done) return;
+    turn.record({ kind: "control", control });
+    if (done.session === singleSession(actor))
+      turn.world.database = database.rollback(turn.world.database, done.session);
+  };
+  builder.emit({ visible: control.kind !== "savepoint" && control.kind !== "release", run });
 }
 
 /** The slots that a statement's columns bind. A parameter keeps its value. */
@@ -122,5 +163,8 @@ export function compileBoundary(builder: Builder, step: StepOf<"begin" | "commit
       actor.transaction = {};
     }
   };
-  builder.emit({ visible: step.kind !== "begin", run });
+  // On MySQL a BEGIN gives up the tables that its connection has locked.
+  const { database: dialect, operations } = builder.machine.design;
+  const unlocks = dialect === "mysql" && featuresOf(operations).lockedTables.size > 0;
+  builder.emit({ visible: step.kind !== "begin" || unlocks, run });
 }

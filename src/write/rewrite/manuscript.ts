@@ -1,6 +1,7 @@
 import type { Design } from "../../model/design.js";
 import { readBytes, readIfThere } from "../../read/files.js";
 import { type ReadOptions, readDesign } from "../../read/index.js";
+import { migrationsFor } from "../../read/migrations.js";
 import { Source, type TextEdit } from "../../read/source.js";
 import { Page, type Pages } from "./page.js";
 
@@ -37,7 +38,7 @@ export async function readManuscript(
     if (content) files.set(path, content);
     return content;
   };
-  const design = await readDesign(bytes, file, { ...defaults, readFile });
+  const design = await readDesign(bytes, file, { ...defaults, listFolder: migrationsFor(file), readFile });
   return { design, files: files.set(file, bytes), defaults };
 }
 

@@ -58,9 +58,9 @@ test("a step's span is its own text, and a block's is its header", () => {
 });
 
 test("SQL that is not simulated is an unread step, and no error", () => {
-  expect(read("LOCK TABLE t\nSELECT rank() OVER ()")).toMatchObject({
+  expect(read("TRUNCATE t\nSELECT rank() OVER ()")).toMatchObject({
     problems: [],
-    steps: [{ kind: "unread", text: "LOCK TABLE t" }, { reason: "The function `rank` is not simulated." }],
+    steps: [{ kind: "unread", text: "TRUNCATE t" }, { reason: "The function `rank` is not simulated." }],
   });
 });
 

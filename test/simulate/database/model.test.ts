@@ -68,11 +68,11 @@ describe.each(["postgres", "mysql"] as const)("%s", (dialect) => {
     ["UPDATE teams SET id = 9 WHERE id = 1", "foreign key"],
     ["UPDATE teams SET size = 1 / size", "data"],
     ["SELECT (SELECT id FROM teams)", "data"],
-  ])("refuses %s, and rolls back", (text, reason) => {
+  ])("refuses %s, which on MySQL undoes only itself", (text, reason) => {
     const bench = new Bench(dialect, SCHEMA, GIVEN);
     bench.run(0, "DELETE FROM people WHERE id = 3");
     expect(bench.run(0, text)).toBe(reason);
-    expect(bench.run(0, "SELECT count(*) FROM people")).toEqual([{ count: 3 }]);
+    expect(bench.run(0, "SELECT count(*) FROM people")).toEqual([{ count: dialect === "mysql" ? 2 : 3 }]);
   });
 
   it("loads rows with their defaults, or says what they break", () => {

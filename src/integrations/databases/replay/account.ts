@@ -44,8 +44,10 @@ function resultOf(event: Event): string | undefined {
       const { rows, count } = event.answer;
       const told = rows.length <= MOST_ROWS_TOLD ? rows.map(rowText).sort().join("; ") : "";
       // Taking a lock gives one value, which says nothing.
-      return told.replace(/^pg_advisory_xact_lock = $/, "locked") || counted(count, "row");
+      return told.replace(/^pg_advisory_\w+ = $/, "locked") || counted(count, "row");
     }
+    case "control":
+      return "done";
     case "wait":
       return "waits";
     case "commit":

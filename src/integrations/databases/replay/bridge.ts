@@ -1,5 +1,5 @@
 import type { Given } from "../../../model/design.js";
-import type { Isolation, Row, Select, Statement } from "../../../model/sql.js";
+import type { Control, Isolation, Row, Select, Statement } from "../../../model/sql.js";
 import { isRefusal } from "../../../simulate/database/index.js";
 import type {
   Answer,
@@ -14,7 +14,7 @@ import type {
   Snapshot,
 } from "../../../simulate/database/types.js";
 import { type Layout, NotReplayable } from "../scratch/layout.js";
-import { renderStatement } from "../scratch/render.js";
+import { renderControl, renderStatement } from "../scratch/render.js";
 import type { Reply, Sessions } from "../scratch/sessions.js";
 
 interface LiveState extends DatabaseState {
@@ -24,7 +24,7 @@ interface LiveState extends DatabaseState {
 }
 
 interface LiveStatement extends Prepared {
-  readonly statement: Statement;
+  readonly statement: Statement | Control;
 }
 
 /** Thrown where the server has yet to be asked. */
@@ -79,26 +79,39 @@ export class Bridge implements Database<LiveState> {
     return isRefusal(loaded) ? loaded : { committed: loaded.committed, open: [], waiting: new Map() };
   }
 
-  prepare(statement: Statement): LiveStatement {
+  prepare(statement: Statement | Control): LiveStatement {
     return { columns: this.model.prepare(statement).columns, statement };
   }
 
   begin(state: LiveState, session: Session, isolation: Isolation, single: boolean): LiveState {
     if (state.open.includes(session)) return state;
-    return this.#ask(async () => {
+    const begun = this.#ask(async () => {
       await this.server.begin(session, isolation, single);
       return { ...state, open: [...state.open, session] };
     });
+    // MySQL's BEGIN ends LOCK TABLES, so there it cannot wait for the first statement.
+    const { dialect, features } = this.layout.schema;
+    if (single || dialect !== "mysql" || features.lockedTables.size === 0) return begun;
+    return answered(
+      this.#step(begun, session, () => this.server.send(session)),
+      session,
+      false,
+    );
   }
 
   execute(before: LiveState, session: Session, prepared: Prepared, environment: Environment): Execution<LiveState> {
-    const command = renderStatement(this.layout, (prepared as LiveStatement).statement, environment);
+    const { statement } = prepared as LiveStatement;
+    const command =
+      "with" in statement
+        ? renderStatement(this.layout, statement, environment)
+        : renderControl(this.layout, statement);
     const state = before.waiting.has(session)
       ? before
       : this.#step(before, session, () => this.server.send(session, command));
     const reply = state.waiting.get(session);
     const refusal = refusalOf(reply);
-    if (refusal) return { status: "refused", refusal, state: answered(state, session, true) };
+    const survives = reply?.status === "refused" && reply.survives;
+    if (refusal) return { status: "refused", refusal, survives, state: answered(state, session, !survives) };
     if (reply?.status !== "done") return { status: "waiting", state };
     return { status: "done", state: answered(state, session, false), answer: { ...reply, reads: [], changes: [] } };
   }
@@ -107,7 +120,10 @@ export class Bridge implements Database<LiveState> {
     const state = this.#step(before, session, () => this.server.end(session, "COMMIT"));
     const reply = state.waiting.get(session);
     if (!reply) throw new NotReplayable("a COMMIT had to wait, which a timeline cannot show");
-    const after = this.#ask(async () => ({ ...answered(state, session, true), committed: await this.#readTables() }));
+    const after = this.#ask(async () => ({
+      ...answered(state, session, true),
+      committed: await this.#readTables(state),
+    }));
     return { state: after, changes: [], refusal: refusalOf(reply) };
   }
 
@@ -116,7 +132,13 @@ export class Bridge implements Database<LiveState> {
     if (isVictim(state.waiting.get(session))) return answered(state, session, true);
     if (state.waiting.has(session)) throw new NotReplayable("its requests wait for each other outside the database");
     const after = this.#step(state, session, () => this.server.end(session, "ROLLBACK"));
-    return answered(after, session, true);
+    return this.#refreshed(answered(after, session, true));
+  }
+
+  disconnect(state: LiveState, session: Session): LiveState {
+    if (!this.layout.schema.features.connectionLocks) return state;
+    const after = this.#step(state, session, () => this.server.disconnect(session));
+    return this.#refreshed(answered(after, session, false));
   }
 
   query(snapshot: Snapshot, query: Select, environment: Environment): Answer {
@@ -145,6 +167,11 @@ export class Bridge implements Database<LiveState> {
     return "";
   }
 
+  #refreshed(state: LiveState): LiveState {
+    if (this.layout.schema.features.lockedTables.size === 0) return state;
+    return this.#ask(async () => ({ ...state, committed: await this.#readTables(state) }));
+  }
+
   #ask(ask: () => Promise<LiveState>): LiveState {
     const known = this.#log[this.#position++];
     if (!known) throw new Question(ask);
@@ -162,9 +189,12 @@ export class Bridge implements Database<LiveState> {
     });
   }
 
-  async #readTables(): Promise<Snapshot> {
+  /** One that is locked keeps its old rows, until its lock ends and it is read again. */
+  async #readTables({ committed }: LiveState): Promise<Snapshot> {
     const tables: [string, Row[]][] = [];
-    for (const name of this.layout.tables.keys()) tables.push([name, await this.server.rows(name)]);
+    for (const name of this.layout.tables.keys()) {
+      tables.push([name, (await this.server.rowsIfFree(name)) ?? committed.rows(name).map(({ values }) => values)]);
+    }
     const loaded = this.model.load(Object.fromEntries(tables));
     if (isRefusal(loaded)) throw new NotReplayable(`the server's rows do not fit the model: ${loaded.detail}`);
     return loaded.committed;

@@ -1,3 +1,4 @@
+import { statementsOfStep } from "../../../explore/access/footprint.js";
 import { operationsIn, runRace, startOfRace } from "../../../explore/race.js";
 import { movesOf, type Trail } from "../../../explore/search/search.js";
 import { scaleOf } from "../../../explore/start/scale.js";
@@ -9,17 +10,28 @@ import type { Row } from "../../../model/sql.js";
 import { allSteps, type Step, statementOf } from "../../../model/steps.js";
 import { Machine } from "../../../simulate/machine.js";
 import type { World } from "../../../simulate/world.js";
-import { tablesRead } from "../../../sql/scope.js";
-import { statementsIn } from "../../../sql/walk.js";
+import { tablesNamed } from "../../../sql/triggered.js";
+import { sameName } from "../../../sql/walk.js";
 import { Layout, NotReplayable } from "../scratch/layout.js";
 import type { Server } from "../scratch/server.js";
 import { Sessions } from "../scratch/sessions.js";
 import { Bridge } from "./bridge.js";
 
 function tablesOf(step: Step): string[] {
-  const statement = statementOf(step);
-  if (!statement) return [];
-  return [...tablesRead(statement), ...statementsIn(statement).flatMap((part) => ("table" in part ? part.table : []))];
+  if (step.kind === "control")
+    return step.control.kind === "lock tables" ? step.control.locks.map(({ table }) => table) : [];
+  return statementsOfStep(step).flatMap(tablesNamed);
+}
+
+/** A server that lacked a constraint or a trigger would show a race that the real one may not have. */
+function checkWhole({ unread }: Design, { tables }: Layout): void {
+  const missing = unread.find(({ guard }) => guard && [...tables.keys()].some((name) => sameName(name, guard.table)));
+  if (missing) {
+    const { guard, span, reason } = missing;
+    throw new NotReplayable(
+      `${guard?.table} cannot be built whole, since line ${span.line} of ${span.file} was not read: ${reason}`,
+    );
+  }
 }
 
 /** One race on one design, as the model runs it and ready to be run on a server. */
@@ -53,6 +65,7 @@ export class Stage {
     const { machine, race, start } = this;
     return server.inScratch(async (scratch) => {
       const layout = new Layout(machine.design, scratch.name, this.#samples());
+      checkWhole(machine.design, layout);
       const rowsOf = (table: string): Row[] => start.database.committed.rows(table).map(({ values }) => values);
       const bridge = new Bridge(machine.database, layout, await Sessions.start(scratch, layout, rowsOf));
       const live = new Machine(machine.design, machine.adjust, bridge);

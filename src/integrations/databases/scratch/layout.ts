@@ -1,10 +1,13 @@
-import type { Design, Given } from "../../../model/design.js";
+import type { Given } from "../../../model/design.js";
 import type { ValueKind } from "../../../model/entity.js";
 import type { Value } from "../../../model/sql.js";
-import { Schema } from "../../../simulate/database/schema.js";
-import type { Table } from "../../../simulate/database/table.js";
+import { type Described, Schema } from "../../../simulate/database/schema.js";
+import type { Table, TableColumn } from "../../../simulate/database/table.js";
 import { conversionTo } from "../../../simulate/expression/conversion.js";
+import { isEmptyRange, stretchOf } from "../../../simulate/expression/ranges.js";
 import { isTime } from "../../../simulate/generated.js";
+import { statementsOfTriggers, tablesNamed } from "../../../sql/triggered.js";
+import { boundsOfType } from "../../../sql/types.js";
 import { type StorageType, VENDORS, type Vendor } from "./vendor.js";
 
 /** Something in a design that is not sent to a server. */
@@ -20,6 +23,7 @@ export function typeOfValue(value: Exclude<Value, null>): StorageType {
 export function storedAs(type: StorageType, value: Value): Value | undefined {
   if (value === null) return null;
   if (type === "text") return String(value);
+  if (type === "range") return stretchOf(value) || isEmptyRange(value) ? value : undefined;
   const converted = conversionTo(type === "integer" ? "decimal" : type, "")(value);
   return typeof converted === (type === "boolean" ? "boolean" : "number") ? converted : undefined;
 }
@@ -40,18 +44,22 @@ function typeFor(kind: ValueKind, values: readonly Value[]): StorageType {
 export class Layout {
   readonly vendor: Vendor;
   readonly schema: Schema;
-  /** With the tables that they refer to. */
+  /** With the tables that they refer to, and those that their triggers use. */
   readonly tables: ReadonlyMap<string, Table>;
 
   constructor(
-    design: Pick<Design, "database" | "entities">,
+    design: Described,
     readonly schemaName: string,
     private readonly samples: Given["tables"],
   ) {
     this.vendor = VENDORS[design.database];
     this.schema = new Schema(design);
     const tables = new Set(Object.keys(samples).map((name) => this.schema.table(name)));
-    for (const table of tables) for (const { parent } of this.schema.keysFrom(table)) tables.add(parent);
+    for (const table of tables) {
+      for (const { parent } of this.schema.keysFrom(table)) tables.add(parent);
+      for (const name of statementsOfTriggers(table.entity.triggers).flatMap(tablesNamed))
+        tables.add(this.schema.table(name));
+    }
     this.tables = new Map(Array.from(tables, (table) => [table.name, table]));
   }
 
@@ -60,16 +68,24 @@ export class Layout {
     return `${this.vendor.quote(this.schemaName)}.${this.vendor.quote(table)}`;
   }
 
-  /** A foreign key has the type of what it refers to. */
-  typeOf(table: Table, column: string, passed: readonly Table[] = []): StorageType {
+  /** The column that decides its type: a foreign key has that of what it refers to. */
+  originOf(
+    table: Table,
+    column: string,
+    passed: readonly Table[] = [],
+  ): { table: Table; column: TableColumn | undefined } {
     const key = this.schema.keysFrom(table).find(({ columns }) => columns.includes(column));
     const parentColumn = key?.parentColumns[key.columns.indexOf(column)];
-    if (key && parentColumn !== undefined && !passed.includes(table)) {
-      return this.typeOf(key.parent, parentColumn, [...passed, table]);
-    }
-    const { kind = "unknown", serial } = table.columns.get(column) ?? {};
+    return key && parentColumn !== undefined && !passed.includes(table)
+      ? this.originOf(key.parent, parentColumn, [...passed, table])
+      : { table, column: table.columns.get(column) };
+  }
+
+  typeOf(owner: Table, name: string): StorageType {
+    const { table, column } = this.originOf(owner, name);
+    if (boundsOfType(column?.type ?? "")) return "range";
     const rows = Object.hasOwn(this.samples, table.name) ? (this.samples[table.name] ?? []) : [];
-    const values = rows.map((row) => row[column] ?? null);
-    return serial ? "integer" : typeFor(kind, values);
+    const values = rows.map((row) => row[column?.name ?? ""] ?? null);
+    return column?.serial ? "integer" : typeFor(column?.kind ?? "unknown", values);
   }
 }

@@ -4,21 +4,21 @@ import {
   COMPARING_OPERATORS,
   type ColumnExpr,
   type Expr,
-  type Insert,
-  type SelectItem,
   type Statement,
   UNIT_MILLISECONDS,
   type Value,
 } from "../../../model/sql.js";
 import type { Table } from "../../../simulate/database/table.js";
 import type { Environment } from "../../../simulate/database/types.js";
+import { INSERT_ID } from "../../../simulate/expression/compile.js";
 import { compileExpression } from "../../../simulate/expression/index.js";
-import { freshToken } from "../../../simulate/generated.js";
-import { binary, call, literal, UUID } from "../../../sql/build.js";
-import { functionNamed } from "../../../sql/functions.js";
+import { binary, call, literal } from "../../../sql/build.js";
+import { selectFrom } from "../../../sql/compose.js";
 import { columnOwners } from "../../../sql/scope.js";
 import { kindOfType } from "../../../sql/types.js";
-import { mapExpr, mapStatement, outputName, statementsIn } from "../../../sql/walk.js";
+import { mapExpr, mapStatement, statementsIn } from "../../../sql/walk.js";
+import { rewriteCall } from "./calls.js";
+import { withImplied } from "./implied.js";
 import { type Layout, NotReplayable, storedAs, typeOfValue } from "./layout.js";
 import type { StorageType } from "./vendor.js";
 
@@ -26,32 +26,12 @@ export interface Slot {
   readonly value: Value;
   /** Undefined for NULL, and for a whole number that must stand in the text, such as a position in ORDER BY. */
   readonly type: StorageType | undefined;
+  /** SQL of our own making that stands for the value, in a trigger. */
+  readonly sql?: string;
 }
 
 /** Starts a name that is printed with the scratch schema. No server takes this character in a name. */
 export const TABLE_MARK = "\0";
-
-/** Defaults are filled in here, so that the tables need none. */
-function withDefaults(insert: Insert, table: Table): Insert {
-  const none = insert.values[0]?.length === 0 ? [] : table.columnNames.slice(0, insert.values[0]?.length);
-  const listed = insert.columns.length > 0 ? insert.columns : none;
-  const added = table.entity.columns.filter(
-    (column) => column.default && !column.serial && !listed.includes(column.name),
-  );
-  const defaults = added.flatMap((column) => column.default ?? []);
-  const values = insert.values.map((row) => [
-    ...row.map((expr, at) => (expr.kind === "default" ? (table.columns.get(listed[at] ?? "")?.default ?? expr) : expr)),
-    ...defaults,
-  ]);
-  const items = defaults.map((expr): SelectItem => ({ kind: "value", expr }));
-  const query = insert.query && { ...insert.query, items: [...insert.query.items, ...items] };
-  return { ...insert, columns: [...listed, ...added.map(({ name }) => name)], values, query };
-}
-
-/** Servers name a selected value differently, and rewriting it would rename it. */
-function named(item: SelectItem): SelectItem {
-  return item.kind === "all" ? item : { ...item, alias: item.alias ?? outputName(item.expr) };
-}
 
 export class Rewriter {
   /** A variable of the result is named by its position here. */
@@ -62,13 +42,15 @@ export class Rewriter {
   constructor(
     private readonly layout: Layout,
     private readonly environment: Environment,
+    /** Inside a trigger: the SQL for each of its variables. */
+    private readonly variables?: (name: string) => string,
   ) {}
 
   statement<Kind extends Statement>(original: Kind): Kind {
     const statement = mapStatement(
       original,
       (expr) => expr,
-      (part) => this.#complete(part),
+      (part) => withImplied(part, (name) => this.#table(name)),
     );
     const owners = columnOwners(statement, (name) => this.layout.tables.get(name)?.columnNames);
     this.#ownerOf = (column) => owners.get(column);
@@ -80,6 +62,12 @@ export class Rewriter {
     );
   }
 
+  /** An expression of a trigger, which may hold subqueries. */
+  value(expr: Expr): Expr {
+    const [item] = this.statement({ ...selectFrom("", [expr]), from: [] }).items;
+    return item?.kind === "value" ? item.expr : expr;
+  }
+
   /** An expression over the columns of one table. */
   condition(expr: Expr, table: Table): Expr {
     this.#ownerOf = () => table.name;
@@ -87,19 +75,6 @@ export class Rewriter {
       if ("query" in node) throw new NotReplayable(`a constraint of ${table.name} holds a subquery`);
       return this.#node(node);
     });
-  }
-
-  #complete(statement: Statement): Statement {
-    if (statement.kind === "select") return { ...statement, items: statement.items.map(named) };
-    const table = this.#table(statement.table);
-    const returning = statement.returning.map(named);
-    if (statement.kind === "insert") return { ...withDefaults(statement, table), returning };
-    if (statement.kind === "delete") return { ...statement, returning };
-    const set = statement.set.map(({ column, value }) => ({
-      column,
-      value: value.kind === "default" ? (table.columns.get(column)?.default ?? value) : value,
-    }));
-    return { ...statement, set, returning };
   }
 
   #table(name: string): Table {
@@ -117,7 +92,8 @@ export class Rewriter {
   }
 
   #valueOf(expr: Expr): Value | undefined {
-    return expr.kind === "variable" ? this.slots[Number(expr.name)]?.value : undefined;
+    const slot = expr.kind === "variable" ? this.slots[Number(expr.name)] : undefined;
+    return slot?.sql ? undefined : slot?.value;
   }
 
   #inText(expr: Expr): Expr {
@@ -142,16 +118,19 @@ export class Rewriter {
     return { kind: "cast", operand, type: this.layout.vendor.castTypes[type] };
   }
 
+  #sql(sql: string): Expr {
+    return this.#add({ value: null, type: undefined, sql });
+  }
+
   #call(expr: Extract<Expr, { kind: "call" }>): Expr {
-    if (functionNamed(expr.name)?.name !== expr.name) throw new NotReplayable(`${expr.name}() is not a known function`);
-    if (expr.name === "now") return this.#slot(this.environment.now(), "time");
-    if (expr.name === "uuid") return call("concat", this.#slot(freshToken("")), UUID);
-    if (expr.name === "hashtext") return call("hashtext", call("concat", ...expr.args));
-    if (!expr.name.includes("advisory")) return expr;
-    // Advisory locks belong to no schema, so these get a range of their own.
-    const parts = expr.args.flatMap((arg) => [arg, this.#slot(",")]);
-    const range = call("hashtext", this.#slot(this.layout.schemaName));
-    return call(expr.name, range, call("hashtext", call("concat", ...parts)));
+    const { layout, environment, variables } = this;
+    return rewriteCall(expr, {
+      layout,
+      slot: (value) => this.#slot(value),
+      given: (arg) => this.#valueOf(arg),
+      now: () => (variables ? this.#sql(layout.vendor.now) : this.#slot(environment.now(), "time")),
+      insertId: () => this.#slot(environment.variable(INSERT_ID) ?? 0),
+    });
   }
 
   /** Its children have been rewritten. */
@@ -160,7 +139,7 @@ export class Rewriter {
       case "literal":
         return this.#slot(expr.value);
       case "variable":
-        return this.#slot(this.environment.variable(expr.name));
+        return this.variables ? this.#sql(this.variables(expr.name)) : this.#slot(this.environment.variable(expr.name));
       case "call":
         return this.#call(expr);
       case "interval":
@@ -170,10 +149,20 @@ export class Rewriter {
         if (value !== undefined)
           return this.#slot(compileExpression({ ...expr, operand: literal(value) })(this.environment));
         const kind = kindOfType(expr.type);
+        if (expr.type === "date")
+          return binary(
+            call("floor", binary(expr.operand, "/", this.#slot(UNIT_MILLISECONDS.day, "time"))),
+            "*",
+            this.#slot(UNIT_MILLISECONDS.day),
+          );
         return kind === "uuid" || kind === "unknown" ? expr.operand : this.#cast(expr.operand, kind);
       }
       case "binary": {
-        if (!COMPARING_OPERATORS.has(expr.op)) return expr;
+        const isRange =
+          this.#typeOf(expr.right) === "range" || (expr.right.kind === "call" && expr.right.name === "numrange");
+        if (expr.op === "@>" && !isRange)
+          return binary(expr.left, "@>", call("numrange", expr.right, expr.right, this.#slot("[]")));
+        if (!COMPARING_OPERATORS.has(expr.op) && expr.op !== "&&") return expr;
         const { left, right } = expr;
         return binary(this.#fitted(left, this.#typeOf(right)), expr.op, this.#fitted(right, this.#typeOf(left)));
       }

@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { unique } from "../../../model/collections.js";
 import type { Isolation, Row, Value } from "../../../model/sql.js";
 import type { Session } from "../../../simulate/database/types.js";
+import { ownerOfSession } from "../../../simulate/world.js";
 import type { Result } from "../connect.js";
 import { ServerError } from "../failure.js";
 import { definitionOf } from "./definition.js";
@@ -10,17 +12,21 @@ import { type Client, isLost, type Scratch } from "./scratch.js";
 import type { Reason } from "./vendor.js";
 
 export type Reply =
-  | { readonly status: "done"; readonly rows: readonly Row[]; readonly count: number }
-  /** The transaction has been rolled back. */
-  | { readonly status: "refused"; readonly reason: Reason; readonly detail: string };
+  | { readonly status: "done"; readonly rows: readonly Row[]; readonly count: number; readonly insertId?: Value }
+  /** The transaction has been rolled back, unless it `survives`. */
+  | { readonly status: "refused"; readonly reason: Reason; readonly detail: string; readonly survives?: boolean };
 
 interface Line {
   readonly client: Client;
   /** BEGIN is sent with the first statement: until then a server holds nothing for a transaction. */
   beginning?: { readonly isolation: Isolation; readonly single: boolean };
+  /** Its transaction, until that ends. */
+  open?: { readonly single: boolean; savepoints: number };
   running?: Promise<void>;
   reply?: Reply;
 }
+
+type Work = (line: Line) => Promise<Result & { readonly insertId?: Value }>;
 
 const POLL_MILLISECONDS = 3;
 /** Where the server does not show who waits, a statement that is silent for this long is taken to wait. */
@@ -47,6 +53,7 @@ function isAtRest(waiters: readonly number[], waits: Result["rows"]): boolean {
  */
 export class Sessions {
   readonly #lines = new Map<Session, Line>();
+  readonly #connections = new Map<number, Line>();
   #failure: unknown;
 
   private constructor(
@@ -55,38 +62,62 @@ export class Sessions {
     private readonly observer: Client,
   ) {}
 
+  /** For tables that are there already. */
+  static async open(scratch: Scratch, layout: Layout): Promise<Sessions> {
+    return new Sessions(scratch, layout, await scratch.open());
+  }
+
   /** Makes the layout's tables in the scratch schema, with these rows. */
   static async start(scratch: Scratch, layout: Layout, rows: (table: string) => readonly Row[]): Promise<Sessions> {
     const commands = definitionOf(layout, rows);
-    const observer = await scratch.open();
-    for (const { sql, parameters } of commands) await observer.query(sql, parameters);
-    return new Sessions(scratch, layout, observer);
+    const sessions = await Sessions.open(scratch, layout);
+    for (const { sql, parameters } of commands) await sessions.observer.query(sql, parameters);
+    return sessions;
   }
 
+  /** A request's two sessions share its connection, and so its locks, unless both are in use at once. */
   async begin(session: Session, isolation: Isolation, single: boolean): Promise<void> {
-    const line = this.#lines.get(session) ?? { client: await this.scratch.open() };
+    const main = this.#connections.get(ownerOfSession(session));
+    const own = this.#lines.get(session);
+    const line = (main?.open ? undefined : main) ??
+      (own === main ? undefined : own) ?? { client: await this.scratch.open() };
+    if (!main) this.#connections.set(ownerOfSession(session), line);
     this.#lines.set(session, line);
     line.beginning = { isolation, single };
+    line.open = { single, savepoints: 0 };
   }
 
-  send(session: Session, { sql, parameters, count }: Command): Promise<void> {
-    const mysql = this.layout.schema.dialect === "mysql";
+  /** With no command, it sends only the BEGIN. */
+  send(session: Session, command?: Command): Promise<void> {
+    const { vendor, schema } = this.layout;
     return this.#step(session, async (line) => {
-      const { isolation, single } = line.beginning ?? {};
+      const { isolation, single = false } = line.beginning ?? {};
       line.beginning = undefined;
       // Outside BEGIN, MySQL's serializable level is its repeatable read.
-      const level = mysql && single && isolation === "serializable" ? "repeatable read" : isolation;
-      for (const begin of level ? this.layout.vendor.begin(level) : []) await line.client.query(begin);
-      const result = await line.client.query(sql, parameters);
-      return { ...result, count: count ?? result.count };
+      const level =
+        schema.dialect === "mysql" && single && isolation === "serializable" ? "repeatable read" : isolation;
+      for (const sql of [...(level ? vendor.begin(level, single) : []), command?.setup ?? []].flat())
+        await line.client.query(sql);
+      if (!command) return { rows: [], count: 0 };
+      const result = await line.client.query(command.sql, command.parameters);
+      if (line.open) line.open.savepoints += command.savepoints ?? 0;
+      if (!command.givesId) return result;
+      return { ...result, insertId: Number((await line.client.query(vendor.insertId)).rows[0]?.id) };
     });
   }
 
   end(session: Session, how: "COMMIT" | "ROLLBACK"): Promise<void> {
     return this.#step(session, (line) => {
-      line.beginning = undefined;
+      [line.beginning, line.open] = [undefined, undefined];
       return line.client.query(how);
     });
+  }
+
+  /** Gives up the locks of the session's connection. */
+  async disconnect(session: Session): Promise<void> {
+    const main = this.#connections.get(ownerOfSession(session));
+    for (const sql of main ? this.layout.vendor.release : []) await main?.client.query(sql);
+    await this.#settle();
   }
 
   /** The answer to the session's last step; undefined while that waits. */
@@ -102,7 +133,22 @@ export class Sessions {
     return rowsOf(await this.observer.query(`SELECT * FROM ${this.layout.qualified(table)}`));
   }
 
-  async #step(session: Session, work: (line: Line) => Promise<Result>): Promise<void> {
+  /** As `rows`; undefined while a request has locked the whole table. */
+  async rowsIfFree(table: string): Promise<Row[] | undefined> {
+    const { schema, vendor } = this.layout;
+    if (!schema.features.lockedTables.has(table)) return this.rows(table);
+    try {
+      let result: Result | undefined;
+      for (const sql of vendor.peek(this.layout.qualified(table))) result = await this.observer.query(sql);
+      return result && rowsOf(result);
+    } catch (error) {
+      if (error instanceof ServerError && (error.code === "55P03" || error.code === "ER_QUERY_TIMEOUT"))
+        return undefined;
+      throw error;
+    }
+  }
+
+  async #step(session: Session, work: Work): Promise<void> {
     const line = this.#lines.get(session);
     if (!line || line.running) throw new Error(`Session ${session} cannot take a step.`);
     line.running = this.#answer(line, work)
@@ -120,15 +166,20 @@ export class Sessions {
     await this.#settle();
   }
 
-  async #answer(line: Line, work: (line: Line) => Promise<Result>): Promise<Reply> {
+  async #answer(line: Line, work: Work): Promise<Reply> {
     try {
       const result = await work(line);
-      return { status: "done", rows: rowsOf(result), count: result.count };
+      return { status: "done", rows: rowsOf(result), count: result.count, insertId: result.insertId };
     } catch (error) {
       const reason = error instanceof ServerError ? this.layout.vendor.reasons.get(error.code ?? "") : undefined;
       if (!reason) throw error;
-      await line.client.query("ROLLBACK");
-      return { status: "refused", reason, detail: (error as ServerError).message };
+      const { single = true, savepoints = 0 } = line.open ?? {};
+      const survives = !single && reason !== "deadlock" && (this.layout.schema.dialect === "mysql" || savepoints > 0);
+      if (!survives) {
+        line.open = undefined;
+        await line.client.query("ROLLBACK");
+      }
+      return { status: "refused", reason, detail: (error as ServerError).message, survives };
     }
   }
 
@@ -136,7 +187,7 @@ export class Sessions {
   async #settle(): Promise<void> {
     // A server shows its waits one by one, not all at one moment, so rest must be seen twice.
     for (let restful = 0; restful < 2; ) {
-      const running = [...this.#lines.values()].filter((line) => line.running);
+      const running = unique(this.#lines.values()).filter((line) => line.running);
       if (running.length === 0) break;
       const anyAnswer = Promise.race(running.map((line) => line.running));
       await Promise.race([anyAnswer, sleep(POLL_MILLISECONDS)]);

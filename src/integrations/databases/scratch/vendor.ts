@@ -2,7 +2,7 @@ import type { Dialect, Isolation } from "../../../model/sql.js";
 import type { Refusal } from "../../../simulate/database/types.js";
 
 /** The types that a scratch table uses. A time is a number of milliseconds, as it is in the model. */
-export type StorageType = "integer" | "decimal" | "time" | "text" | "boolean";
+export type StorageType = "integer" | "decimal" | "time" | "text" | "boolean" | "range";
 
 export type Reason = Refusal["reason"] | "deadlock";
 
@@ -22,7 +22,16 @@ export interface Vendor {
   settings(schema: string, seconds: number): readonly string[];
   /** As `settings`, but they need privileges and only save time. */
   readonly hurry: readonly string[];
-  begin(isolation: Isolation): readonly string[];
+  begin(isolation: Isolation, single: boolean): readonly string[];
+  /** Gives up the locks that a connection holds outside transactions. */
+  readonly release: readonly string[];
+  /** Reads a whole table, and gives up soon if another connection has locked it. */
+  peek(table: string): readonly string[];
+  /** Gives `id`, the key that the connection last generated. */
+  readonly insertId: string;
+  /** Tells a connection's triggers the model's time, and how they read it. */
+  clock(time: number): string;
+  readonly now: string;
   /** Gives `id`. */
   readonly connectionId: string;
   /** Gives `waiter` and `holder` for the given connections. */
@@ -32,7 +41,16 @@ export interface Vendor {
   readonly reasons: ReadonlyMap<string, Reason>;
 }
 
-const POSTGRES_TYPES = { integer: "bigint", decimal: "numeric", time: "float8", text: "text", boolean: "boolean" };
+const PEEK_MILLISECONDS = 300;
+
+const POSTGRES_TYPES = {
+  integer: "bigint",
+  decimal: "numeric",
+  time: "float8",
+  text: "text",
+  boolean: "boolean",
+  range: "numrange",
+};
 
 const postgres: Vendor = {
   title: "PostgreSQL",
@@ -50,11 +68,21 @@ const postgres: Vendor = {
   ],
   hurry: ["SET deadlock_timeout = 30"],
   begin: (isolation) => [`BEGIN ISOLATION LEVEL ${isolation}`],
+  release: ["SELECT pg_advisory_unlock_all()"],
+  peek: (table) => [`SET lock_timeout = ${PEEK_MILLISECONDS}`, `SELECT * FROM ${table}`],
+  insertId: "SELECT lastval() AS id",
+  clock: (time) => `SET logic_audit.now = '${time}'`,
+  now: "current_setting('logic_audit.now')::float8",
   connectionId: "SELECT pg_backend_pid() AS id",
   waits: (ids) => `SELECT waiter, unnest(pg_blocking_pids(waiter)) AS holder FROM unnest(ARRAY[${ids}]) AS waiter`,
   kill: (id) => `SELECT pg_terminate_backend(${id})`,
   reasons: new Map([
     ["23505", "unique"],
+    ["23P01", "unique"],
+    ["P0001", "check"],
+    ["22000", "data"],
+    ["3B001", "data"],
+    ["P0003", "data"],
     ["23503", "foreign key"],
     ["23001", "foreign key"],
     ["23502", "not null"],
@@ -73,8 +101,22 @@ const mysql: Vendor = {
   quote: (name) => `\`${name.replaceAll("`", "``")}\``,
   text: (value) => `_utf8mb4 X'${Buffer.from(value).toString("hex")}'`,
   // Four such text columns still fit into one index.
-  columnTypes: { integer: "bigint", decimal: "decimal(38, 10)", time: "double", text: "varchar(191)", boolean: "bool" },
-  castTypes: { integer: "signed", decimal: "decimal(38, 10)", time: "double", text: "char", boolean: "signed" },
+  columnTypes: {
+    integer: "bigint",
+    decimal: "decimal(38, 10)",
+    time: "double",
+    text: "varchar(191)",
+    boolean: "bool",
+    range: "text",
+  },
+  castTypes: {
+    integer: "signed",
+    decimal: "decimal(38, 10)",
+    time: "double",
+    text: "char",
+    boolean: "signed",
+    range: "char",
+  },
   serial: (first) => ({ column: " AUTO_INCREMENT", table: ` AUTO_INCREMENT = ${first}` }),
   create: (schema) => `CREATE DATABASE ${schema} CHARACTER SET utf8mb4`,
   drop: (schema) => `DROP DATABASE IF EXISTS ${schema}`,
@@ -85,7 +127,16 @@ const mysql: Vendor = {
       innodb_lock_wait_timeout = ${seconds}, lock_wait_timeout = ${seconds}, max_execution_time = ${seconds * 1000}`,
   ],
   hurry: [],
-  begin: (isolation) => [`SET TRANSACTION ISOLATION LEVEL ${isolation}`, "BEGIN"],
+  // A BEGIN would end LOCK TABLES, so a statement that stands alone is only kept from committing.
+  begin: (isolation, single) => [
+    `SET TRANSACTION ISOLATION LEVEL ${isolation}`,
+    single ? "SET autocommit = 0" : "BEGIN",
+  ],
+  release: ["UNLOCK TABLES", "DO RELEASE_ALL_LOCKS()"],
+  peek: (table) => [`SELECT /*+ MAX_EXECUTION_TIME(${PEEK_MILLISECONDS}) */ * FROM ${table}`],
+  insertId: "SELECT LAST_INSERT_ID() AS id",
+  clock: (time) => `SET @logic_audit_now = ${time}e0`,
+  now: "@logic_audit_now",
   connectionId: "SELECT connection_id() AS id",
   waits: (ids) => `SELECT a.processlist_id AS waiter, b.processlist_id AS holder
     FROM performance_schema.data_lock_waits w
@@ -93,7 +144,13 @@ const mysql: Vendor = {
     JOIN performance_schema.data_locks l ON l.engine_transaction_id = w.blocking_engine_transaction_id
       AND l.lock_type = 'TABLE'
     JOIN performance_schema.threads b ON b.thread_id = l.thread_id
-    WHERE a.processlist_id IN (${ids})`,
+    WHERE a.processlist_id IN (${ids})
+    UNION SELECT a.processlist_id, b.processlist_id FROM performance_schema.metadata_locks w
+    JOIN performance_schema.metadata_locks h ON h.lock_status = 'GRANTED' AND h.owner_thread_id <> w.owner_thread_id
+      AND (h.object_type, h.object_schema, h.object_name) <=> (w.object_type, w.object_schema, w.object_name)
+    JOIN performance_schema.threads a ON a.thread_id = w.owner_thread_id
+    JOIN performance_schema.threads b ON b.thread_id = h.owner_thread_id
+    WHERE w.lock_status = 'PENDING' AND a.processlist_id IN (${ids})`,
   kill: (id) => `KILL ${id}`,
   reasons: new Map([
     ["ER_DUP_ENTRY", "unique"],
@@ -104,6 +161,11 @@ const mysql: Vendor = {
     ["ER_BAD_NULL_ERROR", "not null"],
     ["ER_NO_DEFAULT_FOR_FIELD", "not null"],
     ["ER_CHECK_CONSTRAINT_VIOLATED", "check"],
+    ["ER_SIGNAL_EXCEPTION", "check"],
+    ["ER_DATA_OUT_OF_RANGE", "data"],
+    ["ER_WARN_DATA_OUT_OF_RANGE", "data"],
+    ["ER_TOO_MANY_ROWS", "data"],
+    ["ER_USER_LOCK_DEADLOCK", "deadlock"],
     ["ER_LOCK_DEADLOCK", "deadlock"],
     ["ER_LOCK_NOWAIT", "lock not available"],
     ["ER_SUBQUERY_NO_1_ROW", "data"],

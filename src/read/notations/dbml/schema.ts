@@ -1,56 +1,41 @@
 import type { Unread } from "../../../model/design.js";
-import type { Column, Key, Reference } from "../../../model/entity.js";
+import type { CheckConstraint, Column, Key, Reference } from "../../../model/entity.js";
 import type { Span } from "../../../model/source.js";
+import { column as columnNamed } from "../../../sql/build.js";
+import { keyOn } from "../../../sql/schema/constraint.js";
 import { kindOfType } from "../../../sql/types.js";
 import type { Draft, EntityDraft, EnumDraft } from "../../draft.js";
 import type { Passage } from "../../markdown/document.js";
+import type { Line } from "../lines.js";
 import { type Declaration, declarationsOf, isEllipsis } from "../schema/braces.js";
 import { allowedOf, defaultOf } from "../schema/column.js";
+import { nameAmongOthers, sqlIn, unreadGuard, updateActionOf } from "../schema/guards.js";
 import { deletePolicyOf } from "../schema/reference.js";
 import { unreadPart } from "../unread.js";
+import {
+  COLUMN,
+  type Endpoint,
+  endpointOf,
+  HEAD,
+  lastOf,
+  MAX_LINE,
+  partsOf,
+  quotedSql,
+  RELATION,
+  settingsOf,
+} from "./syntax.js";
+
+const KNOWN_SETTING =
+  /^(?:(?:pk|primary key|not null|null|unique|increment|unsigned|)$|(?:default|note|ref|check)\s*:)/i;
 
 interface Table {
   readonly name: string;
   readonly span: Span;
   readonly columns: Column[];
   readonly keys: Key[];
+  readonly checks: CheckConstraint[];
   readonly references: Reference[];
   sketched?: boolean;
-}
-
-interface Endpoint {
-  readonly table: string;
-  readonly columns: readonly string[];
-}
-
-const MAX_LINE = 6000;
-const NAME = String.raw`(?:"[^"]+"|[\p{L}\p{N}_]+)`;
-const PATH = String.raw`${NAME}(?:\.${NAME})*`;
-const ENDPOINT = String.raw`${PATH}(?:\.\([^()]*\))?`;
-const HEAD = new RegExp(
-  String.raw`^(table|tablepartial|enum|project|tablegroup)\s+(${PATH})(?:\s+as\s+(${NAME}))?\s*(?:\[.*\])?\s*\{?$`,
-  "ius",
-);
-const COLUMN = new RegExp(
-  String.raw`^(${NAME})\s+(${PATH}(?:\s?\([^()]*\))?(?:\[\])?)([\w\s]*)(?:\[(.*)\])?[,;]?$`,
-  "us",
-);
-const RELATION = new RegExp(String.raw`^(${ENDPOINT})?\s*\??(<>|[<>-])\??\s*(${ENDPOINT})\s*(?:\[(.*)\])?;?$`, "u");
-
-const partsOf = (path: string): string[] =>
-  (path.match(/"[^"]+"|\([^()]*\)|[^.]+/g) ?? []).map((part) => part.replaceAll('"', ""));
-const lastOf = (path: string): string => partsOf(path).at(-1) ?? path;
-const namesIn = (list: string): string[] =>
-  list
-    .replace(/[()"]/g, "")
-    .split(",")
-    .map((name) => name.trim());
-const settingsOf = (text = ""): string[] =>
-  (text.match(/(?:'[^']*'|"[^"]*"|`[^`]*`|\([^()]*\)|[^,])+/g) ?? []).map((setting) => setting.trim());
-
-function endpointOf(path: string): Endpoint {
-  const parts = partsOf(path);
-  return { table: parts.at(-2) ?? "", columns: namesIn(parts.at(-1) ?? "") };
 }
 
 /** By hand, because the DBML library lets one bad line swallow the lines after it. */
@@ -61,11 +46,13 @@ class DbmlReader {
   readonly amendments: EntityDraft[] = [];
   private readonly byName = new Map<string, Table>();
   private readonly relations: { text: string; span: Span; own?: Endpoint }[] = [];
+  private readonly names: string[] = [];
   private readonly partials = new Map<string, readonly Passage[]>();
 
   constructor(declarations: readonly Declaration[]) {
     for (const { head, members } of declarations) {
       const [, keyword, path = ""] = HEAD.exec(head.text) ?? [];
+      if (keyword?.toLowerCase() === "table") this.names.push(lastOf(path));
       if (keyword?.toLowerCase() === "tablepartial") this.partials.set(`~${lastOf(path)}`, members);
     }
     for (const declaration of declarations) this.read(declaration);
@@ -77,9 +64,10 @@ class DbmlReader {
   private read({ head, members, span }: Declaration): void {
     const [, keyword = "", path = "", alias] = HEAD.exec(head.text) ?? [];
     if (/^table$/i.test(keyword)) {
-      const table: Table = { name: lastOf(path), span, columns: [], keys: [], references: [] };
+      const name = nameAmongOthers(lastOf(path), partsOf(path).at(-2), this.names);
+      const table: Table = { name, span, columns: [], keys: [], checks: [], references: [] };
       this.tables.push(table);
-      for (const name of [table.name, lastOf(alias ?? path)]) this.byName.set(name.toLowerCase(), table);
+      for (const each of [name, ...(alias ? [lastOf(alias)] : [])]) this.byName.set(each.toLowerCase(), table);
       this.readMembers(
         table,
         members.flatMap((member) => this.partials.get(member.text) ?? member),
@@ -102,30 +90,44 @@ class DbmlReader {
     for (const line of members) {
       if (line.text.endsWith("{") || line.text === "}") nested = line.text.replace(/\W/g, "").toLowerCase();
       else if (nested === "indexes") this.readIndex(table, line);
-      else if (nested === "checks") this.unread.push(unreadPart(line, "schema", "DBML checks are not read"));
+      else if (nested === "checks") this.readCheck(table, line, line.text);
+      else if (nested && nested !== "note")
+        this.unread.push(unreadGuard(line, table.name, `the block ${nested} is not read`));
       else if (!nested && !/^note\s*:/i.test(line.text) && !this.readColumn(table, line)) {
         table.sketched = true;
         if (!isEllipsis(line))
-          this.unread.push(unreadPart(line, "schema", `this is not a DBML column of ${table.name}`));
+          this.unread.push(unreadGuard(line, table.name, `this is not a DBML column of ${table.name}`));
       }
     }
   }
 
+  private readCheck(table: Table, line: Line, written: string): void {
+    const condition = sqlIn(quotedSql(written));
+    if (condition) table.checks.push({ span: line.span, condition });
+    else this.unread.push(unreadGuard(line, table.name, "this check is not read"));
+  }
+
   private readIndex(table: Table, { text, span }: Passage): void {
-    const [, list = "", written] = /^([^[]*)(?:\[(.*)\])?/s.exec(text) ?? [];
+    const [, list = "", written] = /^((?:`[^`]*`|[^[`])*)(?:\[(.*)\])?/s.exec(text) ?? [];
     const settings = settingsOf(written?.toLowerCase());
     const secondary = settings.includes("unique") ? "unique" : "index";
     const kind = settings.includes("pk") ? "primary" : secondary;
-    if (!list.includes("`")) table.keys.push({ kind, span, columns: namesIn(list) });
-    else if (kind !== "index")
-      this.unread.push(unreadPart({ text, span }, "schema", "a key on an expression is not read"));
+    const items = settingsOf(list.trim().replace(/^\((.*)\)$/s, "$1"));
+    const parts = items.flatMap((item) =>
+      item.startsWith("`") ? (sqlIn(quotedSql(item)) ?? []) : columnNamed(item.replaceAll('"', "")),
+    );
+    const unknown = settings.find((each) => !/^(?:unique$|pk$|(?:name|type|note)\s*:)/.test(each));
+    const key = parts.length === items.length && !unknown ? keyOn(parts) : undefined;
+    if (key && (kind !== "index" || !key.parts)) table.keys.push({ kind, span, ...key });
+    else if (kind !== "index") this.unread.push(unreadGuard({ text, span }, table.name, "this key is not read"));
   }
 
   private readColumn(table: Table, { text, span }: Passage): boolean {
     const [, written, typed = "", bare = "", listed] = (text.length < MAX_LINE && COLUMN.exec(text)) || [];
     if (!written) return false;
-    const [name, type] = [lastOf(written), typed.replaceAll('"', "")];
     const settings = [bare.trim(), ...settingsOf(listed)];
+    const isUnsigned = settings.some((setting) => /^unsigned$/i.test(setting));
+    const [name, type] = [lastOf(written), typed.replaceAll('"', "") + (isUnsigned ? " unsigned" : "")];
     const has = (pattern: RegExp): boolean => settings.some((setting) => pattern.test(setting));
     const values = (key: RegExp): string[] =>
       settings.filter((each) => key.test(each)).map((each) => each.replace(key, ""));
@@ -145,6 +147,10 @@ class DbmlReader {
       const [earlier] = at < 0 ? [] : table.keys.splice(at, 1);
       table.keys.push({ kind: "primary", span: earlier?.span ?? span, columns: [...(earlier?.columns ?? []), name] });
     } else if (has(/^unique$/i)) table.keys.push({ kind: "unique", span, columns: [name] });
+    for (const check of values(/^check\s*:/i)) this.readCheck(table, { text, span }, check);
+    const unknown = settings.find((setting) => !KNOWN_SETTING.test(setting));
+    if (unknown)
+      this.unread.push(unreadGuard({ text, span }, table.name, `\`${unknown.slice(0, 40)}\` is no setting of DBML`));
     for (const relation of values(/^ref\s*:\s*/i))
       this.relations.push({ text: relation, span, own: { table: table.name, columns: [name] } });
     return true;
@@ -162,17 +168,22 @@ class DbmlReader {
     const [child, parent] = isRightChild ? [right, left] : [left, right];
     const reference = {
       ...{ span, columns: child.columns, parentColumns: parent.columns, enforced: true },
-      parent: this.byName.get(parent.table.toLowerCase())?.name ?? parent.table,
+      parent: this.tableNamed(parent.table)?.name ?? lastOf(parent.table),
+      ...updateActionOf(/\bupdate\s*:([^,]*)/i.exec(settings)?.[1] ?? ""),
       onDelete: deletePolicyOf(/\bdelete\s*:([^,]*)/i.exec(settings)?.[1] ?? ""),
     };
-    const table = this.byName.get(child.table.toLowerCase());
+    const table = this.tableNamed(child.table);
     if (table) table.references.push(reference);
-    else if (child.table) this.amendments.push({ name: child.table, span, references: [reference] });
+    else if (child.table) this.amendments.push({ name: lastOf(child.table), span, references: [reference] });
     return Boolean(child.table && parent.table);
   }
 
+  private tableNamed(path: string): Table | undefined {
+    return this.byName.get(path.toLowerCase()) ?? this.byName.get(lastOf(path).toLowerCase());
+  }
+
   private isPrimary({ table, columns }: Endpoint): boolean {
-    const keys = this.byName.get(table.toLowerCase())?.keys ?? [];
+    const keys = this.tableNamed(table)?.keys ?? [];
     return keys.some((key) => key.kind === "primary" && key.columns.join() === columns.join());
   }
 }

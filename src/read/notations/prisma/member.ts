@@ -6,7 +6,9 @@ import {
 } from "@loancrate/prisma-schema-parser";
 import type { Expr } from "../../../model/sql.js";
 import { literal, NOW, UUID } from "../../../sql/build.js";
+import { withoutCasts } from "../../../sql/walk.js";
 import type { Passage } from "../../markdown/document.js";
+import { sqlIn } from "../schema/guards.js";
 
 const MAX_LINE = 1000;
 const MAX_BRACKETS = 16;
@@ -57,6 +59,9 @@ export function defaultValue(expression: SchemaExpression | undefined): Expr | u
   const [name] = namesOf(expression);
   if (!name || name === "autoincrement" || expression?.kind === "array") return undefined;
   if (expression?.kind === "path") return literal(name);
+  const [written] = name === "dbgenerated" && expression?.kind === "functionCall" ? (expression.args ?? []) : [];
+  const given = written?.kind === "literal" ? sqlIn(String(written.value)) : undefined;
+  if (given) return withoutCasts(given);
   // Every other function makes a fresh identifier.
   return name === "now" ? NOW : UUID;
 }

@@ -1,6 +1,6 @@
 import type { Use } from "../../../model/scan.js";
 import { type Token, tokenize } from "../../../sql/lexer.js";
-import { splitItems, splitStatements } from "../../../sql/split.js";
+import { splitItems, splitStatements } from "../../../sql/schema/split.js";
 import { columnKey, type Table, type Tables } from "./table.js";
 
 /** Prose seldom has both a statement's first word and what must follow it. */

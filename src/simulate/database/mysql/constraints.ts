@@ -1,7 +1,8 @@
 /** InnoDB checks keys at once, row by row, with shared locks on the newest records. */
 import type { Value } from "../../../model/sql.js";
+import { hasValues, uniqueValues } from "../indexes.js";
 import type { ForeignKey } from "../schema.js";
-import { hasValues, type Table, uniqueValues, type Version } from "../table.js";
+import type { Table, Version } from "../table.js";
 import {
   CHECKING,
   contentsOf,
@@ -46,7 +47,7 @@ export function findRelated(
   const tree = treeOn(table, columns);
   // A server refuses a foreign key to columns with no index. A sketched schema may have one.
   if (!tree) {
-    const row = run.latestRows(table).find((other) => hasValues(other.values, columns, values));
+    const row = run.latestRows(table).find((other) => hasValues(other.compared, columns, values));
     const record = treesOf(table).clustered.recordOf(row);
     if (record) lockRecord(run, record, SHARED);
     return record;

@@ -3,11 +3,21 @@ import type { Engine } from "../engine.js";
 import { blockers, inherit } from "./locks.js";
 import { type IndexRecord, treesOf } from "./records.js";
 import { MysqlStorage } from "./storage.js";
+import { removeRecords } from "./writes.js";
 
 export const mysql: Engine<IndexRecord> = {
   open: (run) => new MysqlStorage(run),
   blockers,
   queues: true,
+  markAfterRefusal: (run) => run.earlier,
+
+  /** Row locks stay, unless InnoDB joined the transaction only after the savepoint: then it ends its part whole. */
+  undo: (run, mark) => {
+    const { own } = run;
+    own.writes = mark.writes;
+    removeRecords(run, mark.notes);
+    if ("first" in mark && mark.first) [own.locks, own.missed] = [new Map(), undefined];
+  },
 
   /** The records that it left marked as deleted stay until no transaction is open. */
   afterCommit: (state, ended, changes) => {

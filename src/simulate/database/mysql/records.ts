@@ -2,8 +2,9 @@
 import { memoised, remembered, unique } from "../../../model/collections.js";
 import type { Value } from "../../../model/sql.js";
 import { comparePrefix, keyOfValues } from "../../expression/values.js";
+import { type Index, leadsWith, valuesOf } from "../indexes.js";
 import type { State } from "../state.js";
-import { type Index, leadsWith, type Table, type Version, valuesOf } from "../table.js";
+import type { Table, Version } from "../table.js";
 
 /** Equal records are the same object. */
 export interface IndexRecord {
@@ -41,7 +42,7 @@ export class Tree {
   recordOf(row: Version | undefined): IndexRecord | undefined {
     if (!row || this.index.holds?.(row.values) === false) return undefined;
     return remembered(this.#byVersion, row, () => {
-      const values = [...valuesOf(row.values, this.columns), ...(row.table.identity ? [] : [row.id])];
+      const values = [...valuesOf(row.compared, this.columns), ...(row.table.identity ? [] : [row.id])];
       const key = row.table.schema.names.of(this.index.name + keyOfValues(values));
       return remembered(this.#byKey, key, () => ({ key, tree: this, values, place: row.place }));
     });
@@ -86,7 +87,16 @@ interface Trees {
 
 /** A table with no key is clustered on a hidden one. */
 export const treesOf = memoised((table: Table): Trees => {
-  const clustered = new Tree(table.identity ?? { table, name: `${table.name}#`, columns: [], unique: false }, true);
+  const clustered = new Tree(
+    table.identity ?? {
+      table,
+      name: `${table.name}#`,
+      key: { kind: "index", columns: [] },
+      columns: [],
+      unique: false,
+    },
+    true,
+  );
   const others = table.indexes.filter((index) => index !== table.identity).map((index) => new Tree(index, false));
   return { clustered, all: [clustered, ...others] };
 });

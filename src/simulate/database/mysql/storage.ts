@@ -1,4 +1,4 @@
-import type { ValueKind } from "../../../model/entity.js";
+import { isUnsigned, type ValueKind } from "../../../model/entity.js";
 import type { Row, Value } from "../../../model/sql.js";
 import { type ConflictPolicy, type Insertion, type Scan, type Storage, type Visitor, visitAll } from "../engine.js";
 import { Refused } from "../refusal.js";
@@ -9,12 +9,13 @@ import { changeRow, insertRow, lockRow } from "./writes.js";
 
 const ZEROES: Partial<Record<ValueKind, Value>> = { integer: 0, decimal: 0, time: 0, boolean: false };
 
-/** INSERT IGNORE stores a type's zero where NULL is not allowed. */
+/** INSERT IGNORE stores a type's zero in place of a NULL or a negative number that is not allowed. */
 function withoutNulls(table: Table, values: Row): Row {
-  const filled = Array.from(table.columns.values(), ({ name, kind }) => [
-    name,
-    values[name] ?? (table.requires(name) ? (ZEROES[kind] ?? "") : null),
-  ]);
+  const filled = Array.from(table.columns.values(), (column) => {
+    const { name, kind } = column;
+    if (isUnsigned(column) && Number(values[name]) < 0) return [name, 0];
+    return [name, values[name] ?? (table.requires(name) ? (ZEROES[kind] ?? "") : null)];
+  });
   return Object.fromEntries(filled);
 }
 
@@ -24,7 +25,7 @@ export class MysqlStorage implements Storage {
   #duplicateMode = SHARED;
 
   constructor(private readonly run: MysqlRun) {
-    if (run.awaited) grant(run, run.awaited);
+    if (run.awaited && !run.awaited.conflicts) grant(run, run.awaited);
   }
 
   locksAsItScans(scan: Scan): boolean {
@@ -45,11 +46,6 @@ export class MysqlStorage implements Storage {
   /** The scan has locked it, but a cascade may have reached it since. */
   claim(row: Version): Version | undefined {
     return this.run.hasChanged(row) ? this.run.once(() => this.run.latest(row)) : row;
-  }
-
-  advisoryLock(name: string): boolean {
-    this.run.perform(() => this.run.acquire({ resource: name, modes: EXCLUSIVE }));
-    return true;
   }
 
   insert(table: Table, proposed: Row, policy: ConflictPolicy | undefined): Insertion {
@@ -78,9 +74,10 @@ export class MysqlStorage implements Storage {
   finish(): void {}
 
   /** Undefined for a consistent read. */
-  #modeOf({ purpose, lock }: Scan): number | undefined {
-    const { own } = this.run;
-    if (purpose === "update" || purpose === "delete") return EXCLUSIVE;
+  #modeOf({ purpose: use, lock }: Scan): number | undefined {
+    // What a trigger reads is locked as if the statement that fired it had read it.
+    const { own, purpose } = this.run;
+    if (use === "update" || use === "delete") return EXCLUSIVE;
     if (lock) return lock.strength.endsWith("update") ? EXCLUSIVE : SHARED;
     if (purpose === "query") return own.isolation === "serializable" && !own.single ? SHARED : undefined;
     return purpose === "consult" || locksGaps(own) ? SHARED : undefined;

@@ -1,9 +1,10 @@
 /** A row changes one index at a time, the clustered one first, and may wait at each. */
 import type { Row } from "../../../model/sql.js";
-import { changesChildren, detached, keyOnlyIn, orphanRefusal, referencedRefusal } from "../references.js";
+import { agreeOn, hasValues, takenRefusal } from "../indexes.js";
+import { actionOf, followed, keyOnlyIn, orphanRefusal, referencedRefusal } from "../references.js";
 import { Refused, refuse } from "../refusal.js";
 import type { ForeignKey } from "../schema.js";
-import { agreeOn, hasValues, type Table, takenRefusal, type Version } from "../table.js";
+import type { Table, Version } from "../table.js";
 import type { Refusal } from "../types.js";
 import { findDuplicate, findRelated, keysFromTree, keysToTree } from "./constraints.js";
 import {
@@ -40,12 +41,12 @@ function addRecord(run: MysqlRun, record: IndexRecord): void {
   lockRecord(run, record, EXCLUSIVE);
 }
 
-/** `mode` is the lock that a duplicate gets. */
-function enter(run: MysqlRun, tree: Tree, row: Version, mode: number): Obstacle | undefined {
+/** `mode` is the lock that a duplicate gets. The key that is `cascading` has not got its new parent yet. */
+function enter(run: MysqlRun, tree: Tree, row: Version, mode: number, cascading?: ForeignKey): Obstacle | undefined {
   return run.once(() => {
     for (const key of keysFromTree(tree)) {
-      const values = keyOnlyIn(key.columns, row.values);
-      const ownParent = key.parent === row.table && values && hasValues(row.values, key.parentColumns, values);
+      const values = key === cascading ? undefined : keyOnlyIn(key.columns, row.compared);
+      const ownParent = key.parent === row.table && values && hasValues(row.compared, key.parentColumns, values);
       if (!values || ownParent || findRelated(run, key.parent, key.parentColumns, values)) continue;
       return { key: "orphan", refusal: orphanRefusal(key) };
     }
@@ -63,7 +64,13 @@ function withdraw(run: MysqlRun, row: Version, earlier: Earlier): void {
   const { own } = run;
   own.writes = earlier.wrote ? own.writes : own.writes.filter(({ place }) => place !== row.place);
   if (earlier.wrote) run.write(row, undefined);
-  for (const record of own.notes.slice(earlier.records)) {
+  removeRecords(run, earlier.records);
+}
+
+/** Takes out the records that the transaction added after its first `kept`. Their locks stay, on the gaps. */
+export function removeRecords(run: MysqlRun, kept: number): void {
+  const { own } = run;
+  for (const record of own.notes.slice(kept)) {
     own.notes = own.notes.filter((other) => other !== record);
     const heir = record.tree.after(contentsOf(run), record);
     own.locks = inherit(own, record, heir).locks;
@@ -104,17 +111,20 @@ export function insertRow(run: MysqlRun, table: Table, values: Row, mode: number
 }
 
 function changeChildren(run: MysqlRun, key: ForeignKey, before: Version, after: Row | undefined, depth: number): void {
-  const values = keyOnlyIn(key.parentColumns, before.values, after);
+  // A key that changes only in its case has changed too.
+  const values = keyOnlyIn(key.parentColumns, before.values, after) && keyOnlyIn(key.parentColumns, before.compared);
   if (!values) return;
+  // An update that comes round to its own table is refused.
+  const acts = actionOf(key, after) && !(after && key.child === key.parent);
   const next = (past?: IndexRecord): IndexRecord | undefined =>
     run.once(() => findRelated(run, key.child, key.columns, values, past));
   for (let record = next(); record; record = next(record)) {
-    if (after || !changesChildren(key)) throw new Refused(referencedRefusal(key));
+    if (!acts) throw new Refused(referencedRefusal(key));
     if (depth >= DEEPEST_CASCADE) refuse("foreign key", `a cascade goes deeper than ${DEEPEST_CASCADE} rows`);
     const child = lockRow(run, { table: key.child, place: record.place });
-    const changed = child && detached(key, child.values);
+    const changed = child && followed(key, child.values, after);
     if (changed) key.child.validate(changed);
-    if (child) changeRow(run, child, changed, SHARED, depth + 1);
+    if (child) changeRow(run, child, changed, SHARED, depth + 1, key);
   }
 }
 
@@ -129,9 +139,17 @@ export function lockRow(run: MysqlRun, row: Pick<Version, "table" | "place">): V
 }
 
 /** Updates a locked row, or with no values deletes it. An update that changes nothing writes nothing. */
-export function changeRow(run: MysqlRun, before: Version, values: Row | undefined, mode: number, depth = 0): Version {
+export function changeRow(
+  run: MysqlRun,
+  before: Version,
+  values: Row | undefined,
+  mode: number,
+  depth = 0,
+  cascading?: ForeignKey,
+): Version {
   const { table } = before;
-  const moves = values !== undefined && !agreeOn(table.identity?.columns ?? [], before.values, values);
+  const moves =
+    values !== undefined && !agreeOn(table.identity?.columns ?? [], before.compared, table.compared(values));
   const after = values && (moves ? rowFor(run, table, values) : table.version(before.id, values));
   if (after === before) {
     run.rewrites.push({ row: before, before, after });
@@ -140,10 +158,11 @@ export function changeRow(run: MysqlRun, before: Version, values: Row | undefine
   run.perform(() => run.write(before, moves ? undefined : after));
   for (const tree of treesOf(table).all) {
     const record = tree.recordOf(before);
-    if (record === tree.recordOf(after)) continue;
-    if (record) run.perform(() => lockRecord(run, record, EXCLUSIVE));
+    const stays = record === tree.recordOf(after);
+    if (record && !stays) run.perform(() => lockRecord(run, record, EXCLUSIVE));
     for (const key of keysToTree(tree)) changeChildren(run, key, before, values, depth);
-    const obstacle = after && enter(run, tree, after, mode);
+    if (stays) continue;
+    const obstacle = after && enter(run, tree, after, mode, cascading);
     if (obstacle) throw new Refused(obstacle.refusal);
   }
   run.changes.push({ row: before, before, after: moves ? undefined : after });

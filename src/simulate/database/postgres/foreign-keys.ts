@@ -1,13 +1,17 @@
 /** PostgreSQL keeps foreign keys with triggers, which run queries of their own when the statement has ended. */
-import type { Value } from "../../../model/sql.js";
-import { changesChildren, detached, keyOnlyIn, orphanRefusal, referencedRefusal } from "../references.js";
+import type { Row, Value } from "../../../model/sql.js";
+import type { Change } from "../changes.js";
+import { agreeOn, hasValues } from "../indexes.js";
+import { useTable } from "../named-locks.js";
+import { actionOf, followed, keyOnlyIn, orphanRefusal, referencedRefusal } from "../references.js";
 import { Refused } from "../refusal.js";
-import type { Change } from "../run.js";
 import type { ForeignKey } from "../schema.js";
 import { overlay } from "../snapshot.js";
 import { keyOfSet } from "../state.js";
-import { agreeOn, hasValues, type Table, type Version } from "../table.js";
+import { beforeWrite } from "../statements/row-writes.js";
+import type { Table, Version } from "../table.js";
 import { KEY_SHARE, rowRequest } from "./locks.js";
+import { checkRivals } from "./rivals.js";
 import { keepsSnapshot, lockRow, missedChange, modeToWrite, type PostgresRun, refuseStale, writeRow } from "./rows.js";
 import { readOf } from "./serializable.js";
 
@@ -15,9 +19,10 @@ type Moment = "statement" | "commit";
 
 /** The rows with these values in a snapshot taken now. */
 function lookUp(run: PostgresRun, table: Table, columns: readonly string[], values: readonly Value[]): Version[] {
+  useTable(run, table, "row share");
   if (run.own.isolation === "serializable") run.note(readOf(table, columns, { prefix: values }));
   return run.once(() => {
-    const rows = run.latestRows(table).filter((row) => hasValues(row.values, columns, values));
+    const rows = run.latestRows(table).filter((row) => hasValues(row.compared, columns, values));
     return { key: keyOfSet(rows), rows };
   }).rows;
 }
@@ -27,7 +32,7 @@ function lockFound(run: PostgresRun, row: Version, mode: number, columns: readon
   return run.once(() => {
     if (run.latest(row)) run.acquire(rowRequest(row, mode));
     const newest = run.latest(row);
-    const stays = newest !== undefined && agreeOn(columns, row.values, newest.values);
+    const stays = newest !== undefined && agreeOn(columns, row.compared, newest.compared);
     if (keepsSnapshot(run) && (mode === KEY_SHARE ? !stays : missedChange(run, row))) refuseStale(row);
     return stays ? newest : undefined;
   });
@@ -39,51 +44,58 @@ function hasParent(run: PostgresRun, { parent, parentColumns }: ForeignKey, valu
   // Here the transaction's own snapshot counts: a parent that it cannot see is none.
   return run.once(() =>
     overlay(run.visibleRows(parent), parent, run.own.writes).some(
-      (row) => hasValues(row.values, parentColumns, values) && lockRow(run, row, KEY_SHARE, "wait"),
+      (row) => hasValues(row.compared, parentColumns, values) && lockRow(run, row, KEY_SHARE, "wait"),
     ),
   );
 }
 
 function checkChild(run: PostgresRun, key: ForeignKey, { before, after, again }: Change): void {
   // An unchanged key is checked too, when the transaction updates a row for the second time.
-  const values = keyOnlyIn(key.columns, after?.values, again ? undefined : before?.values);
+  const values = keyOnlyIn(key.columns, after?.compared, again ? undefined : before?.compared);
   if (!after || !values) return;
-  const stands = run.once(() => hasValues(run.latest(after)?.values ?? {}, key.columns, values));
+  const stands = run.once(() => hasValues(run.latest(after)?.compared ?? {}, key.columns, values));
   if (stands && !hasParent(run, key, values)) throw new Refused(orphanRefusal(key));
 }
 
-function changeChild(run: PostgresRun, key: ForeignKey, found: Version): void {
-  const child = lockFound(run, found, modeToWrite(found, detached(key, found.values)), key.columns);
+function changeChild(run: PostgresRun, key: ForeignKey, found: Version, parent: Row | undefined): void {
+  const child = lockFound(run, found, modeToWrite(found, followed(key, found.values, parent)), key.columns);
   if (!child) return;
-  const values = detached(key, child.values);
-  if (values) key.child.validate(values);
-  writeRow(run, key.child, child, values);
+  const proposed = followed(key, child.values, parent);
+  const values = beforeWrite(run, key.child, child.values, proposed);
+  if (!values) return;
+  if (proposed) key.child.validate(values);
+  writeRow(run, key.child, child, proposed && values);
 }
 
 function checkParent(run: PostgresRun, key: ForeignKey, { before, after }: Change, moment: Moment): void {
-  const values = keyOnlyIn(key.parentColumns, before?.values, after?.values);
-  const acts = !after && changesChildren(key);
+  const values =
+    keyOnlyIn(key.parentColumns, before?.values, after?.values) && keyOnlyIn(key.parentColumns, before?.compared);
+  const acts = actionOf(key, after?.values) !== undefined;
   const restricts = !after && key.onDelete === "restrict";
   if (!values || moment !== (key.deferred && !acts && !restricts ? "commit" : "statement")) return;
   if (!acts && !restricts && lookUp(run, key.parent, key.parentColumns, values).length > 0) return;
+  if (acts) useTable(run, key.child, "row exclusive");
   for (const child of lookUp(run, key.child, key.columns, values)) {
-    if (acts) changeChild(run, key, child);
+    if (acts) changeChild(run, key, child, after?.values);
     else if (lockFound(run, child, KEY_SHARE, key.columns)) throw new Refused(referencedRefusal(key));
   }
 }
 
-/** Cascades add to the run's changes, so that they are checked in their turn. */
-export function enforceForeignKeys(run: PostgresRun, changes: readonly Change[], moment: Moment): void {
+/** What each row set off. Cascades add to the run's changes, so that they are checked in their turn. */
+export function runRowEvents(run: PostgresRun, changes: readonly Change[], moment: Moment): void {
   for (const change of changes) {
     const { table } = change.row;
     for (const key of table.schema.keysTo(table)) checkParent(run, key, change, moment);
     for (const key of table.schema.keysFrom(table)) {
       if (key.deferred === (moment === "commit")) checkChild(run, key, change);
     }
+    checkRivals(run, change, moment);
+    if (moment === "statement" && table.entity.triggers)
+      run.fire?.(table, "after", change.before?.values, change.after?.values);
   }
 }
 
 export function hasDeferredKeys({ row: { table } }: Change): boolean {
-  const isDeferred = (key: ForeignKey): boolean => key.deferred;
-  return table.schema.keysFrom(table).some(isDeferred) || table.schema.keysTo(table).some(isDeferred);
+  const keys = [...table.schema.keysFrom(table), ...table.schema.keysTo(table)];
+  return keys.some(({ deferred }) => deferred) || table.rivalries.some(({ deferred }) => deferred === "commit");
 }

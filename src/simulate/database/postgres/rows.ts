@@ -1,18 +1,20 @@
 import type { Row, RowLock, Value } from "../../../model/sql.js";
 import { keyOfValues } from "../../expression/values.js";
+import { agreeOn, hasValues, type Index, takenRefusal, uniqueValues } from "../indexes.js";
 import { Refused, refuse } from "../refusal.js";
 import type { Run } from "../run.js";
 import type { LockRequest, Missed } from "../state.js";
-import { agreeOn, hasValues, type Index, type Table, takenRefusal, uniqueValues, type Version } from "../table.js";
+import type { Table, Version } from "../table.js";
 import { KEY_SHARE, NO_KEY_UPDATE, rowRequest, UPDATE } from "./locks.js";
+import { checkRivals, writerRequest } from "./rivals.js";
 import type { PostgresNote } from "./serializable.js";
 
 export type PostgresRun = Run<PostgresNote>;
 
 /** A row's change since the snapshot, unless the transaction has written the row itself. */
-export function missedChange({ own }: PostgresRun, { place }: Version): Missed | undefined {
-  const missed = own.missed?.find((row) => row.place === place);
-  return missed && !own.writes.some((write) => write.place === place) ? missed : undefined;
+export function missedChange(run: PostgresRun, row: Version): Missed | undefined {
+  const missed = run.missed(row);
+  return missed && !run.own.writes.some(({ place }) => place === row.place) ? missed : undefined;
 }
 
 export function keepsSnapshot(run: PostgresRun): boolean {
@@ -40,7 +42,8 @@ export function lockRow(run: PostgresRun, row: Version, mode: number, wait: RowL
 
 /** A change to a column that a foreign key could refer to takes the strongest lock. */
 export function writeMode(table: Table, changes: (columns: readonly string[]) => boolean): number {
-  return table.indexes.some((index) => index.unique && !index.holds && changes(index.columns)) ? UPDATE : NO_KEY_UPDATE;
+  const isReferable = ({ key }: Index): boolean => key.kind !== "index" && !key.where && !key.parts;
+  return table.indexes.some((index) => isReferable(index) && changes(index.columns)) ? UPDATE : NO_KEY_UPDATE;
 }
 
 export function modeToWrite(row: Version, values: Row | undefined): number {
@@ -62,7 +65,7 @@ export function findDuplicate(run: PostgresRun, index: Index, row: Row, self?: V
     .find(
       (other) =>
         other.place !== self?.place &&
-        hasValues(other.values, index.columns, values) &&
+        hasValues(other.compared, index.columns, values) &&
         index.holds?.(other.values) !== false,
     );
 }
@@ -85,9 +88,13 @@ export function writeRow(run: PostgresRun, table: Table, before?: Version, value
     const written = values && (before ? table.version(before.id, values) : run.newRow(table, values));
     const row = written ?? before;
     if (row) run.write(row, written);
+    if (row && table.rivalries.length > 0) run.hold(writerRequest(row).resource, UPDATE);
     return written;
   });
   const row = after ?? before;
-  if (row) run.changes.push({ row, before, after, again });
+  if (!row) return undefined;
+  const change = { row, before, after, again };
+  run.changes.push(change);
+  checkRivals(run, change, undefined);
   return after;
 }

@@ -5,11 +5,12 @@
  */
 import type { Value } from "../../../model/sql.js";
 import { comparePrefix } from "../../expression/values.js";
+import type { Change } from "../changes.js";
+import { valuesOf } from "../indexes.js";
 import { isWithin, type Range } from "../range.js";
 import { refuse } from "../refusal.js";
-import type { Change } from "../run.js";
 import { changed, keyOfSet, type State, type Transaction } from "../state.js";
-import { type Table, type Version, valuesOf } from "../table.js";
+import type { Table, Version } from "../table.js";
 
 /** A predicate lock: the rows of a table in a range of these columns, whether or not they exist. */
 interface Read {
@@ -64,7 +65,7 @@ function overlapsOf({ notes }: Transaction<PostgresNote>): Overlap[] {
 
 function covers({ table, columns, range, upTo }: Read, row: Version): boolean {
   if (row.table !== table || comparePrefix(row.position, upTo) > 0) return false;
-  const values = valuesOf(row.values, columns);
+  const values = valuesOf(row.compared, columns);
   return isWithin(values, range, 1) && isWithin(values, range, -1);
 }
 

@@ -2,8 +2,9 @@ import type { Row, RowLock } from "../../../model/sql.js";
 import { type ConflictPolicy, type Insertion, type Scan, type Storage, type Visitor, visitAll } from "../engine.js";
 import { refuse } from "../refusal.js";
 import type { Table, Version } from "../table.js";
-import { enforceForeignKeys } from "./foreign-keys.js";
-import { MODES, rowRequest, UPDATE } from "./locks.js";
+import { runRowEvents } from "./foreign-keys.js";
+import { MODES, rowRequest } from "./locks.js";
+import { findRival } from "./rivals.js";
 import {
   findDuplicate,
   keepsSnapshot,
@@ -20,6 +21,9 @@ import { checkSerializable, readOf } from "./serializable.js";
 /** Every statement finds its rows in a snapshot, and only then locks them. */
 export class PostgresStorage implements Storage {
   constructor(private readonly run: PostgresRun) {
+    // Tables are locked before the statement starts, so one that waited for a table has read nothing yet.
+    if (run.awaited?.conflicts && run.awaited.table && run.own.isolation === "read committed" && run.hasLearntNothing)
+      run.own.missed = [];
     run.takeSnapshot();
   }
 
@@ -45,18 +49,9 @@ export class PostgresStorage implements Storage {
     return this.#lock(row, modeToWrite(row, values), "wait");
   }
 
-  advisoryLock(name: string, wait: boolean): boolean {
-    const request = { resource: name, modes: UPDATE };
-    return this.run.once(() => {
-      if (!wait && this.run.isBlocked(request)) return false;
-      this.run.acquire(request);
-      return true;
-    });
-  }
-
   insert(table: Table, values: Row, policy: ConflictPolicy | undefined): Insertion {
     table.validate(values);
-    const duplicate = policy && this.run.once(() => this.#arbitrate(values, policy));
+    const duplicate = policy && this.run.once(() => this.#arbitrate(table, values, policy));
     if (duplicate) return policy.sets && { row: duplicate, duplicate: true };
     const row = writeRow(this.run, table, undefined, values);
     return row && { row, duplicate: false };
@@ -72,7 +67,7 @@ export class PostgresStorage implements Storage {
 
   finish(): void {
     const { run } = this;
-    enforceForeignKeys(run, run.changes, "statement");
+    runRowEvents(run, run.changes, "statement");
     checkSerializable(run.own, { committed: run.start.committed, transactions: run.transactions });
   }
 
@@ -82,7 +77,7 @@ export class PostgresStorage implements Storage {
   }
 
   /** ON CONFLICT looks past the snapshot, at the newest rows. */
-  #arbitrate(values: Row, { arbiters, sets }: ConflictPolicy): Version | undefined {
+  #arbitrate(table: Table, values: Row, { arbiters, sets, any }: ConflictPolicy): Version | undefined {
     const { run } = this;
     for (const index of arbiters) {
       const row = findDuplicate(run, index, values);
@@ -93,6 +88,10 @@ export class PostgresStorage implements Storage {
         run.acquire(rowRequest(row, mode));
       }
       return keepsSnapshot(run) && missedChange(run, row) ? refuseStale(row) : row;
+    }
+    for (const rivalry of any && !sets ? table.rivalries : []) {
+      const row = findRival(run, table, rivalry, values, undefined, true);
+      if (row) return keepsSnapshot(run) && missedChange(run, row) ? refuseStale(row) : row;
     }
     return undefined;
   }

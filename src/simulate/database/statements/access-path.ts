@@ -1,8 +1,9 @@
 import { unique } from "../../../model/collections.js";
 import type { Value } from "../../../model/sql.js";
 import { compareValues } from "../../expression/values.js";
+import type { Index } from "../indexes.js";
 import type { Bound, Range } from "../range.js";
-import type { Index, Table } from "../table.js";
+import type { Table } from "../table.js";
 import type { Restriction } from "./conditions.js";
 import type { Frame } from "./frame.js";
 

@@ -29,7 +29,7 @@ export function compileAggregate(call: ExprOf<"call">, scope: Scope): Evaluate<F
   const fold = FOLDS.get(call.name);
   if (!fold) return undefined;
   const [argument = { kind: "literal", value: 1 }] = call.args;
-  const parts = compileRow(argument, scope);
+  const parts = compileRow(argument, scope, call.name === "count" ? [] : undefined);
   const aggregate: Aggregate = (frame, group) => {
     const values = group.flatMap((tuple) => {
       frame.tuple = tuple;

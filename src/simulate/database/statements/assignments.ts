@@ -1,6 +1,7 @@
 import type { Assignment, Row, Value } from "../../../model/sql.js";
 import type { Table } from "../table.js";
 import type { Frame } from "./frame.js";
+import { noteSet } from "./row-writes.js";
 import type { Scope } from "./scope.js";
 
 /** Gives the values that SET makes of the row in `slot`. */
@@ -18,12 +19,18 @@ export function compileAssignments(
   });
   // In MySQL each assignment sees those before it.
   const cumulative = scope.dialect === "mysql";
+  const names = set.map(({ column }) => column);
+  const stamps = table.entity.columns.filter(({ name, stamped }) => stamped && !names.includes(name));
   return (frame) => {
+    noteSet(frame, table, names);
     const row = frame.tuple[slot];
     const values = { ...row?.values };
     if (cumulative) frame.tuple[slot] = { values };
     for (const { name, evaluate } of assignments) values[name] = evaluate(frame);
     frame.tuple[slot] = row;
-    return values;
+    if (stamps.length > 0 && names.some((name) => values[name] !== row?.values[name])) {
+      for (const { name } of stamps) values[name] = frame.now();
+    }
+    return table.withComputed(values);
   };
 }

@@ -1,6 +1,8 @@
 import type { Comparison, Expr, Value } from "../../../model/sql.js";
 import { boundsOf, type Evaluate } from "../../expression/compile.js";
 import { isOrderingOperator, MIRRORED } from "../../expression/operators.js";
+import { meetWithoutCase } from "../../expression/typing.js";
+import { folded } from "../../expression/values.js";
 import type { Frame } from "./frame.js";
 import type { Scope, Tracked } from "./scope.js";
 
@@ -31,7 +33,11 @@ function restrict(
 ): Restriction[] {
   if (operand.kind !== "column") return [];
   const binding = scope.resolve(operand);
-  return binding ? [{ slot: binding.slot, column: operand.name, op, values: scope.track(make) }] : [];
+  if (!binding) return [];
+  const { compiled, slots } = scope.track(make);
+  const asIndexed = (frame: Frame): Value[] => compiled(frame).map((value) => folded(value, scope.dialect));
+  const values = { compiled: meetWithoutCase([operand], scope) ? asIndexed : compiled, slots };
+  return [{ slot: binding.slot, column: operand.name, op, values }];
 }
 
 function restrictTo(operand: Expr, op: Restriction["op"], list: readonly Expr[], scope: Scope): Restriction[] {

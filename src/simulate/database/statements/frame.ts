@@ -17,7 +17,9 @@ export function isStored(row: Current | undefined): row is Version {
 /** What a statement's expressions see while it runs. */
 export class Frame implements Environment {
   tuple: Tuple = [];
-  readonly reads = new Set<Version>();
+  /** What the server's count of rows has more than the rows that the statement gave. */
+  miscount = 0;
+  insertId: Value | undefined;
   /** The results of subqueries that are run once for the whole statement. */
   results: Map<object, readonly Value[][]> | undefined;
 
@@ -26,6 +28,7 @@ export class Frame implements Environment {
     readonly reader: Reader,
     /** Absent for a query of a snapshot. */
     readonly writer?: { readonly run: Run; readonly storage: Storage },
+    readonly reads = new Set<Version>(),
   ) {}
 
   variable(name: string): Value {

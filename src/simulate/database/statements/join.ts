@@ -15,6 +15,8 @@ interface Search {
   readonly lock?: RowLock;
   /** Set when the statement changes the rows of its first source. */
   readonly changes?: "update" | "delete";
+  /** The other sources that it changes. */
+  readonly alsoChanged?: readonly string[];
 }
 
 export interface Join {
@@ -109,7 +111,7 @@ function scanOf(
   scope: Scope,
 ): Scan | undefined {
   const { table, needed, name } = binding;
-  const isTarget = binding === scope.bindings[0];
+  const isTarget = binding === scope.bindings[0] || search.alsoChanged?.includes(name);
   const purpose: Purpose = (isTarget ? search.changes : undefined) ?? scope.compilation.purpose;
   const lock = search.lock?.of.length === 0 || search.lock?.of.includes(name) ? search.lock : undefined;
   const descending = path.ordered && order?.descending === true;

@@ -1,6 +1,7 @@
 import { remembered } from "../../../model/collections.js";
+import type { Column } from "../../../model/entity.js";
 import type { CommonTable, Dialect, Expr, Select, Value } from "../../../model/sql.js";
-import { compile, type Evaluate, type ExprOf, type Language } from "../../expression/compile.js";
+import { compile, compileCompared, type Evaluate, type ExprOf, type Language } from "../../expression/compile.js";
 import type { Purpose } from "../engine.js";
 import { refuse } from "../refusal.js";
 import type { Schema } from "../schema.js";
@@ -126,8 +127,17 @@ export class Scope implements Language<Frame> {
     return binding ? this.read(binding, expr.name) : this.aliases.get(expr.name);
   }
 
-  isDecimal(column: ExprOf<"column">): boolean {
-    return this.resolve(column)?.table?.columns.get(column.name)?.kind === "decimal";
+  columnOf(column: ExprOf<"column">): Column | undefined {
+    return this.resolve(column)?.table?.columns.get(column.name);
+  }
+
+  /** A value as it is sorted, grouped and told apart. */
+  compared(expr: Expr): Evaluate<Frame> {
+    return compileCompared(expr, [], this);
+  }
+
+  onInvalid(detail: string): void {
+    refuse("data", detail);
   }
 
   onDivisionByZero(): void {

@@ -10,9 +10,9 @@ import type { Relation, Scope } from "./scope.js";
 
 /** ORDER BY and GROUP BY may give an output's position or name. */
 function outputNamed(expr: Expr, outputs: readonly Output[]): Evaluate<Frame> | undefined {
-  if (expr.kind === "literal" && typeof expr.value === "number") return outputs[expr.value - 1]?.evaluate;
+  if (expr.kind === "literal" && typeof expr.value === "number") return outputs[expr.value - 1]?.compared;
   if (expr.kind !== "column" || expr.table !== undefined) return undefined;
-  return outputs.find(({ name }) => name === expr.name)?.evaluate;
+  return outputs.find(({ name }) => name === expr.name)?.compared;
 }
 
 /** No index gives the order of groups, or of an alias, which hides a column of the same name. */
@@ -25,7 +25,7 @@ function sortsItsOutput({ items, groupBy, orderBy }: Select): boolean {
 /** Compiles GROUP BY, HAVING and DISTINCT. It comes last, when the scope knows all its aggregates. */
 function compileReshape(select: Select, join: Join, outputs: readonly Output[], scope: Scope): Delivery["reshape"] {
   const keys = select.groupBy.map(
-    (expr) => (expr.kind === "literal" ? outputNamed(expr, outputs) : undefined) ?? scope.compile(expr),
+    (expr) => (expr.kind === "literal" ? outputNamed(expr, outputs) : undefined) ?? scope.compared(expr),
   );
   const having = select.having && scope.compile(select.having);
   const grouped = keys.length > 0 || scope.aggregates.length > 0;
@@ -37,7 +37,7 @@ function compileReshape(select: Select, join: Join, outputs: readonly Output[], 
       frame.tuple = tuple;
       if (having && !isTrue(having(frame))) return false;
       if (!select.distinct) return true;
-      const key = keyOfValues(outputs.map(({ evaluate }) => evaluate(frame)));
+      const key = keyOfValues(outputs.map(({ compared }) => compared(frame)));
       const isFirst = !seen.has(key);
       seen.add(key);
       return isFirst;
@@ -78,7 +78,7 @@ export function compileSelect(written: Select, outer: Scope): Relation {
   const outputs = compileOutputs(select.items, scope.bindings, scope);
   for (const { name, evaluate } of outputs) scope.aliases.set(name, evaluate);
   const sortKeys = select.orderBy.map((ordering) =>
-    compileSortKey(ordering, outputNamed(ordering.expr, outputs) ?? scope.compile(ordering.expr), scope),
+    compileSortKey(ordering, outputNamed(ordering.expr, outputs) ?? scope.compared(ordering.expr), scope),
   );
   const limitOf = compileCount(select.limit, Number.POSITIVE_INFINITY, scope);
   const offsetOf = compileCount(select.offset, 0, scope);

@@ -1,23 +1,38 @@
-import type { Expr } from "../../../model/sql.js";
-import { compileRow, type Evaluate, type ExprOf } from "../../expression/compile.js";
+import type { Expr, Value } from "../../../model/sql.js";
+import { lockFunction } from "../../../sql/functions.js";
+import { compileRow, type Evaluate, type ExprOf, itemsIn } from "../../expression/compile.js";
 import { isAmong, not } from "../../expression/operators.js";
-import { keyOfValues } from "../../expression/values.js";
+import { meetWithoutCase } from "../../expression/typing.js";
+import { folded, keyOfValues } from "../../expression/values.js";
+import { useNamedLock } from "../named-locks.js";
 import { refuse } from "../refusal.js";
 import { compileAggregate } from "./aggregates.js";
 import type { Frame } from "./frame.js";
 import type { Scope } from "./scope.js";
 
-const ADVISORY_LOCK = /^pg_(try_)?advisory_xact_lock$/;
-
-function compileAdvisoryLock(call: ExprOf<"call">, scope: Scope): Evaluate<Frame> | undefined {
-  const [matched, tries] = ADVISORY_LOCK.exec(call.name) ?? [];
-  if (!matched) return undefined;
+function compileLock(call: ExprOf<"call">, scope: Scope): Evaluate<Frame> | undefined {
+  const lock = lockFunction(call.name);
+  if (!lock) return undefined;
   const args = compileRow({ kind: "tuple", items: call.args }, scope);
+  const isMysqls = !call.name.startsWith("pg_");
   return (frame) => {
-    const key = args(frame);
-    if (key.includes(null)) return null;
-    const taken = frame.reader.advisoryLock(keyOfValues(key), !tries);
-    return tries ? taken : "";
+    const values = args(frame);
+    if (values.includes(null)) return null;
+    const key = isMysqls ? String(values[0]).toLowerCase() : keyOfValues(values);
+    const use = isMysqls && values[1] === 0 ? { ...lock, action: "try" as const } : lock;
+    const result = frame.writer ? useNamedLock(frame.writer.run, key, use) : true;
+    if (isMysqls) return result === null ? null : Number(result);
+    return lock.action === "take" ? "" : result === true;
+  };
+}
+
+/** `LAST_INSERT_ID(value)` hands a value to the connection's later statements. */
+function compileHandOver({ name, args: [value] }: ExprOf<"call">, scope: Scope): Evaluate<Frame> | undefined {
+  if (name !== "last_insert_id" || !value) return undefined;
+  const evaluate = scope.compile(value);
+  return (frame) => {
+    frame.insertId = evaluate(frame);
+    return frame.insertId;
   };
 }
 
@@ -25,7 +40,7 @@ function compileAdvisoryLock(call: ExprOf<"call">, scope: Scope): Evaluate<Frame
 export function compileSpecial(expr: Expr, scope: Scope): Evaluate<Frame> | undefined {
   switch (expr.kind) {
     case "call":
-      return compileAggregate(expr, scope) ?? compileAdvisoryLock(expr, scope);
+      return compileAggregate(expr, scope) ?? compileLock(expr, scope) ?? compileHandOver(expr, scope);
     case "exists": {
       const query = scope.subquery(expr.query);
       return (frame) => query.rows(frame, 1).length > 0;
@@ -39,10 +54,13 @@ export function compileSpecial(expr: Expr, scope: Scope): Evaluate<Frame> | unde
       };
     }
     case "inQuery": {
-      const operand = compileRow(expr.operand, scope);
+      const operand = compileRow(expr.operand, scope, []);
+      const folds = itemsIn(expr.operand).map((item) => meetWithoutCase([item], scope));
+      const compared = (row: readonly Value[]): Value[] =>
+        row.map((value, at) => (folds[at] ? folded(value, scope.dialect) : value));
       const query = scope.subquery(expr.query);
       return (frame) => {
-        const found = isAmong(operand(frame), query.rows(frame));
+        const found = isAmong(operand(frame), query.rows(frame).map(compared));
         return expr.negated ? not(found) : found;
       };
     }

@@ -1,9 +1,15 @@
-import type { Statement } from "../../../model/sql.js";
-import { type Purpose, type Reader, type Storage, visitAll } from "../engine.js";
+import type { Statement, TableLock, Value } from "../../../model/sql.js";
+import { joinedUpdatesOf } from "../../../sql/columns.js";
+import { sourceNames, statementsIn } from "../../../sql/walk.js";
+import { rowChange } from "../changes.js";
+import { type Engine, type Purpose, type Reader, type Storage, visitAll } from "../engine.js";
+import { useTable } from "../named-locks.js";
 import { refusalIn } from "../refusal.js";
-import { type Run, rowChange } from "../run.js";
+import type { Run } from "../run.js";
 import type { Schema } from "../schema.js";
 import type { Committed } from "../snapshot.js";
+import type { Keyed } from "../state.js";
+import type { Table } from "../table.js";
 import type { Answer, Environment, Prepared } from "../types.js";
 import { compileChange } from "./change.js";
 import { Frame } from "./frame.js";
@@ -11,13 +17,16 @@ import { compileInsert } from "./insert.js";
 import { rowOf } from "./join.js";
 import { type Compilation, type Relation, Scope } from "./scope.js";
 import { compileSelect } from "./select.js";
+import { triggersFor } from "./triggers.js";
 
 export interface CompiledStatement extends Prepared {
   /** Throws to wait or to refuse. */
-  execute(run: Run, storage: Storage, environment: Environment): Answer;
+  execute<Note extends Keyed>(run: Run<Note>, engine: Engine<Note>, environment: Environment): Answer;
   /** A query that fails gives no rows. */
-  query(snapshot: Committed, environment: Environment): Answer;
+  query?(snapshot: Committed, environment: Environment): Answer;
 }
+
+export const NO_ANSWER: Answer = { rows: [], count: 0, reads: [], changes: [] };
 
 function compileRelation(statement: Statement, outer: Scope): Relation {
   if (statement.kind === "select") return compileSelect(statement, outer);
@@ -35,11 +44,31 @@ function readerOf(snapshot: Committed): Reader {
     locksAsItScans: () => false,
     scan: ({ table }, visitor) => visitAll(snapshot.rows(table.name), visitor),
     lock: (row) => row,
-    advisoryLock: () => true,
   };
 }
 
-export function compileStatement(statement: Statement, schema: Schema): CompiledStatement {
+/** The locks that it takes on whole tables, of those that some step locks. */
+function tableUses(statement: Statement, schema: Schema): { table: Table; mode: TableLock["mode"] }[] {
+  const uses = (names: readonly string[], mode: TableLock["mode"]): ReturnType<typeof tableUses> =>
+    names.filter((name) => schema.features.lockedTables.has(name)).map((name) => ({ table: schema.table(name), mode }));
+  return statementsIn(statement).flatMap((part) => {
+    if (part.kind !== "select") {
+      const written = [part.table, ...joinedUpdatesOf(part).map(({ table }) => table)];
+      return [...uses(written, "row exclusive"), ...uses(sourceNames(part), "access share")];
+    }
+    const locking = schema.dialect === "mysql" && part.lock?.strength === "update" ? "row exclusive" : "row share";
+    return uses(sourceNames(part), part.lock ? locking : "access share");
+  });
+}
+
+/** A statement that can run by itself or inside a trigger. */
+export interface Body extends Prepared {
+  rows(frame: Frame): readonly Value[][];
+  /** For a query of no table, which is no statement to the engine. */
+  values(frame: Frame): readonly Value[][];
+}
+
+export function compileBody(statement: Statement, schema: Schema): Body {
   const compilation: Compilation = {
     schema,
     purpose: purposeOf(statement),
@@ -50,27 +79,50 @@ export function compileStatement(statement: Statement, schema: Schema): Compiled
     used: new Set(),
   };
   const relation = compileRelation(statement, new Scope(compilation));
-  const { columns } = relation;
+  const uses = tableUses(statement, schema);
+  return {
+    columns: relation.columns,
+    values: relation.rows,
+    rows: (frame) => {
+      for (const { table, mode } of uses) if (frame.writer) useTable(frame.writer.run, table, mode);
+      const rows = relation.rows(frame);
+      for (const writer of compilation.writers) writer.rows(frame);
+      frame.writer?.storage.finish();
+      return rows;
+    },
+  };
+}
+
+export function compileStatement(statement: Statement, schema: Schema): CompiledStatement {
+  const body = compileBody(statement, schema);
+  const { columns } = body;
+  const purpose = purposeOf(statement);
   const answer = (frame: Frame): Answer => {
-    const rows = relation.rows(frame);
-    for (const writer of compilation.writers) writer.rows(frame);
-    frame.writer?.storage.finish();
+    const rows = body.rows(frame);
+    const run = frame.writer?.run;
     return {
       rows: columns.length > 0 || statement.kind === "select" ? rows.map((values) => rowOf(columns, values)) : [],
-      count: rows.length,
+      count: rows.length + frame.miscount,
       reads: [...frame.reads].map((row) => ({ table: row.table.name, row })),
-      changes: frame.writer?.run.changes.concat(frame.writer.run.rewrites).map(rowChange) ?? [],
+      changes: run?.changes.concat(run.triggered, run.rewrites).map(rowChange) ?? [],
+      insertId: frame.insertId,
     };
   };
   return {
     columns,
-    execute: (run, storage, environment) => answer(new Frame(environment, storage, { run, storage })),
+    execute: (run, engine, environment) => {
+      const storage: Storage = engine.open(run);
+      const frame = new Frame(environment, storage, { run, storage });
+      run.purpose = purpose;
+      if (schema.hasTriggers) run.fire = triggersFor(frame, environment);
+      return answer(frame);
+    },
     query: (snapshot, environment) => {
       try {
         return answer(new Frame(environment, readerOf(snapshot)));
       } catch (thrown) {
         refusalIn(thrown);
-        return { rows: [], count: 0, reads: [], changes: [] };
+        return NO_ANSWER;
       }
     },
   };

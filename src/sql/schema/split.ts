@@ -1,5 +1,5 @@
-import { wordSet } from "./keywords.js";
-import { depthChange, type Token } from "./lexer.js";
+import { wordSet } from "../keywords.js";
+import { depthChange, type Token } from "../lexer.js";
 
 const OBJECTS =
   wordSet(`table index unique type or view materialized trigger function procedure extension schema sequence
@@ -17,16 +17,37 @@ function startsStatement(tokens: readonly Token[], index: number, current: reado
   return DML.has(token.key) && afterTable && current.at(-1)?.key === ")";
 }
 
+const ROUTINES = wordSet("trigger function procedure event");
+
+/** How a token changes the depth of the blocks in a routine, whose semicolons do not end it. */
+function blockChange(tokens: readonly Token[], index: number): number {
+  const [before, key, after] = [-1, 0, 1].map((offset) => tokens[index + offset]?.key ?? "");
+  if (before === "." || before === "end") return 0;
+  if (key === "end") return ["loop", "while", "repeat"].includes(after ?? "") ? 0 : -1;
+  const startsStep = [";", "then", "else", "begin", "row", "do", "loop", "repeat"].includes(before ?? "");
+  if (key !== "if") return Number(key === "begin" || key === "case");
+  // `THEN IF(a, b, c)` is the function.
+  const rest = tokens.slice(index, index + 500).find((each) => ["then", ";", "end", "when", "else"].includes(each.key));
+  return Number(startsStep && (after !== "(" || rest?.key === "then"));
+}
+
 /** Statements end at a semicolon, or where the next one plainly begins. */
 export function splitStatements(tokens: readonly Token[]): Token[][] {
   const statements: Token[][] = [];
   let current: Token[] = [];
+  let [depth, isRoutine] = [0, false];
   for (const [index, token] of tokens.entries()) {
-    if (token.key === ";" || startsStatement(tokens, index, current)) {
+    const ends = token.key === ";" && depth <= 0;
+    if (ends || (depth <= 0 && startsStatement(tokens, index, current))) {
       statements.push(current);
-      current = [];
+      [current, depth, isRoutine] = [[], 0, false];
     }
-    if (token.key !== ";") current.push(token);
+    if (!ends) current.push(token);
+    isRoutine ||=
+      current[0]?.key === "create" &&
+      ROUTINES.has(token.key) &&
+      !current.slice(0, 3).some(({ key }) => key === "table");
+    if (isRoutine) depth += blockChange(tokens, index);
   }
   return [...statements, current].filter((statement) => statement.length > 0);
 }

@@ -1,0 +1,54 @@
+import type { Inquiry } from "../../analysis/flaw.js";
+import { refusalsIn } from "../../analysis/refusals.js";
+import { ownWords } from "../../fixes/dialect/own-words.js";
+import { DATABASE_NAMES, DATABASE_QUESTION, type Design } from "../../model/design.js";
+import type { Guide, Rule } from "../rule.js";
+
+const guide: Guide = {
+  level: "high",
+  what: "The named database rejects a statement or a definition, whatever the data.",
+  why: "The request fails every time, or the constraint that the design counts on is never made.",
+  mend: "Say it in the database's own way.",
+  example: `
+ database: postgres
+ schema: CREATE TABLE jobs (id int PRIMARY KEY, worker int);
+ operations:
+   claim: |
+-    UPDATE jobs SET worker = :worker WHERE worker IS NULL ORDER BY id LIMIT 1
++    UPDATE jobs SET worker = :worker
++      WHERE id = (SELECT id FROM jobs WHERE worker IS NULL ORDER BY id LIMIT 1 FOR UPDATE)
+     require rows = 1`,
+};
+
+/** Where PostgreSQL is only assumed, what it would refuse is no finding yet. */
+export function askForDatabase(design: Design): Inquiry[] {
+  const [first] = design.databaseAssumed ? refusalsIn(design) : [];
+  if (!first) return [];
+  const options = Object.entries(DATABASE_QUESTION.options).map(([key, dialect]) => ({
+    key,
+    label: DATABASE_NAMES[dialect],
+  }));
+  const text = `Which database is this for? PostgreSQL was assumed, and would refuse line ${first.span.line}: it ${first.reason}.`;
+  return [{ key: DATABASE_QUESTION.key, text, span: first.span, options, recommended: "A" }];
+}
+
+export const refusedStatement: Rule = {
+  id: "refused-statement",
+  check: "data-integrity",
+  guide,
+  fixes: [ownWords],
+  isCertain: true,
+  find: ({ design }) =>
+    (design.databaseAssumed ? [] : refusalsIn(design)).map(
+      ({ subject, cause, names, span, reason, operation, step, table }) => ({
+        subject,
+        detail: [cause, ...names],
+        span,
+        severity: "high",
+        confidence: "confirmed",
+        message: `${DATABASE_NAMES[design.database]} ${reason}, so ${operation ? `${subject} fails whenever it gets here` : `this statement about ${subject} fails`}.`,
+        test: `Run ${operation ? "the statement" : "the schema"} once on a real server.`,
+        site: { entity: table, operation, step },
+      }),
+    ),
+};

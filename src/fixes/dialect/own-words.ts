@@ -1,0 +1,32 @@
+import { type Refused, refusalsIn } from "../../analysis/refusals.js";
+import type { Design } from "../../model/design.js";
+import type { Edit } from "../../model/edit.js";
+import { replaceSteps, type Step } from "../../model/steps.js";
+import { printStatement } from "../../sql/print.js";
+import type { Technique } from "../technique.js";
+
+function editOf({ operation, step, rewritten, entity }: Refused): Edit | undefined {
+  if (entity) return { entities: [entity] };
+  if (!operation || !rewritten) return undefined;
+  const replace = (each: Step): Step[] | undefined => {
+    if (each !== step) return undefined;
+    if (each.kind === "forRows" && rewritten.kind === "select") return [{ ...each, query: rewritten }];
+    return each.kind === "sql" ? [{ ...each, statement: rewritten }] : undefined;
+  };
+  return { operations: [{ ...operation, steps: replaceSteps(operation.steps, replace) }] };
+}
+
+function codeOf({ rewritten, outline, remedy }: Refused, { database }: Design): string {
+  return rewritten ? printStatement(rewritten, database) : (outline ?? `-- ${remedy}.`);
+}
+
+/** Says what the database refuses in the way that it takes. */
+export const ownWords: Technique = ({ span, detail: [cause] }, design) => {
+  const refused = refusalsIn(design).find((each) => each.span === span && each.cause === cause);
+  if (!refused) return [];
+  const [title = "", remark] = refused.remedy.split(". ");
+  const tradeOff = remark ? `${remark}.` : "Try it on the server: the rest of the audit ran it as it was meant.";
+  const edit = editOf(refused);
+  const advice = { title, tradeOff, code: codeOf(refused, design) };
+  return edit && refused.entity ? [{ title, tradeOff, edit }] : [...(edit ? [{ title, tradeOff, edit }] : []), advice];
+};

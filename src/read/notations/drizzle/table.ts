@@ -1,0 +1,244 @@
+import type { Unread } from "../../../model/design.js";
+import type { CheckConstraint, Column, Key, Reference } from "../../../model/entity.js";
+import type { Span } from "../../../model/source.js";
+import type { Expr } from "../../../model/sql.js";
+import { compact, literal, NOW, UUID } from "../../../sql/build.js";
+import { printLiteral, printName } from "../../../sql/print.js";
+import { caselessUnder } from "../../../sql/schema/column.js";
+import { keyOn } from "../../../sql/schema/constraint.js";
+import { kindOfType } from "../../../sql/types.js";
+import type { EntityDraft } from "../../draft.js";
+import type { Passage } from "../../markdown/document.js";
+import { isEllipsis } from "../schema/braces.js";
+import { sqlIn, unreadGuard, updateActionOf } from "../schema/guards.js";
+import { deletePolicyOf } from "../schema/reference.js";
+import { type Call, callsOf, membersOf, optionOf, propertyOf, stringIn } from "./code.js";
+import type { Property } from "./properties.js";
+
+/** What the code around a table defines. */
+export interface Surroundings {
+  /** The table that a variable holds, and the column of one of its properties. */
+  columnOf(variable: string, property: string): { table: string; column: string };
+  readonly unread: Unread[];
+}
+
+const COMPARISONS: Readonly<Record<string, string>> = { eq: "=", ne: "<>", gt: ">", gte: ">=", lt: "<", lte: "<=" };
+const TYPES: Readonly<Record<string, string>> = { doublePrecision: "double precision", mysqlEnum: "text" };
+/** These change only what the application sees, or how an index is stored. */
+const WITHOUT_EFFECT = /^(\$type|asc|desc|nullsFirst|nullsLast|op|concurrently|with|algorithm|algorythm|lock)$/;
+
+/** The marks whose arguments do not matter. What the application fills in counts as a default. */
+function plainMark(name: string, fallback: Expr): Partial<Column> | undefined {
+  if (/^(?:defaultNow|defaultRandom|\$default(?:Fn)?|\$onUpdate(?:Fn)?)$/.test(name)) return { default: fallback };
+  if (/^(?:autoincrement|generated\w+AsIdentity)$/.test(name)) return { serial: true };
+  if (name === "notNull") return { notNull: true };
+  if (name === "onUpdateNow") return { stamped: true };
+  return name === "array" || WITHOUT_EFFECT.test(name) ? {} : undefined;
+}
+
+export class TableReader {
+  private readonly keys: Key[] = [];
+  private readonly checks: CheckConstraint[] = [];
+  private readonly references: Reference[] = [];
+  private readonly properties: readonly Property[];
+
+  constructor(
+    private readonly name: string,
+    private readonly members: readonly (Property | Passage)[],
+    private readonly around: Surroundings,
+  ) {
+    this.properties = members.filter((member) => "calls" in member);
+  }
+
+  read(span: Span, extras: Passage | undefined, isShortened: boolean): EntityDraft {
+    const columns = this.properties.map((property) => this.column(property));
+    const others = this.members.filter((member) => "text" in member);
+    for (const line of others.filter(({ text }) => !/^(?:\.{3}|…)$/.test(text)))
+      this.miss(line, "this member of a Drizzle table is not read");
+    const listed = membersOf(extras);
+    if (extras && !listed) this.miss(extras, "these constraints are not read");
+    for (const line of listed?.filter((each) => !isEllipsis(each) || each.text.length > 3) ?? []) {
+      if (!this.constraint(callsOf(propertyOf(line)?.value ?? line) ?? [], line.span))
+        this.miss(line, "this constraint is not read");
+    }
+    const { name, keys, checks, references } = this;
+    const isPartial = isShortened || others.length > 0 || !keys.some(({ kind }) => kind === "primary");
+    return { name, span, columns, keys, checks, references, ...(isPartial && { sketched: true }) };
+  }
+
+  private miss(line: Passage, cause: string): void {
+    const named = this.properties.filter(({ key }) => line.text.includes(key)).map(({ name }) => name);
+    this.around.unread.push(unreadGuard(line, this.name, cause, named));
+  }
+
+  /** A value, a column, a `sql` template or one of Drizzle's operators, as SQL. */
+  private sqlOf(code: Passage | undefined): string | undefined {
+    const text = code?.text.replace(/^\(\)\s*(?::\s*SQL\s*)?=>\s*/, "") ?? "";
+    const template = /^sql(?:<[^`]*>)?`([^`]*)`$/s.exec(text)?.[1];
+    if (template !== undefined)
+      return template.replace(/\$\{([^{}]*)\}/g, (whole, inner: string) => this.ownColumn(inner.trim()) ?? whole);
+    const quoted = stringIn(code);
+    if (quoted !== undefined) return printLiteral(quoted);
+    if (/^(?:-?[\d._]+|true|false|null)$/.test(text)) return text.replaceAll("_", "");
+    const [call, ...marks] = (code && callsOf(code)) ?? [];
+    if (!call || WITHOUT_EFFECT.test(call.name)) return this.ownColumn(/^\w+\.[\w$]+/.exec(text)?.[0] ?? text);
+    const args = call.args.map((arg) => this.sqlOf(arg));
+    if (marks.length > 0 || args.includes(undefined)) return undefined;
+    if (call.name === "and" || call.name === "or") return `(${args.join(` ${call.name} `)})`;
+    if (call.name === "isNull" || call.name === "isNotNull")
+      return `${args[0]} IS ${call.name === "isNull" ? "" : "NOT "}NULL`;
+    return Object.hasOwn(COMPARISONS, call.name)
+      ? `${args[0]} ${COMPARISONS[call.name]} ${args[1]}`
+      : `${call.name}(${args.join(", ")})`;
+  }
+
+  private ownColumn(path: string): string | undefined {
+    const name = this.properties.find(({ key }) => key === path.replace(/^\w+\./, ""))?.name;
+    return name && printName(name, "postgres");
+  }
+
+  private expression(code: Passage | undefined): Expr | undefined {
+    const indexed = /^(\w+\.[\w$]+)(?:\.(?:asc|desc|nullsFirst|nullsLast|op)\([^()]*\))+$/.exec(code?.text ?? "")?.[1];
+    return sqlIn(indexed ? this.ownColumn(indexed) : this.sqlOf(code));
+  }
+
+  private column({ name, line, calls: [builder, ...marks] }: Property): Column {
+    const { span } = line;
+    const options = builder?.args.find(({ text }) => text.startsWith("{"));
+    const [precision, scale] = [optionOf(options, "precision")?.text, optionOf(options, "scale")?.text];
+    const [written = "", collation = ""] = builder?.name.split(/ collate /i) ?? [];
+    const base = TYPES[written] ?? written;
+    const sized = kindOfType(base) === "decimal" && precision ? `${base}(${precision}, ${scale ?? 0})` : base;
+    const type =
+      sized +
+      (optionOf(options, "unsigned")?.text === "true" ? " unsigned" : "") +
+      (marks.some((mark) => mark.name === "array") ? "[]" : "");
+    const allowed =
+      builder?.name === "mysqlEnum"
+        ? membersOf(builder.args.at(-1))?.flatMap((each) => stringIn(each) ?? [])
+        : undefined;
+    const serial = /serial$/i.test(base) || undefined;
+    const column: Column = {
+      name,
+      span,
+      type,
+      kind: kindOfType(type),
+      notNull: !!serial,
+      serial,
+      allowed,
+      caseless: caselessUnder(collation),
+    };
+    for (const mark of marks) {
+      const facts = this.mark(mark, column);
+      if (facts) Object.assign(column, facts);
+      else this.miss(line, `.${mark.name}() on this column is not read`);
+    }
+    return compact(column);
+  }
+
+  /** Undefined for one that is not understood. */
+  private mark({ name, args: [first, second] }: Call, column: Column): Partial<Column> | undefined {
+    const { span } = column;
+    const columns = [column.name];
+    const fresh = column.kind === "time" ? NOW : UUID;
+    switch (name) {
+      case "primaryKey":
+        this.keys.push({ kind: "primary", span, columns });
+        return { notNull: true, ...(optionOf(first, "autoIncrement") && { serial: true }) };
+      case "unique":
+        this.keys.push(
+          compact({
+            kind: "unique",
+            span,
+            columns,
+            name: stringIn(first),
+            nullsEqual: /not distinct/.test(second?.text ?? "") || undefined,
+          }),
+        );
+        return {};
+      case "references":
+        return this.refer(
+          span,
+          columns,
+          first ? [first] : [],
+          optionOf(second, "onDelete"),
+          optionOf(second, "onUpdate"),
+        )
+          ? {}
+          : undefined;
+      case "generatedAlwaysAs": {
+        const computed = stringIn(first) === undefined ? this.expression(first) : sqlIn(stringIn(first));
+        return computed && { computed };
+      }
+      case "default":
+        return {
+          default: this.expression(first) ?? (first?.text.startsWith("sql") ? fresh : literal(first?.text ?? "")),
+        };
+      default:
+        return plainMark(name, column.default ?? fresh);
+    }
+  }
+
+  private refer(
+    span: Span,
+    columns: readonly string[],
+    targets: readonly Passage[],
+    onDelete?: Passage,
+    onUpdate?: Passage,
+  ): boolean {
+    const parents = targets.flatMap(({ text }) => {
+      const [, variable = "", property] = /([\w$]+)\.([\w$]+)$/.exec(text) ?? [];
+      const own = /^(?:t|table|self)$/.test(variable) && this.properties.find(({ key }) => key === property);
+      return property ? [own ? { table: this.name, column: own.name } : this.around.columnOf(variable, property)] : [];
+    });
+    if (!parents[0] || parents.length !== columns.length) return false;
+    const parentColumns = parents.map(({ column }) => column);
+    const actions = { onDelete: deletePolicyOf(onDelete?.text ?? ""), ...updateActionOf(onUpdate?.text ?? "") };
+    this.references.push({ span, columns, parent: parents[0].table, parentColumns, ...actions, enforced: true });
+    return true;
+  }
+
+  /** False for one that is not understood. */
+  private constraint([first, ...marks]: readonly Call[], span: Span): boolean {
+    const argsOf = (...names: string[]): readonly Passage[] | undefined =>
+      marks.find(({ name }) => names.includes(name))?.args;
+    if (first?.name === "check") {
+      const condition = this.expression(first.args[1]);
+      if (condition) this.checks.push(compact({ span, condition, name: stringIn(first.args[0]) }));
+      return condition !== undefined;
+    }
+    const listed =
+      membersOf(optionOf(first?.args[0], "columns")) ??
+      argsOf("on", "onOnly") ??
+      argsOf("using")?.slice(1) ??
+      first?.args ??
+      [];
+    const parts = listed.flatMap((each) => this.expression(each) ?? []);
+    const isWhole = parts.length === listed.length && parts.length > 0;
+    if (first?.name === "foreignKey") {
+      const targets = membersOf(optionOf(first.args[0], "foreignColumns")) ?? [];
+      return (
+        isWhole && this.refer(span, keyOn(parts).columns, targets, argsOf("onDelete")?.[0], argsOf("onUpdate")?.[0])
+      );
+    }
+    const kind = ({ primaryKey: "primary", unique: "unique", uniqueIndex: "unique", index: "index" } as const)[
+      first?.name as "index"
+    ];
+    const [condition] = argsOf("where") ?? [];
+    const where = this.expression(condition);
+    const isKnown = ({ name }: Call): boolean =>
+      /^(?:on|onOnly|using|where|nullsNotDistinct)$/.test(name) || WITHOUT_EFFECT.test(name);
+    // An index that is not unique changes no answer.
+    if (!kind || !isWhole || (condition && !where) || !marks.every(isKnown)) return kind === "index";
+    const key = {
+      kind,
+      span,
+      ...keyOn(parts),
+      where,
+      nullsEqual: argsOf("nullsNotDistinct") && true,
+      name: stringIn(first?.args[0]),
+    };
+    if (kind !== "index" || !key.parts) this.keys.push(compact(key));
+    return true;
+  }
+}

@@ -1,0 +1,47 @@
+import type { Entity } from "../../model/entity.js";
+import type { Expr, Select, Statement } from "../../model/sql.js";
+import { functionNamed } from "../functions.js";
+import { itemsOf, subExpressions } from "../walk.js";
+
+/** Why a server rejects a statement or a definition, whatever the data. */
+export interface Refusal {
+  /** Names the cause, for the finding's id. */
+  readonly cause: string;
+  /** Follows the database's name: "has no RETURNING". */
+  readonly reason: string;
+  /** The database's own way to say it, in words. */
+  readonly remedy: string;
+  /** The refused part of the statement, said that way. */
+  readonly rewritten?: Statement;
+  /** The table, changed so that the server takes it and the statement. */
+  readonly entity?: Entity;
+  /** What to write, where no edit can be made. */
+  readonly outline?: string;
+}
+
+export interface Context {
+  /** Undefined for a name that is no table. */
+  entityOf(table: string): Entity | undefined;
+  /** It stands inside another statement. */
+  readonly isNested: boolean;
+}
+
+/** Looks at one statement, without those nested in it. */
+export type Test = (statement: Statement, context: Context) => Refusal | undefined;
+
+export function isAggregate(expr: Expr): boolean {
+  return expr.kind === "call" && functionNamed(expr.name)?.aggregate === true;
+}
+
+export function selectedBy(statement: Statement): Expr[] {
+  return itemsOf(statement).flatMap((item) => (item.kind === "value" ? item.expr : []));
+}
+
+export function aggregates(query: Select): boolean {
+  return selectedBy(query).flatMap(subExpressions).some(isAggregate);
+}
+
+/** Whether a key or a column that it does not show can be taken to be absent. */
+export function isWhole(entity: Entity | undefined): entity is Entity {
+  return entity !== undefined && !entity.inferred && !entity.sketched;
+}

@@ -1,7 +1,8 @@
 import type { Reply } from "../../../../src/integrations/databases/scratch/sessions.js";
-import type { Isolation, Statement } from "../../../../src/model/sql.js";
+import type { Control, Isolation, Statement } from "../../../../src/model/sql.js";
 import { NO_REQUEST } from "../../../../src/simulate/database/table.js";
 import type { Database, DatabaseState } from "../../../../src/simulate/database/types.js";
+import { INSERT_ID } from "../../../../src/simulate/expression/compile.js";
 
 /** What each session was told, in words. A session that still waits is absent. */
 export type Answers = Record<number, string>;
@@ -21,7 +22,8 @@ export function wordsFor(reply: Reply) {
 /** Keeps every state of the model that fits what the server has answered so far. */
 export class Follower {
   states: DatabaseState[];
-  private readonly running = new Map<number, Statement>();
+  private readonly running = new Map<number, Statement | Control>();
+  private readonly insertIds = new Map<number, unknown>();
 
   constructor(
     private readonly database: Database,
@@ -37,7 +39,11 @@ export class Follower {
   }
 
   /** Returns what the model would have answered, when that is never what the server did. */
-  follow(session: number, step: Statement | "COMMIT" | "ROLLBACK", live: Answers): Answers[] | undefined {
+  follow(
+    session: number,
+    step: Statement | Control | "COMMIT" | "ROLLBACK" | "DISCONNECT",
+    live: Answers,
+  ): Answers[] | undefined {
     if (typeof step !== "string") this.running.set(session, step);
     const branches = this.states
       .flatMap((state) => this.move({ state, answers: {} }, session, step, live))
@@ -47,19 +53,29 @@ export class Follower {
     return fitting.length > 0 ? undefined : branches.map(({ answers }) => answers);
   }
 
-  private move({ state, answers }: Branch, session: number, step: Statement | string, live: Answers): Branch[] {
+  private move(
+    { state, answers }: Branch,
+    session: number,
+    step: Statement | Control | string,
+    live: Answers,
+  ): Branch[] {
     const { database } = this;
     const told = (next: DatabaseState, words: string) => [{ state: next, answers: { ...answers, [session]: words } }];
     const extra = this.allowsExtraFailures && live[session] === NOT_SERIALIZABLE;
+    if (step === "DISCONNECT") return [{ state: database.disconnect(state, session), answers }];
     if (extra) return told(database.rollback(state, session), NOT_SERIALIZABLE);
     if (step === "ROLLBACK") return told(database.rollback(state, session), "0 []");
     if (typeof step === "string") {
       const { state: next, refusal } = database.commit(state, session);
       return told(next, refusal ? `refused: ${refusal.reason}` : "0 []");
     }
-    const result = database.execute(state, session, database.prepare(step), NO_REQUEST);
+    const result = database.execute(state, session, database.prepare(step), {
+      ...NO_REQUEST,
+      variable: (name) => (name === INSERT_ID ? this.insertIds.get(session) : null) ?? null,
+    });
     if (result.status === "waiting") return [{ state: result.state, answers }];
     if (result.status === "refused") return told(result.state, `refused: ${result.refusal.reason}`);
+    if (result.answer.insertId !== undefined) this.insertIds.set(session, result.answer.insertId);
     return told(result.state, wordsFor({ status: "done", ...result.answer }));
   }
 

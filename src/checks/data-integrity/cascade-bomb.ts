@@ -51,7 +51,7 @@ function askWhetherKept(relation: Relation): Inquiry {
   const { child, reference } = relation;
   return {
     key: ["keep", child.name, ...reference.columns],
-    text: `Must rows of ${child.name} outlive their row of ${reference.parent}?`,
+    text: `Must rows of ${child.name} outlive their row of ${reference.parent}? As written, they are deleted with it.`,
     span: reference.span,
     options: [
       {

@@ -124,3 +124,9 @@ invariants:
   const [{ start }] = findingsOf(report, "invariant-violation");
   expect(start.toSorted()).toEqual([1, 2].map((id) => expect.stringMatching(new RegExp(`^slots ${id} has .*room = `))));
 });
+
+test("a timeline says where a rule breaks", async () => {
+  const report = await reportOnFixture("consistency/completed-without-shipment.flawed.yaml");
+  const [{ timeline }] = findingsOf(report, "invariant-violation");
+  expect(timeline.at(-1).note).toBe("the rule is broken");
+});

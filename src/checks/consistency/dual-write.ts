@@ -133,7 +133,7 @@ function consumedTooSoon(anomaly: AnomalyOf<"unsound">): Diagnosis | undefined {
 
     severity: "high",
     differences,
-    message: `${receiverOf(publish)} is published before the commit that it speaks of, so its consumer can run first and not see it: ${consequence(differences)}.`,
+    message: `${receiverOf(publish)} is published before the commit, so its consumer can run first and not see the data: ${consequence(differences)}.`,
     test: "Hold back the commit until the consumer has run, and assert that the consumer's work still gets done.",
     site: { operation, step: publish.step },
   };

@@ -106,7 +106,8 @@ function flawOf(candidate: Candidate, alike: readonly Candidate[], context: Audi
     },
     story: storyOf(anomaly.trial, anomaly.trail, watched, {
       gap: diagnosis.gap,
-      message,
+      // A scenario is told whole: its requests are known by their letters.
+      message: anomaly.kind === "unmet" ? undefined : message,
       rule: site.invariant?.never,
       step: site.step,
     }),

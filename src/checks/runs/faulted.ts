@@ -54,13 +54,18 @@ export const interruptionOf = memoised((anomaly: AnomalyOf<"unfinished">): Inter
 });
 
 /** "orders has a new row, but packing_slips lacks a row". */
-export function halfDone({ differences, leftBehind }: AnomalyOf<"unfinished">): string {
+export function halfDone({ differences, leftBehind, trail }: AnomalyOf<"unfinished">): string {
+  const struck = faultIn({ trail });
+  const failed = struck?.fault === "failure" && struck.step?.kind === "call" ? struck.step.external : undefined;
   const missing = differences.filter(
     (difference) =>
       difference.kind !== "extra" &&
       !leftBehind.some(({ fact }) => fact.subject === difference.fact.subject && fact.kind === "row"),
   );
-  if (leftBehind.length === 0) return consequence(differences);
+  if (leftBehind.length === 0) {
+    const isOnlyTheCall = differences.every(({ kind, fact }) => kind === "missing" && fact.subject === failed);
+    return isOnlyTheCall ? "that call is never made again" : consequence(differences);
+  }
   return missing.length > 0 && differences !== leftBehind
     ? `${leftovers(leftBehind)}, but ${consequence(missing)}`
     : `the work is given up, yet ${leftovers(leftBehind)}`;

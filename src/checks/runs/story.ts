@@ -11,8 +11,8 @@ import { sinceStart, type Watched } from "./watched.js";
 import { type Focus, Witness } from "./witness.js";
 
 /** What a value should be is said at the end. Any other note goes where the value last changes. */
-function annotated(timeline: readonly Moment[], watched: readonly Watched[]): Moment[] {
-  const notes = new Map<number, string>();
+function annotated(timeline: readonly Moment[], watched: readonly Watched[], { rule }: Focus): Moment[] {
+  const notes = new Map<number, string>(rule ? [[timeline.length - 1, "the rule is broken"]] : []);
   for (const [column, { note, label }] of watched.entries()) {
     const last = timeline.findLastIndex(
       ({ values, mark }, index) =>
@@ -55,6 +55,6 @@ export function storyOf(trial: Trial, trail: Trail, wanted: readonly Watched[] =
     start: [...crashBefore(trial), ...startOf(design, trial.world, witness)],
     actors: cast.actors,
     watched: labels,
-    timeline: annotated(narrator.timeline, watched),
+    timeline: annotated(narrator.timeline, watched, focus),
   };
 }

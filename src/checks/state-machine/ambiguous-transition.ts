@@ -38,7 +38,7 @@ export const ambiguousTransition: Rule = {
         detail: [from, event ?? "timeout"],
         span: (rivals.at(-1) ?? transition).span,
         severity: "med",
-        message: `In ${from}, ${trigger} takes a row of ${entity.name} to ${targets}, ${why}. The order of the code decides where it ends up.`,
+        message: `In ${from}, ${trigger} can take a row of ${entity.name} to ${listed(targetsOf(rivals), "or")}, ${why}. The order of the code decides where it ends up.`,
         test: `For each of ${targets}, set up a row in ${from} that ${trigger} must take there, and assert that it does.`,
         site: { state: from, transition },
       };

@@ -17,7 +17,7 @@ import { questionBlocks } from "./question.js";
 import type { Style } from "./style.js";
 
 /** Past this many lines, serious findings too get only a line each. */
-const MOST_LINES = 175;
+const MOST_LINES = 160;
 /** Of each severity. */
 const MOST_LISTED = 10;
 const MOST_EXHIBIT_LINES = 36;

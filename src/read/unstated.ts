@@ -96,11 +96,15 @@ export function withUnstated(drafts: readonly Draft[], build: Build): Design {
     return build(draftsSupposing(emptied, answered, stored).map((draft) => ({ ...draft, scenarios: [] })));
   };
   const design = supposing(new Map());
-  for (const denied of [...open.map((silence) => [silence]), open]) supposing(allAt(denied, false));
+  const others = [...open.map((silence) => [silence]), open].map((denied) => supposing(allAt(denied, false)));
+  // What seems unused under one answer may be used under another.
+  const warnings = design.warnings.filter(({ text }) =>
+    others.every((other) => other.warnings.some((each) => each.text === text)),
+  );
   const silences = open.map(({ yes: _, no: __, isShelved: ___, ...silence }) => silence);
   return {
     ...design,
-    warnings: [...design.warnings, ...idleSilences(drafts, all)],
+    warnings: [...warnings, ...idleSilences(drafts, all)],
     ...(open.length > 0 && { unstated: { silences, supposing, bare } }),
   };
 }

@@ -5,6 +5,8 @@ import type { Design, Note } from "../model/design.js";
 import type { Citation } from "../model/reading.js";
 import { InputError, type Problem } from "../model/source.js";
 import { numbersOf } from "../read/reading/citations.js";
+import type { OpenReading } from "../read/reading/open.js";
+import { printData, stated } from "../write/data.js";
 import { renumbered } from "../write/reading/pin.js";
 import type { Assignment } from "./assignment.js";
 import { unreachedIn } from "./unreached.js";
@@ -21,27 +23,39 @@ export interface Checked {
 function notesOn(design: Design, file: string): Note[] {
   const { unstated } = design;
   const barest = unstated?.supposing(new Map(unstated.silences.map(({ name }) => [name, false])));
-  const notes = [design, ...(barest ? [barest] : [])].flatMap((each) => [
-    ...each.warnings,
+  const ofRuns = [design, ...(barest ? [barest] : [])].flatMap((each) => [
     ...unreadIn(each).map(({ span, reason }) => ({ span, text: `This is not simulated: ${reason}` })),
     ...unreachedIn(each),
   ]);
   return uniqueBy(
-    notes.filter(({ span }) => span.file === file),
+    [...design.warnings, ...ofRuns].filter(({ span }) => span.file === file),
     ({ span }) => `${span.start}`,
   ).sort((a, b) => a.span.start - b.span.start);
 }
 
+/** Found from the citations alone, so that a mistake elsewhere does not hide them for a round. */
+async function uncitedIn(assignment: Assignment, { parts }: OpenReading): Promise<readonly Citation[]> {
+  const fileOf = ({ file }: Citation): string => (assignment.reads ? `${file}:` : "");
+  const lines = parts.flatMap(({ citations }) => citations).map((each) => fileOf(each) + numbersOf(each));
+  const bare = printData(stated({ reads: assignment.reads, skipped: lines.length ? [{ lines, why: "cited" }] : [] }));
+  return assignment.design(bare).then(
+    ({ reading }) => reading?.uncovered ?? [],
+    () => [],
+  );
+}
+
 /** Checks every part against the documents as they are now, stale or not. */
 export async function check(assignment: Assignment, content: string | Uint8Array): Promise<Checked> {
+  let reading: OpenReading | undefined;
   try {
-    const { verbatim } = renumbered(assignment.open(content)).source;
+    reading = renumbered(assignment.open(content));
+    const { verbatim } = reading.source;
     const { slips = [], uncovered = [] } = (await assignment.design(verbatim)).reading ?? {};
     const notes = notesOn(await assignment.design(verbatim, true), assignment.path);
     return { problems: slips, uncited: uncovered, notes };
   } catch (error) {
-    if (error instanceof InputError) return { problems: error.problems, uncited: [], notes: [] };
-    throw error;
+    if (!(error instanceof InputError)) throw error;
+    return { problems: error.problems, uncited: reading ? await uncitedIn(assignment, reading) : [], notes: [] };
   }
 }
 

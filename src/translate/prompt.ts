@@ -66,7 +66,7 @@ function taskOf({ path, reads }: Briefing, { isPartial, soFar }: Portion): strin
   return [
     isPartial ? "Translate the lines that are shown. The rest is read separately." : "Translate the document.",
     soFar ? "Give only new and changed entries: each replaces the one of its name, and `NAME: null` removes one." : "",
-    `Reply with one YAML mapping in a \`yaml\` fence, and nothing else. It is kept in ${path}.`,
+    `The reading is kept in ${path}. If you were not asked to write that file, reply with just its YAML in a \`yaml\` fence.`,
     reads ? `Start it with \`reads: ${JSON.stringify(reads)}\`.` : "",
   ]
     .filter(Boolean)

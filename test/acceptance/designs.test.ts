@@ -5,27 +5,10 @@ import { audit } from "../../src/audit/audit.js";
 import { isSerious } from "../checks/auditing.js";
 import { hasVerifiedFix, survivorsOfFixes } from "../fixes/resolving.js";
 import { manuscriptOf } from "../write/rewriting.js";
+import { expectationsIn, isMet } from "./expectations.js";
 
 const FOLDER = "test/fixtures/designs";
-const EXPECTATION = /^(?:#|<!--) expect: (.+?)(?: -->)?$/gm;
 const OPENING_COMMENTS = /^(?:(?:# .*|<!--.*-->)\n)+/;
-
-/** An expectation is `clean`, `question`, `verdict V`, `not RULES` or `RULES [at LEVEL] [as CONFIDENCE] [with fix]`. */
-function isMet(expectation, { findings, questions, verdict }) {
-  const [first, second] = expectation.split(" ");
-  const ofRules = (rules) => findings.filter(({ rule }) => rules.split("|").includes(rule));
-  if (first === "clean") return !findings.some(isSerious);
-  if (first === "question") return questions.length > 0;
-  if (first === "verdict") return verdict === second;
-  if (first === "not") return ofRules(second).length === 0;
-  const allows = (word, value) => (expectation.match(` ${word} (\\w+)`)?.[1] ?? value) === value;
-  return ofRules(first).some(
-    (finding) =>
-      allows("at", finding.severity) &&
-      allows("as", finding.confidence) &&
-      (!expectation.endsWith(" with fix") || hasVerifiedFix(finding)),
-  );
-}
 
 const FILES = readdirSync(FOLDER, { recursive: true }).filter((file) => /\.(yaml|md)$/.test(file));
 
@@ -46,7 +29,7 @@ async function audited(file) {
 
 test.each(FILES)("%s", async (file) => {
   const { text, report } = await audited(file);
-  const expectations = [...text.matchAll(EXPECTATION)].map(([, expectation]) => expectation);
+  const expectations = expectationsIn(text);
 
   expect(expectations).not.toEqual([]);
   const found = report.findings.map(({ severity, id }) => `${severity} ${id}`).join(", ");

@@ -27,6 +27,11 @@ interface Turn {
   readonly skipped: boolean;
 }
 
+/** Saying no to a reading changes nothing. */
+function leavesOpen(picked: Choice | Move | undefined): boolean {
+  return typeof picked === "object" && picked.decision.kind === "confirm" && picked.decision.parts.length === 0;
+}
+
 class Conversation {
   private readonly turns: Turn[] = [];
   private readonly style = styleOf(process.stdout);
@@ -75,7 +80,8 @@ class Conversation {
     while (!this.ended && this.turns.length === count) {
       const picked = await this.pick(item, choices);
       if (picked === "quit") this.ended = true;
-      else if (picked === "skip") this.turns.push({ id: item.id, stage: this.stage, skipped: true });
+      else if (picked === "skip" || leavesOpen(picked))
+        this.turns.push({ id: item.id, stage: this.stage, skipped: true });
       else if (picked === "back") await this.goBack();
       else if (picked === "accept") await this.accept(item);
       else if (picked) await this.decide(item, picked.decision);

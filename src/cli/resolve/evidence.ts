@@ -1,10 +1,18 @@
+import type { Question } from "../../model/report.js";
 import { marksOf } from "../../report/questions.js";
 import { exhibitLines } from "../../report/text/exhibit.js";
-import { accountLines, codeLines, fixLines } from "../../report/text/finding.js";
+import { accountLines, codeLines, fixLines, headlineLines } from "../../report/text/finding.js";
 import { indent, paragraphs, wrap } from "../../report/text/layout.js";
 import { optionLines } from "../../report/text/question.js";
 import type { Style } from "../../report/text/style.js";
 import { type Choice, type Item, recommendedKey } from "./items.js";
+
+/** The worst in full, and a line for each of the others. */
+function stakeParts({ atStake: [worst, ...others] = [] }: Question, style: Style, width: number): string[][] {
+  if (!worst) return [];
+  const headlines = others.flatMap((finding) => headlineLines(finding, style, "at stake", width));
+  return [accountLines(worst, style, "at stake", width), headlines];
+}
 
 function questionPart({ question, finding }: Item, style: Style, width: number): string[] {
   if (!question) return [];
@@ -12,6 +20,7 @@ function questionPart({ question, finding }: Item, style: Style, width: number):
   return paragraphs([
     [...wrap(question.text, "", width).map(style.bold), ...place],
     indent(codeLines(question.reading ?? "", style, width - 2)),
+    ...stakeParts(question, style, width),
     question.exhibit ? indent(exhibitLines(question.exhibit, style, width - 2)) : [],
   ]);
 }

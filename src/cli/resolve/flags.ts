@@ -3,7 +3,7 @@ import type { Finding, Report } from "../../model/report.js";
 import { didYouMean } from "../../read/suggest.js";
 import type { Decision } from "../../write/rewrite/index.js";
 import { UsageError } from "../errors.js";
-import { decisionOf } from "./items.js";
+import { decisionOf, decisionToFix } from "./items.js";
 
 /** One `--answer`, `--fix` or `--accept`. */
 export interface Order {
@@ -49,11 +49,11 @@ function answer(text: string): Order {
   };
 }
 
-function firstVerifiedFix({ id, fixes }: Finding): Decision {
-  const edit = fixes.find((fix) => fix.verified)?.edit;
-  if (edit) return { kind: "edit", edit };
+function firstVerifiedFix(finding: Finding): Decision {
+  const { edit, title = "" } = finding.fixes.find((fix) => fix.verified) ?? {};
+  if (edit) return decisionToFix(finding, title, edit);
   throw new UsageError(
-    `${id} has no verified fix.`,
+    `${finding.id} has no verified fix.`,
     "Edit the design by hand, answer the finding's question if it has one, or accept the risk with --accept.",
   );
 }

@@ -1,5 +1,6 @@
 import { unique } from "../../model/collections.js";
 import type { Design } from "../../model/design.js";
+import type { Edit } from "../../model/edit.js";
 import type { Finding, Option, Question, Report } from "../../model/report.js";
 import { describeEdit } from "../../write/describe.js";
 import type { Decision } from "../../write/rewrite/index.js";
@@ -21,12 +22,21 @@ export interface Item {
   readonly question?: Question;
 }
 
-export function decisionOf(question: Question, { key, label, edit }: Option): Decision {
-  return edit ? { kind: "edit", edit } : { kind: "answer", question: question.id, key, label };
+export function decisionOf({ id, file, line }: Question, option: Option): Decision {
+  const { key, label, edit, settles, confirms, sentence = `${label.replace(/\.$/, "")}.` } = option;
+  const note = { sentence, file, line };
+  if (confirms) return { kind: "confirm", parts: confirms };
+  if (settles) return { kind: "settle", answers: settles, note };
+  return edit ? { kind: "edit", edit, note } : { kind: "answer", question: id, key, label };
+}
+
+export function decisionToFix({ file, line }: Finding, title: string, edit: Edit): Decision {
+  return { kind: "edit", edit, note: { sentence: `${title.replace(/\.$/, "")}.`, file, line } };
 }
 
 /** The operation whose reading a question asks about. */
-function operationAskedAbout({ reading, options }: Question): string | undefined {
+function operationAskedAbout({ reading, options, confirms }: Question): string | undefined {
+  if (confirms) return confirms.operation;
   return reading === undefined ? undefined : options.find(({ edit }) => edit)?.edit?.operations?.[0]?.name;
 }
 
@@ -45,14 +55,16 @@ export function itemsOf({ findings, questions }: Report): Item[] {
 
 /** A question's letters have fixed meanings, so beside them the verified fixes that they lack are numbered. */
 export function choicesOf({ finding, question }: Item, design: Design): Choice[] {
-  const answers = (question?.options ?? []).flatMap((option): Choice[] => {
-    const code = option.edit ? describeEdit(design, option.edit) : "";
+  const answers = (question?.options ?? []).flatMap((option, index): Choice[] => {
+    const isYes = option.settles && [...option.settles.values()].includes(true);
+    const meaning = (isYes && question?.atStake?.[0]?.fixes[index]?.code) || "";
+    const code = option.edit ? describeEdit(design, option.edit) : meaning;
     return question ? [{ ...option, code, decision: decisionOf(question, option) }] : [];
   });
   const fixes = (finding?.fixes ?? [])
     .flatMap(({ title, code, tradeOff, verified, edit }) =>
-      verified && edit && !answers.some((answer) => answer.code.includes(code))
-        ? [{ label: title, code, tradeOff, decision: { kind: "edit", edit } as const }]
+      finding && verified && edit && !answers.some((answer) => answer.code.includes(code))
+        ? [{ label: title, code, tradeOff, decision: decisionToFix(finding, title, edit) }]
         : [],
     )
     .map((fix, index) => ({

@@ -83,7 +83,9 @@ export class Contradictions {
   /** A diagram or a list of fields need not show every key, so only a whole definition can be contradicted. */
   private entity(own: EntityDraft): EntityDraft {
     const stated = this.entities.get(own.name);
-    if (!stated || stated.sketched || stated.inferred) return own;
+    if (!stated) return own;
+    if (stated.sketched || stated.inferred)
+      return own.keys?.some(({ kind }) => kind === "primary") ? own : { ...own, sketched: true };
     const { softDelete, retention, size, owner, store, fedBy } = own;
     const option = differingKey({ softDelete, retention, size, owner, store, fedBy }, stated);
     if (option) this.fail(own.span, `\`${own.name}\``, stated.span);

@@ -26,7 +26,7 @@ function beyondTheEnd({ source, parts, documents }: OpenReading, end: "first" | 
     .filter((citation) => citation[end] > (lengths.get(citation.file) ?? 0))
     .map(({ file, numbers, ...lines }) => ({
       span: source.spanAt(numbers.start, numbers.end),
-      message: `${file} has no line ${lines[end]}`,
+      message: `there is no line ${lines[end]} in ${file}`,
       mend: `Cite the lines that this comes from. The last is ${lengths.get(file)}.`,
     }));
 }

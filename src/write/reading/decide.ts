@@ -14,7 +14,7 @@ import { editsOf } from "../rewrite/plan.js";
 import { type Carried, pinned, renumbered } from "./pin.js";
 import { sentenceAfter } from "./sentence.js";
 
-type Rewrite = (start: Manuscript, decision: Decision) => Promise<Manuscript>;
+type Rewrite = (start: Manuscript, decision: Decision) => Promise<Manuscript | undefined>;
 
 /** The parts that can have `lines`, and so can cite a decision. */
 const CITING = ["entities", "resources", "queues", "externals", "operations", "invariants"];
@@ -123,10 +123,11 @@ class Revising {
   }
 
   /** The author sees the diff, so what was confirmed stays so, and no text that the decision wrote makes a part stale. */
-  async decide(decision: Decision, rewrite: Rewrite, isInReading: boolean): Promise<Manuscript> {
+  async decide(decision: Decision, rewrite: Rewrite, isInReading: boolean): Promise<Manuscript | undefined> {
     const { reading, before, carried } = this;
     const current = withFile(this.start, reading.file, before.source.editedText([]));
     const edited = await rewrite(await forEditing(current, reading, decision, isInReading), decision);
+    if (!edited) return undefined;
     const changed = changedParts(before, opened(edited, reading));
     const isNews = changed.length > 0 || decision.kind === "settle";
     const { manuscript, sentence } = isNews
@@ -154,7 +155,7 @@ export function attemptsWithReading(
   reading: Reading,
   decision: Decision,
   rewrite: Rewrite,
-): (() => Promise<Manuscript>)[] {
+): (() => Promise<Manuscript | undefined>)[] {
   const revising = new Revising(start, reading);
   if (decision.kind === "confirm") return [() => revising.confirm(decision.parts)];
   return [true, false].map((isInReading) => () => revising.decide(decision, rewrite, isInReading));

@@ -5,18 +5,17 @@ import { applyEdit } from "../../model/edit.js";
 import { InputError } from "../../model/source.js";
 import { fileError, lineOf } from "../../read/problems.js";
 import { type Change, changesBetween } from "../changes.js";
+import { attemptsWithReading } from "../reading/decide.js";
+import type { Decision } from "./decision.js";
 import { commenting } from "./entries.js";
 import { guessChangedBy, withNote, withoutIdleSteps } from "./guesses.js";
 import { edited, type Manuscript, pagesOf } from "./manuscript.js";
 import type { Entry } from "./page.js";
 import { editsOf, nextEdits } from "./plan.js";
+import { settle } from "./settle.js";
 
+export type { Decision } from "./decision.js";
 export { type Manuscript, openManuscript, type Revision, readManuscript, revisionsBetween } from "./manuscript.js";
-
-export type Decision =
-  | { readonly kind: "edit"; readonly edit: Edit }
-  | { readonly kind: "answer"; readonly question: string; readonly key: string; readonly label?: string }
-  | { readonly kind: "accept"; readonly finding: string; readonly reason: string };
 
 /** A round writes what it can, and the next one what still differs. Few edits need more than four. */
 const MOST_ROUNDS = 16;
@@ -75,6 +74,10 @@ async function record(
 function attemptsAt(start: Manuscript, decision: Decision): (() => Promise<Manuscript | undefined>)[] {
   const { design } = start;
   const span = lineOf(design.file, 1);
+  if (decision.kind === "confirm" && decision.parts.length === 0) return [async () => start];
+  if (design.reading) return attemptsWithReading(start, design.reading, decision, attempted);
+  if (decision.kind === "confirm") return [];
+  if (decision.kind === "settle") return [() => settle(start, decision.answers)];
   if (decision.kind === "edit") {
     const guess = guessChangedBy(design, decision.edit);
     if (guess) return [() => withNote(start, guess, decision.edit)];
@@ -92,20 +95,34 @@ function attemptsAt(start: Manuscript, decision: Decision): (() => Promise<Manus
   ];
 }
 
-/**
- * The manuscript with the decision in it: where each fact stands if that reads back right, and otherwise in the
- * design format. Throws an InputError sooner than give a text that says something else. No file is touched.
- */
-export async function rewrite(start: Manuscript, decision: Decision): Promise<Manuscript> {
-  let cause = "read back, the text would not say exactly that";
+/** Undefined where no attempt reads back right. Throws the InputError of the last one that met any. */
+async function attempted(start: Manuscript, decision: Decision): Promise<Manuscript | undefined> {
+  let failure: InputError | undefined;
   for (const attempt of attemptsAt(start, decision)) {
     try {
       const result = await attempt();
       if (result) return result;
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      cause = error.problems[0]?.message.replace(/\.$/, "") ?? cause;
+      failure = error;
     }
+  }
+  if (failure) throw failure;
+  return undefined;
+}
+
+/**
+ * The manuscript with the decision in it: where each fact stands if that reads back right, and otherwise in the
+ * design format. Throws an InputError sooner than give a text that says something else. No file is touched.
+ */
+export async function rewrite(start: Manuscript, decision: Decision): Promise<Manuscript> {
+  let cause = "read back, the text would not say exactly that";
+  try {
+    const result = await attempted(start, decision);
+    if (result) return result;
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    cause = error.problems[0]?.message.replace(/\.$/, "") ?? cause;
   }
   throw fileError(start.design.file, `This change cannot be written safely (${cause}).`, "Make it by hand.");
 }

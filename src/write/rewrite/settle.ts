@@ -22,8 +22,16 @@ function entriesOf(value: Data, path: readonly string[]): Entry[] {
     : [{ path, value }];
 }
 
-/** An operation that is just its steps has no key `steps`. */
+/** An operation that is just its steps has no key `steps`, and the last silence takes `unstated` with it. */
 function fitted(pages: Pages, entry: Entry): Entry {
+  if (entry.path[0] === "unstated") {
+    const { page, pair } = reachOf(pages, entry) ?? {};
+    const section = pair && page?.trailTo(pair.key.span).at(-1)?.node;
+    const isLast = section?.kind === "mapping" && section.pairs.size === 1;
+    return isLast && reachOf(pages, { path: ["unstated"] })?.node === section
+      ? { ...entry, path: ["unstated"] }
+      : entry;
+  }
   const reach = entry.path[0] === "operations" && entry.path[2] === "steps" ? reachOf(pages, entry) : undefined;
   return reach?.rest.length === 1 && reach.node.kind !== "mapping" ? { ...entry, path: entry.path.slice(0, 2) } : entry;
 }

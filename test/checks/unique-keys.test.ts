@@ -38,7 +38,7 @@ require rows = 1`,
 
 describe("a key that was not read", () => {
   const COLUMNS = "room int NOT NULL, s int NOT NULL, e int NOT NULL, uses int NOT NULL";
-  const EXCLUSION = "EXCLUDE USING gist (room WITH =, int4range(s, e) WITH &&)";
+  const EXCLUSION = "EXCLUDE USING gist (room WITH =, slot_of(s, e) WITH &&)";
   const operations = {
     book: `require NOT EXISTS (SELECT 1 FROM desks WHERE room = :room AND s < :e AND e > :s)
 INSERT INTO desks (room, s, e, uses) VALUES (:room, :s, :e, 0)`,
@@ -48,7 +48,7 @@ INSERT INTO desks (room, s, e, uses) VALUES (:room, :s, :e, 0)`,
   it.each([
     table(`${COLUMNS}, ${EXCLUSION}`),
     table(COLUMNS, `ALTER TABLE desks ADD CONSTRAINT apart ${EXCLUSION};`),
-    table(COLUMNS, "CREATE UNIQUE INDEX one ON public.desks ((room + s));"),
+    table(COLUMNS, "CREATE UNIQUE INDEX one ON public.desks (slot_of(room, s));"),
   ])("makes only the findings that it could prevent suspected: %s", async (schema) => {
     const report = await reportOn({ schema, operations });
     expect(findingsOf(report, "check-then-act")).toMatchObject([

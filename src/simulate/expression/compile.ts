@@ -26,6 +26,9 @@ export interface Language<Context> extends Typing {
 /** The variable that holds the key which the connection last generated. No design can name it. */
 export const INSERT_ID = "last_insert_id()";
 
+/** `citext` has its own versions of the functions that search. */
+export const CITEXT_SEARCHES: ReadonlySet<string> = new Set(["replace", "strpos", "split_part"]);
+
 const divideWhole = arithmetic((left, right) =>
   Number.isInteger(left) && Number.isInteger(right) ? Math.trunc(left / right) : left / right,
 );
@@ -126,8 +129,7 @@ function compileCall<Context extends Environment>(
   const calculate = PURE_FUNCTIONS.get(expr.name);
   if (!calculate) return () => null;
   const [text, sought] = args;
-  // `citext` has its own versions of the functions that search.
-  const searchesAnyCase = ["replace", "strpos", "split_part"].includes(expr.name) && language.dialect === "postgres";
+  const searchesAnyCase = CITEXT_SEARCHES.has(expr.name) && language.dialect === "postgres";
   if (text && sought && searchesAnyCase && meetWithoutCase(expr.args.slice(0, 1), language)) {
     args[0] = (context) => spelledAs(text(context), sought(context));
   }

@@ -1,5 +1,5 @@
 import { type Expr, UNIT_MILLISECONDS, type Value } from "../../../model/sql.js";
-import type { ExprOf } from "../../../simulate/expression/compile.js";
+import { CITEXT_SEARCHES, type ExprOf } from "../../../simulate/expression/compile.js";
 import { freshToken } from "../../../simulate/generated.js";
 import { binary, call, literal, UUID } from "../../../sql/build.js";
 import { functionNamed, lockFunction } from "../../../sql/functions.js";
@@ -11,6 +11,7 @@ interface Context {
   slot(value: Value): Expr;
   /** The value of an argument that is one. */
   given(arg: Expr): Value | undefined;
+  isCitext(arg: Expr): boolean;
   now(): Expr;
   insertId(): Expr;
 }
@@ -34,6 +35,11 @@ function range({ name, args }: ExprOf<"call">, { slot, given }: Context): Expr {
   return call("numrange", moved(low, opening === "("), moved(high, closing === "]"), slot("[)"));
 }
 
+function ofCitext({ name, args }: ExprOf<"call">, { isCitext }: Context): Expr {
+  const searches = CITEXT_SEARCHES.has(name) && args[0] && isCitext(args[0]);
+  return call(searches ? `${name}_any_case` : name, ...args.map((arg) => (isCitext(arg) ? call("plain", arg) : arg)));
+}
+
 /** A call whose arguments have been rewritten. */
 export function rewriteCall(expr: ExprOf<"call">, context: Context): Expr {
   const { name, args } = expr;
@@ -46,6 +52,7 @@ export function rewriteCall(expr: ExprOf<"call">, context: Context): Expr {
   if (name.startsWith("hashtext")) return call("hashtext", call("concat", ...args));
   if (lockFunction(name)) return movedLock(expr, context);
   if (boundsOfType(name)) return range(expr, context);
+  if (name !== "coalesce" && args.some(context.isCitext)) return ofCitext(expr, context);
   if (layout.schema.dialect === "postgres" || (name !== "date_part" && name !== "timestampdiff")) return expr;
   // The parser has made sure that the unit is one of a few words.
   const [unit, ...times] = args;

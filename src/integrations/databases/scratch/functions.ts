@@ -10,6 +10,11 @@ const TEMPLATES: Readonly<Record<Dialect, Readonly<Record<string, string>>>> = {
     to_timestamp: "(($0) * 1000.0)::float8",
     // By way of text, a time keeps all its digits.
     numrange: "numrange(($0)::text::numeric, ($1)::text::numeric, $2)",
+    // The collation that stands for `citext` cannot search, and a function of `citext` gives plain text.
+    plain: '($0 COLLATE "default")',
+    strpos_any_case: "strpos(lower($0), lower($1))",
+    replace_any_case: "regexp_replace($0, '***=' || $1, replace($2, chr(92), chr(92) || chr(92)), 'gi')",
+    split_part_any_case: "coalesce((regexp_split_to_array($0, '***=' || $1, 'i'))[$2], left($0, 0))",
   },
   mysql: {
     datediff: "(floor(($0) / 86400000) - floor(($1) / 86400000))",

@@ -1,4 +1,5 @@
 /** Rebuilds a parsed statement from parts that are known to be harmless, with every value as a slot to be filled. */
+import { ignoresCase } from "../../../model/entity.js";
 import {
   type Assignment,
   COMPARING_OPERATORS,
@@ -114,6 +115,12 @@ export class Rewriter {
     return table && expr.kind === "column" ? this.layout.typeOf(table, expr.name) : undefined;
   }
 
+  #isCitext(expr: Expr): boolean {
+    if (expr.kind !== "column" || this.layout.schema.dialect !== "postgres") return false;
+    const column = this.layout.tables.get(this.#ownerOf(expr) ?? "")?.columns.get(expr.name);
+    return column !== undefined && ignoresCase(column, "postgres");
+  }
+
   #cast(operand: Expr, type: StorageType): Expr {
     return { kind: "cast", operand, type: this.layout.vendor.castTypes[type] };
   }
@@ -128,6 +135,7 @@ export class Rewriter {
       layout,
       slot: (value) => this.#slot(value),
       given: (arg) => this.#valueOf(arg),
+      isCitext: (arg) => this.#isCitext(arg),
       now: () => (variables ? this.#sql(layout.vendor.now) : this.#slot(environment.now(), "time")),
       insertId: () => this.#slot(environment.variable(INSERT_ID) ?? 0),
     });
@@ -162,6 +170,8 @@ export class Rewriter {
           this.#typeOf(expr.right) === "range" || (expr.right.kind === "call" && expr.right.name === "numrange");
         if (expr.op === "@>" && !isRange)
           return binary(expr.left, "@>", call("numrange", expr.right, expr.right, this.#slot("[]")));
+        if (expr.op.endsWith("like") && this.#isCitext(expr.left))
+          return binary(call("plain", expr.left), "ilike", expr.right);
         if (!COMPARING_OPERATORS.has(expr.op) && expr.op !== "&&") return expr;
         const { left, right } = expr;
         return binary(this.#fitted(left, this.#typeOf(right)), expr.op, this.#fitted(right, this.#typeOf(left)));

@@ -130,7 +130,7 @@ class Migrator {
         ),
       () =>
         alter(
-          `ADD ${named()}CHECK (${dice.pick(`${n} <> 2`, `${n} <= ${m}`, `${text} IN ('a', 'b')`, `length(${text}) < 2`)})${pg ? "" : dice.pick("", " NOT ENFORCED")}`,
+          `ADD ${named()}CHECK (${dice.pick(`${n} <> 2`, `${n} <= ${m}`, `${text} IN ('a', 'A', 'b')`, `length(${text}) < 2`)})${pg ? "" : dice.pick("", " NOT ENFORCED")}`,
         ),
       () =>
         index(

@@ -12,6 +12,7 @@ function expressionsOf(dialect: Dialect, n: string, text: string) {
     `right(${text}, 1)`,
     `substr(${text}, 2, 1)`,
     `replace(${text}, 'a', 'xy')`,
+    `CASE WHEN ${text} LIKE 'a%' THEN 1 ELSE 0 END`,
     `concat_ws('-', ${text}, ${n})`,
     `sign(${n})`,
     `power(id, 2)`,

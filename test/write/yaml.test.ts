@@ -69,7 +69,6 @@ schema: |
 `;
     expect(printDesign(await readDesign(text, "blog.yaml"))).toBe(`logic_audit: 1
 title: blog.yaml
-database: postgres
 entities:
   users:
     fields:

@@ -256,3 +256,28 @@ test.each(["pass", "UPDATE reels SET status = 'waiting' WHERE id = :id AND statu
     ).toEqual([]);
   },
 );
+
+test.each([
+  [
+    "CREATE TABLE users (id int PRIMARY KEY AUTO_INCREMENT, email varchar(99) NOT NULL UNIQUE, deleted_at datetime);",
+    ["INSERT INTO users (email) VALUES (:email)"],
+    "(email, (CASE WHEN deleted_at IS NULL THEN 1 END));",
+  ],
+  [
+    "CREATE TABLE hires (id int PRIMARY KEY AUTO_INCREMENT, cello int NOT NULL, status varchar(9) NOT NULL DEFAULT 'out');",
+    [
+      "SELECT id FROM hires WHERE cello = :cello AND status = 'out'",
+      "require rows = 0",
+      "INSERT INTO hires (cello) VALUES (:cello)",
+    ],
+    "(cello, (CASE WHEN status = 'out' THEN 1 END));",
+  ],
+  [
+    "CREATE TABLE orders (id int PRIMARY KEY AUTO_INCREMENT, price decimal(9, 2) NOT NULL);",
+    ["call cards.charge(:price)", "INSERT INTO orders (price) VALUES (:price)"],
+    "id char(36) PRIMARY KEY, price decimal(20, 6),",
+  ],
+])("MySQL gets its keys and types in its own terms: %#", async (schema, steps, code) => {
+  const fixes = await fixesOf({ database: "mysql", schema, externals: PAYMENT, operations: { steps: { steps } } });
+  expect(verifiedCode(fixes)[0]).toContain(code);
+});

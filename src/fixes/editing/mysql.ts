@@ -2,6 +2,7 @@
 import { type Design, named } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import type { Column, Entity } from "../../model/entity.js";
+import { keyLimitedTo } from "../../sql/refusals/index.js";
 
 /** MySQL has no uuid, its bare numeric has no fraction, and its timestamp ends in 2038. */
 const TYPES: ReadonlyMap<string, string> = new Map([
@@ -17,12 +18,22 @@ export function isLongText(column: Column | undefined): boolean {
 
 function inMysql(entity: Entity, original: Entity | undefined): Entity {
   const keyed = entity.keys.filter((key) => !original?.keys.includes(key)).flatMap(({ columns }) => columns);
-  const columns = entity.columns.map((column) => {
+  const columns = entity.columns.map((column): Column => {
     if (keyed.includes(column.name) && isLongText(column)) return { ...column, type: "varchar(255)" };
     const type = named(original?.columns ?? [], column.name) ? undefined : TYPES.get(column.type);
-    return type ? { ...column, type } : column;
+    return type ? { ...column, type, kind: column.kind === "uuid" ? "text" : column.kind } : column;
   });
-  return columns.every((column, at) => column === entity.columns[at]) ? entity : { ...entity, columns };
+  // It has no partial index, but a key on an expression that is NULL in the other rows does the same.
+  const keys = entity.keys.map((key) =>
+    key.where && !original?.keys.includes(key) ? keyLimitedTo(key, undefined, "mysql") : key,
+  );
+  const isSame = <Item>(now: readonly Item[], was: readonly Item[]): boolean =>
+    now.every((item, at) => item === was[at]);
+  return {
+    ...entity,
+    columns: isSame(columns, entity.columns) ? entity.columns : columns,
+    keys: isSame(keys, entity.keys) ? entity.keys : keys,
+  };
 }
 
 export function forMysql(design: Design, edit: Edit): Edit {

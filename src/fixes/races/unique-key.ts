@@ -6,7 +6,7 @@ import type { Entity, Key } from "../../model/entity.js";
 import type { Expr, Select } from "../../model/sql.js";
 import { type Step, type Steps, statementOf } from "../../model/steps.js";
 import { allExpressions, andAll, conjuncts, labelOf, statementsIn } from "../../sql/walk.js";
-import { unqualified } from "../editing/conditions.js";
+import { textOf, unqualified } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
 import { doingNothing } from "../editing/unique-keys.js";
 import { runsOnEveryInstance } from "../locking/single-runner.js";
@@ -15,7 +15,7 @@ import type { Proposal, Technique } from "../technique.js";
 type InsertStep = flow.SqlStep<"insert">;
 
 /** The key that says "at most one row that this query finds". */
-function keyAssumedBy(query: Select, insert: InsertStep, design: Design): Key | undefined {
+function keyAssumedBy(query: Select, insert: InsertStep): Key | undefined {
   const label = query.from[0] && labelOf(query.from[0]);
   const ownName = (expr: Expr): string[] =>
     expr.kind === "column" && (expr.table ?? label) === label ? [expr.name] : [];
@@ -31,8 +31,8 @@ function keyAssumedBy(query: Select, insert: InsertStep, design: Design): Key | 
     );
   const columns = names.filter((name) => name !== undefined);
   const where = andAll(parts.filter(isFixed).map(unqualified));
-  // A range, as of overlapping times, is no key, and MySQL has no partial index.
-  if (columns.length === 0 || columns.length < names.length || (where && design.database === "mysql")) return undefined;
+  // A range, as of overlapping times, is no key.
+  if (columns.length === 0 || columns.length < names.length) return undefined;
   return { kind: "unique", span: insert.span, columns, ...(where && { where }) };
 }
 
@@ -63,7 +63,7 @@ function proposalsFor(design: Design, operation: Operation, insert: InsertStep):
       .flatMap((each) => (each.kind === "select" && tableOf(each) === entity?.name ? [each] : []));
   const check = [...flow.stepsBefore(operation.steps, insert), insert].findLast((step) => looksUp(step).length);
   const [query] = check ? looksUp(check) : [];
-  const key = query && keyAssumedBy(query, insert, design);
+  const key = query && keyAssumedBy(query, insert);
   if (!entity || !key) return [];
   const upsert = { ...insert, statement: { ...insert.statement, onConflict: doingNothing(design, key) } };
   const quiet = flow.replacing(operation.steps, insert, upsert);
@@ -72,7 +72,8 @@ function proposalsFor(design: Design, operation: Operation, insert: InsertStep):
     next?.kind === "require" ||
     (next?.kind === "if" &&
       [next.body, next.otherwise].some((block) => block.some((step) => step.kind === "end" && step.ending !== "ok")));
-  const title = `Add a unique key on ${entity.name} (${key.columns.join(", ")})`;
+  const among = key.where ? ` where ${textOf(key.where)}` : "";
+  const title = `Add a unique key on ${entity.name} (${key.columns.join(", ")})${among}`;
   const entities = [withKey(entity, key)];
   const silent = {
     title: `${title}, and let the second insert do nothing`,

@@ -83,7 +83,7 @@ export const negativeQuantity: Rule = {
       const column = columnsChanged(write).find((name) => {
         const [before, last] = [
           Number(write.before?.[name] ?? 0),
-          writes.findLast(({ id }) => id === write.id)?.after?.[name],
+          writes.findLast((other) => other.id === write.id && other.subject === subject)?.after?.[name],
         ];
         const isDecrease = (kind === "entry" || write.before) && before >= 0 && typeof last === "number" && last < 0;
         return isDecrease && !isMirrorColumn(design, subject, name) && guessesAbout(lab, write, name);
@@ -99,7 +99,7 @@ export const negativeQuantity: Rule = {
         harmed: { subject, column },
         guesses,
         watched: [watchWrite(design, write, column, "below zero")],
-        message: `Nothing stops it from taking more than there is: ${place} goes from ${valueText(write.before?.[column] ?? 0)} to ${valueText(writes.findLast(({ id }) => id === write.id)?.after?.[column])}.`,
+        message: `Nothing stops it from taking more than there is: ${place} goes from ${valueText(write.before?.[column] ?? 0)} to ${valueText(writes.findLast((other) => other.id === write.id && other.subject === subject)?.after?.[column])}.`,
         test: `Ask for more than ${place} holds, and assert that the request is turned away.`,
         site: { ...placeSite(lab, write, column), operation, step },
         question:

@@ -168,7 +168,11 @@ function sweeping(design: Design, flaw: Flaw): Proposal[] {
       ? { ...statement, set: [...statement.set, { column: lease, value: LEASE }] }
       : statement;
   const lapsed = binary(isIn(field, stages), "and", binary(column(lease), "<", NOW));
-  const sweep = sqlStep(updateOf(entity.name, [{ column: field, value: literal(back) }], lapsed), claim.step.span);
+  const cleared = named(entity.columns, lease) ? [] : [{ column: lease, value: literal(null) }];
+  const sweep = sqlStep(
+    updateOf(entity.name, [{ column: field, value: literal(back) }, ...cleared], lapsed),
+    claim.step.span,
+  );
   const poll = newOperation(design, `hand back lapsed ${entity.name}`, { kind: "poll" }, [sweep], claim.operation);
   const leased = named(entity.columns, lease)
     ? []

@@ -46,6 +46,16 @@ test.each([
   ],
   ["postgres", "SELECT id FROM jobs", "DROP INDEX jobs_pkey;", /DROP CONSTRAINT jobs_pkey/, false],
   ["mysql", "INSERT INTO jobs (id) VALUES (:id) RETURNING id", "", /LAST_INSERT_ID/, false],
+  ...[
+    ["id AS note", /SELECT last_insert_id\(\) AS note/i],
+    ["id, n", /SELECT id, n FROM notes WHERE id = last_insert_id\(\)/i],
+  ].map(([items, code]) => [
+    "mysql",
+    `INSERT INTO notes (n) VALUES (1) RETURNING ${items}`,
+    "CREATE TABLE notes (id int AUTO_INCREMENT PRIMARY KEY, n int);",
+    code,
+    true,
+  ]),
   [
     "mysql",
     "INSERT INTO jobs (id) VALUES (:id) ON CONFLICT (id) DO UPDATE SET worker = 1",
@@ -120,4 +130,17 @@ test("where no database is named it asks, and the answer names one", async () =>
     expect(refusals(answered)).toHaveLength(count);
     expect(answered.questions.map((question) => question.id)).not.toContain(id);
   }
+});
+
+test("a finding that a transaction would prevent names the engine that has none", async () => {
+  const steps = "BEGIN; UPDATE fobs SET tokens = tokens - 1 WHERE id = :id AND tokens > 0; require rows = 1";
+  const { findings } = await reportOn(
+    "mysql",
+    `${steps}; INSERT INTO washes (fob) VALUES (:id); COMMIT`,
+    `CREATE TABLE fobs (id int PRIMARY KEY, tokens int NOT NULL) ENGINE = MyISAM;
+     CREATE TABLE washes (id int AUTO_INCREMENT PRIMARY KEY, fob int NOT NULL);`,
+  );
+  const { message, fixes } = findings.find(({ rule }) => rule === "partial-write");
+  expect(message).toContain("fobs is a MyISAM table, which no transaction covers.");
+  expect(fixes[0].code).toBe("ALTER TABLE fobs ENGINE = InnoDB;");
 });

@@ -1,3 +1,4 @@
+import { uncoveredTables } from "../../analysis/engines.js";
 import type { Inquiry } from "../../analysis/flaw.js";
 import { spokenDuration } from "../../analysis/wording.js";
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
@@ -90,6 +91,9 @@ function flawOf(candidate: Candidate, alike: readonly Candidate[], context: Audi
     fault?.fault !== "expiry"
       ? ""
       : ` This happens only if ${ttl === undefined ? "a deadline passes" : `${fault.resource} expires, after ${spokenDuration(ttl)},`} before the work is done.`;
+  const engines = uncoveredTables(design, site).map(
+    ({ name, plainEngine }) => ` ${name} is a ${plainEngine} table, which no transaction covers.`,
+  );
   return {
     rule,
     subject,
@@ -97,7 +101,7 @@ function flawOf(candidate: Candidate, alike: readonly Candidate[], context: Audi
     span: site.step?.span ?? operation.span,
     severity,
     ...evidenceOfRun(design, anomaly.trail, guesses),
-    message: message + condition,
+    message: message + condition + engines.join(""),
     test,
     site: {
       cause: anomaly.cause,

@@ -5,19 +5,21 @@ import { replaceSteps, type Step } from "../../model/steps.js";
 import { printStatement } from "../../sql/print.js";
 import type { Technique } from "../technique.js";
 
-function editOf({ operation, step, rewritten, entity }: Refused): Edit | undefined {
+function editOf({ operation, step, rewritten, sequel, entity }: Refused): Edit | undefined {
   if (entity) return { entities: [entity] };
   if (!operation || !rewritten) return undefined;
   const replace = (each: Step): Step[] | undefined => {
     if (each !== step) return undefined;
     if (each.kind === "forRows" && rewritten.kind === "select") return [{ ...each, query: rewritten }];
-    return each.kind === "sql" ? [{ ...each, statement: rewritten }] : undefined;
+    if (each.kind !== "sql") return undefined;
+    return [{ ...each, statement: rewritten }, ...(sequel ? [{ ...each, statement: sequel }] : [])];
   };
   return { operations: [{ ...operation, steps: replaceSteps(operation.steps, replace) }] };
 }
 
-function codeOf({ rewritten, outline, remedy }: Refused, { database }: Design): string {
-  return rewritten ? printStatement(rewritten, database) : (outline ?? `-- ${remedy}.`);
+function codeOf({ rewritten, sequel, outline, remedy }: Refused, { database }: Design): string {
+  if (!rewritten) return outline ?? `-- ${remedy}.`;
+  return [rewritten, ...(sequel ? [sequel] : [])].map((each) => printStatement(each, database)).join("\n");
 }
 
 /** Says what the database refuses in the way that it takes. */

@@ -1,5 +1,5 @@
-import type { Delete, Expr, Select, Statement, Update } from "../../model/sql.js";
-import { compact } from "../build.js";
+import type { Delete, Expr, Insert, Select, Statement, Update } from "../../model/sql.js";
+import { binary, call, column, compact } from "../build.js";
 import { joinedUpdatesOf } from "../columns.js";
 import { isNull, selectFrom } from "../compose.js";
 import { printExpr } from "../print.js";
@@ -15,32 +15,37 @@ import {
   subExpressions,
 } from "../walk.js";
 import { foreignFunction } from "./functions.js";
-import { selectedBy, type Test } from "./refusal.js";
+import { type Context, type Refusal, selectedBy, type Test } from "./refusal.js";
 import { missingValue, SHARED, ungroupedColumn } from "./shared.js";
 
-const returning: Test = (write) => {
+/** One new row can be found again by its generated key. */
+function readBack(insert: Insert, { entityOf, isNested }: Context): Pick<Refusal, "rewritten" | "sequel"> {
+  const key = entityOf(insert.table)?.columns.find(({ serial }) => serial)?.name;
+  const isOneRow = insert.values.length === 1 && !insert.onConflict && insert.columns.length > 0;
+  if (!key || !isOneRow || isNested || insert.columns.includes(key)) return {};
+  const [id, [first, ...rest]] = [call("last_insert_id"), insert.returning];
+  const isKeyAlone = first?.kind === "value" && first.expr.kind === "column" && first.expr.name === key && !rest.length;
+  const sequel: Select = isKeyAlone
+    ? { ...selectFrom("", []), from: [], items: [{ kind: "value", expr: id, alias: first.alias ?? key }] }
+    : { ...selectFrom(insert.table, [], binary(column(key), "=", id)), items: insert.returning };
+  return { rewritten: { ...insert, returning: [] }, sequel };
+}
+
+const returning: Test = (write, context) => {
   if (write.kind === "select" || write.returning.length === 0) return undefined;
-  const listed =
-    selectedBy(write)
-      .map((expr) => printExpr(expr, "mysql"))
-      .join(", ") || "*";
-  const where = write.kind !== "insert" && write.where ? printExpr(write.where, "mysql") : "...";
-  const read = `SELECT ${listed} FROM ${write.table} WHERE ${where} FOR UPDATE`;
-  return write.kind === "insert"
-    ? {
-        cause: "returning",
-        reason: "has no RETURNING",
-        remedy: "Ask for the generated key after the INSERT",
-        outline: "SELECT LAST_INSERT_ID() AS id",
-      }
-    : {
-        ...{
-          cause: "returning",
-          reason: "has no RETURNING",
-          remedy: "Test `rows`, or lock and read the row in the same transaction",
-        },
-        outline: `BEGIN\n${read}\n-- the ${write.kind.toUpperCase()}, without RETURNING\nCOMMIT`,
-      };
+  const refusal = { cause: "returning", reason: "has no RETURNING" };
+  if (write.kind === "insert") {
+    const remedy = "Ask for the generated key after the INSERT. Both must use one connection";
+    return { ...refusal, remedy, outline: "SELECT LAST_INSERT_ID() AS id", ...readBack(write, context) };
+  }
+  const listed = selectedBy(write).map((expr) => printExpr(expr, "mysql"));
+  const where = write.where ? printExpr(write.where, "mysql") : "...";
+  const read = `SELECT ${listed.join(", ") || "*"} FROM ${write.table} WHERE ${where} FOR UPDATE`;
+  return {
+    ...refusal,
+    remedy: "Test `rows`, or lock and read the row in the same transaction",
+    outline: `BEGIN\n${read}\n-- the ${write.kind.toUpperCase()}, without RETURNING\nCOMMIT`,
+  };
 };
 
 /** The tables that a subquery reads itself. One in its FROM is made first, and so does not count. */

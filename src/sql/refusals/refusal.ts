@@ -13,6 +13,8 @@ export interface Refusal {
   readonly remedy: string;
   /** The refused part of the statement, said that way. */
   readonly rewritten?: Statement;
+  /** A statement to send after the rewritten one. */
+  readonly sequel?: Select;
   /** The table, changed so that the server takes it and the statement. */
   readonly entity?: Entity;
   /** What to write, where no edit can be made. */

@@ -1,6 +1,6 @@
 /** Plays a design's sequences of requests again with an edit made, and compares what they do. */
 import type { Flaw } from "../analysis/flaw.js";
-import { readsOf } from "../analysis/statements.js";
+import { readsOf, stepsOf } from "../analysis/statements.js";
 import type { Behaviour } from "../explore/behaviour.js";
 import type { Fact } from "../explore/outcome/view.js";
 import { isWorld, worldOf } from "../explore/start/world.js";
@@ -13,7 +13,7 @@ import { applyEdit, type Edit } from "../model/edit.js";
 import type { Value } from "../model/sql.js";
 import { parametersOf } from "../read/complete/parameters.js";
 import { wordsOf } from "../read/names.js";
-import type { EventOf } from "../simulate/events.js";
+import type { Event, EventOf } from "../simulate/events.js";
 import { isGenerated } from "../simulate/generated.js";
 import { Machine } from "../simulate/machine.js";
 import type { Effect, World } from "../simulate/world.js";
@@ -46,6 +46,10 @@ function counterpart(value: Value, { database: was }: World, { database: is }: W
 function isWithin(some: readonly Fact[], all: readonly Fact[]): boolean {
   const left = all.map(({ text }) => text);
   return some.every(({ text }) => left.includes(text) && left.splice(left.indexOf(text), 1));
+}
+
+function isDecline(event: Event): boolean {
+  return event.kind === "error" && event.reason === "declined";
 }
 
 /** A constraint that the fix adds is there to refuse this. A second row that the design itself inserts is wanted. */
@@ -117,12 +121,20 @@ class Replay {
     ];
   }
 
+  /** A key that the fix chooses must not bring an earlier decline back, even where the author's key did so too. */
+  private isStaleDecline(event: Event): boolean {
+    const { step, by } = event;
+    if (!isDecline(event) || step?.kind !== "call" || !by) return false;
+    const original = named(this.design.operations, by.program.operation.name);
+    return original !== undefined && !stepsOf(original).some((old) => old.kind === "call" && old.key === step.key);
+  }
+
   private holds(branch: Branch, is: Played): boolean {
     const { played: was, order } = branch;
     if (secondEffects(this.design, is) > secondEffects(this.design, was)) return false;
+    if (order.declinedBy === undefined && is.events.some((event) => this.isStaleDecline(event))) return false;
     // Once the two have parted for a good reason, nothing that follows can be compared.
-    if (!this.isAlike(was, is))
-      return order.declinedBy !== undefined || isMeantRefusal(is) || isSuspect(this.design, was);
+    if (!this.isAlike(was, is)) return was.events.some(isDecline) || isMeantRefusal(is) || isSuspect(this.design, was);
     return branch.next.every((next) => this.holds(next, this.play(next, is.world)));
   }
 

@@ -281,3 +281,9 @@ test.each([
   const fixes = await fixesOf({ database: "mysql", schema, externals: PAYMENT, operations: { steps: { steps } } });
   expect(verifiedCode(fixes)[0]).toContain(code);
 });
+
+test("a loop that locks in the order of the wrong column is sorted by the key that it locks", async () => {
+  const order =
+    "BEGIN\nfor SELECT item_id FROM lines WHERE cart = :cart ORDER BY id:\n  UPDATE items SET stock = stock + 1 WHERE id = :item_id\nCOMMIT";
+  expect(verifiedCode(await fixesOf({ schema: SHOP, operations: { order } }))[0]).toContain("ORDER BY item_id:");
+});

@@ -162,3 +162,18 @@ test("a payment that a crash would lose gets an intent, and its decline still re
   expect(code).toMatch(/key :intent catch refused: .* SET balance = balance \+ 5 WHERE id = :id COMMIT reject/);
   expect(other).toBeUndefined();
 });
+
+test("a key that is too wide is not mended with one that still replays a decline", async () => {
+  const steps = [
+    "SELECT customer FROM bills WHERE id = :id AND status = 'open'",
+    "require rows = 1",
+    "call cards.charge(:id) key :customer",
+    "UPDATE bills SET status = 'paid' WHERE id = :id",
+  ];
+  const fixes = await fixesOf({
+    schema: "CREATE TABLE bills (id int PRIMARY KEY, customer int NOT NULL, status text NOT NULL DEFAULT 'open');",
+    externals: PAYMENT,
+    operations: { pay: { client_retries: true, steps } },
+  });
+  expect(verifiedCode(fixes)).toEqual([expect.stringContaining("key :id || '-' || :charge_attempt")]);
+});

@@ -3,7 +3,7 @@ import { entityOf, tableOf } from "../../analysis/statements.js";
 import { isEdge } from "../../analysis/steps.js";
 import { type Design, isolationOf, type Operation } from "../../model/design.js";
 import { mapBlocks, replaceSteps, type Step, type Steps } from "../../model/steps.js";
-import { locking } from "../editing/conditions.js";
+import { locking, textOf } from "../editing/conditions.js";
 import { changed, isSql, type SqlStep, stepsBefore } from "../editing/flow.js";
 import { lockingInOrder, lockOrderOf } from "../editing/lock-order.js";
 import { mainWrites } from "../editing/transactions.js";
@@ -42,14 +42,15 @@ function exclusive(design: Design, operation: Operation): Steps {
 
 function loopingInOrder(design: Design, { steps }: Operation): Steps {
   return replaceSteps(steps, (step) => {
-    if (step.kind !== "forRows" || step.query.orderBy.length) return undefined;
+    if (step.kind !== "forRows" || (step.query.orderBy.length > 0 && step.query.limit)) return undefined;
     const selected = step.query.items.flatMap((item) =>
       item.kind === "value" && item.expr.kind === "column" ? [item.expr] : [],
     );
     const entity = entityOf(design, step.query);
     const foreign = selected.filter(({ name }) => entity?.references.some(({ columns }) => columns.includes(name)));
     const orderBy = (foreign.length ? foreign : selected).slice(0, 1).map((expr) => ({ expr, descending: false }));
-    return orderBy.length ? [{ ...step, query: { ...step.query, orderBy } }] : undefined;
+    const [now, wanted] = [step.query.orderBy, orderBy].map(([first]) => first && textOf(first.expr));
+    return wanted && wanted !== now ? [{ ...step, query: { ...step.query, orderBy } }] : undefined;
   });
 }
 

@@ -71,6 +71,8 @@ export interface Flaw {
   readonly test: string;
   readonly site: Site;
   readonly readings?: readonly string[];
+  /** The places that only their names show to be money, where that made it critical. */
+  readonly moneyByName?: readonly string[];
   readonly story?: Story;
   readonly race?: Race;
   readonly question?: Inquiry;

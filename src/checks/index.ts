@@ -7,6 +7,19 @@ import { raceCondition } from "./race-condition/index.js";
 import { retainedState } from "./retained-state/index.js";
 import { stateMachine } from "./state-machine/index.js";
 
+/** Each check says where a name raised one of its findings. */
+function tellingOfNames({ name, survey }: Check): Check {
+  return {
+    name,
+    survey(context, flaws) {
+      const own = survey(context, flaws);
+      const places = flaws.flatMap(({ severity, moneyByName = [] }) => (severity === "critical" ? moneyByName : []));
+      const said = places.map((place) => `${place} is taken for money by its name, which makes harm to it critical.`);
+      return { ...own, assumptions: [...(own.assumptions ?? []), ...said] };
+    },
+  };
+}
+
 /** In the order of the report. */
 export const CHECKS: readonly Check[] = [
   stateMachine,
@@ -16,4 +29,4 @@ export const CHECKS: readonly Check[] = [
   ghostState,
   consistency,
   retainedState,
-];
+].map(tellingOfNames);

@@ -30,6 +30,7 @@ import { unwrittenTable } from "./ghost-state/unwritten-table.js";
 import { wrongSource } from "./ghost-state/wrong-source.js";
 import { CHECKS } from "./index.js";
 import { checkThenAct } from "./race-condition/check-then-act.js";
+import { deadStep } from "./race-condition/dead-step.js";
 import { doubleSpend } from "./race-condition/double-spend.js";
 import { eventReordering } from "./race-condition/event-reordering.js";
 import { invariantViolation } from "./race-condition/invariant-violation.js";
@@ -62,6 +63,7 @@ export const RULES: readonly Rule[] = [
   missingTransition,
   unenforcedGuard,
   refusedStatement,
+  deadStep,
   cascadeBomb,
   missingDeletePolicy,
   setNullConflict,

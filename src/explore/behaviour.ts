@@ -11,7 +11,7 @@ import { pairLineups, scenarioLineups, soloLineups } from "./experiments/lineups
 import { swapOutsideEvents } from "./experiments/outside-order.js";
 import { race } from "./experiments/race.js";
 import type { Trial } from "./experiments/trial.js";
-import { takeoverLineups, trioLineups, triosIn } from "./experiments/trios.js";
+import { ringsIn, takeoverLineups, trioLineups, triosIn } from "./experiments/trios.js";
 import { expectOfRace, runInTurn } from "./experiments/turns.js";
 import { Watch } from "./experiments/watch.js";
 import { Lab } from "./lab.js";
@@ -147,11 +147,11 @@ class Observer implements Behaviour {
     this.counts.faulted += Number(origins.length > 0);
   }
 
-  private races(trials: readonly Trial[]): void {
+  private races(trials: readonly Trial[], overlap = this.requests): void {
     for (const trial of trials) {
       this.counts.races++;
       this.conduct("race", trial, (watch) => {
-        race(trial, watch, Math.max(this.requests, trial.scenario === undefined ? 0 : trial.calls.length), () =>
+        race(trial, watch, Math.max(overlap, trial.scenario === undefined ? 0 : trial.calls.length), () =>
           runInTurns(trial, watch),
         );
       });
@@ -165,14 +165,14 @@ class Observer implements Behaviour {
     else if (scenario?.expect) this.conduct("race", trial, (watch) => expectOfRace(trial, watch, scenario));
   }
 
-  private trios(pairs: readonly (readonly [Operation, Operation])[], lastState: number): void {
+  private trios(trios: readonly (readonly Operation[])[], lastState: number): void {
     const { lab } = this;
-    for (const trio of triosIn(pairs)) {
+    for (const trio of trios) {
       const [a, b, c] = trio.map((operation) => this.found.get(operation));
       if (lab.budget.isLate || lab.budget.states > lastState)
         this.cuts.push({ kind: "race", operations: trio, isSkipped: true });
       else if (a && b && c) {
-        this.races(trioLineups(lab, a, b, c));
+        this.races(trioLineups(lab, a, b, c), Math.max(this.requests, trio.length));
         this.counts.trios++;
       }
     }
@@ -216,7 +216,11 @@ class Observer implements Behaviour {
         this.counts.pairs++;
       }
     }
-    if (this.requests > 2) this.trios(pairs, lastState);
+    const trios = this.requests > 2 ? triosIn(pairs) : ringsIn(lab);
+    this.trios(
+      trios.filter((trio) => trio.some((operation) => this.isInFocus(operation))),
+      lastState,
+    );
     this.staleEntries();
     this.anomalies.push(...writeBackHeldCopies(this, (operation) => this.isInFocus(operation)));
     return this;

@@ -54,6 +54,7 @@ class Tracer implements Flow, Meanings {
   /** Of the expression in hand. */
   owners: Meanings["owners"] = new Map();
   private readonly variables = new Map<string, Term>();
+  private readonly parts = new Map<string, Term>();
   private step: Step | undefined;
 
   constructor(entities: readonly Entity[]) {
@@ -63,6 +64,11 @@ class Tracer implements Flow, Meanings {
   variable(name: string): Term {
     const slot = this.parameters.get(name);
     return this.variables.get(name) ?? (slot ? termOfSlot(slot) : NOTHING);
+  }
+
+  /** What goes into an expression, also through functions. */
+  private partsOf(expr: Expr): Term {
+    return union(variablesIn(expr).map((name) => this.parts.get(name) ?? this.variable(name)));
   }
 
   private note(comparisons: readonly Comparison[]): void {
@@ -150,6 +156,7 @@ class Tracer implements Flow, Meanings {
         this.noteTruth(step.condition);
         return [];
       case "let":
+        this.parts.set(step.name, this.partsOf(step.value));
         return [[step.name, this.expression(step.value)]];
       case "get":
         return [[step.name, read(termOfSlot(resourceSlot(step.place.resource)))]];
@@ -174,7 +181,7 @@ class Tracer implements Flow, Meanings {
         this.outputs.push({ step, term: this.expression(step.value) });
         return [];
       case "call":
-        if (step.key) this.callKeys.set(step, union(variablesIn(step.key).map((name) => this.variable(name))));
+        if (step.key) this.callKeys.set(step, this.partsOf(step.key));
         this.outputs.push({ step, term: union(step.args.map((arg) => this.expression(arg))) });
         return step.result === undefined ? [] : [[step.result, withTrait("opaque")]];
       default:

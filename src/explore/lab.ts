@@ -33,6 +33,8 @@ export class Lab {
   readonly roles: Roles;
   readonly allowed = new Allowed();
   readonly reach = new Reach();
+  /** Tables that were given rows although steps insert into them, since no run got that far. */
+  readonly madeUp = new Set<string>();
   readonly scale: Scale;
   readonly machine: Machine;
   readonly conflicts: Conflicts;

@@ -223,6 +223,15 @@ export class Usage {
     );
   }
 
+  /** It is a key by itself, or a reference. The other parts of keys may be points on a scale, as an hour is. */
+  private namesRows(slot: Slot): boolean {
+    const { owner, name } = partsOf(slot);
+    const { keys = [], references = [] } = named(this.design.entities, owner) ?? {};
+    return (
+      keys.some(({ columns }) => columns.join() === name) || references.some(({ columns }) => columns.includes(name))
+    );
+  }
+
   domainOf(slot: Slot): Domain {
     const known = this.domains.get(slot);
     if (known) return known;
@@ -239,6 +248,9 @@ export class Usage {
     const isAdded = slots.some((slot) => this.writesTo(slot).some(({ how }) => how === "add"));
     const isMeasured =
       isAdded || calculations.length > 0 || tests.some(isOrdering) || terms.some(({ counts }) => counts.length > 0);
+    const isRanged = tests.some(
+      ({ left, op }) => isOrderingOperator(op) && left.slots.some((slot) => partsOf(slot).kind === "parameter"),
+    );
     const initials = this.design.resources.flatMap(({ name, initial }) =>
       slots.includes(resourceSlot(name)) ? [initial] : [],
     );
@@ -251,7 +263,9 @@ export class Usage {
     return {
       slots,
       kind: kinds.find((kind) => kind !== "unknown") ?? "text",
-      isKey: slots.some((slot) => partsOf(slot).kind === "key" || this.isKeyColumn(slot)),
+      isKey: slots.some(
+        (slot) => partsOf(slot).kind === "key" || (this.isKeyColumn(slot) && (!isRanged || this.namesRows(slot))),
+      ),
       isMeasured,
       offset: (this.apart.findIndex((slot) => slots.includes(slot)) + 1) * KEYS_APART,
       literals: unique([

@@ -1,4 +1,4 @@
-import type { Entity, Mirror } from "./entity.js";
+import type { Entity, Mirror, ValueRole } from "./entity.js";
 import type { Reading } from "./reading.js";
 import type { Confidence, Span } from "./source.js";
 import type { Dialect, Isolation, Row, Select, Value } from "./sql.js";
@@ -29,6 +29,8 @@ export interface Resource {
   readonly cap?: number;
   readonly boundedBy?: string;
   readonly refcounted?: boolean;
+  /** Where the design declares them. Otherwise they follow from the steps. */
+  readonly roles?: readonly ValueRole[];
   readonly metric?: string;
   readonly monotonic?: boolean;
   readonly retention?: "keep" | "disposable";

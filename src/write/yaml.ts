@@ -30,6 +30,7 @@ export function resourceData(resource: Resource, dialect: Dialect): DataMap {
     cap: resource.cap,
     bounded_by: resource.boundedBy,
     refcounted: resource.refcounted,
+    role: resource.roles,
     metric: resource.metric,
     monotonic: resource.monotonic,
     retention: resource.retention,

@@ -59,6 +59,11 @@ export const deadlock: Rule = {
     const locks = unique([...tables, ...waits.flatMap((wait) => (wait?.kind === "lock" ? wait.place.resource : []))]);
     const runsOut = locks.some((name) => named(design.resources, name)?.ttl !== undefined);
     const wait = runsOut ? "Both hang until a lock runs out." : "Nothing ends the wait, so both hang.";
+    const ring = unique(stuck.map(({ attempt }) => attempt.program.operation.name));
+    const who =
+      ring.length > 2
+        ? `${listed(ring)} each hold a lock that the next needs`
+        : `${capitalised(both(operation, rival))} each hold a lock that the other needs`;
     const result = hangs ? wait : "The database fails one of them.";
     return {
       operation,
@@ -69,7 +74,7 @@ export const deadlock: Rule = {
         `deadlock ${rival.name} ${rival.name}`,
       ]),
       severity: "high",
-      message: `${capitalised(both(operation, rival))} each hold a lock that the other needs${locks.length > 0 ? `, on ${listed(locks)}` : ""}. ${result}`,
+      message: `${who}${locks.length > 0 ? `, on ${listed(locks)}` : ""}. ${result}`,
       test: `Run ${both(operation, rival)} in this order on two connections, and assert that neither fails or hangs.`,
       site: {
         operation,

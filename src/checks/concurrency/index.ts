@@ -25,6 +25,7 @@ function assumptionsOf({ design, behaviour: { lab } }: AuditContext): string[] {
       lab.allowed.used,
       ([{ name, allows }, subjects]) => `Allowed in ${listed([...subjects].sort())}, as "${name}": ${allows}.`,
     ),
+    ...Array.from(lab.madeUp, (table) => `No run adds the first row to ${table}, so it is taken to have some already.`),
     ...lab.scale.thresholds.map(({ table, from, to }) => `The limit of ${from} rows in ${table} is explored as ${to}.`),
   ];
 }

@@ -12,7 +12,7 @@ import type { Entity } from "../../model/entity.js";
 import { wordsOf } from "../../read/names.js";
 import type { Guide, Rule } from "../rule.js";
 import { evidenceOfRun } from "../runs/evidence.js";
-import { isPrecious } from "../runs/harm.js";
+import { isPrecious, moneyByName } from "../runs/harm.js";
 import { entryText, valueText } from "../runs/phrases.js";
 import { storyOf } from "../runs/story.js";
 import { watchEntry } from "../runs/watched.js";
@@ -80,6 +80,7 @@ function flawOf(design: Design, { resource, trial, write, cell, clean }: Restart
   const evidence = evidenceOfRun(design, clean.trail);
   return {
     subject: name,
+    moneyByName: moneyByName(design, { subject: name }),
     detail: [],
     span: resource.span,
     severity: isOfProcess ? "low" : harm,

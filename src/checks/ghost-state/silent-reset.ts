@@ -14,7 +14,7 @@ import { named } from "../../model/design.js";
 import type { AuditContext } from "../context.js";
 import type { Guide, Rule } from "../rule.js";
 import { evidenceOfRun } from "../runs/evidence.js";
-import { isPrecious } from "../runs/harm.js";
+import { isPrecious, moneyByName } from "../runs/harm.js";
 import { lineOf, placeText, valueText } from "../runs/phrases.js";
 import { placeSite } from "../runs/stale.js";
 import { storyOf } from "../runs/story.js";
@@ -90,6 +90,7 @@ function flawOf({ design, behaviour }: AuditContext, loss: Loss): Flaw {
     detail: [operation.name],
     span: step.span,
     severity: isPrecious(design, { subject: write.subject, column }) ? "critical" : "high",
+    moneyByName: moneyByName(design, { subject: write.subject, column }),
     ...evidenceOfRun(design, trail),
     message: `${operation.name} resets ${place} on ${lineOf(step)}, and no step stores what it held first. Its value, ${valueText(write.before?.[column])} here, is lost.`,
     test: `Add to ${place}, run ${operation.name}, and assert that the amount can still be found.`,

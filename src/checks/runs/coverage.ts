@@ -33,7 +33,7 @@ function cutText({ lab: { budget } }: Behaviour, cuts: readonly Cut[]): string[]
 
 /** The steps that no run reached, and that may yet be reachable: one for each guard. */
 function unexaminedSteps({ unreached, lab }: Behaviour): UnreachedStep[] {
-  const open = lab.budget.isLate ? [] : unreached;
+  const open = lab.budget.isLate ? [] : unreached.filter(({ isDead }) => !isDead);
   return [...groupBy(open, ({ guard }) => guard).values()].map(([first]) => first);
 }
 

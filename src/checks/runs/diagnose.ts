@@ -13,7 +13,7 @@ import type { Rule, Violation } from "../rule.js";
 import type { Diagnosis } from "./diagnosis.js";
 import { evidenceOfRun } from "./evidence.js";
 import { faultIn } from "./faulted.js";
-import { severityOf } from "./harm.js";
+import { raisingNames, severityOf } from "./harm.js";
 import { storyOf } from "./story.js";
 import { watchedFor } from "./watched.js";
 
@@ -100,6 +100,7 @@ function flawOf(candidate: Candidate, alike: readonly Candidate[], context: Audi
     detail,
     span: site.step?.span ?? operation.span,
     severity,
+    moneyByName: raisingNames(design, diagnosis),
     ...evidenceOfRun(design, anomaly.trail, guesses),
     message: message + condition + engines.join(""),
     test,

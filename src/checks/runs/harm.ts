@@ -4,6 +4,7 @@ import { soundsLikeMoney } from "../../explore/roles/names.js";
 import { rolesOf } from "../../explore/roles/roles.js";
 import type { Slot } from "../../explore/slots.js";
 import { columnSlot, partsOf, resourceSlot } from "../../explore/slots.js";
+import { unique } from "../../model/collections.js";
 import { type Design, named, type Severity } from "../../model/design.js";
 import type { Column } from "../../model/entity.js";
 import { allSteps } from "../../model/steps.js";
@@ -64,4 +65,18 @@ export function severityOf(design: Design, diagnosis: Diagnosis, anomaly: Anomal
     (harmed && isPrecious(design, harmed)) ||
     [...differences, ...leftBehind].some((difference) => harmsPrecious(design, difference));
   return isRaised ? "critical" : severity;
+}
+
+/** The names that made a finding critical, where nothing else would have. */
+export function raisingNames(
+  design: Design,
+  { severity, harmed, differences = [], isFixedSeverity }: Diagnosis,
+): string[] {
+  if (severity !== "high" || isFixedSeverity) return [];
+  const data = differences.filter(({ fact }) => fact.kind === "row" || fact.kind === "entry");
+  const places = data.map((one) => ({
+    subject: one.fact.subject,
+    column: one.kind === "changed" ? one.column : undefined,
+  }));
+  return unique([...(harmed ? [harmed] : []), ...places].flatMap((place) => moneyByName(design, place)));
 }

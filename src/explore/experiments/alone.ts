@@ -10,6 +10,7 @@ import { trailsOf, type Witness } from "../start/path-search.js";
 import type { Found } from "../start/witnesses.js";
 import type { Anomaly } from "./anomaly.js";
 import { WorkJudge } from "./fault.js";
+import { sharedKeyIn } from "./shared-keys.js";
 import { retriesOf, withLostReply } from "./strikes.js";
 import { Trial } from "./trial.js";
 import type { Watch } from "./watch.js";
@@ -27,6 +28,7 @@ export function runAlone(trial: Trial, watch: Watch, witness: Witness, { search 
   for (const trail of trailsOf(lab, witness)) {
     watch.moves(trail, "alone");
     const settled = watch.finish(trail, "alone");
+    watch.report("shared key", settled, "alone", () => sharedKeyIn(lab, settled));
     const end = historyOf(trail).events.find((event) => event.kind === "end");
     if (end?.kind !== "end" || !end.by) continue;
     if (witness.acts || end.ending === "ok")

@@ -1,5 +1,5 @@
 import { named } from "../../model/design.js";
-import type { EventOf } from "../../simulate/events.js";
+import type { Event } from "../../simulate/events.js";
 import { flowOf } from "../flow.js";
 import type { Lab } from "../lab.js";
 import type { Write } from "../outcome/writes.js";
@@ -20,28 +20,38 @@ function canBeShared({ usage, design }: Lab, slot: Slot): boolean {
   return columns.some(refers) || (columns.length > 0 && kind === "integer" && !isMadeUp);
 }
 
-/** In two requests that took turns: each was about a row of its own, and the second one's call was taken for a repeat. */
-export function sharedKeyIn(lab: Lab, trail: Trail): Observation | undefined {
-  const { events, writes } = historyOf(trail);
-  const calls = events.filter(
-    (event): event is EventOf<"call"> => event.kind === "call" && event.by?.seat !== undefined,
+/** The rows that were there and that the call's request goes on to change, in the same pass of any loop. */
+function writesAfter({ events, writes }: ReturnType<typeof historyOf>, call: Event): Write[] {
+  const at = events.indexOf(call);
+  const next = events.findIndex((event, index) => index > at && event.by === call.by && event.kind === "pass");
+  const isInLoop = events.some((event) => event.by === call.by && event.kind === "pass");
+  return writes.filter(
+    (write) =>
+      write.by === call.by &&
+      write.kind === "row" &&
+      write.before &&
+      (!isInLoop || (write.at > at && (next < 0 || write.at < next))),
   );
+}
+
+/** In a run with no fault: two calls were each about a row of their own, and the second was taken for a repeat. */
+export function sharedKeyIn(lab: Lab, trail: Trail): Observation | undefined {
+  const history = historyOf(trail);
+  const calls = history.events.filter((event) => event.kind === "call");
   for (const call of calls.filter(({ result }) => result === "repeat")) {
     const { by, step, effect } = call;
     const original = calls.find(
       (other) => other.result === "effect" && other.step === step && other.effect.key === effect.key,
     );
     const key = by && step && flowOf(by.program.operation, lab.design).callKeys.get(step);
-    if (!key || !original || original.by?.seat === by?.seat) continue;
-    if (key.traits.includes("opaque") || !key.slots.every((slot) => canBeShared(lab, slot))) continue;
-    const [earlier, own] = [original, call].map((each) =>
-      writes.filter((write) => write.by === each.by && write.before && write.kind === "row"),
-    );
+    if (!key || !original || key.traits.includes("opaque") || !key.slots.every((slot) => canBeShared(lab, slot)))
+      continue;
+    const earlier = writesAfter(history, original);
     const isOwnRow = ({ id, step: at }: Write): boolean => {
-      const alike = earlier?.filter((other) => other.step === at) ?? [];
+      const alike = earlier.filter((other) => other.step === at);
       return alike.length > 0 && alike.every((other) => other.id !== id);
     };
-    const write = own?.findLast(isOwnRow);
+    const write = writesAfter(history, call).findLast(isOwnRow);
     if (write) return { kind: "shared key", call, write };
   }
   return undefined;

@@ -1,7 +1,9 @@
-import { unique, uniqueBy } from "../../model/collections.js";
+import { groupBy, unique, uniqueBy } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
 import { named } from "../../model/design.js";
 import type { Row } from "../../model/sql.js";
+import { allSteps } from "../../model/steps.js";
+import { footprintOfStep } from "../access/footprint.js";
 import { type Assignment, flowOf } from "../flow.js";
 import type { Lab } from "../lab.js";
 import { partsOf, type Slot } from "../slots.js";
@@ -97,6 +99,10 @@ export function takeoverLineups(lab: Lab, user: Found, all: ReadonlyMap<Operatio
   );
 }
 
+function namesOf(operations: readonly Operation[]): string {
+  return JSON.stringify(operations.map(({ name }) => name).sort());
+}
+
 /** Every three different operations of which each can touch what another does. */
 export function triosIn(pairs: readonly (readonly [Operation, Operation])[]): [Operation, Operation, Operation][] {
   const different = pairs.filter(([a, b]) => a !== b && a.trigger.kind === "request" && b.trigger.kind === "request");
@@ -106,7 +112,43 @@ export function triosIn(pairs: readonly (readonly [Operation, Operation])[]): [O
       return third && rest.length === 0 ? [[a, b, third]] : [];
     }),
   );
-  return uniqueBy(trios, (trio) => JSON.stringify(trio.map(({ name }) => name).sort()));
+  return uniqueBy(trios, namesOf);
+}
+
+/** Each lock that an operation can hold while it waits for another, by table or mutex. */
+function waitsOf({ design }: Lab, operation: Operation): { operation: Operation; held: string; wanted: string }[] {
+  let held: string[] = [];
+  let isOpen = false;
+  return allSteps(operation.steps).flatMap((step) => {
+    const footprint = footprintOfStep(step, design);
+    const rows = [...footprint.rowLocks, ...footprint.updates.keys(), ...footprint.deletes];
+    const waits = held.flatMap((one) =>
+      [...rows, ...footprint.mutexes].flatMap((wanted) => (wanted === one ? [] : { operation, held: one, wanted })),
+    );
+    if (step.kind === "begin" || step.kind === "commit") isOpen = step.kind === "begin";
+    held = unique([...held, ...footprint.mutexes, ...(isOpen ? rows : [])]);
+    return waits;
+  });
+}
+
+/** Three different requests of which each can hold what the one before it waits for. */
+export function ringsIn(lab: Lab): [Operation, Operation, Operation][] {
+  const waits = lab.design.operations.flatMap((operation) =>
+    operation.trigger.kind === "request" ? waitsOf(lab, operation) : [],
+  );
+  const holders = groupBy(waits, ({ held }) => held);
+  const after = ({ wanted }: { wanted: string }): typeof waits => holders.get(wanted) ?? [];
+  const rings = waits.flatMap((a) =>
+    after(a).flatMap((b) =>
+      after(b).flatMap((c): [Operation, Operation, Operation][] =>
+        c.wanted === a.held ? [[a.operation, b.operation, c.operation]] : [],
+      ),
+    ),
+  );
+  return uniqueBy(
+    rings.filter((ring) => unique(ring).length === ring.length),
+    namesOf,
+  );
 }
 
 /** The best meetings of two of them, with the third on the same things. */

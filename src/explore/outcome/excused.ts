@@ -4,6 +4,7 @@ import type { FaultKind } from "../../model/faults.js";
 import type { Lab } from "../lab.js";
 import { lostWithMemory } from "../roles/roles.js";
 import { columnSlot, resourceSlot, type Slot } from "../slots.js";
+import { isConstant } from "../terms.js";
 import { type Difference, isNotification } from "./difference.js";
 import type { FailurePath } from "./failure-path.js";
 import type { Allowance } from "./theory.js";
@@ -92,6 +93,17 @@ const isStatusLeft: Excuses = (difference, failure, { lab, fault, against }) => 
   return isNewRow(difference) && Object.keys(difference.fact.values).some(isStatus);
 };
 
+function isThrottled(difference: Difference, { lab, fault, failure }: Contrast): boolean {
+  if (difference.kind !== "changed" || Number(difference.actual) <= Number(difference.expected)) return false;
+  const slot = slotOf(difference, difference.column);
+  const writes = lab.usage.writesTo(slot);
+  const resets = writes.filter(({ term, how }) => how === "update" && isConstant(term));
+  const resetsItself = writes.every(
+    ({ operation, how }) => how === "insert" || resets.some((reset) => reset.operation === operation),
+  );
+  return lab.roles.has(slot, "throttle") && (fault ? resetsItself : failure?.isRejected === true);
+}
+
 export const EXCUSED: readonly Excused[] = [
   {
     name: "tolerated",
@@ -117,14 +129,12 @@ export const EXCUSED: readonly Excused[] = [
     "a notification that has gone out",
     (difference, _, { lab }) => difference.kind === "extra" && isNotification(lab.design, difference),
   ),
-  onFailurePath(
-    "throttle",
-    "a count of requests that has gone up",
-    (difference, _, { lab }) =>
-      difference.kind === "changed" &&
-      Number(difference.actual) > Number(difference.expected) &&
-      lab.roles.has(slotOf(difference, difference.column), "throttle"),
-  ),
+  {
+    name: "throttle",
+    when: "a request is turned away, or stops before its own step that resets the count",
+    allows: "a count of requests that has gone up",
+    excuses: isThrottled,
+  },
   onFailurePath(
     "declined",
     "the row, committed earlier, that a refused call was about",

@@ -4,6 +4,7 @@ import type { Step } from "../../model/steps.js";
 import type { Event } from "../../simulate/events.js";
 import { flowOf } from "../flow.js";
 import type { Lab } from "../lab.js";
+import { isOnFailurePath } from "../roles/of-values.js";
 import type { Trail } from "../search/search.js";
 import { columnSlot, partsOf } from "../slots.js";
 import { columnsChanged, historyOf, type Write } from "./writes.js";
@@ -96,7 +97,17 @@ export function failurePathIn(lab: Lab, trail: Trail, happy: HappyPath): Failure
       event.kind === "end" && event.ending === "rejected" && event.by?.number === 1 && event.by.seat !== undefined,
   );
   if (own.length === 0 && !isRejected && !events.some(({ kind }) => kind === "catch")) return undefined;
-  const isRecorded = own.some(({ after }) => after !== undefined);
+  // An insert that finds its record there already has recorded the failure as well.
+  const caught = events.findIndex(({ kind }) => kind === "catch");
+  const findsRecord = (event: Event): boolean =>
+    event.kind === "sql" &&
+    event.statement.kind === "insert" &&
+    event.answer.count === 0 &&
+    event.step !== undefined &&
+    event.by !== undefined &&
+    isOnFailurePath(event.by.program.operation, event.step);
+  const isRecorded =
+    own.some(({ after }) => after !== undefined) || (caught >= 0 && events.slice(caught).some(findsRecord));
   return {
     happy,
     hasWritten: own.length > 0,

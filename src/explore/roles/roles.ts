@@ -21,7 +21,7 @@ export class Roles {
   /** Undefined where the design does not say. */
   declared(slot: Slot): readonly ValueRole[] | undefined {
     const { kind, owner, name } = partsOf(slot);
-    if (kind === "resource") return undefined;
+    if (kind === "resource") return named(this.design.resources, owner)?.roles;
     return named(this.design.entities, owner)?.roles?.find(({ column }) => column === name)?.roles;
   }
 

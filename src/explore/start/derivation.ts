@@ -108,7 +108,7 @@ export class Derivation {
     const { lab } = this;
     explorer.keep(witnesses);
     if (depth > MOST_DEPTH) return [];
-    return uniqueBy(witnesses, ({ path }) => path)
+    return uniqueBy(witnesses, ({ path, sharing }) => path + sharing)
       .filter(({ acts }) => acts)
       .flatMap((witness) => [...placesAfter(lab, witness, depth), ...placesAfterCatch(lab, witness, depth)])
       .map((next) => withGivenChildren(lab, next));

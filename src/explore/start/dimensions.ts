@@ -2,7 +2,13 @@ import { unique } from "../../model/collections.js";
 import { named, type Operation, type Resource } from "../../model/design.js";
 import type { Row, Value } from "../../model/sql.js";
 import { allSteps } from "../../model/steps.js";
-import { footprintOf, footprintOfStatement, resourcesTouched, statementsOfStep } from "../access/footprint.js";
+import {
+  footprintOf,
+  footprintOfStatement,
+  resourcesTouched,
+  statementsOfStep,
+  tablesTouched,
+} from "../access/footprint.js";
 import { rowOf } from "../access/of-instructions.js";
 import { isMirrorColumn, tablesIn } from "../declared-rules.js";
 import { flowOf } from "../flow.js";
@@ -13,6 +19,7 @@ import { withForms } from "../symbolic/forms.js";
 import { formOf, unknownOf } from "../symbolic/linear.js";
 import { entriesOf, rowsOf, withEntries, withRows } from "./data.js";
 import { type ParameterDimension, parameterDimensions } from "./parameters.js";
+import { partlyNamedKeyOf } from "./partial-keys.js";
 import { givenTables } from "./seed.js";
 import { leastOf, namedValues, nth } from "./values.js";
 import type { Start } from "./world.js";
@@ -163,6 +170,25 @@ function singleRowDimensions(lab: Lab, operation: Operation, given: ReadonlySet<
   return tables.map((table) => ({ name: `one of ${table}`, changes: [firstRow(table)] }));
 }
 
+/** Given rows differ in the last part of their key. Where a step names it in part, they may differ in another instead. */
+function keyPartDimensions(lab: Lab, operation: Operation, given: ReadonlySet<string>): DataDimension[] {
+  const tables = tablesTouched(footprintOf(operation, lab.design)).filter((table) => given.has(table));
+  return tables.flatMap((table) => {
+    const key = partlyNamedKeyOf(lab, table);
+    const changes = key.slice(0, -1).map(
+      (column): DataChange =>
+        (start) => {
+          const [first, second, ...rest] = rowsOf(start, table);
+          if (!first || !second) return start;
+          const { kind, offset } = lab.usage.domainOf(columnSlot(table, column));
+          const same = Object.fromEntries(key.map((name) => [name, first[name] ?? null]));
+          return withRows(start, table, [first, { ...second, ...same, [column]: nth(kind, offset + 1) }, ...rest]);
+        },
+    );
+    return changes.length > 0 ? [{ name: `key of ${table}`, changes }] : [];
+  });
+}
+
 export function dimensionsOf(lab: Lab, operation: Operation): Dimensions {
   return {
     parameters: parameterDimensions(lab, operation),
@@ -173,6 +199,7 @@ export function dimensionsOf(lab: Lab, operation: Operation): Dimensions {
       ),
       ...absenceDimensions(lab, operation, givenTables(lab)),
       ...singleRowDimensions(lab, operation, givenTables(lab)),
+      ...keyPartDimensions(lab, operation, givenTables(lab)),
     ],
   };
 }

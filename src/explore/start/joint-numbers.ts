@@ -96,9 +96,8 @@ export function contestsOf(lab: Lab, scope: Scope, joint: Joint): Joint[] {
   const solver = new JointSolver(lab, scope, joint);
   const orders = [solver.decisions(0, 1), solver.decisions(1, 0)];
   const alone = orders.flatMap(([first = []]) => first);
-  const asAlone = new Set(alone.map(({ key }) => key));
   return orders.flatMap(([, second = []]) => {
-    const open = second.filter((decision) => canFlip(decision) && isOpen(decision) && asAlone.has(decision.key));
+    const open = second.filter((decision) => canFlip(decision) && isOpen(decision));
     return uniqueBy(open, ({ key }) => key)
       .slice(0, MOST_CONTESTS)
       .flatMap((decision) => solver.flipped(second, second.indexOf(decision), heldBy(alone)));

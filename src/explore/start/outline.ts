@@ -10,6 +10,7 @@ import type { Lab } from "../lab.js";
 import { columnSlot, fieldSlot, resourceSlot } from "../slots.js";
 import { formsOf } from "../symbolic/forms.js";
 import { effectsIn, entriesIn, type Layers, rowsIn } from "./data.js";
+import { partlyNamedKeyOf } from "./partial-keys.js";
 import { givenTables } from "./seed.js";
 import { isNumeric, namedValues } from "./values.js";
 
@@ -77,10 +78,11 @@ export function sightOf(lab: Lab, operation: Operation): Sight {
   };
 }
 
-/** A named value stands for itself. Of any other it only matters whether it is NULL, or a time still to come. */
+/** A named value stands for itself. Of any other it only matters whether it is NULL, below zero, or a time still to come. */
 function stateOf(value: Value | undefined, names: readonly Value[]): Value {
   if (value === null || value === undefined) return "-";
   if (names.includes(value)) return value;
+  if (typeof value === "number" && value < 0) return "<";
   return typeof value === "number" && value > START_TIME ? ">" : "*";
 }
 
@@ -96,7 +98,9 @@ export class Outliner {
     const { usage } = this.lab;
     const slotOf = (name: string): string => columnSlot(entity.name, name);
     const isTested = (name: string): boolean =>
-      usage.testsOf(slotOf(name)).length > 0 || usage.lifecycleAt(slotOf(name)) !== undefined;
+      usage.testsOf(slotOf(name)).length > 0 ||
+      partlyNamedKeyOf(this.lab, entity.name).includes(name) ||
+      usage.lifecycleAt(slotOf(name)) !== undefined;
     const tested = entity.columns
       .map(({ name }) => name)
       .filter((name) => isTested(name) || entity.softDelete === name);
@@ -111,7 +115,8 @@ export class Outliner {
       })),
       links: tested.filter(
         (name) =>
-          usage.testsOf(slotOf(name)).some(({ right, op }) => op === "=" && right.slots.length > 0) &&
+          (usage.testsOf(slotOf(name)).some(({ right, op }) => op === "=" && right.slots.length > 0) ||
+            partlyNamedKeyOf(this.lab, entity.name).includes(name)) &&
           !usage.isQuantity(slotOf(name)),
       ),
     };

@@ -28,7 +28,7 @@ export interface Meeting {
 const MOST_BASES = 6;
 const MOST_RIVALS = 3;
 const MOST_MEETINGS = 10;
-const MOST_CONTESTED = 2;
+const MOST_CONTESTED = 3;
 const MOST_ONE_SIDED = 3;
 
 /**
@@ -137,7 +137,12 @@ class Joiner {
     const joint = isStopped ? enoughForEach(lab, scope, plain, getsThrough) : plain;
     const own = this.candidate(first, joint, isAligned);
     const [{ sort = "", isOneSided = true } = {}] = own;
-    if (!isAligned || isOneSided || this.contested.has(sort) || this.contested.size >= MOST_CONTESTED) return own;
+    const [{ params: sent }, { params }] = joint.requests;
+    const isOnSameRows =
+      this.isSelf &&
+      this.rival.dimensions.parameters.every(({ name, role }) => role !== "identity" || sent[name] === params[name]);
+    if (!(isAligned || isOnSameRows) || isOneSided || this.contested.has(sort) || this.contested.size >= MOST_CONTESTED)
+      return own;
     this.contested.add(sort);
     return [...own, ...contestsOf(lab, scope, joint).flatMap((each, at) => this.candidate(first, each, true, `${at}`))];
   }

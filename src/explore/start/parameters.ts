@@ -9,6 +9,7 @@ import { valuesOf } from "../terms.js";
 import { type Domain, isOrdering } from "../usage.js";
 import { entriesOf, rowsOf } from "./data.js";
 import { isFiller } from "./filler-rows.js";
+import { partlyNamedKeyOf } from "./partial-keys.js";
 import { columnsLike } from "./seed.js";
 import { isNumeric, LATER_TIMES, namedValues, nth, PAST } from "./values.js";
 import type { Start } from "./world.js";
@@ -24,6 +25,8 @@ export interface ParameterDimension {
   values(start: Start): readonly Value[];
   /** For an identity: rows hold another key of its sort beside their own, so the next is no mere copy of the first. */
   readonly tellsRowsApart?: boolean;
+  /** For an identity: it is stored in a key that some step names only in part. */
+  readonly isPartOfKey?: boolean;
   /** Some test takes it in either case of letters. */
   readonly ignoresCase?: boolean;
   /** For an amount: the least that a caller sends, unless a guard looks for less. */
@@ -132,6 +135,9 @@ function identities(lab: Lab, operation: Operation, { domain, compared, stored }
   };
   return {
     role: "identity",
+    isPartOfKey: stored.some(
+      ({ how, slot }) => how === "insert" && partlyNamedKeyOf(lab, partsOf(slot).owner).includes(partsOf(slot).name),
+    ),
     tellsRowsApart: compared.some(standsBesideAnother),
     values: identityValues(domain, homes, isCreated),
     names: (start, value) => homes.some((home) => valuesAt(start, home).includes(value)),

@@ -30,6 +30,8 @@ export interface Witness extends Loaded, Omit<Probe, "trails"> {
   readonly solved: Row;
   /** The path, and the path of the same request sent again: they differ where there is enough for one, not for two. */
   readonly signature: string;
+  /** Which parts of a new row's key another row has too, where that matters. */
+  readonly sharing: string;
   /** Sent again, it goes another way. */
   readonly isBoundary: boolean;
 }
@@ -179,7 +181,12 @@ export class PathSearch {
         ? identities.map((each) => each.names?.(loaded.start, params[each.name] ?? null))
         : "";
     const aimedAt = identities.flatMap(({ name, tellsRowsApart }) => (tellsRowsApart ? params[name] : []));
-    const signature = `${twins}/${existing}/${aimedAt}/${first.path}/${again ?? ""}`;
+    const sharing = first.acts
+      ? identities
+          .flatMap((each) => (each.isPartOfKey ? each.names?.(loaded.start, params[each.name] ?? null) : []))
+          .join()
+      : "";
+    const signature = `${twins}/${sharing}/${existing}/${aimedAt}/${first.path}/${again ?? ""}`;
     const { path, endsOk, acts } = first;
     const isBoundary = again !== undefined && again !== path;
     return {
@@ -194,6 +201,7 @@ export class PathSearch {
       layers,
       combination,
       solved,
+      sharing,
       signature,
       isBoundary,
     };

@@ -1,10 +1,12 @@
+import type { Operation } from "../../model/design.js";
 import { type Entry, named } from "../../model/design.js";
 import type { Row, Value } from "../../model/sql.js";
 import { tidy } from "../../simulate/expression/values.js";
 import { isGenerated, isTime, serialParts } from "../../simulate/generated.js";
+import { footprintOf, usersOfTable } from "../access/footprint.js";
 import type { Lab, Scope } from "../lab.js";
-import { columnsChanged, isDeed } from "../outcome/writes.js";
-import { drain } from "../run.js";
+import { columnsChanged, historyOf, isDeed } from "../outcome/writes.js";
+import { drain, runOperation } from "../run.js";
 import { eventsOf, type Trail } from "../search/search.js";
 import { columnSlot, keySlot, type Slot } from "../slots.js";
 import { Decisions, heldBy } from "../symbolic/decisions.js";
@@ -23,8 +25,8 @@ import {
 import { asFiller, Filler } from "./filler-rows.js";
 import { positionOf } from "./path.js";
 import { runEveryWay } from "./probe.js";
-import { dataAfter, pastWith, type Sent, sentTo } from "./unknowns.js";
-import type { Start } from "./world.js";
+import { givenTables } from "./seed.js";
+import { dataAfter, pastWith, type Sent, scopeOfSent, sentTo } from "./unknowns.js";
 
 /**
  * The data after one request has been sent many times, without running it that often. What one run changes is added
@@ -33,7 +35,7 @@ import type { Start } from "./world.js";
  */
 
 /** The data after so many times. Undefined where the design would not let it get there. */
-export type Repetition = (times: number) => Layers | undefined;
+export type Repetition = (times: number) => Layers | "too many" | undefined;
 
 /** More rows than this make each state of a race too slow. */
 export const MOST_FILLERS = 1200;
@@ -44,9 +46,31 @@ export interface Renewal {
   readonly value: Value;
 }
 
-function runOf(lab: Lab, { world, operation, params }: Sent): Trail | undefined {
-  const trail = runEveryWay(lab, world, operation, params).find((run) => eventsOf(run).some(isDeed));
-  return trail && drain(lab.machine, trail);
+/** One request, or one that makes a row and a second that is aimed at it. */
+export interface Round extends Sent {
+  readonly next?: {
+    readonly operation: Operation;
+    readonly params: Row;
+    readonly parameter: string;
+    readonly table: string;
+    readonly column: string;
+  };
+}
+
+function runOf(lab: Lab, { world, operation, params, next }: Round): Trail | undefined {
+  const { machine } = lab;
+  const first = runEveryWay(lab, world, operation, params).find((run) => eventsOf(run).some(isDeed));
+  const trail = first && drain(machine, first);
+  if (!trail || !next) return trail;
+  const made = historyOf(trail).writes.find(({ subject, before }) => subject === next.table && !before)?.after;
+  const aimed = made && { ...next.params, [next.parameter]: made[next.column] ?? null };
+  return aimed && drain(machine, runOperation(machine, trail, next.operation, aimed));
+}
+
+/** The data after one more real run. */
+export function afterOneRun(lab: Lab, sent: Sent): Layers | undefined {
+  const trail = runOf(lab, sent);
+  return trail && dataAfter(lab, sent, trail, "spare").layers;
 }
 
 function branchesOf(trail: Trail): string {
@@ -57,6 +81,12 @@ function branchesOf(trail: Trail): string {
     return event.kind === "error" ? `${at}` : [];
   });
   return codes.join();
+}
+
+function isRead(lab: Lab, table: string): boolean {
+  const { invariants, mirrors } = lab.scopeOfData([table]);
+  const reads = (operation: Operation): boolean => footprintOf(operation, lab.design).reads.has(table);
+  return invariants.length + mirrors.length > 0 || usersOfTable(lab.design, table).some(reads);
 }
 
 function isAmount(value: Value | undefined): value is number {
@@ -71,7 +101,7 @@ class Lap {
 
   constructor(
     private readonly lab: Lab,
-    private readonly sent: Sent,
+    private readonly sent: Round,
     private readonly trail: Trail,
     private readonly renewal: Renewal | undefined,
     /** The same request has added rows before, so whatever keeps them apart changes by itself. */
@@ -91,6 +121,7 @@ class Lap {
 
   private addCopies(filler: Filler, table: string, raw: Row, row: Row, times: number): void {
     const entity = named(this.lab.design.entities, table);
+    if (times > MOST_FILLERS) return;
     const { committed } = this.trail.world.database;
     const counts = committed
       .tables()
@@ -150,15 +181,10 @@ class Lap {
     });
   }
 
-  private get addsData(): boolean {
-    const size = ({ tables }: Start): number => Object.values(tables).flat().length;
-    return this.renewal !== undefined || size(this.after.top) > size(this.sent.start);
-  }
-
   private times(times: number): Layers | undefined {
     const { lab, sent } = this;
     if (times === 0) return sent.layers;
-    const scope = lab.scopeOf(sent.operation);
+    const scope = scopeOfSent(lab, sent);
     const filler = new Filler(lab, sent.start);
     let start = sent.start;
     for (const table of scope.tables) start = withRows(start, table, this.rows(filler, table, times));
@@ -169,10 +195,14 @@ class Lap {
 
   readonly repeated: Repetition = (times) => {
     const { lab, sent } = this;
-    if (this.addsData && times > MOST_FILLERS) throw new TooMany();
+    // Rows that nothing reads or judges need not all be there.
+    const grows = (table: string): boolean => rowsOf(this.after.top, table).length > rowsOf(sent.start, table).length;
+    const isCounted =
+      this.renewal || Object.keys(this.after.top.tables).some((table) => grows(table) && isRead(lab, table));
+    if (isCounted && times > MOST_FILLERS) return "too many";
     const before = this.times(times - 1);
     const last = before && sentTo(lab, sent, before);
-    const trail = last && runOf(lab, last);
+    const trail = last && runOf(lab, { ...last, next: sent.next });
     if (!last || !trail || branchesOf(trail) !== branchesOf(this.trail)) return undefined;
     const all = this.times(times);
     const { conditions } = pastOf(dataAfter(lab, last, trail, "", false).layers);
@@ -180,21 +210,28 @@ class Lap {
   };
 }
 
-/** A limit that takes more rows than a start can hold. */
-export class TooMany extends Error {}
-
 /** The ways to repeat a request: as it is, once its first run has made its rows, and with each of `renewals`. */
-export function* repetitionsOf(lab: Lab, sent: Sent, renewals: readonly Renewal[]): Generator<Repetition> {
+export function* repetitionsOf(lab: Lab, sent: Round, renewals: readonly Renewal[]): Generator<Repetition> {
   const trail = runOf(lab, sent);
   const { committed } = sent.world.database;
   const removes = (table: string): boolean =>
     committed.rows(table).some(({ id }) => !trail?.world.database.committed.rows(table).some((row) => row.id === id));
   if (!trail || committed.tables().some(removes)) return;
   yield new Lap(lab, sent, trail, undefined, false).repeated;
-  for (const renewal of renewals) yield new Lap(lab, sent, trail, renewal, false).repeated;
+  // A row that requests made cannot be copied without what its making did elsewhere.
+  const changesMadeRow = ({ slots }: Renewal): boolean =>
+    historyOf(trail).writes.some(
+      ({ kind, subject, before, id }) =>
+        kind === "row" &&
+        !givenTables(lab).has(subject) &&
+        committed.rows(subject).some((row) => row.id === id) &&
+        Object.keys(before ?? {}).some((name) => slots.includes(columnSlot(subject, name))),
+    );
+  for (const renewal of renewals.filter((one) => !changesMadeRow(one)))
+    yield new Lap(lab, sent, trail, renewal, false).repeated;
   const once = dataAfter(lab, sent, trail, "once", false).layers;
   const again = sentTo(lab, sent, once);
-  const second = again && runOf(lab, again);
+  const second = again && !sent.next && runOf(lab, again);
   if (!again || !second) return;
   const lap = new Lap(lab, again, second, undefined, true);
   yield (times) => (times === 1 ? once : lap.repeated(times - 1));
@@ -203,7 +240,7 @@ export function* repetitionsOf(lab: Lab, sent: Sent, renewals: readonly Renewal[
 /** More rows like one of a table that no operation fills. */
 export function moreRowsLike(lab: Lab, layers: Layers, scope: Scope, table: string, row: Row): Repetition {
   return (times) => {
-    if (times > MOST_FILLERS) throw new TooMany();
+    if (times > MOST_FILLERS) return "too many";
     const [entity, start] = [named(lab.design.entities, table), slice(layers, scope)];
     const filler = new Filler(lab, start);
     for (let index = 0; entity && index < times; index++)

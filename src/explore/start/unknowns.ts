@@ -125,16 +125,22 @@ export interface Sent extends Loaded {
   readonly operation: Operation;
   readonly params: Row;
   readonly layers: Layers;
+  /** Where it needs more data than that of its own operation. */
+  readonly scope?: Scope;
+}
+
+export function scopeOfSent(lab: Lab, { operation, scope }: Pick<Sent, "operation" | "scope">): Scope {
+  return scope ?? lab.scopeOf(operation);
 }
 
 /** Undefined where the data breaks a constraint. */
 export function sentTo(
   lab: Lab,
-  { operation, params }: Pick<Sent, "operation" | "params">,
+  { operation, params, scope }: Pick<Sent, "operation" | "params" | "scope">,
   layers: Layers,
 ): Sent | undefined {
-  const loaded = load(lab, slice(layers, lab.scopeOf(operation)));
-  return loaded && { operation, params, layers, ...loaded };
+  const loaded = load(lab, slice(layers, scopeOfSent(lab, { operation, scope })));
+  return loaded && { operation, params, scope, layers, ...loaded };
 }
 
 interface After {
@@ -150,7 +156,7 @@ export function dataAfter(lab: Lab, sent: Sent, trail: Trail, salt: string, isOp
   const params = isOpen ? withOpenAmounts(lab, operation, sent.params) : sent.params;
   if (!formsOf(params) && !hasForms(sent.start))
     return { layers: { top: withOutsideAmounts(lab, start, sent.start), below }, fieldsOf: plain };
-  const trace = new Trace(lab, lab.scopeOf(operation), sent, pastOf(below).values).follow(trail, "", params);
+  const trace = new Trace(lab, scopeOfSent(lab, sent), sent, pastOf(below).values).follow(trail, "", params);
   const top = withOutsideAmounts(lab, trace.data.formed(start, trail.world), sent.start);
   return {
     layers: { top, below, past: pastWith(below, heldBy(trace.decisions.made)) },

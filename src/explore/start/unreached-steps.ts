@@ -39,7 +39,7 @@ function changeTwoAtOnce(derivation: Derivation): void {
 /** Between two steps of a saga, where its consumers and relays are merely late. */
 function comeBetween(derivation: Derivation): void {
   const { midway } = derivation;
-  for (const place of midway.splice(0)) {
+  for (const place of [...midway]) {
     const between = { ...place, message: undefined, isForPolls: false };
     const needy = derivation.watchersOf(place.changed ?? []).filter(isNeedy);
     for (const explorer of needy.filter(({ operation }) => !derivation.waitsForMessage(operation)))
@@ -79,6 +79,7 @@ function makeUpRows(derivation: Derivation, from: Layers): void {
   if (empty.length === 0) return;
   const changed = empty.map(({ name }) => name);
   const seeded = seed(derivation.lab, empty, from);
+  for (const name of changed) if (rowsIn(seeded, name).length > 0) derivation.lab.madeUp.add(name);
   const tables = Object.fromEntries(changed.map((name) => [name, rowsIn(seeded, name).slice(0, 1)]));
   const single = { top: { tables, resources: {} }, below: seeded };
   derivation.spread([seeded, single].map((layers) => ({ layers, changed, depth: 1 })));

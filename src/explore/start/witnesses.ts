@@ -2,6 +2,7 @@ import type { Operation } from "../../model/design.js";
 import type { Lab } from "../lab.js";
 import { Derivation, MOST_DEPTH } from "./derivation.js";
 import { firstPlaces } from "./first-places.js";
+import { deliverLate } from "./late-messages.js";
 import { goToLimits } from "./limits.js";
 import { type Place, placesAfter, placesAfterCrash } from "./next-places.js";
 import { PathSearch, type Witness } from "./path-search.js";
@@ -25,6 +26,7 @@ export function findWitnesses(lab: Lab): ReadonlyMap<Operation, Found> {
   goToLimits(derivation);
   tryLastResorts(derivation, first);
   goToLimits(derivation);
+  deliverLate(derivation);
   return foundBy(derivation);
 }
 

@@ -4,7 +4,7 @@ import { allSteps, type Step, statementOf } from "../../model/steps.js";
 import { conjuncts, itemsOf, outputName, variablesIn } from "../../sql/walk.js";
 import { compared } from "./decisions.js";
 import { type Conjunction, constantOf, formOf, type Linear, plus, scaled, unknownOf } from "./linear.js";
-import { solve } from "./solver.js";
+import { isImpossible } from "./solver.js";
 
 /** Whether conditions on a path exclude each other, whatever the parameters and the data are. */
 
@@ -14,8 +14,8 @@ export interface PathCondition {
   readonly holds?: boolean;
 }
 
-/** A variable may hold a fraction, so it is counted in steps this fine. */
-const GRAIN = 0.001;
+/** A variable may hold a fraction, which a factor that is no whole number says. */
+const GRAIN = Math.SQRT1_2;
 const MOST_WAYS = 64;
 const ANYTHING: readonly Conjunction[] = [[]];
 
@@ -93,5 +93,5 @@ export function isContradiction(conditions: readonly PathCondition[]): boolean {
       ways = both(ways, path.ways(step.condition, holds, known.add("rows")));
     path.forget(step);
   }
-  return ways.every((way) => !solve(way, [], new Map()));
+  return ways.every((way) => isImpossible(way));
 }

@@ -17,7 +17,7 @@ import {
 
 /** Below the range of generated keys. */
 const GREATEST = 2_000_000_000;
-const MOST_BRANCHES = 400;
+const MOST_BRANCHES = 4000;
 /** The cost of moving by one. Stored values move before what a caller sends, so that amounts stay small. */
 const COSTS: Readonly<Record<Unknown["kind"], number>> = { stored: 1, parameter: 1.5, derived: 0.01 };
 const COST_OF_A_GAP = 10_000;
@@ -124,4 +124,19 @@ export function approach(wanted: Conjunction, kept: Conjunction, from: Values): 
   if (loosened.length === 0) return from;
   const costOf = (unknown: Unknown): number => (unknown === gap ? COST_OF_A_GAP : COSTS[unknown.kind]);
   return cheapest([...loosened, ...connected(loosened, kept)], from, costOf, new Set()) ?? from;
+}
+
+/** Whether no numbers at all meet the conditions, not even fractions. Unlike a failure of `solve`, it is a proof. */
+export function isImpossible(conditions: Conjunction): boolean {
+  const constraints = conditions.map(({ form, is }, index): [number, Constraint] => [
+    index,
+    is === "zero" ? { equal: -form.constant } : { min: -form.constant },
+  ]);
+  const variables = [...unknownsIn(conditions)].flatMap((unknown) =>
+    [1, -1].map((sign): [number, [number, number][]] => [
+      sign,
+      conditions.map(({ form }, index) => [index, sign * (form.terms.get(unknown) ?? 0)]),
+    ]),
+  );
+  return simplex<number, number>({ constraints, variables }).status === "infeasible";
 }

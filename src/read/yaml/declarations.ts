@@ -11,7 +11,7 @@ import type { Row } from "../../model/sql.js";
 import { counted } from "../../model/wording.js";
 import { compact } from "../../sql/build.js";
 import type { GivenDraft, Part, ScenarioDraft } from "../draft.js";
-import { RETENTIONS } from "./entity.js";
+import { RETENTIONS, rolesIn } from "./entity.js";
 import {
   child,
   choiceOf,
@@ -49,6 +49,7 @@ export function readResource(pair: Pair, reading: Reading): Part<Resource> {
     boundedBy: textOf(at("bounded_by")),
     refcounted: flagOf(at("refcounted")),
     metric: textOf(at("metric")),
+    roles: rolesIn(at("role")),
     monotonic: flagOf(at("monotonic")),
     retention: choiceOf(at("retention"), RETENTIONS),
     owner: textOf(at("owner")),

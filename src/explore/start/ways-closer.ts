@@ -1,0 +1,131 @@
+import { uniqueBy } from "../../model/collections.js";
+import type { Operation } from "../../model/design.js";
+import { named } from "../../model/design.js";
+import { primaryKeyOf } from "../../model/entity.js";
+import type { Row } from "../../model/sql.js";
+import { overlaps } from "../access/conflicts.js";
+import { footprintOf } from "../access/footprint.js";
+import type { Lab } from "../lab.js";
+import { columnSlot, partsOf } from "../slots.js";
+import { heldBy } from "../symbolic/decisions.js";
+import { formsOf } from "../symbolic/forms.js";
+import { constantOf, notNegative, plus } from "../symbolic/linear.js";
+import { approach } from "../symbolic/solver.js";
+import { type Layers, pastOf, rowsIn, rowsOf, slice } from "./data.js";
+import type { Derivation, Explorer } from "./derivation.js";
+import { solvedParams, traced } from "./flips.js";
+import { parameterDimensions } from "./parameters.js";
+import { hasPublisher, type PathSearch, type Witness } from "./path-search.js";
+import { afterOneRun, moreRowsLike, type Repetition, repetitionsOf } from "./repetition.js";
+import { givenTables } from "./seed.js";
+import { conditionsOf, type Sent, sentTo, withValues } from "./unknowns.js";
+
+/** The requests whose repeats could bring some data closer to a limit. */
+
+const MOST_WRITERS = 4;
+
+/** The request with amounts as large as its guards allow, up to `most`, so that few repeats are needed. */
+function enlarged(lab: Lab, sent: Sent, most: number): Sent | undefined {
+  const { params, runs } = traced(lab, sent);
+  const amounts = Object.values(formsOf(params) ?? {}).flatMap(({ form }) => form ?? []);
+  if (amounts.length === 0) return undefined;
+  const own = (runs[0] ?? []).filter(({ key }) => !key.startsWith("again"));
+  const wanted = amounts.map((form) => notNegative(plus(form, constantOf(most), -1)));
+  const values = approach(wanted, [...conditionsOf(sent.layers), ...heldBy(own)], pastOf(sent.layers).values);
+  return sentTo(lab, { ...sent, params: solvedParams(params, values) }, withValues(lab, sent.layers, values));
+}
+
+/** A request that makes a row of the kind that one of another's parameters names. */
+interface Maker {
+  readonly maker: Operation;
+  readonly making: Row;
+  readonly parameter: string;
+  readonly table: string;
+  readonly column: string;
+}
+
+function makersFor({ lab, explorers }: Derivation, search: PathSearch, layers: Layers): Maker[] {
+  const { design } = lab;
+  const identities = search.dimensions.parameters.filter(({ role }) => role === "identity");
+  return identities.flatMap(({ name: parameter, domain }) =>
+    domain.slots.map(partsOf).flatMap(({ kind, owner: table, name: column }) => {
+      const entity = kind === "column" ? named(design.entities, table) : undefined;
+      if (!entity || primaryKeyOf(entity).join() !== column || !search.scope.tables.includes(table)) return [];
+      const makes = ({ operation }: Explorer): boolean =>
+        operation !== search.operation &&
+        operation.trigger.kind === "request" &&
+        footprintOf(operation, design).inserts.has(table);
+      const other = explorers.find(makes)?.search;
+      const witness = other?.acting().find(({ endsOk }) => endsOk);
+      if (!other || !witness) return [];
+      return [
+        { maker: other.operation, making: other.aimed(slice(layers, other.scope), witness), parameter, table, column },
+      ];
+    }),
+  );
+}
+
+/** With a second row of each kind that the request names, for a rival to be aimed at. */
+export function withSpareRows(derivation: Derivation, { search }: Explorer, witness: Witness): Sent | undefined {
+  const { lab } = derivation;
+  const layers = makersFor(derivation, search, witness.layers).reduce((before, { maker, making, table }) => {
+    const sent =
+      rowsIn(before, table).length === 1 ? sentTo(lab, { operation: maker, params: making }, before) : undefined;
+    return (sent && afterOneRun(lab, sent)) ?? before;
+  }, witness.layers);
+  return sentTo(lab, witness, layers);
+}
+
+/** A row made, and then the request aimed at it, again and again. */
+function* afterMaking(derivation: Derivation, search: PathSearch, params: Row, layers: Layers): Generator<Repetition> {
+  const { lab } = derivation;
+  const { operation } = search;
+  for (const { maker, making, ...target } of makersFor(derivation, search, layers)) {
+    const scope = lab.scopeOfAll([maker, operation]);
+    const round = sentTo(lab, { operation: maker, params: making, scope }, layers);
+    const own = parameterDimensions(lab, maker).find(({ domain }) =>
+      domain.slots.includes(columnSlot(target.table, target.column)),
+    );
+    const keys = own ? [{ slots: own.domain.slots, value: making[own.name] ?? null }] : [];
+    if (round) yield* repetitionsOf(lab, { ...round, next: { operation, params, ...target } }, keys);
+  }
+}
+
+/** What could bring the data closer: the request itself, those that write what it reads, or more given rows. */
+export function* waysCloser(
+  derivation: Derivation,
+  explorer: Explorer,
+  sent: Sent,
+  gap: number,
+): Generator<Repetition> {
+  const { lab } = derivation;
+  const { conflicts } = lab;
+  const { scope } = explorer.search;
+  const { reads } = conflicts.claimsOf(explorer.operation);
+  const feeds = ({ operation }: Explorer): boolean =>
+    conflicts.withConsumers(operation).some((member) => overlaps(conflicts.claimsOf(member).writes, reads));
+  const writers = derivation.explorers.filter((other) => other !== explorer && feeds(other)).slice(0, MOST_WRITERS);
+  for (const { search, operation } of [explorer, ...writers]) {
+    const start = slice(sent.layers, search.scope);
+    const others = search
+      .acting()
+      .filter(({ endsOk }) => endsOk)
+      .slice(0, 2)
+      .map((witness) => search.aimed(start, witness));
+    const all = uniqueBy(operation === sent.operation ? [sent.params, ...others] : others, (params) =>
+      JSON.stringify(params),
+    );
+    for (const params of all.filter((each) => !hasPublisher({ params: each }))) {
+      const renewals = search.dimensions.parameters
+        .filter(({ role }) => role === "identity")
+        .map(({ name, domain }) => ({ slots: domain.slots, value: params[name] ?? null }));
+      const plain = sentTo(lab, { operation, params }, sent.layers);
+      const large = plain && params !== sent.params ? enlarged(lab, plain, Math.ceil(gap)) : undefined;
+      for (const each of [large, plain]) if (each) yield* repetitionsOf(lab, each, renewals.toReversed());
+      yield* afterMaking(derivation, search, params, sent.layers);
+    }
+  }
+  for (const table of scope.tables.filter((name) => givenTables(lab).has(name))) {
+    for (const row of rowsOf(sent.start, table).slice(0, 1)) yield moreRowsLike(lab, sent.layers, scope, table, row);
+  }
+}

@@ -1,0 +1,44 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { audit } from "../../src/audit/audit.js";
+import { observe } from "../../src/explore/behaviour.js";
+import { ANY_ROW, EXCUSED, NEXT_RUN } from "../../src/explore/outcome/excused.js";
+import { IGNORED } from "../../src/explore/outcome/ignored.js";
+import { Budget } from "../../src/explore/search/budget.js";
+import { printDesign } from "../../src/write/yaml.js";
+import { designOf, isSerious, reportOn } from "../checks/auditing.js";
+
+test("the manual prints each allowance", () => {
+  const rows = [...IGNORED, ...EXCUSED, ANY_ROW, NEXT_RUN].map(
+    ({ name, when, allows }) => `| ${name} | ${when} | ${allows} |`,
+  );
+  expect(readFileSync("docs/how-it-works.md", "utf8")).toContain(`| --- |\n${rows.join("\n")}\n\n`);
+});
+
+const counting = (roles) => ({
+  entities: { sites: { fields: { id: "int primary key", tries: "int not null" }, roles } },
+  operations: { visit: { trigger: { queue: "visited" }, steps: "UPDATE sites SET tries = tries + 1 WHERE id = :id" } },
+});
+
+test("a declared role allows what a name does not, is written back, and is named in the report", async () => {
+  const declared = await reportOn(printDesign(await designOf(counting({ tries: "attempts" }))));
+
+  expect((await reportOn(counting({}))).findings.map(({ rule }) => rule)).toEqual(["duplicate-effect"]);
+  expect(declared.findings.filter(isSerious)).toEqual([]);
+  expect(declared.assumptions).toContain('Allowed in sites.tries, as "attempts": any count of tries.');
+});
+
+test("a step that no run reaches leaves its checks incomplete, with the guard that stopped it", async () => {
+  const design = await designOf({
+    schema: "CREATE TABLE jars (id serial PRIMARY KEY, size int NOT NULL, note text);",
+    operations: {
+      make: "INSERT INTO jars (size) VALUES (3)",
+      mark: "SELECT size FROM jars WHERE id = :id\nrequire size > 5\nUPDATE jars SET note = 'big' WHERE id = :id",
+    },
+  });
+  const { verdict, checks } = audit(design);
+
+  expect(observe(design, new Budget()).unreached).toMatchObject([{ guard: { kind: "require" }, isDead: false }]);
+  expect(verdict).toBe("incomplete");
+  expect(checks.flatMap(({ gaps }) => gaps)[0]).toContain("no run of mark got past `require size > 5`");
+});

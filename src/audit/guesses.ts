@@ -24,7 +24,7 @@ function askAboutGuess({ conditional: _, ...operation }: Operation, { database }
       {
         key: "A",
         label: "Yes: write them down as exact steps",
-        tradeOff: "Its findings become confirmed.",
+        tradeOff: "Its findings become confirmed, and a safeguard that these steps lack counts as absent.",
         edit: { operations: [{ ...operation, confidence: "confirmed" }] },
       },
       { key: "B", label: "No, or not yet", tradeOff: "Write a `steps` fence. Until then the flow counts as not read." },

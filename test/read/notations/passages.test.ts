@@ -20,6 +20,12 @@ const FLOWS = [
   ],
   ["steps in Turkish", "1. Koltuğun boş olduğunu denetle.\n2. Rezervasyonu kaydet.\n3. Müşteriye bildir."],
   ["steps in Chinese", "1. 检查座位是否空闲\n2. 写入预订记录"],
+  ["steps with circled numbers", "① 席を読む。\n② 予約を保存する。"],
+  ["steps as lines of text", "Step 1: book the seat.\nStep 2: charge the member."],
+  [
+    "a story in Finnish",
+    "Palvelin lukee paikan tilan, tarkistaa vapaan paikan ja kirjoittaa sitten uuden varauksen tietokantaan.",
+  ],
   ["steps in unknown verbs", "1. The clerk books a seat.\n2. Finance approves it, and later archives it."],
 ];
 
@@ -57,4 +63,10 @@ test.each([
 test("a README is no design", async () => {
   const text = `# Tool\n\nIt must be run first.\n\n## Use\n\n1. Create \`tool.json\`.\n2. Update your PATH.\n\n${fence("js", "tool.run();")}`;
   expect(audit(await read(text))).toMatchObject({ verdict: "nothing-to-audit", unread: [] });
+});
+
+test("a package's manual is a design only by its flows", async () => {
+  const manual = `# Pool\n\n${fence("sh", "npm install pool")}\n${fence("js", "await pool.lock(queue, cache.retry());")}`;
+  expect(audit(await read(manual)).verdict).toBe("nothing-to-audit");
+  expect(audit(await read(`${manual}\n- POST /leases\n- DELETE /leases/:id`)).verdict).toBe("incomplete");
 });

@@ -62,14 +62,18 @@ test.each([
   expect(entities.map(({ name }) => name)).toEqual(["parcels"]);
 });
 
-test.each(["Create a thumbnail", "Accept the order", "Return the order to the pool", "Check eligibility"])(
-  "%j is neither a table nor passed over",
-  async (step) => {
-    const { operations, entities } = await read(flow("Create the order", step));
-    expect(operations[0].steps.map(({ kind }) => kind)).toEqual(["sql", "unread"]);
-    expect(entities.map(({ name }) => name)).toEqual(["orders"]);
-  },
-);
+test.each([
+  "Create a thumbnail",
+  "Accept the order",
+  "Return the order to the pool",
+  "Check eligibility",
+  "Wait for our turn",
+  "Let go of the row",
+])("%j is neither a table nor passed over", async (step) => {
+  const { operations, entities } = await read(flow("Create the order", step));
+  expect(operations[0].steps.map(({ kind }) => kind)).toEqual(["sql", "unread"]);
+  expect(entities.map(({ name }) => name)).toEqual(["orders"]);
+});
 
 test("half of an item is not read without the other half", async () => {
   const [{ steps }] = (await read(flow("Create the invoice", "Create the order and update it somehow"))).operations;

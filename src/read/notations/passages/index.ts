@@ -23,6 +23,8 @@ import {
 const NO_DESIGN =
   /^\P{L}*(?:(?:local|project|development|unit|integration|manual|property-based) )?(?:install(?:ation|ing)?|set ?up|getting started|quick ?start|prerequisites|contributing|licen[cs]e|(?:table of )?contents|references|see also|glossary|test(?:s|ing)?|troubleshooting|deployment|roll-?out|roadmap|milestones|non-goals|out of scope|future(?: \w+)?|(?:(?:rejected|considered) )?alternatives?|rejected(?: (?:options|designs|approaches|ideas))?)(?: (?:strategy|plan|guide|notes|steps|instructions|considered|cases))?\P{L}*$/iu;
 
+const MANUAL =
+  /\b(?:npm i(?:nstall)?|(?:yarn|pnpm|cargo) add|(?:pip|gem) install|go get) [\w@-]|^#+ (?:licen[cs]e|usage)\s*$|shields\.io|badge\.svg/im;
 /** So many subjects in its passages make a document a design, though none of them does alone. */
 const DESIGN_TOPICS = 4;
 
@@ -80,6 +82,27 @@ function showsDesign({ what, text, isFlow }: Look, block: Block, background: Bac
       ) > 0 && !/\b(?:is|are)\b/.test(line),
   );
   return background.isForeign || isForeign(text) || changeCount(text) > 1 || (acts && topicCount(text) > 0);
+}
+
+const isPlainFlow = ({ what, text }: Look): boolean =>
+  /sequence diagram|endpoints/.test(what) || (changeCount(text) > 1 && topicCount(text) > 1);
+
+/** Whether the passages show it together. With no word list to go by, only signs of a how-to speak against it. */
+function showDesign(passages: readonly [Block, Look][], { whole }: Document, background: Background): boolean {
+  // The manual of a package has code and rules of its own, so only a flow that plainly stores things counts there.
+  if (MANUAL.test(whole.text))
+    return passages.some(
+      ([block, look]) => look.what !== "this code" && isPlainFlow(look) && showsDesign(look, block, background),
+    );
+  const looks = passages.map(([, look]) => look).filter(({ text }) => !isHowTo(text));
+  const topics = topicCount(looks.map(({ text }) => text).join("\n"));
+  const steps = looks.flatMap(({ what, text }) => (what === "this step" ? text : [])).join("\n");
+  if (background.isForeign && looks.length > 0 && (topics > 0 || !isHowTo(whole.text))) return true;
+  return (
+    topics >= DESIGN_TOPICS ||
+    changeCount(steps) > 1 ||
+    passages.some(([block, look]) => showsDesign(look, block, background))
+  );
 }
 
 /** The words around exact steps explain those steps, and those above them sum them up, unless they add to them. */
@@ -150,11 +173,7 @@ export function unreadPassages(document: Document, blocks: readonly Block[], kno
     passages.map(([block]) => block),
     background,
   );
-  const isDesign =
-    known.hasDesign ||
-    endpoints.length > 0 ||
-    passages.some(([block, look]) => showsDesign(look, block, background)) ||
-    topicCount(passages.flatMap(([, { text }]) => (isHowTo(text) ? [] : text)).join("\n")) >= DESIGN_TOPICS;
+  const isDesign = known.hasDesign || endpoints.length > 0 || showDesign(passages, document, background);
   const unread = passages.map(([{ span, headings }, { what, text }]): Unread => {
     const start = text
       .replace(/^\s*(?:flowchart|graph|sequenceDiagram|@startuml).*/, "")

@@ -11,6 +11,7 @@ import {
   isHowTo,
   RULE_WORD,
   SEQUENCE_WORD,
+  STEP_NUMBER,
   topicCount,
 } from "./signs.js";
 
@@ -128,6 +129,8 @@ export function lookOf(block: Block, background: Background): Look | undefined {
   const text = sentences.map((sentence) => sentence.text).join(" ");
   // A short line before a colon only leads into the next block.
   if (/^.{0,80}[:：]$/.test(text) || /^\[?!\[|^<(?!table)/.test(block.raw.text)) return undefined;
+  const isStep = STEP_NUMBER.test(text) || /^step \d/i.test(block.headings[0]?.text ?? "");
+  if (isStep && text && !/^(?:figure|table|note|version)/i.test(text)) return { what: "this step", text, isFlow: true };
   const isStory = sentences.length > 1 && changeCount(text) > 1 && SEQUENCE_WORD.test(text);
   const isFlow = isStory || count(text, ARROW) > 1 || hasOpenEndpoint(text, background);
   return isFlow || sentences.some((sentence) => isTelling(sentence.text, background))

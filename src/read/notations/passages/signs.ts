@@ -22,6 +22,10 @@ const TOPICS: readonly RegExp[] = [
 const CHANGE =
   /^(?:insert|upsert|sav|stor|persist|record|creat|updat|delet|remov|writ|mark|set|mov|add|append|increment|decrement|increas|decreas|deduct|subtract|credit|debit|charg|refund|pay|transfer|reserv|book|claim|assign|releas|cancel|confirm|approv|revok|expir|archiv|purg|publish|emit|enqueu|send|notif|invalidat|redeem|grant|issu|promot)(?:e|es|s|ed|led|ten|y|ies|ied)?$|^(?:sent|paid|kept)$/;
 
+/** Ways to number a step that make no list in Markdown. */
+export const STEP_NUMBER =
+  /^(?:[①-⑳❶-❿]|[(（[]?\p{Nd}{1,2}[)）\]、．.](?!\p{Nd})|第?[一二三四五六七八九十][、步]|\p{L}{1,8} ?\d{1,2} ?[:：.)—–]\s|\d단계)/u;
+
 export const RULE_WORD =
   /\b(?:must|shall|never|cannot|can't|may not|always|only|at (?:most|least)|no (?:two|more than)|exactly o\w+|(?:not|n't) (?:exceed|allowed|be \w+ed))\b/i;
 
@@ -60,6 +64,8 @@ export function guardIn(text: string): Unread["mayGuard"] {
 }
 
 const ENGLISH = /^(?:the|and|with|that|this|are|when|from|it|its|if|not|by|be|each|has|then)$/;
+/** Other languages have some of these too, though far less often. */
+const SHORT_ENGLISH = /^(?:a|an|in|is|of|on|to|for|all|we|or|at|as|can|one)$/;
 const NOT_ENGLISH =
   /^(?:de|del|el|la|las|le|les|los|que|se|si|un|una?|um|uma|et|est|der|das|und|wird|ist|het|een|wordt|di|il|yang|dan|jika|ve|bir|się|nie|och)$|[^\p{ASCII}]/u;
 
@@ -77,8 +83,8 @@ export function isForeign(text: string): boolean {
 /** A whole document shows that by a lack of English too, whichever language it is in. */
 export function isForeignDocument(text: string): boolean {
   const words = wordsOutsideCode(text);
-  const english = words.filter((word) => ENGLISH.test(word) || CHANGE.test(word)).length;
-  return isForeign(text) || (words.length >= 10 && english < 0.03 * words.length);
+  const english = words.filter((word) => [ENGLISH, SHORT_ENGLISH, CHANGE].some((kind) => kind.test(word))).length;
+  return isForeign(text) || (words.length >= 10 && english < 0.08 * words.length);
 }
 
 /** Commands, files and words to the reader are what instructions for people have. */

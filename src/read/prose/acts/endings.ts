@@ -54,7 +54,8 @@ export const local: Act = (reading, { lemma, subject, object }) => {
     ) &&
     !WORDS.client.test(subject) &&
     mentionsState(reading, headOf(object));
-  if (isOfRows) return false;
+  // "Wait your turn" and "let go of the row" may be the safeguard.
+  if (isOfRows || lemma === "wait" || (lemma === "let" && !/=|\bbe\b/.test(object))) return false;
   const label = /["“]([^"”]+)["”]/.exec(object)?.[1];
   const { value } = reading.focus;
   const isShown = /^(?:show|display)$/.test(lemma) && label && value;

@@ -3,7 +3,6 @@ import { isQuantityName } from "../schema.js";
 import { tableOf } from "../steps/objects.js";
 import { loadRow } from "../steps/reads.js";
 import { lockPlace } from "../steps/resources.js";
-import { mentionsState } from "../steps/shared.js";
 import { type Act, done, pass } from "./act.js";
 import { narrowingOf } from "./narrowing.js";
 import { change } from "./quantities.js";
@@ -35,8 +34,7 @@ export const unlock: Act = (reading, said) => {
 };
 
 export const begin: Act = (reading, { object }) => {
-  if (object && !/\b(?:transaction|tx|txn|isolation)\b/i.test(object))
-    return !mentionsState(reading, object) && pass(reading);
+  if (object && !/\b(?:transaction|tx|txn|isolation)\b/i.test(object)) return false;
   const isolation = (["serializable", "repeatable read", "read committed"] as const).find((level) =>
     spaced(object).includes(level),
   );

@@ -2,27 +2,20 @@ import { headOf, spaced } from "../language/phrases.js";
 import { WORDS } from "../language/vocabulary.js";
 import { isQuantityName } from "../schema.js";
 import { call, publish, queueNamed } from "../steps/services.js";
-import { mentionsState } from "../steps/shared.js";
 import { type Act, done, pass } from "./act.js";
 import { begin } from "./locks.js";
 import { change } from "./quantities.js";
 
 export const send: Act = (reading, said) => {
   const words = spaced(said.object);
+  if (WORDS.notification.test(words) || WORDS.payment.test(words)) return done(call(reading, said.text, said));
+  if (/\bevents?\b/.test(words)) return publish(reading, said.object);
   // "The till sends the card number" tells how the request comes in.
   const isIncoming =
     said.subject !== "" &&
-    /^(?:send|submit|post)$/.test(said.lemma) &&
-    !WORDS.background.test(said.subject) &&
-    reading.emitted.length === 0 &&
-    !WORDS.server.test(said.subject) &&
-    !/\b(?:we|it|system)\b|\sto\s/i.test(said.text);
-  if (isIncoming && !WORDS.notification.test(words) && !WORDS.event.test(words)) return pass(reading);
-  if (WORDS.notification.test(words) || WORDS.payment.test(words)) return done(call(reading, said.text, said));
-  if (/\bevents?\b/.test(words)) return publish(reading, said.object);
-  const isReply = /\bresponses?\b|\bto (?:the )?(?:client|user|browser)\b/.test(words);
-  if (isReply || (reading.emitted.every(({ kind }) => kind === "pass") && /\brequests?\b/.test(words)))
-    return pass(reading);
+    reading.emitted.every(({ kind }) => kind === "pass") &&
+    !/\b(?:we|it|system|to)\b/i.test(said.text);
+  if (isIncoming || /\bresponses?\b|\bto (?:the )?(?:client|user|browser)\b/.test(words)) return pass(reading);
   return /\b(?:api|service|provider|gateway|webhook)\b/.test(words) && done(call(reading, said.text, said));
 };
 
@@ -47,7 +40,5 @@ export const announce: Act = (reading, said) => {
 export const perform: Act = (reading, said) => {
   if (/\b(?:payment|charge|refund)\b/i.test(headOf(said.object)))
     return done(call(reading, said.text, { ...said, meaning: "pay" }));
-  return /\btransaction\b/i.test(headOf(said.object))
-    ? begin(reading, said)
-    : !mentionsState(reading, said.object) && WORDS.stateless.test(said.object) && pass(reading);
+  return /\btransaction\b/i.test(headOf(said.object)) && begin(reading, said);
 };

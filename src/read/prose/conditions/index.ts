@@ -4,10 +4,9 @@ import { variablesIn } from "../../../sql/walk.js";
 import { identifier } from "../language/phrases.js";
 import { splitAt } from "../language/sentence.js";
 import type { Reading } from "../steps/reading.js";
-import { existence } from "./existence.js";
 import { comparison, counted, sufficiency } from "./quantity.js";
 import { partsOf, type Reader } from "./reader.js";
-import { clash, outcome, rowCount } from "./result.js";
+import { clash, existence, outcome, rowCount } from "./result.js";
 import { expiry, flag, nullness, state } from "./state.js";
 
 /** The first that knows a condition reads it. */

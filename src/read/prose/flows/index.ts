@@ -2,6 +2,7 @@ import type { Unread } from "../../../model/design.js";
 import type { Block, Document, Fence, List } from "../../markdown/document.js";
 import { diagramOf } from "../../notations/diagram.js";
 import { isInReleaseNotes } from "../../notations/placement.js";
+import { Sequence } from "../../notations/sequence-diagram.js";
 import { isPlain, isTaggedSql } from "../../notations/tags.js";
 import { unreadPart } from "../../notations/unread.js";
 import { SQL_START } from "../language/sentence.js";
@@ -10,7 +11,6 @@ import { codeNodes } from "./code.js";
 import { type Placement, Surroundings } from "./context.js";
 import { firstRequestOf, listNodes, listsActions } from "./list.js";
 import { sequenceFlows } from "./sequence.js";
-import { Sequence } from "./sequence-syntax.js";
 import { sqlNodes } from "./sql.js";
 
 /** The flows that one block may hold. Whether they are flows shows only once their steps are read. */

@@ -103,14 +103,14 @@ export function listNodes(list: List, used: Block[]): Node[] {
   return nodes;
 }
 
-export function isByPerson(node: Node): boolean {
+function isByPerson(node: Node): boolean {
   const clause = node.kind === "say" ? clauseOf(node.text) : undefined;
   if (clause?.form !== "present" || WORDS.server.test(clause.subject) || WORDS.background.test(clause.subject))
     return false;
   return WORDS.client.test(clause.subject) || (/(?:er|or)$/.test(clause.subject) && clause.meaning !== "write");
 }
 
-export function isByWorker(node: Node): boolean {
+function isByWorker(node: Node): boolean {
   if (node.kind !== "say") return false;
   const words = node.text.split(" ").slice(0, 3);
   // In "record the worker's name" the worker does nothing.

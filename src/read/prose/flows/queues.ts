@@ -1,6 +1,6 @@
+import type { Participant } from "../../notations/sequence-diagram.js";
 import { identifier } from "../language/phrases.js";
 import { queueNamed } from "../steps/services.js";
-import type { Participant } from "./sequence-syntax.js";
 
 /** The queues of one sequence diagram. One name on two brokers is two queues. */
 export class Queues {
@@ -13,13 +13,7 @@ export class Queues {
     if (!written) return text;
     const name = this.nameOn(broker, written);
     // Whoever takes "a" or "b" is the handler of neither alone.
-    this.last = [
-      name,
-      ...text
-        .split(" or ")
-        .slice(1)
-        .flatMap((other) => queueNamed(other) ?? []),
-    ].join("_or_");
+    this.last = text.includes(" or ") ? undefined : name;
     return text.replace(written, name);
   }
 

@@ -1,9 +1,9 @@
+import type { Message, Participant } from "../../notations/sequence-diagram.js";
 import { spaced } from "../language/phrases.js";
 import { SQL_START } from "../language/sentence.js";
 import { placeIn, WORDS } from "../language/vocabulary.js";
 import type { Role } from "../outline.js";
 import { ENDPOINT } from "./context.js";
-import type { Message, Participant } from "./sequence-syntax.js";
 
 const SHAPES = new Map<string, Role>([
   ["actor", "client"],

@@ -1,4 +1,5 @@
 import type { Line } from "../../notations/lines.js";
+import type { Frame, Item, Message, Note, Participant, Sequence } from "../../notations/sequence-diagram.js";
 import { clauseOf } from "../language/clause.js";
 import { addSentences, SQL_START } from "../language/sentence.js";
 import { spoken } from "../language/spoken.js";
@@ -7,7 +8,6 @@ import { type Arm, type Flow, type Node, type Role, type Say, say, unreadLoop } 
 import { endpointIn } from "./context.js";
 import { Queues } from "./queues.js";
 import { rolesOf } from "./roles.js";
-import type { Frame, Item, Message, Note, Participant, Sequence } from "./sequence-syntax.js";
 
 interface Started extends Flow {
   readonly nodes: Node[];

@@ -93,14 +93,12 @@ export function looseSql(reading: Reading, text: string): string | undefined {
   return undefined;
 }
 
-/** After the row was loaded, `version = :version` compares with the value that was read. `'evt_1'` is any key. */
+/** After the row was loaded, `version = :version` compares with the value that was read. */
 function asRead(reading: Reading, table: Table, where: Expr): Expr {
   const row = reading.focus.rows.get(table);
   return mapExpr(where, (expr) => {
     if (expr.kind !== "binary" || expr.op !== "=" || expr.left.kind !== "column") return expr;
     const { name } = expr.left;
-    const isExample = expr.right.kind === "literal" && /^[a-z]+[_-]\w*\d/i.test(String(expr.right.value));
-    if (isExample) return { ...expr, right: valueFor(reading, table, name) };
     if (!row?.loaded) return expr;
     const isOwn =
       expr.right.kind === "variable" && !row.key.has(name) && !/id$/i.test(name) && expr.right.name.includes(name);

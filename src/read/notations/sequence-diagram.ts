@@ -1,6 +1,6 @@
-import type { Span } from "../../../model/source.js";
-import type { Passage } from "../../markdown/document.js";
-import { type Diagram, labelLines, statementsOf } from "../../notations/diagram.js";
+import type { Span } from "../../model/source.js";
+import type { Passage } from "../markdown/document.js";
+import { type Diagram, labelLines, statementsOf } from "./diagram.js";
 
 export interface Participant {
   readonly id: string;

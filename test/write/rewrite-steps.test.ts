@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { rewrite } from "../../src/write/rewrite/index.js";
 import { lines, manuscriptOf, newSteps, rewritten } from "./rewriting.js";
 
 const READ = "SELECT n FROM t WHERE id = :id";
@@ -139,6 +140,19 @@ describe("writing down a reading of prose", () => {
       operations: [{ confidence: "suspected" }],
       unread: [],
     });
+  });
+
+  it("stores either answer to what it leaves open, and stays a guess", async () => {
+    const start = await manuscriptOf(
+      "d.md",
+      lines("## POST /coupons/:id/use", "", ...prose.with(2, "3. Insert a redemption.")),
+    );
+    for (const key of ["A", "B"]) {
+      const question = "unstated:post_coupons_id_use_one_transaction";
+      const { unstated, operations } = (await rewrite(start, { kind: "answer", question, key })).design;
+      expect([unstated, operations[0].confidence]).toEqual([undefined, "suspected"]);
+      expect(operations[0].steps[0].kind).toBe(key === "A" ? "begin" : "sql");
+    }
   });
 
   it("puts a fence below the prose, which stays, and leaves out steps that do nothing", async () => {

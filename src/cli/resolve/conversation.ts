@@ -6,6 +6,7 @@ import { printable } from "../../report/printable.js";
 import { markedOptions } from "../../report/questions.js";
 import { truncate, WIDTH, wrap } from "../../report/text/layout.js";
 import { advice } from "../../report/wording.js";
+import { guessChangedBy } from "../../write/rewrite/guesses.js";
 import { type Decision, type Manuscript, revisionsBetween, rewrite } from "../../write/rewrite/index.js";
 import { save } from "../files/save.js";
 import { styleOf } from "../terminal.js";
@@ -25,6 +26,8 @@ interface Turn {
   readonly id: string;
   readonly stage: Stage;
   readonly skipped: boolean;
+  /** Its change was written as a note below a guess, so the report still has it. */
+  readonly isNoted?: boolean;
 }
 
 /** Saying no to a reading changes nothing. */
@@ -61,7 +64,7 @@ class Conversation {
   }
 
   private open(): Item[] {
-    const skipped = new Set(this.turns.filter((turn) => turn.skipped).map(({ id }) => id));
+    const skipped = new Set(this.turns.filter((turn) => turn.skipped || turn.isNoted).map(({ id }) => id));
     return itemsOf(this.stage.report).filter(({ id }) => !skipped.has(id));
   }
 
@@ -114,7 +117,8 @@ class Conversation {
     });
     if (!after || !(await this.write(after, "Write this change?"))) return;
     this.stage = stageOf(after, this.options);
-    this.turns.push({ id: item.id, stage: before, skipped: false });
+    const isNoted = decision.kind === "edit" && guessChangedBy(before.manuscript.design, decision.edit) !== undefined;
+    this.turns.push({ id: item.id, stage: before, skipped: false, isNoted });
   }
 
   private async goBack(): Promise<void> {

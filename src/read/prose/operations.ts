@@ -8,13 +8,16 @@ import type { Flow } from "./outline.js";
 import { tally } from "./read-flow.js";
 import { withSilences } from "./silences/index.js";
 import type { Reading, Setting } from "./steps/reading.js";
-import { isBackground, triggerOf, withUnreadTrigger } from "./triggers.js";
+import { isBackground, triggerOf } from "./triggers.js";
 import { readWhole } from "./whole-steps.js";
+
+/** Background work whose trigger is not known would run as a request does, and be misjudged. */
+const isAdrift = (flow: Flow, steps: Steps): boolean => isBackground(flow) && !triggerOf(flow, steps);
 
 /** Most lists in a document are no flows. The less its place says that it is one, the more its steps have to. */
 function isFlow({ notation }: Candidate, { flow }: Reading, steps: Steps, hasDesign: boolean): boolean {
   const { stateful, writes, unread } = tally(steps);
-  if (stateful === 0 || unread > stateful) return false;
+  if (stateful === 0 || unread > stateful || isAdrift(flow, steps)) return false;
   if (notation === "sql") return writes + unread > 0 || flow.standing === "certain";
   if (notation === "sequence" || (notation === "numbered" && flow.standing === "certain")) return true;
   if (notation === "numbered" && flow.standing === "named") return hasDesign || stateful > 1;
@@ -31,7 +34,9 @@ function isOutside({ notation }: Candidate, { name }: Flow, steps: Steps): boole
 function leftOut(flow: Flow, steps: Steps): Unread[] {
   const { name, span } = flow;
   const causes = allSteps(steps).flatMap((step) => (step.kind === "unread" ? step : []));
-  const whole = { span, reason: `${name} is not read, since too little of it is understood` };
+  const cause =
+    causes.length > 0 ? "too little of it is understood" : "it is not clear what starts it, or what a second run does";
+  const whole = { span, reason: `${name} is not read, since ${cause}` };
   const marks = {
     about: "operation",
     prose: true,
@@ -42,7 +47,7 @@ function leftOut(flow: Flow, steps: Steps): Unread[] {
 
 function draftOf(reading: Reading, read: Steps): Draft {
   const { flow, setting, keys, tables, resources, externals, assumptions, choices } = reading;
-  const { steps, unstated } = withSilences(reading, withUnreadTrigger(flow, read));
+  const { steps, unstated } = withSilences(reading, read);
   const text = JSON.stringify(steps, (key, value: unknown) =>
     /^(?:span|prose|text|reason)$/.test(key) ? undefined : value,
   );

@@ -64,11 +64,3 @@ export function isBackground(flow: Flow): boolean {
   const isTitled = !name.includes(" /") && (WORKS_APART.test(name) || REPEATS.test(name) || isSaid(flow, RUNS_ON_TIME));
   return flow.isBackground === true || queue !== undefined || isTitled;
 }
-
-/** Background work whose trigger is not known runs as a request would, so nothing may be concluded from it. */
-export function withUnreadTrigger(flow: Flow, steps: Steps): Steps {
-  if (!isBackground(flow) || triggerOf(flow, steps) || allSteps(steps).some(({ kind }) => kind === "unread"))
-    return steps;
-  const reason = `it is not clear what starts ${flow.name}, or what it does when it is run again`;
-  return [{ kind: "unread", text: flow.name, reason, span: flow.span, prose: flow.name }, ...steps];
-}

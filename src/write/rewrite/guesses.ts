@@ -2,6 +2,7 @@
 import { type Design, named, type Operation } from "../../model/design.js";
 import { applyEdit, type Edit } from "../../model/edit.js";
 import { replaceSteps } from "../../model/steps.js";
+import { answersOf, silencesIn } from "../../model/unstated.js";
 import { changesBetween } from "../changes.js";
 import { describeEdit } from "../describe.js";
 import { edited, type Manuscript, pagesOf } from "./manuscript.js";
@@ -40,4 +41,10 @@ export async function withNote(start: Manuscript, guess: Operation, edit: Edit):
   const note = ["", "To do: reword the steps above, to say this.", "", "````diff", ...change, "````"];
   if (page.text.includes(note.join("\n"))) return start;
   return edited(start, new Map([[page, [belowSection(page, page.markdown, guess.span, note)]]]));
+}
+
+/** The design as it reads once a stored answer has settled what its prose leaves open. */
+export function supposingAnswer(design: Design, question: string, key: string): Design {
+  const names = design.unstated?.silences.map(({ name }) => name) ?? [];
+  return design.unstated?.supposing(answersOf(silencesIn(question, names), key)) ?? design;
 }

@@ -8,7 +8,7 @@ import { type Change, changesBetween } from "../changes.js";
 import { attemptsWithReading } from "../reading/decide.js";
 import type { Decision } from "./decision.js";
 import { commenting } from "./entries.js";
-import { guessChangedBy, withNote, withoutIdleSteps } from "./guesses.js";
+import { guessChangedBy, supposingAnswer, withNote, withoutIdleSteps } from "./guesses.js";
 import { edited, type Manuscript, pagesOf } from "./manuscript.js";
 import type { Entry } from "./page.js";
 import { editsOf, nextEdits } from "./plan.js";
@@ -86,7 +86,8 @@ function attemptsAt(start: Manuscript, decision: Decision): (() => Promise<Manus
   if (decision.kind === "answer") {
     const { question, key, label } = decision;
     const answers = [...design.answers.filter((answer) => answer.question !== question), { span, question, key }];
-    return [() => record(start, { path: ["answers", question], value: key }, { ...design, answers }, label)];
+    const intended = { ...supposingAnswer(design, question, key), answers };
+    return [() => record(start, { path: ["answers", question], value: key }, intended, label)];
   }
   const { finding, reason } = decision;
   const accepted = [...design.accepted, { span, finding, reason }];

@@ -11,9 +11,9 @@ test("where a worker takes over, the rest is not read", async () => {
   expect(operations).toMatchObject([{ steps: [{ kind: "sql" }, { kind: "unread" }] }]);
 });
 
-test("background work whose trigger is not known has that as an unread step", async () => {
-  const { operations } = await read(`${SHOP}## Shipping worker\n1. Create the order.\n2. Delete the product.`);
-  expect(operations[0].steps[0]).toMatchObject({ kind: "unread", reason: expect.stringContaining("what starts") });
+test("background work whose trigger is not known is listed, and not run as a request", async () => {
+  const design = await read(`${SHOP}## Shipping worker\n1. Create the order.\n2. Delete the product.`);
+  expect(design).toMatchObject({ operations: [], unread: [{ mayGuard: "worker" }] });
 });
 
 test("success and failure are the two arms of one branch", async () => {

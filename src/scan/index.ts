@@ -9,7 +9,7 @@ import { mapOf, type StateMap } from "./map/index.js";
 import { lineOf, listingOf } from "./map/listing.js";
 import { Reading, type SourceFile } from "./reading.js";
 import { CODE_RULES } from "./rules/index.js";
-import { isSqlFile, linesIn, otherLanguageOf } from "./sources.js";
+import { isForBrowser, isSqlFile, linesIn, otherLanguageOf } from "./sources.js";
 import { checksOf, verdictOf } from "./verdict.js";
 
 export interface Tree {
@@ -49,7 +49,8 @@ function findingsOf(map: StateMap, sources: ReadonlyMap<string, string>): CodeFi
         id: idOf([rule, subject]),
         rule,
         check,
-        severity,
+        // What grows or is lost in a page ends with its tab.
+        severity: isForBrowser(sources.get(at.file) ?? "") ? "low" : severity,
         confidence: doubts.length ? "suspected" : "confirmed",
         subject,
         file: at.file,

@@ -3,7 +3,7 @@ import { readerOf } from "./languages/index.js";
 import { tableOf } from "./words.js";
 
 const NOT_OWN_FOLDER =
-  /^(node_modules|bower_components|vendor|vendored|third[_-]party|site-packages|\.?venv|__pycache__|\.git|\.next|\.nuxt|\.tox|\.yarn|dist|coverage|_{0,2}generated_{0,2}|tests?|__tests__|testdata|testutils?|e2e|_{0,2}(mocks|fixtures)_{0,2})$/;
+  /^(node_modules|bower_components|vendor|vendored|third[_-]party|site-packages|\.?venv|__pycache__|\.git|\.next|\.nuxt|\.tox|\.yarn|dist|coverage|_{0,2}generated_{0,2}|tests?|testing|__tests__|testdata|testutils?|e2e|_{0,2}(mocks?|fixtures)_{0,2})$/;
 const NOT_OWN_FILE =
   /_test\.(go|py)$|^(test_.*|tests|conftest)\.py$|[.-](test|spec|stories|bench|gen|generated)\.[cm]?[jt]sx?$|\.d\.[cm]?ts$|\.(pb|pb\.gw|gen)\.go$|_pb2(_grpc)?\.py$|[._]down\.sql$/;
 const GENERATED =
@@ -60,6 +60,10 @@ export function isLeftOut(path: string): boolean {
 
 export function isGenerated(source: string): boolean {
   return GENERATED.test(source.slice(0, 1500));
+}
+
+export function isForBrowser(source: string): boolean {
+  return /\bfrom ["'](?:react|preact|vue|svelte|solid-js|mobx|pinia|zustand|@angular\/core)["'/]/.test(source);
 }
 
 export function linesIn(source: string): number {

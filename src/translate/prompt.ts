@@ -1,6 +1,7 @@
 /** What a reader is sent. */
 import { groupBy } from "../model/collections.js";
 import type { Design } from "../model/design.js";
+import type { State, Use } from "../model/scan.js";
 import { EMBEDDED_DATA } from "../read/counts.js";
 import { printData, stated } from "../write/data.js";
 import { designData } from "../write/yaml.js";
@@ -15,6 +16,8 @@ export interface Briefing {
   readonly reads?: readonly string[];
   /** The design that the exact notations give by themselves. */
   readonly exact: Design;
+  /** For source code, its part of the scan's map. */
+  readonly state?: readonly State[];
 }
 
 export interface Portion {
@@ -47,6 +50,34 @@ function exactPart(design: Design): string[] {
   if (Object.keys(facts).length === 0) return [];
   const lead = "This comes from the schemas, diagrams and tables, and is already part of the design.";
   return ["# What was read exactly", lead, yamlBlock(printData(facts))];
+}
+
+function statePart(state: readonly State[] | undefined, { sections }: Portion): string[] {
+  if (!state) return [];
+  const files = new Set(sections.map(({ file }) => file.replaceAll("\\", "/")));
+  const places = (uses: readonly Use[]): string[] | undefined =>
+    uses.length ? uses.map((use) => `${use.file}:${use.line} ${use.in}`.trim()) : undefined;
+  const shown = state.filter((each) =>
+    [each, ...each.writers, ...each.readers, ...each.removers].some(({ file }) => files.has(file)),
+  );
+  const entries = shown.map(({ name, place, kind, lifetime, bound, writers, readers, removers }) =>
+    stated({
+      name,
+      place,
+      kind,
+      lifetime,
+      bound,
+      written: places(writers),
+      read: places(readers),
+      removed: places(removers),
+    }),
+  );
+  const lead =
+    "These files are source code, so nothing in them is `unstated` but what their callers or their schema decide. " +
+    "Each function that a request, a message or a timer starts is an operation, with the steps of the helpers that it calls. " +
+    "An object that is loaded, changed and saved is a `SELECT`, and then an `UPDATE` with the computed values.";
+  const map = "A scan found this state. Tables are `entities`, and the rest `resources`. It may have missed some.";
+  return ["# The state in the code", lead, ...(entries.length ? [map, yamlBlock(printData({ state: entries }))] : [])];
 }
 
 function earlierPart({ soFar, stale }: Portion): string[] {
@@ -82,6 +113,7 @@ export function promptFor(briefing: Briefing, portion: Portion): string {
     briefing.brief.trimEnd(),
     ...documents,
     ...exactPart(briefing.exact),
+    ...statePart(briefing.state, portion),
     ...earlierPart(portion),
     "# Your task",
     taskOf(briefing, portion),

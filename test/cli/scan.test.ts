@@ -1,6 +1,8 @@
 import { execFile, spawn } from "node:child_process";
 import { readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
 import { mockGitHub } from "../integrations/github/mock.js";
@@ -123,6 +125,31 @@ describe("scan", () => {
     }
     child.kill();
     expect(output).toMatch(/Verdict: unsafe[\s\S]*Verdict: pass/);
+  });
+});
+
+describe("for agents", () => {
+  const cwd = repositoryWith({ "hits.js": leak("hits"), "other.js": leak("other"), "notes.md": "# Notes\n\nWords.\n" });
+
+  it("read starts a reader off with the files' part of the map", () => {
+    const { stdout } = logicAudit(["read", "hits.js", "--prompt"], { cwd });
+    expect(stdout).toMatch(/# The state in the code[\s\S]*name: hits[\s\S]*bound: none[\s\S]*hits\.js:2/);
+    expect(stdout).not.toContain("other.js");
+    expect(logicAudit(["read", "notes.md", "--prompt"], { cwd }).stdout).not.toContain("# The state in the code");
+  });
+
+  it("the MCP server scans, and says to trace what is suspected", async () => {
+    const client = new Client({ name: "test", version: "1" });
+    await client.connect(new StdioClientTransport({ command: process.execPath, args: [EXECUTABLE, "mcp"], cwd }));
+    try {
+      const { tools } = await client.listTools();
+      expect(tools.find(({ name }) => name === "scan").description).toContain("Trace each suspected finding");
+      const { structuredContent } = await client.callTool({ name: "scan", arguments: { format: "json" } });
+      expect(structuredContent.scans[0].findings).toHaveLength(2);
+      expect((await client.callTool({ name: "scan", arguments: { files: [".."] } })).isError).toBe(true);
+    } finally {
+      await client.close();
+    }
   });
 });
 

@@ -75,3 +75,18 @@ it("leaves alone two that are filled together and end apart", async () => {
   });
   expect(await found(files)).toEqual([]);
 });
+
+it("finds the one collection that a teardown forgets", async () => {
+  const hook = (also) => ({
+    "hook.ts": `const [a, b, c] = [1, 2, 3], first = new Map(), second = new Map(), third = new Map(), marked = new Set();
+export function onEvent(type, sessionId) {
+  if (type === "start") { first.set(sessionId, a); second.set(sessionId, b); third.set(sessionId, c); return; }
+  if (type === "error") { unmark(sessionId); return; }
+  if (type === "session.deleted") { first.delete(sessionId); second.delete(sessionId); third.delete(sessionId); ${also} }
+}
+export function mark(sessionId) { marked.add(sessionId); }
+function unmark(sessionId) { marked.delete(sessionId); }`,
+  });
+  expect(await found(hook(""))).toEqual(["eviction-leak marked"]);
+  expect(await found(hook("unmark(sessionId);"))).toEqual([]);
+});

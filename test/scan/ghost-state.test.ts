@@ -148,6 +148,7 @@ describe("unwritten-table", () => {
     ["SELECT n FROM elsewhere", "WITH totals AS (SELECT 1) SELECT * FROM totals"],
     ["SELECT logins FROM users", "UPDATE users SET logins = logins + 1"],
     ["SELECT logins FROM users", "UPDATE users SET ` + changes + ` WHERE id = 1"],
+    ["SELECT n FROM totals", "DROP TABLE totals"],
     ["SELECT id, name FROM users", "Select a total from totals"],
   ])("is quiet about %s beside %s", async (...statements) => {
     expect(await found(app(...statements))).toEqual([]);

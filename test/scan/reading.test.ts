@@ -41,6 +41,16 @@ it("reads Go's new(value), and files as editors save them", async () => {
   }
 });
 
+it.each([
+  [
+    "a.ts",
+    "const a = styled.span<{ b?: Pick<C, 'd'> }>`x`;\nexport type * from './b';\nlet f: (unknown: U) => number;",
+  ],
+  ["a.jsx", "const a = <Fade in={open}>this & that</Fade>;"],
+])("reads what the grammar of %s refuses", async (file, text) => {
+  expect((await scanned({ [file]: text })).unread).toEqual([]);
+});
+
 it("leaves out tests, and generated and vendored code", async () => {
   const paths = ["a_test.go", "x/test_a.py", "a.spec.ts", "a.d.ts", "vendor/x/a.go", "x/__tests__/a.js", "a.pb.go"];
   expect([...paths, "latest.go", "contest/a.py"].filter(isLeftOut)).toEqual(paths);

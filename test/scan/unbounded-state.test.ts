@@ -280,3 +280,72 @@ export function collectMetrics() { gauge.set(seen.size); }`;
     removers: [{ in: "sweep" }],
   });
 });
+
+describe("what public servers showed", () => {
+  const store = (body) => ({
+    "a.ts": `export class Store { by = new Map(); ${body} }\nexport const store = new Store();`,
+  });
+
+  it.each([
+    [
+      "a removal when a promise settles",
+      store("get(userId) { const p = load().finally(() => { this.by.delete(userId); }); this.by.set(userId, p); }"),
+    ],
+    [
+      "a removal in a handler that others call",
+      store(
+        "run() { this.note(f()); } note(userId) { this.by.set(userId, []); } handleEvent(e) { this.by.delete(e.id); }",
+      ),
+    ],
+    [
+      "a queue that is set to nothing",
+      store(
+        "queue; post(m) { this.queue.push(m); } batch(f) { if (this.queue) return; this.queue = []; f(); this.queue = undefined; }",
+      ),
+    ],
+    [
+      "a helper that many collections share",
+      expressApp({
+        top: "const names = new Map();\nfunction put(m, k) { m.set(k, 1); }",
+        handle: "put(names, 'a'); put(new Map(), id);",
+      }),
+    ],
+    [
+      "an object that start-up makes and drops",
+      {
+        "a.py":
+          "class Notes:\n  def __init__(self):\n    self.all = []\n  def record(self, n):\n    self.all.append(n)\ndef main():\n  Notes().record(1)",
+      },
+    ],
+  ])("is quiet about %s", async (_, files) => {
+    expect(await found(files)).toEqual([]);
+  });
+
+  it("takes a function that a factory returns to run in service", async () => {
+    const files = {
+      "a.ts":
+        "const by = new Map();\nexport function createHook() { return (sessionId) => { by.set(sessionId, []); }; }",
+    };
+    expect(await found(files)).toEqual(["unbounded-state by"]);
+  });
+
+  it("follows a key into the function that builds it", async () => {
+    const files = store("see(a) { this.by.set(this.keyOf(a), []); } keyOf(a) { return a.sessionId; }");
+    expect(await found(files)).toEqual(["unbounded-state Store.by"]);
+  });
+
+  it("takes a sweep that nothing calls as a sign of ever new keys", async () => {
+    const files = store(
+      "run(a) { this.see(a); } see(key) { this.by.set(key, 1); } cleanup() { for (const k of this.by.keys()) this.by.delete(k); }",
+    );
+    expect(await found(files)).toEqual(["unbounded-state Store.by"]);
+  });
+
+  it("counts a page's state as low", async () => {
+    const files = {
+      "a.ts":
+        "import { observable } from 'mobx';\nconst by = new Map();\nexport function see(userId) { by.set(userId, []); }",
+    };
+    expect(await found(files)).toEqual(["unbounded-state by (low)"]);
+  });
+});

@@ -41,7 +41,7 @@ function runnerIn(root: string): Runner {
       new Promise<number | null>((done, fail) => child.on("close", done).on("error", fail)),
     ]);
     const isError = status === null || status === EXIT.wrong;
-    return { text: !job.command && !isError ? output : output + errors, isError };
+    return { text: job.isReport && !isError ? output : output + errors, isError };
   };
 }
 

@@ -4,6 +4,7 @@ import { numbersOf } from "../../read/reading/citations.js";
 import { Source } from "../../read/source.js";
 import { printable, printableLines } from "../../report/printable.js";
 import { shellWord } from "../../report/wording.js";
+import { readerOf } from "../../scan/languages/index.js";
 import { Assignment } from "../../translate/assignment.js";
 import { type Checked, check, isClean, linesOfCheck } from "../../translate/check.js";
 import { type Outstanding, outstandingIn } from "../../translate/outstanding.js";
@@ -28,9 +29,24 @@ interface Flags extends ReaderFlags {
   readonly pin?: boolean;
 }
 
+/** The map of these files alone, so that nothing of any other is sent. Undefined where none is code that a scan reads. */
+async function stateIn(documents: Assignment["documents"]): Promise<Briefing["state"]> {
+  const files = documents
+    .filter(({ file }) => readerOf(file))
+    .map(({ file, verbatim }) => ({
+      file: file.replaceAll("\\", "/"),
+      isNamed: true,
+      read: () => Buffer.from(verbatim),
+    }));
+  if (files.length === 0) return undefined;
+  const { scan } = await import("../../scan/index.js");
+  return (await scan([{ root: ".", files }])).flatMap(({ survey }) => survey.state);
+}
+
 async function briefingOf(assignment: Assignment): Promise<Briefing> {
-  const { path, reads, blank } = assignment;
-  return { brief: templateText("brief.md"), path, reads, exact: await assignment.design(blank) };
+  const { path, reads, blank, documents } = assignment;
+  const state = await stateIn(documents);
+  return { brief: templateText("brief.md"), path, reads, exact: await assignment.design(blank), state };
 }
 
 function printCheck(checked: Checked): void {

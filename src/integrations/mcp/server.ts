@@ -12,13 +12,19 @@ export interface Job {
   /** Operands that are no paths. */
   readonly words?: readonly string[];
   readonly input?: string;
+  /** Its standard output is a report, which nothing may be added to. */
+  readonly isReport?: boolean;
 }
 
 export type Runner = (job: Job, signal: AbortSignal) => Promise<{ readonly text: string; readonly isError: boolean }>;
 
+const TRACE =
+  "Trace each suspected finding in the code before you report it: who keeps the owner, where the key comes from, and whether anything removes or stores the entry.";
+
 const INSTRUCTIONS = `logic-audit finds races, half-done work and dead ends in a backend design, and proves each with a timeline.
 For a document in prose: call reading_brief, translate as it says, call submit_reading until it is pinned, and only then call audit.
-Never change a reading to make a finding come or go. Bring the report's questions to the user, and record their answers with resolve.`;
+Never change a reading to make a finding come or go. Bring the report's questions to the user, and record their answers with resolve.
+For source code, call scan. ${TRACE} For its races and crashes, read its files as you would a document.`;
 
 const FILE = z.string().min(1).describe("a path in the repository");
 const FILES = z.array(FILE).min(1).describe("the document, and any other files that the same reading covers");
@@ -34,6 +40,11 @@ function serverWith(version: string, run: Runner): McpServer {
   const call = async (job: Job, { mcpReq }: { mcpReq: { signal: AbortSignal } }): Promise<CallToolResult> => {
     const { text, isError } = await run(job, mcpReq.signal);
     return { content: [{ type: "text", text }], isError };
+  };
+  const report = async (job: Job, format: string, context: Parameters<typeof call>[1]): Promise<CallToolResult> => {
+    const result = await call({ ...job, flags: [...job.flags, `--format=${format}`], isReport: true }, context);
+    const [{ text = "" } = {}] = result.content as { text?: string }[];
+    return format === "json" && !result.isError ? { ...result, structuredContent: JSON.parse(text) } : result;
   };
   server.registerTool(
     "reading_brief",
@@ -76,11 +87,21 @@ function serverWith(version: string, run: Runner): McpServer {
       }),
       annotations: READ_ONLY,
     },
-    async ({ files, format }, context) => {
-      const result = await call({ flags: [`--format=${format}`], files }, context);
-      const [{ text = "" } = {}] = result.content as { text?: string }[];
-      return format === "json" && !result.isError ? { ...result, structuredContent: JSON.parse(text) } : result;
+    ({ files, format }, context) => report({ flags: [], files }, format, context),
+  );
+  server.registerTool(
+    "scan",
+    {
+      description: `Maps the state in Go, Python, TypeScript and JavaScript, and finds what grows without bound or never reaches storage. ${TRACE}`,
+      inputSchema: z.object({
+        files: z.array(FILE).min(1).default(["."]).describe("folders or files; give the whole program where you can"),
+        format: z.enum(["text", "markdown", "json"]).default("text").describe("json has the whole map, and is long"),
+        baseline: z.string().optional().describe("a git commit, to tell new findings from known ones"),
+      }),
+      annotations: READ_ONLY,
     },
+    ({ files, format, baseline }, context) =>
+      report({ command: "scan", flags: baseline ? [`--baseline=${baseline}`] : [], files }, format, context),
   );
   server.registerTool(
     "resolve",

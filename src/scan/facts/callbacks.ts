@@ -1,4 +1,4 @@
-import type { Call, Func, Node } from "../code.js";
+import type { Call, Func, Node, Parameter } from "../code.js";
 import { contains, lastName, spelled, textOf } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 import type { Edge } from "./program.js";
@@ -8,12 +8,14 @@ const TIMERS =
 const LISTENS = new Vocabulary(
   "on subscribe listener handle handler route use consume listen watch register hook callback finalization",
 );
+const KEEPS = new Vocabulary("push append add set on");
 const AT_ONCE =
   /^(then|catch|finally|Promise|replace|replaceAll|sub|span|trace|transaction|Do|describe)$|^(with|run|start)/i;
 const REQUEST_TYPES =
   /^(http\.(ResponseWriter|Request)|(gin|echo|fiber)\.(Context|Ctx)|fasthttp\.RequestCtx|(\w+\.)?(Request|IncomingMessage|FastifyRequest|NextRequest|HttpRequest|WebSocket))$/;
 const ROUTES = /^(get|post|put|patch|delete|route|api_route|api_view|websocket|middleware|query|mutation|action)$/i;
 const WAITS = new Vocabulary("sleep wait delay timeout accept recv receive poll consume message get");
+const INJECTED = new Vocabulary("db database service repo repository store");
 const SCHEDULES = /^(cron|interval|scheduled_job|repeat_every|periodic_task|loop)$/i;
 
 /** `process.on("SIGTERM", ...)`, `atexit.register` and `app.on_event("shutdown")`, as calls or as decorators. */
@@ -27,21 +29,40 @@ export function isForExit(node: Node): boolean {
 }
 
 /** When a function that is given to this call runs. `call` is at once. */
-export function timingOf(call: Call): Edge["how"] {
+export function timingOf(call: Call, callee?: Func): Edge["how"] {
   const name = lastName(call);
   if (TIMERS.test(name)) return "timer";
   if (isForExit(call)) return "exit";
   if (AT_ONCE.test(name)) return "call";
-  return LISTENS.isIn(name) || name === "once" || textOf(call.args[0]) !== undefined ? "event" : "call";
+  if (LISTENS.isIn(name) || name === "once") return "event";
+  const at = call.args.findIndex(({ kind }) => kind === "function");
+  const parameter = callee?.body.length ? callee.parameters[at]?.name : undefined;
+  if (!callee || parameter === undefined) return textOf(call.args[0]) === undefined ? "call" : "event";
+  // A function that neither calls it nor passes it on keeps it for later.
+  const isIt = (node: Node): boolean => node.kind === "name" && node.name === parameter;
+  const uses = (node: Node): boolean =>
+    node.kind === "call" && (isIt(node.callee) || (node.args.some(isIt) && !KEEPS.starts(lastName(node))));
+  return callee.body.some((statement) => contains(statement, uses)) ? "call" : "value";
+}
+
+function isRouted({ decorators }: Func): boolean {
+  return decorators.some((each) => each.kind !== "name" && ROUTES.test(lastName(each)));
+}
+
+function isRequest({ name, type }: Parameter, [first, second]: readonly Parameter[]): boolean {
+  if (type && REQUEST_TYPES.test(type.from ? `${type.from}.${type.name}` : type.name)) return true;
+  return name === first?.name && /^_?req(uest)?$/.test(name) && /^_?(res(ponse)?|reply)$/.test(second?.name ?? "");
 }
 
 /** Whether it answers a request, going by its parameters and decorators. */
-export function isHandler({ parameters, decorators, isConstructor }: Func): boolean {
-  if (isConstructor) return false;
-  if (decorators.some((each) => ROUTES.test(lastName(each)))) return true;
-  if (parameters.some(({ type }) => type && REQUEST_TYPES.test(type.from ? `${type.from}.${type.name}` : type.name)))
-    return true;
-  return /^_?req(uest)?$/.test(parameters[0]?.name ?? "") && /^_?(res(ponse)?|reply)$/.test(parameters[1]?.name ?? "");
+export function isHandler(func: Func): boolean {
+  return !func.isConstructor && (isRouted(func) || func.parameters.some((each) => isRequest(each, func.parameters)));
+}
+
+/** Whether a parameter holds what the caller of the server sent. */
+export function carriesRequest(func: Func, name: string): boolean {
+  if (isRouted(func)) return !INJECTED.isIn(name);
+  return func.parameters.some((each) => each.name === name && isRequest(each, func.parameters));
 }
 
 export function isScheduled({ decorators }: Func): boolean {

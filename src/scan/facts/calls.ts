@@ -31,7 +31,7 @@ function walkArgument(walker: Walker, call: Call, node: Node, how: Edge["how"], 
   if (node.kind === "function") walker.function(node, how === "call" && isHandler(node) ? "event" : how, frame);
   else if (value.routines && !value.places.length && node.kind !== "operation") {
     for (const routine of value.routines)
-      walker.link(routine, how === "call" ? "value" : how, call.line, { isGuess: value.isGuess });
+      walker.link(routine, how === "call" && !frame ? "value" : how, call.line, { isGuess: value.isGuess });
   } else walker.visit(node);
   // `task.add_done_callback(tasks.discard)` hands the removal itself over.
   if (node.kind === "member" && walker.unit.language.effects.get(node.name) === "drop") {
@@ -42,6 +42,7 @@ function walkArgument(walker: Walker, call: Call, node: Node, how: Edge["how"], 
 
 function pass(walker: Walker, call: Call, callee: Value, receiver: Value, args: readonly Argument[]): void {
   const targets = targetsOf(callee);
+  const via = { call, site: walker.site(call.line) };
   const isVague = callee.isGuess && targets.length > 1;
   for (const target of targets) {
     walker.link(target, "call", call.line, { call, isGuess: callee.isGuess });
@@ -49,7 +50,7 @@ function pass(walker: Walker, call: Call, callee: Value, receiver: Value, args: 
     if (target.self && isCollection(receiver.type?.shape)) refer(target.self, receiver);
     for (const [at, { name, value, inputs }] of args.entries()) {
       const variable = name ? target.parameters.find((each) => each.name === name) : target.parameters[at];
-      if (variable) walker.put({ variable, depth: 0 }, value, inputs);
+      if (variable) walker.put({ variable, depth: 0, via }, value, inputs);
     }
     if (target.result) walker.read.push(target.result);
   }
@@ -109,7 +110,7 @@ function walkArguments(
   const callback = over && call.args[0] && walker.unit.symbols.get(call.args[0]);
   if (callback?.kind === "routine") for (const each of callback.parameters) walker.iterate(each, over ?? NONE, around);
   const stored = ADDING.includes(effect) && receiver.type?.shape !== "emitter" && isCollection(receiver.type?.shape);
-  const how = stored ? "value" : timingOf(call);
+  const how = stored ? "value" : timingOf(call, walker.valueOf(call.callee).routines?.[0]?.func);
   return [
     ...call.args.map((node) => walkArgument(walker, call, node, how, frame)),
     ...call.named.map(({ name, value }) => ({ name, ...walkArgument(walker, call, value, how, frame) })),

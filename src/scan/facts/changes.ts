@@ -36,12 +36,12 @@ export function record(places: readonly Place[], does: Deed, site: Site, { key, 
 }
 
 /** From here on, what is done to `holder` is done to these places. */
-export function refer(holder: Variable, { places, type }: Value): void {
+export function refer(holder: Variable, { places, type }: Value, via?: Place["via"]): void {
   if (type && !type.owner && (type.shape === "counter" || /^(string|str|bool|boolean)$/.test(type.name))) return;
   for (const place of places) {
     if (place.variable === holder) continue;
     place.variable.holders ??= [];
-    place.variable.holders.push({ ...place, variable: holder });
+    place.variable.holders.push({ ...place, variable: holder, via });
     holder.sources ??= [];
     holder.sources.push(place);
   }

@@ -1,30 +1,7 @@
 import type { Assign, Call, Class, Func, Loop, Make, Name, Node } from "../code.js";
 import { lastName, partsOf } from "../nodes.js";
 import type { Declared, Owner, Program, Routine, Unit, Variable } from "./program.js";
-
-interface Scope {
-  readonly names: Map<string, Declared>;
-  readonly outer?: Scope;
-  readonly routine: Routine;
-}
-
-function find(scope: Scope | undefined, name: string): Declared | undefined {
-  for (let each = scope; each; each = each.outer) {
-    const found = each.names.get(name);
-    if (found) return found;
-  }
-  return undefined;
-}
-
-/** A record is an object of its own where it may hold state or behaviour. */
-function isObject({ type, entries }: Make): boolean {
-  const mayHold = ({ kind }: Node): boolean => kind !== "literal" && kind !== "operation" && kind !== "member";
-  const isZero = (node: Node): boolean => node.kind === "literal" && node.value === "0";
-  return (
-    type.name === "record" &&
-    entries.some(({ name, value }) => name && name !== "..." && (mayHold(value) || isZero(value)))
-  );
-}
+import { find, isObject, returnedBy, type Scope } from "./scopes.js";
 
 /** Gives each name in a file its declaration. */
 export class Declarer {
@@ -113,7 +90,9 @@ export class Declarer {
     variable.values ??= [];
     variable.values.push({ node, unit: this.unit });
     const made = this.unit.symbols.get(node);
-    if (made && made.kind !== "variable" && !made.name) made.name = variable.name;
+    // A function that a factory returns runs long after it, and must not pass for it.
+    const isReturned = made?.kind === "routine" && variable.role === "result";
+    if (made && made.kind !== "variable" && !made.name && !isReturned) made.name = variable.name;
   }
 
   private inner(scope: Scope): Scope {
@@ -263,11 +242,4 @@ export class Declarer {
       }
     }
   }
-}
-
-function returnedBy(body: readonly Node[]): Node[] {
-  return body.flatMap((node) => {
-    if (node.kind === "exit") return node.how === "return" ? node.values.slice(0, 1) : [];
-    return ["branch", "loop", "attempt", "block"].includes(node.kind) ? returnedBy(partsOf(node)) : [];
-  });
 }

@@ -29,6 +29,7 @@ export class Members {
   private readonly fields: Map<string, Variable[]>;
   private readonly methods: Map<string, Routine[]>;
   private readonly dispatched = new Map<Owner, Map<string, readonly Routine[]>>();
+  private readonly guesses = new Map<string, Value>();
   private readonly twins = new Map<Variable, readonly Place[]>();
 
   constructor({ owners }: Program, types: Types) {
@@ -93,6 +94,12 @@ export class Members {
   }
 
   guess(node: Member, unit: Unit, isForeign: boolean): Value {
+    const key = `${unit.language.name} ${node.name}`;
+    const receiver = this.methods.has(key) ? lastName(node.of) : "";
+    return remembered(this.guesses, `${key} ${receiver} ${isForeign}`, () => this.byName(node, unit, isForeign));
+  }
+
+  private byName(node: Member, unit: Unit, isForeign: boolean): Value {
     const key = `${unit.language.name} ${node.name}`;
     const few = <Found>(all: readonly Found[] | undefined): readonly Found[] =>
       !all || all.length > MOST_NAMESAKES ? NONE : all;

@@ -106,6 +106,8 @@ export interface Place {
   readonly key?: Expression;
   /** It was matched by its name, alone or with others of that name. */
   readonly guess?: "only" | "among";
+  /** For a parameter, the call that gave it this. */
+  readonly via?: { readonly call: Call; readonly site: Site };
 }
 
 /** What a statement stands inside of. A branch that left the function counts for all that follows it. */
@@ -118,6 +120,7 @@ export type Frame = { readonly outer?: Frame } & (
       readonly endless: boolean;
       readonly line: number;
     }
+  | { readonly kind: "callback" }
   | { readonly kind: "attempt"; readonly node: Attempt; readonly part: "body" | "rescue" | "always" }
 );
 
@@ -133,7 +136,7 @@ export interface Site {
  */
 export type Deed = "grow" | "count" | "discount" | "drop" | "trim" | "reset" | "replace" | "read" | "each" | "size";
 
-export interface Access extends Omit<Place, "variable"> {
+export interface Access extends Omit<Place, "variable" | "via"> {
   readonly does: Deed;
   readonly site: Site;
   /** What is put in. */

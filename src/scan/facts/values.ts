@@ -26,7 +26,7 @@ const MOST_STEPS = 40;
 
 export class Values {
   private readonly typesOfVariables = new Map<Variable, Type | undefined>();
-  private readonly calls = new Map<Call, Value>();
+  private readonly known = new Map<Node, Value>();
   private steps = 0;
 
   constructor(
@@ -37,10 +37,17 @@ export class Values {
 
   /** Frees what was kept for the file that is done. */
   forget(): void {
-    this.calls.clear();
+    this.known.clear();
   }
 
   of(node: Node, unit: Unit): Value {
+    if (node.kind === "name" || node.kind === "literal") return this.work(node, unit);
+    const value = this.known.get(node) ?? this.work(node, unit);
+    this.known.set(node, value);
+    return value;
+  }
+
+  private work(node: Node, unit: Unit): Value {
     switch (node.kind) {
       case "name":
         return this.declared(unit.symbols.get(node) ?? this.modules.lookUp(unit, node.name));
@@ -51,11 +58,8 @@ export class Values {
         return this.member(node, unit);
       case "index":
         return this.entry(this.of(node.of, unit), node, unit);
-      case "call": {
-        const value = this.calls.get(node) ?? this.call(node, unit);
-        this.calls.set(node, value);
-        return value;
-      }
+      case "call":
+        return this.call(node, unit);
       case "make": {
         const record = unit.symbols.get(node);
         const type = this.types.of(node.type, unit);

@@ -72,7 +72,7 @@ export class Walker {
   }
 
   /** `how` is absent for a declaration. A function that is called at once is walked as part of its host. */
-  function(func: Func, how?: Edge["how"], frame = this.frame): void {
+  function(func: Func, how?: Edge["how"], frame: Frame = { kind: "callback", outer: this.frame }): void {
     const routine = this.unit.symbols.get(func);
     if (routine?.kind !== "routine") return;
     const [host, returning] = [this.routine, this.returning];
@@ -92,7 +92,7 @@ export class Walker {
   put(target: Place, value: Value, inputs: readonly Variable[]): void {
     if (target.guess === "among") return;
     feed(target.variable, inputs);
-    if (target.depth === 0) refer(target.variable, value);
+    if (target.depth === 0) refer(target.variable, value, target.via);
     value.type?.owner?.keepers.push(target);
   }
 
@@ -123,7 +123,9 @@ export class Walker {
       this.read.push(...(isField ? inputs.filter(({ role }) => role === "local" || role === "result") : inputs));
     }
     if (isField) this.read.push(...places.filter(({ guess }) => guess !== "among").map(({ variable }) => variable));
-    const lasting = places.filter(({ variable }) => variable.role === "field" || variable.role === "module");
+    const lasting = places.filter(
+      ({ variable, guess }) => (variable.role === "field" || variable.role === "module") && guess !== "among",
+    );
     if (lasting.length) record(lasting, "read", this.site(node.line));
     if (!places.length) for (const routine of routines ?? NONE) this.link(routine, "value", node.line, { isGuess });
   }
@@ -171,10 +173,14 @@ export class Walker {
 
   private class(node: Class): void {
     const owner = this.unit.symbols.get(node);
+    const outer = this.frame;
+    // A field's value is worked out later, for each object.
+    this.frame = { kind: "callback", outer };
     for (const { name, value } of node.fields) {
       const variable = owner?.kind === "owner" ? owner.fields.get(name) : undefined;
       if (variable && value) this.put({ variable, depth: 0 }, this.valueOf(value), this.inputsOf(value));
     }
+    this.frame = outer;
     for (const method of node.methods) this.function(method);
   }
 

@@ -2,6 +2,13 @@ import type { Node } from "../code.js";
 import type { Grammar } from "../syntax/parser.js";
 import type { Syntax } from "../syntax/tree.js";
 
+import { Vocabulary } from "../words.js";
+
+/** What an asynchronous loop waits on for ever, where any other ends with its file or its reply. */
+export const ARRIVALS = new Vocabulary(
+  "message consumer subscription subscribe socket websocket ws queue watch listen",
+);
+
 /** What a value is, as far as state goes. The last four bound themselves. */
 export type Shape = "map" | "set" | "list" | "emitter" | "counter" | "record" | "weak" | "capped" | "expiring" | "pool";
 

@@ -29,6 +29,8 @@ export function testsExpiry(test: Node): boolean {
 }
 
 export function testsTime(test: Node): boolean {
+  // `if (timeout)` asks whether there is one.
+  if (test.kind === "name" && !/expired|stale/i.test(test.name)) return false;
   return (
     testsExpiry(test) ||
     mentions(test, CLOCK) ||

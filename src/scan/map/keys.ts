@@ -1,5 +1,5 @@
 import type { Call, Member, Node } from "../code.js";
-import { isHandler } from "../facts/callbacks.js";
+import { carriesRequest } from "../facts/callbacks.js";
 import type { Facts } from "../facts/index.js";
 import { type Expression, hostOf, type Type, type Unit, type Variable } from "../facts/program.js";
 import { lastName, NONE, partsOf, spelled } from "../nodes.js";
@@ -34,13 +34,12 @@ const KINDS = new Vocabulary(
   command cmd tool extension ext module package pkg component service backend driver engine strategy feature flag option
   setting pattern template rule priority severity reason action op operation phase stage step index idx i slot port
   route endpoint dir directory root namespace prefix agent skill channel adapter handler hook theme currency unit size
-  hour minute weekday month bucket shard`,
+  hour minute weekday month bucket shard api apikey`,
 );
 const NEUTRAL = new Vocabulary(
-  "key str string value val raw normalized lower trimmed cache safe clean get to of for by",
+  "result key str string value val raw normalized lower trimmed cache safe clean get to of for by",
 );
 const CONFIGURED = new Vocabulary("config cfg conf configuration settings env environ flags manifest");
-const INJECTED = new Vocabulary("db database service repo repository store");
 const FRESH = /^(uuid\d?|randomUUID|nanoid|ulid|NewString|token_(hex|urlsafe)|random|randomBytes|UnixNano)$/;
 const FIXED: Origin = { range: "fixed" };
 const UNKNOWN: Origin = { range: "unknown" };
@@ -63,10 +62,11 @@ export function originOfName(name: string): Origin {
   const [last, before] = [words.at(-1), words.at(-2)];
   if (PASSING.has(last)) return { range: "endless", name };
   if (IDENTIFIES.has(last) || last === "name") {
-    if (PASSING.has(before)) return { range: "endless", name };
+    if (PASSING.has(before)) return { range: last === "name" ? "many" : "endless", name };
     return { range: last === "name" || KINDS.has(before) ? "few" : "many", name };
   }
-  return KINDS.has(last) ? { range: "few", name } : UNKNOWN;
+  if (KINDS.has(last)) return { range: "few", name };
+  return words.some((word) => IDENTIFIES.has(word)) ? { range: "many", name } : UNKNOWN;
 }
 
 function isEnumerated(type: Type | undefined): boolean {
@@ -149,9 +149,19 @@ export class KeyTracer {
     const on = node.callee.kind === "member" && !isOwn ? [node.callee.of] : NONE;
     const inputs = [...on, ...node.args, ...node.named.map(({ value }) => value)].map((part) => this.of(part, unit));
     const source = inputs.some(({ range }) => range !== "fixed") ? widest(inputs) : UNKNOWN;
-    const [first] = node.args;
+    const { routines = NONE, isGuess } = this.facts.values.of(node.callee, unit);
+    const result = routines.length === 1 && !isGuess ? routines[0]?.result : undefined;
+    // A function that builds a key says best what goes into it.
+    const built =
+      result && !this.seen.has(result) && this.seen.add(result)
+        ? (result.values ?? NONE).map((each) => this.of(each.node, each.unit))
+        : NONE;
+    if (isWider(widest(built).range, "unknown"))
+      return { ...widest(built), isFromRequest: source.isFromRequest, isAnswer: true };
+    if (built.length > 0 && result?.values?.every((each) => each.node.kind === "literal")) return FIXED;
+    const first = node.args.find((arg) => arg.kind === "literal" && arg.type === "text");
     // `header.get("x-user")` is named by its argument.
-    const asked = on.length && first?.kind === "literal" ? first.value : "";
+    const asked = first?.kind === "literal" && /^get|param|header|query|value/i.test(name) ? first.value : "";
     const named = originOfName(`${node.args.length ? "" : lastName(on[0])} ${name} ${asked}`);
     const isPure =
       inputs.length > 0 && inputs.every(({ range }) => range === "fixed") && !isWider(named.range, "unknown");
@@ -175,7 +185,7 @@ export class KeyTracer {
       values.some(({ node }) => node.kind === "operation" && node.operator !== "either") || /key$/i.test(variable.name);
     if (role !== "parameter")
       return this.qualified(isComposed && isWider(source.range, "unknown") ? source : named, source);
-    if (routine?.func && isHandler(routine.func) && !INJECTED.isIn(variable.name)) {
+    if (routine?.func && carriesRequest(routine.func, variable.name)) {
       return { ...(named.range === "few" ? named : { range: "endless", name: variable.name }), isFromRequest: true };
     }
     return this.qualified(named, widest([...given, ...this.arguments(variable)]));

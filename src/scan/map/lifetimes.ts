@@ -33,11 +33,12 @@ const BRIEF = new Vocabulary(
   aggregator query message event job task run turn call room snapshot report options params node element dialog form view`,
 );
 const LASTING = new Vocabulary(
-  "manager service server store cache registry handler hub pool tracker limiter monitor plugin hook middleware",
+  "manager service server store cache registry handler hub pool tracker limiter monitor plugin hook middleware provider bot gateway broker dispatcher scheduler controller app engine",
 );
 const MAKES = new Vocabulary("create make build new init setup use register start get");
 /** Functions that put one object in the place of another once, or hardly ever. */
 const RARELY = new Vocabulary("set get with init start use reload restart configure config ensure");
+const MOST_CREATIONS = 20;
 const SCRATCH: Life = { lifetime: "scratch" };
 const PASSING: Life = { lifetime: "request" };
 const ORDER: readonly Lifetime[] = ["process", "component", "request", "scratch"];
@@ -50,6 +51,12 @@ export function isLasting({ lifetime }: Life): boolean {
 function longest(lives: readonly Life[]): Life | undefined {
   const rank = (life: Life): number => (life.endsAt ? -1 : ORDER.indexOf(life.lifetime) * 2 + Number(!!life.isAssumed));
   return lives.toSorted((a, b) => rank(a) - rank(b))[0];
+}
+
+/** What is also made in service is a passing kind of thing, unless it is named as one that lasts. */
+function agreed(lives: readonly Life[], { name }: Owner): Life | undefined {
+  const isStarted = LASTING.ends(name) && lives.some((life) => isLasting(life) && !life.isAssumed);
+  return !isStarted && lives.some(({ lifetime }) => lifetime === "request") ? PASSING : longest(lives);
 }
 
 /** Tells how long a variable lives, from who keeps its owner and when that is made. */
@@ -122,9 +129,10 @@ export class Lifetimes {
     if (routine.func?.isConstructor && routine.owner)
       return this.once(routine.owner, (owner) => this.ofOwner(owner)) ?? SCRATCH;
     if (phase & (REQUEST | PERIODIC | EVENT)) return PASSING;
-    if (phase & STARTUP) return { lifetime: "component", isAssumed: routine.callers.length === 0 };
     const isFactory = (!routine.owner && MAKES.starts(routine.name)) || LASTING.ends(routine.name);
-    return isFactory ? { lifetime: "component", isAssumed: true } : PASSING;
+    const serves = routine.calls.some(({ site, how }) => how === "event" || this.phases.at(site) & PERIODIC);
+    if (!isFactory && !(phase & STARTUP && serves)) return PASSING;
+    return { lifetime: "component", isAssumed: !(phase & STARTUP) || (isFactory && routine.callers.length === 0) };
   }
 
   private ofOwner(owner: Owner): Life {
@@ -134,16 +142,24 @@ export class Lifetimes {
     const kept = members.flatMap(({ keepers }) => keepers).flatMap((place) => this.keptBy(place, owner) ?? []);
     const best = longest(kept);
     const isData = members.every(({ methods }) => methods.size === 0);
-    if (best && isLasting(best))
-      return BRIEF.ends(owner.name) && !best.endsAt && best.lifetime !== "process" ? PASSING : best;
     const creations = members.flatMap((each) => each.creations);
+    const made = creations.slice(0, MOST_CREATIONS).map((site) => this.madeAt(site, owner));
+    if (best && isLasting(best)) {
+      if (best.endsAt) return best;
+      // That one object is kept says little about a kind of which many more are made and dropped.
+      const isCommon =
+        !best.keptIn && creations.length > 1 && agreed(made, owner) === PASSING && !LASTING.ends(owner.name);
+      return isCommon || (BRIEF.ends(owner.name) && best.lifetime !== "process") ? PASSING : best;
+    }
     if (isData && !creations.some(({ routine }) => MAKES.starts(routine.name) && !owner.declared))
       return best ?? SCRATCH;
     if (BRIEF.ends(owner.name)) return PASSING;
-    const made = creations.map((site) => this.madeAt(site, owner));
-    if (made.some(({ lifetime }) => lifetime === "request") && !made.some((life) => isLasting(life) && !life.isAssumed))
-      return PASSING;
-    return longest(made) ?? best ?? { lifetime: "component", isAssumed: true };
+    const life = agreed(made, owner) ?? best ?? { lifetime: "component", isAssumed: true };
+    // What is made at start-up and then dropped lasts only if service uses it.
+    const serves = members.some(({ methods }) =>
+      [...methods.values()].some((each) => this.phases.of(each) & (REQUEST | PERIODIC | EVENT)),
+    );
+    return isLasting(life) && !life.isAssumed && !serves && !LASTING.ends(owner.name) ? SCRATCH : life;
   }
 
   private keptBy({ variable, depth, guess }: Place, owner: Owner): Life | undefined {
@@ -174,13 +190,17 @@ export class Lifetimes {
   /** A function that returns what it makes is a factory, whose callers decide. */
   private madeAt(site: Site, owner: Owner, depth = 3): Life {
     const { routine } = site;
+    if (!routine.func && site.frame?.kind === "callback") return SCRATCH;
     const returned = routine.result && this.facts.values.typeOf(routine.result)?.owner;
     const isFactory = returned === owner || !!returned?.declared?.isInterface;
     if (isFactory && depth > 0) {
-      const lives = routine.callers.slice(0, 20).map((edge) => this.madeAt(edge.site, owner, depth - 1));
+      const lives = routine.callers
+        .slice(0, 20)
+        .map(({ how, site: from }) => (how === "call" ? this.madeAt(from, owner, depth - 1) : PASSING));
       const isNamed = !!owner.declared || LASTING.isIn(routine.name) || MAKES.starts(routine.name);
       return (
-        longest(lives) ?? (isNamed && !BRIEF.ends(routine.name) ? { lifetime: "component", isAssumed: true } : PASSING)
+        agreed(lives, owner) ??
+        (isNamed && !BRIEF.ends(routine.name) ? { lifetime: "component", isAssumed: true } : PASSING)
       );
     }
     const phase = this.phases.at(site);

@@ -30,7 +30,7 @@ export interface Piece extends Uses, Level {
   readonly name: string;
   readonly shape: Shape;
   readonly life: Life;
-  /** Its entries are numbers, flags or short texts. */
+  /** It has a number, a flag or a short text for each numbered row. */
   readonly isLight: boolean;
   /** For a collection of collections. */
   readonly entries?: Level;
@@ -77,6 +77,12 @@ export class Memory {
 
   pieceOf(variable: Variable): Piece | undefined {
     if (!variable.accesses && !variable.holders) return undefined;
+    // A local that only takes another's value is a second name for that.
+    if (
+      variable.role === "local" &&
+      variable.values?.every(({ node }) => node.kind === "name" || node.kind === "member")
+    )
+      return undefined;
     const shape = shapeOf(variable, this.facts);
     const isLocal = variable.role === "local";
     if (!shape || (isLocal && !isLasting(this.lifetimes.of(variable)))) return undefined;
@@ -86,8 +92,9 @@ export class Memory {
     if (changes.length === 0 && !OWN_BOUNDS[shape]) return undefined;
     const life = this.lifetimes.of(variable);
     if (life.lifetime === "scratch") return undefined;
-    const item = this.facts.values.typeOf(variable)?.args.at(-1);
-    const isLight = shape === "set" || item?.shape === "counter" || LIGHT.test(item?.name ?? "");
+    const args = this.facts.values.typeOf(variable)?.args ?? NONE;
+    const isLight =
+      args[0]?.shape === "counter" && args.every((type) => type.shape === "counter" || LIGHT.test(type.name));
     const piece = { ...uses, variable, name: nameOf(variable), shape, life, isLight };
     if (shape === "counter") return { ...piece, growths: NONE, removals: NONE, bound: "none" };
     const inService = changes.filter(

@@ -8,6 +8,7 @@ export const SERVICE = REQUEST | PERIODIC | EVENT | OPEN;
 
 const STARTS = new Vocabulary("main init initialize initialise setup bootstrap configure new must lifespan startup");
 const RUNS = /^_*(start|run|serve|listen|listenandserve|boot|activate)$/i;
+const SETS_UP = new Vocabulary("ctx context config cfg options opts port host addr listener args stop done wg");
 const MAKES = new Vocabulary("create make build");
 const STOPS = new Vocabulary(
   "shutdown stop close dispose destroy teardown terminate exit aexit aclose deactivate quit",
@@ -35,7 +36,9 @@ function isInService(site: Site): boolean {
 }
 
 function isStartName({ name, func, owner }: Routine): boolean {
-  return !func || !!func.isConstructor || STARTS.starts(name) || RUNS.test(name) || (!owner && MAKES.starts(name));
+  // `run(job)` does one piece of work, where `run()` starts the service.
+  const runsAll = RUNS.test(name) && (!owner || !!func?.parameters.every((each) => SETS_UP.isIn(each.name)));
+  return !func || !!func.isConstructor || STARTS.starts(name) || runsAll || (!owner && MAKES.starts(name));
 }
 
 function ownPhase(routine: Routine): number {
@@ -78,7 +81,8 @@ export class Phases {
     if (how === "timer") return PERIODIC;
     if (how === "call") return this.at(site);
     if (how === "exit" || isStopName(callee.name)) return SHUTDOWN;
-    return how === "value" && callee.name && isStartName(callee) ? this.at(site) : EVENT;
+    if (how === "event") return EVENT;
+    return callee.name && isStartName(callee) ? this.at(site) : OPEN;
   }
 
   of(routine: Routine): number {

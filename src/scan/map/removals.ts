@@ -4,6 +4,7 @@ import { type Access, framesOf, type Site, type Variable } from "../facts/progra
 import { contains, lastName, NONE } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 import {
+  exclude,
   isFirstUse,
   isSame,
   testsExpiry,
@@ -37,6 +38,9 @@ export interface Subject extends Uses {
 }
 
 const ON_DEMAND = new Vocabulary("reset clear invalidate wipe revoke logout forget bust");
+const REMOVES = new Vocabulary(
+  "remove delete del clear reset cleanup clean sweep prune purge gc evict expire expired reap forget drop discard invalidate unregister trim",
+);
 const SWEEPS = new Vocabulary("cleanup clean sweep prune purge gc evict expire expired reap stale");
 
 export function namesOf({ holders }: Uses): Set<string> {
@@ -57,7 +61,8 @@ function isCapping({ site }: Access, subject: Subject): boolean {
 /** The entry is looked up, found too old, and dropped: which never happens to one that nobody asks for. */
 function isOnRead({ site, key }: Access, subject: Subject): boolean {
   const { variable, phases } = subject;
-  if (!key || framesOf(site).some(({ kind }) => kind === "loop") || phases.at(site) === PERIODIC) return false;
+  if (!key || framesOf(site).some(({ kind }) => kind === "loop" || kind === "callback") || phases.at(site) === PERIODIC)
+    return false;
   const copies = [...flowOf([variable], "feeds", 2, ({ role }) => role === "local")].filter(
     ({ role }) => role === "local",
   );
@@ -75,10 +80,11 @@ function isRefresh({ site, key, depth }: Access, { growths }: Subject): boolean 
     (growth) =>
       growth.depth === depth &&
       growth.site.routine === site.routine &&
+      !exclude(growth.site, site) &&
       growth.site.line > site.line &&
-      growth.site.line < site.line + 6 &&
+      growth.site.line < site.line + 12 &&
       isSame(growth.key?.node, key?.node) &&
-      !frames.some(({ kind }) => kind === "attempt" || kind === "loop"),
+      !frames.some(({ kind }) => kind !== "branch"),
   );
 }
 
@@ -100,22 +106,26 @@ function isPartOfCycle({ site }: Access, { accesses, growths, isList, phases }: 
   return fills || !near.some(({ name }) => ON_DEMAND.isIn(name) || /config|reload/i.test(name));
 }
 
+function isUncalled({ site, does }: Access, { phases, growths, variable, isList }: Subject): boolean {
+  const { routine } = site;
+  const isOpen = phases.of(routine) !== 0;
+  // A function that is not there to remove, such as a handler of events, is an entry point that others call.
+  if (isCalled(routine) || (isOpen && !REMOVES.isIn(routine.name))) return !phases.at(site);
+  // Where nothing here fills it either, its callers are outside the scan.
+  const isForOthers = isOpen && growths.some((growth) => !isCalled(growth.site.routine));
+  const isOwnEnd = runsAtShutdown(routine) && routine.owner !== variable.owner;
+  const isInPlace = growths.some((growth) => growth.site.routine === routine);
+  const isHook = !!routine.owner?.declared?.bases.length && !ON_DEMAND.starts(routine.name);
+  return !(isInPlace || isOwnEnd || isHook || (isForOthers && (does !== "reset" || isList)));
+}
+
 function weaknessOf(access: Access, subject: Subject, isSweep: boolean): Weakness | undefined {
   const { site, does } = access;
-  const { phases, growths } = subject;
+  const { phases } = subject;
   const isWhole = does === "reset" || does === "replace";
   if ((isWhole || isSweep) && runsAtShutdown(site.routine) && !(phases.at(site) & PERIODIC && isSweep))
     return "shutdown";
-  if (!isCalled(site.routine)) {
-    // Where nothing here fills it either, its callers are outside the scan.
-    const isForOthers = phases.of(site.routine) && growths.some((growth) => !isCalled(growth.site.routine));
-    const isOwnEnd = runsAtShutdown(site.routine) && site.routine.owner !== subject.variable.owner;
-    const isInPlace = growths.some((growth) => growth.site.routine === site.routine);
-    const isHook = !!site.routine.owner?.declared?.bases.length && !ON_DEMAND.starts(site.routine.name);
-    const isWhatFills = does === "replace" && phases.of(site.routine);
-    if (!(isInPlace || isOwnEnd || isHook || isWhatFills || (isForOthers && (does !== "reset" || subject.isList))))
-      return "uncalled";
-  } else if (!phases.at(site)) return "uncalled";
+  if (isUncalled(access, subject)) return "uncalled";
   if (does === "reset")
     return access.depth > 0 || isCapping(access, subject) || isPartOfCycle(access, subject) ? undefined : "on-demand";
   if (does !== "drop" || isSweep) return undefined;
@@ -143,8 +153,10 @@ export function removalsOf(subject: Subject, depth: number): Removal[] {
     if (does === "drop" || does === "trim") return true;
     if (guess === "among" && does === "replace") return false;
     // An entry that is made where it is missing is not emptied.
-    if (at > 0 && (value?.kind === "make" || does === "reset") && testsOf(site, false).length > 0) return false;
-    return !isFirstUse(site, variable.name) && !runsAtBirth(site, variable.owner) && !!(phases.at(site) & ~STARTUP);
+    const isConditional = site.frame?.kind === "branch" && !site.frame.isPast;
+    if (at > 0 && (value?.kind === "make" || does === "reset") && isConditional) return false;
+    const isMade = value?.kind !== "literal" && isFirstUse(site, variable.name);
+    return !isMade && !runsAtBirth(site, variable.owner) && !!(phases.at(site) & ~STARTUP);
   };
   const found = accesses.filter(removes).map((access): Removal => {
     const loops = framesOf(access.site).filter((frame) => frame.kind === "loop" && !frame.endless);

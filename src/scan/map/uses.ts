@@ -1,6 +1,8 @@
 import type { Access, Place, Variable } from "../facts/program.js";
 import { NONE } from "../nodes.js";
 
+import { testsLimit, testsOf } from "./conditions.js";
+
 const MOST_DEPTH = 2;
 /** A helper that many things pass through says little about any of them. */
 const MOST_HOLDERS = 300;
@@ -16,36 +18,59 @@ function weaker(a: Place["guess"], b: Place["guess"]): Place["guess"] {
   return a === "among" || b === "among" ? "among" : (a ?? b);
 }
 
-export function usesOf(variable: Variable): Uses {
-  const holders: Place[] = [{ variable, depth: 0 }];
+/** Every name for a variable or its entries. Sure ways are followed first, so that a guess never hides one. */
+function holdersOf(variable: Variable): Place[] {
+  const holders: Place[] = [];
+  const seen = new Set<object>();
+  const sure: Place[] = [{ variable, depth: 0 }];
   // What the variable was given may be changed through its other names, which can only speak for a bound.
-  for (const source of variable.sources ?? NONE) {
-    if (source.depth === 0) holders.push({ variable: source.variable, depth: 0, guess: "among" });
-  }
-  const seen = new Set(holders.map((place) => place.variable));
-  const accesses: Access[] = [];
-  for (const place of holders) {
-    const isItself = place.variable === variable;
-    for (const access of place.variable.accesses ?? NONE) {
-      if (isItself) accesses.push(access);
-      else if (!access.rebinds) accesses.push(seenFrom(place, access));
-    }
-    for (const holder of place.variable.holders ?? NONE) {
-      const depth = place.depth + holder.depth;
-      if (seen.has(holder.variable) || depth > MOST_DEPTH || holders.length > MOST_HOLDERS) continue;
-      seen.add(holder.variable);
-      holders.push({
+  const guessed = (variable.sources ?? NONE)
+    .filter(({ depth }) => !depth)
+    .map((source): Place => ({ variable: source.variable, depth: 0, guess: "among" }));
+  for (let place = sure.shift(); place && holders.length < MOST_HOLDERS; place = sure.shift() ?? guessed.shift()) {
+    const identity = place.via ?? place.variable;
+    if (seen.has(identity)) continue;
+    seen.add(identity);
+    holders.push(place);
+    for (const holder of (place.variable.holders ?? NONE).slice(0, MOST_HOLDERS)) {
+      const [depth, guess] = [place.depth + holder.depth, weaker(place.guess, holder.guess)];
+      // What a helper returns is what each caller gave it, and not what this one did.
+      if (depth > MOST_DEPTH || (holder.variable.role === "result" && place.via)) continue;
+      // Each call that hands the variable itself to a helper counts by itself.
+      const via = place.variable === variable && holder.via ? { ...holder.via } : undefined;
+      (guess === "among" ? guessed : sure).push({
         variable: holder.variable,
         depth,
         key: place.depth ? place.key : holder.key,
-        guess: weaker(place.guess, holder.guess),
+        guess,
+        via,
       });
     }
   }
+  return holders;
+}
+
+export function usesOf(variable: Variable): Uses {
+  const holders = holdersOf(variable);
+  const accesses = holders.flatMap((place) => {
+    const own = place.variable.accesses ?? [];
+    return place.variable === variable
+      ? own
+      : own.filter(({ rebinds }) => !rebinds).map((access) => seenFrom(place, access));
+  });
   return { accesses, holders };
 }
 
-function seenFrom(place: Place, access: Access): Access {
+/** Growth inside a helper, under a key that the helper is given, is growth at the call with the caller's key. */
+function atCall({ via, variable }: Place, access: Access): Access {
+  const key = access.key?.unit.symbols.get(access.key.node);
+  const given = key?.kind === "variable" ? via?.call.args[variable.routine?.parameters.indexOf(key) ?? -1] : undefined;
+  if (!via || !given || access.does !== "grow" || testsOf(access.site).some(testsLimit)) return access;
+  return { ...access, site: via.site, key: { node: given, unit: via.site.routine.unit }, value: undefined };
+}
+
+function seenFrom(place: Place, inner: Access): Access {
+  const access = atCall(place, inner);
   const keys = place.depth ? { key: place.key, innerKey: access.innerKey ?? access.key } : undefined;
   return { ...access, ...keys, depth: place.depth + access.depth, guess: weaker(place.guess, access.guess) };
 }

@@ -8,7 +8,7 @@ import { isWider, widest } from "../map/keys.js";
 import { isLasting } from "../map/lifetimes.js";
 import type { Piece } from "../map/memory.js";
 import type { Removal } from "../map/removals.js";
-import { spelled } from "../nodes.js";
+import { contains, lastName, spelled } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 import { about, doubtsAbout, referenceTo } from "./pieces.js";
 import { type CodeRule, type Flaw, shownAt } from "./rule.js";
@@ -32,6 +32,10 @@ interface Leak {
 const EVICTS = new Vocabulary(
   "remove delete evict expire expired cleanup clean prune purge sweep gc unregister unsubscribe disconnect close drop destroy reap",
 );
+const ENDS = new Vocabulary(
+  "remove removed delete deleted disconnect disconnected close closed destroy destroyed unregister evict forget teardown",
+);
+const LEAST_IN_TEARDOWN = 3;
 /** A function that touches more than this is a reset of everything, which ties nothing together. */
 const MOST_TOUCHES = 60;
 
@@ -87,9 +91,16 @@ function alsoRemoves(site: Site, takings: readonly Access[], levels = 2): boolea
   if (here.some((taking) => !isIdle(taking))) return true;
   const removers = new Set<Routine>(takings.map((taking) => taking.site.routine));
   removers.delete(site.routine);
-  if ([...calleesOf(site.routine, 3)].some((routine) => removers.has(routine))) return true;
+  const called = site.routine.calls.filter((edge) => !exclude(edge.site, site));
+  if (called.some(({ callee }) => [...calleesOf(callee, 2)].some((routine) => removers.has(routine)))) return true;
   const callers = site.routine.callers.filter(({ how, site: from }) => how === "call" && from.routine !== site.routine);
   return levels > 0 && callers.length > 0 && callers.some((edge) => alsoRemoves(edge.site, takings, levels - 1));
+}
+
+/** By the function's name, or by the event that its branch is for, as in `type === "session.deleted"`. */
+function endsLife(site: Site): boolean {
+  const isEnd = (node: Node): boolean => node.kind === "literal" && node.type === "text" && ENDS.isIn(node.value);
+  return ENDS.isIn(site.routine.name) || testsOf(site, false).some((test) => contains(test, isEnd));
 }
 
 /** It ends an entry's life, and does not just take it out for a while. */
@@ -111,12 +122,12 @@ function canLeak(piece: Piece): boolean {
     !piece.growths.length
   )
     return false;
-  if (
-    piece.removals.some(
-      ({ bound, access }) => bound === "cap" || bound === "expiry" || (bound === "rebuilt" && access.does !== "trim"),
-    )
-  )
-    return false;
+  // An expiry that goes by another collection's entries misses those that were dropped from that.
+  const isOwn = ({ bound, access, isSweep }: Removal): boolean =>
+    bound === "cap" ||
+    (bound === "expiry" && (isSweep || !framesOf(access.site).some(({ kind }) => kind === "loop"))) ||
+    (bound === "rebuilt" && access.does !== "trim");
+  if (piece.removals.some(isOwn)) return false;
   return piece.bound !== "cap" && widest(piece.growths.map(({ origin }) => origin)).range !== "fixed";
 }
 
@@ -141,6 +152,33 @@ function leakOf(
   return eviction && { forgotten, evicted, eviction, filled, emptied };
 }
 
+/** A function that ends something's life drops it from several collections, and not from one more with the same keys. */
+function teardownLeakOf(forgotten: Piece, teardowns: readonly (readonly Touch[])[]): Leak | undefined {
+  const takings = takingsOf(forgotten);
+  const isBrief = forgotten.growths.some((growth) =>
+    takings.some(({ site }) => site.routine === growth.site.routine || site.routine.parent === growth.site.routine),
+  );
+  if (isBrief || !isWider(widest(forgotten.growths.map(({ origin }) => origin)).range, "unknown")) return undefined;
+  const keyName = (access: Access): string => lastName(access.key?.node).toLowerCase();
+  const { owner, routine, unit } = forgotten.variable;
+  const isBeside = ({ variable }: Piece): boolean =>
+    variable.owner === owner && variable.routine === routine && (!!owner || variable.unit === unit);
+  for (const touches of teardowns) {
+    const same = touches.filter(
+      ({ piece, access }) => isBeside(piece) && forgotten.growths.some((growth) => keyName(growth) === keyName(access)),
+    );
+    const [first] = same;
+    if (
+      !first ||
+      new Set(same.map(({ piece }) => piece)).size < LEAST_IN_TEARDOWN ||
+      alsoRemoves(first.access.site, takings)
+    )
+      continue;
+    return { forgotten, evicted: first.piece, eviction: { access: first.access, isSweep: false } };
+  }
+  return undefined;
+}
+
 export const leaksOf = memoised(({ memory }: StateMap): Leak[] => {
   const touches = (pick: (piece: Piece) => readonly Access[]): Touch[] =>
     memory
@@ -151,19 +189,26 @@ export const leaksOf = memoised(({ memory }: StateMap): Leak[] => {
           .map((access) => ({ piece, access })),
       );
   const filled = pairsOf(touches(({ growths, entries }) => [...growths, ...(entries?.growths ?? [])]));
-  const emptied = pairsOf(touches((piece) => takingsOf(piece).filter(({ does }) => does === "drop")));
+  const drops = touches((piece) => takingsOf(piece).filter(({ does }) => does === "drop"));
+  const emptied = pairsOf(drops);
+  const endings = drops.filter(({ access }) => lastName(access.key?.node) && endsLife(access.site));
+  const teardowns = [...groupBy(endings, ({ access }) => access.site.routine).values()].filter(
+    ({ length }) => length >= LEAST_IN_TEARDOWN,
+  );
   return memory.filter(canLeak).flatMap((piece) => {
     const siblings = new Set([...(filled.get(piece)?.keys() ?? []), ...(emptied.get(piece)?.keys() ?? [])]);
-    return [...siblings]
-      .flatMap((other) => leakOf(piece, other, filled.get(piece)?.get(other), emptied.get(piece)?.get(other)) ?? [])
-      .slice(0, 1);
+    const [leak] = [...siblings].flatMap(
+      (other) => leakOf(piece, other, filled.get(piece)?.get(other), emptied.get(piece)?.get(other)) ?? [],
+    );
+    return leak ?? teardownLeakOf(piece, teardowns) ?? [];
   });
 });
 
 function flawOf({ forgotten, evicted, eviction, filled, emptied }: Leak): Flaw {
   const { site, key } = eviction.access;
   const [remover, growth] = [titleOf(site.routine), filled?.[0].access ?? forgotten.growths[0]];
-  const together = filled ? "is filled together with" : "is elsewhere emptied together with";
+  const otherwise = emptied ? "is elsewhere emptied together with" : "has the same keys as";
+  const together = filled ? "is filled together with" : otherwise;
   const evidence = [
     ...(growth ? [shownAt(growth.site, filled ? `is filled together with ${evicted.name}` : "gains an entry")] : []),
     ...(emptied ? [shownAt(emptied[0].access.site, `here it is removed together with ${evicted.name}`)] : []),
@@ -171,11 +216,11 @@ function flawOf({ forgotten, evicted, eviction, filled, emptied }: Leak): Flaw {
   ];
   const doubts = [
     ...doubtsAbout(forgotten, growth),
-    ...(emptied ? [`what else removes from ${forgotten.name} is taken not to come after ${remover}`] : []),
+    ...(emptied || !filled ? [`what else removes from ${forgotten.name} is taken not to come after ${remover}`] : []),
   ];
   return {
     ...about(forgotten, ...evidence),
-    severity: forgotten.growths.some(({ origin }) => origin.isFromRequest) && !emptied ? "high" : "med",
+    severity: forgotten.growths.some(({ origin }) => origin.isFromRequest) && filled && !emptied ? "high" : "med",
     doubts,
     message: `${forgotten.name} ${together} ${evicted.name}, but ${remover} removes only from ${evicted.name}. Each such removal leaves an entry behind.`,
     fix: {

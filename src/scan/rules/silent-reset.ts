@@ -1,4 +1,5 @@
 import type { Call, Node } from "../code.js";
+import { isEmpty } from "../facts/changes.js";
 import {
   type Access,
   framesOf,
@@ -81,8 +82,8 @@ function isPutBack({ accesses }: Piece, { routine, line }: Site): boolean {
   const later = routine.calls
     .filter(({ site, how }) => site.line >= line || how !== "call")
     .flatMap(({ callee }) => [...calleesOf(callee, 2)]);
-  const adds = ({ does }: Access): boolean =>
-    does === "grow" || does === "count" || does === "replace" || does === "trim";
+  const adds = ({ does, value }: Access): boolean =>
+    !isEmpty(value) && (does === "grow" || does === "count" || does === "replace" || does === "trim");
   const isAfter = (site: Site): boolean =>
     site.line >= line || framesOf(site).some((frame) => frame.kind === "attempt" && frame.part === "always");
   return accesses.some(
@@ -174,9 +175,14 @@ function ofBatch(piece: Piece, reset: Site): Flaw | undefined {
 }
 
 function flawsOf(piece: Piece, { phases }: StateMap): Flaw[] {
-  if (!isLasting(piece.life) || (piece.shape !== "counter" && piece.growths.length === 0)) return [];
+  if (!isLasting(piece.life) || (piece.shape !== "counter" && piece.growths.length === 0 && !piece.entries)) return [];
   const resets = piece.accesses
-    .filter(({ does, depth, guess }) => does === "reset" && !depth && guess !== "among")
+    .filter(
+      (each) =>
+        each.does === "reset" &&
+        each.guess !== "among" &&
+        (!each.depth || piece.entries?.removals.some(({ access }) => access === each)),
+    )
     .map(({ site }) => site)
     .filter((site) => phases.at(site) && !runsAtBirth(site, piece.variable.owner) && !runsAtShutdown(site.routine));
   return resets.flatMap((reset) => ofBatch(piece, reset) ?? ofDirect(piece, reset) ?? []).slice(0, 1);

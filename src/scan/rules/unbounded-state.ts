@@ -1,16 +1,29 @@
 import type { Severity } from "../../model/design.js";
 import { titleOf } from "../facts/program.js";
+import { testsExpiry, testsOf } from "../map/conditions.js";
 import type { StateMap } from "../map/index.js";
 import type { Growth, Level, Piece } from "../map/memory.js";
+import { REQUEST } from "../map/phases.js";
 import { spelled } from "../nodes.js";
 import { leaksOf } from "./eviction-leak.js";
 import { about, doubtsAbout, referenceTo, weaknessOf, weakRemovalsOf } from "./pieces.js";
 import { type CodeRule, type Flaw, shownAt } from "./rule.js";
 
-function severityOf({ isLight }: Piece, { origin }: Growth): Severity {
-  if (origin.range === "endless") return origin.isFromRequest ? "high" : "med";
-  // A few bytes for each thing that itself lasts are a leak, but a slow one.
-  return origin.range === "many" && (!isLight || origin.isFromRequest) ? "med" : "low";
+function severityOf(
+  { isLight }: Piece,
+  { removals }: Level,
+  { origin, site, key }: Growth,
+  { phases }: StateMap,
+): Severity {
+  if (origin.range === "endless") return origin.isFromRequest && !origin.isAnswer ? "high" : "med";
+  // Whoever wrote a sweep or an expiry expected ever new keys.
+  const isMeantToGo =
+    removals.some(({ weakness, isSweep }) => weakness === "on-read" || (weakness === "uncalled" && isSweep)) ||
+    testsOf(site).some(testsExpiry);
+  if (isMeantToGo) return "med";
+  // A few bytes for each row of a table are a leak, but a slow one.
+  if (origin.range === "many") return isLight ? "low" : "med";
+  return key && phases.at(site) & REQUEST && origin.isFromRequest ? "med" : "low";
 }
 
 function doubtsOf(piece: Piece, level: Level, growth: Growth, key: string): string[] {
@@ -27,7 +40,7 @@ function doubtsOf(piece: Piece, level: Level, growth: Growth, key: string): stri
   ];
 }
 
-function flawOf(piece: Piece, level: Level, { phases }: StateMap): Flaw[] {
+function flawOf(piece: Piece, level: Level, map: StateMap): Flaw[] {
   const [growth] = level.growths;
   if (level.bound !== "none" || !growth) return [];
   const isInner = level !== piece;
@@ -35,7 +48,7 @@ function flawOf(piece: Piece, level: Level, { phases }: StateMap): Flaw[] {
   const [what, grower] = [isInner ? `Each entry of ${piece.name}` : piece.name, titleOf(growth.site.routine)];
   const gains = key ? `gains a key for each ${key}` : `gains an item each time that ${grower} runs`;
   const weakness = level.removals.map(weaknessOf).find(Boolean);
-  const handler = phases.handlerOf(growth.site.routine);
+  const handler = map.phases.handlerOf(growth.site.routine);
   const entry =
     handler?.func && handler !== growth.site.routine
       ? [shownAt({ routine: handler, line: handler.func.line }, "a request leads there")]
@@ -45,7 +58,7 @@ function flawOf(piece: Piece, level: Level, { phases }: StateMap): Flaw[] {
   return [
     {
       ...about(piece, shownAt(growth.site, gains), ...entry, ...weakRemovalsOf(level.removals)),
-      severity: severityOf(piece, growth),
+      severity: severityOf(piece, level, growth, map),
       doubts: doubtsOf(piece, level, growth, key),
       message: `${what} ${gains}, and ${weakness ? `nothing bounds it: ${weakness}` : "nothing removes any"}.`,
       fix: {

@@ -1,6 +1,7 @@
 import type { Entry, Func, Loop, Name, Node, Parameter, TypeName } from "../../code.js";
-import { lastName, literal, methodCall, NONE, nameAt, operation, typeNamed, UNKNOWN } from "../../nodes.js";
+import { lastName, literal, methodCall, NONE, nameAt, operation, spelled, typeNamed, UNKNOWN } from "../../nodes.js";
 import type { Syntax } from "../../syntax/tree.js";
+import { ARRIVALS } from "../language.js";
 
 const WRAPPERS = /^(Optional|Final|ClassVar|Annotated|Mapped|Awaitable|Union)$/;
 const AS_METHOD = /^(heappush|heappop|insort)$/;
@@ -50,7 +51,7 @@ export function namesIn(pattern: Syntax | undefined): Name[] {
 export function loopOf(head: Syntax, body: readonly Node[]): Loop {
   const [names, over] = [namesIn(head.field("left")), expression(head.field("right"))];
   const keyCount = lastName(over) === "items" || lastName(over) === "enumerate" ? 1 : 0;
-  const endless = head.text.startsWith("async") && head.type === "for_statement";
+  const endless = head.text.startsWith("async") && head.type === "for_statement" && ARRIVALS.isIn(spelled(over));
   return {
     kind: "loop",
     over,

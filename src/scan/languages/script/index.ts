@@ -3,6 +3,20 @@ import { tableOf } from "../../words.js";
 import type { Effect, Language, Shape } from "../language.js";
 import { program } from "./statements.js";
 
+/** Valid code that the grammars refuse, and something that they accept and that means the same to a scan. */
+const REWRITES: readonly (readonly [RegExp, (found: string) => string])[] = [
+  // Type arguments of a tagged template.
+  [/(?<=[\w)])<[^`<>]{0,2000}(?:<[^`<>]{0,200}>[^`<>]{0,2000}){0,9}>(?=`)/g, (found) => found.replace(/[^\n]/g, "")],
+  // A parameter or an attribute that is named like a keyword.
+  [
+    /(?<=[(,]\s{0,40})(?:unknown|string|number|object|symbol|boolean|any|never)(?=\??:)|(?<=\s)in(?==[{"])/g,
+    (found) => `_${found}`,
+  ],
+  [/\bexport type \*/g, () => "export *"],
+  // An ampersand in JSX.
+  [/&/g, () => "|"],
+];
+
 /** TypeScript and JavaScript, which import each other. */
 export const script: Language = {
   name: "TypeScript",
@@ -38,7 +52,7 @@ export const script: Language = {
     drop: "delete off removeListener removeAllListeners",
     pop: "pop shift splice",
     clear: "clear",
-    each: "forEach map filter some every flatMap reduce",
+    each: "forEach map filter some every flatMap",
     values: "values entries keys slice",
   }),
   phrases: {
@@ -59,6 +73,7 @@ export const script: Language = {
     store: (state) => `await store.save(${state});`,
     load: (state) => `${state} = await store.load();`,
   },
+  rewritten: (source) => REWRITES.reduce((text, [pattern, made]) => text.replace(pattern, made), source),
   read: program,
   pathOf: (from) => (isBuiltin(from) ? undefined : from.replace(/\.[cm]?[jt]sx?$/, "").replace(/^[@~#$]\w*\//, "")),
 };

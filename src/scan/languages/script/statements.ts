@@ -1,6 +1,7 @@
 import type { Import, Name, Node } from "../../code.js";
-import { declaration, lastName, NONE, nameAt, operation, UNKNOWN } from "../../nodes.js";
+import { declaration, lastName, NONE, nameAt, operation, spelled, UNKNOWN } from "../../nodes.js";
 import type { Syntax } from "../../syntax/tree.js";
+import { ARRIVALS } from "../language.js";
 import { classOf, FUNCTIONS, functionOf, unpacked } from "./definitions.js";
 import { expression } from "./expressions.js";
 import { describedBy, typeOf } from "./types.js";
@@ -70,7 +71,7 @@ function body(node: Syntax | undefined): Node[] {
 function each(node: Syntax): Node {
   const [left, over] = [node.field("left"), expression(node.field("right"))];
   const item = nameAt(left?.type === "identifier" ? left.text : `{${node.start}}`, node.line);
-  const endless = /^for\s+await/.test(node.text.slice(0, 12));
+  const endless = /^for\s+await/.test(node.text.slice(0, 12)) && ARRIVALS.isIn(spelled(over));
   const loop = { kind: "loop", over, endless, body: body(node.field("body")), line: node.line } as const;
   if (node.field("operator")?.type === "in") return { ...loop, keys: [item], items: NONE };
   if (left?.type === "array_pattern" && left.named.every(({ type }) => type === "identifier")) {

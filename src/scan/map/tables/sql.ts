@@ -113,10 +113,12 @@ export class SqlReader {
 
   private definition(tokens: readonly Token[], at: number, placeOf: (token: Token | undefined) => Use): void {
     const verb = tokens[0]?.key;
-    if (at > 4 || (verb !== "create" && verb !== "alter")) return;
+    if (at > 4 || !["create", "alter", "drop"].includes(verb ?? "")) return;
     const [table, end] = this.tableAt(tokens, at + 1);
     if (!table) return;
     const rest = tokens.slice(end);
+    // What a later migration drops is read only by the migrations before that.
+    if (verb === "drop") table.mayGainRows = true;
     if (verb === "create") {
       table.declaredAt ??= placeOf(tokens[at]);
       if (rest[0]?.key !== "(" || tokens[at]?.key === "view") table.mayGainRows = true;

@@ -1,0 +1,34 @@
+import type { Make, Node } from "../code.js";
+import { partsOf } from "../nodes.js";
+import type { Declared, Routine } from "./program.js";
+
+export interface Scope {
+  readonly names: Map<string, Declared>;
+  readonly outer?: Scope;
+  readonly routine: Routine;
+}
+
+export function find(scope: Scope | undefined, name: string): Declared | undefined {
+  for (let each = scope; each; each = each.outer) {
+    const found = each.names.get(name);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** A record is an object of its own where it may hold state or behaviour. */
+export function isObject({ type, entries }: Make): boolean {
+  const mayHold = ({ kind }: Node): boolean => kind !== "literal" && kind !== "operation" && kind !== "member";
+  const isZero = (node: Node): boolean => node.kind === "literal" && node.value === "0";
+  return (
+    type.name === "record" &&
+    entries.some(({ name, value }) => name && name !== "..." && (mayHold(value) || isZero(value)))
+  );
+}
+
+export function returnedBy(body: readonly Node[]): Node[] {
+  return body.flatMap((node) => {
+    if (node.kind === "exit") return node.how === "return" ? node.values.slice(0, 1) : [];
+    return ["branch", "loop", "attempt", "block"].includes(node.kind) ? returnedBy(partsOf(node)) : [];
+  });
+}

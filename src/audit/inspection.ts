@@ -2,6 +2,7 @@ import type { Survey } from "../checks/check.js";
 import type { AuditContext } from "../checks/context.js";
 import type { Violation } from "../checks/rule.js";
 import { observe } from "../explore/behaviour.js";
+import { Notebook } from "../explore/notebook.js";
 import type { Budget } from "../explore/search/budget.js";
 import type { Design } from "../model/design.js";
 import type { CheckName } from "../model/report.js";
@@ -17,7 +18,8 @@ export interface Inspection extends AuditContext {
   readonly ids: ReadonlySet<string>;
 }
 
-export type Inspect = (design: Design) => Inspection;
+/** `stated` is given for a version that only supposes other answers to what that design leaves open. */
+export type Inspect = (design: Design, stated?: Design) => Inspection;
 
 /** An operation that is named by a phrase would run into the sentence around it. */
 function quoted(text: string, { operations }: Design): string {
@@ -27,10 +29,14 @@ function quoted(text: string, { operations }: Design): string {
   );
 }
 
-/** All the inspections share one clock. */
+/** All the inspections share one clock, and none repeats a race that showed nothing in another. */
 export function inspector(budget: Budget, requests: number | undefined): Inspect {
-  return (design) => {
-    const behaviour = observe(design, budget, requests);
+  let notebook: Notebook | undefined;
+  return (design, stated) => {
+    notebook ??= new Notebook(
+      !!design.unstated || !!design.reading || design.invariants.some(({ implied }) => implied),
+    );
+    const behaviour = observe(design, budget, requests, undefined, { notebook, stated });
     const examination = examine({ design, behaviour });
     const flaws = examination.checks
       .flatMap((check) => check.flaws)

@@ -38,7 +38,7 @@ export function stakesIn(
     new Suppositions(
       unstated.silences,
       (denied) => withRulesThatHold(unstated.supposing(new Map(denied.map(({ name }) => [name, false]))), broken),
-      inspect,
+      (supposed) => inspect(supposed, stated.design),
     );
   const ofRules = breaches.map(({ invariant, flaws, inspection }) => {
     const fixesOf = fixesIn(inspection);

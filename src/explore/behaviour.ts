@@ -3,18 +3,19 @@ import { type Design, named, type Operation } from "../model/design.js";
 import { mirrorName } from "./declared-rules.js";
 import { findRestless, repeatDoesHarm, runAlone, trialOf } from "./experiments/alone.js";
 import type { Anomaly } from "./experiments/anomaly.js";
-import { deliverInEveryOrder } from "./experiments/delivery.js";
 import { injectFaults } from "./experiments/fault.js";
 import { writeBackHeldCopies } from "./experiments/held-copies.js";
-import { feedStaleEntry, lagReplicas, readsReplica } from "./experiments/lag.js";
+import { runInTurns } from "./experiments/in-turns.js";
+import { feedStaleEntry } from "./experiments/lag.js";
 import { pairLineups, scenarioLineups, soloLineups } from "./experiments/lineups.js";
-import { swapOutsideEvents } from "./experiments/outside-order.js";
 import { race } from "./experiments/race.js";
 import type { Trial } from "./experiments/trial.js";
 import { ringsIn, takeoverLineups, trioLineups, triosIn } from "./experiments/trios.js";
 import { expectOfRace, runInTurn } from "./experiments/turns.js";
 import { Watch } from "./experiments/watch.js";
+import { type Lineups, takeTurnsAtBudget } from "./fair-shares.js";
 import { Lab } from "./lab.js";
+import { contentOf, Notebook } from "./notebook.js";
 import type { UnreachedStep } from "./reach.js";
 import type { Budget } from "./search/budget.js";
 import type { Place } from "./start/next-places.js";
@@ -26,7 +27,7 @@ import { type Found, findWitnesses, findWitnessesAgain } from "./start/witnesses
 export interface Cut {
   readonly kind: "alone" | "race" | "fault";
   readonly operations: readonly Operation[];
-  /** It was never started. */
+  /** Some or all of its races were never started. */
   readonly isSkipped?: boolean;
 }
 
@@ -52,30 +53,19 @@ interface Focus {
   readonly isAloneOnly: boolean;
 }
 
-const MOST_FAULTED = 4;
-/** Pairs are started until all races together have used one search's budget, and one more for each so many operations. */
-const OPERATIONS_PER_BUDGET = 500;
-
-/** The experiments in which the requests take turns, in both orders, while messages or replicas fall behind. */
-function runInTurns(trial: Trial, watch: Watch): void {
-  swapOutsideEvents(trial, watch);
-  const { operations } = trial.scope;
-  const requests = trial.calls.filter(
-    (_, seat) => trial.operations[seat]?.trigger.kind !== "poll" || trial.operations.length < 3,
-  );
-  const relays = trial.calls.filter((call) => !requests.includes(call));
-  const orders = uniqueBy([requests, requests.toReversed()], (calls) => JSON.stringify(calls));
-  const hasMessages = operations.some(
-    (operation) => operation.trigger.kind === "queue" && !trial.operations.includes(operation),
-  );
-  for (const calls of orders.map((order) => [...order, ...relays])) {
-    if (hasMessages && trial.operations.every(({ trigger }) => trigger.kind !== "queue"))
-      deliverInEveryOrder(trial, watch, calls);
-    // A poll's next run may not see what its last one wrote.
-    const isLonePoll = calls.length === 1 && trial.operations[0]?.trigger.kind === "poll";
-    if (operations.some(readsReplica)) lagReplicas(trial, watch, isLonePoll ? [...calls, ...calls] : calls);
-  }
+/** What is known from other versions of a design. */
+interface History {
+  readonly notebook: Notebook;
+  /** The design as it is stated, where this version only supposes other answers to what it leaves open. */
+  readonly stated?: Design;
 }
+
+const MOST_FAULTED = 4;
+/** How many searches' budgets all the pairs share. A design has many suppositions, each of which changes little. */
+const BUDGETS_OF_PAIRS = 2;
+const BUDGETS_OF_A_SUPPOSITION = 0.4;
+/** What a search gets once another of the same operations has used up a full budget. */
+const SHARE_AFTER_A_CUT = 0.05;
 
 class Observer implements Behaviour {
   readonly found: ReadonlyMap<Operation, Found>;
@@ -87,6 +77,7 @@ class Observer implements Behaviour {
   constructor(
     readonly lab: Lab,
     readonly requests: number,
+    private readonly history: History,
     private readonly focus?: Focus,
   ) {
     this.found = focus
@@ -108,13 +99,16 @@ class Observer implements Behaviour {
     return !focus || this.lab.scopeOf(operation).operations.some(({ name }) => focus.operations.has(name));
   }
 
-  private conduct(kind: Cut["kind"], trial: Trial, experiment: (watch: Watch) => void): void {
+  /** Whether the experiment showed anything. */
+  private conduct(kind: Cut["kind"], trial: Trial, experiment: (watch: Watch) => void): boolean {
     const watch = new Watch(trial);
     const isLate = this.lab.budget.isLate;
     this.lab.budget.doing = unique(trial.operations.map(({ name }) => name)).join(" with ");
-    if (!isLate) experiment(watch);
+    if (isLate) trial.isComplete = false;
+    else experiment(watch);
     this.anomalies.push(...watch.anomalies);
-    if (isLate || !trial.isComplete) this.cuts.push({ kind, operations: unique(trial.operations) });
+    if (!trial.isComplete) this.cuts.push({ kind, operations: unique(trial.operations) });
+    return watch.anomalies.length > 0;
   }
 
   private alone(found: Found): void {
@@ -147,14 +141,16 @@ class Observer implements Behaviour {
     this.counts.faulted += Number(origins.length > 0);
   }
 
-  private races(trials: readonly Trial[], overlap = this.requests): void {
+  private races(trials: readonly Trial[], least = this.requests): void {
+    const { notebook } = this.history;
     for (const trial of trials) {
       this.counts.races++;
-      this.conduct("race", trial, (watch) => {
-        race(trial, watch, Math.max(overlap, trial.scenario === undefined ? 0 : trial.calls.length), () =>
-          runInTurns(trial, watch),
-        );
-      });
+      const overlap = Math.max(least, trial.scenario === undefined ? 0 : trial.calls.length);
+      if (notebook.wasCut(trial)) trial.share = SHARE_AFTER_A_CUT;
+      notebook.unlessQuiet(trial, overlap, () =>
+        this.conduct("race", trial, (watch) => race(trial, watch, overlap, () => runInTurns(trial, watch))),
+      );
+      if (!trial.isComplete) notebook.noteCut(trial);
     }
   }
 
@@ -165,17 +161,51 @@ class Observer implements Behaviour {
     else if (scenario?.expect) this.conduct("race", trial, (watch) => expectOfRace(trial, watch, scenario));
   }
 
-  private trios(trios: readonly (readonly Operation[])[], lastState: number): void {
+  private foundOf(operations: readonly Operation[]): Found[] {
+    return operations.flatMap((operation) => this.found.get(operation) ?? []);
+  }
+
+  /** Gives how many of the groups were raced. */
+  private raceFairly(groups: readonly (readonly Operation[])[], lineups: Lineups, budgets: number): number {
+    const overlap = Math.max(this.requests, groups[0]?.length ?? 0);
+    const race = (trials: readonly Trial[]): void => this.races(trials, overlap);
+    const { started, unfinished } = takeTurnsAtBudget(this.lab, groups, lineups, race, budgets);
+    for (const group of unfinished) this.cuts.push({ kind: "race", operations: unique(group), isSkipped: true });
+    return started;
+  }
+
+  /** Those in which an operation differs from the stated design's come first, and of those what has shown something. */
+  private likeliestFirst(pairs: readonly (readonly Operation[])[], stated: Design): (readonly Operation[])[] {
+    const isChanged = (own: Operation): boolean =>
+      contentOf(own) !== contentOf(named(stated.operations, own.name) ?? {});
+    const rankOf = (pair: readonly Operation[]): number =>
+      4 * Number(pair.some(isChanged)) +
+      2 * Number(pair[0] === pair[1]) +
+      Number(this.history.notebook.wasTelling(pair));
+    return pairs.toSorted((a, b) => rankOf(b) - rankOf(a));
+  }
+
+  private meet(): void {
     const { lab } = this;
-    for (const trio of trios) {
-      const [a, b, c] = trio.map((operation) => this.found.get(operation));
-      if (lab.budget.isLate || lab.budget.states > lastState)
-        this.cuts.push({ kind: "race", operations: trio, isSkipped: true });
-      else if (a && b && c) {
-        this.races(trioLineups(lab, a, b, c), Math.max(this.requests, trio.length));
-        this.counts.trios++;
-      }
-    }
+    const { stated } = this.history;
+    const isWatched = (group: readonly Operation[]): boolean => group.some((operation) => this.isInFocus(operation));
+    const pairs = lab.conflicts.pairs().filter(isWatched);
+    const ofPair: Lineups = (pair) => {
+      const [a, b] = this.foundOf(pair);
+      return a && b ? pairLineups(lab, a, b, this.requests) : [];
+    };
+    const budgets = stated ? BUDGETS_OF_A_SUPPOSITION : BUDGETS_OF_PAIRS;
+    const [alike, different] = [pairs.filter(([a, b]) => a === b), pairs.filter(([a, b]) => a !== b)];
+    // A stated operation always races itself: that is where most races are.
+    this.counts.pairs = stated
+      ? this.raceFairly(this.likeliestFirst(pairs, stated), ofPair, budgets)
+      : this.raceFairly(alike, ofPair, Number.POSITIVE_INFINITY) + this.raceFairly(different, ofPair, budgets);
+    const trios = (this.requests > 2 ? triosIn(pairs) : ringsIn(lab)).filter(isWatched);
+    const ofTrio: Lineups = (trio) => {
+      const [a, b, c] = this.foundOf(trio);
+      return a && b && c ? [() => trioLineups(lab, a, b, c)] : [];
+    };
+    this.counts.trios = this.raceFairly(trios, ofTrio, budgets);
   }
 
   get unreached(): UnreachedStep[] {
@@ -194,8 +224,6 @@ class Observer implements Behaviour {
     const watched = [...this.found.values()].filter(({ search }) => this.isInFocus(search.operation));
     for (const found of watched) this.alone(found);
     if (this.focus?.isAloneOnly) return this;
-    const lastState =
-      lab.budget.states + lab.budget.sharedStates * (1 + lab.design.operations.length / OPERATIONS_PER_BUDGET);
     for (const trial of scenarioLineups(lab)) {
       if (trial.operations.some((operation) => this.isInFocus(operation))) this.scenario(trial);
     }
@@ -203,24 +231,7 @@ class Observer implements Behaviour {
       this.faults(found);
       this.races([...soloLineups(lab, found), ...takeoverLineups(lab, found, this.found)]);
     }
-    const pairs = lab.conflicts
-      .pairs()
-      .filter((operations) => operations.some((operation) => this.isInFocus(operation)));
-    // An operation always races itself: that is where most races are, and one large operation must not hide them.
-    for (const pair of pairs.sort((x, y) => Number(x[0] !== x[1]) - Number(y[0] !== y[1]))) {
-      const [a, b] = pair.map((operation) => this.found.get(operation));
-      if (lab.budget.isLate || (a !== b && lab.budget.states > lastState))
-        this.cuts.push({ kind: "race", operations: unique(pair), isSkipped: true });
-      else if (a && b) {
-        this.races(pairLineups(lab, a, b, this.requests));
-        this.counts.pairs++;
-      }
-    }
-    const trios = this.requests > 2 ? triosIn(pairs) : ringsIn(lab);
-    this.trios(
-      trios.filter((trio) => trio.some((operation) => this.isInFocus(operation))),
-      lastState,
-    );
+    this.meet();
     this.staleEntries();
     this.anomalies.push(...writeBackHeldCopies(this, (operation) => this.isInFocus(operation)));
     return this;
@@ -243,6 +254,12 @@ export function unobserved(design: Design, budget: Budget): Behaviour {
 }
 
 /** Runs each operation alone, in races and with faults. */
-export function observe(design: Design, budget: Budget, requests = 2, focus?: Focus): Behaviour {
-  return new Observer(new Lab(design, budget), requests, focus).run();
+export function observe(
+  design: Design,
+  budget: Budget,
+  requests = 2,
+  focus?: Focus,
+  history: History = { notebook: new Notebook(false) },
+): Behaviour {
+  return new Observer(new Lab(design, budget), requests, history, focus).run();
 }

@@ -61,6 +61,13 @@ export class Reach {
     }
   }
 
+  /** Equal while runs have shown nothing more of the operation that was awaited. */
+  keyOf(operation: Operation): string {
+    const steps = this.isWaiting ? allSteps(operation.steps) : [];
+    const sets = steps.some((step) => this.pending.has(step)) ? [this.pending, ...Object.values(this.passed)] : [];
+    return sets.map((set) => steps.map((step) => Number(set.has(step))).join("")).join();
+  }
+
   unreachedIn(operation: Operation): UnreachedStep[] {
     const stops = ({ step, holds }: Gate): boolean => {
       if (step.kind === "end") return true;

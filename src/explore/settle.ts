@@ -4,6 +4,7 @@ import { allSteps } from "../model/steps.js";
 import type { Machine } from "../simulate/machine.js";
 import { agesOf, passTime } from "../simulate/outside.js";
 import { isInFlight, type World } from "../simulate/world.js";
+import { isIdleIn } from "./idle-polls.js";
 import { wholeView } from "./outcome/view.js";
 import { drain, hang, runOperation } from "./run.js";
 import { extend, type Trail } from "./search/search.js";
@@ -30,6 +31,8 @@ function areAlike({ design }: Machine, a: World, b: World): boolean {
 
 /** A poll that waits for an external's answer gets, sooner or later, one that lets it go on. */
 function pollOnce(machine: Machine, trail: Trail, poll: Operation, instance: number): Trail {
+  const hasMessages = trail.world.messages.some(({ consumer }) => consumer !== undefined);
+  if (!hasMessages && isIdleIn(machine, poll, trail.world)) return trail;
   for (let answer = 0; answer < (asksExternal(poll) ? ANSWERS_TRIED : 1); answer++) {
     const after = drain(
       machine,

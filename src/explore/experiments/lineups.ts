@@ -5,6 +5,7 @@ import { load } from "../start/data.js";
 import { leadingWitnesses, type Meeting, meetingsOf } from "../start/pairs.js";
 import type { Found } from "../start/witnesses.js";
 import type { Call } from "../start/world.js";
+import { withoutIdleCompany } from "./company.js";
 import { readsReplica } from "./lag.js";
 import { Trial } from "./trial.js";
 
@@ -83,10 +84,15 @@ function trialsOf(
   const operations = calls.map(({ operation }) => lab.machine.program(operation).operation);
   const polls = withPolls(lab, operations);
   // One poll at a time: polls meet each other in races of their own.
-  const company = polls.length > 0 ? polls.map((poll) => [poll]) : [[]];
-  return placements(lab, calls, operations).flatMap((placed) =>
-    company.map((beside) => new Trial(lab, loaded, layers, [...placed, ...beside], scenario)),
-  );
+  return placements(lab, calls, operations).flatMap((placed) => {
+    const trialWith = (...beside: Call[]): Trial => new Trial(lab, loaded, layers, [...placed, ...beside], scenario);
+    return polls.length > 0
+      ? withoutIdleCompany(
+          trialWith(),
+          polls.map((poll) => trialWith(poll)),
+        )
+      : trialWith();
+  });
 }
 
 /** One request with the consumers and polls that it sets off. */
@@ -113,8 +119,8 @@ function echoLineups(lab: Lab, found: Found): Trial[] {
   });
 }
 
-/** `requests` race at once: the two operations take turns filling the seats. */
-export function pairLineups(lab: Lab, a: Found, b: Found, requests: number): Trial[] {
+/** For each start, the likeliest first. `requests` race at once: the two operations take turns filling the seats. */
+export function pairLineups(lab: Lab, a: Found, b: Found, requests: number): (() => Trial[])[] {
   const operations = [a.search.operation, b.search.operation] as const;
   if (
     !operations.every((operation) => canBeHurtOrHurt(lab, operation)) ||
@@ -125,17 +131,18 @@ export function pairLineups(lab: Lab, a: Found, b: Found, requests: number): Tri
   const hasBackground = operations.some((operation) => lab.conflicts.downstreamOf(operation).length > 0);
   const repeatable = operations.every(({ trigger }) => trigger.kind === "request");
   const meetings = meetingsOf(lab, a, b).slice(0, hasBackground ? MOST_WITH_BACKGROUND : undefined);
-  const trials = meetings.flatMap((meeting) =>
-    trialsOf(
-      lab,
-      meeting,
-      Array.from(
-        { length: repeatable ? Math.min(requests, MOST_SEATS) : 2 },
-        (_, seat) => meeting.calls[seat % 2] as Call,
+  const lineups = meetings.map(
+    (meeting) => (): Trial[] =>
+      trialsOf(
+        lab,
+        meeting,
+        Array.from(
+          { length: repeatable ? Math.min(requests, MOST_SEATS) : 2 },
+          (_, seat) => meeting.calls[seat % 2] as Call,
+        ),
       ),
-    ),
   );
-  return a === b ? [...trials, ...echoLineups(lab, a)] : trials;
+  return a === b ? [...lineups, () => echoLineups(lab, a)] : lineups;
 }
 
 /** The author's own cases. Rows that break a constraint are for `explore` to report. */

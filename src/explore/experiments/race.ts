@@ -52,7 +52,7 @@ export function isEcho({ operations: [first, second], calls: [a, b], lab }: Tria
 }
 
 /** Whether a lock, claim or deadline could run out while a request relies on it. */
-function canExpire({ operations, lab, polls }: Trial): boolean {
+export function canExpire({ operations, lab, polls }: Trial): boolean {
   return operations.some((operation) => {
     const { mutexes, removes, gets } = footprintOf(operation, lab.design);
     const relied = operations.length > 2 ? claimsOf(lab.machine, lab.machine.programOf(operation)) : [];

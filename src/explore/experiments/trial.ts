@@ -1,3 +1,4 @@
+import { memoised, remembered } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
 import type { World } from "../../simulate/world.js";
 import type { Lab, Scope } from "../lab.js";
@@ -8,6 +9,11 @@ import { systemOf } from "../search/system.js";
 import { settle } from "../settle.js";
 import type { Layers, Loaded } from "../start/data.js";
 import { type Call, type Start, seated } from "../start/world.js";
+
+const MOST_SETTLINGS = 2000;
+
+/** Many trials end in the same worlds. */
+const settlingsIn = memoised((_: Lab) => new Map<string, readonly Trail[]>());
 
 /** Some requests, with the data that they start from. */
 export class Trial {
@@ -20,7 +26,8 @@ export class Trial {
   readonly polls: readonly Operation[];
   /** False once a budget has cut one of its searches short. */
   isComplete = true;
-  private readonly settlings = new Map<string, readonly Trail[]>();
+  /** The part of a full budget that each of its searches may use. */
+  share = 1;
   private idleTrail: Trail | undefined;
 
   constructor(
@@ -46,11 +53,13 @@ export class Trial {
     const isQuiet = this.polls.length === 0 && world.messages.length + world.abandonedLocks.length === 0;
     if (isQuiet || world.actors.some(({ phase }) => phase.kind !== "ended" && phase.kind !== "new"))
       return settle(this.lab.machine, trail, this.polls);
-    const key = sharedKey(this.lab.machine, { ...world, history: undefined });
-    const moves =
-      this.settlings.get(key) ??
-      movesOf(settle(this.lab.machine, trailFrom({ ...world, actors: [] }), this.polls)).slice(1);
-    this.settlings.set(key, moves);
+    const { machine } = this.lab;
+    const settlings = settlingsIn(this.lab);
+    if (settlings.size >= MOST_SETTLINGS) settlings.clear();
+    const key = `${this.polls.map(({ name }) => name)};${sharedKey(machine, { ...world, history: undefined })}`;
+    const moves = remembered(settlings, key, () =>
+      movesOf(settle(machine, trailFrom({ ...world, actors: [] }), this.polls)).slice(1),
+    );
     return moves.reduce(extend, trail);
   }
 
@@ -65,6 +74,6 @@ export class Trial {
     const { machine, budget } = this.lab;
     const system = systemOf(machine, this.scope.operations.map(machine.programOf), policy);
     const world = seated(machine, lags ? { ...this.world, history: [] } : this.world, calls);
-    if (!search(system, trailFrom(world), visitor, budget).complete) this.isComplete = false;
+    if (!search(system, trailFrom(world), visitor, budget, this.share).complete) this.isComplete = false;
   }
 }

@@ -2,10 +2,11 @@ import { memoised, remembered } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
 import type { Machine } from "../../simulate/machine.js";
 import type { Program } from "../../simulate/program/types.js";
-import { type Actor, type Attempt, isInFlight, type World } from "../../simulate/world.js";
+import { type Actor, type Attempt, isInFlight } from "../../simulate/world.js";
 import { footprintOf } from "../access/footprint.js";
 import { accessesIn } from "../access/of-instructions.js";
 import { clash, type Touch, touchesOf } from "../access/touches.js";
+import type { Party } from "./parties.js";
 import type { Traits } from "./traits.js";
 
 interface Reach {
@@ -52,11 +53,11 @@ export class Reducer {
    * Actors such that nothing the others can ever do affects the next move of any of them: trying only their moves
    * loses no final state. Undefined when every move has to be tried.
    */
-  enoughActors(world: World): readonly Actor[] | undefined {
+  enoughActors({ actors, messages }: Party): readonly Actor[] | undefined {
     const { machine, overlap } = this;
-    const living = world.actors.filter(mayStillMove);
+    const living = actors.filter(mayStillMove);
     if (living.some(({ phase }) => phase.kind === "waiting" || phase.kind === "ended")) return undefined;
-    const waiting = world.messages.flatMap(({ consumer, taken }) =>
+    const waiting = messages.flatMap(({ consumer, taken }) =>
       consumer === undefined || taken ? [] : messageTouches(machine)(machine.program(consumer)),
     );
     const closureOf = (seed: Actor, most: number): Actor[] | undefined => {

@@ -28,8 +28,8 @@ export interface Coverage {
 }
 
 /** Breadth first, so that the first trail to anything is a shortest one. Keeps what it found when it is cut short. */
-export function search(system: System, start: Trail, visitor: Visitor, budget: Budget): Coverage {
-  const limit = budget.statesFor(start.world.actors.length + start.world.messages.length);
+export function search(system: System, start: Trail, visitor: Visitor, budget: Budget, share = 1): Coverage {
+  const limit = Math.ceil(share * budget.statesFor(start.world.actors.length + start.world.messages.length));
   if (limit === 0) return { states: 0, complete: false };
   const seen = new Set([system.key(start.world)]);
   let complete = true;

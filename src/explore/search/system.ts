@@ -6,6 +6,7 @@ import { expiries } from "../../simulate/outside.js";
 import type { Program } from "../../simulate/program/types.js";
 import { type Actor, isInFlight, type Message, ownerOfSession, type World } from "../../simulate/world.js";
 import { keyMaker, kinOf } from "./key.js";
+import { type Party, partiesOf } from "./parties.js";
 import type { Policy } from "./policy.js";
 import { Reducer } from "./reduction.js";
 import type { System } from "./search.js";
@@ -78,34 +79,56 @@ class DesignSystem implements System {
   readonly key: System["key"];
   private readonly splitCommits: boolean;
   private readonly reducer: Reducer | undefined;
+  private readonly splitsParties: boolean;
 
   constructor(
     private readonly machine: Machine,
     programs: readonly Program[],
     private readonly policy: Policy,
   ) {
-    const { overlap, unreduced = false, expiry } = policy;
+    const { overlap, unreduced = false, drains, inPublishOrder } = policy;
     const traits = traitsOf(machine, programs);
-    const reduces = overlap > 1 && !unreduced && !expiry && !traits.isolations.has("serializable");
+    const reduces = !unreduced && !traits.isolations.has("serializable");
     this.key = keyMaker(machine, policy);
     this.splitCommits = overlap > 1 && (unreduced || traits.splitsCommits);
-    this.reducer = reduces ? new Reducer(machine, traits, overlap) : undefined;
+    this.reducer = reduces && overlap > 1 ? new Reducer(machine, traits, overlap) : undefined;
+    this.splitsParties = reduces && !drains && !inPublishOrder;
   }
 
   moves(world: World): Move[] {
     const forced = world.actors.some(({ phase }) => phase.kind === "waiting") ? this.forcedMoves(world) : [];
     if (forced.length > 0) return forced;
-    const chosen = world.history ? undefined : this.reducer?.enoughActors(world);
-    const enough = chosen ? this.movesOf(world, withoutTwins(chosen)) : [];
-    if (enough.length > 0) return enough;
     const { overlap, expiry } = this.policy;
-    const running = world.actors.filter(isInFlight);
+    // A clock that jumps, or a replica's history, ties everything to everything.
+    if (expiry && world.fault === undefined)
+      return [...this.everyMove(world, world), ...expiries(this.machine, world, overlap === 1)];
+    if (world.history) return this.everyMove(world, world);
+    for (const party of this.partiesIn(world)) {
+      const chosen = this.reducer?.enoughActors(party);
+      const enough = chosen ? this.movesOf(world, withoutTwins(chosen)) : [];
+      const moves = enough.length > 0 ? enough : this.everyMove(world, party);
+      if (moves.length > 0) return moves;
+    }
+    return [];
+  }
+
+  /** Each has the whole overlap to itself, as it would once the others had ended. */
+  private partiesIn(world: World): readonly Party[] {
+    const { overlap, requestsFirst, retries } = this.policy;
+    const messages = world.messages.filter(({ consumer, taken }) => consumer !== undefined && !taken);
+    if (!this.splitsParties || !world.messages.some(({ consumer }) => consumer !== undefined)) return [world];
+    const actors = world.actors.filter((actor) => actor.phase.kind !== "ended" || (retries && willRetry(actor)));
+    const isTurnTaken = overlap === 1 && actors.some((actor) => requestsFirst || isInFlight(actor));
+    return isTurnTaken ? [world] : partiesOf(this.machine, { actors, messages });
+  }
+
+  private everyMove(world: World, party: Party): Move[] {
+    const running = party.actors.filter(isInFlight);
     const free = running.filter(({ phase }) => phase.kind !== "waiting");
+    // Starts come first, so that the first trail to a race shows both checks before either write.
     return [
-      // Starts come first, so that the first trail to a race shows both checks before either write.
-      ...(running.length < overlap ? this.beginnings(world) : []),
+      ...(running.length < this.policy.overlap ? this.beginnings(world, party) : []),
       ...this.movesOf(world, free),
-      ...(expiry && world.fault === undefined ? expiries(this.machine, world, overlap === 1) : []),
     ];
   }
 
@@ -123,12 +146,12 @@ class DesignSystem implements System {
     return victims.length > 0 ? this.movesOf(world, victims, abort) : this.movesOf(world, wokenIn(this.machine, world));
   }
 
-  private beginnings(world: World): Move[] {
+  private beginnings(world: World, { actors, messages }: Party): Move[] {
     const { retries, drains, inPublishOrder = drains, requestsFirst, unreduced } = this.policy;
-    const again = retries ? world.actors.filter(willRetry).map((actor) => retried(actor)) : [];
-    const requests = [...again, ...world.actors.filter(({ phase }) => phase.kind === "new")];
+    const again = retries ? actors.filter(willRetry).map((actor) => retried(actor)) : [];
+    const requests = [...again, ...actors.filter(({ phase }) => phase.kind === "new")];
     if (requestsFirst && requests.length > 0) return this.movesOf(world, requests.slice(0, 1));
-    const due = messagesDue(this.machine, world);
+    const due = messagesDue(this.machine, world).filter((message) => messages.includes(message));
     const mustDrain = drains && due.some(({ seat }) => seat === undefined);
     const starts = mustDrain ? [] : this.movesOf(world, unreduced ? requests : withoutTwins(requests));
     return [...starts, ...(inPublishOrder ? oldestOf(due) : due).flatMap((message) => this.deliveries(world, message))];

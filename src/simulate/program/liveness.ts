@@ -1,4 +1,5 @@
 import { memoised } from "../../model/collections.js";
+import type { Row } from "../../model/sql.js";
 import type { Instruction, Program } from "./types.js";
 
 /** Where control may go after an instruction, failures included. */
@@ -23,3 +24,16 @@ export const liveSlots = memoised(({ instructions }: Program): readonly (readonl
   }
   return live.map((slots) => [...slots].sort((a, b) => a - b));
 });
+
+/** The slot of a consumer's `message_id`, where no step looks at it. */
+export const unreadIdSlot = memoised((program: Program): number | undefined => {
+  const slot = program.operation.trigger.kind === "queue" ? program.slots.get("message_id") : undefined;
+  return program.instructions.some(({ uses }) => uses.includes(slot ?? -1)) ? undefined : slot;
+});
+
+/** A message's id follows the order of publishing, and tells nothing to a consumer that does not look at it. */
+export function paramsSeenBy(program: Program | undefined, params: Row): Row {
+  if (program && unreadIdSlot(program) === undefined) return params;
+  const { message_id: _, ...others } = params;
+  return others;
+}

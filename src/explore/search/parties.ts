@@ -1,0 +1,48 @@
+import type { Machine } from "../../simulate/machine.js";
+import type { Actor, Message } from "../../simulate/world.js";
+import { type Part, partsMeet, partsOfWork } from "../access/of-work.js";
+
+/** Some of the actors and waiting messages of a world. */
+export interface Party {
+  readonly actors: readonly Actor[];
+  readonly messages: readonly Message[];
+}
+
+interface Member {
+  readonly parts: readonly Part[];
+  readonly actor?: Actor;
+  readonly message?: Message;
+}
+
+/**
+ * Splits the work that is left into parties that can never affect each other, so that one can run to its end before
+ * the next moves. The one with least left comes first: it then stays first, whichever way the search came to it.
+ */
+export function partiesOf(machine: Machine, { actors, messages }: Party): Party[] {
+  const partsOf = partsOfWork(machine);
+  const left = new Set<Member>([
+    ...actors.map((actor) => ({ actor, parts: partsOf(actor.attempt.program)(actor.attempt.params) })),
+    ...messages.map((message) => ({
+      message,
+      parts: partsOf(machine.program(message.consumer ?? ""))(message.fields),
+    })),
+  ]);
+  const parties: (Party & { readonly size: number })[] = [];
+  for (const first of left) {
+    const members = [first];
+    left.delete(first);
+    for (const { parts } of members) {
+      for (const other of left) {
+        if (!partsMeet(parts)(other.parts)) continue;
+        members.push(other);
+        left.delete(other);
+      }
+    }
+    parties.push({
+      actors: actors.filter((each) => members.some(({ actor }) => actor === each)),
+      messages: messages.filter((each) => members.some(({ message }) => message === each)),
+      size: Math.max(...members.map(({ parts }) => parts.length)),
+    });
+  }
+  return parties.sort((a, b) => a.size - b.size);
+}

@@ -6,6 +6,7 @@ import { isDeed } from "../outcome/writes.js";
 import { drain } from "../run.js";
 import { eventsOf, type Trail } from "../search/search.js";
 import { type Decision, heldBy } from "../symbolic/decisions.js";
+import { formsOf, hasForms } from "../symbolic/forms.js";
 import { type Conjunction, unknownsIn, type Values } from "../symbolic/linear.js";
 import { Trace } from "../symbolic/trace.js";
 import { type Layers, type Loaded, load, pastOf, slice } from "./data.js";
@@ -46,6 +47,11 @@ class JointSolver {
     this.values = pastOf(joint.layers).values;
   }
 
+  /** Without any, no decision can be flipped, and nothing needs to be traced. */
+  get hasUnknowns(): boolean {
+    return this.open.some(formsOf) || hasForms(this.joint.loaded.start);
+  }
+
   /** The decisions of each of these seats, run one after the other. */
   decisions(...seats: readonly (0 | 1)[]): Decision[][] {
     const { lab, joint } = this;
@@ -81,6 +87,7 @@ export function enoughForEach(lab: Lab, scope: Scope, first: Joint, getsThrough:
   let joint = first;
   for (let guards = 0; guards < MOST_GUARDS; guards++) {
     const solver = new JointSolver(lab, scope, joint);
+    if (!solver.hasUnknowns) break;
     const [own = []] = solver.decisions(1);
     const last = own.findLastIndex((decision) => canFlip(decision) && isOpen(decision));
     const [next] = last < 0 ? [] : solver.flipped(own, last, heldBy(solver.decisions(0).flat()));
@@ -94,6 +101,7 @@ export function enoughForEach(lab: Lab, scope: Scope, first: Joint, getsThrough:
 /** The same with each alone as it was, and one going another way once the other has gone first. */
 export function contestsOf(lab: Lab, scope: Scope, joint: Joint): Joint[] {
   const solver = new JointSolver(lab, scope, joint);
+  if (!solver.hasUnknowns) return [];
   const orders = [solver.decisions(0, 1), solver.decisions(1, 0)];
   const alone = orders.flatMap(([first = []]) => first);
   return orders.flatMap(([, second = []]) => {

@@ -1,4 +1,4 @@
-import { unique } from "../../model/collections.js";
+import { memoised, remembered, unique } from "../../model/collections.js";
 import type { Lab } from "../lab.js";
 import { heldBy } from "../symbolic/decisions.js";
 import { gapOf } from "../symbolic/linear.js";
@@ -21,10 +21,12 @@ interface Near {
   readonly gap: number;
 }
 
+const tracesIn = memoised((lab: Lab) => memoised((sent: Sent) => traced(lab, sent)));
+
 /** The request and its data with the numbers that come closest to a decision. Undefined where it does not come up. */
 function nearest(lab: Lab, sent: Sent | undefined, key: string): Near | undefined {
   if (!sent) return undefined;
-  const { params, runs } = traced(lab, sent);
+  const { params, runs } = tracesIn(lab)(sent);
   if (runs.flat().some((decision) => decision.key === key)) return { sent, gap: 0 };
   const { values } = pastOf(sent.layers);
   const past = conditionsOf(sent.layers);
@@ -45,34 +47,77 @@ function nearest(lab: Lab, sent: Sent | undefined, key: string): Near | undefine
   return moved && best && { sent: moved, gap: best.gap };
 }
 
-function reach(derivation: Derivation, explorer: Explorer, key: string, witness: Witness): Witness[] {
-  const { lab } = derivation;
-  const { search } = explorer;
-  const near = nearest(lab, withSpareRows(derivation, explorer, witness), key) ?? nearest(lab, witness, key);
-  if (!near) return [];
-  if (near.gap === 0) return search.witnessesLike({ ...witness, params: near.sent.params }, near.sent.layers);
-  const after = (layers: ReturnType<Repetition>): Near | undefined =>
-    typeof layers === "object" ? nearest(lab, sentTo(lab, near.sent, layers), key) : undefined;
-  for (const repeated of waysCloser(derivation, explorer, near.sent, near.gap)) {
-    const progress = near.gap - (after(repeated(1))?.gap ?? near.gap);
-    if (progress <= 0) continue;
-    const times = Math.ceil(near.gap / progress);
-    for (const count of [times, times - 1].filter(Boolean)) {
-      const layers = repeated(count);
-      if (layers === "too many") search.flips.tooFar.add(key);
-      const there = after(layers);
-      if (there?.gap === 0) return search.witnessesLike({ ...witness, params: there.sent.params }, there.sent.layers);
-    }
-  }
-  return [];
+/** A way closer, with the request in the data after one repeat. */
+interface Lead {
+  readonly repeated: Repetition;
+  readonly once: Sent | undefined;
 }
 
-/** Whether it got to the decision. */
-function goTo(derivation: Derivation, explorer: Explorer, key: string, witness: Witness): boolean {
-  if (explorer.search.flips.made.has(key) || derivation.lab.budget.isLate) return false;
-  const reached = reach(derivation, explorer, key, witness);
-  derivation.spread(derivation.follow(explorer, reached, 2));
-  return reached.length > 0;
+/** One operation's attempts at its limits. Most limits are approached from the same few starts, in the same ways. */
+class Attempts {
+  private readonly leads = new Map<Witness, Map<string, readonly Lead[]>>();
+  private readonly spares = new Map<Witness, { readonly sent: Sent | undefined }>();
+
+  constructor(
+    private readonly derivation: Derivation,
+    private readonly explorer: Explorer,
+  ) {}
+
+  private sentAfter(near: Near, layers: ReturnType<Repetition>): Sent | undefined {
+    return typeof layers === "object" ? sentTo(this.derivation.lab, near.sent, layers) : undefined;
+  }
+
+  /** Remembered only once all of them have been tried. */
+  private *leadsFrom(witness: Witness, near: Near): Generator<Lead> {
+    const { sent, gap } = near;
+    const stored = [...pastOf(sent.layers).values].filter(([unknown, value]) => value !== unknown.initial);
+    const key = JSON.stringify([sent.params, sent.start, Math.ceil(gap), stored.map(([, value]) => value)]);
+    const ofWitness = remembered(this.leads, witness, () => new Map<string, readonly Lead[]>());
+    const known = ofWitness.get(key);
+    if (known) return yield* known;
+    const leads: Lead[] = [];
+    for (const repeated of waysCloser(this.derivation, this.explorer, sent, gap)) {
+      const lead = { repeated, once: this.sentAfter(near, repeated(1)) };
+      leads.push(lead);
+      yield lead;
+    }
+    ofWitness.set(key, leads);
+  }
+
+  private reach(key: string, witness: Witness): Witness[] {
+    const { derivation, explorer } = this;
+    const { lab } = derivation;
+    const { search } = explorer;
+    const spare = remembered(this.spares, witness, () => ({ sent: withSpareRows(derivation, explorer, witness) }));
+    const near = nearest(lab, spare.sent, key) ?? nearest(lab, witness, key);
+    if (!near) return [];
+    if (near.gap === 0) return search.witnessesLike({ ...witness, params: near.sent.params }, near.sent.layers);
+    for (const { repeated, once } of this.leadsFrom(witness, near)) {
+      const progress = near.gap - (nearest(lab, once, key)?.gap ?? near.gap);
+      if (progress <= 0) continue;
+      const times = Math.ceil(near.gap / progress);
+      for (const count of [times, times - 1].filter(Boolean)) {
+        const layers = repeated(count);
+        if (layers === "too many") search.flips.tooFar.add(key);
+        const there = nearest(lab, this.sentAfter(near, layers), key);
+        if (there?.gap === 0) return search.witnessesLike({ ...witness, params: there.sent.params }, there.sent.layers);
+      }
+    }
+    return [];
+  }
+
+  /** Whether it got to the decision. */
+  goTo(key: string, witness: Witness): boolean {
+    const { derivation, explorer } = this;
+    if (explorer.search.flips.made.has(key) || derivation.lab.budget.isLate) return false;
+    const reached = this.reach(key, witness);
+    if (reached.length === 0) return false;
+    derivation.spread(derivation.follow(explorer, reached, 2));
+    // New witnesses may give new ways.
+    this.leads.clear();
+    this.spares.clear();
+    return true;
+  }
 }
 
 /** Brings each operation to the decisions that no solution flipped, and goes on from there. */
@@ -81,7 +126,8 @@ export function goToLimits(derivation: Derivation): void {
     const reached = derivation.explorers.flatMap((explorer) => {
       const stuck = [...explorer.search.flips.stuck];
       explorer.search.flips.stuck.clear();
-      return stuck.filter(([key, witnesses]) => witnesses.some((witness) => goTo(derivation, explorer, key, witness)));
+      const attempts = new Attempts(derivation, explorer);
+      return stuck.filter(([key, witnesses]) => witnesses.some((witness) => attempts.goTo(key, witness)));
     });
     if (reached.length === 0) return;
   }

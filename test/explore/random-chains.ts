@@ -2,7 +2,7 @@ import fc from "fast-check";
 
 const SCHEMA = `
   CREATE TABLE orders (id int PRIMARY KEY, state int NOT NULL, code int UNIQUE);
-  CREATE TABLE parcels (id int PRIMARY KEY, weight int NOT NULL);
+  CREATE TABLE parcels (id serial PRIMARY KEY, weight int NOT NULL);
   CREATE TABLE marks (parcel_id int NOT NULL REFERENCES parcels ON DELETE CASCADE, kind int NOT NULL, PRIMARY KEY (parcel_id, kind));
   CREATE TABLE logs (id serial PRIMARY KEY, parcel_id int NOT NULL);`;
 
@@ -34,6 +34,8 @@ const SHARED = [
   "call pay(:id) key 1",
   "clear counts",
 ];
+
+const MAKES = "INSERT INTO parcels (weight) VALUES (:id) RETURNING id AS made\npublish placed(id = :made)";
 
 const phrase = fc.oneof(
   { weight: 4, arbitrary: fc.constantFrom(...OWN) },
@@ -70,7 +72,7 @@ export const randomChain = fc.record({
     { level: { never: "SELECT a.id FROM parcels a JOIN parcels b ON a.weight > b.weight + 1" } },
   ),
   operations: fc.record({
-    place: passOn("placed"),
+    place: fc.oneof(passOn("placed"), fc.constantFrom(MAKES, `BEGIN\n${MAKES}\nCOMMIT`)),
     pack: on("placed", inAnyOrder(work, passOn("packed"))),
     ship: on("packed", work),
   }),

@@ -91,6 +91,7 @@ export function sharedKey(machine: Machine, world: World): string {
 
 /** The same where any message may be handled next. The tokens still to come are fresh, however many there have been. */
 function looseKey(machine: Machine, world: World): string {
+  if (world.messages.length + world.effects.length + world.tokens === 0) return `${sharedKey(machine, world)};;`;
   const { messages, effects } = bagNamers(machine);
   const rest = copyOfWorld(world);
   rest.messages = NONE;

@@ -1,6 +1,6 @@
 import type { Machine } from "../../simulate/machine.js";
 import type { Actor, Message } from "../../simulate/world.js";
-import { type Part, partsMeet, partsOfWork } from "../access/of-work.js";
+import { type Part, partsMeet, partsOfActor, partsOfMessage } from "../access/of-work.js";
 
 /** Some of the actors and waiting messages of a world. */
 export interface Party {
@@ -19,13 +19,9 @@ interface Member {
  * the next moves. The one with least left comes first: it then stays first, whichever way the search came to it.
  */
 export function partiesOf(machine: Machine, { actors, messages }: Party): Party[] {
-  const partsOf = partsOfWork(machine);
   const left = new Set<Member>([
-    ...actors.map((actor) => ({ actor, parts: partsOf(actor.attempt.program)(actor.attempt.params) })),
-    ...messages.map((message) => ({
-      message,
-      parts: partsOf(machine.program(message.consumer ?? ""))(message.fields),
-    })),
+    ...actors.map((actor) => ({ actor, parts: partsOfActor(machine, actor) })),
+    ...messages.map((message) => ({ message, parts: partsOfMessage(machine, message) })),
   ]);
   const parties: (Party & { readonly size: number })[] = [];
   for (const first of left) {

@@ -115,8 +115,8 @@ class DesignSystem implements System {
   /** Each has the whole overlap to itself, as it would once the others had ended. */
   private partiesIn(world: World): readonly Party[] {
     const { overlap, requestsFirst, retries } = this.policy;
-    const messages = world.messages.filter(({ consumer, taken }) => consumer !== undefined && !taken);
     if (!this.splitsParties || !world.messages.some(({ consumer }) => consumer !== undefined)) return [world];
+    const messages = world.messages.filter(({ consumer, taken }) => consumer !== undefined && !taken);
     const actors = world.actors.filter((actor) => actor.phase.kind !== "ended" || (retries && willRetry(actor)));
     const isTurnTaken = overlap === 1 && actors.some((actor) => requestsFirst || isInFlight(actor));
     return isTurnTaken ? [world] : partiesOf(this.machine, { actors, messages });

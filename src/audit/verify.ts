@@ -18,6 +18,9 @@ const MOST_STRUCTURE = 40_000;
 /** All verifications together may visit this many states, or this many for each that the audit itself did. */
 const LEAST_STATES = 20_000;
 const STATES_PER_AUDITED_STATE = 2;
+/** A slow audit must not grow several times slower: at most this part of a search's budget, and more for a large design. */
+const GREATEST_SHARE = 0.4;
+const STATES_PER_OPERATION = 200;
 
 function structureOf({ entities }: Design): number {
   const lifecycles = entities.flatMap((entity) => entity.lifecycles);
@@ -76,7 +79,8 @@ export function verifier(
   const known = new Set(flawsOf(examination).map(flawId));
   const covered = new Set(examination.covered);
   const audited = budget.states;
-  const allowance = Math.max(LEAST_STATES, audited * STATES_PER_AUDITED_STATE);
+  const most = budget.sharedStates * GREATEST_SHARE + behaviour.lab.design.operations.length * STATES_PER_OPERATION;
+  const allowance = Math.max(LEAST_STATES, Math.min(audited * STATES_PER_AUDITED_STATE, most));
   // Each flaw's first edit may go past the allowance, so that a hard flaw does not starve the easy ones after it.
   const tried = new Set<Violation>();
   let structure = 0;

@@ -5,7 +5,8 @@ import { drain } from "../run.js";
 import { eventsOf, type Trail } from "../search/search.js";
 import { type Decision, heldBy } from "../symbolic/decisions.js";
 import { formsOf, revaluedRow, withForms } from "../symbolic/forms.js";
-import { type Conjunction, unknownsIn, type Values } from "../symbolic/linear.js";
+import type { Condition } from "../symbolic/linear.js";
+import { type Conjunction, plus, unknownsIn, type Values } from "../symbolic/linear.js";
 import { solve } from "../symbolic/solver.js";
 import { Trace } from "../symbolic/trace.js";
 import { pastOf } from "./data.js";
@@ -27,7 +28,7 @@ export interface Flip {
 const FIRST = "first";
 const MOST_RUNS_TRACED = 3;
 const MOST_OF_ONE_DECISION = 3;
-const MOST_KEPT_FOR_A_LIMIT = 4;
+const MOST_KEPT_FOR_A_LIMIT = 2;
 
 interface Traced {
   /** With their unknowns. */
@@ -66,6 +67,16 @@ export function solveWay(way: Conjunction, kept: Conjunction, values: Values): V
   return solve(way, kept, values, isOneAmount ? unknowns : undefined);
 }
 
+/** An earlier decision of the run says the exact opposite, so no other data would help. */
+function isRuledOut(way: Conjunction, earlier: readonly Decision[]): boolean {
+  const opposes = (a: Condition, b: Condition): boolean => {
+    const { constant, terms } = plus(a.form, b.form);
+    return a.is === "not negative" && b.is === a.is && terms.size === 0 && constant === -1;
+  };
+  const guards = earlier.filter(canFlip).flatMap(({ held }) => held);
+  return way.some((wanted) => guards.some((held) => opposes(wanted, held)));
+}
+
 /** The parameters under a solution. Only a published message keeps its forms, which are part of its data. */
 export function solvedParams(params: Row, values: Values): Row {
   const solved = revaluedRow(params, values);
@@ -99,7 +110,7 @@ export class Flips {
 
   private noteStuck(key: string, witness: Witness): void {
     const known = remembered(this.stuck, key, () => []);
-    // The first have the least data, and the latest the most behind them.
+    // The first has the least data, and the latest the most behind it.
     if (known.length === MOST_KEPT_FOR_A_LIMIT) known.splice(MOST_KEPT_FOR_A_LIMIT / 2, 1);
     if (!known.includes(witness)) known.push(witness);
   }
@@ -129,7 +140,8 @@ export class Flips {
         if ((counts.get(key) ?? 0) > MOST_OF_ONE_DECISION) return [];
         const kept = [...past, ...heldBy(decisions.slice(0, index))];
         const solutions = decision.otherwise.flatMap((way) => solveWay(way, kept, values) ?? []);
-        if (solutions.length === 0 && !decision.isGoal) this.noteStuck(key, witness);
+        const isOpen = (way: Conjunction): boolean => !isRuledOut(way, decisions.slice(0, index));
+        if (solutions.length === 0 && !decision.isGoal && decision.otherwise.some(isOpen)) this.noteStuck(key, witness);
         return solutions.map((solution) => this.tryWith(witness, params, solution, { key, index, from }));
       }),
     );

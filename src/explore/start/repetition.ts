@@ -200,6 +200,7 @@ class Lap {
     const isCounted =
       this.renewal || Object.keys(this.after.top.tables).some((table) => grows(table) && isRead(lab, table));
     if (isCounted && times > MOST_FILLERS) return "too many";
+    if (times === 1) return this.times(1);
     const before = this.times(times - 1);
     const last = before && sentTo(lab, sent, before);
     const trail = last && runOf(lab, { ...last, next: sent.next });

@@ -122,7 +122,11 @@ export function* waysCloser(
       const plain = sentTo(lab, { operation, params }, sent.layers);
       const large = plain && params !== sent.params ? enlarged(lab, plain, Math.ceil(gap)) : undefined;
       for (const each of [large, plain]) if (each) yield* repetitionsOf(lab, each, renewals.toReversed());
-      yield* afterMaking(derivation, search, params, sent.layers);
+      if (
+        operation === sent.operation ||
+        (footprintOf(operation, lab.design).inserts.size === 0 && !lab.weighsNumbers(operation))
+      )
+        yield* afterMaking(derivation, search, params, sent.layers);
     }
   }
   for (const table of scope.tables.filter((name) => givenTables(lab).has(name))) {

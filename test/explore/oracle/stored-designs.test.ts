@@ -32,7 +32,7 @@ function plainColumns({ entities, resources, queues }, text) {
     entities.some(({ lifecycles }) =>
       lifecycles.some(({ field, states }) => field === name || states.some((state) => state.name === name)),
     ) ||
-    ["count", "text", "key", "rows", "value", "sum", "date", "to", "from"].includes(name);
+    ["count", "text", "key", "rows", "value", "sum", "date", "to", "from", "payment", "write"].includes(name);
   return [...new Set(entities.flatMap(({ columns }) => columns.map(({ name }) => name)))].filter(
     (name) => !isMeant(name),
   );

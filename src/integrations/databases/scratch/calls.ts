@@ -52,7 +52,8 @@ export function rewriteCall(expr: ExprOf<"call">, context: Context): Expr {
   if (name.startsWith("hashtext")) return call("hashtext", call("concat", ...args));
   if (lockFunction(name)) return movedLock(expr, context);
   if (boundsOfType(name)) return range(expr, context);
-  if (name !== "coalesce" && args.some(context.isCitext)) return ofCitext(expr, context);
+  const keepsType = name === "coalesce" || functionNamed(name)?.aggregate;
+  if (!keepsType && args.some(context.isCitext)) return ofCitext(expr, context);
   if (layout.schema.dialect === "postgres" || (name !== "date_part" && name !== "timestampdiff")) return expr;
   // The parser has made sure that the unit is one of a few words.
   const [unit, ...times] = args;

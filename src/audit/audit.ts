@@ -43,6 +43,13 @@ function fixesIn(inspection: Inspection): (flaw: Violation) => Fix[] {
   return (flaw) => fixesFor(flaw, design, behaviour.lab.budget, (edit) => verify(flaw, edit));
 }
 
+/** A timeline may show a lock or a transaction that the design never states. */
+function withSuppositions(flaw: Violation): Violation {
+  if (!flaw.story || !flaw.site.operation?.conditional) return flaw;
+  const note = "it happens even with the safeguards that are left open, so the timeline has them";
+  return { ...flaw, readings: [...(flaw.readings ?? []), note] };
+}
+
 /** A safeguard that is only supposed is not listed as the design's, and nothing is asked about how it behaves. */
 function statedOnly(survey: Survey, barest: Survey | undefined): Survey {
   if (!barest) return survey;
@@ -76,7 +83,7 @@ export function audit(design: Design, options: AuditOptions = {}): Report {
   const rules = inspectStated(design, inspect);
   const { stated } = rules;
   const fixesOf = fixesIn(stated);
-  const found = stated.flaws.map((flaw) => ({ flaw, finding: findingOf(flaw, fixesOf(flaw)) }));
+  const found = stated.flaws.map((flaw) => ({ flaw, finding: findingOf(withSuppositions(flaw), fixesOf(flaw)) }));
   const stakes = stakesIn(design, rules, inspect, fixesIn);
   const footing = footingOf(design, [stated, ...stakes.inspected], inspect);
   const examined = surveysWith(stated, stakes);

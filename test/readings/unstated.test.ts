@@ -138,3 +138,21 @@ scenarios:
     );
   });
 });
+
+test("a second booking by one member is no double spend while places remain", async () => {
+  const { findings } = await reportOf(`entities:
+  shows: {fields: {id: int primary key, places: int not null}}
+  bookings: {fields: {id: serial primary key, show: int not null, member: int not null}}
+operations:
+  book: |
+    SELECT id FROM bookings WHERE show = :show AND member = :member
+    require rows = 0
+    SELECT places FROM shows WHERE id = :show
+    require places > 0
+    UPDATE shows SET places = places - 1 WHERE id = :show
+    INSERT INTO bookings (show, member) VALUES (:show, :member)
+`);
+  expect(findings.filter(({ rule }) => rule === "double-spend").map(({ message }) => message)).toEqual([
+    expect.stringContaining("With places = 1,"),
+  ]);
+});

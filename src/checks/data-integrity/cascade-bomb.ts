@@ -83,7 +83,9 @@ function directFlaw(relation: Relation, ancestors: readonly string[]): Flaw {
     span: reference.span,
     severity,
     confidence: isGuess ? "suspected" : "confirmed",
-    readings: isGuess ? [`line ${child.span.line}: the name ${money ?? child.name} read as: retention: keep`] : [],
+    readings: isGuess
+      ? [`only the name ${money ?? child.name} on line ${child.span.line} says that these rows must be kept`]
+      : [],
     message: `Deleting a row of ${listed(ancestors, "or")} cascades through ${nameOf(relation)} and erases its rows of ${child.name}, ${harm}.`,
     test: isKept(child)
       ? `Delete a row of ${reference.parent} that has ${child.name}, and assert that they are all still there.`

@@ -104,6 +104,18 @@ function onlyOneCould({ trail, orders }: AnomalyOf<"unsound">): boolean {
   return orders.map(tally).every(([fewer, less]) => fewer < successes || less < deeds);
 }
 
+/** One at a time, the loser is turned away before it gets to this read, so what was read was not the scarce thing. */
+function losesEarlier({ orders }: AnomalyOf<"unsound">, { reader, read }: StaleRead): boolean {
+  const losesIn = (order: Trail): boolean => {
+    const { events } = historyOf(order);
+    const losers = events.flatMap((event) =>
+      event.kind === "end" && event.ending === "rejected" && event.by?.program === reader.program ? event.by : [],
+    );
+    return losers.length > 0 && !events.some(({ by, step }) => step === read.step && by && losers.includes(by));
+  };
+  return orders.length > 0 && orders.every(losesIn);
+}
+
 function harmOf(design: Design, differences: readonly Difference[]): string {
   const charge = differences.find(
     ({ kind, fact }) =>
@@ -134,7 +146,9 @@ export const doubleSpend: Rule = {
   diagnose(anomaly) {
     if (anomaly.kind !== "unsound" || !onlyOneCould(anomaly)) return undefined;
     const { lab } = anomaly.trial;
-    const checks = staleReadsIn(anomaly).filter((each) => each.use && checksQuantity(lab, each));
+    const checks = staleReadsIn(anomaly).filter(
+      (each) => each.use && checksQuantity(lab, each) && !losesEarlier(anomaly, each),
+    );
     const stale = checks.find(({ spoiler }) =>
       flowOf(spoiler.by.program.operation, lab.design).tests.some(({ left, right }) =>
         [left, right].some(

@@ -14,7 +14,7 @@ export interface Translation {
   readonly span: Span;
   /** The ids of the reading's parts. */
   readonly parts: readonly string[];
-  /** The document's lines, each above what it was read as. */
+  /** The document's lines, and what each was read as. */
   readonly text: string;
 }
 

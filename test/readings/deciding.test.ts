@@ -40,9 +40,9 @@ operations:`,
 );
 
 describe("confirming", () => {
-  test("shows each step under its line, with what the operation relies on", async () => {
+  test("shows each step beside its line, with what the operation relies on", async () => {
     const { reading } = (await reportOf(DOCUMENT, READING)).questions.find(({ id }) => id === "reading:renting");
-    expect(reading).toMatch(/8 \| If it has none, we answer 409.\n +require free > 0\n/);
+    expect(reading).toMatch(/^8 \| If it has none, we answer 409.$[\s\S]*^L8 +require free > 0$/m);
     expect(reading).toContain("sites: {fields:");
   });
 

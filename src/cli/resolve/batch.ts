@@ -39,7 +39,11 @@ function questionEntry(question: Question, style: Style): string[] {
   return [
     ...wrap(question.text),
     ...indent(question.atStake?.flatMap((finding) => headlineLines(finding, style, "at stake", ROOM)) ?? []),
-    ...indent([...codeLines(question.reading ?? "", style, ROOM), ...options, ...(isLettered ? [flag("KEY")] : [])]),
+    ...indent([
+      ...codeLines(question.reading ?? "", style, ROOM, Infinity),
+      ...options,
+      ...(isLettered ? [flag("KEY")] : []),
+    ]),
   ];
 }
 

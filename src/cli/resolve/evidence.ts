@@ -19,7 +19,7 @@ function questionPart({ question, finding }: Item, style: Style, width: number):
   const place = finding ? [] : wrap(`${question.file}:${question.line}`, "", width).map(style.dim);
   return paragraphs([
     [...wrap(question.text, "", width).map(style.bold), ...place],
-    indent(codeLines(question.reading ?? "", style, width - 2)),
+    indent(codeLines(question.reading ?? "", style, width - 2, Infinity)),
     ...stakeParts(question, style, width),
     question.exhibit ? indent(exhibitLines(question.exhibit, style, width - 2)) : [],
   ]);

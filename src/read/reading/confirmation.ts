@@ -3,6 +3,7 @@ import type { Design } from "../../model/design.js";
 import type { Citation, Translation } from "../../model/reading.js";
 import type { Span } from "../../model/source.js";
 import { child, plainOf, textOf } from "../yaml/node.js";
+import { overlaps, type WrittenCitation } from "./citations.js";
 import { BLANK, digest, linesIn, printsOf } from "./drift.js";
 import type { OpenReading } from "./open.js";
 import type { FollowedPart } from "./pins.js";
@@ -10,6 +11,7 @@ import { reliedOn } from "./reliance.js";
 
 const COMMENT = /[ \t]*--[ \t]*(?:\S+\.\w+[:# ] ?)?L?\d.*/g;
 const LINES_KEY = /^\s*lines:.*|\blines: (?:\[[^\]]*\]|[^,}]*), |, lines: (?:\[[^\]]*\]|[^,}]*)/;
+const MARGIN = 4;
 /** Parts that say nothing that a finding could rest on. */
 const IDLE_SECTIONS = ["skipped", "title", "logic_audit", "$schema"];
 
@@ -37,32 +39,41 @@ export function confirmedIds(reading: OpenReading): Set<string> {
   return new Set(marks.flatMap(([id, mark]) => (textOf(child(written, id)) === mark ? id : [])));
 }
 
-/** A part as it is written, with each line that it cites quoted above the first step that comes from there or later. */
-function besideItsText(part: FollowedPart, { source, documents }: OpenReading): string[] {
-  const quotes = documents.flatMap(({ file, text }) =>
-    linesIn(text).flatMap((words, index) => {
-      const line = index + 1;
-      const isCited = part.citations.some((each) => each.file === file && each.first <= line && line <= each.last);
-      const place = file === documents[0]?.file ? line : `${file}:${line}`;
-      return isCited && words.trim() ? { file, line, text: `${place} | ${words.trim()}` } : [];
-    }),
-  );
-  const takeUpTo = ({ file, last }: Citation): string[] =>
-    quotes
-      .splice(0, quotes.findLastIndex((quote) => quote.file === file && quote.line <= last) + 1)
-      .map(({ text }) => text);
-  const hasMarks = part.citations.some(({ isMark }) => isMark);
-  const lead = hasMarks ? [] : quotes.splice(0).map(({ text }) => text);
-  const margin = part.span.start - source.lineRange(part.span.line).start;
-  const written = linesIn(" ".repeat(margin) + source.text.slice(part.span.start, part.span.end));
-  const body = written.flatMap((text, index) => {
-    const marks = part.citations.filter(
-      ({ isMark, numbers }) => isMark && source.spanAt(numbers.start, numbers.end).line === part.span.line + index,
-    );
-    const bare = text.slice(margin).replace(COMMENT, "").replace(LINES_KEY, "");
-    return [...marks.flatMap(takeUpTo), ...(bare.trim() ? [`    ${bare}`] : [])];
+/** The lines that the parts cite, in the order of the documents. */
+function quotesFor(parts: readonly FollowedPart[], { documents }: OpenReading): string[] {
+  const citations = parts.flatMap((part) => part.citations);
+  return documents.flatMap(({ file, text }) => {
+    const quotes = linesIn(text).flatMap((words, index) => {
+      const isCited = citations.some((each) => overlaps(each, { file, first: index + 1, last: index + 1 }));
+      return isCited && words.trim() ? `${index + 1} | ${words.trim()}` : [];
+    });
+    return quotes.length > 0 && documents.length > 1 ? [`${file}:`, ...quotes] : quotes;
   });
-  return [...lead, ...body, ...quotes.map(({ text }) => text)];
+}
+
+/** A part as it is written, with the line that each step comes from in the margin. */
+function writtenLinesOf({ span, citations }: FollowedPart, { source }: OpenReading): string[] {
+  const margin = span.start - source.lineRange(span.line).start;
+  return linesIn(" ".repeat(margin) + source.text.slice(span.start, span.end)).flatMap((text, index) => {
+    const isHere = ({ isMark, numbers }: WrittenCitation): boolean =>
+      isMark ? source.spanAt(numbers.start, numbers.end).line === span.line + index : index === 0;
+    const { first } = citations.find(isHere) ?? {};
+    const bare = text.slice(margin).replace(COMMENT, "").replace(LINES_KEY, "");
+    return bare.trim() ? `${(first ? `L${first}` : "").padEnd(MARGIN)} ${bare}` : [];
+  });
+}
+
+/** The lead part under its text, and then the others under theirs. */
+function comparisonOf([lead, ...others]: readonly [FollowedPart, ...FollowedPart[]], reading: OpenReading): string {
+  const own = quotesFor([lead], reading);
+  const more = quotesFor(others, reading).filter((quote) => !own.includes(quote) || quote.endsWith(":"));
+  const blocks = [
+    own,
+    writtenLinesOf(lead, reading),
+    others.length > 0 ? ["Along with:", ...more] : [],
+    others.flatMap((part) => writtenLinesOf(part, reading)),
+  ];
+  return blocks.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
 }
 
 export interface Standing {
@@ -80,13 +91,12 @@ export function standingOf(reading: OpenReading, design: Design, cite: (span: Sp
   const unconfirmed = [...groups, rest].flatMap((group): Translation[] => {
     const [lead] = group;
     if (!lead || !group.some(isOpen)) return [];
-    const shown = group.filter((part) => part === lead || isOpen(part));
     return [
       {
         operation: group === rest ? undefined : lead.name,
         span: cite({ ...lead.span, end: lead.span.start }),
         parts: group.map(({ id }) => id),
-        text: shown.map((part) => besideItsText(part, reading).join("\n")).join("\n\n"),
+        text: comparisonOf([lead, ...group.slice(1).filter(isOpen)], reading),
       },
     ];
   });

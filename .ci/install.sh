@@ -20,6 +20,14 @@ use() {
   grep -q '^2 designs' report.txt
   "$command" explain double-spend > rule.txt
   grep -q double-spend rule.txt
+  # One file for each grammar that ships.
+  printf 'package a\nvar inGo = map[string][]int{}\nfunc Note(userID string) { inGo[userID] = nil }\n' > a.go
+  printf 'in_python = {}\ndef note(user_id):\n    in_python[user_id] = []\n' > a.py
+  for extension in ts tsx js; do
+    echo "const in_$extension = new Map(); export function note(userId) { in_$extension.set(userId, []); }" > "$extension.$extension"
+  done
+  "$command" scan --format github > scan.txt
+  grep -q '(1 scan, 5 med)' scan.txt
 }
 
 git clone --quiet "$checkout" "$scratch/clone"

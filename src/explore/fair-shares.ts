@@ -9,6 +9,8 @@ export type Lineups = (group: readonly Operation[]) => (() => Trial[])[];
 const OPERATIONS_PER_SHARE = 250;
 /** No one start counts for more than this part of a budget, so that a large search keeps no other from running. */
 const GREATEST_CHARGE = 0.05;
+/** Finding the starts of two small operations takes more states than racing them, and must not crowd the races out. */
+const CHARGE_FOR_FINDING = 0.2;
 
 interface Shares {
   readonly started: number;
@@ -31,9 +33,11 @@ export function takeTurnsAtBudget(
     if (left <= 0 || budget.isLate) break;
     const before = budget.states;
     const [next, ...rest] = lineups ?? lineupsOf(group);
+    const finding = budget.states - before;
     race(next?.() ?? []);
+    const racing = budget.states - before - finding;
     if (rest.length > 0) turns.push({ group, lineups: rest });
-    left -= Math.min(budget.states - before, budget.sharedStates * GREATEST_CHARGE);
+    left -= Math.min(racing + finding * CHARGE_FOR_FINDING, budget.sharedStates * GREATEST_CHARGE);
     taken++;
   }
   return { started: Math.min(taken, groups.length), unfinished: turns.slice(taken).map(({ group }) => group) };

@@ -62,7 +62,7 @@ interface History {
 
 const MOST_FAULTED = 4;
 /** How many searches' budgets all the pairs share. A design has many suppositions, each of which changes little. */
-const BUDGETS_OF_PAIRS = 2;
+const BUDGETS_OF_PAIRS = 3;
 const BUDGETS_OF_A_SUPPOSITION = 0.4;
 /** What a search gets once another of the same operations has used up a full budget. */
 const SHARE_AFTER_A_CUT = 0.05;

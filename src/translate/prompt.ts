@@ -124,7 +124,7 @@ export function feedbackOn(checked: Checked): string {
   return [
     "The reading was checked:",
     linesOfCheck(checked).join("\n"),
-    "Mend each error. A note usually shows a slip, but keep what the document really says. " +
+    "Mend each error. A note may show a slip, but keep what the document really says. " +
       "Reply with all of your last reply again, mended, as one YAML mapping in a `yaml` fence.",
   ].join("\n\n");
 }

@@ -1,37 +1,33 @@
 /** What a reader wrote that can never run. It says nothing of flaws, so a reader cannot bend a reading to them. */
+import { observe } from "../explore/behaviour.js";
 import { Lab } from "../explore/lab.js";
+import type { UnreachedStep } from "../explore/reach.js";
 import { Budget } from "../explore/search/budget.js";
 import { findWitnesses } from "../explore/start/witnesses.js";
 import { isWorld, worldOf } from "../explore/start/world.js";
-import type { Design, Note, Operation } from "../model/design.js";
-import { allSteps, blocksOf, type Step } from "../model/steps.js";
+import type { Design, Note } from "../model/design.js";
+import type { Step } from "../model/steps.js";
 import { printStepLine } from "../write/steps.js";
 
-/** The search is cut short after this many seconds. What it has not reached by then is not listed. */
-const TIME_LIMIT = 60;
+/** A reader waits for the check, so it searches less than an audit. Past the time limit nothing is listed. */
+const LIMITS = { maxStates: 2000, timeout: 20 };
 
-/** The last test on the way to a step: a block around it, or a `require` before it. */
-function guardOf({ steps }: Operation, step: Step): Step | undefined {
-  const all = allSteps(steps);
-  const encloses = (outer: Step): boolean => blocksOf(outer).some((block) => allSteps(block).includes(step));
-  const precedes = (earlier: Step): boolean =>
-    all.every((outer) => !blocksOf(outer).flat().includes(earlier) || encloses(outer));
-  return all
-    .slice(0, all.indexOf(step))
-    .findLast((each) => (each.kind === "require" ? precedes(each) : each.kind !== "try" && encloses(each)));
+/** Most steps are reached by a request alone. Races, faults and scenarios are run only where one is not. */
+function unreachedSteps(lab: Lab): readonly UnreachedStep[] {
+  const { design, budget } = lab;
+  if ([...findWitnesses(lab).values()].every(({ search }) => search.unreached.size === 0)) return [];
+  const { unreached } = observe(design, budget);
+  return budget.isLate ? [] : unreached;
 }
 
 export function unreachedIn(design: Design): Note[] {
-  const lab = new Lab(design, new Budget({ timeout: TIME_LIMIT }));
+  const lab = new Lab(design, new Budget(LIMITS));
   const quoted = (step: Step): string => `\`${printStepLine(step, design.database)}\``;
-  const found = [...findWitnesses(lab)];
-  const steps = (lab.budget.isLate ? [] : found).flatMap(([operation, { search }]) =>
-    [...search.unreached].map((step): Note => {
-      const guard = guardOf(operation, step);
-      const cause = guard ? `The last test before it is ${quoted(guard)}.` : "It matches no row, or is refused.";
-      return { span: step.span, text: `No run of ${operation.name} makes ${quoted(step)} take effect. ${cause}` };
-    }),
-  );
+  const steps = unreachedSteps(lab).map(({ operation, step, guard, isDead }): Note => {
+    const cause = guard === step ? "It matches no row, or is refused." : `None gets past ${quoted(guard)}.`;
+    const doubt = isDead ? "" : " A scenario can show the way, if there is one.";
+    return { span: step.span, text: `No run of ${operation.name} reaches ${quoted(step)}. ${cause}${doubt}` };
+  });
   const scenarios = design.scenarios.flatMap(({ name, span, given }) => {
     const world = worldOf(lab.machine, given);
     return isWorld(world) ? [] : { span, text: `The scenario "${name}" cannot start: ${world.detail}.` };

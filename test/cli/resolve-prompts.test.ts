@@ -75,10 +75,13 @@ const TWO_FLAWS = `schema: |
 describe.skipIf(!hasScript)(
   `resolve in a terminal${hasScript ? "" : " (skipped: needs `script` of util-linux)"}`,
   () => {
-    it("takes a whole draft from unsafe to pass by the recommended choices alone", async () => {
+    it("takes a whole draft from unsafe to pass by confirming its guesses and taking what is recommended", async () => {
       const draft = readFileSync("test/fixtures/designs/markdown/shop-draft.flawed.md", "utf8");
       const session = terminal("shop.md", draft);
-      for (let turn = 0; turn < 80 && (await session.next()); turn++) session.press(ENTER);
+      for (let turn = 0, shown = await session.next(); turn < 80 && shown; turn++, shown = await session.next()) {
+        const isGuess = /Your decision[^└]*write them down/.test(shown.slice(shown.lastIndexOf("◆")));
+        session.press(isGuess ? choosing(shown, "write them down") : ENTER);
+      }
       expect(await session.status()).toBe(0);
       expect(session.screen()).toMatch(/Verdict: unsafe[\s\S]*1 of \d+[\s\S]*Verdict: pass\. Nothing is open\./);
       const [report] = JSON.parse(

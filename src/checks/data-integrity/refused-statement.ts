@@ -16,7 +16,8 @@ const guide: Guide = {
    claim: |
 -    UPDATE jobs SET worker = :worker WHERE worker IS NULL ORDER BY id LIMIT 1
 +    UPDATE jobs SET worker = :worker
-+      WHERE id = (SELECT id FROM jobs WHERE worker IS NULL ORDER BY id LIMIT 1 FOR UPDATE)
++      WHERE id = (SELECT id FROM jobs WHERE worker IS NULL
++        ORDER BY id LIMIT 1 FOR UPDATE)
      require rows = 1`,
 };
 

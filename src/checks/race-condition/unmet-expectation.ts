@@ -19,7 +19,7 @@ const guide: Guide = {
   example: `
  entities:
    visits:
-     fields: {id: serial primary key, slot: int not null, open: boolean not null}
+     fields: {id: serial primary key, slot: int, open: boolean}
      constraints:
 -      - unique (slot)
 +      - unique (slot) where open

@@ -39,6 +39,11 @@ describe("a reading", () => {
     expect((await auditText(DOCUMENT, { file: "b.md", readFile })).reading).toBeUndefined();
   });
 
+  test("is not blamed for the dialect of its own SQL", async () => {
+    const reading = `database: mysql\n${READING.replace("free + 1 WHERE id = :id", "free + 1 WHERE id = :id RETURNING free")}`;
+    expect((await reportOf(DOCUMENT, reading)).findings.map(({ id }) => id)).toEqual([SPEND]);
+  });
+
   test("may name a column `lines`", async () => {
     const { entities } = await designOf(DOCUMENT, READING.replace("free: int", "lines: int, free: int"));
     expect(entities[0].columns.map(({ name }) => name)).toEqual(["id", "lines", "free"]);

@@ -21,9 +21,16 @@ const guide: Guide = {
      require rows = 1`,
 };
 
+/** The SQL of a reading is its reader's choice of words, so its dialect is no flaw of the design. */
+function ownRefusalsIn(design: Design): ReturnType<typeof refusalsIn> {
+  return refusalsIn(design).filter(
+    ({ operation }) => !operation || !design.reading?.operations.includes(operation.name),
+  );
+}
+
 /** Where PostgreSQL is only assumed, what it would refuse is no finding yet. */
 export function askForDatabase(design: Design): Inquiry[] {
-  const [first] = design.databaseAssumed ? refusalsIn(design) : [];
+  const [first] = design.databaseAssumed ? ownRefusalsIn(design) : [];
   if (!first) return [];
   const options = Object.entries(DATABASE_QUESTION.options).map(([key, dialect]) => ({
     key,
@@ -40,7 +47,7 @@ export const refusedStatement: Rule = {
   fixes: [ownWords],
   isCertain: true,
   find: ({ design }) =>
-    (design.databaseAssumed ? [] : refusalsIn(design)).map(
+    (design.databaseAssumed ? [] : ownRefusalsIn(design)).map(
       ({ subject, cause, names, span, reason, operation, step, table }) => ({
         subject,
         detail: [cause, ...names],

@@ -104,7 +104,7 @@ function onlyOneCould({ trail, orders }: AnomalyOf<"unsound">): boolean {
   return orders.map(tally).every(([fewer, less]) => fewer < successes || less < deeds);
 }
 
-/** One at a time, the loser is turned away before it gets to this read, so what was read was not the scarce thing. */
+/** One at a time, the loser is turned away before it gets to this read, so there may well be enough for both. */
 function losesEarlier({ orders }: AnomalyOf<"unsound">, { reader, read }: StaleRead): boolean {
   const losesIn = (order: Trail): boolean => {
     const { events } = historyOf(order);
@@ -146,9 +146,7 @@ export const doubleSpend: Rule = {
   diagnose(anomaly) {
     if (anomaly.kind !== "unsound" || !onlyOneCould(anomaly)) return undefined;
     const { lab } = anomaly.trial;
-    const checks = staleReadsIn(anomaly).filter(
-      (each) => each.use && checksQuantity(lab, each) && !losesEarlier(anomaly, each),
-    );
+    const checks = staleReadsIn(anomaly).filter((each) => each.use && checksQuantity(lab, each));
     const stale = checks.find(({ spoiler }) =>
       flowOf(spoiler.by.program.operation, lab.design).tests.some(({ left, right }) =>
         [left, right].some(
@@ -160,13 +158,16 @@ export const doubleSpend: Rule = {
     if (!stale) return undefined;
     const { rival, watched = [], ...about } = aboutStaleRead(anomaly, stale);
     const { differences } = anomaly;
+    const wrong = losesEarlier(anomaly, stale)
+      ? "checks and go ahead, though one at a time the second is turned away"
+      : "check and go ahead, though there is enough for only one";
     const result = harmOf(lab.design, differences);
     return {
       ...about,
       severity: "critical",
       differences,
       watched: watched.map((each) => ({ ...each, note: differences.length > 0 ? undefined : "used twice" })),
-      message: `With ${sawText(stale)}, ${about.operation === rival ? both(about.operation, rival).replace("two", "both") : `${both(about.operation, rival)} both`} pass the check and go ahead, though there is enough for only one. ${result}`,
+      message: `With ${sawText(stale)}, ${about.operation === rival ? both(about.operation, rival).replace("two", "both") : `${both(about.operation, rival)} both`} pass the ${wrong}. ${result}`,
       test: `Start with enough for one, run ${both(about.operation, rival)} so that both check before either writes, and assert that exactly one succeeds.`,
     };
   },

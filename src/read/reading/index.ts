@@ -145,6 +145,7 @@ export function designFromReading(reading: OpenReading, exact: readonly Draft[],
     reading: {
       file: reading.source.file,
       documents: reading.documents.map(({ file }) => file),
+      operations: reading.parts.flatMap(({ section, name }) => (section === "operations" ? name : [])),
       unconfirmed,
       stale: stale.map(({ id }) => id),
       uncovered: uncovered.map(({ file, first, last }): Citation => ({ file, first, last })),

@@ -73,6 +73,8 @@ export interface Operation {
   readonly steps: Steps;
   /** The steps as they are written, where some of them hang on what the design leaves open. */
   readonly conditional?: Steps;
+  /** Its steps are a reading's, in the reader's own words. */
+  readonly isTranslated?: boolean;
   readonly service?: string;
   /** Undefined when the design does not say. */
   readonly clientRetries?: boolean;

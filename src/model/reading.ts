@@ -23,8 +23,6 @@ export interface Reading {
   readonly file: string;
   /** The files that it reads. The first is the design's own. */
   readonly documents: readonly string[];
-  /** The names of the operations whose steps it gives. */
-  readonly operations: readonly string[];
   readonly unconfirmed: readonly Translation[];
   /** The ids of the parts whose cited text has changed. */
   readonly stale: readonly string[];

@@ -23,9 +23,7 @@ const guide: Guide = {
 
 /** The SQL of a reading is its reader's choice of words, so its dialect is no flaw of the design. */
 function ownRefusalsIn(design: Design): ReturnType<typeof refusalsIn> {
-  return refusalsIn(design).filter(
-    ({ operation }) => !operation || !design.reading?.operations.includes(operation.name),
-  );
+  return refusalsIn(design).filter(({ operation }) => !operation?.isTranslated);
 }
 
 /** Where PostgreSQL is only assumed, what it would refuse is no finding yet. */

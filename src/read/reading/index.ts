@@ -42,6 +42,7 @@ class Joining {
     const isStale = (name: string): boolean => parts.some(({ id, isStale }) => isStale && id === `unstated.${name}`);
     const drafts = readTree(rootWith(root, parts), source).map((draft) => ({
       ...contradictions.vet(draft, root.span),
+      operations: draft.operations?.map((each) => (each.steps ? { ...each, isTranslated: true } : each)),
       scenarios: draft.scenarios?.filter(
         ({ requests }) => !requests.some(({ operation }) => names.has(titleKey(operation))),
       ),
@@ -145,7 +146,6 @@ export function designFromReading(reading: OpenReading, exact: readonly Draft[],
     reading: {
       file: reading.source.file,
       documents: reading.documents.map(({ file }) => file),
-      operations: reading.parts.flatMap(({ section, name }) => (section === "operations" ? name : [])),
       unconfirmed,
       stale: stale.map(({ id }) => id),
       uncovered: uncovered.map(({ file, first, last }): Citation => ({ file, first, last })),

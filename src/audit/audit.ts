@@ -14,7 +14,7 @@ import { guessQuestions } from "./guesses.js";
 import { inspectStated } from "./implied.js";
 import { type Inspection, inspector, surveysOf } from "./inspection.js";
 import type { AuditOptions } from "./options.js";
-import { shortfallsOf } from "./shortfalls.js";
+import { deadStepsIn, shortfallsOf } from "./shortfalls.js";
 import { type Stakes, stakesIn } from "./stakes.js";
 import { summarise } from "./summary.js";
 import { gapsFromUnread, unreadIn } from "./unread.js";
@@ -150,7 +150,7 @@ export function audit(design: Design, options: AuditOptions = {}): Report {
     warnings: warnings.map(({ span, text }) => ({ file: span.file, line: span.line, message: text })),
     unread: unread.map(({ span, reason, prose }) => ({ file: span.file, line: span.line, reason, prose })),
     shortfalls: uniqueBy(
-      footing.inspections.flatMap((each) => shortfallsOf(each.design, each.behaviour)),
+      [...footing.inspections.flatMap((each) => shortfallsOf(each.design, each.behaviour)), ...deadStepsIn(findings)],
       (each) => JSON.stringify(each),
     ),
   };

@@ -1,8 +1,9 @@
+import { deadStep } from "../checks/race-condition/dead-step.js";
 import { unexamined } from "../checks/runs/coverage.js";
 import type { Behaviour } from "../explore/behaviour.js";
 import { unique } from "../model/collections.js";
 import type { Design, Operation } from "../model/design.js";
-import type { Shortfall } from "../model/report.js";
+import type { Finding, Shortfall } from "../model/report.js";
 import type { Span } from "../model/source.js";
 import { allSteps } from "../model/steps.js";
 
@@ -25,4 +26,11 @@ export function shortfallsOf({ operations, unread }: Design, behaviour: Behaviou
       unexamined(behaviour).filter((operation) => isExact(operation) && !cut.includes(operation)),
     ),
   ];
+}
+
+/** What stands behind a guard that nothing passes was never examined either, unless the author has accepted that. */
+export function deadStepsIn(findings: readonly Finding[]): Shortfall[] {
+  return findings
+    .filter(({ rule, confidence }) => rule === deadStep.id && confidence === "confirmed")
+    .map(({ file, line }) => ({ cause: "never-ran", file, line }));
 }

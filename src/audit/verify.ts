@@ -13,6 +13,8 @@ import { type Neighbourhood, neighbourhoodOf } from "./neighbourhood.js";
 import { keepsSequences } from "./sequences.js";
 
 const MOST_PLACES_OF_A_PARTNER = 3;
+/** In a larger part, only the flaw's own operations get new start data. */
+const MOST_OPERATIONS_AFRESH = 2;
 /** Tables, states and transitions over all verifications. Without it, many flaws in one huge part cost their square. */
 const MOST_STRUCTURE = 40_000;
 /** All verifications together may visit this many states, or this many for each that the audit itself did. */
@@ -64,6 +66,12 @@ function secondLook(
   return { after, flaws: flawsOf(examine({ design, behaviour: after })) };
 }
 
+/** The same from start data that is derived anew. The old starts were solved for the old steps, and may miss the flaw. */
+function freshLook({ lab, requests }: Behaviour, { design: part }: Neighbourhood, edit: Edit): Violation[] {
+  const design = applyEdit(part, edit);
+  return flawsOf(examine({ design, behaviour: observe(design, lab.budget, requests) }));
+}
+
 /** A harmful edit is never shown. One that is merely unproven may be, where nothing better is known. */
 export type Judgement = "verified" | "unproven" | "harmful";
 
@@ -108,7 +116,9 @@ export function verifier(
     );
     if (fresh.some((other) => !ofTheCut.has(flawId(other)))) return "harmful";
     const isMended = after.cuts.length === 0 && !persists(flaws) && behavesAlike(behaviour, after, flaw, focus);
-    return isMended ? "verified" : "unproven";
+    if (!isMended) return "unproven";
+    const isSmall = part.operations.length <= MOST_OPERATIONS_AFRESH;
+    return flaw.story && persists(freshLook(behaviour, isSmall ? whole : narrow, edit)) ? "unproven" : "verified";
   };
   return (flaw, edit) => {
     if (budget.isLate || structure > MOST_STRUCTURE || budget.states - audited > allowance * (tried.has(flaw) ? 1 : 2))

@@ -2,6 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { extname, join } from "node:path";
 import { expect, test } from "vitest";
 import { audit } from "../../src/audit/audit.js";
+import { ordersOf } from "../../src/cli/resolve/flags.js";
+import { rewrite } from "../../src/write/rewrite/index.js";
 import { isSerious } from "../checks/auditing.js";
 import { hasVerifiedFix, survivorsOfFixes } from "../fixes/resolving.js";
 import { manuscriptOf } from "../write/rewriting.js";
@@ -27,6 +29,15 @@ async function audited(file) {
   return audits.get(file);
 }
 
+/** A fix changes guessed steps only once their author has confirmed them. */
+async function withGuessesConfirmed({ manuscript, report }) {
+  const guess = report.questions.find(({ id }) => id.startsWith("reading:"));
+  if (!guess) return { manuscript, report };
+  const [order] = ordersOf({ answer: [`${guess.id}=A`] });
+  const confirmed = await rewrite(manuscript, order.decide(report));
+  return withGuessesConfirmed({ manuscript: confirmed, report: audit(confirmed.design) });
+}
+
 test.each(FILES)("%s", async (file) => {
   const { text, report } = await audited(file);
   const expectations = expectationsIn(text);
@@ -41,7 +52,7 @@ test.each(FILES)("%s", async (file) => {
 });
 
 test.each(FLAWED)("%s loses each finding whose first verified fix is written into it", async (file) => {
-  const { manuscript, report } = await audited(file);
+  const { manuscript, report } = await withGuessesConfirmed(await audited(file));
   expect(await survivorsOfFixes(manuscript, report)).toEqual([]);
 });
 

@@ -67,7 +67,13 @@ const fixtures = (seed) =>
 const dataOf = (file) => parse(readFileSync(`${FOLDER}/${file}`, "utf8"));
 
 test.each(fixtures(1))("reordering the declarations of %s changes no finding", async (file) => {
-  const idsOf = async (data) => (await reportOn(stringify(data))).findings.map((f) => `${f.severity} ${f.id}`).sort();
+  // Of two operations that spoil each other's check alike, the later one is blamed, and stored ids rest on that.
+  const nameOf = ({ id, race }) => {
+    const racers = [...new Set(race?.requests.map(({ operation }) => operation))].sort();
+    return racers.length > 1 ? id.split(":").with(1, racers.join()).join(":") : id;
+  };
+  const idsOf = async (data) =>
+    (await reportOn(stringify(data))).findings.map((f) => `${f.severity} ${nameOf(f)}`).sort();
   const expected = await idsOf(dataOf(file));
   for (const data of fc.sample(reordered(dataOf(file)), { seed: 1, numRuns: 2 }))
     expect(await idsOf(data)).toEqual(expected);

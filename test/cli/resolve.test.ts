@@ -2,7 +2,7 @@ import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync,
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { audit } from "../../src/audit/audit.js";
-import { save } from "../../src/cli/resolve/save.js";
+import { save } from "../../src/cli/files/save.js";
 import { readDesign } from "../../src/read/index.js";
 import { openManuscript, revisionsBetween, rewrite } from "../../src/write/rewrite/index.js";
 import { folderWith, logicAudit } from "../logic-audit.js";
@@ -78,7 +78,7 @@ describe("resolve without a terminal", () => {
 describe("saving", () => {
   async function planned(file) {
     const read = await openManuscript(file);
-    return [read, revisionsBetween(read, await rewrite(read, { kind: "edit", edit: { instances: 3 } }))];
+    return [read.files, revisionsBetween(read, await rewrite(read, { kind: "edit", edit: { instances: 3 } }))];
   }
 
   it("follows a symbolic link, keeps the mode, and leaves no other file", async () => {

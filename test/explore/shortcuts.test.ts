@@ -74,7 +74,8 @@ test("a poll that is left out of a race never does anything in it", async () => 
 
 test("a design shows the same anomalies after an earlier version has been run as it does by itself", async () => {
   const seen = { fresh: 0, again: 0 };
-  const told = ({ anomalies }) => anomalies.map(({ kind, cause, trial }) => [kind, cause, trial.calls, trial.start]);
+  const told = ({ anomalies }) =>
+    anomalies.map(({ kind, cause, trial }) => JSON.stringify([kind, cause, trial.calls, trial.start]));
   const edits = fc.constantFrom(
     "UPDATE orders SET state = state + 1 WHERE id = :id",
     "SELECT state FROM orders WHERE id = :id\nUPDATE orders SET state = :state + 1 WHERE id = :id",

@@ -6,7 +6,7 @@ import { allSteps } from "../../model/steps.js";
 import { footprintOf, footprintOfStep, resourcesWritten, tablesWritten, usersOfTable } from "../access/footprint.js";
 import { referrersOf } from "../access/references.js";
 import { isMirrorColumn, mirrorsOf, tablesIn } from "../declared-rules.js";
-import { columnSlot, partsOf, type Slot } from "../slots.js";
+import { columnSlot, keySlot, partsOf, type Slot } from "../slots.js";
 import { isConstant, valuesOf } from "../terms.js";
 import type { Usage } from "../usage.js";
 import { isOnFailurePath } from "./of-values.js";
@@ -42,6 +42,21 @@ class Use {
     return calls.size + publishes.size > 0;
   }
 
+  /** A mark that a message was handled is no work, or a table and its inbox would each excuse the other. */
+  private doesOtherWork(operation: Operation): boolean {
+    const { design, entity, usage } = this;
+    const footprint = footprintOf(operation, design);
+    const isMark = (table: string): boolean =>
+      named(design.entities, table)?.columns.every((column) => {
+        const slot = columnSlot(table, column.name);
+        return column.kind === "time" || column.serial || holdsMessageIds(usage, slot);
+      }) === true;
+    return (
+      tablesWritten(footprint).some((table) => table !== entity.name && !isMark(table)) ||
+      resourcesWritten(footprint).some((name) => !holdsMessageIds(usage, keySlot(name, 0)))
+    );
+  }
+
   private writesBeyond(operation: Operation): boolean {
     const footprint = footprintOf(operation, this.design);
     return (
@@ -68,7 +83,7 @@ class Use {
     const isKeyedByMessage = entity.columns.some((column) => holdsMessageIds(usage, this.slotOf(column)));
     if (isKeyedByMessage && data.length === 0) return true;
     const guardsWork = (operation: Operation): boolean =>
-      operation.trigger.kind === "queue" && (this.writesBeyond(operation) || this.sends(operation));
+      operation.trigger.kind === "queue" && (this.doesOtherWork(operation) || this.sends(operation));
     const isLabel = (column: Column): boolean =>
       usage.writesTo(this.slotOf(column)).every(({ how, term }) => how === "insert" && isConstant(term));
     const isOwn = readers.every((reader) => fillers.includes(reader) || reader.trigger.kind !== "request");

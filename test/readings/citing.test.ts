@@ -44,6 +44,18 @@ describe("a reading", () => {
     expect((await reportOf(DOCUMENT, reading)).findings.map(({ id }) => id)).toEqual([SPEND]);
   });
 
+  test("cites the line that names a state or a transition", async () => {
+    const document =
+      "# Jobs\n\nA job is OPEN or DONE.\nIt may be LOST.\nOPEN goes to DONE.\nDONE goes to OPEN on a retry.\n";
+    const lifecycle =
+      "{states: [OPEN, DONE, LOST], initial: OPEN, terminal: [DONE, LOST], transitions: [OPEN -> DONE, DONE -> OPEN]}";
+    const { findings } = await reportOf(document, `entities:\n  jobs: {lines: 1-6, lifecycle: ${lifecycle}}\n`);
+    expect(findings.map(({ rule, line }) => `${rule} ${line}`).sort()).toEqual([
+      "resurrection 6",
+      "unreachable-state 4",
+    ]);
+  });
+
   test("may name a column `lines`", async () => {
     const { entities } = await designOf(DOCUMENT, READING.replace("free: int", "lines: int, free: int"));
     expect(entities[0].columns.map(({ name }) => name)).toEqual(["id", "lines", "free"]);

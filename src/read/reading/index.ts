@@ -30,7 +30,7 @@ class Joining {
     private readonly exact: readonly Draft[],
     private readonly build: Build,
   ) {
-    this.cite = citing(reading.parts, reading.source.file, reading.documents[0].file);
+    this.cite = citing(reading);
   }
 
   /** Scenarios of an operation that is not among the parts are left out with it. */

@@ -1,7 +1,10 @@
 /** Turns places in a reading into the places in the document that they cite. */
+
+import type { Citation } from "../../model/reading.js";
 import type { Span } from "../../model/source.js";
-import type { Range } from "../source.js";
+import type { Range, Source } from "../source.js";
 import type { WrittenCitation } from "./citations.js";
+import type { OpenReading } from "./open.js";
 import type { ReadingPart } from "./parts.js";
 
 function isSpan(value: object): value is Span {
@@ -48,12 +51,28 @@ function citationAt({ citations }: ReadingPart, { start, end }: Range): WrittenC
   return own ?? marks.find(({ scope }) => scope === before?.scope) ?? nearest ?? citations[0];
 }
 
+/** A state or a transition has no `lines` of its own, so it is looked for among the lines that its table cites. */
+function lineNaming(written: string, { citations }: ReadingPart, documents: readonly Source[]): Citation | undefined {
+  const words = /[:\n]/.test(written) ? [] : (written.match(/[\p{L}\p{N}_]+/gu) ?? []);
+  if (words.length === 0 || words.length > 2) return undefined;
+  const pattern = new RegExp(words.map((word) => `(?<![\\p{L}\\p{N}_])${word}(?![\\p{L}\\p{N}_])`).join(".*"), "u");
+  for (const { file, first, last } of citations) {
+    const source = documents.find((each) => each.file === file);
+    const text = source?.text.slice(source.lineRange(first).start, source.lineRange(last).end) ?? "";
+    const at = text.split("\n").findIndex((line) => pattern.test(line));
+    if (at >= 0) return { file, first: first + at, last: first + at };
+  }
+  return undefined;
+}
+
 /** Gives the span's file and line in the document. Its offsets stay those of the reading, where it is edited. */
-export function citing(parts: readonly ReadingPart[], reading: string, document: string): (span: Span) => Span {
+export function citing({ parts, source, documents }: OpenReading): (span: Span) => Span {
   return (span) => {
-    if (span.file !== reading) return span;
+    if (span.file !== source.file) return span;
     const part = parts.find((each) => hasOffset(each.span, span.start));
-    const { file = document, first = 1 } = (part && citationAt(part, span)) ?? {};
+    const isInTable = part?.section === "entities" && span.start > part.span.start;
+    const named = isInTable ? lineNaming(source.text.slice(span.start, span.end), part, documents) : undefined;
+    const { file = documents[0].file, first = 1 } = named ?? (part && citationAt(part, span)) ?? {};
     return { ...span, file, line: first };
   };
 }

@@ -2,7 +2,7 @@ import type { Design, Operation } from "../../model/design.js";
 import { named } from "../../model/design.js";
 import type { Column } from "../../model/entity.js";
 import { type Entity, primaryKeyOf, type TableRole } from "../../model/entity.js";
-import { allSteps } from "../../model/steps.js";
+import { allSteps, statementOf } from "../../model/steps.js";
 import { footprintOf, footprintOfStep, resourcesWritten, tablesWritten, usersOfTable } from "../access/footprint.js";
 import { referrersOf } from "../access/references.js";
 import { isMirrorColumn, mirrorsOf, tablesIn } from "../declared-rules.js";
@@ -57,6 +57,15 @@ class Use {
     );
   }
 
+  /** A write that only picks its rows by a condition passes nothing on. */
+  private takesRows({ steps }: Operation): boolean {
+    return allSteps(steps).some((step) => {
+      const statement = statementOf(step);
+      const givesRows = statement?.kind === "select" || statement?.kind === "insert" || !!statement?.returning.length;
+      return givesRows && footprintOfStep(step, this.design).reads.has(this.entity.name);
+    });
+  }
+
   private writesBeyond(operation: Operation): boolean {
     const footprint = footprintOf(operation, this.design);
     return (
@@ -109,6 +118,7 @@ class Use {
       (reader) =>
         reader.trigger.kind !== "request" &&
         !fillers.includes(reader) &&
+        this.takesRows(reader) &&
         (this.sends(reader) || this.writesBeyond(reader)),
     );
     const onlyTidies = (operation: Operation): boolean => {

@@ -172,7 +172,9 @@ class Tracer implements Flow, Meanings {
           this.expression(step.value),
           step.kind === "add" ? "add" : "update",
         );
-        return [];
+        return step.kind === "add" && step.result
+          ? [[step.result, read(termOfSlot(resourceSlot(step.place.resource)))]]
+          : [];
       case "publish":
         for (const { name, value } of step.fields)
           this.assign(fieldSlot(step.queue, name), this.expression(value), "publish");

@@ -96,6 +96,8 @@ export interface Invariant {
 export interface Entry {
   readonly key: readonly Value[];
   readonly value: Value;
+  /** The milliseconds for which a step has let it live. */
+  readonly lifetime?: number;
 }
 
 /** The data that a run starts from. */

@@ -47,8 +47,16 @@ export type Action =
     }
   | { readonly kind: "try"; readonly body: Steps; readonly handlers: readonly Handler[] }
   | { readonly kind: "get"; readonly name: string; readonly place: Place }
-  | { readonly kind: "set"; readonly place: Place; readonly value: Expr; readonly ifAbsent: boolean }
-  | { readonly kind: "add"; readonly place: Place; readonly value: Expr }
+  | {
+      readonly kind: "set";
+      readonly place: Place;
+      readonly value: Expr;
+      readonly ifAbsent: boolean;
+      /** Milliseconds. Without it, the entry loses any lifetime that it had. */
+      readonly lifetime?: number;
+    }
+  | { readonly kind: "add"; readonly place: Place; readonly value: Expr; readonly result?: string }
+  | { readonly kind: "expire"; readonly place: Place; readonly lifetime: number }
   | { readonly kind: "remove"; readonly place: Place }
   | { readonly kind: "clear"; readonly resource: string }
   | { readonly kind: "atomic"; readonly body: Steps }

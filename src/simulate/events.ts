@@ -26,6 +26,15 @@ export type Happening =
   | { readonly kind: "get"; readonly cell: Cell; readonly present: boolean }
   /** `before` or `after` is undefined where the entry is absent. */
   | { readonly kind: "write"; readonly cell: Omit<Cell, "value">; readonly before?: Value; readonly after?: Value }
+  /** An entry is given a lifetime, if it is `present`. Without `lifetime` it loses the one that it had. */
+  | {
+      readonly kind: "lifetime";
+      readonly cell: Omit<Cell, "value">;
+      readonly lifetime?: number;
+      readonly present: boolean;
+    }
+  /** An entry's own lifetime is over. */
+  | { readonly kind: "expired"; readonly cell: Cell }
   | { readonly kind: "lock"; readonly resource: string; readonly outlived: boolean }
   | { readonly kind: "call"; readonly effect: Effect; readonly result: "effect" | "repeat" | "undo" | "nothing" }
   | { readonly kind: "publish"; readonly message: Message }

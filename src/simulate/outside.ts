@@ -1,9 +1,11 @@
-import { memoised, unique } from "../model/collections.js";
+import { memoised, unique, uniqueBy } from "../model/collections.js";
 import type { Design } from "../model/design.js";
 import { named } from "../model/design.js";
+import { ttlOf } from "../model/lifetimes.js";
 import { UNIT_MILLISECONDS } from "../model/sql.js";
-import { allSteps } from "../model/steps.js";
+import { allSteps, resourceOf } from "../model/steps.js";
 import { kill } from "./advance.js";
+import { clockAt, passUntil } from "./clock.js";
 import type { Move } from "./events.js";
 import { isGenerated, isTime, START_TIME } from "./generated.js";
 import type { Machine } from "./machine.js";
@@ -44,16 +46,14 @@ export function agesOf({ clock }: World): number {
 }
 
 export function hasTtl({ design }: Machine, resource: string): boolean {
-  return named(design.resources, resource)?.ttl !== undefined;
+  return ttlOf(design, resource) !== undefined;
 }
 
 /** Every deadline passes. */
 export function passTime(machine: Machine, world: World): Move {
   const abandonedLocks = world.abandonedLocks.filter(({ resource }) => !hasTtl(machine, resource));
-  return {
-    world: { ...world, clock: world.clock + AGES, abandonedLocks },
-    events: [{ kind: "time" }],
-  };
+  const { world: later, events } = clockAt(world, world.clock + AGES);
+  return { world: { ...later, abandonedLocks }, events: [{ kind: "time" }, ...events] };
 }
 
 /** A `ttl` or `cap` drops the entry. The operations that this triggers are yet to run. */
@@ -111,10 +111,21 @@ function lapses(machine: Machine, world: World, actor: Actor): Move[] {
       return expired({ ...world, actors }, actor, lock.resource);
     });
   const claims = claimsOf(machine, actor.attempt.program).flatMap((resource) => {
-    const after = hasTtl(machine, resource) ? withoutCells(world, (cell) => cell.resource === resource) : world;
+    const hasDeclaredTtl = named(machine.design.resources, resource)?.ttl !== undefined;
+    const after = withoutCells(world, (cell) => hasDeclaredTtl && cell.resource === resource && !cell.expiry);
     return after === world ? [] : expired(after, actor, resource);
   });
   return [...locks, ...claims];
+}
+
+/** The clock reaches the end of one entry's own lifetime, and so of all that end before it. */
+function lifetimeEnds(world: World): Move[] {
+  const mortal = [...world.cells.values()].flatMap(({ resource, expiry }) => (expiry ? { resource, ...expiry } : []));
+  const uses = (resource: string) => (actor: Actor) =>
+    isInFlight(actor) && actor.attempt.program.instructions.some(({ step }) => step && resourceOf(step) === resource);
+  return uniqueBy(mortal, ({ at }) => String(at)).map(({ resource, at }) =>
+    expired(passUntil(world, at).world, world.actors.find(uses(resource)), resource),
+  );
 }
 
 /**
@@ -124,6 +135,8 @@ function lapses(machine: Machine, world: World, actor: Actor): Move[] {
 export function expiries(machine: Machine, world: World, atRest: boolean): Move[] {
   const running = world.actors.filter(isInFlight);
   const isMoment = atRest ? running.length === 0 : running.length > 0;
-  const deadlines = isMoment && hasDeadlineAhead(world) ? [expired(passTime(machine, world).world)] : [];
+  if (!isMoment) return [];
+  const stored = hasDeadlineAhead(world) ? [expired(passTime(machine, world).world)] : [];
+  const deadlines = [...lifetimeEnds(world), ...stored];
   return atRest ? deadlines : [...deadlines, ...running.flatMap((actor) => lapses(machine, world, actor))];
 }

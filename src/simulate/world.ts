@@ -7,12 +7,20 @@ import type { Program } from "./program/types.js";
 /** The instance of state that all instances share. */
 export const SHARED = -1;
 
+/** The end of an entry's own lifetime. */
+export interface Expiry {
+  readonly at: number;
+  /** The milliseconds that it was given. */
+  readonly after: number;
+}
+
 /** One entry of a resource, or its single value. */
 export interface Cell {
   readonly resource: string;
   readonly instance: number;
   readonly key: readonly Value[];
   readonly value: Value;
+  readonly expiry?: Expiry;
 }
 
 export type Cells = ReadonlyMap<string, Cell>;

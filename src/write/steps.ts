@@ -1,5 +1,6 @@
 import type { Dialect, Expr } from "../model/sql.js";
 import { type Action, type Place, type Step, type Steps, statementOf } from "../model/steps.js";
+import { printDuration } from "../read/duration.js";
 import { printControl } from "../sql/control.js";
 import { printStatement, printStepExpr } from "../sql/print.js";
 import { wrapSql } from "./wrap-sql.js";
@@ -51,10 +52,14 @@ function actionText(step: Action, dialect: Dialect): string {
       return `${step.kind}:`;
     case "get":
       return `get ${step.name} = ${place(step.place)}`;
-    case "set":
-      return `set ${place(step.place)} = ${expr(step.value)}${step.ifAbsent ? " if absent" : ""}`;
+    case "set": {
+      const lasts = step.lifetime === undefined ? "" : ` for ${printDuration(step.lifetime)}`;
+      return `set ${place(step.place)} = ${expr(step.value)}${step.ifAbsent ? " if absent" : ""}${lasts}`;
+    }
     case "add":
-      return `add ${expr(step.value)} to ${place(step.place)}`;
+      return `add ${expr(step.value)} to ${place(step.place)}${step.result ? ` returning ${step.result}` : ""}`;
+    case "expire":
+      return `expire ${place(step.place)} after ${printDuration(step.lifetime)}`;
     case "remove":
     case "lock":
     case "unlock":

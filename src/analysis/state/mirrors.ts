@@ -2,6 +2,7 @@ import { footprintOf } from "../../explore/access/footprint.js";
 import { memoised, unique } from "../../model/collections.js";
 import { type Design, named, type Operation, type Resource } from "../../model/design.js";
 import type { Entity, Mirror } from "../../model/entity.js";
+import { ttlOf } from "../../model/lifetimes.js";
 import type { Select } from "../../model/sql.js";
 import { tablesRead } from "../../sql/scope.js";
 import type { Site } from "../flaw.js";
@@ -55,7 +56,8 @@ function withRelays(design: Design, operation: Operation): Operation[] {
 /** The publish that was meant to keep a copy fresh, when nothing consumes it and nothing else does the job. */
 export function unheardPublish(design: Design, copy: Copy): StepUse | undefined {
   const keepers = keepersOf(design, copy);
-  if (copy.entity?.fedBy || copy.resource?.ttl !== undefined || keepers.some(isPeriodic)) return undefined;
+  if (copy.entity?.fedBy || ttlOf(design, copy.resource?.name ?? "") !== undefined || keepers.some(isPeriodic))
+    return undefined;
   const isKeptBy = (operation: Operation): boolean =>
     keepers.includes(operation) ||
     queuesPublishedBy(operation).some((queue) => consumersOf(design, queue).some((each) => keepers.includes(each)));

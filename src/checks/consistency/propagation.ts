@@ -4,6 +4,7 @@ import { insertsInto, isOutbox, relaysOf } from "../../analysis/state/outbox.js"
 import { listed, listedNames, spokenDuration } from "../../analysis/wording.js";
 import type { Design, Queue } from "../../model/design.js";
 import type { Table } from "../../model/exhibit.js";
+import { ttlOf } from "../../model/lifetimes.js";
 import { tablesRead } from "../../sql/scope.js";
 
 function promiseOf({ delivery, ordered, orderedBy }: Queue): string {
@@ -26,7 +27,7 @@ export function propagationTable(design: Design): Table {
     listedNames(consumersOf(design, queue.name)) || "outside",
   ]);
   const mirrors = copiesOf(design).map((copy) => {
-    const ttl = copy.resource?.ttl;
+    const ttl = copy.resource && ttlOf(design, copy.resource.name);
     const ways = [
       listedNames(keepersOf(design, copy)),
       copy.entity?.fedBy,

@@ -7,6 +7,7 @@ import { isWrite, statementsOf, stepsOf } from "../../analysis/statements.js";
 import { listed, listedNames, spokenDuration } from "../../analysis/wording.js";
 import { type Design, named, type Resource } from "../../model/design.js";
 import type { List } from "../../model/exhibit.js";
+import { ttlOf } from "../../model/lifetimes.js";
 import type { Safeguard } from "../../model/report.js";
 
 function outboxes(design: Design): Safeguard[] {
@@ -53,10 +54,11 @@ function flushesOf(design: Design, resource: Resource): string[] {
 function techniquesOf(design: Design, resource: Resource): string[] {
   if (isLock(design, resource.name)) return [];
   const flushes = flushesOf(design, resource);
+  const ttl = ttlOf(design, resource.name);
   return [
-    ...(resource.ttl === undefined || (resource.in === "memory" && !resource.mirrors && !resource.ephemeral)
+    ...(ttl === undefined || (resource.in === "memory" && !resource.mirrors && !resource.ephemeral)
       ? []
-      : [`cache with a ttl of ${spokenDuration(resource.ttl)}`]),
+      : [`cache with a ttl of ${spokenDuration(ttl)}`]),
     ...(flushes.length > 0 ? [`periodic flush by ${listed(flushes)}`] : []),
   ];
 }

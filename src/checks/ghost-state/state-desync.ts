@@ -9,6 +9,7 @@ import { invalidation } from "../../fixes/copies/invalidation.js";
 import { mirrorUpdate } from "../../fixes/copies/mirror-update.js";
 import { movedChild } from "../../fixes/copies/moved-child.js";
 import { type Design, named } from "../../model/design.js";
+import { ttlOf } from "../../model/lifetimes.js";
 import type { AuditContext } from "../context.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
@@ -81,7 +82,7 @@ function neverReadAgain(design: Design, mirror: DeclaredMirror): Flaw[] {
   const isRefreshed = keepers.some((keeper) => isPeriodic(keeper) || keeper.trigger.kind === "queue");
   if (
     !source ||
-    resource?.ttl !== undefined ||
+    (resource && ttlOf(design, resource.name) !== undefined) ||
     isRefreshed ||
     resource?.lifetime === "request" ||
     resource?.lifetime === "scratch"

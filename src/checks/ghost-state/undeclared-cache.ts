@@ -6,6 +6,7 @@ import { writesUnder } from "../../analysis/state/mirrors.js";
 import { type StepUse, stepsOf } from "../../analysis/statements.js";
 import { listed, spokenDuration } from "../../analysis/wording.js";
 import type { Design, Resource } from "../../model/design.js";
+import { ttlOf } from "../../model/lifetimes.js";
 import type { Expr, Select } from "../../model/sql.js";
 import { type Step, type StepOf, statementOf } from "../../model/steps.js";
 import { variable } from "../../sql/build.js";
@@ -55,7 +56,8 @@ function whatYesFinds(design: Design, resource: Resource, query: Select): string
   );
   const forgetful = operationNames(changes.filter(({ operation }) => !keepers.has(operation)));
   if (forgetful.length === 0) return "A yes has its refills checked against races and faults.";
-  const span = resource.ttl === undefined ? "for good" : `for up to ${spokenDuration(resource.ttl)}`;
+  const ttl = ttlOf(design, resource.name);
+  const span = ttl === undefined ? "for good" : `for up to ${spokenDuration(ttl)}`;
   return `A yes would find that ${listed(forgetful)} can leave it stale ${span}.`;
 }
 

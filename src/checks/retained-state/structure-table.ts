@@ -3,8 +3,10 @@ import { boundsOf, structuresOf } from "../../analysis/state/structures.js";
 import { listed } from "../../analysis/wording.js";
 import type { Design, Resource } from "../../model/design.js";
 import type { Table } from "../../model/exhibit.js";
+import { ttlOf } from "../../model/lifetimes.js";
 
-function enforcersOf(design: Design, { name, cap, ttl }: Resource): string {
+function enforcersOf(design: Design, { name, cap }: Resource): string {
+  const ttl = ttlOf(design, name);
   const removals = changesOf(design, name).filter(({ step }) => step.kind === "remove" || step.kind === "clear");
   const automatic = [...(cap === undefined ? [] : ["eviction"]), ...(ttl === undefined ? [] : ["expiry"])];
   return listed([...automatic, ...operationNames(removals)]) || "nothing";
@@ -18,7 +20,7 @@ export function structureTable(design: Design): Table {
     rows: structuresOf(design).map((resource) => [
       resource.name,
       resource.in === "cache" ? "shared cache" : resource.lifetime,
-      boundsOf(resource)[0] ?? "none",
+      boundsOf({ ...resource, ttl: ttlOf(design, resource.name) })[0] ?? "none",
       enforcersOf(design, resource),
       resource.metric ?? "none",
     ]),

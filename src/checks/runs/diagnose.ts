@@ -6,8 +6,9 @@ import { historyOf } from "../../explore/outcome/writes.js";
 import { raceOf } from "../../explore/race.js";
 import { sizeOf } from "../../explore/start/data.js";
 import { groupBy, unique } from "../../model/collections.js";
-import { isAtLeast, named, type Severity } from "../../model/design.js";
+import { isAtLeast, type Severity } from "../../model/design.js";
 import { idOf } from "../../model/ids.js";
+import { ttlOf } from "../../model/lifetimes.js";
 import type { AuditContext } from "../context.js";
 import type { Rule, Violation } from "../rule.js";
 import type { Diagnosis } from "./diagnosis.js";
@@ -66,7 +67,7 @@ function precedence({ severity, rank, anomaly: { trial, trail, cause }, diagnosi
 function askAboutExpiry(id: string, { anomaly, diagnosis }: Candidate, { design }: AuditContext): Inquiry | undefined {
   const fault = faultIn(anomaly);
   if (fault?.fault !== "expiry") return undefined;
-  const ttl = named(design.resources, fault.resource ?? "")?.ttl;
+  const ttl = ttlOf(design, fault.resource ?? "");
   const limit = ttl === undefined ? "its deadline" : `the ${spokenDuration(ttl)} of ${fault.resource}`;
   return {
     key: ["outlasts", ...id.split(":").slice(0, -1)],
@@ -86,7 +87,7 @@ function flawOf(candidate: Candidate, alike: readonly Candidate[], context: Audi
   const { operation, subject = operation.name, detail, message, test, site, differences = [], guesses } = diagnosis;
   const fault = faultIn(anomaly);
   const watched = watchedFor(design, differences, diagnosis.watched);
-  const ttl = fault?.fault === "expiry" ? named(design.resources, fault.resource ?? "")?.ttl : undefined;
+  const ttl = fault?.fault === "expiry" ? ttlOf(design, fault.resource ?? "") : undefined;
   const condition =
     fault?.fault !== "expiry"
       ? ""

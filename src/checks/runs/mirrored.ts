@@ -35,7 +35,7 @@ export function mirroredOf({ wrong, trail, trial }: AnomalyOf<"mirror">, design:
   return {
     name,
     subject,
-    ttl: isResource ? mirror.resource.ttl : undefined,
+    ttl: isResource ? (cell?.expiry?.after ?? mirror.resource.ttl) : undefined,
     site: isResource ? { resource: mirror.resource } : { entity: mirror.entity, column: mirror.column },
     watched: [
       isResource

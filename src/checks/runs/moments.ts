@@ -4,6 +4,7 @@ import { columnsChanged } from "../../explore/outcome/writes.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
+import { ttlOf } from "../../model/lifetimes.js";
 import type { Row, Statement } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
 import { counted } from "../../model/wording.js";
@@ -95,7 +96,13 @@ function writeText({ cell, before, after, step }: EventOf<"write">): string {
   if (after === undefined) return `remove ${place}`;
   return step?.kind === "add"
     ? amountText(Number(after) - Number(before ?? 0), place)
-    : `set ${place} = ${valueText(after)}`;
+    : `set ${place} = ${valueText(after)}${cell.expiry ? ` for ${spokenDuration(cell.expiry.after)}` : ""}`;
+}
+
+function lifetimeText({ cell, lifetime, present }: EventOf<"lifetime">): string {
+  const place = entryText(cell.resource, cell.key);
+  if (!present) return `find no ${place} to expire`;
+  return lifetime === undefined ? `keep ${place} for good` : `let ${place} live ${spokenDuration(lifetime)}`;
 }
 
 function shortName(step: Step | undefined): string {
@@ -123,7 +130,7 @@ function callText({ effect, result }: EventOf<"call">): string {
 
 function faultMoment(design: Design, { fault, resource, step }: EventOf<"fault">): string {
   if (fault === "expiry") {
-    const ttl = named(design.resources, resource ?? "")?.ttl;
+    const ttl = ttlOf(design, resource ?? "");
     return ttl === undefined ? "the deadline passes" : `${resource} expires after ${spokenDuration(ttl)}`;
   }
   const name = shortName(step);
@@ -166,6 +173,10 @@ function momentText(scene: Scene, event: Event): string | undefined {
       return getText(event);
     case "write":
       return writeText(event);
+    case "lifetime":
+      return lifetimeText(event);
+    case "expired":
+      return `${entryText(event.cell.resource, event.cell.key)} expires`;
     case "lock":
       return `lock ${event.resource}${event.outlived ? " once it expires" : ""}`;
     case "call":

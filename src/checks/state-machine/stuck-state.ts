@@ -129,6 +129,7 @@ function heldClaim(anomaly: AnomalyOf<"unfinished">, { attempt, undone }: Interr
       write.after &&
       isReleased(write) &&
       anomaly.trail.world.cells.has(write.id) &&
+      !anomaly.trail.world.cells.get(write.id)?.expiry &&
       named(anomaly.trial.lab.design.resources, write.subject)?.ttl === undefined,
   );
 }

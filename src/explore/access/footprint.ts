@@ -112,12 +112,13 @@ export function statementsOfStep(step: Step): Statement[] {
 
 function collectStep(step: Step, schema: Schema, into: Collector): void {
   for (const statement of statementsOfStep(step)) collectStatement(statement, schema, into);
-  if (step.kind === "get" || (step.kind === "set" && step.ifAbsent)) into.gets.add(step.place.resource);
+  if (step.kind === "get" || (step.kind === "set" && step.ifAbsent) || (step.kind === "add" && step.result))
+    into.gets.add(step.place.resource);
   if (step.kind === "control" && step.control.kind === "lock tables") {
     for (const { table } of step.control.locks) into.rowLocks.add(table);
   }
   if (step.kind === "forEntries") into.gets.add(step.resource);
-  if (step.kind === "set" || step.kind === "add") into.puts.add(step.place.resource);
+  if (step.kind === "set" || step.kind === "add" || step.kind === "expire") into.puts.add(step.place.resource);
   if (step.kind === "remove") into.removes.add(step.place.resource);
   if (step.kind === "clear") into.removes.add(step.resource);
   if (step.kind === "lock") into.mutexes.add(step.place.resource);

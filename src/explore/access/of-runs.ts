@@ -72,8 +72,8 @@ function eventTouches(lab: Lab, event: Event): Touch[] {
     const tables = tablesTouched(footprintOfStep(step, lab.design));
     return whole([...tables, ...tablesBeside(tables, lab.design)], true);
   }
-  if (event.kind === "get" || event.kind === "write")
-    return [{ name: `resource ${event.cell.resource}`, writes: event.kind === "write", row: event.cell.key.join() }];
+  if (event.kind === "get" || event.kind === "write" || event.kind === "lifetime")
+    return [{ name: `resource ${event.cell.resource}`, writes: event.kind !== "get", row: event.cell.key.join() }];
   if (event.kind === "lock") return whole([`resource ${event.resource}`], true);
   return event.kind === "call" ? whole([`external ${familyOf(event.effect.external, lab.design) ?? ""}`], true) : [];
 }

@@ -1,5 +1,6 @@
 import type { Operation, Resource } from "../../model/design.js";
 import type { Row, Value } from "../../model/sql.js";
+import type { Cell } from "../../simulate/world.js";
 import { footprintOf } from "../access/footprint.js";
 import type { Behaviour } from "../behaviour.js";
 import { flowOf } from "../flow.js";
@@ -30,9 +31,14 @@ export function fillersOf(behaviour: Behaviour, name: string): Operation[] {
   return usersOf(behaviour, [name]).filter((operation) => footprintOf(operation, behaviour.lab.design).puts.has(name));
 }
 
+function staysForGood(cell: Cell | undefined): boolean {
+  return cell !== undefined && cell.expiry === undefined;
+}
+
 export function survivor(trail: Trail, name: string): Write | undefined {
   return historyOf(trail).writes.find(
-    ({ kind, subject, id, after }) => kind === "entry" && subject === name && after && trail.world.cells.has(id),
+    ({ kind, subject, id, after }) =>
+      kind === "entry" && subject === name && after && staysForGood(trail.world.cells.get(id)),
   );
 }
 

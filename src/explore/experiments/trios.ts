@@ -1,6 +1,6 @@
 import { groupBy, unique, uniqueBy } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
-import { named } from "../../model/design.js";
+import { ttlOf } from "../../model/lifetimes.js";
 import type { Row } from "../../model/sql.js";
 import { allSteps } from "../../model/steps.js";
 import { footprintOfStep } from "../access/footprint.js";
@@ -53,7 +53,7 @@ function holdsTakenBy({ design }: Lab, operation: Operation): Slot[] {
   const { assignments } = flowOf(operation, design);
   const runsOut = ({ slot, step }: Assignment): boolean =>
     partsOf(slot).kind === "resource"
-      ? named(design.resources, partsOf(slot).owner)?.ttl !== undefined && step?.kind === "set" && step.ifAbsent
+      ? ttlOf(design, partsOf(slot).owner) !== undefined && step?.kind === "set" && step.ifAbsent
       : assignments.some(
           ({ step: other, term }) => other === step && term.traits.includes("now") && term.traits.includes("interval"),
         );

@@ -1,6 +1,7 @@
 import { memoised, remembered } from "../../model/collections.js";
 import { type Design, named, type Resource } from "../../model/design.js";
 import type { TableRole, ValueRole } from "../../model/entity.js";
+import { ttlOf } from "../../model/lifetimes.js";
 import { isPerRequest } from "../../simulate/steps/resources.js";
 import { footprintOf, tablesWritten } from "../access/footprint.js";
 import { keySlot, partsOf, resourceSlot, type Slot } from "../slots.js";
@@ -65,7 +66,8 @@ export class Roles {
   }
 
   /** Losing it is intended, or it runs out by itself and only limits the requests that write it. */
-  isTransient({ name, ephemeral, ttl }: Resource): boolean {
+  isTransient({ name, ephemeral }: Resource): boolean {
+    const ttl = ttlOf(this.design, name);
     const slot = resourceSlot(name);
     return ephemeral || (ttl !== undefined && (!this.usage.isQuantity(slot) || this.usage.testsOf(slot).length > 0));
   }

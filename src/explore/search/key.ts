@@ -28,7 +28,9 @@ const listNamer = memoised((_: Machine) => {
 
 const cellsKey = memoised((cells: Cells): string =>
   JSON.stringify(
-    [...cells].map(([address, { value }]) => [address, value] as const).sort(([a], [b]) => (a < b ? -1 : 1)),
+    [...cells]
+      .map(([address, { value, expiry }]) => [address, value, expiry?.at] as const)
+      .sort(([a], [b]) => (a < b ? -1 : 1)),
   ),
 );
 

@@ -1,5 +1,6 @@
 import { unique } from "../../model/collections.js";
 import { named, type Operation, type Resource } from "../../model/design.js";
+import { givenLifetimeOf } from "../../model/lifetimes.js";
 import type { Row, Value } from "../../model/sql.js";
 import { allSteps } from "../../model/steps.js";
 import {
@@ -101,7 +102,7 @@ export function withEntryValue(lab: Lab, operation: Operation, name: string, val
     return withEntries(
       start,
       name,
-      keys.map((key) => withForms({ key, value: value.value }, { value }, name)),
+      keys.map((key) => withForms({ key, value: value.value, ...givenLifetimeOf(lab.design, name) }, { value }, name)),
     );
   };
 }

@@ -1,9 +1,9 @@
 import { groupBy } from "../../model/collections.js";
-import type { Given } from "../../model/design.js";
+import type { Entry, Given } from "../../model/design.js";
 import type { Row, Value } from "../../model/sql.js";
 import { isGenerated, isTime, serialParts, tokenName } from "../../simulate/generated.js";
 import type { Machine } from "../../simulate/machine.js";
-import type { World } from "../../simulate/world.js";
+import type { Cell, World } from "../../simulate/world.js";
 import { columnSlot } from "../slots.js";
 import type { Usage } from "../usage.js";
 import { rowsOf } from "./data.js";
@@ -26,6 +26,10 @@ function lastKeyOf(machine: Machine, tableIndex: number, before: Given, usage?: 
   return Math.max(0, ...offsets, ...keys.map(Number).filter((key) => !isGenerated(key)));
 }
 
+function entryOf({ key, value, expiry }: Cell): Entry {
+  return expiry ? { key, value, lifetime: expiry.after } : { key, value };
+}
+
 /** A world at rest as plain data. Memory is the first instance's. */
 export function dataOf({ database: { committed }, cells }: World): Given {
   const entries = groupBy(
@@ -36,9 +40,7 @@ export function dataOf({ database: { committed }, cells }: World): Given {
     tables: Object.fromEntries(
       committed.tables().map((table) => [table, committed.rows(table).map(({ values }) => values)]),
     ),
-    resources: Object.fromEntries(
-      Array.from(entries, ([name, all]) => [name, all.map(({ key, value }) => ({ key, value }))]),
-    ),
+    resources: Object.fromEntries(Array.from(entries, ([name, all]) => [name, all.map(entryOf)])),
   };
 }
 
@@ -70,7 +72,8 @@ export function freeze(machine: Machine, world: World, before: Given, salt = "",
 
   const data = dataOf(world);
   const tables = mapLists(data.tables, before.tables, plain);
-  const resources = mapLists(data.resources, before.resources, ({ key, value }) => ({
+  const resources = mapLists(data.resources, before.resources, ({ key, value, ...rest }) => ({
+    ...rest,
     key: key.map(plainValue),
     value: plainValue(value),
   }));

@@ -51,6 +51,7 @@ export function eventCode(lab: Lab, event: Event): string {
     case "branch":
       return `${at}${event.taken ? "y" : "n"} `;
     case "get":
+    case "lifetime":
       return `${at}${event.present ? "y" : "n"} `;
     case "write":
       return `${at}w${writeCode(lab, event)} `;

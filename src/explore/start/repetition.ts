@@ -177,7 +177,7 @@ class Lap {
         ];
       }
       const from = old?.value ?? named(this.lab.design.resources, name)?.initial ?? 0;
-      return [{ key, value: isAmount(from) && isAmount(value) ? tidy(from + (value - from) * times) : value }];
+      return [{ ...entry, value: isAmount(from) && isAmount(value) ? tidy(from + (value - from) * times) : value }];
     });
   }
 

@@ -31,7 +31,12 @@ const NONE: readonly never[] = [];
 function cellsOf(machine: Machine, resources: Given["resources"]): World["cells"] {
   const cells = Object.entries(resources).flatMap(([resource, entries]) => {
     const instances = named(machine.design.resources, resource)?.in === "memory" ? machine.instances : [SHARED];
-    return instances.flatMap((instance) => entries.map(({ key, value }): Cell => ({ resource, instance, key, value })));
+    return instances.flatMap((instance) =>
+      entries.map(({ key, value, lifetime }): Cell => {
+        const cell = { resource, instance, key, value };
+        return lifetime === undefined ? cell : { ...cell, expiry: { at: START_TIME + lifetime, after: lifetime } };
+      }),
+    );
   });
   return cells.length > 0
     ? new Map(cells.map((cell) => [addressOf(cell.resource, cell.instance, cell.key), cell]))

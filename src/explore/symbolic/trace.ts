@@ -146,6 +146,7 @@ export class Trace {
     const given = "value" in step ? this.of(step.value) : NULL;
     const meant = step.kind === "add" ? this.tracer().calculator.sum(old, "+", given) : given;
     const value = this.decisions.confirm(meant, event.after ?? null);
+    if (step.kind === "add" && step.result) this.variables.set(step.result, value);
     if (resource?.monotonic) this.decisions.decide(compared(value, "<", old), `${siteOf(resource)} falls`);
     const address = addressOf(cell.resource, cell.instance, cell.key);
     this.data.entries.set(address, value);
@@ -173,6 +174,8 @@ export class Trace {
       const condition = this.of(step.condition);
       if (isTrue(condition.value) === event.taken) decisions.decide(condition, siteOf(step));
       else decisions.fix(condition);
+    } else if (event.kind === "lifetime" && step.kind === "expire") {
+      this.variables.set("rows", { value: Number(event.present) });
     } else if (event.kind === "let" && step.kind === "let") {
       this.variables.set(step.name, decisions.confirm(this.of(step.value), event.value));
     } else if (event.kind === "publish" && step.kind === "publish") {

@@ -2,6 +2,7 @@ import { keepersOf, writesUnder } from "../../analysis/state/mirrors.js";
 import { stepsOf, tableOf, type Write } from "../../analysis/statements.js";
 import { groupBy } from "../../model/collections.js";
 import type { Design, Operation, Resource } from "../../model/design.js";
+import { ttlOf } from "../../model/lifetimes.js";
 import type { Select } from "../../model/sql.js";
 import { allSteps, resourceOf, type Step, type Steps } from "../../model/steps.js";
 import { variablesIn } from "../../sql/walk.js";
@@ -78,7 +79,7 @@ function proposalsFor(design: Design, resource: Resource, query: Select): Propos
     edit: { resources: [shared], operations: locked },
   };
   const exacts = locked.length ? [exact] : [];
-  if (resource.ttl !== undefined) return exacts;
+  if (ttlOf(design, resource.name) !== undefined) return exacts;
   return forgetful.length ? [expiring, ...exacts] : [...exacts, expiring];
 }
 

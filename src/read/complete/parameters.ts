@@ -21,7 +21,7 @@ export function namesBoundBy(step: Step, columnsOf: ColumnsOf): string[] {
   if (statement) return outputNames(statement, columnsOf);
   if (step.kind === "let" || step.kind === "get") return [step.name];
   if (step.kind === "forEntries") return [step.keyName, step.valueName];
-  return step.kind === "call" && step.result !== undefined ? [step.result] : [];
+  return "result" in step && step.result !== undefined ? [step.result] : [];
 }
 
 /** In the order written. */

@@ -42,7 +42,7 @@ function withBindings(step: Step, spell: Spell): Step {
   if (step.kind === "forRows") return { ...step, query: withOutputs(step.query, spell) };
   if (step.kind === "let" || step.kind === "get") return { ...step, name: spell(step.name) };
   if (step.kind === "forEntries") return { ...step, keyName: spell(step.keyName), valueName: spell(step.valueName) };
-  return step.kind === "call" && step.result ? { ...step, result: spell(step.result) } : step;
+  return "result" in step && step.result ? { ...step, result: spell(step.result) } : step;
 }
 
 /** Each variable in one spelling: that of the message's field, else of the column or step that binds it. */

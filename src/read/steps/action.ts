@@ -6,6 +6,7 @@ import type { Cursor } from "../../sql/cursor.js";
 import { expression } from "../../sql/expression.js";
 import { OTHER_STATEMENTS, statement } from "../../sql/statement.js";
 import { nearest } from "../suggest.js";
+import { lifetime } from "./time.js";
 
 export function variableName(cursor: Cursor): string {
   return cursor.peek().kind === "variable" ? cursor.next().value : cursor.name("a variable's name");
@@ -49,13 +50,27 @@ function set(cursor: Cursor): Action {
   }
   const target = place(cursor);
   cursor.expect("=", "Write `set RESOURCE[KEY] = VALUE`.");
-  return { kind: "set", place: target, value: expression(cursor), ifAbsent: cursor.take("if absent") !== undefined };
+  const value = expression(cursor);
+  const early = cursor.take("if absent");
+  const lasts = cursor.take("for") ? lifetime(cursor) : undefined;
+  const ifAbsent = (early ?? cursor.take("if absent")) !== undefined;
+  return compact({ kind: "set", place: target, value, ifAbsent, lifetime: lasts });
 }
 
 function add(cursor: Cursor): Action {
   const amount = expression(cursor);
   cursor.expect("to", "Write `add AMOUNT to RESOURCE[KEY]`.");
-  return { kind: "add", place: place(cursor), value: amount };
+  const target = place(cursor);
+  const result = cursor.take("returning") ? variableName(cursor) : undefined;
+  if (cursor.at("for"))
+    cursor.fail("`add` gives no lifetime.", "Write `expire RESOURCE[KEY] after DURATION` below it.");
+  return compact({ kind: "add", place: target, value: amount, result });
+}
+
+function expire(cursor: Cursor): Action {
+  const target = place(cursor);
+  if (!cursor.take("after", "in")) cursor.expect("after", "Write `expire RESOURCE[KEY] after DURATION`.");
+  return { kind: "expire", place: target, lifetime: lifetime(cursor) };
 }
 
 function lock(cursor: Cursor, kind: "lock" | "unlock"): Action {
@@ -121,6 +136,7 @@ const READERS = new Map<string, (cursor: Cursor) => Action>([
   ["get", (cursor) => ({ kind: "get", name: binding(cursor, "get NAME = RESOURCE[KEY]"), place: place(cursor) })],
   ["set", set],
   ["add", add],
+  ["expire", expire],
   ["remove", (cursor) => ({ kind: "remove", place: place(cursor) })],
   ["clear", (cursor) => ({ kind: "clear", resource: declaredName(cursor, "a resource") })],
   ["lock", (cursor) => lock(cursor, "lock")],

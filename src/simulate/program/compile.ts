@@ -47,6 +47,7 @@ const COMPILERS: { readonly [Kind in Step["kind"]]: Compile<Kind> } = {
   get: compileResourceStep,
   set: compileResourceStep,
   add: compileResourceStep,
+  expire: compileResourceStep,
   remove: compileResourceStep,
   clear: compileResourceStep,
   lock: compileLock,

@@ -1,13 +1,18 @@
 import { named, type Resource } from "../../model/design.js";
 import type { Value } from "../../model/sql.js";
 import type { Place, StepOf } from "../../model/steps.js";
+import { deadlineAfter } from "../clock.js";
 import type { Builder } from "../program/builder.js";
 import { ROWS } from "../program/types.js";
 import type { Turn } from "../turn.js";
-import { addressOf, type Cell, type Cells, type Lock, SHARED } from "../world.js";
+import { addressOf, type Cell, type Cells, type Expiry, type Lock, SHARED } from "../world.js";
 
 export function isPerRequest(resource: Resource): boolean {
   return resource.lifetime === "request" || resource.lifetime === "scratch";
+}
+
+function expiryIn(turn: Turn, lifetime: number | undefined): Expiry | undefined {
+  return lifetime === undefined ? undefined : { at: deadlineAfter(turn, lifetime), after: lifetime };
 }
 
 /** One resource, as the actor whose turn it is sees it. */
@@ -47,15 +52,41 @@ class Store {
     );
   }
 
-  /** Undefined removes the entry. */
+  expiryOf(turn: Turn, key: readonly Value[]): Expiry | undefined {
+    return this.cells(turn).get(this.address(turn, key))?.expiry;
+  }
+
+  /** Undefined removes the entry. One that stays keeps its lifetime. */
   write(turn: Turn, key: readonly Value[], after: Value | undefined): void {
+    this.store(turn, key, after, this.expiryOf(turn, key));
+  }
+
+  /** Replaces the entry, and with it any lifetime that it had. */
+  replace(turn: Turn, key: readonly Value[], after: Value, lifetime?: number): void {
+    this.store(turn, key, after, expiryIn(turn, lifetime));
+  }
+
+  /** Gives an entry a lifetime, or with undefined takes it away. False where there is no entry. */
+  expire(turn: Turn, key: readonly Value[], lifetime: number | undefined): boolean {
     const cell = { resource: this.resource.name, instance: this.instance(turn), key };
+    const value = this.read(turn, key);
+    turn.record({ kind: "lifetime", cell, lifetime, present: value !== undefined });
+    if (value !== undefined) this.put(turn, key, { ...cell, value, expiry: expiryIn(turn, lifetime) });
+    return value !== undefined;
+  }
+
+  private store(turn: Turn, key: readonly Value[], after: Value | undefined, expiry: Expiry | undefined): void {
+    const cell = { resource: this.resource.name, instance: this.instance(turn), key, ...(expiry && { expiry }) };
     const before = this.read(turn, key);
     turn.record({ kind: "write", cell, before, after });
-    if (before === after) return;
+    if (before === after && expiry === this.expiryOf(turn, key)) return;
+    this.put(turn, key, after === undefined ? undefined : { ...cell, value: after });
+  }
+
+  private put(turn: Turn, key: readonly Value[], cell: Cell | undefined): void {
     const cells = new Map(this.cells(turn));
-    if (after === undefined) cells.delete(this.address(turn, key));
-    else cells.set(this.address(turn, key), { ...cell, value: after });
+    if (cell) cells.set(this.address(turn, key), cell);
+    else cells.delete(this.address(turn, key));
     if (isPerRequest(this.resource)) turn.actor.scratch = cells;
     else turn.world.cells = cells;
   }
@@ -72,7 +103,7 @@ function compileKey(builder: Builder, place: Place): (turn: Turn) => Value[] {
   return (turn) => parts.map((part) => part(turn));
 }
 
-type ResourceStep = StepOf<"get" | "set" | "add" | "remove" | "clear">;
+type ResourceStep = StepOf<"get" | "set" | "add" | "expire" | "remove" | "clear">;
 
 function actionOf(builder: Builder, step: ResourceStep, store: Store): (turn: Turn) => void {
   if (step.kind === "clear") {
@@ -82,6 +113,7 @@ function actionOf(builder: Builder, step: ResourceStep, store: Store): (turn: Tu
   }
   const keyOf = compileKey(builder, step.place);
   if (step.kind === "remove") return (turn) => store.write(turn, keyOf(turn), undefined);
+  if (step.kind === "expire") return (turn) => turn.bind(ROWS, Number(store.expire(turn, keyOf(turn), step.lifetime)));
   const { initial } = store.resource;
   if (step.kind === "get") {
     const slot = builder.slot(step.name);
@@ -95,15 +127,18 @@ function actionOf(builder: Builder, step: ResourceStep, store: Store): (turn: Tu
   }
   const value = builder.expression(step.value);
   if (step.kind === "add") {
+    const slot = step.result === undefined ? undefined : builder.slot(step.result);
     return (turn) => {
       const key = keyOf(turn);
-      store.write(turn, key, (Number(store.read(turn, key) ?? initial) || 0) + (Number(value(turn)) || 0));
+      const sum = (Number(store.read(turn, key) ?? initial) || 0) + (Number(value(turn)) || 0);
+      store.write(turn, key, sum);
+      if (slot !== undefined) turn.bind(slot, sum);
     };
   }
   return (turn) => {
     const key = keyOf(turn);
     const found = step.ifAbsent ? store.read(turn, key) : undefined;
-    if (found === undefined) store.write(turn, key, value(turn));
+    if (found === undefined) store.replace(turn, key, value(turn), step.lifetime);
     else store.noteRead(turn, key, found, true);
     turn.bind(ROWS, found === undefined ? 1 : 0);
   };
@@ -112,7 +147,11 @@ function actionOf(builder: Builder, step: ResourceStep, store: Store): (turn: Tu
 export function compileResourceStep(builder: Builder, step: ResourceStep): void {
   const store = storeOf(builder, step.kind === "clear" ? step.resource : step.place.resource);
   const act = actionOf(builder, step, store);
-  const binds = [...(step.kind === "get" ? [builder.slot(step.name)] : []), ...(step.kind === "set" ? [ROWS] : [])];
+  const name = step.kind === "get" ? step.name : step.kind === "add" && step.result;
+  const binds = [
+    ...(name ? [builder.slot(name)] : []),
+    ...(step.kind === "set" || step.kind === "expire" ? [ROWS] : []),
+  ];
   const run = (turn: Turn): void => {
     if (!turn.failsBy("failure")) act(turn);
   };

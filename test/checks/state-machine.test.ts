@@ -187,6 +187,41 @@ describe("side states", () => {
   });
 });
 
+describe("a timeout that stops one state short", () => {
+  const worked = (last, timeout, operations = {}) => ({
+    ...jobs({
+      initial: "queued",
+      terminal: ["done"],
+      transitions: ["queued -> rendering", `rendering -> ${last}`, `${last} -> done`, timeout],
+    }),
+    operations,
+  });
+  const TIMED = { from: "rendering", to: "queued", after: "5m" };
+  const RETURN = "UPDATE jobs SET status = 'queued' WHERE status = 'rendering'";
+  const found = async (design) => idsOf(await reportOn(design), "missing-transition");
+
+  it.each([
+    ["its duration", worked("storing", TIMED)],
+    ["its event", worked("storing", { from: "rendering", to: "queued", event: "lease expired" })],
+    ["the job that makes it", worked("storing", "rendering -> queued", { reap: { trigger: "cron", steps: RETURN } })],
+  ])("is known by %s", async (_, design) => {
+    expect(await found(design)).toEqual(["missing-transition:jobs:status:storing:timeout"]);
+  });
+
+  it.each([
+    ["nobody is at work in the next state", worked("rendered", TIMED)],
+    ["the next state waits for someone", worked("awaiting_review", TIMED)],
+    ["a request sends the row back", worked("storing", "rendering -> queued", { withdraw: RETURN })],
+  ])("is not reported where %s", async (_, design) => {
+    expect(await found(design)).toEqual([]);
+  });
+
+  it.each(["A", "B"])("is settled by option %s", async (key) => {
+    const report = await afterChoosing(worked("storing", TIMED), "times-out:jobs.status:storing", key);
+    expect(report.findings).toEqual([]);
+  });
+});
+
 describe("a guard", () => {
   const guarded = (guard, steps) => ({
     entities: {

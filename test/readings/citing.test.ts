@@ -56,6 +56,16 @@ describe("a reading", () => {
     ]);
   });
 
+  test("cites the schema for a state that only the schema gives cause for", async () => {
+    const schema =
+      "CREATE TABLE jobs (id int PRIMARY KEY, status job_state);\nCREATE TYPE job_state AS ENUM ('OPEN', 'DONE', 'LOST');";
+    const document = `# Jobs\n\nAn open job gets done.\n\n\`\`\`sql\n${schema}\n\`\`\`\n`;
+    const lifecycle =
+      "{states: [OPEN, DONE, LOST], initial: OPEN, terminal: [DONE, LOST], transitions: [OPEN -> DONE]}";
+    const { findings } = await reportOf(document, `entities:\n  jobs: {lines: 1-3, lifecycle: ${lifecycle}}\n`);
+    expect(findings.map(({ rule, line }) => `${rule} ${line}`)).toEqual(["unreachable-state 7"]);
+  });
+
   test("may name a column `lines`", async () => {
     const { entities } = await designOf(DOCUMENT, READING.replace("free: int", "lines: int, free: int"));
     expect(entities[0].columns.map(({ name }) => name)).toEqual(["id", "lines", "free"]);

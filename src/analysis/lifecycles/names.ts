@@ -15,6 +15,13 @@ const soundsSuccessful = sounds(
 
 export const soundsPaused = sounds(/^(pause|hold|held|suspend|frozen|freeze|snooz|blocked|parked|deferred|postponed)/);
 
+export const soundsTimed = sounds(/^(timeout|timed|expir|stale$|stalled|deadline|ttl$)/);
+
+/** Someone is at work on the row, as opposed to a row that waits its turn. */
+export const soundsInProgress = sounds(
+  /^(?!(a?waiting|pending|outstanding)$)(.{3,}ing|progress|leased|claimed|started)$/,
+);
+
 /** Going back is what such a state is for. */
 export const soundsLikeAnotherTry = sounds(
   /^(retr[yi]|fail|error|back(off|ing)|rework|revis|changes|rejected|resend|resett|reconnect|requeu)/,

@@ -5,6 +5,7 @@ import { lifecycleTechnique } from "./technique.js";
 
 export const directTransition = lifecycleTechnique((machine, from) => {
   const ends = endsBehind(machine, from);
+  if (ends.length === 0) return [];
   return [
     {
       title: `Allow ${from} -> ${listed(ends, "or")}`,

@@ -1,5 +1,6 @@
 import { groupsOf, unique } from "../../model/collections.js";
 import type { Column, Entity } from "../../model/entity.js";
+import type { Span } from "../../model/source.js";
 import type { Expr } from "../../model/sql.js";
 import { sameName, withoutCasts } from "../../sql/walk.js";
 import type { EnumDraft } from "../draft.js";
@@ -36,6 +37,11 @@ export function valuesChecked(checks: Entity["checks"], column: string): string[
 /** Without a schema's name, quotes or Prisma's `?`. */
 function typeKey(type: string): string {
   return spellingKey(type.replace(/^.*\.|["`?]/g, ""));
+}
+
+/** Where the column's enum type is declared. */
+export function enumSpanOf(column: Column, enums: readonly EnumDraft[]): Span | undefined {
+  return enums.find(({ name }) => typeKey(name) === typeKey(column.type))?.span;
 }
 
 /** Gives each column the values that its enum type or its CHECK allows. */

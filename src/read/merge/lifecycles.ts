@@ -43,8 +43,9 @@ export function withLifecycles(entities: readonly Entity[], drafts: readonly Dra
   }
   const placed = new Set([...owners.machines.values()].flat().flatMap((machine) => machine.lists));
   for (const list of lists) if (!placed.has(list)) placeList(owners, list);
+  const enums = drafts.flatMap((draft) => draft.enums ?? []);
   return [...owners.machines].map(([entity, machines]) => ({
     ...entity,
-    lifecycles: machines.flatMap((machine) => lifecycleOf(machine, warn) ?? []),
+    lifecycles: machines.flatMap((machine) => lifecycleOf(machine, enums, warn) ?? []),
   }));
 }

@@ -1,7 +1,8 @@
 import { groupsOf, unique, uniqueBy } from "../../model/collections.js";
 import type { Lifecycle, State, Transition } from "../../model/entity.js";
-import type { LifecycleDraft, StateList } from "../draft.js";
+import type { EnumDraft, LifecycleDraft, StateList } from "../draft.js";
 import { spellingKey } from "../names.js";
+import { enumSpanOf } from "./allowed.js";
 import type { Machine } from "./owners.js";
 import { bestRanked, byPrecedence, overlay, placeOf, type Ranked, type Warn } from "./ranked.js";
 
@@ -61,7 +62,10 @@ class Joiner {
   private readonly ruling: readonly Ranked<LifecycleDraft>[];
   private readonly closed: readonly (readonly State[])[];
 
-  constructor(private readonly machine: Machine) {
+  constructor(
+    private readonly machine: Machine,
+    enums: readonly EnumDraft[],
+  ) {
     const { drafts, lists, column } = machine;
     this.says = [...drafts, ...lists];
     const drawn = drafts.filter(({ fact }) => fact.transitions.length);
@@ -74,14 +78,20 @@ class Joiner {
     const closed = bestRanked(
       this.says.filter((each) => isClosed(each, used, this.keyOf) && (isLoose || each.rank !== "loose")),
     );
-    const allowed = column?.allowed?.map((name) => ({ name, span: column.span }));
+    const allowed = column?.allowed?.map((name) => ({ name, span: enumSpanOf(column, enums) ?? column.span }));
     const listed = closed.flatMap(({ fact }) => fact.states ?? []);
     this.closed = [...(listed.length ? [listed] : []), ...(allowed ? [allowed] : [])];
     const declared = drafts.filter(({ rank }) => rank === "declared");
     const mentions = [...listed, ...[...this.ruling, ...declared].flatMap(({ fact }) => statesIn(fact))];
-    const stored = new Map(allowed?.map(({ name }) => [this.keyOf(name), name]));
-    for (const { name, span } of uniqueBy([...mentions, ...(allowed ?? [])], (state) => this.keyOf(state.name))) {
-      this.spellings.set(this.keyOf(name), { name: stored.get(this.keyOf(name)) ?? name, span });
+    const stored = new Map(allowed?.map((state) => [this.keyOf(state.name), state]));
+    const moved = new Set(
+      this.ruling.flatMap(({ fact }) => fact.transitions.flatMap(({ from, to }) => [from, to].map(this.keyOf))),
+    );
+    for (const mention of uniqueBy([...mentions, ...(allowed ?? [])], (state) => this.keyOf(state.name))) {
+      const key = this.keyOf(mention.name);
+      const inSchema = stored.get(key) ?? mention;
+      // A state that no transition touches exists because the schema lists it, so that is its place.
+      this.spellings.set(key, moved.has(key) ? { ...mention, name: inSchema.name } : inSchema);
     }
   }
 
@@ -182,6 +192,6 @@ class Joiner {
 }
 
 /** None for a field that has only an enum or a list of states. */
-export function lifecycleOf(machine: Machine, warn: Warn): Lifecycle | undefined {
-  return new Joiner(machine).lifecycle(warn);
+export function lifecycleOf(machine: Machine, enums: readonly EnumDraft[], warn: Warn): Lifecycle | undefined {
+  return new Joiner(machine, enums).lifecycle(warn);
 }

@@ -1,4 +1,5 @@
 import { memoised } from "../model/collections.js";
+import { itemVariables } from "../model/control.js";
 import type { Design, Operation } from "../model/design.js";
 import type { Entity } from "../model/entity.js";
 import type { Expr, Insert, Statement } from "../model/sql.js";
@@ -18,7 +19,16 @@ import {
 } from "../sql/walk.js";
 import { columnsIn } from "./access/footprint.js";
 import { type Comparison, comparisonsIn, truthTests } from "./comparisons.js";
-import { advisorySlot, columnSlot, fieldSlot, keySlot, parameterSlot, resourceSlot, type Slot } from "./slots.js";
+import {
+  advisorySlot,
+  columnSlot,
+  fieldSlot,
+  itemSlot,
+  keySlot,
+  parameterSlot,
+  resourceSlot,
+  type Slot,
+} from "./slots.js";
 import { type Meanings, NOTHING, resultsOf, type Term, termOf, termOfSlot, union, withTrait } from "./terms.js";
 
 /** A comparison, with the step that makes it. Those in declarations have none. */
@@ -150,6 +160,12 @@ class Tracer implements Flow, Meanings {
         const count: Term = { ...NOTHING, counts: sourceNames(statement), traits: ["rows"] };
         return [...results, { name: "rows", term: count }].map(({ name, term }) => [name, read(term)]);
       }
+      case "forItems": {
+        const list = this.expression(step.value);
+        const parts = step.fields.map((field) => ({ ...list, slots: list.slots.map((slot) => itemSlot(slot, field)) }));
+        return itemVariables(step).map((name, at) => [name, parts[at - 1] ?? list]);
+      }
+      case "while":
       case "require":
       case "if":
         this.expression(step.condition);
@@ -200,7 +216,11 @@ class Tracer implements Flow, Meanings {
       this.step = step;
       if ("place" in step) this.noteKey(step.place);
       for (const [name, term] of this.trace(step)) this.bind(name, term, nested);
-      for (const block of blocksOf(step)) this.steps(block, nested || step.kind === "if" || step.kind === "try");
+      for (const block of blocksOf(step)) this.steps(block, nested || ["if", "try", "while"].includes(step.kind));
+      // From the second lap on, the condition sees what the block has bound.
+      if (step.kind !== "while") continue;
+      this.step = step;
+      this.trace(step);
     }
   }
 }

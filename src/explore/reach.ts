@@ -1,6 +1,6 @@
 import type { Operation } from "../model/design.js";
 import { allSteps, blocksOf, type Step, type Steps } from "../model/steps.js";
-import type { Event } from "../simulate/events.js";
+import { type Event, isGivenUp } from "../simulate/events.js";
 import { isContradiction, type PathCondition } from "./symbolic/contradiction.js";
 
 /** A step that no run of any experiment made take effect. */
@@ -28,7 +28,7 @@ function gatesTo(steps: Steps, wanted: Step): Gate[] | undefined {
       if (inner) return [...gates, { step, holds: index === 0 }, ...inner];
     }
     const ends = (block: Steps): boolean => block.at(-1)?.kind === "end";
-    const isEitherWay = step.kind === "if" && ends(step.body) === ends(step.otherwise);
+    const isEitherWay = step.kind === "while" || (step.kind === "if" && ends(step.body) === ends(step.otherwise));
     gates.push({ step, holds: isEitherWay ? undefined : !(step.kind === "if" && ends(step.body)) });
   }
   return undefined;
@@ -49,7 +49,7 @@ export class Reach {
   }
 
   note(events: readonly Event[]): void {
-    for (const event of events) {
+    for (const event of isGivenUp(events) ? [] : events) {
       const { step } = event;
       if (!step) continue;
       if (event.kind === "branch" || event.kind === "pass")
@@ -71,6 +71,7 @@ export class Reach {
   unreachedIn(operation: Operation): UnreachedStep[] {
     const stops = ({ step, holds }: Gate): boolean => {
       if (step.kind === "end") return true;
+      if (step.kind === "while") return !this.passed[`${holds ?? false}`].has(step);
       const isGuard = step.kind === "require" || step.kind === "if";
       return isGuard && holds !== undefined && !this.passed[`${holds}`].has(step);
     };

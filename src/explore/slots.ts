@@ -39,6 +39,11 @@ export function parameterSlot(operation: string, name: string): Slot {
   return slot("parameter", operation, name);
 }
 
+/** One field of the items of a list. */
+export function itemSlot(list: Slot, field: string): Slot {
+  return `${list}.${field}`;
+}
+
 export function partsOf(whole: Slot): { readonly kind: SlotKind; readonly owner: string; readonly name: string } {
   const first = whole.indexOf(SEPARATOR);
   const second = whole.indexOf(SEPARATOR, first + 1);

@@ -65,7 +65,14 @@ export type Expr =
   | { readonly kind: "unary"; readonly op: "not" | "-"; readonly operand: Expr }
   | { readonly kind: "binary"; readonly op: BinaryOperator; readonly left: Expr; readonly right: Expr }
   | { readonly kind: "isNull"; readonly operand: Expr; readonly negated: boolean }
-  | { readonly kind: "in"; readonly operand: Expr; readonly list: readonly Expr[]; readonly negated: boolean }
+  /** A variable that stands alone in `list` may hold a list. `isAny` when it was written `= ANY(:list)`. */
+  | {
+      readonly kind: "in";
+      readonly operand: Expr;
+      readonly list: readonly Expr[];
+      readonly negated: boolean;
+      readonly isAny?: true;
+    }
   | { readonly kind: "inQuery"; readonly operand: Expr; readonly query: Select; readonly negated: boolean }
   | { readonly kind: "between"; readonly operand: Expr; readonly low: Expr; readonly high: Expr }
   | { readonly kind: "exists"; readonly query: Select }

@@ -45,6 +45,21 @@ export type Action =
       readonly resource: string;
       readonly body: Steps;
     }
+  | {
+      readonly kind: "forItems";
+      readonly name: string;
+      /** The list. */
+      readonly value: Expr;
+      /** The fields of an item that the block uses. */
+      readonly fields: readonly string[];
+      /** The field that the list is sorted by first; empty for the item itself. */
+      readonly orderBy?: string;
+      readonly body: Steps;
+    }
+  | { readonly kind: "while"; readonly condition: Expr; readonly body: Steps }
+  /** `tries` counts those after the first. */
+  | { readonly kind: "retry"; readonly tries: number; readonly body: Steps }
+  | { readonly kind: "again" }
   | { readonly kind: "try"; readonly body: Steps; readonly handlers: readonly Handler[] }
   | { readonly kind: "get"; readonly name: string; readonly place: Place }
   | {

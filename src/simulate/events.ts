@@ -21,7 +21,12 @@ export type Happening =
   | { readonly kind: "rollback" }
   | { readonly kind: "control"; readonly control: Control }
   | { readonly kind: "branch"; readonly taken: boolean }
-  | { readonly kind: "pass" }
+  /** A loop's block begins. `bound` are the values of a list's item and of its fields. */
+  | { readonly kind: "pass"; readonly bound?: readonly Value[] }
+  /** A `retry` runs its block again. */
+  | { readonly kind: "again" }
+  /** A `while` needs more laps than are explored. The run is given up, and proves nothing. */
+  | { readonly kind: "out of laps" }
   | { readonly kind: "let"; readonly value: Value }
   | { readonly kind: "get"; readonly cell: Cell; readonly present: boolean }
   /** `before` or `after` is undefined where the entry is absent. */
@@ -63,4 +68,8 @@ export type EventOf<Kind extends Event["kind"]> = Extract<Event, { kind: Kind }>
 export interface Move {
   readonly events: readonly Event[];
   readonly world: World;
+}
+
+export function isGivenUp(events: readonly Event[]): boolean {
+  return events.some(({ kind }) => kind === "out of laps");
 }

@@ -146,7 +146,7 @@ export class Turn implements Environment {
       this.finish("failed");
       return;
     }
-    this.record({ kind: "catch" });
+    if (rescue.kind === "catch") this.record({ kind: "catch" });
     this.actor.frames = frames;
     this.goTo(rescue.target);
   }

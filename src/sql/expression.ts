@@ -118,6 +118,11 @@ function quantified(cursor: Cursor, operand: Expr, op: BinaryOperator): Expr {
   if (op !== (negated ? "<>" : "=")) cursor.unsupported(`\`${op} ${negated ? "ALL" : "ANY"}\``);
   return cursor.parenthesized(() => {
     if (atQuery(cursor)) return membership(cursor, operand, negated);
+    if (cursor.peek().kind === "variable") {
+      const list = [primary(cursor)];
+      if (cursor.take("::")) parseType(cursor);
+      return { kind: "in", operand, list, negated, isAny: true };
+    }
     // Dumps put the array in parentheses, and cast it after them.
     const isWrapped = cursor.take("( array [");
     if (!isWrapped && !cursor.take("array ["))

@@ -29,6 +29,7 @@ const FUNCTIONS = {
   upper: { arity: [1, 1], synonyms: ["ucase"] },
   trim: { arity: [1, 1], hasOtherForms: true, synonyms: ["btrim"] },
   length: { arity: [1, 1], hasOtherForms: true, synonyms: ["char_length", "character_length"] },
+  cardinality: { arity: [1, 1], synonyms: ["json_length", "json_array_length"] },
   concat: { arity: [1, MANY] },
   round: { arity: [1, 2] },
   floor: { arity: [1, 1] },

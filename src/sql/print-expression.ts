@@ -89,6 +89,11 @@ function printed(expr: Expr, style: Style): Printed {
       return [`${operand(expr.operand)} IS ${expr.negated ? "NOT " : ""}NULL`, LEVEL.test];
     case "in":
     case "inQuery": {
+      if (expr.kind === "in" && expr.isAny && style.dialect !== "mysql")
+        return [
+          `${operand(expr.operand)} ${expr.negated ? "<> ALL" : "= ANY"}(${showList(expr.list, style)})`,
+          LEVEL.test,
+        ];
       const left = `${operand(expr.operand)} ${expr.negated ? "NOT " : ""}IN`;
       return [`${left} (${expr.kind === "in" ? showList(expr.list, style) : style.query(expr.query)})`, LEVEL.test];
     }

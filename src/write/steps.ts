@@ -1,3 +1,4 @@
+import { fieldVariable } from "../model/lists.js";
 import type { Dialect, Expr } from "../model/sql.js";
 import { type Action, type Place, type Step, type Steps, statementOf } from "../model/steps.js";
 import { printDuration } from "../read/duration.js";
@@ -29,6 +30,14 @@ function actionText(step: Action, dialect: Dialect): string {
       return `for ${step.replica ? "replica " : ""}${printStatement(step.query, dialect)}:`;
     case "forEntries":
       return `for ${step.keyName}, ${step.valueName} in ${declared(step.resource)}:`;
+    case "forItems": {
+      const order = step.orderBy ? fieldVariable(step.name, step.orderBy) : step.name;
+      return `for ${step.name} in ${expr(step.value)}${step.orderBy === undefined ? "" : ` ORDER BY ${order}`}:`;
+    }
+    case "while":
+      return `while ${expr(step.condition)}:`;
+    case "retry":
+      return `retry ${step.tries}:`;
     case "begin":
       return step.isolation ? `BEGIN ISOLATION LEVEL ${step.isolation.toUpperCase()}` : "BEGIN";
     case "control":
@@ -45,7 +54,8 @@ function actionText(step: Action, dialect: Dialect): string {
     case "let":
       return `let ${step.name} = ${expr(step.value)}`;
     case "pass":
-      return "pass";
+    case "again":
+      return step.kind;
     case "try":
     case "atomic":
     case "parallel":

@@ -2,6 +2,7 @@ import { listed } from "../../analysis/wording.js";
 import { historyOf } from "../../explore/outcome/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forDeadlock } from "../../fixes/advice/races.js";
+import { sortedList } from "../../fixes/control/sorted-list.js";
 import { noGapLocks } from "../../fixes/locking/isolation-level.js";
 import { lockOrder } from "../../fixes/locking/lock-order.js";
 import { parentFirst } from "../../fixes/locking/parent-first.js";
@@ -42,7 +43,7 @@ export const deadlock: Rule = {
   id: "deadlock",
   check: "concurrency",
   guide,
-  fixes: [singleCron, parentFirst, noGapLocks, lockOrder, singleRunner, advice(forDeadlock)],
+  fixes: [singleCron, sortedList, parentFirst, noGapLocks, lockOrder, singleRunner, advice(forDeadlock)],
   diagnose(anomaly, { design }) {
     if (anomaly.kind !== "deadlock") return undefined;
     const { trail } = anomaly;

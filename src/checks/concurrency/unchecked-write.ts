@@ -11,6 +11,7 @@ import { advice } from "../../fixes/advice/outline.js";
 import { forUnchecked } from "../../fixes/advice/races.js";
 import { singleCron, singleRunner } from "../../fixes/locking/single-runner.js";
 import { checkRows } from "../../fixes/races/check-rows.js";
+import { isLoop } from "../../model/control.js";
 import { type Design, named, type Severity } from "../../model/design.js";
 import type { Delete, Expr, Row, Update } from "../../model/sql.js";
 import { allSteps } from "../../model/steps.js";
@@ -125,9 +126,7 @@ function workAround(anomaly: Anomaly, miss: Miss): Event | undefined {
   const own = events.filter(({ by }) => by === miss.event.by);
   const at = own.indexOf(miss.event);
   const isInLoop = allSteps(miss.event.by?.program.operation.steps ?? []).some(
-    (step) =>
-      (step.kind === "forRows" || step.kind === "forEntries") &&
-      allSteps(step.body).some((inner) => inner === miss.event.step),
+    (step) => isLoop(step) && allSteps([step]).some((inner) => inner === miss.event.step),
   );
   const passes = isInLoop ? own.flatMap(({ kind }, index) => (kind === "pass" ? index : [])) : [];
   const lens = workLens(lab);

@@ -5,18 +5,20 @@ import { historyOf, isDeed } from "../../explore/outcome/writes.js";
 import type { Trail } from "../../explore/search/search.js";
 import { forRepeat } from "../../fixes/advice/faults.js";
 import { advice } from "../../fixes/advice/outline.js";
+import { keyBeforeRetry } from "../../fixes/control/key-before-retry.js";
 import { eventKey } from "../../fixes/delivery/event-key.js";
 import { attemptKey, naturalKey } from "../../fixes/delivery/idempotency-key.js";
 import { inbox } from "../../fixes/delivery/inbox.js";
 import { numberedKey } from "../../fixes/delivery/numbered-key.js";
 import { oneTransaction } from "../../fixes/faults/one-transaction.js";
 import { type Design, named } from "../../model/design.js";
+import { allSteps, type Step } from "../../model/steps.js";
 import type { Event } from "../../simulate/events.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
 import { isOutward, receiverOf, tableWrittenBy } from "../runs/events.js";
 import { faultTest, interruptionOf } from "../runs/faulted.js";
-import { consequence } from "../runs/phrases.js";
+import { consequence, lineOf } from "../runs/phrases.js";
 
 const guide: Guide = {
   level: "high",
@@ -45,13 +47,22 @@ function deedsOn(trail: Trail, differences: readonly Difference[]): Event[] {
   );
 }
 
+/** The `retry` that has run the deed's block again, if one has. */
+function retryBefore(trail: Trail, deed: Event): Step | undefined {
+  const { events } = historyOf(trail);
+  const repeats = ({ kind, by, step }: Event): boolean =>
+    kind === "again" && by === deed.by && allSteps(step ? [step] : []).some((inner) => inner === deed.step);
+  return events.slice(0, events.indexOf(deed)).findLast(repeats)?.step;
+}
+
 /** A deed that a later attempt made again, more often than the run that went well makes it. */
 function repeatedIn(trail: Trail, expected: Trail | undefined, differences: readonly Difference[]): Event | undefined {
   const [deeds, due] = [deedsOn(trail, differences), expected ? deedsOn(expected, differences) : []];
   const byStep = (events: readonly Event[], { step }: Event): Event[] => events.filter((event) => event.step === step);
   const repeats = deeds.filter(
     (deed) =>
-      byStep(deeds, deed).length > byStep(due, deed).length && byStep(deeds, deed).some(({ by }) => by !== deed.by),
+      byStep(deeds, deed).length > byStep(due, deed).length &&
+      (byStep(deeds, deed).some(({ by }) => by !== deed.by) || retryBefore(trail, deed)),
   );
   return repeats.findLast(({ kind }) => kind === "call") ?? repeats.at(-1);
 }
@@ -82,7 +93,9 @@ function afterFault(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis
   const diagnosis = repeat && about(design, repeat, differences);
   if (!interruption || !diagnosis) return undefined;
   const { fault, opening, operation } = interruption;
+  const retry = repeat && retryBefore(trail, repeat);
   const again =
+    (retry && `the retry on ${lineOf(retry)} runs its block again`) ??
     { request: "the client retries", queue: "the message comes again" }[operation.trigger.kind as string] ??
     "its next run does the work again";
   const isRepeatItself = fault?.fault === "lost reply" || fault?.fault === "redelivery";
@@ -118,7 +131,7 @@ export const duplicateEffect: Rule = {
   id: "duplicate-effect",
   check: "consistency",
   guide,
-  fixes: [naturalKey, attemptKey, numberedKey, inbox, eventKey, oneTransaction, advice(forRepeat)],
+  fixes: [naturalKey, keyBeforeRetry, attemptKey, numberedKey, inbox, eventKey, oneTransaction, advice(forRepeat)],
   diagnose: (anomaly, { design }) =>
     anomaly.kind === "unfinished" ? afterFault(anomaly, design) : withoutFault(anomaly, design),
 };

@@ -167,6 +167,10 @@ function momentText(scene: Scene, event: Event): string | undefined {
       return event.single ? undefined : "commit";
     case "control":
       return printControl(event.control, scene.design.database).toLowerCase();
+    case "again":
+      return "try again";
+    case "out of laps":
+      return "go on for more laps than are explored";
     case "rollback":
       return "roll back";
     case "get":

@@ -5,6 +5,7 @@ import type { Write } from "../../explore/outcome/writes.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
+import { isRecord, parseList } from "../../model/lists.js";
 import type { Row, Statement, Value } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
 import type { EventOf } from "../../simulate/events.js";
@@ -28,6 +29,8 @@ function timeText(time: number): string {
 export function valueText(value: Value | undefined): string {
   if (value === null || value === undefined) return "NULL";
   if (value === GENERATED) return "new";
+  const items = parseList(value);
+  if (items) return `[${items.map((item) => (isRecord(item) ? `(${pairsText(item)})` : valueText(item))).join(", ")}]`;
   if (typeof value === "string") return isGenerated(value) ? tokenName(value, "new#") : `'${value}'`;
   const serial = serialParts(value);
   if (serial) return `new#${serial.count}`;

@@ -47,7 +47,7 @@ function aroundFault(all: readonly Event[]): Event[] {
 
 function conditionsOf({ program }: Attempt): string[][] {
   return stepsOf(program.operation)
-    .filter((step) => "condition" in step || step.kind === "let")
+    .filter((step) => "condition" in step || step.kind === "let" || step.kind === "forItems")
     .map(variablesOfStep);
 }
 

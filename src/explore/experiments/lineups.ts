@@ -1,3 +1,4 @@
+import { isLoop } from "../../model/control.js";
 import { named, type Operation } from "../../model/design.js";
 import type { Lab } from "../lab.js";
 import { isSimple } from "../search/traits.js";
@@ -18,7 +19,7 @@ const MOST_SEATS = 1000;
 
 function visibleSteps(lab: Lab, operation: Operation): number {
   const { instructions } = lab.machine.programOf(operation);
-  const loops = instructions.some(({ step }) => step?.kind === "forRows" || step?.kind === "forEntries");
+  const loops = instructions.some(({ step }) => step && isLoop(step));
   return instructions.filter(({ visible }) => visible).length + Number(loops);
 }
 

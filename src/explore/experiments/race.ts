@@ -221,7 +221,8 @@ class Race {
   }
 
   private judgeError(trail: Trail, error: EventOf<"error">): void {
-    if (error.reason === "deadlock") this.reportDeadlock(trail);
+    const isTriedAgain = trail.events.some(({ kind }) => kind === "again");
+    if (error.reason === "deadlock" && !isTriedAgain) this.reportDeadlock(trail);
     if (error.reason !== "unique" || !trail.events.some((event) => event.kind === "end" && event.ending === "failed"))
       return;
     const failsToo = (order: Order): boolean =>

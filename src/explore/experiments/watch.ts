@@ -1,6 +1,6 @@
 import { type Invariant, named } from "../../model/design.js";
 import type { Value } from "../../model/sql.js";
-import type { Event } from "../../simulate/events.js";
+import { type Event, isGivenUp } from "../../simulate/events.js";
 import { compareValues } from "../../simulate/expression/index.js";
 import { referrersOf } from "../access/references.js";
 import { mirrorName, offenders, wrongMirrors } from "../declared-rules.js";
@@ -34,7 +34,7 @@ export class Watch {
   report(sort: string, trail: Trail, cause: Cause, observe: () => Observation | undefined): void {
     if (this.seen.has(sort) || this.seen.has(sort + trail.world.fault)) return;
     const observation = observe();
-    if (!observation) return;
+    if (!observation || isGivenUp(historyOf(trail).events)) return;
     this.seen.add(sort + (trail.world.fault ?? ""));
     this.anomalies.push({ trial: this.trial, trail, cause, ...observation });
   }

@@ -1,4 +1,5 @@
 import { uniqueBy } from "../../model/collections.js";
+import { membersOf } from "../../model/lists.js";
 import type { Row } from "../../model/sql.js";
 import { footprintOf } from "../access/footprint.js";
 import { makeContact } from "../access/of-runs.js";
@@ -45,7 +46,7 @@ export function leadingWitnesses({ witnesses }: Found, most = MOST_BASES, prefer
 }
 
 function valuesInAnyOrder(params: Row): string {
-  return Object.values(params).sort().join().toLowerCase();
+  return Object.values(params).flatMap(membersOf).sort().join().toLowerCase();
 }
 
 interface Candidate extends Meeting {

@@ -9,6 +9,7 @@ import { valuesOf } from "../terms.js";
 import { type Domain, isOrdering } from "../usage.js";
 import { entriesOf, rowsOf } from "./data.js";
 import { isFiller } from "./filler-rows.js";
+import { listChoices, listUseOf } from "./lists.js";
 import { partlyNamedKeyOf } from "./partial-keys.js";
 import { columnsLike } from "./seed.js";
 import { isNumeric, LATER_TIMES, namedValues, nth, PAST } from "./values.js";
@@ -20,7 +21,7 @@ export interface ParameterDimension {
   readonly name: string;
   readonly domain: Domain;
   /** `identity` names a row or an entry; `payload` is only stored or passed on. */
-  readonly role: "identity" | "payload" | "choice" | "amount";
+  readonly role: "identity" | "payload" | "choice" | "amount" | "list";
   /** For an identity: the first thing that exists, the second, and one that does not. */
   values(start: Start): readonly Value[];
   /** For an identity: rows hold another key of its sort beside their own, so the next is no mere copy of the first. */
@@ -191,6 +192,13 @@ function describe(lab: Lab, operation: Operation): ParameterDimension[] {
       const ignoresCase = use.tests.some(
         ({ left, op, right }) => op === "ilike" || [...left.traits, ...right.traits].includes("caseless"),
       );
+      const list = listUseOf(lab.design, operation, name);
+      if (list) {
+        const choicesAt = (part: Slot): Choices => choicesOf(lab, list.operation, useOf(lab, list.operation, part));
+        // A domain of its own, so that no single value is made equal to the list.
+        const domain = { ...use.domain, slots: [] };
+        return { name, domain, ...(given?.length ? fixed("list", given) : listChoices(list, choicesAt)) };
+      }
       return {
         name,
         domain: use.domain,

@@ -1,7 +1,7 @@
 import { named, type Operation } from "../../model/design.js";
 import type { Row, Value } from "../../model/sql.js";
 import { allSteps, type Step } from "../../model/steps.js";
-import type { Event } from "../../simulate/events.js";
+import { type Event, isGivenUp } from "../../simulate/events.js";
 import type { Lab, Scope } from "../lab.js";
 import { eventsOf, type Trail } from "../search/search.js";
 import { revalued } from "../symbolic/forms.js";
@@ -9,6 +9,7 @@ import { brokenInvariants, type Layers, type Loaded, load, loadValid, pastOf, si
 import { type Dimensions, dimensionsOf } from "./dimensions.js";
 import type { Flip } from "./flips.js";
 import { Flips } from "./flips.js";
+import { listShapes } from "./lists.js";
 import { matchesNothing } from "./path.js";
 import { type Probe, probe, runEveryWay } from "./probe.js";
 import { numbersIn } from "./unknowns.js";
@@ -186,7 +187,7 @@ export class PathSearch {
           .flatMap((each) => (each.isPartOfKey ? each.names?.(loaded.start, params[each.name] ?? null) : []))
           .join()
       : "";
-    const signature = `${twins}/${sharing}/${existing}/${aimedAt}/${first.path}/${again ?? ""}`;
+    const signature = `${twins}${listShapes(this.dimensions.parameters, params)}/${sharing}/${existing}/${aimedAt}/${first.path}/${again ?? ""}`;
     const { path, endsOk, acts } = first;
     const isBoundary = again !== undefined && again !== path;
     return {
@@ -310,7 +311,10 @@ export class PathSearch {
   private learn(witness: Witness): boolean {
     if (this.known.has(witness.signature)) return false;
     this.known.set(witness.signature, witness);
-    for (const event of trailsOf(this.lab, witness).flatMap(eventsOf))
+    for (const event of trailsOf(this.lab, witness)
+      .map(eventsOf)
+      .filter((events) => !isGivenUp(events))
+      .flat())
       if (event.step && reachesGoal(event)) this.unreached.delete(event.step);
     return true;
   }

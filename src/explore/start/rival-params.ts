@@ -5,6 +5,7 @@ import { isTime } from "../../simulate/generated.js";
 import { positionFieldOf } from "../experiments/outside-order.js";
 import { flowOf } from "../flow.js";
 import type { Lab } from "../lab.js";
+import { withListsReversed } from "./lists.js";
 import type { ParameterDimension } from "./parameters.js";
 import type { PathSearch, Witness } from "./path-search.js";
 import type { Start } from "./world.js";
@@ -82,6 +83,7 @@ export function rivalParams(first: Witness, firstSearch: PathSearch, rival: Path
     ...around,
     distinct,
     ...swapped,
+    ...withListsReversed(distinct),
     ...recased,
     ...varied,
     ...apart,

@@ -1,6 +1,7 @@
+import { parseList, valueOfItem } from "../../model/lists.js";
 import { type Comparison, type Dialect, type Expr, OPPOSITES, type Select, type Value } from "../../model/sql.js";
 import type { Environment } from "../../simulate/database/types.js";
-import { boundsOf, compile, type ExprOf } from "../../simulate/expression/compile.js";
+import { boundsOf, compile, type ExprOf, mayHoldList } from "../../simulate/expression/compile.js";
 import { OPERATORS } from "../../simulate/expression/operators.js";
 import { functionNamed } from "../../sql/functions.js";
 import { childrenOf, sameName } from "../../sql/walk.js";
@@ -117,7 +118,9 @@ export class Calculator {
     const partsOf = (item: Expr): Tracked[] =>
       (item.kind === "tuple" ? item.items : [item]).map((part) => this.of(part, frame));
     const own = partsOf(expr.operand);
-    const rows = expr.kind === "in" ? expr.list.map(partsOf) : context.select(expr.query, frame).map(Object.values);
+    const listed = expr.kind === "in" ? expr.list.map(partsOf) : context.select(expr.query, frame).map(Object.values);
+    const items = expr.kind === "in" && mayHoldList(expr) ? parseList(listed[0]?.[0]?.value) : undefined;
+    const rows = items?.map((item) => [{ value: valueOfItem(item) }]) ?? listed;
     const found = rows
       .map((row) => own.map((part, at) => compared(part, "=", row[at] ?? NULL)))
       .map((parts) => parts.reduce((all, part) => context.decisions.and(all, part)))

@@ -1,7 +1,8 @@
 import { memoised } from "../../model/collections.js";
+import { itemVariables } from "../../model/control.js";
 import { named } from "../../model/design.js";
 import type { Expr, Row } from "../../model/sql.js";
-import { type Step, statementOf } from "../../model/steps.js";
+import { type Step, type StepOf, statementOf } from "../../model/steps.js";
 import { NO_REQUEST } from "../../simulate/database/table.js";
 import type { Event, EventOf } from "../../simulate/events.js";
 import { isTrue } from "../../simulate/expression/values.js";
@@ -102,6 +103,10 @@ export class Trace {
     for (const [name, one] of Object.entries(row)) if (isOwn(name)) this.variables.set(name, one);
   }
 
+  private bindItem({ bound = [] }: EventOf<"pass">, step: StepOf<"forItems">): void {
+    for (const [at, name] of itemVariables(step).entries()) this.variables.set(name, { value: bound[at] ?? null });
+  }
+
   private noteStatement(event: EventOf<"sql">, step: Step): void {
     const { answer, statement, by } = event;
     const tracer = this.tracer(event);
@@ -164,6 +169,7 @@ export class Trace {
     if (step.kind === "forEntries" && !this.loops.has(step)) this.loops.set(step, []);
     if (event.kind === "sql" && statement) this.noteStatement(event, event.step);
     else if (event.kind === "get" || event.kind === "write") this.noteEntry(event, step);
+    else if (event.kind === "pass" && step.kind === "forItems") this.bindItem(event, step);
     else if (event.kind === "pass") this.bindOneOf(this.loops.get(statement ? event.step : step) ?? [], event);
     else this.noteValues(event, step);
   }

@@ -2,6 +2,7 @@
 
 import { variablesOfStep } from "../../analysis/statements.js";
 import { isEdge, isEffect } from "../../analysis/steps.js";
+import { isLoop } from "../../model/control.js";
 import type { Design, Operation } from "../../model/design.js";
 import type { Expr, Statement } from "../../model/sql.js";
 import {
@@ -65,10 +66,6 @@ export function replacing(steps: Steps, old: Step, ...fresh: Steps): Steps {
 
 export function usesRows(step: Step | undefined): boolean {
   return step !== undefined && variablesOfStep(step).includes("rows");
-}
-
-export function isLoop({ kind }: Step): boolean {
-  return kind === "forRows" || kind === "forEntries";
 }
 
 /** The outermost first. */

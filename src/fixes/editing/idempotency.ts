@@ -66,7 +66,7 @@ function callsBeside(operation: Operation, call: StepOf<"call">): StepOf<"call">
 }
 
 /** The parts, with whatever tells this call from the request's others: its row in a loop, and its place. */
-function keyOfCall(design: Design, operation: Operation, call: StepOf<"call">, parts: readonly Expr[]): Expr {
+export function keyOfCall(design: Design, operation: Operation, call: StepOf<"call">, parts: readonly Expr[]): Expr {
   const known = parts.flatMap(variablesIn);
   const used = call.args.flatMap(variablesIn);
   const passes = loopsAround(operation.steps, call).flatMap((loop) => {

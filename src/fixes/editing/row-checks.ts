@@ -1,7 +1,9 @@
 /** What a request does about a write that matched no row. */
+
 import { isPeriodic } from "../../analysis/resources.js";
 import { boundColumns } from "../../analysis/statements.js";
 import { isEffect } from "../../analysis/steps.js";
+import { isLoop } from "../../model/control.js";
 import type { Design, Operation } from "../../model/design.js";
 import { allSteps, type Step, type Steps } from "../../model/steps.js";
 import { binary, literal } from "../../sql/build.js";
@@ -24,7 +26,7 @@ function inKeyOrder(loop: Step, { statement }: flow.SqlStep<"update">): Step {
 /** Whether the author turns the whole request away when one pass of the write's loop cannot be made. */
 export function insistsOnEveryPass({ steps }: Operation, write: Step): boolean {
   return allSteps(steps)
-    .filter((loop) => flow.isLoop(loop) && allSteps([loop]).some(({ span }) => span === write.span))
+    .filter((loop) => isLoop(loop) && allSteps([loop]).some(({ span }) => span === write.span))
     .flatMap((loop) => allSteps([loop]))
     .some((step) => step.kind === "require" || (step.kind === "end" && step.ending !== "ok"));
 }

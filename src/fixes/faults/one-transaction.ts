@@ -1,9 +1,10 @@
 import { racersOf } from "../../analysis/flaw.js";
 import { isPeriodic } from "../../analysis/resources.js";
 import { entityOf, statementsOf, tableOf, writesTo } from "../../analysis/statements.js";
+import { isLoop } from "../../model/control.js";
 import type { Design, Operation } from "../../model/design.js";
 import type { Steps } from "../../model/steps.js";
-import { isLoop, isSql, loopsAround } from "../editing/flow.js";
+import { isSql, loopsAround } from "../editing/flow.js";
 import { lockingInOrder, lockOrderOf } from "../editing/lock-order.js";
 import { allOrNothing } from "../editing/row-checks.js";
 import {

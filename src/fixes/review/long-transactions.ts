@@ -2,16 +2,18 @@
  * A transaction that waits for another system holds its locks and its connection meanwhile, hides what it has written,
  * and can be rolled back when the call cannot. The model has no clock for any of that, so it is judged by its shape.
  */
+
 import { isPeriodic } from "../../analysis/resources.js";
 import { variablesOfStep } from "../../analysis/statements.js";
 import { columnsIn } from "../../explore/access/footprint.js";
+import { isLoop } from "../../model/control.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { type Step, type StepOf, type Steps, statementOf } from "../../model/steps.js";
 import { namesBoundBy } from "../../read/complete/parameters.js";
 import { literal } from "../../sql/build.js";
 import { selectFrom } from "../../sql/compose.js";
 import { anchorRow } from "../editing/conditions.js";
-import { contains, inBlockOf, isLoop, isSql, usesRows, writesRows } from "../editing/flow.js";
+import { contains, inBlockOf, isSql, usesRows, writesRows } from "../editing/flow.js";
 import { requireOneRow, sqlStep } from "../editing/steps.js";
 import { transactionsIn } from "../editing/transactions.js";
 import { type Change, originalOf } from "./change.js";

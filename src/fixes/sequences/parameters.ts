@@ -1,7 +1,10 @@
 /** The parameters of a request that follows another. */
+
 import { entityOf, statementsOf, stepsOf } from "../../analysis/statements.js";
+import { withListsReversed } from "../../explore/start/lists.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
+import { parseList } from "../../model/lists.js";
 import { type Row, UNIT_MILLISECONDS, type Value } from "../../model/sql.js";
 import type { Event } from "../../simulate/events.js";
 import { isTime } from "../../simulate/generated.js";
@@ -87,6 +90,7 @@ function another(value: Value): Value {
 export function variations(design: Design, operation: Operation, params: Row, world: World): Row[] {
   const pins = pinsIn(design, operation);
   return Object.entries(params).flatMap(([name, value]) => {
+    if (parseList(value)) return withListsReversed({ [name]: value }).map((other) => ({ ...params, ...other }));
     const pin = pins.find((each) => each.name === name);
     const home = pin && (pin.isInserted ? parentOf(pin) : { table: pin.entity.name, column: pin.column });
     const stored =

@@ -1,3 +1,4 @@
+import { MOST_RETRIES, MOST_WHILE_LAPS } from "../../model/control.js";
 import type { Operation, Trigger } from "../../model/design.js";
 import { allSteps, expressionsOfStep, type Step, type Steps, statementOf } from "../../model/steps.js";
 import { compact } from "../../sql/build.js";
@@ -101,6 +102,18 @@ function checkParams(operation: Operation, { catalog, remarks }: Context): void 
   }
 }
 
+function noteBounds({ name, steps }: Operation, remarks: Context["remarks"]): void {
+  for (const step of allSteps(steps)) {
+    if (step.kind === "while")
+      remarks.assume(
+        step.span,
+        `In ${name}, a run that needs over ${MOST_WHILE_LAPS} laps of \`while\` is not judged.`,
+      );
+    if (step.kind === "retry" && step.tries > MOST_RETRIES)
+      remarks.assume(step.span, `In ${name}, \`retry ${step.tries}\` is explored as \`retry ${MOST_RETRIES}\`.`);
+  }
+}
+
 /** Runs once every table has all its columns and every queue its fields, since those decide what is bound. */
 export function bindOperation(resolved: Operation, context: Context): Operation {
   const { catalog, services, remarks, textOf } = context;
@@ -108,6 +121,7 @@ export function bindOperation(resolved: Operation, context: Context): Operation 
   const spelled = spellVariables(resolved, fields, catalog.columnsOf);
   const operation = { ...spelled, steps: checkBareNames(spelled, catalog.columnsOf, remarks, textOf) };
   checkParams(operation, context);
+  noteBounds(operation, remarks);
   const steps = withLevels(operation.steps, context.database, remarks);
   return { ...operation, steps: checkTransactions({ ...operation, steps }, context.database, remarks) };
 }

@@ -1,4 +1,5 @@
 import { unique } from "../../model/collections.js";
+import { itemVariables } from "../../model/control.js";
 import { type Design, named, type Operation, type Trigger } from "../../model/design.js";
 import { expressionsOfStep, type Step, type Steps, statementOf } from "../../model/steps.js";
 import { allExpressions, type ColumnsOf, outputNames } from "../../sql/walk.js";
@@ -20,6 +21,7 @@ export function namesBoundBy(step: Step, columnsOf: ColumnsOf): string[] {
   const statement = statementOf(step);
   if (statement) return outputNames(statement, columnsOf);
   if (step.kind === "let" || step.kind === "get") return [step.name];
+  if (step.kind === "forItems") return itemVariables(step);
   if (step.kind === "forEntries") return [step.keyName, step.valueName];
   return "result" in step && step.result !== undefined ? [step.result] : [];
 }

@@ -1,3 +1,4 @@
+import { isLoop } from "../../model/control.js";
 import type { Operation } from "../../model/design.js";
 import type { Span } from "../../model/source.js";
 import type { Dialect } from "../../model/sql.js";
@@ -51,6 +52,7 @@ class Walk {
       this.phase = "ended";
       return [...first, step];
     }
+    if (step.kind === "again") this.phase = "ended";
     if (step.kind === "begin") this.phase = step.span;
     if (step.kind === "commit" || step.kind === "rollback") this.phase = "closed";
     // MySQL commits before it locks or unlocks tables.
@@ -73,7 +75,7 @@ class Walk {
       ends.push(this.phase);
       return steps;
     });
-    this.phase = after(before, step.kind === "forRows" || step.kind === "forEntries" ? [before, ...ends] : ends);
+    this.phase = after(before, isLoop(step) ? [before, ...ends] : ends);
     return walked;
   }
 }

@@ -40,7 +40,8 @@ function withOutputs<S extends Statement>(statement: S, spell: Spell): S {
 function withBindings(step: Step, spell: Spell): Step {
   if (step.kind === "sql") return { ...step, statement: withOutputs(step.statement, spell) };
   if (step.kind === "forRows") return { ...step, query: withOutputs(step.query, spell) };
-  if (step.kind === "let" || step.kind === "get") return { ...step, name: spell(step.name) };
+  if (step.kind === "let" || step.kind === "get" || step.kind === "forItems")
+    return { ...step, name: spell(step.name) };
   if (step.kind === "forEntries") return { ...step, keyName: spell(step.keyName), valueName: spell(step.valueName) };
   return "result" in step && step.result ? { ...step, result: spell(step.result) } : step;
 }

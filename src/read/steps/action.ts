@@ -131,6 +131,7 @@ const READERS = new Map<string, (cursor: Cursor) => Action>([
   ["return", () => ({ kind: "end", ending: "ok" })],
   ["reject", () => ({ kind: "end", ending: "rejected" })],
   ["fail", () => ({ kind: "end", ending: "failed" })],
+  ["again", () => ({ kind: "again" })],
   ["pass", () => ({ kind: "pass" })],
   ["let", (cursor) => ({ kind: "let", name: binding(cursor, "let NAME = VALUE"), value: expression(cursor) })],
   ["get", (cursor) => ({ kind: "get", name: binding(cursor, "get NAME = RESOURCE[KEY]"), place: place(cursor) })],
@@ -155,7 +156,18 @@ const READERS = new Map<string, (cursor: Cursor) => Action>([
 
 const STEP_WORDS = [...READERS.keys()];
 const SQL_WORDS = ["select", "insert", "update", "delete", "with", "replica"];
-export const BLOCK_WORDS = ["if", "elif", "else", "for", "try", "catch", "atomic", "parallel"] as const;
+export const BLOCK_WORDS = [
+  "if",
+  "elif",
+  "else",
+  "for",
+  "while",
+  "retry",
+  "try",
+  "catch",
+  "atomic",
+  "parallel",
+] as const;
 
 function unknownStep(cursor: Cursor): never {
   const { key, value: written } = cursor.peek();

@@ -6,6 +6,7 @@ import { attempt, SqlError } from "../../sql/error.js";
 import { expression } from "../../sql/expression.js";
 import { type Token, tokenize } from "../../sql/lexer.js";
 import { BLOCK_WORDS, declaredName, markedStatement, simpleAction, variableName } from "./action.js";
+import { itemNameIn, listLoop, retryBlock, whileLoop, withItemFields } from "./control.js";
 import { outline, type StepItem } from "./outline.js";
 
 export type { StepItem } from "./outline.js";
@@ -54,7 +55,8 @@ function loopHeader(cursor: Cursor): (body: Steps) => Action {
     if (query.kind !== "select") return cursor.fail("`for` needs a query.", "Write `for SELECT ...:`.");
     return (body) => ({ kind: "forRows", query, ...marks, body });
   }
-  const mend = "Write `for SELECT ...:` or `for KEY, VALUE in RESOURCE:`.";
+  if (cursor.peek(1).key === "in") return (body) => listLoop(cursor, body);
+  const mend = "Write `for SELECT ...:`, `for NAME in :LIST:` or `for KEY, VALUE in RESOURCE:`.";
   const keyName = variableName(cursor);
   cursor.expect(",", mend);
   const valueName = variableName(cursor);
@@ -65,7 +67,8 @@ function loopHeader(cursor: Cursor): (body: Steps) => Action {
 
 class StepReader {
   readonly problems: Problem[] = [];
-  private depth = 0;
+  /** The first lines of the blocks around the step in hand, and its own. */
+  private readonly open: Written[] = [];
 
   block(items: readonly StepItem[]): Steps {
     const pending = items
@@ -79,11 +82,12 @@ class StepReader {
 
   /** `pending` holds the steps that follow, the nearest last. An `else` or a `catch` is taken from it. */
   private step(line: Written, pending: Written[]): Step {
-    const cursor = new Cursor(line.item.text, line.tokens);
+    const items = this.open.flatMap(({ tokens }) => itemNameIn(tokens) ?? []);
+    const cursor = new Cursor(line.item.text, withItemFields(line.tokens, items));
     cursor.outsideSql = true;
-    this.depth += 1;
+    this.open.push(line);
     const action = attempt(() => this.action(cursor, line, pending));
-    this.depth -= 1;
+    this.open.pop();
     if (!(action instanceof SqlError)) return { ...action, span: line.span };
     const { kind, message, mend, offset } = action;
     const end = line.tokens.at(-1)?.end ?? 0;
@@ -93,7 +97,7 @@ class StepReader {
   }
 
   private action(cursor: Cursor, line: Written, pending: Written[]): Action {
-    if (this.depth > MAX_DEPTH) cursor.fail("These blocks are nested too deeply.", "Split the operation.");
+    if (this.open.length > MAX_DEPTH) cursor.fail("These blocks are nested too deeply.", "Split the operation.");
     if (cursor.at("else", "elif", "catch")) {
       const opener = line.word === "catch" ? "try" : "if";
       cursor.fail(
@@ -101,12 +105,14 @@ class StepReader {
         `Put it after the block of its \`${opener}\`, at the same indent.`,
       );
     }
-    const word = cursor.take("if", "for", "try", "atomic", "parallel");
+    if (cursor.at("again") && !this.open.some(({ word }) => word === "retry"))
+      cursor.fail("This `again` has no `retry`.", "Put the steps to repeat under `retry N:`.");
+    const word = cursor.take("if", "for", "while", "retry", "try", "atomic", "parallel");
     if (!word) {
       if (line.block.length > 0)
         cursor.fail(
           "This step takes no block.",
-          "Only `if`, `for`, `try`, `atomic` and `parallel` have steps under them.",
+          "Only `if`, `for`, `while`, `retry`, `try`, `atomic` and `parallel` have steps under them.",
         );
       return simpleAction(cursor);
     }
@@ -117,6 +123,8 @@ class StepReader {
     let action: Action;
     if (word === "if") action = { kind: "if", condition: expression(cursor), body, otherwise };
     else if (word === "for") action = loopHeader(cursor)(body);
+    else if (word === "while") action = whileLoop(cursor, body);
+    else if (word === "retry") action = retryBlock(cursor, body);
     else action = word === "try" ? { kind: "try", body, handlers } : { kind: word, body };
     cursor.finish(`End the \`${word}\` line with a colon.`);
     if (body.length === 0)

@@ -21,6 +21,7 @@ import {
   type Node,
   type Pair,
   pairsOf,
+  parameterOf,
   plainOf,
   scalarOf,
   scalarsOf,
@@ -93,9 +94,7 @@ export function readInvariant(pair: Pair, reading: Reading): Invariant[] {
 }
 
 function paramsOf(node: Node): Row {
-  return Object.fromEntries(
-    pairsOf(node).map(({ key, value }) => [key.text.replace(/^:/, ""), scalarOf(value)?.value ?? null]),
-  );
+  return Object.fromEntries(pairsOf(node).map(({ key, value }) => [key.text.replace(/^:/, ""), parameterOf(value)]));
 }
 
 export function readScenario(pair: Pair, reading: Reading): ScenarioDraft {

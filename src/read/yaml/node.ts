@@ -1,3 +1,4 @@
+import { type Item, listOf } from "../../model/lists.js";
 import type { Span } from "../../model/source.js";
 import type { Value } from "../../model/sql.js";
 import { spellingKey } from "../names.js";
@@ -98,6 +99,11 @@ export function plainOf(node: Node): unknown {
   if (node.kind === "scalar") return node.value;
   if (node.kind === "list") return node.items.map(plainOf);
   return Object.fromEntries([...node.pairs].map(([key, pair]) => [key, plainOf(pair.value)]));
+}
+
+/** What a request sends: a value, or a list. */
+export function parameterOf(node: Node): Value {
+  return node.kind === "list" ? listOf(node.items.map(plainOf) as Item[]) : (scalarOf(node)?.value ?? null);
 }
 
 /** From a key to the end of its value. */

@@ -12,14 +12,14 @@ import {
   type Node,
   type Pair,
   pairsOf,
+  parameterOf,
   type Scalar,
-  scalarsOf,
   spanOfPair,
   textOf,
 } from "./node.js";
 import type { Reading } from "./reading.js";
 
-const BLOCK_HEADER = /^(if|else|elif|for|try|catch|atomic|parallel)\b/i;
+const BLOCK_HEADER = /^(if|else|elif|for|while|retry|try|catch|atomic|parallel)\b/i;
 
 /** An item with several lines is several steps when it has a block, and else one statement. */
 function scalarItems({ text, spanAt }: Scalar): StepItem[] {
@@ -76,7 +76,12 @@ export function readOperation({ key, value: node }: Pair, reading: Reading): Par
   const steps = readSteps(node.kind === "mapping" ? child(node, "steps") : node, reading);
   const params = pairsOf(child(node, "params"))
     .filter(({ value }) => itemsOf(value).length)
-    .map((pair) => [pair.key.text.replace(/^:/, ""), scalarsOf(pair.value).map(({ value }) => value)]);
+    .map((pair) => [
+      pair.key.text.replace(/^:/, ""),
+      itemsOf(pair.value)
+        .filter((item) => !isBlank(item))
+        .map(parameterOf),
+    ]);
   return {
     name: key.text.trim(),
     span: key.span,

@@ -1,3 +1,4 @@
+import { membersOf } from "../../model/lists.js";
 import { COMPARING_OPERATORS, type Expr, UNIT_MILLISECONDS, type Value } from "../../model/sql.js";
 import { NOW } from "../../sql/build.js";
 import { boundsOfType, kindOfType } from "../../sql/types.js";
@@ -43,6 +44,11 @@ export function compileCompared<Context extends Environment>(
   return meetWithoutCase([expr, ...others], language)
     ? (context) => folded(evaluate(context), language.dialect)
     : evaluate;
+}
+
+/** `IN (:name)`, where the variable may hold a list. */
+export function mayHoldList({ list }: ExprOf<"in">): boolean {
+  return list.length === 1 && list[0]?.kind === "variable";
 }
 
 export function itemsIn(expr: Expr): readonly Expr[] {
@@ -174,7 +180,8 @@ export function compile<Context extends Environment>(expr: Expr, language: Langu
       const operand = compileRow(expr.operand, language, []);
       const list = expr.list.map((item) => compileRow(item, language, [expr.operand]));
       return (context) => {
-        const rows = list.map((item) => item(context));
+        const listed = list.map((item) => item(context));
+        const rows = mayHoldList(expr) ? membersOf(listed[0]?.[0] ?? null).map((member) => [member]) : listed;
         const found = isAmong(operand(context), rows);
         return expr.negated ? not(found) : found;
       };

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { itemsOfList } from "../../model/lists.js";
 import { type Dialect, UNIT_MILLISECONDS, type Value } from "../../model/sql.js";
 import { isGenerated } from "../generated.js";
 import { fieldOf, truncated, unitsBetween } from "./calendar.js";
@@ -94,6 +95,7 @@ export const PURE_FUNCTIONS: ReadonlyMap<string, PureFunction> = new Map<string,
   ["power", strict((_, [base = 0, exponent = 0]) => base ** exponent)],
   ["trunc", cutOff],
   ["truncate", cutOff],
+  ["cardinality", ([list = null]) => (list === null ? null : itemsOfList(list).length)],
   ["num_nulls", (args) => args.filter((value) => value === null).length],
   ["num_nonnulls", (args) => args.filter((value) => value !== null).length],
   ["date_trunc", strict(([unit = ""], [, time = 0]) => truncated(unit, time))],

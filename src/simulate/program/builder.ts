@@ -32,6 +32,8 @@ interface Scope {
   readonly depth: number;
   readonly atomic: boolean;
   readonly parallel: boolean;
+  /** Where `again` goes, and whether the block that it repeats begins a transaction. */
+  readonly retry?: { readonly label: Label; readonly depth: number; readonly begins: boolean };
 }
 
 function selectOf(expr: Expr, alias: string): Select {

@@ -3,6 +3,7 @@ import { allSteps, resourceOf, type Step, type StepOf, type Steps } from "../../
 import type { Machine } from "../machine.js";
 import { compileCall, compilePublish } from "../steps/effects.js";
 import { compileAtomic, compileIf, compileLoop, compileParallel, compileRequire, compileTry } from "../steps/flow.js";
+import { compileAgain, compileRetry, compileWhile } from "../steps/repeats.js";
 import { compileLock, compileResourceStep, compileUnlock } from "../steps/resources.js";
 import { compileBoundary, compileControl, compileStatement } from "../steps/sql.js";
 import type { Turn } from "../turn.js";
@@ -41,6 +42,10 @@ const COMPILERS: { readonly [Kind in Step["kind"]]: Compile<Kind> } = {
   if: compileIf,
   forRows: compileLoop,
   forEntries: compileLoop,
+  forItems: compileLoop,
+  while: compileWhile,
+  retry: compileRetry,
+  again: compileAgain,
   try: compileTry,
   atomic: compileAtomic,
   parallel: compileParallel,

@@ -3,9 +3,9 @@ import type { Statement } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
 import type { Turn } from "../turn.js";
 
-/** Where a failure goes: to a `catch`, or back to the `parallel` block that the step is a branch of. */
+/** Where a failure goes: to a `catch`, to the next try of a `retry`, or back to the `parallel` block that the step is a branch of. */
 export interface Rescue {
-  readonly kind: "catch" | "parallel";
+  readonly kind: "catch" | "retry" | "parallel";
   readonly refusedOnly: boolean;
   /** When the handler goes on inside the open transaction. */
   readonly keeps?: "always" | "if refused";

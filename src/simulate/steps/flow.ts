@@ -1,6 +1,8 @@
+import { itemVariables } from "../../model/control.js";
+import { fieldOfItem, itemsOfList, valueOfItem } from "../../model/lists.js";
 import type { Value } from "../../model/sql.js";
 import { type StepOf, type Steps, transactionKept } from "../../model/steps.js";
-import { isTrue } from "../expression/index.js";
+import { compareValues, isTrue } from "../expression/index.js";
 import type { Builder } from "../program/builder.js";
 import { ROWS } from "../program/types.js";
 import type { Turn } from "../turn.js";
@@ -9,6 +11,8 @@ import { storeOf } from "./resources.js";
 import { bindingsOf, sendStatement } from "./sql.js";
 
 type Block = (steps: Steps) => void;
+
+type Loop = StepOf<"forRows" | "forEntries" | "forItems">;
 
 export function compileRequire(builder: Builder, step: StepOf<"require">): void {
   const condition = builder.expression(step.condition);
@@ -42,8 +46,25 @@ function openLoop(turn: Turn, items: readonly (readonly Value[])[], ordered: boo
   turn.bind(ROWS, items.length);
 }
 
+function compileList(builder: Builder, step: StepOf<"forItems">): number[] {
+  const { fields, orderBy } = step;
+  const list = builder.expression(step.value);
+  const column = orderBy ? fields.indexOf(orderBy) + 1 : 0;
+  const run = (turn: Turn): void => {
+    const items = itemsOfList(list(turn)).map((item) => [
+      valueOfItem(item),
+      ...fields.map((field) => fieldOfItem(item, field)),
+    ]);
+    if (orderBy !== undefined) items.sort((a, b) => compareValues(a[column] ?? null, b[column] ?? null));
+    turn.actor.frames = [...turn.actor.frames, { kind: "loop", items, ordered: true }];
+  };
+  builder.emit({ run });
+  return itemVariables(step).map((name) => builder.slot(name));
+}
+
 /** Reads what the loop runs over, and gives the slots that each item binds. */
-function compileLoopSource(builder: Builder, step: StepOf<"forRows" | "forEntries">): number[] {
+function compileLoopSource(builder: Builder, step: Loop): number[] {
+  if (step.kind === "forItems") return compileList(builder, step);
   if (step.kind === "forEntries") {
     const store = storeOf(builder, step.resource);
     const run = (turn: Turn): void => {
@@ -70,7 +91,7 @@ function compileLoopSource(builder: Builder, step: StepOf<"forRows" | "forEntrie
   return bindings.map(({ slot }) => slot);
 }
 
-export function compileLoop(builder: Builder, step: StepOf<"forRows" | "forEntries">, block: Block): void {
+export function compileLoop(builder: Builder, step: Loop, block: Block): void {
   const slots = compileLoopSource(builder, step);
   const [head, body, end] = [builder.label(), builder.label(), builder.label()];
   const run = (turn: Turn): void => {
@@ -84,7 +105,7 @@ export function compileLoop(builder: Builder, step: StepOf<"forRows" | "forEntri
     const index = frame.ordered ? 0 : turn.choose(frame.items.length);
     for (const [column, slot] of slots.entries()) turn.bind(slot, frame.items[index]?.[column] ?? null);
     turn.actor.frames = frames.with(-1, { ...frame, items: frame.items.toSpliced(index, 1) });
-    turn.record({ kind: "pass" });
+    turn.record(step.kind === "forItems" ? { kind: "pass", bound: frame.items[index] } : { kind: "pass" });
   };
   builder.place(head);
   builder.emit({ jumps: [body, end], run });

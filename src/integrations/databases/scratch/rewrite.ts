@@ -1,5 +1,7 @@
 /** Rebuilds a parsed statement from parts that are known to be harmless, with every value as a slot to be filled. */
+
 import { ignoresCase } from "../../../model/entity.js";
+import { itemsOfList, parseList, valueOfItem } from "../../../model/lists.js";
 import {
   type Assignment,
   COMPARING_OPERATORS,
@@ -97,6 +99,16 @@ export class Rewriter {
     return slot?.sql ? undefined : slot?.value;
   }
 
+  /** A list is sent as its items. */
+  #among({ operand, list, negated }: Extract<Expr, { kind: "in" }>): Expr {
+    const items = list.flatMap((item) => {
+      const held = list.length === 1 ? parseList(this.#valueOf(item)) : undefined;
+      return held?.map((each) => this.#slot(valueOfItem(each))) ?? item;
+    });
+    if (items.length === 0) return this.#sql(negated ? "(1 = 1)" : "(1 = 0)");
+    return { kind: "in", operand, negated, list: items.map((item) => this.#fitted(item, this.#typeOf(operand))) };
+  }
+
   #inText(expr: Expr): Expr {
     const value = this.#valueOf(expr);
     return Number.isSafeInteger(value) ? this.#add({ value: Number(value), type: undefined }) : expr;
@@ -130,6 +142,8 @@ export class Rewriter {
   }
 
   #call(expr: Extract<Expr, { kind: "call" }>): Expr {
+    const list = expr.name === "cardinality" && expr.args[0] ? this.#valueOf(expr.args[0]) : undefined;
+    if (list !== undefined) return this.#slot(list === null ? null : itemsOfList(list).length);
     const { layout, environment, variables } = this;
     return rewriteCall(expr, {
       layout,
@@ -177,7 +191,7 @@ export class Rewriter {
         return binary(this.#fitted(left, this.#typeOf(right)), expr.op, this.#fitted(right, this.#typeOf(left)));
       }
       case "in":
-        return { ...expr, list: expr.list.map((item) => this.#fitted(item, this.#typeOf(expr.operand))) };
+        return this.#among(expr);
       case "between": {
         const type = this.#typeOf(expr.operand);
         return { ...expr, low: this.#fitted(expr.low, type), high: this.#fitted(expr.high, type) };

@@ -1,5 +1,6 @@
+import { membersOf } from "../../../model/lists.js";
 import type { Comparison, Expr, Value } from "../../../model/sql.js";
-import { boundsOf, type Evaluate } from "../../expression/compile.js";
+import { boundsOf, type Evaluate, mayHoldList } from "../../expression/compile.js";
 import { isOrderingOperator, MIRRORED } from "../../expression/operators.js";
 import { meetWithoutCase } from "../../expression/typing.js";
 import { folded } from "../../expression/values.js";
@@ -75,6 +76,12 @@ function restrictionsOf(expr: Expr, scope: Scope): Restriction[] {
   }
   if (!("negated" in expr) || expr.negated) return [];
   if (expr.kind === "isNull") return restrictTo(expr.operand, "is null", [], scope);
+  if (expr.kind === "in" && mayHoldList(expr)) {
+    return restrict(expr.operand, "in", scope, () => {
+      const lists = expr.list.map((list) => scope.compile(list));
+      return (frame) => lists.flatMap((list) => membersOf(list(frame)));
+    });
+  }
   if (expr.kind === "in") return restrictTo(expr.operand, expr.list.length === 1 ? "=" : "in", expr.list, scope);
   return restrict(expr.operand, "in", scope, () => {
     const query = scope.subquery(expr.query);

@@ -14,6 +14,7 @@ import { guessQuestions } from "./guesses.js";
 import { inspectStated } from "./implied.js";
 import { type Inspection, inspector, surveysOf } from "./inspection.js";
 import type { AuditOptions } from "./options.js";
+import { withRepeatsAtStake } from "./retries.js";
 import { deadStepsIn, shortfallsOf } from "./shortfalls.js";
 import { type Stakes, stakesIn } from "./stakes.js";
 import { summarise } from "./summary.js";
@@ -104,10 +105,10 @@ export function audit(design: Design, options: AuditOptions = {}): Report {
   ];
   const open = uniqueBy(asked, ({ inquiry }) => idOf(inquiry.key)).filter(({ inquiry }) => !answerTo(inquiry, design));
   const questions = [
-    ...stakes.questions.map((question) => ({ ...question, atStake: question.atStake?.map(footing.weigh) })),
-    ...open.map(({ inquiry, finding }) => questionOf(inquiry, finding)),
+    ...stakes.questions,
+    ...open.map(({ inquiry, finding }) => withRepeatsAtStake(questionOf(inquiry, finding), stated)),
     ...(design.reading?.unconfirmed ?? []).map(askToConfirm),
-  ];
+  ].map((question) => (question.atStake ? { ...question, atStake: question.atStake.map(footing.weigh) } : question));
 
   const unread = unreadIn(design);
   const checks = examined.map(({ name, survey }) =>

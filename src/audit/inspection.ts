@@ -29,6 +29,18 @@ function quoted(text: string, { operations }: Design): string {
   );
 }
 
+/** The flaws as a report gives them, the most serious first. */
+export function worded(flaws: readonly Violation[], design: Design): Violation[] {
+  return flaws
+    .map((flaw) => ({
+      ...flaw,
+      message: quoted(flaw.message, design),
+      test: quoted(flaw.test, design),
+      question: flaw.question && { ...flaw.question, text: quoted(flaw.question.text, design) },
+    }))
+    .sort((a, b) => bySeverity(a, b) || a.span.line - b.span.line);
+}
+
 /** All the inspections share one clock, and none repeats a race that showed nothing in another. */
 export function inspector(budget: Budget, requests: number | undefined): Inspect {
   let notebook: Notebook | undefined;
@@ -38,15 +50,10 @@ export function inspector(budget: Budget, requests: number | undefined): Inspect
     );
     const behaviour = observe(design, budget, requests, undefined, { notebook, stated });
     const examination = examine({ design, behaviour });
-    const flaws = examination.checks
-      .flatMap((check) => check.flaws)
-      .map((flaw) => ({
-        ...flaw,
-        message: quoted(flaw.message, design),
-        test: quoted(flaw.test, design),
-        question: flaw.question && { ...flaw.question, text: quoted(flaw.question.text, design) },
-      }))
-      .sort((a, b) => bySeverity(a, b) || a.span.line - b.span.line);
+    const flaws = worded(
+      examination.checks.flatMap((check) => check.flaws),
+      design,
+    );
     return { design, behaviour, examination, flaws, ids: new Set([...flaws.map(flawId), ...examination.covered]) };
   };
 }

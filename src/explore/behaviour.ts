@@ -1,7 +1,7 @@
 import { unique, uniqueBy } from "../model/collections.js";
 import { type Design, named, type Operation } from "../model/design.js";
 import { mirrorName } from "./declared-rules.js";
-import { findRestless, repeatDoesHarm, runAlone, trialOf } from "./experiments/alone.js";
+import { findRestless, harmOfRepeat, runAlone, trialOf } from "./experiments/alone.js";
 import type { Anomaly } from "./experiments/anomaly.js";
 import { injectFaults } from "./experiments/fault.js";
 import { writeBackHeldCopies } from "./experiments/held-copies.js";
@@ -37,8 +37,8 @@ export interface Behaviour {
   readonly found: ReadonlyMap<Operation, Found>;
   readonly anomalies: readonly Anomaly[];
   readonly cuts: readonly Cut[];
-  /** Requests that do more when they are sent twice. */
-  readonly repeaters: readonly Operation[];
+  /** What a retry would do, for each request that does not say whether it is retried. */
+  readonly repeats: readonly Anomaly[];
   /** The steps that no run made take effect, each with the guard that stopped it. */
   readonly unreached: readonly UnreachedStep[];
   readonly requests: number;
@@ -71,7 +71,7 @@ class Observer implements Behaviour {
   readonly found: ReadonlyMap<Operation, Found>;
   readonly anomalies: Anomaly[];
   readonly cuts: Cut[] = [];
-  readonly repeaters: Operation[] = [];
+  readonly repeats: Anomaly[] = [];
   readonly counts = { pairs: 0, trios: 0, races: 0, faulted: 0 };
 
   constructor(
@@ -134,8 +134,8 @@ class Observer implements Behaviour {
       this.conduct("fault", trial, (watch) => {
         injectFaults(trial, watch, trailsOf(this.lab, witness));
         const isUnsaid = operation.trigger.kind === "request" && operation.clientRetries === undefined && !this.focus;
-        if (isUnsaid && witness.acts && !this.repeaters.includes(operation) && repeatDoesHarm(trial, witness))
-          this.repeaters.push(operation);
+        const isKnown = this.repeats.some((repeat) => repeat.trial.operations.includes(operation));
+        if (isUnsaid && witness.acts && !isKnown) this.repeats.push(...harmOfRepeat(trial, witness));
       });
     }
     this.counts.faulted += Number(origins.length > 0);
@@ -246,7 +246,7 @@ export function unobserved(design: Design, budget: Budget): Behaviour {
     found: new Map(),
     anomalies: [],
     cuts: [],
-    repeaters: [],
+    repeats: [],
     unreached: [],
     requests: 2,
     counts,

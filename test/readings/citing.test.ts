@@ -66,6 +66,15 @@ describe("a reading", () => {
     expect(findings.map(({ rule, line }) => `${rule} ${line}`)).toEqual(["unreachable-state 7"]);
   });
 
+  test("shows what a retry would do, where the document says nothing of retries", async () => {
+    const { findings, questions } = await reportOf(DOCUMENT, READING.replaceAll("    client_retries: false\n", ""));
+    const { atStake } = questions.find(({ id }) => id === "client-retries");
+    expect(atStake.map(({ id, line, confidence }) => `${id} ${line} ${confidence}`)).toEqual([
+      "duplicate-effect:returning 13 suspected",
+    ]);
+    expect(findings.map(({ rule }) => rule)).not.toContain("duplicate-effect");
+  });
+
   test("may name a column `lines`", async () => {
     const { entities } = await designOf(DOCUMENT, READING.replace("free: int", "lines: int, free: int"));
     expect(entities[0].columns.map(({ name }) => name)).toEqual(["id", "lines", "free"]);

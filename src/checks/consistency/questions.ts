@@ -6,14 +6,17 @@ import { type Design, named, type Operation } from "../../model/design.js";
 import { allSteps } from "../../model/steps.js";
 import type { AuditContext } from "../context.js";
 
-export function askAboutRetries({ behaviour: { repeaters } }: AuditContext): Inquiry[] {
+export const RETRIES_KEY = ["client-retries"];
+
+export function askAboutRetries({ behaviour: { repeats } }: AuditContext): Inquiry[] {
+  const repeaters = repeats.flatMap(({ trial }) => trial.operations);
   const [first] = repeaters;
   if (!first) return [];
   const saying = (clientRetries: boolean): Operation[] =>
     repeaters.map((operation) => ({ ...operation, clientRetries }));
   return [
     {
-      key: ["client-retries"],
+      key: RETRIES_KEY,
       text: `Do clients send a request again when they hear nothing? If so, ${listed(repeaters.map(({ name }) => name))} would do the work twice.`,
       span: first.span,
       options: [

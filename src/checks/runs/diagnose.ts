@@ -135,8 +135,12 @@ interface Diagnosed {
 }
 
 /** One cause, one finding. `rules` are in the order in which they claim an anomaly. */
-export function diagnose(rules: readonly Rule[], context: AuditContext): Diagnosed {
-  const candidates = context.behaviour.anomalies.flatMap((anomaly) => candidatesOf(anomaly, rules, context));
+export function diagnose(
+  rules: readonly Rule[],
+  context: AuditContext,
+  anomalies = context.behaviour.anomalies,
+): Diagnosed {
+  const candidates = anomalies.flatMap((anomaly) => candidatesOf(anomaly, rules, context));
   const ranked = candidates
     .map((candidate) => ({ candidate, order: precedence(candidate) }))
     .sort((a, b) => a.order.map((value, index) => value - (b.order[index] ?? 0)).find((gap) => gap !== 0) ?? 0);

@@ -77,14 +77,17 @@ export function findRestless(lab: Lab, found: ReadonlyMap<Operation, Found>): An
     .flatMap((witness) => runUntilRest(lab, witness));
 }
 
-/** Whether sending the request again, after its reply was lost, would do more than once does. */
-export function repeatDoesHarm(trial: Trial, witness: Witness): boolean {
+/** A run in which sending the request again, after its reply was lost, does more than once does. */
+export function harmOfRepeat(trial: Trial, witness: Witness): Anomaly[] {
   const [answered] = trailsOf(trial.lab, witness);
   const sender = answered?.world.actors[0];
-  if (!answered || !sender) return false;
+  if (!answered || !sender) return [];
   const once = trial.settled(answered);
   const judge = new WorkJudge(trial, [once], happyPathOf(trial.lab, [once]));
-  return retriesOf(trial, withLostReply(answered, sender), sender).some(
-    (twice) => judge.judge(trial.settled(twice)) !== undefined,
-  );
+  for (const twice of retriesOf(trial, withLostReply(answered, sender), sender)) {
+    const trail = trial.settled(twice);
+    const observation = judge.judge(trail);
+    if (observation) return [{ ...observation, trial, trail, cause: "fault" }];
+  }
+  return [];
 }

@@ -129,15 +129,18 @@ class Observer implements Behaviour {
     );
     // A published message is faulted with the request that it came from.
     const origins = uniqueBy(leaders, ({ path }) => path).filter((witness) => !hasPublisher(witness));
-    for (const witness of this.lab.restless.has(operation) ? [] : origins.slice(0, MOST_FAULTED)) {
+    const faulted = this.lab.restless.has(operation) ? [] : origins.slice(0, MOST_FAULTED);
+    // Where there is enough for only one, a repeat is turned away by chance.
+    const roomy = faulted.flatMap(
+      ({ path, isBoundary }) => (isBoundary && leaders.find((other) => other.path === path && !other.isBoundary)) || [],
+    );
+    const isRepeated = operation.trigger.kind === "queue" || operation.clientRetries === true;
+    for (const witness of isRepeated ? [...faulted, ...roomy] : faulted) {
       const trial = trialOf(this.lab, witness);
-      this.conduct("fault", trial, (watch) => {
-        injectFaults(trial, watch, trailsOf(this.lab, witness));
-        const isUnsaid = operation.trigger.kind === "request" && operation.clientRetries === undefined && !this.focus;
-        const isKnown = this.repeats.some((repeat) => repeat.trial.operations.includes(operation));
-        if (isUnsaid && witness.acts && !isKnown) this.repeats.push(...harmOfRepeat(trial, witness));
-      });
+      this.conduct("fault", trial, (watch) => injectFaults(trial, watch, trailsOf(this.lab, witness)));
     }
+    const isUnsaid = operation.trigger.kind === "request" && operation.clientRetries === undefined && !this.focus;
+    if (isUnsaid && !this.lab.budget.isLate) this.repeats.push(...harmOfRepeat(this.lab, [...faulted, ...roomy]));
     this.counts.faulted += Number(origins.length > 0);
   }
 

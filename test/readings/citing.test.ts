@@ -70,6 +70,7 @@ describe("a reading", () => {
     const { findings, questions } = await reportOf(DOCUMENT, READING.replaceAll("    client_retries: false\n", ""));
     const { atStake } = questions.find(({ id }) => id === "client-retries");
     expect(atStake.map(({ id, line, confidence }) => `${id} ${line} ${confidence}`)).toEqual([
+      "duplicate-effect:renting 9 suspected",
       "duplicate-effect:returning 13 suspected",
     ]);
     expect(findings.map(({ rule }) => rule)).not.toContain("duplicate-effect");

@@ -11,6 +11,8 @@ import { attemptKey, naturalKey } from "../../fixes/delivery/idempotency-key.js"
 import { inbox } from "../../fixes/delivery/inbox.js";
 import { numberedKey } from "../../fixes/delivery/numbered-key.js";
 import { oneTransaction } from "../../fixes/faults/one-transaction.js";
+import { statusGuard } from "../../fixes/lifecycles/status-guard.js";
+import type { Technique } from "../../fixes/technique.js";
 import { type Design, named } from "../../model/design.js";
 import { allSteps, type Step } from "../../model/steps.js";
 import type { Event } from "../../simulate/events.js";
@@ -19,10 +21,11 @@ import type { Diagnosis } from "../runs/diagnosis.js";
 import { isOutward, receiverOf, tableWrittenBy } from "../runs/events.js";
 import { faultTest, interruptionOf } from "../runs/faulted.js";
 import { consequence, lineOf } from "../runs/phrases.js";
+import { repeatedEnding } from "./repeated-ending.js";
 
 const guide: Guide = {
   level: "high",
-  what: "A retry or a redelivery repeats a write or an effect.",
+  what: "A retry or a redelivery repeats a write or an effect, or a request does its work again on a row whose life has ended.",
   why: "Clients retry after a timeout and queues deliver twice, so somebody is paid or charged twice.",
   mend: "Send an idempotency key that survives the retry, or record the message in an inbox table.",
   example: `
@@ -127,11 +130,25 @@ function withoutFault(anomaly: Anomaly, design: Design): Diagnosis | undefined {
       };
 }
 
+const onlyOnce: Technique = (flaw, design) => (flaw.site.lifecycle ? statusGuard(flaw, design) : []);
+
 export const duplicateEffect: Rule = {
   id: "duplicate-effect",
   check: "consistency",
   guide,
-  fixes: [naturalKey, keyBeforeRetry, attemptKey, numberedKey, inbox, eventKey, oneTransaction, advice(forRepeat)],
-  diagnose: (anomaly, { design }) =>
-    anomaly.kind === "unfinished" ? afterFault(anomaly, design) : withoutFault(anomaly, design),
+  fixes: [
+    onlyOnce,
+    naturalKey,
+    keyBeforeRetry,
+    attemptKey,
+    numberedKey,
+    inbox,
+    eventKey,
+    oneTransaction,
+    advice(forRepeat),
+  ],
+  diagnose(anomaly, { design }) {
+    if (anomaly.kind === "solo") return repeatedEnding(anomaly, design);
+    return anomaly.kind === "unfinished" ? afterFault(anomaly, design) : withoutFault(anomaly, design);
+  },
 };

@@ -77,17 +77,20 @@ export function findRestless(lab: Lab, found: ReadonlyMap<Operation, Found>): An
     .flatMap((witness) => runUntilRest(lab, witness));
 }
 
-/** A run in which sending the request again, after its reply was lost, does more than once does. */
-export function harmOfRepeat(trial: Trial, witness: Witness): Anomaly[] {
-  const [answered] = trailsOf(trial.lab, witness);
-  const sender = answered?.world.actors[0];
-  if (!answered || !sender) return [];
-  const once = trial.settled(answered);
-  const judge = new WorkJudge(trial, [once], happyPathOf(trial.lab, [once]));
-  for (const twice of retriesOf(trial, withLostReply(answered, sender), sender)) {
-    const trail = trial.settled(twice);
-    const observation = judge.judge(trail);
-    if (observation) return [{ ...observation, trial, trail, cause: "fault" }];
+/** The first run in which sending the request again, after its reply was lost, does more than once does. */
+export function harmOfRepeat(lab: Lab, witnesses: readonly Witness[]): Anomaly[] {
+  for (const witness of witnesses.filter(({ acts }) => acts)) {
+    const trial = trialOf(lab, witness);
+    const [answered] = trailsOf(lab, witness);
+    const sender = answered?.world.actors[0];
+    if (!answered || !sender) continue;
+    const once = trial.settled(answered);
+    const judge = new WorkJudge(trial, [once], happyPathOf(lab, [once]));
+    for (const twice of retriesOf(trial, withLostReply(answered, sender), sender)) {
+      const trail = trial.settled(twice);
+      const observation = judge.judge(trail);
+      if (observation) return [{ ...observation, trial, trail, cause: "fault" }];
+    }
   }
   return [];
 }

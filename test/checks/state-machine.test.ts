@@ -222,6 +222,33 @@ describe("a timeout that stops one state short", () => {
   });
 });
 
+describe("an event from outside that comes after a job gave up", () => {
+  const PAY = "UPDATE jobs SET status = 'paid' WHERE id = :id AND status = 'open'";
+  const asked = async (steps) => {
+    const { questions } = await reportOn({
+      entities: { jobs: { fields: FIELDS } },
+      queues: { paid: {} },
+      externals: { refund: { effect: "payment" } },
+      operations: {
+        lapse: { trigger: "cron", steps: "UPDATE jobs SET status = 'expired' WHERE status = 'open'" },
+        settle: { trigger: { queue: "paid" }, steps },
+      },
+    });
+    return questions.map(({ id }) => id).filter((id) => id.startsWith("late-event"));
+  };
+
+  it("is asked about where it would be dropped", async () => {
+    expect(await asked(PAY)).toEqual(["late-event:settle:jobs"]);
+  });
+
+  it.each([
+    ["is undone", `${PAY}\nif rows = 0:\n  call refund(:id) key :id`],
+    ["takes the row up again", PAY.replace("= 'open'", "IN ('open', 'expired')")],
+  ])("is not where it %s", async (_, steps) => {
+    expect(await asked(steps)).toEqual([]);
+  });
+});
+
 describe("a guard", () => {
   const guarded = (guard, steps) => ({
     entities: {

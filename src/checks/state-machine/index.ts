@@ -10,6 +10,7 @@ import type { Check, Survey } from "../check.js";
 import type { AuditContext } from "../context.js";
 import type { Violation } from "../rule.js";
 import { gapsOf } from "../runs/coverage.js";
+import { askAboutLateEvents } from "./late-events.js";
 import { matrixOf } from "./matrix.js";
 import { askForEnds, askHowMade } from "./questions.js";
 
@@ -58,7 +59,10 @@ function survey({ design, behaviour }: AuditContext, flaws: readonly Violation[]
     bounds: machines.length > 0 ? boundsOf(machines) : [],
     gaps: machines.length > 0 ? gapsOf(behaviour, ["fault"]) : [],
     exhibits: machines.map((machine) => matrixOf(machine, flawedIn(machine))),
-    questions: machines.flatMap((machine) => [...askForEnds(machine), ...askHowMade(design, machine)]),
+    questions: [
+      ...machines.flatMap((machine) => [...askForEnds(machine), ...askHowMade(design, machine)]),
+      ...askAboutLateEvents(design),
+    ],
     safeguards: [
       ...machines.flatMap((machine) => safeguardsOf(design, machine)),
       ...fields

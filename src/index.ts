@@ -13,7 +13,7 @@ export interface Options {
   /** Names the design in the report. Its extension picks the notation; without one, the text decides. */
   readonly file?: string;
   /** Holds where the design names no database. */
-  readonly database?: "postgres" | "mysql";
+  readonly database?: "postgres" | "mysql" | "sqlite" | "dynamodb" | "mongodb";
   /** How many requests race at once. Default 2. */
   readonly requests?: number;
   /** The most states that one experiment may visit. */

@@ -1,21 +1,23 @@
-/** Everything in a design that its database rejects, whatever the data. */
+/** Everything in a design that its databases reject, whatever the data. */
 import { statementsOfStep } from "../explore/access/footprint.js";
 import { memoised } from "../model/collections.js";
 import { type Design, named, type Operation } from "../model/design.js";
+import { engineOf } from "../model/engines/index.js";
 import type { Entity } from "../model/entity.js";
 import type { Span } from "../model/source.js";
-import type { Control, Dialect } from "../model/sql.js";
+import type { Dialect, Statement } from "../model/sql.js";
 import { type Step, statementOf } from "../model/steps.js";
-import { isMysqlLock } from "../sql/control.js";
 import { printStatement } from "../sql/print.js";
-import { type Refusal, refusalOf, refusedDefinitions } from "../sql/refusals/index.js";
+import { LIMITS, type Refusal, refusalOf } from "../sql/refusals/index.js";
+import { engineOfStatement, engineOfTable, leadingTable, sentBy, tableOfStep } from "../sql/stores.js";
 import { tablesNamed } from "../sql/triggered.js";
 import { sameName } from "../sql/walk.js";
 import { stepsOf, tableOf } from "./statements.js";
-import { isInTransaction } from "./steps.js";
+import { isEdge } from "./steps.js";
 
 export interface Refused extends Refusal {
   readonly span: Span;
+  readonly engine: Dialect;
   /** The operation or the table. */
   readonly subject: string;
   /** With the cause, they tell it from the subject's others. */
@@ -25,123 +27,105 @@ export interface Refused extends Refusal {
   readonly table?: Entity;
 }
 
-function refusedControl(
-  control: Control,
-  earlier: readonly Step[],
-  isInside: boolean,
-  database: Dialect,
-): Refusal | undefined {
-  const cause = control.kind;
-  const isMysql = database === "mysql";
-  if (control.kind === "isolation") {
-    const reason = isMysql
-      ? "does not change the level of a transaction that has begun"
-      : "takes SET TRANSACTION only before a transaction's first statement";
-    const remedy = `Put it just ${isMysql ? "before" : "after"} BEGIN`;
-    return isInside && !control.session ? { cause, reason, remedy } : undefined;
-  }
-  const isMysqls =
-    control.kind === "unlock tables" || (control.kind === "lock tables" && control.locks.some(isMysqlLock));
-  if (!("name" in control) && isMysqls !== isMysql) {
-    const outline = isMysql
-      ? "LOCK TABLES name WRITE\n...\nUNLOCK TABLES"
-      : "BEGIN\nLOCK TABLE name IN EXCLUSIVE MODE\n...\nCOMMIT";
-    return { cause, reason: "has another way to lock tables", remedy: "Lock the table as this database does", outline };
-  }
-  if (!isMysql && !isInside && !earlier.some(({ kind }) => kind === "begin")) {
-    return {
-      cause,
-      reason: `takes ${cause.replace("tables", "table").toUpperCase()} only inside a transaction`,
-      remedy: "Put BEGIN before it, and COMMIT after the work",
-    };
-  }
-  const isSet = (step: Step): boolean =>
-    step.kind === "control" &&
-    step.control.kind === "savepoint" &&
-    "name" in control &&
-    step.control.name === control.name;
-  if (!("name" in control) || control.kind === "savepoint" || earlier.some(isSet)) return undefined;
-  return { cause, reason: `knows no savepoint ${control.name} there`, remedy: "Set the savepoint first" };
+function storeOf({ entities }: Design, table: string | undefined): string | undefined {
+  return named(entities, table ?? "")?.store;
 }
 
-/** Under MySQL's LOCK TABLES a connection may use only those tables, and write only those that it has locked to write. */
-function refusedUnderLock(step: Step, earlier: readonly Step[]): Refusal | undefined {
-  const last = earlier.findLast(
-    (each) => each.kind === "begin" || (each.kind === "control" && each.control.kind.endsWith("tables")),
-  );
-  const statement = statementOf(step);
-  if (!statement || last?.kind !== "control" || last.control.kind !== "lock tables") return undefined;
-  const { locks } = last.control;
-  const isCovered = (name: string): boolean =>
-    locks.some(
-      ({ table, mode }) =>
-        table === name && (mode !== "read" || statement.kind === "select" || statement.table !== name),
+/** The transaction that a step is in, going by the order in which the steps are written. */
+function transactionAround(design: Design, steps: readonly Step[], at: number): Step[] {
+  const start = steps.slice(0, at).findLastIndex(isEdge);
+  if (steps[start]?.kind !== "begin") return [];
+  const end = steps.findIndex((step, index) => index >= at && isEdge(step));
+  const all = steps.slice(start, end < 0 ? undefined : end);
+  const storesOf = (step: Step): (string | undefined)[] =>
+    sentBy(step).map((each) => storeOf(design, leadingTable(each)));
+  const [store] = all.flatMap(storesOf);
+  return all.filter((step) => storesOf(step).every((each) => each === store));
+}
+
+function acrossEngines(design: Design, statement: Statement): Refusal | undefined {
+  const own = engineOfStatement(design, statement);
+  const joins = statement.kind !== "select" || statement.from.length > 0;
+  const other = joins && tablesNamed(statement).find((table) => engineOfTable(design, table) !== own);
+  if (!other) return undefined;
+  const remedy = `Read ${other} in a step of its own`;
+  return { cause: "other-store", reason: `cannot reach ${other}, which is in another database`, remedy };
+}
+
+/** A spelling that its tree no longer shows. Once an edit has changed the statement, it is written anew. */
+function refusedSpelling({ refused = [] }: Design, step: Step, engine: Dialect): Refusal | undefined {
+  const own = statementOf(step);
+  const spelling =
+    own &&
+    refused.find(
+      ({ span, instead }) =>
+        span.file === step.span.file && span.start === step.span.start && instead === printStatement(own, engine),
     );
-  const table = tablesNamed(statement).find((name) => !isCovered(name));
-  const reason = `does not let it use ${table} so, since LOCK TABLES has not locked it for that`;
-  return table === undefined
-    ? undefined
-    : { cause: "table-not-locked", reason, remedy: `Add ${table} WRITE to LOCK TABLES` };
+  const remedy = "Write it as this database does";
+  return spelling && { cause: "spelling", reason: spelling.reason, remedy, outline: spelling.instead };
 }
 
-function refusedStep(design: Design, operation: Operation, step: Step, at: number): Refusal | undefined {
-  const { database, entities, unread, refused = [] } = design;
-  const earlier = (): Step[] => stepsOf(operation).slice(0, at);
-  if (step.kind === "control")
-    return refusedControl(step.control, earlier(), isInTransaction({ operation, step }), database);
+function refusedStep(
+  design: Design,
+  operation: Operation,
+  step: Step,
+  at: number,
+): (Refusal & { engine: Dialect }) | undefined {
+  const { entities, unread } = design;
   // A table with a part that was not read may have the key or the trigger that the statement counts on.
   const entityOf = (table: string): Entity | undefined => {
     const entity = named(entities, table);
     return entity && unread.some(({ guard }) => sameName(guard?.table, table)) ? { ...entity, sketched: true } : entity;
   };
-  const own = statementOf(step);
   for (const statement of statementsOfStep(step)) {
-    const refusal = refusalOf(statement, database, entityOf);
-    if (refusal) return own ? refusal : { ...refusal, rewritten: undefined };
+    const engine = engineOfStatement(design, statement);
+    const refusal = (design.stores && acrossEngines(design, statement)) ?? refusalOf(statement, engine, entityOf);
+    if (refusal) return { ...refusal, engine, ...(!statementOf(step) && { rewritten: undefined }) };
   }
-  // Once an edit has changed the statement, it is written anew.
-  const spelling =
-    own &&
-    refused.find(
-      ({ span, instead }) =>
-        span.file === step.span.file && span.start === step.span.start && instead === printStatement(own, database),
-    );
-  if (spelling)
-    return {
-      cause: "spelling",
-      reason: spelling.reason,
-      remedy: "Write it as this database does",
-      outline: spelling.instead,
-    };
-  return database === "mysql" ? refusedUnderLock(step, earlier()) : undefined;
+  const steps = stepsOf(operation);
+  const transaction = transactionAround(design, steps, at);
+  const [begin = step] = transaction.includes(step) ? transaction : [];
+  const engine = engineOfTable(design, design.stores && tableOfStep(operation.steps, begin));
+  const refusal =
+    refusedSpelling(design, step, engine) ??
+    LIMITS[engine].step(step, { earlier: steps.slice(0, at), transaction, entityOf });
+  return refusal && { ...refusal, engine };
+}
+
+export function refusedSteps(design: Design, operation: Operation): Refused[] {
+  return stepsOf(operation).flatMap((step, at): Refused[] => {
+    const refusal = refusedStep(design, operation, step, at);
+    const statement = statementOf(step);
+    const names = [(statement && tableOf(statement)) ?? []].flat();
+    return refusal ? [{ ...refusal, span: step.span, subject: operation.name, names, operation, step }] : [];
+  });
+}
+
+export function refusedDefinitions(design: Design, table: Entity): Refused[] {
+  const entityOf = (name: string): Entity | undefined =>
+    design.unread.some(({ guard }) => sameName(guard?.table, name)) ? undefined : named(design.entities, name);
+  const engine = engineOf(design, table);
+  return LIMITS[engine]
+    .definitions(table, { entityOf })
+    .map(({ columns, ...refusal }) => ({ ...refusal, engine, subject: table.name, names: columns, table }));
 }
 
 export const refusalsIn = memoised((design: Design): Refused[] => {
-  const { database, entities, operations, refused = [], unread } = design;
+  const { entities, operations, refused = [] } = design;
   // Steps that prose was read as were written here, and not by the author.
-  const steps = operations.flatMap((operation) =>
-    stepsOf(operation).flatMap((step, at): Refused[] => {
-      const refusal =
-        step.prose === undefined && operation.confidence === "confirmed"
-          ? refusedStep(design, operation, step, at)
-          : undefined;
-      const statement = statementOf(step);
-      const names = [(statement && tableOf(statement)) ?? []].flat();
-      return refusal ? [{ ...refusal, span: step.span, subject: operation.name, names, operation, step }] : [];
-    }),
-  );
-  const entityOf = (table: string): Entity | undefined =>
-    unread.some(({ guard }) => sameName(guard?.table, table)) ? undefined : named(entities, table);
-  const definitions = entities.flatMap((table) =>
-    (table.inferred ? [] : refusedDefinitions(table, database, { entityOf })).map(({ columns, ...refusal }) => ({
-      ...refusal,
-      subject: table.name,
-      names: columns,
-      table,
-    })),
-  );
+  const steps = operations
+    .filter(({ confidence }) => confidence === "confirmed")
+    .flatMap((operation) => refusedSteps(design, operation))
+    .filter(({ step }) => step?.prose === undefined);
+  const definitions = entities.flatMap((table) => (table.inferred ? [] : refusedDefinitions(design, table)));
   const statements = refused
     .filter(({ cause }) => cause !== "spelling")
-    .map(({ instead, ...text }) => ({ ...text, names: [], remedy: "Say it as this database does", outline: instead }));
+    .map(({ instead, ...text }) => ({
+      ...text,
+      engine: engineOfTable(design, text.subject),
+      names: [],
+      remedy: "Say it as this database does",
+      outline: instead,
+    }));
   return [...definitions, ...statements, ...steps];
 });

@@ -9,7 +9,7 @@ import { uncheckedWrite } from "./concurrency/unchecked-write.js";
 import { dualWrite, earlyConsumer } from "./consistency/dual-write.js";
 import { duplicateEffect } from "./consistency/duplicate-effect.js";
 import { multipleWriters } from "./consistency/multiple-writers.js";
-import { staleRead } from "./consistency/stale-read.js";
+import { eventualRead, staleRead } from "./consistency/stale-read.js";
 import { versionRegression } from "./consistency/version-regression.js";
 import { cascadeBomb } from "./data-integrity/cascade-bomb.js";
 import { circularReference } from "./data-integrity/circular-reference.js";
@@ -103,6 +103,7 @@ export const RULES: readonly Rule[] = [
   duplicateCreation,
   lostUpdate,
   checkThenAct,
+  eventualRead,
   dualWrite,
   partialWrite,
 ];

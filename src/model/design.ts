@@ -1,3 +1,4 @@
+import { levelOn } from "./engines/index.js";
 import type { Entity, Mirror, ValueRole } from "./entity.js";
 import type { Reading } from "./reading.js";
 import type { Confidence, Span } from "./source.js";
@@ -185,6 +186,10 @@ export interface Design {
   readonly file: string;
   readonly title: string;
   readonly database: Dialect;
+  /** The engines of the stores that its tables name. */
+  readonly stores?: ReadonlyMap<string, Dialect>;
+  /** `PRAGMA foreign_keys`, where the design says it. */
+  readonly foreignKeys?: boolean;
   /** Nothing in the design names or shows its database. */
   readonly databaseAssumed?: boolean;
   /** Undefined for the database's own default. */
@@ -211,13 +216,14 @@ export interface Design {
   readonly refused?: readonly RefusedText[];
 }
 
-export const DATABASE_NAMES: Readonly<Record<Dialect, string>> = { postgres: "PostgreSQL", mysql: "MySQL" };
-
 /** Asked where a design names no database and it matters. A stored answer names it. */
-export const DATABASE_QUESTION = { key: ["database"], options: { A: "postgres", B: "mysql" } } as const;
+export const DATABASE_QUESTION = {
+  key: ["database"],
+  options: { A: "postgres", B: "mysql", C: "sqlite", D: "dynamodb", E: "mongodb" },
+} as const;
 
 export function isolationOf(design: Pick<Design, "database" | "isolation">): Isolation {
-  return design.isolation ?? (design.database === "mysql" ? "repeatable read" : "read committed");
+  return levelOn(design.database, design.isolation);
 }
 
 const indexes = new WeakMap<object, Map<string, unknown>>();

@@ -1,11 +1,15 @@
-/** One small syntax tree for both SQL dialects and for the expressions in steps. */
+/** One small syntax tree for all SQL dialects and for the expressions in steps. */
 
 /** Times are milliseconds since the epoch, and intervals are milliseconds. */
 export type Value = null | boolean | number | string;
 
 export type Row = Readonly<Record<string, Value>>;
 
-export type Dialect = "postgres" | "mysql";
+/** The two whose rules for expressions and definitions are modelled. Every engine goes by one of them. */
+export type BaseDialect = "postgres" | "mysql";
+
+/** An engine. Steps are SQL on all of them. */
+export type Dialect = BaseDialect | "sqlite" | "dynamodb" | "mongodb";
 
 export type Isolation = "read committed" | "repeatable read" | "serializable";
 
@@ -155,6 +159,8 @@ export interface Select {
   readonly limit?: Expr;
   readonly offset?: Expr;
   readonly lock?: RowLock;
+  /** `consistent SELECT`, on an engine whose other reads may lag. */
+  readonly consistent?: true;
 }
 
 /** `INSERT IGNORE` and `ON DUPLICATE KEY UPDATE` have no target: any unique key counts. */
@@ -167,6 +173,8 @@ export interface OnConflict {
   readonly targetWhere?: Expr;
   /** Absent for DO NOTHING. */
   readonly set?: readonly Assignment[];
+  /** `REPLACE`: the rows in the way are deleted, and the new one is inserted. */
+  readonly replaces?: true;
   readonly where?: Expr;
 }
 
@@ -235,5 +243,8 @@ export type Control =
   | { readonly kind: "savepoint" | "rollback to" | "release"; readonly name: string }
   | { readonly kind: "lock tables"; readonly locks: readonly TableLock[]; readonly nowait: boolean }
   | { readonly kind: "unlock tables" }
+  | { readonly kind: "pragma"; readonly setting: string; readonly value: string }
+  /** What `BEGIN IMMEDIATE` does once it has begun. It is no step of its own. */
+  | { readonly kind: "reserve" }
   /** `SET TRANSACTION`. In a finished design it is left only where it gives no BEGIN its level. */
   | { readonly kind: "isolation"; readonly level: Isolation; readonly session: boolean };

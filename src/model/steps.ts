@@ -1,3 +1,4 @@
+import { ENGINES } from "./engines/index.js";
 import type { Span } from "./source.js";
 import type { Control, Dialect, Expr, Isolation, Select, Statement } from "./sql.js";
 
@@ -22,7 +23,7 @@ export type Action =
       /** Marked `-- including deleted`. */
       readonly includingDeleted?: boolean;
     }
-  | { readonly kind: "begin"; readonly isolation?: Isolation }
+  | { readonly kind: "begin"; readonly isolation?: Isolation; readonly immediate?: true }
   | { readonly kind: "commit" }
   | { readonly kind: "rollback" }
   | { readonly kind: "control"; readonly control: Control }
@@ -159,7 +160,7 @@ export function expressionsOfStep(step: Step): readonly Expr[] {
 
 /**
  * Whether a handler goes on inside the transaction that was open around its `try`. It does when it rolls back to a
- * savepoint, and on MySQL, where a refused statement undoes only itself, when it can still reach a COMMIT.
+ * savepoint, and on MySQL and SQLite, where a refused statement undoes only itself, when it can still reach a COMMIT.
  */
 export function transactionKept(
   { body }: StepOf<"try">,
@@ -168,7 +169,7 @@ export function transactionKept(
 ): "always" | "if refused" | undefined {
   const own = allSteps(handler.body);
   if (own.some((step) => step.kind === "control" && step.control.kind === "rollback to")) return "always";
-  if (database !== "mysql" || allSteps(body).some(({ kind }) => kind === "begin" || kind === "commit"))
+  if (!ENGINES[database].survivesRefusal || allSteps(body).some(({ kind }) => kind === "begin" || kind === "commit"))
     return undefined;
   return handler.body.at(-1)?.kind !== "end" || own.some(({ kind }) => kind === "commit") ? "if refused" : undefined;
 }

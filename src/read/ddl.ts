@@ -29,7 +29,12 @@ export function scriptDrafts(scripts: readonly Script[], rank: Rank = "exact", s
   const dialect = stated ?? scripts.find((script) => script.dialect)?.dialect ?? "postgres";
   return applyScripts(scripts, dialect).map((ddl, at) => {
     const script = scripts[at];
-    return { rank, script, settings: { database: stated ?? script?.dialect }, ...factsOf(ddl, rank) };
+    return {
+      rank,
+      script,
+      settings: { database: stated ?? script?.dialect, foreignKeys: script?.foreignKeys },
+      ...factsOf(ddl, rank),
+    };
   });
 }
 

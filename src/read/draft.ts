@@ -84,6 +84,8 @@ export interface EnumDraft {
 export interface Settings {
   readonly title?: string;
   readonly database?: Dialect;
+  readonly stores?: ReadonlyMap<string, Dialect>;
+  readonly foreignKeys?: boolean;
   readonly isolation?: Isolation;
   readonly instances?: number;
 }

@@ -4,6 +4,7 @@ import { complete } from "./complete/index.js";
 import { checkCounts } from "./counts.js";
 import type { Draft, Settings } from "./draft.js";
 import { loadSource, readIfThere } from "./files.js";
+import { whetherKeysAreOn } from "./foreign-keys.js";
 import { kindOf } from "./formats.js";
 import { Gathering, type ReadFile } from "./gather.js";
 import { merge } from "./merge/index.js";
@@ -66,7 +67,10 @@ function builderOf(file: string, sources: ReadonlyMap<string, Source>, options: 
     const problems = drafts.flatMap((draft) => draft.problems ?? []);
     let design: Design;
     try {
-      design = withUnstated(drafts, (some) => finish(designOf(some)));
+      const build = (some: readonly Draft[]): Design => finish(designOf(some));
+      design = withUnstated(drafts, build);
+      const open = whetherKeysAreOn(design);
+      if (open) design = withUnstated([...drafts, open], build);
     } catch (error) {
       throw error instanceof InputError ? inputError([...problems, ...error.problems], sources) : error;
     }

@@ -1,7 +1,7 @@
 import { withActor } from "./actors.js";
 import type { Move } from "./events.js";
 import type { Machine } from "./machine.js";
-import { commit } from "./steps/sql.js";
+import { commit } from "./steps/sessions.js";
 import { Turn, type TurnOptions } from "./turn.js";
 import { type Actor, singleSession, transactionSession, type World } from "./world.js";
 

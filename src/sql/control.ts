@@ -33,12 +33,28 @@ function lockTables(cursor: Cursor): Control {
   return { kind: "lock tables", locks, nowait: cursor.take("nowait") !== undefined };
 }
 
+export function pragma(cursor: Cursor): Extract<Control, { kind: "pragma" }> {
+  cursor.expect("pragma");
+  const setting = cursor.qualifiedName("the setting's name").toLowerCase();
+  const opening = cursor.take("=", "(");
+  const value = opening ? (cursor.take("-") ?? "") + cursor.next().value.toLowerCase() : "";
+  if (opening === "(") cursor.expect(")");
+  return { kind: "pragma", setting, value };
+}
+
+/** What a statement sets `PRAGMA foreign_keys` to, if it does. */
+export function foreignKeysSetBy(statement: Control): boolean | undefined {
+  if (statement.kind !== "pragma" || statement.setting !== "foreign_keys" || !statement.value) return undefined;
+  return ["on", "1", "true", "yes"].includes(statement.value);
+}
+
 /** Undefined, with nothing taken, where another statement or step stands. */
 export function control(cursor: Cursor): Control | undefined {
   const savepoint = (kind: "savepoint" | "rollback to" | "release"): Control => {
     if (cursor.peek(1).kind !== "end" && cursor.peek(1).key !== ";") cursor.take("savepoint");
     return { kind, name: cursor.name("the savepoint's name").toLowerCase() };
   };
+  if (cursor.at("pragma") && cursor.peek(1).kind === "word") return pragma(cursor);
   if (cursor.take("savepoint")) return savepoint("savepoint");
   if (cursor.take("rollback to", "rollback work to", "rollback transaction to")) return savepoint("rollback to");
   if (cursor.take("release")) return savepoint("release");
@@ -72,6 +88,10 @@ export function printControl(
       const scope = dialect === "mysql" ? "SESSION " : "SESSION CHARACTERISTICS AS ";
       return `SET ${statement.session ? scope : ""}TRANSACTION ISOLATION LEVEL ${statement.level.toUpperCase()}`;
     }
+    case "pragma":
+      return `PRAGMA ${statement.setting}${statement.value && ` = ${statement.value.toUpperCase()}`}`;
+    case "reserve":
+      return "BEGIN IMMEDIATE";
     case "unlock tables":
       return "UNLOCK TABLES";
     case "lock tables": {

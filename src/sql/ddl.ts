@@ -1,5 +1,6 @@
 import { groupBy } from "../model/collections.js";
 import type { Note, RefusedText } from "../model/design.js";
+import { ENGINES } from "../model/engines/index.js";
 import { type Column, type Entity, emptyEntity, type Reference } from "../model/entity.js";
 import type { Dialect } from "../model/sql.js";
 import { Cursor } from "./cursor.js";
@@ -66,7 +67,7 @@ function outsideOf(changes: readonly [Catalog["pending"][0], ...Catalog["pending
 
 /** Applies the texts one after another, as a database would, and gives each its share of the result. */
 export function applyScripts(scripts: readonly Script[], dialect: Dialect): Ddl[] {
-  const catalog = new Catalog(dialect);
+  const catalog = new Catalog(ENGINES[dialect].base);
   for (const [at, { commands }] of scripts.entries()) {
     catalog.script = at;
     catalog.schema = DEFAULT_SCHEMA;

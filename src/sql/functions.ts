@@ -70,7 +70,7 @@ const FUNCTIONS = {
   tsrange: RANGE,
   tstzrange: RANGE,
   isempty: { arity: [1, 1] },
-  last_insert_id: { arity: [0, 1], synonyms: ["lastval"] },
+  last_insert_id: { arity: [0, 1], synonyms: ["lastval", "last_insert_rowid"] },
   now: {
     arity: [0, 0],
     synonyms: [

@@ -1,11 +1,11 @@
-/** Spellings that only one of the databases takes. The parser reads both, and its tree no longer tells which was written. */
-import type { Dialect } from "../model/sql.js";
+/** Spellings that only some of the databases take. The parser reads all, and its tree no longer tells which was written. */
+import type { BaseDialect, Dialect } from "../model/sql.js";
 import { tokenize } from "./lexer.js";
 
 /** Each is matched against a statement's tokens, in lower case with a space on both sides. A text is `'`. */
 type Idiom = readonly [name: string, pattern: RegExp];
 
-const ONLY_IN: Readonly<Record<Dialect, readonly Idiom[]>> = {
+const ONLY_IN: Readonly<Record<BaseDialect, readonly Idiom[]>> = {
   postgres: [
     ["ON CONFLICT", / on conflict /],
     ["UPDATE ... FROM", /^ update (?:(?! \( | distinct ).)* set (?:(?! \( | distinct ).)* from /],
@@ -43,6 +43,27 @@ const ONLY_IN: Readonly<Record<Dialect, readonly Idiom[]>> = {
   ],
 };
 
+const ONLY_IN_SQLITE: readonly Idiom[] = [
+  ["INSERT OR", /^ insert or /],
+  ["$1()", / (last_insert_rowid|datetime|unixepoch|changes) \( /],
+];
+
+function only(dialect: BaseDialect, ...names: string[]): Idiom[] {
+  return ONLY_IN[dialect].filter(([name]) => names.includes(name));
+}
+
+/** A store that has no SQL has no spelling to get wrong. */
+const LACKING: Readonly<Record<Dialect, readonly Idiom[]>> = {
+  postgres: [...ONLY_IN.mysql, ...ONLY_IN_SQLITE],
+  mysql: [...ONLY_IN.postgres, ...ONLY_IN_SQLITE],
+  sqlite: [
+    ...only("postgres", "cast with ::"),
+    ...only("mysql", "ON DUPLICATE KEY UPDATE", "INSERT IGNORE", "INSERT ... SET", "operator <=>"),
+  ],
+  dynamodb: [],
+  mongodb: [],
+};
+
 /** The first spelling in a statement that this database does not have. */
 export function foreignIdiom(text: string, database: Dialect): string | undefined {
   const words = tokenize(text).map(({ kind, key, start }) => {
@@ -50,7 +71,7 @@ export function foreignIdiom(text: string, database: Dialect): string | undefine
     return kind === "quoted" && text[start] === "`" ? "`" : key || "?";
   });
   const line = ` ${words.join(" ")} `;
-  for (const [name, pattern] of ONLY_IN[database === "mysql" ? "postgres" : "mysql"]) {
+  for (const [name, pattern] of LACKING[database]) {
     const found = pattern.exec(line);
     if (found) return name.replace("$1", found[1] ?? "");
   }

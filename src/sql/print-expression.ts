@@ -1,3 +1,4 @@
+import { ENGINES } from "../model/engines/index.js";
 import type { BinaryOperator, Dialect, Expr, Select, Value } from "../model/sql.js";
 import { NEEDS_QUOTES, NEEDS_QUOTES_IN } from "./keywords.js";
 import { isPlainName } from "./lexer.js";
@@ -47,7 +48,7 @@ export function printName(name: string, dialect: Dialect): string {
   const parts = name.split(".");
   if (parts.length === 2 && parts.every(isPlainName)) return parts.map((part) => printName(part, dialect)).join(".");
   const key = name.toLowerCase();
-  if (isPlainName(name) && !NEEDS_QUOTES.has(key) && !NEEDS_QUOTES_IN[dialect].has(key)) return name;
+  if (isPlainName(name) && !NEEDS_QUOTES.has(key) && !NEEDS_QUOTES_IN[ENGINES[dialect].base].has(key)) return name;
   const quote = dialect === "mysql" ? "`" : '"';
   return quote + name.replaceAll(quote, quote + quote) + quote;
 }
@@ -71,7 +72,7 @@ export function showKeyPart(part: Expr, style: Style): string {
   const [column, length] = part.kind === "call" && part.name === "left" ? part.args : [];
   if (style.dialect === "mysql" && column?.kind === "column" && length?.kind === "literal")
     return `${show(column, style)}(${Number(length.value)})`;
-  return part.kind === "call" && style.dialect === "postgres" ? show(part, style) : `(${show(part, style)})`;
+  return part.kind === "call" && style.dialect !== "mysql" ? show(part, style) : `(${show(part, style)})`;
 }
 
 function printed(expr: Expr, style: Style): Printed {
@@ -128,7 +129,7 @@ function atom(
     case "call":
       return callText(expr, style);
     case "cast":
-      if (style.dialect === "mysql") return `CAST(${show(expr.operand, style)} AS ${expr.type.toUpperCase()})`;
+      if (style.dialect !== "postgres") return `CAST(${show(expr.operand, style)} AS ${expr.type.toUpperCase()})`;
       return `${show(expr.operand, style, LEVEL.atom)}::${expr.type}`;
     case "tuple":
       return `(${showList(expr.items, style)})`;
@@ -153,6 +154,7 @@ function callText({ name, args, distinct }: Node<"call">, style: Style): string 
   if (name === "timestampdiff" && unit) return `timestampdiff(${unit}, ${argument(1)}, ${argument(2)})`;
   if (name === "div" && style.dialect === "mysql") return `((${argument(0)}) DIV (${argument(1)}))`;
   if (name === "last_insert_id" && style.dialect === "postgres" && args.length === 0) return "lastval()";
+  if (name === "last_insert_id" && style.dialect === "sqlite" && args.length === 0) return "last_insert_rowid()";
   if (name === "count" && args.length === 0) return "count(*)";
   if (name === "uuid" && style.dialect === "postgres" && !style.outsideSql) return "gen_random_uuid()";
   return `${name}(${distinct ? "DISTINCT " : ""}${showList(args, style)})`;
@@ -183,7 +185,7 @@ function binary({ op, left, right }: Node<"binary">, style: Style): Printed {
 
 function interval({ amount, unit }: Node<"interval">, style: Style): Printed {
   const count = amount.kind === "literal" && typeof amount.value === "number" ? amount.value : undefined;
-  if (style.dialect === "postgres") {
+  if (style.dialect !== "mysql") {
     if (count === undefined) return [`${show(amount, style, LEVEL.product)} * INTERVAL '1 ${unit}'`, LEVEL.product];
     return [`INTERVAL '${count} ${unit}${count === 1 ? "" : "s"}'`, LEVEL.atom];
   }

@@ -120,7 +120,7 @@ function lockClauses({ strength, of, wait }: RowLock, style: Style): Clauses {
 
 function select(query: Select, style: Style): Clauses {
   return [
-    `SELECT ${query.distinct ? "DISTINCT " : ""}${items(query.items, style)}`,
+    `${query.consistent ? "consistent " : ""}SELECT ${query.distinct ? "DISTINCT " : ""}${items(query.items, style)}`,
     fromClause("FROM", query.from, style),
     clause("WHERE", query.where, style),
     query.groupBy.length > 0 && `GROUP BY ${showList(query.groupBy, style)}`,
@@ -153,12 +153,12 @@ function insert(statement: Insert, style: Style): Clauses {
   // MySQL cannot say a condition on the conflict; dropping it would change the statement.
   const mysql = style.dialect === "mysql" && !conflict?.where && !conflict?.targetWhere;
   const head = [
-    `INSERT ${mysql && conflict && !conflict.set ? "IGNORE " : ""}INTO ${tableIn(style, table, statement.schema)}`,
+    `${conflict?.replaces ? "REPLACE" : "INSERT"} ${mysql && conflict && !conflict.set ? "IGNORE " : ""}INTO ${tableIn(style, table, statement.schema)}`,
     alias !== undefined && `AS ${nameIn(style, alias)}`,
     columns.length > 0 && `(${names(columns, style)})`,
     insertedRows(statement, style),
   ];
-  if (!conflict) return head;
+  if (!conflict || conflict.replaces) return head;
   if (mysql) return [...head, conflict.set && `ON DUPLICATE KEY UPDATE ${assignments(conflict.set, style)}`];
   return [
     ...head,

@@ -7,7 +7,7 @@ import { statement } from "./statement.js";
 import { andAll, labelOf } from "./walk.js";
 
 export function atQuery(cursor: Cursor): boolean {
-  return cursor.at("select", "with");
+  return cursor.at("select", "with", "consistent select");
 }
 
 export function query(cursor: Cursor): Select {

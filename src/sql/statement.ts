@@ -42,7 +42,10 @@ export function statement(cursor: Cursor): Statement {
 }
 
 function afterCommonTables(cursor: Cursor, common: readonly CommonTable[]): Statement {
+  if (cursor.take("consistent select")) return { ...select(cursor, common), consistent: true };
   if (cursor.take("select")) return select(cursor, common);
+  if (cursor.take("insert or replace") || (cursor.at("replace into") && cursor.take("replace")))
+    return replacing(insert(cursor, common));
   if (cursor.take("insert")) return insert(cursor, common);
   if (cursor.take("update")) return update(cursor, common);
   if (cursor.take("delete")) return deletion(cursor, common);
@@ -93,9 +96,15 @@ function rowAssignment(cursor: Cursor): Assignment[] {
   return row.items.map((value, index) => ({ column: names[index] ?? "", value }));
 }
 
+/** To all but the engine, REPLACE is an upsert on any key that sets every column. */
+function replacing(statement: Insert): Insert {
+  const set = statement.columns.map((name) => ({ column: name, value: column(name, "excluded") }));
+  return { ...statement, onConflict: { target: [], set, replaces: true } };
+}
+
 function insert(cursor: Cursor, common: readonly CommonTable[]): Insert {
-  if (cursor.at("or")) cursor.unsupported("INSERT OR", "Use ON CONFLICT.");
-  const ignore = cursor.take("ignore");
+  const ignore = cursor.take("ignore", "or ignore");
+  if (!cursor.take("or abort") && cursor.at("or")) cursor.unsupported("This INSERT OR", "Use ON CONFLICT.");
   cursor.take("into");
   const { name: table, schema } = tableName(cursor);
   const name = cursor.at("as") ? alias(cursor) : undefined;

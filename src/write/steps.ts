@@ -39,6 +39,7 @@ function actionText(step: Action, dialect: Dialect): string {
     case "retry":
       return `retry ${step.tries}:`;
     case "begin":
+      if (step.immediate) return "BEGIN IMMEDIATE";
       return step.isolation ? `BEGIN ISOLATION LEVEL ${step.isolation.toUpperCase()}` : "BEGIN";
     case "control":
       return printControl(step.control, dialect);

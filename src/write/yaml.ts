@@ -106,6 +106,8 @@ export function designData(whole: Design): DataMap {
   const open = whole.unstated?.silences.map(({ entry, ask, name }) => [name, (entry ?? { ask }) as Data] as const);
   const design = { ...(whole.unstated?.bare() ?? whole), scenarios: whole.scenarios };
   const dialect = design.database;
+  const pragma =
+    design.foreignKeys === undefined ? [] : [`PRAGMA foreign_keys = ${design.foreignKeys ? "ON" : "OFF"};`];
   const asWritten = (operation: Operation): Operation => {
     const { conditional, steps = [] } = named(whole.operations, operation.name) ?? {};
     return operation.steps.length > 0 ? operation : { ...operation, steps: conditional ?? steps };
@@ -115,10 +117,11 @@ export function designData(whole: Design): DataMap {
     logic_audit: 1,
     title: design.title,
     database: design.databaseAssumed ? undefined : dialect,
+    stores: Object.fromEntries(design.stores ?? []),
     isolation: design.isolation,
     instances: design.instances,
     unstated: Object.fromEntries(open ?? []),
-    schema: design.entities.flatMap((entity) => tableExtras(entity, dialect)).join("\n") || undefined,
+    schema: [...pragma, ...design.entities.flatMap((entity) => tableExtras(entity, dialect))].join("\n") || undefined,
     entities: byName(design.entities, (entity) => entityData(entity, dialect, { withFields: !entity.inferred })),
     resources: byName(design.resources, (resource) => resourceData(resource, dialect)),
     queues: byName(declared(design.queues), queueData),

@@ -123,7 +123,7 @@ accepted:
 `;
   expect(await errorsIn(text)).toEqual([
     "1: Unknown key `operatons`. Did you mean `operations`?",
-    "2: `database` cannot be `oracle`. Use one of `postgres`, `mysql`.",
+    "2: `database` cannot be `oracle`. Use one of `postgres`, `mysql`, `sqlite`, `dynamodb`, `mongodb`.",
     "6: `open` is not a transition. Write `FROM -> TO`, or `{from: FROM, to: TO}`.",
     "8: `in` cannot be `cash`. Did you mean `cache`?",
     "8: `ttl: 30` has no unit. Write `30s` for seconds; or use ms, m, h, d or w.",

@@ -13,12 +13,13 @@ import { capitalised } from "../../model/wording.js";
 import { isInFlight } from "../../simulate/world.js";
 import type { Guide, Rule } from "../rule.js";
 import { both } from "../runs/phrases.js";
+import { lateWriteLock } from "./late-write-lock.js";
 
 const guide: Guide = {
   level: "high",
-  what: "Requests wait for each other's locks.",
+  what: "Requests wait for each other's locks, or a SQLite transaction that has read is refused the write lock.",
   why: "The database ends one of them with an error. Locks outside a database wait for ever.",
-  mend: "Take locks in the same order everywhere.",
+  mend: "Take locks in the same order everywhere. On SQLite, use `BEGIN IMMEDIATE`.",
   example: `
  entities:
    pilots:
@@ -46,6 +47,8 @@ export const deadlock: Rule = {
   fixes: [singleCron, sortedList, parentFirst, noGapLocks, lockOrder, singleRunner, advice(forDeadlock)],
   diagnose(anomaly, { design }) {
     if (anomaly.kind !== "deadlock") return undefined;
+    const atOnce = lateWriteLock(anomaly);
+    if (atOnce) return atOnce;
     const { trail } = anomaly;
     const hangs = !trail.world.deadlocked;
     const stuck = (hangs ? trail.world : (trail.previous?.world ?? trail.world)).actors

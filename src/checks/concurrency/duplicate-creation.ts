@@ -23,6 +23,7 @@ import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
 import { both, consequence } from "../runs/phrases.js";
 import { aboutStaleRead, causeOfRace, type StaleRead, staleReadsIn } from "../runs/stale.js";
+import { keylessUpsert } from "./keyless-upsert.js";
 
 const guide: Guide = {
   level: "high",
@@ -136,5 +137,7 @@ export const duplicateCreation: Rule = {
     advice(forCreation),
   ],
   diagnose: (anomaly, { design }) =>
-    anomaly.kind === "unsound" ? (bothInsert(anomaly, design) ?? cronRunsTwice(anomaly, design)) : undefined,
+    anomaly.kind === "unsound"
+      ? (keylessUpsert(anomaly) ?? bothInsert(anomaly, design) ?? cronRunsTwice(anomaly, design))
+      : undefined,
 };

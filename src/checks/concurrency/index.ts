@@ -1,6 +1,6 @@
 import { stepsOf } from "../../analysis/statements.js";
 import { listed } from "../../analysis/wording.js";
-import { isolationOf } from "../../model/design.js";
+import { ENGINES, enginesOf } from "../../model/engines/index.js";
 import { counted } from "../../model/wording.js";
 import type { Check, Survey } from "../check.js";
 import type { AuditContext } from "../context.js";
@@ -10,14 +10,16 @@ import { askAboutBlindOverwrites, askAboutLosers } from "./questions.js";
 import { concurrencySafeguards } from "./safeguards.js";
 
 function assumptionsOf({ design, behaviour: { lab } }: AuditContext): string[] {
-  const engine = design.database === "mysql" ? "MySQL (InnoDB)" : "PostgreSQL";
+  const engines = design.entities.length > 0 ? enginesOf(design).map((engine) => ENGINES[engine]) : [];
   const namesLevel = design.operations.flatMap(stepsOf).some((step) => step.kind === "begin" && step.isolation);
   return [
-    ...(design.isolation === undefined && design.entities.length > 0
-      ? [
-          `Transactions ${namesLevel ? "that name no level " : ""}run at ${isolationOf(design)}, the default of ${engine}.`,
-        ]
-      : []),
+    ...engines
+      .filter(({ hasLevels }) => hasLevels && design.isolation === undefined)
+      .map(
+        ({ isolation, title }) =>
+          `Transactions ${namesLevel ? "that name no level " : ""}run at ${isolation}, the default of ${title}.`,
+      ),
+    ...engines.flatMap(({ assumption }) => assumption ?? []),
     ...(design.instances === undefined
       ? [`The application runs on ${counted(lab.machine.instances.length, "instance")} or more.`]
       : []),

@@ -6,6 +6,7 @@ import type { Event } from "../../simulate/events.js";
 import { tablesRead } from "../../sql/scope.js";
 import type { Guide, Rule } from "../rule.js";
 import { consequence, lineOf, valueText } from "../runs/phrases.js";
+import { causeOfRace } from "../runs/stale.js";
 
 const guide: Guide = {
   level: "high",
@@ -30,7 +31,12 @@ function sourceOf(read: Event): string | undefined {
   return read.kind === "sql" ? tablesRead(read.statement)[0] : undefined;
 }
 
-export const staleRead: Rule = {
+/** A read that lags by its engine's nature, and not because the design sends it to a replica. */
+function isEventual(read: Event): boolean {
+  return read.kind === "sql" && !(read.step && "replica" in read.step && read.step.replica);
+}
+
+const anyStaleRead: Rule = {
   id: "stale-read",
   check: "consistency",
   guide,
@@ -44,7 +50,7 @@ export const staleRead: Rule = {
     const cause =
       read.kind === "get"
         ? `${source} can still hold the old ${valueText(read.cell.value)} when ${lineOf(read.step)} reads it`
-        : `The replica that ${lineOf(read.step)} reads may not yet have the last write to ${source}`;
+        : `${isEventual(read) ? "The eventually consistent read on" : "The replica that"} ${lineOf(read.step)}${isEventual(read) ? "" : " reads"} may not yet have the last write to ${source}`;
     const result =
       differences.length > 0
         ? `, and the old value is acted on: ${consequence(differences)}`
@@ -52,6 +58,7 @@ export const staleRead: Rule = {
     return {
       operation,
       detail: [source],
+      causes: isEventual(read) ? [`lag ${operation.name} ${source}`, causeOfRace(operation, source)] : undefined,
       severity: "high",
       differences,
       message: `${cause}${result}.`,
@@ -66,3 +73,18 @@ export const staleRead: Rule = {
     };
   },
 };
+
+function staleReads(areEventual: boolean): Rule {
+  return {
+    ...anyStaleRead,
+    diagnose: (anomaly, context) =>
+      anomaly.kind === "misled" && isEventual(anomaly.read) === areEventual
+        ? anyStaleRead.diagnose?.(anomaly, context)
+        : undefined,
+  };
+}
+
+export const staleRead = staleReads(false);
+
+/** It comes after the races: where the same read is raced too, a consistent read would not mend it. */
+export const eventualRead = staleReads(true);

@@ -1,7 +1,8 @@
 import type { Inquiry } from "../../analysis/flaw.js";
 import { refusalsIn } from "../../analysis/refusals.js";
 import { ownWords } from "../../fixes/dialect/own-words.js";
-import { DATABASE_NAMES, DATABASE_QUESTION, type Design } from "../../model/design.js";
+import { DATABASE_QUESTION, type Design } from "../../model/design.js";
+import { ENGINES } from "../../model/engines/index.js";
 import type { Guide, Rule } from "../rule.js";
 
 const guide: Guide = {
@@ -32,7 +33,7 @@ export function askForDatabase(design: Design): Inquiry[] {
   if (!first) return [];
   const options = Object.entries(DATABASE_QUESTION.options).map(([key, dialect]) => ({
     key,
-    label: DATABASE_NAMES[dialect],
+    label: ENGINES[dialect].title,
   }));
   const text = `Which database is this for? PostgreSQL was assumed, and would refuse line ${first.span.line}: it ${first.reason}.`;
   return [{ key: DATABASE_QUESTION.key, text, span: first.span, options, recommended: "A" }];
@@ -46,13 +47,13 @@ export const refusedStatement: Rule = {
   isCertain: true,
   find: ({ design }) =>
     (design.databaseAssumed ? [] : ownRefusalsIn(design)).map(
-      ({ subject, cause, names, span, reason, operation, step, table }) => ({
+      ({ subject, cause, names, span, reason, engine, operation, step, table }) => ({
         subject,
         detail: [cause, ...names],
         span,
         severity: "high",
         confidence: "confirmed",
-        message: `${DATABASE_NAMES[design.database]} ${reason}, so ${operation ? `${subject} fails whenever it gets here` : `this statement about ${subject} fails`}.`,
+        message: `${ENGINES[engine].title} ${reason}, so ${operation ? `${subject} fails whenever it gets here` : `this statement about ${subject} fails`}.`,
         test: `Run ${operation ? "the statement" : "the schema"} once on a real server.`,
         site: { entity: table, operation, step },
       }),

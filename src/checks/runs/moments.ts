@@ -63,10 +63,10 @@ function changeText(scene: Scene, event: EventOf<"sql">): string {
   return scene.needsRow(table) ? `${text} in ${rowText(design, table, after)}` : text;
 }
 
-function readText({ design, witness }: Scene, { statement, answer, lagging, by }: EventOf<"sql">): string {
+function readText({ design, witness }: Scene, { statement, answer, lagging, by, step }: EventOf<"sql">): string {
   const [table] = tablesRead(statement);
   const [row] = answer.rows;
-  const lag = lagging ? "replica is behind: " : "";
+  const lag = lagging ? `${step && "replica" in step && step.replica ? "replica" : "the read"} is behind: ` : "";
   const isLocking = statement.kind === "select" && statement.lock !== undefined;
   const verb = isLocking ? "lock and read" : `${lag}read`;
   if (table === undefined)

@@ -5,9 +5,9 @@ import { replayJson } from "../../integrations/databases/replay/json.js";
 import { isTrial, type Replay, replay } from "../../integrations/databases/replay/replay.js";
 import { replayLines } from "../../integrations/databases/replay/text.js";
 import { Server } from "../../integrations/databases/scratch/server.js";
-import { VENDORS } from "../../integrations/databases/scratch/vendor.js";
 import { findPostgres, Throwaway } from "../../integrations/databases/throwaway.js";
 import type { Design } from "../../model/design.js";
+import { ENGINES, enginesOf } from "../../model/engines/index.js";
 import type { Finding } from "../../model/report.js";
 import { auditOne, statusOfCoverage } from "../audits.js";
 import { openDesign } from "../designs/open.js";
@@ -50,13 +50,13 @@ function explained(error: unknown): unknown {
 
 /** Whatever it makes is removed again: at the end, after an error, and on a signal. */
 async function replayAll(design: Design, findings: readonly Finding[], url: string | undefined): Promise<Replay[]> {
-  let server = url === undefined ? undefined : new Server(url, design.database);
+  let server = url === undefined ? undefined : new Server(url, ENGINES[design.database].base);
   let throwaway: Throwaway | undefined;
   let leaving: Promise<never> | undefined;
   const source = async (): Promise<Server> => {
     if (server) return server;
     throwaway = throwawayFor(design);
-    server = new Server(await throwaway.start(), design.database);
+    server = new Server(await throwaway.start(), ENGINES[design.database].base);
     return server;
   };
   const cleanUp = async (): Promise<void> => (throwaway ? throwaway.stop() : server?.close());
@@ -81,8 +81,14 @@ async function replayAll(design: Design, findings: readonly Finding[], url: stri
 export async function run([file = ""]: readonly string[], flags: Flags): Promise<ExitStatus> {
   const { databaseUrl } = flags;
   const design = await openDesign(file);
+  const other = enginesOf(design).find((engine) => engine !== ENGINES[design.database].base);
+  if (other)
+    throw new UsageError(
+      `replay does not run ${design.file} on ${ENGINES[other].title}.`,
+      "Use `logic-audit explore`.",
+    );
   if (databaseUrl !== undefined && dialectOf(databaseUrl) !== design.database) {
-    const message = `${design.file} is for ${VENDORS[design.database].title}, and --database-url is not the address of one.`;
+    const message = `${design.file} is for ${ENGINES[design.database].title}, and --database-url is not the address of one.`;
     throw new UsageError(message, `Give ${addressHint(design)}`);
   }
   const report = auditOne(design, flags);

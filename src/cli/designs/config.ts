@@ -1,5 +1,6 @@
 import { dirname, join } from "node:path";
 import { SEVERITIES } from "../../model/design.js";
+import { DIALECTS } from "../../model/engines/index.js";
 import { InputError, type Problem } from "../../model/source.js";
 import { loadSourceSync, trespassOf } from "../../read/files.js";
 import { spellingKey, wordsOf } from "../../read/names.js";
@@ -22,8 +23,6 @@ import { parseYaml } from "../../read/yaml/parse.js";
 import { FORMAT_NAMES } from "../../report/formats.js";
 
 export const CONFIG_FILES = [".logic-audit.yaml", ".logic-audit.yml"];
-
-const DATABASES = ["postgres", "mysql"] as const;
 
 interface Setting<T> {
   /** Undefined for a value that does not fit. */
@@ -61,7 +60,7 @@ function logOf(node: Node, file: string): string | undefined {
 
 /** In the file a name is written `fail_on`, or in any other spelling of it. */
 const SETTINGS = {
-  database: choice(DATABASES),
+  database: choice(DIALECTS),
   include: {
     read: includesOf,
     mend: "List files or folders of this repository, by their paths from this file's folder.",
@@ -146,7 +145,7 @@ export async function defaultsAt(
     const pairs = parseYaml(new Source(path, content)).documents.flatMap(pairsOf);
     const nodeOf = (name: string): Node | undefined => pairs.find(({ key }) => spellingKey(key.text) === name)?.value;
     const include = textsOf(nodeOf("include")).map((part) => pathFrom(".", pathIn(dirname(path), part)));
-    return { database: choiceOf(nodeOf("database"), DATABASES), include };
+    return { database: choiceOf(nodeOf("database"), DIALECTS), include };
   }
   return undefined;
 }

@@ -2,6 +2,7 @@ import { groupBy, memoised } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { type Footprint, footprintOf, footprintOfStatement, resourcesWritten, tablesWritten } from "./footprint.js";
 import { parentsOf, tablesBelow } from "./references.js";
+import { writeLocksIn } from "./writers.js";
 
 /** Names of the things that are read and written: a table's rows, a column, a resource, an external. */
 interface Claims {
@@ -64,7 +65,9 @@ export class Conflicts {
     const locks = [...footprint.mutexes, ...(holdsLocks && locked.length > 1 ? locked : [])].map(
       (name) => `lock ${name}`,
     );
-    return { reads, writes: new Set([...writes, ...invariants, ...locks]) };
+    // One that asks for a store's write lock too late fails beside any other that takes it.
+    const { taken, late } = writeLocksIn(this.design)(operation);
+    return { reads: new Set([...reads, ...taken]), writes: new Set([...writes, ...invariants, ...locks, ...late]) };
   });
 
   /** The consumers and polls that can run because it did, and those that they set off in turn. */

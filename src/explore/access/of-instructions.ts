@@ -8,11 +8,13 @@ import type { Machine } from "../../simulate/machine.js";
 import { followersOf } from "../../simulate/program/liveness.js";
 import type { Instruction, Program } from "../../simulate/program/types.js";
 import { lockFunction } from "../../sql/functions.js";
+import { factsOfStatement } from "../../sql/stores.js";
 import { statementsOfTriggers } from "../../sql/triggered.js";
 import { allExpressions, equalitiesOf, sourcesOf, statementsIn } from "../../sql/walk.js";
 import { familyOf } from "./conflicts.js";
 import { type Footprint, footprintOfStatement, footprintOfStep, resourcesWritten, tablesWritten } from "./footprint.js";
 import { tablesBelow, tablesBeside } from "./references.js";
+import { needsWriteLock, writeLockOf } from "./writers.js";
 
 type Point = ExprOf<"literal" | "variable">;
 
@@ -61,7 +63,8 @@ function statementAccesses(statement: Statement, design: Design, isFixed: (expr:
   const row = point && isFixed(point) ? point : undefined;
   const neighbours = point ? [] : tablesBeside(written, design);
   // In MySQL the subqueries of a write take shared locks.
-  const locksReads = design.database === "mysql" && written.length > 0;
+  const locksReads = factsOfStatement(design, statement).locksGaps === true && written.length > 0;
+  const writer = writeLockOf(statement, design);
   const isAdvisory = allExpressions(statement).some((expr) => expr.kind === "call" && lockFunction(expr.name));
   return [
     ...[...footprint.reads.keys()].map((table) => ({
@@ -71,6 +74,7 @@ function statementAccesses(statement: Statement, design: Design, isFixed: (expr:
     })),
     ...[...written, ...neighbours].map((table) => ({ name: `table ${table}`, writes: true, row })),
     ...invariantAccesses(footprint, design),
+    ...(writer ? [{ name: writer, writes: needsWriteLock(statement) }] : []),
     ...(isAdvisory ? [{ name: "advisory locks", writes: true }] : []),
   ];
 }
@@ -131,7 +135,11 @@ export const accessesIn = memoised((machine: Machine) =>
       const kind = instruction.step?.kind;
       // Any step may end the request, and with it the locks of its connection.
       const isWide =
-        kind === "commit" || kind === "rollback" || kind === "control" || featuresOf(design.operations).connectionLocks;
+        (kind === "begin" && instruction.visible) ||
+        kind === "commit" ||
+        kind === "rollback" ||
+        kind === "control" ||
+        featuresOf(design.operations).connectionLocks;
       return [...(isWide ? statements : (ofStatements[pc] ?? [])), ...stepAccesses(instruction, design)];
     });
     const gather = (oneMove: boolean): Access[][] =>

@@ -3,6 +3,7 @@ import { named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Statement } from "../../model/sql.js";
 import type { Event, EventOf } from "../../simulate/events.js";
+import { factsOfStatement } from "../../sql/stores.js";
 import { statementsIn } from "../../sql/walk.js";
 import type { Lab } from "../lab.js";
 import { eventsOf } from "../search/search.js";
@@ -12,6 +13,7 @@ import { footprintOfStatement, footprintOfStep, tablesTouched, tablesWritten } f
 import { rowOf } from "./of-instructions.js";
 import { tablesBeside } from "./references.js";
 import { clash, type Touch } from "./touches.js";
+import { writeLocksIn } from "./writers.js";
 
 /** What a run really touched. Two runs that never touch the same thing go the same way side by side. */
 
@@ -29,7 +31,8 @@ function insertTouches(lab: Lab, { statement, answer }: EventOf<"sql">): Touch[]
   const [key, ...rest] = entity ? primaryKeyOf(entity) : [];
   if (!entity || !change?.after || second || key === undefined || rest.length > 0 || entity.keys.length > 1)
     return undefined;
-  if (entity.exclusions || entity.triggers) return undefined;
+  if (entity.exclusions || entity.triggers || lab.machine.database.prepare(statement).manner?.looksFirst)
+    return undefined;
   const parents = entity.references.map(({ parent, columns }) => ({
     name: parent,
     writes: true,
@@ -45,13 +48,12 @@ function statementTouches(lab: Lab, event: EventOf<"sql">): Touch[] {
   const { statement, environment, answer } = event;
   const footprint = footprintOfStatement(statement, design);
   const written = tablesWritten(footprint);
+  const { locksGaps = false } = factsOfStatement(design, statement);
   const locks =
-    footprint.rowLocks.size > 0 ||
-    lab.machine.isolation === "serializable" ||
-    (design.database === "mysql" && written.length > 0);
+    footprint.rowLocks.size > 0 || lab.machine.isolation === "serializable" || (locksGaps && written.length > 0);
   const point = pointsIn(lab)(statement);
   // InnoDB locks the gap where a row is missing.
-  if (point && (answer.count > 0 || design.database === "postgres")) {
+  if (point && (answer.count > 0 || !locksGaps)) {
     const row = String(point.kind === "variable" ? environment.variable(point.name) : point.value);
     return tablesTouched(footprint).map((name) => ({ name, writes: locks || written.length > 0, row }));
   }
@@ -86,7 +88,13 @@ const touchesIn = memoised((lab: Lab) =>
     const sweeps = instructions.flatMap(({ step }) =>
       step?.kind === "clear" || step?.kind === "forEntries" ? `resource ${step.resource}` : [],
     );
-    return [...events.flatMap((event) => eventTouches(lab, event)), ...whole(sweeps, true)];
+    const operation = events[0]?.by?.program.operation;
+    const { taken = [], late = [] } = operation ? writeLocksIn(lab.design)(operation) : {};
+    return [
+      ...events.flatMap((event) => eventTouches(lab, event)),
+      ...whole([...sweeps, ...late], true),
+      ...whole(taken, false),
+    ];
   }),
 );
 

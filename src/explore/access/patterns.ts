@@ -1,16 +1,20 @@
 /** The rows, entries and lanes that the steps of an operation can touch, in terms of its variables. */
+
 import { memoised } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
+import { ENGINES, engineOf, enginesOf } from "../../model/engines/index.js";
 import type { Entity } from "../../model/entity.js";
 import type { Expr, Statement } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
 import type { Machine } from "../../simulate/machine.js";
 import type { Program } from "../../simulate/program/types.js";
 import { lockFunction } from "../../sql/functions.js";
+import { factsOfStatement } from "../../sql/stores.js";
 import { allExpressions, equalitiesOf, sourcesOf, statementsIn } from "../../sql/walk.js";
 import { familyOf, overlaps } from "./conflicts.js";
 import { type Footprint, footprintOf, footprintOfStatement, footprintOfStep, tablesWritten } from "./footprint.js";
 import { tablesBelow } from "./references.js";
+import { needsWriteLock, writeLockOf } from "./writers.js";
 
 /** A part of one table, resource, queue or external, as the steps name it. */
 interface Pattern {
@@ -32,8 +36,9 @@ const updatedIn = memoised((design: Design): ReadonlySet<string> => {
 /** Rows that differ in one of these never meet: it does not change, and no unique key spans two of its values. */
 function dividingColumns(entity: Entity, design: Design): string[] {
   const { name: table, columns, keys, references, exclusions, triggers } = entity;
-  // InnoDB also locks the gaps between rows.
-  if (design.database === "mysql" || exclusions || triggers) return [];
+  // InnoDB also locks the gaps between rows, and a filter can name any column.
+  const { locksGaps, upsertsByFilter } = ENGINES[engineOf(design, entity)];
+  if (locksGaps || upsertsByFilter || exclusions || triggers) return [];
   const unique = keys.filter(({ kind }) => kind !== "index");
   if (unique.some(({ parts }) => parts)) return [];
   const chosen = unique.filter((key) => !key.columns.some((name) => named(columns, name)?.serial));
@@ -104,7 +109,7 @@ function keyPatterns({ inserts, deletes, updates, rowLocks }: Footprint, design:
   const rekeyed = [...updates]
     .filter(([table, columns]) => [...columns].some((column) => isKey(table, column)))
     .map(([table]) => table);
-  const checked = design.database === "mysql" ? "table" : "keys";
+  const checked = enginesOf(design).some((engine) => ENGINES[engine].locksGaps) ? "table" : "keys";
   return [
     ...[...inserts, ...updates.keys(), ...deletes]
       .flatMap((table) => named(design.entities, table)?.references.filter(({ enforced }) => enforced) ?? [])
@@ -124,7 +129,8 @@ function statementPatterns(statement: Statement, design: Design): Pattern[] {
   const footprint = footprintOfStatement(statement, design);
   const written = tablesWritten(footprint);
   const tables = new Set([...footprint.reads.keys(), ...written]);
-  const locksReads = design.database === "mysql" && written.length > 0;
+  const locksReads = factsOfStatement(design, statement).locksGaps === true && written.length > 0;
+  const writer = writeLockOf(statement, design);
   const onTable = (table: string): Pattern => {
     const entity = tables.size === 1 ? named(design.entities, table) : undefined;
     const equals = entity && valuesIn(statement, entity);
@@ -137,6 +143,7 @@ function statementPatterns(statement: Statement, design: Design): Pattern[] {
   return [
     ...[...tables].map(onTable),
     ...keyPatterns(footprint, design),
+    ...(writer ? [whole(writer, needsWriteLock(statement))] : []),
     ...[...footprint.inserts].filter(isNumbered).map((table) => whole(`serial ${table}`, true)),
     ...invariantsMovedBy(footprint, design),
     ...(isAdvisory ? [whole("advisory locks", true)] : []),

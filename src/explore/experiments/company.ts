@@ -1,9 +1,10 @@
 import type { Operation } from "../../model/design.js";
+import { ENGINES, enginesOf } from "../../model/engines/index.js";
 import { featuresOf } from "../../simulate/database/features.js";
 import { isIdleIn } from "../idle-polls.js";
 import type { Trail } from "../search/search.js";
 import { traitsOf } from "../search/traits.js";
-import { readsReplica } from "./lag.js";
+import { lagsIn } from "./lag.js";
 import { canExpire } from "./race.js";
 import type { Trial } from "./trial.js";
 
@@ -13,9 +14,9 @@ const SHARE_TO_LOOK_AHEAD = 0.02;
 /** Whether a statement that finds no row leaves no mark either: InnoDB locks the gap, and SSI notes the read. */
 function missesLeaveNoMark({ lab: { design, machine }, scope }: Trial): boolean {
   return (
-    design.database === "postgres" &&
+    enginesOf(design).every((engine) => !ENGINES[engine].locksGaps && !ENGINES[engine].hasOneWriter) &&
     featuresOf(design.operations).lockedTables.size === 0 &&
-    !scope.operations.some(readsReplica) &&
+    !scope.operations.some(lagsIn(design)) &&
     !traitsOf(machine, scope.operations.map(machine.programOf)).isolations.has("serializable")
   );
 }

@@ -1,6 +1,6 @@
 import { uniqueBy } from "../../model/collections.js";
 import { deliverInEveryOrder } from "./delivery.js";
-import { lagReplicas, readsReplica } from "./lag.js";
+import { lagReplicas, lagsIn } from "./lag.js";
 import { swapOutsideEvents } from "./outside-order.js";
 import type { Trial } from "./trial.js";
 import type { Watch } from "./watch.js";
@@ -22,6 +22,6 @@ export function runInTurns(trial: Trial, watch: Watch): void {
       deliverInEveryOrder(trial, watch, calls);
     // A poll's next run may not see what its last one wrote.
     const isLonePoll = calls.length === 1 && trial.operations[0]?.trigger.kind === "poll";
-    if (operations.some(readsReplica)) lagReplicas(trial, watch, isLonePoll ? [...calls, ...calls] : calls);
+    if (operations.some(lagsIn(trial.lab.design))) lagReplicas(trial, watch, isLonePoll ? [...calls, ...calls] : calls);
   }
 }

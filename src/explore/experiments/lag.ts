@@ -1,8 +1,9 @@
 import { memoised } from "../../model/collections.js";
-import type { Operation } from "../../model/design.js";
+import type { Design, Operation } from "../../model/design.js";
 import { allSteps } from "../../model/steps.js";
 import type { Event } from "../../simulate/events.js";
 import { withoutCells } from "../../simulate/outside.js";
+import { mayLag, sentBy } from "../../sql/stores.js";
 import { footprintOf } from "../access/footprint.js";
 import { differencesOf } from "../outcome/difference.js";
 import { outcomeViewer } from "../outcome/lenses.js";
@@ -18,8 +19,13 @@ import type { Anomaly, AnomalyOf, Observation } from "./anomaly.js";
 import { Trial } from "./trial.js";
 import type { Watch } from "./watch.js";
 
-export const readsReplica = memoised(({ steps }: Operation): boolean =>
-  allSteps(steps).some((step) => "replica" in step && step.replica === true),
+/** Whether an operation has a read that may be answered from an older state. */
+export const lagsIn = memoised((design: Design) =>
+  memoised(({ steps }: Operation): boolean =>
+    allSteps(steps).some(
+      (step) => ("replica" in step && step.replica === true) || sentBy(step).some((each) => mayLag(design, each)),
+    ),
+  ),
 );
 
 /** What one operation's callers were told. */

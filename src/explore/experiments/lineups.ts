@@ -7,7 +7,7 @@ import { leadingWitnesses, type Meeting, meetingsOf } from "../start/pairs.js";
 import type { Found } from "../start/witnesses.js";
 import type { Call } from "../start/world.js";
 import { withoutIdleCompany } from "./company.js";
-import { readsReplica } from "./lag.js";
+import { lagsIn } from "./lag.js";
 import { Trial } from "./trial.js";
 
 /** Which requests race, on which instances, with which polls beside them. */
@@ -26,14 +26,16 @@ function visibleSteps(lab: Lab, operation: Operation): number {
 /** An operation that changes nothing and looks once sees some committed state, whatever runs beside it. */
 function canBeHurtOrHurt(lab: Lab, operation: Operation): boolean {
   const { kind } = operation.trigger;
-  return kind !== "evict" && (lab.acts(operation) || visibleSteps(lab, operation) > 1 || readsReplica(operation));
+  return kind !== "evict" && (lab.acts(operation) || visibleSteps(lab, operation) > 1 || lagsIn(lab.design)(operation));
 }
 
 /** One statement on one row, and nothing after it: two of these can only take turns. */
 function isIndivisible(lab: Lab, operation: Operation): boolean {
   const { machine, conflicts } = lab;
   const isAlone =
-    operation.trigger.kind === "request" && conflicts.downstreamOf(operation).length === 0 && !readsReplica(operation);
+    operation.trigger.kind === "request" &&
+    conflicts.downstreamOf(operation).length === 0 &&
+    !lagsIn(lab.design)(operation);
   return isAlone && visibleSteps(lab, operation) === 1 && isSimple(machine, machine.programOf(operation));
 }
 
@@ -99,7 +101,7 @@ function trialsOf(
 /** One request with the consumers and polls that it sets off. */
 export function soloLineups(lab: Lab, found: Found): Trial[] {
   const { operation } = found.search;
-  if (lab.conflicts.downstreamOf(operation).length === 0 && !readsReplica(operation)) return [];
+  if (lab.conflicts.downstreamOf(operation).length === 0 && !lagsIn(lab.design)(operation)) return [];
   return leadingWitnesses(found, MOST_WITH_BACKGROUND)
     .filter(({ acts }) => acts)
     .flatMap((witness) =>

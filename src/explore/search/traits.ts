@@ -1,4 +1,5 @@
 import { memoised } from "../../model/collections.js";
+import { enginesOf, levelOn } from "../../model/engines/index.js";
 import type { Isolation } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
 import type { Machine } from "../../simulate/machine.js";
@@ -35,6 +36,7 @@ const traitsOfProgram = memoised((machine: Machine) =>
     const isSimple = statements.every((statement) => {
       const parts = statementsIn(statement);
       if (parts.every((part) => part.kind === "select" && !part.lock)) return true;
+      if (machine.database.prepare(statement).manner?.looksFirst) return false;
       const isOneRowInsert =
         statement.kind === "insert" &&
         parts.length === 1 &&
@@ -57,9 +59,11 @@ export function isSimple(machine: Machine, program: Program): boolean {
 
 export function traitsOf(machine: Machine, programs: readonly Program[]): Traits {
   const each = programs.map(traitsOfProgram(machine));
-  const isolations = new Set([machine.isolation, ...each.flatMap((traits) => traits.isolations)]);
+  const engines = enginesOf(machine.design);
+  const levels = engines.map((engine) => levelOn(engine, machine.design.isolation));
+  const isolations = new Set([...levels, ...each.flatMap((traits) => traits.isolations)]);
   const seesLocks = each.some((traits) => traits.seesLocks);
   const failsOnWait =
-    isolations.has("serializable") || (machine.design.database === "postgres" && isolations.has("repeatable read"));
+    isolations.has("serializable") || (engines.includes("postgres") && isolations.has("repeatable read"));
   return { isolations, seesLocks, splitsCommits: seesLocks || failsOnWait || !each.every((traits) => traits.isSimple) };
 }

@@ -1,5 +1,6 @@
 import { groupsOf, uniqueBy } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
+import { ENGINES } from "../../model/engines/index.js";
 import type { Assignment, Insert, Select, SelectItem, Source, Statement, Value } from "../../model/sql.js";
 import type { Environment, RowChange } from "../../simulate/database/types.js";
 import { compareValues } from "../../simulate/expression/values.js";
@@ -42,7 +43,7 @@ export class StatementTracer implements Context {
     readonly variable: (name: string) => Tracked,
     private readonly changes: readonly RowChange[] = [],
   ) {
-    this.dialect = design.database;
+    this.dialect = ENGINES[design.database].base;
   }
 
   private joined(frames: readonly Frame[], sources: readonly Source[], outer: Frame): readonly Frame[] {

@@ -1,4 +1,4 @@
-import type { Dialect } from "../../model/sql.js";
+import type { BaseDialect } from "../../model/sql.js";
 import { type Driver, mysql, postgres, type Result } from "./drivers.js";
 import { failureOf, NO_TLS, ServerError, TLS_FAILURE, withinTime } from "./failure.js";
 import { mysqlPolicy } from "./tls/mysql.js";
@@ -9,26 +9,26 @@ export type { Result };
 
 /** Every failure is a ServerError. */
 export interface Connection {
-  readonly dialect: Dialect;
+  readonly dialect: BaseDialect;
   /** Runs one statement, never several. Parameters are `$1` in PostgreSQL and `?` in MySQL. */
   query(sql: string, parameters?: readonly unknown[]): Promise<Result>;
   /** Drops the connection at once, which rolls back what is open. Never fails. */
   close(): void;
 }
 
-export function dialectOf(url: string): Dialect | undefined {
+export function dialectOf(url: string): BaseDialect | undefined {
   if (/^postgres(?:ql)?:\/\//i.test(url)) return "postgres";
   return /^(?:mysql|mariadb):\/\//i.test(url) ? "mysql" : undefined;
 }
 
 /** Whether a first try that failed so is made again the other way, as the database's own client would. */
-function triesOtherWay(mode: TlsMode, { code = "" }: ServerError, dialect: Dialect): boolean {
+function triesOtherWay(mode: TlsMode, { code = "" }: ServerError, dialect: BaseDialect): boolean {
   if (mode !== "allow" && mode !== "prefer") return false;
   // 28000: pg_hba.conf has no entry for this kind of connection.
   return code === NO_TLS || (dialect === "postgres" && (code === "28000" || TLS_FAILURE.test(code)));
 }
 
-function planOf(url: string, dialect: Dialect): { mode: TlsMode; start: (tls: boolean) => Promise<Driver> } {
+function planOf(url: string, dialect: BaseDialect): { mode: TlsMode; start: (tls: boolean) => Promise<Driver> } {
   if (dialect === "mysql") {
     const policy = mysqlPolicy(url);
     return { mode: policy.mode, start: (tls) => mysql(policy, tls) };
@@ -37,7 +37,7 @@ function planOf(url: string, dialect: Dialect): { mode: TlsMode; start: (tls: bo
   return { mode: policy.mode, start: (tls) => postgres(policy, tls) };
 }
 
-async function open(url: string, dialect: Dialect, limit: number): Promise<Driver> {
+async function open(url: string, dialect: BaseDialect, limit: number): Promise<Driver> {
   const { mode, start } = planOf(url, dialect);
   const attempt = async (tls: boolean): Promise<Driver> => {
     const driver = await start(tls).catch(() => {

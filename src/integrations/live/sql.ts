@@ -1,5 +1,5 @@
 import type { Seen } from "../../model/evidence/observations.js";
-import type { Dialect } from "../../model/sql.js";
+import type { BaseDialect } from "../../model/sql.js";
 import { connect } from "../databases/connect.js";
 import { ServerError, timedOut } from "../databases/failure.js";
 import { readingOf, type Session } from "./session.js";
@@ -25,7 +25,7 @@ const ACTS_OUTSIDE = new RegExp(
 );
 
 /** The server stops a slow query itself, and returns no more rows than it takes to see that there are too many. */
-function settingsOf(dialect: Dialect, limit: number): string[] {
+function settingsOf(dialect: BaseDialect, limit: number): string[] {
   if (dialect === "postgres") return [`SET LOCAL statement_timeout = ${limit}`, "SET LOCAL DateStyle = ISO"];
   return [
     "SET time_zone = '+00:00', sql_select_limit = 2",

@@ -1,5 +1,6 @@
 import type { Resource } from "../../model/design.js";
-import type { Dialect } from "../../model/sql.js";
+import type { Stores } from "../../model/engines/index.js";
+import type { Entity } from "../../model/entity.js";
 import type { Step } from "../../model/steps.js";
 import type { Part } from "../draft.js";
 import type { NameIndex } from "../names.js";
@@ -9,7 +10,8 @@ import type { Services } from "./services.js";
 
 /** What names are resolved against. */
 export interface Context {
-  readonly database: Dialect;
+  readonly engines: Stores;
+  readonly storeOf: (entity: Entity) => string | undefined;
   readonly catalog: Catalog;
   readonly services: Services;
   readonly resources: NameIndex<Part<Resource>>;

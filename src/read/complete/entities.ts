@@ -1,4 +1,5 @@
 import { unique } from "../../model/collections.js";
+import { ENGINES, engineOf } from "../../model/engines/index.js";
 import type { Column, Entity, Key, Lifecycle } from "../../model/entity.js";
 import { compact } from "../../sql/build.js";
 import { nameKey, spellingKey } from "../names.js";
@@ -28,6 +29,7 @@ export function resolveEntity(table: Table, context: Context): Entity {
   return {
     ...entity,
     ...resolveGuards(table, context),
+    store: context.storeOf(entity),
     references: entity.references.map(({ name: _, ...reference }) => ({
       ...reference,
       columns: reference.columns.map((name) => own(name, reference.span)),
@@ -50,10 +52,11 @@ export function likelyKeyOf(table: Table): Column | undefined {
 }
 
 /** A table that need not show its keys has those that its use implies. */
-export function keysOf(entity: Entity, table: Table): readonly Key[] {
+export function keysOf(entity: Entity, table: Table, { engines }: Context): readonly Key[] {
   if (!table.open) return entity.keys;
   const id = entity.keys.some(({ kind }) => kind === "primary") ? undefined : likelyKeyOf(table);
   const keys: Key[] = id ? [{ kind: "primary", span: id.span, columns: [id.name] }, ...entity.keys] : [...entity.keys];
+  if (ENGINES[engineOf(engines, entity)].upsertsByFilter) return keys;
   const covers = (key: Key, other: Key): boolean =>
     key.kind !== "index" && key.columns.toSorted().join() === other.columns.toSorted().join();
   for (const upsert of table.upserts) if (!keys.some((key) => covers(key, upsert))) keys.push(upsert);

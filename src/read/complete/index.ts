@@ -8,6 +8,7 @@ import type { Merged } from "../merge/index.js";
 import { NameIndex, spellingKey } from "../names.js";
 import { Catalog, type Table } from "./catalog.js";
 import type { Context } from "./context.js";
+import { foreignKeysIn, onItsEngine, storesOf, withoutIdleMarks } from "./engines.js";
 import { addStateField, finishEntity, keysOf, resolveEntity } from "./entities.js";
 import { withKinds } from "./kinds.js";
 import { linksOf } from "./links.js";
@@ -40,12 +41,12 @@ function completeEntities(context: Context): Entity[] {
   }));
   return related.map(({ table, entity }) => {
     const isUsed = table.columns.length > entity.lifecycles.length || !entity.lifecycles.length;
-    return finishEntity({ ...entity, keys: keysOf(entity, table) }, table, isUsed, context);
+    return finishEntity({ ...entity, keys: keysOf(entity, table, context) }, table, isUsed, context);
   });
 }
 
-function assumeDatabase({ settings }: Merged, operations: readonly Operation[], remarks: Remarks): void {
-  const first = settings.database ? undefined : operations.find(({ steps }) => allSteps(steps).some(statementOf));
+function assumeDatabase(operations: readonly Operation[], remarks: Remarks): void {
+  const first = operations.find(({ steps }) => allSteps(steps).some(statementOf));
   if (first) remarks.assume(first.span, "The design names no database: PostgreSQL is assumed.");
 }
 
@@ -53,11 +54,14 @@ function assumeDatabase({ settings }: Merged, operations: readonly Operation[], 
 export function complete(merged: Merged, origin: Origin): Design {
   const remarks = new Remarks(origin.declared);
   const catalog = new Catalog(merged.entities, remarks, NameIndex.of(merged.views));
-  const { title = basename(origin.file), database = "postgres", isolation, instances } = merged.settings;
+  const { title = basename(origin.file), isolation, instances } = merged.settings;
+  const { storeOf, ...engines } = storesOf(merged.settings, merged.entities, remarks);
+  const { database, stores } = engines;
   const services = new Services(merged.queues, merged.externals);
   const textOf: Context["textOf"] = ({ span }) => origin.textAt(span);
   const context = {
-    database,
+    engines,
+    storeOf,
     catalog,
     services,
     remarks,
@@ -70,18 +74,30 @@ export function complete(merged: Merged, origin: Origin): Design {
   const invariants = merged.invariants.map((invariant) => resolveInvariant(invariant, context));
   const resources = merged.resources.map((resource) => completeResource(resource, context));
   addGivenColumns(merged.scenarios, context);
-  const entities = completeEntities(context);
-  const operations = resolved.map((operation) => bindOperation(operation, context));
-  assumeDatabase(merged, operations, remarks);
-  const refused = [...merged.refused, ...foreignSpellings(operations, database, origin.textAt)];
+  const foreignKeys = merged.settings.foreignKeys ?? foreignKeysIn(resolved);
+  const entities = completeEntities(context).map((entity) => onItsEngine(entity, engines, foreignKeys));
+  const stored = { ...engines, entities };
+  const operations = resolved.map((operation) => withoutIdleMarks(bindOperation(operation, stored, context), stored));
+  const isAssumed = !merged.settings.database && !stores;
+  if (isAssumed) assumeDatabase(operations, remarks);
+  const refused = [...merged.refused, ...foreignSpellings(operations, stored, origin.textAt)];
   const named: Design = {
-    ...compact({ file: origin.file, included: origin.included, title, database, isolation, instances }),
+    ...compact({
+      file: origin.file,
+      included: origin.included,
+      title,
+      database,
+      stores,
+      foreignKeys,
+      isolation,
+      instances,
+    }),
     ...{ entities, resources, operations, invariants, answers: merged.answers, accepted: merged.accepted },
     queues: services.finishQueues(remarks),
     externals: services.finishExternals(remarks),
     unread: [...merged.unread, ...remarks.unread],
     ...(refused.length > 0 && { refused }),
-    ...(!merged.settings.database && { databaseAssumed: true }),
+    ...(isAssumed && { databaseAssumed: true }),
     ...{ scenarios: [], assumptions: [], warnings: [] },
   };
   const links = linksOf(named);

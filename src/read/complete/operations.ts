@@ -2,6 +2,7 @@ import { MOST_RETRIES, MOST_WHILE_LAPS } from "../../model/control.js";
 import type { Operation, Trigger } from "../../model/design.js";
 import { allSteps, expressionsOfStep, type Step, type Steps, statementOf } from "../../model/steps.js";
 import { compact } from "../../sql/build.js";
+import { engineOfStep, type Stored } from "../../sql/stores.js";
 import { allExpressions } from "../../sql/walk.js";
 import type { Part } from "../draft.js";
 import { spellingKey } from "../names.js";
@@ -115,13 +116,15 @@ function noteBounds({ name, steps }: Operation, remarks: Context["remarks"]): vo
 }
 
 /** Runs once every table has all its columns and every queue its fields, since those decide what is bound. */
-export function bindOperation(resolved: Operation, context: Context): Operation {
+export function bindOperation(resolved: Operation, stored: Stored, context: Context): Operation {
   const { catalog, services, remarks, textOf } = context;
   const fields = resolved.trigger.kind === "queue" ? services.fieldsOf(resolved.trigger.queue).names : [];
   const spelled = spellVariables(resolved, fields, catalog.columnsOf);
   const operation = { ...spelled, steps: checkBareNames(spelled, catalog.columnsOf, remarks, textOf) };
   checkParams(operation, context);
   noteBounds(operation, remarks);
-  const steps = withLevels(operation.steps, context.database, remarks);
-  return { ...operation, steps: checkTransactions({ ...operation, steps }, context.database, remarks) };
+  const begin = allSteps(operation.steps).find(({ kind }) => kind === "begin");
+  const engine = begin ? engineOfStep(stored, operation.steps, begin) : stored.database;
+  const steps = withLevels(operation.steps, engine, remarks);
+  return { ...operation, steps: checkTransactions({ ...operation, steps }, engine, remarks) };
 }

@@ -1,21 +1,23 @@
 import type { Operation, RefusedText } from "../../model/design.js";
 import type { Span } from "../../model/source.js";
-import type { Dialect } from "../../model/sql.js";
 import { allSteps, statementOf } from "../../model/steps.js";
 import { foreignIdiom } from "../../sql/idioms.js";
 import { printStatement } from "../../sql/print.js";
+import { engineOfStatement, type Stored } from "../../sql/stores.js";
 
-/** The statements that are written as only the other database takes them. */
+/** The statements that are written as only another database takes them. */
 export function foreignSpellings(
   operations: readonly Operation[],
-  database: Dialect,
+  design: Stored,
   textAt: (span: Span) => string,
 ): RefusedText[] {
   return operations.flatMap(({ name: subject, steps }) =>
     allSteps(steps).flatMap((step) => {
       const statement = step.prose === undefined ? statementOf(step) : undefined;
-      const idiom = statement && foreignIdiom(textAt(step.span), database);
-      if (!statement || !idiom) return [];
+      if (!statement) return [];
+      const database = engineOfStatement(design, statement);
+      const idiom = foreignIdiom(textAt(step.span), database);
+      if (!idiom) return [];
       return [
         {
           span: step.span,

@@ -1,4 +1,6 @@
 import { groupsOf } from "../../model/collections.js";
+import { DIALECTS } from "../../model/engines/index.js";
+import type { Dialect } from "../../model/sql.js";
 import type { Draft } from "../draft.js";
 import type { Block } from "../markdown/document.js";
 import { diagramOf } from "./diagram.js";
@@ -7,8 +9,19 @@ import type { Notation } from "./notation.js";
 import { isInReleaseNotes } from "./placement.js";
 import { isPlain } from "./tags.js";
 
-const ENGINE =
-  /(?<![\w/.-])(?:(postgres(?:ql)?|cockroachdb|supabase)|(mysql|mariadb|innodb|planetscale)|(sqlite|cloudflare d1|sql server|oracle db|mongo(?:db)?|dynamo(?:db)?|cassandra|firestore|foundationdb|spanner))(?![a-z/-])/gi;
+const NAMES: Readonly<Record<Dialect, string>> = {
+  postgres: "postgres(?:ql)?|cockroachdb|supabase",
+  mysql: "mysql|mariadb|innodb|planetscale",
+  sqlite: "(?:better-)?sqlite|cloudflare d1|libsql|turso",
+  dynamodb: "dynamo(?:db)?",
+  mongodb: "mongo(?:db|ose)?",
+};
+const NOT_SIMULATED = "sql server|oracle db|cassandra|firestore|foundationdb|spanner";
+const ENGINE = new RegExp(
+  `(?<![\\w/.-])(?:${DIALECTS.map((dialect) => `(${NAMES[dialect]})`).join("|")}|${NOT_SIMULATED})(?![a-z/-])`,
+  "gi",
+);
+const FOREIGN_KEYS_ON = /\bforeign_keys`?\s*[=(]\s*`?(?:on|1|true)\b/i;
 /** What stands before an engine that is not the one in use. */
 const SET_ASIDE =
   /\b(?:not|no|unlike|instead of|rather than|(?:mov|migrat|switch)\w+ (?:\w+ )?(?:from|off)|previously|formerly|legacy|considered|alternatives?|could|might|would|e\.g|such as|like|over)\b(?:(?!\b(?:to|but|use[sd]?)\b)[^;]){0,40}$/i;
@@ -25,18 +38,19 @@ export const databaseName: Notation = (document, known): Draft[] => {
     (block) =>
       !isInReleaseNotes(block) && !block.headings.some(({ text }) => /alternative|rejected|future/i.test(text)),
   );
-  const mentions = blocks.flatMap(linesOf).flatMap(({ text }) =>
+  const lines = blocks.flatMap(linesOf);
+  const mentions = lines.flatMap(({ text }) =>
     [...text.matchAll(ENGINE)]
       .filter(({ index }) => !SET_ASIDE.test(text.slice(Math.max(0, index - 60), index)))
-      .map(([name, postgres, mysql]) => ({
-        name,
-        engine: (postgres && "postgres") || (mysql && "mysql") || name.toLowerCase().slice(0, 5),
-      })),
+      .map(([name, ...groups]) => ({ name, database: DIALECTS[groups.findIndex(Boolean)] })),
   );
-  const [most, next = []] = groupsOf(mentions, ({ engine }) => engine).sort((a, b) => b.length - a.length);
+  const [most, next = []] = groupsOf(mentions, ({ name, database }) => database ?? name.toLowerCase()).sort(
+    (a, b) => b.length - a.length,
+  );
   if (!most || most.length < 2 * next.length) return [];
-  const [{ name, engine }] = most;
-  if (engine === "postgres" || engine === "mysql") return [{ rank: "loose", settings: { database: engine } }];
+  const [{ name, database }] = most;
+  const foreignKeys = lines.some(({ text }) => FOREIGN_KEYS_ON.test(text)) || undefined;
+  if (database) return [{ rank: "loose", settings: { database, ...(foreignKeys && { foreignKeys }) } }];
   if (!known.hasDesign || known.drafts.some(({ settings }) => settings?.database)) return [];
   const text = `The design names ${name}, which is not simulated: PostgreSQL stands in for it.`;
   return [{ rank: "loose", settings: { database: "postgres" }, assumptions: [{ span: document.whole.span, text }] }];

@@ -99,13 +99,16 @@ function show(cursor: Cursor): Action {
 }
 
 function begin(cursor: Cursor): Action {
+  // In WAL mode, EXCLUSIVE keeps no reader out either.
+  const immediate = cursor.take("immediate", "exclusive") ? true : undefined;
+  cursor.take("deferred");
   cursor.take("transaction", "work");
   const stated = cursor.take("isolation level");
   const isolation = isolationLevel(cursor);
   if (stated && !isolation) cursor.expected("READ COMMITTED, REPEATABLE READ or SERIALIZABLE");
   cursor.take(",");
   cursor.take("read only", "read write");
-  return compact({ kind: "begin", isolation });
+  return compact({ kind: "begin", isolation, immediate });
 }
 
 function finishTransaction(cursor: Cursor, kind: "commit" | "rollback"): Action {
@@ -155,7 +158,7 @@ const READERS = new Map<string, (cursor: Cursor) => Action>([
 ]);
 
 const STEP_WORDS = [...READERS.keys()];
-const SQL_WORDS = ["select", "insert", "update", "delete", "with", "replica"];
+const SQL_WORDS = ["select", "insert", "update", "delete", "with", "replica", "consistent"];
 export const BLOCK_WORDS = [
   "if",
   "elif",

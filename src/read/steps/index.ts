@@ -50,7 +50,7 @@ function written(item: StepItem): Written {
 }
 
 function loopHeader(cursor: Cursor): (body: Steps) => Action {
-  if (cursor.at("select", "with", "replica select")) {
+  if (cursor.at("select", "with", "replica select", "consistent select")) {
     const { statement: query, ...marks } = markedStatement(cursor);
     if (query.kind !== "select") return cursor.fail("`for` needs a query.", "Write `for SELECT ...:`.");
     return (body) => ({ kind: "forRows", query, ...marks, body });

@@ -1,3 +1,4 @@
+import { DIALECTS } from "../../model/engines/index.js";
 import { ddlDraft } from "../ddl.js";
 import type { Draft, Settings } from "../draft.js";
 import type { Range, Source } from "../source.js";
@@ -21,9 +22,13 @@ import { readUnstated } from "./unstated.js";
 import { shapeProblems, versionProblem } from "./validate.js";
 
 function readSettings(root: Node): Settings {
+  const stores = pairsOf(child(root, "stores")).map(
+    ({ key, value }) => [key.text.trim(), choiceOf(value, DIALECTS) ?? "postgres"] as const,
+  );
   return {
     title: textOf(child(root, "title")),
-    database: choiceOf(child(root, "database"), ["postgres", "mysql"]),
+    database: choiceOf(child(root, "database"), DIALECTS),
+    stores: stores.length > 0 ? new Map(stores) : undefined,
     isolation: choiceOf(child(root, "isolation"), ["read committed", "repeatable read", "serializable"]),
     instances: countOf(child(root, "instances")),
   };
@@ -33,10 +38,10 @@ function readDeclarations(root: Node, source: Source): Draft[] {
   const reading = new Reading(({ start, end }) => slice(source, start, end));
   const under = (key: string): Pair[] => pairsOf(child(root, key));
   const settings = readSettings(root);
-  const schemas = scalarsOf(child(root, "schema")).map(({ text, spanAt }) => ({
-    ...ddlDraft(text, spanAt, "declared", settings.database),
-    settings: undefined,
-  }));
+  const schemas = scalarsOf(child(root, "schema")).map(({ text, spanAt }) => {
+    const ddl = ddlDraft(text, spanAt, "declared", settings.database);
+    return { ...ddl, settings: { foreignKeys: ddl.settings?.foreignKeys } };
+  });
   const draft: Draft = {
     rank: "declared",
     settings,

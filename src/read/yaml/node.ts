@@ -84,6 +84,9 @@ export function flagOf(node: Node | undefined): boolean | undefined {
 
 const SYNONYMS = new Map([
   ["postgresql", "postgres"],
+  ["sqlite3", "sqlite"],
+  ["dynamo", "dynamodb"],
+  ["mongo", "mongodb"],
   ["medium", "med"],
   ["1.0", "1"],
 ]);

@@ -1,10 +1,11 @@
-import type { Row, RowLock } from "../../model/sql.js";
+import type { Row, RowLock, Statement } from "../../model/sql.js";
 import type { Change } from "./changes.js";
 import type { Index } from "./indexes.js";
 import type { Range } from "./range.js";
 import type { Run } from "./run.js";
 import type { Keyed, LockRequest, Mark, State, Transaction } from "./state.js";
 import type { Table, Version } from "./table.js";
+import type { Manner, Refusal } from "./types.js";
 
 /** Why a statement reads a table. Engines lock by it. */
 export type Purpose =
@@ -73,9 +74,27 @@ export interface Storage extends Reader {
   finish(): void;
 }
 
+/** A statement as a whole, for an engine to which that matters. */
+export interface Plan {
+  readonly statement: Statement;
+  /** The table that it writes, or else the first that it reads. */
+  readonly table: Table | undefined;
+  readonly store: string;
+  /** It writes, or locks what it reads. */
+  readonly writes: boolean;
+  /** The columns that it names in SET. */
+  readonly sets: readonly string[];
+}
+
 /** Everything that differs between the databases. */
-export interface Engine<Note extends Keyed> {
-  open(run: Run<Note>): Storage;
+export interface Engine<Note extends Keyed = Keyed> {
+  /** Begins a statement. It may throw, to wait or to refuse. */
+  open(run: Run<Note>, plan: Plan): Storage;
+  manner?(plan: Plan): Manner;
+  /** What BEGIN IMMEDIATE does. */
+  reserve?(run: Run<Note>, store: string): void;
+  /** Hears that a statement has to wait. It may refuse it instead. */
+  onWait?(run: Run<Note>, request: LockRequest): void;
   /** The transactions that keep `own` from a lock. Those that wait stand in `all` in the order of their coming. */
   blockers(request: LockRequest, own: Transaction<Note>, all: readonly Transaction<Note>[]): Transaction<Note>[];
   /** Whether the order in which sessions began to wait matters. */
@@ -83,7 +102,7 @@ export interface Engine<Note extends Keyed> {
   /** Takes back what the run's transaction did after the mark. */
   undo(run: Run<Note>, mark: Mark): void;
   /** Where a transaction goes back to when one of its statements is refused; undefined where it ends. */
-  markAfterRefusal(run: Run<Note>): Mark | undefined;
+  markAfterRefusal(run: Run<Note>, refusal: Refusal): Mark | undefined;
   /** The last checks of a transaction; it may refuse. */
   beforeCommit?(state: State<Note>, ending: Transaction<Note>, changes: readonly Change[]): void;
   /** Both get the state without the transaction that ended. */

@@ -1,13 +1,31 @@
+import { enginesOf } from "../../model/engines/index.js";
+import type { Dialect } from "../../model/sql.js";
+import { engineOfTable } from "../../sql/stores.js";
+import { dynamodb } from "./dynamodb/engine.js";
 import { Model } from "./model.js";
+import { mongodb } from "./mongodb/engine.js";
 import { mysql } from "./mysql/engine.js";
 import { postgres } from "./postgres/engine.js";
 import { type Described, Schema } from "./schema.js";
+import { sqlite } from "./sqlite/engine.js";
+import { Stores } from "./stores.js";
 import type { Database } from "./types.js";
 
 export { isRefusal } from "./refusal.js";
 
-/** A model of the design's database. States and prepared statements belong to the model that made them. */
+const MODELS: Readonly<Record<Dialect, (schema: Schema) => Database>> = {
+  postgres: (schema) => new Model(schema, postgres),
+  mysql: (schema) => new Model(schema, mysql),
+  sqlite: (schema) => new Model(schema, sqlite),
+  dynamodb: (schema) => new Model(schema, dynamodb),
+  mongodb: (schema) => new Model(schema, mongodb),
+};
+
+/** A model of the design's databases. States and prepared statements belong to the model that made them. */
 export function createDatabase(design: Described): Database {
-  const schema = new Schema(design);
-  return design.database === "mysql" ? new Model(schema, mysql) : new Model(schema, postgres);
+  const engines = enginesOf(design);
+  const schema = new Schema(design, engines[0]);
+  if (engines.length === 1) return MODELS[engines[0]](schema);
+  const models = new Map(engines.map((engine) => [engine, MODELS[engine](schema.on(engine))]));
+  return new Stores(models, (table) => engineOfTable(design, table));
 }

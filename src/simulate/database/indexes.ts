@@ -1,3 +1,4 @@
+import { ENGINES } from "../../model/engines/index.js";
 import type { Entity, Exclusion, Key } from "../../model/entity.js";
 import type { Dialect, Expr, Row, Value } from "../../model/sql.js";
 import { OPERATORS } from "../expression/operators.js";
@@ -48,6 +49,7 @@ export function leadsWith(index: Pick<Index, "columns" | "holds">, columns: read
 /** The declared keys, and those that InnoDB adds so that each foreign key has an index. */
 export function keysOf(entity: Entity, dialect: Dialect): Key[] {
   const keys = (["primary", "unique", "index"] as const).flatMap((kind) => entity.keys.filter((k) => k.kind === kind));
+  if (ENGINES[dialect].nullsCollide) return keys.map((key) => ({ ...key, nullsEqual: true }));
   for (const { span, columns, enforced } of dialect === "mysql" ? entity.references : []) {
     if (enforced && !keys.some((key) => !key.where && !key.parts && leadsWith(key, columns)))
       keys.push({ kind: "index", span, columns });

@@ -1,5 +1,6 @@
 import { memoised } from "../../model/collections.js";
 import type { Given } from "../../model/design.js";
+import { ENGINES, levelOn } from "../../model/engines/index.js";
 import type { Control, Isolation, Select, Statement } from "../../model/sql.js";
 import { type Change, rowChange } from "./changes.js";
 import type { Engine } from "./engine.js";
@@ -79,7 +80,7 @@ function without<Note extends Keyed>(state: State<Note>, session: Session): Stat
   return withTransactions(state, transactions);
 }
 
-/** What both engines share: transactions, snapshots, waiting and keys. */
+/** What all engines share: transactions, snapshots, waiting and keys. */
 export class Model<Note extends Keyed> implements Database<State<Note>> {
   readonly #compiled = new WeakMap<Statement | Control, CompiledStatement>();
 
@@ -96,17 +97,21 @@ export class Model<Note extends Keyed> implements Database<State<Note>> {
     }
   }
 
-  prepare(statement: Statement | Control): CompiledStatement {
+  prepare(statement: Statement | Control, beside?: string): CompiledStatement {
     const compiled =
       this.#compiled.get(statement) ??
-      ("with" in statement ? compileStatement(statement, this.schema) : compileControl(statement));
+      ("with" in statement
+        ? compileStatement(statement, this.schema, this.engine)
+        : compileControl(statement, beside === undefined ? "" : (this.schema.table(beside).entity.store ?? "")));
     this.#compiled.set(statement, compiled);
     return compiled;
   }
 
   /** BEGIN inside a transaction changes nothing. Outside one it ends MySQL's LOCK TABLES. */
-  begin(state: State<Note>, session: Session, isolation: Isolation, single: boolean): State<Note> {
+  begin(state: State<Note>, session: Session, stated: Isolation | undefined, single: boolean): State<Note> {
     if (transactionOf(state, session)) return state;
+    const { engine } = this.schema;
+    const isolation = single && !ENGINES[engine].hasLevels ? "read committed" : levelOn(engine, stated);
     const opened = {
       session,
       isolation,
@@ -123,23 +128,38 @@ export class Model<Note extends Keyed> implements Database<State<Note>> {
     return withTransactions(held === state.held ? state : { ...state, held }, [...state.transactions, opened]);
   }
 
-  execute(state: State<Note>, session: Session, statement: Prepared, environment: Environment): Execution<State<Note>> {
+  execute(
+    state: State<Note>,
+    session: Session,
+    statement: Prepared,
+    environment: Environment,
+    done?: readonly string[],
+  ): Execution<State<Note>> {
     const transaction = transactionOf(state, session);
     if (!transaction) throw new Error(`Session ${session} has no transaction to run a statement in.`);
     const run = new Run(this.engine, state, transaction);
     try {
-      const answer = (statement as CompiledStatement).execute(run, this.engine, environment);
+      const answer = (statement as CompiledStatement).execute(run, this.engine, environment, done);
       return { status: "done", state: run.leave(), answer };
     } catch (thrown) {
-      if (thrown instanceof Wait) {
-        return { status: "waiting", state: run.leave(thrown.request), table: thrown.request.table };
-      }
-      const refusal = refusalIn(thrown);
-      const mark = transaction.single ? undefined : this.engine.markAfterRefusal(run);
-      if (!mark) return { status: "refused", refusal, state: this.rollback(run.leave(), session) };
-      this.engine.undo(run, mark);
-      return { status: "refused", refusal, state: run.leave(), survives: true };
+      return thrown instanceof Wait ? this.#waiting(run, thrown) : this.#refused(run, refusalIn(thrown));
     }
+  }
+
+  #waiting(run: Run<Note>, { request }: Wait): Execution<State<Note>> {
+    try {
+      this.engine.onWait?.(run, request);
+    } catch (thrown) {
+      return this.#refused(run, refusalIn(thrown));
+    }
+    return { status: "waiting", state: run.leave(request), table: request.table };
+  }
+
+  #refused(run: Run<Note>, refusal: Refusal): Execution<State<Note>> {
+    const mark = run.own.single ? undefined : this.engine.markAfterRefusal(run, refusal);
+    if (!mark) return { status: "refused", refusal, state: this.rollback(run.leave(), run.own.session) };
+    this.engine.undo(run, mark);
+    return { status: "refused", refusal, state: run.leave(), survives: true };
   }
 
   commit(state: State<Note>, session: Session): Commit<State<Note>> {

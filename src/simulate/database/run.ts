@@ -148,6 +148,12 @@ export class Run<Note extends Keyed = Keyed> {
     return this.#journal.every((entry) => entry === undefined);
   }
 
+  /** Forgets all that a statement outside BEGIN has done and seen, so that after a wait it begins anew. */
+  startOver(): void {
+    this.#journal.length = 0;
+    [this.own.writes, this.own.locks, this.own.missed] = [[], new Map(), undefined];
+  }
+
   takeSnapshot(): void {
     this.own.missed ??= [];
   }

@@ -1,7 +1,8 @@
 import { remembered } from "../../model/collections.js";
 import type { Design } from "../../model/design.js";
+import { ENGINES, engineOf } from "../../model/engines/index.js";
 import { type DeletePolicy, type Entity, emptyEntity, primaryKeyOf, type Reference } from "../../model/entity.js";
-import type { Dialect } from "../../model/sql.js";
+import type { BaseDialect, Dialect } from "../../model/sql.js";
 import { type Features, featuresOf } from "./features.js";
 import { Names } from "./names.js";
 import { Table } from "./table.js";
@@ -17,14 +18,13 @@ export interface ForeignKey {
   readonly deferred: boolean;
 }
 
-export type Described = Pick<Design, "database" | "entities"> & Partial<Pick<Design, "operations">>;
+export type Described = Pick<Design, "database" | "stores" | "entities"> & Partial<Pick<Design, "operations">>;
 
-/** A design's tables, each built when it is first used. */
+/** A design's tables, each built when it is first used, for the statements of one engine. */
 export class Schema {
-  readonly dialect: Dialect;
+  readonly dialect: BaseDialect;
   readonly features: Features;
   readonly hasTriggers: boolean;
-  readonly names = new Names();
   readonly #entities: readonly Entity[];
   readonly #positions: ReadonlyMap<string, number>;
   readonly #tables = new Map<string, Table>();
@@ -32,18 +32,31 @@ export class Schema {
   readonly #incoming = new Map<Table, readonly ForeignKey[]>();
   #childNames?: Map<string, Set<string>>;
 
-  constructor(design: Described) {
+  constructor(
+    private readonly design: Described,
+    readonly engine: Dialect = design.database,
+    readonly names = new Names(),
+    private readonly siblings = new Map<Dialect, Schema>(),
+  ) {
+    siblings.set(engine, this);
     this.features = featuresOf(design.operations ?? []);
     this.hasTriggers = design.entities.some(({ triggers }) => triggers);
-    this.dialect = design.database;
+    this.dialect = ENGINES[engine].base;
     this.#entities = design.entities;
     this.#positions = new Map(design.entities.map((entity, position) => [entity.name, position]));
+  }
+
+  /** The same tables, for the statements of another engine. */
+  on(engine: Dialect): Schema {
+    return this.siblings.get(engine) ?? new Schema(this.design, engine, this.names, this.siblings);
   }
 
   /** A name that the design lacks is a table with no columns. */
   table(name: string): Table {
     return remembered(this.#tables, name, () => {
       const position = this.#positions.get(name) ?? this.#entities.length;
+      const owner = this.design.stores ? this.on(engineOf(this.design, this.#entities[position])) : this;
+      if (owner !== this) return owner.table(name);
       return new Table(
         this,
         this.#entities[position] ?? emptyEntity(name, { file: "", line: 0, start: 0, end: 0 }),

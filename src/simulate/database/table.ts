@@ -84,7 +84,7 @@ export class Table {
     this.#derived = all
       .filter((column) => ignoresCase(column, schema.dialect))
       .map(({ name }) => [name, (row) => folded(row[name] ?? null, schema.dialect)]);
-    this.indexes = keysOf(entity, schema.dialect)
+    this.indexes = keysOf(entity, schema.engine)
       .filter((key) => key.columns.length > 0 && key.columns.every((name) => this.columns.has(name)))
       .map((key, at) => this.#index(key, at));
     const derive = (row: Row): Row => ({

@@ -51,7 +51,16 @@ interface RowRead {
 }
 
 export interface Refusal {
-  readonly reason: "unique" | "foreign key" | "not null" | "check" | "serialization" | "lock not available" | "data";
+  /** A `deadlock` here is a wait that the engine can tell beforehand would be in vain. */
+  readonly reason:
+    | "unique"
+    | "foreign key"
+    | "not null"
+    | "check"
+    | "serialization"
+    | "deadlock"
+    | "lock not available"
+    | "data";
   /** In plain words: "members.email is taken". */
   readonly detail: string;
 }
@@ -67,6 +76,8 @@ export interface Answer {
   readonly changes: readonly RowChange[];
   /** What `LAST_INSERT_ID()` gives from now on, where the statement changed that. */
   readonly insertId?: Value;
+  /** Of a statement that is run row by row and has more to write: what to pass as `done` for the next row. */
+  readonly rest?: readonly string[];
 }
 
 export type Execution<State> =
@@ -83,20 +94,39 @@ export interface Commit<State> {
   readonly refusal?: Refusal;
 }
 
+/** How a statement outside BEGIN takes effect, where that is not as one transaction that others can see under way. */
+export interface Manner {
+  /** Nobody can tell its work from its commit. */
+  readonly commitsAtOnce?: boolean;
+  /** Each row that it writes is committed by itself. */
+  readonly rowByRow?: boolean;
+  /** It looks for a row and then inserts one, and no key keeps another from doing the same in between. */
+  readonly looksFirst?: boolean;
+}
+
 /** A statement compiled to closures. */
 export interface Prepared {
   /** The names that it binds. */
   readonly columns: readonly string[];
+  readonly manner?: Manner;
 }
 
-/** A model of one engine over one schema. Every method is pure. */
+/** A model of a design's databases. Every method is pure. */
 export interface Database<State extends DatabaseState = DatabaseState> {
   /** Fills in defaults and coerces values; a refusal when the rows break a constraint. */
   load(tables: Given["tables"]): State | Refusal;
-  prepare(statement: Statement | Control): Prepared;
+  /** One that names no table goes to the store of the table `beside`. */
+  prepare(statement: Statement | Control, beside?: string): Prepared;
   /** Every statement runs in a transaction. `single` marks one that stands for a statement outside BEGIN. */
-  begin(state: State, session: Session, isolation: Isolation, single: boolean): State;
-  execute(state: State, session: Session, statement: Prepared, environment: Environment): Execution<State>;
+  begin(state: State, session: Session, isolation: Isolation | undefined, single: boolean): State;
+  /** With `done`, a statement that goes row by row writes only its next row. */
+  execute(
+    state: State,
+    session: Session,
+    statement: Prepared,
+    environment: Environment,
+    done?: readonly string[],
+  ): Execution<State>;
   commit(state: State, session: Session): Commit<State>;
   /** Also abandons a wait. Does nothing where no transaction is open. */
   rollback(state: State, session: Session): State;

@@ -1,82 +1,16 @@
 import { named } from "../../model/design.js";
-import type { Select, Statement } from "../../model/sql.js";
-import type { StepOf } from "../../model/steps.js";
-import { tablesRead } from "../../sql/scope.js";
+import type { Control, Statement } from "../../model/sql.js";
+import { allSteps, type Step, type StepOf } from "../../model/steps.js";
+import { engineOfStep, leadingTable, mayLag, tableOfStep } from "../../sql/stores.js";
 import { statementsIn } from "../../sql/walk.js";
 import { featuresOf } from "../database/features.js";
-import type { Answer, Prepared, Refusal, Session } from "../database/types.js";
 import { INSERT_ID } from "../expression/compile.js";
 import type { Builder } from "../program/builder.js";
 import { ROWS } from "../program/types.js";
 import type { Turn } from "../turn.js";
 import { singleSession, transactionSession } from "../world.js";
-
-type Receive = (turn: Turn, answer: Answer) => void;
-
-function refuse(turn: Turn, { reason, detail }: Refusal, survived = false): void {
-  turn.record({ kind: "error", reason, detail, ...(survived && { survived }) });
-  turn.fail(reason !== "serialization", survived ? "survived" : "ended");
-}
-
-export function commit(turn: Turn, session: Session): void {
-  const { world, actor } = turn;
-  const before = world.database.committed;
-  const { state, changes, refusal } = turn.machine.database.commit(world.database, session);
-  const single = session === singleSession(actor);
-  world.database = state;
-  if (!single) actor.transaction = undefined;
-  if (refusal) {
-    refuse(turn, refusal);
-    return;
-  }
-  if (world.history && changes.length > 0) world.history = [...world.history, before];
-  turn.record({ kind: "commit", changes, single });
-}
-
-function readReplica(turn: Turn, statement: Select, receive: Receive): void {
-  const { history = [], database } = turn.world;
-  const index = history.length - turn.choose(history.length - turn.actor.replicaFloor + 1);
-  const answer = turn.machine.database.query(history[index] ?? database.committed, statement, turn);
-  turn.actor.replicaFloor = index;
-  turn.record({ kind: "sql", statement, answer, environment: turn.frozen(), lagging: index < history.length });
-  receive(turn, answer);
-}
-
-/** A transaction covers only the store of its first statement. */
-function sessionFor(turn: Turn, store: string | undefined): Session {
-  const { actor } = turn;
-  if (actor.transaction && actor.transaction.store === undefined && store !== undefined) actor.transaction = { store };
-  const isCovered = actor.transaction && (store === undefined || actor.transaction.store === store);
-  return isCovered ? transactionSession(actor) : singleSession(actor);
-}
-
-/** Runs a statement in a session, or goes on with one that waited. Undefined when it has no answer in this move. */
-function execute(
-  turn: Turn,
-  prepared: Prepared,
-  choose: () => Session,
-): { answer: Answer; session: Session } | undefined {
-  const { actor, world } = turn;
-  const { database, isolation } = turn.machine;
-  const resumed = actor.phase.kind === "waiting" ? actor.phase.session : undefined;
-  const session = resumed ?? choose();
-  const single = session === singleSession(actor);
-  if (single && resumed === undefined) world.database = database.begin(world.database, session, isolation, true);
-  const execution = database.execute(world.database, session, prepared, turn);
-  world.database = execution.state;
-  if (execution.status === "done") {
-    turn.resume();
-    return { answer: execution.answer, session };
-  }
-  if (execution.status === "refused")
-    refuse(turn, execution.refusal, single ? !!actor.transaction : execution.survives);
-  else {
-    actor.phase = { kind: "waiting", session };
-    turn.goTo(actor.pc - 1);
-    turn.record({ kind: "wait", table: execution.table });
-  }
-  return undefined;
-}
+import { rowByRow } from "./row-by-row.js";
+import { commit, execute, type Receive, readReplica, sessionFor } from "./sessions.js";
 
 /** What sending a statement does. `receive` runs once the database has answered. */
 export function sendStatement(
@@ -87,20 +21,30 @@ export function sendStatement(
 ): (turn: Turn) => void {
   const { database, design, isolation } = builder.machine;
   const prepared = database.prepare(statement);
-  const [table] = statement.kind === "select" ? tablesRead(statement) : [statement.table];
+  const table = leadingTable(statement);
   const entity = named(design.entities, table ?? "");
   const store = table === undefined ? undefined : (entity?.store ?? "");
   // A table whose engine has no transactions is written at once, whatever BEGIN has said.
   const isAlone = builder.scope.parallel || entity?.plainEngine !== undefined;
   const isPlainRead = statementsIn(statement).every((part) => part.kind === "select" && !part.lock);
-  const commitsUnseen = (isPlainRead && table !== undefined && isolation !== "serializable") || !!entity?.plainEngine;
+  const commitsUnseen =
+    (isPlainRead && table !== undefined && isolation !== "serializable") ||
+    !!entity?.plainEngine ||
+    !!prepared.manner?.commitsAtOnce;
   const idSlot = builder.slots.get(INSERT_ID);
+  const lags = mayLag(design, statement);
+  const sendRows = prepared.manner?.rowByRow ? rowByRow(builder, statement, prepared, receive) : undefined;
 
   return (turn) => {
     const { actor } = turn;
     if (turn.failsBy("failure")) return;
     if (replica && statement.kind === "select") return readReplica(turn, statement, receive);
-    const done = execute(turn, prepared, () => (isAlone ? singleSession(actor) : sessionFor(turn, store)));
+    const chosen = isAlone ? singleSession(actor) : sessionFor(turn, store);
+    const isSingle = chosen === singleSession(actor);
+    if (lags && isSingle && turn.world.history && statement.kind === "select")
+      return readReplica(turn, statement, receive);
+    if (isSingle && sendRows?.(turn)) return;
+    const done = execute(turn, prepared, () => chosen);
     if (!done) return;
     const { answer, session } = done;
     turn.record({ kind: "sql", statement, answer, environment: turn.frozen() });
@@ -112,13 +56,20 @@ export function sendStatement(
   };
 }
 
-export function compileControl(builder: Builder, { control }: StepOf<"control">): void {
-  if (control.kind === "isolation") return;
+/** The steps among which the one that is being compiled stands. */
+function placeOf({ machine: { design }, step }: Builder): [readonly Step[], Step] | undefined {
+  const operation = step && design.operations.find(({ steps }) => allSteps(steps).includes(step));
+  return operation && [operation.steps, step];
+}
+
+function sendControl(builder: Builder, control: Control): (turn: Turn) => void {
   const { database, design } = builder.machine;
-  const prepared = database.prepare(control);
+  const place = placeOf(builder);
+  const prepared = database.prepare(control, place && tableOfStep(...place));
+  const engine = place ? engineOfStep(design, ...place) : design.database;
   // MySQL commits the open transaction first.
-  const commitsFirst = design.database === "mysql" && !("name" in control);
-  const run = (turn: Turn): void => {
+  const commitsFirst = engine === "mysql" && control.kind.endsWith("tables");
+  return (turn) => {
     const { actor } = turn;
     if (commitsFirst && actor.transaction) commit(turn, transactionSession(actor));
     const done = execute(turn, prepared, () => sessionFor(turn, undefined));
@@ -127,6 +78,11 @@ export function compileControl(builder: Builder, { control }: StepOf<"control">)
     if (done.session === singleSession(actor))
       turn.world.database = database.rollback(turn.world.database, done.session);
   };
+}
+
+export function compileControl(builder: Builder, { control }: StepOf<"control">): void {
+  if (control.kind === "isolation" || control.kind === "pragma") return;
+  const run = sendControl(builder, control);
   builder.emit({ visible: control.kind !== "savepoint" && control.kind !== "release", run });
 }
 
@@ -152,19 +108,25 @@ export function compileStatement(builder: Builder, { statement, replica = false 
 }
 
 export function compileBoundary(builder: Builder, step: StepOf<"begin" | "commit" | "rollback">): void {
-  const { database, isolation } = builder.machine;
+  const { database, design } = builder.machine;
   const run = (turn: Turn): void => {
     const { actor, world } = turn;
     if (step.kind === "rollback") turn.rollBack();
     else if (step.kind === "commit") {
       if (!turn.failsBy("failure") && actor.transaction) commit(turn, transactionSession(actor));
     } else if (!actor.transaction) {
-      world.database = database.begin(world.database, transactionSession(actor), step.isolation ?? isolation, false);
+      world.database = database.begin(
+        world.database,
+        transactionSession(actor),
+        step.isolation ?? design.isolation,
+        false,
+      );
       actor.transaction = {};
     }
   };
   // On MySQL a BEGIN gives up the tables that its connection has locked.
-  const { database: dialect, operations } = builder.machine.design;
-  const unlocks = dialect === "mysql" && featuresOf(operations).lockedTables.size > 0;
-  builder.emit({ visible: step.kind !== "begin" || unlocks, run });
+  const { lockedTables, connectionLocks } = featuresOf(design.operations);
+  builder.emit({ visible: step.kind !== "begin" || (connectionLocks && lockedTables.size > 0), run });
+  if (step.kind === "begin" && step.immediate)
+    builder.emit({ visible: true, run: sendControl(builder, { kind: "reserve" }) });
 }

@@ -1,21 +1,17 @@
 /** The constraints that a server does not create. */
+
 import { type Entity, isUnsigned, type Key } from "../../model/entity.js";
 import type { Span } from "../../model/source.js";
 import type { Dialect, Expr } from "../../model/sql.js";
 import { column, compact, literal } from "../build.js";
 import { keyOn } from "../schema/constraint.js";
 import { allExpressions, andAll } from "../walk.js";
-import { type Context, isWhole, type Refusal } from "./refusal.js";
-
-export interface RefusedDefinition extends Refusal {
-  readonly span: Span;
-  readonly columns: readonly string[];
-}
+import { type Context, isWhole, type Refusal, type RefusedDefinition } from "./refusal.js";
 
 /** The key, for only the rows that meet a condition. MySQL says so by a part that is NULL in all other rows. */
 export function keyLimitedTo(key: Key, condition: Expr | undefined, dialect: Dialect): Key {
   const where = andAll([key.where, condition]);
-  if (!where || dialect === "postgres") return compact({ ...key, where });
+  if (!where || dialect !== "mysql") return compact({ ...key, where });
   const mark: Expr = { kind: "case", branches: [{ when: where, result: literal(1) }] };
   return compact({
     ...key,
@@ -95,7 +91,7 @@ function refusedReference(
   };
 }
 
-export function refusedDefinitions(
+export function refusedConstraints(
   entity: Entity,
   dialect: Dialect,
   context: Pick<Context, "entityOf">,

@@ -1,4 +1,4 @@
-import type { Dialect } from "../../model/sql.js";
+import type { BaseDialect } from "../../model/sql.js";
 import { lockFunction } from "../functions.js";
 import { boundsOfType } from "../types.js";
 import { expressionsOf, subExpressions } from "../walk.js";
@@ -7,7 +7,7 @@ import type { Test } from "./refusal.js";
 const COMPARE_BOUNDS = "starts_at < :end AND ends_at > :start";
 
 /** The functions that each database lacks, with what it has in their place. */
-const LACKING: Readonly<Record<Dialect, Readonly<Record<string, string>>>> = {
+const LACKING: Readonly<Record<BaseDialect, Readonly<Record<string, string>>>> = {
   mysql: {
     hashtext: "CRC32(text)",
     hashtextextended: "CRC32(text)",
@@ -35,7 +35,7 @@ const LACKING: Readonly<Record<Dialect, Readonly<Record<string, string>>>> = {
   },
 };
 
-function substituteFor(name: string, dialect: Dialect): string | undefined {
+function substituteFor(name: string, dialect: BaseDialect): string | undefined {
   if (Object.hasOwn(LACKING[dialect], name)) return LACKING[dialect][name];
   if (dialect === "postgres") return undefined;
   const lock = name.startsWith("pg_") ? lockFunction(name) : undefined;
@@ -45,7 +45,7 @@ function substituteFor(name: string, dialect: Dialect): string | undefined {
   return boundsOfType(name) && COMPARE_BOUNDS;
 }
 
-export function foreignFunction(dialect: Dialect): Test {
+export function foreignFunction(dialect: BaseDialect): Test {
   return (statement) => {
     for (const expr of expressionsOf(statement).flatMap(subExpressions)) {
       const outline = expr.kind === "call" ? substituteFor(expr.name, dialect) : undefined;

@@ -91,7 +91,7 @@ const limitedWrite: Test = (write, { entityOf }) => {
   };
 };
 
-const joinedUpdate: Test = (write) =>
+export const joinedUpdate: Test = (write) =>
   write.kind === "update" && write.joinedSet
     ? {
         cause: "joined-update",
@@ -161,7 +161,7 @@ function unmatchedTarget(insert: Insert, conflict: OnConflict, entity: Entity): 
   };
 }
 
-const conflictTarget: Test = (insert, { entityOf }) => {
+export const conflictTarget: Test = (insert, { entityOf }) => {
   const conflict = insert.kind === "insert" ? insert.onConflict : undefined;
   const entity = insert.kind === "insert" ? entityOf(insert.table) : undefined;
   if (insert.kind !== "insert" || !conflict || !isWhole(entity)) return undefined;
@@ -221,7 +221,18 @@ const ambiguousUpsert: Test = (insert) => {
   return { cause: "ambiguous-column", reason, remedy: "Write the table's name before the column", rewritten };
 };
 
+const noReplace: Test = (insert) =>
+  insert.kind === "insert" && insert.onConflict?.replaces
+    ? {
+        cause: "replace",
+        reason: "has no REPLACE",
+        remedy: "Use ON CONFLICT with the key",
+        outline: "ON CONFLICT (key) DO UPDATE SET ...",
+      }
+    : undefined;
+
 export const POSTGRES: readonly Test[] = [
+  noReplace,
   ...[lockedSummary, lockedOuterJoin, limitedWrite, joinedUpdate, conflictTarget, ambiguousUpsert],
   ...[foreignFunction("postgres"), ungroupedColumn(true), missingValue(true), ...SHARED],
 ];

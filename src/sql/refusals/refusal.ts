@@ -1,5 +1,7 @@
 import type { Entity } from "../../model/entity.js";
+import type { Span } from "../../model/source.js";
 import type { Expr, Select, Statement } from "../../model/sql.js";
+import type { Step } from "../../model/steps.js";
 import { functionNamed } from "../functions.js";
 import { itemsOf, subExpressions } from "../walk.js";
 
@@ -13,6 +15,8 @@ export interface Refusal {
   readonly remedy: string;
   /** The refused part of the statement, said that way. */
   readonly rewritten?: Statement;
+  /** The rewritten statement needs a transaction that takes the write lock as it begins. */
+  readonly beginsImmediate?: true;
   /** A statement to send after the rewritten one. */
   readonly sequel?: Select;
   /** The table, changed so that the server takes it and the statement. */
@@ -30,6 +34,26 @@ export interface Context {
 
 /** Looks at one statement, without those nested in it. */
 export type Test = (statement: Statement, context: Context) => Refusal | undefined;
+
+export interface RefusedDefinition extends Refusal {
+  readonly span: Span;
+  readonly columns: readonly string[];
+}
+
+/** Where a step stands in its operation. */
+export interface Position extends Pick<Context, "entityOf"> {
+  readonly earlier: readonly Step[];
+  /** The steps of its transaction, from BEGIN up to COMMIT, but for those sent to another store. Empty outside one. */
+  readonly transaction: readonly Step[];
+}
+
+/** All that one engine refuses. */
+export interface Limits {
+  readonly statements: readonly Test[];
+  definitions(entity: Entity, context: Pick<Context, "entityOf">): RefusedDefinition[];
+  /** What it refuses for where it stands, and the steps that are no statement. */
+  step(step: Step, position: Position): Refusal | undefined;
+}
 
 export function isAggregate(expr: Expr): boolean {
   return expr.kind === "call" && functionNamed(expr.name)?.aggregate === true;

@@ -1,5 +1,6 @@
 import type { Span } from "../../model/source.js";
 import type { Dialect } from "../../model/sql.js";
+import { foreignKeysSetBy, pragma } from "../control.js";
 import { Cursor, qualified } from "../cursor.js";
 import { dialectShown } from "../dialect.js";
 import { attempt, SqlError } from "../error.js";
@@ -22,6 +23,8 @@ export interface Script {
   readonly commands: readonly Command[];
   /** Undefined when nothing in the text belongs to one dialect alone. */
   readonly dialect?: Dialect;
+  /** What it leaves `PRAGMA foreign_keys` at. */
+  readonly foreignKeys?: boolean;
   /** The statements that read or write rows. They are not parsed here. */
   readonly others: readonly Span[];
 }
@@ -32,7 +35,7 @@ const DML = wordSet("select insert update delete with");
 /** They change rows, rights or settings, and no definition. */
 const HARMLESS =
   wordSet(`comment grant revoke set reset begin start commit rollback end savepoint release analyze analyse
-  vacuum reindex cluster refresh pragma lock unlock copy truncate replace merge flush optimize notify security reassign`);
+  vacuum reindex cluster refresh lock unlock copy truncate replace merge flush optimize notify security reassign`);
 /** Nothing that these are or do changes what a statement of the design answers. */
 const HARMLESS_OBJECTS = wordSet(`extension schema sequence database role user group publication subscription statistics
   collation cast operator aggregate text language server tablespace default procedure function routine view materialized
@@ -99,6 +102,7 @@ function withoutControl(tokens: readonly Token[]): readonly Token[] {
 
 class ScriptReader {
   readonly others: Span[] = [];
+  foreignKeys: boolean | undefined;
 
   constructor(
     private readonly text: string,
@@ -122,6 +126,10 @@ class ScriptReader {
 
   private statement(cursor: Cursor, span: Span): Commands {
     const { key } = cursor.peek();
+    if (cursor.at("pragma foreign_keys")) this.foreignKeys = foreignKeysSetBy(pragma(cursor));
+    // A dump or a migration turns them off for its own transaction, which says nothing of the application.
+    if (key === "begin" && !this.foreignKeys) this.foreignKeys = undefined;
+    if (key === "pragma") return [];
     if (cursor.take("create or replace", "create")) return this.create(cursor, span);
     if (cursor.take("alter table")) return alterTable(cursor, this.spanAt);
     if (cursor.take("alter index")) return alterIndex(cursor, span);
@@ -203,5 +211,5 @@ export function parseScript(written: string, spanAt: SpanAt): Script {
   const tokens = tokenize(text);
   const reader = new ScriptReader(text, spanAt);
   const commands = splitStatements(tokens).flatMap((statement) => reader.read(statement));
-  return { commands, dialect: dialectShown(text, tokens), others: reader.others };
+  return { commands, dialect: dialectShown(text, tokens), others: reader.others, foreignKeys: reader.foreignKeys };
 }

@@ -32,7 +32,17 @@ export function tableOptions(cursor: Cursor): Alteration {
     } else if (STORAGE.has(cursor.peek().key)) {
       cursor.next();
       optionValue(cursor);
-    } else if (!cursor.take(",", "default", "without oids", "on commit drop", "on commit preserve rows")) {
+    } else if (
+      !cursor.take(
+        ",",
+        "default",
+        "without oids",
+        "without rowid",
+        "strict",
+        "on commit drop",
+        "on commit preserve rows",
+      )
+    ) {
       cursor.unsupported(`\`${cursor.peek().value.slice(0, 40)}\` on a table`, "Leave it out, or make it a comment.");
     }
   }

@@ -53,8 +53,8 @@ test.each([
 });
 
 test("a database that is not simulated is named", async () => {
-  const { assumptions } = await read(`${ARROWS}Rows live in DynamoDB.`);
-  expect(assumptions.map(({ text }) => text)).toContainEqual(expect.stringContaining("names DynamoDB"));
+  const { assumptions } = await read(`${ARROWS}Rows live in Cassandra.`);
+  expect(assumptions.map(({ text }) => text)).toContainEqual(expect.stringContaining("names Cassandra"));
 });
 
 test.each([

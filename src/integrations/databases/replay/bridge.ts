@@ -1,4 +1,5 @@
 import type { Given } from "../../../model/design.js";
+import { levelOn } from "../../../model/engines/index.js";
 import type { Control, Isolation, Row, Select, Statement } from "../../../model/sql.js";
 import { isRefusal } from "../../../simulate/database/index.js";
 import type {
@@ -83,7 +84,8 @@ export class Bridge implements Database<LiveState> {
     return { columns: this.model.prepare(statement).columns, statement };
   }
 
-  begin(state: LiveState, session: Session, isolation: Isolation, single: boolean): LiveState {
+  begin(state: LiveState, session: Session, stated: Isolation | undefined, single: boolean): LiveState {
+    const isolation = levelOn(this.layout.schema.engine, stated);
     if (state.open.includes(session)) return state;
     const begun = this.#ask(async () => {
       await this.server.begin(session, isolation, single);

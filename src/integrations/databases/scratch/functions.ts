@@ -1,9 +1,9 @@
 /** The functions that a scratch table's types change: there a time is a number, and every range a `numrange`. */
-import type { Dialect } from "../../../model/sql.js";
+import type { BaseDialect } from "../../../model/sql.js";
 import type { PrintHooks } from "../../../sql/print.js";
 
 /** `$0` is the first argument. */
-const TEMPLATES: Readonly<Record<Dialect, Readonly<Record<string, string>>>> = {
+const TEMPLATES: Readonly<Record<BaseDialect, Readonly<Record<string, string>>>> = {
   postgres: {
     date_trunc: "(extract(epoch FROM date_trunc($0, to_timestamp(($1) / 1000.0) AT TIME ZONE 'UTC')) * 1000)::float8",
     date_part: "date_part($0, to_timestamp(($1) / 1000.0) AT TIME ZONE 'UTC')",
@@ -24,7 +24,7 @@ const TEMPLATES: Readonly<Record<Dialect, Readonly<Record<string, string>>>> = {
   },
 };
 
-export function callHook(dialect: Dialect): PrintHooks["call"] {
+export function callHook(dialect: BaseDialect): PrintHooks["call"] {
   const templates = TEMPLATES[dialect];
   return (name, argument) =>
     Object.hasOwn(templates, name) ? templates[name]?.replace(/\$(\d)/g, (_, at) => argument(Number(at))) : undefined;

@@ -52,8 +52,8 @@ export class Layout {
     readonly schemaName: string,
     private readonly samples: Given["tables"],
   ) {
-    this.vendor = VENDORS[design.database];
     this.schema = new Schema(design);
+    this.vendor = VENDORS[this.schema.dialect];
     const tables = new Set(Object.keys(samples).map((name) => this.schema.table(name)));
     for (const table of tables) {
       for (const { parent } of this.schema.keysFrom(table)) tables.add(parent);

@@ -1,4 +1,4 @@
-import type { Dialect } from "../../../model/sql.js";
+import type { BaseDialect } from "../../../model/sql.js";
 import { ServerError } from "../failure.js";
 import { Scratch } from "./scratch.js";
 import { VENDORS } from "./vendor.js";
@@ -10,7 +10,7 @@ export class Server {
 
   constructor(
     private readonly url: string,
-    private readonly dialect: Dialect,
+    private readonly dialect: BaseDialect,
   ) {}
 
   /** One at a time. Failing to make or drop the schema is never taken for a fault of the work. */

@@ -1,4 +1,4 @@
-import type { Dialect, Isolation } from "../../../model/sql.js";
+import type { BaseDialect, Isolation } from "../../../model/sql.js";
 import type { Refusal } from "../../../simulate/database/types.js";
 
 /** The types that a scratch table uses. A time is a number of milliseconds, as it is in the model. */
@@ -173,4 +173,4 @@ const mysql: Vendor = {
   ]),
 };
 
-export const VENDORS: Readonly<Record<Dialect, Vendor>> = { postgres, mysql };
+export const VENDORS: Readonly<Record<BaseDialect, Vendor>> = { postgres, mysql };

@@ -1,4 +1,5 @@
 import type { Unread } from "../../../model/design.js";
+import { DIALECTS } from "../../../model/engines/index.js";
 import type { Draft, EnumDraft } from "../../draft.js";
 import type { Passage } from "../../markdown/document.js";
 import { withoutComments } from "../schema/braces.js";
@@ -50,12 +51,12 @@ export function readDrizzle(parts: readonly Passage[]): Draft {
     const members = membersOf(list) ?? membersOf(constant(list?.text ?? ""));
     return members ? [{ name, span: head.span, values: members.flatMap((each) => stringIn(each) ?? []) }] : [];
   });
-  const maker = parts.map(({ text }) => /\b(pg|mysql)(?:Table|Schema)/.exec(text)?.[1]).find(Boolean);
+  const maker = parts.map(({ text }) => /\b(pg|mysql|sqlite)(?:Table|Schema)/.exec(text)?.[1]).find(Boolean);
   return {
     rank: "exact",
     entities,
     enums,
     unread,
-    ...(maker && { settings: { database: maker === "pg" ? "postgres" : "mysql" } }),
+    ...(maker && { settings: { database: DIALECTS.find((name) => name === maker) ?? "postgres" } }),
   };
 }

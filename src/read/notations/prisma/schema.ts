@@ -1,5 +1,6 @@
 import type { BlockAttribute, FieldDeclaration, SchemaAttribute } from "@loancrate/prisma-schema-parser";
 import type { Unread } from "../../../model/design.js";
+import { DIALECTS } from "../../../model/engines/index.js";
 import type { Column, Key, Reference } from "../../../model/entity.js";
 import type { Span } from "../../../model/source.js";
 import { compact, literal, NOW } from "../../../sql/build.js";
@@ -198,9 +199,9 @@ export function readPrisma(written: readonly Passage[]): Draft {
   const whole = {
     models: new Map(models.toReversed().map((model) => [model.name, model])),
     conditions: parts.flatMap(({ conditions }) => conditions),
-    ...{ enums: values, unread, enforced: !/relationMode\s*=\s*"prisma"/.test(datasource) },
+    ...{ enums: values, unread, enforced: !/relationMode\s*=\s*"prisma"|"mongodb"/.test(datasource) },
   };
-  const database = (["mysql", "postgres"] as const).find((name) => datasource.includes(`"${name}`));
+  const database = DIALECTS.find((name) => datasource.includes(`"${name}`));
   const entities = models.map((model) => entityOf(model, whole));
   return { rank: "exact", entities, enums, unread, ...(database && { settings: { database } }) };
 }

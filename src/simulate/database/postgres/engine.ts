@@ -1,7 +1,5 @@
 import type { Engine } from "../engine.js";
-import { refuse } from "../refusal.js";
-import { Run, Wait } from "../run.js";
-import { hasDeferredKeys, runRowEvents } from "./foreign-keys.js";
+import { checkDeferredKeys } from "./foreign-keys.js";
 import { blockers } from "./locks.js";
 import { checkSerializable, noteCommit, type PostgresNote } from "./serializable.js";
 import { PostgresStorage } from "./storage.js";
@@ -17,14 +15,7 @@ export const postgres: Engine<PostgresNote> = {
   },
   beforeCommit: (state, ending, changes) => {
     checkSerializable(ending, state);
-    if (!changes.some(hasDeferredKeys)) return;
-    try {
-      runRowEvents(new Run(postgres, state, ending), changes, "commit");
-    } catch (thrown) {
-      // A commit is one move. Waiting and then going on is the same as committing after the other has ended.
-      if (thrown instanceof Wait) refuse("foreign key", "a deferred check met a row that another transaction holds");
-      throw thrown;
-    }
+    checkDeferredKeys(postgres, state, ending, changes);
   },
   afterCommit: noteCommit,
 };

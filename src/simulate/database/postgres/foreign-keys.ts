@@ -1,24 +1,26 @@
 /** PostgreSQL keeps foreign keys with triggers, which run queries of their own when the statement has ended. */
 import type { Row, Value } from "../../../model/sql.js";
 import type { Change } from "../changes.js";
+import type { Engine } from "../engine.js";
 import { agreeOn, hasValues } from "../indexes.js";
 import { useTable } from "../named-locks.js";
 import { actionOf, followed, keyOnlyIn, orphanRefusal, referencedRefusal } from "../references.js";
-import { Refused } from "../refusal.js";
+import { Refused, refuse } from "../refusal.js";
+import { Run, Wait } from "../run.js";
 import type { ForeignKey } from "../schema.js";
 import { overlay } from "../snapshot.js";
-import { keyOfSet } from "../state.js";
+import { keyOfSet, type State, type Transaction } from "../state.js";
 import { beforeWrite } from "../statements/row-writes.js";
 import type { Table, Version } from "../table.js";
 import { KEY_SHARE, rowRequest } from "./locks.js";
 import { checkRivals } from "./rivals.js";
-import { keepsSnapshot, lockRow, missedChange, modeToWrite, type PostgresRun, refuseStale, writeRow } from "./rows.js";
+import { keepsSnapshot, lockRow, missedChange, modeToWrite, refuseStale, writeRow } from "./rows.js";
 import { readOf } from "./serializable.js";
 
 type Moment = "statement" | "commit";
 
 /** The rows with these values in a snapshot taken now. */
-function lookUp(run: PostgresRun, table: Table, columns: readonly string[], values: readonly Value[]): Version[] {
+function lookUp(run: Run, table: Table, columns: readonly string[], values: readonly Value[]): Version[] {
   useTable(run, table, "row share");
   if (run.own.isolation === "serializable") run.note(readOf(table, columns, { prefix: values }));
   return run.once(() => {
@@ -28,7 +30,7 @@ function lookUp(run: PostgresRun, table: Table, columns: readonly string[], valu
 }
 
 /** Locks a row that `lookUp` gave. Undefined when it no longer has the values. */
-function lockFound(run: PostgresRun, row: Version, mode: number, columns: readonly string[]): Version | undefined {
+function lockFound(run: Run, row: Version, mode: number, columns: readonly string[]): Version | undefined {
   return run.once(() => {
     if (run.latest(row)) run.acquire(rowRequest(row, mode));
     const newest = run.latest(row);
@@ -38,7 +40,7 @@ function lockFound(run: PostgresRun, row: Version, mode: number, columns: readon
   });
 }
 
-function hasParent(run: PostgresRun, { parent, parentColumns }: ForeignKey, values: readonly Value[]): boolean {
+function hasParent(run: Run, { parent, parentColumns }: ForeignKey, values: readonly Value[]): boolean {
   const found = lookUp(run, parent, parentColumns, values);
   if (!keepsSnapshot(run)) return found.some((row) => lockFound(run, row, KEY_SHARE, parentColumns));
   // Here the transaction's own snapshot counts: a parent that it cannot see is none.
@@ -49,7 +51,7 @@ function hasParent(run: PostgresRun, { parent, parentColumns }: ForeignKey, valu
   );
 }
 
-function checkChild(run: PostgresRun, key: ForeignKey, { before, after, again }: Change): void {
+function checkChild(run: Run, key: ForeignKey, { before, after, again }: Change): void {
   // An unchanged key is checked too, when the transaction updates a row for the second time.
   const values = keyOnlyIn(key.columns, after?.compared, again ? undefined : before?.compared);
   if (!after || !values) return;
@@ -57,7 +59,7 @@ function checkChild(run: PostgresRun, key: ForeignKey, { before, after, again }:
   if (stands && !hasParent(run, key, values)) throw new Refused(orphanRefusal(key));
 }
 
-function changeChild(run: PostgresRun, key: ForeignKey, found: Version, parent: Row | undefined): void {
+function changeChild(run: Run, key: ForeignKey, found: Version, parent: Row | undefined): void {
   const child = lockFound(run, found, modeToWrite(found, followed(key, found.values, parent)), key.columns);
   if (!child) return;
   const proposed = followed(key, child.values, parent);
@@ -67,7 +69,7 @@ function changeChild(run: PostgresRun, key: ForeignKey, found: Version, parent: 
   writeRow(run, key.child, child, proposed && values);
 }
 
-function checkParent(run: PostgresRun, key: ForeignKey, { before, after }: Change, moment: Moment): void {
+function checkParent(run: Run, key: ForeignKey, { before, after }: Change, moment: Moment): void {
   const values =
     keyOnlyIn(key.parentColumns, before?.values, after?.values) && keyOnlyIn(key.parentColumns, before?.compared);
   const acts = actionOf(key, after?.values) !== undefined;
@@ -82,7 +84,7 @@ function checkParent(run: PostgresRun, key: ForeignKey, { before, after }: Chang
 }
 
 /** What each row set off. Cascades add to the run's changes, so that they are checked in their turn. */
-export function runRowEvents(run: PostgresRun, changes: readonly Change[], moment: Moment): void {
+export function runRowEvents(run: Run, changes: readonly Change[], moment: Moment): void {
   for (const change of changes) {
     const { table } = change.row;
     for (const key of table.schema.keysTo(table)) checkParent(run, key, change, moment);
@@ -95,7 +97,18 @@ export function runRowEvents(run: PostgresRun, changes: readonly Change[], momen
   }
 }
 
-export function hasDeferredKeys({ row: { table } }: Change): boolean {
+function hasDeferredKeys({ row: { table } }: Change): boolean {
   const keys = [...table.schema.keysFrom(table), ...table.schema.keysTo(table)];
   return keys.some(({ deferred }) => deferred) || table.rivalries.some(({ deferred }) => deferred === "commit");
+}
+
+export function checkDeferredKeys(engine: Engine, state: State, ending: Transaction, changes: readonly Change[]): void {
+  if (!changes.some(hasDeferredKeys)) return;
+  try {
+    runRowEvents(new Run(engine, state, ending), changes, "commit");
+  } catch (thrown) {
+    // A commit is one move. Waiting and then going on is the same as committing after the other has ended.
+    if (thrown instanceof Wait) refuse("foreign key", "a deferred check met a row that another transaction holds");
+    throw thrown;
+  }
 }

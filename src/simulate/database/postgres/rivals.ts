@@ -1,13 +1,14 @@
 /** Exclusion constraints and deferrable keys. A row enters their index first, and then looks for rivals. */
+
 import type { Deferral } from "../../../model/entity.js";
 import type { Row } from "../../../model/sql.js";
 import type { Change } from "../changes.js";
 import { areRivals, type Rivalry } from "../indexes.js";
 import { Refused } from "../refusal.js";
+import type { Run } from "../run.js";
 import type { LockRequest } from "../state.js";
 import type { Table, Version } from "../table.js";
 import { UPDATE } from "./locks.js";
-import type { PostgresRun } from "./rows.js";
 
 /** Whoever writes a row of such a table holds this, which is what a rival waits for. */
 export function writerRequest({ table, place }: Pick<Version, "table" | "place">): LockRequest {
@@ -16,7 +17,7 @@ export function writerRequest({ table, place }: Pick<Version, "table" | "place">
 
 /** A rival that stands, once no open transaction can change the answer. With `waits` false they are left out. */
 export function findRival(
-  run: PostgresRun,
+  run: Run,
   table: Table,
   rivalry: Rivalry,
   row: Row,
@@ -36,7 +37,7 @@ export function findRival(
 }
 
 /** A commit is one move and cannot wait. Of two open rivals, the one that commits second is refused. */
-export function checkRivals(run: PostgresRun, { after, before }: Change, moment: Deferral | undefined): void {
+export function checkRivals(run: Run, { after, before }: Change, moment: Deferral | undefined): void {
   for (const rivalry of after?.table.rivalries ?? []) {
     if (!after || rivalry.deferred !== moment) continue;
     if (before && JSON.stringify(rivalry.valuesOf(before.values)) === JSON.stringify(rivalry.valuesOf(after.values)))

@@ -7,17 +7,14 @@ import type { LockRequest, Missed } from "../state.js";
 import type { Table, Version } from "../table.js";
 import { KEY_SHARE, NO_KEY_UPDATE, rowRequest, UPDATE } from "./locks.js";
 import { checkRivals, writerRequest } from "./rivals.js";
-import type { PostgresNote } from "./serializable.js";
-
-export type PostgresRun = Run<PostgresNote>;
 
 /** A row's change since the snapshot, unless the transaction has written the row itself. */
-export function missedChange(run: PostgresRun, row: Version): Missed | undefined {
+export function missedChange(run: Run, row: Version): Missed | undefined {
   const missed = run.missed(row);
   return missed && !run.own.writes.some(({ place }) => place === row.place) ? missed : undefined;
 }
 
-export function keepsSnapshot(run: PostgresRun): boolean {
+export function keepsSnapshot(run: Run): boolean {
   return run.own.isolation !== "read committed";
 }
 
@@ -26,7 +23,7 @@ export function refuseStale({ table }: Version): never {
 }
 
 /** Locks a row that the snapshot showed, and gives the version to go on with. */
-export function lockRow(run: PostgresRun, row: Version, mode: number, wait: RowLock["wait"]): Version | undefined {
+export function lockRow(run: Run, row: Version, mode: number, wait: RowLock["wait"]): Version | undefined {
   const missed = missedChange(run, row);
   const outdated = missed !== undefined && (mode !== KEY_SHARE || (missed.modes & UPDATE) !== 0);
   if (outdated && keepsSnapshot(run)) refuseStale(row);
@@ -56,7 +53,7 @@ function valueRequest({ table, name }: Index, values: readonly Value[]): LockReq
 }
 
 /** Another row with the same values in a unique index, once no open transaction can change the answer. */
-export function findDuplicate(run: PostgresRun, index: Index, row: Row, self?: Version): Version | undefined {
+export function findDuplicate(run: Run, index: Index, row: Row, self?: Version): Version | undefined {
   const values = uniqueValues(index, row);
   if (!values) return undefined;
   run.waitFor(valueRequest(index, values));
@@ -70,13 +67,13 @@ export function findDuplicate(run: PostgresRun, index: Index, row: Row, self?: V
     );
 }
 
-function holdValues(run: PostgresRun, index: Index, row: Row): void {
+function holdValues(run: Run, index: Index, row: Row): void {
   const values = uniqueValues(index, row);
   if (values) run.hold(valueRequest(index, values).resource, UPDATE);
 }
 
 /** Inserts, updates or deletes a row, which must be locked if it exists. */
-export function writeRow(run: PostgresRun, table: Table, before?: Version, values?: Row): Version | undefined {
+export function writeRow(run: Run, table: Table, before?: Version, values?: Row): Version | undefined {
   const again = before && values && run.once(() => run.own.writes.some(({ place }) => place === before.place));
   const after = run.once(() => {
     if (before) for (const index of table.indexes) holdValues(run, index, before.values);

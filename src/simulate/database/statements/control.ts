@@ -6,8 +6,9 @@ import type { Run } from "../run.js";
 import type { Keyed } from "../state.js";
 import { type CompiledStatement, NO_ANSWER } from "./statement.js";
 
-function perform<Note extends Keyed>(control: Control, run: Run<Note>, engine: Engine<Note>): void {
+function perform<Note extends Keyed>(control: Control, store: string, run: Run<Note>, engine: Engine<Note>): void {
   const { own } = run;
+  if (control.kind === "reserve") engine.reserve?.(run, store);
   if (control.kind === "lock tables") lockTables(run, control.locks, control.nowait);
   if (control.kind === "unlock tables") unlockTables(run);
   if (!("name" in control)) return;
@@ -27,11 +28,11 @@ function perform<Note extends Keyed>(control: Control, run: Run<Note>, engine: E
 }
 
 /** None of these takes a snapshot. */
-export function compileControl(control: Control): CompiledStatement {
+export function compileControl(control: Control, store: string): CompiledStatement {
   return {
     columns: [],
     execute: (run, engine) => {
-      perform(control, run, engine);
+      perform(control, store, run, engine);
       return NO_ANSWER;
     },
   };

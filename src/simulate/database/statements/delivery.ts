@@ -1,3 +1,4 @@
+import { ENGINES } from "../../../model/engines/index.js";
 import type { Expr, Ordering, Value } from "../../../model/sql.js";
 import type { Evaluate } from "../../expression/compile.js";
 import { compareValues, numberOf } from "../../expression/values.js";
@@ -30,7 +31,7 @@ interface Demand {
 
 export function compileSortKey(ordering: Ordering, evaluate: Evaluate<Frame>, scope: Scope): SortKey {
   const { descending } = ordering;
-  const nullsAreLeast = scope.dialect === "mysql";
+  const nullsAreLeast = ENGINES[scope.compilation.schema.engine].nullsAreLeast === true;
   return { evaluate, descending, nulls: ordering.nulls ?? (nullsAreLeast === descending ? "last" : "first") };
 }
 

@@ -1,9 +1,11 @@
 import type { Statement, TableLock, Value } from "../../../model/sql.js";
 import { joinedUpdatesOf } from "../../../sql/columns.js";
-import { sourceNames, statementsIn } from "../../../sql/walk.js";
+import { leadingTable } from "../../../sql/stores.js";
+import { rowUpdateOf, sourceNames, statementsIn } from "../../../sql/walk.js";
 import { rowChange } from "../changes.js";
-import { type Engine, type Purpose, type Reader, type Storage, visitAll } from "../engine.js";
+import { type Engine, type Plan, type Purpose, type Reader, type Storage, visitAll } from "../engine.js";
 import { useTable } from "../named-locks.js";
+import { Portion } from "../portion.js";
 import { refusalIn } from "../refusal.js";
 import type { Run } from "../run.js";
 import type { Schema } from "../schema.js";
@@ -21,7 +23,12 @@ import { triggersFor } from "./triggers.js";
 
 export interface CompiledStatement extends Prepared {
   /** Throws to wait or to refuse. */
-  execute<Note extends Keyed>(run: Run<Note>, engine: Engine<Note>, environment: Environment): Answer;
+  execute<Note extends Keyed>(
+    run: Run<Note>,
+    engine: Engine<Note>,
+    environment: Environment,
+    done?: readonly string[],
+  ): Answer;
   /** A query that fails gives no rows. */
   query?(snapshot: Committed, environment: Environment): Answer;
 }
@@ -93,7 +100,24 @@ export function compileBody(statement: Statement, schema: Schema): Body {
   };
 }
 
-export function compileStatement(statement: Statement, schema: Schema): CompiledStatement {
+function planOf(statement: Statement, schema: Schema): Plan {
+  const name = leadingTable(statement);
+  const table = name === undefined ? undefined : schema.table(name);
+  return {
+    statement,
+    table,
+    store: table?.entity.store ?? "",
+    writes: statementsIn(statement).some((part) => part.kind !== "select" || part.lock),
+    sets: rowUpdateOf(statement)?.set?.map(({ column }) => column) ?? [],
+  };
+}
+
+export function compileStatement(
+  statement: Statement,
+  schema: Schema,
+  { manner }: Pick<Engine, "manner">,
+): CompiledStatement {
+  const plan = planOf(statement, schema);
   const body = compileBody(statement, schema);
   const { columns } = body;
   const purpose = purposeOf(statement);
@@ -110,12 +134,16 @@ export function compileStatement(statement: Statement, schema: Schema): Compiled
   };
   return {
     columns,
-    execute: (run, engine, environment) => {
-      const storage: Storage = engine.open(run);
+    manner: manner?.(plan),
+    execute: (run, engine, environment, done) => {
+      const whole = engine.open(run, plan);
+      const portion = done && new Portion(whole, done);
+      const storage: Storage = portion ?? whole;
       const frame = new Frame(environment, storage, { run, storage });
       run.purpose = purpose;
       if (schema.hasTriggers) run.fire = triggersFor(frame, environment);
-      return answer(frame);
+      const result = answer(frame);
+      return portion?.hasMore ? { ...result, rest: portion.done } : result;
     },
     query: (snapshot, environment) => {
       try {

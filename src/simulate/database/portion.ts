@@ -1,0 +1,57 @@
+import type { Row, RowLock } from "../../model/sql.js";
+import type { ConflictPolicy, Insertion, Scan, Storage, Visitor } from "./engine.js";
+import type { Table, Version } from "./table.js";
+
+/** Lets a statement write only the first row that it has not yet written, for an engine that commits each by itself. */
+export class Portion implements Storage {
+  /** The rows that are done once this one is. */
+  done: readonly string[];
+  hasMore = false;
+  #proposed = 0;
+
+  constructor(
+    private readonly whole: Storage,
+    private readonly earlier: readonly string[],
+  ) {
+    this.done = earlier;
+  }
+
+  locksAsItScans(scan: Scan): boolean {
+    return this.whole.locksAsItScans(scan);
+  }
+
+  scan(scan: Scan, visitor: Visitor): boolean {
+    return this.whole.scan(scan, visitor);
+  }
+
+  lock(row: Version, lock: RowLock): Version | undefined {
+    return this.whole.lock(row, lock);
+  }
+
+  claim(row: Version, values: Row | undefined): Version | undefined {
+    return this.#admits(row.id) ? this.whole.claim(row, values) : undefined;
+  }
+
+  insert(table: Table, values: Row, policy: ConflictPolicy | undefined): Insertion {
+    return this.#admits(String(this.#proposed++)) ? this.whole.insert(table, values, policy) : undefined;
+  }
+
+  update(row: Version, values: Row): Version {
+    return this.whole.update(row, values);
+  }
+
+  remove(row: Version): void {
+    this.whole.remove(row);
+  }
+
+  finish(): void {
+    this.whole.finish();
+  }
+
+  #admits(name: string): boolean {
+    if (this.earlier.includes(name)) return false;
+    if (this.done === this.earlier) this.done = [...this.earlier, name];
+    if (this.done.at(-1) !== name) this.hasMore = true;
+    return this.done.at(-1) === name;
+  }
+}

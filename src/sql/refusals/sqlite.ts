@@ -1,0 +1,84 @@
+import type { Key } from "../../model/entity.js";
+import { compact } from "../build.js";
+import { lockFunction } from "../functions.js";
+import { expressionsOf, subExpressions } from "../walk.js";
+import { unknownSavepoint } from "./controls.js";
+import { refusedConstraints } from "./definitions.js";
+import { conflictTarget, joinedUpdate } from "./postgres.js";
+import type { Limits, Refusal, Test } from "./refusal.js";
+import { missingValue, SHARED } from "./shared.js";
+
+const TAKE_THE_LOCK = "Begin the transaction with BEGIN IMMEDIATE, which keeps every other writer out";
+const OUTLINE = "BEGIN IMMEDIATE\n...\nCOMMIT";
+
+const lockingRead: Test = (query) => {
+  if (query.kind !== "select" || !query.lock) return undefined;
+  const reason = `has no FOR ${query.lock.strength.toUpperCase()}`;
+  const rewritten = compact({ ...query, lock: undefined });
+  return { cause: "locking-read", reason, remedy: TAKE_THE_LOCK, rewritten, beginsImmediate: true };
+};
+
+const namedLock: Test = (statement) => {
+  const lock = expressionsOf(statement)
+    .flatMap(subExpressions)
+    .find((expr) => expr.kind === "call" && lockFunction(expr.name));
+  if (lock?.kind !== "call") return undefined;
+  return { cause: lock.name, reason: `has no function ${lock.name}()`, remedy: TAKE_THE_LOCK, outline: OUTLINE };
+};
+
+const nestedWrite: Test = (statement, { isNested }) =>
+  isNested && statement.kind !== "select"
+    ? { cause: "write-in-with", reason: "allows no write inside WITH", remedy: "Make it a statement of its own" }
+    : undefined;
+
+const joinedDelete: Test = (statement) =>
+  statement.kind === "delete" && statement.from.length > 0
+    ? { cause: "joined-delete", reason: "has no join in DELETE", remedy: "Choose the rows with EXISTS or IN" }
+    : undefined;
+
+/** Without a target, it takes any key. */
+const namedConflict: Test = (insert, context) =>
+  insert.kind === "insert" && insert.onConflict?.target.length ? conflictTarget(insert, context) : undefined;
+
+function refusedKey({ deferred, nullsEqual }: Key): Refusal | undefined {
+  if (deferred) {
+    const remedy = "Write the rows in an order in which no two are ever equal";
+    return { cause: "deferrable", reason: "has no deferrable key", remedy };
+  }
+  const remedy = "Index the column with NULL replaced, as in CREATE UNIQUE INDEX ... (coalesce(column, 0))";
+  return nullsEqual ? { cause: "nulls-not-distinct", reason: "has no NULLS NOT DISTINCT", remedy } : undefined;
+}
+
+export const sqlite: Limits = {
+  statements: [
+    lockingRead,
+    namedLock,
+    nestedWrite,
+    joinedUpdate,
+    joinedDelete,
+    namedConflict,
+    missingValue(false),
+    ...SHARED,
+  ],
+  definitions: (entity, context) => [
+    ...refusedConstraints(entity, "postgres", context).filter(({ cause }) => cause !== "unsigned"),
+    ...entity.keys.flatMap((key) => {
+      const refusal = refusedKey(key);
+      return refusal ? [{ ...refusal, span: key.span, columns: key.columns }] : [];
+    }),
+    ...(entity.exclusions ?? []).map(({ span }) => ({
+      span,
+      columns: [],
+      cause: "exclusion",
+      reason: "has no exclusion constraint",
+      remedy: "Look for an overlap after BEGIN IMMEDIATE",
+    })),
+  ],
+  step: (step, { earlier }) => {
+    if (step.kind !== "control" || step.control.kind === "pragma") return undefined;
+    const { control } = step;
+    if ("name" in control) return unknownSavepoint(control, earlier);
+    const reason = control.kind === "isolation" ? "has no SET TRANSACTION" : "has no lock on a table";
+    return { cause: control.kind, reason, remedy: TAKE_THE_LOCK, outline: OUTLINE };
+  },
+};

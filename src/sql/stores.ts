@@ -1,0 +1,75 @@
+/** Which store a statement goes to, and how it finds its rows there. */
+import { type Design, named } from "../model/design.js";
+import type { EngineFacts } from "../model/engines/facts.js";
+import { ENGINES, engineOf } from "../model/engines/index.js";
+import { type Entity, primaryKeyOf } from "../model/entity.js";
+import type { Dialect, Expr, Select, Statement } from "../model/sql.js";
+import { allSteps, expressionsOfStep, type Step, type Steps, statementOf } from "../model/steps.js";
+import { tablesRead } from "./scope.js";
+import { allExpressions, conjuncts, equalitiesOf, queriesOf, statementsIn } from "./walk.js";
+
+export type Stored = Pick<Design, "database" | "stores" | "entities">;
+
+/** The table that it writes, or else the first that it reads. It decides the store. */
+export function leadingTable(statement: Statement): string | undefined {
+  return statement.kind === "select" ? tablesRead(statement)[0] : statement.table;
+}
+
+export function engineOfTable(design: Stored, table: string | undefined): Dialect {
+  return engineOf(design, design.stores && named(design.entities, table ?? ""));
+}
+
+export function engineOfStatement(design: Stored, statement: Statement): Dialect {
+  return engineOfTable(design, design.stores && leadingTable(statement));
+}
+
+export function factsOfStatement(design: Stored, statement: Statement): EngineFacts {
+  return ENGINES[engineOfStatement(design, statement)];
+}
+
+/** A step's statement, or the queries in its expressions. */
+export function sentBy(step: Step): Statement[] {
+  return [statementOf(step) ?? [], expressionsOfStep(step).flatMap(queriesOf)].flat();
+}
+
+/** The table that decides where a step goes. A BEGIN or a savepoint goes where the next statement does. */
+export function tableOfStep(steps: Steps, step: Step): string | undefined {
+  const all = allSteps(steps);
+  const at = all.indexOf(step);
+  const nearest = [...all.slice(at), ...all.slice(0, at).reverse()];
+  return nearest.flatMap(sentBy).flatMap((statement) => leadingTable(statement) ?? [])[0];
+}
+
+export function engineOfStep(design: Stored, steps: Steps, step: Step): Dialect {
+  return engineOfTable(design, design.stores && tableOfStep(steps, step));
+}
+
+/** What a condition holds the column equal to, where that is known before any row is read. */
+export function pinnedValue(where: Expr | undefined, column: string): Expr | undefined {
+  const isGiven = (value: Expr): boolean => allExpressions(value).every(({ kind }) => kind !== "column");
+  return equalitiesOf(where).find((each) => each.column.name === column && isGiven(each.value))?.value;
+}
+
+export function pinsPrimaryKey(where: Expr | undefined, entity: Entity): boolean {
+  const key = primaryKeyOf(entity);
+  return key.length > 0 && key.every((column) => pinnedValue(where, column));
+}
+
+/** The columns that a query looks its rows up by, where those do not include the first of the table's key. */
+export function secondaryLookup({ where }: Select, entity: Entity): string[] {
+  const [first] = primaryKeyOf(entity);
+  const isListed = (part: Expr): boolean =>
+    part.kind === "in" && part.operand.kind === "column" && part.operand.name === first;
+  if (first === undefined || pinnedValue(where, first) || conjuncts(where).some(isListed)) return [];
+  return equalitiesOf(where).map(({ column }) => column.name);
+}
+
+/** Whether a query outside a transaction may be answered from an older state. A secondary index always lags. */
+export function mayLag(design: Stored, statement: Statement): boolean {
+  if (statement.kind !== "select" || !factsOfStatement(design, statement).readsMayLag) return false;
+  return statementsIn(statement).some((part) => {
+    const table = part.kind === "select" && part.from[0]?.from;
+    const entity = typeof table === "string" ? named(design.entities, table) : undefined;
+    return part.kind === "select" && entity && (!part.consistent || secondaryLookup(part, entity).length > 0);
+  });
+}

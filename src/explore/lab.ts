@@ -12,6 +12,7 @@ import { Reach } from "./reach.js";
 import { type Roles, rolesOf } from "./roles/roles.js";
 import type { Budget } from "./search/budget.js";
 import { type Scale, scaleOf } from "./start/scale.js";
+import { isSolvedFor } from "./start/solved-times.js";
 import { columnRange, type Range } from "./start/values.js";
 import type { Term } from "./terms.js";
 import { type Usage, usageOf } from "./usage.js";
@@ -156,13 +157,13 @@ export class Lab {
   readonly weighsNumbers = memoised((operation: Operation): boolean => {
     const { invariants, mirrors } = this.scopeOf(operation);
     const isNumber = ({ slots, counts, traits }: Term): boolean =>
-      (counts.length > 0 && !traits.includes("rows")) || slots.some((slot) => this.usage.isAmount(slot));
+      (counts.length > 0 && !traits.includes("rows")) || slots.some((slot) => isSolvedFor(this.usage, slot));
     const weighs = (member: Operation): boolean => {
       const { tests, assignments } = flowOf(member, this.design);
       return (
         tests.some(({ left, right }) =>
           [left, right].some((term) => isNumber(term) || term.reads.some(this.usage.limitsRowCount)),
-        ) || assignments.some(({ slot }) => this.usage.isAmount(slot))
+        ) || assignments.some(({ slot }) => isSolvedFor(this.usage, slot))
       );
     };
     return invariants.length + mirrors.length > 0 || this.conflicts.withConsumers(operation).some(weighs);

@@ -16,7 +16,16 @@ export interface Term {
   readonly counts: readonly string[];
   readonly sums: readonly string[];
   /** `opaque` is a uuid, a call's answer or a function's result. `caseless` has been through `lower` or `upper`. */
-  readonly traits: readonly ("arithmetic" | "minus" | "now" | "interval" | "opaque" | "rows" | "caseless")[];
+  readonly traits: readonly (
+    | "arithmetic"
+    | "minus"
+    | "now"
+    | "interval"
+    | "opaque"
+    | "rows"
+    | "caseless"
+    | "trimmed"
+  )[];
   /** The steps whose reads it rests on. */
   readonly reads: readonly Step[];
 }
@@ -24,7 +33,13 @@ export interface Term {
 export const NOTHING: Term = { slots: [], literals: [], counts: [], sums: [], traits: [], reads: [] };
 
 /** Functions whose result is one of their arguments, or much like it. */
-const PASSES_ON = wordSet("coalesce greatest least min max nullif hashtext trim abs round floor ceil");
+const PASSES_ON = wordSet("coalesce greatest least min max nullif hashtext abs round floor ceil");
+
+const RESPELLINGS = new Map<string, Term["traits"][number]>([
+  ["lower", "caseless"],
+  ["upper", "caseless"],
+  ["trim", "trimmed"],
+]);
 
 export function union(terms: readonly Term[]): Term {
   if (terms.length < 2) return terms[0] ?? NOTHING;
@@ -85,7 +100,8 @@ export function termOf(expr: Expr, meanings: Meanings, within?: Statement): Term
       const tables = within ? sourceNames(within) : [];
       if (expr.name === "count") return { ...NOTHING, counts: tables };
       if (expr.name === "sum") return withTrait("arithmetic", [...termsOf(expr.args), { ...NOTHING, sums: tables }]);
-      if (expr.name === "lower" || expr.name === "upper") return withTrait("caseless", termsOf(expr.args));
+      const respelling = RESPELLINGS.get(expr.name);
+      if (respelling) return withTrait(respelling, termsOf(expr.args));
       return PASSES_ON.has(expr.name) ? union(termsOf(expr.args)) : withTrait(expr.name === "now" ? "now" : "opaque");
     }
     default:

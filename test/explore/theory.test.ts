@@ -2,14 +2,14 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { audit } from "../../src/audit/audit.js";
 import { observe } from "../../src/explore/behaviour.js";
-import { ANY_ROW, EXCUSED, NEXT_RUN } from "../../src/explore/outcome/excused.js";
+import { ANY_ROW, CHORE, CLIENT_KEY, DROPPED, EXCUSED, NEXT_RUN } from "../../src/explore/outcome/excused.js";
 import { IGNORED } from "../../src/explore/outcome/ignored.js";
 import { Budget } from "../../src/explore/search/budget.js";
 import { printDesign } from "../../src/write/yaml.js";
 import { designOf, isSerious, reportOn } from "../checks/auditing.js";
 
 test("the manual prints each allowance", () => {
-  const rows = [...IGNORED, ...EXCUSED, ANY_ROW, NEXT_RUN].map(
+  const rows = [...IGNORED, ...EXCUSED, ANY_ROW, NEXT_RUN, CHORE, DROPPED, CLIENT_KEY].map(
     ({ name, when, allows }) => `| ${name} | ${when} | ${allows} |`,
   );
   expect(readFileSync("docs/how-it-works.md", "utf8")).toContain(`| --- |\n${rows.join("\n")}\n\n`);

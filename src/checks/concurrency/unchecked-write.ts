@@ -155,6 +155,20 @@ function workAround(anomaly: Anomaly, miss: Miss): Event | undefined {
     )
   )
     return after.find(isEffect);
+  // A mark that the missed write would have replaced, such as 'checking', is no work of its own.
+  const isMark = (event: Event): boolean =>
+    writes.every(
+      (write) =>
+        write.event !== event ||
+        (write.before !== undefined &&
+          write.subject === miss.statement.table &&
+          columnsChanged(write).every(
+            (column) =>
+              miss.guards.includes(column) &&
+              assignedTo(miss.statement, column) &&
+              !lab.usage.isQuantity(columnSlot(write.subject, column)),
+          )),
+    );
   const guardsQuantity = miss.guards.some(
     (column) =>
       lab.usage.isQuantity(columnSlot(miss.statement.table, column)) &&
@@ -163,7 +177,7 @@ function workAround(anomaly: Anomaly, miss: Miss): Event | undefined {
   return (
     after.find((event) => isWrite(event) || isEffect(event) || isOutboxed(event)) ??
     before.find(isEffect) ??
-    (guardsQuantity ? before.find(isWrite) : undefined)
+    (guardsQuantity ? before.find((event) => isWrite(event) && !isMark(event)) : undefined)
   );
 }
 

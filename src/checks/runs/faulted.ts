@@ -79,6 +79,6 @@ export function faultTest({ operation, fault }: Interruption, assertion: string)
 
 export function faultIn({ trail }: Pick<Anomaly, "trail">): EventOf<"fault"> | undefined {
   return (
-    trail.world.fault && historyOf(trail).events.find((event): event is EventOf<"fault"> => event.kind === "fault")
+    trail.world.fault && historyOf(trail).events.findLast((event): event is EventOf<"fault"> => event.kind === "fault")
   );
 }

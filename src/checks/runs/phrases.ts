@@ -2,6 +2,7 @@ import { listed } from "../../analysis/wording.js";
 import type { Difference } from "../../explore/outcome/difference.js";
 import { GENERATED } from "../../explore/outcome/view.js";
 import type { Write } from "../../explore/outcome/writes.js";
+import { PAST } from "../../explore/start/values.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
@@ -23,7 +24,7 @@ function clauses(texts: readonly string[]): string {
 function timeText(time: number): string {
   if (isGenerated(time)) return time > START_TIME + 1 ? "later" : "now";
   if (time === START_TIME) return "just now";
-  return time < START_TIME ? "past" : new Date(time).toISOString().slice(0, 16).replace("T00:00", "").replace("T", " ");
+  return time === PAST ? "past" : new Date(time).toISOString().slice(0, 16).replace("T00:00", "").replace("T", " ");
 }
 
 export function valueText(value: Value | undefined): string {

@@ -1,9 +1,10 @@
 import { allSteps, type Step } from "../../model/steps.js";
 import type { Event } from "../../simulate/events.js";
 import type { Attempt } from "../../simulate/world.js";
+import { choresOf } from "../outcome/chores.js";
 import { type Difference, differencesOf, weightOf } from "../outcome/difference.js";
 import type { Contrast } from "../outcome/excused.js";
-import { harmOf, NEXT_RUN } from "../outcome/excused.js";
+import { CHORE, harmOf, NEXT_RUN } from "../outcome/excused.js";
 import type { HappyPath } from "../outcome/failure-path.js";
 import { failurePathIn, happyPathOf } from "../outcome/failure-path.js";
 import { workViewer } from "../outcome/lenses.js";
@@ -12,9 +13,11 @@ import { runOperation } from "../run.js";
 import { type Trail, trailFrom } from "../search/search.js";
 import { positionOf } from "../start/path.js";
 import type { Observation } from "./anomaly.js";
-import { strikes } from "./strikes.js";
+import { redeliveriesAfterFault, strikes } from "./strikes.js";
 import type { Trial } from "./trial.js";
 import type { Watch } from "./watch.js";
+
+type Path = Pick<Contrast, "failure" | "against">;
 
 /** An insert that is skipped, or forgiven, where the row is already there. */
 function isGetOrCreate(step: Step, { program }: Attempt): boolean {
@@ -33,7 +36,7 @@ export class WorkJudge {
     private readonly happy: HappyPath,
   ) {}
 
-  private differences(actual: Trail, expected: Trail, path?: Pick<Contrast, "failure" | "against">): Difference[] {
+  private differences(actual: Trail, expected: Trail, path?: Path): Difference[] {
     const { lab } = this.trial;
     const viewOf = workViewer(lab);
     const differences = differencesOf(lab.design, viewOf(actual.world), viewOf(expected.world));
@@ -74,6 +77,23 @@ export class WorkJudge {
     );
   }
 
+  /** Whether it equals one of the goals, once the next request has cleared away what has lapsed in both. */
+  private differsByChores(settled: Trail, goals: readonly (readonly [Trail, Path])[]): boolean {
+    const { trial } = this;
+    const [[operation], [call]] = [trial.operations, trial.calls];
+    const chores = operation && choresOf(trial.lab.design, operation);
+    if (!chores || !call) return false;
+    // What was refused once is still due, and is asked for again.
+    const tidied = (trail: Trail): Trail => {
+      const later = { ...trail, world: { ...trail.world, refusals: [] } };
+      return trial.settled(runOperation(trial.lab.machine, later, chores, call.params));
+    };
+    const actual = tidied(settled);
+    const isEqual = goals.some(([goal, path]) => this.differences(actual, tidied(goal), path).length === 0);
+    if (isEqual) trial.lab.allowed.note(CHORE, operation.name);
+    return isEqual;
+  }
+
   /**
    * What "none of the work" means once a failure is recorded. Where the struck operation has work waiting at the start it is the start
    * itself, and undefined where that work is several rows or is not this trial's.
@@ -105,6 +125,9 @@ export class WorkJudge {
       for (const { fact } of leftBehind) lab.allowed.note(NEXT_RUN, fact.subject);
       return undefined;
     }
+    const wholes = this.complete.map((whole) => [whole, { against: "all" }] as const);
+    if (this.differsByChores(settled, mayBeNone ? [...wholes, [none, { failure, against: "none" }]] : wholes))
+      return undefined;
     const [nearest] = this.complete
       .map((expected) => ({ expected, differences: this.differences(settled, expected, { failure, against: "all" }) }))
       .sort((a, b) => weightOf(lab.design, a.differences) - weightOf(lab.design, b.differences));
@@ -126,6 +149,23 @@ function sortOf(fault: Event | undefined): string {
   return `${fault?.kind === "fault" && fault.fault} ${operation?.name} ${operation && positionOf(operation, fault?.step)}`;
 }
 
+/** Settles and judges each run that a fault has struck, and gives the settled runs. */
+function judgeEach(trial: Trial, watch: Watch, judge: WorkJudge, runs: readonly Trail[]): Trail[] {
+  const { budget } = trial.lab;
+  return runs.flatMap((struck) => {
+    if (trial.isComplete && (!budget.spend() || budget.isLate)) trial.isComplete = false;
+    if (!trial.isComplete) return [];
+    watch.moves(struck, "fault");
+    const settled = watch.finish(struck, "fault");
+    const sort = sortOf(historyOf(settled).events.findLast(({ kind }) => kind === "fault"));
+    const [held] = settled.world.abandonedLocks;
+    watch.report(`fault ${sort}`, settled, "fault", () =>
+      held ? { kind: "held lock", resource: held.resource } : judge.judge(settled),
+    );
+    return [settled];
+  });
+}
+
 /** Runs a request with each single fault, in itself or in the work that it sets off. `answered` are its fault-free runs. */
 export function injectFaults(trial: Trial, watch: Watch, answered: readonly Trail[]): void {
   const { lab } = trial;
@@ -138,16 +178,11 @@ export function injectFaults(trial: Trial, watch: Watch, answered: readonly Trai
       : [];
   const judge = new WorkJudge(trial, [...wholes, ...late], happyPathOf(lab, wholes));
   for (const [index, whole] of wholes.entries()) {
-    for (const struck of strikes(trial, answered[index] as Trail, whole)) {
-      if (!lab.budget.spend() || lab.budget.isLate) trial.isComplete = false;
-      if (!trial.isComplete) return;
-      watch.moves(struck, "fault");
-      const settled = watch.finish(struck, "fault");
-      const sort = sortOf(historyOf(settled).events.find(({ kind }) => kind === "fault"));
-      const [held] = settled.world.abandonedLocks;
-      watch.report(`fault ${sort}`, settled, "fault", () =>
-        held ? { kind: "held lock", resource: held.resource } : judge.judge(settled),
-      );
+    for (const settled of judgeEach(trial, watch, judge, strikes(trial, answered[index] as Trail, whole))) {
+      // A decline is an answer like any other, and the message that met with it can come again too.
+      const repeats = settled.world.fault === "refusal" ? redeliveriesAfterFault(trial, settled) : [];
+      const goals = [settled, ...wholes];
+      if (repeats.length > 0) judgeEach(trial, watch, new WorkJudge(trial, goals, happyPathOf(lab, goals)), repeats);
     }
   }
 }

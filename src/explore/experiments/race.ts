@@ -6,11 +6,12 @@ import { statementsIn } from "../../sql/walk.js";
 import { footprintOf, resourcesTouched } from "../access/footprint.js";
 import { flowOf } from "../flow.js";
 import { type Difference, differencesOf, weightOf } from "../outcome/difference.js";
-import { ANY_ROW, harmOf } from "../outcome/excused.js";
+import { ANY_ROW, DROPPED, harmOf } from "../outcome/excused.js";
 import { failurePathIn, happyPathOf } from "../outcome/failure-path.js";
 import { outcomeViewer, workViewer } from "../outcome/lenses.js";
 import type { View } from "../outcome/view.js";
 import { historyOf } from "../outcome/writes.js";
+import { runOperation } from "../run.js";
 import type { Trail } from "../search/search.js";
 import { isStalled, messagesDue } from "../search/system.js";
 import { columnSlot } from "../slots.js";
@@ -172,6 +173,25 @@ class Race {
       : this.trial.operations.filter(({ trigger }) => trigger.kind !== "poll" && trigger.kind !== "queue").length;
   }
 
+  /** A cron that drops a result which has gone stale does that work in its next period. */
+  private isMadeUpFor(settled: Trail, orders: readonly Order[]): boolean {
+    const { trial, viewOf } = this;
+    const drops = (event: Event): boolean =>
+      event.kind === "sql" &&
+      event.statement.kind === "update" &&
+      event.answer.count === 0 &&
+      event.by?.program.operation.trigger.kind === "cron";
+    const { by } = historyOf(settled).events.find(drops) ?? {};
+    if (!by) return false;
+    const { operation } = by.program;
+    const later = (trail: Trail): string =>
+      viewOf(trial.settled(runOperation(trial.lab.machine, trail, operation, by.params, by.instance)).world).key;
+    const key = later(settled);
+    const isEqual = orders.some((order) => order.view.key === key || later(order.trail) === key);
+    if (isEqual) trial.lab.allowed.note(DROPPED, operation.name);
+    return isEqual;
+  }
+
   private unsoundness(last: Trail, settled: Trail): Observation | undefined {
     const view = this.viewOf(settled.world);
     const succeeded = succeededIn(last.world);
@@ -192,7 +212,7 @@ class Race {
     const differences = this.harmAgainst(admissible, settled, view);
     const explains = (order: Order): boolean =>
       order.view.key === view.key && order.succeeded.length >= succeeded.length;
-    return differences.length > 0 && !this.lateOrders().some(explains)
+    return differences.length > 0 && !this.lateOrders().some(explains) && !this.isMadeUpFor(settled, admissible)
       ? { kind: "unsound", differences, orders }
       : undefined;
   }

@@ -15,7 +15,7 @@ import { partsOf, resourceSlot, type Slot } from "../slots.js";
 import { type Layers, loadValid, rowsOf, withRows } from "../start/data.js";
 import { withEntryValue } from "../start/dimensions.js";
 import type { Witness } from "../start/path-search.js";
-import { isConstant } from "../terms.js";
+import { isConstant, type Term, valuesOf } from "../terms.js";
 import { Sequence } from "./sequence.js";
 import type { Trial } from "./trial.js";
 
@@ -33,11 +33,22 @@ function empties(step: Step, { trigger }: Operation): boolean {
   );
 }
 
+/** Any other constant is simply a value to store, as a first revision or a new allowance is. */
+function startsOver({ usage, design }: Lab, { trigger }: Operation, slot: Slot, term: Term): boolean {
+  const declared = usage.columnAt(slot)?.default;
+  const first = declared?.kind === "literal" ? declared.value : named(design.resources, partsOf(slot).owner)?.initial;
+  const recurs = trigger.kind !== "request" && trigger.kind !== "queue";
+  const gathers = usage
+    .writesTo(slot)
+    .some((write) => write.how === "add" || write.term.traits.join() === "arithmetic");
+  return valuesOf(term).some((value) => !value || (gathers && (recurs || value === first)));
+}
+
 const resetsIn = memoised((lab: Lab): Reset[] =>
   lab.design.operations.flatMap((operation) => {
     const { kind } = operation.trigger;
     const assigned = flowOf(operation, lab.design).assignments.flatMap(({ slot, how, term, step }) =>
-      how === "update" && step && isConstant(term) ? [{ slot, step }] : [],
+      how === "update" && step && isConstant(term) && startsOver(lab, operation, slot, term) ? [{ slot, step }] : [],
     );
     const emptied = allSteps(operation.steps).flatMap((step) =>
       empties(step, operation) ? { slot: resourceSlot(resourceOf(step) ?? ""), step } : [],

@@ -1,24 +1,11 @@
-import { named } from "../../model/design.js";
 import type { Event } from "../../simulate/events.js";
 import { flowOf } from "../flow.js";
 import type { Lab } from "../lab.js";
 import type { Write } from "../outcome/writes.js";
 import { historyOf } from "../outcome/writes.js";
 import type { Trail } from "../search/search.js";
-import { partsOf, type Slot } from "../slots.js";
+import { canBeShared } from "../start/client-keys.js";
 import type { Observation } from "./anomaly.js";
-
-/** A token that a caller or a row brings along is taken to be new each time. A reference or a number is shared. */
-function canBeShared({ usage, design }: Lab, slot: Slot): boolean {
-  const { slots, kind } = usage.domainOf(slot);
-  const columns = slots.filter((other) => partsOf(other).kind === "column");
-  const refers = (column: Slot): boolean =>
-    named(design.entities, partsOf(column).owner)?.references.some((each) =>
-      each.columns.includes(partsOf(column).name),
-    ) === true;
-  const isMadeUp = columns.some((column) => usage.writesTo(column).some(({ term }) => term.traits.includes("opaque")));
-  return columns.some(refers) || (columns.length > 0 && kind === "integer" && !isMadeUp);
-}
 
 /** The rows that were there and that the call's request goes on to change, in the same pass of any loop. */
 function writesAfter({ events, writes }: ReturnType<typeof historyOf>, call: Event): Write[] {

@@ -95,6 +95,13 @@ function redelivery(trial: Trial, node: Trail): Trail[] {
     .flatMap((instance) => (copy ? runActor(machine, struck, deliver(machine, again, copy, instance)) : []));
 }
 
+/** Each message that was acknowledged since the run's fault, delivered again. */
+export function redeliveriesAfterFault(trial: Trial, settled: Trail): Trail[] {
+  return movesOf(settled)
+    .filter(({ world }) => world.fault !== undefined && agesOf(world) <= 1)
+    .flatMap((node) => redelivery(trial, node));
+}
+
 /** The request sent again, on either instance. */
 export function retriesOf({ lab: { machine } }: Trial, trail: Trail, sender: Actor): Trail[] {
   return machine.instancesFor(sender.attempt.program).map((instance) => {

@@ -53,10 +53,18 @@ function isNewRow({ kind, fact }: Difference): boolean {
 
 function isTolerated(difference: Difference, { lab, fault }: Contrast): boolean {
   const { kind, fact } = difference;
-  const tolerates = (fault && fact.kind === "effect" && named(lab.design.externals, fact.subject)?.tolerates) || [];
+  const { effect, tolerates = [] } = (fact.kind === "effect" && named(lab.design.externals, fact.subject)) || {};
+  // Every notification may come twice after a fault, so that much says nothing of races.
+  const isStated = effect !== "notification" || tolerates.includes("loss");
+  if (!fault) return kind === "extra" && difference.repeats && isStated && tolerates.includes("duplicate");
   if (kind === "missing") return tolerates.includes("loss");
   // An effect that may come twice or never may as well come without the rest.
   return kind === "extra" && tolerates.includes("duplicate") && (difference.repeats || tolerates.includes("loss"));
+}
+
+function isLeftOver({ kind, fact }: Difference, { lab: { design }, fault, failure }: Contrast): boolean {
+  const home = fact.kind === "row" ? named(design.entities, fact.subject) : named(design.resources, fact.subject);
+  return kind === "extra" && home?.retention === "disposable" && (fault !== undefined || failure !== undefined);
 }
 
 function isAddedByFailure(difference: Difference, failure: FailurePath, all: readonly Difference[], lab: Lab): boolean {
@@ -107,7 +115,7 @@ function isThrottled(difference: Difference, { lab, fault, failure }: Contrast):
 export const EXCUSED: readonly Excused[] = [
   {
     name: "tolerated",
-    when: "after a fault",
+    when: "after a fault; a repeat also in a race, unless only a notification's default allows it",
     allows: "the repeat or the loss of an effect that its external `tolerates`",
     excuses: isTolerated,
   },
@@ -116,6 +124,12 @@ export const EXCUSED: readonly Excused[] = [
     when: "after a crash",
     allows: "the loss of memory, and of what a flush would have saved from it; the restart experiment judges that",
     excuses: ({ fact }, { lab, fault }) => fault === "crash" && lostWithMemory(lab.design).has(fact.subject),
+  },
+  {
+    name: "disposable",
+    when: "after a fault, or the design's own failure path ran",
+    allows: "a row or an entry that is left over where `retention` is `disposable`",
+    excuses: isLeftOver,
   },
   onFailurePath("record", "what that path itself writes, sends or calls, but no quantity of the work", isRecord),
   onFailurePath("status", "a status that a request leaves as it turns its caller away", isStatusLeft),
@@ -154,6 +168,24 @@ export const NEXT_RUN: Allowance = {
   name: "next run",
   when: "after a fault",
   allows: "work that a cron's next period finishes, or a row that the next request reuses",
+};
+
+export const CHORE: Allowance = {
+  name: "chore",
+  when: "a request clears away rows whose time has passed",
+  allows: "that clearing to stand by itself, or to be finished by the next request",
+};
+
+export const DROPPED: Allowance = {
+  name: "dropped",
+  when: "a cron's guarded write matches nothing in a race",
+  allows: "work that its next period does",
+};
+
+export const CLIENT_KEY: Allowance = {
+  name: "client key",
+  when: "a client that retries makes up the idempotency key of a call",
+  allows: "two requests under one key to be taken as equal",
 };
 
 /** The differences that count. */

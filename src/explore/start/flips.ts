@@ -26,6 +26,7 @@ export interface Flip {
 }
 
 const FIRST = "first";
+const AGAIN = "again";
 const MOST_RUNS_TRACED = 3;
 const MOST_OF_ONE_DECISION = 3;
 const MOST_KEPT_FOR_A_LIMIT = 2;
@@ -50,9 +51,14 @@ export function traced(lab: Lab, sent: Sent): Traced {
     const trace = new Trace(lab, lab.scopeOf(operation), sent, pastOf(layers).values).follow(first, FIRST, params);
     const hasChanged = first.world.database.committed !== world.database.committed || first.world.cells !== world.cells;
     const [again] = hasChanged ? runEveryWay(lab, first.world, operation, { ...sent.params, message_id: "again" }) : [];
-    return (again ? trace.follow(drain(lab.machine, again), "again", params) : trace).decisions.made;
+    return (again ? trace.follow(drain(lab.machine, again), AGAIN, params) : trace).decisions.made;
   });
   return { params, runs };
+}
+
+/** The key of the same decision in the request's second run. */
+export function whenSentAgain(key: string): string {
+  return key.replace(FIRST, AGAIN);
 }
 
 /** The start's own decisions are never flipped: they keep it valid. */

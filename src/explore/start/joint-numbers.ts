@@ -1,13 +1,15 @@
 import { uniqueBy } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
 import type { Row } from "../../model/sql.js";
+import { flowOf } from "../flow.js";
 import type { Lab, Scope } from "../lab.js";
 import { isDeed } from "../outcome/writes.js";
 import { drain } from "../run.js";
 import { eventsOf, type Trail } from "../search/search.js";
 import { type Decision, heldBy } from "../symbolic/decisions.js";
 import { formsOf, hasForms } from "../symbolic/forms.js";
-import { type Conjunction, unknownsIn, type Values } from "../symbolic/linear.js";
+import { type Conjunction, evaluate, plus, positive, scaled, unknownsIn, type Values } from "../symbolic/linear.js";
+import { solve } from "../symbolic/solver.js";
 import { Trace } from "../symbolic/trace.js";
 import { type Layers, type Loaded, load, pastOf, slice } from "./data.js";
 import { canFlip, solvedParams, solveWay } from "./flips.js";
@@ -66,10 +68,34 @@ class JointSolver {
     });
   }
 
+  /** Two values that go to one place stay apart, and those for a unique key become so: equal ones hide most races. */
+  private apart(): Conjunction {
+    const { usage, design } = this.lab;
+    const [first = [], second = []] = this.joint.requests.map(({ operation }, seat) => {
+      const { parameters, assignments } = flowOf(operation, design);
+      return Object.entries(formsOf(this.open[seat] ?? {}) ?? {}).flatMap(([name, { form }]) => {
+        const slot = parameters.get(name);
+        const stores = assignments.filter(({ term }) => term.slots.length === 1 && term.slots[0] === slot);
+        const homes = stores.map((store) => store.slot).filter((home) => !usage.isQuantity(home));
+        return form ? [{ form, homes }] : [];
+      });
+    });
+    return first.flatMap((own) =>
+      second.flatMap((other) => {
+        const shared = own.homes.filter((home) => other.homes.includes(home));
+        const lead = plus(other.form, own.form, -1);
+        const sign = Math.sign(evaluate(lead, this.values)) || Number(shared.some((home) => usage.isKeyColumn(home)));
+        return shared.length > 0 && sign !== 0 ? positive(scaled(lead, sign)) : [];
+      }),
+    );
+  }
+
   flipped(decisions: readonly Decision[], index: number, kept: Conjunction): Joint[] {
     const { lab, joint } = this;
     const all = [...conditionsOf(joint.layers), ...kept, ...heldBy(decisions.slice(0, index))];
-    const solutions = (decisions[index]?.otherwise ?? []).flatMap((way) => solveWay(way, all, this.values) ?? []);
+    const [apart, ways] = [this.apart(), decisions[index]?.otherwise ?? []];
+    const distinct = apart.length > 0 ? ways.flatMap((way) => solve([...way, ...apart], all, this.values) ?? []) : [];
+    const solutions = distinct.length > 0 ? distinct : ways.flatMap((way) => solveWay(way, all, this.values) ?? []);
     return solutions.slice(0, 1).flatMap((values) => {
       const layers = withValues(lab, joint.layers, values);
       const loaded = load(lab, slice(layers, this.scope));

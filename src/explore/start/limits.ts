@@ -5,7 +5,7 @@ import { gapOf } from "../symbolic/linear.js";
 import { approach } from "../symbolic/solver.js";
 import { pastOf } from "./data.js";
 import type { Derivation, Explorer } from "./derivation.js";
-import { solvedParams, traced } from "./flips.js";
+import { solvedParams, traced, whenSentAgain } from "./flips.js";
 import type { Witness } from "./path-search.js";
 import type { Repetition } from "./repetition.js";
 import { conditionsOf, type Sent, sentTo, withValues } from "./unknowns.js";
@@ -84,6 +84,14 @@ class Attempts {
     ofWitness.set(key, leads);
   }
 
+  /** One short of a limit. Where the same request would not meet it the second time, a rival's still can. */
+  private lastToPass(key: string, witness: Witness, sent: Sent): Witness[] {
+    const decisions = tracesIn(this.derivation.lab)(sent).runs.flat();
+    if (decisions.some((decision) => decision.key === whenSentAgain(key))) return [];
+    const [last] = this.explorer.search.witnessesLike({ ...witness, params: sent.params }, sent.layers);
+    return last?.acts ? [{ ...last, signature: `${last.signature}/short of ${key}`, isBoundary: true }] : [];
+  }
+
   private reach(key: string, witness: Witness): Witness[] {
     const { derivation, explorer } = this;
     const { lab } = derivation;
@@ -100,7 +108,10 @@ class Attempts {
         const layers = repeated(count);
         if (layers === "too many") search.flips.tooFar.add(key);
         const there = nearest(lab, this.sentAfter(near, layers), key);
-        if (there?.gap === 0) return search.witnessesLike({ ...witness, params: there.sent.params }, there.sent.layers);
+        if (there?.gap !== 0) continue;
+        const reached = search.witnessesLike({ ...witness, params: there.sent.params }, there.sent.layers);
+        const short = key === whenSentAgain(key) ? undefined : this.sentAfter(near, repeated(count - 1));
+        return short ? [...reached, ...this.lastToPass(key, witness, short)] : reached;
       }
     }
     return [];

@@ -5,8 +5,10 @@ import { footprintOf } from "../access/footprint.js";
 import { makeContact } from "../access/of-runs.js";
 import { positionFieldOf } from "../experiments/outside-order.js";
 import type { Lab, Scope } from "../lab.js";
+import { CLIENT_KEY } from "../outcome/excused.js";
 import { sharedKey } from "../search/key.js";
 import { revalued } from "../symbolic/forms.js";
+import { shareClientKey } from "./client-keys.js";
 import { brokenInvariants, type Layers, type Loaded, load, loadValid, pastOf, sizeOf, slice } from "./data.js";
 import type { Joint } from "./joint-numbers.js";
 import { contestsOf, enoughForEach } from "./joint-numbers.js";
@@ -46,7 +48,7 @@ export function leadingWitnesses({ witnesses }: Found, most = MOST_BASES, prefer
 }
 
 function valuesInAnyOrder(params: Row): string {
-  return Object.values(params).flatMap(membersOf).sort().join().toLowerCase();
+  return Object.values(params).flatMap(membersOf).sort().join().toLowerCase().replaceAll(" ", "");
 }
 
 interface Candidate extends Meeting {
@@ -92,18 +94,19 @@ class Joiner {
     const { lab, isSelf } = this;
     const { loaded, layers, requests } = joint;
     const [{ params: firstParams }, { operation, params }] = requests;
-    if (
-      isSelf &&
-      isOneEvent(lab, operation, firstParams, params) &&
-      JSON.stringify(params) !== JSON.stringify(firstParams)
-    )
-      return [];
+    if (isSelf && JSON.stringify(params) !== JSON.stringify(firstParams)) {
+      if (isOneEvent(lab, operation, firstParams, params)) return [];
+      if (shareClientKey(lab, operation, firstParams, params)) {
+        lab.allowed.note(CLIENT_KEY, operation.name);
+        return [];
+      }
+    }
     const [one, two] = [this.probeOf(joint, 0), this.probeOf(joint, 1)];
     if (!(one.acts || two.acts || this.bothLock) || (this.isPlain && !makeContact(lab, one, two))) return [];
     const sent = Object.values(firstParams);
     const pattern = Object.entries(params).map(([name, value]) => {
-      const isRecased = typeof value === "string" && !sent.includes(value) && sent.includes(value.toLowerCase());
-      if (isRecased) return "case";
+      if (typeof value === "string" && !sent.includes(value) && sent.includes(value.trim().toLowerCase()))
+        return value.trim() === value ? "case" : "spaces";
       return isSelf ? Number(firstParams[name] === value) : sent.indexOf(value);
     });
     const successes = Number(one.endsOk) + Number(two.endsOk);

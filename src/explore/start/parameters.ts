@@ -12,7 +12,8 @@ import { isFiller } from "./filler-rows.js";
 import { listChoices, listUseOf } from "./lists.js";
 import { partlyNamedKeyOf } from "./partial-keys.js";
 import { columnsLike } from "./seed.js";
-import { isNumeric, LATER_TIMES, namedValues, nth, PAST } from "./values.js";
+import { timeStepOf } from "./solved-times.js";
+import { anyTime, isNumeric, LATER_TIMES, type Leeway, namedValues, nth, PAST } from "./values.js";
 import type { Start } from "./world.js";
 
 /** The values worth sending in each parameter of an operation. The first is the usual one. */
@@ -28,10 +29,10 @@ export interface ParameterDimension {
   readonly tellsRowsApart?: boolean;
   /** For an identity: it is stored in a key that some step names only in part. */
   readonly isPartOfKey?: boolean;
-  /** Some test takes it in either case of letters. */
-  readonly ignoresCase?: boolean;
-  /** For an amount: the least that a caller sends, unless a guard looks for less. */
-  readonly least?: number;
+  /** Other ways to write its text, which some test takes for the same. */
+  readonly respellings: readonly ((text: string) => string)[];
+  /** For what is solved for. An amount goes below its bound only where a guard looks for less. */
+  readonly leeway?: Leeway;
   /** For an identity: whether the value names something that exists. */
   names?(start: Start, value: Value): boolean;
 }
@@ -68,6 +69,7 @@ function identityValues(domain: Domain, slots: readonly Slot[], isCreated: boole
 
 /** What one operation does with one of its parameters. */
 interface Use {
+  readonly slot: Slot;
   readonly domain: Domain;
   readonly tests: readonly Test[];
   /** The slots that it is tested for equality with. */
@@ -79,12 +81,13 @@ interface Use {
   readonly nulls: readonly null[];
 }
 
-type Choices = Omit<ParameterDimension, "name" | "domain">;
+type Choices = Omit<ParameterDimension, "name" | "domain" | "respellings">;
 
 function useOf({ usage, design }: Lab, operation: Operation, slot: Slot): Use {
   const tests = usage.testsOf(slot).filter((test) => test.operation === operation);
   const tested = tests.flatMap(({ right }) => valuesOf(right));
   return {
+    slot,
     domain: usage.domainOf(slot),
     tests,
     compared: tests.filter((test) => !isOrdering(test)).flatMap(({ right }) => right.slots),
@@ -111,7 +114,7 @@ function amounts({ compared, stored, tested, nulls }: Use): Choices {
       ...nulls,
     ];
   };
-  return { role: "amount", values, least: compared.length > 0 || tested.includes(0) ? 0 : 1 };
+  return { role: "amount", values, leeway: { step: 1, bound: compared.length > 0 || tested.includes(0) ? 0 : 1 } };
 }
 
 function identities(lab: Lab, operation: Operation, { domain, compared, stored }: Use): Choices {
@@ -162,8 +165,10 @@ function choicesOf(lab: Lab, operation: Operation, use: Use): Choices {
   const { domain, tests, compared, stored, nulls } = use;
   const isKey = domain.isKey && !stored.some(({ how, slot }) => how === "add" || lab.usage.isQuantity(slot));
   if (domain.kind === "boolean") return fixed("choice", [true, false, ...nulls]);
-  if (domain.kind === "time" && (!isKey || tests.some(isOrdering)))
-    return fixed("choice", [...LATER_TIMES, PAST, ...nulls]);
+  if (domain.kind === "time" && (!isKey || tests.some(isOrdering))) {
+    const step = timeStepOf(lab.usage, use.slot);
+    return { ...fixed("choice", [...LATER_TIMES, PAST, ...nulls]), leeway: step === undefined ? step : anyTime(step) };
+  }
   if (isKey) return identities(lab, operation, use);
   if (isNumeric(domain.kind) && (domain.isMeasured || compared.length === 0)) return amounts(use);
   const spelled = spelledValues(lab, use);
@@ -174,6 +179,14 @@ function choicesOf(lab: Lab, operation: Operation, use: Use): Choices {
   return compared.length > 0 || isLookedUp(lab, domain)
     ? identities(lab, operation, use)
     : fixed("payload", ["x", "y", ...nulls]);
+}
+
+function respellingsOf({ tests }: Use): ParameterDimension["respellings"] {
+  const traits = tests.flatMap(({ left, op, right }) => [...left.traits, ...right.traits, op]);
+  return [
+    ...(traits.includes("caseless") || traits.includes("ilike") ? [(text: string) => text.toUpperCase()] : []),
+    ...(traits.includes("trimmed") ? [(text: string) => `${text} `] : []),
+  ];
 }
 
 export function parameterDimensions(lab: Lab, operation: Operation): ParameterDimension[] {
@@ -189,20 +202,18 @@ function describe(lab: Lab, operation: Operation): ParameterDimension[] {
     .map(([name, slot]) => {
       const use = useOf(lab, operation, slot);
       const given = Object.hasOwn(params, name) ? params[name] : undefined;
-      const ignoresCase = use.tests.some(
-        ({ left, op, right }) => op === "ilike" || [...left.traits, ...right.traits].includes("caseless"),
-      );
+      const respellings = respellingsOf(use);
       const list = listUseOf(lab.design, operation, name);
       if (list) {
         const choicesAt = (part: Slot): Choices => choicesOf(lab, list.operation, useOf(lab, list.operation, part));
         // A domain of its own, so that no single value is made equal to the list.
         const domain = { ...use.domain, slots: [] };
-        return { name, domain, ...(given?.length ? fixed("list", given) : listChoices(list, choicesAt)) };
+        return { name, domain, respellings, ...(given?.length ? fixed("list", given) : listChoices(list, choicesAt)) };
       }
       return {
         name,
         domain: use.domain,
-        ignoresCase,
+        respellings,
         ...(given?.length ? fixed("choice", given) : choicesOf(lab, operation, use)),
       };
     });

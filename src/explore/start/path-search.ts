@@ -12,6 +12,7 @@ import { Flips } from "./flips.js";
 import { listShapes } from "./lists.js";
 import { matchesNothing } from "./path.js";
 import { type Probe, probe, runEveryWay } from "./probe.js";
+import { withRealRanges } from "./ranges.js";
 import { numbersIn } from "./unknowns.js";
 import type { Start } from "./world.js";
 
@@ -57,6 +58,7 @@ interface Base extends Loaded {
 }
 
 const MOST_TRIES_IN_A_PLACE = 160;
+const MOST_SECOND_LOOKS = 4;
 const MOST_KNOWN = 10;
 
 /** The steps that a thorough set of runs makes take effect. Those of a `catch` wait for a fault. */
@@ -139,12 +141,13 @@ export class PathSearch {
 
   /** A witness's request, aimed at the rows and entries of other data. */
   aimed(start: Start, { combination, solved, params }: Witness): Row {
-    const amounts = Object.entries(solved).filter(([name]) => this.isAmount(name));
-    return { ...params, ...this.paramsFor(start, combination), ...Object.fromEntries(amounts) };
+    const amounts = Object.entries(solved).filter(([name]) => this.isSolved(name));
+    const all = { ...params, ...this.paramsFor(start, combination), ...Object.fromEntries(amounts) };
+    return withRealRanges(this.lab, this.operation, all);
   }
 
-  private isAmount(name: string): boolean {
-    return named(this.dimensions.parameters, name)?.role === "amount";
+  private isSolved(name: string): boolean {
+    return named(this.dimensions.parameters, name)?.leeway !== undefined;
   }
 
   /** `start` with the combination's free values, apart from the dimensions that it `keeps`. */
@@ -213,7 +216,7 @@ export class PathSearch {
     const known = this.best().map(({ combination, solved }) => ({
       origin,
       combination,
-      solved: Object.fromEntries(Object.entries(solved).filter(([name]) => this.isAmount(name))),
+      solved: Object.fromEntries(Object.entries(solved).filter(([name]) => this.isSolved(name))),
     }));
     const [best = usual] = known;
     const variesData = this.unreached.size > 0 || known.length === 0;
@@ -251,7 +254,9 @@ export class PathSearch {
     const { origin, combination, solved } = attempt;
     const base = this.baseOf(origin, visit);
     if (!base) return undefined;
-    const params = visit.message ? solved : { ...this.paramsFor(base.start, combination), ...solved };
+    const params = visit.message
+      ? solved
+      : withRealRanges(this.lab, this.operation, { ...this.paramsFor(base.start, combination), ...solved });
     const start = this.changed(base.start, combination, params);
     const startKey = start === base.start ? "" : JSON.stringify(start);
     const key = base.number + JSON.stringify(params) + startKey;
@@ -276,10 +281,14 @@ export class PathSearch {
 
   private search(queue: Try[], visit: Visit, sizes: readonly number[], most: number): Witness[] {
     const found = new Map<string, Witness>();
+    let secondLooks = 0;
     for (let attempt = queue.shift(); attempt; attempt = queue.shift()) {
       if (visit.tried.size >= most || this.lab.budget.isLate) break;
       const plain = this.run(attempt, visit);
       const witness = plain && this.flips.judged(plain, attempt.flipped, found.has(plain.signature));
+      // One guard may stop two requests for different reasons, of which numbers can remove only one.
+      const isStopped = plain && !witness && !attempt.flipped && ![plain, ...found.values()].some(({ acts }) => acts);
+      if (isStopped && secondLooks++ < MOST_SECOND_LOOKS) queue.unshift(...this.flips.from(plain));
       if (!witness) continue;
       found.set(witness.signature, witness);
       queue.unshift(...this.flips.from(witness, attempt.flipped));

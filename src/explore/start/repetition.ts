@@ -48,6 +48,8 @@ export interface Renewal {
 
 /** One request, or one that makes a row and a second that is aimed at it. */
 export interface Round extends Sent {
+  /** Those that get a run after each round. */
+  readonly polls?: readonly Operation[];
   readonly next?: {
     readonly operation: Operation;
     readonly params: Row;
@@ -57,14 +59,16 @@ export interface Round extends Sent {
   };
 }
 
-function runOf(lab: Lab, { world, operation, params, next }: Round): Trail | undefined {
+function runOf(lab: Lab, { world, operation, params, next, polls = [] }: Round): Trail | undefined {
   const { machine } = lab;
+  const polled = (trail: Trail): Trail =>
+    polls.reduce((at, poll) => drain(machine, runOperation(machine, at, poll)), trail);
   const first = runEveryWay(lab, world, operation, params).find((run) => eventsOf(run).some(isDeed));
   const trail = first && drain(machine, first);
-  if (!trail || !next) return trail;
+  if (!trail || !next) return trail && polled(trail);
   const made = historyOf(trail).writes.find(({ subject, before }) => subject === next.table && !before)?.after;
   const aimed = made && { ...next.params, [next.parameter]: made[next.column] ?? null };
-  return aimed && drain(machine, runOperation(machine, trail, next.operation, aimed));
+  return aimed && polled(drain(machine, runOperation(machine, trail, next.operation, aimed)));
 }
 
 /** The data after one more real run. */
@@ -203,7 +207,7 @@ class Lap {
     if (times === 1) return this.times(1);
     const before = this.times(times - 1);
     const last = before && sentTo(lab, sent, before);
-    const trail = last && runOf(lab, { ...last, next: sent.next });
+    const trail = last && runOf(lab, { ...sent, ...last });
     if (!last || !trail || branchesOf(trail) !== branchesOf(this.trail)) return undefined;
     const all = this.times(times);
     const { conditions } = pastOf(dataAfter(lab, last, trail, "", false).layers);
@@ -212,7 +216,7 @@ class Lap {
 }
 
 /** The ways to repeat a request: as it is, once its first run has made its rows, and with each of `renewals`. */
-export function* repetitionsOf(lab: Lab, sent: Round, renewals: readonly Renewal[]): Generator<Repetition> {
+function* lapsOf(lab: Lab, sent: Round, renewals: readonly Renewal[]): Generator<Repetition> {
   const trail = runOf(lab, sent);
   const { committed } = sent.world.database;
   const removes = (table: string): boolean =>
@@ -231,11 +235,21 @@ export function* repetitionsOf(lab: Lab, sent: Round, renewals: readonly Renewal
   for (const renewal of renewals.filter((one) => !changesMadeRow(one)))
     yield new Lap(lab, sent, trail, renewal, false).repeated;
   const once = dataAfter(lab, sent, trail, "once", false).layers;
-  const again = sentTo(lab, sent, once);
+  const there = sentTo(lab, sent, once);
+  const again = there && { ...sent, ...there };
   const second = again && !sent.next && runOf(lab, again);
   if (!again || !second) return;
   const lap = new Lap(lab, again, second, undefined, true);
   yield (times) => (times === 1 ? once : lap.repeated(times - 1));
+}
+
+/** First with the polls keeping up: a backlog of many rows makes every race huge, so it is left only to reach a limit on it. */
+export function* repetitionsOf(lab: Lab, sent: Round, renewals: readonly Renewal[]): Generator<Repetition> {
+  const polls = scopeOfSent(lab, sent).operations.filter(
+    (operation) => operation.trigger.kind === "poll" && operation !== sent.operation,
+  );
+  if (polls.length > 0) yield* lapsOf(lab, { ...sent, polls }, renewals);
+  yield* lapsOf(lab, sent, renewals);
 }
 
 /** More rows like one of a table that no operation fills. */

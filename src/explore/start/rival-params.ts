@@ -8,13 +8,14 @@ import type { Lab } from "../lab.js";
 import { withListsReversed } from "./lists.js";
 import type { ParameterDimension } from "./parameters.js";
 import type { PathSearch, Witness } from "./path-search.js";
+import { withRealRanges } from "./ranges.js";
 import type { Start } from "./world.js";
 
 /** What the second request of a race sends, given the first. */
 
-export function otherValue({ values, role }: ParameterDimension, start: Start, value: Value | undefined): Value {
+export function otherValue({ values, leeway }: ParameterDimension, start: Start, value: Value | undefined): Value {
   // A neighbour of a value that passed the guards is the likeliest to pass them too.
-  if (role === "amount" && typeof value === "number") return value + 1;
+  if (leeway && typeof value === "number") return value + leeway.step;
   return values(start).find((other) => other !== value) ?? value ?? null;
 }
 
@@ -68,9 +69,10 @@ export function rivalParams(first: Witness, firstSearch: PathSearch, rival: Path
     first.operation.clientRetries === true ||
     flowOf(first.operation, rival.lab.design).outputs.some(({ step }) => step.kind === "call");
   const apart = isSelf && identities.length > 1 ? [differing(distinct, identities)] : [];
-  const recased = parameters.flatMap(({ name, ignoresCase }) =>
-    ignoresCase && typeof distinct[name] === "string" ? [{ ...distinct, [name]: distinct[name].toUpperCase() }] : [],
-  );
+  const respelled = parameters.flatMap(({ name, respellings }) => {
+    const text = distinct[name];
+    return typeof text === "string" ? respellings.map((respell) => ({ ...distinct, [name]: respell(text) })) : [];
+  });
   // Of two events from outside, the rival is the later one, or else the earlier.
   const [position, firstPosition] = [rival, firstSearch].map(({ lab, operation }) => positionFieldOf(lab, operation));
   const at = first.params[firstPosition ?? ""];
@@ -84,12 +86,12 @@ export function rivalParams(first: Witness, firstSearch: PathSearch, rival: Path
     distinct,
     ...swapped,
     ...withListsReversed(distinct),
-    ...recased,
+    ...respelled,
     ...varied,
     ...apart,
     ...(isSelf && isKeyed ? [aligned] : []),
     ...(isSelf ? [] : [own]),
-  ];
+  ].map((params) => withRealRanges(rival.lab, rival.operation, params));
 }
 
 /** Outside events that carry the same value of a monotonic field are one event, so they cannot differ otherwise. */

@@ -8,7 +8,16 @@ import type { Trail } from "../search/search.js";
 import { columnSlot } from "../slots.js";
 import { Decisions, heldBy, type Tracked } from "../symbolic/decisions.js";
 import { formsOf, hasForms, revalued, withForms } from "../symbolic/forms.js";
-import { type Condition, type Conjunction, formOf, type Unknown, unknownOf, type Values } from "../symbolic/linear.js";
+import {
+  type Condition,
+  type Conjunction,
+  constantOf,
+  formOf,
+  plus,
+  type Unknown,
+  unknownOf,
+  type Values,
+} from "../symbolic/linear.js";
 import { solve } from "../symbolic/solver.js";
 import { Trace } from "../symbolic/trace.js";
 import { TrackedData } from "../symbolic/tracked-data.js";
@@ -16,6 +25,8 @@ import { type Layers, type Loaded, load, loadValid, type Past, pastOf, slice } f
 import { freeze } from "./freeze.js";
 import { parameterDimensions } from "./parameters.js";
 import { hasPublisher } from "./path-search.js";
+import { isSolvedFor } from "./solved-times.js";
+import type { Leeway } from "./values.js";
 import type { Start } from "./world.js";
 
 /**
@@ -25,19 +36,21 @@ import type { Start } from "./world.js";
 
 const MOST_REPAIRS = 12;
 
-function opened(kind: Unknown["kind"], value: number, least: number): Tracked {
-  return { value, form: formOf(unknownOf(kind, value, least)) };
+/** An amount is an unknown itself. A time lies an unknown number of steps from where it is. */
+function opened(kind: Unknown["kind"], value: number, { step, bound }: Leeway): Tracked {
+  if (step === 1) return { value, form: formOf(unknownOf(kind, value, bound)) };
+  return { value, form: plus(constantOf(value), formOf(unknownOf(kind, 0, Math.ceil((bound - value) / step))), step) };
 }
 
-/** The row with an unknown in each of these columns that holds an amount. */
+/** The row with an unknown in each of these columns that holds an amount, or a time that is solved for. */
 export function withUnknowns(lab: Lab, entity: Entity, row: Row, isFree: (column: string) => boolean): Row {
   const open = entity.columns.flatMap((column): [string, Tracked][] => {
     const { name } = column;
     const value = row[name];
     if (typeof value !== "number" || !Number.isInteger(value) || formsOf(row)?.[name]) return [];
-    const { least } = lab.rangeOf(entity, column);
-    if (least === undefined || !isFree(name) || isMirrorColumn(lab.design, entity.name, name)) return [];
-    return [[name, opened("stored", value, least)]];
+    const { leeway } = lab.rangeOf(entity, column);
+    if (!leeway || !isFree(name) || isMirrorColumn(lab.design, entity.name, name)) return [];
+    return [[name, opened("stored", value, leeway)]];
   });
   return open.length > 0 ? withForms(row, { ...formsOf(row), ...Object.fromEntries(open) }, entity.name) : row;
 }
@@ -45,9 +58,9 @@ export function withUnknowns(lab: Lab, entity: Entity, row: Row, isFree: (column
 /** The parameters with an unknown for each amount. A published message has those of its publisher. */
 export function withOpenAmounts(lab: Lab, operation: Operation, params: Row): Row {
   if (hasPublisher({ params })) return params;
-  const open = parameterDimensions(lab, operation).flatMap(({ name, least }): [string, Tracked][] => {
+  const open = parameterDimensions(lab, operation).flatMap(({ name, leeway }): [string, Tracked][] => {
     const value = params[name];
-    return least !== undefined && Number.isInteger(value) ? [[name, opened("parameter", Number(value), least)]] : [];
+    return leeway && Number.isInteger(value) ? [[name, opened("parameter", Number(value), leeway)]] : [];
   });
   return withForms(params, Object.fromEntries(open));
 }
@@ -167,7 +180,7 @@ export function dataAfter(lab: Lab, sent: Sent, trail: Trail, salt: string, isOp
 /** Equal for requests whose amounts are equal, on data whose amounts are. */
 export function numbersIn({ usage }: Lab, { tables, resources }: Start, params: Row): string {
   const stored = Object.entries(tables).flatMap(([table, rows]) => {
-    const names = Object.keys(rows[0] ?? {}).filter((name) => usage.isAmount(columnSlot(table, name)));
+    const names = Object.keys(rows[0] ?? {}).filter((name) => isSolvedFor(usage, columnSlot(table, name)));
     return rows.flatMap((row) => names.map((name) => row[name]));
   });
   return `${Object.values(params)} ${stored} ${Object.values(resources).flatMap((all) => all.map(({ value }) => value))}`;

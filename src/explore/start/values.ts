@@ -7,10 +7,12 @@ import type { Test } from "../flow.js";
 import { columnSlot, partsOf, type Slot } from "../slots.js";
 import { isConstant, valuesOf } from "../terms.js";
 import { isOrdering, takesAway, type Usage } from "../usage.js";
+import { timeStepOf } from "./solved-times.js";
 
 /** The values worth trying in a column, a resource or a parameter. */
 
 export const PAST = START_TIME - 5 * UNIT_MILLISECONDS.year;
+const EARLIEST = START_TIME - 40 * UNIT_MILLISECONDS.year;
 const FUTURE = START_TIME + 2 * UNIT_MILLISECONDS.year;
 export const LATER_TIMES = [0, 1, 2].map((days) => FUTURE + days * UNIT_MILLISECONDS.day);
 
@@ -28,12 +30,20 @@ export function nth(kind: ValueKind, index: number): Value {
   return LETTERS[index] ?? `a${index}`;
 }
 
+/** How the solver may move a value. */
+export interface Leeway {
+  /** A multiple of this at a time. */
+  readonly step: number;
+  /** No lower than this, or no higher where the step is negative. */
+  readonly bound: number;
+}
+
 /** What a column of a given row starts as, and what else it could be without any operation's doing. */
 export interface Range {
   readonly seed: Value;
   readonly free: readonly Value[];
-  /** For a number that may be anything in a given row: the least that it may be. The solver picks it. */
-  readonly least?: number;
+  /** For a number or a time that may be anything in a given row. The solver picks it. */
+  readonly leeway?: Leeway;
   /** Whether a row that holds this value could as well hold that free one. */
   readonly allows: (current: Value, free: Value) => boolean;
 }
@@ -78,7 +88,15 @@ function numberRange(usage: Usage, slot: Slot, declared: Value | undefined): Ran
   const allows = (): boolean => false;
   if (isCopy(usage, slot)) return { seed: declared ?? 0, free: [], allows };
   const seed = mostWelcome(usage, slot, [...(typeof declared === "number" ? [declared] : []), 2, 1, 0]);
-  return { seed, free: [], least: leastOf(usage, slot), allows };
+  return { seed, free: [], leeway: { step: 1, bound: leastOf(usage, slot) }, allows };
+}
+
+export function anyTime(step: number): Leeway {
+  return { step, bound: EARLIEST };
+}
+
+function timeUpToNow(step: number): Leeway {
+  return { step: -step, bound: START_TIME };
 }
 
 function timeRange(usage: Usage, slot: Slot, column: Column, isMark: boolean): Range {
@@ -87,16 +105,22 @@ function timeRange(usage: Usage, slot: Slot, column: Column, isMark: boolean): R
   const isNullTested = isMark || tests.some(({ right }) => valuesOf(right).includes(null));
   const isStamp = column.default?.kind === "call" && writes.every(({ term }) => !term.traits.includes("interval"));
   const times = isStamp || isMark ? [START_TIME, PAST] : [...LATER_TIMES.slice(0, 2), PAST];
+  const step = timeStepOf(usage, slot);
+  const isNeverAhead =
+    isStamp || isMark || (writes.length > 0 && writes.every(({ term }) => term.traits.join() === "now"));
+  const leeway = step === undefined ? undefined : (isNeverAhead ? timeUpToNow : anyTime)(step);
   const isSetLater = writes.some(({ how, term }) => how === "update" && !isConstant(term));
   if (!column.notNull && !column.default && (isMark || (isSetLater && (isNullTested || column.type !== "")))) {
     return {
       seed: null,
+      leeway,
       free: tests.some(isOrdering) || !isSetLater ? times : [],
       allows: (current) => current !== null || !isSetLater,
     };
   }
   const free = [...times, ...(isNullTested && !column.notNull && writes.length === 0 ? [null] : [])];
-  return { seed: mostWelcome(usage, slot, free), free, allows: (current) => current !== null || writes.length === 0 };
+  const allows = (current: Value): boolean => current !== null || writes.length === 0;
+  return { seed: mostWelcome(usage, slot, free), free, leeway, allows };
 }
 
 /** The values that the design names for a slot: its states, or else what it is compared with. */
@@ -105,6 +129,18 @@ export function namedValues(usage: Usage, slot: Slot): Value[] {
   if (listed) return [...listed];
   const domain = usage.domainOf(slot);
   return domain.kind === "boolean" ? [true, false] : domain.literals.filter((value) => value !== null);
+}
+
+/** The lifecycle has no way into it and no step asks for it, so no row can be there. */
+function isNeverEntered(usage: Usage, slot: Slot, state: Value): boolean {
+  const { initial = [], transitions = [] } = usage.lifecycleAt(slot) ?? {};
+  const entered = new Set<Value>([
+    ...initial,
+    ...usage.writesTo(slot).flatMap(({ term }) => valuesOf(term)),
+    ...usage.testsOf(slot).flatMap(({ operation, op, right }) => (operation && op === "=" ? valuesOf(right) : [])),
+  ]);
+  for (const from of entered) for (const move of transitions) if (move.from === from) entered.add(move.to);
+  return initial.length > 0 && transitions.length > 0 && !entered.has(state);
 }
 
 function discreteRange(usage: Usage, slot: Slot, column: Column): Range {
@@ -116,7 +152,7 @@ function discreteRange(usage: Usage, slot: Slot, column: Column): Range {
   const isOpen = writes.some(({ term }) => !isConstant(term));
   const entered = writes.flatMap(({ term }) => valuesOf(term));
   const isNullTested = !column.notNull && usage.testsOf(slot).some(({ right }) => valuesOf(right).includes(null));
-  const unentered = names.filter((value) => !entered.includes(value));
+  const unentered = names.filter((value) => !entered.includes(value) && !isNeverEntered(usage, slot, value));
   const other = !isClosed && (writes.length === 0 || unentered.length === 0) ? [nth(kind, offset)] : [];
   const candidates = [...unentered, ...other, ...(isNullTested && !entered.includes(null) ? [null] : [])];
   const startsNull = isNullTested && (isOpen || entered.some((value) => value !== null));

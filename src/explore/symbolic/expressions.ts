@@ -2,7 +2,8 @@ import { parseList, valueOfItem } from "../../model/lists.js";
 import { type Comparison, type Dialect, type Expr, OPPOSITES, type Select, type Value } from "../../model/sql.js";
 import type { Environment } from "../../simulate/database/types.js";
 import { boundsOf, compile, type ExprOf, mayHoldList } from "../../simulate/expression/compile.js";
-import { OPERATORS } from "../../simulate/expression/operators.js";
+import { isOrderingOperator, OPERATORS } from "../../simulate/expression/operators.js";
+import { isTime } from "../../simulate/generated.js";
 import { functionNamed } from "../../sql/functions.js";
 import { childrenOf, sameName } from "../../sql/walk.js";
 import {
@@ -87,7 +88,9 @@ export class Calculator {
         return functionNamed(expr.name)?.aggregate ? this.aggregate(expr, frame) : this.call(expr, frame);
       case "cast": {
         const operand = this.of(expr.operand, frame);
-        return context.decisions.confirm(operand, this.plainly(expr, [operand.value]));
+        const value = this.plainly(expr, [operand.value]);
+        // A cast may cut a time to its day.
+        return context.decisions.confirm(isTime(value) ? { value: context.decisions.fix(operand) } : operand, value);
       }
       default:
         return this.opaque(expr, frame);
@@ -163,10 +166,29 @@ export class Calculator {
     return { value, form: op === "/" ? quotient : plus(form, quotient, -times) };
   }
 
+  /** A quotient held against a known limit. Multiplied out, it leaves the divisor open too. */
+  private share(quotient: ExprOf<"binary">, op: Comparison, limit: Tracked, frame: Frame): Tracked {
+    const [top, bottom] = [this.of(quotient.left, frame), this.of(quotient.right, frame)];
+    if (!bottom.form || !isOpen(bottom) || isOpen(limit) || limit.value === null || !(Number(bottom.value) > 0))
+      return compared(this.product(quotient, "/", top, bottom), op, limit);
+    const value = OPERATORS[op](this.plainly(quotient, [top.value, bottom.value]), limit.value);
+    this.context.decisions.keep(positive(bottom.form));
+    const { form } = bottom;
+    const sidesAt = (test: Comparison, times: number): Tracked["sides"] =>
+      compared(top, test, { value: null, form: scaled(form, times) }).sides;
+    const exact = sidesAt(op, Number(limit.value));
+    // A division of whole numbers rounds down, so it is surely above the limit only from the next one on.
+    const above = sidesAt(">=", Number(limit.value) + 1)?.holds;
+    if (!exact || !above || op === "<" || op === ">=") return { value, sides: exact };
+    return { value, sides: op === ">" ? { ...exact, holds: above } : { ...exact, fails: above } };
+  }
+
   private binary(expr: ExprOf<"binary">, frame: Frame): Tracked {
     const { op } = expr;
     if (op === "and") return this.and(expr.left, expr.right, frame);
     if (expr.left.kind === "tuple" || op === "||" || op.endsWith("like")) return this.opaque(expr, frame);
+    if (isOrderingOperator(op) && expr.left.kind === "binary" && expr.left.op === "/")
+      return this.share(expr.left, op, this.of(expr.right, frame), frame);
     const [left, right] = [this.of(expr.left, frame), this.of(expr.right, frame)];
     if (op === "or") return this.context.decisions.or(left, right);
     if (op === "+" || op === "-") return this.sum(left, op, right);

@@ -1,7 +1,7 @@
 import { groupsOf, uniqueBy } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
 import { ENGINES } from "../../model/engines/index.js";
-import type { Assignment, Insert, Select, SelectItem, Source, Statement, Value } from "../../model/sql.js";
+import type { Assignment, Insert, Select, SelectItem, Source, Statement } from "../../model/sql.js";
 import type { Environment, RowChange } from "../../simulate/database/types.js";
 import { compareValues } from "../../simulate/expression/values.js";
 import { functionNamed } from "../../sql/functions.js";
@@ -18,6 +18,9 @@ export interface Proposal {
   readonly id?: string;
   readonly row: TrackedRow;
 }
+
+/** Among more rows, a new key is simply held where it is. */
+const MOST_KEYS_COMPARED = 8;
 
 function isGrouped({ groupBy, having, items }: Select): boolean {
   const parts = items.flatMap((item) => (item.kind === "value" ? subExpressions(item.expr) : []));
@@ -135,6 +138,17 @@ export class StatementTracer implements Context {
     return this.propose(table, id, { ...this.tables.get(table)?.get(id), ...Object.fromEntries(assigned) });
   }
 
+  /** Other numbers must leave a new row's key equal to those that it equals now, and to no others. */
+  private keepCollisions(table: string, key: readonly string[], given: TrackedRow): void {
+    const { decisions } = this;
+    const rows = this.tables.get(table) ?? new Map<string, TrackedRow>();
+    if (rows.size > MOST_KEYS_COMPARED) for (const name of key) decisions.fix(given[name] ?? NULL);
+    for (const row of rows.size > MOST_KEYS_COMPARED ? [] : rows.values()) {
+      const parts = key.map((name) => compared(given[name] ?? NULL, "=", row[name] ?? NULL));
+      decisions.fix(parts.reduce((all, part) => decisions.and(all, part), { value: true }));
+    }
+  }
+
   private insert({ table, alias, columns, values, query, onConflict }: Insert): TrackedRow[] {
     const entity = named(this.design.entities, table);
     const names = columns.length > 0 ? columns : (entity?.columns.map(({ name }) => name) ?? []);
@@ -145,8 +159,7 @@ export class StatementTracer implements Context {
     return lists.flatMap((list): TrackedRow[] => {
       const given: TrackedRow = Object.fromEntries(names.map((name, at) => [name, list[at] ?? NULL]));
       const keys = entity?.keys.filter(({ kind }) => kind !== "index") ?? [];
-      const valueAt = (name: string): Value => this.decisions.fix(given[name] ?? NULL);
-      for (const key of keys) key.columns.forEach(valueAt);
+      for (const { columns: parts } of keys) this.keepCollisions(table, parts, given);
       const collides = ([, row]: [string, TrackedRow]): boolean =>
         keys.some(
           (key) =>

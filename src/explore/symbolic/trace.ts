@@ -11,6 +11,7 @@ import { tablesRead } from "../../sql/scope.js";
 import type { Lab, Scope } from "../lab.js";
 import { eventsOf, type Trail } from "../search/search.js";
 import type { Loaded } from "../start/data.js";
+import { sentRangesOf } from "../start/ranges.js";
 import { compared, Decisions, NULL, siteOf, type Tracked, type TrackedRow } from "./decisions.js";
 import { NO_SOURCES } from "./expressions.js";
 import { formsOf } from "./forms.js";
@@ -70,13 +71,15 @@ export class Trace {
     return this;
   }
 
-  private begin({ params, seat }: Attempt, sent: Row): void {
+  private begin({ params, seat, program }: Attempt, sent: Row): void {
     const known = this.messages.get(params) ?? (seat === undefined ? undefined : formsOf(sent));
     const tracked = Object.entries(params).map(([name, value]): [string, Tracked] => [
       name,
       known?.[name]?.value === value ? known[name] : { value },
     ]);
     this.variables = new Map(tracked);
+    for (const { lower, upper } of sentRangesOf(this.lab, program.operation))
+      this.decisions.fix(compared(this.variables.get(lower) ?? NULL, "<", this.variables.get(upper) ?? NULL));
   }
 
   private tracer(event?: EventOf<"sql">): StatementTracer {

@@ -1,0 +1,34 @@
+import { groupsOf } from "../../model/collections.js";
+import { UNIT_MILLISECONDS } from "../../model/sql.js";
+import { partsOf, type Slot } from "../slots.js";
+import { isOrdering, type Usage } from "../usage.js";
+
+/** Which times are unknowns. For any other it is enough to try one that has passed and one that has not. */
+
+function isSent(usage: Usage, slot: Slot): boolean {
+  const { kind } = partsOf(slot);
+  return kind === "parameter" || (kind === "field" && usage.writesTo(slot).length === 0);
+}
+
+/** One operation holds it against two moments, such as now and this time tomorrow. */
+function hasWindow(usage: Usage, slot: Slot): boolean {
+  const tests = usage.testsOf(slot).filter((test) => isOrdering(test) && test.right.traits.includes("now"));
+  return groupsOf(tests, ({ operation }) => operation?.name ?? "").some(
+    (own) => own.length > 1 && own.some(({ left, right }) => [...left.traits, ...right.traits].includes("interval")),
+  );
+}
+
+/** The milliseconds by which the solver moves a time. Undefined for any slot that holds no such time. */
+export function timeStepOf(usage: Usage, slot: Slot): number | undefined {
+  const { kind, slots } = usage.domainOf(slot);
+  if (kind !== "time") return undefined;
+  const isOrdered = slots.some((one) => usage.isMonotonic(one) || usage.testsOf(one).some(isOrdering));
+  if (!slots.some((one) => (isOrdered && isSent(usage, one)) || hasWindow(usage, one))) return undefined;
+  const isDate = slots.some((one) => /^date$/i.test(usage.columnAt(one)?.type ?? ""));
+  return isDate ? UNIT_MILLISECONDS.day : UNIT_MILLISECONDS.minute;
+}
+
+/** An amount, or a time that is solved for. */
+export function isSolvedFor(usage: Usage, slot: Slot): boolean {
+  return usage.isAmount(slot) || timeStepOf(usage, slot) !== undefined;
+}

@@ -76,6 +76,8 @@ export interface Flaw {
   readonly story?: Story;
   readonly race?: Race;
   readonly question?: Inquiry;
+  /** The operations that were sent in the run that shows it. */
+  readonly cast?: readonly Operation[];
   /** The trials in which a request shows it when run alone. A fix may change what those do. */
   readonly flawedTrials?: readonly Trial[];
 }

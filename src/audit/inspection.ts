@@ -43,11 +43,8 @@ export function worded(flaws: readonly Violation[], design: Design): Violation[]
 
 /** All the inspections share one clock, and none repeats a race that showed nothing in another. */
 export function inspector(budget: Budget, requests: number | undefined): Inspect {
-  let notebook: Notebook | undefined;
+  const notebook = new Notebook();
   return (design, stated) => {
-    notebook ??= new Notebook(
-      !!design.unstated || !!design.reading || design.invariants.some(({ implied }) => implied),
-    );
     const behaviour = observe(design, budget, requests, undefined, { notebook, stated });
     const examination = examine({ design, behaviour });
     const flaws = worded(

@@ -141,18 +141,20 @@ function cutTo(design: Design, operations: ReadonlySet<Operation>, tables: Reado
   };
 }
 
+/** The operations, as they were, that the edit replaces or that have a part in the flaw's run. */
+export function involvedIn(design: Design, { site, cast = [] }: Flaw, edit: Edit): Operation[] {
+  return unique([...replacedBy(design, edit), ...racersOf(site), ...[site.fault?.operation ?? []].flat(), ...cast]);
+}
+
 /** `isNarrow` leaves out the operations that have no part in the flaw or the edit, for a quick first look. */
-export function neighbourhoodOf(behaviour: Behaviour, { site }: Flaw, edit: Edit, isNarrow: boolean): Neighbourhood {
+export function neighbourhoodOf(behaviour: Behaviour, flaw: Flaw, edit: Edit, isNarrow: boolean): Neighbourhood {
   const { lab } = behaviour;
+  const { site } = flaw;
   const { design } = lab;
   const focus = focusOf(design, site, edit);
   const usedByEdit = (edit.operations ?? []).flatMap((operation) => namesUsedBy(operation, design));
   const partners = focus.flatMap((operation) => rivalsOf(behaviour, operation));
-  const involved = [
-    ...replacedBy(design, edit),
-    ...racersOf(site),
-    ...(site.fault?.operation ? [site.fault.operation] : []),
-  ];
+  const involved = involvedIn(design, flaw, edit);
   const near = unique(isNarrow ? involved : [...involved, ...focus, ...partners, ...usersOf(design, usedByEdit)]);
   const queues = near.flatMap(({ trigger }) => (trigger.kind === "queue" ? trigger.queue : []));
   const scope = lab.scopeOfAll([...near, ...usersOf(design, queues)]);

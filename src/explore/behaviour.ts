@@ -1,5 +1,6 @@
 import { unique, uniqueBy } from "../model/collections.js";
 import { type Design, named, type Operation } from "../model/design.js";
+import { contentOf } from "./content.js";
 import { mirrorName } from "./declared-rules.js";
 import { findRestless, harmOfRepeat, runAlone, trialOf } from "./experiments/alone.js";
 import type { Anomaly } from "./experiments/anomaly.js";
@@ -15,7 +16,7 @@ import { expectOfRace, runInTurn } from "./experiments/turns.js";
 import { Watch } from "./experiments/watch.js";
 import { type Lineups, takeTurnsAtBudget } from "./fair-shares.js";
 import { Lab } from "./lab.js";
-import { contentOf, Notebook } from "./notebook.js";
+import { Notebook } from "./notebook.js";
 import type { UnreachedStep } from "./reach.js";
 import type { Budget } from "./search/budget.js";
 import type { Place } from "./start/next-places.js";
@@ -34,6 +35,7 @@ export interface Cut {
 /** All that the experiments on a design showed. It knows nothing of rules. */
 export interface Behaviour {
   readonly lab: Lab;
+  readonly notebook: Notebook;
   readonly found: ReadonlyMap<Operation, Found>;
   readonly anomalies: readonly Anomaly[];
   readonly cuts: readonly Cut[];
@@ -53,11 +55,20 @@ interface Focus {
   readonly isAloneOnly: boolean;
 }
 
+/** Limits a look at a design to the experiments that could show one flaw. Each operation still runs alone. */
+export interface Aim {
+  /** The operations that are sent, by name. */
+  readonly among: readonly string[];
+  readonly faults: boolean;
+  readonly races: boolean;
+}
+
 /** What is known from other versions of a design. */
 interface History {
   readonly notebook: Notebook;
   /** The design as it is stated, where this version only supposes other answers to what it leaves open. */
   readonly stated?: Design;
+  readonly aim?: Aim;
 }
 
 const MOST_FAULTED = 4;
@@ -92,6 +103,15 @@ class Observer implements Behaviour {
     for (const { search } of focus ? [] : this.found.values()) lab.reach.await(search.unreached);
     this.anomalies = findRestless(lab, this.found);
     if (lab.budget.isLate) this.cuts.push({ kind: "alone", operations: lab.design.operations });
+  }
+
+  get notebook(): Notebook {
+    return this.history.notebook;
+  }
+
+  private isAimedAt(kind: "faults" | "races", operations: readonly Operation[]): boolean {
+    const { aim } = this.history;
+    return !aim || (aim[kind] && operations.every(({ name }) => aim.among.includes(name)));
   }
 
   private isInFocus(operation: Operation): boolean {
@@ -191,7 +211,8 @@ class Observer implements Behaviour {
   private meet(): void {
     const { lab } = this;
     const { stated } = this.history;
-    const isWatched = (group: readonly Operation[]): boolean => group.some((operation) => this.isInFocus(operation));
+    const isWatched = (group: readonly Operation[]): boolean =>
+      this.isAimedAt("races", group) && group.some((operation) => this.isInFocus(operation));
     const pairs = lab.conflicts.pairs().filter(isWatched);
     const ofPair: Lineups = (pair) => {
       const [a, b] = this.foundOf(pair);
@@ -231,8 +252,10 @@ class Observer implements Behaviour {
       if (trial.operations.some((operation) => this.isInFocus(operation))) this.scenario(trial);
     }
     for (const found of watched) {
-      this.faults(found);
-      this.races([...soloLineups(lab, found), ...takeoverLineups(lab, found, this.found)]);
+      const sent = [found.search.operation];
+      if (this.isAimedAt("faults", sent)) this.faults(found);
+      if (this.isAimedAt("races", sent))
+        this.races([...soloLineups(lab, found), ...takeoverLineups(lab, found, this.found)]);
     }
     this.meet();
     this.staleEntries();
@@ -246,6 +269,7 @@ export function unobserved(design: Design, budget: Budget): Behaviour {
   const counts = { pairs: 0, trios: 0, races: 0, faulted: 0 };
   return {
     lab: new Lab(design, budget),
+    notebook: new Notebook(),
     found: new Map(),
     anomalies: [],
     cuts: [],
@@ -262,7 +286,7 @@ export function observe(
   budget: Budget,
   requests = 2,
   focus?: Focus,
-  history: History = { notebook: new Notebook(false) },
+  history: History = { notebook: new Notebook() },
 ): Behaviour {
   return new Observer(new Lab(design, budget), requests, history, focus).run();
 }

@@ -1,81 +1,8 @@
 /** What the experiments on one version of a design leave for those on the next, which differs in a few steps. */
-import { createHash } from "node:crypto";
-import { memoised } from "../model/collections.js";
-import { named, type Operation } from "../model/design.js";
-import { VALUE_ROLES } from "../model/entity.js";
+import type { Operation } from "../model/design.js";
+import { contentOf, trialContent } from "./content.js";
 import type { Trial } from "./experiments/trial.js";
-import type { Lab, Scope } from "./lab.js";
-import { IGNORED } from "./outcome/ignored.js";
 import type { Allowed } from "./outcome/theory.js";
-import { lostWithMemory } from "./roles/roles.js";
-import { columnSlot, resourceSlot, type Slot } from "./slots.js";
-
-/** These say where and how a fact was written, and nothing of what it does. */
-const PLACES = new Set(["span", "conditional"]);
-
-function digest(text: string): string {
-  return createHash("sha256").update(text).digest("base64");
-}
-
-/** Equal for equal operations or declarations, in any version of a design. */
-export const contentOf = memoised((fact: object): string =>
-  digest(JSON.stringify(fact, (key, value) => (PLACES.has(key) && typeof value === "object" ? undefined : value))),
-);
-
-/** How the rest of the design uses a value decides how its runs are judged. */
-function standingOf({ roles, usage }: Lab, slot: Slot): unknown {
-  const uses = [usage.isQuantity(slot), usage.isAmount(slot), usage.domainOf(slot).isKey];
-  return [VALUE_ROLES.filter((role) => roles.has(slot, role)), uses];
-}
-
-function tableContent(lab: Lab, name: string): unknown {
-  const { design } = lab;
-  const entity = named(design.entities, name);
-  return (
-    entity && [
-      contentOf(entity),
-      lab.roles.ofTable(name),
-      IGNORED.map((rule) => rule.table?.(design, entity)),
-      entity.columns.map((column) => [
-        standingOf(lab, columnSlot(name, column.name)),
-        IGNORED.map((rule) => rule.column?.(design, name, column.name)),
-      ]),
-    ]
-  );
-}
-
-function resourceContent(lab: Lab, name: string): unknown {
-  const resource = named(lab.design.resources, name);
-  return (
-    resource && [
-      contentOf(resource),
-      standingOf(lab, resourceSlot(name)),
-      IGNORED.map((rule) => rule.resource?.(lab.design, resource)),
-    ]
-  );
-}
-
-const scopeContent = memoised((lab: Lab) => {
-  const { database, isolation, instances, queues, externals, resources } = lab.design;
-  const common = [database, isolation, instances, lab.scale.thresholds, [...lostWithMemory(lab.design)]];
-  const shared = contentOf([common, queues, externals, resources]);
-  return memoised((scope: Scope): string =>
-    digest(
-      JSON.stringify([
-        shared,
-        scope.operations.map((operation) => [contentOf(operation), lab.restless.has(operation)]),
-        scope.tables.map((name) => tableContent(lab, name)),
-        scope.resources.map((name) => resourceContent(lab, name)),
-      ]),
-    ),
-  );
-});
-
-/** Equal for trials that run the same steps on the same data and, invariants apart, judge them alike. */
-function trialContent({ lab, operations, start, calls, scenario }: Trial): string {
-  const scopes = operations.map((operation) => scopeContent(lab)(lab.scopeOf(operation)));
-  return digest(JSON.stringify([scopes, start, calls, scenario !== undefined]));
-}
 
 function awaitedIn({ lab, scope }: Trial): string {
   return scope.operations.map((operation) => lab.reach.keyOf(operation)).join(";");
@@ -92,16 +19,18 @@ interface Quiet {
 }
 
 export class Notebook {
-  private readonly quiet = new Map<string, Quiet>();
   private readonly cut = new Set<string>();
   private readonly telling = new Set<string>();
 
-  /** `keepsResults` is worth its cost only where another version will be run. */
-  constructor(private readonly keepsResults = true) {}
+  constructor(private readonly quiet = new Map<string, Quiet>()) {}
+
+  /** An edit is judged on its own: it takes over no search that was cut short. */
+  forEdit(): Notebook {
+    return new Notebook(this.quiet);
+  }
 
   /** Runs a race unless its like is known to show nothing. `run` says whether it showed anything. */
   unlessQuiet(trial: Trial, overlap: number, run: () => boolean): void {
-    if (!this.keepsResults) return void run();
     const { allowed } = trial.lab;
     const awaited = awaitedIn(trial);
     const content = trialContent(trial) + overlap + awaited;

@@ -119,6 +119,7 @@ function flawOf(candidate: Candidate, alike: readonly Candidate[], context: Audi
     }),
     race: anomaly.cause === "race" ? raceOf(anomaly.trial.lab.machine, anomaly.trail) : undefined,
     question: diagnosis.question ?? askAboutExpiry(id, candidate, context),
+    cast: anomaly.trial.operations,
     flawedTrials: unique(alike.filter((other) => other.anomaly.cause === "alone").map((other) => other.anomaly.trial)),
   };
 }

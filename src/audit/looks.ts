@@ -1,0 +1,90 @@
+/** Runs and judges the part of a design that an edit touches, with the edit made. */
+import type { Violation } from "../checks/rule.js";
+import { type Aim, type Behaviour, observe } from "../explore/behaviour.js";
+import { contentOf } from "../explore/content.js";
+import type { Place } from "../explore/start/next-places.js";
+import { leadingWitnesses } from "../explore/start/pairs.js";
+import { hasPublisher } from "../explore/start/path-search.js";
+import { groupBy } from "../model/collections.js";
+import { named, type Operation } from "../model/design.js";
+import { applyEdit, type Edit } from "../model/edit.js";
+import { type Examination, examine } from "./examine.js";
+import type { Neighbourhood } from "./neighbourhood.js";
+
+const MOST_PLACES_OF_A_PARTNER = 3;
+/** Flaws that share a fix are mostly near each other, and a look holds all its runs. */
+const MOST_KEPT = 24;
+
+interface Look {
+  readonly after: Behaviour;
+  readonly flaws: readonly Violation[];
+  readonly states: number;
+}
+
+export function flawsOf({ checks }: Examination): Violation[] {
+  return checks.flatMap(({ flaws }) => flaws);
+}
+
+/** Where the operation showed something before the edit. */
+function placesOf(before: Behaviour, { name }: Operation, isInFocus: boolean): Place[] {
+  const operation = named(before.lab.design.operations, name);
+  const found = operation && before.found.get(operation);
+  if (!found) return [];
+  const witnesses = isInFocus ? found.witnesses : leadingWitnesses(found, MOST_PLACES_OF_A_PARTNER);
+  return [...groupBy(witnesses, ({ origin }) => origin)].map(([layers, [witness]]) => ({
+    layers,
+    depth: 1,
+    message: hasPublisher(witness) ? { consumer: name, fields: witness.params } : undefined,
+  }));
+}
+
+/** One edit often mends several flaws, and is looked at once. */
+export class Looks {
+  private readonly kept = new Map<string, Look>();
+
+  constructor(private readonly before: Behaviour) {}
+
+  /** From the places where each operation showed something before the edit. */
+  again(part: Neighbourhood, edit: Edit, aim?: Aim): Look {
+    return this.look(part, edit, aim, true);
+  }
+
+  /** From start data that is derived anew. The old starts were solved for the old steps, and may miss the flaw. */
+  afresh(part: Neighbourhood, edit: Edit, aim?: Aim): Look {
+    return this.look(part, edit, aim, false);
+  }
+
+  private look(
+    { design: part, focus, isAloneOnly }: Neighbourhood,
+    edit: Edit,
+    aim: Aim | undefined,
+    isAgain: boolean,
+  ): Look {
+    const { before, kept } = this;
+    const { budget } = before.lab;
+    const names = [part.operations, part.entities].map((list) => list.map(({ name }) => name));
+    const key = JSON.stringify([names, contentOf(edit), aim, isAgain && [...focus].sort()]);
+    const known = kept.get(key);
+    // It counts as if it had run, so that no flaw's fixes depend on which flaws came before it.
+    budget.spend(known?.states ?? 0);
+    if (known) return known;
+
+    const spent = budget.states;
+    const design = applyEdit(part, edit);
+    const places = (operation: Operation): Place[] => placesOf(before, operation, focus.has(operation.name));
+    const after = observe(
+      design,
+      budget,
+      before.requests,
+      isAgain ? { operations: focus, isAloneOnly, placesOf: places } : undefined,
+      {
+        notebook: before.notebook.forEdit(),
+        aim,
+      },
+    );
+    const look = { after, flaws: flawsOf(examine({ design, behaviour: after })), states: budget.states - spent };
+    kept.set(key, look);
+    for (const oldest of kept.keys()) if (kept.size > MOST_KEPT) kept.delete(oldest);
+    return look;
+  }
+}

@@ -2,10 +2,10 @@ import { enginesOf } from "../../model/engines/index.js";
 import type { Dialect } from "../../model/sql.js";
 import { engineOfTable } from "../../sql/stores.js";
 import { dynamodb } from "./dynamodb/engine.js";
-import { Model } from "./model.js";
 import { mongodb } from "./mongodb/engine.js";
 import { mysql } from "./mysql/engine.js";
 import { postgres } from "./postgres/engine.js";
+import { RememberingModel } from "./remembering.js";
 import { type Described, Schema } from "./schema.js";
 import { sqlite } from "./sqlite/engine.js";
 import { Stores } from "./stores.js";
@@ -14,11 +14,11 @@ import type { Database } from "./types.js";
 export { isRefusal } from "./refusal.js";
 
 const MODELS: Readonly<Record<Dialect, (schema: Schema) => Database>> = {
-  postgres: (schema) => new Model(schema, postgres),
-  mysql: (schema) => new Model(schema, mysql),
-  sqlite: (schema) => new Model(schema, sqlite),
-  dynamodb: (schema) => new Model(schema, dynamodb),
-  mongodb: (schema) => new Model(schema, mongodb),
+  postgres: (schema) => new RememberingModel(schema, postgres),
+  mysql: (schema) => new RememberingModel(schema, mysql),
+  sqlite: (schema) => new RememberingModel(schema, sqlite),
+  dynamodb: (schema) => new RememberingModel(schema, dynamodb),
+  mongodb: (schema) => new RememberingModel(schema, mongodb),
 };
 
 /** A model of the design's databases. States and prepared statements belong to the model that made them. */

@@ -1,21 +1,16 @@
 import { memoised, unique } from "../model/collections.js";
 import type { Operation } from "../model/design.js";
 import type { StoredRow } from "../simulate/database/types.js";
-import type { Event } from "../simulate/events.js";
 import type { Machine } from "../simulate/machine.js";
 import { singleSession, transactionSession, type World, withActors } from "../simulate/world.js";
 import { footprintOfStatement, tablesTouched } from "./access/footprint.js";
 import { runOperation } from "./run.js";
+import { findsNothing } from "./search/idleness.js";
 import { eventsOf, trailFrom } from "./search/search.js";
 
 let rowsNumbered = 0;
 const numberOf = memoised((_: StoredRow): number => rowsNumbered++);
 const keyOfRows = memoised((rows: readonly StoredRow[]): string => rows.map(numberOf).join());
-
-function findsNothing(event: Event): boolean {
-  if (event.kind === "sql") return event.answer.count === 0 && event.answer.changes.length === 0;
-  return ["start", "commit", "rollback", "branch", "let", "end"].includes(event.kind);
-}
 
 function withoutActors({ database }: Machine, world: World): World {
   const sessions = world.actors.flatMap((actor) => [singleSession(actor), transactionSession(actor)]);

@@ -123,7 +123,11 @@ class Race {
         watch.report("shared key", order.trail, "alone", () => sharedKeyIn(trial.lab, order.trail));
     };
     const onMove = (trail: Trail): void => (trail.world.fault ? undefined : watch.move(trail, "alone"));
-    trial.explore({ overlap: 1, drains: true, unreduced: true, expiry: this.expires }, { onWorld, onMove }, calls);
+    trial.explore(
+      { overlap: 1, drains: true, unreduced: true, expiry: this.expires, defersIdlePolls: this.settlesPolls },
+      { onWorld, onMove },
+      calls,
+    );
   }
 
   /** A `SKIP LOCKED` worker may take any of the waiting rows. */
@@ -165,6 +169,11 @@ class Race {
       return { harmful, weight: harmful.length > 0 ? weightOf(lab.design, harmful) + order.omitted.length / 10 : 0 };
     });
     return all.sort((a, b) => a.weight - b.weight)[0]?.harmful ?? [];
+  }
+
+  private get settlesPolls(): boolean {
+    const { operations, polls } = this.trial;
+    return operations.every((operation) => operation.trigger.kind !== "poll" || polls.includes(operation));
   }
 
   private get requestCount(): number {
@@ -275,7 +284,7 @@ class Race {
     between();
     if (!trial.isComplete) return;
     trial.explore(
-      { overlap, retries: true, expiry: this.expires },
+      { overlap, retries: true, expiry: this.expires, defersIdlePolls: this.settlesPolls },
       {
         onMove: (trail) => this.judgeMove(trail),
         onWorld: (trail, isFinal) => (isFinal ? this.judgeEnd(trail) : this.judgeWait(trail)),

@@ -17,6 +17,7 @@ export class Budget {
   readonly maxStates: number;
   states = 0;
   doing = "";
+  private nextLook = STATES_BETWEEN_LOOKS;
   private readonly deadline: number;
 
   constructor(private readonly limits: Limits = {}) {
@@ -38,9 +39,11 @@ export class Budget {
     return this.limits.timeout !== undefined && performance.now() > this.deadline;
   }
 
-  /** Counts one state. False once the time is up. */
-  spend(): boolean {
-    if (++this.states % STATES_BETWEEN_LOOKS !== 0) return true;
+  /** Counts states. False once the time is up. */
+  spend(states = 1): boolean {
+    this.states += states;
+    if (this.states < this.nextLook) return true;
+    this.nextLook = this.states + STATES_BETWEEN_LOOKS;
     this.limits.onProgress?.({ doing: this.doing, states: this.states });
     return !this.isLate;
   }

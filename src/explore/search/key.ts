@@ -1,9 +1,11 @@
 import { memoised } from "../../model/collections.js";
 import { named } from "../../model/design.js";
+import type { Row } from "../../model/sql.js";
 import { Names } from "../../simulate/database/names.js";
 import type { Snapshot } from "../../simulate/database/types.js";
 import type { Machine } from "../../simulate/machine.js";
 import { liveSlots, paramsSeenBy, unreadIdSlot } from "../../simulate/program/liveness.js";
+import type { Program } from "../../simulate/program/types.js";
 import {
   type Actor,
   type Attempt,
@@ -38,10 +40,23 @@ const historyKey = memoised((history: readonly Snapshot[]): string =>
   history.map((snapshot) => snapshot.key).join("/"),
 );
 
-/** Equal for requests that differ only in their seat. */
-export const kinOf = memoised(({ program, params, instance }: Attempt): string =>
-  JSON.stringify([program.operation.name, paramsSeenBy(program, params), program.usesMemory ? instance : 0]),
+/** A message is delivered in many worlds, each time as a new attempt with the same fields. */
+const kinsWith = memoised(
+  (_: Row): { readonly program: Program; readonly instance: number; readonly kin: string }[] => [],
 );
+
+/** Equal for requests that differ only in their seat. */
+export function kinOf({ program, params, instance }: Attempt): string {
+  const known = kinsWith(params);
+  for (const each of known) if (each.program === program && each.instance === instance) return each.kin;
+  const kin = JSON.stringify([
+    program.operation.name,
+    paramsSeenBy(program, params),
+    program.usesMemory ? instance : 0,
+  ]);
+  known.push({ program, instance, kin });
+  return kin;
+}
 
 /** Names messages and effects without the orders among them that nothing can notice. */
 const bagNamers = memoised((machine: Machine) => {

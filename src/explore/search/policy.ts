@@ -12,6 +12,8 @@ export interface Policy {
   readonly retries?: boolean;
   /** One lock, claim or deadline may run out while it is held. */
   readonly expiry?: boolean;
+  /** A poll that would find nothing waits until nothing else can move. For runs that settle with that poll. */
+  readonly defersIdlePolls?: boolean;
   /** Visits every state: no order is skipped, and no two actors count as the same. */
   readonly unreduced?: boolean;
   /** States that differ only in variables that nothing will read count as one. */

@@ -2,17 +2,35 @@ import { memoised, remembered } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
 import type { Machine } from "../../simulate/machine.js";
 import type { Program } from "../../simulate/program/types.js";
-import { type Actor, type Attempt, isInFlight } from "../../simulate/world.js";
+import { type Actor, isInFlight } from "../../simulate/world.js";
 import { footprintOf } from "../access/footprint.js";
 import { accessesIn } from "../access/of-instructions.js";
 import { clash, type Touch, touchesOf } from "../access/touches.js";
+import { kinOf } from "./key.js";
 import type { Party } from "./parties.js";
 import type { Traits } from "./traits.js";
 
-interface Reach {
-  readonly next: readonly Touch[];
-  readonly future: readonly Touch[];
+class Reach {
+  private readonly clashes = new Map<readonly Touch[], boolean>();
+
+  constructor(
+    private readonly next: readonly Touch[],
+    readonly future: readonly Touch[],
+  ) {}
+
+  /** Whether its next move depends on any of these. */
+  meets(theirs: readonly Touch[]): boolean {
+    let known = this.clashes.get(theirs);
+    if (known === undefined) {
+      known = clash(this.next, theirs);
+      this.clashes.set(theirs, known);
+    }
+    return known;
+  }
 }
+
+/** By kind of request, and then by where it is. */
+const reachesIn = memoised((_: Machine) => new Map<string, Reach[]>());
 
 /** All that the consumers of an operation's messages can touch, and theirs in turn. */
 const downstreamTouches = memoised((machine: Machine) =>
@@ -41,13 +59,17 @@ function mayStillMove({ phase, attempt }: Actor): boolean {
 
 /** Partial-order reduction. */
 export class Reducer {
-  private readonly reaches = memoised((_: Attempt) => new Map<number, Reach>());
+  private readonly reaches: Map<string, Reach[]>;
+  private readonly isWatchful: boolean;
 
   constructor(
     private readonly machine: Machine,
-    private readonly traits: Traits,
+    traits: Traits,
     private readonly overlap: number,
-  ) {}
+  ) {
+    this.reaches = reachesIn(machine);
+    this.isWatchful = traits.isolations.has("repeatable read") || traits.seesLocks;
+  }
 
   /**
    * Actors such that nothing the others can ever do affects the next move of any of them: trying only their moves
@@ -57,49 +79,48 @@ export class Reducer {
     const { machine, overlap } = this;
     const living = actors.filter(mayStillMove);
     if (living.some(({ phase }) => phase.kind === "waiting" || phase.kind === "ended")) return undefined;
-    const waiting = messages.flatMap(({ consumer, taken }) =>
-      consumer === undefined || taken ? [] : messageTouches(machine)(machine.program(consumer)),
-    );
-    const closureOf = (seed: Actor, most: number): Actor[] | undefined => {
+    const waiting: (readonly Touch[])[] = [];
+    for (const { consumer, taken } of messages)
+      if (consumer !== undefined && !taken) waiting.push(messageTouches(machine)(machine.program(consumer)));
+    const reaches = living.map((actor) => this.reachOf(actor));
+    const closureOf = (seed: number, most: number): number[] | undefined => {
       const members = [seed];
       for (const member of members) {
         // Starting an actor can keep another from starting, where their number is bounded.
-        if (overlap < Number.POSITIVE_INFINITY && !isInFlight(member)) return undefined;
-        const { next } = this.reachOf(member);
-        if (clash(next, waiting)) return undefined;
-        for (const other of living)
-          if (!members.includes(other) && clash(next, this.reachOf(other).future)) members.push(other);
+        if (overlap < Number.POSITIVE_INFINITY && !isInFlight(living[member] as Actor)) return undefined;
+        const reach = reaches[member] as Reach;
+        for (const touches of waiting) if (reach.meets(touches)) return undefined;
+        for (let other = 0; other < living.length; other++)
+          if (!members.includes(other) && reach.meets((reaches[other] as Reach).future)) members.push(other);
         if (members.length > most) return undefined;
       }
       return members;
     };
-    let best: Actor[] | undefined;
-    for (const seed of living) {
+    let best: number[] | undefined;
+    for (let seed = 0; seed < living.length; seed++) {
       best = closureOf(seed, best ? best.length - 1 : living.length) ?? best;
       if (best?.length === 1) break;
     }
-    return best;
+    return best?.map((member) => living[member] as Actor);
   }
 
   private reachOf({ attempt, pc, phase, transaction, locks }: Actor): Reach {
     const isEnding = phase.kind === "committing" || phase.kind === "closing";
     const isHolding = isEnding || transaction !== undefined || locks.length > 0;
-    const code = pc * 4 + Number(isEnding) * 2 + Number(isHolding);
-    return remembered(this.reaches(attempt), code, () => {
-      const { machine, traits } = this;
-      const { program, params } = attempt;
-      const { next, future, statements } = accessesIn(machine)(program);
-      const begins = program.instructions.some(({ step }) => step?.kind === "begin");
-      // A snapshot reads everything at once, and a failure lets go of every lock.
-      const isWide = isEnding || (begins && (traits.isolations.has("repeatable read") || traits.seesLocks));
-      const mayRunAgain = program.operation.clientRetries || program.operation.trigger.kind === "queue";
-      return {
-        next: touchesOf([...(next[pc] ?? []), ...(isWide ? statements : [])], params),
-        future: [
-          ...touchesOf(future[isHolding || mayRunAgain ? 0 : pc] ?? [], params),
-          ...downstreamTouches(machine)(program.operation),
-        ],
-      };
-    });
+    const code = pc * 8 + Number(this.isWatchful) * 4 + Number(isEnding) * 2 + Number(isHolding);
+    const known = remembered(this.reaches, kinOf(attempt), () => []);
+    if (known[code]) return known[code];
+    const { machine } = this;
+    const { program, params } = attempt;
+    const { next, future, statements } = accessesIn(machine)(program);
+    const begins = program.instructions.some(({ step }) => step?.kind === "begin");
+    // A snapshot reads everything at once, and a failure lets go of every lock.
+    const isWide = isEnding || (begins && this.isWatchful);
+    const mayRunAgain = program.operation.clientRetries || program.operation.trigger.kind === "queue";
+    known[code] = new Reach(touchesOf([...(next[pc] ?? []), ...(isWide ? statements : [])], params), [
+      ...touchesOf(future[isHolding || mayRunAgain ? 0 : pc] ?? [], params),
+      ...downstreamTouches(machine)(program.operation),
+    ]);
+    return known[code];
   }
 }

@@ -7,8 +7,13 @@ export interface Trail extends Move {
   readonly previous?: Trail;
 }
 
+/** A move, with those that lead up to it where nothing else needs a turn in between. */
+export interface Stride extends Move {
+  readonly via?: readonly Move[];
+}
+
 export interface System {
-  moves(world: World): readonly Move[];
+  moves(world: World): readonly Stride[];
   /** Equal for worlds that have the same futures. */
   key(world: World): string;
 }
@@ -16,7 +21,7 @@ export interface System {
 export interface Visitor {
   /** Each move, also one that leads to a world already seen. */
   readonly onMove?: (trail: Trail) => void;
-  /** Each world once, by its shortest trail. `isFinal` when nothing more can happen in it. */
+  /** Each world by a shortest trail or nearly so: once, unless it lies within a stride. `isFinal` when nothing more can happen in it. */
   readonly onWorld: (trail: Trail, isFinal: boolean) => void;
   /** False drops each trail's past, which saves memory. */
   readonly remembers?: boolean;
@@ -27,30 +32,49 @@ export interface Coverage {
   readonly complete: boolean;
 }
 
-/** Breadth first, so that the first trail to anything is a shortest one. Keeps what it found when it is cut short. */
+const NO_MOVES: readonly Move[] = [];
+
+/** Shows the visitor each move of a stride, and gives the trail to its end. */
+function follow(trail: Trail, stride: Stride, visitor: Visitor): Trail {
+  let before = trail;
+  for (const move of stride.via ?? NO_MOVES) {
+    before = visitor.remembers === false ? move : extend(before, move);
+    visitor.onMove?.(before);
+    visitor.onWorld(before, false);
+  }
+  const longer = visitor.remembers === false ? stride : extend(before, stride);
+  visitor.onMove?.(longer);
+  return longer;
+}
+
+/** Breadth first, so that the first trail to anything is a short one. Keeps what it found when it is cut short. */
 export function search(system: System, start: Trail, visitor: Visitor, budget: Budget, share = 1): Coverage {
   const limit = Math.ceil(share * budget.statesFor(start.world.actors.length + start.world.messages.length));
   if (limit === 0) return { states: 0, complete: false };
   const seen = new Set([system.key(start.world)]);
   let complete = true;
-  for (let level = [start]; level.length > 0; ) {
-    const next: Trail[] = [];
+  // By how many more moves they have than those that are being visited.
+  const levels: Trail[][] = [[start]];
+  const take = (trail: Trail, stride: Stride): void => {
+    const longer = follow(trail, stride, visitor);
+    const key = system.key(stride.world);
+    if (seen.has(key)) return;
+    complete &&= seen.size < limit;
+    if (!complete) return;
+    seen.add(key);
+    const ahead = stride.via?.length ?? 0;
+    while (levels.length <= ahead) levels.push([]);
+    levels[ahead]?.push(longer);
+  };
+  for (let level = levels.shift(); level; level = levels.shift()) {
     for (const trail of level) {
-      if (!budget.spend()) return { states: seen.size, complete: false };
-      const moves = system.moves(trail.world);
-      visitor.onWorld(trail, moves.length === 0);
-      for (const move of moves) {
-        const longer = visitor.remembers === false ? move : extend(trail, move);
-        visitor.onMove?.(longer);
-        const key = system.key(move.world);
-        if (seen.has(key)) continue;
-        complete &&= seen.size < limit;
-        if (!complete) continue;
-        seen.add(key);
-        next.push(longer);
-      }
+      const strides = system.moves(trail.world);
+      let states = 1;
+      for (const { via } of strides) states += via?.length ?? 0;
+      if (!budget.spend(states)) return { states: seen.size, complete: false };
+      visitor.onWorld(trail, strides.length === 0);
+      for (const stride of strides) take(trail, stride);
     }
-    level = next;
   }
   return { states: seen.size, complete };
 }

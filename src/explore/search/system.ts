@@ -5,15 +5,19 @@ import type { Machine } from "../../simulate/machine.js";
 import { expiries } from "../../simulate/outside.js";
 import type { Program } from "../../simulate/program/types.js";
 import { type Actor, isInFlight, type Message, ownerOfSession, type World } from "../../simulate/world.js";
+import { isIdleRun } from "./idleness.js";
 import { keyMaker, kinOf } from "./key.js";
 import { type Party, partiesOf } from "./parties.js";
 import type { Policy } from "./policy.js";
 import { Reducer } from "./reduction.js";
-import type { System } from "./search.js";
+import type { Stride, System } from "./search.js";
+import { type Strides, stridesOf } from "./strides.js";
 import { traitsOf } from "./traits.js";
 
 /** A message that has failed this often waits until the system settles. */
 const MOST_DELIVERIES = 2;
+/** A loop that never ends has to come to a world that is known again. */
+const LONGEST_STRIDE = 24;
 
 /** The actors that wait for each other in the database. */
 export function deadlockedIn(machine: Machine, world: World): Actor[] {
@@ -79,6 +83,8 @@ class DesignSystem implements System {
   readonly key: System["key"];
   private readonly splitCommits: boolean;
   private readonly reducer: Reducer | undefined;
+  private readonly strides: Strides | undefined;
+  private readonly defersIdlePolls: boolean;
   private readonly splitsParties: boolean;
 
   constructor(
@@ -92,10 +98,12 @@ class DesignSystem implements System {
     this.key = keyMaker(machine, policy);
     this.splitCommits = overlap > 1 && (unreduced || traits.splitsCommits);
     this.reducer = reduces && overlap > 1 ? new Reducer(machine, traits, overlap) : undefined;
+    this.strides = this.reducer && stridesOf(machine, programs, traits, overlap);
+    this.defersIdlePolls = policy.defersIdlePolls === true && !traits.isolations.has("serializable");
     this.splitsParties = reduces && !drains && !inPublishOrder;
   }
 
-  moves(world: World): Move[] {
+  moves(world: World): Stride[] {
     const forced = world.actors.some(({ phase }) => phase.kind === "waiting") ? this.forcedMoves(world) : [];
     if (forced.length > 0) return forced;
     const { overlap, expiry } = this.policy;
@@ -105,7 +113,9 @@ class DesignSystem implements System {
     if (world.history) return this.everyMove(world, world);
     for (const party of this.partiesIn(world)) {
       const chosen = this.reducer?.enoughActors(party);
-      const enough = chosen ? this.movesOf(world, withoutTwins(chosen)) : [];
+      // Those are enough for their next moves, and not for the rest of a stride.
+      const isFewer = chosen && (!this.strides || chosen.length < overlap);
+      const enough = isFewer ? this.movesOf(world, withoutTwins(chosen)) : [];
       const moves = enough.length > 0 ? enough : this.everyMove(world, party);
       if (moves.length > 0) return moves;
     }
@@ -119,17 +129,42 @@ class DesignSystem implements System {
     const messages = world.messages.filter(({ consumer, taken }) => consumer !== undefined && !taken);
     const actors = world.actors.filter((actor) => actor.phase.kind !== "ended" || (retries && willRetry(actor)));
     const isTurnTaken = overlap === 1 && actors.some((actor) => requestsFirst || isInFlight(actor));
-    return isTurnTaken ? [world] : partiesOf(this.machine, { actors, messages });
+    return isTurnTaken || actors.length + messages.length < 2 ? [world] : partiesOf(this.machine, { actors, messages });
   }
 
-  private everyMove(world: World, party: Party): Move[] {
+  private everyMove(world: World, party: Party): Stride[] {
     const running = party.actors.filter(isInFlight);
     const free = running.filter(({ phase }) => phase.kind !== "waiting");
     // Starts come first, so that the first trail to a race shows both checks before either write.
-    return [
-      ...(running.length < this.policy.overlap ? this.beginnings(world, party) : []),
-      ...this.movesOf(world, free),
-    ];
+    const starts = running.length < this.policy.overlap ? this.beginnings(world, party) : [];
+    const strides = starts.concat(this.movesOf(world, free)).map((move) => this.strideFrom(world, move));
+    const busy = this.defersIdlePolls && starts.length > 0 ? strides.filter((each) => !isIdleRun(each)) : strides;
+    return busy.length > 0 ? busy : strides;
+  }
+
+  /** The actor that has just moved, where nobody else needs a turn before it moves again. */
+  private undisturbed(before: World, move: Move): Actor | undefined {
+    const { overlap, expiry } = this.policy;
+    const [first] = move.events;
+    const actor = move.world.actors.find(({ attempt }) => attempt === first?.by);
+    if (!actor || !isInFlight(actor) || actor.phase.kind === "waiting") return undefined;
+    if (overlap === 1) return actor;
+    // A deadline passes only while somebody is under way.
+    const mayExpire = expiry && before.fault === undefined && first?.kind === "start";
+    return !mayExpire && this.strides?.goesOn(before, move, actor) ? actor : undefined;
+  }
+
+  private strideFrom(world: World, first: Move): Stride {
+    const via: Move[] = [];
+    let last = first;
+    while (via.length < LONGEST_STRIDE) {
+      const actor = this.undisturbed(via.at(-1)?.world ?? world, last);
+      const next = actor ? this.movesOf(last.world, [actor]) : [];
+      if (next.length !== 1) break;
+      via.push(last);
+      last = next[0] as Move;
+    }
+    return via.length > 0 ? { events: last.events, world: last.world, via } : first;
   }
 
   private movesOf(world: World, actors: readonly Actor[], move = advance): Move[] {

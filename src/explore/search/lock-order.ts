@@ -1,0 +1,136 @@
+/** Whether some programs can deadlock on PostgreSQL, told from the order in which their transactions lock tables. */
+import { memoised } from "../../model/collections.js";
+import { type Design, named } from "../../model/design.js";
+import type { Expr, Statement } from "../../model/sql.js";
+import type { Machine } from "../../simulate/machine.js";
+import { followersOf } from "../../simulate/program/liveness.js";
+import type { Instruction, Program } from "../../simulate/program/types.js";
+import { footprintOfStatement, tablesWritten } from "../access/footprint.js";
+import { rowOf } from "../access/of-instructions.js";
+import { parentsOf, tablesBelow } from "../access/references.js";
+
+/** The instructions that can follow these, up to and with the first for which `stops` holds. */
+function reachedFrom(
+  { instructions }: Program,
+  starts: readonly number[],
+  stops: (pc: number) => boolean,
+): Set<number> {
+  const followersAt = (pc: number): number[] => (instructions[pc] ? followersOf(instructions[pc]) : []);
+  const reached = new Set(starts.flatMap(followersAt));
+  for (const pc of reached) if (!stops(pc)) for (const next of followersAt(pc)) reached.add(next);
+  return reached;
+}
+
+function isEnd({ step }: Partial<Instruction> = {}): boolean {
+  return step?.kind === "commit" || step?.kind === "rollback";
+}
+
+function demandsRow(condition: Expr): boolean {
+  if (condition.kind !== "binary" || condition.left.kind !== "variable" || condition.right.kind !== "literal")
+    return false;
+  const test = `${condition.op} ${condition.right.value}`;
+  return condition.left.name === "rows" && condition.left.bare === true && ["= 1", "> 0", ">= 1"].includes(test);
+}
+
+/** The one row that an instruction names, where that is the same row throughout a run. */
+export function fixedRowAt(
+  { instructions, parameters, slots }: Program,
+  pc: number,
+  design: Design,
+): string | undefined {
+  const statement = instructions[pc]?.statement;
+  const point = statement && rowOf(statement, design);
+  if (!statement || !point) return undefined;
+  const [table] = footprintOfStatement(statement, design).reads.keys();
+  if (point.kind === "literal") return JSON.stringify([table, point.value]);
+  const isRebound = instructions.some(({ binds }) => binds.includes(slots.get(point.name) ?? -1));
+  return parameters.includes(point.name) && !isRebound ? `${table}:${point.name}` : undefined;
+}
+
+/** The instructions that can run inside a transaction before any of `passed` has. */
+export function inTransactionBefore(program: Program, passed: number): Set<number> {
+  const { instructions } = program;
+  const begins = [...instructions.keys()].filter((pc) => instructions[pc]?.step?.kind === "begin");
+  return reachedFrom(program, begins, (pc) => pc === passed || isEnd(instructions[pc]));
+}
+
+/** An earlier UPDATE of its transaction is sure to have locked the row that it updates. */
+function isLockedAlready(program: Program, pc: number, design: Design): boolean {
+  const { instructions } = program;
+  const row = instructions[pc]?.statement?.kind === "update" ? fixedRowAt(program, pc, design) : undefined;
+  const locksIt = ({ statement, rescues }: Instruction, at: number): boolean => {
+    const check = instructions[at + 1]?.step;
+    const isSure = rescues.length === 0 && check?.kind === "require" && demandsRow(check.condition);
+    return statement?.kind === "update" && isSure && at !== pc && fixedRowAt(program, at, design) === row;
+  };
+  return (
+    row !== undefined &&
+    instructions.some((other, at) => locksIt(other, at) && !inTransactionBefore(program, at).has(pc))
+  );
+}
+
+interface Locks {
+  /** The tables in which it can wait for a row or a unique value. */
+  readonly own: readonly string[];
+  /** Those in which a foreign key makes it hold a key, which only `ousts` conflicts with. */
+  readonly parents: readonly string[];
+  readonly ousts: readonly string[];
+}
+
+function locksOf(statement: Statement, design: Design): Locks {
+  const footprint = footprintOfStatement(statement, design);
+  const written = tablesWritten(footprint);
+  if (rowOf(statement, design))
+    return { own: [...written, ...footprint.rowLocks], parents: [], ousts: [...footprint.rowLocks] };
+  const hasChosenKey = (table: string): boolean => {
+    const { keys = [], columns = [] } = named(design.entities, table) ?? {};
+    return keys.some(
+      (key) => key.kind !== "index" && (key.parts || !key.columns.some((name) => named(columns, name)?.serial)),
+    );
+  };
+  const changed = [...footprint.updates.keys(), ...footprint.deletes];
+  const ousts = [...changed, ...tablesBelow(changed, design), ...footprint.rowLocks];
+  const isSerialGiven =
+    statement.kind !== "insert" ||
+    statement.columns.length === 0 ||
+    statement.columns.some((name) => named(named(design.entities, statement.table)?.columns ?? [], name)?.serial);
+  return {
+    own: [...ousts, ...[...footprint.inserts].filter((table) => isSerialGiven || hasChosenKey(table))],
+    parents: [...footprint.inserts, ...footprint.updates.keys()].flatMap((table) => parentsOf(table, design)),
+    ousts,
+  };
+}
+
+/** For each statement that can be under way in a transaction: its locks, and those that it can go on to want. */
+const waitsIn = memoised(({ design }: Machine) =>
+  memoised((program: Program) => {
+    const { instructions } = program;
+    const locks = instructions.map(({ statement }) => statement && locksOf(statement, design));
+    const inside = inTransactionBefore(program, -1);
+    const wanted = locks.map((each, pc) => (isLockedAlready(program, pc, design) ? undefined : each));
+    return locks.flatMap((held, pc) => {
+      const later = inside.has(pc) ? [...reachedFrom(program, [pc], (at) => isEnd(instructions[at]))] : [];
+      return held ? { held, later: later.flatMap((at) => wanted[at] ?? []) } : [];
+    });
+  }),
+);
+
+/** No transaction of these can wait for a lock while it holds one that the other is yet to want. */
+export function lockInOneOrder(machine: Machine, programs: readonly Program[]): boolean {
+  const waits = programs.flatMap(waitsIn(machine));
+  const ousted = new Set(waits.flatMap(({ held }) => held.ousts));
+  const tablesOf = ({ own, parents }: Locks): string[] => [...own, ...parents.filter((table) => ousted.has(table))];
+  let edges = waits.flatMap(({ held, later }) => {
+    const tables = tablesOf(held);
+    // One statement takes its tables in no known order.
+    return tables.flatMap((from) =>
+      [...tables.filter((to) => to !== from), ...later.flatMap(tablesOf)].map((to) => ({ from, to })),
+    );
+  });
+  for (let count = -1; count !== edges.length; ) {
+    count = edges.length;
+    const sources = new Set(edges.map(({ from }) => from));
+    edges = edges.filter(({ to }) => sources.has(to));
+  }
+  return edges.length === 0;
+}

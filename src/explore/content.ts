@@ -56,7 +56,14 @@ function resourceContent(lab: Lab, name: string): unknown {
 
 const scopeContent = memoised((lab: Lab) => {
   const { database, isolation, instances, queues, externals, resources } = lab.design;
-  const common = [database, isolation, instances, lab.scale.thresholds, [...lostWithMemory(lab.design)]];
+  const common = [
+    database,
+    [...(lab.design.stores ?? [])],
+    isolation,
+    instances,
+    lab.scale.thresholds,
+    [...lostWithMemory(lab.design)],
+  ];
   const shared = contentOf([common, queues, externals, resources]);
   return memoised((scope: Scope): string =>
     digest(

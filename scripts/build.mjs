@@ -49,13 +49,15 @@ const COMMON_JS = { ...COMMON, format: "cjs", outExtension: { ".js": ".cjs" }, s
 // Everything is bundled, the database drivers too: during a global install from git, npm runs a second install into
 // the same folder, and the two collide over any dependency. The drivers are large, so each has a file of its own.
 const DRIVERS = { pg: "pg", mysql2: "mysql2", "@redis/client": "redis", "web-tree-sitter": "tree-sitter" };
-const driversApart = {
-  name: "drivers-apart",
+// And those that only a file in another encoding than UTF-8 needs.
+const DECODERS = { jschardet: "detect-encoding", "@exodus/bytes/single-byte.js": "single-byte" };
+const packagesApart = (files) => ({
+  name: "packages-apart",
   setup: (bundler) =>
     bundler.onResolve({ filter: /^[@a-z]/ }, ({ path }) =>
-      Object.hasOwn(DRIVERS, path) ? { path: `./${DRIVERS[path]}.cjs`, external: true } : undefined,
+      Object.hasOwn(files, path) ? { path: `./${files[path]}.cjs`, external: true } : undefined,
     ),
-};
+});
 
 // So do the two modules that hold a large SDK, which no audit should have to load.
 const APART = { "integrations/models/api": "model-api", "integrations/mcp/server": "mcp-server" };
@@ -73,11 +75,11 @@ const builds = await Promise.all([
     ...COMMON_JS,
     entryPoints: ["src/cli/main.ts"],
     define: { "import.meta.url": "bundleUrl" },
-    plugins: [modulesApart, driversApart],
+    plugins: [modulesApart, packagesApart({ ...DRIVERS, ...DECODERS })],
   }),
   build({
     ...COMMON_JS,
-    entryPoints: Object.entries(DRIVERS).map(([name, out]) => ({
+    entryPoints: Object.entries({ ...DRIVERS, ...DECODERS }).map(([name, out]) => ({
       in: createRequire(import.meta.url).resolve(name),
       out,
     })),
@@ -90,11 +92,16 @@ const builds = await Promise.all([
     entryPoints: { cli: "src/cli/launch.ts", index: "src/index.ts" },
     format: "esm",
     splitting: true,
+    plugins: [packagesApart(DECODERS)],
     // Bundled CommonJS packages still require Node's own modules.
     banner: { js: 'import { createRequire as _cr } from "node:module"; const require = _cr(import.meta.url);' },
   }),
 ]);
 chmodSync("dist/cli.js", 0o755);
+
+// Node loads ASCII ten times as fast as other UTF-8. esbuild escapes strings, and leaves only patterns to be done here.
+const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+writeFileSync("dist/main.cjs", readFileSync("dist/main.cjs", "utf8").replace(/[\x80-\uffff]/g, escaped));
 
 // The scan's parser and grammars are WebAssembly, so that installing needs no compiler.
 const grammars = Object.entries(JSON.parse(readFileSync("src/scan/syntax/grammars.json", "utf8")));

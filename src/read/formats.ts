@@ -6,7 +6,7 @@ import type { Draft } from "./draft.js";
 import { decode } from "./encoding.js";
 import { Passage } from "./markdown/passage.js";
 import { isReading } from "./paths.js";
-import { fileError, isStackOverflow } from "./problems.js";
+import { asSentence, fileError, isStackOverflow } from "./problems.js";
 import { Source } from "./source.js";
 
 type Kind = "yaml" | "markdown" | "schema";
@@ -97,7 +97,10 @@ export function notationOf(source: Source): Kind {
 
 export async function draftsOf(source: Source): Promise<readonly Draft[]> {
   try {
-    return await formatOfSource(source).read(source);
+    const drafts = await formatOfSource(source).read(source);
+    if (!source.inexactness) return drafts;
+    const text = `${asSentence(source.inexactness)} No change is written to it until it is saved as UTF-8.`;
+    return [...drafts, { rank: "loose", warnings: [{ span: source.spanAt(0, 0), text }] }];
   } catch (error) {
     if (!isStackOverflow(error)) throw error;
     throw fileError(source.file, "something in this file is nested too deeply to read", "Flatten it, or remove it.");
@@ -112,7 +115,7 @@ export async function looksLikeDesign(content: string | Uint8Array, file: string
   const format = formatOf(file);
   if (isReading(file)) return true;
   if (format !== YAML) return format === MARKDOWN;
-  const { text } = typeof content === "string" ? { text: content } : decode(content);
+  const text = typeof content === "string" ? content : decode(content);
   if (!/(logic_audit|entities|operations)\P{L}{0,9}:|create\s+table/iu.test(text)) return false;
   try {
     return (await import("./yaml/shape.js")).hasDesignShape(new Source(file, content));

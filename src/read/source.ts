@@ -1,5 +1,5 @@
 import type { Problem, Span } from "../model/source.js";
-import { decode, type Encoding, encode } from "./encoding.js";
+import { decode, type Encoding, encode, encodingOf } from "./encoding.js";
 import { LIMITS } from "./limits.js";
 import { INVISIBLE, plainSpacing, straightenQuotes } from "./normalise.js";
 import { fileError, limitError, lineOf, tooLargeError } from "./problems.js";
@@ -37,6 +37,13 @@ function checkLines(file: string, text: string): void {
   }
 }
 
+function inexactnessOf(bytes: Uint8Array, text: string, encoding: Encoding): string | undefined {
+  if (encoding === "utf-8" || encode(text, encoding)?.equals(bytes)) return undefined;
+  return encoding === "windows-1252"
+    ? "the file is partly UTF-8 and partly Windows-1252"
+    : "the file is UTF-16 with a character that is broken or cut short";
+}
+
 /** How many of the ascending numbers are at most `limit`. */
 function countUpTo(numbers: readonly number[], limit: number): number {
   let [low, high] = [0, numbers.length];
@@ -51,6 +58,8 @@ function countUpTo(numbers: readonly number[], limit: number): number {
 /** One file, decoded. Every span of a design is a range of some source's `text`. */
 export class Source {
   readonly encoding: Encoding;
+  /** Why its text, encoded again, would not give its bytes. */
+  readonly inexactness?: string;
   /**
    * What readers parse. Lines end in `\n`; there is no byte order mark, zero-width or control character; odd
    * spaces are plain spaces, and curly quotes are straight unless they stand inside a string.
@@ -69,11 +78,12 @@ export class Source {
     content: Uint8Array | string,
   ) {
     if (content.length > LIMITS.fileBytes) throw tooLargeError(file);
-    const { text, encoding } = typeof content === "string" ? { text: content, encoding: undefined } : decode(content);
+    this.encoding = typeof content === "string" ? "utf-8" : encodingOf(content);
+    const text = typeof content === "string" ? content : decode(content, this.encoding);
     checkIsText(file, text);
     checkLines(file, text);
     this.decoded = text;
-    this.encoding = encoding ?? "utf-8";
+    if (typeof content !== "string") this.inexactness = inexactnessOf(content, text, this.encoding);
     const visible = text.replace(INVISIBLE, (match: string, offset: number) => {
       const at = offset - this.dropped.length;
       for (const _ of match) this.dropped.push(at);
@@ -118,12 +128,9 @@ export class Source {
 
   /** The file's bytes after the edits, in its own encoding. Every byte outside the edits is unchanged. */
   editedBytes(edits: readonly TextEdit[]): Buffer {
-    const bytes = encode(this.editedText(edits), this.encoding);
+    const bytes = this.inexactness ? undefined : encode(this.editedText(edits), this.encoding);
     if (bytes) return bytes;
-    const message =
-      this.encoding === "mixed"
-        ? "the file is partly UTF-8 and partly Windows-1252"
-        : `the change has a character that the file's encoding, ${this.encoding}, lacks`;
+    const message = this.inexactness ?? `the change has a character that the file's encoding, ${this.encoding}, lacks`;
     throw fileError(this.file, message, "Save the file as UTF-8 and try again.");
   }
 

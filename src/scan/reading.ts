@@ -65,7 +65,7 @@ export class Reading {
       return undefined;
     }
     const source = decode(bytes)
-      .text.replace(/^\uFEFF/, "")
+      .replace(/^\uFEFF/, "")
       .replace(/\r\n?/g, "\n");
     if (!isNamed && isGenerated(source)) this.generated.push({ file });
     else if (bytes.length > MOST_BYTES) this.refuse(file, `it is larger than ${MOST_BYTES / 1024 / 1024} MB`);

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { readDesign } from "../../src/read/index.js";
 import { Source } from "../../src/read/source.js";
 
 const TEXT = "title: café €\nsteps: x\n";
@@ -56,4 +57,22 @@ test("a file in two encodings is read line by line, and is not edited", () => {
   const source = new Source("a.md", Buffer.concat([Buffer.from("a → b\n"), Buffer.from("café", "latin1")]));
   expect(source.text).toBe("a → b\ncafé");
   expect(() => source.editedBytes([{ start: 0, end: 0, text: "x" }])).toThrow("partly UTF-8");
+});
+
+test("a file that cannot be decoded exactly is read with a warning that says why", async () => {
+  const cutShort = utf16("\ufefftitle: shop\n# end").subarray(0, -1);
+  const { title, warnings } = await readDesign(cutShort, "a.yaml");
+  expect([title, warnings[0].text]).toEqual([
+    "shop",
+    expect.stringContaining("UTF-16 with a character that is broken"),
+  ]);
+  expect(() => new Source("a.yaml", cutShort).editedBytes([])).toThrow("cut short");
+});
+
+test("every byte of Windows-1252 comes back", () => {
+  const bytes = Buffer.from(
+    ["x", ...Array.from({ length: 128 }, (_, n) => String.fromCharCode(128 + n))].join(" "),
+    "latin1",
+  );
+  expect(new Source("a.md", bytes).editedBytes([])).toEqual(bytes);
 });

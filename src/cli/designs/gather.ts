@@ -54,7 +54,7 @@ async function candidatesOf(
 async function mayBeDesign(path: string): Promise<boolean> {
   const bytes = await readBytes(path);
   if (kindOf(path) !== "markdown") return looksLikeDesign(bytes, path);
-  if (isGenerated(decode(bytes).text)) return false;
+  if (isGenerated(decode(bytes))) return false;
   // The shared parts would make a design of any document. One that cannot be read without them is one.
   return !defaultsFor(path).include?.length || loadDesign(path).then(holdsAnything, () => true);
 }
@@ -111,7 +111,7 @@ async function tellOf(foreign: readonly string[], isAllThereIs: boolean): Promis
   const likely: string[] = [];
   for (const file of foreign) {
     const bytes = await readBytes(file).catch(() => new Uint8Array());
-    if (SIGN_OF_DESIGN.test(decode(bytes).text)) likely.push(file);
+    if (SIGN_OF_DESIGN.test(decode(bytes))) likely.push(file);
   }
   const told = likely.length === 0 && isAllThereIs ? foreign : likely;
   for (const file of told.slice(0, MOST_TOLD)) {

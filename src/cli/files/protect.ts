@@ -46,7 +46,7 @@ async function worthOf(file: string, write: Write): Promise<string | undefined> 
   if (kind === "schema" || (kind === "yaml" && extension !== ".json")) return `${PART}, or could be`;
   if (!kind && logFormatOf(file)) return write === "replace" ? "a log" : undefined;
   if (!kind && !PLAIN_TEXT.includes(extension)) return undefined;
-  const { text } = decode(readFileSync(file));
+  const text = decode(readFileSync(file));
   if (isGenerated(text)) return undefined;
   if (kind === "yaml") return KEY_OF_A_PART.test(text) || (await looksLikeDesign(text, file)) ? PART : undefined;
   if (statOf(readingOf(file)) || (await readsAsDesign(withoutEntries(text), file))) return PART;

@@ -8,8 +8,9 @@ import type { Revision } from "../../write/rewrite/index.js";
 const CONTEXT = 3;
 
 function textOf(bytes: Uint8Array): string {
-  const { text } = decode(bytes);
-  return text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
+  return decode(bytes)
+    .replace(/^\ufeff/, "")
+    .replace(/\r\n?/g, "\n");
 }
 
 function painted(line: string, style: Style, width: number | undefined): string[] {

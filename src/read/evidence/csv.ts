@@ -1,5 +1,6 @@
 import { pipeline } from "node:stream/promises";
 import { CsvError, parse } from "csv-parse";
+import papa from "papaparse";
 import type { EventField } from "../../model/evidence/events.js";
 import { lineOf } from "../problems.js";
 import { LINE_END, LONGEST_ROW } from "./event-text.js";
@@ -21,11 +22,14 @@ export function findHeader(start: string): Header | undefined {
   let line = 0;
   for (const { 0: text, index: offset } of start.matchAll(/[^\r\n]*(?:\r\n|\n|\r|$)/g)) {
     line++;
-    const delimiter = DELIMITERS.find((candidate) => {
-      const fields = text.split(candidate).map((cell) => fieldNamed(cell.replaceAll('"', "")));
-      return fields.includes("event_id") && fields.includes("entity");
-    });
-    if (delimiter) return { line, offset, delimiter };
+    const names = text.split(/[,;\t]/).map((cell) => fieldNamed(cell.replaceAll('"', "")));
+    if (!names.includes("event_id") || !names.includes("entity")) continue;
+    const { delimiter } = papa.parse(start.slice(offset), {
+      delimitersToGuess: DELIMITERS,
+      preview: 10,
+      skipEmptyLines: true,
+    }).meta;
+    return { line, offset, delimiter };
   }
   return undefined;
 }

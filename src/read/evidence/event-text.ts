@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import { decodeLines, utf16Order } from "../encoding.js";
+import { decode, type Encoding, encode, encodingOf } from "../encoding.js";
 
 /** Longer than any row. It stops a file without line ends, or with an open quote, from filling the memory. */
 export const LONGEST_ROW = 4 * 1024 * 1024;
@@ -15,29 +15,28 @@ export class EndlessLine extends Error {
   }
 }
 
-/** A CR at the very end may be half of a CRLF. */
-function endOfLastLine(text: string): number {
-  return text.lastIndexOf("\n") + 1 || text.slice(0, -1).lastIndexOf("\r") + 1;
+/** Where the last such character ends, or 0. In UTF-16 its two bytes may also be the halves of two others. */
+function endOfLast(character: string, bytes: Buffer, encoding: Encoding): number {
+  const mark = encode(character, encoding) ?? Buffer.from(character);
+  let at = bytes.lastIndexOf(mark);
+  while (at > 0 && at % mark.length > 0) at = bytes.lastIndexOf(mark, at - 1);
+  return at < 0 ? 0 : at + mark.length;
 }
 
 /** A file's text in chunks of whole lines. Throws EndlessLine for one that is too long. */
 export async function* chunksOf(file: string): AsyncGenerator<string> {
-  let utf16: InstanceType<typeof TextDecoder> | false | undefined;
-  // Other text is held byte for byte until its line is whole, since each line has an encoding of its own.
-  const decoded = (held: string): string => (utf16 ? held : decodeLines(Buffer.from(held, "latin1")).text);
-  let [rest, line] = ["", 1];
-  for await (const bytes of createReadStream(file, { highWaterMark: CHUNK_BYTES })) {
-    if (utf16 === undefined) {
-      const order = utf16Order(bytes);
-      utf16 = order !== undefined && new TextDecoder(order);
-    }
-    const text = rest + (utf16 ? utf16.decode(bytes, { stream: true }) : bytes.toString("latin1"));
-    const end = endOfLastLine(text);
-    const lines = text.slice(0, end);
-    if (lines) yield decoded(lines);
+  let encoding: Encoding | undefined;
+  let [rest, line] = [Buffer.alloc(0), 1];
+  for await (const chunk of createReadStream(file, { highWaterMark: CHUNK_BYTES })) {
+    encoding ??= encodingOf(chunk);
+    const bytes = Buffer.concat([rest, chunk]);
+    // A CR at the very end may be half of a CRLF.
+    const end = endOfLast("\n", bytes, encoding) || endOfLast("\r", bytes.subarray(0, -1), encoding);
+    const lines = decode(bytes.subarray(0, end), encoding);
+    if (lines) yield lines;
     line += lines.match(LINE_END)?.length ?? 0;
-    rest = text.slice(end);
+    rest = bytes.subarray(end);
     if (rest.length > LONGEST_ROW) throw new EndlessLine(line);
   }
-  if (rest) yield decoded(rest);
+  if (rest.length > 0) yield decode(rest, encoding);
 }

@@ -25,6 +25,8 @@ describe("exports", () => {
     ],
     ["tabs", tabs, 2],
     ["UTF-16", Buffer.from(tabs, "utf16le"), 2],
+    ["UTF-16 big-endian with no mark", Buffer.from(tabs.slice(1), "utf16le").swap16(), 2],
+    ["more commas than semicolons", "event_id;entity;new_value;note (a, b, c, d, e)\ne1;café:1;a,b;\n", 2],
     ["Windows-1252", Buffer.from(tabs.slice(1), "latin1"), 2],
     ["lines that end in CR", '\r\r{"event_id":"e1","entity":"café:1","new_value":"a,b"}\r\r', 3],
     ["pasted cells", "event_id;entity;new_value\n\u200be1;\u00a0café:1;“a,b”", 2],

@@ -143,7 +143,7 @@ test.each([
   ["logic_audit: 2\nnews: 1", /^1: .*format version 2.* Upgrade/],
   ["- a", /^1: A design must be a mapping/],
   ["title: a\n  b: c: d", /not valid YAML/],
-  ["entities:\n  a:\n    fields:\n\tb: int\n      c: int", /^4: .*tabs/],
+  ["entities:\n  a:\n    fields:\n\tb: int\n      c: int", /^5: .*Line 4 is indented with tabs/],
   ["x-a: &a [*a]", /^1: The alias `\*a` stands inside/],
   ["title: *nope", /^1: The alias `\*nope` has no anchor/],
   ["entities: [a]", /^1: `entities` must be a mapping/],

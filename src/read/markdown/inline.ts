@@ -1,71 +1,84 @@
+import { parser, Strikethrough } from "@lezer/markdown";
+import { decodeString } from "micromark-util-decode-string";
 import { plainSpacing } from "../normalise.js";
 import type { Range } from "../source.js";
 import type { Passage } from "./passage.js";
 
-// remark's inline parser is quadratic on runs of brackets and emphasis marks, so it is switched off, and the little
-// that readers need of it is done here. Every repeat is bounded, which keeps the cost linear.
-const INLINE = new RegExp(
-  [
-    /(?<code>`[^`]{1,400}`)/,
-    // The kind of an admonition is no word of the text.
-    /^(?:!!!|\?\?\?\+?) \w+|^\[!\w+\]/,
-    /(?<struck>~~[^~\n]{1,400}~~)/,
-    /!?\[(?<label>[^[\]]{0,200})\]\((?:[^()\s]|\([^()\s]{0,80}\)){0,600}(?: "[^"\n]{0,200}")?\)/,
-    /(?<lineBreak><br ?\/?>)/,
-    /&(?<entity>nbsp|lt|gt|amp|quot|apos|rarr|#\d{2,5}|#x[\da-f]{2,4});/,
-    /<\/?(?:a|b|i|em|strong|code|span|sub|sup|kbd|p|div|details|summary|center|font|img|u|tt|mark|small)(?: [^<>\n]{0,400})?\/?>/,
-    /\\(?<escaped>[!-/:-@[-`{-~])/,
-    /(?<!\*)(?<mark>\*{1,3})(?<stressed>[^\s*)](?:[^*]{0,400}[^\s*(])?)\k<mark>(?!\*)/,
-    /(?<![\p{L}\p{N}_])(?<line>_{1,2})(?<lined>[^\s_](?:(?:[^_]|(?<=[\p{L}\p{N}])_(?=[\p{L}\p{N}])){0,400}[^\s_])?)\k<line>(?![\p{L}\p{N}_])/u,
-    /(?<=^|\s)\*\*(?=[^\s*])|(?<=[^\s*])\*\*/,
-  ]
-    .map((part) => part.source)
-    .join("|"),
-  "dgiu",
-);
+const inlineParser = parser.configure(Strikethrough);
 
-const ENTITIES: Readonly<Record<string, string>> = {
-  nbsp: " ",
-  lt: "<",
-  gt: ">",
-  amp: "&",
-  quot: '"',
-  apos: "'",
-  rarr: "→",
-};
+const MARKUP = /[*_[<&\\~]|^[!?]{3}/g;
+/** The parser's time grows with the square of this. Text that has more is no prose, and stays as it is. */
+const MOST_MARKS = 1000;
+/** Anything else in angle brackets is a placeholder, as in `/orders/<id>`. */
+const HTML_TAG =
+  /^<\/?(?:a|b|i|em|strong|code|span|sub|sup|kbd|p|div|details|summary|center|font|img|u|tt|mark|small)[\s/>]/i;
+/** The kind of an admonition, and bold marks that Markdown does not pair, as in `**Note: **` or `**注意：**先`. */
+const LEFT_OVER = /(`[^`]{1,400}`)|^(?:!!!|\?\?\?\+?) \w+|^\[!\w+\]|(?<=^|\s)\*\*(?=[^\s*])|(?<=[^\s*])\*\*/g;
 
-/** The one character that a `<br>` or an entity stands for. */
-function characterOf({ groups: { lineBreak, entity } = {} }: RegExpExecArray): string | undefined {
-  if (!entity) return lineBreak && "\n";
-  return ENTITIES[entity.toLowerCase()] ?? plainSpacing(String.fromCharCode(Number(entity.replace("#", "0"))));
+/** A piece of markup, and the character that a reader sees in its place, if any. */
+interface Markup extends Range {
+  readonly shown?: string;
 }
 
-/** The part of a piece of markup that a reader sees. */
-function visiblePart(match: RegExpExecArray): Range | undefined {
-  const groups = match.indices?.groups ?? {};
-  const [start, end] = groups.code ?? groups.label ?? groups.escaped ?? groups.stressed ?? groups.lined ?? [];
-  if (groups.lineBreak ?? groups.entity) return { start: match.index, end: match.index + 1 };
-  return start === undefined || end === undefined ? undefined : { start, end };
-}
+type Element = ReturnType<typeof inlineParser.parseInline>[number] & { readonly children: readonly Element[] };
 
-function withoutOuterMarkup(raw: Passage): Passage {
-  const ranges: Range[] = [];
-  let [start, text] = [0, ""];
-  for (const match of raw.text.matchAll(INLINE)) {
-    const visible = visiblePart(match);
-    ranges.push({ start, end: match.index }, ...(visible ? [visible] : []));
-    text += raw.text.slice(start, match.index) + (characterOf(match)?.padEnd(match[0].length) ?? match[0]);
-    start = match.index + match[0].length;
+function markupOf({ type, from: start, to: end, children }: Element, text: string): Markup[] {
+  const written = text.slice(start, end);
+  const inside = (elements: readonly Element[]): Markup[] => elements.flatMap((child) => markupOf(child, text));
+  switch (inlineParser.nodeSet.types[type]?.name) {
+    case "Strikethrough":
+    case "EmphasisMark":
+      return [{ start, end }];
+    case "Escape":
+      return [{ start, end: start + 1 }];
+    case "Entity":
+      return decodeString(written) === written ? [] : [{ start, end, shown: plainSpacing(decodeString(written)) }];
+    case "HTMLTag":
+      if (/^<br\b/i.test(written)) return [{ start, end, shown: "\n" }];
+      return HTML_TAG.test(written) ? [{ start, end }] : [];
+    case "Emphasis":
+      // The stars of `count(*) + count(*)` pair up.
+      return inside(written.startsWith("*)") ? children.slice(1, -1) : children);
+    case "Link":
+    case "Image": {
+      // With no target it is text in brackets, such as a guard.
+      const label = children.findIndex(({ from, to }) => text.slice(from, to) === "]");
+      const [opening, closing] = [children[0], children[label]];
+      if (!opening || !closing || !written.endsWith(")")) return inside(children);
+      return [{ start, end: opening.to }, ...inside(children.slice(1, label)), { start: closing.from, end }];
+    }
+    default:
+      return inside(children);
   }
-  if (start === 0) return raw;
-  return raw.rewritten(text + raw.text.slice(start)).keep([...ranges, { start, end: raw.text.length }]);
+}
+
+function without(raw: Passage, markup: readonly Markup[]): Passage {
+  if (markup.length === 0) return raw;
+  const kept: Range[] = [];
+  let text = "";
+  for (const { start, end, shown = "" } of markup) {
+    kept.push({ start: text.length, end: start + shown.length });
+    text += raw.text.slice(text.length, start) + shown.padEnd(end - start);
+  }
+  return raw
+    .rewritten(text + raw.text.slice(text.length))
+    .keep([...kept, { start: text.length, end: raw.text.length }]);
 }
 
 /** Drops emphasis marks, link targets, HTML tags and what is struck out. Code keeps its backticks. */
 export function plain(raw: Passage): Passage {
-  const once = withoutOuterMarkup(raw);
-  const isNested = once !== raw && /\*|\]\(|&#?\w+;|<br|\\_|^_/i.test(once.text);
-  return (isNested ? withoutOuterMarkup(once) : once).trim();
+  const marks = raw.text.match(MARKUP)?.length ?? 0;
+  if (marks === 0 || marks > MOST_MARKS) return raw.trim();
+  const elements = inlineParser.parseInline(raw.text, 0) as Element[];
+  const parsed = without(
+    raw,
+    elements.flatMap((element) => markupOf(element, raw.text)),
+  );
+  const leftOver = [...parsed.text.matchAll(LEFT_OVER)].filter(([, code]) => !code);
+  return without(
+    parsed,
+    leftOver.map(({ 0: mark, index }) => ({ start: index, end: index + mark.length })),
+  ).trim();
 }
 
 const CODE_OR_STOP = /`[^`]{1,400}`|(?<stop>(?<!\b(?:e\.g|i\.e|etc|vs|cf))[.!?](?=\s)|[。！？])/g;

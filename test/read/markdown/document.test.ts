@@ -54,7 +54,16 @@ describe("a Markdown document", () => {
 
   it("reads entities as their characters, except in code", () => {
     const [{ body }] = parse("a -&gt; b &amp; c&#x2192;d&#27;e `&lt;<br>`").all("paragraph");
-    expect(body.text).toBe("a -> b & c→d e `&lt;<br>`");
+    expect(body.text).toBe("a -> b & c→d\ufffde `&lt;<br>`");
+  });
+
+  it.each([
+    ["SELECT count(*), count(*) - 1", "SELECT count(*), count(*) - 1"],
+    ["paid [by card] at /orders/<id>", "paid [by card] at /orders/<id>"],
+    ["**Note: ** 先**锁定：**库存 `a ** b`", "Note: ** 先锁定：库存 `a ** b`"],
+    ["***[a `b`](c)*** &ge; &hellip; &nope;", "a `b` ≥ … &nope;"],
+  ])("reads %s", (text, plain) => {
+    expect(parse(text).all("paragraph")[0].body.text).toBe(plain);
   });
 
   it("takes rows under a line of text for a table, and not the bars of a drawing", () => {

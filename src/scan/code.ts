@@ -6,6 +6,7 @@ export interface TypeName {
   /** The package or module that qualifies it. */
   readonly from?: string;
   readonly args: readonly TypeName[];
+  readonly isPointer?: boolean;
 }
 
 export interface Name {

@@ -50,7 +50,7 @@ function findingsOf(map: StateMap, sources: ReadonlyMap<string, string>): CodeFi
         rule,
         check,
         // What grows or is lost in a page ends with its tab.
-        severity: isForBrowser(sources.get(at.file) ?? "") ? "low" : severity,
+        severity: evidence.slice(0, 2).some(({ file }) => isForBrowser(sources.get(file) ?? "")) ? "low" : severity,
         confidence: doubts.length ? "suspected" : "confirmed",
         subject,
         file: at.file,

@@ -1,4 +1,4 @@
-import type { Assign, Call, Literal, Name, Node, Operation, TypeName } from "./code.js";
+import type { Assign, Call, Exit, Literal, Name, Node, Operation, TypeName } from "./code.js";
 
 export const NONE: readonly never[] = [];
 export const UNKNOWN: Operation = { kind: "operation", operator: "other", parts: NONE };
@@ -17,6 +17,10 @@ export function literal(type: Literal["type"], value: string, line: number): Lit
 
 export function operation(operator: string, parts: readonly Node[]): Operation {
   return { kind: "operation", operator, parts };
+}
+
+export function exit(how: Exit["how"], values: readonly Node[], line: number): Exit {
+  return { kind: "exit", how, values, line };
 }
 
 export function methodCall(of: Node, name: string, args: readonly Node[], line: number): Call {

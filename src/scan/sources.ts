@@ -5,9 +5,13 @@ import { tableOf } from "./words.js";
 const NOT_OWN_FOLDER =
   /^(node_modules|bower_components|vendor|vendored|third[_-]party|site-packages|\.?venv|__pycache__|\.git|\.next|\.nuxt|\.tox|\.yarn|dist|coverage|_{0,2}generated_{0,2}|tests?|testing|__tests__|testdata|testutils?|e2e|_{0,2}(mocks?|fixtures)_{0,2})$/;
 const NOT_OWN_FILE =
-  /_test\.(go|py)$|^(test_.*|tests|conftest)\.py$|[.-](test|spec|stories|bench|gen|generated)\.[cm]?[jt]sx?$|\.d\.[cm]?ts$|\.(pb|pb\.gw|gen)\.go$|_pb2(_grpc)?\.py$|[._]down\.sql$/;
+  /_test\.(go|py)$|(^|[._-])mocks?([._]\w+)?\.\w+$|^(test_.*|tests|conftest)\.py$|[.-](test|spec|stories|bench|gen|generated)\.[cm]?[jt]sx?$|\.d\.[cm]?ts$|\.(pb|pb\.gw|gen)\.go$|_pb2(_grpc)?\.py$|[._]down\.sql$/;
 const GENERATED =
   /^\W*(?:code generated .*do not edit|@generated\b|(?:this (?:file|code) (?:is|was|has been) )?auto(?:matically|-)? ?generated\b)/im;
+const FOR_PAGES = /\bfrom ["'](?:react|preact|vue|svelte|solid-js|mobx|pinia|zustand|@angular\/core)["'/]/;
+const USES_PAGE = /\b(?:document\.(?:querySelector|getElementById|createElement)|window\.addEventListener)\(/;
+/** A server may hold a page's script as text. */
+const FOR_SERVERS = /^(?:package |def |async def )|["'](?:node:\w+|fs|https?|express|puppeteer|playwright)["']/m;
 const OTHER_LANGUAGES = tableOf({
   Java: ".java",
   Kotlin: ".kt",
@@ -63,7 +67,7 @@ export function isGenerated(source: string): boolean {
 }
 
 export function isForBrowser(source: string): boolean {
-  return /\bfrom ["'](?:react|preact|vue|svelte|solid-js|mobx|pinia|zustand|@angular\/core)["'/]/.test(source);
+  return FOR_PAGES.test(source) || (USES_PAGE.test(source) && !FOR_SERVERS.test(source));
 }
 
 export function linesIn(source: string): number {

@@ -32,7 +32,7 @@ export function isForExit(node: Node): boolean {
 export function timingOf(call: Call, callee?: Func): Edge["how"] {
   const name = lastName(call);
   if (TIMERS.test(name)) return "timer";
-  if (isForExit(call)) return "exit";
+  if (isForExit(call)) return "shutdown";
   if (AT_ONCE.test(name)) return "call";
   if (LISTENS.isIn(name) || name === "once") return "event";
   const at = call.args.findIndex(({ kind }) => kind === "function");

@@ -1,6 +1,7 @@
 import type { Call, Node } from "../code.js";
 import type { Effect } from "../languages/language.js";
 import { lastName, NONE } from "../nodes.js";
+import { Vocabulary } from "../words.js";
 import { isHandler, timingOf } from "./callbacks.js";
 import { feed, record, recordMethod, refer } from "./changes.js";
 import { type Edge, type Frame, inherited, type Routine, type Store, type Variable } from "./program.js";
@@ -11,6 +12,7 @@ import type { Walker } from "./walk.js";
 
 const ENCODES = /^(Marshal\w*|Encode|stringify|dumps?|asdict|model_dump\w*)$/;
 const DECODES = /^(Unmarshal\w*|Decode|Scan)$/;
+const PRUNES = new Vocabulary("prune trim evict sweep purge cap shrink truncate expire cleanup");
 const ADDING: readonly (Effect | undefined)[] = ["put", "ensure", "push", "merge", "add"];
 const NOTHING: Value = { places: NONE };
 
@@ -137,6 +139,9 @@ export function walkCall(walker: Walker, call: Call): void {
   pass(walker, call, callee, receiver, args);
   if (effect) applyEffect(walker, call, effect, receiver, args);
   if (isOwn && !callee.owner) return;
+  // What is outside the scan is taken at its word: `pruneToSize(cache, 100)`.
+  if (!effect && !callee.routines && PRUNES.starts(lastName(written)) && isCollection(args[0]?.value.type?.shape))
+    record(args[0]?.value.places ?? NONE, "trim", walker.site(call.line));
   const given = [...around, ...args.flatMap(({ inputs }) => inputs)];
   walker.read.push(...(effect === "get" || effect === "drop" ? around : given));
   if (callee.owner) return;

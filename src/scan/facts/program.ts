@@ -150,8 +150,8 @@ export interface Access extends Omit<Place, "variable" | "via"> {
 export interface Edge {
   readonly site: Site;
   readonly callee: Routine;
-  /** Called here, or handed over to be called by a timer, for an event, at exit, or by whoever gets the value. */
-  readonly how: "call" | "timer" | "event" | "exit" | "value";
+  /** Called here, or handed over to be called by a timer, for an event, at shutdown, or by whoever gets the value. */
+  readonly how: "call" | "timer" | "event" | "shutdown" | "value";
   readonly call?: Call;
   readonly isGuess?: boolean;
 }

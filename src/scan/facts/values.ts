@@ -105,7 +105,8 @@ export class Values {
     const made = (variable.values ?? NONE).slice(0, 4).flatMap(({ node, unit }) => this.of(node, unit).type ?? []);
     const first = made.find(({ owner, shape }) => owner || shape) ?? made[0];
     if (!declared?.name) return first;
-    if (declared.owner && !declared.shape) return first?.owner?.methods.size && made.length === 1 ? first : declared;
+    const isOnly = made.length === 1 && variable.role !== "parameter";
+    if (declared.owner && !declared.shape) return first?.owner?.methods.size && isOnly ? first : declared;
     const isSelfBounding = first?.shape && !["map", "set", "list", "record"].includes(first.shape);
     if (isSelfBounding || first?.name === "defaultdict") return { ...first, args: declared.args };
     return first?.owner?.declared || first?.isForeign ? first : declared;

@@ -1,5 +1,5 @@
 import type { Assign, Attempt, Branch, Class, Func, Index, Loop, Make, Node, Operation } from "../code.js";
-import { NONE, partsOf } from "../nodes.js";
+import { everyNode, NONE, partsOf } from "../nodes.js";
 import { waits } from "./callbacks.js";
 import { walkCall } from "./calls.js";
 import { deedOf, feed, record, refer } from "./changes.js";
@@ -180,6 +180,15 @@ export class Walker {
       const variable = owner?.kind === "owner" ? owner.fields.get(name) : undefined;
       if (variable && value) this.put({ variable, depth: 0 }, this.valueOf(value), this.inputsOf(value));
     }
+    // A table in the body of a class may name its methods bare.
+    everyNode(
+      node.fields.flatMap(({ value }) => value ?? []),
+      (part) => {
+        const method = part.kind === "name" && owner?.kind === "owner" ? owner.methods.get(part.name) : undefined;
+        if (method && !this.unit.symbols.has(part)) this.link(method, "value", node.line);
+        return true;
+      },
+    );
     this.frame = outer;
     for (const method of node.methods) this.function(method);
   }

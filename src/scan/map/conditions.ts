@@ -1,7 +1,7 @@
 import type { Node } from "../code.js";
 import { isEmpty } from "../facts/changes.js";
-import { type Frame, framesOf, type Site } from "../facts/program.js";
-import { contains, lastName, spelled } from "../nodes.js";
+import { type Access, type Frame, framesOf, type Place, type Site } from "../facts/program.js";
+import { contains, everyNode, lastName, spelled } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 
 const CLOCK = new Vocabulary(
@@ -38,6 +38,16 @@ export function testsTime(test: Node): boolean {
   );
 }
 
+export function comparesTimes(body: readonly Node[]): boolean {
+  let found = false;
+  everyNode(body, (node) => {
+    found ||= node.kind === "operation" && ORDERINGS.includes(node.operator) && testsTime(node);
+    found ||= node.kind === "call" && /^(After|Before)$/.test(lastName(node));
+    return !found;
+  });
+  return found;
+}
+
 function sized(node: Node): Node | undefined {
   if (node.kind === "operation") return node.operator === "size" ? node.parts[0] : undefined;
   return node.kind === "call" && node.callee.kind === "member" && /^(len|size)$/i.test(node.callee.name)
@@ -45,12 +55,21 @@ function sized(node: Node): Node | undefined {
     : undefined;
 }
 
-/** Whether it compares the size of one of these with a limit. */
-export function testsSize(test: Node, names: ReadonlySet<string>): boolean {
+/** Whether an expression is one of these at a depth: `hits[ip]` and `hits.get(ip)` are one below `hits`. */
+function isAt(node: Node | undefined, holders: readonly Place[], depth: number): boolean {
+  if (node?.kind === "index") return isAt(node.of, holders, node.key ? depth - 1 : depth);
+  if (node?.kind === "call" && node.callee.kind === "member")
+    return isAt(node.callee.of, holders, node.args.length ? depth - 1 : depth);
+  const name = lastName(node);
+  return holders.some((holder) => holder.depth === depth && holder.variable.name === name);
+}
+
+/** Whether it compares the size of a collection, or at a depth that of an entry, with a limit. */
+export function testsSize(test: Node, holders: readonly Place[], depth: number): boolean {
   return contains(test, (node) => {
     if (node.kind !== "operation" || ![...ORDERINGS, "=="].includes(node.operator) || node.parts.some(isEmpty))
       return false;
-    return node.parts.some((part) => contains(part, (inner) => !!sized(inner) && names.has(lastName(sized(inner)))));
+    return node.parts.some((part) => contains(part, (inner) => !!sized(inner) && isAt(sized(inner), holders, depth)));
   });
 }
 
@@ -75,13 +94,23 @@ export function testsReferences(test: Node): boolean {
 /** Whether a site runs only while something of this name is missing, as where it is made on first use. */
 export function isFirstUse(site: Site, name: string): boolean {
   const isIt = (node: Node): boolean => (node.kind === "name" || node.kind === "member") && node.name === name;
+  const isComparedBy = (node: Node, operator: string): boolean =>
+    node.kind === "operation" && node.operator === operator && node.parts.some(isIt) && node.parts.some(isEmpty);
   const isMissing = (node: Node): boolean =>
-    node.kind === "operation" && node.parts.some(isIt) && (node.operator === "not" || node.parts.some(isEmpty));
+    isComparedBy(node, "==") || (node.kind === "operation" && node.operator === "not" && node.parts.some(isIt));
+  const isThere = (node: Node): boolean => isComparedBy(node, "!=");
   return framesOf(site).some(
     (frame) =>
       frame.kind === "branch" &&
-      (contains(frame.node.test, isMissing) || (frame.side === "no" && isIt(frame.node.test))),
+      (frame.side === "yes"
+        ? contains(frame.node.test, isMissing)
+        : isIt(frame.node.test) || contains(frame.node.test, isThere)),
   );
+}
+
+/** It runs for each of a number of things, which a loop that serves for ever does not count as. */
+export function isInLoop(site: Site): boolean {
+  return framesOf(site).some((frame) => frame.kind === "loop" && !frame.endless);
 }
 
 /** Whether no run of one function passes both sites. */
@@ -95,4 +124,15 @@ export function exclude(a: Site, b: Site): boolean {
 
 export function isSame(a: Node | undefined, b: Node | undefined): boolean {
   return !!a && !!b && a.kind !== "literal" && spelled(a) !== "" && spelled(a) === spelled(b);
+}
+
+/** Its function looks the same key up before it. */
+export function isAskedFor({ site, key }: Access, accesses: readonly Access[]): boolean {
+  return accesses.some(
+    (other) =>
+      other.does === "read" &&
+      other.site.routine === site.routine &&
+      other.site.line <= site.line &&
+      isSame(other.key?.node, key?.node),
+  );
 }

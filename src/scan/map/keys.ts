@@ -25,9 +25,9 @@ export interface Origin {
 const PASSING = new Vocabulary(
   `session sid request req ip addr address remote user username uid email phone chat conversation thread message msg
   token nonce uuid guid trace span job task run call client conn connection socket visitor sender container guest pod
-  order transaction txn upload ticket fingerprint hash digest signature url uri jti turn customer player room correlation`,
+  order transaction txn upload ticket fingerprint hash digest signature url uri jti turn customer player room correlation peer subscriber`,
 );
-const IDENTIFIES = new Vocabulary("id identifier query text content prompt timestamp domain");
+const IDENTIFIES = new Vocabulary("id identifier query text content prompt timestamp domain pid");
 const KINDS = new Vocabulary(
   `type kind name class cls method level status code category mode provider plugin model lang language locale format
   scheme protocol version platform region zone role event metric label tag field prop property attr column table schema
@@ -43,7 +43,8 @@ const CONFIGURED = new Vocabulary("config cfg conf configuration settings env en
 const FRESH = /^(uuid\d?|randomUUID|nanoid|ulid|NewString|token_(hex|urlsafe)|random|randomBytes|UnixNano)$/;
 const FIXED: Origin = { range: "fixed" };
 const UNKNOWN: Origin = { range: "unknown" };
-const MOST_STEPS = 200;
+const MOST_STEPS = 100;
+const MOST_CALLERS = 12;
 
 export function isWider(a: Range, b: Range): boolean {
   return RANGES.indexOf(a) > RANGES.indexOf(b);
@@ -176,7 +177,10 @@ export class KeyTracer {
     this.seen.add(variable);
     const { routine, iterates, values = NONE, role } = variable;
     if (routine?.self === variable) return UNKNOWN;
-    if (iterates) return this.qualified(named, this.of(iterates.node, iterates.unit));
+    if (iterates)
+      return iterates.gives === "keys" && this.isWrittenOut(iterates)
+        ? FIXED
+        : this.qualified(named, this.of(iterates.node, iterates.unit));
     const given = values.map(({ node, unit }) => this.of(node, unit));
     const grown = (variable.accesses ?? NONE).some(({ does }) => does === "grow" || does === "count");
     const source = given.length && !grown ? widest(given) : UNKNOWN;
@@ -191,18 +195,39 @@ export class KeyTracer {
     return this.qualified(named, widest([...given, ...this.arguments(variable)]));
   }
 
+  /** A literal whose keys are all spelled out, or a variable that is only ever given such. */
+  private isWrittenOut({ node, unit }: Expression, depth = 3): boolean {
+    if (node.kind === "make")
+      return node.entries.length > 0 && node.entries.every(({ name }) => name && name !== "...");
+    if (node.kind === "call" && node.callee.kind === "member" && !node.args.length)
+      return this.isWrittenOut({ node: node.callee.of, unit }, depth);
+    const variable = unit.symbols.get(node);
+    if (variable?.kind !== "variable" || !depth || variable.accesses?.some(({ does }) => does === "grow")) return false;
+    const given = variable.role === "parameter" ? argumentsFor(variable) : (variable.values ?? NONE);
+    return given.length > 0 && given.every((each) => each && this.isWrittenOut(each, depth - 1));
+  }
+
   private arguments(parameter: Variable): Origin[] {
-    const { routine, name } = parameter;
+    const { routine } = parameter;
     const callers = routine && hostOf(routine) === routine ? routine.callers : NONE;
     if (!routine || callers.length === 0) return [UNKNOWN];
-    const at = routine.parameters.indexOf(parameter);
-    return callers.slice(0, 12).map(({ call, site, isGuess }) => {
+    return argumentsFor(parameter).map((given, at) => {
+      const { call, isGuess } = callers[at] ?? {};
       if (!call) return UNKNOWN;
-      const given = call.named.find((entry) => entry.name === name)?.value ?? call.args[at];
-      const origin = given ? this.of(given, site.routine.unit) : FIXED;
+      const origin = given ? this.of(given.node, given.unit) : FIXED;
       return isGuess ? { ...origin, isFromRequest: false } : origin;
     });
   }
+}
+
+/** What the callers give for a parameter; undefined for one that does not show. */
+function argumentsFor(parameter: Variable): (Expression | undefined)[] {
+  const { routine, name } = parameter;
+  const at = routine?.parameters.indexOf(parameter) ?? -1;
+  return (routine?.callers ?? NONE).slice(0, MOST_CALLERS).map(({ call, site }) => {
+    const node = call?.named.find((entry) => entry.name === name)?.value ?? call?.args[at];
+    return node && { node, unit: site.routine.unit };
+  });
 }
 
 /** `id` alone says less than `session.id` or `plugin.id`. */

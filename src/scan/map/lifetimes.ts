@@ -4,17 +4,7 @@ import { hostOf, type Owner, type Place, type Routine, type Site, type Type, typ
 import { NONE } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 import { isFirstUse } from "./conditions.js";
-import {
-  EVENT,
-  OPEN,
-  PERIODIC,
-  type Phases,
-  REQUEST,
-  runsAtBirth,
-  runsAtShutdown,
-  SERVICE,
-  STARTUP,
-} from "./phases.js";
+import { EVENT, PERIODIC, type Phases, REQUEST, runsAtBirth, runsAtShutdown, SERVICE, STARTUP } from "./phases.js";
 import { usesOf } from "./uses.js";
 
 export interface Life {
@@ -30,21 +20,31 @@ export interface Life {
 const BRIEF = new Vocabulary(
   `request response reply builder parser lexer tokenizer visitor walker context ctx conn connection socket session stream
   iterator result transaction tx batch writer reader encoder decoder formatter renderer converter translator accumulator
-  aggregator query message event job task run turn call room snapshot report options params node element dialog form view`,
+  aggregator query message event job task run turn call room snapshot report options params node element dialog form view config`,
 );
 const LASTING = new Vocabulary(
   "manager service server store cache registry handler hub pool tracker limiter monitor plugin hook middleware provider bot gateway broker dispatcher scheduler controller app engine",
 );
+const OPENS = new Vocabulary("start connect listen");
+const CLOSES = new Vocabulary("stop disconnect shutdown");
+const SERVES = new Vocabulary("handle serve");
 const MAKES = new Vocabulary("create make build new init setup use register start get");
 /** Functions that put one object in the place of another once, or hardly ever. */
 const RARELY = new Vocabulary("set get with init start use reload restart configure config ensure");
 const MOST_CREATIONS = 20;
 const SCRATCH: Life = { lifetime: "scratch" };
 const PASSING: Life = { lifetime: "request" };
+const ASSUMED: Life = { lifetime: "component", isAssumed: true };
 const ORDER: readonly Lifetime[] = ["process", "component", "request", "scratch"];
 
 export function isLasting({ lifetime }: Life): boolean {
   return lifetime === "process" || lifetime === "component";
+}
+
+/** It is started and stopped, or takes requests, and is not named as something brief. */
+function isService(owner: Owner): boolean {
+  const has = (words: Vocabulary): boolean => [...owner.methods.keys()].some((name) => words.starts(name));
+  return LASTING.ends(owner.name) || (!BRIEF.ends(owner.name) && ((has(OPENS) && has(CLOSES)) || has(SERVES)));
 }
 
 /** An owner that is dropped somewhere is taken to be dropped, whoever else keeps it. */
@@ -83,7 +83,16 @@ export class Lifetimes {
     const host = hostOf(variable.routine);
     const accesses = variable.accesses ?? NONE;
     if (!host.func) return accesses.some(({ site }) => site.routine !== host) ? { lifetime: "process" } : SCRATCH;
-    if (accesses.some(({ site }) => this.outlives(site.routine, host)) || this.isServedBy(variable)) {
+    // A function that reads at its end what its callbacks gathered has waited for them.
+    const lastGrowth = Math.max(
+      ...accesses.flatMap(({ does, site }) => (does === "grow" && site.routine !== host ? [site.line] : [])),
+    );
+    const isAwaited =
+      lastGrowth > 0 &&
+      accesses.some(
+        ({ does, site }) => (does === "size" || does === "each") && site.routine === host && site.line > lastGrowth,
+      );
+    if ((!isAwaited && accesses.some(({ site }) => this.outlives(site.routine, host))) || this.isServedBy(variable)) {
       return this.once(host, (routine) => this.ofClosure(routine)) ?? SCRATCH;
     }
     return SCRATCH;
@@ -153,8 +162,10 @@ export class Lifetimes {
     }
     if (isData && !creations.some(({ routine }) => MAKES.starts(routine.name) && !owner.declared))
       return best ?? SCRATCH;
-    if (BRIEF.ends(owner.name)) return PASSING;
-    const life = agreed(made, owner) ?? best ?? { lifetime: "component", isAssumed: true };
+    // Nothing outside can make one, so where nothing here does, it is a zero value in some function.
+    const isZeroValue = owner.unit.language.folderScoped && /^[a-z]/.test(owner.name) && !creations.length;
+    if (BRIEF.ends(owner.name) || isZeroValue) return PASSING;
+    const life = agreed(made, owner) ?? best ?? ASSUMED;
     // What is made at start-up and then dropped lasts only if service uses it.
     const serves = members.some(({ methods }) =>
       [...methods.values()].some((each) => this.phases.of(each) & (REQUEST | PERIODIC | EVENT)),
@@ -192,19 +203,20 @@ export class Lifetimes {
     const { routine } = site;
     if (!routine.func && site.frame?.kind === "callback") return SCRATCH;
     const returned = routine.result && this.facts.values.typeOf(routine.result)?.owner;
-    const isFactory = returned === owner || !!returned?.declared?.isInterface;
+    const isReturned = routine.result?.values?.some(
+      ({ node, unit }) => this.facts.values.of(node, unit).type?.owner === owner,
+    );
+    const isFactory = returned === owner || !!returned?.declared?.isInterface || !!isReturned;
     if (isFactory && depth > 0) {
+      const handedOver = isService(owner) ? ASSUMED : PASSING;
       const lives = routine.callers
         .slice(0, 20)
-        .map(({ how, site: from }) => (how === "call" ? this.madeAt(from, owner, depth - 1) : PASSING));
+        .map(({ how, site: from }) => (how === "call" ? this.madeAt(from, owner, depth - 1) : handedOver));
       const isNamed = !!owner.declared || LASTING.isIn(routine.name) || MAKES.starts(routine.name);
-      return (
-        agreed(lives, owner) ??
-        (isNamed && !BRIEF.ends(routine.name) ? { lifetime: "component", isAssumed: true } : PASSING)
-      );
+      return agreed(lives, owner) ?? (isNamed && !BRIEF.ends(routine.name) ? ASSUMED : PASSING);
     }
     const phase = this.phases.at(site);
     if (!(phase & SERVICE)) return phase ? { lifetime: "component" } : SCRATCH;
-    return phase === OPEN && LASTING.ends(owner.name) ? { lifetime: "component", isAssumed: true } : PASSING;
+    return !(phase & (REQUEST | PERIODIC | EVENT)) && isService(owner) ? ASSUMED : PASSING;
   }
 }

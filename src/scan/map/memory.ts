@@ -1,14 +1,14 @@
 import type { Bound } from "../../model/scan.js";
 import type { Facts } from "../facts/index.js";
-import { type Access, framesOf, hostOf, type Site, titleOf, type Variable } from "../facts/program.js";
+import { type Access, framesOf, hostOf, type Site, type Type, titleOf, type Variable } from "../facts/program.js";
 import type { Shape } from "../languages/language.js";
-import { contains, lastName, NONE } from "../nodes.js";
-import { Vocabulary } from "../words.js";
+import { lastName, NONE } from "../nodes.js";
 import { testsOf, testsSize } from "./conditions.js";
-import { isWider, KeyTracer, type Origin, originOfName, widest } from "./keys.js";
+import { isWider, type Origin, widest } from "./keys.js";
 import { isLasting, type Life, Lifetimes } from "./lifetimes.js";
-import { EVENT, PERIODIC, type Phases, REQUEST, runsAtBirth, SERVICE } from "./phases.js";
-import { namesOf, type Removal, removalsOf, type Subject } from "./removals.js";
+import { Origins } from "./origins.js";
+import { type Phases, runsAtBirth, SERVICE } from "./phases.js";
+import { type Removal, removalsOf, type Subject } from "./removals.js";
 import { type Uses, usesOf } from "./uses.js";
 
 export interface Growth extends Access {
@@ -32,23 +32,16 @@ export interface Piece extends Uses, Level {
   readonly life: Life;
   /** It has a number, a flag or a short text for each numbered row. */
   readonly isLight: boolean;
+  /** Its keys are objects, and two that are equal are still two keys. */
+  readonly isByIdentity: boolean;
   /** For a collection of collections. */
   readonly entries?: Level;
 }
 
 const OWN_BOUNDS: Partial<Record<Shape, Bound>> = { weak: "owner", capped: "cap", expiring: "expiry", pool: "cap" };
 const BOUND_ORDER: readonly Bound[] = ["cap", "expiry", "reference-count", "owner", "rebuilt"];
+const MOST_TRACED = 24;
 const LIGHT = /^(bool|boolean|str|string|time\.Time|datetime|Date|struct@.*)$/;
-const REGISTERS = new Vocabulary(
-  "register define declare install mount use with init setup configure provide extend decorator",
-);
-const ATTACHES = new Vocabulary("add on subscribe attach set before after");
-const RECORDS = new Vocabulary(
-  "record log track observe append push capture collect emit enqueue queue handle process receive write report audit",
-);
-const CALLBACKS = new Vocabulary(
-  "listener handler hook callback middleware plugin observer subscriber route interceptor option fn cb closer disposable",
-);
 
 function nameOf({ name, owner, routine, role }: Variable): string {
   if (owner) return owner.name && !owner.name.startsWith("struct@") ? `${owner.name}.${name}` : name;
@@ -62,17 +55,22 @@ function shapeOf(variable: Variable, facts: Facts): Shape | undefined {
   return type.owner?.declared ? undefined : "map";
 }
 
+function isByIdentity({ declaredType, unit }: Variable, type: Type | undefined): boolean {
+  const key = (type?.owner?.declared?.underlying ?? declaredType)?.args[0];
+  return unit.language.folderScoped ? !!key?.isPointer : !!type?.args[0]?.owner?.fields.size;
+}
+
 /** Builds the part of the map that is in memory. */
 export class Memory {
   private readonly lifetimes: Lifetimes;
-  private readonly keys: KeyTracer;
+  private readonly origins: Origins;
 
   constructor(
     private readonly facts: Facts,
     private readonly phases: Phases,
   ) {
     this.lifetimes = new Lifetimes(facts, phases);
-    this.keys = new KeyTracer(facts);
+    this.origins = new Origins(facts, phases);
   }
 
   pieceOf(variable: Variable): Piece | undefined {
@@ -92,15 +90,33 @@ export class Memory {
     if (changes.length === 0 && !OWN_BOUNDS[shape]) return undefined;
     const life = this.lifetimes.of(variable);
     if (life.lifetime === "scratch") return undefined;
-    const args = this.facts.values.typeOf(variable)?.args ?? NONE;
+    const type = this.facts.values.typeOf(variable);
+    const args = type?.args ?? NONE;
     const isLight =
       args[0]?.shape === "counter" && args.every((type) => type.shape === "counter" || LIGHT.test(type.name));
-    const piece = { ...uses, variable, name: nameOf(variable), shape, life, isLight };
+    const piece = {
+      ...uses,
+      variable,
+      name: nameOf(variable),
+      shape,
+      life,
+      isLight,
+      isByIdentity: isByIdentity(variable, type),
+    };
     if (shape === "counter") return { ...piece, growths: NONE, removals: NONE, bound: "none" };
     const inService = changes.filter(
       ({ site }) => this.phases.at(site) & SERVICE && !runsAtBirth(site, variable.owner),
     );
-    const entries = inService.some(({ depth }) => depth === 1) ? this.level(piece, inService, 1) : undefined;
+    // `add` on an entry that is an object is that object's own business.
+    const item = args.at(-1);
+    const holdsObjects =
+      (!!item && !item.shape && !!(item.owner?.methods.size || item.isForeign)) ||
+      changes.some(
+        ({ value, depth, site }) =>
+          !depth && value && OWN_BOUNDS[this.facts.values.of(value, site.routine.unit).type?.shape ?? "map"],
+      );
+    const entries =
+      !holdsObjects && inService.some(({ depth }) => depth === 1) ? this.level(piece, inService, 1) : undefined;
     return { ...piece, ...this.level(piece, inService, 0), entries };
   }
 
@@ -109,9 +125,16 @@ export class Memory {
     // Such a dictionary makes an entry for any key that is asked for.
     const isEager = this.facts.values.typeOf(variable)?.name === "defaultdict";
     const own = changes.filter((access) => access.depth === depth || (isEager && !depth && access.key));
+    // Tracing a key is costly, and changes nothing for what ends by itself.
+    const isTraced = (at: number): boolean => at < MOST_TRACED && isLasting(life) && !OWN_BOUNDS[shape];
     const growths = own
       .filter((access) => !this.updatesOnly(access, piece))
-      .map((access): Growth => ({ ...access, origin: this.originOf(access, piece, depth) }))
+      .map(
+        (access, at): Growth => ({
+          ...access,
+          origin: isTraced(at) ? this.origins.of(access, piece, depth) : { range: "few" },
+        }),
+      )
       .sort(
         (a, b) => Number(isWider(b.origin.range, a.origin.range)) - Number(isWider(a.origin.range, b.origin.range)),
       );
@@ -121,7 +144,8 @@ export class Memory {
     const ownBound = OWN_BOUNDS[shape];
     if (ownBound) return { ...level, bound: ownBound };
     const refusal =
-      growths.length > 0 && growths.every(({ site }) => testsOf(site).some((test) => testsSize(test, namesOf(piece))));
+      growths.length > 0 &&
+      growths.every(({ site }) => testsOf(site).some((test) => testsSize(test, piece.holders, depth)));
     if (refusal) return { ...level, bound: "cap", enforcedAt: growths[0]?.site };
     for (const bound of BOUND_ORDER) {
       const removal = removals.find((each) => each.bound === bound);
@@ -159,42 +183,5 @@ export class Memory {
       );
       return isPresence && isAskedHere && (frame.side === "yes") !== isNegated;
     });
-  }
-
-  private originOf(access: Access, { variable, shape }: Pick<Piece, "variable" | "shape">, depth: number): Origin {
-    const key = depth ? access.innerKey : access.key;
-    const { site, value } = access;
-    const named = titleOf(site.routine).split(".").at(-1) ?? "";
-    // An index into a list overwrites.
-    if (key && shape === "list" && !depth) return { range: "fixed" };
-    if (!key) return shape === "list" || depth ? this.originOfItems(access, variable, named) : { range: "few" };
-    const traced = this.keys.trace(key);
-    const isCode = value?.kind === "function" || CALLBACKS.ends(lastName(value));
-    if ((REGISTERS.starts(named) || isCode) && traced.range !== "endless" && !traced.isFromRequest)
-      return { range: "few" };
-    if (traced.range !== "unknown") return traced;
-    // `locksBySession` and `sessionLocks` say what their keys are.
-    const words = /by(.*)/i.exec(variable.name)?.[1] ?? variable.name.replace(/(_[a-z]+|[A-Z][a-z]+)$/, "");
-    const implied = originOfName(words);
-    return implied.range === "endless" ? { ...traced, range: "many" } : traced;
-  }
-
-  /** A list has no keys: it grows as often as the code runs. */
-  private originOfItems({ site, value }: Access, variable: Variable, named: string): Origin {
-    const isCode = value?.kind === "function" || CALLBACKS.ends(lastName(value)) || CALLBACKS.ends(variable.name);
-    if (isCode || REGISTERS.starts(named)) return { range: "few" };
-    const isDistinct = testsOf(site).some((test) =>
-      contains(test, (node) => node.kind !== "literal" && lastName(node) === variable.name),
-    );
-    if (isDistinct && value) return this.keys.trace({ node: value, unit: site.routine.unit });
-    const phase = this.phases.at(site);
-    if (phase & REQUEST) return { range: "endless", isFromRequest: true };
-    const callers = site.routine.callers.map((edge) => edge.site.routine.name);
-    if (
-      [named, ...callers].some((name) => RECORDS.isIn(name)) ||
-      (phase & (PERIODIC | EVENT) && !ATTACHES.starts(named))
-    )
-      return { range: "endless" };
-    return { range: "unknown" };
   }
 }

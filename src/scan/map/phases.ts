@@ -1,5 +1,7 @@
+import type { Func } from "../code.js";
 import { isForExit, isHandedOver, isHandler, isScheduled } from "../facts/callbacks.js";
 import { type Edge, framesOf, type Owner, type Program, type Routine, type Site } from "../facts/program.js";
+import { NONE } from "../nodes.js";
 import { Vocabulary, wordsOf } from "../words.js";
 
 /** When code runs. `OPEN` is for what code outside the scan may call at any time. */
@@ -15,10 +17,11 @@ const STOPS = new Vocabulary(
 );
 const ALL = new Vocabulary("all graceful gracefully on async server service before application module");
 const TIDIES = new Vocabulary("cleanup clean sweep sweeper prune purge gc evict reap janitor reset clear");
+const MOST_CALLS = 4;
 const TEST_HOOKS = /(_test|Test)(s|ing)?$|^_*(test|mock)/;
 
 /** `Close` and `stopAll`, but not `closeSession`. */
-function isStopName(name: string): boolean {
+export function isStopName(name: string): boolean {
   const words = wordsOf(name).filter((word) => !ALL.has(word));
   return words.length === 1 && STOPS.has(words[0]);
 }
@@ -27,7 +30,7 @@ function isStopping({ name, func, callers }: Routine): boolean {
   return (
     isStopName(name) ||
     !!func?.decorators.some(isForExit) ||
-    (callers.length > 0 && callers.every(({ how }) => how === "exit"))
+    (callers.length > 0 && callers.every(({ how }) => how === "shutdown"))
   );
 }
 
@@ -37,7 +40,11 @@ function isInService(site: Site): boolean {
 
 function isStartName({ name, func, owner }: Routine): boolean {
   // `run(job)` does one piece of work, where `run()` starts the service.
-  const runsAll = RUNS.test(name) && (!owner || !!func?.parameters.every((each) => SETS_UP.isIn(each.name)));
+  const isForAll = (each: Func | undefined): boolean =>
+    (each?.parameters ?? NONE).every((given) => SETS_UP.isIn(given.name) || /^(timeout|_)/.test(given.name));
+  const runsAll =
+    RUNS.test(name) &&
+    (!owner || (isForAll(func) && isForAll((owner.methods.get("stop") ?? owner.methods.get("Stop"))?.func)));
   return !func || !!func.isConstructor || STARTS.starts(name) || runsAll || (!owner && MAKES.starts(name));
 }
 
@@ -80,7 +87,7 @@ export class Phases {
   private passedBy({ site, how, callee }: Edge): number {
     if (how === "timer") return PERIODIC;
     if (how === "call") return this.at(site);
-    if (how === "exit" || isStopName(callee.name)) return SHUTDOWN;
+    if (how === "shutdown" || isStopName(callee.name)) return SHUTDOWN;
     if (how === "event") return EVENT;
     return callee.name && isStartName(callee) ? this.at(site) : OPEN;
   }
@@ -91,7 +98,20 @@ export class Phases {
 
   at(site: Site): number {
     const own = this.of(site.routine);
-    return own && isInService(site) ? (own & ~STARTUP) | PERIODIC : own;
+    return own && own !== SHUTDOWN && isInService(site) ? (own & ~STARTUP) | PERIODIC : own;
+  }
+
+  /** A handler leads to it in a few calls, none of them a guess, and none into what sets something up. */
+  isForEachRequest({ routine }: Site): boolean {
+    const leads = (each: Routine, depth: number): boolean =>
+      !!(this.of(each) & REQUEST) &&
+      (!!(each.func && isHandler(each.func)) ||
+        (depth > 0 &&
+          !isStartName(each) &&
+          each.callers
+            .slice(0, 8)
+            .some(({ how, isGuess, site }) => how === "call" && !isGuess && leads(site.routine, depth - 1))));
+    return leads(routine, MOST_CALLS);
   }
 
   /** The handler of a request that leads to a function. */
@@ -107,7 +127,9 @@ function onlyUnder(routine: Routine, isKind: (routine: Routine) => boolean, dept
   if (isKind(routine)) return true;
   const callers = routine.callers.filter(({ site }) => site.routine !== routine);
   const isUnder = ({ how, site }: Edge): boolean =>
-    how === "call" && !isInService(site) && onlyUnder(site.routine, isKind, depth - 1);
+    how === "call" &&
+    (!isInService(site) || isStopName(site.routine.name)) &&
+    onlyUnder(site.routine, isKind, depth - 1);
   return depth > 0 && callers.length > 0 && callers.length < 8 && callers.every(isUnder);
 }
 

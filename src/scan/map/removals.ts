@@ -1,12 +1,16 @@
 import type { Bound } from "../../model/scan.js";
 import type { Node } from "../code.js";
-import { type Access, framesOf, type Site, type Variable } from "../facts/program.js";
+import { type Access, framesOf, type Routine, type Site, type Variable } from "../facts/program.js";
 import { contains, lastName, NONE } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 import {
+  comparesTimes,
   exclude,
+  isAskedFor,
   isFirstUse,
+  isInLoop,
   isSame,
+  testsEmptiness,
   testsExpiry,
   testsLimit,
   testsOf,
@@ -14,12 +18,23 @@ import {
   testsSize,
   testsTime,
 } from "./conditions.js";
+import { gapIn } from "./coverage.js";
 import { calleesOf, flowOf } from "./flows.js";
-import { isCalled, PERIODIC, type Phases, runsAtBirth, runsAtShutdown, STARTUP } from "./phases.js";
+import { isCalled, isStopName, PERIODIC, type Phases, runsAtBirth, runsAtShutdown, STARTUP } from "./phases.js";
 import type { Uses } from "./uses.js";
 
 /** Why a removal is no bound. */
-export type Weakness = "shutdown" | "startup" | "uncalled" | "on-read" | "on-demand" | "refresh";
+export type Weakness =
+  | "shutdown"
+  | "startup"
+  | "uncalled"
+  | "on-read"
+  | "on-demand"
+  | "refresh"
+  | "on-success"
+  | "on-change"
+  | "on-answer"
+  | "on-return";
 
 export interface Removal {
   readonly access: Access;
@@ -41,36 +56,60 @@ const ON_DEMAND = new Vocabulary("reset clear invalidate wipe revoke logout forg
 const REMOVES = new Vocabulary(
   "remove delete del clear reset cleanup clean sweep prune purge gc evict expire expired reap forget drop discard invalidate unregister trim",
 );
+const LOOKS_UP = new Vocabulary("get lookup peek has is");
+const TAKES = new Vocabulary("and or take pop consume");
+const ENDINGS = new Vocabulary("close closed disconnect end finish complete release done stop unregister handle event");
 const SWEEPS = new Vocabulary("cleanup clean sweep prune purge gc evict expire expired reap stale");
-
-export function namesOf({ holders }: Uses): Set<string> {
-  return new Set(holders.map(({ variable }) => variable.name));
-}
 
 /** The conditions of a site, and those under which its function is called. */
 function testsAround(site: Site): Node[] {
   return [site, ...site.routine.callers.slice(0, 5).map((edge) => edge.site)].flatMap((each) => testsOf(each));
 }
 
-function isCapping({ site }: Access, subject: Subject): boolean {
-  const names = namesOf(subject);
-  const isMeasured = subject.accesses.some((other) => other.does === "size" && other.site.routine === site.routine);
-  return testsAround(site).some((test) => testsSize(test, names)) || (isMeasured && testsOf(site).some(testsLimit));
+function isCapping({ site, depth }: Access, { accesses, holders }: Subject): boolean {
+  const isMeasured = accesses.some(
+    (other) => other.does === "size" && other.depth === depth && other.site.routine === site.routine,
+  );
+  return (
+    testsAround(site).some((test) => testsSize(test, holders, depth)) || (isMeasured && testsOf(site).some(testsLimit))
+  );
 }
 
 /** The entry is looked up, found too old, and dropped: which never happens to one that nobody asks for. */
-function isOnRead({ site, key }: Access, subject: Subject): boolean {
+function isOnRead(access: Access, subject: Subject): boolean {
+  const { site, key } = access;
   const { variable, phases } = subject;
-  if (!key || framesOf(site).some(({ kind }) => kind === "loop" || kind === "callback") || phases.at(site) === PERIODIC)
-    return false;
+  const isLater = framesOf(site).some(({ kind }) => kind === "callback") || phases.at(site) === PERIODIC;
+  if (!key || isLater || isInLoop(site) || isForEach(site.routine, subject)) return false;
   const copies = [...flowOf([variable], "feeds", 2, ({ role }) => role === "local")].filter(
     ({ role }) => role === "local",
   );
   const names = new Set([variable.name, ...copies.map(({ name }) => name)]);
   const isOfEntry = (test: Node): boolean => contains(test, (node) => names.has(lastName(node)));
   if (testsOf(site, false).some((test) => testsTime(test) && isOfEntry(test))) return true;
+  // Where a take asks only whether the entry is there, a look-up that drops it has found something wrong with it.
+  const isLookUp = LOOKS_UP.starts(site.routine.name) && !TAKES.isIn(site.routine.name);
+  if (isLookUp && isAskedFor(access, subject.accesses) && testsOf(site).length > 1 && testsOf(site, false).length > 0)
+    return true;
   const isExpiring = (node: Node): boolean => node.kind === "branch" && testsExpiry(node.test) && isOfEntry(node.test);
-  return (site.routine.func?.body ?? NONE).some((statement) => contains(statement, isExpiring));
+  const body = site.routine.func?.body ?? NONE;
+  if (body.some((statement) => contains(statement, isExpiring))) return true;
+  // A sliding window drops what is too old from its entry, and then the entry if that leaves it empty.
+  const [nearest] = testsOf(site, false);
+  const isBare = (test: Node): boolean =>
+    test.kind === "name" || (test.kind === "operation" && test.operator === "not");
+  const isEmptied = !!nearest && (testsEmptiness(nearest) || isBare(nearest)) && isOfEntry(nearest);
+  return isEmptied && comparesTimes(body);
+}
+
+/** A timer calls it, or a loop through the collection does. */
+function isForEach({ callers }: Routine, { accesses }: Subject): boolean {
+  return callers.some(
+    ({ how, site }) =>
+      how === "timer" ||
+      (isInLoop(site) &&
+        accesses.some((other) => other.does === "each" && !other.depth && other.site.routine === site.routine)),
+  );
 }
 
 /** Dropped and put back at once, to move it to the end or to give it a new value. */
@@ -123,8 +162,11 @@ function weaknessOf(access: Access, subject: Subject, isSweep: boolean): Weaknes
   const { site, does } = access;
   const { phases } = subject;
   const isWhole = does === "reset" || does === "replace";
-  if ((isWhole || isSweep) && runsAtShutdown(site.routine) && !(phases.at(site) & PERIODIC && isSweep))
-    return "shutdown";
+  const isRegular =
+    isSweep &&
+    phases.at(site) & PERIODIC &&
+    (!isStopName(site.routine.name) || site.routine.owner !== subject.variable.owner);
+  if ((isWhole || isSweep) && runsAtShutdown(site.routine) && !isRegular) return "shutdown";
   if (isUncalled(access, subject)) return "uncalled";
   if (does === "reset")
     return access.depth > 0 || isCapping(access, subject) || isPartOfCycle(access, subject) ? undefined : "on-demand";
@@ -142,6 +184,24 @@ function boundOf(access: Access, subject: Subject, isSweep: boolean): Bound {
   if (testsOf(site, false).slice(0, 1).some(testsReferences)) return "reference-count";
   if (does === "trim" && !access.key) return access.value?.kind === "index" ? "cap" : "rebuilt";
   return isSweep && SWEEPS.isIn(site.routine.name) && subject.phases.at(site) & PERIODIC ? "expiry" : "owner";
+}
+
+/** It is not part of what fills the collection, nor of the end of what an entry belongs to. */
+function isOnRequest({ site, does }: Access, subject: Subject): boolean {
+  const { growths, phases } = subject;
+  const { routine } = site;
+  if (ON_DEMAND.isIn(routine.name)) return true;
+  const isBeside = growths.some((growth) => growth.site.routine === routine || growth.site.routine === routine.parent);
+  return (
+    does === "drop" &&
+    !!routine.name &&
+    !isBeside &&
+    !isInLoop(site) &&
+    phases.at(site) !== PERIODIC &&
+    !SWEEPS.isIn(routine.name) &&
+    !ENDINGS.isIn(routine.name) &&
+    !isForEach(routine, subject)
+  );
 }
 
 /** Everything that takes entries out at a depth, or above it, each with the bound that it gives or why it gives none. */
@@ -168,10 +228,17 @@ export function removalsOf(subject: Subject, depth: number): Removal[] {
     const weakness = weaknessOf(access, subject, isSweep) ?? (isEarly && isSweep ? "startup" : undefined);
     return { access, isSweep, weakness, bound: weakness ? undefined : boundOf(access, subject, isSweep) };
   });
+  const gap = depth
+    ? undefined
+    : gapIn(
+        found.filter(({ bound }) => bound),
+        subject,
+      );
+  if (gap) return found.map((removal) => (removal.bound ? { ...removal, bound: undefined, weakness: gap } : removal));
   // Entries that expire are meant to go by themselves, so removal on request does not make up for the missing sweep.
   if (!found.some(({ weakness }) => weakness === "on-read")) return found;
   return found.map((removal) =>
-    removal.bound === "owner" && !removal.isSweep && ON_DEMAND.isIn(removal.access.site.routine.name)
+    removal.bound === "owner" && !removal.isSweep && isOnRequest(removal.access, subject)
       ? { ...removal, bound: undefined, weakness: "on-demand" }
       : removal,
   );

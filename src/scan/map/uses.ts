@@ -6,6 +6,7 @@ import { testsLimit, testsOf } from "./conditions.js";
 const MOST_DEPTH = 2;
 /** A helper that many things pass through says little about any of them. */
 const MOST_HOLDERS = 300;
+const MOST_GIVERS = 12;
 
 export interface Uses {
   /** What is done to it, under any name. */
@@ -18,15 +19,23 @@ function weaker(a: Place["guess"], b: Place["guess"]): Place["guess"] {
   return a === "among" || b === "among" ? "among" : (a ?? b);
 }
 
+/** What it was given, also through parameters that hand it on. */
+function givenTo(variable: Variable): Variable[] {
+  const given = new Set([variable]);
+  for (const each of given) {
+    if (given.size > MOST_GIVERS || (each !== variable && each.role !== "parameter")) continue;
+    for (const source of each.sources ?? NONE) if (!source.depth) given.add(source.variable);
+  }
+  return [...given].slice(1);
+}
+
 /** Every name for a variable or its entries. Sure ways are followed first, so that a guess never hides one. */
 function holdersOf(variable: Variable): Place[] {
   const holders: Place[] = [];
   const seen = new Set<object>();
   const sure: Place[] = [{ variable, depth: 0 }];
   // What the variable was given may be changed through its other names, which can only speak for a bound.
-  const guessed = (variable.sources ?? NONE)
-    .filter(({ depth }) => !depth)
-    .map((source): Place => ({ variable: source.variable, depth: 0, guess: "among" }));
+  const guessed = givenTo(variable).map((source): Place => ({ variable: source, depth: 0, guess: "among" }));
   for (let place = sure.shift(); place && holders.length < MOST_HOLDERS; place = sure.shift() ?? guessed.shift()) {
     const identity = place.via ?? place.variable;
     if (seen.has(identity)) continue;

@@ -5,13 +5,16 @@ import { flowOf, storesAmong, travels, writeIn } from "../map/flows.js";
 import type { StateMap } from "../map/index.js";
 import { isLasting } from "../map/lifetimes.js";
 import type { Piece } from "../map/memory.js";
-import { REQUEST, runsAtBirth, SERVICE } from "../map/phases.js";
+import { isCalled, REQUEST, runsAtBirth, SERVICE } from "../map/phases.js";
 import { contains, everyNode, lastName, NONE, textOf } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 import { about, doubtsAbout, LEDGERS, referenceTo } from "./pieces.js";
 import { type CodeRule, type Flaw, shownAt } from "./rule.js";
 
 const FUNDS = new Vocabulary("balance credit wallet revenue earning owed debt");
+const MONEY = new Vocabulary("cost spend spent saving usd dollar cent");
+const PERIODS = new Vocabulary("daily weekly monthly today lifetime");
+const AMOUNTS = new Vocabulary("used consumed token request call");
 const TOTALS = new Vocabulary("total count counter cumulative lifetime sum");
 const RECORDS = new Vocabulary("order payment invoice booking ledger purchase reservation refund");
 const PASSING = new Vocabulary(
@@ -109,7 +112,9 @@ function ofLeftOut(piece: Piece, write: Access, { memory }: StateMap): Phantom |
 
 function ofTotal(piece: Piece, write: Access, map: StateMap): Phantom | undefined {
   const { name, variable, accesses } = piece;
-  const isReset = accesses.some(({ does, site }) => does === "reset" && !runsAtBirth(site, variable.owner));
+  const isReset = accesses.some(
+    ({ does, site }) => does === "reset" && !runsAtBirth(site, variable.owner) && isCalled(site.routine),
+  );
   // What also goes down measures the present, and starts rightly from nothing.
   const isLevel = ["count", "discount"].every((deed) => accesses.some(({ does }) => does === deed));
   if (isLevel && !FUNDS.isIn(variable.name)) return undefined;
@@ -121,11 +126,14 @@ function ofTotal(piece: Piece, write: Access, map: StateMap): Phantom | undefine
     const doubt = `${titleOf(store.site.routine)} is taken to keep the total, and not a sample of it`;
     return { severity: "med", write, message, doubt, more: [shownAt(store.site, "is stored")], isUnloaded: true };
   }
-  if (!LEDGERS.isIn(variable.name)) return ofLeftOut(piece, write, map);
+  const isForLong = PERIODS.isIn(variable.name);
+  const isOfLedger =
+    LEDGERS.isIn(variable.owner?.name ?? "") && (TOTALS.isIn(variable.name) || AMOUNTS.isIn(variable.name));
+  if (!LEDGERS.isIn(variable.name) && !isForLong && !isOfLedger) return ofLeftOut(piece, write, map);
   if (isStored(piece) || isLoaded(piece) || writeIn(write.site.routine, 2)) return undefined;
   const gate = gateOf(piece);
   return {
-    severity: gate || FUNDS.isIn(variable.name) ? "med" : "low",
+    severity: gate || isForLong || FUNDS.isIn(variable.name) || (MONEY.isIn(variable.name) && !isReset) ? "med" : "low",
     write,
     message: `${name} adds up in memory, and never reaches storage. A restart sets it back${gate ? ", and with it the limit that it enforces" : ""}.`,
     doubt: `${name} is taken by its name to be meant to last`,

@@ -8,9 +8,13 @@ const WEAKNESSES: Readonly<Record<Weakness, string>> = {
   shutdown: "removes only at shutdown",
   startup: "removes only at start-up",
   uncalled: "would remove, but nothing here calls it",
-  "on-read": "removes an expired entry only when that is asked for again",
+  "on-read": "removes a stale entry only when that is asked for again",
   "on-demand": "removes only when it is told to",
   refresh: "removes an entry only to put it back",
+  "on-success": "removes only the entry of a caller who then succeeds",
+  "on-change": "removes only an entry that has changed",
+  "on-answer": "removes only what is answered, and not what times out",
+  "on-return": "removes only what is brought back, and not what is abandoned",
 };
 
 export function weaknessOf({ access, weakness }: Removal): string | undefined {

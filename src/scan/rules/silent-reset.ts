@@ -13,7 +13,6 @@ import {
 import { exclude } from "../map/conditions.js";
 import { calleesOf, flowOf, storesAmong, writeIn } from "../map/flows.js";
 import type { StateMap } from "../map/index.js";
-import { isLasting } from "../map/lifetimes.js";
 import type { Piece } from "../map/memory.js";
 import { runsAtBirth, runsAtShutdown } from "../map/phases.js";
 import { contains, everyNode, lastName, NONE } from "../nodes.js";
@@ -28,6 +27,7 @@ interface Handover {
 
 /** Where a failure of the call is noticed and goes no further. */
 interface Swallowing {
+  readonly routine: Routine;
   readonly line: number;
   readonly leaves: boolean;
 }
@@ -59,19 +59,20 @@ function swallowingOf(site: Site): Swallowing | undefined {
     if (frame.kind !== "attempt" || !rescue) continue;
     return exits(rescue, ({ how }) => how === "throw")
       ? undefined
-      : { line: frame.node.line, leaves: exits(rescue, () => true) };
+      : { routine: site.routine, line: frame.node.line, leaves: exits(rescue, () => true) };
   }
   let found: Swallowing | undefined;
   everyNode(site.routine.func?.body ?? NONE, (node) => {
     const isNext = "line" in node && node.line >= site.line && node.line <= site.line + 8;
-    if (isNext && node.kind === "call" && lastName(node) === "catch") found ??= { line: node.line, leaves: false };
+    if (isNext && node.kind === "call" && lastName(node) === "catch")
+      found ??= { routine: site.routine, line: node.line, leaves: false };
     if (
       isNext &&
       node.kind === "branch" &&
       contains(node.test, (part) => FAILURES.test(lastName(part))) &&
       !site.routine.func?.result
     ) {
-      found ??= { line: node.line, leaves: exits([...node.yes, ...node.no], () => true) };
+      found ??= { routine: site.routine, line: node.line, leaves: exits([...node.yes, ...node.no], () => true) };
     }
     return !found;
   });
@@ -108,10 +109,7 @@ function batchesOf({ variable }: Piece, { routine, line }: Site): Map<Routine, V
 function flawOf(piece: Piece, reset: Site, { site, store }: Handover, how: "early" | Swallowing | undefined): Flaw {
   const isLedger = LEDGERS.isIn(`${piece.name} ${titleOf(store.site.routine)}`);
   const isByName = store.place === "storage" || store.place === "service";
-  const failure =
-    how && how !== "early"
-      ? [shownAt({ ...site, line: how.line }, "a failure ends here, and nothing is put back")]
-      : [];
+  const failure = how && how !== "early" ? [shownAt(how, "a failure ends here, and nothing is put back")] : [];
   const steps = [
     shownAt(reset, "is cleared"),
     shownAt(site, how === "early" ? "is stored, empty by now" : "is stored, which can fail"),
@@ -119,7 +117,12 @@ function flawOf(piece: Piece, reset: Site, { site, store }: Handover, how: "earl
   ];
   const { phrases } = piece.variable.unit.language;
   const reference = referenceTo(piece, reset);
-  const otherwise = store.place === "service" && !isLedger ? "low" : "med";
+  // What keeps only the latest value for each key is made good by the next one.
+  const isLatest =
+    piece.shape === "map" &&
+    !piece.entries &&
+    !piece.accesses.some(({ does, depth }) => depth && does !== "read" && does !== "replace");
+  const otherwise = (store.place === "service" || isLatest) && !isLedger ? "low" : "med";
   return {
     ...about(piece, ...(reset.routine === site.routine ? steps.sort((a, b) => a.line - b.line) : steps)),
     severity: how === "early" || (isLedger && how) ? "high" : otherwise,
@@ -150,7 +153,9 @@ function ofDirect(piece: Piece, reset: Site): Flaw | undefined {
   if (!handover || isPutBack(piece, handover.site.line > reset.line ? reset : handover.site)) return undefined;
   // Storing the empty value is how a reset that is meant is made to last.
   if (handover.site.line > reset.line)
-    return /reset|clear|wipe/i.test(reset.routine.name) ? undefined : flawOf(piece, reset, handover, "early");
+    return /reset|clear|wipe/i.test(reset.routine.name) || batchesOf(piece, reset).size > 0
+      ? undefined
+      : flawOf(piece, reset, handover, "early");
   const swallowing = swallowingOf(handover.site);
   const isOnSuccess = framesOf(reset).some(
     (frame) => frame.kind === "attempt" && frame.part === "body" && frame.node.line === swallowing?.line,
@@ -160,6 +165,14 @@ function ofDirect(piece: Piece, reset: Site): Flaw | undefined {
   return isDespiteFailure ? flawOf(piece, reset, handover, swallowing) : undefined;
 }
 
+/** The function passes the failure on, to a caller that only notes it. */
+function swallowingAbove(piece: Piece, { callers }: Routine): Swallowing | undefined {
+  const calls = callers.filter(({ how, isGuess, site }) => how === "call" && !isGuess && !runsAtShutdown(site.routine));
+  return calls
+    .slice(0, 8)
+    .flatMap(({ site }) => (isPutBack(piece, { ...site, line: site.line + 1 }) ? [] : (swallowingOf(site) ?? [])))[0];
+}
+
 function ofBatch(piece: Piece, reset: Site): Flaw | undefined {
   for (const [routine, batch] of batchesOf(piece, reset)) {
     const handovers = handoversIn(routine, batch).filter(
@@ -167,7 +180,7 @@ function ofBatch(piece: Piece, reset: Site): Flaw | undefined {
     );
     const [handover] = handovers;
     if (!handover || isPutBack(piece, handover.site)) continue;
-    const swallowing = swallowingOf(handover.site);
+    const swallowing = swallowingOf(handover.site) ?? swallowingAbove(piece, handover.site.routine);
     // Where the failure reaches the caller it is not silent, and only what is billed must not be lost even so.
     if (swallowing || LEDGERS.isIn(piece.name)) return flawOf(piece, reset, handover, swallowing);
   }
@@ -175,7 +188,7 @@ function ofBatch(piece: Piece, reset: Site): Flaw | undefined {
 }
 
 function flawsOf(piece: Piece, { phases }: StateMap): Flaw[] {
-  if (!isLasting(piece.life) || (piece.shape !== "counter" && piece.growths.length === 0 && !piece.entries)) return [];
+  if (piece.shape !== "counter" && piece.growths.length === 0 && !piece.entries) return [];
   const resets = piece.accesses
     .filter(
       (each) =>

@@ -4,23 +4,38 @@ import { testsExpiry, testsOf } from "../map/conditions.js";
 import type { StateMap } from "../map/index.js";
 import type { Growth, Level, Piece } from "../map/memory.js";
 import { REQUEST } from "../map/phases.js";
-import { spelled } from "../nodes.js";
-import { leaksOf } from "./eviction-leak.js";
+import { lastName, spelled } from "../nodes.js";
+import { Vocabulary } from "../words.js";
+import { leaksOf } from "./leaks.js";
 import { about, doubtsAbout, referenceTo, weaknessOf, weakRemovalsOf } from "./pieces.js";
 import { type CodeRule, type Flaw, shownAt } from "./rule.js";
 
+/** What remembers that something has happened, which happens to ever new things. */
+const MEMORIES = new Vocabulary("cooldown seen processed dedup dedupe handled");
+
+/** What comes by the hundred, and stays. */
+const TENANTS = new Vocabulary("workspace guild tenant org organization team");
+
 function severityOf(
-  { isLight }: Piece,
+  { isLight, variable, life }: Piece,
   { removals }: Level,
   { origin, site, key }: Growth,
   { phases }: StateMap,
 ): Severity {
+  // Without a key or a caller, nothing shows that a closure outlives one piece of work.
+  if (!key && life.isAssumed && variable.role === "local") return "low";
+  if (!origin.isFromRequest && TENANTS.isIn(origin.name ?? "") && !/user|session/i.test(origin.name ?? ""))
+    return "low";
   if (origin.range === "endless") return origin.isFromRequest && !origin.isAnswer ? "high" : "med";
   // Whoever wrote a sweep or an expiry expected ever new keys.
   const isMeantToGo =
     removals.some(({ weakness, isSweep }) => weakness === "on-read" || (weakness === "uncalled" && isSweep)) ||
-    testsOf(site).some(testsExpiry);
-  if (isMeantToGo) return "med";
+    testsOf(site).some(testsExpiry) ||
+    (origin.range === "unknown" && !!key && MEMORIES.isIn(variable.name));
+  // A key that has a name of its own, such as `hostname`, may still be one of a few that expire again and again.
+  const isForAnything =
+    origin.range === "many" || MEMORIES.isIn(variable.name) || /^(k|\w*key)?$/i.test(lastName(key?.node));
+  if (isMeantToGo && isForAnything) return "med";
   // A few bytes for each row of a table are a leak, but a slow one.
   if (origin.range === "many") return isLight ? "low" : "med";
   return key && phases.at(site) & REQUEST && origin.isFromRequest ? "med" : "low";

@@ -1,5 +1,5 @@
 import type { Entry, Func, Node, TypeName } from "../../code.js";
-import { literal, methodCall, NONE, nameAt, operation, UNKNOWN } from "../../nodes.js";
+import { exit, literal, methodCall, NONE, nameAt, operation, UNKNOWN } from "../../nodes.js";
 import type { Syntax } from "../../syntax/tree.js";
 import { statements } from "./statements.js";
 import { parametersOf, typeOf } from "./types.js";
@@ -32,7 +32,7 @@ function builtIn(name: string, given: readonly Syntax[], line: number): Node | u
   if (name === "len") return operation("size", [first()]);
   if (name === "append") return operation("append", given.map(expression));
   if (name === "clear") return methodCall(first(), "Clear", NONE, line);
-  if (name === "panic") return { kind: "exit", how: "throw", values: [first()], line };
+  if (name === "panic") return exit("throw", [first()], line);
   if (name === "delete") {
     return { kind: "remove", target: { kind: "index", of: first(), key: expression(given[1]), line }, line };
   }
@@ -100,7 +100,7 @@ export function expression(node: Syntax | undefined): Node {
   const { line } = node;
   switch (node.type) {
     case "identifier":
-      return nameAt(node.text, line);
+      return node.text === "_" ? UNKNOWN : nameAt(node.text, line);
     case "selector_expression":
       return { kind: "member", of: expression(node.field("operand")), name: node.field("field")?.text ?? "", line };
     case "index_expression":

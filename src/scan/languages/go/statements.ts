@@ -1,5 +1,5 @@
 import type { Import, Name, Node } from "../../code.js";
-import { declaration, literal, NONE, nameAt, operation, UNKNOWN } from "../../nodes.js";
+import { declaration, exit, literal, NONE, nameAt, operation, UNKNOWN } from "../../nodes.js";
 import type { Syntax } from "../../syntax/tree.js";
 import { expression, functionOf } from "./expressions.js";
 import { classesOf, structsIn, typeOf } from "./types.js";
@@ -141,10 +141,10 @@ function statement(node: Syntax | undefined): Node[] {
     case "for_statement":
       return loop(node);
     case "return_statement":
-      return [{ kind: "exit", how: "return", values: node.named[0]?.named.map(expression) ?? NONE, line }];
+      return [exit("return", node.named[0]?.named.map(expression) ?? NONE, line)];
     case "break_statement":
     case "continue_statement":
-      return [{ kind: "exit", how: "skip", values: NONE, line }];
+      return [exit("skip", NONE, line)];
     case "go_statement":
       return [operation("spawn", node.named.map(expression))];
     case "defer_statement":

@@ -12,6 +12,7 @@ export function typeOf(node: Syntax | undefined): TypeName {
     case "qualified_type":
       return { name: node.field("name")?.text ?? "", from: node.field("package")?.text, args: NONE };
     case "pointer_type":
+      return { ...typeOf(node.named[0]), isPointer: true };
     case "parenthesized_type":
     case "type_elem":
       return typeOf(node.named[0]);

@@ -1,5 +1,16 @@
 import type { Entry, Func, Loop, Name, Node, Parameter, TypeName } from "../../code.js";
-import { lastName, literal, methodCall, NONE, nameAt, operation, spelled, typeNamed, UNKNOWN } from "../../nodes.js";
+import {
+  exit,
+  lastName,
+  literal,
+  methodCall,
+  NONE,
+  nameAt,
+  operation,
+  spelled,
+  typeNamed,
+  UNKNOWN,
+} from "../../nodes.js";
 import type { Syntax } from "../../syntax/tree.js";
 import { ARRIVALS } from "../language.js";
 
@@ -132,7 +143,7 @@ function operated(node: Syntax): Node {
 }
 
 function lambda(node: Syntax): Func {
-  const body: Node[] = [{ kind: "exit", how: "return", values: [expression(node.field("body"))], line: node.line }];
+  const body: Node[] = [exit("return", [expression(node.field("body"))], node.line)];
   return {
     kind: "function",
     parameters: parametersOf(node.field("parameters")),

@@ -1,5 +1,5 @@
 import type { Class, Field, Func, Import, Node } from "../../code.js";
-import { lastName, NONE, operation, UNKNOWN } from "../../nodes.js";
+import { exit, lastName, NONE, operation, UNKNOWN } from "../../nodes.js";
 import type { Syntax } from "../../syntax/tree.js";
 import { expression, loopOf, parametersOf, typeOf } from "./expressions.js";
 
@@ -173,17 +173,10 @@ function statement(node: Syntax): Node[] {
       }));
     case "return_statement":
     case "raise_statement":
-      return [
-        {
-          kind: "exit",
-          how: node.type === "return_statement" ? "return" : "throw",
-          values: node.named.map(expression),
-          line,
-        },
-      ];
+      return [exit(node.type === "return_statement" ? "return" : "throw", node.named.map(expression), line)];
     case "break_statement":
     case "continue_statement":
-      return [{ kind: "exit", how: "skip", values: NONE, line }];
+      return [exit("skip", NONE, line)];
     case "global_statement":
     case "nonlocal_statement":
     case "future_import_statement":

@@ -1,5 +1,5 @@
 import type { Class, Field, Func, Node, Parameter, TypeName } from "../../code.js";
-import { declaration, NONE, nameAt, operation } from "../../nodes.js";
+import { declaration, exit, NONE, nameAt, operation } from "../../nodes.js";
 import type { Syntax } from "../../syntax/tree.js";
 import { expression } from "./expressions.js";
 import { statements } from "./statements.js";
@@ -59,9 +59,7 @@ export function functionOf(node: Syntax, extra: Partial<Func> = {}): Func {
   const body = node.field("body");
   const { line } = node;
   const given: Node[] =
-    !body || body.type === "statement_block"
-      ? statements(body)
-      : [{ kind: "exit", how: "return", values: [expression(body)], line: body.line }];
+    !body || body.type === "statement_block" ? statements(body) : [exit("return", [expression(body)], body.line)];
   return {
     kind: "function",
     name: node.field("name")?.text,

@@ -12,6 +12,8 @@ const REWRITES: readonly (readonly [RegExp, (found: string) => string])[] = [
     /(?<=[(,]\s{0,40})(?:unknown|string|number|object|symbol|boolean|any|never)(?=\??:)|(?<=\s)in(?==[{"])/g,
     (found) => `_${found}`,
   ],
+  // An array of a type that is imported in place.
+  [/\bimport\(["'][^"'\n]{0,300}["']\)\.(?=[A-Z])/g, () => ""],
   [/\bexport type \*/g, () => "export *"],
   // An ampersand in JSX.
   [/&/g, () => "|"],

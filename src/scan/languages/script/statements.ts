@@ -1,5 +1,5 @@
 import type { Import, Name, Node } from "../../code.js";
-import { declaration, lastName, NONE, nameAt, operation, spelled, UNKNOWN } from "../../nodes.js";
+import { declaration, exit, lastName, NONE, nameAt, operation, spelled, UNKNOWN } from "../../nodes.js";
 import type { Syntax } from "../../syntax/tree.js";
 import { ARRIVALS } from "../language.js";
 import { classOf, FUNCTIONS, functionOf, unpacked } from "./definitions.js";
@@ -155,17 +155,10 @@ function statement(node: Syntax | undefined): Node[] {
       return [attempt(node)];
     case "return_statement":
     case "throw_statement":
-      return [
-        {
-          kind: "exit",
-          how: node.type === "return_statement" ? "return" : "throw",
-          values: node.named.map(expression),
-          line,
-        },
-      ];
+      return [exit(node.type === "return_statement" ? "return" : "throw", node.named.map(expression), line)];
     case "break_statement":
     case "continue_statement":
-      return [{ kind: "exit", how: "skip", values: NONE, line }];
+      return [exit("skip", NONE, line)];
     case "statement_block":
       return [{ kind: "block", body: statements(node) }];
     case "internal_module":

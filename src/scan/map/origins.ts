@@ -1,0 +1,98 @@
+import type { Facts } from "../facts/index.js";
+import { type Access, titleOf, type Variable } from "../facts/program.js";
+import type { Shape } from "../languages/language.js";
+import { contains, lastName } from "../nodes.js";
+import { Vocabulary } from "../words.js";
+import { testsOf } from "./conditions.js";
+import { isHandshake } from "./coverage.js";
+import { isWider, KeyTracer, type Origin, originOfName } from "./keys.js";
+import { EVENT, PERIODIC, type Phases } from "./phases.js";
+
+interface Grown {
+  readonly variable: Variable;
+  readonly shape: Shape;
+  readonly isByIdentity: boolean;
+}
+
+const REGISTRIES = new Vocabulary("registry registered allowed allowlist whitelist");
+const REGISTERS = new Vocabulary(
+  "register define declare install mount use with init setup configure provide extend decorator",
+);
+const BEGINS = new Vocabulary("start initialize initialise load");
+const ATTACHES = new Vocabulary("add on subscribe attach set before after");
+const RECORDS = new Vocabulary(
+  "record log track observe append push capture collect emit enqueue queue handle process receive write report audit",
+);
+const CALLBACKS = new Vocabulary(
+  "listener handler hook callback middleware plugin observer subscriber route interceptor option fn cb closer disposable",
+);
+
+/** Tells how far one place can make a collection grow. */
+export class Origins {
+  private readonly keys: KeyTracer;
+
+  constructor(
+    private readonly facts: Facts,
+    private readonly phases: Phases,
+  ) {
+    this.keys = new KeyTracer(facts);
+  }
+
+  of(access: Access, { variable, shape, isByIdentity }: Grown, depth: number): Origin {
+    const key = depth ? access.innerKey : access.key;
+    const { site, value } = access;
+    const named = titleOf(site.routine).split(".").at(-1) ?? "";
+    if (/(Config|Options|Settings)$/.test(variable.owner?.name ?? "")) return { range: "few" };
+    // An index into a list overwrites.
+    if (key && shape === "list" && !depth) return { range: "fixed" };
+    if (!key) return shape === "list" || depth ? this.ofItems(access, variable, named) : { range: "few" };
+    const traced = this.keys.trace(key);
+    const local = isByIdentity && !depth ? key.unit.symbols.get(key.node) : undefined;
+    const isNew =
+      local?.kind === "variable" &&
+      local.role === "local" &&
+      local.values?.some(({ node }) => node.kind === "make" || (node.kind === "call" && node.makes));
+    if (isNew) return { range: "endless", name: local.name };
+    const isCode = value?.kind === "function" || CALLBACKS.ends(lastName(value));
+    if (!depth && traced.range !== "fixed" && isHandshake(variable.name))
+      return { ...traced, range: "endless", name: variable.name };
+    if (
+      (REGISTERS.starts(named) || REGISTRIES.isIn(variable.name) || isCode) &&
+      traced.range !== "endless" &&
+      !traced.isFromRequest
+    )
+      return { range: "few" };
+    if (traced.range !== "unknown") return traced;
+    const ofType = originOfName(this.facts.values.of(key.node, key.unit).type?.name ?? "");
+    if (isWider(ofType.range, "unknown")) return { ...ofType, isFromRequest: traced.isFromRequest };
+    // `locksBySession` and `sessionLocks` say what their keys are.
+    const words = /by(.*)/i.exec(variable.name)?.[1] ?? variable.name.replace(/(_[a-z]+|[A-Z][a-z]+)$/, "");
+    const implied = originOfName(words);
+    return implied.range === "endless" ? { ...traced, range: "many" } : traced;
+  }
+
+  /** A list has no keys: it grows as often as the code runs. */
+  private ofItems({ site, value, guess }: Access, variable: Variable, named: string): Origin {
+    const isCode =
+      value?.kind === "function" ||
+      CALLBACKS.ends(lastName(value)) ||
+      CALLBACKS.ends(variable.name) ||
+      ATTACHES.starts(variable.name);
+    if (isCode || REGISTERS.starts(named) || BEGINS.starts(named)) return { range: "few" };
+    const isDistinct = testsOf(site).some((test) =>
+      contains(test, (node) => node.kind !== "literal" && lastName(node) === variable.name),
+    );
+    if (isDistinct && value) return this.keys.trace({ node: value, unit: site.routine.unit });
+    const phase = this.phases.at(site);
+    // An item has no key that could bear a guess out.
+    if (guess && !variable.name.match(/[A-Z_]/)) return { range: "unknown" };
+    if (this.phases.isForEachRequest(site)) return { range: "endless", isFromRequest: true };
+    const callers = site.routine.callers.map((edge) => edge.site.routine.name);
+    if (
+      [named, ...callers].some((name) => RECORDS.isIn(name)) ||
+      (phase & (PERIODIC | EVENT) && !ATTACHES.starts(named))
+    )
+      return { range: "endless" };
+    return { range: "unknown" };
+  }
+}

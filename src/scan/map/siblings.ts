@@ -1,0 +1,69 @@
+/** Which collections are changed together, for the same thing. */
+import { groupBy } from "../../model/collections.js";
+import type { Node } from "../code.js";
+import type { Access } from "../facts/program.js";
+import { exclude, isSame } from "./conditions.js";
+import { isLasting } from "./lifetimes.js";
+import type { Piece } from "./memory.js";
+
+export interface Touch {
+  readonly piece: Piece;
+  readonly access: Access;
+}
+
+/** Two pieces that one function changes for the same thing. */
+export type Pair = readonly [Touch, Touch];
+
+/** A function that touches more than this is a reset of everything, which ties nothing together. */
+const MOST_TOUCHES = 60;
+const MOST_CALLERS = 8;
+
+function identifiersOf({ key, innerKey, value }: Access): (Node | undefined)[] {
+  return [key?.node, innerKey?.node, value?.kind === "name" ? value : undefined];
+}
+
+function areForOneThing(a: Access, b: Access): boolean {
+  const { symbols } = a.site.routine.unit;
+  // Two loops may each have a `key` of their own.
+  const isOne = (one: Node | undefined, other: Node | undefined): boolean =>
+    isSame(one, other) && (!one || !other || symbols.get(one) === symbols.get(other));
+  return (
+    !exclude(a.site, b.site) && identifiersOf(a).some((one) => identifiersOf(b).some((other) => isOne(one, other)))
+  );
+}
+
+/** What a helper does under the key that it is given, as each of its callers does it. */
+export function atCallers(access: Access): Access[] {
+  const { key, site } = access;
+  const named = key?.unit.symbols.get(key.node);
+  const at = named?.kind === "variable" ? site.routine.parameters.indexOf(named) : -1;
+  return site.routine.callers.slice(0, at < 0 ? 0 : MOST_CALLERS).flatMap(({ call, site: from, isGuess }) => {
+    const node = isGuess ? undefined : call?.args[at];
+    return node ? [{ ...access, site: from, key: { node, unit: from.routine.unit }, value: undefined }] : [];
+  });
+}
+
+export function touchesOf(memory: readonly Piece[], pick: (piece: Piece) => readonly Access[]): Touch[] {
+  return memory
+    .filter(({ life }) => isLasting(life))
+    .flatMap((piece) =>
+      pick(piece)
+        .filter(({ guess }) => guess !== "among")
+        .map((access) => ({ piece, access })),
+    );
+}
+
+/** For each piece, the first pair with each of its siblings. */
+export function pairsOf(touches: readonly Touch[]): Map<Piece, Map<Piece, Pair>> {
+  const pairs = new Map<Piece, Map<Piece, Pair>>();
+  for (const group of groupBy(touches, ({ access }) => access.site.routine).values()) {
+    for (const a of group.length > MOST_TOUCHES ? [] : group) {
+      const known = pairs.get(a.piece) ?? new Map<Piece, Pair>();
+      pairs.set(a.piece, known);
+      for (const b of group)
+        if (a.piece !== b.piece && !known.has(b.piece) && areForOneThing(a.access, b.access))
+          known.set(b.piece, [a, b]);
+    }
+  }
+  return pairs;
+}

@@ -1,0 +1,197 @@
+/** Finds the entries that a removal from a sibling leaves behind. */
+import { groupBy, memoised } from "../../model/collections.js";
+import type { Node } from "../code.js";
+import { type Access, type Frame, framesOf, type Routine, type Site } from "../facts/program.js";
+import { exclude, isSame, testsEmptiness, testsOf } from "../map/conditions.js";
+import { calleesOf } from "../map/flows.js";
+import type { StateMap } from "../map/index.js";
+import { isWider, widest } from "../map/keys.js";
+import { isLasting } from "../map/lifetimes.js";
+import type { Piece } from "../map/memory.js";
+import type { Removal } from "../map/removals.js";
+import { atCallers, type Pair, pairsOf, type Touch, touchesOf } from "../map/siblings.js";
+import { contains, lastName } from "../nodes.js";
+import { Vocabulary } from "../words.js";
+
+export interface Leak {
+  readonly forgotten: Piece;
+  readonly evicted: Piece;
+  readonly eviction: Removal;
+  readonly filled?: Pair;
+  readonly emptied?: Pair;
+  /** Where the sibling's entry is overwritten, for a collection that is keyed by the entry itself. */
+  readonly overwrite?: Access;
+}
+
+const EVICTS = new Vocabulary(
+  "remove delete evict expire expired cleanup clean prune purge sweep gc unregister unsubscribe disconnect close drop destroy reap",
+);
+const ENDS = new Vocabulary(
+  "remove removed delete deleted disconnect disconnected close closed destroy destroyed unregister evict forget teardown",
+);
+const LEAST_IN_TEARDOWN = 2;
+
+function takingsOf({ accesses }: Piece): Access[] {
+  return accesses.filter(
+    ({ does, depth }) => does === "drop" || does === "trim" || ((does === "reset" || does === "replace") && !depth),
+  );
+}
+
+/** A removal in a loop that the site is not in is about other entries, unless that loop sweeps. */
+function isOnPath(taking: Access, site: Site): boolean {
+  const frames = framesOf(site);
+  const isElsewhere = (frame: Frame): boolean => frame.kind === "loop" && !frames.includes(frame);
+  const { key } = taking;
+  const named = key?.unit.symbols.get(key.node);
+  const isSwept = key?.node.kind !== "name" || (named?.kind === "variable" && !!named.iterates);
+  return !exclude(taking.site, site) && (isSwept || !framesOf(taking.site).some(isElsewhere));
+}
+
+/** Whether the run that passes a site also takes something out of a piece: there, in what it calls, or in each caller. */
+function alsoRemoves(site: Site, takings: readonly Access[], levels = 2): boolean {
+  const here = takings.filter((taking) => taking.site.routine === site.routine && isOnPath(taking, site));
+  // "Drop the entry when it is empty" does nothing on a path that took nothing out of the entry.
+  const isIdle = (taking: Access): boolean =>
+    !taking.depth &&
+    testsOf(taking.site, false).slice(0, 1).some(testsEmptiness) &&
+    takings.some(({ depth, site: other }) => depth && other.routine === site.routine);
+  if (here.some((taking) => !isIdle(taking))) return true;
+  const removers = new Set<Routine>(takings.map((taking) => taking.site.routine));
+  removers.delete(site.routine);
+  const called = site.routine.calls.filter((edge) => !exclude(edge.site, site));
+  if (called.some(({ callee }) => [...calleesOf(callee, 2)].some((routine) => removers.has(routine)))) return true;
+  const callers = site.routine.callers.filter(({ how, site: from }) => how === "call" && from.routine !== site.routine);
+  return levels > 0 && callers.length > 0 && callers.some((edge) => alsoRemoves(edge.site, takings, levels - 1));
+}
+
+/** By the function's name, or by the event that its branch is for, as in `type === "session.deleted"`. */
+function endsLife(site: Site): boolean {
+  const isEnd = (node: Node): boolean => node.kind === "literal" && node.type === "text" && ENDS.isIn(node.value);
+  return ENDS.isIn(site.routine.name) || testsOf(site, false).some((test) => contains(test, isEnd));
+}
+
+/** It ends an entry's life, and does not just take it out for a while. */
+function isEviction({ access, bound, isSweep }: Removal, piece: Piece): boolean {
+  if (!bound || access.guess === "among" || (access.does !== "drop" && access.does !== "trim")) return false;
+  const putsBack = piece.growths.some(
+    ({ site, key }) =>
+      site.routine === access.site.routine && site.line > access.site.line && isSame(key?.node, access.key?.node),
+  );
+  return !putsBack && (isSweep || bound === "cap" || bound === "expiry" || EVICTS.isIn(access.site.routine.name));
+}
+
+/** It depends on others to be emptied: it has no cap, expiry or sweep of its own. */
+function canLeak(piece: Piece): boolean {
+  if (
+    !isLasting(piece.life) ||
+    piece.life.endsAt ||
+    !["map", "set", "list"].includes(piece.shape) ||
+    !piece.growths.length
+  )
+    return false;
+  // An expiry that goes by another collection's entries misses those that were dropped from that.
+  const isOwn = ({ bound, access, isSweep }: Removal): boolean =>
+    bound === "cap" ||
+    (bound === "expiry" && (isSweep || !framesOf(access.site).some(({ kind }) => kind === "loop"))) ||
+    (bound === "rebuilt" && access.does !== "trim");
+  const isUndone = (growth: Access): boolean =>
+    piece.removals.some(
+      ({ access: { site } }) =>
+        site.routine === growth.site.routine &&
+        framesOf(site).some((frame) => frame.kind === "attempt" && frame.part === "always"),
+    );
+  if (piece.removals.some(isOwn) || piece.growths.every(isUndone)) return false;
+  return piece.bound !== "cap" && widest(piece.growths.map(({ origin }) => origin)).range !== "fixed";
+}
+
+function leakOf(
+  forgotten: Piece,
+  evicted: Piece,
+  filled: Pair | undefined,
+  emptied: Pair | undefined,
+): Leak | undefined {
+  const isNeverRemoved = !forgotten.removals.some(({ bound }) => bound);
+  const { range } = widest(forgotten.growths.map(({ origin }) => origin));
+  // One that is emptied elsewhere, and never with the other, has a life of its own.
+  if (!emptied && !(isNeverRemoved && isWider(range, "few"))) return undefined;
+  const takings = takingsOf(forgotten);
+  // What was not filled together does not age together, so then only a sweep for vanished owners counts.
+  const eviction = evicted.removals.find(
+    (removal) =>
+      isEviction(removal, evicted) &&
+      (filled || (removal.isSweep && removal.bound === "owner")) &&
+      !alsoRemoves(removal.access.site, takings),
+  );
+  return eviction && { forgotten, evicted, eviction, filled, emptied };
+}
+
+/** A function that ends something's life drops it from several collections, and not from one more with the same keys. */
+function teardownLeakOf(forgotten: Piece, teardowns: readonly (readonly Touch[])[]): Leak | undefined {
+  const takings = takingsOf(forgotten);
+  const isBrief = forgotten.growths.some((growth) =>
+    takings.some(({ site }) => site.routine === growth.site.routine || site.routine.parent === growth.site.routine),
+  );
+  if (isBrief || !isWider(widest(forgotten.growths.map(({ origin }) => origin)).range, "unknown")) return undefined;
+  const keyName = (access: Access): string => lastName(access.key?.node).toLowerCase();
+  const { owner, routine, unit } = forgotten.variable;
+  const isBeside = ({ variable }: Piece): boolean =>
+    variable.owner === owner && variable.routine === routine && (!!owner || variable.unit === unit);
+  for (const touches of teardowns) {
+    const same = touches.filter(
+      ({ piece, access }) => isBeside(piece) && forgotten.growths.some((growth) => keyName(growth) === keyName(access)),
+    );
+    const [first] = same;
+    if (
+      !first ||
+      new Set(same.map(({ piece }) => piece)).size < LEAST_IN_TEARDOWN ||
+      alsoRemoves(first.access.site, takings)
+    )
+      continue;
+    return { forgotten, evicted: first.piece, eviction: { access: first.access, isSweep: false } };
+  }
+  return undefined;
+}
+
+/** It is written under a condition on the entry that was there. */
+function overwrites({ site }: Access, { holders }: Piece): boolean {
+  const entries = new Set(holders.filter(({ depth }) => depth === 1).map(({ variable }) => variable.name));
+  const isOfEntry = (node: Node): boolean => node.kind === "member" && entries.has(lastName(node.of));
+  return testsOf(site, false)
+    .slice(0, 1)
+    .some((test) => contains(test, isOfEntry));
+}
+
+/** It is keyed by the very objects that a sibling holds, so it keeps each one that the sibling overwrites. */
+function overwriteLeakOf(forgotten: Piece, memory: readonly Piece[]): Leak | undefined {
+  const removals = forgotten.removals.filter(({ bound }) => bound);
+  const [eviction] = removals;
+  if (!forgotten.isByIdentity || !eviction) return undefined;
+  const goesBy = ({ access }: Removal, { variable }: Piece): boolean =>
+    framesOf(access.site).some(
+      (frame) => frame.kind === "loop" && frame.over.some((place) => place.variable === variable),
+    );
+  const evicted = memory.find((other) => other !== forgotten && removals.every((removal) => goesBy(removal, other)));
+  const overwrite = evicted?.growths.find(
+    (growth) => overwrites(growth, evicted) && !alsoRemoves(growth.site, takingsOf(forgotten), 0),
+  );
+  return evicted && overwrite && { forgotten, evicted, eviction, overwrite };
+}
+
+export const leaksOf = memoised(({ memory }: StateMap): Leak[] => {
+  const filled = pairsOf(touchesOf(memory, ({ growths, entries }) => [...growths, ...(entries?.growths ?? [])]));
+  const drops = touchesOf(memory, (piece) =>
+    takingsOf(piece).flatMap((access) => (access.does === "drop" ? [access, ...atCallers(access)] : [])),
+  );
+  const emptied = pairsOf(drops);
+  const endings = drops.filter(({ access }) => lastName(access.key?.node) && endsLife(access.site));
+  const teardowns = [...groupBy(endings, ({ access }) => access.site.routine).values()].filter(
+    ({ length }) => length >= LEAST_IN_TEARDOWN,
+  );
+  return memory.filter(canLeak).flatMap((piece) => {
+    const siblings = new Set([...(filled.get(piece)?.keys() ?? []), ...(emptied.get(piece)?.keys() ?? [])]);
+    const [leak] = [...siblings].flatMap(
+      (other) => leakOf(piece, other, filled.get(piece)?.get(other), emptied.get(piece)?.get(other)) ?? [],
+    );
+    return leak ?? teardownLeakOf(piece, teardowns) ?? overwriteLeakOf(piece, memory) ?? [];
+  });
+});

@@ -8,6 +8,7 @@ import { groupBy, memoised, unique } from "../model/collections.js";
 import { type Design, named, type Operation } from "../model/design.js";
 import type { Edit } from "../model/edit.js";
 import type { Entity } from "../model/entity.js";
+import { queueOf } from "../model/queues.js";
 import type { Select } from "../model/sql.js";
 
 /** The part of a design that an edit can affect, which is all that has to be audited again. */
@@ -32,7 +33,7 @@ function namesUsedBy(operation: Operation, design: Design): string[] {
     ...footprint.mutexes,
     ...footprint.publishes,
     ...footprint.calls,
-    ...(trigger.kind === "queue" ? [trigger.queue] : []),
+    ...(trigger.kind === "queue" ? [trigger.queue, queueOf(design, operation)?.deadLetter ?? trigger.queue] : []),
     ...(trigger.kind === "evict" ? [trigger.resource] : []),
   ];
 }

@@ -8,6 +8,8 @@ import { negativeQuantity } from "./concurrency/negative-quantity.js";
 import { uncheckedWrite } from "./concurrency/unchecked-write.js";
 import { dualWrite, earlyConsumer } from "./consistency/dual-write.js";
 import { duplicateEffect } from "./consistency/duplicate-effect.js";
+import { lateConsumer, repeatingConsumer } from "./consistency/late-consumer.js";
+import { lostMessage } from "./consistency/lost-message.js";
 import { multipleWriters } from "./consistency/multiple-writers.js";
 import { eventualRead, staleRead } from "./consistency/stale-read.js";
 import { versionRegression } from "./consistency/version-regression.js";
@@ -34,6 +36,7 @@ import { deadStep } from "./race-condition/dead-step.js";
 import { doubleSpend } from "./race-condition/double-spend.js";
 import { eventReordering } from "./race-condition/event-reordering.js";
 import { invariantViolation } from "./race-condition/invariant-violation.js";
+import { oldTimer } from "./race-condition/old-timer.js";
 import { staleCache } from "./race-condition/stale-cache.js";
 import { unmetExpectation } from "./race-condition/unmet-expectation.js";
 import { evictionLeak } from "./retained-state/eviction-leak.js";
@@ -41,6 +44,7 @@ import { unboundedState } from "./retained-state/unbounded-state.js";
 import { unobservableState } from "./retained-state/unobservable-state.js";
 import type { Rule } from "./rule.js";
 import { ambiguousTransition } from "./state-machine/ambiguous-transition.js";
+import { endlessMessage } from "./state-machine/endless-message.js";
 import { illegalTransition } from "./state-machine/illegal-transition.js";
 import { implicitState } from "./state-machine/implicit-state.js";
 import { missingEffect } from "./state-machine/missing-effect.js";
@@ -98,11 +102,16 @@ export const RULES: readonly Rule[] = [
   deadlock,
   stuckState,
   duplicateEffect,
+  repeatingConsumer,
+  lostMessage,
+  endlessMessage,
   doubleSpend,
   conflictingTransition,
   duplicateCreation,
   lostUpdate,
+  lateConsumer,
   checkThenAct,
+  oldTimer,
   eventualRead,
   dualWrite,
   partialWrite,

@@ -4,6 +4,7 @@ import { contentOf } from "./content.js";
 import { mirrorName } from "./declared-rules.js";
 import { findRestless, harmOfRepeat, runAlone, trialOf } from "./experiments/alone.js";
 import type { Anomaly } from "./experiments/anomaly.js";
+import { backlogLineups, strikeBacklog } from "./experiments/backlog.js";
 import { injectFaults } from "./experiments/fault.js";
 import { writeBackHeldCopies } from "./experiments/held-copies.js";
 import { runInTurns } from "./experiments/in-turns.js";
@@ -161,6 +162,8 @@ class Observer implements Behaviour {
     }
     const isUnsaid = operation.trigger.kind === "request" && operation.clientRetries === undefined && !this.focus;
     if (isUnsaid && !this.lab.budget.isLate) this.repeats.push(...harmOfRepeat(this.lab, [...faulted, ...roomy]));
+    for (const trial of backlogLineups(this.lab, found, origins))
+      this.conduct("fault", trial, (watch) => strikeBacklog(trial, watch));
     this.counts.faulted += Number(origins.length > 0);
   }
 

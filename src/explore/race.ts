@@ -13,6 +13,7 @@ import { Conflicts } from "./access/conflicts.js";
 import { keyMaker } from "./search/key.js";
 import { extend, movesOf, startOf, type Trail, trailFrom } from "./search/search.js";
 import { deadlockedIn, messagesDue, willRetry, wokenIn } from "./search/system.js";
+import { timersIn } from "./search/timers.js";
 import { settle } from "./settle.js";
 import { dataOf } from "./start/freeze.js";
 import { isWorld, type Start, seated, worldOf } from "./start/world.js";
@@ -70,6 +71,8 @@ export function raceOf(machine: Machine, trail: Trail): Race | undefined {
   const all = movesOf(trail).filter(({ events }) => events.length > 0);
   const moves = all.slice(0, all.findLastIndex(({ events }) => events[0]?.by?.seat !== undefined) + 1);
   const attempts = moves.flatMap(({ events }) => (events[0]?.by?.seat === undefined ? [] : events[0].by));
+  // A race is replayed without a clock, and a message at a time.
+  if (timersIn(start).length > 0 || attempts.some(({ batch = [] }) => batch.length > 1)) return undefined;
   if (trail.world.fault !== undefined || attempts.length < moves.length || moves.length === 0) return undefined;
   const instanceAt = (seat: number): number => attempts.find((attempt) => attempt.seat === seat)?.instance ?? 0;
   const requests = [

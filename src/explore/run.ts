@@ -1,9 +1,10 @@
 import type { Operation } from "../model/design.js";
 import type { Row } from "../model/sql.js";
-import { deliver, isDeliverable, spawn } from "../simulate/actors.js";
+import { deliver, spawn } from "../simulate/actors.js";
 import { advance, kill } from "../simulate/advance.js";
 import type { Machine } from "../simulate/machine.js";
 import { restart } from "../simulate/outside.js";
+import { isDeliverable } from "../simulate/queues.js";
 import type { TurnOptions } from "../simulate/turn.js";
 import type { Actor, Message, World } from "../simulate/world.js";
 import { extend, type Trail } from "./search/search.js";

@@ -8,6 +8,7 @@ import { isIdleIn } from "./idle-polls.js";
 import { wholeView } from "./outcome/view.js";
 import { drain, hang, runOperation } from "./run.js";
 import { extend, type Trail } from "./search/search.js";
+import { lastDeliveries, outwait } from "./waits.js";
 
 const MOST_ROUNDS = 8;
 /** One deadline's passing can set another. Every run ends at the same time, so a schedule recurs as often in each. */
@@ -64,19 +65,22 @@ function untilQuiet(machine: Machine, from: Trail, polls: readonly Operation[]):
   return trail;
 }
 
-/** Drains the queues, lets locks and deadlines pass, and runs the polls until nothing changes. */
+/** Drains the queues, lets delays, locks and deadlines pass, and runs the polls until nothing changes. */
 export function settle(machine: Machine, from: Trail, polls: readonly Operation[]): Trail {
   let trail = from;
   for (const actor of from.world.actors.filter(isInFlight)) trail = hang(machine, trail, trail.world, actor);
   const isWaiting = ({ messages, abandonedLocks }: World): boolean =>
     abandonedLocks.length > 0 || messages.some(({ consumer }) => consumer !== undefined);
   if (polls.length === 0 && !isWaiting(trail.world)) return trail;
-  trail = untilQuiet(machine, trail, polls);
+  const rest = (at: Trail): Trail => untilQuiet(machine, at, polls);
+  const quiet = (at: Trail): Trail => outwait(machine, rest(at), rest);
+  trail = quiet(trail);
   while (agesOf(trail.world) < WAITS && (polls.length > 0 || isWaiting(trail.world))) {
-    const later = untilQuiet(machine, extend(trail, passTime(machine, trail.world)), polls);
+    const later = quiet(extend(trail, passTime(machine, trail.world)));
     const freedLock = later.world.abandonedLocks.length < trail.world.abandonedLocks.length;
     if (!freedLock && areAlike(machine, later.world, trail.world)) break;
     trail = later;
   }
-  return trail;
+  const givenUp = lastDeliveries(machine, trail);
+  return givenUp ? quiet(givenUp) : trail;
 }

@@ -9,7 +9,7 @@ export const MOST_WHILE_LAPS = 5;
 
 /** Whether its block runs once for each of several things. */
 export function isLoop({ kind }: Step): boolean {
-  return kind === "forRows" || kind === "forEntries" || kind === "forItems" || kind === "while";
+  return kind === "forRows" || kind === "forEntries" || kind === "forItems" || kind === "forBatch" || kind === "while";
 }
 
 /** The variables that each pass over a list binds: the item, and then its fields. */

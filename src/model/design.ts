@@ -47,6 +47,13 @@ export interface Queue {
   readonly delivery: "at-least-once" | "at-most-once" | "exactly-once";
   readonly ordered: boolean;
   readonly orderedBy?: string;
+  /** Milliseconds. A message that is not acknowledged comes again after this, even while its consumer runs. */
+  readonly redeliveredAfter?: number;
+  readonly maxDeliveries?: number;
+  readonly deadLetter?: string;
+  readonly uniqueBy?: string;
+  readonly uniqueUntil?: "started" | "finished";
+  readonly commits?: "offset" | "message";
 }
 
 export interface External {
@@ -62,7 +69,7 @@ export interface External {
 
 export type Trigger =
   | { readonly kind: "request" | "poll" | "cron" | "startup" | "shutdown" }
-  | { readonly kind: "queue"; readonly queue: string }
+  | { readonly kind: "queue"; readonly queue: string; readonly batch?: boolean }
   | { readonly kind: "evict"; readonly resource: string };
 
 export interface Operation {
@@ -99,6 +106,8 @@ export interface Entry {
   readonly value: Value;
   /** The milliseconds for which a step has let it live. */
   readonly lifetime?: number;
+  /** How many of them are left, where some have passed. */
+  readonly left?: number;
 }
 
 /** The data that a run starts from. */

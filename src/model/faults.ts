@@ -11,5 +11,7 @@ export type FaultKind =
   | "lost reply"
   /** A handled message comes again. */
   | "redelivery"
+  /** A step fails on every delivery of a message, until the queue gives up. */
+  | "outage"
   /** A lock or a claim runs out while it is held. */
   | "expiry";

@@ -86,7 +86,17 @@ export type Action =
       readonly result?: string;
       readonly key?: Expr;
     }
-  | { readonly kind: "publish"; readonly queue: string; readonly fields: readonly NamedExpr[] }
+  | {
+      readonly kind: "publish";
+      readonly queue: string;
+      readonly fields: readonly NamedExpr[];
+      /** It is delivered no earlier than these milliseconds from now, or than the time `at`. */
+      readonly delay?: number;
+      readonly at?: Expr;
+    }
+  /** `all` for the whole batch, from inside the loop over it. */
+  | { readonly kind: "ack"; readonly all?: true }
+  | { readonly kind: "forBatch"; readonly body: Steps }
   | { readonly kind: "show"; readonly label: string; readonly value: Expr }
   /** A step that was not understood or is not simulated. No check passes the operation that holds it. */
   | { readonly kind: "unread"; readonly text: string; readonly reason: string };
@@ -153,7 +163,7 @@ export function resourceOf(step: Step): string | undefined {
 /** A step's own expressions: not those of its SQL statement or its blocks. */
 export function expressionsOfStep(step: Step): readonly Expr[] {
   if (step.kind === "call") return step.key ? [...step.args, step.key] : step.args;
-  if (step.kind === "publish") return step.fields.map((field) => field.value);
+  if (step.kind === "publish") return [...step.fields.map((field) => field.value), ...(step.at ? [step.at] : [])];
   if ("condition" in step) return [step.condition];
   return [...("place" in step ? step.place.key : []), ...("value" in step ? [step.value] : [])];
 }

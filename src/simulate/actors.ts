@@ -1,7 +1,9 @@
-import { named } from "../model/design.js";
+import { takesBatches } from "../model/queues.js";
 import type { Value } from "../model/sql.js";
-import type { Ending } from "../model/steps.js";
+import { passUntil } from "./clock.js";
+import type { Event } from "./events.js";
 import type { Machine } from "./machine.js";
+import { released } from "./queues.js";
 import {
   type Actor,
   type Attempt,
@@ -16,10 +18,8 @@ import {
 const NEW = { kind: "new" } as const;
 
 const NONE: readonly never[] = [];
-/** Consumers that publish to each other for ever are followed this many times round. */
-const MOST_LAPS = 2;
 
-export function newActor(id: number, attempt: Attempt, message?: Message): Actor {
+export function newActor(id: number, attempt: Attempt, held: readonly Message[] = NONE): Actor {
   const { program, params } = attempt;
   const variables = new Array<Value>(program.slots.size).fill(null);
   for (const name of program.parameters) {
@@ -28,7 +28,10 @@ export function newActor(id: number, attempt: Attempt, message?: Message): Actor
   return {
     id,
     attempt,
-    message,
+    message: held[0],
+    held,
+    isOverdue: undefined,
+    stallsAt: undefined,
     phase: NEW,
     pc: 0,
     variables,
@@ -43,46 +46,30 @@ export function newActor(id: number, attempt: Attempt, message?: Message): Actor
 }
 
 /** The world with one more actor, which has not moved yet. */
-export function spawn(world: World, attempt: Attempt, message?: Message): { world: World; actor: Actor } {
+export function spawn(world: World, attempt: Attempt, held?: readonly Message[]): { world: World; actor: Actor } {
   let id = 0;
   while (world.actors.some((other) => other.id === id)) id++;
-  const actor = newActor(id, attempt, message);
+  const actor = newActor(id, attempt, held);
   return { world: withActors(world, [...world.actors, actor]), actor };
 }
 
-/** Hands a message to its consumer. */
+/** Hands a message to its consumer, no earlier than it is due. `rest` come in one batch with it. */
 export function deliver(
   machine: Machine,
-  world: World,
+  from: World,
   message: Message,
   instance: number,
+  rest: readonly Message[] = NONE,
 ): { world: World; actor: Actor } {
-  const taken = { ...message, taken: true, deliveries: message.deliveries + 1 };
+  const { dueAt = from.clock, fields, seat, deliveries } = message;
+  const world = dueAt > from.clock ? passUntil(from, dueAt).world : from;
+  const given = [message, ...rest];
+  const held = given.map((each) => ({ ...each, taken: true, deliveries: each.deliveries + 1 }));
+  const messages = world.messages.map((each) => held[given.indexOf(each)] ?? each);
   const program = machine.program(message.consumer ?? "");
-  const attempt = { program, params: message.fields, instance, seat: message.seat, number: taken.deliveries };
-  return spawn(
-    withActors(world, world.actors, world.messages.with(world.messages.indexOf(message), taken)),
-    attempt,
-    taken,
-  );
-}
-
-/** Whether the queue would hand this message over now. */
-export function isDeliverable(machine: Machine, world: World, message: Message): boolean {
-  if (message.consumer === undefined || message.taken) return false;
-  if (message.ancestry.filter((queue) => queue === message.queue).length >= MOST_LAPS) return false;
-  const { ordered, orderedBy } = named(machine.design.queues, message.queue) ?? {};
-  if (!ordered && orderedBy === undefined) return true;
-  const sharesLane = (other: Message): boolean =>
-    other.consumer === message.consumer &&
-    (orderedBy === undefined || other.fields[orderedBy] === message.fields[orderedBy]);
-  return world.messages.find(sharesLane) === message;
-}
-
-function acknowledge(machine: Machine, messages: readonly Message[], message: Message, ending: Ending): Message[] {
-  const comesAgain = ending === "failed" && named(machine.design.queues, message.queue)?.delivery !== "at-most-once";
-  const left = comesAgain ? [{ ...message, taken: false }] : [];
-  return messages.flatMap((other) => (other === message ? left : [other]));
+  const attempt = { program, params: fields, instance, seat, number: deliveries + 1 };
+  const batch = takesBatches(program.operation) ? given.map((each) => each.fields) : undefined;
+  return spawn(withActors(world, world.actors, messages), batch ? { ...attempt, batch } : attempt, held);
 }
 
 /** The same request, sent again. */
@@ -90,19 +77,15 @@ export function retried({ id, attempt }: Actor, instance = attempt.instance): Ac
   return newActor(id, { ...attempt, instance, number: attempt.number + 1 });
 }
 
-/** Puts an actor that has moved back into the world. One that has ended lets go of all that it holds. */
-export function withActor(machine: Machine, world: World, actor: Actor): World {
+/** Puts an actor that has moved back into the world. One that has ended lets go of all that it holds, which adds to `events`. */
+export function withActor(machine: Machine, world: World, actor: Actor, events: Event[] = []): World {
   const { phase, message, attempt } = actor;
   const index = world.actors.findIndex(({ id }) => id === actor.id);
   if (phase.kind !== "ended") return withActors(world, world.actors.with(index, actor));
   if (message)
-    return withActors(
-      world,
-      world.actors.toSpliced(index, 1),
-      acknowledge(machine, world.messages, message, phase.ending),
-    );
+    return withActors(world, world.actors.toSpliced(index, 1), released(machine, world, actor, phase.ending, events));
   if (attempt.seat === undefined) return withActors(world, world.actors.toSpliced(index, 1));
-  const released = copyOfActor(actor);
-  released.locks = NONE;
-  return withActors(world, world.actors.with(index, released));
+  const ended = copyOfActor(actor);
+  ended.locks = NONE;
+  return withActors(world, world.actors.with(index, ended));
 }

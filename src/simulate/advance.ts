@@ -1,5 +1,5 @@
 import { withActor } from "./actors.js";
-import type { Move } from "./events.js";
+import type { Event, Move } from "./events.js";
 import type { Machine } from "./machine.js";
 import { commit } from "./steps/sessions.js";
 import { Turn, type TurnOptions } from "./turn.js";
@@ -23,9 +23,9 @@ function resumePhase(turn: Turn): boolean {
   } else if (phase.kind === "closing") {
     // Only a flow read from prose can end ok with its transaction open; it means to commit.
     turn.resume();
-    if (phase.ending === "ok") commit(turn, transactionSession(actor));
+    if (phase.ending === "ok" && actor.transaction) commit(turn, transactionSession(actor));
     else turn.rollBack();
-    if (actor.phase.kind === "running") turn.finish(phase.ending);
+    if (actor.phase.kind === "running") turn.end(phase.ending);
   }
   return phase.kind === "committing" || phase.kind === "closing";
 }
@@ -44,7 +44,7 @@ function runOn(turn: Turn, hasActed: boolean): Move | undefined {
     instruction.run(turn);
     if (turn.blocked) return undefined;
   }
-  return { events: turn.events, world: withActor(turn.machine, turn.world, actor) };
+  return { events: turn.events, world: withActor(turn.machine, turn.world, actor, turn.events) };
 }
 
 /** One move of an actor: a step that others can observe, with the local steps around it. Undefined when blocked. */
@@ -65,7 +65,7 @@ export function abort(machine: Machine, world: World, actor: Actor, options: Tur
 }
 
 /** Ends an actor from outside: its connections close, and it never answers. */
-export function kill(machine: Machine, world: World, actor: Actor): World {
+export function kill(machine: Machine, world: World, actor: Actor, events: Event[] = []): World {
   const database = [singleSession(actor), transactionSession(actor)].reduce(
     (state, session) => machine.database.rollback(state, session),
     machine.database.disconnect(world.database, singleSession(actor)),
@@ -74,6 +74,7 @@ export function kill(machine: Machine, world: World, actor: Actor): World {
     machine,
     { ...world, database },
     { ...actor, transaction: undefined, phase: { kind: "ended", ending: "failed" } },
+    events,
   );
 }
 

@@ -1,6 +1,7 @@
+import { timersOf } from "../model/queues.js";
 import type { Move } from "./events.js";
 import type { Turn } from "./turn.js";
-import type { Actor, Cell, World } from "./world.js";
+import { type Actor, type Cell, isInFlight, type World } from "./world.js";
 
 /**
  * Time stands still between deadlines, apart from a moment for each attempt that sets one. So of two equal waits the
@@ -8,16 +9,28 @@ import type { Actor, Cell, World } from "./world.js";
  */
 
 const MOMENT = 2;
-/** An attempt whose time is older than this has seen a deadline pass. */
-const STALE = 100;
+/** Times that are nearer than this differ only by such moments. */
+export const INSTANT = 100;
 
-/** The time at which a wait that the running step begins is over. */
-export function deadlineAfter(turn: Turn, wait: number): number {
-  const { world } = turn;
+function ownTime(turn: Turn): number {
   const own = Math.floor(turn.now());
-  const from = world.clock - own > STALE ? world.clock : own;
-  world.clock = Math.max(world.clock, from + MOMENT);
-  return from + wait + 1;
+  return turn.world.clock - own > INSTANT ? turn.world.clock : own;
+}
+
+/** The running step sets a deadline. Whoever is under way now would have to stall to see it pass. */
+export function beginWait(turn: Turn, deadline: number): number {
+  const { world, actor } = turn;
+  world.clock = Math.max(world.clock, ownTime(turn) + MOMENT);
+  if (timersOf(turn.machine.design).length === 0) return deadline;
+  const earliest = ({ stallsAt = deadline }: Actor): number => Math.min(stallsAt, deadline);
+  world.actors = world.actors.map((other) => (isInFlight(other) ? { ...other, stallsAt: earliest(other) } : other));
+  actor.stallsAt = earliest(actor);
+  return deadline;
+}
+
+/** The time at which a wait that the running step begins is over. Its fraction marks it as generated. */
+export function deadlineAfter(turn: Turn, wait: number): number {
+  return beginWait(turn, ownTime(turn) + wait + 0.5);
 }
 
 function hasExpired({ expiry }: Cell, clock: number): boolean {
@@ -34,8 +47,16 @@ export function clockAt(world: World, clock: number): Move {
 
 /** The same for a deadline that passes while work is under way. A transaction keeps the time at which it began. */
 export function passUntil(world: World, deadline: number): Move {
-  const { world: later, events } = clockAt(world, Math.max(world.clock, deadline));
+  const { world: later, events } = clockAt(world, Math.max(world.clock, Math.ceil(deadline)));
   const woken = (actor: Actor): Actor =>
-    actor.now === undefined || actor.transaction ? actor : { ...actor, now: undefined };
+    isInFlight(actor)
+      ? { ...actor, now: actor.transaction ? actor.now : undefined, stallsAt: later.clock + INSTANT }
+      : actor;
   return { world: { ...later, actors: later.actors.map(woken) }, events };
+}
+
+/** The same, told as a wait that is over. */
+export function waitUntil(world: World, deadline: number): Move {
+  const { world: later, events } = passUntil(world, deadline);
+  return { world: later, events: [{ kind: "due", from: world.clock, until: deadline }, ...events] };
 }

@@ -1,5 +1,5 @@
 import type { FaultKind } from "../model/faults.js";
-import type { Control, Statement, Value } from "../model/sql.js";
+import type { Control, Row, Statement, Value } from "../model/sql.js";
 import type { Ending, Step } from "../model/steps.js";
 import type { Answer, Environment, Refusal, RowChange } from "./database/types.js";
 import type { Attempt, Cell, Effect, Message, World } from "./world.js";
@@ -22,7 +22,12 @@ export type Happening =
   | { readonly kind: "control"; readonly control: Control }
   | { readonly kind: "branch"; readonly taken: boolean }
   /** A loop's block begins. `bound` are the values of a list's item and of its fields. */
-  | { readonly kind: "pass"; readonly bound?: readonly Value[] }
+  | {
+      readonly kind: "pass";
+      /** Those of the message in hand, in a batch. */
+      readonly fields?: Row;
+      readonly bound?: readonly Value[];
+    }
   /** A `retry` runs its block again. */
   | { readonly kind: "again" }
   /** A `while` needs more laps than are explored. The run is given up, and proves nothing. */
@@ -42,7 +47,14 @@ export type Happening =
   | { readonly kind: "expired"; readonly cell: Cell }
   | { readonly kind: "lock"; readonly resource: string; readonly outlived: boolean }
   | { readonly kind: "call"; readonly effect: Effect; readonly result: "effect" | "repeat" | "undo" | "nothing" }
-  | { readonly kind: "publish"; readonly message: Message }
+  /** With `droppedFor`, the queue had that message already and did not take this one. */
+  | { readonly kind: "publish"; readonly message: Message; readonly droppedFor?: Message }
+  /** `skipped` were never acknowledged themselves, and are gone with the offset. */
+  | { readonly kind: "ack"; readonly acked: readonly Message[]; readonly skipped: readonly Message[] }
+  /** A message has had its last delivery. Without a `target` it is gone. */
+  | { readonly kind: "dead letter"; readonly message: Message; readonly target?: string }
+  /** The clock moves on to the time that a message waits for. */
+  | { readonly kind: "due"; readonly from: number; readonly until: number }
   | { readonly kind: "show"; readonly label: string; readonly value: Value }
   | {
       readonly kind: "error";
@@ -51,7 +63,15 @@ export type Happening =
       readonly survived?: boolean;
     }
   | { readonly kind: "catch" }
-  | { readonly kind: "fault"; readonly fault: FaultKind; readonly resource?: string }
+  | {
+      readonly kind: "fault";
+      readonly fault: FaultKind;
+      readonly resource?: string;
+      /** The queue of a delayed message that a later one gets ahead of. */
+      readonly heldUp?: string;
+      /** The queue that hands a message to another consumer while this one runs. */
+      readonly takenBack?: string;
+    }
   | { readonly kind: "end"; readonly ending: Ending }
   /** It waits for something that will never come. */
   | { readonly kind: "hang" }

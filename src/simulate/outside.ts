@@ -6,7 +6,7 @@ import { UNIT_MILLISECONDS } from "../model/sql.js";
 import { allSteps, resourceOf } from "../model/steps.js";
 import { kill } from "./advance.js";
 import { clockAt, passUntil } from "./clock.js";
-import type { Move } from "./events.js";
+import type { Event, Move } from "./events.js";
 import { isGenerated, isTime, START_TIME } from "./generated.js";
 import type { Machine } from "./machine.js";
 import type { Program } from "./program/types.js";
@@ -34,10 +34,8 @@ export function restart(world: World, instance: number): Move {
 export function crash(machine: Machine, world: World, actor: Actor): Move {
   const abandonedLocks = [...world.abandonedLocks, ...actor.locks.filter(({ instance }) => instance === SHARED)];
   const step = actor.attempt.program.instructions[actor.pc]?.step;
-  return {
-    world: { ...kill(machine, world, actor), abandonedLocks, fault: "crash" },
-    events: [{ kind: "fault", fault: "crash", by: actor.attempt, step }],
-  };
+  const events: Event[] = [{ kind: "fault", fault: "crash", by: actor.attempt, step }];
+  return { world: { ...kill(machine, world, actor, events), abandonedLocks, fault: "crash" }, events };
 }
 
 /** How often every deadline has passed. */

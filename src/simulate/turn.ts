@@ -1,4 +1,5 @@
 import type { FaultKind } from "../model/faults.js";
+import { queueOf } from "../model/queues.js";
 import type { Value } from "../model/sql.js";
 import type { Ending } from "../model/steps.js";
 import type { Environment } from "./database/types.js";
@@ -105,10 +106,11 @@ export class Turn implements Environment {
 
   /** Whether the move's fault is of this kind. It strikes once. */
   strikes(kind: FaultKind): boolean {
-    if (this.fault !== kind) return false;
+    const { fault } = this;
+    if (!fault || (fault === "outage" ? "failure" : fault) !== kind) return false;
     this.fault = undefined;
-    this.world.fault = kind;
-    this.record({ kind: "fault", fault: kind });
+    this.world.fault = fault;
+    this.record({ kind: "fault", fault });
     return true;
   }
 
@@ -151,10 +153,17 @@ export class Turn implements Environment {
     this.goTo(rescue.target);
   }
 
-  /** Ending inside a transaction takes a move of its own, since others can see its locks until then. */
+  /** Ending takes a move of its own where others can tell: by a transaction's locks, or by a publish that is dropped. */
   finish(ending: Ending): void {
-    this.actor.phase = { kind: this.actor.transaction ? "closing" : "ended", ending };
-    if (this.actor.transaction) return;
+    const { transaction, held, attempt } = this.actor;
+    const keepsOthersOut =
+      held.length > 0 && queueOf(this.machine.design, attempt.program.operation)?.uniqueUntil === "finished";
+    if (transaction || keepsOthersOut) this.actor.phase = { kind: "closing", ending };
+    else this.end(ending);
+  }
+
+  end(ending: Ending): void {
+    this.actor.phase = { kind: "ended", ending };
     this.world.database = this.machine.database.disconnect(this.world.database, singleSession(this.actor));
     this.record({ kind: "end", ending });
   }

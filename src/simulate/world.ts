@@ -54,12 +54,22 @@ export interface Message {
   readonly ancestry: readonly string[];
   readonly deliveries: number;
   readonly taken: boolean;
+  /** The time for which it was published, where that was ahead. */
+  readonly dueAt?: number;
+  /** When it comes again, after a delivery that was not acknowledged. */
+  readonly hiddenUntil?: number;
+  /** On a queue of offsets: its consumer has gone on without acknowledging it. */
+  readonly passed?: boolean;
+  /** Another queue has given it up. */
+  readonly isDead?: boolean;
 }
 
 /** Who acts. There is one such object for each attempt, so events can be grouped by it. */
 export interface Attempt {
   readonly program: Program;
   readonly params: Row;
+  /** The fields of each message that it is handed, where it takes batches. The first are its `params`. */
+  readonly batch?: readonly Row[];
   readonly instance: number;
   /** Its place among an experiment's requests. Absent for work that they set off. */
   readonly seat?: number;
@@ -76,7 +86,7 @@ type Phase =
   | { readonly kind: "waiting"; readonly session: Session }
   /** Its statement outside BEGIN, at `pc`, has run and is not yet committed. */
   | { readonly kind: "committing"; readonly pc: number }
-  /** It has ended inside a transaction, which is not yet rolled back. */
+  /** It has ended, and its transaction is still open or its queue is yet to hear of it. */
   | { readonly kind: "closing"; readonly ending: Ending }
   | { readonly kind: "ended"; readonly ending: Ending };
 
@@ -84,7 +94,14 @@ export interface Actor {
   /** Unique among the living; it numbers the actor's database sessions. */
   readonly id: number;
   readonly attempt: Attempt;
+  /** The first that it was handed. */
   readonly message?: Message;
+  /** The messages that are its to acknowledge. */
+  readonly held: readonly Message[];
+  /** The queue has stopped waiting for it. */
+  readonly isOverdue?: boolean;
+  /** It can be under way at this time only if it stalls. */
+  readonly stallsAt?: number;
   readonly phase: Phase;
   readonly pc: number;
   readonly variables: readonly Value[];
@@ -153,6 +170,9 @@ export function copyOfActor(actor: Actor): Draft<Actor> {
     id: actor.id,
     attempt: actor.attempt,
     message: actor.message,
+    held: actor.held,
+    isOverdue: actor.isOverdue,
+    stallsAt: actor.stallsAt,
     phase: actor.phase,
     pc: actor.pc,
     variables: actor.variables,

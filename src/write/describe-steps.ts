@@ -11,7 +11,7 @@ export const WIDTH = 76;
 /** A longer run of unchanged steps is cut down to its ends. */
 const LONGEST_KEPT = 4;
 /** What makes a transaction long. */
-const SLOW = ["call", "publish", "forRows", "forEntries", "forItems", "while"];
+const SLOW = ["call", "publish", "forRows", "forEntries", "forItems", "forBatch", "while"];
 /** Left in place, these do no harm. */
 const IDLE = ["require", "let", "get", "pass", "if"];
 

@@ -19,6 +19,15 @@ function declared(name: string): string {
   return /^[\p{L}_][\p{L}\p{N}_]*([.:/-][\p{L}_][\p{L}\p{N}_]*)*$/u.test(name) ? name : quoted(name);
 }
 
+function publishText(
+  { queue, fields, delay, at }: Action & { kind: "publish" },
+  expr: (value: Expr) => string,
+): string {
+  const said = fields.map(({ name, value }) => `${name} = ${expr(value)}`).join(", ");
+  const after = delay === undefined ? "" : ` after ${printDuration(delay)}`;
+  return `publish ${declared(queue)}(${said})${at ? ` at ${expr(at)}` : after}`;
+}
+
 function actionText(step: Action, dialect: Dialect): string {
   const expr = (value: Expr): string => printStepExpr(value, dialect);
   const list = (values: readonly Expr[]): string => values.map(expr).join(", ");
@@ -82,7 +91,11 @@ function actionText(step: Action, dialect: Dialect): string {
       return `call ${result}${declared(step.external)}(${list(step.args)})${step.key ? ` key ${expr(step.key)}` : ""}`;
     }
     case "publish":
-      return `publish ${declared(step.queue)}(${step.fields.map(({ name, value }) => `${name} = ${expr(value)}`).join(", ")})`;
+      return publishText(step, expr);
+    case "ack":
+      return step.all ? "ack batch" : "ack";
+    case "forBatch":
+      return "for message in batch:";
     case "show":
       return `show ${quoted(step.label)} = ${expr(step.value)}`;
     case "unread":

@@ -38,8 +38,18 @@ export function resourceData(resource: Resource, dialect: Dialect): DataMap {
   });
 }
 
-export function queueData({ delivery, ordered, orderedBy }: Queue): DataMap {
-  return stated({ delivery, ordered: ordered || undefined, ordered_by: orderedBy });
+export function queueData(queue: Queue): DataMap {
+  return stated({
+    delivery: queue.delivery,
+    ordered: queue.ordered || undefined,
+    ordered_by: queue.orderedBy,
+    redelivered_after: queue.redeliveredAfter === undefined ? undefined : printDuration(queue.redeliveredAfter),
+    max_deliveries: queue.maxDeliveries,
+    dead_letter: queue.deadLetter,
+    unique_by: queue.uniqueBy,
+    unique_until: queue.uniqueUntil,
+    commits: queue.commits,
+  });
 }
 
 export function externalData({ effect, undo, reports, returns, tolerates }: External): DataMap {
@@ -48,7 +58,7 @@ export function externalData({ effect, undo, reports, returns, tolerates }: Exte
 }
 
 function triggerData(trigger: Trigger): Data | undefined {
-  if (trigger.kind === "queue") return { queue: trigger.queue };
+  if (trigger.kind === "queue") return stated({ queue: trigger.queue, batch: trigger.batch });
   if (trigger.kind === "evict") return { evict: trigger.resource };
   return trigger.kind === "request" ? undefined : trigger.kind;
 }

@@ -59,7 +59,11 @@ function retryBefore(trail: Trail, deed: Event): Step | undefined {
 }
 
 /** A deed that a later attempt made again, more often than the run that went well makes it. */
-function repeatedIn(trail: Trail, expected: Trail | undefined, differences: readonly Difference[]): Event | undefined {
+export function repeatedIn(
+  trail: Trail,
+  expected: Trail | undefined,
+  differences: readonly Difference[],
+): Event | undefined {
   const [deeds, due] = [deedsOn(trail, differences), expected ? deedsOn(expected, differences) : []];
   const byStep = (events: readonly Event[], { step }: Event): Event[] => events.filter((event) => event.step === step);
   const repeats = deeds.filter(

@@ -4,6 +4,7 @@ import { forFault } from "../../fixes/advice/faults.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { naturalKey } from "../../fixes/delivery/idempotency-key.js";
 import { numberedKey } from "../../fixes/delivery/numbered-key.js";
+import { uniqueUntilStarted } from "../../fixes/delivery/queue-settings.js";
 import { transactionalEngine } from "../../fixes/dialect/engine.js";
 import { catchRefused, letItFail } from "../../fixes/faults/catch-refused.js";
 import { compensation } from "../../fixes/faults/compensation.js";
@@ -94,6 +95,7 @@ export const partialWrite: Rule = {
   check: "ghost-state",
   guide,
   fixes: [
+    uniqueUntilStarted,
     transactionalEngine,
     redelivery,
     catchRefused,

@@ -8,6 +8,9 @@ import { forCopy } from "../../fixes/advice/state.js";
 import { invalidation } from "../../fixes/copies/invalidation.js";
 import { mirrorUpdate } from "../../fixes/copies/mirror-update.js";
 import { movedChild } from "../../fixes/copies/moved-child.js";
+import { acknowledgeLast, stopAtFailure } from "../../fixes/delivery/acknowledgement.js";
+import { fencingToken } from "../../fixes/delivery/fencing-token.js";
+import { uniqueUntilStarted } from "../../fixes/delivery/queue-settings.js";
 import { type Design, named } from "../../model/design.js";
 import { ttlOf } from "../../model/lifetimes.js";
 import type { AuditContext } from "../context.js";
@@ -115,7 +118,16 @@ export const stateDesync: Rule = {
   id: "state-desync",
   check: "ghost-state",
   guide,
-  fixes: [invalidation, movedChild, mirrorUpdate, advice(forCopy)],
+  fixes: [
+    uniqueUntilStarted,
+    acknowledgeLast,
+    stopAtFailure,
+    fencingToken,
+    invalidation,
+    movedChild,
+    mirrorUpdate,
+    advice(forCopy),
+  ],
   find: desyncsFromOutside,
   diagnose: desyncInRun,
 };

@@ -3,6 +3,7 @@ import { forRace } from "../../fixes/advice/races.js";
 import { readPrimary } from "../../fixes/copies/read-primary.js";
 import { naturalKey } from "../../fixes/delivery/idempotency-key.js";
 import { numberedKey } from "../../fixes/delivery/numbered-key.js";
+import { uniqueUntilStarted } from "../../fixes/delivery/queue-settings.js";
 import { singleCron } from "../../fixes/locking/single-runner.js";
 import { TAKING_TURNS } from "../../fixes/locking/taking-turns.js";
 import { atomicStep } from "../../fixes/races/atomic-step.js";
@@ -40,6 +41,7 @@ export const checkThenAct: Rule = {
   check: "race-condition",
   guide,
   fixes: [
+    uniqueUntilStarted,
     singleCron,
     readPrimary,
     dropCursor,

@@ -3,6 +3,10 @@ import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import { historyOf } from "../../explore/outcome/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forGuard } from "../../fixes/advice/races.js";
+import { acknowledgeLast } from "../../fixes/delivery/acknowledgement.js";
+import { fencingToken } from "../../fixes/delivery/fencing-token.js";
+import { uniqueUntilStarted } from "../../fixes/delivery/queue-settings.js";
+import { stillWanted } from "../../fixes/delivery/still-wanted.js";
 import { oneTransaction } from "../../fixes/faults/one-transaction.js";
 import { outboxForFault } from "../../fixes/faults/outbox.js";
 import { statusGuard } from "../../fixes/lifecycles/status-guard.js";
@@ -55,6 +59,10 @@ export const invariantViolation: Rule = {
   check: "race-condition",
   guide,
   fixes: [
+    stillWanted,
+    uniqueUntilStarted,
+    acknowledgeLast,
+    fencingToken,
     singleCron,
     dropCursor,
     invariantGuard,

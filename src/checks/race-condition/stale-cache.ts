@@ -7,7 +7,9 @@ import { advice } from "../../fixes/advice/outline.js";
 import { forCopy } from "../../fixes/advice/state.js";
 import { invalidation } from "../../fixes/copies/invalidation.js";
 import { readPrimary } from "../../fixes/copies/read-primary.js";
+import { acknowledgeLast } from "../../fixes/delivery/acknowledgement.js";
 import { orderedQueue } from "../../fixes/delivery/ordered-queue.js";
+import { uniqueUntilStarted } from "../../fixes/delivery/queue-settings.js";
 import { letItFail } from "../../fixes/faults/catch-refused.js";
 import { oneTransaction } from "../../fixes/faults/one-transaction.js";
 import { outboxForFault } from "../../fixes/faults/outbox.js";
@@ -94,6 +96,8 @@ export const staleCache: Rule = {
   check: "race-condition",
   guide,
   fixes: [
+    uniqueUntilStarted,
+    acknowledgeLast,
     redelivery,
     readPrimary,
     orderedQueue,

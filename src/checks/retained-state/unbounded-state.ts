@@ -5,6 +5,7 @@ import { listed } from "../../analysis/wording.js";
 import { growthOf, growthOnFailureOf } from "../../explore/experiments/growth.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forBound } from "../../fixes/advice/state.js";
+import { ownLifetime } from "../../fixes/retention/own-lifetime.js";
 import { sizeBound } from "../../fixes/retention/size-bound.js";
 import type { Resource } from "../../model/design.js";
 import type { AuditContext } from "../context.js";
@@ -14,6 +15,7 @@ import { faultIn } from "../runs/faulted.js";
 import { faultText } from "../runs/phrases.js";
 import { storyOf } from "../runs/story.js";
 import { watchSize } from "../runs/watched.js";
+import { expiresBySteps, missingLifetime } from "./missing-lifetime.js";
 
 const guide: Guide = {
   level: "high; med where only a request removes keys",
@@ -67,6 +69,7 @@ function leftByFailure({ design, behaviour }: AuditContext, resource: Resource):
 export function unboundedFlaw({ design, behaviour }: AuditContext, resource: Resource): Flaw | undefined {
   const { name, mirrors, describedAsMap } = resource;
   if (hasOwnBound(design, resource) || resource.boundedBy !== undefined) return undefined;
+  if (expiresBySteps(design, resource)) return missingLifetime({ design, behaviour }, resource);
   const growth = growthOf(behaviour, resource);
   const isFilledUnseen =
     describedAsMap && !changesOf(design, name).some(({ step }) => step.kind === "set" || step.kind === "add");
@@ -98,6 +101,6 @@ export const unboundedState: Rule = {
   id: "unbounded-state",
   check: "retained-state",
   guide,
-  fixes: [sizeBound, advice(forBound)],
+  fixes: [ownLifetime, sizeBound, advice(forBound)],
   find: (context) => structuresOf(context.design).flatMap((resource) => unboundedFlaw(context, resource) ?? []),
 };

@@ -53,7 +53,7 @@ export function severityOf(design: Design, diagnosis: Diagnosis, anomaly: Anomal
   const leftBehind = anomaly.kind === "unfinished" ? anomaly.leftBehind : [];
   const { severity, harmed, differences = [], isFixedSeverity } = diagnosis;
   if (severity === "med" || severity === "low") return severity;
-  if (anomaly.trail.world.fault === "expiry") return "med";
+  if (anomaly.trail.world.fault === "expiry" || anomaly.trail.world.fault === "outage") return "med";
   // The step that was not read is often the very one that handles the fault.
   if (anomaly.cause === "fault" && allSteps(diagnosis.operation.steps).some(({ kind }) => kind === "unread"))
     return "med";

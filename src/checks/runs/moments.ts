@@ -12,6 +12,7 @@ import type { Event, EventOf } from "../../simulate/events.js";
 import { printControl } from "../../sql/control.js";
 import { tablesRead } from "../../sql/scope.js";
 import { entryText, pairsText, rowText, statementText, valueText } from "./phrases.js";
+import { batchText, fateText, overdueText, queueMoment } from "./queue-moments.js";
 import type { Witness } from "./witness.js";
 
 /** One event in a few words. */
@@ -128,7 +129,10 @@ function callText({ effect, result }: EventOf<"call">): string {
   return effect.result === null || result === "effect" ? call : `${call}: ${valueText(effect.result)}`;
 }
 
-function faultMoment(design: Design, { fault, resource, step }: EventOf<"fault">): string {
+function faultMoment(design: Design, event: EventOf<"fault">): string {
+  const { fault, resource, step, heldUp, takenBack } = event;
+  if (heldUp !== undefined) return `${heldUp} is held up`;
+  if (takenBack !== undefined) return overdueText(design, takenBack);
   if (fault === "expiry") {
     const ttl = ttlOf(design, resource ?? "");
     return ttl === undefined ? "the deadline passes" : `${resource} expires after ${spokenDuration(ttl)}`;
@@ -137,6 +141,7 @@ function faultMoment(design: Design, { fault, resource, step }: EventOf<"fault">
   return {
     crash: "crash",
     failure: `${name} fails`,
+    outage: `${name} fails`,
     timeout: "it times out",
     refusal: `${name} refuses`,
     "lost reply": "the reply is lost",
@@ -145,12 +150,12 @@ function faultMoment(design: Design, { fault, resource, step }: EventOf<"fault">
 }
 
 /** With the fields that tell it from the story's other messages on that queue. */
-function publishText({ witness }: Scene, { message: { queue, fields } }: EventOf<"publish">): string {
+function publishText({ witness }: Scene, { message: { queue, fields, dueAt } }: EventOf<"publish">): string {
   const others = witness.events.flatMap((event) =>
     event.kind === "publish" && event.message.queue === queue ? [event.message.fields] : [],
   );
   const differing = Object.keys(fields).filter(
-    (name) => name !== "message_id" && others.some((other) => other[name] !== fields[name]),
+    (name) => name !== "message_id" && fields[name] !== dueAt && others.some((other) => other[name] !== fields[name]),
   );
   return `publish ${queue}${differing.length ? ` (${pairsText(fields, differing.slice(0, MOST_COLUMNS))})` : ""}`;
 }
@@ -158,7 +163,12 @@ function publishText({ witness }: Scene, { message: { queue, fields } }: EventOf
 function momentText(scene: Scene, event: Event): string | undefined {
   switch (event.kind) {
     case "start":
-      return retryText(event);
+      return batchText(event) ?? retryText(event);
+    case "pass":
+    case "ack":
+    case "dead letter":
+    case "due":
+      return queueMoment(scene.design, event);
     case "sql":
       return sqlText(scene, event);
     case "wait":
@@ -186,7 +196,7 @@ function momentText(scene: Scene, event: Event): string | undefined {
     case "call":
       return callText(event);
     case "publish":
-      return publishText(scene, event);
+      return publishText(scene, event) + fateText(event);
     case "show":
       return `show ${event.label} = ${valueText(event.value)}`;
     case "error":

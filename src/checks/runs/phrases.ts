@@ -168,6 +168,8 @@ export function faultText({ fault, step, resource }: EventOf<"fault">): string {
       return `the process dies before ${stepName(step)}`;
     case "failure":
       return `${stepName(step)} fails`;
+    case "outage":
+      return `${stepName(step)} fails on every delivery`;
     case "timeout":
       return `${stepName(step)} takes effect but times out`;
     case "refusal":

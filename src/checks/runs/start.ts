@@ -1,11 +1,13 @@
 import { footprintOfStatement } from "../../explore/access/footprint.js";
 import type { Trial } from "../../explore/experiments/trial.js";
+import { timersIn } from "../../explore/search/timers.js";
 import { pastOf } from "../../explore/start/data.js";
 import { groupsOf, unique } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { World } from "../../simulate/world.js";
 import { entryText, lineOf, pairsText, rowText, valueText } from "./phrases.js";
+import { dueText } from "./queue-moments.js";
 import type { Witness } from "./witness.js";
 
 const MOST_FACTS = 4;
@@ -59,5 +61,8 @@ export function startOf(design: Design, start: World, witness: Witness): string[
   const entries = [...start.cells.values()]
     .filter(({ resource }) => resources.has(resource))
     .map(({ resource, key, value }) => `${entryText(resource, key)} = ${valueText(value)}`);
-  return unique([...tables.flatMap(rowFacts), ...entries]).slice(0, MOST_FACTS);
+  const timers = timersIn(start)
+    .filter(({ fields }) => witness.events.some(({ by }) => by?.params === fields))
+    .map(({ queue, dueAt }) => `a message on ${queue} is due ${dueText(dueAt ?? start.clock, start.clock)}`);
+  return [...unique([...tables.flatMap(rowFacts), ...entries]).slice(0, MOST_FACTS), ...unique(timers)];
 }

@@ -200,7 +200,9 @@ export class Witness {
     };
     const kept = all.filter(isNeeded);
     const idle = this.idleRuns(kept, anchors);
-    return kept.filter(({ by }) => !by || !idle.has(by));
+    const told = kept.filter(({ by }) => !by || !idle.has(by));
+    // A wait is told only where something comes of it.
+    return told.filter(({ kind }, at) => kind !== "due" || told.slice(at).some(({ by }) => by));
   }
 
   /** Background runs that only look. The first delivery of a message stays, as does a run that ends the story. */

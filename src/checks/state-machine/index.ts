@@ -10,6 +10,7 @@ import type { Check, Survey } from "../check.js";
 import type { AuditContext } from "../context.js";
 import type { Violation } from "../rule.js";
 import { gapsOf } from "../runs/coverage.js";
+import { askAboutTimeouts } from "./endless-waits.js";
 import { askAboutLateEvents } from "./late-events.js";
 import { matrixOf } from "./matrix.js";
 import { askForEnds, askHowMade } from "./questions.js";
@@ -62,6 +63,7 @@ function survey({ design, behaviour }: AuditContext, flaws: readonly Violation[]
     questions: [
       ...machines.flatMap((machine) => [...askForEnds(machine), ...askHowMade(design, machine)]),
       ...askAboutLateEvents(design),
+      ...askAboutTimeouts(design),
     ],
     safeguards: [
       ...machines.flatMap((machine) => safeguardsOf(design, machine)),

@@ -5,6 +5,7 @@ import { columnSlot } from "../../explore/slots.js";
 import { valuesOf } from "../../explore/terms.js";
 import { forStuck } from "../../fixes/advice/faults.js";
 import { advice } from "../../fixes/advice/outline.js";
+import { acknowledgeLast } from "../../fixes/delivery/acknowledgement.js";
 import { letItFail } from "../../fixes/faults/catch-refused.js";
 import { earlyClaim } from "../../fixes/faults/early-claim.js";
 import { intentFirst } from "../../fixes/faults/intent-first.js";
@@ -13,8 +14,10 @@ import { outboxForFault } from "../../fixes/faults/outbox.js";
 import { redelivery } from "../../fixes/faults/redelivery.js";
 import { sendFirst } from "../../fixes/faults/send-first.js";
 import { sweeper } from "../../fixes/faults/sweeper.js";
+import { ownLifetime } from "../../fixes/retention/own-lifetime.js";
 import { type Design, named } from "../../model/design.js";
 import type { AuditContext } from "../context.js";
+import { heldForGood } from "../retained-state/missing-lifetime.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
 import { faultIn, faultTest, type Interruption, interruptionOf } from "../runs/faulted.js";
@@ -183,7 +186,9 @@ export const stuckState: Rule = {
   check: "state-machine",
   guide,
   fixes: [
+    ownLifetime,
     redelivery,
+    acknowledgeLast,
     letItFail,
     sweeper,
     earlyClaim,
@@ -193,6 +198,7 @@ export const stuckState: Rule = {
     intentFirst,
     advice(forStuck),
   ],
+  find: heldForGood,
   diagnose(anomaly, context) {
     if (anomaly.kind === "held lock") return heldLock(anomaly, context.design);
     return anomaly.kind === "unfinished" ? interrupted(anomaly, context) : undefined;

@@ -1,5 +1,6 @@
 import { groupBy, memoised } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
+import { queueOf, timersOf } from "../../model/queues.js";
 import { type Footprint, footprintOf, footprintOfStatement, resourcesWritten, tablesWritten } from "./footprint.js";
 import { parentsOf, tablesBelow } from "./references.js";
 import { writeLocksIn } from "./writers.js";
@@ -75,7 +76,8 @@ export class Conflicts {
     const found = new Set([operation]);
     for (const source of found) {
       const { publishes } = footprintOf(source, this.design);
-      for (const queue of publishes) for (const consumer of this.consumers.get(queue) ?? []) found.add(consumer);
+      const fed = [...publishes, ...[queueOf(this.design, source)?.deadLetter ?? []].flat()];
+      for (const queue of fed) for (const consumer of this.consumers.get(queue) ?? []) found.add(consumer);
       for (const claim of this.claimsOf(source).writes)
         for (const { poll } of this.polls.get(claim) ?? []) found.add(poll);
     }
@@ -93,9 +95,16 @@ export class Conflicts {
       ...claimsOfFootprint(footprintOfStatement(never, design), design),
     }));
     this.consumers = groupBy(operations, ({ trigger }) => (trigger.kind === "queue" ? trigger.queue : ""));
-    const polls = operations.filter(({ trigger }) => trigger.kind === "poll");
-    const watched = polls.flatMap((poll) => [...this.claimsOf(poll).reads].map((claim) => ({ claim, poll })));
+    // A delayed message may have been waiting since long before, so its consumer comes as a poll does.
+    const polls = [...operations.filter(({ trigger }) => trigger.kind === "poll"), ...timersOf(design)];
+    const watched = polls.flatMap((poll) => this.watchedBy(poll).map((claim) => ({ claim, poll })));
     this.polls = groupBy(watched, ({ claim }) => claim);
+  }
+
+  private watchedBy(background: Operation): string[] {
+    const { reads, writes } = this.claimsOf(background);
+    const isData = (claim: string): boolean => !claim.startsWith("external ");
+    return background.trigger.kind === "poll" ? [...reads] : [...reads, ...writes].filter(isData);
   }
 
   /** The operation, and the consumers that it sets off. */

@@ -8,12 +8,14 @@ import type { WrongMirror } from "../declared-rules.js";
 import type { Difference } from "../outcome/difference.js";
 import type { Write } from "../outcome/writes.js";
 import type { Trail } from "../search/search.js";
+import type { QueueObservation } from "./queue-anomaly.js";
 import type { Trial } from "./trial.js";
 
 /** What it took: one request or a sequence of them, an overlap, a fault, a lagging copy, or an order of delivery. */
 export type Cause = "alone" | "race" | "fault" | "replica" | "order";
 
 export type Observation =
+  | QueueObservation
   /** A request ran by itself and the system settled. Rules look at what it did. */
   | { readonly kind: "solo"; readonly attempt: Attempt }
   /** No one-at-a-time order gives this outcome. With no differences, more requests ended ok than in any order. */

@@ -14,6 +14,7 @@ import { type Trail, trailFrom } from "../search/search.js";
 import { positionOf } from "../start/path.js";
 import type { Observation } from "./anomaly.js";
 import { redeliveriesAfterFault, strikes } from "./strikes.js";
+import { outages } from "./outage.js";
 import type { Trial } from "./trial.js";
 import type { Watch } from "./watch.js";
 
@@ -25,6 +26,14 @@ function isGetOrCreate(step: Step, { program }: Attempt): boolean {
   const isConditional = (outer: Step): boolean =>
     (outer.kind === "if" || outer.kind === "try") && allSteps([outer]).includes(step);
   return step.statement.onConflict !== undefined || allSteps(program.operation.steps).some(isConditional);
+}
+
+/** A message in a dead-letter queue waits for a person. Only what its consumer left half done is judged. */
+function isKeptForLater(settled: Trail): boolean {
+  const { events, writes } = historyOf(settled);
+  const kept = events.find((event) => event.kind === "dead letter" && event.target !== undefined);
+  const isHalfDone = settled.world.fault === "outage" && writes.some(({ by }) => by.program === kept?.by?.program);
+  return kept !== undefined && !isHalfDone;
 }
 
 /** Holds runs of one request to the rule of all of its work, once, or none of it. */
@@ -46,6 +55,9 @@ export class WorkJudge {
   private wasToldOk(events: readonly Event[]): boolean {
     const [operation] = this.trial.operations;
     const trigger = operation?.trigger;
+    // A queue that has let go of a message will never ask for its work again.
+    if (trigger?.kind === "queue" && events.some(({ kind }) => kind === "ack" || kind === "dead letter"))
+      return this.complete.length > 0;
     const end = events.findLast((event) => event.kind === "end" && event.by?.seat !== undefined);
     if (end?.kind !== "end" || !trigger) return false;
     if (trigger.kind !== "queue") return trigger.kind === "request" && end.ending === "ok";
@@ -115,6 +127,7 @@ export class WorkJudge {
     if (this.complete.some((whole) => this.differences(settled, whole).length === 0)) return undefined;
     const failure = failurePathIn(lab, settled, this.happy);
     const isRecorded = failure?.isRecorded === true;
+    if (!isRecorded && isKeptForLater(settled)) return undefined;
     const none = isRecorded ? this.untouched(events) : idle;
     if (!none) return undefined;
     const isPoll = this.trial.operations[0]?.trigger.kind === "poll";
@@ -178,7 +191,7 @@ export function injectFaults(trial: Trial, watch: Watch, answered: readonly Trai
       : [];
   const judge = new WorkJudge(trial, [...wholes, ...late], happyPathOf(lab, wholes));
   for (const [index, whole] of wholes.entries()) {
-    for (const settled of judgeEach(trial, watch, judge, strikes(trial, answered[index] as Trail, whole))) {
+    for (const settled of judgeEach(trial, watch, judge, [...strikes(trial, answered[index] as Trail, whole), ...outages(trial, whole)])) {
       // A decline is an answer like any other, and the message that met with it can come again too.
       const repeats = settled.world.fault === "refusal" ? redeliveriesAfterFault(trial, settled) : [];
       const goals = [settled, ...wholes];

@@ -2,12 +2,15 @@ import { uniqueBy } from "../../model/collections.js";
 import { deliverInEveryOrder } from "./delivery.js";
 import { lagReplicas, lagsIn } from "./lag.js";
 import { swapOutsideEvents } from "./outside-order.js";
+import { overrunDeliveries } from "./overrun.js";
 import type { Trial } from "./trial.js";
+import { letMessagesWait } from "./waiting.js";
 import type { Watch } from "./watch.js";
 
 /** The experiments in which the requests take turns, in both orders, while messages or replicas fall behind. */
 export function runInTurns(trial: Trial, watch: Watch): void {
   swapOutsideEvents(trial, watch);
+  overrunDeliveries(trial, watch);
   const { operations } = trial.scope;
   const requests = trial.calls.filter(
     (_, seat) => trial.operations[seat]?.trigger.kind !== "poll" || trial.operations.length < 3,
@@ -20,6 +23,7 @@ export function runInTurns(trial: Trial, watch: Watch): void {
   for (const calls of orders.map((order) => [...order, ...relays])) {
     if (hasMessages && trial.operations.every(({ trigger }) => trigger.kind !== "queue"))
       deliverInEveryOrder(trial, watch, calls);
+    letMessagesWait(trial, watch, calls);
     // A poll's next run may not see what its last one wrote.
     const isLonePoll = calls.length === 1 && trial.operations[0]?.trigger.kind === "poll";
     if (operations.some(lagsIn(trial.lab.design))) lagReplicas(trial, watch, isLonePoll ? [...calls, ...calls] : calls);

@@ -15,7 +15,7 @@ import type { Trial } from "./trial.js";
 
 /** Every way in which one fault can strike a run, each followed as far as the client's retry. */
 
-function nextVisible(machine: Machine, world: World, actor: Actor): Instruction | undefined {
+export function nextVisible(machine: Machine, world: World, actor: Actor): Instruction | undefined {
   const { instructions } = actor.attempt.program;
   if (actor.phase.kind === "running") return instructions[actor.pc];
   const steps = advance(machine, world, actor, { choose: () => 0 })?.events.map(({ step }) => step);
@@ -23,6 +23,7 @@ function nextVisible(machine: Machine, world: World, actor: Actor): Instruction 
 }
 
 function faultsOfStep({ design }: Machine, { step, rescues }: Instruction, { attempt }: Actor): FaultKind[] {
+  if (step?.kind === "ack") return [];
   const isGuarded = rescues.length > 0;
   // Unguarded, a failure ends the request as a crash does, except that memory survives it.
   const failure: FaultKind[] = isGuarded || attempt.program.usesMemory ? ["failure"] : [];
@@ -62,7 +63,7 @@ export function failuresOf(machine: Machine, from: Trail, operation: Operation, 
     });
 }
 
-function strikesBefore(trial: Trial, node: Trail, actor: Actor): Trail[] {
+export function strikesBefore(trial: Trial, node: Trail, actor: Actor): Trail[] {
   const { machine, design } = trial.lab;
   const { trigger } = actor.attempt.program.operation;
   const failures = failuresAt(machine, node, actor);
@@ -70,7 +71,7 @@ function strikesBefore(trial: Trial, node: Trail, actor: Actor): Trail[] {
     trigger.kind === "queue" &&
     actor.attempt.seat === undefined &&
     named(design.queues, trigger.queue)?.delivery === "at-most-once";
-  const leftAMark = node.events.some((event) => isDeed(event) || event.kind === "lock");
+  const leftAMark = node.events.some((event) => isDeed(event) || event.kind === "lock" || event.kind === "ack");
   // Between two steps that leave no mark, one crash stands for all.
   if (!(actor.phase.kind === "new" ? isLostForGood : leftAMark)) return failures;
   const startups = trial.scope.operations.filter((operation) => operation.trigger.kind === "startup");
@@ -85,6 +86,10 @@ function redelivery(trial: Trial, node: Trail): Trail[] {
   const { world, previous } = node;
   const end = node.events.find((event) => event.kind === "end" && event.ending !== "failed");
   const message = end && previous?.world.actors.find(({ attempt }) => attempt === end.by)?.message;
+  const isBack = world.messages.some(
+    ({ fields, consumer }) => fields === message?.fields && consumer === message.consumer,
+  );
+  if (isBack || message?.deliveries === named(trial.lab.design.queues, message?.queue ?? "")?.maxDeliveries) return [];
   if (!message || named(trial.lab.design.queues, message.queue)?.delivery !== "at-least-once") return [];
   const again = { ...world, fault: "redelivery" as const, messages: [{ ...message, taken: false }, ...world.messages] };
   const struck = extend(node, { world: again, events: [{ kind: "fault", fault: "redelivery", by: end.by }] });

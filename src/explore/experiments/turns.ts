@@ -1,11 +1,11 @@
 import type { Scenario } from "../../model/design.js";
 import type { Ending } from "../../model/steps.js";
 import { deliver } from "../../simulate/actors.js";
-import { passTime } from "../../simulate/outside.js";
 import { withActors } from "../../simulate/world.js";
 import { drain, runActor } from "../run.js";
-import { eventsOf, extend, type Trail, trailFrom } from "../search/search.js";
+import { eventsOf, type Trail, trailFrom } from "../search/search.js";
 import { seated } from "../start/world.js";
+import { afterEveryDeadline } from "../waits.js";
 import type { Trial } from "./trial.js";
 import type { Watch } from "./watch.js";
 
@@ -29,8 +29,7 @@ function meets(ending: Ending | undefined, expected: Ending): boolean {
 function runInOrder({ lab: { machine }, world, calls, operations }: Trial, answer: number): Trail {
   const waiting = seated(machine, world, calls);
   return operations.reduce((before, { trigger }, seat) => {
-    const trail =
-      trigger.kind === "poll" || trigger.kind === "cron" ? extend(before, passTime(machine, before.world)) : before;
+    const trail = trigger.kind === "poll" || trigger.kind === "cron" ? afterEveryDeadline(machine, before) : before;
     const { actors, messages } = trail.world;
     const message = waiting.messages.find((each) => each.seat === seat);
     const actor = waiting.actors.find(({ attempt }) => attempt.seat === seat);

@@ -60,11 +60,11 @@ const effectFacts = memoised((effects: readonly Effect[]): Fact[] =>
 /** A message that nothing consumes is an effect. On an at-least-once queue a second copy of it is no news. */
 function messageFacts(design: Design, messages: readonly Message[]): Fact[] {
   const seen = new Set<string>();
-  return messages.flatMap(({ queue, consumer, fields: { message_id: _, ...fields } }) => {
+  return messages.flatMap(({ queue, consumer, isDead, fields: { message_id: _, ...fields } }) => {
     const text = JSON.stringify([queue, fields]);
     const isCopy = seen.has(text) && named(design.queues, queue)?.delivery === "at-least-once";
     seen.add(text);
-    return consumer !== undefined || isCopy ? [] : [factOf("message", queue, Object.values(fields), [])];
+    return consumer !== undefined || isDead || isCopy ? [] : [factOf("message", queue, Object.values(fields), [])];
   });
 }
 

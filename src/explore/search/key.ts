@@ -122,6 +122,8 @@ function describe(actor: Actor, forgets: boolean): string {
   let text = `${kinOf(attempt)}${attempt.number}${phase.kind}${"ending" in phase ? phase.ending : ""}`;
   if (shown !== NOTHING_SHOWN) text += JSON.stringify(shown);
   if (phase.kind === "ended") return text;
+  if (actor.message) text += `${actor.held.length}${actor.isOverdue ? "!" : ""}${JSON.stringify(attempt.batch) ?? ""};`;
+  if (actor.stallsAt) text += `${actor.stallsAt};`;
   const unread = unreadIdSlot(attempt.program);
   const seen = unread === undefined ? variables : variables.with(unread, null);
   const live =

@@ -1,17 +1,21 @@
-import { deliver, isDeliverable, retried } from "../../simulate/actors.js";
+import { timersOf } from "../../model/queues.js";
+import { deliver, retried } from "../../simulate/actors.js";
 import { abort, advance, eachChoice } from "../../simulate/advance.js";
 import type { Move } from "../../simulate/events.js";
 import type { Machine } from "../../simulate/machine.js";
 import { expiries } from "../../simulate/outside.js";
 import type { Program } from "../../simulate/program/types.js";
+import { isDeliverable } from "../../simulate/queues.js";
 import { type Actor, isInFlight, type Message, ownerOfSession, type World } from "../../simulate/world.js";
 import { isIdleRun } from "./idleness.js";
+import { areEntangled, type Batch, batchesFrom } from "./brokers.js";
 import { keyMaker, kinOf } from "./key.js";
 import { type Party, partiesOf } from "./parties.js";
 import type { Policy } from "./policy.js";
 import { Reducer } from "./reduction.js";
 import type { Stride, System } from "./search.js";
 import { type Strides, stridesOf } from "./strides.js";
+import { inTheirOrder, nextDeadline, overtaking } from "./timers.js";
 import { traitsOf } from "./traits.js";
 
 /** A message that has failed this often waits until the system settles. */
@@ -86,6 +90,7 @@ class DesignSystem implements System {
   private readonly strides: Strides | undefined;
   private readonly defersIdlePolls: boolean;
   private readonly splitsParties: boolean;
+  private readonly hasTimers: boolean;
 
   constructor(
     private readonly machine: Machine,
@@ -94,7 +99,8 @@ class DesignSystem implements System {
   ) {
     const { overlap, unreduced = false, drains, inPublishOrder } = policy;
     const traits = traitsOf(machine, programs);
-    const reduces = !unreduced && !traits.isolations.has("serializable");
+    const reduces = !unreduced && !areEntangled(machine, programs) && !traits.isolations.has("serializable");
+    this.hasTimers = timersOf(machine.design).length > 0;
     this.key = keyMaker(machine, policy);
     this.splitCommits = overlap > 1 && (unreduced || traits.splitsCommits);
     this.reducer = reduces && overlap > 1 ? new Reducer(machine, traits, overlap) : undefined;
@@ -106,6 +112,11 @@ class DesignSystem implements System {
   moves(world: World): Stride[] {
     const forced = world.actors.some(({ phase }) => phase.kind === "waiting") ? this.forcedMoves(world) : [];
     if (forced.length > 0) return forced;
+    const moves = this.freeMoves(world);
+    return this.hasTimers ? [...moves, ...nextDeadline(world, this.policy)] : moves;
+  }
+
+  private freeMoves(world: World): Stride[] {
     const { overlap, expiry } = this.policy;
     // A clock that jumps, or a replica's history, ties everything to everything.
     if (expiry && world.fault === undefined)
@@ -187,15 +198,22 @@ class DesignSystem implements System {
     const requests = [...again, ...actors.filter(({ phase }) => phase.kind === "new")];
     if (requestsFirst && requests.length > 0) return this.movesOf(world, requests.slice(0, 1));
     const due = messagesDue(this.machine, world).filter((message) => messages.includes(message));
-    const mustDrain = drains && due.some(({ seat }) => seat === undefined);
+    const mustDrain = drains && due.some(({ seat, dueAt }) => seat === undefined && dueAt === undefined);
     const starts = mustDrain ? [] : this.movesOf(world, unreduced ? requests : withoutTwins(requests));
-    return [...starts, ...(inPublishOrder ? oldestOf(due) : due).flatMap((message) => this.deliveries(world, message))];
+    const handed = inPublishOrder
+      ? inTheirOrder(due, oldestOf).flatMap((message) => this.deliveries(world, [message]))
+      : due.flatMap((message) =>
+          batchesFrom(this.machine, world, message).flatMap((batch) =>
+            overtaking(world, due, message, this.deliveries(world, batch)),
+          ),
+        );
+    return [...starts, ...handed];
   }
 
-  private deliveries(world: World, message: Message): Move[] {
+  private deliveries(world: World, [message, ...rest]: Batch): Move[] {
     const { machine } = this;
     return machine.instancesFor(machine.program(message.consumer ?? "")).flatMap((instance) => {
-      const { world: handed, actor } = deliver(machine, world, message, instance);
+      const { world: handed, actor } = deliver(machine, world, message, instance, rest);
       return this.movesOf(handed, [actor]);
     });
   }

@@ -22,8 +22,8 @@ export function entriesOf({ resources }: Start, resource: string): readonly Entr
   return Object.hasOwn(resources, resource) ? (resources[resource] ?? NONE) : NONE;
 }
 
-export function sizeOf({ tables, resources, effects = NONE }: Start): number {
-  return [...Object.values(tables), ...Object.values(resources)].reduce(
+export function sizeOf({ tables, resources, effects = NONE, timers = {} }: Start): number {
+  return [...Object.values(tables), ...Object.values(resources), ...Object.values(timers)].reduce(
     (sum, { length }) => sum + length,
     effects.length,
   );
@@ -92,6 +92,7 @@ export function flatten(layers: Layers): Layers {
       tables: Object.fromEntries(starts.flatMap(({ tables }) => Object.entries(tables))),
       resources: Object.fromEntries(starts.flatMap(({ resources }) => Object.entries(resources))),
       effects: effectsIn(layers, externals),
+      timers: Object.fromEntries(starts.flatMap(({ timers = {} }) => Object.entries(timers))),
     },
     past: pastOf(layers),
   };
@@ -108,8 +109,21 @@ export function effectsIn(layers: Layers, externals: readonly string[]): Effect[
   return effects;
 }
 
-export function slice(layers: Layers, scope: Pick<Scope, "tables" | "resources" | "externals">): Start {
+/** The delayed messages that wait for these operations. */
+export function timersFor(layers: Layers, operations: readonly Operation[]): Pick<Start, "timers"> {
+  const waiting = operations
+    .filter(({ trigger }) => trigger.kind === "queue")
+    .map(({ name }) => [name, lookUp(layers, name, ({ timers = {} }) => timers)] as const)
+    .filter(([, all]) => all.length > 0);
+  return waiting.length > 0 ? { timers: Object.fromEntries(waiting) } : {};
+}
+
+export function slice(
+  layers: Layers,
+  scope: Pick<Scope, "tables" | "resources" | "externals"> & Partial<Pick<Scope, "operations">>,
+): Start {
   return {
+    ...timersFor(layers, scope.operations ?? NONE),
     tables: Object.fromEntries(scope.tables.map((table) => [table, rowsIn(layers, table)])),
     resources: Object.fromEntries(scope.resources.map((resource) => [resource, entriesIn(layers, resource)])),
     effects: effectsIn(layers, scope.externals),

@@ -69,9 +69,10 @@ export class Derivation {
     this.outliner = new Outliner(lab);
     this.explorers = operations.map((operation) => new Explorer(lab, operation));
     this.byName = new Map(this.explorers.map((explorer) => [explorer.operation.name, explorer]));
-    this.published = new Set(
-      lab.design.operations.flatMap((operation) => [...footprintOf(operation, lab.design).publishes]),
-    );
+    this.published = new Set([
+      ...lab.design.operations.flatMap((operation) => [...footprintOf(operation, lab.design).publishes]),
+      ...lab.design.queues.flatMap(({ deadLetter }) => deadLetter ?? []),
+    ]);
     this.indexWatchers();
   }
 

@@ -7,6 +7,7 @@ import type { Cell, World } from "../../simulate/world.js";
 import { columnSlot } from "../slots.js";
 import type { Usage } from "../usage.js";
 import { rowsOf } from "./data.js";
+import { rewound } from "./timers.js";
 import type { Start } from "./world.js";
 
 interface Frozen {
@@ -26,12 +27,12 @@ function lastKeyOf(machine: Machine, tableIndex: number, before: Given, usage?: 
   return Math.max(0, ...offsets, ...keys.map(Number).filter((key) => !isGenerated(key)));
 }
 
-function entryOf({ key, value, expiry }: Cell): Entry {
-  return expiry ? { key, value, lifetime: expiry.after } : { key, value };
+function entryOf({ key, value, expiry }: Cell, clock: number): Entry {
+  return expiry ? { key, value, lifetime: expiry.after, left: Math.floor(expiry.at) - clock } : { key, value };
 }
 
 /** A world at rest as plain data. Memory is the first instance's. */
-export function dataOf({ database: { committed }, cells }: World): Given {
+export function dataOf({ database: { committed }, cells, clock }: World): Given {
   const entries = groupBy(
     [...cells.values()].filter(({ instance }) => instance <= 0),
     ({ resource }) => resource,
@@ -40,7 +41,9 @@ export function dataOf({ database: { committed }, cells }: World): Given {
     tables: Object.fromEntries(
       committed.tables().map((table) => [table, committed.rows(table).map(({ values }) => values)]),
     ),
-    resources: Object.fromEntries(Array.from(entries, ([name, all]) => [name, all.map(entryOf)])),
+    resources: Object.fromEntries(
+      Array.from(entries, ([name, all]) => [name, all.map((cell) => entryOf(cell, clock))]),
+    ),
   };
 }
 
@@ -56,9 +59,10 @@ function mapLists<Item>(
   ]);
 }
 
-/** A world's data with ordinary values in place of generated ones. `salt` keeps the tokens of different runs apart. */
+/** A world's data with ordinary values in place of generated ones. `salt` keeps the tokens of different runs apart. With `usage` it is the start of a later run. */
 export function freeze(machine: Machine, world: World, before: Given, salt = "", usage?: Usage): Frozen {
-  const plainValue = (value: Value): Value => {
+  const plainValue = (given: Value): Value => {
+    const value = usage ? rewound(world, given) : given;
     if (!isGenerated(value)) return value;
     if (typeof value === "string") return tokenName(value, `new${salt}-`);
     const serial = serialParts(value);
@@ -66,7 +70,7 @@ export function freeze(machine: Machine, world: World, before: Given, salt = "",
     return isTime(value) ? Math.floor(value) : value;
   };
   const plain = (values: Row): Row =>
-    Object.values(values).some(isGenerated)
+    Object.values(values).some((value) => plainValue(value) !== value)
       ? Object.fromEntries(Object.entries(values).map(([name, value]) => [name, plainValue(value)]))
       : values;
 

@@ -1,11 +1,13 @@
 import { unique } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
+import { queueOf } from "../../model/queues.js";
 import type { Row } from "../../model/sql.js";
 import { allSteps, type Step } from "../../model/steps.js";
 import { advance } from "../../simulate/advance.js";
 import { crash } from "../../simulate/outside.js";
-import type { World } from "../../simulate/world.js";
+import { isCutOff } from "../../simulate/queues.js";
+import type { Message, World } from "../../simulate/world.js";
 import { footprintOf } from "../access/footprint.js";
 import { referrersOf } from "../access/references.js";
 import { wrongMirrors } from "../declared-rules.js";
@@ -14,9 +16,12 @@ import { wholeView } from "../outcome/view.js";
 import { isDeed } from "../outcome/writes.js";
 import { carryOn, drain, runOperation } from "../run.js";
 import { extend, movesOf, type Trail } from "../search/search.js";
+import { timersIn } from "../search/timers.js";
+import { outwait } from "../waits.js";
 import { brokenInvariants, entriesOf, type Layers, pastOf, rowsIn, rowsOf } from "./data.js";
 import { trailsOf, type Witness } from "./path-search.js";
 import { givenTables, seed } from "./seed.js";
+import { MOST_TIMERS, waitingFor } from "./timers.js";
 import { dataAfter } from "./unknowns.js";
 
 /** Data that the design can be in, because its own operations led there. */
@@ -50,9 +55,11 @@ function isValid(lab: Lab, { operation, start }: Witness, world: World, isAtRest
   return willSettle || wrongMirrors(lab.machine, world, scope.mirrors).every(({ cell }) => (cell?.instance ?? 0) > 0);
 }
 
-function placeAt(lab: Lab, witness: Witness, trail: Trail, depth: number, waiting?: Place["message"]): Place[] {
-  if (!isValid(lab, witness, trail.world, !waiting)) return [];
-  const { layers, fieldsOf } = dataAfter(lab, witness, trail, String(depth));
+function placeAt(lab: Lab, witness: Witness, trail: Trail, depth: number, waiting?: Message): Place[] {
+  const timers = timersIn(trail.world).filter((timer) => timer !== waiting);
+  if (timers.length > MOST_TIMERS || !isValid(lab, witness, trail.world, !waiting && timers.length === 0)) return [];
+  const left = waiting?.dueAt === undefined ? trail : { ...trail, world: { ...trail.world, messages: timers } };
+  const { layers, fieldsOf } = dataAfter(lab, witness, left, String(depth));
   const start = layers.top;
   const differs = (a: unknown, b: unknown): boolean => JSON.stringify(a) !== JSON.stringify(b);
   const changed = [
@@ -60,7 +67,7 @@ function placeAt(lab: Lab, witness: Witness, trail: Trail, depth: number, waitin
     ...Object.keys(start.resources).filter((name) => differs(entriesOf(start, name), entriesOf(witness.start, name))),
   ];
   return [
-    { layers, changed, depth, message: waiting && { consumer: waiting.consumer, fields: fieldsOf(waiting.fields) } },
+    { layers, changed, depth, message: waiting && { consumer: waiting.consumer ?? "", fields: fieldsOf(waiting) } },
   ];
 }
 
@@ -78,10 +85,13 @@ function relaysAfter(lab: Lab, operation: Operation): Operation[] {
 
 function placesAt(lab: Lab, witness: Witness, trail: Trail, depth: number): Place[] {
   const { machine } = lab;
-  const waiting = trail.world.messages.flatMap(({ consumer, fields, seat }) => {
-    if (consumer === undefined || seat !== undefined) return [];
-    const rest = drain(machine, trail, (other) => other.fields === fields && other.consumer === consumer);
-    return placeAt(lab, witness, rest, depth, { consumer, fields });
+  const waiting = trail.world.messages.flatMap((message) => {
+    const { consumer, fields, seat, dueAt } = message;
+    if (consumer === undefined || seat !== undefined || (dueAt !== undefined && isCutOff(message))) return [];
+    const others = (at: Trail): Trail =>
+      drain(machine, at, (other) => other.fields === fields && other.consumer === consumer);
+    const rest = dueAt === undefined ? others(trail) : outwait(machine, others(trail), others, dueAt);
+    return placeAt(lab, witness, rest, depth, message);
   });
   const drained = drain(machine, trail);
   const relayed = relaysAfter(lab, witness.operation).reduce(
@@ -93,6 +103,14 @@ function placesAt(lab: Lab, witness: Witness, trail: Trail, depth: number): Plac
     ? placeAt(lab, witness, drained, depth).map((place) => ({ ...place, isForPolls: true }))
     : [];
   return [...placeAt(lab, witness, relayed, depth), ...unrelayed, ...waiting];
+}
+
+/** A consumer may die on every delivery before it has done anything, so its message is given up as it came. */
+function deadLetterPlaces(lab: Lab, { operation, layers, params }: Witness, depth: number): Place[] {
+  const { fields } = waitingFor(operation, { message_id: "message-1", ...params });
+  return lab.machine
+    .consumersOf(queueOf(lab.design, operation)?.deadLetter ?? "")
+    .map(({ name }) => ({ layers, changed: [], depth, message: { consumer: name, fields } }));
 }
 
 /** Gives rows to the given tables whose parents have just got their first. */
@@ -113,7 +131,8 @@ export function withGivenChildren(lab: Lab, place: Place): Place {
 
 /** Where a witness leads: with all that it sets off done, with its outbox not yet relayed, and with each message waiting. */
 export function placesAfter(lab: Lab, witness: Witness, depth: number): Place[] {
-  return trailsOf(lab, witness).flatMap((trail) => placesAt(lab, witness, trail, depth));
+  const places = trailsOf(lab, witness).flatMap((trail) => placesAt(lab, witness, trail, depth));
+  return [...places, ...deadLetterPlaces(lab, witness, depth)];
 }
 
 /** Where a witness leads when a step inside `try` fails. Some states are entered in no other way. */

@@ -9,7 +9,7 @@ import { tablesIn } from "../declared-rules.js";
 import type { Lab } from "../lab.js";
 import { columnSlot, fieldSlot, resourceSlot } from "../slots.js";
 import { formsOf } from "../symbolic/forms.js";
-import { effectsIn, entriesIn, type Layers, rowsIn } from "./data.js";
+import { effectsIn, entriesIn, type Layers, rowsIn, timersFor } from "./data.js";
 import { partlyNamedKeyOf } from "./partial-keys.js";
 import { givenTables } from "./seed.js";
 import { isNumeric, namedValues } from "./values.js";
@@ -165,6 +165,7 @@ export class Outliner {
         return entity ? this.tableOutline(entity, rowsIn(layers, table), sight) : [];
       }),
       ...resources.flatMap((name) => this.resourceOutline(name, entriesIn(layers, name))),
+      ...Object.keys(timersFor(layers, this.lab.scopeOf(operation).operations).timers ?? {}),
       ...unique(effects.map(({ external, stands }) => `${external}:${stands}`)).sort(),
     ];
   }

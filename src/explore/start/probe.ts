@@ -3,6 +3,7 @@ import type { Operation } from "../../model/design.js";
 import type { Row } from "../../model/sql.js";
 import { deliver } from "../../simulate/actors.js";
 import { advance, eachChoice } from "../../simulate/advance.js";
+import { waitUntil } from "../../simulate/clock.js";
 import type { World } from "../../simulate/world.js";
 import type { Lab } from "../lab.js";
 import { isDeed } from "../outcome/writes.js";
@@ -22,7 +23,7 @@ const MOST_REMEMBERED = 500;
 export function runEveryWay(lab: Lab, world: World, operation: Operation, params: Row): Trail[] {
   const { machine } = lab;
   const ready = seated(machine, world, [{ operation: operation.name, params }]);
-  const [message] = ready.messages;
+  const message = ready.messages.find(({ seat }) => seat === 0);
   const ends: Trail[] = [];
   const follow = (trail: Trail): void => {
     const now = trail.world;
@@ -37,7 +38,12 @@ export function runEveryWay(lab: Lab, world: World, operation: Operation, params
     if (moves.length === 0) ends.push(hang(machine, trail, now, actor));
     for (const move of moves) if (ends.length < MOST_ENDINGS) follow(extend(trail, move));
   };
-  follow(trailFrom(message ? deliver(machine, ready, message, 0).world : ready));
+  if (!message) follow(trailFrom(ready));
+  else if (message.dueAt === undefined) follow(trailFrom(deliver(machine, ready, message, 0).world));
+  else {
+    const due = extend(trailFrom(ready), waitUntil(ready, message.dueAt));
+    follow(extend(due, { world: deliver(machine, due.world, message, 0).world, events: [] }));
+  }
   return ends;
 }
 

@@ -2,6 +2,7 @@ import { named, type Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import type { Row } from "../../model/sql.js";
 import { START_TIME } from "../../simulate/generated.js";
+import type { Message } from "../../simulate/world.js";
 import { isMirrorColumn } from "../declared-rules.js";
 import type { Lab, Scope } from "../lab.js";
 import type { Trail } from "../search/search.js";
@@ -27,6 +28,7 @@ import { parameterDimensions } from "./parameters.js";
 import { hasPublisher } from "./path-search.js";
 import { isSolvedFor } from "./solved-times.js";
 import type { Leeway } from "./values.js";
+import { fieldsWithTime, timersLeft } from "./timers.js";
 import type { Start } from "./world.js";
 
 /**
@@ -87,6 +89,7 @@ export function withValues({ design }: Lab, layers: Layers, values: Values): Lay
     tables: among(design.entities),
     resources: among(design.resources),
     externals: among(design.externals),
+    operations: design.operations.filter(({ name }) => homes.includes(name)),
   };
   return { top: revalued(slice(layers, names), values), below: layers, past: { ...past, values } };
 }
@@ -159,7 +162,7 @@ export function sentTo(
 interface After {
   readonly layers: Layers;
   /** A waiting message's fields, as part of that data. */
-  fieldsOf(fields: Row): Row;
+  fieldsOf(message: Pick<Message, "fields" | "dueAt">): Row;
 }
 
 /** The data that a run leaves, with the forms of its numbers. `salt` keeps the tokens of different runs apart. */
@@ -167,13 +170,20 @@ export function dataAfter(lab: Lab, sent: Sent, trail: Trail, salt: string, isOp
   const { operation, layers: below } = sent;
   const { start, plain } = freeze(lab.machine, trail.world, sent.start, salt, lab.usage);
   const params = isOpen ? withOpenAmounts(lab, operation, sent.params) : sent.params;
+  const withTimers = (data: Start, fieldsOf: (message: Message) => Row): Start => ({
+    ...withOutsideAmounts(lab, data, sent.start),
+    ...timersLeft(trail.world, sent.start.timers, fieldsOf),
+  });
+  const said: After["fieldsOf"] = (message) => fieldsWithTime(message, plain);
   if (!formsOf(params) && !hasForms(sent.start))
-    return { layers: { top: withOutsideAmounts(lab, start, sent.start), below }, fieldsOf: plain };
+    return { layers: { top: withTimers(start, said), below }, fieldsOf: said };
   const trace = new Trace(lab, scopeOfSent(lab, sent), sent, pastOf(below).values).follow(trail, "", params);
-  const top = withOutsideAmounts(lab, trace.data.formed(start, trail.world), sent.start);
+  const fieldsOf = (message: Pick<Message, "fields" | "dueAt" | "consumer">): Row =>
+    withForms(said(message), trace.messages.get(message.fields) ?? {}, message.dueAt ? message.consumer : undefined);
+  const top = withTimers(trace.data.formed(start, trail.world), fieldsOf);
   return {
     layers: { top, below, past: pastWith(below, heldBy(trace.decisions.made)) },
-    fieldsOf: (fields) => withForms(plain(fields), trace.messages.get(fields) ?? {}),
+    fieldsOf,
   };
 }
 

@@ -1,6 +1,8 @@
 import { unique } from "../../model/collections.js";
 import type { Column, Entity, ValueKind } from "../../model/entity.js";
+import { isDelayed } from "../../model/queues.js";
 import { UNIT_MILLISECONDS, type Value } from "../../model/sql.js";
+import { allSteps } from "../../model/steps.js";
 import { OPERATORS } from "../../simulate/expression/operators.js";
 import { START_TIME } from "../../simulate/generated.js";
 import type { Test } from "../flow.js";
@@ -175,7 +177,12 @@ export function columnRange(usage: Usage, entity: Entity, column: Column): Range
   const domain = usage.domainOf(slot);
   const kind = column.kind === "unknown" ? domain.kind : column.kind;
   const declared = column.default?.kind === "literal" ? column.default.value : undefined;
-  if (kind === "time") return timeRange(usage, slot, column, entity.softDelete === column.name);
+  if (kind === "time") {
+    const range = timeRange(usage, slot, column, entity.softDelete === column.name);
+    // A time that goes with a delayed message cannot be changed without it. The clock gets there by itself.
+    const hasTimer = usage.writesTo(slot).some(({ operation }) => allSteps(operation.steps).some(isDelayed));
+    return hasTimer ? { ...range, free: [] } : range;
+  }
   if (isNumeric(kind) && usage.isAmount(slot)) return numberRange(usage, slot, declared);
   if (entity.softDelete === column.name)
     return { seed: declared ?? false, free: usage.writesTo(slot).length ? [] : [true], allows: () => true };

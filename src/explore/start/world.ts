@@ -15,10 +15,13 @@ import {
   type World,
   withActors,
 } from "../../simulate/world.js";
+import { timersIn } from "../search/timers.js";
+import { messagesOf, type Timers, waitingFor } from "./timers.js";
 
 /** Plain data that a run can start from. */
 export interface Start extends Given {
   readonly effects?: readonly Effect[];
+  readonly timers?: Timers;
 }
 
 /** A request, on an instance. For a consumer it is a waiting message. */
@@ -32,9 +35,9 @@ function cellsOf(machine: Machine, resources: Given["resources"]): World["cells"
   const cells = Object.entries(resources).flatMap(([resource, entries]) => {
     const instances = named(machine.design.resources, resource)?.in === "memory" ? machine.instances : [SHARED];
     return instances.flatMap((instance) =>
-      entries.map(({ key, value, lifetime }): Cell => {
+      entries.map(({ key, value, lifetime, left = lifetime ?? 0 }): Cell => {
         const cell = { resource, instance, key, value };
-        return lifetime === undefined ? cell : { ...cell, expiry: { at: START_TIME + lifetime, after: lifetime } };
+        return lifetime === undefined ? cell : { ...cell, expiry: { at: START_TIME + left, after: lifetime } };
       }),
     );
   });
@@ -53,7 +56,7 @@ export function worldOf(machine: Machine, start: Start): World | Refusal {
     abandonedLocks: NONE,
     effects: start.effects ?? NONE,
     refusals: NONE,
-    messages: NONE,
+    messages: messagesOf(machine, start.timers),
     clock: START_TIME,
     ticks: 0,
     tokens: 0,
@@ -68,25 +71,16 @@ export function isWorld(loaded: World | Refusal): loaded is World {
   return "actors" in loaded;
 }
 
-/** The world's data with these requests about to start, seated in their order, and no other actor or message. */
+/** The world's data with these requests about to start, seated in their order, and no other actor or message but its timers. */
 export function seated(machine: Machine, world: World, calls: readonly Call[]): World {
   const actors: Actor[] = [];
   const messages: Message[] = [];
   for (const [seat, { operation, params, instance = 0 }] of calls.entries()) {
     const program = machine.program(operation);
-    const { trigger } = program.operation;
-    if (trigger.kind === "queue") {
-      const fields = { message_id: `message-${seat + 1}`, ...params };
-      messages.push({
-        queue: trigger.queue,
-        consumer: operation,
-        fields,
-        seat,
-        ancestry: NONE,
-        deliveries: 0,
-        taken: false,
-      });
-    } else actors.push(newActor(seat, { program, params, instance, seat, number: 1 }));
+    if (program.operation.trigger.kind === "queue")
+      messages.push(waitingFor(program.operation, { message_id: `message-${seat + 1}`, ...params }, seat));
+    else actors.push(newActor(seat, { program, params, instance, seat, number: 1 }));
   }
+  messages.push(...timersIn(world));
   return withActors(world, actors, messages.length > 0 ? messages : NONE);
 }

@@ -59,7 +59,7 @@ function mapped<Item>(list: readonly Item[], change: (item: Item) => Item): read
 }
 
 /** The data as it would be, had the unknowns had these values all along. */
-export function revalued({ tables, resources, effects = [] }: Start, values: Values): Start {
+export function revalued({ tables, resources, effects = [], timers }: Start, values: Values): Start {
   const each = <Item>(
     lists: Readonly<Record<string, readonly Item[]>>,
     change: (item: Item, values: Values) => Item,
@@ -69,10 +69,16 @@ export function revalued({ tables, resources, effects = [] }: Start, values: Val
     tables: each(tables, revaluedRow),
     resources: each(resources, revaluedEntry),
     effects: mapped(effects, (effect) => revaluedEffect(effect, values)),
+    ...(timers && { timers: each(timers, revaluedRow) }),
   };
 }
 
-export function hasForms({ tables, resources, effects = [] }: Start): boolean {
-  const lists: (readonly Carrier[])[] = [...Object.values(tables), ...Object.values(resources), effects];
+export function hasForms({ tables, resources, effects = [], timers = {} }: Start): boolean {
+  const lists: (readonly Carrier[])[] = [
+    ...Object.values(tables),
+    ...Object.values(resources),
+    ...Object.values(timers),
+    effects,
+  ];
   return lists.some((list) => list.some(formsOf));
 }

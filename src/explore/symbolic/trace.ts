@@ -47,6 +47,7 @@ export class Trace {
     this.decisions = new Decisions(values);
     this.world = world;
     this.data = new TrackedData(lab, this.decisions, start, world);
+    for (const { fields } of world.messages) this.messages.set(fields, formsOf(fields) ?? {});
     this.data.tieMirrors(scope, world);
     this.data.askChecks(scope.tables, world.clock);
     this.data.askInvariants(scope, world.clock);
@@ -80,6 +81,11 @@ export class Trace {
     this.variables = new Map(tracked);
     for (const { lower, upper } of sentRangesOf(this.lab, program.operation))
       this.decisions.fix(compared(this.variables.get(lower) ?? NULL, "<", this.variables.get(upper) ?? NULL));
+  }
+
+  /** The first of a batch was bound as it began. */
+  private bindMessage(fields: Row, by: Attempt | undefined): void {
+    if (by && fields !== by.params) this.begin({ ...by, params: fields, seat: undefined }, {});
   }
 
   private tracer(event?: EventOf<"sql">): StatementTracer {
@@ -173,6 +179,7 @@ export class Trace {
     if (event.kind === "sql" && statement) this.noteStatement(event, event.step);
     else if (event.kind === "get" || event.kind === "write") this.noteEntry(event, step);
     else if (event.kind === "pass" && step.kind === "forItems") this.bindItem(event, step);
+    else if (event.kind === "pass" && event.fields) this.bindMessage(event.fields, event.by);
     else if (event.kind === "pass") this.bindOneOf(this.loops.get(statement ? event.step : step) ?? [], event);
     else this.noteValues(event, step);
   }

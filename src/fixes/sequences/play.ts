@@ -1,11 +1,11 @@
 /** One request of a sequence, run with all the work that it sets off. */
 import { drain, runOperation } from "../../explore/run.js";
 import { eventsOf, trailFrom } from "../../explore/search/search.js";
+import { afterEveryDeadline } from "../../explore/waits.js";
 import type { Operation } from "../../model/design.js";
 import type { Row } from "../../model/sql.js";
 import type { Event } from "../../simulate/events.js";
 import type { Machine } from "../../simulate/machine.js";
-import { passTime } from "../../simulate/outside.js";
 import { identityOf } from "../../simulate/steps/effects.js";
 import type { World } from "../../simulate/world.js";
 
@@ -41,7 +41,7 @@ function run({ machine, relays }: Stage, world: World, { operation: name, params
 }
 
 export function play(stage: Stage, from: World, order: Order): Played {
-  const world = order.isLater ? passTime(stage.machine, from).world : from;
+  const world = order.isLater ? afterEveryDeadline(stage.machine, trailFrom(from)).world : from;
   const plain = run(stage, world, order);
   const call = plain.events.find((event) => event.kind === "call" && event.effect.external === order.declinedBy);
   if (call?.kind !== "call") return plain;

@@ -14,6 +14,7 @@ import { withKinds } from "./kinds.js";
 import { linksOf } from "./links.js";
 import { bindOperation, resolveOperation } from "./operations.js";
 import { completeResource, resolveInvariant } from "./queries.js";
+import { checkQueues } from "./queues.js";
 import { referencesOf } from "./references.js";
 import { Remarks } from "./remarks.js";
 import { addGivenColumns, Scenarios } from "./scenarios.js";
@@ -100,6 +101,7 @@ export function complete(merged: Merged, origin: Origin): Design {
     ...(isAssumed && { databaseAssumed: true }),
     ...{ scenarios: [], assumptions: [], warnings: [] },
   };
+  checkQueues(named, context);
   const links = linksOf(named);
   const states = new States(named, links);
   const spelled = states.apply(withKinds(named, links));

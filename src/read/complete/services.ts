@@ -39,7 +39,11 @@ export class Services {
   constructor(queues: readonly Part<Queue>[], externals: readonly Part<External>[]) {
     this.queues = new Register(queues);
     this.externals = new Register(externals);
-    for (const { name, orderedBy } of queues) if (orderedBy) this.fieldsOf(name).spell(orderedBy);
+    for (const { name, span, orderedBy, uniqueBy, deadLetter } of queues) {
+      for (const field of [orderedBy, uniqueBy]) if (field) this.fieldsOf(name).spell(field);
+      // A dead letter keeps its fields.
+      if (deadLetter) this.fields.set(this.queues.use(deadLetter, span), this.fieldsOf(name));
+    }
     for (const { span, undo, reports } of externals) {
       for (const other of [undo, reports]) if (other) this.externals.use(other, span);
     }
@@ -54,7 +58,14 @@ export class Services {
 
   finishQueues(remarks: Remarks): Queue[] {
     return this.queues.parts.map((part) => {
-      const queue: Queue = { inferred: false, delivery: "at-least-once", ordered: false, ...compact(part) };
+      const { name, orderedBy, uniqueBy, deadLetter, commits } = part;
+      const queue = compact<Queue>({
+        ...{ inferred: false, delivery: "at-least-once", ordered: false, ...compact(part) },
+        // An offset is a place in a partition, and with no key there is one partition.
+        ...(commits === "offset" && !orderedBy && { ordered: true }),
+        ...(uniqueBy && { uniqueBy: this.fieldsOf(name).spell(uniqueBy), uniqueUntil: part.uniqueUntil ?? "finished" }),
+        deadLetter: deadLetter && this.queues.find(deadLetter),
+      });
       const order = queue.ordered || queue.orderedBy ? "in order" : "in any order";
       if (queue.inferred) {
         remarks.assume(

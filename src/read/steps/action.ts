@@ -6,6 +6,7 @@ import type { Cursor } from "../../sql/cursor.js";
 import { expression } from "../../sql/expression.js";
 import { OTHER_STATEMENTS, statement } from "../../sql/statement.js";
 import { nearest } from "../suggest.js";
+import { ack, delayOf } from "./queues.js";
 import { lifetime } from "./time.js";
 
 export function variableName(cursor: Cursor): string {
@@ -152,8 +153,10 @@ const READERS = new Map<string, (cursor: Cursor) => Action>([
       kind: "publish",
       queue: declaredName(cursor, "a queue"),
       fields: argumentList(cursor, () => field(cursor)),
+      ...delayOf(cursor),
     }),
   ],
+  ["ack", ack],
   ["show", show],
 ]);
 

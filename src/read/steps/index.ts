@@ -8,6 +8,7 @@ import { type Token, tokenize } from "../../sql/lexer.js";
 import { BLOCK_WORDS, declaredName, markedStatement, simpleAction, variableName } from "./action.js";
 import { itemNameIn, listLoop, retryBlock, whileLoop, withItemFields } from "./control.js";
 import { outline, type StepItem } from "./outline.js";
+import { atBatchLoop, batchLoop } from "./queues.js";
 
 export type { StepItem } from "./outline.js";
 
@@ -55,6 +56,7 @@ function loopHeader(cursor: Cursor): (body: Steps) => Action {
     if (query.kind !== "select") return cursor.fail("`for` needs a query.", "Write `for SELECT ...:`.");
     return (body) => ({ kind: "forRows", query, ...marks, body });
   }
+  if (atBatchLoop(cursor)) return (body) => batchLoop(cursor, body);
   if (cursor.peek(1).key === "in") return (body) => listLoop(cursor, body);
   const mend = "Write `for SELECT ...:`, `for NAME in :LIST:` or `for KEY, VALUE in RESOURCE:`.";
   const keyName = variableName(cursor);

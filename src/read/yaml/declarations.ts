@@ -57,13 +57,19 @@ export function readResource(pair: Pair, reading: Reading): Part<Resource> {
   };
 }
 
-export function readQueue(pair: Pair): Part<Queue> {
+export function readQueue(pair: Pair, reading: Reading): Part<Queue> {
   return {
     ...headOf(pair),
     inferred: false,
     delivery: choiceOf(child(pair.value, "delivery"), ["at-least-once", "at-most-once", "exactly-once"]),
     ordered: flagOf(child(pair.value, "ordered")),
     orderedBy: textOf(child(pair.value, "ordered_by")),
+    redeliveredAfter: reading.duration(pair.value, "redelivered_after"),
+    maxDeliveries: countOf(child(pair.value, "max_deliveries")),
+    deadLetter: textOf(child(pair.value, "dead_letter")),
+    uniqueBy: textOf(child(pair.value, "unique_by")),
+    uniqueUntil: choiceOf(child(pair.value, "unique_until"), ["started", "finished"]),
+    commits: choiceOf(child(pair.value, "commits"), ["offset", "message"]),
   };
 }
 

@@ -51,7 +51,7 @@ function readDeclarations(root: Node, source: Source): Draft[] {
       itemsOf(child(value, "lifecycle")).map((node) => readLifecycle(key.text.trim(), node, reading)),
     ),
     resources: under("resources").map((pair) => readResource(pair, reading)),
-    queues: under("queues").map(readQueue),
+    queues: under("queues").map((pair) => readQueue(pair, reading)),
     externals: under("externals").map(readExternal),
     operations: under("operations").map((pair) => readOperation(pair, reading)),
     invariants: under("invariants").flatMap((pair) => readInvariant(pair, reading)),

@@ -66,7 +66,10 @@ function readTrigger(node: Node | undefined, reading: Reading): Trigger | undefi
       "Write `{queue: NAME}` or `{evict: RESOURCE}`.",
     );
   }
-  if (queue) return { kind: "queue", queue };
+  const batch = flagOf(child(node, "batch"));
+  if (queue) return { kind: "queue", queue, ...(batch && { batch }) };
+  if (node && batch)
+    return reading.fail(node.span, "only a queue gives batches", "Write `{queue: NAME, batch: true}`.");
   if (resource) return { kind: "evict", resource };
   const kind = choiceOf(node, ["request", "poll", "cron", "startup", "shutdown"]);
   return kind && { kind };

@@ -3,7 +3,7 @@ import { child, isBlank, type Node, pairsOf, textsOf } from "./node.js";
 import { parseYaml } from "./parse.js";
 
 const STEP_START =
-  /^\s*(select|insert|update|delete|begin|with|replica|require|let|if|for|retry|redis|try|get|set|add|remove|clear|atomic|parallel|lock|call|publish|show)\b/im;
+  /^\s*(select|insert|update|delete|begin|with|replica|require|let|if|for|retry|redis|try|get|set|add|remove|clear|atomic|parallel|lock|call|publish|ack|expire|show)\b/im;
 
 function hasSteps(operation: Node): boolean {
   if (operation.kind === "scalar") return STEP_START.test(operation.text);

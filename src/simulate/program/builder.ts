@@ -32,6 +32,8 @@ interface Scope {
   readonly depth: number;
   readonly atomic: boolean;
   readonly parallel: boolean;
+  /** It is inside the loop over a batch of messages. */
+  readonly batch?: boolean;
   /** Where `again` goes, and whether the block that it repeats begins a transaction. */
   readonly retry?: { readonly label: Label; readonly depth: number; readonly begins: boolean };
 }

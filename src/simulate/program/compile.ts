@@ -1,8 +1,9 @@
 import { named, type Operation } from "../../model/design.js";
 import { allSteps, resourceOf, type Step, type StepOf, type Steps } from "../../model/steps.js";
 import type { Machine } from "../machine.js";
-import { compileCall, compilePublish } from "../steps/effects.js";
+import { compileCall } from "../steps/effects.js";
 import { compileAtomic, compileIf, compileLoop, compileParallel, compileRequire, compileTry } from "../steps/flow.js";
+import { compileAck, compileBatch, compilePublish } from "../steps/messages.js";
 import { compileAgain, compileRetry, compileWhile } from "../steps/repeats.js";
 import { compileLock, compileResourceStep, compileUnlock } from "../steps/resources.js";
 import { compileBoundary, compileControl, compileStatement } from "../steps/sql.js";
@@ -59,6 +60,8 @@ const COMPILERS: { readonly [Kind in Step["kind"]]: Compile<Kind> } = {
   unlock: compileUnlock,
   call: compileCall,
   publish: compilePublish,
+  ack: compileAck,
+  forBatch: compileBatch,
   pass: () => {},
   unread: () => {},
 };

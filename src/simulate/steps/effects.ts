@@ -4,7 +4,7 @@ import type { StepOf } from "../../model/steps.js";
 import type { EventOf } from "../events.js";
 import type { Builder } from "../program/builder.js";
 import type { Turn } from "../turn.js";
-import type { Effect, Message } from "../world.js";
+import type { Effect } from "../world.js";
 import { keyAsValue } from "../world.js";
 
 /** An undo or a lookup may name only the leading arguments, such as the id without the amount. */
@@ -80,26 +80,4 @@ export function compileCall(builder: Builder, step: StepOf<"call">): void {
     if (slot !== undefined) turn.bind(slot, result);
   };
   builder.emit({ visible: true, binds: slot === undefined ? [] : [slot], run });
-}
-
-export function compilePublish(builder: Builder, { queue, fields }: StepOf<"publish">): void {
-  const values = fields.map(({ name, value }) => ({ name, evaluate: builder.expression(value) }));
-  const consumers = builder.machine.consumersOf(queue).map((consumer) => consumer.name);
-  const run = (turn: Turn): void => {
-    if (turn.failsBy("failure")) return;
-    const given = Object.fromEntries(values.map(({ name, evaluate }) => [name, evaluate(turn)]));
-    const cause = turn.actor.message;
-    const ancestry = cause ? [...cause.ancestry, cause.queue] : [];
-    const message: Message = {
-      queue,
-      fields: { message_id: turn.uuid(), ...given },
-      ancestry,
-      deliveries: 0,
-      taken: false,
-    };
-    const copies = consumers.length > 0 ? consumers.map((consumer) => ({ ...message, consumer })) : [message];
-    turn.world.messages = [...turn.world.messages, ...copies];
-    turn.record({ kind: "publish", message });
-  };
-  builder.emit({ visible: true, run });
 }

@@ -1,0 +1,31 @@
+import { advice } from "../../fixes/advice/outline.js";
+import { forOldTimer } from "../../fixes/advice/queues.js";
+import { stillWanted } from "../../fixes/delivery/still-wanted.js";
+import type { Rule } from "../rule.js";
+import { siteOfSubject } from "../runs/events.js";
+import { rowText } from "../runs/phrases.js";
+import { checkThenAct } from "./check-then-act.js";
+
+/** What was decided when a message was published no longer holds when it comes. */
+export const oldTimer: Rule = {
+  ...checkThenAct,
+  fixes: [stillWanted, advice(forOldTimer)],
+  diagnose(anomaly, { design }) {
+    const operation = anomaly.kind === "superseded" && anomaly.deed.by?.program.operation;
+    if (!operation) return undefined;
+    const { deed, renewal, column } = anomaly;
+    const rival = renewal.by.program.operation;
+    const thing = renewal.kind === "row" ? rowText(design, renewal.subject, renewal.after) : renewal.subject;
+    const change = column === undefined ? `begins a new wait for ${thing}` : `moves ${column} of ${thing}`;
+    const isNotice = deed.kind === "call" && design.externals.some(({ name, effect }) => name === deed.effect.external && effect === "notification");
+    return {
+      operation,
+      detail: [renewal.subject, "timer"],
+      causes: [`timer ${operation.name}`, `interleaved ${operation.name}`],
+      severity: isNotice ? "med" : "high",
+      message: `${rival.name} ${change} while an earlier delayed message still waits. That message does not check whether it is still wanted, and ${operation.name} acts at the old time.`,
+      test: `Run ${rival.name} while the first message waits, deliver that one when it is due, and assert that nothing changes.`,
+      site: { operation, step: deed.step, ...siteOfSubject(design, renewal.subject) },
+    };
+  },
+};

@@ -1,0 +1,80 @@
+import type { Flaw } from "../../analysis/flaw.js";
+import { structuresOf } from "../../analysis/state/structures.js";
+import { type Immortal, immortalOf } from "../../explore/experiments/lifetimes.js";
+import { historyOf } from "../../explore/outcome/writes.js";
+import { resourceSlot } from "../../explore/slots.js";
+import type { Design, Resource } from "../../model/design.js";
+import { lifetimeSteps } from "../../model/lifetimes.js";
+import { addressOf } from "../../simulate/world.js";
+import type { AuditContext } from "../context.js";
+import { evidenceOfRun } from "../runs/evidence.js";
+import { faultIn } from "../runs/faulted.js";
+import { entryText, faultText, lineOf } from "../runs/phrases.js";
+import { storyOf } from "../runs/story.js";
+import type { Watched } from "../runs/watched.js";
+
+/** Entries that are meant to expire, and one that never will. */
+
+export function expiresBySteps(design: Design, { name, ttl }: Resource): boolean {
+  return ttl === undefined && lifetimeSteps(design, name).length > 0;
+}
+
+function watchLifetime({ write: { id, subject } }: Immortal): Watched {
+  const read: Watched["read"] = ({ cells }) => {
+    const cell = cells.get(id);
+    return cell ? (cell.expiry ? "yes" : "never") : "-";
+  };
+  return { label: `${subject} expires`, read, note: "stays for good" };
+}
+
+function howLeft({ trail, write }: Immortal, entry: string): string {
+  const fault = faultIn({ trail });
+  const { name } = write.by.program.operation;
+  if (fault) return `If ${faultText(fault)}, ${name} leaves ${entry} with no lifetime`;
+  const { events } = historyOf(trail);
+  const hasExpired = events.some((event, at) => event.kind === "expired" && at < write.at);
+  if (hasExpired) return `If ${entry} expires just before ${lineOf(write.step)}, ${name} makes it anew with no lifetime`;
+  const isReplaced = write.before !== undefined && write.step.kind === "set";
+  return isReplaced
+    ? `${name} sets ${entry} again on ${lineOf(write.step)}, which takes its lifetime away`
+    : `${name} makes ${entry} on ${lineOf(write.step)}, and gives it no lifetime`;
+}
+
+function flawOf({ design, behaviour }: AuditContext, resource: Resource, immortal: Immortal): Omit<Flaw, "subject" | "detail"> {
+  const { trial, trail, write, heals } = immortal;
+  const { name } = resource;
+  const { operation } = write.by.program;
+  const cell = [...trail.world.cells.values()].find((each) => addressOf(name, each.instance, each.key) === write.id);
+  const fault = faultIn(immortal);
+  const decides = behaviour.lab.usage.testsOf(resourceSlot(name)).length > 0 || !structuresOf(design).includes(resource);
+  const result = heals
+    ? "It stays until its key is used again, which may be never"
+    : `It stays for good${decides ? ", and so does what it decides for later requests" : `, and ${name} grows with each such entry`}`;
+  return {
+    span: write.step.span,
+    severity: heals ? "med" : "high",
+    ...evidenceOfRun(design, trail),
+    message: `${howLeft(immortal, entryText(name, cell?.key ?? []))}. ${result}.`,
+    test: `Run ${operation.name}${fault ? ` so that ${faultText(fault)}` : " as in this timeline"}, and assert that every entry of ${name} has a lifetime.`,
+    site: { resource, operation, step: write.step, cause: "churn" },
+    story: storyOf(trial, trail, [watchLifetime(immortal)], { message: name }),
+  };
+}
+
+/** For a map whose size rests on those lifetimes. */
+export function missingLifetime(context: AuditContext, resource: Resource): Flaw | undefined {
+  const immortal = immortalOf(context.behaviour, resource);
+  return immortal && { subject: resource.name, detail: [], ...flawOf(context, resource, immortal) };
+}
+
+/** For a lock, a hold or a single value. One that is made to last with no fault is taken to be meant so. */
+export function heldForGood(context: AuditContext): Flaw[] {
+  const { design, behaviour } = context;
+  const holds = design.resources.filter((each) => expiresBySteps(design, each) && !structuresOf(design).includes(each));
+  return holds.flatMap((resource) => {
+    const immortal = immortalOf(behaviour, resource);
+    if (!immortal?.trail.world.fault || immortal.heals) return [];
+    const subject = immortal.write.by.program.operation.name;
+    return { subject, detail: [resource.name], ...flawOf(context, resource, immortal) };
+  });
+}

@@ -1,0 +1,49 @@
+import { INSTANT, waitUntil } from "../../simulate/clock.js";
+import type { Move } from "../../simulate/events.js";
+import { isCutOff } from "../../simulate/queues.js";
+import { isInFlight, type Message, type World } from "../../simulate/world.js";
+import type { Policy } from "./policy.js";
+
+/** Delayed messages in a search. One comes when its time does, whatever else is waiting or under way. */
+
+function isTimer({ dueAt, deliveries, consumer }: Message): boolean {
+  return dueAt !== undefined && deliveries === 0 && consumer !== undefined;
+}
+
+/** The delayed messages that nobody has been given yet, in the order of their times. */
+export function timersIn({ messages }: Pick<World, "messages">): Message[] {
+  const timers = messages.filter((message) => isTimer(message) && !isCutOff(message));
+  return timers.sort((a, b) => (a.dueAt ?? 0) - (b.dueAt ?? 0));
+}
+
+/** The clock reaches the next message's time. Under way since that wait began, an actor has stalled, which is a fault. */
+export function nextDeadline(world: World, { overlap, requestsFirst }: Policy): Move[] {
+  const dueAt = timersIn(world).find(({ dueAt = 0 }) => dueAt > world.clock)?.dueAt;
+  const running = world.actors.filter(isInFlight);
+  if (dueAt === undefined || running.length >= overlap) return [];
+  if (requestsFirst && world.actors.some(({ phase }) => phase.kind === "new")) return [];
+  const move = waitUntil(world, dueAt);
+  const stalled = running.find(({ stallsAt }) => stallsAt !== undefined && stallsAt <= Math.ceil(dueAt));
+  if (!stalled) return [move];
+  if (world.fault) return [];
+  const fault = { kind: "fault", fault: "expiry", by: stalled.attempt } as const;
+  return [{ world: { ...move.world, fault: "expiry" }, events: [fault, ...move.events.slice(1)] }];
+}
+
+/** Of the messages that are due, those that come next where all goes in order: the oldest, and the earliest timer. */
+export function inTheirOrder(due: readonly Message[], oldestOf: (plain: readonly Message[]) => Message[]): Message[] {
+  const timers = timersIn({ messages: due });
+  if (timers.length === 0) return oldestOf(due);
+  const earliest = timers.filter(({ fields }) => fields === timers[0]?.fields);
+  return [...oldestOf(due.filter((message) => !timers.includes(message))), ...earliest];
+}
+
+/** The delivery of a timer while one that was due well before it still waits. That takes a backlog, which is a fault. */
+export function overtaking(world: World, due: readonly Message[], message: Message, moves: Move[]): Move[] {
+  const [first] = isTimer(message) ? timersIn({ messages: due }) : [];
+  if (!first || (message.dueAt ?? 0) - (first.dueAt ?? 0) < INSTANT) return moves;
+  const fault = { kind: "fault", fault: "expiry", heldUp: first.queue } as const;
+  return world.fault
+    ? []
+    : moves.map(({ world: after, events }) => ({ world: { ...after, fault: "expiry" }, events: [fault, ...events] }));
+}

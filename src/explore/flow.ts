@@ -5,6 +5,7 @@ import type { Entity } from "../model/entity.js";
 import type { Expr, Insert, Statement } from "../model/sql.js";
 import { blocksOf, type Place, type Step, type Steps } from "../model/steps.js";
 import { inputsOf } from "../simulate/program/inputs.js";
+import { binary, NOW } from "../sql/build.js";
 import { columnOwners } from "../sql/scope.js";
 import {
   allExpressions,
@@ -192,6 +193,7 @@ class Tracer implements Flow, Meanings {
           ? [[step.result, read(termOfSlot(resourceSlot(step.place.resource)))]]
           : [];
       case "publish":
+        if (step.at) this.expression(binary(step.at, ">", NOW));
         for (const { name, value } of step.fields)
           this.assign(fieldSlot(step.queue, name), this.expression(value), "publish");
         return [];

@@ -50,9 +50,15 @@ function removalsFirst(rows: readonly Row[]): Row[] {
 function shownOf(rows: readonly Row[]): boolean[] {
   const isChanged = (at: number): boolean => (rows[at]?.sign ?? " ") !== " ";
   const [first, last] = [rows.findIndex((_, at) => isChanged(at)), rows.findLastIndex((_, at) => isChanged(at))];
+  // A new script is shown with all that it takes in.
+  const isTakenIn = (at: number): boolean => {
+    const { depth = 0 } = rows[at]?.line ?? {};
+    const opener = rows.findLastIndex(({ line, sign }, index) => index < at && sign !== "-" && line.depth < depth);
+    return opener >= 0 && ((isChanged(opener) && rows[opener]?.line.step?.kind === "atomic") || isTakenIn(opener));
+  };
   const near = rows.map(({ line }, at) => {
     const isSlow = first < at && at < last && ["call", "publish"].includes(line.step?.kind ?? "");
-    return first < 0 || isSlow || [at - 1, at, at + 1].some(isChanged);
+    return first < 0 || isSlow || isTakenIn(at) || [at - 1, at, at + 1].some(isChanged);
   });
   const opens = (at: number): boolean => {
     const end = rows.findIndex(({ line }, index) => index > at && line.depth <= (rows[at]?.line.depth ?? 0));

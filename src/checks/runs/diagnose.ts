@@ -27,10 +27,11 @@ interface Candidate {
   readonly id: string;
 }
 
-/** What needs an expiry has an id of its own, so that accepting it never hides the same flaw without one. */
+/** What needs an expiry or an outage has an id of its own, so that accepting it never hides the same flaw without one. */
 function distinguished(diagnosis: Diagnosis | undefined, { trail }: Anomaly): Diagnosis | undefined {
-  if (!diagnosis || trail.world.fault !== "expiry") return diagnosis;
-  return { ...diagnosis, detail: [...diagnosis.detail, "on-expiry"] };
+  const { fault } = trail.world;
+  if (!diagnosis || (fault !== "expiry" && fault !== "outage")) return diagnosis;
+  return { ...diagnosis, detail: [...diagnosis.detail, `on-${fault}`] };
 }
 
 /** A run by itself may break several rules. Any other anomaly goes to the first rule that fits. */
@@ -151,7 +152,11 @@ export function diagnose(
   const covered: string[] = [];
   for (const { candidate } of ranked) {
     const [own = candidate.id, ...aliases] = candidate.diagnosis.causes ?? [];
-    if (claimed.has(candidate.id) || claimed.has(own) || claimed.has(candidate.id.replace(/:on-expiry$/, ""))) {
+    if (
+      claimed.has(candidate.id) ||
+      claimed.has(own) ||
+      claimed.has(candidate.id.replace(/:on-(expiry|outage)$/, ""))
+    ) {
       if (claimed.has(candidate.id)) claimed.add(own);
     } else if (aliases.some((cause) => claimed.has(cause))) covered.push(candidate.id);
     else {

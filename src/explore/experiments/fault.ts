@@ -13,8 +13,8 @@ import { runOperation } from "../run.js";
 import { type Trail, trailFrom } from "../search/search.js";
 import { positionOf } from "../start/path.js";
 import type { Observation } from "./anomaly.js";
-import { redeliveriesAfterFault, strikes } from "./strikes.js";
 import { outages } from "./outage.js";
+import { redeliveriesAfterFault, strikes } from "./strikes.js";
 import type { Trial } from "./trial.js";
 import type { Watch } from "./watch.js";
 
@@ -191,7 +191,10 @@ export function injectFaults(trial: Trial, watch: Watch, answered: readonly Trai
       : [];
   const judge = new WorkJudge(trial, [...wholes, ...late], happyPathOf(lab, wholes));
   for (const [index, whole] of wholes.entries()) {
-    for (const settled of judgeEach(trial, watch, judge, [...strikes(trial, answered[index] as Trail, whole), ...outages(trial, whole)])) {
+    for (const settled of judgeEach(trial, watch, judge, [
+      ...strikes(trial, answered[index] as Trail, whole),
+      ...outages(trial, whole),
+    ])) {
       // A decline is an answer like any other, and the message that met with it can come again too.
       const repeats = settled.world.fault === "refusal" ? redeliveriesAfterFault(trial, settled) : [];
       const goals = [settled, ...wholes];

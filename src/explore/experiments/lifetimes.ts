@@ -37,7 +37,11 @@ function immortalsFrom(behaviour: Behaviour, sequence: Sequence, witness: Witnes
   const { name } = resource;
   if (cellsOf(sequence.start.world, name).some(({ expiry }) => !expiry)) return [];
   const plain = sequence.run(sequence.start, operation, params);
-  const runs = [plain, ...disturbed(machine, plain, resource), ...failuresOf(machine, sequence.start, operation, params)];
+  const runs = [
+    plain,
+    ...disturbed(machine, plain, resource),
+    ...failuresOf(machine, sequence.start, operation, params),
+  ];
   return runs.flatMap((run) => {
     const trail = survivor(run, name) && sequence.nextPeriod(run, ({ removes }) => removes.has(name));
     const write = trail && survivor(trail, name);

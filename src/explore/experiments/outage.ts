@@ -21,7 +21,8 @@ function runFailingAt(machine: Machine, from: Trail, id: number, failing: Step):
     const actor = world.actors.find((other) => other.id === id);
     if (!actor) return trail;
     const fault = nextVisible(machine, world, actor)?.step === failing ? "outage" : undefined;
-    const move = actor.phase.kind === "waiting" ? undefined : advance(machine, world, actor, { choose: () => 0, fault });
+    const move =
+      actor.phase.kind === "waiting" ? undefined : advance(machine, world, actor, { choose: () => 0, fault });
     if (!move) return hang(machine, trail, world, actor);
     trail = extend(trail, move);
   }

@@ -1,5 +1,7 @@
 import { groupsOf } from "../../model/collections.js";
+import { isDelayed } from "../../model/queues.js";
 import { UNIT_MILLISECONDS } from "../../model/sql.js";
+import { allSteps } from "../../model/steps.js";
 import { partsOf, type Slot } from "../slots.js";
 import { isOrdering, type Usage } from "../usage.js";
 
@@ -18,10 +20,15 @@ function hasWindow(usage: Usage, slot: Slot): boolean {
   );
 }
 
+/** A time that goes with a delayed message cannot be changed without it. The clock gets there by itself. */
+export function hasTimer(usage: Usage, slot: Slot): boolean {
+  return usage.writesTo(slot).some(({ operation }) => allSteps(operation.steps).some(isDelayed));
+}
+
 /** The milliseconds by which the solver moves a time. Undefined for any slot that holds no such time. */
 export function timeStepOf(usage: Usage, slot: Slot): number | undefined {
   const { kind, slots } = usage.domainOf(slot);
-  if (kind !== "time") return undefined;
+  if (kind !== "time" || slots.some((one) => hasTimer(usage, one))) return undefined;
   const isOrdered = slots.some((one) => usage.isMonotonic(one) || usage.testsOf(one).some(isOrdering));
   if (!slots.some((one) => (isOrdered && isSent(usage, one)) || hasWindow(usage, one))) return undefined;
   const isDate = slots.some((one) => /^date$/i.test(usage.columnAt(one)?.type ?? ""));

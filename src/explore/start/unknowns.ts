@@ -27,8 +27,8 @@ import { freeze } from "./freeze.js";
 import { parameterDimensions } from "./parameters.js";
 import { hasPublisher } from "./path-search.js";
 import { isSolvedFor } from "./solved-times.js";
-import type { Leeway } from "./values.js";
 import { fieldsWithTime, timersLeft } from "./timers.js";
+import type { Leeway } from "./values.js";
 import type { Start } from "./world.js";
 
 /**

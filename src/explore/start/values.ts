@@ -1,15 +1,13 @@
 import { unique } from "../../model/collections.js";
 import type { Column, Entity, ValueKind } from "../../model/entity.js";
-import { isDelayed } from "../../model/queues.js";
 import { UNIT_MILLISECONDS, type Value } from "../../model/sql.js";
-import { allSteps } from "../../model/steps.js";
 import { OPERATORS } from "../../simulate/expression/operators.js";
 import { START_TIME } from "../../simulate/generated.js";
 import type { Test } from "../flow.js";
 import { columnSlot, partsOf, type Slot } from "../slots.js";
 import { isConstant, valuesOf } from "../terms.js";
 import { isOrdering, takesAway, type Usage } from "../usage.js";
-import { timeStepOf } from "./solved-times.js";
+import { hasTimer, timeStepOf } from "./solved-times.js";
 
 /** The values worth trying in a column, a resource or a parameter. */
 
@@ -179,9 +177,7 @@ export function columnRange(usage: Usage, entity: Entity, column: Column): Range
   const declared = column.default?.kind === "literal" ? column.default.value : undefined;
   if (kind === "time") {
     const range = timeRange(usage, slot, column, entity.softDelete === column.name);
-    // A time that goes with a delayed message cannot be changed without it. The clock gets there by itself.
-    const hasTimer = usage.writesTo(slot).some(({ operation }) => allSteps(operation.steps).some(isDelayed));
-    return hasTimer ? { ...range, free: [] } : range;
+    return hasTimer(usage, slot) ? { ...range, free: [] } : range;
   }
   if (isNumeric(kind) && usage.isAmount(slot)) return numberRange(usage, slot, declared);
   if (entity.softDelete === column.name)

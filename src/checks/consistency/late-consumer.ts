@@ -1,8 +1,8 @@
 import { spokenDuration } from "../../analysis/wording.js";
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import type { Difference } from "../../explore/outcome/difference.js";
-import { columnSlot, resourceSlot } from "../../explore/slots.js";
 import { historyOf, isDeed } from "../../explore/outcome/writes.js";
+import { columnSlot, resourceSlot } from "../../explore/slots.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forOverrun } from "../../fixes/advice/queues.js";
 import { fencingToken } from "../../fixes/delivery/fencing-token.js";

@@ -31,14 +31,17 @@ function lossByBatch({ trail }: AnomalyOf<"unfinished">, { fault }: Interruption
   if (end?.kind !== "end" || !operation || end.ending === "failed") return undefined;
   if (!acksByStep(operation)) return { why: "To end without failing acknowledges the whole batch", event: end };
   const isOvertaken = fault !== undefined && hasLanes(queueOf(design, operation));
-  return isOvertaken ? { why: "The batch goes on, so the failed message comes again after a later one", event: fault } : undefined;
+  return isOvertaken
+    ? { why: "The batch goes on, so the failed message comes again after a later one", event: fault }
+    : undefined;
 }
 
 function lossIn(anomaly: AnomalyOf<"unfinished">, interruption: Interruption, design: Design): Loss | undefined {
   const { events } = historyOf(anomaly.trail);
   const { fault } = interruption;
   const passing = events.find((event) => event.kind === "ack" && event.skipped.length > 0);
-  if (passing) return { why: "The offset of the next message is committed past it, so it never comes again", event: passing };
+  if (passing)
+    return { why: "The offset of the next message is committed past it, so it never comes again", event: passing };
   const dropped = events.find((event) => event.kind === "dead letter" && event.target === undefined);
   if (dropped?.kind === "dead letter")
     return { why: `${dropped.message.queue} then drops the message, and no dead-letter queue keeps it`, event: fault };

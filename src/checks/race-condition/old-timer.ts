@@ -17,7 +17,9 @@ export const oldTimer: Rule = {
     const rival = renewal.by.program.operation;
     const thing = renewal.kind === "row" ? rowText(design, renewal.subject, renewal.after) : renewal.subject;
     const change = column === undefined ? `begins a new wait for ${thing}` : `moves ${column} of ${thing}`;
-    const isNotice = deed.kind === "call" && design.externals.some(({ name, effect }) => name === deed.effect.external && effect === "notification");
+    const isNotice =
+      deed.kind === "call" &&
+      design.externals.some(({ name, effect }) => name === deed.effect.external && effect === "notification");
     return {
       operation,
       detail: [renewal.subject, "timer"],

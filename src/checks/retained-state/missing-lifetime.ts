@@ -22,7 +22,8 @@ export function expiresBySteps(design: Design, { name, ttl }: Resource): boolean
 function watchLifetime({ write: { id, subject } }: Immortal): Watched {
   const read: Watched["read"] = ({ cells }) => {
     const cell = cells.get(id);
-    return cell ? (cell.expiry ? "yes" : "never") : "-";
+    if (!cell) return "-";
+    return cell.expiry ? "yes" : "never";
   };
   return { label: `${subject} expires`, read, note: "stays for good" };
 }
@@ -33,20 +34,26 @@ function howLeft({ trail, write }: Immortal, entry: string): string {
   if (fault) return `If ${faultText(fault)}, ${name} leaves ${entry} with no lifetime`;
   const { events } = historyOf(trail);
   const hasExpired = events.some((event, at) => event.kind === "expired" && at < write.at);
-  if (hasExpired) return `If ${entry} expires just before ${lineOf(write.step)}, ${name} makes it anew with no lifetime`;
+  if (hasExpired)
+    return `If ${entry} expires just before ${lineOf(write.step)}, ${name} makes it anew with no lifetime`;
   const isReplaced = write.before !== undefined && write.step.kind === "set";
   return isReplaced
     ? `${name} sets ${entry} again on ${lineOf(write.step)}, which takes its lifetime away`
     : `${name} makes ${entry} on ${lineOf(write.step)}, and gives it no lifetime`;
 }
 
-function flawOf({ design, behaviour }: AuditContext, resource: Resource, immortal: Immortal): Omit<Flaw, "subject" | "detail"> {
+function flawOf(
+  { design, behaviour }: AuditContext,
+  resource: Resource,
+  immortal: Immortal,
+): Omit<Flaw, "subject" | "detail"> {
   const { trial, trail, write, heals } = immortal;
   const { name } = resource;
   const { operation } = write.by.program;
   const cell = [...trail.world.cells.values()].find((each) => addressOf(name, each.instance, each.key) === write.id);
   const fault = faultIn(immortal);
-  const decides = behaviour.lab.usage.testsOf(resourceSlot(name)).length > 0 || !structuresOf(design).includes(resource);
+  const decides =
+    behaviour.lab.usage.testsOf(resourceSlot(name)).length > 0 || !structuresOf(design).includes(resource);
   const result = heals
     ? "It stays until its key is used again, which may be never"
     : `It stays for good${decides ? ", and so does what it decides for later requests" : `, and ${name} grows with each such entry`}`;

@@ -20,7 +20,8 @@ import { allExpressions } from "../../sql/walk.js";
 
 /** A state or a hold that keeps others out until somebody comes, with nothing that ends it if nobody does. */
 
-const PROVISIONAL = /^(held|holds?|pending|reserv(ed|ations?)|lock(ed|s)?|claim(ed|s)?|a?waiting|unpaid|unconfirmed|offered|checkout|leased?s?)$/;
+const PROVISIONAL =
+  /^(held|holds?|pending|reserv(ed|ations?)|lock(ed|s)?|claim(ed|s)?|a?waiting|unpaid|unconfirmed|offered|checkout|leased?s?)$/;
 
 function soundsProvisional(name: string): boolean {
   return wordsOf(name).some((word) => PROVISIONAL.test(word));
@@ -35,7 +36,9 @@ function mayNeverCome(design: Design, { trigger }: Operation): boolean {
 function lapses(design: Design, { name, columns }: Entity): boolean {
   const usage = usageOf(design);
   return columns.some((column) =>
-    usage.testsOf(columnSlot(name, column.name)).some(({ left, right }) => [left, right].some(({ traits }) => traits.includes("now"))),
+    usage
+      .testsOf(columnSlot(name, column.name))
+      .some(({ left, right }) => [left, right].some(({ traits }) => traits.includes("now"))),
   );
 }
 
@@ -77,7 +80,8 @@ function ask(key: readonly string[], span: Span, waits: string, comers: readonly
       {
         key: "A",
         label: "A timeout: I will add it",
-        tradeOff: "A delayed message, a poll or a lifetime will do. The next audit races it against a caller who comes late.",
+        tradeOff:
+          "A delayed message, a poll or a lifetime will do. The next audit races it against a caller who comes late.",
       },
       { key: "B", label: "Nothing has to: somebody always comes, or staff end it by hand" },
     ],
@@ -92,7 +96,9 @@ function askAboutStates(design: Design, entity: Entity, field: string): Inquiry[
   const lifecycle = entity.lifecycles.find((each) => each.field === field);
   const start = textsOf(entity.columns.find(({ name }) => name === field)?.default);
   const byDefault = writesTo(design, entity.name).flatMap((use) =>
-    use.statement.kind === "insert" && !use.statement.columns.includes(field) ? start.map((state) => ({ ...use, state })) : [],
+    use.statement.kind === "insert" && !use.statement.columns.includes(field)
+      ? start.map((state) => ({ ...use, state }))
+      : [],
   );
   const entries = [...stateUsesOf(design, entity, field).filter(({ kind }) => kind !== "tests"), ...byDefault];
   return entries.flatMap((entry) => {
@@ -112,7 +118,8 @@ function askAboutRows(design: Design, entity: Entity): Inquiry[] {
   const writes = writesTo(design, entity.name);
   const insert = writes.find(({ statement }) => statement.kind === "insert");
   const exits = writes.filter(({ statement }) => statement.kind === "delete");
-  const isGiven = (name: string): boolean => insert?.statement.kind === "insert" && insert.statement.columns.includes(name);
+  const isGiven = (name: string): boolean =>
+    insert?.statement.kind === "insert" && insert.statement.columns.includes(name);
   const isExclusive = entity.keys.some(({ kind, columns }) => kind !== "index" && columns.every(isGiven));
   const isAwaited = exits.every(({ operation }) => operation !== insert?.operation && mayNeverCome(design, operation));
   if (!insert || exits.length === 0 || !isExclusive || !isAwaited || !soundsProvisional(entity.name)) return [];
@@ -139,7 +146,9 @@ export function askAboutTimeouts(design: Design): Inquiry[] {
   if (!isReadWhole || design.unread.some(({ mayGuard }) => mayGuard === "worker")) return [];
   const tables = design.entities.filter((entity) => !entity.fedBy && !lapses(design, entity));
   const asked = [
-    ...tables.flatMap((entity) => stateFieldsIn(design, entity).flatMap((field) => askAboutStates(design, entity, field))),
+    ...tables.flatMap((entity) =>
+      stateFieldsIn(design, entity).flatMap((field) => askAboutStates(design, entity, field)),
+    ),
     ...tables.flatMap((entity) => askAboutRows(design, entity)),
     ...design.resources.flatMap((resource) => askAboutEntries(design, resource)),
   ];

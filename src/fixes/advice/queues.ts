@@ -5,7 +5,11 @@ export function forOverrun(): Outline {
   return {
     title: "Let a late consumer's write be refused",
     tradeOff: "To extend the timeout while the work goes on makes this rarer, and cannot rule it out.",
-    lines: ["-- a number that grows with each message, or with each delivery", "UPDATE ... SET version = :version", "  WHERE ... AND version < :version"],
+    lines: [
+      "-- a number that grows with each message, or with each delivery",
+      "UPDATE ... SET version = :version",
+      "  WHERE ... AND version < :version",
+    ],
   };
 }
 
@@ -13,7 +17,11 @@ export function forOldTimer(): Outline {
   return {
     title: "Have the delayed job check that it is still wanted",
     tradeOff: "Old jobs still run, and find nothing to do.",
-    lines: ["-- send the time or a token with the message, and store it too", "SELECT due_at FROM ... WHERE id = :id", "require due_at = :sent_due_at"],
+    lines: [
+      "-- send the time or a token with the message, and store it too",
+      "SELECT due_at FROM ... WHERE id = :id",
+      "require due_at = :sent_due_at",
+    ],
   };
 }
 

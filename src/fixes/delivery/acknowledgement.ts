@@ -61,7 +61,10 @@ export const acknowledgeLast: Technique = (flaw, design) => {
   if (!operation || !acksByStep(operation)) return [];
   const last = acknowledgingLast(operation);
   const title = acksByStep(last) ? "Acknowledge last" : "Acknowledge only once the handler has returned";
-  const order = ({ steps }: Operation): string => allSteps(steps).map(({ kind }) => kind).join();
+  const order = ({ steps }: Operation): string =>
+    allSteps(steps)
+      .map(({ kind }) => kind)
+      .join();
   const proposals = offer(title, COMES_AGAIN, order(last) === order(operation) ? [] : [last]);
   return proposals.flatMap((proposal) => withRepeatsMadeSafe(flaw, design, proposal));
 };
@@ -71,7 +74,10 @@ export const stopAtFailure: Technique = (flaw, design) => {
   const operation = interruptedOf(flaw.site);
   if (!operation || !(takesBatches(operation) || queueOf(design, operation)?.commits === "offset")) return [];
   const stopping = (step: Step): Steps | undefined => {
-    if (step.kind !== "try" || step.handlers.every(({ body, refusedOnly }) => refusedOnly || body.at(-1)?.kind === "end"))
+    if (
+      step.kind !== "try" ||
+      step.handlers.every(({ body, refusedOnly }) => refusedOnly || body.at(-1)?.kind === "end")
+    )
       return undefined;
     const handlers = step.handlers.map((handler) => {
       if (handler.refusedOnly || handler.body.at(-1)?.kind === "end") return handler;
@@ -92,13 +98,19 @@ export const stopAtFailure: Technique = (flaw, design) => {
 function goingOn(block: Steps): Steps {
   const isExit = (step: Step | undefined): boolean => step?.kind === "end" && step.ending !== "failed";
   const at = block.findIndex(
-    (step) => step.kind === "require" || (step.kind === "if" && step.otherwise.length === 0 && isExit(step.body.at(-1))),
+    (step) =>
+      step.kind === "require" || (step.kind === "if" && step.otherwise.length === 0 && isExit(step.body.at(-1))),
   );
   const step = block[at];
   const rest = goingOnFrom(block, at);
   if (step?.kind === "require")
-    return [...block.slice(0, at), { kind: "if", condition: step.condition, body: rest, otherwise: [], span: step.span }];
-  return step?.kind === "if" ? [...block.slice(0, at), { ...step, body: step.body.slice(0, -1), otherwise: rest }] : block;
+    return [
+      ...block.slice(0, at),
+      { kind: "if", condition: step.condition, body: rest, otherwise: [], span: step.span },
+    ];
+  return step?.kind === "if"
+    ? [...block.slice(0, at), { ...step, body: step.body.slice(0, -1), otherwise: rest }]
+    : block;
 }
 
 function goingOnFrom(block: Steps, at: number): Steps {

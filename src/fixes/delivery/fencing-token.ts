@@ -37,7 +37,9 @@ function fencing(design: Design, operation: Operation, write: SqlStep<"update">)
     sqlStep(updateOf(entity.name, [{ column: name, value: variable(name) }], andAll(parts)), span),
   ];
   const safe = guarded(write, [equals(column(name), variable(name))]);
-  const taken = inBlockOf(replacing(operation.steps, write, safe), read, (block, at) => block.toSpliced(at, 0, ...taking));
+  const taken = inBlockOf(replacing(operation.steps, write, safe), read, (block, at) =>
+    block.toSpliced(at, 0, ...taking),
+  );
   const isLast = stepsOf(operation).findLast(({ kind }) => !["ack", "unlock", "remove"].includes(kind)) === write;
   return [
     {

@@ -21,7 +21,8 @@ export const uniqueUntilStarted: Technique = ({ site }, design) =>
       const inTurn = hasLanes(queue) ? "" : `, and run those of one ${queue.uniqueBy} in turn`;
       return {
         title: `Drop a publish to ${queue.name} only while its twin has not started${inTurn}`,
-        tradeOff: "The job may run twice in a row. This is keepLastIfActive in BullMQ, and unique_until: :start in Sidekiq.",
+        tradeOff:
+          "The job may run twice in a row. This is keepLastIfActive in BullMQ, and unique_until: :start in Sidekiq.",
         edit: { queues: [{ ...queue, uniqueUntil: "started", ...order }] },
       };
     });
@@ -45,7 +46,13 @@ export const deadLetterQueue: Technique = ({ site }, design) => {
   const queue = operation && queueOf(design, operation);
   if (!queue || queue.deadLetter !== undefined || queue.delivery === "at-most-once") return [];
   const deadLetter = freshName(`${queue.name}_dead`, design.queues);
-  const letters: Queue = { name: deadLetter, span: queue.span, inferred: false, delivery: "at-least-once", ordered: false };
+  const letters: Queue = {
+    name: deadLetter,
+    span: queue.span,
+    inferred: false,
+    delivery: "at-least-once",
+    ordered: false,
+  };
   const maxDeliveries = Math.max(queue.maxDeliveries ?? 0, queue.maxDeliveries === undefined ? DELIVERIES : 1);
   return [
     {

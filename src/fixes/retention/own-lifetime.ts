@@ -1,6 +1,6 @@
 import { spokenDuration } from "../../analysis/wording.js";
 import { givenLifetimeOf } from "../../model/lifetimes.js";
-import { allSteps, resourceOf, type Step, type Steps, replaceSteps } from "../../model/steps.js";
+import { allSteps, replaceSteps, resourceOf, type Step, type Steps } from "../../model/steps.js";
 import { changed, inBlockOf, replacing } from "../editing/flow.js";
 import { offer, type Technique } from "../technique.js";
 
@@ -44,7 +44,13 @@ export const ownLifetime: Technique = ({ site: { resource, operation, step, caus
   const script = "It needs a script in the store: in Redis, EVAL.";
   const renewing: Steps =
     step.kind === "add"
-      ? [{ kind: "atomic", body: [step, { kind: "expire", place: step.place, lifetime, span: step.span }], span: step.span }]
+      ? [
+          {
+            kind: "atomic",
+            body: [step, { kind: "expire", place: step.place, lifetime, span: step.span }],
+            span: step.span,
+          },
+        ]
       : [step];
   return [
     ...offer(

@@ -54,6 +54,7 @@ function linesBySection(text) {
 it("keeps the public surface", async () => {
   const { bin, exports } = JSON.parse(read("package.json"));
   const schema = JSON.parse(read("schemas/report.schema.json"));
+  const scan = JSON.parse(read("schemas/scan.schema.json"));
   const parts = {
     package: [...Object.keys(bin), ...Object.keys(exports)],
     library: [...Object.keys(library).sort(), ...typeNames()],
@@ -64,6 +65,9 @@ it("keeps the public surface", async () => {
     settings: SETTING_KEYS,
     "action inputs": Object.keys(parse(read("action.yml")).inputs),
     "JSON report": Object.entries({ report: schema, ...schema.definitions }).flatMap(([name, part]) =>
+      fieldLines(name, part),
+    ),
+    "JSON scan": Object.entries({ report: scan, ...scan.definitions }).flatMap(([name, part]) =>
       fieldLines(name, part),
     ),
     rules: CATALOGUE.map(({ check, id }) => `${check}: ${id}`),

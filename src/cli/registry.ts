@@ -178,7 +178,7 @@ export const COMMANDS: Readonly<Record<string, CommandSpec>> = {
     summary: "Open a finding or a question, or read about a rule.",
     operands: {
       "[rule]": "a rule, or the id of a finding or question; without one, the rules are listed",
-      "[designs...]": "where to look for it; this folder unless given",
+      "[designs...]": "the designs or the code to look for it in; this folder unless given",
     },
     options: [requestsOption(), ...budgetOptions()],
     load: () => import("./commands/explain.js"),

@@ -3,6 +3,7 @@ import { readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import Ajv from "ajv";
 import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
 import { mockGitHub } from "../integrations/github/mock.js";
@@ -49,6 +50,36 @@ describe("scan", () => {
         },
       ],
     });
+  });
+
+  it("follows its schema, which names every field", () => {
+    const closed = JSON.parse(readFileSync("schemas/scan.schema.json", "utf8"), (_, value) =>
+      value?.properties && value.required ? { ...value, additionalProperties: false } : value,
+    );
+    const folder = repositoryWith({
+      "hits.js": `${leak("hits")}export const stats = () => hits.size;\ndb.query("INSERT INTO t (a) VALUES (1)");`,
+      "gc.js": SWEEP,
+      "kept.js": leak("kept", " // logic-audit: accept unbounded-state because it is small"),
+      "old.js": `${leak("old")}// logic-audit: accept phantom-state because of nothing`,
+      "a.py": "def (:",
+      "Main.java": "",
+    });
+    const [validate, output] = [new Ajv().compile(closed), jsonOf(folder, "--baseline", "HEAD", ".", "nowhere")];
+    validate(output);
+    expect(validate.errors).toBeNull();
+    const { findings, accepted, warnings, unread } = output.scans[0];
+    expect([findings, accepted, warnings, unread, output.errors].map(({ length }) => length)).toEqual([1, 1, 1, 1, 1]);
+  });
+
+  it("has its findings opened by explain", () => {
+    const explain = (...args) => logicAudit(["explain", ...args], { cwd });
+    for (const where of [[], ["src"], ["src/hits.js"]]) {
+      expect(explain("unbounded-state:hits", ...where)).toMatchObject({
+        status: 0,
+        stdout: expect.stringContaining("gains a key for each req.ip"),
+      });
+    }
+    expect(explain("unbounded-state:hots", "src").stderr).toContain("unbounded-state:hits");
   });
 
   it.each([

@@ -29,19 +29,21 @@ function hasSubjectOf(id: string, design: Design): boolean {
 }
 
 async function openIn(operands: readonly string[], id: string, flags: AuditFlags): Promise<ExitStatus> {
-  const { reports, failures } = await auditAll(await gather(operands), {
+  const { isSourceFile, openInCode } = await import("../code/opening.js");
+  const { reports, failures } = await auditAll(await gather(operands.filter((each) => !isSourceFile(each))), {
     ...configFor(dirname(operands[0] ?? "")),
     ...flags,
   });
-  const lines = openedLines(id, reports, styleOf(process.stdout));
+  const inDesigns = openedLines(id, reports, styleOf(process.stdout));
+  const { lines, ids } = inDesigns.length > 0 ? { lines: inDesigns, ids: [] } : await openInCode(id, operands);
   print(lines);
   if (failures.length > 0) return EXIT.wrong;
   if (lines.length > 0) return EXIT.ok;
-  const mend = didYouMean(id, reports.flatMap(idsIn)) ?? "The report gives each one's id.";
+  const mend = didYouMean(id, [...reports.flatMap(idsIn), ...ids]) ?? "The report gives each one's id.";
   throw new UsageError(`No finding or question of ${operands.join(" ")} has the id ${id}.`, mend);
 }
 
-/** What the id names in the first design of the working folder that has it. */
+/** What the id names in the first design of the working folder that has it, or else in its code. */
 async function openNearby(id: string, flags: AuditFlags): Promise<string[]> {
   const { designs } = await gather(["."]);
   const likely = designs.length > FEW_DESIGNS ? designs.filter((design) => hasSubjectOf(id, design)) : designs;
@@ -49,7 +51,8 @@ async function openNearby(id: string, flags: AuditFlags): Promise<string[]> {
     const lines = openedLines(id, [auditOne(design, { ...configFor("."), ...flags })], styleOf(process.stdout));
     if (lines.length > 0) return lines;
   }
-  return [];
+  const { openInCode } = await import("../code/opening.js");
+  return (await openInCode(id, ["."])).lines;
 }
 
 export async function run([id, ...designs]: readonly string[], flags: AuditFlags): Promise<ExitStatus> {

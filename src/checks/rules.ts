@@ -6,6 +6,7 @@ import { inconsistentRead } from "./concurrency/inconsistent-read.js";
 import { lostUpdate } from "./concurrency/lost-update.js";
 import { negativeQuantity } from "./concurrency/negative-quantity.js";
 import { uncheckedWrite } from "./concurrency/unchecked-write.js";
+import { unownedRelease } from "./concurrency/unowned-release.js";
 import { dualWrite, earlyConsumer } from "./consistency/dual-write.js";
 import { duplicateEffect } from "./consistency/duplicate-effect.js";
 import { lateConsumer, repeatingConsumer } from "./consistency/late-consumer.js";
@@ -100,6 +101,7 @@ export const RULES: readonly Rule[] = [
   earlyConsumer,
   eventReordering,
   deadlock,
+  unownedRelease,
   stuckState,
   duplicateEffect,
   repeatingConsumer,

@@ -16,6 +16,7 @@ import { ringsIn, takeoverLineups, trioLineups, triosIn } from "./experiments/tr
 import { expectOfRace, runInTurn } from "./experiments/turns.js";
 import { Watch } from "./experiments/watch.js";
 import { type Lineups, takeTurnsAtBudget } from "./fair-shares.js";
+import { releaseOthersHolds } from "./holds/releases.js";
 import { Lab } from "./lab.js";
 import { Notebook } from "./notebook.js";
 import type { UnreachedStep } from "./reach.js";
@@ -262,6 +263,7 @@ class Observer implements Behaviour {
     }
     this.meet();
     this.staleEntries();
+    this.anomalies.push(...releaseOthersHolds(this, (operation) => this.isInFocus(operation)));
     this.anomalies.push(...writeBackHeldCopies(this, (operation) => this.isInFocus(operation)));
     return this;
   }

@@ -2,6 +2,8 @@ import { memoised } from "../model/collections.js";
 import { itemVariables } from "../model/control.js";
 import type { Design, Operation } from "../model/design.js";
 import type { Entity } from "../model/entity.js";
+import type { RedisCommand } from "../model/redis/commands.js";
+import { partsOfCommand } from "../model/redis/meaning.js";
 import type { Expr, Insert, Statement } from "../model/sql.js";
 import { blocksOf, type Place, type Step, type Steps } from "../model/steps.js";
 import { inputsOf } from "../simulate/program/inputs.js";
@@ -20,6 +22,7 @@ import {
 } from "../sql/walk.js";
 import { columnsIn } from "./access/footprint.js";
 import { type Comparison, comparisonsIn, truthTests } from "./comparisons.js";
+import { commandFlow } from "./redis/flow.js";
 import {
   advisorySlot,
   columnSlot,
@@ -213,11 +216,20 @@ class Tracer implements Flow, Meanings {
     for (const [index, part] of key.entries()) this.assign(keySlot(resource, index), this.expression(part), "key");
   }
 
+  private noteCommand(step: Step, command: RedisCommand, nested: boolean): void {
+    const { answer, comparisons, members } = commandFlow(step, command, (expr) => this.expression(expr));
+    this.note(comparisons);
+    for (const slot of members) this.assign(slot, NOTHING, "key");
+    const reads = partsOfCommand(step);
+    if (command.result !== undefined) this.bind(command.result, union([answer, { ...NOTHING, reads }]), nested);
+  }
+
   steps(steps: Steps, nested = false): void {
     for (const step of steps) {
       this.step = step;
       if ("place" in step) this.noteKey(step.place);
       for (const [name, term] of this.trace(step)) this.bind(name, term, nested);
+      if (step.redis) this.noteCommand(step, step.redis, nested);
       for (const block of blocksOf(step)) this.steps(block, nested || ["if", "try", "while"].includes(step.kind));
       // From the second lap on, the condition sees what the block has bound.
       if (step.kind !== "while") continue;

@@ -1,6 +1,7 @@
 import { levelOn } from "./engines/index.js";
 import type { Entity, Mirror, ValueRole } from "./entity.js";
 import type { Reading } from "./reading.js";
+import type { KeyFamily } from "./redis/keys.js";
 import type { Confidence, Span } from "./source.js";
 import type { Dialect, Isolation, Row, Select, Value } from "./sql.js";
 import type { Ending, Steps } from "./steps.js";
@@ -38,6 +39,8 @@ export interface Resource {
   readonly owner?: string;
   /** Prose describes it as a map, so it gains keys even where no step writes it. */
   readonly describedAsMap?: boolean;
+  /** The keys of Redis that it holds, where commands use it. */
+  readonly redis?: KeyFamily;
 }
 
 export interface Queue {

@@ -1,4 +1,5 @@
 import { ENGINES } from "./engines/index.js";
+import type { RedisCommand } from "./redis/commands.js";
 import type { Span } from "./source.js";
 import type { Control, Dialect, Expr, Isolation, Select, Statement } from "./sql.js";
 
@@ -15,7 +16,10 @@ export interface NamedExpr {
   readonly value: Expr;
 }
 
-export type Action =
+/** With `redis` it is that command, and its other fields only say what the command is most like. */
+export type Action = PlainAction & { readonly redis?: RedisCommand };
+
+type PlainAction =
   | {
       readonly kind: "sql";
       readonly statement: Statement;
@@ -78,7 +82,8 @@ export type Action =
   | { readonly kind: "atomic"; readonly body: Steps }
   | { readonly kind: "parallel"; readonly body: Steps }
   | { readonly kind: "lock"; readonly place: Place }
-  | { readonly kind: "unlock"; readonly place: Place }
+  /** `ifHeld` says that it checks whose lock it is. */
+  | { readonly kind: "unlock"; readonly place: Place; readonly ifHeld?: true }
   | {
       readonly kind: "call";
       readonly external: string;
@@ -162,6 +167,7 @@ export function resourceOf(step: Step): string | undefined {
 
 /** A step's own expressions: not those of its SQL statement or its blocks. */
 export function expressionsOfStep(step: Step): readonly Expr[] {
+  if (step.redis) return step.redis.args;
   if (step.kind === "call") return step.key ? [...step.args, step.key] : step.args;
   if (step.kind === "publish") return [...step.fields.map((field) => field.value), ...(step.at ? [step.at] : [])];
   if ("condition" in step) return [step.condition];

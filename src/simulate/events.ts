@@ -1,8 +1,17 @@
 import type { FaultKind } from "../model/faults.js";
+import type { RedisCommand } from "../model/redis/commands.js";
 import type { Control, Row, Statement, Value } from "../model/sql.js";
 import type { Ending, Step } from "../model/steps.js";
 import type { Answer, Environment, Refusal, RowChange } from "./database/types.js";
 import type { Attempt, Cell, Effect, Message, World } from "./world.js";
+
+/** A command of Redis as it was sent, and its answer. */
+export interface Exchange {
+  readonly command: RedisCommand;
+  readonly args: readonly Value[];
+  readonly answer: Value;
+  readonly error?: string;
+}
 
 export type Happening =
   | { readonly kind: "start" }
@@ -33,7 +42,10 @@ export type Happening =
   /** A `while` needs more laps than are explored. The run is given up, and proves nothing. */
   | { readonly kind: "out of laps" }
   | { readonly kind: "let"; readonly value: Value }
-  | { readonly kind: "get"; readonly cell: Cell; readonly present: boolean }
+  /** With `whole`, it has looked at all these items of a collection in Redis, and `cell` has the key and the answer. */
+  | { readonly kind: "get"; readonly cell: Cell; readonly present: boolean; readonly whole?: readonly Cell[] }
+  /** Redis has answered. What the command read and wrote comes just before, unless it `isAlone`. */
+  | { readonly kind: "redis"; readonly isAlone: boolean }
   /** `before` or `after` is undefined where the entry is absent. */
   | { readonly kind: "write"; readonly cell: Omit<Cell, "value">; readonly before?: Value; readonly after?: Value }
   /** An entry is given a lifetime, if it is `present`. Without `lifetime` it loses the one that it had. */
@@ -45,6 +57,8 @@ export type Happening =
     }
   /** An entry's own lifetime is over. */
   | { readonly kind: "expired"; readonly cell: Cell }
+  /** `isHeld` is false where the lock had run out. */
+  | { readonly kind: "unlock"; readonly resource: string; readonly isHeld: boolean }
   | { readonly kind: "lock"; readonly resource: string; readonly outlived: boolean }
   | { readonly kind: "call"; readonly effect: Effect; readonly result: "effect" | "repeat" | "undo" | "nothing" }
   /** With `droppedFor`, the queue had that message already and did not take this one. */
@@ -80,7 +94,7 @@ export type Happening =
   | { readonly kind: "evict"; readonly cell: Cell };
 
 /** What happened, who did it and at which step. The system's own events have no actor. */
-export type Event = Happening & { readonly by?: Attempt; readonly step?: Step };
+export type Event = Happening & { readonly by?: Attempt; readonly step?: Step; readonly exchange?: Exchange };
 
 export type EventOf<Kind extends Event["kind"]> = Extract<Event, { kind: Kind }>;
 

@@ -4,6 +4,7 @@ import { type Action, type Place, type Step, type Steps, statementOf } from "../
 import { printDuration } from "../read/duration.js";
 import { printControl } from "../sql/control.js";
 import { printStatement, printStepExpr } from "../sql/print.js";
+import { printRedisStep } from "./redis/command.js";
 import { wrapSql } from "./wrap-sql.js";
 
 const WIDTH = 72;
@@ -28,6 +29,10 @@ function publishText(
   return `publish ${declared(queue)}(${said})${at ? ` at ${expr(at)}` : after}`;
 }
 
+function orderText({ name, orderBy }: Extract<Action, { kind: "forItems" }>): string {
+  return orderBy === undefined ? "" : ` ORDER BY ${orderBy ? fieldVariable(name, orderBy) : name}`;
+}
+
 function actionText(step: Action, dialect: Dialect): string {
   const expr = (value: Expr): string => printStepExpr(value, dialect);
   const list = (values: readonly Expr[]): string => values.map(expr).join(", ");
@@ -39,10 +44,8 @@ function actionText(step: Action, dialect: Dialect): string {
       return `for ${step.replica ? "replica " : ""}${printStatement(step.query, dialect)}:`;
     case "forEntries":
       return `for ${step.keyName}, ${step.valueName} in ${declared(step.resource)}:`;
-    case "forItems": {
-      const order = step.orderBy ? fieldVariable(step.name, step.orderBy) : step.name;
-      return `for ${step.name} in ${expr(step.value)}${step.orderBy === undefined ? "" : ` ORDER BY ${order}`}:`;
-    }
+    case "forItems":
+      return `for ${step.name} in ${expr(step.value)}${orderText(step)}:`;
     case "while":
       return `while ${expr(step.condition)}:`;
     case "retry":
@@ -82,8 +85,9 @@ function actionText(step: Action, dialect: Dialect): string {
       return `expire ${place(step.place)} after ${printDuration(step.lifetime)}`;
     case "remove":
     case "lock":
-    case "unlock":
       return `${step.kind} ${place(step.place)}`;
+    case "unlock":
+      return `unlock ${place(step.place)}${step.ifHeld ? " if held" : ""}`;
     case "clear":
       return `clear ${declared(step.resource)}`;
     case "call": {
@@ -105,6 +109,7 @@ function actionText(step: Action, dialect: Dialect): string {
 
 /** One line, however long. For a block, its header. */
 export function printStepLine(step: Action, dialect: Dialect): string {
+  if (step.redis) return printRedisStep(step.redis, dialect);
   return actionText(step, dialect) + ("includingDeleted" in step && step.includingDeleted ? DELETED_MARK : "");
 }
 
@@ -121,7 +126,7 @@ export function linesOf(steps: Steps, dialect: Dialect, depth = 0): Line[] {
   const clause = (text: string, body: Steps): Line[] => [{ depth, text }, ...block(body)];
   return steps.flatMap((step) => [
     { depth, text: printStepLine(step, dialect), step },
-    ...("body" in step ? block(step.body) : []),
+    ...("body" in step && !step.redis ? block(step.body) : []),
     ...(step.kind === "if" && step.otherwise.length ? clause("else:", step.otherwise) : []),
     ...(step.kind === "try" ? step.handlers : []).flatMap(({ refusedOnly, body }) =>
       clause(refusedOnly ? "catch refused:" : "catch:", body),

@@ -13,6 +13,7 @@ import { outbox } from "../../fixes/faults/outbox.js";
 import { redelivery } from "../../fixes/faults/redelivery.js";
 import { sendFirst } from "../../fixes/faults/send-first.js";
 import { dropCursor } from "../../fixes/races/drop-cursor.js";
+import { oneScript } from "../../fixes/redis/one-script.js";
 import { durableState } from "../../fixes/retention/durable-state.js";
 import { type Design, named } from "../../model/design.js";
 import type { Event } from "../../simulate/events.js";
@@ -144,6 +145,7 @@ export const dualWrite: Rule = {
   check: "consistency",
   guide,
   fixes: [
+    oneScript,
     redelivery,
     dropCursor,
     catchRefused,

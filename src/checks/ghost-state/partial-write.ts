@@ -14,6 +14,7 @@ import { oneTransaction } from "../../fixes/faults/one-transaction.js";
 import { outboxForFault } from "../../fixes/faults/outbox.js";
 import { redelivery } from "../../fixes/faults/redelivery.js";
 import { sendFirst } from "../../fixes/faults/send-first.js";
+import { oneScript } from "../../fixes/redis/one-script.js";
 import { durableState } from "../../fixes/retention/durable-state.js";
 import type { Design } from "../../model/design.js";
 import type { Guide, Rule } from "../rule.js";
@@ -95,6 +96,7 @@ export const partialWrite: Rule = {
   check: "ghost-state",
   guide,
   fixes: [
+    oneScript,
     uniqueUntilStarted,
     transactionalEngine,
     redelivery,

@@ -127,7 +127,9 @@ function flawOf(candidate: Candidate, alike: readonly Candidate[], context: Audi
 
 /** A finding with no fault in it also explains the interleavings of its operation that fit no rule. */
 function claimsOf({ diagnosis: { claims = [], operation }, anomaly }: Candidate): string[] {
-  return anomaly.cause === "fault" ? [...claims] : [...claims, `interleaved ${operation.name}`];
+  return anomaly.cause === "fault" || anomaly.kind === "unowned"
+    ? [...claims]
+    : [...claims, `interleaved ${operation.name}`];
 }
 
 interface Diagnosed {

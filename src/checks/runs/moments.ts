@@ -13,6 +13,7 @@ import { printControl } from "../../sql/control.js";
 import { tablesRead } from "../../sql/scope.js";
 import { entryText, pairsText, rowText, statementText, valueText } from "./phrases.js";
 import { batchText, fateText, overdueText, queueMoment } from "./queue-moments.js";
+import { exchangeText } from "./redis/phrases.js";
 import type { Witness } from "./witness.js";
 
 /** One event in a few words. */
@@ -107,6 +108,7 @@ function lifetimeText({ cell, lifetime, present }: EventOf<"lifetime">): string 
 }
 
 function shortName(step: Step | undefined): string {
+  if (step?.redis) return step.redis.name;
   if (step?.kind === "call") return step.external;
   if (step?.kind === "publish") return `publish ${step.queue}`;
   if (step?.kind === "sql") return statementText(step.statement);
@@ -161,6 +163,7 @@ function publishText({ witness }: Scene, { message: { queue, fields, dueAt } }: 
 }
 
 function momentText(scene: Scene, event: Event): string | undefined {
+  if (event.exchange) return event.kind === "redis" && !event.isAlone ? undefined : exchangeText(event.exchange);
   switch (event.kind) {
     case "start":
       return batchText(event) ?? retryText(event);
@@ -191,6 +194,8 @@ function momentText(scene: Scene, event: Event): string | undefined {
       return lifetimeText(event);
     case "expired":
       return `${entryText(event.cell.resource, event.cell.key)} expires`;
+    case "unlock":
+      return event.isHeld ? undefined : `unlock ${event.resource}, which it has lost`;
     case "lock":
       return `lock ${event.resource}${event.outlived ? " once it expires" : ""}`;
     case "call":

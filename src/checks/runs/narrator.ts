@@ -25,6 +25,8 @@ function passesCheckOf({ text }: Moment, event: Event): boolean {
 /** Turns events into moments, folding the small ones into the moment before. */
 export class Narrator {
   readonly timeline: Moment[] = [];
+  /** The command of Redis that the last moment tells. It is one moment, however many entries it touches. */
+  private exchange: Event["exchange"];
 
   constructor(
     private readonly textOf: (event: Event) => string | undefined,
@@ -54,7 +56,10 @@ export class Narrator {
     const text = isLateCommit ? "commit" : this.textOf(event);
     if (text === undefined) return;
     const actor = this.cast.nameOf(event.by);
-    if (isLateCommit && this.timeline.at(-1)?.actor === actor) this.amend({ values: this.valuesIn(move.world) });
+    const isTold = event.exchange !== undefined && event.exchange === this.exchange;
+    this.exchange = event.exchange;
+    if (isTold) this.amend({ mark: last?.mark ?? markOf(event, this.gap) });
+    else if (isLateCommit && this.timeline.at(-1)?.actor === actor) this.amend({ values: this.valuesIn(move.world) });
     else if (last && FOLDED.includes(event.kind))
       this.amend({ text: last.mark === "fault" ? last.text : `${last.text}, ${text}` });
     else this.add(event, actor, text, move);

@@ -155,6 +155,7 @@ export function statementText(statement: Statement): string {
 }
 
 function stepName(step: Step | undefined): string {
+  if (step?.redis) return `the ${step.redis.name} on ${lineOf(step)}`;
   if (step?.kind === "call") return step.external;
   if (step?.kind === "publish") return `publishing ${step.queue}`;
   if (step?.kind === "sql") return `the ${statementText(step.statement)} on ${lineOf(step)}`;

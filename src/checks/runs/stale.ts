@@ -10,10 +10,11 @@ import { memoised, unique } from "../../model/collections.js";
 import { named, type Operation } from "../../model/design.js";
 import type { Event, EventOf } from "../../simulate/events.js";
 import { isGenerated } from "../../simulate/generated.js";
-import { type Attempt, addressOf, type World } from "../../simulate/world.js";
+import { type Attempt, addressOf, SHARED, type World } from "../../simulate/world.js";
 import { tablesRead } from "../../sql/scope.js";
 import type { Diagnosis } from "./diagnosis.js";
 import { pairsText, valueText } from "./phrases.js";
+import { answerSeen } from "./redis/phrases.js";
 import { watchRows, watchWrite } from "./watched.js";
 
 /** A read that another's write made untrue before the reader had finished acting on it. */
@@ -34,6 +35,8 @@ function spoils(
   write: Write,
   worlds: readonly (readonly [World, World])[],
 ): boolean {
+  if (read.kind === "get" && read.whole)
+    return write.id.startsWith(addressOf(read.cell.resource, SHARED, [...read.cell.key, ""])) && write.standsAt > at;
   if (read.kind === "get")
     return write.id === addressOf(read.cell.resource, read.cell.instance, read.cell.key) && write.standsAt > at;
   const { statement, environment, answer } = read;
@@ -109,7 +112,7 @@ export function causeOfRace({ name }: Operation, subject: string): string {
 
 /** What the reader saw: "remaining = 1". */
 export function sawText({ read, spoiler, columns: changed }: StaleRead): string {
-  if (read.kind === "get") return `${read.cell.resource} = ${valueText(read.cell.value)}`;
+  if (read.kind === "get") return answerSeen(read) ?? `${read.cell.resource} = ${valueText(read.cell.value)}`;
   const old = read.answer.reads.find(({ table, row }) => table === spoiler.subject && row.id === spoiler.id)?.row
     .values;
   if (old && spoiler.after && changed.length > 0 && read.answer.reads.length === 1)

@@ -8,6 +8,7 @@ import { primaryKeyOf } from "../../model/entity.js";
 import type { World } from "../../simulate/world.js";
 import { entryText, lineOf, pairsText, rowText, valueText } from "./phrases.js";
 import { dueText } from "./queue-moments.js";
+import { keyFacts } from "./redis/phrases.js";
 import type { Witness } from "./witness.js";
 
 const MOST_FACTS = 4;
@@ -58,11 +59,15 @@ export function startOf(design: Design, start: World, witness: Witness): string[
     ...design.entities.map(({ name }) => name).filter((name) => witness.ruledColumns(name)),
   ]);
   const resources = new Set(witness.events.flatMap((event) => ("cell" in event ? event.cell.resource : [])));
-  const entries = [...start.cells.values()]
-    .filter(({ resource }) => resources.has(resource))
+  const cells = [...start.cells.values()].filter(({ resource }) => resources.has(resource));
+  const entries = cells
+    .filter(({ resource }) => !named(design.resources, resource)?.redis)
     .map(({ resource, key, value }) => `${entryText(resource, key)} = ${valueText(value)}`);
   const timers = timersIn(start)
     .filter(({ fields }) => witness.events.some(({ by }) => by?.params === fields))
     .map(({ queue, dueAt }) => `a message on ${queue} is due ${dueText(dueAt ?? start.clock, start.clock)}`);
-  return [...unique([...tables.flatMap(rowFacts), ...entries]).slice(0, MOST_FACTS), ...unique(timers)];
+  return [
+    ...unique([...tables.flatMap(rowFacts), ...entries, ...keyFacts(design, cells, start.cells)]).slice(0, MOST_FACTS),
+    ...unique(timers),
+  ];
 }

@@ -4,9 +4,11 @@ import type { Write } from "../../explore/outcome/writes.js";
 import { groupBy } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
+import { hasMembers, holesIn } from "../../model/redis/keys.js";
 import type { Value } from "../../model/sql.js";
 import type { World } from "../../simulate/world.js";
 import { notable, valueText } from "./phrases.js";
+import { contentsText } from "./redis/phrases.js";
 
 /** A value that a timeline shows beside its moments. */
 export interface Watched {
@@ -54,7 +56,11 @@ export function watchEntry(
   note?: string,
   instance?: number,
 ): Watched {
-  const initial = named(design.resources, resource)?.initial ?? null;
+  const { initial = null, redis } = named(design.resources, resource) ?? {};
+  if (redis && hasMembers(redis) && redis.type !== "hash" && !note?.startsWith("should")) {
+    const parts = key.slice(0, holesIn(redis));
+    return { label: resource, read: ({ cells }) => contentsText(redis, parts, cells), note };
+  }
   const read = ({ cells }: World): string => {
     const cell = [...cells.values()].find(
       (other) =>

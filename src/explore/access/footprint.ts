@@ -117,6 +117,7 @@ function collectStep(step: Step, schema: Schema, into: Collector): void {
   if (step.kind === "control" && step.control.kind === "lock tables") {
     for (const { table } of step.control.locks) into.rowLocks.add(table);
   }
+  if (step.redis?.result !== undefined && "place" in step) into.gets.add(step.place.resource);
   if (step.kind === "forEntries") into.gets.add(step.resource);
   if (step.kind === "set" || step.kind === "add" || step.kind === "expire") into.puts.add(step.place.resource);
   if (step.kind === "remove") into.removes.add(step.place.resource);

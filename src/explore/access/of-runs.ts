@@ -1,7 +1,9 @@
 import { memoised } from "../../model/collections.js";
 import { named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
+import { partsOfCommand } from "../../model/redis/meaning.js";
 import type { Statement } from "../../model/sql.js";
+import { resourceOf, type Step } from "../../model/steps.js";
 import type { Event, EventOf } from "../../simulate/events.js";
 import { factsOfStatement } from "../../sql/stores.js";
 import { statementsIn } from "../../sql/walk.js";
@@ -66,9 +68,19 @@ function statementTouches(lab: Lab, event: EventOf<"sql">): Touch[] {
   );
 }
 
+/** What a command does to a collection, or whether a watch holds, depends on more than the items that it has met. */
+function commandTouches({ design }: Lab, step: Step): Touch[] {
+  return partsOfCommand(step).flatMap((part) => {
+    const { name, redis } = named(design.resources, resourceOf(part) ?? "") ?? {};
+    const isWide = redis && (redis.type !== "string" || step.redis?.name === "WATCH");
+    return isWide ? whole([`resource ${name}`], part.kind !== "get") : [];
+  });
+}
+
 function eventTouches(lab: Lab, event: Event): Touch[] {
   const { step } = event;
   if (event.kind === "sql") return statementTouches(lab, event);
+  if (event.kind === "redis" && step) return commandTouches(lab, step);
   if (event.kind === "control" && step) return whole([...footprintOfStep(step, lab.design).rowLocks], true);
   if (event.kind === "error" && step) {
     const tables = tablesTouched(footprintOfStep(step, lab.design));

@@ -5,6 +5,7 @@ import type { Ending } from "../../model/steps.js";
 import type { Event, EventOf } from "../../simulate/events.js";
 import type { Attempt } from "../../simulate/world.js";
 import type { WrongMirror } from "../declared-rules.js";
+import type { Lapse } from "../holds/releases.js";
 import type { Difference } from "../outcome/difference.js";
 import type { Write } from "../outcome/writes.js";
 import type { Trail } from "../search/search.js";
@@ -61,6 +62,8 @@ export type Observation =
       readonly first: Write;
       readonly second: Write;
     }
+  /** `release` removes a hold that another request has `taken`. */
+  | { readonly kind: "unowned"; readonly taken: Event; readonly release: Event; readonly lapse: Lapse }
   /** A call for one row has the key of an earlier call for another, so it does nothing, yet `write` records it. */
   | { readonly kind: "shared key"; readonly call: EventOf<"call">; readonly write: Write }
   /** An old value, from a replica or a cache, changed what a request did or showed. */

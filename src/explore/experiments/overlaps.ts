@@ -4,6 +4,7 @@ import type { Statement, Value } from "../../model/sql.js";
 import { allSteps, expressionsOfStep, type Step, statementOf } from "../../model/steps.js";
 import type { Event } from "../../simulate/events.js";
 import { isGenerated, isTime } from "../../simulate/generated.js";
+import { cellsOfKey } from "../../simulate/redis/key.js";
 import { type Attempt, addressOf, type World } from "../../simulate/world.js";
 import { allExpressions, rowUpdateOf, variablesIn } from "../../sql/walk.js";
 import { footprintOfStatement } from "../access/footprint.js";
@@ -120,6 +121,8 @@ const shownNames = memoised((operation: Operation): ReadonlySet<string> => {
 function holdsIn(lab: Lab, read: Event, world: World, shown: ReadonlySet<string>): boolean {
   if (read.kind === "get") {
     const { resource, instance, key, value } = read.cell;
+    const family = read.whole && named(lab.design.resources, resource)?.redis;
+    if (family) return JSON.stringify(cellsOfKey(world.cells, family, key)) === JSON.stringify(read.whole);
     return (
       (world.cells.get(addressOf(resource, instance, key))?.value ?? named(lab.design.resources, resource)?.initial) ===
       value

@@ -86,13 +86,21 @@ export function viewer(design: Design, lens: Lens): (world: World) => View {
     }
     return fact;
   };
+  // The elements of a list are compared without their places, as rows are without their generated keys.
+  const isList = (resource: string): boolean => named(design.resources, resource)?.redis?.type === "list";
   const entryFacts = memoised((cells: Cells): Fact[] =>
     [...cells.values()]
       .filter(
         ({ resource, value }) => !lens.hidesResource(resource) && value !== named(design.resources, resource)?.initial,
       )
       .map(({ resource, key, value, instance }) =>
-        factOf("entry", resource, key, [["value", value]], lens.tellsInstances ? `@${instance}` : ""),
+        factOf(
+          "entry",
+          resource,
+          isList(resource) ? key.with(-1, value) : key,
+          [["value", value]],
+          lens.tellsInstances ? `@${instance}` : "",
+        ),
       ),
   );
   return memoised(({ database: { committed }, cells, effects, messages }: World): View => {

@@ -1,11 +1,13 @@
 import type { Operation } from "../../model/design.js";
 import { type Entry, named } from "../../model/design.js";
+import { hasMembers } from "../../model/redis/keys.js";
 import type { Row, Value } from "../../model/sql.js";
 import { tidy } from "../../simulate/expression/values.js";
 import { isGenerated, isTime, serialParts } from "../../simulate/generated.js";
 import { footprintOf, usersOfTable } from "../access/footprint.js";
 import type { Lab, Scope } from "../lab.js";
 import { columnsChanged, historyOf, isDeed } from "../outcome/writes.js";
+import { furtherKeys } from "../redis/fillers.js";
 import { drain, runOperation } from "../run.js";
 import { eventsOf, type Trail } from "../search/search.js";
 import { columnSlot, keySlot, type Slot } from "../slots.js";
@@ -165,6 +167,13 @@ class Lap {
     });
   }
 
+  private furtherKeysOf(filler: Filler, name: string, entry: Entry): ReturnType<typeof furtherKeys> {
+    const { start, params } = this.sent;
+    const resource = named(this.lab.design.resources, name);
+    const renewed = (value: Value, index: number): Value => filler.renewed(value, index);
+    return resource && furtherKeys(resource, entry, entriesOf(start, name), Object.values(params), renewed);
+  }
+
   private entries(filler: Filler, name: string, times: number): Entry[] {
     return entriesOf(this.after.top, name).flatMap((entry): Entry[] => {
       const { key, value } = entry;
@@ -172,12 +181,15 @@ class Lap {
       if (old?.value === value) return [entry];
       this.fix(entry);
       const renewed = key.map((part, at) => this.isRenewed(keySlot(name, at), part));
-      if (renewed.includes(true)) {
-        const keyAt = (index: number): Value[] =>
-          key.map((part, at) => (renewed[at] ? filler.renewed(part, index) : part));
+      const keyAt = renewed.includes(true)
+        ? (index: number): Value[] => key.map((part, at) => (renewed[at] ? filler.renewed(part, index) : part))
+        : !old && this.furtherKeysOf(filler, name, entry);
+      if (keyAt) {
         return [
           ...(old ? [old] : []),
-          ...Array.from({ length: times }, (_, index) => asFiller({ key: keyAt(index), value })),
+          ...Array.from({ length: times }, (_, index) =>
+            asFiller({ key: keyAt(index), value, lifetime: entry.lifetime }),
+          ),
         ];
       }
       const from = old?.value ?? named(this.lab.design.resources, name)?.initial ?? 0;
@@ -203,7 +215,11 @@ class Lap {
     const grows = (table: string): boolean => rowsOf(this.after.top, table).length > rowsOf(sent.start, table).length;
     const isCounted =
       this.renewal || Object.keys(this.after.top.tables).some((table) => grows(table) && isRead(lab, table));
-    if (isCounted && times > MOST_FILLERS) return "too many";
+    const isCollected = lab.design.resources.some(
+      ({ name, redis }) =>
+        redis && hasMembers(redis) && entriesOf(this.after.top, name).length > entriesOf(sent.start, name).length,
+    );
+    if ((isCounted || isCollected) && times > MOST_FILLERS) return "too many";
     if (times === 1) return this.times(1);
     const before = this.times(times - 1);
     const last = before && sentTo(lab, sent, before);

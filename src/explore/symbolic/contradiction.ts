@@ -72,7 +72,11 @@ class Path {
       const items = statement ? itemsOf(statement) : [];
       if (items.some(({ kind }) => kind === "all") || step.kind === "forEntries") this.variables.clear();
       const names = items.flatMap((item) => (item.kind === "value" ? (item.alias ?? outputName(item.expr)) : []));
-      const own = ["name" in step ? step.name : "", "result" in step ? (step.result ?? "") : ""];
+      const own = [
+        step.redis?.result ?? "",
+        "name" in step ? step.name : "",
+        "result" in step ? (step.result ?? "") : "",
+      ];
       for (const name of [...names, ...own, ...(statement || step.kind === "set" ? ["rows"] : [])])
         this.variables.delete(name);
     }

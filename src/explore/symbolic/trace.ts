@@ -1,10 +1,11 @@
 import { memoised } from "../../model/collections.js";
 import { itemVariables } from "../../model/control.js";
 import { named } from "../../model/design.js";
+import { specOf } from "../../model/redis/commands.js";
 import type { Expr, Row } from "../../model/sql.js";
 import { type Step, type StepOf, statementOf } from "../../model/steps.js";
 import { NO_REQUEST } from "../../simulate/database/table.js";
-import type { Event, EventOf } from "../../simulate/events.js";
+import type { Event, EventOf, Exchange } from "../../simulate/events.js";
 import { isTrue } from "../../simulate/expression/values.js";
 import { type Attempt, addressOf, type Cell, type World } from "../../simulate/world.js";
 import { tablesRead } from "../../sql/scope.js";
@@ -147,7 +148,7 @@ export class Trace {
   private noteEntry(event: EventOf<"get" | "write">, step: Step): void {
     const { cell } = event;
     if ("place" in step) for (const part of step.place.key) this.decisions.fix(this.of(part));
-    if (step.kind === "set") this.variables.set("rows", { value: Number(event.kind === "write") });
+    if (step.kind === "set" && !event.exchange) this.variables.set("rows", { value: Number(event.kind === "write") });
     if (event.kind === "get") {
       const value = this.data.entryAt(cell, event.cell.value);
       if (step.kind === "get") this.variables.set(step.name, value);
@@ -157,6 +158,7 @@ export class Trace {
     }
     const resource = named(this.lab.design.resources, cell.resource);
     const old = this.data.entryAt(cell, event.before ?? resource?.initial ?? 0);
+    if (step.redis?.result !== undefined) this.variables.set(step.redis.result, old);
     const given = "value" in step ? this.of(step.value) : NULL;
     const meant = step.kind === "add" ? this.tracer().calculator.sum(old, "+", given) : given;
     const value = this.decisions.confirm(meant, event.after ?? null);
@@ -184,13 +186,24 @@ export class Trace {
     else this.noteValues(event, step);
   }
 
+  /** A count of items gets a form, so that a limit on it is a decision which repeats can reach. */
+  private noteAnswer({ command, answer }: Exchange): void {
+    const { answers } = specOf(command);
+    if (command.result === undefined) return;
+    const counted =
+      answers === "count" && typeof answer === "number" ? { value: answer, form: constantOf(answer) } : undefined;
+    const read = answers === "value" ? this.variables.get(command.result) : undefined;
+    this.variables.set(command.result, counted ?? this.decisions.confirm(read, answer));
+  }
+
   private noteValues(event: Event, step: Step): void {
     const { decisions } = this;
-    if (event.kind === "branch" && "condition" in step) {
+    if (event.kind === "redis" && event.exchange) this.noteAnswer(event.exchange);
+    else if (event.kind === "branch" && "condition" in step) {
       const condition = this.of(step.condition);
       if (isTrue(condition.value) === event.taken) decisions.decide(condition, siteOf(step));
       else decisions.fix(condition);
-    } else if (event.kind === "lifetime" && step.kind === "expire") {
+    } else if (event.kind === "lifetime" && step.kind === "expire" && !event.exchange) {
       this.variables.set("rows", { value: Number(event.present) });
     } else if (event.kind === "let" && step.kind === "let") {
       this.variables.set(step.name, decisions.confirm(this.of(step.value), event.value));

@@ -52,7 +52,7 @@ function holding(operation: Operation, subject: string, resource: string, key: r
   const edge = steps.slice(0, at).findLastIndex(isEdge);
   const lock = { place: { resource, key }, span: first.span };
   const locked = steps.toSpliced(steps[edge]?.kind === "begin" ? edge : at, 0, { kind: "lock", ...lock });
-  return steps.at(-1)?.kind === "end" ? locked : [...locked, { kind: "unlock", ...lock }];
+  return steps.at(-1)?.kind === "end" ? locked : [...locked, { kind: "unlock", ifHeld: true, ...lock }];
 }
 
 function addingLock(design: Design, site: Site): Proposal[] {

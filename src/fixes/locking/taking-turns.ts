@@ -1,3 +1,4 @@
+import { fencingToken } from "../holds/fencing-token.js";
 import { versionColumn } from "../races/version-column.js";
 import type { Technique } from "../technique.js";
 import { advisoryLock } from "./advisory-lock.js";
@@ -8,6 +9,7 @@ import { singleRunner } from "./single-runner.js";
 
 /** The ways to make a read and its write take turns with others, the narrowest first. */
 export const TAKING_TURNS: readonly Technique[] = [
+  fencingToken,
   rowLock,
   advisoryLock,
   versionColumn,

@@ -9,6 +9,7 @@ import { variablesIn } from "../../sql/walk.js";
 import { textOf } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
 import { requireOneRow } from "../editing/steps.js";
+import { redisRace } from "../redis/one-script.js";
 import type { Proposal, Technique } from "../technique.js";
 
 type Get = StepOf<"get">;
@@ -74,14 +75,26 @@ function proposalsFor(design: Design, operation: Operation, read: Get, write: St
   );
   const claim =
     write.kind === "set" && initial === null && !write.ifAbsent && !variablesIn(write.value).includes(read.name);
+  const claiming = claim
+    ? offer(
+        `Set ${resource} only if it is absent, before anything else`,
+        flow.TURNED_AWAY,
+        flow.replacing(
+          flow.claimingFirst(design, steps, write),
+          write,
+          { ...write, ifAbsent: true },
+          requireOneRow(write.span),
+        ),
+      )
+    : [];
+  const inPlace = offer(
+    `Add to ${resource} in place`,
+    "The store must have an atomic increment.",
+    asIncrement(steps, read, write),
+  );
+  if (write.redis) return [...inPlace, ...claiming];
   return [
-    ...(store === "storage"
-      ? []
-      : offer(
-          `Add to ${resource} in place`,
-          "The store must have an atomic increment.",
-          asIncrement(steps, read, write),
-        )),
+    ...(store === "storage" ? [] : inPlace),
     ...(store === "storage" && !isFlush ? [...swap, ...oneStep] : oneStep),
     ...(isFlush && initial === 0
       ? offer(
@@ -90,24 +103,14 @@ function proposalsFor(design: Design, operation: Operation, read: Get, write: St
           flow.replacing(steps, write, taking),
         )
       : []),
-    ...(claim
-      ? offer(
-          `Set ${resource} only if it is absent, before anything else`,
-          flow.TURNED_AWAY,
-          flow.replacing(
-            flow.claimingFirst(design, steps, write),
-            write,
-            { ...write, ifAbsent: true },
-            requireOneRow(write.span),
-          ),
-        )
-      : []),
+    ...claiming,
     ...(store === "storage" && !isFlush ? [] : swap),
   ];
 }
 
-export const atomicStep: Technique = ({ site }, design) => {
-  return racersOf(site).flatMap((operation) => {
+export const atomicStep: Technique = (flaw, design) => {
+  const { site } = flaw;
+  const plain = racersOf(site).flatMap((operation) => {
     const writes = unique([...suspectsOf(site), ...stepsOf(operation)]).filter(
       (step) => flow.isReset(step) || step.kind === "set" || step.kind === "add",
     );
@@ -119,4 +122,5 @@ export const atomicStep: Technique = ({ site }, design) => {
     });
     return pairs.slice(0, 1).flatMap(({ read, write }) => proposalsFor(design, operation, read, write));
   });
+  return [...plain, ...redisRace(flaw, design)];
 };

@@ -6,6 +6,7 @@ import { allSteps, statementOf } from "../../model/steps.js";
 import { compact } from "../../sql/build.js";
 import type { Merged } from "../merge/index.js";
 import { NameIndex, spellingKey } from "../names.js";
+import { withRedisResources } from "../redis/complete.js";
 import { Catalog, type Table } from "./catalog.js";
 import type { Context } from "./context.js";
 import { foreignKeysIn, onItsEngine, storesOf, withoutIdleMarks } from "./engines.js";
@@ -52,8 +53,9 @@ function assumeDatabase(operations: readonly Operation[], remarks: Remarks): voi
 }
 
 /** Resolves every name and fills in what the drafts leave out. Throws an InputError with every wrong name. */
-export function complete(merged: Merged, origin: Origin): Design {
+export function complete(drafted: Merged, origin: Origin): Design {
   const remarks = new Remarks(origin.declared);
+  const merged = { ...drafted, ...withRedisResources(drafted, remarks) };
   const catalog = new Catalog(merged.entities, remarks, NameIndex.of(merged.views));
   const { title = basename(origin.file), isolation, instances } = merged.settings;
   const { storeOf, ...engines } = storesOf(merged.settings, merged.entities, remarks);

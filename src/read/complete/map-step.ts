@@ -10,6 +10,10 @@ export interface StepChange {
 /** The step with its own expressions and its statement changed; its blocks stay as they are. */
 export function mapStep(step: Step, change: StepChange): Step {
   const each = (expr: Expr): Expr => change.expression(expr);
+  if (step.redis) {
+    const { redis, ...plain } = step;
+    return { ...mapStep(plain, change), redis: { ...redis, args: redis.args.map(each) } };
+  }
   if (step.kind === "sql") return { ...step, statement: change.statement(step.statement) };
   if (step.kind === "forRows") return { ...step, query: change.statement(step.query) };
   if (step.kind === "call") return { ...step, args: step.args.map(each), ...(step.key && { key: each(step.key) }) };

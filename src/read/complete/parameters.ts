@@ -20,6 +20,7 @@ export function builtInVariables({ kind }: Trigger): string[] {
 export function namesBoundBy(step: Step, columnsOf: ColumnsOf): string[] {
   const statement = statementOf(step);
   if (statement) return outputNames(statement, columnsOf);
+  if (step.redis) return step.redis.result === undefined ? [] : [step.redis.result];
   if (step.kind === "let" || step.kind === "get") return [step.name];
   if (step.kind === "forItems") return itemVariables(step);
   if (step.kind === "forEntries") return [step.keyName, step.valueName];

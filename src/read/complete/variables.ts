@@ -38,6 +38,10 @@ function withOutputs<S extends Statement>(statement: S, spell: Spell): S {
 }
 
 function withBindings(step: Step, spell: Spell): Step {
+  if (step.redis?.result !== undefined) {
+    const { redis, ...plain } = step;
+    return { ...withBindings(plain, spell), redis: { ...redis, result: spell(step.redis.result) } };
+  }
   if (step.kind === "sql") return { ...step, statement: withOutputs(step.statement, spell) };
   if (step.kind === "forRows") return { ...step, query: withOutputs(step.query, spell) };
   if (step.kind === "let" || step.kind === "get" || step.kind === "forItems")

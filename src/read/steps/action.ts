@@ -1,3 +1,4 @@
+import { COMMANDS } from "../../model/redis/commands.js";
 import type { Statement } from "../../model/sql.js";
 import type { Action, NamedExpr, Place } from "../../model/steps.js";
 import { compact } from "../../sql/build.js";
@@ -75,7 +76,8 @@ function expire(cursor: Cursor): Action {
 }
 
 function lock(cursor: Cursor, kind: "lock" | "unlock"): Action {
-  return { kind, place: place(cursor) };
+  const target = place(cursor);
+  return kind === "unlock" && cursor.take("if held") ? { kind, place: target, ifHeld: true } : { kind, place: target };
 }
 
 function call(cursor: Cursor): Action {
@@ -177,11 +179,12 @@ export const BLOCK_WORDS = [
 
 function unknownStep(cursor: Cursor): never {
   const { key, value: written } = cursor.peek();
-  const guess = nearest(key, [...STEP_WORDS, ...SQL_WORDS, ...BLOCK_WORDS]);
+  const guess = nearest(key, [...STEP_WORDS, ...SQL_WORDS, ...BLOCK_WORDS, "redis"]);
   let mend =
     "Start a step with SQL or a word such as `require`, `if`, `set` or `call`; indent a line that continues one.";
   if (guess) mend = `Did you mean \`${SQL_WORDS.includes(guess) ? guess.toUpperCase() : guess}\`?`;
   if (cursor.peek(1).key === "=") mend = `Write \`let ${written} = ...\`, or \`set ${written} = ...\` for a resource.`;
+  if (COMMANDS.has(key.toUpperCase())) mend = `Write \`redis ${key.toUpperCase()} ...\`.`;
   if (cursor.at("where", "and", "or", "from", "values", "returning", "on", "join", "order", "limit")) {
     mend = "Indent the line, so that it continues the statement above.";
   }

@@ -1,3 +1,4 @@
+import { redisAction } from "../../model/redis/meaning.js";
 import type { Problem, Span } from "../../model/source.js";
 import type { Action, Handler, Step, Steps } from "../../model/steps.js";
 import { Cursor } from "../../sql/cursor.js";
@@ -5,6 +6,7 @@ import type { SpanAt } from "../../sql/ddl.js";
 import { attempt, SqlError } from "../../sql/error.js";
 import { expression } from "../../sql/expression.js";
 import { type Token, tokenize } from "../../sql/lexer.js";
+import { redisCommand } from "../redis/command.js";
 import { BLOCK_WORDS, declaredName, markedStatement, simpleAction, variableName } from "./action.js";
 import { itemNameIn, listLoop, retryBlock, whileLoop, withItemFields } from "./control.js";
 import { outline, type StepItem } from "./outline.js";
@@ -116,7 +118,7 @@ class StepReader {
           "This step takes no block.",
           "Only `if`, `for`, `while`, `retry`, `try`, `atomic` and `parallel` have steps under them.",
         );
-      return simpleAction(cursor);
+      return cursor.take("redis") ? redisAction(redisCommand(cursor), line.span) : simpleAction(cursor);
     }
     // The blocks are read before the header, so that an error in the header hides none of theirs.
     const body = this.block(line.block);

@@ -1,6 +1,7 @@
 import { named, type Operation } from "../../model/design.js";
 import { allSteps, resourceOf, type Step, type StepOf, type Steps } from "../../model/steps.js";
 import type { Machine } from "../machine.js";
+import { compileRedis } from "../redis/compile.js";
 import { compileCall } from "../steps/effects.js";
 import { compileAtomic, compileIf, compileLoop, compileParallel, compileRequire, compileTry } from "../steps/flow.js";
 import { compileAck, compileBatch, compilePublish } from "../steps/messages.js";
@@ -73,7 +74,8 @@ export function compileProgram(operation: Operation, machine: Machine): Program 
   const block = (steps: Steps): void => {
     for (const step of steps) {
       builder.step = step;
-      (COMPILERS[step.kind] as Compile<Step["kind"]>)(builder, machine.adjust(step), block);
+      if (step.redis) compileRedis(builder, step, step.redis);
+      else (COMPILERS[step.kind] as Compile<Step["kind"]>)(builder, machine.adjust(step), block);
     }
   };
   block(operation.steps);

@@ -184,7 +184,9 @@ export function compileUnlock(builder: Builder, { place }: StepOf<"unlock">): vo
   // Releasing sooner only lets more happen, so it needs no move of its own.
   const run = (turn: Turn): void => {
     const address = store.address(turn, keyOf(turn));
-    turn.actor.locks = turn.actor.locks.filter((lock) => lock.address !== address);
+    const { locks } = turn.actor;
+    turn.actor.locks = locks.filter((lock) => lock.address !== address);
+    turn.record({ kind: "unlock", resource: place.resource, isHeld: turn.actor.locks.length < locks.length });
   };
   builder.emit({ run });
 }

@@ -60,7 +60,7 @@ function writtenLines(sheet: Sheet, steps: Steps): Written[] {
 
 function printed(sheet: Sheet, line: Line, margin: string): string[] {
   if (!sheet.isList) return wrapped(line, WIDTH - margin.length);
-  const isHeader = line.step ? "body" in line.step : line.text.endsWith(":");
+  const isHeader = line.step ? "body" in line.step && !line.step.redis : line.text.endsWith(":");
   return [isHeader ? `- ${blockScalar(withoutColon(line.text))}:` : `- ${blockScalar(line.text)}`];
 }
 

@@ -1,0 +1,79 @@
+import { groupBy } from "../../../model/collections.js";
+import { type Design, named } from "../../../model/design.js";
+import { parseList } from "../../../model/lists.js";
+import { specOf } from "../../../model/redis/commands.js";
+import { HOLE, holesIn, type KeyFamily } from "../../../model/redis/keys.js";
+import type { Value } from "../../../model/sql.js";
+import { counted } from "../../../model/wording.js";
+import type { EventOf, Exchange } from "../../../simulate/events.js";
+import { cellsOfKey, itemOfCell } from "../../../simulate/redis/key.js";
+import { inOrder } from "../../../simulate/redis/lists.js";
+import type { Cell, Cells } from "../../../simulate/world.js";
+import { valueText } from "../phrases.js";
+
+/** Commands and keys as Redis's own command line shows them. */
+
+const MOST_NAMED = 3;
+const NOUNS = { string: "value", hash: "field", set: "member", "sorted set": "member", list: "element" } as const;
+
+function wordText(value: Value): string {
+  const text = valueText(value);
+  return /^'[^\s']+'$/.test(text) ? text.slice(1, -1) : text;
+}
+
+function answerText(answer: Value): string {
+  const items = parseList(answer);
+  if (items && items.length > MOST_NAMED) return counted(items.length, "item");
+  return answer === null ? "nil" : wordText(answer);
+}
+
+/** Undefined for MULTI, which does nothing yet. */
+export function exchangeText({ command, args, answer, error }: Exchange): string | undefined {
+  if (command.name === "MULTI") return undefined;
+  if (command.name === "EXEC") return answer === null ? "EXEC is aborted: a watched key has changed" : "EXEC";
+  const sent = [command.name, ...args.map(wordText)].join(" ");
+  if (error) return `${sent} fails: ${error}`;
+  const { does } = specOf(command);
+  const isHeard = command.result !== undefined || does === "add" || (does === "get" && command.name !== "WATCH");
+  return isHeard ? `${sent} -> ${answerText(answer)}` : sent;
+}
+
+export function keyText(family: KeyFamily, parts: readonly Value[]): string {
+  const texts = family.shape.join(":").split(HOLE);
+  return texts.map((text, at) => text + (at < texts.length - 1 ? wordText(parts[at] ?? null) : "")).join("");
+}
+
+/** "[a, b]", or "12 members". */
+export function contentsText(family: KeyFamily, parts: readonly Value[], cells: Cells): string {
+  const items = cellsOfKey(cells, family, parts).map((cell) => itemOfCell(family, cell));
+  if (items.length > MOST_NAMED) return counted(items.length, NOUNS[family.type]);
+  const texts = (family.type === "list" ? inOrder(items) : items).map(({ member, value }) =>
+    family.type === "hash"
+      ? `${wordText(member)} = ${valueText(value)}`
+      : wordText(family.type === "list" ? value : member),
+  );
+  return `[${texts.join(", ")}]`;
+}
+
+/** One fact for each key among these cells. */
+export function keyFacts(design: Design, chosen: readonly Cell[], cells: Cells): string[] {
+  const keyed = chosen.flatMap((cell) => {
+    const family = named(design.resources, cell.resource)?.redis;
+    return family ? { family, cell, parts: cell.key.slice(0, holesIn(family)) } : [];
+  });
+  return Array.from(
+    groupBy(keyed, ({ family, parts }) => keyText(family, parts)),
+    ([name, [{ family, cell, parts }]]) =>
+      family.type === "string"
+        ? `${name} = ${valueText(cell.value)}`
+        : `${name} has ${contentsText(family, parts, cells)}`,
+  );
+}
+
+/** What a command answered, for "It sees ...". Undefined where the entry's value says it as well. */
+export function answerSeen({ exchange, whole, cell }: EventOf<"get">): string | undefined {
+  const isPlain = !whole && cell.value !== null && cell.value === exchange?.answer;
+  if (!exchange || isPlain) return undefined;
+  const sent = [exchange.command.name, ...exchange.args.slice(0, whole ? 1 : undefined).map(wordText)].join(" ");
+  return `${sent} = ${answerText(exchange.answer)}`;
+}

@@ -1,0 +1,73 @@
+import { racersOf } from "../../analysis/flaw.js";
+import { stepsOf, tableOf } from "../../analysis/statements.js";
+import { holdsIn } from "../../explore/holds/holds.js";
+import { named, type Operation, type Resource } from "../../model/design.js";
+import { type Step, type Steps, statementOf } from "../../model/steps.js";
+import { binary, column, literal, variable } from "../../sql/build.js";
+import { equals } from "../../sql/compose.js";
+import { andAll } from "../../sql/walk.js";
+import { guarded, pinsOf } from "../editing/conditions.js";
+import { counterColumn, freshName, snakeCase, storedResource, withColumn } from "../editing/declarations.js";
+import { changed, checkingRows, contains, isSql, replacing } from "../editing/flow.js";
+import { requireOneRow, sqlStep } from "../editing/steps.js";
+import type { Technique } from "../technique.js";
+
+const FENCE = "fence";
+
+/** The row is stamped with the token before it is read, and then written only while it has that stamp. */
+function fenced(operation: Operation, table: string, counter: string): Steps | undefined {
+  const onTable = stepsOf(operation).filter((step) => {
+    const statement = statementOf(step);
+    return statement && tableOf(statement) === table;
+  });
+  const write = onTable.find((step) => isSql(step, "update"));
+  const [first] = onTable;
+  if (!write || !first) return undefined;
+  const { span } = first;
+  const token = variable(FENCE);
+  const read = statementOf(first);
+  const pins = [...pinsOf(write.statement)].filter(([name]) => read && pinsOf(read).has(name));
+  const where = andAll([
+    ...pins.map(([name, value]) => equals(column(name), value)),
+    binary(column(FENCE), "<", token),
+  ]);
+  const stamping: Step[] = [
+    { kind: "add", place: { resource: counter, key: [] }, value: literal(1), result: FENCE, span },
+    sqlStep({ ...write.statement, set: [{ column: FENCE, value: token }], where, returning: [] }, span),
+    requireOneRow(span),
+  ];
+  const checked = guarded(write, [equals(column(FENCE), token)]);
+  const steps = checkingRows(replacing(operation.steps, write, checked), checked);
+  const at = operation.steps.findIndex((step) => contains(step, first));
+  return pins.length > 0
+    ? steps.toSpliced(operation.steps[at - 1]?.kind === "begin" ? at - 1 : at, 0, ...stamping)
+    : undefined;
+}
+
+/** For a lock that runs out while its holder still works: the store itself turns the old holder away. */
+export const fencingToken: Technique = ({ site }, design) => {
+  const { entity, fault, operation } = site;
+  const isTaker = ({ takings }: ReturnType<typeof holdsIn>[number]): boolean =>
+    takings.some((one) => one.operation === operation);
+  const lock = fault?.kind === "expiry" ? holdsIn(design).find(isTaker)?.resource : undefined;
+  if (!lock || !entity || named(entity.columns, FENCE)) return [];
+  const name = freshName(`${snakeCase(lock.name)}_${FENCE}`, design.resources, design.entities);
+  const counter: Resource = {
+    ...storedResource(name, null, lock.span),
+    roles: ["claim"],
+    ...(lock.redis && { redis: { name, shape: [name], type: "string" } }),
+  };
+  const operations = changed(racersOf(site), (racer) => fenced(racer, entity.name, name));
+  const roles = [...(entity.roles ?? []), { column: FENCE, roles: ["claim" as const] }];
+  const entities = [{ ...withColumn(entity, counterColumn(FENCE, entity.span)), roles }];
+  const tradeOff = `A holder that has been overtaken is rejected. ${name} must never start again from zero, and the token guards only ${entity.name}.`;
+  return operations.length > 0
+    ? [
+        {
+          title: `Give each holder of ${lock.name} a fencing token`,
+          tradeOff,
+          edit: { resources: [counter], entities, operations },
+        },
+      ]
+    : [];
+};

@@ -1,0 +1,101 @@
+import type { Operation, Resource } from "../../model/design.js";
+import { keysOf } from "../../model/redis/arguments.js";
+import { specOf } from "../../model/redis/commands.js";
+import { familiesOf, familyOfKey } from "../../model/redis/families.js";
+import { type KeyFamily, resourcesOfFamily, wordsOfShape } from "../../model/redis/keys.js";
+import { redisStep } from "../../model/redis/meaning.js";
+import { allSteps, replaceSteps, resourceOf, type Step, type Steps } from "../../model/steps.js";
+import { compact } from "../../sql/build.js";
+import { outputNames } from "../../sql/walk.js";
+import type { Remarks } from "../complete/remarks.js";
+import type { Part } from "../draft.js";
+import { NameIndex, spellingKey } from "../names.js";
+import { transactionFaults } from "./transactions.js";
+
+/** Gives each pattern of keys its resource, once all the commands of a design are known. */
+
+interface Parts {
+  readonly operations: readonly Part<Operation>[];
+  readonly resources: readonly Part<Resource>[];
+}
+
+function typeFault(step: Step, families: readonly KeyFamily[]): [string, string] | undefined {
+  const { redis } = step;
+  const own = redis ? keysOf(redis).flatMap((key) => familyOfKey(families, key) ?? []) : [];
+  const wanted = redis && (redis.name === "RENAME" ? own[0]?.type : specOf(redis).type);
+  const other = wanted && own.find(({ type }) => type !== wanted);
+  if (!other) return undefined;
+  const message = `${redis.name} needs a ${wanted}, and another command makes \`${other.name}\` a ${other.type}`;
+  return [message, "Redis answers WRONGTYPE. Give each its own key."];
+}
+
+function withFamilies(operation: Part<Operation>, families: KeyFamily[], remarks: Remarks): Steps {
+  const { steps = [], confidence } = operation;
+  const faults = transactionFaults(steps);
+  return replaceSteps(steps, (step) => {
+    const { redis, span, prose } = step;
+    if (!redis) return undefined;
+    const [message, mend = ""] = faults.get(step) ?? typeFault(step, families) ?? [];
+    if (message === undefined) return [compact({ ...redisStep(redis, span, families), prose })];
+    if (confidence !== "suspected") remarks.report({ span, message, mend });
+    return [compact({ kind: "unread", text: prose ?? redis.name, reason: message, span, prose })];
+  });
+}
+
+/** What is declared for a whole hash holds for each field, but a query speaks only for the fields that it selects. */
+function inherited(outer: Part<Resource> | undefined, field: string | undefined): Partial<Resource> {
+  const query = outer?.mirrors?.query;
+  if (!outer?.mirrors || !query || field === undefined) return compact({ ...outer });
+  const at = outputNames(query, () => undefined).findIndex((name) => spellingKey(name) === spellingKey(field));
+  const mirrors = at < 0 ? undefined : { ...outer.mirrors, query: { ...query, items: query.items.slice(at, at + 1) } };
+  return compact({ ...outer, mirrors });
+}
+
+export function withRedisResources(parts: Parts, remarks: Remarks): Parts {
+  const all = parts.operations.flatMap(({ steps = [] }) => allSteps(steps));
+  const families = familiesOf(all.flatMap(({ redis }) => redis ?? []));
+  if (families.length === 0 && !all.some(({ redis }) => redis)) return parts;
+  const operations = parts.operations.map((operation) =>
+    operation.steps ? { ...operation, steps: withFamilies(operation, families, remarks) } : operation,
+  );
+  const steps = operations.flatMap((operation) => allSteps(operation.steps ?? []));
+  const declared = NameIndex.of(parts.resources, spellingKey);
+  const taken = new Set<Part<Resource> | undefined>();
+  const made = families.flatMap((redis) =>
+    resourcesOfFamily(redis).flatMap((name, at, names): Part<Resource>[] => {
+      const first = steps.find((step) => resourceOf(step) === name);
+      const [prefix, whole, own] = [wordsOfShape(redis.shape)[0] ?? "", redis.name, name].map((each) =>
+        declared.get(each),
+      );
+      if (!first) return [];
+      const field = names.length > 1 ? redis.fields?.[at] : undefined;
+      const isGuess = steps.every((step) => resourceOf(step) !== name || step.prose !== undefined);
+      const facts = { ...inherited(whole ?? prefix, field), ...compact({ ...own }) };
+      const resource = {
+        span: first.span,
+        in: "cache" as const,
+        ...(isGuess && { confidence: "suspected" as const }),
+        ...facts,
+        name,
+        redis,
+      };
+      if (resource.in === "memory" || resource.lifetime === "request" || resource.lifetime === "scratch")
+        remarks
+          .siteAt(resource.span)
+          .fail(
+            `\`${name}\` is in Redis, which all instances share`,
+            "Write `in: cache`, or `in: storage`, and no `lifetime`.",
+          );
+      taken.add(prefix).add(whole).add(own);
+      return [resource.in === "memory" ? { ...resource, in: "cache" } : resource];
+    }),
+  );
+  const used = NameIndex.of(
+    steps.flatMap((step) => resourceOf(step) ?? []).map((name) => ({ name })),
+    spellingKey,
+  );
+  const madeNames = NameIndex.of(made, spellingKey);
+  const isLeft = (one: Part<Resource>): boolean =>
+    !madeNames.get(one.name) && (!taken.has(one) || !!used.get(one.name));
+  return { operations, resources: [...parts.resources.filter(isLeft), ...made] };
+}

@@ -34,7 +34,8 @@ const guide: Guide = {
 function openingOf({ lapse }: AnomalyOf<"unowned">, design: Design, name: string): string {
   if (lapse === "never held") return `Another request has ${name}, so this one does not get it`;
   const ttl = ttlOf(design, name);
-  const end = lapse === "expiry" ? `runs out${ttl ? ` after ${spokenDuration(ttl)}` : ""}` : `is released by ${lapse.name}`;
+  const end =
+    lapse === "expiry" ? `runs out${ttl ? ` after ${spokenDuration(ttl)}` : ""}` : `is released by ${lapse.name}`;
   return `If ${name} ${end}, and another request takes it`;
 }
 
@@ -48,7 +49,11 @@ function askWhetherMeant(operation: Operation, step: Step, name: string): Inquir
     span: step.span,
     options: [
       { key: "A", label: isMutex ? "Yes: it is a plain delete" : "Yes: only the holder may free it" },
-      { key: "B", label: isMutex ? "No: it compares a token first" : "No: it frees anyone's, as an operator's tool does", dismisses: true },
+      {
+        key: "B",
+        label: isMutex ? "No: it compares a token first" : "No: it frees anyone's, as an operator's tool does",
+        dismisses: true,
+      },
     ],
     recommended: "A",
   };
@@ -63,7 +68,12 @@ export const unownedRelease: Rule = {
     advice(({ site }) => ({
       title: "Store a token with the hold, and delete it only while it still has that token",
       tradeOff: "The comparison and the delete must be one step: a script, or a transaction with WATCH.",
-      lines: [site.check, "-- store a value that no other holder has", site.step, "-- only where the entry still has that value"],
+      lines: [
+        site.check,
+        "-- store a value that no other holder has",
+        site.step,
+        "-- only where the entry still has that value",
+      ],
     })),
   ],
   diagnose(anomaly, { design }) {
@@ -75,9 +85,14 @@ export const unownedRelease: Rule = {
     if (!operation || !rival || !step || !resource) return undefined;
     const { name } = resource;
     const { events } = historyOf(trail);
-    const look = events.slice(0, events.indexOf(taken)).findLast((event) => event.by === release.by && event.kind === "get" && event.cell.resource === name);
+    const look = events
+      .slice(0, events.indexOf(taken))
+      .findLast((event) => event.by === release.by && event.kind === "get" && event.cell.resource === name);
     const deed = `${lineOf(step)} ${lapse === "never held" ? "removes it all the same" : "removes the new holder's"}`;
-    const late = look && lapse !== "never held" ? ` The check on ${lineOf(look.step)} is a step of its own, and comes too early.` : "";
+    const late =
+      look && lapse !== "never held"
+        ? ` The check on ${lineOf(look.step)} is a step of its own, and comes too early.`
+        : "";
     return {
       operation,
       detail: [name],
@@ -85,7 +100,10 @@ export const unownedRelease: Rule = {
       message: `${openingOf(anomaly, design, name)}, ${lapse === "never held" ? "but " : ""}${deed}.${late} A third can then take ${name} while the second still relies on it.`,
       test: `Let ${rival.name} take ${name} just before ${lineOf(step)} of ${operation.name} runs, and assert that it still has it afterwards.`,
       guesses: step.kind === "unlock" ? [`the unlock on ${lineOf(step)} is taken to be a plain delete`] : [],
-      watched: release.kind === "write" ? [watchEntry(design, name, release.cell.key, "not its own", release.cell.instance)] : [],
+      watched:
+        release.kind === "write"
+          ? [watchEntry(design, name, release.cell.key, "not its own", release.cell.instance)]
+          : [],
       gap: look && { check: look, stale: taken, use: release },
       site: { resource, operation, rival, step, check: taken.step },
       question: operation === rival && step.kind !== "unlock" ? undefined : askWhetherMeant(operation, step, name),

@@ -21,14 +21,20 @@ export interface Hold {
 }
 
 function isTestedAfter(steps: readonly Step[], step: Step, name: string | undefined): boolean {
-  const uses = (later: Step): boolean => expressionsOfStep(later).some((expr) => variablesIn(expr).includes(name ?? ""));
-  return steps.slice(steps.indexOf(step) + 1).some((later) => ("condition" in later || later.kind === "let") && uses(later));
+  const uses = (later: Step): boolean =>
+    expressionsOfStep(later).some((expr) => variablesIn(expr).includes(name ?? ""));
+  return steps
+    .slice(steps.indexOf(step) + 1)
+    .some((later) => ("condition" in later || later.kind === "let") && uses(later));
 }
 
 /** It sets the entry only where there is none, and the request goes on by whether it did. */
 function takes(steps: readonly Step[], step: Step): step is Taking["step"] {
   if (step.kind !== "set") return step.kind === "lock";
-  if (step.ifAbsent) return isTestedAfter(steps, step, step.redis ? step.redis.result : "rows") || steps.some(({ kind }) => kind === "while");
+  if (step.ifAbsent)
+    return (
+      isTestedAfter(steps, step, step.redis ? step.redis.result : "rows") || steps.some(({ kind }) => kind === "while")
+    );
   const looks = (other: Step): boolean =>
     other.kind === "get" &&
     other.place.resource === step.place.resource &&
@@ -56,7 +62,9 @@ export const holdsIn = memoised((design: Design): Hold[] => {
   });
   return unique(takings.map(({ step }) => step.place.resource)).flatMap((name) => {
     const resource = named(design.resources, name);
-    const own = takings.filter(({ step }) => step.place.resource === name && (step.kind === "set" || ttlOf(design, name)));
+    const own = takings.filter(
+      ({ step }) => step.place.resource === name && (step.kind === "set" || ttlOf(design, name)),
+    );
     const releasers = design.operations.filter(({ steps }) => allSteps(steps).some((step) => releases(step, name)));
     return resource && own.length > 0 && releasers.length > 0 && canBeHeld(design, resource)
       ? [{ resource, takings: own, releasers }]

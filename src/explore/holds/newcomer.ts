@@ -41,24 +41,32 @@ export function newcomersOf({ search }: Found, { step }: Taking, target: Target,
   const pins = step.place.key.flatMap((part, at) =>
     part.kind === "variable" && at < target.key.length ? [[part.name, target.key[at] ?? null] as const] : [],
   );
-  const requests = search.acting().slice(0, MOST_WITNESSES).flatMap(({ params }) => {
-    const own: Row = { ...params, ...Object.fromEntries(pins.filter(([name]) => Object.hasOwn(params, name))) };
-    const renewed = (isMeant: (name: string, role: string) => boolean): Row => {
-      const changes = parameters
-        .filter(({ name, role }) => !keyNames.includes(name) && isMeant(name, role))
-        .map((one) => [one.name, otherValue(one, start, holderNames.includes(one.name) ? (target.value ?? own[one.name]) : own[one.name])]);
-      return { ...own, ...Object.fromEntries(changes), ...("message_id" in own && { message_id: "message-2" }) };
-    };
-    return [
-      renewed((name, role) => holderNames.includes(name) || role === "payload"),
-      renewed((name, role) => holderNames.includes(name) || role === "payload" || role === "identity"),
-    ];
-  });
+  const requests = search
+    .acting()
+    .slice(0, MOST_WITNESSES)
+    .flatMap(({ params }) => {
+      const own: Row = { ...params, ...Object.fromEntries(pins.filter(([name]) => Object.hasOwn(params, name))) };
+      const renewed = (isMeant: (name: string, role: string) => boolean): Row => {
+        const changes = parameters
+          .filter(({ name, role }) => !keyNames.includes(name) && isMeant(name, role))
+          .map((one) => [
+            one.name,
+            otherValue(one, start, holderNames.includes(one.name) ? (target.value ?? own[one.name]) : own[one.name]),
+          ]);
+        return { ...own, ...Object.fromEntries(changes), ...("message_id" in own && { message_id: "message-2" }) };
+      };
+      return [
+        renewed((name, role) => holderNames.includes(name) || role === "payload"),
+        renewed((name, role) => holderNames.includes(name) || role === "payload" || role === "identity"),
+      ];
+    });
   return uniqueBy(requests, (params) => JSON.stringify(params));
 }
 
 function holdsMutex(world: World, attempt: Attempt, address: string): boolean {
-  return world.actors.some((actor) => actor.attempt === attempt && actor.locks.some((lock) => lock.address === address));
+  return world.actors.some(
+    (actor) => actor.attempt === attempt && actor.locks.some((lock) => lock.address === address),
+  );
 }
 
 /** Runs the request until it has the hold. One that keeps the hold past its own end is run to that end. */
@@ -85,7 +93,8 @@ export function takeOver(
     const taken = move.events.find((event) => isTaking(event, move.world));
     if (!taken) continue;
     const whole = carryOn(machine, trail, id);
-    const isKept = whole.world.cells.has(address) && whole.events.some((event) => event.kind === "end" && event.ending === "ok");
+    const isKept =
+      whole.world.cells.has(address) && whole.events.some((event) => event.kind === "end" && event.ending === "ok");
     return { trail: isKept ? whole : trail, taken };
   }
 }

@@ -49,8 +49,12 @@ class Releases {
     const { lab, found } = this.behaviour;
     const all = (found.get(operation)?.witnesses ?? []).toSorted((a, b) => meritOf(b) - meritOf(a));
     const lets = ({ world, params }: Witness): boolean =>
-      runEveryWay(lab, world, operation, params).some((trail) => eventsOf(trail).some((event) => this.isRelease(event)));
-    return uniqueBy(all, ({ path }) => path).filter(lets).slice(0, MOST_RUNS);
+      runEveryWay(lab, world, operation, params).some((trail) =>
+        eventsOf(trail).some((event) => this.isRelease(event)),
+      );
+    return uniqueBy(all, ({ path }) => path)
+      .filter(lets)
+      .slice(0, MOST_RUNS);
   }
 
   private expiryOf(node: Trail, cell: Cell): Trail[] {
@@ -66,7 +70,11 @@ class Releases {
     const target = { address, key: cell.key, value: cell.value };
     const others = isOwn ? [] : this.hold.releasers.filter((other) => other !== this.releaser || other.clientRetries);
     const released = others.flatMap((lapse) =>
-      this.witnessesOf(lapse).map(({ params }) => ({ trail: runOperation(this.behaviour.lab.machine, node, lapse, params), target, lapse })),
+      this.witnessesOf(lapse).map(({ params }) => ({
+        trail: runOperation(this.behaviour.lab.machine, node, lapse, params),
+        target,
+        lapse,
+      })),
     );
     return [
       ...this.expiryOf(node, cell).map((trail) => ({ trail, target, lapse: "expiry" as const })),
@@ -92,9 +100,18 @@ class Releases {
     const release = events.find((event) => this.isRelease(event));
     if (!release) return;
     const address = addressIn(release);
-    const isOwn = events.some((event) => event.kind === "write" && event.before === undefined && event.after !== undefined && addressIn(event) === address);
+    const isOwn = events.some(
+      (event) =>
+        event.kind === "write" &&
+        event.before === undefined &&
+        event.after !== undefined &&
+        addressIn(event) === address,
+    );
     const moves = movesOf(run);
-    for (const node of moves.slice(0, moves.findIndex((move) => move.events.includes(release)))) {
+    for (const node of moves.slice(
+      0,
+      moves.findIndex((move) => move.events.includes(release)),
+    )) {
       const [actor] = node.world.actors;
       if (!actor) continue;
       if (release.kind !== "write" || address === undefined) {
@@ -102,7 +119,12 @@ class Releases {
         continue;
       }
       if (isOwn && !node.previous && !node.world.cells.has(address))
-        yield { trail: node, target: { address, key: release.cell.key, value: release.before }, lapse: "never held", actor };
+        yield {
+          trail: node,
+          target: { address, key: release.cell.key, value: release.before },
+          lapse: "never held",
+          actor,
+        };
       for (const opening of this.entryOpenings(node, address, isOwn)) yield { ...opening, actor };
     }
   }
@@ -111,14 +133,18 @@ class Releases {
   private isRival({ operation, step }: Taking): boolean {
     const { design, machine } = this.behaviour.lab;
     const { trigger, singleton } = operation;
-    if (operation === this.releaser) return !singleton && !(trigger.kind === "queue" && named(design.queues, trigger.queue)?.ordered);
+    if (operation === this.releaser)
+      return !singleton && !(trigger.kind === "queue" && named(design.queues, trigger.queue)?.ordered);
     if (step.kind === "lock" || step.value.kind !== "literal" || this.releaser.trigger.kind !== "request") return true;
     // A mark that names nobody, set by a request that names nobody, is a flag which anyone may reset.
     const keyNames = step.place.key.flatMap(variablesIn);
     return machine.programOf(operation).parameters.some((name) => !keyNames.includes(name));
   }
 
-  private play(trial: Trial, { trail: opened, target, lapse, actor }: Opening & { readonly actor: Actor }): Anomaly | undefined {
+  private play(
+    trial: Trial,
+    { trail: opened, target, lapse, actor }: Opening & { readonly actor: Actor },
+  ): Anomaly | undefined {
     const { lab, found } = this.behaviour;
     for (const taking of this.hold.takings.filter((one) => this.isRival(one))) {
       const taker = found.get(taking.operation);
@@ -127,7 +153,9 @@ class Releases {
         if (!takeover) continue;
         const trail = carryOn(lab.machine, takeover.trail, actor.id);
         const later = eventsOf(trail).slice(eventsOf(takeover.trail).length);
-        const release = later.find((event) => this.isRelease(event) && (addressIn(event) ?? target.address) === target.address);
+        const release = later.find(
+          (event) => this.isRelease(event) && (addressIn(event) ?? target.address) === target.address,
+        );
         if (release) return { kind: "unowned", taken: takeover.taken, release, lapse, trial, trail, cause: "race" };
       }
     }

@@ -24,7 +24,9 @@ export function commandFlow(step: Step, command: RedisCommand, termOf: (expr: Ex
   const members = isWhole ? places.map(({ resource, key }) => keySlot(resource, key.length)) : [];
   const values = union(places.map(({ resource }) => termOfSlot(resourceSlot(resource))));
   const given = (...roles: string[]): Term[] =>
-    argumentsAs(command, ...roles).flatMap((arg) => piecesOf(arg).flatMap((one) => (one.kind === "literal" ? [] : termOf(one))));
+    argumentsAs(command, ...roles).flatMap((arg) =>
+      piecesOf(arg).flatMap((one) => (one.kind === "literal" ? [] : termOf(one))),
+    );
   const isByScore = command.name !== "ZRANGE" || hasOption(command, "BYSCORE");
   const atLeastOne = (left: Term): Comparison => ({ left, op: ">=", right: termOfValue(1) });
   const comparisons = [

@@ -8,20 +8,24 @@ import type { Expr } from "../../model/sql.js";
 import { allSteps, replaceSteps, resourceOf, type Step, type StepOf, type Steps } from "../../model/steps.js";
 import { bare, UUID, variable } from "../../sql/build.js";
 import { equals } from "../../sql/compose.js";
-import { contains, inBlockOf, replacing, stepsAfter, usesVariable } from "../editing/flow.js";
+import { contains, inBlockOf, replacing, usesVariable } from "../editing/flow.js";
 import { offer, type Proposal, type Technique } from "../technique.js";
 
 type Take = StepOf<"set">;
 
 function unusedName(wanted: string, ...operations: readonly Operation[]): string {
   const binds = (step: Step): boolean => [step.redis?.result, "name" in step && step.name].includes(wanted);
-  const isUsed = operations.some((operation) => usesVariable(operation.steps, wanted) || stepsOf(operation).some(binds));
+  const isUsed = operations.some(
+    (operation) => usesVariable(operation.steps, wanted) || stepsOf(operation).some(binds),
+  );
   return isUsed ? unusedName(`own_${wanted}`, ...operations) : wanted;
 }
 
 /** `get`, and then an `if` that does nothing but remove: they only need to be one step. */
 function joiningCheck(steps: Steps, removal: Step): Steps {
-  const test = allSteps(steps).find((step) => step.kind === "if" && step.body.length === 1 && step.body[0] === removal && step.otherwise.length === 0);
+  const test = allSteps(steps).find(
+    (step) => step.kind === "if" && step.body.length === 1 && step.body[0] === removal && step.otherwise.length === 0,
+  );
   if (!test) return steps;
   return inBlockOf(steps, test, (block, at) => {
     const read = block[at - 1];
@@ -40,7 +44,9 @@ function comparing(operation: Operation, resource: string, owner: Expr): Steps {
       { kind: "get", name, place, span },
       { kind: "if", condition: equals(bare(name), owner), body: [step], otherwise: [], span },
     ];
-    const isInScript = stepsOf(operation).some((outer) => outer.kind === "atomic" && !outer.redis && contains(outer, step));
+    const isInScript = stepsOf(operation).some(
+      (outer) => outer.kind === "atomic" && !outer.redis && contains(outer, step),
+    );
     return isInScript ? body : [{ kind: "atomic", body, span }];
   });
 }
@@ -60,19 +66,32 @@ function ownerKnownTo(design: Design, releaser: Operation, { place }: Take): Exp
 }
 
 /** The operations with the owner's name in both, and a note of how it gets from the one to the other. */
-function sharingOwner(design: Design, releaser: Operation, taker: Operation, take: Take): [Operation[], string] | undefined {
+function sharingOwner(
+  design: Design,
+  releaser: Operation,
+  taker: Operation,
+  take: Take,
+): [Operation[], string] | undefined {
   const { resource } = take.place;
   const stored = take.value.kind === "variable" ? take.value.name : undefined;
-  const compare = (owner: Expr, operation = releaser): Operation => ({ ...operation, steps: comparing(operation, resource, owner) });
+  const compare = (owner: Expr, operation = releaser): Operation => ({
+    ...operation,
+    steps: comparing(operation, resource, owner),
+  });
   const token = unusedName("token", releaser, taker);
   if (releaser === taker)
-    return [[stored ? compare(take.value) : compare(bare(token), withToken(taker, take, token))], "No two holders may store the same value."];
+    return [
+      [stored ? compare(take.value) : compare(bare(token), withToken(taker, take, token))],
+      "No two holders may store the same value.",
+    ];
   const known = stored && ownerKnownTo(design, releaser, take);
   const { trigger } = releaser;
   if (known && trigger.kind === "request") return [[compare(known)], "No two holders may store the same value."];
   if (trigger.kind === "request") {
     const name = stored ?? token;
-    const taking = stored ? [] : [{ ...taker, steps: replacing(taker.steps, take, { ...take, value: variable(name) }) }];
+    const taking = stored
+      ? []
+      : [{ ...taker, steps: replacing(taker.steps, take, { ...take, value: variable(name) }) }];
     return [[...taking, compare(variable(name))], `The caller must send :${name}, the same as when it took the hold.`];
   }
   if (trigger.kind !== "queue") return undefined;
@@ -91,14 +110,23 @@ export const compareAndDelete: Technique = ({ site: { operation, rival, step, ch
   if (!operation || !rival || !step || !resource) return [];
   const { name } = resource;
   if (step.kind === "unlock") {
-    const steps = replaceSteps(operation.steps, (each) => (each.kind === "unlock" && releases(each, name) ? [{ ...each, ifHeld: true }] : undefined));
+    const steps = replaceSteps(operation.steps, (each) =>
+      each.kind === "unlock" && releases(each, name) ? [{ ...each, ifHeld: true }] : undefined,
+    );
     const tradeOff = "The lock must store a token of its holder, and compare and delete in one step.";
     return offer(`Unlock ${name} only while it is still this request's`, tradeOff, [{ ...operation, steps }]);
   }
   const how = resource.redis ? "script" : "step";
   const proposal = (operations: readonly Operation[], note: string): Proposal[] =>
-    offer(`Delete ${name} only for its holder, in one ${how}`, `${note} Work that outlasts its hold still overlaps the next holder's.`.trim(), operations);
+    offer(
+      `Delete ${name} only for its holder, in one ${how}`,
+      `${note} Work that outlasts its hold still overlaps the next holder's.`.trim(),
+      operations,
+    );
   const joined = joiningCheck(operation.steps, step);
   const [operations = [], note = ""] = (check?.kind === "set" && sharingOwner(design, operation, rival, check)) || [];
-  return [...(joined === operation.steps ? [] : proposal([{ ...operation, steps: joined }], "")), ...proposal(operations, note)];
+  return [
+    ...(joined === operation.steps ? [] : proposal([{ ...operation, steps: joined }], "")),
+    ...proposal(operations, note),
+  ];
 };

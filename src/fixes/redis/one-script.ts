@@ -19,23 +19,26 @@ const SCRIPT_COST = "It is one Lua script, sent with EVAL. On a cluster, its key
 const TRIES = 3;
 
 function fitsScript(outer: Step): boolean {
-  return allSteps([outer]).every((step) =>
-    step.redis
-      ? !TRANSACTION.includes(step.redis.name) && argumentsAs(step.redis, "timeout").length === 0
-      : "place" in step ? step.kind !== "lock" && step.kind !== "unlock" : LOCAL.includes(step.kind) && statementsOfStep(step).length === 0,
-  );
+  return allSteps([outer]).every((step) => {
+    if (step.redis) return !TRANSACTION.includes(step.redis.name) && argumentsAs(step.redis, "timeout").length === 0;
+    if ("place" in step) return step.kind !== "lock" && step.kind !== "unlock";
+    return LOCAL.includes(step.kind) && statementsOfStep(step).length === 0;
+  });
 }
 
 /** The commands of an operation that use the keys which a flaw is about. */
 function commandsOn(design: Design, operation: Operation, { resource }: Site): Step[] {
   const isOwn = (part: Step): boolean => named(design.resources, resourceOf(part) ?? "")?.redis === resource?.redis;
-  return stepsOf(operation).filter((step) => step.redis && step.redis.name !== "WATCH" && partsOfCommand(step).some(isOwn));
+  return stepsOf(operation).filter(
+    (step) => step.redis && step.redis.name !== "WATCH" && partsOfCommand(step).some(isOwn),
+  );
 }
 
 /** Changes the shortest run of steps, in one block, that holds them all. */
 function inRunOf(steps: Steps, members: readonly Step[], change: (run: Steps) => Steps | undefined): Steps {
   const holdsAll = (block: Steps): boolean => members.every((member) => block.some((step) => contains(step, member)));
-  const block = [steps, ...allSteps(steps).flatMap((step) => (step.redis ? [] : blocksOf(step)))].findLast(holdsAll) ?? [];
+  const block =
+    [steps, ...allSteps(steps).flatMap((step) => (step.redis ? [] : blocksOf(step)))].findLast(holdsAll) ?? [];
   const holding = block.filter((step) => members.some((member) => contains(step, member)));
   const [first, last] = [holding[0], holding.at(-1)];
   if (!first || !last || members.length < 2) return steps;
@@ -52,15 +55,20 @@ function isScript(step: Step): boolean {
 
 function scripted(steps: Steps, members: readonly Step[]): Steps {
   const isDone = allSteps(steps).some((outer) => isScript(outer) && members.every((member) => contains(outer, member)));
-  const flat = (block: Steps): Steps => replaceSteps(block, (step) => (step.kind === "atomic" && !step.redis ? flat(step.body) : undefined));
-  return isDone ? steps : inRunOf(steps, members, (run) => run[0] && run.every(fitsScript) ? [{ kind: "atomic", body: flat(run), span: run[0].span }] : undefined);
+  const flat = (block: Steps): Steps =>
+    replaceSteps(block, (step) => (step.kind === "atomic" && !step.redis ? flat(step.body) : undefined));
+  return isDone
+    ? steps
+    : inRunOf(steps, members, (run) =>
+        run[0] && run.every(fitsScript) ? [{ kind: "atomic", body: flat(run), span: run[0].span }] : undefined,
+      );
 }
 
 /** The longest row of commands around these that nothing but local steps interrupt. */
 function withNeighbours(steps: Steps, members: readonly Step[]): Step[] {
   const [first] = members;
   const block = [steps, ...allSteps(steps).flatMap(blocksOf)].find((each) => first && each.includes(first)) ?? [];
-  const at = block.findIndex((step) => step === first);
+  const at = first ? block.indexOf(first) : 0;
   const from = block.findLastIndex((step, index) => index < at && !fitsScript(step)) + 1;
   const to = block.findIndex((step, index) => index > at && !fitsScript(step));
   return allSteps(block.slice(from, to < 0 ? undefined : to)).filter(({ redis }) => redis);
@@ -73,15 +81,33 @@ function watched(design: Design, { steps }: Operation, members: readonly Step[])
   return inRunOf(steps, members, (run) => {
     const from = run.findLastIndex((step) => !isWrite(step)) + 1;
     const [reads, writes] = [run.slice(0, from), run.slice(from)];
-    const onlyLooks = (step: Step): boolean => (step.kind === "sql" ? step.statement.kind === "select" : fitsScript(step) && !allSteps([step]).some(isWrite));
+    const onlyLooks = (step: Step): boolean =>
+      step.kind === "sql" ? step.statement.kind === "select" : fitsScript(step) && !allSteps([step]).some(isWrite);
     const [first] = reads;
     if (!first?.redis || writes.length === 0 || !reads.every(onlyLooks)) return undefined;
     const { span } = first;
     const command = (name: string, args = [] as ReturnType<typeof keysOf>, result?: string): Step =>
       redisStep({ name, args, ...(result && { result }) }, span, familiesIn(design.resources));
-    const keys = new Map(members.flatMap((step) => (step.redis && reads.includes(step) ? keysOf(step.redis) : [])).map((key) => [textOf(key), key]));
-    const again: Step = { kind: "if", condition: { kind: "isNull", operand: bare(done), negated: false }, body: [{ kind: "again", span }], otherwise: [], span };
-    const body = [command("WATCH", [...keys.values()]), ...reads, command("MULTI"), ...writes, command("EXEC", [], done), again];
+    const keys = new Map(
+      members
+        .flatMap((step) => (step.redis && reads.includes(step) ? keysOf(step.redis) : []))
+        .map((key) => [textOf(key), key]),
+    );
+    const again: Step = {
+      kind: "if",
+      condition: { kind: "isNull", operand: bare(done), negated: false },
+      body: [{ kind: "again", span }],
+      otherwise: [],
+      span,
+    };
+    const body = [
+      command("WATCH", [...keys.values()]),
+      ...reads,
+      command("MULTI"),
+      ...writes,
+      command("EXEC", [], done),
+      again,
+    ];
     return [{ kind: "retry", tries: TRIES, body, span }];
   });
 }
@@ -90,18 +116,32 @@ function watched(design: Design, { steps }: Operation, members: readonly Step[])
 function withLifetime(design: Design, { steps }: Operation, members: readonly Step[]): Steps {
   const [set, expire] = members.map(({ redis }) => redis);
   const [key, seconds] = expire?.name === "EXPIRE" || expire?.name === "PEXPIRE" ? expire.args : [];
-  if (!set || !key || !seconds || !/^SET(?:NX)?$/.test(set.name) || textOf(key) !== textOf(set.args[0] ?? key)) return steps;
-  const args = [...set.args, ...(set.name === "SETNX" ? [literal("NX")] : []), literal(expire?.name === "EXPIRE" ? "EX" : "PX"), seconds];
+  if (!set || !key || !seconds || !/^SET(?:NX)?$/.test(set.name) || textOf(key) !== textOf(set.args[0] ?? key))
+    return steps;
+  const args = [
+    ...set.args,
+    ...(set.name === "SETNX" ? [literal("NX")] : []),
+    literal(expire?.name === "EXPIRE" ? "EX" : "PX"),
+    seconds,
+  ];
   return replaceSteps(steps, (step) => {
     if (step === members[1]) return [];
     if (step !== members[0]) return undefined;
     const { span } = step;
     const families = familiesIn(design.resources);
-    if (set.name === "SET" || set.result === undefined) return [redisStep({ ...set, name: "SET", args }, span, families)];
+    if (set.name === "SET" || set.result === undefined)
+      return [redisStep({ ...set, name: "SET", args }, span, families)];
     // SETNX answers 1 or 0, and SET answers OK or nil.
     const reply = bare(`${set.result}_reply`);
-    const value = { kind: "case", branches: [{ when: { kind: "isNull", operand: reply, negated: false }, result: literal(0) }], otherwise: literal(1) } as const;
-    return [redisStep({ name: "SET", args, result: `${set.result}_reply` }, span, families), { kind: "let", name: set.result, value, span }];
+    const value = {
+      kind: "case",
+      branches: [{ when: { kind: "isNull", operand: reply, negated: false }, result: literal(0) }],
+      otherwise: literal(1),
+    } as const;
+    return [
+      redisStep({ name: "SET", args, result: `${set.result}_reply` }, span, families),
+      { kind: "let", name: set.result, value, span },
+    ];
   });
 }
 
@@ -126,9 +166,21 @@ export const redisRace: Technique = ({ site }, design) => {
     return script === moved ? operation.steps : script;
   };
   return [
-    ...(direct.length > 0 ? direct : proposal(`${title}, before the work`, `${SCRIPT_COST} If the work then fails, the write must be taken back.`, early)),
-    ...proposal(`WATCH ${site.resource.name}, and write between MULTI and EXEC`, "It needs a connection of its own. Where many compete, the tries run out and the request fails.", (operation) => watched(design, operation, own(operation))),
-    ...proposal("Send the commands as one script", SCRIPT_COST, ({ steps, ...rest }) => scripted(steps, withNeighbours(steps, own({ steps, ...rest })))).filter(() => direct.length === 0),
+    ...(direct.length > 0
+      ? direct
+      : proposal(
+          `${title}, before the work`,
+          `${SCRIPT_COST} If the work then fails, the write must be taken back.`,
+          early,
+        )),
+    ...proposal(
+      `WATCH ${site.resource.name}, and write between MULTI and EXEC`,
+      "It needs a connection of its own. Where many compete, the tries run out and the request fails.",
+      (operation) => watched(design, operation, own(operation)),
+    ),
+    ...proposal("Send the commands as one script", SCRIPT_COST, ({ steps, ...rest }) =>
+      scripted(steps, withNeighbours(steps, own({ steps, ...rest }))),
+    ).filter(() => direct.length === 0),
   ];
 };
 
@@ -139,10 +191,23 @@ export const oneScript: Technique = ({ site }, design) => {
   const onResource = site.resource?.redis ? commandsOn(design, operation, site) : [];
   const struck = [site.fault?.step, site.step].find((step) => step?.redis && stepsOf(operation).includes(step));
   const row = withNeighbours(operation.steps, struck ? [struck] : onResource);
-  const writes = row.slice(Math.max(0, row.findIndex((step) => partsOfCommand(step).some(({ kind }) => kind !== "get"))));
+  const writes = row.slice(
+    Math.max(
+      0,
+      row.findIndex((step) => partsOfCommand(step).some(({ kind }) => kind !== "get")),
+    ),
+  );
   const pair = (onResource.length > 0 ? onResource : row).filter(({ kind }) => kind === "set" || kind === "expire");
   return [
-    ...offer("Give the key its lifetime in the same SET", "None.", changed([operation], () => withLifetime(design, operation, pair))),
-    ...offer("Send the commands as one script", SCRIPT_COST, changed([operation], ({ steps }) => scripted(steps, writes))),
+    ...offer(
+      "Give the key its lifetime in the same SET",
+      "None.",
+      changed([operation], () => withLifetime(design, operation, pair)),
+    ),
+    ...offer(
+      "Send the commands as one script",
+      SCRIPT_COST,
+      changed([operation], ({ steps }) => scripted(steps, writes)),
+    ),
   ];
 };

@@ -31,13 +31,16 @@ function adding(amount: Expr): [string, ...Expr[]] {
   return by.kind === "literal" && by.value === 1 ? [name] : [`${name}BY`, by];
 }
 
+function wordsForString(step: Step): [string, ...Expr[]] {
+  if (step.kind === "set")
+    return ["SET", step.value, ...(step.ifAbsent ? [literal("NX")] : []), ...lifetimeArguments(step.lifetime)];
+  return step.kind === "add" ? adding(step.value) : [step.kind === "get" ? "GET" : "DEL"];
+}
+
 /** The command's name, and the arguments after its key. */
 function wordsFor(step: Step, { type }: KeyFamily, member: Expr | undefined): [string, ...Expr[]] | undefined {
   if (step.kind === "expire") return ["PEXPIRE", literal(step.lifetime)];
-  if (type === "string") {
-    if (step.kind === "set") return ["SET", step.value, ...(step.ifAbsent ? [literal("NX")] : []), ...lifetimeArguments(step.lifetime)];
-    return step.kind === "add" ? adding(step.value) : [step.kind === "get" ? "GET" : "DEL"];
-  }
+  if (type === "string") return wordsForString(step);
   if (!member || type === "list") return step.kind === "remove" && !member ? ["DEL"] : undefined;
   if (step.kind === "remove") return [{ hash: "HDEL", set: "SREM", "sorted set": "ZREM" }[type], member];
   if (type === "set") return undefined;
@@ -53,23 +56,33 @@ function commandFor(step: Step, family: KeyFamily): RedisCommand | undefined {
   const field = family.fields?.[resourcesOfFamily(family).indexOf(resource)];
   const member = field === undefined ? key[holesIn(family)] : literal(field);
   const [name, ...args] = (key.length >= holesIn(family) && wordsFor(step, family, member)) || [];
-  const result = step.kind === "get" ? step.name : "result" in step ? step.result : undefined;
+  const result = step.kind === "get" ? step.name : (step.kind === "add" && step.result) || undefined;
   return name === undefined ? undefined : compact({ name, args: [keyWith(family, key), ...args], result });
 }
 
 function meaningOf(step: Step): string {
   const parts = Object.entries(step).filter(([name, value]) => name !== "redis" && value !== undefined);
-  return JSON.stringify(parts.sort(), (name, value: unknown) => (["span", "prose", "bare"].includes(name) ? undefined : value));
+  return JSON.stringify(parts.sort(), (name, value: unknown) =>
+    ["span", "prose", "bare"].includes(name) ? undefined : value,
+  );
 }
 
 /** A command whose plain fields a technique has changed. Another value is put in place, so its options stay. */
-function changedCommand(step: Step, command: RedisCommand, families: KeyFamily[], family?: KeyFamily): RedisCommand | undefined {
+function changedCommand(
+  step: Step,
+  command: RedisCommand,
+  families: KeyFamily[],
+  family?: KeyFamily,
+): RedisCommand | undefined {
   const at = rolesIn(command).names.indexOf("value");
   const patched = step.kind === "set" && at >= 0 ? { ...command, args: command.args.with(at, step.value) } : command;
   const same = [command, patched].find((one) => meaningOf(redisStep(one, step.span, families)) === meaningOf(step));
   if (same) return same;
-  const isSaid = PLAIN.test(command.name) && !["XX", "GET", "KEEPTTL", "NX"].some((option) => hasOption(command, option));
-  const isFixed = argumentsAs(command, "seconds", "milliseconds", "time", "time-ms").every(({ kind }) => kind === "literal");
+  const isSaid =
+    PLAIN.test(command.name) && !["XX", "GET", "KEEPTTL", "NX"].some((option) => hasOption(command, option));
+  const isFixed = argumentsAs(command, "seconds", "milliseconds", "time", "time-ms").every(
+    ({ kind }) => kind === "literal",
+  );
   return family && isSaid && isFixed ? commandFor(step, family) : undefined;
 }
 
@@ -77,7 +90,8 @@ function changedCommand(step: Step, command: RedisCommand, families: KeyFamily[]
 function byAnswer(check: Step, { name }: RedisCommand, answer: string): Step {
   const change = (expr: Expr): Expr => {
     if (expr.kind === "variable" && expr.name === "rows") return bare(answer);
-    const isTest = name === "SET" && expr.kind === "binary" && expr.left.kind === "variable" && expr.left.name === answer;
+    const isTest =
+      name === "SET" && expr.kind === "binary" && expr.left.kind === "variable" && expr.left.name === answer;
     if (!isTest || expr.right.kind !== "literal") return expr;
     return { kind: "isNull", operand: expr.left, negated: (expr.op === "=") === (expr.right.value === 1) };
   };

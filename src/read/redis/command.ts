@@ -21,7 +21,18 @@ const NOT_SIMULATED: readonly (readonly [names: RegExp, mend: string])[] = [
   ],
 ];
 
-const WHOLE_NUMBERS = ["seconds", "milliseconds", "time", "time-ms", "decrement", "start", "stop", "index", "count", "offset"];
+const WHOLE_NUMBERS = [
+  "seconds",
+  "milliseconds",
+  "time",
+  "time-ms",
+  "decrement",
+  "start",
+  "stop",
+  "index",
+  "count",
+  "offset",
+];
 const BOUND = /^\(?[-+]?(?:inf|\d+(?:\.\d+)?)$/i;
 
 /** What is wrong with an argument that is spelled out, and the mend. */
@@ -29,24 +40,35 @@ function faultOfArgument(command: RedisCommand, role: string, arg: Expr): [strin
   if (isKeyRole(role) && wordsOfShape(shapeOf(arg)).length === 0)
     return ["This key has no name of its own.", "Spell out what the key starts with, as in `hold:{seat}`."];
   if (role === "from" || role === "to")
-    return /^(?:LEFT|RIGHT)$/.test(wordOf(arg) ?? "") ? undefined : ["This is no end of a list.", "Write LEFT or RIGHT."];
+    return /^(?:LEFT|RIGHT)$/.test(wordOf(arg) ?? "")
+      ? undefined
+      : ["This is no end of a list.", "Write LEFT or RIGHT."];
   if (arg.kind !== "literal") return undefined;
   const { value } = arg;
   const mend = typeof value === "string" && /^[a-z_]\w*$/i.test(value) ? `Write \`{${value}}\` for a variable.` : "";
   const isWhole = WHOLE_NUMBERS.includes(role) || (role === "increment" && /^H?INCRBY$/.test(command.name));
-  if (isWhole && !Number.isInteger(value)) return [`\`${value}\` is not a whole number.`, mend || `Write the ${role} in digits alone.`];
+  if (isWhole && !Number.isInteger(value))
+    return [`\`${value}\` is not a whole number.`, mend || `Write the ${role} in digits alone.`];
   if (["score", "increment", "timeout", "min", "max"].includes(role) && !BOUND.test(String(value)))
     return [`\`${value}\` is not a number.`, mend || `Write the ${role} in digits.`];
   const isLifetime = role.endsWith("seconds") && !command.name.endsWith("EXPIRE");
-  return isLifetime && Number(value) <= 0 ? ["Redis refuses a lifetime that is not above zero.", "Use DEL instead."] : undefined;
+  return isLifetime && Number(value) <= 0
+    ? ["Redis refuses a lifetime that is not above zero.", "Use DEL instead."]
+    : undefined;
 }
 
 function unknownCommand(name: string, start: number): SqlError {
   const [, instead] = NOT_SIMULATED.find(([names]) => names.test(name)) ?? [];
-  if (instead) return new SqlError("unsupported", `The Redis command ${name} is not simulated. ${instead}`, instead, start);
+  if (instead)
+    return new SqlError("unsupported", `The Redis command ${name} is not simulated. ${instead}`, instead, start);
   const guess = nearest(name, [...COMMANDS.keys()]);
   const mend = guess ? `Did you mean \`${guess}\`?` : "Write `redis [NAME =] COMMAND ARGUMENTS`.";
-  return new SqlError("syntax", name ? `\`${name.slice(0, 40)}\` is no Redis command.` : "A command is missing.", mend, start);
+  return new SqlError(
+    "syntax",
+    name ? `\`${name.slice(0, 40)}\` is no Redis command.` : "A command is missing.",
+    mend,
+    start,
+  );
 }
 
 /** `COMMAND ARGUMENTS`. Throws an SqlError, whose offset counts from `offset`. */

@@ -26,7 +26,8 @@ function takeAll(turn: Turn, resource: string): Cell[] {
 
 /** `contents` are kept too, to tell a change that no command made: an expiry, or a plain step's. */
 export function watch(turn: Turn, id: string, name: readonly Value[], contents: string): void {
-  if (!turn.actor.scratch.has(WATCH + id)) turn.actor.scratch = having(turn.actor.scratch, WATCH, [id, ...name], contents);
+  if (!turn.actor.scratch.has(WATCH + id))
+    turn.actor.scratch = having(turn.actor.scratch, WATCH, [id, ...name], contents);
 }
 
 /** Any write spoils a watch, also one of the same value, and also the watcher's own. */

@@ -33,7 +33,8 @@ function pop(call: Call, isLeft: boolean): Value {
 }
 
 function move(call: Call): Value {
-  const isLeft = (end: string, usual: boolean): boolean => (call.has(end) ? /left/i.test(String(call.one(end))) : usual);
+  const isLeft = (end: string, usual: boolean): boolean =>
+    call.has(end) ? /left/i.test(String(call.one(end))) : usual;
   // A list that is turned round is never empty, so it keeps its lifetime.
   const { expiry = null } = call.destination;
   const value = take(call.key, isLeft("from", false));

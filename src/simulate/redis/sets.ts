@@ -5,7 +5,9 @@ import type { Item, Key } from "./key.js";
 
 /** Redis compares members as text. Where it promises no order, this one makes equal states look equal. */
 export function byMember(items: readonly Item[]): Item[] {
-  return items.toSorted((a, b) => Number(String(a.member) > String(b.member)) - Number(String(a.member) < String(b.member)));
+  return items.toSorted(
+    (a, b) => Number(String(a.member) > String(b.member)) - Number(String(a.member) < String(b.member)),
+  );
 }
 
 /** One answer without a count, and a list with one. `take` gives undefined once there is nothing left. */

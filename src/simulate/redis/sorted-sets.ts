@@ -20,7 +20,9 @@ function between(items: readonly Item[], low: Value, high: Value): Item[] {
   const [min, max] = [boundOf(low), boundOf(high)];
   return items.filter(({ value }) => {
     const score = Number(value);
-    return (min.isOpen ? score > min.score : score >= min.score) && (max.isOpen ? score < max.score : score <= max.score);
+    return (
+      (min.isOpen ? score > min.score : score >= min.score) && (max.isOpen ? score < max.score : score <= max.score)
+    );
   });
 }
 

@@ -15,11 +15,16 @@ export function quotedWord(text: string, plain = text): string {
 function printArgument(arg: Expr, dialect: Dialect): string {
   const pieces = piecesOf(arg);
   const textOf = (piece: Expr): string | undefined =>
-    piece.kind === "literal" && piece.value !== null && typeof piece.value !== "boolean" ? String(piece.value) : undefined;
+    piece.kind === "literal" && piece.value !== null && typeof piece.value !== "boolean"
+      ? String(piece.value)
+      : undefined;
   const holeOf = (piece: Expr): string =>
     piece.kind === "variable"
       ? piece.name
-      : printStepExpr(mapExpr(piece, (part) => (part.kind === "variable" && !("query" in piece) ? bare(part.name) : part)), dialect);
+      : printStepExpr(
+          mapExpr(piece, (part) => (part.kind === "variable" && !("query" in piece) ? bare(part.name) : part)),
+          dialect,
+        );
   return quotedWord(
     pieces.map((piece) => textOf(piece) ?? `{${holeOf(piece)}}`).join(""),
     pieces.map((piece) => textOf(piece) ?? "x").join(""),

@@ -10,24 +10,38 @@ import type { Watch } from "./watch.js";
 export function deliverInEveryOrder(trial: Trial, watch: Watch, calls: readonly Call[]): void {
   const { lab } = trial;
   const viewOf = outcomeViewer(lab);
-  const inOrder: View[] = [];
-  const collect = (trail: Trail, isFinal: boolean): void => {
-    if (isFinal) inOrder.push(viewOf(trial.settled(trail).world));
+  let inOrder: View[] | undefined;
+  const inPublishOrder = (): View[] => {
+    const views: View[] = [];
+    const onWorld = (trail: Trail, isFinal: boolean): void => {
+      if (isFinal) views.push(viewOf(trial.settled(trail).world));
+    };
+    trial.explore({ overlap: 1, requestsFirst: true, drains: true }, { onWorld }, calls);
+    return trial.isComplete ? views : [];
   };
-  trial.explore({ overlap: 1, requestsFirst: true, drains: true }, { onWorld: collect }, calls);
-  if (!trial.isComplete) return;
+  // Until two messages wait at once, there is only one order.
+  let hasChoice = false;
 
   const judge = (last: Trail): void => {
     const settled = watch.finish(last, "order");
+    if (!hasChoice) return;
+    const view = viewOf(settled.world);
     watch.report("reordered", settled, "order", () => {
-      const all = inOrder.map((expected) => differencesOf(lab.design, viewOf(settled.world), expected));
+      inOrder ??= inPublishOrder();
+      const all = inOrder.map((expected) => differencesOf(lab.design, view, expected));
       const [differences = []] = all.sort((a, b) => weightOf(lab.design, a) - weightOf(lab.design, b));
       return differences.length > 0 ? { kind: "reordered", differences } : undefined;
     });
+    if (watch.anomalies.some(({ kind }) => kind === "reordered")) trial.reordered.add(view.key);
   };
-  trial.explore(
-    { overlap: 1, requestsFirst: true },
-    { onMove: (trail) => watch.move(trail, "order"), onWorld: (trail, isFinal) => isFinal && judge(trail) },
-    calls,
-  );
+  const onWorld = (trail: Trail, isFinal: boolean): void => {
+    hasChoice ||= trail.world.messages.length > 1;
+    if (isFinal) judge(trail);
+  };
+  if (trial.isComplete)
+    trial.explore(
+      { overlap: 1, requestsFirst: true },
+      { onMove: (trail) => watch.move(trail, "order"), onWorld },
+      calls,
+    );
 }

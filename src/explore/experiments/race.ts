@@ -221,7 +221,10 @@ class Race {
     const differences = this.harmAgainst(admissible, settled, view);
     const explains = (order: Order): boolean =>
       order.view.key === view.key && order.succeeded.length >= succeeded.length;
-    return differences.length > 0 && !this.lateOrders().some(explains) && !this.isMadeUpFor(settled, admissible)
+    return differences.length > 0 &&
+      !this.trial.reordered.has(view.key) &&
+      !this.lateOrders().some(explains) &&
+      !this.isMadeUpFor(settled, admissible)
       ? { kind: "unsound", differences, orders }
       : undefined;
   }

@@ -28,6 +28,8 @@ export class Trial {
   isComplete = true;
   /** The part of a full budget that each of its searches may use. */
   share = 1;
+  /** The outcomes that were put down to the order of its messages, by their keys. */
+  readonly reordered = new Set<string>();
   private idleTrail: Trail | undefined;
 
   constructor(

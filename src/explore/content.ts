@@ -12,14 +12,16 @@ import { columnSlot, resourceSlot, type Slot } from "./slots.js";
 /** These say where and how a fact was written, and nothing of what it does. */
 const PLACES = new Set(["span", "conditional"]);
 
-function digest(text: string): string {
+export function withoutPlaces(key: string, value: unknown): unknown {
+  return PLACES.has(key) && typeof value === "object" ? undefined : value;
+}
+
+export function digest(text: string): string {
   return createHash("sha256").update(text).digest("base64");
 }
 
 /** Equal for equal operations or declarations, in any version of a design. */
-export const contentOf = memoised((fact: object): string =>
-  digest(JSON.stringify(fact, (key, value) => (PLACES.has(key) && typeof value === "object" ? undefined : value))),
-);
+export const contentOf = memoised((fact: object): string => digest(JSON.stringify(fact, withoutPlaces)));
 
 /** How the rest of the design uses a value decides how its runs are judged. */
 function standingOf({ roles, usage }: Lab, slot: Slot): unknown {

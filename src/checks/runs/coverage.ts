@@ -1,5 +1,6 @@
 import { listed, listedNames } from "../../analysis/wording.js";
 import type { Behaviour, Cut } from "../../explore/behaviour.js";
+import { lookAlikesIn } from "../../explore/experiments/look-alikes.js";
 import type { UnreachedStep } from "../../explore/reach.js";
 import { MOST_FILLERS } from "../../explore/start/repetition.js";
 import { groupBy, unique } from "../../model/collections.js";
@@ -78,9 +79,13 @@ export function gapsOf(behaviour: Behaviour, kinds: readonly Cut["kind"][]): str
 }
 
 export function raceBounds({ counts, requests, lab }: Behaviour): string[] {
+  const { passedOver } = lookAlikesIn(lab);
   return [
     `every overlap of ${requests} at a time, on ${counted(lab.machine.instances.length, "instance")}, for ${counted(counts.pairs, "pair")} of operations`,
     ...(counts.trios > 0 ? [`and for ${counted(counts.trios, "set")} of three different operations`] : []),
+    ...(passedOver > 0
+      ? [`${passedOver} of the pairs can only take turns, and one that differs in names and numbers was run for each`]
+      : []),
   ];
 }
 

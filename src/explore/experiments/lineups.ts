@@ -1,5 +1,6 @@
 import { isLoop } from "../../model/control.js";
 import { named, type Operation } from "../../model/design.js";
+import { takeTurns } from "../access/turn-taking.js";
 import type { Lab } from "../lab.js";
 import { isSimple } from "../search/traits.js";
 import { load } from "../start/data.js";
@@ -8,6 +9,7 @@ import type { Found } from "../start/witnesses.js";
 import type { Call } from "../start/world.js";
 import { withoutIdleCompany } from "./company.js";
 import { lagsIn } from "./lag.js";
+import { lookAlikesIn } from "./look-alikes.js";
 import { Trial } from "./trial.js";
 
 /** Which requests race, on which instances, with which polls beside them. */
@@ -122,6 +124,24 @@ function echoLineups(lab: Lab, found: Found): Trial[] {
   });
 }
 
+/** From how many starts two operations are raced. */
+function startsFor(lab: Lab, a: Operation, b: Operation): number {
+  const setsOff = (operation: Operation): boolean => lab.conflicts.downstreamOf(operation).length > 0;
+  const usual = setsOff(a) || setsOff(b) ? MOST_WITH_BACKGROUND : Number.POSITIVE_INFINITY;
+  const [mine, theirs] = [lab.scopeOf(a).operations, lab.scopeOf(b).operations];
+  // One after the other can still break what is declared, or reach a step that nothing else has.
+  const isOpen = (operation: Operation): boolean =>
+    hasStandards(lab, [operation]) || lab.scopeOf(operation).operations.some((each) => lab.reach.keyOf(each) !== "");
+  const isLoneRequest = (operation: Operation): boolean =>
+    operation.trigger.kind === "request" && lab.scopeOf(operation).operations.length === 1;
+  const areLone = isLoneRequest(a) && isLoneRequest(b);
+  if ((!areLone && mine.some((each) => theirs.includes(each))) || isOpen(a) || isOpen(b) || !takeTurns(lab, a, b))
+    return usual;
+  // What is left to find lies in the work that follows, to which a rival is only a change of the shared row.
+  if (areLone || !lookAlikesIn(lab).admit(a, b, (operation) => !isLoneRequest(operation))) return 0;
+  return isLoneRequest(a) || isLoneRequest(b) ? 1 : usual;
+}
+
 /** For each start, the likeliest first. `requests` race at once: the two operations take turns filling the seats. */
 export function pairLineups(lab: Lab, a: Found, b: Found, requests: number): (() => Trial[])[] {
   const operations = [a.search.operation, b.search.operation] as const;
@@ -131,9 +151,10 @@ export function pairLineups(lab: Lab, a: Found, b: Found, requests: number): (()
   )
     return [];
   if (operations.every((operation) => isIndivisible(lab, operation)) && !hasStandards(lab, operations)) return [];
-  const hasBackground = operations.some((operation) => lab.conflicts.downstreamOf(operation).length > 0);
+  const starts = startsFor(lab, ...operations);
+  if (starts === 0) return [];
   const repeatable = operations.every(({ trigger }) => trigger.kind === "request");
-  const meetings = meetingsOf(lab, a, b).slice(0, hasBackground ? MOST_WITH_BACKGROUND : undefined);
+  const meetings = meetingsOf(lab, a, b).slice(0, starts);
   const lineups = meetings.map(
     (meeting) => (): Trial[] =>
       trialsOf(

@@ -10,7 +10,7 @@ import { rowOf } from "../access/of-instructions.js";
 import { parentsOf, tablesBelow } from "../access/references.js";
 
 /** The instructions that can follow these, up to and with the first for which `stops` holds. */
-function reachedFrom(
+export function reachedFrom(
   { instructions }: Program,
   starts: readonly number[],
   stops: (pc: number) => boolean,
@@ -21,7 +21,7 @@ function reachedFrom(
   return reached;
 }
 
-function isEnd({ step }: Partial<Instruction> = {}): boolean {
+export function isEnd({ step }: Partial<Instruction> = {}): boolean {
   return step?.kind === "commit" || step?.kind === "rollback";
 }
 
@@ -48,7 +48,7 @@ export function fixedRowAt(
 }
 
 /** The instructions that can run inside a transaction before any of `passed` has. */
-export function inTransactionBefore(program: Program, passed: number): Set<number> {
+function inTransactionBefore(program: Program, passed: number): Set<number> {
   const { instructions } = program;
   const begins = [...instructions.keys()].filter((pc) => instructions[pc]?.step?.kind === "begin");
   return reachedFrom(program, begins, (pc) => pc === passed || isEnd(instructions[pc]));
@@ -77,7 +77,7 @@ interface Locks {
   readonly ousts: readonly string[];
 }
 
-function locksOf(statement: Statement, design: Design): Locks {
+export function locksOf(statement: Statement, design: Design): Locks {
   const footprint = footprintOfStatement(statement, design);
   const written = tablesWritten(footprint);
   if (rowOf(statement, design))

@@ -1,6 +1,7 @@
 import { memoised } from "../../model/collections.js";
+import { type Design, named } from "../../model/design.js";
 import { enginesOf, levelOn } from "../../model/engines/index.js";
-import type { Isolation } from "../../model/sql.js";
+import type { Isolation, Statement } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
 import type { Machine } from "../../simulate/machine.js";
 import type { Program } from "../../simulate/program/types.js";
@@ -8,6 +9,7 @@ import { lockFunction } from "../../sql/functions.js";
 import { triggersFiredBy } from "../../sql/triggered.js";
 import { allExpressions, statementsIn } from "../../sql/walk.js";
 import { rowOf } from "../access/of-instructions.js";
+import { referrersOf } from "../access/references.js";
 
 /** What the programs of one search have in common, which decides the shortcuts that are safe. */
 export interface Traits {
@@ -27,6 +29,14 @@ function isImpatient(step: Step): boolean {
   return step.kind === "control" && step.control.kind === "lock tables" && step.control.nowait;
 }
 
+/** By its primary key, and with nothing that follows from it. */
+function deletesOneRow(statement: Statement, design: Design): boolean {
+  if (statement.kind !== "delete" || design.database !== "postgres" || design.stores) return false;
+  const isLeaf =
+    referrersOf(statement.table, design).length === 0 && !named(design.entities, statement.table)?.triggers;
+  return isLeaf && rowOf({ ...statement, kind: "update", set: [] }, design) !== undefined;
+}
+
 const traitsOfProgram = memoised((machine: Machine) =>
   memoised(({ instructions }: Program) => {
     const statements = instructions.flatMap(({ statement }) => statement ?? []);
@@ -42,7 +52,9 @@ const traitsOfProgram = memoised((machine: Machine) =>
         parts.length === 1 &&
         statement.values.length === 1 &&
         triggersFiredBy(statement, machine.design.entities).size === 0;
-      return isOneRowInsert || rowOf(statement, machine.design) !== undefined;
+      return (
+        isOneRowInsert || deletesOneRow(statement, machine.design) || rowOf(statement, machine.design) !== undefined
+      );
     });
     return {
       isolations: instructions.flatMap(({ step }) => (step?.kind === "begin" ? (step.isolation ?? []) : [])),

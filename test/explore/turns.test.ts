@@ -1,0 +1,183 @@
+import fc from "fast-check";
+import { expect, test, vi } from "vitest";
+import { inspector } from "../../src/audit/inspection.js";
+import * as turnTaking from "../../src/explore/access/turn-taking.js";
+import { lookAlikesIn } from "../../src/explore/experiments/look-alikes.js";
+import { race } from "../../src/explore/experiments/race.js";
+import { Trial } from "../../src/explore/experiments/trial.js";
+import { Watch } from "../../src/explore/experiments/watch.js";
+import { Lab } from "../../src/explore/lab.js";
+import { wholeView } from "../../src/explore/outcome/view.js";
+import { Budget } from "../../src/explore/search/budget.js";
+import { eventsOf } from "../../src/explore/search/search.js";
+import { stridesOf } from "../../src/explore/search/strides.js";
+import { traitsOf } from "../../src/explore/search/traits.js";
+import { load } from "../../src/explore/start/data.js";
+import { Model } from "../../src/simulate/database/model.js";
+import { RememberingModel } from "../../src/simulate/database/remembering.js";
+import { designOf } from "../checks/auditing.js";
+import { params, SCHEMA, START, transaction } from "./random-transactions.js";
+
+const labOf = async (operations, more = {}) =>
+  new Lab(await designOf({ schema: SCHEMA, operations, ...more }), new Budget());
+const trialOf = (lab, calls) => new Trial(lab, load(lab, START), { top: START }, calls);
+const callsOf = (...all) => all.map((each, seat) => ({ operation: seat % 2 ? "second" : "first", params: each }));
+
+function outcomesOf(trial, policy) {
+  const outcomes = new Set();
+  const onWorld = (trail, isFinal) => {
+    const { actors, deadlocked } = trail.world;
+    const answers = actors.map(({ attempt, phase, shown }) =>
+      JSON.stringify([attempt.program.operation.name, attempt.params, phase, shown]),
+    );
+    if (isFinal)
+      outcomes.add(wholeView(trial.lab.design, trial.settled(trail).world).key + deadlocked + answers.sort());
+  };
+  trial.explore(policy, { onWorld });
+  return [...outcomes].sort();
+}
+
+/** Every pair of some random operations, on the same rows and on crossed ones. */
+async function pairsOf(count, length, seed) {
+  const sampled = fc.sample(transaction(length), { seed, numRuns: count, unbiased: true });
+  const lab = await labOf(Object.fromEntries(sampled.map((steps, at) => [`op ${at}`, steps])));
+  const { operations } = lab.design;
+  return operations.flatMap((first, at) =>
+    operations.slice(at).flatMap((second) =>
+      [
+        { a: 1, b: 2 },
+        { a: 2, b: 1 },
+      ].map((own) => ({
+        lab,
+        pair: [first, second],
+        steps: `${sampled[at]}\n\n${sampled[operations.indexOf(second)]}`,
+        calls: [
+          { operation: first.name, params: { a: 1, b: 2 } },
+          { operation: second.name, params: own },
+        ],
+      })),
+    ),
+  );
+}
+
+test.each([
+  [2, 28, 4],
+  [3, 8, 2],
+])("strides lose no outcome and no deadlock: %i requests", async (requests, count, length) => {
+  const seen = { strides: 0, deadlocks: 0 };
+  for (const { lab, calls, steps } of await pairsOf(count, length, 21)) {
+    const trial = trialOf(lab, [...calls, calls[0]].slice(0, requests));
+    const whole = outcomesOf(trial, { overlap: requests, unreduced: true });
+    expect(outcomesOf(trial, { overlap: requests }), steps).toEqual(whole);
+    const programs = trial.scope.operations.map(lab.machine.programOf);
+    const hasStrides = stridesOf(lab.machine, programs, traitsOf(lab.machine, programs), requests) !== undefined;
+    seen.strides += Number(hasStrides && whole.length > 1);
+    seen.deadlocks += Number(whole.some((outcome) => outcome.includes('true["')));
+  }
+  expect(seen.strides).toBeGreaterThan(count / 2);
+  if (requests === 2) expect(seen.deadlocks).toBeGreaterThan(2);
+});
+
+test("a poll that waits while it would find nothing loses no outcome", async () => {
+  const sweep = fc.constantFrom("cash = 0", "cash = 2", "cash > 2").map((wanted) => ({
+    trigger: "poll",
+    steps: `for SELECT id, cash FROM tills WHERE ${wanted}:\n  UPDATE bins SET units = :cash + 7 WHERE id = :id\n  UPDATE tills SET cash = 1 WHERE id = :id`,
+  }));
+  const spent = { eager: 0, patient: 0 };
+  const property = fc.asyncProperty(transaction(2), transaction(2), params, sweep, async (first, second, own, poll) => {
+    const lab = await labOf({ first, second, poll });
+    const trial = trialOf(lab, [...callsOf({ a: 1, b: 2 }, own), { operation: "poll", params: {} }]);
+    const whole = outcomesOf(trial, { overlap: 2, unreduced: true });
+    const before = lab.budget.states;
+    expect(outcomesOf(trial, { overlap: 2, unreduced: true, defersIdlePolls: true })).toEqual(whole);
+    spent.eager += before;
+    spent.patient += lab.budget.states - before;
+  });
+  await fc.assert(property, { seed: 22, numRuns: 40, endOnFailure: true });
+  expect(spent.patient).toBeLessThan(spent.eager * 0.8);
+});
+
+test("two operations that are said to take turns show nothing in a race", async () => {
+  const seen = { turns: 0, flawed: 0 };
+  for (const { lab, pair, calls, steps } of await pairsOf(30, 3, 23)) {
+    const trial = trialOf(lab, calls);
+    const watch = new Watch(trial);
+    race(trial, watch, 2, () => {});
+    const takesTurns = turnTaking.takeTurns(lab, ...pair);
+    if (takesTurns)
+      expect(
+        watch.anomalies.map(({ kind }) => kind),
+        steps,
+      ).toEqual([]);
+    seen.turns += Number(takesTurns && lab.conflicts.collide(...pair));
+    seen.flawed += Number(watch.anomalies.length > 0);
+  }
+  expect(seen.turns).toBeGreaterThan(20);
+  expect(seen.flawed).toBeGreaterThan(5);
+});
+
+test("rivals that differ only in names and numbers give the findings that racing them all does", async () => {
+  const work = fc.constantFrom(
+    (n) => `UPDATE tills SET cash = cash - ${n} WHERE id = :id AND cash >= ${n}`,
+    (n) => `UPDATE tills SET cash = cash + ${n} WHERE id = :id`,
+    (n) => `UPDATE tills SET cash = ${n} WHERE id = :id`,
+    (n) => `SELECT cash FROM tills WHERE id = :id\nUPDATE tills SET cash = :cash + ${n} WHERE id = :id`,
+  );
+  const seen = { passedOver: 0, findings: 0 };
+  const property = fc.asyncProperty(work, work, async (later, direct) => {
+    const operations = [2, 3, 5].flatMap((n) => [
+      [`send ${n}`, `publish jobs_${n}(id = :id)`],
+      [`work ${n}`, { trigger: { queue: `jobs_${n}` }, steps: later(n) }],
+      [`direct ${n}`, direct(n + 1)],
+    ]);
+    const design = await designOf({ schema: SCHEMA, operations: Object.fromEntries(operations) });
+    const inspect = () => inspector(new Budget(), 2)(design);
+    const reduced = inspect();
+    const spy = vi.spyOn(turnTaking, "takeTurns").mockReturnValue(false);
+    const whole = inspect();
+    spy.mockRestore();
+    expect(reduced.ids).toEqual(whole.ids);
+    seen.passedOver += lookAlikesIn(reduced.behaviour.lab).passedOver;
+    seen.findings += whole.flaws.length;
+  });
+  await fc.assert(property, { seed: 24, numRuns: 4, endOnFailure: true });
+  expect(seen.passedOver).toBeGreaterThan(0);
+  expect(seen.findings).toBeGreaterThan(0);
+});
+
+test("a database that remembers gives every move that one without a memory does", async () => {
+  const told = (event) => [
+    event.kind,
+    event.by?.seat,
+    event.answer?.rows,
+    event.answer?.changes,
+    event.changes,
+    event.detail,
+  ];
+  const runsOf = async (operations, more, calls) => {
+    const runs = [];
+    const onWorld = (trail, isFinal) => isFinal && runs.push(JSON.stringify(eventsOf(trail).map(told)));
+    trialOf(await labOf(operations, more), calls).explore({ overlap: 2, unreduced: true }, { onWorld });
+    return runs;
+  };
+  const setting = fc.record({
+    database: fc.constantFrom("postgres", "mysql"),
+    isolation: fc.constantFrom("read committed", "repeatable read", "serializable"),
+  });
+  const property = fc.asyncProperty(
+    transaction(3),
+    transaction(3),
+    params,
+    setting,
+    async (first, second, own, more) => {
+      const given = [{ first, second }, more, callsOf({ a: 1, b: 2 }, own)];
+      const remembering = await runsOf(...given);
+      const spies = ["load", "begin", "execute", "commit", "rollback", "query", "sharedKey", "linkKey"].map((method) =>
+        vi.spyOn(RememberingModel.prototype, method).mockImplementation(Model.prototype[method]),
+      );
+      const plain = await runsOf(...given).finally(() => spies.map((spy) => spy.mockRestore()));
+      expect(remembering).toEqual(plain);
+    },
+  );
+  await fc.assert(property, { seed: 25, numRuns: 40, endOnFailure: true });
+});

@@ -6,6 +6,9 @@ import { readerOf } from "./languages/index.js";
 import { isGenerated, isMinified, isSqlFile, MOST_BYTES } from "./sources.js";
 import { parse } from "./syntax/parser.js";
 
+/** A few may stand in strings, as separators. */
+const CHARACTERS_PER_NUL = 200;
+
 export interface SourceFile {
   readonly file: string;
   /** The user named it, so it is read even if it says that it is generated. */
@@ -69,9 +72,9 @@ export class Reading {
       .replace(/\r\n?/g, "\n");
     if (!isNamed && isGenerated(source)) this.generated.push({ file });
     else if (bytes.length > MOST_BYTES) this.refuse(file, `it is larger than ${MOST_BYTES / 1024 / 1024} MB`);
-    else if (source.includes("\0")) this.refuse(file, "it is not text");
+    else if ((source.split("\0").length - 1) * CHARACTERS_PER_NUL > source.length) this.refuse(file, "it is not text");
     else if (!isSqlFile(file) && isMinified(file, source)) this.refuse(file, "it is minified");
-    else return source;
+    else return source.replaceAll("\0", " ");
     return undefined;
   }
 }

@@ -219,3 +219,52 @@ describe("what is lost", () => {
     expect(await found(files)).toEqual(["phantom-state sentToday"]);
   });
 });
+
+describe("a key from a request", () => {
+  const keyed = (guard) =>
+    expressApp({
+      top: "const seen = new Map(); const SPANS = new Set(['1h', '1d']); const open = new Set();",
+      handle: `const period = req.query.period; open.add('a');\n${guard} seen.set(period, 1);`,
+    });
+
+  it.each([
+    "if (period !== '1h' && period !== '1d') return;",
+    "if (period === '1h' || period === '1d')",
+    "if (!SPANS.has(period)) return;",
+    "const known = { '1h': 1 }[period]; if (known && req.ok)",
+  ])("is one of a few behind %s", async (guard) => {
+    expect(await found(keyed(guard))).toEqual([]);
+  });
+
+  it.each([
+    "",
+    "if (period === '') return;",
+    "if (SPANS.has(period)) return;",
+    "if (open.has(period))",
+    "if (period === '1h' || req.ok)",
+  ])("is suspected behind `%s`", async (guard) => {
+    expect((await scanned(keyed(guard))).findings).toMatchObject([{ severity: "med", confidence: "suspected" }]);
+  });
+});
+
+it.each([
+  ["seen.pop()", fastApi({ top: "seen = set()", handle: "seen.add(session_id)" })],
+  ["delete seen[keys[0]]", expressApp({ top: "const seen = {};", handle: "seen[id] = 1;" })],
+  ["s.seen.Delete(key)", goServer({ fields: "seen sync.Map", handle: "s.seen.Store(id, 1)" })],
+])("writes the fix for the kind of collection: %s", async (code, files) => {
+  expect((await scanned(files)).findings[0].fixes[0].code).toContain(code);
+});
+
+it("follows what a subclass hands to its base", async () => {
+  const top = `shared = {}
+class Turns:
+    def __init__(self, by):
+        self.by = by
+    def add(self, session_id):
+        self.by[session_id] = 1
+class Timed(Turns):
+    def __init__(self, by):
+        super().__init__(by=by)
+turns = Timed(shared)`;
+  expect(await found(fastApi({ top, handle: "turns.add(session_id)\nshared.pop(session_id)" }))).toEqual([]);
+});

@@ -5,6 +5,7 @@ import type { Edge } from "./program.js";
 
 const TIMERS =
   /^(setInterval|setTimeout|AfterFunc|call_later|call_at|Timer|add_job|AddFunc|scheduleJob|schedule|every|cron|CronJob)$/;
+const REPEATS = new Vocabulary("every periodic periodically interval repeat tick ticker until forever");
 const LISTENS = new Vocabulary(
   "on subscribe listener handle handler route use consume listen watch register hook callback finalization",
 );
@@ -31,7 +32,7 @@ export function isForExit(node: Node): boolean {
 /** When a function that is given to this call runs. `call` is at once. */
 export function timingOf(call: Call, callee?: Func): Edge["how"] {
   const name = lastName(call);
-  if (TIMERS.test(name)) return "timer";
+  if (TIMERS.test(name) || (REPEATS.isIn(name) && call.args.length > 1)) return "timer";
   if (isForExit(call)) return "shutdown";
   if (AT_ONCE.test(name)) return "call";
   if (LISTENS.isIn(name) || name === "once") return "event";

@@ -1,7 +1,7 @@
 import type { Assign, Call, Class, Func, Loop, Make, Name, Node } from "../code.js";
 import { lastName, partsOf } from "../nodes.js";
 import type { Declared, Owner, Program, Routine, Unit, Variable } from "./program.js";
-import { find, isObject, returnedBy, type Scope } from "./scopes.js";
+import { find, isObject, returnedBy, type Scope, selfIn } from "./scopes.js";
 
 /** Gives each name in a file its declaration. */
 export class Declarer {
@@ -122,7 +122,7 @@ export class Declarer {
   }
 
   private use(node: Name, scope: Scope): Declared | undefined {
-    const found = find(scope, node.name === "super" ? "this" : node.name);
+    const found = node.name === "super" ? selfIn(scope) : find(scope, node.name);
     if (found) this.unit.symbols.set(node, found);
     return found;
   }

@@ -16,6 +16,11 @@ export function find(scope: Scope | undefined, name: string): Declared | undefin
   return undefined;
 }
 
+/** The object of the nearest method. */
+export function selfIn(scope: Scope | undefined): Declared | undefined {
+  return scope && (scope.routine.self ?? selfIn(scope.outer));
+}
+
 /** A record is an object of its own where it may hold state or behaviour. */
 export function isObject({ type, entries }: Make): boolean {
   const mayHold = ({ kind }: Node): boolean => kind !== "literal" && kind !== "operation" && kind !== "member";

@@ -50,7 +50,10 @@ export class Values {
   private work(node: Node, unit: Unit): Value {
     switch (node.kind) {
       case "name":
-        return this.declared(unit.symbols.get(node) ?? this.modules.lookUp(unit, node.name));
+        return (
+          this.above(node, unit, "constructor") ??
+          this.declared(unit.symbols.get(node) ?? this.modules.lookUp(unit, node.name))
+        );
       case "function":
       case "class":
         return this.declared(unit.symbols.get(node));
@@ -127,7 +130,18 @@ export class Values {
     }
   }
 
+  /** For `super`, the method of the bases. */
+  private above(node: Node, unit: Unit, name: string): Value | undefined {
+    const self = node.kind === "name" && node.name === "super" ? unit.symbols.get(node) : undefined;
+    if (self?.kind !== "variable") return undefined;
+    const bases = self.routine?.owner?.bases ?? NONE;
+    const routines = bases.flatMap((base) => inherited(base, ({ methods }) => methods.get(name)) ?? []);
+    return routines.length ? { routines, places: NONE } : NOTHING;
+  }
+
   private member(node: Member, unit: Unit): Value {
+    const above = this.above(node.of.kind === "call" ? node.of.callee : node.of, unit, node.name);
+    if (above) return above;
     const of = this.of(node.of, unit);
     if (of.module) return this.declared(this.modules.memberOf(of.module, node.name) ?? { kind: "module", units: NONE });
     const owner = of.owner ?? of.type?.owner;

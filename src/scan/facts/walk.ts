@@ -115,6 +115,7 @@ export class Walker {
   }
 
   private use(node: Node & { readonly line: number }): void {
+    if (node.kind === "name" && node.name === "super") return;
     const { places, routines, isGuess } = this.valueOf(node);
     const isField = places.length > 0 && places[0]?.guess !== "among";
     if (node.kind === "member") {

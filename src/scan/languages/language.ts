@@ -36,9 +36,10 @@ export type Effect =
 /** What a fix is written with. */
 export interface Phrases {
   readonly comment: string;
-  capMap(map: string): string;
+  /** `type` is the name of the collection's type, since a set, a plain object and a `sync.Map` are each written their own way. */
+  capMap(map: string, type: string): string;
   capList(list: string): string;
-  remove(map: string, key: string): string;
+  remove(map: string, key: string, type: string): string;
   putBack(buffer: string, shape: Shape): string;
   store(state: string): string;
   load(state: string): string;

@@ -7,9 +7,9 @@ import { isAskedFor, isInLoop } from "./conditions.js";
 import { calleesOf } from "./flows.js";
 import type { Removal, Subject, Weakness } from "./removals.js";
 
-const HANDSHAKES = new Vocabulary("nonce verifier challenge otp captcha pkce csrf");
+const HANDSHAKES = new Vocabulary("nonce challenge otp captcha pkce csrf");
 const SIGN_INS = new Vocabulary("oauth oidc auth authorization login sso saml verification");
-const SECRETS = new Vocabulary("state code");
+const SECRETS = new Vocabulary("state code verifier");
 const FAILURES = new Vocabulary("failed failure fail attempt strike");
 const CALLERS = new Vocabulary("ip addr address remote email username");
 const INVALIDATES = new Vocabulary("invalidate bust refresh reload");
@@ -18,7 +18,11 @@ const LIMITS_WAIT = /^(wait_for|setTimeout|After|NewTimer|Done|timeout|fail_afte
 
 /** It is handed to a client, who may come back with it: `pkceVerifiers`, `oauthStates`. */
 export function isHandshake(name: string): boolean {
-  return HANDSHAKES.isIn(name) || (SIGN_INS.isIn(name) && SECRETS.ends(name) && /s$/.test(name));
+  return (
+    HANDSHAKES.isIn(name) ||
+    /code_?verifier/i.test(name) ||
+    (SIGN_INS.isIn(name) && SECRETS.ends(name) && /s$/.test(name))
+  );
 }
 
 function isWithin(inner: Routine | undefined, outer: Routine): boolean {

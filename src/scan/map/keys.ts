@@ -34,7 +34,7 @@ const KINDS = new Vocabulary(
   command cmd tool extension ext module package pkg component service backend driver engine strategy feature flag option
   setting pattern template rule priority severity reason action op operation phase stage step index idx i slot port
   route endpoint dir directory root namespace prefix agent skill channel adapter handler hook theme currency unit size
-  hour minute weekday month bucket shard api apikey`,
+  hour minute weekday month bucket shard api apikey source integration connector cluster`,
 );
 const NEUTRAL = new Vocabulary(
   "result key str string value val raw normalized lower trimmed cache safe clean get to of for by",
@@ -137,6 +137,8 @@ export class KeyTracer {
             [lastName(node.of), typed].map((each) => originOfName(`${each} ${node.name}`)),
           );
     if (whole.range === "fixed") return FIXED;
+    if (whole.isFromRequest && !whole.isAnswer && /^path(name)?$/i.test(node.name))
+      return { ...whole, range: "endless", name: "the URL" };
     return { ...named, name: named.name && spelled(node), isFromRequest: whole.isFromRequest && !whole.isAnswer };
   }
 

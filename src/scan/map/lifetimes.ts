@@ -4,7 +4,17 @@ import { hostOf, type Owner, type Place, type Routine, type Site, type Type, typ
 import { NONE } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 import { isFirstUse } from "./conditions.js";
-import { EVENT, PERIODIC, type Phases, REQUEST, runsAtBirth, runsAtShutdown, SERVICE, STARTUP } from "./phases.js";
+import {
+  EVENT,
+  isStartName,
+  PERIODIC,
+  type Phases,
+  REQUEST,
+  runsAtBirth,
+  runsAtShutdown,
+  SERVICE,
+  STARTUP,
+} from "./phases.js";
 import { usesOf } from "./uses.js";
 
 export interface Life {
@@ -41,10 +51,15 @@ export function isLasting({ lifetime }: Life): boolean {
   return lifetime === "process" || lifetime === "component";
 }
 
+/** `Services` is a list of them, and none itself. */
+function isNamedToLast({ name }: Owner): boolean {
+  return LASTING.ends(name) && !name.endsWith("s");
+}
+
 /** It is started and stopped, or takes requests, and is not named as something brief. */
 function isService(owner: Owner): boolean {
   const has = (words: Vocabulary): boolean => [...owner.methods.keys()].some((name) => words.starts(name));
-  return LASTING.ends(owner.name) || (!BRIEF.ends(owner.name) && ((has(OPENS) && has(CLOSES)) || has(SERVES)));
+  return isNamedToLast(owner) || (!BRIEF.ends(owner.name) && ((has(OPENS) && has(CLOSES)) || has(SERVES)));
 }
 
 /** An owner that is dropped somewhere is taken to be dropped, whoever else keeps it. */
@@ -54,8 +69,8 @@ function longest(lives: readonly Life[]): Life | undefined {
 }
 
 /** What is also made in service is a passing kind of thing, unless it is named as one that lasts. */
-function agreed(lives: readonly Life[], { name }: Owner): Life | undefined {
-  const isStarted = LASTING.ends(name) && lives.some((life) => isLasting(life) && !life.isAssumed);
+function agreed(lives: readonly Life[], owner: Owner): Life | undefined {
+  const isStarted = isNamedToLast(owner) && lives.some((life) => isLasting(life) && !life.isAssumed);
   return !isStarted && lives.some(({ lifetime }) => lifetime === "request") ? PASSING : longest(lives);
 }
 
@@ -92,7 +107,11 @@ export class Lifetimes {
       accesses.some(
         ({ does, site }) => (does === "size" || does === "each") && site.routine === host && site.line > lastGrowth,
       );
-    if ((!isAwaited && accesses.some(({ site }) => this.outlives(site.routine, host))) || this.isServedBy(variable)) {
+    const isReturned = host.result?.values?.some(({ node, unit }) => unit.symbols.get(node) === variable);
+    if (
+      (!isAwaited && !isReturned && accesses.some(({ site }) => this.outlives(site.routine, host))) ||
+      this.isServedBy(variable)
+    ) {
       return this.once(host, (routine) => this.ofClosure(routine)) ?? SCRATCH;
     }
     return SCRATCH;
@@ -156,8 +175,7 @@ export class Lifetimes {
     if (best && isLasting(best)) {
       if (best.endsAt) return best;
       // That one object is kept says little about a kind of which many more are made and dropped.
-      const isCommon =
-        !best.keptIn && creations.length > 1 && agreed(made, owner) === PASSING && !LASTING.ends(owner.name);
+      const isCommon = !best.keptIn && creations.length > 1 && agreed(made, owner) === PASSING && !isNamedToLast(owner);
       return isCommon || (BRIEF.ends(owner.name) && best.lifetime !== "process") ? PASSING : best;
     }
     if (isData && !creations.some(({ routine }) => MAKES.starts(routine.name) && !owner.declared))
@@ -170,7 +188,7 @@ export class Lifetimes {
     const serves = members.some(({ methods }) =>
       [...methods.values()].some((each) => this.phases.of(each) & (REQUEST | PERIODIC | EVENT)),
     );
-    return isLasting(life) && !life.isAssumed && !serves && !LASTING.ends(owner.name) ? SCRATCH : life;
+    return isLasting(life) && !life.isAssumed && !serves && !isNamedToLast(owner) ? SCRATCH : life;
   }
 
   private keptBy({ variable, depth, guess }: Place, owner: Owner): Life | undefined {
@@ -190,8 +208,7 @@ export class Lifetimes {
       if (!ends || at >= Math.max(depth, 1) || !(this.phases.at(site) & SERVICE) || isFirstUse(site, variable.name))
         return false;
       // A manager for each tenant is dropped with its tenant, and still runs for months.
-      const isRare =
-        (LASTING.ends(owner.name) && !BRIEF.isIn(owner.name)) || (!depth && RARELY.isIn(site.routine.name));
+      const isRare = (isNamedToLast(owner) && !BRIEF.isIn(owner.name)) || (!depth && RARELY.isIn(site.routine.name));
       return !isRare && !runsAtBirth(site, variable.owner) && !runsAtShutdown(site.routine);
     });
     if (end) return { lifetime: "component", endsAt: end.site };
@@ -216,7 +233,9 @@ export class Lifetimes {
       return agreed(lives, owner) ?? (isNamed && !BRIEF.ends(routine.name) ? ASSUMED : PASSING);
     }
     const phase = this.phases.at(site);
-    if (!(phase & SERVICE)) return phase ? { lifetime: "component" } : SCRATCH;
+    // A function that works something out is done with what it made, where one that sets the service up is not.
+    const isWork = !!routine.result?.values?.length && !isStartName(routine) && !isService(owner);
+    if (!(phase & SERVICE)) return phase && !isWork ? { lifetime: "component" } : SCRATCH;
     return !(phase & (REQUEST | PERIODIC | EVENT)) && isService(owner) ? ASSUMED : PASSING;
   }
 }

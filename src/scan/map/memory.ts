@@ -29,6 +29,7 @@ export interface Piece extends Uses, Level {
   readonly variable: Variable;
   readonly name: string;
   readonly shape: Shape;
+  readonly type: Type;
   readonly life: Life;
   /** It has a number, a flag or a short text for each numbered row. */
   readonly isLight: boolean;
@@ -49,15 +50,14 @@ function nameOf({ name, owner, routine, role }: Variable): string {
 }
 
 /** A record that gains keys by index is a map. */
-function shapeOf(variable: Variable, facts: Facts): Shape | undefined {
-  const type = facts.values.typeOf(variable);
-  if (type?.shape !== "record") return type?.shape;
+function shapeOf(type: Type): Shape | undefined {
+  if (type.shape !== "record") return type.shape;
   return type.owner?.declared ? undefined : "map";
 }
 
-function isByIdentity({ declaredType, unit }: Variable, type: Type | undefined): boolean {
-  const key = (type?.owner?.declared?.underlying ?? declaredType)?.args[0];
-  return unit.language.folderScoped ? !!key?.isPointer : !!type?.args[0]?.owner?.fields.size;
+function isByIdentity({ declaredType, unit }: Variable, type: Type): boolean {
+  const key = (type.owner?.declared?.underlying ?? declaredType)?.args[0];
+  return unit.language.folderScoped ? !!key?.isPointer : !!type.args[0]?.owner?.fields.size;
 }
 
 /** Builds the part of the map that is in memory. */
@@ -81,17 +81,17 @@ export class Memory {
       variable.values?.every(({ node }) => node.kind === "name" || node.kind === "member")
     )
       return undefined;
-    const shape = shapeOf(variable, this.facts);
+    const type = this.facts.values.typeOf(variable);
+    const shape = type && shapeOf(type);
     const isLocal = variable.role === "local";
-    if (!shape || (isLocal && !isLasting(this.lifetimes.of(variable)))) return undefined;
+    if (!type || !shape || (isLocal && !isLasting(this.lifetimes.of(variable)))) return undefined;
     const uses = usesOf(variable);
     const wanted = shape === "counter" ? ["count", "discount"] : ["grow"];
     const changes = uses.accesses.filter(({ does, guess }) => wanted.includes(does) && guess !== "among");
     if (changes.length === 0 && !OWN_BOUNDS[shape]) return undefined;
     const life = this.lifetimes.of(variable);
     if (life.lifetime === "scratch") return undefined;
-    const type = this.facts.values.typeOf(variable);
-    const args = type?.args ?? NONE;
+    const { args } = type;
     const isLight =
       args[0]?.shape === "counter" && args.every((type) => type.shape === "counter" || LIGHT.test(type.name));
     const piece = {
@@ -99,6 +99,7 @@ export class Memory {
       variable,
       name: nameOf(variable),
       shape,
+      type,
       life,
       isLight,
       isByIdentity: isByIdentity(variable, type),
@@ -121,9 +122,9 @@ export class Memory {
   }
 
   private level(piece: Omit<Piece, keyof Level>, changes: readonly Access[], depth: number): Level {
-    const { variable, shape, life } = piece;
+    const { shape, life } = piece;
     // Such a dictionary makes an entry for any key that is asked for.
-    const isEager = this.facts.values.typeOf(variable)?.name === "defaultdict";
+    const isEager = piece.type.name === "defaultdict";
     const own = changes.filter((access) => access.depth === depth || (isEager && !depth && access.key));
     // Tracing a key is costly, and changes nothing for what ends by itself.
     const isTraced = (at: number): boolean => at < MOST_TRACED && isLasting(life) && !OWN_BOUNDS[shape];
@@ -138,7 +139,13 @@ export class Memory {
       .sort(
         (a, b) => Number(isWider(b.origin.range, a.origin.range)) - Number(isWider(a.origin.range, b.origin.range)),
       );
-    const subject: Subject = { ...piece, isList: shape === "list", growths, phases: this.phases };
+    const subject: Subject = {
+      ...piece,
+      isList: shape === "list",
+      hasValues: shape !== "set",
+      growths,
+      phases: this.phases,
+    };
     const removals = removalsOf(subject, depth);
     const level = { growths, removals };
     const ownBound = OWN_BOUNDS[shape];

@@ -1,12 +1,14 @@
+import type { Node } from "../code.js";
 import type { Facts } from "../facts/index.js";
-import { type Access, titleOf, type Variable } from "../facts/program.js";
+import { type Access, type Expression, titleOf, type Variable } from "../facts/program.js";
 import type { Shape } from "../languages/language.js";
 import { contains, lastName } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 import { testsOf } from "./conditions.js";
 import { isHandshake } from "./coverage.js";
 import { isWider, KeyTracer, type Origin, originOfName } from "./keys.js";
-import { EVENT, PERIODIC, type Phases } from "./phases.js";
+import { EVENT, PERIODIC, type Phases, REQUEST } from "./phases.js";
+import { isVetted } from "./vetting.js";
 
 interface Grown {
   readonly variable: Variable;
@@ -14,7 +16,7 @@ interface Grown {
   readonly isByIdentity: boolean;
 }
 
-const REGISTRIES = new Vocabulary("registry registered allowed allowlist whitelist");
+const REGISTRIES = new Vocabulary("registry registered allowed allowlist whitelist logged");
 const REGISTERS = new Vocabulary(
   "register define declare install mount use with init setup configure provide extend decorator",
 );
@@ -22,6 +24,9 @@ const BEGINS = new Vocabulary("start initialize initialise load");
 const ATTACHES = new Vocabulary("add on subscribe attach set before after");
 const RECORDS = new Vocabulary(
   "record log track observe append push capture collect emit enqueue queue handle process receive write report audit",
+);
+const LOGS = new Vocabulary(
+  "history log event record detail sample message result error metric entry entries item request response trace span time timestamp latency latencies duration task job alert notification transaction order point call connection session client",
 );
 const CALLBACKS = new Vocabulary(
   "listener handler hook callback middleware plugin observer subscriber route interceptor option fn cb closer disposable",
@@ -38,7 +43,8 @@ export class Origins {
     this.keys = new KeyTracer(facts);
   }
 
-  of(access: Access, { variable, shape, isByIdentity }: Grown, depth: number): Origin {
+  of(access: Access, grown: Grown, depth: number): Origin {
+    const { variable, shape } = grown;
     const key = depth ? access.innerKey : access.key;
     const { site, value } = access;
     const named = titleOf(site.routine).split(".").at(-1) ?? "";
@@ -46,6 +52,16 @@ export class Origins {
     // An index into a list overwrites.
     if (key && shape === "list" && !depth) return { range: "fixed" };
     if (!key) return shape === "list" || depth ? this.ofItems(access, variable, named) : { range: "few" };
+    return isVetted(key, site) ? { range: "fixed" } : this.ofKey(key, value, grown, named, depth);
+  }
+
+  private ofKey(
+    key: Expression,
+    value: Node | undefined,
+    { variable, isByIdentity }: Grown,
+    named: string,
+    depth: number,
+  ): Origin {
     const traced = this.keys.trace(key);
     const local = isByIdentity && !depth ? key.unit.symbols.get(key.node) : undefined;
     const isNew =
@@ -88,10 +104,10 @@ export class Origins {
     if (guess && !variable.name.match(/[A-Z_]/)) return { range: "unknown" };
     if (this.phases.isForEachRequest(site)) return { range: "endless", isFromRequest: true };
     const callers = site.routine.callers.map((edge) => edge.site.routine.name);
-    if (
-      [named, ...callers].some((name) => RECORDS.isIn(name)) ||
-      (phase & (PERIODIC | EVENT) && !ATTACHES.starts(named))
-    )
+    const isRepeated =
+      callers.some((name) => RECORDS.isIn(name)) || (phase & (PERIODIC | EVENT) && !ATTACHES.starts(named));
+    const isLog = LOGS.ends(variable.name);
+    if (RECORDS.isIn(named) || (isLog && (isRepeated || phase & REQUEST || /history|log/i.test(variable.name))))
       return { range: "endless" };
     return { range: "unknown" };
   }

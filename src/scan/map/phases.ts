@@ -38,7 +38,7 @@ function isInService(site: Site): boolean {
   return framesOf(site).some((frame) => frame.kind === "loop" && frame.endless);
 }
 
-function isStartName({ name, func, owner }: Routine): boolean {
+export function isStartName({ name, func, owner }: Routine): boolean {
   // `run(job)` does one piece of work, where `run()` starts the service.
   const isForAll = (each: Func | undefined): boolean =>
     (each?.parameters ?? NONE).every((given) => SETS_UP.isIn(given.name) || /^(timeout|_)/.test(given.name));

@@ -47,6 +47,8 @@ export interface Removal {
 export interface Subject extends Uses {
   readonly variable: Variable;
   readonly isList: boolean;
+  /** A set has none that could say when it expires. */
+  readonly hasValues: boolean;
   /** Where it grows in service. */
   readonly growths: readonly Access[];
   readonly phases: Phases;
@@ -91,7 +93,8 @@ function isOnRead(access: Access, subject: Subject): boolean {
   const isLookUp = LOOKS_UP.starts(site.routine.name) && !TAKES.isIn(site.routine.name);
   if (isLookUp && isAskedFor(access, subject.accesses) && testsOf(site).length > 1 && testsOf(site, false).length > 0)
     return true;
-  const isExpiring = (node: Node): boolean => node.kind === "branch" && testsExpiry(node.test) && isOfEntry(node.test);
+  const isExpiring = (node: Node): boolean =>
+    subject.hasValues && node.kind === "branch" && testsExpiry(node.test) && isOfEntry(node.test);
   const body = site.routine.func?.body ?? NONE;
   if (body.some((statement) => contains(statement, isExpiring))) return true;
   // A sliding window drops what is too old from its entry, and then the entry if that leaves it empty.
@@ -191,7 +194,9 @@ function isOnRequest({ site, does }: Access, subject: Subject): boolean {
   const { growths, phases } = subject;
   const { routine } = site;
   if (ON_DEMAND.isIn(routine.name)) return true;
-  const isBeside = growths.some((growth) => growth.site.routine === routine || growth.site.routine === routine.parent);
+  const isBeside = growths.some(
+    ({ site: { routine: filler } }) => filler === routine.parent || calleesOf(filler, 2).has(routine),
+  );
   return (
     does === "drop" &&
     !!routine.name &&
@@ -224,7 +229,10 @@ export function removalsOf(subject: Subject, depth: number): Removal[] {
     const isSweep = loops.some(
       (frame) => frame.kind === "loop" && (goesThrough || frame.over.some((place) => own.has(place.variable))),
     );
-    const isEarly = phases.at(access.site) === STARTUP && isCalled(access.site.routine);
+    const isEarly =
+      phases.at(access.site) === STARTUP &&
+      isCalled(access.site.routine) &&
+      !access.site.routine.callers.some(({ site }) => framesOf(site).some(({ kind }) => kind === "callback"));
     const weakness = weaknessOf(access, subject, isSweep) ?? (isEarly && isSweep ? "startup" : undefined);
     return { access, isSweep, weakness, bound: weakness ? undefined : boundOf(access, subject, isSweep) };
   });

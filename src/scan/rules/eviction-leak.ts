@@ -18,7 +18,11 @@ function ofOverwrite({ forgotten, evicted, eviction }: Leak, { site }: Access): 
     message: `${forgotten.name} is keyed by the objects in ${evicted.name}, but ${writer} replaces one without removing it from ${forgotten.name}. Each replacement leaves an entry behind.`,
     fix: {
       title: `Key ${forgotten.name} as ${evicted.name} is keyed, or remove the old object in ${writer}`,
-      code: forgotten.variable.unit.language.phrases.remove(referenceTo(forgotten, site), "previous"),
+      code: forgotten.variable.unit.language.phrases.remove(
+        referenceTo(forgotten, site),
+        "previous",
+        forgotten.type.name,
+      ),
       tradeOff: "With the same keys, an entry must be renewed when its object is replaced.",
     },
     test: `Replace one entry through ${writer}, many times over, and assert that ${forgotten.name} is as small as ${evicted.name}.`,
@@ -46,7 +50,11 @@ function flawOf({ forgotten, evicted, eviction, filled, emptied }: Leak): Flaw {
     message: `${forgotten.name} ${together} ${evicted.name}, but ${remover} removes only from ${evicted.name}. Each such removal leaves an entry behind.`,
     fix: {
       title: `Remove from both in ${remover}, best through one function that every path calls`,
-      code: forgotten.variable.unit.language.phrases.remove(referenceTo(forgotten, site), spelled(key?.node) || "key"),
+      code: forgotten.variable.unit.language.phrases.remove(
+        referenceTo(forgotten, site),
+        spelled(key?.node) || "key",
+        forgotten.type.name,
+      ),
       tradeOff: "Whatever still reads the entry after that finds none.",
     },
     test: `Add entries and remove them through ${remover}, many times over, and assert that ${forgotten.name} is as small as ${evicted.name}.`,

@@ -51,7 +51,9 @@ export function referenceTo({ variable }: Piece, { routine }: Site): string {
 
 export function doubtsAbout({ name, life }: Piece, access?: Access): string[] {
   return [
-    ...(life.isAssumed ? [`no code that was read keeps the owner of ${name}, which is taken to live long`] : []),
+    ...(life.isAssumed
+      ? [`the owner of ${name} is taken to live long, which the code that was read does not settle`]
+      : []),
     ...(access?.guess ? [`line ${access.site.line} was matched to ${name} by its name`] : []),
   ];
 }

@@ -15,7 +15,7 @@ import { calleesOf, flowOf, storesAmong, writeIn } from "../map/flows.js";
 import type { StateMap } from "../map/index.js";
 import type { Piece } from "../map/memory.js";
 import { runsAtBirth, runsAtShutdown } from "../map/phases.js";
-import { contains, everyNode, lastName, NONE } from "../nodes.js";
+import { contains, everyNode, lastName, NONE, spelled } from "../nodes.js";
 import { about, doubtsAbout, LEDGERS, referenceTo } from "./pieces.js";
 import { type CodeRule, type Flaw, shownAt } from "./rule.js";
 
@@ -116,7 +116,8 @@ function flawOf(piece: Piece, reset: Site, { site, store }: Handover, how: "earl
     ...failure,
   ];
   const { phrases } = piece.variable.unit.language;
-  const reference = referenceTo(piece, reset);
+  const entry = piece.accesses.find(({ does, site: at, depth }) => does === "reset" && at === reset && depth);
+  const reference = referenceTo(piece, reset) + (entry ? `[${spelled(entry.key?.node) || "key"}]` : "");
   // What keeps only the latest value for each key is made good by the next one.
   const isLatest =
     piece.shape === "map" &&
@@ -139,7 +140,7 @@ function flawOf(piece: Piece, reset: Site, { site, store }: Handover, how: "earl
         : `${titleOf(reset.routine)} clears ${piece.name}, and nothing puts it back when storing it fails. Each failure loses what was gathered.`,
     fix: {
       title: `Take a batch from ${piece.name}, and put it back when storing it fails`,
-      code: phrases.putBack(reference, piece.shape),
+      code: phrases.putBack(reference, (entry && piece.type.args.at(-1)?.shape) ?? piece.shape),
       tradeOff:
         "A write that failed only in part is repeated, so it must be safe to repeat; and a long outage needs a cap.",
     },

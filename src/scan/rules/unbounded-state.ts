@@ -2,6 +2,7 @@ import type { Severity } from "../../model/design.js";
 import { titleOf } from "../facts/program.js";
 import { testsExpiry, testsOf } from "../map/conditions.js";
 import type { StateMap } from "../map/index.js";
+import { type Origin, originOfName } from "../map/keys.js";
 import type { Growth, Level, Piece } from "../map/memory.js";
 import { REQUEST } from "../map/phases.js";
 import { lastName, spelled } from "../nodes.js";
@@ -16,6 +17,11 @@ const MEMORIES = new Vocabulary("cooldown seen processed dedup dedupe handled");
 /** What comes by the hundred, and stays. */
 const TENANTS = new Vocabulary("workspace guild tenant org organization team");
 
+/** Any part of a request can have ever new values, but one with no telling name may be checked against a few. */
+function isNamedEndless({ name = "" }: Origin): boolean {
+  return !/^_?req(uest)?$/.test(name) && originOfName(name).range === "endless";
+}
+
 function severityOf(
   { isLight, variable, life }: Piece,
   { removals }: Level,
@@ -26,7 +32,8 @@ function severityOf(
   if (!key && life.isAssumed && variable.role === "local") return "low";
   if (!origin.isFromRequest && TENANTS.isIn(origin.name ?? "") && !/user|session/i.test(origin.name ?? ""))
     return "low";
-  if (origin.range === "endless") return origin.isFromRequest && !origin.isAnswer ? "high" : "med";
+  if (origin.range === "endless")
+    return origin.isFromRequest && !origin.isAnswer && (!key || isNamedEndless(origin)) ? "high" : "med";
   // Whoever wrote a sweep or an expiry expected ever new keys.
   const isMeantToGo =
     removals.some(({ weakness, isSweep }) => weakness === "on-read" || (weakness === "uncalled" && isSweep)) ||
@@ -51,6 +58,9 @@ function doubtsOf(piece: Piece, level: Level, growth: Growth, key: string): stri
   return [
     ...doubtsAbout(piece, growth),
     ...(isFromRequest ? [] : [key ? byName : `${titleOf(growth.site.routine)} is taken to run again and again`]),
+    ...(isFromRequest && key && !isNamedEndless(growth.origin)
+      ? [`nothing is taken to hold ${key} to a few values`]
+      : []),
     ...(unseen ? [`code that was not read may call ${titleOf(unseen.access.site.routine)}`] : []),
   ];
 }
@@ -78,7 +88,9 @@ function flawOf(piece: Piece, level: Level, map: StateMap): Flaw[] {
       message: `${what} ${gains}, and ${weakness ? `nothing bounds it: ${weakness}` : "nothing removes any"}.`,
       fix: {
         title: `Cap ${piece.name}, or remove each entry when what it belongs to ends`,
-        code: key ? phrases.capMap(reference) : phrases.capList(reference),
+        code: key
+          ? phrases.capMap(reference, (isInner ? piece.type.args.at(-1)?.name : undefined) ?? piece.type.name)
+          : phrases.capList(reference),
         tradeOff: "An entry that is still wanted can be dropped, so its readers must cope with a miss.",
       },
       test: `Call ${grower} ${key ? `with more values of ${key}` : "more often"} than the bound allows, and assert that the size of ${piece.name} stays at the bound.`,

@@ -34,16 +34,21 @@ export const go: Language = {
   }),
   phrases: {
     comment: "//",
-    capMap: (map) =>
-      `// Before a new key goes in:\nfor key := range ${map} {\n\tif len(${map}) < maxEntries {\n\t\tbreak\n\t}\n\tdelete(${map}, key)\n}`,
-    capList: (list) => `if extra := len(${list}) - maxEntries; extra > 0 {\n\t${list} = ${list}[extra:]\n}`,
-    remove: (map, key) => `delete(${map}, ${key})`,
-    putBack(buffer, shape) {
-      const merge = `for key, value := range batch {\n\t\t${buffer}[key] += value\n\t}`;
-      const back = { counter: `${buffer} += batch`, list: `${buffer} = append(batch, ${buffer}...)` }[shape as string];
-      return `if err := store(batch); err != nil {\n\t${back ?? merge}\n}`;
+    capMap: (map, type) =>
+      type === "Map"
+        ? `// From a ticker:\nkept := 0\n${map}.Range(func(key, _ any) bool {\n    if kept++; kept > maxEntries {\n        ${map}.Delete(key)\n    }\n    return true\n})`
+        : `// Before a new key goes in:\nfor key := range ${map} {\n    if len(${map}) < maxEntries {\n        break\n    }\n    delete(${map}, key)\n}`,
+    capList: (list) => `if extra := len(${list}) - maxEntries; extra > 0 {\n    ${list} = ${list}[extra:]\n}`,
+    remove(map, key, type) {
+      if (type === "list") return `${map} = slices.DeleteFunc(${map}, func(each Item) bool { return each == ${key} })`;
+      return type === "Map" ? `${map}.Delete(${key})` : `delete(${map}, ${key})`;
     },
-    store: (state) => `if err := store.Save(ctx, ${state}); err != nil {\n\treturn err\n}`,
+    putBack(buffer, shape) {
+      const merge = `for key, value := range batch {\n        ${buffer}[key] += value\n    }`;
+      const back = { counter: `${buffer} += batch`, list: `${buffer} = append(batch, ${buffer}...)` }[shape as string];
+      return `if err := store(batch); err != nil {\n    ${back ?? merge}\n}`;
+    },
+    store: (state) => `if err := store.Save(ctx, ${state}); err != nil {\n    return err\n}`,
     load: (state) => `${state}, err = store.Load(ctx)`,
   },
   // `new` takes an expression since Go 1.26.

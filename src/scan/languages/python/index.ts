@@ -30,9 +30,13 @@ export const python: Language = {
   }),
   phrases: {
     comment: "#",
-    capMap: (map) => `# After a new key goes in:\nwhile len(${map}) > MAX_ENTRIES:\n    ${map}.pop(next(iter(${map})))`,
+    capMap: (map, type) =>
+      `# After a new key goes in:\nwhile len(${map}) > MAX_ENTRIES:\n    ${map}.pop(${/set$/i.test(type) ? "" : `next(iter(${map}))`})`,
     capList: (list) => `${list} = collections.deque(maxlen=MAX_ENTRIES)`,
-    remove: (map, key) => `${map}.pop(${key}, None)`,
+    remove(map, key, type) {
+      if (/^(list|deque)$/i.test(type)) return `${map}.remove(${key})`;
+      return /set$/i.test(type) ? `${map}.discard(${key})` : `${map}.pop(${key}, None)`;
+    },
     putBack(buffer, shape) {
       const merge = `for key, value in batch.items():\n        ${buffer}[key] = ${buffer}.get(key, 0) + value`;
       const back = { counter: `${buffer} += batch`, list: `${buffer}[:0] = batch`, set: `${buffer} |= batch` };

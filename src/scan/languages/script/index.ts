@@ -59,10 +59,15 @@ export const script: Language = {
   }),
   phrases: {
     comment: "//",
-    capMap: (map) =>
-      `// After a new key goes in:\nif (${map}.size > MAX_ENTRIES) ${map}.delete(${map}.keys().next().value);`,
+    capMap: (map, type) =>
+      /^(Map|Set)$/.test(type)
+        ? `// After a new key goes in:\nif (${map}.size > MAX_ENTRIES) ${map}.delete(${map}.keys().next().value);`
+        : `// After a new key goes in:\nconst keys = Object.keys(${map});\nif (keys.length > MAX_ENTRIES) delete ${map}[keys[0]];`,
     capList: (list) => `if (${list}.length > MAX_ENTRIES) ${list}.shift();`,
-    remove: (map, key) => `${map}.delete(${key});`,
+    remove(map, key, type) {
+      if (/^(list|Array)$/.test(type)) return `${map} = ${map}.filter((each) => each !== ${key});`;
+      return /^(Map|Set)$/.test(type) ? `${map}.delete(${key});` : `delete ${map}[${key}];`;
+    },
     putBack(buffer, shape) {
       const merge = `for (const [key, value] of batch) ${buffer}.set(key, (${buffer}.get(key) ?? 0) + value);`;
       const back = {

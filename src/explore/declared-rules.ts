@@ -4,6 +4,7 @@ import type { Row, Select, Value } from "../model/sql.js";
 import { NO_REQUEST } from "../simulate/database/table.js";
 import type { Environment } from "../simulate/database/types.js";
 import { compareValues } from "../simulate/expression/index.js";
+import { freshTime } from "../simulate/generated.js";
 import type { Machine } from "../simulate/machine.js";
 import type { Cell, World } from "../simulate/world.js";
 import { footprintOfStatement } from "./access/footprint.js";
@@ -42,7 +43,7 @@ export function tablesIn(query: Select, design: Design): string[] {
 
 function ask(machine: Machine, world: World, query: Select, variables: Row): readonly Row[] {
   const variable = (name: string): Value => (Object.hasOwn(variables, name) ? (variables[name] ?? null) : null);
-  const environment: Environment = { ...NO_REQUEST, variable, now: () => world.clock };
+  const environment: Environment = { ...NO_REQUEST, variable, now: () => freshTime(world.clock, world.ticks) };
   return machine.database.query(world.database.committed, query, environment).rows;
 }
 

@@ -5,7 +5,7 @@ import { columnSlot } from "../../explore/slots.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forRace } from "../../fixes/advice/races.js";
 import { readPrimary } from "../../fixes/copies/read-primary.js";
-import { fencingToken } from "../../fixes/delivery/fencing-token.js";
+import { fencedRow } from "../../fixes/delivery/fenced-row.js";
 import { naturalKey } from "../../fixes/delivery/idempotency-key.js";
 import { numberedKey } from "../../fixes/delivery/numbered-key.js";
 import { orderedQueue } from "../../fixes/delivery/ordered-queue.js";
@@ -110,7 +110,7 @@ export const lostUpdate: Rule = {
     atomicStep,
     drainMap,
     ...TAKING_TURNS,
-    fencingToken,
+    fencedRow,
     advice(forRace),
   ],
   diagnose(anomaly) {

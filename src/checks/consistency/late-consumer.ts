@@ -5,7 +5,7 @@ import { historyOf, isDeed } from "../../explore/outcome/writes.js";
 import { columnSlot, resourceSlot } from "../../explore/slots.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forOverrun } from "../../fixes/advice/queues.js";
-import { fencingToken } from "../../fixes/delivery/fencing-token.js";
+import { fencedRow } from "../../fixes/delivery/fenced-row.js";
 import { versionGuard } from "../../fixes/delivery/version-guard.js";
 import { statusGuard } from "../../fixes/lifecycles/status-guard.js";
 import { type Design, named } from "../../model/design.js";
@@ -59,6 +59,6 @@ export const repeatingConsumer: Rule = {
 
 export const lateConsumer: Rule = {
   ...lostUpdate,
-  fixes: [versionGuard, fencingToken, statusGuard, advice(forOverrun)],
+  fixes: [versionGuard, fencedRow, statusGuard, advice(forOverrun)],
   diagnose: (anomaly, { design }) => overrun(anomaly, design, false),
 };

@@ -9,7 +9,7 @@ import { invalidation } from "../../fixes/copies/invalidation.js";
 import { mirrorUpdate } from "../../fixes/copies/mirror-update.js";
 import { movedChild } from "../../fixes/copies/moved-child.js";
 import { acknowledgeLast, stopAtFailure } from "../../fixes/delivery/acknowledgement.js";
-import { fencingToken } from "../../fixes/delivery/fencing-token.js";
+import { fencedRow } from "../../fixes/delivery/fenced-row.js";
 import { uniqueUntilStarted } from "../../fixes/delivery/queue-settings.js";
 import { type Design, named } from "../../model/design.js";
 import { ttlOf } from "../../model/lifetimes.js";
@@ -122,7 +122,7 @@ export const stateDesync: Rule = {
     uniqueUntilStarted,
     acknowledgeLast,
     stopAtFailure,
-    fencingToken,
+    fencedRow,
     invalidation,
     movedChild,
     mirrorUpdate,

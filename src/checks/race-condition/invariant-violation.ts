@@ -4,7 +4,7 @@ import { historyOf } from "../../explore/outcome/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forGuard } from "../../fixes/advice/races.js";
 import { acknowledgeLast } from "../../fixes/delivery/acknowledgement.js";
-import { fencingToken } from "../../fixes/delivery/fencing-token.js";
+import { fencedRow } from "../../fixes/delivery/fenced-row.js";
 import { uniqueUntilStarted } from "../../fixes/delivery/queue-settings.js";
 import { stillWanted } from "../../fixes/delivery/still-wanted.js";
 import { oneTransaction } from "../../fixes/faults/one-transaction.js";
@@ -62,7 +62,7 @@ export const invariantViolation: Rule = {
     stillWanted,
     uniqueUntilStarted,
     acknowledgeLast,
-    fencingToken,
+    fencedRow,
     singleCron,
     dropCursor,
     invariantGuard,

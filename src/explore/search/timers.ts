@@ -1,7 +1,10 @@
+import { memoised } from "../../model/collections.js";
 import { INSTANT, waitUntil } from "../../simulate/clock.js";
 import type { Move } from "../../simulate/events.js";
+import type { Program } from "../../simulate/program/types.js";
 import { isCutOff } from "../../simulate/queues.js";
-import { isInFlight, type Message, type World } from "../../simulate/world.js";
+import { type Actor, isInFlight, type Message, type World } from "../../simulate/world.js";
+import { allExpressions } from "../../sql/walk.js";
 import type { Policy } from "./policy.js";
 
 /** Delayed messages in a search. One comes when its time does, whatever else is waiting or under way. */
@@ -16,6 +19,18 @@ export function timersIn({ messages }: Pick<World, "messages">): Message[] {
   return timers.sort((a, b) => (a.dueAt ?? 0) - (b.dueAt ?? 0));
 }
 
+const addsToNow = memoised(({ instructions }: Program): boolean =>
+  instructions.some(
+    ({ statement }) =>
+      statement && statement.kind !== "select" && allExpressions(statement).some(({ kind }) => kind === "interval"),
+  ),
+);
+
+/** It has worked out a deadline from the clock, so it cannot be taken to have begun just before the next is due. */
+function hasSetTime({ now, attempt }: Actor): boolean {
+  return now !== undefined && addsToNow(attempt.program);
+}
+
 /** The clock reaches the next message's time. Under way since that wait began, an actor has stalled, which is a fault. */
 export function nextDeadline(world: World, { overlap, requestsFirst }: Policy): Move[] {
   const dueAt = timersIn(world).find(({ dueAt = 0 }) => dueAt > world.clock)?.dueAt;
@@ -23,7 +38,9 @@ export function nextDeadline(world: World, { overlap, requestsFirst }: Policy): 
   if (dueAt === undefined || running.length >= overlap) return [];
   if (requestsFirst && world.actors.some(({ phase }) => phase.kind === "new")) return [];
   const move = waitUntil(world, dueAt);
-  const stalled = running.find(({ stallsAt }) => stallsAt !== undefined && stallsAt <= Math.ceil(dueAt));
+  const stalled = running.find(
+    (actor) => (actor.stallsAt ?? Number.POSITIVE_INFINITY) <= Math.ceil(dueAt) || hasSetTime(actor),
+  );
   if (!stalled) return [move];
   if (world.fault) return [];
   const fault = { kind: "fault", fault: "expiry", by: stalled.attempt } as const;

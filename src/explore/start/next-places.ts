@@ -17,6 +17,7 @@ import { isDeed } from "../outcome/writes.js";
 import { carryOn, drain, runOperation } from "../run.js";
 import { extend, movesOf, type Trail } from "../search/search.js";
 import { timersIn } from "../search/timers.js";
+import { revaluedRow } from "../symbolic/forms.js";
 import { outwait } from "../waits.js";
 import { brokenInvariants, entriesOf, type Layers, pastOf, rowsIn, rowsOf } from "./data.js";
 import { trailsOf, type Witness } from "./path-search.js";
@@ -105,12 +106,22 @@ function placesAt(lab: Lab, witness: Witness, trail: Trail, depth: number): Plac
   return [...placeAt(lab, witness, relayed, depth), ...unrelayed, ...waiting];
 }
 
-/** A consumer may die on every delivery before it has done anything, so its message is given up as it came. */
-function deadLetterPlaces(lab: Lab, { operation, layers, params }: Witness, depth: number): Place[] {
+/** A message may be given up before its consumer has done anything, or when it has done all but acknowledge it. */
+function deadLetterPlaces(
+  lab: Lab,
+  { operation, layers, params }: Witness,
+  after: readonly Place[],
+  depth: number,
+): Place[] {
   const { fields } = waitingFor(operation, { message_id: "message-1", ...params });
-  return lab.machine
-    .consumersOf(queueOf(lab.design, operation)?.deadLetter ?? "")
-    .map(({ name }) => ({ layers, changed: [], depth, message: { consumer: name, fields } }));
+  return lab.machine.consumersOf(queueOf(lab.design, operation)?.deadLetter ?? "").flatMap(({ name }) =>
+    [layers, ...after.slice(0, 1).map((place) => place.layers)].map((data) => ({
+      layers: data,
+      changed: [],
+      depth,
+      message: { consumer: name, fields: revaluedRow(fields, pastOf(data).values) },
+    })),
+  );
 }
 
 /** Gives rows to the given tables whose parents have just got their first. */
@@ -132,7 +143,15 @@ export function withGivenChildren(lab: Lab, place: Place): Place {
 /** Where a witness leads: with all that it sets off done, with its outbox not yet relayed, and with each message waiting. */
 export function placesAfter(lab: Lab, witness: Witness, depth: number): Place[] {
   const places = trailsOf(lab, witness).flatMap((trail) => placesAt(lab, witness, trail, depth));
-  return [...places, ...deadLetterPlaces(lab, witness, depth)];
+  return [
+    ...places,
+    ...deadLetterPlaces(
+      lab,
+      witness,
+      places.filter(({ message }) => !message),
+      depth,
+    ),
+  ];
 }
 
 /** Where a witness leads when a step inside `try` fails. Some states are entered in no other way. */

@@ -53,7 +53,7 @@ function fencing(design: Design, operation: Operation, write: SqlStep<"update">)
   ];
 }
 
-export const fencingToken: Technique = ({ site }, design) => {
+export const fencedRow: Technique = ({ site }, design) => {
   const operation = interruptedOf(site);
   const isReplaced = site.cause === "race" && (site.fault?.kind === "expiry" || site.fault?.kind === "redelivery");
   const writes = operation && isReplaced ? stepsOf(operation).filter((step) => isSql(step, "update")) : [];

@@ -17,6 +17,7 @@ import { wentWrong } from "../fixes/sequences/suspect.js";
 import { stageOf } from "../fixes/sequences/tree.js";
 import { groupBy } from "../model/collections.js";
 import { type Design, named } from "../model/design.js";
+import { timersOf } from "../model/queues.js";
 import { withoutCells } from "../simulate/outside.js";
 import type { World } from "../simulate/world.js";
 
@@ -54,6 +55,11 @@ function settledRun({ lab }: Behaviour, { search }: Found, { layers, params }: W
   return trial.settled(runOperation(lab.machine, trailFrom(loaded.world), operation, all)).world;
 }
 
+/** Whether the flaw is in the consumer of a delayed message. */
+function isOfTimer(design: Design, { site }: Flaw): boolean {
+  return timersOf(design).some((timer) => timer === site.operation);
+}
+
 function givesTheSame(before: Behaviour, after: Behaviour, old: Found, found: Found, flaw: Flaw): boolean {
   const allFactsOf = originalFacts(before, after.lab.design, flaw);
   const { tables, resources } = old.search.scope;
@@ -71,9 +77,13 @@ function givesTheSame(before: Behaviour, after: Behaviour, old: Found, found: Fo
     flaw.flawedTrials?.some((trial) => trial.start === start && trial.calls[0]?.params === params) === true;
   // A write that finds no row at all is as unchecked as one whose guard fails.
   const isMiss = ({ path }: Witness): boolean => flaw.site.missed !== undefined && matchesNothing(path);
-  const sound = [...groupBy(old.witnesses, ({ signature }) => signature).values()].filter(
-    (alike) => !alike.some((witness) => isFlawed(witness) || isMiss(witness)),
-  );
+  // A timer that is mended must still end the wait that its own request began, and is meant to leave others alone.
+  const meetsOldTimer = ({ world, operation, path }: Witness): boolean =>
+    isOfTimer(before.lab.design, flaw) &&
+    (world.messages.length > 0 || operation === flaw.site.operation || matchesNothing(path));
+  const sound = [...groupBy(old.witnesses, ({ signature }) => signature).values()]
+    .filter((alike) => !alike.some((witness) => isFlawed(witness) || isMiss(witness)))
+    .map((alike) => alike.filter((witness) => !meetsOldTimer(witness)));
   // A guard also turns away requests that went wrong in some other way, such as a transfer from no account.
   const isExcused = ({ start, operation, params }: Witness): boolean => {
     const { design } = before.lab;
@@ -85,6 +95,7 @@ function givesTheSame(before: Behaviour, after: Behaviour, old: Found, found: Fo
     );
   };
   return sound.every(([witness]) => {
+    if (!witness) return true;
     const [was, is] = [settledRun(before, old, witness), settledRun(after, found, witness)];
     return !was || !is || factsOf(was) === factsOf(is) || isExcused(witness);
   });

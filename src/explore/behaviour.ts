@@ -9,6 +9,7 @@ import { injectFaults } from "./experiments/fault.js";
 import { writeBackHeldCopies } from "./experiments/held-copies.js";
 import { runInTurns } from "./experiments/in-turns.js";
 import { feedStaleEntry } from "./experiments/lag.js";
+import { leaseLineups } from "./experiments/leases.js";
 import { pairLineups, scenarioLineups, soloLineups } from "./experiments/lineups.js";
 import { race } from "./experiments/race.js";
 import type { Trial } from "./experiments/trial.js";
@@ -259,7 +260,11 @@ class Observer implements Behaviour {
       const sent = [found.search.operation];
       if (this.isAimedAt("faults", sent)) this.faults(found);
       if (this.isAimedAt("races", sent))
-        this.races([...soloLineups(lab, found), ...takeoverLineups(lab, found, this.found)]);
+        this.races([
+          ...soloLineups(lab, found),
+          ...takeoverLineups(lab, found, this.found),
+          ...leaseLineups(lab, found, this.found),
+        ]);
     }
     this.meet();
     this.staleEntries();

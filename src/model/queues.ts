@@ -21,6 +21,11 @@ export function hasLanes(queue: Queue | undefined): boolean {
   return queue !== undefined && (queue.ordered || queue.orderedBy !== undefined);
 }
 
+/** Whether a running job keeps a publish with its key out. */
+export function isUniqueWhileRunning(queue: Queue | undefined): boolean {
+  return queue?.uniqueBy !== undefined && queue.uniqueUntil !== "started";
+}
+
 export function isDelayed(step: Step): boolean {
   return step.kind === "publish" && (step.delay !== undefined || step.at !== undefined);
 }

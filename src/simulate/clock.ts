@@ -33,15 +33,11 @@ export function deadlineAfter(turn: Turn, wait: number): number {
   return beginWait(turn, ownTime(turn) + wait + 0.5);
 }
 
-function hasExpired({ expiry }: Cell, clock: number): boolean {
-  return expiry !== undefined && expiry.at <= clock;
-}
-
-/** The clock at a later time, without the entries whose lifetime has ended by then. */
-export function clockAt(world: World, clock: number): Move {
-  const gone = [...world.cells.values()].filter((cell) => hasExpired(cell, clock));
-  const cells =
-    gone.length > 0 ? new Map([...world.cells].filter(([, cell]) => !hasExpired(cell, clock))) : world.cells;
+/** The clock at a later time, without the entries whose lifetime has ended by then, unless they are spared. */
+export function clockAt(world: World, clock: number, isSpared?: (cell: Cell) => boolean): Move {
+  const hasExpired = (cell: Cell): boolean => cell.expiry !== undefined && cell.expiry.at <= clock && !isSpared?.(cell);
+  const gone = [...world.cells.values()].filter(hasExpired);
+  const cells = gone.length > 0 ? new Map([...world.cells].filter(([, cell]) => !hasExpired(cell))) : world.cells;
   return { world: { ...world, clock, cells }, events: gone.map((cell) => ({ kind: "expired", cell })) };
 }
 
@@ -50,7 +46,7 @@ export function passUntil(world: World, deadline: number): Move {
   const { world: later, events } = clockAt(world, Math.max(world.clock, Math.ceil(deadline)));
   const woken = (actor: Actor): Actor =>
     isInFlight(actor)
-      ? { ...actor, now: actor.transaction ? actor.now : undefined, stallsAt: later.clock + INSTANT }
+      ? { ...actor, now: actor.transaction ? actor.now : undefined, stallsAt: later.clock + 3 * INSTANT }
       : actor;
   return { world: { ...later, actors: later.actors.map(woken) }, events };
 }

@@ -50,7 +50,9 @@ export function hasTtl({ design }: Machine, resource: string): boolean {
 /** Every deadline passes. */
 export function passTime(machine: Machine, world: World): Move {
   const abandonedLocks = world.abandonedLocks.filter(({ resource }) => !hasTtl(machine, resource));
-  const { world: later, events } = clockAt(world, world.clock + AGES);
+  // A wrong copy is judged by how long it lasts, so it has to be there to be seen.
+  const isCopy = ({ resource }: Cell): boolean => named(machine.design.resources, resource)?.mirrors !== undefined;
+  const { world: later, events } = clockAt(world, world.clock + AGES, isCopy);
   return { world: { ...later, abandonedLocks }, events: [{ kind: "time" }, ...events] };
 }
 

@@ -1,5 +1,5 @@
 import { named, type Queue } from "../model/design.js";
-import { acksByStep, hasLanes } from "../model/queues.js";
+import { acksByStep, hasLanes, isUniqueWhileRunning } from "../model/queues.js";
 import type { Ending } from "../model/steps.js";
 import type { Event } from "./events.js";
 import type { Machine } from "./machine.js";
@@ -8,7 +8,9 @@ import type { Actor, Message, World } from "./world.js";
 /** What a broker does with its messages. */
 
 /** Consumers that publish to each other for ever are followed this many times round. */
-const MOST_LAPS = 2;
+export const MOST_LAPS = 2;
+/** A job that sends itself a delayed message often counts its tries, so it is followed further, one run at a time. */
+const MOST_DELAYED_LAPS = 6;
 
 function queueAt({ design }: Machine, { queue }: Message): Queue | undefined {
   return named(design.queues, queue);
@@ -40,8 +42,12 @@ export function copiesOf(machine: Machine, message: Message): Message[] {
   return consumers.length > 0 ? consumers.map(({ name }) => ({ ...message, consumer: name })) : [message];
 }
 
-export function isCutOff({ ancestry, queue }: Message): boolean {
-  return ancestry.filter((each) => each === queue).length >= MOST_LAPS;
+export function lapsOf({ ancestry, queue }: Message): number {
+  return ancestry.filter((each) => each === queue).length;
+}
+
+export function isCutOff(message: Message): boolean {
+  return lapsOf(message) >= (message.dueAt === undefined ? MOST_LAPS : MOST_DELAYED_LAPS);
 }
 
 /** The time before which the queue hands it to nobody, while that is ahead. */
@@ -61,7 +67,7 @@ export function isDeliverable(
   if (waitOf(message, clock) !== undefined) return false;
   const queue = queueAt(machine, message);
   const isKeyBusy = (other: Message): boolean => other.taken && sharesKey(queue, other, message);
-  if (queue?.uniqueUntil === "finished" && messages.some(isKeyBusy)) return false;
+  if (isUniqueWhileRunning(queue) && messages.some(isKeyBusy)) return false;
   if (!hasLanes(queue)) return true;
   // A delayed message joins its lane when it is due.
   const lane = messages.filter(

@@ -1,5 +1,5 @@
 import type { FaultKind } from "../model/faults.js";
-import { queueOf } from "../model/queues.js";
+import { isUniqueWhileRunning, queueOf } from "../model/queues.js";
 import type { Value } from "../model/sql.js";
 import type { Ending } from "../model/steps.js";
 import type { Environment } from "./database/types.js";
@@ -157,7 +157,7 @@ export class Turn implements Environment {
   finish(ending: Ending): void {
     const { transaction, held, attempt } = this.actor;
     const keepsOthersOut =
-      held.length > 0 && queueOf(this.machine.design, attempt.program.operation)?.uniqueUntil === "finished";
+      held.length > 0 && isUniqueWhileRunning(queueOf(this.machine.design, attempt.program.operation));
     if (transaction || keepsOthersOut) this.actor.phase = { kind: "closing", ending };
     else this.end(ending);
   }

@@ -10,6 +10,7 @@ import { eventKey } from "../../fixes/delivery/event-key.js";
 import { attemptKey, naturalKey } from "../../fixes/delivery/idempotency-key.js";
 import { inbox } from "../../fixes/delivery/inbox.js";
 import { numberedKey } from "../../fixes/delivery/numbered-key.js";
+import { stillWanted } from "../../fixes/delivery/still-wanted.js";
 import { oneTransaction } from "../../fixes/faults/one-transaction.js";
 import { statusGuard } from "../../fixes/lifecycles/status-guard.js";
 import type { Technique } from "../../fixes/technique.js";
@@ -146,6 +147,7 @@ export const duplicateEffect: Rule = {
     keyBeforeRetry,
     attemptKey,
     numberedKey,
+    stillWanted,
     inbox,
     eventKey,
     oneTransaction,

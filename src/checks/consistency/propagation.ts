@@ -5,11 +5,17 @@ import { listed, listedNames, spokenDuration } from "../../analysis/wording.js";
 import type { Design, Queue } from "../../model/design.js";
 import type { Table } from "../../model/exhibit.js";
 import { ttlOf } from "../../model/lifetimes.js";
+import { counted } from "../../model/wording.js";
 import { tablesRead } from "../../sql/scope.js";
 
-function promiseOf({ delivery, ordered, orderedBy }: Queue): string {
+function promiseOf({ delivery, ordered, orderedBy, uniqueBy, maxDeliveries }: Queue): string {
   const order = orderedBy === undefined ? "in order" : `in order for each ${orderedBy}`;
-  return `${delivery}, ${ordered || orderedBy !== undefined ? order : "in any order"}`;
+  return [
+    delivery,
+    ordered || orderedBy !== undefined ? order : "in any order",
+    ...(uniqueBy === undefined ? [] : [`one for each ${uniqueBy}`]),
+    ...(maxDeliveries === undefined ? [] : [`up to ${counted(maxDeliveries, "time")}`]),
+  ].join(", ");
 }
 
 /** Each way by which a change travels: an outbox, a queue, a mirror. */
@@ -22,7 +28,10 @@ export function propagationTable(design: Design): Table {
       listedNames(relaysOf(design, entity)) || (entity.fedBy ?? "nothing"),
     ]);
   const queues = design.queues.map((queue) => [
-    listed(operationNames(publishesTo(design, queue.name))) || "outside",
+    listed([
+      ...operationNames(publishesTo(design, queue.name)),
+      ...design.queues.filter(({ deadLetter }) => deadLetter === queue.name).map(({ name }) => `queue ${name}`),
+    ]) || "outside",
     `queue ${queue.name} (${promiseOf(queue)})`,
     listedNames(consumersOf(design, queue.name)) || "outside",
   ]);

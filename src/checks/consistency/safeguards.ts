@@ -88,6 +88,9 @@ export function consistencySafeguards(design: Design): Safeguard[] {
     ...design.operations.flatMap((operation) =>
       techniquesOf(design, operation).map((technique) => ({ subject: operation.name, technique })),
     ),
+    ...design.queues.flatMap(({ name, deadLetter }) =>
+      deadLetter ? { subject: name, technique: `dead-letter queue (${deadLetter})` } : [],
+    ),
     ...design.entities.flatMap((entity) => leases(design, entity)),
   ];
 }

@@ -13,6 +13,7 @@ import type { Guide, Rule } from "../rule.js";
 import { evidenceOfRun } from "../runs/evidence.js";
 import { storyOf } from "../runs/story.js";
 import { watchSize } from "../runs/watched.js";
+import { expiresBySteps } from "./missing-lifetime.js";
 import { unboundedFlaw } from "./unbounded-state.js";
 
 const guide: Guide = {
@@ -99,7 +100,9 @@ export const evictionLeak: Rule = {
   fixes: [coupledEviction, sizeBound, advice(forBound)],
   find: (context) =>
     structuresOf(context.design).flatMap((resource) =>
-      resource.boundedBy === undefined || hasOwnBound(context.design, resource)
+      resource.boundedBy === undefined ||
+      hasOwnBound(context.design, resource) ||
+      expiresBySteps(context.design, resource)
         ? []
         : (flawOf(context, resource, resource.boundedBy) ?? []),
     ),

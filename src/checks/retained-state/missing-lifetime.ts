@@ -19,6 +19,10 @@ export function expiresBySteps(design: Design, { name, ttl }: Resource): boolean
   return ttl === undefined && lifetimeSteps(design, name).length > 0;
 }
 
+function isTested({ behaviour }: AuditContext, { name }: Resource): boolean {
+  return behaviour.lab.usage.testsOf(resourceSlot(name)).length > 0;
+}
+
 function watchLifetime({ write: { id, subject } }: Immortal): Watched {
   const read: Watched["read"] = ({ cells }) => {
     const cell = cells.get(id);
@@ -42,18 +46,14 @@ function howLeft({ trail, write }: Immortal, entry: string): string {
     : `${name} makes ${entry} on ${lineOf(write.step)}, and gives it no lifetime`;
 }
 
-function flawOf(
-  { design, behaviour }: AuditContext,
-  resource: Resource,
-  immortal: Immortal,
-): Omit<Flaw, "subject" | "detail"> {
+function flawOf(context: AuditContext, resource: Resource, immortal: Immortal): Omit<Flaw, "subject" | "detail"> {
+  const { design } = context;
   const { trial, trail, write, heals } = immortal;
   const { name } = resource;
   const { operation } = write.by.program;
   const cell = [...trail.world.cells.values()].find((each) => addressOf(name, each.instance, each.key) === write.id);
   const fault = faultIn(immortal);
-  const decides =
-    behaviour.lab.usage.testsOf(resourceSlot(name)).length > 0 || !structuresOf(design).includes(resource);
+  const decides = isTested(context, resource) || !structuresOf(design).includes(resource);
   const result = heals
     ? "It stays until its key is used again, which may be never"
     : `It stays for good${decides ? ", and so does what it decides for later requests" : `, and ${name} grows with each such entry`}`;
@@ -71,6 +71,9 @@ function flawOf(
 /** For a map whose size rests on those lifetimes. */
 export function missingLifetime(context: AuditContext, resource: Resource): Flaw | undefined {
   const immortal = immortalOf(context.behaviour, resource);
+  // Under a cap it takes up no room for good, and only what it decides is left to matter.
+  const isHarmless = resource.cap !== undefined && (immortal?.heals || !isTested(context, resource));
+  if (isHarmless) return undefined;
   return immortal && { subject: resource.name, detail: [], ...flawOf(context, resource, immortal) };
 }
 

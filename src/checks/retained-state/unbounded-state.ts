@@ -69,8 +69,8 @@ function leftByFailure({ design, behaviour }: AuditContext, resource: Resource):
 
 export function unboundedFlaw({ design, behaviour }: AuditContext, resource: Resource): Flaw | undefined {
   const { name, mirrors, describedAsMap } = resource;
-  if (hasOwnBound(design, resource) || resource.boundedBy !== undefined) return undefined;
   if (expiresBySteps(design, resource)) return missingLifetime({ design, behaviour }, resource);
+  if (hasOwnBound(design, resource) || resource.boundedBy !== undefined) return undefined;
   const growth = growthOf(behaviour, resource);
   const isFilledUnseen =
     describedAsMap && !changesOf(design, name).some(({ step }) => step.kind === "set" || step.kind === "add");

@@ -4,6 +4,8 @@ import { spokenDuration } from "../../analysis/wording.js";
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import { historyOf } from "../../explore/outcome/writes.js";
 import { raceOf } from "../../explore/race.js";
+import { startOf } from "../../explore/search/search.js";
+import { timersIn } from "../../explore/search/timers.js";
 import { sizeOf } from "../../explore/start/data.js";
 import { groupBy, unique } from "../../model/collections.js";
 import { isAtLeast, type Severity } from "../../model/design.js";
@@ -60,6 +62,8 @@ function precedence({ severity, rank, anomaly: { trial, trail, cause }, diagnosi
     Number(trial.scenario === undefined),
     Number(rival !== operation),
     Number(!diagnosis.differences?.length),
+    // What left a delayed message waiting is better shown than supposed.
+    timersIn(startOf(trail)).length,
     historyOf(trail).events.length,
     sizeOf(trial.start),
   ];

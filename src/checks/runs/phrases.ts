@@ -1,4 +1,4 @@
-import { listed } from "../../analysis/wording.js";
+import { listed, spokenDuration } from "../../analysis/wording.js";
 import type { Difference } from "../../explore/outcome/difference.js";
 import { GENERATED } from "../../explore/outcome/view.js";
 import type { Write } from "../../explore/outcome/writes.js";
@@ -8,6 +8,7 @@ import { type Design, named, type Operation } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import { isRecord, parseList } from "../../model/lists.js";
 import type { Row, Statement, Value } from "../../model/sql.js";
+import { UNIT_MILLISECONDS } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
 import type { EventOf } from "../../simulate/events.js";
 import { isGenerated, isTime, START_TIME, serialParts, tokenName } from "../../simulate/generated.js";
@@ -23,7 +24,10 @@ function clauses(texts: readonly string[]): string {
 
 function timeText(time: number): string {
   if (isGenerated(time)) return time > START_TIME + 1 ? "later" : "now";
-  if (time === START_TIME) return "just now";
+  const ahead = Math.round((time - START_TIME) / UNIT_MILLISECONDS.second) * UNIT_MILLISECONDS.second;
+  if (ahead === 0) return "just now";
+  // A moment has passed since an earlier request set it.
+  if (ahead > 0 && ahead !== time - START_TIME) return `in ${spokenDuration(ahead)}`;
   return time === PAST ? "past" : new Date(time).toISOString().slice(0, 16).replace("T00:00", "").replace("T", " ");
 }
 

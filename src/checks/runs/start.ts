@@ -65,7 +65,7 @@ export function startOf(design: Design, start: World, witness: Witness): string[
     .map(({ resource, key, value }) => `${entryText(resource, key)} = ${valueText(value)}`);
   const timers = timersIn(start)
     .filter(({ fields }) => witness.events.some(({ by }) => by?.params === fields))
-    .map(({ queue, dueAt }) => `a message on ${queue} is due ${dueText(dueAt ?? start.clock, start.clock)}`);
+    .map(({ queue, dueAt }) => `an earlier message on ${queue} is due ${dueText(dueAt ?? start.clock, start.clock)}`);
   return [
     ...unique([...tables.flatMap(rowFacts), ...entries, ...keyFacts(design, cells, start.cells)]).slice(0, MOST_FACTS),
     ...unique(timers),

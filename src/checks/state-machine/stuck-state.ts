@@ -6,6 +6,7 @@ import { valuesOf } from "../../explore/terms.js";
 import { forStuck } from "../../fixes/advice/faults.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { acknowledgeLast } from "../../fixes/delivery/acknowledgement.js";
+import { outlastTheClaim } from "../../fixes/delivery/queue-settings.js";
 import { letItFail } from "../../fixes/faults/catch-refused.js";
 import { earlyClaim } from "../../fixes/faults/early-claim.js";
 import { intentFirst } from "../../fixes/faults/intent-first.js";
@@ -189,6 +190,7 @@ export const stuckState: Rule = {
     ownLifetime,
     redelivery,
     acknowledgeLast,
+    outlastTheClaim,
     letItFail,
     sweeper,
     earlyClaim,

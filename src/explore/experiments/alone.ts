@@ -13,6 +13,7 @@ import { WorkJudge } from "./fault.js";
 import { sharedKeyIn } from "./shared-keys.js";
 import { retriesOf, withLostReply } from "./strikes.js";
 import { Trial } from "./trial.js";
+import { letMessagesWait } from "./waiting.js";
 import type { Watch } from "./watch.js";
 
 /** More runs than a poll needs for the few rows of any start. */
@@ -25,6 +26,7 @@ export function trialOf(lab: Lab, witness: Witness): Trial {
 /** Runs a witness to rest. A request that turns its caller away must leave no work behind. */
 export function runAlone(trial: Trial, watch: Watch, witness: Witness, { search }: Found): void {
   const { lab } = trial;
+  if (witness.acts && trial.world.messages.length > 0) letMessagesWait(trial, watch, trial.calls);
   for (const trail of trailsOf(lab, witness)) {
     watch.moves(trail, "alone");
     const settled = watch.finish(trail, "alone");

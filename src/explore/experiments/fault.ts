@@ -14,6 +14,7 @@ import { type Trail, trailFrom } from "../search/search.js";
 import { positionOf } from "../start/path.js";
 import type { Observation } from "./anomaly.js";
 import { outages } from "./outage.js";
+import { isPutOff } from "./queue-anomaly.js";
 import { redeliveriesAfterFault, strikes } from "./strikes.js";
 import type { Trial } from "./trial.js";
 import type { Watch } from "./watch.js";
@@ -127,7 +128,7 @@ export class WorkJudge {
     if (this.complete.some((whole) => this.differences(settled, whole).length === 0)) return undefined;
     const failure = failurePathIn(lab, settled, this.happy);
     const isRecorded = failure?.isRecorded === true;
-    if (!isRecorded && isKeptForLater(settled)) return undefined;
+    if (isPutOff(settled) || (!isRecorded && isKeptForLater(settled))) return undefined;
     const none = isRecorded ? this.untouched(events) : idle;
     if (!none) return undefined;
     const isPoll = this.trial.operations[0]?.trigger.kind === "poll";

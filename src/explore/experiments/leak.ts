@@ -1,6 +1,7 @@
 import { unique } from "../../model/collections.js";
 import { named, type Operation, type Resource } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
+import { ttlOf } from "../../model/lifetimes.js";
 import { evict } from "../../simulate/outside.js";
 import { keyAsValue } from "../../simulate/world.js";
 import { footprintOf } from "../access/footprint.js";
@@ -26,7 +27,7 @@ function* drops(
 ): Generator<Pick<Leak, "way" | "trail">> {
   const { design, machine } = behaviour.lab;
   const owner = named(design.resources, ownerName);
-  if (owner && (owner.ttl ?? owner.cap) !== undefined) {
+  if (owner && (ttlOf(design, ownerName) ?? owner.cap) !== undefined) {
     let evicted = from;
     for (const cell of cellsOf(from.world, ownerName)) {
       evicted = extend(evicted, evict(evicted.world, cell));

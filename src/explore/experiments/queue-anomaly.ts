@@ -1,10 +1,11 @@
 import { named } from "../../model/design.js";
 import { acksByStep, hasLanes } from "../../model/queues.js";
 import type { Event, EventOf } from "../../simulate/events.js";
+import { isCutOff } from "../../simulate/queues.js";
 import type { Message } from "../../simulate/world.js";
 import type { Lab } from "../lab.js";
 import type { Difference } from "../outcome/difference.js";
-import { historyOf, type Write } from "../outcome/writes.js";
+import { historyOf, isDeed, type Write } from "../outcome/writes.js";
 import type { Trail } from "../search/search.js";
 
 export type QueueObservation =
@@ -16,6 +17,17 @@ export type QueueObservation =
   | { readonly kind: "superseded"; readonly deed: Event; readonly renewal: Write; readonly column?: string }
   /** A message comes again for ever. Each delivery has this `end`. */
   | { readonly kind: "unacknowledged"; readonly message: Message; readonly end: EventOf<"end"> };
+
+/** A job that only puts itself off, again and again, is followed so far and no further. Its work is still to come. */
+export function isPutOff(trail: Trail): boolean {
+  return trail.world.messages.some((message) => {
+    if (message.dueAt === undefined || !isCutOff(message)) return false;
+    const { events } = historyOf(trail);
+    const last = events.find((event) => event.kind === "publish" && event.message.fields === message.fields)?.by;
+    const own = events.filter(({ by, kind }) => by === last && kind !== "publish");
+    return own.some(({ kind }) => kind === "catch") || !own.some(isDeed);
+  });
+}
 
 /** What a settled run leaves in a queue, where a consumer forgets its `ack` or a failing message holds others up. */
 export function neverAcknowledged({ design }: Lab, trail: Trail): QueueObservation | undefined {

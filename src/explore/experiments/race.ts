@@ -18,6 +18,7 @@ import { columnSlot } from "../slots.js";
 import { eventCode } from "../start/path.js";
 import type { Call } from "../start/world.js";
 import type { Observation } from "./anomaly.js";
+import { worksUnderLease } from "./leases.js";
 import { overwriteBy, readsThenOverwrites, showsValues, tornReadBy } from "./overlaps.js";
 import { sharedKeyIn } from "./shared-keys.js";
 import type { Trial } from "./trial.js";
@@ -62,7 +63,9 @@ export function canExpire({ operations, lab, polls }: Trial): boolean {
       ({ term }) => term.traits.includes("now") && term.traits.includes("interval"),
     );
     return (
-      held.some((name) => hasTtl(lab.machine, name)) || (setsDeadline && (polls.length > 0 || operations.length > 1))
+      worksUnderLease(operation) ||
+      held.some((name) => hasTtl(lab.machine, name)) ||
+      (setsDeadline && (polls.length > 0 || operations.length > 1))
     );
   });
 }

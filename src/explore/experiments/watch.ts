@@ -2,13 +2,12 @@ import { type Invariant, named } from "../../model/design.js";
 import type { Value } from "../../model/sql.js";
 import { type Event, isGivenUp } from "../../simulate/events.js";
 import { compareValues } from "../../simulate/expression/index.js";
-import { isCutOff } from "../../simulate/queues.js";
 import { referrersOf } from "../access/references.js";
 import { mirrorName, offenders, wrongMirrors } from "../declared-rules.js";
 import { historyOf, type Write } from "../outcome/writes.js";
 import type { Trail } from "../search/search.js";
 import type { Anomaly, Cause, Observation } from "./anomaly.js";
-import { neverAcknowledged } from "./queue-anomaly.js";
+import { isPutOff, neverAcknowledged } from "./queue-anomaly.js";
 import type { Trial } from "./trial.js";
 
 function fell(before: Value | undefined, after: Value | undefined): boolean {
@@ -123,8 +122,7 @@ export class Watch {
     const { lab, scope } = this.trial;
     const { machine } = lab;
     this.report("unacknowledged", trail, cause, () => neverAcknowledged(lab, trail));
-    // A job that puts itself off again and again is followed only so far, and its work is still to come.
-    if (trail.world.messages.some((message) => message.dueAt !== undefined && isCutOff(message))) return;
+    if (isPutOff(trail)) return;
     for (const invariant of scope.invariants) {
       if (invariant.when === "settled" && offenders(machine, this.trial.idle.world, invariant).length === 0)
         this.invariant(invariant, trail, cause);

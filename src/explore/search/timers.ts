@@ -2,7 +2,7 @@ import { memoised } from "../../model/collections.js";
 import { INSTANT, waitUntil } from "../../simulate/clock.js";
 import type { Move } from "../../simulate/events.js";
 import type { Program } from "../../simulate/program/types.js";
-import { isCutOff } from "../../simulate/queues.js";
+import { isCutOff, lapsOf, MOST_LAPS } from "../../simulate/queues.js";
 import { type Actor, isInFlight, type Message, type World } from "../../simulate/world.js";
 import { allExpressions } from "../../sql/walk.js";
 import type { Policy } from "./policy.js";
@@ -33,13 +33,14 @@ function hasSetTime({ now, attempt }: Actor): boolean {
 
 /** The clock reaches the next message's time. Under way since that wait began, an actor has stalled, which is a fault. */
 export function nextDeadline(world: World, { overlap, requestsFirst }: Policy): Move[] {
-  const dueAt = timersIn(world).find(({ dueAt = 0 }) => dueAt > world.clock)?.dueAt;
+  const next = timersIn(world).find(({ dueAt = 0 }) => dueAt > world.clock);
+  const dueAt = next && lapsOf(next) < MOST_LAPS ? next.dueAt : undefined;
   const running = world.actors.filter(isInFlight);
   if (dueAt === undefined || running.length >= overlap) return [];
   if (requestsFirst && world.actors.some(({ phase }) => phase.kind === "new")) return [];
   const move = waitUntil(world, dueAt);
   const stalled = running.find(
-    (actor) => (actor.stallsAt ?? Number.POSITIVE_INFINITY) <= Math.ceil(dueAt) || hasSetTime(actor),
+    (actor) => (actor.stallsAt ?? Number.POSITIVE_INFINITY) <= dueAt + INSTANT || hasSetTime(actor),
   );
   if (!stalled) return [move];
   if (world.fault) return [];

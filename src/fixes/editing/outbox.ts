@@ -62,7 +62,11 @@ export function columnNameFor(name: string, effect: EffectStep): string {
 function sending(design: Design, effect: EffectStep, outbox: string, stored: ReadonlyMap<string, Expr>): Step {
   const from = (expr: Expr): Expr => substituted(expr, stored);
   if (effect.kind === "publish")
-    return { ...effect, fields: effect.fields.map((field) => ({ ...field, value: from(field.value) })) };
+    return {
+      ...effect,
+      fields: effect.fields.map((field) => ({ ...field, value: from(field.value) })),
+      ...(effect.at && { at: from(effect.at) }),
+    };
   const isRepeatable = named(design.externals, effect.external)?.tolerates.includes("duplicate");
   // Another caller may use the same numbers as keys.
   const isShared =

@@ -1,6 +1,7 @@
 import { stepsOn } from "../../analysis/resources.js";
 import { stepsOf, writesTo } from "../../analysis/statements.js";
 import { type Design, named, type Operation, type Resource } from "../../model/design.js";
+import { ttlOf } from "../../model/lifetimes.js";
 import { resourceOf, type Step, type Steps } from "../../model/steps.js";
 import { variable } from "../../sql/build.js";
 import { pinsOf } from "../editing/conditions.js";
@@ -36,7 +37,7 @@ function onEviction(design: Design, owner: Resource, follower: Resource): Operat
   if (hook)
     return stepsOf(hook).some((step) => drops(step, follower.name)) ? [] : [{ ...hook, steps: [...hook.steps, drop] }];
   const trigger = { kind: "evict", resource: owner.name } as const;
-  const evicts = owner.cap !== undefined || owner.ttl !== undefined;
+  const evicts = owner.cap !== undefined || ttlOf(design, owner.name) !== undefined;
   return evicts
     ? [newOperation(design, `tidy up after ${owner.name}`, trigger, [drop], { span, service: follower.owner })]
     : [];

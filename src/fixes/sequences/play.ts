@@ -1,6 +1,7 @@
 /** One request of a sequence, run with all the work that it sets off. */
 import { drain, runOperation } from "../../explore/run.js";
 import { eventsOf, trailFrom } from "../../explore/search/search.js";
+import { timersIn } from "../../explore/search/timers.js";
 import { afterEveryDeadline } from "../../explore/waits.js";
 import type { Operation } from "../../model/design.js";
 import type { Row } from "../../model/sql.js";
@@ -24,6 +25,8 @@ export interface Played {
   readonly world: World;
   readonly events: readonly Event[];
   readonly endsOk: boolean;
+  /** Delayed messages came first, which earlier requests may have put out of date. */
+  readonly followsTimers?: boolean;
 }
 
 /** A design that runs, with the polls that finish a request's work. */
@@ -44,7 +47,7 @@ export function play(stage: Stage, from: World, order: Order): Played {
   const world = order.isLater ? afterEveryDeadline(stage.machine, trailFrom(from)).world : from;
   const plain = run(stage, world, order);
   const call = plain.events.find((event) => event.kind === "call" && event.effect.external === order.declinedBy);
-  if (call?.kind !== "call") return plain;
+  if (call?.kind !== "call") return { ...plain, followsTimers: order.isLater && timersIn(from).length > 0 };
   const declined = run(stage, { ...world, refusals: [...world.refusals, identityOf(call.effect)] }, order);
   // The cause of a decline passes, as when the card is replaced. Only a key makes the provider repeat its answer.
   return call.effect.key === undefined

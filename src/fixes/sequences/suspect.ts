@@ -63,5 +63,7 @@ export function wentWrong(design: Design, played: Played): boolean {
 
 /** The same for a later request of a sequence, which may also be the first one come again. */
 export function isSuspect(design: Design, played: Played): boolean {
-  return wentWrong(design, played) || played.events.some((event) => isReplay(design, event));
+  return (
+    played.followsTimers === true || wentWrong(design, played) || played.events.some((event) => isReplay(design, event))
+  );
 }

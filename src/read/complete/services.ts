@@ -63,7 +63,7 @@ export class Services {
         ...{ inferred: false, delivery: "at-least-once", ordered: false, ...compact(part) },
         // An offset is a place in a partition, and with no key there is one partition.
         ...(commits === "offset" && !orderedBy && { ordered: true }),
-        ...(uniqueBy && { uniqueBy: this.fieldsOf(name).spell(uniqueBy), uniqueUntil: part.uniqueUntil ?? "finished" }),
+        ...(uniqueBy && { uniqueBy: this.fieldsOf(name).spell(uniqueBy) }),
         deadLetter: deadLetter && this.queues.find(deadLetter),
       });
       const order = queue.ordered || queue.orderedBy ? "in order" : "in any order";

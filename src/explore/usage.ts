@@ -169,8 +169,8 @@ export class Usage {
   }
 
   /** Some step takes from it. */
-  isLowered(slot: Slot): boolean {
-    return this.writesTo(slot).some(({ term }) => takesAway(term));
+  isLowered(slot: Slot, by?: ReadonlySet<Operation>): boolean {
+    return this.writesTo(slot).some(({ term, operation }) => takesAway(term) && (by?.has(operation) ?? true));
   }
 
   /** No step makes it more than zero, so what it holds comes from outside the design. */

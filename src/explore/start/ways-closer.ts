@@ -1,9 +1,8 @@
-import { uniqueBy } from "../../model/collections.js";
+import { groupBy, memoised, unique, uniqueBy } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
 import { named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Row } from "../../model/sql.js";
-import { overlaps } from "../access/conflicts.js";
 import { footprintOf } from "../access/footprint.js";
 import type { Lab } from "../lab.js";
 import { columnSlot, partsOf } from "../slots.js";
@@ -44,18 +43,46 @@ interface Maker {
   readonly column: string;
 }
 
-function makersFor({ lab, explorers }: Derivation, search: PathSearch, layers: Layers): Maker[] {
+const insertersIn = memoised(({ lab, explorers }: Derivation) =>
+  groupBy(
+    explorers.flatMap(({ search, operation }) =>
+      [...footprintOf(operation, lab.design).inserts].map((table) => ({ table, search })),
+    ),
+    ({ table }) => table,
+  ),
+);
+
+/** The first few others that write what an operation reads, by themselves or through their consumers. */
+const feedersIn = memoised(({ lab: { conflicts }, explorers }: Derivation) => {
+  const written = explorers.flatMap(({ operation }, at) =>
+    conflicts
+      .withConsumers(operation)
+      .flatMap((member) => [...conflicts.claimsOf(member).writes].map((claim) => ({ claim, at }))),
+  );
+  const writers = groupBy(written, ({ claim }) => claim);
+  return memoised((explorer: Explorer): Explorer[] => {
+    const found = [...conflicts.claimsOf(explorer.operation).reads].flatMap((claim) => writers.get(claim) ?? []);
+    return unique(found.map(({ at }) => at))
+      .sort((a, b) => a - b)
+      .flatMap((at) => explorers[at] ?? [])
+      .filter((other) => other !== explorer)
+      .slice(0, MOST_WRITERS);
+  });
+});
+
+function makersFor(derivation: Derivation, search: PathSearch, layers: Layers): Maker[] {
+  const { lab } = derivation;
   const { design } = lab;
   const identities = search.dimensions.parameters.filter(({ role }) => role === "identity");
   return identities.flatMap(({ name: parameter, domain }) =>
     domain.slots.map(partsOf).flatMap(({ kind, owner: table, name: column }) => {
       const entity = kind === "column" ? named(design.entities, table) : undefined;
       if (!entity || primaryKeyOf(entity).join() !== column || !search.scope.tables.includes(table)) return [];
-      const makes = ({ operation }: Explorer): boolean =>
-        operation !== search.operation &&
-        operation.trigger.kind === "request" &&
-        footprintOf(operation, design).inserts.has(table);
-      const other = explorers.find(makes)?.search;
+      const makes = ({ operation }: PathSearch): boolean =>
+        operation !== search.operation && operation.trigger.kind === "request";
+      const other = insertersIn(derivation)
+        .get(table)
+        ?.find((each) => makes(each.search))?.search;
       const witness = other?.acting().find(({ endsOk }) => endsOk);
       if (!other || !witness) return [];
       return [
@@ -99,13 +126,8 @@ export function* waysCloser(
   gap: number,
 ): Generator<Repetition> {
   const { lab } = derivation;
-  const { conflicts } = lab;
   const { scope } = explorer.search;
-  const { reads } = conflicts.claimsOf(explorer.operation);
-  const feeds = ({ operation }: Explorer): boolean =>
-    conflicts.withConsumers(operation).some((member) => overlaps(conflicts.claimsOf(member).writes, reads));
-  const writers = derivation.explorers.filter((other) => other !== explorer && feeds(other)).slice(0, MOST_WRITERS);
-  for (const { search, operation } of [explorer, ...writers]) {
+  for (const { search, operation } of [explorer, ...feedersIn(derivation)(explorer)]) {
     const start = slice(sent.layers, search.scope);
     const others = search
       .acting()

@@ -1,6 +1,6 @@
 import { memoised } from "../../model/collections.js";
 import { itemVariables } from "../../model/control.js";
-import { named } from "../../model/design.js";
+import { named, type Operation } from "../../model/design.js";
 import { specOf } from "../../model/redis/commands.js";
 import type { Expr, Row } from "../../model/sql.js";
 import { type Step, type StepOf, statementOf } from "../../model/steps.js";
@@ -35,6 +35,7 @@ export class Trace {
   private readonly loops = new Map<Step, TrackedRow[]>();
   private committed: TrackedTables;
   private readonly written = new Map<string, Cell>();
+  private readonly ran = new Set<Operation>();
   private world: World;
   /** The events of the run in hand that are still to come, the next one last. */
   private coming: Event[] = [];
@@ -60,6 +61,7 @@ export class Trace {
     const before = this.data.tables;
     this.decisions.stage = stage;
     this.written.clear();
+    this.ran.clear();
     this.world = trail.world;
     this.coming = eventsOf(trail).reverse();
     for (let event = this.coming.pop(); event; event = this.coming.pop()) {
@@ -68,12 +70,13 @@ export class Trace {
     }
     if (before === this.data.tables && this.written.size === 0) return this;
     this.data.askInvariants(this.scope, trail.world.clock);
-    this.data.askResults(this.scope, trail.world, before, [...this.written.values()]);
+    this.data.askResults(this.scope, trail.world, before, [...this.written.values()], this.ran);
     this.committed = this.data.tables;
     return this;
   }
 
   private begin({ params, seat, program }: Attempt, sent: Row): void {
+    this.ran.add(program.operation);
     const known = this.messages.get(params) ?? (seat === undefined ? undefined : formsOf(sent));
     const tracked = Object.entries(params).map(([name, value]): [string, Tracked] => [
       name,

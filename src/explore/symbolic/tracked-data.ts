@@ -1,4 +1,4 @@
-import type { Entry } from "../../model/design.js";
+import type { Entry, Operation } from "../../model/design.js";
 import { named } from "../../model/design.js";
 import type { Row, Value } from "../../model/sql.js";
 import { NO_REQUEST } from "../../simulate/database/table.js";
@@ -153,7 +153,13 @@ export class TrackedData {
   }
 
   /** Asks whether each copy still equals its source, and whether a number that has changed is below zero. */
-  askResults({ mirrors }: Scope, world: World, before: TrackedTables, written: readonly Cell[]): void {
+  askResults(
+    { mirrors }: Scope,
+    world: World,
+    before: TrackedTables,
+    written: readonly Cell[],
+    ran: ReadonlySet<Operation>,
+  ): void {
     const { decisions } = this;
     for (const mirror of mirrors) {
       this.eachCopy(mirror, world, (copy, source) => {
@@ -163,7 +169,10 @@ export class TrackedData {
       });
     }
     const askSign = (slot: Slot, now: Tracked): void => {
-      if (this.lab.usage.isLowered(slot)) decisions.decide(compared(now, "<", { value: 0 }), `${slot} below zero`);
+      const { usage } = this.lab;
+      // No repeats bring a run closer to that which takes nothing away itself.
+      if (usage.isLowered(slot))
+        decisions.decide(compared(now, "<", { value: 0 }), `${slot} below zero`, !usage.isLowered(slot, ran));
     };
     for (const [table, rows] of this.tables) {
       for (const [id, row] of rows === before.get(table) ? [] : rows) {

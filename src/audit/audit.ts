@@ -80,7 +80,7 @@ function surveysWith(stated: Inspection, { barest, inspected }: Stakes): ReturnT
 
 /** The whole audit of one design. */
 export function audit(design: Design, options: AuditOptions = {}): Report {
-  const inspect = inspector(new Budget(options), options.requests);
+  const inspect = inspector(new Budget(options), options.requests, options.archive);
   const rules = inspectStated(design, inspect);
   const { stated } = rules;
   const fixesOf = fixesIn(stated);

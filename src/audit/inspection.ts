@@ -1,6 +1,7 @@
 import type { Survey } from "../checks/check.js";
 import type { AuditContext } from "../checks/context.js";
 import type { Violation } from "../checks/rule.js";
+import type { Archive } from "../explore/archive.js";
 import { observe } from "../explore/behaviour.js";
 import { Notebook } from "../explore/notebook.js";
 import type { Budget } from "../explore/search/budget.js";
@@ -41,9 +42,9 @@ export function worded(flaws: readonly Violation[], design: Design): Violation[]
     .sort((a, b) => bySeverity(a, b) || a.span.line - b.span.line);
 }
 
-/** All the inspections share one clock, and none repeats a race that showed nothing in another. */
-export function inspector(budget: Budget, requests: number | undefined): Inspect {
-  const notebook = new Notebook();
+/** All the inspections share one clock, and none searches a race again that another has. */
+export function inspector(budget: Budget, requests: number | undefined, archive?: Archive): Inspect {
+  const notebook = new Notebook(archive);
   return (design, stated) => {
     const behaviour = observe(design, budget, requests, undefined, { notebook, stated });
     const examination = examine({ design, behaviour });

@@ -1,6 +1,9 @@
+import type { Archive } from "../explore/archive.js";
 import type { Limits } from "../explore/search/budget.js";
 
 export interface AuditOptions extends Limits {
   /** How many requests race at once. Default 2. */
   readonly requests?: number;
+  /** Spares the races that an earlier audit has run. The report is the same. */
+  readonly archive?: Archive;
 }

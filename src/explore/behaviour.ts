@@ -122,16 +122,21 @@ class Observer implements Behaviour {
     return !focus || this.lab.scopeOf(operation).operations.some(({ name }) => focus.operations.has(name));
   }
 
-  /** Whether the experiment showed anything. */
-  private conduct(kind: Cut["kind"], trial: Trial, experiment: (watch: Watch) => void): boolean {
+  private shownBy(trial: Trial, experiment: (watch: Watch) => void): Anomaly[] {
     const watch = new Watch(trial);
-    const isLate = this.lab.budget.isLate;
     this.lab.budget.doing = unique(trial.operations.map(({ name }) => name)).join(" with ");
-    if (isLate) trial.isComplete = false;
+    if (this.lab.budget.isLate) trial.isComplete = false;
     else experiment(watch);
-    this.anomalies.push(...watch.anomalies);
+    return watch.anomalies;
+  }
+
+  private record(kind: Cut["kind"], trial: Trial, anomalies: readonly Anomaly[]): void {
+    this.anomalies.push(...anomalies);
     if (!trial.isComplete) this.cuts.push({ kind, operations: unique(trial.operations) });
-    return watch.anomalies.length > 0;
+  }
+
+  private conduct(kind: Cut["kind"], trial: Trial, experiment: (watch: Watch) => void): void {
+    this.record(kind, trial, this.shownBy(trial, experiment));
   }
 
   private alone(found: Found): void {
@@ -175,9 +180,13 @@ class Observer implements Behaviour {
       this.counts.races++;
       const overlap = Math.max(least, trial.scenario === undefined ? 0 : trial.calls.length);
       if (notebook.wasCut(trial)) trial.share = SHARE_AFTER_A_CUT;
-      notebook.unlessQuiet(trial, overlap, () =>
-        this.conduct("race", trial, (watch) => race(trial, watch, overlap, () => runInTurns(trial, watch))),
-      );
+      const anomalies = notebook.anomaliesOf(trial, overlap, (routes) => {
+        trial.routes = routes;
+        const shown = this.shownBy(trial, (watch) => race(trial, watch, overlap, () => runInTurns(trial, watch)));
+        trial.routes = undefined;
+        return shown;
+      });
+      this.record("race", trial, anomalies);
       if (!trial.isComplete) notebook.noteCut(trial);
     }
   }

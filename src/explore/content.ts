@@ -1,13 +1,16 @@
 /** Names facts and trials by what they hold, so that they can be known again in another version of a design. */
 import { createHash } from "node:crypto";
-import { memoised } from "../model/collections.js";
-import { named } from "../model/design.js";
+import { groupBy, memoised, unique } from "../model/collections.js";
+import { type Design, named } from "../model/design.js";
 import { VALUE_ROLES } from "../model/entity.js";
+import { lifetimeGivenBy } from "../model/lifetimes.js";
+import { allSteps, resourceOf } from "../model/steps.js";
+import { featuresOf } from "../simulate/database/features.js";
 import type { Trial } from "./experiments/trial.js";
 import type { Lab, Scope } from "./lab.js";
 import { IGNORED } from "./outcome/ignored.js";
 import { lostWithMemory } from "./roles/roles.js";
-import { columnSlot, resourceSlot, type Slot } from "./slots.js";
+import { columnSlot, partsOf, resourceSlot, type Slot } from "./slots.js";
 
 /** These say where and how a fact was written, and nothing of what it does. */
 const PLACES = new Set(["span", "conditional"]);
@@ -25,7 +28,10 @@ export const contentOf = memoised((fact: object): string => digest(JSON.stringif
 
 /** How the rest of the design uses a value decides how its runs are judged. */
 function standingOf({ roles, usage }: Lab, slot: Slot): unknown {
-  const uses = [usage.isQuantity(slot), usage.isAmount(slot), usage.domainOf(slot).isKey];
+  const { isKey, kind, slots } = usage.domainOf(slot);
+  const isMadeUp = usage.writesTo(slot).some(({ term }) => term.traits.includes("opaque"));
+  const columns = slots.filter((other) => partsOf(other).kind === "column");
+  const uses = [usage.isQuantity(slot), usage.isAmount(slot), isKey, kind, isMadeUp, columns];
   return [VALUE_ROLES.filter((role) => roles.has(slot, role)), uses];
 }
 
@@ -45,12 +51,27 @@ function tableContent(lab: Lab, name: string): unknown {
   );
 }
 
+/** What any operation does with a resource can make its entries claims, or give them a lifetime. */
+const usesIn = memoised(({ operations }: Design) =>
+  groupBy(
+    operations.flatMap(({ steps }) => allSteps(steps)),
+    resourceOf,
+  ),
+);
+
+function usesOf(design: Design, resource: string): string[] {
+  const steps = usesIn(design).get(resource) ?? [];
+  return unique(steps.map((step) => `${step.kind} ${"ifAbsent" in step && step.ifAbsent} ${lifetimeGivenBy(step)}`));
+}
+
 function resourceContent(lab: Lab, name: string): unknown {
   const resource = named(lab.design.resources, name);
   return (
     resource && [
       contentOf(resource),
       standingOf(lab, resourceSlot(name)),
+      usesOf(lab.design, name).sort(),
+      lab.machine.evictionHandlersOf(name).map(contentOf),
       IGNORED.map((rule) => rule.resource?.(lab.design, resource)),
     ]
   );
@@ -58,9 +79,13 @@ function resourceContent(lab: Lab, name: string): unknown {
 
 const scopeContent = memoised((lab: Lab) => {
   const { database, isolation, instances, queues, externals, resources } = lab.design;
+  const { lockedTables, ...features } = featuresOf(lab.design.operations);
   const common = [
     database,
     [...(lab.design.stores ?? [])],
+    lab.design.foreignKeys,
+    [...lockedTables],
+    features,
     isolation,
     instances,
     lab.scale.thresholds,
@@ -73,6 +98,7 @@ const scopeContent = memoised((lab: Lab) => {
         shared,
         scope.operations.map((operation) => [contentOf(operation), lab.restless.has(operation)]),
         scope.tables.map((name) => tableContent(lab, name)),
+        scope.mirrors.map(({ query }) => contentOf(query)),
         scope.resources.map((name) => resourceContent(lab, name)),
       ]),
     ),

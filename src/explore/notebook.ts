@@ -1,8 +1,22 @@
 /** What the experiments on one version of a design leave for those on the next, which differs in a few steps. */
-import type { Operation } from "../model/design.js";
-import { contentOf, trialContent } from "./content.js";
+import { memoised } from "../model/collections.js";
+import { named, type Operation } from "../model/design.js";
+import type { Archive, Result } from "./archive.js";
+import { contentOf, digest, trialContent } from "./content.js";
+import type { Anomaly } from "./experiments/anomaly.js";
 import type { Trial } from "./experiments/trial.js";
-import type { Allowed } from "./outcome/theory.js";
+import type { Lab, Scope } from "./lab.js";
+import { outcomeLens } from "./outcome/lenses.js";
+import { type Route, routeOf } from "./search/retrace.js";
+import { movesOf } from "./search/search.js";
+
+/** Runs a race, and gives what it showed. With `routes`, its overlaps are only those. */
+type Run = (routes?: readonly Route[]) => readonly Anomaly[];
+
+interface Entry {
+  readonly invariants: readonly string[];
+  readonly result: Result;
+}
 
 function awaitedIn({ lab, scope }: Trial): string {
   return scope.operations.map((operation) => lab.reach.keyOf(operation)).join(";");
@@ -12,35 +26,80 @@ function castOf(operations: readonly Operation[]): string {
   return JSON.stringify(operations.map(({ name }) => name).sort());
 }
 
-/** A race that showed nothing. With fewer invariants to break, it would show nothing either. */
-interface Quiet {
-  readonly invariants: readonly string[];
-  readonly allowed: Allowed;
+function shownBy(anomalies: readonly Anomaly[]): string {
+  return anomalies.map(({ kind, cause, trail }) => `${kind} ${cause} ${movesOf(trail).length}`).join();
+}
+
+/** The lens notes an allowance only when it is first asked, which may be in a race that does not run. */
+const lookOver = memoised((lab: Lab) =>
+  memoised(({ tables, resources }: Scope): void => {
+    const lens = outcomeLens(lab);
+    for (const table of tables.filter((each) => !lens.hidesTable(each)))
+      for (const { name } of named(lab.design.entities, table)?.columns ?? []) lens.hidesColumn(table, name);
+    for (const resource of resources) lens.hidesResource(resource);
+  }),
+);
+
+/** Undefined where going the known routes does not show what it did. */
+function replay({ lab }: Trial, { allowed, shown, routes }: Result, run: Run): readonly Anomaly[] | undefined {
+  for (const [allowance, subject] of allowed) lab.allowed.note(allowance, subject);
+  const anomalies = shown === "" ? [] : run(routes);
+  return shownBy(anomalies) === shown ? anomalies : undefined;
+}
+
+/** A race that showed nothing would show nothing with fewer invariants to break either. */
+function stillHolds({ invariants, result }: Entry, now: readonly string[]): boolean {
+  return now.every((each) => invariants.includes(each)) && (result.shown === "" || now.length === invariants.length);
 }
 
 export class Notebook {
   private readonly cut = new Set<string>();
   private readonly telling = new Set<string>();
 
-  constructor(private readonly quiet = new Map<string, Quiet>()) {}
+  constructor(
+    private readonly archive?: Archive,
+    private readonly entries = new Map<string, Entry>(),
+  ) {}
 
   /** An edit is judged on its own: it takes over no search that was cut short. */
   forEdit(): Notebook {
-    return new Notebook(this.quiet);
+    return new Notebook(this.archive, this.entries);
   }
 
-  /** Runs a race unless its like is known to show nothing. `run` says whether it showed anything. */
-  unlessQuiet(trial: Trial, overlap: number, run: () => boolean): void {
-    const { allowed } = trial.lab;
-    const awaited = awaitedIn(trial);
-    const content = trialContent(trial) + overlap + awaited;
-    const invariants = trial.scope.invariants.map(contentOf);
-    const known = this.quiet.get(content);
-    if (known && invariants.every((each) => known.invariants.includes(each))) {
-      for (const [allowance, subjects] of known.allowed.used)
-        for (const each of subjects) allowed.note(allowance, each);
-    } else if (run()) this.telling.add(castOf(trial.operations.slice(0, 2)));
-    else if (trial.isComplete && awaitedIn(trial) === awaited) this.quiet.set(content, { invariants, allowed });
+  /** What a race shows. Where its like has run before, only the overlaps that showed something are run again. */
+  anomaliesOf(trial: Trial, overlap: number, run: Run): readonly Anomaly[] {
+    const { lab, scope, operations } = trial;
+    for (const operation of operations) lookOver(lab)(lab.scopeOf(operation));
+    const content = trialContent(trial) + overlap + awaitedIn(trial);
+    const invariants = scope.invariants.map(contentOf);
+    const entry = this.entries.get(content);
+    const anomalies =
+      (entry && stillHolds(entry, invariants) ? replay(trial, entry.result, run) : undefined) ??
+      this.runWhole(trial, content, invariants, run);
+    if (anomalies.length > 0) this.telling.add(castOf(operations.slice(0, 2)));
+    return anomalies;
+  }
+
+  private runWhole(trial: Trial, content: string, invariants: readonly string[], run: Run): readonly Anomaly[] {
+    const { budget, allowed } = trial.lab;
+    const [before, awaited] = [budget.states, awaitedIn(trial)];
+    const key = this.archive ? digest(`${content} ${invariants} ${budget.maxStates * trial.share}`) : "";
+    const known = this.archive?.get(key);
+    const replayed = known && replay(trial, known, run);
+    if (known) budget.states = before;
+    if (known && replayed) {
+      budget.spend(known.states);
+      this.entries.set(content, { invariants, result: known });
+      return replayed;
+    }
+    const [anomalies, notes] = allowed.during(run);
+    if (trial.isComplete && awaitedIn(trial) === awaited) {
+      const routes = anomalies.filter(({ cause }) => cause === "race").map(({ trail }) => routeOf(trail));
+      const result = { states: budget.states - before, allowed: notes, shown: shownBy(anomalies), routes };
+      this.entries.set(content, { invariants, result });
+      this.archive?.add(key, result);
+    }
+    return anomalies;
   }
 
   /** Some race of these two has shown something. */

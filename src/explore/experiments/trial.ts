@@ -4,6 +4,7 @@ import type { World } from "../../simulate/world.js";
 import type { Lab, Scope } from "../lab.js";
 import { sharedKey } from "../search/key.js";
 import type { Policy } from "../search/policy.js";
+import { type Route, retrace } from "../search/retrace.js";
 import { extend, movesOf, search, type Trail, trailFrom, type Visitor } from "../search/search.js";
 import { systemOf } from "../search/system.js";
 import { settle } from "../settle.js";
@@ -30,6 +31,8 @@ export class Trial {
   share = 1;
   /** The outcomes that were put down to the order of its messages, by their keys. */
   readonly reordered = new Set<string>();
+  /** Where it is known which overlaps show something, only those are run. */
+  routes: readonly Route[] | undefined;
   private idleTrail: Trail | undefined;
 
   constructor(
@@ -76,6 +79,7 @@ export class Trial {
     const { machine, budget } = this.lab;
     const system = systemOf(machine, this.scope.operations.map(machine.programOf), policy);
     const world = seated(machine, lags ? { ...this.world, history: [] } : this.world, calls);
-    if (!search(system, trailFrom(world), visitor, budget, this.share).complete) this.isComplete = false;
+    if (this.routes && policy.overlap > 1) retrace(system, trailFrom(world), visitor, budget, this.routes);
+    else if (!search(system, trailFrom(world), visitor, budget, this.share).complete) this.isComplete = false;
   }
 }

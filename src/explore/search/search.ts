@@ -5,6 +5,8 @@ import type { Budget } from "./budget.js";
 /** A world, with the moves that led to it. */
 export interface Trail extends Move {
   readonly previous?: Trail;
+  /** Which of the strides on offer its move begins, where a search took it. */
+  readonly turn?: number;
 }
 
 /** A move, with those that lead up to it where nothing else needs a turn in between. */
@@ -35,16 +37,22 @@ export interface Coverage {
 const NO_MOVES: readonly Move[] = [];
 
 /** Shows the visitor each move of a stride, and gives the trail to its end. */
-function follow(trail: Trail, stride: Stride, visitor: Visitor): Trail {
+export function follow(trail: Trail, stride: Stride, turn: number, visitor: Visitor): Trail {
   let before = trail;
   for (const move of stride.via ?? NO_MOVES) {
-    before = visitor.remembers === false ? move : extend(before, move);
+    before = visitor.remembers === false ? move : withTurn(before, move, before === trail ? turn : undefined);
     visitor.onMove?.(before);
     visitor.onWorld(before, false);
   }
-  const longer = visitor.remembers === false ? stride : extend(before, stride);
+  const longer = visitor.remembers === false ? stride : withTurn(before, stride, before === trail ? turn : undefined);
   visitor.onMove?.(longer);
   return longer;
+}
+
+/** `levels` are by how many more moves their trails have than those that are being visited. */
+export function enqueue<Item>(levels: Item[][], { via = NO_MOVES }: Stride, item: Item): void {
+  while (levels.length <= via.length) levels.push([]);
+  levels[via.length]?.push(item);
 }
 
 /** Breadth first, so that the first trail to anything is a short one. Keeps what it found when it is cut short. */
@@ -53,18 +61,15 @@ export function search(system: System, start: Trail, visitor: Visitor, budget: B
   if (limit === 0) return { states: 0, complete: false };
   const seen = new Set([system.key(start.world)]);
   let complete = true;
-  // By how many more moves they have than those that are being visited.
   const levels: Trail[][] = [[start]];
-  const take = (trail: Trail, stride: Stride): void => {
-    const longer = follow(trail, stride, visitor);
+  const take = (trail: Trail, stride: Stride, turn: number): void => {
+    const longer = follow(trail, stride, turn, visitor);
     const key = system.key(stride.world);
     if (seen.has(key)) return;
     complete &&= seen.size < limit;
     if (!complete) return;
     seen.add(key);
-    const ahead = stride.via?.length ?? 0;
-    while (levels.length <= ahead) levels.push([]);
-    levels[ahead]?.push(longer);
+    enqueue(levels, stride, longer);
   };
   for (let level = levels.shift(); level; level = levels.shift()) {
     for (const trail of level) {
@@ -73,18 +78,22 @@ export function search(system: System, start: Trail, visitor: Visitor, budget: B
       for (const { via } of strides) states += via?.length ?? 0;
       if (!budget.spend(states)) return { states: seen.size, complete: false };
       visitor.onWorld(trail, strides.length === 0);
-      for (const stride of strides) take(trail, stride);
+      for (let turn = 0; turn < strides.length; turn++) take(trail, strides[turn] as Stride, turn);
     }
   }
   return { states: seen.size, complete };
 }
 
 export function trailFrom(world: World): Trail {
-  return { world, events: [] };
+  return withTurn(undefined, { world, events: [] }, undefined);
 }
 
-export function extend(trail: Trail, { world, events }: Move): Trail {
-  return { world, events, previous: trail };
+function withTurn(previous: Trail | undefined, { world, events }: Move, turn: number | undefined): Trail {
+  return { world, events, previous, turn };
+}
+
+export function extend(trail: Trail, move: Move): Trail {
+  return withTurn(trail, move, undefined);
 }
 
 /** From the start, whose move is empty, to the end. */

@@ -1,5 +1,6 @@
 import type { Violation } from "../checks/rule.js";
 import type { Budget } from "../explore/search/budget.js";
+import { onItsEngine } from "../fixes/dialect/index.js";
 import { candidatesOf } from "../fixes/review/candidates.js";
 import { refinementsOf } from "../fixes/review/refinements.js";
 import type { Edited, Proposal } from "../fixes/technique.js";
@@ -18,7 +19,7 @@ const MOST_SHOWN = 2;
 const STATES_WORTH_A_SECOND_FIX = 150;
 
 function* proposalsFor(flaw: Violation, design: Design): Generator<Proposal> {
-  for (const technique of flaw.rule.fixes) yield* technique(flaw, design);
+  for (const technique of flaw.rule.fixes) yield* onItsEngine(technique)(flaw, design);
 }
 
 function fixOf(proposal: Proposal, verified: boolean, design: Design): Fix {

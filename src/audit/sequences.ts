@@ -163,6 +163,7 @@ export function keepsSequences(behaviour: Behaviour, flaw: Flaw, edit: Edit): bo
   // These fixes are there to change what later requests find.
   if (cause === undefined || ["restart", "churn", "replica"].includes(cause) || (operation && restless.has(operation)))
     return true;
+  if (cause === "alone" && flaw.site.reference) return true;
   const focus = focusOf(design, flaw.site, edit).slice(0, MOST_OPERATIONS);
   const trees = unique(focus.flatMap((each) => sequencesThrough(behaviour, each)));
   const replay = trees.length > 0 ? new Replay(behaviour, flaw, edit) : undefined;

@@ -21,6 +21,7 @@ import { missingDeletePolicy } from "./data-integrity/missing-delete-policy.js";
 import { nullableRelation } from "./data-integrity/nullable-relation.js";
 import { orphanRecords } from "./data-integrity/orphan-records.js";
 import { refusedStatement } from "./data-integrity/refused-statement.js";
+import { replacedParent } from "./data-integrity/replaced-parent.js";
 import { setNullConflict } from "./data-integrity/set-null-conflict.js";
 import { softDeleteGhost } from "./data-integrity/soft-delete-ghost.js";
 import { softDeleteUnique } from "./data-integrity/soft-delete-unique.js";
@@ -70,6 +71,7 @@ export const RULES: readonly Rule[] = [
   refusedStatement,
   deadStep,
   cascadeBomb,
+  replacedParent,
   missingDeletePolicy,
   setNullConflict,
   softDeleteGhost,

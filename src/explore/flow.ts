@@ -1,6 +1,6 @@
 import { memoised } from "../model/collections.js";
 import { itemVariables } from "../model/control.js";
-import type { Design, Operation } from "../model/design.js";
+import { type Design, named, type Operation } from "../model/design.js";
 import type { Entity } from "../model/entity.js";
 import type { RedisCommand } from "../model/redis/commands.js";
 import { partsOfCommand } from "../model/redis/meaning.js";
@@ -8,7 +8,9 @@ import type { Expr, Insert, Statement } from "../model/sql.js";
 import { blocksOf, type Place, type Step, type Steps } from "../model/steps.js";
 import { inputsOf } from "../simulate/program/inputs.js";
 import { binary, NOW } from "../sql/build.js";
+import { rowsOf } from "../sql/givens.js";
 import { columnOwners } from "../sql/scope.js";
+import { keylessTarget } from "../sql/stores.js";
 import {
   allExpressions,
   type ColumnsOf,
@@ -71,7 +73,7 @@ class Tracer implements Flow, Meanings {
   private readonly parts = new Map<string, Term>();
   private step: Step | undefined;
 
-  constructor(entities: readonly Entity[]) {
+  constructor(private readonly entities: readonly Entity[]) {
     this.columnsOf = columnsIn(entities);
   }
 
@@ -111,6 +113,16 @@ class Tracer implements Flow, Meanings {
     }
   }
 
+  /** An upsert by columns that are no key tests them as a WHERE would. */
+  private noteFilter(insert: Insert): void {
+    for (const { column, value } of rowsOf(insert).flat()) {
+      if (!keylessTarget(insert, named(this.entities, insert.table)).includes(column)) continue;
+      const own = { kind: "column", name: column } as const;
+      this.owners = new Map(this.owners).set(own, insert.table);
+      this.noteTests({ kind: "binary", op: "=", left: own, right: value });
+    }
+  }
+
   private noteWrites(statement: Statement): void {
     if (statement.kind === "select") return;
     if (statement.kind === "insert") this.noteInsert(statement);
@@ -123,6 +135,7 @@ class Tracer implements Flow, Meanings {
     for (const part of statementsIn(statement)) {
       for (const expr of expressionsOf(part)) this.noteTests(expr, part);
       if (part.kind !== "insert") this.noteTruth(part.where);
+      else this.noteFilter(part);
       this.noteWrites(part);
     }
     for (const expr of allExpressions(statement)) {

@@ -4,6 +4,7 @@ import type { Cursor } from "./cursor.js";
 import { expression } from "./expression.js";
 import { functionNamed } from "./functions.js";
 import { cast, unitNamed } from "./interval.js";
+import { datetime, strftime, unixepoch } from "./sqlite-time.js";
 import { parseType } from "./types.js";
 import { withoutCasts } from "./walk.js";
 
@@ -73,8 +74,9 @@ function withKnownUnit(cursor: Cursor, expr: Expr): Expr {
 const REWRITTEN = new Map<string, (cursor: Cursor) => Expr>([
   ["cast", castCall],
   ["if", ifCall],
+  ["iif", ifCall],
   ["make_interval", makeInterval],
-  ["date", (cursor) => cast(expression(cursor), "date")],
+  ["date", (cursor) => cast(datetime(cursor), "date")],
   ["curdate", () => cast(NOW, "date")],
   ["date_add", (cursor) => binary(expression(cursor), "+", nextArgument(cursor))],
   ["date_sub", (cursor) => binary(expression(cursor), "-", nextArgument(cursor))],
@@ -92,6 +94,10 @@ const REWRITTEN = new Map<string, (cursor: Cursor) => Expr>([
   ["timezone", inUtc],
   ["isnull", (cursor) => ({ kind: "isNull", operand: expression(cursor), negated: false })],
   ["row_count", () => bare("rows")],
+  ["changes", () => bare("rows")],
+  ["datetime", datetime],
+  ["unixepoch", unixepoch],
+  ["strftime", strftime],
   ["values", (cursor) => column(cursor.name("a column"), "excluded")],
   ["row", (cursor) => ({ kind: "tuple", items: cursor.list(() => expression(cursor)) })],
 ]);

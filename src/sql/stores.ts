@@ -1,12 +1,14 @@
 /** Which store a statement goes to, and how it finds its rows there. */
+
 import { type Design, named } from "../model/design.js";
 import type { EngineFacts } from "../model/engines/facts.js";
 import { ENGINES, engineOf } from "../model/engines/index.js";
 import { type Entity, primaryKeyOf } from "../model/entity.js";
-import type { Dialect, Expr, Select, Statement } from "../model/sql.js";
+import type { Dialect, Expr, Insert, Select, Statement } from "../model/sql.js";
 import { allSteps, expressionsOfStep, type Step, type Steps, statementOf } from "../model/steps.js";
+import { isGiven } from "./givens.js";
 import { tablesRead } from "./scope.js";
-import { allExpressions, conjuncts, equalitiesOf, queriesOf, statementsIn } from "./walk.js";
+import { conjuncts, equalitiesOf, queriesOf, statementsIn } from "./walk.js";
 
 export type Stored = Pick<Design, "database" | "stores" | "entities">;
 
@@ -46,7 +48,6 @@ export function engineOfStep(design: Stored, steps: Steps, step: Step): Dialect 
 
 /** What a condition holds the column equal to, where that is known before any row is read. */
 export function pinnedValue(where: Expr | undefined, column: string): Expr | undefined {
-  const isGiven = (value: Expr): boolean => allExpressions(value).every(({ kind }) => kind !== "column");
   return equalitiesOf(where).find((each) => each.column.name === column && isGiven(each.value))?.value;
 }
 
@@ -72,4 +73,18 @@ export function mayLag(design: Stored, statement: Statement): boolean {
     const entity = typeof table === "string" ? named(design.entities, table) : undefined;
     return part.kind === "select" && entity && (!part.consistent || secondaryLookup(part, entity).length > 0);
   });
+}
+
+/** The columns by which an upsert looks for its row, on an engine where they need be no key. */
+export function filterOfUpsert(design: Stored, insert: Insert): readonly string[] {
+  return (factsOfStatement(design, insert).upsertsByFilter && insert.onConflict?.target) || [];
+}
+
+/** The columns that an upsert names, where no unique key is on just those. */
+export function keylessTarget({ onConflict }: Insert, entity: Entity | undefined): readonly string[] {
+  const target = onConflict?.target ?? [];
+  const isKey = entity?.keys.some(
+    ({ kind, columns }) => kind !== "index" && columns.toSorted().join() === target.toSorted().join(),
+  );
+  return isKey ? [] : target;
 }

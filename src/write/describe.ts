@@ -1,6 +1,8 @@
 /** The short code that a report shows for an edit. */
+
 import type { Design } from "../model/design.js";
-import type { Edit } from "../model/edit.js";
+import { applyEdit, type Edit } from "../model/edit.js";
+import { engineOf } from "../model/engines/index.js";
 import type { Transition } from "../model/entity.js";
 import type { Dialect } from "../model/sql.js";
 import { printDuration } from "../read/duration.js";
@@ -9,6 +11,7 @@ import { addedValues, type Change, type ChangeOf, changesOf } from "./changes.js
 import { type Data, dataLines, isMap, joined, nested } from "./data.js";
 import { columnDdl, constraintDdl, createIndex, createTable, needsIndex } from "./ddl.js";
 import { stepLines, WIDTH } from "./describe-steps.js";
+import { nativeRequests, nativeSchema } from "./native/index.js";
 import { stepDiff } from "./step-diff.js";
 import { printColumn } from "./table-sql.js";
 
@@ -101,9 +104,12 @@ function linesFor(
   let settings: Data | undefined;
   const lines = changes.flatMap((change) => {
     if (change.kind === "steps") {
-      return [...other(namesOperations ? [`-- in ${change.after.name}`] : []), ...stepsOf(change, design.database)];
+      const heading = other(namesOperations ? [`-- in ${change.after.name}`] : []);
+      return [...heading, ...stepsOf(change, design.database), ...other(nativeRequests(design, change))];
     }
-    if (change.kind !== "value") return other(codeOf(change, design.database));
+    if (change.kind === "states" || change.kind === "transitions") return other(codeOf(change, design.database));
+    if (change.kind !== "value")
+      return other(nativeSchema(design, change) ?? codeOf(change, engineOf(design, change.entity)));
     if (change.after === undefined) return other([`# remove ${change.path.join(".")}`]);
     settings = joined(settings, nested(change.path, change.after));
     return [];
@@ -114,7 +120,7 @@ function linesFor(
 /** DDL for tables, the changed steps, arrows for lifecycles, and YAML for everything else. */
 export function describeEdit(design: Design, edit: Edit): string {
   const steps: typeof stepLines = (change, dialect) => stepLines(change, dialect).flatMap(fitted);
-  return linesFor(design, changesOf(design, edit), steps, String).join("\n");
+  return linesFor(applyEdit(design, edit), changesOf(design, edit), steps, String).join("\n");
 }
 
 /** The same with the steps as a diff. Undefined where no operation's steps change. */
@@ -122,6 +128,6 @@ export function diffOfEdit(design: Design, edit: Edit): string | undefined {
   const changes = changesOf(design, edit);
   const marked = (line: string): string => `${/^(--|#|remove\b)/.test(line) ? " " : "+"} ${line}`;
   return changes.some(({ kind }) => kind === "steps")
-    ? linesFor(design, changes, stepDiff, marked).join("\n")
+    ? linesFor(applyEdit(design, edit), changes, stepDiff, marked).join("\n")
     : undefined;
 }

@@ -19,6 +19,7 @@ import { rowLock } from "../../fixes/locking/row-lock.js";
 import { foreignKey } from "../../fixes/relations/foreign-key.js";
 import { groupBy } from "../../model/collections.js";
 import type { Design } from "../../model/design.js";
+import { ENGINES, engineOf } from "../../model/engines/index.js";
 import type { Relation } from "../../model/entity.js";
 import type { AuditContext } from "../context.js";
 import type { Guide, Rule } from "../rule.js";
@@ -83,8 +84,11 @@ function latentFlaw(design: Design, relations: readonly [Relation, ...Relation[]
 
 /** Where no operation deletes the parent. The references to one parent wait for the same delete: one finding. */
 function latentOrphans({ design }: AuditContext): Flaw[] {
+  // On an engine that has no foreign keys, the lack of one is no choice of the design's.
+  const couldHaveKey = ({ child }: Relation): boolean => ENGINES[engineOf(design, child)].foreignKeys !== "never";
   const exposed = relationsOf(design).filter(
-    (relation) => lacksForeignKey(relation) && !deletedEntities(design).has(relation.reference.parent),
+    (relation) =>
+      lacksForeignKey(relation) && couldHaveKey(relation) && !deletedEntities(design).has(relation.reference.parent),
   );
   return [...groupBy(exposed, ({ reference }) => reference.parent).values()].map((group) => latentFlaw(design, group));
 }

@@ -69,6 +69,7 @@ function collectPart(part: Statement, columnsOf: ColumnsOf, into: Collector): vo
 function collectWrite(write: Exclude<Statement, { kind: "select" }>, into: Collector): void {
   if (write.kind !== "insert" || write.onConflict) note(into.reads, write.table);
   if (write.kind === "insert") into.inserts.add(write.table);
+  if (write.kind === "insert" && write.onConflict?.replaces) into.deletes.add(write.table);
   if (write.kind === "delete") into.deletes.add(write.table);
   const columns = rowUpdateOf(write)?.set?.map(({ column }) => column);
   if (columns) note(into.updates, write.table, columns);

@@ -1,10 +1,12 @@
 import { groupsOf, uniqueBy } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
 import { ENGINES } from "../../model/engines/index.js";
+import type { Key } from "../../model/entity.js";
 import type { Assignment, Insert, Select, SelectItem, Source, Statement } from "../../model/sql.js";
 import type { Environment, RowChange } from "../../simulate/database/types.js";
 import { compareValues } from "../../simulate/expression/values.js";
 import { functionNamed } from "../../sql/functions.js";
+import { filterOfUpsert } from "../../sql/stores.js";
 import { labelOf, outputName, sameName, subExpressions } from "../../sql/walk.js";
 import { compared, type Decisions, NULL, siteOf, type Tracked, type TrackedRow } from "./decisions.js";
 import { Calculator, type Context, type Frame, NO_SOURCES } from "./expressions.js";
@@ -149,7 +151,9 @@ export class StatementTracer implements Context {
     }
   }
 
-  private insert({ table, alias, columns, values, query, onConflict }: Insert): TrackedRow[] {
+  private insert(statement: Insert): TrackedRow[] {
+    const { table, alias, columns, values, query, onConflict } = statement;
+    const filter = filterOfUpsert(this.design, statement);
     const entity = named(this.design.entities, table);
     const names = columns.length > 0 ? columns : (entity?.columns.map(({ name }) => name) ?? []);
     const lists = query
@@ -158,7 +162,8 @@ export class StatementTracer implements Context {
     const made = this.changes.filter((change) => change.table === table && !change.before);
     return lists.flatMap((list): TrackedRow[] => {
       const given: TrackedRow = Object.fromEntries(names.map((name, at) => [name, list[at] ?? NULL]));
-      const keys = entity?.keys.filter(({ kind }) => kind !== "index") ?? [];
+      const keys: readonly Pick<Key, "columns" | "where">[] =
+        filter.length > 0 ? [{ columns: filter }] : (entity?.keys.filter(({ kind }) => kind !== "index") ?? []);
       for (const { columns: parts } of keys) this.keepCollisions(table, parts, given);
       const collides = ([, row]: [string, TrackedRow]): boolean =>
         keys.some(

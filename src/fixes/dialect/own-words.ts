@@ -1,11 +1,11 @@
 import { type Refused, refusalsIn } from "../../analysis/refusals.js";
-import type { Design } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import { replaceSteps, type Step } from "../../model/steps.js";
 import { printStatement } from "../../sql/print.js";
 import type { Technique } from "../technique.js";
+import { holdingWriteLock } from "./sqlite/immediate.js";
 
-function editOf({ operation, step, rewritten, sequel, entity }: Refused): Edit | undefined {
+function editOf({ operation, step, rewritten, sequel, entity, beginsImmediate }: Refused): Edit | undefined {
   if (entity) return { entities: [entity] };
   if (!operation || !rewritten) return undefined;
   const replace = (each: Step): Step[] | undefined => {
@@ -14,12 +14,13 @@ function editOf({ operation, step, rewritten, sequel, entity }: Refused): Edit |
     if (each.kind !== "sql") return undefined;
     return [{ ...each, statement: rewritten }, ...(sequel ? [{ ...each, statement: sequel }] : [])];
   };
-  return { operations: [{ ...operation, steps: replaceSteps(operation.steps, replace) }] };
+  const held = beginsImmediate && step ? holdingWriteLock(operation.steps, step) : operation.steps;
+  return { operations: [{ ...operation, steps: replaceSteps(held, replace) }] };
 }
 
-function codeOf({ rewritten, sequel, outline, remedy }: Refused, { database }: Design): string {
+function codeOf({ rewritten, sequel, outline, remedy, engine }: Refused): string {
   if (!rewritten) return outline ?? `-- ${remedy}.`;
-  return [rewritten, ...(sequel ? [sequel] : [])].map((each) => printStatement(each, database)).join("\n");
+  return [rewritten, ...(sequel ? [sequel] : [])].map((each) => printStatement(each, engine)).join("\n");
 }
 
 /** Says what the database refuses in the way that it takes. */
@@ -29,6 +30,6 @@ export const ownWords: Technique = ({ span, detail: [cause] }, design) => {
   const [title = "", remark] = refused.remedy.split(". ");
   const tradeOff = remark ? `${remark}.` : "Try it on the server: the rest of the audit ran it as it was meant.";
   const edit = editOf(refused);
-  const advice = { title, tradeOff, code: codeOf(refused, design) };
+  const advice = { title, tradeOff, code: codeOf(refused) };
   return edit && refused.entity ? [{ title, tradeOff, edit }] : [...(edit ? [{ title, tradeOff, edit }] : []), advice];
 };

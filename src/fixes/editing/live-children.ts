@@ -50,7 +50,7 @@ export function refuseWhileChildren(design: Design, relations: readonly Relation
   return operations.length > 0 ? { operations } : undefined;
 }
 
-function childDelete(relation: Relation, parentWhere: Expr | undefined): Statement | undefined {
+export function childDelete(relation: Relation, parentWhere: Expr | undefined): Statement | undefined {
   const { child } = relation;
   const rows = childrenOf(relation, (key) => pinnedValue(parentWhere, key));
   if (!rows) return undefined;

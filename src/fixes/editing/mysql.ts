@@ -1,6 +1,8 @@
 /** Says an edit's new columns and keys in MySQL's own terms. */
+
 import { type Design, named } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
+import { engineOf } from "../../model/engines/index.js";
 import type { Column, Entity } from "../../model/entity.js";
 import { keyLimitedTo } from "../../sql/refusals/index.js";
 
@@ -37,6 +39,8 @@ function inMysql(entity: Entity, original: Entity | undefined): Entity {
 }
 
 export function forMysql(design: Design, edit: Edit): Edit {
-  const entities = edit.entities?.map((entity) => inMysql(entity, named(design.entities, entity.name)));
+  const entities = edit.entities?.map((entity) =>
+    engineOf(design, entity) === "mysql" ? inMysql(entity, named(design.entities, entity.name)) : entity,
+  );
   return entities ? { ...edit, entities } : edit;
 }

@@ -37,7 +37,7 @@ function takingTurns(design: Design, operation: Operation, anchor: Entity): Step
 }
 
 /** The tables that the racing steps name, then their parents. */
-function anchorsFor(design: Design, site: Site): Entity[] {
+export function anchorsFor(design: Design, site: Site): Entity[] {
   const statements = [site.check, ...suspectsOf(site)].flatMap((step) => (step && statementOf(step)) ?? []);
   const tables = statements.flatMap(statementsIn).flatMap((each) => entityOf(design, each) ?? []);
   const parents = tables.flatMap(({ references }) =>

@@ -1,7 +1,7 @@
 import { listed } from "../../analysis/wording.js";
 import type { Design } from "../../model/design.js";
 import { applyEdit, type Edit } from "../../model/edit.js";
-import { forMysql } from "../editing/mysql.js";
+import { inOwnTerms } from "../dialect/index.js";
 import { inRedisTerms } from "../redis/respell.js";
 import type { Edited } from "../technique.js";
 import { countsWhatIsNoAmount } from "./arithmetic.js";
@@ -46,8 +46,8 @@ function formsOf(design: Design, proposal: Edited): Edited[] {
 
 /** The forms of a proposal that are worth verifying, the best first; none where it would do harm. */
 export function candidatesOf(design: Design, proposal: Edited): Candidate[] {
-  const edit = design.database === "mysql" ? forMysql(design, proposal.edit) : proposal.edit;
-  const spelled = inRedisTerms(design, edit);
+  const edit = inOwnTerms(design, proposal.edit);
+  const spelled = edit && inRedisTerms(design, edit);
   return (spelled ? formsOf(design, { ...proposal, edit: spelled }) : [])
     .filter((form) => !isObjectionable(design, form.edit))
     .map((form) => {

@@ -24,6 +24,8 @@ export interface EngineFacts {
   readonly nullsCollide?: boolean;
   /** NULL sorts before every value. */
   readonly nullsAreLeast?: boolean;
+  /** A trigger's own writes do not set it off again. */
+  readonly triggersFireOnce?: boolean;
   /** A primary key of this type gets a value where an insert gives none. */
   readonly numberedKeyType?: RegExp;
   /** What a report says that it took for granted. */

@@ -9,6 +9,7 @@ export const sqlite: EngineFacts = {
   survivesRefusal: true,
   hasOneWriter: true,
   nullsAreLeast: true,
+  triggersFireOnce: true,
   numberedKeyType: /^integer$/i,
   assumption: "SQLite runs in WAL mode, and each request has a connection of its own with a busy timeout.",
 };

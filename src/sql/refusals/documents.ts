@@ -6,13 +6,15 @@ import { expressionsOf, subExpressions } from "../walk.js";
 import { NO_IMMEDIATE } from "./controls.js";
 import type { Refusal, RefusedDefinition, Test } from "./refusal.js";
 
+const GUARDED = "UPDATE ... WHERE key = :key AND <what was tested>\nrequire rows = 1";
+
 export function noLocks(remedy: string): Test {
   return (statement) => {
     if (statement.kind === "select" && statement.lock)
-      return { cause: "locking-read", reason: "has no locking read", remedy };
+      return { cause: "locking-read", reason: "has no locking read", remedy, outline: GUARDED };
     const calls = expressionsOf(statement).flatMap(subExpressions);
     return calls.some((expr) => expr.kind === "call" && lockFunction(expr.name))
-      ? { cause: "named-lock", reason: "has no named lock", remedy }
+      ? { cause: "named-lock", reason: "has no named lock", remedy, outline: GUARDED }
       : undefined;
   };
 }

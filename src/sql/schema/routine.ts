@@ -1,4 +1,4 @@
-/** The body of a trigger, in PL/pgSQL or in MySQL's language. */
+/** The body of a trigger, in PL/pgSQL, or in MySQL's or SQLite's language. */
 import type { Expr } from "../../model/sql.js";
 import type { TriggerBody, TriggerStep } from "../../model/trigger.js";
 import { binary, NOW, not, variable } from "../build.js";
@@ -146,8 +146,37 @@ class BodyReader {
       if (cursor.take("coalesce ( new , old )")) return [{ kind: "return", row: "either" }];
       return [{ kind: "return", row: cursor.take("new", "old", "null") ?? cursor.unsupported("This RETURN") }];
     }
+    if (cursor.at("select raise (", "select case") && this.raisesBeforeEnd()) return this.selectedRaise();
     if (cursor.at("select", "insert", "update", "delete", "with", "perform")) return [this.sql()];
     return cursor.take("set") ? cursor.list(() => this.assignment()) : [this.assignment()];
+  }
+
+  private raisesBeforeEnd(): boolean {
+    const { tokens, position } = this.cursor;
+    return tokens.slice(position).find(({ key }) => key === "raise" || key === ";")?.key === "raise";
+  }
+
+  /** SQLite's `SELECT RAISE(...) [WHERE ...]` and `SELECT CASE WHEN ... THEN RAISE(...) END`. */
+  private selectedRaise(): TriggerBody {
+    const { cursor } = this;
+    const raise = (): TriggerBody => {
+      cursor.expect("raise");
+      const ignores = cursor.at("( ignore");
+      cursor.skip();
+      return [ignores ? { kind: "return", row: "null" } : { kind: "raise" }];
+    };
+    cursor.expect("select");
+    if (!cursor.take("case")) {
+      const body = raise();
+      return cursor.take("where") ? [{ kind: "if", condition: this.value(), body, otherwise: [] }] : body;
+    }
+    const tests: TriggerStep[] = [];
+    while (cursor.take("when")) {
+      const condition = this.value();
+      cursor.expect("then");
+      tests.push({ kind: "if", condition, body: raise(), otherwise: [] });
+    }
+    return cursor.take("end") ? tests : cursor.unsupported("This CASE in a trigger");
   }
 
   /** INTO may stand at several places of a statement, so it is taken out first. */

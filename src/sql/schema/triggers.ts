@@ -45,8 +45,8 @@ function routineOf(cursor: Cursor): DeclaredTrigger["routine"] {
 /** One that is not read must not hide the function after it. */
 function conditionOf(cursor: Cursor): Pick<DeclaredTrigger, "when" | "obstacle"> {
   const inner = withWholeRows(cursor);
-  const when = attempt(() => inner.parenthesized(() => expression(inner)));
-  cursor.skip();
+  const when = attempt(() => expression(inner));
+  while (!cursor.done && !cursor.at("execute", "begin")) cursor.skip();
   return when instanceof SqlError ? { obstacle: when } : { when: mapExpr(when, asVariables([])) };
 }
 
@@ -54,7 +54,7 @@ function conditionOf(cursor: Cursor): Pick<DeclaredTrigger, "when" | "obstacle">
 export function createTrigger(cursor: Cursor, span: Span): Command {
   cursor.take("if not exists");
   const name = cursor.qualifiedName("the trigger's name");
-  const timing = cursor.take("before", "after", "instead of") ?? cursor.expected("BEFORE or AFTER");
+  const timing = cursor.take("before", "after", "instead of");
   const events: RowEvent[] = [];
   let columns: string[] | undefined;
   do {
@@ -72,7 +72,8 @@ export function createTrigger(cursor: Cursor, span: Span): Command {
   const neighbour = order && cursor.name("a trigger");
   const condition = cursor.take("when") && conditionOf(cursor);
   const unusual = attempt(() => {
-    if (!isForRows) cursor.unsupported("A trigger that fires once for each statement");
+    // SQLite has only row triggers, and need not say so.
+    if (!isForRows && !cursor.at("begin")) cursor.unsupported("A trigger that fires once for each statement");
     if (deferred === "commit") cursor.unsupported("A trigger that fires at commit");
   });
   const trigger: DeclaredTrigger = compact({

@@ -1,5 +1,5 @@
 import type { Statement } from "../../../model/sql.js";
-import { pinnedValue } from "../../../sql/stores.js";
+import { keylessTarget, pinnedValue } from "../../../sql/stores.js";
 import type { Engine, Plan } from "../engine.js";
 import { blockers } from "../postgres/locks.js";
 import type { Table } from "../table.js";
@@ -7,11 +7,7 @@ import { MongoStorage, refuseConflict } from "./storage.js";
 
 /** It finds no document and inserts one in two steps. With a unique index, the server itself tries the loser again. */
 function upsertsWithoutIndex({ statement, table }: Plan): boolean {
-  const target = statement.kind === "insert" ? (statement.onConflict?.target ?? []) : [];
-  return (
-    target.length > 0 &&
-    !table?.indexes.some((index) => index.unique && index.columns.toSorted().join() === target.toSorted().join())
-  );
+  return statement.kind === "insert" && keylessTarget(statement, table?.entity).length > 0;
 }
 
 /** Whether it is an updateMany, a deleteMany or an insertMany. What returns its document is a findAndModify. */

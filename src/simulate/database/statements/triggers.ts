@@ -1,4 +1,5 @@
 import { memoised } from "../../../model/collections.js";
+import { ENGINES } from "../../../model/engines/index.js";
 import type { Expr, Row, Statement, Value } from "../../../model/sql.js";
 import {
   type RowEvent,
@@ -120,16 +121,20 @@ function isAbout({ columns }: RowTrigger, table: Table, run: Run, before?: Row, 
 
 /** `request` gives times and fresh values; `frame` is the outermost statement's. */
 export function triggersFor(frame: Frame, request: Environment): Fire {
+  const active = new Set<RowTrigger>();
   return (table, timing, before, proposed) => {
     const run = frame.writer?.run;
     let after = proposed;
-    for (const trigger of table.entity.triggers ?? []) {
+    const { triggersFireOnce } = ENGINES[table.schema.engine];
+    for (const trigger of table.entity.triggers?.filter((each) => !(triggersFireOnce && active.has(each))) ?? []) {
       if (!run || trigger.timing !== timing || !trigger.events.includes(eventOf(before, after))) continue;
       if (run.depth >= DEEPEST) refuse("data", `the trigger ${trigger.name} sets itself off without end`);
       const firing = new Firing(trigger, table, frame, request, { old: before, new: after });
       if (!isAbout(trigger, table, run, before, after) || (trigger.when && !isTrue(firing.value(trigger.when))))
         continue;
+      active.add(trigger);
       const returned = firing.run(trigger.body) ?? "either";
+      active.delete(trigger);
       if (timing === "after") continue;
       const row = { ...firing.rows, either: firing.rows.new ?? before, null: undefined }[returned];
       if (!row) return undefined;

@@ -1,6 +1,7 @@
-# Source this file from bash. It starts a PostgreSQL and a MySQL 8 for the live tests, on loopback and in a temporary
-# folder, exports their addresses, and stops them when the shell exits. It installs whichever is missing.
-# MYSQL_HOME_DIR names a MySQL installation to use (default: /opt/mysql).
+# Source this file from bash. It starts a PostgreSQL, a MySQL 8 and a MongoDB replica set of one for the live tests, on
+# loopback and in a temporary folder, exports their addresses and the path of sqlite3, and stops them when the shell
+# exits. It installs whichever is missing. DATABASES names those that are wanted, as in DATABASES="sqlite mongodb".
+# MYSQL_HOME_DIR and MONGODB_HOME_DIR name installations to use (default: /opt/mysql and /opt/mongodb).
 
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
@@ -8,9 +9,10 @@ databases_dir=$(mktemp -d)
 databases_pids=()
 
 databases_stop() {
-  # SIGQUIT is PostgreSQL's immediate shutdown, which also ends its children. MySQL has none.
+  # SIGQUIT is PostgreSQL's immediate shutdown, which also ends its children. The others have none.
   [ -z "${databases_pids[0]:-}" ] || kill -QUIT "${databases_pids[0]}" 2>/dev/null || true
   [ -z "${databases_pids[1]:-}" ] || kill -KILL "${databases_pids[1]}" 2>/dev/null || true
+  [ -z "${databases_pids[2]:-}" ] || kill -KILL "${databases_pids[2]}" 2>/dev/null || true
   [ "${#databases_pids[@]}" = 0 ] || wait "${databases_pids[@]}" 2>/dev/null || true
   rm -rf "$databases_dir"
 }
@@ -62,5 +64,31 @@ databases_start_mysql() {
   export LOGIC_AUDIT_TEST_MYSQL="mysql://root@127.0.0.1:$port/"
 }
 
-databases_start_postgres
-databases_start_mysql
+databases_start_mongodb() {
+  local home="${MONGODB_HOME_DIR:-/opt/mongodb}" data="$databases_dir/mongodb" port
+  if [ ! -x "$home/bin/mongod" ]; then
+    home="$databases_dir/mongodb-server"
+    conda_install "$home" 'mongodb=8'
+  fi
+  mkdir "$data" "$data-bin"
+  port=$(free_port)
+  "$home/bin/mongod" --dbpath "$data" --bind_ip 127.0.0.1 --port "$port" --nounixsocket --replSet test \
+    --oplogSize 64 --wiredTigerCacheSizeGB 0.25 --setParameter diagnosticDataCollectionEnabled=false >"$data.log" 2>&1 &
+  databases_pids[2]=$!
+  export LOGIC_AUDIT_TEST_MONGODB="mongodb://127.0.0.1:$port/?directConnection=true"
+  # The package has no client, so the project's own driver makes it a replica set.
+  databases_await "$data.log" node "$(dirname "${BASH_SOURCE[0]}")/replica-set.mjs" "$port"
+  # For the replay that starts a server of its own.
+  ln -s "$home/bin/mongod" "$data-bin/"
+  export PATH="$PATH:$data-bin"
+}
+
+databases_start_sqlite() {
+  command -v sqlite3 >/dev/null || apt_install sqlite3
+  LOGIC_AUDIT_TEST_SQLITE=$(command -v sqlite3)
+  export LOGIC_AUDIT_TEST_SQLITE
+}
+
+for database in ${DATABASES:-postgres mysql mongodb sqlite}; do
+  "databases_start_$database"
+done

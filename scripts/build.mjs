@@ -48,7 +48,13 @@ const COMMON_JS = { ...COMMON, format: "cjs", outExtension: { ".js": ".cjs" }, s
 
 // Everything is bundled, the database drivers too: during a global install from git, npm runs a second install into
 // the same folder, and the two collide over any dependency. The drivers are large, so each has a file of its own.
-const DRIVERS = { pg: "pg", mysql2: "mysql2", "@redis/client": "redis", "web-tree-sitter": "tree-sitter" };
+const DRIVERS = {
+  pg: "pg",
+  mysql2: "mysql2",
+  mongodb: "mongodb",
+  "@redis/client": "redis",
+  "web-tree-sitter": "tree-sitter",
+};
 // And those that only a file in another encoding than UTF-8 needs.
 const DECODERS = { jschardet: "detect-encoding", "@exodus/bytes/single-byte.js": "single-byte" };
 const packagesApart = (files) => ({
@@ -84,7 +90,19 @@ const builds = await Promise.all([
       out,
     })),
     // The drivers' optional extras.
-    external: ["pg-native", "@node-rs/xxhash", "@opentelemetry/api"],
+    external: [
+      "pg-native",
+      "@node-rs/xxhash",
+      "@opentelemetry/api",
+      "kerberos",
+      "@mongodb-js/zstd",
+      "@aws-sdk/credential-providers",
+      "gcp-metadata",
+      "snappy",
+      "socks",
+      "aws4",
+      "mongodb-client-encryption",
+    ],
   }),
   build({ ...COMMON_JS, entryPoints: Object.entries(APART).map(([name, out]) => ({ in: `src/${name}.ts`, out })) }),
   build({

@@ -115,7 +115,7 @@ export const COMMANDS: Readonly<Record<string, CommandSpec>> = {
     summary: "Run each race that the audit finds, and then its fix, on a real database.",
     operands: { "<file>": "the design" },
     options: [
-      new Option("--database-url <url>", "the server to use; a throw-away PostgreSQL unless given"),
+      new Option("--database-url <url>", "the server to use; a throw-away one unless given"),
       formatOption(["text", "json"]),
       requestsOption(),
       ...budgetOptions(),

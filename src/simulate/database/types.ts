@@ -98,8 +98,8 @@ export interface Commit<State> {
 export interface Manner {
   /** Nobody can tell its work from its commit. */
   readonly commitsAtOnce?: boolean;
-  /** Each row that it writes is committed by itself. */
-  readonly rowByRow?: boolean;
+  /** Each row that it writes is committed by itself. `always` where the statement cannot be tried out whole first. */
+  readonly rowByRow?: boolean | "always";
   /** It looks for a row and then inserts one, and no key keeps another from doing the same in between. */
   readonly looksFirst?: boolean;
 }

@@ -35,10 +35,11 @@ export function rowByRow(
     const sent = execute(turn, prepared, () => singleSession(actor), done);
     turn.bind(slot, actor.phase.kind === "waiting" ? JSON.stringify(done) : null);
     if (!sent) return;
-    const { answer, session } = sent;
+    const { session } = sent;
+    const answer = { ...sent.answer, count: done.length + sent.answer.count };
     turn.record({ kind: "sql", statement, answer, environment: turn.frozen() });
     commit(turn, session);
-    if (!answer.rest) receive(turn, { ...answer, count: done.length + answer.count });
+    if (!answer.rest) receive(turn, answer);
     else if (!turn.options.splitCommits) sendNext(turn, answer.rest);
     else {
       turn.bind(slot, JSON.stringify(answer.rest));
@@ -47,7 +48,11 @@ export function rowByRow(
   };
   return (turn) => {
     const kept = turn.variable(name);
-    const isApart = kept !== null || turn.options.splitCommits === true || isRefused(turn, prepared);
+    const isApart =
+      kept !== null ||
+      turn.options.splitCommits === true ||
+      prepared.manner?.rowByRow === "always" ||
+      isRefused(turn, prepared);
     if (isApart) sendNext(turn, JSON.parse(String(kept ?? "[]")));
     return isApart;
   };

@@ -41,7 +41,8 @@ function rowText(row: Row): string {
 function resultOf(event: Event): string | undefined {
   switch (event.kind) {
     case "sql": {
-      const { rows, count } = event.answer;
+      const { rows, count, rest } = event.answer;
+      if (rest) return undefined;
       const told = rows.length <= MOST_ROWS_TOLD ? rows.map(rowText).sort().join("; ") : "";
       // Taking a lock gives one value, which says nothing.
       return told.replace(/^pg_advisory_\w+ = $/, "locked") || counted(count, "row");

@@ -14,9 +14,8 @@ import type {
   Session,
   Snapshot,
 } from "../../../simulate/database/types.js";
+import type { Live, Reply } from "../live.js";
 import { type Layout, NotReplayable } from "../scratch/layout.js";
-import { renderControl, renderStatement } from "../scratch/render.js";
-import type { Reply, Sessions } from "../scratch/sessions.js";
 
 interface LiveState extends DatabaseState {
   readonly open: readonly Session[];
@@ -34,11 +33,11 @@ class Question {
 }
 
 function isVictim(reply: Reply | undefined): boolean {
-  return reply?.status === "refused" && reply.reason === "deadlock";
+  return reply?.status === "refused" && reply.reason === "deadlock" && !reply.atOnce;
 }
 
 function refusalOf(reply: Reply | undefined): Refusal | undefined {
-  return reply?.status === "refused" && reply.reason !== "deadlock" ? { ...reply, reason: reply.reason } : undefined;
+  return reply?.status === "refused" && !isVictim(reply) ? reply : undefined;
 }
 
 /** The state in which the session has had its answer. */
@@ -54,12 +53,14 @@ function answered(state: LiveState, session: Session, ends: boolean): LiveState 
 export class Bridge implements Database<LiveState> {
   readonly #log: LiveState[] = [];
   #position = 0;
+  private readonly layout: Layout;
 
   constructor(
     private readonly model: Database,
-    private readonly layout: Layout,
-    private readonly server: Sessions,
-  ) {}
+    private readonly server: Live,
+  ) {
+    this.layout = server.layout;
+  }
 
   /** `run` must make the same calls each time, and never go back to an earlier state. */
   async drive<Result>(run: () => Result): Promise<Result> {
@@ -81,7 +82,8 @@ export class Bridge implements Database<LiveState> {
   }
 
   prepare(statement: Statement | Control): LiveStatement {
-    return { columns: this.model.prepare(statement).columns, statement };
+    const { columns, manner } = this.model.prepare(statement);
+    return { columns, manner: manner?.rowByRow ? { ...manner, rowByRow: "always" } : manner, statement };
   }
 
   begin(state: LiveState, session: Session, stated: Isolation | undefined, single: boolean): LiveState {
@@ -101,12 +103,15 @@ export class Bridge implements Database<LiveState> {
     );
   }
 
-  execute(before: LiveState, session: Session, prepared: Prepared, environment: Environment): Execution<LiveState> {
+  execute(
+    before: LiveState,
+    session: Session,
+    prepared: Prepared,
+    environment: Environment,
+    done?: readonly string[],
+  ): Execution<LiveState> {
     const { statement } = prepared as LiveStatement;
-    const command =
-      "with" in statement
-        ? renderStatement(this.layout, statement, environment)
-        : renderControl(this.layout, statement);
+    const command = this.server.render(statement, environment, done);
     const state = before.waiting.has(session)
       ? before
       : this.#step(before, session, () => this.server.send(session, command));
@@ -139,7 +144,7 @@ export class Bridge implements Database<LiveState> {
 
   disconnect(state: LiveState, session: Session): LiveState {
     if (!this.layout.schema.features.connectionLocks) return state;
-    const after = this.#step(state, session, () => this.server.disconnect(session));
+    const after = this.#step(state, session, async () => this.server.disconnect?.(session));
     return this.#refreshed(answered(after, session, false));
   }
 
@@ -193,9 +198,16 @@ export class Bridge implements Database<LiveState> {
 
   /** One that is locked keeps its old rows, until its lock ends and it is read again. */
   async #readTables({ committed }: LiveState): Promise<Snapshot> {
-    const tables: [string, Row[]][] = [];
+    // Those of another engine take no part, and stay as they are.
+    const tables = committed
+      .tables()
+      .map((name): [string, Row[]] => [name, committed.rows(name).map(({ values }) => values)]);
     for (const name of this.layout.tables.keys()) {
-      tables.push([name, (await this.server.rowsIfFree(name)) ?? committed.rows(name).map(({ values }) => values)]);
+      tables.push([
+        name,
+        (await (this.server.rowsIfFree ? this.server.rowsIfFree(name) : this.server.rows(name))) ??
+          committed.rows(name).map(({ values }) => values),
+      ]);
     }
     const loaded = this.model.load(Object.fromEntries(tables));
     if (isRefusal(loaded)) throw new NotReplayable(`the server's rows do not fit the model: ${loaded.detail}`);

@@ -6,11 +6,12 @@ import { settle } from "../../../explore/settle.js";
 import type { Design } from "../../../model/design.js";
 import { applyEdit } from "../../../model/edit.js";
 import type { Finding, Race } from "../../../model/report.js";
+import type { Dialect } from "../../../model/sql.js";
 import { isInFlight } from "../../../simulate/world.js";
 import { ServerError } from "../failure.js";
+import type { Host } from "../live.js";
 import { NotReplayable } from "../scratch/layout.js";
 import { isLost } from "../scratch/scratch.js";
-import type { Server } from "../scratch/server.js";
 import { type Account, accountOf, outcomeOf } from "./account.js";
 import { Stage } from "./stage.js";
 
@@ -37,7 +38,7 @@ export function isTrial(result: Trial | Skipped | undefined): result is Trial {
 }
 
 /** Gives a server when one is first needed. */
-type ServerSource = () => Promise<Server>;
+type ServerSource = (engine: Dialect) => Promise<Host>;
 
 const NO_RACE = "it comes from one request alone, a fault or background work, not from a race between requests";
 
@@ -87,7 +88,7 @@ function holds(finding: Finding): Judge {
 async function attempt(design: Design, race: Race, judge: Judge, source: ServerSource): Promise<Trial | Skipped> {
   try {
     const stage = new Stage(design, race);
-    const trail = await stage.runOn(await source());
+    const trail = await stage.runOn(await source(stage.engine));
     const passed = judge(stage, trail);
     return { predicted: accountOf(design, stage.predicted), observed: accountOf(design, trail), passed };
   } catch (error) {

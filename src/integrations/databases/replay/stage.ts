@@ -6,15 +6,15 @@ import { Usage } from "../../../explore/usage.js";
 import { unique } from "../../../model/collections.js";
 import type { Design, Given } from "../../../model/design.js";
 import type { Race } from "../../../model/report.js";
-import type { Row } from "../../../model/sql.js";
+import type { Dialect, Row } from "../../../model/sql.js";
 import { allSteps, type Step, statementOf } from "../../../model/steps.js";
 import { Machine } from "../../../simulate/machine.js";
 import type { World } from "../../../simulate/world.js";
+import { engineOfTable } from "../../../sql/stores.js";
 import { tablesNamed } from "../../../sql/triggered.js";
 import { sameName } from "../../../sql/walk.js";
+import type { Host } from "../live.js";
 import { Layout, NotReplayable } from "../scratch/layout.js";
-import type { Server } from "../scratch/server.js";
-import { Sessions } from "../scratch/sessions.js";
 import { Bridge } from "./bridge.js";
 
 function tablesOf(step: Step): string[] {
@@ -39,6 +39,8 @@ export class Stage {
   readonly machine: Machine;
   readonly start: World;
   readonly predicted: Trail;
+  /** Of all the tables that its requests use. */
+  readonly engine: Dialect;
   readonly #steps: readonly Step[];
 
   constructor(
@@ -53,6 +55,11 @@ export class Stage {
     this.#steps = operationsIn(machine, race).flatMap(({ steps }) => allSteps(steps));
     if (!this.#steps.some(statementOf)) throw new NotReplayable("its requests send no SQL");
     if (this.#steps.some((step) => "replica" in step && step.replica)) throw new NotReplayable("it needs a replica");
+    const [engine = design.database, other] = unique(
+      this.#steps.flatMap(tablesOf).map((table) => engineOfTable(design, table)),
+    );
+    if (other) throw new NotReplayable("its requests use two kinds of database");
+    this.engine = engine;
     const start = startOfRace(machine, race);
     if (!start) throw new NotReplayable("the start rows break a constraint");
     this.machine = machine;
@@ -61,13 +68,16 @@ export class Stage {
   }
 
   /** The SQL goes to the server. Caches, queues and externals stay simulated. */
-  runOn(server: Server): Promise<Trail> {
+  runOn(host: Host): Promise<Trail> {
     const { machine, race, start } = this;
-    return server.inScratch(async (scratch) => {
-      const layout = new Layout(machine.design, scratch.name, this.#samples());
+    const layoutIn = (name: string): Layout => {
+      const layout = new Layout(machine.design, name, this.#samples(), this.engine);
       checkWhole(machine.design, layout);
-      const rowsOf = (table: string): Row[] => start.database.committed.rows(table).map(({ values }) => values);
-      const bridge = new Bridge(machine.database, layout, await Sessions.start(scratch, layout, rowsOf));
+      return layout;
+    };
+    const rowsOf = (table: string): Row[] => start.database.committed.rows(table).map(({ values }) => values);
+    return host.withTables({ layoutIn, rowsOf }, (sessions) => {
+      const bridge = new Bridge(machine.database, sessions);
       const live = new Machine(machine.design, machine.adjust, bridge);
       return bridge.drive(() => runRace(live, startOfRace(live, race) ?? start, race));
     });
@@ -78,7 +88,9 @@ export class Stage {
     const snapshots = unique(movesOf(this.predicted).map(({ world }) => world.database.committed));
     const tables = unique([...this.start.database.committed.tables(), ...this.#steps.flatMap(tablesOf)]);
     return Object.fromEntries(
-      tables.map((table) => [table, snapshots.flatMap((snapshot) => snapshot.rows(table).map(({ values }) => values))]),
+      tables
+        .filter((table) => engineOfTable(this.machine.design, table) === this.engine)
+        .map((table) => [table, snapshots.flatMap((snapshot) => snapshot.rows(table).map(({ values }) => values))]),
     );
   }
 }

@@ -51,8 +51,9 @@ export class Layout {
     design: Described,
     readonly schemaName: string,
     private readonly samples: Given["tables"],
+    engine = design.database,
   ) {
-    this.schema = new Schema(design);
+    this.schema = new Schema(design, engine);
     this.vendor = VENDORS[this.schema.dialect];
     const tables = new Set(Object.keys(samples).map((name) => this.schema.table(name)));
     for (const table of tables) {

@@ -1,10 +1,12 @@
 import type { BaseDialect } from "../../../model/sql.js";
 import { ServerError } from "../failure.js";
+import type { Host, Live, Tables } from "../live.js";
 import { Scratch } from "./scratch.js";
+import { Sessions } from "./sessions.js";
 import { VENDORS } from "./vendor.js";
 
 /** A server on which scratch schemas come and go. */
-export class Server {
+export class Server implements Host {
   #scratch: Scratch | undefined;
   #closed = false;
 
@@ -29,7 +31,10 @@ export class Server {
     }
   }
 
-  /** Drops the schema that is in use, and makes no more. */
+  withTables<Result>({ layoutIn, rowsOf }: Tables, work: (live: Live) => Promise<Result>): Promise<Result> {
+    return this.inScratch(async (scratch) => work(await Sessions.start(scratch, layoutIn(scratch.name), rowsOf)));
+  }
+
   async close(): Promise<void> {
     this.#closed = true;
     await this.#drop();

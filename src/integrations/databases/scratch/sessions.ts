@@ -1,20 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { unique } from "../../../model/collections.js";
-import type { Isolation, Row, Value } from "../../../model/sql.js";
-import type { Session } from "../../../simulate/database/types.js";
+import type { Control, Isolation, Row, Statement, Value } from "../../../model/sql.js";
+import type { Environment, Session } from "../../../simulate/database/types.js";
 import { ownerOfSession } from "../../../simulate/world.js";
 import type { Result } from "../connect.js";
 import { ServerError } from "../failure.js";
+import type { Live, Reply } from "../live.js";
 import { definitionOf } from "./definition.js";
 import type { Layout } from "./layout.js";
-import type { Command } from "./render.js";
+import { type Command, renderControl, renderStatement } from "./render.js";
 import { type Client, isLost, type Scratch } from "./scratch.js";
-import type { Reason } from "./vendor.js";
-
-export type Reply =
-  | { readonly status: "done"; readonly rows: readonly Row[]; readonly count: number; readonly insertId?: Value }
-  /** The transaction has been rolled back, unless it `survives`. */
-  | { readonly status: "refused"; readonly reason: Reason; readonly detail: string; readonly survives?: boolean };
 
 interface Line {
   readonly client: Client;
@@ -47,18 +42,15 @@ function isAtRest(waiters: readonly number[], waits: Result["rows"]): boolean {
   return waiters.every((id) => rests(id, []));
 }
 
-/**
- * Drives several connections one step at a time. Each step resolves when the server is at rest: every statement has
- * either answered or is waiting for a lock. Answers are kept until they are taken.
- */
-export class Sessions {
+/** The connections to a SQL server. */
+export class Sessions implements Live<Command> {
   readonly #lines = new Map<Session, Line>();
   readonly #connections = new Map<number, Line>();
   #failure: unknown;
 
   private constructor(
     private readonly scratch: Scratch,
-    private readonly layout: Layout,
+    readonly layout: Layout,
     private readonly observer: Client,
   ) {}
 
@@ -75,6 +67,12 @@ export class Sessions {
     return sessions;
   }
 
+  render(statement: Statement | Control, environment: Environment): Command {
+    return "with" in statement
+      ? renderStatement(this.layout, statement, environment)
+      : renderControl(this.layout, statement);
+  }
+
   /** A request's two sessions share its connection, and so its locks, unless both are in use at once. */
   async begin(session: Session, isolation: Isolation, single: boolean): Promise<void> {
     const main = this.#connections.get(ownerOfSession(session));
@@ -87,7 +85,6 @@ export class Sessions {
     line.open = { single, savepoints: 0 };
   }
 
-  /** With no command, it sends only the BEGIN. */
   send(session: Session, command?: Command): Promise<void> {
     const { vendor, schema } = this.layout;
     return this.#step(session, async (line) => {
@@ -113,14 +110,12 @@ export class Sessions {
     });
   }
 
-  /** Gives up the locks of the session's connection. */
   async disconnect(session: Session): Promise<void> {
     const main = this.#connections.get(ownerOfSession(session));
     for (const sql of main ? this.layout.vendor.release : []) await main?.client.query(sql);
     await this.#settle();
   }
 
-  /** The answer to the session's last step; undefined while that waits. */
   take(session: Session): Reply | undefined {
     const line = this.#lines.get(session);
     const reply = line?.reply;
@@ -128,12 +123,10 @@ export class Sessions {
     return reply;
   }
 
-  /** A table's committed rows. */
   async rows(table: string): Promise<Row[]> {
     return rowsOf(await this.observer.query(`SELECT * FROM ${this.layout.qualified(table)}`));
   }
 
-  /** As `rows`; undefined while a request has locked the whole table. */
   async rowsIfFree(table: string): Promise<Row[] | undefined> {
     const { schema, vendor } = this.layout;
     if (!schema.features.lockedTables.has(table)) return this.rows(table);

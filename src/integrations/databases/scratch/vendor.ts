@@ -4,8 +4,6 @@ import type { Refusal } from "../../../simulate/database/types.js";
 /** The types that a scratch table uses. A time is a number of milliseconds, as it is in the model. */
 export type StorageType = "integer" | "decimal" | "time" | "text" | "boolean" | "range";
 
-export type Reason = Refusal["reason"] | "deadlock";
-
 /** What differs between the servers. Names reach it already quoted. */
 export interface Vendor {
   readonly title: string;
@@ -38,7 +36,7 @@ export interface Vendor {
   waits(ids: readonly number[]): string;
   kill(id: number): string;
   /** The errors by which the server refuses a statement that is itself well formed. */
-  readonly reasons: ReadonlyMap<string, Reason>;
+  readonly reasons: ReadonlyMap<string, Refusal["reason"]>;
 }
 
 const PEEK_MILLISECONDS = 300;

@@ -1,4 +1,4 @@
-import type { Reply } from "../../../../src/integrations/databases/scratch/sessions.js";
+import type { Reply } from "../../../../src/integrations/databases/live.js";
 import type { Control, Isolation, Statement } from "../../../../src/model/sql.js";
 import { NO_REQUEST } from "../../../../src/simulate/database/table.js";
 import type { Database, DatabaseState } from "../../../../src/simulate/database/types.js";

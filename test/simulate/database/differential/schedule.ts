@@ -1,6 +1,6 @@
 import { expect } from "vitest";
-import type { Command } from "../../../../src/integrations/databases/scratch/render.js";
-import type { Sessions } from "../../../../src/integrations/databases/scratch/sessions.js";
+import type { Live } from "../../../../src/integrations/databases/live.js";
+import { ENGINES } from "../../../../src/model/engines/index.js";
 import type { Control, Dialect, Isolation, Statement } from "../../../../src/model/sql.js";
 import { type Answers, type Follower, NOT_SERIALIZABLE, wordsFor } from "./follower.js";
 import type { Dice } from "./programs.js";
@@ -8,7 +8,7 @@ import type { Dice } from "./programs.js";
 export interface Sent {
   text: string;
   statement: Statement | Control;
-  command(): Command;
+  command(): unknown;
 }
 
 export type Move = Sent | { isolation: Isolation; single: boolean } | "COMMIT" | "ROLLBACK" | "DISCONNECT";
@@ -27,7 +27,7 @@ export class Schedule {
   private queues: Move[][] = [];
 
   constructor(
-    private readonly server: Sessions,
+    private readonly server: Live,
     private readonly model: Follower,
     private readonly dialect: Dialect,
     readonly log: string[],
@@ -79,7 +79,7 @@ export class Schedule {
     const queue = this.queues[session / 2] ?? [];
     const isEnd = (move: Move) => move === "COMMIT" || move === "ROLLBACK";
     const goesOn = (move: Move) =>
-      isEnd(move) || (survives && (this.dialect === "mysql" || move.statement?.kind === "rollback to"));
+      isEnd(move) || (survives && (ENGINES[this.dialect].survivesRefusal || move.statement?.kind === "rollback to"));
     const next = queue.findIndex(goesOn);
     const beginsAnew = queue.findIndex((move) => move.isolation || move === "DISCONNECT");
     if (next < 0 || (beginsAnew >= 0 && beginsAnew < next)) return;

@@ -7,7 +7,7 @@ import type { Design } from "../model/design.js";
 import { idOf } from "../model/ids.js";
 import type { CheckName, CheckResult, Fix, Question, Report } from "../model/report.js";
 import { askToConfirm, footingOf } from "./confirmation.js";
-import { accepts, answerTo, idleAcceptances, unusableAnswers } from "./decisions.js";
+import { acceptancesOf, accepts, answerTo, idleAcceptances, unusableAnswers } from "./decisions.js";
 import { findingOf } from "./finding.js";
 import { fixesFor } from "./fixes.js";
 import { guessQuestions } from "./guesses.js";
@@ -88,10 +88,11 @@ export function audit(design: Design, options: AuditOptions = {}): Report {
   const stakes = stakesIn(design, rules, inspect, fixesIn);
   const footing = footingOf(design, [stated, ...stakes.inspected], inspect);
   const examined = surveysWith(stated, stakes);
+  const acceptances = acceptancesOf(design, stated.flaws);
   const judged = found.map(({ flaw, finding }) => ({
     flaw,
     finding: footing.weigh(finding),
-    acceptance: design.accepted.find((acceptance) => accepts(acceptance, finding)),
+    acceptance: acceptances.find((acceptance) => accepts(acceptance, finding)),
   }));
   const counted = judged.filter(({ acceptance }) => !acceptance);
   const findings = counted.map(({ finding }) => finding);
@@ -121,7 +122,7 @@ export function audit(design: Design, options: AuditOptions = {}): Report {
   );
   const warnings = [
     ...design.warnings,
-    ...idleAcceptances(design, [...judged.map(({ finding }) => finding), ...stakes.findings]),
+    ...idleAcceptances(acceptances, [...judged.map(({ finding }) => finding), ...stakes.findings]),
     ...unusableAnswers(
       design,
       open.map(({ inquiry }) => inquiry),

@@ -1,4 +1,6 @@
 import type { Flaw, Inquiry } from "../analysis/flaw.js";
+import type { Violation } from "../checks/rule.js";
+import { footprintOf, tablesWritten } from "../explore/access/footprint.js";
 import type { Acceptance, Design, Note } from "../model/design.js";
 import { idOf } from "../model/ids.js";
 import type { Finding } from "../model/report.js";
@@ -21,8 +23,24 @@ export function accepts(acceptance: Acceptance, finding: Pick<Finding, "id" | "r
   return acceptance.rule === finding.rule && (subject === undefined || subject === finding.subject.toLowerCase());
 }
 
-export function idleAcceptances(design: Design, findings: readonly Finding[]): Note[] {
-  return design.accepted
+/** Where two racers are equally at fault one is blamed. An id that blames the other, and names no finding, means the same race. */
+export function acceptancesOf(design: Design, flaws: readonly Violation[]): Acceptance[] {
+  const found = new Map(flaws.map((flaw) => [idOf([flaw.rule.id, flaw.subject, ...flaw.detail]), flaw]));
+  const twinsOf = ({ rule, subject, detail: [place, ...rest], site: { operation, rival } }: Violation): string[] => {
+    if (!rival || rival === operation || subject !== operation?.name) return [];
+    const places =
+      place === undefined ? [[]] : [place, ...tablesWritten(footprintOf(operation, design))].map((one) => [one]);
+    return places.map((where) => idOf([rule.id, rival.name, ...where, ...rest]));
+  };
+  return design.accepted.map((acceptance) => {
+    const { finding: id } = acceptance;
+    const twin = id !== undefined && !found.has(id) && [...found].find(([, flaw]) => twinsOf(flaw).includes(id));
+    return twin ? { ...acceptance, finding: twin[0] } : acceptance;
+  });
+}
+
+export function idleAcceptances(accepted: readonly Acceptance[], findings: readonly Finding[]): Note[] {
+  return accepted
     .filter((acceptance) => !findings.some((finding) => accepts(acceptance, finding)))
     .map(({ span, finding, rule, subject }) => ({
       span,

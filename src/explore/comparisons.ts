@@ -26,6 +26,12 @@ function comparisonsAt(expr: Expr, termOf: TermOf): Comparison[] {
     case "binary": {
       const { left, op, right } = expr;
       if (op === "and" || op === "or") return truthTests([left, right], true, termOf);
+      // It is written so because either side may be NULL.
+      if (op.endsWith("distinct from"))
+        return [
+          compare(left, "=", termOf(right)),
+          ...[left, right].map((side) => compare(side, "=", termOfValue(null))),
+        ];
       return COMPARING_OPERATORS.has(op) || op === "like" || op === "ilike" ? [compare(left, op, termOf(right))] : [];
     }
     case "unary":

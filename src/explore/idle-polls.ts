@@ -3,7 +3,7 @@ import type { Operation } from "../model/design.js";
 import type { StoredRow } from "../simulate/database/types.js";
 import type { Machine } from "../simulate/machine.js";
 import { singleSession, transactionSession, type World, withActors } from "../simulate/world.js";
-import { footprintOfStatement, tablesTouched } from "./access/footprint.js";
+import { footprintOf, footprintOfStatement, tablesTouched } from "./access/footprint.js";
 import { runOperation } from "./run.js";
 import { findsNothing } from "./search/idleness.js";
 import { eventsOf, trailFrom } from "./search/search.js";
@@ -38,7 +38,8 @@ class Idleness {
     const { machine, poll } = this;
     const events = eventsOf(runOperation(machine, trailFrom(withoutActors(machine, world)), poll));
     const isIdle = events.every(findsNothing);
-    if (isIdle) {
+    // A loop over an empty map leaves no event, and the tables do not tell when it has entries.
+    if (isIdle && footprintOf(poll, machine.design).gets.size === 0) {
       const statements = events.flatMap((event) => (event.kind === "sql" ? event.statement : []));
       const tables = statements.flatMap((statement) => tablesTouched(footprintOfStatement(statement, machine.design)));
       this.tables = unique([...(this.tables ?? []), ...tables]);

@@ -28,6 +28,29 @@ describe("an accepted finding", () => {
     },
   );
 
+  const spend = (price) => [
+    "SELECT coins FROM purses WHERE id = :id",
+    `UPDATE purses SET coins = :coins - ${price} WHERE id = :id`,
+  ];
+  const locked = (lock, price) => [`lock ${lock}[:id]`, ...spend(price)];
+  const racers = [
+    ["buy", locked("buying", 1)],
+    ["tip", locked("tipping", 2)],
+  ];
+
+  test.each([
+    ["buy", racers],
+    ["tip", racers.toReversed()],
+  ])("may blame either of two racers, whichever is declared first: %s", async (blamed, operations) => {
+    const report = await reportOn({
+      entities: { purses: { fields: { id: "int primary key", coins: "int not null" } } },
+      resources: { buying: { in: "cache", ttl: "1m" }, tipping: { in: "cache", ttl: "1m" } },
+      operations: Object.fromEntries(operations),
+      accepted: [{ finding: `lost-update:${blamed}:purses`, reason }],
+    });
+    expect([idsIn(report.accepted), report.warnings]).toEqual([["lost-update:tip:purses"], []]);
+  });
+
   test("hides no other finding of its rule", async () => {
     const report = await reportOn({
       entities: { ...TICKETS.entities, buses: TICKETS.entities.shows },

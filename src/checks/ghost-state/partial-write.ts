@@ -2,6 +2,7 @@ import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
 import { historyOf } from "../../explore/outcome/writes.js";
 import { forFault } from "../../fixes/advice/faults.js";
 import { advice } from "../../fixes/advice/outline.js";
+import { forRace } from "../../fixes/advice/races.js";
 import { naturalKey } from "../../fixes/delivery/idempotency-key.js";
 import { numberedKey } from "../../fixes/delivery/numbered-key.js";
 import { uniqueUntilStarted } from "../../fixes/delivery/queue-settings.js";
@@ -14,6 +15,8 @@ import { oneTransaction } from "../../fixes/faults/one-transaction.js";
 import { outboxForFault } from "../../fixes/faults/outbox.js";
 import { redelivery } from "../../fixes/faults/redelivery.js";
 import { sendFirst } from "../../fixes/faults/send-first.js";
+import { advisoryLock } from "../../fixes/locking/advisory-lock.js";
+import { serializable } from "../../fixes/locking/isolation-level.js";
 import { oneScript } from "../../fixes/redis/one-script.js";
 import { durableState } from "../../fixes/retention/durable-state.js";
 import type { Design } from "../../model/design.js";
@@ -97,6 +100,8 @@ export const partialWrite: Rule = {
   guide,
   fixes: [
     oneScript,
+    advisoryLock,
+    serializable,
     uniqueUntilStarted,
     transactionalEngine,
     redelivery,
@@ -111,7 +116,7 @@ export const partialWrite: Rule = {
     outboxForFault,
     intentFirst,
     durableState,
-    advice(forFault),
+    advice((flaw, design) => (flaw.site.cause === "race" ? forRace : forFault)(flaw, design)),
   ],
   diagnose(anomaly, { design }) {
     if (anomaly.kind === "unfinished") return interrupted(anomaly, design);

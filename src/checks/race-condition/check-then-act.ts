@@ -1,3 +1,6 @@
+import type { Anomaly } from "../../explore/experiments/anomaly.js";
+import { outcomeLens } from "../../explore/outcome/lenses.js";
+import { columnsChanged, historyOf } from "../../explore/outcome/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forRace } from "../../fixes/advice/races.js";
 import { readPrimary } from "../../fixes/copies/read-primary.js";
@@ -13,8 +16,9 @@ import { drainMap } from "../../fixes/races/drain-map.js";
 import { dropCursor } from "../../fixes/races/drop-cursor.js";
 import { guardedUpdate } from "../../fixes/races/guarded-update.js";
 import { uniqueKey } from "../../fixes/races/unique-key.js";
+import { isGenerated } from "../../simulate/generated.js";
 import type { Guide, Rule } from "../rule.js";
-import { consequence, lineOf, other } from "../runs/phrases.js";
+import { consequence, lineOf, other, placeText } from "../runs/phrases.js";
 import { aboutStaleRead, sawText, staleReadsIn } from "../runs/stale.js";
 
 const guide: Guide = {
@@ -35,6 +39,28 @@ const guide: Guide = {
      UPDATE keepers SET on_duty = false WHERE id = :me
      COMMIT`,
 };
+
+/** More requests end ok than in any order. That does harm where they stored different things in one place. */
+function twoWinners({ trial: { lab }, trail }: Anomaly): string | undefined {
+  const lens = outcomeLens(lab);
+  const writes = historyOf(trail).writes.filter(
+    ({ kind, subject, by }) =>
+      by.seat !== undefined && !(kind === "row" ? lens.hidesTable(subject) : lens.hidesResource(subject)),
+  );
+  for (const second of writes) {
+    const first = writes.find(
+      ({ id, subject, by, at }) => id === second.id && subject === second.subject && by !== second.by && at < second.at,
+    );
+    const isLost = (name: string): boolean =>
+      columnsChanged(second).includes(name) &&
+      !lens.hidesColumn(second.subject, name) &&
+      !isGenerated(second.after?.[name] ?? null);
+    const column = first?.after && second.after && columnsChanged(first).find(isLost);
+    if (column)
+      return `both succeed where only one should, and the second overwrites the first's ${placeText(second, column)}`;
+  }
+  return undefined;
+}
 
 export const checkThenAct: Rule = {
   id: "check-then-act",
@@ -57,17 +83,18 @@ export const checkThenAct: Rule = {
     advice(forRace),
   ],
   diagnose(anomaly) {
-    if (anomaly.kind !== "unsound" || anomaly.differences.length === 0) return undefined;
-    const [stale] = staleReadsIn(anomaly);
-    if (!stale) return undefined;
+    if (anomaly.kind !== "unsound") return undefined;
     const { differences } = anomaly;
+    const result = differences.length > 0 ? consequence(differences) : twoWinners(anomaly);
+    const [stale] = result === undefined ? [] : staleReadsIn(anomaly);
+    if (!stale) return undefined;
     const { rival, ...about } = aboutStaleRead(anomaly, stale);
     const meddler = other(about.operation, rival);
     return {
       ...about,
       severity: "high",
       differences,
-      message: `It sees ${sawText(stale)} on ${lineOf(stale.read.step)} and acts on that, but ${meddler} changes ${stale.spoiler.subject} in between. As a result ${consequence(differences)}.`,
+      message: `It sees ${sawText(stale)} on ${lineOf(stale.read.step)} and acts on that, but ${meddler} changes ${stale.spoiler.subject} in between. As a result ${result}.`,
       test: `Run ${meddler} between this check and its use, and assert that one of the two waits or is turned away.`,
     };
   },

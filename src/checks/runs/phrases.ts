@@ -22,13 +22,22 @@ function clauses(texts: readonly string[]): string {
   return listed(unique(texts).slice(0, MOST_CONSEQUENCES));
 }
 
+function dateText(time: number): string {
+  return new Date(time).toISOString().slice(0, 16).replace("T00:00", "").replace("T", " ");
+}
+
 function timeText(time: number): string {
   if (isGenerated(time)) return time > START_TIME + 1 ? "later" : "now";
   const ahead = Math.round((time - START_TIME) / UNIT_MILLISECONDS.second) * UNIT_MILLISECONDS.second;
   if (ahead === 0) return "just now";
   // A moment has passed since an earlier request set it.
   if (ahead > 0 && ahead !== time - START_TIME) return `in ${spokenDuration(ahead)}`;
-  return time === PAST ? "past" : new Date(time).toISOString().slice(0, 16).replace("T00:00", "").replace("T", " ");
+  return time === PAST ? "past" : dateText(time);
+}
+
+/** Beside another time, "past" would not say which is the earlier. */
+function contrasted(value: Value, other: Value): string {
+  return value === PAST && isTime(other) && !isGenerated(other) ? dateText(value) : valueText(value);
 }
 
 export function valueText(value: Value | undefined): string {
@@ -67,7 +76,7 @@ function changeText({ fact: { kind, subject, key }, ...change }: Difference & { 
   const row = change.isOneOfSeveral && key.length > 0 ? ` of ${which}` : "";
   const place = kind === "row" ? `${subject}.${change.column}${row}` : entryText(subject, key);
   if (change.expected === GENERATED) return `${place} never gets its new value`;
-  return `${place} ends as ${valueText(change.actual)} instead of ${valueText(change.expected)}`;
+  return `${place} ends as ${contrasted(change.actual, change.expected)} instead of ${contrasted(change.expected, change.actual)}`;
 }
 
 function differenceText(difference: Difference, all: readonly Difference[]): string {
@@ -119,7 +128,7 @@ export function consequence(all: readonly Difference[]): string {
 function leftoverText(difference: Difference): string {
   const { kind, subject, key } = difference.fact;
   if (difference.kind === "changed") {
-    return `${kind === "row" ? `${subject}.${difference.column}` : entryText(subject, key)} has gone from ${valueText(difference.expected)} to ${valueText(difference.actual)}`;
+    return `${kind === "row" ? `${subject}.${difference.column}` : entryText(subject, key)} has gone from ${contrasted(difference.expected, difference.actual)} to ${contrasted(difference.actual, difference.expected)}`;
   }
   const isMissing = difference.kind === "missing";
   if (kind === "row") return `${subject} has ${isMissing ? "lost a row" : "a new row"}`;

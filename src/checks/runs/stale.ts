@@ -103,7 +103,16 @@ export const staleReadsIn = memoised(({ trial: { lab }, trail }: Anomaly): Stale
   });
   const rank = ({ use, spoiler }: StaleRead): number =>
     use ? events.indexOf(use) + (events.indexOf(use) > spoiler.at ? events.length : 0) : -1;
-  return found.sort((a, b) => rank(b) - rank(a));
+  const [last, ...others] = found.sort((a, b) => rank(b) - rank(a));
+  if (!last) return [];
+  // In a write skew each spoils the other's check, and the one that ends last completes the harm.
+  const isLaterTwin = ({ reader, spoiler, use }: StaleRead): boolean =>
+    use !== undefined &&
+    reader === last.spoiler.by &&
+    spoiler.by === last.reader &&
+    spoiler.subject !== last.spoiler.subject &&
+    lives(reader)[1] > lives(last.reader)[1];
+  return unique([others.find(isLaterTwin) ?? last, ...found]);
 });
 
 export function causeOfRace({ name }: Operation, subject: string): string {

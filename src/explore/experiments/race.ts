@@ -4,13 +4,15 @@ import { claimsOf, hasTtl } from "../../simulate/outside.js";
 import { type Actor, type Attempt, isInFlight, type World } from "../../simulate/world.js";
 import { statementsIn } from "../../sql/walk.js";
 import { footprintOf, resourcesTouched } from "../access/footprint.js";
-import { flowOf } from "../flow.js";
+import { type Assignment, flowOf } from "../flow.js";
+import type { Lab } from "../lab.js";
 import { type Difference, differencesOf, weightOf } from "../outcome/difference.js";
 import { ANY_ROW, DROPPED, harmOf } from "../outcome/excused.js";
 import { failurePathIn, happyPathOf } from "../outcome/failure-path.js";
 import { outcomeViewer, workViewer } from "../outcome/lenses.js";
 import type { View } from "../outcome/view.js";
 import { historyOf } from "../outcome/writes.js";
+import { isOnFailurePath } from "../roles/of-values.js";
 import { runOperation } from "../run.js";
 import type { Trail } from "../search/search.js";
 import { isStalled, messagesDue } from "../search/system.js";
@@ -40,6 +42,25 @@ function seatsWhere(world: World, test: (phase: Actor["phase"]) => boolean): num
 
 function succeededIn(world: World): number[] {
   return seatsWhere(world, (phase) => phase.kind === "ended" && phase.ending === "ok");
+}
+
+/** The seats that were turned away and stored a count of that, which a guard reads. They did not come to nothing. */
+function countedIn({ design, usage }: Lab, trail: Trail): number[] {
+  const { writes } = historyOf(trail);
+  return writes.flatMap((write) => {
+    const { by, step, id } = write;
+    const { operation } = by.program;
+    const counts = ({ step: at, slot, term }: Assignment): boolean =>
+      at === step &&
+      term.reads.length > 0 &&
+      term.slots.includes(slot) &&
+      usage.isQuantity(slot) &&
+      usage.testsOf(slot).length > 0;
+    const isCount = flowOf(operation, design).assignments.some(counts) && isOnFailurePath(operation, step);
+    return isCount && !writes.some((other) => other !== write && other.by === by && other.id === id)
+      ? (by.seat ?? [])
+      : [];
+  });
 }
 
 /** One run of a cron on two instances, or one message delivered twice: the work is due once. */
@@ -208,8 +229,9 @@ class Race {
     const view = this.viewOf(settled.world);
     const succeeded = succeededIn(last.world);
     const fair = this.orders.filter(({ trail }) => !trail.world.fault || last.world.fault);
+    const due = [...succeeded, ...countedIn(this.trial.lab, last)];
     const admissible = fair.filter(({ omitted }) =>
-      this.echoes ? omitted.length === 0 || succeeded.length === 0 : !omitted.some((seat) => succeeded.includes(seat)),
+      this.echoes ? omitted.length === 0 || succeeded.length === 0 : !omitted.some((seat) => due.includes(seat)),
     );
     const orders = admissible.filter(({ omitted }) => omitted.length === 0).map(({ trail }) => trail);
     const matching = admissible.filter((order) => order.view.key === view.key);

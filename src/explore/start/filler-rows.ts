@@ -28,6 +28,8 @@ export class Filler {
   constructor(
     private readonly lab: Lab,
     private readonly start: Start,
+    /** Keys that a request is about to use. */
+    sent: readonly Value[] = [],
   ) {
     const keys = Object.entries(start.tables).flatMap(([table, rows]) =>
       rows.flatMap((row) =>
@@ -35,7 +37,7 @@ export class Filler {
       ),
     );
     const inEntries = Object.values(start.resources).flatMap((all) => all.flatMap(({ key }) => key));
-    const numbers = [...keys, ...inEntries].filter((key) => typeof key === "number" && !isTime(key));
+    const numbers = [...keys, ...inEntries, ...sent].filter((key) => typeof key === "number" && !isTime(key));
     this.firstKey = Math.max(2, ...numbers.map(Number)) + 1;
   }
 

@@ -1,4 +1,5 @@
-import { uniqueBy } from "../../model/collections.js";
+import { groupsOf, unique, uniqueBy } from "../../model/collections.js";
+import { named } from "../../model/design.js";
 import { membersOf } from "../../model/lists.js";
 import type { Row } from "../../model/sql.js";
 import { footprintOf } from "../access/footprint.js";
@@ -15,7 +16,7 @@ import { contestsOf, enoughForEach } from "./joint-numbers.js";
 import { layoutsOf } from "./layouts.js";
 import { hasPublisher, meritOf, type PathSearch, type Witness } from "./path-search.js";
 import type { Probe } from "./probe.js";
-import { rememberedProbe } from "./probe.js";
+import { probe, rememberedProbe } from "./probe.js";
 import { rangeBeyond } from "./ranges.js";
 import { isOneEvent, rivalParams } from "./rival-params.js";
 import type { Found } from "./witnesses.js";
@@ -33,6 +34,7 @@ const MOST_RIVALS = 3;
 const MOST_MEETINGS = 10;
 const MOST_CONTESTED = 3;
 const MOST_ONE_SIDED = 3;
+const MOST_PROBED = 3;
 
 /**
  * The witnesses to race from: one of each signature, and then the best signatures in other data. The least data
@@ -57,6 +59,10 @@ interface Candidate extends Meeting {
   readonly isOneSided: boolean;
   /** Equal for meetings that are likely to show the same. */
   readonly sort: string;
+  /** Equal for meetings that differ only in their amounts and their data. */
+  readonly aim: string;
+  /** Where it was made for that: whether the first request's work sends the second another way. */
+  readonly contends?: () => boolean;
 }
 
 /** Joins the witnesses of one operation with the requests of a rival. */
@@ -109,6 +115,8 @@ class Joiner {
         return value.trim() === value ? "case" : "spaces";
       return isSelf ? Number(firstParams[name] === value) : sent.indexOf(value);
     });
+    const contends = (): boolean =>
+      one.trails.slice(0, 1).some(({ world }) => probe(lab, world, operation, params).path !== two.path);
     const successes = Number(one.endsOk) + Number(two.endsOk);
     return [
       {
@@ -125,6 +133,9 @@ class Joiner {
           Number(isAligned) * 3,
         isOneSided: !(one.acts && two.acts) && !this.bothLock,
         sort: `${first.operation.name} ${first.signature} ${one.path} ${two.path} ${pattern} ${contest}`,
+        aim: `${operation.name} ${Object.keys(params).map((name, at) => (named(this.rival.dimensions.parameters, name)?.role === "amount" ? "" : pattern[at]))}`,
+        contends:
+          this.weighsNumbers && one.acts && two.acts && (first.isBoundary || contest !== "") ? contends : undefined,
       },
     ];
   }
@@ -218,6 +229,30 @@ class Joiner {
   }
 }
 
+/** By merit, but with a real contest for each way of aiming the two before any way gets other amounts. */
+function ranked(candidates: readonly Candidate[]): Candidate[] {
+  const sorted = candidates.toSorted((x, y) => y.merit - x.merit);
+  const contests = groupsOf(
+    sorted.filter(({ contends }) => contends),
+    ({ aim }) => aim,
+  );
+  const firsts =
+    contests.length > 1
+      ? contests.flatMap(
+          (alike) =>
+            [...alike.slice(0, MOST_PROBED), ...alike.slice(MOST_PROBED).slice(-MOST_PROBED)].find(({ contends }) =>
+              contends?.(),
+            ) ?? [],
+        )
+      : [];
+  return unique([...sorted.slice(0, 1), ...firsts, ...sorted]);
+}
+
+/** Of two racers that are equally at fault the second is blamed, so their seats must not follow from their declaration. */
+function inOrderOfNames({ calls: [a, b], loaded, layers }: Meeting): Meeting {
+  return { loaded, layers, calls: a.operation > b.operation ? [b, a] : [a, b] };
+}
+
 /** Joins the witnesses of two operations on equal and on different keys. The most promising come first. */
 export function meetingsOf(lab: Lab, a: Found, b: Found): Meeting[] {
   const candidates = [
@@ -226,12 +261,12 @@ export function meetingsOf(lab: Lab, a: Found, b: Found): Meeting[] {
   ];
   const seen = new Set<string>();
   const chosen: Candidate[] = [];
-  for (const candidate of candidates.sort((x, y) => y.merit - x.merit)) {
+  for (const candidate of ranked(candidates)) {
     const { calls, loaded, sort, isOneSided } = candidate;
     const identity = calls.map((call) => JSON.stringify(call)).sort() + sharedKey(lab.machine, loaded.world);
     const room = isOneSided ? MOST_ONE_SIDED - chosen.filter((other) => other.isOneSided).length : 1;
     if (chosen.length < MOST_MEETINGS && room > 0 && !seen.has(sort) && !seen.has(identity)) chosen.push(candidate);
     seen.add(sort).add(identity);
   }
-  return chosen;
+  return chosen.map(inOrderOfNames);
 }

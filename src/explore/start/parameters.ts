@@ -33,6 +33,8 @@ export interface ParameterDimension {
   readonly respellings: readonly ((text: string) => string)[];
   /** For what is solved for. An amount goes below its bound only where a guard looks for less. */
   readonly leeway?: Leeway;
+  /** For an identity that is looked up: every value that names something, rows that are only there to be counted too. */
+  existing?(start: Start): Value[];
   /** For an identity: whether the value names something that exists. */
   names?(start: Start, value: Value): boolean;
 }
@@ -117,7 +119,7 @@ function amounts({ compared, stored, tested, nulls }: Use): Choices {
   return { role: "amount", values, leeway: { step: 1, bound: compared.length > 0 || tested.includes(0) ? 0 : 1 } };
 }
 
-function identities(lab: Lab, operation: Operation, { domain, compared, stored }: Use): Choices {
+function identities(lab: Lab, operation: Operation, { domain, compared, stored, nulls }: Use): Choices {
   const { usage, design } = lab;
   const { tables, resources } = lab.scopeOf(operation);
   const inScope = domain.slots.filter((other) => [...tables, ...resources].includes(partsOf(other).owner));
@@ -143,7 +145,8 @@ function identities(lab: Lab, operation: Operation, { domain, compared, stored }
       ({ how, slot }) => how === "insert" && partlyNamedKeyOf(lab, partsOf(slot).owner).includes(partsOf(slot).name),
     ),
     tellsRowsApart: compared.some(standsBesideAnother),
-    values: identityValues(domain, homes, isCreated),
+    values: (start) => [...identityValues(domain, homes, isCreated)(start), ...nulls],
+    existing: (start) => unique(compared.flatMap((slot) => valuesAt(start, slot))).filter((value) => value !== null),
     names: (start, value) => homes.some((home) => valuesAt(start, home).includes(value)),
   };
 }

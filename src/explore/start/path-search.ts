@@ -177,7 +177,9 @@ export class PathSearch {
     if (again !== undefined) this.repeats.set(place, again);
     const identities = this.dimensions.parameters.filter(({ role }) => role === "identity");
     const twins = identities.map(({ name, domain }) =>
-      identities.findIndex((other) => other.domain === domain && params[other.name] === params[name]),
+      params[name] === null
+        ? null
+        : identities.findIndex((other) => other.domain === domain && params[other.name] === params[name]),
     );
     // A write that matches nothing is one thing where its row is missing, and another where its guard fails.
     const existing =

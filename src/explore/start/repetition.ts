@@ -201,7 +201,7 @@ class Lap {
     const { lab, sent } = this;
     if (times === 0) return sent.layers;
     const scope = scopeOfSent(lab, sent);
-    const filler = new Filler(lab, sent.start);
+    const filler = new Filler(lab, sent.start, this.renewal && [this.renewal.value]);
     let start = sent.start;
     for (const table of scope.tables) start = withRows(start, table, this.rows(filler, table, times));
     for (const name of scope.resources) start = withEntries(start, name, this.entries(filler, name, times));

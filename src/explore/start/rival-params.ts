@@ -65,6 +65,10 @@ export function rivalParams(first: Witness, firstSearch: PathSearch, rival: Path
   const varied = parameters
     .filter(({ role }) => role === "identity" || (isSelf && role !== "payload"))
     .map((dimension) => differing(distinct, [dimension]));
+  // Past the two rows that requests are usually aimed at, one of those that a limit counts.
+  const counted = (isSelf ? identities : []).flatMap(({ name, existing }) =>
+    (existing?.(start).slice(2).slice(-1) ?? []).map((value) => ({ ...distinct, [name]: value })),
+  );
   const isKeyed =
     first.operation.clientRetries === true ||
     flowOf(first.operation, rival.lab.design).outputs.some(({ step }) => step.kind === "call");
@@ -88,6 +92,7 @@ export function rivalParams(first: Witness, firstSearch: PathSearch, rival: Path
     ...withListsReversed(distinct),
     ...respelled,
     ...varied,
+    ...counted,
     ...apart,
     ...(isSelf && isKeyed ? [aligned] : []),
     ...(isSelf ? [] : [own]),

@@ -4,7 +4,7 @@ import { type Column, type Entity, primaryKeyOf, type Reference } from "../../mo
 import type { Row, Value } from "../../model/sql.js";
 import { footprintOf } from "../access/footprint.js";
 import type { Lab } from "../lab.js";
-import { columnSlot } from "../slots.js";
+import { columnSlot, type Slot } from "../slots.js";
 import { type Layers, rowsIn, slice, withRows } from "./data.js";
 import { withUnknowns, withValidNumbers } from "./unknowns.js";
 import { nth } from "./values.js";
@@ -23,12 +23,19 @@ export const givenTables = memoised((lab: Lab): ReadonlySet<string> => {
   );
 });
 
-/** The columns that must differ from row to row: the last of each unique key. */
-function distinctColumns({ keys }: Entity): Set<string> {
+/** The columns that must differ from row to row: the last of each unique key, and those that a step copies between rows. */
+function distinctColumns({ usage }: Lab, { name: table, keys, columns: all }: Entity): Set<string> {
+  const isCopied = (slot: Slot): boolean =>
+    !usage.isKeyColumn(slot) &&
+    !usage.domainOf(slot).isMeasured &&
+    usage
+      .writesTo(slot)
+      .some(({ how, term }) => how === "update" && term.reads.length > 0 && term.slots.join() === slot);
   const distinct = new Set<string>();
   for (const { kind, columns } of keys.toSorted((a, b) => a.columns.length - b.columns.length)) {
     if (kind !== "index" && !columns.some((column) => distinct.has(column))) distinct.add(columns.at(-1) ?? "");
   }
+  for (const { name } of all) if (isCopied(columnSlot(table, name))) distinct.add(name);
   return distinct;
 }
 
@@ -76,7 +83,7 @@ function seedRow(
   index: number,
   pending: ReadonlySet<string>,
 ): Row | undefined {
-  const distinct = distinctColumns(entity);
+  const distinct = distinctColumns(lab, entity);
   // Columns that hold the same sort of key start out different, so that one cannot serve for the other by chance.
   const positionOf = (columns: readonly string[]): number | undefined => {
     const alike = columns.length === 1 ? columnsLike(lab, entity, columns[0] ?? "") : [];

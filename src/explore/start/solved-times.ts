@@ -13,7 +13,7 @@ function isSent(usage: Usage, slot: Slot): boolean {
 }
 
 /** One operation holds it against two moments, such as now and this time tomorrow. */
-function hasWindow(usage: Usage, slot: Slot): boolean {
+export function hasWindow(usage: Usage, slot: Slot): boolean {
   const tests = usage.testsOf(slot).filter((test) => isOrdering(test) && test.right.traits.includes("now"));
   return groupsOf(tests, ({ operation }) => operation?.name ?? "").some(
     (own) => own.length > 1 && own.some(({ left, right }) => [...left.traits, ...right.traits].includes("interval")),

@@ -1,7 +1,7 @@
 import { named, type Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import type { Row } from "../../model/sql.js";
-import { START_TIME } from "../../simulate/generated.js";
+import { isTime, START_TIME } from "../../simulate/generated.js";
 import type { Message } from "../../simulate/world.js";
 import { isMirrorColumn } from "../declared-rules.js";
 import type { Lab, Scope } from "../lab.js";
@@ -26,7 +26,7 @@ import { type Layers, type Loaded, load, loadValid, type Past, pastOf, slice } f
 import { freeze } from "./freeze.js";
 import { parameterDimensions } from "./parameters.js";
 import { hasPublisher } from "./path-search.js";
-import { isSolvedFor } from "./solved-times.js";
+import { hasWindow, isSolvedFor, timeStepOf } from "./solved-times.js";
 import { fieldsWithTime, timersLeft } from "./timers.js";
 import type { Leeway } from "./values.js";
 import type { Start } from "./world.js";
@@ -37,6 +37,7 @@ import type { Start } from "./world.js";
  */
 
 const MOST_REPAIRS = 12;
+const MOST_AGED = 4;
 
 /** An amount is an unknown itself. A time lies an unknown number of steps from where it is. */
 function opened(kind: Unknown["kind"], value: number, { step, bound }: Leeway): Tracked {
@@ -136,6 +137,23 @@ function withOutsideAmounts(lab: Lab, start: Start, before: Start): Start {
   return { ...start, tables: Object.fromEntries(tables) };
 }
 
+/** A time that a step holds against a window may have been set any time ago. */
+function withAges({ usage }: Lab, start: Start): Start {
+  const tables = Object.entries(start.tables).map(([table, rows]): [string, readonly Row[]] => {
+    const names = Object.keys(rows[0] ?? {}).filter((name) => hasWindow(usage, columnSlot(table, name)));
+    const aged = (row: Row): Row => {
+      const open = names.flatMap((name): [string, Tracked][] => {
+        const [value = null, step] = [row[name], timeStepOf(usage, columnSlot(table, name))];
+        if (!step || !isTime(value) || formsOf(row)?.[name]) return [];
+        return [[name, opened("stored", value, { step: -step, bound: value })]];
+      });
+      return open.length > 0 ? withForms(row, { ...formsOf(row), ...Object.fromEntries(open) }, table) : row;
+    };
+    return [table, names.length > 0 && rows.length <= MOST_AGED ? rows.map(aged) : rows];
+  });
+  return { ...start, tables: Object.fromEntries(tables) };
+}
+
 /** One request, with the data that it starts from. */
 export interface Sent extends Loaded {
   readonly operation: Operation;
@@ -171,7 +189,7 @@ export function dataAfter(lab: Lab, sent: Sent, trail: Trail, salt: string, isOp
   const { start, plain } = freeze(lab.machine, trail.world, sent.start, salt, lab.usage);
   const params = isOpen ? withOpenAmounts(lab, operation, sent.params) : sent.params;
   const withTimers = (data: Start, fieldsOf: (message: Message) => Row): Start => ({
-    ...withOutsideAmounts(lab, data, sent.start),
+    ...withAges(lab, withOutsideAmounts(lab, data, sent.start)),
     ...timersLeft(trail.world, sent.start.timers, fieldsOf),
   });
   const said: After["fieldsOf"] = (message) => fieldsWithTime(message, plain);

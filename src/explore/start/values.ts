@@ -153,7 +153,11 @@ function discreteRange(usage: Usage, slot: Slot, column: Column): Range {
   const entered = writes.flatMap(({ term }) => valuesOf(term));
   const isNullTested = !column.notNull && usage.testsOf(slot).some(({ right }) => valuesOf(right).includes(null));
   const unentered = names.filter((value) => !entered.includes(value) && !isNeverEntered(usage, slot, value));
-  const other = !isClosed && (writes.length === 0 || unentered.length === 0) ? [nth(kind, offset)] : [];
+  const isMade = column.default !== undefined || writes.some(({ how }) => how === "insert");
+  // Where the design makes the rows and moves them between values of its own, no other gets there.
+  const isWhollyWritten = isMade && !isOpen && unique(entered).length > 1;
+  const other =
+    !isClosed && !isWhollyWritten && (writes.length === 0 || unentered.length === 0) ? [nth(kind, offset)] : [];
   const candidates = [...unentered, ...other, ...(isNullTested && !entered.includes(null) ? [null] : [])];
   const startsNull = isNullTested && (isOpen || entered.some((value) => value !== null));
   const withoutDefault = startsNull ? null : undefined;

@@ -2,17 +2,17 @@ import { groupBy, memoised, unique, uniqueBy } from "../../model/collections.js"
 import type { Operation } from "../../model/design.js";
 import { named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
-import type { Row } from "../../model/sql.js";
+import type { Row, Value } from "../../model/sql.js";
 import { footprintOf } from "../access/footprint.js";
 import type { Lab } from "../lab.js";
 import { columnSlot, partsOf } from "../slots.js";
 import { heldBy } from "../symbolic/decisions.js";
 import { formsOf } from "../symbolic/forms.js";
-import { constantOf, notNegative, plus } from "../symbolic/linear.js";
+import { type Condition, constantOf, formOf, gapOf, notNegative, plus, unknownsIn, zero } from "../symbolic/linear.js";
 import { approach } from "../symbolic/solver.js";
 import { type Layers, pastOf, rowsIn, rowsOf, slice } from "./data.js";
 import type { Derivation, Explorer } from "./derivation.js";
-import { solvedParams, traced } from "./flips.js";
+import { canFlip, solvedParams, traced } from "./flips.js";
 import { parameterDimensions } from "./parameters.js";
 import { hasPublisher, type PathSearch, type Witness } from "./path-search.js";
 import { afterOneRun, moreRowsLike, type Repetition, repetitionsOf } from "./repetition.js";
@@ -22,6 +22,7 @@ import { conditionsOf, type Sent, sentTo, withValues } from "./unknowns.js";
 /** The requests whose repeats could bring some data closer to a limit. */
 
 const MOST_WRITERS = 4;
+const MOST_ROWS_IN_TURN = 12;
 
 /** The request with amounts as large as its guards allow, up to `most`, so that few repeats are needed. */
 function enlarged(lab: Lab, sent: Sent, most: number): Sent | undefined {
@@ -32,6 +33,36 @@ function enlarged(lab: Lab, sent: Sent, most: number): Sent | undefined {
   const wanted = amounts.map((form) => notNegative(plus(form, constantOf(most), -1)));
   const values = approach(wanted, [...conditionsOf(sent.layers), ...heldBy(own)], pastOf(sent.layers).values);
   return sentTo(lab, { ...sent, params: solvedParams(params, values) }, withValues(lab, sent.layers, values));
+}
+
+/** The request on data whose given numbers leave its guards room for `most` more, such as a larger capacity. */
+function withRoom(lab: Lab, sent: Sent, most: number): Sent | undefined {
+  const own = (traced(lab, sent).runs[0] ?? []).filter(({ key }) => !key.startsWith("again"));
+  const isGiven = ({ form, is }: Condition): boolean =>
+    is === "not negative" && [...form.terms.keys()].some(({ kind }) => kind === "stored");
+  const guards = heldBy(own.filter((decision) => canFlip(decision) && !decision.isGoal)).filter(isGiven);
+  const amounts = [...unknownsIn(heldBy(own))].filter(({ kind }) => kind === "parameter");
+  const { values } = pastOf(sent.layers);
+  const still = amounts.map((one) => zero(plus(formOf(one), constantOf(values.get(one) ?? one.initial), -1)));
+  const wanted = guards.map(({ form }) => notNegative(plus(form, constantOf(most), -1)));
+  if (gapOf(wanted, values) === 0) return undefined;
+  const roomy = approach(wanted, [...conditionsOf(sent.layers), ...heldBy(own), ...still], values);
+  return gapOf(wanted, roomy) < gapOf(wanted, values)
+    ? sentTo(lab, sent, withValues(lab, sent.layers, roomy))
+    : undefined;
+}
+
+/** The request aimed at one after another of the rows that are there besides its own, the last first. */
+function* onOtherRows(lab: Lab, { dimensions }: PathSearch, sent: Sent): Generator<Repetition> {
+  for (const { name, existing } of dimensions.parameters) {
+    const others = (existing?.(sent.start) ?? []).filter((value) => value !== sent.params[name]).reverse();
+    if (others.length < 2 || others.length > MOST_ROWS_IN_TURN) continue;
+    const afterOne = (layers: Layers | undefined, value: Value): Layers | undefined => {
+      const next = layers && sentTo(lab, { ...sent, params: { ...sent.params, [name]: value } }, layers);
+      return next && afterOneRun(lab, next);
+    };
+    yield (times) => (times > others.length ? undefined : others.slice(0, times).reduce(afterOne, sent.layers));
+  }
 }
 
 /** A request that makes a row of the kind that one of another's parameters names. */
@@ -77,7 +108,7 @@ function makersFor(derivation: Derivation, search: PathSearch, layers: Layers): 
   return identities.flatMap(({ name: parameter, domain }) =>
     domain.slots.map(partsOf).flatMap(({ kind, owner: table, name: column }) => {
       const entity = kind === "column" ? named(design.entities, table) : undefined;
-      if (!entity || primaryKeyOf(entity).join() !== column || !search.scope.tables.includes(table)) return [];
+      if (!entity || primaryKeyOf(entity).at(-1) !== column || !search.scope.tables.includes(table)) return [];
       const makes = ({ operation }: PathSearch): boolean =>
         operation !== search.operation && operation.trigger.kind === "request";
       const other = insertersIn(derivation)
@@ -118,6 +149,32 @@ function* afterMaking(derivation: Derivation, search: PathSearch, params: Row, l
   }
 }
 
+/** The ways to repeat one request on the data of `sent`, which is `gap` away from its limit. */
+function* repeatsOf(
+  derivation: Derivation,
+  search: PathSearch,
+  params: Row,
+  sent: Sent,
+  gap: number,
+): Generator<Repetition> {
+  const { lab } = derivation;
+  const { operation } = search;
+  const renewals = search.dimensions.parameters
+    .filter(({ role }) => role === "identity")
+    .map(({ name, domain }) => ({ slots: domain.slots, value: params[name] ?? null }));
+  const plain = sentTo(lab, { operation, params }, sent.layers);
+  const large = plain && params !== sent.params ? enlarged(lab, plain, gap) : undefined;
+  for (const each of [large, plain]) if (each) yield* repetitionsOf(lab, each, renewals.toReversed());
+  const roomy = plain && operation !== sent.operation ? withRoom(lab, plain, gap) : undefined;
+  if (roomy) yield* repetitionsOf(lab, roomy, renewals.toReversed());
+  if (plain && params === sent.params) yield* onOtherRows(lab, search, plain);
+  if (
+    operation === sent.operation ||
+    (footprintOf(operation, lab.design).inserts.size === 0 && !lab.weighsNumbers(operation))
+  )
+    yield* afterMaking(derivation, search, params, sent.layers);
+}
+
 /** What could bring the data closer: the request itself, those that write what it reads, or more given rows. */
 export function* waysCloser(
   derivation: Derivation,
@@ -138,17 +195,7 @@ export function* waysCloser(
       JSON.stringify(params),
     );
     for (const params of all.filter((each) => !hasPublisher({ params: each }))) {
-      const renewals = search.dimensions.parameters
-        .filter(({ role }) => role === "identity")
-        .map(({ name, domain }) => ({ slots: domain.slots, value: params[name] ?? null }));
-      const plain = sentTo(lab, { operation, params }, sent.layers);
-      const large = plain && params !== sent.params ? enlarged(lab, plain, Math.ceil(gap)) : undefined;
-      for (const each of [large, plain]) if (each) yield* repetitionsOf(lab, each, renewals.toReversed());
-      if (
-        operation === sent.operation ||
-        (footprintOf(operation, lab.design).inserts.size === 0 && !lab.weighsNumbers(operation))
-      )
-        yield* afterMaking(derivation, search, params, sent.layers);
+      yield* repeatsOf(derivation, search, params, sent, Math.ceil(gap));
     }
   }
   for (const table of scope.tables.filter((name) => givenTables(lab).has(name))) {

@@ -63,7 +63,8 @@ export function scaled(form: Linear, times: number): Linear {
 export function evaluate({ constant, terms }: Linear, values: Values): number {
   let sum = constant;
   for (const [unknown, factor] of terms) sum += factor * (values.get(unknown) ?? unknown.initial);
-  return Number.isInteger(sum) ? sum + 0 : Number(sum.toPrecision(12));
+  // A span of time has more digits than rounding would leave.
+  return Number.isInteger(sum) || Math.abs(sum) > 1e6 ? sum + 0 : Number(sum.toPrecision(12));
 }
 
 export function zero(form: Linear): Condition {

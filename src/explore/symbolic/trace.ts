@@ -3,12 +3,13 @@ import { itemVariables } from "../../model/control.js";
 import { named, type Operation } from "../../model/design.js";
 import { specOf } from "../../model/redis/commands.js";
 import type { Expr, Row } from "../../model/sql.js";
-import { type Step, type StepOf, statementOf } from "../../model/steps.js";
+import { allSteps, type Step, type StepOf, statementOf } from "../../model/steps.js";
 import { NO_REQUEST } from "../../simulate/database/table.js";
 import type { Event, EventOf, Exchange } from "../../simulate/events.js";
 import { isTrue } from "../../simulate/expression/values.js";
 import { type Attempt, addressOf, type Cell, type World } from "../../simulate/world.js";
 import { tablesRead } from "../../sql/scope.js";
+import { footprintOfStep } from "../access/footprint.js";
 import type { Lab, Scope } from "../lab.js";
 import { eventsOf, type Trail } from "../search/search.js";
 import type { Loaded } from "../start/data.js";
@@ -21,6 +22,13 @@ import { StatementTracer, type TrackedTables } from "./statements.js";
 import { TrackedData } from "./tracked-data.js";
 
 const runSteps = memoised((lab: Lab) => memoised(lab.scale.step));
+
+function takesLock({ design }: Lab, step: Step): boolean {
+  return allSteps([step]).some((inner) => {
+    const { rowLocks, mutexes } = footprintOfStep(inner, design);
+    return rowLocks.size + mutexes.size > 0;
+  });
+}
 
 /**
  * Follows runs that were made with ordinary values, one actor at a time, and notes each decision that other numbers
@@ -36,6 +44,8 @@ export class Trace {
   private committed: TrackedTables;
   private readonly written = new Map<string, Cell>();
   private readonly ran = new Set<Operation>();
+  /** The branches so far that decide which locks are held. A limit is a different matter behind each. */
+  private readonly forks = new Set<string>();
   private world: World;
   /** The events of the run in hand that are still to come, the next one last. */
   private coming: Event[] = [];
@@ -83,6 +93,7 @@ export class Trace {
       known?.[name]?.value === value ? known[name] : { value },
     ]);
     this.variables = new Map(tracked);
+    this.forks.clear();
     for (const { lower, upper } of sentRangesOf(this.lab, program.operation))
       this.decisions.fix(compared(this.variables.get(lower) ?? NULL, "<", this.variables.get(upper) ?? NULL));
   }
@@ -199,14 +210,18 @@ export class Trace {
     this.variables.set(command.result, counted ?? this.decisions.confirm(read, answer));
   }
 
+  private noteBranch(step: Step, condition: Tracked, taken: boolean): void {
+    if (isTrue(condition.value) === taken) this.decisions.decide(condition, [siteOf(step), ...this.forks].join());
+    else this.decisions.fix(condition);
+    if (step.kind === "if" && !condition.sides && takesLock(this.lab, step)) this.forks.add(`${siteOf(step)}${taken}`);
+  }
+
   private noteValues(event: Event, step: Step): void {
     const { decisions } = this;
     if (event.kind === "redis" && event.exchange) this.noteAnswer(event.exchange);
-    else if (event.kind === "branch" && "condition" in step) {
-      const condition = this.of(step.condition);
-      if (isTrue(condition.value) === event.taken) decisions.decide(condition, siteOf(step));
-      else decisions.fix(condition);
-    } else if (event.kind === "lifetime" && step.kind === "expire" && !event.exchange) {
+    else if (event.kind === "branch" && "condition" in step)
+      this.noteBranch(step, this.of(step.condition), event.taken);
+    else if (event.kind === "lifetime" && step.kind === "expire" && !event.exchange) {
       this.variables.set("rows", { value: Number(event.present) });
     } else if (event.kind === "let" && step.kind === "let") {
       this.variables.set(step.name, decisions.confirm(this.of(step.value), event.value));

@@ -81,31 +81,65 @@ function hasBadOverlap(never, start, pair) {
   return isBad(start, pair);
 }
 
-/** Whether some reachable state breaks the invariant, or lets two requests end as no order of them does. */
-export function isFlawed({ made, never, operations }, { largest, mostStates }) {
-  const upTo = (from, to) => Array.from({ length: to - from + 1 }, (_, index) => from + index);
+const MOST_REPEATS = 14;
+
+const upTo = (from, to) => Array.from({ length: to - from + 1 }, (_, index) => from + index);
+
+/** The states that requests lead to, one at a time, and the operations that end ok on the way. */
+function reachedFrom(starts, requests, mostStates) {
+  // Without a release, entries differ only in their count and their total.
+  const releases = requests.some(({ operation }) => operation.entry === "release");
+  const kindOf = (state) =>
+    releases ? keyOf(state) : `${state.a} ${state.b} ${Object.values(totalsOf(state.entries))}`;
+  const states = new Map(starts.map((state) => [kindOf(state), state]));
+  const most = states.size + mostStates;
+  const working = new Set();
+  for (const state of states.values()) {
+    for (const request of requests) {
+      const { state: after, ok } = alone(state, request);
+      if (ok) working.add(request.operation);
+      if (states.size < most && !states.has(kindOf(after))) states.set(kindOf(after), after);
+    }
+  }
+  return { states: [...states.values()], working };
+}
+
+/**
+ * `isFlawed`: some reachable state breaks the invariant, or lets two requests end as no order of them does.
+ * `isAllReached`: each operation ends ok somewhere. `hasFirstRows` is the manual's assumption for a table that no run
+ * can add the first row to.
+ */
+export function search({ made, never, operations }, { largest, mostStates }, hasFirstRows) {
   const given = upTo(0, 2 * largest).flatMap((a) => upTo(0, 2 * largest).map((b) => ({ a, b })));
+  const firstRows = hasFirstRows ? upTo(0, Math.min(largest, 5)).flatMap((amount) => [[amount], [amount, amount]]) : [];
   const starts = (made ? [made] : given)
-    .map((pool) => ({ ...pool, entries: [] }))
+    .flatMap((pool) => [[], ...firstRows].map((entries) => ({ ...pool, entries })))
     .filter((state) => !breaks(never, state));
   const requests = operations.flatMap((operation) =>
-    upTo(1, operation.entry === "release" ? largest : (operation.most ?? largest)).map((amount) => ({
-      operation,
-      amount,
-    })),
+    upTo(
+      operation.entry === "release" ? 0 : 1,
+      operation.entry === "release" ? largest : (operation.most ?? largest),
+    ).map((amount) => ({ operation, amount })),
   );
   const racers = (a, b) => !(takesLock(a) && takesLock(b));
   const pairs = requests.flatMap((a, index) => requests.slice(index).flatMap((b) => (racers(a, b) ? [[a, b]] : [])));
-  // Without a release, entries differ only in their count and their total.
-  const releases = operations.some(({ entry }) => entry === "release");
-  const kindOf = (state) => (releases ? keyOf(state) : JSON.stringify([state.a, state.b, totalsOf(state.entries)]));
-  const states = new Map(starts.map((state) => [kindOf(state), state]));
-  for (const state of states.values()) {
-    if (breaks(never, state) || pairs.some((pair) => hasBadOverlap(never, state, pair))) return true;
-    for (const request of states.size < mostStates ? requests : []) {
-      const after = alone(state, request).state;
-      if (!states.has(kindOf(after))) states.set(kindOf(after), after);
-    }
-  }
-  return false;
+  const { states, working } = reachedFrom(starts, requests, mostStates);
+  // A search by breadth runs out of states before it gets to a limit on the count.
+  const breaksByRepeats = (start) =>
+    never !== null &&
+    requests.some((request) =>
+      breaks(
+        never,
+        upTo(1, MOST_REPEATS).reduce((state) => alone(state, request).state, start),
+      ),
+    );
+  const hasBadPair = (state) => {
+    const able = new Set(pairs.length > 0 ? requests.filter((request) => alone(state, request).ok) : []);
+    // Where neither can go first, nothing is ever written.
+    return pairs.some((pair) => pair.some((one) => able.has(one)) && hasBadOverlap(never, state, pair));
+  };
+  return {
+    isFlawed: states.some((state) => breaks(never, state)) || starts.some(breaksByRepeats) || states.some(hasBadPair),
+    isAllReached: working.size === operations.length,
+  };
 }

@@ -29,6 +29,11 @@ const FLAWED = {
     "orphan-records:delete-files-id:links.file_id",
     "partial-write:post-folders-id-files",
   ],
+  "job-runtime.yaml": [
+    "dual-write:put-jobs-id:work",
+    "illegal-transition:give-up-on-the-job:jobs",
+    "stuck-state:run-the-job:jobs",
+  ],
   "payroll.yaml": [
     "double-spend:post-employees-id-absences:employees",
     "duplicate-effect:pay-salaries",

@@ -7,6 +7,11 @@ export function queueOf({ queues }: Pick<Design, "queues">, { trigger }: Operati
   return trigger.kind === "queue" ? named(queues, trigger.queue) : undefined;
 }
 
+/** The queue that has given up the messages which an operation gets. */
+export function givenUpBy({ queues }: Pick<Design, "queues">, { trigger }: Operation): Queue | undefined {
+  return trigger.kind === "queue" ? queues.find(({ deadLetter }) => deadLetter === trigger.queue) : undefined;
+}
+
 export function takesBatches({ trigger }: Pick<Operation, "trigger">): boolean {
   return trigger.kind === "queue" && trigger.batch === true;
 }

@@ -7,6 +7,7 @@ import { columnSlot, partsOf, resourceSlot } from "../../explore/slots.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Severity } from "../../model/design.js";
 import type { Column } from "../../model/entity.js";
+import { givenUpBy } from "../../model/queues.js";
 import { allSteps } from "../../model/steps.js";
 import type { Diagnosis, Harmed } from "./diagnosis.js";
 
@@ -54,6 +55,11 @@ export function severityOf(design: Design, diagnosis: Diagnosis, anomaly: Anomal
   const { severity, harmed, differences = [], isFixedSeverity } = diagnosis;
   if (severity === "med" || severity === "low") return severity;
   if (anomaly.trail.world.fault === "expiry" || anomaly.trail.world.fault === "outage") return "med";
+  // A dead letter takes a failure of its own, before the race.
+  const [lettered, other] = [true, false].map((is) =>
+    anomaly.trial.operations.some((each) => !!givenUpBy(design, each) === is),
+  );
+  if (lettered && other) return "med";
   // The step that was not read is often the very one that handles the fault.
   if (anomaly.cause === "fault" && allSteps(diagnosis.operation.steps).some(({ kind }) => kind === "unread"))
     return "med";

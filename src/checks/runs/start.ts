@@ -5,6 +5,7 @@ import { pastOf } from "../../explore/start/data.js";
 import { groupsOf, unique } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
+import { givenUpBy } from "../../model/queues.js";
 import type { World } from "../../simulate/world.js";
 import { entryText, lineOf, pairsText, rowText, valueText } from "./phrases.js";
 import { dueText } from "./queue-moments.js";
@@ -66,8 +67,12 @@ export function startOf(design: Design, start: World, witness: Witness): string[
   const timers = timersIn(start)
     .filter(({ fields }) => witness.events.some(({ by }) => by?.params === fields))
     .map(({ queue, dueAt }) => `an earlier message on ${queue} is due ${dueText(dueAt ?? start.clock, start.clock)}`);
+  const letters = witness.events.flatMap(({ by }) => {
+    const source = by?.seat === undefined ? undefined : givenUpBy(design, by.program.operation);
+    return source ? `${source.name} has given a message up` : [];
+  });
   return [
     ...unique([...tables.flatMap(rowFacts), ...entries, ...keyFacts(design, cells, start.cells)]).slice(0, MOST_FACTS),
-    ...unique(timers),
+    ...unique([...timers, ...letters]),
   ];
 }

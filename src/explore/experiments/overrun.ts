@@ -1,4 +1,4 @@
-import { queueOf } from "../../model/queues.js";
+import { givenUpBy, queueOf } from "../../model/queues.js";
 import { passUntil } from "../../simulate/clock.js";
 import type { Move } from "../../simulate/events.js";
 import type { Machine } from "../../simulate/machine.js";
@@ -46,6 +46,8 @@ export function overrunDeliveries(trial: Trial, watch: Watch): void {
   const { lab } = trial;
   const { design, machine } = lab;
   if (trial.scope.operations.every((operation) => queueOf(design, operation)?.redeliveredAfter === undefined)) return;
+  // A dead letter has had its fault.
+  if (trial.operations.some((operation) => givenUpBy(design, operation))) return;
   const [timely, late]: [Trail[], Trail[]] = [[], []];
   const visitor = {
     onMove: (trail: Trail): void => (trail.world.fault ? watch.move(trail, "race") : undefined),

@@ -3,6 +3,7 @@ import type { Design, Operation } from "../../model/design.js";
 import { applyEdit } from "../../model/edit.js";
 import { acksByStep, queueOf, takesBatches } from "../../model/queues.js";
 import { allSteps, mapBlocks, replaceSteps, type Step, type Steps } from "../../model/steps.js";
+import { acknowledgingLast } from "../editing/acks.js";
 import { changed } from "../editing/flow.js";
 import { joinEdits, offer, type Proposal, type Technique } from "../technique.js";
 import { attemptKey } from "./idempotency-key.js";
@@ -24,36 +25,6 @@ function withRepeatsMadeSafe(flaw: Parameters<Technique>[0], design: Design, pro
     return { title, tradeOff: second.tradeOff, edit: { ...second.edit, ...edit, operations } };
   });
   return [proposal, ...both];
-}
-
-/** An `ack` at the end of the block, and before each way to leave it early that is no failure. */
-function ackingEveryPath(block: Steps, ack: Step): Steps {
-  const guarded = replaceSteps(block, (step): Steps | undefined => {
-    const { span } = step;
-    if (step.kind === "end") return step.ending === "failed" ? undefined : [{ ...ack, span }, step];
-    if (step.kind !== "require") return undefined;
-    const otherwise: Steps = [
-      { ...ack, span },
-      { kind: "end", ending: "rejected", span },
-    ];
-    return [{ kind: "if", condition: step.condition, body: [], otherwise, span }];
-  });
-  return guarded.at(-1)?.kind === "end" ? guarded : [...guarded, { ...ack, span: block.at(-1)?.span ?? ack.span }];
-}
-
-function leavesEarly(steps: Steps): boolean {
-  return allSteps(steps).some((step) => step.kind === "require" || (step.kind === "end" && step.ending !== "failed"));
-}
-
-/** Where it has early ends, it is left to the end of the handler to acknowledge. */
-function acknowledgingLast(operation: Operation): Operation {
-  const ack: Step = { kind: "ack", span: operation.span };
-  const bare = replaceSteps(operation.steps, ({ kind }) => (kind === "ack" ? [] : undefined));
-  if (!takesBatches(operation)) return { ...operation, steps: leavesEarly(bare) ? bare : ackingEveryPath(bare, ack) };
-  const steps = replaceSteps(bare, (step) =>
-    step.kind === "forBatch" ? [{ ...step, body: ackingEveryPath(step.body, ack) }] : undefined,
-  );
-  return { ...operation, steps };
 }
 
 export const acknowledgeLast: Technique = (flaw, design) => {

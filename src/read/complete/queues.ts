@@ -16,7 +16,7 @@ function checkBatch(operation: Operation, { catalog }: Context, fail: Fail): voi
   const loops = steps.filter(({ kind }) => kind === "forBatch");
   if (!takesBatches(operation)) {
     const mend = `Write \`trigger: {queue: ${trigger.kind === "queue" ? trigger.queue : "NAME"}, batch: true}\`.`;
-    for (const loop of loops) fail(loop.span, `${name} is given no batch`, mend);
+    for (const loop of loops) fail(loop.span, `the operation ${name} is given no batch`, mend);
     return;
   }
   if (steps.some(({ kind }) => kind === "unread")) return;
@@ -25,7 +25,11 @@ function checkBatch(operation: Operation, { catalog }: Context, fail: Fail): voi
   const nested = loops.find((loop) => inside.includes(loop));
   if (nested) fail(nested.span, "this loop over the batch is inside another", "Remove one of them.");
   if (loops.length === 0)
-    fail(span, `${name} takes a batch and never goes through it`, "Put its steps under `for message in batch:`.");
+    fail(
+      span,
+      `the operation ${name} takes a batch and never goes through it`,
+      "Put its steps under `for message in batch:`.",
+    );
   else if (stray)
     fail(
       stray.step.span,
@@ -37,14 +41,18 @@ function checkBatch(operation: Operation, { catalog }: Context, fail: Fail): voi
 function checkAcks(design: Design, operation: Operation, fail: Fail): void {
   const ack = allSteps(operation.steps).find(({ kind }) => kind === "ack");
   if (ack && !queueOf(design, operation))
-    fail(ack.span, `${operation.name} has no message to acknowledge`, "Give it `trigger: {queue: NAME}`.");
+    fail(
+      ack.span,
+      `the operation ${operation.name} has no message to acknowledge`,
+      "Give it `trigger: {queue: NAME}`.",
+    );
 }
 
 function checkKeys(queue: Queue, steps: readonly Step[], fail: Fail): void {
   const { name, span, deadLetter, maxDeliveries, uniqueBy, uniqueUntil } = queue;
   if (deadLetter !== undefined && maxDeliveries === undefined)
     fail(span, `nothing says when a message of ${name} moves to ${deadLetter}`, "Add `max_deliveries: 5`, say.");
-  if (deadLetter === name) fail(span, `${name} is its own dead-letter queue`, "Name another queue.");
+  if (deadLetter === name) fail(span, `the queue ${name} is its own dead-letter queue`, "Name another queue.");
   if (uniqueUntil && uniqueBy === undefined)
     fail(span, `nothing says what makes two messages of ${name} the same`, "Add `unique_by: FIELD`.");
   const sent = steps.flatMap((step) => (step.kind === "publish" && step.queue === name ? [step.fields] : []));

@@ -2,6 +2,7 @@ import { listed } from "../../analysis/wording.js";
 import type { Design } from "../../model/design.js";
 import { applyEdit, type Edit } from "../../model/edit.js";
 import { inOwnTerms } from "../dialect/index.js";
+import { withAcksKept } from "../editing/acks.js";
 import { inRedisTerms } from "../redis/respell.js";
 import type { Edited } from "../technique.js";
 import { countsWhatIsNoAmount } from "./arithmetic.js";
@@ -46,7 +47,8 @@ function formsOf(design: Design, proposal: Edited): Edited[] {
 
 /** The forms of a proposal that are worth verifying, the best first; none where it would do harm. */
 export function candidatesOf(design: Design, proposal: Edited): Candidate[] {
-  const edit = inOwnTerms(design, proposal.edit);
+  const operations = proposal.edit.operations?.map((operation) => withAcksKept(design, operation));
+  const edit = inOwnTerms(design, operations ? { ...proposal.edit, operations } : proposal.edit);
   const spelled = edit && inRedisTerms(design, edit);
   return (spelled ? formsOf(design, { ...proposal, edit: spelled }) : [])
     .filter((form) => !isObjectionable(design, form.edit))

@@ -45,6 +45,7 @@ export interface Call {
   readonly named: readonly Entry[];
   /** The type that it makes, where the syntax says so. */
   readonly makes?: TypeName;
+  readonly isAwaited?: boolean;
   readonly line: number;
 }
 

@@ -23,6 +23,10 @@ export function exit(how: Exit["how"], values: readonly Node[], line: number): E
   return { kind: "exit", how, values, line };
 }
 
+export function awaited(node: Node): Node {
+  return node.kind === "call" ? { ...node, isAwaited: true } : node;
+}
+
 export function methodCall(of: Node, name: string, args: readonly Node[], line: number): Call {
   return { kind: "call", callee: { kind: "member", of, name, line }, args, named: NONE, line };
 }

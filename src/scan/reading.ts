@@ -3,7 +3,7 @@ import type { Report } from "../model/report.js";
 import { decode } from "../read/encoding.js";
 import type { ReadFile } from "./facts/index.js";
 import { readerOf } from "./languages/index.js";
-import { isGenerated, isMinified, isSqlFile, MOST_BYTES } from "./sources.js";
+import { isMinified, isNotOwn, isSqlFile, MOST_BYTES } from "./sources.js";
 import { parse } from "./syntax/parser.js";
 
 /** A few may stand in strings, as separators. */
@@ -70,7 +70,7 @@ export class Reading {
     const source = decode(bytes)
       .replace(/^\uFEFF/, "")
       .replace(/\r\n?/g, "\n");
-    if (!isNamed && isGenerated(source)) this.generated.push({ file });
+    if (!isNamed && isNotOwn(source)) this.generated.push({ file });
     else if (bytes.length > MOST_BYTES) this.refuse(file, `it is larger than ${MOST_BYTES / 1024 / 1024} MB`);
     else if ((source.split("\0").length - 1) * CHARACTERS_PER_NUL > source.length) this.refuse(file, "it is not text");
     else if (!isSqlFile(file) && isMinified(file, source)) this.refuse(file, "it is minified");

@@ -8,6 +8,7 @@ const NOT_OWN_FILE =
   /_test\.(go|py)$|(^|[._-])mocks?([._]\w+)?\.\w+$|^(test_.*|tests|conftest)\.py$|[.-](test|spec|stories|bench|gen|generated)\.[cm]?[jt]sx?$|\.d\.[cm]?ts$|\.(pb|pb\.gw|gen)\.go$|_pb2(_grpc)?\.py$|[._]down\.sql$/;
 const GENERATED =
   /^\W*(?:code generated .*do not edit|@generated\b|(?:this (?:file|code) (?:is|was|has been) )?auto(?:matically|-)? ?generated\b)/im;
+const GO_TEST_HELPER = /^(?:import |\t)"testing"$/m;
 const FOR_PAGES = /\bfrom ["'](?:react|preact|vue|svelte|solid-js|mobx|pinia|zustand|@angular\/core)["'/]/;
 const USES_PAGE = /\b(?:document\.(?:querySelector|getElementById|createElement)|window\.addEventListener)\(/;
 /** A server may hold a page's script as text. */
@@ -62,8 +63,10 @@ export function isLeftOut(path: string): boolean {
   );
 }
 
-export function isGenerated(source: string): boolean {
-  return GENERATED.test(source.slice(0, 1500));
+/** It says that it is generated, or is a helper of tests. */
+export function isNotOwn(source: string): boolean {
+  const head = source.slice(0, 1500);
+  return GENERATED.test(head) || GO_TEST_HELPER.test(head);
 }
 
 export function isForBrowser(source: string): boolean {

@@ -52,7 +52,9 @@ function isRouted({ decorators }: Func): boolean {
 
 function isRequest({ name, type }: Parameter, [first, second]: readonly Parameter[]): boolean {
   if (type && REQUEST_TYPES.test(type.from ? `${type.from}.${type.name}` : type.name)) return true;
-  return name === first?.name && /^_?req(uest)?$/.test(name) && /^_?(res(ponse)?|reply)$/.test(second?.name ?? "");
+  return (
+    name === first?.name && /^_?req(uest)?$/.test(name) && /^_?(res(ponse)?|reply|call_next)$/.test(second?.name ?? "")
+  );
 }
 
 /** Whether it answers a request, going by its parameters and decorators. */

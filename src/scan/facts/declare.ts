@@ -1,7 +1,8 @@
 import type { Assign, Call, Class, Func, Loop, Make, Name, Node } from "../code.js";
-import { lastName, partsOf } from "../nodes.js";
+import { lastName, partsOf, spelled } from "../nodes.js";
+import { isEmpty } from "./changes.js";
 import type { Declared, Owner, Program, Routine, Unit, Variable } from "./program.js";
-import { find, isObject, returnedBy, type Scope, selfIn } from "./scopes.js";
+import { find, isObject, isOnApplication, returnedBy, type Scope, selfIn } from "./scopes.js";
 
 /** Gives each name in a file its declaration. */
 export class Declarer {
@@ -144,9 +145,11 @@ export class Declarer {
   }
 
   /** An assignment to a member of the object itself declares it, where the language needs no declaration. */
-  private ownField({ target }: Assign, scope: Scope): Variable | undefined {
+  private ownField({ target, value }: Assign, scope: Scope): Variable | undefined {
     this.visit(target, scope);
     if (target.kind !== "member") return undefined;
+    if (isOnApplication(target) && isEmpty(value) && value?.kind !== "literal")
+      return this.field(this.owner(spelled(target.of), target.line), target.name, target.line, true);
     const self = this.unit.symbols.get(target.of);
     const owner = self?.kind === "variable" && self.routine?.self === self ? self.routine.owner : undefined;
     if (!owner || owner.methods.has(target.name)) return undefined;

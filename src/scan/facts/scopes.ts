@@ -1,5 +1,5 @@
-import type { Make, Node } from "../code.js";
-import { partsOf } from "../nodes.js";
+import type { Make, Member, Node } from "../code.js";
+import { partsOf, spelled } from "../nodes.js";
 import type { Declared, Routine } from "./program.js";
 
 export interface Scope {
@@ -29,6 +29,11 @@ export function isObject({ type, entries }: Make): boolean {
     type.name === "record" &&
     entries.some(({ name, value }) => name && name !== "..." && (mayHold(value) || isZero(value)))
   );
+}
+
+/** Frameworks give an application a bag for whatever it wants to keep: `app.state.jobs`. */
+export function isOnApplication({ of }: Member): boolean {
+  return /^(app|application)\.(state|locals)$/.test(spelled(of));
 }
 
 export function returnedBy(body: readonly Node[]): Node[] {

@@ -9,7 +9,7 @@ const FILE_WRITE =
   /^(WriteFile|OpenFile|(write|append|output)(File|Json|JSON)(Sync)?|createWriteStream|write_(text|bytes)|dump)$/;
 const FILE_READ = /^(ReadFile|read(File|Json|JSON)(Sync)?|createReadStream|read_(text|bytes))$/;
 const DATABASES = new Vocabulary(
-  "db database tx txn trx cursor cur stmt repo repository dao collection prisma knex sql sqlx gorm pg sqlite mongo objects querier queries bucket",
+  "db database tx txn trx cursor cur stmt repo repository dao collection prisma knex sql sqlx gorm pg sqlite mongo objects querier queries bucket supabase clickhouse firestore dynamo dynamodb bigquery influx",
 );
 const REDIS = new Vocabulary("redis rdb valkey ioredis");
 const HTTP = /^(fetch|(axios|requests|httpx|got|ky|http)\.\w+)$/;
@@ -22,6 +22,7 @@ const READS = new Vocabulary(
 const REDIS_READS = /^([hmsz]?(get|scan|exists|members|range|card|len|score|keys|ttl|ismember)|lrange|llen)/i;
 const REDIS_OTHERS =
   /^(on|once|connect|close|quit|disconnect|ping|pipeline|multi|duplicate|result|err|val|new|create|from_url|parse|redis)/i;
+const SESSIONS = /^(Session(Local)?|(async|get|db)_session\w*|session_(factory|maker|scope))$/;
 const SAVES = new Vocabulary("save persist insert upsert");
 const LOADS = new Vocabulary("load restore hydrate");
 const STORES = new Vocabulary("store storage backend kv");
@@ -72,19 +73,34 @@ function databaseKind(call: Call, name: string): Kind | undefined {
   return READS.starts(name) ? { place: "database", writes: false } : undefined;
 }
 
+/** The call that gave a local its value, as in `with open(path) as out`. */
+function openingOf(node: Node, unit: Unit): Call | undefined {
+  const variable = unit.symbols.get(node);
+  const first = variable?.kind === "variable" && variable.role === "local" ? variable.values?.[0]?.node : undefined;
+  return first?.kind === "call" ? first : undefined;
+}
+
+function openFileKind({ callee }: Call, unit: Unit): Kind | undefined {
+  const opening = callee.kind === "member" && /^write/i.test(callee.name) ? openingOf(callee.of, unit) : undefined;
+  const kind = opening && fileKind(opening, unit);
+  return kind?.writes ? kind : undefined;
+}
+
 /** What a call that leaves the code does to storage, going by its name and by its receiver's name and type. */
 export function storageOf(call: Call, receiver: Type | undefined, unit: Unit): Kind | undefined {
   if (receiver?.shape && receiver.shape !== "record") return undefined;
   const name = lastName(call);
-  const known = fileKind(call, unit) ?? serviceKind(call, unit);
+  const known = fileKind(call, unit) ?? serviceKind(call, unit) ?? openFileKind(call, unit);
   if (known) return known;
   const on = call.callee.kind === "member" ? `${pathTo(call.callee.of)} ${receiver?.name ?? ""}` : "";
+  const opening = call.callee.kind === "member" ? openingOf(call.callee.of, unit) : undefined;
   if (REDIS.isIn(on) && !REDIS_OTHERS.test(name)) {
     const key = call.args.find((arg) => !/^(ctx|context|Background|Context)$/.test(lastName(arg)));
     return { place: "redis", writes: !REDIS_READS.test(name), name: nameOf(key, unit) };
   }
   const isSession =
-    /\b(session|conn|connection|pool)\b/i.test(on) && /^(exec|query|commit|merge|add|fetch)/i.test(name);
+    (/\b(session|conn|connection|pool)\b/i.test(on) || SESSIONS.test(lastName(opening))) &&
+    /^(exec|query|commit|merge|add|fetch)/i.test(name);
   if (DATABASES.isIn(on) || isSession) return databaseKind(call, name);
   if (SAVES.starts(name) && (name !== "insert" || !unit.language.effects.has(name)))
     return { place: "storage", writes: true };

@@ -70,8 +70,13 @@ export class Values {
       }
       case "cast":
         return { ...this.of(node.value, unit), type: this.types.of(node.type, unit) };
-      case "assign":
-        return this.of(node.target, unit);
+      case "assign": {
+        const held = this.of(node.target, unit);
+        return held.type || !node.value ? held : { ...held, type: this.of(node.value, unit).type };
+      }
+      // Only `a ??= b` has a branch inside an expression.
+      case "branch":
+        return node.yes[0] ? { type: this.of(node.yes[0], unit).type, places: NONE } : NOTHING;
       case "literal":
         return { type: { number: NUMBER, text: TEXT }[node.type as string], places: NONE };
       case "operation":

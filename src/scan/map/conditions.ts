@@ -8,6 +8,7 @@ const CLOCK = new Vocabulary(
   "now since until after before monotonic utcnow elapsed age cutoff stale idle timeout threshold",
 );
 const EXPIRY = new Vocabulary("expire expired expiry expiration ttl deadline");
+const SHORT_FOR_EXPIRY = new Vocabulary("exp until");
 const LIMITS = new Vocabulary("max limit capacity cap maxsize");
 const REFERENCES = new Vocabulary("ref refcount users holders waiters");
 const ORDERINGS = ["<", "<=", ">", ">="];
@@ -36,6 +37,13 @@ export function testsTime(test: Node): boolean {
     mentions(test, CLOCK) ||
     contains(test, (node) => node.kind === "call" && lastName(node) === "time")
   );
+}
+
+/** It asks whether something has expired. */
+export function checksExpiry(body: readonly Node[]): boolean {
+  const isExpiry = (node: Node): boolean =>
+    mentions(node, EXPIRY) || (testsTime(node) && mentions(node, SHORT_FOR_EXPIRY));
+  return body.some((statement) => contains(statement, (node) => node.kind === "branch" && isExpiry(node.test)));
 }
 
 export function comparesTimes(body: readonly Node[]): boolean {

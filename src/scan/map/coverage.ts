@@ -1,11 +1,12 @@
 /** Removals that run, and that many entries never meet. */
 import type { Node } from "../code.js";
-import { type Access, hostOf, type Routine } from "../facts/program.js";
+import { type Access, hostOf, type Routine, type Site } from "../facts/program.js";
 import { contains, everyNode, lastName, NONE, spelled } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 import { isAskedFor, isInLoop } from "./conditions.js";
+import { escapeOf } from "./escapes.js";
 import { calleesOf } from "./flows.js";
-import type { Removal, Subject, Weakness } from "./removals.js";
+import type { Removal, Subject } from "./removals.js";
 
 const HANDSHAKES = new Vocabulary("nonce challenge otp captcha pkce csrf");
 const SIGN_INS = new Vocabulary("oauth oidc auth authorization login sso saml verification");
@@ -13,6 +14,8 @@ const SECRETS = new Vocabulary("state code verifier");
 const FAILURES = new Vocabulary("failed failure fail attempt strike");
 const CALLERS = new Vocabulary("ip addr address remote email username");
 const INVALIDATES = new Vocabulary("invalidate bust refresh reload");
+const ONE_TIME = /^(setTimeout|AfterFunc|call_later)$/;
+const ENDS = new Vocabulary("close disconnect cleanup dispose end delete remove event clear");
 const WAITERS = /^(resolve|Future|create_future|Deferred)$/;
 const LIMITS_WAIT = /^(wait_for|setTimeout|After|NewTimer|Done|timeout|fail_after|move_on_after)$/;
 
@@ -39,13 +42,18 @@ function isSeenTo({ site }: Access, removals: readonly Removal[]): boolean {
   });
 }
 
+/** What is put in, and what that was given if it is a variable. */
+function valuesOf(value: Node | undefined, { routine }: Site): Node[] {
+  const made = value && routine.unit.symbols.get(value);
+  return [value ?? [], made?.kind === "variable" ? (made.values ?? NONE).map(({ node }) => node) : []].flat();
+}
+
 /** It leaves something for an answer to be given to, and waits for that only so long. */
 function givesUp({ site, value }: Access): boolean {
-  const made = value && site.routine.unit.symbols.get(value);
-  const values = [value, ...(made?.kind === "variable" ? (made.values ?? NONE).map(({ node }) => node) : NONE)];
+  const values = valuesOf(value, site);
   const isWaiter = (node: Node): boolean =>
     WAITERS.test(lastName(node)) || (node.kind === "make" && node.type.name === "channel" && values.includes(node));
-  if (!values.some((node) => node && contains(node, isWaiter))) return false;
+  if (!values.some((node) => contains(node, isWaiter))) return false;
   let isLimited = false;
   everyNode(site.routine.func?.body ?? NONE, (node) => {
     isLimited ||= node.kind === "call" && LIMITS_WAIT.test(lastName(node));
@@ -54,17 +62,38 @@ function givesUp({ site, value }: Access): boolean {
   return isLimited && !isInLoop(site);
 }
 
+/** It keeps a timer, which fires without removing itself. */
+function staysWhenFired({ site, value }: Access, removals: readonly Removal[]): boolean {
+  const timer = valuesOf(value, site).find((node) => node.kind === "call" && ONE_TIME.test(lastName(node)));
+  const fired = site.routine.calls.filter((edge) => edge.how === "timer");
+  if (!timer || !fired.length) return false;
+  const reached = new Set(fired.flatMap(({ callee }) => [...calleesOf(callee, 4)]));
+  const isRenewed = reached.has(site.routine);
+  return (
+    !isRenewed &&
+    !removals.some(({ access }) => reached.has(access.site.routine) || ENDS.isIn(access.site.routine.name))
+  );
+}
+
 /** Why these removals, which are all that it has, leave entries behind. */
-export function gapIn(removals: readonly Removal[], subject: Subject): Weakness | undefined {
+export function gapIn(
+  removals: readonly Removal[],
+  subject: Subject,
+): Pick<Removal, "weakness" | "escapesAt"> | undefined {
   const { variable, growths } = subject;
   const isByKey = ({ access, bound, isSweep }: Removal): boolean =>
     access.does === "drop" && bound === "owner" && !isSweep && !isInLoop(access.site);
   if (!removals.length || !growths.length || !removals.every(isByKey)) return undefined;
+  const drops = removals.map(({ access }) => access);
+  const escapesAt = growths.map((growth) => escapeOf(growth, drops)).find(Boolean);
+  if (escapesAt) return { weakness: "at-end", escapesAt };
   const isForCallers = growths.some(({ key }) => CALLERS.isIn(spelled(key?.node))) || SIGN_INS.isIn(variable.name);
-  if (FAILURES.isIn(variable.name) && isForCallers) return "on-success";
+  if (FAILURES.isIn(variable.name) && isForCallers) return { weakness: "on-success" };
   const isInvalidation = removals.every(({ access }) => INVALIDATES.starts(access.site.routine.name));
-  if (isInvalidation && growths.some((growth) => isAskedFor(growth, subject.accesses))) return "on-change";
+  if (isInvalidation && growths.some((growth) => isAskedFor(growth, subject.accesses)))
+    return { weakness: "on-change" };
+  if (growths.some((growth) => staysWhenFired(growth, removals))) return { weakness: "on-cancel" };
   const unattended = growths.filter((growth) => !isSeenTo(growth, removals));
-  if (unattended.some(givesUp)) return "on-answer";
-  return unattended.length && isHandshake(variable.name) ? "on-return" : undefined;
+  if (unattended.some(givesUp)) return { weakness: "on-answer" };
+  return unattended.length && isHandshake(variable.name) ? { weakness: "on-return" } : undefined;
 }

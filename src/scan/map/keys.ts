@@ -118,7 +118,15 @@ export class KeyTracer {
   private qualified(named: Origin, source: Origin): Origin {
     if (source.range === "fixed") return FIXED;
     const decided =
-      named.range === "unknown" || (named.range === "many" && source.range !== "unknown") ? source : named;
+      named.range === "unknown" ||
+      (named.name === "name" &&
+        source.range === "endless" &&
+        source.isFromRequest &&
+        PASSING.isIn(source.name ?? "") &&
+        !/^req/.test(source.name ?? "")) ||
+      (named.range === "many" && source.range !== "unknown")
+        ? source
+        : named;
     return { ...decided, isFromRequest: source.isFromRequest, isAnswer: source.isAnswer };
   }
 
@@ -127,6 +135,8 @@ export class KeyTracer {
     if (field?.accesses?.some(({ does, depth }) => does === "count" && !depth))
       return { range: "endless", name: node.name };
     const whole = this.of(node.of, unit);
+    if (/^(client|remote|peer)$/.test(lastName(node.of)) && node.name === "host")
+      return { ...whole, range: "endless", name: "the client's address" };
     const typed = this.facts.values.of(node.of, unit).type?.name ?? "";
     const bare = originOfName(node.name);
     const named =

@@ -4,6 +4,7 @@ import { hostOf, type Owner, type Place, type Routine, type Site, type Type, typ
 import { NONE } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 import { isFirstUse } from "./conditions.js";
+import { BRIEF, isNamedToLast, isService, LASTING, makesMiddleware } from "./looks.js";
 import {
   EVENT,
   isStartName,
@@ -27,17 +28,6 @@ export interface Life {
   readonly endsAt?: Site;
 }
 
-const BRIEF = new Vocabulary(
-  `request response reply builder parser lexer tokenizer visitor walker context ctx conn connection socket session stream
-  iterator result transaction tx batch writer reader encoder decoder formatter renderer converter translator accumulator
-  aggregator query message event job task run turn call room snapshot report options params node element dialog form view config`,
-);
-const LASTING = new Vocabulary(
-  "manager service server store cache registry handler hub pool tracker limiter monitor plugin hook middleware provider bot gateway broker dispatcher scheduler controller app engine",
-);
-const OPENS = new Vocabulary("start connect listen");
-const CLOSES = new Vocabulary("stop disconnect shutdown");
-const SERVES = new Vocabulary("handle serve");
 const MAKES = new Vocabulary("create make build new init setup use register start get");
 /** Functions that put one object in the place of another once, or hardly ever. */
 const RARELY = new Vocabulary("set get with init start use reload restart configure config ensure");
@@ -49,17 +39,6 @@ const ORDER: readonly Lifetime[] = ["process", "component", "request", "scratch"
 
 export function isLasting({ lifetime }: Life): boolean {
   return lifetime === "process" || lifetime === "component";
-}
-
-/** `Services` is a list of them, and none itself. */
-function isNamedToLast({ name }: Owner): boolean {
-  return LASTING.ends(name) && !name.endsWith("s");
-}
-
-/** It is started and stopped, or takes requests, and is not named as something brief. */
-function isService(owner: Owner): boolean {
-  const has = (words: Vocabulary): boolean => [...owner.methods.keys()].some((name) => words.starts(name));
-  return isNamedToLast(owner) || (!BRIEF.ends(owner.name) && ((has(OPENS) && has(CLOSES)) || has(SERVES)));
 }
 
 /** An owner that is dropped somewhere is taken to be dropped, whoever else keeps it. */
@@ -152,12 +131,16 @@ export class Lifetimes {
 
   private ofClosure(routine: Routine): Life {
     const phase = this.phases.of(routine);
-    if (BRIEF.ends(routine.name) || /^(use)?[A-Z]/.test(routine.unit.path.endsWith("x") ? routine.name : ""))
+    if (
+      (BRIEF.ends(routine.name) && !isStartName(routine)) ||
+      /^(use)?[A-Z]/.test(routine.unit.path.endsWith("x") ? routine.name : "")
+    )
       return PASSING;
     if (routine.func?.isConstructor && routine.owner)
       return this.once(routine.owner, (owner) => this.ofOwner(owner)) ?? SCRATCH;
     if (phase & (REQUEST | PERIODIC | EVENT)) return PASSING;
-    const isFactory = (!routine.owner && MAKES.starts(routine.name)) || LASTING.ends(routine.name);
+    const isFactory =
+      (!routine.owner && MAKES.starts(routine.name)) || LASTING.ends(routine.name) || makesMiddleware(routine);
     const serves = routine.calls.some(({ site, how }) => how === "event" || this.phases.at(site) & PERIODIC);
     if (!isFactory && !(phase & STARTUP && serves)) return PASSING;
     return { lifetime: "component", isAssumed: !(phase & STARTUP) || (isFactory && routine.callers.length === 0) };

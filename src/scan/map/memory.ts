@@ -106,7 +106,7 @@ export class Memory {
     };
     if (shape === "counter") return { ...piece, growths: NONE, removals: NONE, bound: "none" };
     const inService = changes.filter(
-      ({ site }) => this.phases.at(site) & SERVICE && !runsAtBirth(site, variable.owner),
+      ({ site }) => this.phases.at(site) & SERVICE && (variable.isStatic || !runsAtBirth(site, variable.owner)),
     );
     // `add` on an entry that is an object is that object's own business.
     const item = args.at(-1);

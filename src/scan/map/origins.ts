@@ -20,6 +20,8 @@ const REGISTRIES = new Vocabulary("registry registered allowed allowlist whiteli
 const REGISTERS = new Vocabulary(
   "register define declare install mount use with init setup configure provide extend decorator",
 );
+const PER_CALLER = new Vocabulary("limiter lock mutex mutexes attempt throttle");
+const LIMITERS = new Vocabulary("limiter ratelimit throttle throttler rate");
 const BEGINS = new Vocabulary("start initialize initialise load");
 const ATTACHES = new Vocabulary("add on subscribe attach set before after");
 const RECORDS = new Vocabulary(
@@ -31,6 +33,11 @@ const LOGS = new Vocabulary(
 const CALLBACKS = new Vocabulary(
   "listener handler hook callback middleware plugin observer subscriber route interceptor option fn cb closer disposable",
 );
+
+/** Its name says nothing of what it is. */
+export function isAnyKey(node: Node | undefined): boolean {
+  return /^(k|\w*key)?$/i.test(lastName(node));
+}
 
 /** Tells how far one place can make a collection grow. */
 export class Origins {
@@ -72,6 +79,9 @@ export class Origins {
     const isCode = value?.kind === "function" || CALLBACKS.ends(lastName(value));
     if (!depth && traced.range !== "fixed" && isHandshake(variable.name))
       return { ...traced, range: "endless", name: variable.name };
+    // A limit or a lock is kept for each caller or each thing, whatever its key is called.
+    const isForEach = PER_CALLER.isIn(variable.name) || LIMITERS.isIn(variable.owner?.name ?? named);
+    if (traced.range === "unknown" && isForEach && isAnyKey(key.node)) return { ...traced, range: "many" };
     if (
       (REGISTERS.starts(named) || REGISTRIES.isIn(variable.name) || isCode) &&
       traced.range !== "endless" &&
@@ -106,8 +116,12 @@ export class Origins {
     const callers = site.routine.callers.map((edge) => edge.site.routine.name);
     const isRepeated =
       callers.some((name) => RECORDS.isIn(name)) || (phase & (PERIODIC | EVENT) && !ATTACHES.starts(named));
+    const isHook = /^_?on[_A-Z]/.test(named);
     const isLog = LOGS.ends(variable.name);
-    if (RECORDS.isIn(named) || (isLog && (isRepeated || phase & REQUEST || /history|log/i.test(variable.name))))
+    if (
+      RECORDS.isIn(named) ||
+      (isLog && (isRepeated || isHook || phase & REQUEST || /history|log/i.test(variable.name)))
+    )
       return { range: "endless" };
     return { range: "unknown" };
   }

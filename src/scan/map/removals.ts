@@ -1,17 +1,12 @@
 import type { Bound } from "../../model/scan.js";
 import type { Node } from "../code.js";
-import { type Access, framesOf, type Routine, type Site, type Variable } from "../facts/program.js";
-import { contains, lastName, NONE } from "../nodes.js";
+import { type Access, framesOf, type Site, type Variable } from "../facts/program.js";
 import { Vocabulary } from "../words.js";
 import {
-  comparesTimes,
   exclude,
-  isAskedFor,
   isFirstUse,
   isInLoop,
   isSame,
-  testsEmptiness,
-  testsExpiry,
   testsLimit,
   testsOf,
   testsReferences,
@@ -19,7 +14,8 @@ import {
   testsTime,
 } from "./conditions.js";
 import { gapIn } from "./coverage.js";
-import { calleesOf, flowOf } from "./flows.js";
+import { calleesOf } from "./flows.js";
+import { isForEach, isOnRead } from "./look-ups.js";
 import { isCalled, isStopName, PERIODIC, type Phases, runsAtBirth, runsAtShutdown, STARTUP } from "./phases.js";
 import type { Uses } from "./uses.js";
 
@@ -34,12 +30,16 @@ export type Weakness =
   | "on-success"
   | "on-change"
   | "on-answer"
+  | "at-end"
+  | "on-cancel"
   | "on-return";
 
 export interface Removal {
   readonly access: Access;
   readonly bound?: Bound;
   readonly weakness?: Weakness;
+  /** The line by which its function can end without it. */
+  readonly escapesAt?: number;
   /** It goes through the collection, and picks what to remove. */
   readonly isSweep: boolean;
 }
@@ -58,8 +58,6 @@ const ON_DEMAND = new Vocabulary("reset clear invalidate wipe revoke logout forg
 const REMOVES = new Vocabulary(
   "remove delete del clear reset cleanup clean sweep prune purge gc evict expire expired reap forget drop discard invalidate unregister trim",
 );
-const LOOKS_UP = new Vocabulary("get lookup peek has is");
-const TAKES = new Vocabulary("and or take pop consume");
 const ENDINGS = new Vocabulary("close closed disconnect end finish complete release done stop unregister handle event");
 const SWEEPS = new Vocabulary("cleanup clean sweep prune purge gc evict expire expired reap stale");
 
@@ -74,44 +72,6 @@ function isCapping({ site, depth }: Access, { accesses, holders }: Subject): boo
   );
   return (
     testsAround(site).some((test) => testsSize(test, holders, depth)) || (isMeasured && testsOf(site).some(testsLimit))
-  );
-}
-
-/** The entry is looked up, found too old, and dropped: which never happens to one that nobody asks for. */
-function isOnRead(access: Access, subject: Subject): boolean {
-  const { site, key } = access;
-  const { variable, phases } = subject;
-  const isLater = framesOf(site).some(({ kind }) => kind === "callback") || phases.at(site) === PERIODIC;
-  if (!key || isLater || isInLoop(site) || isForEach(site.routine, subject)) return false;
-  const copies = [...flowOf([variable], "feeds", 2, ({ role }) => role === "local")].filter(
-    ({ role }) => role === "local",
-  );
-  const names = new Set([variable.name, ...copies.map(({ name }) => name)]);
-  const isOfEntry = (test: Node): boolean => contains(test, (node) => names.has(lastName(node)));
-  if (testsOf(site, false).some((test) => testsTime(test) && isOfEntry(test))) return true;
-  // Where a take asks only whether the entry is there, a look-up that drops it has found something wrong with it.
-  const isLookUp = LOOKS_UP.starts(site.routine.name) && !TAKES.isIn(site.routine.name);
-  if (isLookUp && isAskedFor(access, subject.accesses) && testsOf(site).length > 1 && testsOf(site, false).length > 0)
-    return true;
-  const isExpiring = (node: Node): boolean =>
-    subject.hasValues && node.kind === "branch" && testsExpiry(node.test) && isOfEntry(node.test);
-  const body = site.routine.func?.body ?? NONE;
-  if (body.some((statement) => contains(statement, isExpiring))) return true;
-  // A sliding window drops what is too old from its entry, and then the entry if that leaves it empty.
-  const [nearest] = testsOf(site, false);
-  const isBare = (test: Node): boolean =>
-    test.kind === "name" || (test.kind === "operation" && test.operator === "not");
-  const isEmptied = !!nearest && (testsEmptiness(nearest) || isBare(nearest)) && isOfEntry(nearest);
-  return isEmptied && comparesTimes(body);
-}
-
-/** A timer calls it, or a loop through the collection does. */
-function isForEach({ callers }: Routine, { accesses }: Subject): boolean {
-  return callers.some(
-    ({ how, site }) =>
-      how === "timer" ||
-      (isInLoop(site) &&
-        accesses.some((other) => other.does === "each" && !other.depth && other.site.routine === site.routine)),
   );
 }
 
@@ -216,6 +176,7 @@ export function removalsOf(subject: Subject, depth: number): Removal[] {
   const removes = ({ does, site, depth: at, guess, value }: Access): boolean => {
     if (at > depth || !["drop", "trim", "reset", "replace"].includes(does)) return false;
     if (does === "drop" || does === "trim") return true;
+    if (variable.role === "local" && site.line === variable.line && !at) return false;
     if (guess === "among" && does === "replace") return false;
     // An entry that is made where it is missing is not emptied.
     const isConditional = site.frame?.kind === "branch" && !site.frame.isPast;
@@ -242,7 +203,7 @@ export function removalsOf(subject: Subject, depth: number): Removal[] {
         found.filter(({ bound }) => bound),
         subject,
       );
-  if (gap) return found.map((removal) => (removal.bound ? { ...removal, bound: undefined, weakness: gap } : removal));
+  if (gap) return found.map((removal) => (removal.bound ? { ...removal, bound: undefined, ...gap } : removal));
   // Entries that expire are meant to go by themselves, so removal on request does not make up for the missing sweep.
   if (!found.some(({ weakness }) => weakness === "on-read")) return found;
   return found.map((removal) =>

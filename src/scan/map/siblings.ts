@@ -19,7 +19,7 @@ const MOST_TOUCHES = 60;
 const MOST_CALLERS = 8;
 
 function identifiersOf({ key, innerKey, value }: Access): (Node | undefined)[] {
-  return [key?.node, innerKey?.node, value?.kind === "name" ? value : undefined];
+  return [key?.node, innerKey?.node, value?.kind === "name" || value?.kind === "member" ? value : undefined];
 }
 
 function areForOneThing(a: Access, b: Access): boolean {
@@ -53,15 +53,19 @@ export function touchesOf(memory: readonly Piece[], pick: (piece: Piece) => read
     );
 }
 
-/** For each piece, the first pair with each of its siblings. */
-export function pairsOf(touches: readonly Touch[]): Map<Piece, Map<Piece, Pair>> {
+/** For each piece, the first pair with each of its siblings. `underAnyKey` asks only that one run changes both. */
+export function pairsOf(touches: readonly Touch[], underAnyKey = false): Map<Piece, Map<Piece, Pair>> {
   const pairs = new Map<Piece, Map<Piece, Pair>>();
   for (const group of groupBy(touches, ({ access }) => access.site.routine).values()) {
     for (const a of group.length > MOST_TOUCHES ? [] : group) {
       const known = pairs.get(a.piece) ?? new Map<Piece, Pair>();
       pairs.set(a.piece, known);
       for (const b of group)
-        if (a.piece !== b.piece && !known.has(b.piece) && areForOneThing(a.access, b.access))
+        if (
+          a.piece !== b.piece &&
+          !known.has(b.piece) &&
+          (underAnyKey ? !exclude(a.access.site, b.access.site) : areForOneThing(a.access, b.access))
+        )
           known.set(b.piece, [a, b]);
     }
   }

@@ -32,12 +32,13 @@ function ofOverwrite({ forgotten, evicted, eviction }: Leak, { site }: Access): 
 function flawOf({ forgotten, evicted, eviction, filled, emptied }: Leak): Flaw {
   const { site, key } = eviction.access;
   const [remover, growth] = [titleOf(site.routine), filled?.[0].access ?? forgotten.growths[0]];
+  const isUnseen = eviction.access.does === "grow";
   const otherwise = emptied ? "is elsewhere emptied together with" : "has the same keys as";
   const together = filled ? "is filled together with" : otherwise;
   const evidence = [
     ...(growth ? [shownAt(growth.site, filled ? `is filled together with ${evicted.name}` : "gains an entry")] : []),
     ...(emptied ? [shownAt(emptied[0].access.site, `here it is removed together with ${evicted.name}`)] : []),
-    shownAt(site, `removes from ${evicted.name}, and not from ${forgotten.name}`),
+    shownAt(site, `${isUnseen ? "can evict" : "removes"} from ${evicted.name}, and not from ${forgotten.name}`),
   ];
   const doubts = [
     ...doubtsAbout(forgotten, growth),
@@ -47,9 +48,11 @@ function flawOf({ forgotten, evicted, eviction, filled, emptied }: Leak): Flaw {
     ...about(forgotten, ...evidence),
     severity: forgotten.growths.some(({ origin }) => origin.isFromRequest) && filled && !emptied ? "high" : "med",
     doubts,
-    message: `${forgotten.name} ${together} ${evicted.name}, but ${remover} removes only from ${evicted.name}. Each such removal leaves an entry behind.`,
+    message: `${forgotten.name} ${together} ${evicted.name}, but ${isUnseen ? `${evicted.name} also evicts by itself` : `${remover} removes only from ${evicted.name}`}. Each such removal leaves an entry behind.`,
     fix: {
-      title: `Remove from both in ${remover}, best through one function that every path calls`,
+      title: isUnseen
+        ? `Remove from ${forgotten.name} in the eviction callback of ${evicted.name}, or keep both in one entry`
+        : `Remove from both in ${remover}, best through one function that every path calls`,
       code: forgotten.variable.unit.language.phrases.remove(
         referenceTo(forgotten, site),
         spelled(key?.node) || "key",
@@ -57,7 +60,7 @@ function flawOf({ forgotten, evicted, eviction, filled, emptied }: Leak): Flaw {
       ),
       tradeOff: "Whatever still reads the entry after that finds none.",
     },
-    test: `Add entries and remove them through ${remover}, many times over, and assert that ${forgotten.name} is as small as ${evicted.name}.`,
+    test: `Add entries${isUnseen ? "" : " and remove them"} through ${remover}, many times over, and assert that ${forgotten.name} is as small as ${evicted.name}.`,
   };
 }
 

@@ -125,6 +125,17 @@ function leakOf(
   return eviction && { forgotten, evicted, eviction, filled, emptied };
 }
 
+/** Its sibling is a library's cache, which evicts without a word, and it is emptied only along with that. */
+function unseenEvictionOf(forgotten: Piece, filled: Pair | undefined, emptied: Pair | undefined): Leak | undefined {
+  if (!filled || !emptied) return undefined;
+  const { piece: evicted, access } = filled[1];
+  const isAlong = (taking: Access): boolean =>
+    takingsOf(evicted).some(({ site }) => site.routine === taking.site.routine);
+  if ((evicted.shape !== "capped" && evicted.shape !== "expiring") || !takingsOf(forgotten).every(isAlong))
+    return undefined;
+  return { forgotten, evicted, eviction: { access, isSweep: false }, filled, emptied };
+}
+
 /** A function that ends something's life drops it from several collections, and not from one more with the same keys. */
 function teardownLeakOf(forgotten: Piece, teardowns: readonly (readonly Touch[])[]): Leak | undefined {
   const takings = takingsOf(forgotten);
@@ -182,16 +193,19 @@ export const leaksOf = memoised(({ memory }: StateMap): Leak[] => {
   const drops = touchesOf(memory, (piece) =>
     takingsOf(piece).flatMap((access) => (access.does === "drop" ? [access, ...atCallers(access)] : [])),
   );
-  const emptied = pairsOf(drops);
+  // What was filled for one thing may be emptied under two keys, as a row is by its id and an index by its owner.
+  const [emptied, loosely] = [pairsOf(drops), pairsOf(drops, true)];
   const endings = drops.filter(({ access }) => lastName(access.key?.node) && endsLife(access.site));
   const teardowns = [...groupBy(endings, ({ access }) => access.site.routine).values()].filter(
     ({ length }) => length >= LEAST_IN_TEARDOWN,
   );
   return memory.filter(canLeak).flatMap((piece) => {
     const siblings = new Set([...(filled.get(piece)?.keys() ?? []), ...(emptied.get(piece)?.keys() ?? [])]);
-    const [leak] = [...siblings].flatMap(
-      (other) => leakOf(piece, other, filled.get(piece)?.get(other), emptied.get(piece)?.get(other)) ?? [],
-    );
+    const [leak] = [...siblings].flatMap((other) => {
+      const together = filled.get(piece)?.get(other);
+      const apart = (together ? loosely : emptied).get(piece)?.get(other);
+      return leakOf(piece, other, together, apart) ?? unseenEvictionOf(piece, together, apart) ?? [];
+    });
     return leak ?? teardownLeakOf(piece, teardowns) ?? overwriteLeakOf(piece, memory) ?? [];
   });
 });

@@ -1,4 +1,5 @@
 import type { Severity } from "../../model/design.js";
+import { isEmpty } from "../facts/changes.js";
 import { type Access, hostOf, type Store, titleOf, type Variable } from "../facts/program.js";
 import { testsTime } from "../map/conditions.js";
 import { flowOf, storesAmong, travels, writeIn } from "../map/flows.js";
@@ -17,6 +18,7 @@ const PERIODS = new Vocabulary("daily weekly monthly today lifetime");
 const AMOUNTS = new Vocabulary("used consumed token request call");
 const TOTALS = new Vocabulary("total count counter cumulative lifetime sum");
 const RECORDS = new Vocabulary("order payment invoice booking ledger purchase reservation refund");
+const BARS = new Vocabulary("revoked redeemed");
 const PASSING = new Vocabulary(
   "cache cached pending inflight active current window rate memory mem cpu buffer lock seen temp tmp retry mock fake",
 );
@@ -77,10 +79,7 @@ function gateOf({ accesses, variable }: Piece): Access | undefined {
   return accesses.find(({ does, site }) => {
     let found = false;
     everyNode(does === "read" ? (site.routine.func?.body ?? NONE) : NONE, (node) => {
-      const isComparison =
-        node.kind === "operation" &&
-        /^[<>]=?$/.test(node.operator) &&
-        node.parts.every(({ kind }) => kind !== "literal");
+      const isComparison = node.kind === "operation" && /^[<>]=?$/.test(node.operator) && !node.parts.some(isEmpty);
       found ||= isComparison && contains(node, (part) => names.has(lastName(part)));
       return !found;
     });
@@ -182,7 +181,8 @@ function ofBaseline(piece: Piece, write: Access): Phantom | undefined {
 
 function ofRecords(piece: Piece, write: Access, { phases }: StateMap): Phantom | undefined {
   const isKept =
-    (RECORDS.ends(piece.variable.name) || FUNDS.ends(piece.variable.name)) && phases.at(write.site) & REQUEST;
+    (RECORDS.ends(piece.variable.name) || BARS.isIn(piece.variable.name) || FUNDS.ends(piece.variable.name)) &&
+    phases.at(write.site) & REQUEST;
   if (!isKept || isStored(piece) || isLoaded(piece) || writeIn(write.site.routine, 2)) return undefined;
   const message = `${piece.name} is written for a request, and never reaches storage. A restart loses all that it holds.`;
   return { severity: "med", write, message, doubt: `${piece.name} is taken by its name to be meant to last`, more: [] };

@@ -14,6 +14,8 @@ const WEAKNESSES: Readonly<Record<Weakness, string>> = {
   "on-success": "removes only the entry of a caller who then succeeds",
   "on-change": "removes only an entry that has changed",
   "on-answer": "removes only what is answered, and not what times out",
+  "on-cancel": "removes only a timer that is cancelled, and not one that fires",
+  "at-end": "removes an entry only if it gets that far",
   "on-return": "removes only what is brought back, and not what is abandoned",
 };
 
@@ -35,7 +37,10 @@ export function about(
 export function weakRemovalsOf(removals: readonly Removal[]): Flaw["evidence"] {
   return removals.slice(0, 3).flatMap((removal) => {
     const text = weaknessOf(removal);
-    return text ? [shownAt(removal.access.site, text)] : [];
+    const { access, escapesAt } = removal;
+    const way =
+      escapesAt && removal === removals[0] ? [shownAt({ ...access.site, line: escapesAt }, "can end here")] : [];
+    return text ? [...way, shownAt(access.site, text)] : [];
   });
 }
 

@@ -11,11 +11,12 @@ import {
   type Variable,
 } from "../facts/program.js";
 import { exclude } from "../map/conditions.js";
+import { type Swallowing, swallowingOf } from "../map/failures.js";
 import { calleesOf, flowOf, storesAmong, writeIn } from "../map/flows.js";
 import type { StateMap } from "../map/index.js";
 import type { Piece } from "../map/memory.js";
 import { runsAtBirth, runsAtShutdown } from "../map/phases.js";
-import { contains, everyNode, lastName, NONE, spelled } from "../nodes.js";
+import { contains, lastName, NONE, spelled } from "../nodes.js";
 import { about, doubtsAbout, LEDGERS, referenceTo } from "./pieces.js";
 import { type CodeRule, type Flaw, shownAt } from "./rule.js";
 
@@ -25,15 +26,7 @@ interface Handover {
   readonly store: Store;
 }
 
-/** Where a failure of the call is noticed and goes no further. */
-interface Swallowing {
-  readonly routine: Routine;
-  readonly line: number;
-  readonly leaves: boolean;
-}
-
 const STEPS = 10;
-const FAILURES = /^(err|error|\w+Err)$/;
 
 function handoversIn(routine: Routine, carriers: readonly Variable[]): Handover[] {
   const names = new Set(carriers.map(({ name }) => name));
@@ -51,40 +44,13 @@ function handoversIn(routine: Routine, carriers: readonly Variable[]): Handover[
   return [...direct, ...through].sort((a, b) => a.site.line - b.site.line);
 }
 
-function swallowingOf(site: Site): Swallowing | undefined {
-  const exits = (body: readonly Node[], test: (node: Node & { kind: "exit" }) => boolean): boolean =>
-    body.some((statement) => contains(statement, (node) => node.kind === "exit" && test(node)));
-  for (const frame of framesOf(site)) {
-    const rescue = frame.kind === "attempt" && frame.part === "body" ? frame.node.rescue : undefined;
-    if (frame.kind !== "attempt" || !rescue) continue;
-    return exits(rescue, ({ how }) => how === "throw")
-      ? undefined
-      : { routine: site.routine, line: frame.node.line, leaves: exits(rescue, () => true) };
-  }
-  let found: Swallowing | undefined;
-  everyNode(site.routine.func?.body ?? NONE, (node) => {
-    const isNext = "line" in node && node.line >= site.line && node.line <= site.line + 8;
-    if (isNext && node.kind === "call" && lastName(node) === "catch")
-      found ??= { routine: site.routine, line: node.line, leaves: false };
-    if (
-      isNext &&
-      node.kind === "branch" &&
-      contains(node.test, (part) => FAILURES.test(lastName(part))) &&
-      !site.routine.func?.result
-    ) {
-      found ??= { routine: site.routine, line: node.line, leaves: exits([...node.yes, ...node.no], () => true) };
-    }
-    return !found;
-  });
-  return found;
-}
-
 function isPutBack({ accesses }: Piece, { routine, line }: Site): boolean {
   const later = routine.calls
     .filter(({ site, how }) => site.line >= line || how !== "call")
     .flatMap(({ callee }) => [...calleesOf(callee, 2)]);
-  const adds = ({ does, value }: Access): boolean =>
-    !isEmpty(value) && (does === "grow" || does === "count" || does === "replace" || does === "trim");
+  const adds = ({ does, value, site }: Access): boolean =>
+    !isEmpty(value) &&
+    (does === "grow" || does === "count" || does === "replace" || (does === "trim" && site.line !== line));
   const isAfter = (site: Site): boolean =>
     site.line >= line || framesOf(site).some((frame) => frame.kind === "attempt" && frame.part === "always");
   return accesses.some(
@@ -166,6 +132,27 @@ function ofDirect(piece: Piece, reset: Site): Flaw | undefined {
   return isDespiteFailure ? flawOf(piece, reset, handover, swallowing) : undefined;
 }
 
+/** What it calls keeps the failure to itself, and tells nothing. */
+function swallowingBelow({ site, store }: Handover): Swallowing | undefined {
+  const { routine } = store.site;
+  if (routine === site.routine || routine.result?.values?.length) return undefined;
+  const isDirect = site.routine.calls.some((edge) => edge.callee === routine && !edge.isGuess);
+  return isDirect ? swallowingOf(store.site) : undefined;
+}
+
+/** It moves items into a batch: `splice(0, 100)`, or a loop that pops them into a list. */
+function takesBatch({ variable }: Piece, { does, depth, site, guess }: Access): boolean {
+  if (does !== "trim" || depth || guess) return false;
+  return (variable.feeds ?? NONE).some(
+    ({ role, values = NONE, accesses = NONE }) =>
+      role === "local" &&
+      (values.some(({ node }) => node.kind === "call" && node.line === site.line && lastName(node) === "splice") ||
+        accesses.some(
+          (each) => each.does === "grow" && each.site.routine === site.routine && each.site.line === site.line,
+        )),
+  );
+}
+
 /** The function passes the failure on, to a caller that only notes it. */
 function swallowingAbove(piece: Piece, { callers }: Routine): Swallowing | undefined {
   const calls = callers.filter(({ how, isGuess, site }) => how === "call" && !isGuess && !runsAtShutdown(site.routine));
@@ -180,8 +167,12 @@ function ofBatch(piece: Piece, reset: Site): Flaw | undefined {
       ({ site }) => routine !== reset.routine || site.line >= reset.line,
     );
     const [handover] = handovers;
-    if (!handover || isPutBack(piece, handover.site)) continue;
-    const swallowing = swallowingOf(handover.site) ?? swallowingAbove(piece, handover.site.routine);
+    const isSpooled = handovers.some(({ site }) =>
+      framesOf(site).some((frame) => frame.kind === "attempt" && frame.part === "rescue"),
+    );
+    if (!handover || isSpooled || isPutBack(piece, handover.site)) continue;
+    const swallowing =
+      swallowingOf(handover.site) ?? swallowingBelow(handover) ?? swallowingAbove(piece, handover.site.routine);
     // Where the failure reaches the caller it is not silent, and only what is billed must not be lost even so.
     if (swallowing || LEDGERS.isIn(piece.name)) return flawOf(piece, reset, handover, swallowing);
   }
@@ -190,16 +181,19 @@ function ofBatch(piece: Piece, reset: Site): Flaw | undefined {
 
 function flawsOf(piece: Piece, { phases }: StateMap): Flaw[] {
   if (piece.shape !== "counter" && piece.growths.length === 0 && !piece.entries) return [];
-  const resets = piece.accesses
-    .filter(
-      (each) =>
-        each.does === "reset" &&
-        each.guess !== "among" &&
-        (!each.depth || piece.entries?.removals.some(({ access }) => access === each)),
-    )
-    .map(({ site }) => site)
-    .filter((site) => phases.at(site) && !runsAtBirth(site, piece.variable.owner) && !runsAtShutdown(site.routine));
-  return resets.flatMap((reset) => ofBatch(piece, reset) ?? ofDirect(piece, reset) ?? []).slice(0, 1);
+  const isReset = (each: Access): boolean =>
+    each.does === "reset" &&
+    each.guess !== "among" &&
+    (!each.depth || !!piece.entries?.removals.some(({ access }) => access === each));
+  const isInService = ({ site }: Access): boolean =>
+    !!phases.at(site) &&
+    (site.line !== piece.variable.line || site.routine !== piece.variable.routine) &&
+    !runsAtBirth(site, piece.variable.owner) &&
+    !runsAtShutdown(site.routine);
+  return piece.accesses
+    .filter((each) => (isReset(each) || takesBatch(piece, each)) && isInService(each))
+    .flatMap(({ does, site }) => ofBatch(piece, site) ?? (does === "reset" ? ofDirect(piece, site) : undefined) ?? [])
+    .slice(0, 1);
 }
 
 export const silentReset: CodeRule = {

@@ -1,11 +1,12 @@
 import type { Severity } from "../../model/design.js";
 import { titleOf } from "../facts/program.js";
-import { testsExpiry, testsOf } from "../map/conditions.js";
+import { checksExpiry, testsExpiry, testsOf } from "../map/conditions.js";
 import type { StateMap } from "../map/index.js";
 import { type Origin, originOfName } from "../map/keys.js";
 import type { Growth, Level, Piece } from "../map/memory.js";
+import { isAnyKey } from "../map/origins.js";
 import { REQUEST } from "../map/phases.js";
-import { lastName, spelled } from "../nodes.js";
+import { NONE, spelled } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 import { leaksOf } from "./leaks.js";
 import { about, doubtsAbout, referenceTo, weaknessOf, weakRemovalsOf } from "./pieces.js";
@@ -23,7 +24,7 @@ function isNamedEndless({ name = "" }: Origin): boolean {
 }
 
 function severityOf(
-  { isLight, variable, life }: Piece,
+  { isLight, variable, life, accesses }: Piece,
   { removals }: Level,
   { origin, site, key }: Growth,
   { phases }: StateMap,
@@ -38,10 +39,13 @@ function severityOf(
   const isMeantToGo =
     removals.some(({ weakness, isSweep }) => weakness === "on-read" || (weakness === "uncalled" && isSweep)) ||
     testsOf(site).some(testsExpiry) ||
+    (!!key &&
+      accesses.some(
+        (each) => each.does === "read" && each.key && checksExpiry(each.site.routine.func?.body ?? NONE),
+      )) ||
     (origin.range === "unknown" && !!key && MEMORIES.isIn(variable.name));
   // A key that has a name of its own, such as `hostname`, may still be one of a few that expire again and again.
-  const isForAnything =
-    origin.range === "many" || MEMORIES.isIn(variable.name) || /^(k|\w*key)?$/i.test(lastName(key?.node));
+  const isForAnything = origin.range === "many" || MEMORIES.isIn(variable.name) || isAnyKey(key?.node);
   if (isMeantToGo && isForAnything) return "med";
   // A few bytes for each row of a table are a leak, but a slow one.
   if (origin.range === "many") return isLight ? "low" : "med";

@@ -1,5 +1,5 @@
 import type { Entry, Func, Node, TypeName } from "../../code.js";
-import { exit, literal, methodCall, NONE, nameAt, operation, UNKNOWN } from "../../nodes.js";
+import { exit, literal, methodCall, NONE, nameAt, operation, typeNamed, UNKNOWN } from "../../nodes.js";
 import type { Syntax } from "../../syntax/tree.js";
 import { statements } from "./statements.js";
 import { parametersOf, typeOf } from "./types.js";
@@ -31,6 +31,8 @@ function builtIn(name: string, given: readonly Syntax[], line: number): Node | u
   const first = (): Node => expression(given[0]);
   if (name === "len") return operation("size", [first()]);
   if (name === "append") return operation("append", given.map(expression));
+  if (name === "copy" && given[0]?.type === "identifier")
+    return { kind: "assign", target: first(), value: operation("other", [expression(given[1])]), operator: "=", line };
   if (name === "clear") return methodCall(first(), "Clear", NONE, line);
   if (name === "panic") return exit("throw", [first()], line);
   if (name === "delete") {
@@ -106,7 +108,10 @@ export function expression(node: Syntax | undefined): Node {
     case "index_expression":
       return { kind: "index", of: expression(node.field("operand")), key: expression(node.field("index")), line };
     case "slice_expression":
-      return { kind: "index", of: expression(node.field("operand")), line };
+      // `batch[:0]` is an empty list.
+      return node.field("end")?.text === "0"
+        ? { kind: "make", type: typeNamed("list"), entries: NONE, line }
+        : { kind: "index", of: expression(node.field("operand")), line };
     case "call_expression":
       return call(node);
     case "composite_literal":

@@ -22,6 +22,8 @@ function assignments(node: Syntax, declares: boolean): Node[] {
   const operator = node.field("operator")?.text ?? "=";
   const targets = node.field("left")?.named ?? NONE;
   const [first] = targets;
+  const [only] = given;
+  if (declares && targets.length === 1 && only?.kind === "function") return [{ ...only, name: first?.text, declares }];
   return targets.map((target, at) => ({
     kind: "assign",
     target: expression(target),

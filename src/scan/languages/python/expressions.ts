@@ -1,5 +1,6 @@
 import type { Entry, Func, Loop, Name, Node, Parameter, TypeName } from "../../code.js";
 import {
+  awaited,
   exit,
   lastName,
   literal,
@@ -206,6 +207,7 @@ export function expression(node: Syntax | undefined): Node {
         line,
       };
     case "await":
+      return awaited(expression(node.named[0]));
     case "parenthesized_expression":
       return expression(node.named[0]);
     case "string":

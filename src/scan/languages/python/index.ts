@@ -8,7 +8,7 @@ export const python: Language = {
   blockScoped: false,
   folderScoped: false,
   shapes: tableOf<Shape>({
-    map: "map dict Dict defaultdict DefaultDict OrderedDict Counter MutableMapping",
+    map: "map memo dict Dict defaultdict DefaultDict OrderedDict Counter MutableMapping",
     set: "set Set MutableSet",
     list: "list List deque Deque",
     counter: "int float Decimal",
@@ -31,7 +31,9 @@ export const python: Language = {
   phrases: {
     comment: "#",
     capMap: (map, type) =>
-      `# After a new key goes in:\nwhile len(${map}) > MAX_ENTRIES:\n    ${map}.pop(${/set$/i.test(type) ? "" : `next(iter(${map}))`})`,
+      type === "memo"
+        ? "@functools.lru_cache(maxsize=MAX_ENTRIES)"
+        : `# After a new key goes in:\nwhile len(${map}) > MAX_ENTRIES:\n    ${map}.pop(${/set$/i.test(type) ? "" : `next(iter(${map}))`})`,
     capList: (list) => `${list} = collections.deque(maxlen=MAX_ENTRIES)`,
     remove(map, key, type) {
       if (/^(list|deque)$/i.test(type)) return `${map}.remove(${key})`;

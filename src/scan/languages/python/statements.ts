@@ -1,7 +1,8 @@
 import type { Class, Field, Func, Import, Node } from "../../code.js";
-import { exit, lastName, NONE, operation, UNKNOWN } from "../../nodes.js";
+import { declaration, exit, lastName, NONE, nameAt, operation, UNKNOWN } from "../../nodes.js";
 import type { Syntax } from "../../syntax/tree.js";
 import { expression, loopOf, parametersOf, typeOf } from "./expressions.js";
+import { memoOf, withMemo } from "./memos.js";
 
 const CONSTRUCTORS = /^(__init__|__post_init__|__new__|model_post_init)$/;
 /** `while self.running` and the like. */
@@ -48,7 +49,14 @@ function functionOf(node: Syntax, decorators: readonly Node[], isMethod: boolean
 function definition(node: Syntax, isMember: boolean): Func | Class {
   const decorators = node.all("decorator").map((each) => expression(each.named[0]));
   const defined = node.field("definition") ?? node;
-  return defined.type === "class_definition" ? classOf(defined, decorators) : functionOf(defined, decorators, isMember);
+  return defined.type === "class_definition"
+    ? classOf(defined, decorators)
+    : withMemo(functionOf(defined, decorators, isMember));
+}
+
+function withItsMemo(defined: Func | Class): Node[] {
+  const memo = defined.kind === "function" ? memoOf(defined) : undefined;
+  return memo ? [declaration(nameAt(memo.name, memo.line), memo.value), defined] : [defined];
 }
 
 function classOf(node: Syntax, decorators: readonly Node[]): Class {
@@ -84,7 +92,12 @@ function classOf(node: Syntax, decorators: readonly Node[]): Class {
     name: node.field("name")?.text ?? "",
     isInterface: bases.some(({ name }) => name === "Protocol"),
     bases,
-    fields: [...fields, ...options, ...keywords],
+    fields: [
+      ...fields,
+      ...options,
+      ...keywords,
+      ...defined.flatMap((each) => (each.kind === "function" && memoOf(each)) || []),
+    ],
     methods: defined.filter((each) => each.kind === "function"),
     decorators,
     line: node.line,
@@ -146,7 +159,7 @@ function statement(node: Syntax): Node[] {
     case "function_definition":
     case "class_definition":
     case "decorated_definition":
-      return [definition(node, false)];
+      return withItsMemo(definition(node, false));
     case "assignment":
     case "augmented_assignment":
       return assignments(node);

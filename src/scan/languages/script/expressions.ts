@@ -1,5 +1,5 @@
 import type { Entry, Node } from "../../code.js";
-import { literal, methodCall, NONE, nameAt, operation, typeNamed, UNKNOWN } from "../../nodes.js";
+import { awaited, literal, methodCall, NONE, nameAt, operation, typeNamed, UNKNOWN } from "../../nodes.js";
 import type { Syntax } from "../../syntax/tree.js";
 import { classOf, functionOf } from "./definitions.js";
 import { typeOf, withArguments } from "./types.js";
@@ -148,6 +148,7 @@ export function expression(node: Syntax | undefined): Node {
       return type ? { kind: "cast", value, type } : value;
     }
     case "await_expression":
+      return awaited(expression(node.named[0]));
     case "parenthesized_expression":
     case "non_null_expression":
     case "spread_element":

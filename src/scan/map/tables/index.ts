@@ -1,5 +1,5 @@
 import type { Facts, Guard } from "../../facts/index.js";
-import { Vocabulary } from "../../words.js";
+import { Vocabulary, wordsOf } from "../../words.js";
 import { Mentions } from "./mentions.js";
 import { type Model, modelsOf } from "./models.js";
 import { SqlReader } from "./sql.js";
@@ -38,7 +38,9 @@ export function tablesOf(facts: Facts, files: readonly SqlFile[], guard: Guard):
     if (!model) table.mayGainRows ||= isQuoted || sql.writesUnnamed;
     const isLoose = table.hasLooseWrites || (model ? !model.isMadeByCall : isQuoted);
     for (const [key, column] of table.columns) {
-      if (model) column.readers.push(...(mentions.readNames.get(key) ?? []));
+      // `SELECT *` names no column, and a name of one word may be anything's.
+      if (model || (sql.readWhole.has(table) && TALLIES.test(key) && wordsOf(column.name).length > 1))
+        column.readers.push(...(mentions.readNames.get(key) ?? []));
       const maySlipIn = isLoose && (!model || !TALLIES.test(key) || inputs.has(key));
       column.isWritten ||= !!maySlipIn || mentions.writtenNames.has(key) || mentions.quoted.has(key);
     }

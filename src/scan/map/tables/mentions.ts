@@ -30,6 +30,7 @@ export class Mentions {
   /** Strings that are one word, and so may name a table or a column to a query builder. */
   readonly quoted = new Set<string>();
   private readonly models: Map<Declared, Model>;
+  private readonly definitions: ReadonlySet<Node | undefined>;
   private readonly handled = new Set<Node>();
   private mentioned = new Set<Model>();
   private setsByName = false;
@@ -43,6 +44,9 @@ export class Mentions {
     models: readonly Model[],
   ) {
     this.models = new Map(models.map((model) => [model.declared, model]));
+    this.definitions = new Set(
+      models.map(({ declared }) => (declared.kind === "variable" ? declared.values?.[0]?.node : undefined)),
+    );
   }
 
   read(unit: Unit): void {
@@ -66,15 +70,17 @@ export class Mentions {
       this.within = outer;
       return false;
     }
+    // A table's own definition names its columns, and writes none.
+    if (this.definitions.has(node)) return false;
     if (node.kind === "call") this.call(node);
-    if (this.models.size === 0 || this.handled.has(node)) return true;
+    if (node.kind === "assign") this.handled.add(node.target);
+    if (this.handled.has(node)) return true;
+    this.noteRead(node);
+    if (this.models.size === 0) return true;
     if (node.kind === "assign") {
       if (node.target.kind === "member") this.writtenNames.add(columnKey(node.target.name));
-      this.handled.add(node.target);
     } else if (node.kind === "make") this.entries(node.entries, !!this.modelOf(node));
     else if (node.kind === "member") {
-      const readers = remembered(this.readNames, columnKey(node.name), () => []);
-      if (readers.length < MOST_READERS) readers.push(this.at(node.line));
       if (this.modelOf(node.of)) this.handled.add(node.of);
     }
     // Whatever is given the model itself may make rows of it.
@@ -82,6 +88,16 @@ export class Mentions {
       node.kind === "name" || node.kind === "member" || node.kind === "make" ? this.modelOf(node) : undefined;
     if (model) model.table.mayGainRows = true;
     return true;
+  }
+
+  /** `row.views` and `row["views"]`. */
+  private noteRead(node: Node): void {
+    const key = node.kind === "index" && node.key?.kind === "literal" ? node.key : undefined;
+    const name = node.kind === "member" ? node.name : key?.value;
+    if (!name || !("line" in node)) return;
+    if (key) this.handled.add(key);
+    const readers = remembered(this.readNames, columnKey(name), () => []);
+    if (readers.length < MOST_READERS) readers.push(this.at(node.line));
   }
 
   private text(node: Node): boolean {

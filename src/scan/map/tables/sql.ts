@@ -21,6 +21,10 @@ function opensWrite(keys: readonly string[], at: number): boolean {
   return keys[at] === "into" || (keys[at] === "copy" && at === 0);
 }
 
+function selectsAll(keys: readonly string[]): boolean {
+  return keys[1] === "*" || (keys[2] === "." && keys[3] === "*");
+}
+
 function opensSource(keys: readonly string[], at: number): boolean {
   return (keys[at] === "from" || keys[at] === "join") && keys[at - 1] !== "distinct" && keys[at - 3] !== "extract";
 }
@@ -29,10 +33,12 @@ function opensSource(keys: readonly string[], at: number): boolean {
 export class SqlReader {
   /** A statement puts rows into a table whose name is not known. */
   writesUnnamed = false;
+  readonly readWhole = new Set<Table>();
   private readonly selected: {
     readonly tables: readonly Table[];
     readonly words: ReadonlySet<string>;
     readonly at: Use;
+    readonly isWhole: boolean;
   }[] = [];
   private readonly set: { readonly table: Table; readonly words: readonly string[] }[] = [];
 
@@ -57,7 +63,8 @@ export class SqlReader {
     for (const { table, words } of this.set) {
       for (const column of words.map((word) => table.columns.get(word))) if (column) column.isWritten = true;
     }
-    for (const { tables, words, at } of this.selected) {
+    for (const { tables, words, at, isWhole } of this.selected) {
+      for (const table of isWhole ? tables : []) this.readWhole.add(table);
       for (const { columns } of tables) for (const word of words) columns.get(word)?.readers.push(at);
     }
   }
@@ -91,7 +98,7 @@ export class SqlReader {
       }
     }
     if (read.length && (keys[0] === "select" || keys[0] === "with")) {
-      this.selected.push({ tables: read, words: new Set(words()), at: placeOf(tokens[0]) });
+      this.selected.push({ tables: read, words: new Set(words()), at: placeOf(tokens[0]), isWhole: selectsAll(keys) });
     }
   }
 

@@ -1,0 +1,43 @@
+/** What becomes of a call that fails. */
+import type { Node } from "../code.js";
+import { framesOf, type Site } from "../facts/program.js";
+import { contains, everyNode, lastName, NONE } from "../nodes.js";
+
+/** Where a failure is noticed and goes no further. */
+export interface Swallowing extends Site {
+  /** The function ends there. */
+  readonly leaves: boolean;
+}
+
+const FAILURES = /^(err|error|\w+Err)$/;
+/** How far below a call its outcome is looked at. */
+const MOST_LINES = 8;
+
+function has(body: readonly Node[], test: (node: Node) => boolean): boolean {
+  return body.some((statement) => contains(statement, test));
+}
+
+export function swallowingOf(site: Site): Swallowing | undefined {
+  const { routine } = site;
+  const isExit = (node: Node): boolean => node.kind === "exit";
+  for (const frame of framesOf(site)) {
+    const rescue = frame.kind === "attempt" && frame.part === "body" ? frame.node.rescue : undefined;
+    if (frame.kind !== "attempt" || !rescue) continue;
+    const isPassedOn = has(rescue, (node) => node.kind === "exit" && node.how === "throw");
+    return isPassedOn ? undefined : { routine, line: frame.node.line, leaves: has(rescue, isExit) };
+  }
+  // A function with a result can pass a failure on, by returning it now or by keeping it for later.
+  const mayPassOn = (node: Node): boolean =>
+    !!routine.func?.result && (node.kind === "assign" || (node.kind === "exit" && node.how !== "skip"));
+  let [found, isSettled]: [Swallowing | undefined, boolean] = [undefined, false];
+  everyNode(routine.func?.body ?? NONE, (node) => {
+    if (isSettled || !("line" in node) || node.line < site.line || node.line > site.line + MOST_LINES)
+      return !isSettled;
+    const isTest = node.kind === "branch" && contains(node.test, (part) => FAILURES.test(lastName(part)));
+    const body = isTest ? [...node.yes, ...node.no] : NONE;
+    isSettled = isTest || (node.kind === "call" && lastName(node) === "catch");
+    if (isSettled && !has(body, mayPassOn)) found = { routine, line: node.line, leaves: has(body, isExit) };
+    return !isSettled;
+  });
+  return found;
+}

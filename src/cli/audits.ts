@@ -8,6 +8,7 @@ import { InputError } from "../model/source.js";
 import { blocks, fallsShort } from "../report/gate.js";
 import type { Gate } from "../report/run.js";
 import { type Audited, type Failure, failureOf, type Run } from "../report/run.js";
+import { archive, sharing } from "./archive.js";
 import type { Gathered } from "./designs/gather.js";
 import type { Failed } from "./designs/open.js";
 import { EXIT, type ExitStatus, printError, reasonOf } from "./errors.js";
@@ -15,10 +16,17 @@ import { withProgress } from "./progress.js";
 import { notify } from "./terminal.js";
 
 /** The flags that every auditing command has. */
-export type AuditFlags = Gate & Omit<AuditOptions, "onProgress">;
+export type AuditFlags = Gate & Omit<AuditOptions, "onProgress" | "archive">;
 
-export function auditOne(design: Design, { requests, maxStates, timeout }: AuditFlags): Report {
-  return withProgress((onProgress) => audit(design, { requests, maxStates, timeout, onProgress }));
+/** `meanwhile` is called now and then. */
+export function auditOne(design: Design, { requests, maxStates, timeout }: AuditFlags, meanwhile?: () => void): Report {
+  return withProgress((show) => {
+    const onProgress: typeof show = (progress) => {
+      show?.(progress);
+      meanwhile?.();
+    };
+    return sharing(() => audit(design, { requests, maxStates, timeout, onProgress, archive }));
+  });
 }
 
 function failuresOf({ file, error }: Failed): Failure[] {
@@ -38,12 +46,13 @@ export async function auditAll(
   { designs, failed }: Gathered,
   flags: AuditFlags,
   finish: (report: Report) => Promise<Audited> | Audited = (report) => report,
+  reportOn = async (design: Design): Promise<Report> => auditOne(design, flags),
 ): Promise<Run> {
   const reports: Audited[] = [];
   const allFailed = [...failed];
   for (const design of designs) {
     try {
-      reports.push(await finish(auditOne(design, flags)));
+      reports.push(await finish(await reportOn(design)));
     } catch (error) {
       allFailed.push({ file: design.file, error });
     }

@@ -2,6 +2,7 @@ import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { printable } from "../report/printable.js";
 import { EXIT, printError, reasonOf, UsageError } from "./errors.js";
+import { IS_HELPER } from "./pool/errand.js";
 import { AUDIT, COMMANDS, type CommandSpec } from "./registry.js";
 
 function define(command: Command, spec: CommandSpec): void {
@@ -61,9 +62,10 @@ process.stdout.on("error", (error) => {
 process.stderr.on("error", () => {});
 process.on("uncaughtException", (error) => isClosedPipe(error) || abort(error));
 
-createProgram()
-  .parseAsync()
-  .catch((error: unknown) => {
-    if (!(error instanceof CommanderError)) printError(error);
-    process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.ok : EXIT.wrong;
-  });
+const work = process.env[IS_HELPER]
+  ? import("./pool/helper.js").then(({ help }) => help())
+  : createProgram().parseAsync();
+work.catch((error: unknown) => {
+  if (!(error instanceof CommanderError)) printError(error);
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.ok : EXIT.wrong;
+});

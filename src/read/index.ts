@@ -9,6 +9,7 @@ import { kindOf } from "./formats.js";
 import { Gathering, type ReadFile } from "./gather.js";
 import { merge } from "./merge/index.js";
 import { type ListFolder, migrationsFor } from "./migrations.js";
+import { withOrigin } from "./origin.js";
 import { isReading, readingOf } from "./paths.js";
 import { fileError, listedError } from "./problems.js";
 import type { Build } from "./reading/index.js";
@@ -103,10 +104,11 @@ async function readSource(source: Source, options: ReadOptions = {}): Promise<De
   await gather(gathering, own, options);
   const { drafts, sources } = gathering;
   const build = builderOf(own[0].file, sources, options);
-  if (!reading) return build(drafts);
+  if (!reading) return withOrigin(build(drafts), sources.values(), options);
   sources.set(reading.source.file, reading.source);
   const { designAsWritten, designFromReading } = await import("./reading/index.js");
-  return (options.isAsWritten ? designAsWritten : designFromReading)(reading, drafts, build);
+  const design = (options.isAsWritten ? designAsWritten : designFromReading)(reading, drafts, build);
+  return withOrigin(design, sources.values(), options);
 }
 
 /**

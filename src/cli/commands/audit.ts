@@ -1,6 +1,6 @@
-import { auditAll } from "../audits.js";
 import { gather } from "../designs/gather.js";
 import type { ExitStatus } from "../errors.js";
+import { auditChanged } from "../pool/reports.js";
 import { type ReportFlags, reportOn, writtenBy } from "../reporting.js";
 
 export function run(operands: readonly string[], given: ReportFlags): Promise<ExitStatus> {
@@ -10,7 +10,7 @@ export function run(operands: readonly string[], given: ReportFlags): Promise<Ex
     // A baseline from the settings does not hold for standard input, which has no earlier version.
     const ref = operands.includes("-") ? given.baseline : flags.baseline;
     const finish = ref === undefined ? undefined : (await import("../baseline.js")).against(ref, files, flags);
-    const run = await auditAll(gathered, flags, finish);
+    const run = await auditChanged(gathered, flags, finish);
     const inputs = [
       ...files,
       ...gathered.designs.flatMap(({ included }) => included),

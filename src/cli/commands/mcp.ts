@@ -1,9 +1,10 @@
-import { spawn } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import manifest from "../../../package.json" with { type: "json" };
 import type { Job, Runner } from "../../integrations/mcp/server.js";
 import { pathFrom, repositoryOf, statOf, staysInside } from "../../read/paths.js";
+import { openSharedArchive, SHARED_ARCHIVE } from "../archive.js";
 import { EXIT, type ExitStatus } from "../errors.js";
 
 /** The built code lies beside the executable. */
@@ -25,13 +26,15 @@ function argumentsOf({ command, flags, files = [], words = [] }: Job): string[] 
 
 /** Each job is a process of its own, so a long search blocks no other call and ends when its call is cancelled. */
 function runnerIn(root: string): Runner {
+  const archive = openSharedArchive();
   return async (job, signal) => {
     const [fault] = (job.files ?? []).flatMap((file) => faultOf(file, root) ?? []);
     if (fault) return { text: fault, isError: true };
     const child = spawn(process.execPath, [EXECUTABLE, ...argumentsOf(job)], {
       signal,
-      env: { ...process.env, NO_COLOR: "1" },
-    });
+      env: { ...process.env, NO_COLOR: "1", [SHARED_ARCHIVE]: archive === undefined ? "" : "3" },
+      stdio: ["pipe", "pipe", "pipe", archive ?? "ignore"],
+    }) as ChildProcessWithoutNullStreams;
     child.stdin.on("error", () => {}).end(job.input);
     const textOf = async (stream: typeof child.stdout): Promise<string> =>
       (await stream.setEncoding("utf8").toArray()).join("");

@@ -35,7 +35,7 @@ export interface Site {
   /** The fault that the flaw needs, and the step that it strikes at. */
   readonly fault?: { readonly kind: FaultKind; readonly operation?: Operation; readonly step?: Step };
   /** What the run shows, where one rule has several causes. */
-  readonly cause?: "alone" | "race" | "fault" | "replica" | "order" | "restart" | "churn";
+  readonly cause?: "alone" | "race" | "fault" | "replica" | "order" | "restart" | "churn" | "takeover";
 }
 
 /** A question, before it has its id. */

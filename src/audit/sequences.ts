@@ -161,7 +161,11 @@ export function keepsSequences(behaviour: Behaviour, flaw: Flaw, edit: Edit): bo
   const { design, restless } = behaviour.lab;
   const { cause, operation } = flaw.site;
   // These fixes are there to change what later requests find.
-  if (cause === undefined || ["restart", "churn", "replica"].includes(cause) || (operation && restless.has(operation)))
+  if (
+    cause === undefined ||
+    ["restart", "churn", "replica", "takeover"].includes(cause) ||
+    (operation && restless.has(operation))
+  )
     return true;
   if (cause === "alone" && flaw.site.reference) return true;
   const focus = focusOf(design, flaw.site, edit).slice(0, MOST_OPERATIONS);

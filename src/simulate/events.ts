@@ -11,6 +11,8 @@ export interface Exchange {
   readonly args: readonly Value[];
   readonly answer: Value;
   readonly error?: string;
+  /** It has waited for an EXEC. */
+  readonly isQueued?: boolean;
 }
 
 export type Happening =

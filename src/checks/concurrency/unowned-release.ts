@@ -105,7 +105,7 @@ export const unownedRelease: Rule = {
           ? [watchEntry(design, name, release.cell.key, "not its own", release.cell.instance)]
           : [],
       gap: look && { check: look, stale: taken, use: release },
-      site: { resource, operation, rival, step, check: taken.step },
+      site: { resource, operation, rival, step, check: taken.step, cause: "takeover" },
       question: operation === rival && step.kind !== "unlock" ? undefined : askWhetherMeant(operation, step, name),
     };
   },

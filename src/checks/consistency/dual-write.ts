@@ -14,6 +14,7 @@ import { redelivery } from "../../fixes/faults/redelivery.js";
 import { sendFirst } from "../../fixes/faults/send-first.js";
 import { dropCursor } from "../../fixes/races/drop-cursor.js";
 import { oneScript } from "../../fixes/redis/one-script.js";
+import { reliableQueue } from "../../fixes/redis/reliable-queue.js";
 import { durableState } from "../../fixes/retention/durable-state.js";
 import { type Design, named } from "../../model/design.js";
 import type { Event } from "../../simulate/events.js";
@@ -146,6 +147,7 @@ export const dualWrite: Rule = {
   guide,
   fixes: [
     oneScript,
+    reliableQueue,
     redelivery,
     dropCursor,
     catchRefused,

@@ -5,6 +5,7 @@ import { listed } from "../../analysis/wording.js";
 import { growthOf, growthOnFailureOf } from "../../explore/experiments/growth.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forBound } from "../../fixes/advice/state.js";
+import { redisLifetime } from "../../fixes/redis/lifetime.js";
 import { oneScript } from "../../fixes/redis/one-script.js";
 import { ownLifetime } from "../../fixes/retention/own-lifetime.js";
 import { sizeBound } from "../../fixes/retention/size-bound.js";
@@ -102,6 +103,6 @@ export const unboundedState: Rule = {
   id: "unbounded-state",
   check: "retained-state",
   guide,
-  fixes: [oneScript, ownLifetime, sizeBound, advice(forBound)],
+  fixes: [redisLifetime, oneScript, ownLifetime, sizeBound, advice(forBound)],
   find: (context) => structuresOf(context.design).flatMap((resource) => unboundedFlaw(context, resource) ?? []),
 };

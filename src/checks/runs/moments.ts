@@ -13,7 +13,7 @@ import { printControl } from "../../sql/control.js";
 import { tablesRead } from "../../sql/scope.js";
 import { entryText, pairsText, rowText, statementText, valueText } from "./phrases.js";
 import { batchText, fateText, overdueText, queueMoment } from "./queue-moments.js";
-import { exchangeText } from "./redis/phrases.js";
+import { exchangeText, keyNameOf } from "./redis/phrases.js";
 import type { Witness } from "./witness.js";
 
 /** One event in a few words. */
@@ -193,7 +193,7 @@ function momentText(scene: Scene, event: Event): string | undefined {
     case "lifetime":
       return lifetimeText(event);
     case "expired":
-      return `${entryText(event.cell.resource, event.cell.key)} expires`;
+      return `${keyNameOf(scene.design, event.cell)} expires`;
     case "unlock":
       return event.isHeld ? undefined : `unlock ${event.resource}, which it has lost`;
     case "lock":

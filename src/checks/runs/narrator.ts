@@ -56,7 +56,7 @@ export class Narrator {
     const text = isLateCommit ? "commit" : this.textOf(event);
     if (text === undefined) return;
     const actor = this.cast.nameOf(event.by);
-    const isTold = event.exchange !== undefined && event.exchange === this.exchange;
+    const isTold = event.exchange ? event.exchange === this.exchange : event.kind === "expired" && last?.text === text;
     this.exchange = event.exchange;
     if (isTold) this.amend({ mark: last?.mark ?? markOf(event, this.gap) });
     else if (isLateCommit && this.timeline.at(-1)?.actor === actor) this.amend({ values: this.valuesIn(move.world) });

@@ -1,6 +1,6 @@
 import { listed, spokenDuration } from "../../analysis/wording.js";
 import type { Difference } from "../../explore/outcome/difference.js";
-import { GENERATED } from "../../explore/outcome/view.js";
+import { type Fact, GENERATED } from "../../explore/outcome/view.js";
 import type { Write } from "../../explore/outcome/writes.js";
 import { PAST } from "../../explore/start/values.js";
 import { unique } from "../../model/collections.js";
@@ -13,6 +13,7 @@ import type { Step } from "../../model/steps.js";
 import type { EventOf } from "../../simulate/events.js";
 import { isGenerated, isTime, START_TIME, serialParts, tokenName } from "../../simulate/generated.js";
 import { tablesRead } from "../../sql/scope.js";
+import { cellText, itemText } from "./redis/phrases.js";
 
 /** Values, rows and differences in a design's own words. */
 
@@ -59,6 +60,10 @@ export function entryText(resource: string, key: readonly Value[]): string {
   return key.length > 0 ? `${resource}[${key.map(valueText).join(", ")}]` : resource;
 }
 
+function factText({ subject, key, family }: Fact): string {
+  return family ? cellText(family, subject, key) : entryText(subject, key);
+}
+
 /** "orders 1". */
 export function rowText(design: Design, table: string, row: Row | undefined): string {
   const entity = named(design.entities, table);
@@ -71,17 +76,18 @@ export function placeText({ kind, subject }: Pick<Write, "kind" | "subject">, co
   return kind === "row" ? `${subject}.${column}` : subject;
 }
 
-function changeText({ fact: { kind, subject, key }, ...change }: Difference & { kind: "changed" }): string {
+function changeText({ fact, ...change }: Difference & { kind: "changed" }): string {
+  const { kind, subject, key } = fact;
   const which = key.includes(GENERATED) ? "a new row" : `row ${key.map(valueText).join("/")}`;
   const row = change.isOneOfSeveral && key.length > 0 ? ` of ${which}` : "";
-  const place = kind === "row" ? `${subject}.${change.column}${row}` : entryText(subject, key);
+  const place = kind === "row" ? `${subject}.${change.column}${row}` : factText(fact);
   if (change.expected === GENERATED) return `${place} never gets its new value`;
   return `${place} ends as ${contrasted(change.actual, change.expected)} instead of ${contrasted(change.expected, change.actual)}`;
 }
 
 function differenceText(difference: Difference, all: readonly Difference[]): string {
   if (difference.kind === "changed") return changeText(difference);
-  const { kind, subject, key } = difference.fact;
+  const { kind, subject } = difference.fact;
   const isMissing = difference.kind === "missing";
   if (kind === "row") {
     const count = (wanted: Difference["kind"]): number =>
@@ -93,7 +99,10 @@ function differenceText(difference: Difference, all: readonly Difference[]): str
       ? `${subject} gets ${rows} too many`
       : `${rows} of ${subject} ${surplus < -1 ? "are" : "is"} missing`;
   }
-  if (kind === "entry") return `${entryText(subject, key)} is ${isMissing ? "missing" : "left set"}`;
+  if (kind === "entry")
+    return (
+      itemText(difference.fact, isMissing) ?? `${factText(difference.fact)} is ${isMissing ? "missing" : "left set"}`
+    );
   if (kind === "message") return `${subject} is ${isMissing ? "never published" : "published for nothing"}`;
   if (isMissing) return `${subject} never takes effect`;
   return `${subject} takes effect ${difference.repeats ? "twice" : "when it should not"}`;
@@ -126,9 +135,9 @@ export function consequence(all: readonly Difference[]): string {
 }
 
 function leftoverText(difference: Difference): string {
-  const { kind, subject, key } = difference.fact;
+  const { kind, subject } = difference.fact;
   if (difference.kind === "changed") {
-    return `${kind === "row" ? `${subject}.${difference.column}` : entryText(subject, key)} has gone from ${contrasted(difference.expected, difference.actual)} to ${contrasted(difference.actual, difference.expected)}`;
+    return `${kind === "row" ? `${subject}.${difference.column}` : factText(difference.fact)} has gone from ${contrasted(difference.expected, difference.actual)} to ${contrasted(difference.actual, difference.expected)}`;
   }
   const isMissing = difference.kind === "missing";
   if (kind === "row") return `${subject} has ${isMissing ? "lost a row" : "a new row"}`;

@@ -64,6 +64,13 @@ function concerns(lab: Lab, read: EventOf<"sql" | "get">, write: Write): boolean
   return columnsChanged(write).some((column) => depends?.has(column));
 }
 
+/** A command whose answer nobody takes is no check, and nor is one that its own write has already followed. */
+function isSpent({ exchange, by }: Event, at: number, spoiler: Write, writes: readonly Write[]): boolean {
+  if (!exchange) return false;
+  const own = writes.filter((write) => write.by === by && write.id === spoiler.id && write.at > at);
+  return exchange.command.result === undefined || (own.length > 0 && own.every((write) => write.at < spoiler.at));
+}
+
 function isAct(event: Event): boolean {
   return event.kind === "sql" ? event.statement.kind !== "select" : event.kind !== "commit" && isDeed(event);
 }
@@ -91,7 +98,7 @@ export const staleReadsIn = memoised(({ trial: { lab }, trail }: Anomaly): Stale
     const spoiler = writes.find(
       (write) => overlaps(write.by) && concerns(lab, read, write) && spoils(lab, read, at, write, worlds),
     );
-    if (!spoiler) return [];
+    if (!spoiler || isSpent(read, at, spoiler, writes)) return [];
     const depends =
       read.kind === "sql" ? footprintOfStatement(read.statement, lab.design).reads.get(spoiler.subject) : undefined;
     const columns = columnsChanged(spoiler).filter((column) => read.kind === "get" || depends?.has(column));

@@ -1,6 +1,7 @@
 import { memoised } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
+import type { KeyFamily } from "../../model/redis/keys.js";
 import type { Row, Value } from "../../model/sql.js";
 import type { StoredRow } from "../../simulate/database/types.js";
 import { isGenerated } from "../../simulate/generated.js";
@@ -18,6 +19,8 @@ export interface Fact {
   readonly key: readonly Value[];
   /** A row's columns; an entry has the one column `value`. */
   readonly values: Row;
+  /** Of an entry that is in Redis. */
+  readonly family?: KeyFamily;
   /** Equal for equal facts. */
   readonly text: string;
 }
@@ -86,22 +89,18 @@ export function viewer(design: Design, lens: Lens): (world: World) => View {
     }
     return fact;
   };
-  // The elements of a list are compared without their places, as rows are without their generated keys.
-  const isList = (resource: string): boolean => named(design.resources, resource)?.redis?.type === "list";
   const entryFacts = memoised((cells: Cells): Fact[] =>
     [...cells.values()]
       .filter(
         ({ resource, value }) => !lens.hidesResource(resource) && value !== named(design.resources, resource)?.initial,
       )
-      .map(({ resource, key, value, instance }) =>
-        factOf(
-          "entry",
-          resource,
-          isList(resource) ? key.with(-1, value) : key,
-          [["value", value]],
-          lens.tellsInstances ? `@${instance}` : "",
-        ),
-      ),
+      .map(({ resource, key, value, instance }) => {
+        const family = named(design.resources, resource)?.redis;
+        // The elements of a list are compared without their places, as rows are without their generated keys.
+        const own = family?.type === "list" ? key.with(-1, value) : key;
+        const fact = factOf("entry", resource, own, [["value", value]], lens.tellsInstances ? `@${instance}` : "");
+        return family ? { ...fact, family } : fact;
+      }),
   );
   return memoised(({ database: { committed }, cells, effects, messages }: World): View => {
     const facts: Fact[] = [];

@@ -92,17 +92,18 @@ function proposalsFor(design: Design, operation: Operation, read: Get, write: St
     "The store must have an atomic increment.",
     asIncrement(steps, read, write),
   );
-  if (write.redis) return [...inPlace, ...claiming];
+  const takingAway = isFlush
+    ? offer(
+        "Take away only what was saved",
+        "What came meanwhile waits for the next run.",
+        flow.replacing(steps, write, taking),
+      )
+    : [];
+  if (write.redis) return [...inPlace, ...takingAway, ...claiming];
   return [
     ...(store === "storage" ? [] : inPlace),
     ...(store === "storage" && !isFlush ? [...swap, ...oneStep] : oneStep),
-    ...(isFlush && initial === 0
-      ? offer(
-          "Take away only what was saved",
-          "What came meanwhile waits for the next run.",
-          flow.replacing(steps, write, taking),
-        )
-      : []),
+    ...(initial === 0 ? takingAway : []),
     ...claiming,
     ...(store === "storage" && !isFlush ? [] : swap),
   ];

@@ -53,15 +53,30 @@ function isScript(step: Step): boolean {
   return step.kind === "atomic" && !step.redis;
 }
 
-function scripted(steps: Steps, members: readonly Step[]): Steps {
-  const isDone = allSteps(steps).some((outer) => isScript(outer) && members.every((member) => contains(outer, member)));
+/** Without a WATCH, or a use of its answer, MULTI and EXEC say nothing that a script does not. */
+function withoutMulti(steps: Steps): Steps {
+  const control = allSteps(steps).filter(({ redis }) => TRANSACTION.includes(redis?.name ?? ""));
+  const isPlain = control.every(({ redis }) => /^(?:MULTI|EXEC)$/.test(redis?.name ?? "") && !redis?.result);
+  return isPlain && control.length === 2
+    ? replaceSteps(steps, (step) => (control.includes(step) ? [] : undefined))
+    : steps;
+}
+
+function scripted(steps: Steps, wanted: readonly Step[]): Steps {
+  const all = allSteps(steps);
+  if (all.some((outer) => isScript(outer) && wanted.every((member) => contains(outer, member)))) return steps;
+  const at = (name: string): number => all.findIndex(({ redis }) => redis?.name === name);
+  const queued = at("MULTI") < 0 ? [] : all.slice(at("MULTI") + 1, at("EXEC"));
+  const meetsMulti = wanted.some((step) => queued.includes(step));
+  const loose = meetsMulti ? withoutMulti(steps) : steps;
+  if (meetsMulti && loose === steps) return steps;
+  const members = [...wanted, ...(meetsMulti ? queued : [])].filter((step) => allSteps(loose).includes(step));
   const flat = (block: Steps): Steps =>
     replaceSteps(block, (step) => (step.kind === "atomic" && !step.redis ? flat(step.body) : undefined));
-  return isDone
-    ? steps
-    : inRunOf(steps, members, (run) =>
-        run[0] && run.every(fitsScript) ? [{ kind: "atomic", body: flat(run), span: run[0].span }] : undefined,
-      );
+  const result = inRunOf(loose, members, (run) =>
+    run[0] && run.every(fitsScript) ? [{ kind: "atomic", body: flat(run), span: run[0].span }] : undefined,
+  );
+  return result === loose ? steps : result;
 }
 
 /** The longest row of commands around these that nothing but local steps interrupt. */

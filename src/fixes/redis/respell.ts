@@ -76,7 +76,12 @@ function changedCommand(
 ): RedisCommand | undefined {
   const at = rolesIn(command).names.indexOf("value");
   const patched = step.kind === "set" && at >= 0 ? { ...command, args: command.args.with(at, step.value) } : command;
-  const same = [command, patched].find((one) => meaningOf(redisStep(one, step.span, families)) === meaningOf(step));
+  const lasting =
+    step.kind === "set" && command.name === "SET"
+      ? [...command.args, ...lifetimeArguments(step.lifetime)]
+      : command.args;
+  const forms = [command, patched, { ...command, args: lasting }].filter((one) => !rolesIn(one).fault);
+  const same = forms.find((one) => meaningOf(redisStep(one, step.span, families)) === meaningOf(step));
   if (same) return same;
   const isSaid =
     PLAIN.test(command.name) && !["XX", "GET", "KEEPTTL", "NX"].some((option) => hasOption(command, option));

@@ -22,6 +22,7 @@ function turnsAway(design: Design, { name }: Resource): boolean {
   return stepsOn(design, name).some(({ operation, step }) => {
     const [check] = stepsAfter(operation.steps, step);
     if (check?.kind !== "require" && check?.kind !== "if") return false;
+    if (step.redis) return variablesIn(check.condition).includes(step.redis.result ?? "") && !isLock(design, name);
     if (step.kind === "set") return step.ifAbsent && usesRows(check) && !isLock(design, name);
     const { condition } = check;
     if (step.kind !== "get" || !variablesIn(condition).includes(step.name)) return false;

@@ -83,10 +83,11 @@ function compileControl(builder: Builder, command: RedisCommand, binds: readonly
     return;
   }
   const answer = answering(builder, command);
-  const isQueued = name === "UNWATCH" && session.multi !== undefined;
+  // Between MULTI and EXEC it comes too late to change anything.
+  if (name === "UNWATCH" && session.multi) return;
   const run = (turn: Turn): void => {
     if (name !== "UNWATCH") takeQueue(turn);
-    if (name !== "MULTI" && !isQueued) unwatch(turn);
+    if (name !== "MULTI") unwatch(turn);
     answer(turn, OK);
   };
   builder.emit({ binds, run });
@@ -101,12 +102,13 @@ export function compileRedis(builder: Builder, step: Step, command: RedisCommand
     compileControl(builder, command, binds);
     return;
   }
-  const prepared = { step: builder.step ?? step, command, families: keys.map(({ family }) => family), slot };
+  const session = sessionOf(builder);
+  const families = keys.map(({ family }) => family);
+  const prepared = { step: builder.step ?? step, command, families, slot, isQueued: session.multi !== undefined };
   const sources = [...command.args, ...keys.flatMap(({ key, family }) => partsOfKey(family, key))];
   const evaluators = sources.map((source) => builder.expression(source));
   const valuesIn = (turn: Turn): Value[] => evaluators.map((evaluate) => evaluate(turn));
-  const session = sessionOf(builder);
-  if (session.multi) {
+  if (prepared.isQueued) {
     const index = session.queued.push(prepared) - 1;
     const run = (turn: Turn): void => {
       enqueue(turn, { index, values: valuesIn(turn) });

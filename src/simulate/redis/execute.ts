@@ -30,6 +30,7 @@ export interface Prepared {
   readonly step: Step;
   readonly command: RedisCommand;
   readonly families: readonly KeyFamily[];
+  readonly isQueued: boolean;
 }
 
 export function keyAt(turn: Turn, family: KeyFamily, parts: readonly Value[]): Key {
@@ -82,7 +83,7 @@ export function recordExchange(turn: Turn, exchange: Exchange, from = turn.event
 
 /** Undefined where Redis answers with an error, which changes nothing. */
 export function execute(turn: Turn, prepared: Prepared, values: readonly Value[]): Value | undefined {
-  const { step, command } = prepared;
+  const { step, command, isQueued } = prepared;
   const args = values.slice(0, command.args.length);
   const call = new Call(turn, command, args, keysIn(turn, prepared, values));
   const from = turn.events.length;
@@ -94,7 +95,7 @@ export function execute(turn: Turn, prepared: Prepared, values: readonly Value[]
     if (!(thrown instanceof RedisError)) throw thrown;
     error = thrown.message;
   }
-  recordExchange(turn, { command, args, answer: answer ?? null, error }, from);
+  recordExchange(turn, { command, args, answer: answer ?? null, error, isQueued }, from);
   attribute(turn.events.slice(from), step);
   return answer;
 }

@@ -1,15 +1,16 @@
+import type { Fact } from "../../../explore/outcome/view.js";
 import { groupBy } from "../../../model/collections.js";
 import { type Design, named } from "../../../model/design.js";
 import { parseList } from "../../../model/lists.js";
 import { specOf } from "../../../model/redis/commands.js";
-import { HOLE, holesIn, type KeyFamily } from "../../../model/redis/keys.js";
+import { HOLE, holesIn, type KeyFamily, resourcesOfFamily } from "../../../model/redis/keys.js";
 import type { Value } from "../../../model/sql.js";
 import { counted } from "../../../model/wording.js";
 import type { EventOf, Exchange } from "../../../simulate/events.js";
 import { cellsOfKey, itemOfCell } from "../../../simulate/redis/key.js";
 import { inOrder } from "../../../simulate/redis/lists.js";
 import type { Cell, Cells } from "../../../simulate/world.js";
-import { valueText } from "../phrases.js";
+import { entryText, valueText } from "../phrases.js";
 
 /** Commands and keys as Redis's own command line shows them. */
 
@@ -41,6 +42,27 @@ export function exchangeText({ command, args, answer, error }: Exchange): string
 export function keyText(family: KeyFamily, parts: readonly Value[]): string {
   const texts = family.shape.join(":").split(HOLE);
   return texts.map((text, at) => text + (at < texts.length - 1 ? wordText(parts[at] ?? null) : "")).join("");
+}
+
+/** The whole key that an entry is a part of, in Redis's spelling where it is there. */
+export function keyNameOf(design: Design, { resource, key }: Pick<Cell, "resource" | "key">): string {
+  const family = named(design.resources, resource)?.redis;
+  return family ? keyText(family, key) : entryText(resource, key);
+}
+
+/** "stock:1", or "the field units of sale:1". */
+export function cellText(family: KeyFamily, resource: string, key: readonly Value[]): string {
+  const name = keyText(family, key);
+  if (family.type === "string") return name;
+  const member = family.fields?.[resourcesOfFamily(family).indexOf(resource)] ?? wordText(key.at(-1) ?? null);
+  return `the ${family.type === "sorted set" ? "score of" : NOUNS[family.type]} ${member} in ${name}`;
+}
+
+/** "jobs lacks an element". Undefined for what is no item of a set or a list. */
+export function itemText({ family, key }: Fact, isMissing: boolean): string | undefined {
+  if (!family || family.type === "string" || family.type === "hash") return undefined;
+  const item = family.type === "list" ? "an element" : "a member";
+  return `${keyText(family, key)} ${isMissing ? `lacks ${item}` : `has ${item} too many`}`;
 }
 
 /** "[a, b]", or "12 members". */

@@ -35,26 +35,20 @@ test("an audit that starts from an earlier version's results gives the report th
   expect(seen.findings).toBeGreaterThan(0);
 });
 
-test("a lifetime that another operation gives an entry is not hidden by an earlier result", async () => {
-  const version = (more) => ({
-    schema: "CREATE TABLE seats (id int PRIMARY KEY, sold int NOT NULL);",
-    resources: { holds: { in: "cache" } },
-    operations: {
-      sell: `set holds[:id] = 1 if absent
-require rows = 1
-SELECT sold FROM seats WHERE id = :id
-UPDATE seats SET sold = :sold + 1 WHERE id = :id
-remove holds[:id]`,
-      ...more,
-    },
-  });
+const SELLING = {
+  schema: "CREATE TABLE seats (id int PRIMARY KEY, sold int NOT NULL);",
+  resources: { gate: { in: "cache" } },
+  operations: {
+    sell: "lock gate[:id]\nSELECT sold FROM seats WHERE id = :id\nUPDATE seats SET sold = :sold + 1 WHERE id = :id",
+  },
+};
+
+test.each([
+  ["a lock runs out", { resources: { gate: { in: "cache", ttl: "30s" } } }],
+  ["a lock is each instance's own", { resources: { gate: { in: "memory" } } }],
+])("an earlier result hides no race when the steps stay and %s", async (_what, change) => {
   const archive = new Archive();
-  const before = audit(await designOf(version({})), { archive });
-  const design = await designOf(version({ limit: "expire holds[:id] after 30s" }));
-  const after = audit(design, { archive });
-  expect(after).toEqual(audit(design));
-  expect([before, after].map(({ findings }) => findings.some(({ id }) => id.endsWith("on-expiry")))).toEqual([
-    false,
-    true,
-  ]);
+  const hasRace = ({ findings }) => findings.some(({ rule }) => rule === "lost-update");
+  expect(hasRace(audit(await designOf(SELLING), { archive }))).toBe(false);
+  expect(hasRace(audit(await designOf({ ...SELLING, ...change }), { archive }))).toBe(true);
 });

@@ -8,8 +8,8 @@ import type { Committed } from "./snapshot.js";
 import type { Keyed, State } from "./state.js";
 import type { Answer, Commit, Environment, Execution, Prepared, Refusal, Session, Snapshot } from "./types.js";
 
-/** Past this many states, all is forgotten. */
-const MOST_STATES = 30_000;
+/** Past this many states, all is forgotten. Most come up again within one race, and keeping more slows the collector. */
+const MOST_STATES = 5000;
 
 /** One thing that was done in a state, with what came of it. A state has few, so they form a list. */
 interface Sequel {

@@ -5,6 +5,7 @@ import type { Lab } from "../lab.js";
 import { lostWithMemory } from "../roles/roles.js";
 import { columnSlot, resourceSlot, type Slot } from "../slots.js";
 import { isConstant } from "../terms.js";
+import type { Written } from "../usage.js";
 import { type Difference, isNotification } from "./difference.js";
 import type { FailurePath } from "./failure-path.js";
 import type { Allowance } from "./theory.js";
@@ -65,6 +66,25 @@ function isTolerated(difference: Difference, { lab, fault }: Contrast): boolean 
 function isLeftOver({ kind, fact }: Difference, { lab: { design }, fault, failure }: Contrast): boolean {
   const home = fact.kind === "row" ? named(design.entities, fact.subject) : named(design.resources, fact.subject);
   return kind === "extra" && home?.retention === "disposable" && (fault !== undefined || failure !== undefined);
+}
+
+function isLogged(difference: Difference, { lab, fault, failure }: Contrast): boolean {
+  const { subject } = difference.fact;
+  if (!isNewRow(difference)) return false;
+  return failure
+    ? lab.roles.ofTable(subject) === "log"
+    : !!fault && named(lab.design.entities, subject)?.role === "log";
+}
+
+function isRenewed(difference: Difference, { lab: { usage }, fault, failure }: Contrast): boolean {
+  if (difference.kind !== "changed" || difference.actual !== GENERATED || !(fault || failure)) return false;
+  const slot = slotOf(difference, difference.column);
+  const renews = ({ step, term }: Written): boolean =>
+    term.slots.length === 0 &&
+    term.traits.includes("interval") &&
+    usage.testsOf(slot).some((test) => test.step === step && test.op[0] === ">" && test.right.traits.join() === "now");
+  const updates = usage.writesTo(slot).filter(({ how }) => how === "update");
+  return updates.length > 0 && updates.every(renews);
 }
 
 function isAddedByFailure(difference: Difference, failure: FailurePath, all: readonly Difference[], lab: Lab): boolean {
@@ -133,11 +153,18 @@ export const EXCUSED: readonly Excused[] = [
   },
   onFailurePath("record", "what that path itself writes, sends or calls, but no quantity of the work", isRecord),
   onFailurePath("status", "a status that a request leaves as it turns its caller away", isStatusLeft),
-  onFailurePath(
-    "log",
-    "a further row",
-    (difference, _, { lab }) => isNewRow(difference) && lab.roles.ofTable(difference.fact.subject) === "log",
-  ),
+  {
+    name: "log",
+    when: "the design's own failure path ran; after any fault where the role is declared",
+    allows: "a further row",
+    excuses: isLogged,
+  },
+  {
+    name: "renewal",
+    when: "after a fault, or the design's own failure path ran",
+    allows: "a deadline that was still running to have been started again, as a session's is",
+    excuses: isRenewed,
+  },
   onFailurePath(
     "notice",
     "a notification that has gone out",

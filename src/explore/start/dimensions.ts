@@ -18,6 +18,7 @@ import { columnSlot, partsOf, resourceSlot, type Slot } from "../slots.js";
 import type { Tracked } from "../symbolic/decisions.js";
 import { withForms } from "../symbolic/forms.js";
 import { formOf, unknownOf } from "../symbolic/linear.js";
+import { isOrdering } from "../usage.js";
 import { entriesOf, rowsOf, withEntries, withRows } from "./data.js";
 import { type ParameterDimension, parameterDimensions } from "./parameters.js";
 import { partlyNamedKeyOf } from "./partial-keys.js";
@@ -60,7 +61,29 @@ function columnDimension(lab: Lab, slot: Slot): DataDimension[] {
         rows.map((row) => (changes(row) ? { ...row, [name]: value } : row)),
       );
     };
-  return values.length > 0 ? [{ name: slot, changes: values.map(change) }] : [];
+  const changes = [...values.map(change), ...firstRowApart(lab, slot)];
+  return changes.length > 0 ? [{ name: slot, changes }] : [];
+}
+
+/** Given rows are alike. Where a column that nothing writes is held against another row's, the first may differ. */
+function firstRowApart(lab: Lab, slot: Slot): DataChange[] {
+  const { usage } = lab;
+  const { owner, name } = partsOf(slot);
+  const { kind, offset, isMeasured } = usage.domainOf(slot);
+  const isMatched = usage
+    .testsOf(slot)
+    .some((test) => !isOrdering(test) && test.right.slots.some((other) => partsOf(other).kind === "column"));
+  const isFree = givenTables(lab).has(owner) && usage.writesTo(slot).length === 0 && !usage.isKeyColumn(slot);
+  if (!isMatched || !isFree || isMeasured) return [];
+  const apart: DataChange = (start) => {
+    const [first, ...rest] = rowsOf(start, owner);
+    const others = [...namedValues(usage, slot), nth(kind, offset), nth(kind, offset + 1)];
+    const value = others.find((other) => other !== first?.[name]) ?? null;
+    return first && rest.every((row) => row[name] === first[name])
+      ? withRows(start, owner, [{ ...first, [name]: value }, ...rest])
+      : start;
+  };
+  return [apart];
 }
 
 /** A number that nothing in the design raises is put there from outside. */

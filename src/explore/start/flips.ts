@@ -56,6 +56,10 @@ export function traced(lab: Lab, sent: Sent): Traced {
   return { params, runs };
 }
 
+export function isOfFirstRun(key: string): boolean {
+  return key.startsWith(FIRST);
+}
+
 /** The key of the same decision in the request's second run. */
 export function whenSentAgain(key: string): string {
   return key.replace(FIRST, AGAIN);

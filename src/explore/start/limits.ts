@@ -89,7 +89,9 @@ class Attempts {
     const decisions = tracesIn(this.derivation.lab)(sent).runs.flat();
     if (decisions.some((decision) => decision.key === whenSentAgain(key))) return [];
     const [last] = this.explorer.search.witnessesLike({ ...witness, params: sent.params }, sent.layers);
-    return last?.acts ? [{ ...last, signature: `${last.signature}/short of ${key}`, isBoundary: true }] : [];
+    return last?.acts
+      ? [{ ...last, signature: `${last.signature}/short of ${key}`, isBoundary: true, limit: key }]
+      : [];
   }
 
   private reach(key: string, witness: Witness): Witness[] {

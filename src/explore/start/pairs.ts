@@ -19,6 +19,7 @@ import type { Probe } from "./probe.js";
 import { probe, rememberedProbe } from "./probe.js";
 import { rangeBeyond } from "./ranges.js";
 import { isOneEvent, rivalParams } from "./rival-params.js";
+import { withRoomBehindLimit } from "./room.js";
 import type { Found } from "./witnesses.js";
 import type { Call } from "./world.js";
 
@@ -133,7 +134,7 @@ class Joiner {
           Number(isAligned) * 3,
         isOneSided: !(one.acts && two.acts) && !this.bothLock,
         sort: `${first.operation.name} ${first.signature} ${one.path} ${two.path} ${pattern} ${contest}`,
-        aim: `${operation.name} ${Object.keys(params).map((name, at) => (named(this.rival.dimensions.parameters, name)?.role === "amount" ? "" : pattern[at]))}`,
+        aim: `${operation.name} ${first.limit} ${Object.keys(params).map((name, at) => (named(this.rival.dimensions.parameters, name)?.role === "amount" ? "" : pattern[at]))}`,
         contends:
           this.weighsNumbers && one.acts && two.acts && (first.isBoundary || contest !== "") ? contends : undefined,
       },
@@ -209,6 +210,11 @@ class Joiner {
     return this.candidate({ ...first, signature: "in a free range" }, { loaded, layers, requests }, true);
   }
 
+  private eased(first: Witness): Witness {
+    const roomy = this.isSelf && this.weighsNumbers && first.isBoundary && withRoomBehindLimit(this.lab, first);
+    return roomy ? { ...first, ...roomy } : first;
+  }
+
   candidates(): Candidate[] {
     const rivals = this.rival
       .best()
@@ -223,7 +229,7 @@ class Joiner {
       ),
       ...leadingWitnesses(this.base, MOST_BASES, this.isSelf).flatMap((first) => [
         ...this.inFreeRange(first),
-        ...this.candidatesFrom(first, rivals),
+        ...this.candidatesFrom(this.eased(first), rivals),
       ]),
     ];
   }

@@ -29,6 +29,8 @@ export interface ParameterDimension {
   readonly tellsRowsApart?: boolean;
   /** For an identity: it is stored in a key that some step names only in part. */
   readonly isPartOfKey?: boolean;
+  /** For an identity that is stored where an invariant wants two rows to agree: whether a row holds the value already. */
+  isStoredIn?(start: Start, value: Value): boolean;
   /** Other ways to write its text, which some test takes for the same. */
   readonly respellings: readonly ((text: string) => string)[];
   /** For what is solved for. An amount goes below its bound only where a guard looks for less. */
@@ -139,11 +141,18 @@ function identities(lab: Lab, operation: Operation, { domain, compared, stored, 
     const entity = named(design.entities, owner);
     return entity !== undefined && isOwnKey(slot) && columnsLike(lab, entity, name).length > 1;
   };
+  const agreed = stored.filter(({ slot }) =>
+    usage.testsOf(slot).some((test) => !test.operation && test.op === "<>" && test.right.slots.length > 0),
+  );
   return {
     role: "identity",
     isPartOfKey: stored.some(
       ({ how, slot }) => how === "insert" && partlyNamedKeyOf(lab, partsOf(slot).owner).includes(partsOf(slot).name),
     ),
+    isStoredIn:
+      agreed.length > 0
+        ? (start, value) => agreed.some(({ slot }) => valuesAt(start, slot).includes(value))
+        : undefined,
     tellsRowsApart: compared.some(standsBesideAnother),
     values: (start) => [...identityValues(domain, homes, isCreated)(start), ...nulls],
     existing: (start) => unique(compared.flatMap((slot) => valuesAt(start, slot))).filter((value) => value !== null),

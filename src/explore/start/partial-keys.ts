@@ -1,17 +1,44 @@
-import { groupBy, memoised } from "../../model/collections.js";
-import { named } from "../../model/design.js";
+import { groupBy, memoised, unique } from "../../model/collections.js";
+import { named, type Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import { statementOf } from "../../model/steps.js";
+import { sourceNames } from "../../sql/walk.js";
 import { flowOf } from "../flow.js";
 import type { Lab } from "../lab.js";
-import { columnSlot, type Slot } from "../slots.js";
+import { columnSlot, partsOf, type Slot } from "../slots.js";
 import { union } from "../terms.js";
+import { isOrdering } from "../usage.js";
 
-/** Keys of several columns that some write, lock or call names only in part. Rows that share that part must be tried. */
+/** Keys of several columns that some lookup, write, lock or call names only in part. Rows that share that part must be tried. */
 
-/** What each write's condition, and each key of a lock or a call, is made of. */
-const namings = memoised(({ design, usage }: Lab): { readonly table?: string; readonly slots: ReadonlySet<Slot> }[] =>
-  design.operations.flatMap((operation) => {
+interface Naming {
+  /** Without one it may name any table's rows. */
+  readonly table?: string;
+  readonly slots: ReadonlySet<Slot>;
+}
+
+/** A query for one row names a table's key in part where its own table has a column for each part, and it tests only some. */
+function lookupsOf({ design, usage }: Lab, operation: Operation): Naming[] {
+  const alike = (slots: readonly Slot[]): Set<Slot> => new Set(slots.flatMap((slot) => usage.domainOf(slot).slots));
+  return [...groupBy(flowOf(operation, design).tests, ({ step }) => step)].flatMap(([step, own]) => {
+    const query = step?.kind === "sql" && step.statement.kind === "select" ? step.statement : undefined;
+    const [source, joined] = query ? sourceNames(query) : [];
+    const entity = named(design.entities, source ?? "");
+    if (!query || !entity || joined || query.items.some((item) => item.kind === "value" && item.expr.kind === "call"))
+      return [];
+    const held = alike(entity.columns.map(({ name }) => columnSlot(entity.name, name)));
+    const slots = alike(own.flatMap(({ left, right }) => [...left.slots, ...right.slots]));
+    const isHeld = ({ name, keys }: Entity): boolean =>
+      keys.some(({ columns }) => columns.length > 1 && columns.every((column) => held.has(columnSlot(name, column))));
+    const tables = unique([...slots].map((slot) => named(design.entities, partsOf(slot).owner) ?? entity));
+    return own.some(isOrdering) ? [] : tables.filter(isHeld).map(({ name }) => ({ table: name, slots }));
+  });
+}
+
+/** What each lookup, each write's condition, and each key of a lock or a call, is made of. */
+const namings = memoised((lab: Lab): Naming[] =>
+  lab.design.operations.flatMap((operation) => {
+    const { design, usage } = lab;
     const { tests, assignments, callKeys } = flowOf(operation, design);
     const writes = [...groupBy(tests, ({ step }) => step)].flatMap(([step, own]) => {
       const statement = step && statementOf(step);
@@ -28,6 +55,7 @@ const namings = memoised(({ design, usage }: Lab): { readonly table?: string; re
     const keys = [...callKeys.values(), ...Array.from(locks.values(), (parts) => union(parts.map(({ term }) => term)))];
     return [
       ...writes,
+      ...lookupsOf(lab, operation),
       ...keys.map(({ slots }) => ({ slots: new Set(slots.flatMap((slot) => usage.domainOf(slot).slots)) })),
     ];
   }),

@@ -36,6 +36,8 @@ export interface Witness extends Loaded, Omit<Probe, "trails"> {
   readonly sharing: string;
   /** Sent again, it goes another way. */
   readonly isBoundary: boolean;
+  /** The decision that it was brought one request short of, where it is for a rival to make. */
+  readonly limit?: string;
 }
 
 /** One request from one start, before it is run. */
@@ -189,7 +191,13 @@ export class PathSearch {
     const aimedAt = identities.flatMap(({ name, tellsRowsApart }) => (tellsRowsApart ? params[name] : []));
     const sharing = first.acts
       ? identities
-          .flatMap((each) => (each.isPartOfKey ? each.names?.(loaded.start, params[each.name] ?? null) : []))
+          .flatMap(
+            (each) =>
+              (each.isStoredIn ?? (each.isPartOfKey ? each.names : undefined))?.(
+                loaded.start,
+                params[each.name] ?? null,
+              ) ?? [],
+          )
           .join()
       : "";
     const signature = `${twins}${listShapes(this.dimensions.parameters, params)}/${sharing}/${existing}/${aimedAt}/${first.path}/${again ?? ""}`;

@@ -8,14 +8,15 @@ import type { Lab } from "../lab.js";
 import { columnSlot, partsOf } from "../slots.js";
 import { heldBy } from "../symbolic/decisions.js";
 import { formsOf } from "../symbolic/forms.js";
-import { type Condition, constantOf, formOf, gapOf, notNegative, plus, unknownsIn, zero } from "../symbolic/linear.js";
+import { constantOf, notNegative, plus } from "../symbolic/linear.js";
 import { approach } from "../symbolic/solver.js";
 import { type Layers, pastOf, rowsIn, rowsOf, slice } from "./data.js";
 import type { Derivation, Explorer } from "./derivation.js";
-import { canFlip, solvedParams, traced } from "./flips.js";
+import { solvedParams, traced } from "./flips.js";
 import { parameterDimensions } from "./parameters.js";
 import { hasPublisher, type PathSearch, type Witness } from "./path-search.js";
 import { afterOneRun, moreRowsLike, type Repetition, repetitionsOf } from "./repetition.js";
+import { withRoomFor } from "./room.js";
 import { givenTables } from "./seed.js";
 import { conditionsOf, type Sent, sentTo, withValues } from "./unknowns.js";
 
@@ -33,23 +34,6 @@ function enlarged(lab: Lab, sent: Sent, most: number): Sent | undefined {
   const wanted = amounts.map((form) => notNegative(plus(form, constantOf(most), -1)));
   const values = approach(wanted, [...conditionsOf(sent.layers), ...heldBy(own)], pastOf(sent.layers).values);
   return sentTo(lab, { ...sent, params: solvedParams(params, values) }, withValues(lab, sent.layers, values));
-}
-
-/** The request on data whose given numbers leave its guards room for `most` more, such as a larger capacity. */
-function withRoom(lab: Lab, sent: Sent, most: number): Sent | undefined {
-  const own = (traced(lab, sent).runs[0] ?? []).filter(({ key }) => !key.startsWith("again"));
-  const isGiven = ({ form, is }: Condition): boolean =>
-    is === "not negative" && [...form.terms.keys()].some(({ kind }) => kind === "stored");
-  const guards = heldBy(own.filter((decision) => canFlip(decision) && !decision.isGoal)).filter(isGiven);
-  const amounts = [...unknownsIn(heldBy(own))].filter(({ kind }) => kind === "parameter");
-  const { values } = pastOf(sent.layers);
-  const still = amounts.map((one) => zero(plus(formOf(one), constantOf(values.get(one) ?? one.initial), -1)));
-  const wanted = guards.map(({ form }) => notNegative(plus(form, constantOf(most), -1)));
-  if (gapOf(wanted, values) === 0) return undefined;
-  const roomy = approach(wanted, [...conditionsOf(sent.layers), ...heldBy(own), ...still], values);
-  return gapOf(wanted, roomy) < gapOf(wanted, values)
-    ? sentTo(lab, sent, withValues(lab, sent.layers, roomy))
-    : undefined;
 }
 
 /** The request aimed at one after another of the rows that are there besides its own, the last first. */
@@ -165,7 +149,7 @@ function* repeatsOf(
   const plain = sentTo(lab, { operation, params }, sent.layers);
   const large = plain && params !== sent.params ? enlarged(lab, plain, gap) : undefined;
   for (const each of [large, plain]) if (each) yield* repetitionsOf(lab, each, renewals.toReversed());
-  const roomy = plain && operation !== sent.operation ? withRoom(lab, plain, gap) : undefined;
+  const roomy = plain && withRoomFor(lab, plain, gap);
   if (roomy) yield* repetitionsOf(lab, roomy, renewals.toReversed());
   if (plain && params === sent.params) yield* onOtherRows(lab, search, plain);
   if (

@@ -116,6 +116,7 @@ export const COMMANDS: Readonly<Record<string, CommandSpec>> = {
     operands: { "<file>": "the design" },
     options: [
       new Option("--database-url <url>", "the server to use; a throw-away one unless given"),
+      new Option("--redis-url <url>", "the Redis to use; a throw-away one unless given"),
       formatOption(["text", "json"]),
       requestsOption(),
       ...budgetOptions(),

@@ -48,10 +48,12 @@ export class Reach {
     return this.pending.size > 0;
   }
 
-  note(events: readonly Event[]): void {
+  /** `isWhole` for a run to its end. Only such a run shows that a `while` can be left. */
+  note(events: readonly Event[], isWhole = true): void {
     for (const event of isGivenUp(events) ? [] : events) {
       const { step } = event;
       if (!step) continue;
+      if (isWhole && step.kind === "while") this.pending.delete(step);
       if (event.kind === "branch" || event.kind === "pass")
         this.passed[`${event.kind === "pass" || event.taken}`].add(step);
       else if (

@@ -1,4 +1,4 @@
-import type { Value } from "../model/sql.js";
+import { UNIT_MILLISECONDS, type Value } from "../model/sql.js";
 
 /**
  * Generated values come from ranges of their own, so that they can be told from given ones wherever they are
@@ -37,6 +37,11 @@ export function freshToken(name: string): string {
 
 export function isTime(value: Value): value is number {
   return typeof value === "number" && value >= EARLIEST_TIME;
+}
+
+/** A time of the run in seconds, as `extract(epoch from now())` gives it. */
+export function isEpochSeconds(value: Value): value is number {
+  return typeof value === "number" && value >= (START_TIME - UNIT_MILLISECONDS.year) / 1000 && value < FIRST_SERIAL;
 }
 
 export function isGenerated(value: Value): boolean {

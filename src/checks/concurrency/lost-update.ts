@@ -60,6 +60,8 @@ function overwriteOf(
   );
   for (const write of later) {
     const column = columns.find((name) => {
+      // A DEL that uses something up, such as a code, loses nothing unless the other was counting in it.
+      if (write.event.exchange && !write.after) return spoiler.step.kind === "add";
       if (write.kind === "entry") return write.step.kind !== "add";
       const slot = columnSlot(write.subject, name);
       return assignments.some(

@@ -88,16 +88,20 @@ export const unownedRelease: Rule = {
     const look = events
       .slice(0, events.indexOf(taken))
       .findLast((event) => event.by === release.by && event.kind === "get" && event.cell.resource === name);
-    const deed = `${lineOf(step)} ${lapse === "never held" ? "removes it all the same" : "removes the new holder's"}`;
+    const deed = `${lineOf(step)} ${lapse === "never held" ? "removes it all the same" : `${step.kind === "set" ? "overwrites" : "removes"} the new holder's`}`;
     const late =
       look && lapse !== "never held"
         ? ` The check on ${lineOf(look.step)} is a step of its own, and comes too early.`
         : "";
+    const result =
+      step.kind === "set"
+        ? "Both then take it for theirs."
+        : `A third can then take ${name} while the second still relies on it.`;
     return {
       operation,
       detail: [name],
       severity: "med",
-      message: `${openingOf(anomaly, design, name)}, ${lapse === "never held" ? "but " : ""}${deed}.${late} A third can then take ${name} while the second still relies on it.`,
+      message: `${openingOf(anomaly, design, name)}, ${lapse === "never held" ? "but " : ""}${deed}.${late} ${result}`,
       test: `Let ${rival.name} take ${name} just before ${lineOf(step)} of ${operation.name} runs, and assert that it still has it afterwards.`,
       guesses: step.kind === "unlock" ? [`the unlock on ${lineOf(step)} is taken to be a plain delete`] : [],
       watched:
@@ -106,7 +110,8 @@ export const unownedRelease: Rule = {
           : [],
       gap: look && { check: look, stale: taken, use: release },
       site: { resource, operation, rival, step, check: taken.step, cause: "takeover" },
-      question: operation === rival && step.kind !== "unlock" ? undefined : askWhetherMeant(operation, step, name),
+      question:
+        step.kind !== "unlock" && (operation === rival || look) ? undefined : askWhetherMeant(operation, step, name),
     };
   },
 };

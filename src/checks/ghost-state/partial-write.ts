@@ -18,6 +18,7 @@ import { sendFirst } from "../../fixes/faults/send-first.js";
 import { advisoryLock } from "../../fixes/locking/advisory-lock.js";
 import { serializable } from "../../fixes/locking/isolation-level.js";
 import { oneScript } from "../../fixes/redis/one-script.js";
+import { reliableQueue } from "../../fixes/redis/reliable-queue.js";
 import { durableState } from "../../fixes/retention/durable-state.js";
 import type { Design } from "../../model/design.js";
 import type { Guide, Rule } from "../rule.js";
@@ -100,6 +101,7 @@ export const partialWrite: Rule = {
   guide,
   fixes: [
     oneScript,
+    reliableQueue,
     advisoryLock,
     serializable,
     uniqueUntilStarted,

@@ -104,5 +104,10 @@ export const unboundedState: Rule = {
   check: "retained-state",
   guide,
   fixes: [redisLifetime, oneScript, ownLifetime, sizeBound, advice(forBound)],
-  find: (context) => structuresOf(context.design).flatMap((resource) => unboundedFlaw(context, resource) ?? []),
+  // The fields of one hash in Redis are one flaw.
+  find: (context) =>
+    structuresOf(context.design).flatMap((resource) => {
+      const flaw = unboundedFlaw(context, resource);
+      return flaw ? { ...flaw, subject: resource.redis?.name ?? flaw.subject } : [];
+    }),
 };

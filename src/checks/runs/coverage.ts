@@ -4,6 +4,7 @@ import { lookAlikesIn } from "../../explore/experiments/look-alikes.js";
 import type { UnreachedStep } from "../../explore/reach.js";
 import { MOST_FILLERS } from "../../explore/start/repetition.js";
 import { groupBy, unique } from "../../model/collections.js";
+import { MOST_WHILE_LAPS } from "../../model/control.js";
 import type { Operation } from "../../model/design.js";
 import { counted } from "../../model/wording.js";
 import { printStepLine } from "../../write/steps.js";
@@ -56,6 +57,8 @@ export function unexamined(behaviour: Behaviour): Operation[] {
 }
 
 function stopText({ lab: { design } }: Behaviour, { operation, step, guard }: UnreachedStep): string {
+  if (guard.kind === "while")
+    return `no run of ${operation.name} got through \`${printStepLine(guard, design.database)}\` on ${lineOf(guard)} within ${MOST_WHILE_LAPS} laps`;
   if (guard === step) return `no run of ${operation.name} made ${lineOf(step)} take effect`;
   return `no run of ${operation.name} got past \`${printStepLine(guard, design.database)}\` on ${lineOf(guard)} to ${lineOf(step)}`;
 }

@@ -10,11 +10,13 @@ import { openDesign } from "../designs/open.js";
 import { EXIT, type ExitStatus, printError, UsageError } from "../errors.js";
 import type { BudgetFlags } from "../options.js";
 import { Hosts } from "../replay-hosts.js";
+import { isRedisAddress, RedisHost } from "../replay-redis.js";
 import { SIGNALS } from "../signals.js";
 import { print, styleOf } from "../terminal.js";
 
 interface Flags extends BudgetFlags {
   readonly databaseUrl?: string;
+  readonly redisUrl?: string;
   readonly format?: "text" | "json";
   readonly requests?: number;
 }
@@ -28,31 +30,49 @@ function explained(error: unknown): unknown {
 }
 
 /** Whatever it makes is removed again: at the end, after an error, and on a signal. */
-async function replayAll(design: Design, findings: readonly Finding[], hosts: Hosts): Promise<Replay[]> {
+async function replayAll(
+  design: Design,
+  findings: readonly Finding[],
+  hosts: Hosts,
+  redis: RedisHost,
+): Promise<Replay[]> {
+  const close = (): Promise<unknown> => Promise.all([hosts.close(), redis.close()]);
   let leaving: Promise<never> | undefined;
   const onSignal = (signal: (typeof SIGNALS)[number]): void => {
-    leaving ??= hosts
-      .close()
+    leaving ??= close()
       .catch((error: unknown) => printError(explained(error)))
       .then(() => process.exit(128 + constants.signals[signal]));
   };
   for (const signal of SIGNALS) process.on(signal, onSignal);
   try {
     await hosts.check();
+    await redis.check();
     const replays: Replay[] = [];
-    for (const finding of findings) replays.push(await replay(design, finding, (engine) => hosts.of(engine)));
+    for (const finding of findings)
+      replays.push(
+        await replay(
+          design,
+          finding,
+          (engine) => hosts.of(engine),
+          () => redis.server(),
+        ),
+      );
     return replays;
   } finally {
-    await (leaving ?? hosts.close());
+    await (leaving ?? close());
     for (const signal of SIGNALS) process.off(signal, onSignal);
   }
 }
 
 export async function run([file = ""]: readonly string[], flags: Flags): Promise<ExitStatus> {
   const design = await openDesign(file);
-  const hosts = new Hosts(design, flags.databaseUrl);
+  const { databaseUrl, redisUrl } = flags;
+  const namesRedis =
+    redisUrl === undefined && isRedisAddress(databaseUrl) && design.resources.some(({ redis }) => redis);
+  const hosts = new Hosts(design, namesRedis ? undefined : databaseUrl);
+  const redis = new RedisHost(namesRedis ? databaseUrl : redisUrl);
   const report = auditOne(design, flags);
-  const replays = await replayAll(design, report.findings, hosts).catch((error: unknown) => {
+  const replays = await replayAll(design, report.findings, hosts, redis).catch((error: unknown) => {
     throw explained(error);
   });
   print(flags.format === "json" ? replayJson(replays) : replayLines(replays, styleOf(process.stdout)));

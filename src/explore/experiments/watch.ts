@@ -67,6 +67,8 @@ export class Watch {
   /** Judges the last move of a trail. */
   move(trail: Trail, cause: Cause): void {
     const { events } = trail;
+    // A lap that waits for another request ends in the same state as no lap, so no whole run need show it.
+    if (this.trial.lab.reach.isWaiting && cause === "race") this.trial.lab.reach.note(events, false);
     if (this.always.length > 0 && events.some((event) => event.kind === "commit" && event.changes.length > 0)) {
       for (const invariant of this.always) this.invariant(invariant, trail, cause);
     }

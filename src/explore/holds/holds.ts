@@ -16,7 +16,7 @@ export interface Taking {
 export interface Hold {
   readonly resource: Resource;
   readonly takings: readonly Taking[];
-  /** Those that have a step which lets go of an entry. */
+  /** Those that have a step which lets go of an entry, or renews it. */
   readonly releasers: readonly Operation[];
 }
 
@@ -45,7 +45,14 @@ function takes(steps: readonly Step[], step: Step): step is Taking["step"] {
 /** Words do not say how a lock is released, and `unlock ... if held` says that it is done safely. */
 export function releases(step: Step, resource: string): boolean {
   const isBlind = step.kind === "unlock" && !step.ifHeld && step.prose === undefined;
-  return (step.kind === "remove" || isBlind) && resourceOf(step) === resource;
+  const isQuoted = step.prose === undefined || /\b(?:DEL|UNLINK|[Dd]elete|[Rr]emove)/.test(step.prose);
+  return ((step.kind === "remove" && isQuoted) || isBlind) && resourceOf(step) === resource;
+}
+
+/** It writes the entry once more after a look at it, as a holder does to renew its hold. */
+export function mayRenew({ steps }: Operation, step: Step, resource: string): boolean {
+  const isWrite = step.kind === "set" && !step.ifAbsent && step.place.resource === resource;
+  return isWrite && takes(allSteps(steps), step);
 }
 
 function canBeHeld(design: Design, resource: Resource): boolean {
@@ -65,7 +72,10 @@ export const holdsIn = memoised((design: Design): Hold[] => {
     const own = takings.filter(
       ({ step }) => step.place.resource === name && (step.kind === "set" || ttlOf(design, name)),
     );
-    const releasers = design.operations.filter(({ steps }) => allSteps(steps).some((step) => releases(step, name)));
+    const isClaimed = own.some(({ step }) => step.kind === "set" && step.ifAbsent);
+    const releasers = design.operations.filter((operation) =>
+      allSteps(operation.steps).some((step) => releases(step, name) || (isClaimed && mayRenew(operation, step, name))),
+    );
     return resource && own.length > 0 && releasers.length > 0 && canBeHeld(design, resource)
       ? [{ resource, takings: own, releasers }]
       : [];

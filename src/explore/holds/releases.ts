@@ -13,7 +13,7 @@ import { eventsOf, extend, movesOf, type Trail } from "../search/search.js";
 import { load, slice } from "../start/data.js";
 import { meritOf, type Witness } from "../start/path-search.js";
 import { runEveryWay } from "../start/probe.js";
-import { type Hold, holdsIn, releases, type Taking } from "./holds.js";
+import { type Hold, holdsIn, mayRenew, releases, type Taking } from "./holds.js";
 import { addressIn, newcomersOf, type Target, takeOver } from "./newcomer.js";
 
 /**
@@ -44,13 +44,23 @@ class Releases {
     return isRemoval && step !== undefined && releases(step, this.hold.resource.name);
   }
 
+  private isWriteOver({ step, by, ...event }: Event): boolean {
+    const isOver = event.kind === "write" && event.before !== undefined;
+    return isOver && !!step && !!by && mayRenew(by.program.operation, step, this.hold.resource.name);
+  }
+
+  /** A release, or a renewal: a write of the value that is there. */
+  private reliesOnHold(event: Event): boolean {
+    return this.isRelease(event) || (event.kind === "write" && event.before === event.after && this.isWriteOver(event));
+  }
+
   /** The runs of an operation that let go of the hold, one for each path. */
   private witnessesOf(operation: Operation): Witness[] {
     const { lab, found } = this.behaviour;
     const all = (found.get(operation)?.witnesses ?? []).toSorted((a, b) => meritOf(b) - meritOf(a));
     const lets = ({ world, params }: Witness): boolean =>
       runEveryWay(lab, world, operation, params).some((trail) =>
-        eventsOf(trail).some((event) => this.isRelease(event)),
+        eventsOf(trail).some((event) => this.reliesOnHold(event)),
       );
     return uniqueBy(all, ({ path }) => path)
       .filter(lets)
@@ -97,7 +107,7 @@ class Releases {
 
   private *openingsIn(run: Trail): Generator<Opening & { readonly actor: Actor }> {
     const events = eventsOf(run);
-    const release = events.find((event) => this.isRelease(event));
+    const release = events.find((event) => this.reliesOnHold(event));
     if (!release) return;
     const address = addressIn(release);
     const isOwn = events.some(
@@ -154,7 +164,9 @@ class Releases {
         const trail = carryOn(lab.machine, takeover.trail, actor.id);
         const later = eventsOf(trail).slice(eventsOf(takeover.trail).length);
         const release = later.find(
-          (event) => this.isRelease(event) && (addressIn(event) ?? target.address) === target.address,
+          (event) =>
+            (this.isRelease(event) || this.isWriteOver(event)) &&
+            (addressIn(event) ?? target.address) === target.address,
         );
         if (release) return { kind: "unowned", taken: takeover.taken, release, lapse, trial, trail, cause: "race" };
       }

@@ -6,6 +6,7 @@ import type { Row, Value } from "../../model/sql.js";
 import type { StoredRow } from "../../simulate/database/types.js";
 import { isGenerated } from "../../simulate/generated.js";
 import type { Cells, Effect, Message, World } from "../../simulate/world.js";
+import { comparedEntry } from "../redis/facts.js";
 
 /** Stands for any generated value. */
 export const GENERATED = "\u0002";
@@ -94,11 +95,18 @@ export function viewer(design: Design, lens: Lens): (world: World) => View {
       .filter(
         ({ resource, value }) => !lens.hidesResource(resource) && value !== named(design.resources, resource)?.initial,
       )
-      .map(({ resource, key, value, instance }) => {
+      .flatMap((cell) => {
+        const { resource, instance } = cell;
         const family = named(design.resources, resource)?.redis;
-        // The elements of a list are compared without their places, as rows are without their generated keys.
-        const own = family?.type === "list" ? key.with(-1, value) : key;
-        const fact = factOf("entry", resource, own, [["value", value]], lens.tellsInstances ? `@${instance}` : "");
+        const entry = family ? comparedEntry(design, family, cell) : cell;
+        if (!entry) return [];
+        const fact = factOf(
+          "entry",
+          resource,
+          entry.key,
+          [["value", entry.value]],
+          lens.tellsInstances ? `@${instance}` : "",
+        );
         return family ? { ...fact, family } : fact;
       }),
   );

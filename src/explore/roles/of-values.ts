@@ -109,6 +109,24 @@ class Use {
     return isPassedOn || (isWithEveryEdit && counts.every(edits));
   }
 
+  /** A counter that hands out ids or fencing tokens: each number is stored elsewhere, and none is held to a limit. */
+  get isSequence(): boolean {
+    const { counts, slot, design } = this;
+    const isStored = ({ operation, how }: Written): boolean =>
+      how === "add" &&
+      flowOf(operation, design).assignments.some(
+        (other) => other.slot !== slot && other.how !== "publish" && other.term.slots.includes(slot),
+      );
+    const isLimited = this.tests.some(({ right }) => isConstant(right));
+    return (
+      !this.isColumn &&
+      counts.length > 0 &&
+      counts.length === this.updates.length &&
+      !isLimited &&
+      counts.every(isStored)
+    );
+  }
+
   /** It counts tries at some other work: failed ones, ones that are about to be made, or ones that have a limit. */
   get countsAttempts(): boolean {
     const { counts, tests } = this;
@@ -236,7 +254,7 @@ class Use {
 }
 
 const SIGNS: Readonly<Record<ValueRole, (use: Use) => boolean>> = {
-  version: (use) => use.isVersion && !use.countsAttempts,
+  version: (use) => (use.isVersion || use.isSequence) && !use.countsAttempts,
   attempts: (use) => use.countsAttempts,
   throttle: (use) => use.isThrottle,
   claim: (use) => use.isClaim,

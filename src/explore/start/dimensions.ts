@@ -14,6 +14,7 @@ import { rowOf } from "../access/of-instructions.js";
 import { isMirrorColumn, tablesIn } from "../declared-rules.js";
 import { flowOf } from "../flow.js";
 import type { Lab } from "../lab.js";
+import { isLoadedStock, scoresPassing } from "../redis/start.js";
 import { columnSlot, partsOf, resourceSlot, type Slot } from "../slots.js";
 import type { Tracked } from "../symbolic/decisions.js";
 import { withForms } from "../symbolic/forms.js";
@@ -87,9 +88,15 @@ function firstRowApart(lab: Lab, slot: Slot): DataChange[] {
 }
 
 /** A number that nothing in the design raises is put there from outside. */
-function openNumberIn({ usage }: Lab, { name, initial }: Resource): Tracked | undefined {
+function openNumberIn({ usage }: Lab, resource: Resource): Tracked | undefined {
+  const { name, initial } = resource;
   const slot = resourceSlot(name);
-  if (!usage.isAmount(slot) || !usage.isNeverRaised(slot) || (initial && usage.isLowered(slot))) return undefined;
+  if (
+    !usage.isAmount(slot) ||
+    !(usage.isNeverRaised(slot) || isLoadedStock(usage, resource)) ||
+    (initial && usage.isLowered(slot))
+  )
+    return undefined;
   const value = typeof initial === "number" && Number.isInteger(initial) && initial > 0 ? initial : 2;
   return { value, form: formOf(unknownOf("stored", value, leastOf(usage, slot))) };
 }
@@ -137,6 +144,7 @@ function resourceDimension(lab: Lab, operation: Operation, name: string): DataDi
     // A number is put there once. After that it is what the requests have left of it.
     return (start, params) => (value.form && entriesOf(start, name).length > 0 ? start : change(start, params));
   });
+  changes.push(...scoresPassing(lab.design, name));
   return changes.length > 0 ? [{ name: resourceSlot(name), changes }] : [];
 }
 

@@ -69,7 +69,7 @@ function goalsOf(steps: Operation["steps"], lab: Lab): Step[] {
     allSteps(steps).flatMap((step) => (step.kind === "try" ? step.handlers.flatMap(({ body }) => allSteps(body)) : [])),
   );
   const isGoal = (step: Step): boolean =>
-    ["sql", "forRows", "set", "add", "publish", "show"].includes(step.kind) ||
+    ["sql", "forRows", "while", "set", "add", "publish", "show"].includes(step.kind) ||
     (step.kind === "call" && named(lab.design.externals, step.external)?.effect !== "none");
   return allSteps(steps).filter((step) => isGoal(step) && !inCatch.has(step));
 }

@@ -9,6 +9,7 @@ import { allSteps, replaceSteps, resourceOf, type Step, type StepOf, type Steps 
 import { bare, UUID, variable } from "../../sql/build.js";
 import { equals } from "../../sql/compose.js";
 import { contains, inBlockOf, replacing, usesVariable } from "../editing/flow.js";
+import { atomicStep } from "../races/atomic-step.js";
 import { offer, type Proposal, type Technique } from "../technique.js";
 
 type Take = StepOf<"set">;
@@ -106,7 +107,9 @@ function sharingOwner(
   return [[{ ...source, steps }, compare(variable(name))], `The message carries ${name}.`];
 }
 
-export const compareAndDelete: Technique = ({ site: { operation, rival, step, check, resource } }, design) => {
+export const compareAndDelete: Technique = (flaw, design) => {
+  const { operation, rival, step, check, resource } = flaw.site;
+  if (step?.kind === "set") return atomicStep({ ...flaw, site: { ...flaw.site, rival: undefined } }, design);
   if (!operation || !rival || !step || !resource) return [];
   const { name } = resource;
   if (step.kind === "unlock") {

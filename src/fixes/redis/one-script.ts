@@ -10,6 +10,8 @@ import { bare, literal } from "../../sql/build.js";
 import { textOf } from "../editing/conditions.js";
 import { changed, claimingFirst, contains, inBlockOf, usesVariable } from "../editing/flow.js";
 import { offer, type Proposal, type Technique } from "../technique.js";
+import { mendWatch } from "./watching.js";
+import { removeWhatWasRead } from "./what-was-read.js";
 
 /** Redis's two ways to make several commands one: a script, and WATCH with MULTI. */
 
@@ -161,7 +163,8 @@ function withLifetime(design: Design, { steps }: Operation, members: readonly St
 }
 
 /** For a race on keys of Redis. */
-export const redisRace: Technique = ({ site }, design) => {
+export const redisRace: Technique = (flaw, design) => {
+  const { site } = flaw;
   if (!site.resource?.redis) return [];
   const racers = racersOf(site);
   const own = (operation: Operation): Step[] => commandsOn(design, operation, site);
@@ -180,7 +183,13 @@ export const redisRace: Technique = ({ site }, design) => {
     const script = scripted(moved, members);
     return script === moved ? operation.steps : script;
   };
+  const whole = (operation: Operation): Steps => {
+    const members = withNeighbours(operation.steps, own(operation));
+    return members.length > own(operation).length ? scripted(operation.steps, members) : operation.steps;
+  };
   return [
+    ...mendWatch(flaw, design),
+    ...removeWhatWasRead(flaw, design),
     ...(direct.length > 0
       ? direct
       : proposal(
@@ -193,9 +202,7 @@ export const redisRace: Technique = ({ site }, design) => {
       "It needs a connection of its own. Where many compete, the tries run out and the request fails.",
       (operation) => watched(design, operation, own(operation)),
     ),
-    ...proposal("Send the commands as one script", SCRIPT_COST, ({ steps, ...rest }) =>
-      scripted(steps, withNeighbours(steps, own({ steps, ...rest }))),
-    ).filter(() => direct.length === 0),
+    ...proposal("Send the commands as one script", SCRIPT_COST, whole),
   ];
 };
 

@@ -9,6 +9,7 @@ import { redisStep } from "../../model/redis/meaning.js";
 import type { Expr } from "../../model/sql.js";
 import { mapBlocks, resourceOf, type Step, type Steps } from "../../model/steps.js";
 import { mapStep } from "../../read/complete/map-step.js";
+import { transactionFaults } from "../../read/redis/transactions.js";
 import { bare, compact, literal } from "../../sql/build.js";
 import { mapExpr } from "../../sql/walk.js";
 import { usesRows, usesVariable } from "../editing/flow.js";
@@ -148,7 +149,7 @@ export function inRedisTerms(design: Design, edit: Edit): Edit | undefined {
   const results = (edit.operations ?? []).map((operation) => {
     const speller = new Speller(edited, written, usesVariable(operation.steps, TAKEN) ? `${TAKEN}_now` : TAKEN);
     const steps = speller.block(operation.steps);
-    return speller.isStuck ? undefined : { ...operation, steps };
+    return speller.isStuck || transactionFaults(steps).size > 0 ? undefined : { ...operation, steps };
   });
   return results.every((one) => one !== undefined) ? { ...edit, operations: results } : undefined;
 }

@@ -8,6 +8,7 @@ import type { Event, Exchange } from "../../simulate/events.js";
 import { cellsOfKey, type Item, itemOfCell } from "../../simulate/redis/key.js";
 import { inOrder } from "../../simulate/redis/lists.js";
 import type { Cell, World } from "../../simulate/world.js";
+import { NotReplayable } from "../databases/scratch/layout.js";
 import type { Keyspace } from "./server.js";
 import { observedText, predictedText, scalarText, wordOf, wordsOf } from "./wire.js";
 
@@ -150,6 +151,8 @@ class Shadow {
 }
 
 export async function shadow(design: Design, trail: Trail, keyspace: Keyspace): Promise<Shadowed> {
+  const assumed = design.resources.find(({ redis, initial }) => redis && initial !== null);
+  if (assumed) throw new NotReplayable(`${assumed.name} has an \`initial\`, which Redis would not answer with`);
   const follower = new Shadow(design, keyspace);
   const moves = movesOf(trail);
   const start = moves[0]?.world ?? trail.world;

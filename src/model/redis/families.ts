@@ -62,7 +62,10 @@ function joined(drafts: readonly Draft[]): Draft[] {
 }
 
 /** A family is named by its first word. Where others share that, by all its words, and failing that by its holes too. */
-export function familiesOf(commands: readonly RedisCommand[]): KeyFamily[] {
+export function familiesOf(
+  commands: readonly RedisCommand[],
+  aliasOf?: (family: KeyFamily) => string | undefined,
+): KeyFamily[] {
   const drafts = joined(draftsOf(commands));
   const namers = [
     ({ shape }: Draft): string => wordsOfShape(shape)[0] ?? "",
@@ -74,7 +77,8 @@ export function familiesOf(commands: readonly RedisCommand[]): KeyFamily[] {
     const namer = namers.find(({ nameOf, groups }) => groups.get(nameOf(draft))?.length === 1);
     const name = namer?.nameOf(draft) ?? shape.join(":");
     const isSpelledOut = type === "hash" && fields.length > 0 && fields.every((field) => field !== undefined);
-    return { name, shape, type, ...(isSpelledOut && { fields: unique(fields) }) };
+    const family = { name, shape, type, ...(isSpelledOut && { fields: unique(fields) }) };
+    return { ...family, name: aliasOf?.(family) ?? name };
   });
 }
 

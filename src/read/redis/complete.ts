@@ -9,7 +9,7 @@ import { compact } from "../../sql/build.js";
 import { outputNames } from "../../sql/walk.js";
 import type { Remarks } from "../complete/remarks.js";
 import type { Part } from "../draft.js";
-import { NameIndex, spellingKey } from "../names.js";
+import { NameIndex, singular, spellingKey } from "../names.js";
 import { transactionFaults } from "./transactions.js";
 
 /** Gives each pattern of keys its resource, once all the commands of a design are known. */
@@ -51,15 +51,35 @@ function inherited(outer: Part<Resource> | undefined, field: string | undefined)
   return compact({ ...outer, mirrors });
 }
 
+/**
+ * Words name `lock:order:{id}` as `lock_order`, and `product:{id}` as `product_cache`. A family takes such a name where
+ * it is declared, so that commands and words, and the steps that are written from both, meet in one resource.
+ */
+function aliasAmong(declared: NameIndex<Part<Resource>>, steps: Steps): (family: KeyFamily) => string | undefined {
+  const given = new Set<string>();
+  const isOtherwiseUsed = ({ name }: Part<Resource>): boolean =>
+    steps.some((step) => !step.redis && step.prose === undefined && resourceOf(step) === name);
+  return ({ name, shape }) => {
+    const words = wordsOfShape(shape).filter((word) => !/\d/.test(word));
+    const aliases = declared.get(name) ? [] : [words.join("_"), ...words.map((word) => `${singular(word)}_cache`)];
+    const alias = aliases
+      .map((each) => declared.get(each))
+      .find((one) => one && !given.has(one.name) && !isOtherwiseUsed(one));
+    if (alias) given.add(alias.name);
+    return alias?.name;
+  };
+}
+
 export function withRedisResources(parts: Parts, remarks: Remarks): Parts {
   const all = parts.operations.flatMap(({ steps = [] }) => allSteps(steps));
-  const families = familiesOf(all.flatMap(({ redis }) => redis ?? []));
-  if (families.length === 0 && !all.some(({ redis }) => redis)) return parts;
+  const commands = all.flatMap(({ redis }) => redis ?? []);
+  if (commands.length === 0) return parts;
+  const declared = NameIndex.of(parts.resources, spellingKey);
+  const families = familiesOf(commands, aliasAmong(declared, all));
   const operations = parts.operations.map((operation) =>
     operation.steps ? { ...operation, steps: withFamilies(operation, families, remarks) } : operation,
   );
   const steps = operations.flatMap((operation) => allSteps(operation.steps ?? []));
-  const declared = NameIndex.of(parts.resources, spellingKey);
   const taken = new Set<Part<Resource> | undefined>();
   const made = families.flatMap((redis) =>
     resourcesOfFamily(redis).flatMap((name, at, names): Part<Resource>[] => {

@@ -1,12 +1,15 @@
 import type { Fact } from "../../../explore/outcome/view.js";
+import { PAST } from "../../../explore/start/values.js";
 import { groupBy } from "../../../model/collections.js";
 import { type Design, named } from "../../../model/design.js";
 import { parseList } from "../../../model/lists.js";
 import { specOf } from "../../../model/redis/commands.js";
 import { HOLE, holesIn, type KeyFamily, resourcesOfFamily } from "../../../model/redis/keys.js";
-import type { Value } from "../../../model/sql.js";
+import { UNIT_MILLISECONDS, type Value } from "../../../model/sql.js";
 import { counted } from "../../../model/wording.js";
+import { printDuration } from "../../../read/duration.js";
 import type { EventOf, Exchange } from "../../../simulate/events.js";
+import { isEpochSeconds, isTime, START_TIME } from "../../../simulate/generated.js";
 import { cellsOfKey, itemOfCell } from "../../../simulate/redis/key.js";
 import { inOrder } from "../../../simulate/redis/lists.js";
 import type { Cell, Cells } from "../../../simulate/world.js";
@@ -17,7 +20,17 @@ import { entryText, valueText } from "../phrases.js";
 const MOST_NAMED = 3;
 const NOUNS = { string: "value", hash: "field", set: "member", "sorted set": "member", list: "element" } as const;
 
-function wordText(value: Value): string {
+/** "now-1m", since the edges of a window are what a command on times is about. */
+function nearTimeText(time: number): string | undefined {
+  const ahead = Math.round((time - START_TIME) / 1000) * 1000;
+  if (Math.abs(ahead) > UNIT_MILLISECONDS.year) return undefined;
+  return ahead === 0 ? "now" : `now${ahead < 0 ? "-" : "+"}${printDuration(Math.abs(ahead))}`;
+}
+
+function wordText(given: Value): string {
+  const value = isEpochSeconds(given) || Number(given) === PAST / 1000 ? Number(given) * 1000 : given;
+  const near = isTime(value) ? nearTimeText(value) : undefined;
+  if (near) return near;
   const text = valueText(value);
   return /^'[^\s']+'$/.test(text) ? text.slice(1, -1) : text;
 }

@@ -10,6 +10,8 @@ import type { Event } from "../../../simulate/events.js";
 import { isTime } from "../../../simulate/generated.js";
 import type { World } from "../../../simulate/world.js";
 import { printStepLine } from "../../../write/steps.js";
+import type { Shadowed } from "../../redis/shadow.js";
+import { predictedText } from "../../redis/wire.js";
 
 export interface Entry {
   readonly actor: string;
@@ -71,9 +73,13 @@ function resultOf(event: Event): string | undefined {
   }
 }
 
-function entryOf(event: Event, { database }: Design): Entry[] {
+function answerOf({ kind, exchange }: Event, heard: Shadowed | undefined): string | undefined {
+  return kind === "redis" && exchange ? (heard?.answers.get(exchange) ?? predictedText(exchange)) : undefined;
+}
+
+function entryOf(event: Event, { database }: Design, heard?: Shadowed): Entry[] {
   const { by, step } = event;
-  const result = resultOf(event);
+  const result = event.exchange ? answerOf(event, heard) : resultOf(event);
   if (!by || result === undefined) return [];
   const actor = by.seat === undefined ? by.program.operation.name : seatName(by.seat);
   return [{ actor, step: event.kind === "end" || !step ? "ends" : printStepLine(step, database), result }];
@@ -97,6 +103,8 @@ export function outcomeOf(design: Design, world: World): string {
   return JSON.stringify([factsOf(design, world), succeeded.sort()]);
 }
 
-export function accountOf(design: Design, trail: Trail): Account {
-  return { entries: eventsOf(trail).flatMap((event) => entryOf(event, design)), facts: factsOf(design, trail.world) };
+/** `heard` is what a Redis answered to the run's commands. */
+export function accountOf(design: Design, trail: Trail, heard?: Shadowed): Account {
+  const facts = [...factsOf(design, trail.world), ...(heard?.strays ?? []).map((stray) => `in Redis, ${stray}`)];
+  return { entries: eventsOf(trail).flatMap((event) => entryOf(event, design, heard)), facts };
 }

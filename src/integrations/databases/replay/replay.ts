@@ -8,6 +8,8 @@ import { applyEdit } from "../../../model/edit.js";
 import type { Finding, Race } from "../../../model/report.js";
 import type { Dialect } from "../../../model/sql.js";
 import { isInFlight } from "../../../simulate/world.js";
+import type { RedisServer } from "../../redis/server.js";
+import { shadow } from "../../redis/shadow.js";
 import { ServerError } from "../failure.js";
 import type { Host } from "../live.js";
 import { NotReplayable } from "../scratch/layout.js";
@@ -39,6 +41,8 @@ export function isTrial(result: Trial | Skipped | undefined): result is Trial {
 
 /** Gives a server when one is first needed. */
 type ServerSource = (engine: Dialect) => Promise<Host>;
+
+type RedisSource = () => Promise<RedisServer>;
 
 const NO_RACE = "it comes from one request alone, a fault or background work, not from a race between requests";
 
@@ -85,12 +89,20 @@ function holds(finding: Finding): Judge {
   };
 }
 
-async function attempt(design: Design, race: Race, judge: Judge, source: ServerSource): Promise<Trial | Skipped> {
+async function attempt(
+  design: Design,
+  race: Race,
+  judge: Judge,
+  source: ServerSource,
+  redis?: RedisSource,
+): Promise<Trial | Skipped> {
   try {
     const stage = new Stage(design, race);
-    const trail = await stage.runOn(await source(stage.engine));
-    const passed = judge(stage, trail);
-    return { predicted: accountOf(design, stage.predicted), observed: accountOf(design, trail), passed };
+    const trail = stage.sendsSql ? await stage.runOn(await source(stage.engine)) : stage.predicted;
+    const server = stage.usesRedis ? await redis?.() : undefined;
+    const heard = await server?.inKeyspace((keyspace) => shadow(design, trail, keyspace));
+    const passed = judge(stage, trail) && heard?.agrees !== false;
+    return { predicted: accountOf(design, stage.predicted), observed: accountOf(design, trail, heard), passed };
   } catch (error) {
     if (error instanceof NotReplayable) return { reason: error.message };
     if (error instanceof ServerError && !isLost(error)) return { reason: `the server said: ${error.message}` };
@@ -99,14 +111,19 @@ async function attempt(design: Design, race: Race, judge: Judge, source: ServerS
 }
 
 /** Runs a finding's race on a server, and then the same schedule on its first verified fix. */
-export async function replay(design: Design, finding: Finding, source: ServerSource): Promise<Replay> {
+export async function replay(
+  design: Design,
+  finding: Finding,
+  source: ServerSource,
+  redis?: RedisSource,
+): Promise<Replay> {
   if (!finding.race) {
     const reason = finding.timeline ? NO_RACE : "it did not come from a run";
     return { finding, race: { reason } };
   }
-  const race = await attempt(design, finding.race, isReproduced(finding), source);
+  const race = await attempt(design, finding.race, isReproduced(finding), source, redis);
   const { title = "", edit } = finding.fixes.find((fix) => fix.verified && fix.edit) ?? {};
   if ("reason" in race || !edit) return { finding, race };
-  const trial = await attempt(applyEdit(design, edit), finding.race, holds(finding), source);
+  const trial = await attempt(applyEdit(design, edit), finding.race, holds(finding), source, redis);
   return { finding, race, fix: { title, trial } };
 }

@@ -7,7 +7,7 @@ import { unique } from "../../../model/collections.js";
 import type { Design, Given } from "../../../model/design.js";
 import type { Race } from "../../../model/report.js";
 import type { Dialect, Row } from "../../../model/sql.js";
-import { allSteps, type Step, statementOf } from "../../../model/steps.js";
+import { allSteps, type Step } from "../../../model/steps.js";
 import { Machine } from "../../../simulate/machine.js";
 import type { World } from "../../../simulate/world.js";
 import { engineOfTable } from "../../../sql/stores.js";
@@ -41,6 +41,8 @@ export class Stage {
   readonly predicted: Trail;
   /** Of all the tables that its requests use. */
   readonly engine: Dialect;
+  readonly sendsSql: boolean;
+  readonly usesRedis: boolean;
   readonly #steps: readonly Step[];
 
   constructor(
@@ -53,7 +55,9 @@ export class Stage {
     const lost = race.requests.find(({ operation }) => !known.has(operation));
     if (lost) throw new NotReplayable(`it has no operation ${lost.operation}`);
     this.#steps = operationsIn(machine, race).flatMap(({ steps }) => allSteps(steps));
-    if (!this.#steps.some(statementOf)) throw new NotReplayable("its requests send no SQL");
+    this.sendsSql = this.#steps.some((step) => statementsOfStep(step).length > 0);
+    this.usesRedis = this.#steps.some(({ redis }) => redis);
+    if (!this.sendsSql && !this.usesRedis) throw new NotReplayable("its requests send no SQL, and no command of Redis");
     if (this.#steps.some((step) => "replica" in step && step.replica)) throw new NotReplayable("it needs a replica");
     const [engine = design.database, other] = unique(
       this.#steps.flatMap(tablesOf).map((table) => engineOfTable(design, table)),
@@ -67,7 +71,7 @@ export class Stage {
     this.predicted = runRace(machine, start, race);
   }
 
-  /** The SQL goes to the server. Caches, queues and externals stay simulated. */
+  /** The SQL goes to the server. Resources, queues and externals stay simulated. */
   runOn(host: Host): Promise<Trail> {
     const { machine, race, start } = this;
     const layoutIn = (name: string): Layout => {

@@ -2,6 +2,7 @@
 import type { Violation } from "../checks/rule.js";
 import { type Aim, type Behaviour, observe } from "../explore/behaviour.js";
 import { contentOf } from "../explore/content.js";
+import type { Budget } from "../explore/search/budget.js";
 import type { Place } from "../explore/start/next-places.js";
 import { leadingWitnesses } from "../explore/start/pairs.js";
 import { hasPublisher } from "../explore/start/path-search.js";
@@ -12,13 +13,13 @@ import { type Examination, examine } from "./examine.js";
 import type { Neighbourhood } from "./neighbourhood.js";
 
 const MOST_PLACES_OF_A_PARTNER = 3;
-/** Flaws that share a fix are mostly near each other, and a look holds all its runs. */
-const MOST_KEPT = 24;
 
 interface Look {
-  readonly after: Behaviour;
   readonly flaws: readonly Violation[];
+  readonly isComplete: boolean;
   readonly states: number;
+  /** The runs take much memory, so only the latest look keeps them, and an earlier one makes them again. */
+  behaviour(): Behaviour;
 }
 
 export function flawsOf({ checks }: Examination): Violation[] {
@@ -38,9 +39,21 @@ function placesOf(before: Behaviour, { name }: Operation, isInFocus: boolean): P
   }));
 }
 
+function lookWith(behaviour: () => Behaviour, budget: Budget): Look {
+  const spent = budget.states;
+  const after = behaviour();
+  const flaws = flawsOf(examine({ design: after.lab.design, behaviour: after })).map((flaw) => ({
+    ...flaw,
+    flawedTrials: flaw.flawedTrials && [],
+  }));
+  return { flaws, isComplete: after.cuts.length === 0, states: budget.states - spent, behaviour };
+}
+
 /** One edit often mends several flaws, and is looked at once. */
 export class Looks {
   private readonly kept = new Map<string, Look>();
+
+  private latest: { readonly key: string; readonly after: Behaviour } | undefined;
 
   constructor(private readonly before: Behaviour) {}
 
@@ -69,22 +82,17 @@ export class Looks {
     budget.spend(known?.states ?? 0);
     if (known) return known;
 
-    const spent = budget.states;
-    const design = applyEdit(part, edit);
-    const places = (operation: Operation): Place[] => placesOf(before, operation, focus.has(operation.name));
-    const after = observe(
-      design,
-      budget,
-      before.requests,
-      isAgain ? { operations: focus, isAloneOnly, placesOf: places } : undefined,
-      {
-        notebook: before.notebook.forEdit(),
-        aim,
-      },
-    );
-    const look = { after, flaws: flawsOf(examine({ design, behaviour: after })), states: budget.states - spent };
+    const behaviour = (): Behaviour => {
+      if (this.latest?.key === key) return this.latest.after;
+      this.latest = undefined;
+      const places = (operation: Operation): Place[] => placesOf(before, operation, focus.has(operation.name));
+      const limits = isAgain ? { operations: focus, isAloneOnly, placesOf: places } : undefined;
+      const history = { notebook: before.notebook.forEdit(), aim };
+      this.latest = { key, after: observe(applyEdit(part, edit), budget, before.requests, limits, history) };
+      return this.latest.after;
+    };
+    const look = lookWith(behaviour, budget);
     kept.set(key, look);
-    for (const oldest of kept.keys()) if (kept.size > MOST_KEPT) kept.delete(oldest);
     return look;
   }
 }

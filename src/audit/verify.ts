@@ -79,14 +79,14 @@ export function verifier(
     if (first.some((other) => other.flawedTrials && isNew(other))) return "harmful";
     if (persists(first)) return "unproven";
 
-    const { after, flaws } = looks.again(whole, edit);
+    const { flaws, isComplete, behaviour: after } = looks.again(whole, edit);
     const fresh = flaws.filter(isNew);
     // Cutting a part out of a design can itself make a flaw, such as a table that nothing writes.
     const ofTheCut = new Set(
       fresh.length > 0 ? flawsOf(examine({ design: part, behaviour: unobserved(part, budget) })).map(flawId) : [],
     );
     if (fresh.some((other) => !ofTheCut.has(flawId(other)))) return "harmful";
-    const isMended = after.cuts.length === 0 && !persists(flaws) && behavesAlike(behaviour, after, flaw, focus);
+    const isMended = isComplete && !persists(flaws) && behavesAlike(behaviour, after(), flaw, focus);
     if (!isMended) return "unproven";
     const isSmall = part.operations.length <= MOST_OPERATIONS_AFRESH;
     const anew = flaw.story && (isSmall ? looks.afresh(whole, edit) : looks.afresh(narrow, edit, aim));

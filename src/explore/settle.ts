@@ -19,9 +19,13 @@ const asksExternal = memoised(({ steps }: Operation): boolean =>
   allSteps(steps).some((step) => step.kind === "call" && step.result !== undefined),
 );
 
+function standingIn({ effects }: World): number {
+  return effects.reduce((count, { stands }) => count + Number(stands), 0);
+}
+
 /** Whether two worlds hold the same data, effects and number of messages. */
 function areAlike({ design }: Machine, a: World, b: World): boolean {
-  if (a.messages.length !== b.messages.length) return false;
+  if (a.messages.length !== b.messages.length || standingIn(a) !== standingIn(b)) return false;
   const isUntouched =
     a.database.committed === b.database.committed &&
     a.cells === b.cells &&

@@ -268,3 +268,22 @@ class Timed(Turns):
 turns = Timed(shared)`;
   expect(await found(fastApi({ top, handle: "turns.add(session_id)\nshared.pop(session_id)" }))).toEqual([]);
 });
+
+it.each([
+  ["med", "userId"],
+  ["low", "workspaceId"],
+])("is %s for a map by %s", async (severity, key) => {
+  const files = { "a.ts": `const by = new Map();\nexport function see(${key}) { by.set(${key}, []); }` };
+  expect((await scanned(files)).findings).toMatchObject([{ severity }]);
+});
+
+it("names the parts of a key that vary", async () => {
+  const files = expressApp({ top: "const seen = new Map();", handle: "seen.set('at:' + req.ip + '/' + id, 1);" });
+  expect((await scanned(files)).findings[0].message).toMatch(/^seen gains a key for each req\.ip and id,/);
+});
+
+it("takes a job's Run for regular work", async () => {
+  const more =
+    "type TidyJob struct { s *Server }\nfunc (j *TidyJob) Run() { j.s.tidy() }\nfunc (s *Server) tidy() { for k := range s.seen { delete(s.seen, k) } }";
+  expect(await found(goServer({ fields: "seen map[string]int", handle: "s.seen[id] = 1", more }))).toEqual([]);
+});

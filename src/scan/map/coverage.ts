@@ -5,7 +5,7 @@ import { contains, everyNode, lastName, NONE, spelled } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 import { isAskedFor, isInLoop } from "./conditions.js";
 import { escapeOf } from "./escapes.js";
-import { calleesOf } from "./flows.js";
+import { calleesOf, writeIn } from "./flows.js";
 import type { Removal, Subject } from "./removals.js";
 
 const HANDSHAKES = new Vocabulary("nonce challenge otp captcha pkce csrf");
@@ -16,6 +16,7 @@ const CALLERS = new Vocabulary("ip addr address remote email username");
 const INVALIDATES = new Vocabulary("invalidate bust refresh reload");
 const ONE_TIME = /^(setTimeout|AfterFunc|call_later)$/;
 const ENDS = new Vocabulary("close disconnect cleanup dispose end delete remove event clear");
+const WRITES = new Vocabulary("write save update set put");
 const WAITERS = /^(resolve|Future|create_future|Deferred)$/;
 const LIMITS_WAIT = /^(wait_for|setTimeout|After|NewTimer|Done|timeout|fail_after|move_on_after)$/;
 
@@ -75,6 +76,11 @@ function staysWhenFired({ site, value }: Access, removals: readonly Removal[]): 
   );
 }
 
+/** It goes because what it is a copy of is being written. */
+function isOnWrite({ site: { routine } }: Access): boolean {
+  return WRITES.starts(routine.name) && !!writeIn(routine, 2);
+}
+
 /** Why these removals, which are all that it has, leave entries behind. */
 export function gapIn(
   removals: readonly Removal[],
@@ -89,7 +95,9 @@ export function gapIn(
   if (escapesAt) return { weakness: "at-end", escapesAt };
   const isForCallers = growths.some(({ key }) => CALLERS.isIn(spelled(key?.node))) || SIGN_INS.isIn(variable.name);
   if (FAILURES.isIn(variable.name) && isForCallers) return { weakness: "on-success" };
-  const isInvalidation = removals.every(({ access }) => INVALIDATES.starts(access.site.routine.name));
+  const isInvalidation = removals.every(
+    ({ access }) => INVALIDATES.starts(access.site.routine.name) || isOnWrite(access),
+  );
   if (isInvalidation && growths.some((growth) => isAskedFor(growth, subject.accesses)))
     return { weakness: "on-change" };
   if (growths.some((growth) => staysWhenFired(growth, removals))) return { weakness: "on-cancel" };

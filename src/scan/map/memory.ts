@@ -4,10 +4,10 @@ import { type Access, framesOf, hostOf, type Site, type Type, titleOf, type Vari
 import type { Shape } from "../languages/language.js";
 import { lastName, NONE } from "../nodes.js";
 import { testsOf, testsSize } from "./conditions.js";
-import { isWider, type Origin, widest } from "./keys.js";
 import { isLasting, type Life, Lifetimes } from "./lifetimes.js";
 import { Origins } from "./origins.js";
 import { type Phases, runsAtBirth, SERVICE } from "./phases.js";
+import { isWider, type Origin, widest } from "./ranges.js";
 import { type Removal, removalsOf, type Subject } from "./removals.js";
 import { type Uses, usesOf } from "./uses.js";
 

@@ -6,8 +6,9 @@ import { contains, lastName } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 import { testsOf } from "./conditions.js";
 import { isHandshake } from "./coverage.js";
-import { isWider, KeyTracer, type Origin, originOfName } from "./keys.js";
+import { KeyTracer } from "./keys.js";
 import { EVENT, PERIODIC, type Phases, REQUEST } from "./phases.js";
+import { isWider, type Origin, originOfName } from "./ranges.js";
 import { isVetted } from "./vetting.js";
 
 interface Grown {
@@ -20,7 +21,7 @@ const REGISTRIES = new Vocabulary("registry registered allowed allowlist whiteli
 const REGISTERS = new Vocabulary(
   "register define declare install mount use with init setup configure provide extend decorator",
 );
-const PER_CALLER = new Vocabulary("limiter lock mutex mutexes attempt throttle");
+export const PER_CALLER = new Vocabulary("limiter lock mutex mutexes attempt throttle");
 const LIMITERS = new Vocabulary("limiter ratelimit throttle throttler rate");
 const BEGINS = new Vocabulary("start initialize initialise load");
 const ATTACHES = new Vocabulary("add on subscribe attach set before after");
@@ -35,7 +36,7 @@ const CALLBACKS = new Vocabulary(
 );
 
 /** Its name says nothing of what it is. */
-export function isAnyKey(node: Node | undefined): boolean {
+function isAnyKey(node: Node | undefined): boolean {
   return /^(k|\w*key)?$/i.test(lastName(node));
 }
 
@@ -120,7 +121,7 @@ export class Origins {
     const isLog = LOGS.ends(variable.name);
     if (
       RECORDS.isIn(named) ||
-      (isLog && (isRepeated || isHook || phase & REQUEST || /history|log/i.test(variable.name)))
+      (isLog && (isRepeated || isHook || phase & REQUEST || /history|log|alert|sample|latenc/i.test(variable.name)))
     )
       return { range: "endless" };
     return { range: "unknown" };

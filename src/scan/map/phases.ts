@@ -53,6 +53,7 @@ function ownPhase(routine: Routine): number {
   if (func && isHandler(func)) return REQUEST;
   if (func && isScheduled(func)) return PERIODIC;
   if (callers.some(({ site, isGuess }) => site.routine !== routine && !isGuess) || routine.host) return 0;
+  if (/^run$/i.test(name) && /(Job|Task|Cron)$/.test(routine.owner?.name ?? "")) return PERIODIC;
   if (isStartName(routine)) return STARTUP;
   if (isStopping(routine)) return SHUTDOWN;
   if (func && isHandedOver(func)) return EVENT;

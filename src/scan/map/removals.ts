@@ -1,6 +1,6 @@
 import type { Bound } from "../../model/scan.js";
 import type { Node } from "../code.js";
-import { type Access, framesOf, type Site, type Variable } from "../facts/program.js";
+import { type Access, framesOf, type Routine, type Site, type Variable } from "../facts/program.js";
 import { Vocabulary } from "../words.js";
 import {
   exclude,
@@ -93,7 +93,9 @@ function isRefresh({ site, key, depth }: Access, { growths }: Subject): boolean 
 /** Emptying it whole is a bound where that is part of the cycle that fills it. */
 function isPartOfCycle({ site }: Access, { accesses, growths, isList, phases }: Subject): boolean {
   const { routine } = site;
-  if (isList || phases.at(site) & PERIODIC) return true;
+  const isCommand = ({ name }: Routine): boolean => ON_DEMAND.starts(name);
+  const isOnDemand = isCommand(routine) && routine.callers.every((edge) => isCommand(edge.site.routine));
+  if ((isList && !isOnDemand) || phases.at(site) & PERIODIC) return true;
   const isTaken = ({ does, site: other, key, depth }: Access): boolean =>
     other.routine === routine &&
     other.line <= site.line &&

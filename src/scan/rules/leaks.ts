@@ -5,9 +5,9 @@ import { type Access, type Frame, framesOf, type Routine, type Site } from "../f
 import { exclude, isSame, testsEmptiness, testsOf } from "../map/conditions.js";
 import { calleesOf } from "../map/flows.js";
 import type { StateMap } from "../map/index.js";
-import { isWider, widest } from "../map/keys.js";
 import { isLasting } from "../map/lifetimes.js";
 import type { Piece } from "../map/memory.js";
+import { isWider, widest } from "../map/ranges.js";
 import type { Removal } from "../map/removals.js";
 import { atCallers, type Pair, pairsOf, type Touch, touchesOf } from "../map/siblings.js";
 import { contains, lastName } from "../nodes.js";

@@ -1,55 +1,23 @@
-import type { Severity } from "../../model/design.js";
+import { unique } from "../../model/collections.js";
+import { conjoined } from "../../model/wording.js";
+import type { Node } from "../code.js";
 import { titleOf } from "../facts/program.js";
-import { checksExpiry, testsExpiry, testsOf } from "../map/conditions.js";
 import type { StateMap } from "../map/index.js";
-import { type Origin, originOfName } from "../map/keys.js";
 import type { Growth, Level, Piece } from "../map/memory.js";
-import { isAnyKey } from "../map/origins.js";
-import { REQUEST } from "../map/phases.js";
-import { NONE, spelled } from "../nodes.js";
-import { Vocabulary } from "../words.js";
+import { isPlainlyEndless } from "../map/ranges.js";
+import { partsOf, spelled } from "../nodes.js";
+import { severityOf } from "./growth.js";
 import { leaksOf } from "./leaks.js";
 import { about, doubtsAbout, referenceTo, weaknessOf, weakRemovalsOf } from "./pieces.js";
 import { type CodeRule, type Flaw, shownAt } from "./rule.js";
 
-/** What remembers that something has happened, which happens to ever new things. */
-const MEMORIES = new Vocabulary("cooldown seen processed dedup dedupe handled");
-
-/** What comes by the hundred, and stays. */
-const TENANTS = new Vocabulary("workspace guild tenant org organization team");
-
-/** Any part of a request can have ever new values, but one with no telling name may be checked against a few. */
-function isNamedEndless({ name = "" }: Origin): boolean {
-  return !/^_?req(uest)?$/.test(name) && originOfName(name).range === "endless";
-}
-
-function severityOf(
-  { isLight, variable, life, accesses }: Piece,
-  { removals }: Level,
-  { origin, site, key }: Growth,
-  { phases }: StateMap,
-): Severity {
-  // Without a key or a caller, nothing shows that a closure outlives one piece of work.
-  if (!key && life.isAssumed && variable.role === "local") return "low";
-  if (!origin.isFromRequest && TENANTS.isIn(origin.name ?? "") && !/user|session/i.test(origin.name ?? ""))
-    return "low";
-  if (origin.range === "endless")
-    return origin.isFromRequest && !origin.isAnswer && (!key || isNamedEndless(origin)) ? "high" : "med";
-  // Whoever wrote a sweep or an expiry expected ever new keys.
-  const isMeantToGo =
-    removals.some(({ weakness, isSweep }) => weakness === "on-read" || (weakness === "uncalled" && isSweep)) ||
-    testsOf(site).some(testsExpiry) ||
-    (!!key &&
-      accesses.some(
-        (each) => each.does === "read" && each.key && checksExpiry(each.site.routine.func?.body ?? NONE),
-      )) ||
-    (origin.range === "unknown" && !!key && MEMORIES.isIn(variable.name));
-  // A key that has a name of its own, such as `hostname`, may still be one of a few that expire again and again.
-  const isForAnything = origin.range === "many" || MEMORIES.isIn(variable.name) || isAnyKey(key?.node);
-  if (isMeantToGo && isForAnything) return "med";
-  // A few bytes for each row of a table are a leak, but a slow one.
-  if (origin.range === "many") return isLight ? "low" : "med";
-  return key && phases.at(site) & REQUEST && origin.isFromRequest ? "med" : "low";
+/** A key that is put together is told by the parts that vary. */
+function shown(key: Node | undefined): string {
+  if (key?.kind !== "operation" && key?.kind !== "make") return spelled(key);
+  const parts = partsOf(key).flatMap((part) => (part.kind === "literal" ? [] : shown(part) || []));
+  return key.kind === "operation" && key.operator === "either"
+    ? (parts[0] ?? "key")
+    : conjoined(unique(parts)) || "key";
 }
 
 function doubtsOf(piece: Piece, level: Level, growth: Growth, key: string): string[] {
@@ -62,7 +30,7 @@ function doubtsOf(piece: Piece, level: Level, growth: Growth, key: string): stri
   return [
     ...doubtsAbout(piece, growth),
     ...(isFromRequest ? [] : [key ? byName : `${titleOf(growth.site.routine)} is taken to run again and again`]),
-    ...(isFromRequest && key && !isNamedEndless(growth.origin)
+    ...(isFromRequest && key && !isPlainlyEndless(growth.origin)
       ? [`nothing is taken to hold ${key} to a few values`]
       : []),
     ...(unseen ? [`code that was not read may call ${titleOf(unseen.access.site.routine)}`] : []),
@@ -73,7 +41,7 @@ function flawOf(piece: Piece, level: Level, map: StateMap): Flaw[] {
   const [growth] = level.growths;
   if (level.bound !== "none" || !growth) return [];
   const isInner = level !== piece;
-  const key = spelled((isInner ? growth.innerKey : growth.key)?.node);
+  const key = shown((isInner ? growth.innerKey : growth.key)?.node);
   const [what, grower] = [isInner ? `Each entry of ${piece.name}` : piece.name, titleOf(growth.site.routine)];
   const gains = key ? `gains a key for each ${key}` : `gains an item each time that ${grower} runs`;
   const weakness = level.removals.map(weaknessOf).find(Boolean);
@@ -87,7 +55,7 @@ function flawOf(piece: Piece, level: Level, map: StateMap): Flaw[] {
   return [
     {
       ...about(piece, shownAt(growth.site, gains), ...entry, ...weakRemovalsOf(level.removals)),
-      severity: severityOf(piece, level, growth, map),
+      severity: severityOf(piece, level, growth),
       doubts: doubtsOf(piece, level, growth, key),
       message: `${what} ${gains}, and ${weakness ? `nothing bounds it: ${weakness}` : "nothing removes any"}.`,
       fix: {

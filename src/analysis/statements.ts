@@ -134,3 +134,7 @@ export function takesAdvisoryLock(statement: Statement): boolean {
     (expr) => expr.kind === "call" && ["take", "try"].includes(lockFunction(expr.name)?.action ?? ""),
   );
 }
+
+export function insertsInto(design: Design, entity: Entity): Write[] {
+  return writesTo(design, entity.name).filter(({ statement }) => statement.kind === "insert");
+}

@@ -1,4 +1,5 @@
 import { COMPARING_OPERATORS, type Expr } from "../model/sql.js";
+import { isOrderingOperator } from "../simulate/expression/operators.js";
 import { subExpressions } from "../sql/walk.js";
 import { type Term, termOfValue, union } from "./terms.js";
 
@@ -54,4 +55,8 @@ function comparisonsAt(expr: Expr, termOf: TermOf): Comparison[] {
 /** At any depth, without entering subqueries. */
 export function comparisonsIn(root: Expr, termOf: TermOf): Comparison[] {
   return subExpressions(root).flatMap((expr) => comparisonsAt(expr, termOf));
+}
+
+export function isOrdering({ op }: Comparison): boolean {
+  return isOrderingOperator(op);
 }

@@ -1,4 +1,6 @@
 import { footprintOf } from "../../explore/access/footprint.js";
+import { relaysOf } from "../../explore/roles/outbox.js";
+import { rolesOf } from "../../explore/roles/roles.js";
 import { memoised, unique } from "../../model/collections.js";
 import { type Design, named, type Operation, type Resource } from "../../model/design.js";
 import type { Entity, Mirror } from "../../model/entity.js";
@@ -8,7 +10,6 @@ import { tablesRead } from "../../sql/scope.js";
 import type { Site } from "../flaw.js";
 import { changesOf, consumersOf, isPeriodic, queuesPublishedBy } from "../resources.js";
 import { assignedTo, columnNamesIn, type StepUse, stepsOf, type Write, writesTo } from "../statements.js";
-import { isOutbox, relaysOf } from "./outbox.js";
 
 /** A column or a resource that copies the answer of a query. */
 export interface Copy extends Mirror {
@@ -50,7 +51,12 @@ export function writesUnder(design: Design, query: Select): Write[] {
 /** The operation itself, and the relays of the outboxes that it fills. */
 function withRelays(design: Design, operation: Operation): Operation[] {
   const outboxes = [...footprintOf(operation, design).inserts].flatMap((table) => named(design.entities, table) ?? []);
-  return [operation, ...outboxes.filter((each) => isOutbox(design, each)).flatMap((each) => relaysOf(design, each))];
+  return [
+    operation,
+    ...outboxes.flatMap((each) =>
+      relaysOf(design, each).filter((relay) => isPeriodic(relay) || rolesOf(design).isMeantAsOutbox(each)),
+    ),
+  ];
 }
 
 /** The publish that was meant to keep a copy fresh, when nothing consumes it and nothing else does the job. */

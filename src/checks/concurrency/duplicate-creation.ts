@@ -1,9 +1,9 @@
+import { isOrdering } from "../../explore/comparisons.js";
 import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
-import { isEcho } from "../../explore/experiments/race.js";
+import { isEcho } from "../../explore/experiments/race-kinds.js";
 import { flowOf } from "../../explore/flow.js";
 import { historyOf, isDeed } from "../../explore/outcome/writes.js";
 import { partsOf } from "../../explore/slots.js";
-import { isOrdering } from "../../explore/usage.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forCreation } from "../../fixes/advice/races.js";
 import { readPrimary } from "../../fixes/copies/read-primary.js";

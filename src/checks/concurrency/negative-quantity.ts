@@ -1,10 +1,10 @@
+import { isOrdering } from "../../explore/comparisons.js";
 import { isMirrorColumn } from "../../explore/declared-rules.js";
 import type { Lab } from "../../explore/lab.js";
 import { columnsChanged, historyOf, type Write } from "../../explore/outcome/writes.js";
 import { soundsLikeStock } from "../../explore/roles/names.js";
 import { columnSlot, resourceSlot } from "../../explore/slots.js";
 import { isConstant, valuesOf } from "../../explore/terms.js";
-import { isOrdering } from "../../explore/usage.js";
 import { advice, placeOf } from "../../fixes/advice/outline.js";
 import { forGuard } from "../../fixes/advice/races.js";
 import { rowLock } from "../../fixes/locking/row-lock.js";

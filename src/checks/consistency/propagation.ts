@@ -1,7 +1,9 @@
 import { consumersOf, operationNames, publishesTo } from "../../analysis/resources.js";
 import { copiesOf, keepersOf } from "../../analysis/state/mirrors.js";
-import { insertsInto, isOutbox, relaysOf } from "../../analysis/state/outbox.js";
+import { insertsInto } from "../../analysis/statements.js";
 import { listed, listedNames, spokenDuration } from "../../analysis/wording.js";
+import { relaysOf } from "../../explore/roles/outbox.js";
+import { rolesOf } from "../../explore/roles/roles.js";
 import type { Design, Queue } from "../../model/design.js";
 import type { Table } from "../../model/exhibit.js";
 import { ttlOf } from "../../model/lifetimes.js";
@@ -21,7 +23,7 @@ function promiseOf({ delivery, ordered, orderedBy, uniqueBy, maxDeliveries }: Qu
 /** Each way by which a change travels: an outbox, a queue, a mirror. */
 export function propagationTable(design: Design): Table {
   const outboxes = design.entities
-    .filter((entity) => isOutbox(design, entity) && insertsInto(design, entity).length > 0)
+    .filter((entity) => rolesOf(design).isMeantAsOutbox(entity) && insertsInto(design, entity).length > 0)
     .map((entity) => [
       listed(operationNames(insertsInto(design, entity))),
       `outbox ${entity.name}`,

@@ -2,9 +2,10 @@
 
 import { isLock, isPeriodic, operationNames, stepsOn } from "../../analysis/resources.js";
 import { type Copy, copiesOf, keepersOf } from "../../analysis/state/mirrors.js";
-import { isOutbox, relaysOf } from "../../analysis/state/outbox.js";
 import { isWrite, statementsOf, stepsOf } from "../../analysis/statements.js";
 import { listed, listedNames, spokenDuration } from "../../analysis/wording.js";
+import { relaysOf } from "../../explore/roles/outbox.js";
+import { rolesOf } from "../../explore/roles/roles.js";
 import { type Design, named, type Resource } from "../../model/design.js";
 import type { List } from "../../model/exhibit.js";
 import { ttlOf } from "../../model/lifetimes.js";
@@ -12,7 +13,7 @@ import type { Safeguard } from "../../model/report.js";
 
 function outboxes(design: Design): Safeguard[] {
   return design.entities.flatMap((entity) => {
-    const relays = isOutbox(design, entity) ? relaysOf(design, entity) : [];
+    const relays = rolesOf(design).isMeantAsOutbox(entity) ? relaysOf(design, entity) : [];
     return relays.length > 0 ? [{ subject: entity.name, technique: `outbox, relayed by ${listedNames(relays)}` }] : [];
   });
 }

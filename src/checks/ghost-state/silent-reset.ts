@@ -1,7 +1,7 @@
 import type { Flaw, Inquiry } from "../../analysis/flaw.js";
+import { isOrdering } from "../../explore/comparisons.js";
 import { type Loss, lossesOf } from "../../explore/experiments/reset.js";
 import { partsOf } from "../../explore/slots.js";
-import { isOrdering } from "../../explore/usage.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forReset } from "../../fixes/advice/state.js";
 import { letItFail } from "../../fixes/faults/catch-refused.js";

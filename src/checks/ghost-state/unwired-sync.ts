@@ -1,7 +1,9 @@
 import type { Flaw, Inquiry } from "../../analysis/flaw.js";
 import { type Copy, copiesOf, unheardPublish } from "../../analysis/state/mirrors.js";
-import { insertsInto, isNamedOutbox, isOutbox, relaysOf } from "../../analysis/state/outbox.js";
-import { evidenceOf } from "../../analysis/statements.js";
+import { evidenceOf, insertsInto } from "../../analysis/statements.js";
+import { soundsLikeOutbox } from "../../explore/roles/names.js";
+import { relaysOf } from "../../explore/roles/outbox.js";
+import { rolesOf } from "../../explore/roles/roles.js";
 import { mirrorConsumer } from "../../fixes/copies/mirror-consumer.js";
 import { outboxRelay } from "../../fixes/copies/outbox-relay.js";
 import type { Design } from "../../model/design.js";
@@ -48,9 +50,11 @@ function askWhoRelays(entity: Entity): Inquiry {
 
 function unrelayedFlaws(design: Design, entity: Entity): Flaw[] {
   const [insert] = insertsInto(design, entity);
-  if (!insert || entity.fedBy || !isOutbox(design, entity) || relaysOf(design, entity).length > 0) return [];
+  if (!insert || entity.fedBy || !rolesOf(design).isMeantAsOutbox(entity) || relaysOf(design, entity).length > 0)
+    return [];
   const { operation, step } = insert;
-  const byShape = isNamedOutbox(entity) ? [] : [`line ${entity.span.line}: ${entity.name} read as an outbox`];
+  const byShape =
+    entity.role || soundsLikeOutbox(entity) ? [] : [`line ${entity.span.line}: ${entity.name} read as an outbox`];
   const readings = [...evidenceOf([insert]).readings, ...byShape];
   return [
     {

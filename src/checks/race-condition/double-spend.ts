@@ -1,15 +1,13 @@
+import { isOrdering } from "../../explore/comparisons.js";
 import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
 import { flowOf, type Test } from "../../explore/flow.js";
 import type { Lab } from "../../explore/lab.js";
-
 import type { Difference } from "../../explore/outcome/difference.js";
-
 import { historyOf, isDeed } from "../../explore/outcome/writes.js";
 import { soundsLikeMoney } from "../../explore/roles/names.js";
 import type { Trail } from "../../explore/search/search.js";
 import { columnSlot, partsOf, resourceSlot, type Slot } from "../../explore/slots.js";
 import { isConstant, valuesOf } from "../../explore/terms.js";
-import { isOrdering } from "../../explore/usage.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forRace } from "../../fixes/advice/races.js";
 import { readPrimary } from "../../fixes/copies/read-primary.js";

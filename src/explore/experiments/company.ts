@@ -5,7 +5,7 @@ import { isIdleIn } from "../idle-polls.js";
 import type { Trail } from "../search/search.js";
 import { traitsOf } from "../search/traits.js";
 import { lagsIn } from "./lag.js";
-import { canExpire } from "./race.js";
+import { canExpire } from "./race-kinds.js";
 import type { Trial } from "./trial.js";
 
 /** A look ahead that takes more than this part of a budget saves too little. */

@@ -1,8 +1,8 @@
-import type { Operation } from "../../model/design.js";
-import { named } from "../../model/design.js";
+import { named, type Operation } from "../../model/design.js";
 import type { Row, Value } from "../../model/sql.js";
 import { deliver } from "../../simulate/actors.js";
 import { compareValues } from "../../simulate/expression/values.js";
+import { isOrdering } from "../comparisons.js";
 import { flowOf } from "../flow.js";
 import type { Lab } from "../lab.js";
 import { type Difference, differencesOf } from "../outcome/difference.js";
@@ -13,7 +13,6 @@ import { type Trail, trailFrom } from "../search/search.js";
 import { columnSlot, partsOf, resourceSlot, type Slot } from "../slots.js";
 import { hasPublisher } from "../start/path-search.js";
 import { seated } from "../start/world.js";
-import { isOrdering } from "../usage.js";
 import type { Trial } from "./trial.js";
 import type { Watch } from "./watch.js";
 

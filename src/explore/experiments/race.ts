@@ -1,103 +1,23 @@
-import { named } from "../../model/design.js";
-import type { Event, EventOf } from "../../simulate/events.js";
-import { claimsOf, hasTtl } from "../../simulate/outside.js";
-import { type Actor, type Attempt, isInFlight, type World } from "../../simulate/world.js";
-import { statementsIn } from "../../sql/walk.js";
-import { footprintOf, resourcesTouched } from "../access/footprint.js";
-import { type Assignment, flowOf } from "../flow.js";
-import type { Lab } from "../lab.js";
+import type { EventOf } from "../../simulate/events.js";
+import { type Attempt, isInFlight, type World } from "../../simulate/world.js";
 import { type Difference, differencesOf, weightOf } from "../outcome/difference.js";
-import { ANY_ROW, DROPPED, harmOf } from "../outcome/excused.js";
+import { harmOf } from "../outcome/excused.js";
 import { failurePathIn, happyPathOf } from "../outcome/failure-path.js";
 import { outcomeViewer, workViewer } from "../outcome/lenses.js";
 import type { View } from "../outcome/view.js";
 import { historyOf } from "../outcome/writes.js";
-import { isOnFailurePath } from "../roles/of-values.js";
-import { runOperation } from "../run.js";
 import type { Trail } from "../search/search.js";
 import { isStalled, messagesDue } from "../search/system.js";
-import { columnSlot } from "../slots.js";
 import { eventCode } from "../start/path.js";
 import type { Call } from "../start/world.js";
 import type { Observation } from "./anomaly.js";
-import { worksUnderLease } from "./leases.js";
+import { countedIn, type Order, seatsWhere, succeededIn } from "./orders.js";
 import { overwriteBy, readsThenOverwrites, showsValues, tornReadBy } from "./overlaps.js";
+import { isMadeUpFor, tookAnotherRow } from "./race-allowances.js";
+import { canExpire, isEcho } from "./race-kinds.js";
 import { sharedKeyIn } from "./shared-keys.js";
 import type { Trial } from "./trial.js";
 import type { Watch } from "./watch.js";
-
-/** Some of the requests, run one at a time, and settled. */
-interface Order {
-  readonly trail: Trail;
-  readonly view: View;
-  readonly omitted: readonly number[];
-  readonly succeeded: readonly number[];
-}
-
-function seatsWhere(world: World, test: (phase: Actor["phase"]) => boolean): number[] {
-  return world.actors.flatMap(({ phase, attempt: { seat, program } }) =>
-    seat !== undefined && program.operation.trigger.kind !== "poll" && test(phase) ? seat : [],
-  );
-}
-
-function succeededIn(world: World): number[] {
-  return seatsWhere(world, (phase) => phase.kind === "ended" && phase.ending === "ok");
-}
-
-/** The seats that were turned away and stored a count of that, which a guard reads. They did not come to nothing. */
-function countedIn({ design, usage }: Lab, trail: Trail): number[] {
-  const { writes } = historyOf(trail);
-  return writes.flatMap((write) => {
-    const { by, step, id } = write;
-    const { operation } = by.program;
-    const counts = ({ step: at, slot, term }: Assignment): boolean =>
-      at === step &&
-      term.reads.length > 0 &&
-      term.slots.includes(slot) &&
-      usage.isQuantity(slot) &&
-      usage.testsOf(slot).length > 0;
-    const isCount = flowOf(operation, design).assignments.some(counts) && isOnFailurePath(operation, step);
-    return isCount && !writes.some((other) => other !== write && other.by === by && other.id === id)
-      ? (by.seat ?? [])
-      : [];
-  });
-}
-
-/** One run of a cron on two instances, or one message delivered twice: the work is due once. */
-export function isEcho({ operations: [first, second], calls: [a, b], lab }: Trial): boolean {
-  if (!first || first !== second) return false;
-  if (first.trigger.kind === "queue")
-    return a?.params.message_id !== undefined && a.params.message_id === b?.params.message_id;
-  const usesOwnMemory = resourcesTouched(footprintOf(first, lab.design)).some(
-    (name) => named(lab.design.resources, name)?.in === "memory" && !named(lab.design.resources, name)?.ephemeral,
-  );
-  return first.trigger.kind === "cron" && !usesOwnMemory;
-}
-
-/** Whether a lock, claim or deadline could run out while a request relies on it. */
-export function canExpire({ operations, lab, polls }: Trial): boolean {
-  return operations.some((operation) => {
-    const { mutexes, removes, gets } = footprintOf(operation, lab.design);
-    const relied = operations.length > 2 ? claimsOf(lab.machine, lab.machine.programOf(operation)) : [];
-    const held = [...mutexes, ...relied, ...[...removes].filter((name) => gets.has(name))];
-    const setsDeadline = flowOf(operation, lab.design).assignments.some(
-      ({ term }) => term.traits.includes("now") && term.traits.includes("interval"),
-    );
-    return (
-      worksUnderLease(operation) ||
-      held.some((name) => hasTtl(lab.machine, name)) ||
-      (setsDeadline && (polls.length > 0 || operations.length > 1))
-    );
-  });
-}
-
-function skipsLocked(events: readonly Event[]): boolean {
-  return events.some(
-    (event) =>
-      event.kind === "sql" &&
-      statementsIn(event.statement).some((part) => part.kind === "select" && part.lock?.wait === "skip locked"),
-  );
-}
 
 /** Judges each way in which a trial's requests can overlap against the ways in which they can take turns. */
 class Race {
@@ -154,22 +74,6 @@ class Race {
     );
   }
 
-  /** A `SKIP LOCKED` worker may take any of the waiting rows. */
-  private differsOnlyInRows(actual: View, expected: View): boolean {
-    const { usage } = this.trial.lab;
-    const blurred = ({ facts }: View): string =>
-      facts
-        .map(({ subject, values }) =>
-          JSON.stringify([
-            subject,
-            Object.entries(values).filter(([column]) => !usage.domainOf(columnSlot(subject, column)).isKey),
-          ]),
-        )
-        .sort()
-        .join();
-    return blurred(actual) === blurred(expected);
-  }
-
   private harmAgainst(orders: readonly Order[], settled: Trail, view: View): Difference[] {
     const { lab } = this.trial;
     const isRedelivered = this.echoes && this.trial.operations[0]?.trigger.kind === "queue";
@@ -206,25 +110,6 @@ class Race {
       : this.trial.operations.filter(({ trigger }) => trigger.kind !== "poll" && trigger.kind !== "queue").length;
   }
 
-  /** A cron that drops a result which has gone stale does that work in its next period. */
-  private isMadeUpFor(settled: Trail, orders: readonly Order[]): boolean {
-    const { trial, viewOf } = this;
-    const drops = (event: Event): boolean =>
-      event.kind === "sql" &&
-      event.statement.kind === "update" &&
-      event.answer.count === 0 &&
-      event.by?.program.operation.trigger.kind === "cron";
-    const { by } = historyOf(settled).events.find(drops) ?? {};
-    if (!by) return false;
-    const { operation } = by.program;
-    const later = (trail: Trail): string =>
-      viewOf(trial.settled(runOperation(trial.lab.machine, trail, operation, by.params, by.instance)).world).key;
-    const key = later(settled);
-    const isEqual = orders.some((order) => order.view.key === key || later(order.trail) === key);
-    if (isEqual) trial.lab.allowed.note(DROPPED, operation.name);
-    return isEqual;
-  }
-
   private unsoundness(last: Trail, settled: Trail): Observation | undefined {
     const view = this.viewOf(settled.world);
     const succeeded = succeededIn(last.world);
@@ -239,17 +124,14 @@ class Race {
       const isExplained = this.echoes || matching.some((order) => order.succeeded.length >= succeeded.length);
       return isExplained ? undefined : { kind: "unsound", differences: [], orders };
     }
-    if (skipsLocked(historyOf(last).events) && admissible.some((order) => this.differsOnlyInRows(view, order.view))) {
-      for (const { name } of this.trial.operations) this.trial.lab.allowed.note(ANY_ROW, name);
-      return undefined;
-    }
+    if (tookAnotherRow(this.trial, last, view, admissible)) return undefined;
     const differences = this.harmAgainst(admissible, settled, view);
     const explains = (order: Order): boolean =>
       order.view.key === view.key && order.succeeded.length >= succeeded.length;
     return differences.length > 0 &&
       !this.trial.reordered.has(view.key) &&
       !this.lateOrders().some(explains) &&
-      !this.isMadeUpFor(settled, admissible)
+      !isMadeUpFor(this.trial, settled, admissible, this.viewOf)
       ? { kind: "unsound", differences, orders }
       : undefined;
   }

@@ -1,9 +1,9 @@
 import type { Design, Resource } from "../../model/design.js";
 import type { Entity, ValueRole } from "../../model/entity.js";
 import { isPerRequest } from "../../simulate/steps/resources.js";
-import { footprintOf, usersOfTable } from "../access/footprint.js";
 import { isMirrorColumn } from "../declared-rules.js";
 import { isReadModel } from "../roles/of-tables.js";
+import { relaysOf } from "../roles/outbox.js";
 import { rolesOf } from "../roles/roles.js";
 import { columnSlot, resourceSlot } from "../slots.js";
 import type { Allowance } from "./theory.js";
@@ -44,7 +44,8 @@ export const IGNORED: readonly Ignored[] = [
     name: "outbox",
     when: "always",
     allows: "any difference; what its relay does is compared",
-    table: (design, { name }) => rolesOf(design).ofTable(name) === "outbox" && hasRelay(design, name),
+    // With nothing to pass them on, its rows are all that shows of the work.
+    table: (design, entity) => rolesOf(design).ofTable(entity.name) === "outbox" && relaysOf(design, entity).length > 0,
   },
   { name: "attempts", when: "always", allows: "any count of tries", ...byRole("attempts") },
   { name: "claim", when: "always", allows: "any holder, token or lease", ...byRole("claim") },
@@ -64,10 +65,3 @@ export const IGNORED: readonly Ignored[] = [
     resource: (design, resource) => rolesOf(design).isTransient(resource),
   },
 ];
-
-/** With nothing to pass them on, its rows are all that shows of the work. */
-function hasRelay(design: Design, table: string): boolean {
-  return usersOfTable(design, table).some(
-    (operation) => operation.trigger.kind !== "request" && footprintOf(operation, design).reads.has(table),
-  );
-}

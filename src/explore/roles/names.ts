@@ -1,3 +1,4 @@
+import type { Entity } from "../../model/entity.js";
 import { wordsOf } from "../../read/names.js";
 
 /** What names suggest. A name may raise a severity, prompt a question or pick a fix to try. It never hides a flaw. */
@@ -10,6 +11,9 @@ const STOCK =
 const SET_ASIDE = /\b(reserved|held|pending|locked|frozen|allocated|used|sold|taken|booked|delta|change|net|total)\b/;
 const VERSION = /\b(version|revision|rev|etag)( (no|num|number))?$/;
 
+const SENT_MARK = /^(is_)?(published|sent|relayed|dispatched)(_at)?$/i;
+const MESSAGE_TABLE = /(event|message)s?$/i;
+
 function spelled(name: string): string {
   return wordsOf(name).join(" ");
 }
@@ -20,6 +24,14 @@ export function soundsLikeMoney(name: string): boolean {
 
 export function soundsLikeStock(name: string): boolean {
   return STOCK.test(spelled(name)) && !SET_ASIDE.test(spelled(name));
+}
+
+export function soundsLikeOutbox({ name }: Entity): boolean {
+  return wordsOf(name).some((word) => word.startsWith("outbox"));
+}
+
+export function soundsLikeMessagesToSend({ name, columns }: Entity): boolean {
+  return MESSAGE_TABLE.test(name) && columns.some((column) => SENT_MARK.test(column.name));
 }
 
 export function soundsLikeVersion(name: string): boolean {

@@ -1,8 +1,6 @@
-import type { Design, Operation } from "../../model/design.js";
-import { named } from "../../model/design.js";
-import type { Column } from "../../model/entity.js";
-import { type Entity, primaryKeyOf, type TableRole } from "../../model/entity.js";
-import { allSteps, statementOf } from "../../model/steps.js";
+import { type Design, named, type Operation } from "../../model/design.js";
+import { type Column, type Entity, primaryKeyOf, type TableRole } from "../../model/entity.js";
+import { allSteps } from "../../model/steps.js";
 import { footprintOf, footprintOfStep, resourcesWritten, tablesWritten, usersOfTable } from "../access/footprint.js";
 import { referrersOf } from "../access/references.js";
 import { isMirrorColumn, mirrorsOf, tablesIn } from "../declared-rules.js";
@@ -10,6 +8,7 @@ import { columnSlot, keySlot, partsOf, type Slot } from "../slots.js";
 import { isConstant, valuesOf } from "../terms.js";
 import type { Usage } from "../usage.js";
 import { isOnFailurePath } from "./of-values.js";
+import { isUsedAsOutbox, sends } from "./outbox.js";
 
 /** The roles of tables, from what the steps do with them. No name is looked at. */
 
@@ -37,11 +36,6 @@ class Use {
     return columnSlot(this.entity.name, name);
   }
 
-  private sends(operation: Operation): boolean {
-    const { calls, publishes } = footprintOf(operation, this.design);
-    return calls.size + publishes.size > 0;
-  }
-
   /** A mark that a message was handled is no work, or a table and its inbox would each excuse the other. */
   private doesOtherWork(operation: Operation): boolean {
     const { design, entity, usage } = this;
@@ -54,22 +48,6 @@ class Use {
     return (
       tablesWritten(footprint).some((table) => table !== entity.name && !isMark(table)) ||
       resourcesWritten(footprint).some((name) => !holdsMessageIds(usage, keySlot(name, 0)))
-    );
-  }
-
-  /** A write that only picks its rows by a condition passes nothing on. */
-  private takesRows({ steps }: Operation): boolean {
-    return allSteps(steps).some((step) => {
-      const statement = statementOf(step);
-      const givesRows = statement?.kind === "select" || statement?.kind === "insert" || !!statement?.returning.length;
-      return givesRows && footprintOfStep(step, this.design).reads.has(this.entity.name);
-    });
-  }
-
-  private writesBeyond(operation: Operation): boolean {
-    const footprint = footprintOf(operation, this.design);
-    return (
-      tablesWritten(footprint).some((table) => table !== this.entity.name) || resourcesWritten(footprint).length > 0
     );
   }
 
@@ -92,7 +70,7 @@ class Use {
     const isKeyedByMessage = entity.columns.some((column) => holdsMessageIds(usage, this.slotOf(column)));
     if (isKeyedByMessage && data.length === 0) return true;
     const guardsWork = (operation: Operation): boolean =>
-      operation.trigger.kind === "queue" && (this.doesOtherWork(operation) || this.sends(operation));
+      operation.trigger.kind === "queue" && (this.doesOtherWork(operation) || sends(this.design, operation));
     const isLabel = (column: Column): boolean =>
       usage.writesTo(this.slotOf(column)).every(({ how, term }) => how === "insert" && isConstant(term));
     const isOwn = readers.every((reader) => fillers.includes(reader) || reader.trigger.kind !== "request");
@@ -108,35 +86,6 @@ class Use {
       holdsNothing &&
       entity.references.every(({ inferred }) => inferred) &&
       referrersOf(entity.name, this.design).length === 0
-    );
-  }
-
-  /** Its rows are written beside other work, and only wait to be passed on. Whether they were shows in what the relay does. */
-  get isOutbox(): boolean {
-    const { entity, design, fillers, readers } = this;
-    const relays = readers.filter(
-      (reader) =>
-        reader.trigger.kind !== "request" &&
-        !fillers.includes(reader) &&
-        this.takesRows(reader) &&
-        (this.sends(reader) || this.writesBeyond(reader)),
-    );
-    const onlyTidies = (operation: Operation): boolean => {
-      const { updates, reads } = footprintOf(operation, design);
-      const isUpsert = fillers.includes(operation) && !updates.has(entity.name) && reads.get(entity.name)?.size === 0;
-      return (
-        isUpsert || (operation.trigger.kind !== "request" && !this.sends(operation) && !this.writesBeyond(operation))
-      );
-    };
-    const publishes = relays.some((relay) => footprintOf(relay, design).publishes.size > 0);
-    const isBesideWork = fillers.some((filler) => this.writesBeyond(filler));
-    const isWorkItself =
-      entity.lifecycles.some(({ states }) => states.length > 2) || referrersOf(entity.name, design).length > 0;
-    return (
-      relays.length > 0 &&
-      !isWorkItself &&
-      (isBesideWork || (publishes && fillers.length > 0)) &&
-      readers.every((reader) => relays.includes(reader) || onlyTidies(reader))
     );
   }
 
@@ -160,7 +109,7 @@ class Use {
 export function tableRoleByUse(design: Design, usage: Usage, entity: Entity): TableRole {
   const use = new Use(design, usage, entity);
   if (use.isInbox) return "inbox";
-  if (use.isOutbox) return "outbox";
+  if (isUsedAsOutbox(design, entity)) return "outbox";
   return use.isLog ? "log" : "data";
 }
 

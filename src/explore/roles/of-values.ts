@@ -1,14 +1,12 @@
-import type { Design, Operation } from "../../model/design.js";
-import { named } from "../../model/design.js";
-import type { ValueRole } from "../../model/entity.js";
-import { VALUE_ROLES } from "../../model/entity.js";
+import { type Design, named, type Operation } from "../../model/design.js";
+import { VALUE_ROLES, type ValueRole } from "../../model/entity.js";
 import { allSteps, type Step } from "../../model/steps.js";
 import { isOrderingOperator } from "../../simulate/expression/operators.js";
-import type { Test } from "../flow.js";
-import { type Assignment, flowOf } from "../flow.js";
+import { isOrdering } from "../comparisons.js";
+import { type Assignment, flowOf, type Test } from "../flow.js";
 import { partsOf, type Slot } from "../slots.js";
 import { isConstant, type Term, valuesOf } from "../terms.js";
-import { isOrdering, takesAway, type Usage, type Written } from "../usage.js";
+import { takesAway, type Usage, type Written } from "../usage.js";
 
 /** The roles of columns and resources, from what the steps do with them. No name is looked at. */
 

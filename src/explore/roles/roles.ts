@@ -1,13 +1,15 @@
 import { memoised, remembered } from "../../model/collections.js";
 import { type Design, named, type Resource } from "../../model/design.js";
-import type { TableRole, ValueRole } from "../../model/entity.js";
+import type { Entity, TableRole, ValueRole } from "../../model/entity.js";
 import { ttlOf } from "../../model/lifetimes.js";
 import { isPerRequest } from "../../simulate/steps/resources.js";
 import { footprintOf, tablesWritten } from "../access/footprint.js";
 import { keySlot, partsOf, resourceSlot, type Slot } from "../slots.js";
 import { type Usage, usageOf } from "../usage.js";
+import { soundsLikeMessagesToSend, soundsLikeOutbox } from "./names.js";
 import { holdsMessageIds, tableRoleByUse } from "./of-tables.js";
 import { valueRolesByUse } from "./of-values.js";
+import { isOnlyFilledBesideWork } from "./outbox.js";
 
 /** The part that each piece of state plays: as the design declares it, or else as its steps use it. */
 export class Roles {
@@ -37,6 +39,14 @@ export class Roles {
       const entity = named(this.design.entities, name);
       return entity ? (entity.role ?? tableRoleByUse(this.design, this.usage, entity)) : "data";
     });
+  }
+
+  /** It has that role, or its names say that it was meant to. Only the role allows a difference. */
+  isMeantAsOutbox(entity: Entity): boolean {
+    if (entity.role || this.ofTable(entity.name) === "outbox") return this.ofTable(entity.name) === "outbox";
+    return (
+      soundsLikeOutbox(entity) || (soundsLikeMessagesToSend(entity) && isOnlyFilledBesideWork(this.design, entity))
+    );
   }
 
   /** Declared as a mirror, or a cache in all but that: steps fill it from a SELECT, and nothing adds to it. */

@@ -11,6 +11,7 @@ import {
   tablesTouched,
 } from "../access/footprint.js";
 import { rowOf } from "../access/of-instructions.js";
+import { isOrdering } from "../comparisons.js";
 import { isMirrorColumn, tablesIn } from "../declared-rules.js";
 import { flowOf } from "../flow.js";
 import type { Lab } from "../lab.js";
@@ -19,7 +20,6 @@ import { columnSlot, partsOf, resourceSlot, type Slot } from "../slots.js";
 import type { Tracked } from "../symbolic/decisions.js";
 import { withForms } from "../symbolic/forms.js";
 import { formOf, unknownOf } from "../symbolic/linear.js";
-import { isOrdering } from "../usage.js";
 import { entriesOf, rowsOf, withEntries, withRows } from "./data.js";
 import { type ParameterDimension, parameterDimensions } from "./parameters.js";
 import { partlyNamedKeyOf } from "./partial-keys.js";

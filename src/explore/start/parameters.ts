@@ -1,12 +1,12 @@
 import { memoised, unique } from "../../model/collections.js";
-import type { Entry } from "../../model/design.js";
-import { named, type Operation } from "../../model/design.js";
+import { type Entry, named, type Operation } from "../../model/design.js";
 import type { Row, Value } from "../../model/sql.js";
+import { isOrdering } from "../comparisons.js";
+import type { Domain } from "../domains.js";
 import { type Assignment, flowOf, type Test } from "../flow.js";
 import type { Lab } from "../lab.js";
 import { partsOf, type Slot } from "../slots.js";
 import { valuesOf } from "../terms.js";
-import { type Domain, isOrdering } from "../usage.js";
 import { entriesOf, rowsOf } from "./data.js";
 import { isFiller } from "./filler-rows.js";
 import { listChoices, listUseOf } from "./lists.js";

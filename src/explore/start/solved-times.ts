@@ -2,8 +2,9 @@ import { groupsOf } from "../../model/collections.js";
 import { isDelayed } from "../../model/queues.js";
 import { UNIT_MILLISECONDS } from "../../model/sql.js";
 import { allSteps } from "../../model/steps.js";
+import { isOrdering } from "../comparisons.js";
 import { partsOf, type Slot } from "../slots.js";
-import { isOrdering, type Usage } from "../usage.js";
+import type { Usage } from "../usage.js";
 
 /** Which times are unknowns. For any other it is enough to try one that has passed and one that has not. */
 

@@ -3,10 +3,11 @@ import type { Column, Entity, ValueKind } from "../../model/entity.js";
 import { UNIT_MILLISECONDS, type Value } from "../../model/sql.js";
 import { OPERATORS } from "../../simulate/expression/operators.js";
 import { START_TIME } from "../../simulate/generated.js";
+import { isOrdering } from "../comparisons.js";
 import type { Test } from "../flow.js";
 import { columnSlot, partsOf, type Slot } from "../slots.js";
 import { isConstant, valuesOf } from "../terms.js";
-import { isOrdering, takesAway, type Usage } from "../usage.js";
+import { takesAway, type Usage } from "../usage.js";
 import { hasTimer, timeStepOf } from "./solved-times.js";
 
 /** The values worth trying in a column, a resource or a parameter. */

@@ -3,7 +3,7 @@ import { type Assignment, flowOf } from "../flow.js";
 import type { Lab } from "../lab.js";
 import type { View } from "../outcome/view.js";
 import { historyOf } from "../outcome/writes.js";
-import { isOnFailurePath } from "../roles/of-values.js";
+import { isOnFailurePath } from "../roles/failure-steps.js";
 import type { Trail } from "../search/search.js";
 
 /** The one-at-a-time orders that a race is held against, and which requests each must include. */

@@ -65,6 +65,7 @@ function isJudged(lab: Lab, { kind, subject, after }: Write, column: string): bo
   const isStamp = isTime(after?.[column] ?? null) && isGenerated(after?.[column] ?? null);
   return (
     !isStamp &&
+    !(after?.[column] === null && lab.roles.has(columnSlot(subject, column), "claim")) &&
     !isMirrorColumn(lab.design, subject, column) &&
     !lab.roles.has(columnSlot(subject, column), "attempts") &&
     !outcomeLens(lab).hidesTable(subject)

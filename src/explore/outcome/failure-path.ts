@@ -4,7 +4,7 @@ import type { Step } from "../../model/steps.js";
 import type { Event } from "../../simulate/events.js";
 import { flowOf } from "../flow.js";
 import type { Lab } from "../lab.js";
-import { isOnFailurePath } from "../roles/of-values.js";
+import { isOnFailurePath } from "../roles/failure-steps.js";
 import type { Trail } from "../search/search.js";
 import { columnSlot, partsOf } from "../slots.js";
 import { columnsChanged, historyOf, type Write } from "./writes.js";

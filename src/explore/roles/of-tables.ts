@@ -7,7 +7,7 @@ import { isMirrorColumn, mirrorsOf, tablesIn } from "../declared-rules.js";
 import { columnSlot, keySlot, partsOf, type Slot } from "../slots.js";
 import { isConstant, valuesOf } from "../terms.js";
 import type { Usage } from "../usage.js";
-import { isOnFailurePath } from "./of-values.js";
+import { isOnFailurePath } from "./failure-steps.js";
 import { isUsedAsOutbox, sends } from "./outbox.js";
 
 /** The roles of tables, from what the steps do with them. No name is looked at. */

@@ -7,6 +7,7 @@ import { type Assignment, flowOf, type Test } from "../flow.js";
 import { partsOf, type Slot } from "../slots.js";
 import { isConstant, type Term, valuesOf } from "../terms.js";
 import { takesAway, type Usage, type Written } from "../usage.js";
+import { isOnFailurePath } from "./failure-steps.js";
 
 /** The roles of columns and resources, from what the steps do with them. No name is looked at. */
 
@@ -20,17 +21,6 @@ function isCleared({ term }: Written): boolean {
 
 function isDeadline({ traits }: Term): boolean {
   return traits.includes("now") && traits.includes("interval");
-}
-
-/** Whether the step is in a `catch`, or in a branch that turns the caller away. */
-export function isOnFailurePath({ steps }: Operation, step: Step | undefined): boolean {
-  const turnsAway = (block: readonly Step[]): boolean =>
-    block.some((other) => other.kind === "end" && other.ending !== "ok");
-  const blocks = allSteps(steps).flatMap((outer) => {
-    if (outer.kind === "try") return outer.handlers.map(({ body }) => body);
-    return outer.kind === "if" ? [outer.body, outer.otherwise].filter(turnsAway) : [];
-  });
-  return step !== undefined && blocks.some((block) => allSteps(block).includes(step));
 }
 
 /** What the steps do with one column or resource. */
@@ -129,7 +119,10 @@ class Use {
   get countsAttempts(): boolean {
     const { counts, tests } = this;
     const limitsRetries = tests.some(
-      (test) => isBackground(test.operation) && isOrdering(test) && isConstant(test.right),
+      (test) =>
+        isBackground(test.operation) &&
+        isOrdering(test) &&
+        !test.right.slots.some((slot) => this.usage.isQuantity(slot) || partsOf(slot).kind !== "column"),
     );
     const isTry = ({ operation, step }: Written): boolean => {
       if (isOnFailurePath(operation, step)) return true;
@@ -144,7 +137,13 @@ class Use {
           steps.slice(steps.indexOf(step as Step)).some(({ kind }) => kind === "call")
         );
       const isClaiming = operation.trigger.kind === "poll" && marks.some((mark) => mark.step === step);
-      return isClaiming || (steps.some(isOutward) && (limitsRetries || marks.length > 0));
+      if (operation.trigger.kind !== "queue")
+        return isClaiming || (steps.some(isOutward) && (limitsRetries || marks.length > 0));
+      // A consumer may as well count its messages. A try is counted before its result is noted, or with its status.
+      const later = steps.slice(steps.indexOf(step as Step) + 1);
+      const isNotedLater = this.beside(operation).some((other) => later.includes(other.step as Step));
+      const isAhead = later.some(isOutward) && (limitsRetries || isNotedLater);
+      return isAhead || (steps.some(isOutward) && marks.some(({ slot }) => this.useOf(slot).isStatus));
     };
     return counts.length > 0 && counts.every(isTry) && !this.limitsRequests;
   }
@@ -162,13 +161,19 @@ class Use {
   /** A time until which, or since which, a row is held, and by which others decide to take it over. */
   private get isLease(): boolean {
     const sets = this.updates.filter((write) => !isCleared(write));
-    const isWatched = this.tests.some((test) => isOrdering(test) && test.right.traits.includes("now"));
+    // A deadline that only requests ask about, or that ends a consumer's work, is something granted and no hold.
+    const isGranted = ({ operation, step }: Written): boolean =>
+      operation.trigger.kind === "queue" && operation.steps.length > 1 && operation.steps.at(-1) === step;
+    const takesOver = ({ operation }: (typeof this.tests)[number]): boolean =>
+      sets.some((set) => set.operation === operation || (isBackground(operation) && !isGranted(set)));
+    const isWatched = this.tests.some(
+      (test) => isOrdering(test) && test.right.traits.includes("now") && takesOver(test),
+    );
     const isHeld = ({ operation, term }: Written): boolean =>
       term.traits.includes("now") && (isBackground(operation) || (this.updates.some(isCleared) && isDeadline(term)));
+    const isRetryTime = ({ operation, step }: Written): boolean => isOnFailurePath(operation, step);
     const isReleased = sets.length < this.updates.length;
-    return (
-      sets.length > 0 && sets.every(isHeld) && (isWatched || isReleased || sets.every(({ term }) => isDeadline(term)))
-    );
+    return sets.length > 0 && sets.every(isHeld) && (isWatched || isReleased || sets.every(isRetryTime));
   }
 
   /** A lease, or the worker or token that is set with one. */
@@ -178,9 +183,7 @@ class Use {
       const isOwnName = term.slots.length > 0 && term.slots.every((source) => partsOf(source).kind === "parameter");
       if (isOwnName) return isBackground(operation);
       const isToken = term.slots.length === 0 && term.traits.every((trait) => trait === "opaque");
-      return (
-        isToken && isBackground(operation) && this.beside(operation, step).some(({ slot }) => this.useOf(slot).isLease)
-      );
+      return isToken && this.beside(operation, step).some(({ slot }) => this.useOf(slot).isLease);
     };
     const sets = this.updates.filter((write) => !isCleared(write));
     return this.isLease || (sets.length > 0 && !this.usage.isAmount(this.slot) && sets.every(namesWorker));

@@ -124,6 +124,9 @@ export interface Request {
   readonly params: Row;
 }
 
+/** Stands among the requests of a scenario that runs in turn. */
+export const WAIT = "deadlines pass";
+
 export interface Scenario {
   readonly name: string;
   readonly span: Span;
@@ -131,6 +134,8 @@ export interface Scenario {
   readonly requests: readonly Request[];
   /** The requests run one after the other. */
   readonly inTurn?: boolean;
+  /** The positions of the requests before which every deadline passes. */
+  readonly waits?: readonly number[];
   /** How each request should end. */
   readonly expect?: readonly Ending[];
 }

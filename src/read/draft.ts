@@ -109,6 +109,7 @@ export interface ScenarioDraft {
   readonly given: readonly GivenDraft[];
   readonly requests: readonly (Request & { readonly span: Span })[];
   readonly inTurn?: boolean;
+  readonly waits?: readonly number[];
   readonly expect?: readonly Ending[];
 }
 

@@ -8,6 +8,7 @@ import {
   type Resource,
   type Scenario,
   type Trigger,
+  WAIT,
 } from "../model/design.js";
 import type { Dialect } from "../model/sql.js";
 import { replaceSteps, type Step, type Steps } from "../model/steps.js";
@@ -98,14 +99,17 @@ export function invariantData({ never, when, severity, implied }: Invariant, dia
   });
 }
 
-function scenarioData({ given, requests, inTurn, expect }: Scenario): DataMap {
+function scenarioData({ given, requests, inTurn, waits, expect }: Scenario): DataMap {
   const resources = Object.entries(given.resources).map(([name, entries]) => {
     const single = entries.find(({ key }) => !key.length);
     return [name, single ? single.value : Object.fromEntries(entries.map(({ key, value }) => [key.join(", "), value]))];
   });
   return stated({
     given: { ...given.tables, ...Object.fromEntries(resources) },
-    requests: requests.map(({ operation, params }) => ({ [operation]: params })),
+    requests: requests.flatMap(({ operation, params }, seat) => [
+      ...(waits?.includes(seat) ? [WAIT] : []),
+      { [operation]: params },
+    ]),
     in_turn: inTurn,
     expect,
   });

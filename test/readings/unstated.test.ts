@@ -132,6 +132,29 @@ scenarios:
     expect(unmet?.message).toEqual(message && expect.stringMatching(message));
   });
 
+  const codes = (scenario) => `entities:
+  codes: {fields: {id: int primary key, until: timestamp not null}}
+operations:
+  issue: INSERT INTO codes (id, until) VALUES (:id, now() + interval '5 minutes')
+  use: |
+    DELETE FROM codes WHERE id = :id AND until > now()
+    require rows = 1
+scenarios:
+  late: {${scenario}}
+`;
+
+  test.each([
+    ["{issue: {id: 1}}, deadlines pass, {use: {id: 1}}", "[ok, rejected]"],
+    ["deadlines pass, {issue: {id: 1}}, {use: {id: 1}}", "[ok, ok]"],
+  ])("lets deadlines pass where it says so: %s", async (requests, endings) => {
+    const { findings } = await reportOf(codes(`in_turn: true, requests: [${requests}], expect: ${endings}`));
+    expect(findings.map(({ rule }) => rule)).not.toContain("unmet-expectation");
+  });
+
+  test("lets no deadline pass between requests that run at once", async () => {
+    await expect(readDesign(codes("requests: [issue, deadlines pass, use]"), "d.yaml")).rejects.toThrow(/run at once/);
+  });
+
   test("needs an ending for each request", async () => {
     await expect(readDesign(seats("", "expect: [ok]"), "d.yaml")).rejects.toThrow(
       /one ending for each of the 2 requests/,

@@ -26,10 +26,11 @@ function meets(ending: Ending | undefined, expected: Ending): boolean {
 }
 
 /** Each request runs to its end, and so do the consumers of what it publishes. Deadlines pass before a job runs. */
-function runInOrder({ lab: { machine }, world, calls, operations }: Trial, answer: number): Trail {
+function runInOrder({ lab: { machine }, world, calls, operations }: Trial, { waits }: Scenario, answer: number): Trail {
   const waiting = seated(machine, world, calls);
   return operations.reduce((before, { trigger }, seat) => {
-    const trail = trigger.kind === "poll" || trigger.kind === "cron" ? afterEveryDeadline(machine, before) : before;
+    const isLate = trigger.kind === "poll" || trigger.kind === "cron" || waits?.includes(seat);
+    const trail = isLate ? afterEveryDeadline(machine, before) : before;
     const { actors, messages } = trail.world;
     const message = waiting.messages.find((each) => each.seat === seat);
     const actor = waiting.actors.find(({ attempt }) => attempt.seat === seat);
@@ -43,7 +44,7 @@ function runInOrder({ lab: { machine }, world, calls, operations }: Trial, answe
 
 export function runInTurn(trial: Trial, watch: Watch, scenario: Scenario): void {
   const { expect = [] } = scenario;
-  const runs = Array.from({ length: ANSWERS_TRIED }, (_, answer) => runInOrder(trial, answer));
+  const runs = Array.from({ length: ANSWERS_TRIED }, (_, answer) => runInOrder(trial, scenario, answer));
   const missIn = (trail: Trail): number => {
     const endings = endingsIn(trail, expect.length);
     return expect.findIndex((expected, seat) => !meets(endings[seat], expected));

@@ -6,6 +6,7 @@ import {
   type Queue,
   type Resource,
   SEVERITIES,
+  WAIT,
 } from "../../model/design.js";
 import type { Row } from "../../model/sql.js";
 import { counted } from "../../model/wording.js";
@@ -111,7 +112,7 @@ export function readScenario(pair: Pair, reading: Reading): ScenarioDraft {
   const list = child(pair.value, "requests");
   if (list && !itemsOf(list).length)
     reading.fail(pair.key.span, "this scenario has no requests", "List the operations to run.");
-  const requests = itemsOf(list).flatMap((item) =>
+  const listed = itemsOf(list).flatMap((item) =>
     item.kind === "scalar"
       ? [{ operation: item.text.trim(), params: {}, span: item.span }]
       : pairsOf(item).map(({ key, value }) => ({
@@ -120,6 +121,12 @@ export function readScenario(pair: Pair, reading: Reading): ScenarioDraft {
           span: key.span,
         })),
   );
+  const inTurn = flagOf(child(pair.value, "in_turn")) || undefined;
+  const pauses = listed.filter(({ operation }) => operation === WAIT);
+  const requests = listed.filter((each) => !pauses.includes(each));
+  const waits = pauses.map((pause, earlier) => listed.indexOf(pause) - earlier);
+  if (pauses[0] && !inTurn)
+    reading.fail(pauses[0].span, `\`${WAIT}\` has no place among requests that run at once`, "Add `in_turn: true`.");
   const endings = child(pair.value, "expect");
   const expect =
     endings && itemsOf(endings).flatMap((item) => choiceOf(item, ["ok", "rejected", "failed"] as const) ?? []);
@@ -131,7 +138,8 @@ export function readScenario(pair: Pair, reading: Reading): ScenarioDraft {
     ...headOf(pair),
     given,
     requests,
-    inTurn: flagOf(child(pair.value, "in_turn")) || undefined,
+    inTurn,
+    waits: waits.length > 0 ? waits : undefined,
     expect,
   });
 }

@@ -127,7 +127,7 @@ function pairs(row: Row): string {
     .join(", ");
 }
 
-export function scenarioCase({ name, given, requests, inTurn, expect }: Scenario): Case {
+export function scenarioCase({ name, given, requests, inTurn, waits, expect }: Scenario): Case {
   const rows = Object.entries(given.tables).flatMap(([table, all]) => all.map((row) => `${table} (${pairs(row)})`));
   const entries = Object.entries(given.resources).flatMap(([resource, all]) =>
     all.map(
@@ -137,7 +137,8 @@ export function scenarioCase({ name, given, requests, inTurn, expect }: Scenario
   );
   const calls = requests.map(({ operation, params }, seat) => {
     const ending = expect?.[seat] ? `; expect it to end ${expect[seat]}` : "";
-    return `${seatName(seat)}: ${operation}${pairs(params) && ` (${pairs(params)})`}${ending}`;
+    const wait = waits?.includes(seat) ? "once every deadline has passed, " : "";
+    return `${seatName(seat)}: ${wait}${operation}${pairs(params) && ` (${pairs(params)})`}${ending}`;
   });
   const how = inTurn
     ? "Send them one after the other."

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import type { Revision } from "../../integrations/git.js";
 import type { Scan } from "../../model/scan.js";
 import { isInside, pathFrom, statOf } from "../../read/paths.js";
@@ -12,6 +13,8 @@ import { progressLine } from "../progress.js";
 export type Compared = Scan & { readonly baseline?: Baseline };
 
 export async function scanAll(trees: readonly Tree[], timeout?: number): Promise<Scan[]> {
+  // Reading a tree is many small calls in one long loop, which wins back the inlining that launch.ts turns off.
+  setFlagsFromString("--turbo-inlining");
   const line = progressLine();
   try {
     return await scan(trees, { timeout, onProgress: line?.show });

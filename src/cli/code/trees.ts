@@ -1,4 +1,4 @@
-import { createReadStream } from "node:fs";
+import { createReadStream, readFileSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { isInside, pathFrom, realPathOf, statOf } from "../../read/paths.js";
@@ -18,10 +18,13 @@ export interface Found {
 }
 
 export function onDisk(path: string, isNamed = false): SourceFile {
-  const read = (most: number): Promise<Uint8Array> =>
-    buffer(createReadStream(path, { end: most })).catch((error: unknown) => {
+  const read = async (most: number): Promise<Uint8Array> => {
+    try {
+      return statSync(path).size > most ? await buffer(createReadStream(path, { end: most })) : readFileSync(path);
+    } catch (error) {
       throw new Error(`it cannot be read: ${reasonOf(error)}`);
-    });
+    }
+  };
   return { file: path.replaceAll("\\", "/"), isNamed, read };
 }
 

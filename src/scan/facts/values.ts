@@ -26,6 +26,7 @@ const MOST_STEPS = 40;
 
 export class Values {
   private readonly typesOfVariables = new Map<Variable, Type | undefined>();
+  private readonly ofVariables = new Map<Variable, Value>();
   private readonly known = new Map<Node, Value>();
   private steps = 0;
 
@@ -38,6 +39,7 @@ export class Values {
   /** Frees what was kept for the file that is done. */
   forget(): void {
     this.known.clear();
+    this.ofVariables.clear();
   }
 
   of(node: Node, unit: Unit): Value {
@@ -120,10 +122,17 @@ export class Values {
     return first?.owner?.declared || first?.isForeign ? first : declared;
   }
 
+  private variable(variable: Variable): Value {
+    const value: Value = { type: this.typeOf(variable), places: [{ variable, depth: 0 }] };
+    // While a type is being worked out, what depends on it is not yet settled.
+    if (this.steps === 0) this.ofVariables.set(variable, value);
+    return value;
+  }
+
   private declared(found: Imported | undefined): Value {
     switch (found?.kind) {
       case "variable":
-        return { type: this.typeOf(found), places: [{ variable: found, depth: 0 }] };
+        return this.ofVariables.get(found) ?? this.variable(found);
       case "routine":
         return { routines: [found], places: NONE };
       case "owner":

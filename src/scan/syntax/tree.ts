@@ -3,6 +3,9 @@ import type { Tree } from "web-tree-sitter";
 /** Unnamed tokens that change what their parent means. All other punctuation is dropped. */
 const TELLING = new Set(["static", "default", "*", "private", ":="]);
 
+/** Half of all nodes are of these, and asking for their children would cost a call each. */
+const LEAVES = new Set(["identifier", "property_identifier", "field_identifier", "type_identifier", "string_fragment"]);
+
 /** A node of a syntax tree, copied out of WebAssembly, where each look at one costs a call. */
 export class Syntax {
   readonly children: Syntax[] = [];
@@ -74,7 +77,7 @@ export function copyTree(tree: Tree, source: string): Parsed {
   for (let more = cursor.gotoFirstChild(); more; ) {
     const node = copy();
     if (node) parents.at(-1)?.children.push(node);
-    if (node && cursor.gotoFirstChild()) {
+    if (node && !LEAVES.has(node.type) && cursor.gotoFirstChild()) {
       parents.push(node);
       continue;
     }

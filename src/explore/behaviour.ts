@@ -180,10 +180,10 @@ class Observer implements Behaviour {
       this.counts.races++;
       const overlap = Math.max(least, trial.scenario === undefined ? 0 : trial.calls.length);
       if (notebook.wasCut(trial)) trial.share = SHARE_AFTER_A_CUT;
-      const anomalies = notebook.anomaliesOf(trial, overlap, (routes) => {
-        trial.routes = routes;
+      const anomalies = notebook.anomaliesOf(trial, overlap, (overlaps) => {
+        trial.overlaps = overlaps;
         const shown = this.shownBy(trial, (watch) => race(trial, watch, overlap, () => runInTurns(trial, watch)));
-        trial.routes = undefined;
+        trial.overlaps = "all";
         return shown;
       });
       this.record("race", trial, anomalies);

@@ -4,14 +4,14 @@ import { named, type Operation } from "../model/design.js";
 import type { Archive, Result } from "./archive.js";
 import { contentOf, digest, trialContent } from "./content.js";
 import type { Anomaly } from "./experiments/anomaly.js";
-import type { Trial } from "./experiments/trial.js";
+import type { Overlaps, Trial } from "./experiments/trial.js";
 import type { Lab, Scope } from "./lab.js";
 import { outcomeLens } from "./outcome/lenses.js";
 import { type Route, routeOf } from "./search/retrace.js";
 import { movesOf } from "./search/search.js";
 
-/** Runs a race, and gives what it showed. With `routes`, its overlaps are only those. */
-type Run = (routes?: readonly Route[]) => readonly Anomaly[];
+/** Runs a race, and gives what it showed. */
+type Run = (overlaps: Overlaps) => readonly Anomaly[];
 
 interface Entry {
   readonly invariants: readonly string[];
@@ -28,6 +28,22 @@ function castOf(operations: readonly Operation[]): string {
 
 function shownBy(anomalies: readonly Anomaly[]): string {
   return anomalies.map(({ kind, cause, trail }) => `${kind} ${cause} ${movesOf(trail).length}`).join();
+}
+
+function routesTo(anomalies: readonly Anomaly[]): Route[] {
+  return anomalies.filter(({ cause }) => cause === "race").map(({ trail }) => routeOf(trail));
+}
+
+/** Tokens that are named for their makers make a search smaller, and a timeline numbers them in their order. */
+function searched(trial: Trial, run: Run): readonly Anomaly[] {
+  const found = run("distinct");
+  if (!found.some(({ trail }) => trail.world.tokenMakers?.length)) return found;
+  const { isComplete } = trial;
+  trial.isComplete = true;
+  const numbered = run(routesTo(found));
+  const anomalies = shownBy(numbered) === shownBy(found) ? numbered : run("all");
+  trial.isComplete &&= isComplete;
+  return anomalies;
 }
 
 /** The lens notes an allowance only when it is first asked, which may be in a race that does not run. */
@@ -92,9 +108,9 @@ export class Notebook {
       this.entries.set(content, { invariants, result: known });
       return replayed;
     }
-    const [anomalies, notes] = allowed.during(run);
+    const [anomalies, notes] = allowed.during(() => searched(trial, run));
     if (trial.isComplete && awaitedIn(trial) === awaited) {
-      const routes = anomalies.filter(({ cause }) => cause === "race").map(({ trail }) => routeOf(trail));
+      const routes = routesTo(anomalies);
       const result = { states: budget.states - before, allowed: notes, shown: shownBy(anomalies), routes };
       this.entries.set(content, { invariants, result });
       this.archive?.add(key, result);

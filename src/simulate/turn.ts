@@ -8,6 +8,7 @@ import { freshTime, freshToken } from "./generated.js";
 import type { Machine } from "./machine.js";
 import { liveSlots } from "./program/liveness.js";
 import type { Instruction } from "./program/types.js";
+import { issueToken } from "./tokens.js";
 import {
   type Actor,
   copyOfActor,
@@ -61,7 +62,7 @@ export class Turn implements Environment {
   }
 
   uuid(): string {
-    return freshToken(String(++this.world.tokens));
+    return issueToken(this.world, this.actor.attempt);
   }
 
   choose(count: number): number {

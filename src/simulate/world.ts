@@ -132,6 +132,8 @@ export interface World {
   /** How many times and tokens have been generated. */
   readonly ticks: number;
   readonly tokens: number;
+  /** Who made each token. Where that is kept, a token is named for its maker, and so is the same in every interleaving. */
+  readonly tokenMakers?: readonly string[];
   /** Earlier committed states, oldest first; kept only where a replica may lag. */
   readonly history?: readonly Snapshot[];
   readonly actors: readonly Actor[];
@@ -158,6 +160,7 @@ export function copyOfWorld(world: World): Draft<World> {
     clock: world.clock,
     ticks: world.ticks,
     tokens: world.tokens,
+    tokenMakers: world.tokenMakers,
     history: world.history,
     actors: world.actors,
     deadlocked: world.deadlocked,

@@ -145,6 +145,40 @@ test("rivals that differ only in names and numbers give the findings that racing
   expect(seen.findings).toBeGreaterThan(0);
 });
 
+test("naming tokens for their makers loses no outcome", async () => {
+  const schema = "CREATE TABLE jobs (id uuid PRIMARY KEY, owner text, tries int NOT NULL DEFAULT 0);";
+  const submit = fc.constantFrom(
+    "INSERT INTO jobs (id) VALUES (uuid()) RETURNING id\npublish due(job = :id)",
+    "let job = uuid()\npublish due(job = :job)\nINSERT INTO jobs (id) VALUES (:job)",
+  );
+  const work = fc.shuffledSubarray(
+    [
+      "UPDATE jobs SET owner = :me WHERE id = :job",
+      "UPDATE jobs SET owner = :message_id WHERE owner IS NULL",
+      "UPDATE jobs SET tries = tries + 1 WHERE owner = :me",
+      "SELECT tries FROM jobs LIMIT 1\nUPDATE jobs SET tries = COALESCE(:tries, 0) + 2 WHERE id = :job",
+      "SELECT id FROM jobs ORDER BY id LIMIT 1\nUPDATE jobs SET tries = tries * 3 + 1 WHERE id = :id",
+    ],
+    { minLength: 1, maxLength: 2 },
+  );
+  const spent = { all: 0, distinct: 0 };
+  const property = fc.asyncProperty(submit, submit, work, async (first, second, steps) => {
+    const worker = { trigger: { queue: "due" }, steps: ["let me = uuid()", ...steps].join("\n") };
+    const lab = await labOf({ first, second, worker }, { schema });
+    const start = { tables: {}, resources: {} };
+    const [all, distinct] = ["all", "distinct"].map((overlaps) => {
+      const trial = Object.assign(new Trial(lab, load(lab, start), { top: start }, callsOf({}, {})), { overlaps });
+      const before = lab.budget.states;
+      const outcomes = outcomesOf(trial, { overlap: 2 });
+      spent[overlaps] += lab.budget.states - before;
+      return outcomes;
+    });
+    expect(distinct).toEqual(all);
+  });
+  await fc.assert(property, { seed: 26, numRuns: 25, endOnFailure: true });
+  expect(spent.distinct).toBeLessThan(spent.all * 0.8);
+});
+
 test("a database that remembers gives every move that one without a memory does", async () => {
   const told = (event) => [
     event.kind,

@@ -7,6 +7,7 @@ import type { Policy } from "../search/policy.js";
 import { type Route, retrace } from "../search/retrace.js";
 import { extend, movesOf, search, type Trail, trailFrom, type Visitor } from "../search/search.js";
 import { systemOf } from "../search/system.js";
+import { ordersTokens } from "../search/token-order.js";
 import { settle } from "../settle.js";
 import type { Layers, Loaded } from "../start/data.js";
 import { type Call, type Start, seated } from "../start/world.js";
@@ -15,6 +16,8 @@ const MOST_SETTLINGS = 2000;
 
 /** Many trials end in the same worlds. */
 const settlingsIn = memoised((_: Lab) => new Map<string, readonly Trail[]>());
+
+export type Overlaps = "all" | "distinct" | readonly Route[];
 
 /** Some requests, with the data that they start from. */
 export class Trial {
@@ -31,8 +34,8 @@ export class Trial {
   share = 1;
   /** The outcomes that were put down to the order of its messages, by their keys. */
   readonly reordered = new Set<string>();
-  /** Where it is known which overlaps show something, only those are run. */
-  routes: readonly Route[] | undefined;
+  /** Which overlaps are searched: all, all but those that differ only in their tokens, or those known to show something. */
+  overlaps: Overlaps = "all";
   private idleTrail: Trail | undefined;
 
   constructor(
@@ -79,7 +82,10 @@ export class Trial {
     const { machine, budget } = this.lab;
     const system = systemOf(machine, this.scope.operations.map(machine.programOf), policy);
     const world = seated(machine, lags ? { ...this.world, history: [] } : this.world, calls);
-    if (this.routes && policy.overlap > 1) retrace(system, trailFrom(world), visitor, budget, this.routes);
-    else if (!search(system, trailFrom(world), visitor, budget, this.share).complete) this.isComplete = false;
+    const overlaps = policy.overlap > 1 ? this.overlaps : "all";
+    const isDistinct = overlaps === "distinct" && !this.scope.operations.some(ordersTokens(machine.design));
+    const start = trailFrom(isDistinct ? { ...world, tokenMakers: [] } : world);
+    if (typeof overlaps !== "string") retrace(system, start, visitor, budget, overlaps);
+    else if (!search(system, start, visitor, budget, this.share).complete) this.isComplete = false;
   }
 }

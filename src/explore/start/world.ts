@@ -60,6 +60,7 @@ export function worldOf(machine: Machine, start: Start): World | Refusal {
     clock: START_TIME,
     ticks: 0,
     tokens: 0,
+    tokenMakers: undefined,
     history: undefined,
     actors: NONE,
     deadlocked: false,

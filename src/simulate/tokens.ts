@@ -1,0 +1,26 @@
+import { createHash } from "node:crypto";
+import { memoised, remembered } from "../model/collections.js";
+import type { Row } from "../model/sql.js";
+import { freshToken } from "./generated.js";
+import { paramsSeenBy } from "./program/liveness.js";
+import type { Program } from "./program/types.js";
+import type { Attempt, Draft, World } from "./world.js";
+
+/** Identical requests share a name, so that they stay interchangeable. */
+const makersWith = memoised((_: Row) => new Map<Program, string>());
+
+function makerOf({ program, params }: Attempt): string {
+  return remembered(makersWith(params), program, () => {
+    const request = JSON.stringify([program.operation.name, paramsSeenBy(program, params)]);
+    return createHash("sha256").update(request).digest("hex").slice(0, 12);
+  });
+}
+
+/** A new uuid or message id: the next number or, where the world keeps their makers, the next of this one. */
+export function issueToken(world: Draft<World>, attempt: Attempt): string {
+  world.tokens++;
+  if (!world.tokenMakers) return freshToken(String(world.tokens));
+  const maker = makerOf(attempt);
+  world.tokenMakers = [...world.tokenMakers, maker];
+  return freshToken(`${maker}-${world.tokenMakers.filter((other) => other === maker).length}`);
+}

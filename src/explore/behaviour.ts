@@ -11,6 +11,7 @@ import { runInTurns } from "./experiments/in-turns.js";
 import { feedStaleEntry } from "./experiments/lag.js";
 import { leaseLineups } from "./experiments/leases.js";
 import { pairLineups, scenarioLineups, soloLineups } from "./experiments/lineups.js";
+import { lookAlikesIn } from "./experiments/look-alikes.js";
 import { race } from "./experiments/race.js";
 import type { Trial } from "./experiments/trial.js";
 import { ringsIn, takeoverLineups, trioLineups, triosIn } from "./experiments/trios.js";
@@ -187,6 +188,7 @@ class Observer implements Behaviour {
         return shown;
       });
       this.record("race", trial, anomalies);
+      lookAlikesIn(this.lab).note(anomalies);
       if (!trial.isComplete) notebook.noteCut(trial);
     }
   }

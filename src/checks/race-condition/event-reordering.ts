@@ -1,5 +1,6 @@
 import type { Inquiry } from "../../analysis/flaw.js";
-import type { Anomaly, AnomalyOf } from "../../explore/experiments/anomaly.js";
+import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
+import { overtaken } from "../../explore/experiments/overtaken.js";
 import { historyOf } from "../../explore/outcome/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forOrder } from "../../fixes/advice/races.js";
@@ -8,7 +9,6 @@ import { versionGuard } from "../../fixes/delivery/version-guard.js";
 import { statusGuard } from "../../fixes/lifecycles/status-guard.js";
 import { unique } from "../../model/collections.js";
 import type { Design, Operation } from "../../model/design.js";
-import type { Attempt } from "../../simulate/world.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
 import { siteOfSubject } from "../runs/events.js";
@@ -34,16 +34,6 @@ const guide: Guide = {
      trigger: {queue: notice_changed}
      steps: UPDATE signs SET notice = :notice WHERE id = :id`,
 };
-
-/** The delivery that an already later message got ahead of. */
-function overtaken({ trail }: Anomaly): Attempt | undefined {
-  const { events } = historyOf(trail);
-  const published = events.flatMap((event) => (event.kind === "publish" ? [event.message.fields] : []));
-  const handled = events.flatMap(({ kind, by }) => (kind === "end" && by && published.includes(by.params) ? by : []));
-  return handled.find((attempt, index) =>
-    handled.slice(0, index).some((earlier) => published.indexOf(earlier.params) > published.indexOf(attempt.params)),
-  );
-}
 
 function askAboutArrival(late: Operation, early: Operation, subject: string): Inquiry {
   return {

@@ -124,8 +124,8 @@ function echoLineups(lab: Lab, found: Found): Trial[] {
   });
 }
 
-/** From how many starts two operations are raced. */
-function startsFor(lab: Lab, a: Operation, b: Operation): number {
+/** From how many starts two operations are raced, unless a pair that is like them has been. */
+function startsFor(lab: Lab, a: Operation, b: Operation): number | "alike" {
   const setsOff = (operation: Operation): boolean => lab.conflicts.downstreamOf(operation).length > 0;
   const usual = setsOff(a) || setsOff(b) ? MOST_WITH_BACKGROUND : Number.POSITIVE_INFINITY;
   const [mine, theirs] = [lab.scopeOf(a).operations, lab.scopeOf(b).operations];
@@ -137,13 +137,46 @@ function startsFor(lab: Lab, a: Operation, b: Operation): number {
   const areLone = isLoneRequest(a) && isLoneRequest(b);
   if ((!areLone && mine.some((each) => theirs.includes(each))) || isOpen(a) || isOpen(b) || !takeTurns(lab, a, b))
     return usual;
+  if (areLone) return 0;
   // What is left to find lies in the work that follows, to which a rival is only a change of the shared row.
-  if (areLone || !lookAlikesIn(lab).admit(a, b, (operation) => !isLoneRequest(operation))) return 0;
+  if (!lookAlikesIn(lab).admit(a, b, (operation) => !isLoneRequest(operation))) return "alike";
   return isLoneRequest(a) || isLoneRequest(b) ? 1 : usual;
 }
 
+type Lineup = () => Trial[];
+
+function lineupsOf(lab: Lab, a: Found, b: Found, requests: number, starts: number): Lineup[] {
+  const repeatable = [a, b].every(({ search }) => search.operation.trigger.kind === "request");
+  const length = repeatable ? Math.min(requests, MOST_SEATS) : 2;
+  return meetingsOf(lab, a, b)
+    .slice(0, starts)
+    .map(
+      (meeting) => () =>
+        trialsOf(
+          lab,
+          meeting,
+          Array.from({ length }, (_, seat) => meeting.calls[seat % 2] as Call),
+        ),
+    );
+}
+
+/** They wait until their like has been raced from each start, which mostly leaves them nothing to show. */
+function lineupsOfLookAlikes(lab: Lab, a: Found, b: Found, requests: number): Lineup[] {
+  const lookAlikes = lookAlikesIn(lab);
+  const isNeeded = (): boolean => lookAlikes.mayReorder(a.search.operation, b.search.operation);
+  let own: Lineup[] | undefined;
+  const lineupAt = (start: number): Trial[] => {
+    if (start < 0 || !isNeeded()) return [];
+    if (!own) lookAlikes.passedOver--;
+    own ??= lineupsOf(lab, a, b, requests, MOST_WITH_BACKGROUND);
+    return own[start]?.() ?? [];
+  };
+  const length = isNeeded() ? 2 * MOST_WITH_BACKGROUND : 0;
+  return Array.from({ length }, (_, turn) => () => lineupAt(turn - MOST_WITH_BACKGROUND));
+}
+
 /** For each start, the likeliest first. `requests` race at once: the two operations take turns filling the seats. */
-export function pairLineups(lab: Lab, a: Found, b: Found, requests: number): (() => Trial[])[] {
+export function pairLineups(lab: Lab, a: Found, b: Found, requests: number): Lineup[] {
   const operations = [a.search.operation, b.search.operation] as const;
   if (
     !operations.every((operation) => canBeHurtOrHurt(lab, operation)) ||
@@ -152,20 +185,9 @@ export function pairLineups(lab: Lab, a: Found, b: Found, requests: number): (()
     return [];
   if (operations.every((operation) => isIndivisible(lab, operation)) && !hasStandards(lab, operations)) return [];
   const starts = startsFor(lab, ...operations);
+  if (starts === "alike") return lineupsOfLookAlikes(lab, a, b, requests);
   if (starts === 0) return [];
-  const repeatable = operations.every(({ trigger }) => trigger.kind === "request");
-  const meetings = meetingsOf(lab, a, b).slice(0, starts);
-  const lineups = meetings.map(
-    (meeting) => (): Trial[] =>
-      trialsOf(
-        lab,
-        meeting,
-        Array.from(
-          { length: repeatable ? Math.min(requests, MOST_SEATS) : 2 },
-          (_, seat) => meeting.calls[seat % 2] as Call,
-        ),
-      ),
-  );
+  const lineups = lineupsOf(lab, a, b, requests, starts);
   return a === b ? [...lineups, () => echoLineups(lab, a)] : lineups;
 }
 

@@ -2,6 +2,8 @@ import { memoised } from "../../model/collections.js";
 import { named, type Operation } from "../../model/design.js";
 import { digest, withoutPlaces } from "../content.js";
 import type { Lab } from "../lab.js";
+import type { Anomaly } from "./anomaly.js";
+import { overtaken } from "./overtaken.js";
 
 /** An operation with all that it sets off and its tables, without their names and the sizes of their numbers. */
 interface Shape {
@@ -14,6 +16,7 @@ interface Shape {
 class LookAlikes {
   /** The pairs for which others have stood. */
   passedOver = 0;
+  private readonly overtaken = new Set<Operation | undefined>();
   private readonly met = new Set<string>();
 
   private readonly shapeOf = memoised((operation: Operation): Shape => {
@@ -48,6 +51,22 @@ class LookAlikes {
     for (const meeting of meetings) this.met.add(meeting);
     this.passedOver += Number(!isNew);
     return isNew;
+  }
+
+  note(anomalies: readonly Anomaly[]): void {
+    for (const anomaly of anomalies)
+      if (anomaly.kind === "reordered") this.overtaken.add(overtaken(anomaly)?.program.operation);
+  }
+
+  /** Whether the order of two consumers matters hangs on their numbers, so it is tried until it has harmed each. */
+  mayReorder(a: Operation, b: Operation): boolean {
+    const { conflicts } = this.lab;
+    const [mine, theirs] = [a, b].map((operation) =>
+      conflicts.withConsumers(operation).filter(({ trigger }) => trigger.kind === "queue"),
+    );
+    const isOpen = (one: Operation, other: Operation): boolean =>
+      !(this.overtaken.has(one) && this.overtaken.has(other)) && conflicts.collide(one, other);
+    return mine?.some((one) => theirs?.some((other) => isOpen(one, other))) === true;
   }
 }
 

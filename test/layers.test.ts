@@ -33,3 +33,24 @@ test("imports from the same layer, an earlier one and a package pass", () => {
 test("a folder that is no layer fails", () => {
   expect(checkLayers(folderWith({ "helpers/a.ts": "" }))).toEqual([1, "helpers/a.ts is in no layer"]);
 });
+
+function checkShape(files, ...flags) {
+  const args = ["scripts/check-shape.mjs", folderWith(files), ...flags];
+  const { status, stderr } = spawnSync(process.execPath, args, { encoding: "utf8" });
+  return [status, stderr.trim()];
+}
+
+test("a circle fails, also one of types, and is told once", () => {
+  const files = { "investigate/a.ts": 'import "./b.js";', "investigate/b.ts": 'import type { A } from "./a.js";' };
+  expect(checkShape(files)).toEqual([1, "an import circle: investigate/a.ts -> investigate/b.ts -> investigate/a.ts"]);
+});
+
+test("two exported types with one name fail, in the folders that are held to it", () => {
+  const files = {
+    "investigate/a.ts": "export class Row {}",
+    "investigate/b.ts": "interface Row {}",
+    "x/c.ts": "export type Row = 1;",
+  };
+  expect(checkShape(files)).toEqual([0, ""]);
+  expect(checkShape(files, "--all")).toEqual([1, "Row is exported by investigate/a.ts, x/c.ts"]);
+});

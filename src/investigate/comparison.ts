@@ -8,7 +8,7 @@ import { duration } from "./words.js";
 /** `unordered`: the values differ, and no versions say which is newer. */
 type Drift = "behind" | "ahead" | "same-version" | "unordered";
 
-export interface Compared {
+export interface ComparedCopy {
   readonly copy: Observation;
   readonly status: Standing;
   readonly note?: string;
@@ -18,7 +18,7 @@ export interface Compared {
   readonly age?: number;
 }
 
-export type Divergence = Compared & { readonly primary: Observation; readonly drift: Drift };
+export type Divergence = ComparedCopy & { readonly primary: Observation; readonly drift: Drift };
 
 export interface EntityComparison {
   readonly entity: string;
@@ -26,7 +26,7 @@ export interface EntityComparison {
   readonly owners: readonly string[];
   /** The owner's newest reading. */
   readonly primary?: Observation;
-  readonly readings: readonly Compared[];
+  readonly readings: readonly ComparedCopy[];
   /** One for each source that differs from the primary. */
   readonly divergences: readonly Divergence[];
 }
@@ -67,7 +67,7 @@ function referenceFor(copy: Observation, primaries: readonly Observation[]): Obs
   return next && !driftOf(copy, next) ? next : primaries[Math.max(index, 0)];
 }
 
-function excused(divergence: Divergence): Compared | undefined {
+function excused(divergence: Divergence): ComparedCopy | undefined {
   const { copy, drift, age } = divergence;
   const { window, role } = copy.source;
   if (!mayBeBehind(drift) || age === undefined) return undefined;
@@ -80,7 +80,7 @@ function excused(divergence: Divergence): Compared | undefined {
   return { ...divergence, status: "expected-lag", note };
 }
 
-function compare(copy: Observation, primaries: readonly Observation[]): Compared {
+function compare(copy: Observation, primaries: readonly Observation[]): ComparedCopy {
   if (copy.unfetched) return { copy, status: "not-fetched", note: copy.unfetched };
   if (copy.source === primaries[0]?.source) return { copy, status: "primary" };
   if (isCacheMiss(copy)) return { copy, status: "absent", note: "a cache miss" };

@@ -4,11 +4,11 @@ import type { Divergence } from "./comparison.js";
 import type { EventSurvey } from "./event-survey.js";
 import { published } from "./findings.js";
 import { explainByLag } from "./lag.js";
-import { type Facts, type Found, rowOfEntity } from "./rule.js";
+import { type EvidenceFacts, type RuleFinding, rowOfEntity } from "./rule.js";
 import { findingName, listed } from "./words.js";
 
 /** Two findings are related when they share a row or a wrong copy, or when one's copy fills from the other's. */
-function unrelatedGroups(found: readonly Found[], sources: readonly EvidenceSource[]): Found[] {
+function unrelatedGroups(found: readonly RuleFinding[], sources: readonly EvidenceSource[]): RuleFinding[] {
   const parents = new Map<string, string>();
   const rootOf = (key: string): string => {
     let root = key;
@@ -43,7 +43,7 @@ function beyondLag(divergences: readonly Divergence[], sources: readonly Evidenc
 }
 
 /** The reasons to take this beyond whoever is looking at it. */
-export function escalationOf(found: readonly Found[], facts: Facts, survey: EventSurvey): string[] {
+export function escalationOf(found: readonly RuleFinding[], facts: EvidenceFacts, survey: EventSurvey): string[] {
   const { sources } = facts.evidence;
   const damage = found.filter(({ confidence, entities }) => confidence === "confirmed" && entities.length);
   const groups = unrelatedGroups(damage, sources).map(published).map(findingName);

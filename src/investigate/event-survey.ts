@@ -2,7 +2,7 @@ import type { OrderingEntry } from "../model/evidence/report.js";
 import { eventKinds } from "./event-kinds.js";
 import { type Findings, MOST_PER_RULE } from "./findings.js";
 import { type History, hasUnknownResult, historyOf, isApplied, isUnconsumed } from "./history.js";
-import { type Claim, type Claimed, type EvidenceRule, type Facts, kindOfEntity } from "./rule.js";
+import { type Claim, type Claimed, type EvidenceFacts, type EvidenceRule, kindOfEntity } from "./rule.js";
 import { overtakingsIn } from "./rules/event-reordering.js";
 import { EVIDENCE_RULES } from "./rules/index.js";
 import { lostEvent } from "./rules/lost-event.js";
@@ -19,7 +19,7 @@ export interface EventSurvey {
   readonly caughtUp: ReadonlyMap<string, readonly string[]>;
 }
 
-function caughtUpSources({ entity, events, writes }: History, { comparisons }: Facts): string[] {
+function caughtUpSources({ entity, events, writes }: History, { comparisons }: EvidenceFacts): string[] {
   const { divergences = [], readings = [] } = comparisons.get(entity) ?? {};
   if (events.some(isUnconsumed)) return [];
   const consumers = readings.map(({ copy }) => copy.source).filter(({ role }) => /service|worker/.test(role));
@@ -49,7 +49,12 @@ function orderingOf(history: History): OrderingEntry[] {
 const MOST_UNKNOWN_RESULTS = 20;
 
 /** A claim is confirmed only if it stands without the events whose result is not understood. */
-function claimOf(rule: EvidenceRule, history: History, sure: History | undefined, facts: Facts): Claim | undefined {
+function claimOf(
+  rule: EvidenceRule,
+  history: History,
+  sure: History | undefined,
+  facts: EvidenceFacts,
+): Claim | undefined {
   const claim = rule.inEvents?.(history, facts);
   if (!claim || !sure) return claim;
   const proven = rule.inEvents?.(sure, facts);
@@ -63,7 +68,7 @@ function claimOf(rule: EvidenceRule, history: History, sure: History | undefined
 }
 
 /** Runs every rule on each entity's events, in one pass over the log. */
-export function surveyEvents(facts: Facts, findings: Findings): EventSurvey {
+export function surveyEvents(facts: EvidenceFacts, findings: Findings): EventSurvey {
   const kindOf = eventKinds(facts.evidence.sources);
   const kinds = new Map<string, { entities: number; events: number }>();
   const ordering: OrderingEntry[] = [];

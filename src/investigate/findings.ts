@@ -1,7 +1,7 @@
 import { SEVERITIES } from "../model/design.js";
 import { CERTAINTIES, type EvidenceFinding, type Investigation } from "../model/evidence/report.js";
 import { idOf } from "../model/ids.js";
-import type { Claim, EvidenceRule, Found } from "./rule.js";
+import type { Claim, EvidenceRule, RuleFinding } from "./rule.js";
 import { EVIDENCE_RULES } from "./rules/index.js";
 
 /** One bug can mark every entity of a large log. Past this many findings of a rule, only subjects are kept. */
@@ -33,7 +33,7 @@ export class Findings {
   }
 
   /** The surest first, then the most serious. */
-  close(): { found: Found[]; omitted: Investigation["omitted"] } {
+  close(): { found: RuleFinding[]; omitted: Investigation["omitted"] } {
     const uses = new Map<string, number>();
     const uniqueId = (id: string): string => {
       const use = (uses.get(id) ?? 0) + 1;
@@ -43,7 +43,7 @@ export class Findings {
     for (const shelf of this.shelves.values()) trim(shelf);
     const found = EVIDENCE_RULES.flatMap((rule) =>
       (this.shelves.get(rule)?.claims ?? []).map(
-        (claim): Found => ({
+        (claim): RuleFinding => ({
           ...claim,
           id: uniqueId(idOf([rule.id, claim.subject])),
           rule,
@@ -60,7 +60,7 @@ export class Findings {
   }
 }
 
-export function published(found: Found): EvidenceFinding {
+export function published(found: RuleFinding): EvidenceFinding {
   const { id, rule, confidence, severity, subject, file, line, message } = found;
   const { hypotheses, settledBy, fix, test, monitor } = found;
   return {

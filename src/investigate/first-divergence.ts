@@ -7,28 +7,28 @@ import type { FirstDivergence } from "../model/evidence/report.js";
 import { tableNamed } from "../read/evidence/names.js";
 import { tablesRead } from "../sql/scope.js";
 import { published } from "./findings.js";
-import { type Found, kindOfEntity, rowOfEntity } from "./rule.js";
+import { kindOfEntity, type RuleFinding, rowOfEntity } from "./rule.js";
 import { findingName, instant, listed } from "./words.js";
 
 const LAST = Number.MAX_SAFE_INTEGER;
 
-const rowOf = ({ entities, subject }: Found): string => rowOfEntity(entities[0] ?? subject);
+const rowOf = ({ entities, subject }: RuleFinding): string => rowOfEntity(entities[0] ?? subject);
 
 /** Events come before the copies that they feed, a source before the caches that fill from it, a checkpoint last. */
-function depthOf({ source, role }: Found, { sources }: Evidence): number {
+function depthOf({ source, role }: RuleFinding, { sources }: Evidence): number {
   if (role === "checkpoint") return 3;
   if (source === undefined) return 0;
   return named(sources, source)?.fillsFrom === undefined ? 1 : 2;
 }
 
 /** The first of them, and a sentence on those that the evidence cannot place after it. */
-function earliest(candidates: readonly Found[], evidence: Evidence): { first?: Found; ties: string } {
-  const order = (a: Found, b: Found): number =>
+function earliest(candidates: readonly RuleFinding[], evidence: Evidence): { first?: RuleFinding; ties: string } {
+  const order = (a: RuleFinding, b: RuleFinding): number =>
     (a.at ?? LAST) - (b.at ?? LAST) ||
     (a.version ?? LAST) - (b.version ?? LAST) ||
     depthOf(a, evidence) - depthOf(b, evidence);
   const [first, ...rest] = candidates.toSorted(order);
-  const isOpen = (other: Found): boolean =>
+  const isOpen = (other: RuleFinding): boolean =>
     first !== undefined &&
     other.role !== "checkpoint" &&
     (first.at === undefined
@@ -38,7 +38,7 @@ function earliest(candidates: readonly Found[], evidence: Evidence): { first?: F
   return { first, ties: open.length ? ` Its order against ${listed(open, 3)} is unknown.` : "" };
 }
 
-function choose(candidates: readonly Found[], evidence: Evidence): { first?: Found; basis: string } {
+function choose(candidates: readonly RuleFinding[], evidence: Evidence): { first?: RuleFinding; basis: string } {
   const { first, ties } = earliest(candidates, evidence);
   if (!first || candidates.length === 1) return { first, basis: "It is the only confirmed one." };
   if (first.at !== undefined) return { first, basis: `It has the earliest time in the evidence.${ties}` };
@@ -49,7 +49,7 @@ function choose(candidates: readonly Found[], evidence: Evidence): { first?: Fou
   };
 }
 
-function dependentsInDesign({ entities }: Found, { design }: Evidence): string[] {
+function dependentsInDesign({ entities }: RuleFinding, { design }: Evidence): string[] {
   const table = design && entities[0] !== undefined && tableNamed(design, kindOfEntity(entities[0]))?.name;
   if (!design || !table) return [];
   const readers = operationNames(readsOf(design, table));
@@ -60,11 +60,11 @@ function dependentsInDesign({ entities }: Found, { design }: Evidence): string[]
   ];
 }
 
-function dependentsOf(first: Found, found: readonly Found[], evidence: Evidence): string[] {
+function dependentsOf(first: RuleFinding, found: readonly RuleFinding[], evidence: Evidence): string[] {
   const rows = new Set(first.entities.map(rowOfEntity));
   const fed = evidence.sources.filter(({ fillsFrom }) => fillsFrom !== undefined && fillsFrom === first.source);
   // A wrong copy can spoil only what reads from it; a wrong write can spoil every copy.
-  const isDownstream = ({ source }: Found): boolean =>
+  const isDownstream = ({ source }: RuleFinding): boolean =>
     first.source === undefined || source === first.source || fed.some(({ name }) => name === source);
   const related = found.filter(
     (other) => other !== first && isDownstream(other) && other.entities.some((entity) => rows.has(rowOfEntity(entity))),
@@ -77,7 +77,7 @@ function dependentsOf(first: Found, found: readonly Found[], evidence: Evidence)
 }
 
 /** Where the evidence first shows data going wrong. That is a place to start looking, not a cause. */
-export function firstDivergenceOf(found: readonly Found[], evidence: Evidence): FirstDivergence | null {
+export function firstDivergenceOf(found: readonly RuleFinding[], evidence: Evidence): FirstDivergence | null {
   const candidates = found.filter(({ confidence, rule }) => confidence === "confirmed" && !rule.isOnlyRisk);
   const { first, basis } = choose(candidates, evidence);
   if (!first) return null;

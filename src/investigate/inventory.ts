@@ -5,9 +5,9 @@ import type { ComparedReading, Inconsistency, InventoryItem, StaleRead } from ".
 import { textOf } from "../model/evidence/values.js";
 import { counted } from "../model/wording.js";
 import { tableNamed } from "../read/evidence/names.js";
-import { type Compared, driftOf, type EntityComparison, mayBeBehind } from "./comparison.js";
+import { type ComparedCopy, driftOf, type EntityComparison, mayBeBehind } from "./comparison.js";
 import type { EventSurvey } from "./event-survey.js";
-import { type Facts, kindOfEntity } from "./rule.js";
+import { type EvidenceFacts, kindOfEntity } from "./rule.js";
 import { instant } from "./words.js";
 
 function ownerInDesign(design: Design | undefined, name: string): string | null {
@@ -16,7 +16,7 @@ function ownerInDesign(design: Design | undefined, name: string): string | null 
 }
 
 export function inventoryOf(
-  { evidence: { design, records }, comparisons }: Facts,
+  { evidence: { design, records }, comparisons }: EvidenceFacts,
   survey: EventSurvey,
 ): InventoryItem[] {
   const observed = [...comparisons.values()];
@@ -52,7 +52,7 @@ export function inventoryOf(
 
 const shown = ({ value }: Observation): string | undefined => (value === undefined ? undefined : textOf(value));
 
-export function comparedReading({ copy, status, note }: Compared): ComparedReading {
+export function comparedReading({ copy, status, note }: ComparedCopy): ComparedReading {
   const { entity, source, version, at } = copy;
   const time = at === undefined ? undefined : instant(at);
   return { entity, source: source.name, role: source.role, value: shown(copy), version, at: time, status, note };

@@ -12,7 +12,7 @@ import { explainByLag, laggingSource, summariseLag } from "./lag.js";
 import { missingEvidenceOf, notExaminedOf } from "./missing-evidence.js";
 import { questionsOf } from "./questions.js";
 import { fixesOf, recoveryOf } from "./recovery.js";
-import type { Facts, Found } from "./rule.js";
+import type { EvidenceFacts, RuleFinding } from "./rule.js";
 import { EVIDENCE_RULES } from "./rules/index.js";
 
 function lagOf({ sources }: Evidence, comparisons: Iterable<EntityComparison>): Map<string, LagSummary> {
@@ -27,7 +27,7 @@ function lagOf({ sources }: Evidence, comparisons: Iterable<EntityComparison>): 
   );
 }
 
-function judgeState(facts: Facts, survey: EventSurvey, findings: Findings): void {
+function judgeState(facts: EvidenceFacts, survey: EventSurvey, findings: Findings): void {
   for (const rule of EVIDENCE_RULES) {
     for (const claim of rule.inState?.(facts, survey.claimed) ?? []) {
       if (!survey.claimed.get(claim.subject)?.has(rule)) findings.add(rule, claim);
@@ -35,7 +35,7 @@ function judgeState(facts: Facts, survey: EventSurvey, findings: Findings): void
   }
 }
 
-function verdictOf(found: readonly Found[], notExamined: readonly string[]): EvidenceVerdict {
+function verdictOf(found: readonly RuleFinding[], notExamined: readonly string[]): EvidenceVerdict {
   if (found.some(({ confidence }) => confidence === "confirmed")) return "unsafe";
   return found.length || notExamined.length ? "not-verified" : "consistent";
 }
@@ -54,7 +54,7 @@ export function investigate(evidence: Evidence, now: number): Investigation {
   const comparisons = compareSources(evidence.observations);
   const compared = [...comparisons.values()];
   const invariants = judgeInvariants(evidence, now);
-  const facts: Facts = { evidence, comparisons, invariants, lag: lagOf(evidence, compared) };
+  const facts: EvidenceFacts = { evidence, comparisons, invariants, lag: lagOf(evidence, compared) };
   const findings = new Findings();
   const survey = surveyEvents(facts, findings);
   judgeState(facts, survey, findings);

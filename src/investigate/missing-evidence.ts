@@ -2,7 +2,7 @@ import { groupBy } from "../model/collections.js";
 import type { EventField } from "../model/evidence/events.js";
 import type { Evidence, EvidenceSource } from "../model/evidence/observations.js";
 import { counted } from "../model/wording.js";
-import type { Facts, Found } from "./rule.js";
+import type { EvidenceFacts, RuleFinding } from "./rule.js";
 import { duration, listed } from "./words.js";
 
 const USES_OF_FIELDS: readonly (readonly [readonly EventField[], string])[] = [
@@ -16,7 +16,7 @@ const USES_OF_FIELDS: readonly (readonly [readonly EventField[], string])[] = [
 
 /** What the evidence asked to have judged, and could not be. */
 export function notExaminedOf(
-  { evidence, comparisons, invariants, lag }: Facts,
+  { evidence, comparisons, invariants, lag }: EvidenceFacts,
   unknownResults: ReadonlySet<string>,
 ): string[] {
   const { observations, events, design, records } = evidence;
@@ -69,7 +69,7 @@ function ofSource({ name, role, lagSamples, lagSla, fillsFrom, ttl }: EvidenceSo
     : [];
 }
 
-function ofObservations({ comparisons }: Facts): string[] {
+function ofObservations({ comparisons }: EvidenceFacts): string[] {
   const all = [...comparisons.values()];
   const divergences = all.flatMap((comparison) => comparison.divergences);
   const early = all
@@ -114,7 +114,7 @@ function ofEvents({ events, design }: Evidence, damaged: readonly string[]): str
   return unjudged ? [...lacking, "A design with lifecycles, to judge the changes of value in the events."] : lacking;
 }
 
-export function missingEvidenceOf(found: readonly Found[], facts: Facts): string[] {
+export function missingEvidenceOf(found: readonly RuleFinding[], facts: EvidenceFacts): string[] {
   const { evidence, invariants, comparisons } = facts;
   const diverging = new Set(
     [...comparisons.values()].flatMap(({ divergences }) => divergences.map(({ copy }) => copy.source)),

@@ -2,12 +2,12 @@ import { groupBy, unique } from "../model/collections.js";
 import type { Investigation } from "../model/evidence/report.js";
 import { idOf } from "../model/ids.js";
 import { mayBeBehind } from "./comparison.js";
-import type { Facts, Found } from "./rule.js";
+import type { EvidenceFacts, RuleFinding } from "./rule.js";
 import { duration, listed, subjectsOf } from "./words.js";
 
 type Question = Investigation["questions"][number];
 
-function aboutSources({ comparisons, evidence, lag }: Facts): Question[] {
+function aboutSources({ comparisons, evidence, lag }: EvidenceFacts): Question[] {
   const all = [...comparisons.values()];
   const behind = all
     .flatMap(({ divergences }) => divergences)
@@ -32,7 +32,7 @@ function aboutSources({ comparisons, evidence, lag }: Facts): Question[] {
   ];
 }
 
-export function questionsOf(found: readonly Found[], facts: Facts): Question[] {
+export function questionsOf(found: readonly RuleFinding[], facts: EvidenceFacts): Question[] {
   const aboutFindings = [...groupBy(found, ({ rule }) => rule)].flatMap(([{ id, question }, group]) =>
     question ? { id, text: question(subjectsOf(group)) } : [],
   );

@@ -3,7 +3,7 @@ import { named } from "../model/design.js";
 import type { Evidence } from "../model/evidence/observations.js";
 import type { Effort, PrioritisedFix, RecoveryPlan } from "../model/evidence/report.js";
 import { counted } from "../model/wording.js";
-import type { Facts, Found } from "./rule.js";
+import type { EvidenceFacts, RuleFinding } from "./rule.js";
 import { EVIDENCE_RULES } from "./rules/index.js";
 import { listed, subjectsOf } from "./words.js";
 
@@ -11,12 +11,12 @@ const EFFORTS: readonly Effort[] = ["minutes", "hours", "days"];
 const ORDER_OF_COPIES = ["primary", "replica", "service", "worker", "cache", "checkpoint"];
 
 /** The data itself first, then each copy before those that read from it. */
-function stageOf({ rule, source, role: stated }: Found, { sources }: Evidence): number {
+function stageOf({ rule, source, role: stated }: RuleFinding, { sources }: Evidence): number {
   const role = stated ?? (source && named(sources, source)?.role);
   return role ? EVIDENCE_RULES.length + ORDER_OF_COPIES.indexOf(role) : EVIDENCE_RULES.indexOf(rule);
 }
 
-function repairSteps(damage: readonly Found[], evidence: Evidence, omitted: ReadonlySet<string>): string[] {
+function repairSteps(damage: readonly RuleFinding[], evidence: Evidence, omitted: ReadonlySet<string>): string[] {
   const inOrder = damage.toSorted((a, b) => stageOf(a, evidence) - stageOf(b, evidence));
   return [...groupBy(inOrder, ({ fix }) => fix.title).values()].flatMap(([first, ...others]) => {
     if (!first.repair) return [];
@@ -26,7 +26,7 @@ function repairSteps(damage: readonly Found[], evidence: Evidence, omitted: Read
   });
 }
 
-function successCriteria(found: readonly Found[], facts: Facts): string[] {
+function successCriteria(found: readonly RuleFinding[], facts: EvidenceFacts): string[] {
   const confirmed = found.filter(({ confidence }) => confidence === "confirmed");
   return [...groupBy(confirmed, ({ rule }) => rule)].map(([rule, group]) => {
     const subjects = subjectsOf(group);
@@ -38,7 +38,11 @@ function successCriteria(found: readonly Found[], facts: Facts): string[] {
 }
 
 /** Null unless the evidence confirms wrong data: a suspicion is no ground for freezing writes. */
-export function recoveryOf(found: readonly Found[], facts: Facts, omitted: ReadonlySet<string>): RecoveryPlan | null {
+export function recoveryOf(
+  found: readonly RuleFinding[],
+  facts: EvidenceFacts,
+  omitted: ReadonlySet<string>,
+): RecoveryPlan | null {
   const { evidence, comparisons } = facts;
   const damage = found.filter(({ confidence, repair }) => confidence === "confirmed" && repair);
   if (!damage.length) return null;
@@ -73,9 +77,9 @@ export function recoveryOf(found: readonly Found[], facts: Facts, omitted: Reado
 }
 
 /** By the surest and most serious finding that each answers; among equals, the least effort first. */
-export function fixesOf(found: readonly Found[]): PrioritisedFix[] {
+export function fixesOf(found: readonly RuleFinding[]): PrioritisedFix[] {
   const tiers = [...groupBy(found, ({ confidence, severity }) => `${confidence} ${severity}`).values()];
-  const effortOf = ({ fix }: Found): number => EFFORTS.indexOf(fix.effort);
+  const effortOf = ({ fix }: RuleFinding): number => EFFORTS.indexOf(fix.effort);
   const inOrder = tiers.flatMap((tier) => tier.sort((a, b) => effortOf(a) - effortOf(b)));
   return [...groupBy(inOrder, ({ fix }) => fix.title).values()].map((group, index) => ({
     priority: index + 1,

@@ -22,9 +22,9 @@ export interface Claim extends Omit<EvidenceFinding, "id" | "rule" | "severity">
   readonly repair?: string;
 }
 
-export type Found = Claim & Omit<EvidenceFinding, "rule"> & { readonly rule: EvidenceRule };
+export type RuleFinding = Claim & Omit<EvidenceFinding, "rule"> & { readonly rule: EvidenceRule };
 
-export interface Facts {
+export interface EvidenceFacts {
   readonly evidence: Evidence;
   readonly comparisons: ReadonlyMap<string, EntityComparison>;
   readonly lag: ReadonlyMap<string, LagSummary>;
@@ -40,13 +40,13 @@ export interface EvidenceRule {
   /** Its findings show a risk and no wrong data, so none of them is the first divergence. */
   readonly isOnlyRisk?: boolean;
   /** Judges one entity's events. */
-  inEvents?(history: History, facts: Facts): Claim | undefined;
+  inEvents?(history: History, facts: EvidenceFacts): Claim | undefined;
   /** Judges observations and records. Where the events gave a claim on the same subject, that one stands. */
-  inState?(facts: Facts, claimed: Claimed): Claim[];
+  inState?(facts: EvidenceFacts, claimed: Claimed): Claim[];
   /** What only people can answer about the subjects of its findings. */
   question?(subjects: string): string;
   /** What shows that its findings are mended, where their absence from new evidence is not the way to say it. */
-  criterion?(subjects: string, found: readonly Found[], facts: Facts): string;
+  criterion?(subjects: string, found: readonly RuleFinding[], facts: EvidenceFacts): string;
 }
 
 /** The part of a claim that says where in the log it stands. */

@@ -5,7 +5,6 @@ import type { EvidenceFinding } from "../model/evidence/report.js";
 import { textOf } from "../model/evidence/values.js";
 import { UNIT_MILLISECONDS } from "../model/sql.js";
 import { conjoined, counted } from "../model/wording.js";
-import type { Found } from "./rule.js";
 
 const LONGEST_VALUE = 80;
 const UNITS = [
@@ -53,7 +52,7 @@ export function andOthers(cases: number, noun: string): string {
 }
 
 /** The subjects of a few of these findings. */
-export function subjectsOf(found: readonly Found[]): string {
+export function subjectsOf(found: readonly Pick<EvidenceFinding, "subject">[]): string {
   const subjects = found.map(({ subject }) => subject);
   return listed(subjects, 3);
 }

@@ -1,6 +1,6 @@
 import { extname } from "node:path";
 import { InputError } from "../model/source.js";
-import { checkLength } from "./counts.js";
+import { checkLength } from "./check-limits.js";
 import { ddlDraft } from "./ddl.js";
 import type { Draft } from "./draft.js";
 import { decode } from "./encoding.js";

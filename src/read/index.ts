@@ -1,7 +1,7 @@
 import type { Design } from "../model/design.js";
 import { InputError, type Problem } from "../model/source.js";
+import { checkCounts } from "./check-limits.js";
 import { complete } from "./complete/index.js";
-import { checkCounts } from "./counts.js";
 import type { Draft, Settings } from "./draft.js";
 import { loadSource, readIfThere } from "./files.js";
 import { whetherKeysAreOn } from "./foreign-keys.js";

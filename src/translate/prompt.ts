@@ -2,7 +2,7 @@
 import { groupBy } from "../model/collections.js";
 import type { Design } from "../model/design.js";
 import type { State, Use } from "../model/scan.js";
-import { EMBEDDED_DATA } from "../read/counts.js";
+import { EMBEDDED_DATA } from "../read/check-limits.js";
 import { printData, stated } from "../write/data.js";
 import { designData } from "../write/yaml.js";
 import { type Checked, linesOfCheck } from "./check.js";

@@ -10,7 +10,7 @@ import type {
   ValueKind,
 } from "../model/entity.js";
 import type { Dialect } from "../model/sql.js";
-import { valuesChecked } from "../read/merge/allowed.js";
+import { valuesChecked } from "../read/merge/allowed-values.js";
 import { parseColumnDefinition } from "../sql/ddl.js";
 import { attempt, SqlError } from "../sql/parse.js";
 import { printExpr, printKeyPart, printLiteral, printName } from "../sql/print.js";

@@ -8,7 +8,7 @@ import { tableNamed } from "../../read/evidence/names.js";
 import { sameName } from "../../sql/walk.js";
 import { minus } from "../comparison.js";
 import type { History } from "../history.js";
-import { type Claim, type EvidenceRule, type Facts, kindOfEntity, placeOf } from "../rule.js";
+import { type Claim, type EvidenceFacts, type EvidenceRule, kindOfEntity, placeOf } from "../rule.js";
 import { andOthers, eventName, listed, shortened } from "../words.js";
 
 interface Move {
@@ -81,7 +81,7 @@ function adviceFor(table: string, { field }: Lifecycle): Pick<Claim, "fix" | "mo
   };
 }
 
-function inEvents(history: History, { evidence: { design } }: Facts): Claim | undefined {
+function inEvents(history: History, { evidence: { design } }: EvidenceFacts): Claim | undefined {
   const { entity } = history;
   const table = design && tableNamed(design, kindOfEntity(entity));
   if (!table?.lifecycles.length) return undefined;

@@ -1,7 +1,7 @@
 import type { LoggedEvent } from "../../model/evidence/events.js";
 import { type Divergence, driftOf, type EntityComparison, mayBeBehind, minus } from "../comparison.js";
 import { type History, isApplied, sortedBy, timeOf } from "../history.js";
-import { type Claim, type EvidenceRule, type Facts, kindOfEntity, placeOf } from "../rule.js";
+import { type Claim, type EvidenceFacts, type EvidenceRule, kindOfEntity, placeOf } from "../rule.js";
 import { eventName, held } from "../words.js";
 
 interface Refill {
@@ -72,7 +72,7 @@ function isOlderThanPrimary({ fill }: Refill, history: History, comparison: Enti
   return behind && cacheIsWrong && !history.writes.length && history.events.at(-1) === fill;
 }
 
-function inEvents(history: History, { comparisons }: Facts): Claim | undefined {
+function inEvents(history: History, { comparisons }: EvidenceFacts): Claim | undefined {
   const { entity } = history;
   const comparison = comparisons.get(entity);
   const refills = refillsIn(history);

@@ -7,7 +7,7 @@ import { spellingKey } from "../names.js";
 import { plainValue } from "../normalise.js";
 import { nearest } from "../suggest.js";
 import { EventStore } from "./event-store.js";
-import { BadValue, type Remarks } from "./remarks.js";
+import { BadValue, type EvidenceRemarks } from "./remarks.js";
 import { type ResultWords, resultReader } from "./results.js";
 import { Clock } from "./time.js";
 
@@ -44,7 +44,7 @@ export class EventReader {
   private readonly knownKeys = new Map<string, EventField>();
 
   constructor(
-    readonly remarks: Remarks,
+    readonly remarks: EvidenceRemarks,
     design: Design | undefined,
     results: ResultWords,
   ) {

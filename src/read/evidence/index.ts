@@ -17,7 +17,7 @@ import { readEventFile } from "./event-file.js";
 import { EventReader } from "./events.js";
 import { readObservations } from "./observations.js";
 import { readRecords } from "./records.js";
-import { Remarks } from "./remarks.js";
+import { EvidenceRemarks } from "./remarks.js";
 import { readSources } from "./sources.js";
 import { seenOf } from "./values.js";
 
@@ -49,7 +49,7 @@ function rootOf(source: Source): Node {
   return root;
 }
 
-function pathOf(node: Node | undefined, flag: string, remarks: Remarks): string | undefined {
+function pathOf(node: Node | undefined, flag: string, remarks: EvidenceRemarks): string | undefined {
   const written = textOf(node);
   if (!node || !written) return undefined;
   const path = pathIn(dirname(node.span.file), written);
@@ -60,7 +60,11 @@ function pathOf(node: Node | undefined, flag: string, remarks: Remarks): string 
   return undefined;
 }
 
-async function designOf(node: Node | undefined, open: OpenDesign, remarks: Remarks): Promise<Design | undefined> {
+async function designOf(
+  node: Node | undefined,
+  open: OpenDesign,
+  remarks: EvidenceRemarks,
+): Promise<Design | undefined> {
   const path = pathOf(node, "--design", remarks);
   if (!node || !path) return undefined;
   if (existsSync(path)) return open(path);
@@ -89,7 +93,7 @@ async function readEvents(node: Node | undefined, named: readonly string[], read
 
 async function readEvidence(source: Source, open: OpenDesign, named: NamedFiles): Promise<Evidence> {
   const root = rootOf(source);
-  const remarks = new Remarks();
+  const remarks = new EvidenceRemarks();
   const design = await (named.design ? open(named.design) : designOf(child(root, "design"), open, remarks));
   const sources = readSources(child(root, "sources"), remarks);
   const observations = readObservations(child(root, "observations"), sources, remarks);

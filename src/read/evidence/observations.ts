@@ -2,12 +2,12 @@ import { named } from "../../model/design.js";
 import type { EvidenceSource, Observation, Reading } from "../../model/evidence/observations.js";
 import { child, isBlank, itemsOf, type Node, textOf } from "../yaml/node.js";
 import { readVersion } from "./events.js";
-import type { Remarks } from "./remarks.js";
+import type { EvidenceRemarks } from "./remarks.js";
 import { unknownSource } from "./sources.js";
 import { Clock } from "./time.js";
 import { seenOf } from "./values.js";
 
-function readingOf(node: Node, clock: Clock, remarks: Remarks): Reading {
+function readingOf(node: Node, clock: Clock, remarks: EvidenceRemarks): Reading {
   const number = (key: string, read: (text: string, at: Node) => number): number | undefined => {
     const at = child(node, key);
     const text = textOf(at);
@@ -36,7 +36,7 @@ function faultOf(node: Node, { value, query }: Observation): readonly [string, s
 export function readObservations(
   list: Node | undefined,
   sources: readonly EvidenceSource[],
-  remarks: Remarks,
+  remarks: EvidenceRemarks,
 ): Observation[] {
   const clock = new Clock(remarks);
   const names = sources.map(({ name }) => name);

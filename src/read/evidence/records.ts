@@ -6,11 +6,11 @@ import { NameIndex, spellingKey } from "../names.js";
 import { didYouMean } from "../suggest.js";
 import { itemsOf, type Node, pairsOf } from "../yaml/node.js";
 import { tableNamed } from "./names.js";
-import type { Remarks } from "./remarks.js";
+import type { EvidenceRemarks } from "./remarks.js";
 import { parseInstant } from "./time.js";
 import { scalarValue, seenOf } from "./values.js";
 
-function cellOf(node: Node, column: Column | undefined, remarks: Remarks): Value {
+function cellOf(node: Node, column: Column | undefined, remarks: EvidenceRemarks): Value {
   if (node.kind !== "scalar") return JSON.stringify(seenOf(node));
   if (node.value === null || column?.kind !== "time" || /^time\b/i.test(column.type)) return scalarValue(node);
   const text = node.text.trim();
@@ -24,7 +24,7 @@ function cellOf(node: Node, column: Column | undefined, remarks: Remarks): Value
   return time?.milliseconds ?? null;
 }
 
-function rowOf(node: Node, columns: NameIndex<Column>, remarks: Remarks): Row {
+function rowOf(node: Node, columns: NameIndex<Column>, remarks: EvidenceRemarks): Row {
   return Object.fromEntries(
     pairsOf(node).map(({ key, value }) => {
       const column = columns.get(key.text);
@@ -34,7 +34,7 @@ function rowOf(node: Node, columns: NameIndex<Column>, remarks: Remarks): Row {
 }
 
 /** Rows are taken as they were seen: they may lack columns, have more than the design, and break constraints. */
-export function readRecords(node: Node | undefined, design: Design | undefined, remarks: Remarks): RecordSet[] {
+export function readRecords(node: Node | undefined, design: Design | undefined, remarks: EvidenceRemarks): RecordSet[] {
   const seen = new Set<string>();
   return pairsOf(node).map(({ key: { text, span }, value }) => {
     const table = design && tableNamed(design, text);

@@ -16,7 +16,7 @@ export class BadValue extends Error {
 }
 
 /** The errors and warnings of one reading. */
-export class Remarks {
+export class EvidenceRemarks {
   private readonly problems: Problem[] = [];
   readonly warnings: Note[] = [];
   readonly unjudged: Note[] = [];

@@ -2,11 +2,11 @@ import type { EvidenceSource, Role } from "../../model/evidence/observations.js"
 import { parseDuration } from "../duration.js";
 import { didYouMean } from "../suggest.js";
 import { child, choiceOf, itemsOf, type Node, type Pair, pairsOf, textOf } from "../yaml/node.js";
-import type { Remarks } from "./remarks.js";
+import type { EvidenceRemarks } from "./remarks.js";
 
 const ROLES: readonly Role[] = ["primary", "replica", "cache", "service", "worker", "checkpoint"];
 
-function durationOf(node: Node | undefined, key: string, remarks: Remarks): number | undefined {
+function durationOf(node: Node | undefined, key: string, remarks: EvidenceRemarks): number | undefined {
   const text = textOf(node);
   if (!node || text === undefined) return undefined;
   const milliseconds = text === "0" ? 0 : parseDuration(text);
@@ -16,13 +16,13 @@ function durationOf(node: Node | undefined, key: string, remarks: Remarks): numb
   return milliseconds;
 }
 
-export function unknownSource(node: Node, names: readonly string[], remarks: Remarks): void {
+export function unknownSource(node: Node, names: readonly string[], remarks: EvidenceRemarks): void {
   const name = textOf(node) ?? "";
   const mend = didYouMean(name, names) ?? `Add it under \`sources\`, with its role: ${ROLES.join(", ")}.`;
   remarks.error(node.span, `no source is named \`${name}\``, mend);
 }
 
-function variableOf(node: Node | undefined, remarks: Remarks): string | undefined {
+function variableOf(node: Node | undefined, remarks: EvidenceRemarks): string | undefined {
   const name = textOf(node);
   if (!node || name === undefined || /^[A-Za-z_]\w*$/.test(name)) return name;
   // What stands here may be an address with its password, so it is not repeated.
@@ -31,7 +31,7 @@ function variableOf(node: Node | undefined, remarks: Remarks): string | undefine
   return undefined;
 }
 
-function sourceOf({ key, value }: Pair, remarks: Remarks): EvidenceSource {
+function sourceOf({ key, value }: Pair, remarks: EvidenceRemarks): EvidenceSource {
   const duration = (name: string): number | undefined => durationOf(child(value, name), name, remarks);
   const role = choiceOf(child(value, "role"), ROLES);
   if (!role) remarks.error(key.span, `\`${key.text}\` has no role`, `Give it one of ${ROLES.join(", ")}.`);
@@ -48,7 +48,7 @@ function sourceOf({ key, value }: Pair, remarks: Remarks): EvidenceSource {
   };
 }
 
-export function readSources(node: Node | undefined, remarks: Remarks): EvidenceSource[] {
+export function readSources(node: Node | undefined, remarks: EvidenceRemarks): EvidenceSource[] {
   const pairs = pairsOf(node);
   const names = pairs.map(({ key }) => key.text);
   for (const { key, value } of pairs) {

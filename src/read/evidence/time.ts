@@ -1,5 +1,5 @@
 import type { Span } from "../../model/source.js";
-import { BadValue, type Remarks } from "./remarks.js";
+import { BadValue, type EvidenceRemarks } from "./remarks.js";
 
 const ISO =
   /^(\d{4})-(\d\d)-(\d\d)[T ](\d\d):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?(?:(Z|UTC|GMT)|([+-])([01]\d|2[0-3])(?::?([0-5]\d))?(?: UTC)?)?$/i;
@@ -50,7 +50,7 @@ function faultOf(text: string): string {
 export class Clock {
   private first?: { readonly zoned: boolean; readonly span: Span };
 
-  constructor(private readonly remarks: Remarks) {}
+  constructor(private readonly remarks: EvidenceRemarks) {}
 
   read(field: string, text: string, span: Span): number {
     const time = parseInstant(text);

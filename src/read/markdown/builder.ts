@@ -25,7 +25,7 @@ function spanOf(node: Nodes, section: Passage): Span {
 }
 
 /** Turns remark's tree into plain blocks. */
-export class Builder {
+export class BlockBuilder {
   /** Every block at any depth, in the order written. */
   readonly blocks: Block[] = [];
   readonly allHeadings: Heading[] = [];

@@ -1,8 +1,8 @@
 import type { Span } from "../../model/source.js";
+import { unwrapped } from "../outer-fence.js";
 import type { Source } from "../source.js";
-import { unwrapped } from "../wrapping.js";
 import type { Block, BlockOf, Heading, ListItem } from "./blocks.js";
-import { Builder } from "./builder.js";
+import { BlockBuilder } from "./builder.js";
 import { Passage } from "./passage.js";
 
 export type { Block, Fence, Heading, List, ListItem, Paragraph, Table, TableRow } from "./blocks.js";
@@ -25,7 +25,7 @@ export class Document {
     this.whole = Passage.of(source);
     const { start, end } = unwrapped(source.text, /^(?:markdown|md)$/i);
     this.end = end;
-    const builder = new Builder(this.whole.slice(start, end));
+    const builder = new BlockBuilder(this.whole.slice(start, end));
     this.blocks = builder.blocks;
     this.headings = builder.allHeadings;
     this.tooDeep = builder.tooDeep;

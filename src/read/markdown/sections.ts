@@ -1,4 +1,4 @@
-import { EMBEDDED_DATA } from "../counts.js";
+import { EMBEDDED_DATA } from "../check-limits.js";
 import { LIMITS } from "../limits.js";
 import type { Range } from "../source.js";
 import { blanked, type Passage } from "./passage.js";
@@ -24,7 +24,7 @@ const WRAPPER = /^\s*(?:<\/?(?:details|div|center|p|section)(?: [^<>]*)?>\s*)+$/
 /** From here on, Markdown takes a line for indented code. */
 const CODE_INDENT = /^(?: {4}| {0,3}\t)/;
 
-export interface Section {
+export interface MarkdownSection {
   /** A part of a long table starts with the table's header again. */
   readonly text: Passage;
   /** It was cut from the section before inside a list or a table. */
@@ -118,7 +118,7 @@ function mayCutBefore(line: string, previous: string, size: number): boolean {
 }
 
 /** Cuts Markdown into pieces that remark parses in linear time. Lines nested too deeply are left out. */
-export function sectionsOf(whole: Passage): { sections: Section[]; tooDeep: Range[] } {
+export function sectionsOf(whole: Passage): { sections: MarkdownSection[]; tooDeep: Range[] } {
   const scanner = new Scanner();
   const lines: string[] = [];
   const cuts: { start: number; header?: Range; continues: boolean }[] = [{ start: 0, continues: false }];

@@ -3,7 +3,7 @@ import { type Column, type Entity, emptyEntity, type Key, type Reference } from 
 import type { Draft, EntityDraft } from "../draft.js";
 import { nameKey, spellingKey } from "../names.js";
 import { byPrecedence, overlay, placeOf, type Ranked, type Warn } from "./ranked.js";
-import { gatherTables, isDefinition, type Remark, type Table } from "./tables.js";
+import { gatherTables, isDefinition, type MergedTable, type Remark } from "./tables.js";
 
 type Part = Ranked<EntityDraft>;
 
@@ -16,7 +16,7 @@ function columnsKey(columns: readonly string[]): string {
 }
 
 /** Within a rank, an amendment corrects a definition, and a definition knows better than a sketch. */
-function inOrder(table: Table): Part[] {
+function inOrder(table: MergedTable): Part[] {
   const parts = byPrecedence(table.parts);
   const declared = parts.filter(({ rank }) => rank === "declared");
   const amendments = table.amendments.toReversed();
@@ -26,7 +26,7 @@ function inOrder(table: Table): Part[] {
 }
 
 /** Columns keep the order of the definition, which an INSERT with no column list relies on. */
-function mergeColumns(table: Table, parts: readonly Part[]): Column[] {
+function mergeColumns(table: MergedTable, parts: readonly Part[]): Column[] {
   const keyOf = (column: Column): string => spellingKey(column.name);
   const columnsOf = (some: readonly Part[]): Column[] => some.flatMap(({ fact }) => fact.columns ?? []);
   const versions = new Map(groupsOf(columnsOf(parts), keyOf).map((group) => [keyOf(group[0]), group]));
@@ -80,7 +80,7 @@ function mergeReferences(name: string, parts: readonly Part[], warn: Warn): Refe
   });
 }
 
-function warnOfSecondDefinitions(table: Table, warn: Warn): void {
+function warnOfSecondDefinitions(table: MergedTable, warn: Warn): void {
   const [first, ...others] = table.parts.filter((part) => part.rank !== "declared" && isDefinition(part));
   const shapeOf = ({ columns = [] }: EntityDraft): string => columnsKey(columns.map((column) => column.name));
   for (const { fact } of others) {
@@ -90,7 +90,7 @@ function warnOfSecondDefinitions(table: Table, warn: Warn): void {
   }
 }
 
-function mergeTable(table: Table, warn: Warn): Entity {
+function mergeTable(table: MergedTable, warn: Warn): Entity {
   const parts = inOrder(table);
   const facts = parts.map(({ fact }) => fact);
   const columns = mergeColumns(table, parts);

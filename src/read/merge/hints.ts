@@ -16,11 +16,13 @@ const GENERIC_PARTS =
   /[状狀][态態](?:机|機|图|圖)?|状態|ステータス|遷移図?|流转图?|转换|转移|迁移|变更|生命周期|流程图?|完整|设计|定义|说明|规则|的|상태|전이도?|전환|머신|다이어그램|흐름도?|규칙|정의|[一二三四五六七八九十]+、/g;
 const LONGEST_NAME = 4;
 
-/** What a heading is about: "3.1 Order status lifecycle" gives "order". Empty when it only says "States". */
-export function subjectOf(hint: string): string {
+/** What a heading is about: "3.1 Order status lifecycle" gives "order". Nothing when it only says "States". */
+export function subjectWords(hint: string): string[] {
   const words = wordsOf(hint.replace(/[(（][^()（）]*[)）]/g, " ").replace(GENERIC_PARTS, " "));
-  return words.filter((word) => !GENERIC.has(word) && !/^\d+$/.test(word)).join("_");
+  return words.filter((word) => !GENERIC.has(word) && !/^\d+$/.test(word));
 }
+
+export const subjectOf = (hint: string): string => subjectWords(hint).join("_");
 
 /** The entity whose name is the longest run of words in the text. */
 export function entityNamedIn(hint: string, entities: NameIndex<Entity>): Entity | undefined {
@@ -37,6 +39,6 @@ export function entityNamedIn(hint: string, entities: NameIndex<Entity>): Entity
 
 /** In "Job Instance states" the thing is an instance, and not a job. */
 export function onlyQualifies({ name }: Entity, hint: string): boolean {
-  const words = subjectOf(hint).split("_");
+  const words = subjectWords(hint);
   return words.length === wordsOf(name).length + 1 && nameKey(words.slice(0, -1).join("_")) === nameKey(name);
 }

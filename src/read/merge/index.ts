@@ -5,7 +5,7 @@ import type { Dialect } from "../../model/sql.js";
 import type { Finished } from "../../sql/ddl.js";
 import { failuresAs, withDdlInOrder } from "../ddl.js";
 import type { Draft, Settings } from "../draft.js";
-import { withAllowedValues } from "./allowed.js";
+import { withAllowedValues } from "./allowed-values.js";
 import { mergeNamed, mergeOperations, titleKey } from "./declarations.js";
 import { mergeEntities } from "./entities.js";
 import { withLifecycles } from "./lifecycles.js";

@@ -2,14 +2,14 @@ import type { Entity } from "../../model/entity.js";
 import { type Draft, type LifecycleDraft, RANKS, type StateList } from "../draft.js";
 import { spellingKey } from "../names.js";
 import { lifecycleOf, statesIn } from "./machine.js";
-import { type Machine, Owners } from "./owners.js";
+import { type MergedMachine, Owners } from "./owners.js";
 import { collect, type Ranked, type Warn } from "./ranked.js";
 
 function keysOf(fact: LifecycleDraft | StateList): Set<string> {
   return new Set(statesIn(fact).map(({ name }) => spellingKey(name)));
 }
 
-function learn(machine: Machine, states: ReadonlySet<string>): void {
+function learn(machine: MergedMachine, states: ReadonlySet<string>): void {
   for (const state of states) machine.known.add(state);
 }
 

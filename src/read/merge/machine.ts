@@ -2,8 +2,8 @@ import { groupsOf, unique, uniqueBy } from "../../model/collections.js";
 import type { Lifecycle, State, Transition } from "../../model/entity.js";
 import type { EnumDraft, LifecycleDraft, StateList } from "../draft.js";
 import { spellingKey } from "../names.js";
-import { enumSpanOf } from "./allowed.js";
-import type { Machine } from "./owners.js";
+import { enumSpanOf } from "./allowed-values.js";
+import type { MergedMachine } from "./owners.js";
 import { bestRanked, byPrecedence, overlay, placeOf, type Ranked, type Warn } from "./ranked.js";
 
 type Says = Ranked<LifecycleDraft | StateList>;
@@ -63,7 +63,7 @@ class Joiner {
   private readonly closed: readonly (readonly State[])[];
 
   constructor(
-    private readonly machine: Machine,
+    private readonly machine: MergedMachine,
     enums: readonly EnumDraft[],
   ) {
     const { drafts, lists, column } = machine;
@@ -192,6 +192,6 @@ class Joiner {
 }
 
 /** None for a field that has only an enum or a list of states. */
-export function lifecycleOf(machine: Machine, enums: readonly EnumDraft[], warn: Warn): Lifecycle | undefined {
+export function lifecycleOf(machine: MergedMachine, enums: readonly EnumDraft[], warn: Warn): Lifecycle | undefined {
   return new Joiner(machine, enums).lifecycle(warn);
 }

@@ -2,11 +2,11 @@ import { parse } from "node:path";
 import { type Column, type Entity, emptyEntity } from "../../model/entity.js";
 import type { LifecycleDraft, StateList } from "../draft.js";
 import { NameIndex, nameKey, spellingKey } from "../names.js";
-import { entityNamedIn, onlyQualifies, subjectOf } from "./hints.js";
+import { entityNamedIn, onlyQualifies, subjectOf, subjectWords } from "./hints.js";
 import type { Ranked } from "./ranked.js";
 
 /** One field that holds states, with everything that the drafts say about it. */
-export interface Machine {
+export interface MergedMachine {
   readonly entity: Entity;
   readonly field: string;
   readonly column?: Column;
@@ -27,15 +27,19 @@ const LIKELY = 0.5;
 const CERTAIN = 0.8;
 
 /** The share of the smaller set that is in both. A single state in common says nothing. */
-function likeness(states: ReadonlySet<string>, { known }: Machine): number {
+function likeness(states: ReadonlySet<string>, { known }: MergedMachine): number {
   const shared = [...states].filter((state) => known.has(state)).length;
   const smaller = Math.min(states.size, known.size);
   // Of two machines that hold all these states, the one with fewer others is the closer.
   return shared < Math.min(2, states.size) || !shared ? 0 : shared / smaller + shared / (100 * known.size);
 }
 
-function closest(machines: Iterable<Machine>, states: ReadonlySet<string>, floor: number): Machine | undefined {
-  let best: { machine: Machine; score: number } | undefined;
+function closest(
+  machines: Iterable<MergedMachine>,
+  states: ReadonlySet<string>,
+  floor: number,
+): MergedMachine | undefined {
+  let best: { machine: MergedMachine; score: number } | undefined;
   for (const machine of machines) {
     const score = likeness(states, machine);
     if (score >= floor && score > (best?.score ?? 0)) best = { machine, score };
@@ -45,12 +49,12 @@ function closest(machines: Iterable<Machine>, states: ReadonlySet<string>, floor
 
 /** Decides which entity and field each lifecycle and list of states is about. */
 export class Owners {
-  readonly machines = new Map<Entity, Machine[]>();
+  readonly machines = new Map<Entity, MergedMachine[]>();
   /** Where the last loose lifecycle went. */
-  latest?: { readonly machine: Machine; readonly hints?: readonly string[] };
+  latest?: { readonly machine: MergedMachine; readonly hints?: readonly string[] };
   private readonly index: NameIndex<Entity>;
   /** The first column of each type such as `OrderStatus`, which a heading may name. */
-  private readonly byType = new Map<string, Pick<Machine, "entity" | "field">>();
+  private readonly byType = new Map<string, Pick<MergedMachine, "entity" | "field">>();
 
   constructor(entities: readonly Entity[]) {
     this.index = NameIndex.of(entities, nameKey);
@@ -65,7 +69,7 @@ export class Owners {
   }
 
   /** The machine that the claim is about, among those that exist or that its entity could have. */
-  find(claim: Claim, states: ReadonlySet<string>, isDeclared: boolean): Machine | undefined {
+  find(claim: Claim, states: ReadonlySet<string>, isDeclared: boolean): MergedMachine | undefined {
     if (claim.entity !== undefined) {
       const entity = this.index.get(claim.entity);
       return entity && this.machineOf(entity, claim, states, isDeclared);
@@ -80,7 +84,7 @@ export class Owners {
     const own = named && this.fittingMachine(named, claim, states);
     if (own) return own;
     const hinted = hints.flatMap((hint) => entityNamedIn(hint, this.index) ?? []);
-    const mayBe = (machine: Machine): boolean => !this.isOther(machine, claim, states);
+    const mayBe = (machine: MergedMachine): boolean => !this.isOther(machine, claim, states);
     const near = hinted.flatMap((entity) => this.machines.get(entity) ?? []).filter(mayBe);
     const all = [...this.machines.values()].flat().filter((machine) => likeness(states, machine) > 0);
     const floor = named ? CERTAIN : LIKELY;
@@ -90,7 +94,7 @@ export class Owners {
   }
 
   /** A machine on a new entity, named after the claim. */
-  create(claim: Claim, states: ReadonlySet<string>): Machine {
+  create(claim: Claim, states: ReadonlySet<string>): MergedMachine {
     const wanted =
       claim.entity ?? [...(claim.hints ?? []), parse(claim.span.file).name].map(subjectOf).find(Boolean) ?? "machine";
     let name = wanted;
@@ -102,20 +106,18 @@ export class Owners {
   }
 
   /** Arrows in one section that meet in a state are parts of one machine. */
-  private continued({ hints = [] }: Claim, states: ReadonlySet<string>): Machine | undefined {
+  private continued({ hints = [] }: Claim, states: ReadonlySet<string>): MergedMachine | undefined {
     const { machine, hints: earlier = [] } = this.latest ?? {};
     const isSameSection = hints.length > 0 && hints.join("\n") === earlier.join("\n");
     return isSameSection && [...states].some((state) => machine?.known.has(state)) ? machine : undefined;
   }
 
   /** Machines under "Order states" and "Refund states" stay apart, however alike they are. */
-  private isOther({ drafts: [first], known }: Machine, claim: Claim, states: ReadonlySet<string>): boolean {
+  private isOther({ drafts: [first], known }: MergedMachine, claim: Claim, states: ReadonlySet<string>): boolean {
     const [mine, theirs] = [claim.hints?.find(subjectOf), first?.fact.hints?.find(subjectOf)];
     if (mine === undefined || theirs === undefined) return false;
-    const words = new Set(subjectOf(mine).split("_").map(nameKey));
-    const sharesWord = subjectOf(theirs)
-      .split("_")
-      .some((word) => words.has(nameKey(word)));
+    const words = new Set(subjectWords(mine).map(nameKey));
+    const sharesWord = subjectWords(theirs).some((word) => words.has(nameKey(word)));
     if (sharesWord) return false;
     const announced = [mine, theirs].filter((hint) => ANNOUNCES_MACHINE.test(hint)).length;
     // Two drawings that each have a start, and differ in their states, need only one such heading.
@@ -126,7 +128,7 @@ export class Owners {
   }
 
   /** The entity's machine for these states, unless its state field is known to hold quite other ones. */
-  private fittingMachine(entity: Entity, claim: Claim, states: ReadonlySet<string>): Machine | undefined {
+  private fittingMachine(entity: Entity, claim: Claim, states: ReadonlySet<string>): MergedMachine | undefined {
     const hasStateColumn = entity.columns.some(({ name }) => STATE_COLUMN.test(name));
     if (!hasStateColumn && onlyQualifies(entity, claim.hints?.find(subjectOf) ?? "")) return undefined;
     const machine = this.machineOf(entity, claim, states, false);
@@ -134,7 +136,7 @@ export class Owners {
     return knowsNoOthers || likeness(states, machine) > 0 ? machine : undefined;
   }
 
-  private machineOf(entity: Entity, claim: Claim, states: ReadonlySet<string>, isDeclared: boolean): Machine {
+  private machineOf(entity: Entity, claim: Claim, states: ReadonlySet<string>, isDeclared: boolean): MergedMachine {
     if (claim.field !== undefined) return this.machineAt(entity, claim.field);
     const names = entity.columns.map(({ name }) => name);
     const usual = STATE_FIELDS.find((field) => names.some((name) => name.toLowerCase() === field));
@@ -145,7 +147,7 @@ export class Owners {
     return alike ?? this.machineAt(entity, hinted ?? usual ?? similar[0] ?? "status");
   }
 
-  private machineAt(entity: Entity, field: string): Machine {
+  private machineAt(entity: Entity, field: string): MergedMachine {
     const machines = this.machines.get(entity) ?? [];
     const known = machines.find((machine) => spellingKey(machine.field) === spellingKey(field));
     if (known) return known;

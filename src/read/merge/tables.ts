@@ -6,7 +6,7 @@ import { NameIndex, nameKey } from "../names.js";
 import { byPrecedence, collect, type Ranked } from "./ranked.js";
 
 /** Everything that the drafts say about one entity. */
-export interface Table {
+export interface MergedTable {
   readonly name: string;
   readonly span: Span;
   readonly parts: Ranked<EntityDraft>[];
@@ -20,7 +20,7 @@ export function isDefinition({ fact, rank }: Ranked<EntityDraft>): boolean {
 }
 
 /** One schema may really have both `user` and `users`. */
-function definesAnother(table: Table, part: Ranked<EntityDraft>): boolean {
+function definesAnother(table: MergedTable, part: Ranked<EntityDraft>): boolean {
   const name = part.fact.name.toLowerCase();
   const hasName = table.parts.some(({ fact }) => fact.name.toLowerCase() === name);
   const isBeside = ({ draft }: Ranked<EntityDraft>): boolean =>
@@ -29,7 +29,7 @@ function definesAnother(table: Table, part: Ranked<EntityDraft>): boolean {
 }
 
 /** The spelling that SQL would use leads. */
-function leadOf(table: Table): Pick<Table, "name" | "span"> {
+function leadOf(table: MergedTable): Pick<MergedTable, "name" | "span"> {
   const parts = byPrecedence(table.parts);
   const { name, span } =
     (parts.find(isDefinition) ?? parts.find(({ fact }) => fact.columns?.length) ?? parts[0])?.fact ?? table;
@@ -40,7 +40,7 @@ function leadOf(table: Table): Pick<Table, "name" | "span"> {
 export type Remark = (applied: Omit<Finished, "entity">) => void;
 
 /** DDL changes a definition as a database would. Anything else is laid over it later. */
-function addAmendment(table: Table, amendment: Ranked<AmendmentDraft>, remark: Remark): void {
+function addAmendment(table: MergedTable, amendment: Ranked<AmendmentDraft>, remark: Remark): void {
   const { name, span, apply } = amendment.fact;
   if (!apply) {
     table.amendments.push(amendment);
@@ -55,10 +55,10 @@ function addAmendment(table: Table, amendment: Ranked<AmendmentDraft>, remark: R
 }
 
 /** Gathers the drafts' entities by name, in the order of their first mention. */
-export function gatherTables(drafts: readonly Draft[], remark: Remark): Table[] {
-  const tables: Table[] = [];
-  const index = new NameIndex<Table>(nameKey);
-  const create = ({ name, span }: EntityDraft): Table => {
+export function gatherTables(drafts: readonly Draft[], remark: Remark): MergedTable[] {
+  const tables: MergedTable[] = [];
+  const index = new NameIndex<MergedTable>(nameKey);
+  const create = ({ name, span }: EntityDraft): MergedTable => {
     const table = { name, span, parts: [], amendments: [] };
     tables.push(table);
     return table;

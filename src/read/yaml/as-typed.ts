@@ -2,7 +2,7 @@
 import { blanked } from "../markdown/passage.js";
 import { plainSpacing } from "../normalise.js";
 import type { Range, Source } from "../source.js";
-import { type Passage, rewritten, slice } from "./passage.js";
+import { type PlacedText, rewritten, slice } from "./placed-text.js";
 
 const STRING_OR_COMMENT = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|(?<![\w:/])(?:\/\/.*|\/\*[\s\S]*?(?:\*\/|$))/g;
 
@@ -33,7 +33,7 @@ function withStraightQuotes(source: Source, { start, end }: Range): string {
 }
 
 /** A fence inside a quotation has `>` before each line. Spaces take their place, which keeps every offset. */
-function unquoted(source: Source, range: Range): Passage {
+function unquoted(source: Source, range: Range): PlacedText {
   const lineStart = source.lineRange(source.spanAt(range.start, range.start).line).start;
   const start = /^[\s>]*$/.test(source.text.slice(lineStart, range.start)) ? lineStart : range.start;
   const part = { ...slice(source, start, range.end), text: withStraightQuotes(source, { ...range, start }) };
@@ -44,7 +44,7 @@ function unquoted(source: Source, range: Range): Passage {
 }
 
 /** Editors allow comments in JSON. YAML would take one for part of the next key. */
-function withoutJsonComments(passage: Passage): Passage {
+function withoutJsonComments(passage: PlacedText): PlacedText {
   if (!/^\s*[{/]/.test(passage.text)) return passage;
   const json = passage.text.replace(STRING_OR_COMMENT, (part) => (part.startsWith('"') ? part : blanked(part)));
   if (/^\s*\{\s*"/.test(json)) return { ...passage, text: json };
@@ -76,13 +76,13 @@ function misfitsIn(text: string): number {
 }
 
 /** YAML forbids tabs as indentation. Beside spaces, a tab is as wide as makes the lines fit best. */
-function withoutTabs(passage: Passage): Passage {
+function withoutTabs(passage: PlacedText): PlacedText {
   if (!/^ *\t/m.test(passage.text)) return passage;
   const texts = [4, 2, 8].map((width) => expanded(passage.text, width));
   const misfits = texts.map(misfitsIn);
   return rewritten(texts[misfits.indexOf(Math.min(...misfits))] ?? passage.text, passage);
 }
 
-export function asYaml(source: Source, range: Range): Passage {
+export function asYaml(source: Source, range: Range): PlacedText {
   return withoutTabs(withoutJsonComments(unquoted(source, range)));
 }

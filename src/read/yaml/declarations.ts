@@ -29,13 +29,13 @@ import {
   spanOfPair,
   textOf,
 } from "./node.js";
-import type { Reading } from "./reading.js";
+import type { YamlReader } from "./reader.js";
 
 function headOf({ key }: Pair): Pick<Resource, "name" | "span"> {
   return { name: key.text.trim(), span: key.span };
 }
 
-export function readResource(pair: Pair, reading: Reading): Part<Resource> {
+export function readResource(pair: Pair, reading: YamlReader): Part<Resource> {
   const at = (key: string): Node | undefined => child(pair.value, key);
   const query = reading.query(at("mirrors"));
   return {
@@ -58,7 +58,7 @@ export function readResource(pair: Pair, reading: Reading): Part<Resource> {
   };
 }
 
-export function readQueue(pair: Pair, reading: Reading): Part<Queue> {
+export function readQueue(pair: Pair, reading: YamlReader): Part<Queue> {
   return {
     ...headOf(pair),
     inferred: false,
@@ -89,7 +89,7 @@ export function readExternal(pair: Pair): Part<External> {
   };
 }
 
-export function readInvariant(pair: Pair, reading: Reading): Invariant[] {
+export function readInvariant(pair: Pair, reading: YamlReader): Invariant[] {
   const node = pair.value.kind === "scalar" ? pair.value : child(pair.value, "never");
   if (node?.kind === "scalar" && node.value === null)
     reading.fail(pair.key.span, "this invariant has no query", "Give it a SELECT that must return no rows.");
@@ -104,7 +104,7 @@ function paramsOf(node: Node): Row {
   return Object.fromEntries(pairsOf(node).map(({ key, value }) => [key.text.replace(/^:/, ""), parameterOf(value)]));
 }
 
-export function readScenario(pair: Pair, reading: Reading): ScenarioDraft {
+export function readScenario(pair: Pair, reading: YamlReader): ScenarioDraft {
   const given = pairsOf(child(pair.value, "given")).map((each) => ({
     ...headOf(each),
     data: plainOf(each.value) as GivenDraft["data"],
@@ -144,7 +144,7 @@ export function readScenario(pair: Pair, reading: Reading): ScenarioDraft {
   });
 }
 
-export function readAnswer(pair: Pair, reading: Reading): Answer[] {
+export function readAnswer(pair: Pair, reading: YamlReader): Answer[] {
   const key = textOf(pair.value)?.toUpperCase();
   if (key === undefined) return [];
   if (/^[A-Z]$/.test(key)) return [{ span: spanOfPair(pair), question: pair.key.text.trim(), key }];
@@ -156,7 +156,7 @@ export function readAnswer(pair: Pair, reading: Reading): Answer[] {
   return [];
 }
 
-export function readAcceptance(node: Node, reading: Reading): Acceptance[] {
+export function readAcceptance(node: Node, reading: YamlReader): Acceptance[] {
   if (node.kind !== "mapping") return [];
   const [finding, rule, subject, reason] = ["finding", "rule", "subject", "reason"].map((key) =>
     textOf(child(node, key)),

@@ -15,7 +15,7 @@ import {
   textOf,
   textsOf,
 } from "./node.js";
-import type { Reading } from "./reading.js";
+import type { YamlReader } from "./reader.js";
 
 export const RETENTIONS = ["keep", "disposable"] as const;
 
@@ -26,7 +26,7 @@ export function rolesIn(node: Node | undefined): ValueRole[] | undefined {
 }
 
 /** A field whose definition cannot be read is still a column, so that its uses raise no errors of their own. */
-function fieldParts(field: Pair, reading: Reading): Partial<TableParts> {
+function fieldParts(field: Pair, reading: YamlReader): Partial<TableParts> {
   const [name, span] = [field.key.text.trim(), spanOfPair(field)];
   const definition = scalarOf(field.value);
   const parts =
@@ -52,7 +52,7 @@ function markOf(node: Node | undefined): string | undefined {
   return flag ? "deleted_at" : "";
 }
 
-export function readEntity({ key, value: node }: Pair, reading: Reading): EntityDraft {
+export function readEntity({ key, value: node }: Pair, reading: YamlReader): EntityDraft {
   const fields = pairsOf(child(node, "fields")).map((field) => fieldParts(field, reading));
   const constraints = scalarsOf(child(node, "constraints")).flatMap(
     (item) => reading.sql(item, "schema", (text) => parseTableConstraint(text, item.spanAt)) ?? [],

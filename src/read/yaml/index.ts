@@ -16,8 +16,8 @@ import { readLifecycle } from "./lifecycle.js";
 import { child, choiceOf, countOf, itemsOf, type Node, type Pair, pairsOf, scalarsOf, textOf } from "./node.js";
 import { readOperation } from "./operation.js";
 import { contentOf, parseYaml } from "./parse.js";
-import { slice } from "./passage.js";
-import { Reading } from "./reading.js";
+import { slice } from "./placed-text.js";
+import { YamlReader } from "./reader.js";
 import { readUnstated } from "./unstated.js";
 import { shapeProblems, versionProblem } from "./validate.js";
 
@@ -35,7 +35,7 @@ function readSettings(root: Node): Settings {
 }
 
 function readDeclarations(root: Node, source: Source): Draft[] {
-  const reading = new Reading(({ start, end }) => slice(source, start, end));
+  const reading = new YamlReader(({ start, end }) => slice(source, start, end));
   const under = (key: string): Pair[] => pairsOf(child(root, key));
   const settings = readSettings(root);
   const schemas = scalarsOf(child(root, "schema")).map(({ text, spanAt }) => {

@@ -2,12 +2,12 @@ import type { Transition } from "../../model/entity.js";
 import { compact } from "../../sql/build.js";
 import type { LifecycleDraft } from "../draft.js";
 import { child, itemsOf, type Node, type Scalar, scalarsOf, textOf, textsOf } from "./node.js";
-import type { Reading } from "./reading.js";
+import type { YamlReader } from "./reader.js";
 
 const ARROW = /-{1,2}>|=>|[–—]>|[→⟶➔➜]/;
 
 /** `a -> b`, or a chain of them. */
-function chain({ text, span }: Scalar, reading: Reading): Transition[] {
+function chain({ text, span }: Scalar, reading: YamlReader): Transition[] {
   const states = text.split(ARROW).map((state) => state.trim().replace(/^(["'`])(.+)\1$/, "$2"));
   if (states.length < 2 || states.includes("")) {
     reading.fail(span, `\`${text}\` is not a transition`, "Write `FROM -> TO`, or `{from: FROM, to: TO}`.");
@@ -16,7 +16,7 @@ function chain({ text, span }: Scalar, reading: Reading): Transition[] {
   return states.slice(1).map((to, at) => ({ span, from: states[at] ?? "", to, effects: [] }));
 }
 
-function transitionsOf(node: Node, reading: Reading): Transition[] {
+function transitionsOf(node: Node, reading: YamlReader): Transition[] {
   if (node.kind === "scalar") return node.text ? chain(node, reading) : [];
   const [to] = textsOf(child(node, "to"));
   const sources = textsOf(child(node, "from"));
@@ -32,7 +32,7 @@ function transitionsOf(node: Node, reading: Reading): Transition[] {
   return to === undefined ? [] : sources.map((from) => ({ span: node.span, from, to, ...details }));
 }
 
-export function readLifecycle(entity: string, node: Node, reading: Reading): LifecycleDraft {
+export function readLifecycle(entity: string, node: Node, reading: YamlReader): LifecycleDraft {
   const states = scalarsOf(child(node, "states")).map(({ text, span }) => ({ name: text.trim(), span }));
   const under = (key: string): Transition[] =>
     itemsOf(child(node, key)).flatMap((item) => transitionsOf(item, reading));

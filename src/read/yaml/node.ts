@@ -2,22 +2,22 @@ import { type Item, listOf } from "../../model/lists.js";
 import type { Span } from "../../model/source.js";
 import type { Value } from "../../model/sql.js";
 import { spellingKey } from "../names.js";
-import type { Passage } from "./passage.js";
+import type { PlacedText } from "./placed-text.js";
 
 /** A YAML value with its aliases expanded. Its accessors pass over a wrong shape, which validation reports. */
-export type Node = Scalar | List | Mapping;
+export type Node = Scalar | YamlList | Mapping;
 
-export interface Scalar extends Passage {
+export interface Scalar extends PlacedText {
   readonly kind: "scalar";
   readonly span: Span;
   readonly value: Value;
   /** As written, so that `null`, `01` and `1.0` can be names. */
   readonly text: string;
   /** The lines as they stand in the file, where YAML has joined several into one. */
-  readonly unfolded?: Passage;
+  readonly unfolded?: PlacedText;
 }
 
-export interface List {
+export interface YamlList {
   readonly kind: "list";
   readonly span: Span;
   readonly items: readonly Node[];

@@ -17,7 +17,7 @@ import {
   spanOfPair,
   textOf,
 } from "./node.js";
-import type { Reading } from "./reading.js";
+import type { YamlReader } from "./reader.js";
 
 const BLOCK_HEADER = /^(if|else|elif|for|while|retry|try|catch|atomic|parallel)\b/i;
 
@@ -27,7 +27,7 @@ function scalarItems({ text, spanAt }: Scalar): StepItem[] {
   return items.length ? items : [{ text, spanAt }];
 }
 
-function stepItems(node: Node, reading: Reading): StepItem[] {
+function stepItems(node: Node, reading: YamlReader): StepItem[] {
   if (node.kind === "scalar") return isBlank(node) ? [] : scalarItems(node);
   if (node.kind === "list") return node.items.flatMap((item) => stepItems(item, reading));
   return [...node.pairs.values()].map((pair) => {
@@ -50,14 +50,14 @@ function parseScalar({ text, spanAt, unfolded }: Scalar): ParsedSteps {
   return isWhole(folded) ? folded : (byLine ?? folded);
 }
 
-function readSteps(node: Node | undefined, reading: Reading): Steps | undefined {
+function readSteps(node: Node | undefined, reading: YamlReader): Steps | undefined {
   if (!node || isBlank(node) || node.kind === "mapping") return undefined;
   const { steps, problems } = node.kind === "scalar" ? parseScalar(node) : parseStepList(stepItems(node, reading));
   for (const problem of problems) reading.problems.push(problem);
   return steps;
 }
 
-function readTrigger(node: Node | undefined, reading: Reading): Trigger | undefined {
+function readTrigger(node: Node | undefined, reading: YamlReader): Trigger | undefined {
   const [queue, resource] = [textOf(child(node, "queue")), textOf(child(node, "evict"))];
   if (node?.kind === "mapping" && (child(node, "queue") || child(node, "evict")) && !queue === !resource) {
     return reading.fail(
@@ -75,7 +75,7 @@ function readTrigger(node: Node | undefined, reading: Reading): Trigger | undefi
   return kind && { kind };
 }
 
-export function readOperation({ key, value: node }: Pair, reading: Reading): Part<Operation> {
+export function readOperation({ key, value: node }: Pair, reading: YamlReader): Part<Operation> {
   const steps = readSteps(node.kind === "mapping" ? child(node, "steps") : node, reading);
   const params = pairsOf(child(node, "params"))
     .filter(({ value }) => itemsOf(value).length)

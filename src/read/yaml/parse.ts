@@ -2,15 +2,15 @@ import { Composer, type CST, type ErrorCode, Lexer, Parser, type YAMLError } fro
 import { InputError, type Problem } from "../../model/source.js";
 import { LIMITS } from "../limits.js";
 import { blankControls } from "../normalise.js";
+import { unwrapped } from "../outer-fence.js";
 import { limitError } from "../problems.js";
 import type { Range, Source } from "../source.js";
-import { unwrapped } from "../wrapping.js";
 import { asYaml } from "./as-typed.js";
 import { isBlank, type Node } from "./node.js";
-import type { Passage } from "./passage.js";
+import type { PlacedText } from "./placed-text.js";
 import { TreeBuilder, tooDeepError, tooManyError } from "./tree.js";
 
-export interface Parsed {
+export interface ParsedYaml {
   /** Empty after a syntax error. */
   readonly documents: readonly Node[];
   readonly problems: readonly Problem[];
@@ -28,7 +28,7 @@ const MENDS: Partial<Record<ErrorCode, string>> = {
 const MOST_TOKENS = LIMITS.values * 3;
 
 /** The library's own driver has no limit on depth or size. */
-function* tokensOf(passage: Passage): Generator<CST.Token> {
+function* tokensOf(passage: PlacedText): Generator<CST.Token> {
   const parser = new Parser();
   let count = 0;
   for (const lexeme of new Lexer().lex(passage.text)) {
@@ -40,7 +40,7 @@ function* tokensOf(passage: Passage): Generator<CST.Token> {
 }
 
 /** One slip upsets the lines after it, so only the first error of a run of lines is told. */
-function syntaxProblems(errors: readonly YAMLError[], passage: Passage): Problem[] {
+function syntaxProblems(errors: readonly YAMLError[], passage: PlacedText): Problem[] {
   const last = Math.max(0, passage.text.trimEnd().length - 1);
   const language = passage.text.trimStart().startsWith("{") ? "JSON" : "YAML";
   const problems = errors.map(({ pos, code, message }) => ({
@@ -63,7 +63,7 @@ function withoutStackTraces<T>(work: () => T): T {
   }
 }
 
-function parsePassage(passage: Passage): Parsed {
+function parsePassage(passage: PlacedText): ParsedYaml {
   // The library's check for duplicate keys is quadratic; the tree builder has its own.
   const composer = new Composer({ schema: "core", uniqueKeys: false, resolveKnownTags: false, merge: false });
   const roots: Node[] = [];
@@ -86,7 +86,7 @@ function parsePassage(passage: Passage): Parsed {
 }
 
 /** Where tabs and spaces are mixed, the lines may only look aligned. */
-function withTabsNamed(parsed: Parsed, source: Source, { start, end }: Range): Parsed {
+function withTabsNamed(parsed: ParsedYaml, source: Source, { start, end }: Range): ParsedYaml {
   const text = parsed.documents.length === 0 ? source.text.slice(start, end) : "";
   const tab = /^ /m.test(text) ? text.search(/^ *\t/m) : -1;
   if (tab < 0) return parsed;
@@ -100,7 +100,7 @@ export function contentOf({ text }: Source): Range {
 }
 
 /** The YAML or JSON documents in a file, or in a range of it. */
-export function parseYaml(source: Source, range = contentOf(source)): Parsed {
+export function parseYaml(source: Source, range = contentOf(source)): ParsedYaml {
   try {
     return withTabsNamed(
       withoutStackTraces(() => parsePassage(asYaml(source, range))),

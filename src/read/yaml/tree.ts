@@ -5,7 +5,7 @@ import { LIMITS, weightOf } from "../limits.js";
 import { blankControls } from "../normalise.js";
 import { limitError } from "../problems.js";
 import { itemsOf, type Mapping, type Node, type Pair, type Scalar } from "./node.js";
-import { type Passage, type Quoting, rewritten, slice } from "./passage.js";
+import { type PlacedText, type Quoting, rewritten, slice } from "./placed-text.js";
 
 interface Anchor {
   /** Undefined while it is still being read. */
@@ -40,7 +40,7 @@ export class TreeBuilder {
   private characters = 0;
   private deepest = 0;
 
-  constructor(private readonly whole: Passage) {}
+  constructor(private readonly whole: PlacedText) {}
 
   build(node: ParsedNode, depth = 0): Node {
     if (isAlias(node)) return this.alias(node, depth);
@@ -119,7 +119,7 @@ export class TreeBuilder {
     };
   }
 
-  private unfolded(start: number, end: number): Passage | undefined {
+  private unfolded(start: number, end: number): PlacedText | undefined {
     const { text } = this.whole;
     if (!text.slice(start, end).trimEnd().includes("\n")) return undefined;
     const lineStart = text.lastIndexOf("\n", start - 1) + 1;

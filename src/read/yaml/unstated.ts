@@ -1,13 +1,13 @@
 import type { Draft, UnstatedDraft } from "../draft.js";
 import { child, type Node, type Pair, plainOf, textOf } from "./node.js";
-import type { Reading } from "./reading.js";
+import type { YamlReader } from "./reader.js";
 
 const NAME = /^[\p{L}_][\p{L}\p{N}_]*$/u;
 
 /** `readPart` reads the design that stands under `yes` or `no`. */
 export function readUnstated(
   { key, value }: Pair,
-  reading: Reading,
+  reading: YamlReader,
   readPart: (node: Node) => Draft[],
 ): UnstatedDraft[] {
   const name = key.text.trim();

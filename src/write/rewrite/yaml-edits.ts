@@ -1,6 +1,6 @@
 /** Adds, replaces and removes the keys and items of YAML and JSON, and leaves all around them as written. */
 import type { Range, TextEdit } from "../../read/source.js";
-import { isBlank, type List, type Mapping, type Node, type Pair, plainOf } from "../../read/yaml/node.js";
+import { isBlank, type Mapping, type Node, type Pair, plainOf, type YamlList } from "../../read/yaml/node.js";
 import { type Data, type DataMap, dataLines, isMap } from "../data.js";
 import type { Page } from "./page.js";
 import * as text from "./text.js";
@@ -131,17 +131,17 @@ export function removePair(page: Page, pair: Pair): TextEdit[] {
 }
 
 /** An item of a block list, without its dash. Short mappings go on one line unless the list's own do not. */
-function itemLines(page: Page, list: List, item: Data): string[] {
+function itemLines(page: Page, list: YamlList, item: Data): string[] {
   const isSpread = list.items.some((node) => node.kind === "mapping" && !isFlow(page, node));
   const inline = typeof item === "string" ? blockScalar(item) : flowText(item, false);
   return isMap(item) && (isSpread || inline.length > 100) ? dataLines(item) : [inline];
 }
 
-function dashed(page: Page, list: List, items: readonly Data[]): string[] {
+function dashed(page: Page, list: YamlList, items: readonly Data[]): string[] {
   return items.flatMap((item) => itemLines(page, list, item).map((line, index) => (index ? "  " : "- ") + line));
 }
 
-export function addItems(page: Page, list: List, items: readonly Data[], after = list.items.at(-1)): TextEdit {
+export function addItems(page: Page, list: YamlList, items: readonly Data[], after = list.items.at(-1)): TextEdit {
   const { json } = styleAt(page, list.span);
   const members = items.map((item) => flowText(item, json));
   if (isFlow(page, list)) return addToFlow(page, list, after?.span, members);

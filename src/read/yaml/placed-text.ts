@@ -1,7 +1,7 @@
 import type { Span } from "../../model/source.js";
 
 /** Text taken out of a file, perhaps unescaped or indented anew, that still knows where each part of it stood. */
-export interface Passage {
+export interface PlacedText {
   readonly text: string;
   spanAt(start: number, end: number): Span;
 }
@@ -36,7 +36,7 @@ function align(text: string, written: string, quoting: Quoting): { starts: Int32
 }
 
 /** `text` is what `written` says once its white space is changed and its escapes are read. */
-export function rewritten(text: string, written: Passage, quoting: Quoting = ""): Passage {
+export function rewritten(text: string, written: PlacedText, quoting: Quoting = ""): PlacedText {
   if (text === written.text) return written;
   let offsets: ReturnType<typeof align> | undefined;
   return {
@@ -49,6 +49,6 @@ export function rewritten(text: string, written: Passage, quoting: Quoting = "")
   };
 }
 
-export function slice(whole: Passage, start: number, end: number): Passage {
+export function slice(whole: PlacedText, start: number, end: number): PlacedText {
   return { text: whole.text.slice(start, end), spanAt: (from, to) => whole.spanAt(start + from, start + to) };
 }

@@ -6,14 +6,14 @@ import { attempt, parseStatement, SqlError } from "../../sql/parse.js";
 import { failuresAs } from "../ddl.js";
 import { parseDuration } from "../duration.js";
 import { child, type Node, type Scalar, scalarOf } from "./node.js";
-import type { Passage } from "./passage.js";
+import type { PlacedText } from "./placed-text.js";
 
 /** What goes wrong while one document is read. */
-export class Reading {
+export class YamlReader {
   readonly problems: Problem[] = [];
   readonly unread: Unread[] = [];
 
-  constructor(readonly written: (span: Span) => Passage) {}
+  constructor(readonly written: (span: Span) => PlacedText) {}
 
   fail(span: Span, message: string, mend: string): undefined {
     this.problems.push({ span, message, mend });

@@ -4,7 +4,7 @@ import { forFault } from "../../fixes/advice/faults.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forDroppedPublish } from "../../fixes/advice/queues.js";
 import { acknowledgeLast, nextMessage, stopAtFailure } from "../../fixes/delivery/acknowledgement.js";
-import { deadLetterQueue, keepEveryMessage } from "../../fixes/delivery/queue-settings.js";
+import { deadLetterQueue, keepEveryMessage, uniqueUntilStarted } from "../../fixes/delivery/queue-settings.js";
 import { letItFail } from "../../fixes/faults/catch-refused.js";
 import { when } from "../../fixes/technique.js";
 import type { Design } from "../../model/design.js";
@@ -83,6 +83,7 @@ function swallowed({ publish, differences }: AnomalyOf<"swallowed">, design: Des
   const operation = publish.by?.program.operation;
   const { queue, dueAt } = publish.message;
   const key = design.queues.find(({ name }) => name === queue)?.uniqueBy;
+  const isOwn = publish.droppedFor?.fields === publish.by?.params;
   const other = dueAt === undefined ? "says something else" : "is for another time";
   return (
     operation && {
@@ -90,8 +91,12 @@ function swallowed({ publish, differences }: AnomalyOf<"swallowed">, design: Des
       detail: [queue],
       severity: "high",
       differences,
-      message: `While a message with the same ${key} waits, ${queue} drops the new one, though it ${other}: ${consequence(differences)}.`,
-      test: `Run ${operation.name} twice before the first job starts, and assert that the second takes effect.`,
+      message: isOwn
+        ? `It publishes to ${queue} with the ${key} of the job that it is running, so the new message is dropped: ${consequence(differences)}.`
+        : `While a message with the same ${key} waits, ${queue} drops the new one, though it ${other}: ${consequence(differences)}.`,
+      test: isOwn
+        ? `Run ${operation.name} so that it publishes, and assert that the new job runs.`
+        : `Run ${operation.name} twice before the first job starts, and assert that the second takes effect.`,
       site: { operation, step: publish.step, ...siteOfSubject(design, differences[0]?.fact.subject ?? "") },
     }
   );
@@ -106,6 +111,7 @@ export const lostMessage: Rule = {
     when(({ site }) => site.fault === undefined, nextMessage),
     when(({ site }) => site.fault !== undefined && site.step === site.fault.step, deadLetterQueue),
     letItFail,
+    when(({ site }) => site.step?.kind === "publish", uniqueUntilStarted),
     keepEveryMessage,
     advice((flaw, design) => (flaw.site.step?.kind === "publish" ? forDroppedPublish(flaw) : forFault(flaw, design))),
   ],

@@ -4,7 +4,7 @@ import { INSTANT } from "../../simulate/clock.js";
 import type { Event, EventOf } from "../../simulate/events.js";
 import { isTime } from "../../simulate/generated.js";
 import { copiesOf } from "../../simulate/queues.js";
-import { type Message, withActors } from "../../simulate/world.js";
+import { isInFlight, type Message, withActors } from "../../simulate/world.js";
 import type { Lab } from "../lab.js";
 import { differencesOf } from "../outcome/difference.js";
 import { outcomeViewer } from "../outcome/lenses.js";
@@ -30,17 +30,23 @@ function saysMore({ message, droppedFor }: EventOf<"publish">): boolean {
   return droppedFor !== undefined && (isLater || differs);
 }
 
-/** To drop a message that says the same is the queue's job. One that says something else must make no difference. */
-function swallowed(trial: Trial, sent: Trail, settled: Trail): QueueObservation | undefined {
-  const { lab } = trial;
-  const publish = historyOf(sent).events.find(
-    (event): event is EventOf<"publish"> => event.kind === "publish" && saysMore(event),
+/** To drop a repeat is the queue's job. To drop other news, or a job's own next step, must make no difference. */
+function isNews(event: Event): event is EventOf<"publish"> {
+  return (
+    event.kind === "publish" &&
+    (saysMore(event) || (event.by !== undefined && event.droppedFor?.fields === event.by.params))
   );
-  if (!publish) return undefined;
+}
+
+function swallowed(trial: Trial, settled: Trail, finish: (trail: Trail) => Trail): QueueObservation | undefined {
+  const { lab } = trial;
+  const sent = movesOf(settled).find(({ events }) => events.some(isNews));
+  const publish = sent?.events.find(isNews);
+  if (!sent || !publish) return undefined;
   const { world } = sent;
   const kept = withActors(world, world.actors, [...world.messages, ...copiesOf(lab.machine, publish.message)]);
   const viewOf = outcomeViewer(lab);
-  const expected = trial.settled(extend(sent, { world: kept, events: [] }));
+  const expected = trial.settled(finish(extend(sent, { world: kept, events: [] })));
   // A second effect or a second count is what the key is there to prevent.
   const differences = differencesOf(lab.design, viewOf(settled.world), viewOf(expected.world)).filter((difference) =>
     difference.kind === "changed"
@@ -109,13 +115,13 @@ export function letMessagesWait(trial: Trial, watch: Watch, calls: readonly Call
       timersOf(design).includes(operation) || (operation.trigger.kind === "queue" && isUnique(operation.trigger.queue)),
   );
   if (!waits) return;
-  const ready = seated(machine, trial.world, calls);
-  const sent = ready.actors.reduce(
-    (trail, { id }) => drain(machine, carryOn(machine, trail, id), ({ queue }) => isUnique(queue)),
-    trailFrom(ready),
-  );
+  const inTurn = (from: Trail): Trail =>
+    from.world.actors
+      .toSorted((a, b) => Number(isInFlight(b)) - Number(isInFlight(a)))
+      .reduce((trail, { id }) => drain(machine, carryOn(machine, trail, id), ({ queue }) => isUnique(queue)), from);
+  const sent = inTurn(trailFrom(seated(machine, trial.world, calls)));
   const settled = trial.settled(sent);
-  watch.report("swallowed", settled, "alone", () => swallowed(trial, sent, settled));
+  watch.report("swallowed", settled, "alone", () => swallowed(trial, settled, inTurn));
   for (const timer of timersIn(sent.world)) {
     const hasEnded = ({ events }: Trail): boolean =>
       events.some(({ kind, by }) => kind === "end" && by?.params === timer.fields);

@@ -5,7 +5,7 @@ import { ttlOf } from "../model/lifetimes.js";
 import { UNIT_MILLISECONDS } from "../model/sql.js";
 import { allSteps, resourceOf } from "../model/steps.js";
 import { kill } from "./advance.js";
-import { clockAt, passUntil } from "./clock.js";
+import { clockAt, INSTANT, passUntil } from "./clock.js";
 import type { Event, Move } from "./events.js";
 import { isGenerated, isTime, START_TIME } from "./generated.js";
 import type { Machine } from "./machine.js";
@@ -86,9 +86,11 @@ export function claimsOf({ design }: Machine, program: Program): string[] {
   return unique([...ownClaimsOf(program), ...holds]);
 }
 
-function hasDeadlineAhead({ database: { committed }, clock }: World): boolean {
+/** Beyond those that the clock will reach anyway, as delayed messages come due. */
+function hasDeadlineAhead({ database: { committed }, clock, messages }: World): boolean {
+  const reached = messages.reduce((latest, { dueAt }) => Math.max(latest, (dueAt ?? 0) + INSTANT), clock + 1);
   const isAhead = (value: Cell["value"]): boolean =>
-    isTime(value) && value > clock + 1 && (isGenerated(value) || value < START_TIME + LONGEST_HOLD);
+    isTime(value) && value > reached && (isGenerated(value) || value < START_TIME + LONGEST_HOLD);
   return committed
     .tables()
     .some((table) => committed.rows(table).some(({ values }) => Object.values(values).some(isAhead)));

@@ -8,7 +8,7 @@ import type { Actor, Message, World } from "./world.js";
 /** What a broker does with its messages. */
 
 /** Consumers that publish to each other for ever are followed this many times round. */
-export const MOST_LAPS = 2;
+const MOST_LAPS = 2;
 /** A job that sends itself a delayed message often counts its tries, so it is followed further, one run at a time. */
 const MOST_DELAYED_LAPS = 6;
 

@@ -129,6 +129,8 @@ export interface World {
   /** In publish order. */
   readonly messages: readonly Message[];
   readonly clock: number;
+  /** How often a search has moved the clock to a delayed message's time. */
+  readonly jumps?: number;
   /** How many times and tokens have been generated. */
   readonly ticks: number;
   readonly tokens: number;
@@ -158,6 +160,7 @@ export function copyOfWorld(world: World): Draft<World> {
     refusals: world.refusals,
     messages: world.messages,
     clock: world.clock,
+    jumps: world.jumps,
     ticks: world.ticks,
     tokens: world.tokens,
     tokenMakers: world.tokenMakers,

@@ -1,4 +1,5 @@
 import { differencesOf, weightOf } from "../outcome/difference.js";
+import { harmOf } from "../outcome/excused.js";
 import { outcomeViewer } from "../outcome/lenses.js";
 import type { View } from "../outcome/view.js";
 import type { Trail } from "../search/search.js";
@@ -26,9 +27,12 @@ export function deliverInEveryOrder(trial: Trial, watch: Watch, calls: readonly 
     const settled = watch.finish(last, "order");
     if (!hasChoice) return;
     const view = viewOf(settled.world);
+    const { fault } = settled.world;
     watch.report("reordered", settled, "order", () => {
       inOrder ??= inPublishOrder();
-      const all = inOrder.map((expected) => differencesOf(lab.design, view, expected));
+      const all = inOrder
+        .map((expected) => differencesOf(lab.design, view, expected))
+        .map((found) => (fault ? harmOf(found, { lab, fault, against: "all" }) : found));
       const [differences = []] = all.sort((a, b) => weightOf(lab.design, a) - weightOf(lab.design, b));
       return differences.length > 0 ? { kind: "reordered", differences } : undefined;
     });

@@ -103,7 +103,7 @@ export function sharedKey(machine: Machine, world: World): string {
   if (cells.size > 0) key += cellsKey(cells);
   const nameOf = listNamer(machine);
   for (const list of [abandonedLocks, effects, refusals, messages]) key += list.length > 0 ? `;${nameOf(list)};` : ";;";
-  return `${key}${world.clock},${world.ticks},${world.tokens}${world.tokenMakers ? "m" : ""},${world.deadlocked},${world.fault}${history ? historyKey(history) : ""}`;
+  return `${key}${world.clock}${world.jumps ? `+${world.jumps}` : ""},${world.ticks},${world.tokens}${world.tokenMakers ? "m" : ""},${world.deadlocked},${world.fault}${history ? historyKey(history) : ""}`;
 }
 
 /** The same where any message may be handled next. The tokens still to come are fresh, however many there have been. */

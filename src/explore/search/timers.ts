@@ -2,12 +2,15 @@ import { memoised } from "../../model/collections.js";
 import { INSTANT, waitUntil } from "../../simulate/clock.js";
 import type { Move } from "../../simulate/events.js";
 import type { Program } from "../../simulate/program/types.js";
-import { isCutOff, lapsOf, MOST_LAPS } from "../../simulate/queues.js";
+import { isCutOff, lapsOf } from "../../simulate/queues.js";
 import { type Actor, isInFlight, type Message, type World } from "../../simulate/world.js";
 import { allExpressions } from "../../sql/walk.js";
 import type { Policy } from "./policy.js";
 
 /** Delayed messages in a search. One comes when its time does, whatever else is waiting or under way. */
+
+/** Later deadlines, and the next laps of a job that sends itself, come one at a time while the system settles. */
+const MOST_JUMPS = 2;
 
 function isTimer({ dueAt, deliveries, consumer }: Message): boolean {
   return dueAt !== undefined && deliveries === 0 && consumer !== undefined;
@@ -33,12 +36,13 @@ function hasSetTime({ now, attempt }: Actor): boolean {
 
 /** The clock reaches the next message's time. Under way since that wait began, an actor has stalled, which is a fault. */
 export function nextDeadline(world: World, { overlap, requestsFirst }: Policy): Move[] {
-  const next = timersIn(world).find(({ dueAt = 0 }) => dueAt > world.clock);
-  const dueAt = next && lapsOf(next) < MOST_LAPS ? next.dueAt : undefined;
+  const { jumps = 0 } = world;
+  const next = jumps < MOST_JUMPS ? timersIn(world).find(({ dueAt = 0 }) => dueAt > world.clock) : undefined;
+  const dueAt = next && lapsOf(next) === 0 ? next.dueAt : undefined;
   const running = world.actors.filter(isInFlight);
   if (dueAt === undefined || running.length >= overlap) return [];
   if (requestsFirst && world.actors.some(({ phase }) => phase.kind === "new")) return [];
-  const move = waitUntil(world, dueAt);
+  const move = waitUntil({ ...world, jumps: jumps + 1 }, dueAt);
   const stalled = running.find(
     (actor) => (actor.stallsAt ?? Number.POSITIVE_INFINITY) <= dueAt + INSTANT || hasSetTime(actor),
   );

@@ -208,6 +208,10 @@ class Tracer implements Flow, Meanings {
         return step.kind === "add" && step.result
           ? [[step.result, read(termOfSlot(resourceSlot(step.place.resource)))]]
           : [];
+      case "cancel":
+        for (const { name, value } of step.fields)
+          this.assign(fieldSlot(step.queue, name), this.expression(value), "publish");
+        return [];
       case "publish":
         if (step.at) this.expression(binary(step.at, ">", NOW));
         for (const { name, value } of step.fields)

@@ -99,6 +99,8 @@ type PlainAction =
       readonly delay?: number;
       readonly at?: Expr;
     }
+  /** Takes back the waiting messages that have these fields. */
+  | { readonly kind: "cancel"; readonly queue: string; readonly fields: readonly NamedExpr[] }
   /** `all` for the whole batch, from inside the loop over it. */
   | { readonly kind: "ack"; readonly all?: true }
   | { readonly kind: "forBatch"; readonly body: Steps }
@@ -169,6 +171,7 @@ export function resourceOf(step: Step): string | undefined {
 export function expressionsOfStep(step: Step): readonly Expr[] {
   if (step.redis) return step.redis.args;
   if (step.kind === "call") return step.key ? [...step.args, step.key] : step.args;
+  if (step.kind === "cancel") return step.fields.map((field) => field.value);
   if (step.kind === "publish") return [...step.fields.map((field) => field.value), ...(step.at ? [step.at] : [])];
   if ("condition" in step) return [step.condition];
   return [...("place" in step ? step.place.key : []), ...("value" in step ? [step.value] : [])];

@@ -65,6 +65,7 @@ export type Happening =
   | { readonly kind: "call"; readonly effect: Effect; readonly result: "effect" | "repeat" | "undo" | "nothing" }
   /** With `droppedFor`, the queue had that message already and did not take this one. */
   | { readonly kind: "publish"; readonly message: Message; readonly droppedFor?: Message }
+  | { readonly kind: "cancel"; readonly queue: string; readonly count: number }
   /** `skipped` were never acknowledged themselves, and are gone with the offset. */
   | { readonly kind: "ack"; readonly acked: readonly Message[]; readonly skipped: readonly Message[] }
   /** A message has had its last delivery. Without a `target` it is gone. */

@@ -20,13 +20,12 @@ function declared(name: string): string {
   return /^[\p{L}_][\p{L}\p{N}_]*([.:/-][\p{L}_][\p{L}\p{N}_]*)*$/u.test(name) ? name : quoted(name);
 }
 
-function publishText(
-  { queue, fields, delay, at }: Action & { kind: "publish" },
-  expr: (value: Expr) => string,
-): string {
-  const said = fields.map(({ name, value }) => `${name} = ${expr(value)}`).join(", ");
-  const after = delay === undefined ? "" : ` after ${printDuration(delay)}`;
-  return `publish ${declared(queue)}(${said})${at ? ` at ${expr(at)}` : after}`;
+function messageText(step: Action & { kind: "publish" | "cancel" }, expr: (value: Expr) => string): string {
+  const said = step.fields.map(({ name, value }) => `${name} = ${expr(value)}`).join(", ");
+  const text = `${step.kind} ${declared(step.queue)}(${said})`;
+  if (step.kind === "cancel") return text;
+  if (step.at) return `${text} at ${expr(step.at)}`;
+  return step.delay === undefined ? text : `${text} after ${printDuration(step.delay)}`;
 }
 
 function orderText({ name, orderBy }: Extract<Action, { kind: "forItems" }>): string {
@@ -95,7 +94,8 @@ function actionText(step: Action, dialect: Dialect): string {
       return `call ${result}${declared(step.external)}(${list(step.args)})${step.key ? ` key ${expr(step.key)}` : ""}`;
     }
     case "publish":
-      return publishText(step, expr);
+    case "cancel":
+      return messageText(step, expr);
     case "ack":
       return step.all ? "ack batch" : "ack";
     case "forBatch":

@@ -71,6 +71,11 @@ describe("a broker", () => {
     expect(await logsOf({ unique_by: "key", unique_until: "started" }, all, consumer)).not.toContain("01");
   });
 
+  test("cancels what waits, and nothing that has been handed over", async () => {
+    const sender = [...BOTH, "cancel work(a = 1)", "INSERT INTO log (said) VALUES (:rows + 7)"];
+    expect(await logsOf({}, sender, [NOTE])).toEqual(["127", "28"]);
+  });
+
   test("hands over a batch, which one return ends", async () => {
     const loop = ["for message in batch:", "  INSERT INTO log (said) VALUES (message.a)", "  return"];
     expect(await logsOf({ ordered: true }, BOTH, loop, { batch: true })).toEqual(["1", "12"]);
@@ -91,6 +96,7 @@ const SENDS = [
   "publish work(a = :a, b = :b)",
   "publish work(a = :b, b = :a)",
   "publish work(a = :a, b = :b) after 5m",
+  "cancel work(a = :b)",
   "UPDATE bins SET n = :b WHERE id = 1",
   "set marks[:a] = :b if absent for 1m",
   "add 1 to marks[:a] returning sum\nif sum = 1:\n  expire marks[:a] after 10m",

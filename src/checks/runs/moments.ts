@@ -168,6 +168,7 @@ function momentText(scene: Scene, event: Event): string | undefined {
     case "start":
       return batchText(event) ?? retryText(event);
     case "pass":
+    case "cancel":
     case "ack":
     case "dead letter":
     case "due":

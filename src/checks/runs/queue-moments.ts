@@ -60,9 +60,10 @@ function deadText({ message: { deliveries }, target }: EventOf<"dead letter">): 
 
 export function queueMoment(
   design: Design,
-  event: EventOf<"pass" | "ack" | "dead letter" | "due">,
+  event: EventOf<"pass" | "cancel" | "ack" | "dead letter" | "due">,
 ): string | undefined {
   if (event.kind === "pass") return takeText(event);
+  if (event.kind === "cancel") return event.count > 0 ? `cancel ${event.queue}` : `find no ${event.queue} to cancel`;
   if (event.kind === "ack") return ackText(design, event);
   return event.kind === "due" ? passingText(event) : deadText(event);
 }

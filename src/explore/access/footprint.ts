@@ -124,7 +124,7 @@ function collectStep(step: Step, schema: Schema, into: Collector): void {
   if (step.kind === "remove") into.removes.add(step.place.resource);
   if (step.kind === "clear") into.removes.add(step.resource);
   if (step.kind === "lock") into.mutexes.add(step.place.resource);
-  if (step.kind === "publish") into.publishes.add(step.queue);
+  if (step.kind === "publish" || step.kind === "cancel") into.publishes.add(step.queue);
   if (step.kind === "call") into.calls.add(step.external);
 }
 

@@ -71,7 +71,7 @@ export function strikesBefore(trial: Trial, node: Trail, actor: Actor): Trail[] 
     trigger.kind === "queue" &&
     actor.attempt.seat === undefined &&
     named(design.queues, trigger.queue)?.delivery === "at-most-once";
-  const leftAMark = node.events.some((event) => isDeed(event) || event.kind === "lock" || event.kind === "ack");
+  const leftAMark = node.events.some((event) => isDeed(event) || ["lock", "ack", "cancel"].includes(event.kind));
   // Between two steps that leave no mark, one crash stands for all.
   if (!(actor.phase.kind === "new" ? isLostForGood : leftAMark)) return failures;
   const startups = trial.scope.operations.filter((operation) => operation.trigger.kind === "startup");

@@ -16,14 +16,15 @@ export function batchesFrom(machine: Machine, world: World, message: Message): B
 
 /**
  * Whether a queue ties work together that shares no data, so that no order of moves can be skipped: by the clock, by
- * what comes in one batch, by a key or an offset, or by consumers that no step names.
+ * what comes in one batch, by a key, an offset or a `cancel`, or by consumers that no step names.
  */
 export function areEntangled(machine: Machine, programs: readonly Program[]): boolean {
   const { design } = machine;
   return programs.some(({ operation, instructions }) => {
     const { commits, uniqueBy, deadLetter = "" } = queueOf(design, operation) ?? {};
     const ties = ({ step }: Program["instructions"][number]): boolean =>
-      step?.kind === "publish" && (isDelayed(step) || named(design.queues, step.queue)?.uniqueBy !== undefined);
+      step?.kind === "cancel" ||
+      (step?.kind === "publish" && (isDelayed(step) || named(design.queues, step.queue)?.uniqueBy !== undefined));
     return (
       takesBatches(operation) ||
       timersOf(design).includes(operation) ||

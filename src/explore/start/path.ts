@@ -61,6 +61,8 @@ export function eventCode(lab: Lab, event: Event): string {
         : "";
     case "call":
       return `${at}${event.result} `;
+    case "cancel":
+      return `${at}c${Math.min(event.count, 1)} `;
     case "publish":
       return `${at}p `;
     case "error":

@@ -3,13 +3,14 @@ import { entityOf, statementsOf } from "../../analysis/statements.js";
 import { isEdge, isEffect } from "../../analysis/steps.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
+import { takesBatches } from "../../model/queues.js";
 import type { Insert } from "../../model/sql.js";
 import { allSteps, resourceOf, type Step, type Steps } from "../../model/steps.js";
 import { literal, variable } from "../../sql/build.js";
 import { equals, insertInto, ROWS } from "../../sql/compose.js";
 import { variablesIn } from "../../sql/walk.js";
 import { freshName, newColumn, newTable, snakeCase, storedResource } from "../editing/declarations.js";
-import { contains, isSql, replacing, writesRows } from "../editing/flow.js";
+import { contains, isSql, replacing, stepsBefore, writesRows } from "../editing/flow.js";
 import { attemptKeyName, keyingCalls } from "../editing/idempotency.js";
 import { requireOneRow, sqlStep } from "../editing/steps.js";
 import { holdingFrom } from "../editing/transactions.js";
@@ -46,6 +47,22 @@ function recordingFirst(design: Design, { trigger }: Operation, steps: Steps, cl
   return held === claimed && steps[begin]?.kind !== "begin" ? undefined : held;
 }
 
+/** In a batch each message has a record of its own, and a repeat skips only itself. */
+function recordingEach(steps: Steps, claim: Insert): Steps | undefined {
+  const loop = allSteps(steps).find((step) => step.kind === "forBatch");
+  if (!loop) return undefined;
+  const { span } = loop;
+  const work = loop.body.filter((step) => step.kind !== "ack" && !isEdge(step));
+  if (allSteps(work).some((step) => step.kind === "ack" || step.kind === "end" || isEdge(step))) return undefined;
+  const once: Steps = [
+    sqlStep({ ...claim, onConflict: { target: [] } }, span),
+    { kind: "if", condition: equals(ROWS, literal(1)), body: work, otherwise: [], span },
+  ];
+  const isHeld = stepsBefore(steps, loop).findLast(isEdge)?.kind === "begin";
+  const held: Steps = isHeld ? once : [{ kind: "begin", span }, ...once, { kind: "commit", span }];
+  return replacing(steps, loop, { ...loop, body: [...held, ...loop.body.filter(({ kind }) => kind === "ack")] });
+}
+
 /** Where all the work is on one store's entries, that store keeps the record too. */
 function inResources(design: Design, operation: Operation): Proposal[] {
   const { steps, span } = operation;
@@ -78,7 +95,8 @@ export const inbox: Technique = ({ site: { operation } }, design) => {
     .find(({ statement }) => variablesIn(statement).join() === key);
   const table = inboxTable(design, operation);
   const claim = own?.statement ?? insertInto(table.name, [{ column: key, value: variable(key) }]);
-  const steps = recordingFirst(design, operation, own ? replacing(keyed, own) : keyed, claim);
+  const work = own ? replacing(keyed, own) : keyed;
+  const steps = takesBatches(operation) ? recordingEach(work, claim) : recordingFirst(design, operation, work, claim);
   if (!steps) return [];
   const what = kind === "queue" ? "the message's id" : `a key from the client, :${key},`;
   return [

@@ -1,6 +1,8 @@
 import { listed } from "../../analysis/wording.js";
+import { columnsIn } from "../../explore/access/footprint.js";
 import type { Design } from "../../model/design.js";
 import { applyEdit, type Edit } from "../../model/edit.js";
+import { fieldOutsideBatch } from "../../read/complete/queues.js";
 import { inOwnTerms } from "../dialect/index.js";
 import { withAcksKept } from "../editing/acks.js";
 import { inRedisTerms } from "../redis/respell.js";
@@ -22,6 +24,7 @@ export function isObjectionable(design: Design, edit: Edit): boolean {
   const edited = changes.length > 0 ? applyEdit(design, edit) : design;
   return (
     isRefusedByEngine(design, edit) ||
+    (edit.operations ?? []).some((operation) => fieldOutsideBatch(operation, columnsIn(edited.entities))) ||
     changes.some(
       (change) =>
         holdsTooMuch(change) ||

@@ -63,8 +63,8 @@ class Linker {
     for (const expr of expressionsOfStep(step)) this.statement(selecting(expr));
     if (step.kind === "let") this.link(this.variable(step.name), this.terms(step.value));
     if ("condition" in step) this.link(this.terms(step.condition), ofKind("boolean"));
-    if (step.kind !== "publish") return;
-    if (step.at) this.link(this.terms(step.at), ofKind("time"));
+    if (step.kind !== "publish" && step.kind !== "cancel") return;
+    if ("at" in step && step.at) this.link(this.terms(step.at), ofKind("time"));
     const consumer = { name: "", trigger: { kind: "queue", queue: step.queue } } as const;
     for (const { name, value } of step.fields)
       this.link([{ is: "variable", key: variableKey(consumer, name) }], this.terms(value));

@@ -17,9 +17,9 @@ export function mapStep(step: Step, change: StepChange): Step {
   if (step.kind === "sql") return { ...step, statement: change.statement(step.statement) };
   if (step.kind === "forRows") return { ...step, query: change.statement(step.query) };
   if (step.kind === "call") return { ...step, args: step.args.map(each), ...(step.key && { key: each(step.key) }) };
-  if (step.kind === "publish") {
+  if (step.kind === "publish" || step.kind === "cancel") {
     const fields = step.fields.map((field) => ({ ...field, value: each(field.value) }));
-    return { ...step, fields, ...(step.at && { at: each(step.at) }) };
+    return { ...step, fields, ...("at" in step && step.at && { at: each(step.at) }) };
   }
   if ("condition" in step) return { ...step, condition: each(step.condition) };
   const placed = "place" in step ? { ...step, place: { ...step.place, key: step.place.key.map(each) } } : step;

@@ -39,7 +39,7 @@ function withNames(step: Step, site: Site, context: Context): Step {
     return { ...step, control: { ...step.control, locks } };
   }
   if (step.kind === "call") return { ...step, external: services.externals.use(step.external, step.span) };
-  if (step.kind !== "publish") return step;
+  if (step.kind !== "publish" && step.kind !== "cancel") return step;
   const queue = services.queues.use(step.queue, step.span);
   const { spell } = services.fieldsOf(queue);
   return { ...step, queue, fields: step.fields.map((field) => ({ ...field, name: spell(field.name) })) };

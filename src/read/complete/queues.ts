@@ -2,6 +2,7 @@ import type { Design, Operation, Queue } from "../../model/design.js";
 import { queueOf, takesBatches } from "../../model/queues.js";
 import type { Span } from "../../model/source.js";
 import { allSteps, type Step } from "../../model/steps.js";
+import type { ColumnsOf } from "../../sql/walk.js";
 import { didYouMean } from "../suggest.js";
 import type { Context } from "./context.js";
 import { freeUses } from "./parameters.js";
@@ -9,6 +10,17 @@ import { freeUses } from "./parameters.js";
 /** Steps and keys of queues that are each well formed, and make no sense together. */
 
 type Fail = (span: Span, message: string, mend: string) => void;
+
+/** A use of one message's field where a consumer has a whole batch in hand. */
+export function fieldOutsideBatch(
+  operation: Operation,
+  columnsOf: ColumnsOf,
+): { name: string; step: Step } | undefined {
+  if (!takesBatches(operation)) return undefined;
+  const inside = allSteps(operation.steps).flatMap((step) => (step.kind === "forBatch" ? allSteps(step.body) : []));
+  // Without its trigger, `:message_id` is as free as any other field.
+  return freeUses({ ...operation, trigger: { kind: "request" } }, columnsOf).find(({ step }) => !inside.includes(step));
+}
 
 function checkBatch(operation: Operation, { catalog }: Context, fail: Fail): void {
   const { name, span, trigger } = operation;
@@ -21,7 +33,7 @@ function checkBatch(operation: Operation, { catalog }: Context, fail: Fail): voi
   }
   if (steps.some(({ kind }) => kind === "unread")) return;
   const inside = loops.flatMap((loop) => allSteps([loop]).slice(1));
-  const stray = freeUses(operation, catalog.columnsOf).find(({ step }) => !inside.includes(step));
+  const stray = fieldOutsideBatch(operation, catalog.columnsOf);
   const nested = loops.find((loop) => inside.includes(loop));
   if (nested) fail(nested.span, "this loop over the batch is inside another", "Remove one of them.");
   if (loops.length === 0)
@@ -57,6 +69,15 @@ function checkKeys(queue: Queue, steps: readonly Step[], fail: Fail): void {
     fail(span, `nothing says what makes two messages of ${name} the same`, "Add `unique_by: FIELD`.");
   const sent = steps.flatMap((step) => (step.kind === "publish" && step.queue === name ? [step.fields] : []));
   const fields = sent.flat().map((field) => field.name);
+  for (const step of sent.length > 0 ? steps : []) {
+    const named = step.kind === "cancel" && step.queue === name ? step.fields.map((field) => field.name) : [];
+    for (const stray of named.filter((each) => !fields.includes(each)))
+      fail(
+        step.span,
+        `no message of ${name} has the field \`${stray}\``,
+        didYouMean(stray, fields) ?? "Publish it too.",
+      );
+  }
   if (uniqueBy !== undefined && sent.length > 0 && ![...fields, "message_id"].includes(uniqueBy))
     fail(
       span,

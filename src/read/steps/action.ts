@@ -95,6 +95,12 @@ function field(cursor: Cursor): NamedExpr {
   return { name: alone.name, value: alone };
 }
 
+function cancel(cursor: Cursor): Action {
+  const queue = declaredName(cursor, "a queue");
+  if (!cursor.at("(")) cursor.expected("the fields of its message", "Write `cancel QUEUE(id = :id)`.");
+  return { kind: "cancel", queue, fields: argumentList(cursor, () => field(cursor)) };
+}
+
 function show(cursor: Cursor): Action {
   const label = cursor.peek().kind === "string" ? cursor.next().value : cursor.name("a label in quotes");
   cursor.expect("=", 'Write `show "LABEL" = VALUE`.');
@@ -158,6 +164,7 @@ const READERS = new Map<string, (cursor: Cursor) => Action>([
       ...delayOf(cursor),
     }),
   ],
+  ["cancel", cancel],
   ["ack", ack],
   ["show", show],
 ]);

@@ -4,7 +4,7 @@ import type { Machine } from "../machine.js";
 import { compileRedis } from "../redis/compile.js";
 import { compileCall } from "../steps/effects.js";
 import { compileAtomic, compileIf, compileLoop, compileParallel, compileRequire, compileTry } from "../steps/flow.js";
-import { compileAck, compileBatch, compilePublish } from "../steps/messages.js";
+import { compileAck, compileBatch, compileCancel, compilePublish } from "../steps/messages.js";
 import { compileAgain, compileRetry, compileWhile } from "../steps/repeats.js";
 import { compileLock, compileResourceStep, compileUnlock } from "../steps/resources.js";
 import { compileBoundary, compileControl, compileStatement } from "../steps/sql.js";
@@ -61,6 +61,7 @@ const COMPILERS: { readonly [Kind in Step["kind"]]: Compile<Kind> } = {
   unlock: compileUnlock,
   call: compileCall,
   publish: compilePublish,
+  cancel: compileCancel,
   ack: compileAck,
   forBatch: compileBatch,
   pass: () => {},

@@ -2,6 +2,7 @@ import type { StepOf, Steps } from "../../model/steps.js";
 import { beginWait, deadlineAfter } from "../clock.js";
 import { isTime } from "../generated.js";
 import type { Builder } from "../program/builder.js";
+import { ROWS } from "../program/types.js";
 import { copiesOf, passedOver, twinOf } from "../queues.js";
 import type { Turn } from "../turn.js";
 import type { Message } from "../world.js";
@@ -44,6 +45,23 @@ export function compilePublish(builder: Builder, step: StepOf<"publish">): void 
     turn.record({ kind: "publish", message, droppedFor: twins.find((twin) => twin) });
   };
   builder.emit({ visible: true, run });
+}
+
+/** A message that a consumer has already been handed cannot be taken back. */
+export function compileCancel(builder: Builder, { queue, fields }: StepOf<"cancel">): void {
+  const values = fields.map(({ name, value }) => ({ name, evaluate: builder.expression(value) }));
+  const run = (turn: Turn): void => {
+    const { world } = turn;
+    if (turn.failsBy("failure")) return;
+    const wanted = values.map(({ name, evaluate }) => ({ name, value: evaluate(turn) }));
+    const isMeant = (message: Message): boolean =>
+      message.queue === queue && !message.taken && wanted.every(({ name, value }) => message.fields[name] === value);
+    const count = new Set(world.messages.filter(isMeant).map((message) => message.fields)).size;
+    if (count > 0) world.messages = world.messages.filter((message) => !isMeant(message));
+    turn.bind(ROWS, count);
+    turn.record({ kind: "cancel", queue, count });
+  };
+  builder.emit({ visible: true, binds: [ROWS], run });
 }
 
 /** Inside the loop over a batch it is for the message in hand, and elsewhere for all that the consumer holds. */

@@ -39,6 +39,11 @@ const FLAWED = {
     "duplicate-effect:pay-salaries",
     "soft-delete-ghost:post-months-month-payslips:employees",
   ],
+  "ticket-sale.yaml": [
+    "check-then-act:free-the-seat:hold:timer",
+    "lost-update:post-seats-seat-hold:hold",
+    "unbounded-state:tries",
+  ],
   "wallet.yaml": ["deadlock:post-transfers", "lost-update:post-wallets-id-top-up:wallets"],
 };
 

@@ -50,10 +50,11 @@ export class Reach {
 
   /** `isWhole` for a run to its end. Only such a run shows that a `while` can be left. */
   note(events: readonly Event[], isWhole = true): void {
+    const isUnbroken = isWhole && !events.some(({ kind }) => kind === "fault");
     for (const event of isGivenUp(events) ? [] : events) {
       const { step } = event;
       if (!step) continue;
-      if (isWhole && step.kind === "while") this.pending.delete(step);
+      if (isUnbroken && step.kind === "while") this.pending.delete(step);
       if (event.kind === "branch" || event.kind === "pass")
         this.passed[`${event.kind === "pass" || event.taken}`].add(step);
       else if (

@@ -2,6 +2,7 @@ import { columnsChanged, historyOf } from "../../explore/outcome/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forOldTimer } from "../../fixes/advice/queues.js";
 import { stillWanted } from "../../fixes/delivery/still-wanted.js";
+import { compareAndDelete } from "../../fixes/holds/compare-and-delete.js";
 import type { Rule } from "../rule.js";
 import { siteOfSubject } from "../runs/events.js";
 import { rowText } from "../runs/phrases.js";
@@ -11,7 +12,7 @@ import { checkThenAct } from "./check-then-act.js";
 /** What was decided when a message was published no longer holds when it comes. */
 export const oldTimer: Rule = {
   ...checkThenAct,
-  fixes: [stillWanted, advice(forOldTimer)],
+  fixes: [stillWanted, compareAndDelete, advice(forOldTimer)],
   diagnose(anomaly, { design }) {
     const operation = anomaly.kind === "superseded" && anomaly.deed.by?.program.operation;
     if (!operation) return undefined;

@@ -98,7 +98,7 @@ export const staleReadsIn = memoised(({ trial: { lab }, trail }: Anomaly): Stale
     const spoiler = writes.find(
       (write) => overlaps(write.by) && concerns(lab, read, write) && spoils(lab, read, at, write, worlds),
     );
-    if (!spoiler || isSpent(read, at, spoiler, writes)) return [];
+    if (!spoiler || isSpent(read, at, spoiler, writes) || (read.exchange && spoiler.at > lives(reader)[1])) return [];
     const depends =
       read.kind === "sql" ? footprintOfStatement(read.statement, lab.design).reads.get(spoiler.subject) : undefined;
     const columns = columnsChanged(spoiler).filter((column) => read.kind === "get" || depends?.has(column));

@@ -1,7 +1,9 @@
-import { type Design, named, type Resource } from "../../model/design.js";
+import { named, type Resource } from "../../model/design.js";
 import type { Value } from "../../model/sql.js";
 import { allSteps, type Step } from "../../model/steps.js";
 import { isEpochSeconds, isTime, START_TIME } from "../../simulate/generated.js";
+import { isOrdering } from "../comparisons.js";
+import type { Lab } from "../lab.js";
 import { resourceSlot } from "../slots.js";
 import { entriesOf, withEntries } from "../start/data.js";
 import { PAST } from "../start/values.js";
@@ -30,8 +32,8 @@ function longAgo(value: Value): Value {
   return isEpochSeconds(value) ? PAST / 1000 : value;
 }
 
-/** The scores of a sorted set that are times, such as when a job is due, may have passed. */
-export function scoresPassing({ resources }: Design, name: string): ((start: Start) => Start)[] {
+/** A stored time that some step looks at, such as when a job is due, may have passed. */
+export function timesPassing({ design, usage }: Lab, name: string): ((start: Start) => Start)[] {
   const passed = (start: Start): Start => {
     const entries = entriesOf(start, name);
     return entries.every(({ value }) => longAgo(value) === value)
@@ -42,5 +44,6 @@ export function scoresPassing({ resources }: Design, name: string): ((start: Sta
           entries.map((entry) => ({ ...entry, value: longAgo(entry.value) })),
         );
   };
-  return named(resources, name)?.redis?.type === "sorted set" ? [passed] : [];
+  const isWeighed = usage.testsOf(resourceSlot(name)).some(isOrdering);
+  return named(design.resources, name)?.redis && isWeighed ? [passed] : [];
 }

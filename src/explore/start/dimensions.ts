@@ -15,7 +15,7 @@ import { isOrdering } from "../comparisons.js";
 import { isMirrorColumn, tablesIn } from "../declared-rules.js";
 import { flowOf } from "../flow.js";
 import type { Lab } from "../lab.js";
-import { isLoadedStock, scoresPassing } from "../redis/start.js";
+import { isLoadedStock, timesPassing } from "../redis/start.js";
 import { columnSlot, partsOf, resourceSlot, type Slot } from "../slots.js";
 import type { Tracked } from "../symbolic/decisions.js";
 import { withForms } from "../symbolic/forms.js";
@@ -144,7 +144,7 @@ function resourceDimension(lab: Lab, operation: Operation, name: string): DataDi
     // A number is put there once. After that it is what the requests have left of it.
     return (start, params) => (value.form && entriesOf(start, name).length > 0 ? start : change(start, params));
   });
-  changes.push(...scoresPassing(lab.design, name));
+  changes.push(...timesPassing(lab, name));
   return changes.length > 0 ? [{ name: resourceSlot(name), changes }] : [];
 }
 

@@ -1,5 +1,8 @@
 import type { Operation } from "../../model/design.js";
+import type { Row } from "../../model/sql.js";
+import { flowOf } from "../flow.js";
 import type { Lab } from "../lab.js";
+import { type Layers, slice } from "./data.js";
 import { Derivation, MOST_DEPTH } from "./derivation.js";
 import { firstPlaces } from "./first-places.js";
 import { deliverLate } from "./late-messages.js";
@@ -30,6 +33,16 @@ export function findWitnesses(lab: Lab): ReadonlyMap<Operation, Found> {
   return foundBy(derivation);
 }
 
+/** A message from before an edit lacks the fields that its publisher now sends. They get their usual values. */
+function withAddedFields(search: PathSearch, layers: Layers, fields: Row): Row {
+  const { lab, operation, scope } = search;
+  const added = [...flowOf(operation, lab.design).parameters].filter(
+    ([name, slot]) => !Object.hasOwn(fields, name) && lab.usage.writesTo(slot).length > 0,
+  );
+  const usual = added.length > 0 ? search.paramsFor(slice(layers, scope), []) : undefined;
+  return usual ? { ...fields, ...Object.fromEntries(added.map(([name]) => [name, usual[name] ?? null])) } : fields;
+}
+
 /** The same for an edited design, from the places where each operation showed something before the edit. */
 export function findWitnessesAgain(
   lab: Lab,
@@ -41,7 +54,9 @@ export function findWitnessesAgain(
   const found = foundBy(derivation);
   for (const operation of lab.design.operations.filter((other) => !found.has(other))) {
     const search = new PathSearch(lab, operation);
-    const witnesses = placesOf(operation).flatMap(({ layers, message }) => search.witnessesIn(layers, message?.fields));
+    const witnesses = placesOf(operation).flatMap(({ layers, message }) =>
+      search.witnessesIn(layers, message && withAddedFields(search, layers, message.fields)),
+    );
     found.set(operation, { search, witnesses });
     if (added.length === 0) continue;
     const leaders = search.acting().slice(0, 2);

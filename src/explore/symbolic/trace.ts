@@ -1,7 +1,7 @@
 import { memoised } from "../../model/collections.js";
 import { itemVariables } from "../../model/control.js";
 import { named, type Operation } from "../../model/design.js";
-import { specOf } from "../../model/redis/commands.js";
+import { heardOf, specOf } from "../../model/redis/commands.js";
 import type { Expr, Row } from "../../model/sql.js";
 import { allSteps, type Step, type StepOf, statementOf } from "../../model/steps.js";
 import { NO_REQUEST } from "../../simulate/database/table.js";
@@ -207,7 +207,7 @@ export class Trace {
     const counted =
       answers === "count" && typeof answer === "number" ? { value: answer, form: constantOf(answer) } : undefined;
     const read = answers === "value" ? this.variables.get(command.result) : undefined;
-    this.variables.set(command.result, counted ?? this.decisions.confirm(read, answer));
+    this.variables.set(command.result, counted ?? this.decisions.confirm(read, heardOf(command, answer)));
   }
 
   private noteBranch(step: Step, condition: Tracked, taken: boolean): void {

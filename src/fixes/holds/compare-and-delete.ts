@@ -1,6 +1,6 @@
 import { stepsOf } from "../../analysis/statements.js";
 import { flowOf } from "../../explore/flow.js";
-import { releases } from "../../explore/holds/holds.js";
+import { holdsIn, releases } from "../../explore/holds/holds.js";
 import { resourceSlot } from "../../explore/slots.js";
 import { usageOf } from "../../explore/usage.js";
 import type { Design, Operation } from "../../model/design.js";
@@ -108,7 +108,9 @@ function sharingOwner(
 }
 
 export const compareAndDelete: Technique = (flaw, design) => {
-  const { operation, rival, step, check, resource } = flaw.site;
+  const { operation, step, resource } = flaw.site;
+  const takings = holdsIn(design).find((hold) => hold.resource === resource)?.takings ?? [];
+  const { operation: rival, step: check } = takings.find((one) => one.step === flaw.site.check) ?? takings[0] ?? {};
   if (step?.kind === "set") return atomicStep({ ...flaw, site: { ...flaw.site, rival: undefined } }, design);
   if (!operation || !rival || !step || !resource) return [];
   const { name } = resource;

@@ -1,6 +1,6 @@
 import { isRecord, membersOf, parseList } from "../../model/lists.js";
 import { hasOption, isKeyRole, rolesIn } from "../../model/redis/arguments.js";
-import { specOf } from "../../model/redis/commands.js";
+import { answersList, specOf } from "../../model/redis/commands.js";
 import type { Value } from "../../model/sql.js";
 import type { Exchange } from "../../simulate/events.js";
 import { isTime, START_TIME } from "../../simulate/generated.js";
@@ -64,8 +64,7 @@ export function predictedText(exchange: Exchange): string {
   const { command, answer, error } = exchange;
   if (error !== undefined) return "an error";
   if (command.name === "EXEC") return answer === null ? "aborted" : "done";
-  const isList = /^(?:H?MGET|HGETALL|HKEYS|HVALS|SMEMBERS|[LZ]RANGE\w*|ZREVRANGE\w*)$/.test(command.name);
-  const items = isList || (/POP/.test(command.name) && hasOption(command, "count")) ? parseList(answer) : undefined;
+  const items = answersList(command) ? parseList(answer) : undefined;
   return textOf(
     exchange,
     items?.flatMap((item) => (isRecord(item) ? Object.values(item) : [item])) ?? answer,

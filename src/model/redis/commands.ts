@@ -1,4 +1,5 @@
-import type { Expr } from "../sql.js";
+import { membersOf } from "../lists.js";
+import type { Expr, Value } from "../sql.js";
 
 export type RedisType = "string" | "hash" | "set" | "sorted set" | "list";
 
@@ -9,6 +10,8 @@ export interface RedisCommand {
   readonly args: readonly Expr[];
   /** The variable that gets the answer. */
   readonly result?: string;
+  /** The answer is a list of one at most, and the variable gets its item, or NULL. */
+  readonly isSingle?: true;
 }
 
 export interface CommandSpec {
@@ -37,7 +40,7 @@ const ANY_TYPE: readonly Row[] = [
   ["EXPIREAT", `key time ${WHEN}`, "expire"],
   ["PEXPIREAT", `key time-ms ${WHEN}`, "expire"],
   ["PERSIST", "key", "expire"],
-  ["RENAME", "source destination", "move"],
+  ["RENAME RENAMENX", "source destination", "move"],
   ["MULTI EXEC DISCARD UNWATCH", "", "nothing"],
 ];
 
@@ -128,4 +131,14 @@ export const COMMANDS: ReadonlyMap<string, CommandSpec> = new Map([
 
 export function specOf({ name }: RedisCommand): CommandSpec {
   return COMMANDS.get(name) ?? { usage: "", does: "nothing" };
+}
+
+export function answersList({ name, args }: RedisCommand): boolean {
+  const isCounted = /^(?:[LRS]POP|ZPOPM..)$/.test(name) && args.length > 1;
+  return isCounted || /^(?:H?MGET|HGETALL|HKEYS|HVALS|SMEMBERS|[LZ]RANGE\w*|ZREVRANGE\w*)$/.test(name);
+}
+
+/** What the command's variable gets. */
+export function heardOf({ isSingle }: RedisCommand, answer: Value): Value {
+  return isSingle && answer !== null ? (membersOf(answer)[0] ?? null) : answer;
 }

@@ -29,7 +29,7 @@ function draftsOf(commands: readonly RedisCommand[]): Draft[] {
       draft.fields.push(...fields);
     }
   }
-  for (const command of commands.filter(({ name }) => name === "RENAME")) {
+  for (const command of commands.filter(({ name }) => name.startsWith("RENAME"))) {
     const both = keysOf(command).map(draftOf);
     for (const draft of both) {
       draft.type ??= both.find(({ type }) => type)?.type;

@@ -1,9 +1,12 @@
 import { type Design, type Entry, named, type Operation, type Request, type Scenario } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
+import { familiesIn } from "../../model/redis/families.js";
+import type { KeyFamily } from "../../model/redis/keys.js";
 import type { Row, Value } from "../../model/sql.js";
 import type { GivenDraft, ScenarioDraft } from "../draft.js";
 import { titleKey } from "../merge/declarations.js";
 import { NameIndex, spellingKey } from "../names.js";
+import { formOfGiven, givenEntries } from "../redis/given.js";
 import { didYouMean } from "../suggest.js";
 import type { Table } from "./catalog.js";
 import type { Context } from "./context.js";
@@ -12,6 +15,10 @@ import type { States } from "./states.js";
 
 function isRecord(data: unknown): data is Readonly<Record<string, unknown>> {
   return typeof data === "object" && data !== null && !Array.isArray(data);
+}
+
+function isFlatRecord(data: unknown): boolean {
+  return isRecord(data) && Object.values(data).every((value) => value === null || typeof value !== "object");
 }
 
 /** Anything else has been reported as a wrong shape. */
@@ -53,9 +60,12 @@ export class Scenarios {
   complete({ given, requests, ...rest }: ScenarioDraft): Scenario {
     const { catalog, resources, remarks } = this.context;
     const [tables, values] = [new Map<string, Row[]>(), new Map<string, Entry[]>()];
+    const families = NameIndex.of(familiesIn(this.design.resources), spellingKey);
     for (const each of given) {
       const [table, resource] = [catalog.find(each.name), resources.get(each.name)];
-      if (table && (!resource || Array.isArray(each.data))) tables.set(table.name, this.rows(each, table));
+      const family = resource?.redis ?? (table ? undefined : families.get(each.name));
+      if (family) this.addKeys({ ...each, name: resource?.name ?? family.name }, family, values);
+      else if (table && (!resource || Array.isArray(each.data))) tables.set(table.name, this.rows(each, table));
       else if (resource) values.set(resource.name, this.entries(each));
       else {
         const mend = didYouMean(each.name, [...catalog.tables.map((one) => one.name), ...resources.names()]);
@@ -70,7 +80,7 @@ export class Scenarios {
 
   private rows(given: GivenDraft, table: Table): Row[] {
     const site = this.context.remarks.siteAt(given.span);
-    if (typeof given.data !== "object")
+    if (typeof given.data !== "object" || !rowsIn(given).every(isFlatRecord))
       site.fail(`\`${table.name}\` is a table`, "Give it a list of rows: `[{id: 1}]`.");
     const cell = ([written, value]: [string, Value]): [string, Value] => {
       const name = table.column(written, site);
@@ -85,9 +95,19 @@ export class Scenarios {
     return rows;
   }
 
+  private addKeys({ name, span, data }: GivenDraft, family: KeyFamily, values: Map<string, Entry[]>): void {
+    const found = givenEntries(family, name, data);
+    const fields = family.fields ? `, with the fields that commands name: ${family.fields.join(", ")}` : "";
+    if (!found)
+      this.context.remarks
+        .siteAt(span)
+        .fail(`\`${name}\` is a ${family.type} in Redis`, `Write \`${formOfGiven(family)}\`${fields}.`);
+    for (const { resource, entry } of found ?? []) values.set(resource, [...(values.get(resource) ?? []), entry]);
+  }
+
   private entries({ name, span, data }: GivenDraft): Entry[] {
     if (data === null || typeof data !== "object") return [{ key: [], value: data }];
-    if (Array.isArray(data)) {
+    if (!isFlatRecord(data)) {
       this.context.remarks
         .siteAt(span)
         .fail(`\`${name}\` is a resource`, "Give its value, or `{key: value}` for a map.");

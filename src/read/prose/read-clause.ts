@@ -1,5 +1,6 @@
 import { literal } from "../../sql/build.js";
 import { blanked } from "../markdown/passage.js";
+import { commandsIn } from "../redis/quoted.js";
 import { done, pass, type Said } from "./acts/act.js";
 import { endingIn } from "./acts/endings.js";
 import { act } from "./acts/index.js";
@@ -16,6 +17,7 @@ import { assignmentsIn } from "./steps/assignments.js";
 import { looseSql } from "./steps/loose-sql.js";
 import { subjectOf } from "./steps/objects.js";
 import type { Reading } from "./steps/reading.js";
+import { emitCommands } from "./steps/redis.js";
 import { call, effectOf, publish } from "./steps/services.js";
 import { update } from "./steps/writes.js";
 
@@ -67,6 +69,9 @@ function readSql(reading: Reading, sql: string, rest: string): string | undefine
   return isQualified ? "the words beside this SQL are not understood" : looseSql(reading, sql);
 }
 
+/** Beside a command of Redis, these add a condition or a loop to it. */
+const SAYS_MORE = /\b(?:if|unless|when|otherwise|each|every|until|ensure|verify|must|4\d\d)\b|[<>=≥≤]/i;
+
 /** A long or hedged subject shows a sentence that explains, and is no step. */
 function isPlainSubject(subject: string): boolean {
   const isHedged =
@@ -108,6 +113,11 @@ function readSaid(reading: Reading, said: Said): string | undefined {
 
 /** Emits the steps of one clause. Returns why it was not understood, if it was not. */
 export function readClause(reading: Reading, { text: written, to, hint = "" }: Say): string | undefined {
+  const { commands, rest } = commandsIn(written, to?.role === "cache");
+  if (commands.length > 0 && !SAYS_MORE.test(rest) && !SQL_START.test(rest)) {
+    emitCommands(reading, commands);
+    return undefined;
+  }
   const sql = sqlIn(written);
   if (sql !== undefined && !SKETCHED_INSERT.test(sql)) return readSql(reading, sql, written.replace(sql, ""));
   const text = spoken(written)

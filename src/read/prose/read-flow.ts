@@ -11,6 +11,7 @@ import { type Arm, type Node, type Say, textsOf } from "./outline.js";
 import { readClause } from "./read-clause.js";
 import { isEffect } from "./statements.js";
 import type { Reading } from "./steps/reading.js";
+import { finishCommands } from "./steps/redis.js";
 import { isOfRequest } from "./steps/shared.js";
 
 const MAX_CLAUSES = 300;
@@ -165,7 +166,7 @@ export function stepsOf(reading: Reading): Steps {
     );
   }
   const steps = reading.revised(reading.nested(() => readNodes(reading, reading.flow.nodes)));
-  return withoutEarlyEndings(replaceSteps(steps, withItems), true);
+  return finishCommands(reading, withoutEarlyEndings(replaceSteps(steps, withItems), true));
 }
 
 /** How many steps were read as touching shared state, and how many were not understood. */

@@ -16,7 +16,7 @@ const NOT_SIMULATED: readonly (readonly [names: RegExp, mend: string])[] = [
   [/^X(?:ADD|READ|READGROUP|ACK|CLAIM|AUTOCLAIM|PENDING|TRIM|LEN|RANGE|DEL|GROUP)$/, "Describe the stream as a queue."],
   [/^(?:KEYS|[HSZ]?SCAN|FLUSH(?:DB|ALL))$/, "Declare the resource, and use `for KEY, VALUE in RES:` or `clear RES`."],
   [
-    /^(?:APPEND|STRLEN|[GS]ET(?:RANGE|BIT)|BIT\w+|PF\w+|GEO\w+|JSON\.\w+|[SZ](?:UNION|INTER|DIFF)\w*|Z\w+LEX\w*|[SZ]M(?:ISMEMBER|SCORE)|B?[LZ]MPOP|[LR]PUSHX|LINSERT|H(?:P?EXPIRE|STRLEN)|RENAMENX|COPY|TYPE|SORT|WAIT|TIME|TOUCH|PING)$/,
+    /^(?:APPEND|STRLEN|[GS]ET(?:RANGE|BIT)|BIT\w+|PF\w+|GEO\w+|JSON\.\w+|[SZ](?:UNION|INTER|DIFF)\w*|Z\w+LEX\w*|[SZ]M(?:ISMEMBER|SCORE)|B?[LZ]MPOP|[LR]PUSHX|LINSERT|H(?:P?EXPIRE|STRLEN)|COPY|TYPE|SORT|WAIT|TIME|TOUCH|PING)$/,
     "Say the same with simpler commands.",
   ],
 ];
@@ -88,6 +88,7 @@ export function parseCommand(text: string, offset = 0, result?: string): RedisCo
     const wrong = faultOfArgument(command, names[at] ?? "", arg);
     if (wrong) failAt(at, ...wrong);
   }
+  if (name === "SET" && /^(?:NX|XX)$/.test(wordOf(command.args[1]) ?? "")) failAt(1, "SET lacks its value.", usage);
   if (name === "ZRANGE" && hasOption(command, "LIMIT") && !hasOption(command, "BYSCORE"))
     failAt(names.indexOf("LIMIT"), "LIMIT needs BYSCORE.", usage);
   if (name === "ZADD" && hasOption(command, "NX") && (hasOption(command, "GT") || hasOption(command, "LT")))
@@ -97,6 +98,8 @@ export function parseCommand(text: string, offset = 0, result?: string): RedisCo
 
 /** After `redis`. */
 export function redisCommand(cursor: Cursor): RedisCommand {
+  if (cursor.peek(1).key === ",")
+    cursor.fail("A command has one answer.", "Read each value with a command of its own, under `atomic:`.");
   const result = cursor.peek(1).key === "=" ? variableName(cursor) : undefined;
   if (result !== undefined) cursor.next();
   const { start } = cursor.peek();

@@ -10,6 +10,7 @@ import { outputNames } from "../../sql/walk.js";
 import type { Remarks } from "../complete/remarks.js";
 import type { Part } from "../draft.js";
 import { NameIndex, singular, spellingKey } from "../names.js";
+import { answerFault, withAnswerAsUsed } from "./answers.js";
 import { transactionFaults } from "./transactions.js";
 
 /** Gives each pattern of keys its resource, once all the commands of a design are known. */
@@ -22,7 +23,7 @@ interface Parts {
 function typeFault(step: Step, families: readonly KeyFamily[]): [string, string] | undefined {
   const { redis } = step;
   const own = redis ? keysOf(redis).flatMap((key) => familyOfKey(families, key) ?? []) : [];
-  const wanted = redis && (redis.name === "RENAME" ? own[0]?.type : specOf(redis).type);
+  const wanted = redis && (redis.name.startsWith("RENAME") ? own[0]?.type : specOf(redis).type);
   const other = wanted && own.find(({ type }) => type !== wanted);
   if (!other) return undefined;
   const message = `${redis.name} needs a ${wanted}, and another command makes \`${other.name}\` a ${other.type}`;
@@ -35,8 +36,9 @@ function withFamilies(operation: Part<Operation>, families: KeyFamily[], remarks
   return replaceSteps(steps, (step) => {
     const { redis, span, prose } = step;
     if (!redis) return undefined;
-    const [message, mend = ""] = faults.get(step) ?? typeFault(step, families) ?? [];
-    if (message === undefined) return [compact({ ...redisStep(redis, span, families), prose })];
+    const [message, mend = ""] = faults.get(step) ?? typeFault(step, families) ?? answerFault(step, steps) ?? [];
+    if (message === undefined)
+      return [compact({ ...redisStep(withAnswerAsUsed(redis, steps), span, families), prose })];
     if (confidence !== "suspected") remarks.report({ span, message, mend });
     return [compact({ kind: "unread", text: prose ?? redis.name, reason: message, span, prose })];
   });

@@ -27,11 +27,28 @@ const PLACEHOLDER =
 const TEXT_ROLES = ["value", "member", "field"];
 const UNITS: Readonly<Record<string, number>> = { seconds: 1000, milliseconds: 1, timeout: 1000 };
 
+/** `42` and `doc123` are samples of an id. `v2` is not. */
+function exactSegment(part: string, at: number): string {
+  if (PLACEHOLDER.test(part)) return `{${part}}`;
+  return /^(?!v\d+$)[\w-]*\d[\w-]*$|^x{3,}$/.test(part) ? `{key${at > 1 ? `_${at}` : ""}}` : part;
+}
+
+/** What is stored is often left out, or only sketched. */
+function withValue(name: string, words: readonly string[]): string[] {
+  const at = /^P?SETEX$/.test(name) ? 2 : 1;
+  const isLeftOut = words.length === at || /^(?:NX|XX|EX|PX)$/.test(words[at] ?? "");
+  const stores = /^(?:SET|SETNX|P?SETEX)$/.test(name);
+  const sketched = words.map((word) => (/^\{[^{}]*(?::|,|\.\.\.|…)[^{}]*\}$/.test(word) ? "{value}" : word));
+  return stores && isLeftOut
+    ? sketched.toSpliced(at, 0, name === "SETNX" || words.includes("NX") ? "1" : "{value}")
+    : sketched;
+}
+
 function exactWord(word: string, role: string): string {
   if (isKeyRole(role))
     return word
       .split(":")
-      .map((part, at) => (at > 0 && PLACEHOLDER.test(part) ? `{${part}}` : part))
+      .map((part, at) => (at === 0 ? part : exactSegment(part, at)))
       .join(":");
   if (/^now(?:\(\))?$/i.test(word)) return "{now()}";
   if (TEXT_ROLES.includes(role)) return role !== "field" && PLACEHOLDER.test(word) ? `{${word}}` : word;
@@ -43,12 +60,13 @@ function exactWord(word: string, role: string): string {
 }
 
 function exactly(text: string): RedisCommand | undefined {
-  const [name = "", ...words] =
+  const [name = "", ...written] =
     text
       .replace(/<([A-Za-z_][\w -]*)>/g, (_, inner: string) => `{${inner.replace(/[ -]/g, "_")}}`)
       .replace(/\$([A-Za-z_]\w*)/g, "{$1}")
       .replace(/\{now\}/g, "{now()}")
       .match(/"[^"]*"|'[^']*'|(?:\{[^{}]*\}|\S)+/g) ?? [];
+  const words = withValue(name.toUpperCase(), written);
   const { names } = rolesIn({ name: name.toUpperCase(), args: words.map((value) => ({ kind: "literal", value })) });
   const command = attempt(() =>
     parseCommand([name, ...words.map((word, at) => exactWord(word, names[at] ?? ""))].join(" ")),
@@ -61,9 +79,11 @@ function quotedAs(pattern: RegExp, text: string, isToRedis: boolean): Quoted | u
   const [word = "", key = ""] = written.split(/\s+/);
   const isPattern = /^[\w{<$-][^\s/]*:\S/.test(key);
   const isSure = isPattern || (word === word.toUpperCase() && (isToRedis || !AMBIGUOUS.test(word)));
-  // "INCR the counter" and `SET status = 1` only begin as commands do.
+  // "DECR confirmed", "INCR the counter" and `SET status = 1` only begin as commands do.
   const isSentence =
-    /^(?:the|an?|from|\/.*)$/i.test(key) || /\s=\s|\w,\s/.test(written.replace(/"[^"]*"|'[^']*'/g, ""));
+    (pattern === IN_WORDS && /^\w+ [a-z]+$/.test(written)) ||
+    /^(?:the|an?|from|\/.*)$/i.test(key) ||
+    /\s=\s|\w,\s/.test(written.replace(/"[^"]*"|'[^']*'/g, ""));
   const command = word && isSure && !isSentence ? exactly(written) : undefined;
   return command && { command, key, name };
 }
@@ -78,7 +98,7 @@ export function commandsIn(text: string, isToRedis: boolean): { commands: Quoted
     return quoted ? "" : whole;
   });
   if (text.includes("`")) return { commands, rest };
-  const [, plain = text, remark = ""] = /^(.*?)\s+(\([^()]*\))$/.exec(text) ?? [];
+  const [, plain = text, remark = ""] = /^(.*?)\s*((?:\s\(|（|→|\s->|<br).*)$/.exec(text) ?? [];
   const quoted = quotedAs(IN_WORDS, plain, isSure);
   return quoted ? { commands: [quoted], rest: `${plain.replace(IN_WORDS, "")} ${remark}` } : { commands, rest };
 }

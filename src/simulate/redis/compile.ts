@@ -1,7 +1,7 @@
 import { memoised } from "../../model/collections.js";
 import { listOf } from "../../model/lists.js";
 import { argumentsAs, keysOf } from "../../model/redis/arguments.js";
-import type { RedisCommand } from "../../model/redis/commands.js";
+import { heardOf, type RedisCommand } from "../../model/redis/commands.js";
 import { familiesIn, familyOfKey } from "../../model/redis/families.js";
 import { type KeyFamily, partsOfKey } from "../../model/redis/keys.js";
 import { partsOfCommand } from "../../model/redis/meaning.js";
@@ -63,7 +63,7 @@ function compileExec(builder: Builder, command: RedisCommand, binds: readonly nu
     const answers = queue.map(({ index, values }) => {
       const prepared = queued[index] as Session["queued"][number];
       const own = (isUntouched ? execute(turn, prepared, values) : null) ?? null;
-      if (prepared.slot !== undefined) turn.bind(prepared.slot, own);
+      if (prepared.slot !== undefined) turn.bind(prepared.slot, heardOf(prepared.command, own));
       return own;
     });
     answer(turn, isUntouched ? listOf(answers) : null);
@@ -130,7 +130,7 @@ export function compileRedis(builder: Builder, step: Step, command: RedisCommand
     if (given === undefined) turn.fail(true);
     // It is still waiting, which no other step can tell from not having been started.
     else if (given === null && waitsForEver) turn.finish("ok");
-    else if (slot !== undefined) turn.bind(slot, given);
+    else if (slot !== undefined) turn.bind(slot, heardOf(command, given));
   };
   if (command.name === "WATCH") session.watches.push(prepared.step);
   const send = command.name === "WATCH" ? watching : sending;

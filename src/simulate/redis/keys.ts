@@ -23,6 +23,16 @@ function timeLeft({ key, clock }: Call, unit: number): Value {
   return key.expiry ? Math.round((key.expiry.at - clock) / unit) : -1;
 }
 
+function rename({ key, destination }: Call): Value {
+  const { items, expiry = null } = key;
+  if (items.length === 0) throw new RedisError("no such key");
+  if (key.id === destination.id) return OK;
+  key.clear();
+  if (destination.exists) destination.clear();
+  for (const { member, value } of items) destination.put(member, value, expiry);
+  return OK;
+}
+
 export const KEY_COMMANDS: Handlers = {
   DEL: del,
   UNLINK: del,
@@ -38,13 +48,6 @@ export const KEY_COMMANDS: Handlers = {
     key.expire(undefined);
     return 1;
   },
-  RENAME: ({ key, destination }) => {
-    const { items, expiry = null } = key;
-    if (items.length === 0) throw new RedisError("no such key");
-    if (key.id === destination.id) return OK;
-    key.clear();
-    if (destination.exists) destination.clear();
-    for (const { member, value } of items) destination.put(member, value, expiry);
-    return OK;
-  },
+  RENAME: rename,
+  RENAMENX: (call) => (call.key.exists && call.destination.exists ? 0 : Number(rename(call) === OK)),
 };

@@ -24,8 +24,11 @@ function set(call: Call): Value {
   const lifetime = lifetimeOf(call);
   const old = key.read();
   const isSkipped = key.exists ? call.has("NX") : call.has("XX");
-  if (!isSkipped && lifetime !== undefined && lifetime <= 0) key.clear();
-  else if (!isSkipped) {
+  if (!isSkipped && lifetime !== undefined && lifetime <= 0) {
+    // It is written, and has expired at once.
+    key.clear();
+    key.touch();
+  } else if (!isSkipped) {
     const kept = (call.has("KEEPTTL") && key.expiry) || null;
     key.put(null, call.one("value"), lifetime === undefined ? kept : key.expiryIn(lifetime));
   }

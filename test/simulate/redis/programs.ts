@@ -24,7 +24,7 @@ const FORMS = {
   string: `GET $k | MGET $k $k | SET $k $v | SET $k $v NX | SET $k $v XX | SET $k $v NX EX $t | SET $k $v PX $t000
     | SET $k $v KEEPTTL | SET $k $v GET | SET $k $v NX GET | SET $k $v EXAT $at | SETEX $k $t $v | PSETEX $k $t000 $v
     | SETNX $k $v | GETSET $k $v | GETDEL $k | GETEX $k | GETEX $k EX $t | GETEX $k PERSIST | MSET $k $v $k $v
-    | MSETNX $k $v $k $v | INCR $k | DECR $k | INCRBY $k $n | DECRBY $k $n | INCRBYFLOAT $k $s | RENAME $k $k`,
+    | MSETNX $k $v $k $v | INCR $k | DECR $k | INCRBY $k $n | DECRBY $k $n | INCRBYFLOAT $k $s | RENAME $k $k | RENAMENX $k $k`,
   hash: `HLEN $k | HGET $k $f | HMGET $k $f $f | HEXISTS $k $f | HGETALL $k | HKEYS $k | HVALS $k | HSET $k $f $v
     | HSET $k $f $v $f $v | HMSET $k $f $v | HSETNX $k $f $v | HINCRBY $k $f $n | HINCRBYFLOAT $k $f $s | HDEL $k $f $f`,
   set: `SCARD $k | SISMEMBER $k $m | SMEMBERS $k | SRANDMEMBER $k | SADD $k $m | SADD $k $m $m $m | SREM $k $m $m | SPOP $k

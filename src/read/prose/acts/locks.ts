@@ -2,6 +2,7 @@ import { spaced } from "../language/phrases.js";
 import { isQuantityName } from "../schema.js";
 import { tableOf } from "../steps/objects.js";
 import { loadRow } from "../steps/reads.js";
+import { releaseClaimed } from "../steps/redis.js";
 import { lockPlace } from "../steps/resources.js";
 import { type Act, done, pass } from "./act.js";
 import { narrowingOf } from "./narrowing.js";
@@ -27,6 +28,7 @@ export const lock: Act = (reading, said) => {
 
 export const unlock: Act = (reading, said) => {
   if (!/lock|mutex/i.test(said.text)) return isQuantityName(said.object) && change("+")(reading, said);
+  if (!reading.held && releaseClaimed(reading)) return true;
   // In a cache, a lock that this flow did not take was taken by another.
   return reading.held
     ? done(reading.emit({ kind: "unlock", place: reading.held }))

@@ -4,6 +4,7 @@ import { variablesIn } from "../../../sql/walk.js";
 import { identifier } from "../language/phrases.js";
 import { splitAt } from "../language/sentence.js";
 import type { Reading } from "../steps/reading.js";
+import { answer } from "./answer.js";
 import { comparison, counted, sufficiency } from "./quantity.js";
 import { partsOf, type Reader } from "./reader.js";
 import { clash, existence, outcome, rowCount } from "./result.js";
@@ -11,6 +12,7 @@ import { expiry, flag, nullness, state } from "./state.js";
 
 /** The first that knows a condition reads it. */
 const READERS: readonly Reader[] = [
+  answer,
   rowCount,
   clash,
   counted,

@@ -1,9 +1,11 @@
 import { type Block, type Fence, type List, type ListItem, type Paragraph, textOf } from "../../markdown/document.js";
 import { isTaggedSql } from "../../notations/tags.js";
+import { commandsIn } from "../../redis/quoted.js";
 import { clauseOf } from "../language/clause.js";
 import { addSentences, caseIn, SQL_START } from "../language/sentence.js";
 import { WORDS } from "../language/vocabulary.js";
 import { type Node, type Say, say, textsOf, transactionOf, unreadLoop } from "../outline.js";
+import { saysOne } from "../steps/redis.js";
 import { sqlNodes } from "./sql.js";
 
 function isSqlFence(block: Block): block is Fence {
@@ -14,10 +16,23 @@ function isSqlFence(block: Block): block is Fence {
   );
 }
 
+function isCommand(text: string): boolean {
+  return commandsIn(text, false).commands.length > 0;
+}
+
+/** Each command under a title such as "Lua script:" takes that word along. */
+function inScript(nodes: readonly Node[]): Node[] {
+  return nodes.map((node) => {
+    if (node.kind === "say") return isCommand(node.text) ? { ...node, text: `${node.text} (script)` } : node;
+    return { ...node, arms: node.arms.map((arm) => ({ ...arm, body: inScript(arm.body) })) };
+  });
+}
+
 function startsStep(text: string): boolean {
   return (
     /^(?:if|else|otherwise|unless|on)\b/i.test(text) ||
     SQL_START.test(text) ||
+    isCommand(text) ||
     caseIn(text) !== undefined ||
     clauseOf(text.replace(/^[^:`]{1,40}:\s(?=\S)/, "")) !== undefined
   );
@@ -76,7 +91,8 @@ function addItem(nodes: Node[], item: ListItem, used: Block[]): void {
     .flatMap((list) => list.items.map((each) => textOf(each)?.body.text ?? ""));
   const meaning = clauseOf(text)?.meaning;
   if (!paragraph || isTitle(say(text, item.span), nested, fences.length > 0)) {
-    if (meaning === "begin" && /transaction|^\w+:?$/i.test(text))
+    if (saysOne(text) && textsOf(nested).some(isCommand)) nodes.push(...inScript(nested));
+    else if (meaning === "begin" && /transaction|^\w+:?$/i.test(text))
       nodes.push(say("begin transaction", item.span), ...nested);
     else if (/^(?:in|within|inside)\b.*transaction/i.test(text)) nodes.push(...transactionOf(nested, item.span));
     else if (/\b(?:each|every|parallel|repeat|while|until)\b/i.test(text))

@@ -1,3 +1,4 @@
+import { commandsIn } from "../../redis/quoted.js";
 import { addArm, type Node, type Say, transactionOf } from "../outline.js";
 import { clauseOf } from "./clause.js";
 import { DETERMINERS, masked } from "./phrases.js";
@@ -55,7 +56,7 @@ function actions(written: string, origin: Say): Node[] {
     .replace(/^see (?=whether|if)/i, "check ");
   const [, earlier, later = ""] = /^(?:after|once) ([^,`]{0,30}\bcommit(?:s|ted)?), (.+)/i.exec(text) ?? [];
   if (earlier) return [{ ...origin, text: "commit" }, ...actions(later, origin)];
-  if (SQL_START.test(masked(text))) return [{ ...origin, text }];
+  if (SQL_START.test(masked(text)) || commandsIn(text, false).commands.length > 1) return [{ ...origin, text }];
   const parts = splitAt(text, /,?\s+(?:and\s+then|and|then|[&+])\s+|,\s+|\s*(?:→|->|=>)\s*/g, startsClause);
   const subject = /^(?:the\s+)?(?:user|client|customer|browser|frontend)\s/i.exec(parts[0] ?? "")?.[0] ?? "";
   return parts.map((part, index) => ({ ...origin, text: index > 0 ? subject + part : part }));

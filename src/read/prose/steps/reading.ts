@@ -55,6 +55,8 @@ interface Focus {
   /** The last entry of a cache that was named, and the last value that was read from a resource. */
   entry?: Entry;
   value?: Expr;
+  /** What the last command of Redis answered. */
+  answer?: () => Expr;
   /** What the last step counted or summed. */
   count?: Expr;
   /** The last value that was worked out from a column of a row in hand. */
@@ -100,6 +102,8 @@ export class Reading {
   readonly placeholders = new Map<string, string[]>();
   /** The last lock that was taken. */
   held?: Place;
+  /** The key of Redis that a command has last taken as one. */
+  claimed?: Expr;
   span: Span;
   prose = "";
   private block: Step[] = [];
@@ -121,7 +125,8 @@ export class Reading {
   emit(action: Action): Step {
     const step = this.step(action);
     this.block.push(step);
-    if (action.kind === "sql") this.focus.isClosed = false;
+    if (action.kind === "sql") Object.assign(this.focus, { isClosed: false, answer: undefined });
+    if (action.kind === "call") this.focus.answer = undefined;
     if (action.kind === "sql" || action.kind === "set") this.counting = step;
     this.hasWritten ||= action.kind === "sql" && action.statement.kind !== "select" && !this.focus.inTransaction;
     return step;

@@ -107,7 +107,7 @@ export function readResource(reading: Reading, resource: Part<Resource>, text: s
 }
 
 /** A cache that is filled from a row mirrors it. */
-function copiedValue(reading: Reading, { resource, table, place }: Entry, text: string): Expr | undefined {
+export function copiedValue(reading: Reading, { resource, table, place }: Entry, text: string): Expr | undefined {
   const row = table && reading.focus.rows.get(table);
   if (!row?.loaded || row.updated || resource.in !== "cache" || row.key.size !== 1 || place.key.length !== 1)
     return undefined;

@@ -9,6 +9,7 @@ import { functionNamed } from "../../sql/functions.js";
 import { filterOfUpsert } from "../../sql/stores.js";
 import { labelOf, outputName, sameName, subExpressions } from "../../sql/walk.js";
 import { compared, type Decisions, NULL, siteOf, type Tracked, type TrackedRow } from "./decisions.js";
+import { keepsToCheck, setsConstant } from "./directions.js";
 import { Calculator, type Context, type Frame, NO_SOURCES } from "./expressions.js";
 
 /** Each table's rows, by their ids. */
@@ -123,21 +124,25 @@ export class StatementTracer implements Context {
     return this.ordered(query, query.distinct ? uniqueBy(results, keyOf) : results).map(({ row }) => row);
   }
 
-  private propose(table: string, id: string | undefined, row: TrackedRow): TrackedRow {
+  private propose(table: string, id: string | undefined, row: TrackedRow, set: readonly Assignment[] = []): TrackedRow {
     this.proposals.push({ table, id, row });
     const entity = named(this.design.entities, table);
-    for (const { condition } of entity?.checks ?? []) this.calculator.holds(condition, { sources: [{ row }] });
     const before = id === undefined ? undefined : this.tables.get(table)?.get(id);
+    const update = before && { set, before, after: row };
+    for (const { condition } of entity?.checks ?? []) {
+      const holds = this.calculator.of(condition, { sources: [{ row }] });
+      this.decisions.decide(holds, siteOf(condition), update && keepsToCheck(condition, update));
+    }
     for (const column of entity?.monotonic ?? []) {
       const falls = compared(row[column] ?? NULL, "<", before?.[column] ?? NULL);
-      this.decisions.decide(falls, `${siteOf(entity ?? row)} ${column} falls`);
+      this.decisions.decide(falls, `${siteOf(entity ?? row)} ${column} falls`, update && !setsConstant(column, update));
     }
     return row;
   }
 
   private updated(table: string, id: string, set: readonly Assignment[], frame: Frame): TrackedRow {
     const assigned = set.map(({ column, value }) => [column, this.calculator.of(value, frame)]);
-    return this.propose(table, id, { ...this.tables.get(table)?.get(id), ...Object.fromEntries(assigned) });
+    return this.propose(table, id, { ...this.tables.get(table)?.get(id), ...Object.fromEntries(assigned) }, set);
   }
 
   /** Other numbers must leave a new row's key equal to those that it equals now, and to no others. */

@@ -4,7 +4,8 @@ import { plainSpacing } from "../normalise.js";
 import type { Range } from "../source.js";
 import type { Passage } from "./passage.js";
 
-const inlineParser = parser.configure(Strikethrough);
+// Its search for hard line breaks is quadratic in a run of spaces, which is what an embedded image becomes.
+const inlineParser = parser.configure([Strikethrough, { remove: ["HardBreak"] }]);
 
 const MARKUP = /[*_[<&\\~]|^[!?]{3}/g;
 /** The parser's time grows with the square of this. Text that has more is no prose, and stays as it is. */

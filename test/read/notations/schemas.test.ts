@@ -87,6 +87,11 @@ describe("Prisma and DBML", () => {
     expect(design.entities[0].columns[1]).toMatchObject({ notNull: true, allowed: ["a", "b"] });
   });
 
+  test("a list of a model that is not shown is no column", async () => {
+    const design = await read(fence("prisma", "model User {\n  id Int @id\n  role Role\n  userRoles UserRole[]\n}"));
+    expect(tablesOf(design)).toEqual(["User(id, role)"]);
+  });
+
   test("both can be included", async () => {
     const files = { "a.prisma": "model A {\n  id Int @id\n}", "b.dbml": "Table b {\n  id int [pk]\n}" };
     const design = await readDesign("include: [a.prisma, b.dbml]", "design.yaml", {

@@ -139,6 +139,7 @@ function entityOf(model: Model, whole: Whole): EntityDraft {
     SCALAR.test(typeOf(field)) ||
     enums.has(typeOf(field)) ||
     (!models.has(typeOf(field)) &&
+      field.type.kind !== "list" &&
       (Boolean(attributeNamed(field.attributes, "default")) || /(?:status|state|type|role)$/i.test(typeOf(field))));
   const references = model.fields.flatMap((field): Reference[] => {
     const relation = attributeNamed(field.attributes, "relation");

@@ -223,6 +223,8 @@ export class Trace {
       this.noteBranch(step, this.of(step.condition), event.taken);
     else if (event.kind === "lifetime" && step.kind === "expire" && !event.exchange) {
       this.variables.set("rows", { value: Number(event.present) });
+    } else if (event.kind === "cancel") {
+      this.variables.set("rows", { value: event.count });
     } else if (event.kind === "let" && step.kind === "let") {
       this.variables.set(step.name, decisions.confirm(this.of(step.value), event.value));
     } else if (event.kind === "publish" && step.kind === "publish") {

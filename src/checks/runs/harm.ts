@@ -1,3 +1,5 @@
+import { readsOf, type Write, writesTo } from "../../analysis/statements.js";
+import { stepsUpTo } from "../../analysis/steps.js";
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import { type Difference, isNotification } from "../../explore/outcome/difference.js";
 import { soundsLikeMoney } from "../../explore/roles/names.js";
@@ -8,7 +10,7 @@ import { unique } from "../../model/collections.js";
 import { type Design, named, type Severity } from "../../model/design.js";
 import type { Column } from "../../model/entity.js";
 import { givenUpBy } from "../../model/queues.js";
-import { allSteps } from "../../model/steps.js";
+import { allSteps, type Step } from "../../model/steps.js";
 import type { Diagnosis, Harmed } from "./diagnosis.js";
 
 function slotsOf(design: Design, { subject, column }: Harmed): Slot[] {
@@ -49,6 +51,20 @@ function harmsPrecious(design: Design, difference: Difference): boolean {
   );
 }
 
+/** Only notifications, and the rows that nothing reads and that their sender adds just after one. */
+function isOnlyNotice(design: Design, differences: readonly Difference[]): boolean {
+  const sends = (step: Step): boolean =>
+    step.kind === "call" && named(design.externals, step.external)?.effect === "notification";
+  const isItsRecord = (difference: Difference): boolean => {
+    const { kind, subject } = difference.fact;
+    const isRow = kind === "row" && difference.kind !== "changed" && !harmsPrecious(design, difference);
+    const follows = (write: Write): boolean =>
+      write.statement.kind === "insert" && stepsUpTo(write).slice(-2).some(sends);
+    return isRow && readsOf(design, subject).length === 0 && writesTo(design, subject).some(follows);
+  };
+  return differences.length > 0 && differences.every((each) => isNotification(design, each) || isItsRecord(each));
+}
+
 /** High is raised where money or kept data is harmed, then lowered where only a notification is, or a lock must expire. */
 export function severityOf(design: Design, diagnosis: Diagnosis, anomaly: Anomaly): Severity {
   const leftBehind = anomaly.kind === "unfinished" ? anomaly.leftBehind : [];
@@ -64,9 +80,7 @@ export function severityOf(design: Design, diagnosis: Diagnosis, anomaly: Anomal
   if (anomaly.cause === "fault" && allSteps(diagnosis.operation.steps).some(({ kind }) => kind === "unread"))
     return "med";
   if (isFixedSeverity) return severity;
-  const isOnlyNotice = (list: readonly Difference[]): boolean =>
-    list.length > 0 && list.every((difference) => isNotification(design, difference));
-  if (isOnlyNotice(differences) || isOnlyNotice(leftBehind)) return "med";
+  if (isOnlyNotice(design, differences) || isOnlyNotice(design, leftBehind)) return "med";
   const isRaised =
     (harmed && isPrecious(design, harmed)) ||
     [...differences, ...leftBehind].some((difference) => harmsPrecious(design, difference));

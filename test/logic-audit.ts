@@ -1,21 +1,13 @@
 import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { afterAll } from "vitest";
+import { inject } from "vitest";
 
 export const EXECUTABLE = resolve("dist/cli.js");
 
-const folders = [];
-
-afterAll(() => {
-  for (const folder of folders) rmSync(folder, { recursive: true, force: true });
-});
-
-/** A new folder that holds these files, until the tests of the calling file are over. */
+/** A new folder that holds these files, until the tests are over. */
 export function folderWith(files = {}) {
-  const folder = mkdtempSync(join(tmpdir(), "logic-audit-test-"));
-  folders.push(folder);
+  const folder = mkdtempSync(join(inject("scratch"), "folder-"));
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), content);

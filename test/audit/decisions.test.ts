@@ -10,7 +10,9 @@ describe("an accepted finding", () => {
   test.each([{ finding: DOUBLE_SPEND }, { rule: "double-spend", subject: "book" }, { rule: "double-spend" }])(
     "stays in the report and does not count: %j",
     async (entry) => {
-      expect(await reportOn({ ...TICKETS, accepted: [{ ...entry, reason }] })).toMatchObject({
+      expect(
+        await reportOn({ ...TICKETS, answers: { "client-retries": "B" }, accepted: [{ ...entry, reason }] }),
+      ).toMatchObject({
         verdict: "pass",
         findings: [],
         accepted: [{ id: DOUBLE_SPEND, reason }],

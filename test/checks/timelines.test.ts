@@ -98,7 +98,9 @@ test("a fix is a change to the author's steps, with long lists cut", async () =>
 
 test("a name that is a phrase is quoted in a sentence", async () => {
   const { questions } = await reportOn(NOISY);
-  expect(questions.find(({ id }) => id === "client-retries").text).toContain('If so, "log a visit" would');
+  expect(questions.find(({ id }) => id === "client-retries").text).toContain(
+    'If so, "book a seat" and "log a visit" would',
+  );
 });
 
 test("a quantity that is taken twice is said to end where its timeline does", async () => {

@@ -51,7 +51,7 @@ describe("init", () => {
 
 describe("explain", () => {
   it("takes a finding's id", () => {
-    expect(logicAudit(["explain", "zombie-state:orders:status:held"]).stdout).toMatch(
+    expect(logicAudit(["explain", "zombie-state:orders:status:held"], { cwd: folderWith() }).stdout).toMatch(
       /^zombie-state\n.*Flawed\n.*Mended\n/s,
     );
   });

@@ -166,6 +166,7 @@ const SERVERS = {
 };
 
 afterAll(async () => {
+  vi.unstubAllEnvs();
   const running = children.filter((child) => child.exitCode === null);
   await Promise.all(
     running.map((child) => child.kill(child.spawnfile === MYSQLD ? "SIGKILL" : "SIGQUIT") && once(child, "exit")),

@@ -58,6 +58,8 @@ export function verifier(
   const allowance = Math.max(LEAST_STATES, Math.min(audited * STATES_PER_AUDITED_STATE, most));
   // Each flaw's first edit may go past the allowance, so that a hard flaw does not starve the easy ones after it.
   const tried = new Set<Violation>();
+  // Nor may many flaws of one rule starve the only one of another.
+  const rulesTried = new Set<Violation["rule"]>();
   const looks = new Looks(behaviour);
   let structure = 0;
   const reaudit = (flaw: Violation, edit: Edit): Judgement => {
@@ -93,10 +95,11 @@ export function verifier(
     return anew && persists(anew.flaws) ? "unproven" : "verified";
   };
   return (flaw, edit) => {
-    if (budget.isLate || structure > MOST_STRUCTURE || budget.states - audited > allowance * (tried.has(flaw) ? 1 : 2))
-      return "unproven";
+    const isSpent = rulesTried.has(flaw.rule) && budget.states - audited > allowance * (tried.has(flaw) ? 1 : 2);
+    if (budget.isLate || structure > MOST_STRUCTURE || isSpent) return "unproven";
     if (!keepsSequences(behaviour, flaw, edit)) return "harmful";
     tried.add(flaw);
+    rulesTried.add(flaw.rule);
     return reaudit(flaw, edit);
   };
 }

@@ -117,8 +117,9 @@ class Lap {
     this.fixed = new Decisions(pastOf(sent.layers).values);
   }
 
-  private fix(item: Row | Entry): void {
-    for (const one of Object.values(formsOf(item) ?? {})) this.fixed.fix(one);
+  private fix(item: Row | Entry, only?: readonly string[]): void {
+    for (const [name, one] of Object.entries(formsOf(item) ?? {}))
+      if (only?.includes(name) ?? true) this.fixed.fix(one);
   }
 
   private isRenewed(slot: Slot, value: Value | undefined): boolean {
@@ -153,8 +154,8 @@ class Lap {
       const old = before.find((other) => other.id === id)?.values;
       const changed = columnsChanged({ before: old, after: values });
       if (changed.length === 0) return row;
-      this.fix(row);
       const isOwn = Object.keys(row).some((name) => this.isRenewed(columnSlot(table, name), row[name]));
+      this.fix(row, old && !isOwn ? changed : undefined);
       if (!old || isOwn) {
         this.addCopies(filler, table, values, row, times);
         return old ?? [];
@@ -163,7 +164,7 @@ class Lap {
         const [from, to] = [old[name], values[name]];
         return isAmount(from) && isAmount(to) ? [[name, tidy(from + (to - from) * times)]] : [];
       });
-      return Object.fromEntries([...Object.entries(row), ...moved]);
+      return { ...row, ...Object.fromEntries(moved) };
     });
   }
 

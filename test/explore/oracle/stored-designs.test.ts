@@ -14,7 +14,8 @@ const FILES = readdirSync(FOLDER, { recursive: true })
   .sort();
 const LOADED = [(name) => `worker_${name}`, (name) => `${name}_attempts`, (name) => `lease_${name}`];
 /** A number of 3 or more that stands by itself. Smaller ones count rows and steps. */
-const CONSTANT = /(?<=(?:[<>=*+-]|DEFAULT|default) )(?:[3-9]|[1-9]\d+)(?![\w.']| (?:second|minute|hour|day))/g;
+const CONSTANT =
+  /(?<=(?:[<>=*+-]|DEFAULT|default) |VALUES \()(?:[3-9]|[1-9]\d+)(?![\w.']| (?:second|minute|hour|day))/g;
 
 const textOf = (file) => readFileSync(join(FOLDER, file), "utf8").replace(/^#.*$/gm, "");
 

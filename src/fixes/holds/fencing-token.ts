@@ -2,7 +2,7 @@ import { racersOf } from "../../analysis/flaw.js";
 import { stepsOf, tableOf } from "../../analysis/statements.js";
 import { holdsIn } from "../../explore/holds/holds.js";
 import { named, type Operation, type Resource } from "../../model/design.js";
-import { type Step, type Steps, statementOf } from "../../model/steps.js";
+import { replaceSteps, type Step, type Steps, statementOf } from "../../model/steps.js";
 import { binary, column, literal, variable } from "../../sql/build.js";
 import { equals } from "../../sql/compose.js";
 import { andAll } from "../../sql/walk.js";
@@ -14,8 +14,20 @@ import type { Technique } from "../technique.js";
 
 const FENCE = "fence";
 
+/** The token is drawn with the lock. Drawn later, an old holder's could be above that of the one who has the lock now. */
+function drawing(steps: Steps, takings: Steps, counter: string): Steps {
+  return replaceSteps(steps, (step) => {
+    const { span } = step;
+    const draw: Step = { kind: "add", place: { resource: counter, key: [] }, value: literal(1), result: FENCE, span };
+    if (!takings.some((taking) => contains(step, taking))) return undefined;
+    if (step.kind === "atomic") return [{ ...step, body: [draw, ...step.body] }];
+    if (step.kind === "set") return [{ kind: "atomic", body: [draw, step], span }];
+    return step.kind === "lock" ? [step, draw] : undefined;
+  });
+}
+
 /** The row is stamped with the token before it is read, and then written only while it has that stamp. */
-function fenced(operation: Operation, table: string, counter: string): Steps | undefined {
+function fenced(operation: Operation, table: string): Steps | undefined {
   const onTable = stepsOf(operation).filter((step) => {
     const statement = statementOf(step);
     return statement && tableOf(statement) === table;
@@ -32,7 +44,6 @@ function fenced(operation: Operation, table: string, counter: string): Steps | u
     binary(column(FENCE), "<", token),
   ]);
   const stamping: Step[] = [
-    { kind: "add", place: { resource: counter, key: [] }, value: literal(1), result: FENCE, span },
     sqlStep({ ...write.statement, set: [{ column: FENCE, value: token }], where, returning: [] }, span),
     requireOneRow(span),
   ];
@@ -49,15 +60,20 @@ export const fencingToken: Technique = ({ site }, design) => {
   const { entity, fault, operation } = site;
   const isTaker = ({ takings }: ReturnType<typeof holdsIn>[number]): boolean =>
     takings.some((one) => one.operation === operation);
-  const lock = fault?.kind === "expiry" ? holdsIn(design).find(isTaker)?.resource : undefined;
-  if (!lock || !entity || named(entity.columns, FENCE)) return [];
+  const hold = fault?.kind === "expiry" ? holdsIn(design).find(isTaker) : undefined;
+  if (!hold || !entity || named(entity.columns, FENCE)) return [];
+  const lock = hold.resource;
   const name = freshName(`${snakeCase(lock.name)}_${FENCE}`, design.resources, design.entities);
   const counter: Resource = {
     ...storedResource(name, null, lock.span),
     roles: ["claim"],
     ...(lock.redis && { redis: { name, shape: [name], type: "string" } }),
   };
-  const operations = changed(racersOf(site), (racer) => fenced(racer, entity.name, name));
+  const operations = changed(racersOf(site), (racer) => {
+    const takings = hold.takings.filter((one) => one.operation === racer).map(({ step }) => step);
+    const steps = takings.length > 0 ? fenced(racer, entity.name) : undefined;
+    return steps && drawing(steps, takings, name);
+  });
   const roles = [...(entity.roles ?? []), { column: FENCE, roles: ["claim" as const] }];
   const entities = [{ ...withColumn(entity, counterColumn(FENCE, entity.span)), roles }];
   const tradeOff = `A holder that has been overtaken is rejected. ${name} must never start again from zero, and the token guards only ${entity.name}.`;

@@ -78,6 +78,15 @@ function surveysWith(stated: Inspection, { barest, inspected }: Stakes): ReturnT
   });
 }
 
+/** Fills the archive with the races that `audit` comes to last, for a thread that runs beside it. */
+export function workAhead(design: Design, options: AuditOptions): void {
+  const inspect = inspector(new Budget(options), options.requests, options.archive);
+  const rules = inspectStated(design, inspect);
+  stakesIn(design, rules, inspect, fixesIn);
+  const fixesOf = fixesIn(rules.stated);
+  for (const flaw of rules.stated.flaws.toReversed()) fixesOf(flaw);
+}
+
 /** The whole audit of one design. */
 export function audit(design: Design, options: AuditOptions = {}): Report {
   const inspect = inspector(new Budget(options), options.requests, options.archive);

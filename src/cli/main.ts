@@ -2,7 +2,7 @@ import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { printable } from "../report/printable.js";
 import { EXIT, printError, reasonOf, UsageError } from "./errors.js";
-import { IS_HELPER } from "./pool/errand.js";
+import { IS_HELPER } from "./pool/is-helper.js";
 import { AUDIT, COMMANDS, type CommandSpec } from "./registry.js";
 
 function define(command: Command, spec: CommandSpec): void {

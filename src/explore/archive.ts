@@ -11,6 +11,8 @@ export interface Result {
   readonly routes: readonly Route[];
 }
 
+export type Entries = readonly (readonly [content: string, result: Result])[];
+
 const MOST_RESULTS = 100_000;
 
 /**
@@ -31,14 +33,18 @@ export class Archive {
   }
 
   /** Takes in what another thread or process has found. */
-  include(entries: Iterable<readonly [string, Result]>): void {
+  include(entries: Entries): void {
     for (const [content, result] of entries) this.results.set(content, result);
     if (this.results.size <= MOST_RESULTS) return;
     for (const oldest of [...this.results.keys()].slice(0, -MOST_RESULTS / 2)) this.results.delete(oldest);
   }
 
+  all(): Entries {
+    return [...this.results];
+  }
+
   /** What was added since the last call. */
-  takeNews(): [string, Result][] {
+  takeNews(): Entries {
     const news = this.added;
     this.added = [];
     return news;

@@ -21,6 +21,15 @@ test("a folder's report is the same on one thread and on several", () => {
   expect(several).toEqual(one);
 });
 
+test("one design's report is the same with a thread that works ahead", () => {
+  const cwd = folderWith({ "a.yaml": SLOW });
+  const [alone, helped] = ["1", "2"].map(
+    (threads) => logicAudit(["a.yaml", "--format", "json"], { cwd, env: { LOGIC_AUDIT_THREADS: threads } }).stdout,
+  );
+  expect(JSON.parse(alone).designs[0].findings).not.toEqual([]);
+  expect(helped).toEqual(alone);
+});
+
 test("a number of threads that is none is refused", () => {
   const cwd = folderWith({ "a.yaml": FLAWED, "b.yaml": FLAWED });
   const { status, stderr } = logicAudit([], { cwd, env: { LOGIC_AUDIT_THREADS: "many" } });

@@ -1,18 +1,17 @@
 import { availableParallelism } from "node:os";
-import { Worker } from "node:worker_threads";
+import type { Worker } from "node:worker_threads";
 import type { Design } from "../../model/design.js";
 import type { Report } from "../../model/report.js";
-import { originOf } from "../../read/origin.js";
-import { statOf } from "../../read/paths.js";
 import { archive } from "../archive.js";
 import { type AuditFlags, auditOne } from "../audits.js";
 import { UsageError } from "../errors.js";
-import { claim, type Delivery, type Errand, IS_HELPER } from "./errand.js";
+import { claim, type Delivery, type Errand, referenceTo, startThread } from "./errand.js";
+import { Scout } from "./scout.js";
 
-/** The built code lies beside the executable. */
-const EXECUTABLE = new URL("cli.js", import.meta.url);
 /** A thread takes about this long to start and get up to speed, so a run that ends sooner has none. */
 const WORTH_A_THREAD_MS = 400;
+/** A scout first has to catch up. */
+const WORTH_A_SCOUT_MS = 1500;
 /** Each has a heap of its own. */
 const MOST_THREADS = 4;
 const MAIN = 1;
@@ -26,13 +25,19 @@ function mostThreads(): number {
   throw new UsageError(`LOGIC_AUDIT_THREADS is ${given}.`, "Give a whole number from 1, or leave it unset.");
 }
 
-/** Audits designs side by side. Each audit runs whole on one thread, so no report depends on their number. */
+/** It does much of the work twice. On two cores, that slows the compiler and the collector, which use the second. */
+function hasRoomToScout(threads: number): boolean {
+  return threads > (process.env.LOGIC_AUDIT_THREADS ? 1 : 2);
+}
+
+/** Audits designs side by side. Each report is made on one thread, and none depends on their number. */
 export class Pool {
   private readonly claims: Int32Array;
   private readonly helpers = new Map<number, Worker>();
   private readonly delivered = new Map<number, Report | undefined>();
   private readonly threads = mostThreads();
   private due = performance.now() + WORTH_A_THREAD_MS;
+  private scout: Scout | undefined;
   private wake = (): void => {};
 
   constructor(
@@ -43,36 +48,48 @@ export class Pool {
   }
 
   private start(errand: Errand): void {
-    const env = { ...process.env, [IS_HELPER]: "1" };
-    const helper = new Worker(EXECUTABLE, { workerData: errand, env, stdout: true, stderr: true });
+    const helper = startThread(errand);
     this.helpers.set(errand.thread, helper);
     helper.on("message", ({ index, report, results = [] }: Delivery) => {
       archive.include(results);
       this.delivered.set(index, report);
       this.wake();
     });
-    // What a helper leaves undone, for whatever reason, the main thread does.
-    helper.on("error", () => {});
     helper.on("exit", () => {
       this.helpers.delete(errand.thread);
       this.wake();
     });
   }
 
-  private readonly callForHelp = (): void => {
+  private get limits(): Errand["limits"] {
+    const { requests, maxStates, timeout } = this.flags;
+    return { requests, maxStates, timeout };
+  }
+
+  private callForHelp(): void {
     if (performance.now() < this.due) return;
     this.due = Number.POSITIVE_INFINITY;
-    const { claims } = this;
-    const { requests, maxStates, timeout } = this.flags;
-    // A pipe cannot be read a second time.
-    const designs = this.designs.map((design) => ({
-      file: design.file,
-      origin: statOf(design.file)?.isFile() ? originOf(design) : undefined,
-    }));
+    const { claims, limits } = this;
+    const designs = this.designs.map(referenceTo);
     const count = Math.min(this.threads - 1, claims.filter((thread) => thread === 0).length);
-    for (let helper = 1; helper <= count; helper++)
-      this.start({ designs, claims, thread: MAIN + helper, limits: { requests, maxStates, timeout } });
-  };
+    for (let helper = 1; helper <= count; helper++) this.start({ designs, claims, thread: MAIN + helper, limits });
+  }
+
+  private async auditHere(design: Design): Promise<Report> {
+    const due = performance.now() + WORTH_A_SCOUT_MS;
+    const meanwhile = (): void => {
+      this.callForHelp();
+      if (!this.scout && performance.now() > due && hasRoomToScout(this.threads - this.helpers.size))
+        this.scout = new Scout(design, this.limits);
+      this.scout?.collect();
+    };
+    try {
+      return auditOne(design, this.flags, meanwhile);
+    } finally {
+      await this.scout?.stop();
+      this.scout = undefined;
+    }
+  }
 
   async reportOn(design: Design): Promise<Report> {
     const index = this.designs.indexOf(design);
@@ -82,7 +99,7 @@ export class Pool {
         this.wake = wake;
       });
     this.callForHelp();
-    return this.delivered.get(index) ?? auditOne(design, this.flags, this.callForHelp);
+    return this.delivered.get(index) ?? this.auditHere(design);
   }
 
   async close(): Promise<void> {

@@ -2,8 +2,9 @@ import type { Design } from "../../model/design.js";
 import type { Report } from "../../model/report.js";
 import { originOf } from "../../read/origin.js";
 import type { Audited, Run } from "../../report/run.js";
-import { type AuditFlags, auditAll, auditOne } from "../audits.js";
+import { type AuditFlags, auditAll } from "../audits.js";
 import type { Gathered } from "../designs/gather.js";
+import { Pool } from "./pool.js";
 
 /** The reports of the last run under `--watch`, by all that they were made from. */
 let earlier = new Map<string | undefined, Report>();
@@ -21,12 +22,12 @@ export async function auditChanged(
   const known = earlier;
   earlier = new Map();
   const changed = gathered.designs.filter((design) => !known.has(keyOf(design)));
-  const pool = changed.length > 1 ? new (await import("./pool.js")).Pool(changed, flags) : undefined;
+  const pool = new Pool(changed, flags);
   const reportOn = async (design: Design): Promise<Report> => {
     const key = keyOf(design);
-    const report = known.get(key) ?? (await pool?.reportOn(design)) ?? auditOne(design, flags);
+    const report = known.get(key) ?? (await pool.reportOn(design));
     if (key !== undefined) earlier.set(key, report);
     return report;
   };
-  return auditAll(gathered, flags, finish, reportOn).finally(() => pool?.close());
+  return auditAll(gathered, flags, finish, reportOn).finally(() => pool.close());
 }

@@ -1,0 +1,2 @@
+/** Set in the environment of a thread that audits for another. */
+export const IS_HELPER = "LOGIC_AUDIT_HELPER";

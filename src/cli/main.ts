@@ -35,6 +35,10 @@ function createProgram(): Command {
     .configureOutput({ outputError: (text, write) => write(withoutLogins(text).split("\n").map(printable).join("\n")) })
     .showHelpAfterError("Add --help to see how it is called.")
     .hook("preSubcommand", refuseEarlyFlags)
+    .hook("preAction", async (_, command) => {
+      const { database } = command.opts();
+      if (database) (await import("./designs/open.js")).chooseDatabase(database);
+    })
     .addHelpText(
       "after",
       "\nExit status: 0 nothing blocks, 1 something blocks, 2 wrong input or call,\n3 a search was cut short, or exact steps were not run.",

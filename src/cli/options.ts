@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option } from "commander";
 import { SEVERITIES } from "../model/design.js";
+import { DIALECTS } from "../model/engines/index.js";
 
 /** What `budgetOptions` gives a command. Both are also `AuditOptions`. */
 export interface BudgetFlags {
@@ -35,6 +36,10 @@ export function formatOption(formats: readonly string[]): Option {
 export function failOnOption(): Option {
   const description = "the lowest severity that gives exit status 1; high unless given";
   return new Option("--fail-on <level>", description).choices([...SEVERITIES, "never"]);
+}
+
+export function databaseOption(): Option {
+  return new Option("--database <engine>", "the database of a design that names none").choices(DIALECTS);
 }
 
 export function requestsOption(): Option {

@@ -5,6 +5,7 @@ import type { ExitStatus } from "./errors.js";
 import {
   budgetOptions,
   collect,
+  databaseOption,
   failOnOption,
   formatOption,
   requestsOption,
@@ -25,7 +26,7 @@ export interface CommandSpec {
 
 function auditOptions(): Option[] {
   const strict = new Option("--strict", "also fail on a suspected finding, an open question or an incomplete check");
-  return [failOnOption(), strict, requestsOption(), ...budgetOptions()];
+  return [failOnOption(), strict, databaseOption(), requestsOption(), ...budgetOptions()];
 }
 
 /** Each excludes the others, but that `--pin` also checks. */
@@ -80,6 +81,7 @@ export const COMMANDS: Readonly<Record<string, CommandSpec>> = {
       new Option("--fix <id>", "take a finding's first verified fix").argParser(collect),
       new Option("--accept <id=reason>", "accept a finding's risk").argParser(collect),
       new Option("--yes", "write without asking; without it, flags only print the diff"),
+      databaseOption(),
       requestsOption(),
       ...budgetOptions(),
     ],
@@ -107,6 +109,7 @@ export const COMMANDS: Readonly<Record<string, CommandSpec>> = {
     options: [
       new Option("--scenario <name>", "which scenario; may be left out where the design has one"),
       formatOption(["text", "json"]),
+      databaseOption(),
       ...budgetOptions(),
     ],
     load: () => import("./commands/explore.js"),
@@ -118,6 +121,7 @@ export const COMMANDS: Readonly<Record<string, CommandSpec>> = {
       new Option("--database-url <url>", "the server to use; a throw-away one unless given"),
       new Option("--redis-url <url>", "the Redis to use; a throw-away one unless given"),
       formatOption(["text", "json"]),
+      databaseOption(),
       requestsOption(),
       ...budgetOptions(),
     ],

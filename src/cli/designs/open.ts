@@ -1,4 +1,5 @@
 import { dirname, join } from "node:path";
+import { getEnvironmentData, setEnvironmentData } from "node:worker_threads";
 import type { Revision } from "../../integrations/git.js";
 import type { Design } from "../../model/design.js";
 import { readStream } from "../../read/files.js";
@@ -19,10 +20,21 @@ export interface Failed {
   readonly error: unknown;
 }
 
+const CHOSEN = "logic-audit database";
+
+/** `--database` stands in for the setting, for every design of the run and in every thread. */
+export function chooseDatabase(database: ReadOptions["database"]): void {
+  setEnvironmentData(CHOSEN, database);
+}
+
+function chosenDatabase(): ReadOptions["database"] {
+  return getEnvironmentData(CHOSEN) as ReadOptions["database"];
+}
+
 /** What the repository's settings add to a design. Every command reads with these, so all see the same design. */
 export function defaultsFor(path: string): ReadOptions {
   const { database, include } = configFor(dirname(path));
-  return { database, include: include?.map((each) => pathFrom(".", each)) };
+  return { database: chosenDatabase() ?? database, include: include?.map((each) => pathFrom(".", each)) };
 }
 
 /** The design in a file, or on standard input for `-`. */
@@ -44,5 +56,11 @@ export async function openDesignAt(revision: Revision, root: string, path: strin
   // Settings that are new with this change hold for both sides, or adopting them would make every finding new.
   const { include: shared = [], ...defaults } = (await defaultsAt(dirname(file), readFile)) ?? defaultsFor(file);
   const include = shared.filter((part) => revision.pathOf(pathFrom(root, part)) === pathFrom(root, part));
-  return readDesign(content, file, { ...defaults, include, readFile, listFolder: migrationsFor(file) });
+  return readDesign(content, file, {
+    ...defaults,
+    database: chosenDatabase() ?? defaults.database,
+    include,
+    readFile,
+    listFolder: migrationsFor(file),
+  });
 }

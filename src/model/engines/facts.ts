@@ -5,6 +5,8 @@ export interface EngineFacts {
   readonly title: string;
   /** Whose rules for expressions and definitions it is given. */
   readonly base: BaseDialect;
+  /** False where steps only stand for its own requests. */
+  readonly speaksSql: boolean;
   /** The level of a transaction that names none. */
   readonly isolation: Isolation;
   /** Without levels to choose from, every transaction has that one. */
@@ -16,6 +18,8 @@ export interface EngineFacts {
   readonly locksGaps?: boolean;
   /** Any two writes meet, whatever rows they are about. */
   readonly hasOneWriter?: boolean;
+  /** A transaction that writes can hold no read. */
+  readonly transactionsOnlyWrite?: boolean;
   /** A read may miss a committed write, unless it is `consistent`. */
   readonly readsMayLag?: boolean;
   /** An upsert looks for its row by the columns that it names, whether or not they are a key. */

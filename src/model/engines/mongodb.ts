@@ -3,6 +3,7 @@ import type { EngineFacts } from "./facts.js";
 export const mongodb: EngineFacts = {
   title: "MongoDB",
   base: "postgres",
+  speaksSql: false,
   isolation: "repeatable read",
   hasLevels: false,
   foreignKeys: "never",

@@ -3,6 +3,7 @@ import type { EngineFacts } from "./facts.js";
 export const mysql: EngineFacts = {
   title: "MySQL",
   base: "mysql",
+  speaksSql: true,
   isolation: "repeatable read",
   hasLevels: true,
   foreignKeys: "always",

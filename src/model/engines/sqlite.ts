@@ -3,6 +3,7 @@ import type { EngineFacts } from "./facts.js";
 export const sqlite: EngineFacts = {
   title: "SQLite",
   base: "postgres",
+  speaksSql: true,
   isolation: "repeatable read",
   hasLevels: false,
   foreignKeys: "when turned on",

@@ -3,7 +3,7 @@ import { named, type Operation } from "../../model/design.js";
 import { ENGINES, engineOf, type Stores } from "../../model/engines/index.js";
 import { type Entity, primaryKeyOf } from "../../model/entity.js";
 import type { Statement } from "../../model/sql.js";
-import { allSteps } from "../../model/steps.js";
+import { allSteps, mapBlocks, type Step, type Steps, statementOf } from "../../model/steps.js";
 import { compact } from "../../sql/build.js";
 import { foreignKeysSetBy } from "../../sql/control.js";
 import { factsOfStatement, type Stored } from "../../sql/stores.js";
@@ -89,4 +89,17 @@ export function withoutIdleMarks(operation: Operation, design: Stored): Operatio
     }),
   );
   return isChanged ? { ...operation, steps } : operation;
+}
+
+/** Prose says only that a flow has a transaction. Where that can hold no read, it begins with the first write. */
+export function beginningAtWrites(steps: Steps): Steps {
+  const writes = (step: Step): boolean =>
+    allSteps([step]).some((each) => (statementOf(each)?.kind ?? "select") !== "select");
+  const block = steps.map((step) => mapBlocks(step, beginningAtWrites));
+  return block.reduce((moved, step) => {
+    const at = moved.indexOf(step);
+    const first = moved.findIndex((each, index) => index > at && (writes(each) || each.kind === "commit"));
+    const isWrite = first > 0 && moved[first]?.kind !== "commit";
+    return step.kind === "begin" && isWrite ? moved.toSpliced(first, 0, step).toSpliced(at, 1) : moved;
+  }, block);
 }

@@ -1,5 +1,6 @@
 import { MOST_RETRIES, MOST_WHILE_LAPS } from "../../model/control.js";
 import type { Operation, Trigger } from "../../model/design.js";
+import { ENGINES } from "../../model/engines/index.js";
 import { allSteps, expressionsOfStep, type Step, type Steps, statementOf } from "../../model/steps.js";
 import { compact } from "../../sql/build.js";
 import { engineOfStep, type Stored } from "../../sql/stores.js";
@@ -9,6 +10,7 @@ import { spellingKey } from "../names.js";
 import { didYouMean } from "../suggest.js";
 import type { Table } from "./catalog.js";
 import type { Context } from "./context.js";
+import { beginningAtWrites } from "./engines.js";
 import { Unreadable } from "./inserts.js";
 import { withLevels } from "./levels.js";
 import { mapStep, mapSteps } from "./map-step.js";
@@ -125,6 +127,7 @@ export function bindOperation(resolved: Operation, stored: Stored, context: Cont
   noteBounds(operation, remarks);
   const begin = allSteps(operation.steps).find(({ kind }) => kind === "begin");
   const engine = begin ? engineOfStep(stored, operation.steps, begin) : stored.database;
-  const steps = withLevels(operation.steps, engine, remarks);
+  const isMoved = operation.confidence === "suspected" && ENGINES[engine].transactionsOnlyWrite;
+  const steps = withLevels(isMoved ? beginningAtWrites(operation.steps) : operation.steps, engine, remarks);
   return { ...operation, steps: checkTransactions({ ...operation, steps }, engine, remarks) };
 }

@@ -1,5 +1,5 @@
 import { groupsOf } from "../../model/collections.js";
-import { DIALECTS } from "../../model/engines/index.js";
+import { DIALECTS, ENGINES } from "../../model/engines/index.js";
 import type { Dialect } from "../../model/sql.js";
 import type { Draft } from "../draft.js";
 import type { Block } from "../markdown/document.js";
@@ -50,6 +50,9 @@ export const databaseName: Notation = (document, known): Draft[] => {
   if (!most || most.length < 2 * next.length) return [];
   const [{ name, database }] = most;
   const foreignKeys = lines.some(({ text }) => FOREIGN_KEYS_ON.test(text)) || undefined;
+  // Tables that are written in SQL are not in a store that has none, however often that is named.
+  const hasDdl = known.drafts.some(({ script, entities = [] }) => script && entities.length > 0);
+  if (database && hasDdl && !ENGINES[database].speaksSql) return [];
   if (database) return [{ rank: "loose", settings: { database, ...(foreignKeys && { foreignKeys }) } }];
   if (!known.hasDesign || known.drafts.some(({ settings }) => settings?.database)) return [];
   const text = `The design names ${name}, which is not simulated: PostgreSQL stands in for it.`;

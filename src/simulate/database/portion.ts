@@ -21,7 +21,12 @@ export class Portion implements Storage {
   }
 
   scan(scan: Scan, visitor: Visitor): boolean {
-    return this.whole.scan(scan, visitor);
+    if (scan.purpose !== "update" && scan.purpose !== "delete") return this.whole.scan(scan, visitor);
+    return this.whole.scan(scan, {
+      ranges: () => visitor.ranges(),
+      matches: (row) => visitor.matches(row) && this.#admits(row.id),
+      visit: (row) => visitor.visit(row),
+    });
   }
 
   lock(row: Version, lock: RowLock): Version | undefined {
@@ -29,7 +34,7 @@ export class Portion implements Storage {
   }
 
   claim(row: Version, values: Row | undefined): Version | undefined {
-    return this.#admits(row.id) ? this.whole.claim(row, values) : undefined;
+    return this.whole.claim(row, values);
   }
 
   insert(table: Table, values: Row, policy: ConflictPolicy | undefined): Insertion {

@@ -11,10 +11,17 @@ import { missingValue, SHARED } from "./shared.js";
 const TAKE_THE_LOCK = "Begin the transaction with BEGIN IMMEDIATE, which keeps every other writer out";
 const OUTLINE = "BEGIN IMMEDIATE\n...\nCOMMIT";
 
-const lockingRead: Test = (query) => {
+const lockingRead: Test = (query, { isNested }) => {
   if (query.kind !== "select" || !query.lock) return undefined;
   const reason = `has no FOR ${query.lock.strength.toUpperCase()}`;
   const rewritten = compact({ ...query, lock: undefined });
+  if (isNested)
+    return {
+      cause: "locking-read",
+      reason,
+      remedy: "Leave the lock out. A statement that writes keeps every other writer out",
+      rewritten,
+    };
   return { cause: "locking-read", reason, remedy: TAKE_THE_LOCK, rewritten, beginsImmediate: true };
 };
 

@@ -9,7 +9,7 @@ import { allSteps, mapBlocks, type Step, type Steps, statementOf } from "../../.
 import { column, UUID, variable } from "../../../sql/build.js";
 import { equals, selectFrom, updateOf } from "../../../sql/compose.js";
 import { rowsOf, withProposed } from "../../../sql/givens.js";
-import { engineOfStatement, mayLag } from "../../../sql/stores.js";
+import { engineOfStatement, mayLag, sentBy } from "../../../sql/stores.js";
 import { andAll, rowUpdateOf } from "../../../sql/walk.js";
 import { conditionExpression, updateExpression } from "../../../write/native/dynamodb.js";
 import { advice } from "../../advice/outline.js";
@@ -56,7 +56,14 @@ const consistentRead: Technique = ({ site }, design) => {
     tradeOff: "The table's key must be known, so pass it along or keep it in an item of its own.",
     code: "-- read the item by the table's key with ConsistentRead,\n-- or put what must hold into the ConditionExpression of the write",
   };
-  return [...offer("Read with ConsistentRead", "It costs twice the read capacity.", operations), byKey];
+  const usesIndex = racersOf(site)
+    .flatMap(stepsOf)
+    .flatMap((step) => sentBy(consistent(design, step)))
+    .some((each) => mayLag(design, each));
+  return [
+    ...offer("Read with ConsistentRead", "It costs twice the read capacity.", operations),
+    ...(usesIndex ? [byKey] : []),
+  ];
 };
 
 const checkedTurn: Technique = (flaw, design) =>

@@ -127,11 +127,12 @@ export class MongoStorage implements Storage {
     const { table } = index;
     const request = entryRequest(index, entry);
     const holds = (row: Version | undefined): boolean => holdsEntry(index, entry, row);
+    // What its snapshot shows is a duplicate, also where another is taking that entry away.
+    if (this.#documents(table).some(holds)) throw new Refused(takenRefusal(index));
     const hasMoved = run.own.missed?.some(
       ({ place, row }) => holds(row) !== holds(run.start.committed.find(table, place)),
     );
     if (hasMoved && !run.held(request.resource)) refuseConflict(table.name);
     run.acquire(request);
-    if (this.#documents(table).some(holds)) throw new Refused(takenRefusal(index));
   }
 }

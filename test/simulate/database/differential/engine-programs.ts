@@ -68,6 +68,23 @@ function onMongo(dice: Dice, fresh: () => number) {
   return dice.one(...shared, byFilter, byFilter);
 }
 
+/** Few documents and free index entries, and little that is refused for its data, so that transactions collide. */
+function contended(dice: Dice) {
+  const id = () => dice.pick(10, 10, 10, 20, 40);
+  const code = () => dice.pick(100, 150, 150, "NULL");
+  return dice.one(
+    () => "SELECT id, code, qty FROM shelves ORDER BY id",
+    () => `UPDATE shelves SET qty = qty + 1 WHERE id = ${id()}`,
+    () => `UPDATE shelves SET qty = ${1 + dice.below(2)} WHERE id = ${id()}`,
+    () => `UPDATE shelves SET qty = qty + 1 WHERE qty >= ${dice.below(3)}`,
+    () => `UPDATE shelves SET code = ${code()} WHERE id = ${id()}`,
+    () => `DELETE FROM shelves WHERE id = ${id()}`,
+    () => `INSERT INTO shelves (id, code, qty) VALUES (${dice.pick(10, 40, 40, 50)}, ${code()}, 2)`,
+    () =>
+      `INSERT INTO shelves (id, code, qty) VALUES (${id()}, ${code()}, 2) ON CONFLICT (id) DO UPDATE SET qty = shelves.qty + 2`,
+  );
+}
+
 export function trialOn(dice: Dice, engine: "sqlite" | "mongodb") {
   const isSqlite = engine === "sqlite";
   const action = dice.pick(
@@ -81,11 +98,11 @@ export function trialOn(dice: Dice, engine: "sqlite" | "mongodb") {
     CREATE UNIQUE INDEX by_code ON shelves (code)${dice.pick("", "", " WHERE qty > 1")};
     CREATE TABLE boxes (id int PRIMARY KEY, shelf int${isSqlite ? ` REFERENCES shelves (id) ${action}` : ""}, qty int NOT NULL);`;
   let last = 100;
+  const isContended = dice.below(2) === 0;
+  const usual = () => (isSqlite ? onSqlite(dice) : onMongo(dice, () => ++last));
   const programs = Array.from({ length: dice.pick(2, 3, 3) }, (): Program => {
     const begin = dice.pick<Program["begin"]>("single", "deferred", "deferred", isSqlite ? "immediate" : "single");
-    const statements = Array.from({ length: 2 + dice.below(3) }, () =>
-      isSqlite ? onSqlite(dice) : onMongo(dice, () => ++last),
-    );
+    const statements = Array.from({ length: 2 + dice.below(3) }, () => (isContended ? contended(dice) : usual()));
     if (isSqlite && begin === "deferred" && dice.below(2)) statements.unshift("SELECT count(*) AS n FROM boxes");
     return { begin, statements, ending: dice.below(5) ? "COMMIT" : "ROLLBACK" };
   });

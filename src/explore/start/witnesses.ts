@@ -3,13 +3,16 @@ import type { Row } from "../../model/sql.js";
 import { flowOf } from "../flow.js";
 import type { Lab } from "../lab.js";
 import { type Layers, slice } from "./data.js";
-import { Derivation, MOST_DEPTH } from "./derivation.js";
+import { Derivation, MOST_DEPTH, MOST_OUTLINES } from "./derivation.js";
 import { firstPlaces } from "./first-places.js";
 import { deliverLate } from "./late-messages.js";
 import { goToLimits } from "./limits.js";
 import { type Place, placesAfter, placesAfterCrash } from "./next-places.js";
 import { PathSearch, type Witness } from "./path-search.js";
 import { tryLastResorts } from "./unreached-steps.js";
+
+/** Deriving start data has a cost of its own, about that of so many operations. */
+const LEAST_WORTH_DERIVING = 3;
 
 /** What was found for one operation. */
 export interface Found {
@@ -49,7 +52,11 @@ export function findWitnessesAgain(
   placesOf: (operation: Operation) => readonly Place[],
   isEdited: (operation: Operation) => boolean,
 ): ReadonlyMap<Operation, Found> {
-  const added = lab.design.operations.filter((operation) => placesOf(operation).length === 0);
+  const { operations } = lab.design;
+  // Solving can leave more places than deriving them anew would visit.
+  const places = operations.reduce((count, operation) => count + placesOf(operation).length, 0);
+  if (places > MOST_OUTLINES * Math.max(operations.length, LEAST_WORTH_DERIVING)) return findWitnesses(lab);
+  const added = operations.filter((operation) => placesOf(operation).length === 0);
   const derivation = new Derivation(lab, added);
   const found = foundBy(derivation);
   for (const operation of lab.design.operations.filter((other) => !found.has(other))) {

@@ -248,3 +248,9 @@ export function all() { return db.prepare("SELECT * FROM links").all().map((r) =
   const wanted = new RegExp(`^(phantom-state|silent-reset|unwritten-table) (.*\\W)?${name}(\\.cache)?$`);
   expect(await found({ [`a.${extension}`]: code })).toContainEqual(expect.stringMatching(wanted));
 });
+
+it("takes a running total to be meant to last only in code about usage or billing", async () => {
+  const code = "let totalTokens = 0;\nexport function note(n) { totalTokens += n; }";
+  expect(await found({ "usage/note.ts": code })).toEqual(["phantom-state totalTokens"]);
+  expect(await found({ "metrics/note.ts": code })).toEqual([]);
+});

@@ -57,7 +57,10 @@ function isStored({ variable, holders }: Piece): boolean {
       STEPS,
     ),
   ];
-  return travels(variable.owner, "isStored") || reached.some(({ store, owner }) => store ?? owner?.isStored);
+  return (
+    travels(variable.owner, "isStored") ||
+    reached.some(({ store, owner }) => store ?? (owner?.methods.size ? owner.isStored : travels(owner, "isStored")))
+  );
 }
 
 function isLoaded({ variable, accesses }: Piece): boolean {
@@ -127,12 +130,17 @@ function ofTotal(piece: Piece, write: Access, map: StateMap): Phantom | undefine
   }
   const isForLong = PERIODS.isIn(variable.name);
   const isOfLedger =
-    LEDGERS.isIn(variable.owner?.name ?? "") && (TOTALS.isIn(variable.name) || AMOUNTS.isIn(variable.name));
+    LEDGERS.isIn(`${variable.owner?.name ?? ""} ${variable.unit.file.split("/").slice(-2).join(" ")}`) &&
+    (TOTALS.isIn(variable.name) || AMOUNTS.isIn(variable.name));
   if (!LEDGERS.isIn(variable.name) && !isForLong && !isOfLedger) return ofLeftOut(piece, write, map);
   if (isStored(piece) || isLoaded(piece) || writeIn(write.site.routine, 2)) return undefined;
   const gate = gateOf(piece);
+  const isRunningTotal = isOfLedger && /^_?total/i.test(variable.name) && piece.life.lifetime === "process";
   return {
-    severity: gate || isForLong || FUNDS.isIn(variable.name) || (MONEY.isIn(variable.name) && !isReset) ? "med" : "low",
+    severity:
+      gate || isForLong || FUNDS.isIn(variable.name) || ((isRunningTotal || MONEY.isIn(variable.name)) && !isReset)
+        ? "med"
+        : "low",
     write,
     message: `${name} adds up in memory, and never reaches storage. A restart sets it back${gate ? ", and with it the limit that it enforces" : ""}.`,
     doubt: `${name} is taken by its name to be meant to last`,

@@ -84,3 +84,30 @@ export function put(key: string, v) { cache.set(key, v); stamps.set(key, Date.no
 ])("is quiet about %s", async (_, extension, code) => {
   expect(await found({ [`a.${extension}`]: code })).toEqual([]);
 });
+
+it.each([
+  [
+    "a class's list that its constructor hides",
+    {
+      "a.py":
+        "class Importer:\n  left = []\n  def __init__(self):\n    self.left = []\n  def run(self, url):\n    self.left.append(url)\n@app.post('/a')\ndef a(url):\n  Importer().run(url)",
+    },
+  ],
+  [
+    "a column that a client writes",
+    {
+      "schema.sql": "CREATE TABLE chats (id text, unread int DEFAULT 0);",
+      "a.ts":
+        "db.query('INSERT INTO chats (id) VALUES (1)'); db.query('SELECT unread FROM chats');\nclient.chat.update({ data: { unread: 1 } });",
+    },
+  ],
+  [
+    "a list that is worked out once",
+    {
+      "a.go":
+        "package a\nvar keys = sync.OnceValue(func() []string {\nvar all []string\nvar collect func(s string)\ncollect = func(s string) { all = append(all, s) }\ncollect(f())\nreturn all\n})\n",
+    },
+  ],
+])("is quiet about %s", async (_, files) => {
+  expect(await found(files)).toEqual([]);
+});

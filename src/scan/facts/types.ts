@@ -64,7 +64,7 @@ export class Types {
     const args = written.args.map((arg) => this.of(arg, unit));
     const shape = shapes.get(`${from}.${name}`) ?? (from && folderScoped ? undefined : shapes.get(name));
     if (shape) return { name, shape, args };
-    if (CAPPED.isIn(`${from} ${name}`)) return { name, shape: "capped", args };
+    if (CAPPED.isIn(`${from} ${name}`) || /[a-z]Cache$/.test(name)) return { name, shape: "capped", args };
     if (EXPIRING.isIn(`${from} ${name}`)) return { name, shape: "expiring", args };
     return { name: from ? `${from}.${name}` : name, args, isForeign: !PLAIN.test(name) };
   }

@@ -131,7 +131,7 @@ export class KeyTracer {
     if (iterates)
       return iterates.gives === "keys" && this.isWrittenOut(iterates)
         ? FIXED
-        : this.qualified(named, this.of(iterates.node, iterates.unit));
+        : this.qualified(named, this.items(iterates));
     const given = values.map(({ node, unit }) => this.of(node, unit));
     const grown = (variable.accesses ?? NONE).some(({ does }) => does === "grow" || does === "count");
     const source = given.length && !grown ? widest(given) : UNKNOWN;
@@ -144,6 +144,15 @@ export class KeyTracer {
       return { ...(named.range === "few" ? named : { range: "endless", name: variable.name }), isFromRequest: true };
     }
     return this.qualified(named, widest([...given, ...this.arguments(variable)]));
+  }
+
+  /** The name of a collection that is filled as the program runs tells of its values, and nothing of its keys. */
+  private items({ node, unit }: Expression): Origin {
+    const origin = this.of(node, unit);
+    const whole = unit.symbols.get(node.kind === "call" && node.callee.kind === "member" ? node.callee.of : node);
+    const isFilled =
+      whole?.kind === "variable" && whole.role === "local" && whole.accesses?.some(({ does }) => does === "grow");
+    return isFilled && origin.range === "few" ? UNKNOWN : origin;
   }
 
   /** A literal whose keys are all spelled out, or a variable that is only ever given such. */

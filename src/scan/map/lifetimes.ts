@@ -76,6 +76,8 @@ export class Lifetimes {
     if (variable.role !== "local" || !variable.routine) return SCRATCH;
     const host = hostOf(variable.routine);
     const accesses = variable.accesses ?? NONE;
+    const { result } = variable.routine;
+    if (!host.func && result && variable.feeds?.includes(result)) return SCRATCH;
     if (!host.func) return accesses.some(({ site }) => site.routine !== host) ? { lifetime: "process" } : SCRATCH;
     // A function that reads at its end what its callbacks gathered has waited for them.
     const lastGrowth = Math.max(

@@ -105,8 +105,12 @@ export class Memory {
       isByIdentity: isByIdentity(variable, type),
     };
     if (shape === "counter") return { ...piece, growths: NONE, removals: NONE, bound: "none" };
+    // A public function whose callers here are dead code still has others.
+    const isOpen = (site: Site): boolean =>
+      !this.phases.at(site) && !site.routine.func?.isPrivate && site.routine.callers.length > 0;
     const inService = changes.filter(
-      ({ site }) => this.phases.at(site) & SERVICE && (variable.isStatic || !runsAtBirth(site, variable.owner)),
+      ({ site }) =>
+        (this.phases.at(site) & SERVICE || isOpen(site)) && (variable.isStatic || !runsAtBirth(site, variable.owner)),
     );
     // `add` on an entry that is an object is that object's own business.
     const item = args.at(-1);

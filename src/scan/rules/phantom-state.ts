@@ -151,7 +151,9 @@ function ofTotal(piece: Piece, write: Access, map: StateMap): Phantom | undefine
 /** A number that is noted when something starts, and subtracted from another when it ends, for a result that is stored. */
 function ofBaseline(piece: Piece, write: Access): Phantom | undefined {
   if (!write.value || testsTime(write.value) || /time|_at$|At$/.test(piece.variable.name)) return undefined;
-  const isNear = (variable: Variable): boolean => variable.role === "local" || variable.role === "parameter";
+  // What goes through all entries, or adds them up, is about no one start.
+  const isNear = ({ role, iterates, accesses }: Variable): boolean =>
+    (role === "local" || role === "parameter") && !iterates && !accesses?.some(({ does }) => does === "count");
   const carriers = [...flowOf([piece.variable], "feeds", 2, isNear)].filter(isNear);
   const names = new Set([piece.variable.name, ...carriers.map(({ name }) => name)]);
   for (const { routine } of carriers) {

@@ -66,12 +66,18 @@ function classOf(node: Syntax, decorators: readonly Node[]): Class {
   const bases = given.flatMap((base) => typeOf(base) ?? []);
   // In a dataclass or a model, an assignment gives each object its own value.
   const isTemplate = decorators.length > 0 || bases.length > 0;
+  // What a constructor assigns hides the class's value.
+  const own = new Set(
+    defined
+      .flatMap((each) => (each.kind === "function" && each.isConstructor ? each.body : NONE))
+      .flatMap((each) => (each.kind === "assign" && each.target.kind === "member" ? [each.target.name] : [])),
+  );
   const fields = members
     .flatMap((member) => member.child("assignment") ?? [])
     .map((each): Field => {
       const [type, value] = [each.field("type"), each.field("right")];
-      const isStatic = !!value && (!isTemplate || !type || type.text.includes("ClassVar"));
       const name = each.field("left")?.text ?? "";
+      const isStatic = !!value && !own.has(name) && (!isTemplate || !type || type.text.includes("ClassVar"));
       return { name, type: typeOf(type), value: value && expression(value), isStatic, line: each.line };
     });
   // Options, such as a model's `Meta`, become fields of the class that they describe.

@@ -134,11 +134,16 @@ export class Mentions {
     const name = lastName(call);
     const on = call.callee.kind === "member" ? call.callee.of : undefined;
     const verb = verbOf(name);
-    if (verb && on?.kind === "member" && /^(prisma|prismaClient)$/.test(lastName(on.of))) {
+    if (verb && on?.kind === "member" && /^prisma([A-Z]\w*)?$/.test(lastName(on.of))) {
       const table = this.tables.named(on.name);
       table[verb].push(this.at(call.line));
       table.mayGainRows = true;
     }
+    // Any client's `update({ data: { views } })` may write a table that SQL declares.
+    everyNode(verb === "writers" ? call.args : [], (node) => {
+      if (node.kind === "make") this.entries(node.entries, true);
+      return node.kind === "make";
+    });
     if (this.models.size === 0) return;
     const made = this.modelOf(call.callee);
     this.entries(call.named, !!made || verb === "writers" || name === "values");

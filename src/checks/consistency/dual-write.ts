@@ -68,10 +68,12 @@ function separated(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis 
   if (name === undefined) return undefined;
   const { trigger: source } = operation;
   const isLossy = source.kind === "queue" && named(design.queues, source.queue)?.delivery === "at-most-once";
+  const write = [...done, ...undone].find((event) => event.kind === "sql");
+  const command = write ? undefined : [...done, ...undone].find((event) => event.step?.redis)?.step?.redis?.name;
+  const both = `the ${command ?? "commit"} and ${name}`;
   const why = isLossy
     ? `${source.queue} delivers at most once, so the message never comes again.`
-    : `Nothing makes the commit and ${name} happen together.`;
-  const write = [...done, ...undone].find((event) => event.kind === "sql");
+    : `Nothing makes ${both} happen together.`;
   return {
     operation,
     detail: [name],
@@ -79,7 +81,7 @@ function separated(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis 
     severity: "high",
     differences: anomaly.differences,
     message: `${opening}, ${halfDone(anomaly)}. ${why}`,
-    test: faultTest(interruption, `the commit and ${name} both happened, or neither did`),
+    test: faultTest(interruption, `${both} both happened, or neither did`),
     site: {
       operation,
       step: outward ? outward.step : undefined,

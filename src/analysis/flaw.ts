@@ -1,3 +1,4 @@
+import { stepsOf } from "../explore/access/of-tables.js";
 import type { Trial } from "../explore/experiments/trial.js";
 import { unique } from "../model/collections.js";
 import type { Design, Invariant, Operation, Resource, Severity } from "../model/design.js";
@@ -8,7 +9,6 @@ import { idOf } from "../model/ids.js";
 import type { Option, Race, Story } from "../model/report.js";
 import type { Confidence, Span } from "../model/source.js";
 import type { Step } from "../model/steps.js";
-import { stepsOf } from "./statements.js";
 
 /** The parts of the design that a flaw is about: what a fix needs to know. */
 export interface Site {

@@ -1,42 +1,10 @@
-/** Where the operations' steps name each resource and queue. */
-import { groupBy, memoised, unique } from "../model/collections.js";
+/** What a resource is, going by the steps that use it. */
+
+import { changesOf, stepsOn } from "../explore/access/of-resources.js";
+import { type StepUse, stepsOf } from "../explore/access/of-tables.js";
+import { unique } from "../model/collections.js";
 import type { Design, Operation, Resource } from "../model/design.js";
-import { resourceOf, type Step } from "../model/steps.js";
 import { variablesIn } from "../sql/walk.js";
-import { type StepUse, stepsOf } from "./statements.js";
-
-const stepIndex = memoised((design: Design) => {
-  const uses = design.operations.flatMap((operation) => stepsOf(operation).map((step) => ({ operation, step })));
-  return {
-    byResource: groupBy(uses, ({ step }) => resourceOf(step)),
-    byQueue: groupBy(uses, ({ step }) => (step.kind === "publish" ? step.queue : undefined)),
-    consumers: groupBy(design.operations, ({ trigger }) => (trigger.kind === "queue" ? trigger.queue : undefined)),
-  };
-});
-
-export function stepsOn(design: Design, resource: string): readonly StepUse[] {
-  return stepIndex(design).byResource.get(resource) ?? [];
-}
-
-export function changesResource({ kind }: Step): boolean {
-  return kind === "set" || kind === "add" || kind === "remove" || kind === "clear";
-}
-
-export function changesOf(design: Design, resource: string): StepUse[] {
-  return stepsOn(design, resource).filter(({ step }) => changesResource(step));
-}
-
-export function publishesTo(design: Design, queue: string): readonly StepUse[] {
-  return stepIndex(design).byQueue.get(queue) ?? [];
-}
-
-export function consumersOf(design: Design, queue: string): readonly Operation[] {
-  return stepIndex(design).consumers.get(queue) ?? [];
-}
-
-export function queuesPublishedBy(operation: Operation): string[] {
-  return unique(stepsOf(operation).flatMap((step) => (step.kind === "publish" ? [step.queue] : [])));
-}
 
 /** A mutex, or a key that is claimed with `set ... if absent` and released by the same operation. */
 export function isLock(design: Design, resource: string): boolean {

@@ -1,73 +1,21 @@
-/** Where the operations' SQL names each table. */
+/** What one statement or step says. Who reads and writes what is in `explore/access`. */
 
 import { columnsIn, statementsOfStep } from "../explore/access/footprint.js";
-import { groupBy, memoised, unique } from "../model/collections.js";
-import { type Design, named, type Operation } from "../model/design.js";
+import type { StepUse } from "../explore/access/of-tables.js";
+import { unique } from "../model/collections.js";
+import { type Design, named } from "../model/design.js";
 import type { Entity } from "../model/entity.js";
 import type { Confidence } from "../model/source.js";
-import type { ColumnExpr, Delete, Expr, Insert, Statement, Update } from "../model/sql.js";
-import { allSteps, expressionsOfStep, type Step, statementOf } from "../model/steps.js";
+import type { ColumnExpr, Expr, Insert, Statement } from "../model/sql.js";
+import { expressionsOfStep, type Step, statementOf } from "../model/steps.js";
 import { lockFunction } from "../sql/functions.js";
 import { columnOwners } from "../sql/scope.js";
-import { statementsOfTriggers, triggersFiredBy } from "../sql/triggered.js";
-import { allExpressions, equalitiesOf, rowUpdateOf, sourcesOf, statementsIn, variablesIn } from "../sql/walk.js";
-
-export interface StepUse {
-  readonly operation: Operation;
-  readonly step: Step;
-}
-
-/** The statement is the step's own, or one nested in it. */
-export interface Use<S extends Statement = Statement> extends StepUse {
-  readonly statement: S;
-}
-
-export type Write = Use<Insert | Update | Delete>;
-
-export const stepsOf = memoised((operation: Operation): readonly Step[] => allSteps(operation.steps));
-
-export const statementsOf = memoised((operation: Operation): readonly Use[] =>
-  stepsOf(operation).flatMap((step) =>
-    statementsOfStep(step)
-      .flatMap(statementsIn)
-      .map((statement) => ({ operation, step, statement })),
-  ),
-);
+import { allExpressions, equalitiesOf, rowUpdateOf, sourcesOf, variablesIn } from "../sql/walk.js";
 
 /** The variables that a step uses, without those of its blocks. */
 export function variablesOfStep(step: Step): string[] {
   const statement = statementOf(step);
   return unique((statement ? [statement] : expressionsOfStep(step)).flatMap(variablesIn));
-}
-
-export function isWrite(use: Use): use is Write {
-  return use.statement.kind !== "select";
-}
-
-const tableIndex = memoised((design: Design) => {
-  const uses = design.operations.flatMap(statementsOf);
-  // What a trigger writes counts as written by the step that fires it.
-  const triggered = uses.filter(isWrite).flatMap((use) =>
-    statementsOfTriggers([...triggersFiredBy(use.statement, design.entities).keys()])
-      .flatMap(statementsIn)
-      .map((statement) => ({ ...use, statement })),
-  );
-  const reads = uses.flatMap((use) =>
-    unique(sourcesOf(use.statement).map(({ from }) => from)).map((table) => ({ ...use, table })),
-  );
-  return {
-    writes: groupBy([...uses, ...triggered].filter(isWrite), ({ statement }) => statement.table),
-    reads: groupBy(reads, ({ table }) => table),
-  };
-});
-
-export function writesTo(design: Design, table: string): readonly Write[] {
-  return tableIndex(design).writes.get(table) ?? [];
-}
-
-/** The statements that have the table in their FROM clause. */
-export function readsOf(design: Design, table: string): readonly Use[] {
-  return tableIndex(design).reads.get(table) ?? [];
 }
 
 /** The table of each column that a step's statement names. */
@@ -133,8 +81,4 @@ export function takesAdvisoryLock(statement: Statement): boolean {
   return allExpressions(statement).some(
     (expr) => expr.kind === "call" && ["take", "try"].includes(lockFunction(expr.name)?.action ?? ""),
   );
-}
-
-export function insertsInto(design: Design, entity: Entity): Write[] {
-  return writesTo(design, entity.name).filter(({ statement }) => statement.kind === "insert");
 }

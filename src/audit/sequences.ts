@@ -1,6 +1,6 @@
 /** Plays a design's sequences of requests again with an edit made, and compares what they do. */
 import type { Flaw } from "../analysis/flaw.js";
-import { readsOf, stepsOf } from "../analysis/statements.js";
+import { readsOf, stepsOf } from "../explore/access/of-tables.js";
 import type { Behaviour } from "../explore/behaviour.js";
 import type { Fact } from "../explore/outcome/view.js";
 import { isWorld, worldOf } from "../explore/start/world.js";

@@ -13,20 +13,20 @@ import { leaseLineups } from "./experiments/leases.js";
 import { pairLineups, scenarioLineups, soloLineups } from "./experiments/lineups.js";
 import { lookAlikesIn } from "./experiments/look-alikes.js";
 import { race } from "./experiments/race.js";
+import { expectOfRace, runInTurn } from "./experiments/scenarios.js";
 import type { Trial } from "./experiments/trial.js";
 import { ringsIn, takeoverLineups, trioLineups, triosIn } from "./experiments/trios.js";
-import { expectOfRace, runInTurn } from "./experiments/turns.js";
-import { Watch } from "./experiments/watch.js";
+import { Watch } from "./experiments/watch-declared-rules.js";
 import { type Lineups, takeTurnsAtBudget } from "./fair-shares.js";
 import { releaseOthersHolds } from "./holds/releases.js";
 import { Lab } from "./lab.js";
 import { Notebook } from "./notebook.js";
-import type { UnreachedStep } from "./reach.js";
+import type { UnreachedStep } from "./reached-steps.js";
 import type { Budget } from "./search/budget.js";
-import type { Place } from "./start/next-places.js";
-import { leadingWitnesses } from "./start/pairs.js";
-import { hasPublisher, trailsOf } from "./start/path-search.js";
-import { type Found, findWitnesses, findWitnessesAgain } from "./start/witnesses.js";
+import type { Place } from "./start/data-after-runs.js";
+import { type Found, findWitnesses, findWitnessesAgain } from "./start/find-witnesses.js";
+import { leadingWitnesses } from "./start/leading-witnesses.js";
+import { hasPublisher, trailsOf } from "./start/witness.js";
 
 /** An experiment that a budget cut short. */
 export interface Cut {

@@ -6,11 +6,11 @@ import { VALUE_ROLES } from "../model/entity.js";
 import { lifetimeGivenBy } from "../model/lifetimes.js";
 import { allSteps, resourceOf } from "../model/steps.js";
 import { featuresOf } from "../simulate/database/features.js";
+import { columnSlot, partsOf, resourceSlot, type Slot } from "./dataflow/slots.js";
 import type { Trial } from "./experiments/trial.js";
 import type { Lab, Scope } from "./lab.js";
-import { IGNORED } from "./outcome/ignored.js";
+import { IGNORED } from "./outcome/ignored-state.js";
 import { lostWithMemory } from "./roles/roles.js";
-import { columnSlot, partsOf, resourceSlot, type Slot } from "./slots.js";
 
 /** These say where and how a fact was written, and nothing of what it does. */
 const PLACES = new Set(["span", "conditional"]);

@@ -5,17 +5,17 @@ import { Machine } from "../simulate/machine.js";
 import { Conflicts, familyOf } from "./access/conflicts.js";
 import { footprintOf, resourcesTouched, tablesTouched, tablesWritten } from "./access/footprint.js";
 import { parentsOf, tablesBelow } from "./access/references.js";
+import { flowOf } from "./dataflow/flow.js";
+import type { Term } from "./dataflow/terms.js";
+import { type Usage, usageOf } from "./dataflow/usage.js";
 import { type DeclaredMirror, mirrorsOf, tablesIn } from "./declared-rules.js";
-import { flowOf } from "./flow.js";
 import { Allowed } from "./outcome/theory.js";
-import { Reach } from "./reach.js";
+import { Reach } from "./reached-steps.js";
 import { type Roles, rolesOf } from "./roles/roles.js";
 import type { Budget } from "./search/budget.js";
-import { type Scale, scaleOf } from "./start/scale.js";
+import { columnRange, type Range } from "./start/column-values.js";
+import { type Scale, scaleOf } from "./start/lowered-limits.js";
 import { isSolvedFor } from "./start/solved-times.js";
-import { columnRange, type Range } from "./start/values.js";
-import type { Term } from "./terms.js";
-import { type Usage, usageOf } from "./usage.js";
 
 /** The part of a design that some operations can reach. A run holds the data of this part alone. */
 export interface Scope {

@@ -6,7 +6,7 @@ import { contentOf, digest, trialContent } from "./content.js";
 import type { Anomaly } from "./experiments/anomaly.js";
 import type { Overlaps, Trial } from "./experiments/trial.js";
 import type { Lab, Scope } from "./lab.js";
-import { outcomeLens } from "./outcome/lenses.js";
+import { outcomeLens } from "./outcome/compared-state.js";
 import { type Route, routeOf } from "./search/retrace.js";
 import { movesOf } from "./search/search.js";
 

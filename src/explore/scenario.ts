@@ -6,15 +6,15 @@ import type { Ending } from "../model/steps.js";
 import { Machine } from "../simulate/machine.js";
 import { type Actor, isInFlight, type World } from "../simulate/world.js";
 import { masked, wholeView } from "./outcome/view.js";
-import { operationsIn } from "./race.js";
+import { operationsIn } from "./recorded-race.js";
 import { Budget, type Limits } from "./search/budget.js";
 import { kinOf } from "./search/key.js";
 import type { Policy } from "./search/policy.js";
 import { type Coverage, search, trailFrom } from "./search/search.js";
 import { messagesDue, systemOf } from "./search/system.js";
 import { settle } from "./settle.js";
-import { freeze } from "./start/freeze.js";
 import { isWorld, seated, worldOf } from "./start/world.js";
+import { freeze } from "./start/world-to-data.js";
 
 export interface ScenarioOutcome {
   readonly requests: readonly Ending[];

@@ -1,9 +1,9 @@
 /** What a reader wrote that can never run. It says nothing of flaws, so a reader cannot bend a reading to them. */
 import { observe } from "../explore/behaviour.js";
 import { Lab } from "../explore/lab.js";
-import type { UnreachedStep } from "../explore/reach.js";
+import type { UnreachedStep } from "../explore/reached-steps.js";
 import { Budget } from "../explore/search/budget.js";
-import { findWitnesses } from "../explore/start/witnesses.js";
+import { findWitnesses } from "../explore/start/find-witnesses.js";
 import { isWorld, worldOf } from "../explore/start/world.js";
 import type { Design, Note } from "../model/design.js";
 import type { Step } from "../model/steps.js";

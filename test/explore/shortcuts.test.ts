@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { observe } from "../../src/explore/behaviour.js";
 import { offenders } from "../../src/explore/declared-rules.js";
-import { withoutIdleCompany } from "../../src/explore/experiments/company.js";
+import { withoutIdleCompany } from "../../src/explore/experiments/idle-polls-beside.js";
 import { Trial } from "../../src/explore/experiments/trial.js";
 import { Lab } from "../../src/explore/lab.js";
 import { Notebook } from "../../src/explore/notebook.js";

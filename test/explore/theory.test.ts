@@ -2,8 +2,15 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { audit } from "../../src/audit/audit.js";
 import { observe } from "../../src/explore/behaviour.js";
-import { ANY_ROW, CHORE, CLIENT_KEY, DROPPED, EXCUSED, NEXT_RUN } from "../../src/explore/outcome/excused.js";
-import { IGNORED } from "../../src/explore/outcome/ignored.js";
+import {
+  ANY_ROW,
+  CHORE,
+  CLIENT_KEY,
+  DROPPED,
+  EXCUSED,
+  NEXT_RUN,
+} from "../../src/explore/outcome/excused-differences.js";
+import { IGNORED } from "../../src/explore/outcome/ignored-state.js";
 import { Budget } from "../../src/explore/search/budget.js";
 import { printDesign } from "../../src/write/yaml.js";
 import { designOf, isSerious, reportOn } from "../checks/auditing.js";

@@ -5,7 +5,7 @@ import * as turnTaking from "../../src/explore/access/turn-taking.js";
 import { lookAlikesIn } from "../../src/explore/experiments/look-alikes.js";
 import { race } from "../../src/explore/experiments/race.js";
 import { Trial } from "../../src/explore/experiments/trial.js";
-import { Watch } from "../../src/explore/experiments/watch.js";
+import { Watch } from "../../src/explore/experiments/watch-declared-rules.js";
 import { Lab } from "../../src/explore/lab.js";
 import { wholeView } from "../../src/explore/outcome/view.js";
 import { Budget } from "../../src/explore/search/budget.js";

@@ -3,7 +3,7 @@ import { Lab } from "../../src/explore/lab.js";
 import { runOperation } from "../../src/explore/run.js";
 import { Budget } from "../../src/explore/search/budget.js";
 import { eventsOf, trailFrom } from "../../src/explore/search/search.js";
-import { parameterDimensions } from "../../src/explore/start/parameters.js";
+import { parameterDimensions } from "../../src/explore/start/parameter-choices.js";
 import { worldOf } from "../../src/explore/start/world.js";
 import { Machine } from "../../src/simulate/machine.js";
 import { printSteps } from "../../src/write/steps.js";

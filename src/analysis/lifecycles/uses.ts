@@ -1,4 +1,6 @@
 /** Where steps name a state. */
+
+import { readsOf, type StepUse, stepsOf, type Write, writesTo } from "../../explore/access/of-tables.js";
 import { memoised, unique } from "../../model/collections.js";
 import type { Design, Operation } from "../../model/design.js";
 import type { Entity, Lifecycle } from "../../model/entity.js";
@@ -6,17 +8,7 @@ import type { Expr } from "../../model/sql.js";
 import { expressionsOfStep, type Step, statementOf } from "../../model/steps.js";
 import { spellingKey } from "../../read/names.js";
 import { allExpressions, conjuncts, outputNames } from "../../sql/walk.js";
-import {
-  assignedTo,
-  boundColumns,
-  insertedInto,
-  ownersIn,
-  readsOf,
-  type StepUse,
-  stepsOf,
-  type Write,
-  writesTo,
-} from "../statements.js";
+import { assignedTo, boundColumns, insertedInto, ownersIn } from "../statements.js";
 import { stepsUpTo } from "../steps.js";
 
 export interface StateUse extends StepUse {

@@ -1,11 +1,13 @@
 /** The column that marks a soft-deleted row: a time or a flag. */
+
+import { type Write, writesTo } from "../../explore/access/of-tables.js";
 import { type Design, named } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import type { Assignment, Expr, Source, Statement } from "../../model/sql.js";
 import { column, literal, NOW } from "../../sql/build.js";
 import { equals, isNull } from "../../sql/compose.js";
 import { andAll, labelOf } from "../../sql/walk.js";
-import { assignedTo, type Write, writesTo } from "../statements.js";
+import { assignedTo } from "../statements.js";
 
 const LIVE_FLAG = /^(is_?)?(active|enabled|visible|live)$/i;
 

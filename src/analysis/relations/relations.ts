@@ -1,9 +1,9 @@
+import { writesTo } from "../../explore/access/of-tables.js";
 import { groupBy, memoised } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { type Entity, primaryKeyOf, type Reference, type Relation } from "../../model/entity.js";
 import type { Confidence } from "../../model/source.js";
 import { postOrder } from "../graph.js";
-import { writesTo } from "../statements.js";
 
 export const relationsOf = memoised((design: Design): Relation[] =>
   design.entities.flatMap((child) => child.references.map((reference) => ({ child, reference }))),

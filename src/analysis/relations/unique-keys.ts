@@ -1,6 +1,7 @@
+import { writesTo } from "../../explore/access/of-tables.js";
 import { type Design, named } from "../../model/design.js";
 import { type Entity, type Key, primaryKeyOf } from "../../model/entity.js";
-import { columnNamesIn, writesTo } from "../statements.js";
+import { columnNamesIn } from "../statements.js";
 import { relationsTo } from "./relations.js";
 
 export function isSameSet(a: readonly string[], b: readonly string[]): boolean {

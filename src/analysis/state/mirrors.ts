@@ -1,4 +1,6 @@
 import { footprintOf } from "../../explore/access/footprint.js";
+import { changesOf, consumersOf, queuesPublishedBy } from "../../explore/access/of-resources.js";
+import { type StepUse, stepsOf, type Write, writesTo } from "../../explore/access/of-tables.js";
 import { relaysOf } from "../../explore/roles/outbox.js";
 import { rolesOf } from "../../explore/roles/roles.js";
 import { memoised, unique } from "../../model/collections.js";
@@ -8,8 +10,8 @@ import { ttlOf } from "../../model/lifetimes.js";
 import type { Select } from "../../model/sql.js";
 import { tablesRead } from "../../sql/scope.js";
 import type { Site } from "../flaw.js";
-import { changesOf, consumersOf, isPeriodic, queuesPublishedBy } from "../resources.js";
-import { assignedTo, columnNamesIn, type StepUse, stepsOf, type Write, writesTo } from "../statements.js";
+import { isPeriodic } from "../resources.js";
+import { assignedTo, columnNamesIn } from "../statements.js";
 
 /** A column or a resource that copies the answer of a query. */
 export interface Copy extends Mirror {

@@ -1,7 +1,8 @@
+import { changesOf, stepsOn } from "../../explore/access/of-resources.js";
+import type { StepUse } from "../../explore/access/of-tables.js";
 import { memoised } from "../../model/collections.js";
 import type { Design, Resource } from "../../model/design.js";
-import { changesOf, isLock, isMap, stepsOn } from "../resources.js";
-import type { StepUse } from "../statements.js";
+import { isLock, isMap } from "../resources.js";
 import { spokenDuration } from "../wording.js";
 
 /** The declared limits on a structure's size, the primary one first. */

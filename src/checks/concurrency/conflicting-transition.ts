@@ -1,6 +1,6 @@
+import { columnSlot } from "../../explore/dataflow/slots.js";
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import { historyOf, type Write } from "../../explore/outcome/writes.js";
-import { columnSlot } from "../../explore/slots.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forRace } from "../../fixes/advice/races.js";
 import { numberedKey } from "../../fixes/delivery/numbered-key.js";
@@ -15,7 +15,7 @@ import { capitalised } from "../../model/wording.js";
 import type { Guide, Rule } from "../rule.js";
 import { unsoundnessOf } from "../runs/events.js";
 import { both, consequence, rowText, valueText } from "../runs/phrases.js";
-import { aboutStaleRead, type StaleRead, staleReadOf, staleReadsIn } from "../runs/stale.js";
+import { aboutStaleRead, type StaleRead, staleReadOf, staleReadsIn } from "../runs/stale-reads.js";
 
 const guide: Guide = {
   level: "high",

@@ -1,9 +1,9 @@
-import { isOrdering } from "../../explore/comparisons.js";
+import { isOrdering } from "../../explore/dataflow/comparisons.js";
+import { flowOf } from "../../explore/dataflow/flow.js";
+import { partsOf } from "../../explore/dataflow/slots.js";
 import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
 import { isEcho } from "../../explore/experiments/race-kinds.js";
-import { flowOf } from "../../explore/flow.js";
 import { historyOf, isDeed } from "../../explore/outcome/writes.js";
-import { partsOf } from "../../explore/slots.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forCreation } from "../../fixes/advice/races.js";
 import { readPrimary } from "../../fixes/copies/read-primary.js";
@@ -22,7 +22,7 @@ import { capitalised } from "../../model/wording.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
 import { both, consequence } from "../runs/phrases.js";
-import { aboutStaleRead, causeOfRace, type StaleRead, staleReadsIn } from "../runs/stale.js";
+import { aboutStaleRead, causeOfRace, type StaleRead, staleReadsIn } from "../runs/stale-reads.js";
 import { keylessUpsert } from "./keyless-upsert.js";
 
 const guide: Guide = {

@@ -6,7 +6,7 @@ import { oneTransaction } from "../../fixes/faults/one-transaction.js";
 import { oneSnapshot } from "../../fixes/locking/isolation-level.js";
 import type { Guide, Rule } from "../rule.js";
 import { other, valueText } from "../runs/phrases.js";
-import { placeSite } from "../runs/stale.js";
+import { placeSite } from "../runs/stale-reads.js";
 
 const guide: Guide = {
   level: "med",

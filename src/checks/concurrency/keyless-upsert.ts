@@ -4,7 +4,7 @@ import { named } from "../../model/design.js";
 import { capitalised } from "../../model/wording.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
 import { both } from "../runs/phrases.js";
-import { causeOfRace } from "../runs/stale.js";
+import { causeOfRace } from "../runs/stale-reads.js";
 import { watchRows } from "../runs/watched.js";
 
 function filterOf({ event }: Write): readonly string[] {

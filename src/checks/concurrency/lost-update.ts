@@ -1,7 +1,7 @@
+import { flowOf } from "../../explore/dataflow/flow.js";
+import { columnSlot } from "../../explore/dataflow/slots.js";
 import type { Anomaly, AnomalyOf } from "../../explore/experiments/anomaly.js";
-import { flowOf } from "../../explore/flow.js";
 import { historyOf, type Write } from "../../explore/outcome/writes.js";
-import { columnSlot } from "../../explore/slots.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forRace } from "../../fixes/advice/races.js";
 import { readPrimary } from "../../fixes/copies/read-primary.js";
@@ -29,7 +29,7 @@ import {
   sawText,
   staleReadOf,
   staleReadsIn,
-} from "../runs/stale.js";
+} from "../runs/stale-reads.js";
 import { watchWrite } from "../runs/watched.js";
 
 const guide: Guide = {

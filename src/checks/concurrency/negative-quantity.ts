@@ -1,10 +1,10 @@
-import { isOrdering } from "../../explore/comparisons.js";
+import { isOrdering } from "../../explore/dataflow/comparisons.js";
+import { columnSlot, resourceSlot } from "../../explore/dataflow/slots.js";
+import { isConstant, valuesOf } from "../../explore/dataflow/terms.js";
 import { isMirrorColumn } from "../../explore/declared-rules.js";
 import type { Lab } from "../../explore/lab.js";
 import { columnsChanged, historyOf, type Write } from "../../explore/outcome/writes.js";
 import { soundsLikeStock } from "../../explore/roles/names.js";
-import { columnSlot, resourceSlot } from "../../explore/slots.js";
-import { isConstant, valuesOf } from "../../explore/terms.js";
 import { advice, placeOf } from "../../fixes/advice/outline.js";
 import { forGuard } from "../../fixes/advice/races.js";
 import { rowLock } from "../../fixes/locking/row-lock.js";
@@ -13,7 +13,7 @@ import { guardedUpdate } from "../../fixes/races/guarded-update.js";
 import { nonNegativeGuard } from "../../fixes/races/non-negative-guard.js";
 import type { Guide, Rule } from "../rule.js";
 import { placeText, valueText } from "../runs/phrases.js";
-import { placeSite } from "../runs/stale.js";
+import { placeSite } from "../runs/stale-reads.js";
 import { watchWrite } from "../runs/watched.js";
 
 const guide: Guide = {

@@ -1,12 +1,12 @@
 import { assignedTo, pinnedValue } from "../../analysis/statements.js";
+import type { Test } from "../../explore/dataflow/flow.js";
+import { flowOf } from "../../explore/dataflow/flow.js";
+import { columnSlot } from "../../explore/dataflow/slots.js";
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
-import type { Test } from "../../explore/flow.js";
-import { flowOf } from "../../explore/flow.js";
 import type { Lab } from "../../explore/lab.js";
-import { workLens } from "../../explore/outcome/lenses.js";
+import { workLens } from "../../explore/outcome/compared-state.js";
 import { columnsChanged, endingOf, historyOf, isDeed, type Write } from "../../explore/outcome/writes.js";
 import { movesOf } from "../../explore/search/search.js";
-import { columnSlot } from "../../explore/slots.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forUnchecked } from "../../fixes/advice/races.js";
 import { singleCron, singleRunner } from "../../fixes/locking/single-runner.js";
@@ -23,7 +23,7 @@ import { allExpressions, conjuncts } from "../../sql/walk.js";
 import type { Guide, Rule } from "../rule.js";
 import { isOutward, unsoundnessOf } from "../runs/events.js";
 import { lineOf, rowText, statementText } from "../runs/phrases.js";
-import { causeOfRace } from "../runs/stale.js";
+import { causeOfRace } from "../runs/stale-reads.js";
 import { watchRows } from "../runs/watched.js";
 
 const guide: Guide = {

@@ -21,7 +21,7 @@ import type { Event } from "../../simulate/events.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
 import { isOutward, receiverOf, tableWrittenBy } from "../runs/events.js";
-import { faultTest, halfDone, interruptionOf } from "../runs/faulted.js";
+import { faultTest, halfDone, interruptionOf } from "../runs/interruptions.js";
 import { consequence, lineOf, rowText } from "../runs/phrases.js";
 
 const guide: Guide = {

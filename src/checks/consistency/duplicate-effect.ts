@@ -20,7 +20,7 @@ import type { Event } from "../../simulate/events.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
 import { isOutward, receiverOf, tableWrittenBy } from "../runs/events.js";
-import { faultTest, interruptionOf } from "../runs/faulted.js";
+import { faultTest, interruptionOf } from "../runs/interruptions.js";
 import { consequence, lineOf } from "../runs/phrases.js";
 import { repeatedEnding } from "./repeated-ending.js";
 

@@ -1,8 +1,8 @@
 import { spokenDuration } from "../../analysis/wording.js";
+import { columnSlot, resourceSlot } from "../../explore/dataflow/slots.js";
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import type { Difference } from "../../explore/outcome/difference.js";
 import { historyOf, isDeed } from "../../explore/outcome/writes.js";
-import { columnSlot, resourceSlot } from "../../explore/slots.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forOverrun } from "../../fixes/advice/queues.js";
 import { fencedRow } from "../../fixes/delivery/fenced-row.js";
@@ -13,7 +13,7 @@ import { lostUpdate } from "../concurrency/lost-update.js";
 import type { Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
 import { siteOfSubject } from "../runs/events.js";
-import { faultIn } from "../runs/faulted.js";
+import { faultIn } from "../runs/interruptions.js";
 import { consequence } from "../runs/phrases.js";
 import { duplicateEffect, repeatedIn } from "./duplicate-effect.js";
 

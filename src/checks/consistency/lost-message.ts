@@ -14,7 +14,7 @@ import { partialWrite } from "../ghost-state/partial-write.js";
 import type { Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
 import { siteOfSubject } from "../runs/events.js";
-import { faultTest, halfDone, type Interruption, interruptionOf } from "../runs/faulted.js";
+import { faultTest, halfDone, type Interruption, interruptionOf } from "../runs/interruptions.js";
 import { consequence, lineOf } from "../runs/phrases.js";
 
 /** Work that is left undone because the queue lets go of its message. */

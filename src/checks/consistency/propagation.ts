@@ -1,7 +1,8 @@
-import { consumersOf, operationNames, publishesTo } from "../../analysis/resources.js";
+import { operationNames } from "../../analysis/resources.js";
 import { copiesOf, keepersOf } from "../../analysis/state/mirrors.js";
-import { insertsInto } from "../../analysis/statements.js";
 import { listed, listedNames, spokenDuration } from "../../analysis/wording.js";
+import { consumersOf, publishesTo } from "../../explore/access/of-resources.js";
+import { insertsInto } from "../../explore/access/of-tables.js";
 import { relaysOf } from "../../explore/roles/outbox.js";
 import { rolesOf } from "../../explore/roles/roles.js";
 import type { Design, Queue } from "../../model/design.js";

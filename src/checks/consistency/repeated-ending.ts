@@ -1,8 +1,8 @@
 /** A request that ends a row's life can be made again on the ended row, and does its work again. */
 import { assignedTo } from "../../analysis/statements.js";
+import { columnSlot } from "../../explore/dataflow/slots.js";
 import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
 import { columnsChanged, endingOf, historyOf, type Write } from "../../explore/outcome/writes.js";
-import { columnSlot } from "../../explore/slots.js";
 import { type Design, named } from "../../model/design.js";
 import type { Entity, Lifecycle } from "../../model/entity.js";
 import type { Event } from "../../simulate/events.js";

@@ -2,18 +2,10 @@
 
 import { isPeriodic } from "../../analysis/resources.js";
 import { ordersWrites } from "../../analysis/state/versions.js";
-import {
-  columnNamesIn,
-  insertedInto,
-  isWrite,
-  readsOf,
-  statementsOf,
-  stepsOf,
-  type Write,
-  writesTo,
-} from "../../analysis/statements.js";
+import { columnNamesIn, insertedInto } from "../../analysis/statements.js";
 import { isInTransaction, isMadeAfresh } from "../../analysis/steps.js";
 import { listed } from "../../analysis/wording.js";
+import { isWrite, readsOf, statementsOf, stepsOf, type Write, writesTo } from "../../explore/access/of-tables.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";

@@ -6,7 +6,7 @@ import type { Event } from "../../simulate/events.js";
 import { tablesRead } from "../../sql/scope.js";
 import type { Guide, Rule } from "../rule.js";
 import { consequence, lineOf, valueText } from "../runs/phrases.js";
-import { causeOfRace } from "../runs/stale.js";
+import { causeOfRace } from "../runs/stale-reads.js";
 
 const guide: Guide = {
   level: "high",

@@ -12,7 +12,7 @@ import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
 import { evidenceOfRun } from "../runs/evidence.js";
 import { lineOf, placeText, valueText } from "../runs/phrases.js";
-import { causeOfRace, placeSite } from "../runs/stale.js";
+import { causeOfRace, placeSite } from "../runs/stale-reads.js";
 import { storyOf } from "../runs/story.js";
 import { watchEntry, watchWrite } from "../runs/watched.js";
 

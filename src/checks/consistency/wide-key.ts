@@ -1,7 +1,7 @@
 /** An idempotency key that stays the same for new work makes the provider answer for the old work. */
 import type { Inquiry } from "../../analysis/flaw.js";
-import { stepsOf } from "../../analysis/statements.js";
 import { isEffect } from "../../analysis/steps.js";
+import { stepsOf } from "../../explore/access/of-tables.js";
 import type { Behaviour } from "../../explore/behaviour.js";
 import { columnsChanged } from "../../explore/outcome/writes.js";
 import { numberingTries } from "../../fixes/delivery/numbered-key.js";

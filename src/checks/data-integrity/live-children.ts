@@ -3,8 +3,8 @@
 import type { Inquiry } from "../../analysis/flaw.js";
 import { softDeletesOf } from "../../analysis/relations/marks.js";
 import { relationsTo } from "../../analysis/relations/relations.js";
-import { statementsOf, type Write } from "../../analysis/statements.js";
 import { listed } from "../../analysis/wording.js";
+import { statementsOf, type Write } from "../../explore/access/of-tables.js";
 import { deleteChildrenToo, deletesOf, refuseWhileChildren } from "../../fixes/editing/live-children.js";
 import { unique } from "../../model/collections.js";
 import type { Design } from "../../model/design.js";

@@ -7,16 +7,9 @@ import {
   relationsOf,
   requiredColumns,
 } from "../../analysis/relations/relations.js";
-import {
-  evidenceOf,
-  insertedInto,
-  pinnedValue,
-  readsOf,
-  type StepUse,
-  stepsOf,
-  type Use,
-} from "../../analysis/statements.js";
+import { evidenceOf, insertedInto, pinnedValue } from "../../analysis/statements.js";
 import { isRowCountChecked } from "../../analysis/steps.js";
+import { readsOf, type StepUse, stepsOf, type Use } from "../../explore/access/of-tables.js";
 import { leftJoin } from "../../fixes/relations/left-join.js";
 import { requireReference } from "../../fixes/relations/require-reference.js";
 import { type Design, named } from "../../model/design.js";

@@ -25,7 +25,7 @@ import type { AuditContext } from "../context.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
 import { rowText } from "../runs/phrases.js";
-import { causeOfRace, staleReadsIn } from "../runs/stale.js";
+import { causeOfRace, staleReadsIn } from "../runs/stale-reads.js";
 import { watchRows } from "../runs/watched.js";
 
 const guide: Guide = {

@@ -1,7 +1,7 @@
 import type { Flaw } from "../../analysis/flaw.js";
 import { relationsTo } from "../../analysis/relations/relations.js";
-import { statementsOf } from "../../analysis/statements.js";
 import { listed } from "../../analysis/wording.js";
+import { statementsOf } from "../../explore/access/of-tables.js";
 import { upsertInPlace } from "../../fixes/dialect/upsert-in-place.js";
 import { unique } from "../../model/collections.js";
 import { named } from "../../model/design.js";

@@ -1,6 +1,7 @@
 import type { Flaw, Inquiry } from "../../analysis/flaw.js";
 import { ghostReads } from "../../analysis/relations/ghost-reads.js";
-import { evidenceOf, type Use } from "../../analysis/statements.js";
+import { evidenceOf } from "../../analysis/statements.js";
+import type { Use } from "../../explore/access/of-tables.js";
 import { filterGhosts } from "../../fixes/editing/soft-deletion.js";
 import { editSteps } from "../../fixes/editing/steps.js";
 import { defaultFilter } from "../../fixes/relations/default-filter.js";

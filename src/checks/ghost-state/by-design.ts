@@ -1,9 +1,10 @@
 /** What is eventually consistent by design: it may lag, and that is no finding. */
 
-import { isLock, isPeriodic, operationNames, stepsOn } from "../../analysis/resources.js";
+import { isLock, isPeriodic, operationNames } from "../../analysis/resources.js";
 import { type Copy, copiesOf, keepersOf } from "../../analysis/state/mirrors.js";
-import { isWrite, statementsOf, stepsOf } from "../../analysis/statements.js";
 import { listed, listedNames, spokenDuration } from "../../analysis/wording.js";
+import { stepsOn } from "../../explore/access/of-resources.js";
+import { isWrite, statementsOf, stepsOf } from "../../explore/access/of-tables.js";
 import { relaysOf } from "../../explore/roles/outbox.js";
 import { rolesOf } from "../../explore/roles/roles.js";
 import { type Design, named, type Resource } from "../../model/design.js";

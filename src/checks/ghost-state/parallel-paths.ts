@@ -1,7 +1,8 @@
 import type { Inquiry } from "../../analysis/flaw.js";
-import { stepsOf, variablesOfStep, type Write } from "../../analysis/statements.js";
+import { variablesOfStep } from "../../analysis/statements.js";
 import { isRowCountChecked, stepAfter } from "../../analysis/steps.js";
 import { listed } from "../../analysis/wording.js";
+import { stepsOf, type Write } from "../../explore/access/of-tables.js";
 import { editSteps } from "../../fixes/editing/steps.js";
 import { memoised, unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";

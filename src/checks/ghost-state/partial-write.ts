@@ -24,7 +24,7 @@ import type { Design } from "../../model/design.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
 import { siteOfSubject } from "../runs/events.js";
-import { faultTest, halfDone, interruptionOf } from "../runs/faulted.js";
+import { faultTest, halfDone, interruptionOf } from "../runs/interruptions.js";
 import { both, consequence } from "../runs/phrases.js";
 
 const guide: Guide = {

@@ -1,8 +1,9 @@
 import type { Flaw, Inquiry } from "../../analysis/flaw.js";
-import { changesOf, isLock } from "../../analysis/resources.js";
-import { readsOf, writesTo } from "../../analysis/statements.js";
+import { isLock } from "../../analysis/resources.js";
 import { stemsOf } from "../../analysis/wording.js";
 import { footprintOf } from "../../explore/access/footprint.js";
+import { changesOf } from "../../explore/access/of-resources.js";
+import { readsOf, writesTo } from "../../explore/access/of-tables.js";
 import { type Restart, restartsOf } from "../../explore/experiments/restart.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forLoss } from "../../fixes/advice/state.js";

@@ -1,7 +1,7 @@
 import type { Flaw, Inquiry } from "../../analysis/flaw.js";
-import { isOrdering } from "../../explore/comparisons.js";
+import { isOrdering } from "../../explore/dataflow/comparisons.js";
+import { partsOf } from "../../explore/dataflow/slots.js";
 import { type Loss, lossesOf } from "../../explore/experiments/reset.js";
-import { partsOf } from "../../explore/slots.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forReset } from "../../fixes/advice/state.js";
 import { letItFail } from "../../fixes/faults/catch-refused.js";
@@ -16,7 +16,7 @@ import type { Guide, Rule } from "../rule.js";
 import { evidenceOfRun } from "../runs/evidence.js";
 import { isPrecious, moneyByName } from "../runs/harm.js";
 import { lineOf, placeText, valueText } from "../runs/phrases.js";
-import { placeSite } from "../runs/stale.js";
+import { placeSite } from "../runs/stale-reads.js";
 import { storyOf } from "../runs/story.js";
 import { watchWrite } from "../runs/watched.js";
 

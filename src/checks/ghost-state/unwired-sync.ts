@@ -1,6 +1,7 @@
 import type { Flaw, Inquiry } from "../../analysis/flaw.js";
 import { type Copy, copiesOf, unheardPublish } from "../../analysis/state/mirrors.js";
-import { evidenceOf, insertsInto } from "../../analysis/statements.js";
+import { evidenceOf } from "../../analysis/statements.js";
+import { insertsInto } from "../../explore/access/of-tables.js";
 import { soundsLikeOutbox } from "../../explore/roles/names.js";
 import { relaysOf } from "../../explore/roles/outbox.js";
 import { rolesOf } from "../../explore/roles/roles.js";

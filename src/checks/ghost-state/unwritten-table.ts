@@ -1,7 +1,8 @@
 import type { Flaw, Inquiry } from "../../analysis/flaw.js";
 import { freshWrites, isLock, operationNames } from "../../analysis/resources.js";
-import { evidenceOf, readsOf, stepsOf, writesTo } from "../../analysis/statements.js";
+import { evidenceOf } from "../../analysis/statements.js";
 import { listed, stemsOf } from "../../analysis/wording.js";
+import { readsOf, stepsOf, writesTo } from "../../explore/access/of-tables.js";
 import { fillTable } from "../../fixes/copies/fill-table.js";
 import { groupBy, memoised } from "../../model/collections.js";
 import { type Design, named, type Resource } from "../../model/design.js";

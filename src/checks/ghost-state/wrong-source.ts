@@ -1,5 +1,5 @@
 import type { Flaw } from "../../analysis/flaw.js";
-import { stepsOf } from "../../analysis/statements.js";
+import { stepsOf } from "../../explore/access/of-tables.js";
 import { fallOf } from "../../explore/experiments/reset.js";
 import { historyOf } from "../../explore/outcome/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
@@ -9,7 +9,7 @@ import { wordsOf } from "../../read/names.js";
 import type { Guide, Rule } from "../rule.js";
 import { evidenceOfRun } from "../runs/evidence.js";
 import { valueText } from "../runs/phrases.js";
-import { placeSite } from "../runs/stale.js";
+import { placeSite } from "../runs/stale-reads.js";
 import { storyOf } from "../runs/story.js";
 
 const guide: Guide = {

@@ -1,5 +1,5 @@
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
-import { outcomeLens } from "../../explore/outcome/lenses.js";
+import { outcomeLens } from "../../explore/outcome/compared-state.js";
 import { columnsChanged, historyOf } from "../../explore/outcome/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forRace } from "../../fixes/advice/races.js";
@@ -19,7 +19,7 @@ import { uniqueKey } from "../../fixes/races/unique-key.js";
 import { isGenerated } from "../../simulate/generated.js";
 import type { Guide, Rule } from "../rule.js";
 import { consequence, lineOf, other, placeText } from "../runs/phrases.js";
-import { aboutStaleRead, sawText, staleReadsIn } from "../runs/stale.js";
+import { aboutStaleRead, sawText, staleReadsIn } from "../runs/stale-reads.js";
 
 const guide: Guide = {
   level: "high",

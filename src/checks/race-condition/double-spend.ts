@@ -1,13 +1,13 @@
-import { isOrdering } from "../../explore/comparisons.js";
+import { isOrdering } from "../../explore/dataflow/comparisons.js";
+import { flowOf, type Test } from "../../explore/dataflow/flow.js";
+import { columnSlot, partsOf, resourceSlot, type Slot } from "../../explore/dataflow/slots.js";
+import { isConstant, valuesOf } from "../../explore/dataflow/terms.js";
 import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
-import { flowOf, type Test } from "../../explore/flow.js";
 import type { Lab } from "../../explore/lab.js";
 import type { Difference } from "../../explore/outcome/difference.js";
 import { historyOf, isDeed } from "../../explore/outcome/writes.js";
 import { soundsLikeMoney } from "../../explore/roles/names.js";
 import type { Trail } from "../../explore/search/search.js";
-import { columnSlot, partsOf, resourceSlot, type Slot } from "../../explore/slots.js";
-import { isConstant, valuesOf } from "../../explore/terms.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forRace } from "../../fixes/advice/races.js";
 import { readPrimary } from "../../fixes/copies/read-primary.js";
@@ -22,7 +22,7 @@ import { guardedUpdate } from "../../fixes/races/guarded-update.js";
 import { type Design, named } from "../../model/design.js";
 import type { Guide, Rule } from "../rule.js";
 import { both, consequence } from "../runs/phrases.js";
-import { aboutStaleRead, type StaleRead, sawText, staleReadsIn } from "../runs/stale.js";
+import { aboutStaleRead, type StaleRead, sawText, staleReadsIn } from "../runs/stale-reads.js";
 
 const guide: Guide = {
   level: "critical",

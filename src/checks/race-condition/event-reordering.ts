@@ -13,7 +13,7 @@ import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
 import { siteOfSubject } from "../runs/events.js";
 import { consequence } from "../runs/phrases.js";
-import { staleReadsIn } from "../runs/stale.js";
+import { staleReadsIn } from "../runs/stale-reads.js";
 
 const guide: Guide = {
   level: "high",

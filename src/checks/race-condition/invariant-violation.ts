@@ -21,9 +21,9 @@ import { invariantCheck, invariantGuard } from "../../fixes/races/invariant-guar
 import { uniqueKey } from "../../fixes/races/unique-key.js";
 import { named, type Operation } from "../../model/design.js";
 import type { Guide, Rule } from "../rule.js";
-import { faultIn } from "../runs/faulted.js";
+import { faultIn } from "../runs/interruptions.js";
 import { both, faultText, pairsText } from "../runs/phrases.js";
-import { aboutStaleRead, staleReadsIn } from "../runs/stale.js";
+import { aboutStaleRead, staleReadsIn } from "../runs/stale-reads.js";
 import { crashBefore } from "../runs/start.js";
 
 const guide: Guide = {

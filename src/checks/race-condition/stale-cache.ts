@@ -1,8 +1,8 @@
 import type { Inquiry } from "../../analysis/flaw.js";
 import { spokenDuration } from "../../analysis/wording.js";
+import { columnSlot } from "../../explore/dataflow/slots.js";
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import { historyOf, type Write } from "../../explore/outcome/writes.js";
-import { columnSlot } from "../../explore/slots.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forCopy } from "../../fixes/advice/state.js";
 import { invalidation } from "../../fixes/copies/invalidation.js";
@@ -18,7 +18,7 @@ import type { Operation } from "../../model/design.js";
 import type { Span } from "../../model/source.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
-import { faultIn } from "../runs/faulted.js";
+import { faultIn } from "../runs/interruptions.js";
 import { type Mirrored, mirroredOf } from "../runs/mirrored.js";
 import { faultText } from "../runs/phrases.js";
 

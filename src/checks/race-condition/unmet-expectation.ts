@@ -9,7 +9,7 @@ import type { Ending } from "../../model/steps.js";
 import type { Event } from "../../simulate/events.js";
 import { printStepLine } from "../../write/steps.js";
 import type { Guide, Rule } from "../rule.js";
-import { aboutStaleRead, staleReadsIn } from "../runs/stale.js";
+import { aboutStaleRead, staleReadsIn } from "../runs/stale-reads.js";
 
 const guide: Guide = {
   level: "high",

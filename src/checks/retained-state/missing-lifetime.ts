@@ -1,14 +1,14 @@
 import type { Flaw } from "../../analysis/flaw.js";
 import { structuresOf } from "../../analysis/state/structures.js";
+import { resourceSlot } from "../../explore/dataflow/slots.js";
 import { type Immortal, immortalOf } from "../../explore/experiments/lifetimes.js";
 import { historyOf } from "../../explore/outcome/writes.js";
-import { resourceSlot } from "../../explore/slots.js";
 import type { Design, Resource } from "../../model/design.js";
 import { lifetimeSteps } from "../../model/lifetimes.js";
 import { addressOf } from "../../simulate/world.js";
 import type { AuditContext } from "../context.js";
 import { evidenceOfRun } from "../runs/evidence.js";
-import { faultIn } from "../runs/faulted.js";
+import { faultIn } from "../runs/interruptions.js";
 import { entryText, faultText, lineOf } from "../runs/phrases.js";
 import { storyOf } from "../runs/story.js";
 import type { Watched } from "../runs/watched.js";

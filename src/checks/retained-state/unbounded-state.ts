@@ -1,7 +1,8 @@
 import type { Flaw, Inquiry } from "../../analysis/flaw.js";
-import { changesOf, operationNames } from "../../analysis/resources.js";
+import { operationNames } from "../../analysis/resources.js";
 import { hasOwnBound, removalsOf, structuresOf } from "../../analysis/state/structures.js";
 import { listed } from "../../analysis/wording.js";
+import { changesOf } from "../../explore/access/of-resources.js";
 import { growthOf, growthOnFailureOf } from "../../explore/experiments/growth.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forBound } from "../../fixes/advice/state.js";
@@ -13,7 +14,7 @@ import type { Resource } from "../../model/design.js";
 import type { AuditContext } from "../context.js";
 import type { Guide, Rule } from "../rule.js";
 import { evidenceOfRun, resourceReadings } from "../runs/evidence.js";
-import { faultIn } from "../runs/faulted.js";
+import { faultIn } from "../runs/interruptions.js";
 import { faultText } from "../runs/phrases.js";
 import { storyOf } from "../runs/story.js";
 import { watchSize } from "../runs/watched.js";

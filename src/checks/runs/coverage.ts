@@ -1,7 +1,7 @@
 import { listed, listedNames } from "../../analysis/wording.js";
 import type { Behaviour, Cut } from "../../explore/behaviour.js";
 import { lookAlikesIn } from "../../explore/experiments/look-alikes.js";
-import type { UnreachedStep } from "../../explore/reach.js";
+import type { UnreachedStep } from "../../explore/reached-steps.js";
 import { MOST_FILLERS } from "../../explore/start/repetition.js";
 import { groupBy, unique } from "../../model/collections.js";
 import { MOST_WHILE_LAPS } from "../../model/control.js";

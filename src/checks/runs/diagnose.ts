@@ -3,7 +3,7 @@ import type { Inquiry } from "../../analysis/flaw.js";
 import { spokenDuration } from "../../analysis/wording.js";
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import { historyOf } from "../../explore/outcome/writes.js";
-import { raceOf } from "../../explore/race.js";
+import { raceOf } from "../../explore/recorded-race.js";
 import { startOf } from "../../explore/search/search.js";
 import { timersIn } from "../../explore/search/timers.js";
 import { sizeOf } from "../../explore/start/data.js";
@@ -15,8 +15,8 @@ import type { AuditContext } from "../context.js";
 import type { Rule, Violation } from "../rule.js";
 import type { Diagnosis } from "./diagnosis.js";
 import { evidenceOfRun } from "./evidence.js";
-import { faultIn } from "./faulted.js";
 import { raisingNames, severityOf } from "./harm.js";
+import { faultIn } from "./interruptions.js";
 import { storyOf } from "./story.js";
 import { watchedFor } from "./watched.js";
 

@@ -11,10 +11,10 @@ import { counted } from "../../model/wording.js";
 import type { Event, EventOf } from "../../simulate/events.js";
 import { printControl } from "../../sql/control.js";
 import { tablesRead } from "../../sql/scope.js";
+import type { Witness } from "./needed-events.js";
 import { entryText, pairsText, rowText, statementText, valueText } from "./phrases.js";
 import { batchText, fateText, overdueText, queueMoment } from "./queue-moments.js";
 import { exchangeText, keyNameOf } from "./redis/phrases.js";
-import type { Witness } from "./witness.js";
 
 /** One event in a few words. */
 

@@ -2,7 +2,7 @@ import type { Trail } from "../../explore/search/search.js";
 import type { Moment } from "../../model/report.js";
 import type { Event } from "../../simulate/events.js";
 import type { World } from "../../simulate/world.js";
-import type { Cast } from "./cast.js";
+import type { Cast } from "./actor-names.js";
 import type { Diagnosis } from "./diagnosis.js";
 import type { Watched } from "./watched.js";
 

@@ -7,10 +7,10 @@ import { type Design, named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import { givenUpBy } from "../../model/queues.js";
 import type { World } from "../../simulate/world.js";
+import type { Witness } from "./needed-events.js";
 import { entryText, lineOf, pairsText, rowText, valueText } from "./phrases.js";
 import { dueText } from "./queue-moments.js";
 import { keyFacts } from "./redis/phrases.js";
-import type { Witness } from "./witness.js";
 
 const MOST_FACTS = 4;
 const MOST_COLUMNS = 3;

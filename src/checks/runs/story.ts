@@ -3,12 +3,12 @@ import { eventsOf, movesOf, type Trail } from "../../explore/search/search.js";
 import { unique } from "../../model/collections.js";
 import type { Moment, Story } from "../../model/report.js";
 import type { Event } from "../../simulate/events.js";
-import { Cast } from "./cast.js";
+import { Cast } from "./actor-names.js";
 import { momentTeller } from "./moments.js";
 import { Narrator } from "./narrator.js";
+import { type Focus, Witness } from "./needed-events.js";
 import { crashBefore, startOf } from "./start.js";
 import { sinceStart, type Watched } from "./watched.js";
-import { type Focus, Witness } from "./witness.js";
 
 /** What a value should be is said at the end. Any other note goes where the value last changes. */
 function annotated(timeline: readonly Moment[], watched: readonly Watched[], { rule }: Focus): Moment[] {

@@ -5,7 +5,7 @@ import { deadLetterQueue } from "../../fixes/delivery/queue-settings.js";
 import { named } from "../../model/design.js";
 import { hasLanes } from "../../model/queues.js";
 import type { Rule } from "../rule.js";
-import { faultIn } from "../runs/faulted.js";
+import { faultIn } from "../runs/interruptions.js";
 import { faultText, lineOf } from "../runs/phrases.js";
 import { stuckState } from "./stuck-state.js";
 

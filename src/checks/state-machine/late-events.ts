@@ -2,8 +2,10 @@
 import type { Inquiry } from "../../analysis/flaw.js";
 import { soundsAbandoned } from "../../analysis/lifecycles/names.js";
 import { statesRequiredBy, stateUsesOf, textsOf } from "../../analysis/lifecycles/uses.js";
-import { isPeriodic, publishesTo } from "../../analysis/resources.js";
-import { assignedTo, stepsOf, type Write, writesTo } from "../../analysis/statements.js";
+import { isPeriodic } from "../../analysis/resources.js";
+import { assignedTo } from "../../analysis/statements.js";
+import { publishesTo } from "../../explore/access/of-resources.js";
+import { stepsOf, type Write, writesTo } from "../../explore/access/of-tables.js";
 import type { Design, Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import { allSteps } from "../../model/steps.js";

@@ -1,8 +1,8 @@
 import type { Behaviour } from "../../explore/behaviour.js";
+import { columnSlot } from "../../explore/dataflow/slots.js";
+import { valuesOf } from "../../explore/dataflow/terms.js";
 import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
 import { columnsChanged, historyOf, type Write } from "../../explore/outcome/writes.js";
-import { columnSlot } from "../../explore/slots.js";
-import { valuesOf } from "../../explore/terms.js";
 import { forStuck } from "../../fixes/advice/faults.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { acknowledgeLast } from "../../fixes/delivery/acknowledgement.js";
@@ -21,7 +21,7 @@ import type { AuditContext } from "../context.js";
 import { heldForGood } from "../retained-state/missing-lifetime.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
-import { faultIn, faultTest, type Interruption, interruptionOf } from "../runs/faulted.js";
+import { faultIn, faultTest, type Interruption, interruptionOf } from "../runs/interruptions.js";
 import { faultText, rowText, valueText } from "../runs/phrases.js";
 import { watchWrite } from "../runs/watched.js";
 

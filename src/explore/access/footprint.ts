@@ -1,4 +1,4 @@
-import { groupBy, memoised, unique } from "../../model/collections.js";
+import { memoised, unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import type { Statement } from "../../model/sql.js";
@@ -164,18 +164,4 @@ export function resourcesWritten({ puts, removes }: Footprint): string[] {
 
 export function resourcesTouched(footprint: Footprint): string[] {
   return unique([...footprint.gets, ...resourcesWritten(footprint)]);
-}
-
-const usersByTable = memoised((design: Design) =>
-  groupBy(
-    design.operations.flatMap((operation) =>
-      tablesTouched(footprintOf(operation, design)).map((table) => ({ table, operation })),
-    ),
-    ({ table }) => table,
-  ),
-);
-
-/** The operations that read or write a table. */
-export function usersOfTable(design: Design, table: string): Operation[] {
-  return (usersByTable(design).get(table) ?? []).map(({ operation }) => operation);
 }

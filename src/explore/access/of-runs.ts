@@ -9,7 +9,7 @@ import { factsOfStatement } from "../../sql/stores.js";
 import { statementsIn } from "../../sql/walk.js";
 import type { Lab } from "../lab.js";
 import { eventsOf } from "../search/search.js";
-import type { Probe } from "../start/probe.js";
+import type { Probe } from "../start/single-run.js";
 import { familyOf } from "./conflicts.js";
 import { footprintOfStatement, footprintOfStep, tablesTouched, tablesWritten } from "./footprint.js";
 import { rowOf } from "./of-instructions.js";

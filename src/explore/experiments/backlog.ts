@@ -10,14 +10,14 @@ import { historyOf } from "../outcome/writes.js";
 import { carryOn, drain, runActor, runOperation } from "../run.js";
 import { batchesFrom } from "../search/brokers.js";
 import { movesOf, type Trail, trailFrom } from "../search/search.js";
-import type { Witness } from "../start/path-search.js";
+import type { Found } from "../start/find-witnesses.js";
 import { rivalParams } from "../start/rival-params.js";
-import type { Found } from "../start/witnesses.js";
+import type { Witness } from "../start/witness.js";
 import { seated } from "../start/world.js";
 import { WorkJudge } from "./fault.js";
-import { strikesBefore } from "./strikes.js";
+import { strikesBefore } from "./fault-points.js";
 import { Trial } from "./trial.js";
-import type { Watch } from "./watch.js";
+import type { Watch } from "./watch-declared-rules.js";
 
 /** Two messages wait at once, for a consumer of batches or of offsets: what befalls one must not befall the other. */
 

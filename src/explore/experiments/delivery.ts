@@ -1,11 +1,11 @@
+import { outcomeViewer } from "../outcome/compared-state.js";
 import { differencesOf, weightOf } from "../outcome/difference.js";
-import { harmOf } from "../outcome/excused.js";
-import { outcomeViewer } from "../outcome/lenses.js";
+import { harmOf } from "../outcome/excused-differences.js";
 import type { View } from "../outcome/view.js";
 import type { Trail } from "../search/search.js";
 import type { Call } from "../start/world.js";
 import type { Trial } from "./trial.js";
-import type { Watch } from "./watch.js";
+import type { Watch } from "./watch-declared-rules.js";
 
 /** The requests take turns, and only then are their messages handled: every order must settle as publish order does. */
 export function deliverInEveryOrder(trial: Trial, watch: Watch, calls: readonly Call[]): void {

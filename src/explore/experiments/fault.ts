@@ -2,22 +2,22 @@ import { allSteps, type Step } from "../../model/steps.js";
 import type { Event } from "../../simulate/events.js";
 import type { Attempt } from "../../simulate/world.js";
 import { choresOf } from "../outcome/chores.js";
+import { workViewer } from "../outcome/compared-state.js";
 import { type Difference, differencesOf, weightOf } from "../outcome/difference.js";
-import type { Contrast } from "../outcome/excused.js";
-import { CHORE, harmOf, NEXT_RUN } from "../outcome/excused.js";
+import type { Contrast } from "../outcome/excused-differences.js";
+import { CHORE, harmOf, NEXT_RUN } from "../outcome/excused-differences.js";
 import type { HappyPath } from "../outcome/failure-path.js";
 import { failurePathIn, happyPathOf } from "../outcome/failure-path.js";
-import { workViewer } from "../outcome/lenses.js";
 import { historyOf } from "../outcome/writes.js";
 import { runOperation } from "../run.js";
 import { type Trail, trailFrom } from "../search/search.js";
-import { positionOf } from "../start/path.js";
+import { positionOf } from "../start/path-names.js";
 import type { Observation } from "./anomaly.js";
+import { redeliveriesAfterFault, strikes } from "./fault-points.js";
 import { outages } from "./outage.js";
 import { isPutOff } from "./queue-anomaly.js";
-import { redeliveriesAfterFault, strikes } from "./strikes.js";
 import type { Trial } from "./trial.js";
-import type { Watch } from "./watch.js";
+import type { Watch } from "./watch-declared-rules.js";
 
 type Path = Pick<Contrast, "failure" | "against">;
 

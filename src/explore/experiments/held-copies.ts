@@ -1,12 +1,12 @@
 import { unique } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
 import type { Behaviour } from "../behaviour.js";
-import { flowOf } from "../flow.js";
+import { flowOf } from "../dataflow/flow.js";
+import { partsOf, type Slot } from "../dataflow/slots.js";
+import type { Written } from "../dataflow/usage.js";
 import { historyOf } from "../outcome/writes.js";
 import { drain } from "../run.js";
-import { partsOf, type Slot } from "../slots.js";
-import type { Witness } from "../start/path-search.js";
-import type { Written } from "../usage.js";
+import type { Witness } from "../start/witness.js";
 import type { Anomaly } from "./anomaly.js";
 import { actingWitnesses, Sequence } from "./sequence.js";
 

@@ -5,7 +5,7 @@ import { swapOutsideEvents } from "./outside-order.js";
 import { overrunDeliveries } from "./overrun.js";
 import type { Trial } from "./trial.js";
 import { letMessagesWait } from "./waiting.js";
-import type { Watch } from "./watch.js";
+import type { Watch } from "./watch-declared-rules.js";
 
 /** The experiments in which the requests take turns, in both orders, while messages or replicas fall behind. */
 export function runInTurns(trial: Trial, watch: Watch): void {

@@ -5,19 +5,19 @@ import type { Event } from "../../simulate/events.js";
 import { withoutCells } from "../../simulate/outside.js";
 import { mayLag, sentBy } from "../../sql/stores.js";
 import { footprintOf } from "../access/footprint.js";
+import { outcomeViewer } from "../outcome/compared-state.js";
 import { differencesOf } from "../outcome/difference.js";
-import { outcomeViewer } from "../outcome/lenses.js";
 import { masked } from "../outcome/view.js";
 import { historyOf, isDeed } from "../outcome/writes.js";
 import { runOperation } from "../run.js";
 import { type Trail, trailFrom } from "../search/search.js";
 import { load, slice } from "../start/data.js";
-import { freeze } from "../start/freeze.js";
-import type { Found } from "../start/witnesses.js";
+import type { Found } from "../start/find-witnesses.js";
 import type { Call } from "../start/world.js";
+import { freeze } from "../start/world-to-data.js";
 import type { Anomaly, AnomalyOf, Observation } from "./anomaly.js";
 import { Trial } from "./trial.js";
-import type { Watch } from "./watch.js";
+import type { Watch } from "./watch-declared-rules.js";
 
 /** Whether an operation has a read that may be answered from an older state. */
 export const lagsIn = memoised((design: Design) =>

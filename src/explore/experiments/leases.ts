@@ -3,7 +3,7 @@ import { lifetimeGivenBy } from "../../model/lifetimes.js";
 import { allSteps } from "../../model/steps.js";
 import { overlaps } from "../access/conflicts.js";
 import type { Lab } from "../lab.js";
-import type { Found } from "../start/witnesses.js";
+import type { Found } from "../start/find-witnesses.js";
 import type { Trial } from "./trial.js";
 import { trioLineups } from "./trios.js";
 

@@ -6,10 +6,10 @@ import type { Behaviour } from "../behaviour.js";
 import { historyOf } from "../outcome/writes.js";
 import { carryOn } from "../run.js";
 import { extend, movesOf, type Trail } from "../search/search.js";
-import type { Witness } from "../start/path-search.js";
+import type { Witness } from "../start/witness.js";
+import { failuresOf } from "./fault-points.js";
 import { type Churn, emptied, fillersOf, survivor } from "./growth.js";
 import { actingWitnesses, cellsOf, Sequence, usersOf } from "./sequence.js";
-import { failuresOf } from "./strikes.js";
 
 /** Where steps give the entries of a resource their lifetimes, one that is left without stays for good. */
 

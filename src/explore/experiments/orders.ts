@@ -1,5 +1,5 @@
 import type { Actor, World } from "../../simulate/world.js";
-import { type Assignment, flowOf } from "../flow.js";
+import { type Assignment, flowOf } from "../dataflow/flow.js";
 import type { Lab } from "../lab.js";
 import type { View } from "../outcome/view.js";
 import { historyOf } from "../outcome/writes.js";

@@ -9,7 +9,7 @@ import type { Actor, Message } from "../../simulate/world.js";
 import { hang } from "../run.js";
 import { extend, movesOf, type Trail } from "../search/search.js";
 import { beforeLastDelivery } from "../waits.js";
-import { nextVisible } from "./strikes.js";
+import { nextVisible } from "./fault-points.js";
 import type { Trial } from "./trial.js";
 
 /** What a consumer depends on is down for as long as its queue keeps trying. */

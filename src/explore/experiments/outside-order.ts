@@ -2,19 +2,19 @@ import { named, type Operation } from "../../model/design.js";
 import type { Row, Value } from "../../model/sql.js";
 import { deliver } from "../../simulate/actors.js";
 import { compareValues } from "../../simulate/expression/values.js";
-import { isOrdering } from "../comparisons.js";
-import { flowOf } from "../flow.js";
+import { isOrdering } from "../dataflow/comparisons.js";
+import { flowOf } from "../dataflow/flow.js";
+import { columnSlot, partsOf, resourceSlot, type Slot } from "../dataflow/slots.js";
 import type { Lab } from "../lab.js";
+import { outcomeViewer } from "../outcome/compared-state.js";
 import { type Difference, differencesOf } from "../outcome/difference.js";
-import { outcomeViewer } from "../outcome/lenses.js";
 import { historyOf } from "../outcome/writes.js";
 import { runActor } from "../run.js";
 import { type Trail, trailFrom } from "../search/search.js";
-import { columnSlot, partsOf, resourceSlot, type Slot } from "../slots.js";
-import { hasPublisher } from "../start/path-search.js";
+import { hasPublisher } from "../start/witness.js";
 import { seated } from "../start/world.js";
 import type { Trial } from "./trial.js";
-import type { Watch } from "./watch.js";
+import type { Watch } from "./watch-declared-rules.js";
 
 /** Events from outside happened in one order and arrive in any, so both orders of arrival must end alike. */
 

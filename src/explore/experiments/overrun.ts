@@ -3,14 +3,14 @@ import { passUntil } from "../../simulate/clock.js";
 import type { Move } from "../../simulate/events.js";
 import type { Machine } from "../../simulate/machine.js";
 import { type Actor, isInFlight, type World, withActors } from "../../simulate/world.js";
+import { workViewer } from "../outcome/compared-state.js";
 import { differencesOf, weightOf } from "../outcome/difference.js";
-import { harmOf } from "../outcome/excused.js";
-import { workViewer } from "../outcome/lenses.js";
+import { harmOf } from "../outcome/excused-differences.js";
 import { type System, search, type Trail, trailFrom } from "../search/search.js";
 import { systemOf } from "../search/system.js";
 import { seated } from "../start/world.js";
 import type { Trial } from "./trial.js";
-import type { Watch } from "./watch.js";
+import type { Watch } from "./watch-declared-rules.js";
 
 /** One consumer outlasts `redelivered_after`. All else takes turns, and it may go on between any two steps. */
 

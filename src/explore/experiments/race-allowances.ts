@@ -1,12 +1,12 @@
 import type { Event } from "../../simulate/events.js";
 import type { World } from "../../simulate/world.js";
 import { statementsIn } from "../../sql/walk.js";
-import { ANY_ROW, DROPPED } from "../outcome/excused.js";
+import { columnSlot } from "../dataflow/slots.js";
+import { ANY_ROW, DROPPED } from "../outcome/excused-differences.js";
 import type { View } from "../outcome/view.js";
 import { historyOf } from "../outcome/writes.js";
 import { runOperation } from "../run.js";
 import type { Trail } from "../search/search.js";
-import { columnSlot } from "../slots.js";
 import type { Order } from "./orders.js";
 import type { Trial } from "./trial.js";
 

@@ -1,7 +1,7 @@
 import { named } from "../../model/design.js";
 import { claimsOf, hasTtl } from "../../simulate/outside.js";
 import { footprintOf, resourcesTouched } from "../access/footprint.js";
-import { flowOf } from "../flow.js";
+import { flowOf } from "../dataflow/flow.js";
 import { worksUnderLease } from "./leases.js";
 import type { Trial } from "./trial.js";
 

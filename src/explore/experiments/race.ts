@@ -1,23 +1,23 @@
 import type { EventOf } from "../../simulate/events.js";
 import { type Attempt, isInFlight, type World } from "../../simulate/world.js";
+import { outcomeViewer, workViewer } from "../outcome/compared-state.js";
 import { type Difference, differencesOf, weightOf } from "../outcome/difference.js";
-import { harmOf } from "../outcome/excused.js";
+import { harmOf } from "../outcome/excused-differences.js";
 import { failurePathIn, happyPathOf } from "../outcome/failure-path.js";
-import { outcomeViewer, workViewer } from "../outcome/lenses.js";
 import type { View } from "../outcome/view.js";
 import { historyOf } from "../outcome/writes.js";
 import type { Trail } from "../search/search.js";
 import { isStalled, messagesDue } from "../search/system.js";
-import { eventCode } from "../start/path.js";
+import { eventCode } from "../start/path-names.js";
 import type { Call } from "../start/world.js";
 import type { Observation } from "./anomaly.js";
 import { countedIn, type Order, seatsWhere, succeededIn } from "./orders.js";
-import { overwriteBy, readsThenOverwrites, showsValues, tornReadBy } from "./overlaps.js";
+import { overwriteBy, readsThenOverwrites, showsValues, tornReadBy } from "./overwrites-and-torn-reads.js";
 import { isMadeUpFor, tookAnotherRow } from "./race-allowances.js";
 import { canExpire, isEcho } from "./race-kinds.js";
 import { sharedKeyIn } from "./shared-keys.js";
 import type { Trial } from "./trial.js";
-import type { Watch } from "./watch.js";
+import type { Watch } from "./watch-declared-rules.js";
 
 /** Judges each way in which a trial's requests can overlap against the ways in which they can take turns. */
 class Race {

@@ -9,7 +9,7 @@ import { wholeView } from "../outcome/view.js";
 import { historyOf, type Write } from "../outcome/writes.js";
 import { reboot } from "../run.js";
 import { type Trail, trailFrom } from "../search/search.js";
-import type { Witness } from "../start/path-search.js";
+import type { Witness } from "../start/witness.js";
 import { resettersOf } from "./reset.js";
 import { actingWitnesses, cellsOf, Sequence, usersOf } from "./sequence.js";
 import type { Trial } from "./trial.js";

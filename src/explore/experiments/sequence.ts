@@ -8,8 +8,8 @@ import { runOperation } from "../run.js";
 import { extend, type Trail, trailFrom } from "../search/search.js";
 import { settle } from "../settle.js";
 import { type Layers, load, slice } from "../start/data.js";
-import { dataOf } from "../start/freeze.js";
-import type { Witness } from "../start/path-search.js";
+import type { Witness } from "../start/witness.js";
+import { dataOf } from "../start/world-to-data.js";
 import { Trial } from "./trial.js";
 
 /** Several operations run one after another on the data of them all: the frame of restarts, resets and churn. */

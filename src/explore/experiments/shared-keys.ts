@@ -1,5 +1,5 @@
 import type { Event } from "../../simulate/events.js";
-import { flowOf } from "../flow.js";
+import { flowOf } from "../dataflow/flow.js";
 import type { Lab } from "../lab.js";
 import type { Write } from "../outcome/writes.js";
 import { historyOf } from "../outcome/writes.js";

@@ -5,19 +5,19 @@ import type { Event, EventOf } from "../../simulate/events.js";
 import { isTime } from "../../simulate/generated.js";
 import { copiesOf } from "../../simulate/queues.js";
 import { isInFlight, type Message, withActors } from "../../simulate/world.js";
+import { columnSlot } from "../dataflow/slots.js";
 import type { Lab } from "../lab.js";
+import { outcomeViewer } from "../outcome/compared-state.js";
 import { differencesOf } from "../outcome/difference.js";
-import { outcomeViewer } from "../outcome/lenses.js";
 import { masked } from "../outcome/view.js";
 import { columnsChanged, historyOf, isDeed, type Write } from "../outcome/writes.js";
 import { carryOn, drain } from "../run.js";
 import { extend, movesOf, type Trail, trailFrom } from "../search/search.js";
 import { timersIn } from "../search/timers.js";
-import { columnSlot } from "../slots.js";
 import { type Call, seated } from "../start/world.js";
 import type { QueueObservation } from "./queue-anomaly.js";
 import type { Trial } from "./trial.js";
-import type { Watch } from "./watch.js";
+import type { Watch } from "./watch-declared-rules.js";
 
 /** Requests take turns while an earlier message waits: one that keeps a later out, or a timer that is out of date. */
 

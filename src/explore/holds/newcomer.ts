@@ -7,8 +7,8 @@ import { type Attempt, addressOf, type World } from "../../simulate/world.js";
 import { variablesIn } from "../../sql/walk.js";
 import { carryOn } from "../run.js";
 import { extend, type Trail } from "../search/search.js";
+import type { Found } from "../start/find-witnesses.js";
 import { otherValue } from "../start/rival-params.js";
-import type { Found } from "../start/witnesses.js";
 import type { Start } from "../start/world.js";
 import type { Taking } from "./holds.js";
 

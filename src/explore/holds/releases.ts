@@ -11,8 +11,8 @@ import { Trial } from "../experiments/trial.js";
 import { carryOn, runOperation } from "../run.js";
 import { eventsOf, extend, movesOf, type Trail } from "../search/search.js";
 import { load, slice } from "../start/data.js";
-import { meritOf, type Witness } from "../start/path-search.js";
-import { runEveryWay } from "../start/probe.js";
+import { runEveryWay } from "../start/single-run.js";
+import { meritOf, type Witness } from "../start/witness.js";
 import { type Hold, holdsIn, mayRenew, releases, type Taking } from "./holds.js";
 import { addressIn, newcomersOf, type Target, takeOver } from "./newcomer.js";
 

@@ -3,9 +3,9 @@ import type { Design, Operation } from "../../model/design.js";
 import { type Step, statementOf } from "../../model/steps.js";
 import { inputsOf } from "../../simulate/program/inputs.js";
 import { variablesIn } from "../../sql/walk.js";
-import { flowOf } from "../flow.js";
-import { partsOf } from "../slots.js";
-import { isConstant } from "../terms.js";
+import { flowOf } from "../dataflow/flow.js";
+import { partsOf } from "../dataflow/slots.js";
+import { isConstant } from "../dataflow/terms.js";
 
 /** It takes the rows whose time has passed, rests on no earlier step, and decides nothing for a later one. */
 function isChore(design: Design, operation: Operation, step: Step, next: Step | undefined): boolean {

@@ -2,11 +2,11 @@ import { named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Step } from "../../model/steps.js";
 import type { Event } from "../../simulate/events.js";
-import { flowOf } from "../flow.js";
+import { flowOf } from "../dataflow/flow.js";
+import { columnSlot, partsOf } from "../dataflow/slots.js";
 import type { Lab } from "../lab.js";
 import { isOnFailurePath } from "../roles/failure-steps.js";
 import type { Trail } from "../search/search.js";
-import { columnSlot, partsOf } from "../slots.js";
 import { columnsChanged, historyOf, type Write } from "./writes.js";
 
 /** What runs that go well do. Whatever else a run writes is its failure path's doing. */

@@ -3,9 +3,9 @@ import { type RedisCommand, specOf } from "../../model/redis/commands.js";
 import { partsOfCommand } from "../../model/redis/meaning.js";
 import type { Expr } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
-import type { Comparison } from "../comparisons.js";
-import { keySlot, resourceSlot, type Slot } from "../slots.js";
-import { NOTHING, type Term, termOfSlot, termOfValue, union, withTrait } from "../terms.js";
+import type { Comparison } from "../dataflow/comparisons.js";
+import { keySlot, resourceSlot, type Slot } from "../dataflow/slots.js";
+import { NOTHING, type Term, termOfSlot, termOfValue, union, withTrait } from "../dataflow/terms.js";
 
 /** How values move through a command, beyond what the plain steps that stand for it show. */
 interface CommandFlow {

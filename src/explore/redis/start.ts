@@ -2,13 +2,13 @@ import { named, type Resource } from "../../model/design.js";
 import type { Value } from "../../model/sql.js";
 import { allSteps, type Step } from "../../model/steps.js";
 import { isEpochSeconds, isTime, START_TIME } from "../../simulate/generated.js";
-import { isOrdering } from "../comparisons.js";
+import { isOrdering } from "../dataflow/comparisons.js";
+import { resourceSlot } from "../dataflow/slots.js";
+import { takesAway, type Usage, type Written } from "../dataflow/usage.js";
 import type { Lab } from "../lab.js";
-import { resourceSlot } from "../slots.js";
+import { PAST } from "../start/column-values.js";
 import { entriesOf, withEntries } from "../start/data.js";
-import { PAST } from "../start/values.js";
 import type { Start } from "../start/world.js";
-import { takesAway, type Usage, type Written } from "../usage.js";
 
 /** What keys of Redis can hold at the start without any operation's doing. */
 

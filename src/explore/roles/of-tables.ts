@@ -1,12 +1,13 @@
 import { type Design, named, type Operation } from "../../model/design.js";
 import { type Column, type Entity, primaryKeyOf, type TableRole } from "../../model/entity.js";
 import { allSteps } from "../../model/steps.js";
-import { footprintOf, footprintOfStep, resourcesWritten, tablesWritten, usersOfTable } from "../access/footprint.js";
+import { footprintOf, footprintOfStep, resourcesWritten, tablesWritten } from "../access/footprint.js";
+import { usersOfTable } from "../access/of-tables.js";
 import { referrersOf } from "../access/references.js";
+import { columnSlot, keySlot, partsOf, type Slot } from "../dataflow/slots.js";
+import { isConstant, valuesOf } from "../dataflow/terms.js";
+import type { Usage } from "../dataflow/usage.js";
 import { isMirrorColumn, mirrorsOf, tablesIn } from "../declared-rules.js";
-import { columnSlot, keySlot, partsOf, type Slot } from "../slots.js";
-import { isConstant, valuesOf } from "../terms.js";
-import type { Usage } from "../usage.js";
 import { isOnFailurePath } from "./failure-steps.js";
 import { isUsedAsOutbox, sends } from "./outbox.js";
 

@@ -1,12 +1,11 @@
 import { type Design, named, type Operation } from "../../model/design.js";
-import { VALUE_ROLES, type ValueRole } from "../../model/entity.js";
 import { allSteps, type Step } from "../../model/steps.js";
 import { isOrderingOperator } from "../../simulate/expression/operators.js";
-import { isOrdering } from "../comparisons.js";
-import { type Assignment, flowOf, type Test } from "../flow.js";
-import { partsOf, type Slot } from "../slots.js";
-import { isConstant, type Term, valuesOf } from "../terms.js";
-import { takesAway, type Usage, type Written } from "../usage.js";
+import { isOrdering } from "../dataflow/comparisons.js";
+import { type Assignment, flowOf, type Test } from "../dataflow/flow.js";
+import { partsOf, type Slot } from "../dataflow/slots.js";
+import { isConstant, type Term, valuesOf } from "../dataflow/terms.js";
+import { takesAway, type Usage, type Written } from "../dataflow/usage.js";
 import { isOnFailurePath } from "./failure-steps.js";
 
 /** The roles of columns and resources, from what the steps do with them. No name is looked at. */
@@ -24,7 +23,7 @@ function isDeadline({ traits }: Term): boolean {
 }
 
 /** What the steps do with one column or resource. */
-class Use {
+export class Use {
   private readonly updates: readonly Written[];
   private readonly tests: ReturnType<Usage["testsOf"]>;
   private readonly isColumn: boolean;
@@ -252,21 +251,4 @@ class Use {
         : op.startsWith(">");
     return guards.length > 0 && guards.every((test) => isFloor(test) && turnsAway(test));
   }
-}
-
-const SIGNS: Readonly<Record<ValueRole, (use: Use) => boolean>> = {
-  version: (use) => (use.isVersion || use.isSequence) && !use.countsAttempts,
-  attempts: (use) => use.countsAttempts,
-  throttle: (use) => use.isThrottle,
-  claim: (use) => use.isClaim,
-  timestamp: (use) => use.isStamp,
-  status: (use) => use.isStatus,
-  money: (use) => use.isMoney,
-  "non-negative": (use) => use.isNeverNegative,
-  data: () => false,
-};
-
-export function valueRolesByUse(design: Design, usage: Usage, slot: Slot): ValueRole[] {
-  const use = new Use(design, usage, slot);
-  return VALUE_ROLES.filter((role) => SIGNS[role](use));
 }

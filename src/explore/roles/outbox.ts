@@ -1,7 +1,8 @@
 import type { Design, Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import { allSteps, type Step, statementOf } from "../../model/steps.js";
-import { footprintOf, footprintOfStep, resourcesWritten, tablesWritten, usersOfTable } from "../access/footprint.js";
+import { footprintOf, footprintOfStep, resourcesWritten, tablesWritten } from "../access/footprint.js";
+import { usersOfTable } from "../access/of-tables.js";
 import { referrersOf } from "../access/references.js";
 
 /** What passes a table's rows on, and whether they are there for nothing else. */

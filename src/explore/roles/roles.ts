@@ -4,12 +4,12 @@ import type { Entity, TableRole, ValueRole } from "../../model/entity.js";
 import { ttlOf } from "../../model/lifetimes.js";
 import { isPerRequest } from "../../simulate/steps/resources.js";
 import { footprintOf, tablesWritten } from "../access/footprint.js";
-import { keySlot, partsOf, resourceSlot, type Slot } from "../slots.js";
-import { type Usage, usageOf } from "../usage.js";
+import { keySlot, partsOf, resourceSlot, type Slot } from "../dataflow/slots.js";
+import { type Usage, usageOf } from "../dataflow/usage.js";
 import { soundsLikeMessagesToSend, soundsLikeOutbox } from "./names.js";
 import { holdsMessageIds, tableRoleByUse } from "./of-tables.js";
-import { valueRolesByUse } from "./of-values.js";
 import { isOnlyFilledBesideWork } from "./outbox.js";
+import { valueRolesByUse } from "./value-roles.js";
 
 /** The part that each piece of state plays: as the design declares it, or else as its steps use it. */
 export class Roles {

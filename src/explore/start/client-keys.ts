@@ -1,9 +1,9 @@
 import { memoised } from "../../model/collections.js";
 import { named, type Operation } from "../../model/design.js";
 import type { Row } from "../../model/sql.js";
-import { flowOf } from "../flow.js";
+import { flowOf } from "../dataflow/flow.js";
+import { partsOf, type Slot } from "../dataflow/slots.js";
 import type { Lab } from "../lab.js";
-import { partsOf, type Slot } from "../slots.js";
 
 /** A token that a caller or a row brings along is taken to be new each time. A reference or a number is shared. */
 export function canBeShared({ usage, design }: Lab, slot: Slot): boolean {

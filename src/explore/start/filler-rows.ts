@@ -2,8 +2,8 @@ import { type Entry, named } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import { type Row, UNIT_MILLISECONDS, type Value } from "../../model/sql.js";
 import { isTime } from "../../simulate/generated.js";
+import { columnSlot } from "../dataflow/slots.js";
 import type { Lab } from "../lab.js";
-import { columnSlot } from "../slots.js";
 import { rowsOf } from "./data.js";
 import type { Start } from "./world.js";
 

@@ -1,7 +1,7 @@
 import { uniqueBy } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
 import type { Row } from "../../model/sql.js";
-import { flowOf } from "../flow.js";
+import { flowOf } from "../dataflow/flow.js";
 import type { Lab, Scope } from "../lab.js";
 import { isDeed } from "../outcome/writes.js";
 import { drain } from "../run.js";
@@ -12,8 +12,8 @@ import { type Conjunction, evaluate, plus, positive, scaled, unknownsIn, type Va
 import { solve } from "../symbolic/solver.js";
 import { Trace } from "../symbolic/trace.js";
 import { type Layers, type Loaded, load, pastOf, slice } from "./data.js";
-import { canFlip, solvedParams, solveWay } from "./flips.js";
-import { runEveryWay } from "./probe.js";
+import { canFlip, solvedParams, solveWay } from "./flip-decisions.js";
+import { runEveryWay } from "./single-run.js";
 import { conditionsOf, withOpenAmounts, withValues } from "./unknowns.js";
 
 /** Numbers for two requests at once: enough for each of them, and enough for each but not for both. */

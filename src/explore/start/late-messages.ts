@@ -2,8 +2,8 @@ import { groupsOf, uniqueBy } from "../../model/collections.js";
 import { overlaps } from "../access/conflicts.js";
 import { revaluedRow } from "../symbolic/forms.js";
 import { pastOf } from "./data.js";
-import type { Derivation, Explorer } from "./derivation.js";
-import { type Place, placesAfter } from "./next-places.js";
+import { type Place, placesAfter } from "./data-after-runs.js";
+import type { Derivation, Explorer } from "./derive-by-running.js";
 
 /** A message may wait while another request runs, so its consumer is also tried on what that request leaves. */
 

@@ -3,11 +3,11 @@ import { named, type Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import { statementOf } from "../../model/steps.js";
 import { sourceNames } from "../../sql/walk.js";
-import { isOrdering } from "../comparisons.js";
-import { flowOf } from "../flow.js";
+import { isOrdering } from "../dataflow/comparisons.js";
+import { flowOf } from "../dataflow/flow.js";
+import { columnSlot, partsOf, type Slot } from "../dataflow/slots.js";
+import { union } from "../dataflow/terms.js";
 import type { Lab } from "../lab.js";
-import { columnSlot, partsOf, type Slot } from "../slots.js";
-import { union } from "../terms.js";
 
 /** Keys of several columns that some lookup, write, lock or call names only in part. Rows that share that part must be tried. */
 

@@ -1,50 +1,19 @@
 import { named, type Operation } from "../../model/design.js";
 import type { Row, Value } from "../../model/sql.js";
-import { allSteps, type Step } from "../../model/steps.js";
-import { type Event, isGivenUp } from "../../simulate/events.js";
+import type { Step } from "../../model/steps.js";
+import { isGivenUp } from "../../simulate/events.js";
 import type { Lab, Scope } from "../lab.js";
-import { eventsOf, type Trail } from "../search/search.js";
+import { eventsOf } from "../search/search.js";
 import { revalued } from "../symbolic/forms.js";
 import { brokenInvariants, type Layers, type Loaded, load, loadValid, pastOf, sizeOf, slice } from "./data.js";
-import { type Dimensions, dimensionsOf } from "./dimensions.js";
-import type { Flip } from "./flips.js";
-import { Flips } from "./flips.js";
-import { listShapes } from "./lists.js";
-import { matchesNothing } from "./path.js";
-import { type Probe, probe, runEveryWay } from "./probe.js";
+import { type Dimensions, dimensionsOf } from "./data-choices.js";
+import { Flips } from "./flip-decisions.js";
 import { withRealRanges } from "./ranges.js";
+import { probe } from "./single-run.js";
+import { goalsOf, reachesGoal } from "./step-goals.js";
 import { numbersIn } from "./unknowns.js";
+import { aimOf, type Combination, hasPublisher, meritOf, type Try, trailsOf, type Witness } from "./witness.js";
 import type { Start } from "./world.js";
-
-/** A choice in each dimension: the parameters' first, then the data's. */
-type Combination = readonly number[];
-
-/** One request from one start that takes a path of its own. */
-export interface Witness extends Loaded, Omit<Probe, "trails"> {
-  readonly operation: Operation;
-  readonly params: Row;
-  /** The whole design's data, of which `start` is a slice. */
-  readonly layers: Layers;
-  /** The same before its free values were chosen. */
-  readonly origin: Layers;
-  readonly combination: Combination;
-  /** The parameters that the solver chose. They stand in place of the combination's. */
-  readonly solved: Row;
-  /** The path, and the path of the same request sent again: they differ where there is enough for one, not for two. */
-  readonly signature: string;
-  /** Which parts of a new row's key another row has too, where that matters. */
-  readonly sharing: string;
-  /** Sent again, it goes another way. */
-  readonly isBoundary: boolean;
-  /** The decision that it was brought one request short of, where it is for a rival to make. */
-  readonly limit?: string;
-}
-
-/** One request from one start, before it is run. */
-export interface Try extends Pick<Witness, "origin" | "combination" | "solved"> {
-  /** The decision that its numbers were solved to flip. */
-  readonly flipped?: Flip;
-}
 
 /** What one call of `witnessesFrom` has met. */
 interface Visit {
@@ -62,35 +31,6 @@ interface Base extends Loaded {
 const MOST_TRIES_IN_A_PLACE = 160;
 const MOST_SECOND_LOOKS = 4;
 const MOST_KNOWN = 10;
-
-/** The steps that a thorough set of runs makes take effect. Those of a `catch` wait for a fault. */
-function goalsOf(steps: Operation["steps"], lab: Lab): Step[] {
-  const inCatch = new Set(
-    allSteps(steps).flatMap((step) => (step.kind === "try" ? step.handlers.flatMap(({ body }) => allSteps(body)) : [])),
-  );
-  const isGoal = (step: Step): boolean =>
-    ["sql", "forRows", "while", "set", "add", "publish", "show"].includes(step.kind) ||
-    (step.kind === "call" && named(lab.design.externals, step.external)?.effect !== "none");
-  return allSteps(steps).filter((step) => isGoal(step) && !inCatch.has(step));
-}
-
-function reachesGoal(event: Event): boolean {
-  return event.kind === "sql" ? event.answer.count > 0 : event.kind !== "error";
-}
-
-/** Its runs. They are made again when needed, since keeping them for a large design would take most of its memory. */
-export function trailsOf(lab: Lab, { world, operation, params }: Witness): Trail[] {
-  return runEveryWay(lab, world, operation, params);
-}
-
-export function meritOf({ acts, endsOk, isBoundary, path }: Witness): number {
-  return Number(acts) * 4000 + Number(endsOk) * 2000 + Number(isBoundary) * 1000 + Math.min(path.length, 999);
-}
-
-/** A message that its publisher made, unlike one from outside the design. */
-export function hasPublisher({ params }: Pick<Witness, "params">): boolean {
-  return Object.hasOwn(params, "message_id");
-}
 
 /**
  * Finds a request and a start for each path of one operation. From each try that shows something new it changes one
@@ -177,48 +117,12 @@ export class PathSearch {
     const again =
       after && (this.repeats.get(place) ?? probe(lab, after, operation, { ...params, message_id: "again" }).path);
     if (again !== undefined) this.repeats.set(place, again);
-    const identities = this.dimensions.parameters.filter(({ role }) => role === "identity");
-    const twins = identities.map(({ name, domain }) =>
-      params[name] === null
-        ? null
-        : identities.findIndex((other) => other.domain === domain && params[other.name] === params[name]),
-    );
-    // A write that matches nothing is one thing where its row is missing, and another where its guard fails.
-    const existing =
-      first.acts && matchesNothing(first.path)
-        ? identities.map((each) => each.names?.(loaded.start, params[each.name] ?? null))
-        : "";
-    const aimedAt = identities.flatMap(({ name, tellsRowsApart }) => (tellsRowsApart ? params[name] : []));
-    const sharing = first.acts
-      ? identities
-          .flatMap(
-            (each) =>
-              (each.isStoredIn ?? (each.isPartOfKey ? each.names : undefined))?.(
-                loaded.start,
-                params[each.name] ?? null,
-              ) ?? [],
-          )
-          .join()
-      : "";
-    const signature = `${twins}${listShapes(this.dimensions.parameters, params)}/${sharing}/${existing}/${aimedAt}/${first.path}/${again ?? ""}`;
+    const { aim, sharing } = aimOf(this.dimensions.parameters, loaded.start, params, first);
+    const signature = `${aim}/${first.path}/${again ?? ""}`;
     const { path, endsOk, acts } = first;
     const isBoundary = again !== undefined && again !== path;
-    return {
-      start: loaded.start,
-      world: loaded.world,
-      path,
-      endsOk,
-      acts,
-      operation,
-      params,
-      origin,
-      layers,
-      combination,
-      solved,
-      sharing,
-      signature,
-      isBoundary,
-    };
+    const run = { path, endsOk, acts, sharing, signature, isBoundary };
+    return { start: loaded.start, world: loaded.world, operation, params, origin, layers, combination, solved, ...run };
   }
 
   private firstTries(origin: Layers, sizes: readonly number[], isThorough: boolean): Try[] {

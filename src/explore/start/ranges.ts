@@ -3,10 +3,10 @@
 import { memoised } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
 import type { Row } from "../../model/sql.js";
-import { isOrdering } from "../comparisons.js";
-import { flowOf } from "../flow.js";
+import { isOrdering } from "../dataflow/comparisons.js";
+import { flowOf } from "../dataflow/flow.js";
+import { partsOf, type Slot } from "../dataflow/slots.js";
 import type { Lab } from "../lab.js";
-import { partsOf, type Slot } from "../slots.js";
 import { rowsOf } from "./data.js";
 import { timeStepOf } from "./solved-times.js";
 import type { Start } from "./world.js";

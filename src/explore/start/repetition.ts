@@ -1,33 +1,22 @@
-import type { Operation } from "../../model/design.js";
-import { type Entry, named } from "../../model/design.js";
+import { type Entry, named, type Operation } from "../../model/design.js";
 import { hasMembers } from "../../model/redis/keys.js";
 import type { Row, Value } from "../../model/sql.js";
 import { tidy } from "../../simulate/expression/values.js";
 import { isGenerated, isTime, serialParts } from "../../simulate/generated.js";
-import { footprintOf, usersOfTable } from "../access/footprint.js";
-import type { Lab, Scope } from "../lab.js";
+import { footprintOf } from "../access/footprint.js";
+import { usersOfTable } from "../access/of-tables.js";
+import { columnSlot, keySlot, type Slot } from "../dataflow/slots.js";
+import type { Lab } from "../lab.js";
 import { columnsChanged, historyOf, isDeed } from "../outcome/writes.js";
 import { furtherKeys } from "../redis/fillers.js";
 import { drain, runOperation } from "../run.js";
 import { eventsOf, type Trail } from "../search/search.js";
-import { columnSlot, keySlot, type Slot } from "../slots.js";
 import { Decisions, heldBy } from "../symbolic/decisions.js";
 import { formsOf } from "../symbolic/forms.js";
-import {
-  brokenInvariants,
-  entriesOf,
-  type Layers,
-  loadValid,
-  pastOf,
-  rowsOf,
-  slice,
-  withEntries,
-  withRows,
-} from "./data.js";
+import { brokenInvariants, entriesOf, type Layers, loadValid, pastOf, rowsOf, withEntries, withRows } from "./data.js";
 import { asFiller, Filler } from "./filler-rows.js";
-import { positionOf } from "./path.js";
-import { runEveryWay } from "./probe.js";
-import { givenTables } from "./seed.js";
+import { positionOf } from "./path-names.js";
+import { runEveryWay } from "./single-run.js";
 import { dataAfter, pastWith, type Sent, scopeOfSent, sentTo } from "./unknowns.js";
 
 /**
@@ -61,7 +50,7 @@ export interface Round extends Sent {
   };
 }
 
-function runOf(lab: Lab, { world, operation, params, next, polls = [] }: Round): Trail | undefined {
+export function runOf(lab: Lab, { world, operation, params, next, polls = [] }: Round): Trail | undefined {
   const { machine } = lab;
   const polled = (trail: Trail): Trail =>
     polls.reduce((at, poll) => drain(machine, runOperation(machine, at, poll)), trail);
@@ -100,7 +89,7 @@ function isAmount(value: Value | undefined): value is number {
 }
 
 /** One run, and what it changed. */
-class Lap {
+export class Lap {
   private readonly after: Layers;
   /** What is multiplied can no longer be solved for. */
   private readonly fixed: Decisions;
@@ -229,55 +218,5 @@ class Lap {
     const all = this.times(times);
     const { conditions } = pastOf(dataAfter(lab, last, trail, "", false).layers);
     return all && { ...all, past: pastWith(all, conditions) };
-  };
-}
-
-/** The ways to repeat a request: as it is, once its first run has made its rows, and with each of `renewals`. */
-function* lapsOf(lab: Lab, sent: Round, renewals: readonly Renewal[]): Generator<Repetition> {
-  const trail = runOf(lab, sent);
-  const { committed } = sent.world.database;
-  const removes = (table: string): boolean =>
-    committed.rows(table).some(({ id }) => !trail?.world.database.committed.rows(table).some((row) => row.id === id));
-  if (!trail || committed.tables().some(removes)) return;
-  yield new Lap(lab, sent, trail, undefined, false).repeated;
-  // A row that requests made cannot be copied without what its making did elsewhere.
-  const changesMadeRow = ({ slots }: Renewal): boolean =>
-    historyOf(trail).writes.some(
-      ({ kind, subject, before, id }) =>
-        kind === "row" &&
-        !givenTables(lab).has(subject) &&
-        committed.rows(subject).some((row) => row.id === id) &&
-        Object.keys(before ?? {}).some((name) => slots.includes(columnSlot(subject, name))),
-    );
-  for (const renewal of renewals.filter((one) => !changesMadeRow(one)))
-    yield new Lap(lab, sent, trail, renewal, false).repeated;
-  const once = dataAfter(lab, sent, trail, "once", false).layers;
-  const there = sentTo(lab, sent, once);
-  const again = there && { ...sent, ...there };
-  const second = again && !sent.next && runOf(lab, again);
-  if (!again || !second) return;
-  const lap = new Lap(lab, again, second, undefined, true);
-  yield (times) => (times === 1 ? once : lap.repeated(times - 1));
-}
-
-/** First with the polls keeping up: a backlog of many rows makes every race huge, so it is left only to reach a limit on it. */
-export function* repetitionsOf(lab: Lab, sent: Round, renewals: readonly Renewal[]): Generator<Repetition> {
-  const polls = scopeOfSent(lab, sent).operations.filter(
-    (operation) => operation.trigger.kind === "poll" && operation !== sent.operation,
-  );
-  if (polls.length > 0) yield* lapsOf(lab, { ...sent, polls }, renewals);
-  yield* lapsOf(lab, sent, renewals);
-}
-
-/** More rows like one of a table that no operation fills. */
-export function moreRowsLike(lab: Lab, layers: Layers, scope: Scope, table: string, row: Row): Repetition {
-  return (times) => {
-    if (times > MOST_FILLERS) return "too many";
-    const [entity, start] = [named(lab.design.entities, table), slice(layers, scope)];
-    const filler = new Filler(lab, start);
-    for (let index = 0; entity && index < times; index++)
-      filler.add(entity, row, filler.distinct(entity, row, row, index), index);
-    const loaded = loadValid(lab, filler.into(start), scope);
-    return loaded && { top: loaded.start, below: layers };
   };
 }

@@ -1,14 +1,14 @@
 import type { Operation } from "../../model/design.js";
-import type { Row, Value } from "../../model/sql.js";
-import { UNIT_MILLISECONDS } from "../../model/sql.js";
+import { type Row, UNIT_MILLISECONDS, type Value } from "../../model/sql.js";
 import { isTime } from "../../simulate/generated.js";
+import { flowOf } from "../dataflow/flow.js";
 import { positionFieldOf } from "../experiments/outside-order.js";
-import { flowOf } from "../flow.js";
 import type { Lab } from "../lab.js";
-import { withListsReversed } from "./lists.js";
-import type { ParameterDimension } from "./parameters.js";
-import type { PathSearch, Witness } from "./path-search.js";
+import { withListsReversed } from "./list-choices.js";
+import type { ParameterDimension } from "./parameter-choices.js";
+import type { PathSearch } from "./path-search.js";
 import { withRealRanges } from "./ranges.js";
+import type { Witness } from "./witness.js";
 import type { Start } from "./world.js";
 
 /** What the second request of a race sends, given the first. */

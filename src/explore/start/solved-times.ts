@@ -2,9 +2,9 @@ import { groupsOf } from "../../model/collections.js";
 import { isDelayed } from "../../model/queues.js";
 import { UNIT_MILLISECONDS } from "../../model/sql.js";
 import { allSteps } from "../../model/steps.js";
-import { isOrdering } from "../comparisons.js";
-import { partsOf, type Slot } from "../slots.js";
-import type { Usage } from "../usage.js";
+import { isOrdering } from "../dataflow/comparisons.js";
+import { partsOf, type Slot } from "../dataflow/slots.js";
+import type { Usage } from "../dataflow/usage.js";
 
 /** Which times are unknowns. For any other it is enough to try one that has passed and one that has not. */
 

@@ -3,10 +3,10 @@ import type { Entity } from "../../model/entity.js";
 import type { Row } from "../../model/sql.js";
 import { isTime, START_TIME } from "../../simulate/generated.js";
 import type { Message } from "../../simulate/world.js";
+import { columnSlot } from "../dataflow/slots.js";
 import { isMirrorColumn } from "../declared-rules.js";
 import type { Lab, Scope } from "../lab.js";
 import type { Trail } from "../search/search.js";
-import { columnSlot } from "../slots.js";
 import { Decisions, heldBy, type Tracked } from "../symbolic/decisions.js";
 import { formsOf, hasForms, revalued, withForms } from "../symbolic/forms.js";
 import {
@@ -22,14 +22,14 @@ import {
 import { solve } from "../symbolic/solver.js";
 import { Trace } from "../symbolic/trace.js";
 import { TrackedData } from "../symbolic/tracked-data.js";
+import type { Leeway } from "./column-values.js";
 import { type Layers, type Loaded, load, loadValid, type Past, pastOf, slice } from "./data.js";
-import { freeze } from "./freeze.js";
-import { parameterDimensions } from "./parameters.js";
-import { hasPublisher } from "./path-search.js";
+import { parameterDimensions } from "./parameter-choices.js";
 import { hasWindow, isSolvedFor, timeStepOf } from "./solved-times.js";
 import { fieldsWithTime, timersLeft } from "./timers.js";
-import type { Leeway } from "./values.js";
+import { hasPublisher } from "./witness.js";
 import type { Start } from "./world.js";
+import { freeze } from "./world-to-data.js";
 
 /**
  * Where unknowns come from, and how they reach later data. A number that a request made is never set by hand: it is

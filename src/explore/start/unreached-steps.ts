@@ -1,11 +1,11 @@
 import { unique } from "../../model/collections.js";
 import { type Footprint, footprintOf, resourcesWritten, tablesWritten } from "../access/footprint.js";
 import { type Layers, rowsIn } from "./data.js";
-import { type Derivation, type Explorer, MOST_OUTLINES } from "./derivation.js";
-import { type Place, placesAfterCrash } from "./next-places.js";
-import { namesIn } from "./outline.js";
-import { hasPublisher, meritOf } from "./path-search.js";
-import { seed } from "./seed.js";
+import { type Place, placesAfterCrash } from "./data-after-runs.js";
+import { namesIn } from "./data-outline.js";
+import { type Derivation, type Explorer, MOST_OUTLINES } from "./derive-by-running.js";
+import { seed } from "./given-rows.js";
+import { hasPublisher, meritOf } from "./witness.js";
 
 /** Costlier ways to find start data, for the steps that no run has made take effect. */
 

@@ -1,8 +1,8 @@
 import { interruptedOf } from "../../analysis/flaw.js";
-import { changesResource } from "../../analysis/resources.js";
-import { statementsOf, stepsOf } from "../../analysis/statements.js";
 import { isEffect } from "../../analysis/steps.js";
 import { listed } from "../../analysis/wording.js";
+import { changesResource } from "../../explore/access/of-resources.js";
+import { statementsOf, stepsOf } from "../../explore/access/of-tables.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation, type Queue, type Trigger } from "../../model/design.js";
 import type { Step } from "../../model/steps.js";

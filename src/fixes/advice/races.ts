@@ -1,6 +1,6 @@
 import { type Flaw, racersOf } from "../../analysis/flaw.js";
-import { stepsOf } from "../../analysis/statements.js";
 import { listed } from "../../analysis/wording.js";
+import { stepsOf } from "../../explore/access/of-tables.js";
 import { statementOf } from "../../model/steps.js";
 import { isSql, writesRows } from "../editing/flow.js";
 import { runsOnEveryInstance } from "../locking/single-runner.js";

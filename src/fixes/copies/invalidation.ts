@@ -1,5 +1,6 @@
 import { keepersOf, writesUnder } from "../../analysis/state/mirrors.js";
-import { stepsOf, tableOf, type Write } from "../../analysis/statements.js";
+import { tableOf } from "../../analysis/statements.js";
+import { stepsOf, type Write } from "../../explore/access/of-tables.js";
 import { groupBy } from "../../model/collections.js";
 import type { Design, Operation, Resource } from "../../model/design.js";
 import { ttlOf } from "../../model/lifetimes.js";

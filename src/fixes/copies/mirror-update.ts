@@ -1,5 +1,6 @@
 import { mirrorAt, writesUnder } from "../../analysis/state/mirrors.js";
-import { assignedTo, boundColumns, stepsOf, tableOf, type Write } from "../../analysis/statements.js";
+import { assignedTo, boundColumns, tableOf } from "../../analysis/statements.js";
+import { stepsOf, type Write } from "../../explore/access/of-tables.js";
 import type { Design } from "../../model/design.js";
 import type { Entity, Mirror } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";

@@ -1,5 +1,6 @@
 import { mirrorAt } from "../../analysis/state/mirrors.js";
-import { assignedTo, boundColumns, stepsOf, tableOf } from "../../analysis/statements.js";
+import { assignedTo, boundColumns, tableOf } from "../../analysis/statements.js";
+import { stepsOf } from "../../explore/access/of-tables.js";
 import type { Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";

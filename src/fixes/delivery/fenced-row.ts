@@ -1,5 +1,6 @@
 import { interruptedOf } from "../../analysis/flaw.js";
-import { entityOf, stepsOf } from "../../analysis/statements.js";
+import { entityOf } from "../../analysis/statements.js";
+import { stepsOf } from "../../explore/access/of-tables.js";
 import type { Design, Operation } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Step } from "../../model/steps.js";

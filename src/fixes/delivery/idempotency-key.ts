@@ -1,4 +1,5 @@
-import { entityOf, statementsOf } from "../../analysis/statements.js";
+import { entityOf } from "../../analysis/statements.js";
+import { statementsOf } from "../../explore/access/of-tables.js";
 import type { Design, Operation } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";

@@ -1,6 +1,7 @@
 import { racersOf } from "../../analysis/flaw.js";
-import { consumersOf, publishesTo } from "../../analysis/resources.js";
-import { entityOf, statementsOf, stepsOf } from "../../analysis/statements.js";
+import { entityOf } from "../../analysis/statements.js";
+import { consumersOf, publishesTo } from "../../explore/access/of-resources.js";
+import { statementsOf, stepsOf } from "../../explore/access/of-tables.js";
 import { type Design, named, type Queue } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import { parametersOf } from "../../read/complete/parameters.js";

@@ -1,7 +1,7 @@
 import { interruptedOf, racersOf } from "../../analysis/flaw.js";
-import { queuesPublishedBy } from "../../analysis/resources.js";
-import { isWrite, statementsOf, stepsOf } from "../../analysis/statements.js";
 import { spokenDuration } from "../../analysis/wording.js";
+import { queuesPublishedBy } from "../../explore/access/of-resources.js";
+import { isWrite, statementsOf, stepsOf } from "../../explore/access/of-tables.js";
 import { type Design, named, type Operation, type Queue } from "../../model/design.js";
 import { lifetimeGivenBy } from "../../model/lifetimes.js";
 import { hasLanes, isUniqueWhileRunning, queueOf } from "../../model/queues.js";

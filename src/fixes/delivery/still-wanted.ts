@@ -1,8 +1,9 @@
 import { racersOf } from "../../analysis/flaw.js";
 import { textsOf } from "../../analysis/lifecycles/uses.js";
-import { publishesTo } from "../../analysis/resources.js";
-import { assignedTo, columnNamesIn, entityOf, type StepUse, statementsOf, stepsOf } from "../../analysis/statements.js";
+import { assignedTo, columnNamesIn, entityOf } from "../../analysis/statements.js";
 import { isEffect } from "../../analysis/steps.js";
+import { publishesTo } from "../../explore/access/of-resources.js";
+import { type StepUse, statementsOf, stepsOf } from "../../explore/access/of-tables.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { type Entity, primaryKeyOf } from "../../model/entity.js";

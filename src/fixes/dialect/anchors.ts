@@ -1,6 +1,6 @@
 /** Without locks, requests take turns by all changing one row: the row that they read, or its parent. */
 import { racersOf } from "../../analysis/flaw.js";
-import { statementsOf } from "../../analysis/statements.js";
+import { statementsOf } from "../../explore/access/of-tables.js";
 import type { Design, Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";

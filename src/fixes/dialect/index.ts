@@ -1,5 +1,5 @@
 import { type Flaw, racersOf } from "../../analysis/flaw.js";
-import { statementsOf } from "../../analysis/statements.js";
+import { statementsOf } from "../../explore/access/of-tables.js";
 import type { Design } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import { engineOf, enginesOf } from "../../model/engines/index.js";

@@ -1,6 +1,6 @@
 import { isLive, markDeleted, readingLiveRows } from "../../analysis/relations/marks.js";
 import { keysOverDeletedRows } from "../../analysis/relations/unique-keys.js";
-import { readsOf, type Use, writesTo } from "../../analysis/statements.js";
+import { readsOf, type Use, writesTo } from "../../explore/access/of-tables.js";
 import { type Design, named } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import type { Column, Entity, Relation } from "../../model/entity.js";

@@ -1,7 +1,7 @@
 /** A record of "seen" that is made before the work turns away the retry that would have finished it. */
 
 import type { Flaw } from "../../analysis/flaw.js";
-import { stepsOf } from "../../analysis/statements.js";
+import { stepsOf } from "../../explore/access/of-tables.js";
 import type { Design, Operation } from "../../model/design.js";
 import { resourceOf, type StepOf } from "../../model/steps.js";
 import { bare, column, literal } from "../../sql/build.js";

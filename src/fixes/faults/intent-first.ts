@@ -1,8 +1,9 @@
 /** A payment cannot wait in an outbox: its caller has to hear of a decline, and the work must not stand without it. */
 import { interruptedOf } from "../../analysis/flaw.js";
-import { entityOf, statementsOf, stepsOf, variablesOfStep } from "../../analysis/statements.js";
+import { entityOf, variablesOfStep } from "../../analysis/statements.js";
 import { isEdge } from "../../analysis/steps.js";
 import { columnsIn } from "../../explore/access/footprint.js";
+import { statementsOf, stepsOf } from "../../explore/access/of-tables.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Expr } from "../../model/sql.js";

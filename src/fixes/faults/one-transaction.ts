@@ -1,6 +1,7 @@
 import { racersOf } from "../../analysis/flaw.js";
 import { isPeriodic } from "../../analysis/resources.js";
-import { entityOf, statementsOf, tableOf, writesTo } from "../../analysis/statements.js";
+import { entityOf, tableOf } from "../../analysis/statements.js";
+import { statementsOf, writesTo } from "../../explore/access/of-tables.js";
 import { isLoop } from "../../model/control.js";
 import type { Design, Operation } from "../../model/design.js";
 import type { Steps } from "../../model/steps.js";

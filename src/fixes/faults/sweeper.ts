@@ -1,7 +1,8 @@
 import type { Flaw, Site } from "../../analysis/flaw.js";
 import { statesRequiredBy } from "../../analysis/lifecycles/uses.js";
-import { assignedTo, columnNamesIn, type Write, writesTo } from "../../analysis/statements.js";
+import { assignedTo, columnNamesIn } from "../../analysis/statements.js";
 import { listed } from "../../analysis/wording.js";
+import { type Write, writesTo } from "../../explore/access/of-tables.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { applyEdit } from "../../model/edit.js";

@@ -1,5 +1,6 @@
 import { racersOf } from "../../analysis/flaw.js";
-import { stepsOf, tableOf } from "../../analysis/statements.js";
+import { tableOf } from "../../analysis/statements.js";
+import { stepsOf } from "../../explore/access/of-tables.js";
 import { holdsIn } from "../../explore/holds/holds.js";
 import { named, type Operation, type Resource } from "../../model/design.js";
 import { replaceSteps, type Step, type Steps, statementOf } from "../../model/steps.js";

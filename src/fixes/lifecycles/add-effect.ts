@@ -1,7 +1,7 @@
 import { suspectsOf } from "../../analysis/flaw.js";
-import { consumersOf } from "../../analysis/resources.js";
-import { stepsOf } from "../../analysis/statements.js";
 import { isEffect } from "../../analysis/steps.js";
+import { consumersOf } from "../../explore/access/of-resources.js";
+import { stepsOf } from "../../explore/access/of-tables.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import type { Expr } from "../../model/sql.js";

@@ -1,5 +1,6 @@
 import { racersOf } from "../../analysis/flaw.js";
-import { entityOf, statementsOf } from "../../analysis/statements.js";
+import { entityOf } from "../../analysis/statements.js";
+import { statementsOf } from "../../explore/access/of-tables.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Expr } from "../../model/sql.js";
 import type { Step, Steps } from "../../model/steps.js";

@@ -1,5 +1,5 @@
 import { racersOf } from "../../analysis/flaw.js";
-import { statementsOf } from "../../analysis/statements.js";
+import { statementsOf } from "../../explore/access/of-tables.js";
 import { isolationOf, type Operation } from "../../model/design.js";
 import type { Isolation } from "../../model/sql.js";
 import { changed } from "../editing/flow.js";

@@ -1,5 +1,6 @@
 import { racersOf } from "../../analysis/flaw.js";
-import { entityOf, stepsOf } from "../../analysis/statements.js";
+import { entityOf } from "../../analysis/statements.js";
+import { stepsOf } from "../../explore/access/of-tables.js";
 import type { Design, Operation } from "../../model/design.js";
 import type { Step, Steps } from "../../model/steps.js";
 import { allExpressions } from "../../sql/walk.js";

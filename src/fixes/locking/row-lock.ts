@@ -1,5 +1,6 @@
 import { racersOf, type Site, suspectsOf } from "../../analysis/flaw.js";
-import { entityOf, statementsOf, tableOf } from "../../analysis/statements.js";
+import { entityOf, tableOf } from "../../analysis/statements.js";
+import { statementsOf } from "../../explore/access/of-tables.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";

@@ -1,6 +1,7 @@
 import { racersOf, type Site } from "../../analysis/flaw.js";
-import { stepsOf, tableOf } from "../../analysis/statements.js";
+import { tableOf } from "../../analysis/statements.js";
 import { isEdge } from "../../analysis/steps.js";
+import { stepsOf } from "../../explore/access/of-tables.js";
 import { type Design, named, type Operation, type Resource } from "../../model/design.js";
 import type { Expr } from "../../model/sql.js";
 import { resourceOf, type Step, type Steps, statementOf } from "../../model/steps.js";

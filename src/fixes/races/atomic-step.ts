@@ -1,5 +1,5 @@
 import { racersOf, suspectsOf } from "../../analysis/flaw.js";
-import { stepsOf } from "../../analysis/statements.js";
+import { stepsOf } from "../../explore/access/of-tables.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { allSteps, resourceOf, type Step, type StepOf, type Steps, statementOf } from "../../model/steps.js";

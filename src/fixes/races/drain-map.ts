@@ -1,5 +1,5 @@
 import { racersOf, type Site } from "../../analysis/flaw.js";
-import { stepsOf } from "../../analysis/statements.js";
+import { stepsOf } from "../../explore/access/of-tables.js";
 import type { Operation } from "../../model/design.js";
 import { allSteps, resourceOf, type Step, type StepOf } from "../../model/steps.js";
 import { bare, literal } from "../../sql/build.js";

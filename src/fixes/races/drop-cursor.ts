@@ -1,6 +1,7 @@
 import { racersOf } from "../../analysis/flaw.js";
-import { stepsOn } from "../../analysis/resources.js";
-import { boundColumns, entityOf, stepsOf } from "../../analysis/statements.js";
+import { boundColumns, entityOf } from "../../analysis/statements.js";
+import { stepsOn } from "../../explore/access/of-resources.js";
+import { stepsOf } from "../../explore/access/of-tables.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Statement } from "../../model/sql.js";

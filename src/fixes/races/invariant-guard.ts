@@ -1,5 +1,6 @@
 import { racersOf, type Site } from "../../analysis/flaw.js";
-import { statementsOf, tableOf, writesTo } from "../../analysis/statements.js";
+import { tableOf } from "../../analysis/statements.js";
+import { statementsOf, writesTo } from "../../explore/access/of-tables.js";
 import { unique } from "../../model/collections.js";
 import type { Design, Invariant, Operation } from "../../model/design.js";
 import { type Expr, OPPOSITES, type Select, type Update } from "../../model/sql.js";

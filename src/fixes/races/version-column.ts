@@ -1,5 +1,6 @@
 import { suspectsOf } from "../../analysis/flaw.js";
-import { assignedTo, tableOf, writesTo } from "../../analysis/statements.js";
+import { assignedTo, tableOf } from "../../analysis/statements.js";
+import { writesTo } from "../../explore/access/of-tables.js";
 import { named } from "../../model/design.js";
 import { statementOf } from "../../model/steps.js";
 import { column, variable } from "../../sql/build.js";

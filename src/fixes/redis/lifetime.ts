@@ -1,5 +1,5 @@
-import { stepsOn } from "../../analysis/resources.js";
-import { stepsOf } from "../../analysis/statements.js";
+import { stepsOn } from "../../explore/access/of-resources.js";
+import { stepsOf } from "../../explore/access/of-tables.js";
 import { rolesOf } from "../../explore/roles/roles.js";
 import type { Design, Operation, Resource } from "../../model/design.js";
 import { lifetimeSteps } from "../../model/lifetimes.js";

@@ -1,6 +1,6 @@
 import { racersOf, type Site } from "../../analysis/flaw.js";
-import { stepsOf } from "../../analysis/statements.js";
 import { statementsOfStep } from "../../explore/access/footprint.js";
+import { stepsOf } from "../../explore/access/of-tables.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { argumentsAs, keysOf } from "../../model/redis/arguments.js";
 import { familiesIn } from "../../model/redis/families.js";

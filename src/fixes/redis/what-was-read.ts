@@ -1,5 +1,5 @@
 import { racersOf } from "../../analysis/flaw.js";
-import { stepsOf } from "../../analysis/statements.js";
+import { stepsOf } from "../../explore/access/of-tables.js";
 import type { Design, Operation } from "../../model/design.js";
 import type { RedisCommand } from "../../model/redis/commands.js";
 import { familiesIn } from "../../model/redis/families.js";

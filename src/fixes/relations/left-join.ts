@@ -1,5 +1,5 @@
 import { droppingJoin } from "../../analysis/relations/optional.js";
-import { statementsOf } from "../../analysis/statements.js";
+import { statementsOf } from "../../explore/access/of-tables.js";
 import type { Statement } from "../../model/sql.js";
 import { editSteps, withStatements } from "../editing/steps.js";
 import type { Technique } from "../technique.js";

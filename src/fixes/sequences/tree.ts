@@ -1,6 +1,7 @@
 /** What a design does when requests follow one another: subscribe, cancel, subscribe; a decline, and another try. */
-import { isPeriodic, publishesTo } from "../../analysis/resources.js";
-import { stepsOf } from "../../analysis/statements.js";
+import { isPeriodic } from "../../analysis/resources.js";
+import { publishesTo } from "../../explore/access/of-resources.js";
+import { stepsOf } from "../../explore/access/of-tables.js";
 import type { Behaviour } from "../../explore/behaviour.js";
 import { slice } from "../../explore/start/data.js";
 import { isWorld, type Start, worldOf } from "../../explore/start/world.js";

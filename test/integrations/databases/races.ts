@@ -1,4 +1,4 @@
-import { raceOf } from "../../../src/explore/race.js";
+import { raceOf } from "../../../src/explore/recorded-race.js";
 import { Budget } from "../../../src/explore/search/budget.js";
 import { search, type Trail, trailFrom } from "../../../src/explore/search/search.js";
 import { systemOf } from "../../../src/explore/search/system.js";

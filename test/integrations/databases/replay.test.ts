@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { runRace, startOfRace } from "../../../src/explore/race.js";
+import { runRace, startOfRace } from "../../../src/explore/recorded-race.js";
 import { connect } from "../../../src/integrations/databases/connect.js";
 import { accountOf } from "../../../src/integrations/databases/replay/account.js";
 import { replay, type Trial } from "../../../src/integrations/databases/replay/replay.js";

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { audit } from "../../../src/audit/audit.js";
-import { runRace, startOfRace } from "../../../src/explore/race.js";
+import { runRace, startOfRace } from "../../../src/explore/recorded-race.js";
 import { folderWith } from "../../../src/integrations/databases/programs.js";
 import { replay } from "../../../src/integrations/databases/replay/replay.js";
 import { connectRedis } from "../../../src/integrations/live/redis.js";

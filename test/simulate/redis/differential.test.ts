@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { runRace, startOfRace } from "../../../src/explore/race.js";
+import { runRace, startOfRace } from "../../../src/explore/recorded-race.js";
 import { eventsOf, extend } from "../../../src/explore/search/search.js";
 import { RedisServer } from "../../../src/integrations/redis/server.js";
 import { shadow } from "../../../src/integrations/redis/shadow.js";

@@ -1,5 +1,5 @@
 import { racersOf } from "../../../analysis/flaw.js";
-import { stepsOf } from "../../../analysis/statements.js";
+import { stepsOf } from "../../../explore/access/of-tables.js";
 import { type Design, named } from "../../../model/design.js";
 import { applyEdit, type Edit } from "../../../model/edit.js";
 import { engineOf } from "../../../model/engines/index.js";

@@ -1,5 +1,5 @@
 import { racersOf, suspectsOf } from "../../../analysis/flaw.js";
-import { statementsOf } from "../../../analysis/statements.js";
+import { statementsOf } from "../../../explore/access/of-tables.js";
 import { named } from "../../../model/design.js";
 import type { Edit } from "../../../model/edit.js";
 import { engineOf } from "../../../model/engines/index.js";

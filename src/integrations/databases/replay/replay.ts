@@ -1,4 +1,4 @@
-import { operationsIn } from "../../../explore/race.js";
+import { operationsIn } from "../../../explore/recorded-race.js";
 import { Budget } from "../../../explore/search/budget.js";
 import { search, type Trail, trailFrom } from "../../../explore/search/search.js";
 import { systemOf } from "../../../explore/search/system.js";

@@ -1,8 +1,8 @@
 import { statementsOfStep } from "../../../explore/access/footprint.js";
-import { operationsIn, runRace, startOfRace } from "../../../explore/race.js";
+import { Usage } from "../../../explore/dataflow/usage.js";
+import { operationsIn, runRace, startOfRace } from "../../../explore/recorded-race.js";
 import { movesOf, type Trail } from "../../../explore/search/search.js";
-import { scaleOf } from "../../../explore/start/scale.js";
-import { Usage } from "../../../explore/usage.js";
+import { scaleOf } from "../../../explore/start/lowered-limits.js";
 import { unique } from "../../../model/collections.js";
 import type { Design, Given } from "../../../model/design.js";
 import type { Race } from "../../../model/report.js";

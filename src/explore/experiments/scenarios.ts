@@ -1,0 +1,87 @@
+import type { Scenario } from "../../model/design.js";
+import type { Ending } from "../../model/steps.js";
+import { deliver } from "../../simulate/actors.js";
+import { withActors } from "../../simulate/world.js";
+import { drain, runActor } from "../run.js";
+import { eventsOf, type Trail, trailFrom } from "../search/search.js";
+import { seated } from "../start/world.js";
+import { afterEveryDeadline } from "../waits.js";
+import type { Trial } from "./trial.js";
+import type { Watch } from "./watch-declared-rules.js";
+
+/** The author's own scenarios: run in turn, and held to the endings that they expect. */
+
+/** An external's first few answers are tried, since a scenario cannot say which it means. */
+const ANSWERS_TRIED = 3;
+
+/** A request that never ends has failed. */
+function endingsIn(trail: Trail, count: number): Ending[] {
+  const ends = eventsOf(trail).filter((event) => event.kind === "end");
+  return Array.from({ length: count }, (_, seat) => ends.findLast(({ by }) => by?.seat === seat)?.ending ?? "failed");
+}
+
+/** To its caller, a request that a constraint refuses is turned away just as well. */
+function meets(ending: Ending | undefined, expected: Ending): boolean {
+  return ending === expected || (expected === "rejected" && ending === "failed");
+}
+
+/** Each request runs to its end, and so do the consumers of what it publishes. Deadlines pass before a job runs. */
+function runInOrder({ lab: { machine }, world, calls, operations }: Trial, { waits }: Scenario, answer: number): Trail {
+  const waiting = seated(machine, world, calls);
+  return operations.reduce((before, { trigger }, seat) => {
+    const isLate = trigger.kind === "poll" || trigger.kind === "cron" || waits?.includes(seat);
+    const trail = isLate ? afterEveryDeadline(machine, before) : before;
+    const { actors, messages } = trail.world;
+    const message = waiting.messages.find((each) => each.seat === seat);
+    const actor = waiting.actors.find(({ attempt }) => attempt.seat === seat);
+    const started = message
+      ? deliver(machine, withActors(trail.world, actors, [...messages, message]), message, 0)
+      : actor && { world: withActors(trail.world, [...actors, actor]), actor };
+    const options = { choose: (count: number): number => answer % count };
+    return started ? drain(machine, runActor(machine, trail, started, options)) : trail;
+  }, trailFrom(world));
+}
+
+export function runInTurn(trial: Trial, watch: Watch, scenario: Scenario): void {
+  const { expect = [] } = scenario;
+  const runs = Array.from({ length: ANSWERS_TRIED }, (_, answer) => runInOrder(trial, scenario, answer));
+  const missIn = (trail: Trail): number => {
+    const endings = endingsIn(trail, expect.length);
+    return expect.findIndex((expected, seat) => !meets(endings[seat], expected));
+  };
+  const trail = runs.find((run) => missIn(run) < 0) ?? (runs[0] as Trail);
+  watch.moves(trail, "alone");
+  watch.finish(trail, "alone");
+  const seat = missIn(trail);
+  if (seat >= 0)
+    watch.report("unmet", trail, "alone", () => ({
+      kind: "unmet",
+      scenario,
+      seat,
+      endings: endingsIn(trail, expect.length),
+    }));
+}
+
+/** Nothing says which of two concurrent requests wins, so only the number that end ok is held to `expect`. */
+export function expectOfRace(trial: Trial, watch: Watch, scenario: Scenario): void {
+  const { expect } = scenario;
+  if (!expect) return;
+  const successes = (endings: readonly Ending[]): number => endings.filter((ending) => ending === "ok").length;
+  const judge = (cause: "alone" | "race", trail: Trail): void => {
+    const endings = endingsIn(trail, expect.length);
+    const surplus = successes(endings) - successes(expect);
+    const isOff = (ending: Ending, seat: number): boolean =>
+      (ending === "ok") === surplus > 0 && (expect[seat] === "ok") !== surplus > 0;
+    if (surplus !== 0)
+      watch.report("unmet", trail, cause, () => ({ kind: "unmet", scenario, seat: endings.findIndex(isOff), endings }));
+  };
+  for (const [cause, overlap] of [
+    ["alone", 1],
+    ["race", trial.calls.length],
+  ] as const) {
+    trial.explore(
+      { overlap, retries: true },
+      { onWorld: (trail, isFinal) => (isFinal ? judge(cause, trail) : undefined) },
+    );
+  }
+}

@@ -1,0 +1,149 @@
+import { groupBy, unique, uniqueBy } from "../../model/collections.js";
+import type { Operation } from "../../model/design.js";
+import type { Entity } from "../../model/entity.js";
+import { footprintOf } from "../access/footprint.js";
+import type { Lab } from "../lab.js";
+import { rowsIn } from "./data.js";
+import { type Place, placesAfter, placesAfterCatch, withGivenChildren } from "./data-after-runs.js";
+import { namesIn, Outliner, type Sight, sightOf } from "./data-outline.js";
+import { PathSearch } from "./path-search.js";
+import type { Witness } from "./witness.js";
+
+/** Beyond this many outlines an operation looks only at those with a feature that is new to it. */
+export const MOST_OUTLINES = 10;
+export const MOST_DEPTH = 40;
+
+/** One operation, with the places where it has been tried. */
+export class Explorer {
+  readonly search: PathSearch;
+  readonly witnesses: Witness[] = [];
+  readonly places: Place[] = [];
+  readonly outlines = new Set<string>();
+  sight: Sight;
+  room = MOST_OUTLINES;
+  private readonly features = new Set<string>();
+
+  constructor(
+    lab: Lab,
+    readonly operation: Operation,
+  ) {
+    this.search = new PathSearch(lab, operation);
+    this.sight = sightOf(lab, operation);
+  }
+
+  /** Notes an outline, given as its features. False when it holds nothing new enough for a try. */
+  admit(features: readonly string[]): boolean {
+    const outline = features.join();
+    const isFamiliar = this.outlines.size >= this.room && features.every((feature) => this.features.has(feature));
+    if (isFamiliar || this.outlines.has(outline)) return false;
+    this.outlines.add(outline);
+    for (const feature of features) this.features.add(feature);
+    return true;
+  }
+
+  /** Runs that change nothing are alike when their signatures are. */
+  keep(witnesses: readonly Witness[]): void {
+    const isKnown = ({ signature }: Witness): boolean => this.witnesses.some((other) => other.signature === signature);
+    this.witnesses.push(...witnesses.filter((witness) => witness.acts || !isKnown(witness)));
+  }
+}
+
+/**
+ * Reaches start data by running the design's own operations, so every start is one that the design could be in. An
+ * operation is tried wherever what it sees has an outline that it has not met.
+ */
+export class Derivation {
+  readonly explorers: readonly Explorer[];
+  /** The tables that have rows in some place. */
+  readonly filled = new Set<string>();
+  /** The places where a message or an outbox is still waiting. */
+  readonly midway: Place[] = [];
+  private readonly outliner: Outliner;
+  private readonly published: ReadonlySet<string>;
+  private readonly byName: ReadonlyMap<string, Explorer>;
+  private watchers = new Map<string, { explorer: Explorer }[]>();
+
+  constructor(
+    readonly lab: Lab,
+    operations: readonly Operation[],
+  ) {
+    this.outliner = new Outliner(lab);
+    this.explorers = operations.map((operation) => new Explorer(lab, operation));
+    this.byName = new Map(this.explorers.map((explorer) => [explorer.operation.name, explorer]));
+    this.published = new Set([
+      ...lab.design.operations.flatMap((operation) => [...footprintOf(operation, lab.design).publishes]),
+      ...lab.design.queues.flatMap(({ deadLetter }) => deadLetter ?? []),
+    ]);
+    this.indexWatchers();
+  }
+
+  /** To be called again when sights have changed. */
+  indexWatchers(): void {
+    const watched = this.explorers.flatMap((explorer) => namesIn(explorer.sight).map((name) => ({ name, explorer })));
+    this.watchers = groupBy(watched, ({ name }) => name);
+  }
+
+  /** Those who see any of these tables and resources. */
+  watchersOf(names: readonly string[]): Explorer[] {
+    return unique(names.flatMap((name) => this.watchers.get(name) ?? []).map(({ explorer }) => explorer));
+  }
+
+  /** Messages come from their publishers, where the design has any. */
+  waitsForMessage({ trigger }: Operation): boolean {
+    return trigger.kind === "queue" && this.published.has(trigger.queue);
+  }
+
+  tablesInUse(): Entity[] {
+    const names = new Set(this.explorers.flatMap(({ search }) => search.scope.tables));
+    return this.lab.design.entities.filter(({ name }) => names.has(name));
+  }
+
+  /** Tries an operation in a place, and gives the places that it leads to. */
+  visit(explorer: Explorer, place: Place, isThorough = false): Place[] {
+    this.lab.budget.doing = `start data for ${explorer.operation.name}`;
+    const witnesses = explorer.search.witnessesIn(place.layers, place.message?.fields, isThorough);
+    return this.follow(explorer, witnesses, place.depth + 1);
+  }
+
+  /** Keeps an operation's witnesses, and gives the places that they lead to. */
+  follow(explorer: Explorer, witnesses: readonly Witness[], depth: number): Place[] {
+    const { lab } = this;
+    explorer.keep(witnesses);
+    if (depth > MOST_DEPTH) return [];
+    return uniqueBy(witnesses, ({ path, sharing }) => path + sharing)
+      .filter(({ acts }) => acts)
+      .flatMap((witness) => [...placesAfter(lab, witness, depth), ...placesAfterCatch(lab, witness, depth)])
+      .map((next) => withGivenChildren(lab, next));
+  }
+
+  /** Visits these places, and all that they lead to, with each operation to which they are new. */
+  spread(from: readonly Place[]): void {
+    const queue = [...from];
+    for (const place of queue) {
+      if (this.lab.budget.isLate) return;
+      for (const table of place.changed ?? Object.keys(place.layers.top.tables))
+        if (rowsIn(place.layers, table).length > 0) this.filled.add(table);
+      if (place.message || place.isForPolls) this.midway.push(place);
+      for (const explorer of this.explorersOf(place)) queue.push(...this.offer(explorer, place));
+    }
+  }
+
+  /** Visits a place with an operation, if it is new to it. */
+  offer(explorer: Explorer, place: Place): Place[] {
+    if (!explorer.admit(this.featuresOf(place, explorer))) return [];
+    explorer.places.push(place);
+    return this.visit(explorer, place);
+  }
+
+  private featuresOf({ layers, message }: Place, { operation, sight }: Explorer): string[] {
+    const features = this.outliner.outline(layers, operation, sight);
+    return message ? [...features, this.outliner.messageOutline(operation, message.fields)] : features;
+  }
+
+  private explorersOf({ message, changed, isForPolls }: Place): readonly Explorer[] {
+    if (message) return [this.byName.get(message.consumer)].filter((explorer) => explorer !== undefined);
+    return (changed ? this.watchersOf(changed) : this.explorers).filter(({ operation }) =>
+      isForPolls ? operation.trigger.kind === "poll" : !this.waitsForMessage(operation),
+    );
+  }
+}

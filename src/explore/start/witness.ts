@@ -1,0 +1,85 @@
+import type { Operation } from "../../model/design.js";
+import type { Row } from "../../model/sql.js";
+import type { Lab } from "../lab.js";
+import type { Trail } from "../search/search.js";
+import type { Layers, Loaded } from "./data.js";
+import type { Dimensions } from "./data-choices.js";
+import type { Flip } from "./flip-decisions.js";
+import { listShapes } from "./list-choices.js";
+import { matchesNothing } from "./path-names.js";
+import { type Probe, runEveryWay } from "./single-run.js";
+import type { Start } from "./world.js";
+
+/** A choice in each dimension: the parameters' first, then the data's. */
+export type Combination = readonly number[];
+
+/** One request from one start that takes a path of its own. */
+export interface Witness extends Loaded, Omit<Probe, "trails"> {
+  readonly operation: Operation;
+  readonly params: Row;
+  /** The whole design's data, of which `start` is a slice. */
+  readonly layers: Layers;
+  /** The same before its free values were chosen. */
+  readonly origin: Layers;
+  readonly combination: Combination;
+  /** The parameters that the solver chose. They stand in place of the combination's. */
+  readonly solved: Row;
+  /** The path, and the path of the same request sent again: they differ where there is enough for one, not for two. */
+  readonly signature: string;
+  /** Which parts of a new row's key another row has too, where that matters. */
+  readonly sharing: string;
+  /** Sent again, it goes another way. */
+  readonly isBoundary: boolean;
+  /** The decision that it was brought one request short of, where it is for a rival to make. */
+  readonly limit?: string;
+}
+
+/** One request from one start, before it is run. */
+export interface Try extends Pick<Witness, "origin" | "combination" | "solved"> {
+  /** The decision that its numbers were solved to flip. */
+  readonly flipped?: Flip;
+}
+
+/** Its runs. They are made again when needed, since keeping them for a large design would take most of its memory. */
+export function trailsOf(lab: Lab, { world, operation, params }: Witness): Trail[] {
+  return runEveryWay(lab, world, operation, params);
+}
+
+export function meritOf({ acts, endsOk, isBoundary, path }: Witness): number {
+  return Number(acts) * 4000 + Number(endsOk) * 2000 + Number(isBoundary) * 1000 + Math.min(path.length, 999);
+}
+
+/** A message that its publisher made, unlike one from outside the design. */
+export function hasPublisher({ params }: Pick<Witness, "params">): boolean {
+  return Object.hasOwn(params, "message_id");
+}
+
+/** How a request stands to the rows that it names, as far as that could matter beyond its path. */
+export function aimOf(
+  parameters: Dimensions["parameters"],
+  start: Start,
+  params: Row,
+  first: Probe,
+): { aim: string; sharing: string } {
+  const identities = parameters.filter(({ role }) => role === "identity");
+  const twins = identities.map(({ name, domain }) =>
+    params[name] === null
+      ? null
+      : identities.findIndex((other) => other.domain === domain && params[other.name] === params[name]),
+  );
+  // A write that matches nothing is one thing where its row is missing, and another where its guard fails.
+  const existing =
+    first.acts && matchesNothing(first.path)
+      ? identities.map((each) => each.names?.(start, params[each.name] ?? null))
+      : "";
+  const aimedAt = identities.flatMap(({ name, tellsRowsApart }) => (tellsRowsApart ? params[name] : []));
+  const sharing = first.acts
+    ? identities
+        .flatMap(
+          (each) =>
+            (each.isStoredIn ?? (each.isPartOfKey ? each.names : undefined))?.(start, params[each.name] ?? null) ?? [],
+        )
+        .join()
+    : "";
+  return { aim: `${twins}${listShapes(parameters, params)}/${sharing}/${existing}/${aimedAt}`, sharing };
+}

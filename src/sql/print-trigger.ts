@@ -61,6 +61,16 @@ function bodyText(body: TriggerBody, style: TriggerStyle): string {
   return body.map((step) => `${stepText(step, style)};`).join(" ");
 }
 
+/** Undefined for a step that SQLite's triggers do not have. */
+function sqliteText(step: TriggerStep, style: TriggerStyle): string | undefined {
+  if (step.kind === "raise") return "SELECT RAISE(ABORT, 'refused')";
+  if (step.kind === "return") return step.row === "null" ? "SELECT RAISE(IGNORE)" : undefined;
+  if (step.kind === "sql") return step.into.length === 0 ? style.statement(step.statement) : undefined;
+  const [only, second] = step.kind === "if" && step.otherwise.length === 0 ? step.body : [];
+  const raise = only && !second && only.kind !== "sql" && only.kind !== "if" ? sqliteText(only, style) : undefined;
+  return raise && step.kind === "if" ? `${raise} WHERE ${style.expression(step.condition)}` : undefined;
+}
+
 /** The statements that make it, without their semicolons. */
 export function printTrigger(trigger: RowTrigger, style: TriggerStyle): string[] {
   const { names } = style;
@@ -71,9 +81,11 @@ export function printTrigger(trigger: RowTrigger, style: TriggerStyle): string[]
   const events = trigger.events.map((event) => event.toUpperCase() + (event === "update" ? columns : "")).join(" OR ");
   const head = `CREATE TRIGGER ${names.trigger} ${trigger.timing.toUpperCase()} ${events} ON ${names.table} FOR EACH ROW`;
   if (style.dialect === "mysql") return [`${head} BEGIN ${declared}${bodyText(trigger.body, style)} END`];
+  const when = trigger.when ? ` WHEN (${style.expression(trigger.when)})` : "";
+  const own = style.dialect === "sqlite" ? trigger.body.map((step) => sqliteText(step, style)) : [];
+  if (own.length > 0 && own.every(Boolean)) return [`${head}${when} BEGIN ${own.join("; ")}; END`];
   const returns = ["return", "raise"].includes(trigger.body.at(-1)?.kind ?? "");
   const body = bodyText(returns ? trigger.body : [...trigger.body, { kind: "return", row: "either" }], style);
-  const when = trigger.when ? ` WHEN (${style.expression(trigger.when)})` : "";
   return [
     `CREATE FUNCTION ${names.routine}() RETURNS trigger LANGUAGE plpgsql AS ${style.text(`${declared}BEGIN ${body} END`)}`,
     `${head}${when} EXECUTE FUNCTION ${names.routine}()`,

@@ -7,6 +7,8 @@ import { cast } from "./interval.js";
 
 /** `'+5 minutes'`, or `'-' || :days || ' days'`. */
 function shifted(cursor: Cursor, time: Expr, modifier: Expr): Expr {
+  // The model keeps UTC, and every fraction of a second.
+  if (modifier.kind === "literal" && /^(utc|localtime|subsec(ond)?)$/i.test(String(modifier.value))) return time;
   const signed =
     modifier.kind === "binary" && modifier.op === "||" && modifier.left.kind === "binary" ? modifier.left : undefined;
   const sign = signed?.op === "||" && signed.left.kind === "literal" ? signed.left.value : undefined;

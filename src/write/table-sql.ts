@@ -70,7 +70,7 @@ function deferral(deferred: Deferral | undefined): string {
 
 function collationOf({ caseless }: Column, dialect: Dialect): string | undefined {
   if (caseless === undefined) return undefined;
-  const insensitive = dialect === "mysql" ? "utf8mb4_0900_ai_ci" : "case_insensitive";
+  const insensitive = { mysql: "utf8mb4_0900_ai_ci", sqlite: "nocase" }[dialect as string] ?? "case_insensitive";
   return `collate ${caseless ? insensitive : "utf8mb4_bin"}`;
 }
 

@@ -186,6 +186,13 @@ test("each store has its own engine, and a statement reaches only one", async ()
       ["edge", "dynamodb"],
     ]),
   });
+  const other = await designOf({
+    database: "dynamodb",
+    stores: { edge: "other" },
+    entities,
+    operations: { op: "DELETE FROM runs" },
+  });
+  expect(refusalsIn(other)).toEqual([]);
   await expect(designOf({ stores: { egde: "dynamodb" }, entities })).rejects.toThrow(/does not list `Edge`/);
 });
 

@@ -34,7 +34,9 @@ export function storesOf(
   for (const entity of stores ? entities : []) {
     const store = storeOf(entity);
     if (store === undefined || stores?.has(store)) continue;
-    const mend = didYouMean(store, names) ?? `Add it, as in \`stores: {${store}: postgres}\`.`;
+    const mend =
+      didYouMean(store, names) ??
+      `Add it, as in \`stores: {${store}: postgres}\`, or with \`other\` for an engine that is not simulated.`;
     remarks.siteAt(entity.span).fail(`\`stores\` does not list \`${store}\`, the store of \`${entity.name}\``, mend);
   }
   const isEveryTablePlaced = entities.length > 0 && entities.every((entity) => storeOf(entity) !== undefined);

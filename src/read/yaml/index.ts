@@ -22,6 +22,7 @@ import { readUnstated } from "./unstated.js";
 import { shapeProblems, versionProblem } from "./validate.js";
 
 function readSettings(root: Node): Settings {
+  // PostgreSQL stands in for `other`.
   const stores = pairsOf(child(root, "stores")).map(
     ({ key, value }) => [key.text.trim(), choiceOf(value, DIALECTS) ?? "postgres"] as const,
   );

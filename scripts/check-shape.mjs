@@ -4,7 +4,7 @@ import { parseArgs } from "node:util";
 import { sourceFiles } from "./source-files.mjs";
 
 /** The folders that are held to both rules. Add one when `--all` lists nothing in it. */
-const CLEAN = ["investigate/"];
+const CLEAN = ["read/", "investigate/"];
 /** Files that import each other because what they read nests, as a subquery does in an expression. */
 const RECURSIVE = [];
 

@@ -1,6 +1,14 @@
 /** Whole statements and conditions, for edits that add steps to a design. */
-import type { Assignment, Delete, Expr, Insert, Select, Update } from "../model/sql.js";
-import { binary, literal } from "./build.js";
+import {
+  type Assignment,
+  type Delete,
+  type Expr,
+  type Insert,
+  OPPOSITES,
+  type Select,
+  type Update,
+} from "../model/sql.js";
+import { binary, column, literal, not } from "./build.js";
 
 export function equals(left: Expr, right: Expr): Expr {
   return binary(left, "=", right);
@@ -38,4 +46,18 @@ export function updateOf(table: string, set: readonly Assignment[], where: Expr 
 
 export function deleteFrom(table: string, where: Expr | undefined): Delete {
   return { kind: "delete", with: [], table, from: [], where, orderBy: [], returning: [] };
+}
+
+export function negated(condition: Expr): Expr {
+  if (condition.kind === "unary" && condition.op === "not") return condition.operand;
+  if ("negated" in condition) return { ...condition, negated: !condition.negated };
+  const op = condition.kind === "binary" && OPPOSITES[condition.op];
+  return op ? { ...condition, op } : not(condition);
+}
+
+export function isIn(field: string, states: readonly string[]): Expr {
+  const list = states.map(literal);
+  return list.length === 1 && list[0]
+    ? equals(column(field), list[0])
+    : { kind: "in", operand: column(field), list, negated: false };
 }

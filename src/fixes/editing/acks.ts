@@ -1,9 +1,10 @@
 /** Where a consumer acknowledges. */
+
 import { type Design, named, type Operation } from "../../model/design.js";
 import { takesBatches } from "../../model/queues.js";
 import { allSteps, replaceSteps, type Step, type Steps } from "../../model/steps.js";
+import { negated } from "../../sql/compose.js";
 import { variablesIn } from "../../sql/walk.js";
-import { negated } from "./conditions.js";
 
 /** An `ack` at the end of the block, and before each way to leave it early that is no failure. */
 function ackingEveryPath(block: Steps, ack: Step): Steps {

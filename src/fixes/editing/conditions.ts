@@ -4,26 +4,12 @@ import { entityOf, tableOf } from "../../analysis/statements.js";
 import { soundsLikeVersion } from "../../explore/roles/names.js";
 import type { Design } from "../../model/design.js";
 import { type Entity, primaryKeyOf } from "../../model/entity.js";
-import { type Delete, type Expr, OPPOSITES, type Select, type Statement, type Update } from "../../model/sql.js";
-import { binary, column, literal, not } from "../../sql/build.js";
+import type { Delete, Expr, Select, Statement, Update } from "../../model/sql.js";
+import { binary, column, literal } from "../../sql/build.js";
 import { equals, selectFrom } from "../../sql/compose.js";
 import { printExpr } from "../../sql/print.js";
 import { allExpressions, andAll, conjuncts, equalitiesOf, mapExpr, variablesIn } from "../../sql/walk.js";
 import type { SqlStep } from "./flow.js";
-
-export function negated(condition: Expr): Expr {
-  if (condition.kind === "unary" && condition.op === "not") return condition.operand;
-  if ("negated" in condition) return { ...condition, negated: !condition.negated };
-  const op = condition.kind === "binary" && OPPOSITES[condition.op];
-  return op ? { ...condition, op } : not(condition);
-}
-
-export function isIn(field: string, states: readonly string[]): Expr {
-  const list = states.map(literal);
-  return list.length === 1 && list[0]
-    ? equals(column(field), list[0])
-    : { kind: "in", operand: column(field), list, negated: false };
-}
 
 export function unqualified(expr: Expr): Expr {
   return mapExpr(expr, (part) => (part.kind === "column" ? column(part.name) : part));

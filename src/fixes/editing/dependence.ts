@@ -1,4 +1,5 @@
 /** How a write rests on an earlier read of its own row. */
+
 import { boundColumns, entityOf, tableOf, variablesOfStep } from "../../analysis/statements.js";
 import { isEffect } from "../../analysis/steps.js";
 import type { Design } from "../../model/design.js";
@@ -6,8 +7,9 @@ import { primaryKeyOf } from "../../model/entity.js";
 import type { Expr, Select } from "../../model/sql.js";
 import { allSteps, replaceSteps, type Step, type Steps, statementOf } from "../../model/steps.js";
 import { column } from "../../sql/build.js";
+import { negated } from "../../sql/compose.js";
 import { andAll, conjuncts, variablesIn } from "../../sql/walk.js";
-import { negated, pinsOf, substituted, textOf, unqualified } from "./conditions.js";
+import { pinsOf, substituted, textOf, unqualified } from "./conditions.js";
 import * as flow from "./flow.js";
 
 type RowWrite = flow.SqlStep<"update"> | flow.SqlStep<"insert">;

@@ -9,7 +9,7 @@ import { didYouMean } from "../suggest.js";
 import type { Remarks, Site } from "./remarks.js";
 
 /** An entity while its uses are still adding to it. */
-export class Table {
+export class CatalogTable {
   readonly name: string;
   readonly columns: Column[];
   /** The keys that upserts rely on. */
@@ -69,8 +69,8 @@ export class Table {
 
 /** Every table of the design, declared or only used. */
 export class Catalog {
-  readonly tables: Table[] = [];
-  private readonly index = new NameIndex<Table>(nameKey);
+  readonly tables: CatalogTable[] = [];
+  private readonly index = new NameIndex<CatalogTable>(nameKey);
 
   constructor(
     entities: readonly Entity[],
@@ -80,7 +80,7 @@ export class Catalog {
     for (const entity of entities) this.add(entity);
   }
 
-  find(name: string): Table | undefined {
+  find(name: string): CatalogTable | undefined {
     // A table is named with its schema only where it has a namesake.
     const qualifier = /^[^.\s]+\.(?=[^.\s]+$)/.exec(name)?.[0];
     const found = this.index.get(name);
@@ -89,20 +89,20 @@ export class Catalog {
   }
 
   /** The table of that name, inferred when nothing declares it. */
-  table(name: string, span: Span): Table {
+  table(name: string, span: Span): CatalogTable {
     return this.find(name) ?? this.add({ ...emptyEntity(name, span), inferred: true });
   }
 
   /** As `table`. A foreign key names a schema only to tell its parent from a namesake. */
-  parent(name: string, span: Span): Table {
+  parent(name: string, span: Span): CatalogTable {
     const isOther = /^\w+\.\w+$/.test(name) && !sameName(this.find(name)?.name, name);
     return isOther ? this.add({ ...emptyEntity(name, span), inferred: true }) : this.table(name, span);
   }
 
   readonly columnsOf = (name: string): string[] | undefined => this.find(name)?.names;
 
-  private add(entity: Entity): Table {
-    const table = new Table(entity, this.remarks);
+  private add(entity: Entity): CatalogTable {
+    const table = new CatalogTable(entity, this.remarks);
     this.tables.push(table);
     this.index.add(table.name, table);
     return table;

@@ -3,7 +3,7 @@ import { ENGINES, engineOf } from "../../model/engines/index.js";
 import type { Column, Entity, Key, Lifecycle } from "../../model/entity.js";
 import { compact } from "../../sql/build.js";
 import { nameKey, spellingKey } from "../names.js";
-import type { Table } from "./catalog.js";
+import type { CatalogTable } from "./catalog.js";
 import type { Context } from "./context.js";
 import { resolveGuards } from "./guards.js";
 import { resolveFieldMirror } from "./queries.js";
@@ -16,13 +16,13 @@ export function softDeleteMarkOf(columns: readonly Column[]): string | undefined
 }
 
 /** A lifecycle implies its field, unless the name looks like a slip among fields that are all listed. */
-export function addStateField(table: Table, { field, span }: Lifecycle, { remarks }: Context): void {
+export function addStateField(table: CatalogTable, { field, span }: Lifecycle, { remarks }: Context): void {
   if (field === "status" || remarks.siteAt(span).lenient) table.ensure(field, span);
   else table.column(field, remarks.siteAt(span));
 }
 
 /** The entity with its own parts spelled as its columns are. Its columns and references are still to come. */
-export function resolveEntity(table: Table, context: Context): Entity {
+export function resolveEntity(table: CatalogTable, context: Context): Entity {
   const { entity } = table;
   const { catalog, remarks } = context;
   const own = (name: string, span = entity.span): string => table.column(name, remarks.siteAt(span));
@@ -46,13 +46,13 @@ export function resolveEntity(table: Table, context: Context): Entity {
 }
 
 /** `id`, or a column named after the table itself, as `order_id` is in `orders`. */
-export function likelyKeyOf(table: Table): Column | undefined {
+export function likelyKeyOf(table: CatalogTable): Column | undefined {
   const isOwn = (name: string): boolean => /.id$/i.test(name) && nameKey(name.slice(0, -2)) === nameKey(table.name);
   return table.find("id") ?? table.columns.find(({ name }) => isOwn(name));
 }
 
 /** A table that need not show its keys has those that its use implies. */
-export function keysOf(entity: Entity, table: Table, { engines }: Context): readonly Key[] {
+export function keysOf(entity: Entity, table: CatalogTable, { engines }: Context): readonly Key[] {
   if (!table.open) return entity.keys;
   const id = entity.keys.some(({ kind }) => kind === "primary") ? undefined : likelyKeyOf(table);
   const keys: Key[] = id ? [{ kind: "primary", span: id.span, columns: [id.name] }, ...entity.keys] : [...entity.keys];
@@ -66,7 +66,7 @@ export function keysOf(entity: Entity, table: Table, { engines }: Context): read
   return guess && !keys.some(canCollide) ? [...keys, guess] : keys;
 }
 
-function finishColumn(column: Column, entity: Entity, table: Table): Column {
+function finishColumn(column: Column, entity: Entity, table: CatalogTable): Column {
   const key = entity.keys.find(({ kind }) => kind === "primary")?.columns ?? [];
   if (!key.includes(column.name)) return compact(column);
   const isLeftOut = table.open && table.inserts.some((given) => !given.includes(column.name));
@@ -86,7 +86,7 @@ function noteInferred({ name, span, columns, keys }: Entity, { remarks }: Contex
 }
 
 /** The entity with every column that its uses gave it. */
-export function finishEntity(entity: Entity, table: Table, isUsed: boolean, context: Context): Entity {
+export function finishEntity(entity: Entity, table: CatalogTable, isUsed: boolean, context: Context): Entity {
   const effectNamed = (name: string): string =>
     context.services.externals.find(name) ?? context.services.queues.find(name) ?? name;
   const finished = compact({

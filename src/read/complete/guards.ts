@@ -8,14 +8,14 @@ import { type Constraint, columnsOf } from "../../sql/schema/names.js";
 import { ROW_CHANGED } from "../../sql/schema/routine.js";
 import { andAll, mapExpr, mapStatement } from "../../sql/walk.js";
 import { asSentence } from "../problems.js";
-import type { Table } from "./catalog.js";
+import type { CatalogTable } from "./catalog.js";
 import type { Context } from "./context.js";
 import { Unreadable } from "./inserts.js";
 import { resolveExpression, resolveStatement, selecting } from "./statements.js";
 import { checkRangeOperators } from "./tables.js";
 
 /** A trigger's body is only text to the server, so a wrong name in it is no error of the design. */
-function resolveTrigger(trigger: RowTrigger, table: Table, { catalog }: Context): RowTrigger {
+function resolveTrigger(trigger: RowTrigger, table: CatalogTable, { catalog }: Context): RowTrigger {
   const fail = (message: string): never => {
     throw new Unreadable(`the trigger ${trigger.name} is not read: ${message}`);
   };
@@ -49,7 +49,7 @@ function resolveTrigger(trigger: RowTrigger, table: Table, { catalog }: Context)
 }
 
 export function resolveGuards(
-  table: Table,
+  table: CatalogTable,
   context: Context,
 ): Pick<Entity, "keys" | "checks" | "exclusions" | "triggers"> {
   const { catalog, remarks } = context;

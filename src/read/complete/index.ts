@@ -7,7 +7,7 @@ import { compact } from "../../sql/build.js";
 import type { Merged } from "../merge/index.js";
 import { NameIndex, spellingKey } from "../names.js";
 import { withRedisResources } from "../redis/complete.js";
-import { Catalog, type Table } from "./catalog.js";
+import { Catalog, type CatalogTable } from "./catalog.js";
 import { withKinds } from "./column-kinds.js";
 import type { Context } from "./context.js";
 import { foreignKeysIn, onItsEngine, storesOf, withoutIdleMarks } from "./engines.js";
@@ -35,7 +35,7 @@ export interface Origin {
 function completeEntities(context: Context): Entity[] {
   const { tables } = context.catalog;
   // Resolving one table may infer another, which then joins the list.
-  const resolved: { table: Table; entity: Entity }[] = [];
+  const resolved: { table: CatalogTable; entity: Entity }[] = [];
   for (const table of tables) resolved.push({ table, entity: resolveEntity(table, context) });
   const related = resolved.map(({ table, entity }) => ({
     table,

@@ -3,13 +3,13 @@ import type { Expr, Insert, OnConflict } from "../../model/sql.js";
 import { compact, literal, UUID, variable } from "../../sql/build.js";
 import { isNamed, withNames } from "../../sql/schema/names.js";
 import { type ColumnsOf, outputNames } from "../../sql/walk.js";
-import type { Table } from "./catalog.js";
+import type { CatalogTable } from "./catalog.js";
 import type { Site } from "./remarks.js";
 
 /** The reason why a statement cannot be simulated, though it is no mistake. */
 export class Unreadable extends Error {}
 
-function impliedColumns(insert: Insert, table: Table, site: Site, columnsOf: ColumnsOf): readonly string[] {
+function impliedColumns(insert: Insert, table: CatalogTable, site: Site, columnsOf: ColumnsOf): readonly string[] {
   const count = insert.query ? outputNames(insert.query, columnsOf).length : (insert.values[0]?.length ?? 0);
   const declared = table.entity.columns.map(({ name }) => name);
   if (count > 0 && table.open && count !== declared.length) {
@@ -23,7 +23,7 @@ function impliedColumns(insert: Insert, table: Table, site: Site, columnsOf: Col
 }
 
 /** Prose names only the columns that matter to it. The others are parameters, or generated if they are the key. */
-function withRequiredColumns(insert: Insert, table: Table): Insert {
+function withRequiredColumns(insert: Insert, table: CatalogTable): Insert {
   const { entity } = table;
   const key = primaryKeyOf(entity);
   const added: [string, Expr][] = [];
@@ -48,7 +48,7 @@ function likelyKey({ columns, values: [row], onConflict }: Insert): string[] {
   return columns.filter((name, at) => !overwritten.has(name) && (!row || row[at]?.kind === "variable"));
 }
 
-function noteKeys(insert: Insert, table: Table, { span }: Site): void {
+function noteKeys(insert: Insert, table: CatalogTable, { span }: Site): void {
   table.inserts.push(insert.columns);
   const { onConflict } = insert;
   if (!onConflict || !table.open) return;
@@ -58,7 +58,7 @@ function noteKeys(insert: Insert, table: Table, { span }: Site): void {
 }
 
 /** `ON CONSTRAINT` as the columns of that key. An exclusion constraint has none to list. */
-function withNamedKey(written: OnConflict, { entity, open }: Table): OnConflict {
+function withNamedKey(written: OnConflict, { entity, open }: CatalogTable): OnConflict {
   const { constraint: name, ...rest } = written;
   if (name === undefined) return written;
   const { keys, exclusions = [] } = withNames(entity, "postgres");
@@ -70,7 +70,7 @@ function withNamedKey(written: OnConflict, { entity, open }: Table): OnConflict 
 }
 
 /** An insert that lists its columns, as its table spells them. */
-export function resolveInsert(insert: Insert, table: Table, site: Site, columnsOf: ColumnsOf): Insert {
+export function resolveInsert(insert: Insert, table: CatalogTable, site: Site, columnsOf: ColumnsOf): Insert {
   const spell = (name: string): string => table.column(name, site);
   const columns = insert.columns.length ? insert.columns.map(spell) : impliedColumns(insert, table, site, columnsOf);
   let resolved: Insert = { ...insert, table: table.name, columns };

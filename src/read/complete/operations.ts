@@ -8,11 +8,11 @@ import { allExpressions } from "../../sql/walk.js";
 import type { Part } from "../draft.js";
 import { spellingKey } from "../names.js";
 import { didYouMean } from "../suggest.js";
-import type { Table } from "./catalog.js";
+import type { CatalogTable } from "./catalog.js";
 import type { Context } from "./context.js";
 import { beginningAtWrites } from "./engines.js";
 import { Unreadable } from "./inserts.js";
-import { withLevels } from "./levels.js";
+import { withLevels } from "./isolation-levels.js";
 import { mapStep, mapSteps } from "./map-step.js";
 import { freeUses, namesBoundBy } from "./parameters.js";
 import type { Site } from "./remarks.js";
@@ -74,7 +74,7 @@ function resolveTrigger({ trigger, span }: Part<Operation>, context: Context): T
 /** After `SELECT *` from a table whose columns are not all known, a bare name shows one of them. */
 function addStarredColumns(steps: Steps, { catalog }: Context): void {
   const bound = new Set(["rows"]);
-  let starred: Table | undefined;
+  let starred: CatalogTable | undefined;
   for (const step of allSteps(steps)) {
     for (const expr of expressionsOfStep(step).flatMap(allExpressions)) {
       if (expr.kind !== "variable") continue;

@@ -5,7 +5,7 @@ import { compact } from "../../sql/build.js";
 import { mapStatement } from "../../sql/walk.js";
 import type { Part } from "../draft.js";
 import { didYouMean } from "../suggest.js";
-import type { Table } from "./catalog.js";
+import type { CatalogTable } from "./catalog.js";
 import type { Context } from "./context.js";
 import type { Site } from "./remarks.js";
 import { resolveStatement } from "./statements.js";
@@ -28,7 +28,7 @@ export function resolveInvariant(invariant: Invariant, context: Context): Invari
 }
 
 /** In a field's mirror, `:name` is a field of the same row. */
-export function resolveFieldMirror<M extends Mirror>(mirror: M, table: Table, context: Context): M {
+export function resolveFieldMirror<M extends Mirror>(mirror: M, table: CatalogTable, context: Context): M {
   const site = context.remarks.siteAt(mirror.span);
   return { ...mirror, query: resolveQuery(mirror.query, site, context, (name) => table.column(name, site)) };
 }

@@ -1,7 +1,7 @@
 import { type Column, type Entity, primaryKeyOf, type Reference } from "../../model/entity.js";
 import { wordSet } from "../../sql/keywords.js";
 import { wordsOf } from "../names.js";
-import type { Catalog, Table } from "./catalog.js";
+import type { Catalog, CatalogTable } from "./catalog.js";
 import type { Context } from "./context.js";
 import { likelyKeyOf } from "./entities.js";
 
@@ -12,7 +12,7 @@ const ROLES =
   away origin destination billing shipping winning accepted referrer referred invited reporter assignee`);
 
 /** The table that a column such as `user_id` or `fromAccountId` is named after. */
-function parentNamedBy({ name }: Column, own: Table, catalog: Catalog): Table | undefined {
+function parentNamedBy({ name }: Column, own: CatalogTable, catalog: Catalog): CatalogTable | undefined {
   const words = wordsOf(name);
   if (words.pop() !== "id" || !words.length) return undefined;
   const plain = catalog.find(words.join("_"));
@@ -21,7 +21,7 @@ function parentNamedBy({ name }: Column, own: Table, catalog: Catalog): Table | 
 }
 
 /** What a reference that names no parent columns points at; empty when the parent has no such key. */
-function targetOf(parent: Table, { span }: Pick<Reference, "span">): readonly string[] {
+function targetOf(parent: CatalogTable, { span }: Pick<Reference, "span">): readonly string[] {
   const key = primaryKeyOf(parent.entity).map((name) => parent.find(name)?.name ?? name);
   if (key.length) return key;
   const likely = likelyKeyOf(parent)?.name ?? (parent.open ? parent.ensure("id", span) : undefined);
@@ -43,7 +43,7 @@ function withParentColumns(reference: Reference, { catalog, remarks }: Context):
 }
 
 /** References known only from their columns' names. A diagram's relation to the same parent lends them its facts. */
-function inferredReferences(entity: Entity, table: Table, catalog: Catalog): Reference[] {
+function inferredReferences(entity: Entity, table: CatalogTable, catalog: Catalog): Reference[] {
   const taken = new Set(entity.references.flatMap(({ columns }) => columns));
   return table.columns.flatMap((column) => {
     const parent = taken.has(column.name) ? undefined : parentNamedBy(column, table, catalog);
@@ -59,7 +59,7 @@ function inferredReferences(entity: Entity, table: Table, catalog: Catalog): Ref
 }
 
 /** Each reference with its parent's columns, and those that column names imply. */
-export function referencesOf(entity: Entity, table: Table, context: Context): Reference[] {
+export function referencesOf(entity: Entity, table: CatalogTable, context: Context): Reference[] {
   const inferred = inferredReferences(entity, table, context.catalog);
   const isReplaced = ({ columns, parent }: Reference): boolean => {
     if (columns.length) return false;

@@ -8,7 +8,7 @@ import { titleKey } from "../merge/declarations.js";
 import { NameIndex, spellingKey } from "../names.js";
 import { formOfGiven, givenEntries } from "../redis/given.js";
 import { didYouMean } from "../suggest.js";
-import type { Table } from "./catalog.js";
+import type { CatalogTable } from "./catalog.js";
 import type { Context } from "./context.js";
 import { builtInVariables, parametersOf } from "./parameters.js";
 import type { States } from "./states.js";
@@ -78,7 +78,7 @@ export class Scenarios {
     return { ...rest, given: start, requests: requests.flatMap((request) => this.request(request)) };
   }
 
-  private rows(given: GivenDraft, table: Table): Row[] {
+  private rows(given: GivenDraft, table: CatalogTable): Row[] {
     const site = this.context.remarks.siteAt(given.span);
     if (typeof given.data !== "object" || !rowsIn(given).every(isFlatRecord))
       site.fail(`\`${table.name}\` is a table`, "Give it a list of rows: `[{id: 1}]`.");

@@ -13,7 +13,7 @@ import {
 } from "../../sql/walk.js";
 import { NameIndex, spellingKey } from "../names.js";
 import { didYouMean } from "../suggest.js";
-import type { Catalog, Table } from "./catalog.js";
+import type { Catalog, CatalogTable } from "./catalog.js";
 import { resolveInsert } from "./inserts.js";
 import type { Site } from "./remarks.js";
 import { checkRangeOperators, withTablesFound } from "./tables.js";
@@ -39,7 +39,7 @@ export function selecting(expr: Expr, table?: string): Select {
 }
 
 /** A table that the statement takes `*` from, and that may have more columns than are known. */
-export function openStarredTable(statement: Statement, catalog: Catalog): Table | undefined {
+export function openStarredTable(statement: Statement, catalog: Catalog): CatalogTable | undefined {
   if (!itemsOf(statement).some(({ kind }) => kind === "all")) return undefined;
   const names = "table" in statement ? [statement.table] : statement.from.map(({ from }) => from);
   return names.map((name) => (typeof name === "string" ? catalog.find(name) : undefined)).find((table) => table?.open);

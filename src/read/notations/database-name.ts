@@ -2,12 +2,8 @@ import { groupsOf } from "../../model/collections.js";
 import { DIALECTS, ENGINES } from "../../model/engines/index.js";
 import type { Dialect } from "../../model/sql.js";
 import type { Draft } from "../draft.js";
-import type { Block } from "../markdown/document.js";
-import { diagramOf } from "./diagram.js";
-import { type Line, rowLine } from "./lines.js";
+import { isSetAside, linesIn } from "./blocks.js";
 import type { Notation } from "./notation.js";
-import { isInReleaseNotes } from "./placement.js";
-import { isPlain } from "./tags.js";
 
 const NAMES: Readonly<Record<Dialect, string>> = {
   postgres: "postgres(?:ql)?|cockroachdb|supabase",
@@ -26,19 +22,9 @@ const FOREIGN_KEYS_ON = /\bforeign_keys`?\s*[=(]\s*`?(?:on|1|true)\b/i;
 const SET_ASIDE =
   /\b(?:not|no|unlike|instead of|rather than|(?:mov|migrat|switch)\w+ (?:\w+ )?(?:from|off)|previously|formerly|legacy|considered|alternatives?|could|might|would|e\.g|such as|like|over)\b(?:(?!\b(?:to|but|use[sd]?)\b)[^;]){0,40}$/i;
 
-function linesOf(block: Block): readonly Line[] {
-  if (block.kind === "paragraph") return block.sentences;
-  if (block.kind === "table") return block.rows.map(rowLine);
-  return block.kind === "fence" && (isPlain(block) || diagramOf(block)) ? block.body.lines() : [];
-}
-
 /** The database that a document names, in its words or in a diagram. Of several, only one that is named far more often. */
 export const databaseName: Notation = (document, known): Draft[] => {
-  const blocks = document.blocks.filter(
-    (block) =>
-      !isInReleaseNotes(block) && !block.headings.some(({ text }) => /alternative|rejected|future/i.test(text)),
-  );
-  const lines = blocks.flatMap(linesOf);
+  const lines = document.blocks.filter((block) => !isSetAside(block)).flatMap(linesIn);
   const mentions = lines.flatMap(({ text }) =>
     [...text.matchAll(ENGINE)]
       .filter(({ index }) => !SET_ASIDE.test(text.slice(Math.max(0, index - 60), index)))

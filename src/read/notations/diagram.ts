@@ -1,5 +1,5 @@
 import type { Fence, Passage } from "../markdown/document.js";
-import { isPlain } from "./tags.js";
+import { isPlain } from "./blocks.js";
 
 /** The text of a Mermaid or PlantUML block, with its comments and settings blanked. */
 export interface Diagram {

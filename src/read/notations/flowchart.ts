@@ -2,12 +2,11 @@ import type { FlowModel } from "@mermaid-js/diagram-flowchart/language";
 import type { Span } from "../../model/source.js";
 import type { Draft } from "../draft.js";
 import type { Fence } from "../markdown/document.js";
+import { unreadPart } from "./blocks.js";
 import { type Diagram, diagramOf, labelLines } from "./diagram.js";
 import { blockNotation, type Known, type Notation } from "./notation.js";
-import { announcement, areStates, hintsOf } from "./states/context.js";
-import { type GraphEdge, type GraphNode, lifecycleOf } from "./states/graph.js";
-import { stateName, stateTest } from "./states/names.js";
-import { unreadPart } from "./unread.js";
+import { type GraphEdge, type GraphNode, lifecycleOf } from "./states/moves.js";
+import { announcement, areStates, hintsOf, stateName, stateTest } from "./states/names.js";
 
 type Vertex = FlowModel["vertices"][number];
 
@@ -38,16 +37,12 @@ function nodesOf(vertices: readonly Vertex[], spanOf: (id: string) => Span, know
     if (isDecision(vertex)) return undefined;
     return known.hasState(vertex.id) ? vertex.id : stateName(labelOf(vertex), known);
   };
-  const isState = stateTest(
-    vertices.flatMap((vertex) => nameOf(vertex) ?? []),
-    known,
-  );
-  // A chart that writes "Status: paid" on some boxes means only those.
-  const tagged = new Set(vertices.filter(({ text }) => STATE_TAG.test(text)));
+  const names = vertices.flatMap((vertex) => nameOf(vertex) ?? []);
+  const isState = stateTest(names, known);
   const nodeOf = (vertex: Vertex): GraphNode => {
     const [label, name, span] = [labelOf(vertex), nameOf(vertex), spanOf(vertex.ast)];
     if (START.test(label) || END.test(label)) return { kind: START.test(label) ? "start" : "end", name: "", span };
-    if (name && (tagged.size > 1 ? tagged.has(vertex) : isState(name))) return { kind: "state", name, span };
+    if (name && isState(name)) return { kind: "state", name, span };
     return { kind: "choice", name: isDecision(vertex) ? label : "", span };
   };
   return new Map(vertices.map((vertex) => [vertex.id, nodeOf(vertex)]));
@@ -61,8 +56,7 @@ async function draftOf(fence: Fence, diagram: Diagram, known: Known): Promise<Dr
   const nodes = nodesOf(model.vertices, spanOf, known);
   const states = [...nodes.values()].filter((node) => node.kind === "state").map((node) => node.name);
   const steps = [...nodes.values()].filter((node) => node.kind === "choice" && !node.name);
-  const isTagged = model.vertices.filter(({ text }) => STATE_TAG.test(text)).length > 1;
-  if (!isTagged && states.length < LEAST_STATES * (states.length + steps.length)) return undefined;
+  if (states.length < LEAST_STATES * (states.length + steps.length)) return undefined;
   if (!areStates(states, fence, known, diagram.title)) return undefined;
   const edges = model.edges.flatMap((edge): GraphEdge[] => {
     const [from, to] = [nodes.get(edge.start), nodes.get(edge.end)];
@@ -71,13 +65,8 @@ async function draftOf(fence: Fence, diagram: Diagram, known: Known): Promise<Dr
     return edge.type.startsWith("double") ? [forward, { ...forward, from: to, to: from }] : [forward];
   });
   const errors = diagnostics.filter(({ severity }) => severity === "error");
-  const unread = errors.map(({ range }) =>
-    unreadPart(
-      diagram.body.slice(range.start, range.end),
-      "lifecycle",
-      "this part of a flowchart is not valid Mermaid",
-    ),
-  );
+  const slips = errors.map(({ range }) => diagram.body.slice(range.start, range.end));
+  const unread = slips.map((slip) => unreadPart(slip, "lifecycle", "this part of a flowchart is not valid Mermaid"));
   const lifecycle = lifecycleOf([...nodes.values()], edges, fence.span);
   return { rank: "loose", lifecycles: [{ ...lifecycle, hints: hintsOf(fence, diagram.title) }], unread };
 }

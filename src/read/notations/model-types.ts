@@ -1,8 +1,8 @@
 import type { Fence, Passage } from "../markdown/document.js";
 import type { Notation } from "./notation.js";
-import { type Field, isFieldName } from "./schema/field.js";
+import { type Field, isFieldName, isKeyField } from "./schema/field.js";
 import { entitiesOf, type Sketch } from "./schema/sketch.js";
-import { DATA_MODEL, TRANSIENT_TYPE } from "./schema/stored.js";
+import { DATA_MODEL, TRANSIENT_TYPE } from "./schema/words.js";
 
 const LANGUAGES = /^(?:ts|typescript|go|golang|rust|rs|python|py|java|kotlin|kt|csharp|cs|c#|swift|dart)$/;
 const TYPE =
@@ -23,30 +23,24 @@ function fieldOf({ text, span }: Passage): Field[] {
     : [];
 }
 
+/** A type's fields are the lines at the first indent under its head. */
 function sketchesOf({ body }: Fence): Sketch[] {
-  const types: { name: string; span: Sketch["span"]; fields: Field[]; indent?: number }[] = [];
-  let isOpen = false;
-  for (const line of body.lines()) {
-    const [, declared, aliased] = TYPE.exec(line.text) ?? [];
-    const [name, current, indent] = [declared ?? aliased, types.at(-1), line.text.search(/\S/)];
-    if (name) types.push({ name, span: line.span, fields: [] });
-    if (indent === 0 && line.text !== "{") isOpen = name !== undefined;
-    else if (current && isOpen && indent > 0) {
-      current.indent ??= indent;
-      if (indent === current.indent) current.fields.push(...fieldOf(line.trim()));
-    }
-  }
-  return types.filter(
-    ({ name, fields }) =>
-      !TRANSIENT_TYPE.test(name) && fields.length > 1 && fields.some((field) => /^_?id$/i.test(field.name)),
-  );
+  return body.split(/\n(?=[^\s{])/g).flatMap((declaration) => {
+    const [head, ...lines] = declaration.lines().filter(({ text }) => /\w/.test(text));
+    const name = TYPE.exec(head?.text ?? "")
+      ?.slice(1)
+      .join("");
+    const own = lines.filter(({ text }) => text.search(/\S/) === lines[0]?.text.search(/\S/));
+    const fields = own.flatMap((line) => fieldOf(line.trim()));
+    const isStored = name && !TRANSIENT_TYPE.test(name) && fields.length > 1 && fields.some(isKeyField);
+    return head && isStored ? { name, span: head.span, fields } : [];
+  });
 }
 
 /** Under a "Data model" heading, an interface, struct or class with an `id` is a list of an entity's fields. */
 export const modelTypes: Notation = (document, known) => {
   // Where a document has a real schema, its types are views of it.
-  if (known.drafts.some(({ entities = [] }) => entities.some((entity) => entity.keys?.length && !entity.sketched)))
-    return [];
+  if (known.entities.names().some((name) => known.isDefined(name))) return [];
   const sketches = document.unread("fence").flatMap((fence) => {
     const isModel = LANGUAGES.test(fence.language) && fence.headings.some(({ text }) => DATA_MODEL.test(text));
     const found = isModel ? sketchesOf(fence) : [];

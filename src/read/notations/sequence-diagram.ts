@@ -32,13 +32,13 @@ export interface Frame {
 }
 
 /** A note, or a divider with a title. */
-export interface Note {
+export interface SequenceNote {
   readonly kind: "note";
   readonly text: string;
   readonly span: Span;
 }
 
-export type Item = Message | Frame | Note;
+export type Item = Message | Frame | SequenceNote;
 
 const NAME = String.raw`"[^"]+"|[\p{L}\p{N}_](?:[\p{L}\p{N}_. ]|-(?=\p{L}{2}))*?`;
 const ARROW = String.raw`<{0,2}-{1,2}(?:\[[^\]]*\]-?)?(?:>{1,2}[xo]?(?=\s)|>{1,2}|[x)]|[\\/]{1,2})|<{1,2}-{1,2}`;
@@ -62,7 +62,7 @@ const labelOf = (text = ""): string =>
     .join(" ")
     .replace(/^\d+(?:\.\d+)*[.)]\s+/, "");
 
-function notesIn({ body }: Diagram): Note[] {
+function notesIn({ body }: Diagram): SequenceNote[] {
   const short = body.lines().map((line) => [NOTE.exec(line.text.trim())?.slice(1).join(""), line.trim().span] as const);
   const long = [...body.text.matchAll(LONG_NOTE)].map(
     ({ 0: whole, 1: text, index }) => [text, body.spanAt(index, index + whole.length)] as const,
@@ -114,11 +114,8 @@ export class Sequence {
     const [, word, title] = FRAME.exec(text) ?? [];
     // A participant may be called "Group".
     if (!word || this.open.length >= MAX_DEPTH || MESSAGE.exec(text)?.[1] === word) return false;
-    const frame: Frame = {
-      kind: "frame",
-      word: word.toLowerCase(),
-      sections: [{ label: labelOf(title), span, items: [] }],
-    };
+    const sections = [{ label: labelOf(title), span, items: [] }];
+    const frame: Frame = { kind: "frame", word: word.toLowerCase(), sections };
     this.add(frame);
     this.open.push(frame);
     return true;

@@ -1,12 +1,10 @@
 import type { Span } from "../../model/source.js";
 import type { Draft } from "../draft.js";
 import { type Block, type List, type Paragraph, type Table, textOf } from "../markdown/document.js";
+import { leadOf, rowLine } from "./blocks.js";
 import { Columns } from "./columns.js";
-import { rowText } from "./lines.js";
 import type { Known, Notation } from "./notation.js";
-import { leadOf } from "./placement.js";
-import { areStates, hintsOf } from "./states/context.js";
-import { stateName, stateNames } from "./states/names.js";
+import { areStates, hintsOf, stateName, stateNames } from "./states/names.js";
 import { isTick, STATE_WORD, saysInitial, saysReopenable, saysTerminal } from "./states/vocabulary.js";
 
 interface Entry {
@@ -32,19 +30,13 @@ const MEANING = /description|meaning|definition|semantic|descrip|bedeutung|è¯´æ˜
 
 function tableEntries(table: Table, known: Known): (Entry | undefined)[] {
   const columns = new Columns(table, ROLES);
-  const roles = (["state", "value"] as const).map((role) => columns.indexOf(role));
-  // Under a heading that promises the states, their column may stand anywhere.
-  const first =
-    ALL_STATES.test(table.headings[0]?.text ?? "") && MEANING.test(rowText(table.header))
-      ? (roles.find((at) => at >= 0) ?? 0)
-      : 0;
-  const candidates = roles.filter((at) => at === first || at === 1);
-  const knownIn = (at: number): number =>
-    table.rows.filter((row) => known.hasState(stateName(row.cells[at]?.text ?? "", known) ?? "")).length;
-  if (candidates.length === 0) return [];
-  // "Status" in the second column is usually that of the thing in the first: a task, a test, a feature.
-  const [at = 0] = [first, 0, 1].sort((a, b) => knownIn(b) - knownIn(a));
-  if (!candidates.includes(first) && knownIn(at) < table.rows.length) return [];
+  const isKnown = (at: number): boolean =>
+    table.rows.every((row) => known.hasState(stateName(row.cells[at]?.text ?? "", known) ?? ""));
+  const isPromised = ALL_STATES.test(table.headings[0]?.text ?? "") && MEANING.test(rowLine(table.header).text);
+  const headed = [columns.indexOf("state"), columns.indexOf("value")].filter((at) => at >= 0);
+  // "Status" after the first column is usually that of the thing in the first: a task, a test, a feature.
+  const at = headed.find(isKnown) ?? headed.find((each) => each === 0 || isPromised);
+  if (at === undefined) return [];
   return table.rows.map((row) => {
     const name = stateName(row.cells[at]?.text ?? "", known);
     const ticked = (["terminal", "initial"] as const).filter((role) => isTick(columns.text(row, role)));
@@ -66,7 +58,7 @@ function listEntries(list: List, known: Known): (Entry | undefined)[] {
 function draftOf(block: Block, found: readonly (Entry | undefined)[], known: Known): Draft | undefined {
   const entries = found.filter((entry) => entry !== undefined);
   const names = entries.map((entry) => entry.name);
-  const header = block.kind === "table" ? rowText(block.header) : "";
+  const header = block.kind === "table" ? rowLine(block.header).text : "";
   const lead = leadOf(block);
   const label = lead.length < 80 && STATE_WORD.test(lead) ? lead : (block.headings[0]?.text ?? "");
   if (entries.length < 0.75 * found.length || new Set(names).size < names.length) return undefined;

@@ -1,12 +1,9 @@
 import type { LifecycleDraft, StateList } from "../draft.js";
 import type { Block } from "../markdown/document.js";
-import { diagramOf } from "./diagram.js";
-import { type Line, rowLine } from "./lines.js";
+import { isInReleaseNotes, type Line, leadOf, linesIn } from "./blocks.js";
 import type { Known, Notation } from "./notation.js";
-import { isInReleaseNotes, leadOf } from "./placement.js";
-import { hintsOf } from "./states/context.js";
+import { hintsOf } from "./states/names.js";
 import { saysReopenable } from "./states/vocabulary.js";
-import { isPlain } from "./tags.js";
 
 /** `@` stands for a run of states. */
 const PHRASES: readonly (readonly ["initial" | "terminal", RegExp])[] = [
@@ -44,12 +41,7 @@ const RUN = /\0[^\0]+\0(?:(?:[\s,/、，和与]|\band\b|\bor\b)+\0[^\0]+\0)*/g;
 function listsIn(sentence: Line, block: Block, known: Known): StateList[] {
   const marked = sentence.text
     .replaceAll("@", " ")
-    .replace(/`\w+(?: ?[|/,] ?\w+)+`/g, (names) =>
-      names
-        .slice(1, -1)
-        .split(/ ?[|/,] ?/)
-        .join(", "),
-    )
+    .replace(/`(\w+(?: ?[|/,] ?\w+)+)`/g, (_, names: string) => names.replace(/ ?[|/,] ?/g, ", "))
     .replace(ASSIGNMENT, "state `$1`")
     .replace(WORD, (word, code?: string, quoted?: string) => {
       const name = code ?? quoted ?? word;
@@ -63,14 +55,10 @@ function listsIn(sentence: Line, block: Block, known: Known): StateList[] {
   return PHRASES.flatMap(([role, phrase]) =>
     [...text.matchAll(phrase)]
       .flatMap(([, index]) => runs[Number(index)] ?? [])
-      .map((name) => ({
-        span,
-        hints: hintsOf(block),
-        states: [{ name, span }],
-        closed: false,
-        [role]: [name],
-        reopenable: role === "terminal" && saysReopenable(text) ? [name] : [],
-      })),
+      .map((name) => {
+        const reopenable = role === "terminal" && saysReopenable(text) ? [name] : [];
+        return { span, hints: hintsOf(block), states: [{ name, span }], closed: false, [role]: [name], reopenable };
+      }),
   );
 }
 
@@ -91,10 +79,8 @@ const TERMINAL_LABEL = /^\P{L}*(?:terminal|final|end)(?: (?:stat\w+|phases?|outc
 
 /** The parts of a block that may each say something of a state. Under "Terminal states", an item need only name one. */
 function linesOf(block: Block): Line[] {
-  if (block.kind === "table") return block.rows.map(rowLine);
-  if (block.kind === "list") return [];
-  if (block.kind === "fence")
-    return isPlain(block) || diagramOf(block) ? block.body.lines().filter(({ text }) => !/->|→/.test(text)) : [];
+  if (block.kind !== "paragraph")
+    return linesIn(block).filter(({ text }) => block.kind === "table" || !/->|→/.test(text));
   const isLabelled = [leadOf(block), block.headings[0]?.text ?? ""].some((label) => TERMINAL_LABEL.test(label));
   const [first] = block.sentences;
   const named = isLabelled && first && !/->|→|\b(?:not|non)\b/i.test(first.text.slice(0, 40));

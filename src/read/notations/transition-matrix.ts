@@ -2,12 +2,10 @@ import type { Transition } from "../../model/entity.js";
 import type { Draft, LifecycleDraft } from "../draft.js";
 import type { Passage, Table, TableRow } from "../markdown/document.js";
 import { spellingKey } from "../names.js";
-import { rowLine, rowText } from "./lines.js";
+import { rowLine, unreadPart } from "./blocks.js";
 import { blockNotation, type Known, type Notation } from "./notation.js";
-import { announcement, areStates, hintsOf } from "./states/context.js";
-import { stateName, stateNames } from "./states/names.js";
+import { announcement, areStates, hintsOf, stateName, stateNames } from "./states/names.js";
 import { isCross, isTick, STATE_WORD, saysTerminal } from "./states/vocabulary.js";
-import { unreadPart } from "./unread.js";
 
 interface StateRow {
   readonly name: string;
@@ -86,7 +84,7 @@ function draftOf(table: Table, known: Known): Draft | undefined {
   if (!found || !areStates(names, table, known, cue)) return undefined;
   const left = new Set(found.transitions.filter(({ from, to }) => from !== to).map(({ from }) => from));
   const isMarked = ({ name, row }: StateRow): boolean =>
-    saysTerminal(left.has(name) ? (row.cells[0]?.text ?? "") : rowText(row));
+    saysTerminal(left.has(name) ? (row.cells[0]?.text ?? "") : rowLine(row).text);
   const lifecycle = {
     ...found,
     span: table.span,

@@ -2,14 +2,13 @@ import type { Unread } from "../../model/design.js";
 import type { Draft } from "../draft.js";
 import type { Table, TableRow } from "../markdown/document.js";
 import { movesOfLine } from "./arrow-lines/chain.js";
+import { rowLine, unreadPart } from "./blocks.js";
 import { Columns } from "./columns.js";
-import { rowLine, rowText } from "./lines.js";
 import { blockNotation, type Known, type Notation } from "./notation.js";
-import { areStates, hintsOf, listsForbidden } from "./states/context.js";
 import { delayOf, type Label } from "./states/label.js";
 import { type End, endOf, lifecycleOfMoves, type Move, namesIn, statesOf } from "./states/moves.js";
+import { areStates, hintsOf, listsForbidden } from "./states/names.js";
 import { isCross, isTick, STATE_WORD, saysTerminal } from "./states/vocabulary.js";
-import { unreadPart } from "./unread.js";
 
 export const ROLES = [
   ["arrow", /^(?:from|source)\b.*(?:→|->).*(?:to|target)$/i],
@@ -65,6 +64,14 @@ function targetOf(text: string, from: End | undefined, known: Known): End | unde
   return saysEnd && !known.hasState(text.replaceAll("`", "")) ? { kind: "none" } : endOf(text, known);
 }
 
+/** The moves of a row that gives them as arrows in one cell. That cell is no event. */
+function movesInCell(row: TableRow, columns: Columns<Role>, known: Known): Move[] | undefined {
+  const cell = row.cells[columns.indexOf(columns.has("arrow") ? "arrow" : "transition")];
+  const label = labelOf({ ...row, cells: row.cells.map((each) => (each === cell ? each.slice(0, 0) : each)) }, columns);
+  const moves = cell ? movesOfLine(cell, known) : [];
+  return moves.length > 0 ? moves.map((move) => ({ ...move, span: row.span, label })) : undefined;
+}
+
 /** Each row's moves; undefined for a row that gives none. */
 function movesByRow(table: Table, columns: Columns<Role>, known: Known): (Move[] | undefined)[] {
   const ends = endColumns(columns);
@@ -75,15 +82,7 @@ function movesByRow(table: Table, columns: Columns<Role>, known: Known): (Move[]
   let above: End | undefined = hasSource ? undefined : { kind: "states", names: heading };
   return table.rows.map((row) => {
     const place = { label: labelOf(row, columns), span: row.span };
-    if (!ends) {
-      const cell = row.cells[columns.indexOf(columns.has("arrow") ? "arrow" : "transition")];
-      const moves = cell ? movesOfLine(cell, known) : [];
-      const label = {
-        ...place.label,
-        ...(place.label.event === cell?.text.replaceAll("`", "") && { event: undefined }),
-      };
-      return moves.length > 0 ? moves.map((move) => ({ ...move, ...place, label })) : undefined;
-    }
+    if (!ends) return movesInCell(row, columns, known);
     const [fromText = "", toText = ""] = ends.map((role) => columns.text(row, role));
     if (!toText && row.cells.filter((cell) => cell.text).length <= 1 && !known.hasState(fromText)) return [];
     // An empty first cell repeats the one above it.
@@ -94,14 +93,8 @@ function movesByRow(table: Table, columns: Columns<Role>, known: Known): (Move[]
     // "a (if paid) or b (if not)" gives each target its own guard.
     const guards = [...toText.matchAll(/\(((?:if|when) [^()]*)\)/gi)].map(([, guard]) => guard);
     if (guards.length === 0 || guards.length !== namesIn(to).length) return [{ from, to, ...place }];
-    return namesIn(to).map((name, at) => {
-      return {
-        from,
-        to: { kind: "states", names: [name] },
-        span: row.span,
-        label: { ...place.label, guard: guards[at] },
-      };
-    });
+    const alone = namesIn(to).map((name): End => ({ kind: "states", names: [name] }));
+    return alone.map((end, at) => ({ from, to: end, span: row.span, label: { ...place.label, guard: guards[at] } }));
   });
 }
 
@@ -123,7 +116,7 @@ function draftOf(table: Table, known: Known): Draft | undefined {
       if (saysTerminal(text) && namesIn(endOf(text, known)).length === 1) terminal.push(...namesIn(endOf(text, known)));
     }
   }
-  const header = rowText(table.header);
+  const header = rowLine(table.header).text;
   const saysSo = STATE_WORD.test(header) || (columns.has("event") && columns.has("guard"));
   if (unread.length > table.rows.length / 2) return undefined;
   if (!areStates(statesOf(moves), table, known, ends && saysSo ? "state transitions" : header)) return undefined;

@@ -6,17 +6,14 @@ const model = (text, tag = "mermaid") =>
 const box = (name, ...members) => `class ${name} {\n${members.join("\n")}\n}\n`;
 const KENNEL = box("Kennel", "+UUID id", "+open() void") + box("Dog", "id: UUID", "kennelId: UUID", "status: Mood");
 
-test.each([
-  'Kennel "1" --> "*" Dog : houses',
-  'Dog "0..*" -- "1" Kennel',
-  "Kennel *-- Dog",
-  "Dog --o Kennel",
-  "Dog ..> Kennel",
-])("%s makes the dog the child", async (line) => {
-  const design = await read(model(KENNEL + line));
-  expect(tablesOf(design)).toEqual(["Kennel(id)", "Dog(id, kennelId, status)"]);
-  expect(relationsOf(design)).toEqual(["Dog.kennelId -> Kennel, unstated"]);
-});
+test.each(['Kennel "1" --> "*" Dog : houses', 'Dog "0..*" -- "1" Kennel', "Kennel *-- Dog", "Dog --o Kennel"])(
+  "%s makes the dog the child",
+  async (line) => {
+    const design = await read(model(KENNEL + line));
+    expect(tablesOf(design)).toEqual(["Kennel(id)", "Dog(id, kennelId, status)"]);
+    expect(relationsOf(design)).toEqual(["Dog.kennelId -> Kennel, unstated"]);
+  },
+);
 
 test("services, values and enums are no tables, and an enum limits its column", async () => {
   const others = [
@@ -30,27 +27,14 @@ test("services, values and enums are no tables, and an enum limits its column", 
   expect(entities[1].columns[2].allowed).toEqual(["CALM", "WILD"]);
 });
 
-test("a field that holds another class is a relation, and identity may be inherited", async () => {
-  const text = `${box("BaseEntity", "+Long id")}${box("Vet", "+String name", "+List~Visit~ visits")}${box("Visit", "+Date day", "+Vet vet")}
-BaseEntity <|-- Vet\nBaseEntity <|-- Visit`;
-  const design = await read(model(text));
-  expect(tablesOf(design)).toEqual(["Vet(name)", "Visit(day)"]);
-  expect(relationsOf(design)).toEqual(["Visit -> Vet, unstated"]);
-});
-
 test("PlantUML classes are read alike", async () => {
   const design = await read(model(`@startuml\n${KENNEL}Kennel "1" o-- "many" Dog\n@enduml`, "plantuml"));
   expect(relationsOf(design)).toEqual(["Dog.kennelId -> Kennel, unstated"]);
 });
 
-test("classes with no keys are entities only when they hold business data", async () => {
-  const drawn = (field) =>
-    fence(
-      "mermaid",
-      `classDiagram\n${["A1", "B1", "C1", "D1"].map((name) => box(name, field)).join("")}A1 "1" -- "*" B1\nB1 "1" -- "*" C1\nB1 "1" -- "*" D1`,
-    );
-  expect(relationsOf(await read(drawn("createdAt")))).toHaveLength(3);
-  expect((await read(drawn("offset"))).entities).toEqual([]);
+test("classes that no counted line relates are listed, and are no tables", async () => {
+  const design = await read(model(`${box("Vet", "+List~Visit~ visits")}${box("Visit", "+Vet vet")}Visit ..> Vet`));
+  expect([design.entities, unreadLines(design)]).toEqual([[], [2]]);
 });
 
 test("beside a schema, classes add no tables and are listed", async () => {

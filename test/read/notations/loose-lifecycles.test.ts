@@ -100,11 +100,6 @@ test.each([
     "const TRANSITIONS = {\n  [S.Draft]: [S.Sent, S.Void],\n  [S.Sent]: [S.Paid],\n  [S.Paid]: [],\n};",
     "Draft>Sent Draft>Void Sent>Paid",
   ],
-  [
-    "json",
-    '{"transitions": [{"from": "draft", "to": "sent"}, {"from": "sent", "to": "paid"}]}',
-    "draft>sent sent>paid",
-  ],
 ])("transitions in %s", async (tag, body, expected) => {
   expect(await edges(fence(tag, body))).toEqual([expected]);
 });
@@ -145,12 +140,12 @@ test("a heading in code announces states, and braces group them", async () => {
   ]);
 });
 
-test("each row of a table may give a whole lifecycle", async () => {
-  const rows = "| Crate | packed → loaded → delivered |\n| Claim | open → approved/rejected |";
-  expect(await edges(`| Thing | Lifecycle |\n|-|-|\n${rows}`)).toEqual([
-    "packed>loaded loaded>delivered",
-    "open>approved open>rejected",
-  ]);
+test.each([
+  ["rows of whole lifecycles", "| Thing | Lifecycle |\n|-|-|\n| Crate | packed → loaded → delivered |"],
+  ["records", fence("json", '{"transitions": [{"from": "draft", "to": "sent"}, {"from": "sent", "to": "paid"}]}')],
+])("%s are listed as not read", async (_, text) => {
+  const design = await read(`${fence("sql", "CREATE TABLE t (id int);")}\n## Moves\n\n${text}`);
+  expect([lifecyclesOf(design), unreadLines(design)]).toEqual([[], [7]]);
 });
 
 test("beside an arrow that was not followed, a dead end leaves the ends unknown", async () => {

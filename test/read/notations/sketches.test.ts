@@ -21,15 +21,15 @@ test("the column for defaults may hold constraints, zero and false", async () =>
   expect(design.entities[0].columns.slice(2).map((column) => column.default?.value)).toEqual([0, false, undefined]);
 });
 
-test("under 'Tables' fields need no key or type, and a heading in code needs no fields", async () => {
-  const design = await read(`${named("`coops`", "Search request")}### \`eggs\`\nLaid daily.`);
-  expect(design.entities.map(({ name }) => name)).toEqual(["coops", "eggs"]);
+test("under 'Tables' fields need no key or type", async () => {
+  const design = await read(named("`coops`", "Search request"));
+  expect(design.entities.map(({ name }) => name)).toEqual(["coops"]);
 });
 
 test("a row may give an entity, with its fields in one cell and its keys in another", async () => {
   const rows = [
     "`coop` | `id`, `farm_id` (FK `farm`), `name` | unique (farm_id, name)",
-    "`perch` | (`coop_id`, `slot`) PK, `height` | ",
+    "`perch` | `coop_id` PK, `slot` PK, `height` | ",
   ];
   const design = await read(table("Table | Columns | Rules", ...rows));
   expect(tablesOf(design)).toEqual(["coop(id, farm_id, name)", "perch(coop_id, slot, height)"]);
@@ -43,12 +43,6 @@ test("a row may give an entity, with its fields in one cell and its keys in anot
 test("a key on the first line of a fence is no title", async () => {
   expect(tablesOf(await read(`## Collections\n### hens\n${fence("", "_id\nname\nbornAt")}`))).toEqual([
     "hens(_id, name, bornAt)",
-  ]);
-});
-
-test("fields may be named in words", async () => {
-  expect(tablesOf(await read("## Entities\n### Hen\n- Hen ID\n- Date of Birth\n- Ring Number"))).toEqual([
-    "Hen(hen_id, date_of_birth, ring_number)",
   ]);
 });
 
@@ -72,26 +66,15 @@ Deleting a farm deletes its coops; deleting a coop deletes its hens.`);
   expect(relationsOf(design)).toEqual(["coops.owner_id -> farms, cascade", "hens.coop_id -> coops, cascade"]);
 });
 
-test("sections may describe tables in words", async () => {
-  const design = await read(`# Database schema
-## Tables
-### Farms
-A table that holds farms.
-### Feed Bins
-A farm may have several bins.
-- A foreign key to the farms table`);
-  expect(relationsOf(design)).toEqual(["feed_bins -> Farms, unstated"]);
-});
-
 test("a lifecycle under a type's name belongs to the column of that type", async () => {
   const fields = table("Field | Type", "id | uuid PK", "stage | LayStatus");
   const { entities } = await read(`## Clutch\n${fields}## LayStatus\n\`PENDING → COLLECTED → SOLD\``);
   expect(entities).toMatchObject([{ name: "Clutch", lifecycles: [{ field: "stage" }] }]);
 });
 
-test("a bare name labels a list, and a foreign key may give only the end of its table's name", async () => {
-  const design = await read("## Poultry care\nNestBoxes\n- id (PK)\n- height\n\nEggs\n- id (PK)\n- box_id (FK)");
-  expect(relationsOf(design)).toEqual(["Eggs.box_id -> NestBoxes, unstated"]);
+test("a bare name labels a list", async () => {
+  const design = await read("## Poultry care\nNestBoxes\n- id (PK)\n- height\n\nEggs\n- id (PK)\n- nest_box_id (FK)");
+  expect(relationsOf(design)).toEqual(["Eggs.nest_box_id -> NestBoxes, unstated"]);
 });
 
 test("under a table's name in code, labels group its fields", async () => {
@@ -116,13 +99,18 @@ test.each([
     "brackets",
     "- `farms`: Land that is worked (`id` PK, `name`).\n- `coops`: One for each flock (`id` PK, `farm_id` FK).",
   ],
-  ["numbered names", "1. farms\n\n- id (PK)\n- name\n\n2. coops\n\n- id (PK)\n- farm_id (FK)"],
-  [
-    "migrations",
-    '### farms\n- integer "id"\n- string "name"\n### coops\n- integer "id"\n- t.integer :farm_id, foreign_key: true',
-  ],
 ])("fields are read from %s", async (_, text) => {
   const design = await read(`## Tables\n${text}`);
   expect(tablesOf(design)).toEqual(["farms(id, name)", "coops(id, farm_id)"]);
   expect(relationsOf(design)).toEqual(["coops.farm_id -> farms, unstated"]);
+});
+
+test.each([
+  ["numbered names", "1. farms\n\n- id (PK)\n- name"],
+  ["worded names", "### Hen\n- Hen ID\n- Date of Birth"],
+  ["migrations", '### farms\n- integer "id"\n- string "name"'],
+  ["words", "### Farms\nA table that holds farms.\n- A foreign key to the owners table"],
+])("a table that is given in %s is listed as not read", async (_, text) => {
+  const design = await read(`${fence("sql", "CREATE TABLE t (id int);")}## Tables\n${text}`);
+  expect([tablesOf(design), design.unread.length > 0]).toEqual([["t(id)"], true]);
 });

@@ -56,6 +56,9 @@ test.each([
   "Either both writes commit, or neither does",
   "The job may cancel the order",
   "Create an entry in the activity log",
+  "Update parcel (status: paid), invoice (status: sent)",
+  "Parcel saved",
+  "findOne(id) from somewhere else",
 ])("%j is unread, and makes no step and no table", async (message) => {
   const { operations, entities } = await read(stored("Create the parcel", message));
   expect(operations[0].steps.map(({ kind }) => kind)).toEqual(["pass", "sql", "unread"]);
@@ -116,11 +119,6 @@ test.each([
 
 test.each([
   [["Create a `Voucher` record"], ["vouchers"]],
-  [
-    ["Create order", "Create invoice", "Update order (status: paid), invoice (status: sent)"],
-    ["orders", "invoices", "orders", "invoices"],
-  ],
-  [["Order saved to the database"], ["orders"]],
   [["Create a Stripe customer", "Create the order"], ["orders"]],
 ])("%j writes %j", async (steps, tables) => {
   expect(tablesIn(await stepsIn(flow(...steps)))).toEqual(tables);
@@ -149,13 +147,6 @@ test("a bare word for a status is a text", async () => {
 test("a flow that is passed over is listed once a later one shows a design", async () => {
   const { unread } = await read(`## Hatching flow\n1. Candle the eggs.\n2. Turn them.\n${flow("Create the order")}`);
   expect(unread.map(({ span }) => span.line)).toEqual([2]);
-});
-
-test("a repository names its table", async () => {
-  const steps = await stepsIn(
-    diagram("API->>MemberRepository: findOne(id)", "API->>MemberRepository: Decrement `points`"),
-  );
-  expect(tablesIn(steps)).toEqual(["members"]);
 });
 
 test("a rule of dashes at the top of a fence is no SQL comment to search through", async () => {

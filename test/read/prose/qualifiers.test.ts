@@ -18,10 +18,9 @@ test.each([
   [["Insert a stay", "Subtract `beds` from `beds_free`"], "UPDATE rooms SET beds_free = beds_free - :beds"],
   [["Add the given stars to `stars_sum`"], "UPDATE rooms SET stars_sum = stars_sum + :stars"],
   [["Load the room", "Clear its `guest`"], "UPDATE rooms SET guest = NULL"],
-  [["Load the room", "Record the name in `guest`"], "UPDATE rooms SET guest = :name"],
+  [["Load the room", "Store the name in `guest`"], "UPDATE rooms SET guest = :name"],
   [["Set `status` to `dirty` and `guest` to null"], "SET status = 'dirty', guest = NULL"],
-  [["Raise `beds_free` by 2"], "SET beds_free = beds_free + 2"],
-  [["Open a stay"], "INSERT INTO stays"],
+  [["Increase `beds_free` by 2"], "SET beds_free = beds_free + 2"],
 ])("%j acts on what it names", async (steps, sql) => {
   expect(await textOf(...steps)).toContain(sql);
 });
@@ -47,6 +46,11 @@ test.each([
   ["Load the room", "If it looks odd, return 409"],
   ["Throw the dice", "Insert a stay"],
   ["Load the room", "Add the towels"],
+  ["Load the room", "Record the name in `guest`"],
+  ["Raise `beds_free` by 2"],
+  ["Open a stay"],
+  ["Load the room", "Delete it after an hour"],
+  ["Load the room", "Do not delete it"],
 ])("a reading that would lose a part of %s is unread", async (...steps) => {
   const [operation] = (await read(flow(...steps, "Insert a stay"))).operations;
   expect(allSteps(operation.steps).filter(({ kind }) => kind === "unread")).toHaveLength(1);
@@ -69,10 +73,7 @@ test("a version is compared with the one that was read, and the count decides", 
 });
 
 test.each([
-  [
-    ["In the service, add 3 to `stars_sum` and bump `version`", "Save the room"],
-    ":stars_sum + 3, version = :version + 1",
-  ],
+  [["Add 3 to `stars_sum` and bump `version`", "Save the room"], ":stars_sum + 3, version = :version + 1"],
   [["Compute the new value as `stars_sum` plus 3", "Store the new value in `stars_sum`"], ":stars_sum + 3 WHERE"],
 ])("%j writes back what was read", async (steps, sql) => {
   expect(await textOf("Load the room", ...steps)).toContain(`UPDATE rooms SET stars_sum = ${sql}`);
@@ -80,7 +81,7 @@ test.each([
 
 test("a lookup is by the columns that it names", async () => {
   expect(
-    await textOf("See whether a stay exists for this `room_id` and `beds`", "If so, 409", "Save the stay"),
+    await textOf("Check whether a stay exists for this `room_id` and `beds`", "If so, 409", "Save the stay"),
   ).toMatch(/FROM stays WHERE room_id = :room_id AND beds = :beds\nrequire rows = 0\nINSERT/);
 });
 
@@ -92,10 +93,10 @@ test("a count is tested, and the new row is among those counted", async () => {
   ]);
 });
 
-test.each([[["Insert a stay"]], [["Begin", "Insert a stay", "Commit"]]])(
+test.each([[["Insert a stay", "Commit"]], [["Begin", "Insert a stay", "Commit"]]])(
   "after %j one commit has one BEGIN",
   async (steps) => {
-    const lines = await stepsIn(flow(...steps, "Once committed, emit `stay.created`"));
+    const lines = await stepsIn(flow(...steps, "Emit `stay.created`"));
     expect(lines.map((line) => line.split(" ")[0])).toEqual(["BEGIN", "INSERT", "COMMIT", "publish"]);
   },
 );

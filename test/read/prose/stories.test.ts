@@ -16,7 +16,7 @@ test("background work whose trigger is not known is listed, and not run as a req
   expect(design).toMatchObject({ operations: [], unread: [{ mayGuard: "worker" }] });
 });
 
-test("success and failure are the two arms of one branch", async () => {
+test("success and failure are both about the call", async () => {
   const steps = await stepsIn(
     SHOP +
       flow(
@@ -28,17 +28,17 @@ test("success and failure are the two arms of one branch", async () => {
   expect(steps.slice(-4)).toEqual([
     "if charge_ok:",
     "  UPDATE orders SET status = 'paid' WHERE id = :order_id",
-    "else:",
+    "if NOT charge_ok:",
     "  UPDATE orders SET status = 'cancelled' WHERE id = :order_id",
   ]);
 });
 
-test("a table is known by its last word, and a state in code is taken whole", async () => {
+test("a state in code is taken whole", async () => {
   const sql = fence(
     "sql",
     "CREATE TABLE gift_vouchers (id int PRIMARY KEY, status text CHECK (status IN ('NEW', 'FAILED')));",
   );
-  expect(await stepsIn(sql + flow("Update the voucher to `PRINT_FAILED`."))).toEqual([
+  expect(await stepsIn(sql + flow("Update the gift voucher to `PRINT_FAILED`."))).toEqual([
     "UPDATE gift_vouchers SET status = 'PRINT_FAILED' WHERE id = :gift_voucher_id",
   ]);
 });
@@ -64,7 +64,9 @@ Depot Service->>Kafka: Publish "packed"`),
   expect(linesOf(operations[1])).toEqual(["UPDATE orders SET status = 'cancelled' WHERE id = :order_id"]);
 });
 
-test("the verb in a path says that a call changes something", async () => {
-  const { externals } = await read(diagram("Client->>API: POST /orders\nAPI->>Points: POST /points/withdraw"));
-  expect(externals.map(({ effect }) => effect)).toEqual(["write"]);
+test("a message to the outside that has no verb is unread", async () => {
+  const { operations } = await read(
+    diagram("Client->>API: POST /orders\nAPI->>DB: Save order\nAPI->>Points: POST /withdraw"),
+  );
+  expect(operations[0].steps.map(({ kind }) => kind)).toEqual(["pass", "sql", "unread"]);
 });

@@ -75,7 +75,6 @@ export function chainsOf(written: readonly Passage[], known: Known): Chain[] {
     const [latest, column] = [above.at(-1)?.stops.at(-1), columnOf(line, indent)];
     const source = isChain ? latest : (stopAbove(above, line, column) ?? latest);
     above.push({ stops: rest, ...(isBranch && { branch: column }) });
-
     return [{ ...chain, stops: [...(source ? [source] : []), ...conditionOf(first), ...rest] }];
   });
 }

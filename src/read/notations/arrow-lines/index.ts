@@ -1,14 +1,12 @@
 import { groupBy } from "../../../model/collections.js";
 import type { Draft } from "../../draft.js";
 import { type Block, captionOf, type Fence, type List, type Passage, textOf } from "../../markdown/document.js";
+import { isPlain, unreadPart } from "../blocks.js";
 import { diagramOf } from "../diagram.js";
 import type { Known, Notation } from "../notation.js";
-import { announcement, areStates, hintsOf, listsForbidden } from "../states/context.js";
 import { lifecycleOfMoves, type Move, namesIn, statesOf } from "../states/moves.js";
-import { stateTest } from "../states/names.js";
+import { announcement, areStates, hintsOf, listsForbidden, stateTest } from "../states/names.js";
 import { FORBIDDEN, isCommonState, LIFECYCLE_NAME, saysTerminal } from "../states/vocabulary.js";
-import { isPlain } from "../tags.js";
-import { unreadPart } from "../unread.js";
 import { chainsOf } from "./branches.js";
 import { ARROW, type Chain, movesOf } from "./chain.js";
 
@@ -21,8 +19,7 @@ const hasArrow = ({ text }: Passage): boolean => text.search(ARROW) >= 0;
 function isOfArrows(fence: Fence): boolean {
   const lines = fence.body.lines().filter(({ text }) => text.trim());
   const arrows = lines.filter((line) => hasArrow(line) && !/[{};=]|\w\(/.test(line.text));
-  const isAnnounced = arrows.length > 2 && lines.some(({ text }) => text.length < 40 && LIFECYCLE_NAME.test(text));
-  return !diagramOf(fence) && (isPlain(fence) || isAnnounced || arrows.length > lines.length * 0.6);
+  return !diagramOf(fence) && (isPlain(fence) || arrows.length > lines.length * 0.6);
 }
 
 function textsOfList(list: List): Passage[] {

@@ -6,24 +6,52 @@ import { keyOn } from "../../../sql/schema/constraint.js";
 import { kindOfType } from "../../../sql/types.js";
 import type { Draft, EntityDraft, EnumDraft } from "../../draft.js";
 import type { Passage } from "../../markdown/document.js";
-import type { Line } from "../lines.js";
-import { type Declaration, declarationsOf, isEllipsis } from "../schema/braces.js";
-import { allowedOf, defaultOf } from "../schema/column.js";
-import { nameAmongOthers, sqlIn, unreadGuard, updateActionOf } from "../schema/guards.js";
-import { deletePolicyOf } from "../schema/reference.js";
-import { unreadPart } from "../unread.js";
+import { type Line, unreadPart } from "../blocks.js";
 import {
-  COLUMN,
-  type Endpoint,
-  endpointOf,
-  HEAD,
-  lastOf,
-  MAX_LINE,
-  partsOf,
-  quotedSql,
-  RELATION,
-  settingsOf,
-} from "./syntax.js";
+  actionsOf,
+  type Declaration,
+  declarationsOf,
+  isEllipsis,
+  nameAmongOthers,
+  sqlIn,
+  unreadGuard,
+} from "../schema/code.js";
+import { allowedOf, defaultOf } from "../schema/field.js";
+
+interface Endpoint {
+  /** With its schema, where one is written. */
+  readonly table: string;
+  readonly columns: readonly string[];
+}
+
+const MAX_LINE = 6000;
+const NAME = String.raw`(?:"[^"]+"|[\p{L}\p{N}_]+)`;
+const PATH = String.raw`${NAME}(?:\.${NAME})*`;
+const ENDPOINT = String.raw`${PATH}(?:\.\([^()]*\))?`;
+const HEAD = new RegExp(
+  String.raw`^(table|tablepartial|enum|project|tablegroup)\s+(${PATH})(?:\s+as\s+(${NAME}))?\s*(?:\[.*\])?\s*\{?$`,
+  "ius",
+);
+const COLUMN = new RegExp(
+  String.raw`^(${NAME})\s+(${PATH}(?:\s?\([^()]*\))?(?:\[\])?)([\w\s]*)(?:\[(.*)\])?[,;]?$`,
+  "us",
+);
+const RELATION = new RegExp(String.raw`^(${ENDPOINT})?\s*\??(<>|[<>-])\??\s*(${ENDPOINT})\s*(?:\[(.*)\])?;?$`, "u");
+
+const partsOf = (path: string): string[] =>
+  (path.match(/"[^"]+"|\([^()]*\)|[^.]+/g) ?? []).map((part) => part.replaceAll('"', ""));
+const lastOf = (path: string): string => partsOf(path).at(-1) ?? path;
+const namesIn = (list: string): string[] => settingsOf(list.replace(/[()"]/g, ""));
+const settingsOf = (text = ""): string[] =>
+  (text.match(/(?:'[^']*'|"[^"]*"|`[^`]*`|\([^()]*\)|[^,])+/g) ?? []).map((setting) => setting.trim());
+
+function endpointOf(path: string): Endpoint {
+  const parts = partsOf(path);
+  return { table: parts.slice(0, -1).join("."), columns: namesIn(parts.at(-1) ?? "") };
+}
+
+/** The SQL between a pair of backticks. */
+const quotedSql = (text: string): string | undefined => /^\s*`([^`]*)`/.exec(text)?.[1];
 
 const KNOWN_SETTING =
   /^(?:(?:pk|primary key|not null|null|unique|increment|unsigned|)$|(?:default|note|ref|check)\s*:)/i;
@@ -38,7 +66,7 @@ interface Table {
   sketched?: boolean;
 }
 
-/** By hand, because the DBML library lets one bad line swallow the lines after it. */
+/** Line by line, because the DBML library gives no table at all after one bad line. */
 class DbmlReader {
   readonly tables: Table[] = [];
   readonly enums: EnumDraft[] = [];
@@ -68,10 +96,8 @@ class DbmlReader {
       const table: Table = { name, span, columns: [], keys: [], checks: [], references: [] };
       this.tables.push(table);
       for (const each of [name, ...(alias ? [lastOf(alias)] : [])]) this.byName.set(each.toLowerCase(), table);
-      this.readMembers(
-        table,
-        members.flatMap((member) => this.partials.get(member.text) ?? member),
-      );
+      const lines = members.flatMap((member) => this.partials.get(member.text) ?? member);
+      this.readMembers(table, lines);
     } else if (/^enum$/i.test(keyword)) {
       const values = members.flatMap(
         ({ text }) => text.replace(/\[.*/s, "").match(/"[^"]+"|'[^']+'|[\p{L}\p{N}_-]+/gu) ?? [],
@@ -132,10 +158,8 @@ class DbmlReader {
     const values = (key: RegExp): string[] =>
       settings.filter((each) => key.test(each)).map((each) => each.replace(key, ""));
     const isPrimary = has(/^(?:pk|primary key)$/i);
-    const [fallback, allowed] = [
-      defaultOf(values(/^default\s*:/i)[0] ?? ""),
-      /^enum/i.test(type) && allowedOf({ name, span, type, marks: "" }),
-    ];
+    const fallback = defaultOf(values(/^default\s*:/i)[0] ?? "");
+    const allowed = /^enum/i.test(type) && allowedOf({ name, span, type, marks: "" });
     table.columns.push({
       ...{ name, span, type, kind: kindOfType(type), notNull: isPrimary || has(/^not null$/i) },
       ...(fallback && { default: fallback }),
@@ -169,8 +193,7 @@ class DbmlReader {
     const reference = {
       ...{ span, columns: child.columns, parentColumns: parent.columns, enforced: true },
       parent: this.tableNamed(parent.table)?.name ?? lastOf(parent.table),
-      ...updateActionOf(/\bupdate\s*:([^,]*)/i.exec(settings)?.[1] ?? ""),
-      onDelete: deletePolicyOf(/\bdelete\s*:([^,]*)/i.exec(settings)?.[1] ?? ""),
+      ...actionsOf(/\bdelete\s*:([^,]*)/i.exec(settings)?.[1], /\bupdate\s*:([^,]*)/i.exec(settings)?.[1]),
     };
     const table = this.tableNamed(child.table);
     if (table) table.references.push(reference);

@@ -1,16 +1,13 @@
 import type { Draft } from "../../draft.js";
 import type { Fence } from "../../markdown/document.js";
+import { isPlain, unreadPart } from "../blocks.js";
 import { blockNotation, type Known, type Notation } from "../notation.js";
-import { areStates, hintsOf } from "../states/context.js";
 import { parseLabel } from "../states/label.js";
 import { type End, lifecycleOfMoves, type Move, namesIn, statesOf } from "../states/moves.js";
-import { stateNames, stateTest } from "../states/names.js";
+import { areStates, hintsOf, stateNames, stateTest } from "../states/names.js";
 import { saysTerminal, soundsLikeState } from "../states/vocabulary.js";
-import { isPlain } from "../tags.js";
-import { unreadPart } from "../unread.js";
-import { type Shape, shapesOf } from "./boxes.js";
-import { Grid } from "./grid.js";
-import { Tracer } from "./trace.js";
+import { type DrawnWords, Grid, moved, OPPOSITE } from "./grid.js";
+import { originsOf, targetOf } from "./trace.js";
 
 const MAX_SIZE = 12_000;
 /** Arrows that run down or up, or boxes. Without them a fence is lines of arrows. */
@@ -19,31 +16,25 @@ const MARK = /^[[(]?(?:\*|start|begin|end|开始|结束)[\])]?$|^[[(](?:new|none
 /** A tree of labelled arrows may have downward arrows for its trunk. */
 const TREE = /^[^┌┬]*[├└]─+ [^─→\n]+→[^┌┬]*$/;
 
-/** The shapes that are states, with their names. Words that no arrow points at are labels, unless they read as states. */
-function statesAmong(grid: Grid, known: Known): Map<Shape, End> {
-  const shapes = shapesOf(grid);
-  const everything = new Tracer(grid, shapes);
-  const targets = new Set(grid.heads.map((head) => everything.targetOf(head, head.direction)));
-  const named = shapes.map((shape) => ({ shape, names: stateNames(shape.run.text, known) ?? [] }));
-  const isState = stateTest(
-    named.flatMap(({ shape, names }) => (targets.has(shape) ? names : [])),
-    known,
-  );
-  const isBoxed = shapes.filter((shape) => shape.boxed).length >= 2;
-  const standsOut = (shape: Shape, names: readonly string[]): boolean => {
-    if (shape.boxed || targets.has(shape) || isBoxed) return shape.boxed || targets.has(shape);
+/** The words that are states, with their names. Those that no arrow points at are labels, unless they read as states. */
+function statesAmong(grid: Grid, known: Known): Map<DrawnWords, End> {
+  const targets = new Set(grid.heads.map((head) => targetOf(grid, grid.words, head)));
+  const namesOf = (words: DrawnWords | undefined): string[] => stateNames(words?.text ?? "", known) ?? [];
+  const isState = stateTest([...targets].flatMap(namesOf), known);
+  const hasBoxes = grid.words.filter(({ boxed }) => boxed).length >= 2;
+  const ends = new Map<DrawnWords, End>();
+  for (const words of grid.words) {
+    const { left, top, boxed, text } = words;
+    const names = namesOf(words);
     // Words that a line runs into are its label.
-    if ([1, 2].some((gap) => grid.hasArm({ x: shape.left - gap, y: shape.top }, "right"))) return false;
-    const startsLine = !grid.lines[shape.top]?.text.slice(0, shape.left).trim();
+    const isLabel = hasBoxes || [1, 2].some((gap) => grid.hasArm({ x: left - gap, y: top }, "right"));
+    const startsLine = !grid.lines[top]?.text.slice(0, left).trim();
     const isLikely = (name: string): boolean =>
       known.hasState(name) || /^[A-Z_]+$/.test(name) || (startsLine && soundsLikeState(name));
-    return shape.top === 0 || names.every(isLikely);
-  };
-  const ends = new Map<Shape, End>();
-  for (const { shape, names } of named) {
-    const isNamed = names.length > 0 && standsOut(shape, names) && (shape.boxed || names.every(isState));
-    if (MARK.test(shape.run.text)) ends.set(shape, { kind: "none" });
-    else if (isNamed) ends.set(shape, { kind: "states", names });
+    const standsOut = targets.has(words) || (!isLabel && (top === 0 || names.every(isLikely)));
+    if (MARK.test(text)) ends.set(words, { kind: "none" });
+    else if (names.length > 0 && (boxed || (standsOut && names.every(isState))))
+      ends.set(words, { kind: "states", names });
   }
   return ends;
 }
@@ -57,25 +48,25 @@ function draftOf(fence: Fence, known: Known): Draft | undefined {
   if (!isDrawing(fence)) return undefined;
   const grid = new Grid(fence.body.lines());
   const ends = statesAmong(grid, known);
-  const tracer = new Tracer(grid, [...ends.keys()]);
+  const states = [...ends.keys()];
   const moves: Move[] = [];
   const lost = new Set<number>();
   for (const head of grid.heads) {
-    const target = tracer.targetOf(head, head.direction);
-    const origins = target ? tracer.originsOf(head, head.direction).filter(({ shape }) => shape !== target) : [];
+    const target = targetOf(grid, states, head);
+    const origins = target ? [...originsOf(grid, states, head)].filter(([state]) => state !== target) : [];
     const [to, span] = [target && ends.get(target), grid.lines[head.y]?.trim().span ?? fence.span];
-    for (const { shape, label } of origins) {
-      const from = ends.get(shape);
+    for (const [state, label] of origins) {
+      const from = ends.get(state);
       if (from && to) moves.push({ from, to, label: parseLabel(label.replace(/^[[(](.*)[\])]$/, "$1")), span });
     }
-    const isEntry = target && target.run === [...ends.keys()][0]?.run && /right|down/.test(head.direction);
+    const isEntry = target === states[0] && /right|down/.test(head.direction);
+    // An arrowhead may only show which way a longer line runs.
+    const isOnLine = !target && grid.hasArm(moved(head, head.direction), OPPOSITE[head.direction]);
     if (origins.length === 0 && isEntry && to) moves.push({ from: { kind: "none" }, to, label: { effects: [] }, span });
-    else if (origins.length === 0 && (target || !tracer.isOnLine(head, head.direction))) lost.add(head.y);
+    else if (origins.length === 0 && !isOnLine) lost.add(head.y);
   }
   for (const [y, line] of grid.lines.entries()) if (/[↘↙↗↖]|(?:^|\s)\\(?:\s|$)/.test(line.text)) lost.add(y);
-  const terminal = [...ends].flatMap(([{ run }, end]) =>
-    /\(/.test(run.text) && saysTerminal(run.text) ? namesIn(end) : [],
-  );
+  const terminal = [...ends].flatMap(([{ text }, end]) => (/\(/.test(text) && saysTerminal(text) ? namesIn(end) : []));
   const lifecycle = { ...lifecycleOfMoves(moves, fence.span, terminal), hints: hintsOf(fence) };
   if (lifecycle.transitions.length < Math.max(2, lost.size) || !areStates(statesOf(moves), fence, known))
     return undefined;

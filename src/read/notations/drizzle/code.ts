@@ -1,6 +1,6 @@
 /** Just enough of TypeScript for a schema: lists, objects and chains of calls. The text has no comments left. */
 import type { Passage } from "../../markdown/document.js";
-import { withoutComments } from "../schema/braces.js";
+import { withoutComments } from "../schema/code.js";
 
 const TYPE_ARGUMENT = /(?<=\$type)<[\s\S]{0,2000}?>(?=\(\))/g;
 

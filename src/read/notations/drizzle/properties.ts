@@ -2,8 +2,8 @@ import { kindOfType } from "../../../sql/types.js";
 import type { Passage } from "../../markdown/document.js";
 import { type Call, callsOf, membersOf, propertyOf, stringIn } from "./code.js";
 
-/** What a `const` of the schema is set to. */
-export type Constants = (name: string) => Passage | undefined;
+/** The code that a name stands for, such as what a `const` of the schema is set to. */
+export type Lookup = (name: string) => Passage | undefined;
 
 /** A column's definition, with the shared definitions that it names written out. */
 export interface Property {
@@ -19,7 +19,7 @@ const OTHER_TYPES =
   /^(?:jsonb?|mysqlEnum|\w*blob|bytea|(?:var)?binary|\w*vec(?:tor)?|geometry|point|line|interval|inet|cidr|macaddr8?|year|doublePrecision)$/;
 
 /** Undefined where it starts with a helper that is defined elsewhere, which may bring a key of its own. */
-function sharedCalls(value: Passage, constant: Constants, depth = 0): Call[] | undefined {
+function sharedCalls(value: Passage, constant: Lookup, depth = 0): Call[] | undefined {
   const calls = callsOf(value);
   const [head = "", bare] = /^([\w$]+)\s*(?=\.|$)/.exec(value.text) ?? [];
   const isShared = bare !== undefined && constant(bare) !== undefined;
@@ -46,7 +46,7 @@ function sharedCalls(value: Passage, constant: Constants, depth = 0): Call[] | u
 }
 
 /** A member that is not understood comes back as its text. */
-export function propertiesOf(object: Passage | undefined, constant: Constants, depth = 0): (Property | Passage)[] {
+export function propertiesOf(object: Passage | undefined, constant: Lookup, depth = 0): (Property | Passage)[] {
   return (membersOf(object) ?? []).flatMap((line): (Property | Passage)[] => {
     const spread = /^\.\.\.([\w$]+)(?:\(\))?$/.exec(line.text)?.[1];
     const shared = spread === undefined || depth >= DEEPEST_SHARING ? undefined : constant(spread);

@@ -2,11 +2,10 @@ import type { Unread } from "../../../model/design.js";
 import { DIALECTS } from "../../../model/engines/index.js";
 import type { Draft, EnumDraft } from "../../draft.js";
 import type { Passage } from "../../markdown/document.js";
-import { withoutComments } from "../schema/braces.js";
-import { nameAmongOthers } from "../schema/guards.js";
+import { nameAmongOthers, withoutComments } from "../schema/code.js";
 import { constantsIn, listAt, membersOf, stringIn } from "./code.js";
 import { propertiesOf } from "./properties.js";
-import { type Surroundings, TableReader } from "./table.js";
+import { type SchemaScope, TableReader } from "./table.js";
 
 const TABLE = /^(?:(\w*Table)(?:\.withRLS)?|(\w+)\.table)\s*(?=\()/;
 const ENUM = /^(?:\w*Enum|\w+\.enum)\s*(?=\()/;
@@ -20,10 +19,8 @@ export function readDrizzle(parts: readonly Passage[]): Draft {
   const constant = (name: string): Passage | undefined => values.get(name);
   const found = constants.flatMap(({ name: variable, head, value, part }) => {
     const [opening, , holder] = TABLE.exec(value.text) ?? [];
-    const {
-      items: [name, columns, extras],
-      end,
-    } = listAt(value.slice(opening?.length ?? value.text.length));
+    const { items, end } = listAt(value.slice(opening?.length ?? value.text.length));
+    const [name, columns, extras] = items;
     const written = stringIn(name);
     if (written === undefined) return [];
     const span = { ...head.span, end: value.slice(0, (opening?.length ?? 0) + end).span.end };
@@ -37,7 +34,7 @@ export function readDrizzle(parts: readonly Passage[]): Draft {
     found.map((table) => [table.variable, { ...table, name: nameAmongOthers(table.written, table.schema, names) }]),
   );
   const unread: Unread[] = [];
-  const columnOf: Surroundings["columnOf"] = (variable, property) => {
+  const columnOf: SchemaScope["columnOf"] = (variable, property) => {
     const table = tables.get(variable);
     const member = table?.members.filter((each) => "calls" in each).find(({ key }) => key === property);
     return { table: table?.name ?? variable, column: member?.name ?? property };
@@ -52,11 +49,6 @@ export function readDrizzle(parts: readonly Passage[]): Draft {
     return members ? [{ name, span: head.span, values: members.flatMap((each) => stringIn(each) ?? []) }] : [];
   });
   const maker = parts.map(({ text }) => /\b(pg|mysql|sqlite)(?:Table|Schema)/.exec(text)?.[1]).find(Boolean);
-  return {
-    rank: "exact",
-    entities,
-    enums,
-    unread,
-    ...(maker && { settings: { database: DIALECTS.find((name) => name === maker) ?? "postgres" } }),
-  };
+  const database = DIALECTS.find((name) => name === maker) ?? "postgres";
+  return { rank: "exact", entities, enums, unread, ...(maker && { settings: { database } }) };
 }

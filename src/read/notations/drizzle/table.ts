@@ -9,20 +9,21 @@ import { keyOn } from "../../../sql/schema/constraint.js";
 import { kindOfType } from "../../../sql/types.js";
 import type { EntityDraft } from "../../draft.js";
 import type { Passage } from "../../markdown/document.js";
-import { isEllipsis } from "../schema/braces.js";
-import { sqlIn, unreadGuard, updateActionOf } from "../schema/guards.js";
-import { deletePolicyOf } from "../schema/reference.js";
+import { actionsOf, isEllipsis, sqlIn, unreadGuard } from "../schema/code.js";
 import { type Call, callsOf, membersOf, optionOf, propertyOf, stringIn } from "./code.js";
-import type { Property } from "./properties.js";
+import type { Lookup, Property } from "./properties.js";
 
 /** What the code around a table defines. */
-export interface Surroundings {
+export interface SchemaScope {
   /** The table that a variable holds, and the column of one of its properties. */
   columnOf(variable: string, property: string): { table: string; column: string };
   readonly unread: Unread[];
 }
 
 const COMPARISONS: Readonly<Record<string, string>> = { eq: "=", ne: "<>", gt: ">", gte: ">=", lt: "<", lte: "<=" };
+const KEY_KINDS = new Map(
+  Object.entries({ primaryKey: "primary", unique: "unique", uniqueIndex: "unique", index: "index" } as const),
+);
 const TYPES: Readonly<Record<string, string>> = { doublePrecision: "double precision", mysqlEnum: "text" };
 /** These change only what the application sees, or how an index is stored. */
 const WITHOUT_EFFECT = /^(\$type|asc|desc|nullsFirst|nullsLast|op|concurrently|with|algorithm|algorythm|lock)$/;
@@ -45,7 +46,7 @@ export class TableReader {
   constructor(
     private readonly name: string,
     private readonly members: readonly (Property | Passage)[],
-    private readonly around: Surroundings,
+    private readonly around: SchemaScope,
   ) {
     this.properties = members.filter((member) => "calls" in member);
   }
@@ -118,22 +119,13 @@ export class TableReader {
         ? membersOf(builder.args.at(-1))?.flatMap((each) => stringIn(each) ?? [])
         : undefined;
     const serial = /serial$/i.test(base) || undefined;
-    const column: Column = {
-      name,
-      span,
-      type,
-      kind: kindOfType(type),
-      notNull: !!serial,
-      serial,
-      allowed,
-      caseless: caselessUnder(collation),
-    };
+    const column: Column = { name, span, type, kind: kindOfType(type), notNull: !!serial, serial, allowed };
     for (const mark of marks) {
       const facts = this.mark(mark, column);
       if (facts) Object.assign(column, facts);
       else this.miss(line, `.${mark.name}() on this column is not read`);
     }
-    return compact(column);
+    return compact({ ...column, caseless: caselessUnder(collation) });
   }
 
   /** Undefined for one that is not understood. */
@@ -145,27 +137,13 @@ export class TableReader {
       case "primaryKey":
         this.keys.push({ kind: "primary", span, columns });
         return { notNull: true, ...(optionOf(first, "autoIncrement") && { serial: true }) };
-      case "unique":
-        this.keys.push(
-          compact({
-            kind: "unique",
-            span,
-            columns,
-            name: stringIn(first),
-            nullsEqual: /not distinct/.test(second?.text ?? "") || undefined,
-          }),
-        );
+      case "unique": {
+        const nullsEqual = /not distinct/.test(second?.text ?? "") || undefined;
+        this.keys.push(compact({ kind: "unique", span, columns, name: stringIn(first), nullsEqual }));
         return {};
+      }
       case "references":
-        return this.refer(
-          span,
-          columns,
-          first ? [first] : [],
-          optionOf(second, "onDelete"),
-          optionOf(second, "onUpdate"),
-        )
-          ? {}
-          : undefined;
+        return this.refer(span, columns, first ? [first] : [], (action) => optionOf(second, action)) ? {} : undefined;
       case "generatedAlwaysAs": {
         const computed = stringIn(first) === undefined ? this.expression(first) : sqlIn(stringIn(first));
         return computed && { computed };
@@ -179,13 +157,8 @@ export class TableReader {
     }
   }
 
-  private refer(
-    span: Span,
-    columns: readonly string[],
-    targets: readonly Passage[],
-    onDelete?: Passage,
-    onUpdate?: Passage,
-  ): boolean {
+  /** `actionOf` gives the argument of `onDelete` or `onUpdate`. */
+  private refer(span: Span, columns: readonly string[], targets: readonly Passage[], actionOf: Lookup): boolean {
     const parents = targets.flatMap(({ text }) => {
       const [, variable = "", property] = /([\w$]+)\.([\w$]+)$/.exec(text) ?? [];
       const own = /^(?:t|table|self)$/.test(variable) && this.properties.find(({ key }) => key === property);
@@ -193,7 +166,7 @@ export class TableReader {
     });
     if (!parents[0] || parents.length !== columns.length) return false;
     const parentColumns = parents.map(({ column }) => column);
-    const actions = { onDelete: deletePolicyOf(onDelete?.text ?? ""), ...updateActionOf(onUpdate?.text ?? "") };
+    const actions = actionsOf(actionOf("onDelete")?.text, actionOf("onUpdate")?.text);
     this.references.push({ span, columns, parent: parents[0].table, parentColumns, ...actions, enforced: true });
     return true;
   }
@@ -207,37 +180,23 @@ export class TableReader {
       if (condition) this.checks.push(compact({ span, condition, name: stringIn(first.args[0]) }));
       return condition !== undefined;
     }
-    const listed =
-      membersOf(optionOf(first?.args[0], "columns")) ??
-      argsOf("on", "onOnly") ??
-      argsOf("using")?.slice(1) ??
-      first?.args ??
-      [];
+    const named = membersOf(optionOf(first?.args[0], "columns")) ?? argsOf("on", "onOnly");
+    const listed = named ?? argsOf("using")?.slice(1) ?? first?.args ?? [];
     const parts = listed.flatMap((each) => this.expression(each) ?? []);
     const isWhole = parts.length === listed.length && parts.length > 0;
     if (first?.name === "foreignKey") {
       const targets = membersOf(optionOf(first.args[0], "foreignColumns")) ?? [];
-      return (
-        isWhole && this.refer(span, keyOn(parts).columns, targets, argsOf("onDelete")?.[0], argsOf("onUpdate")?.[0])
-      );
+      return isWhole && this.refer(span, keyOn(parts).columns, targets, (action) => argsOf(action)?.[0]);
     }
-    const kind = ({ primaryKey: "primary", unique: "unique", uniqueIndex: "unique", index: "index" } as const)[
-      first?.name as "index"
-    ];
+    const kind = KEY_KINDS.get(first?.name ?? "");
     const [condition] = argsOf("where") ?? [];
     const where = this.expression(condition);
     const isKnown = ({ name }: Call): boolean =>
       /^(?:on|onOnly|using|where|nullsNotDistinct)$/.test(name) || WITHOUT_EFFECT.test(name);
     // An index that is not unique changes no answer.
     if (!kind || !isWhole || (condition && !where) || !marks.every(isKnown)) return kind === "index";
-    const key = {
-      kind,
-      span,
-      ...keyOn(parts),
-      where,
-      nullsEqual: argsOf("nullsNotDistinct") && true,
-      name: stringIn(first?.args[0]),
-    };
+    const nullsEqual = argsOf("nullsNotDistinct") && true;
+    const key = { kind, span, ...keyOn(parts), where, nullsEqual, name: stringIn(first?.args[0]) };
     if (kind !== "index" || !key.parts) this.keys.push(compact(key));
     return true;
   }

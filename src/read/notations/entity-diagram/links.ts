@@ -7,7 +7,9 @@ import type { Known } from "../notation.js";
 import { isForeign } from "../schema/field.js";
 import { deletePolicyOf, referenceTo } from "../schema/reference.js";
 import { type EntityFinder, entityFinder, entityOf, parentByName } from "../schema/sketch.js";
-import type { DrawnEntity, Relationship, RelationshipEnd } from "./relationship.js";
+import type { DrawnEntity, Relationship, RelationshipEnd } from "./parse.js";
+
+const UNSHOWN = "through a table that is not shown, so it is not checked.";
 
 interface Link {
   readonly child: RelationshipEnd;
@@ -35,12 +37,8 @@ function linkOf(relationship: Relationship, find: EntityFinder): Link | undefine
 }
 
 /** The references that an entity's fields give, completed by the lines that lead to it. */
-function referencesOf(
-  entity: DrawnEntity,
-  own: readonly Reference[],
-  links: readonly Link[],
-  find: EntityFinder,
-): Reference[] {
+function referencesOf(entity: DrawnEntity, links: readonly Link[], find: EntityFinder): Reference[] {
+  const own = entityOf(entity, find).references ?? [];
   const references = [...own];
   const hasReference = (name: string): boolean => references.some(({ columns }) => columns.includes(name));
   const unexplained = links.filter(({ parent }) => !own.some((reference) => reference.parent === parent.name));
@@ -51,13 +49,12 @@ function referencesOf(
     const labelled = entity.fields.find(
       ({ name }) => name !== "id" && label.split(/[^\w]+/).includes(name) && /_|id$/i.test(name),
     );
-    const spare = entity.fields
-      .filter((field) => isForeign(field) && !hasReference(field.name))
-      .map(({ name }) => name);
-    const hinted = spare.find((name) => wordsOf(name).some((word) => wordsOf(parent.name).map(nameKey).includes(word)));
-    const last =
-      spare.length === 1 && unexplained.length === 1 && unexplained[0]?.parent === parent ? spare[0] : undefined;
-    const column = child.column ?? labelled?.name ?? namedColumns(entity, parent, find)[0] ?? hinted ?? last;
+    const spare = entity.fields.filter((field) => isForeign(field) && !hasReference(field.name));
+    const hinted = spare.find(({ name }) =>
+      wordsOf(name).some((word) => wordsOf(parent.name).map(nameKey).includes(word)),
+    );
+    const last = spare.length === 1 && unexplained.length === 1 ? spare[0] : undefined;
+    const column = child.column ?? labelled?.name ?? namedColumns(entity, parent, find)[0] ?? (hinted ?? last)?.name;
     const at = references.findIndex(
       (each) => each.parent === parent.name && (!column || each.columns.includes(column)),
     );
@@ -76,22 +73,14 @@ export function linkedEntities(
 ): Pick<Draft, "entities" | "assumptions"> {
   const find = entityFinder(drawn, known);
   const links = relationships.map((relationship) => linkOf(relationship, find));
-  const byChild = groupBy(
-    links.filter((link) => link !== undefined),
-    (link) => link.child.entity,
-  );
+  const held = links.filter((link) => link !== undefined);
+  const byChild = groupBy(held, (link) => link.child.entity);
   const entities = drawn.map((sketch): EntityDraft => {
-    const entity = entityOf(sketch, find);
-    return { ...entity, references: referencesOf(sketch, entity.references ?? [], byChild.get(sketch) ?? [], find) };
+    return { ...entityOf(sketch, find), references: referencesOf(sketch, byChild.get(sketch) ?? [], find) };
   });
   const assumptions = relationships
     .filter((_, index) => !links[index])
-    .map(({ ends: [left, right], span }): Note => {
-      const pair = `${left.entity.name} and ${right.entity.name}`;
-      return {
-        span,
-        text: `${pair} are related many to many through a table that is not shown, so it is not checked.`,
-      };
-    });
+    .map(({ ends, span }) => ({ span, pair: ends.map(({ entity }) => entity.name).join(" and ") }))
+    .map(({ span, pair }): Note => ({ span, text: `${pair} are related many to many ${UNSHOWN}` }));
   return { entities, assumptions };
 }

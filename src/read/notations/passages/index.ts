@@ -4,20 +4,20 @@ import type { Span } from "../../../model/source.js";
 import { allSteps } from "../../../model/steps.js";
 import type { Draft } from "../../draft.js";
 import type { Block, Document, ListItem } from "../../markdown/document.js";
+import { excerpt, isInReleaseNotes, unreadProse } from "../blocks.js";
 import type { Known } from "../notation.js";
-import { isInReleaseNotes } from "../placement.js";
-import { excerpt } from "../unread.js";
-import { type Background, type Look, lookOf } from "./shapes.js";
 import {
+  type Background,
   changeCount,
   endpointsIn,
+  foreignTest,
   guardIn,
-  isForeign,
-  isForeignDocument,
   isHowTo,
+  type Look,
+  lookOf,
   topicCount,
   WORKS_APART,
-} from "./signs.js";
+} from "./shapes.js";
 
 /** Whole titles only, since "Test drive booking" and "Rejected orders" are design. */
 const NO_DESIGN =
@@ -27,6 +27,8 @@ const MANUAL =
   /\b(?:npm i(?:nstall)?|(?:yarn|pnpm|cargo) add|(?:pip|gem) install|go get) [\w@-]|^#+ (?:licen[cs]e|usage)\s*$|shields\.io|badge\.svg/im;
 /** So many subjects in its passages make a document a design, though none of them does alone. */
 const DESIGN_TOPICS = 4;
+
+type Noticed = Look & { readonly block: Block };
 
 function spansOf(draft: Draft): Span[] {
   const { entities = [], amendments = [], lifecycles = [], operations = [] } = draft;
@@ -53,7 +55,7 @@ function backgroundOf(document: Document, known: Known): Background {
   const endpoints = new Set(operations.flatMap(({ name }) => endpointsIn(name)));
   const paragraphs = document.all("paragraph").map(({ body }) => body.text);
   return {
-    isForeign: isForeignDocument(paragraphs.join(" ")),
+    isForeign: foreignTest(paragraphs.join(" ")),
     namesKnown: (text) => known.entitiesIn(text).length + known.statesIn(text).length > 0,
     hasSteps: (endpoint) => endpoints.has(endpoint),
     gaveFact: (start, end) => cited.subarray(start, end).includes(1),
@@ -65,44 +67,29 @@ function isDesignSection(block: Block): boolean {
 }
 
 /** Whether a passage alone shows that its document describes a system. */
-function showsDesign({ what, text, isFlow }: Look, block: Block, background: Background): boolean {
-  if (what === "this sequence diagram") return true;
+function showsDesign({ kind, text, isFlow, block }: Noticed, background: Background): boolean {
+  if (kind === "sequence diagram") return true;
   if (!isFlow || isHowTo(text)) return false;
   if (endpointsIn(text).some((endpoint) => !endpoint.startsWith("GET"))) return true;
   if (block.kind === "fence" && !/[-=]>|[→↓▼▶►]|^\W*\d/m.test(text)) return topicCount(text) > 1;
-  const acts = text.split("\n").some(
-    (line) =>
-      changeCount(
-        line
-          .split(/[:：]\s/)
-          .at(-1)
-          ?.trim()
-          .split(/\s+/, 6)
-          .join(" ") ?? "",
-      ) > 0 && !/\b(?:is|are)\b/.test(line),
-  );
-  return background.isForeign || isForeign(text) || changeCount(text) > 1 || (acts && topicCount(text) > 0);
+  const openings = text.match(/(?<=^|[:：]\s)(?!.*(?:[:：]\s|\b(?:is|are)\b))\s*\S+(?: +\S+){0,5}/gm) ?? [];
+  const acts = openings.some((opening) => changeCount(opening) > 0);
+  return background.isForeign(text) || changeCount(text) > 1 || (acts && topicCount(text) > 0);
 }
 
-const isPlainFlow = ({ what, text }: Look): boolean =>
-  /sequence diagram|endpoints/.test(what) || (changeCount(text) > 1 && topicCount(text) > 1);
+const isPlainFlow = ({ kind, text }: Look): boolean =>
+  kind === "sequence diagram" || kind === "endpoints" || (changeCount(text) > 1 && topicCount(text) > 1);
 
 /** Whether the passages show it together. With no word list to go by, only signs of a how-to speak against it. */
-function showDesign(passages: readonly [Block, Look][], { whole }: Document, background: Background): boolean {
+function showDesign(passages: readonly Noticed[], { whole }: Document, background: Background): boolean {
   // The manual of a package has code and rules of its own, so only a flow that plainly stores things counts there.
   if (MANUAL.test(whole.text))
-    return passages.some(
-      ([block, look]) => look.what !== "this code" && isPlainFlow(look) && showsDesign(look, block, background),
-    );
-  const looks = passages.map(([, look]) => look).filter(({ text }) => !isHowTo(text));
+    return passages.some((look) => look.kind !== "code" && isPlainFlow(look) && showsDesign(look, background));
+  const looks = passages.filter(({ text }) => !isHowTo(text));
   const topics = topicCount(looks.map(({ text }) => text).join("\n"));
-  const steps = looks.flatMap(({ what, text }) => (what === "this step" ? text : [])).join("\n");
-  if (background.isForeign && looks.length > 0 && (topics > 0 || !isHowTo(whole.text))) return true;
-  return (
-    topics >= DESIGN_TOPICS ||
-    changeCount(steps) > 1 ||
-    passages.some(([block, look]) => showsDesign(look, block, background))
-  );
+  const steps = looks.flatMap(({ kind, text }) => (kind === "step" ? text : [])).join("\n");
+  if (background.isForeign() && looks.length > 0 && (topics > 0 || !isHowTo(whole.text))) return true;
+  return topics >= DESIGN_TOPICS || changeCount(steps) > 1 || passages.some((look) => showsDesign(look, background));
 }
 
 /** The words around exact steps explain those steps, and those above them sum them up, unless they add to them. */
@@ -130,58 +117,43 @@ function explainer(document: Document, { drafts }: Known): (block: Block, look: 
   };
 }
 
-function passagesIn(
-  document: Document,
-  blocks: readonly Block[],
-  known: Known,
-  background: Background,
-): [Block, Look][] {
+function passagesIn(document: Document, blocks: readonly Block[], known: Known, background: Background): Noticed[] {
   const explains = explainer(document, known);
   const listed = new Set<ListItem>();
   const isListed = (item: ListItem | undefined): boolean => !!item && (listed.has(item) || isListed(item.parent));
-  return blocks.flatMap((block): [Block, Look][] => {
+  return blocks.flatMap((block): Noticed[] => {
     if ((block.kind === "paragraph" && block.item) || isListed(block.item) || !isDesignSection(block)) return [];
     const look = lookOf(block, background);
     if (!look || explains(block, look)) return [];
     if (block.kind === "list") for (const item of block.items) listed.add(item);
-    return [[block, look]];
+    return [{ ...look, block }];
   });
 }
 
 /** The headings that name an endpoint, under which nothing was read or listed. */
-function silentEndpoints(document: Document, noticed: readonly Block[], background: Background): Unread[] {
-  const covered = new Set(noticed.flatMap(({ headings }) => headings));
+function silentEndpoints(document: Document, noticed: readonly Noticed[], background: Background): Unread[] {
+  const covered = new Set(noticed.flatMap(({ block }) => block.headings));
   for (const block of document.blocks)
     if (document.isRead(block) && background.gaveFact(block.span.start, block.span.end))
       for (const heading of block.headings) covered.add(heading);
   return document.headings
     .filter((heading) => !covered.has(heading) && !endpointsIn(heading.text).every(background.hasSteps))
-    .map(({ span, text }) => ({
-      span,
-      about: "operation",
-      reason: `no steps were read for ${excerpt(text)}`,
-      prose: true,
-    }));
+    .map(({ span, text }) => unreadProse(span, `no steps were read for ${excerpt(text)}`));
 }
 
 /** `blocks` are those that nothing has read or listed. A document that is no design has no such passages. */
 export function unreadPassages(document: Document, blocks: readonly Block[], known: Known): Unread[] {
   const background = backgroundOf(document, known);
   const passages = passagesIn(document, blocks, known, background);
-  const endpoints = silentEndpoints(
-    document,
-    passages.map(([block]) => block),
-    background,
-  );
+  const endpoints = silentEndpoints(document, passages, background);
   const isDesign = known.hasDesign || endpoints.length > 0 || showDesign(passages, document, background);
-  const unread = passages.map(([{ span, headings }, { what, text }]): Unread => {
+  const unread = passages.map(({ block: { span, headings }, kind, text }): Unread => {
     const start = text
       .replace(/^\s*(?:flowchart|graph|sequenceDiagram|@startuml).*/, "")
       .replace(/[─│┌┐└┘├┤┬┴═║|+-]{2,}/g, " ");
-    const reason = `${what} ${what.startsWith("these") ? "are" : "is"} not read: ${excerpt(start)}`;
-    const mayGuard =
-      guardIn(`${headings[0]?.text}. ${text}`) ?? (background.isForeign || isForeign(text) ? "safeguard" : undefined);
-    return { span, about: "operation", reason, prose: true, ...(mayGuard && { mayGuard }) };
+    const reason = `${kind === "steps" || kind === "endpoints" ? `these ${kind} are` : `this ${kind} is`} not read: ${excerpt(start)}`;
+    const mayGuard = guardIn(`${headings[0]?.text}. ${text}`) ?? (background.isForeign(text) ? "safeguard" : undefined);
+    return unreadProse(span, reason, mayGuard);
   });
   return isDesign ? [...unread, ...endpoints] : [];
 }

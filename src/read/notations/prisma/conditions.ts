@@ -1,22 +1,16 @@
-/** The conditions of partial keys. */
-import type { Span } from "../../../model/source.js";
 import type { Expr } from "../../../model/sql.js";
 import { binary, column, literal } from "../../../sql/build.js";
 import { andAll } from "../../../sql/walk.js";
 import type { Passage } from "../../markdown/document.js";
 import { blanked } from "../../markdown/passage.js";
-import { sqlIn } from "../schema/guards.js";
-
-export interface Condition {
-  readonly span: Span;
-  readonly text: string;
-}
+import type { Line } from "../blocks.js";
+import { sqlIn } from "../schema/code.js";
 
 const WHERE = /,?[ \t]*\bwhere:\s*(raw\(\s*"(?:[^"\\\n]|\\.){0,2000}"\s*\)|\{(?:[^{}\n]|\{[^{}\n]{0,200}\}){0,500}\})/g;
 const TEST = /\s*(\w+)\s*:\s*(\{\s*not\s*:\s*)?("(?:[^"\\]|\\.)*"|[\w.-]+)\s*\}?\s*(?:,|$)/gy;
 
 /** The schema without them, since its parser knows neither form. */
-export function takeConditions(text: Passage): { rest: Passage; conditions: Condition[] } {
+export function takeConditions(text: Passage): { rest: Passage; conditions: Line[] } {
   const conditions = [...text.text.matchAll(WHERE)].map(({ 0: whole, 1: written = "", index }) => ({
     span: text.spanAt(index, index + whole.length),
     text: written,
@@ -26,7 +20,7 @@ export function takeConditions(text: Passage): { rest: Passage; conditions: Cond
 
 /** `raw("...")`, or `{ field: value }`. `stored` gives a field's column, and an enum's value as the database has it. */
 export function conditionOf(
-  { text }: Condition,
+  { text }: Line,
   stored: (field: string, value: string) => readonly [column: string, value: string],
 ): Expr | undefined {
   if (text.startsWith("raw"))

@@ -8,7 +8,7 @@ import type { Expr } from "../../../model/sql.js";
 import { literal, NOW, UUID } from "../../../sql/build.js";
 import { withoutCasts } from "../../../sql/walk.js";
 import type { Passage } from "../../markdown/document.js";
-import { sqlIn } from "../schema/guards.js";
+import { sqlIn } from "../schema/code.js";
 
 const MAX_LINE = 1000;
 const MAX_BRACKETS = 16;

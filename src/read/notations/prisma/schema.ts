@@ -7,11 +7,16 @@ import { compact, literal, NOW } from "../../../sql/build.js";
 import { kindOfType } from "../../../sql/types.js";
 import type { Draft, EntityDraft, EnumDraft } from "../../draft.js";
 import type { Passage } from "../../markdown/document.js";
-import { type Declaration, declarationsOf, isEllipsis } from "../schema/braces.js";
-import { nameAmongOthers, unreadGuard, updateActionOf } from "../schema/guards.js";
-import { deletePolicyOf } from "../schema/reference.js";
-import { unreadPart } from "../unread.js";
-import { type Condition, conditionOf, takeConditions } from "./conditions.js";
+import { type Line, unreadPart } from "../blocks.js";
+import {
+  actionsOf,
+  type Declaration,
+  declarationsOf,
+  isEllipsis,
+  nameAmongOthers,
+  unreadGuard,
+} from "../schema/code.js";
+import { conditionOf, takeConditions } from "./conditions.js";
 import { argumentOf, attributeNamed, defaultValue, namesOf, parseMember } from "./member.js";
 
 type Placed<T> = T & { readonly span: Span };
@@ -46,7 +51,7 @@ type Enums = ReadonlyMap<string, ReadonlyMap<string, string>>;
 interface Whole {
   readonly models: ReadonlyMap<string, Model>;
   readonly enums: Enums;
-  readonly conditions: readonly Condition[];
+  readonly conditions: readonly Line[];
   readonly enforced: boolean;
   readonly unread: Unread[];
 }
@@ -61,10 +66,8 @@ function modelOf(name: string, { span, members }: Declaration, unread: Unread[])
   }
   const [table = name] = namesOf(argumentOf(attributeNamed(attributes, "map"), "name", true));
   const [schema] = namesOf(argumentOf(attributeNamed(attributes, "schema"), "name", true));
-  for (const { span, attributes: own = [], name: field } of [
-    ...fields,
-    ...attributes.map((each) => ({ span: each.span, attributes: [each], name: undefined })),
-  ]) {
+  const marked = [...fields, ...attributes.map((each) => ({ span: each.span, attributes: [each], name: undefined }))];
+  for (const { span, attributes: own = [], name: field } of marked) {
     const unknown = own.map(({ path }) => path.value.join(".")).find((each) => !KNOWN.test(each));
     const text = members.find((line) => line.span.start === span.start)?.text ?? "";
     if (unknown) unread.push(unreadGuard({ span, text }, table, `@${unknown} is not read`, field ? [field.value] : []));
@@ -146,27 +149,21 @@ function entityOf(model: Model, whole: Whole): EntityDraft {
     const parent = models.get(typeOf(field));
     const columns = namesOf(argumentOf(relation, "fields")).map((name) => columnName(model, name));
     const parentColumns = namesOf(argumentOf(relation, "references")).map((name) => columnName(parent, name));
-    const onDelete = deletePolicyOf(namesOf(argumentOf(relation, "onDelete")).join());
+    const action = (name: string): string => namesOf(argumentOf(relation, name)).join();
+    const actions = actionsOf(action("onDelete"), enforced ? action("onUpdate") || "cascade" : "");
     const reference = {
       span: field.span,
       columns,
       parent: parent?.table ?? typeOf(field),
       parentColumns,
-      onDelete,
-      ...(enforced && updateActionOf(namesOf(argumentOf(relation, "onUpdate")).join() || "cascade")),
+      ...actions,
       enforced,
     };
     return columns.length > 0 ? [reference] : [];
   });
   const columns = model.fields.filter(isColumn).map((field) => columnOf(field, model, enums));
-  return {
-    name: model.table,
-    span: model.span,
-    columns,
-    keys: keysOf(model, whole),
-    references,
-    ...(model.isPartial && { sketched: true }),
-  };
+  const { table: name, span, isPartial } = model;
+  return { name, span, columns, keys: keysOf(model, whole), references, ...(isPartial && { sketched: true }) };
 }
 
 function valuesOf({ members }: Declaration): Map<string, string> {

@@ -1,7 +1,13 @@
+/** A field in words, and the column that it stands for. */
+
+import type { Column } from "../../../model/entity.js";
 import type { Span } from "../../../model/source.js";
+import type { Expr } from "../../../model/sql.js";
+import { literal } from "../../../sql/build.js";
+import { attempt, SqlError } from "../../../sql/error.js";
+import { parseExpression } from "../../../sql/parse.js";
 import { kindOfType } from "../../../sql/types.js";
 import type { Passage } from "../../markdown/document.js";
-import { wordsOf } from "../../names.js";
 
 /** A column as a table, list or diagram describes it in words. */
 export interface Field {
@@ -18,15 +24,6 @@ const FIELD_NAME = /^[\p{L}_][\p{L}\p{N}_]*$/u;
 const OTHER_TYPES =
   /^(?:jsonb?|object|array|list|map|dict|blob|bytea|bytes|binary|inet|url|email|vector|interval|duration|id|foreignkey|\w+field)\b|\[\]/i;
 
-/** A name in words, alone or before its description: "Order ID", "Date of Birth (required)". */
-const WORDED_NAME = /^(?:\p{L}+ (?:id|ID|Id)|\p{Lu}\p{L}*(?: (?:of )?\p{Lu}\p{L}*){1,2})(?=$| ?\()/u;
-
-/** As migrations write a column: `t.string :name`, `integer "age"`. */
-const TYPE_FIRST = /^[\s-]*(?:t\.)?(\w+) +[:"](\w+)"?/;
-
-/** "Order ID" as a column's name. */
-export const fieldName = (text: string): string =>
-  WORDED_NAME.exec(text)?.[0] === text ? wordsOf(text).join("_") : text;
 export const isFieldName = (text: string): boolean => FIELD_NAME.test(text);
 export const isType = (text: string): boolean => kindOfType(text) !== "unknown" || OTHER_TYPES.test(text);
 
@@ -38,18 +35,14 @@ export function isPrimary(field: Field): boolean {
   const said =
     /\bpk\b|\bpri\b|primary[ _]?key|@id\b|(?:clave|chave|llave) prim[aá]ria|主键|主鍵|主キー|기본 ?키|khóa chính|🔑/i;
   // "The primary key of the order" describes a reference.
-  const remark =
-    /\b(?:of|to|references?)\b|→|->|的/i.test(field.remark ?? "") && field.name.toLowerCase() !== "id"
-      ? ""
-      : field.remark;
-  return said.test(allWords({ ...field, remark }));
+  const describes = /\b(?:of|to|references?)\b|→|->|的/i.test(field.remark ?? "") && field.name.toLowerCase() !== "id";
+  return said.test(allWords(describes ? { ...field, remark: "" } : field));
 }
 
-export function isForeign(field: Field): boolean {
-  return /\bfk\b|foreign[ _]?key|clave for[aá]nea|chave estrangeira|\breferences \w+ ?\(|外键|外鍵|外部キー|외래 ?키|khóa ngoại/i.test(
-    allWords(field),
-  );
-}
+const FOREIGN =
+  /\bfk\b|foreign[ _]?key|clave for[aá]nea|chave estrangeira|\breferences \w+ ?\(|外键|外鍵|外部キー|외래 ?키|khóa ngoại/i;
+
+export const isForeign = (field: Field): boolean => FOREIGN.test(allWords(field));
 
 /** A column such as `user_id` whose words say what it refers to. */
 export function saysReference(field: Field): boolean {
@@ -70,12 +63,7 @@ export function isUnique({ marks, type, remark = "" }: Field): boolean {
 
 /** "id: UUID (primary key)", "`id` (UUID, PK): the key", "id uuid not null" */
 export function fieldOfLine(line: Passage): Field | undefined {
-  const text = line.text
-    .slice(0, 1000)
-    .replaceAll("\n", " ")
-    .replaceAll("`", "")
-    .replace(WORDED_NAME, fieldName)
-    .replace(TYPE_FIRST, (whole, type, name) => (isType(type) ? `${name} ${type}` : whole));
+  const text = line.text.slice(0, 1000).replaceAll("\n", " ").replaceAll("`", "");
   const [, name, rest = ""] = /^[\s│├└─|*+#•-]*"?([\p{L}_][\p{L}\p{N}_]*)"?\??(?=$|[\s:：(（,])(.*)$/u.exec(text) ?? [];
   if (!name) return undefined;
   const described = rest.replace(/^[\s:：(（[—–-]+/, "");
@@ -92,3 +80,51 @@ export function fieldOfLine(line: Passage): Field | undefined {
 }
 
 export const isIdentifier = ({ name }: Field): boolean => /(?:^|_)id$|[a-z]Id$/.test(name);
+
+/** A default as SQL means it. A bare word is a text. */
+export function defaultOf(written: string): Expr | undefined {
+  const text = written
+    .replaceAll("`", "")
+    .trim()
+    .replace(/^"(.*)"$/, "'$1'");
+  const parsed = text ? attempt(() => parseExpression(text)) : undefined;
+  if (parsed instanceof SqlError || (parsed?.kind === "literal" && parsed.value === null)) return undefined;
+  return parsed?.kind === "column" ? literal(parsed.name) : parsed;
+}
+
+const RUN_OF_WORDS =
+  /(?<![\w-]|[a-z] (?=\w+ ?[|/,] ?\w+ \w))[a-z][\w-]*(?: ?([|/,]) ?[a-z][\w-]*)(?: ?\1 ?[a-z][\w-]*)+(?![\w-]| \w)/i;
+
+/** The values of `ENUM('a', 'b')`, or of "a | b | c" beside a status. */
+export function allowedOf(field: Field): string[] | undefined {
+  const words = allWords(field).replace(/['"]/g, "").slice(0, 1000);
+  const union = /(?:["'][^"'|]{1,60}["'] ?\| ?)+["'][^"'|]{1,60}["']/.exec(allWords(field).slice(0, 1000))?.[0];
+  const named = /\b(?:enum|in|one of|values)\s*[:([{]\s*([^()[\]{}]+?)\s*(?:[)\]}]|$)/i.exec(words)?.[1];
+  const listed = union?.replace(/['"]/g, "") ?? named;
+  const isStatus = /stat(?:us|e)$/i.test(field.name);
+  const run = isStatus ? RUN_OF_WORDS.exec(words)?.[0] : undefined;
+  const values = (listed ?? run)?.split(/[,|/]/).map((value) => value.trim()) ?? [];
+  const isWhole = values.length > 1 && values.every((value) => /^[\p{L}][\p{L}\p{N}_ -]*$/u.test(value));
+  const isConstraint = (value: string): boolean =>
+    isType(value) || /^(?:not|null|required|default|indexed|unique)\b/i.test(value);
+  return isWhole && !/\betc\b|\.\.\.|…|e\.g/.test(words) && (listed || !values.some(isConstraint)) ? values : undefined;
+}
+
+const REQUIRED =
+  /\bnot[ _]?null\b|\bnull(?:able)?: ?false\b|\bnn\b|non-?null|(?<!not )\brequired\b(?! (?:if|when|for|only))|非空|必填|필수|必須/i;
+const DEFAULT = /\bdefaults?(?: to| value)?\s*[:=]?\s*('[^']*'|"[^"]*"|-?[\w.]+(?:\(\))?)(?=\s*(?:$|[,;.)]|not null))/i;
+
+export function columnOf(field: Field): Column {
+  const { name, span, type } = field;
+  const words = allWords(field);
+  const [isRequired, written] = [REQUIRED.test(words), DEFAULT.exec(words)?.[1]];
+  const [fallback, allowed] = [defaultOf(written ?? ""), allowedOf(field)];
+  return {
+    ...{ name, span, type, kind: kindOfType(type), notNull: isRequired || isPrimary(field) },
+    ...(fallback && { default: fallback }),
+    ...(allowed && { allowed }),
+    ...(/serial\b|auto[ _-]?inc|\bidentity\b|自增/i.test(words) && { serial: true }),
+  };
+}
+
+export const isKeyField = (field: Field): boolean => /^_?id$/i.test(field.name) || isPrimary(field);

@@ -1,14 +1,11 @@
-import { groupBy, unique } from "../../../model/collections.js";
 import type { Key, Reference } from "../../../model/entity.js";
 import type { Span } from "../../../model/source.js";
 import type { EntityDraft } from "../../draft.js";
 import { NameIndex, nameKey, spellingKey, wordsOf } from "../../names.js";
-import type { Line } from "../lines.js";
+import type { Line } from "../blocks.js";
 import type { Known } from "../notation.js";
-import { columnOf } from "./column.js";
-import { allWords, type Field, isForeign, isPrimary, isUnique } from "./field.js";
-import { deletePolicyOf, referenceTo } from "./reference.js";
-import { targetsOf } from "./targets.js";
+import { allWords, columnOf, type Field, isForeign, isPrimary, isUnique } from "./field.js";
+import { deletePolicyOf, referenceTo, targetsOf } from "./reference.js";
 
 /** An entity as a field table, a list or a diagram shows it. */
 export interface Sketch {
@@ -19,52 +16,32 @@ export interface Sketch {
   readonly notes?: readonly Line[];
 }
 
-/** With `byEnding`, `slot` also finds `DeliverySlot`, when no other name ends so. */
-export type EntityFinder = (name: string, byEnding?: boolean) => string | undefined;
+export type EntityFinder = (name: string) => string | undefined;
 
 /** Finds an entity among those that are being read and those read before. */
 export function entityFinder(sketches: readonly Sketch[], known: Known): EntityFinder {
   const index = NameIndex.of(sketches, nameKey);
-  const endings = unique(sketches.map(({ name }) => name)).flatMap((name) =>
-    wordsOf(name).map((_, at, words) => ({ name, key: nameKey(words.slice(at).join("_")) })),
-  );
-  const byKey = groupBy(endings, ({ key }) => key);
-  return (name, byEnding) => {
-    const [only, ...others] = (byEnding && byKey.get(nameKey(name))) || [];
-    return index.get(name)?.name ?? known.entities.get(name) ?? (others.length === 0 ? only?.name : undefined);
-  };
+  return (name) => index.get(name)?.name ?? known.entities.get(name);
 }
 
 /** The entity that a column's name points to: `author_user_id` to users. */
-export function parentByName(
-  column: string,
-  owner: string,
-  find: EntityFinder,
-  isForeignKey = false,
-): string | undefined {
-  const words = wordsOf(column).filter(
-    (word, index, all) => index < all.length - 1 || !/^(?:id|fk|uuid|code|key|no)$/.test(word),
-  );
-  const stem = words[0] === "id" || words[0] === "fk" ? words.slice(1) : words;
-  const found = stem.map((_, index) => find(stem.slice(index).join("_"))).find(Boolean);
-  if (found ?? stem.join() === "parent") return found ?? owner;
-  const alike = isForeignKey ? find(stem.join("_"), true) : undefined;
-  return alike === owner ? undefined : alike;
+export function parentByName(column: string, owner: string, find: EntityFinder): string | undefined {
+  const words = wordsOf(column)
+    .join("_")
+    .replace(/^(?:id|fk)_|_(?:id|fk|uuid|code|key|no)$/g, "")
+    .split("_");
+  const found = words.map((_, index) => find(words.slice(index).join("_"))).find(Boolean);
+  return found ?? (words.join() === "parent" ? owner : undefined);
 }
 
 function referenceOf(field: Field, owner: string, find: EntityFinder): Reference[] {
   const targets = targetsOf(field);
   const words = `${field.marks} ${field.remark}`;
   const isMarked = isForeign(field) || /\breferences\b/i.test(field.marks);
-  const [, held = ""] = /^\W*(\w+).*many[-_ ]?to[-_ ]?one/i.exec(`${field.type} ${words}`) ?? [];
-  const holder = find(held);
   const onDelete = deletePolicyOf(allWords(field));
-  if (holder) return [referenceTo(holder, field.span, onDelete)];
   if (!isMarked && !/(?:id|code|key|by)$/i.test(field.name)) return [];
   const target = targets.find(({ table }) => find(table)) ?? targets.find(({ isCertain }) => isCertain);
-  const parent = target
-    ? (find(target.table) ?? target.table)
-    : isMarked && parentByName(field.name, owner, find, true);
+  const parent = target ? (find(target.table) ?? target.table) : isMarked && parentByName(field.name, owner, find);
   if (!parent || (isPrimary(field) && parent === owner)) return [];
   const enforced = !/\b(?:no|not an?|without|logical|soft) (?:fk|foreign key|reference|constraint)|逻辑外键|논리/i.test(
     words,

@@ -1,4 +1,5 @@
-import { type Block, captionOf, type Paragraph, textOf } from "../../markdown/document.js";
+/** Which entity a heading or a label names. */
+import { type Block, captionOf, type Heading, type Paragraph, textOf } from "../../markdown/document.js";
 import { tableNameOf } from "../../names.js";
 import type { Known } from "../notation.js";
 
@@ -66,9 +67,7 @@ function labelsIn({ body, raw, item }: Paragraph): string[] {
 /** The labels before a block that may name its entity, nearest first. */
 export function labelsOf(block: Block): string[] {
   const labels: string[] = [];
-  // A numbered name above a list that is not indented is a list of one item.
-  const [only, ...others] = block.previous?.kind === "list" && block.previous.ordered ? block.previous.items : [];
-  let paragraph = captionOf(block) ?? (only && others.length === 0 ? textOf(only) : undefined);
+  let paragraph = captionOf(block);
   for (let count = 0; paragraph && count < MAX_LABELS; count++, paragraph = captionOf(paragraph)) {
     labels.push(...labelsIn(paragraph));
   }
@@ -100,8 +99,18 @@ export function labelSubjectOf(block: Block): string | undefined {
 export function subjectOf(block: Block, known: Known): string | undefined {
   const [label, heading] = [labelSubjectOf(block), headingSubjectOf(block)];
   // Under a table's name in code, a label in plain words only groups some of its fields.
-  const isGroup =
-    block.headings.some(({ text }) => text.includes(`\`${heading}\``)) && !/[`_]/.test(labelsOf(block)[0] ?? "");
+  const isGroup = block.headings[0]?.text.includes(`\`${heading}\``) && !/[`_]/.test(labelsOf(block)[0] ?? "");
   const names = [isGroup ? undefined : label, heading].filter((name) => name !== undefined);
   return names.find((name) => known.entities.get(name)) ?? names[0];
+}
+
+const OVER_ENTITIES =
+  /^\P{L}*(?:\p{L}+ ){0,2}(?:entities|tables|collections|entity definitions|table definitions)\s*(?:\(.*\))?$/iu;
+
+/** Whether each heading right under this one names an entity. */
+export function isOverEntities(heading: Heading | undefined): boolean {
+  return (
+    OVER_ENTITIES.test(heading?.text ?? "") &&
+    !/\b(?:future|planned|removed|api|client|frontend|ui)\b/i.test(heading?.text ?? "")
+  );
 }

@@ -1,8 +1,8 @@
 import type { Unread } from "../../../model/design.js";
 import type { Span } from "../../../model/source.js";
 import type { Passage } from "../../markdown/document.js";
+import { unreadPart } from "../blocks.js";
 import { type Diagram, labelLines, statementsOf } from "../diagram.js";
-import { unreadPart } from "../unread.js";
 
 export interface DrawnState {
   readonly id: string;

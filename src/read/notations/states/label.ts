@@ -1,4 +1,5 @@
 import type { Transition } from "../../../model/entity.js";
+import { compact } from "../../../sql/build.js";
 import { parseDuration } from "../../duration.js";
 
 export type Label = Pick<Transition, "event" | "guard" | "effects" | "after">;
@@ -23,10 +24,5 @@ export function parseLabel(text: string): Label {
     .trim();
   const effects = action.split(/[;,](?![^()]*\))/).map((effect) => effect.trim());
   const after = delayOf(head);
-  return {
-    ...(event && { event }),
-    ...(guard && { guard }),
-    effects: effects.filter(Boolean),
-    ...(after && { after }),
-  };
+  return compact({ event: event || undefined, guard: guard || undefined, effects: effects.filter(Boolean), after });
 }

@@ -1,118 +1,106 @@
-import { headOf } from "../language/phrases.js";
-import { type Meaning, WORDS } from "../language/vocabulary.js";
-import { insert } from "../steps/inserts.js";
-import type { Reading } from "../steps/reading.js";
+import type { Expr } from "../../../model/sql.js";
+import { literal } from "../../../sql/build.js";
+import { headOf, spaced } from "../language/phrases.js";
+import { CHANGING, type Meaning, WORDS } from "../language/vocabulary.js";
+import type { FlowBuilder, ResourceEntry } from "../steps/builder.js";
 import { read } from "../steps/reads.js";
-import { declaredEntry, entryIn } from "../steps/resources.js";
+import { copiedValue, declaredEntry, entryIn, getEntry } from "../steps/resources.js";
+import { isQuantityName } from "../steps/schema.js";
 import { call, publish } from "../steps/services.js";
-import { remove, save, update } from "../steps/writes.js";
-import { type Act, done, pass, type Said } from "./act.js";
-import { check } from "./checks.js";
-import { answer, local, refuse, stop } from "./endings.js";
-import { inResource } from "./entries.js";
-import { begin, closing, lock, unlock } from "./locks.js";
-import { announce, callOut, payment, perform, send } from "./messages.js";
-import { change } from "./quantities.js";
-import { advance, isTally, onTable, tally } from "./tables.js";
+import { valueNamed } from "../steps/values.js";
+import { insert, remove, save, update } from "../steps/writes.js";
+import { begin, check, close, end, local, lock, pass, unlock } from "./control.js";
+import { type Act, advance, amountIn, change, onTable, type Said, tally } from "./tables.js";
 
-/** "Record the time in `seen_at`" changes the row in hand. */
-function fillsColumn(reading: Reading, { object }: Said): boolean {
-  const [, value = "", place = ""] = /^(.*)\sin(?:to)? (`\w+`)/.exec(object) ?? [];
-  return (
-    reading.tablesIn(value + place).length === 0 &&
-    reading.recent.some((table) => table.columnsInCode(place).length > 0)
-  );
+/** An act on a cache or a map in memory. */
+function inResource(builder: FlowBuilder, { meaning, lemma, object }: Said, entry: ResourceEntry | undefined): boolean {
+  if (!entry) return false;
+  const { place } = entry;
+  // A test of the value that no branch spells out must not vanish.
+  if (meaning === "read" || meaning === "check")
+    return !!getEntry(builder, entry) && (meaning === "read" || builder.beforeBranch || !!entry.table);
+  if (meaning === "delete" || meaning === "invalidate") return !!builder.emit({ kind: "remove", place });
+  if (meaning === "increase" || meaning === "decrease") {
+    const operand = valueNamed(builder, amountIn(object).amount ?? "1");
+    const value: Expr = meaning === "increase" ? operand : { kind: "unary", op: "-", operand };
+    return !!builder.emitFallible({ kind: "add", place, value }, lemma);
+  }
+  // An expiry whose time is not given would be left out.
+  const losesExpiry = WORDS.bound.test(object) && !/\b(?:no|without|never)\b/i.test(object) && !entry.resource.ttl;
+  if (meaning === "advance" || losesExpiry) return false;
+  const stated = literal(lemma === "reset" ? 0 : true);
+  const written = entry.table && builder.rows.get(entry.table)?.updated?.statement.set[0]?.value;
+  const value = copiedValue(builder, entry, object) ?? (written?.kind === "variable" ? written : stated);
+  return !!builder.emit({ kind: "set", place, value, ifAbsent: false });
 }
 
-/** "Open a ticket", "raise an invoice". */
-function makesRow(reading: Reading, { object }: Said): boolean {
-  const noun = /^an? (?:new )?([\w ]+)$/i.exec(headOf(object))?.[1];
-  return noun !== undefined && !/transaction/i.test(noun) && reading.table(noun) !== undefined;
-}
+const send: Act = (builder, said) => {
+  const words = spaced(said.object);
+  if (WORDS.notification.test(words) || WORDS.payment.test(words)) return call(builder, said);
+  if (/\bevents?\b/.test(words)) return publish(builder, said.object);
+  if (/\bresponses?\b|\bto (?:the )?(?:client|user|browser)\b/.test(words)) return pass(builder, said);
+  return /\b(?:api|service|provider|gateway|webhook)\b/.test(words) && call(builder, said);
+};
+
+/** Credits and balances are paid in the database, and money through a provider. */
+const pay: Act = (builder, said) =>
+  said.place === "database" || isQuantityName(headOf(said.object))
+    ? change(said.lemma === "refund" ? "+" : "-")(builder, said)
+    : call(builder, said);
 
 /** A verb of refusal may act on a row: "reject the claim", where `rejected` is a state of claims. */
-function refusalOf(reading: Reading, said: Said): Act {
-  if (said.lemma === "raise" && makesRow(reading, said)) return onTable(insert);
-  const isMove = !/\b[45]\d\d\b/.test(said.object) && reading.tablesIn(headOf(said.object))[0]?.stateAfter(said.lemma);
-  return isMove ? advance : refuse;
-}
+const refuse: Act = (builder, said) => {
+  const [table] = /\b[45]\d\d\b/.test(said.object) ? [] : builder.tablesIn(headOf(said.object));
+  return table?.stateAfter(said.lemma)
+    ? advance(builder, said)
+    : !(table && said.lemma === "raise") && end(builder, said);
+};
 
 const ACTS: Readonly<Record<Meaning, Act>> = {
-  read: (reading, said) => (isTally(said) ? tally : onTable(read))(reading, said),
+  read: (builder, said) => (said.lemma === "count" || said.lemma === "sum" ? tally : onTable(read))(builder, said),
   check,
-  write: onTable(update),
-  advance,
+  write: onTable((builder, target) => update(builder, target)),
+  advance: (builder, said) => (/^(?:that|if|whether)\b/i.test(said.object) ? check : advance)(builder, said),
   save: onTable(save),
-  insert: (reading, said) =>
-    fillsColumn(reading, said) ? ACTS.write(reading, { ...said, meaning: "write" }) : onTable(insert)(reading, said),
+  insert: onTable(insert),
   increase: change("+"),
   decrease: change("-"),
   delete: onTable(remove),
   lock,
   unlock,
-  begin: (reading, said) => (makesRow(reading, said) ? onTable(insert) : begin)(reading, said),
-  commit: closing("commit"),
-  rollback: closing("rollback"),
-  cache: (reading, said) => inResource(reading, said, entryIn(reading, said.object)),
+  begin,
+  commit: close,
+  rollback: close,
+  cache: (builder, said) => inResource(builder, said, entryIn(builder, said.object)),
   invalidate: onTable(remove),
-  publish: announce,
+  // "Enqueue the job" may as well mean a table that serves as a queue.
+  publish: (builder, { lemma, object }) =>
+    !(lemma === "enqueue" && builder.tablesIn(object).length > 0) &&
+    !(lemma === "push" && !WORDS.event.test(object)) &&
+    publish(builder, object),
   send,
-  pay: payment,
-  perform,
-  notify: callOut,
-  answer,
-  refuse: (reading, said) => refusalOf(reading, said)(reading, said),
-  stop,
+  pay,
+  notify: call,
+  answer: end,
+  refuse,
+  stop: end,
   local,
 };
 
-const ABOUT_DATA: readonly Meaning[] = [
-  "read",
-  "check",
-  "write",
-  "save",
-  "insert",
-  "increase",
-  "decrease",
-  "delete",
-  "invalidate",
-  "cache",
-];
-
-/** In a diagram nearly every message to a broker publishes; in prose only those that put something somewhere do. */
-function isPublishing({ meaning, party }: Said): boolean {
-  return party
-    ? !["delete", "read", "local", "check"].includes(meaning)
-    : ["save", "insert", "increase", "send", "write"].includes(meaning);
-}
-
-/** Sent to a broker, "order created" is the name of an event. */
-function isEventName({ party, form, meaning }: Said): boolean {
-  return party !== "" && form === "participle" && meaning !== "publish" && meaning !== "send";
-}
-
-/** "A Stripe customer" and "an account via the partner API" are made outside, and "from Stripe" is read there. */
-function isAtProvider({ meaning, object }: Said): boolean {
-  if (meaning === "read") return WORDS.provider.test(/\s(?:from|at) (?:the )?(\w+)/.exec(object)?.[1] ?? "");
-  if (meaning !== "insert") return false;
-  return WORDS.provider.test(headOf(object)) || /^[^,(]*\b(?:via|through) (?:\w+ ){0,2}(?:API|SDK)\b/.test(object);
-}
+const PROVIDER = /\b(?:stripe|paypal|adyen|braintree|razorpay)\b/i;
+const ABOUT_DATA: readonly Meaning[] = [...CHANGING, "read", "check", "invalidate", "cache"];
 
 /** Where a clause goes decides as much as its verb: "save" in a cache is no INSERT. */
-export function act(reading: Reading, said: Said): boolean {
-  const { meaning, place, object, party, text } = said;
-  if (place === "external") return done(call(reading, text, said, party));
-  if (!place && isAtProvider(said)) return done(call(reading, text, said));
-  // Taking a message off its queue acknowledges it.
-  if (place === "queue" && meaning === "delete" && /^(?:the|that) message\b/i.test(object)) return pass(reading);
-  if (place === "queue" && isPublishing(said)) return publish(reading, isEventName(said) ? text : object, party);
-  if (/\block/i.test(object) && place === "cache" && ABOUT_DATA.includes(meaning))
-    return (meaning === "delete" ? unlock : lock)(reading, said);
-  if (place === "storage" && party && meaning !== "local") return done(call(reading, text, said, party));
-  if (!ABOUT_DATA.includes(meaning)) return ACTS[meaning](reading, said);
-  const declared = meaning === "check" ? undefined : reading.resourceIn(object);
-  if (declared) return inResource(reading, said, declaredEntry(reading, declared, object));
-  if (place === "storage") return done(call(reading, text, said, party || "storage"));
-  if (place === "cache") return inResource(reading, said, entryIn(reading, object));
-  return place !== "queue" && ACTS[meaning](reading, said);
+export function act(builder: FlowBuilder, said: Said): boolean {
+  const { meaning, place, object, party } = said;
+  if (place === "external" || (place === "storage" && ABOUT_DATA.includes(meaning)))
+    return call(builder, said, party || "storage");
+  if (place === "queue" && meaning !== "local")
+    return ["publish", "send", "save", "insert", "increase"].includes(meaning) && publish(builder, object, party);
+  if (!ABOUT_DATA.includes(meaning)) return ACTS[meaning](builder, said);
+  const declared = meaning === "check" ? undefined : builder.resourceIn(object);
+  if (declared) return inResource(builder, said, declaredEntry(builder, declared, object));
+  if (place === "cache") return !/\block/i.test(object) && inResource(builder, said, entryIn(builder, object));
+  // "A Stripe customer" is not a row of ours.
+  return (meaning === "check" || !PROVIDER.test(object)) && ACTS[meaning](builder, said);
 }

@@ -1,88 +1,138 @@
+/** What the verbs of reading and changing do to rows. */
+import type { Expr } from "../../../model/sql.js";
+import { binary, column, literal } from "../../../sql/build.js";
+import { andAll } from "../../../sql/walk.js";
+import { singular, wordsOf } from "../../names.js";
+import { filterOf } from "../conditions/filter.js";
+import type { Clause, QualifiedObject } from "../language/clause.js";
 import { headOf, nounsOf, spaced } from "../language/phrases.js";
-import { splitAt } from "../language/sentence.js";
-import { participleOf, WORDS } from "../language/vocabulary.js";
-import type { Table } from "../schema.js";
-import { assignmentsIn } from "../steps/assignments.js";
-import { tableOf } from "../steps/objects.js";
-import type { Reading } from "../steps/reading.js";
+import { type PartyRole, placeIn, WORDS } from "../language/vocabulary.js";
+import type { FlowBuilder } from "../steps/builder.js";
+import { columnOf, fieldOf, type NamedColumn, type ObjectUse, tableOf } from "../steps/objects.js";
+import { quotedClauses } from "../steps/quoted-sql.js";
 import { aggregate } from "../steps/reads.js";
-import type { Narrowing } from "../steps/row.js";
-import { update } from "../steps/writes.js";
-import { type Act, pass, type Said } from "./act.js";
-import { check } from "./checks.js";
-import { narrowingOf } from "./narrowing.js";
+import type { RowTarget } from "../steps/row.js";
+import type { KnownTable } from "../steps/schema.js";
+import { valueNamed } from "../steps/values.js";
+import { insert, update } from "../steps/writes.js";
 
-/** "Mark the order paid" leaves out its "as". */
-function withState(lemma: string, object: string): string {
-  if (lemma !== "mark" || /\b(?:as|to)\s|[=:]/.test(object)) return object;
-  return object.replace(/(?<=\S)\s(?=(?:`\w+`|\w+ed)(?:$|\s(?:in|for|with)\s))/, " as ");
+/** A clause, with where it goes: the participant of a diagram, or a place that its words name. */
+export interface Said extends Clause, QualifiedObject {
+  readonly place?: PartyRole;
+  readonly party: string;
 }
 
-/** "The order and its invoice" is two objects, when each part is a table that is known. */
-function objectsIn(reading: Reading, object: string): string[] {
-  const parts = splitAt(object, /,\s+(?:and\s+)?|\s(?:and|[&+])\s/g);
-  const isBare = (part: string): boolean => nounsOf(headOf(part)).length === nounsOf(part.replace(/\(.*/, "")).length;
-  const namesTable = (part: string): boolean =>
-    reading.tablesIn(headOf(part)).some((table) => table.endsIn(nounsOf(headOf(part)).at(-1) ?? ""));
-  return parts.length > 1 && parts.every(isBare) && parts.slice(1).every(namesTable) ? parts : [object];
-}
+/** False when the clause was not understood. */
+export type Act = (builder: FlowBuilder, said: Said) => boolean;
 
-type TableAct = (reading: Reading, table: Table, object: string, narrowing?: Narrowing) => boolean;
-
-function actOn(reading: Reading, act: TableAct, said: Said): boolean {
-  const { object, subject, meaning, lemma, place, hint } = said;
-  const isMove =
-    meaning === "write" &&
-    /^(?:become|enter|reach|move|transition)$/.test(lemma) &&
-    reading.tablesIn(object).length === 0;
-  const text = isMove ? `${subject} to ${object.replace(/^(?:in)?to\s/, "")}` : withState(lemma, object);
-  const head = headOf(text);
-  // "All other bids" are rows that no key picks out, and "the total updates instantly" has no object.
-  if (meaning !== "read" && (/\bother\b/i.test(head) || (nounsOf(text).length === 1 && WORDS.adverb.test(text))))
-    return false;
+function useOf({ place, lemma, meaning }: Said): ObjectUse {
+  // What a service tells itself makes no table known.
   const stored =
-    place === "database" || lemma === "insert" || lemma === "persist" || (isMove && /^`\w+`$/.test(object));
-  const table = tableOf(reading, text, { stored, hint, fresh: meaning === "insert" });
-  if (table) {
-    const narrowing = narrowingOf(reading, table, said);
-    return narrowing !== undefined && act(reading, table, text, narrowing);
-  }
-  const isStateless = WORDS.stateless.test(spaced(head)) && !WORDS.state.test(spaced(head));
-  return isStateless && !place && meaning !== "save" && pass(reading);
+    place === "database" || lemma === "insert" || lemma === "persist" || (place === "service" ? false : undefined);
+  return { stored, fresh: meaning === "insert" };
 }
 
-/** An act on each table that the clause's object names. */
-export function onTable(act: TableAct): Act {
-  return (reading, said) => objectsIn(reading, said.object).every((object) => actOn(reading, act, { ...said, object }));
+/** The tests that the words before a table's name stand for: "the oldest pending job". Undefined for one that is lost. */
+function adjectivesOf(builder: FlowBuilder, table: KnownTable, object: string): (Expr | undefined)[] {
+  const words = wordsOf(headOf(object).replace(/`\w+_\w+`/g, ""));
+  const noun = words.findIndex((word) => table.endsIn(word));
+  return words
+    .filter((word, at) => at < noun && !wordsOf(table.name).includes(word))
+    .flatMap((word) => filterOf(builder, table, word) ?? (WORDS.selective.test(word) ? [undefined] : []));
 }
 
-export const isTally = ({ lemma, object }: Said): boolean =>
-  lemma === "count" || lemma === "sum" || /^the (?:number|count) of\s/i.test(object);
+/** What a clause says of the rows that it acts on and of its statement. Nothing when a part of that is not understood. */
+export function targetOf(builder: FlowBuilder, table: KnownTable, said: Said): RowTarget | undefined {
+  const { meaning, object, condition, fragments } = said;
+  const clauses = fragments.map((fragment) => quotedClauses(builder, table, fragment));
+  // "With status `open`" picks rows out, unless the step gives them that status.
+  const onlyPicks = meaning === "read" || meaning === "lock" || meaning === "delete";
+  const status = onlyPicks ? /\s(?:with|in) (`?stat(?:us|e)\b.*)/i.exec(object)?.[1] : undefined;
+  // In "lower the stock if it is above zero", "it" is the column.
+  const name = table.statesIn(condition ?? "").length === 0 && table.columnsIn(headOf(object)).at(-1);
+  const phrases = [status, name ? condition?.replace(/^it\s/i, `\`${name}\` `) : condition];
+  const tests = [
+    ...(meaning === "insert" || meaning === "save" ? [] : adjectivesOf(builder, table, object)),
+    ...phrases.flatMap((phrase) => (phrase === undefined ? [] : [filterOf(builder, table, phrase)])),
+  ];
+  if (!clauses.every(Boolean) || !tests.every(Boolean)) return undefined;
+  const filter = andAll([...tests, ...clauses.map((each) => each?.filter)]);
+  return { ...Object.assign({}, ...clauses), table, text: object, filter };
+}
+
+/** An act on the table that the clause's object names. */
+export function onTable(act: (builder: FlowBuilder, target: RowTarget, said: Said) => boolean): Act {
+  return (builder, said) => {
+    const { subject, object, lemma, meaning, place } = said;
+    const isMove = /^(?:become|move|transition)$/.test(lemma) && builder.tablesIn(object).length === 0;
+    const text = isMove ? `${subject} to ${object.replace(/^(?:in)?to\s/, "")}` : object;
+    const table = tableOf(builder, text, useOf(said));
+    const target = table && targetOf(builder, table, { ...said, object: text });
+    if (table) return !!target && act(builder, target, said);
+    // "Set a cookie", "read the request body".
+    const isStateless = WORDS.stateless.test(spaced(headOf(text))) && !WORDS.state.test(spaced(headOf(text)));
+    return isStateless && !place && meaning !== "save" && !!builder.emit({ kind: "pass" });
+  };
+}
 
 /** Counts rows, or sums a column of them. */
-export const tally: Act = (reading, said) => {
-  const object = said.object.replace(/^(?:the (?:number|count) of|how many)\s/i, "");
-  const onRows: TableAct = (_, table, text, narrowing) =>
-    aggregate(
-      reading,
-      table,
-      text,
-      narrowing,
-      said.lemma === "sum" ? (table.columnsIn(headOf(text))[0] ?? table.quantity()) : undefined,
-    );
-  return actOn(reading, onRows, { ...said, object });
-};
+export const tally = onTable((builder, target, { lemma }) => {
+  const summed = lemma === "sum" ? columnOf(target.table, headOf(target.text)) : undefined;
+  return (lemma !== "sum" || !!summed) && aggregate(builder, target, summed);
+});
 
 /** "Cancel the order" moves it to the state that the verb names. */
-export const advance: Act = (reading, said) => {
-  const { lemma, object, place, hint } = said;
-  if (lemma === "confirm" && (/^(?:that|if|whether)\b/i.test(object) || WORDS.success.test(object)))
-    return check(reading, said);
-  const table = tableOf(reading, object, { stored: place === "database", hint });
-  if (!table) return false;
+export const advance = onTable((builder, target, { lemma }) => {
+  const { table } = target;
+  const participle = `${lemma.replace(/(?<=ce)l$|(?<=i)p$/, "$&$&").replace(/e$/, "")}ed`;
   // A verb that names none of the known states may lead to any of them.
-  const state = table.stateAfter(lemma) ?? (table.hasStates ? undefined : participleOf(lemma));
-  const set = state === undefined ? [] : assignmentsIn(reading, table, `to ${state}`);
-  const narrowing = set.length > 0 ? narrowingOf(reading, table, said) : undefined;
-  return narrowing !== undefined && update(reading, table, object, narrowing, set);
-};
+  const state = table.hasStates ? table.stateAfter(lemma) : participle;
+  if (!state || !(table.open || table.column(table.stateField))) return false;
+  return update(builder, target, [{ column: table.learn(table.stateField), value: literal(state) }]);
+});
+
+/** "by 2", "the amount to ...", "1 from ...": the amount, and what it is added to or taken from. */
+export function amountIn(object: string): { amount?: string; target: string } {
+  const [, changed = "", by] = /^(.*?)\s+by\s+(.+)$/i.exec(object) ?? [];
+  if (by) return { amount: headOf(by) || by, target: changed };
+  const [, amount, target] = /^(.+?)\s+(?:to|from)\s+(.+)$/i.exec(object) ?? [];
+  return target && !placeIn(target) ? { amount, target } : { target: object };
+}
+
+/** The number that a change goes to: the one named, else the only quantity of the table that is. */
+function quantityOf(builder: FlowBuilder, said: Said, target: string): NamedColumn | undefined {
+  const named = fieldOf(builder, headOf(target), useOf(said));
+  if (named) return named.table.open || named.table.holdsNumber(named.name) ? named : undefined;
+  const table = builder.tablesIn(headOf(target)).at(-1);
+  const name = said.lemma !== "add" || /\d|amount/.test(said.object) ? table?.quantity : undefined;
+  return table && name ? { table, name } : undefined;
+}
+
+/** Takes the row of "the receiver's account" in hand. The first party that is named has the row that is there already. */
+function takePartyRow(builder: FlowBuilder, { table, name }: NamedColumn, target: string): void {
+  const [party = ""] = nounsOf(headOf(target));
+  if (!WORDS.party.test(party) || wordsOf(`${name} ${table.name}`).map(singular).includes(singular(party))) return;
+  const isFirst = ![...builder.parties.values()].some((row) => row.table === table);
+  const known = builder.parties.get(`${party} ${table.name}`) ?? (isFirst ? builder.rowOf(table) : undefined);
+  const key = known?.key ?? new Map(table.key.map((each) => [each, builder.parameter(`${party}_${each}`)]));
+  builder.parties.set(`${party} ${table.name}`, builder.hold(table, key, known));
+}
+
+export function change(sign: "+" | "-"): Act {
+  return (builder, said) => {
+    const { amount, target } = amountIn(said.object);
+    const field = said.lemma === "add" && !amount ? undefined : quantityOf(builder, said, target);
+    if (!field) return said.lemma === "add" && onTable(insert)(builder, { ...said, meaning: "insert" });
+    const { table, name } = field;
+    const [rows, checked] = [targetOf(builder, table, { ...said, object: target }), builder.checked.get(name)];
+    // "Reserve" says that the taking can be refused, without saying how.
+    if (!rows || (said.lemma === "reserve" && !checked && !rows.filter)) return false;
+    const isByOne = checked || /^(?:incr|decr|increment|decrement|bump)$/.test(said.lemma);
+    const taken = amount
+      ? valueNamed(builder, amount)
+      : (checked?.amount ?? (isByOne ? literal(1) : builder.parameter("amount")));
+    if (sign === "-") checked?.settle?.(taken);
+    takePartyRow(builder, field, target);
+    return update(builder, rows, [{ column: name, value: binary(column(name), sign, taken) }]);
+  };
+}

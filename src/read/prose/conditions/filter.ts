@@ -1,131 +1,118 @@
-import type { Expr } from "../../../model/sql.js";
+/** A condition in words as a test of one table's columns, for a WHERE clause or for the row in hand. */
+import type { Comparison, Expr } from "../../../model/sql.js";
 import { binary, column, literal, NOW } from "../../../sql/build.js";
+import { isIn, negated as opposite, ROWS } from "../../../sql/compose.js";
 import { andAll } from "../../../sql/walk.js";
-import { wordsOf } from "../../names.js";
-import { durationIn } from "../language/amounts.js";
-import { splitAt } from "../language/sentence.js";
-import type { Table } from "../schema.js";
-import { isOneOf } from "../statements.js";
-import { columnOf } from "../steps/fields.js";
-import { looseCondition } from "../steps/loose-sql.js";
-import type { Reading } from "../steps/reading.js";
-import { valueFor } from "../steps/reads.js";
-import { constantOf, valueNamed } from "../steps/values.js";
-import { comparedIn } from "./quantity.js";
-import { NEGATION, partsOf, unless } from "./reader.js";
+import { splitAt } from "../language/phrases.js";
+import { WORDS } from "../language/vocabulary.js";
+import type { FlowBuilder } from "../steps/builder.js";
+import { columnOf } from "../steps/objects.js";
+import { quotedClauses } from "../steps/quoted-sql.js";
+import type { KnownTable } from "../steps/schema.js";
+import { valueNamed } from "../steps/values.js";
 
-/** Gives the part of a WHERE clause that one kind of condition stands for. */
-export type Filter = (reading: Reading, table: Table, text: string) => Expr | undefined;
+export const NEGATION = /\b(?:not|no|never|cannot)\b|n['’]t\b|^!|!=|<>/i;
 
-const UNCHANGED = /\b(?:unchanged|(?:not|n['’]t) changed|the same$|(?:read|loaded|fetched)\b|matches$)/i;
-
-/** The states that a condition spells out, for a table whose states are not known: "is `paid`", "status is a or b". */
-export function statesWritten(text: string, isOfStatus: boolean): string[] {
-  const bare = text.replace(/\s\([\w -]*\)$/, "");
-  const tail = /(?:\bis\b|[!=]=*|\bin\b)\s*(?:not\s+|still\s+|already\s+)*(.+)$/i.exec(bare)?.[1] ?? "";
-  const quoted = [...tail.matchAll(/[`"']([\w -]+)[`"']/g)].map(([, name = ""]) => name);
-  if (quoted.length > 0) return quoted;
-  return isOfStatus && /^\w+(?: or \w+)*$/i.test(tail) && !/valid|allow/i.test(tail) ? tail.split(/ or /i) : [];
+/** The opposite of `rows = 0` is `rows > 0`. */
+export function negate(expr: Expr): Expr {
+  const isOfAnyRow = expr.kind === "binary" && expr.left === ROWS && (expr.op === "=" || expr.op === ">");
+  return isOfAnyRow ? { ...expr, op: expr.op === "=" ? ">" : "=" } : opposite(expr);
 }
 
-/** Whether a text says that a time has passed, or that it has not. */
-function pastIn(text: string): boolean | undefined {
-  const isPast = /\b(?:expired|in the past|passed|before now|elapsed)\b/i.test(text);
-  const isAhead = /\b(?:unexpired|in the future|after now)\b/i.test(text);
-  return isPast || isAhead ? isPast !== NEGATION.test(text) : undefined;
+export const unless = (negated: boolean, expr: Expr): Expr => (negated ? negate(expr) : expr);
+
+/** The parts of a condition that AND joins. */
+export function partsOf(text: string): string[] {
+  // "For this `a` and `b`" lists columns.
+  const startsTest = (rest: string): boolean => !/^`\w+`$/.test(rest) || !/\s(?:for|with|by)\s/.test(text);
+  return splitAt(text.trim().replace(/^\((.*)\)$|[?:.]$/, "$1"), /,?\s+(?:and|&&?|but)\s+/gi, startsTest);
 }
 
-/** Whether a text says that a value is absent, or that it is there. */
-function isNullIn(text: string): boolean | undefined {
-  if (/^(?:(?:it )?ha(?:s|ve) )?(?:no|without)\s/i.test(text)) return true;
-  const isAbsent = /\b(?:null|empty|unset|blank)\b/i.test(text);
-  const isThere = /\b(?:set|filled(?: in)?|populated)\W*$/i.test(text);
-  return isAbsent || isThere ? isAbsent !== (NEGATION.test(text) || /!=|<>/.test(text)) : undefined;
+/** The options of a condition that OR joins, each read by `read`. Nothing unless all are understood. */
+export function anyOf(text: string, read: (option: string) => Expr | undefined): Expr | undefined {
+  const startsTest = (rest: string): boolean =>
+    rest.includes(" ") && !/^(?:equal|more|less|fewer)\b(?! than)/.test(rest);
+  const [first, ...rest] = splitAt(text, /\s(?:or|\|\|)\s/gi, startsTest).map(read);
+  return rest.reduce((left, right) => left && right && binary(left, "or", right), first);
 }
 
-const inSql: Filter = (reading, table, text) => {
-  const sql = /^`([^`]+)`$/.exec(text)?.[1] ?? (/^[\w.]+ ?(?:[<>!=]=?|<>) ?\S+$/.test(text) ? text : undefined);
-  return sql && /\W/.test(sql) ? looseCondition(reading, table, sql) : undefined;
+const COMPARISONS: readonly (readonly [Comparison, RegExp])[] = [
+  [">=", />=|≥|\b(?:at least|(?:greater|more) than or equal to|covers?|(?:has )?reache[sd])\b/i],
+  ["<=", /<=|≤|\b(?:at most|less than or equal to)\b/i],
+  ["<>", /!==?|<>|≠/],
+  [">", /(?<![-=])>|\b(?:(?:greater|more|larger|higher) than|exceeds?|above)\b/i],
+  ["<", /<|\b(?:(?:less|fewer|lower|smaller) than|below)\b/i],
+  ["=", /={1,3}|\b(?:equals?(?: to)?|match(?:es)?)\b|\bis(?= (?:not )?(?:\d|zero|true|false|["'`]))/i],
+];
+
+/** The two sides of a comparison in symbols or words. A "not" is a part of the comparison. */
+export function comparedIn(
+  whole: string,
+): { left: string; right: string; test(left: Expr, right: Expr): Expr } | undefined {
+  const text = (/\(([^()]*[=<>][^()]*)\)/.exec(whole)?.[1] ?? whole).replace(/^`([^`]*)`$/, "$1");
+  const [op, pattern] = COMPARISONS.find(([, each]) => each.test(text)) ?? [];
+  const sides = pattern ? text.split(pattern) : [];
+  const [left, right] = sides.map((side) =>
+    side.replace(/\b(?:is|are|does|do|not|still|has|would)\b|n['’]t\b/gi, "").trim(),
+  );
+  if (!op || !left || !right || sides.length > 2) return undefined;
+  return { left, right, test: (one, other) => unless(NEGATION.test(sides.join(" ")), binary(one, op, other)) };
+}
+
+type ColumnTest = (table: KnownTable, text: string) => Expr | undefined;
+
+/** "`used_at` is already set", "has no `owner_id`". */
+const unset: ColumnTest = (table, text) => {
+  const lacks = /^(?:.*\bha(?:s|ve) )?(?:no )?`\w+`$/i.test(text);
+  const isAbsent = lacks || /\b(?:null|empty|unset)\b/i.test(text);
+  const name = isAbsent || /\bset$/i.test(text) ? columnOf(table, text) : undefined;
+  const negated = lacks ? /\bha(?:s|ve) `/.test(text) : isAbsent === NEGATION.test(text);
+  return name ? { kind: "isNull", operand: column(name), negated } : undefined;
 };
 
-const unchanged: Filter = (reading, table, text) => {
-  const row = reading.focus.rows.get(table);
-  const name = row?.loaded && UNCHANGED.test(text) ? columnOf(table, text) : undefined;
-  return row && name ? binary(column(name), "=", row.value(name)) : undefined;
-};
-
-export const unset: Filter = (_, table, text) => {
-  const isNull = isNullIn(text);
-  const name = isNull === undefined ? undefined : columnOf(table, text);
-  return name ? { kind: "isNull", operand: column(name), negated: !isNull } : undefined;
-};
-
-const inState: Filter = (_, table, text) => {
+/** "The order is pending", "status != 'paid'". Where a table's states are not known, they have to be quoted. */
+const inState: ColumnTest = (table, text) => {
   const named = table.columnsIn(text).filter((name) => table.statesIn(name).length === 0);
   if (named.some((name) => name !== table.stateField)) return undefined;
-  const isOfStatus = named.length > 0 || /\b(?:status|state)\b/i.test(text);
-  const canBeNew = !table.hasStates && (table.column(table.stateField) || (table.open && isOfStatus));
-  const states = canBeNew ? statesWritten(text, isOfStatus) : table.statesIn(text);
-  const test = states.length > 0 ? isOneOf(column(table.learn(table.stateField)), states) : undefined;
-  return test && unless(NEGATION.test(text), test);
+  const tail = /(?:\bis\b|[!=]=*)\s*(?:not |still |already )*(.+)$/i.exec(text)?.[1] ?? "";
+  const isOfStatus = table.column(table.stateField) || (table.open && WORDS.state.test(text));
+  const quoted = isOfStatus ? [...tail.matchAll(/[`"'](\p{L}[\w -]*)[`"']/gu)].map(([, name = ""]) => name) : [];
+  const states = table.hasStates ? table.statesIn(text) : quoted;
+  return states.length > 0 ? unless(NEGATION.test(text), isIn(table.learn(table.stateField), states)) : undefined;
 };
 
-export const inTime: Filter = (_, table, text) => {
+/** "Has expired", "`ends_at` is in the past". */
+const inTime: ColumnTest = (table, text) => {
+  const [isPast, isAhead] = [/\b(?:expired|in the past|has passed)\b/i.test(text), /\bin the future\b/i.test(text)];
   const named = table.columnsIn(text).find((name) => table.kindOf(name) === "time");
-  const age = /\b(?:older|more) than\b/i.test(text) ? durationIn(text) : undefined;
-  const name = named ?? (age ? table.column("created_at") : undefined);
-  if (name && age) {
-    const since = binary(NOW, "-", { kind: "interval", amount: literal(age / 1000), unit: "second" });
-    return unless(NEGATION.test(text), binary(column(name), "<", since));
-  }
-  const isPast = pastIn(text);
-  const deadline = isPast === undefined ? undefined : (name ?? table.deadline());
-  return deadline ? unless(!isPast, binary(column(deadline), "<", NOW)) : undefined;
+  const name = (isPast || isAhead) && (named ?? table.onlyColumn((each) => /expir|valid_?until/i.test(each)));
+  return name ? unless(isPast === NEGATION.test(text), binary(column(name), "<", NOW)) : undefined;
 };
 
-const compared: Filter = (reading, table, text) => {
-  const { left = "", op, right = "", negated = false } = comparedIn(text) ?? {};
-  const name = op && columnOf(table, left);
-  if (!name) return undefined;
-  const isKey = op === "=" && !constantOf(right) && !reading.boundAs(wordsOf(right).join("_"));
-  return unless(negated, binary(column(name), op, isKey ? valueFor(reading, table, name) : valueNamed(reading, right)));
-};
-
-export const flagged: Filter = (_, table, text) => {
+/** "Is active", where a column `is_active`, `active` or `active_at` says so. */
+const flagged: ColumnTest = (table, text) => {
   const word = /(\w+)\W*$/.exec(text)?.[1] ?? "";
-  const name = table.flagNamed(word) ?? table.flagNamed(word.replace(/^(?:un|in)/, ""));
-  if (!name) return undefined;
+  const name = table.flagNamed(word) ?? table.flagNamed(word.replace(/^(?:un|in)/, "")) ?? "";
   const negated = NEGATION.test(text) !== !table.flagNamed(word);
   if (table.kindOf(name) === "time") return { kind: "isNull", operand: column(name), negated: !negated };
   return table.kindOf(name) === "boolean" ? binary(column(name), "=", literal(!negated)) : undefined;
 };
 
-/** "The email matches", "`owner_id` is the caller". */
-const keyed: Filter = (reading, table, text) => {
-  const [, own = ""] = /^(.+?)\s(?:match(?:es)?$|is (?:the|this|that)\s)/i.exec(text) ?? [];
-  const name = table.columnsIn(own).at(-1);
-  return name ? binary(column(name), "=", valueFor(reading, table, name)) : undefined;
-};
+/** A test of a null, a state, a deadline or a flag. */
+export const columnTest: ColumnTest = (table, text) =>
+  unset(table, text) ?? inState(table, text) ?? inTime(table, text) ?? flagged(table, text);
 
-const FILTERS: readonly Filter[] = [inSql, unchanged, unset, inState, inTime, compared, flagged, keyed];
-
-function single(reading: Reading, table: Table, text: string): Expr | undefined {
-  for (const filter of FILTERS) {
-    const expr = filter(reading, table, text);
-    if (expr) return expr;
-  }
-  return undefined;
-}
-
-function anyOf(reading: Reading, table: Table, text: string): Expr | undefined {
-  const isOfStates = table.statesIn(text).length > 1;
-  const options = isOfStates ? [text] : splitAt(text, /\sor\s(?!equal|more|less|fewer)/gi);
-  const [first, ...rest] = options.map((option) => single(reading, table, option));
-  return rest.reduce((left, right) => left && right && binary(left, "or", right), first);
+function single(builder: FlowBuilder, table: KnownTable, text: string): Expr | undefined {
+  const sql = /^`([^`]*\W[^`]*)`$/.exec(text)?.[1];
+  if (sql) return quotedClauses(builder, table, `WHERE ${sql}`)?.filter;
+  const compared = comparedIn(text);
+  const name = compared && columnOf(table, compared.left);
+  if (!name || name === table.stateField || /\bnull\b/i.test(text)) return columnTest(table, text);
+  return compared.test(column(name), valueNamed(builder, compared.right));
 }
 
 /** The WHERE clause that a condition on a table's rows stands for. Nothing unless every part is understood. */
-export function filterOf(reading: Reading, table: Table, text: string): Expr | undefined {
-  const tests = partsOf(text.replace(/\s\([^()]*\)$/, "")).map((part) => anyOf(reading, table, part));
+export function filterOf(builder: FlowBuilder, table: KnownTable, text: string): Expr | undefined {
+  const tests = partsOf(text).map((part) => anyOf(part, (option) => single(builder, table, option)));
   return tests.every(Boolean) ? andAll(tests) : undefined;
 }

@@ -1,9 +1,9 @@
 import { groupBy } from "../../../model/collections.js";
 import { type Block, captionOf, type Document, type Heading, type Paragraph } from "../../markdown/document.js";
-import type { Line } from "../../notations/lines.js";
-import type { Flow } from "../outline.js";
+import type { Line } from "../../notations/blocks.js";
+import type { Flow } from "../language/outline.js";
 
-export const ENDPOINT = /\b(GET|POST|PUT|PATCH|DELETE)`?\s+`?(\/[\w\-./:{}<>]*)/;
+const ENDPOINT = /\b(GET|POST|PUT|PATCH|DELETE)`?\s+`?(\/[\w\-./:{}<>]*)/;
 const FLOW_WORD =
   /\b(?:flows?|workflow|sequence|algorithm|logic|steps|process(?:ing)?|procedure|handler|consumer|worker|use case|scenario|(?:happy|write|read) path|how it works|pseudo-?code|transaction|does the following|implementation)\b|流程|흐름|플로우|フロー|ablauf|flujo|fluxo/i;
 const NO_FLOW =
@@ -28,14 +28,10 @@ export function endpointIn(text: string): string | undefined {
   return method && `${method} ${path?.replace(/[.:]$/, "")}`;
 }
 
-export type Placement = Pick<Flow, "name" | "standing" | "remarks">;
+export type Placement = Pick<Flow, "name" | "endpoint" | "standing" | "remarks">;
 
 const OF_ALL_FLOWS =
   /\b(?:all|any|every|each)\s+(?:\w+\s+)?(?:writes?|requests?|operations?|mutations?|handlers?|endpoints?)\b/i;
-
-function sentencesOf(paragraphs: readonly Paragraph[]): Line[] {
-  return paragraphs.flatMap(({ sentences }) => sentences);
-}
 
 /** Steps under such titles are instructions to people: installing, migrating, planning. */
 function isForPeople({ headings }: Block, label: string, hasEndpoint: boolean): boolean {
@@ -45,15 +41,8 @@ function isForPeople({ headings }: Block, label: string, hasEndpoint: boolean): 
   );
 }
 
-/** The nearest heading that says what a flow is. One that names only a case is joined to the one above it. */
-function headingName({ headings }: Block): string | undefined {
-  const [nearest = "", parent] = headings.map(({ text }) => tidy(text)).filter((title) => !BARE_TITLE.test(title));
-  const isCase = /^(?:caller|handler|client|server|success|failure|happy path)$/i.test(nearest);
-  return parent && isCase ? `${parent}: ${nearest}` : nearest;
-}
-
 /** Where a block stands in its document: what it is called, and what is said around it. */
-export class Surroundings {
+export class FlowContext {
   private readonly sections: ReadonlyMap<Heading | undefined, Paragraph[]>;
   /** Sentences such as "every request runs in one transaction". */
   private readonly general: readonly Line[];
@@ -61,13 +50,15 @@ export class Surroundings {
   constructor(document: Document) {
     const paragraphs = document.all("paragraph");
     this.sections = groupBy(paragraphs, (block) => block.headings[0]);
-    this.general = sentencesOf(paragraphs)
+    this.general = paragraphs
+      .flatMap(({ sentences }) => sentences)
       .filter(({ text }) => OF_ALL_FLOWS.test(text))
       .slice(0, MAX_REMARKS);
   }
 
   remarksOn({ headings }: Block): Line[] {
-    const own = sentencesOf(this.sections.get(headings[0])?.slice(0, MAX_REMARKS) ?? []);
+    const paragraphs = this.sections.get(headings[0])?.slice(0, MAX_REMARKS) ?? [];
+    const own = paragraphs.flatMap(({ sentences }) => sentences);
     return [...headings.slice(0, 2), ...own.slice(0, MAX_REMARKS), ...this.general];
   }
 
@@ -80,18 +71,15 @@ export class Surroundings {
     const endpoint = [caption, ...headings.slice(0, 3)].map(endpointIn).find(Boolean);
     if (isForPeople(block, label, endpoint !== undefined)) return undefined;
     const remarks = this.remarksOn(block);
-    if (endpoint) return { name: endpoint, standing: "certain", remarks };
+    if (endpoint) return { name: endpoint, endpoint, standing: "certain", remarks };
     const titles = [label, ...headings].map(tidy).filter(Boolean);
-    const heading = headingName(block);
+    const heading = headings.map(tidy).find((title) => !BARE_TITLE.test(title));
     const isLabelled = block.item !== undefined || lead?.raw.text.startsWith("**");
     const own = ownTitle || (isLabelled ? titles.find((title) => !BARE_TITLE.test(title)) : undefined);
     const isNamed =
       [caption.slice(-80), ...headings.slice(0, 2)].some((title) => FLOW_WORD.test(title)) ||
       /^\w+ing (?:an?|the) /i.test(heading ?? "");
-    return {
-      name: own || heading || titles[0] || "flow",
-      standing: isNamed ? "named" : "possible",
-      remarks,
-    };
+    const name = own || heading || titles[0] || "flow";
+    return { name, standing: isNamed ? "named" : "possible", remarks };
   }
 }

@@ -1,55 +1,91 @@
-import type { Line } from "../../notations/lines.js";
-import type { Frame, Item, Message, Note, Participant, Sequence } from "../../notations/sequence-diagram.js";
-import { clauseOf } from "../language/clause.js";
-import { addSentences, SQL_START } from "../language/sentence.js";
-import { spoken } from "../language/spoken.js";
-import { WORDS } from "../language/vocabulary.js";
-import { type Arm, type Flow, type Node, type Role, type Say, say, unreadLoop } from "../outline.js";
-import { endpointIn } from "./context.js";
-import { Queues } from "./queues.js";
-import { rolesOf } from "./roles.js";
+/** A sequence diagram to the outlines of its flows. */
 
-interface Started extends Flow {
-  readonly nodes: Node[];
-  readonly remarks: Line[];
+import type { Line } from "../../notations/blocks.js";
+import type { Frame, Item, Message, Participant, Sequence, SequenceNote } from "../../notations/sequence-diagram.js";
+import { clauseOf, codeInWords } from "../language/clause.js";
+import { type Arm, type Flow, implied, type OutlineNode, REPEATED, say } from "../language/outline.js";
+import { identifier, queueNamed, spaced } from "../language/phrases.js";
+import { addSentences, SQL_START } from "../language/sentence.js";
+import { type PartyRole, placeIn, WORDS } from "../language/vocabulary.js";
+import { endpointIn, type Placement } from "./context.js";
+
+const SHAPES: Readonly<Record<string, PartyRole>> = { actor: "client", database: "database", queue: "queue" };
+
+/** Nothing for a service, which may be ours or another's. */
+function roleSaidBy(name: string, shape: string): PartyRole | undefined {
+  const words = `${spaced(name)} ${name}`;
+  if (WORDS.background.test(words) || /\b(?:processor|listener|handler|publisher)\b/i.test(words)) return undefined;
+  const stated = placeIn(words) ?? SHAPES[shape];
+  if (stated || WORDS.server.test(words)) return stated;
+  if (WORDS.payment.test(words) || WORDS.notification.test(words) || WORDS.external.test(words)) return "external";
+  return WORDS.client.test(words) ? "client" : undefined;
 }
 
-const STORES: readonly Role[] = ["database", "cache", "storage"];
-const HARMLESS = ["local", "answer", "refuse", "check", "send"];
+/** An abbreviation may mean anything: `PG as Payment Gateway` is no database. */
+function roleByName({ id, label, shape }: Participant): PartyRole | undefined {
+  return roleSaidBy(label, shape) ?? roleSaidBy(id, shape);
+}
+
+/** What each participant is: by its shape or name, else by what it is sent. A service that only answers is outside. */
+export function rolesOf(messages: readonly Message[]): (participant: Participant) => PartyRole {
+  const roles = new Map<Participant, PartyRole>();
+  const [called, active] = [new Set<Participant>(), new Set<Participant>()];
+  const callers = new Set<string>();
+  for (const { from, to, text, dashed } of messages) {
+    if (from === to || (!dashed && !callers.has(`${to.id}>${from.id}`))) active.add(from);
+    if (from === to || dashed) continue;
+    callers.add(`${from.id}>${to.id}`);
+    called.add(to);
+    if (SQL_START.test(text) && !roleByName(to)) roles.set(to, "database");
+    if (endpointIn(text) && !called.has(from) && !roleByName(from)) roles.set(from, "client");
+    if ((roles.get(from) ?? roleByName(from)) === "client") active.add(to);
+    // An "App" or a repository that talks to a store is a part of the server.
+    const store = roles.get(to) ?? roleByName(to);
+    const isAsked =
+      store === "queue" || ((store === "database" || store === "cache") && !callers.has(`${to.id}>${from.id}`));
+    if (isAsked && roleByName(from) !== "queue") roles.set(from, "service");
+  }
+  return (each) => roles.get(each) ?? roleByName(each) ?? (active.has(each) ? "service" : "external");
+}
+
+interface Started extends Flow {
+  readonly nodes: OutlineNode[];
+  readonly remarks: Line[];
+}
 
 /** Cuts a diagram into flows: each request from outside, and each delivery from a queue, starts one. */
 class Cutter {
   readonly flows: Started[] = [];
-  private readonly roleOf: (participant: Participant) => Role;
-  private readonly hasDatabase: boolean;
-  private readonly queues = new Queues();
+  private readonly roleOf: (participant: Participant) => PartyRole;
+  /** The first broker that each name of a queue was seen on. */
+  private readonly brokers = new Map<string, Participant>();
+  private lastQueue: string | undefined;
   /** The services that the current flow has reached. */
   private cast = new Set<Participant>();
   /** The client of the current flow has had its reply. */
   private isAnswered = false;
   /** The notes since the last message. */
-  private notes: Note[] = [];
-  private lastRequest: Message | undefined;
+  private notes: SequenceNote[] = [];
 
   constructor(
     sequence: Sequence,
-    private readonly place: Pick<Flow, "name" | "remarks">,
+    private readonly place: Omit<Placement, "standing">,
   ) {
     this.roleOf = rolesOf(sequence.messages);
-    this.hasDatabase = sequence.messages.some(({ to }) => this.roleOf(to) === "database");
   }
 
   /** Reads items into `into`, until one starts a new flow, which takes the rest. Returns where the next would go. */
-  read(items: readonly Item[], into: Node[] | undefined): Node[] | undefined {
+  read(items: readonly Item[], into: OutlineNode[] | undefined): OutlineNode[] | undefined {
     let nodes = into;
     for (const item of items) {
       if (item.kind === "frame") nodes = this.frame(item, nodes);
       else if (item.kind === "note") this.notes.push(item);
       else {
-        nodes = this.started(item, nodes) ?? nodes ?? this.start(this.place.name, item);
+        nodes = this.started(item, nodes) ?? nodes ?? this.start(item);
         this.attachNotes();
         this.cast.add(item.from).add(item.to);
-        this.message(item, nodes);
+        if (this.roleOf(item.from) === "service") this.fromService(item, nodes);
+        else this.fromOthers(item, nodes);
       }
     }
     return nodes;
@@ -61,8 +97,11 @@ class Cutter {
     this.notes = [];
   }
 
-  private start(name: string, { span }: Pick<Message, "span">, how: Pick<Flow, "queue" | "isBackground"> = {}): Node[] {
-    const flow: Started = { name, span, nodes: [], remarks: [...this.place.remarks], standing: "certain", ...how };
+  /** With no name of its own, it is the flow that the diagram stands for. */
+  private start({ span }: Pick<Message, "span">, own?: Partial<Started>): OutlineNode[] {
+    const { name, endpoint, remarks } = this.place;
+    const how = own ?? { endpoint };
+    const flow: Started = { name, span, nodes: [], remarks: [...remarks], standing: "certain", ...how };
     this.cast = new Set();
     this.isAnswered = false;
     this.flows.push(flow);
@@ -70,120 +109,99 @@ class Cutter {
   }
 
   /** What comes from a service that the flow never reached is other work, and so is what follows the reply and a note. */
-  private startedApart({ from, span }: Message): Node[] | undefined {
+  private startedApart({ from, span }: Message): OutlineNode[] | undefined {
     const note = this.isAnswered ? this.notes[0] : undefined;
     const isApart = note !== undefined || (this.cast.size > 0 && !this.cast.has(from));
     const name = `${this.place.name}: ${(note?.text ?? from.label).slice(0, 40)}`;
-    return isApart ? this.start(name, { span }, { isBackground: true }) : undefined;
+    return isApart ? this.start({ span }, { name, isBackground: true }) : undefined;
   }
 
-  private started(message: Message, nodes: Node[] | undefined): Node[] | undefined {
+  private started(message: Message, nodes: OutlineNode[] | undefined): OutlineNode[] | undefined {
     const { from, to, text, dashed } = message;
     const role = this.roleOf(from);
     if (role === "service" && this.roleOf(to) !== "client") return this.startedApart(message);
     if (this.roleOf(to) !== "service") return undefined;
-    // A cache that hands out work serves as a queue.
-    const isBroker = role === "queue" || (role === "cache" && /^(?:consume|dequeue|deliver|b?[lr]?pop)/i.test(text));
-    if (isBroker && !/^(?:ack|ok|success|published|queued|enqueued|confirm)/i.test(text)) {
-      const queue = this.queues.delivering(from, text);
-      return this.start(`${to.label} on ${queue ?? from.label}`, message, { queue, isBackground: true });
+    if (role === "queue" && !/^(?:ack|ok|success|published|queued|enqueued|confirm)/i.test(text)) {
+      const queue = this.queueIn(text, from) ?? this.lastQueue;
+      return this.start(message, { name: `${to.label} on ${queue ?? from.label}`, queue, isBackground: true });
     }
-    const isCallback =
-      role === "external" && (/webhook|callback|POST /i.test(text) || (!dashed && /\bevent\b/i.test(text)));
+    const isCallback = role === "external" && /webhook|callback|POST /i.test(text);
     if (!isCallback && (role !== "client" || dashed)) return undefined;
     const isFirst = nodes === undefined || this.flows.every((flow) => flow.nodes.length === 0);
-    return this.start(
-      endpointIn(text) ?? (isFirst ? this.place.name : `${this.place.name}: ${text.slice(0, 40)}`),
-      message,
-    );
+    const endpoint = endpointIn(text);
+    const name = endpoint ?? `${this.place.name}: ${text.slice(0, 40)}`;
+    return this.start(message, isFirst && !endpoint ? undefined : { name, endpoint });
   }
 
-  private frame({ word, sections }: Frame, into: Node[] | undefined): Node[] | undefined {
+  private frame({ word, sections }: Frame, into: OutlineNode[] | undefined): OutlineNode[] | undefined {
     const [first] = sections;
     if (!first) return into;
     if (word === "alt" || word === "opt" || word === "break") {
-      const nodes = into ?? this.start(this.place.name, first);
+      const nodes = into ?? this.start(first);
       const arms = sections.map(({ label, span, items }): Arm => {
-        const body: Node[] = [];
+        const body: OutlineNode[] = [];
         const { isAnswered } = this;
         this.read(items, body);
         this.isAnswered &&= isAnswered;
-        return { condition: label || undefined, span, body: word === "break" ? [...body, say("stop", span)] : body };
+        return {
+          condition: label || undefined,
+          span,
+          body: word === "break" ? [...body, implied("stop", "break", span)] : body,
+        };
       });
       if (arms.some(({ body }) => body.length > 0)) nodes.push({ kind: "branch", arms });
       return nodes;
     }
     // A loop that stands after the reply, or around the whole diagram, is a job that runs again and again.
     if (word === "loop" && (this.isAnswered || !into)) {
-      const job = this.start(`${this.place.name}: ${first.label.slice(0, 40)}`, first, { isBackground: true });
+      const job = this.start(first, { name: `${this.place.name}: ${first.label.slice(0, 40)}`, isBackground: true });
       return this.read(first.items, job);
     }
-    if (word === "loop" || word === "par") into?.push(unreadLoop(`${word} ${first.label}`, first.span));
+    if (word === "loop" || word === "par") into?.push(say(`${word} ${first.label}`, first.span, REPEATED));
     else if (first.label) this.notes.push({ kind: "note", text: first.label, span: first.span });
-    const isTransaction =
-      word !== "loop" && (/transaction|atomic|\btx\b/i.test(first.label) || WORDS.transaction.test(first.label));
-    if (isTransaction) into?.push(say("begin transaction", first.span));
+    const isTransaction = word !== "loop" && /transaction|atomic|\btx\b/i.test(first.label);
+    if (isTransaction) into?.push(implied("begin", "transaction", first.span));
     const nodes = sections.reduce((at, { items }) => this.read(items, at), into);
-    if (isTransaction) into?.push(say("commit", first.span));
+    if (isTransaction) into?.push(implied("commit", "transaction", first.span));
     return nodes;
   }
 
-  private message(message: Message, nodes: Node[]): void {
-    const { from, to, text, span } = message;
-    const [source, target] = [this.roleOf(from), this.roleOf(to)];
-    if (source === "service") this.fromService(message, nodes, target);
-    else if (source === "database" && target !== "client") {
-      if (target === "database" && from !== to) this.refine(message, nodes);
-      else if (/^(?:commit|rollback)\b/i.test(text)) nodes.push(say(text, span));
-    } else if (source === "queue" && target === "service") {
-      if (/=/.test(text) && clauseOf(spoken(text))?.meaning !== "local") nodes.push(say(text, span));
-    } else if (source === "client" && target === "service") nodes.push(say("receive the request", span));
-    else if (source === "client" && STORES.includes(target)) this.request(message, nodes, target);
+  /** One name on two brokers is two queues. */
+  private queueIn(text: string, broker: Participant): string | undefined {
+    const name = text.includes(" or ") ? undefined : queueNamed(text.replace(/\(.*/, ""));
+    if (name && !this.brokers.has(name)) this.brokers.set(name, broker);
+    return name && this.brokers.get(name) !== broker ? `${identifier(broker.id, "other")}.${name}` : name;
   }
 
-  private fromService(message: Message, nodes: Node[], target: Role): void {
-    const { from, to, text, span, dashed } = message;
-    const meaning = clauseOf(spoken(text))?.meaning;
-    if (target === "client") {
+  /** What the others send is a request or an answer, unless it is itself a change. */
+  private fromOthers({ from, to, text, span }: Message, nodes: OutlineNode[]): void {
+    const [source, role] = [this.roleOf(from), this.roleOf(to)];
+    const isChange =
+      SQL_START.test(text) || /^(?:commit|rollback)\b/i.test(text) || (source === "queue" && /=/.test(text));
+    if (isChange && role !== "client") nodes.push(say(text, span));
+    else if (source === "client" && role === "service") nodes.push(implied("local", text, span));
+    else if (source === "client" && role === "storage") nodes.push(say(text, span, "the client does this by itself"));
+  }
+
+  private fromService({ from, to, text, span, dashed }: Message, nodes: OutlineNode[]): void {
+    const role = this.roleOf(to);
+    const meaning = clauseOf(codeInWords(text))?.meaning;
+    const origin = { ...say(text, span), to: { name: to.label, role } };
+    if (role === "client") {
       const isNotice = WORDS.notification.test(text) && (meaning === "send" || meaning === "notify");
-      nodes.push(say(isNotice ? text : `return ${text}`, span));
+      nodes.push(isNotice ? say(text, span) : implied("answer", text, span));
       this.isAnswered ||= !isNotice;
-    } else if (target !== "service") this.request(message, nodes, target);
-    else if (from === to) addSentences(nodes, { ...say(text, span), inward: this.hasDatabase });
-    else if (!dashed) nodes.push(say(SQL_START.test(text) ? text : "receive the call", span));
-    else if (meaning === "refuse" || /exception\b/i.test(text)) nodes.push(say(`throw ${text}`, span));
-  }
-
-  private request(message: Message, nodes: Node[], role: Role): void {
-    const { to, text, span } = message;
-    const meaning = clauseOf(spoken(text))?.meaning;
-    if (!text || (role === "external" && message.dashed && HARMLESS.includes(meaning ?? "answer"))) return;
-    const origin: Say = {
-      kind: "say",
-      text: role === "queue" && meaning !== "delete" ? this.queues.sent(to, text) : text,
-      span,
-      to: { name: to.label, role },
-      hint: to.label.replace(/repository|repo\b|db\b/gi, " $& "),
-    };
-    if (role === "database") this.lastRequest = message;
-    if (STORES.includes(role)) addSentences(nodes, origin);
-    else nodes.push(origin);
-  }
-
-  /** A repository passes a call on to its database, often in more exact words. */
-  private refine({ text, span, from, to }: Message, nodes: Node[]): void {
-    const last = nodes.at(-1);
-    const isPassedOn = last?.kind === "say" && this.lastRequest?.to === from && last.span === this.lastRequest.span;
-    const verb = /^(?:INSERT|UPDATE|DELETE)\b/.exec(text)?.[0];
-    if (!isPassedOn && this.lastRequest?.to !== from) return;
-    if (isPassedOn && verb && !SQL_START.test(text))
-      nodes[nodes.length - 1] = { ...last, text: spoken(last.text).replace(/^\w+/, verb) };
-    else if (SQL_START.test(text))
-      nodes.splice(isPassedOn ? -1 : nodes.length, 1, { ...say(text, span), to: { name: to.label, role: "database" } });
+    } else if (role === "queue") {
+      this.lastQueue = this.queueIn(text, to);
+      nodes.push(this.lastQueue ? { ...origin, text: text.replace(queueNamed(text) ?? "", this.lastQueue) } : origin);
+    } else if (role !== "service" || from === to) {
+      if (text && !(dashed && role === "external" && !meaning)) addSentences(nodes, origin);
+    } else if (!dashed) nodes.push(SQL_START.test(text) ? say(text, span) : implied("local", text, span));
+    else if (meaning === "refuse" || /exception\b/i.test(text)) nodes.push(implied("refuse", text, span));
   }
 }
 
-export function sequenceFlows(sequence: Sequence, place: Pick<Flow, "name" | "remarks">): Flow[] {
+export function sequenceFlows(sequence: Sequence, place: Omit<Placement, "standing">): Flow[] {
   const cutter = new Cutter(sequence, place);
   cutter.read(sequence.items, undefined);
   cutter.attachNotes();

@@ -1,63 +1,83 @@
 import { wordSet } from "../../../sql/keywords.js";
-import { DETERMINERS } from "./phrases.js";
-import { type VerbForm, verbOf, WORDS, withPlainVerbs } from "./vocabulary.js";
+import { wordsOf } from "../../names.js";
+import { DETERMINERS, masked, spaced } from "./phrases.js";
+import { type VerbForm, verbOf, WORDS } from "./vocabulary.js";
 
 /** One verb and what stands around it. */
 export interface Clause extends VerbForm {
   readonly text: string;
   readonly subject: string;
-  /** "does not write", "is never sent". */
-  readonly denied: boolean;
   /** What the verb acts on, with everything after it. In the passive it starts with the subject. */
   readonly object: string;
 }
 
-const LEADS_TO_VERB =
-  wordSet(`to we it they will must should shall can may then also first finally now and atomically immediately
-  asynchronously synchronously optionally maybe automatically do just next simply`);
-const PASSIVE = wordSet("is are be gets get been");
+const LEADS_TO_VERB = wordSet("we it do will must should shall then also first finally now and atomically immediately");
+const PASSIVE = wordSet("is are be gets");
 const WORD = /`[^`]*`|"[^"]*"|[a-z]\w+(?:\.[a-z]\w+)+|[\p{L}\p{N}_][\p{L}\p{N}_-]*/gu;
-const MAX_SUBJECT = 7;
+const MAX_SUBJECT = 6;
 
-/** Notes leave out "is": "order saved", "amount deducted from the wallet". `rest` follows the participle. */
-function isClipped(rest: readonly string[]): boolean {
-  const hasOtherVerb = rest.some((word) => PASSIVE.has(word) || verbOf(word)?.form === "present");
-  return rest.length === 0 || (/^(?:to|from|in|into|with|as)$/.test(rest[0] ?? "") && !hasOtherVerb);
+function isVerbAt(words: readonly string[], at: number, { form }: VerbForm): boolean {
+  const [before = "", after = ""] = [words[at - 1], words[at + 1]];
+  if (form === "participle") return PASSIVE.has(before);
+  // "Record is validated" and "Email service sends it" start with a noun.
+  if (at === 0) return !PASSIVE.has(after) && !(WORDS.server.test(after) && verbOf(words[2] ?? "")?.form === "present");
+  return form === "present" ? !DETERMINERS.has(before) : PASSIVE.has(before) || LEADS_TO_VERB.has(before);
 }
 
-function isVerbAt(words: readonly string[], at: number, verb: VerbForm): boolean {
-  const before = words[at - 1] ?? "";
-  const after = words[at + 1] ?? "";
-  if (PASSIVE.has(before)) return true;
-  if (verb.form === "participle") return PASSIVE.has(words[at - 2] ?? "") || (at > 0 && isClipped(words.slice(at + 1)));
-  if (at > 0 && verb.form !== "present") return verb.form === "base" && LEADS_TO_VERB.has(before);
-  if (at > 0) return !DETERMINERS.has(before);
-  // "Request is validated" and "Email service sends it" start with a noun.
-  const isNoun = PASSIVE.has(after) || (WORDS.server.test(after) && verbOf(words[2] ?? "")?.form === "present");
-  // So does "billing depends on it".
-  const isSubject = verb.form === "gerund" && /[^s]s$/.test(after) && /^(?:on|it|that|the|this)$/.test(words[2] ?? "");
-  return !isNoun && !isSubject;
-}
-
-export function clauseOf(text: string): Clause | undefined {
-  const plain = withPlainVerbs(text);
-  const matches = [...plain.matchAll(WORD)];
+export function clauseOf(written: string): Clause | undefined {
+  const text = written
+    .replace(/\bmake(s?) sure\b/i, "ensure$1")
+    .replace(/\bprocess(?:e(s))?(?= (?:the )?payment)/i, "charge$1")
+    .replace(/\b(?:find|get|create|insert)(s?) or (?:create|insert|update)s?\b/i, "upsert$1");
+  const matches = [...text.matchAll(WORD)];
   const words = matches.map(([word]) => word.toLowerCase());
-  for (const [at, match] of matches.slice(0, MAX_SUBJECT).entries()) {
-    const verb = verbOf(match[0]);
+  for (const [at, { 0: word, index }] of matches.slice(0, MAX_SUBJECT).entries()) {
+    const verb = verbOf(word);
     if (!verb || !isVerbAt(words, at, verb)) continue;
-    const subject = plain.slice(0, match.index).trim();
-    const rest = text.slice(match.index + match[0].length).trim();
-    const isPassive = at > 0 && (verb.form === "participle" || PASSIVE.has(words[at - 1] ?? ""));
-    const denied = /\b(?:not|never|no longer|cannot)\b|n['’]t\b/i.test(subject);
-    if (!isPassive) return { ...verb, text, denied, subject, object: rest };
-    return {
-      ...verb,
-      text,
-      denied,
-      subject: "",
-      object: `${subject.replace(/\s+(?:is|are|gets?|(?:will|must) be)\b.*$/i, "")} ${rest}`.trim(),
-    };
+    const [subject, object] = [text.slice(0, index).trim(), text.slice(index + word.length).trim()];
+    if (!PASSIVE.has(words[at - 1] ?? "")) return { ...verb, text, subject, object };
+    const patient = subject.replace(/\s+(?:is|are|gets|(?:will|must) be)$/i, "");
+    return { ...verb, text, subject: "", object: `${patient} ${object}`.trim() };
   }
   return undefined;
+}
+
+/** Code as the sentence that it stands for: `orders.findById(id)` is "find by `id` (id) in orders". */
+export function codeInWords(code: string): string {
+  const text = code.replace(/^`([^`]*)`$/, "$1").replace(/^(?:const|let|var|val)\s+|;$/g, "");
+  const [, target = "", operator, value = ""] = /^([\w.]+)\s*([-+]?=)(?!=)\s*(.+)$/.exec(text) ?? [];
+  if (operator && operator !== "=") return `${operator === "+=" ? "increase" : "decrease"} \`${target}\` by ${value}`;
+  if (operator && target.includes(".")) return `set \`${target}\` to ${value}`;
+  if (operator) return value.includes("(") || clauseOf(value) ? codeInWords(value) : `compute ${target} as ${value}`;
+  const [, receiver, method, args] = /^(?:await\s+)?((?:\w+\.)*)(\w+)\((.*)\)$/.exec(text) ?? [];
+  if (!method) return text;
+  const words = wordsOf(method).join(" ");
+  return [words, args && `(${args})`, receiver && `in ${spaced(receiver)}`].filter(Boolean).join(" ");
+}
+
+/** A verb's object, taken apart from what narrows it. */
+export interface QualifiedObject {
+  readonly object: string;
+  /** What the rows have to meet: the words after "where", "whose" or "that". */
+  readonly condition?: string;
+  /** The clauses of SQL that it quotes, such as `ON CONFLICT DO NOTHING`. */
+  readonly fragments: readonly string[];
+}
+
+const QUOTED_CLAUSE =
+  /(?:,?\s(?:with|using|via|and))?(?:\san?)?\s?\(?`(?:(?:SELECT|INSERT|UPDATE|DELETE)? ?(?:\.{3}|…) ?)?((?:ON CONFLICT|ON DUPLICATE KEY|INSERT IGNORE|FOR (?:NO KEY )?UPDATE|FOR SHARE|SKIP LOCKED|NOWAIT|WHERE|ORDER BY)\b[^`]*)`\)?/gi;
+const CONDITION =
+  /,?\s(?:(?:but )?(?:only )?where|provided(?: that)?(?= (?:it|its|the)\s| \W)|as long as|on condition that)\s|(?<!,)\s(?:whose\s|(?:that|which)\s(?=(?:is|are|has|have|still)(?:n['’]t)?\s)|with\s(?=no\s))/i;
+
+export function qualified(object: string): QualifiedObject {
+  const fragments: string[] = [];
+  const text = object
+    .replace(/,?\s\(?ignoring (?:duplicates|conflicts)\)?/i, " `ON CONFLICT DO NOTHING`")
+    .replace(QUOTED_CLAUSE, (_, fragment: string) => {
+      fragments.push(fragment);
+      return "";
+    });
+  const start = CONDITION.exec(masked(text));
+  if (!start) return { object: text, fragments };
+  return { object: text.slice(0, start.index), condition: text.slice(start.index + start[0].length), fragments };
 }

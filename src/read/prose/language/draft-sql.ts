@@ -75,9 +75,6 @@ const NO_COLUMNS =
   /^(INSERT\s+INTO\s+[\w.`"]+)(?:\s*(?:VALUES|\(?(?:\.{3}|…)\)?))*(?=\s*$|\s+(?:\([\w ]*\)$|ON\b|RETURNING\b))/i;
 
 export function parseDraftSql(text: string, nameOf: Namer): Statement | SqlError {
-  const withValues = text.replace(
-    NO_VALUES,
-    (whole, columns: string) => `${whole} VALUES (${columns.replace(/[^,]+/g, "?")})`,
-  );
+  const withValues = text.replace(NO_VALUES, (whole, names) => `${whole} VALUES (${names.replace(/[^,]+/g, "?")})`);
   return parsed(repaired(withValues.replace(NO_COLUMNS, "$1 DEFAULT VALUES"), nameOf));
 }

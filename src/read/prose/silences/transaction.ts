@@ -2,10 +2,15 @@ import { unique } from "../../../model/collections.js";
 import type { Expr, Isolation } from "../../../model/sql.js";
 import { allSteps, blocksOf, replaceSteps, type Step, type Steps, statementOf } from "../../../model/steps.js";
 import { conjoined } from "../../../model/wording.js";
-import { WORDS } from "../language/vocabulary.js";
-import { isSaid, remarkOn } from "../outline.js";
-import { FOR_UPDATE, isWrite } from "../statements.js";
-import type { Reading } from "../steps/reading.js";
+import { isSaid, remarkOn } from "../language/outline.js";
+import type { FlowBuilder } from "../steps/builder.js";
+import { FOR_UPDATE, isWrite } from "../steps/statements.js";
+
+const ATOMIC = /\batomic(?:ally)?\b|原子|원자적/i;
+const ISOLATED =
+  /\b(?:atomic(?:ally)?|for.update|pessimistic|optimistic|row(?:.level)?.locks?|compare.and.(?:set|swap))\b/i;
+const TRANSACTION =
+  /\b(?:(?:single|one|same|db|database|sql|an?|no|any|write|own|separate|serializable)\s+transactions?\b(?! (?:id|row|record|log|history|fee))|transactional\b(?! e-?mail| outbox)|in transaction|^transaction\b|unit of work)|事务|트랜잭션|トランザクション|транзакци/i;
 
 const usesDatabase = (step: Step): boolean => allSteps([step]).some(statementOf);
 const leavesDatabase = (step: Step): boolean =>
@@ -35,10 +40,10 @@ function committed(steps: Steps, commit: Step): Steps {
   return steps.toSpliced(after < 0 ? steps.length : after, 0, { ...commit });
 }
 
-function inTransaction(reading: Reading, steps: Steps, condition?: Expr): Steps {
-  const isolation: Isolation | undefined = isSaid(reading.flow, /serializable/i) ? "serializable" : undefined;
+function inTransaction(builder: FlowBuilder, steps: Steps, condition?: Expr): Steps {
+  const isolation: Isolation | undefined = isSaid(builder.flow, /serializable/i) ? "serializable" : undefined;
   const first = steps.findIndex(usesDatabase);
-  const at = { span: steps[first]?.span ?? reading.flow.span, prose: steps[first]?.prose };
+  const at = { span: steps[first]?.span ?? builder.flow.span, prose: steps[first]?.prose };
   const rest = steps.slice(first);
   const hasCommit = allSteps(rest).some(({ kind }) => kind === "commit");
   const begin = given(condition, { kind: "begin", ...(isolation && { isolation }), ...at });
@@ -50,8 +55,8 @@ function inTransaction(reading: Reading, steps: Steps, condition?: Expr): Steps 
 }
 
 /** "Atomic" and the like do not say how, so it is open whether the rows that are read and then changed are locked. */
-function withRowLocks(reading: Reading, steps: Steps): { steps: Steps; condition?: Expr } {
-  const remark = remarkOn(reading.flow, WORDS.isolated);
+function withRowLocks(builder: FlowBuilder, steps: Steps): { steps: Steps; condition?: Expr } {
+  const remark = remarkOn(builder.flow, ISOLATED);
   if (!remark || remark.denies || allSteps(steps).some(locks)) return { steps };
   const statements = allSteps(steps).flatMap((step) => statementOf(step) ?? []);
   const written = new Set(
@@ -61,7 +66,7 @@ function withRowLocks(reading: Reading, steps: Steps): { steps: Steps; condition
   const locked = replaceSteps(steps, (step) => {
     if (step.kind !== "sql" || step.statement.kind !== "select") return undefined;
     if (!step.statement.from.some(({ from }) => typeof from === "string" && written.has(from))) return undefined;
-    condition = reading.leaveOpen("locks rows", "lock the rows that it reads until it has changed them", remark.span);
+    condition = builder.leaveOpen("locks rows", "lock the rows that it reads until it has changed them", remark.span);
     return [given(condition, { ...step, statement: { ...step.statement, lock: FOR_UPDATE } }, [step])];
   });
   return { steps: locked, condition };
@@ -74,7 +79,7 @@ function mostHeld(steps: Steps): number {
 }
 
 /** No transaction can hold a call or a message, so each run of statements between those is asked about. */
-function mayBeInTransaction(reading: Reading, steps: Steps): Steps {
+function mayBeInTransaction(builder: FlowBuilder, steps: Steps): Steps {
   const runs: Step[][] = [[]];
   for (const step of steps) {
     if (leavesDatabase(step) && !usesDatabase(step)) runs.push([]);
@@ -89,28 +94,28 @@ function mayBeInTransaction(reading: Reading, steps: Steps): Steps {
       step.kind === "sql" && step.statement.kind !== "select" ? step.statement.table : [],
     );
     const deed = `use one transaction for its ${held.some(locks) ? "lock and its " : ""}writes to ${conjoined(unique(tables))}`;
-    return inTransaction(reading, run, reading.leaveOpen(`one transaction ${asked++ ? asked : ""}`, deed, first.span));
+    return inTransaction(builder, run, builder.leaveOpen(`one transaction ${asked++ ? asked : ""}`, deed, first.span));
   });
 }
 
 /** The steps in the transaction that the text gives them. Where it says nothing, that is a question. */
-export function withTransaction(reading: Reading, plain: Steps): Steps {
-  const { flow } = reading;
+export function withTransaction(builder: FlowBuilder, plain: Steps): Steps {
+  const { flow } = builder;
   const has = (kind: Step["kind"]): boolean => allSteps(plain).some((step) => step.kind === kind);
   if (!plain.some(usesDatabase)) return replaceSteps(plain, ({ kind }) => (kind === "commit" ? [] : undefined));
-  const { steps, condition } = withRowLocks(reading, plain);
+  const { steps, condition } = withRowLocks(builder, plain);
   if (has("begin")) return steps;
-  const remark = remarkOn(flow, WORDS.transaction) ?? remarkOn(flow, WORDS.atomic);
+  const remark = remarkOn(flow, TRANSACTION) ?? remarkOn(flow, ATOMIC);
   const writes = allSteps(plain).filter(isWrite).length;
   const isOfAll =
     remark && !/\bsteps? \d/i.test(remark.text) && !(/\b(?:same|both)\b/i.test(remark.text) && writes > 2);
   if (remark && isOfAll)
-    reading.assumptions.push({
+    builder.assumptions.push({
       span: remark.span,
       text: `${flow.name} runs in ${remark.denies ? "no" : "one"} transaction, as line ${remark.span.line} says.`,
     });
-  if (has("commit") || (isOfAll && !remark.denies)) return inTransaction(reading, steps);
-  if (condition) return inTransaction(reading, steps, condition);
+  if (has("commit") || (isOfAll && !remark.denies)) return inTransaction(builder, steps);
+  if (condition) return inTransaction(builder, steps, condition);
   const isSettled = remark ? remark.denies : flow.isLiteral && !allSteps(plain).some(locks);
-  return isSettled ? steps : mayBeInTransaction(reading, steps);
+  return isSettled ? steps : mayBeInTransaction(builder, steps);
 }

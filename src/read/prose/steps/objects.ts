@@ -1,143 +1,126 @@
-import { nameKey, wordsOf } from "../../names.js";
-import { isCommonState } from "../../notations/states/vocabulary.js";
-import { headOf, isPlural, nounsOf, spaced } from "../language/phrases.js";
+/** The tables and columns that the words of a step name. */
+import { nameKey, singular, wordsOf } from "../../names.js";
+import { headOf, nounsOf, spaced } from "../language/phrases.js";
 import { placeIn, WORDS } from "../language/vocabulary.js";
-import { inferredTable, isQuantityName, type Table } from "../schema.js";
-import type { Reading } from "./reading.js";
-import { computedIn } from "./values.js";
+import type { FlowBuilder } from "./builder.js";
+import { isQuantityName, type KnownTable } from "./schema.js";
 
-const NO_NOUN = /^(?:it|them|id|key|changes?|and|or|not|no|by|to|in|with|for|transaction|lock|api|\d.*)$/;
-const ROW_WORD = /\b(?:rows?|records?)\b/i;
-
-export function adopt(reading: Reading, noun: string, asWritten = false): Table {
-  const table = reading.table(noun) ?? inferredTable(noun, reading.span, asWritten);
-  reading.tables.set(nameKey(table.name), table);
-  return table;
-}
-
-/** What the flow is about: the table that its name mentions, or the last collection in its endpoint's path. */
-export function subjectOf(reading: Reading): Table | undefined {
-  const { name, isBackground, queue } = reading.flow;
-  // Such work has the title of the request before it.
-  if (isBackground && queue === undefined) return undefined;
-  const collections = [...name.matchAll(/\/([a-z][\w-]*s)(?=\/|$|\s)/gi)]
-    .map(([, noun = ""]) => noun)
-    .filter((noun) => !/^status$/i.test(noun));
-  const known = reading.tablesIn(collections.toReversed().join(" / "))[0] ?? reading.tablesIn(name)[0];
-  const last = collections.at(-1);
-  return known ?? (last === undefined ? undefined : adopt(reading, last));
-}
+const NO_NOUN = /^(?:it|them|id|changes?|not|no|transaction|lock|\d.*)$/;
+const CALLED_TABLE =
+  /`(\w+)` table\b|\b(?:the|in|into|to|from) (?!the\b)(\w+s|\w+_\w+) table\b|\b(?:table|into) `(\w+)`/;
 
 /** What a step tells about its object, besides its words. */
-interface Use {
-  /** The step is known to go to the database. */
+export interface ObjectUse {
+  /** Whether it goes to the database, where that is known. */
   readonly stored?: boolean;
-  /** Words that may name the table when the object does not, such as a repository's name. */
-  readonly hint?: string;
   /** The step makes a row, so its object is no field. */
   readonly fresh?: boolean;
-}
-
-/** A column that is named decides the table. Of several that have it, the one that is named too, or else in hand. */
-export function ownerOfNamedColumn(reading: Reading, phrase: string): Table | undefined {
-  const { name = "", owners = [] } = reading.setting.schema.ownersOfColumnIn(headOf(phrase)) ?? {};
-  const named = reading.tablesIn(phrase.replace(new RegExp(wordsOf(name).join("[ _]?"), "i"), ""));
-  // A table that is not listed in full may have the column too.
-  if (owners.length === 0 || [...named, ...reading.recent].some((table) => table.open && !owners.includes(table)))
-    return undefined;
-  const claimed = [...named, ...reading.recent].find((table) => owners.includes(table));
-  if (/(?:^|_)id$/i.test(name) && named.length > 0) return undefined;
-  return claimed ?? (owners.length === 1 ? owners[0] : undefined);
-}
-
-/** One that the text calls a table, or names in code as the place of a new row. */
-function calledTable(reading: Reading, object: string, { stored, fresh }: Use): Table | undefined {
-  const placed = /\b(?:in|into|to|from)\s+(?:the\s+)?((?:\S+\s+){1,3}table\b|`\w+`)/i.exec(object)?.[1] ?? "";
-  const called =
-    /`(\w+)` table\b|\b(?:the|in|into|to|from) (?!the\b)(\w+s|\w+_\w+) table\b|\b(?:table|into) `(\w+)`/.exec(object);
-  const coded = stored && fresh ? /^`([a-z_]+)`$|^([a-z]+(?:_[a-z]+)*s)$/.exec(headOf(object)) : undefined;
-  const name = (called ?? coded)?.slice(1).find(Boolean);
-  const isColumn = name === undefined || (reading.setting.schema.hasColumn(name) && !reading.table(name));
-  return reading.tablesIn(placed)[0] ?? (isColumn ? undefined : adopt(reading, name, true));
 }
 
 /** The nouns that say what an object is, or whose field it is: "order" of "the selected order's status". */
 function ownerWordsOf(head: string): string[] {
   const words = nounsOf(head.replace(/`[a-z]\w*`|\s`?[A-Z_]{3,}`?$/g, "")).filter(
-    (word) => ![NO_NOUN, WORDS.modifier, WORDS.adverb].some((kind) => kind.test(word)) && !placeIn(word),
+    (word) => !NO_NOUN.test(word) && !WORDS.modifier.test(word) && !placeIn(word),
   );
   const field = words.findIndex((word) => WORDS.state.test(word) || WORDS.attribute.test(word) || isQuantityName(word));
   return field < 0 ? words : words.slice(0, field);
 }
 
 /** Nouns are a new table only where the step stores them, or an endpoint or a title is about them. */
-function newTable(reading: Reading, words: readonly string[], isStored: boolean): Table | undefined {
-  const { setting, flow, isInward } = reading;
+function newTable(builder: FlowBuilder, words: readonly string[], { stored }: ObjectUse): KnownTable | undefined {
   const last = words.at(-1) ?? "";
-  const isNoun = (word: string): boolean =>
-    /^[a-z]{3,}$/.test(word) &&
-    !(isCommonState(word) && /(?:ed|ing)$/.test(word)) &&
-    (!WORDS.stateless.test(word) || (isStored && WORDS.kept.test(word)));
-  const isTopic = setting.topics.has(nameKey(last)) || (WORDS.entity.test(last) && flow.standing !== "possible");
-  const isTable = (isStored || isTopic) && !isInward && words.length <= 2 && words.every(isNoun);
-  return isTable ? adopt(reading, words.join(" ")) : undefined;
+  const isTopic =
+    builder.facts.topics.has(nameKey(last)) || (WORDS.entity.test(last) && builder.flow.standing !== "possible");
+  const isNoun = (word: string): boolean => /^[a-z]{3,}(?<!ed)$/.test(word) && (stored || !WORDS.stateless.test(word));
+  return (stored ?? isTopic) && words.length <= 2 && words.every(isNoun) ? builder.adopt(words.join(" ")) : undefined;
+}
+
+/** The table of a column that a phrase names: one in hand, the flow's own, or the only one that has it. */
+function ownerOfColumn(builder: FlowBuilder, phrase: string): KnownTable | undefined {
+  const has = (table: KnownTable | undefined): boolean => !!table && table.columnsIn(phrase).length > 0;
+  const sketched = builder.recent.find(({ open }) => open && phrase.includes("`"));
+  const subject = builder.tablesIn(builder.flow.name).findLast(has);
+  return builder.recent.find(has) ?? subject ?? sketched ?? builder.facts.schema.ownerOfColumnIn(phrase);
 }
 
 /** "It", "the status", "`remaining`": a table that the rest of the object names, or else the one in hand. */
-function tableInHand(reading: Reading, object: string, { hint = "", fresh }: Use): Table | undefined {
-  const { recent, setting, focus } = reading;
+function tableInHand(builder: FlowBuilder, object: string, { fresh }: ObjectUse): KnownTable | undefined {
   const head = headOf(object);
-  const repository = /^(\w+) +(?:repository|repo)\b/i.exec(hint)?.[1];
   const named =
-    recent.find((table) => table.statesIn(object).length > 0) ??
-    (fresh
+    (fresh || WORDS.state.test(head)
       ? undefined
-      : (recent.find((table) => table.columnsIn(head).length + table.columnsInCode(object).length > 0) ??
-        setting.schema.ownerOfColumnIn(head))) ??
-    reading.tablesIn(object.replace(/[=:]\s*\S+/g, ""))[0] ??
-    (WORDS.state.test(object) ? setting.schema.ownerOfStateIn(object) : undefined) ??
-    (repository ? newTable(reading, wordsOf(repository), true) : reading.tablesIn(hint)[0]);
-  // A new row is one of the table in hand only when that was looked in.
-  if (named || (fresh && recent.some((table) => !focus.rows.get(table)?.loaded))) return named;
-  const held = recent[0] ?? subjectOf(reading);
-  const isNewField = nounsOf(head).some((word) => !NO_NOUN.test(word) && !WORDS.state.test(word) && !placeIn(word));
-  // An order uses up stock or a balance, and does not hold it.
-  const mayHaveIt =
-    held?.open && !fresh && (head.startsWith("`") || (isQuantityName(head) && !WORDS.occasion.test(spaced(held.name))));
-  return !isNewField || mayHaveIt ? held : undefined;
+      : ownerOfColumn(builder, `${head} ${/\sin (`\w+`)/.exec(object)?.[1] ?? ""}`)) ??
+    builder.recent.find((table) => table.statesIn(object).length > 0) ??
+    builder.tablesIn(object.replace(/[=:]\s*\S+/g, ""))[0];
+  if (named || (fresh && builder.recent.length > 0)) return named;
+  const held = builder.recent[0] ?? builder.subject ?? ownerOfColumn(builder, head);
+  const isField = nounsOf(head).some((word) => !NO_NOUN.test(word) && !WORDS.state.test(word) && !placeIn(word));
+  return !isField || (held?.open && !fresh && head.startsWith("`")) ? held : undefined;
 }
 
 /** The table that a verb's object is, or belongs to. */
-export function tableOf(reading: Reading, object: string, use: Use = {}): Table | undefined {
+export function tableOf(builder: FlowBuilder, object: string, use: ObjectUse = {}): KnownTable | undefined {
   const head = headOf(object);
-  const computed = computedIn(reading, head);
-  const named =
-    (computed && reading.recent.find((table) => table.column(computed.column))) ??
-    (use.fresh ? undefined : ownerOfNamedColumn(reading, object)) ??
-    calledTable(reading, object, use);
+  const coded = use.stored && use.fresh ? /^`([a-z_]+)`$|^([a-z]+(?:_[a-z]+)*s)$/.exec(head) : undefined;
+  const called = (CALLED_TABLE.exec(object) ?? coded)?.slice(1).find(Boolean);
+  if (called && (builder.table(called) || !ownerOfColumn(builder, called))) return builder.adopt(called, true);
   const words = ownerWordsOf(head);
-  const last = words.at(-1);
-  const known = reading.tablesIn(head).at(-1);
-  if (named || last === undefined) return named ?? known ?? tableInHand(reading, object, use);
+  const [last, known] = [words.at(-1), builder.tablesIn(head).at(-1)];
+  if (last === undefined) return known ?? tableInHand(builder, object, use);
   // In "user session" the user only says whose session it is.
-  const has = (table: Table | undefined): boolean =>
-    !!table &&
-    (table.endsIn(last) ||
-      table.statesIn(last).length > 0 ||
-      (!use.fresh && table.columnsIn(head).some((name) => wordsOf(name).includes(last))));
-  return (
-    (known?.open && /\w\.\w/.test(head) ? known : undefined) ??
-    [known, ...reading.recent, reading.setting.schema.ownerOfColumnIn(head)].find(has) ??
-    (words.length === 1 ? reading.setting.schema.endingIn(last) : undefined) ??
-    newTable(reading, words, use.stored === true || ROW_WORD.test(head))
-  );
+  const has = (table: KnownTable | undefined): boolean =>
+    !!table && (table.endsIn(last) || (!use.fresh && table.columnsIn(head).flatMap(wordsOf).includes(last)));
+  const isPath = known?.open && /\w\.\w/.test(head);
+  const tables = [known, ...builder.recent, ownerOfColumn(builder, head)];
+  const stored = use.stored ?? (/\b(?:rows?|records?)\b/i.test(head) || undefined);
+  return isPath ? known : (tables.find(has) ?? newTable(builder, words, { stored }));
 }
 
-export function isOfMany(table: Table, text: string): boolean {
+export function isOfMany(table: KnownTable, text: string): boolean {
   const head = headOf(text);
   const noun = nounsOf(head).at(-1) ?? "";
-  return (
-    /^(?:all|every|each|any)\b/i.test(head) ||
-    (table.endsIn(noun) && isPlural(noun) && !/^`?\w+`?(?: table)?$/.test(head))
-  );
+  const isPlural = table.endsIn(noun) && singular(noun) !== noun && !/^`?\w+`?(?: table)?$/.test(head);
+  return isPlural || /^(?:all|every|each|any)\b/i.test(head);
+}
+
+/** The column that a phrase names. In a table that the design does not list in full, code and quantities name new ones. */
+export function columnOf(table: KnownTable, phrase: string): string | undefined {
+  const own = phrase.replace(/^\W*(?:the\s+)?[\w-]+(?:['’]s\s+|\.(?=\w))/i, "");
+  const code = /`([a-z]\w*)`|\b([a-z]+(?:_\w+|[A-Z]\w*))\b(?!\()/.exec(own)?.slice(1).find(Boolean);
+  if (code && table.open && nameKey(code) !== nameKey(table.name)) return table.learn(code);
+  const known = table.columnsIn(own).at(-1);
+  if (known || WORDS.state.test(spaced(own))) return known ?? table.learn(table.stateField);
+  const quantity = nounsOf(own).findLast((noun) => isQuantityName(noun) && noun !== "available");
+  // "Stock" is `stock_quantity` when no other column has that word.
+  const partly = quantity && table.onlyColumn((name) => wordsOf(name).includes(quantity));
+  return partly ?? (quantity && table.open ? table.learn(quantity) : undefined);
+}
+
+export interface NamedColumn {
+  readonly table: KnownTable;
+  readonly name: string;
+}
+
+/** The column that a phrase names, in whichever table has it. */
+export function fieldOf(builder: FlowBuilder, phrase: string, use?: ObjectUse): NamedColumn | undefined {
+  const isCode = /^`\w+`$/.test(phrase.trim());
+  const named = isCode ? undefined : builder.tablesIn(phrase).at(-1);
+  const table = named ?? ownerOfColumn(builder, phrase) ?? tableOf(builder, phrase, use);
+  const name = table && columnOf(table, phrase);
+  return table && name ? { table, name } : undefined;
+}
+
+/** Whether a text speaks of anything shared. */
+export function mentionsState(builder: FlowBuilder, text: string): boolean {
+  const words = spaced(text);
+  if (WORDS.stateful.test(words) || isQuantityName(words) || placeIn(words) || builder.resourceIn(text)) return true;
+  if (builder.recent.some((table) => builder.rows.get(table)?.loaded && table.columnsInCode(text).length > 0))
+    return true;
+  return !WORDS.stateless.test(words) && builder.tablesIn(text).some((table) => !WORDS.client.test(table.singular));
+}
+
+/** Whether a test is plainly about what the request brings, which no other request can change. */
+export function isOfRequest(builder: FlowBuilder, text: string): boolean {
+  const isPlain = WORDS.stateless.test(spaced(text)) || /^(?:in)?valid(?:ation(?: \w+)?)?$/.test(spaced(text));
+  return isPlain && !mentionsState(builder, text);
 }

@@ -1,3 +1,4 @@
+/** The commands of Redis that a step quotes. What the words after them ask is about their answers. */
 import { argumentsAs, hasOption, isKeyRole, keysOf, rolesIn } from "../../../model/redis/arguments.js";
 import { type RedisCommand, specOf } from "../../../model/redis/commands.js";
 import { familiesOf } from "../../../model/redis/families.js";
@@ -16,30 +17,29 @@ import {
 import { bare, binary, literal, not } from "../../../sql/build.js";
 import { mapExpr, variablesIn } from "../../../sql/walk.js";
 import type { Quoted } from "../../redis/quoted.js";
-import type { Reading } from "./reading.js";
+import { saysOne } from "../language/phrases.js";
+import type { FlowBuilder } from "./builder.js";
 import { copiedValue, entryIn } from "./resources.js";
-
-/** The commands of Redis that a step quotes. What the words after them ask is about their answers. */
 
 const NOT_LOCAL = ["call", "publish", "lock", "unlock", "begin", "commit", "rollback", "try", "unread"];
 
-function variableFor(reading: Reading, expr: Expr): Expr {
+function variableFor(builder: FlowBuilder, expr: Expr): Expr {
   if (expr.kind !== "variable") return expr;
-  const bound = reading.boundAs(expr.name);
-  return bound ? bare(bound) : reading.parameter(expr.name);
+  const bound = builder.boundAs(expr.name);
+  return bound ? bare(bound) : builder.parameter(expr.name);
 }
 
 /** A key that copies a row is that row's, as it is where words name it. */
-function withRowKey(reading: Reading, command: RedisCommand, text: string): RedisCommand {
+function withRowKey(builder: FlowBuilder, command: RedisCommand, text: string): RedisCommand {
   const [family] = familiesOf([command]);
   const [key] = keysOf(command);
-  const entry = family?.type === "string" && family.shape.length > 1 ? entryIn(reading, text) : undefined;
+  const entry = family?.type === "string" && family.shape.length > 1 ? entryIn(builder, text) : undefined;
   if (!entry || !family || !key || entry.place.key.length !== holesIn(family) || keysOf(command).length > 1)
     return command;
   const own = partsOfKey(family, key);
   const parts = entry.table ? entry.place.key : own;
   const isFill = specOf(command).does === "set" && !hasOption(command, "NX");
-  const copy = isFill ? copiedValue(reading, entry, "") : undefined;
+  const copy = isFill ? copiedValue(builder, entry) : undefined;
   const { names } = rolesIn(command);
   const args = command.args.map((arg, at) =>
     isKeyRole(names[at]) ? keyWith(family, parts) : (names[at] === "value" && copy) || arg,
@@ -53,55 +53,31 @@ function affirmed(command: RedisCommand, answer: Expr): Expr {
   return isNilOrValue ? { kind: "isNull", operand: answer, negated: true } : binary(answer, ">", literal(0));
 }
 
-function follow(reading: Reading, command: RedisCommand, answer: Expr): void {
-  const { focus } = reading;
-  const { does } = specOf(command);
+function follow(builder: FlowBuilder, command: RedisCommand, answer: Expr): void {
   const yes = affirmed(command, answer);
-  const isClaim = does === "claim" || hasOption(command, "NX");
+  const isClaim = specOf(command).does === "claim" || hasOption(command, "NX");
   // Words that take a lock mean to stop without it, unless a branch says what follows.
-  const guard = isClaim && command.name !== "SADD" ? reading.emit({ kind: "require", condition: yes }) : undefined;
-  const asked = (test: Expr) => (): Expr => {
-    if (guard) reading.revise(guard, []);
-    return test;
-  };
-  Object.assign(focus, {
-    question: undefined,
-    attempted: reading.prose,
-    value: answer,
-    answer: asked(answer),
-    worked: asked(yes),
-  });
-  focus.found = asked(isClaim ? not(yes) : yes);
-  if (isClaim && specOf(command).type === "string") reading.claimed = keysOf(command)[0];
+  const asked = builder.guard(isClaim && command.name !== "SADD" ? { kind: "require", condition: yes } : undefined);
+  const tests = { answer: asked(answer), worked: asked(yes), found: asked(isClaim ? not(yes) : yes) };
+  Object.assign(builder.latest, { question: undefined, attempted: builder.at.prose, value: answer, ...tests });
+  const release = { name: "DEL", args: keysOf(command).slice(0, 1) };
+  if (isClaim && specOf(command).type === "string") builder.release = redisAction(release, builder.at.span);
 }
 
-function emitCommand(reading: Reading, { command: written, key, name }: Quoted): Step {
-  const args = written.args.map((arg) => mapExpr(arg, (part) => variableFor(reading, part)));
-  const command = withRowKey(reading, { ...written, args }, key);
+export function emitCommand(builder: FlowBuilder, { command: written, key, name }: Quoted): Step {
+  const args = written.args.map((arg) => mapExpr(arg, (part) => variableFor(builder, part)));
+  const command = withRowKey(builder, { ...written, args }, key);
   const { does } = specOf(command);
   const isQuiet = does === "expire" || (does === "nothing" && command.name !== "EXEC") || command.name === "WATCH";
   const isPlainWrite = does === "set" && !hasOption(command, "NX") && !hasOption(command, "XX");
-  if (name === undefined && (isQuiet || isPlainWrite)) return reading.emit(redisAction(command, reading.span));
+  if (name === undefined && (isQuiet || isPlainWrite)) return builder.emit(redisAction(command, builder.at.span));
   const [field] = argumentsAs(command, "field");
   const noun = field?.kind === "literal" ? String(field.value) : familiesOf([command])[0]?.name;
-  const isValue = specOf(command).answers === "value" && /^[a-z]\w*$/i.test(noun ?? "") && !reading.table(noun ?? "");
-  const result = reading.bind(name ?? (isValue && noun ? noun : "reply"));
-  const step = reading.emit(redisAction({ ...command, result }, reading.span));
-  follow(reading, command, bare(result));
+  const isValue = specOf(command).answers === "value" && /^[a-z]\w*$/i.test(noun ?? "") && !builder.table(noun ?? "");
+  const result = builder.bind(name ?? (isValue && noun ? noun : "reply"));
+  const step = builder.emit(redisAction({ ...command, result }, builder.at.span));
+  follow(builder, command, bare(result));
   return step;
-}
-
-export function emitCommands(reading: Reading, commands: readonly Quoted[]): void {
-  for (const quoted of commands) emitCommand(reading, quoted);
-}
-
-const AS_ONE = /\b(?:lua|script|atomic\w*|multi|eval(?:sha)?|transaction)\b/i;
-
-const DENIED = /\b(?:not|non|no|without|never)\b|n['’]t\b/i;
-
-/** Whether a text says that its commands run as one. */
-export function saysOne(text: string): boolean {
-  return AS_ONE.test(text) && !DENIED.test(text);
 }
 
 /** From the first to the last of each row of commands that the text calls one, with the tests between them. */
@@ -124,7 +100,7 @@ function withScripts(steps: Steps, isOne: (step: Step) => boolean): Steps {
 }
 
 /** Once the whole flow is read: an answer that nothing asked about has no name, and scripts are put together. */
-export function finishCommands({ flow }: Reading, steps: Steps): Steps {
+export function finishCommands({ flow }: FlowBuilder, steps: Steps): Steps {
   const all = allSteps(steps);
   if (!all.some(({ redis }) => redis)) return steps;
   const used = all.flatMap((step) => [statementOf(step) ?? [], ...expressionsOfStep(step)].flat().flatMap(variablesIn));
@@ -136,11 +112,4 @@ export function finishCommands({ flow }: Reading, steps: Steps): Steps {
     !all.some(({ prose = "" }) => saysOne(prose)) && [flow.name, ...flow.remarks.map(({ text }) => text)].some(saysOne);
   const isOne = ({ redis, prose = "" }: Step): boolean => redis?.name !== "WATCH" && (isAllOne || saysOne(prose));
   return all.some(({ redis }) => /^(?:MULTI|EXEC)$/.test(redis?.name ?? "")) ? named : withScripts(named, isOne);
-}
-
-/** "Release the lock", after a command has taken one. */
-export function releaseClaimed(reading: Reading): boolean {
-  const { claimed, span } = reading;
-  if (claimed) reading.emit(redisAction({ name: "DEL", args: [claimed] }, span));
-  return claimed !== undefined;
 }

@@ -1,148 +1,105 @@
+/** Entries of caches and of maps in memory, and locks. */
 import type { Resource } from "../../../model/design.js";
 import type { Expr } from "../../../model/sql.js";
 import type { Place } from "../../../model/steps.js";
-import { bare, compact, literal } from "../../../sql/build.js";
+import { bare, compact } from "../../../sql/build.js";
 import type { Part } from "../../draft.js";
-import { durationIn } from "../language/amounts.js";
-import { headOf, identifier, nounsOf } from "../language/phrases.js";
+import { durationIn, headOf, identifier, nounsOf } from "../language/phrases.js";
 import { placeIn, WORDS } from "../language/vocabulary.js";
-import type { Table } from "../schema.js";
-import { ANY_ROW, mirrorQuery, NO_ROW } from "../statements.js";
-import { columnOf } from "./fields.js";
-import { subjectOf } from "./objects.js";
-import type { Entry, Reading } from "./reading.js";
-import { rowOf } from "./row.js";
+import type { FlowBuilder, ResourceEntry } from "./builder.js";
+import { columnOf } from "./objects.js";
+import type { KnownTable } from "./schema.js";
+import { mirrorQuery } from "./statements.js";
 
 /** A key such as `cart:{userId}` or `lock:order:<id>`. */
-const KEY_PATTERN = /\b([a-z_][\w-]*)((?::(?:\$?\{[\w.]+\}|<\w+>|[\w-]+))+)/i;
-const NO_BOUND = /\b(?:no|without(?: an?)?|never) (?:ttl|expir\w+)/i;
+const KEY_PATTERN = /\b[a-z_][\w-]*(?::(?:\$?\{[\w.]+\}|<\w+>|[\w-]+))+/i;
 
 /** The step's own time, or one that a remark on expiry gives. */
-function ttlOf({ flow }: Reading, text: string): number | undefined {
+function ttlOf({ flow }: FlowBuilder, text: string): number | undefined {
   const remarks = flow.remarks.map((remark) => remark.text).filter((each) => WORDS.bound.test(each));
-  return NO_BOUND.test(text) ? undefined : [text, ...remarks].map(durationIn).find(Boolean);
+  const isDenied = /\b(?:no|without(?: an?)?|never) (?:ttl|expir\w+)/i.test(text);
+  return isDenied ? undefined : [text, ...remarks].map(durationIn).find(Boolean);
 }
 
-function declare(reading: Reading, name: string, facts: Partial<Resource>): Part<Resource> {
-  const known = reading.resources.get(name) ?? reading.setting.resources.get(name);
-  const resource = {
-    name,
-    span: reading.span,
-    confidence: "suspected" as const,
-    prose: reading.prose,
-    ...known,
-    ...compact(facts),
-  };
-  reading.resources.set(name, resource);
+function declare(builder: FlowBuilder, name: string, facts: Partial<Resource>): Part<Resource> {
+  const known = builder.resources.get(name) ?? builder.facts.resources.get(name);
+  const resource = { name, ...builder.at, confidence: "suspected" as const, ...known, ...compact(facts) };
+  builder.resources.set(name, resource);
   return resource;
 }
 
-function keyed(reading: Reading, text: string): { name: string; key: Expr[] } | undefined {
-  const [, first, rest = ""] = KEY_PATTERN.exec(text) ?? [];
-  if (!first) return undefined;
-  const parts = rest.slice(1).split(":");
-  const isVariable = (part: string): boolean => /^[${<]|^id$|_id$|Id$|\d/.test(part);
-  const name = identifier([first, ...parts.filter((part) => !isVariable(part))].join(" "), "entries");
-  const table = reading.tablesIn(name)[0];
-  const keyOf = (part: string): Expr =>
-    table && ["id", `${table.singular}_id`].includes(identifier(part, ""))
-      ? rowOf(reading, table).keyValue()
-      : reading.parameter(/\d/.test(part) ? "key" : identifier(part, "key"));
-  return { name, key: parts.filter(isVariable).map(keyOf) };
-}
-
-function keyOf(reading: Reading, table: Table | undefined, fallback: string): Expr[] {
-  const row = table && rowOf(reading, table);
-  if (!row) return [reading.parameter(fallback)];
+function keyOf(builder: FlowBuilder, table: KnownTable): Expr[] {
+  const row = builder.rowOf(table);
   return row.key.size > 0 ? [...row.key.values()] : [row.keyValue()];
 }
 
+function patternIn(builder: FlowBuilder, text: string): { name: string; key: Expr[] } | undefined {
+  const parts = KEY_PATTERN.exec(text)?.[0].split(":");
+  if (!parts) return undefined;
+  const variables = parts.slice(1).filter((part) => /^[${<]|^id$|_id$|Id$|\d/.test(part));
+  const name = identifier(parts.filter((part) => !variables.includes(part)).join(" "), "entries");
+  const [table] = builder.tablesIn(name);
+  const partOf = (word: string): Expr[] =>
+    table && ["id", `${table.singular}_id`].includes(word) ? keyOf(builder, table) : [builder.parameter(word)];
+  return { name, key: variables.flatMap((part) => partOf(identifier(part, "key"))) };
+}
+
 /** The entry of a resource that a sentence of the document declares. */
-export function declaredEntry(reading: Reading, resource: Part<Resource>, text: string): Entry {
-  const key =
-    resource.describedAsMap || resource.mirrors
-      ? keyOf(reading, reading.tablesIn(text)[0] ?? reading.recent[0], "key")
-      : [];
+export function declaredEntry(builder: FlowBuilder, resource: Part<Resource>, text: string): ResourceEntry {
+  const table = builder.tablesIn(text)[0] ?? builder.recent[0];
+  const keyed = (): Expr[] => (table ? keyOf(builder, table) : [builder.parameter("key")]);
+  const key = resource.describedAsMap || resource.mirrors ? keyed() : [];
   return { resource, place: { resource: resource.name, key } };
 }
 
-/** The entry that a text names in a cache. A text that names none goes on with the last one. */
-export function entryIn(reading: Reading, text: string): Entry {
-  const pattern = keyed(reading, text);
-  const nouns = nounsOf(headOf(text)).filter(
-    (noun) => !placeIn(noun) && !/^(?:it|result|response|value|key|cached|ttl|set|state|status)$/.test(noun),
+/** The entry that a text names in a cache, by a key or a table. A text that names none goes on with the last one. */
+export function entryIn(builder: FlowBuilder, text: string): ResourceEntry | undefined {
+  const pattern = patternIn(builder, text);
+  const isBare = nounsOf(headOf(text)).every(
+    (noun) => placeIn(noun) || /^(?:it|result|response|value|key|cached)$/.test(noun),
   );
-  const named = reading.tablesIn(pattern?.name ?? text)[0];
-  const last = reading.focus.entry;
-  if (last && !pattern && (named ? named === last.table : nouns.length === 0)) {
-    return { ...last, resource: declare(reading, last.resource.name, { ttl: durationIn(text) }) };
-  }
-  const table = named ?? (nouns.length === 0 ? (reading.recent[0] ?? subjectOf(reading)) : undefined);
-  const noun = table?.singular ?? identifier(nouns.slice(0, 2).join(" "), "value");
-
-  const name = pattern && !reading.table(pattern.name) ? pattern.name : `${noun}_cache`;
-  const ttl = ttlOf(reading, text);
-  const resource = declare(reading, name, {
-    in: "cache",
-    ttl: durationIn(text) ?? reading.resources.get(name)?.ttl ?? ttl,
-  });
-  const entry = {
-    resource,
-    table,
-    place: { resource: name, key: pattern?.key ?? keyOf(reading, table, `${noun}_key`) },
-  };
-  reading.focus.entry = entry;
-  return entry;
+  const [named] = builder.tablesIn(pattern?.name ?? text);
+  const last = builder.entry;
+  if (last && !pattern && (named ? named === last.table : isBare))
+    return { ...last, resource: declare(builder, last.resource.name, { ttl: durationIn(text) }) };
+  const table = named ?? (isBare && !pattern ? (builder.recent[0] ?? builder.subject) : undefined);
+  const key = pattern?.key ?? (table && keyOf(builder, table));
+  if (!key) return undefined;
+  const name = pattern && !builder.table(pattern.name) ? pattern.name : `${table?.singular}_cache`;
+  const ttl = durationIn(text) ?? builder.resources.get(name)?.ttl ?? ttlOf(builder, text);
+  builder.entry = { resource: declare(builder, name, { in: "cache", ttl }), table, place: { resource: name, key } };
+  return builder.entry;
 }
 
-export function getEntry(reading: Reading, { resource, place }: Entry): Expr {
-  const name = reading.bind(resource.in === "cache" ? "cached" : `${identifier(resource.name, "stored")}_value`);
-  reading.emit({ kind: "get", name, place });
-  reading.focus.found = () => ({ kind: "isNull", operand: bare(name), negated: true });
+export function getEntry(builder: FlowBuilder, { resource, place }: ResourceEntry): Expr {
+  const name = builder.bind(resource.in === "cache" ? "cached" : `${identifier(resource.name, "stored")}_value`);
+  builder.emit({ kind: "get", name, place });
+  builder.latest.found = () => ({ kind: "isNull", operand: bare(name), negated: true });
+  builder.latest.value = bare(name);
   return bare(name);
 }
 
-export function readResource(reading: Reading, resource: Part<Resource>, text: string): Expr {
-  return getEntry(reading, declaredEntry(reading, resource, text));
-}
-
 /** A cache that is filled from a row mirrors it. */
-export function copiedValue(reading: Reading, { resource, table, place }: Entry, text: string): Expr | undefined {
-  const row = table && reading.focus.rows.get(table);
-  if (!row?.loaded || row.updated || resource.in !== "cache" || row.key.size !== 1 || place.key.length !== 1)
-    return undefined;
-  const name = columnOf(row.table, headOf(text)) ?? row.table.content;
+export function copiedValue(builder: FlowBuilder, entry: ResourceEntry, text = ""): Expr | undefined {
+  const { resource, table, place } = entry;
+  const row = table && builder.rows.get(table);
+  const isCopy = row?.loaded && !row.updated && resource.in === "cache" && row.key.size === 1 && place.key.length === 1;
+  const name = isCopy && (columnOf(row.table, headOf(text)) ?? row.table.content);
   if (!name) return undefined;
-  const mirrors = { span: reading.span, query: mirrorQuery(row.table, name, row.key.keys()) };
-  declare(reading, resource.name, { mirrors });
+  const mirrors = { span: builder.at.span, query: mirrorQuery(row.table, name, row.key.keys()) };
+  declare(builder, resource.name, { mirrors });
   return row.value(name);
 }
 
-export function setEntry(reading: Reading, entry: Entry, text: string, value?: Expr): void {
-  const ifAbsent = /\b(?:setnx|nx|if (?:absent|not exists))\b/i.test(reading.prose);
-  const written = entry.table && reading.focus.rows.get(entry.table)?.updated?.statement.set[0]?.value;
-  const stored = value ?? copiedValue(reading, entry, text) ?? (written?.kind === "variable" ? written : literal(true));
-  reading.emit({ kind: "set", place: entry.place, value: stored, ifAbsent });
-  if (!ifAbsent) return;
-  const guard = reading.emit({ kind: "require", condition: ANY_ROW });
-  const asked = (test: Expr) => (): Expr => {
-    reading.revise(guard, []);
-    return test;
-  };
-  reading.focus.worked = asked(ANY_ROW);
-  reading.focus.found = asked(NO_ROW);
-}
-
-export function lockPlace(reading: Reading, text: string): Place {
-  const pattern = keyed(reading, text);
-  const table = reading.tablesIn(text)[0] ?? reading.recent[0] ?? subjectOf(reading);
+export function lockPlace(builder: FlowBuilder, text: string): Place {
+  const pattern = patternIn(builder, text);
+  const table = builder.tablesIn(text)[0] ?? builder.recent[0] ?? builder.subject;
   const own = pattern?.name ?? table?.singular ?? "flow";
   const name = /lock/.test(own) ? own : `${own}_lock`;
-  const where = WORDS.memory.test(text) || /\b(?:mutex|synchronized)\b/i.test(text) ? "memory" : "cache";
-  declare(reading, name, {
-    in: where,
+  const isLocal = /\b(?:mutex|memory|in.process)\b/i.test(text);
+  declare(builder, name, {
     ephemeral: true,
-    ttl: where === "cache" ? ttlOf(reading, text) : undefined,
+    ...(isLocal ? { in: "memory" } : { in: "cache", ttl: ttlOf(builder, text) }),
   });
-  return { resource: name, key: pattern?.key ?? (table ? keyOf(reading, table, "key") : []) };
+  return { resource: name, key: pattern?.key ?? (table ? keyOf(builder, table) : []) };
 }

@@ -135,7 +135,8 @@ function cutTo(design: Design, operations: ReadonlySet<Operation>, tables: Reado
     ),
     invariants: design.invariants.filter(({ never }) => isAnswerable(never)),
     scenarios: design.scenarios.filter(
-      ({ requests, given }) =>
+      ({ requests, given, never }) =>
+        (!never || isAnswerable(never)) &&
         requests.every(({ operation }) => named(kept, operation)) &&
         Object.keys(given.tables).every((name) => tables.has(name)),
     ),

@@ -1,6 +1,7 @@
 import { deadStep } from "../checks/race-condition/dead-step.js";
 import { unexamined } from "../checks/runs/coverage.js";
 import type { Behaviour } from "../explore/behaviour.js";
+import { unstartable } from "../explore/start/scenario-data.js";
 import { unique } from "../model/collections.js";
 import type { Design, Operation } from "../model/design.js";
 import type { Finding, Shortfall } from "../model/report.js";
@@ -21,6 +22,10 @@ export function shortfallsOf({ operations, unread }: Design, behaviour: Behaviou
       ...steps.filter(({ kind }) => kind === "unread"),
       ...unread.filter((part) => part.isExact),
     ]),
+    ...at(
+      "never-ran",
+      unstartable(behaviour.lab.machine).map(({ scenario }) => scenario),
+    ),
     ...at(
       "never-ran",
       unexamined(behaviour).filter((operation) => isExact(operation) && !cut.includes(operation)),

@@ -197,7 +197,8 @@ class Observer implements Behaviour {
     const scenario = named(this.lab.design.scenarios, trial.scenario ?? "");
     if (!scenario?.inTurn) this.races([trial]);
     if (scenario?.inTurn) this.conduct("alone", trial, (watch) => runInTurn(trial, watch, scenario));
-    else if (scenario?.expect) this.conduct("race", trial, (watch) => expectOfRace(trial, watch, scenario));
+    else if (scenario?.expect || scenario?.never)
+      this.conduct("race", trial, (watch) => expectOfRace(trial, watch, scenario));
   }
 
   private foundOf(operations: readonly Operation[]): Found[] {

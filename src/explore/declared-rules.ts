@@ -48,7 +48,7 @@ function ask(machine: Machine, world: World, query: Select, variables: Row): rea
 }
 
 /** The rows that break an invariant. */
-export function offenders(machine: Machine, world: World, { never }: Invariant): readonly Row[] {
+export function offenders(machine: Machine, world: World, { never }: Pick<Invariant, "never">): readonly Row[] {
   return ask(machine, world, never, {});
 }
 

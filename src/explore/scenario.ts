@@ -13,6 +13,7 @@ import type { Policy } from "./search/policy.js";
 import { type Coverage, search, trailFrom } from "./search/search.js";
 import { messagesDue, systemOf } from "./search/system.js";
 import { settle } from "./settle.js";
+import { givenOf } from "./start/scenario-data.js";
 import { isWorld, seated, worldOf } from "./start/world.js";
 import { freeze } from "./start/world-to-data.js";
 
@@ -85,8 +86,9 @@ function arrangements(kins: readonly string[], results: readonly Result[]): Resu
   return arrange(0, [...kins.keys()]);
 }
 
-function loadScenario(machine: Machine, { name, span, given, requests }: Scenario): World {
-  const world = worldOf(machine, given);
+function loadScenario(machine: Machine, scenario: Scenario): World {
+  const { name, span, requests } = scenario;
+  const world = worldOf(machine, givenOf(machine.design, scenario));
   if (isWorld(world))
     return seated(
       machine,
@@ -136,7 +138,7 @@ export function exploreScenario(
     const world = settled(last);
     const actors = scenario.requests.map((_, seat) => world.actors.find(({ attempt }) => attempt.seat === seat));
     const kins = actors.map((actor, seat) => (actor && !limits.unreduced ? kinOf(actor.attempt) : `${seat}`));
-    const { start: data, plain } = freeze(machine, world, scenario.given);
+    const { start: data, plain } = freeze(machine, world, givenOf(design, scenario));
     const deadlock = world.deadlocked || last.actors.some(isInFlight);
     const sound = serial.has(strictKey(design, world));
     for (const results of arrangements(kins, actors.map(resultOf))) {

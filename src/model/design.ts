@@ -138,6 +138,8 @@ export interface Scenario {
   readonly waits?: readonly number[];
   /** How each request should end. */
   readonly expect?: readonly Ending[];
+  /** Must return no row once all its work is done. */
+  readonly never?: Select;
 }
 
 export interface Answer {

@@ -13,7 +13,7 @@ import type {
 } from "../model/design.js";
 import type { Entity, State, Transition } from "../model/entity.js";
 import type { Problem, Span } from "../model/source.js";
-import type { Dialect, Isolation, Value } from "../model/sql.js";
+import type { Dialect, Isolation, Select, Value } from "../model/sql.js";
 import type { Ending } from "../model/steps.js";
 import type { Silence } from "../model/unstated.js";
 import type { Outside, Script, View } from "../sql/ddl.js";
@@ -111,6 +111,7 @@ export interface ScenarioDraft {
   readonly inTurn?: boolean;
   readonly waits?: readonly number[];
   readonly expect?: readonly Ending[];
+  readonly never?: Select;
 }
 
 /** A step may test it by its name, as `if NAME:` does. */

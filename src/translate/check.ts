@@ -9,7 +9,7 @@ import type { OpenReading } from "../read/reading/open.js";
 import { printData, stated } from "../write/data.js";
 import { renumbered } from "../write/reading/pin.js";
 import type { Assignment } from "./assignment.js";
-import { unreachedIn } from "./unreached.js";
+import { unreachedIn, unstartableIn } from "./unreached.js";
 
 export interface Checked {
   /** Mistakes, and contradictions of what the documents state exactly. */
@@ -51,8 +51,9 @@ export async function check(assignment: Assignment, content: string | Uint8Array
     reading = renumbered(assignment.open(content));
     const { verbatim } = reading.source;
     const { slips = [], uncovered = [] } = (await assignment.design(verbatim)).reading ?? {};
-    const notes = notesOn(await assignment.design(verbatim, true), assignment.path);
-    return { problems: slips, uncited: uncovered, notes };
+    const design = await assignment.design(verbatim, true);
+    const scenarios = unstartableIn(design).filter(({ span }) => span.file === assignment.path);
+    return { problems: [...slips, ...scenarios], uncited: uncovered, notes: notesOn(design, assignment.path) };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return { problems: error.problems, uncited: reading ? await uncitedIn(assignment, reading) : [], notes: [] };

@@ -4,8 +4,9 @@ import { Lab } from "../explore/lab.js";
 import type { UnreachedStep } from "../explore/reached-steps.js";
 import { Budget } from "../explore/search/budget.js";
 import { findWitnesses } from "../explore/start/find-witnesses.js";
-import { isWorld, worldOf } from "../explore/start/world.js";
+import { unstartable } from "../explore/start/scenario-data.js";
 import type { Design, Note } from "../model/design.js";
+import type { Problem } from "../model/source.js";
 import type { Step } from "../model/steps.js";
 import { printStepLine } from "../write/steps.js";
 
@@ -23,14 +24,17 @@ function unreachedSteps(lab: Lab): readonly UnreachedStep[] {
 export function unreachedIn(design: Design): Note[] {
   const lab = new Lab(design, new Budget(LIMITS));
   const quoted = (step: Step): string => `\`${printStepLine(step, design.database)}\``;
-  const steps = unreachedSteps(lab).map(({ operation, step, guard, isDead }): Note => {
+  return unreachedSteps(lab).map(({ operation, step, guard, isDead }): Note => {
     const cause = guard === step ? "It matches no row, or is refused." : `None gets past ${quoted(guard)}.`;
     const doubt = isDead ? "" : " A scenario can show the way, if there is one.";
     return { span: step.span, text: `No run of ${operation.name} reaches ${quoted(step)}. ${cause}${doubt}` };
   });
-  const scenarios = design.scenarios.flatMap(({ name, span, given }) => {
-    const world = worldOf(lab.machine, given);
-    return isWorld(world) ? [] : { span, text: `The scenario "${name}" cannot start: ${world.detail}.` };
-  });
-  return [...steps, ...scenarios];
+}
+
+export function unstartableIn(design: Design): Problem[] {
+  return unstartable(new Lab(design, new Budget(LIMITS)).machine).map(({ scenario: { name, span }, reason }) => ({
+    span,
+    message: `the scenario "${name}" cannot start: ${reason}`,
+    mend: "Give each row its key, its parents, and the `not null` columns that a step reads.",
+  }));
 }

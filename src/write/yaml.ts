@@ -99,7 +99,7 @@ export function invariantData({ never, when, severity, implied }: Invariant, dia
   });
 }
 
-function scenarioData({ given, requests, inTurn, waits, expect }: Scenario): DataMap {
+function scenarioData({ given, requests, inTurn, waits, expect, never }: Scenario, dialect: Dialect): DataMap {
   const resources = Object.entries(given.resources).map(([name, entries]) => {
     const single = entries.find(({ key }) => !key.length);
     return [name, single ? single.value : Object.fromEntries(entries.map(({ key, value }) => [key.join(", "), value]))];
@@ -112,6 +112,7 @@ function scenarioData({ given, requests, inTurn, waits, expect }: Scenario): Dat
     ]),
     in_turn: inTurn,
     expect,
+    never: never && printStatement(never, dialect),
   });
 }
 
@@ -142,7 +143,7 @@ export function designData(whole: Design): DataMap {
     externals: byName(declared(design.externals), externalData),
     operations: byName(design.operations, (operation) => operationData(asWritten(operation), dialect)),
     invariants: byName(design.invariants, (invariant) => invariantData(invariant, dialect)),
-    scenarios: byName(design.scenarios, scenarioData),
+    scenarios: byName(design.scenarios, (scenario) => scenarioData(scenario, dialect)),
     answers: Object.fromEntries(design.answers.map(({ question, key }) => [question, key])),
     accepted: design.accepted.map(({ finding, rule, subject, reason }) => stated({ finding, rule, subject, reason })),
   });

@@ -155,6 +155,33 @@ scenarios:
     await expect(readDesign(codes("requests: [issue, deadlines pass, use]"), "d.yaml")).rejects.toThrow(/run at once/);
   });
 
+  const likes = (scenario) => `entities:
+  posts: {fields: {id: int primary key, title: text not null, likes: int not null, closes: timestamp not null}}
+operations:
+  like: |
+    SELECT likes FROM posts WHERE id = :id AND closes > now()
+    require rows = 1
+    UPDATE posts SET likes = :likes + 1 WHERE id = :id
+scenarios:
+  both count: {requests: [{like: {id: 1}}, {like: {id: 1}}], never: SELECT likes FROM posts WHERE likes <> 7, ${scenario}}
+`;
+
+  test.each([
+    ["now() + interval '1 day'", true, undefined],
+    ["now() + 1d", false, /when the requests overlap, it ends with a row that has likes = 6/],
+    ["now - 5m", true, /but it ends with a row that has likes = 5/],
+  ])("holds the end to `never`, from a time of %s", async (time, inTurn, message) => {
+    const report = await reportOf(likes(`in_turn: ${inTurn}, given: {posts: [{id: 1, likes: 5, closes: "${time}"}]}`));
+    const unmet = report.findings.find(({ rule }) => rule === "unmet-expectation");
+    expect(unmet?.message).toEqual(message && expect.stringMatching(message));
+    expect(report.checks.flatMap(({ gaps }) => gaps)).toEqual([]);
+  });
+
+  test("is not passed where it cannot start", async () => {
+    const { checks } = await reportOf(likes("given: {posts: [{id: 1, closes: now}]}"));
+    expect(checks.flatMap(({ gaps }) => gaps)[0]).toMatch(/"both count" on line 9 cannot start: .*likes/);
+  });
+
   test("needs an ending for each request", async () => {
     await expect(readDesign(seats("", "expect: [ok]"), "d.yaml")).rejects.toThrow(
       /one ending for each of the 2 requests/,

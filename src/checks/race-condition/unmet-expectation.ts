@@ -1,3 +1,6 @@
+import { tablesIn } from "../../explore/declared-rules.js";
+import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
+import { historyOf } from "../../explore/outcome/writes.js";
 import { seatName } from "../../explore/request-names.js";
 import { eventsOf } from "../../explore/search/search.js";
 import { advice } from "../../fixes/advice/outline.js";
@@ -5,11 +8,14 @@ import { advisoryLock } from "../../fixes/locking/advisory-lock.js";
 import { rowLock } from "../../fixes/locking/row-lock.js";
 import { guardedUpdate } from "../../fixes/races/guarded-update.js";
 import { uniqueKey } from "../../fixes/races/unique-key.js";
+import type { Design } from "../../model/design.js";
 import type { Ending } from "../../model/steps.js";
 import type { Event } from "../../simulate/events.js";
 import { printStepLine } from "../../write/steps.js";
 import type { Guide, Rule } from "../rule.js";
 import { aboutStaleRead, staleReadsIn } from "../runs/stale-reads.js";
+import type { Diagnosis } from "../runs/diagnosis.js";
+import { pairsText } from "../runs/phrases.js";
 
 const guide: Guide = {
   level: "high",
@@ -42,6 +48,30 @@ function decisiveIn(events: readonly Event[], ending: Ending): Event | undefined
   return events.findLast(({ kind }) => kind === "error") ?? events.findLast(({ step }) => step);
 }
 
+function unwantedEnd(anomaly: AnomalyOf<"unwanted end">, design: Design): Diagnosis | undefined {
+  const { scenario, row, trial, trail, cause } = anomaly;
+  const tables = scenario.never ? tablesIn(scenario.never, design) : [];
+  const write = historyOf(trail).writes.findLast(({ subject }) => tables.includes(subject));
+  const operation = write?.by.program.operation ?? trial.operations.at(-1);
+  const stale = cause === "race" ? staleReadsIn(anomaly).find(({ use }) => use) : undefined;
+  const about = stale && aboutStaleRead(anomaly, stale);
+  const when = cause === "race" ? "when the requests overlap, " : "";
+  return (
+    operation && {
+      operation,
+      subject: scenario.name,
+      detail: [],
+      severity: "high",
+      isFixedSeverity: true,
+      gap: about?.gap,
+      watched: about?.watched,
+      message: `The design promises "${scenario.name}", but ${when}it ends with a row that has ${pairsText(row)}.`,
+      test: "Run this timeline, and assert that the scenario's query returns no row.",
+      site: { operation, step: write?.step, ...about?.site },
+    }
+  );
+}
+
 export const unmetExpectation: Rule = {
   id: "unmet-expectation",
   check: "race-condition",
@@ -58,6 +88,7 @@ export const unmetExpectation: Rule = {
     })),
   ],
   diagnose(anomaly, { design }) {
+    if (anomaly.kind === "unwanted end") return unwantedEnd(anomaly, design);
     if (anomaly.kind !== "unmet") return undefined;
     const { scenario, seat, endings, trial, trail, cause } = anomaly;
     const [operation, ending, expected] = [trial.operations[seat], endings[seat], scenario.expect?.[seat]];

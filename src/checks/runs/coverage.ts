@@ -2,6 +2,7 @@ import { listed, listedNames } from "../../analysis/wording.js";
 import type { Behaviour, Cut } from "../../explore/behaviour.js";
 import { lookAlikesIn } from "../../explore/experiments/look-alikes.js";
 import type { UnreachedStep } from "../../explore/reached-steps.js";
+import { unstartable } from "../../explore/start/scenario-data.js";
 import { MOST_FILLERS } from "../../explore/start/repetition.js";
 import { groupBy, unique } from "../../model/collections.js";
 import { MOST_WHILE_LAPS } from "../../model/control.js";
@@ -73,6 +74,9 @@ export function gapsOf(behaviour: Behaviour, kinds: readonly Cut["kind"][]): str
       behaviour.cuts.filter(({ kind }) => kind === "alone" || kinds.includes(kind)),
     ),
     ...stops.map((stop) => `${stop}: check its condition, or give \`params\` or a scenario that meet it`),
+    ...(kinds.includes("race") ? unstartable(behaviour.lab.machine) : []).map(
+      ({ scenario: { name, span }, reason }) => `the scenario "${name}" on line ${span.line} cannot start: ${reason}`,
+    ),
     ...(far.length > 0
       ? [
           `a limit in ${listedNames(far)} takes more than ${MOST_FILLERS} rows to reach: give a scenario that is near it`,

@@ -46,6 +46,8 @@ export type Observation =
   | { readonly kind: "invariant"; readonly invariant: Invariant; readonly rows: readonly Row[] }
   /** The request in `seat` does not end as the scenario expects. */
   | { readonly kind: "unmet"; readonly scenario: Scenario; readonly seat: number; readonly endings: readonly Ending[] }
+  /** A scenario ends with a row that it rules out. */
+  | { readonly kind: "unwanted end"; readonly scenario: Scenario; readonly row: Row }
   | { readonly kind: "mirror"; readonly wrong: WrongMirror }
   | { readonly kind: "regression"; readonly write: Write; readonly column: string }
   | { readonly kind: "orphan"; readonly referrer: Relation; readonly deletion: Write }

@@ -7,6 +7,7 @@ import { load } from "../start/data.js";
 import type { Found } from "../start/find-witnesses.js";
 import { leadingWitnesses } from "../start/leading-witnesses.js";
 import { type Meeting, meetingsOf } from "../start/pair-starts.js";
+import { givenOf } from "../start/scenario-data.js";
 import type { Call } from "../start/world.js";
 import { withoutIdleCompany } from "./idle-polls-beside.js";
 import { lagsIn } from "./lag.js";
@@ -194,7 +195,9 @@ export function pairLineups(lab: Lab, a: Found, b: Found, requests: number): Lin
 
 /** The author's own cases. Rows that break a constraint are for `explore` to report. */
 export function scenarioLineups(lab: Lab): Trial[] {
-  return lab.design.scenarios.flatMap(({ name, given, requests, inTurn }) => {
+  return lab.design.scenarios.flatMap((scenario) => {
+    const { name, requests, inTurn } = scenario;
+    const given = givenOf(lab.design, scenario);
     const [loaded, layers] = [load(lab, given), { top: given }];
     if (!loaded || requests.length === 0) return [];
     return inTurn ? new Trial(lab, loaded, layers, requests, name) : trialsOf(lab, { loaded, layers }, requests, name);

@@ -86,10 +86,12 @@ class Race {
     );
     const happyTrails = happy.map(({ trail }) => trail);
     const failure = failurePathIn(lab, settled, happyPathOf(lab, happyTrails));
+    const wasRetried = historyOf(settled).events.some(({ kind }) => kind === "again");
     const all = orders.map((order) => {
       const contrast = {
         lab,
         fault,
+        wasRetried,
         failure: order.omitted.length > 0 ? failure : undefined,
         against: "none",
       } as const;

@@ -2,10 +2,12 @@ import type { Scenario } from "../../model/design.js";
 import type { Ending } from "../../model/steps.js";
 import { deliver } from "../../simulate/actors.js";
 import { withActors } from "../../simulate/world.js";
+import { offenders } from "../declared-rules.js";
 import { drain, runActor } from "../run.js";
 import { eventsOf, type Trail, trailFrom } from "../search/search.js";
 import { seated } from "../start/world.js";
 import { afterEveryDeadline } from "../waits.js";
+import type { Cause } from "./anomaly.js";
 import type { Trial } from "./trial.js";
 import type { Watch } from "./watch-declared-rules.js";
 
@@ -42,6 +44,16 @@ function runInOrder({ lab: { machine }, world, calls, operations }: Trial, { wai
   }, trailFrom(world));
 }
 
+function judgeEnd(trial: Trial, watch: Watch, scenario: Scenario, trail: Trail, cause: Cause): void {
+  const { never } = scenario;
+  if (!never) return;
+  const settled = trial.settled(trail);
+  watch.report("unwanted end", settled, cause, () => {
+    const [row] = offenders(trial.lab.machine, settled.world, { never });
+    return row && { kind: "unwanted end", scenario, row };
+  });
+}
+
 export function runInTurn(trial: Trial, watch: Watch, scenario: Scenario): void {
   const { expect = [] } = scenario;
   const runs = Array.from({ length: ANSWERS_TRIED }, (_, answer) => runInOrder(trial, scenario, answer));
@@ -60,12 +72,12 @@ export function runInTurn(trial: Trial, watch: Watch, scenario: Scenario): void 
       seat,
       endings: endingsIn(trail, expect.length),
     }));
+  else judgeEnd(trial, watch, scenario, trail, "alone");
 }
 
 /** Nothing says which of two concurrent requests wins, so only the number that end ok is held to `expect`. */
 export function expectOfRace(trial: Trial, watch: Watch, scenario: Scenario): void {
-  const { expect } = scenario;
-  if (!expect) return;
+  const { expect = [] } = scenario;
   const successes = (endings: readonly Ending[]): number => endings.filter((ending) => ending === "ok").length;
   const judge = (cause: "alone" | "race", trail: Trail): void => {
     const endings = endingsIn(trail, expect.length);
@@ -74,6 +86,7 @@ export function expectOfRace(trial: Trial, watch: Watch, scenario: Scenario): vo
       (ending === "ok") === surplus > 0 && (expect[seat] === "ok") !== surplus > 0;
     if (surplus !== 0)
       watch.report("unmet", trail, cause, () => ({ kind: "unmet", scenario, seat: endings.findIndex(isOff), endings }));
+    else judgeEnd(trial, watch, scenario, trail, cause);
   };
   for (const [cause, overlap] of [
     ["alone", 1],

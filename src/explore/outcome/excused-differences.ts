@@ -18,6 +18,8 @@ export interface Contrast {
   readonly fault?: FaultKind;
   /** Where the design's own failure path ran. */
   readonly failure?: FailurePath;
+  /** A request gave up one try of a `retry` block for another. */
+  readonly wasRetried?: boolean;
   /** Whether the other run did all of the work or none of it. */
   readonly against: "all" | "none";
 }
@@ -63,9 +65,10 @@ function isTolerated(difference: Difference, { lab, fault }: Contrast): boolean 
   return kind === "extra" && tolerates.includes("duplicate") && (difference.repeats || tolerates.includes("loss"));
 }
 
-function isLeftOver({ kind, fact }: Difference, { lab: { design }, fault, failure }: Contrast): boolean {
+function isLeftOver({ kind, fact }: Difference, { lab: { design }, fault, failure, wasRetried }: Contrast): boolean {
   const home = fact.kind === "row" ? named(design.entities, fact.subject) : named(design.resources, fact.subject);
-  return kind === "extra" && home?.retention === "disposable" && (fault !== undefined || failure !== undefined);
+  const isLeft = wasRetried ? kind !== "changed" : kind === "extra" && (fault !== undefined || failure !== undefined);
+  return isLeft && home?.retention === "disposable";
 }
 
 function isLogged(difference: Difference, { lab, fault, failure }: Contrast): boolean {
@@ -147,7 +150,7 @@ export const EXCUSED: readonly Excused[] = [
   },
   {
     name: "disposable",
-    when: "after a fault, or the design's own failure path ran",
+    when: "after a fault or a further try of a `retry`, or the design's own failure path ran",
     allows: "a row or an entry that is left over where `retention` is `disposable`",
     excuses: isLeftOver,
   },

@@ -141,6 +141,7 @@ export function readScenario(pair: Pair, reading: YamlReader): ScenarioDraft {
     inTurn,
     waits: waits.length > 0 ? waits : undefined,
     expect,
+    never: reading.query(child(pair.value, "never")),
   });
 }
 

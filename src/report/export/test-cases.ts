@@ -128,7 +128,7 @@ function pairs(row: Row): string {
     .join(", ");
 }
 
-export function scenarioCase({ name, given, requests, inTurn, waits, expect }: Scenario): Case {
+export function scenarioCase({ name, given, requests, inTurn, waits, expect, never }: Scenario): Case {
   const rows = Object.entries(given.tables).flatMap(([table, all]) => all.map((row) => `${table} (${pairs(row)})`));
   const entries = Object.entries(given.resources).flatMap(([resource, all]) =>
     all.map(
@@ -144,7 +144,15 @@ export function scenarioCase({ name, given, requests, inTurn, waits, expect }: S
   const how = inTurn
     ? "Send them one after the other."
     : "Send them at once, many times over. Expect only results that sending them in turn could give.";
-  return { title: name, notes: [...[...rows, ...entries].map((fact) => `Given: ${fact}`), ...calls, how] };
+  return {
+    title: name,
+    notes: [
+      ...[...rows, ...entries].map((fact) => `Given: ${fact}`),
+      ...calls,
+      how,
+      ...(never ? ["Then assert that its `never` query returns no row."] : []),
+    ],
+  };
 }
 
 /** The steps whose work outlasts the process, and that the design will not do without. */

@@ -62,6 +62,19 @@ function twoWinners({ trial: { lab }, trail }: Anomaly): string | undefined {
   return undefined;
 }
 
+/** Each takes away what it read, and both have shown it: a value that was meant for one caller reaches two. */
+function shownTwice(anomaly: Anomaly): string | undefined {
+  const shows = historyOf(anomaly.trail).events.filter((event) => event.kind === "show");
+  for (const { reader, spoiler } of staleReadsIn(anomaly).filter((stale) => !stale.spoiler.after)) {
+    const taken = Object.entries(spoiler.before ?? {}).map(([, value]) => value);
+    const isTaken = ({ value, by }: (typeof shows)[number]): boolean =>
+      value !== null && taken.includes(value) && !Object.values(by?.params ?? {}).includes(value);
+    const [first, second] = [spoiler.by, reader].map((who) => shows.find((show) => show.by === who && isTaken(show)));
+    if (first && second) return `both succeed where only one should, and both are shown "${second.label}"`;
+  }
+  return undefined;
+}
+
 export const checkThenAct: Rule = {
   id: "check-then-act",
   check: "race-condition",
@@ -85,7 +98,7 @@ export const checkThenAct: Rule = {
   diagnose(anomaly) {
     if (anomaly.kind !== "unsound") return undefined;
     const { differences } = anomaly;
-    const result = differences.length > 0 ? consequence(differences) : twoWinners(anomaly);
+    const result = differences.length > 0 ? consequence(differences) : (twoWinners(anomaly) ?? shownTwice(anomaly));
     const [stale] = result === undefined ? [] : staleReadsIn(anomaly);
     if (!stale) return undefined;
     const { rival, ...about } = aboutStaleRead(anomaly, stale);

@@ -78,6 +78,13 @@ function isCopy(usage: Usage, slot: Slot): boolean {
   return !usage.isQuantity(slot) && writes.some(copies);
 }
 
+/** Every step sets it from another column of its row, as a mark that trails a counter is. */
+function isFollower(usage: Usage, slot: Slot): boolean {
+  const isSibling = (source: Slot): boolean => source !== slot && partsOf(source).owner === partsOf(slot).owner;
+  const writes = usage.writesTo(slot);
+  return writes.length > 0 && writes.every(({ term }) => term.slots.length > 0 && term.slots.every(isSibling));
+}
+
 /** Zero, unless the design holds it against something lower. */
 export function leastOf(usage: Usage, slot: Slot): number {
   const isHeldLow = ({ right }: Test): boolean =>
@@ -87,9 +94,15 @@ export function leastOf(usage: Usage, slot: Slot): number {
 
 function numberRange(usage: Usage, slot: Slot, declared: Value | undefined): Range {
   const allows = (): boolean => false;
-  if (isCopy(usage, slot)) return { seed: declared ?? 0, free: [], allows };
+  if (isCopy(usage, slot) || (declared !== undefined && isFollower(usage, slot)))
+    return { seed: declared ?? 0, free: [], allows };
   const seed = mostWelcome(usage, slot, [...(typeof declared === "number" ? [declared] : []), 2, 1, 0]);
-  return { seed, free: [], leeway: { step: 1, bound: leastOf(usage, slot) }, allows };
+  const { owner } = partsOf(slot);
+  const isFollowed = usage
+    .domainOf(slot)
+    .slots.some((other) => partsOf(other).owner === owner && isFollower(usage, other));
+  const bound = isFollowed && typeof declared === "number" && !usage.isLowered(slot) ? declared : leastOf(usage, slot);
+  return { seed, free: [], leeway: { step: 1, bound }, allows };
 }
 
 export function anyTime(step: number): Leeway {

@@ -45,7 +45,13 @@ export function columnsLike({ usage }: Lab, entity: Entity, column: string): str
   const pointsAtSibling = (name: string): boolean =>
     entity.references.some(({ parent, columns }) => parent === entity.name && columns.includes(name));
   const isOwn = (name: string): number => Number(primaryKeyOf(entity).join() === name);
+  // What starts at a stated number, and is moved on by the steps, is a position and names no row.
+  const isPosition = ({ name, default: first }: Column): boolean =>
+    first?.kind === "literal" &&
+    typeof first.value === "number" &&
+    usage.writesTo(columnSlot(entity.name, name)).length > 0;
   return entity.columns
+    .filter((each) => !isPosition(each))
     .map(({ name }) => name)
     .filter((name) => isKey && slots.includes(columnSlot(entity.name, name)) && !pointsAtSibling(name))
     .sort((a, b) => isOwn(b) - isOwn(a));

@@ -13,9 +13,9 @@ import type { Ending } from "../../model/steps.js";
 import type { Event } from "../../simulate/events.js";
 import { printStepLine } from "../../write/steps.js";
 import type { Guide, Rule } from "../rule.js";
-import { aboutStaleRead, staleReadsIn } from "../runs/stale-reads.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
 import { pairsText } from "../runs/phrases.js";
+import { aboutStaleRead, staleReadsIn } from "../runs/stale-reads.js";
 
 const guide: Guide = {
   level: "high",

@@ -11,6 +11,7 @@ import { didYouMean } from "../suggest.js";
 import type { CatalogTable } from "./catalog.js";
 import type { Context } from "./context.js";
 import { builtInVariables, parametersOf } from "./parameters.js";
+import { resolveInvariant } from "./queries.js";
 import type { States } from "./states.js";
 
 function isRecord(data: unknown): data is Readonly<Record<string, unknown>> {
@@ -57,7 +58,7 @@ export class Scenarios {
     this.operations = NameIndex.of(design.operations, titleKey);
   }
 
-  complete({ given, requests, ...rest }: ScenarioDraft): Scenario {
+  complete({ given, requests, never, ...rest }: ScenarioDraft): Scenario {
     const { catalog, resources, remarks } = this.context;
     const [tables, values] = [new Map<string, Row[]>(), new Map<string, Entry[]>()];
     const families = NameIndex.of(familiesIn(this.design.resources), spellingKey);
@@ -75,7 +76,13 @@ export class Scenarios {
       }
     }
     const start = { tables: Object.fromEntries(tables), resources: Object.fromEntries(values) };
-    return { ...rest, given: start, requests: requests.flatMap((request) => this.request(request)) };
+    const ending = never && resolveInvariant({ ...rest, never, when: "settled", severity: "high" }, this.context).never;
+    return {
+      ...rest,
+      ...(ending && { never: ending }),
+      given: start,
+      requests: requests.flatMap((request) => this.request(request)),
+    };
   }
 
   private rows(given: GivenDraft, table: CatalogTable): Row[] {

@@ -3,6 +3,8 @@ import type { Violation } from "../checks/rule.js";
 import { type Aim, unobserved } from "../explore/behaviour.js";
 import { type Design, isAtLeast } from "../model/design.js";
 import type { Edit } from "../model/edit.js";
+import { isDelayed } from "../model/queues.js";
+import { allSteps } from "../model/steps.js";
 import { behavesAlike } from "./equivalence.js";
 import { type Examination, examine, flawId } from "./examine.js";
 import { flawsOf, Looks } from "./looks.js";
@@ -90,8 +92,10 @@ export function verifier(
     if (fresh.some((other) => !ofTheCut.has(flawId(other)))) return "harmful";
     const isMended = isComplete && !persists(flaws) && behavesAlike(behaviour, after(), flaw, focus);
     if (!isMended) return "unproven";
-    const isSmall = part.operations.length <= MOST_OPERATIONS_AFRESH;
-    const anew = flaw.story && (isSmall ? looks.afresh(whole, edit) : looks.afresh(narrow, edit, aim));
+    // Whatever cancels or renews a wait has a part in a timer's start, and none in its timeline.
+    const hasTimers = narrow.design.operations.some(({ steps }) => allSteps(steps).some(isDelayed));
+    const isWhole = hasTimers || part.operations.length <= MOST_OPERATIONS_AFRESH;
+    const anew = flaw.story && (isWhole ? looks.afresh(whole, edit) : looks.afresh(narrow, edit, aim));
     return anew && persists(anew.flaws) ? "unproven" : "verified";
   };
   return (flaw, edit) => {

@@ -12,6 +12,10 @@ const SUCCESSORS = new RegExp(
   String.raw`(?<![\w.:"'-])\[?(${VALUE})\]?\s*(?::|=>|->)\s*(?:new )?(?:[\w.<>]{1,30}\(\s*)?[[{(]([^[\]{}()]{0,600})[\]})]`,
   "g",
 );
+const RECORD = /\{[^{}]{1,1000}\}/g;
+const PAIR = /["']?(\w+)["']?\s*[:=]\s*(\[[^[\]]*\]|["']?[\w.*-]+["']?)/g;
+const FROM_KEY = /^(?:from|source|src)_?(?:stat(?:e|us))?$/i;
+const TO_KEY = /^(?:to|dest|dst|target)_?(?:stat(?:e|us))?$|(?:^|_)next(?:_?stat(?:e|us))?$/i;
 
 function endOfCode(text: string, known: Known): End | undefined {
   if (/^\W*(?:null|nil|none)?\W*$/i.test(text)) return text.includes("*") ? { kind: "any" } : undefined;
@@ -28,11 +32,33 @@ function successorMoves(code: Passage, known: Known): Move[] {
   });
 }
 
+/** `{from: "pending", to: "paid"}`, or a state's record that names the next. */
+function recordMoves(code: Passage, known: Known): Move[] {
+  return [...code.text.matchAll(RECORD)].flatMap(({ 0: record, index }) => {
+    const pairs = [...record.matchAll(PAIR)].map(({ 0: whole, 1: key = "", 2: value = "", index: at }) => {
+      return { key, value, span: code.spanAt(index + at, index + at + whole.length) };
+    });
+    const source =
+      pairs.find(({ key }) => FROM_KEY.test(key)) ?? pairs.find(({ key }) => /^(?:name|state|status)$/.test(key));
+    const event = pairs
+      .find((pair) => pair !== source && /^(?:event|trigger|on|action|name)$/.test(pair.key))
+      ?.value.replace(/["']/g, "");
+    const from = source && endOfCode(source.value, known);
+    return pairs.flatMap(({ key, value, span }): Move | [] => {
+      // A record that names no next state only lists its own.
+      const listed = { kind: "states", names: [] } as const;
+      const to = TO_KEY.test(key) ? (endOfCode(value, known) ?? listed) : undefined;
+      return from && to ? { from, to, label: { effects: [], ...(event && { event }) }, span } : [];
+    });
+  });
+}
+
 function draftOf(fence: Fence, known: Known): Draft | undefined {
   const code = withoutComments(fence.body).code.blank(/(?<=^|\s)# .*/gm);
-  const cue = /transitions?/i.test(code.text) ? "state transitions" : "";
+  const cue = /transitions?|"states"\s*:/i.test(code.text) ? "state transitions" : "";
   if (!cue && announcement(fence) !== "lifecycle") return undefined;
-  const moves = successorMoves(code, known);
+  const records = recordMoves(code, known);
+  const moves = records.length > 1 ? records : successorMoves(code, known);
   const lifecycle = lifecycleOfMoves(moves, fence.span);
   const sources = new Set(moves.flatMap(({ from }) => (from.kind === "states" ? from.names : [])));
   // In a map of states, targets are keys as well. In a map of anything else they are not.
@@ -46,7 +72,7 @@ function draftOf(fence: Fence, known: Known): Draft | undefined {
     : undefined;
 }
 
-/** A map from each state to the next ones, in code, JSON or YAML. */
+/** A map or a list of transitions, in code, JSON or YAML. */
 export const transitionsInCode: Notation = blockNotation("fence", (fence, known) =>
   diagramOf(fence) ? undefined : draftOf(fence, known),
 );

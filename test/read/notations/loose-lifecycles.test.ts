@@ -96,6 +96,11 @@ test("a flowchart that tags its states has only those", async () => {
 
 test.each([
   [
+    "json",
+    '{"transitions": [{"from": "draft", "to": "sent"}, {"from": "sent", "to": "paid"}]}',
+    "draft>sent sent>paid",
+  ],
+  [
     "ts",
     "const TRANSITIONS = {\n  [S.Draft]: [S.Sent, S.Void],\n  [S.Sent]: [S.Paid],\n  [S.Paid]: [],\n};",
     "Draft>Sent Draft>Void Sent>Paid",

@@ -231,6 +231,12 @@ describe("fields", () => {
     expect(relationsOf(await read(table))).toEqual(expected);
   });
 
+  test("a field that is marked FK refers to the table that has it as its key", async () => {
+    const lists =
+      "## Data model\n\n### time_slots\n- slot_id (PK)\n- hour (int)\n\n### visits\n- id (PK)\n- slot_id (FK)\n";
+    expect(relationsOf(await read(lists))).toEqual(["visits.slot_id -> time_slots, unstated"]);
+  });
+
   test("fields with no name above them are listed", async () => {
     expect((await read("- id: int (PK)\n- a: text\n")).unread).toMatchObject([{ about: "schema" }]);
   });

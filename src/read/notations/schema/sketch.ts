@@ -16,21 +16,24 @@ export interface Sketch {
   readonly notes?: readonly Line[];
 }
 
-export type EntityFinder = (name: string) => string | undefined;
+/** With `byKey`, `slot` also finds the entity whose primary key is `slot_id`. */
+export type EntityFinder = (name: string, byKey?: true) => string | undefined;
 
 /** Finds an entity among those that are being read and those read before. */
 export function entityFinder(sketches: readonly Sketch[], known: Known): EntityFinder {
   const index = NameIndex.of(sketches, nameKey);
-  return (name) => index.get(name)?.name ?? known.entities.get(name);
+  const keyedBy = (name: string): Sketch[] =>
+    sketches.filter(({ fields }) => nameKey(fields.find(isPrimary)?.name ?? "") === `${nameKey(name)}id`);
+  return (name, byKey) => index.get(name)?.name ?? known.entities.get(name) ?? (byKey && keyedBy(name)[0]?.name);
 }
 
 /** The entity that a column's name points to: `author_user_id` to users. */
-export function parentByName(column: string, owner: string, find: EntityFinder): string | undefined {
+export function parentByName(column: string, owner: string, find: EntityFinder, isMarked?: true): string | undefined {
   const words = wordsOf(column)
     .join("_")
     .replace(/^(?:id|fk)_|_(?:id|fk|uuid|code|key|no)$/g, "")
     .split("_");
-  const found = words.map((_, index) => find(words.slice(index).join("_"))).find(Boolean);
+  const found = words.map((_, index) => find(words.slice(index).join("_"), isMarked)).find(Boolean);
   return found ?? (words.join() === "parent" ? owner : undefined);
 }
 
@@ -41,7 +44,9 @@ function referenceOf(field: Field, owner: string, find: EntityFinder): Reference
   const onDelete = deletePolicyOf(allWords(field));
   if (!isMarked && !/(?:id|code|key|by)$/i.test(field.name)) return [];
   const target = targets.find(({ table }) => find(table)) ?? targets.find(({ isCertain }) => isCertain);
-  const parent = target ? (find(target.table) ?? target.table) : isMarked && parentByName(field.name, owner, find);
+  const parent = target
+    ? (find(target.table) ?? target.table)
+    : isMarked && parentByName(field.name, owner, find, true);
   if (!parent || (isPrimary(field) && parent === owner)) return [];
   const enforced = !/\b(?:no|not an?|without|logical|soft) (?:fk|foreign key|reference|constraint)|逻辑外键|논리/i.test(
     words,

@@ -39,6 +39,12 @@ function roundsIn({ lab: { design, usage } }: Behaviour): Round[] {
   );
 }
 
+/** With no edit in between, writing a copy back changes nothing, so a run that only succeeds will do. */
+function writesBack(behaviour: Behaviour, operation: Operation): Witness[] {
+  const succeeding = behaviour.found.get(operation)?.witnesses.filter(({ endsOk }) => endsOk) ?? [];
+  return unique([...actingWitnesses(behaviour, [operation]), ...succeeding]);
+}
+
 function play(behaviour: Behaviour, { column, writer }: Round, load: Witness, edit: Witness): Anomaly[] {
   const { lab } = behaviour;
   const sequence = Sequence.from(behaviour, load.layers, [load.operation, edit.operation, writer.operation]);
@@ -48,7 +54,7 @@ function play(behaviour: Behaviour, { column, writer }: Round, load: Witness, ed
   const ends =
     writer.operation.trigger.kind === "queue"
       ? [drain(lab.machine, edited)]
-      : actingWitnesses(behaviour, [writer.operation])
+      : writesBack(behaviour, writer.operation)
           .slice(0, MOST_TRIED)
           .map((witness) => sequence.aim(drain(lab.machine, edited), witness));
   const { owner, name } = partsOf(column);

@@ -1,6 +1,6 @@
 import { unique } from "../../model/collections.js";
 import { named } from "../../model/design.js";
-import type { Entity } from "../../model/entity.js";
+import { type Entity, primaryKeyOf } from "../../model/entity.js";
 import type { Row, Value } from "../../model/sql.js";
 import { allSteps, type Step, type StepOf } from "../../model/steps.js";
 import { footprintOf, footprintOfStep, tablesWritten } from "../access/footprint.js";
@@ -129,6 +129,32 @@ function onTwoRows(lab: Lab, witnesses: readonly Witness[]): Layout[] {
     .flatMap(({ first, rival }) => layoutOf(lab, "two rows", first, first.start, rival));
 }
 
+/** The same for a key of several parts: two rows that differ in just one part which the call's key leaves out. */
+function onSiblingRows(lab: Lab, [first]: readonly Witness[]): Layout[] {
+  if (!first) return [];
+  const { callKeys, parameters } = flowOf(first.operation, lab.design);
+  const keyed = [...callKeys.values()].flatMap(({ slots }) => slots.flatMap((slot) => lab.usage.domainOf(slot).slots));
+  return [...footprintOf(first.operation, lab.design).updates.keys()].flatMap((table) => {
+    const entity = named(lab.design.entities, table);
+    const key = entity ? primaryKeyOf(entity) : [];
+    const lookups = lookupsIn(lab, first, table).filter(([, column]) => key.includes(column));
+    const rows = rowsOf(first.start, table);
+    const own = rows.find((row) => lookups.every(([name, column]) => row[column] === first.params[name]));
+    if (!entity || !own || key.length < 2) return [];
+    return lookups
+      .filter(
+        ([name, column]) => !keyed.includes(parameters.get(name) ?? "") && canDiffer(lab, columnSlot(table, column)),
+      )
+      .flatMap(([name, column]) => {
+        const filler = new Filler(lab, first.start);
+        const sibling = { ...own, [column]: filler.renewed(own[column] ?? null, 0) };
+        filler.addParents(entity, own, sibling, 0);
+        const start = filler.into(withRows(first.start, table, [...rows, sibling]));
+        return layoutOf(lab, `sibling ${table} ${column}`, first, start, { [name]: sibling[column] ?? null });
+      });
+  });
+}
+
 /** `witnesses` are those of one operation that do its work, the most telling first. */
 export function layoutsOf(lab: Lab, witnesses: readonly Witness[]): Layout[] {
   const operation = witnesses[0]?.operation;
@@ -137,7 +163,9 @@ export function layoutsOf(lab: Lab, witnesses: readonly Witness[]): Layout[] {
   const columns = unique(locks.flatMap(({ term }) => term.slots)).filter((slot) => partsOf(slot).kind === "column");
   return [
     ...columns.flatMap((slot) => underOtherLocks(lab, witnesses, slot)),
-    ...(allSteps(operation.steps).some((step) => step.kind === "call" && step.key) ? onTwoRows(lab, witnesses) : []),
+    ...(allSteps(operation.steps).some((step) => step.kind === "call" && step.key)
+      ? [...onTwoRows(lab, witnesses), ...onSiblingRows(lab, witnesses)]
+      : []),
     ...allSteps(operation.steps).flatMap((step) => (step.kind === "forRows" ? crossed(lab, witnesses, step) : [])),
   ];
 }

@@ -27,6 +27,8 @@ export interface ParameterDimension {
   values(start: Start): readonly Value[];
   /** For an identity: rows hold another key of its sort beside their own, so the next is no mere copy of the first. */
   readonly tellsRowsApart?: boolean;
+  /** For an identity: the request makes a row with it, so a rival that sends the same is simply refused. */
+  readonly isCreated?: boolean;
   /** For an identity: it is stored in a key that some step names only in part. */
   readonly isPartOfKey?: boolean;
   /** For an identity that is stored where an invariant wants two rows to agree: whether a row holds the value already. */
@@ -146,6 +148,7 @@ function identities(lab: Lab, operation: Operation, { domain, compared, stored, 
   );
   return {
     role: "identity",
+    isCreated,
     isPartOfKey: stored.some(
       ({ how, slot }) => how === "insert" && partlyNamedKeyOf(lab, partsOf(slot).owner).includes(partsOf(slot).name),
     ),

@@ -73,6 +73,11 @@ export function rivalParams(first: Witness, firstSearch: PathSearch, rival: Path
     first.operation.clientRetries === true ||
     flowOf(first.operation, rival.lab.design).outputs.some(({ step }) => step.kind === "call");
   const apart = isSelf && identities.length > 1 ? [differing(distinct, identities)] : [];
+  // Each makes a row of its own, under a lock of its own.
+  const created = identities.filter(({ isCreated }) => isCreated);
+  const lockedApart = (isSelf && created.length > 0 && identities.length > 2 ? identities : [])
+    .filter(({ isCreated, domain }) => !isCreated && domain.slots.some((slot) => rival.lab.usage.namesLock(slot)))
+    .map((dimension) => differing(distinct, [...created, dimension]));
   const respelled = parameters.flatMap(({ name, respellings }) => {
     const text = distinct[name];
     return typeof text === "string" ? respellings.map((respell) => ({ ...distinct, [name]: respell(text) })) : [];
@@ -94,6 +99,7 @@ export function rivalParams(first: Witness, firstSearch: PathSearch, rival: Path
     ...varied,
     ...counted,
     ...apart,
+    ...lockedApart,
     ...(isSelf && isKeyed ? [aligned] : []),
     ...(isSelf ? [] : [own]),
   ].map((params) => withRealRanges(rival.lab, rival.operation, params));

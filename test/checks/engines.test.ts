@@ -213,7 +213,7 @@ test.each([
 test("no transaction that prose leaves open keeps a read on DynamoDB", async () => {
   const steps =
     "1. Read the card.\n2. If the balance is below the amount, reject.\n3. Subtract the amount from the balance and save the card.\n4. Insert a redemption record.";
-  const text = `# Gift cards\n\nCards are stored in DynamoDB.\n\n**Card**: id, balance\n\n## Redeem\n\n${steps}\n`;
+  const text = `# Gift cards\n\nCards are stored in DynamoDB.\n\n## cards\n\n| Column | Type |\n|-|-|\n| id | int PK |\n| balance | int |\n\n## Redeem\n\n${steps}\n`;
   const [{ steps: read }] = (await readDesign(text, "design.md")).operations;
   const kinds = read.flatMap(({ kind, statement }) => statement?.kind ?? (kind === "begin" ? kind : []));
   expect(kinds).toEqual(["select", "begin", "update", "insert"]);

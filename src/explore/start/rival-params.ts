@@ -37,6 +37,16 @@ export function alignedParams(
   return aligned;
 }
 
+/** Each two identities of one sort change places. */
+function swapsOf(params: Row, identities: readonly ParameterDimension[]): Row[] {
+  return identities.flatMap((a, index) =>
+    identities
+      .slice(index + 1)
+      .filter((b) => a.domain === b.domain)
+      .map((b) => ({ ...params, [a.name]: params[b.name] ?? null, [b.name]: params[a.name] ?? null })),
+  );
+}
+
 /** The rival's parameters: on the same rows as the first request, then with one thing different at a time. */
 export function rivalParams(first: Witness, firstSearch: PathSearch, rival: PathSearch, own: Row, start: Start): Row[] {
   const { parameters } = rival.dimensions;
@@ -53,18 +63,16 @@ export function rivalParams(first: Witness, firstSearch: PathSearch, rival: Path
     parameters.filter(({ role }) => role === "payload"),
   );
   const isSelf = rival === firstSearch;
-  const swapped = identities.flatMap((a, index) =>
-    identities
-      .slice(index + 1)
-      .flatMap((b) =>
-        a.domain === b.domain
-          ? [{ ...distinct, [a.name]: distinct[b.name] ?? null, [b.name]: distinct[a.name] ?? null }]
-          : [],
-      ),
-  );
-  const varied = parameters
-    .filter(({ role }) => role === "identity" || (isSelf && role !== "payload"))
-    .map((dimension) => differing(distinct, [dimension]));
+  const swapped = swapsOf(distinct, identities);
+  const variable = parameters.filter(({ role }) => role === "identity" || (isSelf && role !== "payload"));
+  const varied = variable.map((dimension) => differing(distinct, [dimension]));
+  // Under the first's new key the rival is only turned away, so each change is also tried with a key of its own.
+  const created = isSelf ? identities.filter(({ isCreated }) => isCreated) : [];
+  const apartInKey = differing(distinct, created);
+  const ofOwnRows = (created.length > 0 ? [apartInKey] : []).flatMap((params) => [
+    ...swapsOf(params, identities),
+    ...variable.filter(({ isCreated }) => !isCreated).map((dimension) => differing(params, [dimension])),
+  ]);
   // Past the two rows that requests are usually aimed at, one of those that a limit counts.
   const counted = (isSelf ? identities : []).flatMap(({ name, existing }) =>
     (existing?.(start).slice(2).slice(-1) ?? []).map((value) => ({ ...distinct, [name]: value })),
@@ -73,11 +81,6 @@ export function rivalParams(first: Witness, firstSearch: PathSearch, rival: Path
     first.operation.clientRetries === true ||
     flowOf(first.operation, rival.lab.design).outputs.some(({ step }) => step.kind === "call");
   const apart = isSelf && identities.length > 1 ? [differing(distinct, identities)] : [];
-  // Each makes a row of its own, under a lock of its own.
-  const created = identities.filter(({ isCreated }) => isCreated);
-  const lockedApart = (isSelf && created.length > 0 && identities.length > 2 ? identities : [])
-    .filter(({ isCreated, domain }) => !isCreated && domain.slots.some((slot) => rival.lab.usage.namesLock(slot)))
-    .map((dimension) => differing(distinct, [...created, dimension]));
   const respelled = parameters.flatMap(({ name, respellings }) => {
     const text = distinct[name];
     return typeof text === "string" ? respellings.map((respell) => ({ ...distinct, [name]: respell(text) })) : [];
@@ -99,7 +102,7 @@ export function rivalParams(first: Witness, firstSearch: PathSearch, rival: Path
     ...varied,
     ...counted,
     ...apart,
-    ...lockedApart,
+    ...ofOwnRows,
     ...(isSelf && isKeyed ? [aligned] : []),
     ...(isSelf ? [] : [own]),
   ].map((params) => withRealRanges(rival.lab, rival.operation, params));

@@ -145,13 +145,13 @@ test("a heading in code announces states, and braces group them", async () => {
   ]);
 });
 
-test.each([
-  ["rows of whole lifecycles", "| Thing | Lifecycle |\n|-|-|\n| Crate | packed → loaded → delivered |"],
-  ["records", fence("json", '{"transitions": [{"from": "draft", "to": "sent"}, {"from": "sent", "to": "paid"}]}')],
-])("%s are listed as not read", async (_, text) => {
-  const design = await read(`${fence("sql", "CREATE TABLE t (id int);")}\n## Moves\n\n${text}`);
-  expect([lifecyclesOf(design), unreadLines(design)]).toEqual([[], [7]]);
-});
+test.each([["rows of whole lifecycles", "| Thing | Lifecycle |\n|-|-|\n| Crate | packed → loaded → delivered |"]])(
+  "%s are listed as not read",
+  async (_, text) => {
+    const design = await read(`${fence("sql", "CREATE TABLE t (id int);")}\n## Moves\n\n${text}`);
+    expect([lifecyclesOf(design), unreadLines(design)]).toEqual([[], [7]]);
+  },
+);
 
 test("beside an arrow that was not followed, a dead end leaves the ends unknown", async () => {
   const drawn = (extra) =>

@@ -2,7 +2,7 @@ import type { Inquiry } from "../analysis/flaw.js";
 import type { Survey } from "../checks/check.js";
 import type { Violation } from "../checks/rule.js";
 import { Budget } from "../explore/search/budget.js";
-import { uniqueBy } from "../model/collections.js";
+import { memoised, uniqueBy } from "../model/collections.js";
 import type { Design } from "../model/design.js";
 import { idOf } from "../model/ids.js";
 import type { CheckName, CheckResult, Fix, Question, Report } from "../model/report.js";
@@ -38,11 +38,15 @@ function resultOf(name: CheckName, survey: Survey, unreadGaps: readonly string[]
 }
 
 /** Finds each flaw's fixes, and verifies them on the design that has the flaw. */
-function fixesIn(inspection: Inspection): (flaw: Violation) => Fix[] {
+function fixesIn(inspection: Inspection, part = 1): (flaw: Violation) => Fix[] {
   const { design, behaviour, examination } = inspection;
-  const verify = verifier(inspection, examination);
+  const verify = verifier(inspection, examination, part);
   return (flaw) => fixesFor(flaw, design, behaviour.lab.budget, (edit) => verify(flaw, edit));
 }
+
+/** What breaks an implied rule may turn out to be no flaw, so less is spent on mending it. */
+const PART_FOR_WHAT_IS_AT_STAKE = 0.3;
+const fixesAtStakeIn = memoised((inspection: Inspection) => fixesIn(inspection, PART_FOR_WHAT_IS_AT_STAKE));
 
 /** A timeline may show a lock or a transaction that the design never states. */
 function withSuppositions(flaw: Violation): Violation {
@@ -80,21 +84,21 @@ function surveysWith(stated: Inspection, { barest, inspected }: Stakes): ReturnT
 
 /** Fills the archive with the races that `audit` comes to last, for a thread that runs beside it. */
 export function workAhead(design: Design, options: AuditOptions): void {
-  const inspect = inspector(new Budget(options), options.requests, options.archive);
+  const inspect = inspector(new Budget(options), options.requests, options.archive, design);
   const rules = inspectStated(design, inspect);
-  stakesIn(design, rules, inspect, fixesIn);
+  stakesIn(design, rules, inspect, fixesAtStakeIn);
   const fixesOf = fixesIn(rules.stated);
   for (const flaw of rules.stated.flaws.toReversed()) fixesOf(flaw);
 }
 
 /** The whole audit of one design. */
 export function audit(design: Design, options: AuditOptions = {}): Report {
-  const inspect = inspector(new Budget(options), options.requests, options.archive);
+  const inspect = inspector(new Budget(options), options.requests, options.archive, design);
   const rules = inspectStated(design, inspect);
   const { stated } = rules;
   const fixesOf = fixesIn(stated);
   const found = stated.flaws.map((flaw) => ({ flaw, finding: findingOf(withSuppositions(flaw), fixesOf(flaw)) }));
-  const stakes = stakesIn(design, rules, inspect, fixesIn);
+  const stakes = stakesIn(design, rules, inspect, fixesAtStakeIn);
   const footing = footingOf(design, [stated, ...stakes.inspected], inspect);
   const examined = surveysWith(stated, stakes);
   const acceptances = acceptancesOf(design, stated.flaws);

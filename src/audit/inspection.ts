@@ -3,7 +3,9 @@ import type { AuditContext } from "../checks/context.js";
 import type { Violation } from "../checks/rule.js";
 import type { Archive } from "../explore/archive.js";
 import { observe } from "../explore/behaviour.js";
+import { KeptStarts } from "../explore/kept-starts.js";
 import { Notebook } from "../explore/notebook.js";
+import { hasVersions, Rations } from "../explore/rations.js";
 import type { Budget } from "../explore/search/budget.js";
 import type { Design } from "../model/design.js";
 import type { CheckName } from "../model/report.js";
@@ -42,11 +44,14 @@ export function worded(flaws: readonly Violation[], design: Design): Violation[]
     .sort((a, b) => bySeverity(a, b) || a.span.line - b.span.line);
 }
 
-/** All the inspections share one clock, and none searches a race again that another has. */
-export function inspector(budget: Budget, requests: number | undefined, archive?: Archive): Inspect {
+/** All the inspections share one clock, and none searches a race again that another has. The versions of `whole` share a budget too. */
+export function inspector(budget: Budget, requests: number | undefined, archive?: Archive, whole?: Design): Inspect {
   const notebook = new Notebook(archive);
+  const rations = whole && hasVersions(whole) ? new Rations(budget, whole) : undefined;
+  const starts = rations && new KeptStarts();
   return (design, stated) => {
-    const behaviour = observe(design, budget, requests, undefined, { notebook, stated });
+    const ration = rations?.next(stated !== undefined);
+    const behaviour = observe(design, budget, requests, undefined, { notebook, stated, starts, ration });
     const examination = examine({ design, behaviour });
     const flaws = worded(
       examination.checks.flatMap((check) => check.flaws),

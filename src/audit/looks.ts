@@ -2,6 +2,7 @@
 import type { Violation } from "../checks/rule.js";
 import { type Aim, type Behaviour, observe } from "../explore/behaviour.js";
 import { contentOf } from "../explore/content.js";
+import { Ration } from "../explore/rations.js";
 import type { Budget } from "../explore/search/budget.js";
 import type { Place } from "../explore/start/data-after-runs.js";
 import { leadingWitnesses } from "../explore/start/leading-witnesses.js";
@@ -55,7 +56,11 @@ export class Looks {
 
   private latest: { readonly key: string; readonly after: Behaviour } | undefined;
 
-  constructor(private readonly before: Behaviour) {}
+  constructor(
+    private readonly before: Behaviour,
+    /** For the next look. Undefined where only the usual budgets hold. */
+    private readonly statesForRaces: () => number | undefined,
+  ) {}
 
   /** From the places where each operation showed something before the edit. */
   again(part: Neighbourhood, edit: Edit, aim?: Aim): Look {
@@ -82,12 +87,14 @@ export class Looks {
     budget.spend(known?.states ?? 0);
     if (known) return known;
 
+    const states = this.statesForRaces();
     const behaviour = (): Behaviour => {
       if (this.latest?.key === key) return this.latest.after;
       this.latest = undefined;
       const places = (operation: Operation): Place[] => placesOf(before, operation, focus.has(operation.name));
       const limits = isAgain ? { operations: focus, isAloneOnly, placesOf: places } : undefined;
-      const history = { notebook: before.notebook.forEdit(), aim };
+      const ration = states === undefined ? undefined : new Ration(budget, states);
+      const history = { notebook: before.notebook.forEdit(), aim, ration };
       this.latest = { key, after: observe(applyEdit(part, edit), budget, before.requests, limits, history) };
       return this.latest.after;
     };

@@ -23,6 +23,9 @@ const STATES_PER_AUDITED_STATE = 2;
 /** A slow audit must not grow several times slower: at most this part of a search's budget, and more for a large design. */
 const GREATEST_SHARE = 0.4;
 const STATES_PER_OPERATION = 200;
+/** Of that, where the design has other versions to run as well. No one look may then take it all. */
+const RATIONED_PART = 0.45;
+const LEAST_FOR_A_LOOK = 2000;
 
 function structureOf({ entities }: Design): number {
   const lifecycles = entities.flatMap((entity) => entity.lifecycles);
@@ -51,18 +54,22 @@ export type Judgement = "verified" | "unproven" | "harmful";
 export function verifier(
   { behaviour }: AuditContext,
   examination: Examination,
+  portion = 1,
 ): (flaw: Violation, edit: Edit) => Judgement {
   const { budget } = behaviour.lab;
   const known = new Set(flawsOf(examination).map(flawId));
   const covered = new Set(examination.covered);
   const audited = budget.states;
   const most = budget.sharedStates * GREATEST_SHARE + behaviour.lab.design.operations.length * STATES_PER_OPERATION;
-  const allowance = Math.max(LEAST_STATES, Math.min(audited * STATES_PER_AUDITED_STATE, most));
+  const usual = Math.max(LEAST_STATES, Math.min(audited * STATES_PER_AUDITED_STATE, most));
+  const allowance = behaviour.isRationed ? Math.min(usual, most * RATIONED_PART) * portion : usual;
+  const statesForRaces = (): number | undefined =>
+    behaviour.isRationed ? Math.max(LEAST_FOR_A_LOOK, allowance - (budget.states - audited) / 2) : undefined;
   // Each flaw's first edit may go past the allowance, so that a hard flaw does not starve the easy ones after it.
   const tried = new Set<Violation>();
   // Nor may many flaws of one rule starve the only one of another.
   const rulesTried = new Set<Violation["rule"]>();
-  const looks = new Looks(behaviour);
+  const looks = new Looks(behaviour, statesForRaces);
   let structure = 0;
   const reaudit = (flaw: Violation, edit: Edit): Judgement => {
     const persists = (flaws: readonly Violation[]): boolean => flaws.some((other) => flawId(other) === flawId(flaw));

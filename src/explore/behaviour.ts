@@ -1,40 +1,31 @@
-import { unique, uniqueBy } from "../model/collections.js";
+import { uniqueBy } from "../model/collections.js";
 import { type Design, named, type Operation } from "../model/design.js";
-import { contentOf } from "./content.js";
 import { mirrorName } from "./declared-rules.js";
 import { findRestless, harmOfRepeat, runAlone, trialOf } from "./experiments/alone.js";
 import type { Anomaly } from "./experiments/anomaly.js";
 import { backlogLineups, strikeBacklog } from "./experiments/backlog.js";
 import { injectFaults } from "./experiments/fault.js";
 import { writeBackHeldCopies } from "./experiments/held-copies.js";
-import { runInTurns } from "./experiments/in-turns.js";
 import { feedStaleEntry } from "./experiments/lag.js";
 import { leaseLineups } from "./experiments/leases.js";
 import { pairLineups, scenarioLineups, soloLineups } from "./experiments/lineups.js";
-import { lookAlikesIn } from "./experiments/look-alikes.js";
-import { race } from "./experiments/race.js";
 import { expectOfRace, runInTurn } from "./experiments/scenarios.js";
 import type { Trial } from "./experiments/trial.js";
 import { ringsIn, takeoverLineups, trioLineups, triosIn } from "./experiments/trios.js";
-import { Watch } from "./experiments/watch-declared-rules.js";
-import { type Lineups, takeTurnsAtBudget } from "./fair-shares.js";
+import type { Lineups } from "./fair-shares.js";
 import { releaseOthersHolds } from "./holds/releases.js";
+import type { KeptStarts } from "./kept-starts.js";
 import { Lab } from "./lab.js";
 import { Notebook } from "./notebook.js";
+import { Races } from "./races.js";
+import { Ration } from "./rations.js";
 import type { UnreachedStep } from "./reached-steps.js";
+import { type Cut, Results } from "./results.js";
 import type { Budget } from "./search/budget.js";
 import type { Place } from "./start/data-after-runs.js";
-import { type Found, findWitnesses, findWitnessesAgain } from "./start/find-witnesses.js";
+import { derive, type Found, findWitnessesAgain, foundBy } from "./start/find-witnesses.js";
 import { leadingWitnesses } from "./start/leading-witnesses.js";
 import { hasPublisher, trailsOf } from "./start/witness.js";
-
-/** An experiment that a budget cut short. */
-export interface Cut {
-  readonly kind: "alone" | "race" | "fault";
-  readonly operations: readonly Operation[];
-  /** Some or all of its races were never started. */
-  readonly isSkipped?: boolean;
-}
 
 /** All that the experiments on a design showed. It knows nothing of rules. */
 export interface Behaviour {
@@ -48,6 +39,8 @@ export interface Behaviour {
   /** The steps that no run made take effect, each with the guard that stopped it. */
   readonly unreached: readonly UnreachedStep[];
   readonly requests: number;
+  /** It is one of several versions of a design, which share their budgets. */
+  readonly isRationed: boolean;
   readonly counts: { readonly pairs: number; readonly trios: number; readonly races: number; readonly faulted: number };
 }
 
@@ -73,21 +66,22 @@ interface History {
   /** The design as it is stated, where this version only supposes other answers to what it leaves open. */
   readonly stated?: Design;
   readonly aim?: Aim;
+  readonly starts?: KeptStarts;
+  /** Given where the design has several versions, which share a budget. */
+  readonly ration?: Ration;
 }
 
 const MOST_FAULTED = 4;
-/** How many searches' budgets all the pairs share. A design has many suppositions, each of which changes little. */
-const BUDGETS_OF_PAIRS = 3;
-const BUDGETS_OF_A_SUPPOSITION = 0.4;
-/** What a search gets once another of the same operations has used up a full budget. */
-const SHARE_AFTER_A_CUT = 0.05;
 
 class Observer implements Behaviour {
   readonly found: ReadonlyMap<Operation, Found>;
-  readonly anomalies: Anomaly[];
-  readonly cuts: Cut[] = [];
   readonly repeats: Anomaly[] = [];
-  readonly counts = { pairs: 0, trios: 0, races: 0, faulted: 0 };
+  readonly isRationed: boolean;
+  private readonly results = new Results();
+  readonly anomalies = this.results.anomalies;
+  readonly cuts = this.results.cuts;
+  private readonly races: Races;
+  private faulted = 0;
 
   constructor(
     readonly lab: Lab,
@@ -95,6 +89,9 @@ class Observer implements Behaviour {
     private readonly history: History,
     private readonly focus?: Focus,
   ) {
+    const { notebook, starts, stated, ration = new Ration(lab.budget, Number.POSITIVE_INFINITY) } = history;
+    this.isRationed = history.ration !== undefined;
+    this.races = new Races(lab, requests, notebook, this.results, ration);
     this.found = focus
       ? findWitnessesAgain(
           lab,
@@ -102,11 +99,15 @@ class Observer implements Behaviour {
           (operation) =>
             focus.operations.has(operation.name) && lab.acts(operation) && focus.placesOf(operation).length > 0,
         )
-      : findWitnesses(lab);
+      : foundBy(starts?.derivationFor(lab, stated !== undefined) ?? derive(lab));
     // A second look starts from few places, so what it does not reach says nothing.
     for (const { search } of focus ? [] : this.found.values()) lab.reach.await(search.unreached);
-    this.anomalies = findRestless(lab, this.found);
+    this.anomalies.push(...findRestless(lab, this.found));
     if (lab.budget.isLate) this.cuts.push({ kind: "alone", operations: lab.design.operations });
+  }
+
+  get counts(): Behaviour["counts"] {
+    return { ...this.races.counts, faulted: this.faulted };
   }
 
   get notebook(): Notebook {
@@ -123,23 +124,6 @@ class Observer implements Behaviour {
     return !focus || this.lab.scopeOf(operation).operations.some(({ name }) => focus.operations.has(name));
   }
 
-  private shownBy(trial: Trial, experiment: (watch: Watch) => void): Anomaly[] {
-    const watch = new Watch(trial);
-    this.lab.budget.doing = unique(trial.operations.map(({ name }) => name)).join(" with ");
-    if (this.lab.budget.isLate) trial.isComplete = false;
-    else experiment(watch);
-    return watch.anomalies;
-  }
-
-  private record(kind: Cut["kind"], trial: Trial, anomalies: readonly Anomaly[]): void {
-    this.anomalies.push(...anomalies);
-    if (!trial.isComplete) this.cuts.push({ kind, operations: unique(trial.operations) });
-  }
-
-  private conduct(kind: Cut["kind"], trial: Trial, experiment: (watch: Watch) => void): void {
-    this.record(kind, trial, this.shownBy(trial, experiment));
-  }
-
   private alone(found: Found): void {
     const paths = new Set<string>();
     for (const witness of found.witnesses) {
@@ -147,7 +131,7 @@ class Observer implements Behaviour {
       if (!witness.acts && paths.has(witness.path)) continue;
       paths.add(witness.path);
       const trial = trialOf(this.lab, witness);
-      this.conduct("alone", trial, (watch) => runAlone(trial, watch, witness, found));
+      this.results.conduct("alone", trial, (watch) => runAlone(trial, watch, witness, found));
     }
   }
 
@@ -166,87 +150,43 @@ class Observer implements Behaviour {
     const isRepeated = operation.trigger.kind === "queue" || operation.clientRetries === true;
     for (const witness of isRepeated ? [...faulted, ...roomy] : faulted) {
       const trial = trialOf(this.lab, witness);
-      this.conduct("fault", trial, (watch) => injectFaults(trial, watch, trailsOf(this.lab, witness)));
+      this.results.conduct("fault", trial, (watch) => injectFaults(trial, watch, trailsOf(this.lab, witness)));
     }
     const isUnsaid = operation.trigger.kind === "request" && operation.clientRetries === undefined && !this.focus;
     if (isUnsaid && !this.lab.budget.isLate) this.repeats.push(...harmOfRepeat(this.lab, [...faulted, ...roomy]));
     for (const trial of backlogLineups(this.lab, found, origins))
-      this.conduct("fault", trial, (watch) => strikeBacklog(trial, watch));
-    this.counts.faulted += Number(origins.length > 0);
-  }
-
-  private races(trials: readonly Trial[], least = this.requests): void {
-    const { notebook } = this.history;
-    for (const trial of trials) {
-      this.counts.races++;
-      const overlap = Math.max(least, trial.scenario === undefined ? 0 : trial.calls.length);
-      if (notebook.wasCut(trial)) trial.share = SHARE_AFTER_A_CUT;
-      const anomalies = notebook.anomaliesOf(trial, overlap, (overlaps) => {
-        trial.overlaps = overlaps;
-        const shown = this.shownBy(trial, (watch) => race(trial, watch, overlap, () => runInTurns(trial, watch)));
-        trial.overlaps = "all";
-        return shown;
-      });
-      this.record("race", trial, anomalies);
-      lookAlikesIn(this.lab).note(anomalies);
-      if (!trial.isComplete) notebook.noteCut(trial);
-    }
+      this.results.conduct("fault", trial, (watch) => strikeBacklog(trial, watch));
+    this.faulted += Number(origins.length > 0);
   }
 
   private scenario(trial: Trial): void {
     const scenario = named(this.lab.design.scenarios, trial.scenario ?? "");
-    if (!scenario?.inTurn) this.races([trial]);
-    if (scenario?.inTurn) this.conduct("alone", trial, (watch) => runInTurn(trial, watch, scenario));
+    if (!scenario?.inTurn) this.races.scenario(trial);
+    if (scenario?.inTurn) this.results.conduct("alone", trial, (watch) => runInTurn(trial, watch, scenario));
     else if (scenario?.expect || scenario?.never)
-      this.conduct("race", trial, (watch) => expectOfRace(trial, watch, scenario));
+      this.results.conduct("race", trial, (watch) => expectOfRace(trial, watch, scenario));
   }
 
   private foundOf(operations: readonly Operation[]): Found[] {
     return operations.flatMap((operation) => this.found.get(operation) ?? []);
   }
 
-  /** Gives how many of the groups were raced. */
-  private raceFairly(groups: readonly (readonly Operation[])[], lineups: Lineups, budgets: number): number {
-    const overlap = Math.max(this.requests, groups[0]?.length ?? 0);
-    const race = (trials: readonly Trial[]): void => this.races(trials, overlap);
-    const { started, unfinished } = takeTurnsAtBudget(this.lab, groups, lineups, race, budgets);
-    for (const group of unfinished) this.cuts.push({ kind: "race", operations: unique(group), isSkipped: true });
-    return started;
-  }
-
-  /** Those in which an operation differs from the stated design's come first, and of those what has shown something. */
-  private likeliestFirst(pairs: readonly (readonly Operation[])[], stated: Design): (readonly Operation[])[] {
-    const isChanged = (own: Operation): boolean =>
-      contentOf(own) !== contentOf(named(stated.operations, own.name) ?? {});
-    const rankOf = (pair: readonly Operation[]): number =>
-      4 * Number(pair.some(isChanged)) +
-      2 * Number(pair[0] === pair[1]) +
-      Number(this.history.notebook.wasTelling(pair));
-    return pairs.toSorted((a, b) => rankOf(b) - rankOf(a));
-  }
-
   private meet(): void {
     const { lab } = this;
-    const { stated } = this.history;
+    const { stated, starts } = this.history;
     const isWatched = (group: readonly Operation[]): boolean =>
       this.isAimedAt("races", group) && group.some((operation) => this.isInFocus(operation));
     const pairs = lab.conflicts.pairs().filter(isWatched);
     const ofPair: Lineups = (pair) => {
       const [a, b] = this.foundOf(pair);
-      return a && b ? pairLineups(lab, a, b, this.requests) : [];
+      return a && b ? pairLineups(lab, a, b, this.requests, starts?.meetingsOf) : [];
     };
-    const budgets = stated ? BUDGETS_OF_A_SUPPOSITION : BUDGETS_OF_PAIRS;
-    const [alike, different] = [pairs.filter(([a, b]) => a === b), pairs.filter(([a, b]) => a !== b)];
-    // A stated operation always races itself: that is where most races are.
-    this.counts.pairs = stated
-      ? this.raceFairly(this.likeliestFirst(pairs, stated), ofPair, budgets)
-      : this.raceFairly(alike, ofPair, Number.POSITIVE_INFINITY) + this.raceFairly(different, ofPair, budgets);
     const trios = (this.requests > 2 ? triosIn(pairs) : ringsIn(lab)).filter(isWatched);
     const ofTrio: Lineups = (trio) => {
       const [a, b, c] = this.foundOf(trio);
       return a && b && c ? [() => trioLineups(lab, a, b, c)] : [];
     };
-    this.counts.trios = this.raceFairly(trios, ofTrio, budgets);
+    this.races.meet(pairs, ofPair, trios, ofTrio, stated);
   }
 
   get unreached(): UnreachedStep[] {
@@ -268,15 +208,15 @@ class Observer implements Behaviour {
     for (const trial of scenarioLineups(lab)) {
       if (trial.operations.some((operation) => this.isInFocus(operation))) this.scenario(trial);
     }
-    for (const found of watched) {
-      const sent = [found.search.operation];
-      if (this.isAimedAt("faults", sent)) this.faults(found);
-      if (this.isAimedAt("races", sent))
-        this.races([
-          ...soloLineups(lab, found),
-          ...takeoverLineups(lab, found, this.found),
-          ...leaseLineups(lab, found, this.found),
-        ]);
+    for (const [index, found] of watched.entries()) {
+      const { operation } = found.search;
+      if (this.isAimedAt("faults", [operation])) this.faults(found);
+      if (!this.isAimedAt("races", [operation])) continue;
+      const ofThree = (): Trial[] => [
+        ...takeoverLineups(lab, found, this.found),
+        ...leaseLineups(lab, found, this.found),
+      ];
+      this.races.solo(operation, [...soloLineups(lab, found), ofThree], (index + 1) / watched.length);
     }
     this.meet();
     this.staleEntries();
@@ -298,6 +238,7 @@ export function unobserved(design: Design, budget: Budget): Behaviour {
     repeats: [],
     unreached: [],
     requests: 2,
+    isRationed: false,
     counts,
   };
 }

@@ -77,7 +77,7 @@ function resourceContent(lab: Lab, name: string): unknown {
   );
 }
 
-const scopeContent = memoised((lab: Lab) => {
+export const scopeContent = memoised((lab: Lab) => {
   const { database, isolation, instances, queues, externals, resources } = lab.design;
   const { lockedTables, ...features } = featuresOf(lab.design.operations);
   const common = [

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { takeTurnsAtBudget } from "../../src/explore/fair-shares.js";
+import { firstTurns, takeTurnsAtBudget } from "../../src/explore/fair-shares.js";
 import { Budget } from "../../src/explore/search/budget.js";
 
 /** Each group has a start for each of its costs. Gives the starts in the order in which they were raced. */
@@ -12,7 +12,8 @@ function shareOut(costs, budgets) {
     lab.budget.states += cost;
   };
   const groups = Object.keys(costs).map((name) => [name]);
-  return { raced, ...takeTurnsAtBudget(lab, groups, lineupsOf, race, budgets) };
+  const { started, unfinished } = takeTurnsAtBudget(lab, firstTurns(groups, lineupsOf), race, budgets);
+  return { raced, started, unfinished: unfinished.map(({ group }) => group) };
 }
 
 test("a search that uses more than the whole budget keeps no other from running", () => {

@@ -1,7 +1,8 @@
 import { listed, listedNames } from "../../analysis/wording.js";
-import type { Behaviour, Cut } from "../../explore/behaviour.js";
+import type { Behaviour } from "../../explore/behaviour.js";
 import { lookAlikesIn } from "../../explore/experiments/look-alikes.js";
 import type { UnreachedStep } from "../../explore/reached-steps.js";
+import type { Cut } from "../../explore/results.js";
 import { MOST_FILLERS } from "../../explore/start/repetition.js";
 import { unstartable } from "../../explore/start/scenario-data.js";
 import { groupBy, unique } from "../../model/collections.js";

@@ -1,6 +1,7 @@
 import { isLoop } from "../../model/control.js";
 import { named, type Operation } from "../../model/design.js";
 import { takeTurns } from "../access/turn-taking.js";
+import type { Lineup } from "../fair-shares.js";
 import type { Lab } from "../lab.js";
 import { isSimple } from "../search/traits.js";
 import { load } from "../start/data.js";
@@ -103,15 +104,16 @@ function trialsOf(
 }
 
 /** One request with the consumers and polls that it sets off. */
-export function soloLineups(lab: Lab, found: Found): Trial[] {
+export function soloLineups(lab: Lab, found: Found): Lineup[] {
   const { operation } = found.search;
   if (lab.conflicts.downstreamOf(operation).length === 0 && !lagsIn(lab.design)(operation)) return [];
   return leadingWitnesses(found, MOST_WITH_BACKGROUND)
     .filter(({ acts }) => acts)
-    .flatMap((witness) =>
-      trialsOf(lab, { loaded: witness, layers: witness.layers }, [
-        { operation: operation.name, params: witness.params },
-      ]),
+    .map(
+      (witness) => () =>
+        trialsOf(lab, { loaded: witness, layers: witness.layers }, [
+          { operation: operation.name, params: witness.params },
+        ]),
     );
 }
 
@@ -145,12 +147,12 @@ function startsFor(lab: Lab, a: Operation, b: Operation): number | "alike" {
   return isLoneRequest(a) || isLoneRequest(b) ? 1 : usual;
 }
 
-type Lineup = () => Trial[];
+type Meet = typeof meetingsOf;
 
-function lineupsOf(lab: Lab, a: Found, b: Found, requests: number, starts: number): Lineup[] {
+function lineupsOf(lab: Lab, a: Found, b: Found, requests: number, starts: number, meet: Meet): Lineup[] {
   const repeatable = [a, b].every(({ search }) => search.operation.trigger.kind === "request");
   const length = repeatable ? Math.min(requests, MOST_SEATS) : 2;
-  return meetingsOf(lab, a, b)
+  return meet(lab, a, b)
     .slice(0, starts)
     .map(
       (meeting) => () =>
@@ -163,14 +165,14 @@ function lineupsOf(lab: Lab, a: Found, b: Found, requests: number, starts: numbe
 }
 
 /** They wait until their like has been raced from each start, which mostly leaves them nothing to show. */
-function lineupsOfLookAlikes(lab: Lab, a: Found, b: Found, requests: number): Lineup[] {
+function lineupsOfLookAlikes(lab: Lab, a: Found, b: Found, requests: number, meet: Meet): Lineup[] {
   const lookAlikes = lookAlikesIn(lab);
   const isNeeded = (): boolean => lookAlikes.mayReorder(a.search.operation, b.search.operation);
   let own: Lineup[] | undefined;
   const lineupAt = (start: number): Trial[] => {
     if (start < 0 || !isNeeded()) return [];
     if (!own) lookAlikes.passedOver--;
-    own ??= lineupsOf(lab, a, b, requests, MOST_WITH_BACKGROUND);
+    own ??= lineupsOf(lab, a, b, requests, MOST_WITH_BACKGROUND, meet);
     return own[start]?.() ?? [];
   };
   const length = isNeeded() ? 2 * MOST_WITH_BACKGROUND : 0;
@@ -178,7 +180,7 @@ function lineupsOfLookAlikes(lab: Lab, a: Found, b: Found, requests: number): Li
 }
 
 /** For each start, the likeliest first. `requests` race at once: the two operations take turns filling the seats. */
-export function pairLineups(lab: Lab, a: Found, b: Found, requests: number): Lineup[] {
+export function pairLineups(lab: Lab, a: Found, b: Found, requests: number, meet = meetingsOf): Lineup[] {
   const operations = [a.search.operation, b.search.operation] as const;
   if (
     !operations.every((operation) => canBeHurtOrHurt(lab, operation)) ||
@@ -187,9 +189,9 @@ export function pairLineups(lab: Lab, a: Found, b: Found, requests: number): Lin
     return [];
   if (operations.every((operation) => isIndivisible(lab, operation)) && !hasStandards(lab, operations)) return [];
   const starts = startsFor(lab, ...operations);
-  if (starts === "alike") return lineupsOfLookAlikes(lab, a, b, requests);
+  if (starts === "alike") return lineupsOfLookAlikes(lab, a, b, requests, meet);
   if (starts === 0) return [];
-  const lineups = lineupsOf(lab, a, b, requests, starts);
+  const lineups = lineupsOf(lab, a, b, requests, starts, meet);
   return a === b ? [...lineups, () => echoLineups(lab, a)] : lineups;
 }
 

@@ -107,8 +107,12 @@ export class Derivation {
 
   /** Keeps an operation's witnesses, and gives the places that they lead to. */
   follow(explorer: Explorer, witnesses: readonly Witness[], depth: number): Place[] {
-    const { lab } = this;
     explorer.keep(witnesses);
+    return this.placesFrom(witnesses, depth);
+  }
+
+  placesFrom(witnesses: readonly Witness[], depth: number): Place[] {
+    const { lab } = this;
     if (depth > MOST_DEPTH) return [];
     return uniqueBy(witnesses, ({ path, sharing }) => path + sharing)
       .filter(({ acts }) => acts)
@@ -130,9 +134,14 @@ export class Derivation {
 
   /** Visits a place with an operation, if it is new to it. */
   offer(explorer: Explorer, place: Place): Place[] {
-    if (!explorer.admit(this.featuresOf(place, explorer))) return [];
-    explorer.places.push(place);
-    return this.visit(explorer, place);
+    return this.admit(explorer, place) ? this.visit(explorer, place) : [];
+  }
+
+  /** Counts a place as one where the operation has been tried. False when it is not new to it. */
+  admit(explorer: Explorer, place: Place): boolean {
+    const isNew = explorer.admit(this.featuresOf(place, explorer));
+    if (isNew) explorer.places.push(place);
+    return isNew;
   }
 
   private featuresOf({ layers, message }: Place, { operation, sight }: Explorer): string[] {

@@ -21,12 +21,11 @@ export interface Found {
   readonly witnesses: readonly Witness[];
 }
 
-function foundBy({ explorers }: Derivation): Map<Operation, Found> {
+export function foundBy({ explorers }: Derivation): Map<Operation, Found> {
   return new Map(explorers.map((explorer) => [explorer.operation, explorer]));
 }
 
-/** Witnesses for every operation of the design. */
-export function findWitnesses(lab: Lab): ReadonlyMap<Operation, Found> {
+export function derive(lab: Lab): Derivation {
   const derivation = new Derivation(lab, lab.design.operations);
   const first = firstPlaces(derivation);
   derivation.spread(first);
@@ -34,7 +33,12 @@ export function findWitnesses(lab: Lab): ReadonlyMap<Operation, Found> {
   tryLastResorts(derivation, first);
   goToLimits(derivation);
   deliverLate(derivation);
-  return foundBy(derivation);
+  return derivation;
+}
+
+/** Witnesses for every operation of the design. */
+export function findWitnesses(lab: Lab): ReadonlyMap<Operation, Found> {
+  return foundBy(derive(lab));
 }
 
 /** A message from before an edit lacks the fields that its publisher now sends. They get their usual values. */

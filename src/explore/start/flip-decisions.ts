@@ -114,7 +114,7 @@ export class Flips {
     if (!isKnown) return witness;
     if (!flipped?.key.startsWith(FIRST) || this.made.has(flipped.key)) return undefined;
     this.made.add(flipped.key);
-    return { ...witness, signature: `${witness.signature}/${flipped.key}` };
+    return { ...witness, signature: `${witness.signature}/${flipped.key}`, decision: flipped.key };
   }
 
   private noteStuck(key: string, witness: Witness): void {

@@ -230,6 +230,19 @@ export class PathSearch {
     return this.search(tries, visit, [], MOST_TRIES_IN_A_PLACE);
   }
 
+  /** Takes in a witness from another version of the design. With `isStale`, its path may be another here. */
+  adopt(carried: Witness, isStale: boolean): Witness {
+    const { layers, params, limit, decision, isBoundary } = carried;
+    let witness = carried;
+    if (isStale) {
+      const run = this.witness(carried, layers, params, carried);
+      const signature = [run.signature, decision ?? [], limit ?? []].flat().join("/");
+      witness = { ...run, signature, decision, limit, isBoundary: limit ? isBoundary : run.isBoundary };
+    }
+    this.learn(witness);
+    return witness;
+  }
+
   /** Whether its signature is new. */
   private learn(witness: Witness): boolean {
     if (this.known.has(witness.signature)) return false;

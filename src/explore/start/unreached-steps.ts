@@ -66,7 +66,7 @@ function widenSights(derivation: Derivation): void {
   );
 }
 
-function crashWriters(derivation: Derivation): void {
+export function crashWriters(derivation: Derivation): void {
   const writers = unique(derivation.explorers.filter(isNeedy).flatMap((explorer) => writersFor(derivation, explorer)));
   const witnesses = writers.flatMap(({ search }) => search.acting().slice(0, 2));
   derivation.spread(witnesses.flatMap((witness) => placesAfterCrash(derivation.lab, witness, 2)));

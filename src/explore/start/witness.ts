@@ -32,6 +32,8 @@ export interface Witness extends Loaded, Omit<Probe, "trails"> {
   readonly isBoundary: boolean;
   /** The decision that it was brought one request short of, where it is for a rival to make. */
   readonly limit?: string;
+  /** The decision that it was the first to make, where nothing else tells it from another witness. */
+  readonly decision?: string;
 }
 
 /** One request from one start, before it is run. */

@@ -1,0 +1,148 @@
+import { unique } from "../model/collections.js";
+import { type Design, named, type Operation } from "../model/design.js";
+import { overlaps } from "./access/conflicts.js";
+import { contentOf } from "./content.js";
+import type { Anomaly } from "./experiments/anomaly.js";
+import { runInTurns } from "./experiments/in-turns.js";
+import { lookAlikesIn } from "./experiments/look-alikes.js";
+import { race } from "./experiments/race.js";
+import type { Trial } from "./experiments/trial.js";
+import { firstTurns, type Lineup, type Lineups, type Turn, takeTurnsAtBudget } from "./fair-shares.js";
+import type { Lab } from "./lab.js";
+import type { Notebook } from "./notebook.js";
+import type { Ration } from "./rations.js";
+import type { Results } from "./results.js";
+
+type Group = readonly Operation[];
+
+/** How many searches' budgets all the pairs share. A design has many suppositions, each of which changes little. */
+const BUDGETS_OF_PAIRS = 3;
+const BUDGETS_OF_A_SUPPOSITION = 0.4;
+/** What a search gets once another of the same operations has used up a full budget. */
+const SHARE_AFTER_A_CUT = 0.05;
+/** How much of a ration may be gone when each kind of race gives way to the next. */
+const PAUSES = { solos: 0.2, alike: 0.4, pairs: 0.9, trios: 1 };
+
+/** Runs the races of one version of a design, in an order that is fair to all where a budget runs out. */
+export class Races {
+  readonly counts = { pairs: 0, trios: 0, races: 0 };
+  /** What had to give way, for when the ration has something left at the end. */
+  private readonly postponed: Turn[] = [];
+  private readonly outgrown: Turn[] = [];
+
+  constructor(
+    private readonly lab: Lab,
+    private readonly requests: number,
+    private readonly notebook: Notebook,
+    private readonly results: Results,
+    private readonly ration: Ration,
+  ) {}
+
+  private shownBy(trial: Trial, overlap: number): readonly Anomaly[] {
+    return this.notebook.anomaliesOf(trial, overlap, (overlaps) => {
+      trial.overlaps = overlaps;
+      const shown = this.results.shownBy(trial, (watch) => race(trial, watch, overlap, () => runInTurns(trial, watch)));
+      trial.overlaps = "all";
+      return shown;
+    });
+  }
+
+  private race(trial: Trial, least: number, isLastTry: boolean): void {
+    const { notebook, results, lab } = this;
+    const overlap = Math.max(least, trial.scenario === undefined ? 0 : trial.calls.length);
+    const usual = notebook.wasCut(trial) ? SHARE_AFTER_A_CUT : 1;
+    const share = Math.min(usual, this.ration.shareFor(isLastTry));
+    [trial.share, trial.isComplete] = [share, true];
+    const anomalies = this.shownBy(trial, overlap);
+    lookAlikesIn(lab).note(anomalies);
+    trial.share = usual;
+    if (trial.isComplete || share === usual) {
+      results.record("race", trial, anomalies);
+      if (!trial.isComplete) notebook.noteCut(trial);
+      return;
+    }
+    results.anomalies.push(...anomalies);
+    trial.isComplete = true;
+    const group = unique(trial.operations);
+    const again = (): Trial[] => {
+      this.race(trial, least, true);
+      return [];
+    };
+    if (isLastTry) results.skip(group);
+    else this.outgrown.push({ group, lineups: () => [again], isFirst: false });
+  }
+
+  private raceAll(trials: readonly Trial[], least = this.requests): void {
+    this.counts.races += trials.length;
+    for (const trial of trials) this.race(trial, least, false);
+  }
+
+  /** The author's own case is always run. */
+  scenario(trial: Trial): void {
+    this.ration.charge(() => this.raceAll([trial]));
+  }
+
+  /** The races of one operation with the work that follows it. `progress` is the part of all operations that have come. */
+  solo(operation: Operation, lineups: readonly Lineup[], progress: number): void {
+    const { ration } = this;
+    ration.charge(() => {
+      const rest = [...lineups];
+      while (rest.length > 0 && !ration.hasSpent(PAUSES.solos * progress)) this.raceAll(rest.shift()?.() ?? []);
+      if (rest.length > 0) this.postponed.push({ group: [operation], lineups: () => rest, isFirst: false });
+    });
+  }
+
+  /** Gives the turns that had to pause. */
+  private takeTurns(turns: readonly Turn[], budgets: number, pause: number): readonly Turn[] {
+    const { lab, ration, counts } = this;
+    const isTrios = turns[0]?.group.length === 3 && turns[0].isFirst;
+    const race = (trials: readonly Trial[]): void => this.raceAll(trials, Math.max(this.requests, isTrios ? 3 : 0));
+    const { started, unfinished, isPaused } = takeTurnsAtBudget(lab, turns, race, budgets, () =>
+      ration.hasSpent(pause),
+    );
+    counts[isTrios ? "trios" : "pairs"] += started;
+    if (isPaused) return unfinished;
+    for (const { group } of unfinished) this.results.skip(group);
+    return [];
+  }
+
+  /** Those in which an operation differs from the stated design's come first, and of those what has shown something. */
+  private likeliestFirst(pairs: readonly Group[], stated: Design): Group[] {
+    const isChanged = (own: Operation): boolean =>
+      contentOf(own) !== contentOf(named(stated.operations, own.name) ?? {});
+    const rankOf = (pair: Group): number =>
+      4 * Number(pair.some(isChanged)) + 2 * Number(pair[0] === pair[1]) + Number(this.notebook.wasTelling(pair));
+    return this.closestFirst(pairs).toSorted((a, b) => rankOf(b) - rankOf(a));
+  }
+
+  /** Where a ration may not reach all: those that have shown something, and those that write the same data. */
+  private closestFirst(pairs: readonly Group[]): readonly Group[] {
+    if (!Number.isFinite(this.ration.states)) return pairs;
+    const { conflicts } = this.lab;
+    const rankOf = (pair: Group): number => {
+      const [a, b] = pair as [Operation, Operation];
+      const writeAlike = overlaps(conflicts.claimsOf(a).writes, conflicts.claimsOf(b).writes);
+      return 4 * Number(this.notebook.wasTelling(pair)) + 2 * Number(writeAlike) + Number(conflicts.collide(a, b));
+    };
+    return pairs.toSorted((a, b) => rankOf(b) - rankOf(a));
+  }
+
+  /** `stated` is given where this version only supposes other answers to what that design leaves open. */
+  meet(pairs: readonly Group[], ofPair: Lineups, trios: readonly Group[], ofTrio: Lineups, stated?: Design): void {
+    const budgets = stated ? BUDGETS_OF_A_SUPPOSITION : BUDGETS_OF_PAIRS;
+    const [alike, different] = [pairs.filter(([a, b]) => a === b), pairs.filter(([a, b]) => a !== b)];
+    const ordered = stated ? this.likeliestFirst(pairs, stated) : this.closestFirst(different);
+    const unbounded = Number.POSITIVE_INFINITY;
+    this.ration.charge(() => {
+      // A stated operation always races itself: that is where most races are.
+      const ofAlike = stated ? [] : this.takeTurns(firstTurns(alike, ofPair), unbounded, PAUSES.alike);
+      const ofOthers = this.takeTurns(firstTurns(ordered, ofPair), budgets, PAUSES.pairs);
+      const left = [
+        ...this.takeTurns(firstTurns(trios, ofTrio), budgets, PAUSES.trios),
+        ...this.takeTurns([...ofAlike, ...this.postponed, ...ofOthers], unbounded, 1),
+        ...this.takeTurns(this.outgrown, unbounded, 1),
+      ];
+      for (const { group } of left) this.results.skip(group);
+    });
+  }
+}

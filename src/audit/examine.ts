@@ -38,11 +38,13 @@ export interface Examination {
   readonly checks: readonly Examined[];
   /** The ids of findings that another one covers. */
   readonly covered: readonly string[];
+  /** The ids of all that some run showed, also where another finding has the same cause. */
+  readonly shown: readonly string[];
 }
 
 /** Runs every rule. */
 export function examine(context: AuditContext): Examination {
-  const { flaws: fromRuns, covered } = diagnose(RULES, context);
+  const { flaws: fromRuns, covered, shown } = diagnose(RULES, context);
   const found = RULES.flatMap((rule) =>
     (rule.find?.(context) ?? []).map((flaw) => ({
       ...(rule.isCertain ? flaw : withUnreadGuards(flaw, context.design)),
@@ -52,5 +54,5 @@ export function examine(context: AuditContext): Examination {
   const weighed = [...found, ...fromRuns].flatMap((flaw) => weighedAgainstUnread(flaw, context.design));
   const byCheck = groupBy(weighed, ({ rule }) => rule.check);
   const checks = CHECKS.map((check) => ({ check, flaws: distinct(byCheck.get(check.name) ?? [], context.design) }));
-  return { checks, covered };
+  return { checks, covered, shown };
 }

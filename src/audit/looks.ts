@@ -15,7 +15,7 @@ import type { Neighbourhood } from "./neighbourhood.js";
 
 const MOST_PLACES_OF_A_PARTNER = 3;
 
-interface Look {
+export interface Look {
   readonly flaws: readonly Violation[];
   readonly isComplete: boolean;
   readonly states: number;
@@ -94,7 +94,7 @@ export class Looks {
       const places = (operation: Operation): Place[] => placesOf(before, operation, focus.has(operation.name));
       const limits = isAgain ? { operations: focus, isAloneOnly, placesOf: places } : undefined;
       const ration = states === undefined ? undefined : new Ration(budget, states);
-      const history = { notebook: before.notebook.forEdit(), aim, ration };
+      const history = { notebook: before.notebook.forEdit(), aim, ration, starts: isAgain ? before.starts : undefined };
       this.latest = { key, after: observe(applyEdit(part, edit), budget, before.requests, limits, history) };
       return this.latest.after;
     };

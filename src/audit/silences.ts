@@ -1,5 +1,6 @@
 /** Finds what hangs on each thing that a design leaves open, by auditing the design with that safeguard taken away. */
 import type { Violation } from "../checks/rule.js";
+import type { Cut } from "../explore/results.js";
 import { groupsOf, remembered } from "../model/collections.js";
 import type { Design } from "../model/design.js";
 import type { Finding, Fix, Option, Question } from "../model/report.js";
@@ -17,6 +18,17 @@ export interface Stake {
 }
 
 type Supposing = (denied: readonly Silence[]) => Design;
+
+function isCut(inspection: Inspection | undefined): boolean {
+  return inspection !== undefined && inspection.behaviour.cuts.length > 0;
+}
+
+/** Whether the race that shows a flaw was run to its end in this version, so that its absence there says something. */
+export function wasRaced({ behaviour }: Inspection, { site: { cause, operation, rival } }: Violation): boolean {
+  const racers = [operation?.name, rival?.name];
+  const isOfRacers = ({ operations }: Cut): boolean => operations.every(({ name }) => racers.includes(name));
+  return cause !== "race" || !behaviour.cuts.some((cut) => cut.kind === "race" && isOfRacers(cut));
+}
 
 export class Suppositions {
   private readonly inspections = new Map<string, Inspection | null>();
@@ -70,10 +82,15 @@ export class Suppositions {
     return { silences, flaw: this.flawUnder(silences, id) ?? flaw };
   }
 
-  /** `known` are the ids of what happens whatever the answers are. */
-  stakes(known: ReadonlySet<string>): Stake[] {
-    const newFlaws = (denied: readonly Silence[]): Violation[] =>
-      this.denying(denied)?.flaws.filter((flaw) => !known.has(flawId(flaw))) ?? [];
+  /** What `stated` has happens whatever the answers are. */
+  stakes(stated: Inspection): Stake[] {
+    const shown = new Set(stated.examination.shown);
+    const newFlaws = (denied: readonly Silence[]): Violation[] => {
+      const inspection = this.denying(denied);
+      // Where races were left out, a known cause may go by the name of another of its effects.
+      const isKnown = (id: string): boolean => stated.ids.has(id) || (isCut(inspection) && shown.has(id));
+      return inspection?.flaws.filter((flaw) => !isKnown(flawId(flaw))) ?? [];
+    };
     const single = this.silences.flatMap((silence) =>
       newFlaws([silence]).map((flaw) => ({ silences: [silence], flaw })),
     );

@@ -6,7 +6,7 @@ import { accepts } from "./decisions.js";
 import { findingOf } from "./finding.js";
 import { askWhetherItHolds, type Breach, withRulesThatHold } from "./implied.js";
 import type { Inspect, Inspection } from "./inspection.js";
-import { askAbout, Suppositions } from "./silences.js";
+import { askAbout, Suppositions, wasRaced } from "./silences.js";
 
 export interface Stakes {
   /** Ordered by what is at stake. */
@@ -47,11 +47,12 @@ export function stakesIn(
       flaws.map((flaw) => findingOf(flaw, fixesOf(flaw))),
     );
   });
-  const ofSilences = suppositions?.stakes(stated.ids).map((stake) => {
+  const ofSilences = suppositions?.stakes(stated).map((stake) => {
     const fixes = suppositions.fixesOf(stake);
+    const unproven = fixes.map((fix) => ({ ...fix, verified: false }));
     return askAbout(
       stake,
-      stake.flaws.map((flaw) => findingOf(flaw, fixes)),
+      stake.flaws.map((flaw) => findingOf(flaw, wasRaced(stated, flaw) ? fixes : unproven)),
     );
   });
   const all = [...(ofSilences ?? []), ...ofRules];

@@ -7,8 +7,8 @@ import { isDelayed } from "../model/queues.js";
 import { allSteps } from "../model/steps.js";
 import { behavesAlike } from "./equivalence.js";
 import { type Examination, examine, flawId } from "./examine.js";
-import { flawsOf, Looks } from "./looks.js";
-import { involvedIn, neighbourhoodOf } from "./neighbourhood.js";
+import { flawsOf, type Look, Looks } from "./looks.js";
+import { involvedIn, type Neighbourhood, neighbourhoodOf } from "./neighbourhood.js";
 import { keepsSequences } from "./sequences.js";
 
 /** In a larger part, only the flaw's own operations get new start data. */
@@ -26,6 +26,7 @@ const STATES_PER_OPERATION = 200;
 /** Of that, where the design has other versions to run as well. No one look may then take it all. */
 const RATIONED_PART = 0.45;
 const LEAST_FOR_A_LOOK = 2000;
+const MOST_OPERATIONS_WHEN_OVERDRAWN = 4;
 
 function structureOf({ entities }: Design): number {
   const lifecycles = entities.flatMap((entity) => entity.lifecycles);
@@ -71,6 +72,21 @@ export function verifier(
   const rulesTried = new Set<Violation["rule"]>();
   const looks = new Looks(behaviour, statesForRaces);
   let structure = 0;
+  const isOverdrawn = (): boolean => behaviour.isRationed && budget.states - audited > allowance * 1.5;
+  const isLarge = ({ design, isAloneOnly }: Neighbourhood): boolean =>
+    !isAloneOnly && design.operations.length > MOST_OPERATIONS_WHEN_OVERDRAWN;
+  // What the audit could not finish with its larger ration, a look cannot either.
+  const isOutOfReach = (whole: Neighbourhood): boolean =>
+    behaviour.isRationed &&
+    isLarge(whole) &&
+    (isOverdrawn() || behaviour.cuts.some(({ operations }) => operations.some(({ name }) => whole.focus.has(name))));
+  const isCutByRation = ({ isComplete }: Look): boolean => behaviour.isRationed && !isComplete;
+  const lookAfresh = (whole: Neighbourhood, narrow: Neighbourhood, edit: Edit, aim: Aim): Look => {
+    // Whatever cancels or renews a wait has a part in a timer's start, and none in its timeline.
+    const hasTimers = narrow.design.operations.some(({ steps }) => allSteps(steps).some(isDelayed));
+    const isWhole = hasTimers || whole.design.operations.length <= MOST_OPERATIONS_AFRESH;
+    return isWhole ? looks.afresh(whole, edit) : looks.afresh(narrow, edit, aim);
+  };
   const reaudit = (flaw: Violation, edit: Edit): Judgement => {
     const persists = (flaws: readonly Violation[]): boolean => flaws.some((other) => flawId(other) === flawId(flaw));
     const isSerious = (other: Violation): boolean =>
@@ -83,6 +99,7 @@ export function verifier(
     // Most edits that fail do so on the flaw's own operations, which is cheap to see.
     const narrow = flaw.story ? neighbourhoodOf(behaviour, flaw, edit, true) : whole;
     const aim = aimAt(behaviour.lab.design, flaw, edit);
+    if (isOutOfReach(whole) && isLarge(narrow)) return "unproven";
     const isWorthIt =
       narrow.design.operations.length * 2 < part.operations.length ||
       (narrow !== whole && audited > STATES_WORTH_A_FIRST_LOOK);
@@ -90,6 +107,7 @@ export function verifier(
     if (first.some((other) => other.flawedTrials && isNew(other))) return "harmful";
     if (persists(first)) return "unproven";
 
+    if (isOutOfReach(whole)) return "unproven";
     const { flaws, isComplete, behaviour: after } = looks.again(whole, edit);
     const fresh = flaws.filter(isNew);
     // Cutting a part out of a design can itself make a flaw, such as a table that nothing writes.
@@ -99,11 +117,8 @@ export function verifier(
     if (fresh.some((other) => !ofTheCut.has(flawId(other)))) return "harmful";
     const isMended = isComplete && !persists(flaws) && behavesAlike(behaviour, after(), flaw, focus);
     if (!isMended) return "unproven";
-    // Whatever cancels or renews a wait has a part in a timer's start, and none in its timeline.
-    const hasTimers = narrow.design.operations.some(({ steps }) => allSteps(steps).some(isDelayed));
-    const isWhole = hasTimers || part.operations.length <= MOST_OPERATIONS_AFRESH;
-    const anew = flaw.story && (isWhole ? looks.afresh(whole, edit) : looks.afresh(narrow, edit, aim));
-    return anew && persists(anew.flaws) ? "unproven" : "verified";
+    const anew = flaw.story && lookAfresh(whole, narrow, edit, aim);
+    return anew && (persists(anew.flaws) || isCutByRation(anew)) ? "unproven" : "verified";
   };
   return (flaw, edit) => {
     const isSpent = rulesTried.has(flaw.rule) && budget.states - audited > allowance * (tried.has(flaw) ? 1 : 2);

@@ -41,6 +41,7 @@ export interface Behaviour {
   readonly requests: number;
   /** It is one of several versions of a design, which share their budgets. */
   readonly isRationed: boolean;
+  readonly starts?: KeptStarts;
   readonly counts: { readonly pairs: number; readonly trios: number; readonly races: number; readonly faulted: number };
 }
 
@@ -98,6 +99,7 @@ class Observer implements Behaviour {
           focus.placesOf,
           (operation) =>
             focus.operations.has(operation.name) && lab.acts(operation) && focus.placesOf(operation).length > 0,
+          () => foundBy(starts?.derivationForEdit(lab) ?? derive(lab)),
         )
       : foundBy(starts?.derivationFor(lab, stated !== undefined) ?? derive(lab));
     // A second look starts from few places, so what it does not reach says nothing.
@@ -108,6 +110,10 @@ class Observer implements Behaviour {
 
   get counts(): Behaviour["counts"] {
     return { ...this.races.counts, faulted: this.faulted };
+  }
+
+  get starts(): KeptStarts | undefined {
+    return this.history.starts;
   }
 
   get notebook(): Notebook {
@@ -179,7 +185,7 @@ class Observer implements Behaviour {
     const pairs = lab.conflicts.pairs().filter(isWatched);
     const ofPair: Lineups = (pair) => {
       const [a, b] = this.foundOf(pair);
-      return a && b ? pairLineups(lab, a, b, this.requests, starts?.meetingsOf) : [];
+      return a && b ? pairLineups(lab, a, b, this.requests, this.focus ? undefined : starts?.meetingsOf) : [];
     };
     const trios = (this.requests > 2 ? triosIn(pairs) : ringsIn(lab)).filter(isWatched);
     const ofTrio: Lineups = (trio) => {

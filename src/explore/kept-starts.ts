@@ -33,6 +33,12 @@ export class KeptStarts {
     return derivation;
   }
 
+  /** For a design with an edit made, of which nothing is kept. */
+  derivationForEdit(lab: Lab): Derivation {
+    const [stated] = this.derivations;
+    return (stated && carriedOver(lab, stated)) ?? derive(lab);
+  }
+
   /** Witnesses that were carried over share their layers. */
   private readonly contentOfFound = memoised(({ search: { lab, scope }, witnesses }: Found): string =>
     digest(

@@ -20,6 +20,8 @@ const BUDGETS_OF_PAIRS = 3;
 const BUDGETS_OF_A_SUPPOSITION = 0.4;
 /** What a search gets once another of the same operations has used up a full budget. */
 const SHARE_AFTER_A_CUT = 0.05;
+/** The states that find the starts of a pair cost less than those of a race. */
+const WEIGHT_OF_FINDING = 0.5;
 /** How much of a ration may be gone when each kind of race gives way to the next. */
 const PAUSES = { solos: 0.2, alike: 0.4, pairs: 0.9, trios: 1 };
 
@@ -77,9 +79,10 @@ export class Races {
     for (const trial of trials) this.race(trial, least, false);
   }
 
-  /** The author's own case is always run. */
+  /** The author's own case is always run, and takes nothing from the others. */
   scenario(trial: Trial): void {
-    this.ration.charge(() => this.raceAll([trial]));
+    this.counts.races++;
+    this.race(trial, this.requests, true);
   }
 
   /** The races of one operation with the work that follows it. `progress` is the part of all operations that have come. */
@@ -128,10 +131,11 @@ export class Races {
   }
 
   /** `stated` is given where this version only supposes other answers to what that design leaves open. */
-  meet(pairs: readonly Group[], ofPair: Lineups, trios: readonly Group[], ofTrio: Lineups, stated?: Design): void {
+  meet(pairs: readonly Group[], lineups: Lineups, trios: readonly Group[], ofTrio: Lineups, stated?: Design): void {
     const budgets = stated ? BUDGETS_OF_A_SUPPOSITION : BUDGETS_OF_PAIRS;
     const [alike, different] = [pairs.filter(([a, b]) => a === b), pairs.filter(([a, b]) => a !== b)];
     const ordered = stated ? this.likeliestFirst(pairs, stated) : this.closestFirst(different);
+    const ofPair: Lineups = (pair) => this.ration.discounted(WEIGHT_OF_FINDING, () => lineups(pair));
     const unbounded = Number.POSITIVE_INFINITY;
     this.ration.charge(() => {
       // A stated operation always races itself: that is where most races are.

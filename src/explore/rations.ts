@@ -3,10 +3,11 @@ import type { Design } from "../model/design.js";
 import type { Budget } from "./search/budget.js";
 
 /** How many searches' budgets all the versions share, and as many again for each further so many operations. */
-const BUDGETS_OF_ALL_VERSIONS = 1.1;
+const BUDGETS_OF_ALL_VERSIONS = 1;
 const OPERATIONS_PER_SHARE = 20;
-/** Of what is left. */
+/** Of what is left. Where the stated design is judged again without a rule, most of its races are known. */
 const PART_OF_THE_STATED = 0.45;
+const PART_OF_ANOTHER_JUDGEMENT = 0.25;
 /** Of all. However many there are, none goes without. */
 const LEAST_PART = 0.03;
 /** A search that needs more of a ration waits until all others have had their turns. */
@@ -39,6 +40,14 @@ export class Ration {
     this.openedAt = undefined;
   }
 
+  /** Work that counts only in part, while a charge is open. */
+  discounted<Result>(weight: number, work: () => Result): Result {
+    const before = this.budget.states;
+    const result = work();
+    this.before -= (this.budget.states - before) * (1 - weight);
+    return result;
+  }
+
   /** The part of a full budget for one search. Few different values keep the results that are stored by it useful. */
   shareFor(isLastTry: boolean): number {
     const states = Math.max(LEAST_FOR_A_SEARCH, isLastTry ? this.states - this.spent : this.states * PART_FOR_A_SEARCH);
@@ -64,7 +73,8 @@ export class Rations {
   /** What one version leaves unspent goes to those after it. */
   next(isSupposed: boolean): Ration {
     const left = this.given.reduce((rest, { spent }) => rest - spent, this.all);
-    const part = isSupposed ? 1 / Math.max(2, this.suppositionsToCome--) : PART_OF_THE_STATED;
+    const ofStated = this.given.length === 0 ? PART_OF_THE_STATED : PART_OF_ANOTHER_JUDGEMENT;
+    const part = isSupposed ? 1 / Math.max(1.5, this.suppositionsToCome--) : ofStated;
     const ration = new Ration(this.budget, Math.max(left * part, this.all * LEAST_PART));
     this.given.push(ration);
     return ration;

@@ -133,7 +133,13 @@ export function blocksOf(step: Step): readonly Steps[] {
 
 /** Every step in the order written, each block's header before its body. */
 export function allSteps(steps: Steps): Step[] {
-  return steps.flatMap((step) => [step, ...blocksOf(step).flatMap(allSteps)]);
+  const all: Step[] = [];
+  const add = (step: Step): void => {
+    all.push(step);
+    for (const block of blocksOf(step)) block.forEach(add);
+  };
+  steps.forEach(add);
+  return all;
 }
 
 /** The step with each of its blocks changed; the same object when no block changes. */

@@ -140,6 +140,8 @@ interface Diagnosed {
   readonly flaws: readonly Violation[];
   /** The ids of findings that another operation's finding covers. They surface once that one is mended. */
   readonly covered: readonly string[];
+  /** The ids of all that some run showed, also where another finding has the same cause. */
+  readonly shown: readonly string[];
 }
 
 /** One cause, one finding. `rules` are in the order in which they claim an anomaly. */
@@ -170,5 +172,5 @@ export function diagnose(
       flaws.push(flawOf(candidate, byId.get(candidate.id) ?? [], context));
     }
   }
-  return { flaws, covered };
+  return { flaws, covered, shown: [...byId.keys()] };
 }

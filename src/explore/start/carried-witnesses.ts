@@ -1,9 +1,10 @@
 /** Takes over the start data of another version of a design, where one request at a time still leads to the same data. */
-import { memoised } from "../../model/collections.js";
+import { memoised, unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
+import type { World } from "../../simulate/world.js";
 import { contentOf } from "../content.js";
 import type { Lab } from "../lab.js";
-import { wholeView } from "../outcome/view.js";
+import { type Fact, wholeView } from "../outcome/view.js";
 import { drain } from "../run.js";
 import { type Layers, load, pastOf, slice } from "./data.js";
 import type { Dimensions } from "./data-choices.js";
@@ -11,11 +12,15 @@ import { Derivation, type Explorer } from "./derive-by-running.js";
 import { crashWriters } from "./unreached-steps.js";
 import { type Combination, hasPublisher, trailsOf, type Witness } from "./witness.js";
 
-/** All that start data depends on, but for steps, keys and invariants. */
+/** All that start data depends on, but for steps, keys, transitions and invariants. */
 const frameOf = memoised(({ operations, entities, resources, queues, externals }: Design): string =>
   contentOf([
     operations.map((operation) => ({ ...operation, steps: [], clientRetries: undefined, singleton: undefined })),
-    entities.map((entity) => ({ ...entity, keys: [] })),
+    entities.map((entity) => ({
+      ...entity,
+      keys: [],
+      lifecycles: entity.lifecycles.map(({ field, states }) => [field, states]),
+    })),
     resources,
     queues,
     externals,
@@ -29,18 +34,31 @@ function holdsNoMore(design: Design, earlier: Design): boolean {
 
 function workOf({ conflicts, design, scopeOf }: Lab, operation: Operation): string {
   const tables = scopeOf(operation).tables.flatMap((table) => named(design.entities, table) ?? []);
-  return [...conflicts.withConsumers(operation), ...tables].map(contentOf).join();
+  return [...conflicts.withConsumers(operation), ...tables.map(({ keys }) => keys)].map(contentOf).join();
 }
 
-/** The data that each of its runs leaves, before and after its consumers have run. */
+interface Ends {
+  readonly whole: string;
+  /** Without the effects on externals. A start is as good with a call more or fewer behind it. */
+  readonly data: string;
+}
+
+/** What its runs leave, before and after its consumers have run. */
 const endsIn = memoised((lab: Lab) =>
-  memoised((witness: Witness): string => {
-    const ends = trailsOf(lab, witness).map((trail) =>
-      [trail, drain(lab.machine, trail)]
-        .map(({ world }) => `${wholeView(lab.design, world).key} ${world.messages.map(({ queue }) => queue)}`)
-        .join("\n\n"),
-    );
-    return JSON.stringify([...new Set(ends)].sort());
+  memoised((witness: Witness): Ends => {
+    const runs = trailsOf(lab, witness).map((trail) => [trail.world, drain(lab.machine, trail).world]);
+    const keyOf = (counts: (fact: Fact) => boolean): string => {
+      const describe = (world: World): unknown => [
+        wholeView(lab.design, world)
+          .facts.flatMap((fact) => (counts(fact) ? fact.text : []))
+          .sort(),
+        world.messages.map(({ queue }) => queue),
+      ];
+      return unique(runs.map((worlds) => JSON.stringify(worlds.map(describe))))
+        .sort()
+        .join();
+    };
+    return { whole: keyOf(() => true), data: keyOf(({ kind }) => kind !== "effect") };
   }),
 );
 
@@ -90,9 +108,9 @@ class Carrier {
     const isChanged = this.changed.has(explorer);
     const witness = search.adopt({ ...old, ...loaded, operation, combination }, isChanged || brokeLifted);
     explorer.keep([witness]);
-    const endsElsewhere = isChanged && endsIn(this.lab)(witness) !== endsIn(this.earlier.lab)(old);
-    if (endsElsewhere || brokeLifted) this.opened.push({ explorer, witness });
-    return !(endsElsewhere && old.acts);
+    const [now, before] = isChanged ? [endsIn(this.lab)(witness), endsIn(this.earlier.lab)(old)] : [];
+    if (now?.whole !== before?.whole || brokeLifted) this.opened.push({ explorer, witness });
+    return !old.acts || now?.data === before?.data;
   }
 
   private takeOver(explorer: Explorer): boolean {

@@ -56,11 +56,12 @@ export function findWitnessesAgain(
   lab: Lab,
   placesOf: (operation: Operation) => readonly Place[],
   isEdited: (operation: Operation) => boolean,
+  anew: () => ReadonlyMap<Operation, Found>,
 ): ReadonlyMap<Operation, Found> {
   const { operations } = lab.design;
   // Solving can leave more places than deriving them anew would visit.
   const places = operations.reduce((count, operation) => count + placesOf(operation).length, 0);
-  if (places > MOST_OUTLINES * Math.max(operations.length, LEAST_WORTH_DERIVING)) return findWitnesses(lab);
+  if (places > MOST_OUTLINES * Math.max(operations.length, LEAST_WORTH_DERIVING)) return anew();
   const added = operations.filter((operation) => placesOf(operation).length === 0);
   const derivation = new Derivation(lab, added);
   const found = foundBy(derivation);
@@ -82,5 +83,5 @@ export function findWitnessesAgain(
   // A new guard may want data that the old steps had no reason to reach.
   const isBlocked = ({ witnesses, search }: Found): boolean =>
     isEdited(search.operation) && search.unreached.size > 0 && !witnesses.some(({ acts, endsOk }) => acts && endsOk);
-  return [...found.values()].some(isBlocked) ? findWitnesses(lab) : found;
+  return [...found.values()].some(isBlocked) ? anew() : found;
 }

@@ -1,4 +1,4 @@
-import { groupsOf } from "../../model/collections.js";
+import { groupsOf, memoised, remembered } from "../../model/collections.js";
 import { isDelayed } from "../../model/queues.js";
 import { UNIT_MILLISECONDS } from "../../model/sql.js";
 import { allSteps } from "../../model/steps.js";
@@ -36,7 +36,9 @@ export function timeStepOf(usage: Usage, slot: Slot): number | undefined {
   return isDate ? UNIT_MILLISECONDS.day : UNIT_MILLISECONDS.minute;
 }
 
+const solvedIn = memoised((_: Usage) => new Map<Slot, boolean>());
+
 /** An amount, or a time that is solved for. */
 export function isSolvedFor(usage: Usage, slot: Slot): boolean {
-  return usage.isAmount(slot) || timeStepOf(usage, slot) !== undefined;
+  return remembered(solvedIn(usage), slot, () => usage.isAmount(slot) || timeStepOf(usage, slot) !== undefined);
 }

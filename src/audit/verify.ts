@@ -76,9 +76,9 @@ export function verifier(
   const isLarge = ({ design, isAloneOnly }: Neighbourhood): boolean =>
     !isAloneOnly && design.operations.length > MOST_OPERATIONS_WHEN_OVERDRAWN;
   // What the audit could not finish with its larger ration, a look cannot either.
-  const isOutOfReach = (whole: Neighbourhood): boolean =>
+  const isOutOfReach = (whole: Neighbourhood, looked = whole): boolean =>
     behaviour.isRationed &&
-    isLarge(whole) &&
+    isLarge(looked) &&
     (isOverdrawn() || behaviour.cuts.some(({ operations }) => operations.some(({ name }) => whole.focus.has(name))));
   const isCutByRation = ({ isComplete }: Look): boolean => behaviour.isRationed && !isComplete;
   const lookAfresh = (whole: Neighbourhood, narrow: Neighbourhood, edit: Edit, aim: Aim): Look => {
@@ -99,15 +99,14 @@ export function verifier(
     // Most edits that fail do so on the flaw's own operations, which is cheap to see.
     const narrow = flaw.story ? neighbourhoodOf(behaviour, flaw, edit, true) : whole;
     const aim = aimAt(behaviour.lab.design, flaw, edit);
-    if (isOutOfReach(whole) && isLarge(narrow)) return "unproven";
+    if (isOutOfReach(whole, narrow)) return "unproven";
     const isWorthIt =
       narrow.design.operations.length * 2 < part.operations.length ||
       (narrow !== whole && audited > STATES_WORTH_A_FIRST_LOOK);
     const first = isWorthIt ? looks.again(narrow, edit, aim).flaws : [];
     if (first.some((other) => other.flawedTrials && isNew(other))) return "harmful";
-    if (persists(first)) return "unproven";
+    if (persists(first) || isOutOfReach(whole)) return "unproven";
 
-    if (isOutOfReach(whole)) return "unproven";
     const { flaws, isComplete, behaviour: after } = looks.again(whole, edit);
     const fresh = flaws.filter(isNew);
     // Cutting a part out of a design can itself make a flaw, such as a table that nothing writes.
@@ -117,8 +116,9 @@ export function verifier(
     if (fresh.some((other) => !ofTheCut.has(flawId(other)))) return "harmful";
     const isMended = isComplete && !persists(flaws) && behavesAlike(behaviour, after(), flaw, focus);
     if (!isMended) return "unproven";
-    const anew = flaw.story && lookAfresh(whole, narrow, edit, aim);
-    return anew && (persists(anew.flaws) || isCutByRation(anew)) ? "unproven" : "verified";
+    if (!flaw.story) return "verified";
+    const anew = lookAfresh(whole, narrow, edit, aim);
+    return persists(anew.flaws) || isCutByRation(anew) ? "unproven" : "verified";
   };
   return (flaw, edit) => {
     const isSpent = rulesTried.has(flaw.rule) && budget.states - audited > allowance * (tried.has(flaw) ? 1 : 2);

@@ -5,11 +5,13 @@ import type { Budget } from "./search/budget.js";
 /** How many searches' budgets all the versions share, and as many again for each further so many operations. */
 const BUDGETS_OF_ALL_VERSIONS = 1;
 const OPERATIONS_PER_SHARE = 20;
-/** Of what is left. Where the stated design is judged again without a rule, most of its races are known. */
+/** Where the stated design is judged again, without a rule or an unconfirmed part, most of its races are known. */
 const PART_OF_THE_STATED = 0.45;
-const PART_OF_ANOTHER_JUDGEMENT = 0.25;
-/** Of all. However many there are, none goes without. */
+const PART_OF_ANOTHER_JUDGEMENT = 0.15;
+/** However many suppositions there are, none goes without. */
 const LEAST_PART = 0.03;
+/** The last that is planned leaves something for those that narrow a joint flaw down. */
+const LEAST_SHARERS = 1.5;
 /** A search that needs more of a ration waits until all others have had their turns. */
 const PART_FOR_A_SEARCH = 0.1;
 const LEAST_FOR_A_SEARCH = 1500;
@@ -70,12 +72,14 @@ export class Rations {
     this.suppositionsToCome = silences > 1 ? silences + 1 : silences;
   }
 
-  /** What one version leaves unspent goes to those after it. */
+  /** What one version leaves unspent goes to the suppositions after it. */
   next(isSupposed: boolean): Ration {
     const left = this.given.reduce((rest, { spent }) => rest - spent, this.all);
     const ofStated = this.given.length === 0 ? PART_OF_THE_STATED : PART_OF_ANOTHER_JUDGEMENT;
-    const part = isSupposed ? 1 / Math.max(1.5, this.suppositionsToCome--) : ofStated;
-    const ration = new Ration(this.budget, Math.max(left * part, this.all * LEAST_PART));
+    const states = isSupposed
+      ? Math.max(left / Math.max(LEAST_SHARERS, this.suppositionsToCome--), this.all * LEAST_PART)
+      : this.all * ofStated;
+    const ration = new Ration(this.budget, states);
     this.given.push(ration);
     return ration;
   }

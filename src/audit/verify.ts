@@ -65,7 +65,7 @@ export function verifier(
   const usual = Math.max(LEAST_STATES, Math.min(audited * STATES_PER_AUDITED_STATE, most));
   const allowance = behaviour.isRationed ? Math.min(usual, most * RATIONED_PART) * portion : usual;
   const statesForRaces = (): number | undefined =>
-    behaviour.isRationed ? Math.max(LEAST_FOR_A_LOOK, allowance - (budget.states - audited) / 2) : undefined;
+    behaviour.isRationed ? Math.max(LEAST_FOR_A_LOOK, allowance - (budget.states - audited) / 4) : undefined;
   // Each flaw's first edit may go past the allowance, so that a hard flaw does not starve the easy ones after it.
   const tried = new Set<Violation>();
   // Nor may many flaws of one rule starve the only one of another.

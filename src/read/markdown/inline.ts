@@ -4,8 +4,10 @@ import { plainSpacing } from "../normalise.js";
 import type { Range } from "../source.js";
 import type { Passage } from "./passage.js";
 
-// Its search for hard line breaks is quadratic in a run of spaces, which is what an embedded image becomes.
-const inlineParser = parser.configure([Strikethrough, { remove: ["HardBreak"] }]);
+const inlineParser = parser.configure(Strikethrough);
+
+/** What an embedded image becomes. Many a pattern, and the parser too, is quadratic in such a run. */
+const LONG_BLANK = / {100,}/g;
 
 const MARKUP = /[*_[<&\\~]|^[!?]{3}/g;
 /** The parser's time grows with the square of this. Text that has more is no prose, and stays as it is. */
@@ -67,7 +69,12 @@ function without(raw: Passage, markup: readonly Markup[]): Passage {
 }
 
 /** Drops emphasis marks, link targets, HTML tags and what is struck out. Code keeps its backticks. */
-export function plain(raw: Passage): Passage {
+export function plain(written: Passage): Passage {
+  const blanks = [...written.text.matchAll(LONG_BLANK)];
+  const raw = without(
+    written,
+    blanks.map(({ 0: run, index }) => ({ start: index + 1, end: index + run.length })),
+  );
   const marks = raw.text.match(MARKUP)?.length ?? 0;
   if (marks === 0 || marks > MOST_MARKS) return raw.trim();
   const elements = inlineParser.parseInline(raw.text, 0) as Element[];

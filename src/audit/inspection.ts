@@ -50,7 +50,7 @@ export function inspector(budget: Budget, requests: number | undefined, archive?
   const rations = whole && hasVersions(whole) ? new Rations(budget, whole) : undefined;
   const starts = rations && new KeptStarts();
   return (design, stated) => {
-    const ration = rations?.next(stated !== undefined);
+    const ration = rations?.next(stated !== undefined, starts?.firstCost);
     const behaviour = observe(design, budget, requests, undefined, { notebook, stated, starts, ration });
     const examination = examine({ design, behaviour });
     const flaws = worded(

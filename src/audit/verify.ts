@@ -25,6 +25,8 @@ const GREATEST_SHARE = 0.4;
 const STATES_PER_OPERATION = 200;
 /** Of that, where the design has other versions to run as well. No one look may then take it all. */
 const RATIONED_PART = 0.45;
+/** Or what the audit so far has left of this part of a search's budget, if that is more. */
+const PART_OF_A_QUICK_AUDIT = 0.75;
 const LEAST_FOR_A_LOOK = 2000;
 const MOST_OPERATIONS_WHEN_OVERDRAWN = 4;
 
@@ -63,7 +65,8 @@ export function verifier(
   const audited = budget.states;
   const most = budget.sharedStates * GREATEST_SHARE + behaviour.lab.design.operations.length * STATES_PER_OPERATION;
   const usual = Math.max(LEAST_STATES, Math.min(audited * STATES_PER_AUDITED_STATE, most));
-  const allowance = behaviour.isRationed ? Math.min(usual, most * RATIONED_PART) * portion : usual;
+  const ration = Math.max(most * RATIONED_PART * portion, budget.sharedStates * PART_OF_A_QUICK_AUDIT - audited);
+  const allowance = behaviour.isRationed ? Math.min(usual, ration) : usual;
   const statesForRaces = (): number | undefined =>
     behaviour.isRationed ? Math.max(LEAST_FOR_A_LOOK, allowance - (budget.states - audited) / 4) : undefined;
   // Each flaw's first edit may go past the allowance, so that a hard flaw does not starve the easy ones after it.

@@ -15,6 +15,8 @@ const STATES_WORTH_KEEPING = 3000;
 export class KeptStarts {
   private readonly derivations: Derivation[] = [];
   private readonly meetings = new Map<string, readonly [readonly Meeting[], readonly Note[]]>();
+  /** The states that the first derivation took. */
+  firstCost: number | undefined;
   private layersNumbered = 0;
   private readonly numberOf = memoised((_: Layers): number => this.layersNumbered++);
 
@@ -29,6 +31,7 @@ export class KeptStarts {
     }
     const before = lab.budget.states;
     const derivation = derive(lab);
+    this.firstCost ??= lab.budget.states - before;
     if (lab.budget.states - before >= this.worthKeeping) this.derivations.push(derivation);
     return derivation;
   }

@@ -12,6 +12,9 @@ const PART_OF_ANOTHER_JUDGEMENT = 0.15;
 const LEAST_PART = 0.03;
 /** The last that is planned leaves something for those that narrow a joint flaw down. */
 const LEAST_SHARERS = 1.5;
+/** Where start data is cheap, so is all else that a version does, and the suppositions get up to so many budgets more. */
+const SPARE_BUDGETS = 1.5;
+const WEIGHT_OF_START_DATA = 9;
 /** A search that needs more of a ration waits until all others have had their turns. */
 const PART_FOR_A_SEARCH = 0.1;
 const LEAST_FOR_A_SEARCH = 1500;
@@ -73,8 +76,9 @@ export class Rations {
   }
 
   /** What one version leaves unspent goes to the suppositions after it. */
-  next(isSupposed: boolean): Ration {
-    const left = this.given.reduce((rest, { spent }) => rest - spent, this.all);
+  next(isSupposed: boolean, costOfStartData = Number.POSITIVE_INFINITY): Ration {
+    const spare = Math.max(0, this.budget.sharedStates * SPARE_BUDGETS - costOfStartData * WEIGHT_OF_START_DATA);
+    const left = this.given.reduce((rest, { spent }) => rest - spent, this.all + spare);
     const ofStated = this.given.length === 0 ? PART_OF_THE_STATED : PART_OF_ANOTHER_JUDGEMENT;
     const states = isSupposed
       ? Math.max(left / Math.max(LEAST_SHARERS, this.suppositionsToCome--), this.all * LEAST_PART)

@@ -1,10 +1,12 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { chmodSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
 /** One temporary folder for the whole run. */
 export default function setup(project) {
   const scratch = mkdtempSync(join(tmpdir(), "logic-audit-test-"));
+  // Under root, PostgreSQL runs as another user, who has to reach its folder.
+  chmodSync(scratch, 0o711);
   project.provide("scratch", scratch);
   return () => rmSync(scratch, { recursive: true, force: true });
 }

@@ -76,6 +76,16 @@ describe("a reading", () => {
     expect(findings.map(({ rule }) => rule)).not.toContain("duplicate-effect");
   });
 
+  test("makes no serious finding of a map whose bound the document does not give", async () => {
+    const reading = `resources:
+  seen: {lines: 3, ephemeral: true}
+operations:
+  visit: {lines: 3, steps: "set seen[:user] = 1"}
+`;
+    const { findings } = await reportOf("# Visits\n\nWe remember who came.\n", reading);
+    expect(findings.find(({ rule }) => rule === "unbounded-state").severity).toBe("med");
+  });
+
   test("may name a column `lines`", async () => {
     const { entities } = await designOf(DOCUMENT, READING.replace("free: int", "lines: int, free: int"));
     expect(entities[0].columns.map(({ name }) => name)).toEqual(["id", "lines", "free"]);

@@ -8,7 +8,7 @@ import { abort, advance, eachChoice } from "../simulate/advance.js";
 import type { Move } from "../simulate/events.js";
 import type { Machine } from "../simulate/machine.js";
 import type { TurnOptions } from "../simulate/turn.js";
-import type { Actor, World } from "../simulate/world.js";
+import { type Actor, isInFlight, type World } from "../simulate/world.js";
 import { Conflicts } from "./access/conflicts.js";
 import { keyMaker } from "./search/key.js";
 import { extend, movesOf, startOf, type Trail, trailFrom } from "./search/search.js";
@@ -64,7 +64,7 @@ function choicesIn(machine: Machine, { previous, world, events }: Trail, splitCo
 
 /**
  * The race that a trail from seated requests shows. Undefined when a fault strikes in it, or when something other
- * than those requests moves before they have all ended.
+ * than those requests moves before they have all ended or overlaps after that.
  */
 export function raceOf(machine: Machine, trail: Trail): Race | undefined {
   const start = startOf(trail);
@@ -74,6 +74,8 @@ export function raceOf(machine: Machine, trail: Trail): Race | undefined {
   // A race is replayed without a clock, and a message at a time.
   if (timersIn(start).length > 0 || attempts.some(({ batch = [] }) => batch.length > 1)) return undefined;
   if (trail.world.fault !== undefined || attempts.length < moves.length || moves.length === 0) return undefined;
+  // What follows the requests is replayed one actor at a time.
+  if (all.slice(moves.length).some(({ world }) => world.actors.filter(isInFlight).length > 1)) return undefined;
   const instanceAt = (seat: number): number => attempts.find((attempt) => attempt.seat === seat)?.instance ?? 0;
   const requests = [
     ...start.actors.map(({ attempt: { seat = 0, program, params } }) => ({

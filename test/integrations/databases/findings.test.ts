@@ -19,7 +19,7 @@ const FILES = FOLDERS.flatMap((folder) => readdirSync(folder).map((name) => join
   (file) => /\.(md|yaml)$/.test(file) && !/mended|README/.test(file),
 );
 /** The only reason for which a race among these designs may go without a run. */
-const NO_SQL = "its requests send no SQL";
+const NO_SQL = "its requests send no SQL, and no command of Redis";
 
 describeLive(
   "the races in the examples and fixtures",

@@ -1,6 +1,8 @@
 /** The transitions that happen because time has passed, and the states that they leave out. */
+
 import type { Design } from "../../model/design.js";
 import type { Transition } from "../../model/entity.js";
+import { isPeriodic } from "../resources.js";
 import { assignedTo } from "../statements.js";
 import { isForbidden, type Machine, reachedIn } from "./machine.js";
 import { soundsInProgress, soundsTimed } from "./names.js";
@@ -21,7 +23,7 @@ function isSwept(design: Design, { entity, lifecycle }: Machine, { from, to }: T
       textsOf(assignedTo(move.statement, lifecycle.field)).some((state) => spelledIn(lifecycle, state) === to) &&
       sourceStates(lifecycle, move)?.includes(from),
   );
-  return makers.length > 0 && makers.every(({ operation }) => ["cron", "poll"].includes(operation.trigger.kind));
+  return makers.length > 0 && makers.every(({ operation }) => isPeriodic(operation));
 }
 
 function timeoutsOf(design: Design, machine: Machine): Transition[] {

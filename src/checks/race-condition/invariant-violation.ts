@@ -23,7 +23,7 @@ import { named, type Operation } from "../../model/design.js";
 import type { Guide, Rule } from "../rule.js";
 import { faultIn } from "../runs/interruptions.js";
 import { both, faultText, pairsText } from "../runs/phrases.js";
-import { aboutStaleRead, staleReadsIn } from "../runs/stale-reads.js";
+import { aboutRace } from "../runs/stale-reads.js";
 import { crashBefore } from "../runs/start.js";
 
 const guide: Guide = {
@@ -85,8 +85,7 @@ export const invariantViolation: Rule = {
     const invariant = named(design.invariants, anomaly.invariant.name);
     const tables = tablesIn(anomaly.invariant.never, design);
     const write = historyOf(trail).writes.findLast(({ subject }) => tables.includes(subject));
-    const stale = cause === "race" ? staleReadsIn(anomaly).find(({ use }) => use) : undefined;
-    const about = stale && aboutStaleRead(anomaly, stale);
+    const about = aboutRace(anomaly);
     const fault = faultIn(anomaly);
     const operation =
       about?.operation ?? fault?.by?.program.operation ?? write?.by.program.operation ?? trial.operations[0];

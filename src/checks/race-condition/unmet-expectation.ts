@@ -15,7 +15,7 @@ import { printStepLine } from "../../write/steps.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
 import { pairsText } from "../runs/phrases.js";
-import { aboutStaleRead, staleReadsIn } from "../runs/stale-reads.js";
+import { aboutRace } from "../runs/stale-reads.js";
 
 const guide: Guide = {
   level: "high",
@@ -53,8 +53,7 @@ function unwantedEnd(anomaly: AnomalyOf<"unwanted end">, design: Design): Diagno
   const tables = scenario.never ? tablesIn(scenario.never, design) : [];
   const write = historyOf(trail).writes.findLast(({ subject }) => tables.includes(subject));
   const operation = write?.by.program.operation ?? trial.operations.at(-1);
-  const stale = cause === "race" ? staleReadsIn(anomaly).find(({ use }) => use) : undefined;
-  const about = stale && aboutStaleRead(anomaly, stale);
+  const about = aboutRace(anomaly);
   const when = cause === "race" ? "when the requests overlap, " : "";
   return (
     operation && {
@@ -97,8 +96,7 @@ export const unmetExpectation: Rule = {
       eventsOf(trail).filter(({ by }) => by?.seat === seat),
       ending,
     );
-    const stale = cause === "race" ? staleReadsIn(anomaly).find(({ use }) => use) : undefined;
-    const about = stale && aboutStaleRead(anomaly, stale);
+    const about = aboutRace(anomaly);
     const guard =
       event?.step?.kind === "require" ? ` It stops at \`${printStepLine(event.step, design.database)}\`.` : "";
     const reason = event?.kind === "error" ? ` The cause: ${event.detail}.` : guard;

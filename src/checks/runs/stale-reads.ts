@@ -186,3 +186,9 @@ export function aboutStaleRead(
 export function staleReadOf({ read, first, second, column }: AnomalyOf<"overwrite">): StaleRead {
   return { reader: second.by, read: read as StaleRead["read"], spoiler: first, columns: [column], use: second.event };
 }
+
+/** About the first stale read that was acted on, where a race is the cause. */
+export function aboutRace(anomaly: Anomaly): ReturnType<typeof aboutStaleRead> | undefined {
+  const stale = anomaly.cause === "race" ? staleReadsIn(anomaly).find(({ use }) => use) : undefined;
+  return stale && aboutStaleRead(anomaly, stale);
+}

@@ -1,4 +1,5 @@
 /** The data of a scenario, with what its author need not spell out. */
+import { memoised } from "../../model/collections.js";
 import { type Design, type Given, named, type Scenario } from "../../model/design.js";
 import type { Column, Entity } from "../../model/entity.js";
 import type { Row, Value } from "../../model/sql.js";
@@ -46,9 +47,10 @@ export function givenOf(design: Design, { given }: Scenario): Given {
 }
 
 /** The scenarios whose rows the database would refuse, each with the reason. */
-export function unstartable(machine: Machine): { readonly scenario: Scenario; readonly reason: string }[] {
-  return machine.design.scenarios.flatMap((scenario) => {
-    const world = worldOf(machine, givenOf(machine.design, scenario));
-    return isWorld(world) ? [] : { scenario, reason: world.detail };
-  });
-}
+export const unstartable = memoised(
+  (machine: Machine): readonly { readonly scenario: Scenario; readonly reason: string }[] =>
+    machine.design.scenarios.flatMap((scenario) => {
+      const world = worldOf(machine, givenOf(machine.design, scenario));
+      return isWorld(world) ? [] : { scenario, reason: world.detail };
+    }),
+);

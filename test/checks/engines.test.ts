@@ -218,3 +218,17 @@ test("no transaction that prose leaves open keeps a read on DynamoDB", async () 
   const kinds = read.flatMap(({ kind, statement }) => statement?.kind ?? (kind === "begin" ? kind : []));
   expect(kinds).toEqual(["select", "begin", "update", "insert"]);
 });
+
+test("a partial index for MongoDB tests a flag by equality", async () => {
+  const { findings } = await reportOn(`database: mongodb
+entities:
+  rides: {fields: {id: uuid primary key, scooter: int not null, ended: boolean not null default false}}
+operations:
+  ride: |
+    SELECT id FROM rides WHERE scooter = :scooter AND NOT ended
+    require rows = 0
+    INSERT INTO rides (id, scooter) VALUES (uuid(), :scooter)
+`);
+  const { fixes } = findings.find(({ rule }) => rule === "duplicate-creation");
+  expect(fixes[0].code).toContain("partialFilterExpression: {ended: false}");
+});

@@ -120,6 +120,8 @@ export function holds(written: Expr, givens: Givens): unknown {
 
 function comparison(field: string, op: Comparison, value: unknown): Document {
   if (value === null) return { [field]: { $in: [] } };
+  // A partial index takes an equality, and no $nin.
+  if (op === "<>" && typeof value === "boolean") return { [field]: !value };
   if (op === "<>") return { [field]: { $nin: [value, null] } };
   return { [field]: op === "=" ? value : { [COMPARISONS[op]]: value } };
 }

@@ -1,7 +1,7 @@
 import type { Finding, Report } from "./report.js";
 
 /** A line of code, and what it shows. */
-export interface Evidence {
+export interface CodeEvidence {
   readonly file: string;
   readonly line: number;
   readonly text: string;
@@ -10,7 +10,7 @@ export interface Evidence {
 }
 
 /** A place in the code, and the function that it stands in. */
-export interface Use {
+export interface CodeUse {
   readonly file: string;
   readonly line: number;
   readonly in: string;
@@ -19,10 +19,10 @@ export interface Use {
 export type Lifetime = "process" | "component" | "request" | "scratch" | "durable";
 
 /** `owner` is the deletion of what an entry belongs to, and `rebuilt` a collection that is replaced or emptied whole. */
-export type Bound = "cap" | "expiry" | "owner" | "reference-count" | "fixed-keys" | "rebuilt" | "none";
+export type StateBound = "cap" | "expiry" | "owner" | "reference-count" | "fixed-keys" | "rebuilt" | "none";
 
 /** One piece of state in the map of a scan. */
-export interface State {
+export interface ListedState {
   readonly name: string;
   readonly file: string;
   readonly line: number;
@@ -31,23 +31,23 @@ export interface State {
   readonly kind?: string;
   readonly lifetime: Lifetime;
   /** Absent for a counter, and outside memory, where the code alone does not tell. */
-  readonly bound?: Bound;
-  readonly enforcedBy?: Use;
-  readonly gauge?: Use;
-  readonly writers: readonly Use[];
-  readonly readers: readonly Use[];
-  readonly removers: readonly Use[];
+  readonly bound?: StateBound;
+  readonly enforcedBy?: CodeUse;
+  readonly gauge?: CodeUse;
+  readonly writers: readonly CodeUse[];
+  readonly readers: readonly CodeUse[];
+  readonly removers: readonly CodeUse[];
 }
 
 export interface CodeFinding extends Finding {
-  readonly evidence: readonly Evidence[];
+  readonly evidence: readonly CodeEvidence[];
 }
 
 /** What a scan of source code read, and its map. */
-export interface Survey {
+export interface CodeSurvey {
   readonly files: number;
   readonly lines: number;
-  readonly state: readonly State[];
+  readonly state: readonly ListedState[];
   /** How many files are in each language that has no reader. */
   readonly otherLanguages: Readonly<Record<string, number>>;
   /** How many tests, generated files and vendored files were left out. */
@@ -55,16 +55,16 @@ export interface Survey {
 }
 
 /** A report about code, so that gates, baselines, logs and formats treat it as they treat a design's. */
-export interface Scan extends Report {
-  readonly survey: Survey;
+export interface ScanReport extends Report {
+  readonly survey: CodeSurvey;
   readonly findings: readonly CodeFinding[];
 }
 
-export function surveyOf(report: Report): Survey | undefined {
-  return (report as Partial<Scan>).survey;
+export function surveyOf(report: Report): CodeSurvey | undefined {
+  return (report as Partial<ScanReport>).survey;
 }
 
 /** None for a finding about a design. */
-export function evidenceOf(finding: Finding): readonly Evidence[] {
+export function evidenceOf(finding: Finding): readonly CodeEvidence[] {
   return (finding as Partial<CodeFinding>).evidence ?? [];
 }

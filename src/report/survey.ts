@@ -1,11 +1,11 @@
 /** What reports say differently about code than about a design. */
 import { isAtLeast } from "../model/design.js";
 import type { Report } from "../model/report.js";
-import type { Survey } from "../model/scan.js";
+import type { CodeSurvey } from "../model/scan.js";
 import { conjoined, counted } from "../model/wording.js";
 
 /** "Read: 40 files, 9,000 lines. No reader for: 2 Rust files." */
-export function surveyNote({ files, lines, leftOut, otherLanguages }: Survey): string {
+export function surveyNote({ files, lines, leftOut, otherLanguages }: CodeSurvey): string {
   const others = Object.entries(otherLanguages).map(([language, count]) => counted(count, `${language} file`));
   const parts = [
     `Read: ${counted(files, "file")}, ${counted(lines, "line")}.`,
@@ -16,7 +16,7 @@ export function surveyNote({ files, lines, leftOut, otherLanguages }: Survey): s
 }
 
 /** What the reader should do about a scan's verdict. */
-export function scanAdvice({ verdict, findings }: Report, { otherLanguages }: Survey): string {
+export function scanAdvice({ verdict, findings }: Report, { otherLanguages }: CodeSurvey): string {
   const serious = findings.filter(({ severity }) => isAtLeast(severity, "high")).length;
   const others = conjoined(Object.keys(otherLanguages));
   const notRead = others && ` The code in ${others} was not read.`;

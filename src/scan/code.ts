@@ -9,40 +9,40 @@ export interface TypeName {
   readonly isPointer?: boolean;
 }
 
-export interface Name {
+export interface NameNode {
   readonly kind: "name";
   readonly name: string;
   readonly line: number;
 }
 
-export interface Member {
+export interface MemberNode {
   readonly kind: "member";
-  readonly of: Node;
+  readonly of: CodeNode;
   readonly name: string;
   readonly line: number;
 }
 
 /** Without a key, it is a slice. */
-export interface Index {
+export interface IndexNode {
   readonly kind: "index";
-  readonly of: Node;
-  readonly key?: Node;
+  readonly of: CodeNode;
+  readonly key?: CodeNode;
   readonly line: number;
 }
 
 /** A named argument, or a part of a literal. A spread has the name `...`. */
-export interface Entry {
+export interface EntryNode {
   readonly name?: string;
-  readonly key?: Node;
-  readonly value: Node;
+  readonly key?: CodeNode;
+  readonly value: CodeNode;
   readonly line: number;
 }
 
-export interface Call {
+export interface CallNode {
   readonly kind: "call";
-  readonly callee: Node;
-  readonly args: readonly Node[];
-  readonly named: readonly Entry[];
+  readonly callee: CodeNode;
+  readonly args: readonly CodeNode[];
+  readonly named: readonly EntryNode[];
   /** The type that it makes, where the syntax says so. */
   readonly makes?: TypeName;
   readonly isAwaited?: boolean;
@@ -50,14 +50,14 @@ export interface Call {
 }
 
 /** A literal collection, record or struct. */
-export interface Make {
+export interface MakeNode {
   readonly kind: "make";
   readonly type: TypeName;
-  readonly entries: readonly Entry[];
+  readonly entries: readonly EntryNode[];
   readonly line: number;
 }
 
-export interface Literal {
+export interface LiteralNode {
   readonly kind: "literal";
   readonly type: "text" | "number" | "nothing" | "other";
   readonly value: string;
@@ -68,22 +68,22 @@ export interface Literal {
  * Besides arithmetic and comparisons: `size`, `in`, `not`, `and`, `either` (any of its parts may be its value),
  * `append` (its first part, and more), `text` (a string built from parts), `spawn` and `other`.
  */
-export interface Operation {
+export interface OperationNode {
   readonly kind: "operation";
   readonly operator: string;
-  readonly parts: readonly Node[];
+  readonly parts: readonly CodeNode[];
 }
 
-export interface Cast {
+export interface CastNode {
   readonly kind: "cast";
-  readonly value: Node;
+  readonly value: CodeNode;
   readonly type: TypeName;
 }
 
-export interface Assign {
+export interface AssignNode {
   readonly kind: "assign";
-  readonly target: Node;
-  readonly value?: Node;
+  readonly target: CodeNode;
+  readonly value?: CodeNode;
   /** `=`, `+=` and so on. */
   readonly operator: string;
   readonly declares?: boolean;
@@ -93,60 +93,60 @@ export interface Assign {
   readonly line: number;
 }
 
-export interface Remove {
+export interface RemoveNode {
   readonly kind: "remove";
-  readonly target: Node;
+  readonly target: CodeNode;
   readonly line: number;
 }
 
-export interface Branch {
+export interface BranchNode {
   readonly kind: "branch";
-  readonly test: Node;
-  readonly yes: readonly Node[];
-  readonly no: readonly Node[];
+  readonly test: CodeNode;
+  readonly yes: readonly CodeNode[];
+  readonly no: readonly CodeNode[];
   readonly line: number;
 }
 
-export interface Loop {
+export interface LoopNode {
   readonly kind: "loop";
-  readonly over?: Node;
-  readonly keys: readonly Name[];
-  readonly items: readonly Name[];
-  readonly test?: Node;
+  readonly over?: CodeNode;
+  readonly keys: readonly NameNode[];
+  readonly items: readonly NameNode[];
+  readonly test?: CodeNode;
   /** It waits for the next thing to happen, for as long as the program runs. */
   readonly endless: boolean;
-  readonly body: readonly Node[];
+  readonly body: readonly CodeNode[];
   readonly line: number;
 }
 
-export interface Attempt {
+export interface AttemptNode {
   readonly kind: "attempt";
-  readonly body: readonly Node[];
-  readonly rescue?: readonly Node[];
-  readonly always: readonly Node[];
+  readonly body: readonly CodeNode[];
+  readonly rescue?: readonly CodeNode[];
+  readonly always: readonly CodeNode[];
   readonly line: number;
 }
 
-export interface Exit {
+export interface ExitNode {
   readonly kind: "exit";
   readonly how: "return" | "throw" | "skip";
-  readonly values: readonly Node[];
+  readonly values: readonly CodeNode[];
   readonly line: number;
 }
 
 /** Statements with a scope of their own. */
-export interface Block {
+export interface BlockNode {
   readonly kind: "block";
-  readonly body: readonly Node[];
+  readonly body: readonly CodeNode[];
 }
 
-export interface Parameter {
+export interface ParameterNode {
   readonly name: string;
   readonly type?: TypeName;
   readonly line: number;
 }
 
-export interface Func {
+export interface FunctionNode {
   readonly kind: "function";
   readonly name?: string;
   /** It is a statement, which declares its name. */
@@ -155,63 +155,65 @@ export interface Func {
   readonly self?: { readonly name: string; readonly type?: string };
   readonly isConstructor?: boolean;
   readonly isPrivate?: boolean;
-  readonly parameters: readonly Parameter[];
+  readonly parameters: readonly ParameterNode[];
   readonly result?: TypeName;
-  readonly decorators: readonly Node[];
+  readonly decorators: readonly CodeNode[];
   /** Names that it assigns, and that belong to an outer scope. */
   readonly outer?: readonly string[];
-  readonly body: readonly Node[];
+  readonly body: readonly CodeNode[];
   readonly line: number;
 }
 
-export interface Field {
+export interface FieldNode {
   readonly name: string;
   readonly type?: TypeName;
-  readonly value?: Node;
+  readonly value?: CodeNode;
   readonly isStatic?: boolean;
   /** Its tags or decorators, as written. */
   readonly tags?: string;
   readonly line: number;
 }
 
-export interface Class {
+export interface ClassNode {
   readonly kind: "class";
   readonly name: string;
   /** It only describes objects that are made elsewhere. */
   readonly isInterface?: boolean;
+  /** Its name is made up, since the code gives it none. */
+  readonly isAnonymous?: boolean;
   /** The type that it is another name for. */
   readonly underlying?: TypeName;
   readonly bases: readonly TypeName[];
-  readonly fields: readonly Field[];
-  readonly methods: readonly Func[];
-  readonly decorators: readonly Node[];
+  readonly fields: readonly FieldNode[];
+  readonly methods: readonly FunctionNode[];
+  readonly decorators: readonly CodeNode[];
   readonly line: number;
 }
 
 /** Without `name` it binds the whole module; with `as` set to `*` it takes over all its names. */
-export interface Import {
+export interface ImportNode {
   readonly kind: "import";
   readonly from: string;
   readonly name?: string;
   readonly as: string;
 }
 
-export type Node =
-  | Name
-  | Member
-  | Index
-  | Call
-  | Make
-  | Literal
-  | Operation
-  | Cast
-  | Assign
-  | Remove
-  | Branch
-  | Loop
-  | Attempt
-  | Exit
-  | Block
-  | Func
-  | Class
-  | Import;
+export type CodeNode =
+  | NameNode
+  | MemberNode
+  | IndexNode
+  | CallNode
+  | MakeNode
+  | LiteralNode
+  | OperationNode
+  | CastNode
+  | AssignNode
+  | RemoveNode
+  | BranchNode
+  | LoopNode
+  | AttemptNode
+  | ExitNode
+  | BlockNode
+  | FunctionNode
+  | ClassNode
+  | ImportNode;

@@ -1,12 +1,12 @@
 import { unique } from "../model/collections.js";
 import type { Table } from "../model/exhibit.js";
 import type { CheckName } from "../model/report.js";
-import type { State, Use } from "../model/scan.js";
+import type { CodeUse, ListedState } from "../model/scan.js";
 
 /** A method of the state's own owner needs no prefix. */
-function who({ name }: State, uses: readonly (Use | undefined)[], none = "nothing"): string {
+function who({ name }: ListedState, uses: readonly (CodeUse | undefined)[], none = "nothing"): string {
   const prefix = name.slice(0, name.lastIndexOf(".") + 1);
-  const short = (use: Use): string => (use.in.startsWith(prefix) ? use.in.slice(prefix.length) : use.in);
+  const short = (use: CodeUse): string => (use.in.startsWith(prefix) ? use.in.slice(prefix.length) : use.in);
   const names = unique(uses.flatMap((use) => (use ? short(use) || `${use.file}:${use.line}` : [])));
   return names.length > 3 ? `${names.slice(0, 2).join(", ")} and others` : names.join(", ") || none;
 }
@@ -14,8 +14,8 @@ function who({ name }: State, uses: readonly (Use | undefined)[], none = "nothin
 function table(
   title: string,
   columns: readonly string[],
-  state: readonly State[],
-  cells: (each: State) => string[],
+  state: readonly ListedState[],
+  cells: (each: ListedState) => string[],
 ): Table {
   return {
     kind: "table",
@@ -26,10 +26,10 @@ function table(
 }
 
 /** The map as tables, without what lives for one request. */
-export function exhibitsOf(check: CheckName, state: readonly State[]): Table[] {
+export function exhibitsOf(check: CheckName, state: readonly ListedState[]): Table[] {
   const lasting = state.filter(({ lifetime }) => lifetime === "process" || lifetime === "component");
-  const uses = (each: State): string[] => [who(each, each.writers), who(each, each.readers)];
-  const gauge = (each: State): string => who(each, [each.gauge], "none");
+  const uses = (each: ListedState): string[] => [who(each, each.writers), who(each, each.readers)];
+  const gauge = (each: ListedState): string => who(each, [each.gauge], "none");
   if (check === "retained-state") {
     const unbounded = lasting.filter(({ bound }) => bound === "none");
     const bounded = lasting.filter(({ bound }) => bound && bound !== "none");

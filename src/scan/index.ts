@@ -1,18 +1,18 @@
 import { groupBy } from "../model/collections.js";
 import { SEVERITIES } from "../model/design.js";
 import { idOf } from "../model/ids.js";
-import type { CodeFinding, Scan, Survey } from "../model/scan.js";
+import type { CodeFinding, CodeSurvey, ScanReport } from "../model/scan.js";
 import { counted } from "../model/wording.js";
 import { applyAcceptances } from "./acceptance.js";
 import { factsOf } from "./facts/index.js";
 import { mapOf, type StateMap } from "./map/index.js";
 import { lineOf, listingOf } from "./map/listing.js";
-import { Reading, type SourceFile } from "./reading.js";
 import { CODE_RULES } from "./rules/index.js";
+import { type SourceFile, SourceReading } from "./source-reading.js";
 import { isForBrowser, isSqlFile, linesIn, otherLanguageOf } from "./sources.js";
 import { checksOf, verdictOf } from "./verdict.js";
 
-export interface Tree {
+export interface SourceTree {
   readonly root: string;
   readonly files: readonly SourceFile[];
   readonly leftOut?: number;
@@ -75,8 +75,11 @@ function findingsOf(map: StateMap, sources: ReadonlyMap<string, string>): CodeFi
   return distinct.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
 }
 
-async function readAll(trees: readonly Tree[], { timeout = Infinity, onProgress }: ScanOptions): Promise<Reading> {
-  const [reading, deadline] = [new Reading(), performance.now() + timeout * 1000];
+async function readAll(
+  trees: readonly SourceTree[],
+  { timeout = Infinity, onProgress }: ScanOptions,
+): Promise<SourceReading> {
+  const [reading, deadline] = [new SourceReading(), performance.now() + timeout * 1000];
   const files = trees.flatMap((tree) => tree.files).filter(({ file }) => !otherLanguageOf(file));
   for (const [at, each] of files.entries()) {
     onProgress?.(`${at + 1} of ${counted(files.length, "file")}: ${each.file}`);
@@ -87,7 +90,7 @@ async function readAll(trees: readonly Tree[], { timeout = Infinity, onProgress 
 }
 
 /** Maps the state of the code, and judges it. The trees are one program, and each gets the report of its own files. */
-export async function scan(trees: readonly Tree[], options: ScanOptions = {}): Promise<Scan[]> {
+export async function scan(trees: readonly SourceTree[], options: ScanOptions = {}): Promise<ScanReport[]> {
   const reading = await readAll(trees, options);
   const { sources } = reading;
   const guard = (file: string, work: () => void): void => {
@@ -98,7 +101,7 @@ export async function scan(trees: readonly Tree[], options: ScanOptions = {}): P
   const map = mapOf(factsOf(reading.code, guard), sql, guard);
   const [judged, state] = [applyAcceptances(findingsOf(map, sources), sources), listingOf(map)];
 
-  return trees.map(({ root, files, leftOut = 0 }): Scan => {
+  return trees.map(({ root, files, leftOut = 0 }): ScanReport => {
     const names = new Set(files.map(({ file }) => file));
     const own = <Item extends { readonly file: string }>(items: Iterable<Item>): Item[] =>
       [...items].filter(({ file }) => names.has(file));
@@ -107,7 +110,7 @@ export async function scan(trees: readonly Tree[], options: ScanOptions = {}): P
       [...names].flatMap((file) => otherLanguageOf(file) ?? []),
       (language) => language,
     );
-    const survey: Survey = {
+    const survey: CodeSurvey = {
       files: texts.length,
       lines: texts.reduce((sum, text) => sum + linesIn(text), 0),
       state: own(state),

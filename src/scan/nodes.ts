@@ -1,46 +1,55 @@
-import type { Assign, Call, Exit, Literal, Name, Node, Operation, TypeName } from "./code.js";
+import type {
+  AssignNode,
+  CallNode,
+  CodeNode,
+  ExitNode,
+  LiteralNode,
+  NameNode,
+  OperationNode,
+  TypeName,
+} from "./code.js";
 
 export const NONE: readonly never[] = [];
-export const UNKNOWN: Operation = { kind: "operation", operator: "other", parts: NONE };
+export const UNKNOWN: OperationNode = { kind: "operation", operator: "other", parts: NONE };
 
 export function typeNamed(name: string, args: readonly TypeName[] = NONE): TypeName {
   return { name, args };
 }
 
-export function nameAt(name: string, line: number): Name {
+export function nameAt(name: string, line: number): NameNode {
   return { kind: "name", name, line };
 }
 
-export function literal(type: Literal["type"], value: string, line: number): Literal {
+export function literal(type: LiteralNode["type"], value: string, line: number): LiteralNode {
   return { kind: "literal", type, value, line };
 }
 
-export function operation(operator: string, parts: readonly Node[]): Operation {
+export function operation(operator: string, parts: readonly CodeNode[]): OperationNode {
   return { kind: "operation", operator, parts };
 }
 
-export function exit(how: Exit["how"], values: readonly Node[], line: number): Exit {
+export function exit(how: ExitNode["how"], values: readonly CodeNode[], line: number): ExitNode {
   return { kind: "exit", how, values, line };
 }
 
-export function awaited(node: Node): Node {
+export function awaited(node: CodeNode): CodeNode {
   return node.kind === "call" ? { ...node, isAwaited: true } : node;
 }
 
-export function methodCall(of: Node, name: string, args: readonly Node[], line: number): Call {
+export function methodCall(of: CodeNode, name: string, args: readonly CodeNode[], line: number): CallNode {
   return { kind: "call", callee: { kind: "member", of, name, line }, args, named: NONE, line };
 }
 
-export function declaration(target: Name, value: Node | undefined, type?: TypeName): Assign {
+export function declaration(target: NameNode, value: CodeNode | undefined, type?: TypeName): AssignNode {
   return { kind: "assign", target, value, type, operator: "=", declares: true, line: target.line };
 }
 
-function present(...nodes: (Node | undefined)[]): Node[] {
+function present(...nodes: (CodeNode | undefined)[]): CodeNode[] {
   return nodes.filter((node) => node !== undefined);
 }
 
 /** The expressions and statements directly inside a node. The bodies of functions and classes are not among them. */
-export function partsOf(node: Node): readonly Node[] {
+export function partsOf(node: CodeNode): readonly CodeNode[] {
   switch (node.kind) {
     case "member":
       return [node.of];
@@ -73,12 +82,12 @@ export function partsOf(node: Node): readonly Node[] {
   }
 }
 
-export function contains(node: Node, test: (part: Node) => boolean): boolean {
+export function contains(node: CodeNode, test: (part: CodeNode) => boolean): boolean {
   return test(node) || partsOf(node).some((part) => contains(part, test));
 }
 
 /** The last name in an expression: `get` for `this.cache.get(key)`. */
-export function lastName(node: Node | undefined): string {
+export function lastName(node: CodeNode | undefined): string {
   if (node?.kind === "name" || node?.kind === "member") return node.name;
   if (node?.kind === "call") return lastName(node.callee);
   if (node?.kind === "cast") return lastName(node.value);
@@ -86,7 +95,7 @@ export function lastName(node: Node | undefined): string {
 }
 
 /** An expression in a neutral spelling, to compare or to show. */
-export function spelled(node: Node | undefined): string {
+export function spelled(node: CodeNode | undefined): string {
   switch (node?.kind) {
     case "name":
       return node.name;
@@ -108,7 +117,7 @@ export function spelled(node: Node | undefined): string {
 }
 
 /** The text of a string that may be built from parts, with `{}` for each part that is not known. */
-export function textOf(node: Node | undefined): string | undefined {
+export function textOf(node: CodeNode | undefined): string | undefined {
   if (node?.kind === "literal") return node.type === "text" ? node.value : undefined;
   if (node?.kind !== "operation" || (node.operator !== "text" && node.operator !== "+")) return undefined;
   const parts = node.parts.map(textOf);
@@ -116,7 +125,7 @@ export function textOf(node: Node | undefined): string | undefined {
 }
 
 /** Calls `visit` for every node, also inside functions and classes. It returns false to pass over what is inside. */
-export function everyNode(nodes: readonly Node[], visit: (node: Node) => boolean | undefined): void {
+export function everyNode(nodes: readonly CodeNode[], visit: (node: CodeNode) => boolean | undefined): void {
   for (const node of nodes) {
     if (visit(node) === false) continue;
     if (node.kind === "function") everyNode([...node.decorators, ...node.body], visit);

@@ -1,10 +1,14 @@
 import { isAtLeast } from "../model/design.js";
 import type { CheckResult, Report, Verdict } from "../model/report.js";
-import type { CodeFinding, Survey } from "../model/scan.js";
+import type { CodeFinding, CodeSurvey } from "../model/scan.js";
 import { counted } from "../model/wording.js";
 import { exhibitsOf } from "./exhibits.js";
 
-export function checksOf(survey: Survey, findings: readonly CodeFinding[], unread: Report["unread"]): CheckResult[] {
+export function checksOf(
+  survey: CodeSurvey,
+  findings: readonly CodeFinding[],
+  unread: Report["unread"],
+): CheckResult[] {
   const others = Object.values(survey.otherLanguages).reduce((sum, count) => sum + count, 0);
   const gaps = [
     ...(unread.length ? [`${counted(unread.length, "file")} could not be read in full`] : []),
@@ -22,7 +26,11 @@ export function checksOf(survey: Survey, findings: readonly CodeFinding[], unrea
   });
 }
 
-export function verdictOf(survey: Survey, findings: readonly CodeFinding[], checks: readonly CheckResult[]): Verdict {
+export function verdictOf(
+  survey: CodeSurvey,
+  findings: readonly CodeFinding[],
+  checks: readonly CheckResult[],
+): Verdict {
   const serious = findings.filter(({ severity }) => isAtLeast(severity, "high"));
   if (serious.some(({ confidence }) => confidence === "confirmed")) return "unsafe";
   if (checks.some(({ status }) => status === "incomplete")) return "incomplete";

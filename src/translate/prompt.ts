@@ -1,7 +1,7 @@
 /** What a reader is sent. */
 import { groupBy } from "../model/collections.js";
 import type { Design } from "../model/design.js";
-import type { State, Use } from "../model/scan.js";
+import type { CodeUse, ListedState } from "../model/scan.js";
 import { EMBEDDED_DATA } from "../read/check-limits.js";
 import { printData, stated } from "../write/data.js";
 import { designData } from "../write/yaml.js";
@@ -17,7 +17,7 @@ export interface Briefing {
   /** The design that the exact notations give by themselves. */
   readonly exact: Design;
   /** For source code, its part of the scan's map. */
-  readonly state?: readonly State[];
+  readonly state?: readonly ListedState[];
 }
 
 export interface Portion {
@@ -52,10 +52,10 @@ function exactPart(design: Design): string[] {
   return ["# What was read exactly", lead, yamlBlock(printData(facts))];
 }
 
-function statePart(state: readonly State[] | undefined, { sections }: Portion): string[] {
+function statePart(state: readonly ListedState[] | undefined, { sections }: Portion): string[] {
   if (!state) return [];
   const files = new Set(sections.map(({ file }) => file.replaceAll("\\", "/")));
-  const places = (uses: readonly Use[]): string[] | undefined =>
+  const places = (uses: readonly CodeUse[]): string[] | undefined =>
     uses.length ? uses.map((use) => `${use.file}:${use.line} ${use.in}`.trim()) : undefined;
   const shown = state.filter((each) =>
     [each, ...each.writers, ...each.readers, ...each.removers].some(({ file }) => files.has(file)),

@@ -1,18 +1,18 @@
 import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import type { Revision } from "../../integrations/git.js";
-import type { Scan } from "../../model/scan.js";
+import type { ScanReport } from "../../model/scan.js";
 import { isInside, pathFrom, statOf } from "../../read/paths.js";
 import { type Baseline, compare } from "../../report/baseline.js";
-import { scan, type Tree } from "../../scan/index.js";
-import type { SourceFile } from "../../scan/reading.js";
+import { type SourceTree, scan } from "../../scan/index.js";
+import type { SourceFile } from "../../scan/source-reading.js";
 import { isCode, isLeftOut } from "../../scan/sources.js";
 import { Ignored } from "../designs/search.js";
 import { progressLine } from "../progress.js";
 
-export type Compared = Scan & { readonly baseline?: Baseline };
+export type Compared = ScanReport & { readonly baseline?: Baseline };
 
-export async function scanAll(trees: readonly Tree[], timeout?: number): Promise<Scan[]> {
+export async function scanAll(trees: readonly SourceTree[], timeout?: number): Promise<ScanReport[]> {
   // Reading a tree is many small calls in one long loop, which wins back the inlining that launch.ts turns off.
   setFlagsFromString("--turbo-inlining");
   const line = progressLine();
@@ -24,7 +24,7 @@ export async function scanAll(trees: readonly Tree[], timeout?: number): Promise
 }
 
 /** A tree as it was. What has not changed since is read from the disk, which is far quicker than from git. */
-function treeAt(tree: Tree, root: string, revision: Revision, changed: ReadonlySet<string>): Tree {
+function treeAt(tree: SourceTree, root: string, revision: Revision, changed: ReadonlySet<string>): SourceTree {
   const earlier = (file: string, path: string): SourceFile => ({
     file,
     read: async () => (await revision.read(path)) ?? new Uint8Array(),
@@ -48,8 +48,8 @@ function treeAt(tree: Tree, root: string, revision: Revision, changed: ReadonlyS
 
 /** Compares each scan with that of the same tree at a revision of the repository at `root`. */
 export async function againstRevision(
-  scans: readonly Scan[],
-  trees: readonly Tree[],
+  scans: readonly ScanReport[],
+  trees: readonly SourceTree[],
   root: string,
   revision: Revision,
   timeout?: number,

@@ -3,8 +3,8 @@ import { dirname, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { isInside, pathFrom, realPathOf, statOf } from "../../read/paths.js";
 import { fileError } from "../../read/problems.js";
-import type { Tree } from "../../scan/index.js";
-import type { SourceFile } from "../../scan/reading.js";
+import type { SourceTree } from "../../scan/index.js";
+import type { SourceFile } from "../../scan/source-reading.js";
 import { isCode, isLeftOut } from "../../scan/sources.js";
 import type { OnFolder } from "../designs/gather.js";
 import type { Failed } from "../designs/open.js";
@@ -13,7 +13,7 @@ import { reasonOf } from "../errors.js";
 import { refuseCommittedLink } from "../files/links.js";
 
 export interface Found {
-  readonly trees: readonly Tree[];
+  readonly trees: readonly SourceTree[];
   readonly failed: readonly Failed[];
 }
 
@@ -28,7 +28,7 @@ export function onDisk(path: string, isNamed = false): SourceFile {
   return { file: path.replaceAll("\\", "/"), isNamed, read };
 }
 
-function treeOf(root: string, paths: readonly string[], from = root): Tree {
+function treeOf(root: string, paths: readonly string[], from = root): SourceTree {
   const own = paths.filter((path) => !isLeftOut(pathFrom(from, path)));
   return { root, files: own.map((path) => onDisk(path)), leftOut: paths.length - own.length };
 }
@@ -55,7 +55,7 @@ function refusalOf(operand: string): Error | undefined {
 
 /** Each folder or pattern is a tree, and the files that are named are one together. */
 export async function treesOf(operands: readonly string[], onFolder?: OnFolder): Promise<Found> {
-  const [trees, failed, named]: [Tree[], Failed[], string[]] = [[], [], []];
+  const [trees, failed, named]: [SourceTree[], Failed[], string[]] = [[], [], []];
   for (const operand of operands) {
     const search = { onFolder, wants: isCode, onError: (error: unknown) => failed.push({ file: operand, error }) };
     const stats = statOf(operand);

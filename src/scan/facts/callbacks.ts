@@ -1,4 +1,4 @@
-import type { Call, Func, Node, Parameter } from "../code.js";
+import type { CallNode, CodeNode, FunctionNode, ParameterNode } from "../code.js";
 import { contains, lastName, spelled, textOf } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 import type { Edge } from "./program.js";
@@ -20,7 +20,7 @@ const INJECTED = new Vocabulary("db database service repo repository store");
 const SCHEDULES = /^(cron|interval|scheduled_job|repeat_every|periodic_task|loop)$/i;
 
 /** `process.on("SIGTERM", ...)`, `atexit.register` and `app.on_event("shutdown")`, as calls or as decorators. */
-export function isForExit(node: Node): boolean {
+export function isForExit(node: CodeNode): boolean {
   const [callee, first] = node.kind === "call" ? [node.callee, node.args[0]] : [node];
   return (
     /^(atexit\.register|signal\.signal)$/.test(spelled(callee)) ||
@@ -30,7 +30,7 @@ export function isForExit(node: Node): boolean {
 }
 
 /** When a function that is given to this call runs. `call` is at once. */
-export function timingOf(call: Call, callee?: Func): Edge["how"] {
+export function timingOf(call: CallNode, callee?: FunctionNode): Edge["how"] {
   const name = lastName(call);
   if (TIMERS.test(name) || (REPEATS.isIn(name) && call.args.length > 1)) return "timer";
   if (isForExit(call)) return "shutdown";
@@ -40,17 +40,17 @@ export function timingOf(call: Call, callee?: Func): Edge["how"] {
   const parameter = callee?.body.length ? callee.parameters[at]?.name : undefined;
   if (!callee || parameter === undefined) return textOf(call.args[0]) === undefined ? "call" : "event";
   // A function that neither calls it nor passes it on keeps it for later.
-  const isIt = (node: Node): boolean => node.kind === "name" && node.name === parameter;
-  const uses = (node: Node): boolean =>
+  const isIt = (node: CodeNode): boolean => node.kind === "name" && node.name === parameter;
+  const uses = (node: CodeNode): boolean =>
     node.kind === "call" && (isIt(node.callee) || (node.args.some(isIt) && !KEEPS.starts(lastName(node))));
   return callee.body.some((statement) => contains(statement, uses)) ? "call" : "value";
 }
 
-function isRouted({ decorators }: Func): boolean {
+function isRouted({ decorators }: FunctionNode): boolean {
   return decorators.some((each) => each.kind !== "name" && ROUTES.test(lastName(each)));
 }
 
-function isRequest({ name, type }: Parameter, [first, second]: readonly Parameter[]): boolean {
+function isRequest({ name, type }: ParameterNode, [first, second]: readonly ParameterNode[]): boolean {
   if (type && REQUEST_TYPES.test(type.from ? `${type.from}.${type.name}` : type.name)) return true;
   return (
     name === first?.name && /^_?req(uest)?$/.test(name) && /^_?(res(ponse)?|reply|call_next)$/.test(second?.name ?? "")
@@ -58,22 +58,22 @@ function isRequest({ name, type }: Parameter, [first, second]: readonly Paramete
 }
 
 /** Whether it answers a request, going by its parameters and decorators. */
-export function isHandler(func: Func): boolean {
+export function isHandler(func: FunctionNode): boolean {
   return !func.isConstructor && (isRouted(func) || func.parameters.some((each) => isRequest(each, func.parameters)));
 }
 
 /** Whether a parameter holds what the caller of the server sent. */
-export function carriesRequest(func: Func, name: string): boolean {
+export function carriesRequest(func: FunctionNode, name: string): boolean {
   if (isRouted(func)) return !INJECTED.isIn(name);
   return func.parameters.some((each) => each.name === name && isRequest(each, func.parameters));
 }
 
-export function isScheduled({ decorators }: Func): boolean {
+export function isScheduled({ decorators }: FunctionNode): boolean {
   return decorators.some((each) => SCHEDULES.test(lastName(each)));
 }
 
 /** A decorator hands its function to a framework, unless it is one of the language's own. */
-export function isHandedOver({ decorators }: Func): boolean {
+export function isHandedOver({ decorators }: FunctionNode): boolean {
   return decorators.some(
     (each) =>
       !/^(staticmethod|classmethod|override|abstractmethod|(functools\.)?(wraps|cache|lru_cache))\b/.test(
@@ -83,7 +83,7 @@ export function isHandedOver({ decorators }: Func): boolean {
 }
 
 /** A loop with no end that never waits is a search or a parser, not a service. */
-export function waits(statement: Node): boolean {
+export function waits(statement: CodeNode): boolean {
   return contains(statement, (node) =>
     node.kind === "call" ? WAITS.isIn(lastName(node)) : node.kind === "operation" && node.operator === "receive",
   );

@@ -1,34 +1,41 @@
-import type { Call, Node } from "../code.js";
-import type { Effect } from "../languages/language.js";
+import type { CallNode, CodeNode } from "../code.js";
+import type { MethodEffect } from "../languages/language.js";
 import { lastName, NONE } from "../nodes.js";
 import { Vocabulary } from "../words.js";
+import { feed, record, recordMethod, refer } from "./accesses.js";
 import { isHandler, timingOf } from "./callbacks.js";
-import { feed, record, recordMethod, refer } from "./changes.js";
-import { type Edge, type Frame, inherited, type Routine, type Store, type Variable } from "./program.js";
+import type { StaticValue } from "./program.js";
+import { type CodeRoutine, type Edge, type Enclosure, inherited, type Store, type Variable } from "./program.js";
 import { storageOf } from "./storage.js";
 import { isCollection } from "./types.js";
-import type { Value } from "./values.js";
-import type { Walker } from "./walk.js";
+import type { Walker } from "./walker.js";
 
 const ENCODES = /^(Marshal\w*|Encode|stringify|dumps?|asdict|model_dump\w*)$/;
 const DECODES = /^(Unmarshal\w*|Decode|Scan)$/;
 const PRUNES = new Vocabulary("prune trim evict sweep purge cap shrink truncate expire cleanup");
-const ADDING: readonly (Effect | undefined)[] = ["put", "ensure", "push", "merge", "add"];
-const NOTHING: Value = { places: NONE };
+const ADDING: readonly (MethodEffect | undefined)[] = ["put", "ensure", "push", "merge", "add"];
+const NOTHING: StaticValue = { places: NONE };
 
 interface Argument {
   readonly name?: string;
-  readonly value: Value;
+  readonly value: StaticValue;
   readonly inputs: readonly Variable[];
 }
 
-function targetsOf({ owner, routines = NONE }: Value): readonly Routine[] {
+function targetsOf({ owner, routines = NONE }: StaticValue): readonly CodeRoutine[] {
   if (!owner) return routines;
-  const made = (each: typeof owner): Routine[] => [...each.methods.values()].filter(({ func }) => func?.isConstructor);
+  const made = (each: typeof owner): CodeRoutine[] =>
+    [...each.methods.values()].filter(({ func }) => func?.isConstructor);
   return inherited(owner, (each) => (made(each).length ? made(each) : undefined)) ?? NONE;
 }
 
-function walkArgument(walker: Walker, call: Call, node: Node, how: Edge["how"], frame?: Frame): Omit<Argument, "name"> {
+function walkArgument(
+  walker: Walker,
+  call: CallNode,
+  node: CodeNode,
+  how: Edge["how"],
+  frame?: Enclosure,
+): Omit<Argument, "name"> {
   const [value, mark] = [walker.valueOf(node), walker.read.length];
   if (node.kind === "function") walker.function(node, how === "call" && isHandler(node) ? "event" : how, frame);
   else if (value.routines && !value.places.length && node.kind !== "operation") {
@@ -42,7 +49,13 @@ function walkArgument(walker: Walker, call: Call, node: Node, how: Edge["how"], 
   return { value, inputs: walker.read.splice(mark) };
 }
 
-function pass(walker: Walker, call: Call, callee: Value, receiver: Value, args: readonly Argument[]): void {
+function pass(
+  walker: Walker,
+  call: CallNode,
+  callee: StaticValue,
+  receiver: StaticValue,
+  args: readonly Argument[],
+): void {
   const targets = targetsOf(callee);
   const via = { call, site: walker.site(call.line) };
   const isVague = callee.isGuess && targets.length > 1;
@@ -65,8 +78,8 @@ function pass(walker: Walker, call: Call, callee: Value, receiver: Value, args: 
 
 function noteStorage(
   walker: Walker,
-  call: Call,
-  receiver: Value,
+  call: CallNode,
+  receiver: StaticValue,
   args: readonly Argument[],
   given: readonly Variable[],
 ): void {
@@ -92,7 +105,13 @@ function noteStorage(
   }
 }
 
-function applyEffect(walker: Walker, call: Call, effect: Effect, receiver: Value, args: readonly Argument[]): void {
+function applyEffect(
+  walker: Walker,
+  call: CallNode,
+  effect: MethodEffect,
+  receiver: StaticValue,
+  args: readonly Argument[],
+): void {
   recordMethod(call, effect, receiver, walker.site(call.line));
   const last = args.at(-1);
   if (!last || !ADDING.includes(effect)) return;
@@ -101,14 +120,20 @@ function applyEffect(walker: Walker, call: Call, effect: Effect, receiver: Value
 
 function walkArguments(
   walker: Walker,
-  call: Call,
-  effect: Effect | undefined,
-  receiver: Value,
+  call: CallNode,
+  effect: MethodEffect | undefined,
+  receiver: StaticValue,
   around: readonly Variable[],
 ): Argument[] {
   const of = call.callee.kind === "member" ? call.callee.of : undefined;
   const over = of && (effect === "each" || effect === "sweep") ? walker.collectionOf(of) : undefined;
-  const frame: Frame | undefined = over && { kind: "loop", over, endless: false, line: call.line, outer: walker.frame };
+  const frame: Enclosure | undefined = over && {
+    kind: "loop",
+    over,
+    endless: false,
+    line: call.line,
+    outer: walker.frame,
+  };
   const callback = over && call.args[0] && walker.unit.symbols.get(call.args[0]);
   if (callback?.kind === "routine") for (const each of callback.parameters) walker.iterate(each, over ?? NONE, around);
   const stored = ADDING.includes(effect) && receiver.type?.shape !== "emitter" && isCollection(receiver.type?.shape);
@@ -119,7 +144,7 @@ function walkArguments(
   ];
 }
 
-export function walkCall(walker: Walker, call: Call): void {
+export function walkCall(walker: Walker, call: CallNode): void {
   const { callee: written } = call;
   if (written.kind === "function") {
     for (const arg of call.args) walker.inputsOf(arg);

@@ -1,18 +1,18 @@
-import type { Assign, Call, Class, Func, Loop, Make, Name, Node } from "../code.js";
+import type { AssignNode, CallNode, ClassNode, CodeNode, FunctionNode, LoopNode, MakeNode, NameNode } from "../code.js";
 import { lastName, partsOf, spelled } from "../nodes.js";
-import { isEmpty } from "./changes.js";
-import type { Declared, Owner, Program, Routine, Unit, Variable } from "./program.js";
-import { find, isObject, isOnApplication, returnedBy, type Scope, selfIn } from "./scopes.js";
+import { isEmpty } from "./accesses.js";
+import type { CodeProgram, CodeRoutine, Declared, Owner, Unit, Variable } from "./program.js";
+import { find, isObject, isOnApplication, type NameScope, returnedBy, selfIn } from "./scopes.js";
 
 /** Gives each name in a file its declaration. */
 export class Declarer {
-  readonly main: Routine;
+  readonly main: CodeRoutine;
   /** Bodies wait until the scope around them is whole, since they may use what is declared after them. */
   private readonly waiting: (() => void)[] = [];
-  private readonly top: Scope;
+  private readonly top: NameScope;
 
   constructor(
-    private readonly program: Program,
+    private readonly program: CodeProgram,
     private readonly unit: Unit,
   ) {
     this.main = this.routine({ name: "" });
@@ -33,8 +33,8 @@ export class Declarer {
     this.waiting.length = 0;
   }
 
-  private routine(given: Pick<Routine, "name" | "func" | "owner" | "parent">): Routine {
-    const made: Routine = {
+  private routine(given: Pick<CodeRoutine, "name" | "func" | "owner" | "parent">): CodeRoutine {
+    const made: CodeRoutine = {
       kind: "routine",
       unit: this.unit,
       parameters: [],
@@ -47,7 +47,7 @@ export class Declarer {
     return made;
   }
 
-  private owner(name: string, line: number, declared?: Class): Owner {
+  private owner(name: string, line: number, declared?: ClassNode): Owner {
     const lists = { bases: [], heirs: [], creations: [], keepers: [] };
     const made: Owner = {
       kind: "owner",
@@ -70,7 +70,7 @@ export class Declarer {
     return made;
   }
 
-  private variable(node: Name, scope: Scope): Variable {
+  private variable(node: NameNode, scope: NameScope): Variable {
     const role = scope.routine === this.main ? "module" : "local";
     const made: Variable = {
       kind: "variable",
@@ -86,7 +86,7 @@ export class Declarer {
     return made;
   }
 
-  private note(variable: Variable, node: Node | undefined): void {
+  private note(variable: Variable, node: CodeNode | undefined): void {
     if (!node) return;
     variable.values ??= [];
     variable.values.push({ node, unit: this.unit });
@@ -96,15 +96,15 @@ export class Declarer {
     if (made && made.kind !== "variable" && !made.name && !isReturned) made.name = variable.name;
   }
 
-  private inner(scope: Scope): Scope {
+  private inner(scope: NameScope): NameScope {
     return this.unit.language.blockScoped ? { names: new Map(), outer: scope, routine: scope.routine } : scope;
   }
 
-  private all(nodes: readonly Node[], scope: Scope): void {
+  private all(nodes: readonly CodeNode[], scope: NameScope): void {
     for (const node of nodes) this.visit(node, scope);
   }
 
-  private visit(node: Node, scope: Scope): void {
+  private visit(node: CodeNode, scope: NameScope): void {
     if (node.kind === "name") this.use(node, scope);
     else if (node.kind === "assign") this.assign(node, scope);
     else if (node.kind === "function") this.function(node, scope);
@@ -122,13 +122,13 @@ export class Declarer {
     } else this.all(partsOf(node), scope);
   }
 
-  private use(node: Name, scope: Scope): Declared | undefined {
+  private use(node: NameNode, scope: NameScope): Declared | undefined {
     const found = node.name === "super" ? selfIn(scope) : find(scope, node.name);
     if (found) this.unit.symbols.set(node, found);
     return found;
   }
 
-  private assign(node: Assign, scope: Scope): void {
+  private assign(node: AssignNode, scope: NameScope): void {
     const { target, value, operator } = node;
     if (value) this.visit(value, scope);
     const variable = target.kind === "name" ? this.named(node, target, scope) : this.ownField(node, scope);
@@ -137,7 +137,7 @@ export class Declarer {
     if (operator === "=") this.note(variable, value);
   }
 
-  private named({ declares, operator }: Assign, target: Name, scope: Scope): Declared | undefined {
+  private named({ declares, operator }: AssignNode, target: NameNode, scope: NameScope): Declared | undefined {
     const isOuter = scope.routine.func?.outer?.includes(target.name);
     const isNew = this.unit.language.blockScoped ? declares : operator === "=" && !isOuter;
     if (isNew && scope.names.get(target.name)?.kind !== "variable") return this.variable(target, scope);
@@ -145,7 +145,7 @@ export class Declarer {
   }
 
   /** An assignment to a member of the object itself declares it, where the language needs no declaration. */
-  private ownField({ target, value }: Assign, scope: Scope): Variable | undefined {
+  private ownField({ target, value }: AssignNode, scope: NameScope): Variable | undefined {
     this.visit(target, scope);
     if (target.kind !== "member") return undefined;
     if (isOnApplication(target) && isEmpty(value) && value?.kind !== "literal")
@@ -157,7 +157,7 @@ export class Declarer {
     return known ?? (scope.routine.func?.self?.type ? undefined : this.field(owner, target.name, target.line));
   }
 
-  private loop(node: Loop, scope: Scope): void {
+  private loop(node: LoopNode, scope: NameScope): void {
     const inner = this.inner(scope);
     if (node.over) this.visit(node.over, scope);
     for (const gives of ["keys", "items"] as const) {
@@ -167,7 +167,7 @@ export class Declarer {
     this.all(node.test ? [node.test, ...node.body] : node.body, inner);
   }
 
-  private call(node: Call, scope: Scope): void {
+  private call(node: CallNode, scope: NameScope): void {
     this.all(partsOf(node), scope);
     const [callback] = node.args;
     const routine = callback?.kind === "function" ? this.unit.symbols.get(callback) : undefined;
@@ -181,12 +181,12 @@ export class Declarer {
     }
   }
 
-  private function(func: Func, scope: Scope, given?: Owner, name = func.name ?? ""): Routine {
+  private function(func: FunctionNode, scope: NameScope, given?: Owner, name = func.name ?? ""): CodeRoutine {
     const receiver = func.self?.type === undefined ? undefined : find(scope, func.self.type);
     const owner = given ?? (receiver?.kind === "owner" ? receiver : undefined);
     const { unit } = this;
     const routine = this.routine({ name, func, owner, parent: scope.routine });
-    const inner: Scope = { names: new Map(), outer: scope, routine };
+    const inner: NameScope = { names: new Map(), outer: scope, routine };
     const parameter = (name: string, line: number, declaredType?: Variable["declaredType"]): Variable => {
       const made: Variable = { kind: "variable", name, role: "parameter", unit, line, routine, declaredType };
       inner.names.set(name, made);
@@ -215,7 +215,7 @@ export class Declarer {
     return routine;
   }
 
-  private class(node: Class, scope: Scope): void {
+  private class(node: ClassNode, scope: NameScope): void {
     const owner = this.owner(node.name, node.line, node);
     // A type may share its name with a value, which is the more telling of the two.
     if (!node.isInterface || !scope.names.has(node.name)) scope.names.set(node.name, owner);
@@ -233,7 +233,7 @@ export class Declarer {
     for (const method of methods) this.function(method, scope, owner);
   }
 
-  private record(node: Make, scope: Scope): void {
+  private record(node: MakeNode, scope: NameScope): void {
     const owner = this.owner("", node.line);
     this.unit.symbols.set(node, owner);
     for (const { name, key, value, line } of node.entries) {

@@ -1,10 +1,18 @@
 import { groupBy, remembered } from "../../model/collections.js";
-import type { Member } from "../code.js";
+import type { MemberNode } from "../code.js";
 import { lastName, NONE } from "../nodes.js";
 import { wordsOf } from "../words.js";
-import { inherited, type Owner, type Place, type Program, type Routine, type Unit, type Variable } from "./program.js";
+import type { StaticValue } from "./program.js";
+import {
+  type CodeProgram,
+  type CodeRoutine,
+  inherited,
+  type Owner,
+  type Unit,
+  type Variable,
+  type VariablePath,
+} from "./program.js";
 import type { Types } from "./types.js";
-import type { Value } from "./values.js";
 
 /** A name that more classes than this have says nothing about which is meant. */
 const MOST_NAMESAKES = 12;
@@ -27,12 +35,12 @@ function mergeInherited(owner: Owner): void {
 /** Finds fields and methods where the type of the object does not settle which is meant. */
 export class Members {
   private readonly fields: Map<string, Variable[]>;
-  private readonly methods: Map<string, Routine[]>;
-  private readonly dispatched = new Map<Owner, Map<string, readonly Routine[]>>();
-  private readonly guesses = new Map<string, Value>();
-  private readonly twins = new Map<Variable, readonly Place[]>();
+  private readonly methods: Map<string, CodeRoutine[]>;
+  private readonly dispatched = new Map<Owner, Map<string, readonly CodeRoutine[]>>();
+  private readonly guesses = new Map<string, StaticValue>();
+  private readonly twins = new Map<Variable, readonly VariablePath[]>();
 
-  constructor({ owners }: Program, types: Types) {
+  constructor({ owners }: CodeProgram, types: Types) {
     for (const owner of owners) {
       for (const base of owner.declared?.bases ?? NONE) {
         const found = types.ownerNamed(base, owner.unit);
@@ -42,7 +50,7 @@ export class Members {
       }
     }
     for (const owner of owners) if (owner.bases.length) mergeInherited(owner);
-    const keyOf = ({ unit, name }: Variable | Routine): string => `${unit.language.name} ${name}`;
+    const keyOf = ({ unit, name }: Variable | CodeRoutine): string => `${unit.language.name} ${name}`;
     const mayHoldState = (field: Variable): boolean =>
       !!field.owner?.declared || !!field.values?.some(({ node }) => node.kind === "call" || node.kind === "make");
     this.fields = groupBy(owners.flatMap(({ fields }) => [...fields.values()]).filter(mayHoldState), keyOf);
@@ -53,7 +61,7 @@ export class Members {
   }
 
   /** The method, its overrides, and for an interface the methods of whatever fits it. */
-  methodsOf(owner: Owner, name: string): readonly Routine[] {
+  methodsOf(owner: Owner, name: string): readonly CodeRoutine[] {
     return remembered(
       remembered(this.dispatched, owner, () => new Map()),
       name,
@@ -68,7 +76,7 @@ export class Members {
     );
   }
 
-  private fitting(wanted: Owner, name: string): Routine[] {
+  private fitting(wanted: Owner, name: string): CodeRoutine[] {
     const names = [...wanted.methods.keys()];
     const fits = (owner: Owner): boolean => {
       const had = names.filter((each) =>
@@ -81,25 +89,25 @@ export class Members {
   }
 
   /** A field of an interface may be that of any record with a field of its name. */
-  withTwins(field: Variable): readonly Place[] {
+  withTwins(field: Variable): readonly VariablePath[] {
     if (!field.owner?.declared?.isInterface) return [{ variable: field, depth: 0 }];
     return remembered(this.twins, field, () => {
       const namesakes = this.fields.get(`${field.unit.language.name} ${field.name}`) ?? NONE;
       const others = namesakes.length > MOST_NAMESAKES ? NONE : namesakes.filter((other) => other !== field);
       return [
         { variable: field, depth: 0 },
-        ...others.map((variable): Place => ({ variable, depth: 0, guess: "among" })),
+        ...others.map((variable): VariablePath => ({ variable, depth: 0, guess: "among" })),
       ];
     });
   }
 
-  guess(node: Member, unit: Unit, isForeign: boolean): Value {
+  guess(node: MemberNode, unit: Unit, isForeign: boolean): StaticValue {
     const key = `${unit.language.name} ${node.name}`;
     const receiver = this.methods.has(key) ? lastName(node.of) : "";
     return remembered(this.guesses, `${key} ${receiver} ${isForeign}`, () => this.byName(node, unit, isForeign));
   }
 
-  private byName(node: Member, unit: Unit, isForeign: boolean): Value {
+  private byName(node: MemberNode, unit: Unit, isForeign: boolean): StaticValue {
     const key = `${unit.language.name} ${node.name}`;
     const few = <Found>(all: readonly Found[] | undefined): readonly Found[] =>
       !all || all.length > MOST_NAMESAKES ? NONE : all;
@@ -108,10 +116,10 @@ export class Members {
     const isOnly = (field: Variable): boolean =>
       !isForeign && (fields.length === 1 || (concrete.length === 1 && concrete[0] === field));
     const places = fields.map(
-      (variable): Place => ({ variable, depth: 0, guess: isOnly(variable) ? "only" : "among" }),
+      (variable): VariablePath => ({ variable, depth: 0, guess: isOnly(variable) ? "only" : "among" }),
     );
     const receiver = wordsOf(lastName(node.of));
-    const namesakes: readonly Routine[] = this.methods.get(key) ?? NONE;
+    const namesakes: readonly CodeRoutine[] = this.methods.get(key) ?? NONE;
     const alike = namesakes
       .slice(0, 200)
       .filter(({ owner }) => wordsOf(owner?.name ?? "").some((word) => receiver.includes(word)));

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { groupBy, remembered } from "../../model/collections.js";
-import type { Import } from "../code.js";
+import type { ImportNode } from "../code.js";
 import type { Declared, Unit } from "./program.js";
 
 /** A module is the files that an import names: none where they are outside the code that was read. */
@@ -53,7 +53,7 @@ export class Modules {
     return this.lookUp(first, name) ?? (inner && { kind: "module", units: inner });
   }
 
-  private follow(unit: Unit, { from, name }: Import): Imported {
+  private follow(unit: Unit, { from, name }: ImportNode): Imported {
     const units = this.unitsOf(unit, from);
     if (name === undefined) return { kind: "module", units };
     const member = this.memberOf(units, name);

@@ -1,14 +1,14 @@
-import type { Make, Member, Node } from "../code.js";
+import type { CodeNode, MakeNode, MemberNode } from "../code.js";
 import { partsOf, spelled } from "../nodes.js";
-import type { Declared, Routine } from "./program.js";
+import type { CodeRoutine, Declared } from "./program.js";
 
-export interface Scope {
+export interface NameScope {
   readonly names: Map<string, Declared>;
-  readonly outer?: Scope;
-  readonly routine: Routine;
+  readonly outer?: NameScope;
+  readonly routine: CodeRoutine;
 }
 
-export function find(scope: Scope | undefined, name: string): Declared | undefined {
+export function find(scope: NameScope | undefined, name: string): Declared | undefined {
   for (let each = scope; each; each = each.outer) {
     const found = each.names.get(name);
     if (found) return found;
@@ -17,14 +17,14 @@ export function find(scope: Scope | undefined, name: string): Declared | undefin
 }
 
 /** The object of the nearest method. */
-export function selfIn(scope: Scope | undefined): Declared | undefined {
+export function selfIn(scope: NameScope | undefined): Declared | undefined {
   return scope && (scope.routine.self ?? selfIn(scope.outer));
 }
 
 /** A record is an object of its own where it may hold state or behaviour. */
-export function isObject({ type, entries }: Make): boolean {
-  const mayHold = ({ kind }: Node): boolean => kind !== "literal" && kind !== "operation" && kind !== "member";
-  const isZero = (node: Node): boolean => node.kind === "literal" && node.value === "0";
+export function isObject({ type, entries }: MakeNode): boolean {
+  const mayHold = ({ kind }: CodeNode): boolean => kind !== "literal" && kind !== "operation" && kind !== "member";
+  const isZero = (node: CodeNode): boolean => node.kind === "literal" && node.value === "0";
   return (
     type.name === "record" &&
     entries.some(({ name, value }) => name && name !== "..." && (mayHold(value) || isZero(value)))
@@ -32,11 +32,11 @@ export function isObject({ type, entries }: Make): boolean {
 }
 
 /** Frameworks give an application a bag for whatever it wants to keep: `app.state.jobs`. */
-export function isOnApplication({ of }: Member): boolean {
+export function isOnApplication({ of }: MemberNode): boolean {
   return /^(app|application)\.(state|locals)$/.test(spelled(of));
 }
 
-export function returnedBy(body: readonly Node[]): Node[] {
+export function returnedBy(body: readonly CodeNode[]): CodeNode[] {
   return body.flatMap((node) => {
     if (node.kind === "exit") return node.how === "return" ? node.values.slice(0, 1) : [];
     return ["branch", "loop", "attempt", "block"].includes(node.kind) ? returnedBy(partsOf(node)) : [];

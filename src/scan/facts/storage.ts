@@ -1,4 +1,4 @@
-import type { Call, Node } from "../code.js";
+import type { CallNode, CodeNode } from "../code.js";
 import { lastName, spelled, textOf } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 import type { Store, Type, Unit } from "./program.js";
@@ -30,7 +30,7 @@ const SENDS = new Vocabulary("send post publish upload export submit report push
 const SENDERS = new Vocabulary("client api producer exporter transport sink billing");
 
 /** A constant's text, or the expression as it is written. */
-function nameOf(node: Node | undefined, unit: Unit): string | undefined {
+function nameOf(node: CodeNode | undefined, unit: Unit): string | undefined {
   const constant = node && unit.symbols.get(node);
   const [only, second] = constant?.kind === "variable" ? (constant.values ?? []) : [];
   const text = textOf(node) ?? (second ? undefined : textOf(only?.node));
@@ -38,7 +38,7 @@ function nameOf(node: Node | undefined, unit: Unit): string | undefined {
   return (text ?? last ?? spelled(node)).replaceAll("{}", "*").slice(0, 80) || undefined;
 }
 
-function fileKind({ callee, args, named }: Call, unit: Unit): Kind | undefined {
+function fileKind({ callee, args, named }: CallNode, unit: Unit): Kind | undefined {
   const name = lastName(callee);
   const onPath = callee.kind === "member" && /^(write|read)_/.test(name);
   const path = (): string | undefined => nameOf(onPath ? callee.of : args[0], unit);
@@ -52,7 +52,7 @@ function fileKind({ callee, args, named }: Call, unit: Unit): Kind | undefined {
   return { place: "file", writes: /[wax+]/.test(mode), name: path() };
 }
 
-function serviceKind({ callee, args }: Call, unit: Unit): Kind | undefined {
+function serviceKind({ callee, args }: CallNode, unit: Unit): Kind | undefined {
   const name = lastName(callee);
   const isPlain = callee.kind === "name" || (callee.kind === "member" && callee.of.kind === "name");
   if (!isPlain || !/^(fetch|get|post|put|patch|delete|NewRequest\w*)$/i.test(name) || !HTTP.test(spelled(callee))) {
@@ -66,7 +66,7 @@ function serviceKind({ callee, args }: Call, unit: Unit): Kind | undefined {
   return { place: "service", writes, name: texts.map((text) => /^https?:\/\/([\w.-]+)/.exec(text)?.[1]).find(Boolean) };
 }
 
-function databaseKind(call: Call, name: string): Kind | undefined {
+function databaseKind(call: CallNode, name: string): Kind | undefined {
   const verb = /^\s*(select|insert|update|delete|replace)\b/i.exec(call.args.map(textOf).find(Boolean) ?? "")?.[1];
   if (verb) return { place: "database", writes: verb.toLowerCase() !== "select" };
   if (WRITES.starts(name)) return { place: "database", writes: !/^select/.test(lastName(call.args[0])) };
@@ -74,20 +74,20 @@ function databaseKind(call: Call, name: string): Kind | undefined {
 }
 
 /** The call that gave a local its value, as in `with open(path) as out`. */
-function openingOf(node: Node, unit: Unit): Call | undefined {
+function openingOf(node: CodeNode, unit: Unit): CallNode | undefined {
   const variable = unit.symbols.get(node);
   const first = variable?.kind === "variable" && variable.role === "local" ? variable.values?.[0]?.node : undefined;
   return first?.kind === "call" ? first : undefined;
 }
 
-function openFileKind({ callee }: Call, unit: Unit): Kind | undefined {
+function openFileKind({ callee }: CallNode, unit: Unit): Kind | undefined {
   const opening = callee.kind === "member" && /^write/i.test(callee.name) ? openingOf(callee.of, unit) : undefined;
   const kind = opening && fileKind(opening, unit);
   return kind?.writes ? kind : undefined;
 }
 
 /** What a call that leaves the code does to storage, going by its name and by its receiver's name and type. */
-export function storageOf(call: Call, receiver: Type | undefined, unit: Unit): Kind | undefined {
+export function storageOf(call: CallNode, receiver: Type | undefined, unit: Unit): Kind | undefined {
   if (receiver?.shape && receiver.shape !== "record") return undefined;
   const name = lastName(call);
   const known = fileKind(call, unit) ?? serviceKind(call, unit) ?? openFileKind(call, unit);
@@ -113,7 +113,7 @@ export function storageOf(call: Call, receiver: Type | undefined, unit: Unit): K
 }
 
 /** The last few names of a chain of calls: `db insert` for `this.db.insert(users)`. */
-function pathTo(node: Node, most = 3): string {
+function pathTo(node: CodeNode, most = 3): string {
   if (node.kind === "call") return pathTo(node.callee, most);
   if (node.kind === "member") return most ? `${pathTo(node.of, most - 1)} ${node.name}` : "";
   return node.kind === "name" ? node.name : "";

@@ -1,33 +1,21 @@
-import type { Call, Index, Member, Node, Operation } from "../code.js";
+import type { CallNode, CodeNode, IndexNode, MemberNode, OperationNode } from "../code.js";
 import { NONE } from "../nodes.js";
 import type { Members } from "./members.js";
 import type { Imported, Modules } from "./modules.js";
-import { inherited, type Owner, type Place, type Routine, type Type, type Unit, type Variable } from "./program.js";
+import type { StaticValue } from "./program.js";
+import { inherited, type Type, type Unit, type Variable } from "./program.js";
 import { isCollection, itemOf, type Types } from "./types.js";
 
-/** What is known of an expression without running it. */
-export interface Value {
-  readonly type?: Type;
-  /** The variables, or entries of them, that it may be. */
-  readonly places: readonly Place[];
-  readonly routines?: readonly Routine[];
-  /** The routines were matched by name alone. */
-  readonly isGuess?: boolean;
-  /** It is the class itself. */
-  readonly owner?: Owner;
-  readonly module?: readonly Unit[];
-}
-
-const NOTHING: Value = { places: NONE };
+const NOTHING: StaticValue = { places: NONE };
 const NUMBER: Type = { name: "number", shape: "counter", args: NONE };
 const TEXT: Type = { name: "string", args: NONE };
 /** How many variables deep a type is followed. */
 const MOST_STEPS = 40;
 
-export class Values {
+export class Evaluator {
   private readonly typesOfVariables = new Map<Variable, Type | undefined>();
-  private readonly ofVariables = new Map<Variable, Value>();
-  private readonly known = new Map<Node, Value>();
+  private readonly ofVariables = new Map<Variable, StaticValue>();
+  private readonly known = new Map<CodeNode, StaticValue>();
   private steps = 0;
 
   constructor(
@@ -42,14 +30,14 @@ export class Values {
     this.ofVariables.clear();
   }
 
-  of(node: Node, unit: Unit): Value {
+  of(node: CodeNode, unit: Unit): StaticValue {
     if (node.kind === "name" || node.kind === "literal") return this.work(node, unit);
     const value = this.known.get(node) ?? this.work(node, unit);
     this.known.set(node, value);
     return value;
   }
 
-  private work(node: Node, unit: Unit): Value {
+  private work(node: CodeNode, unit: Unit): StaticValue {
     switch (node.kind) {
       case "name":
         return (
@@ -122,14 +110,14 @@ export class Values {
     return first?.owner?.declared || first?.isForeign ? first : declared;
   }
 
-  private variable(variable: Variable): Value {
-    const value: Value = { type: this.typeOf(variable), places: [{ variable, depth: 0 }] };
+  private variable(variable: Variable): StaticValue {
+    const value: StaticValue = { type: this.typeOf(variable), places: [{ variable, depth: 0 }] };
     // While a type is being worked out, what depends on it is not yet settled.
     if (this.steps === 0) this.ofVariables.set(variable, value);
     return value;
   }
 
-  private declared(found: Imported | undefined): Value {
+  private declared(found: Imported | undefined): StaticValue {
     switch (found?.kind) {
       case "variable":
         return this.ofVariables.get(found) ?? this.variable(found);
@@ -145,7 +133,7 @@ export class Values {
   }
 
   /** For `super`, the method of the bases. */
-  private above(node: Node, unit: Unit, name: string): Value | undefined {
+  private above(node: CodeNode, unit: Unit, name: string): StaticValue | undefined {
     const self = node.kind === "name" && node.name === "super" ? unit.symbols.get(node) : undefined;
     if (self?.kind !== "variable") return undefined;
     const bases = self.routine?.owner?.bases ?? NONE;
@@ -153,7 +141,7 @@ export class Values {
     return routines.length ? { routines, places: NONE } : NOTHING;
   }
 
-  private member(node: Member, unit: Unit): Value {
+  private member(node: MemberNode, unit: Unit): StaticValue {
     const above = this.above(node.of.kind === "call" ? node.of.callee : node.of, unit, node.name);
     if (above) return above;
     const of = this.of(node.of, unit);
@@ -170,7 +158,7 @@ export class Values {
     return only?.guess === "only" ? { ...guessed, type: this.typeOf(only.variable) } : guessed;
   }
 
-  private entry(of: Value, { key }: Pick<Index, "key">, unit: Unit): Value {
+  private entry(of: StaticValue, { key }: Pick<IndexNode, "key">, unit: Unit): StaticValue {
     if (!key) return { type: of.type, places: NONE };
     const places = of.places.map((place) => ({
       ...place,
@@ -180,7 +168,7 @@ export class Values {
     return { type: itemOf(of.type), places };
   }
 
-  private call(node: Call, unit: Unit): Value {
+  private call(node: CallNode, unit: Unit): StaticValue {
     const callee = this.of(node.callee, unit);
     if (callee.owner) return { type: this.types.instance(callee.owner), places: NONE };
     if (node.makes) return { type: this.types.of(node.makes, unit), places: NONE };
@@ -202,13 +190,13 @@ export class Values {
   }
 
   /** A call from outside the code may make a collection, or an object of a foreign class. */
-  private made(name: string, from: string | undefined, unit: Unit): Value {
+  private made(name: string, from: string | undefined, unit: Unit): StaticValue {
     const type = this.types.of({ name, from, args: NONE }, unit);
     const isClass = /^[A-Z]/.test(name) && !unit.language.folderScoped;
     return type.shape || isClass ? { type, places: NONE } : NOTHING;
   }
 
-  private operation({ operator, parts }: Operation, unit: Unit): Value {
+  private operation({ operator, parts }: OperationNode, unit: Unit): StaticValue {
     if (operator === "text") return { type: TEXT, places: NONE };
     if (operator === "append") return { type: parts[0] && this.of(parts[0], unit).type, places: NONE };
     if (operator !== "either") return NOTHING;

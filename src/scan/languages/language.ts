@@ -1,4 +1,4 @@
-import type { Node } from "../code.js";
+import type { CodeNode } from "../code.js";
 import type { Grammar } from "../syntax/parser.js";
 import type { Syntax } from "../syntax/tree.js";
 
@@ -16,7 +16,7 @@ export type Shape = "map" | "set" | "list" | "emitter" | "counter" | "record" | 
  * What a method does to its collection. `put` and `drop` take a key, `ensure` also gives the entry, `push` and `pop`
  * take none, `merge` adds many, `each` and `values` go through it, and `sweep` drops what a function picks.
  */
-export type Effect =
+export type MethodEffect =
   | "put"
   | "ensure"
   | "push"
@@ -45,7 +45,7 @@ export interface Phrases {
   load(state: string): string;
 }
 
-export interface Language {
+export interface CodeLanguage {
   readonly name: string;
   readonly grammars: Readonly<Record<string, Grammar>>;
   /** Whether a name belongs to its block, or to its whole function. */
@@ -54,11 +54,11 @@ export interface Language {
   readonly folderScoped: boolean;
   /** By the name of a type, with or without its package. */
   readonly shapes: ReadonlyMap<string, Shape>;
-  readonly effects: ReadonlyMap<string, Effect>;
+  readonly effects: ReadonlyMap<string, MethodEffect>;
   readonly phrases: Phrases;
   /** Rewrites what is newer than the grammar, keeping each line in its place. It is tried on a file that does not parse. */
   rewritten?(source: string): string;
-  read(root: Syntax): Node[];
+  read(root: Syntax): CodeNode[];
   /** An import as a path: from the importing file's folder if it starts with a dot. Undefined for the standard library. */
   pathOf(from: string): string | undefined;
 }

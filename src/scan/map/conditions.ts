@@ -1,6 +1,6 @@
-import type { Node } from "../code.js";
-import { isEmpty } from "../facts/changes.js";
-import { type Access, type Frame, framesOf, type Place, type Site } from "../facts/program.js";
+import type { CodeNode } from "../code.js";
+import { isEmpty } from "../facts/accesses.js";
+import { type CodeSite, type Enclosure, framesOf, type VariableAccess, type VariablePath } from "../facts/program.js";
 import { contains, everyNode, lastName, spelled } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 
@@ -13,23 +13,23 @@ const LIMITS = new Vocabulary("max limit capacity cap maxsize");
 const REFERENCES = new Vocabulary("ref refcount users holders waiters");
 const ORDERINGS = ["<", "<=", ">", ">="];
 
-function mentions(test: Node, words: Vocabulary): boolean {
+function mentions(test: CodeNode, words: Vocabulary): boolean {
   return contains(test, (node) => (node.kind === "name" || node.kind === "member") && words.isIn(node.name));
 }
 
 /** The conditions that a site stands under, the nearest first. */
-export function testsOf(site: Site, withPast = true): Node[] {
+export function testsOf(site: CodeSite, withPast = true): CodeNode[] {
   return framesOf(site).flatMap((frame) => {
     if (frame.kind === "branch") return withPast || !frame.isPast ? [frame.node.test] : [];
     return frame.kind === "loop" && frame.test ? [frame.test] : [];
   });
 }
 
-export function testsExpiry(test: Node): boolean {
+export function testsExpiry(test: CodeNode): boolean {
   return mentions(test, EXPIRY);
 }
 
-export function testsTime(test: Node): boolean {
+export function testsTime(test: CodeNode): boolean {
   // `if (timeout)` asks whether there is one.
   if (test.kind === "name" && !/expired|stale/i.test(test.name)) return false;
   return (
@@ -40,13 +40,13 @@ export function testsTime(test: Node): boolean {
 }
 
 /** It asks whether something has expired. */
-export function checksExpiry(body: readonly Node[]): boolean {
-  const isExpiry = (node: Node): boolean =>
+export function checksExpiry(body: readonly CodeNode[]): boolean {
+  const isExpiry = (node: CodeNode): boolean =>
     mentions(node, EXPIRY) || (testsTime(node) && mentions(node, SHORT_FOR_EXPIRY));
   return body.some((statement) => contains(statement, (node) => node.kind === "branch" && isExpiry(node.test)));
 }
 
-export function comparesTimes(body: readonly Node[]): boolean {
+export function comparesTimes(body: readonly CodeNode[]): boolean {
   let found = false;
   everyNode(body, (node) => {
     found ||= node.kind === "operation" && ORDERINGS.includes(node.operator) && testsTime(node);
@@ -56,7 +56,7 @@ export function comparesTimes(body: readonly Node[]): boolean {
   return found;
 }
 
-function sized(node: Node): Node | undefined {
+function sized(node: CodeNode): CodeNode | undefined {
   if (node.kind === "operation") return node.operator === "size" ? node.parts[0] : undefined;
   return node.kind === "call" && node.callee.kind === "member" && /^(len|size)$/i.test(node.callee.name)
     ? node.callee.of
@@ -64,7 +64,7 @@ function sized(node: Node): Node | undefined {
 }
 
 /** Whether an expression is one of these at a depth: `hits[ip]` and `hits.get(ip)` are one below `hits`. */
-function isAt(node: Node | undefined, holders: readonly Place[], depth: number): boolean {
+function isAt(node: CodeNode | undefined, holders: readonly VariablePath[], depth: number): boolean {
   if (node?.kind === "index") return isAt(node.of, holders, node.key ? depth - 1 : depth);
   if (node?.kind === "call" && node.callee.kind === "member")
     return isAt(node.callee.of, holders, node.args.length ? depth - 1 : depth);
@@ -73,7 +73,7 @@ function isAt(node: Node | undefined, holders: readonly Place[], depth: number):
 }
 
 /** Whether it compares the size of a collection, or at a depth that of an entry, with a limit. */
-export function testsSize(test: Node, holders: readonly Place[], depth: number): boolean {
+export function testsSize(test: CodeNode, holders: readonly VariablePath[], depth: number): boolean {
   return contains(test, (node) => {
     if (node.kind !== "operation" || ![...ORDERINGS, "=="].includes(node.operator) || node.parts.some(isEmpty))
       return false;
@@ -81,32 +81,32 @@ export function testsSize(test: Node, holders: readonly Place[], depth: number):
   });
 }
 
-export function testsLimit(test: Node): boolean {
+export function testsLimit(test: CodeNode): boolean {
   return contains(
     test,
     (node) => node.kind === "operation" && ORDERINGS.includes(node.operator) && mentions(node, LIMITS),
   );
 }
 
-export function testsEmptiness(test: Node): boolean {
+export function testsEmptiness(test: CodeNode): boolean {
   return contains(test, (node) => {
     if (node.kind !== "operation" || !node.parts.some(sized)) return false;
     return node.operator === "not" || node.parts.some(isEmpty);
   });
 }
 
-export function testsReferences(test: Node): boolean {
+export function testsReferences(test: CodeNode): boolean {
   return testsEmptiness(test) || (mentions(test, REFERENCES) && contains(test, isEmpty));
 }
 
 /** Whether a site runs only while something of this name is missing, as where it is made on first use. */
-export function isFirstUse(site: Site, name: string): boolean {
-  const isIt = (node: Node): boolean => (node.kind === "name" || node.kind === "member") && node.name === name;
-  const isComparedBy = (node: Node, operator: string): boolean =>
+export function isFirstUse(site: CodeSite, name: string): boolean {
+  const isIt = (node: CodeNode): boolean => (node.kind === "name" || node.kind === "member") && node.name === name;
+  const isComparedBy = (node: CodeNode, operator: string): boolean =>
     node.kind === "operation" && node.operator === operator && node.parts.some(isIt) && node.parts.some(isEmpty);
-  const isMissing = (node: Node): boolean =>
+  const isMissing = (node: CodeNode): boolean =>
     isComparedBy(node, "==") || (node.kind === "operation" && node.operator === "not" && node.parts.some(isIt));
-  const isThere = (node: Node): boolean => isComparedBy(node, "!=");
+  const isThere = (node: CodeNode): boolean => isComparedBy(node, "!=");
   return framesOf(site).some(
     (frame) =>
       frame.kind === "branch" &&
@@ -117,25 +117,25 @@ export function isFirstUse(site: Site, name: string): boolean {
 }
 
 /** It runs for each of a number of things, which a loop that serves for ever does not count as. */
-export function isInLoop(site: Site): boolean {
+export function isInLoop(site: CodeSite): boolean {
   return framesOf(site).some((frame) => frame.kind === "loop" && !frame.endless);
 }
 
 /** Whether no run of one function passes both sites. */
-export function exclude(a: Site, b: Site): boolean {
+export function exclude(a: CodeSite, b: CodeSite): boolean {
   const others = framesOf(b);
-  const isOpposite = (frame: Frame): boolean =>
+  const isOpposite = (frame: Enclosure): boolean =>
     frame.kind === "branch" &&
     others.some((other) => other.kind === "branch" && other.node === frame.node && other.side !== frame.side);
   return framesOf(a).some(isOpposite);
 }
 
-export function isSame(a: Node | undefined, b: Node | undefined): boolean {
+export function isSame(a: CodeNode | undefined, b: CodeNode | undefined): boolean {
   return !!a && !!b && a.kind !== "literal" && spelled(a) !== "" && spelled(a) === spelled(b);
 }
 
 /** Its function looks the same key up before it. */
-export function isAskedFor({ site, key }: Access, accesses: readonly Access[]): boolean {
+export function isAskedFor({ site, key }: VariableAccess, accesses: readonly VariableAccess[]): boolean {
   return accesses.some(
     (other) =>
       other.does === "read" &&

@@ -1,15 +1,15 @@
 import type { Facts, Guard } from "../facts/index.js";
 import type { Store, Variable } from "../facts/program.js";
 import { isLasting } from "./lifetimes.js";
-import { Memory, type Piece } from "./memory.js";
+import { Memory, type MemoryPiece } from "./memory.js";
 import { Phases } from "./phases.js";
 import { type SqlFile, tablesOf } from "./tables/index.js";
-import type { Table } from "./tables/table.js";
+import type { CodeTable } from "./tables/table.js";
 
 /** Where a program's state lives. The rules see only this. */
 export interface StateMap {
-  readonly memory: readonly Piece[];
-  readonly tables: readonly Table[];
+  readonly memory: readonly MemoryPiece[];
+  readonly tables: readonly CodeTable[];
   readonly stores: readonly Store[];
   readonly phases: Phases;
 }
@@ -17,7 +17,7 @@ export interface StateMap {
 export function mapOf(facts: Facts, sql: readonly SqlFile[], guard: Guard): StateMap {
   const phases = new Phases(facts);
   const memory = new Memory(facts, phases);
-  const pieces: Piece[] = [];
+  const pieces: MemoryPiece[] = [];
   for (const variable of facts.variables) {
     guard(variable.unit.file, () => {
       const piece = memory.pieceOf(variable);
@@ -33,7 +33,7 @@ export function mapOf(facts: Facts, sql: readonly SqlFile[], guard: Guard): Stat
 }
 
 /** A variable that only refers to another piece is not a piece itself. */
-function withoutSecondNames(pieces: readonly Piece[]): Piece[] {
+function withoutSecondNames(pieces: readonly MemoryPiece[]): MemoryPiece[] {
   const borrowed = new Set<Variable>();
   for (const { variable, holders, life } of pieces) {
     if (borrowed.has(variable) || !isLasting(life)) continue;

@@ -1,10 +1,19 @@
 import type { Lifetime } from "../../model/scan.js";
 import type { Facts } from "../facts/index.js";
-import { hostOf, type Owner, type Place, type Routine, type Site, type Type, type Variable } from "../facts/program.js";
+import {
+  type CodeRoutine,
+  type CodeSite,
+  hostOf,
+  type Owner,
+  type Type,
+  type Variable,
+  type VariablePath,
+} from "../facts/program.js";
 import { NONE } from "../nodes.js";
 import { Vocabulary } from "../words.js";
+import { usesOf } from "./aliases.js";
 import { isFirstUse } from "./conditions.js";
-import { BRIEF, isNamedToLast, isService, LASTING, makesMiddleware } from "./looks.js";
+import { BRIEF, isNamedToLast, isService, LASTING, makesMiddleware } from "./lifetime-hints.js";
 import {
   EVENT,
   isStartName,
@@ -16,7 +25,6 @@ import {
   SERVICE,
   STARTUP,
 } from "./phases.js";
-import { usesOf } from "./uses.js";
 
 export interface Life {
   readonly lifetime: Lifetime;
@@ -25,7 +33,7 @@ export interface Life {
   /** The collection that keeps its owner, where nothing removes the owner from that. */
   readonly keptIn?: Variable;
   /** Where its owner is removed or replaced. */
-  readonly endsAt?: Site;
+  readonly endsAt?: CodeSite;
 }
 
 const MAKES = new Vocabulary("create make build new init setup use register start get");
@@ -55,7 +63,7 @@ function agreed(lives: readonly Life[], owner: Owner): Life | undefined {
 
 /** Tells how long a variable lives, from who keeps its owner and when that is made. */
 export class Lifetimes {
-  private readonly lives = new Map<Owner | Routine, Life | undefined>();
+  private readonly lives = new Map<Owner | CodeRoutine, Life | undefined>();
 
   constructor(
     private readonly facts: Facts,
@@ -99,7 +107,10 @@ export class Lifetimes {
   }
 
   /** Undefined while it is being worked out, as for a tree whose nodes keep each other. */
-  private once<Subject extends Owner | Routine>(subject: Subject, work: (subject: Subject) => Life): Life | undefined {
+  private once<Subject extends Owner | CodeRoutine>(
+    subject: Subject,
+    work: (subject: Subject) => Life,
+  ): Life | undefined {
     if (!this.lives.has(subject)) {
       this.lives.set(subject, undefined);
       this.lives.set(subject, work(subject));
@@ -108,7 +119,7 @@ export class Lifetimes {
   }
 
   /** Whether an inner function can still be called when the outer one has returned. */
-  private outlives(inner: Routine, outer: Routine, depth = 3): boolean {
+  private outlives(inner: CodeRoutine, outer: CodeRoutine, depth = 3): boolean {
     if (inner === outer || depth === 0) return false;
     if (inner.owner?.declared && inner.parent === outer) return true;
     return inner.callers.some(
@@ -118,7 +129,7 @@ export class Lifetimes {
 
   /** A local that is declared before a loop which serves for ever, and used inside it. */
   private isServedBy({ accesses = [], line, routine }: Variable): boolean {
-    const loopLine = (site: Site): number => {
+    const loopLine = (site: CodeSite): number => {
       let found = 0;
       for (let frame = site.frame; frame; frame = frame.outer)
         if (frame.kind === "loop" && frame.endless) found ||= frame.line;
@@ -131,7 +142,7 @@ export class Lifetimes {
     );
   }
 
-  private ofClosure(routine: Routine): Life {
+  private ofClosure(routine: CodeRoutine): Life {
     const phase = this.phases.of(routine);
     if (
       (BRIEF.ends(routine.name) && !isStartName(routine)) ||
@@ -176,7 +187,7 @@ export class Lifetimes {
     return isLasting(life) && !life.isAssumed && !serves && !isNamedToLast(owner) ? SCRATCH : life;
   }
 
-  private keptBy({ variable, depth, guess }: Place, owner: Owner): Life | undefined {
+  private keptBy({ variable, depth, guess }: VariablePath, owner: Owner): Life | undefined {
     if (guess === "among" || variable.role === "parameter" || variable.role === "result" || variable.owner === owner)
       return undefined;
     if (variable.owner && !variable.isStatic && this.lives.has(variable.owner) && !this.lives.get(variable.owner))
@@ -201,7 +212,7 @@ export class Lifetimes {
   }
 
   /** A function that returns what it makes is a factory, whose callers decide. */
-  private madeAt(site: Site, owner: Owner, depth = 3): Life {
+  private madeAt(site: CodeSite, owner: Owner, depth = 3): Life {
     const { routine } = site;
     if (!routine.func && site.frame?.kind === "callback") return SCRATCH;
     const returned = routine.result && this.facts.values.typeOf(routine.result)?.owner;

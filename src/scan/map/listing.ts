@@ -1,26 +1,26 @@
 import { groupsOf, uniqueBy } from "../../model/collections.js";
-import type { State, Use } from "../../model/scan.js";
-import { type Deed, type Site, type Store, titleOf } from "../facts/program.js";
+import type { CodeUse, ListedState } from "../../model/scan.js";
+import { type CodeSite, type Deed, type Store, titleOf } from "../facts/program.js";
 import { Vocabulary } from "../words.js";
 import type { StateMap } from "./index.js";
-import type { Piece } from "./memory.js";
-import type { Table } from "./tables/table.js";
+import type { MemoryPiece } from "./memory.js";
+import type { CodeTable } from "./tables/table.js";
 
 const MEASURES = new Vocabulary("gauge metric stats statistics health collect observe status telemetry diagnostics");
 const MOST_USES = 20;
 
-function useOf({ routine, line }: Site): Use {
+function useOf({ routine, line }: CodeSite): CodeUse {
   return { file: routine.unit.file, line, in: titleOf(routine) };
 }
 
 /** One for each function. */
-function few(uses: readonly Use[]): Use[] {
+function few(uses: readonly CodeUse[]): CodeUse[] {
   return uniqueBy(uses, (use) => `${use.file} ${use.in || use.line}`).slice(0, MOST_USES);
 }
 
 /** Its size is taken where things are measured: in a function or on a line that says so, or for one that does. */
-function gaugeOf({ accesses, shape }: Piece): Site | undefined {
-  const isMeasuring = ({ routine, line }: Site): boolean => {
+function gaugeOf({ accesses, shape }: MemoryPiece): CodeSite | undefined {
+  const isMeasuring = ({ routine, line }: CodeSite): boolean => {
     const onLine = routine.calls.filter(({ site }) => site.line === line).map(({ callee }) => callee.name);
     return MEASURES.isIn([titleOf(routine), ...onLine, lineOf(routine.unit.source, line)].join(" "));
   };
@@ -40,9 +40,9 @@ export function lineOf(source: string, line: number): string {
   return start < 0 ? "" : (/.*/.exec(source.slice(start, start + 400))?.[0] ?? "");
 }
 
-function ofPiece(piece: Piece): State {
+function ofPiece(piece: MemoryPiece): ListedState {
   const { name, variable, shape, life, bound, enforcedAt, accesses, removals } = piece;
-  const doing = (...deeds: Deed[]): Site[] =>
+  const doing = (...deeds: Deed[]): CodeSite[] =>
     accesses.filter(({ does, guess }) => deeds.includes(does) && guess !== "among").map(({ site }) => site);
   const [writes, removes] = [
     doing("grow", "count", "discount"),
@@ -69,17 +69,17 @@ function ofPiece(piece: Piece): State {
   };
 }
 
-function ofTable({ name, declaredAt, readers, writers, removers }: Table): State[] {
+function ofTable({ name, declaredAt, readers, writers, removers }: CodeTable): ListedState[] {
   const at = declaredAt ?? writers[0] ?? readers[0];
   if (!at) return [];
   const uses = { writers: few(writers), readers: few(readers), removers: few(removers) };
   return [{ name, file: at.file, line: at.line, place: "table", lifetime: "durable", ...uses }];
 }
 
-function ofStores(stores: readonly [Store, ...Store[]]): State[] {
+function ofStores(stores: readonly [Store, ...Store[]]): ListedState[] {
   const [{ name, place, site }] = stores;
   if (!name || place === "database" || place === "storage") return [];
-  const uses = (wanted: boolean): Use[] =>
+  const uses = (wanted: boolean): CodeUse[] =>
     few(stores.filter(({ writes }) => writes === wanted).map((store) => useOf(store.site)));
   // A file or a service that is only read holds no state of this program.
   if (place !== "redis" && uses(true).length === 0) return [];
@@ -98,7 +98,7 @@ function ofStores(stores: readonly [Store, ...Store[]]): State[] {
 }
 
 /** The map, as reports show it. */
-export function listingOf({ memory, tables, stores }: StateMap): State[] {
+export function listingOf({ memory, tables, stores }: StateMap): ListedState[] {
   // A variable's name means something only in its own file.
   const keyOf = ({ place, name = "", site }: Store): string =>
     `${place} ${name} ${/^[\w.]+$/.test(name) && place !== "service" ? site.routine.unit.file : ""}`;

@@ -1,18 +1,27 @@
-import type { Bound } from "../../model/scan.js";
+import type { StateBound } from "../../model/scan.js";
 import type { Facts } from "../facts/index.js";
-import { type Access, framesOf, hostOf, type Site, type Type, titleOf, type Variable } from "../facts/program.js";
+import {
+  type CodeSite,
+  framesOf,
+  hostOf,
+  type Type,
+  titleOf,
+  type Variable,
+  type VariableAccess,
+} from "../facts/program.js";
 import type { Shape } from "../languages/language.js";
 import { lastName, NONE } from "../nodes.js";
+import { type Uses, usesOf } from "./aliases.js";
 import { testsOf, testsSize } from "./conditions.js";
+import { removalsOf } from "./find-removals.js";
+import { Origins } from "./growth-origins.js";
+import { isWider, type KeyOrigin, widest } from "./key-ranges.js";
 import { isLasting, type Life, Lifetimes } from "./lifetimes.js";
-import { Origins } from "./origins.js";
 import { type Phases, runsAtBirth, SERVICE } from "./phases.js";
-import { isWider, type Origin, widest } from "./ranges.js";
-import { type Removal, removalsOf, type Subject } from "./removals.js";
-import { type Uses, usesOf } from "./uses.js";
+import type { Removal, Subject } from "./removal.js";
 
-export interface Growth extends Access {
-  readonly origin: Origin;
+export interface Growth extends VariableAccess {
+  readonly origin: KeyOrigin;
 }
 
 /** How a collection grows and shrinks, or how its entries do. */
@@ -20,12 +29,12 @@ export interface Level {
   /** In service, the widest first. */
   readonly growths: readonly Growth[];
   readonly removals: readonly Removal[];
-  readonly bound: Bound;
-  readonly enforcedAt?: Site;
+  readonly bound: StateBound;
+  readonly enforcedAt?: CodeSite;
 }
 
 /** A collection or a counter in memory. */
-export interface Piece extends Uses, Level {
+export interface MemoryPiece extends Uses, Level {
   readonly variable: Variable;
   readonly name: string;
   readonly shape: Shape;
@@ -39,13 +48,18 @@ export interface Piece extends Uses, Level {
   readonly entries?: Level;
 }
 
-const OWN_BOUNDS: Partial<Record<Shape, Bound>> = { weak: "owner", capped: "cap", expiring: "expiry", pool: "cap" };
-const BOUND_ORDER: readonly Bound[] = ["cap", "expiry", "reference-count", "owner", "rebuilt"];
+const OWN_BOUNDS: Partial<Record<Shape, StateBound>> = {
+  weak: "owner",
+  capped: "cap",
+  expiring: "expiry",
+  pool: "cap",
+};
+const BOUND_ORDER: readonly StateBound[] = ["cap", "expiry", "reference-count", "owner", "rebuilt"];
 const MOST_TRACED = 24;
-const LIGHT = /^(bool|boolean|str|string|time\.Time|datetime|Date|struct@.*)$/;
+const LIGHT = /^(bool|boolean|str|string|time\.Time|datetime|Date)$/;
 
 function nameOf({ name, owner, routine, role }: Variable): string {
-  if (owner) return owner.name && !owner.name.startsWith("struct@") ? `${owner.name}.${name}` : name;
+  if (owner) return owner.name && !owner.declared?.isAnonymous ? `${owner.name}.${name}` : name;
   return role === "local" && routine && hostOf(routine).func ? `${titleOf(hostOf(routine))}.${name}` : name;
 }
 
@@ -73,7 +87,7 @@ export class Memory {
     this.origins = new Origins(facts, phases);
   }
 
-  pieceOf(variable: Variable): Piece | undefined {
+  pieceOf(variable: Variable): MemoryPiece | undefined {
     if (!variable.accesses && !variable.holders) return undefined;
     // A local that only takes another's value is a second name for that.
     if (
@@ -106,7 +120,7 @@ export class Memory {
     };
     if (shape === "counter") return { ...piece, growths: NONE, removals: NONE, bound: "none" };
     // A public function whose callers here are dead code still has others.
-    const isOpen = (site: Site): boolean =>
+    const isOpen = (site: CodeSite): boolean =>
       !this.phases.at(site) && !site.routine.func?.isPrivate && site.routine.callers.length > 0;
     const inService = changes.filter(
       ({ site }) =>
@@ -125,7 +139,7 @@ export class Memory {
     return { ...piece, ...this.level(piece, inService, 0), entries };
   }
 
-  private level(piece: Omit<Piece, keyof Level>, changes: readonly Access[], depth: number): Level {
+  private level(piece: Omit<MemoryPiece, keyof Level>, changes: readonly VariableAccess[], depth: number): Level {
     const { shape, life } = piece;
     // Such a dictionary makes an entry for any key that is asked for.
     const isEager = piece.type.name === "defaultdict";
@@ -170,7 +184,7 @@ export class Memory {
   }
 
   /** It writes under a key that is there already. */
-  private updatesOnly({ site, key, depth }: Access, { holders, accesses }: Uses): boolean {
+  private updatesOnly({ site, key, depth }: VariableAccess, { holders, accesses }: Uses): boolean {
     if (!key || depth) return false;
     const named = key.unit.symbols.get(key.node);
     const isOwn = (variable: Variable): boolean =>

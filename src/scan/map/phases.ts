@@ -1,6 +1,13 @@
-import type { Func } from "../code.js";
+import type { FunctionNode } from "../code.js";
 import { isForExit, isHandedOver, isHandler, isScheduled } from "../facts/callbacks.js";
-import { type Edge, framesOf, type Owner, type Program, type Routine, type Site } from "../facts/program.js";
+import {
+  type CodeProgram,
+  type CodeRoutine,
+  type CodeSite,
+  type Edge,
+  framesOf,
+  type Owner,
+} from "../facts/program.js";
 import { NONE } from "../nodes.js";
 import { Vocabulary, wordsOf } from "../words.js";
 
@@ -26,7 +33,7 @@ export function isStopName(name: string): boolean {
   return words.length === 1 && STOPS.has(words[0]);
 }
 
-function isStopping({ name, func, callers }: Routine): boolean {
+function isStopping({ name, func, callers }: CodeRoutine): boolean {
   return (
     isStopName(name) ||
     !!func?.decorators.some(isForExit) ||
@@ -34,13 +41,13 @@ function isStopping({ name, func, callers }: Routine): boolean {
   );
 }
 
-function isInService(site: Site): boolean {
+function isInService(site: CodeSite): boolean {
   return framesOf(site).some((frame) => frame.kind === "loop" && frame.endless);
 }
 
-export function isStartName({ name, func, owner }: Routine): boolean {
+export function isStartName({ name, func, owner }: CodeRoutine): boolean {
   // `run(job)` does one piece of work, where `run()` starts the service.
-  const isForAll = (each: Func | undefined): boolean =>
+  const isForAll = (each: FunctionNode | undefined): boolean =>
     (each?.parameters ?? NONE).every((given) => SETS_UP.isIn(given.name) || /^(timeout|_)/.test(given.name));
   const runsAll =
     RUNS.test(name) &&
@@ -48,7 +55,7 @@ export function isStartName({ name, func, owner }: Routine): boolean {
   return !func || !!func.isConstructor || STARTS.starts(name) || runsAll || (!owner && MAKES.starts(name));
 }
 
-function ownPhase(routine: Routine): number {
+function ownPhase(routine: CodeRoutine): number {
   const { func, callers, name } = routine;
   if (func && isHandler(func)) return REQUEST;
   if (func && isScheduled(func)) return PERIODIC;
@@ -64,11 +71,11 @@ function ownPhase(routine: Routine): number {
 
 /** Works out when each function runs, from the entry points down the call graph. */
 export class Phases {
-  private readonly phases = new Map<Routine, number>();
+  private readonly phases = new Map<CodeRoutine, number>();
   /** The call by which service first reaches a function. */
-  private readonly reachedBy = new Map<Routine, Edge>();
+  private readonly reachedBy = new Map<CodeRoutine, Edge>();
 
-  constructor({ routines }: Program) {
+  constructor({ routines }: CodeProgram) {
     for (const routine of routines) this.phases.set(routine, ownPhase(routine));
     // Entry points go first, so that a function is reached by its shortest way.
     const queue = routines
@@ -93,18 +100,18 @@ export class Phases {
     return callee.name && isStartName(callee) ? this.at(site) : OPEN;
   }
 
-  of(routine: Routine): number {
+  of(routine: CodeRoutine): number {
     return this.phases.get(routine) ?? 0;
   }
 
-  at(site: Site): number {
+  at(site: CodeSite): number {
     const own = this.of(site.routine);
     return own && own !== SHUTDOWN && isInService(site) ? (own & ~STARTUP) | PERIODIC : own;
   }
 
   /** A handler leads to it in a few calls, none of them a guess, and none into what sets something up. */
-  isForEachRequest({ routine }: Site): boolean {
-    const leads = (each: Routine, depth: number): boolean =>
+  isForEachRequest({ routine }: CodeSite): boolean {
+    const leads = (each: CodeRoutine, depth: number): boolean =>
       !!(this.of(each) & REQUEST) &&
       (!!(each.func && isHandler(each.func)) ||
         (depth > 0 &&
@@ -116,7 +123,7 @@ export class Phases {
   }
 
   /** The handler of a request that leads to a function. */
-  handlerOf(routine: Routine): Routine | undefined {
+  handlerOf(routine: CodeRoutine): CodeRoutine | undefined {
     let entry = routine;
     for (let edge = this.reachedBy.get(entry); edge; edge = this.reachedBy.get(entry)) entry = edge.site.routine;
     return this.of(entry) & REQUEST ? entry : undefined;
@@ -124,7 +131,7 @@ export class Phases {
 }
 
 /** Whether a function is of some kind, or is called only by such functions. */
-function onlyUnder(routine: Routine, isKind: (routine: Routine) => boolean, depth = 3): boolean {
+function onlyUnder(routine: CodeRoutine, isKind: (routine: CodeRoutine) => boolean, depth = 3): boolean {
   if (isKind(routine)) return true;
   const callers = routine.callers.filter(({ site }) => site.routine !== routine);
   const isUnder = ({ how, site }: Edge): boolean =>
@@ -134,12 +141,12 @@ function onlyUnder(routine: Routine, isKind: (routine: Routine) => boolean, dept
   return depth > 0 && callers.length > 0 && callers.length < 8 && callers.every(isUnder);
 }
 
-export function runsAtShutdown(routine: Routine): boolean {
+export function runsAtShutdown(routine: CodeRoutine): boolean {
   return onlyUnder(routine, isStopping);
 }
 
 /** Whether a statement runs only while this object is made. */
-export function runsAtBirth(site: Site, owner: Owner | undefined): boolean {
+export function runsAtBirth(site: CodeSite, owner: Owner | undefined): boolean {
   if (!owner || isInService(site)) return false;
   const makers = new Set(owner.creations.map(({ routine }) => routine));
   const isFamily = (other: Owner | undefined): boolean => other === owner || !!other?.bases.length;
@@ -148,13 +155,13 @@ export function runsAtBirth(site: Site, owner: Owner | undefined): boolean {
   );
 }
 
-export function isCalled(routine: Routine, depth = 3): boolean {
+export function isCalled(routine: CodeRoutine, depth = 3): boolean {
   const { func, callers, owner, name } = routine;
   if (!func || isHandler(func) || isHandedOver(func) || /^(main|init)$/.test(name) || RUNS.test(name)) return true;
   // A framework calls its hooks.
   if (owner && /^_*(on[A-Z_]|__\w+__$)/.test(name)) return true;
   // A clean-up that nothing calls does not call its helpers either.
-  const isLive = (caller: Routine): boolean =>
+  const isLive = (caller: CodeRoutine): boolean =>
     depth === 0 || (!!caller.name && !TIDIES.isIn(caller.name)) || isCalled(caller, depth - 1);
   return callers.some(
     ({ site }) => site.routine !== routine && !TEST_HOOKS.test(site.routine.name) && isLive(site.routine),

@@ -1,31 +1,31 @@
 /** Which collections are changed together, for the same thing. */
 import { groupBy } from "../../model/collections.js";
-import type { Node } from "../code.js";
-import type { Access } from "../facts/program.js";
+import type { CodeNode } from "../code.js";
+import type { VariableAccess } from "../facts/program.js";
 import { exclude, isSame } from "./conditions.js";
 import { isLasting } from "./lifetimes.js";
-import type { Piece } from "./memory.js";
+import type { MemoryPiece } from "./memory.js";
 
-export interface Touch {
-  readonly piece: Piece;
-  readonly access: Access;
+export interface PieceChange {
+  readonly piece: MemoryPiece;
+  readonly access: VariableAccess;
 }
 
 /** Two pieces that one function changes for the same thing. */
-export type Pair = readonly [Touch, Touch];
+export type ChangePair = readonly [PieceChange, PieceChange];
 
 /** A function that touches more than this is a reset of everything, which ties nothing together. */
 const MOST_TOUCHES = 60;
 const MOST_CALLERS = 8;
 
-function identifiersOf({ key, innerKey, value }: Access): (Node | undefined)[] {
+function identifiersOf({ key, innerKey, value }: VariableAccess): (CodeNode | undefined)[] {
   return [key?.node, innerKey?.node, value?.kind === "name" || value?.kind === "member" ? value : undefined];
 }
 
-function areForOneThing(a: Access, b: Access): boolean {
+function areForOneThing(a: VariableAccess, b: VariableAccess): boolean {
   const { symbols } = a.site.routine.unit;
   // Two loops may each have a `key` of their own.
-  const isOne = (one: Node | undefined, other: Node | undefined): boolean =>
+  const isOne = (one: CodeNode | undefined, other: CodeNode | undefined): boolean =>
     isSame(one, other) && (!one || !other || symbols.get(one) === symbols.get(other));
   return (
     !exclude(a.site, b.site) && identifiersOf(a).some((one) => identifiersOf(b).some((other) => isOne(one, other)))
@@ -33,7 +33,7 @@ function areForOneThing(a: Access, b: Access): boolean {
 }
 
 /** What a helper does under the key that it is given, as each of its callers does it. */
-export function atCallers(access: Access): Access[] {
+export function atCallers(access: VariableAccess): VariableAccess[] {
   const { key, site } = access;
   const named = key?.unit.symbols.get(key.node);
   const at = named?.kind === "variable" ? site.routine.parameters.indexOf(named) : -1;
@@ -43,7 +43,10 @@ export function atCallers(access: Access): Access[] {
   });
 }
 
-export function touchesOf(memory: readonly Piece[], pick: (piece: Piece) => readonly Access[]): Touch[] {
+export function touchesOf(
+  memory: readonly MemoryPiece[],
+  pick: (piece: MemoryPiece) => readonly VariableAccess[],
+): PieceChange[] {
   return memory
     .filter(({ life }) => isLasting(life))
     .flatMap((piece) =>
@@ -54,11 +57,14 @@ export function touchesOf(memory: readonly Piece[], pick: (piece: Piece) => read
 }
 
 /** For each piece, the first pair with each of its siblings. `underAnyKey` asks only that one run changes both. */
-export function pairsOf(touches: readonly Touch[], underAnyKey = false): Map<Piece, Map<Piece, Pair>> {
-  const pairs = new Map<Piece, Map<Piece, Pair>>();
+export function pairsOf(
+  touches: readonly PieceChange[],
+  underAnyKey = false,
+): Map<MemoryPiece, Map<MemoryPiece, ChangePair>> {
+  const pairs = new Map<MemoryPiece, Map<MemoryPiece, ChangePair>>();
   for (const group of groupBy(touches, ({ access }) => access.site.routine).values()) {
     for (const a of group.length > MOST_TOUCHES ? [] : group) {
-      const known = pairs.get(a.piece) ?? new Map<Piece, Pair>();
+      const known = pairs.get(a.piece) ?? new Map<MemoryPiece, ChangePair>();
       pairs.set(a.piece, known);
       for (const b of group)
         if (

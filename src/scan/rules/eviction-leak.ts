@@ -1,10 +1,10 @@
-import { type Access, titleOf } from "../facts/program.js";
+import { titleOf, type VariableAccess } from "../facts/program.js";
 import { spelled } from "../nodes.js";
-import { type Leak, leaksOf } from "./leaks.js";
-import { about, doubtsAbout, referenceTo } from "./pieces.js";
-import { type CodeRule, type Flaw, shownAt } from "./rule.js";
+import { about, doubtsAbout, referenceTo } from "./memory-wording.js";
+import { type CodeFlaw, type CodeRule, shownAt } from "./rule.js";
+import { leaksOf, type SiblingLeak } from "./sibling-leaks.js";
 
-function ofOverwrite({ forgotten, evicted, eviction }: Leak, { site }: Access): Flaw {
+function ofOverwrite({ forgotten, evicted, eviction }: SiblingLeak, { site }: VariableAccess): CodeFlaw {
   const writer = titleOf(site.routine);
   return {
     ...about(
@@ -29,7 +29,7 @@ function ofOverwrite({ forgotten, evicted, eviction }: Leak, { site }: Access): 
   };
 }
 
-function flawOf({ forgotten, evicted, eviction, filled, emptied }: Leak): Flaw {
+function flawOf({ forgotten, evicted, eviction, filled, emptied }: SiblingLeak): CodeFlaw {
   const { site, key } = eviction.access;
   const [remover, growth] = [titleOf(site.routine), filled?.[0].access ?? forgotten.growths[0]];
   const isUnseen = eviction.access.does === "grow";

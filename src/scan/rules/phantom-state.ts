@@ -1,16 +1,16 @@
 import type { Severity } from "../../model/design.js";
-import { isEmpty } from "../facts/changes.js";
-import { type Access, hostOf, type Store, titleOf, type Variable } from "../facts/program.js";
+import { isEmpty } from "../facts/accesses.js";
+import { hostOf, type Store, titleOf, type Variable, type VariableAccess } from "../facts/program.js";
 import { testsTime } from "../map/conditions.js";
-import { flowOf, storesAmong, travels, writeIn } from "../map/flows.js";
 import type { StateMap } from "../map/index.js";
 import { isLasting } from "../map/lifetimes.js";
-import type { Piece } from "../map/memory.js";
+import type { MemoryPiece } from "../map/memory.js";
 import { isCalled, REQUEST, runsAtBirth, SERVICE } from "../map/phases.js";
+import { flowOf, storesAmong, travels, writeIn } from "../map/reach.js";
 import { contains, everyNode, lastName, NONE, textOf } from "../nodes.js";
 import { Vocabulary } from "../words.js";
-import { about, doubtsAbout, LEDGERS, referenceTo } from "./pieces.js";
-import { type CodeRule, type Flaw, shownAt } from "./rule.js";
+import { about, doubtsAbout, LEDGERS, referenceTo } from "./memory-wording.js";
+import { type CodeFlaw, type CodeRule, shownAt } from "./rule.js";
 
 const FUNDS = new Vocabulary("balance credit wallet revenue earning owed debt");
 const MONEY = new Vocabulary("cost spend spent saving usd dollar cent");
@@ -26,10 +26,10 @@ const STEPS = 8;
 
 interface Phantom {
   readonly severity: Severity;
-  readonly write: Access;
+  readonly write: VariableAccess;
   readonly message: string;
   readonly doubt: string;
-  readonly more: Flaw["evidence"];
+  readonly more: CodeFlaw["evidence"];
   readonly isUnloaded?: boolean;
 }
 
@@ -44,12 +44,12 @@ function overwrites({ call, place }: Store): boolean {
 }
 
 /** The write that its value goes to, by a short way. */
-function storeOf({ variable }: Piece): Store | undefined {
+function storeOf({ variable }: MemoryPiece): Store | undefined {
   const isPassing = ({ role, owner }: Variable): boolean => role !== "module" && !owner?.methods.size;
   return storesAmong(flowOf([variable], "feeds", 5, isPassing)).find(isDurable);
 }
 
-function isStored({ variable, holders }: Piece): boolean {
+function isStored({ variable, holders }: MemoryPiece): boolean {
   const reached = [
     ...flowOf(
       holders.map((place) => place.variable),
@@ -63,7 +63,7 @@ function isStored({ variable, holders }: Piece): boolean {
   );
 }
 
-function isLoaded({ variable, accesses }: Piece): boolean {
+function isLoaded({ variable, accesses }: MemoryPiece): boolean {
   const sources = [...flowOf([variable], "fedBy", STEPS)];
   // Whatever sets a total outright may be restoring it.
   const isSet = accesses.some(({ does, value }) => does === "replace" && value?.kind !== "literal");
@@ -77,7 +77,7 @@ function isLoaded({ variable, accesses }: Piece): boolean {
 }
 
 /** A read that decides something: it is compared in a condition. */
-function gateOf({ accesses, variable }: Piece): Access | undefined {
+function gateOf({ accesses, variable }: MemoryPiece): VariableAccess | undefined {
   const names = new Set([...flowOf([variable], "feeds", 1)].map(({ name }) => name));
   return accesses.find(({ does, site }) => {
     let found = false;
@@ -91,7 +91,7 @@ function gateOf({ accesses, variable }: Piece): Access | undefined {
 }
 
 /** Another counter of the same object is stored and loaded, which shows that such counts are meant to last. */
-function ofLeftOut(piece: Piece, write: Access, { memory }: StateMap): Phantom | undefined {
+function ofLeftOut(piece: MemoryPiece, write: VariableAccess, { memory }: StateMap): Phantom | undefined {
   const { name, variable, shape } = piece;
   const others =
     shape === "counter" && variable.owner
@@ -112,7 +112,7 @@ function ofLeftOut(piece: Piece, write: Access, { memory }: StateMap): Phantom |
   return undefined;
 }
 
-function ofTotal(piece: Piece, write: Access, map: StateMap): Phantom | undefined {
+function ofTotal(piece: MemoryPiece, write: VariableAccess, map: StateMap): Phantom | undefined {
   const { name, variable, accesses } = piece;
   const isReset = accesses.some(
     ({ does, site }) => does === "reset" && !runsAtBirth(site, variable.owner) && isCalled(site.routine),
@@ -149,7 +149,7 @@ function ofTotal(piece: Piece, write: Access, map: StateMap): Phantom | undefine
 }
 
 /** A number that is noted when something starts, and subtracted from another when it ends, for a result that is stored. */
-function ofBaseline(piece: Piece, write: Access): Phantom | undefined {
+function ofBaseline(piece: MemoryPiece, write: VariableAccess): Phantom | undefined {
   if (!write.value || testsTime(write.value) || /time|_at$|At$/.test(piece.variable.name)) return undefined;
   // What goes through all entries, or adds them up, is about no one start.
   const isNear = ({ role, iterates, accesses }: Variable): boolean =>
@@ -189,7 +189,7 @@ function ofBaseline(piece: Piece, write: Access): Phantom | undefined {
   return undefined;
 }
 
-function ofRecords(piece: Piece, write: Access, { phases }: StateMap): Phantom | undefined {
+function ofRecords(piece: MemoryPiece, write: VariableAccess, { phases }: StateMap): Phantom | undefined {
   const isKept =
     (RECORDS.ends(piece.variable.name) || BARS.isIn(piece.variable.name) || FUNDS.ends(piece.variable.name)) &&
     phases.at(write.site) & REQUEST;
@@ -198,7 +198,7 @@ function ofRecords(piece: Piece, write: Access, { phases }: StateMap): Phantom |
   return { severity: "med", write, message, doubt: `${piece.name} is taken by its name to be meant to last`, more: [] };
 }
 
-function phantomOf(piece: Piece, map: StateMap): Phantom | undefined {
+function phantomOf(piece: MemoryPiece, map: StateMap): Phantom | undefined {
   const served = piece.accesses.filter(({ site, guess }) => map.phases.at(site) & SERVICE && guess !== "among");
   const count = served.find(({ does }) => does === "count" || does === "discount");
   if (count) return ofTotal(piece, count, map);
@@ -206,7 +206,7 @@ function phantomOf(piece: Piece, map: StateMap): Phantom | undefined {
   return growth && ((piece.shape === "map" ? ofBaseline(piece, growth) : undefined) ?? ofRecords(piece, growth, map));
 }
 
-function flawOf(piece: Piece, { severity, write, message, doubt, more, isUnloaded }: Phantom): Flaw {
+function flawOf(piece: MemoryPiece, { severity, write, message, doubt, more, isUnloaded }: Phantom): CodeFlaw {
   const { comment, store, load } = piece.variable.unit.language.phrases;
   const reference = referenceTo(piece, write.site);
   const loading = `${comment} At start-up:\n${load(reference)}`;

@@ -1,23 +1,23 @@
 import type { Severity } from "../../model/design.js";
 import type { CheckName } from "../../model/report.js";
-import type { Site } from "../facts/program.js";
+import type { CodeSite } from "../facts/program.js";
 import type { StateMap } from "../map/index.js";
 
 /** A line of a file that was read. */
-export interface Line {
+export interface CodeLine {
   readonly file: string;
   readonly line: number;
 }
 
-export interface Flaw {
+export interface CodeFlaw {
   readonly subject: string;
   /** Its declaration. */
-  readonly at: Line;
+  readonly at: CodeLine;
   readonly severity: Severity;
   /** What it rests on besides the code: a name, or a call that was not resolved. None makes it confirmed. */
   readonly doubts: readonly string[];
   readonly message: string;
-  readonly evidence: readonly (Line & { readonly text: string })[];
+  readonly evidence: readonly (CodeLine & { readonly text: string })[];
   readonly fix: { readonly title: string; readonly code: string; readonly tradeOff: string };
   readonly test: string;
 }
@@ -25,9 +25,9 @@ export interface Flaw {
 export interface CodeRule {
   readonly id: string;
   readonly check: CheckName;
-  find(map: StateMap): Flaw[];
+  find(map: StateMap): CodeFlaw[];
 }
 
-export function shownAt({ routine, line }: Site, text: string): Flaw["evidence"][number] {
+export function shownAt({ routine, line }: CodeSite, text: string): CodeFlaw["evidence"][number] {
   return { file: routine.unit.file, line, text };
 }

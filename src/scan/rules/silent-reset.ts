@@ -1,37 +1,38 @@
-import type { Call, Node } from "../code.js";
-import { isEmpty } from "../facts/changes.js";
+import type { CallNode, CodeNode } from "../code.js";
+import { isEmpty } from "../facts/accesses.js";
 import {
-  type Access,
+  type CodeRoutine,
+  type CodeSite,
   framesOf,
   hostOf,
-  type Routine,
-  type Site,
   type Store,
   titleOf,
   type Variable,
+  type VariableAccess,
 } from "../facts/program.js";
 import { exclude } from "../map/conditions.js";
-import { type Swallowing, swallowingOf } from "../map/failures.js";
-import { calleesOf, flowOf, storesAmong, writeIn } from "../map/flows.js";
 import type { StateMap } from "../map/index.js";
-import type { Piece } from "../map/memory.js";
+import type { MemoryPiece } from "../map/memory.js";
 import { runsAtBirth, runsAtShutdown } from "../map/phases.js";
+import { calleesOf, flowOf, storesAmong, writeIn } from "../map/reach.js";
+import { type Swallowing, swallowingOf } from "../map/swallowed-failures.js";
 import { contains, lastName, NONE, spelled } from "../nodes.js";
-import { about, doubtsAbout, LEDGERS, referenceTo } from "./pieces.js";
-import { type CodeRule, type Flaw, shownAt } from "./rule.js";
+import { about, doubtsAbout, LEDGERS, referenceTo } from "./memory-wording.js";
+import { type CodeFlaw, type CodeRule, shownAt } from "./rule.js";
 
 /** A call that hands what was gathered to storage, and the write that it ends in. */
 interface Handover {
-  readonly site: Site;
+  readonly site: CodeSite;
   readonly store: Store;
 }
 
 const STEPS = 10;
 
-function handoversIn(routine: Routine, carriers: readonly Variable[]): Handover[] {
+function handoversIn(routine: CodeRoutine, carriers: readonly Variable[]): Handover[] {
   const names = new Set(carriers.map(({ name }) => name));
-  const isCarried = (part: Node): boolean => (part.kind === "name" || part.kind === "member") && names.has(part.name);
-  const carries = (call: Call): boolean => contains(call, isCarried);
+  const isCarried = (part: CodeNode): boolean =>
+    (part.kind === "name" || part.kind === "member") && names.has(part.name);
+  const carries = (call: CallNode): boolean => contains(call, isCarried);
   const reached = storesAmong(flowOf(carriers, "feeds", STEPS)).filter(({ writes }) => writes);
   const direct = routine.stores
     .filter((store) => reached.includes(store) && carries(store.call))
@@ -44,14 +45,14 @@ function handoversIn(routine: Routine, carriers: readonly Variable[]): Handover[
   return [...direct, ...through].sort((a, b) => a.site.line - b.site.line);
 }
 
-function isPutBack({ accesses }: Piece, { routine, line }: Site): boolean {
+function isPutBack({ accesses }: MemoryPiece, { routine, line }: CodeSite): boolean {
   const later = routine.calls
     .filter(({ site, how }) => site.line >= line || how !== "call")
     .flatMap(({ callee }) => [...calleesOf(callee, 2)]);
-  const adds = ({ does, value, site }: Access): boolean =>
+  const adds = ({ does, value, site }: VariableAccess): boolean =>
     !isEmpty(value) &&
     (does === "grow" || does === "count" || does === "replace" || (does === "trim" && site.line !== line));
-  const isAfter = (site: Site): boolean =>
+  const isAfter = (site: CodeSite): boolean =>
     site.line >= line || framesOf(site).some((frame) => frame.kind === "attempt" && frame.part === "always");
   return accesses.some(
     (access) =>
@@ -60,11 +61,11 @@ function isPutBack({ accesses }: Piece, { routine, line }: Site): boolean {
 }
 
 /** What was taken out before the reset, and each function that holds it then: this one, or a caller that it is returned to. */
-function batchesOf({ variable }: Piece, { routine, line }: Site): Map<Routine, Variable[]> {
+function batchesOf({ variable }: MemoryPiece, { routine, line }: CodeSite): Map<CodeRoutine, Variable[]> {
   const isOwn = (each: Variable): boolean =>
     each.role === "local" && !!each.routine && hostOf(each.routine) === routine;
   const copies = (variable.feeds ?? NONE).filter((each) => isOwn(each) && each.line <= line);
-  const batches = new Map<Routine, Variable[]>();
+  const batches = new Map<CodeRoutine, Variable[]>();
   for (const each of flowOf(copies, "feeds", 5, (next) => next.role === "local" || next === routine.result)) {
     const host = each.role === "local" && each.routine ? hostOf(each.routine) : undefined;
     if (host) batches.set(host, [...(batches.get(host) ?? NONE), each]);
@@ -72,7 +73,12 @@ function batchesOf({ variable }: Piece, { routine, line }: Site): Map<Routine, V
   return batches;
 }
 
-function flawOf(piece: Piece, reset: Site, { site, store }: Handover, how: "early" | Swallowing | undefined): Flaw {
+function flawOf(
+  piece: MemoryPiece,
+  reset: CodeSite,
+  { site, store }: Handover,
+  how: "early" | Swallowing | undefined,
+): CodeFlaw {
   const isLedger = LEDGERS.isIn(`${piece.name} ${titleOf(store.site.routine)}`);
   const isByName = store.place === "storage" || store.place === "service";
   const failure = how && how !== "early" ? [shownAt(how, "a failure ends here, and nothing is put back")] : [];
@@ -115,7 +121,7 @@ function flawOf(piece: Piece, reset: Site, { site, store }: Handover, how: "earl
 }
 
 /** It is stored itself, with no batch taken from it. */
-function ofDirect(piece: Piece, reset: Site): Flaw | undefined {
+function ofDirect(piece: MemoryPiece, reset: CodeSite): CodeFlaw | undefined {
   const [handover] = handoversIn(reset.routine, [piece.variable]).filter(({ site }) => !exclude(site, reset));
   if (!handover || isPutBack(piece, handover.site.line > reset.line ? reset : handover.site)) return undefined;
   // Storing the empty value is how a reset that is meant is made to last.
@@ -141,7 +147,7 @@ function swallowingBelow({ site, store }: Handover): Swallowing | undefined {
 }
 
 /** It moves items into a batch: `splice(0, 100)`, or a loop that pops them into a list. */
-function takesBatch({ variable }: Piece, { does, depth, site, guess }: Access): boolean {
+function takesBatch({ variable }: MemoryPiece, { does, depth, site, guess }: VariableAccess): boolean {
   if (does !== "trim" || depth || guess) return false;
   return (variable.feeds ?? NONE).some(
     ({ role, values = NONE, accesses = NONE }) =>
@@ -154,14 +160,14 @@ function takesBatch({ variable }: Piece, { does, depth, site, guess }: Access): 
 }
 
 /** The function passes the failure on, to a caller that only notes it. */
-function swallowingAbove(piece: Piece, { callers }: Routine): Swallowing | undefined {
+function swallowingAbove(piece: MemoryPiece, { callers }: CodeRoutine): Swallowing | undefined {
   const calls = callers.filter(({ how, isGuess, site }) => how === "call" && !isGuess && !runsAtShutdown(site.routine));
   return calls
     .slice(0, 8)
     .flatMap(({ site }) => (isPutBack(piece, { ...site, line: site.line + 1 }) ? [] : (swallowingOf(site) ?? [])))[0];
 }
 
-function ofBatch(piece: Piece, reset: Site): Flaw | undefined {
+function ofBatch(piece: MemoryPiece, reset: CodeSite): CodeFlaw | undefined {
   for (const [routine, batch] of batchesOf(piece, reset)) {
     const handovers = handoversIn(routine, batch).filter(
       ({ site }) => routine !== reset.routine || site.line >= reset.line,
@@ -179,13 +185,13 @@ function ofBatch(piece: Piece, reset: Site): Flaw | undefined {
   return undefined;
 }
 
-function flawsOf(piece: Piece, { phases }: StateMap): Flaw[] {
+function flawsOf(piece: MemoryPiece, { phases }: StateMap): CodeFlaw[] {
   if (piece.shape !== "counter" && piece.growths.length === 0 && !piece.entries) return [];
-  const isReset = (each: Access): boolean =>
+  const isReset = (each: VariableAccess): boolean =>
     each.does === "reset" &&
     each.guess !== "among" &&
     (!each.depth || !!piece.entries?.removals.some(({ access }) => access === each));
-  const isInService = ({ site }: Access): boolean =>
+  const isInService = ({ site }: VariableAccess): boolean =>
     !!phases.at(site) &&
     (site.line !== piece.variable.line || site.routine !== piece.variable.routine) &&
     !runsAtBirth(site, piece.variable.owner) &&

@@ -1,18 +1,18 @@
 import { unique } from "../../model/collections.js";
 import { conjoined } from "../../model/wording.js";
-import type { Node } from "../code.js";
+import type { CodeNode } from "../code.js";
 import { titleOf } from "../facts/program.js";
 import type { StateMap } from "../map/index.js";
-import type { Growth, Level, Piece } from "../map/memory.js";
-import { isPlainlyEndless } from "../map/ranges.js";
+import { isPlainlyEndless } from "../map/key-ranges.js";
+import type { Growth, Level, MemoryPiece } from "../map/memory.js";
 import { partsOf, spelled } from "../nodes.js";
-import { severityOf } from "./growth.js";
-import { leaksOf } from "./leaks.js";
-import { about, doubtsAbout, referenceTo, weaknessOf, weakRemovalsOf } from "./pieces.js";
-import { type CodeRule, type Flaw, shownAt } from "./rule.js";
+import { severityOf } from "./growth-severity.js";
+import { about, doubtsAbout, referenceTo, weaknessOf, weakRemovalsOf } from "./memory-wording.js";
+import { type CodeFlaw, type CodeRule, shownAt } from "./rule.js";
+import { leaksOf } from "./sibling-leaks.js";
 
 /** A key that is put together is told by the parts that vary. */
-function shown(key: Node | undefined): string {
+function shown(key: CodeNode | undefined): string {
   if (key?.kind !== "operation" && key?.kind !== "make") return spelled(key);
   const parts = partsOf(key).flatMap((part) => (part.kind === "literal" ? [] : shown(part) || []));
   return key.kind === "operation" && key.operator === "either"
@@ -20,7 +20,7 @@ function shown(key: Node | undefined): string {
     : conjoined(unique(parts)) || "key";
 }
 
-function doubtsOf(piece: Piece, level: Level, growth: Growth, key: string): string[] {
+function doubtsOf(piece: MemoryPiece, level: Level, growth: Growth, key: string): string[] {
   const { range, name, isFromRequest } = growth.origin;
   const byName =
     range === "unknown"
@@ -37,7 +37,7 @@ function doubtsOf(piece: Piece, level: Level, growth: Growth, key: string): stri
   ];
 }
 
-function flawOf(piece: Piece, level: Level, map: StateMap): Flaw[] {
+function flawOf(piece: MemoryPiece, level: Level, map: StateMap): CodeFlaw[] {
   const [growth] = level.growths;
   if (level.bound !== "none" || !growth) return [];
   const isInner = level !== piece;

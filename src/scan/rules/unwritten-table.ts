@@ -1,15 +1,15 @@
-import type { Use } from "../../model/scan.js";
-import type { Column, Table } from "../map/tables/table.js";
-import type { CodeRule, Flaw } from "./rule.js";
+import type { CodeUse } from "../../model/scan.js";
+import type { CodeColumn, CodeTable } from "../map/tables/table.js";
+import type { CodeFlaw, CodeRule } from "./rule.js";
 
 const MOST_UNWRITTEN = 3;
 const ELSEWHERE = "code that was not read, or another service, may write it";
 
-function readings(readers: readonly Use[]): Flaw["evidence"] {
+function readings(readers: readonly CodeUse[]): CodeFlaw["evidence"] {
   return readers.slice(0, 3).map(({ file, line }) => ({ file, line, text: "is read" }));
 }
 
-function ofTable({ name, model, declaredAt, readers, columns }: Table): Flaw[] {
+function ofTable({ name, model, declaredAt, readers, columns }: CodeTable): CodeFlaw[] {
   const [reader] = readers;
   if (!declaredAt || !reader) return [];
   const named = [...columns.values()].slice(0, 4).map((column) => column.name);
@@ -31,7 +31,7 @@ function ofTable({ name, model, declaredAt, readers, columns }: Table): Flaw[] {
   ];
 }
 
-function ofColumn(table: Table, { name, at, readers }: Column): Flaw {
+function ofColumn(table: CodeTable, { name, at, readers }: CodeColumn): CodeFlaw {
   const subject = `${table.model ?? table.name}.${name}`;
   const written = table.writers
     .slice(0, 1)

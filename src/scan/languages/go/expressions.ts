@@ -1,4 +1,4 @@
-import type { Entry, Func, Node, TypeName } from "../../code.js";
+import type { CodeNode, EntryNode, FunctionNode, TypeName } from "../../code.js";
 import { exit, literal, methodCall, NONE, nameAt, operation, typeNamed, UNKNOWN } from "../../nodes.js";
 import type { Syntax } from "../../syntax/tree.js";
 import { statements } from "./statements.js";
@@ -9,7 +9,7 @@ const AS_METHOD = /^(?:heap\.(Push|Pop|Remove)|maps\.(DeleteFunc|Copy)|atomic\.(
 const CONVERSION = /^(string|u?int\d*|float\d+)$/;
 const OPERATORS: Readonly<Record<string, string>> = { "&&": "and", "||": "either", "!": "not", "<-": "receive" };
 
-export function functionOf(node: Syntax): Func {
+export function functionOf(node: Syntax): FunctionNode {
   const name = node.field("name")?.text;
   const [receiver] = parametersOf(node.field("receiver"));
   return {
@@ -26,9 +26,9 @@ export function functionOf(node: Syntax): Func {
   };
 }
 
-function builtIn(name: string, given: readonly Syntax[], line: number): Node | undefined {
+function builtIn(name: string, given: readonly Syntax[], line: number): CodeNode | undefined {
   if (name === "make" || name === "new") return { kind: "make", type: typeOf(given[0]), entries: NONE, line };
-  const first = (): Node => expression(given[0]);
+  const first = (): CodeNode => expression(given[0]);
   if (name === "len") return operation("size", [first()]);
   if (name === "append") return operation("append", given.map(expression));
   if (name === "copy" && given[0]?.type === "identifier")
@@ -44,7 +44,7 @@ function builtIn(name: string, given: readonly Syntax[], line: number): Node | u
   return method ? methodCall(first(), method, given.slice(1).map(expression), line) : undefined;
 }
 
-function formatted([format, ...values]: readonly Syntax[], line: number): Node {
+function formatted([format, ...values]: readonly Syntax[], line: number): CodeNode {
   const texts = unquoted(format).split(/%[-+# \d.]*[a-zA-Z]/);
   const parts = texts.flatMap((text, at) => [
     literal("text", text, line),
@@ -58,7 +58,7 @@ function unquoted(node: Syntax | undefined): string {
   return node?.type === "raw_string_literal" ? text : text.replace(/\\[nt]/g, " ").replaceAll('\\"', '"');
 }
 
-function call(node: Syntax): Node {
+function call(node: Syntax): CodeNode {
   const callee = node.field("function");
   const given = node.field("arguments")?.named ?? NONE;
   const isShort = callee !== undefined && callee.end - callee.start < 24;
@@ -75,29 +75,29 @@ function call(node: Syntax): Node {
 }
 
 /** The elements of a collection may leave their type out. */
-function composite(body: Syntax | undefined, type: TypeName, line: number): Node {
-  const inner = (element: Syntax | undefined): Node => {
+function composite(body: Syntax | undefined, type: TypeName, line: number): CodeNode {
+  const inner = (element: Syntax | undefined): CodeNode => {
     const value = element?.named[0];
     const implied = type.args.at(-1) ?? typeOf(undefined);
     return value?.type === "literal_value" ? composite(value, implied, value.line) : expression(value);
   };
-  const entries = (body?.named ?? NONE).map((element): Entry => {
+  const entries = (body?.named ?? NONE).map((element): EntryNode => {
     if (element.type !== "keyed_element") return { value: inner(element), line: element.line };
-    const [key, value] = element.named.map(inner) as [Node, Node];
+    const [key, value] = element.named.map(inner) as [CodeNode, CodeNode];
     const isField = type.name !== "map" && key.kind === "name";
     return { ...(isField ? { name: key.name } : { key }), value: value ?? UNKNOWN, line: element.line };
   });
   return { kind: "make", type, entries, line };
 }
 
-function operated(node: Syntax): Node {
+function operated(node: Syntax): CodeNode {
   const operator = node.field("operator")?.text ?? "";
   const parts = node.children.filter(({ role }) => role && role !== "operator").map(expression);
   const isPointer = parts.length === 1 && (operator === "&" || operator === "*");
   return isPointer ? (parts[0] ?? UNKNOWN) : operation(OPERATORS[operator] ?? operator, parts);
 }
 
-export function expression(node: Syntax | undefined): Node {
+export function expression(node: Syntax | undefined): CodeNode {
   if (!node) return UNKNOWN;
   const { line } = node;
   switch (node.type) {

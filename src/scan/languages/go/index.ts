@@ -1,11 +1,11 @@
 import { tableOf } from "../../words.js";
-import type { Effect, Language, Shape } from "../language.js";
+import type { CodeLanguage, MethodEffect, Shape } from "../language.js";
 import { statements } from "./statements.js";
 
 const STANDARD =
   /^(archive|bufio|bytes|cmp|compress|container|context|crypto|database|embed|encoding|errors|expvar|flag|fmt|hash|html|image|io|iter|log|maps|math|mime|net|os|path|reflect|regexp|runtime|slices|sort|strconv|strings|sync|syscall|text|time|unicode)(\/|$)/;
 
-export const go: Language = {
+export const go: CodeLanguage = {
   name: "Go",
   grammars: { ".go": "go" },
   blockScoped: true,
@@ -18,7 +18,7 @@ export const go: Language = {
     expiring: "expirable.LRU expirable.NewLRU ttlcache.Cache ttlcache.New bigcache.BigCache zcache.Cache",
     pool: "sync.Pool",
   }),
-  effects: tableOf<Effect>({
+  effects: tableOf<MethodEffect>({
     put: "Store Set Swap",
     ensure: "LoadOrStore LoadOrCompute Compute",
     push: "PushBack PushFront Push",

@@ -1,10 +1,10 @@
-import type { Import, Name, Node } from "../../code.js";
+import type { CodeNode, ImportNode, NameNode } from "../../code.js";
 import { declaration, exit, literal, NONE, nameAt, operation, UNKNOWN } from "../../nodes.js";
 import type { Syntax } from "../../syntax/tree.js";
 import { expression, functionOf } from "./expressions.js";
 import { classesOf, structsIn, typeOf } from "./types.js";
 
-function imported(spec: Syntax): Import {
+function imported(spec: Syntax): ImportNode {
   const from = spec.field("path")?.text.slice(1, -1) ?? "";
   const last =
     from
@@ -16,7 +16,7 @@ function imported(spec: Syntax): Import {
 }
 
 /** Of several results, the first is the value. The others depend on it, as `ok` and `err` do. */
-function assignments(node: Syntax, declares: boolean): Node[] {
+function assignments(node: Syntax, declares: boolean): CodeNode[] {
   const values = node.field("right");
   const given = (values?.type === "expression_list" ? values.named : [values]).map(expression);
   const operator = node.field("operator")?.text ?? "=";
@@ -35,7 +35,7 @@ function assignments(node: Syntax, declares: boolean): Node[] {
   }));
 }
 
-function variables(spec: Syntax): Node[] {
+function variables(spec: Syntax): CodeNode[] {
   const values = spec.field("value")?.named ?? NONE;
   const type = spec.field("type");
   const structs = [type, ...values.map((value) => (value.field("operand") ?? value).field("type"))].flatMap(structsIn);
@@ -46,22 +46,22 @@ function variables(spec: Syntax): Node[] {
   return [...structs, ...declared];
 }
 
-function scoped(node: Syntax, body: readonly Node[]): Node[] {
+function scoped(node: Syntax, body: readonly CodeNode[]): CodeNode[] {
   const opening = node.field("initializer");
   return opening ? [{ kind: "block", body: [...statement(opening), ...body] }] : [...body];
 }
 
-function branch(node: Syntax): Node[] {
+function branch(node: Syntax): CodeNode[] {
   const [yes, other] = [statements(node.field("consequence")), node.field("alternative")];
   const no = other?.type === "block" ? statements(other) : statement(other);
   return scoped(node, [{ kind: "branch", test: expression(node.field("condition")), yes, no, line: node.line }]);
 }
 
-function cases(node: Syntax): Node[] {
+function cases(node: Syntax): CodeNode[] {
   const subject = node.field("value") && expression(node.field("value"));
   const chain = node.children
     .filter(({ type }) => type.endsWith("_case"))
-    .reduceRight((no: Node[], each): Node[] => {
+    .reduceRight((no: CodeNode[], each): CodeNode[] => {
       const yes = each.named.filter(({ role }) => !role).flatMap(statement);
       const test = each.field("value") ? expression(each.field("value")) : UNKNOWN;
       const opening = statement(each.field("communication"));
@@ -70,11 +70,11 @@ function cases(node: Syntax): Node[] {
   return scoped(node, subject ? [subject, ...chain] : chain);
 }
 
-function loop(node: Syntax): Node[] {
+function loop(node: Syntax): CodeNode[] {
   const body = statements(node.field("body"));
   const head = node.named.find(({ role }) => role !== "body");
   if (head?.type === "range_clause") {
-    const names = (head.field("left")?.named ?? NONE).map(({ text, line }): Name => nameAt(text, line));
+    const names = (head.field("left")?.named ?? NONE).map(({ text, line }): NameNode => nameAt(text, line));
     const over = head.field("right");
     // A ticker's channel, or one that is named as a channel.
     const endless = names.length < 2 && /(\.C|[cC]h(an)?|[qQ]ueue|\.Tick\(.*\))$/.test(over?.text ?? "");
@@ -91,7 +91,7 @@ function loop(node: Syntax): Node[] {
     ];
   }
   const test = head?.type === "for_clause" ? head.field("condition") : head;
-  const made: Node = {
+  const made: CodeNode = {
     kind: "loop",
     keys: NONE,
     items: NONE,
@@ -103,7 +103,7 @@ function loop(node: Syntax): Node[] {
   return head ? scoped(head, [made]) : [made];
 }
 
-function statement(node: Syntax | undefined): Node[] {
+function statement(node: Syntax | undefined): CodeNode[] {
   if (!node) return [];
   const { line } = node;
   switch (node.type) {
@@ -160,6 +160,6 @@ function statement(node: Syntax | undefined): Node[] {
   }
 }
 
-export function statements(node: Syntax | undefined): Node[] {
+export function statements(node: Syntax | undefined): CodeNode[] {
   return node?.named.flatMap(statement) ?? [];
 }

@@ -1,4 +1,4 @@
-import type { Class, Field, Func, Parameter, TypeName } from "../../code.js";
+import type { ClassNode, FieldNode, FunctionNode, ParameterNode, TypeName } from "../../code.js";
 import { NONE, typeNamed } from "../../nodes.js";
 import type { Syntax } from "../../syntax/tree.js";
 
@@ -43,7 +43,7 @@ export function anonymous(struct: Syntax): string {
   return `struct@${struct.line}:${struct.start}`;
 }
 
-export function parametersOf(list: Syntax | undefined): Parameter[] {
+export function parametersOf(list: Syntax | undefined): ParameterNode[] {
   return (list?.named ?? NONE).flatMap((declared) => {
     const own = typeOf(declared.field("type"));
     const type = declared.type === "variadic_parameter_declaration" ? typeNamed("list", [own]) : own;
@@ -52,7 +52,7 @@ export function parametersOf(list: Syntax | undefined): Parameter[] {
   });
 }
 
-function signature(method: Syntax): Func {
+function signature(method: Syntax): FunctionNode {
   return {
     kind: "function",
     name: method.field("name")?.text,
@@ -64,7 +64,7 @@ function signature(method: Syntax): Func {
   };
 }
 
-function fieldsOf(declared: Syntax): Field[] {
+function fieldsOf(declared: Syntax): FieldNode[] {
   const type = typeOf(declared.field("type"));
   return declared
     .fields("name")
@@ -72,8 +72,8 @@ function fieldsOf(declared: Syntax): Field[] {
 }
 
 /** The type, and each struct with no name that its fields declare. */
-export function classesOf(name: string, type: Syntax | undefined, line: number): Class[] {
-  const base: Class = { kind: "class", name, bases: NONE, fields: NONE, methods: NONE, decorators: NONE, line };
+export function classesOf(name: string, type: Syntax | undefined, line: number): ClassNode[] {
+  const base: ClassNode = { kind: "class", name, bases: NONE, fields: NONE, methods: NONE, decorators: NONE, line };
   if (type?.type === "interface_type") {
     const bases = type.all("type_elem").map(typeOf);
     return [{ ...base, isInterface: true, bases, methods: type.all("method_elem").map(signature) }];
@@ -87,7 +87,10 @@ export function classesOf(name: string, type: Syntax | undefined, line: number):
   ];
 }
 
-export function structsIn(type: Syntax | undefined): Class[] {
-  if (type?.type === "struct_type") return classesOf(anonymous(type), type, type.line);
+export function structsIn(type: Syntax | undefined): ClassNode[] {
+  if (type?.type === "struct_type") {
+    const [own, ...inner] = classesOf(anonymous(type), type, type.line);
+    return own ? [{ ...own, isAnonymous: true }, ...inner] : [];
+  }
   return type?.type === "pointer_type" ? structsIn(type.named[0]) : [];
 }

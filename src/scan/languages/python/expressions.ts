@@ -1,4 +1,4 @@
-import type { Entry, Func, Loop, Name, Node, Parameter, TypeName } from "../../code.js";
+import type { CodeNode, EntryNode, FunctionNode, LoopNode, NameNode, ParameterNode, TypeName } from "../../code.js";
 import {
   awaited,
   exit,
@@ -44,7 +44,7 @@ export function typeOf(node: Syntax | undefined): TypeName | undefined {
   }
 }
 
-export function parametersOf(list: Syntax | undefined): Parameter[] {
+export function parametersOf(list: Syntax | undefined): ParameterNode[] {
   return (list?.named ?? NONE)
     .filter(({ type }) => !type.endsWith("_separator"))
     .map((node) => ({
@@ -54,13 +54,13 @@ export function parametersOf(list: Syntax | undefined): Parameter[] {
     }));
 }
 
-export function namesIn(pattern: Syntax | undefined): Name[] {
+export function namesIn(pattern: Syntax | undefined): NameNode[] {
   if (pattern?.type === "identifier") return [nameAt(pattern.text, pattern.line)];
   return pattern?.named.flatMap(namesIn) ?? [];
 }
 
 /** A loop over a dictionary gives its keys, and one over `items()` its keys and values. */
-export function loopOf(head: Syntax, body: readonly Node[]): Loop {
+export function loopOf(head: Syntax, body: readonly CodeNode[]): LoopNode {
   const [names, over] = [namesIn(head.field("left")), expression(head.field("right"))];
   const keyCount = lastName(over) === "items" || lastName(over) === "enumerate" ? 1 : 0;
   const endless = head.text.startsWith("async") && head.type === "for_statement" && ARRIVALS.isIn(spelled(over));
@@ -75,11 +75,11 @@ export function loopOf(head: Syntax, body: readonly Node[]): Loop {
   };
 }
 
-function comprehension(node: Syntax): Node {
+function comprehension(node: Syntax): CodeNode {
   const type = typeNamed(LITERAL_TYPES[node.type.replace("_comprehension", "")] ?? "list");
   const [body, ...clauses] = node.named;
   const value = clauses.reduceRight(
-    (inner: Node, clause): Node =>
+    (inner: CodeNode, clause): CodeNode =>
       clause.type === "for_in_clause"
         ? loopOf(clause, [inner])
         : { kind: "branch", test: expression(clause.named[0]), yes: [inner], no: NONE, line: clause.line },
@@ -88,7 +88,7 @@ function comprehension(node: Syntax): Node {
   return { kind: "make", type, entries: [{ name: "...", value, line: node.line }], line: node.line };
 }
 
-function entryOf(node: Syntax): Entry {
+function entryOf(node: Syntax): EntryNode {
   const { line } = node;
   if (node.type.endsWith("_splat")) return { name: "...", value: expression(node.named[0]), line };
   if (node.type === "keyword_argument") {
@@ -100,17 +100,17 @@ function entryOf(node: Syntax): Entry {
 }
 
 /** A dataclass's `field(default_factory=dict)` is the dictionary that it makes. */
-function fieldDefault(named: readonly Entry[], line: number): Node | undefined {
+function fieldDefault(named: readonly EntryNode[], line: number): CodeNode | undefined {
   const factory = named.find(({ name }) => name === "default_factory")?.value;
   if (factory?.kind === "function") return factory.body[0]?.kind === "exit" ? factory.body[0].values[0] : undefined;
   return factory && { kind: "call", callee: factory, args: NONE, named: NONE, line };
 }
 
-function call(node: Syntax): Node {
+function call(node: Syntax): CodeNode {
   const list = node.field("arguments");
   const given = list?.type === "argument_list" ? list.named.map(entryOf) : [{ value: expression(list), line: 0 }];
-  const args = given.filter((entry: Entry) => !entry.name).map(({ value }) => value);
-  const named: Entry[] = given.filter((entry: Entry) => entry.name);
+  const args = given.filter((entry: EntryNode) => !entry.name).map(({ value }) => value);
+  const named: EntryNode[] = given.filter((entry: EntryNode) => entry.name);
   const callee = expression(node.field("function"));
   const [name, [first = UNKNOWN]] = [lastName(callee), args];
   const line = node.field("function")?.field("attribute")?.line ?? node.line;
@@ -121,7 +121,7 @@ function call(node: Syntax): Node {
   return made ?? { kind: "call", callee, args, named, makes: isCapped ? typeNamed("capped") : undefined, line };
 }
 
-function text(node: Syntax): Node {
+function text(node: Syntax): CodeNode {
   const parts = node.named
     .filter(({ type }) => type === "string_content" || type === "interpolation")
     .map((part) =>
@@ -133,7 +133,7 @@ function text(node: Syntax): Node {
   return parts.length < 2 && only.kind === "literal" ? only : operation("text", parts);
 }
 
-function operated(node: Syntax): Node {
+function operated(node: Syntax): CodeNode {
   const written = node.children.find(({ role }) => role?.startsWith("operator"))?.type ?? "not";
   const parts = node.named.filter(({ role }) => !role?.startsWith("operator")).map(expression);
   const [left, right] = parts;
@@ -143,8 +143,8 @@ function operated(node: Syntax): Node {
   return written === "not in" ? operation("not", [made]) : made;
 }
 
-function lambda(node: Syntax): Func {
-  const body: Node[] = [exit("return", [expression(node.field("body"))], node.line)];
+function lambda(node: Syntax): FunctionNode {
+  const body: CodeNode[] = [exit("return", [expression(node.field("body"))], node.line)];
   return {
     kind: "function",
     parameters: parametersOf(node.field("parameters")),
@@ -154,7 +154,7 @@ function lambda(node: Syntax): Func {
   };
 }
 
-export function expression(node: Syntax | undefined): Node {
+export function expression(node: Syntax | undefined): CodeNode {
   if (!node) return UNKNOWN;
   const { line } = node;
   switch (node.type) {

@@ -1,8 +1,8 @@
 import { tableOf } from "../../words.js";
-import type { Effect, Language, Shape } from "../language.js";
+import type { CodeLanguage, MethodEffect, Shape } from "../language.js";
 import { statements } from "./statements.js";
 
-export const python: Language = {
+export const python: CodeLanguage = {
   name: "Python",
   grammars: { ".py": "python" },
   blockScoped: false,
@@ -16,7 +16,7 @@ export const python: Language = {
     capped: "capped LRUCache LFUCache FIFOCache RRCache",
     expiring: "TTLCache TLRUCache ExpiringDict",
   }),
-  effects: tableOf<Effect>({
+  effects: tableOf<MethodEffect>({
     put: "add",
     ensure: "setdefault",
     push: "append appendleft insert heappush insort",

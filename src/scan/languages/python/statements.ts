@@ -1,14 +1,14 @@
-import type { Class, Field, Func, Import, Node } from "../../code.js";
+import type { ClassNode, CodeNode, FieldNode, FunctionNode, ImportNode } from "../../code.js";
 import { declaration, exit, lastName, NONE, nameAt, operation, UNKNOWN } from "../../nodes.js";
 import type { Syntax } from "../../syntax/tree.js";
+import { memoOf, withMemo } from "./cache-decorators.js";
 import { expression, loopOf, parametersOf, typeOf } from "./expressions.js";
-import { memoOf, withMemo } from "./memos.js";
 
 const CONSTRUCTORS = /^(__init__|__post_init__|__new__|model_post_init)$/;
 /** `while self.running` and the like. */
 const SERVING = /^(True|1)$|running|stop|closed|shutdown|alive|active/i;
 
-function imports(node: Syntax): Import[] {
+function imports(node: Syntax): ImportNode[] {
   const module = node.field("module_name")?.text;
   if (module && node.child("wildcard_import")) return [{ kind: "import", from: module, as: "*" }];
   return node.fields("name").map((item) => {
@@ -24,7 +24,7 @@ function outerNames(node: Syntax): string[] {
   return /^block$|_(statement|clause)$/.test(node.type) ? node.children.flatMap(outerNames) : [];
 }
 
-function functionOf(node: Syntax, decorators: readonly Node[], isMethod: boolean): Func {
+function functionOf(node: Syntax, decorators: readonly CodeNode[], isMethod: boolean): FunctionNode {
   const name = node.field("name")?.text ?? "";
   const parameters = parametersOf(node.field("parameters"));
   const self =
@@ -46,7 +46,7 @@ function functionOf(node: Syntax, decorators: readonly Node[], isMethod: boolean
   };
 }
 
-function definition(node: Syntax, isMember: boolean): Func | Class {
+function definition(node: Syntax, isMember: boolean): FunctionNode | ClassNode {
   const decorators = node.all("decorator").map((each) => expression(each.named[0]));
   const defined = node.field("definition") ?? node;
   return defined.type === "class_definition"
@@ -54,12 +54,12 @@ function definition(node: Syntax, isMember: boolean): Func | Class {
     : withMemo(functionOf(defined, decorators, isMember));
 }
 
-function withItsMemo(defined: Func | Class): Node[] {
+function withItsMemo(defined: FunctionNode | ClassNode): CodeNode[] {
   const memo = defined.kind === "function" ? memoOf(defined) : undefined;
   return memo ? [declaration(nameAt(memo.name, memo.line), memo.value), defined] : [defined];
 }
 
-function classOf(node: Syntax, decorators: readonly Node[]): Class {
+function classOf(node: Syntax, decorators: readonly CodeNode[]): ClassNode {
   const members = node.field("body")?.named ?? NONE;
   const defined = members.filter(({ type }) => type.endsWith("_definition")).map((each) => definition(each, true));
   const given = node.field("superclasses")?.named ?? NONE;
@@ -74,7 +74,7 @@ function classOf(node: Syntax, decorators: readonly Node[]): Class {
   );
   const fields = members
     .flatMap((member) => member.child("assignment") ?? [])
-    .map((each): Field => {
+    .map((each): FieldNode => {
       const [type, value] = [each.field("type"), each.field("right")];
       const name = each.field("left")?.text ?? "";
       const isStatic = !!value && !own.has(name) && (!isTemplate || !type || type.text.includes("ClassVar"));
@@ -87,7 +87,7 @@ function classOf(node: Syntax, decorators: readonly Node[]): Class {
   const keywords = given
     .filter(({ type }) => type === "keyword_argument")
     .map(
-      (each): Field => ({
+      (each): FieldNode => ({
         name: `Meta.${each.field("name")?.text}`,
         value: expression(each.field("value")),
         line: each.line,
@@ -110,7 +110,7 @@ function classOf(node: Syntax, decorators: readonly Node[]): Class {
   };
 }
 
-function assignments(node: Syntax): Node[] {
+function assignments(node: Syntax): CodeNode[] {
   const [left, right, { line }] = [node.field("left"), node.field("right"), node];
   const operator = node.field("operator")?.type ?? "=";
   if (right?.type === "assignment") {
@@ -129,16 +129,16 @@ function assignments(node: Syntax): Node[] {
   });
 }
 
-function branch(node: Syntax): Node[] {
-  return [node, ...node.fields("alternative")].reduceRight((no: Node[], clause): Node[] => {
+function branch(node: Syntax): CodeNode[] {
+  return [node, ...node.fields("alternative")].reduceRight((no: CodeNode[], clause): CodeNode[] => {
     if (clause.type === "else_clause") return statements(clause.field("body"));
     const [test, yes] = [expression(clause.field("condition")), statements(clause.field("consequence"))];
     return [{ kind: "branch", test, yes, no, line: clause.line }];
   }, []);
 }
 
-function attempt(node: Syntax): Node {
-  const blocks = (type: string): Node[] => node.all(type).flatMap((clause) => statements(clause.child("block")));
+function attempt(node: Syntax): CodeNode {
+  const blocks = (type: string): CodeNode[] => node.all(type).flatMap((clause) => statements(clause.child("block")));
   const rescue = node.child("except_clause");
   return {
     kind: "attempt",
@@ -149,14 +149,14 @@ function attempt(node: Syntax): Node {
   };
 }
 
-function withItem(item: Syntax): Node {
+function withItem(item: Syntax): CodeNode {
   const value = item.field("value");
   if (value?.type !== "as_pattern") return expression(value);
   const target = expression(value.field("alias")?.named[0]);
   return { kind: "assign", target, value: expression(value.named[0]), operator: "=", line: item.line };
 }
 
-function statement(node: Syntax): Node[] {
+function statement(node: Syntax): CodeNode[] {
   const { line } = node;
   switch (node.type) {
     case "import_statement":
@@ -208,6 +208,6 @@ function statement(node: Syntax): Node[] {
   }
 }
 
-export function statements(node: Syntax | undefined): Node[] {
+export function statements(node: Syntax | undefined): CodeNode[] {
   return node?.named.flatMap(statement) ?? [];
 }

@@ -1,4 +1,4 @@
-import type { Class, Field, Func, Node, Parameter, TypeName } from "../../code.js";
+import type { ClassNode, CodeNode, FieldNode, FunctionNode, ParameterNode, TypeName } from "../../code.js";
 import { declaration, exit, NONE, nameAt, operation } from "../../nodes.js";
 import type { Syntax } from "../../syntax/tree.js";
 import { expression } from "./expressions.js";
@@ -8,7 +8,7 @@ import { typeOf, withArguments } from "./types.js";
 export const FUNCTIONS = /^(arrow_function|function_expression|generator_function)$/;
 
 /** Declares each name of a pattern as the part of `value` that it takes. */
-export function unpacked(pattern: Syntax | undefined, value: Node | undefined, type?: TypeName): Node[] {
+export function unpacked(pattern: Syntax | undefined, value: CodeNode | undefined, type?: TypeName): CodeNode[] {
   if (!pattern) return [];
   const { line } = pattern;
   if (/identifier/.test(pattern.type)) return [declaration(nameAt(pattern.text, line), value, type)];
@@ -30,10 +30,10 @@ function isField(parameter: Syntax): boolean {
   return !!parameter.child("accessibility_modifier") || parameter.text.startsWith("readonly ");
 }
 
-function parametersOf(node: Syntax): { parameters: Parameter[]; opening: Node[] } {
-  const opening: Node[] = [];
+function parametersOf(node: Syntax): { parameters: ParameterNode[]; opening: CodeNode[] } {
+  const opening: CodeNode[] = [];
   const given = node.field("parameters")?.named ?? node.fields("parameter");
-  const parameters = given.map((each, at): Parameter => {
+  const parameters = given.map((each, at): ParameterNode => {
     const pattern = each.field("pattern") ?? each.field("left") ?? each;
     const { line } = pattern;
     const name = pattern.type === "identifier" ? pattern.text : `{parameter ${at}}`;
@@ -42,7 +42,7 @@ function parametersOf(node: Syntax): { parameters: Parameter[]; opening: Node[] 
     if (fallback)
       opening.push({ kind: "assign", target: nameAt(name, line), value: expression(fallback), operator: "=", line });
     if (isField(each)) {
-      const target: Node = { kind: "member", of: nameAt("this", line), name, line };
+      const target: CodeNode = { kind: "member", of: nameAt("this", line), name, line };
       opening.push({ kind: "assign", target, value: nameAt(name, line), operator: "=", line });
     }
     return { name, type: typeOf(each.field("type")), line };
@@ -50,15 +50,15 @@ function parametersOf(node: Syntax): { parameters: Parameter[]; opening: Node[] 
   return { parameters, opening };
 }
 
-function decoratorsOf(nodes: readonly Syntax[]): Node[] {
+function decoratorsOf(nodes: readonly Syntax[]): CodeNode[] {
   return nodes.map((each) => expression(each.named[0]));
 }
 
-export function functionOf(node: Syntax, extra: Partial<Func> = {}): Func {
+export function functionOf(node: Syntax, extra: Partial<FunctionNode> = {}): FunctionNode {
   const { parameters, opening } = parametersOf(node);
   const body = node.field("body");
   const { line } = node;
-  const given: Node[] =
+  const given: CodeNode[] =
     !body || body.type === "statement_block" ? statements(body) : [exit("return", [expression(body)], body.line)];
   return {
     kind: "function",
@@ -72,8 +72,8 @@ export function functionOf(node: Syntax, extra: Partial<Func> = {}): Func {
   };
 }
 
-export function classOf(node: Syntax, outerDecorators: readonly Syntax[] = NONE): Class {
-  const [fields, methods]: [Field[], Func[]] = [[], []];
+export function classOf(node: Syntax, outerDecorators: readonly Syntax[] = NONE): ClassNode {
+  const [fields, methods]: [FieldNode[], FunctionNode[]] = [[], []];
   let decorators: Syntax[] = [];
   for (const member of node.field("body")?.named ?? NONE) {
     if (member.type === "decorator") {

@@ -1,4 +1,4 @@
-import type { Entry, Node } from "../../code.js";
+import type { CodeNode, EntryNode } from "../../code.js";
 import { awaited, literal, methodCall, NONE, nameAt, operation, typeNamed, UNKNOWN } from "../../nodes.js";
 import type { Syntax } from "../../syntax/tree.js";
 import { classOf, functionOf } from "./definitions.js";
@@ -15,7 +15,7 @@ const OPERATORS: Readonly<Record<string, string>> = {
 /** Functions that act as methods of their first argument. */
 const AS_METHOD = /^Object\.(assign|keys|values|entries)$/;
 
-function entryOf(node: Syntax): Entry {
+function entryOf(node: Syntax): EntryNode {
   const { line } = node;
   if (node.type === "spread_element") return { name: "...", value: expression(node.named[0]), line };
   if (node.type === "shorthand_property_identifier") return { name: node.text, value: nameAt(node.text, line), line };
@@ -28,7 +28,7 @@ function entryOf(node: Syntax): Entry {
   return { name: key?.text.replace(/^["']|["']$/g, ""), value, line };
 }
 
-function call(node: Syntax): Node {
+function call(node: Syntax): CodeNode {
   const [callee, list] = [node.field("function"), node.field("arguments")];
   const args = list?.type === "arguments" ? list.named.map(expression) : [expression(list)];
   const line = callee?.field("property")?.line ?? node.line;
@@ -47,12 +47,12 @@ function call(node: Syntax): Node {
   return { kind: "call", callee: called, args, named: NONE, line };
 }
 
-function member(node: Syntax): Node {
+function member(node: Syntax): CodeNode {
   const [of, name] = [expression(node.field("object")), node.field("property")?.text ?? ""];
   return name === "length" || name === "size" ? operation("size", [of]) : { kind: "member", of, name, line: node.line };
 }
 
-function list(node: Syntax): Node {
+function list(node: Syntax): CodeNode {
   const entries = node.named.map(entryOf);
   const spread = entries.filter(({ name }) => name === "...");
   const [only] = spread;
@@ -63,7 +63,7 @@ function list(node: Syntax): Node {
   );
 }
 
-function assignment(node: Syntax): Node {
+function assignment(node: Syntax): CodeNode {
   const [target, { line }] = [expression(node.field("left") ?? node.field("argument")), node];
   const written = node.field("operator")?.type ?? "=";
   const operator = { "++": "+=", "--": "-=", "??=": "=", "||=": "=" }[written] ?? written;
@@ -71,7 +71,7 @@ function assignment(node: Syntax): Node {
   if (target.kind === "operation" && target.operator === "size") {
     return methodCall(target.parts[0] ?? UNKNOWN, given.kind === "literal" ? "clear" : "splice", NONE, line);
   }
-  const made: Node = { kind: "assign", target, value: given, operator, line };
+  const made: CodeNode = { kind: "assign", target, value: given, operator, line };
   if (operator !== "=" || written === "=") return made;
   // `a ??= b` assigns only what is missing, and gives the target.
   const missing = operation("not", [expression(node.field("left"))]);
@@ -81,14 +81,14 @@ function assignment(node: Syntax): Node {
   ]);
 }
 
-function operated(node: Syntax): Node {
+function operated(node: Syntax): CodeNode {
   const operator = node.field("operator")?.type ?? "";
   const parts = node.children.filter(({ role }) => role && role !== "operator").map(expression);
   if (operator === "delete") return { kind: "remove", target: parts[0] ?? UNKNOWN, line: node.line };
   return operation(OPERATORS[operator] ?? operator, parts);
 }
 
-function template(node: Syntax): Node {
+function template(node: Syntax): CodeNode {
   const parts = node.named.map((part) =>
     part.type === "template_substitution"
       ? expression(part.named[0])
@@ -102,7 +102,7 @@ function template(node: Syntax): Node {
   return isPlain ? literal("text", parts.map(({ value }) => value).join(""), node.line) : operation("text", parts);
 }
 
-export function expression(node: Syntax | undefined): Node {
+export function expression(node: Syntax | undefined): CodeNode {
   if (!node) return UNKNOWN;
   const { line } = node;
   switch (node.type) {

@@ -1,6 +1,6 @@
 import { isBuiltin } from "node:module";
 import { tableOf } from "../../words.js";
-import type { Effect, Language, Shape } from "../language.js";
+import type { CodeLanguage, MethodEffect, Shape } from "../language.js";
 import { program } from "./statements.js";
 
 /** Valid code that the grammars refuse, and something that they accept and that means the same to a scan. */
@@ -20,7 +20,7 @@ const REWRITES: readonly (readonly [RegExp, (found: string) => string])[] = [
 ];
 
 /** TypeScript and JavaScript, which import each other. */
-export const script: Language = {
+export const script: CodeLanguage = {
   name: "TypeScript",
   grammars: {
     ".ts": "typescript",
@@ -45,7 +45,7 @@ export const script: Language = {
     capped: "LRUCache LRU QuickLRU LRUMap",
     expiring: "NodeCache TTLCache ExpiryMap",
   }),
-  effects: tableOf<Effect>({
+  effects: tableOf<MethodEffect>({
     put: "set add on addListener",
     push: "push unshift",
     merge: "assign",

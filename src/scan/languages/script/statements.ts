@@ -1,4 +1,4 @@
-import type { Import, Name, Node } from "../../code.js";
+import type { CodeNode, ImportNode, NameNode } from "../../code.js";
 import { declaration, exit, lastName, NONE, nameAt, operation, spelled, UNKNOWN } from "../../nodes.js";
 import type { Syntax } from "../../syntax/tree.js";
 import { ARRIVALS } from "../language.js";
@@ -8,23 +8,23 @@ import { describedBy, typeOf } from "./types.js";
 
 const SERVING = /^\(true\)$|running|stop|closed|shutdown|alive|aborted/i;
 
-function taken(from: string, specifiers: readonly Syntax[]): Import[] {
+function taken(from: string, specifiers: readonly Syntax[]): ImportNode[] {
   return specifiers.map((each) => {
     const name = (each.field("name") ?? each.field("key") ?? each).text;
     return { kind: "import", from, name, as: (each.field("alias") ?? each.field("value"))?.text ?? name };
   });
 }
 
-function imports(node: Syntax): Import[] {
+function imports(node: Syntax): ImportNode[] {
   const from = node.field("source")?.text.slice(1, -1) ?? "";
-  return (node.child("import_clause")?.named ?? NONE).flatMap((part): Import[] => {
+  return (node.child("import_clause")?.named ?? NONE).flatMap((part): ImportNode[] => {
     if (part.type === "named_imports") return taken(from, part.named);
     if (part.type === "identifier") return [{ kind: "import", from, name: "default", as: part.text }];
     return [{ kind: "import", from, as: part.named[0]?.text ?? "" }];
   });
 }
 
-function exported(node: Syntax): Node[] {
+function exported(node: Syntax): CodeNode[] {
   const from = node.field("source")?.text.slice(1, -1);
   const specifiers = node.child("export_clause")?.named;
   if (from !== undefined) {
@@ -41,7 +41,7 @@ function exported(node: Syntax): Node[] {
   return name ? [...made, declaration(nameAt("default", node.line), nameAt(name, node.line))] : made;
 }
 
-function declarator(node: Syntax): Node[] {
+function declarator(node: Syntax): CodeNode[] {
   const [name, value] = [node.field("name"), node.field("value")];
   if (name && /^(require|import)$/.test((value?.child("call_expression") ?? value)?.field("function")?.text ?? "")) {
     const from = /["'](.*)["']/.exec(value?.text ?? "")?.[1] ?? "";
@@ -54,7 +54,7 @@ function declarator(node: Syntax): Node[] {
 }
 
 /** `exports.name = value` declares a name of the module, and `module.exports = value` its default. */
-function commonExport(node: Node): Node {
+function commonExport(node: CodeNode): CodeNode {
   if (node.kind !== "assign" || node.target.kind !== "member" || !node.value) return node;
   const { of, name, line } = node.target;
   if (name === "exports" && lastName(of) === "module") return declaration(nameAt("default", line), node.value);
@@ -64,18 +64,18 @@ function commonExport(node: Node): Node {
     : declaration(nameAt(name, line), node.value);
 }
 
-function body(node: Syntax | undefined): Node[] {
+function body(node: Syntax | undefined): CodeNode[] {
   return node?.type === "statement_block" || node?.type === "else_clause" ? statements(node) : statement(node);
 }
 
-function each(node: Syntax): Node {
+function each(node: Syntax): CodeNode {
   const [left, over] = [node.field("left"), expression(node.field("right"))];
   const item = nameAt(left?.type === "identifier" ? left.text : `{${node.start}}`, node.line);
   const endless = /^for\s+await/.test(node.text.slice(0, 12)) && ARRIVALS.isIn(spelled(over));
   const loop = { kind: "loop", over, endless, body: body(node.field("body")), line: node.line } as const;
   if (node.field("operator")?.type === "in") return { ...loop, keys: [item], items: NONE };
   if (left?.type === "array_pattern" && left.named.every(({ type }) => type === "identifier")) {
-    const names = left.named.map(({ text, line }): Name => nameAt(text, line));
+    const names = left.named.map(({ text, line }): NameNode => nameAt(text, line));
     const keyCount = /^\[\s*,/.test(left.text) ? 0 : 1;
     return { ...loop, keys: names.slice(0, keyCount), items: names.slice(keyCount) };
   }
@@ -83,10 +83,10 @@ function each(node: Syntax): Node {
   return { ...loop, keys: NONE, items: [item], body: [...opening, ...loop.body] };
 }
 
-function repeated(node: Syntax): Node {
+function repeated(node: Syntax): CodeNode {
   const test = node.field("condition");
   const endless = !test || test.type === "empty_statement" || SERVING.test(test.text);
-  const loop: Node = {
+  const loop: CodeNode = {
     kind: "loop",
     keys: NONE,
     items: NONE,
@@ -98,15 +98,15 @@ function repeated(node: Syntax): Node {
   return { kind: "block", body: [...statement(node.field("initializer")), loop] };
 }
 
-function cases(node: Syntax): Node[] {
-  const chain = (node.field("body")?.named ?? NONE).reduceRight((no: Node[], option): Node[] => {
+function cases(node: Syntax): CodeNode[] {
+  const chain = (node.field("body")?.named ?? NONE).reduceRight((no: CodeNode[], option): CodeNode[] => {
     const test = option.field("value") ? operation("==", [expression(option.field("value"))]) : UNKNOWN;
     return [{ kind: "branch", test, yes: option.fields("body").flatMap(statement), no, line: option.line }];
   }, []);
   return [expression(node.field("value")), ...chain];
 }
 
-function attempt(node: Syntax): Node {
+function attempt(node: Syntax): CodeNode {
   const handler = node.field("handler");
   return {
     kind: "attempt",
@@ -117,7 +117,7 @@ function attempt(node: Syntax): Node {
   };
 }
 
-function statement(node: Syntax | undefined): Node[] {
+function statement(node: Syntax | undefined): CodeNode[] {
   if (!node) return [];
   const { line } = node;
   switch (node.type) {
@@ -172,7 +172,7 @@ function statement(node: Syntax | undefined): Node[] {
 }
 
 /** In a module, a function that is not exported is private. */
-export function program(root: Syntax): Node[] {
+export function program(root: Syntax): CodeNode[] {
   const listed = new Set(
     root
       .all("export_statement")
@@ -188,6 +188,6 @@ export function program(root: Syntax): Node[] {
   );
 }
 
-export function statements(node: Syntax | undefined): Node[] {
+export function statements(node: Syntax | undefined): CodeNode[] {
   return node?.named.flatMap(statement) ?? [];
 }

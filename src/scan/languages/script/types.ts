@@ -1,4 +1,4 @@
-import type { Class, Field, Func, TypeName } from "../../code.js";
+import type { ClassNode, FieldNode, FunctionNode, TypeName } from "../../code.js";
 import { NONE, typeNamed } from "../../nodes.js";
 import type { Syntax } from "../../syntax/tree.js";
 
@@ -52,24 +52,24 @@ export function withArguments(base: TypeName | undefined, list: Syntax | undefin
 }
 
 /** An interface, a type alias or an enum. */
-export function describedBy(node: Syntax): Class {
+export function describedBy(node: Syntax): ClassNode {
   const body = node.field("body") ?? node.field("value");
   const { line } = node;
   const name = node.field("name")?.text ?? "";
-  const base: Class = { kind: "class", name, bases: NONE, fields: NONE, methods: NONE, decorators: NONE, line };
+  const base: ClassNode = { kind: "class", name, bases: NONE, fields: NONE, methods: NONE, decorators: NONE, line };
   if (node.type === "enum_declaration") return { ...base, underlying: typeNamed("enum") };
   if (!body || !/^(interface_body|object_type)$/.test(body.type) || body.child("index_signature")) {
     return { ...base, isInterface: true, underlying: typeOf(body) };
   }
   const members = [...body.all("property_signature"), ...body.all("method_signature")].map(
-    (member): Field => ({
+    (member): FieldNode => ({
       name: member.field("name")?.text ?? "",
       type: member.type === "method_signature" ? typeNamed("function") : typeOf(member.field("type")),
       line: member.line,
     }),
   );
-  const isMethod = ({ type }: Field): boolean => type?.name === "function";
-  const signature = (member: Field): Func => ({
+  const isMethod = ({ type }: FieldNode): boolean => type?.name === "function";
+  const signature = (member: FieldNode): FunctionNode => ({
     kind: "function",
     name: member.name,
     parameters: NONE,

@@ -1,9 +1,9 @@
 import type { Facts, Guard } from "../../facts/index.js";
 import { Vocabulary, wordsOf } from "../../words.js";
-import { Mentions } from "./mentions.js";
-import { type Model, modelsOf } from "./models.js";
+import { modelsOf, type OrmModel } from "./models.js";
 import { SqlReader } from "./sql.js";
-import { columnKey, type Table, Tables } from "./table.js";
+import { type CodeTable, CodeTables, columnKey } from "./table.js";
+import { Mentions } from "./uses-in-code.js";
 
 export interface SqlFile {
   readonly file: string;
@@ -15,14 +15,14 @@ const INPUTS = new Vocabulary("create update patch input request form payload bo
 const TALLIES = /(count|total|counter)s?$|^(num|total|last)./;
 
 /** The names that a request may carry into a write which does not spell its columns out. */
-function inputNames({ owners }: Facts, models: readonly Model[]): Set<string> {
+function inputNames({ owners }: Facts, models: readonly OrmModel[]): Set<string> {
   const stored = new Set(models.map(({ declared }) => declared));
   const inputs = owners.filter((owner) => owner.declared && !stored.has(owner) && INPUTS.isIn(owner.name));
   return new Set(inputs.flatMap(({ fields }) => [...fields.keys()].map(columnKey)));
 }
 
-export function tablesOf(facts: Facts, files: readonly SqlFile[], guard: Guard): Table[] {
-  const tables = new Tables();
+export function tablesOf(facts: Facts, files: readonly SqlFile[], guard: Guard): CodeTable[] {
+  const tables = new CodeTables();
   const models = modelsOf(facts, tables);
   const sql = new SqlReader(tables);
   const mentions = new Mentions(facts, tables, sql, models);

@@ -1,14 +1,14 @@
 import pluralize from "pluralize";
-import type { Use } from "../../../model/scan.js";
-import type { Call, Entry, Field, Node } from "../../code.js";
-import type { Declared, Owner, Program, Unit, Variable } from "../../facts/program.js";
+import type { CodeUse } from "../../../model/scan.js";
+import type { CallNode, CodeNode, EntryNode, FieldNode } from "../../code.js";
+import type { CodeProgram, Declared, Owner, Unit, Variable } from "../../facts/program.js";
 import { contains, lastName, NONE, spelled, textOf } from "../../nodes.js";
 import { wordsOf } from "../../words.js";
-import { columnKey, type Table, type Tables } from "./table.js";
+import { type CodeTable, type CodeTables, columnKey } from "./table.js";
 
 /** A class or a variable that stands for a table. */
-export interface Model {
-  readonly table: Table;
+export interface OrmModel {
+  readonly table: CodeTable;
   readonly declared: Declared;
   /** Every row is made by a call of the class, so that its columns can be followed. */
   readonly isMadeByCall: boolean;
@@ -21,16 +21,16 @@ const FILLS =
   /primary|autoincrement|auto_now|onupdate|computed|identity|generated|DateColumn|auto(Create|Update)Time|serial|default(Now|Random|Fn)|^(id|(created|updated|deleted)_?at)$/i;
 const TABLE_CALL = /^(pgTable|mysqlTable|sqliteTable|Table)$/;
 
-function placeOf(unit: Unit, line: number): Use {
+function placeOf(unit: Unit, line: number): CodeUse {
   return { file: unit.file, line, in: "" };
 }
 
 /** Whether the database or the ORM gives it values that differ from row to row. */
-function isFilled(value: Node | undefined): boolean {
-  const isVarying = ({ name, value: given }: Entry): boolean =>
+function isFilled(value: CodeNode | undefined): boolean {
+  const isVarying = ({ name, value: given }: EntryNode): boolean =>
     FILLS.test(name ?? "") ||
     (/default/.test(name ?? "") && given.kind !== "literal" && !/^(list|dict)$/.test(lastName(given)));
-  const fills = (node: Node): boolean =>
+  const fills = (node: CodeNode): boolean =>
     node.kind === "call" &&
     (FILLS.test(lastName(node)) ||
       node.named.some(isVarying) ||
@@ -38,7 +38,7 @@ function isFilled(value: Node | undefined): boolean {
   return !!value && contains(value, fills);
 }
 
-function addColumn(table: Table, { name, value, tags = "", line }: Field, unit: Unit): void {
+function addColumn(table: CodeTable, { name, value, tags = "", line }: FieldNode, unit: Unit): void {
   if (RELATION.test(`${tags} ${lastName(value)}`)) return;
   // A reference is set through its relation.
   const isWritten =
@@ -50,9 +50,9 @@ function addColumn(table: Table, { name, value, tags = "", line }: Field, unit: 
   table.columns.set(columnKey(name), { name, at: placeOf(unit, line), readers: [], isWritten });
 }
 
-function classModel(owner: Owner, tables: Tables): Model | undefined {
+function classModel(owner: Owner, tables: CodeTables): OrmModel | undefined {
   const { fields = NONE, bases = NONE, decorators = NONE } = owner.declared ?? {};
-  const option = (...names: string[]): Node | undefined => fields.find(({ name }) => names.includes(name))?.value;
+  const option = (...names: string[]): CodeNode | undefined => fields.find(({ name }) => names.includes(name))?.value;
   const entity = decorators.find((each) => /^(Entity|Table)$/.test(lastName(each)));
   const isEmbedding = bases.some(({ from }) => from === "gorm" || from === "bun");
   const isWhole = isEmbedding || fields.some(({ tags }) => /\b(gorm|bun):"/.test(tags ?? "")) || !!option("Meta.table");
@@ -73,13 +73,13 @@ function classModel(owner: Owner, tables: Tables): Model | undefined {
   return { table, declared: owner, isMadeByCall: !!option("__tablename__", "Meta.table") };
 }
 
-function tableCall(node: Node | undefined): Call | undefined {
+function tableCall(node: CodeNode | undefined): CallNode | undefined {
   if (node?.kind !== "call" || textOf(node.args[0]) === undefined) return undefined;
   const isDefined = /^(sequelize\.define|mongoose\.model)$/.test(spelled(node.callee));
   return isDefined || (TABLE_CALL.test(lastName(node)) && node.args.length > 1) ? node : undefined;
 }
 
-function variableModel(variable: Variable, tables: Tables): Model | undefined {
+function variableModel(variable: Variable, tables: CodeTables): OrmModel | undefined {
   const call = tableCall(variable.values?.[0]?.node);
   if (!call) return undefined;
   const table = tables.named(textOf(call.args[0]) ?? "");
@@ -93,7 +93,7 @@ function variableModel(variable: Variable, tables: Tables): Model | undefined {
 }
 
 /** The models of SQLAlchemy, SQLModel, Django, GORM, Bun, TypeORM, Drizzle, Sequelize and Mongoose. */
-export function modelsOf({ owners, variables }: Program, tables: Tables): Model[] {
+export function modelsOf({ owners, variables }: CodeProgram, tables: CodeTables): OrmModel[] {
   return [
     ...owners.flatMap((owner) => classModel(owner, tables) ?? []),
     ...variables.flatMap((variable) => (variable.role === "module" && variableModel(variable, tables)) || []),

@@ -1,7 +1,7 @@
-import type { Use } from "../../../model/scan.js";
+import type { CodeUse } from "../../../model/scan.js";
 import { type Token, tokenize } from "../../../sql/lexer.js";
 import { splitItems, splitStatements } from "../../../sql/schema/split.js";
-import { columnKey, type Table, type Tables } from "./table.js";
+import { type CodeTable, type CodeTables, columnKey } from "./table.js";
 
 /** Prose seldom has both a statement's first word and what must follow it. */
 const STATEMENT =
@@ -33,20 +33,20 @@ function opensSource(keys: readonly string[], at: number): boolean {
 export class SqlReader {
   /** A statement puts rows into a table whose name is not known. */
   writesUnnamed = false;
-  readonly readWhole = new Set<Table>();
+  readonly readWhole = new Set<CodeTable>();
   private readonly selected: {
-    readonly tables: readonly Table[];
+    readonly tables: readonly CodeTable[];
     readonly words: ReadonlySet<string>;
-    readonly at: Use;
+    readonly at: CodeUse;
     readonly isWhole: boolean;
   }[] = [];
-  private readonly set: { readonly table: Table; readonly words: readonly string[] }[] = [];
+  private readonly set: { readonly table: CodeTable; readonly words: readonly string[] }[] = [];
 
-  constructor(private readonly tables: Tables) {}
+  constructor(private readonly tables: CodeTables) {}
 
-  read(text: string, start: Use): void {
+  read(text: string, start: CodeUse): void {
     let [offset, line] = [0, start.line];
-    const placeOf = (token: Token | undefined): Use => {
+    const placeOf = (token: Token | undefined): CodeUse => {
       const to = token?.start ?? offset;
       if (to < offset) [offset, line] = [0, start.line];
       for (; offset < to; offset++) if (text[offset] === "\n") line++;
@@ -70,7 +70,7 @@ export class SqlReader {
   }
 
   /** The table that is named from here on, and where its name ends. */
-  private tableAt(tokens: readonly Token[], from: number): [Table | undefined, number] {
+  private tableAt(tokens: readonly Token[], from: number): [CodeTable | undefined, number] {
     let at = from;
     while (FILLER.test(tokens[at]?.key ?? "")) at++;
     while (tokens[at + 1]?.key === ".") at += 2;
@@ -80,12 +80,12 @@ export class SqlReader {
     return [isName ? this.tables.named(token.value) : undefined, at + 1];
   }
 
-  private statement(tokens: readonly Token[], placeOf: (token: Token | undefined) => Use): void {
+  private statement(tokens: readonly Token[], placeOf: (token: Token | undefined) => CodeUse): void {
     const keys = tokens.map(({ key }) => key);
     const words = (): string[] =>
       tokens.filter(({ kind }) => kind === "word" || kind === "quoted").map(({ value }) => columnKey(value));
     const local = new Set(keys.filter((_, at) => keys[at + 1] === "as" && keys[at + 2] === "("));
-    const read: Table[] = [];
+    const read: CodeTable[] = [];
     for (const [at, key] of keys.entries()) {
       const before = keys[at - 1];
       if (key === "table" || key === "view") this.definition(tokens, at, placeOf);
@@ -102,7 +102,7 @@ export class SqlReader {
     }
   }
 
-  private write(tokens: readonly Token[], at: number, place: Use, words: readonly string[]): void {
+  private write(tokens: readonly Token[], at: number, place: CodeUse, words: readonly string[]): void {
     const [table, end] = this.tableAt(tokens, at + 1);
     const isInsert = tokens[at]?.key !== "update";
     if (!table) {
@@ -118,7 +118,7 @@ export class SqlReader {
     table.hasLooseWrites ||= isBuilt || (isInsert && rest[0]?.key !== "(");
   }
 
-  private definition(tokens: readonly Token[], at: number, placeOf: (token: Token | undefined) => Use): void {
+  private definition(tokens: readonly Token[], at: number, placeOf: (token: Token | undefined) => CodeUse): void {
     const verb = tokens[0]?.key;
     if (at > 4 || !["create", "alter", "drop"].includes(verb ?? "")) return;
     const [table, end] = this.tableAt(tokens, at + 1);
@@ -140,7 +140,11 @@ export class SqlReader {
     }
   }
 
-  private column(table: Table, [first, ...rest]: readonly Token[], placeOf: (token: Token | undefined) => Use): void {
+  private column(
+    table: CodeTable,
+    [first, ...rest]: readonly Token[],
+    placeOf: (token: Token | undefined) => CodeUse,
+  ): void {
     if (!first || NOT_COLUMNS.test(first.key) || (first.kind !== "word" && first.kind !== "quoted")) return;
     const isWritten = rest.some(({ key }, at) => FILLED.test(key) && (at > 0 || key.endsWith("serial")));
     const key = columnKey(first.value);

@@ -1,35 +1,35 @@
 import { remembered } from "../../../model/collections.js";
-import type { Use } from "../../../model/scan.js";
+import type { CodeUse } from "../../../model/scan.js";
 
-export interface Column {
+export interface CodeColumn {
   readonly name: string;
-  readonly at: Use;
-  readonly readers: Use[];
+  readonly at: CodeUse;
+  readonly readers: CodeUse[];
   /** The database or the ORM fills it, or some code may. */
   isWritten: boolean;
 }
 
-export interface Table {
+export interface CodeTable {
   /** As the database has it, where that is known. */
   readonly name: string;
   /** What the code calls it. */
   model?: string;
   /** Absent for one that is used, and declared in no file that was read. */
-  declaredAt?: Use;
-  readonly columns: Map<string, Column>;
-  readonly readers: Use[];
-  readonly writers: Use[];
-  readonly removers: Use[];
+  declaredAt?: CodeUse;
+  readonly columns: Map<string, CodeColumn>;
+  readonly readers: CodeUse[];
+  readonly writers: CodeUse[];
+  readonly removers: CodeUse[];
   /** Rows may come by a way that was not followed. */
   mayGainRows?: boolean;
   /** Some write sets columns that it does not name. */
   hasLooseWrites?: boolean;
 }
 
-export class Tables {
-  readonly byName = new Map<string, Table>();
+export class CodeTables {
+  readonly byName = new Map<string, CodeTable>();
 
-  named(name: string): Table {
+  named(name: string): CodeTable {
     return remembered(this.byName, name.toLowerCase(), () => ({
       name,
       columns: new Map(),

@@ -1,15 +1,15 @@
-import type { Node } from "../code.js";
+import type { CodeNode } from "../code.js";
 import type { Facts } from "../facts/index.js";
-import { type Access, type Expression, titleOf, type Variable } from "../facts/program.js";
+import { type Expression, namedAround, type Variable, type VariableAccess } from "../facts/program.js";
 import type { Shape } from "../languages/language.js";
 import { contains, lastName } from "../nodes.js";
 import { Vocabulary } from "../words.js";
+import { isVetted } from "./allow-lists.js";
 import { testsOf } from "./conditions.js";
-import { isHandshake } from "./coverage.js";
-import { KeyTracer } from "./keys.js";
+import { isWider, type KeyOrigin, originOfName } from "./key-ranges.js";
+import { KeyTracer } from "./key-tracer.js";
+import { isHandshake } from "./partial-removals.js";
 import { EVENT, PERIODIC, type Phases, REQUEST } from "./phases.js";
-import { isWider, type Origin, originOfName } from "./ranges.js";
-import { isVetted } from "./vetting.js";
 
 interface Grown {
   readonly variable: Variable;
@@ -36,7 +36,7 @@ const CALLBACKS = new Vocabulary(
 );
 
 /** Its name says nothing of what it is. */
-function isAnyKey(node: Node | undefined): boolean {
+function isAnyKey(node: CodeNode | undefined): boolean {
   return /^(k|\w*key)?$/i.test(lastName(node));
 }
 
@@ -51,11 +51,11 @@ export class Origins {
     this.keys = new KeyTracer(facts);
   }
 
-  of(access: Access, grown: Grown, depth: number): Origin {
+  of(access: VariableAccess, grown: Grown, depth: number): KeyOrigin {
     const { variable, shape } = grown;
     const key = depth ? access.innerKey : access.key;
     const { site, value } = access;
-    const named = titleOf(site.routine).split(".").at(-1) ?? "";
+    const named = namedAround(site.routine).name;
     if (/(Config|Options|Settings)$/.test(variable.owner?.name ?? "")) return { range: "few" };
     // An index into a list overwrites.
     if (key && shape === "list" && !depth) return { range: "fixed" };
@@ -65,11 +65,11 @@ export class Origins {
 
   private ofKey(
     key: Expression,
-    value: Node | undefined,
+    value: CodeNode | undefined,
     { variable, isByIdentity }: Grown,
     named: string,
     depth: number,
-  ): Origin {
+  ): KeyOrigin {
     const traced = this.keys.trace(key);
     const local = isByIdentity && !depth ? key.unit.symbols.get(key.node) : undefined;
     const isNew =
@@ -99,7 +99,7 @@ export class Origins {
   }
 
   /** A list has no keys: it grows as often as the code runs. */
-  private ofItems({ site, value, guess }: Access, variable: Variable, named: string): Origin {
+  private ofItems({ site, value, guess }: VariableAccess, variable: Variable, named: string): KeyOrigin {
     const isCode =
       value?.kind === "function" ||
       CALLBACKS.ends(lastName(value)) ||

@@ -1,102 +1,24 @@
-import type { Assign, Attempt, Branch, Class, Func, Index, Loop, Make, Node, Operation } from "../code.js";
+import type {
+  AssignNode,
+  AttemptNode,
+  BranchNode,
+  ClassNode,
+  CodeNode,
+  IndexNode,
+  LoopNode,
+  MakeNode,
+  OperationNode,
+} from "../code.js";
 import { everyNode, NONE, partsOf } from "../nodes.js";
+import { deedOf, feed, record } from "./accesses.js";
 import { waits } from "./callbacks.js";
 import { walkCall } from "./calls.js";
-import { deedOf, feed, record, refer } from "./changes.js";
-import {
-  type Edge,
-  type Frame,
-  inherited,
-  type Owner,
-  type Place,
-  type Routine,
-  type Site,
-  type Unit,
-  type Variable,
-} from "./program.js";
-import type { Value, Values } from "./values.js";
-
-function leaves(body: readonly Node[]): boolean {
-  return body.at(-1)?.kind === "exit";
-}
+import { inherited, type Owner } from "./program.js";
+import { Walker } from "./walker.js";
 
 /** Goes through the statements of a file, and notes what each does to variables, and who calls whom. */
-export class Walker {
-  readonly unit: Unit;
-  frame?: Frame;
-  /** The variables that the expressions under way have read. */
-  readonly read: Variable[] = [];
-  /** The function that a `return` leaves, which is not `routine` inside a callback that runs at once. */
-  private returning: Routine;
-
-  constructor(
-    readonly values: Values,
-    private routine: Routine,
-  ) {
-    this.unit = routine.unit;
-    this.returning = routine;
-  }
-
-  site(line: number): Site {
-    return { routine: this.routine, line, frame: this.frame };
-  }
-
-  valueOf(node: Node): Value {
-    return this.values.of(node, this.unit);
-  }
-
-  statements(body: readonly Node[], frame = this.frame): void {
-    const [outer, mark] = [this.frame, this.read.length];
-    this.frame = frame;
-    for (const node of body) {
-      this.visit(node);
-      if (node.kind === "branch" && leaves(node.yes) !== leaves(node.no)) {
-        this.frame = { kind: "branch", node, side: leaves(node.yes) ? "no" : "yes", isPast: true, outer: this.frame };
-      }
-    }
-    this.frame = outer;
-    if (body.length > 1) this.read.length = mark;
-  }
-
-  /** The variables that an expression reads. */
-  inputsOf(node: Node | undefined): Variable[] {
-    const mark = this.read.length;
-    if (node) this.visit(node);
-    return this.read.splice(mark);
-  }
-
-  link(callee: Routine, how: Edge["how"], line: number, more: Pick<Edge, "call" | "isGuess"> = {}): void {
-    const edge: Edge = { site: this.site(line), callee, how, ...more };
-    this.routine.calls.push(edge);
-    callee.callers.push(edge);
-  }
-
-  /** `how` is absent for a declaration. A function that is called at once is walked as part of its host. */
-  function(func: Func, how?: Edge["how"], frame: Frame = { kind: "callback", outer: this.frame }): void {
-    const routine = this.unit.symbols.get(func);
-    if (routine?.kind !== "routine") return;
-    const [host, returning] = [this.routine, this.returning];
-    if (how === "call") routine.host = host;
-    else if (how) this.link(routine, how, func.line);
-    const outer = this.frame;
-    [this.routine, this.returning, this.frame] =
-      how === "call" ? [host, routine, frame] : [routine, routine, undefined];
-    const mark = this.read.length;
-    this.statements(func.body);
-    this.read.length = mark;
-    [this.routine, this.returning, this.frame] = [host, returning, outer];
-    if (how === "call" && routine.result) this.read.push(routine.result);
-  }
-
-  /** Notes that a place is given a value. */
-  put(target: Place, value: Value, inputs: readonly Variable[]): void {
-    if (target.guess === "among") return;
-    feed(target.variable, inputs);
-    if (target.depth === 0) refer(target.variable, value, target.via);
-    value.type?.owner?.keepers.push(target);
-  }
-
-  visit(node: Node): void {
+export class FileWalker extends Walker {
+  visit(node: CodeNode): void {
     if (node.kind === "name" || node.kind === "member") this.use(node);
     else if (node.kind === "index") this.index(node);
     else if (node.kind === "call") walkCall(this, node);
@@ -114,7 +36,7 @@ export class Walker {
     else if (node.kind === "exit") this.exit(node.values, node.how === "return");
   }
 
-  private use(node: Node & { readonly line: number }): void {
+  private use(node: CodeNode & { readonly line: number }): void {
     if (node.kind === "name" && node.name === "super") return;
     const { places, routines, isGuess } = this.valueOf(node);
     const isField = places.length > 0 && places[0]?.guess !== "among";
@@ -131,13 +53,13 @@ export class Walker {
     if (!places.length) for (const routine of routines ?? NONE) this.link(routine, "value", node.line, { isGuess });
   }
 
-  private index({ of, key, line }: Index): void {
+  private index({ of, key, line }: IndexNode): void {
     this.visit(of);
     this.inputsOf(key);
     record(this.valueOf(of).places, "read", this.site(line), { key });
   }
 
-  private operation({ operator, parts }: Operation): void {
+  private operation({ operator, parts }: OperationNode): void {
     const [first, second] = parts;
     if (operator === "test") this.inputsOf(first);
     else for (const part of parts) this.visit(part);
@@ -149,12 +71,12 @@ export class Walker {
   }
 
   /** A record that is given a declared type is an object of that type. */
-  private cast(node: Node, owner: Owner | undefined): void {
+  private cast(node: CodeNode, owner: Owner | undefined): void {
     if (node.kind === "make") this.make(node, owner?.declared?.isInterface ? owner : undefined);
     else this.visit(node);
   }
 
-  private make(node: Make, declared?: Owner): void {
+  private make(node: MakeNode, declared?: Owner): void {
     const owner = this.valueOf(node).type?.owner;
     for (const each of [owner, declared]) each?.creations.push(this.site(node.line));
     for (const { name, key, value } of node.entries) {
@@ -172,7 +94,7 @@ export class Walker {
     }
   }
 
-  private class(node: Class): void {
+  private class(node: ClassNode): void {
     const owner = this.unit.symbols.get(node);
     const outer = this.frame;
     // A field's value is worked out later, for each object.
@@ -194,7 +116,7 @@ export class Walker {
     for (const method of node.methods) this.function(method);
   }
 
-  private assign(node: Assign): void {
+  private assign(node: AssignNode): void {
     const { target, value, line } = node;
     const [site, held] = [this.site(line), this.valueOf(target)];
     const mark = this.read.length;
@@ -215,46 +137,27 @@ export class Walker {
     for (const place of held.places) this.put(place, given, inputs);
   }
 
-  private remove(target: Node, line: number): void {
+  private remove(target: CodeNode, line: number): void {
     for (const part of partsOf(target)) this.inputsOf(part);
     const key = target.kind === "index" ? target.key : undefined;
     if (target.kind === "index")
       record(this.valueOf(target.of).places, key ? "drop" : "trim", this.site(line), { key });
   }
 
-  private exit(values: readonly Node[], returns: boolean): void {
+  private exit(values: readonly CodeNode[], returns: boolean): void {
     const [{ result }, mark] = [this.returning, this.read.length];
     for (const node of values) this.cast(node, result && this.values.typeOf(result)?.owner);
     const inputs = this.read.splice(mark);
     if (result && returns && values[0]) this.put({ variable: result, depth: 0 }, this.valueOf(values[0]), inputs);
   }
 
-  private branch(node: Branch): void {
+  private branch(node: BranchNode): void {
     this.inputsOf(node.test);
     for (const side of ["yes", "no"] as const)
       this.statements(node[side], { kind: "branch", node, side, outer: this.frame });
   }
 
-  /** What a loop goes through, also behind `values()`, `sorted(...)` or a copy. */
-  collectionOf(node: Node): readonly Place[] {
-    if (node.kind === "make")
-      return node.entries.flatMap(({ name, value }) => (name === "..." ? this.collectionOf(value) : NONE));
-    if (node.kind === "index" && !node.key) return this.collectionOf(node.of);
-    const { places } = this.valueOf(node);
-    if (node.kind !== "call" || places.length) return places;
-    const isMethod = node.callee.kind === "member" && this.unit.language.effects.has(node.callee.name);
-    const inner = isMethod ? partsOf(node.callee)[0] : node.args[0];
-    return inner ? this.collectionOf(inner) : NONE;
-  }
-
-  /** Ties a loop's variable to what it goes through. */
-  iterate(variable: Variable, over: readonly Place[], inputs: readonly Variable[]): void {
-    feed(variable, inputs);
-    const entries = over.map((place) => ({ ...place, depth: place.depth + 1 }));
-    if (variable.iterates?.gives === "items") refer(variable, { places: entries, type: this.values.typeOf(variable) });
-  }
-
-  private loop({ over, keys, items, test, endless, body, line }: Loop): void {
+  private loop({ over, keys, items, test, endless, body, line }: LoopNode): void {
     const inputs = this.inputsOf(over);
     const places = over ? this.collectionOf(over) : NONE;
     if (over && "line" in over) record(places, "each", this.site(over.line));
@@ -267,7 +170,7 @@ export class Walker {
     this.statements(body, { kind: "loop", over: places, test, endless: serves, line, outer: this.frame });
   }
 
-  private attempt(node: Attempt): void {
+  private attempt(node: AttemptNode): void {
     for (const part of ["body", "rescue", "always"] as const) {
       this.statements(node[part] ?? NONE, { kind: "attempt", node, part, outer: this.frame });
     }

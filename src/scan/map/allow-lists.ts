@@ -1,11 +1,11 @@
 /** Keys that come from outside, and that the code lets in only from a list. */
-import type { Node } from "../code.js";
-import { type Expression, framesOf, type Site, type Unit } from "../facts/program.js";
+import type { CodeNode } from "../code.js";
+import { type CodeSite, type Expression, framesOf, type Unit } from "../facts/program.js";
 import { lastName, NONE } from "../nodes.js";
 import { isSame } from "./conditions.js";
 
 /** It is written out, or is a variable that starts so and never grows. */
-function isFixedList(node: Node | undefined, unit: Unit): boolean {
+function isFixedList(node: CodeNode | undefined, unit: Unit): boolean {
   if (node?.kind === "make") return node.entries.length > 0 && node.entries.every(({ name }) => name !== "...");
   if (node?.kind === "operation") return node.operator === "tuple";
   if (node?.kind === "call") return /^(Set|set|frozenset)$/.test(lastName(node)) && isFixedList(node.args[0], unit);
@@ -18,8 +18,8 @@ function isFixedList(node: Node | undefined, unit: Unit): boolean {
 }
 
 /** Whether a test can come out so only for one of a few keys. */
-function admitsFew(test: Node, outcome: boolean, key: Expression, steps = 2): boolean {
-  const isKey = (node: Node | undefined): boolean => isSame(node, key.node);
+function admitsFew(test: CodeNode, outcome: boolean, key: Expression, steps = 2): boolean {
+  const isKey = (node: CodeNode | undefined): boolean => isSame(node, key.node);
   if (test.kind === "index") return outcome && isKey(test.key) && isFixedList(test.of, key.unit);
   if (test.kind === "call" && test.callee.kind === "member") {
     const list = test.args.length > 1 && lastName(test) === "Contains" ? test.args[0] : test.callee.of;
@@ -37,7 +37,7 @@ function admitsFew(test: Node, outcome: boolean, key: Expression, steps = 2): bo
   }
   if (test.kind !== "operation") return false;
   const { operator, parts } = test;
-  const admits = (part: Node): boolean => admitsFew(part, operator === "not" ? !outcome : outcome, key, steps);
+  const admits = (part: CodeNode): boolean => admitsFew(part, operator === "not" ? !outcome : outcome, key, steps);
   if (operator === "in") return outcome && isKey(parts[0]) && isFixedList(parts[1], key.unit);
   if (operator === "==" || operator === "!=")
     return outcome === (operator === "==") && parts.some(isKey) && parts.some(({ kind }) => kind === "literal");
@@ -46,7 +46,7 @@ function admitsFew(test: Node, outcome: boolean, key: Expression, steps = 2): bo
   return outcome === (operator === "and") ? parts.some(admits) : parts.every(admits);
 }
 
-export function isVetted(key: Expression, site: Site): boolean {
+export function isVetted(key: Expression, site: CodeSite): boolean {
   return framesOf(site).some(
     (frame) => frame.kind === "branch" && admitsFew(frame.node.test, frame.side === "yes", key),
   );

@@ -1,9 +1,9 @@
 /** How much a collection that has no bound matters. */
 import type { Severity } from "../../model/design.js";
 import { checksExpiry, testsExpiry, testsOf } from "../map/conditions.js";
-import type { Growth, Level, Piece } from "../map/memory.js";
-import { PER_CALLER } from "../map/origins.js";
-import { isPlainlyEndless } from "../map/ranges.js";
+import { PER_CALLER } from "../map/growth-origins.js";
+import { isPlainlyEndless } from "../map/key-ranges.js";
+import type { Growth, Level, MemoryPiece } from "../map/memory.js";
 import { NONE } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 
@@ -18,7 +18,7 @@ const PASSERS = new Vocabulary("user session chat message request");
 const RENEWED = new Vocabulary("token oauth jwks dns config credential secret");
 
 /** Whoever wrote a sweep or an expiry expected ever new keys. */
-function isMeantToGo({ variable, accesses }: Piece, { removals }: Level, { site, key, origin }: Growth): boolean {
+function isMeantToGo({ variable, accesses }: MemoryPiece, { removals }: Level, { site, key, origin }: Growth): boolean {
   if (removals.some(({ weakness, isSweep }) => weakness === "uncalled" && isSweep)) return true;
   if (!key || RENEWED.isIn(`${variable.name} ${variable.owner?.name ?? ""} ${variable.unit.file.split("/").at(-1)}`))
     return false;
@@ -30,7 +30,7 @@ function isMeantToGo({ variable, accesses }: Piece, { removals }: Level, { site,
   );
 }
 
-export function severityOf(piece: Piece, level: Level, growth: Growth): Severity {
+export function severityOf(piece: MemoryPiece, level: Level, growth: Growth): Severity {
   const { isLight, variable, life } = piece;
   const { origin, key } = growth;
   // Without a key or a caller, nothing shows that a closure outlives one piece of work.

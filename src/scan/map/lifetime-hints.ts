@@ -1,6 +1,6 @@
 /** What the name and the methods of a class or a function suggest of its life. */
 import { isHandler } from "../facts/callbacks.js";
-import type { Declared, Owner, Routine } from "../facts/program.js";
+import type { CodeRoutine, Declared, Owner } from "../facts/program.js";
 import { everyNode, NONE } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 
@@ -28,7 +28,7 @@ export function isService(owner: Owner): boolean {
 }
 
 /** It returns a handler of requests, or a decorator. */
-export function makesMiddleware({ func, result, unit }: Routine): boolean {
+export function makesMiddleware({ func, result, unit }: CodeRoutine): boolean {
   const returnsCode = (routine: Declared | undefined): boolean =>
     routine?.kind === "routine" &&
     !!routine.result?.values?.some(({ node }) => unit.symbols.get(node)?.kind === "routine");

@@ -1,13 +1,13 @@
 import { remembered } from "../../../model/collections.js";
-import type { Use } from "../../../model/scan.js";
-import type { Call, Entry, Node } from "../../code.js";
+import type { CodeUse } from "../../../model/scan.js";
+import type { CallNode, CodeNode, EntryNode } from "../../code.js";
 import type { Facts } from "../../facts/index.js";
 import { type Declared, titleOf, type Unit } from "../../facts/program.js";
 import { everyNode, lastName, textOf } from "../../nodes.js";
 import { Vocabulary } from "../../words.js";
-import type { Model } from "./models.js";
+import type { OrmModel } from "./models.js";
 import { isSql, type SqlReader } from "./sql.js";
-import { columnKey, type Tables } from "./table.js";
+import { type CodeTables, columnKey } from "./table.js";
 
 const READS = new Vocabulary(
   "select query from join find get first last take filter all count exists exclude scalar aggregate inner left outer",
@@ -25,23 +25,23 @@ function verbOf(name: string): "readers" | "writers" | "removers" | undefined {
 /** Goes through all code for what it does with tables. Columns are matched by name alone, which errs towards written. */
 export class Mentions {
   /** By column key. */
-  readonly readNames = new Map<string, Use[]>();
+  readonly readNames = new Map<string, CodeUse[]>();
   readonly writtenNames = new Set<string>();
   /** Strings that are one word, and so may name a table or a column to a query builder. */
   readonly quoted = new Set<string>();
-  private readonly models: Map<Declared, Model>;
-  private readonly definitions: ReadonlySet<Node | undefined>;
-  private readonly handled = new Set<Node>();
-  private mentioned = new Set<Model>();
+  private readonly models: Map<Declared, OrmModel>;
+  private readonly definitions: ReadonlySet<CodeNode | undefined>;
+  private readonly handled = new Set<CodeNode>();
+  private mentioned = new Set<OrmModel>();
   private setsByName = false;
   private unit!: Unit;
   private within = "";
 
   constructor(
     private readonly facts: Facts,
-    private readonly tables: Tables,
+    private readonly tables: CodeTables,
     private readonly sql: SqlReader,
-    models: readonly Model[],
+    models: readonly OrmModel[],
   ) {
     this.models = new Map(models.map((model) => [model.declared, model]));
     this.definitions = new Set(
@@ -57,11 +57,11 @@ export class Mentions {
     this.facts.values.forget();
   }
 
-  private at(line: number): Use {
+  private at(line: number): CodeUse {
     return { file: this.unit.file, line, in: this.within };
   }
 
-  private visit(node: Node): boolean | undefined {
+  private visit(node: CodeNode): boolean | undefined {
     if (node.kind === "literal" || node.kind === "operation") return this.text(node);
     if (node.kind === "function") {
       const [outer, routine] = [this.within, this.unit.symbols.get(node)];
@@ -91,7 +91,7 @@ export class Mentions {
   }
 
   /** `row.views` and `row["views"]`. */
-  private noteRead(node: Node): void {
+  private noteRead(node: CodeNode): void {
     const key = node.kind === "index" && node.key?.kind === "literal" ? node.key : undefined;
     const name = node.kind === "member" ? node.name : key?.value;
     if (!name || !("line" in node)) return;
@@ -100,10 +100,10 @@ export class Mentions {
     if (readers.length < MOST_READERS) readers.push(this.at(node.line));
   }
 
-  private text(node: Node): boolean {
+  private text(node: CodeNode): boolean {
     const text = node.kind === "literal" || node.kind === "operation" ? textOf(node) : undefined;
     if (text === undefined || this.handled.has(node)) return true;
-    let first: Node | undefined = node;
+    let first: CodeNode | undefined = node;
     for (; first?.kind === "operation"; first = first.parts[0]) for (const part of first.parts) this.handled.add(part);
     if (isSql(text)) this.sql.read(text, this.at(first && "line" in first ? first.line : 1));
     else if (/^\w+$/.test(text)) this.quoted.add(columnKey(text));
@@ -113,7 +113,7 @@ export class Mentions {
     return true;
   }
 
-  private modelOf(node: Node | undefined): Model | undefined {
+  private modelOf(node: CodeNode | undefined): OrmModel | undefined {
     if (node?.kind !== "name" && node?.kind !== "member" && node?.kind !== "make") return undefined;
     const { owner, places, type } = this.facts.values.of(node, this.unit);
     const declared = node.kind === "make" ? type?.owner : (owner ?? places[0]?.variable);
@@ -123,14 +123,14 @@ export class Mentions {
   }
 
   /** `count: row.count` in anything but a row only shows the column. */
-  private entries(entries: readonly Entry[], isRow: boolean): void {
+  private entries(entries: readonly EntryNode[], isRow: boolean): void {
     for (const { name, key, value } of entries) {
       const set = columnKey(name ?? lastName(key));
       if (isRow || value.kind !== "member" || columnKey(value.name) !== set) this.writtenNames.add(set);
     }
   }
 
-  private call(call: Call): void {
+  private call(call: CallNode): void {
     const name = lastName(call);
     const on = call.callee.kind === "member" ? call.callee.of : undefined;
     const verb = verbOf(name);
@@ -159,7 +159,11 @@ export class Mentions {
     if (verb) this.query(call, verb, [subject, ...call.args.slice(0, 2)]);
   }
 
-  private query(call: Call, verb: "readers" | "writers" | "removers", subjects: readonly (Node | undefined)[]): void {
+  private query(
+    call: CallNode,
+    verb: "readers" | "writers" | "removers",
+    subjects: readonly (CodeNode | undefined)[],
+  ): void {
     for (const node of subjects) {
       // Go hands over a row, or a list to fill.
       const type = node && this.unit.language.folderScoped ? this.facts.values.of(node, this.unit).type : undefined;

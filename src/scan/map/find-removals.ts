@@ -1,6 +1,6 @@
-import type { Bound } from "../../model/scan.js";
-import type { Node } from "../code.js";
-import { type Access, framesOf, type Routine, type Site, type Variable } from "../facts/program.js";
+import type { StateBound } from "../../model/scan.js";
+import type { CodeNode } from "../code.js";
+import { type CodeRoutine, type CodeSite, framesOf, type VariableAccess } from "../facts/program.js";
 import { Vocabulary } from "../words.js";
 import {
   exclude,
@@ -13,46 +13,11 @@ import {
   testsSize,
   testsTime,
 } from "./conditions.js";
-import { gapIn } from "./coverage.js";
-import { calleesOf } from "./flows.js";
-import { isForEach, isOnRead } from "./look-ups.js";
-import { isCalled, isStopName, PERIODIC, type Phases, runsAtBirth, runsAtShutdown, STARTUP } from "./phases.js";
-import type { Uses } from "./uses.js";
-
-/** Why a removal is no bound. */
-export type Weakness =
-  | "shutdown"
-  | "startup"
-  | "uncalled"
-  | "on-read"
-  | "on-demand"
-  | "refresh"
-  | "on-success"
-  | "on-change"
-  | "on-answer"
-  | "at-end"
-  | "on-cancel"
-  | "on-return";
-
-export interface Removal {
-  readonly access: Access;
-  readonly bound?: Bound;
-  readonly weakness?: Weakness;
-  /** The line by which its function can end without it. */
-  readonly escapesAt?: number;
-  /** It goes through the collection, and picks what to remove. */
-  readonly isSweep: boolean;
-}
-
-export interface Subject extends Uses {
-  readonly variable: Variable;
-  readonly isList: boolean;
-  /** A set has none that could say when it expires. */
-  readonly hasValues: boolean;
-  /** Where it grows in service. */
-  readonly growths: readonly Access[];
-  readonly phases: Phases;
-}
+import { isForEach, isOnRead } from "./expiry-on-read.js";
+import { gapIn } from "./partial-removals.js";
+import { isCalled, isStopName, PERIODIC, runsAtBirth, runsAtShutdown, STARTUP } from "./phases.js";
+import { calleesOf } from "./reach.js";
+import type { Removal, Subject, Weakness } from "./removal.js";
 
 const ON_DEMAND = new Vocabulary("reset clear invalidate wipe revoke logout forget bust");
 const REMOVES = new Vocabulary(
@@ -62,11 +27,11 @@ const ENDINGS = new Vocabulary("close closed disconnect end finish complete rele
 const SWEEPS = new Vocabulary("cleanup clean sweep prune purge gc evict expire expired reap stale");
 
 /** The conditions of a site, and those under which its function is called. */
-function testsAround(site: Site): Node[] {
+function testsAround(site: CodeSite): CodeNode[] {
   return [site, ...site.routine.callers.slice(0, 5).map((edge) => edge.site)].flatMap((each) => testsOf(each));
 }
 
-function isCapping({ site, depth }: Access, { accesses, holders }: Subject): boolean {
+function isCapping({ site, depth }: VariableAccess, { accesses, holders }: Subject): boolean {
   const isMeasured = accesses.some(
     (other) => other.does === "size" && other.depth === depth && other.site.routine === site.routine,
   );
@@ -76,7 +41,7 @@ function isCapping({ site, depth }: Access, { accesses, holders }: Subject): boo
 }
 
 /** Dropped and put back at once, to move it to the end or to give it a new value. */
-function isRefresh({ site, key, depth }: Access, { growths }: Subject): boolean {
+function isRefresh({ site, key, depth }: VariableAccess, { growths }: Subject): boolean {
   const frames = framesOf(site);
   return growths.some(
     (growth) =>
@@ -91,12 +56,12 @@ function isRefresh({ site, key, depth }: Access, { growths }: Subject): boolean 
 }
 
 /** Emptying it whole is a bound where that is part of the cycle that fills it. */
-function isPartOfCycle({ site }: Access, { accesses, growths, isList, phases }: Subject): boolean {
+function isPartOfCycle({ site }: VariableAccess, { accesses, growths, isList, phases }: Subject): boolean {
   const { routine } = site;
-  const isCommand = ({ name }: Routine): boolean => ON_DEMAND.starts(name);
+  const isCommand = ({ name }: CodeRoutine): boolean => ON_DEMAND.starts(name);
   const isOnDemand = isCommand(routine) && routine.callers.every((edge) => isCommand(edge.site.routine));
   if ((isList && !isOnDemand) || phases.at(site) & PERIODIC) return true;
-  const isTaken = ({ does, site: other, key, depth }: Access): boolean =>
+  const isTaken = ({ does, site: other, key, depth }: VariableAccess): boolean =>
     other.routine === routine &&
     other.line <= site.line &&
     !depth &&
@@ -110,7 +75,7 @@ function isPartOfCycle({ site }: Access, { accesses, growths, isList, phases }: 
   return fills || !near.some(({ name }) => ON_DEMAND.isIn(name) || /config|reload/i.test(name));
 }
 
-function isUncalled({ site, does }: Access, { phases, growths, variable, isList }: Subject): boolean {
+function isUncalled({ site, does }: VariableAccess, { phases, growths, variable, isList }: Subject): boolean {
   const { routine } = site;
   const isOpen = phases.of(routine) !== 0;
   // A function that is not there to remove, such as a handler of events, is an entry point that others call.
@@ -123,7 +88,7 @@ function isUncalled({ site, does }: Access, { phases, growths, variable, isList 
   return !(isInPlace || isOwnEnd || isHook || (isForOthers && (does !== "reset" || isList)));
 }
 
-function weaknessOf(access: Access, subject: Subject, isSweep: boolean): Weakness | undefined {
+function weaknessOf(access: VariableAccess, subject: Subject, isSweep: boolean): Weakness | undefined {
   const { site, does } = access;
   const { phases } = subject;
   const isWhole = does === "reset" || does === "replace";
@@ -140,7 +105,7 @@ function weaknessOf(access: Access, subject: Subject, isSweep: boolean): Weaknes
   return isOnRead(access, subject) ? "on-read" : undefined;
 }
 
-function boundOf(access: Access, subject: Subject, isSweep: boolean): Bound {
+function boundOf(access: VariableAccess, subject: Subject, isSweep: boolean): StateBound {
   const { site, does } = access;
   if (isCapping(access, subject)) return "cap";
   if (does === "reset" || does === "replace") return "rebuilt";
@@ -152,7 +117,7 @@ function boundOf(access: Access, subject: Subject, isSweep: boolean): Bound {
 }
 
 /** It is not part of what fills the collection, nor of the end of what an entry belongs to. */
-function isOnRequest({ site, does }: Access, subject: Subject): boolean {
+function isOnRequest({ site, does }: VariableAccess, subject: Subject): boolean {
   const { growths, phases } = subject;
   const { routine } = site;
   if (ON_DEMAND.isIn(routine.name)) return true;
@@ -175,7 +140,7 @@ function isOnRequest({ site, does }: Access, subject: Subject): boolean {
 export function removalsOf(subject: Subject, depth: number): Removal[] {
   const { variable, accesses, phases, holders } = subject;
   const own = new Set(holders.map((place) => place.variable));
-  const removes = ({ does, site, depth: at, guess, value }: Access): boolean => {
+  const removes = ({ does, site, depth: at, guess, value }: VariableAccess): boolean => {
     if (at > depth || !["drop", "trim", "reset", "replace"].includes(does)) return false;
     if (does === "drop" || does === "trim") return true;
     if (variable.role === "local" && site.line === variable.line && !at) return false;

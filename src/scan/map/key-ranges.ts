@@ -5,10 +5,10 @@ import { Vocabulary, wordsOf } from "../words.js";
  * names: `few` is a kind of thing, `many` identifies a thing, and `endless` one that comes and goes.
  */
 const RANGES = ["fixed", "few", "unknown", "many", "endless"] as const;
-export type Range = (typeof RANGES)[number];
+export type KeyRange = (typeof RANGES)[number];
 
-export interface Origin {
-  readonly range: Range;
+export interface KeyOrigin {
+  readonly range: KeyRange;
   /** The name that decided it. */
   readonly name?: string;
   /** It was traced to what a handler is given. */
@@ -34,14 +34,14 @@ const KINDS = new Vocabulary(
 const NEUTRAL = new Vocabulary(
   "result key str string value val raw normalized lower trimmed cache safe clean get to of for by",
 );
-export const FIXED: Origin = { range: "fixed" };
-export const UNKNOWN: Origin = { range: "unknown" };
+export const FIXED: KeyOrigin = { range: "fixed" };
+export const UNKNOWN: KeyOrigin = { range: "unknown" };
 
-export function isWider(a: Range, b: Range): boolean {
+export function isWider(a: KeyRange, b: KeyRange): boolean {
   return RANGES.indexOf(a) > RANGES.indexOf(b);
 }
 
-export function widest(origins: readonly Origin[]): Origin {
+export function widest(origins: readonly KeyOrigin[]): KeyOrigin {
   const found = origins.reduce((a, b) => (isWider(b.range, a.range) ? b : a), FIXED);
   return origins.some(({ isFromRequest, range }) => isFromRequest && isWider(range, "few"))
     ? { ...found, isFromRequest: true }
@@ -49,7 +49,7 @@ export function widest(origins: readonly Origin[]): Origin {
 }
 
 /** The last word that says something decides: `sessionType` is a kind, and `providerID` identifies a kind. */
-export function originOfName(name: string): Origin {
+export function originOfName(name: string): KeyOrigin {
   const words = wordsOf(name).filter((word) => !NEUTRAL.has(word));
   const [last, before] = [words.at(-1), words.at(-2)];
   if (PASSING.has(last)) return { range: "endless", name };
@@ -62,6 +62,6 @@ export function originOfName(name: string): Origin {
 }
 
 /** Any part of a request can have ever new values, but one with no telling name may be checked against a few. */
-export function isPlainlyEndless({ name = "" }: Origin): boolean {
+export function isPlainlyEndless({ name = "" }: KeyOrigin): boolean {
   return !/^_?req(uest)?$/.test(name) && originOfName(name).range === "endless";
 }

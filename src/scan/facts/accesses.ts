@@ -1,10 +1,9 @@
-import type { Assign, Call, Node } from "../code.js";
-import type { Effect } from "../languages/language.js";
+import type { AssignNode, CallNode, CodeNode } from "../code.js";
+import type { MethodEffect } from "../languages/language.js";
 import { contains, NONE, spelled } from "../nodes.js";
-import type { Access, Deed, Expression, Place, Site, Variable } from "./program.js";
-import type { Value } from "./values.js";
+import type { CodeSite, Deed, Expression, StaticValue, Variable, VariableAccess, VariablePath } from "./program.js";
 
-const DEEDS: Readonly<Record<Effect, Deed>> = {
+const DEEDS: Readonly<Record<MethodEffect, Deed>> = {
   put: "grow",
   ensure: "grow",
   push: "grow",
@@ -21,12 +20,17 @@ const DEEDS: Readonly<Record<Effect, Deed>> = {
   add: "count",
   store: "replace",
 };
-const KEYED: readonly Effect[] = ["put", "ensure", "get", "has", "drop"];
+const KEYED: readonly MethodEffect[] = ["put", "ensure", "get", "has", "drop"];
 const EMPTY_MAKERS = /^(Map|Set|Array|dict|list|set|deque|defaultdict|OrderedDict|Counter|Decimal)$/;
 
-type Details = Pick<Access, "value" | "rebinds"> & { readonly key?: Node };
+type Details = Pick<VariableAccess, "value" | "rebinds"> & { readonly key?: CodeNode };
 
-export function record(places: readonly Place[], does: Deed, site: Site, { key, value, rebinds }: Details = {}): void {
+export function record(
+  places: readonly VariablePath[],
+  does: Deed,
+  site: CodeSite,
+  { key, value, rebinds }: Details = {},
+): void {
   const own: Expression | undefined = key && { node: key, unit: site.routine.unit };
   for (const { variable, depth, guess, key: outer } of places) {
     variable.accesses ??= [];
@@ -36,7 +40,7 @@ export function record(places: readonly Place[], does: Deed, site: Site, { key, 
 }
 
 /** From here on, what is done to `holder` is done to these places. */
-export function refer(holder: Variable, { places, type }: Value, via?: Place["via"]): void {
+export function refer(holder: Variable, { places, type }: StaticValue, via?: VariablePath["via"]): void {
   if (type && !type.owner && (type.shape === "counter" || /^(string|str|bool|boolean)$/.test(type.name))) return;
   for (const place of places) {
     if (place.variable === holder) continue;
@@ -57,7 +61,7 @@ export function feed(target: Variable, inputs: readonly Variable[]): void {
   }
 }
 
-export function isEmpty(node: Node | undefined): boolean {
+export function isEmpty(node: CodeNode | undefined): boolean {
   switch (node?.kind) {
     case "literal":
       return node.type === "nothing" || /^0(\.0*)?$/.test(node.value);
@@ -75,7 +79,10 @@ export function isEmpty(node: Node | undefined): boolean {
 }
 
 /** What an assignment does to its target as a whole, and the value that it adds or assigns. */
-export function deedOf({ target, value, operator }: Assign, shape: string | undefined): [Deed, Node | undefined] {
+export function deedOf(
+  { target, value, operator }: AssignNode,
+  shape: string | undefined,
+): [Deed, CodeNode | undefined] {
   if (operator === "-=" && shape === "set") return ["trim", value];
   if (operator === "|=" || (operator === "+=" && (shape === "list" || value?.kind === "make"))) return ["grow", value];
   if (operator === "+=" || operator === "-=") return [operator === "+=" ? "count" : "discount", value];
@@ -85,13 +92,14 @@ export function deedOf({ target, value, operator }: Assign, shape: string | unde
 }
 
 /** A value that is made from its own target changes that, and any other replaces it. */
-function deedOfValue(target: Node, value: Node): [Deed, Node | undefined] {
+function deedOfValue(target: CodeNode, value: CodeNode): [Deed, CodeNode | undefined] {
   const own = spelled(target);
   const parts = value.kind === "operation" ? value.parts : NONE;
   const operation = value.kind === "operation" ? value.operator : "";
   if (operation === "append" && parts.some((part) => spelled(part) === own)) return ["grow", parts.at(-1)];
   const whole = target.kind === "index" ? spelled(target.of) : own;
-  const isItself = (part: Node): boolean => (part.kind === "name" || part.kind === "member") && spelled(part) === whole;
+  const isItself = (part: CodeNode): boolean =>
+    (part.kind === "name" || part.kind === "member") && spelled(part) === whole;
   if (!contains(value, isItself)) return ["replace", value];
   if (operation === "+" || operation === "-") return [operation === "+" ? "count" : "discount", parts.at(-1)];
   // `x = x or {}` makes it only once.
@@ -99,7 +107,7 @@ function deedOfValue(target: Node, value: Node): [Deed, Node | undefined] {
 }
 
 /** A method of a collection. Whether the receiver is one shows later, from what it refers to. */
-export function recordMethod(call: Call, effect: Effect, receiver: Value, site: Site): void {
+export function recordMethod(call: CallNode, effect: MethodEffect, receiver: StaticValue, site: CodeSite): void {
   const [first, second] = call.args;
   const shape = receiver.type?.shape;
   if (shape === "counter" && (effect === "put" || effect === "get")) {
@@ -126,6 +134,6 @@ export function recordMethod(call: Call, effect: Effect, receiver: Value, site: 
   }
 }
 
-function isReadOf({ callee }: Call, put: Call): boolean {
+function isReadOf({ callee }: CallNode, put: CallNode): boolean {
   return callee.kind === "member" && put.callee.kind === "member" && spelled(callee.of) === spelled(put.callee.of);
 }

@@ -1,4 +1,4 @@
-import type { Access, Place, Variable } from "../facts/program.js";
+import type { Variable, VariableAccess, VariablePath } from "../facts/program.js";
 import { NONE } from "../nodes.js";
 
 import { testsLimit, testsOf } from "./conditions.js";
@@ -10,12 +10,12 @@ const MOST_GIVERS = 12;
 
 export interface Uses {
   /** What is done to it, under any name. */
-  readonly accesses: readonly Access[];
+  readonly accesses: readonly VariableAccess[];
   /** Every variable that refers to it or to an entry of it, and itself. */
-  readonly holders: readonly Place[];
+  readonly holders: readonly VariablePath[];
 }
 
-function weaker(a: Place["guess"], b: Place["guess"]): Place["guess"] {
+function weaker(a: VariablePath["guess"], b: VariablePath["guess"]): VariablePath["guess"] {
   return a === "among" || b === "among" ? "among" : (a ?? b);
 }
 
@@ -30,12 +30,12 @@ function givenTo(variable: Variable): Variable[] {
 }
 
 /** Every name for a variable or its entries. Sure ways are followed first, so that a guess never hides one. */
-function holdersOf(variable: Variable): Place[] {
-  const holders: Place[] = [];
+function holdersOf(variable: Variable): VariablePath[] {
+  const holders: VariablePath[] = [];
   const seen = new Set<object>();
-  const sure: Place[] = [{ variable, depth: 0 }];
+  const sure: VariablePath[] = [{ variable, depth: 0 }];
   // What the variable was given may be changed through its other names, which can only speak for a bound.
-  const guessed = givenTo(variable).map((source): Place => ({ variable: source, depth: 0, guess: "among" }));
+  const guessed = givenTo(variable).map((source): VariablePath => ({ variable: source, depth: 0, guess: "among" }));
   for (let place = sure.shift(); place && holders.length < MOST_HOLDERS; place = sure.shift() ?? guessed.shift()) {
     const identity = place.via ?? place.variable;
     if (seen.has(identity)) continue;
@@ -71,14 +71,14 @@ export function usesOf(variable: Variable): Uses {
 }
 
 /** Growth inside a helper, under a key that the helper is given, is growth at the call with the caller's key. */
-function atCall({ via, variable }: Place, access: Access): Access {
+function atCall({ via, variable }: VariablePath, access: VariableAccess): VariableAccess {
   const key = access.key?.unit.symbols.get(access.key.node);
   const given = key?.kind === "variable" ? via?.call.args[variable.routine?.parameters.indexOf(key) ?? -1] : undefined;
   if (!via || !given || access.does !== "grow" || testsOf(access.site).some(testsLimit)) return access;
   return { ...access, site: via.site, key: { node: given, unit: via.site.routine.unit }, value: undefined };
 }
 
-function seenFrom(place: Place, inner: Access): Access {
+function seenFrom(place: VariablePath, inner: VariableAccess): VariableAccess {
   const access = atCall(place, inner);
   const keys = place.depth ? { key: place.key, innerKey: access.innerKey ?? access.key } : undefined;
   return { ...access, ...keys, depth: place.depth + access.depth, guess: weaker(place.guess, access.guess) };

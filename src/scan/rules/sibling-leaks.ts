@@ -1,26 +1,26 @@
 /** Finds the entries that a removal from a sibling leaves behind. */
 import { groupBy, memoised } from "../../model/collections.js";
-import type { Node } from "../code.js";
-import { type Access, type Frame, framesOf, type Routine, type Site } from "../facts/program.js";
+import type { CodeNode } from "../code.js";
+import { type CodeRoutine, type CodeSite, type Enclosure, framesOf, type VariableAccess } from "../facts/program.js";
 import { exclude, isSame, testsEmptiness, testsOf } from "../map/conditions.js";
-import { calleesOf } from "../map/flows.js";
 import type { StateMap } from "../map/index.js";
+import { isWider, widest } from "../map/key-ranges.js";
 import { isLasting } from "../map/lifetimes.js";
-import type { Piece } from "../map/memory.js";
-import { isWider, widest } from "../map/ranges.js";
-import type { Removal } from "../map/removals.js";
-import { atCallers, type Pair, pairsOf, type Touch, touchesOf } from "../map/siblings.js";
+import type { MemoryPiece } from "../map/memory.js";
+import { calleesOf } from "../map/reach.js";
+import type { Removal } from "../map/removal.js";
+import { atCallers, type ChangePair, type PieceChange, pairsOf, touchesOf } from "../map/siblings.js";
 import { contains, lastName } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 
-export interface Leak {
-  readonly forgotten: Piece;
-  readonly evicted: Piece;
+export interface SiblingLeak {
+  readonly forgotten: MemoryPiece;
+  readonly evicted: MemoryPiece;
   readonly eviction: Removal;
-  readonly filled?: Pair;
-  readonly emptied?: Pair;
+  readonly filled?: ChangePair;
+  readonly emptied?: ChangePair;
   /** Where the sibling's entry is overwritten, for a collection that is keyed by the entry itself. */
-  readonly overwrite?: Access;
+  readonly overwrite?: VariableAccess;
 }
 
 const EVICTS = new Vocabulary(
@@ -31,16 +31,16 @@ const ENDS = new Vocabulary(
 );
 const LEAST_IN_TEARDOWN = 2;
 
-function takingsOf({ accesses }: Piece): Access[] {
+function takingsOf({ accesses }: MemoryPiece): VariableAccess[] {
   return accesses.filter(
     ({ does, depth }) => does === "drop" || does === "trim" || ((does === "reset" || does === "replace") && !depth),
   );
 }
 
 /** A removal in a loop that the site is not in is about other entries, unless that loop sweeps. */
-function isOnPath(taking: Access, site: Site): boolean {
+function isOnPath(taking: VariableAccess, site: CodeSite): boolean {
   const frames = framesOf(site);
-  const isElsewhere = (frame: Frame): boolean => frame.kind === "loop" && !frames.includes(frame);
+  const isElsewhere = (frame: Enclosure): boolean => frame.kind === "loop" && !frames.includes(frame);
   const { key } = taking;
   const named = key?.unit.symbols.get(key.node);
   const isSwept = key?.node.kind !== "name" || (named?.kind === "variable" && !!named.iterates);
@@ -48,15 +48,15 @@ function isOnPath(taking: Access, site: Site): boolean {
 }
 
 /** Whether the run that passes a site also takes something out of a piece: there, in what it calls, or in each caller. */
-function alsoRemoves(site: Site, takings: readonly Access[], levels = 2): boolean {
+function alsoRemoves(site: CodeSite, takings: readonly VariableAccess[], levels = 2): boolean {
   const here = takings.filter((taking) => taking.site.routine === site.routine && isOnPath(taking, site));
   // "Drop the entry when it is empty" does nothing on a path that took nothing out of the entry.
-  const isIdle = (taking: Access): boolean =>
+  const isIdle = (taking: VariableAccess): boolean =>
     !taking.depth &&
     testsOf(taking.site, false).slice(0, 1).some(testsEmptiness) &&
     takings.some(({ depth, site: other }) => depth && other.routine === site.routine);
   if (here.some((taking) => !isIdle(taking))) return true;
-  const removers = new Set<Routine>(takings.map((taking) => taking.site.routine));
+  const removers = new Set<CodeRoutine>(takings.map((taking) => taking.site.routine));
   removers.delete(site.routine);
   const called = site.routine.calls.filter((edge) => !exclude(edge.site, site));
   if (called.some(({ callee }) => [...calleesOf(callee, 2)].some((routine) => removers.has(routine)))) return true;
@@ -65,13 +65,13 @@ function alsoRemoves(site: Site, takings: readonly Access[], levels = 2): boolea
 }
 
 /** By the function's name, or by the event that its branch is for, as in `type === "session.deleted"`. */
-function endsLife(site: Site): boolean {
-  const isEnd = (node: Node): boolean => node.kind === "literal" && node.type === "text" && ENDS.isIn(node.value);
+function endsLife(site: CodeSite): boolean {
+  const isEnd = (node: CodeNode): boolean => node.kind === "literal" && node.type === "text" && ENDS.isIn(node.value);
   return ENDS.isIn(site.routine.name) || testsOf(site, false).some((test) => contains(test, isEnd));
 }
 
 /** It ends an entry's life, and does not just take it out for a while. */
-function isEviction({ access, bound, isSweep }: Removal, piece: Piece): boolean {
+function isEviction({ access, bound, isSweep }: Removal, piece: MemoryPiece): boolean {
   if (!bound || access.guess === "among" || (access.does !== "drop" && access.does !== "trim")) return false;
   const putsBack = piece.growths.some(
     ({ site, key }) =>
@@ -81,7 +81,7 @@ function isEviction({ access, bound, isSweep }: Removal, piece: Piece): boolean 
 }
 
 /** It depends on others to be emptied: it has no cap, expiry or sweep of its own. */
-function canLeak(piece: Piece): boolean {
+function canLeak(piece: MemoryPiece): boolean {
   if (
     !isLasting(piece.life) ||
     piece.life.endsAt ||
@@ -94,7 +94,7 @@ function canLeak(piece: Piece): boolean {
     bound === "cap" ||
     (bound === "expiry" && (isSweep || !framesOf(access.site).some(({ kind }) => kind === "loop"))) ||
     (bound === "rebuilt" && access.does !== "trim");
-  const isUndone = (growth: Access): boolean =>
+  const isUndone = (growth: VariableAccess): boolean =>
     piece.removals.some(
       ({ access: { site } }) =>
         site.routine === growth.site.routine &&
@@ -105,11 +105,11 @@ function canLeak(piece: Piece): boolean {
 }
 
 function leakOf(
-  forgotten: Piece,
-  evicted: Piece,
-  filled: Pair | undefined,
-  emptied: Pair | undefined,
-): Leak | undefined {
+  forgotten: MemoryPiece,
+  evicted: MemoryPiece,
+  filled: ChangePair | undefined,
+  emptied: ChangePair | undefined,
+): SiblingLeak | undefined {
   const isNeverRemoved = !forgotten.removals.some(({ bound }) => bound);
   const { range } = widest(forgotten.growths.map(({ origin }) => origin));
   // One that is emptied elsewhere, and never with the other, has a life of its own.
@@ -126,10 +126,14 @@ function leakOf(
 }
 
 /** Its sibling is a library's cache, which evicts without a word, and it is emptied only along with that. */
-function unseenEvictionOf(forgotten: Piece, filled: Pair | undefined, emptied: Pair | undefined): Leak | undefined {
+function unseenEvictionOf(
+  forgotten: MemoryPiece,
+  filled: ChangePair | undefined,
+  emptied: ChangePair | undefined,
+): SiblingLeak | undefined {
   if (!filled || !emptied) return undefined;
   const { piece: evicted, access } = filled[1];
-  const isAlong = (taking: Access): boolean =>
+  const isAlong = (taking: VariableAccess): boolean =>
     takingsOf(evicted).some(({ site }) => site.routine === taking.site.routine);
   if ((evicted.shape !== "capped" && evicted.shape !== "expiring") || !takingsOf(forgotten).every(isAlong))
     return undefined;
@@ -137,15 +141,18 @@ function unseenEvictionOf(forgotten: Piece, filled: Pair | undefined, emptied: P
 }
 
 /** A function that ends something's life drops it from several collections, and not from one more with the same keys. */
-function teardownLeakOf(forgotten: Piece, teardowns: readonly (readonly Touch[])[]): Leak | undefined {
+function teardownLeakOf(
+  forgotten: MemoryPiece,
+  teardowns: readonly (readonly PieceChange[])[],
+): SiblingLeak | undefined {
   const takings = takingsOf(forgotten);
   const isBrief = forgotten.growths.some((growth) =>
     takings.some(({ site }) => site.routine === growth.site.routine || site.routine.parent === growth.site.routine),
   );
   if (isBrief || !isWider(widest(forgotten.growths.map(({ origin }) => origin)).range, "unknown")) return undefined;
-  const keyName = (access: Access): string => lastName(access.key?.node).toLowerCase();
+  const keyName = (access: VariableAccess): string => lastName(access.key?.node).toLowerCase();
   const { owner, routine, unit } = forgotten.variable;
-  const isBeside = ({ variable }: Piece): boolean =>
+  const isBeside = ({ variable }: MemoryPiece): boolean =>
     variable.owner === owner && variable.routine === routine && (!!owner || variable.unit === unit);
   for (const touches of teardowns) {
     const same = touches.filter(
@@ -164,20 +171,20 @@ function teardownLeakOf(forgotten: Piece, teardowns: readonly (readonly Touch[])
 }
 
 /** It is written under a condition on the entry that was there. */
-function overwrites({ site }: Access, { holders }: Piece): boolean {
+function overwrites({ site }: VariableAccess, { holders }: MemoryPiece): boolean {
   const entries = new Set(holders.filter(({ depth }) => depth === 1).map(({ variable }) => variable.name));
-  const isOfEntry = (node: Node): boolean => node.kind === "member" && entries.has(lastName(node.of));
+  const isOfEntry = (node: CodeNode): boolean => node.kind === "member" && entries.has(lastName(node.of));
   return testsOf(site, false)
     .slice(0, 1)
     .some((test) => contains(test, isOfEntry));
 }
 
 /** It is keyed by the very objects that a sibling holds, so it keeps each one that the sibling overwrites. */
-function overwriteLeakOf(forgotten: Piece, memory: readonly Piece[]): Leak | undefined {
+function overwriteLeakOf(forgotten: MemoryPiece, memory: readonly MemoryPiece[]): SiblingLeak | undefined {
   const removals = forgotten.removals.filter(({ bound }) => bound);
   const [eviction] = removals;
   if (!forgotten.isByIdentity || !eviction) return undefined;
-  const goesBy = ({ access }: Removal, { variable }: Piece): boolean =>
+  const goesBy = ({ access }: Removal, { variable }: MemoryPiece): boolean =>
     framesOf(access.site).some(
       (frame) => frame.kind === "loop" && frame.over.some((place) => place.variable === variable),
     );
@@ -188,7 +195,7 @@ function overwriteLeakOf(forgotten: Piece, memory: readonly Piece[]): Leak | und
   return evicted && overwrite && { forgotten, evicted, eviction, overwrite };
 }
 
-export const leaksOf = memoised(({ memory }: StateMap): Leak[] => {
+export const leaksOf = memoised(({ memory }: StateMap): SiblingLeak[] => {
   const filled = pairsOf(touchesOf(memory, ({ growths, entries }) => [...growths, ...(entries?.growths ?? [])]));
   const drops = touchesOf(memory, (piece) =>
     takingsOf(piece).flatMap((access) => (access.does === "drop" ? [access, ...atCallers(access)] : [])),

@@ -1,7 +1,7 @@
 import { resolve, sep } from "node:path";
 import type { Report } from "../model/report.js";
 import { decode } from "../read/encoding.js";
-import type { ReadFile } from "./facts/index.js";
+import type { ParsedFile } from "./facts/index.js";
 import { readerOf } from "./languages/index.js";
 import { isMinified, isNotOwn, isSqlFile, MOST_BYTES } from "./sources.js";
 import { parse } from "./syntax/parser.js";
@@ -18,8 +18,8 @@ export interface SourceFile {
 }
 
 /** Turns files into what the facts are drawn from, and keeps account of all that it cannot. */
-export class Reading {
-  readonly code: ReadFile[] = [];
+export class SourceReading {
+  readonly code: ParsedFile[] = [];
   readonly sources = new Map<string, string>();
   readonly unread = new Map<string, Report["unread"][number]>();
   readonly generated: { readonly file: string }[] = [];

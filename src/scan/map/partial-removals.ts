@@ -1,12 +1,12 @@
 /** Removals that run, and that many entries never meet. */
-import type { Node } from "../code.js";
-import { type Access, hostOf, type Routine, type Site } from "../facts/program.js";
+import type { CodeNode } from "../code.js";
+import { type CodeRoutine, type CodeSite, hostOf, type VariableAccess } from "../facts/program.js";
 import { contains, everyNode, lastName, NONE, spelled } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 import { isAskedFor, isInLoop } from "./conditions.js";
-import { escapeOf } from "./escapes.js";
-import { calleesOf, writeIn } from "./flows.js";
-import type { Removal, Subject } from "./removals.js";
+import { escapeOf } from "./early-exits.js";
+import { calleesOf, writeIn } from "./reach.js";
+import type { Removal, Subject } from "./removal.js";
 
 const HANDSHAKES = new Vocabulary("nonce challenge otp captcha pkce csrf");
 const SIGN_INS = new Vocabulary("oauth oidc auth authorization login sso saml verification");
@@ -29,12 +29,12 @@ export function isHandshake(name: string): boolean {
   );
 }
 
-function isWithin(inner: Routine | undefined, outer: Routine): boolean {
+function isWithin(inner: CodeRoutine | undefined, outer: CodeRoutine): boolean {
   return !!inner && (hostOf(inner) === outer || isWithin(inner.parent, outer));
 }
 
 /** Whether what fills it also sees to the removal: itself, in a callback, in what it calls, or in its caller. */
-function isSeenTo({ site }: Access, removals: readonly Removal[]): boolean {
+function isSeenTo({ site }: VariableAccess, removals: readonly Removal[]): boolean {
   const removers = removals.map(({ access }) => access.site.routine);
   const callers = site.routine.callers.filter(({ how }) => how === "call").slice(0, 8);
   return [site.routine, ...callers.map((edge) => edge.site.routine)].some((routine) => {
@@ -44,15 +44,15 @@ function isSeenTo({ site }: Access, removals: readonly Removal[]): boolean {
 }
 
 /** What is put in, and what that was given if it is a variable. */
-function valuesOf(value: Node | undefined, { routine }: Site): Node[] {
+function valuesOf(value: CodeNode | undefined, { routine }: CodeSite): CodeNode[] {
   const made = value && routine.unit.symbols.get(value);
   return [value ?? [], made?.kind === "variable" ? (made.values ?? NONE).map(({ node }) => node) : []].flat();
 }
 
 /** It leaves something for an answer to be given to, and waits for that only so long. */
-function givesUp({ site, value }: Access): boolean {
+function givesUp({ site, value }: VariableAccess): boolean {
   const values = valuesOf(value, site);
-  const isWaiter = (node: Node): boolean =>
+  const isWaiter = (node: CodeNode): boolean =>
     WAITERS.test(lastName(node)) || (node.kind === "make" && node.type.name === "channel" && values.includes(node));
   if (!values.some((node) => contains(node, isWaiter))) return false;
   let isLimited = false;
@@ -64,7 +64,7 @@ function givesUp({ site, value }: Access): boolean {
 }
 
 /** It keeps a timer, which fires without removing itself. */
-function staysWhenFired({ site, value }: Access, removals: readonly Removal[]): boolean {
+function staysWhenFired({ site, value }: VariableAccess, removals: readonly Removal[]): boolean {
   const timer = valuesOf(value, site).find((node) => node.kind === "call" && ONE_TIME.test(lastName(node)));
   const fired = site.routine.calls.filter((edge) => edge.how === "timer");
   if (!timer || !fired.length) return false;
@@ -77,7 +77,7 @@ function staysWhenFired({ site, value }: Access, removals: readonly Removal[]): 
 }
 
 /** It goes because what it is a copy of is being written. */
-function isOnWrite({ site: { routine } }: Access): boolean {
+function isOnWrite({ site: { routine } }: VariableAccess): boolean {
   return WRITES.starts(routine.name) && !!writeIn(routine, 2);
 }
 

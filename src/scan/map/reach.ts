@@ -1,4 +1,4 @@
-import type { Owner, Routine, Store, Variable } from "../facts/program.js";
+import type { CodeRoutine, Owner, Store, Variable } from "../facts/program.js";
 
 const MOST_VARIABLES = 3000;
 
@@ -31,7 +31,7 @@ export function travels(owner: Owner | undefined, way: "isStored" | "isLoaded", 
 }
 
 /** A function, and what it calls in so many steps. */
-export function calleesOf(routine: Routine, depth: number): Set<Routine> {
+export function calleesOf(routine: CodeRoutine, depth: number): Set<CodeRoutine> {
   const found = new Set([routine]);
   let level = [routine];
   for (let step = 0; step < depth; step++) {
@@ -43,7 +43,7 @@ export function calleesOf(routine: Routine, depth: number): Set<Routine> {
 }
 
 /** A write to storage that a function makes, itself or through what it calls. */
-export function writeIn(routine: Routine, depth = 3): Store | undefined {
+export function writeIn(routine: CodeRoutine, depth = 3): Store | undefined {
   for (const { stores } of calleesOf(routine, depth)) {
     const write = stores.find(({ writes }) => writes);
     if (write) return write;

@@ -1,8 +1,8 @@
-import { type Access, type Site, titleOf } from "../facts/program.js";
-import type { Piece } from "../map/memory.js";
-import type { Removal, Weakness } from "../map/removals.js";
+import { type CodeSite, titleOf, type VariableAccess } from "../facts/program.js";
+import type { MemoryPiece } from "../map/memory.js";
+import type { Removal, Weakness } from "../map/removal.js";
 import { Vocabulary } from "../words.js";
-import { type Flaw, shownAt } from "./rule.js";
+import { type CodeFlaw, shownAt } from "./rule.js";
 
 const WEAKNESSES: Readonly<Record<Weakness, string>> = {
   shutdown: "removes only at shutdown",
@@ -25,16 +25,16 @@ export function weaknessOf({ access, weakness }: Removal): string | undefined {
 
 /** What every finding about a piece of memory starts with. */
 export function about(
-  { name, variable, life }: Piece,
-  ...more: Flaw["evidence"]
-): Pick<Flaw, "subject" | "at" | "evidence"> {
+  { name, variable, life }: MemoryPiece,
+  ...more: CodeFlaw["evidence"]
+): Pick<CodeFlaw, "subject" | "at" | "evidence"> {
   const at = { file: variable.unit.file, line: variable.line };
   const lasts = life.lifetime === "process" ? "lives as long as the process" : "lives as long as its owner";
   const text = life.keptIn ? `is kept in ${life.keptIn.name}, which never drops its owner` : lasts;
   return { subject: name, at, evidence: [{ ...at, text }, ...more] };
 }
 
-export function weakRemovalsOf(removals: readonly Removal[]): Flaw["evidence"] {
+export function weakRemovalsOf(removals: readonly Removal[]): CodeFlaw["evidence"] {
   return removals.slice(0, 3).flatMap((removal) => {
     const text = weaknessOf(removal);
     const { access, escapesAt } = removal;
@@ -45,7 +45,7 @@ export function weakRemovalsOf(removals: readonly Removal[]): Flaw["evidence"] {
 }
 
 /** How the code at a site would name the piece. */
-export function referenceTo({ variable }: Piece, { routine }: Site): string {
+export function referenceTo({ variable }: MemoryPiece, { routine }: CodeSite): string {
   if (!variable.owner) return variable.name;
   let method = routine;
   while (!method.self && method.parent) method = method.parent;
@@ -54,7 +54,7 @@ export function referenceTo({ variable }: Piece, { routine }: Site): string {
   return `${self ?? name.charAt(0).toLowerCase() + name.slice(1)}.${variable.name}`.replace(/^\./, "");
 }
 
-export function doubtsAbout({ name, life }: Piece, access?: Access): string[] {
+export function doubtsAbout({ name, life }: MemoryPiece, access?: VariableAccess): string[] {
   return [
     ...(life.isAssumed
       ? [`the owner of ${name} is taken to live long, which the code that was read does not settle`]

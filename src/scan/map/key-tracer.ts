@@ -1,10 +1,10 @@
-import type { Call, Member, Node } from "../code.js";
+import type { CallNode, CodeNode, MemberNode } from "../code.js";
 import { carriesRequest } from "../facts/callbacks.js";
 import type { Facts } from "../facts/index.js";
 import { type Expression, hostOf, type Type, type Unit, type Variable } from "../facts/program.js";
 import { lastName, NONE, partsOf, spelled } from "../nodes.js";
 import { Vocabulary, wordsOf } from "../words.js";
-import { FIXED, isPlainlyEndless, isWider, type Origin, originOfName, UNKNOWN, widest } from "./ranges.js";
+import { FIXED, isPlainlyEndless, isWider, type KeyOrigin, originOfName, UNKNOWN, widest } from "./key-ranges.js";
 
 const CONFIGURED = new Vocabulary("config cfg conf configuration settings env environ flags manifest");
 const FRESH = /^(uuid\d?|randomUUID|nanoid|ulid|NewString|token_(hex|urlsafe)|random|randomBytes|UnixNano)$/;
@@ -24,12 +24,12 @@ export class KeyTracer {
 
   constructor(private readonly facts: Facts) {}
 
-  trace({ node, unit }: Expression): Origin {
+  trace({ node, unit }: Expression): KeyOrigin {
     this.seen.clear();
     return this.of(node, unit);
   }
 
-  private of(node: Node, unit: Unit): Origin {
+  private of(node: CodeNode, unit: Unit): KeyOrigin {
     if (node.kind === "literal" || node.kind === "function") return FIXED;
     const { type, places, owner, routines } = this.facts.values.of(node, unit);
     if (isEnumerated(type) || owner || (routines && !places.length && node.kind === "name")) return FIXED;
@@ -49,14 +49,14 @@ export class KeyTracer {
   }
 
   /** A variable of a module has one value, unless it counts or fills up. */
-  private lasting(variable: Variable | undefined): Origin {
+  private lasting(variable: Variable | undefined): KeyOrigin {
     const does = (deed: string): boolean => !!variable?.accesses?.some((access) => access.does === deed);
     if (does("count")) return { range: "endless", name: variable?.name };
     return does("grow") ? UNKNOWN : FIXED;
   }
 
   /** A name says how many values there are, unless they are known to come from constants. */
-  private qualified(named: Origin, source: Origin): Origin {
+  private qualified(named: KeyOrigin, source: KeyOrigin): KeyOrigin {
     if (source.range === "fixed") return FIXED;
     // What a request plainly sent is no fewer for being called `name` or `endpoint` further on.
     const isSent =
@@ -69,7 +69,7 @@ export class KeyTracer {
     return { ...decided, isFromRequest: source.isFromRequest, isAnswer: source.isAnswer };
   }
 
-  private member(node: Member, unit: Unit, field: Variable | undefined): Origin {
+  private member(node: MemberNode, unit: Unit, field: Variable | undefined): KeyOrigin {
     if (CONFIGURED.isIn(spelled(node.of))) return FIXED;
     if (field?.accesses?.some(({ does, depth }) => does === "count" && !depth))
       return { range: "endless", name: node.name };
@@ -91,7 +91,7 @@ export class KeyTracer {
     return { ...named, name: named.name && spelled(node), isFromRequest: whole.isFromRequest && !whole.isAnswer };
   }
 
-  private call(node: Call, unit: Unit): Origin {
+  private call(node: CallNode, unit: Unit): KeyOrigin {
     const name = lastName(node);
     if (FRESH.test(name)) return { range: "endless", name };
     if (CONFIGURED.isIn(spelled(node.callee))) return FIXED;
@@ -121,7 +121,7 @@ export class KeyTracer {
     return isPure ? FIXED : this.qualified({ ...named, name: named.name && spelled(node) }, { ...source, isAnswer });
   }
 
-  private variable(variable: Variable): Origin {
+  private variable(variable: Variable): KeyOrigin {
     const named = originOfName(variable.name);
     if (this.seen.has(variable) || this.seen.size > MOST_STEPS)
       return named.range === "unknown" ? { range: "few" } : named;
@@ -147,7 +147,7 @@ export class KeyTracer {
   }
 
   /** The name of a collection that is filled as the program runs tells of its values, and nothing of its keys. */
-  private items({ node, unit }: Expression): Origin {
+  private items({ node, unit }: Expression): KeyOrigin {
     const origin = this.of(node, unit);
     const whole = unit.symbols.get(node.kind === "call" && node.callee.kind === "member" ? node.callee.of : node);
     const isFilled =
@@ -167,7 +167,7 @@ export class KeyTracer {
     return given.length > 0 && given.every((each) => each && this.isWrittenOut(each, depth - 1));
   }
 
-  private arguments(parameter: Variable): Origin[] {
+  private arguments(parameter: Variable): KeyOrigin[] {
     const { routine } = parameter;
     const callers = routine && hostOf(routine) === routine ? routine.callers : NONE;
     if (!routine || callers.length === 0) return [UNKNOWN];
@@ -191,6 +191,6 @@ function argumentsFor(parameter: Variable): (Expression | undefined)[] {
 }
 
 /** `id` alone says less than `session.id` or `plugin.id`. */
-function widestKnown(bare: Origin, qualified: readonly Origin[]): Origin {
+function widestKnown(bare: KeyOrigin, qualified: readonly KeyOrigin[]): KeyOrigin {
   return qualified.find(({ range }) => range !== bare.range && range !== "unknown" && bare.range !== "unknown") ?? bare;
 }

@@ -4,9 +4,16 @@ import { parseArgs } from "node:util";
 import { sourceFiles } from "./source-files.mjs";
 
 /** The folders that are held to both rules. Add one when `--all` lists nothing in it. */
-const CLEAN = ["read/", "investigate/"];
+const CLEAN = ["read/", "investigate/", "scan/"];
 /** Files that import each other because what they read nests, as a subquery does in an expression. */
-const RECURSIVE = [];
+const RECURSIVE = [
+  ["scan/languages/go/expressions.ts", "scan/languages/go/statements.ts"],
+  [
+    "scan/languages/script/definitions.ts",
+    "scan/languages/script/expressions.ts",
+    "scan/languages/script/statements.ts",
+  ],
+];
 
 const EXPORTED_TYPE = /^export (?:abstract )?(?:interface|type|class|enum) (\w+)/gm;
 

@@ -1,6 +1,5 @@
 /** Everything in a design that its databases reject, whatever the data. */
-import { statementsOfStep } from "../explore/access/footprint.js";
-import { stepsOf } from "../explore/access/of-tables.js";
+
 import { memoised } from "../model/collections.js";
 import { type Design, named, type Operation } from "../model/design.js";
 import { engineOf } from "../model/engines/index.js";
@@ -13,6 +12,8 @@ import { LIMITS, type Refusal, refusalOf } from "../sql/refusals/index.js";
 import { engineOfStatement, engineOfTable, leadingTable, sentBy, tableOfStep } from "../sql/stores.js";
 import { tablesNamed } from "../sql/triggered.js";
 import { sameName } from "../sql/walk.js";
+import { statementsOfStep } from "./access/footprint.js";
+import { stepsOf } from "./access/of-tables.js";
 import { tableOf } from "./statements.js";
 import { isEdge } from "./steps.js";
 

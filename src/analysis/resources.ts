@@ -1,10 +1,10 @@
 /** What a resource is, going by the steps that use it. */
 
-import { changesOf, stepsOn } from "../explore/access/of-resources.js";
-import { type StepUse, stepsOf } from "../explore/access/of-tables.js";
 import { unique } from "../model/collections.js";
 import type { Design, Operation, Resource } from "../model/design.js";
 import { variablesIn } from "../sql/walk.js";
+import { changesOf, stepsOn } from "./access/of-resources.js";
+import { type StepUse, stepsOf } from "./access/of-tables.js";
 
 /** A mutex, or a key that is claimed with `set ... if absent` and released by the same operation. */
 export function isLock(design: Design, resource: string): boolean {

@@ -1,7 +1,5 @@
-/** What one statement or step says. Who reads and writes what is in `explore/access`. */
+/** What one statement or step says. Who reads and writes what is in `access/`. */
 
-import { columnsIn, statementsOfStep } from "../explore/access/footprint.js";
-import type { StepUse } from "../explore/access/of-tables.js";
 import { unique } from "../model/collections.js";
 import { type Design, named } from "../model/design.js";
 import type { Entity } from "../model/entity.js";
@@ -11,6 +9,8 @@ import { expressionsOfStep, type Step, statementOf } from "../model/steps.js";
 import { lockFunction } from "../sql/functions.js";
 import { columnOwners } from "../sql/scope.js";
 import { allExpressions, equalitiesOf, rowUpdateOf, sourcesOf, variablesIn } from "../sql/walk.js";
+import { columnsIn, statementsOfStep } from "./access/footprint.js";
+import type { StepUse } from "./access/of-tables.js";
 
 /** The variables that a step uses, without those of its blocks. */
 export function variablesOfStep(step: Step): string[] {

@@ -1,8 +1,8 @@
-import { type StepUse, stepsOf, type Write } from "../explore/access/of-tables.js";
 import { type Design, named, type Operation } from "../model/design.js";
 import type { Expr } from "../model/sql.js";
 import type { Step } from "../model/steps.js";
 import { allExpressions, variablesIn } from "../sql/walk.js";
+import { type StepUse, stepsOf, type Write } from "./access/of-tables.js";
 
 export function stepAfter({ operation, step }: StepUse): Step | undefined {
   const steps = stepsOf(operation);

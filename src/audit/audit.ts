@@ -1,7 +1,7 @@
-import type { Inquiry } from "../analysis/flaw.js";
 import type { Survey } from "../checks/check.js";
 import type { Violation } from "../checks/rule.js";
 import { Budget } from "../explore/search/budget.js";
+import type { Inquiry } from "../fixes/flaw.js";
 import { memoised, uniqueBy } from "../model/collections.js";
 import type { Design } from "../model/design.js";
 import { idOf } from "../model/ids.js";
@@ -11,7 +11,7 @@ import { acceptancesOf, accepts, answerTo, idleAcceptances, unusableAnswers } fr
 import { findingOf } from "./finding.js";
 import { fixesFor } from "./fixes.js";
 import { guessQuestions } from "./guesses.js";
-import { inspectStated } from "./implied.js";
+import { inspectStated } from "./implied-invariants.js";
 import { type Inspection, inspector, surveysOf } from "./inspection.js";
 import type { AuditOptions } from "./options.js";
 import { withRepeatsAtStake } from "./retries.js";

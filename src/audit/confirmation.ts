@@ -3,7 +3,7 @@ import type { Design } from "../model/design.js";
 import { idOf } from "../model/ids.js";
 import type { Translation } from "../model/reading.js";
 import type { Finding, Question } from "../model/report.js";
-import { inspectStated } from "./implied.js";
+import { inspectStated } from "./implied-invariants.js";
 import type { Inspect, Inspection } from "./inspection.js";
 
 /** What rests on nothing but the exact notations and the confirmed parts of the reading. */

@@ -1,6 +1,6 @@
-import type { Flaw, Inquiry } from "../analysis/flaw.js";
+import { footprintOf, tablesWritten } from "../analysis/access/footprint.js";
 import type { Violation } from "../checks/rule.js";
-import { footprintOf, tablesWritten } from "../explore/access/footprint.js";
+import type { Flaw, Inquiry } from "../fixes/flaw.js";
 import type { Acceptance, Design, Note } from "../model/design.js";
 import { idOf } from "../model/ids.js";
 import type { Finding } from "../model/report.js";

@@ -1,24 +1,24 @@
-import type { Flaw } from "../analysis/flaw.js";
-import { stepsOn } from "../explore/access/of-resources.js";
+import { stepsOn } from "../analysis/access/of-resources.js";
+import { soundsLikeVersion } from "../analysis/roles/names.js";
 import type { Behaviour } from "../explore/behaviour.js";
 import { Trial } from "../explore/experiments/trial.js";
 import { workLens } from "../explore/outcome/compared-state.js";
 import { type Fact, type Lens, viewer } from "../explore/outcome/view.js";
-import { soundsLikeVersion } from "../explore/roles/names.js";
 import { runOperation } from "../explore/run.js";
 import { trailFrom } from "../explore/search/search.js";
-import { load, slice } from "../explore/start/data.js";
+import { load, slice } from "../explore/start/data/data.js";
+import { isWorld, worldOf } from "../explore/start/data/world.js";
 import type { Found } from "../explore/start/find-witnesses.js";
-import { matchesNothing } from "../explore/start/path-names.js";
+import { matchesNothing } from "../explore/start/paths/path-names.js";
 import type { Witness } from "../explore/start/witness.js";
-import { isWorld, worldOf } from "../explore/start/world.js";
+import type { Flaw } from "../fixes/flaw.js";
 import { play } from "../fixes/sequences/play.js";
-import { wentWrong } from "../fixes/sequences/suspect.js";
 import { stageOf } from "../fixes/sequences/tree.js";
+import { wentWrong } from "../fixes/sequences/went-wrong.js";
 import { groupBy } from "../model/collections.js";
 import { type Design, named } from "../model/design.js";
 import { timersOf } from "../model/queues.js";
-import { withoutCells } from "../simulate/outside.js";
+import { withoutCells } from "../simulate/outside-events.js";
 import type { World } from "../simulate/world.js";
 
 /** The fields that the design had before the edit, apart from a resource that the fix moves, bounds or gives up. */

@@ -1,6 +1,7 @@
 /** A flow that the grammar took from prose is a guess: its author is asked about it, and what it shows weighs less. */
-import type { Inquiry } from "../analysis/flaw.js";
+
 import type { Violation } from "../checks/rule.js";
+import type { Inquiry } from "../fixes/flaw.js";
 import { unique } from "../model/collections.js";
 import { type Design, isAtLeast, named, type Operation, type Unread } from "../model/design.js";
 import { allSteps } from "../model/steps.js";

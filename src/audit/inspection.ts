@@ -1,12 +1,12 @@
 import type { Survey } from "../checks/check.js";
 import type { AuditContext } from "../checks/context.js";
 import type { Violation } from "../checks/rule.js";
-import type { Archive } from "../explore/archive.js";
 import { observe } from "../explore/behaviour.js";
-import { KeptStarts } from "../explore/kept-starts.js";
-import { Notebook } from "../explore/notebook.js";
-import { hasVersions, Rations } from "../explore/rations.js";
+import { KeptStarts } from "../explore/reuse/kept-starts.js";
+import { Notebook } from "../explore/reuse/known-races.js";
+import type { Archive } from "../explore/reuse/race-archive.js";
 import type { Budget } from "../explore/search/budget.js";
+import { hasVersions, Rations } from "../explore/version-budgets.js";
 import type { Design } from "../model/design.js";
 import type { CheckName } from "../model/report.js";
 import { withNamesQuoted } from "../model/wording.js";

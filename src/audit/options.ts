@@ -1,4 +1,4 @@
-import type { Archive } from "../explore/archive.js";
+import type { Archive } from "../explore/reuse/race-archive.js";
 import type { Limits } from "../explore/search/budget.js";
 
 export interface AuditOptions extends Limits {

@@ -1,12 +1,13 @@
 /** Plays a design's sequences of requests again with an edit made, and compares what they do. */
-import type { Flaw } from "../analysis/flaw.js";
-import { readsOf, stepsOf } from "../explore/access/of-tables.js";
+
+import { readsOf, stepsOf } from "../analysis/access/of-tables.js";
 import type { Behaviour } from "../explore/behaviour.js";
 import type { Fact } from "../explore/outcome/view.js";
-import { isWorld, worldOf } from "../explore/start/world.js";
+import { isWorld, worldOf } from "../explore/start/data/world.js";
+import type { Flaw } from "../fixes/flaw.js";
 import { acts, type Order, type Played, play, type Stage } from "../fixes/sequences/play.js";
-import { isSuspect } from "../fixes/sequences/suspect.js";
 import { type Branch, sequencesThrough, type Tree } from "../fixes/sequences/tree.js";
+import { isSuspect } from "../fixes/sequences/went-wrong.js";
 import { memoised, unique } from "../model/collections.js";
 import { type Design, named } from "../model/design.js";
 import { applyEdit, type Edit } from "../model/edit.js";
@@ -17,8 +18,8 @@ import type { Event, EventOf } from "../simulate/events.js";
 import { isGenerated } from "../simulate/generated.js";
 import { Machine } from "../simulate/machine.js";
 import type { Effect, World } from "../simulate/world.js";
+import { focusOf } from "./affected-part.js";
 import { originalFacts } from "./equivalence.js";
-import { focusOf } from "./neighbourhood.js";
 
 const MOST_OPERATIONS = 3;
 /** Money that is owed to the caller stays owed, so a relay may send it later. One who pays has to hear of a decline. */

@@ -1,7 +1,7 @@
 import { deadStep } from "../checks/race-condition/dead-step.js";
 import { unexamined } from "../checks/runs/coverage.js";
 import type { Behaviour } from "../explore/behaviour.js";
-import { unstartable } from "../explore/start/scenario-data.js";
+import { unstartable } from "../explore/start/data/scenario-data.js";
 import { unique } from "../model/collections.js";
 import type { Design, Operation } from "../model/design.js";
 import type { Finding, Shortfall } from "../model/report.js";

@@ -4,9 +4,9 @@ import { type Design, SEVERITIES } from "../model/design.js";
 import type { Finding, Fix, Question } from "../model/report.js";
 import { accepts } from "./decisions.js";
 import { findingOf } from "./finding.js";
-import { askWhetherItHolds, type Breach, withRulesThatHold } from "./implied.js";
+import { askWhetherItHolds, type Breach, withRulesThatHold } from "./implied-invariants.js";
 import type { Inspect, Inspection } from "./inspection.js";
-import { askAbout, Suppositions, wasRaced } from "./silences.js";
+import { askAbout, Suppositions, wasRaced } from "./unstated-safeguards.js";
 
 export interface Stakes {
   /** Ordered by what is at stake. */

@@ -5,10 +5,10 @@ import { type Design, isAtLeast } from "../model/design.js";
 import type { Edit } from "../model/edit.js";
 import { isDelayed } from "../model/queues.js";
 import { allSteps } from "../model/steps.js";
+import { involvedIn, type Neighbourhood, neighbourhoodOf } from "./affected-part.js";
+import { flawsOf, type Look, Looks } from "./edit-inspections.js";
 import { behavesAlike } from "./equivalence.js";
 import { type Examination, examine, flawId } from "./examine.js";
-import { flawsOf, type Look, Looks } from "./looks.js";
-import { involvedIn, type Neighbourhood, neighbourhoodOf } from "./neighbourhood.js";
 import { keepsSequences } from "./sequences.js";
 
 /** In a larger part, only the flaw's own operations get new start data. */

@@ -1,4 +1,4 @@
-import type { Inquiry } from "../analysis/flaw.js";
+import type { Inquiry } from "../fixes/flaw.js";
 import type { Exhibit } from "../model/exhibit.js";
 import type { CheckName, Safeguard } from "../model/report.js";
 import type { AuditContext } from "./context.js";

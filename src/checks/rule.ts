@@ -1,5 +1,5 @@
-import type { Flaw } from "../analysis/flaw.js";
 import type { Anomaly } from "../explore/experiments/anomaly.js";
+import type { Flaw } from "../fixes/flaw.js";
 import type { Technique } from "../fixes/technique.js";
 import type { CheckName } from "../model/report.js";
 import type { AuditContext } from "./context.js";

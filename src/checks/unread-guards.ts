@@ -1,4 +1,4 @@
-import type { Flaw } from "../analysis/flaw.js";
+import type { Flaw } from "../fixes/flaw.js";
 import type { Design, UnreadGuard } from "../model/design.js";
 import { sameName } from "../sql/walk.js";
 

@@ -8,11 +8,11 @@ import { InputError } from "../model/source.js";
 import { blocks, fallsShort } from "../report/gate.js";
 import type { Gate } from "../report/run.js";
 import { type Audited, type Failure, failureOf, type Run } from "../report/run.js";
-import { archive, sharing } from "./archive.js";
 import type { Gathered } from "./designs/gather.js";
 import type { Failed } from "./designs/open.js";
 import { EXIT, type ExitStatus, printError, reasonOf } from "./errors.js";
 import { withProgress } from "./progress.js";
+import { archive, sharing } from "./race-archive.js";
 import { notify } from "./terminal.js";
 
 /** The flags that every auditing command has. */

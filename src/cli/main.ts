@@ -2,7 +2,7 @@ import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { printable } from "../report/printable.js";
 import { EXIT, printError, reasonOf, UsageError } from "./errors.js";
-import { IS_HELPER } from "./pool/is-helper.js";
+import { IS_HELPER } from "./pool/is-worker.js";
 import { AUDIT, COMMANDS, type CommandSpec } from "./registry.js";
 
 function define(command: Command, spec: CommandSpec): void {
@@ -67,7 +67,7 @@ process.stderr.on("error", () => {});
 process.on("uncaughtException", (error) => isClosedPipe(error) || abort(error));
 
 const work = process.env[IS_HELPER]
-  ? import("./pool/helper.js").then(({ help }) => help())
+  ? import("./pool/worker.js").then(({ help }) => help())
   : createProgram().parseAsync();
 work.catch((error: unknown) => {
   if (!(error instanceof CommanderError)) printError(error);

@@ -1,31 +1,31 @@
+import { mirrorName } from "../analysis/state/declared-mirrors.js";
 import { uniqueBy } from "../model/collections.js";
 import { type Design, named, type Operation } from "../model/design.js";
-import { mirrorName } from "./declared-rules.js";
 import { findRestless, harmOfRepeat, runAlone, trialOf } from "./experiments/alone.js";
 import type { Anomaly } from "./experiments/anomaly.js";
-import { backlogLineups, strikeBacklog } from "./experiments/backlog.js";
-import { injectFaults } from "./experiments/fault.js";
-import { writeBackHeldCopies } from "./experiments/held-copies.js";
-import { feedStaleEntry } from "./experiments/lag.js";
-import { leaseLineups } from "./experiments/leases.js";
-import { pairLineups, scenarioLineups, soloLineups } from "./experiments/lineups.js";
+import { backlogLineups, strikeBacklog } from "./experiments/faults/backlog.js";
+import { injectFaults } from "./experiments/faults/fault.js";
+import { releaseOthersHolds } from "./experiments/holds/releases.js";
+import { feedStaleEntry } from "./experiments/ordering/lag.js";
+import { writeBackHeldCopies } from "./experiments/ordering/stale-write-back.js";
+import { leaseLineups } from "./experiments/races/lease-trials.js";
+import { pairLineups, scenarioLineups, soloLineups } from "./experiments/races/pair-trials.js";
+import { ringsIn, takeoverLineups, trioLineups, triosIn } from "./experiments/races/three-way-trials.js";
 import { expectOfRace, runInTurn } from "./experiments/scenarios.js";
 import type { Trial } from "./experiments/trial.js";
-import { ringsIn, takeoverLineups, trioLineups, triosIn } from "./experiments/trios.js";
-import type { Lineups } from "./fair-shares.js";
-import { releaseOthersHolds } from "./holds/releases.js";
-import type { KeptStarts } from "./kept-starts.js";
-import { Lab } from "./lab.js";
-import { Notebook } from "./notebook.js";
+import { Lab } from "./prepared-design.js";
 import { Races } from "./races.js";
-import { Ration } from "./rations.js";
 import type { UnreachedStep } from "./reached-steps.js";
 import { type Cut, Results } from "./results.js";
+import type { KeptStarts } from "./reuse/kept-starts.js";
+import { Notebook } from "./reuse/known-races.js";
+import type { Lineups } from "./round-robin.js";
 import type { Budget } from "./search/budget.js";
-import type { Place } from "./start/data-after-runs.js";
+import type { Place } from "./start/data/data-after-runs.js";
 import { derive, type Found, findWitnessesAgain, foundBy } from "./start/find-witnesses.js";
 import { leadingWitnesses } from "./start/leading-witnesses.js";
 import { hasPublisher, trailsOf } from "./start/witness.js";
+import { Ration } from "./version-budgets.js";
 
 /** All that the experiments on a design showed. It knows nothing of rules. */
 export interface Behaviour {

@@ -1,5 +1,6 @@
-import { type Design, type Invariant, named, type Resource } from "../model/design.js";
-import { type Entity, type Mirror, primaryKeyOf } from "../model/entity.js";
+import type { DeclaredMirror } from "../analysis/state/declared-mirrors.js";
+import type { Invariant } from "../model/design.js";
+import { type Mirror, primaryKeyOf } from "../model/entity.js";
 import type { Row, Select, Value } from "../model/sql.js";
 import { NO_REQUEST } from "../simulate/database/table.js";
 import type { Environment } from "../simulate/database/types.js";
@@ -7,12 +8,8 @@ import { compareValues } from "../simulate/expression/index.js";
 import { freshTime } from "../simulate/generated.js";
 import type { Machine } from "../simulate/machine.js";
 import type { Cell, World } from "../simulate/world.js";
-import { footprintOfStatement } from "./access/footprint.js";
 
 /** What the design itself says must hold of its data. */
-
-export type DeclaredMirror = Mirror &
-  ({ readonly entity: Entity; readonly column: string } | { readonly resource: Resource });
 
 export interface WrongMirror {
   readonly mirror: DeclaredMirror;
@@ -22,23 +19,6 @@ export interface WrongMirror {
   readonly cell?: Cell;
   readonly actual: Value;
   readonly expected: Value;
-}
-
-export function mirrorsOf({ entities, resources }: Design): DeclaredMirror[] {
-  return [
-    ...entities.flatMap((entity) =>
-      entity.fedBy === undefined ? entity.mirrors.map((mirror) => ({ ...mirror, entity })) : [],
-    ),
-    ...resources.flatMap((resource) => (resource.mirrors ? [{ ...resource.mirrors, resource }] : [])),
-  ];
-}
-
-export function mirrorName(mirror: DeclaredMirror): string {
-  return "resource" in mirror ? mirror.resource.name : `${mirror.entity.name}.${mirror.column}`;
-}
-
-export function tablesIn(query: Select, design: Design): string[] {
-  return [...footprintOfStatement(query, design).reads.keys()];
 }
 
 function ask(machine: Machine, world: World, query: Select, variables: Row): readonly Row[] {
@@ -83,8 +63,4 @@ export function wrongMirrors(machine: Machine, world: World, mirrors: readonly D
         : [];
     });
   });
-}
-
-export function isMirrorColumn({ entities }: Design, table: string, column: string): boolean {
-  return named(entities, table)?.mirrors.some((mirror) => mirror.column === column) === true;
 }

@@ -1,11 +1,11 @@
+import { footprintOf, footprintOfStatement, tablesTouched } from "../analysis/access/footprint.js";
 import { memoised, unique } from "../model/collections.js";
 import type { Operation } from "../model/design.js";
 import type { StoredRow } from "../simulate/database/types.js";
 import type { Machine } from "../simulate/machine.js";
 import { singleSession, transactionSession, type World, withActors } from "../simulate/world.js";
-import { footprintOf, footprintOfStatement, tablesTouched } from "./access/footprint.js";
 import { runOperation } from "./run.js";
-import { findsNothing } from "./search/idleness.js";
+import { findsNothing } from "./search/idle-runs.js";
 import { eventsOf, trailFrom } from "./search/search.js";
 
 let rowsNumbered = 0;

@@ -1,17 +1,17 @@
+import { overlaps } from "../analysis/access/conflicts.js";
 import { unique } from "../model/collections.js";
 import { type Design, named, type Operation } from "../model/design.js";
-import { overlaps } from "./access/conflicts.js";
-import { contentOf } from "./content.js";
 import type { Anomaly } from "./experiments/anomaly.js";
-import { runInTurns } from "./experiments/in-turns.js";
-import { lookAlikesIn } from "./experiments/look-alikes.js";
-import { race } from "./experiments/race.js";
+import { runInTurns } from "./experiments/ordering/in-turns.js";
+import { race } from "./experiments/races/race.js";
+import { lookAlikesIn } from "./experiments/races/similar-rivals.js";
 import type { Trial } from "./experiments/trial.js";
-import { firstTurns, type Lineup, type Lineups, type Turn, takeTurnsAtBudget } from "./fair-shares.js";
-import type { Lab } from "./lab.js";
-import type { Notebook } from "./notebook.js";
-import type { Ration } from "./rations.js";
+import type { Lab } from "./prepared-design.js";
 import type { Results } from "./results.js";
+import { contentOf } from "./reuse/content-keys.js";
+import type { Notebook } from "./reuse/known-races.js";
+import { firstTurns, type Lineup, type Lineups, type Turn, takeTurnsAtBudget } from "./round-robin.js";
+import type { Ration } from "./version-budgets.js";
 
 type Group = readonly Operation[];
 

@@ -1,5 +1,6 @@
 /** A race as plain data: how to write one down, and how to run it again. */
 
+import { Conflicts } from "../analysis/access/conflicts.js";
 import { unique } from "../model/collections.js";
 import type { Operation, Scenario } from "../model/design.js";
 import type { Race } from "../model/report.js";
@@ -9,14 +10,13 @@ import type { Move } from "../simulate/events.js";
 import type { Machine } from "../simulate/machine.js";
 import type { TurnOptions } from "../simulate/turn.js";
 import { type Actor, isInFlight, type World } from "../simulate/world.js";
-import { Conflicts } from "./access/conflicts.js";
-import { keyMaker } from "./search/key.js";
 import { extend, movesOf, startOf, type Trail, trailFrom } from "./search/search.js";
 import { deadlockedIn, messagesDue, willRetry, wokenIn } from "./search/system.js";
 import { timersIn } from "./search/timers.js";
+import { keyMaker } from "./search/world-key.js";
 import { settle } from "./settle.js";
-import { isWorld, type Start, seated, worldOf } from "./start/world.js";
-import { dataOf } from "./start/world-to-data.js";
+import { isWorld, type Start, seated, worldOf } from "./start/data/world.js";
+import { dataOf } from "./start/data/world-to-data.js";
 
 function actorAt(world: World, seat: number): Actor | undefined {
   return world.actors.find(({ attempt }) => attempt.seat === seat);

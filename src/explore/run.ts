@@ -3,7 +3,7 @@ import type { Row } from "../model/sql.js";
 import { deliver, spawn } from "../simulate/actors.js";
 import { advance, kill } from "../simulate/advance.js";
 import type { Machine } from "../simulate/machine.js";
-import { restart } from "../simulate/outside.js";
+import { restart } from "../simulate/outside-events.js";
 import { isDeliverable } from "../simulate/queues.js";
 import type { TurnOptions } from "../simulate/turn.js";
 import type { Actor, Message, World } from "../simulate/world.js";

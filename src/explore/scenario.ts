@@ -8,14 +8,14 @@ import { type Actor, isInFlight, type World } from "../simulate/world.js";
 import { masked, wholeView } from "./outcome/view.js";
 import { operationsIn } from "./recorded-race.js";
 import { Budget, type Limits } from "./search/budget.js";
-import { kinOf } from "./search/key.js";
 import type { Policy } from "./search/policy.js";
 import { type Coverage, search, trailFrom } from "./search/search.js";
 import { messagesDue, systemOf } from "./search/system.js";
+import { kinOf } from "./search/world-key.js";
 import { settle } from "./settle.js";
-import { givenOf } from "./start/scenario-data.js";
-import { isWorld, seated, worldOf } from "./start/world.js";
-import { freeze } from "./start/world-to-data.js";
+import { givenOf } from "./start/data/scenario-data.js";
+import { isWorld, seated, worldOf } from "./start/data/world.js";
+import { freeze } from "./start/data/world-to-data.js";
 
 export interface ScenarioOutcome {
   readonly requests: readonly Ending[];

@@ -2,7 +2,7 @@ import { memoised } from "../model/collections.js";
 import type { Operation } from "../model/design.js";
 import { allSteps } from "../model/steps.js";
 import type { Machine } from "../simulate/machine.js";
-import { agesOf, passTime } from "../simulate/outside.js";
+import { agesOf, passTime } from "../simulate/outside-events.js";
 import { isInFlight, type World } from "../simulate/world.js";
 import { isIdleIn } from "./idle-polls.js";
 import { wholeView } from "./outcome/view.js";

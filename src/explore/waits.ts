@@ -1,7 +1,7 @@
 import { named } from "../model/design.js";
 import { waitUntil } from "../simulate/clock.js";
 import type { Machine } from "../simulate/machine.js";
-import { passTime } from "../simulate/outside.js";
+import { passTime } from "../simulate/outside-events.js";
 import { isCutOff, waitOf } from "../simulate/queues.js";
 import { type Message, type World, withActors } from "../simulate/world.js";
 import { drain } from "./run.js";

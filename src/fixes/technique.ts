@@ -1,6 +1,6 @@
-import type { Flaw } from "../analysis/flaw.js";
 import type { Design, Operation } from "../model/design.js";
 import type { Edit } from "../model/edit.js";
+import type { Flaw } from "./flaw.js";
 
 /** A fix that has not been verified yet. */
 export type Proposal = {

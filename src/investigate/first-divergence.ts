@@ -1,6 +1,6 @@
+import { readsOf } from "../analysis/access/of-tables.js";
 import { operationNames } from "../analysis/resources.js";
 import { copiesOf } from "../analysis/state/mirrors.js";
-import { readsOf } from "../explore/access/of-tables.js";
 import { named } from "../model/design.js";
 import type { Evidence } from "../model/evidence/observations.js";
 import type { FirstDivergence } from "../model/evidence/report.js";

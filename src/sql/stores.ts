@@ -6,7 +6,7 @@ import { ENGINES, engineOf } from "../model/engines/index.js";
 import { type Entity, primaryKeyOf } from "../model/entity.js";
 import type { Dialect, Expr, Insert, Select, Statement } from "../model/sql.js";
 import { allSteps, expressionsOfStep, type Step, type Steps, statementOf } from "../model/steps.js";
-import { isGiven } from "./givens.js";
+import { isGiven } from "./known-values.js";
 import { tablesRead } from "./scope.js";
 import { conjuncts, equalitiesOf, queriesOf, statementsIn } from "./walk.js";
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { audit } from "../../src/audit/audit.js";
-import { Archive } from "../../src/explore/archive.js";
+import { Archive } from "../../src/explore/reuse/race-archive.js";
 import * as searching from "../../src/explore/search/search.js";
 import { designOf } from "../checks/auditing.js";
 import { SCHEMA, transaction } from "../explore/random-transactions.js";

@@ -2,14 +2,14 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { observe } from "../../src/explore/behaviour.js";
 import { offenders } from "../../src/explore/declared-rules.js";
-import { withoutIdleCompany } from "../../src/explore/experiments/idle-polls-beside.js";
+import { withoutIdleCompany } from "../../src/explore/experiments/races/skip-idle-polls.js";
 import { Trial } from "../../src/explore/experiments/trial.js";
-import { Lab } from "../../src/explore/lab.js";
-import { Notebook } from "../../src/explore/notebook.js";
 import { wholeView } from "../../src/explore/outcome/view.js";
 import { isDeed } from "../../src/explore/outcome/writes.js";
+import { Lab } from "../../src/explore/prepared-design.js";
+import { Notebook } from "../../src/explore/reuse/known-races.js";
 import { Budget } from "../../src/explore/search/budget.js";
-import { load } from "../../src/explore/start/data.js";
+import { load } from "../../src/explore/start/data/data.js";
 import { designOf } from "../checks/auditing.js";
 import { GIVEN, randomChain, sweep } from "./random-chains.js";
 

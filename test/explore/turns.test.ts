@@ -1,20 +1,20 @@
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { inspector } from "../../src/audit/inspection.js";
-import * as turnTaking from "../../src/explore/access/turn-taking.js";
-import { lookAlikesIn } from "../../src/explore/experiments/look-alikes.js";
-import { race } from "../../src/explore/experiments/race.js";
+import { race } from "../../src/explore/experiments/races/race.js";
+import { lookAlikesIn } from "../../src/explore/experiments/races/similar-rivals.js";
 import { Trial } from "../../src/explore/experiments/trial.js";
 import { Watch } from "../../src/explore/experiments/watch-declared-rules.js";
-import { Lab } from "../../src/explore/lab.js";
 import { wholeView } from "../../src/explore/outcome/view.js";
+import { Lab } from "../../src/explore/prepared-design.js";
 import { Budget } from "../../src/explore/search/budget.js";
+import { stridesOf } from "../../src/explore/search/merged-steps.js";
+import { traitsOf } from "../../src/explore/search/program-traits.js";
 import { eventsOf } from "../../src/explore/search/search.js";
-import { stridesOf } from "../../src/explore/search/strides.js";
-import { traitsOf } from "../../src/explore/search/traits.js";
-import { load } from "../../src/explore/start/data.js";
+import * as turnTaking from "../../src/explore/search/turn-taking.js";
+import { load } from "../../src/explore/start/data/data.js";
+import { RememberingModel } from "../../src/simulate/database/memoised-model.js";
 import { Model } from "../../src/simulate/database/model.js";
-import { RememberingModel } from "../../src/simulate/database/remembering.js";
 import { designOf } from "../checks/auditing.js";
 import { params, SCHEMA, START, transaction } from "./random-transactions.js";
 

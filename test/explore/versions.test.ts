@@ -1,15 +1,15 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { flawsOf } from "../../src/audit/edit-inspections.js";
 import { examine, flawId } from "../../src/audit/examine.js";
-import { flawsOf } from "../../src/audit/looks.js";
 import { observe } from "../../src/explore/behaviour.js";
-import { KeptStarts } from "../../src/explore/kept-starts.js";
-import { Lab } from "../../src/explore/lab.js";
-import { Notebook } from "../../src/explore/notebook.js";
-import { Ration, Rations } from "../../src/explore/rations.js";
+import { Lab } from "../../src/explore/prepared-design.js";
+import { carriedOver } from "../../src/explore/reuse/carried-witnesses.js";
+import { KeptStarts } from "../../src/explore/reuse/kept-starts.js";
+import { Notebook } from "../../src/explore/reuse/known-races.js";
 import { Budget } from "../../src/explore/search/budget.js";
-import { carriedOver } from "../../src/explore/start/carried-witnesses.js";
 import { derive } from "../../src/explore/start/find-witnesses.js";
+import { Ration, Rations } from "../../src/explore/version-budgets.js";
 import { designOf } from "../checks/auditing.js";
 import { SCHEMA, transaction } from "./random-transactions.js";
 

@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { Lab } from "../../src/explore/lab.js";
+import { Lab } from "../../src/explore/prepared-design.js";
 import { runOperation } from "../../src/explore/run.js";
 import { Budget } from "../../src/explore/search/budget.js";
 import { eventsOf, trailFrom } from "../../src/explore/search/search.js";
-import { parameterDimensions } from "../../src/explore/start/parameter-choices.js";
-import { worldOf } from "../../src/explore/start/world.js";
+import { worldOf } from "../../src/explore/start/data/world.js";
+import { parameterDimensions } from "../../src/explore/start/paths/parameter-choices.js";
 import { Machine } from "../../src/simulate/machine.js";
 import { printSteps } from "../../src/write/steps.js";
 import { designOf, reportOn } from "../checks/auditing.js";

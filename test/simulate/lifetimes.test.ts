@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { runOperation } from "../../src/explore/run.js";
 import { extend, trailFrom } from "../../src/explore/search/search.js";
-import { worldOf } from "../../src/explore/start/world.js";
+import { worldOf } from "../../src/explore/start/data/world.js";
 import { passUntil } from "../../src/simulate/clock.js";
 import { START_TIME } from "../../src/simulate/generated.js";
 import { Machine } from "../../src/simulate/machine.js";

@@ -1,6 +1,5 @@
 /** Where steps name a state. */
 
-import { readsOf, type StepUse, stepsOf, type Write, writesTo } from "../../explore/access/of-tables.js";
 import { memoised, unique } from "../../model/collections.js";
 import type { Design, Operation } from "../../model/design.js";
 import type { Entity, Lifecycle } from "../../model/entity.js";
@@ -8,6 +7,7 @@ import type { Expr } from "../../model/sql.js";
 import { expressionsOfStep, type Step, statementOf } from "../../model/steps.js";
 import { spellingKey } from "../../read/names.js";
 import { allExpressions, conjuncts, outputNames } from "../../sql/walk.js";
+import { readsOf, type StepUse, stepsOf, type Write, writesTo } from "../access/of-tables.js";
 import { assignedTo, boundColumns, insertedInto, ownersIn } from "../statements.js";
 import { stepsUpTo } from "../steps.js";
 

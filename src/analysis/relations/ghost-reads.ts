@@ -1,8 +1,8 @@
-import { readsOf, stepsOf, type Use } from "../../explore/access/of-tables.js";
 import type { Design } from "../../model/design.js";
 import { type Entity, primaryKeyOf } from "../../model/entity.js";
 import { expressionsOfStep, type Step, statementOf } from "../../model/steps.js";
 import { variablesIn } from "../../sql/walk.js";
+import { readsOf, stepsOf, type Use } from "../access/of-tables.js";
 import { ownersIn, pinnedValue } from "../statements.js";
 
 function mentionsMark(design: Design, entity: Entity, step: Step): boolean {

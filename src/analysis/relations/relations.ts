@@ -1,8 +1,8 @@
-import { writesTo } from "../../explore/access/of-tables.js";
 import { groupBy, memoised } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { type Entity, primaryKeyOf, type Reference, type Relation } from "../../model/entity.js";
 import type { Confidence } from "../../model/source.js";
+import { writesTo } from "../access/of-tables.js";
 import { postOrder } from "../graph.js";
 
 export const relationsOf = memoised((design: Design): Relation[] =>

@@ -1,6 +1,6 @@
-import { writesTo } from "../../explore/access/of-tables.js";
 import { type Design, named } from "../../model/design.js";
 import { type Entity, type Key, primaryKeyOf } from "../../model/entity.js";
+import { writesTo } from "../access/of-tables.js";
 import { columnNamesIn } from "../statements.js";
 import { relationsTo } from "./relations.js";
 

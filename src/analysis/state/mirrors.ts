@@ -1,16 +1,15 @@
-import { footprintOf } from "../../explore/access/footprint.js";
-import { changesOf, consumersOf, queuesPublishedBy } from "../../explore/access/of-resources.js";
-import { type StepUse, stepsOf, type Write, writesTo } from "../../explore/access/of-tables.js";
-import { relaysOf } from "../../explore/roles/outbox.js";
-import { rolesOf } from "../../explore/roles/roles.js";
 import { memoised, unique } from "../../model/collections.js";
 import { type Design, named, type Operation, type Resource } from "../../model/design.js";
 import type { Entity, Mirror } from "../../model/entity.js";
 import { ttlOf } from "../../model/lifetimes.js";
 import type { Select } from "../../model/sql.js";
 import { tablesRead } from "../../sql/scope.js";
-import type { Site } from "../flaw.js";
+import { footprintOf } from "../access/footprint.js";
+import { changesOf, consumersOf, queuesPublishedBy } from "../access/of-resources.js";
+import { type StepUse, stepsOf, type Write, writesTo } from "../access/of-tables.js";
 import { isPeriodic } from "../resources.js";
+import { relaysOf } from "../roles/outbox.js";
+import { rolesOf } from "../roles/roles.js";
 import { assignedTo, columnNamesIn } from "../statements.js";
 
 /** A column or a resource that copies the answer of a query. */
@@ -75,9 +74,4 @@ export function unheardPublish(design: Design, copy: Copy): StepUse | undefined 
     .flat()
     .flatMap((operation) => stepsOf(operation).map((step) => ({ operation, step })))
     .find(({ step }) => step.kind === "publish" && consumersOf(design, step.queue).length === 0);
-}
-
-/** The column's mirror that a flaw is about; with no column named, the entity's first. */
-export function mirrorAt({ entity, column }: Site): Entity["mirrors"][number] | undefined {
-  return entity?.mirrors.find((each) => each.column === (column ?? each.column));
 }

@@ -1,8 +1,8 @@
-import { changesOf } from "../../explore/access/of-resources.js";
-import { type StepUse, writesTo } from "../../explore/access/of-tables.js";
 import { groupBy, memoised } from "../../model/collections.js";
 import type { Design, Resource } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
+import { changesOf } from "../access/of-resources.js";
+import { type StepUse, writesTo } from "../access/of-tables.js";
 import { isLock } from "../resources.js";
 
 /** A table or a resource, with the steps that write it. */

@@ -1,7 +1,7 @@
-import { changesOf, stepsOn } from "../../explore/access/of-resources.js";
-import type { StepUse } from "../../explore/access/of-tables.js";
 import { memoised } from "../../model/collections.js";
 import type { Design, Resource } from "../../model/design.js";
+import { changesOf, stepsOn } from "../access/of-resources.js";
+import type { StepUse } from "../access/of-tables.js";
 import { isLock, isMap } from "../resources.js";
 import { spokenDuration } from "../wording.js";
 

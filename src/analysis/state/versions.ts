@@ -1,6 +1,6 @@
-import { soundsLikeVersion } from "../../explore/roles/names.js";
 import type { Entity } from "../../model/entity.js";
 import { wordsOf } from "../../read/names.js";
+import { soundsLikeVersion } from "../roles/names.js";
 
 /** These grow with each change as a version does, but nobody counts them up to detect a conflict. */
 const POSITION = /\b(seq|sequence|updated at)( (no|num|number))?$/;

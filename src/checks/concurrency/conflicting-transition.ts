@@ -1,4 +1,4 @@
-import { columnSlot } from "../../explore/dataflow/slots.js";
+import { columnSlot } from "../../analysis/dataflow/slots.js";
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import { historyOf, type Write } from "../../explore/outcome/writes.js";
 import { advice } from "../../fixes/advice/outline.js";

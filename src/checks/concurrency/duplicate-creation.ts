@@ -1,8 +1,8 @@
-import { isOrdering } from "../../explore/dataflow/comparisons.js";
-import { flowOf } from "../../explore/dataflow/flow.js";
-import { partsOf } from "../../explore/dataflow/slots.js";
+import { isOrdering } from "../../analysis/dataflow/comparisons.js";
+import { flowOf } from "../../analysis/dataflow/flow.js";
+import { partsOf } from "../../analysis/dataflow/slots.js";
 import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
-import { isEcho } from "../../explore/experiments/race-kinds.js";
+import { isEcho } from "../../explore/experiments/races/kinds.js";
 import { historyOf, isDeed } from "../../explore/outcome/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forCreation } from "../../fixes/advice/races.js";

@@ -1,5 +1,5 @@
+import { stepsOf } from "../../analysis/access/of-tables.js";
 import { listed } from "../../analysis/wording.js";
-import { stepsOf } from "../../explore/access/of-tables.js";
 import { ENGINES, enginesOf } from "../../model/engines/index.js";
 import { counted } from "../../model/wording.js";
 import type { Check, Survey } from "../check.js";

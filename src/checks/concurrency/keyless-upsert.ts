@@ -5,7 +5,7 @@ import { capitalised } from "../../model/wording.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
 import { both } from "../runs/phrases.js";
 import { causeOfRace } from "../runs/stale-reads.js";
-import { watchRows } from "../runs/watched.js";
+import { watchRows } from "../runs/watched-values.js";
 
 function filterOf({ event }: Write): readonly string[] {
   return (event.kind === "sql" && event.statement.kind === "insert" && event.statement.onConflict?.target) || [];

@@ -1,5 +1,5 @@
-import { flowOf } from "../../explore/dataflow/flow.js";
-import { columnSlot } from "../../explore/dataflow/slots.js";
+import { flowOf } from "../../analysis/dataflow/flow.js";
+import { columnSlot } from "../../analysis/dataflow/slots.js";
 import type { Anomaly, AnomalyOf } from "../../explore/experiments/anomaly.js";
 import { historyOf, type Write } from "../../explore/outcome/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
@@ -30,7 +30,7 @@ import {
   staleReadOf,
   staleReadsIn,
 } from "../runs/stale-reads.js";
-import { watchWrite } from "../runs/watched.js";
+import { watchWrite } from "../runs/watched-values.js";
 
 const guide: Guide = {
   level: "high",

@@ -1,10 +1,10 @@
-import { isOrdering } from "../../explore/dataflow/comparisons.js";
-import { columnSlot, resourceSlot } from "../../explore/dataflow/slots.js";
-import { isConstant, valuesOf } from "../../explore/dataflow/terms.js";
-import { isMirrorColumn } from "../../explore/declared-rules.js";
-import type { Lab } from "../../explore/lab.js";
+import { isOrdering } from "../../analysis/dataflow/comparisons.js";
+import { columnSlot, resourceSlot } from "../../analysis/dataflow/slots.js";
+import { isConstant, valuesOf } from "../../analysis/dataflow/terms.js";
+import { soundsLikeStock } from "../../analysis/roles/names.js";
+import { isMirrorColumn } from "../../analysis/state/declared-mirrors.js";
 import { columnsChanged, historyOf, type Write } from "../../explore/outcome/writes.js";
-import { soundsLikeStock } from "../../explore/roles/names.js";
+import type { Lab } from "../../explore/prepared-design.js";
 import { advice, placeOf } from "../../fixes/advice/outline.js";
 import { forGuard } from "../../fixes/advice/races.js";
 import { rowLock } from "../../fixes/locking/row-lock.js";
@@ -14,7 +14,7 @@ import { nonNegativeGuard } from "../../fixes/races/non-negative-guard.js";
 import type { Guide, Rule } from "../rule.js";
 import { placeText, valueText } from "../runs/phrases.js";
 import { placeSite } from "../runs/stale-reads.js";
-import { watchWrite } from "../runs/watched.js";
+import { watchWrite } from "../runs/watched-values.js";
 
 const guide: Guide = {
   level: "high, suspected",

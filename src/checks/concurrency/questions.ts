@@ -1,8 +1,8 @@
-import type { Inquiry } from "../../analysis/flaw.js";
+import { footprintOf } from "../../analysis/access/footprint.js";
+import { flowOf } from "../../analysis/dataflow/flow.js";
+import { partsOf } from "../../analysis/dataflow/slots.js";
 import { listed } from "../../analysis/wording.js";
-import { footprintOf } from "../../explore/access/footprint.js";
-import { flowOf } from "../../explore/dataflow/flow.js";
-import { partsOf } from "../../explore/dataflow/slots.js";
+import type { Inquiry } from "../../fixes/flaw.js";
 import { groupBy, unique } from "../../model/collections.js";
 import type { AuditContext } from "../context.js";
 

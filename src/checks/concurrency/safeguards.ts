@@ -1,6 +1,6 @@
+import { type StepUse, stepsOf } from "../../analysis/access/of-tables.js";
 import { takesAdvisoryLock } from "../../analysis/statements.js";
 import { isInTransaction, isRowCountChecked } from "../../analysis/steps.js";
-import { type StepUse, stepsOf } from "../../explore/access/of-tables.js";
 import { type Design, isolationOf, named, type Operation } from "../../model/design.js";
 import type { Safeguard } from "../../model/report.js";
 import type { Select, Statement } from "../../model/sql.js";

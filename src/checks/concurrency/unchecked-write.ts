@@ -1,11 +1,11 @@
+import type { Test } from "../../analysis/dataflow/flow.js";
+import { flowOf } from "../../analysis/dataflow/flow.js";
+import { columnSlot } from "../../analysis/dataflow/slots.js";
 import { assignedTo, pinnedValue } from "../../analysis/statements.js";
-import type { Test } from "../../explore/dataflow/flow.js";
-import { flowOf } from "../../explore/dataflow/flow.js";
-import { columnSlot } from "../../explore/dataflow/slots.js";
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
-import type { Lab } from "../../explore/lab.js";
 import { workLens } from "../../explore/outcome/compared-state.js";
 import { columnsChanged, endingOf, historyOf, isDeed, type Write } from "../../explore/outcome/writes.js";
+import type { Lab } from "../../explore/prepared-design.js";
 import { movesOf } from "../../explore/search/search.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forUnchecked } from "../../fixes/advice/races.js";
@@ -24,7 +24,7 @@ import type { Guide, Rule } from "../rule.js";
 import { isOutward, unsoundnessOf } from "../runs/events.js";
 import { lineOf, rowText, statementText } from "../runs/phrases.js";
 import { causeOfRace } from "../runs/stale-reads.js";
-import { watchRows } from "../runs/watched.js";
+import { watchRows } from "../runs/watched-values.js";
 
 const guide: Guide = {
   level: "high",

@@ -1,15 +1,15 @@
-import type { Inquiry } from "../../analysis/flaw.js";
 import { spokenDuration } from "../../analysis/wording.js";
 import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
 import { historyOf } from "../../explore/outcome/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
+import type { Inquiry } from "../../fixes/flaw.js";
 import { compareAndDelete } from "../../fixes/holds/compare-and-delete.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { ttlOf } from "../../model/lifetimes.js";
 import { resourceOf, type Step } from "../../model/steps.js";
 import type { Guide, Rule } from "../rule.js";
 import { lineOf } from "../runs/phrases.js";
-import { watchEntry } from "../runs/watched.js";
+import { watchEntry } from "../runs/watched-values.js";
 
 const guide: Guide = {
   level: "med",

@@ -1,5 +1,5 @@
 import type { Anomaly, AnomalyOf } from "../../explore/experiments/anomaly.js";
-import { isEcho } from "../../explore/experiments/race-kinds.js";
+import { isEcho } from "../../explore/experiments/races/kinds.js";
 import type { Difference } from "../../explore/outcome/difference.js";
 import { historyOf, isDeed } from "../../explore/outcome/writes.js";
 import type { Trail } from "../../explore/search/search.js";

@@ -1,5 +1,5 @@
+import { columnSlot, resourceSlot } from "../../analysis/dataflow/slots.js";
 import { spokenDuration } from "../../analysis/wording.js";
-import { columnSlot, resourceSlot } from "../../explore/dataflow/slots.js";
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import type { Difference } from "../../explore/outcome/difference.js";
 import { historyOf, isDeed } from "../../explore/outcome/writes.js";

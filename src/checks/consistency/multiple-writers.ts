@@ -1,9 +1,9 @@
-import type { Flaw } from "../../analysis/flaw.js";
+import type { StepUse } from "../../analysis/access/of-tables.js";
 import { foreignWrites, type Holding, holdingsOf, writesByService } from "../../analysis/state/owners.js";
 import { evidenceOf } from "../../analysis/statements.js";
 import { listed } from "../../analysis/wording.js";
-import type { StepUse } from "../../explore/access/of-tables.js";
 import { singleWriter } from "../../fixes/copies/single-writer.js";
+import type { Flaw } from "../../fixes/flaw.js";
 import type { Guide, Rule } from "../rule.js";
 
 const guide: Guide = {

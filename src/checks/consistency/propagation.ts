@@ -1,10 +1,10 @@
+import { consumersOf, publishesTo } from "../../analysis/access/of-resources.js";
+import { insertsInto } from "../../analysis/access/of-tables.js";
 import { operationNames } from "../../analysis/resources.js";
+import { relaysOf } from "../../analysis/roles/outbox.js";
+import { rolesOf } from "../../analysis/roles/roles.js";
 import { copiesOf, keepersOf } from "../../analysis/state/mirrors.js";
 import { listed, listedNames, spokenDuration } from "../../analysis/wording.js";
-import { consumersOf, publishesTo } from "../../explore/access/of-resources.js";
-import { insertsInto } from "../../explore/access/of-tables.js";
-import { relaysOf } from "../../explore/roles/outbox.js";
-import { rolesOf } from "../../explore/roles/roles.js";
 import type { Design, Queue } from "../../model/design.js";
 import type { Table } from "../../model/exhibit.js";
 import { ttlOf } from "../../model/lifetimes.js";

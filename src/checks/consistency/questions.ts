@@ -1,6 +1,6 @@
-import type { Inquiry } from "../../analysis/flaw.js";
+import { stepsOf } from "../../analysis/access/of-tables.js";
 import { listed } from "../../analysis/wording.js";
-import { stepsOf } from "../../explore/access/of-tables.js";
+import type { Inquiry } from "../../fixes/flaw.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { allSteps } from "../../model/steps.js";

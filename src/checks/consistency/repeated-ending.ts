@@ -1,6 +1,7 @@
 /** A request that ends a row's life can be made again on the ended row, and does its work again. */
+
+import { columnSlot } from "../../analysis/dataflow/slots.js";
 import { assignedTo } from "../../analysis/statements.js";
-import { columnSlot } from "../../explore/dataflow/slots.js";
 import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
 import { columnsChanged, endingOf, historyOf, type Write } from "../../explore/outcome/writes.js";
 import { type Design, named } from "../../model/design.js";
@@ -9,7 +10,7 @@ import type { Event } from "../../simulate/events.js";
 import { allExpressions } from "../../sql/walk.js";
 import type { Diagnosis, Harmed } from "../runs/diagnosis.js";
 import { valueText } from "../runs/phrases.js";
-import { type Watched, watchWrite } from "../runs/watched.js";
+import { type Watched, watchWrite } from "../runs/watched-values.js";
 
 interface Ending {
   readonly write: Write;

@@ -1,11 +1,11 @@
 /** The patterns that make a repeat, a late message or a crash harmless, as far as their shape shows. */
 
+import { isWrite, readsOf, statementsOf, stepsOf, type Write, writesTo } from "../../analysis/access/of-tables.js";
 import { isPeriodic } from "../../analysis/resources.js";
 import { ordersWrites } from "../../analysis/state/versions.js";
 import { columnNamesIn, insertedInto } from "../../analysis/statements.js";
 import { isInTransaction, isMadeAfresh } from "../../analysis/steps.js";
 import { listed } from "../../analysis/wording.js";
-import { isWrite, readsOf, statementsOf, stepsOf, type Write, writesTo } from "../../explore/access/of-tables.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";

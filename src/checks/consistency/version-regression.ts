@@ -1,10 +1,10 @@
-import type { Flaw } from "../../analysis/flaw.js";
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
-import { restartsOf } from "../../explore/experiments/restart.js";
+import { restartsOf } from "../../explore/experiments/lifetime/restart.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forOrder } from "../../fixes/advice/races.js";
 import { orderedQueue } from "../../fixes/delivery/ordered-queue.js";
 import { versionGuard } from "../../fixes/delivery/version-guard.js";
+import type { Flaw } from "../../fixes/flaw.js";
 import { atomicUpsert } from "../../fixes/races/atomic-upsert.js";
 import { guardedUpdate } from "../../fixes/races/guarded-update.js";
 import type { AuditContext } from "../context.js";
@@ -14,7 +14,7 @@ import { evidenceOfRun } from "../runs/evidence.js";
 import { lineOf, placeText, valueText } from "../runs/phrases.js";
 import { causeOfRace, placeSite } from "../runs/stale-reads.js";
 import { storyOf } from "../runs/story.js";
-import { watchEntry, watchWrite } from "../runs/watched.js";
+import { watchEntry, watchWrite } from "../runs/watched-values.js";
 
 const guide: Guide = {
   level: "high",

@@ -1,10 +1,11 @@
 /** An idempotency key that stays the same for new work makes the provider answer for the old work. */
-import type { Inquiry } from "../../analysis/flaw.js";
+
+import { stepsOf } from "../../analysis/access/of-tables.js";
 import { isEffect } from "../../analysis/steps.js";
-import { stepsOf } from "../../explore/access/of-tables.js";
 import type { Behaviour } from "../../explore/behaviour.js";
 import { columnsChanged } from "../../explore/outcome/writes.js";
 import { numberingTries } from "../../fixes/delivery/numbered-key.js";
+import type { Inquiry } from "../../fixes/flaw.js";
 import type { Played } from "../../fixes/sequences/play.js";
 import { type Branch, sequencesThrough } from "../../fixes/sequences/tree.js";
 import type { Design, Operation } from "../../model/design.js";

@@ -1,10 +1,10 @@
-import type { Flaw, Inquiry } from "../../analysis/flaw.js";
 import { closedComponents, postOrder } from "../../analysis/graph.js";
 import { fileColumnsOf, moneyColumnOf, soundsLikeAccounting } from "../../analysis/relations/names.js";
 import { isKept, LONG_CHAIN } from "../../analysis/relations/policies.js";
 import { cascades, cascadesFrom, deleterOf, nameOf, relationsOf } from "../../analysis/relations/relations.js";
 import { arrowed, listed } from "../../analysis/wording.js";
 import { setPolicies } from "../../fixes/editing/relations.js";
+import type { Flaw, Inquiry } from "../../fixes/flaw.js";
 import { batchDelete } from "../../fixes/relations/batch-delete.js";
 import { restrictDelete } from "../../fixes/relations/restrict-delete.js";
 import { setNull } from "../../fixes/relations/set-null.js";

@@ -1,7 +1,7 @@
-import type { Flaw } from "../../analysis/flaw.js";
 import { components, shortestCycle } from "../../analysis/graph.js";
 import { evidenceFrom, isRequired, nameOf, relationsOf } from "../../analysis/relations/relations.js";
 import { arrowed } from "../../analysis/wording.js";
+import type { Flaw } from "../../fixes/flaw.js";
 import { breakCycle } from "../../fixes/relations/break-cycle.js";
 import { groupBy } from "../../model/collections.js";
 import type { Relation } from "../../model/entity.js";

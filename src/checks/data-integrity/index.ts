@@ -1,9 +1,9 @@
+import { readsOf } from "../../analysis/access/of-tables.js";
 import { ghostReads } from "../../analysis/relations/ghost-reads.js";
 import { hasKeyOnPair, linkEvidence } from "../../analysis/relations/junctions.js";
 import { isKept } from "../../analysis/relations/policies.js";
 import { relationsOf } from "../../analysis/relations/relations.js";
 import { listed } from "../../analysis/wording.js";
-import { readsOf } from "../../explore/access/of-tables.js";
 import type { Design } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import type { Safeguard } from "../../model/report.js";

@@ -1,7 +1,7 @@
-import type { Flaw, Inquiry } from "../../analysis/flaw.js";
 import { hasKeyOnPair, linkEvidence, pairOf } from "../../analysis/relations/junctions.js";
 import { evidenceFrom } from "../../analysis/relations/relations.js";
 import { addUniqueKey } from "../../fixes/editing/unique-keys.js";
+import type { Flaw, Inquiry } from "../../fixes/flaw.js";
 import { pairKey } from "../../fixes/relations/pair-key.js";
 import type { Design } from "../../model/design.js";
 import { type Entity, primaryKeyOf } from "../../model/entity.js";

@@ -1,11 +1,11 @@
 /** What a soft delete does to the rows that refer to the marked one: no foreign key acts on it. */
 
-import type { Inquiry } from "../../analysis/flaw.js";
-import { softDeletesOf } from "../../analysis/relations/marks.js";
+import { statementsOf, type Write } from "../../analysis/access/of-tables.js";
 import { relationsTo } from "../../analysis/relations/relations.js";
+import { softDeletesOf } from "../../analysis/relations/soft-deletes.js";
 import { listed } from "../../analysis/wording.js";
-import { statementsOf, type Write } from "../../explore/access/of-tables.js";
 import { deleteChildrenToo, deletesOf, refuseWhileChildren } from "../../fixes/editing/live-children.js";
+import type { Inquiry } from "../../fixes/flaw.js";
 import { unique } from "../../model/collections.js";
 import type { Design } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";

@@ -1,10 +1,10 @@
-import { type Flaw, type Inquiry, onlyIfAnswered } from "../../analysis/flaw.js";
-import { softDeletesOf } from "../../analysis/relations/marks.js";
 import { choicesFor, isUndecided, SOFT_DELETE_CHOICE, suitedPolicy } from "../../analysis/relations/policies.js";
 import { deleterOf, nameOf, relationsOf } from "../../analysis/relations/relations.js";
+import { softDeletesOf } from "../../analysis/relations/soft-deletes.js";
 import { listed } from "../../analysis/wording.js";
 import { setPolicies } from "../../fixes/editing/relations.js";
 import { softDeleteParent } from "../../fixes/editing/soft-deletion.js";
+import { type Flaw, type Inquiry, onlyIfAnswered } from "../../fixes/flaw.js";
 import { deletePolicy } from "../../fixes/relations/foreign-key.js";
 import { settleChildren } from "../../fixes/relations/settle-children.js";
 import { groupBy, unique } from "../../model/collections.js";

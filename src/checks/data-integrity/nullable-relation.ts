@@ -1,4 +1,4 @@
-import type { Flaw } from "../../analysis/flaw.js";
+import { readsOf, type StepUse, stepsOf, type Use } from "../../analysis/access/of-tables.js";
 import { droppingJoin, holderOf } from "../../analysis/relations/optional.js";
 import {
   evidenceFrom,
@@ -9,7 +9,7 @@ import {
 } from "../../analysis/relations/relations.js";
 import { evidenceOf, insertedInto, pinnedValue } from "../../analysis/statements.js";
 import { isRowCountChecked } from "../../analysis/steps.js";
-import { readsOf, type StepUse, stepsOf, type Use } from "../../explore/access/of-tables.js";
+import type { Flaw } from "../../fixes/flaw.js";
 import { leftJoin } from "../../fixes/relations/left-join.js";
 import { requireReference } from "../../fixes/relations/require-reference.js";
 import { type Design, named } from "../../model/design.js";

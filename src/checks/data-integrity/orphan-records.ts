@@ -1,4 +1,3 @@
-import { type Flaw, type Inquiry, onlyIfAnswered } from "../../analysis/flaw.js";
 import {
   canHaveForeignKey,
   deletedEntities,
@@ -14,6 +13,7 @@ import { advice } from "../../fixes/advice/outline.js";
 import { forRace } from "../../fixes/advice/races.js";
 import { setPolicies } from "../../fixes/editing/relations.js";
 import { oneTransaction } from "../../fixes/faults/one-transaction.js";
+import { type Flaw, type Inquiry, onlyIfAnswered } from "../../fixes/flaw.js";
 import { serializable } from "../../fixes/locking/isolation-level.js";
 import { rowLock } from "../../fixes/locking/row-lock.js";
 import { foreignKey } from "../../fixes/relations/foreign-key.js";
@@ -26,7 +26,7 @@ import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
 import { rowText } from "../runs/phrases.js";
 import { causeOfRace, staleReadsIn } from "../runs/stale-reads.js";
-import { watchRows } from "../runs/watched.js";
+import { watchRows } from "../runs/watched-values.js";
 
 const guide: Guide = {
   level: "high; low where no operation deletes the parent",

@@ -1,6 +1,6 @@
-import type { Inquiry } from "../../analysis/flaw.js";
 import { refusalsIn } from "../../analysis/refusals.js";
 import { ownWords } from "../../fixes/dialect/own-words.js";
+import type { Inquiry } from "../../fixes/flaw.js";
 import { DATABASE_QUESTION, type Design } from "../../model/design.js";
 import { ENGINES } from "../../model/engines/index.js";
 import type { Guide, Rule } from "../rule.js";

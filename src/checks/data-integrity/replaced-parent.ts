@@ -1,8 +1,8 @@
-import type { Flaw } from "../../analysis/flaw.js";
+import { statementsOf } from "../../analysis/access/of-tables.js";
 import { relationsTo } from "../../analysis/relations/relations.js";
 import { listed } from "../../analysis/wording.js";
-import { statementsOf } from "../../explore/access/of-tables.js";
 import { upsertInPlace } from "../../fixes/dialect/upsert-in-place.js";
+import type { Flaw } from "../../fixes/flaw.js";
 import { unique } from "../../model/collections.js";
 import { named } from "../../model/design.js";
 import type { Rule } from "../rule.js";

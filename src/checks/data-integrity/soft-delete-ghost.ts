@@ -1,9 +1,9 @@
-import type { Flaw, Inquiry } from "../../analysis/flaw.js";
+import type { Use } from "../../analysis/access/of-tables.js";
 import { ghostReads } from "../../analysis/relations/ghost-reads.js";
 import { evidenceOf } from "../../analysis/statements.js";
-import type { Use } from "../../explore/access/of-tables.js";
 import { filterGhosts } from "../../fixes/editing/soft-deletion.js";
 import { editSteps } from "../../fixes/editing/steps.js";
+import type { Flaw, Inquiry } from "../../fixes/flaw.js";
 import { defaultFilter } from "../../fixes/relations/default-filter.js";
 import { groupBy } from "../../model/collections.js";
 import type { Entity } from "../../model/entity.js";

@@ -1,12 +1,12 @@
 /** What is eventually consistent by design: it may lag, and that is no finding. */
 
+import { stepsOn } from "../../analysis/access/of-resources.js";
+import { isWrite, statementsOf, stepsOf } from "../../analysis/access/of-tables.js";
 import { isLock, isPeriodic, operationNames } from "../../analysis/resources.js";
+import { relaysOf } from "../../analysis/roles/outbox.js";
+import { rolesOf } from "../../analysis/roles/roles.js";
 import { type Copy, copiesOf, keepersOf } from "../../analysis/state/mirrors.js";
 import { listed, listedNames, spokenDuration } from "../../analysis/wording.js";
-import { stepsOn } from "../../explore/access/of-resources.js";
-import { isWrite, statementsOf, stepsOf } from "../../explore/access/of-tables.js";
-import { relaysOf } from "../../explore/roles/outbox.js";
-import { rolesOf } from "../../explore/roles/roles.js";
 import { type Design, named, type Resource } from "../../model/design.js";
 import type { List } from "../../model/exhibit.js";
 import { ttlOf } from "../../model/lifetimes.js";

@@ -1,9 +1,9 @@
-import type { Inquiry } from "../../analysis/flaw.js";
+import { stepsOf, type Write } from "../../analysis/access/of-tables.js";
 import { variablesOfStep } from "../../analysis/statements.js";
 import { isRowCountChecked, stepAfter } from "../../analysis/steps.js";
 import { listed } from "../../analysis/wording.js";
-import { stepsOf, type Write } from "../../explore/access/of-tables.js";
 import { editSteps } from "../../fixes/editing/steps.js";
+import type { Inquiry } from "../../fixes/flaw.js";
 import { memoised, unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";

@@ -1,12 +1,12 @@
-import type { Flaw, Inquiry } from "../../analysis/flaw.js";
+import { footprintOf } from "../../analysis/access/footprint.js";
+import { changesOf } from "../../analysis/access/of-resources.js";
+import { readsOf, writesTo } from "../../analysis/access/of-tables.js";
 import { isLock } from "../../analysis/resources.js";
 import { stemsOf } from "../../analysis/wording.js";
-import { footprintOf } from "../../explore/access/footprint.js";
-import { changesOf } from "../../explore/access/of-resources.js";
-import { readsOf, writesTo } from "../../explore/access/of-tables.js";
-import { type Restart, restartsOf } from "../../explore/experiments/restart.js";
+import { type Restart, restartsOf } from "../../explore/experiments/lifetime/restart.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forLoss } from "../../fixes/advice/state.js";
+import type { Flaw, Inquiry } from "../../fixes/flaw.js";
 import { durableState, reloadAtStartup } from "../../fixes/retention/durable-state.js";
 import type { Design, Resource } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
@@ -16,7 +16,7 @@ import { evidenceOfRun } from "../runs/evidence.js";
 import { isPrecious, moneyByName } from "../runs/harm.js";
 import { entryText, valueText } from "../runs/phrases.js";
 import { storyOf } from "../runs/story.js";
-import { watchEntry } from "../runs/watched.js";
+import { watchEntry } from "../runs/watched-values.js";
 
 const guide: Guide = {
   level: "high",

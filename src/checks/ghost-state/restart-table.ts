@@ -1,5 +1,5 @@
 import type { Behaviour } from "../../explore/behaviour.js";
-import { type RestartRun, restartsOf } from "../../explore/experiments/restart.js";
+import { type RestartRun, restartsOf } from "../../explore/experiments/lifetime/restart.js";
 import type { Design } from "../../model/design.js";
 import type { Table } from "../../model/exhibit.js";
 import type { Violation } from "../rule.js";

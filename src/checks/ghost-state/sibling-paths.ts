@@ -1,13 +1,13 @@
 /** Operations that do the same thing to a row, and so are likely to owe the same work elsewhere. */
 
+import { footprintOfStep, tablesWritten } from "../../analysis/access/footprint.js";
+import { changesResource } from "../../analysis/access/of-resources.js";
+import { stepsOf, type Write, writesTo } from "../../analysis/access/of-tables.js";
 import { movesOf, spelledIn, textsOf } from "../../analysis/lifecycles/uses.js";
-import { softDeletesOf } from "../../analysis/relations/marks.js";
+import { softDeletesOf } from "../../analysis/relations/soft-deletes.js";
 import { isLock, isPeriodic } from "../../analysis/resources.js";
 import { assignedTo } from "../../analysis/statements.js";
 import { isEffect } from "../../analysis/steps.js";
-import { footprintOfStep, tablesWritten } from "../../explore/access/footprint.js";
-import { changesResource } from "../../explore/access/of-resources.js";
-import { stepsOf, type Write, writesTo } from "../../explore/access/of-tables.js";
 import { groupBy } from "../../model/collections.js";
 import type { Design, Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";

@@ -1,11 +1,11 @@
-import type { Flaw, Inquiry } from "../../analysis/flaw.js";
-import { isOrdering } from "../../explore/dataflow/comparisons.js";
-import { partsOf } from "../../explore/dataflow/slots.js";
-import { type Loss, lossesOf } from "../../explore/experiments/reset.js";
+import { isOrdering } from "../../analysis/dataflow/comparisons.js";
+import { partsOf } from "../../analysis/dataflow/slots.js";
+import { type Loss, lossesOf } from "../../explore/experiments/lifetime/reset.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forReset } from "../../fixes/advice/state.js";
 import { letItFail } from "../../fixes/faults/catch-refused.js";
 import { oneTransaction } from "../../fixes/faults/one-transaction.js";
+import type { Flaw, Inquiry } from "../../fixes/flaw.js";
 import { atomicStep } from "../../fixes/races/atomic-step.js";
 import { drainMap } from "../../fixes/races/drain-map.js";
 import { durableState } from "../../fixes/retention/durable-state.js";
@@ -18,7 +18,7 @@ import { isPrecious, moneyByName } from "../runs/harm.js";
 import { lineOf, placeText, valueText } from "../runs/phrases.js";
 import { placeSite } from "../runs/stale-reads.js";
 import { storyOf } from "../runs/story.js";
-import { watchWrite } from "../runs/watched.js";
+import { watchWrite } from "../runs/watched-values.js";
 
 const guide: Guide = {
   level: "high",

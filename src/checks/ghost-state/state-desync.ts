@@ -1,7 +1,7 @@
-import type { Flaw } from "../../analysis/flaw.js";
+import { tablesIn } from "../../analysis/access/footprint.js";
 import { isPeriodic } from "../../analysis/resources.js";
+import { type DeclaredMirror, mirrorName, mirrorsOf } from "../../analysis/state/declared-mirrors.js";
 import { type Copy, copiesOf, keepersOf, unheardPublish } from "../../analysis/state/mirrors.js";
-import { type DeclaredMirror, mirrorName, mirrorsOf, tablesIn } from "../../explore/declared-rules.js";
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forCopy } from "../../fixes/advice/state.js";
@@ -11,6 +11,7 @@ import { movedChild } from "../../fixes/copies/moved-child.js";
 import { acknowledgeLast, stopAtFailure } from "../../fixes/delivery/acknowledgement.js";
 import { fencedRow } from "../../fixes/delivery/fenced-row.js";
 import { uniqueUntilStarted } from "../../fixes/delivery/queue-settings.js";
+import type { Flaw } from "../../fixes/flaw.js";
 import { type Design, named } from "../../model/design.js";
 import { ttlOf } from "../../model/lifetimes.js";
 import type { AuditContext } from "../context.js";

@@ -1,11 +1,11 @@
 /** A resource that steps fill from a SELECT may be a mirror that nobody declared. */
 
-import type { Inquiry } from "../../analysis/flaw.js";
+import { changesOf } from "../../analysis/access/of-resources.js";
+import { type StepUse, stepsOf } from "../../analysis/access/of-tables.js";
 import { operationNames } from "../../analysis/resources.js";
 import { writesUnder } from "../../analysis/state/mirrors.js";
 import { listed, spokenDuration } from "../../analysis/wording.js";
-import { changesOf } from "../../explore/access/of-resources.js";
-import { type StepUse, stepsOf } from "../../explore/access/of-tables.js";
+import type { Inquiry } from "../../fixes/flaw.js";
 import type { Design, Resource } from "../../model/design.js";
 import { ttlOf } from "../../model/lifetimes.js";
 import type { Expr, Select } from "../../model/sql.js";

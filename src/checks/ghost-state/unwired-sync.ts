@@ -1,12 +1,12 @@
-import type { Flaw, Inquiry } from "../../analysis/flaw.js";
+import { insertsInto } from "../../analysis/access/of-tables.js";
+import { soundsLikeOutbox } from "../../analysis/roles/names.js";
+import { relaysOf } from "../../analysis/roles/outbox.js";
+import { rolesOf } from "../../analysis/roles/roles.js";
 import { type Copy, copiesOf, unheardPublish } from "../../analysis/state/mirrors.js";
 import { evidenceOf } from "../../analysis/statements.js";
-import { insertsInto } from "../../explore/access/of-tables.js";
-import { soundsLikeOutbox } from "../../explore/roles/names.js";
-import { relaysOf } from "../../explore/roles/outbox.js";
-import { rolesOf } from "../../explore/roles/roles.js";
 import { mirrorConsumer } from "../../fixes/copies/mirror-consumer.js";
 import { outboxRelay } from "../../fixes/copies/outbox-relay.js";
+import type { Flaw, Inquiry } from "../../fixes/flaw.js";
 import type { Design } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import type { Guide, Rule } from "../rule.js";

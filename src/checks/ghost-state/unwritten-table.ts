@@ -1,9 +1,9 @@
-import type { Flaw, Inquiry } from "../../analysis/flaw.js";
+import { readsOf, stepsOf, writesTo } from "../../analysis/access/of-tables.js";
 import { freshWrites, isLock, operationNames } from "../../analysis/resources.js";
 import { evidenceOf } from "../../analysis/statements.js";
 import { listed, stemsOf } from "../../analysis/wording.js";
-import { readsOf, stepsOf, writesTo } from "../../explore/access/of-tables.js";
 import { fillTable } from "../../fixes/copies/fill-table.js";
+import type { Flaw, Inquiry } from "../../fixes/flaw.js";
 import { groupBy, memoised } from "../../model/collections.js";
 import { type Design, named, type Resource } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";

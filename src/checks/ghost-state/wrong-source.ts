@@ -1,9 +1,9 @@
-import type { Flaw } from "../../analysis/flaw.js";
-import { stepsOf } from "../../explore/access/of-tables.js";
-import { fallOf } from "../../explore/experiments/reset.js";
+import { stepsOf } from "../../analysis/access/of-tables.js";
+import { fallOf } from "../../explore/experiments/lifetime/reset.js";
 import { historyOf } from "../../explore/outcome/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forTotal } from "../../fixes/advice/state.js";
+import type { Flaw } from "../../fixes/flaw.js";
 import { lifetimeTotal } from "../../fixes/retention/lifetime-total.js";
 import { wordsOf } from "../../read/names.js";
 import type { Guide, Rule } from "../rule.js";

@@ -1,12 +1,12 @@
-import { isOrdering } from "../../explore/dataflow/comparisons.js";
-import { flowOf, type Test } from "../../explore/dataflow/flow.js";
-import { columnSlot, partsOf, resourceSlot, type Slot } from "../../explore/dataflow/slots.js";
-import { isConstant, valuesOf } from "../../explore/dataflow/terms.js";
+import { isOrdering } from "../../analysis/dataflow/comparisons.js";
+import { flowOf, type Test } from "../../analysis/dataflow/flow.js";
+import { columnSlot, partsOf, resourceSlot, type Slot } from "../../analysis/dataflow/slots.js";
+import { isConstant, valuesOf } from "../../analysis/dataflow/terms.js";
+import { soundsLikeMoney } from "../../analysis/roles/names.js";
 import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
-import type { Lab } from "../../explore/lab.js";
 import type { Difference } from "../../explore/outcome/difference.js";
 import { historyOf, isDeed } from "../../explore/outcome/writes.js";
-import { soundsLikeMoney } from "../../explore/roles/names.js";
+import type { Lab } from "../../explore/prepared-design.js";
 import type { Trail } from "../../explore/search/search.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forRace } from "../../fixes/advice/races.js";

@@ -1,11 +1,11 @@
-import type { Inquiry } from "../../analysis/flaw.js";
 import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
-import { overtaken } from "../../explore/experiments/overtaken.js";
+import { overtaken } from "../../explore/experiments/ordering/overtaken.js";
 import { historyOf } from "../../explore/outcome/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forOrder } from "../../fixes/advice/races.js";
 import { orderedQueue } from "../../fixes/delivery/ordered-queue.js";
 import { versionGuard } from "../../fixes/delivery/version-guard.js";
+import type { Inquiry } from "../../fixes/flaw.js";
 import { statusGuard } from "../../fixes/lifecycles/status-guard.js";
 import { unique } from "../../model/collections.js";
 import type { Design, Operation } from "../../model/design.js";

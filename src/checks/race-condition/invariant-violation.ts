@@ -1,4 +1,4 @@
-import { tablesIn } from "../../explore/declared-rules.js";
+import { tablesIn } from "../../analysis/access/footprint.js";
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import { historyOf } from "../../explore/outcome/writes.js";
 import { advice } from "../../fixes/advice/outline.js";

@@ -6,7 +6,7 @@ import { compareAndDelete } from "../../fixes/holds/compare-and-delete.js";
 import type { Rule } from "../rule.js";
 import { siteOfSubject } from "../runs/events.js";
 import { rowText } from "../runs/phrases.js";
-import { watchWrite } from "../runs/watched.js";
+import { watchWrite } from "../runs/watched-values.js";
 import { checkThenAct } from "./check-then-act.js";
 
 /** What was decided when a message was published no longer holds when it comes. */

@@ -1,6 +1,5 @@
-import type { Inquiry } from "../../analysis/flaw.js";
+import { columnSlot } from "../../analysis/dataflow/slots.js";
 import { spokenDuration } from "../../analysis/wording.js";
-import { columnSlot } from "../../explore/dataflow/slots.js";
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import { historyOf, type Write } from "../../explore/outcome/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
@@ -14,6 +13,7 @@ import { letItFail } from "../../fixes/faults/catch-refused.js";
 import { oneTransaction } from "../../fixes/faults/one-transaction.js";
 import { outboxForFault } from "../../fixes/faults/outbox.js";
 import { redelivery } from "../../fixes/faults/redelivery.js";
+import type { Inquiry } from "../../fixes/flaw.js";
 import type { Operation } from "../../model/design.js";
 import type { Span } from "../../model/source.js";
 import type { Guide, Rule } from "../rule.js";

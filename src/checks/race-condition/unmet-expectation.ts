@@ -1,4 +1,4 @@
-import { tablesIn } from "../../explore/declared-rules.js";
+import { tablesIn } from "../../analysis/access/footprint.js";
 import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
 import { historyOf } from "../../explore/outcome/writes.js";
 import { seatName } from "../../explore/request-names.js";

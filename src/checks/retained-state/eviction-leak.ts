@@ -1,10 +1,10 @@
-import type { Flaw } from "../../analysis/flaw.js";
 import { hasOwnBound, structuresOf } from "../../analysis/state/structures.js";
 import { arrowed } from "../../analysis/wording.js";
-import { growthOf } from "../../explore/experiments/growth.js";
-import { type Leak, leakOf } from "../../explore/experiments/leak.js";
+import { growthOf } from "../../explore/experiments/lifetime/growth.js";
+import { type Leak, leakOf } from "../../explore/experiments/lifetime/leak.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forBound } from "../../fixes/advice/state.js";
+import type { Flaw } from "../../fixes/flaw.js";
 import { coupledEviction } from "../../fixes/retention/coupled-eviction.js";
 import { sizeBound } from "../../fixes/retention/size-bound.js";
 import { type Design, named, type Resource } from "../../model/design.js";
@@ -12,7 +12,7 @@ import type { AuditContext } from "../context.js";
 import type { Guide, Rule } from "../rule.js";
 import { evidenceOfRun } from "../runs/evidence.js";
 import { storyOf } from "../runs/story.js";
-import { watchSize } from "../runs/watched.js";
+import { watchSize } from "../runs/watched-values.js";
 import { expiresBySteps } from "./missing-lifetime.js";
 import { unboundedFlaw } from "./unbounded-state.js";
 

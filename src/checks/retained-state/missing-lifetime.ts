@@ -1,8 +1,8 @@
-import type { Flaw } from "../../analysis/flaw.js";
+import { resourceSlot } from "../../analysis/dataflow/slots.js";
 import { structuresOf } from "../../analysis/state/structures.js";
-import { resourceSlot } from "../../explore/dataflow/slots.js";
-import { type Immortal, immortalOf } from "../../explore/experiments/lifetimes.js";
+import { type Immortal, immortalOf } from "../../explore/experiments/lifetime/missing-expiry.js";
 import { historyOf } from "../../explore/outcome/writes.js";
+import type { Flaw } from "../../fixes/flaw.js";
 import type { Design, Resource } from "../../model/design.js";
 import { lifetimeSteps } from "../../model/lifetimes.js";
 import { addressOf } from "../../simulate/world.js";
@@ -11,7 +11,7 @@ import { evidenceOfRun } from "../runs/evidence.js";
 import { faultIn } from "../runs/interruptions.js";
 import { entryText, faultText, lineOf } from "../runs/phrases.js";
 import { storyOf } from "../runs/story.js";
-import type { Watched } from "../runs/watched.js";
+import type { Watched } from "../runs/watched-values.js";
 
 /** Entries that are meant to expire, and one that never will. */
 

@@ -1,7 +1,7 @@
+import { changesOf } from "../../analysis/access/of-resources.js";
 import { operationNames } from "../../analysis/resources.js";
 import { boundsOf, structuresOf } from "../../analysis/state/structures.js";
 import { listed } from "../../analysis/wording.js";
-import { changesOf } from "../../explore/access/of-resources.js";
 import type { Design, Resource } from "../../model/design.js";
 import type { Table } from "../../model/exhibit.js";
 import { ttlOf } from "../../model/lifetimes.js";

@@ -1,11 +1,11 @@
-import type { Flaw, Inquiry } from "../../analysis/flaw.js";
+import { changesOf } from "../../analysis/access/of-resources.js";
 import { operationNames } from "../../analysis/resources.js";
 import { hasOwnBound, removalsOf, structuresOf } from "../../analysis/state/structures.js";
 import { listed } from "../../analysis/wording.js";
-import { changesOf } from "../../explore/access/of-resources.js";
-import { growthOf, growthOnFailureOf } from "../../explore/experiments/growth.js";
+import { growthOf, growthOnFailureOf } from "../../explore/experiments/lifetime/growth.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forBound } from "../../fixes/advice/state.js";
+import type { Flaw, Inquiry } from "../../fixes/flaw.js";
 import { redisLifetime } from "../../fixes/redis/lifetime.js";
 import { oneScript } from "../../fixes/redis/one-script.js";
 import { ownLifetime } from "../../fixes/retention/own-lifetime.js";
@@ -17,7 +17,7 @@ import { evidenceOfRun, resourceReadings } from "../runs/evidence.js";
 import { faultIn } from "../runs/interruptions.js";
 import { faultText } from "../runs/phrases.js";
 import { storyOf } from "../runs/story.js";
-import { watchSize } from "../runs/watched.js";
+import { watchSize } from "../runs/watched-values.js";
 import { expiresBySteps, missingLifetime } from "./missing-lifetime.js";
 
 const guide: Guide = {

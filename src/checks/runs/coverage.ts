@@ -1,10 +1,10 @@
 import { listed, listedNames } from "../../analysis/wording.js";
 import type { Behaviour } from "../../explore/behaviour.js";
-import { lookAlikesIn } from "../../explore/experiments/look-alikes.js";
+import { lookAlikesIn } from "../../explore/experiments/races/similar-rivals.js";
 import type { UnreachedStep } from "../../explore/reached-steps.js";
 import type { Cut } from "../../explore/results.js";
-import { MOST_FILLERS } from "../../explore/start/repetition.js";
-import { unstartable } from "../../explore/start/scenario-data.js";
+import { unstartable } from "../../explore/start/data/scenario-data.js";
+import { MOST_FILLERS } from "../../explore/start/limits/repetition.js";
 import { groupBy, unique } from "../../model/collections.js";
 import { MOST_WHILE_LAPS } from "../../model/control.js";
 import type { Operation } from "../../model/design.js";

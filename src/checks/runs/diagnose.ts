@@ -1,12 +1,11 @@
-import { uncoveredTables } from "../../analysis/engines.js";
-import type { Inquiry } from "../../analysis/flaw.js";
 import { spokenDuration } from "../../analysis/wording.js";
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import { historyOf } from "../../explore/outcome/writes.js";
 import { raceOf } from "../../explore/recorded-race.js";
 import { startOf } from "../../explore/search/search.js";
 import { timersIn } from "../../explore/search/timers.js";
-import { sizeOf } from "../../explore/start/data.js";
+import { sizeOf } from "../../explore/start/data/data.js";
+import { type Inquiry, uncoveredTables } from "../../fixes/flaw.js";
 import { groupBy, unique } from "../../model/collections.js";
 import { isAtLeast, type Severity } from "../../model/design.js";
 import { idOf } from "../../model/ids.js";
@@ -18,7 +17,7 @@ import { evidenceOfRun } from "./evidence.js";
 import { raisingNames, severityOf } from "./harm.js";
 import { faultIn } from "./interruptions.js";
 import { storyOf } from "./story.js";
-import { watchedFor } from "./watched.js";
+import { watchedFor } from "./watched-values.js";
 
 interface Candidate {
   readonly rule: Rule;

@@ -1,8 +1,8 @@
-import type { Inquiry, Site } from "../../analysis/flaw.js";
 import type { Difference } from "../../explore/outcome/difference.js";
+import type { Inquiry, Site } from "../../fixes/flaw.js";
 import type { Operation, Severity } from "../../model/design.js";
 import type { Event } from "../../simulate/events.js";
-import type { Watched } from "./watched.js";
+import type { Watched } from "./watched-values.js";
 
 /** A table's column, a table, or a resource. */
 export interface Harmed {

@@ -1,6 +1,6 @@
-import type { Site } from "../../analysis/flaw.js";
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import type { Difference } from "../../explore/outcome/difference.js";
+import type { Site } from "../../fixes/flaw.js";
 import { type Design, named } from "../../model/design.js";
 import type { Event, EventOf } from "../../simulate/events.js";
 

@@ -1,10 +1,10 @@
+import { readsOf, type Write, writesTo } from "../../analysis/access/of-tables.js";
+import { columnSlot, partsOf, resourceSlot, type Slot } from "../../analysis/dataflow/slots.js";
+import { soundsLikeMoney } from "../../analysis/roles/names.js";
+import { rolesOf } from "../../analysis/roles/roles.js";
 import { stepsUpTo } from "../../analysis/steps.js";
-import { readsOf, type Write, writesTo } from "../../explore/access/of-tables.js";
-import { columnSlot, partsOf, resourceSlot, type Slot } from "../../explore/dataflow/slots.js";
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import { type Difference, isNotification } from "../../explore/outcome/difference.js";
-import { soundsLikeMoney } from "../../explore/roles/names.js";
-import { rolesOf } from "../../explore/roles/roles.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Severity } from "../../model/design.js";
 import type { Column } from "../../model/entity.js";

@@ -1,10 +1,11 @@
-import type { Site } from "../../analysis/flaw.js";
-import { mirrorName, tablesIn } from "../../explore/declared-rules.js";
+import { tablesIn } from "../../analysis/access/footprint.js";
+import { mirrorName } from "../../analysis/state/declared-mirrors.js";
 import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
 import { historyOf, type Write } from "../../explore/outcome/writes.js";
+import type { Site } from "../../fixes/flaw.js";
 import type { Design, Operation } from "../../model/design.js";
 import { entryText, valueText } from "./phrases.js";
-import { type Watched, watchCell, watchEntry } from "./watched.js";
+import { type Watched, watchCell, watchEntry } from "./watched-values.js";
 
 /** What both rules about a wrong mirror need to know. */
 export interface Mirrored {

@@ -4,7 +4,7 @@ import type { Event } from "../../simulate/events.js";
 import type { World } from "../../simulate/world.js";
 import type { Cast } from "./actor-names.js";
 import type { Diagnosis } from "./diagnosis.js";
-import type { Watched } from "./watched.js";
+import type { Watched } from "./watched-values.js";
 
 function markOf(event: Event, gap: Diagnosis["gap"]): Moment["mark"] {
   if (event === gap?.check || event === gap?.rivalCheck) return "check";

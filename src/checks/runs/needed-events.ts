@@ -1,7 +1,8 @@
 /** The part of a run that its flaw needs: the events, and the columns and parameters that they are told with. */
+
+import { footprintOfStatement } from "../../analysis/access/footprint.js";
+import { stepsOf } from "../../analysis/access/of-tables.js";
 import { columnNamesIn, variablesOfStep } from "../../analysis/statements.js";
-import { footprintOfStatement } from "../../explore/access/footprint.js";
-import { stepsOf } from "../../explore/access/of-tables.js";
 import { groupBy, unique } from "../../model/collections.js";
 import type { Design } from "../../model/design.js";
 import type { Select, Statement } from "../../model/sql.js";

@@ -2,7 +2,7 @@ import { listed, spokenDuration } from "../../analysis/wording.js";
 import type { Difference } from "../../explore/outcome/difference.js";
 import { type Fact, GENERATED } from "../../explore/outcome/view.js";
 import type { Write } from "../../explore/outcome/writes.js";
-import { PAST } from "../../explore/start/column-values.js";
+import { PAST } from "../../explore/start/data/column-values.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";

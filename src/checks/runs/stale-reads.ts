@@ -1,11 +1,11 @@
-import type { Site } from "../../analysis/flaw.js";
-import { footprintOfStatement } from "../../explore/access/footprint.js";
-import { rowOf } from "../../explore/access/of-instructions.js";
-import { columnSlot } from "../../explore/dataflow/slots.js";
+import { footprintOfStatement } from "../../analysis/access/footprint.js";
+import { rowOf } from "../../analysis/access/of-instructions.js";
+import { columnSlot } from "../../analysis/dataflow/slots.js";
 import type { Anomaly, AnomalyOf } from "../../explore/experiments/anomaly.js";
-import type { Lab } from "../../explore/lab.js";
 import { columnsChanged, historyOf, isDeed, type Write } from "../../explore/outcome/writes.js";
+import type { Lab } from "../../explore/prepared-design.js";
 import { movesOf } from "../../explore/search/search.js";
+import type { Site } from "../../fixes/flaw.js";
 import { memoised, unique } from "../../model/collections.js";
 import { named, type Operation } from "../../model/design.js";
 import type { Event, EventOf } from "../../simulate/events.js";
@@ -15,7 +15,7 @@ import { tablesRead } from "../../sql/scope.js";
 import type { Diagnosis } from "./diagnosis.js";
 import { pairsText, valueText } from "./phrases.js";
 import { answerSeen } from "./redis/phrases.js";
-import { watchRows, watchWrite } from "./watched.js";
+import { watchRows, watchWrite } from "./watched-values.js";
 
 /** A read that another's write made untrue before the reader had finished acting on it. */
 export interface StaleRead {

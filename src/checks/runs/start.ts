@@ -1,7 +1,7 @@
-import { footprintOfStatement } from "../../explore/access/footprint.js";
+import { footprintOfStatement } from "../../analysis/access/footprint.js";
 import type { Trial } from "../../explore/experiments/trial.js";
 import { timersIn } from "../../explore/search/timers.js";
-import { pastOf } from "../../explore/start/data.js";
+import { pastOf } from "../../explore/start/data/data.js";
 import { groupsOf, unique } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";

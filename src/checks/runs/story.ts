@@ -8,7 +8,7 @@ import { momentTeller } from "./moments.js";
 import { Narrator } from "./narrator.js";
 import { type Focus, Witness } from "./needed-events.js";
 import { crashBefore, startOf } from "./start.js";
-import { sinceStart, type Watched } from "./watched.js";
+import { sinceStart, type Watched } from "./watched-values.js";
 
 /** What a value should be is said at the end. Any other note goes where the value last changes. */
 function annotated(timeline: readonly Moment[], watched: readonly Watched[], { rule }: Focus): Moment[] {

@@ -7,7 +7,7 @@ import type { Value } from "../../model/sql.js";
 import type { Guide, Rule } from "../rule.js";
 import { valueText } from "../runs/phrases.js";
 import { type StateChange, stateChangesAlone } from "../runs/state-changes.js";
-import { watchWrite } from "../runs/watched.js";
+import { watchWrite } from "../runs/watched-values.js";
 
 const guide: Guide = {
   level: "high",

@@ -1,8 +1,8 @@
-import type { Flaw } from "../../analysis/flaw.js";
 import { nearestState, type StateField, stateFieldsOf } from "../../analysis/lifecycles/fields.js";
 import { type StateUse, stateUsesOf, textsOf } from "../../analysis/lifecycles/uses.js";
 import { evidenceOf } from "../../analysis/statements.js";
 import { listed } from "../../analysis/wording.js";
+import type { Flaw } from "../../fixes/flaw.js";
 import { addState } from "../../fixes/lifecycles/add-state.js";
 import { correctState } from "../../fixes/lifecycles/correct-state.js";
 import { groupBy } from "../../model/collections.js";

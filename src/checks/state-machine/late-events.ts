@@ -1,11 +1,12 @@
 /** An event from outside tells of something that has happened, so a job that gave up first does not make it untrue. */
-import type { Inquiry } from "../../analysis/flaw.js";
+
+import { publishesTo } from "../../analysis/access/of-resources.js";
+import { stepsOf, type Write, writesTo } from "../../analysis/access/of-tables.js";
 import { soundsAbandoned } from "../../analysis/lifecycles/names.js";
 import { statesRequiredBy, stateUsesOf, textsOf } from "../../analysis/lifecycles/uses.js";
 import { isPeriodic } from "../../analysis/resources.js";
 import { assignedTo } from "../../analysis/statements.js";
-import { publishesTo } from "../../explore/access/of-resources.js";
-import { stepsOf, type Write, writesTo } from "../../explore/access/of-tables.js";
+import type { Inquiry } from "../../fixes/flaw.js";
 import type { Design, Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import { allSteps } from "../../model/steps.js";

@@ -1,5 +1,5 @@
-import type { Flaw, Site } from "../../analysis/flaw.js";
 import { type Machine, machinesOf } from "../../analysis/lifecycles/machine.js";
+import type { Flaw, Site } from "../../fixes/flaw.js";
 import type { Design } from "../../model/design.js";
 import type { AuditContext } from "../context.js";
 

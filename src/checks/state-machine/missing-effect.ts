@@ -10,7 +10,7 @@ import type { Event } from "../../simulate/events.js";
 import type { Guide, Rule } from "../rule.js";
 import { isOutward, receiverOf } from "../runs/events.js";
 import { type StateChange, stateChangesAlone } from "../runs/state-changes.js";
-import { watchWrite } from "../runs/watched.js";
+import { watchWrite } from "../runs/watched-values.js";
 
 const guide: Guide = {
   level: "med",

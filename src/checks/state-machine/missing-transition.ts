@@ -1,10 +1,10 @@
-import type { Inquiry } from "../../analysis/flaw.js";
 import { type Machine, reachedIn } from "../../analysis/lifecycles/machine.js";
 import { soundsAbandoned } from "../../analysis/lifecycles/names.js";
 import { endsBehind, homesOf } from "../../analysis/lifecycles/side-states.js";
 import { type UntimedState, untimedStatesOf } from "../../analysis/lifecycles/timeouts.js";
 import { listed } from "../../analysis/wording.js";
 import { addTransitions, editLifecycle, extended } from "../../fixes/editing/lifecycles.js";
+import type { Inquiry } from "../../fixes/flaw.js";
 import { directTransition } from "../../fixes/lifecycles/direct-transition.js";
 import { extendTimeout } from "../../fixes/lifecycles/extend-timeout.js";
 import type { Design } from "../../model/design.js";

@@ -1,12 +1,12 @@
 /** What is asked about a lifecycle as a whole. */
 
-import type { Inquiry } from "../../analysis/flaw.js";
 import type { Machine } from "../../analysis/lifecycles/machine.js";
 import { soundsFinal } from "../../analysis/lifecycles/names.js";
 import { movesOf } from "../../analysis/lifecycles/uses.js";
 import { listed } from "../../analysis/wording.js";
 import { editLifecycle } from "../../fixes/editing/lifecycles.js";
 import { sqlStep } from "../../fixes/editing/steps.js";
+import type { Inquiry } from "../../fixes/flaw.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import { type Column, type Entity, primaryKeyOf, type Transition } from "../../model/entity.js";

@@ -1,7 +1,7 @@
-import type { Inquiry } from "../../analysis/flaw.js";
 import type { Machine } from "../../analysis/lifecycles/machine.js";
 import { listed } from "../../analysis/wording.js";
 import { editLifecycle, removeExits } from "../../fixes/editing/lifecycles.js";
+import type { Inquiry } from "../../fixes/flaw.js";
 import { removeTransition } from "../../fixes/lifecycles/remove-transition.js";
 import type { Guide, Rule } from "../rule.js";
 import { inEachMachine } from "./machine-flaws.js";

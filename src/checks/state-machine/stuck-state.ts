@@ -1,6 +1,6 @@
+import { columnSlot } from "../../analysis/dataflow/slots.js";
+import { valuesOf } from "../../analysis/dataflow/terms.js";
 import type { Behaviour } from "../../explore/behaviour.js";
-import { columnSlot } from "../../explore/dataflow/slots.js";
-import { valuesOf } from "../../explore/dataflow/terms.js";
 import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
 import { columnsChanged, historyOf, type Write } from "../../explore/outcome/writes.js";
 import { forStuck } from "../../fixes/advice/faults.js";
@@ -23,7 +23,7 @@ import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
 import { faultIn, faultTest, type Interruption, interruptionOf } from "../runs/interruptions.js";
 import { faultText, rowText, valueText } from "../runs/phrases.js";
-import { watchWrite } from "../runs/watched.js";
+import { watchWrite } from "../runs/watched-values.js";
 
 const guide: Guide = {
   level: "high",

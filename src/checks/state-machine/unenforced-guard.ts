@@ -1,12 +1,12 @@
-import type { Inquiry } from "../../analysis/flaw.js";
+import { statementsOfStep } from "../../analysis/access/footprint.js";
+import type { Write } from "../../analysis/access/of-tables.js";
 import { conditionFor, meaningfulStems } from "../../analysis/lifecycles/guards.js";
 import type { Machine } from "../../analysis/lifecycles/machine.js";
 import { movesOf, sourceStates, spelledIn, textsOf } from "../../analysis/lifecycles/uses.js";
 import { assignedTo, columnNamesIn, pinnedValue } from "../../analysis/statements.js";
 import { stepsUpTo } from "../../analysis/steps.js";
-import { statementsOfStep } from "../../explore/access/footprint.js";
-import type { Write } from "../../explore/access/of-tables.js";
 import { guardUpdate } from "../../fixes/editing/guards.js";
+import type { Inquiry } from "../../fixes/flaw.js";
 import { guardAsStep } from "../../fixes/lifecycles/guard-as-step.js";
 import type { Design } from "../../model/design.js";
 import { primaryKeyOf, type Transition } from "../../model/entity.js";

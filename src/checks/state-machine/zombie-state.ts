@@ -1,10 +1,10 @@
-import type { Inquiry } from "../../analysis/flaw.js";
 import { closedComponents } from "../../analysis/graph.js";
 import { type Machine, reachedIn } from "../../analysis/lifecycles/machine.js";
 import { soundsFinal } from "../../analysis/lifecycles/names.js";
 import { pathTo } from "../../analysis/lifecycles/reach.js";
 import { arrowed, listed } from "../../analysis/wording.js";
 import { addExit, editLifecycle, exitFor } from "../../fixes/editing/lifecycles.js";
+import type { Inquiry } from "../../fixes/flaw.js";
 import { exitTransition } from "../../fixes/lifecycles/exit-transition.js";
 import type { Guide, Rule } from "../rule.js";
 import { inEachMachine, type MachineFlaw } from "./machine-flaws.js";

@@ -4,8 +4,8 @@ import { fileURLToPath } from "node:url";
 import manifest from "../../../package.json" with { type: "json" };
 import type { Job, Runner } from "../../integrations/mcp/server.js";
 import { pathFrom, repositoryOf, statOf, staysInside } from "../../read/paths.js";
-import { openSharedArchive, SHARED_ARCHIVE } from "../archive.js";
 import { EXIT, type ExitStatus } from "../errors.js";
+import { openSharedArchive, SHARED_ARCHIVE } from "../race-archive.js";
 
 /** The built code lies beside the executable. */
 const EXECUTABLE = fileURLToPath(new URL("cli.js", import.meta.url));

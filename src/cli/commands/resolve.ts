@@ -3,9 +3,9 @@ import { openManuscript } from "../../write/rewrite/index.js";
 import { defaultsFor } from "../designs/open.js";
 import { EXIT, type ExitStatus, UsageError } from "../errors.js";
 import { refuseCommittedLink } from "../files/links.js";
+import { stageOf } from "../resolve/audited-version.js";
 import { batch, list } from "../resolve/batch.js";
 import { type OrderFlags, ordersOf } from "../resolve/flags.js";
-import { stageOf } from "../resolve/stage.js";
 
 interface Flags extends OrderFlags, AuditOptions {
   readonly yes?: boolean;

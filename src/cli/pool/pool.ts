@@ -2,11 +2,11 @@ import { availableParallelism } from "node:os";
 import type { Worker } from "node:worker_threads";
 import type { Design } from "../../model/design.js";
 import type { Report } from "../../model/report.js";
-import { archive } from "../archive.js";
 import { type AuditFlags, auditOne } from "../audits.js";
 import { UsageError } from "../errors.js";
-import { claim, type Delivery, type Errand, referenceTo, startThread } from "./errand.js";
-import { Scout } from "./scout.js";
+import { archive } from "../race-archive.js";
+import { claim, type Delivery, type Errand, referenceTo, startThread } from "./messages.js";
+import { Scout } from "./race-ahead.js";
 
 /** A thread takes about this long to start and get up to speed, so a run that ends sooner has none. */
 const WORTH_A_THREAD_MS = 400;

@@ -9,9 +9,9 @@ import type { Style } from "../../report/text/style.js";
 import { revisionsBetween, rewrite } from "../../write/rewrite/index.js";
 import { save } from "../files/save.js";
 import { notify, print, styleOf } from "../terminal.js";
+import { type Stage, stageOf, standing } from "./audited-version.js";
 import { diffLines } from "./diff.js";
 import type { Order } from "./flags.js";
-import { type Stage, stageOf, standing } from "./stage.js";
 
 const ROOM = WIDTH - 2;
 

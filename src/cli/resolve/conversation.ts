@@ -10,10 +10,10 @@ import { guessChangedBy } from "../../write/rewrite/guesses.js";
 import { type Decision, type Manuscript, revisionsBetween, rewrite } from "../../write/rewrite/index.js";
 import { save } from "../files/save.js";
 import { styleOf } from "../terminal.js";
+import { type Stage, stageOf, standing } from "./audited-version.js";
 import { diffLines } from "./diff.js";
 import { evidenceLines } from "./evidence.js";
 import { type Choice, choicesOf, type Item, itemsOf, recommendedKey } from "./items.js";
-import { type Stage, stageOf, standing } from "./stage.js";
 
 /** The columns that the prompts' own bar and marks take. */
 const MARGIN = 3;

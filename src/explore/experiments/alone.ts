@@ -1,19 +1,19 @@
 import type { Operation } from "../../model/design.js";
-import type { Lab } from "../lab.js";
 import { workViewer } from "../outcome/compared-state.js";
 import { type Difference, differencesOf } from "../outcome/difference.js";
 import { happyPathOf } from "../outcome/failure-path.js";
 import { historyOf } from "../outcome/writes.js";
+import type { Lab } from "../prepared-design.js";
 import { drain, runOperation } from "../run.js";
 import { type Trail, trailFrom } from "../search/search.js";
 import type { Found } from "../start/find-witnesses.js";
 import { trailsOf, type Witness } from "../start/witness.js";
 import type { Anomaly } from "./anomaly.js";
-import { WorkJudge } from "./fault.js";
-import { retriesOf, withLostReply } from "./fault-points.js";
-import { sharedKeyIn } from "./shared-keys.js";
+import { WorkJudge } from "./faults/fault.js";
+import { retriesOf, withLostReply } from "./faults/fault-points.js";
+import { sharedKeyIn } from "./faults/shared-keys.js";
+import { letMessagesWait } from "./ordering/waiting-messages.js";
 import { Trial } from "./trial.js";
-import { letMessagesWait } from "./waiting.js";
 import type { Watch } from "./watch-declared-rules.js";
 
 /** More runs than a poll needs for the few rows of any start. */

@@ -5,10 +5,10 @@ import type { Ending } from "../../model/steps.js";
 import type { Event, EventOf } from "../../simulate/events.js";
 import type { Attempt } from "../../simulate/world.js";
 import type { WrongMirror } from "../declared-rules.js";
-import type { Lapse } from "../holds/releases.js";
 import type { Difference } from "../outcome/difference.js";
 import type { Write } from "../outcome/writes.js";
 import type { Trail } from "../search/search.js";
+import type { Lapse } from "./holds/releases.js";
 import type { QueueObservation } from "./queue-anomaly.js";
 import type { Trial } from "./trial.js";
 

@@ -3,9 +3,9 @@ import { acksByStep, hasLanes } from "../../model/queues.js";
 import type { Event, EventOf } from "../../simulate/events.js";
 import { isCutOff } from "../../simulate/queues.js";
 import type { Message } from "../../simulate/world.js";
-import type { Lab } from "../lab.js";
 import type { Difference } from "../outcome/difference.js";
 import { historyOf, isDeed, type Write } from "../outcome/writes.js";
+import type { Lab } from "../prepared-design.js";
 import type { Trail } from "../search/search.js";
 
 export type QueueObservation =

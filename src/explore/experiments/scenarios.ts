@@ -5,7 +5,7 @@ import { withActors } from "../../simulate/world.js";
 import { offenders } from "../declared-rules.js";
 import { drain, runActor } from "../run.js";
 import { eventsOf, type Trail, trailFrom } from "../search/search.js";
-import { seated } from "../start/world.js";
+import { seated } from "../start/data/world.js";
 import { afterEveryDeadline } from "../waits.js";
 import type { Cause } from "./anomaly.js";
 import type { Trial } from "./trial.js";

@@ -1,16 +1,16 @@
 import { memoised, remembered } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
 import type { World } from "../../simulate/world.js";
-import type { Lab, Scope } from "../lab.js";
-import { sharedKey } from "../search/key.js";
+import type { Lab, Scope } from "../prepared-design.js";
+import { type Route, retrace } from "../search/known-routes.js";
 import type { Policy } from "../search/policy.js";
-import { type Route, retrace } from "../search/retrace.js";
 import { extend, movesOf, search, type Trail, trailFrom, type Visitor } from "../search/search.js";
 import { systemOf } from "../search/system.js";
 import { ordersTokens } from "../search/token-order.js";
+import { sharedKey } from "../search/world-key.js";
 import { settle } from "../settle.js";
-import type { Layers, Loaded } from "../start/data.js";
-import { type Call, type Start, seated } from "../start/world.js";
+import type { Layers, Loaded } from "../start/data/data.js";
+import { type Call, type Start, seated } from "../start/data/world.js";
 
 const MOST_SETTLINGS = 2000;
 

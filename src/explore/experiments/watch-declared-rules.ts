@@ -1,9 +1,10 @@
+import { referrersOf } from "../../analysis/access/references.js";
+import { mirrorName } from "../../analysis/state/declared-mirrors.js";
 import { type Invariant, named } from "../../model/design.js";
 import type { Value } from "../../model/sql.js";
 import { type Event, isGivenUp } from "../../simulate/events.js";
 import { compareValues } from "../../simulate/expression/index.js";
-import { referrersOf } from "../access/references.js";
-import { mirrorName, offenders, wrongMirrors } from "../declared-rules.js";
+import { offenders, wrongMirrors } from "../declared-rules.js";
 import { historyOf, type Write } from "../outcome/writes.js";
 import type { Trail } from "../search/search.js";
 import type { Anomaly, Cause, Observation } from "./anomaly.js";

@@ -1,7 +1,7 @@
 import { memoised, remembered } from "../../model/collections.js";
 import { named } from "../../model/design.js";
 import type { World } from "../../simulate/world.js";
-import type { Lab } from "../lab.js";
+import type { Lab } from "../prepared-design.js";
 import { IGNORED, type Ignored } from "./ignored-state.js";
 import { type Lens, type View, viewer } from "./view.js";
 

@@ -1,14 +1,14 @@
+import { columnSlot, resourceSlot, type Slot } from "../../analysis/dataflow/slots.js";
+import { isConstant } from "../../analysis/dataflow/terms.js";
+import type { Written } from "../../analysis/dataflow/usage.js";
+import { lostWithMemory } from "../../analysis/roles/roles.js";
 import { named } from "../../model/design.js";
 import type { Reference } from "../../model/entity.js";
 import type { FaultKind } from "../../model/faults.js";
-import { columnSlot, resourceSlot, type Slot } from "../dataflow/slots.js";
-import { isConstant } from "../dataflow/terms.js";
-import type { Written } from "../dataflow/usage.js";
-import type { Lab } from "../lab.js";
-import { lostWithMemory } from "../roles/roles.js";
+import type { Lab } from "../prepared-design.js";
+import type { Allowance } from "./allowances.js";
 import { type Difference, isNotification } from "./difference.js";
 import type { FailurePath } from "./failure-path.js";
-import type { Allowance } from "./theory.js";
 import { GENERATED } from "./view.js";
 
 /** A run, held against one that it should equal. */

@@ -1,11 +1,11 @@
+import { flowOf } from "../../analysis/dataflow/flow.js";
+import { columnSlot, partsOf } from "../../analysis/dataflow/slots.js";
+import { isOnFailurePath } from "../../analysis/roles/failure-steps.js";
 import { named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Step } from "../../model/steps.js";
 import type { Event } from "../../simulate/events.js";
-import { flowOf } from "../dataflow/flow.js";
-import { columnSlot, partsOf } from "../dataflow/slots.js";
-import type { Lab } from "../lab.js";
-import { isOnFailurePath } from "../roles/failure-steps.js";
+import type { Lab } from "../prepared-design.js";
 import type { Trail } from "../search/search.js";
 import { columnsChanged, historyOf, type Write } from "./writes.js";
 

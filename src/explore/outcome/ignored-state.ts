@@ -1,12 +1,12 @@
+import { columnSlot, resourceSlot } from "../../analysis/dataflow/slots.js";
+import { isReadModel } from "../../analysis/roles/of-tables.js";
+import { relaysOf } from "../../analysis/roles/outbox.js";
+import { rolesOf } from "../../analysis/roles/roles.js";
+import { isMirrorColumn } from "../../analysis/state/declared-mirrors.js";
 import type { Design, Resource } from "../../model/design.js";
 import type { Entity, ValueRole } from "../../model/entity.js";
 import { isPerRequest } from "../../simulate/steps/resources.js";
-import { columnSlot, resourceSlot } from "../dataflow/slots.js";
-import { isMirrorColumn } from "../declared-rules.js";
-import { isReadModel } from "../roles/of-tables.js";
-import { relaysOf } from "../roles/outbox.js";
-import { rolesOf } from "../roles/roles.js";
-import type { Allowance } from "./theory.js";
+import type { Allowance } from "./allowances.js";
 
 /** State in which no difference counts, because of its role. */
 export interface Ignored extends Allowance {

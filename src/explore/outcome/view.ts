@@ -6,7 +6,7 @@ import type { Row, Value } from "../../model/sql.js";
 import type { StoredRow } from "../../simulate/database/types.js";
 import { isGenerated } from "../../simulate/generated.js";
 import type { Cells, Effect, Message, World } from "../../simulate/world.js";
-import { comparedEntry } from "../redis/facts.js";
+import { comparedEntry } from "./redis-entries.js";
 
 /** Stands for any generated value. */
 export const GENERATED = "\u0002";

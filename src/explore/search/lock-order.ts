@@ -1,13 +1,14 @@
 /** Whether some programs can deadlock on PostgreSQL, told from the order in which their transactions lock tables. */
+
+import { footprintOfStatement, tablesWritten } from "../../analysis/access/footprint.js";
+import { rowOf } from "../../analysis/access/of-instructions.js";
+import { parentsOf, tablesBelow } from "../../analysis/access/references.js";
 import { memoised } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
 import type { Expr, Statement } from "../../model/sql.js";
 import type { Machine } from "../../simulate/machine.js";
 import { followersOf } from "../../simulate/program/liveness.js";
 import type { Instruction, Program } from "../../simulate/program/types.js";
-import { footprintOfStatement, tablesWritten } from "../access/footprint.js";
-import { rowOf } from "../access/of-instructions.js";
-import { parentsOf, tablesBelow } from "../access/references.js";
 
 /** The instructions that can follow these, up to and with the first for which `stops` holds. */
 export function reachedFrom(

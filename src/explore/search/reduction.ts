@@ -1,14 +1,14 @@
+import { footprintOf } from "../../analysis/access/footprint.js";
+import { accessesIn } from "../../analysis/access/of-instructions.js";
+import { clash, type Touch, touchesOf } from "../../analysis/access/touches.js";
 import { memoised, remembered } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
 import type { Machine } from "../../simulate/machine.js";
 import type { Program } from "../../simulate/program/types.js";
 import { type Actor, isInFlight } from "../../simulate/world.js";
-import { footprintOf } from "../access/footprint.js";
-import { accessesIn } from "../access/of-instructions.js";
-import { clash, type Touch, touchesOf } from "../access/touches.js";
-import { kinOf } from "./key.js";
-import type { Party } from "./parties.js";
-import type { Traits } from "./traits.js";
+import type { Party } from "./independent-groups.js";
+import type { Traits } from "./program-traits.js";
+import { kinOf } from "./world-key.js";
 
 class Reach {
   private readonly clashes = new Map<readonly Touch[], boolean>();

@@ -3,20 +3,20 @@ import { deliver, retried } from "../../simulate/actors.js";
 import { abort, advance, eachChoice } from "../../simulate/advance.js";
 import type { Move } from "../../simulate/events.js";
 import type { Machine } from "../../simulate/machine.js";
-import { expiries } from "../../simulate/outside.js";
+import { expiries } from "../../simulate/outside-events.js";
 import type { Program } from "../../simulate/program/types.js";
 import { isDeliverable } from "../../simulate/queues.js";
 import { type Actor, isInFlight, type Message, ownerOfSession, type World } from "../../simulate/world.js";
-import { areEntangled, type Batch, batchesFrom } from "./brokers.js";
-import { isIdleRun } from "./idleness.js";
-import { keyMaker, kinOf } from "./key.js";
-import { type Party, partiesOf } from "./parties.js";
+import { isIdleRun } from "./idle-runs.js";
+import { type Party, partiesOf } from "./independent-groups.js";
+import { type Strides, stridesOf } from "./merged-steps.js";
 import type { Policy } from "./policy.js";
+import { traitsOf } from "./program-traits.js";
+import { areEntangled, type Batch, batchesFrom } from "./queue-coupling.js";
 import { Reducer } from "./reduction.js";
 import type { Stride, System } from "./search.js";
-import { type Strides, stridesOf } from "./strides.js";
 import { inTheirOrder, nextDeadline, overtaking } from "./timers.js";
-import { traitsOf } from "./traits.js";
+import { keyMaker, kinOf } from "./world-key.js";
 
 /** A message that has failed this often waits until the system settles. */
 const MOST_DELIVERIES = 2;

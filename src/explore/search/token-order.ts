@@ -1,10 +1,10 @@
+import { footprintOfStatement, statementsOfStep, tablesTouched } from "../../analysis/access/footprint.js";
 import { memoised } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { ENGINES, enginesOf } from "../../model/engines/index.js";
 import type { Expr, Statement } from "../../model/sql.js";
 import { allSteps, expressionsOfStep } from "../../model/steps.js";
 import { allExpressions, statementsIn } from "../../sql/walk.js";
-import { footprintOfStatement, statementsOfStep, tablesTouched } from "../access/footprint.js";
 
 const RANKING = new Set(["<", "<=", ">", ">=", "min", "max", "least", "greatest"]);
 

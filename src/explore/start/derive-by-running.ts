@@ -1,12 +1,12 @@
+import { footprintOf } from "../../analysis/access/footprint.js";
 import { groupBy, unique, uniqueBy } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
-import { footprintOf } from "../access/footprint.js";
-import type { Lab } from "../lab.js";
-import { rowsIn } from "./data.js";
-import { type Place, placesAfter, placesAfterCatch, withGivenChildren } from "./data-after-runs.js";
-import { namesIn, Outliner, type Sight, sightOf } from "./data-outline.js";
-import { PathSearch } from "./path-search.js";
+import type { Lab } from "../prepared-design.js";
+import { rowsIn } from "./data/data.js";
+import { type Place, placesAfter, placesAfterCatch, withGivenChildren } from "./data/data-after-runs.js";
+import { namesIn, Outliner, type Sight, sightOf } from "./data/data-outline.js";
+import { PathSearch } from "./paths/path-search.js";
 import type { Witness } from "./witness.js";
 
 /** Beyond this many outlines an operation looks only at those with a feature that is new to it. */

@@ -1,15 +1,15 @@
+import { flowOf } from "../../analysis/dataflow/flow.js";
 import type { Operation } from "../../model/design.js";
 import type { Row } from "../../model/sql.js";
-import { flowOf } from "../dataflow/flow.js";
-import type { Lab } from "../lab.js";
-import { type Layers, slice } from "./data.js";
-import { type Place, placesAfter, placesAfterCrash } from "./data-after-runs.js";
+import type { Lab } from "../prepared-design.js";
+import { type Layers, slice } from "./data/data.js";
+import { type Place, placesAfter, placesAfterCrash } from "./data/data-after-runs.js";
+import { firstPlaces } from "./data/first-data.js";
 import { Derivation, MOST_DEPTH, MOST_OUTLINES } from "./derive-by-running.js";
-import { firstPlaces } from "./first-data.js";
-import { deliverLate } from "./late-messages.js";
-import { PathSearch } from "./path-search.js";
-import { goToLimits } from "./reach-limits.js";
-import { tryLastResorts } from "./unreached-steps.js";
+import { goToLimits } from "./limits/reach-limits.js";
+import { deliverLate } from "./paths/late-messages.js";
+import { PathSearch } from "./paths/path-search.js";
+import { tryLastResorts } from "./paths/unreached-steps.js";
 import type { Witness } from "./witness.js";
 
 /** Deriving start data has a cost of its own, about that of so many operations. */

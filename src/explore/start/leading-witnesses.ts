@@ -1,5 +1,5 @@
 import { uniqueBy } from "../../model/collections.js";
-import { sizeOf } from "./data.js";
+import { sizeOf } from "./data/data.js";
 import type { Found } from "./find-witnesses.js";
 import { meritOf, type Witness } from "./witness.js";
 

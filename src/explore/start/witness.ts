@@ -1,14 +1,14 @@
 import type { Operation } from "../../model/design.js";
 import type { Row } from "../../model/sql.js";
-import type { Lab } from "../lab.js";
+import type { Lab } from "../prepared-design.js";
 import type { Trail } from "../search/search.js";
-import type { Layers, Loaded } from "./data.js";
-import type { Dimensions } from "./data-choices.js";
-import type { Flip } from "./flip-decisions.js";
-import { listShapes } from "./list-choices.js";
-import { matchesNothing } from "./path-names.js";
-import { type Probe, runEveryWay } from "./single-run.js";
-import type { Start } from "./world.js";
+import type { Layers, Loaded } from "./data/data.js";
+import type { Start } from "./data/world.js";
+import type { Dimensions } from "./paths/data-choices.js";
+import type { Flip } from "./paths/flip-decisions.js";
+import { listShapes } from "./paths/list-choices.js";
+import { matchesNothing } from "./paths/path-names.js";
+import { type Probe, runEveryWay } from "./paths/single-run.js";
 
 /** A choice in each dimension: the parameters' first, then the data's. */
 export type Combination = readonly number[];

@@ -9,8 +9,8 @@ import { functionNamed } from "../../sql/functions.js";
 import { filterOfUpsert } from "../../sql/stores.js";
 import { labelOf, outputName, sameName, subExpressions } from "../../sql/walk.js";
 import { compared, type Decisions, NULL, siteOf, type Tracked, type TrackedRow } from "./decisions.js";
-import { keepsToCheck, setsConstant } from "./directions.js";
 import { Calculator, type Context, type Frame, NO_SOURCES } from "./expressions.js";
+import { keepsToCheck, setsConstant } from "./safe-updates.js";
 
 /** Each table's rows, by their ids. */
 export type TrackedTables = ReadonlyMap<string, ReadonlyMap<string, TrackedRow>>;

@@ -1,16 +1,16 @@
+import { columnSlot, resourceSlot, type Slot } from "../../analysis/dataflow/slots.js";
+import type { DeclaredMirror } from "../../analysis/state/declared-mirrors.js";
 import type { Entry, Operation } from "../../model/design.js";
 import { named } from "../../model/design.js";
 import type { Row, Value } from "../../model/sql.js";
 import { NO_REQUEST } from "../../simulate/database/table.js";
 import type { RowChange } from "../../simulate/database/types.js";
 import { addressOf, type Cell, type World } from "../../simulate/world.js";
-import { columnSlot, resourceSlot, type Slot } from "../dataflow/slots.js";
-import type { DeclaredMirror } from "../declared-rules.js";
-import type { Lab, Scope } from "../lab.js";
-import type { Start } from "../start/world.js";
+import type { Lab, Scope } from "../prepared-design.js";
+import type { Start } from "../start/data/world.js";
+import { formsOf, withForms } from "./data-formulas.js";
 import { compared, type Decisions, NULL, siteOf, type Tracked, type TrackedRow } from "./decisions.js";
 import { NO_SOURCES } from "./expressions.js";
-import { formsOf, withForms } from "./forms.js";
 import { constantOf } from "./linear.js";
 import { type Proposal, StatementTracer, type TrackedTables } from "./statements.js";
 

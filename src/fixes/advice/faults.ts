@@ -1,13 +1,13 @@
-import { interruptedOf } from "../../analysis/flaw.js";
+import { changesResource } from "../../analysis/access/of-resources.js";
+import { statementsOf, stepsOf } from "../../analysis/access/of-tables.js";
 import { isEffect } from "../../analysis/steps.js";
 import { listed } from "../../analysis/wording.js";
-import { changesResource } from "../../explore/access/of-resources.js";
-import { statementsOf, stepsOf } from "../../explore/access/of-tables.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation, type Queue, type Trigger } from "../../model/design.js";
 import type { Step } from "../../model/steps.js";
 import { writesRows } from "../editing/flow.js";
 import { earlyMark } from "../faults/early-claim.js";
+import { interruptedOf } from "../flaw.js";
 import { type Adviser, type Outline, placeOf } from "./outline.js";
 
 function storesOf(design: Design, operation: Operation): string[] {

@@ -1,9 +1,9 @@
-import type { Flaw } from "../../analysis/flaw.js";
 import type { Design } from "../../model/design.js";
 import type { Step } from "../../model/steps.js";
 import { fitted } from "../../write/describe.js";
 import { shown } from "../../write/describe-steps.js";
 import { printStepLine } from "../../write/steps.js";
+import type { Flaw } from "../flaw.js";
 import type { Technique } from "../technique.js";
 
 /** Advice names nothing that the design lacks: it quotes steps, and says the rest in words. */

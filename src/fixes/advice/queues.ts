@@ -1,4 +1,4 @@
-import type { Flaw } from "../../analysis/flaw.js";
+import type { Flaw } from "../flaw.js";
 import type { Outline } from "./outline.js";
 
 export function forOverrun(): Outline {

@@ -1,8 +1,8 @@
-import { type Flaw, racersOf } from "../../analysis/flaw.js";
+import { stepsOf } from "../../analysis/access/of-tables.js";
 import { listed } from "../../analysis/wording.js";
-import { stepsOf } from "../../explore/access/of-tables.js";
 import { statementOf } from "../../model/steps.js";
 import { isSql, writesRows } from "../editing/flow.js";
+import { type Flaw, racersOf } from "../flaw.js";
 import { runsOnEveryInstance } from "../locking/single-runner.js";
 import { forFault } from "./faults.js";
 import { type Adviser, placeOf } from "./outline.js";

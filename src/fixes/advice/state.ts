@@ -1,7 +1,6 @@
-import type { Site } from "../../analysis/flaw.js";
-import { mirrorAt } from "../../analysis/state/mirrors.js";
 import type { Step } from "../../model/steps.js";
 import { sqlStep } from "../editing/steps.js";
+import { mirrorAt, type Site } from "../flaw.js";
 import { type Adviser, placeOf } from "./outline.js";
 
 /** The query that a copy stands for. */

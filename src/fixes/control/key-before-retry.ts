@@ -1,5 +1,5 @@
+import { stepsOf } from "../../analysis/access/of-tables.js";
 import { isMadeAfresh } from "../../analysis/steps.js";
-import { stepsOf } from "../../explore/access/of-tables.js";
 import type { Step, Steps } from "../../model/steps.js";
 import { bare, UUID } from "../../sql/build.js";
 import { contains, replacing, usesVariable } from "../editing/flow.js";

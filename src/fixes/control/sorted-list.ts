@@ -1,11 +1,11 @@
-import { racersOf } from "../../analysis/flaw.js";
-import { footprintOfStep, statementsOfStep, tablesWritten } from "../../explore/access/footprint.js";
+import { footprintOfStep, statementsOfStep, tablesWritten } from "../../analysis/access/footprint.js";
 import type { Design } from "../../model/design.js";
 import { fieldVariable } from "../../model/lists.js";
 import type { Expr } from "../../model/sql.js";
 import { allSteps, mapBlocks, type Step, type StepOf, type Steps } from "../../model/steps.js";
 import { equalitiesOf, variablesIn } from "../../sql/walk.js";
 import { changed } from "../editing/flow.js";
+import { racersOf } from "../flaw.js";
 import { offer, type Technique } from "../technique.js";
 
 /** What says which row or entry a step locks. */

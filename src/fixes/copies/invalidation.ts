@@ -1,6 +1,6 @@
+import { stepsOf, type Write } from "../../analysis/access/of-tables.js";
 import { keepersOf, writesUnder } from "../../analysis/state/mirrors.js";
 import { tableOf } from "../../analysis/statements.js";
-import { stepsOf, type Write } from "../../explore/access/of-tables.js";
 import { groupBy } from "../../model/collections.js";
 import type { Design, Operation, Resource } from "../../model/design.js";
 import { ttlOf } from "../../model/lifetimes.js";

@@ -1,6 +1,6 @@
-import { mirrorAt, writesUnder } from "../../analysis/state/mirrors.js";
+import { stepsOf, type Write } from "../../analysis/access/of-tables.js";
+import { writesUnder } from "../../analysis/state/mirrors.js";
 import { assignedTo, boundColumns, tableOf } from "../../analysis/statements.js";
-import { stepsOf, type Write } from "../../explore/access/of-tables.js";
 import type { Design } from "../../model/design.js";
 import type { Entity, Mirror } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";
@@ -12,6 +12,7 @@ import { pinsOf } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
 import { sqlStep } from "../editing/steps.js";
 import { inOneTransaction } from "../editing/transactions.js";
+import { mirrorAt } from "../flaw.js";
 import { offer, type Technique } from "../technique.js";
 import { linkOf, summandOf } from "./tally.js";
 

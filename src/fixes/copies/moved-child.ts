@@ -1,6 +1,5 @@
-import { mirrorAt } from "../../analysis/state/mirrors.js";
+import { stepsOf } from "../../analysis/access/of-tables.js";
 import { assignedTo, boundColumns, tableOf } from "../../analysis/statements.js";
-import { stepsOf } from "../../explore/access/of-tables.js";
 import type { Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";
@@ -12,6 +11,7 @@ import * as flow from "../editing/flow.js";
 import { lockingTogether } from "../editing/lock-order.js";
 import { sqlStep } from "../editing/steps.js";
 import { inOneTransaction } from "../editing/transactions.js";
+import { mirrorAt } from "../flaw.js";
 import type { Technique } from "../technique.js";
 import { linkOf, summandOf } from "./tally.js";
 

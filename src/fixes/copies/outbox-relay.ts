@@ -1,4 +1,4 @@
-import { consumersOf, publishesTo } from "../../explore/access/of-resources.js";
+import { consumersOf, publishesTo } from "../../analysis/access/of-resources.js";
 import type { Design, Operation, Queue } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import { variable } from "../../sql/build.js";

@@ -1,8 +1,8 @@
-import { racersOf } from "../../analysis/flaw.js";
 import { replaceSteps, type Step, type Steps } from "../../model/steps.js";
 import { mapStatement, outputName } from "../../sql/walk.js";
 import { changed, replacing } from "../editing/flow.js";
 import { sqlStep } from "../editing/steps.js";
+import { racersOf } from "../flaw.js";
 import { offer, type Technique } from "../technique.js";
 
 export function fromPrimary(steps: Steps): Steps {

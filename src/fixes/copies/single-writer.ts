@@ -1,7 +1,7 @@
+import type { StepUse } from "../../analysis/access/of-tables.js";
 import { foreignWrites, type Holding, holdingsOf, likelyOwner } from "../../analysis/state/owners.js";
 import { variablesOfStep } from "../../analysis/statements.js";
 import { isRowCountChecked } from "../../analysis/steps.js";
-import type { StepUse } from "../../explore/access/of-tables.js";
 import type { Design, Queue } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import { variable } from "../../sql/build.js";

@@ -1,10 +1,10 @@
-import { interruptedOf } from "../../analysis/flaw.js";
 import type { Design, Operation } from "../../model/design.js";
 import { applyEdit } from "../../model/edit.js";
 import { acksByStep, queueOf, takesBatches } from "../../model/queues.js";
 import { allSteps, mapBlocks, replaceSteps, type Step, type Steps } from "../../model/steps.js";
 import { acknowledgingLast } from "../editing/acks.js";
 import { changed } from "../editing/flow.js";
+import { interruptedOf } from "../flaw.js";
 import { joinEdits, offer, type Proposal, type Technique } from "../technique.js";
 import { attemptKey } from "./idempotency-key.js";
 import { inbox } from "./inbox.js";

@@ -1,6 +1,6 @@
+import { publishesTo } from "../../analysis/access/of-resources.js";
+import { type StepUse, writesTo } from "../../analysis/access/of-tables.js";
 import { boundColumns, entityOf } from "../../analysis/statements.js";
-import { publishesTo } from "../../explore/access/of-resources.js";
-import { type StepUse, writesTo } from "../../explore/access/of-tables.js";
 import type { Design } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";

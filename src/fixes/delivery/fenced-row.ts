@@ -1,6 +1,5 @@
-import { interruptedOf } from "../../analysis/flaw.js";
+import { stepsOf } from "../../analysis/access/of-tables.js";
 import { entityOf } from "../../analysis/statements.js";
-import { stepsOf } from "../../explore/access/of-tables.js";
 import type { Design, Operation } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Step } from "../../model/steps.js";
@@ -13,6 +12,7 @@ import { freshName, newColumn, withColumn } from "../editing/declarations.js";
 import { inBlockOf, isSql, replacing, type SqlStep, stepsBefore } from "../editing/flow.js";
 import { checkingWrite } from "../editing/row-checks.js";
 import { sqlStep } from "../editing/steps.js";
+import { interruptedOf } from "../flaw.js";
 import type { Proposal, Technique } from "../technique.js";
 
 /** A holder that has stalled cannot know that it was replaced. The row has to know, and to refuse its write. */

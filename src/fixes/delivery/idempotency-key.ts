@@ -1,5 +1,5 @@
+import { statementsOf } from "../../analysis/access/of-tables.js";
 import { entityOf } from "../../analysis/statements.js";
-import { statementsOf } from "../../explore/access/of-tables.js";
 import type { Design, Operation } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";

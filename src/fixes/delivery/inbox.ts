@@ -1,7 +1,7 @@
+import { changesResource } from "../../analysis/access/of-resources.js";
+import { statementsOf } from "../../analysis/access/of-tables.js";
 import { entityOf } from "../../analysis/statements.js";
 import { isEdge, isEffect } from "../../analysis/steps.js";
-import { changesResource } from "../../explore/access/of-resources.js";
-import { statementsOf } from "../../explore/access/of-tables.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import { takesBatches } from "../../model/queues.js";

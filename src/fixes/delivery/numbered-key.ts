@@ -1,6 +1,7 @@
 /** A key for work that one row can be due more than once: after a decline, or after it was done and undone. */
+
+import { stepsOf } from "../../analysis/access/of-tables.js";
 import { boundColumns, entityOf, tableOf, variablesOfStep } from "../../analysis/statements.js";
-import { stepsOf } from "../../explore/access/of-tables.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Assignment, Expr, Select } from "../../model/sql.js";

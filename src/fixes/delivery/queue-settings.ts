@@ -1,13 +1,13 @@
-import { interruptedOf, racersOf } from "../../analysis/flaw.js";
+import { queuesPublishedBy } from "../../analysis/access/of-resources.js";
+import { isWrite, statementsOf, stepsOf } from "../../analysis/access/of-tables.js";
 import { spokenDuration } from "../../analysis/wording.js";
-import { queuesPublishedBy } from "../../explore/access/of-resources.js";
-import { isWrite, statementsOf, stepsOf } from "../../explore/access/of-tables.js";
 import { type Design, named, type Operation, type Queue } from "../../model/design.js";
 import { lifetimeGivenBy } from "../../model/lifetimes.js";
 import { hasLanes, isUniqueWhileRunning, queueOf } from "../../model/queues.js";
 import { UNIT_MILLISECONDS } from "../../model/sql.js";
 import { allExpressions } from "../../sql/walk.js";
 import { freshName } from "../editing/declarations.js";
+import { interruptedOf, racersOf } from "../flaw.js";
 import type { Proposal, Technique } from "../technique.js";
 
 const DELIVERIES = 5;

@@ -1,9 +1,8 @@
-import { racersOf } from "../../analysis/flaw.js";
+import { publishesTo } from "../../analysis/access/of-resources.js";
+import { type StepUse, statementsOf, stepsOf } from "../../analysis/access/of-tables.js";
 import { textsOf } from "../../analysis/lifecycles/uses.js";
 import { assignedTo, columnNamesIn, entityOf } from "../../analysis/statements.js";
 import { isEffect } from "../../analysis/steps.js";
-import { publishesTo } from "../../explore/access/of-resources.js";
-import { type StepUse, statementsOf, stepsOf } from "../../explore/access/of-tables.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { type Entity, primaryKeyOf } from "../../model/entity.js";
@@ -18,6 +17,7 @@ import { freshName, newColumn, withColumn } from "../editing/declarations.js";
 import { isSql, replacing, type SqlStep, stepsBefore } from "../editing/flow.js";
 import { checkingWrite } from "../editing/row-checks.js";
 import { editSteps, sqlStep, withCondition } from "../editing/steps.js";
+import { racersOf } from "../flaw.js";
 import { offer, type Proposal, type Technique } from "../technique.js";
 
 /** A delayed message cannot be taken back, so its consumer has to find out whether it is still wanted. */

@@ -1,4 +1,3 @@
-import type { Site } from "../../analysis/flaw.js";
 import { ordersWrites } from "../../analysis/state/versions.js";
 import { assignedTo } from "../../analysis/statements.js";
 import { type Design, named } from "../../model/design.js";
@@ -10,6 +9,7 @@ import { guarded, hasColumns } from "../editing/conditions.js";
 import { changed, isSql, type SqlStep } from "../editing/flow.js";
 import { onlyIfWritten } from "../editing/row-checks.js";
 import { guardedUpsert, isUpsert } from "../editing/upsert.js";
+import type { Site } from "../flaw.js";
 import { offer, type Technique } from "../technique.js";
 
 type Order = "<" | "<=";

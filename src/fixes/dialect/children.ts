@@ -1,6 +1,6 @@
+import { writesTo } from "../../analysis/access/of-tables.js";
 import { nameOf } from "../../analysis/relations/relations.js";
 import { listed } from "../../analysis/wording.js";
-import { writesTo } from "../../explore/access/of-tables.js";
 import { ENGINES, engineOf } from "../../model/engines/index.js";
 import { isSql } from "../editing/flow.js";
 import { childDelete, deleteChildrenToo } from "../editing/live-children.js";

@@ -1,5 +1,5 @@
-import { uncoveredTables } from "../../analysis/engines.js";
 import { printName } from "../../sql/print.js";
+import { uncoveredTables } from "../flaw.js";
 import type { Technique } from "../technique.js";
 
 export const transactionalEngine: Technique = ({ site }, design) => {

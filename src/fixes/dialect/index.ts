@@ -1,11 +1,11 @@
-import { type Flaw, racersOf } from "../../analysis/flaw.js";
-import { statementsOf } from "../../explore/access/of-tables.js";
+import { statementsOf } from "../../analysis/access/of-tables.js";
 import type { Design } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import { engineOf, enginesOf } from "../../model/engines/index.js";
 import type { Dialect } from "../../model/sql.js";
 import { engineOfStatement, sentBy } from "../../sql/stores.js";
 import { forMysql } from "../editing/mysql.js";
+import { type Flaw, racersOf } from "../flaw.js";
 import type { Technique } from "../technique.js";
 import { dynamodb } from "./dynamodb/terms.js";
 import { mongodb } from "./mongodb/terms.js";

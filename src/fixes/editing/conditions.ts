@@ -1,7 +1,7 @@
 /** Reads and builds the conditions of statements. */
 
+import { soundsLikeVersion } from "../../analysis/roles/names.js";
 import { entityOf, tableOf } from "../../analysis/statements.js";
-import { soundsLikeVersion } from "../../explore/roles/names.js";
 import type { Design } from "../../model/design.js";
 import { type Entity, primaryKeyOf } from "../../model/entity.js";
 import type { Delete, Expr, Select, Statement, Update } from "../../model/sql.js";

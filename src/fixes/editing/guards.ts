@@ -1,6 +1,6 @@
+import type { StepUse } from "../../analysis/access/of-tables.js";
 import type { GuardCondition } from "../../analysis/lifecycles/guards.js";
 import { isRowCountChecked } from "../../analysis/steps.js";
-import type { StepUse } from "../../explore/access/of-tables.js";
 import type { Edit } from "../../model/edit.js";
 import { type Entity, type Lifecycle, primaryKeyOf, type Transition } from "../../model/entity.js";
 import { binary, column, literal, not } from "../../sql/build.js";

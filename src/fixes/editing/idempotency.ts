@@ -1,7 +1,7 @@
+import { columnsIn } from "../../analysis/access/footprint.js";
+import { isWrite, statementsOf, stepsOf } from "../../analysis/access/of-tables.js";
 import { boundColumns, entityOf, tableOf } from "../../analysis/statements.js";
 import { isEffect, isMadeAfresh } from "../../analysis/steps.js";
-import { columnsIn } from "../../explore/access/footprint.js";
-import { isWrite, statementsOf, stepsOf } from "../../explore/access/of-tables.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";

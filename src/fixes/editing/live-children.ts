@@ -1,7 +1,7 @@
-import { isLive, markDeleted, softDeletesOf } from "../../analysis/relations/marks.js";
+import type { Write } from "../../analysis/access/of-tables.js";
+import { isLive, markDeleted, softDeletesOf } from "../../analysis/relations/soft-deletes.js";
 import { pinnedValue } from "../../analysis/statements.js";
 import { isRowCountChecked, stepAfter } from "../../analysis/steps.js";
-import type { Write } from "../../explore/access/of-tables.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import type { Relation } from "../../model/entity.js";

@@ -1,5 +1,5 @@
+import { stepsOf } from "../../analysis/access/of-tables.js";
 import { entityOf } from "../../analysis/statements.js";
-import { stepsOf } from "../../explore/access/of-tables.js";
 import { groupBy, unique } from "../../model/collections.js";
 import type { Design, Operation } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";

@@ -1,8 +1,8 @@
 /** Moves an effect out of an operation, into a row that commits with its writes and a relay that carries it out. */
 
+import { statementsOf, stepsOf } from "../../analysis/access/of-tables.js";
 import { boundColumns, entityOf } from "../../analysis/statements.js";
 import { isEffect } from "../../analysis/steps.js";
-import { statementsOf, stepsOf } from "../../explore/access/of-tables.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";

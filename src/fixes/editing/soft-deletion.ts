@@ -1,6 +1,6 @@
-import { isLive, markDeleted, readingLiveRows } from "../../analysis/relations/marks.js";
+import { readsOf, type Use, writesTo } from "../../analysis/access/of-tables.js";
+import { isLive, markDeleted, readingLiveRows } from "../../analysis/relations/soft-deletes.js";
 import { keysOverDeletedRows } from "../../analysis/relations/unique-keys.js";
-import { readsOf, type Use, writesTo } from "../../explore/access/of-tables.js";
 import { type Design, named } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import type { Column, Entity, Relation } from "../../model/entity.js";

@@ -1,7 +1,7 @@
 /** Changes to steps, for questions' options and for fixes. */
 
+import type { StepUse } from "../../analysis/access/of-tables.js";
 import { isInTransaction } from "../../analysis/steps.js";
-import type { StepUse } from "../../explore/access/of-tables.js";
 import { groupBy } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
 import type { Span } from "../../model/source.js";

@@ -1,6 +1,6 @@
-import { isLive } from "../../analysis/relations/marks.js";
+import { isWrite, statementsOf, stepsOf, type Write, writesTo } from "../../analysis/access/of-tables.js";
+import { isLive } from "../../analysis/relations/soft-deletes.js";
 import { isSameSet } from "../../analysis/relations/unique-keys.js";
-import { isWrite, statementsOf, stepsOf, type Write, writesTo } from "../../explore/access/of-tables.js";
 import type { Design } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import type { Entity, Key } from "../../model/entity.js";

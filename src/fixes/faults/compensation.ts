@@ -1,5 +1,5 @@
+import { stepsOf } from "../../analysis/access/of-tables.js";
 import { isEdge } from "../../analysis/steps.js";
-import { stepsOf } from "../../explore/access/of-tables.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import { allSteps, type Step, type StepOf, type Steps } from "../../model/steps.js";

@@ -1,7 +1,6 @@
 /** A record of "seen" that is made before the work turns away the retry that would have finished it. */
 
-import type { Flaw } from "../../analysis/flaw.js";
-import { stepsOf } from "../../explore/access/of-tables.js";
+import { stepsOf } from "../../analysis/access/of-tables.js";
 import type { Design, Operation } from "../../model/design.js";
 import { resourceOf, type StepOf } from "../../model/steps.js";
 import { bare, column, literal } from "../../sql/build.js";
@@ -11,6 +10,7 @@ import { inbox } from "../delivery/inbox.js";
 import { pinsOf } from "../editing/conditions.js";
 import { isSql, replacing, stepsAfter, usesRows } from "../editing/flow.js";
 import { sqlStep } from "../editing/steps.js";
+import type { Flaw } from "../flaw.js";
 import type { Proposal, Technique } from "../technique.js";
 
 /** A `set ... if absent` that is never taken back, with the check that turns a repeat away. */

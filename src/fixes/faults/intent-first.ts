@@ -1,9 +1,9 @@
 /** A payment cannot wait in an outbox: its caller has to hear of a decline, and the work must not stand without it. */
-import { interruptedOf } from "../../analysis/flaw.js";
+
+import { columnsIn } from "../../analysis/access/footprint.js";
+import { statementsOf, stepsOf } from "../../analysis/access/of-tables.js";
 import { entityOf, variablesOfStep } from "../../analysis/statements.js";
 import { isEdge } from "../../analysis/steps.js";
-import { columnsIn } from "../../explore/access/footprint.js";
-import { statementsOf, stepsOf } from "../../explore/access/of-tables.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Expr } from "../../model/sql.js";
@@ -18,6 +18,7 @@ import { columnNameFor, kindOf } from "../editing/outbox.js";
 import { sqlStep } from "../editing/steps.js";
 import { inOneTransaction } from "../editing/transactions.js";
 import { undoOf } from "../editing/undo.js";
+import { interruptedOf } from "../flaw.js";
 import type { Technique } from "../technique.js";
 
 const INTENT = "intent";

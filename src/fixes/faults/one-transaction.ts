@@ -1,7 +1,6 @@
-import { racersOf } from "../../analysis/flaw.js";
+import { statementsOf, writesTo } from "../../analysis/access/of-tables.js";
 import { isPeriodic } from "../../analysis/resources.js";
 import { entityOf, tableOf } from "../../analysis/statements.js";
-import { statementsOf, writesTo } from "../../explore/access/of-tables.js";
 import { isLoop } from "../../model/control.js";
 import type { Design, Operation } from "../../model/design.js";
 import type { Steps } from "../../model/steps.js";
@@ -15,6 +14,7 @@ import {
   writingAtOnce,
   writingInStretches,
 } from "../editing/transactions.js";
+import { racersOf } from "../flaw.js";
 import type { Proposal, Technique } from "../technique.js";
 
 function staysInOneStore(design: Design, operation: Operation): boolean {

@@ -1,5 +1,5 @@
-import { interruptedOf } from "../../analysis/flaw.js";
 import { deferrable, throughOutbox } from "../editing/outbox.js";
+import { interruptedOf } from "../flaw.js";
 import { type Technique, when } from "../technique.js";
 
 export const outbox: Technique = ({ site }, design) => {

@@ -1,5 +1,5 @@
-import { interruptedOf } from "../../analysis/flaw.js";
 import { named } from "../../model/design.js";
+import { interruptedOf } from "../flaw.js";
 import type { Technique } from "../technique.js";
 
 /** A queue that never delivers twice loses the message of a consumer that fails. */

@@ -1,9 +1,9 @@
-import { interruptedOf } from "../../analysis/flaw.js";
 import { isEffect } from "../../analysis/steps.js";
 import type { Design, Operation } from "../../model/design.js";
 import { allSteps, type Step, type Steps } from "../../model/steps.js";
 import { naturalKey } from "../delivery/idempotency-key.js";
 import * as flow from "../editing/flow.js";
+import { interruptedOf } from "../flaw.js";
 import type { Technique } from "../technique.js";
 
 /** An update or delete that only says "done": nothing waits for its result. */

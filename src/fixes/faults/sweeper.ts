@@ -1,8 +1,7 @@
-import type { Flaw, Site } from "../../analysis/flaw.js";
+import { type Write, writesTo } from "../../analysis/access/of-tables.js";
 import { statesRequiredBy } from "../../analysis/lifecycles/uses.js";
 import { assignedTo, columnNamesIn } from "../../analysis/statements.js";
 import { listed } from "../../analysis/wording.js";
-import { type Write, writesTo } from "../../explore/access/of-tables.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { applyEdit } from "../../model/edit.js";
@@ -22,6 +21,7 @@ import { unkeyedCalls } from "../editing/idempotency.js";
 import { changedLifecycle, extended } from "../editing/lifecycles.js";
 import { editSteps, sqlStep, withStatements } from "../editing/steps.js";
 import { mainWrites } from "../editing/transactions.js";
+import type { Flaw, Site } from "../flaw.js";
 import { type Edited, joinEdits, offer, type Proposal, type Technique } from "../technique.js";
 
 const LEASE: Expr = binary(NOW, "+", { kind: "interval", amount: literal(10), unit: "minute" });

@@ -1,8 +1,8 @@
-import { stepsOf } from "../../explore/access/of-tables.js";
-import { flowOf } from "../../explore/dataflow/flow.js";
-import { resourceSlot } from "../../explore/dataflow/slots.js";
-import { usageOf } from "../../explore/dataflow/usage.js";
-import { holdsIn, releases } from "../../explore/holds/holds.js";
+import { stepsOf } from "../../analysis/access/of-tables.js";
+import { flowOf } from "../../analysis/dataflow/flow.js";
+import { resourceSlot } from "../../analysis/dataflow/slots.js";
+import { usageOf } from "../../analysis/dataflow/usage.js";
+import { holdsIn, releases } from "../../analysis/roles/holds.js";
 import type { Design, Operation } from "../../model/design.js";
 import type { Expr } from "../../model/sql.js";
 import { allSteps, replaceSteps, resourceOf, type Step, type StepOf, type Steps } from "../../model/steps.js";

@@ -1,7 +1,6 @@
-import { racersOf } from "../../analysis/flaw.js";
+import { stepsOf } from "../../analysis/access/of-tables.js";
+import { holdsIn } from "../../analysis/roles/holds.js";
 import { tableOf } from "../../analysis/statements.js";
-import { stepsOf } from "../../explore/access/of-tables.js";
-import { holdsIn } from "../../explore/holds/holds.js";
 import { named, type Operation, type Resource } from "../../model/design.js";
 import { replaceSteps, type Step, type Steps, statementOf } from "../../model/steps.js";
 import { binary, column, literal, variable } from "../../sql/build.js";
@@ -11,6 +10,7 @@ import { guarded, pinsOf } from "../editing/conditions.js";
 import { counterColumn, freshName, snakeCase, storedResource, withColumn } from "../editing/declarations.js";
 import { changed, checkingRows, contains, isSql, replacing } from "../editing/flow.js";
 import { requireOneRow, sqlStep } from "../editing/steps.js";
+import { racersOf } from "../flaw.js";
 import type { Technique } from "../technique.js";
 
 const FENCE = "fence";

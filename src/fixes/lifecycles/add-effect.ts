@@ -1,7 +1,6 @@
-import { suspectsOf } from "../../analysis/flaw.js";
+import { consumersOf } from "../../analysis/access/of-resources.js";
+import { stepsOf } from "../../analysis/access/of-tables.js";
 import { isEffect } from "../../analysis/steps.js";
-import { consumersOf } from "../../explore/access/of-resources.js";
-import { stepsOf } from "../../explore/access/of-tables.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import type { Expr } from "../../model/sql.js";
@@ -10,6 +9,7 @@ import { parametersOf } from "../../read/complete/parameters.js";
 import { pinsOf } from "../editing/conditions.js";
 import { checkingRows, insertingAfterCommit, stepsBefore, writesRows } from "../editing/flow.js";
 import { type EffectStep, throughOutbox } from "../editing/outbox.js";
+import { suspectsOf } from "../flaw.js";
 import type { Proposal, Technique } from "../technique.js";
 
 /** A job that asks a provider how things stand records what happened there. It must not make it happen again. */

@@ -1,4 +1,3 @@
-import { suspectsOf } from "../../analysis/flaw.js";
 import { assignedTo } from "../../analysis/statements.js";
 import { listed } from "../../analysis/wording.js";
 import { unique } from "../../model/collections.js";
@@ -12,6 +11,7 @@ import * as flow from "../editing/flow.js";
 import { checkingWrite, onlyIfWritten } from "../editing/row-checks.js";
 import { writingAtOnce } from "../editing/transactions.js";
 import { changedARow, guardedUpsert, isUpsert, type UpsertStep } from "../editing/upsert.js";
+import { suspectsOf } from "../flaw.js";
 import type { Proposal, Technique } from "../technique.js";
 
 function sourcesOf({ transitions }: Lifecycle, target: unknown): string[] {

@@ -1,6 +1,6 @@
-import type { Flaw } from "../../analysis/flaw.js";
 import { type Machine, machineOf } from "../../analysis/lifecycles/machine.js";
 import type { Design } from "../../model/design.js";
+import type { Flaw } from "../flaw.js";
 import type { Proposal, Technique } from "../technique.js";
 
 /** A technique for flaws of one lifecycle. `state` is the one that the flaw is about. */

@@ -1,6 +1,5 @@
-import { racersOf } from "../../analysis/flaw.js";
+import { statementsOf } from "../../analysis/access/of-tables.js";
 import { entityOf } from "../../analysis/statements.js";
-import { statementsOf } from "../../explore/access/of-tables.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Expr } from "../../model/sql.js";
 import type { Step, Steps } from "../../model/steps.js";
@@ -10,6 +9,7 @@ import { pinsOf } from "../editing/conditions.js";
 import { changed, replacing } from "../editing/flow.js";
 import { sqlStep } from "../editing/steps.js";
 import { holdingFrom, mainWrites } from "../editing/transactions.js";
+import { racersOf } from "../flaw.js";
 import type { Technique } from "../technique.js";
 
 /** The steps holding an advisory lock from `first` to their last write. */

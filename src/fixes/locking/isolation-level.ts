@@ -1,9 +1,9 @@
-import { racersOf } from "../../analysis/flaw.js";
-import { statementsOf } from "../../explore/access/of-tables.js";
+import { statementsOf } from "../../analysis/access/of-tables.js";
 import { isolationOf, type Operation } from "../../model/design.js";
 import type { Isolation } from "../../model/sql.js";
 import { changed } from "../editing/flow.js";
 import { inOneTransaction } from "../editing/transactions.js";
+import { racersOf } from "../flaw.js";
 import { offer, type Proposal, type Technique } from "../technique.js";
 
 function at(isolation: Isolation, racers: readonly Operation[], title: string, tradeOff: string): Proposal[] {

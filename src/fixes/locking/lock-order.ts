@@ -1,4 +1,3 @@
-import { racersOf } from "../../analysis/flaw.js";
 import { entityOf, tableOf } from "../../analysis/statements.js";
 import { isEdge } from "../../analysis/steps.js";
 import { type Design, isolationOf, type Operation } from "../../model/design.js";
@@ -7,6 +6,7 @@ import { locking, textOf } from "../editing/conditions.js";
 import { changed, isSql, type SqlStep, stepsBefore } from "../editing/flow.js";
 import { lockingInOrder, lockOrderOf } from "../editing/lock-order.js";
 import { mainWrites } from "../editing/transactions.js";
+import { racersOf } from "../flaw.js";
 import { offer, type Proposal, type Technique } from "../technique.js";
 
 /** Mutexes that are taken one after another, by name and then by key. */

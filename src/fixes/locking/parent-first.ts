@@ -1,12 +1,12 @@
-import { racersOf } from "../../analysis/flaw.js";
+import { stepsOf } from "../../analysis/access/of-tables.js";
 import { entityOf } from "../../analysis/statements.js";
-import { stepsOf } from "../../explore/access/of-tables.js";
 import type { Design, Operation } from "../../model/design.js";
 import type { Step, Steps } from "../../model/steps.js";
 import { allExpressions } from "../../sql/walk.js";
 import { anchorRow, lockQuery } from "../editing/conditions.js";
 import { changed, isSql, replacing, type SqlStep, stepsAfter, usesRows } from "../editing/flow.js";
 import { sqlStep } from "../editing/steps.js";
+import { racersOf } from "../flaw.js";
 import { offer, type Technique } from "../technique.js";
 
 function locksForWriting(step: Step): step is SqlStep<"update" | "delete" | "select"> {

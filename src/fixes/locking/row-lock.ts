@@ -1,6 +1,5 @@
-import { racersOf, type Site, suspectsOf } from "../../analysis/flaw.js";
+import { statementsOf } from "../../analysis/access/of-tables.js";
 import { entityOf, tableOf } from "../../analysis/statements.js";
-import { statementsOf } from "../../explore/access/of-tables.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
@@ -10,6 +9,7 @@ import { anchorRow, isLockable, locking, lockQuery } from "../editing/conditions
 import { changed, isSql, replacing } from "../editing/flow.js";
 import { sqlStep } from "../editing/steps.js";
 import { holdingFrom, mainWrites } from "../editing/transactions.js";
+import { racersOf, type Site, suspectsOf } from "../flaw.js";
 import { offer, type Technique } from "../technique.js";
 
 function lockingRead(steps: Steps, read: Step): Steps | undefined {

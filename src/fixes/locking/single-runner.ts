@@ -1,4 +1,4 @@
-import type { Site } from "../../analysis/flaw.js";
+import type { Site } from "../flaw.js";
 import type { Technique } from "../technique.js";
 
 /** A job whose work is simply done once by each instance: no read of it went stale. */

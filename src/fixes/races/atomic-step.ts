@@ -1,5 +1,4 @@
-import { racersOf, suspectsOf } from "../../analysis/flaw.js";
-import { stepsOf } from "../../explore/access/of-tables.js";
+import { stepsOf } from "../../analysis/access/of-tables.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { allSteps, resourceOf, type Step, type StepOf, type Steps, statementOf } from "../../model/steps.js";
@@ -9,6 +8,7 @@ import { variablesIn } from "../../sql/walk.js";
 import { textOf } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
 import { requireOneRow } from "../editing/steps.js";
+import { racersOf, suspectsOf } from "../flaw.js";
 import { redisRace } from "../redis/one-script.js";
 import type { Proposal, Technique } from "../technique.js";
 

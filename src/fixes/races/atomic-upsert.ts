@@ -1,4 +1,3 @@
-import { suspectsOf } from "../../analysis/flaw.js";
 import type { Design, Operation } from "../../model/design.js";
 import type { Expr } from "../../model/sql.js";
 import { literal } from "../../sql/build.js";
@@ -7,6 +6,7 @@ import { hasColumns, pinsOf, substituted } from "../editing/conditions.js";
 import { dependenceOf, withoutRead } from "../editing/dependence.js";
 import * as flow from "../editing/flow.js";
 import { changedARow, guardedUpsert, isUpsert, ofStoredRow, type UpsertStep, withConflict } from "../editing/upsert.js";
+import { suspectsOf } from "../flaw.js";
 import type { Proposal, Technique } from "../technique.js";
 
 /** What an expression over the stored row comes to when there is no such row. Undefined where it does not say. */

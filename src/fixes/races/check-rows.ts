@@ -1,4 +1,3 @@
-import { suspectsOf } from "../../analysis/flaw.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
@@ -7,6 +6,7 @@ import { conjuncts } from "../../sql/walk.js";
 import { isSql, stepsAfter, TURNED_AWAY, usesRows } from "../editing/flow.js";
 import { checkingWrite } from "../editing/row-checks.js";
 import { writingAtOnce } from "../editing/transactions.js";
+import { suspectsOf } from "../flaw.js";
 import type { Technique } from "../technique.js";
 
 /** An update or delete with a condition beyond its key. */

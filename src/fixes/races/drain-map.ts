@@ -1,10 +1,10 @@
-import { racersOf, type Site } from "../../analysis/flaw.js";
-import { stepsOf } from "../../explore/access/of-tables.js";
+import { stepsOf } from "../../analysis/access/of-tables.js";
 import type { Operation } from "../../model/design.js";
 import { allSteps, resourceOf, type Step, type StepOf } from "../../model/steps.js";
 import { bare, literal } from "../../sql/build.js";
 import { equals } from "../../sql/compose.js";
 import { changed, isReset, replacing } from "../editing/flow.js";
+import { racersOf, type Site } from "../flaw.js";
 import { holdsAmounts } from "../review/arithmetic.js";
 import { offer, type Technique } from "../technique.js";
 

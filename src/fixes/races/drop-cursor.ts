@@ -1,7 +1,6 @@
-import { racersOf } from "../../analysis/flaw.js";
+import { stepsOn } from "../../analysis/access/of-resources.js";
+import { stepsOf } from "../../analysis/access/of-tables.js";
 import { boundColumns, entityOf } from "../../analysis/statements.js";
-import { stepsOn } from "../../explore/access/of-resources.js";
-import { stepsOf } from "../../explore/access/of-tables.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Statement } from "../../model/sql.js";
@@ -12,6 +11,7 @@ import { andAll, conjuncts, variablesIn } from "../../sql/walk.js";
 import { describeEdit } from "../../write/describe.js";
 import { changed } from "../editing/flow.js";
 import { sqlStep, withStatements } from "../editing/steps.js";
+import { racersOf } from "../flaw.js";
 import type { Technique } from "../technique.js";
 
 /** A resource that remembers the last serial key that a loop has handled. */

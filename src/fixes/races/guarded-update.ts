@@ -1,4 +1,3 @@
-import { suspectsOf } from "../../analysis/flaw.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Steps } from "../../model/steps.js";
 import { conjuncts } from "../../sql/walk.js";
@@ -8,6 +7,7 @@ import * as flow from "../editing/flow.js";
 import { checkingWrite } from "../editing/row-checks.js";
 import { transactionsIn, writingAtOnce } from "../editing/transactions.js";
 import { undoOf } from "../editing/undo.js";
+import { suspectsOf } from "../flaw.js";
 import type { Proposal, Technique } from "../technique.js";
 
 type UpdateStep = flow.SqlStep<"update">;

@@ -1,6 +1,5 @@
-import { racersOf, type Site } from "../../analysis/flaw.js";
+import { statementsOf, writesTo } from "../../analysis/access/of-tables.js";
 import { tableOf } from "../../analysis/statements.js";
-import { statementsOf, writesTo } from "../../explore/access/of-tables.js";
 import { unique } from "../../model/collections.js";
 import type { Design, Invariant, Operation } from "../../model/design.js";
 import { type Expr, OPPOSITES, type Select, type Update } from "../../model/sql.js";
@@ -14,6 +13,7 @@ import * as flow from "../editing/flow.js";
 import { checkingWrite } from "../editing/row-checks.js";
 import { sqlStep } from "../editing/steps.js";
 import { inOneTransaction, mainWrites, writingAtOnce } from "../editing/transactions.js";
+import { racersOf, type Site } from "../flaw.js";
 import { offer, type Technique } from "../technique.js";
 
 /** Whether a literal, or a comparison of two, holds; undefined for any other condition. */

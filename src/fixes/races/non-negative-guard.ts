@@ -1,4 +1,3 @@
-import { suspectsOf } from "../../analysis/flaw.js";
 import { entityOf } from "../../analysis/statements.js";
 import type { Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
@@ -8,6 +7,7 @@ import { deltaOf, guarded, matchesSeveral } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
 import { allOrNothing, checkingWrite } from "../editing/row-checks.js";
 import { writingAtOnce } from "../editing/transactions.js";
+import { suspectsOf } from "../flaw.js";
 import { offer, type Proposal, type Technique } from "../technique.js";
 
 function guardedAdd(add: StepOf<"add">): Step {

@@ -1,4 +1,3 @@
-import { suspectsOf } from "../../analysis/flaw.js";
 import { tableOf } from "../../analysis/statements.js";
 import { isEffect } from "../../analysis/steps.js";
 import { type Design, named, type Operation } from "../../model/design.js";
@@ -9,6 +8,7 @@ import { allExpressions, andAll, conjuncts, labelOf, statementsIn } from "../../
 import { textOf, unqualified } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
 import { doingNothing } from "../editing/unique-keys.js";
+import { suspectsOf } from "../flaw.js";
 import { runsOnEveryInstance } from "../locking/single-runner.js";
 import type { Proposal, Technique } from "../technique.js";
 

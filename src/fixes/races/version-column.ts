@@ -1,6 +1,5 @@
-import { suspectsOf } from "../../analysis/flaw.js";
+import { writesTo } from "../../analysis/access/of-tables.js";
 import { assignedTo, tableOf } from "../../analysis/statements.js";
-import { writesTo } from "../../explore/access/of-tables.js";
 import { named } from "../../model/design.js";
 import { statementOf } from "../../model/steps.js";
 import { column, variable } from "../../sql/build.js";
@@ -11,6 +10,7 @@ import * as flow from "../editing/flow.js";
 import { checkingWrite } from "../editing/row-checks.js";
 import { editSteps } from "../editing/steps.js";
 import { writingAtOnce } from "../editing/transactions.js";
+import { suspectsOf } from "../flaw.js";
 import type { Technique } from "../technique.js";
 
 const VERSION = "version";

@@ -1,6 +1,6 @@
-import { stepsOn } from "../../explore/access/of-resources.js";
-import { stepsOf } from "../../explore/access/of-tables.js";
-import { rolesOf } from "../../explore/roles/roles.js";
+import { stepsOn } from "../../analysis/access/of-resources.js";
+import { stepsOf } from "../../analysis/access/of-tables.js";
+import { rolesOf } from "../../analysis/roles/roles.js";
 import type { Design, Operation, Resource } from "../../model/design.js";
 import { lifetimeSteps } from "../../model/lifetimes.js";
 import { hasOption, keysOf } from "../../model/redis/arguments.js";

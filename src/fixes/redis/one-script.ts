@@ -1,6 +1,5 @@
-import { racersOf, type Site } from "../../analysis/flaw.js";
-import { statementsOfStep } from "../../explore/access/footprint.js";
-import { stepsOf } from "../../explore/access/of-tables.js";
+import { statementsOfStep } from "../../analysis/access/footprint.js";
+import { stepsOf } from "../../analysis/access/of-tables.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { argumentsAs, keysOf } from "../../model/redis/arguments.js";
 import { familiesIn } from "../../model/redis/families.js";
@@ -9,6 +8,7 @@ import { allSteps, blocksOf, replaceSteps, resourceOf, type Step, type Steps } f
 import { bare, literal } from "../../sql/build.js";
 import { textOf } from "../editing/conditions.js";
 import { changed, claimingFirst, contains, inBlockOf, usesVariable } from "../editing/flow.js";
+import { racersOf, type Site } from "../flaw.js";
 import { offer, type Proposal, type Technique } from "../technique.js";
 import { mendWatch } from "./watching.js";
 import { removeWhatWasRead } from "./what-was-read.js";

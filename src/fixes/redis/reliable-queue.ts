@@ -1,4 +1,4 @@
-import { stepsOf } from "../../explore/access/of-tables.js";
+import { stepsOf } from "../../analysis/access/of-tables.js";
 import { named, type Resource } from "../../model/design.js";
 import { familiesIn } from "../../model/redis/families.js";
 import { holesIn } from "../../model/redis/keys.js";

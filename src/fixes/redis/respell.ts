@@ -1,4 +1,4 @@
-import { stepsOf } from "../../explore/access/of-tables.js";
+import { stepsOf } from "../../analysis/access/of-tables.js";
 import { type Design, named } from "../../model/design.js";
 import { applyEdit, type Edit } from "../../model/edit.js";
 import { argumentsAs, hasOption, rolesIn } from "../../model/redis/arguments.js";

@@ -1,11 +1,11 @@
-import { racersOf } from "../../analysis/flaw.js";
-import { stepsOf } from "../../explore/access/of-tables.js";
+import { stepsOf } from "../../analysis/access/of-tables.js";
 import type { Design, Operation } from "../../model/design.js";
 import { familiesIn } from "../../model/redis/families.js";
 import { redisStep } from "../../model/redis/meaning.js";
 import { resourceOf, type Step, type Steps } from "../../model/steps.js";
 import { bare } from "../../sql/build.js";
 import { changed, replacing, stepsBefore, TURNED_AWAY, usesVariable } from "../editing/flow.js";
+import { racersOf } from "../flaw.js";
 import { offer, type Technique } from "../technique.js";
 
 /** A transaction that has a WATCH, and does not get its protection. */

@@ -1,5 +1,4 @@
-import { racersOf } from "../../analysis/flaw.js";
-import { stepsOf } from "../../explore/access/of-tables.js";
+import { stepsOf } from "../../analysis/access/of-tables.js";
 import type { Design, Operation } from "../../model/design.js";
 import type { RedisCommand } from "../../model/redis/commands.js";
 import { familiesIn } from "../../model/redis/families.js";
@@ -7,6 +6,7 @@ import { redisStep } from "../../model/redis/meaning.js";
 import { resourceOf, type Steps } from "../../model/steps.js";
 import { call, literal, variable } from "../../sql/build.js";
 import { changed, replacing, stepsBefore } from "../editing/flow.js";
+import { racersOf } from "../flaw.js";
 import { offer, type Technique } from "../technique.js";
 
 function removalOf({ name, args: [key, start], result }: RedisCommand): RedisCommand | undefined {

@@ -1,4 +1,4 @@
-import { markDeleted } from "../../analysis/relations/marks.js";
+import { markDeleted } from "../../analysis/relations/soft-deletes.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { type Entity, primaryKeyOf, type Relation } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";

@@ -1,5 +1,5 @@
+import { statementsOf } from "../../analysis/access/of-tables.js";
 import { droppingJoin } from "../../analysis/relations/optional.js";
-import { statementsOf } from "../../explore/access/of-tables.js";
 import type { Statement } from "../../model/sql.js";
 import { editSteps, withStatements } from "../editing/steps.js";
 import type { Technique } from "../technique.js";

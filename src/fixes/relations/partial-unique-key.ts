@@ -1,4 +1,4 @@
-import { writesTo } from "../../explore/access/of-tables.js";
+import { writesTo } from "../../analysis/access/of-tables.js";
 import { editSteps, withStatements } from "../editing/steps.js";
 import { aimAtPartialKeys, withPartialKeys } from "../editing/unique-keys.js";
 import type { Technique } from "../technique.js";

@@ -1,6 +1,6 @@
+import { stepsOf } from "../../analysis/access/of-tables.js";
 import { holderOf } from "../../analysis/relations/optional.js";
 import { nameOf } from "../../analysis/relations/relations.js";
-import { stepsOf } from "../../explore/access/of-tables.js";
 import { isNotNull } from "../../sql/compose.js";
 import { withNullable } from "../editing/relations.js";
 import { editSteps } from "../editing/steps.js";

@@ -1,5 +1,5 @@
-import { isLive } from "../../analysis/relations/marks.js";
 import { suitedPolicy } from "../../analysis/relations/policies.js";
+import { isLive } from "../../analysis/relations/soft-deletes.js";
 import { printExpr } from "../../sql/print.js";
 import { deleteChildrenToo, deletesOf, refuseWhileChildren } from "../editing/live-children.js";
 import type { Proposal, Technique } from "../technique.js";

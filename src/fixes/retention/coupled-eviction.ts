@@ -1,5 +1,5 @@
-import { stepsOn } from "../../explore/access/of-resources.js";
-import { stepsOf, writesTo } from "../../explore/access/of-tables.js";
+import { stepsOn } from "../../analysis/access/of-resources.js";
+import { stepsOf, writesTo } from "../../analysis/access/of-tables.js";
 import { type Design, named, type Operation, type Resource } from "../../model/design.js";
 import { ttlOf } from "../../model/lifetimes.js";
 import { resourceOf, type Step, type Steps } from "../../model/steps.js";

@@ -1,4 +1,3 @@
-import { type Site, suspectsOf } from "../../analysis/flaw.js";
 import { type Design, named, type Operation, type Resource } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import { resourceOf, type Step, type Steps } from "../../model/steps.js";
@@ -6,6 +5,7 @@ import { column, variable } from "../../sql/build.js";
 import { guarded, increment } from "../editing/conditions.js";
 import { counterColumn, freshName, storedResource, withColumn } from "../editing/declarations.js";
 import * as flow from "../editing/flow.js";
+import { type Site, suspectsOf } from "../flaw.js";
 import type { Proposal, Technique } from "../technique.js";
 
 const TOTAL = "Only the total is kept. For a history, insert a row for each period instead.";

@@ -1,6 +1,6 @@
+import { stepsOn } from "../../analysis/access/of-resources.js";
+import { type StepUse, stepsOf, writesTo } from "../../analysis/access/of-tables.js";
 import { assignedTo, tableOf } from "../../analysis/statements.js";
-import { stepsOn } from "../../explore/access/of-resources.js";
-import { type StepUse, stepsOf, writesTo } from "../../explore/access/of-tables.js";
 import { unique } from "../../model/collections.js";
 import type { Design, Operation, Resource } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";

@@ -1,6 +1,6 @@
+import { stepsOn } from "../../analysis/access/of-resources.js";
 import { isLock } from "../../analysis/resources.js";
 import { isEffect } from "../../analysis/steps.js";
-import { stepsOn } from "../../explore/access/of-resources.js";
 import { type Design, named, type Resource } from "../../model/design.js";
 import { allSteps, type Steps } from "../../model/steps.js";
 import { variablesIn } from "../../sql/walk.js";

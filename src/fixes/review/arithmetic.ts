@@ -1,6 +1,6 @@
 /** Only amounts can be added up or taken from each other. A time, a name or a position cannot. */
-import { changesOf } from "../../explore/access/of-resources.js";
-import { stepsOf } from "../../explore/access/of-tables.js";
+import { changesOf } from "../../analysis/access/of-resources.js";
+import { stepsOf } from "../../analysis/access/of-tables.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Expr } from "../../model/sql.js";
 import { resourceOf, type Step } from "../../model/steps.js";

@@ -1,5 +1,5 @@
+import { columnsIn } from "../../analysis/access/footprint.js";
 import { listed } from "../../analysis/wording.js";
-import { columnsIn } from "../../explore/access/footprint.js";
 import type { Design } from "../../model/design.js";
 import { applyEdit, type Edit } from "../../model/edit.js";
 import { fieldOutsideBatch } from "../../read/complete/queues.js";

@@ -1,4 +1,4 @@
-import { stepsOf } from "../../explore/access/of-tables.js";
+import { stepsOf } from "../../analysis/access/of-tables.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import { type Step, statementOf } from "../../model/steps.js";

@@ -3,9 +3,9 @@
  * and can be rolled back when the call cannot. The model has no clock for any of that, so it is judged by its shape.
  */
 
+import { columnsIn } from "../../analysis/access/footprint.js";
 import { isPeriodic } from "../../analysis/resources.js";
 import { variablesOfStep } from "../../analysis/statements.js";
-import { columnsIn } from "../../explore/access/footprint.js";
 import { isLoop } from "../../model/control.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { type Step, type StepOf, type Steps, statementOf } from "../../model/steps.js";

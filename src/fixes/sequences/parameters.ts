@@ -1,8 +1,8 @@
 /** The parameters of a request that follows another. */
 
+import { statementsOf, stepsOf } from "../../analysis/access/of-tables.js";
 import { entityOf } from "../../analysis/statements.js";
-import { statementsOf, stepsOf } from "../../explore/access/of-tables.js";
-import { withListsReversed } from "../../explore/start/list-choices.js";
+import { withListsReversed } from "../../explore/start/paths/list-choices.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import { parseList } from "../../model/lists.js";

@@ -1,10 +1,11 @@
 /** What a design does when requests follow one another: subscribe, cancel, subscribe; a decline, and another try. */
+
+import { publishesTo } from "../../analysis/access/of-resources.js";
+import { stepsOf } from "../../analysis/access/of-tables.js";
 import { isPeriodic } from "../../analysis/resources.js";
-import { publishesTo } from "../../explore/access/of-resources.js";
-import { stepsOf } from "../../explore/access/of-tables.js";
 import type { Behaviour } from "../../explore/behaviour.js";
-import { slice } from "../../explore/start/data.js";
-import { isWorld, type Start, worldOf } from "../../explore/start/world.js";
+import { slice } from "../../explore/start/data/data.js";
+import { isWorld, type Start, worldOf } from "../../explore/start/data/world.js";
 import { groupBy, memoised, unique, uniqueBy } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Row } from "../../model/sql.js";

@@ -20,7 +20,7 @@ import { MOST_QUESTIONS, rankedQuestions, stakesOf } from "../../report/question
 import { type Audited, findingsOf, type Reported, type Run } from "../../report/run.js";
 import { advice, checkNotes, failureNote, tally, worstVerdict } from "../../report/wording.js";
 import { MARKER } from "./comments.js";
-import { fit, type Piece } from "./fit.js";
+import { fit, type Piece } from "./fit-to-size.js";
 
 /** In characters. */
 export const COMMENT_LIMIT = 65_536;

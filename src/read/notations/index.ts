@@ -7,7 +7,6 @@ import { entityLists } from "./entity-list.js";
 import { fieldListings } from "./fields/index.js";
 import { flowcharts } from "./flowchart.js";
 import { formatBlocks, untaggedFormatBlocks } from "./format-block.js";
-import { leftovers } from "./leftovers.js";
 import { modelTypes } from "./model-types.js";
 import type { Notation } from "./notation.js";
 import { relationLines } from "./relation-lines.js";
@@ -19,6 +18,7 @@ import { mistaggedSteps, stepsFences, straySteps } from "./steps-fence.js";
 import { transitionsInCode } from "./transition-code.js";
 import { transitionMatrices } from "./transition-matrix.js";
 import { transitionTables } from "./transition-table.js";
+import { leftovers } from "./unread-blocks.js";
 
 /** In the order they run: the surer a notation is of its blocks, the earlier, so that the rest can use its names. */
 export const NOTATIONS: readonly Notation[] = [

@@ -6,8 +6,8 @@ import { NameIndex, nameKey, spellingKey, wordsOf } from "../names.js";
 import type { Notation } from "../notations/notation.js";
 import { deletionsIn, queuesIn, resourcesIn, sentencesIn, settingsIn } from "./facts/index.js";
 import { operationsIn } from "./operations.js";
-import { joined } from "./silences/index.js";
 import { KnownSchema } from "./steps/schema.js";
+import { joined } from "./unstated/index.js";
 
 /** Past this many, more sentences on one topic tell nothing new, and each step would have to read them all. */
 const MAX_REMARKS = 100;

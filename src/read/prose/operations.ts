@@ -11,9 +11,9 @@ import { type Flow, isSaid, textsOf } from "./language/outline.js";
 import { identifier } from "./language/phrases.js";
 import { WORDS } from "./language/vocabulary.js";
 import { readFlow } from "./read-flow.js";
-import { withSilences } from "./silences/index.js";
 import type { DocumentFacts, FlowBuilder } from "./steps/builder.js";
 import { isEffect, namesUsedBy } from "./steps/statements.js";
+import { withSilences } from "./unstated/index.js";
 
 const REPEATS = /\b(?:poll(?:s|er|ing)?|relay|sweep\w*|reaper|periodic\w*|cron|scheduler|every \d+ ?\w+)\b/i;
 const RUNS_ON_TIME = /\bruns? (?:every|once an?|hourly|nightly|daily|periodically)\b/i;

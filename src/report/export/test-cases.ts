@@ -1,8 +1,8 @@
 /** The tests of what a design promises and relies on. They stay when its findings are mended. */
 
+import { isWrite, statementsOf, stepsOf } from "../../analysis/access/of-tables.js";
 import { isEffect } from "../../analysis/steps.js";
 import { listed } from "../../analysis/wording.js";
-import { isWrite, statementsOf, stepsOf } from "../../explore/access/of-tables.js";
 import { seatName } from "../../explore/request-names.js";
 import { type Design, type Invariant, named, type Operation, type Scenario } from "../../model/design.js";
 import type { Safeguard } from "../../model/report.js";

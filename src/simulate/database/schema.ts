@@ -4,7 +4,7 @@ import { ENGINES, engineOf } from "../../model/engines/index.js";
 import { type DeletePolicy, type Entity, emptyEntity, primaryKeyOf, type Reference } from "../../model/entity.js";
 import type { BaseDialect, Dialect } from "../../model/sql.js";
 import { type Features, featuresOf } from "./features.js";
-import { Names } from "./names.js";
+import { Names } from "./short-names.js";
 import { Table } from "./table.js";
 
 export interface ForeignKey {

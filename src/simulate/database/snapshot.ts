@@ -1,4 +1,4 @@
-import type { Names } from "./names.js";
+import type { Names } from "./short-names.js";
 import { inKeyOrder, type Table, type Version } from "./table.js";
 import type { Snapshot } from "./types.js";
 

@@ -2,7 +2,7 @@
 
 import { type BinaryOperator, type Comparison, type Expr, OPPOSITES } from "../../model/sql.js";
 import { binary } from "../build.js";
-import { isGiven } from "../givens.js";
+import { isGiven } from "../known-values.js";
 import { conjuncts, withoutCasts } from "../walk.js";
 
 export type Document = Readonly<Record<string, unknown>>;

@@ -3,7 +3,7 @@ import { named } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import type { Assignment, Expr, Insert, Ordering } from "../../model/sql.js";
 import { column, literal } from "../build.js";
-import { isGiven, withProposed } from "../givens.js";
+import { isGiven, withProposed } from "../known-values.js";
 import { computed, type Document, fieldName, filterOf, type Givens, holds } from "./expressions.js";
 
 export type Changes = Document | readonly Document[];

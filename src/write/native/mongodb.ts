@@ -1,6 +1,6 @@
 import { type Entity, type Key, primaryKeyOf } from "../../model/entity.js";
 import type { Expr, Statement } from "../../model/sql.js";
-import { rowsOf } from "../../sql/givens.js";
+import { rowsOf } from "../../sql/known-values.js";
 import { filterOf, type Givens, Untranslatable } from "../../sql/mongodb/expressions.js";
 import { changesOf, sortOf, upsertOf } from "../../sql/mongodb/writes.js";
 import { printExpr } from "../../sql/print.js";

@@ -9,7 +9,7 @@ import { pinNameOf } from "../../read/reading/pins.js";
 import { Source } from "../../read/source.js";
 import { plainOf } from "../../read/yaml/node.js";
 import type { Decision } from "../rewrite/decision.js";
-import { type Manuscript, pagesOf, reread, withEdits } from "../rewrite/manuscript.js";
+import { type Manuscript, pagesOf, reread, withEdits } from "../rewrite/design-files.js";
 import { editsOf } from "../rewrite/plan.js";
 import { type Carried, pinned, renumbered } from "./pin.js";
 import { sentenceAfter } from "./sentence.js";

@@ -1,7 +1,7 @@
 /** Adds to and takes from the CREATE TABLE statements of a document. */
 import type { Entity } from "../../model/entity.js";
 import type { Range, TextEdit } from "../../read/source.js";
-import type { Page } from "./page.js";
+import type { Page } from "./parsed-file.js";
 import * as text from "./text.js";
 
 export function isCreateTable(page: Page, { span }: Entity): boolean {

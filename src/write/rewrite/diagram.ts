@@ -8,7 +8,7 @@ import { type DrawnEdge, StateDiagram } from "../../read/notations/state-diagram
 import type { Range, TextEdit } from "../../read/source.js";
 import type { Versions } from "../changes.js";
 import type { Drawing } from "./drawing.js";
-import type { Page } from "./page.js";
+import type { Page } from "./parsed-file.js";
 import { holds, indentAt, linesAfter, replacement, textIn, withoutLines } from "./text.js";
 
 const EDGE = "[*]";

@@ -4,7 +4,7 @@ import { NameIndex, nameKey, spellingKey } from "../../read/names.js";
 import type { TextEdit } from "../../read/source.js";
 import { child, isBlank, type Node, type Pair, plainOf, textOf } from "../../read/yaml/node.js";
 import { type Data, type DataMap, dataLines, isMap, joined, nested } from "../data.js";
-import type { Entry, Page, Pages, Patch } from "./page.js";
+import type { Entry, Page, Pages, Patch } from "./parsed-file.js";
 import { below, insertion, lineEnd } from "./text.js";
 import { addItems, addPairs, expandAlias, isAlias, nestValue, removePair, replaceValue } from "./yaml-edits.js";
 import { isFlow } from "./yaml-text.js";

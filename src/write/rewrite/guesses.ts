@@ -5,8 +5,8 @@ import { replaceSteps } from "../../model/steps.js";
 import { answersOf, silencesIn } from "../../model/unstated.js";
 import { changesBetween } from "../changes.js";
 import { describeEdit } from "../describe.js";
-import { edited, type Manuscript, pagesOf } from "./manuscript.js";
-import { pageAt } from "./page.js";
+import { edited, type Manuscript, pagesOf } from "./design-files.js";
+import { pageAt } from "./parsed-file.js";
 import { belowSection } from "./steps.js";
 
 /** A guess has a step for each sentence, also where it does nothing. Written down, those would only be noise. */

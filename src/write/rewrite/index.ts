@@ -7,15 +7,15 @@ import { fileError, lineOf } from "../../read/problems.js";
 import { type Change, changesBetween } from "../changes.js";
 import { attemptsWithReading } from "../reading/decide.js";
 import type { Decision } from "./decision.js";
+import { edited, type Manuscript, pagesOf } from "./design-files.js";
 import { commenting } from "./entries.js";
 import { guessChangedBy, supposingAnswer, withNote, withoutIdleSteps } from "./guesses.js";
-import { edited, type Manuscript, pagesOf } from "./manuscript.js";
-import type { Entry } from "./page.js";
+import type { Entry } from "./parsed-file.js";
 import { editsOf, nextEdits } from "./plan.js";
-import { settle } from "./settle.js";
+import { settle } from "./write-answers.js";
 
 export type { Decision } from "./decision.js";
-export { type Manuscript, openManuscript, type Revision, readManuscript, revisionsBetween } from "./manuscript.js";
+export { type Manuscript, openManuscript, type Revision, readManuscript, revisionsBetween } from "./design-files.js";
 
 /** A round writes what it can, and the next one what still differs. Few edits need more than four. */
 const MOST_ROUNDS = 16;

@@ -9,7 +9,7 @@ import { lifecycleData, transitionData } from "../entity-data.js";
 import { drawnIn } from "./diagram.js";
 import type { Drawing } from "./drawing.js";
 import { reachOf } from "./entries.js";
-import { type Entry, type Page, type Pages, pageAt, type Writing } from "./page.js";
+import { type Entry, type Page, type Pages, pageAt, type Writing } from "./parsed-file.js";
 import { addStateRows, listsOnly, tabledIn } from "./table.js";
 import { holds, withoutLines } from "./text.js";
 import { removeItems, replaceItem } from "./yaml-edits.js";

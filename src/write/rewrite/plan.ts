@@ -7,7 +7,7 @@ import type { Change, ChangeOf } from "../changes.js";
 import { asWritten } from "./conditional.js";
 import { placeEntries, reachOf } from "./entries.js";
 import { writeStates, writeTransitions } from "./lifecycle.js";
-import type { Entry, Page, Pages, Patch, Writing } from "./page.js";
+import type { Entry, Page, Pages, Patch, Writing } from "./parsed-file.js";
 import { SchemaWriter } from "./schema.js";
 import { writeSteps } from "./steps.js";
 

@@ -12,7 +12,7 @@ import { columnDdl, constraintDdl, createIndex, createTable, inCapitals, needsIn
 import { entityData } from "../entity-data.js";
 import { type Constraint, inlineText, printColumn, printConstraint } from "../table-sql.js";
 import { addItem, addStatements, isCreateTable, removeConstraint } from "./ddl-edits.js";
-import { type Entry, type Page, type Pages, type Patch, pageAt, type Writing } from "./page.js";
+import { type Entry, type Page, type Pages, type Patch, pageAt, type Writing } from "./parsed-file.js";
 import { reworded } from "./reword.js";
 import { addValues, changeColumn, changeReference, enumTypeIn, inCaseOf } from "./sql-text.js";
 import { holds, insertion, replacement, shifted, textIn } from "./text.js";

@@ -4,7 +4,7 @@ import type { Column, Reference } from "../../model/entity.js";
 import type { Range, TextEdit } from "../../read/source.js";
 import { printLiteral } from "../../sql/print.js";
 import { addedValues } from "../changes.js";
-import type { Page } from "./page.js";
+import type { Page } from "./parsed-file.js";
 import { insertion, replacement, textIn } from "./text.js";
 
 const POLICY = /\bon\s+delete\s+(?:cascade|restrict|set\s+null|set\s+default|no\s+action)/i;

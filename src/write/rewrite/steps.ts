@@ -13,7 +13,7 @@ import type { ChangeOf } from "../changes.js";
 import type { Data } from "../data.js";
 import { type Line, linesOf, printSteps, withoutColon } from "../steps.js";
 import { reachOf } from "./entries.js";
-import { type Page, type Pages, pageAt, type Writing } from "./page.js";
+import { type Page, type Pages, pageAt, type Writing } from "./parsed-file.js";
 import { rewriteLines } from "./step-text.js";
 import { applied, holds, linesAfter, replacement } from "./text.js";
 import { expandAlias, isAlias, replaceValue } from "./yaml-edits.js";

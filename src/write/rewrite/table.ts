@@ -8,7 +8,7 @@ import type { TextEdit } from "../../read/source.js";
 import { transitionText, type Versions } from "../changes.js";
 import { eventOf } from "./diagram.js";
 import type { Drawing } from "./drawing.js";
-import type { Page } from "./page.js";
+import type { Page } from "./parsed-file.js";
 import { below, indentAt, linesAfter, replacement, withoutLines } from "./text.js";
 
 function rowLine(cells: readonly string[]): string {

@@ -2,7 +2,7 @@
 import type { Range, TextEdit } from "../../read/source.js";
 import { isBlank, type Mapping, type Node, type Pair, plainOf, type YamlList } from "../../read/yaml/node.js";
 import { type Data, type DataMap, dataLines, isMap } from "../data.js";
-import type { Page } from "./page.js";
+import type { Page } from "./parsed-file.js";
 import * as text from "./text.js";
 import { blockScalar, flowPair, flowText, isFlow, isJson, spreadText } from "./yaml-text.js";
 

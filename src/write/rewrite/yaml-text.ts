@@ -3,7 +3,7 @@ import { stringify } from "yaml";
 import type { TextEdit } from "../../read/source.js";
 import type { Node, Scalar } from "../../read/yaml/node.js";
 import { type Data, isMap } from "../data.js";
-import type { Page, Trail } from "./page.js";
+import type { Page, Trail } from "./parsed-file.js";
 import { applied, holds, replacement, shifted, textIn } from "./text.js";
 
 export function isFlow({ text }: Page, node: Node): boolean {

@@ -2,7 +2,7 @@ import { raceOf } from "../../../src/explore/recorded-race.js";
 import { Budget } from "../../../src/explore/search/budget.js";
 import { search, type Trail, trailFrom } from "../../../src/explore/search/search.js";
 import { systemOf } from "../../../src/explore/search/system.js";
-import { seated, worldOf } from "../../../src/explore/start/world.js";
+import { seated, worldOf } from "../../../src/explore/start/data/world.js";
 import type { Design } from "../../../src/model/design.js";
 import type { Race } from "../../../src/model/report.js";
 import { Machine } from "../../../src/simulate/machine.js";

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { runRace, startOfRace } from "../../../src/explore/recorded-race.js";
 import { connect } from "../../../src/integrations/databases/connect.js";
-import { accountOf } from "../../../src/integrations/databases/replay/account.js";
+import { accountOf } from "../../../src/integrations/databases/replay/race-record.js";
 import { replay, type Trial } from "../../../src/integrations/databases/replay/replay.js";
 import { Server } from "../../../src/integrations/databases/scratch/server.js";
 import type { Design } from "../../../src/model/design.js";

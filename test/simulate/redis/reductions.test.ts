@@ -4,7 +4,7 @@ import { wholeView } from "../../../src/explore/outcome/view.js";
 import { Budget } from "../../../src/explore/search/budget.js";
 import { search, trailFrom } from "../../../src/explore/search/search.js";
 import { systemOf } from "../../../src/explore/search/system.js";
-import { seated, worldOf } from "../../../src/explore/start/world.js";
+import { seated, worldOf } from "../../../src/explore/start/data/world.js";
 import { Machine } from "../../../src/simulate/machine.js";
 import { designOf } from "../../checks/auditing.js";
 

@@ -1,5 +1,5 @@
 import type { Fact } from "../../../explore/outcome/view.js";
-import { PAST } from "../../../explore/start/column-values.js";
+import { PAST } from "../../../explore/start/data/column-values.js";
 import { groupBy } from "../../../model/collections.js";
 import { type Design, named } from "../../../model/design.js";
 import { parseList } from "../../../model/lists.js";

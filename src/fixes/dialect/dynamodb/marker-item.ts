@@ -1,4 +1,3 @@
-import { suspectsOf } from "../../../analysis/flaw.js";
 import { isInTransaction } from "../../../analysis/steps.js";
 import { named } from "../../../model/design.js";
 import { primaryKeyOf } from "../../../model/entity.js";
@@ -8,6 +7,7 @@ import { pinsOf } from "../../editing/conditions.js";
 import { freshName, newColumn, newTable } from "../../editing/declarations.js";
 import { isSql, loopsAround, replacing, TURNED_AWAY } from "../../editing/flow.js";
 import { sqlStep } from "../../editing/steps.js";
+import { suspectsOf } from "../../flaw.js";
 import { uniqueKey } from "../../races/unique-key.js";
 import type { Technique } from "../../technique.js";
 

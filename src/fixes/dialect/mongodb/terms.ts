@@ -1,5 +1,4 @@
-import { racersOf, suspectsOf } from "../../../analysis/flaw.js";
-import { statementsOf } from "../../../explore/access/of-tables.js";
+import { statementsOf } from "../../../analysis/access/of-tables.js";
 import { named } from "../../../model/design.js";
 import type { Edit } from "../../../model/edit.js";
 import { engineOf } from "../../../model/engines/index.js";
@@ -13,14 +12,15 @@ import { changed, isSql, replacing } from "../../editing/flow.js";
 import { sqlStep } from "../../editing/steps.js";
 import { holdingFrom, inOneTransaction } from "../../editing/transactions.js";
 import { oneTransaction } from "../../faults/one-transaction.js";
+import { racersOf, suspectsOf } from "../../flaw.js";
 import { advisoryLock } from "../../locking/advisory-lock.js";
 import { serializable } from "../../locking/isolation-level.js";
 import { rowLock } from "../../locking/row-lock.js";
 import { uniqueKey } from "../../races/unique-key.js";
 import { foreignKey } from "../../relations/foreign-key.js";
 import { offer, type Technique } from "../../technique.js";
-import { onOneRow } from "../anchors.js";
 import { deleteByHand } from "../children.js";
+import { onOneRow } from "../shared-row.js";
 import { adaptSteps, NONE, type Terms, withoutLevel } from "../terms.js";
 
 const CONFLICT = "The second of two fails with a write conflict, and withTransaction runs it again.";

@@ -1,9 +1,9 @@
-import { racersOf } from "../../../analysis/flaw.js";
 import { isEdge } from "../../../analysis/steps.js";
 import { allSteps, type Step, type Steps } from "../../../model/steps.js";
 import { sentBy } from "../../../sql/stores.js";
 import { changed, replacing, stepsBefore } from "../../editing/flow.js";
 import { holdingFrom, mainWrites } from "../../editing/transactions.js";
+import { racersOf } from "../../flaw.js";
 import { offer, type Technique } from "../../technique.js";
 
 const TITLE = "Take the write lock first, with BEGIN IMMEDIATE";

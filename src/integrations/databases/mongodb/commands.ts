@@ -6,7 +6,7 @@ import { compileStatement } from "../../../simulate/database/statements/statemen
 import { inKeyOrder, NO_REQUEST, type Table } from "../../../simulate/database/table.js";
 import { literal } from "../../../sql/build.js";
 import { selectFrom } from "../../../sql/compose.js";
-import { rowsOf, withProposed } from "../../../sql/givens.js";
+import { rowsOf, withProposed } from "../../../sql/known-values.js";
 import { fieldName, filterOf, type Givens, Untranslatable } from "../../../sql/mongodb/expressions.js";
 import { changesOf, documentOf, sortOf, upsertOf } from "../../../sql/mongodb/writes.js";
 import { asFindAndModify } from "../../../sql/refusals/mongodb.js";

@@ -5,13 +5,13 @@ import { serialsUsed } from "../../../simulate/database/load.js";
 import type { Table } from "../../../simulate/database/table.js";
 import type { Environment, Refusal, Session } from "../../../simulate/database/types.js";
 import { serialValue } from "../../../simulate/generated.js";
-import { rowsOf } from "../../../sql/givens.js";
+import { rowsOf } from "../../../sql/known-values.js";
 import { upsertOf } from "../../../sql/mongodb/writes.js";
 import { keylessTarget } from "../../../sql/stores.js";
 import { timedOut } from "../failure.js";
-import { withValues } from "../givens.js";
 import type { Live, Reply } from "../live.js";
 import { type Layout, NotReplayable } from "../scratch/layout.js";
+import { withValues } from "../sent-values.js";
 import { collectionOf, perform, rowOf, VALUES } from "./commands.js";
 
 interface Command {

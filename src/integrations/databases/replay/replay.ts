@@ -8,14 +8,14 @@ import { applyEdit } from "../../../model/edit.js";
 import type { Finding, Race } from "../../../model/report.js";
 import type { Dialect } from "../../../model/sql.js";
 import { isInFlight } from "../../../simulate/world.js";
+import { shadow } from "../../redis/replay-commands.js";
 import type { RedisServer } from "../../redis/server.js";
-import { shadow } from "../../redis/shadow.js";
 import { ServerError } from "../failure.js";
 import type { Host } from "../live.js";
 import { NotReplayable } from "../scratch/layout.js";
 import { isLost } from "../scratch/scratch.js";
-import { type Account, accountOf, outcomeOf } from "./account.js";
-import { Stage } from "./stage.js";
+import { Stage } from "./prepared-race.js";
+import { type Account, accountOf, outcomeOf } from "./race-record.js";
 
 export interface Trial {
   readonly predicted: Account;

@@ -5,7 +5,7 @@ import { ruleLine } from "../../../report/text/heading.js";
 import { indent, paragraphs, WIDTH, wrap } from "../../../report/text/layout.js";
 import type { Style } from "../../../report/text/style.js";
 import { labelled, tableLines } from "../../../report/text/table.js";
-import type { Entry } from "./account.js";
+import type { Entry } from "./race-record.js";
 import { isTrial, type Replay, type Trial } from "./replay.js";
 
 const INNER = WIDTH - 2;

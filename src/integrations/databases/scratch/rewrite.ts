@@ -21,7 +21,7 @@ import { columnOwners } from "../../../sql/scope.js";
 import { kindOfType } from "../../../sql/types.js";
 import { mapExpr, mapStatement, statementsIn } from "../../../sql/walk.js";
 import { rewriteCall } from "./calls.js";
-import { withImplied } from "./implied.js";
+import { withImplied } from "./column-defaults.js";
 import { type Layout, NotReplayable, storedAs, typeOfValue } from "./layout.js";
 import type { StorageType } from "./vendor.js";
 

@@ -12,9 +12,9 @@ import { wordSet } from "../../../sql/keywords.js";
 import { type PrintHooks, printExpr, printStatement } from "../../../sql/print.js";
 import { kindOfType } from "../../../sql/types.js";
 import { mapStatement } from "../../../sql/walk.js";
-import { withValues } from "../givens.js";
 import { type Layout, NotReplayable } from "../scratch/layout.js";
 import type { StorageType } from "../scratch/vendor.js";
+import { withValues } from "../sent-values.js";
 
 const TYPES: Readonly<Record<StorageType, string>> = {
   integer: "INT",

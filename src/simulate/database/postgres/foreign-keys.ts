@@ -12,8 +12,8 @@ import { overlay } from "../snapshot.js";
 import { keyOfSet, type State, type Transaction } from "../state.js";
 import { beforeWrite } from "../statements/row-writes.js";
 import type { Table, Version } from "../table.js";
+import { checkRivals } from "./conflicting-rows.js";
 import { KEY_SHARE, rowRequest } from "./locks.js";
-import { checkRivals } from "./rivals.js";
 import { keepsSnapshot, lockRow, missedChange, modeToWrite, refuseStale, writeRow } from "./rows.js";
 import { readOf } from "./serializable.js";
 

@@ -5,8 +5,8 @@ import { Refused, refuse } from "../refusal.js";
 import type { Run } from "../run.js";
 import type { LockRequest, Missed } from "../state.js";
 import type { Table, Version } from "../table.js";
+import { checkRivals, writerRequest } from "./conflicting-rows.js";
 import { KEY_SHARE, NO_KEY_UPDATE, rowRequest, UPDATE } from "./locks.js";
-import { checkRivals, writerRequest } from "./rivals.js";
 
 /** A row's change since the snapshot, unless the transaction has written the row itself. */
 export function missedChange(run: Run, row: Version): Missed | undefined {

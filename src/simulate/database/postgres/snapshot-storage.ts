@@ -4,9 +4,9 @@ import { refuse } from "../refusal.js";
 import type { Run } from "../run.js";
 import type { Keyed } from "../state.js";
 import type { Table, Version } from "../table.js";
+import { findRival } from "./conflicting-rows.js";
 import { runRowEvents } from "./foreign-keys.js";
 import { MODES, rowRequest } from "./locks.js";
-import { findRival } from "./rivals.js";
 import {
   findDuplicate,
   keepsSnapshot,

@@ -8,7 +8,7 @@ import type { Schema } from "../schema.js";
 import type { Table } from "../table.js";
 import type { Aggregate } from "./aggregates.js";
 import type { Frame } from "./frame.js";
-import { compileSpecial } from "./special.js";
+import { compileSpecial } from "./statement-expressions.js";
 
 /** A compiled statement or subquery. `wanted` is the most rows that the caller has a use for. */
 export interface Relation {

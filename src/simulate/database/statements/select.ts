@@ -2,9 +2,9 @@ import type { Expr, Select, Value } from "../../../model/sql.js";
 import type { Evaluate } from "../../expression/compile.js";
 import { isTrue, keyOfValues } from "../../expression/values.js";
 import { groupTuples } from "./aggregates.js";
-import { compileCount, compileSortKey, type Delivery, deliver, noteReads } from "./delivery.js";
 import { type Frame, isStored, type Tuple } from "./frame.js";
 import { compileJoin, type Join } from "./join.js";
+import { compileCount, compileSortKey, type Delivery, deliver, noteReads } from "./order-and-limit.js";
 import { compileOutputs, type Output } from "./output.js";
 import type { Relation, Scope } from "./scope.js";
 

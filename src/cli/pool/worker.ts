@@ -1,0 +1,46 @@
+import { parentPort, workerData } from "node:worker_threads";
+import { audit, workAhead } from "../../audit/audit.js";
+import type { Design } from "../../model/design.js";
+import { originOf } from "../../read/origin.js";
+import { openDesign } from "../designs/open.js";
+import { archive } from "../race-archive.js";
+import { claim, type Delivery, type Errand, type Reference, type Scouting } from "./messages.js";
+
+function deliver(delivery: Delivery): void {
+  parentPort?.postMessage(delivery);
+}
+
+/** Undefined where its files have changed since the main thread read them. */
+async function reopened({ file, origin }: Reference): Promise<Design | undefined> {
+  const design = origin === undefined ? undefined : await openDesign(file);
+  return design && originOf(design) === origin ? design : undefined;
+}
+
+/** Works from the last design towards the main thread. */
+async function auditOthers({ designs, claims, thread, limits }: Errand): Promise<void> {
+  for (const [index, reference] of [...designs.entries()].reverse()) {
+    if (reference.origin === undefined || !claim(claims, index, thread)) continue;
+    try {
+      const design = await reopened(reference);
+      deliver({ index, report: design && audit(design, { ...limits, archive }), results: archive.takeNews() });
+    } catch {
+      deliver({ index });
+    }
+  }
+}
+
+async function scout({ design: reference, limits, results, port }: Scouting): Promise<void> {
+  const onProgress = (): void => {
+    const news = archive.takeNews();
+    if (news.length > 0) port.postMessage(news);
+  };
+  archive.include(results);
+  const design = await reopened(reference);
+  if (design) workAhead(design, { ...limits, archive, onProgress });
+  onProgress();
+}
+
+export function help(): Promise<void> {
+  const task: Errand | Scouting = workerData;
+  return "port" in task ? scout(task) : auditOthers(task);
+}

@@ -1,0 +1,205 @@
+import { allSteps, type Step } from "../../../model/steps.js";
+import type { Event } from "../../../simulate/events.js";
+import type { Attempt } from "../../../simulate/world.js";
+import { choresOf } from "../../outcome/cleanup-steps.js";
+import { workViewer } from "../../outcome/compared-state.js";
+import { type Difference, differencesOf, weightOf } from "../../outcome/difference.js";
+import type { Contrast } from "../../outcome/excused-differences.js";
+import { CHORE, harmOf, NEXT_RUN } from "../../outcome/excused-differences.js";
+import type { HappyPath } from "../../outcome/failure-path.js";
+import { failurePathIn, happyPathOf } from "../../outcome/failure-path.js";
+import { historyOf } from "../../outcome/writes.js";
+import { runOperation } from "../../run.js";
+import { type Trail, trailFrom } from "../../search/search.js";
+import { positionOf } from "../../start/paths/path-names.js";
+import type { Observation } from "../anomaly.js";
+import { isPutOff } from "../queue-anomaly.js";
+import type { Trial } from "../trial.js";
+import type { Watch } from "../watch-declared-rules.js";
+import { redeliveriesAfterFault, strikes } from "./fault-points.js";
+import { outages } from "./outage.js";
+
+type Path = Pick<Contrast, "failure" | "against">;
+
+/** An insert that is skipped, or forgiven, where the row is already there. */
+function isGetOrCreate(step: Step, { program }: Attempt): boolean {
+  if (step.kind !== "sql" || step.statement.kind !== "insert") return false;
+  const isConditional = (outer: Step): boolean =>
+    (outer.kind === "if" || outer.kind === "try") && allSteps([outer]).includes(step);
+  return step.statement.onConflict !== undefined || allSteps(program.operation.steps).some(isConditional);
+}
+
+/** A message in a dead-letter queue waits for a person. Only what its consumer left half done is judged. */
+function isKeptForLater(settled: Trail): boolean {
+  const { events, writes } = historyOf(settled);
+  const kept = events.find((event) => event.kind === "dead letter" && event.target !== undefined);
+  const isHalfDone = settled.world.fault === "outage" && writes.some(({ by }) => by.program === kept?.by?.program);
+  return kept !== undefined && !isHalfDone;
+}
+
+/** Holds runs of one request to the rule of all of its work, once, or none of it. */
+export class WorkJudge {
+  constructor(
+    private readonly trial: Trial,
+    /** The request's settled runs with nothing going wrong. */
+    private readonly complete: readonly Trail[],
+    private readonly happy: HappyPath,
+  ) {}
+
+  private differences(actual: Trail, expected: Trail, path?: Path): Difference[] {
+    const { lab } = this.trial;
+    const viewOf = workViewer(lab);
+    const differences = differencesOf(lab.design, viewOf(actual.world), viewOf(expected.world));
+    return harmOf(differences, { lab, fault: actual.world.fault, against: "all", ...path });
+  }
+
+  private wasToldOk(events: readonly Event[]): boolean {
+    const [operation] = this.trial.operations;
+    const trigger = operation?.trigger;
+    // A queue that has let go of a message will never ask for its work again.
+    if (trigger?.kind === "queue" && events.some(({ kind }) => kind === "ack" || kind === "dead letter"))
+      return this.complete.length > 0;
+    const end = events.findLast((event) => event.kind === "end" && event.by?.seat !== undefined);
+    if (end?.kind !== "end" || !trigger) return false;
+    if (trigger.kind !== "queue") return trigger.kind === "request" && end.ending === "ok";
+    return end.ending !== "failed" && this.complete.length > 0;
+  }
+
+  /** The next period finishes what a cron left, and the next request reuses a row that it would have created. */
+  private healsByItself(settled: Trail, leftBehind: readonly Difference[]): boolean {
+    const { trial } = this;
+    const [[operation], [call]] = [trial.operations, trial.calls];
+    if (!operation || !call) return false;
+    const again = (trail: Trail): Trail =>
+      trial.settled(runOperation(trial.lab.machine, trail, operation, call.params));
+    if (operation.trigger.kind === "cron")
+      return this.complete.some((whole) =>
+        [whole, again(whole)].some((goal) => this.differences(again(settled), goal).length === 0),
+      );
+    const own = historyOf(settled).writes;
+    const isReusable = ({ kind, fact }: Difference): boolean =>
+      kind === "extra" && own.some((write) => write.subject === fact.subject && isGetOrCreate(write.step, write.by));
+    const hasMoreToWrite =
+      this.complete.length === 0 ||
+      this.complete.some((whole) =>
+        historyOf(whole).writes.some(({ by, step }) => by.seat !== undefined && !isGetOrCreate(step, by)),
+      );
+    if (leftBehind.length === 0 || !leftBehind.every(isReusable) || !hasMoreToWrite) return false;
+    return (this.complete.length > 0 ? this.complete : [settled]).some(
+      (whole) => this.differences(again(settled), whole).length === 0,
+    );
+  }
+
+  /** Whether it equals one of the goals, once the next request has cleared away what has lapsed in both. */
+  private differsByChores(settled: Trail, goals: readonly (readonly [Trail, Path])[]): boolean {
+    const { trial } = this;
+    const [[operation], [call]] = [trial.operations, trial.calls];
+    const chores = operation && choresOf(trial.lab.design, operation);
+    if (!chores || !call) return false;
+    // What was refused once is still due, and is asked for again.
+    const tidied = (trail: Trail): Trail => {
+      const later = { ...trail, world: { ...trail.world, refusals: [] } };
+      return trial.settled(runOperation(trial.lab.machine, later, chores, call.params));
+    };
+    const actual = tidied(settled);
+    const isEqual = goals.some(([goal, path]) => this.differences(actual, tidied(goal), path).length === 0);
+    if (isEqual) trial.lab.allowed.note(CHORE, operation.name);
+    return isEqual;
+  }
+
+  /**
+   * What "none of the work" means once a failure is recorded. Where the struck operation has work waiting at the start it is the start
+   * itself, and undefined where that work is several rows or is not this trial's.
+   */
+  private untouched(events: readonly Event[]): Trail | undefined {
+    const { idle, world, operations } = this.trial;
+    const struck = events.find(({ kind }) => kind === "fault")?.by?.program.operation;
+    const waiting = historyOf(idle).events.filter(({ by }) => by?.program.operation === struck);
+    if (waiting.length === 0) return idle;
+    const isOneRow =
+      waiting.filter(({ kind }) => kind === "start").length === 1 &&
+      waiting.filter(({ kind }) => kind === "pass").length <= 1;
+    return struck === operations[0] && isOneRow ? trailFrom(world) : undefined;
+  }
+
+  judge(settled: Trail): Observation | undefined {
+    const { lab, idle } = this.trial;
+    const { events } = historyOf(settled);
+    if (this.complete.some((whole) => this.differences(settled, whole).length === 0)) return undefined;
+    const failure = failurePathIn(lab, settled, this.happy);
+    const isRecorded = failure?.isRecorded === true;
+    if (isPutOff(settled) || (!isRecorded && isKeptForLater(settled))) return undefined;
+    const none = isRecorded ? this.untouched(events) : idle;
+    if (!none) return undefined;
+    const isPoll = this.trial.operations[0]?.trigger.kind === "poll";
+    const mayBeNone = isRecorded || !(isPoll || this.wasToldOk(events));
+    const leftBehind = this.differences(settled, none, { failure, against: "none" });
+    if (mayBeNone && leftBehind.length === 0) return undefined;
+    if (mayBeNone && this.healsByItself(settled, leftBehind)) {
+      for (const { fact } of leftBehind) lab.allowed.note(NEXT_RUN, fact.subject);
+      return undefined;
+    }
+    const wholes = this.complete.map((whole) => [whole, { against: "all" }] as const);
+    if (this.differsByChores(settled, mayBeNone ? [...wholes, [none, { failure, against: "none" }]] : wholes))
+      return undefined;
+    const [nearest] = this.complete
+      .map((expected) => ({ expected, differences: this.differences(settled, expected, { failure, against: "all" }) }))
+      .sort((a, b) => weightOf(lab.design, a.differences) - weightOf(lab.design, b.differences));
+    if (nearest?.differences.length === 0) return undefined;
+    // A run that wrote its failure down meant to leave none of the work.
+    if (isRecorded && leftBehind.length > 0)
+      return { kind: "unfinished", differences: leftBehind, leftBehind, expected: nearest?.expected };
+    return {
+      kind: "unfinished",
+      differences: nearest?.differences ?? leftBehind,
+      leftBehind: mayBeNone ? leftBehind : [],
+      expected: nearest?.expected,
+    };
+  }
+}
+
+function sortOf(fault: Event | undefined): string {
+  const operation = fault?.by?.program.operation;
+  return `${fault?.kind === "fault" && fault.fault} ${operation?.name} ${operation && positionOf(operation, fault?.step)}`;
+}
+
+/** Settles and judges each run that a fault has struck, and gives the settled runs. */
+function judgeEach(trial: Trial, watch: Watch, judge: WorkJudge, runs: readonly Trail[]): Trail[] {
+  const { budget } = trial.lab;
+  return runs.flatMap((struck) => {
+    if (trial.isComplete && (!budget.spend() || budget.isLate)) trial.isComplete = false;
+    if (!trial.isComplete) return [];
+    watch.moves(struck, "fault");
+    const settled = watch.finish(struck, "fault");
+    const sort = sortOf(historyOf(settled).events.findLast(({ kind }) => kind === "fault"));
+    const [held] = settled.world.abandonedLocks;
+    watch.report(`fault ${sort}`, settled, "fault", () =>
+      held ? { kind: "held lock", resource: held.resource } : judge.judge(settled),
+    );
+    return [settled];
+  });
+}
+
+/** Runs a request with each single fault, in itself or in the work that it sets off. `answered` are its fault-free runs. */
+export function injectFaults(trial: Trial, watch: Watch, answered: readonly Trail[]): void {
+  const { lab } = trial;
+  const [[operation], [call]] = [trial.operations, trial.calls];
+  const wholes = answered.map((trail) => trial.settled(trail));
+  // A retry may come after the background work has had its turn.
+  const late =
+    operation?.clientRetries && call && trial.idle.previous
+      ? [trial.settled(runOperation(lab.machine, trial.idle, operation, call.params))]
+      : [];
+  const judge = new WorkJudge(trial, [...wholes, ...late], happyPathOf(lab, wholes));
+  for (const [index, whole] of wholes.entries()) {
+    for (const settled of judgeEach(trial, watch, judge, [
+      ...strikes(trial, answered[index] as Trail, whole),
+      ...outages(trial, whole),
+    ])) {
+      // A decline is an answer like any other, and the message that met with it can come again too.
+      const repeats = settled.world.fault === "refusal" ? redeliveriesAfterFault(trial, settled) : [];
+      const goals = [settled, ...wholes];
+      if (repeats.length > 0) judgeEach(trial, watch, new WorkJudge(trial, goals, happyPathOf(lab, goals)), repeats);
+    }
+  }
+}

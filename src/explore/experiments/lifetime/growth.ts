@@ -1,0 +1,118 @@
+import { footprintOf } from "../../../analysis/access/footprint.js";
+import { flowOf } from "../../../analysis/dataflow/flow.js";
+import { partsOf } from "../../../analysis/dataflow/slots.js";
+import { isConstant } from "../../../analysis/dataflow/terms.js";
+import type { Operation, Resource } from "../../../model/design.js";
+import type { Row, Value } from "../../../model/sql.js";
+import type { Cell } from "../../../simulate/world.js";
+import type { Behaviour } from "../../behaviour.js";
+import { historyOf, type Write } from "../../outcome/writes.js";
+import type { Trail } from "../../search/search.js";
+import type { Layers } from "../../start/data/data.js";
+import type { Witness } from "../../start/witness.js";
+import { failuresOf } from "../faults/fault-points.js";
+import type { Trial } from "../trial.js";
+import { actingWitnesses, cellsOf, Sequence, usersOf } from "./sequence.js";
+
+export const ROUNDS = 3;
+
+export interface Churn {
+  readonly trial: Trial;
+  readonly trail: Trail;
+  /** The write that made an entry which stays. */
+  readonly write: Write;
+}
+
+export function emptied(layers: Layers, resources: readonly string[]): Layers {
+  return { top: { tables: {}, resources: Object.fromEntries(resources.map((name) => [name, []])) }, below: layers };
+}
+
+export function fillersOf(behaviour: Behaviour, name: string): Operation[] {
+  return usersOf(behaviour, [name]).filter((operation) => footprintOf(operation, behaviour.lab.design).puts.has(name));
+}
+
+function staysForGood(cell: Cell | undefined): boolean {
+  return cell !== undefined && cell.expiry === undefined;
+}
+
+export function survivor(trail: Trail, name: string): Write | undefined {
+  return historyOf(trail).writes.find(
+    ({ kind, subject, id, after }) =>
+      kind === "entry" && subject === name && after && staysForGood(trail.world.cells.get(id)),
+  );
+}
+
+function another(value: Value, round: number): Value {
+  if (round === 0) return value;
+  if (typeof value === "number") return value + round;
+  return typeof value === "string" ? `${value}${round + 1}` : value;
+}
+
+/** The witness's parameters, with new values for those that the resource's keys are made of. */
+function withNewKey(behaviour: Behaviour, { operation, params }: Witness, name: string, round: number): Row {
+  const { parameters, assignments } = flowOf(operation, behaviour.lab.design);
+  const keys = assignments
+    .filter(({ slot, how }) => how === "key" && partsOf(slot).owner === name)
+    .flatMap(({ term }) => term.slots);
+  const renewed = [...parameters]
+    .filter(([, slot]) => keys.includes(slot))
+    .map(([parameter]) => [parameter, another(params[parameter] ?? null, round)]);
+  return { ...params, ...Object.fromEntries(renewed) };
+}
+
+function newKeyFillersOf(behaviour: Behaviour, name: string): Operation[] {
+  const { usage } = behaviour.lab;
+  const keyWrites = usage.keySlotsOf(name).flatMap((slot) => usage.writesTo(slot));
+  const varies = (operation: Operation): boolean =>
+    keyWrites.some((write) => write.operation === operation && !isConstant(write.term));
+  return fillersOf(behaviour, name).filter((operation) => varies(operation) && operation.trigger.kind !== "startup");
+}
+
+/** Rounds of the witness's request with new keys. Of the runs that `send` gives, the first that adds an entry counts. */
+function grown(
+  behaviour: Behaviour,
+  sequence: Sequence,
+  witness: Witness,
+  name: string,
+  send: (trail: Trail, params: Row) => readonly Trail[],
+): Churn | undefined {
+  let trail = sequence.start;
+  for (let round = 0; round < ROUNDS; round++) {
+    const size = cellsOf(trail.world, name).length;
+    const runs = send(trail, withNewKey(behaviour, witness, name, round));
+    trail = runs.find(({ world }) => cellsOf(world, name).length > size) ?? trail;
+  }
+  trail = sequence.nextPeriod(trail, ({ removes }) => removes.has(name));
+  const write = survivor(trail, name);
+  const isCleared = historyOf(trail).writes.some(
+    ({ subject, after, by }) =>
+      subject === name && !after && ["poll", "cron"].includes(by.program.operation.trigger.kind),
+  );
+  return write && !isCleared ? { trial: sequence.trial, trail, write } : undefined;
+}
+
+/** A run that inserts new keys, after which they are still there when every poll and cron has had its turn. */
+export function growthOf(behaviour: Behaviour, { name }: Resource): Churn | undefined {
+  for (const witness of actingWitnesses(behaviour, newKeyFillersOf(behaviour, name))) {
+    const sequence = Sequence.from(behaviour, emptied(witness.layers, [name]), usersOf(behaviour, [name]));
+    if (!sequence) continue;
+    const growth = grown(behaviour, sequence, witness, name, (trail, params) => [
+      sequence.run(trail, witness.operation, params),
+    ]);
+    if (growth) return growth;
+  }
+  return undefined;
+}
+
+/** The same through requests that remove their own entry again, unless a step between the two fails. */
+export function growthOnFailureOf(behaviour: Behaviour, { name }: Resource): Churn | undefined {
+  const { design, machine } = behaviour.lab;
+  const tidy = newKeyFillersOf(behaviour, name).filter((operation) => footprintOf(operation, design).removes.has(name));
+  for (const witness of actingWitnesses(behaviour, tidy)) {
+    const sequence = Sequence.from(behaviour, emptied(witness.layers, [name]), usersOf(behaviour, [name]));
+    const failing = (trail: Trail, params: Row): Trail[] => failuresOf(machine, trail, witness.operation, params);
+    const growth = sequence && grown(behaviour, sequence, witness, name, failing);
+    if (growth) return growth;
+  }
+  return undefined;
+}

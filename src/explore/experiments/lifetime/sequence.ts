@@ -1,0 +1,89 @@
+import { type Footprint, footprintOf, resourcesTouched } from "../../../analysis/access/footprint.js";
+import type { Operation } from "../../../model/design.js";
+import type { Row } from "../../../model/sql.js";
+import { passTime } from "../../../simulate/outside-events.js";
+import type { Cell, World } from "../../../simulate/world.js";
+import type { Behaviour } from "../../behaviour.js";
+import { runOperation } from "../../run.js";
+import { extend, type Trail, trailFrom } from "../../search/search.js";
+import { settle } from "../../settle.js";
+import { type Layers, load, slice } from "../../start/data/data.js";
+import { dataOf } from "../../start/data/world-to-data.js";
+import type { Witness } from "../../start/witness.js";
+import { Trial } from "../trial.js";
+
+/** Several operations run one after another on the data of them all: the frame of restarts, resets and churn. */
+export class Sequence {
+  readonly start: Trail;
+
+  private constructor(
+    private readonly behaviour: Behaviour,
+    readonly trial: Trial,
+    readonly operations: readonly Operation[],
+  ) {
+    this.start = trailFrom(trial.world);
+  }
+
+  static from(behaviour: Behaviour, layers: Layers, operations: readonly Operation[]): Sequence | undefined {
+    const { lab } = behaviour;
+    const scope = lab.scopeOfAll(operations);
+    const loaded = load(lab, slice(layers, scope));
+    return loaded && new Sequence(behaviour, new Trial(lab, loaded, layers, []), scope.operations);
+  }
+
+  on(kind: Operation["trigger"]["kind"], test: (footprint: Footprint) => boolean = () => true): Operation[] {
+    return this.operations.filter(
+      (operation) => operation.trigger.kind === kind && test(footprintOf(operation, this.trial.lab.design)),
+    );
+  }
+
+  run(trail: Trail, operation: Operation, params: Row = {}): Trail {
+    return runOperation(this.trial.lab.machine, trail, operation, params);
+  }
+
+  /** A witness's request, aimed at the rows and entries that are there now. */
+  aim(trail: Trail, witness: Witness): Trail {
+    const { operation, params } = witness;
+    const search = this.behaviour.found.get(operation)?.search;
+    return this.run(trail, operation, search?.aimed(dataOf(trail.world), witness) ?? params);
+  }
+
+  settled(trail: Trail): Trail {
+    const { lab } = this.trial;
+    return settle(
+      lab.machine,
+      trail,
+      this.on("poll").filter((poll) => !lab.restless.has(poll)),
+    );
+  }
+
+  /** Settled, and one period later: the crons that `test` picks have run. */
+  nextPeriod(trail: Trail, test: (footprint: Footprint) => boolean): Trail {
+    const periodic = [
+      ...this.on("cron", test),
+      ...this.on("poll", test).filter((poll) => this.trial.lab.restless.has(poll)),
+    ];
+    const settled = this.settled(trail);
+    if (periodic.length === 0) return settled;
+    return periodic.reduce(
+      (at, operation) => this.run(at, operation),
+      extend(settled, passTime(this.trial.lab.machine, settled.world)),
+    );
+  }
+}
+
+/** The entries of a resource, as the first instance sees them. */
+export function cellsOf({ cells }: World, resource: string): Cell[] {
+  return [...cells.values()].filter((cell) => cell.resource === resource && cell.instance <= 0);
+}
+
+export function usersOf({ lab: { design } }: Behaviour, resources: readonly string[]): Operation[] {
+  return design.operations.filter((operation) =>
+    resourcesTouched(footprintOf(operation, design)).some((name) => resources.includes(name)),
+  );
+}
+
+/** The most telling witnesses of these operations that change something. */
+export function actingWitnesses({ found }: Behaviour, operations: readonly Operation[]): Witness[] {
+  return operations.flatMap((operation) => found.get(operation)?.search.acting() ?? []);
+}

@@ -1,0 +1,31 @@
+import { uniqueBy } from "../../../model/collections.js";
+import { overrunDeliveries } from "../faults/slow-consumer.js";
+import type { Trial } from "../trial.js";
+import type { Watch } from "../watch-declared-rules.js";
+import { deliverInEveryOrder } from "./delivery.js";
+import { lagReplicas, lagsIn } from "./lag.js";
+import { swapOutsideEvents } from "./outside-events.js";
+import { letMessagesWait } from "./waiting-messages.js";
+
+/** The experiments in which the requests take turns, in both orders, while messages or replicas fall behind. */
+export function runInTurns(trial: Trial, watch: Watch): void {
+  swapOutsideEvents(trial, watch);
+  overrunDeliveries(trial, watch);
+  const { operations } = trial.scope;
+  const requests = trial.calls.filter(
+    (_, seat) => trial.operations[seat]?.trigger.kind !== "poll" || trial.operations.length < 3,
+  );
+  const relays = trial.calls.filter((call) => !requests.includes(call));
+  const orders = uniqueBy([requests, requests.toReversed()], (calls) => JSON.stringify(calls));
+  const hasMessages = operations.some(
+    (operation) => operation.trigger.kind === "queue" && !trial.operations.includes(operation),
+  );
+  for (const calls of orders.map((order) => [...order, ...relays])) {
+    if (hasMessages && trial.operations.every(({ trigger }) => trigger.kind !== "queue"))
+      deliverInEveryOrder(trial, watch, calls);
+    letMessagesWait(trial, watch, calls);
+    // A poll's next run may not see what its last one wrote.
+    const isLonePoll = calls.length === 1 && trial.operations[0]?.trigger.kind === "poll";
+    if (operations.some(lagsIn(trial.lab.design))) lagReplicas(trial, watch, isLonePoll ? [...calls, ...calls] : calls);
+  }
+}

@@ -1,0 +1,156 @@
+import { memoised } from "../../model/collections.js";
+import { named } from "../../model/design.js";
+import type { Row } from "../../model/sql.js";
+import { Names } from "../../simulate/database/short-names.js";
+import type { Snapshot } from "../../simulate/database/types.js";
+import type { Machine } from "../../simulate/machine.js";
+import { liveSlots, paramsSeenBy, unreadIdSlot } from "../../simulate/program/liveness.js";
+import type { Program } from "../../simulate/program/types.js";
+import {
+  type Actor,
+  type Attempt,
+  type Cells,
+  copyOfWorld,
+  type Effect,
+  type Message,
+  NOTHING_SHOWN,
+  singleSession,
+  transactionSession,
+  type World,
+} from "../../simulate/world.js";
+import type { Policy } from "./policy.js";
+
+const NONE: readonly never[] = [];
+
+/** A list of messages or effects is long as text, and most worlds share it with many others. */
+const listNamer = memoised((_: Machine) => {
+  const names = new Names();
+  return memoised((list: readonly unknown[]): string => names.of(JSON.stringify(list)));
+});
+
+const cellsKey = memoised((cells: Cells): string =>
+  JSON.stringify(
+    [...cells]
+      .map(([address, { value, expiry }]) => [address, value, expiry?.at] as const)
+      .sort(([a], [b]) => (a < b ? -1 : 1)),
+  ),
+);
+
+const historyKey = memoised((history: readonly Snapshot[]): string =>
+  history.map((snapshot) => snapshot.key).join("/"),
+);
+
+/** A message is delivered in many worlds, each time as a new attempt with the same fields. */
+const kinsWith = memoised(
+  (_: Row): { readonly program: Program; readonly instance: number; readonly kin: string }[] => [],
+);
+
+/** Equal for requests that differ only in their seat. */
+export function kinOf({ program, params, instance }: Attempt): string {
+  const known = kinsWith(params);
+  for (const each of known) if (each.program === program && each.instance === instance) return each.kin;
+  const kin = JSON.stringify([
+    program.operation.name,
+    paramsSeenBy(program, params),
+    program.usesMemory ? instance : 0,
+  ]);
+  known.push({ program, instance, kin });
+  return kin;
+}
+
+/** Names messages and effects without the orders among them that nothing can notice. */
+const bagNamers = memoised((machine: Machine) => {
+  const { queues, externals } = machine.design;
+  const names = new Names();
+  const laneOf = ({ queue, consumer, fields }: Message): string | undefined => {
+    const { ordered, orderedBy } = named(queues, queue) ?? {};
+    if (consumer === undefined || (!ordered && orderedBy === undefined)) return undefined;
+    return JSON.stringify([consumer, orderedBy === undefined ? null : fields[orderedBy]]);
+  };
+  const nameBag = <Item extends object>(
+    contentOf: (item: Item) => unknown,
+    rankOf: (item: Item) => string | undefined,
+  ): ((items: readonly Item[]) => string) => {
+    const entryOf = memoised((item: Item) => {
+      const name = names.of(JSON.stringify(contentOf(item)));
+      return { name, rank: rankOf(item) ?? name };
+    });
+    return memoised((items: readonly Item[]): string =>
+      items
+        .map(entryOf)
+        .sort((a, b) => Number(a.rank > b.rank) - Number(a.rank < b.rank))
+        .map(({ name }) => name)
+        .join(),
+    );
+  };
+  return {
+    messages: nameBag((message: Message) => {
+      const consumer = message.consumer === undefined ? undefined : machine.program(message.consumer);
+      return { ...message, fields: paramsSeenBy(consumer, message.fields) };
+    }, laneOf),
+    // An undo takes the first effect that fits.
+    effects: nameBag(
+      (effect: Effect) => effect,
+      ({ external }) => (named(externals, external)?.undo === undefined ? undefined : " "),
+    ),
+  };
+});
+
+/** Everything but the actors and their sessions. */
+export function sharedKey(machine: Machine, world: World): string {
+  const { cells, abandonedLocks, effects, refusals, messages, history } = world;
+  let key = machine.database.sharedKey(world.database);
+  if (cells.size > 0) key += cellsKey(cells);
+  const nameOf = listNamer(machine);
+  for (const list of [abandonedLocks, effects, refusals, messages]) key += list.length > 0 ? `;${nameOf(list)};` : ";;";
+  return `${key}${world.clock}${world.jumps ? `+${world.jumps}` : ""},${world.ticks},${world.tokens}${world.tokenMakers ? "m" : ""},${world.deadlocked},${world.fault}${history ? historyKey(history) : ""}`;
+}
+
+/** The same where any message may be handled next. The tokens still to come are fresh, however many there have been. */
+function looseKey(machine: Machine, world: World): string {
+  if (world.messages.length + world.effects.length + world.tokens === 0) return `${sharedKey(machine, world)};;`;
+  const { messages, effects } = bagNamers(machine);
+  const rest = copyOfWorld(world);
+  rest.messages = NONE;
+  rest.effects = NONE;
+  rest.tokens = 0;
+  return `${sharedKey(machine, rest)};${messages(world.messages)};${effects(world.effects)}`;
+}
+
+function describe(actor: Actor, forgets: boolean): string {
+  const { attempt, phase, pc, variables, shown, frames, transaction, locks, scratch, now, replicaFloor } = actor;
+  let text = `${kinOf(attempt)}${attempt.number}${phase.kind}${"ending" in phase ? phase.ending : ""}`;
+  if (shown !== NOTHING_SHOWN) text += JSON.stringify(shown);
+  if (phase.kind === "ended") return text;
+  if (actor.message) text += `${actor.held.length}${actor.isOverdue ? "!" : ""}${JSON.stringify(attempt.batch) ?? ""};`;
+  if (actor.stallsAt) text += `${actor.stallsAt};`;
+  const unread = unreadIdSlot(attempt.program);
+  const seen = unread === undefined ? variables : variables.with(unread, null);
+  const live =
+    forgets && phase.kind !== "waiting" ? liveSlots(attempt.program)[pc]?.map((slot) => variables[slot]) : seen;
+  text += `${pc},${phase.kind === "committing" ? phase.pc : ""},${transaction?.store},${now},${replicaFloor}${JSON.stringify(live)}`;
+  return frames.length + locks.length + scratch.size > 0
+    ? text + JSON.stringify([frames, locks, cellsKey(scratch)])
+    : text;
+}
+
+/** The key of a world under a policy. Identical requests are interchangeable, so their order is left out. */
+export function keyMaker(machine: Machine, policy: Policy): (world: World) => string {
+  const { forgets = false, unreduced = false, drains, inPublishOrder } = policy;
+  const restKey = unreduced || drains || inPublishOrder ? sharedKey : looseKey;
+  const { database } = machine;
+  const names = new Names();
+  const actorKey = memoised((actor: Actor): string => names.of(describe(actor, forgets && !unreduced)));
+  return (world) => {
+    const link = database.linkKey(world.database);
+    const keys = world.actors.map((actor) => {
+      const { kind } = actor.phase;
+      let key = actorKey(actor);
+      if (actor.transaction) key += `t${database.sessionKey(world.database, transactionSession(actor))}`;
+      if (kind === "waiting" || kind === "committing")
+        key += `s${database.sessionKey(world.database, singleSession(actor))}`;
+      return unreduced || link ? `${actor.id}:${key}` : key;
+    });
+    return `${restKey(machine, world)}|${link}|${keys.sort().join(" ")}`;
+  };
+}

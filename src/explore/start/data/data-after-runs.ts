@@ -1,0 +1,185 @@
+import { footprintOf } from "../../../analysis/access/footprint.js";
+import { referrersOf } from "../../../analysis/access/references.js";
+import { unique } from "../../../model/collections.js";
+import type { Operation } from "../../../model/design.js";
+import type { Entity } from "../../../model/entity.js";
+import { queueOf } from "../../../model/queues.js";
+import type { Row } from "../../../model/sql.js";
+import { allSteps, type Step } from "../../../model/steps.js";
+import { advance } from "../../../simulate/advance.js";
+import { crash } from "../../../simulate/outside-events.js";
+import { isCutOff } from "../../../simulate/queues.js";
+import type { Message, World } from "../../../simulate/world.js";
+import { wrongMirrors } from "../../declared-rules.js";
+import { wholeView } from "../../outcome/view.js";
+import { isDeed } from "../../outcome/writes.js";
+import type { Lab } from "../../prepared-design.js";
+import { carryOn, drain, runOperation } from "../../run.js";
+import { extend, movesOf, type Trail } from "../../search/search.js";
+import { timersIn } from "../../search/timers.js";
+import { revaluedRow } from "../../symbolic/data-formulas.js";
+import { outwait } from "../../waits.js";
+import { dataAfter } from "../paths/unknowns.js";
+import { trailsOf, type Witness } from "../witness.js";
+import { brokenInvariants, entriesOf, type Layers, pastOf, rowsIn, rowsOf } from "./data.js";
+import { givenTables, seed } from "./given-rows.js";
+import { MOST_TIMERS, waitingFor } from "./timers.js";
+
+/** Data that the design can be in, because its own operations led there. */
+export interface Place {
+  readonly layers: Layers;
+  /** The tables and resources that differ from the place before. Undefined where all may. */
+  readonly changed?: readonly string[];
+  /** A message that is waiting here; all others have been handled. */
+  readonly message?: { readonly consumer: string; readonly fields: Row };
+  /** An outbox is waiting here. For everything but polls it starts empty. */
+  readonly isForPolls?: boolean;
+  /** How many operations led here. */
+  readonly depth: number;
+}
+
+const MOST_ROWS = 4;
+
+function isTried({ steps }: Operation, step: Step | undefined): boolean {
+  return (
+    step !== undefined && allSteps(steps).some((outer) => outer.kind === "try" && allSteps(outer.body).includes(step))
+  );
+}
+
+function isValid(lab: Lab, { operation, start }: Witness, world: World, isAtRest: boolean): boolean {
+  const scope = lab.scopeOf(operation);
+  const willSettle = !isAtRest || scope.operations.some(({ trigger }) => trigger.kind === "poll");
+  const outgrows = (table: string): boolean =>
+    world.database.committed.rows(table).length > MOST_ROWS && rowsOf(start, table).length <= MOST_ROWS;
+  if (scope.tables.some(outgrows)) return false;
+  if (brokenInvariants(lab, world, scope).some(({ when }) => when === "always" || !willSettle)) return false;
+  return willSettle || wrongMirrors(lab.machine, world, scope.mirrors).every(({ cell }) => (cell?.instance ?? 0) > 0);
+}
+
+function placeAt(lab: Lab, witness: Witness, trail: Trail, depth: number, waiting?: Message): Place[] {
+  const timers = timersIn(trail.world).filter((timer) => timer !== waiting);
+  if (timers.length > MOST_TIMERS || !isValid(lab, witness, trail.world, !waiting && timers.length === 0)) return [];
+  const left = waiting?.dueAt === undefined ? trail : { ...trail, world: { ...trail.world, messages: timers } };
+  const { layers, fieldsOf } = dataAfter(lab, witness, left, String(depth));
+  const start = layers.top;
+  const differs = (a: unknown, b: unknown): boolean => JSON.stringify(a) !== JSON.stringify(b);
+  const changed = [
+    ...Object.keys(start.tables).filter((table) => differs(rowsOf(start, table), rowsOf(witness.start, table))),
+    ...Object.keys(start.resources).filter((name) => differs(entriesOf(start, name), entriesOf(witness.start, name))),
+  ];
+  return [
+    { layers, changed, depth, message: waiting && { consumer: waiting.consumer ?? "", fields: fieldsOf(waiting) } },
+  ];
+}
+
+/** The polls that pass on what an operation leaves in an outbox. */
+function relaysAfter(lab: Lab, operation: Operation): Operation[] {
+  const isRelay = (poll: Operation): boolean => {
+    const { reads, publishes } = footprintOf(poll, lab.design);
+    return (
+      poll.trigger.kind === "poll" &&
+      (publishes.size > 0 || [...reads.keys()].some((table) => lab.roles.ofTable(table) === "outbox"))
+    );
+  };
+  return lab.conflicts.downstreamOf(operation).filter(isRelay);
+}
+
+function placesAt(lab: Lab, witness: Witness, trail: Trail, depth: number): Place[] {
+  const { machine } = lab;
+  const waiting = trail.world.messages.flatMap((message) => {
+    const { consumer, fields, seat, dueAt } = message;
+    if (consumer === undefined || seat !== undefined || (dueAt !== undefined && isCutOff(message))) return [];
+    const others = (at: Trail): Trail =>
+      drain(machine, at, (other) => other.fields === fields && other.consumer === consumer);
+    const rest = dueAt === undefined ? others(trail) : outwait(machine, others(trail), others, dueAt);
+    return placeAt(lab, witness, rest, depth, message);
+  });
+  const drained = drain(machine, trail);
+  const relayed = relaysAfter(lab, witness.operation).reduce(
+    (at, relay) => drain(machine, runOperation(machine, at, relay)),
+    drained,
+  );
+  const isRelayed = wholeView(lab.design, relayed.world).key !== wholeView(lab.design, drained.world).key;
+  const unrelayed = isRelayed
+    ? placeAt(lab, witness, drained, depth).map((place) => ({ ...place, isForPolls: true }))
+    : [];
+  return [...placeAt(lab, witness, relayed, depth), ...unrelayed, ...waiting];
+}
+
+/** A message may be given up before its consumer has done anything, or when it has done all but acknowledge it. */
+function deadLetterPlaces(
+  lab: Lab,
+  { operation, layers, params }: Witness,
+  after: readonly Place[],
+  depth: number,
+): Place[] {
+  const { fields } = waitingFor(operation, { message_id: "message-1", ...params });
+  return lab.machine.consumersOf(queueOf(lab.design, operation)?.deadLetter ?? "").flatMap(({ name }) =>
+    [layers, ...after.slice(0, 1).map((place) => place.layers)].map((data) => ({
+      layers: data,
+      changed: [],
+      depth,
+      message: { consumer: name, fields: revaluedRow(fields, pastOf(data).values) },
+    })),
+  );
+}
+
+/** Gives rows to the given tables whose parents have just got their first. */
+export function withGivenChildren(lab: Lab, place: Place): Place {
+  const { layers, changed = [] } = place;
+  const tables = new Set(changed.filter((table) => layers.below && rowsIn(layers.below, table).length === 0));
+  const children = new Set<Entity>();
+  for (const table of tables) {
+    for (const { child } of referrersOf(table, lab.design)) {
+      if (!givenTables(lab).has(child.name)) continue;
+      tables.add(child.name);
+      children.add(child);
+    }
+  }
+  if (children.size === 0) return place;
+  return { ...place, layers: seed(lab, [...children], layers), changed: unique([...changed, ...tables]) };
+}
+
+/** Where a witness leads: with all that it sets off done, with its outbox not yet relayed, and with each message waiting. */
+export function placesAfter(lab: Lab, witness: Witness, depth: number): Place[] {
+  const places = trailsOf(lab, witness).flatMap((trail) => placesAt(lab, witness, trail, depth));
+  return [
+    ...places,
+    ...deadLetterPlaces(
+      lab,
+      witness,
+      places.filter(({ message }) => !message),
+      depth,
+    ),
+  ];
+}
+
+/** Where a witness leads when a step inside `try` fails. Some states are entered in no other way. */
+export function placesAfterCatch(lab: Lab, witness: Witness, depth: number): Place[] {
+  const { operation } = witness;
+  const [trail] = allSteps(operation.steps).some(({ kind }) => kind === "try") ? trailsOf(lab, witness) : [];
+  const moves = trail ? movesOf(trail) : [];
+  const call = moves.find(({ events }) => events.some(({ kind, step }) => kind === "call" && isTried(operation, step)));
+  const before = (call ?? moves.find(({ events }) => events.some(({ step }) => isTried(operation, step))))?.previous;
+  const actor = before?.world.actors[0];
+  if (!before || !actor) return [];
+  const move = advance(lab.machine, before.world, actor, { choose: () => 0, fault: call ? "refusal" : "failure" });
+  return move ? placesAt(lab, witness, carryOn(lab.machine, extend(before, move), actor.id), depth) : [];
+}
+
+/** Where a witness leads when it crashes half-way. Sweepers have nothing to do anywhere else. */
+export function placesAfterCrash(lab: Lab, witness: Witness, depth: number): Place[] {
+  return trailsOf(lab, witness)
+    .flatMap(movesOf)
+    .flatMap((move) => {
+      const [actor] = move.world.actors;
+      const isHalfWay = actor && actor.phase.kind === "running" && move.events.some(isDeed);
+      if (!isHalfWay) return [];
+      const crashed = extend(move, crash(lab.machine, move.world, actor));
+      const cause = { operation: witness.operation, step: crashed.events[0]?.step };
+      return placeAt(lab, witness, crashed, depth).map(({ layers, ...place }) => ({
+        ...place,
+        layers: { ...layers, past: { ...pastOf(layers), crash: cause } },
+      }));
+    });
+}

@@ -1,0 +1,189 @@
+import { footprintOf } from "../../../analysis/access/footprint.js";
+import { columnSlot, partsOf } from "../../../analysis/dataflow/slots.js";
+import { groupBy, memoised, unique, uniqueBy } from "../../../model/collections.js";
+import { named, type Operation } from "../../../model/design.js";
+import { primaryKeyOf } from "../../../model/entity.js";
+import type { Row, Value } from "../../../model/sql.js";
+import type { Lab } from "../../prepared-design.js";
+import { formsOf } from "../../symbolic/data-formulas.js";
+import { heldBy } from "../../symbolic/decisions.js";
+import { constantOf, notNegative, plus } from "../../symbolic/linear.js";
+import { approach } from "../../symbolic/solver.js";
+import { type Layers, pastOf, rowsIn, rowsOf, slice } from "../data/data.js";
+import { givenTables } from "../data/given-rows.js";
+import type { Derivation, Explorer } from "../derive-by-running.js";
+import { solvedParams, traced } from "../paths/flip-decisions.js";
+import { parameterDimensions } from "../paths/parameter-choices.js";
+import type { PathSearch } from "../paths/path-search.js";
+import { conditionsOf, type Sent, sentTo, withValues } from "../paths/unknowns.js";
+import { hasPublisher, type Witness } from "../witness.js";
+import { withRoomFor } from "./raised-capacities.js";
+import { afterOneRun, type Repetition } from "./repetition.js";
+import { moreRowsLike, repetitionsOf } from "./ways-to-repeat.js";
+
+/** The requests whose repeats could bring some data closer to a limit. */
+
+const MOST_WRITERS = 4;
+const MOST_ROWS_IN_TURN = 12;
+
+/** The request with amounts as large as its guards allow, up to `most`, so that few repeats are needed. */
+function enlarged(lab: Lab, sent: Sent, most: number): Sent | undefined {
+  const { params, runs } = traced(lab, sent);
+  const amounts = Object.values(formsOf(params) ?? {}).flatMap(({ form }) => form ?? []);
+  if (amounts.length === 0) return undefined;
+  const own = (runs[0] ?? []).filter(({ key }) => !key.startsWith("again"));
+  const wanted = amounts.map((form) => notNegative(plus(form, constantOf(most), -1)));
+  const values = approach(wanted, [...conditionsOf(sent.layers), ...heldBy(own)], pastOf(sent.layers).values);
+  return sentTo(lab, { ...sent, params: solvedParams(params, values) }, withValues(lab, sent.layers, values));
+}
+
+/** The request aimed at one after another of the rows that are there besides its own, the last first. */
+function* onOtherRows(lab: Lab, { dimensions }: PathSearch, sent: Sent): Generator<Repetition> {
+  for (const { name, existing } of dimensions.parameters) {
+    const others = (existing?.(sent.start) ?? []).filter((value) => value !== sent.params[name]).reverse();
+    if (others.length < 2 || others.length > MOST_ROWS_IN_TURN) continue;
+    const afterOne = (layers: Layers | undefined, value: Value): Layers | undefined => {
+      const next = layers && sentTo(lab, { ...sent, params: { ...sent.params, [name]: value } }, layers);
+      return next && afterOneRun(lab, next);
+    };
+    yield (times) => (times > others.length ? undefined : others.slice(0, times).reduce(afterOne, sent.layers));
+  }
+}
+
+/** A request that makes a row of the kind that one of another's parameters names. */
+interface Maker {
+  readonly maker: Operation;
+  readonly making: Row;
+  readonly parameter: string;
+  readonly table: string;
+  readonly column: string;
+}
+
+const insertersIn = memoised(({ lab, explorers }: Derivation) =>
+  groupBy(
+    explorers.flatMap(({ search, operation }) =>
+      [...footprintOf(operation, lab.design).inserts].map((table) => ({ table, search })),
+    ),
+    ({ table }) => table,
+  ),
+);
+
+/** The first few others that write what an operation reads, by themselves or through their consumers. */
+const feedersIn = memoised(({ lab: { conflicts }, explorers }: Derivation) => {
+  const written = explorers.flatMap(({ operation }, at) =>
+    conflicts
+      .withConsumers(operation)
+      .flatMap((member) => [...conflicts.claimsOf(member).writes].map((claim) => ({ claim, at }))),
+  );
+  const writers = groupBy(written, ({ claim }) => claim);
+  return memoised((explorer: Explorer): Explorer[] => {
+    const found = [...conflicts.claimsOf(explorer.operation).reads].flatMap((claim) => writers.get(claim) ?? []);
+    return unique(found.map(({ at }) => at))
+      .sort((a, b) => a - b)
+      .flatMap((at) => explorers[at] ?? [])
+      .filter((other) => other !== explorer)
+      .slice(0, MOST_WRITERS);
+  });
+});
+
+function makersFor(derivation: Derivation, search: PathSearch, layers: Layers): Maker[] {
+  const { lab } = derivation;
+  const { design } = lab;
+  const identities = search.dimensions.parameters.filter(({ role }) => role === "identity");
+  return identities.flatMap(({ name: parameter, domain }) =>
+    domain.slots.map(partsOf).flatMap(({ kind, owner: table, name: column }) => {
+      const entity = kind === "column" ? named(design.entities, table) : undefined;
+      if (!entity || primaryKeyOf(entity).at(-1) !== column || !search.scope.tables.includes(table)) return [];
+      const makes = ({ operation }: PathSearch): boolean =>
+        operation !== search.operation && operation.trigger.kind === "request";
+      const other = insertersIn(derivation)
+        .get(table)
+        ?.find((each) => makes(each.search))?.search;
+      const witness = other?.acting().find(({ endsOk }) => endsOk);
+      if (!other || !witness) return [];
+      return [
+        { maker: other.operation, making: other.aimed(slice(layers, other.scope), witness), parameter, table, column },
+      ];
+    }),
+  );
+}
+
+/** With a second row of each kind that the request names, for a rival to be aimed at. */
+export function withSpareRows(derivation: Derivation, { search }: Explorer, witness: Witness): Sent | undefined {
+  const { lab } = derivation;
+  const layers = makersFor(derivation, search, witness.layers).reduce((before, { maker, making, table }) => {
+    const sent =
+      rowsIn(before, table).length === 1 ? sentTo(lab, { operation: maker, params: making }, before) : undefined;
+    return (sent && afterOneRun(lab, sent)) ?? before;
+  }, witness.layers);
+  return sentTo(lab, witness, layers);
+}
+
+/** A row made, and then the request aimed at it, again and again. */
+function* afterMaking(derivation: Derivation, search: PathSearch, params: Row, layers: Layers): Generator<Repetition> {
+  const { lab } = derivation;
+  const { operation } = search;
+  for (const { maker, making, ...target } of makersFor(derivation, search, layers)) {
+    const scope = lab.scopeOfAll([maker, operation]);
+    const round = sentTo(lab, { operation: maker, params: making, scope }, layers);
+    const own = parameterDimensions(lab, maker).find(({ domain }) =>
+      domain.slots.includes(columnSlot(target.table, target.column)),
+    );
+    const keys = own ? [{ slots: own.domain.slots, value: making[own.name] ?? null }] : [];
+    if (round) yield* repetitionsOf(lab, { ...round, next: { operation, params, ...target } }, keys);
+  }
+}
+
+/** The ways to repeat one request on the data of `sent`, which is `gap` away from its limit. */
+function* repeatsOf(
+  derivation: Derivation,
+  search: PathSearch,
+  params: Row,
+  sent: Sent,
+  gap: number,
+): Generator<Repetition> {
+  const { lab } = derivation;
+  const { operation } = search;
+  const renewals = search.dimensions.parameters
+    .filter(({ role }) => role === "identity")
+    .map(({ name, domain }) => ({ slots: domain.slots, value: params[name] ?? null }));
+  const plain = sentTo(lab, { operation, params }, sent.layers);
+  const large = plain && params !== sent.params ? enlarged(lab, plain, gap) : undefined;
+  for (const each of [large, plain]) if (each) yield* repetitionsOf(lab, each, renewals.toReversed());
+  const roomy = plain && withRoomFor(lab, plain, gap);
+  if (roomy) yield* repetitionsOf(lab, roomy, renewals.toReversed());
+  if (plain && params === sent.params) yield* onOtherRows(lab, search, plain);
+  if (
+    operation === sent.operation ||
+    (footprintOf(operation, lab.design).inserts.size === 0 && !lab.weighsNumbers(operation))
+  )
+    yield* afterMaking(derivation, search, params, sent.layers);
+}
+
+/** What could bring the data closer: the request itself, those that write what it reads, or more given rows. */
+export function* waysCloser(
+  derivation: Derivation,
+  explorer: Explorer,
+  sent: Sent,
+  gap: number,
+): Generator<Repetition> {
+  const { lab } = derivation;
+  const { scope } = explorer.search;
+  for (const { search, operation } of [explorer, ...feedersIn(derivation)(explorer)]) {
+    const start = slice(sent.layers, search.scope);
+    const others = search
+      .acting()
+      .filter(({ endsOk }) => endsOk)
+      .slice(0, 2)
+      .map((witness) => search.aimed(start, witness));
+    const all = uniqueBy(operation === sent.operation ? [sent.params, ...others] : others, (params) =>
+      JSON.stringify(params),
+    );
+    for (const params of all.filter((each) => !hasPublisher({ params: each }))) {
+      yield* repeatsOf(derivation, search, params, sent, Math.ceil(gap));
+    }
+  }
+  for (const table of scope.tables.filter((name) => givenTables(lab).has(name))) {
+    for (const row of rowsOf(sent.start, table).slice(0, 1)) yield moreRowsLike(lab, sent.layers, scope, table, row);
+  }
+}

@@ -1,0 +1,212 @@
+import { footprintOf } from "../../../analysis/access/footprint.js";
+import { uniqueBy } from "../../../model/collections.js";
+import { named } from "../../../model/design.js";
+import { membersOf } from "../../../model/lists.js";
+import type { Row } from "../../../model/sql.js";
+import { positionFieldOf } from "../../experiments/ordering/outside-events.js";
+import { CLIENT_KEY } from "../../outcome/excused-differences.js";
+import type { Lab, Scope } from "../../prepared-design.js";
+import { revalued } from "../../symbolic/data-formulas.js";
+import { layoutsOf } from "../data/arranged-rows.js";
+import { brokenInvariants, load, loadValid, pastOf, slice } from "../data/data.js";
+import { rangeBeyond } from "../data/ranges.js";
+import type { Found } from "../find-witnesses.js";
+import { leadingWitnesses, MOST_BASES } from "../leading-witnesses.js";
+import { withRoomBehindLimit } from "../limits/raised-capacities.js";
+import type { PathSearch } from "../paths/path-search.js";
+import { type Probe, probe, rememberedProbe } from "../paths/single-run.js";
+import { hasPublisher, type Witness } from "../witness.js";
+import { shareClientKey } from "./client-keys.js";
+import { contestsOf, enoughForEach, type Joint } from "./joint-numbers.js";
+import type { Meeting } from "./pair-starts.js";
+import { isOneEvent, rivalParams } from "./rival-params.js";
+import { makeContact } from "./runs-collide.js";
+
+const MOST_RIVALS = 3;
+
+const MOST_CONTESTED = 3;
+
+function valuesInAnyOrder(params: Row): string {
+  return Object.values(params).flatMap(membersOf).sort().join().toLowerCase().replaceAll(" ", "");
+}
+
+export interface Candidate extends Meeting {
+  readonly merit: number;
+  /** Alone, only one of the two changes anything. */
+  readonly isOneSided: boolean;
+  /** Equal for meetings that are likely to show the same. */
+  readonly sort: string;
+  /** Equal for meetings that differ only in their amounts and their data. */
+  readonly aim: string;
+  /** Where it was made for that: whether the first request's work sends the second another way. */
+  readonly contends?: () => boolean;
+}
+
+/** Joins the witnesses of one operation with the requests of a rival. */
+export class Joiner {
+  private readonly isSelf: boolean;
+  private readonly scope: Scope;
+  private readonly bothLock: boolean;
+  private readonly weighsNumbers: boolean;
+  private readonly contested = new Set<string>();
+  /** No invariant and no later work can tie two requests that never meet themselves. */
+  private readonly isPlain: boolean;
+
+  constructor(
+    private readonly lab: Lab,
+    private readonly base: Found,
+    private readonly rival: PathSearch,
+  ) {
+    const operations = [base.search.operation, rival.operation];
+    this.isSelf = base.search === rival;
+    this.scope = lab.scopeOfAll(operations);
+    this.weighsNumbers = operations.some(lab.weighsNumbers);
+    this.bothLock = operations
+      .map((operation) => footprintOf(operation, lab.design))
+      .every(({ mutexes, rowLocks }) => mutexes.size + rowLocks.size > 0);
+    this.isPlain =
+      this.scope.invariants.length === 0 &&
+      operations.every((operation) => lab.conflicts.downstreamOf(operation).length === 0);
+  }
+
+  private probeOf({ loaded, requests }: Joint, seat: 0 | 1): Probe {
+    return rememberedProbe(this.lab, loaded.world, requests[seat].operation, requests[seat].params);
+  }
+
+  private candidate(first: Witness, joint: Joint, isAligned: boolean, contest = ""): Candidate[] {
+    const { lab, isSelf } = this;
+    const { loaded, layers, requests } = joint;
+    const [{ params: firstParams }, { operation, params }] = requests;
+    if (isSelf && JSON.stringify(params) !== JSON.stringify(firstParams)) {
+      if (isOneEvent(lab, operation, firstParams, params)) return [];
+      if (shareClientKey(lab, operation, firstParams, params)) {
+        lab.allowed.note(CLIENT_KEY, operation.name);
+        return [];
+      }
+    }
+    const [one, two] = [this.probeOf(joint, 0), this.probeOf(joint, 1)];
+    if (!(one.acts || two.acts || this.bothLock) || (this.isPlain && !makeContact(lab, one, two))) return [];
+    const sent = Object.values(firstParams);
+    const pattern = Object.entries(params).map(([name, value]) => {
+      if (typeof value === "string" && !sent.includes(value) && sent.includes(value.trim().toLowerCase()))
+        return value.trim() === value ? "case" : "spaces";
+      return isSelf ? Number(firstParams[name] === value) : sent.indexOf(value);
+    });
+    const contends = (): boolean =>
+      one.trails.slice(0, 1).some(({ world }) => probe(lab, world, operation, params).path !== two.path);
+    const successes = Number(one.endsOk) + Number(two.endsOk);
+    return [
+      {
+        loaded,
+        layers,
+        calls: [
+          { operation: first.operation.name, params: firstParams },
+          { operation: operation.name, params },
+        ],
+        merit:
+          (Number(one.acts) + Number(two.acts)) * 8 +
+          successes * 4 +
+          Number(first.isBoundary || contest !== "") * 2 +
+          Number(isAligned) * 3,
+        isOneSided: !(one.acts && two.acts) && !this.bothLock,
+        sort: `${first.operation.name} ${first.signature} ${one.path} ${two.path} ${pattern} ${contest}`,
+        aim: `${operation.name} ${first.limit} ${Object.keys(params).map((name, at) => (named(this.rival.dimensions.parameters, name)?.role === "amount" ? "" : pattern[at]))}`,
+        contends:
+          this.weighsNumbers && one.acts && two.acts && (first.isBoundary || contest !== "") ? contends : undefined,
+      },
+    ];
+  }
+
+  /** With numbers that let the rival through too and, for the closest pairs, with those that they contend for. */
+  private solved(first: Witness, plain: Joint, wanted: Witness, isAligned: boolean): Candidate[] {
+    const { lab, scope } = this;
+    if (!this.weighsNumbers) return this.candidate(first, plain, isAligned);
+    const getsThrough = (joint: Joint): boolean => {
+      const { acts, endsOk } = this.probeOf(joint, 1);
+      return (acts || !wanted.acts) && (endsOk || !wanted.endsOk);
+    };
+    const isStopped = first.acts && !getsThrough(plain) && lab.weighsNumbers(wanted.operation);
+    const joint = isStopped ? enoughForEach(lab, scope, plain, getsThrough) : plain;
+    const own = this.candidate(first, joint, isAligned);
+    const [{ sort = "", isOneSided = true } = {}] = own;
+    const [{ params: sent }, { params }] = joint.requests;
+    const isOnSameRows =
+      this.isSelf &&
+      this.rival.dimensions.parameters.every(({ name, role }) => role !== "identity" || sent[name] === params[name]);
+    if (!(isAligned || isOnSameRows) || isOneSided || this.contested.has(sort) || this.contested.size >= MOST_CONTESTED)
+      return own;
+    this.contested.add(sort);
+    return [...own, ...contestsOf(lab, scope, joint).flatMap((each, at) => this.candidate(first, each, true, `${at}`))];
+  }
+
+  private candidatesFrom(first: Witness, rivals: readonly Witness[]): Candidate[] {
+    const { lab, scope, isSelf, rival } = this;
+    const data = load(lab, slice(first.layers, scope));
+    if (!data) return [];
+    const tolerated = brokenInvariants(lab, data.world, scope);
+    const kept = this.base.search.chosenIn(first.combination);
+    const isSame = (a: Witness, b: Witness): boolean => a.combination === b.combination && a.solved === b.solved;
+    return (isSelf ? [first, ...rivals.filter((other) => !isSame(other, first))] : rivals).flatMap((wanted) => {
+      const own = wanted === first ? first.params : rival.aimed(data.start, wanted);
+      const start = isSelf ? data.start : rival.changed(data.start, wanted.combination, own, kept);
+      const loaded =
+        start === data.start ? data : loadValid(lab, revalued(start, pastOf(first.layers).values), scope, tolerated);
+      if (!loaded) return [];
+      const layers = { top: loaded.start, below: first.layers };
+      const all = rivalParams(first, this.base.search, rival, own, loaded.start);
+      const varied = isSelf && wanted !== first ? all.slice(0, positionFieldOf(lab, rival.operation) ? 2 : 1) : all;
+      // The same rows in the other order meet as surely as in the same order.
+      const aligned = valuesInAnyOrder(all[0] ?? {});
+      return uniqueBy(varied, (params) => JSON.stringify(params)).flatMap((params) => {
+        const joint: Joint = { loaded, layers, requests: [first, { operation: rival.operation, params }] };
+        const isAligned = valuesInAnyOrder(params) === aligned;
+        return isSelf && JSON.stringify(params) === JSON.stringify(first.params)
+          ? this.candidate(first, joint, true)
+          : this.solved(first, joint, wanted, isAligned);
+      });
+    });
+  }
+
+  /** Both requests on the first rows, reaching for the same free range. */
+  private inFreeRange(first: Witness): Candidate[] {
+    const { lab, rival } = this;
+    if (this.isSelf || !rangeBeyond(lab, first.operation, first.start)) return [];
+    const loaded = load(lab, slice(first.layers, this.scope));
+    if (!loaded) return [];
+    const [own, other] = [this.base.search, rival].map((search) => {
+      const range = rangeBeyond(lab, search.operation, loaded.start);
+      return range && { ...search.paramsFor(loaded.start, []), ...range };
+    });
+    if (!own || !other) return [];
+    const requests = [
+      { operation: first.operation, params: own },
+      { operation: rival.operation, params: other },
+    ] as const;
+    const layers = { top: loaded.start, below: first.layers };
+    return this.candidate({ ...first, signature: "in a free range" }, { loaded, layers, requests }, true);
+  }
+
+  private eased(first: Witness): Witness {
+    const roomy = this.isSelf && this.weighsNumbers && first.isBoundary && withRoomBehindLimit(this.lab, first);
+    return roomy ? { ...first, ...roomy } : first;
+  }
+
+  candidates(): Candidate[] {
+    const rivals = this.rival
+      .best()
+      .filter((witness, index) => witness.acts || witness.endsOk || index === 0)
+      .slice(0, MOST_RIVALS);
+    // A published message exists only where its publisher left it.
+    if (rivals.some(hasPublisher)) return [];
+    const working = this.isSelf ? leadingWitnesses(this.base, Number.POSITIVE_INFINITY).filter(({ acts }) => acts) : [];
+    return [
+      ...layoutsOf(this.lab, working).flatMap(({ name, first, joint }) =>
+        this.solved({ ...first, signature: name }, joint, first, true),
+      ),
+      ...leadingWitnesses(this.base, MOST_BASES, this.isSelf).flatMap((first) => [
+        ...this.inFreeRange(first),
+        ...this.candidatesFrom(this.eased(first), rivals),
+      ]),
+    ];
+  }
+}

@@ -1,0 +1,158 @@
+import { remembered, uniqueBy } from "../../../model/collections.js";
+import type { Row } from "../../../model/sql.js";
+import type { Lab } from "../../prepared-design.js";
+import { drain } from "../../run.js";
+import { eventsOf, type Trail } from "../../search/search.js";
+import { formsOf, revaluedRow, withForms } from "../../symbolic/data-formulas.js";
+import { type Decision, heldBy } from "../../symbolic/decisions.js";
+import { type Condition, type Conjunction, plus, unknownsIn, type Values } from "../../symbolic/linear.js";
+import { solve } from "../../symbolic/solver.js";
+import { Trace } from "../../symbolic/trace.js";
+import { pastOf } from "../data/data.js";
+import { hasPublisher, type Try, type Witness } from "../witness.js";
+import { eventCode } from "./path-names.js";
+import { runEveryWay } from "./single-run.js";
+import { conditionsOf, type Sent, withOpenAmounts, withValues } from "./unknowns.js";
+
+/** Solves for the numbers that flip each decision of a run, and of the same request sent again. */
+
+/** Names a decision that was flipped. */
+export interface Flip {
+  readonly key: string;
+  /** The decisions before this one were flipped by an earlier try. */
+  readonly index: number;
+  readonly from: string;
+}
+
+const FIRST = "first";
+const AGAIN = "again";
+const MOST_RUNS_TRACED = 3;
+const MOST_OF_ONE_DECISION = 3;
+const MOST_KEPT_FOR_A_LIMIT = 2;
+
+interface Traced {
+  /** With their unknowns. */
+  readonly params: Row;
+  /** For each way that the request's choices can go: those of the start itself, and then those of the runs. */
+  readonly runs: readonly (readonly Decision[])[];
+}
+
+export function traced(lab: Lab, sent: Sent): Traced {
+  const { operation, world, layers } = sent;
+  const params = withOpenAmounts(lab, operation, sent.params);
+  const pathOf = (trail: Trail): string =>
+    eventsOf(trail)
+      .map((event) => eventCode(lab, event))
+      .join();
+  const trails = uniqueBy(runEveryWay(lab, world, operation, sent.params), pathOf).slice(0, MOST_RUNS_TRACED);
+  const runs = trails.map((trail) => {
+    const first = drain(lab.machine, trail);
+    const trace = new Trace(lab, lab.scopeOf(operation), sent, pastOf(layers).values).follow(first, FIRST, params);
+    const hasChanged = first.world.database.committed !== world.database.committed || first.world.cells !== world.cells;
+    const [again] = hasChanged ? runEveryWay(lab, first.world, operation, { ...sent.params, message_id: "again" }) : [];
+    return (again ? trace.follow(drain(lab.machine, again), AGAIN, params) : trace).decisions.made;
+  });
+  return { params, runs };
+}
+
+export function isOfFirstRun(key: string): boolean {
+  return key.startsWith(FIRST);
+}
+
+/** The key of the same decision in the request's second run. */
+export function whenSentAgain(key: string): string {
+  return key.replace(FIRST, AGAIN);
+}
+
+/** The start's own decisions are never flipped: they keep it valid. */
+export function canFlip({ key, otherwise }: Decision): boolean {
+  return otherwise.length > 0 && !key.startsWith(" ");
+}
+
+/** A guard on nothing but one amount says itself how low that may be. */
+export function solveWay(way: Conjunction, kept: Conjunction, values: Values): Values | undefined {
+  const unknowns = unknownsIn(way);
+  const isOneAmount = unknowns.size === 1 && [...unknowns].every(({ kind }) => kind === "parameter");
+  return solve(way, kept, values, isOneAmount ? unknowns : undefined);
+}
+
+/** An earlier decision of the run says the exact opposite, so no other data would help. */
+function isRuledOut(way: Conjunction, earlier: readonly Decision[]): boolean {
+  const opposes = (a: Condition, b: Condition): boolean => {
+    const { constant, terms } = plus(a.form, b.form);
+    return a.is === "not negative" && b.is === a.is && terms.size === 0 && constant === -1;
+  };
+  const guards = earlier.filter(canFlip).flatMap(({ held }) => held);
+  return way.some((wanted) => guards.some((held) => opposes(wanted, held)));
+}
+
+/** The parameters under a solution. Only a published message keeps its forms, which are part of its data. */
+export function solvedParams(params: Row, values: Values): Row {
+  const solved = revaluedRow(params, values);
+  return hasPublisher({ params }) ? solved : withForms(solved, {});
+}
+
+/** What one operation's runs have decided so far. */
+export class Flips {
+  /** The keys of the decisions that some run has made. */
+  readonly made = new Set<string>();
+  /** For each decision that no solution flipped, some witnesses that came to it. */
+  readonly stuck = new Map<string, Witness[]>();
+  /** The decisions that only more rows than a start can hold would flip. */
+  readonly tooFar = new Set<string>();
+  /** Flips that only ever led to a request that does nothing. */
+  private readonly idle = new Set<string>();
+
+  constructor(private readonly lab: Lab) {}
+
+  /**
+   * The witness, if it is worth keeping. One that takes a known path is, where it is the first to make some decision,
+   * such as that a copy is wrong.
+   */
+  judged(witness: Witness, flipped: Flip | undefined, isKnown: boolean): Witness | undefined {
+    if (flipped && !witness.acts && !witness.endsOk && this.made.has(flipped.key)) this.idle.add(flipped.from);
+    if (!isKnown) return witness;
+    if (!flipped?.key.startsWith(FIRST) || this.made.has(flipped.key)) return undefined;
+    this.made.add(flipped.key);
+    return { ...witness, signature: `${witness.signature}/${flipped.key}`, decision: flipped.key };
+  }
+
+  private noteStuck(key: string, witness: Witness): void {
+    const known = remembered(this.stuck, key, () => []);
+    // The first has the least data, and the latest the most behind it.
+    if (known.length === MOST_KEPT_FOR_A_LIMIT) known.splice(MOST_KEPT_FOR_A_LIMIT / 2, 1);
+    if (!known.includes(witness)) known.push(witness);
+  }
+
+  private tryWith(witness: Witness, params: Row, values: Values, flipped: Flip): Try {
+    const all = solvedParams(params, values);
+    const amounts = Object.keys(formsOf(params) ?? {}).map((name) => [name, all[name] ?? null]);
+    const solved = hasPublisher(witness) ? all : { ...witness.solved, ...Object.fromEntries(amounts) };
+    return { origin: withValues(this.lab, witness.origin, values), combination: witness.combination, solved, flipped };
+  }
+
+  /** A try for each way of flipping each of a witness's decisions, with all those before it as they were. */
+  from(witness: Witness, after?: Flip): Try[] {
+    if (!this.lab.weighsNumbers(witness.operation)) return [];
+    const { params, runs } = traced(this.lab, witness);
+    const { values } = pastOf(witness.layers);
+    for (const { key } of runs.flat()) this.made.add(key);
+    if (!runs.flat().some(canFlip)) return [];
+    const past = conditionsOf(witness.layers);
+    const counts = new Map<string, number>();
+    return runs.flatMap((decisions) =>
+      decisions.flatMap((decision, index) => {
+        const key = decision.otherKey;
+        const from = `${witness.signature} ${key}`;
+        if (!canFlip(decision) || index <= (after?.index ?? -1) || this.idle.has(from)) return [];
+        counts.set(key, (counts.get(key) ?? 0) + 1);
+        if ((counts.get(key) ?? 0) > MOST_OF_ONE_DECISION) return [];
+        const kept = [...past, ...heldBy(decisions.slice(0, index))];
+        const solutions = decision.otherwise.flatMap((way) => solveWay(way, kept, values) ?? []);
+        const isOpen = (way: Conjunction): boolean => !isRuledOut(way, decisions.slice(0, index));
+        if (solutions.length === 0 && !decision.isGoal && decision.otherwise.some(isOpen)) this.noteStuck(key, witness);
+        return solutions.map((solution) => this.tryWith(witness, params, solution, { key, index, from }));
+      }),
+    );
+  }
+}

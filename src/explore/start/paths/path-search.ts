@@ -1,0 +1,257 @@
+import { named, type Operation } from "../../../model/design.js";
+import type { Row, Value } from "../../../model/sql.js";
+import type { Step } from "../../../model/steps.js";
+import { isGivenUp } from "../../../simulate/events.js";
+import type { Lab, Scope } from "../../prepared-design.js";
+import { eventsOf } from "../../search/search.js";
+import { revalued } from "../../symbolic/data-formulas.js";
+import { brokenInvariants, type Layers, type Loaded, load, loadValid, pastOf, sizeOf, slice } from "../data/data.js";
+import { withRealRanges } from "../data/ranges.js";
+import type { Start } from "../data/world.js";
+import { aimOf, type Combination, hasPublisher, meritOf, type Try, trailsOf, type Witness } from "../witness.js";
+import { type Dimensions, dimensionsOf } from "./data-choices.js";
+import { Flips } from "./flip-decisions.js";
+import { probe } from "./single-run.js";
+import { goalsOf, reachesGoal } from "./step-goals.js";
+import { numbersIn } from "./unknowns.js";
+
+/** What one call of `witnessesFrom` has met. */
+interface Visit {
+  readonly message: boolean;
+  readonly bases: Map<Layers, Base | undefined>;
+  readonly tried: Set<string>;
+}
+
+interface Base extends Loaded {
+  readonly number: number;
+  readonly tolerated: Scope["invariants"];
+  readonly starts: Map<string, Loaded | undefined>;
+}
+
+const MOST_TRIES_IN_A_PLACE = 160;
+const MOST_SECOND_LOOKS = 4;
+const MOST_KNOWN = 10;
+
+/**
+ * Finds a request and a start for each path of one operation. From each try that shows something new it changes one
+ * choice at a time, and solves for the numbers that flip each decision, so start values are never multiplied out.
+ */
+export class PathSearch {
+  readonly dimensions: Dimensions;
+  readonly scope: Scope;
+  /** The steps that no run has yet made take effect. */
+  readonly unreached: Set<Step>;
+  readonly flips: Flips;
+  /** The first witness of each signature. */
+  private readonly known = new Map<string, Witness>();
+  /** The paths of second runs, which states that the first run ignores seldom change. */
+  private readonly repeats = new Map<string, string>();
+  private choices?: { readonly start: Start; readonly values: readonly (readonly Value[])[] };
+
+  constructor(
+    readonly lab: Lab,
+    readonly operation: Operation,
+  ) {
+    this.dimensions = dimensionsOf(lab, operation);
+    this.scope = lab.scopeOf(operation);
+    this.flips = new Flips(lab);
+    this.unreached = new Set(goalsOf(operation.steps, lab));
+  }
+
+  /** The combinations that have shown something, the most telling first. */
+  best(): Witness[] {
+    return [...this.known.values()].sort((a, b) => meritOf(b) - meritOf(a)).slice(0, MOST_KNOWN);
+  }
+
+  /** Those of them that change something. */
+  acting(): Witness[] {
+    return this.best().filter(({ acts }) => acts);
+  }
+
+  private choicesIn(start: Start): readonly (readonly Value[])[] {
+    if (this.choices?.start !== start)
+      this.choices = { start, values: this.dimensions.parameters.map(({ values }) => values(start)) };
+    return this.choices.values;
+  }
+
+  paramsFor(start: Start, combination: Combination): Row {
+    const choices = this.choicesIn(start);
+    return Object.fromEntries(
+      this.dimensions.parameters.map(({ name }, index) => [name, choices[index]?.[combination[index] ?? 0] ?? null]),
+    );
+  }
+
+  /** A witness's request, aimed at the rows and entries of other data. */
+  aimed(start: Start, { combination, solved, params }: Witness): Row {
+    const amounts = Object.entries(solved).filter(([name]) => this.isSolved(name));
+    const all = { ...params, ...this.paramsFor(start, combination), ...Object.fromEntries(amounts) };
+    return withRealRanges(this.lab, this.operation, all);
+  }
+
+  private isSolved(name: string): boolean {
+    return named(this.dimensions.parameters, name)?.leeway !== undefined;
+  }
+
+  /** `start` with the combination's free values, apart from the dimensions that it `keeps`. */
+  changed(start: Start, combination: Combination, params: Row, keeps: readonly string[] = []): Start {
+    const { parameters, data } = this.dimensions;
+    return data.reduce(
+      (at, { name, changes }, index) =>
+        keeps.includes(name) ? at : (changes[(combination[parameters.length + index] ?? 0) - 1]?.(at, params) ?? at),
+      start,
+    );
+  }
+
+  /** The names of the data dimensions in which a combination makes a choice. */
+  chosenIn(combination: Combination): string[] {
+    const { parameters, data } = this.dimensions;
+    return data.filter((_, index) => combination[parameters.length + index]).map(({ name }) => name);
+  }
+
+  private witness(loaded: Loaded, layers: Layers, params: Row, { origin, combination, solved }: Try): Witness {
+    const { lab, operation } = this;
+    const first = probe(lab, loaded.world, operation, params);
+    const after = first.acts && first.endsOk ? first.trails[0]?.world : undefined;
+    const numbers = lab.weighsNumbers(operation) ? numbersIn(lab, loaded.start, params) : "";
+    const place = `${combination} ${first.path} ${sizeOf(loaded.start)} ${numbers}`;
+    const again =
+      after && (this.repeats.get(place) ?? probe(lab, after, operation, { ...params, message_id: "again" }).path);
+    if (again !== undefined) this.repeats.set(place, again);
+    const { aim, sharing } = aimOf(this.dimensions.parameters, loaded.start, params, first);
+    const signature = `${aim}/${first.path}/${again ?? ""}`;
+    const { path, endsOk, acts } = first;
+    const isBoundary = again !== undefined && again !== path;
+    const run = { path, endsOk, acts, sharing, signature, isBoundary };
+    return { start: loaded.start, world: loaded.world, operation, params, origin, layers, combination, solved, ...run };
+  }
+
+  private firstTries(origin: Layers, sizes: readonly number[], isThorough: boolean): Try[] {
+    const usual = { origin, combination: sizes.map(() => 0), solved: {} };
+    const known = this.best().map(({ combination, solved }) => ({
+      origin,
+      combination,
+      solved: Object.fromEntries(Object.entries(solved).filter(([name]) => this.isSolved(name))),
+    }));
+    const [best = usual] = known;
+    const variesData = this.unreached.size > 0 || known.length === 0;
+    const near = this.beside(best, variesData ? sizes : sizes.slice(0, this.dimensions.parameters.length));
+    const far = isThorough ? this.beside(best, sizes).flatMap((other) => this.beside(other, sizes)) : [];
+    return [usual, ...known, ...near, ...far];
+  }
+
+  /** The tries that differ from one in one of the dimensions, which have these sizes. */
+  private beside({ origin, combination, solved }: Try, sizes: readonly number[]): Try[] {
+    return sizes.flatMap((size, index) => {
+      const { [this.dimensions.parameters[index]?.name ?? ""]: _, ...others } = solved;
+      return Array.from({ length: size }, (_, choice) => choice)
+        .filter((choice) => choice !== combination[index])
+        .map((choice) => ({ origin, combination: combination.with(index, choice), solved: others }));
+    });
+  }
+
+  private baseOf(origin: Layers, { bases }: Visit): Base | undefined {
+    if (bases.has(origin)) return bases.get(origin);
+    const { lab, scope } = this;
+    const loaded = load(lab, slice(origin, scope));
+    const base = loaded && {
+      ...loaded,
+      number: bases.size,
+      tolerated: brokenInvariants(lab, loaded.world, scope),
+      starts: new Map(),
+    };
+    bases.set(origin, base);
+    return base;
+  }
+
+  /** Undefined where it has been made before, or its data is not valid. */
+  private run(attempt: Try, visit: Visit): Witness | undefined {
+    const { origin, combination, solved } = attempt;
+    const base = this.baseOf(origin, visit);
+    if (!base) return undefined;
+    const params = visit.message
+      ? solved
+      : withRealRanges(this.lab, this.operation, { ...this.paramsFor(base.start, combination), ...solved });
+    const start = this.changed(base.start, combination, params);
+    const startKey = start === base.start ? "" : JSON.stringify(start);
+    const key = base.number + JSON.stringify(params) + startKey;
+    if (visit.tried.has(key)) return undefined;
+    visit.tried.add(key);
+    if (startKey === "") return this.witness(base, origin, params, attempt);
+    if (!base.starts.has(startKey))
+      base.starts.set(
+        startKey,
+        loadValid(this.lab, revalued(start, pastOf(origin).values), this.scope, base.tolerated),
+      );
+    const loaded = base.starts.get(startKey);
+    return loaded && this.witness(loaded, { top: loaded.start, below: origin }, params, attempt);
+  }
+
+  private sizesIn(start: Start, { message }: Visit): number[] {
+    return [
+      ...this.choicesIn(start).map(({ length }) => (message ? 1 : length)),
+      ...this.dimensions.data.map(({ changes }) => changes.length + 1),
+    ];
+  }
+
+  private search(queue: Try[], visit: Visit, sizes: readonly number[], most: number): Witness[] {
+    const found = new Map<string, Witness>();
+    let secondLooks = 0;
+    for (let attempt = queue.shift(); attempt; attempt = queue.shift()) {
+      if (visit.tried.size >= most || this.lab.budget.isLate) break;
+      const plain = this.run(attempt, visit);
+      const witness = plain && this.flips.judged(plain, attempt.flipped, found.has(plain.signature));
+      // One guard may stop two requests for different reasons, of which numbers can remove only one.
+      const isStopped = plain && !witness && !attempt.flipped && ![plain, ...found.values()].some(({ acts }) => acts);
+      if (isStopped && secondLooks++ < MOST_SECOND_LOOKS) queue.unshift(...this.flips.from(plain));
+      if (!witness) continue;
+      found.set(witness.signature, witness);
+      queue.unshift(...this.flips.from(witness, attempt.flipped));
+      if (this.learn(witness)) queue.push(...this.beside(attempt, sizes));
+    }
+    return [...found.values()];
+  }
+
+  /** A witness for each signature that can be found from this data. `message` fixes a consumer's parameters. */
+  witnessesIn(layers: Layers, message?: Row, isThorough = false): Witness[] {
+    const visit: Visit = { message: message !== undefined, bases: new Map(), tried: new Set() };
+    const base = this.baseOf(layers, visit);
+    if (!base) return [];
+    const sizes = this.sizesIn(base.start, visit);
+    const tries = this.firstTries(layers, sizes, isThorough).map((one) =>
+      message ? { ...one, solved: message } : one,
+    );
+    return this.search(tries, visit, sizes, MOST_TRIES_IN_A_PLACE * (isThorough ? 4 : 1));
+  }
+
+  /** The same from one witness's request, sent to other data. */
+  witnessesLike(witness: Witness, origin: Layers): Witness[] {
+    const visit: Visit = { message: hasPublisher(witness), bases: new Map(), tried: new Set() };
+    const tries = [{ origin, combination: witness.combination, solved: witness.params }];
+    return this.search(tries, visit, [], MOST_TRIES_IN_A_PLACE);
+  }
+
+  /** Takes in a witness from another version of the design. With `isStale`, its path may be another here. */
+  adopt(carried: Witness, isStale: boolean): Witness {
+    const { layers, params, limit, decision, isBoundary } = carried;
+    let witness = carried;
+    if (isStale) {
+      const run = this.witness(carried, layers, params, carried);
+      const signature = [run.signature, decision ?? [], limit ?? []].flat().join("/");
+      witness = { ...run, signature, decision, limit, isBoundary: limit ? isBoundary : run.isBoundary };
+    }
+    this.learn(witness);
+    return witness;
+  }
+
+  /** Whether its signature is new. */
+  private learn(witness: Witness): boolean {
+    if (this.known.has(witness.signature)) return false;
+    this.known.set(witness.signature, witness);
+    for (const event of trailsOf(this.lab, witness)
+      .map(eventsOf)
+      .filter((events) => !isGivenUp(events))
+      .flat())
+      if (event.step && reachesGoal(event)) this.unreached.delete(event.step);
+    return true;
+  }
+}

@@ -1,0 +1,77 @@
+import type { Design } from "../../model/design.js";
+import { readBytes, readIfThere } from "../../read/files.js";
+import { type ReadOptions, readDesign } from "../../read/index.js";
+import { migrationsFor } from "../../read/migrations.js";
+import { Source, type TextEdit } from "../../read/source.js";
+import { Page, type Pages } from "./parsed-file.js";
+
+interface Defaults extends ReadOptions {
+  /** The files that may be edited, in the order of precedence, where that is not all of them in their order. */
+  readonly pages?: readonly string[];
+}
+
+/** A design together with the bytes of the files that it was read from. */
+export interface Manuscript {
+  readonly design: Design;
+  /** The design's own file comes last. */
+  readonly files: ReadonlyMap<string, Uint8Array>;
+  /** The repository's defaults that it was read with. */
+  readonly defaults: Defaults;
+}
+
+export interface Revision {
+  readonly file: string;
+  readonly before: Uint8Array;
+  readonly after: Uint8Array;
+}
+
+/** `read` gives an included file. Throws an InputError for a design that cannot be read. */
+export async function readManuscript(
+  file: string,
+  bytes: Uint8Array,
+  read: (path: string) => Promise<Uint8Array | undefined>,
+  defaults: Defaults = {},
+): Promise<Manuscript> {
+  const files = new Map<string, Uint8Array>();
+  const readFile = async (path: string): Promise<Uint8Array | undefined> => {
+    const content = await read(path);
+    if (content) files.set(path, content);
+    return content;
+  };
+  const design = await readDesign(bytes, file, { ...defaults, listFolder: migrationsFor(file), readFile });
+  return { design, files: files.set(file, bytes), defaults };
+}
+
+export async function openManuscript(file: string, defaults?: ReadOptions): Promise<Manuscript> {
+  const bytes = await readBytes(file);
+  return readManuscript(file, bytes, (path) => readIfThere(path, file), defaults);
+}
+
+export function pagesOf({ files, defaults }: Manuscript): Pages {
+  const { pages = [...files.keys()] } = defaults;
+  return new Map(pages.map((file) => [file, new Page(new Source(file, files.get(file) ?? ""))]));
+}
+
+/** With other text, and still with the old design. No file is touched. */
+export function withEdits(manuscript: Manuscript, edits: ReadonlyMap<Page, readonly TextEdit[]>): Manuscript {
+  const files = new Map(manuscript.files);
+  for (const [{ source }, own] of edits) files.set(source.file, source.editedBytes(own));
+  return { ...manuscript, files };
+}
+
+/** With the design that its text now gives. */
+export function reread({ design: { file }, files, defaults }: Manuscript): Promise<Manuscript> {
+  return readManuscript(file, files.get(file) ?? new Uint8Array(), async (path) => files.get(path), defaults);
+}
+
+/** The manuscript as it reads after the edits. */
+export function edited(manuscript: Manuscript, edits: ReadonlyMap<Page, readonly TextEdit[]>): Promise<Manuscript> {
+  return reread(withEdits(manuscript, edits));
+}
+
+export function revisionsBetween(from: Manuscript, to: Manuscript): Revision[] {
+  return [...to.files].flatMap(([file, after]) => {
+    const before = from.files.get(file);
+    return before && Buffer.compare(before, after) !== 0 ? [{ file, before, after }] : [];
+  });
+}

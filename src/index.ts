@@ -4,10 +4,17 @@ import type { ReadFile } from "./read/gather.js";
 import { readDesign } from "./read/index.js";
 import { readingOf } from "./read/paths.js";
 import { designReportOf } from "./report/json/index.js";
-import type { DesignReport, Problem } from "./report/json/shape.js";
+import type { DesignReport, JsonProblem } from "./report/json/shape.js";
 import { failureOf } from "./report/run.js";
 
-export type { DesignReport, Finding, Problem, Question, Severity, Verdict } from "./report/json/shape.js";
+export type {
+  DesignReport,
+  JsonFinding as Finding,
+  JsonProblem as Problem,
+  JsonQuestion as Question,
+  JsonSeverity as Severity,
+  JsonVerdict as Verdict,
+} from "./report/json/shape.js";
 
 export interface Options {
   /** Names the design in the report. Its extension picks the notation; without one, the text decides. */
@@ -30,7 +37,7 @@ export interface Options {
 export class DesignError extends Error {
   override readonly name = "DesignError";
 
-  constructor(readonly problems: readonly Problem[]) {
+  constructor(readonly problems: readonly JsonProblem[]) {
     super(problems.map(({ file, line, message }) => `${file}:${line}: ${message}`).join("\n"));
   }
 }

@@ -38,7 +38,9 @@ function fieldLines(path, schema) {
 function typeNames() {
   const source = read("src/index.ts");
   const own = [...source.matchAll(/^export (?:interface|type) (\w+)/gm)].map(([, name]) => name);
-  const passedOn = [...source.matchAll(/^export type \{([^}]+)\}/gm)].flatMap(([, names]) => names.match(/\w+/g));
+  const passedOn = [...source.matchAll(/^export type \{([^}]+)\}/gm)].flatMap(([, names]) =>
+    names.match(/\w+(?=\s*(?:,|$))/g),
+  );
   return [...own, ...passedOn].sort().map((name) => `type ${name}`);
 }
 

@@ -8,7 +8,7 @@ import type { Span } from "../model/source.js";
 import type { Dialect, Statement } from "../model/sql.js";
 import { type Step, statementOf } from "../model/steps.js";
 import { printStatement } from "../sql/print.js";
-import { LIMITS, type Refusal, refusalOf } from "../sql/refusals/index.js";
+import { type EngineRefusal, LIMITS, refusalOf } from "../sql/refusals/index.js";
 import { engineOfStatement, engineOfTable, leadingTable, sentBy, tableOfStep } from "../sql/stores.js";
 import { tablesNamed } from "../sql/triggered.js";
 import { sameName } from "../sql/walk.js";
@@ -17,7 +17,7 @@ import { stepsOf } from "./access/of-tables.js";
 import { tableOf } from "./statements.js";
 import { isEdge } from "./steps.js";
 
-export interface Refused extends Refusal {
+export interface DesignRefusal extends EngineRefusal {
   readonly span: Span;
   readonly engine: Dialect;
   /** The operation or the table. */
@@ -45,7 +45,7 @@ function transactionAround(design: Design, steps: readonly Step[], at: number): 
   return all.filter((step) => storesOf(step).every((each) => each === store));
 }
 
-function acrossEngines(design: Design, statement: Statement): Refusal | undefined {
+function acrossEngines(design: Design, statement: Statement): EngineRefusal | undefined {
   const own = engineOfStatement(design, statement);
   const joins = statement.kind !== "select" || statement.from.length > 0;
   const other = joins && tablesNamed(statement).find((table) => engineOfTable(design, table) !== own);
@@ -55,7 +55,7 @@ function acrossEngines(design: Design, statement: Statement): Refusal | undefine
 }
 
 /** A spelling that its tree no longer shows. Once an edit has changed the statement, it is written anew. */
-function refusedSpelling({ refused = [] }: Design, step: Step, engine: Dialect): Refusal | undefined {
+function refusedSpelling({ refused = [] }: Design, step: Step, engine: Dialect): EngineRefusal | undefined {
   const own = statementOf(step);
   const spelling =
     own &&
@@ -72,7 +72,7 @@ function refusedStep(
   operation: Operation,
   step: Step,
   at: number,
-): (Refusal & { engine: Dialect }) | undefined {
+): (EngineRefusal & { engine: Dialect }) | undefined {
   const { entities, unread } = design;
   // A table with a part that was not read may have the key or the trigger that the statement counts on.
   const entityOf = (table: string): Entity | undefined => {
@@ -94,8 +94,8 @@ function refusedStep(
   return refusal && { ...refusal, engine };
 }
 
-export function refusedSteps(design: Design, operation: Operation): Refused[] {
-  return stepsOf(operation).flatMap((step, at): Refused[] => {
+export function refusedSteps(design: Design, operation: Operation): DesignRefusal[] {
+  return stepsOf(operation).flatMap((step, at): DesignRefusal[] => {
     const refusal = refusedStep(design, operation, step, at);
     const statement = statementOf(step);
     const names = [(statement && tableOf(statement)) ?? []].flat();
@@ -103,7 +103,7 @@ export function refusedSteps(design: Design, operation: Operation): Refused[] {
   });
 }
 
-export function refusedDefinitions(design: Design, table: Entity): Refused[] {
+export function refusedDefinitions(design: Design, table: Entity): DesignRefusal[] {
   const entityOf = (name: string): Entity | undefined =>
     design.unread.some(({ guard }) => sameName(guard?.table, name)) ? undefined : named(design.entities, name);
   const engine = engineOf(design, table);
@@ -112,7 +112,7 @@ export function refusedDefinitions(design: Design, table: Entity): Refused[] {
     .map(({ columns, ...refusal }) => ({ ...refusal, engine, subject: table.name, names: columns, table }));
 }
 
-export const refusalsIn = memoised((design: Design): Refused[] => {
+export const refusalsIn = memoised((design: Design): DesignRefusal[] => {
   const { entities, operations, refused = [] } = design;
   // Steps that prose was read as were written here, and not by the author.
   const steps = operations

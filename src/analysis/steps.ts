@@ -2,7 +2,7 @@ import { type Design, named, type Operation } from "../model/design.js";
 import type { Expr } from "../model/sql.js";
 import type { Step } from "../model/steps.js";
 import { allExpressions, variablesIn } from "../sql/walk.js";
-import { type StepUse, stepsOf, type Write } from "./access/of-tables.js";
+import { type StepUse, stepsOf, type TableWrite } from "./access/of-tables.js";
 
 export function stepAfter({ operation, step }: StepUse): Step | undefined {
   const steps = stepsOf(operation);
@@ -22,7 +22,7 @@ export function isInTransaction({ operation, step }: StepUse): boolean {
   return edge?.kind === "begin";
 }
 
-export function stepsUpTo({ operation, step }: Write): Step[] {
+export function stepsUpTo({ operation, step }: TableWrite): Step[] {
   const steps = stepsOf(operation);
   return steps.slice(0, steps.indexOf(step) + 1);
 }

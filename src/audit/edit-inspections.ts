@@ -3,7 +3,7 @@ import type { Violation } from "../checks/rule.js";
 import { type Aim, type Behaviour, observe } from "../explore/behaviour.js";
 import { contentOf } from "../explore/reuse/content-keys.js";
 import type { Budget } from "../explore/search/budget.js";
-import type { Place } from "../explore/start/data/data-after-runs.js";
+import type { ReachedData } from "../explore/start/data/data-after-runs.js";
 import { leadingWitnesses } from "../explore/start/leading-witnesses.js";
 import { hasPublisher } from "../explore/start/witness.js";
 import { Ration } from "../explore/version-budgets.js";
@@ -15,7 +15,7 @@ import { type Examination, examine } from "./examine.js";
 
 const MOST_PLACES_OF_A_PARTNER = 3;
 
-export interface Look {
+export interface EditInspection {
   readonly flaws: readonly Violation[];
   readonly isComplete: boolean;
   readonly states: number;
@@ -28,7 +28,7 @@ export function flawsOf({ checks }: Examination): Violation[] {
 }
 
 /** Where the operation showed something before the edit. */
-function placesOf(before: Behaviour, { name }: Operation, isInFocus: boolean): Place[] {
+function placesOf(before: Behaviour, { name }: Operation, isInFocus: boolean): ReachedData[] {
   const operation = named(before.lab.design.operations, name);
   const found = operation && before.found.get(operation);
   if (!found) return [];
@@ -40,7 +40,7 @@ function placesOf(before: Behaviour, { name }: Operation, isInFocus: boolean): P
   }));
 }
 
-function lookWith(behaviour: () => Behaviour, budget: Budget): Look {
+function lookWith(behaviour: () => Behaviour, budget: Budget): EditInspection {
   const spent = budget.states;
   const after = behaviour();
   const flaws = flawsOf(examine({ design: after.lab.design, behaviour: after })).map((flaw) => ({
@@ -51,8 +51,8 @@ function lookWith(behaviour: () => Behaviour, budget: Budget): Look {
 }
 
 /** One edit often mends several flaws, and is looked at once. */
-export class Looks {
-  private readonly kept = new Map<string, Look>();
+export class EditInspections {
+  private readonly kept = new Map<string, EditInspection>();
 
   private latest: { readonly key: string; readonly after: Behaviour } | undefined;
 
@@ -63,12 +63,12 @@ export class Looks {
   ) {}
 
   /** From the places where each operation showed something before the edit. */
-  again(part: Neighbourhood, edit: Edit, aim?: Aim): Look {
+  again(part: Neighbourhood, edit: Edit, aim?: Aim): EditInspection {
     return this.look(part, edit, aim, true);
   }
 
   /** From start data that is derived anew. The old starts were solved for the old steps, and may miss the flaw. */
-  afresh(part: Neighbourhood, edit: Edit, aim?: Aim): Look {
+  afresh(part: Neighbourhood, edit: Edit, aim?: Aim): EditInspection {
     return this.look(part, edit, aim, false);
   }
 
@@ -77,7 +77,7 @@ export class Looks {
     edit: Edit,
     aim: Aim | undefined,
     isAgain: boolean,
-  ): Look {
+  ): EditInspection {
     const { before, kept } = this;
     const { budget } = before.lab;
     const names = [part.operations, part.entities].map((list) => list.map(({ name }) => name));
@@ -91,7 +91,7 @@ export class Looks {
     const behaviour = (): Behaviour => {
       if (this.latest?.key === key) return this.latest.after;
       this.latest = undefined;
-      const places = (operation: Operation): Place[] => placesOf(before, operation, focus.has(operation.name));
+      const places = (operation: Operation): ReachedData[] => placesOf(before, operation, focus.has(operation.name));
       const limits = isAgain ? { operations: focus, isAloneOnly, placesOf: places } : undefined;
       const ration = states === undefined ? undefined : new Ration(budget, states);
       const history = { notebook: before.notebook.forEdit(), aim, ration, starts: isAgain ? before.starts : undefined };

@@ -5,8 +5,8 @@ import type { Behaviour } from "../explore/behaviour.js";
 import type { Fact } from "../explore/outcome/view.js";
 import { isWorld, worldOf } from "../explore/start/data/world.js";
 import type { Flaw } from "../fixes/flaw.js";
-import { acts, type Order, type Played, play, type Stage } from "../fixes/sequences/play.js";
-import { type Branch, sequencesThrough, type Tree } from "../fixes/sequences/tree.js";
+import { acts, type Played, play, type RunningDesign, type SentRequest } from "../fixes/sequences/play.js";
+import { type Branch, type SequenceTree, sequencesThrough } from "../fixes/sequences/tree.js";
 import { isSuspect } from "../fixes/sequences/went-wrong.js";
 import { memoised, unique } from "../model/collections.js";
 import { type Design, named } from "../model/design.js";
@@ -25,7 +25,7 @@ const MOST_OPERATIONS = 3;
 /** Money that is owed to the caller stays owed, so a relay may send it later. One who pays has to hear of a decline. */
 const PAYS_OUT = /\b(refunds?|reimburse|pay ?outs?|disburse|credit)$/;
 
-function stageFor(design: Design, edit: Edit): Stage {
+function stageFor(design: Design, edit: Edit): RunningDesign {
   const edited = applyEdit(design, edit);
   const added = edit.entities?.filter(({ name }) => !named(design.entities, name)) ?? [];
   const readers = added.flatMap(({ name }) => readsOf(edited, name).map(({ operation }) => operation));
@@ -76,7 +76,7 @@ function secondEffects({ externals }: Design, { events, world }: Played): number
 
 class Replay {
   private readonly design: Design;
-  private readonly stage: Stage;
+  private readonly stage: RunningDesign;
   private readonly factsOf: (world: World) => readonly Fact[];
   private count = 0;
   /** Such as a key that the client now has to send. */
@@ -98,7 +98,7 @@ class Replay {
 
   private play({ order, from }: Branch, world: World): Played {
     const { operation } = this.stage.machine.program(order.operation);
-    const params: Order["params"] = Object.fromEntries([
+    const params: SentRequest["params"] = Object.fromEntries([
       ...Object.entries(order.params).map(([name, value]) => [name, counterpart(value, from, world)]),
       ...this.newParameters(operation).map((name) => [name, `new-${++this.count}`]),
     ]);
@@ -113,7 +113,7 @@ class Replay {
   }
 
   /** What tells of a decline, apart from the missing effect: the answer to the caller, and the data. */
-  private signsOf(plain: Played, declined: Played, { declinedBy = "" }: Order): boolean[] {
+  private signsOf(plain: Played, declined: Played, { declinedBy = "" }: SentRequest): boolean[] {
     const dataOf = ({ world }: Played): Fact[] => this.factsOf(world).filter(({ kind }) => kind !== "effect");
     const [well, not] = [dataOf(plain), dataOf(declined)];
     return [
@@ -139,7 +139,7 @@ class Replay {
     return branch.next.every((next) => this.holds(next, this.play(next, is.world)));
   }
 
-  keeps({ start, branches: [first, ...declined] }: Tree): boolean {
+  keeps({ start, branches: [first, ...declined] }: SequenceTree): boolean {
     const world = worldOf(this.stage.machine, start);
     if (!isWorld(world)) return true;
     const plain = this.play(first, world);

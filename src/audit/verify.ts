@@ -6,7 +6,7 @@ import type { Edit } from "../model/edit.js";
 import { isDelayed } from "../model/queues.js";
 import { allSteps } from "../model/steps.js";
 import { involvedIn, type Neighbourhood, neighbourhoodOf } from "./affected-part.js";
-import { flawsOf, type Look, Looks } from "./edit-inspections.js";
+import { type EditInspection, EditInspections, flawsOf } from "./edit-inspections.js";
 import { behavesAlike } from "./equivalence.js";
 import { type Examination, examine, flawId } from "./examine.js";
 import { keepsSequences } from "./sequences.js";
@@ -73,7 +73,7 @@ export function verifier(
   const tried = new Set<Violation>();
   // Nor may many flaws of one rule starve the only one of another.
   const rulesTried = new Set<Violation["rule"]>();
-  const looks = new Looks(behaviour, statesForRaces);
+  const looks = new EditInspections(behaviour, statesForRaces);
   let structure = 0;
   const isOverdrawn = (): boolean => behaviour.isRationed && budget.states - audited > allowance * 1.5;
   const isLarge = ({ design, isAloneOnly }: Neighbourhood): boolean =>
@@ -83,8 +83,8 @@ export function verifier(
     behaviour.isRationed &&
     isLarge(looked) &&
     (isOverdrawn() || behaviour.cuts.some(({ operations }) => operations.some(({ name }) => whole.focus.has(name))));
-  const isCutByRation = ({ isComplete }: Look): boolean => behaviour.isRationed && !isComplete;
-  const lookAfresh = (whole: Neighbourhood, narrow: Neighbourhood, edit: Edit, aim: Aim): Look => {
+  const isCutByRation = ({ isComplete }: EditInspection): boolean => behaviour.isRationed && !isComplete;
+  const lookAfresh = (whole: Neighbourhood, narrow: Neighbourhood, edit: Edit, aim: Aim): EditInspection => {
     // Whatever cancels or renews a wait has a part in a timer's start, and none in its timeline.
     const hasTimers = narrow.design.operations.some(({ steps }) => allSteps(steps).some(isDelayed));
     const isWhole = hasTimers || whole.design.operations.length <= MOST_OPERATIONS_AFRESH;

@@ -7,7 +7,7 @@ import { surveyOf } from "../model/scan.js";
 import { InputError } from "../model/source.js";
 import { blocks, fallsShort } from "../report/gate.js";
 import type { Gate } from "../report/run.js";
-import { type Audited, type Failure, failureOf, type Run } from "../report/run.js";
+import { type Audited, type AuditRun, type FileFailure, failureOf } from "../report/run.js";
 import type { Gathered } from "./designs/gather.js";
 import type { Failed } from "./designs/open.js";
 import { EXIT, type ExitStatus, printError, reasonOf } from "./errors.js";
@@ -29,13 +29,13 @@ export function auditOne(design: Design, { requests, maxStates, timeout }: Audit
   });
 }
 
-function failuresOf({ file, error }: Failed): Failure[] {
+function failuresOf({ file, error }: Failed): FileFailure[] {
   if (error instanceof InputError) return error.problems.map(failureOf);
   return [{ file, line: 1, message: reasonOf(error), mend: "" }];
 }
 
 /** Prints each error once: wrong settings fail every design under them in the same words. */
-export function failuresIn(failed: readonly Failed[]): Failure[] {
+export function failuresIn(failed: readonly Failed[]): FileFailure[] {
   const distinct = uniqueBy(failed, (each) => JSON.stringify(failuresOf(each)));
   for (const { file, error } of distinct) printError(error, file);
   return distinct.flatMap(failuresOf);
@@ -47,7 +47,7 @@ export async function auditAll(
   flags: AuditFlags,
   finish: (report: Report) => Promise<Audited> | Audited = (report) => report,
   reportOn = async (design: Design): Promise<Report> => auditOne(design, flags),
-): Promise<Run> {
+): Promise<AuditRun> {
   const reports: Audited[] = [];
   const allFailed = [...failed];
   for (const design of designs) {
@@ -79,7 +79,7 @@ export function statusOfCoverage(reports: readonly Report[], gate: Gate = {}): E
   return short.length > 0 ? EXIT.unfinished : EXIT.ok;
 }
 
-export function statusOf({ reports, failures }: Run, gate: Gate): ExitStatus {
+export function statusOf({ reports, failures }: AuditRun, gate: Gate): ExitStatus {
   if (failures.length > 0) return EXIT.wrong;
   return reports.some((report) => blocks(report, gate)) ? EXIT.blocked : statusOfCoverage(reports, gate);
 }

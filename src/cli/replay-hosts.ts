@@ -1,4 +1,4 @@
-import { REACH, type Reach } from "../integrations/databases/hosts.js";
+import { type DatabaseAccess, REACH } from "../integrations/databases/hosts.js";
 import type { Host } from "../integrations/databases/live.js";
 import { OwnServer } from "../integrations/databases/own-server.js";
 import { Layout, NotReplayable } from "../integrations/databases/scratch/layout.js";
@@ -8,7 +8,7 @@ import type { Dialect } from "../model/sql.js";
 import { UsageError } from "./errors.js";
 import { notify } from "./terminal.js";
 
-function hintOf(reach: Reach | undefined): string {
+function hintOf(reach: DatabaseAccess | undefined): string {
   return reach?.address ? ` --database-url ${reach.address.hint}` : "";
 }
 

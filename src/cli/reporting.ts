@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import { unique } from "../model/collections.js";
 import { realPathOf, statOf } from "../read/paths.js";
 import { FORMAT_NAMES, FORMATS, type FormatName, formatOfFile } from "../report/formats.js";
-import type { Run } from "../report/run.js";
+import type { AuditRun } from "../report/run.js";
 import type { Style } from "../report/text/style.js";
 import { type AuditFlags, statusOf } from "./audits.js";
 import { configFor, strictestGate } from "./designs/config.js";
@@ -21,7 +21,10 @@ export interface ReportFlags extends AuditFlags {
 }
 
 /** Gives the reports, and the files that they were made from, which no output may replace. */
-export type Examine = (flags: ReportFlags, onFolder?: OnFolder) => Promise<{ run: Run; inputs: readonly string[] }>;
+export type Examine = (
+  flags: ReportFlags,
+  onFolder?: OnFolder,
+) => Promise<{ run: AuditRun; inputs: readonly string[] }>;
 
 function folderOf(operand: string): string {
   return statOf(operand)?.isDirectory() ? operand : dirname(operand);
@@ -45,7 +48,7 @@ export function writtenBy({ output, log }: ReportFlags): string[] {
   return [output, log].filter((path) => path !== undefined);
 }
 
-async function report(run: Run, flags: ReportFlags, inputs: readonly string[]): Promise<void> {
+async function report(run: AuditRun, flags: ReportFlags, inputs: readonly string[]): Promise<void> {
   const { placesErrors, isVerbatim, load } = FORMATS[flags.format ?? "text"];
   // With no report at all, the errors have said everything.
   if (run.reports.length === 0 && run.failures.length > 0 && !placesErrors) return;

@@ -21,7 +21,7 @@ import type { KeptStarts } from "./reuse/kept-starts.js";
 import { Notebook } from "./reuse/known-races.js";
 import type { Lineups } from "./round-robin.js";
 import type { Budget } from "./search/budget.js";
-import type { Place } from "./start/data/data-after-runs.js";
+import type { ReachedData } from "./start/data/data-after-runs.js";
 import { derive, type Found, findWitnessesAgain, foundBy } from "./start/find-witnesses.js";
 import { leadingWitnesses } from "./start/leading-witnesses.js";
 import { hasPublisher, trailsOf } from "./start/witness.js";
@@ -48,7 +48,7 @@ export interface Behaviour {
 /** Limits a second look at a design to what an edit touches. */
 interface Focus {
   readonly operations: ReadonlySet<string>;
-  readonly placesOf: (operation: Operation) => readonly Place[];
+  readonly placesOf: (operation: Operation) => readonly ReachedData[];
   /** The edit changes how nothing runs, only how runs are judged alone. */
   readonly isAloneOnly: boolean;
 }

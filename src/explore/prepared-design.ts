@@ -11,9 +11,9 @@ import { type Design, type Invariant, named, type Operation } from "../model/des
 import type { Column, Entity } from "../model/entity.js";
 import { Machine } from "../simulate/machine.js";
 import { Allowed } from "./outcome/allowances.js";
-import { Reach } from "./reached-steps.js";
+import { ReachedSteps } from "./reached-steps.js";
 import type { Budget } from "./search/budget.js";
-import { columnRange, type Range } from "./start/data/column-values.js";
+import { type ColumnRange, columnRange } from "./start/data/column-values.js";
 import { type Scale, scaleOf } from "./start/limits/lowered-limits.js";
 import { isSolvedFor } from "./start/paths/solved-times.js";
 
@@ -33,7 +33,7 @@ export class Lab {
   readonly usage: Usage;
   readonly roles: Roles;
   readonly allowed = new Allowed();
-  readonly reach = new Reach();
+  readonly reach = new ReachedSteps();
   /** Tables that were given rows although steps insert into them, since no run got that far. */
   readonly madeUp = new Set<string>();
   readonly scale: Scale;
@@ -43,7 +43,7 @@ export class Lab {
   readonly restless = new Set<Operation>();
   private readonly invariantsOn: ReadonlyMap<string, readonly { readonly invariant: Invariant }[]>;
   private readonly mirrorsOn: ReadonlyMap<string, readonly { readonly mirror: DeclaredMirror }[]>;
-  private readonly ranges = new Map<Column, Range>();
+  private readonly ranges = new Map<Column, ColumnRange>();
 
   constructor(
     readonly design: Design,
@@ -72,7 +72,7 @@ export class Lab {
     );
   }
 
-  rangeOf(entity: Entity, column: Column): Range {
+  rangeOf(entity: Entity, column: Column): ColumnRange {
     return remembered(this.ranges, column, () => columnRange(this.usage, entity, column));
   }
 

@@ -10,7 +10,7 @@ import type { Lab } from "./prepared-design.js";
 import type { Results } from "./results.js";
 import { contentOf } from "./reuse/content-keys.js";
 import type { Notebook } from "./reuse/known-races.js";
-import { firstTurns, type Lineup, type Lineups, type Turn, takeTurnsAtBudget } from "./round-robin.js";
+import { type BudgetTurn, firstTurns, type Lineup, type Lineups, takeTurnsAtBudget } from "./round-robin.js";
 import type { Ration } from "./version-budgets.js";
 
 type Group = readonly Operation[];
@@ -29,8 +29,8 @@ const PAUSES = { solos: 0.2, alike: 0.4, pairs: 0.9, trios: 1 };
 export class Races {
   readonly counts = { pairs: 0, trios: 0, races: 0 };
   /** What had to give way, for when the ration has something left at the end. */
-  private readonly postponed: Turn[] = [];
-  private readonly outgrown: Turn[] = [];
+  private readonly postponed: BudgetTurn[] = [];
+  private readonly outgrown: BudgetTurn[] = [];
 
   constructor(
     private readonly lab: Lab,
@@ -96,7 +96,7 @@ export class Races {
   }
 
   /** Gives the turns that had to pause. */
-  private takeTurns(turns: readonly Turn[], budgets: number, pause: number): readonly Turn[] {
+  private takeTurns(turns: readonly BudgetTurn[], budgets: number, pause: number): readonly BudgetTurn[] {
     const { lab, ration, counts } = this;
     const isTrios = turns[0]?.group.length === 3 && turns[0].isFirst;
     const race = (trials: readonly Trial[]): void => this.raceAll(trials, Math.max(this.requests, isTrios ? 3 : 0));

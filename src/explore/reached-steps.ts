@@ -35,7 +35,7 @@ function gatesTo(steps: Steps, wanted: Step): Gate[] | undefined {
 }
 
 /** Which steps have taken effect in some run, and which ways each guard has gone. */
-export class Reach {
+export class ReachedSteps {
   private readonly pending = new Set<Step>();
   private readonly passed = { true: new Set<Step>(), false: new Set<Step>() };
 

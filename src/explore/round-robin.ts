@@ -16,13 +16,13 @@ const GREATEST_CHARGE = 0.05;
 const CHARGE_FOR_FINDING = 0.2;
 
 /** Some operations, with the starts that they have left. Those are found when their first turn comes. */
-export interface Turn {
+export interface BudgetTurn {
   readonly group: readonly Operation[];
   readonly lineups: () => Lineup[];
   readonly isFirst: boolean;
 }
 
-export function firstTurns(groups: readonly (readonly Operation[])[], lineupsOf: Lineups): Turn[] {
+export function firstTurns(groups: readonly (readonly Operation[])[], lineupsOf: Lineups): BudgetTurn[] {
   return groups.map((group) => ({ group, lineups: () => lineupsOf(group), isFirst: true }));
 }
 
@@ -30,7 +30,7 @@ interface Shares {
   /** How many groups had their first turn. */
   readonly started: number;
   /** Those of which some start was not raced. */
-  readonly unfinished: readonly Turn[];
+  readonly unfinished: readonly BudgetTurn[];
   /** It was `mustPause` that ended the turns. */
   readonly isPaused: boolean;
 }
@@ -38,7 +38,7 @@ interface Shares {
 /** Races every group from its likeliest start before any from its second, until `budgets` searches' worth is spent. */
 export function takeTurnsAtBudget(
   { budget, design }: Lab,
-  first: readonly Turn[],
+  first: readonly BudgetTurn[],
   race: (trials: readonly Trial[]) => void,
   budgets: number,
   mustPause = (): boolean => false,

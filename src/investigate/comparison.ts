@@ -1,6 +1,6 @@
 import { groupBy, unique } from "../model/collections.js";
 import type { Observation } from "../model/evidence/observations.js";
-import type { Standing } from "../model/evidence/report.js";
+import type { SourceStanding } from "../model/evidence/report.js";
 import { valuesDiffer } from "../model/evidence/values.js";
 import { counted } from "../model/wording.js";
 import { duration } from "./words.js";
@@ -10,7 +10,7 @@ type Drift = "behind" | "ahead" | "same-version" | "unordered";
 
 export interface ComparedCopy {
   readonly copy: Observation;
-  readonly status: Standing;
+  readonly status: SourceStanding;
   readonly note?: string;
   readonly primary?: Observation;
   readonly drift?: Drift;

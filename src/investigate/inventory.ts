@@ -1,7 +1,7 @@
 import { unique } from "../model/collections.js";
 import type { Design } from "../model/design.js";
 import type { Observation } from "../model/evidence/observations.js";
-import type { ComparedReading, Inconsistency, InventoryItem, StaleRead } from "../model/evidence/report.js";
+import type { ComparedReading, Inconsistency, InventoryItem, StaleSourceRead } from "../model/evidence/report.js";
 import { textOf } from "../model/evidence/values.js";
 import { counted } from "../model/wording.js";
 import { tableNamed } from "../read/evidence/names.js";
@@ -80,7 +80,7 @@ export function inconsistenciesOf({ primary, divergences, readings }: EntityComp
     .map((other) => inconsistency(first, other));
 }
 
-export function staleReadsOf({ readings }: EntityComparison): StaleRead[] {
+export function staleReadsOf({ readings }: EntityComparison): StaleSourceRead[] {
   return readings
     .filter(({ drift, status }) => drift === "behind" || (status === "expected-lag" && mayBeBehind(drift)))
     .map(({ copy, primary, age, status }) => ({

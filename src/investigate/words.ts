@@ -1,6 +1,6 @@
 import { unique } from "../model/collections.js";
 import type { LoggedEvent } from "../model/evidence/events.js";
-import type { Reading } from "../model/evidence/observations.js";
+import type { ObservedValue } from "../model/evidence/observations.js";
 import type { EvidenceFinding } from "../model/evidence/report.js";
 import { textOf } from "../model/evidence/values.js";
 import { UNIT_MILLISECONDS } from "../model/sql.js";
@@ -34,7 +34,7 @@ export function shortened(text: string): string {
 }
 
 /** `"reserved" (version 14)` */
-export function held({ value, version }: Reading): string {
+export function held({ value, version }: ObservedValue): string {
   if (value === undefined) return `version ${version}`;
   const text = value === null ? "nothing" : shortened(textOf(value));
   const shown = typeof value === "string" ? `"${text}"` : text;

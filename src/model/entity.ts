@@ -99,7 +99,7 @@ export interface Transition {
   readonly fromAny?: boolean;
 }
 
-export interface State {
+export interface LifecycleState {
   readonly name: string;
   readonly span: Span;
   /** Used somewhere, but missing from the list of states, the enum or the CHECK. */
@@ -112,7 +112,7 @@ export interface Lifecycle {
   readonly confidence: Confidence;
   readonly field: string;
   /** Every state, listed or only used. */
-  readonly states: readonly State[];
+  readonly states: readonly LifecycleState[];
   /** Whether the design gives a closed list of states, so that any other name is implicit. */
   readonly listed: boolean;
   /** Only what the lifecycle itself states: a column's default or an insert may also give a start. */
@@ -122,7 +122,7 @@ export interface Lifecycle {
   /** The terminal states that the design says may be left again, as in "final until it is resent". */
   readonly reopenable?: readonly string[];
   /** States that a sentence says a row moves to, and that no transition or list has. */
-  readonly undrawn?: readonly State[];
+  readonly undrawn?: readonly LifecycleState[];
   readonly transitions: readonly Transition[];
   readonly forbidden: readonly { readonly from: string; readonly to: string }[];
 }

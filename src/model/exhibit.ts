@@ -1,5 +1,5 @@
 /** The evidence that a check shows. Output formats draw these four shapes and know nothing of the checks. */
-export type Exhibit = Matrix | DeletionTree | Table | List;
+export type Exhibit = Matrix | DeletionTree | TableExhibit | ListExhibit;
 
 /** A lifecycle. Every pair of states that `transitions` lacks is illegal. */
 export interface Matrix {
@@ -42,14 +42,14 @@ export interface DeletionBranch {
   readonly children: readonly DeletionBranch[];
 }
 
-export interface Table {
+export interface TableExhibit {
   readonly kind: "table";
   readonly title: string;
   readonly columns: readonly string[];
   readonly rows: readonly (readonly string[])[];
 }
 
-export interface List {
+export interface ListExhibit {
   readonly kind: "list";
   readonly title: string;
   readonly items: readonly string[];

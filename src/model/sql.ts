@@ -13,10 +13,10 @@ export type Dialect = BaseDialect | "sqlite" | "dynamodb" | "mongodb";
 
 export type Isolation = "read committed" | "repeatable read" | "serializable";
 
-export type Comparison = "=" | "<>" | "<" | "<=" | ">" | ">=";
+export type ComparisonOperator = "=" | "<>" | "<" | "<=" | ">" | ">=";
 
 export type BinaryOperator =
-  | Comparison
+  | ComparisonOperator
   | "and"
   | "or"
   | "+"
@@ -45,7 +45,7 @@ export const COMPARING_OPERATORS: ReadonlySet<BinaryOperator> = new Set([
 ]);
 
 /** For each comparison, the one that holds when it does not. */
-export const OPPOSITES: Readonly<Partial<Record<BinaryOperator, Comparison>>> = {
+export const OPPOSITES: Readonly<Partial<Record<BinaryOperator, ComparisonOperator>>> = {
   "=": "<>",
   "<>": "=",
   "<": ">=",
@@ -112,7 +112,7 @@ export type SelectItem =
   | { readonly kind: "value"; readonly expr: Expr; readonly alias?: string };
 
 /** One item of a FROM clause. The first item, a comma and CROSS JOIN are inner joins with no condition. */
-export interface Source {
+export interface FromItem {
   /** A table, a WITH name or a subquery. */
   readonly from: string | Select;
   /** As written before the table's name. A finished design has none: its tables' names tell them apart. */
@@ -151,7 +151,7 @@ export interface Select {
   readonly distinct: boolean;
   /** `INTO :x` is read as an alias. */
   readonly items: readonly SelectItem[];
-  readonly from: readonly Source[];
+  readonly from: readonly FromItem[];
   readonly where?: Expr;
   readonly groupBy: readonly Expr[];
   readonly having?: Expr;
@@ -199,7 +199,7 @@ interface RowWrite {
   readonly schema?: string;
   readonly alias?: string;
   /** `FROM`, `USING`, or MySQL's joins. */
-  readonly from: readonly Source[];
+  readonly from: readonly FromItem[];
   readonly where?: Expr;
   readonly orderBy: readonly Ordering[];
   readonly limit?: Expr;

@@ -1,15 +1,15 @@
 import type { Unread } from "../model/design.js";
 import type { Dialect } from "../model/sql.js";
-import { applyScripts, type Ddl, type Failure, parseScript, type Script, type SpanAt } from "../sql/ddl.js";
+import { applyScripts, type Ddl, parseScript, type SchemaFailure, type Script, type SpanAt } from "../sql/ddl.js";
 import type { Draft, Rank } from "./draft.js";
 
 /** In the format itself a mistake is an error. Anywhere else it costs only its own text, as unsimulated SQL does. */
 export function failuresAs(
   rank: Rank,
-  failures: readonly Failure[],
+  failures: readonly SchemaFailure[],
   about: Unread["about"],
 ): Pick<Draft, "problems" | "unread"> {
-  const isError = ({ kind }: Failure): boolean => rank === "declared" && kind === "syntax";
+  const isError = ({ kind }: SchemaFailure): boolean => rank === "declared" && kind === "syntax";
   const exact = rank === "declared" && about === "operation" && { isExact: true };
   return {
     problems: failures.filter(isError).map(({ span, message, mend }) => ({ span, message, mend })),

@@ -11,12 +11,12 @@ import type {
   Resource,
   Unread,
 } from "../model/design.js";
-import type { Entity, State, Transition } from "../model/entity.js";
+import type { Entity, LifecycleState, Transition } from "../model/entity.js";
 import type { Problem, Span } from "../model/source.js";
 import type { Dialect, Isolation, Select, Value } from "../model/sql.js";
 import type { Ending } from "../model/steps.js";
 import type { Silence } from "../model/unstated.js";
-import type { Outside, Script, View } from "../sql/ddl.js";
+import type { Outside, Script, SqlView } from "../sql/ddl.js";
 
 /**
  * Where two drafts disagree, the earlier rank wins: `declared` is the format itself (YAML, a `logic-audit` block),
@@ -51,7 +51,7 @@ interface StateOwner {
 export interface LifecycleDraft extends StateOwner {
   readonly span: Span;
   /** States that it names besides those of its transitions. */
-  readonly states?: readonly State[];
+  readonly states?: readonly LifecycleState[];
   /** Whether `states` is a closed list. */
   readonly listed?: boolean;
   readonly initial?: readonly string[];
@@ -64,11 +64,11 @@ export interface LifecycleDraft extends StateOwner {
 /** A table, list or sentence that names states and no transitions. It adds to a lifecycle and never makes one. */
 export interface StateList extends StateOwner {
   readonly span: Span;
-  readonly states: readonly State[];
+  readonly states: readonly LifecycleState[];
   /** False when it names only some of the states, as "paid and cancelled are final" does. */
   readonly closed: boolean;
   /** States that it says a row moves to, and that no other notation knows. */
-  readonly undrawn?: readonly State[];
+  readonly undrawn?: readonly LifecycleState[];
   readonly initial?: readonly string[];
   readonly terminal?: readonly string[];
   readonly reopenable?: readonly string[];
@@ -138,7 +138,7 @@ export interface Draft {
   readonly amendments?: readonly AmendmentDraft[];
   /** The DDL that it was read from. Merging applies it again, after that of the drafts before it. */
   readonly script?: Script;
-  readonly views?: readonly View[];
+  readonly views?: readonly SqlView[];
   readonly refused?: readonly RefusedText[];
   readonly enums?: readonly EnumDraft[];
   readonly lifecycles?: readonly LifecycleDraft[];

@@ -1,5 +1,5 @@
 import { extname } from "node:path";
-import type { Run, Setting } from "./run.js";
+import type { AuditRun, Setting } from "./run.js";
 
 interface Format {
   /** With `--output`, a file that ends so picks this format. */
@@ -8,7 +8,7 @@ interface Format {
   readonly placesErrors?: boolean;
   /** Its lines are commands to a job's log, so it keeps a design's text from starting one itself. */
   readonly isVerbatim?: boolean;
-  load(): Promise<{ render(run: Run, setting: Setting): string }>;
+  load(): Promise<{ render(run: AuditRun, setting: Setting): string }>;
 }
 
 const formats = {

@@ -17,7 +17,7 @@ import {
   remedyOf,
   stakesOf,
 } from "./questions.js";
-import type { Audited, Gate, Run, Setting } from "./run.js";
+import type { Audited, AuditRun, Gate, Setting } from "./run.js";
 import { findingsOf, nounOf } from "./run.js";
 import { fixStatus, tally, worstVerdict } from "./wording.js";
 
@@ -105,7 +105,7 @@ function ofNotes({ unread, warnings }: Audited): Annotation[] {
 }
 
 /** A step shows only its first ten annotations of each level, so the most serious come first, whatever their file. */
-export function render(run: Run, { gate }: Setting): string {
+export function render(run: AuditRun, { gate }: Setting): string {
   const { reports, failures } = run;
   const findings = findingsOf(run);
   const annotations: Annotation[] = [

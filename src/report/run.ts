@@ -10,7 +10,7 @@ export interface Audited extends Report {
 }
 
 /** Why a file has no report. */
-export interface Failure {
+export interface FileFailure {
   readonly file: string;
   readonly line: number;
   readonly message: string;
@@ -18,9 +18,9 @@ export interface Failure {
 }
 
 /** What one call of the audit gives, and what every format prints. */
-export interface Run {
+export interface AuditRun {
   readonly reports: readonly Audited[];
-  readonly failures: readonly Failure[];
+  readonly failures: readonly FileFailure[];
   /** Its reports are of code. */
   readonly isScan?: boolean;
 }
@@ -46,17 +46,17 @@ export interface Reported {
 }
 
 /** The most serious first, whatever their file. */
-export function findingsOf({ reports }: Pick<Run, "reports">): Reported[] {
+export function findingsOf({ reports }: Pick<AuditRun, "reports">): Reported[] {
   return reports
     .flatMap((report) => report.findings.map((finding) => ({ finding, report })))
     .sort((a, b) => SEVERITIES.indexOf(a.finding.severity) - SEVERITIES.indexOf(b.finding.severity));
 }
 
 /** What each of a run's reports is about. */
-export function nounOf({ isScan }: Run): string {
+export function nounOf({ isScan }: AuditRun): string {
   return isScan ? "scan" : "design";
 }
 
-export function failureOf({ span, message, mend }: Problem): Failure {
+export function failureOf({ span, message, mend }: Problem): FileFailure {
   return { file: span.file, line: span.line, message, mend };
 }

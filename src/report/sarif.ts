@@ -9,7 +9,7 @@ import { capitalised } from "../model/wording.js";
 import { checkoutPathOf } from "../read/paths.js";
 import { encodePath } from "./markdown/escape.js";
 import { printableJson } from "./printable.js";
-import { findingsOf, type Reported, type Run } from "./run.js";
+import { type AuditRun, findingsOf, type Reported } from "./run.js";
 import { fixStatus } from "./wording.js";
 
 /** GitHub refuses a run with more. */
@@ -76,7 +76,7 @@ function rulesOf(): object[] {
   }));
 }
 
-function notificationsOf({ reports, failures }: Run): object[] {
+function notificationsOf({ reports, failures }: AuditRun): object[] {
   const notice = (level: string, text: string, file: string, line: number): object => {
     return { level, message: messageOf(text), locations: [locationOf(file, line)] };
   };
@@ -92,7 +92,7 @@ function notificationsOf({ reports, failures }: Run): object[] {
 }
 
 /** Accepted findings are left out: GitHub ignores `suppressions`, and would open an alert for each. */
-export function render(run: Run): string {
+export function render(run: AuditRun): string {
   const all = findingsOf(run);
   const over = all.length - MOST_RESULTS;
   const cut =

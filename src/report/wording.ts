@@ -6,7 +6,7 @@ import { surveyOf } from "../model/scan.js";
 import { conjoined, counted } from "../model/wording.js";
 import type { Baseline, Standing } from "./baseline.js";
 import { isConfirmation } from "./questions.js";
-import type { Audited, Failure, Run } from "./run.js";
+import type { Audited, AuditRun, FileFailure } from "./run.js";
 import { scanAdvice } from "./survey.js";
 
 /** The worst first. */
@@ -33,7 +33,7 @@ export function shellWord(file: string): string {
 }
 
 /** One verdict for several files. A file that could not be read was not examined, and so is no pass. */
-export function worstVerdict({ reports, failures }: Run): Verdict {
+export function worstVerdict({ reports, failures }: AuditRun): Verdict {
   const verdicts = [...reports.map(({ verdict }) => verdict), ...failures.map(() => "incomplete")];
   return VERDICTS.find((verdict) => verdicts.includes(verdict)) ?? "nothing-to-audit";
 }
@@ -145,7 +145,7 @@ export function titleOf({ file, title }: Report): string {
   return title && title !== file && !basename(file).startsWith(title) ? `${file}: ${title}` : file;
 }
 
-export function failureNote({ file, line, message, mend }: Failure): string {
+export function failureNote({ file, line, message, mend }: FileFailure): string {
   return `${file}:${line}: ${message.replace(/(?<![.?!])$/, ".")} ${mend}`.trim();
 }
 

@@ -1,5 +1,5 @@
 import { unique } from "../model/collections.js";
-import type { Table } from "../model/exhibit.js";
+import type { TableExhibit } from "../model/exhibit.js";
 import type { CheckName } from "../model/report.js";
 import type { CodeUse, ListedState } from "../model/scan.js";
 
@@ -16,7 +16,7 @@ function table(
   columns: readonly string[],
   state: readonly ListedState[],
   cells: (each: ListedState) => string[],
-): Table {
+): TableExhibit {
   return {
     kind: "table",
     title,
@@ -26,7 +26,7 @@ function table(
 }
 
 /** The map as tables, without what lives for one request. */
-export function exhibitsOf(check: CheckName, state: readonly ListedState[]): Table[] {
+export function exhibitsOf(check: CheckName, state: readonly ListedState[]): TableExhibit[] {
   const lasting = state.filter(({ lifetime }) => lifetime === "process" || lifetime === "component");
   const uses = (each: ListedState): string[] => [who(each, each.writers), who(each, each.readers)];
   const gauge = (each: ListedState): string => who(each, [each.gauge], "none");

@@ -2,7 +2,7 @@ import type { FaultKind } from "../model/faults.js";
 import type { RedisCommand } from "../model/redis/commands.js";
 import type { Control, Row, Statement, Value } from "../model/sql.js";
 import type { Ending, Step } from "../model/steps.js";
-import type { Answer, Environment, Refusal, RowChange } from "./database/types.js";
+import type { Environment, Refusal, RowChange, StatementResult } from "./database/types.js";
 import type { Attempt, Cell, Effect, Message, World } from "./world.js";
 
 /** A command of Redis as it was sent, and its answer. */
@@ -20,7 +20,7 @@ export type Happening =
   | {
       readonly kind: "sql";
       readonly statement: Statement;
-      readonly answer: Answer;
+      readonly answer: StatementResult;
       /** The variables as the statement saw them. */
       readonly environment: Environment;
       /** Answered from an older state. */

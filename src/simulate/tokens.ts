@@ -4,7 +4,7 @@ import type { Row } from "../model/sql.js";
 import { freshToken } from "./generated.js";
 import { paramsSeenBy } from "./program/liveness.js";
 import type { Program } from "./program/types.js";
-import type { Attempt, Draft, World } from "./world.js";
+import type { Attempt, Mutable, World } from "./world.js";
 
 /** Identical requests share a name, so that they stay interchangeable. */
 const makersWith = memoised((_: Row) => new Map<Program, string>());
@@ -17,7 +17,7 @@ function makerOf({ program, params }: Attempt): string {
 }
 
 /** A new uuid or message id: the next number or, where the world keeps their makers, the next of this one. */
-export function issueToken(world: Draft<World>, attempt: Attempt): string {
+export function issueToken(world: Mutable<World>, attempt: Attempt): string {
   world.tokens++;
   if (!world.tokenMakers) return freshToken(String(world.tokens));
   const maker = makerOf(attempt);

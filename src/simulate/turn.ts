@@ -13,7 +13,7 @@ import {
   type Actor,
   copyOfActor,
   copyOfWorld,
-  type Draft,
+  type Mutable,
   singleSession,
   transactionSession,
   type World,
@@ -32,8 +32,8 @@ const RUNNING = { kind: "running" } as const;
 
 /** One actor's move in the making: private copies of the actor and the world, which steps change freely. */
 export class Turn implements Environment {
-  readonly world: Draft<World>;
-  readonly actor: Draft<Actor>;
+  readonly world: Mutable<World>;
+  readonly actor: Mutable<Actor>;
   readonly events: Event[] = [];
   /** The instruction that is running. */
   instruction: Instruction | undefined;
@@ -94,7 +94,7 @@ export class Turn implements Environment {
   }
 
   record(happening: Happening): void {
-    const event: Draft<Event> = happening;
+    const event: Mutable<Event> = happening;
     event.by = this.actor.attempt;
     event.step = this.instruction?.step;
     this.events.push(event);

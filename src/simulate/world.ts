@@ -148,10 +148,10 @@ export interface World {
 export const NO_CELLS: Cells = new Map();
 export const NOTHING_SHOWN: Row = {};
 
-export type Draft<T> = { -readonly [Key in keyof T]: T[Key] };
+export type Mutable<T> = { -readonly [Key in keyof T]: T[Key] };
 
 /** Written out because every move makes one, and a spread costs many times as much. */
-export function copyOfWorld(world: World): Draft<World> {
+export function copyOfWorld(world: World): Mutable<World> {
   return {
     database: world.database,
     cells: world.cells,
@@ -171,7 +171,7 @@ export function copyOfWorld(world: World): Draft<World> {
   };
 }
 
-export function copyOfActor(actor: Actor): Draft<Actor> {
+export function copyOfActor(actor: Actor): Mutable<Actor> {
   return {
     id: actor.id,
     attempt: actor.attempt,

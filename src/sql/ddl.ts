@@ -6,16 +6,23 @@ import type { Dialect } from "../model/sql.js";
 import { Cursor } from "./cursor.js";
 import { attempt, SqlError } from "./error.js";
 import { amend } from "./schema/alterations.js";
-import { Catalog, DEFAULT_SCHEMA, type EnumType, type Sourced, type View } from "./schema/catalog.js";
+import { DEFAULT_SCHEMA, type EnumType, SchemaCatalog, type Sourced, type SqlView } from "./schema/catalog.js";
 import { columnDefinition } from "./schema/column.js";
 import { tableConstraint } from "./schema/constraint.js";
 import { type Finished, finishTable, nameAmong, partitionFailures, withListedValues } from "./schema/finish.js";
-import { emptyParts, type Failure, failureAt, type SpanAt, type Table, type TableParts } from "./schema/parts.js";
+import {
+  emptyParts,
+  failureAt,
+  type SchemaFailure,
+  type SchemaTable,
+  type SpanAt,
+  type TableParts,
+} from "./schema/parts.js";
 import { parseScript, type Script } from "./schema/script.js";
 import { sameName } from "./walk.js";
 
-export type { View } from "./schema/catalog.js";
-export type { Failure, SpanAt, TableParts } from "./schema/parts.js";
+export type { SqlView } from "./schema/catalog.js";
+export type { SchemaFailure, SpanAt, TableParts } from "./schema/parts.js";
 export { type Finished, parseScript, type Script };
 
 /** What the statements do to a table that none of them made. */
@@ -32,23 +39,26 @@ export interface Ddl {
   readonly entities: readonly Entity[];
   readonly outside: readonly Outside[];
   readonly enums: readonly EnumType[];
-  readonly views: readonly View[];
+  readonly views: readonly SqlView[];
   readonly warnings: readonly Note[];
-  readonly failures: readonly Failure[];
+  readonly failures: readonly SchemaFailure[];
   readonly refused: readonly RefusedText[];
 }
 
-function outsideOf(changes: readonly [Catalog["pending"][0], ...Catalog["pending"]], catalog: Catalog): Outside {
+function outsideOf(
+  changes: readonly [SchemaCatalog["pending"][0], ...SchemaCatalog["pending"]],
+  catalog: SchemaCatalog,
+): Outside {
   const [{ target, span }] = changes;
   const apply = (entity: Entity): Finished => {
-    const misfits: Failure[] = [];
+    const misfits: SchemaFailure[] = [];
     // A foreign key that another notation shows too is one key, not a second.
     const stated = changes.flatMap(({ references = [] }) => references);
     const isRestated = (old: Reference): boolean =>
       stated.some(
         ({ columns, parent }) => sameName(columns.join(), old.columns.join()) && sameName(parent, old.parent),
       );
-    const table = changes.reduce<Table>((before, change) => {
+    const table = changes.reduce<SchemaTable>((before, change) => {
       const after = attempt(() => amend(before, change, catalog.dialect));
       if (!(after instanceof SqlError)) return after;
       misfits.push({ ...failureAt(change.span, after), guard: { table: entity.name } });
@@ -67,7 +77,7 @@ function outsideOf(changes: readonly [Catalog["pending"][0], ...Catalog["pending
 
 /** Applies the texts one after another, as a database would, and gives each its share of the result. */
 export function applyScripts(scripts: readonly Script[], dialect: Dialect): Ddl[] {
-  const catalog = new Catalog(ENGINES[dialect].base);
+  const catalog = new SchemaCatalog(ENGINES[dialect].base);
   for (const [at, { commands }] of scripts.entries()) {
     catalog.script = at;
     catalog.schema = DEFAULT_SCHEMA;

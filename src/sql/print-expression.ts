@@ -13,7 +13,7 @@ export interface PrintHooks {
   readonly call?: (name: string, argument: (at: number) => string, count: number) => string | undefined;
 }
 
-export interface Style extends PrintHooks {
+export interface PrintStyle extends PrintHooks {
   readonly dialect: Dialect;
   readonly outsideSql?: boolean;
   readonly bareVariables?: boolean;
@@ -53,21 +53,21 @@ export function printName(name: string, dialect: Dialect): string {
   return quote + name.replaceAll(quote, quote + quote) + quote;
 }
 
-export function nameIn(style: Style, name: string): string {
+export function nameIn(style: PrintStyle, name: string): string {
   return style.name?.(name) ?? printName(name, style.dialect);
 }
 
 /** In parentheses when it binds less tightly than `least`. */
-export function show(expr: Expr, style: Style, least = 0): string {
+export function show(expr: Expr, style: PrintStyle, least = 0): string {
   const [text, level] = printed(expr, style);
   return level < least ? `(${text})` : text;
 }
 
-export function showList(exprs: readonly Expr[], style: Style): string {
+export function showList(exprs: readonly Expr[], style: PrintStyle): string {
   return exprs.map((expr) => show(expr, style)).join(", ");
 }
 
-export function showKeyPart(part: Expr, style: Style): string {
+export function showKeyPart(part: Expr, style: PrintStyle): string {
   if (part.kind === "column") return show(part, style);
   const [column, length] = part.kind === "call" && part.name === "left" ? part.args : [];
   if (style.dialect === "mysql" && column?.kind === "column" && length?.kind === "literal")
@@ -75,7 +75,7 @@ export function showKeyPart(part: Expr, style: Style): string {
   return part.kind === "call" && style.dialect !== "mysql" ? show(part, style) : `(${show(part, style)})`;
 }
 
-function printed(expr: Expr, style: Style): Printed {
+function printed(expr: Expr, style: PrintStyle): Printed {
   const operand = (inner: Expr): string => show(inner, style, LEVEL.concat);
   switch (expr.kind) {
     case "literal": {
@@ -109,7 +109,7 @@ function printed(expr: Expr, style: Style): Printed {
 
 function atom(
   expr: Node<"column" | "variable" | "exists" | "subquery" | "case" | "call" | "cast" | "tuple" | "default">,
-  style: Style,
+  style: PrintStyle,
 ): string {
   switch (expr.kind) {
     case "column":
@@ -138,13 +138,13 @@ function atom(
   }
 }
 
-function columnText({ table, name }: Node<"column">, style: Style): string {
+function columnText({ table, name }: Node<"column">, style: PrintStyle): string {
   if (table === undefined) return nameIn(style, name);
   if (table !== "excluded") return `${nameIn(style, table)}.${nameIn(style, name)}`;
   return style.dialect === "mysql" ? `VALUES(${nameIn(style, name)})` : `excluded.${nameIn(style, name)}`;
 }
 
-function callText({ name, args, distinct }: Node<"call">, style: Style): string {
+function callText({ name, args, distinct }: Node<"call">, style: PrintStyle): string {
   const argument = (at: number): string => show(args[at] ?? { kind: "default" }, style);
   const hooked = style.call?.(name, argument, args.length);
   if (hooked !== undefined) return hooked;
@@ -160,7 +160,7 @@ function callText({ name, args, distinct }: Node<"call">, style: Style): string 
   return `${name}(${distinct ? "DISTINCT " : ""}${showList(args, style)})`;
 }
 
-function unary({ op, operand }: Node<"unary">, style: Style): Printed {
+function unary({ op, operand }: Node<"unary">, style: PrintStyle): Printed {
   if (op === "-") {
     const text = show(operand, style, LEVEL.atom);
     return [operand.kind === "literal" && !text.startsWith("(") ? `-(${text})` : `-${text}`, LEVEL.sign];
@@ -168,7 +168,7 @@ function unary({ op, operand }: Node<"unary">, style: Style): Printed {
   return [`NOT ${show(operand, style, LEVEL.concat)}`, LEVEL.not];
 }
 
-function binary({ op, left, right }: Node<"binary">, style: Style): Printed {
+function binary({ op, left, right }: Node<"binary">, style: PrintStyle): Printed {
   const mysql = style.dialect === "mysql" && !style.outsideSql;
   if (op === "||" && mysql) return [`concat(${showList([left, right], style)})`, LEVEL.atom];
   const level = OPERATOR_LEVEL[op] ?? LEVEL.test;
@@ -183,7 +183,7 @@ function binary({ op, left, right }: Node<"binary">, style: Style): Printed {
   return [`${first} ${op.toUpperCase()} ${second}`, level];
 }
 
-function interval({ amount, unit }: Node<"interval">, style: Style): Printed {
+function interval({ amount, unit }: Node<"interval">, style: PrintStyle): Printed {
   const count = amount.kind === "literal" && typeof amount.value === "number" ? amount.value : undefined;
   if (style.dialect !== "mysql") {
     if (count === undefined) return [`${show(amount, style, LEVEL.product)} * INTERVAL '1 ${unit}'`, LEVEL.product];

@@ -3,17 +3,17 @@ import type {
   Delete,
   Dialect,
   Expr,
+  FromItem,
   Insert,
   Ordering,
   RowLock,
   Select,
   SelectItem,
-  Source,
   Statement,
   Update,
 } from "../model/sql.js";
 import { NEVER_AN_ALIAS } from "./keywords.js";
-import { nameIn, type PrintHooks, type Style, show, showKeyPart, showList } from "./print-expression.js";
+import { nameIn, type PrintHooks, type PrintStyle, show, showKeyPart, showList } from "./print-expression.js";
 import { andAll } from "./walk.js";
 
 export { type PrintHooks, printLiteral, printName } from "./print-expression.js";
@@ -21,8 +21,8 @@ export { type PrintHooks, printLiteral, printName } from "./print-expression.js"
 /** The pieces of a statement in the order of its text; those that are absent are falsy. */
 type Clauses = readonly (string | false | undefined)[];
 
-function styleOf(dialect: Dialect, hooks: PrintHooks): Style {
-  const style: Style = { ...hooks, dialect, query: (query) => statementText(query, style) };
+function styleOf(dialect: Dialect, hooks: PrintHooks): PrintStyle {
+  const style: PrintStyle = { ...hooks, dialect, query: (query) => statementText(query, style) };
   return style;
 }
 
@@ -50,28 +50,28 @@ export function printStepExpr(expr: Expr, dialect: Dialect): string {
   return show(expr, { ...styleOf(dialect, {}), outsideSql: true, bareVariables: true });
 }
 
-function statementText(statement: Statement, style: Style): string {
+function statementText(statement: Statement, style: PrintStyle): string {
   const common = statement.with.map(
     (table) => `${nameIn(style, table.name)} AS (${statementText(table.statement, style)})`,
   );
   return [common.length > 0 && `WITH ${common.join(", ")}`, ...clausesOf(statement, style)].filter(Boolean).join(" ");
 }
 
-function clausesOf(statement: Statement, style: Style): Clauses {
+function clausesOf(statement: Statement, style: PrintStyle): Clauses {
   if (statement.kind === "select") return select(statement, style);
   const clauses = statement.kind === "insert" ? insert(statement, style) : rowWrite(statement, style);
   return [...clauses, statement.returning.length > 0 && `RETURNING ${items(statement.returning, style)}`];
 }
 
-function clause(keyword: string, expr: Expr | undefined, style: Style): string | undefined {
+function clause(keyword: string, expr: Expr | undefined, style: PrintStyle): string | undefined {
   return expr && `${keyword} ${show(expr, style)}`;
 }
 
-function names(list: readonly string[], style: Style): string {
+function names(list: readonly string[], style: PrintStyle): string {
   return list.map((name) => nameIn(style, name)).join(", ");
 }
 
-function items(list: readonly SelectItem[], style: Style): string {
+function items(list: readonly SelectItem[], style: PrintStyle): string {
   const item = (one: SelectItem): string => {
     if (one.kind === "all") return one.table === undefined ? "*" : `${nameIn(style, one.table)}.*`;
     return show(one.expr, style) + (one.alias === undefined ? "" : ` AS ${nameIn(style, one.alias)}`);
@@ -79,20 +79,20 @@ function items(list: readonly SelectItem[], style: Style): string {
   return list.map(item).join(", ");
 }
 
-function tableIn(style: Style, table: string, schema: string | undefined): string {
+function tableIn(style: PrintStyle, table: string, schema: string | undefined): string {
   return (schema === undefined ? "" : `${nameIn(style, schema)}.`) + nameIn(style, table);
 }
 
-function relation({ from, schema, alias }: Omit<Source, "join">, style: Style): string {
+function relation({ from, schema, alias }: Omit<FromItem, "join">, style: PrintStyle): string {
   const text = typeof from === "string" ? tableIn(style, from, schema) : `(${style.query(from)})`;
   if (alias === undefined) return text;
   return `${text} ${NEVER_AN_ALIAS.has(alias.toLowerCase()) ? "AS " : ""}${nameIn(style, alias)}`;
 }
 
-function joins(sources: readonly Source[], style: Style): string {
+function joins(sources: readonly FromItem[], style: PrintStyle): string {
   // A comma binds less tightly than JOIN, which would hide earlier tables from a later ON.
   const cross = sources.some((source) => source.on) ? " CROSS JOIN " : ", ";
-  const join = ({ join, on, ...source }: Source): string => {
+  const join = ({ join, on, ...source }: FromItem): string => {
     const text = relation(source, style);
     if (join === "inner" && !on) return cross + text;
     return ` ${join === "left" ? "LEFT " : ""}JOIN ${text} ON ${on ? show(on, style) : "TRUE"}`;
@@ -100,17 +100,17 @@ function joins(sources: readonly Source[], style: Style): string {
   return sources.map(join).join("");
 }
 
-function fromClause(keyword: string, [first, ...rest]: readonly Source[], style: Style): string | undefined {
+function fromClause(keyword: string, [first, ...rest]: readonly FromItem[], style: PrintStyle): string | undefined {
   return first && `${keyword} ${relation(first, style)}${joins(rest, style)}`;
 }
 
-function orderClause(orderBy: readonly Ordering[], style: Style): string | false {
+function orderClause(orderBy: readonly Ordering[], style: PrintStyle): string | false {
   const ordering = ({ expr, descending, nulls }: Ordering): string =>
     `${show(expr, style)}${descending ? " DESC" : ""}${nulls ? ` NULLS ${nulls.toUpperCase()}` : ""}`;
   return orderBy.length > 0 && `ORDER BY ${orderBy.map(ordering).join(", ")}`;
 }
 
-function lockClauses({ strength, of, wait }: RowLock, style: Style): Clauses {
+function lockClauses({ strength, of, wait }: RowLock, style: PrintStyle): Clauses {
   return [
     `FOR ${strength.toUpperCase()}`,
     of.length > 0 && `OF ${names(of, style)}`,
@@ -118,7 +118,7 @@ function lockClauses({ strength, of, wait }: RowLock, style: Style): Clauses {
   ];
 }
 
-function select(query: Select, style: Style): Clauses {
+function select(query: Select, style: PrintStyle): Clauses {
   return [
     `${query.consistent ? "consistent " : ""}SELECT ${query.distinct ? "DISTINCT " : ""}${items(query.items, style)}`,
     fromClause("FROM", query.from, style),
@@ -132,23 +132,23 @@ function select(query: Select, style: Style): Clauses {
   ];
 }
 
-function assignments(set: readonly Assignment[], style: Style, table?: string): string {
+function assignments(set: readonly Assignment[], style: PrintStyle, table?: string): string {
   const prefix = table === undefined ? "" : `${nameIn(style, table)}.`;
   return set.map(({ column, value }) => `${prefix}${nameIn(style, column)} = ${show(value, style)}`).join(", ");
 }
 
-function updated({ set, joinedSet = [] }: Update, style: Style, label: string | undefined): string {
+function updated({ set, joinedSet = [] }: Update, style: PrintStyle, label: string | undefined): string {
   const own = set.length > 0 ? [assignments(set, style, label)] : [];
   return [...own, ...joinedSet.map((each) => assignments([each], style, each.label))].join(", ");
 }
 
-function insertedRows({ query, values }: Insert, style: Style): string {
+function insertedRows({ query, values }: Insert, style: PrintStyle): string {
   if (query) return style.query(query);
   if (values[0]?.length === 0) return style.dialect === "mysql" ? "() VALUES ()" : "DEFAULT VALUES";
   return `VALUES ${values.map((row) => `(${showList(row, style)})`).join(", ")}`;
 }
 
-function insert(statement: Insert, style: Style): Clauses {
+function insert(statement: Insert, style: PrintStyle): Clauses {
   const { table, alias, columns, onConflict: conflict } = statement;
   // MySQL cannot say a condition on the conflict; dropping it would change the statement.
   const mysql = style.dialect === "mysql" && !conflict?.where && !conflict?.targetWhere;
@@ -172,7 +172,7 @@ function insert(statement: Insert, style: Style): Clauses {
   ];
 }
 
-function rowWrite(statement: Update | Delete, style: Style): Clauses {
+function rowWrite(statement: Update | Delete, style: PrintStyle): Clauses {
   const { table, alias, from } = statement;
   const joinsFirst =
     from.length > 0 && (style.dialect === "mysql" || from[0]?.join === "left" || "joinedSet" in statement);

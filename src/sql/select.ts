@@ -1,4 +1,4 @@
-import type { CommonTable, Expr, Ordering, RowLock, Select, SelectItem, Source } from "../model/sql.js";
+import type { CommonTable, Expr, FromItem, Ordering, RowLock, Select, SelectItem } from "../model/sql.js";
 import { binary, column, compact, literal } from "./build.js";
 import { type Cursor, type QualifiedName, qualified } from "./cursor.js";
 import { expression } from "./expression.js";
@@ -95,7 +95,7 @@ export function tableName(cursor: Cursor): QualifiedName {
   return qualified(cursor, "a table");
 }
 
-function source(cursor: Cursor, join: Source["join"]): Source {
+function source(cursor: Cursor, join: FromItem["join"]): FromItem {
   if (cursor.at("lateral")) cursor.unsupported("LATERAL");
   if (cursor.at("(") && !cursor.at("( select", "( with")) cursor.unsupported("This kind of FROM item");
   const table = cursor.at("(") ? undefined : tableName(cursor);
@@ -107,12 +107,12 @@ function source(cursor: Cursor, join: Source["join"]): Source {
   return compact({ from, schema: table?.schema, alias: name, join });
 }
 
-export function sources(cursor: Cursor): Source[] {
+export function sources(cursor: Cursor): FromItem[] {
   return joined(cursor, source(cursor, "inner"));
 }
 
 /** The first source, and all that are joined to it. */
-export function joined(cursor: Cursor, first: Source): Source[] {
+export function joined(cursor: Cursor, first: FromItem): FromItem[] {
   const all = [first];
   for (let previous = first; ; all.push(previous)) {
     if (cursor.at("right", "full", "natural")) cursor.unsupported(`${cursor.peek().key.toUpperCase()} JOIN`);
@@ -123,7 +123,7 @@ export function joined(cursor: Cursor, first: Source): Source[] {
   }
 }
 
-function joinCondition(cursor: Cursor, left: Source, right: Source): Expr | undefined {
+function joinCondition(cursor: Cursor, left: FromItem, right: FromItem): Expr | undefined {
   if (cursor.at("on conflict", "on duplicate key")) return undefined;
   if (!cursor.take("using")) return clause(cursor, "on");
   return andAll(

@@ -3,11 +3,11 @@ import type {
   Assignment,
   ColumnExpr,
   Expr,
+  FromItem,
   OnConflict,
   Ordering,
   Select,
   SelectItem,
-  Source,
   Statement,
 } from "../model/sql.js";
 import { binary, compact } from "./build.js";
@@ -57,7 +57,7 @@ export function subExpressions(expr: Expr): Expr[] {
 }
 
 /** The FROM items; none for an insert. */
-export function sourcesOf(statement: Statement): readonly Source[] {
+export function sourcesOf(statement: Statement): readonly FromItem[] {
   return statement.kind === "insert" ? [] : statement.from;
 }
 
@@ -255,7 +255,7 @@ export function sameName(a: string | undefined, b: string | undefined): boolean 
 }
 
 /** The name by which a statement's columns refer to a source. */
-export function labelOf({ alias, from }: Pick<Source, "alias" | "from">): string | undefined {
+export function labelOf({ alias, from }: Pick<FromItem, "alias" | "from">): string | undefined {
   return alias ?? (typeof from === "string" ? from : undefined);
 }
 

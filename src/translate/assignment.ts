@@ -13,7 +13,7 @@ import { filesReadBy, rootOf } from "../read/reading/parts.js";
 import { Source } from "../read/source.js";
 import { printData } from "../write/data.js";
 
-export class Assignment {
+export class ReadingTask {
   private constructor(
     /** Where the reading is kept. */
     readonly path: string,
@@ -27,7 +27,7 @@ export class Assignment {
   ) {}
 
   /** The reading lies beside the first file, and covers the others too, and whatever it covered before. */
-  static async of([first, ...others]: readonly [string, ...string[]], defaults: ReadOptions): Promise<Assignment> {
+  static async of([first, ...others]: readonly [string, ...string[]], defaults: ReadOptions): Promise<ReadingTask> {
     const path = isReading(first) ? first : readingOf(first);
     const named = [first, ...others].filter((file) => !isReading(file));
     named.forEach(refuseUnreadable);
@@ -47,7 +47,14 @@ export class Assignment {
       );
     }
     const all = isReading(first) ? documents.map(({ file }) => file) : named;
-    return new Assignment(path, documents, all, stored === undefined ? undefined : Buffer.from(stored), read, defaults);
+    return new ReadingTask(
+      path,
+      documents,
+      all,
+      stored === undefined ? undefined : Buffer.from(stored),
+      read,
+      defaults,
+    );
   }
 
   /** What belongs under `reads`. A Markdown file alone needs no mention. */

@@ -8,7 +8,7 @@ import { numbersOf } from "../read/reading/citations.js";
 import type { OpenReading } from "../read/reading/open.js";
 import { printData, stated } from "../write/data.js";
 import { renumbered } from "../write/reading/pin.js";
-import type { Assignment } from "./assignment.js";
+import type { ReadingTask } from "./assignment.js";
 import { unreachedIn, unstartableIn } from "./unreached.js";
 
 export interface Checked {
@@ -34,7 +34,7 @@ function notesOn(design: Design, file: string): Note[] {
 }
 
 /** Found from the citations alone, so that a mistake elsewhere does not hide them for a round. */
-async function uncitedIn(assignment: Assignment, { parts }: OpenReading): Promise<readonly Citation[]> {
+async function uncitedIn(assignment: ReadingTask, { parts }: OpenReading): Promise<readonly Citation[]> {
   const fileOf = ({ file }: Citation): string => (assignment.reads ? `${file}:` : "");
   const lines = parts.flatMap(({ citations }) => citations).map((each) => fileOf(each) + numbersOf(each));
   const bare = printData(stated({ reads: assignment.reads, skipped: lines.length ? [{ lines, why: "cited" }] : [] }));
@@ -45,7 +45,7 @@ async function uncitedIn(assignment: Assignment, { parts }: OpenReading): Promis
 }
 
 /** Checks every part against the documents as they are now, stale or not. */
-export async function check(assignment: Assignment, content: string | Uint8Array): Promise<Checked> {
+export async function check(assignment: ReadingTask, content: string | Uint8Array): Promise<Checked> {
   let reading: OpenReading | undefined;
   try {
     reading = renumbered(assignment.open(content));

@@ -5,7 +5,7 @@ import { InputError } from "../model/source.js";
 import { fileError } from "../read/problems.js";
 import { overlaps } from "../read/reading/citations.js";
 import { renumbered } from "../write/reading/pin.js";
-import type { Assignment } from "./assignment.js";
+import type { ReadingTask } from "./assignment.js";
 import { type Section, sectionsOf } from "./passages.js";
 import { splitOff, withReads, yamlIn } from "./reply.js";
 
@@ -19,7 +19,7 @@ export interface Outstanding {
 
 /** A reading with a mistake cannot say what it covers, so all is sent with it. */
 async function gapsIn(
-  assignment: Assignment,
+  assignment: ReadingTask,
   text: string,
 ): Promise<{ stale: readonly string[]; uncovered?: readonly Citation[] }> {
   try {
@@ -30,7 +30,7 @@ async function gapsIn(
   }
 }
 
-function refuseUnnamed({ named, documents }: Assignment, sections: readonly Section[]): void {
+function refuseUnnamed({ named, documents }: ReadingTask, sections: readonly Section[]): void {
   const other = sections.find(({ file }) => !named.some((each) => resolve(each) === resolve(file)));
   if (!other) return;
   const all = documents.map(({ file }) => file).join(" ");
@@ -41,7 +41,7 @@ function refuseUnnamed({ named, documents }: Assignment, sections: readonly Sect
   );
 }
 
-export async function outstandingIn(assignment: Assignment): Promise<Outstanding> {
+export async function outstandingIn(assignment: ReadingTask): Promise<Outstanding> {
   const all = assignment.documents.flatMap(sectionsOf);
   const old = assignment.stored && assignment.open(assignment.stored);
   if (!old?.root.pairs.size) return { kept: assignment.blank, sections: all, isWhole: true };

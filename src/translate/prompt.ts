@@ -20,7 +20,7 @@ export interface Briefing {
   readonly state?: readonly ListedState[];
 }
 
-export interface Portion {
+export interface DocumentPortion {
   readonly sections: readonly Section[];
   /** Whether there is more to the documents than these sections. */
   readonly isPartial: boolean;
@@ -52,7 +52,7 @@ function exactPart(design: Design): string[] {
   return ["# What was read exactly", lead, yamlBlock(printData(facts))];
 }
 
-function statePart(state: readonly ListedState[] | undefined, { sections }: Portion): string[] {
+function statePart(state: readonly ListedState[] | undefined, { sections }: DocumentPortion): string[] {
   if (!state) return [];
   const files = new Set(sections.map(({ file }) => file.replaceAll("\\", "/")));
   const places = (uses: readonly CodeUse[]): string[] | undefined =>
@@ -80,7 +80,7 @@ function statePart(state: readonly ListedState[] | undefined, { sections }: Port
   return ["# The state in the code", lead, ...(entries.length ? [map, yamlBlock(printData({ state: entries }))] : [])];
 }
 
-function earlierPart({ soFar, stale }: Portion): string[] {
+function earlierPart({ soFar, stale }: DocumentPortion): string[] {
   return [
     ...(soFar ? ["# The reading so far", "It covers the lines that are not shown.", yamlBlock(soFar)] : []),
     ...(stale
@@ -93,7 +93,7 @@ function earlierPart({ soFar, stale }: Portion): string[] {
   ];
 }
 
-function taskOf({ path, reads }: Briefing, { isPartial, soFar }: Portion): string {
+function taskOf({ path, reads }: Briefing, { isPartial, soFar }: DocumentPortion): string {
   return [
     isPartial ? "Translate the lines that are shown. The rest is read separately." : "Translate the document.",
     soFar ? "Give only new and changed entries: each replaces the one of its name, and `NAME: null` removes one." : "",
@@ -104,7 +104,7 @@ function taskOf({ path, reads }: Briefing, { isPartial, soFar }: Portion): strin
     .join("\n");
 }
 
-export function promptFor(briefing: Briefing, portion: Portion): string {
+export function promptFor(briefing: Briefing, portion: DocumentPortion): string {
   const documents = [...groupBy(portion.sections, ({ file }) => file)].flatMap(([file, sections]) => [
     `# The document: ${file}`,
     numbered(sections),

@@ -1,19 +1,19 @@
 /** Has a reader translate what is outstanding, and tells it what the check says, until the reading is clean. */
 import { InputError } from "../model/source.js";
 import { overlaps } from "../read/reading/citations.js";
-import type { Assignment } from "./assignment.js";
+import type { ReadingTask } from "./assignment.js";
 import { type Checked, check, isClean } from "./check.js";
 import type { Outstanding } from "./outstanding.js";
 import { halvesOf, type Section, sizeOf } from "./passages.js";
 import { type Briefing, feedbackOn, promptFor } from "./prompt.js";
-import type { Failure, Message, Reader } from "./reader.js";
+import type { ChatMessage, Reader, ReaderFailure } from "./reader.js";
 import { joinedWith, shownOf, yamlIn } from "./reply.js";
 
 const MOST_ROUNDS = 4;
 /** About 25,000 tokens. A model that takes less says so, and then gets less. */
 const MOST_CHARACTERS = 100_000;
 
-export interface Candidate {
+export interface CandidateReading {
   readonly text: string;
   readonly checked: Checked;
 }
@@ -27,11 +27,11 @@ export interface Progress {
 
 /** The reading with a reply joined to it. Only the sections that are not `later` have to be covered yet. */
 export async function candidateOf(
-  assignment: Assignment,
+  assignment: ReadingTask,
   soFar: string,
   reply: string,
   later: readonly Section[] = [],
-): Promise<Candidate> {
+): Promise<CandidateReading> {
   try {
     const text = joinedWith(soFar, yamlIn(reply, assignment.path));
     const checked = await check(assignment, text);
@@ -45,16 +45,16 @@ export async function candidateOf(
 
 export class Translator {
   constructor(
-    private readonly assignment: Assignment,
+    private readonly assignment: ReadingTask,
     private readonly briefing: Briefing,
     private readonly reader: Reader,
     private readonly onProgress: (progress: Progress) => void,
   ) {}
 
   /** The last candidate is not clean where the reader never got it right. */
-  async translate({ kept, stale, sections, isWhole }: Outstanding): Promise<Candidate | Failure> {
+  async translate({ kept, stale, sections, isWhole }: Outstanding): Promise<CandidateReading | ReaderFailure> {
     const queue = [sections];
-    let result: Candidate = { text: kept, checked: { problems: [], uncited: [], notes: [] } };
+    let result: CandidateReading = { text: kept, checked: { problems: [], uncited: [], notes: [] } };
     let most = MOST_CHARACTERS;
     for (let part = queue.shift(); part; part = queue.shift()) {
       const halves = halvesOf(part);
@@ -79,9 +79,9 @@ export class Translator {
     soFar: string,
     sections: readonly Section[],
     later: readonly Section[],
-  ): Promise<Candidate | Failure> {
-    let messages: Message[] = [{ role: "user", content: prompt }];
-    let clean: Candidate | undefined;
+  ): Promise<CandidateReading | ReaderFailure> {
+    let messages: ChatMessage[] = [{ role: "user", content: prompt }];
+    let clean: CandidateReading | undefined;
     for (let round = 1; ; round++) {
       const onText = (length: number): void => this.onProgress({ sections, round, length });
       onText(0);

@@ -2,16 +2,20 @@
 import { diffArrays } from "diff";
 import { statementOf } from "../model/steps.js";
 import type { Versions } from "./changes.js";
-import type { Line } from "./steps.js";
+import type { StepLine } from "./steps.js";
 
 /** Equal for a line and a reworded version of it. */
-function shapeOf({ text, step }: Line): string {
+function shapeOf({ text, step }: StepLine): string {
   const statement = step && statementOf(step);
   if (!statement) return step?.kind ?? text.slice(0, 4);
   return `${step.kind} ${statement.kind} ${statement.kind === "select" ? statement.from[0]?.from : statement.table}`;
 }
 
-function matched<T extends Line>(before: readonly T[], after: readonly T[], keyOf: (line: T) => string): Versions<T>[] {
+function matched<T extends StepLine>(
+  before: readonly T[],
+  after: readonly T[],
+  keyOf: (line: T) => string,
+): Versions<T>[] {
   let [old, now] = [0, 0];
   return diffArrays(before.map(keyOf), after.map(keyOf)).flatMap(({ value, added, removed }) =>
     value.map(() => ({ before: added ? undefined : before[old++], after: removed ? undefined : after[now++] })),
@@ -19,7 +23,7 @@ function matched<T extends Line>(before: readonly T[], after: readonly T[], keyO
 }
 
 /** Every line of both versions in order: kept, reworded, removed or added. */
-export function alignLines<T extends Line>(before: readonly T[], after: readonly T[]): Versions<T>[] {
+export function alignLines<T extends StepLine>(before: readonly T[], after: readonly T[]): Versions<T>[] {
   const aligned: Versions<T>[] = [];
   let run: Versions<T>[] = [];
   // A statement that both versions have is never a rewording of another one: at most it has moved.
@@ -45,7 +49,7 @@ export function alignLines<T extends Line>(before: readonly T[], after: readonly
 }
 
 /** For each added line that stands for a removed one, as it was or reworded, that line. */
-export function movesIn<T extends Line>(pairs: readonly Versions<T>[]): Map<T, T> {
+export function movesIn<T extends StepLine>(pairs: readonly Versions<T>[]): Map<T, T> {
   const removed = new Set(pairs.flatMap(({ before, after }) => (before && !after ? [before] : [])));
   const added = pairs.flatMap(({ before, after }) => (after && !before ? [after] : []));
   const moves = new Map<T, T>();

@@ -16,7 +16,7 @@ export interface Versions<T> {
   readonly after?: T;
 }
 
-export type StateList = "states" | "initial" | "terminal" | "forbidden";
+export type StateListKey = "states" | "initial" | "terminal" | "forbidden";
 
 interface OfLifecycle {
   readonly entity: Entity;
@@ -25,7 +25,7 @@ interface OfLifecycle {
 }
 
 /** Each `entity` is the one after the change. */
-export type Change =
+export type DesignChange =
   /** A setting, an option of a declaration, or a whole new declaration, by its keys in the format. */
   | ({ readonly kind: "value"; readonly path: readonly string[] } & Versions<Data>)
   | { readonly kind: "table"; readonly entity: Entity }
@@ -33,9 +33,9 @@ export type Change =
   | ({ readonly kind: "column"; readonly entity: Entity } & Versions<Column>)
   | ({ readonly kind: "constraint"; readonly entity: Entity } & Versions<Constraint>)
   | ({ readonly kind: "transitions"; readonly moves: readonly Versions<Transition>[] } & OfLifecycle)
-  | ({ readonly kind: "states"; readonly list: StateList; readonly items: readonly Versions<Data>[] } & OfLifecycle);
+  | ({ readonly kind: "states"; readonly list: StateListKey; readonly items: readonly Versions<Data>[] } & OfLifecycle);
 
-export type ChangeOf<Kind extends Change["kind"]> = Extract<Change, { kind: Kind }>;
+export type ChangeOf<Kind extends DesignChange["kind"]> = Extract<DesignChange, { kind: Kind }>;
 
 type Key<T> = (item: T) => string;
 
@@ -51,7 +51,7 @@ function differing<T>(before: readonly T[], after: readonly T[], textOf: Key<T>,
   return [...paired, ...[...gone.values()].flat().map((item) => ({ before: item }))];
 }
 
-function valueChanges(path: readonly string[], before: Partial<DataMap>, after: Partial<DataMap>): Change[] {
+function valueChanges(path: readonly string[], before: Partial<DataMap>, after: Partial<DataMap>): DesignChange[] {
   return unique([...Object.keys(after), ...Object.keys(before)])
     .filter((key) => JSON.stringify(before[key]) !== JSON.stringify(after[key]))
     .map((key) => ({ kind: "value", path: [...path, key], before: before[key], after: after[key] }));
@@ -61,15 +61,15 @@ function declarationChanges<T extends { readonly name: string; readonly inferred
   section: string,
   [before, after]: readonly [readonly T[], readonly T[]],
   dataOf: (item: T) => DataMap,
-): Change[] {
-  return after.flatMap((item): Change[] => {
+): DesignChange[] {
+  return after.flatMap((item): DesignChange[] => {
     const old = named(before, item.name);
     if (old) return old === item ? [] : valueChanges([section, item.name], dataOf(old), dataOf(item));
     return item.inferred ? [] : [{ kind: "value", path: [section, item.name], after: dataOf(item) }];
   });
 }
 
-function operationChanges(before: Operation | undefined, after: Operation, dialect: Dialect): Change[] {
+function operationChanges(before: Operation | undefined, after: Operation, dialect: Dialect): DesignChange[] {
   const path = ["operations", after.name];
   if (!before) return [{ kind: "value", path, after: operationData(after, dialect) }];
   const options = (operation: Operation): DataMap => {
@@ -84,7 +84,7 @@ function operationChanges(before: Operation | undefined, after: Operation, diale
   ];
 }
 
-export function listOf(lifecycle: Lifecycle, list: StateList): readonly Data[] {
+export function listOf(lifecycle: Lifecycle, list: StateListKey): readonly Data[] {
   if (list === "states") return lifecycle.states.filter(({ implicit }) => !implicit).map(({ name }) => name);
   return list === "forbidden" ? lifecycle.forbidden.map(transitionData) : lifecycle[list];
 }
@@ -95,10 +95,10 @@ export function transitionText(transition: Transition): string {
   return JSON.stringify(transitionData({ ...transition, event: event || undefined, fromAny: false }));
 }
 
-function lifecycleChanges(owned: OfLifecycle): Change[] {
+function lifecycleChanges(owned: OfLifecycle): DesignChange[] {
   const { before, after } = owned;
   const moves = differing(before.transitions, after.transitions, transitionText, ({ from, to }) => `${from}\n${to}`);
-  const lists = (["states", "initial", "terminal", "forbidden"] as const).flatMap((list): Change[] => {
+  const lists = (["states", "initial", "terminal", "forbidden"] as const).flatMap((list): DesignChange[] => {
     const items = differing(listOf(before, list), listOf(after, list), (item) => JSON.stringify(item));
     return items.length ? [{ kind: "states", list, items, ...owned }] : [];
   });
@@ -121,7 +121,7 @@ export function addedValues(before: Column, after: Column): string[] {
   return after.allowed?.filter((value) => !before.allowed?.includes(value)) ?? [];
 }
 
-function columnChanges(old: Entity, entity: Entity, dialect: Dialect): Change[] {
+function columnChanges(old: Entity, entity: Entity, dialect: Dialect): DesignChange[] {
   const own = new Set(old.columns);
   const textOf = (column: Column): string =>
     `${column.name} ${printColumn(column, own.has(column) ? old : entity, dialect).toLowerCase()}`;
@@ -139,16 +139,16 @@ function entityOptions(entity: Entity, dialect: Dialect): DataMap {
   return entityData(bare, dialect, { withFields: false });
 }
 
-function entityChanges(old: Entity | undefined, entity: Entity, dialect: Dialect): Change[] {
+function entityChanges(old: Entity | undefined, entity: Entity, dialect: Dialect): DesignChange[] {
   if (!old) return entity.inferred && !entity.lifecycles.length ? [] : [{ kind: "table", entity }];
   const path = ["entities", entity.name];
   const constraintText = (constraint: Constraint): string => printConstraint(constraint, dialect);
   const constraints = differing(constraintsOf(old), constraintsOf(entity), constraintText, roleOf);
   return [
     ...columnChanges(old, entity, dialect),
-    ...constraints.map((versions): Change => ({ kind: "constraint", entity, ...versions })),
+    ...constraints.map((versions): DesignChange => ({ kind: "constraint", entity, ...versions })),
     ...valueChanges(path, entityOptions(old, dialect), entityOptions(entity, dialect)),
-    ...entity.lifecycles.flatMap((after): Change[] => {
+    ...entity.lifecycles.flatMap((after): DesignChange[] => {
       const before = old.lifecycles.find(({ field }) => field === after.field);
       if (before) return lifecycleChanges({ entity, before, after });
       return [{ kind: "value", path: [...path, "lifecycle"], after: lifecycleData(after) }];
@@ -157,7 +157,7 @@ function entityChanges(old: Entity | undefined, entity: Entity, dialect: Dialect
 }
 
 /** What `before` needs in order to say all that `after` does. A declaration is never taken away. */
-export function changesBetween(before: Design, after: Design): Change[] {
+export function changesBetween(before: Design, after: Design): DesignChange[] {
   const dialect = after.database;
   const settings = ({ database, isolation, instances }: Design): Partial<DataMap> => ({
     database,
@@ -167,8 +167,8 @@ export function changesBetween(before: Design, after: Design): Change[] {
   const changed = <T extends { readonly name: string }>(
     old: readonly T[],
     items: readonly T[],
-    compare: (before: T | undefined, after: T, dialect: Dialect) => Change[],
-  ): Change[] =>
+    compare: (before: T | undefined, after: T, dialect: Dialect) => DesignChange[],
+  ): DesignChange[] =>
     items.flatMap((item) => (named(old, item.name) === item ? [] : compare(named(old, item.name), item, dialect)));
   return [
     ...valueChanges([], settings(before), settings(after)),
@@ -181,6 +181,6 @@ export function changesBetween(before: Design, after: Design): Change[] {
   ];
 }
 
-export function changesOf(design: Design, edit: Edit): Change[] {
+export function changesOf(design: Design, edit: Edit): DesignChange[] {
   return changesBetween(design, applyEdit(design, edit));
 }

@@ -5,7 +5,7 @@ import { statementOf } from "../model/steps.js";
 import { variablesIn } from "../sql/walk.js";
 import { alignLines } from "./align.js";
 import type { ChangeOf, Versions } from "./changes.js";
-import { type Line, laidOut, linesOf } from "./steps.js";
+import { laidOut, linesOf, type StepLine } from "./steps.js";
 
 export const WIDTH = 76;
 /** A longer run of unchanged steps is cut down to its ends. */
@@ -15,20 +15,20 @@ const SLOW = ["call", "publish", "forRows", "forEntries", "forItems", "forBatch"
 /** Left in place, these do no harm. */
 const IDLE = ["require", "let", "get", "pass", "if"];
 
-export function shown(line: Line): string[] {
+export function shown(line: StepLine): string[] {
   return laidOut(line, WIDTH);
 }
 
-function kindOf(line: Line | undefined): string {
+function kindOf(line: StepLine | undefined): string {
   return line?.step?.kind ?? "";
 }
 
-function isWrite({ step }: Line): boolean {
+function isWrite({ step }: StepLine): boolean {
   return step?.kind === "sql" && step.statement.kind !== "select";
 }
 
 /** A `catch` or an `else` means nothing without the step that it belongs to, nor a block's first line without its body. */
-function withContext(lines: readonly Line[], changed: readonly number[]): number[] {
+function withContext(lines: readonly StepLine[], changed: readonly number[]): number[] {
   const around = changed.flatMap((at) => {
     const { depth = 0, step } = lines[at] ?? {};
     const opener = step ? at : lines.findLastIndex((line, index) => index < at && line.depth === depth && line.step);
@@ -39,7 +39,7 @@ function withContext(lines: readonly Line[], changed: readonly number[]): number
 }
 
 /** A condition on a write is only half of a fix without the check of its row count. */
-function rowChecks(lines: readonly Line[], edited: readonly number[]): number[] {
+function rowChecks(lines: readonly StepLine[], edited: readonly number[]): number[] {
   return edited.flatMap((at) => {
     const [write, check] = [lines[at], lines[at + 1]?.step];
     const isCheck = check && "condition" in check && variablesIn(check.condition).includes("rows");
@@ -48,8 +48,8 @@ function rowChecks(lines: readonly Line[], edited: readonly number[]): number[] 
 }
 
 /** Both ends of each transaction whose extent changes, and whatever is slow between them. */
-function redrawnTransactions(pairs: readonly Versions<Line>[]): number[] {
-  const isRedrawn = ({ before, after }: Versions<Line>): boolean =>
+function redrawnTransactions(pairs: readonly Versions<StepLine>[]): number[] {
+  const isRedrawn = ({ before, after }: Versions<StepLine>): boolean =>
     !(before && after) && ["begin", "commit"].includes(kindOf(before ?? after));
   const present = pairs.filter(({ after }) => after);
   return pairs.flatMap(({ after: begin }, at) => {
@@ -66,12 +66,12 @@ function redrawnTransactions(pairs: readonly Versions<Line>[]): number[] {
   });
 }
 
-function removal({ text }: Line): string {
+function removal({ text }: StepLine): string {
   return `-- remove: ${text}`;
 }
 
 /** The steps that go and must not stay, unless they only move. */
-function harmfulLeftovers(pairs: readonly Versions<Line>[]): Line[] {
+function harmfulLeftovers(pairs: readonly Versions<StepLine>[]): StepLine[] {
   const added = pairs.flatMap(({ before, after }) => (after && !before ? [after.text] : []));
   return pairs
     .flatMap(({ before, after }) => (before && !after ? [before] : []))
@@ -84,7 +84,7 @@ function harmfulLeftovers(pairs: readonly Versions<Line>[]): Line[] {
 /** The new steps from the first change to the last, after the step that the first one follows where that helps. */
 export function stepLines({ before, after }: ChangeOf<"steps">, dialect: Dialect): string[] {
   const pairs = alignLines(linesOf(before.steps, dialect), linesOf(after.steps, dialect));
-  const isKept = (pair: Versions<Line> | undefined): boolean =>
+  const isKept = (pair: Versions<StepLine> | undefined): boolean =>
     pair?.before?.text === pair?.after?.text && pair?.before?.depth === pair?.after?.depth;
   const present = pairs.filter((pair) => pair.after);
   const now = present.flatMap((pair) => pair.after ?? []);

@@ -7,7 +7,7 @@ import type { Transition } from "../model/entity.js";
 import type { Dialect } from "../model/sql.js";
 import { printDuration } from "../read/duration.js";
 import { printLiteral, printName } from "../sql/print.js";
-import { addedValues, type Change, type ChangeOf, changesOf } from "./changes.js";
+import { addedValues, type ChangeOf, changesOf, type DesignChange } from "./changes.js";
 import { type Data, dataLines, isMap, joined, nested } from "./data.js";
 import { columnDdl, constraintDdl, createIndex, createTable, needsIndex } from "./ddl.js";
 import { stepLines, WIDTH } from "./describe-steps.js";
@@ -74,7 +74,7 @@ function listLines({ list, items, after }: ChangeOf<"states">): string[] {
   );
 }
 
-function codeOf(change: Exclude<Change, ChangeOf<"value" | "steps">>, dialect: Dialect): string[] {
+function codeOf(change: Exclude<DesignChange, ChangeOf<"value" | "steps">>, dialect: Dialect): string[] {
   switch (change.kind) {
     case "table":
       return createTable(change.entity, dialect);
@@ -95,7 +95,7 @@ function codeOf(change: Exclude<Change, ChangeOf<"value" | "steps">>, dialect: D
 /** `marked` words the code of all but steps. */
 function linesFor(
   design: Design,
-  changes: readonly Change[],
+  changes: readonly DesignChange[],
   stepsOf: typeof stepLines,
   marked: (line: string) => string,
 ): string[] {

@@ -3,7 +3,7 @@ import type { Dialect } from "../model/sql.js";
 import { alignLines } from "./align.js";
 import type { ChangeOf } from "./changes.js";
 import { WIDTH } from "./describe-steps.js";
-import { type Line, laidOut, linesOf } from "./steps.js";
+import { laidOut, linesOf, type StepLine } from "./steps.js";
 
 /** A list of more names than this is cut, where it is the same before and after. */
 const LONGEST_LIST = 4;
@@ -14,11 +14,11 @@ const LIST = new RegExp(
 
 interface Row {
   readonly sign: " " | "+" | "-";
-  readonly line: Line;
+  readonly line: StepLine;
 }
 
 /** "a, b, ..., z", for each long list that `isOld`. */
-function withListsCut(line: Line, isOld: (list: string) => boolean): Line {
+function withListsCut(line: StepLine, isOld: (list: string) => boolean): StepLine {
   return { ...line, text: line.text.replace(LIST, (list, start: string) => (isOld(list) ? `${start}..., ` : list)) };
 }
 
@@ -27,7 +27,7 @@ function rowsOf({ before, after }: ChangeOf<"steps">, dialect: Dialect): Row[] {
     ({ before: old, after: now }) => {
       const isShared = (list: string): boolean =>
         old?.text.includes(list) === true && (!now || now.text.includes(list));
-      const row = (sign: Row["sign"], line: Line | undefined): Row[] =>
+      const row = (sign: Row["sign"], line: StepLine | undefined): Row[] =>
         line ? [{ sign, line: withListsCut(line, isShared) }] : [];
       // A step that only moves into or out of a block is shown where it now stands.
       return old?.text === now?.text ? row(" ", now) : [...row("-", old), ...row("+", now)];

@@ -113,17 +113,17 @@ export function printStepLine(step: Action, dialect: Dialect): string {
   return actionText(step, dialect) + ("includingDeleted" in step && step.includingDeleted ? DELETED_MARK : "");
 }
 
-export interface Line {
+export interface StepLine {
   readonly depth: number;
   readonly text: string;
   /** Absent for `else:`, `catch:` and the `pass` of an empty block. */
   readonly step?: Step;
 }
 
-export function linesOf(steps: Steps, dialect: Dialect, depth = 0): Line[] {
-  const block = (body: Steps): Line[] =>
+export function linesOf(steps: Steps, dialect: Dialect, depth = 0): StepLine[] {
+  const block = (body: Steps): StepLine[] =>
     body.length ? linesOf(body, dialect, depth + 1) : [{ depth: depth + 1, text: "pass" }];
-  const clause = (text: string, body: Steps): Line[] => [{ depth, text }, ...block(body)];
+  const clause = (text: string, body: Steps): StepLine[] => [{ depth, text }, ...block(body)];
   return steps.flatMap((step) => [
     { depth, text: printStepLine(step, dialect), step },
     ...("body" in step && !step.redis ? block(step.body) : []),
@@ -135,7 +135,7 @@ export function linesOf(steps: Steps, dialect: Dialect, depth = 0): Line[] {
 }
 
 /** A line of SQL broken to fit; any other line as it is. */
-export function wrapped({ text, step }: Line, width: number): string[] {
+export function wrapped({ text, step }: StepLine, width: number): string[] {
   if (!step || !statementOf(step)) return [text];
   const mark = text.endsWith(DELETED_MARK) ? DELETED_MARK : "";
   // A header's own lines go deeper than its block, so that the two can be told apart.
@@ -145,7 +145,7 @@ export function wrapped({ text, step }: Line, width: number): string[] {
 }
 
 /** A line at its depth, broken to fit. */
-export function laidOut(line: Line, width: number): string[] {
+export function laidOut(line: StepLine, width: number): string[] {
   const margin = INDENT.repeat(line.depth);
   return wrapped(line, width - margin.length).map((part) => margin + part);
 }

@@ -13,7 +13,7 @@ import { traitsOf } from "../../src/explore/search/program-traits.js";
 import { eventsOf } from "../../src/explore/search/search.js";
 import * as turnTaking from "../../src/explore/search/turn-taking.js";
 import { load } from "../../src/explore/start/data/data.js";
-import { RememberingModel } from "../../src/simulate/database/memoised-model.js";
+import { MemoisedModel } from "../../src/simulate/database/memoised-model.js";
 import { Model } from "../../src/simulate/database/model.js";
 import { designOf } from "../checks/auditing.js";
 import { params, SCHEMA, START, transaction } from "./random-transactions.js";
@@ -207,7 +207,7 @@ test("a database that remembers gives every move that one without a memory does"
       const given = [{ first, second }, more, callsOf({ a: 1, b: 2 }, own)];
       const remembering = await runsOf(...given);
       const spies = ["load", "begin", "execute", "commit", "rollback", "query", "sharedKey", "linkKey"].map((method) =>
-        vi.spyOn(RememberingModel.prototype, method).mockImplementation(Model.prototype[method]),
+        vi.spyOn(MemoisedModel.prototype, method).mockImplementation(Model.prototype[method]),
       );
       const plain = await runsOf(...given).finally(() => spies.map((spy) => spy.mockRestore()));
       expect(remembering).toEqual(plain);

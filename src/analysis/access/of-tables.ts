@@ -15,15 +15,15 @@ export interface StepUse {
 }
 
 /** The statement is the step's own, or one nested in it. */
-export interface Use<S extends Statement = Statement> extends StepUse {
+export interface StatementUse<S extends Statement = Statement> extends StepUse {
   readonly statement: S;
 }
 
-export type Write = Use<Insert | Update | Delete>;
+export type TableWrite = StatementUse<Insert | Update | Delete>;
 
 export const stepsOf = memoised((operation: Operation): readonly Step[] => allSteps(operation.steps));
 
-export const statementsOf = memoised((operation: Operation): readonly Use[] =>
+export const statementsOf = memoised((operation: Operation): readonly StatementUse[] =>
   stepsOf(operation).flatMap((step) =>
     statementsOfStep(step)
       .flatMap(statementsIn)
@@ -31,7 +31,7 @@ export const statementsOf = memoised((operation: Operation): readonly Use[] =>
   ),
 );
 
-export function isWrite(use: Use): use is Write {
+export function isWrite(use: StatementUse): use is TableWrite {
   return use.statement.kind !== "select";
 }
 
@@ -52,16 +52,16 @@ const tableIndex = memoised((design: Design) => {
   };
 });
 
-export function writesTo(design: Design, table: string): readonly Write[] {
+export function writesTo(design: Design, table: string): readonly TableWrite[] {
   return tableIndex(design).writes.get(table) ?? [];
 }
 
 /** The statements that have the table in their FROM clause. */
-export function readsOf(design: Design, table: string): readonly Use[] {
+export function readsOf(design: Design, table: string): readonly StatementUse[] {
   return tableIndex(design).reads.get(table) ?? [];
 }
 
-export function insertsInto(design: Design, entity: Entity): Write[] {
+export function insertsInto(design: Design, entity: Entity): TableWrite[] {
   return writesTo(design, entity.name).filter(({ statement }) => statement.kind === "insert");
 }
 

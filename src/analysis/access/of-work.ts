@@ -9,7 +9,7 @@ import type { Actor, Message } from "../../simulate/world.js";
 import { newKeyOf, patternsIn } from "./row-patterns.js";
 
 /** A part of one table, resource, queue or external. Two parts are apart when some pin differs between them. */
-export interface Part {
+export interface DataPart {
   readonly name: string;
   readonly writes: boolean;
   /** By position; undefined for a value that is not known. */
@@ -49,8 +49,8 @@ const reboundIn = memoised(({ instructions, slots }: Program): ReadonlySet<strin
 });
 
 /** `made` are the new keys that the first has been given so far. */
-function gather(machine: Machine, first: Program, params: Row, made: Row): Part[] {
-  const parts: Part[] = [];
+function gather(machine: Machine, first: Program, params: Row, made: Row): DataPart[] {
+  const parts: DataPart[] = [];
   const work = new Map([["", { program: first, known: params }]]);
   for (const [origin, { program, known }] of work) {
     const knownValue = (expr: Expr | undefined): Value | undefined => {
@@ -78,8 +78,8 @@ function gather(machine: Machine, first: Program, params: Row, made: Row): Part[
 /** The same list for equal values. */
 const partsIn = memoised((machine: Machine) =>
   memoised((program: Program) => {
-    const known = new Map<string, readonly Part[]>();
-    const partsOf = (all: Row, made: Row): readonly Part[] => {
+    const known = new Map<string, readonly DataPart[]>();
+    const partsOf = (all: Row, made: Row): readonly DataPart[] => {
       const params = paramsSeenBy(program, all);
       return remembered(known, JSON.stringify([params, made]), () => gather(machine, program, params, made));
     };
@@ -87,11 +87,14 @@ const partsIn = memoised((machine: Machine) =>
   }),
 );
 
-export function partsOfMessage(machine: Machine, { consumer = "", fields }: Message): readonly Part[] {
+export function partsOfMessage(machine: Machine, { consumer = "", fields }: Message): readonly DataPart[] {
   return partsIn(machine)(machine.program(consumer)).beforeStart(fields);
 }
 
-export function partsOfActor(machine: Machine, { attempt: { program, params }, variables }: Actor): readonly Part[] {
+export function partsOfActor(
+  machine: Machine,
+  { attempt: { program, params }, variables }: Actor,
+): readonly DataPart[] {
   const { partsOf, beforeStart } = partsIn(machine)(program);
   const made = newKeysIn(machine)(program).map((name) => [name, variables[program.slots.get(name) ?? -1] ?? null]);
   return made.length > 0 ? partsOf(params, Object.fromEntries(made)) : beforeStart(params);
@@ -101,11 +104,11 @@ function agree(a: string | undefined, b: string | undefined): boolean {
   return a === undefined || b === undefined || (a === b && a !== NEW_KEY);
 }
 
-function meet(a: Part, b: Part): boolean {
+function meet(a: DataPart, b: DataPart): boolean {
   return a.name === b.name && (a.writes || b.writes) && a.pins.every((pin, at) => agree(pin, b.pins[at]));
 }
 
 /** Whether one side writes a part that the other touches. */
-export const partsMeet = memoised((mine: readonly Part[]) =>
-  memoised((theirs: readonly Part[]): boolean => mine.some((a) => theirs.some((b) => meet(a, b)))),
+export const partsMeet = memoised((mine: readonly DataPart[]) =>
+  memoised((theirs: readonly DataPart[]): boolean => mine.some((a) => theirs.some((b) => meet(a, b)))),
 );

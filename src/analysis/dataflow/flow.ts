@@ -13,7 +13,7 @@ export interface Test extends Comparison {
   readonly step?: Step;
 }
 
-export interface Assignment {
+export interface SlotAssignment {
   readonly slot: Slot;
   readonly term: Term;
   readonly step?: Step;
@@ -21,9 +21,9 @@ export interface Assignment {
 }
 
 /** How values move through an operation, whatever path it takes. */
-export interface Flow {
+export interface ValueFlow {
   readonly tests: readonly Test[];
-  readonly assignments: readonly Assignment[];
+  readonly assignments: readonly SlotAssignment[];
   /** What `show` and the arguments of `call` are made of. */
   readonly outputs: readonly { readonly step: Step; readonly term: Term }[];
   /** What the variables in the key of each `call` are made of. */
@@ -37,7 +37,7 @@ function slotOfInput({ name: operation, trigger }: Operation, name: string): Slo
 }
 
 const flows = memoised((entities: readonly Entity[]) =>
-  memoised((operation: Operation): Flow => {
+  memoised((operation: Operation): ValueFlow => {
     const tracer = new Tracer(entities);
     for (const name of inputsOf(operation, { entities })) tracer.parameters.set(name, slotOfInput(operation, name));
     tracer.steps(operation.steps);
@@ -45,7 +45,7 @@ const flows = memoised((entities: readonly Entity[]) =>
   }),
 );
 
-export function flowOf(operation: Operation, { entities }: Pick<Design, "entities">): Flow {
+export function flowOf(operation: Operation, { entities }: Pick<Design, "entities">): ValueFlow {
   return flows(entities)(operation);
 }
 

@@ -22,14 +22,14 @@ import {
 } from "../../sql/walk.js";
 import { columnsIn } from "../access/footprint.js";
 import { type Comparison, comparisonsIn, truthTests } from "./comparisons.js";
-import type { Assignment, Flow, Test } from "./flow.js";
+import type { SlotAssignment, Test, ValueFlow } from "./flow.js";
 import { commandFlow } from "./redis-commands.js";
 import { advisorySlot, columnSlot, fieldSlot, itemSlot, keySlot, resourceSlot, type Slot } from "./slots.js";
 import { type Meanings, NOTHING, resultsOf, type Term, termOf, termOfSlot, union, withTrait } from "./terms.js";
 
-export class Tracer implements Flow, Meanings {
+export class Tracer implements ValueFlow, Meanings {
   readonly tests: Test[] = [];
-  readonly assignments: Assignment[] = [];
+  readonly assignments: SlotAssignment[] = [];
   readonly outputs: { step: Step; term: Term }[] = [];
   readonly parameters = new Map<string, Slot>();
   readonly callKeys = new Map<Step, Term>();
@@ -66,7 +66,7 @@ export class Tracer implements Flow, Meanings {
     this.note(truthTests([condition], true, (expr) => termOf(expr, this)));
   }
 
-  private assign(slot: Slot, term: Term, how: Assignment["how"]): void {
+  private assign(slot: Slot, term: Term, how: SlotAssignment["how"]): void {
     this.assignments.push({ slot, term, step: this.step, how });
   }
 

@@ -4,11 +4,11 @@ import type { Column, Lifecycle } from "../../model/entity.js";
 import type { Step } from "../../model/steps.js";
 import { isOrderingOperator, MIRRORED } from "../../simulate/expression/operators.js";
 import { type Domain, Domains } from "./domains.js";
-import { type Assignment, declaredTests, flowOf, type Test } from "./flow.js";
+import { declaredTests, flowOf, type SlotAssignment, type Test } from "./flow.js";
 import { ADVISORY_LOCKS, keySlot, partsOf, type Slot } from "./slots.js";
 import { isConstant, type Term, valuesOf } from "./terms.js";
 
-export type Written = Assignment & { readonly operation: Operation };
+export type Written = SlotAssignment & { readonly operation: Operation };
 
 /** A test, with the slot's own side on the left. */
 type Tested = Test & { readonly operation?: Operation };

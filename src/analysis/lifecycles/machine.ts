@@ -4,22 +4,22 @@ import type { Entity, Lifecycle, Transition } from "../../model/entity.js";
 import type { Span } from "../../model/source.js";
 import { spokenDuration } from "../wording.js";
 import { initialStatesOf } from "./initial.js";
-import { type Reach, reach } from "./reach.js";
+import { type ReachedStates, reach } from "./reach.js";
 
 /** What follows from a lifecycle's transitions alone. */
 interface Graph {
   readonly terminal: ReadonlySet<string>;
   /** The states that have a path to a terminal one. */
-  readonly finishing: Reach;
+  readonly finishing: ReachedStates;
   outgoing(state: string): readonly Transition[];
   /** Other states only: staying in a state leads nowhere. */
   successors(state: string): readonly string[];
   predecessors(state: string): readonly string[];
   spanOf(state: string): Span;
-  reachedFrom(starts: readonly string[]): Reach;
+  reachedFrom(starts: readonly string[]): ReachedStates;
 }
 
-export interface Machine extends Graph {
+export interface StateMachine extends Graph {
   readonly entity: Entity;
   readonly lifecycle: Lifecycle;
   /** "orders.status". */
@@ -35,7 +35,7 @@ const graphOf = memoised((lifecycle: Lifecycle): Graph => {
   const spans = new Map(lifecycle.states.map(({ name, span }) => [name, span]));
   const others = (state: string, names: string[] = []): string[] => unique(names).filter((name) => name !== state);
   const reversed = transitions.map(({ from, to }) => ({ from: to, to: from }));
-  const reaches = new Map<string, Reach>();
+  const reaches = new Map<string, ReachedStates>();
   return {
     terminal: new Set(terminal),
     finishing: terminal.length > 0 ? reach(terminal, reversed) : new Map(),
@@ -60,7 +60,7 @@ const graphOf = memoised((lifecycle: Lifecycle): Graph => {
   };
 });
 
-export function machineOf(design: Design, entity: Entity, lifecycle: Lifecycle): Machine {
+export function machineOf(design: Design, entity: Entity, lifecycle: Lifecycle): StateMachine {
   return {
     ...graphOf(lifecycle),
     entity,
@@ -72,7 +72,7 @@ export function machineOf(design: Design, entity: Entity, lifecycle: Lifecycle):
 }
 
 /** A bare list of states is no machine: it says nothing about moves. */
-export const machinesOf = memoised((design: Design): Machine[] =>
+export const machinesOf = memoised((design: Design): StateMachine[] =>
   design.entities.flatMap((entity) =>
     entity.lifecycles
       .filter((lifecycle) => lifecycle.transitions.length > 0)
@@ -81,19 +81,19 @@ export const machinesOf = memoised((design: Design): Machine[] =>
 );
 
 /** The states that a row can be in. With no known start, any of them may be the first. */
-export function reachedIn(machine: Machine): Reach {
+export function reachedIn(machine: StateMachine): ReachedStates {
   return machine.reachedFrom(machine.initial.length > 0 ? machine.initial : machine.states);
 }
 
 /** The states that nothing leads to; failing those, the source of the first transition. */
-export const likelyStarts = memoised((machine: Machine): string[] => {
+export const likelyStarts = memoised((machine: StateMachine): string[] => {
   const roots = machine.states.filter(
     (state) => machine.predecessors(state).length === 0 && machine.successors(state).length > 0,
   );
   return roots.length > 0 ? roots : machine.lifecycle.transitions.slice(0, 1).map(({ from }) => from);
 });
 
-export function isForbidden({ lifecycle }: Pick<Machine, "lifecycle">, from: string, to: string): boolean {
+export function isForbidden({ lifecycle }: Pick<StateMachine, "lifecycle">, from: string, to: string): boolean {
   return lifecycle.forbidden.some((pair) => pair.from === from && pair.to === to);
 }
 

@@ -2,13 +2,13 @@ import { createMachine } from "xstate";
 import { getAdjacencyMap } from "xstate/graph";
 import { groupBy, unique } from "../../model/collections.js";
 
-export interface Move {
+export interface StateMove {
   readonly from: string;
   readonly to: string;
 }
 
 /** Each state that was reached, nearest first, with the state before it on a shortest path. */
-export type Reach = ReadonlyMap<string, string | undefined>;
+export type ReachedStates = ReadonlyMap<string, string | undefined>;
 
 const START = "start";
 
@@ -16,7 +16,7 @@ const START = "start";
  * Explores the moves as an XState machine, with one event for each target so that guards hide nothing. States get
  * keys of our own, since XState gives a meaning to dots and `#` in a name.
  */
-export function reach(starts: readonly string[], moves: readonly Move[]): Reach {
+export function reach(starts: readonly string[], moves: readonly StateMove[]): ReachedStates {
   const names = unique([...starts, ...moves.flatMap(({ from, to }) => [from, to])]);
   const keys = new Map(names.map((name, index) => [name, `s${index}`]));
   const nameOf = new Map(names.map((name) => [keys.get(name), name]));
@@ -42,7 +42,7 @@ export function reach(starts: readonly string[], moves: readonly Move[]): Reach 
 }
 
 /** The states from a start to `state`. */
-export function pathTo(state: string, reached: Reach): string[] {
+export function pathTo(state: string, reached: ReachedStates): string[] {
   const path: string[] = [];
   for (let at: string | undefined = state; at !== undefined; at = reached.get(at)) path.push(at);
   return path.reverse();

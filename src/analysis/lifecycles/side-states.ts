@@ -1,10 +1,10 @@
 import { unique } from "../../model/collections.js";
 import { postOrder } from "../graph.js";
-import { isForbidden, likelyStarts, type Machine } from "./machine.js";
+import { isForbidden, likelyStarts, type StateMachine } from "./machine.js";
 import { soundsLikeAnotherTry, soundsPaused } from "./names.js";
 
 /** The states that a side state goes back to; none when `state` is a step forward rather than a detour. */
-export function homesOf(machine: Machine, state: string): string[] {
+export function homesOf(machine: StateMachine, state: string): string[] {
   const reached = machine.reachedFrom(machine.initial.length > 0 ? machine.initial : likelyStarts(machine));
   const isEntered = reached.get(state) !== undefined;
   if (!isEntered || machine.terminal.has(state) || soundsLikeAnotherTry(state)) return [];
@@ -18,7 +18,7 @@ export function homesOf(machine: Machine, state: string): string[] {
 }
 
 /** The ends that a side state reaches only by going back: those next to its homes, or else any, for a pause. */
-export function endsBehind(machine: Machine, state: string): string[] {
+export function endsBehind(machine: StateMachine, state: string): string[] {
   const homes = homesOf(machine, state);
   const direct = new Set(machine.successors(state));
   const lacking = (states: readonly string[]): string[] =>

@@ -4,7 +4,7 @@ import type { Design } from "../../model/design.js";
 import type { Transition } from "../../model/entity.js";
 import { isPeriodic } from "../resources.js";
 import { assignedTo } from "../statements.js";
-import { isForbidden, type Machine, reachedIn } from "./machine.js";
+import { isForbidden, reachedIn, type StateMachine } from "./machine.js";
 import { soundsInProgress, soundsTimed } from "./names.js";
 import { movesOf, sourceStates, spelledIn, textsOf } from "./uses.js";
 
@@ -17,7 +17,7 @@ export interface UntimedState {
 }
 
 /** Whether a job takes rows from the one state to the other, and no request or message does. */
-function isSwept(design: Design, { entity, lifecycle }: Machine, { from, to }: Transition): boolean {
+function isSwept(design: Design, { entity, lifecycle }: StateMachine, { from, to }: Transition): boolean {
   const makers = movesOf(design, entity, lifecycle.field).filter(
     (move) =>
       textsOf(assignedTo(move.statement, lifecycle.field)).some((state) => spelledIn(lifecycle, state) === to) &&
@@ -26,7 +26,7 @@ function isSwept(design: Design, { entity, lifecycle }: Machine, { from, to }: T
   return makers.length > 0 && makers.every(({ operation }) => isPeriodic(operation));
 }
 
-function timeoutsOf(design: Design, machine: Machine): Transition[] {
+function timeoutsOf(design: Design, machine: StateMachine): Transition[] {
   const order = [...reachedIn(machine).keys()];
   const isTakenBack = ({ from, to }: Transition): boolean => order.indexOf(to) < order.indexOf(from);
   return machine.lifecycle.transitions.filter(
@@ -41,7 +41,7 @@ function timeoutsOf(design: Design, machine: Machine): Transition[] {
  * A design that times out one state of a piece of work expects its worker to die, and the worker can die in the next
  * state too. A state that several of the covered ones lead to is a way out of the work, and no part of it.
  */
-export function untimedStatesOf(design: Design, machine: Machine): UntimedState[] {
+export function untimedStatesOf(design: Design, machine: StateMachine): UntimedState[] {
   const timeouts = timeoutsOf(design, machine);
   const sourcesOf = ({ to }: Transition): string[] => timeouts.filter((each) => each.to === to).map(({ from }) => from);
   const isUnderWay = (state: string): boolean => soundsInProgress(state) && !machine.terminal.has(state);

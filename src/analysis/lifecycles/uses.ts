@@ -7,7 +7,7 @@ import type { Expr } from "../../model/sql.js";
 import { expressionsOfStep, type Step, statementOf } from "../../model/steps.js";
 import { spellingKey } from "../../read/names.js";
 import { allExpressions, conjuncts, outputNames } from "../../sql/walk.js";
-import { readsOf, type StepUse, stepsOf, type Write, writesTo } from "../access/of-tables.js";
+import { readsOf, type StepUse, stepsOf, type TableWrite, writesTo } from "../access/of-tables.js";
 import { assignedTo, boundColumns, insertedInto, ownersIn } from "../statements.js";
 import { stepsUpTo } from "../steps.js";
 
@@ -89,7 +89,7 @@ export function insertedStates(design: Design, entity: Entity, field: string): S
 }
 
 /** The statements that change the field of a row that exists. */
-export function movesOf(design: Design, entity: Entity, field: string): Write[] {
+export function movesOf(design: Design, entity: Entity, field: string): TableWrite[] {
   return writesTo(design, entity.name).filter(({ statement }) => assignedTo(statement, field));
 }
 
@@ -103,7 +103,7 @@ export function stateUsesOf(design: Design, entity: Entity, field: string): Stat
 }
 
 /** The states that a move may start from, as far as its own condition or an earlier `require` says. */
-export function sourceStates(lifecycle: Lifecycle, move: Write): string[] | undefined {
+export function sourceStates(lifecycle: Lifecycle, move: TableWrite): string[] | undefined {
   const own = move.statement.kind === "update" ? move.statement.where : undefined;
   const earlier = stepsUpTo(move).flatMap((step) => (step.kind === "require" ? [step.condition] : []));
   return [own, ...earlier.reverse()]

@@ -2,7 +2,7 @@ import type { Design } from "../../model/design.js";
 import { type Entity, primaryKeyOf } from "../../model/entity.js";
 import { expressionsOfStep, type Step, statementOf } from "../../model/steps.js";
 import { variablesIn } from "../../sql/walk.js";
-import { readsOf, stepsOf, type Use } from "../access/of-tables.js";
+import { readsOf, type StatementUse, stepsOf } from "../access/of-tables.js";
 import { ownersIn, pinnedValue } from "../statements.js";
 
 function mentionsMark(design: Design, entity: Entity, step: Step): boolean {
@@ -19,7 +19,7 @@ function rowOf(entity: Entity, step: Step): string | undefined {
 }
 
 /** An earlier step found this very row live, or a later one tests the mark that `SELECT *` bound. */
-function isCheckedNearby(design: Design, entity: Entity, { operation, step }: Use): boolean {
+function isCheckedNearby(design: Design, entity: Entity, { operation, step }: StatementUse): boolean {
   const steps = stepsOf(operation);
   const at = steps.indexOf(step);
   const row = rowOf(entity, step);
@@ -30,16 +30,16 @@ function isCheckedNearby(design: Design, entity: Entity, { operation, step }: Us
 }
 
 /** A sentence such as "look up the user" does not say which rows the query leaves out. */
-function isSpelledOut({ step }: Use): boolean {
+function isSpelledOut({ step }: StatementUse): boolean {
   return step.prose === undefined || /\bselect\b.+\bfrom\b/is.test(step.prose);
 }
 
-function isMeant({ step }: Use): boolean {
+function isMeant({ step }: StatementUse): boolean {
   return "includingDeleted" in step && step.includingDeleted === true;
 }
 
 /** The queries that return an entity's soft-deleted rows without saying so. */
-export function ghostReads(design: Design, entity: Entity): Use[] {
+export function ghostReads(design: Design, entity: Entity): StatementUse[] {
   if (entity.softDelete === undefined) return [];
   return readsOf(design, entity.name).filter(
     (use) =>

@@ -1,23 +1,23 @@
 import type { Design } from "../../model/design.js";
 import type { Relation } from "../../model/entity.js";
-import type { Expr, Select, Source } from "../../model/sql.js";
+import type { Expr, FromItem, Select } from "../../model/sql.js";
 import { type Step, statementOf } from "../../model/steps.js";
 import { allExpressions, conjuncts, labelOf } from "../../sql/walk.js";
 import { boundColumns, columnNamesIn, ownersIn } from "../statements.js";
 
 /** The inner join that drops children with no parent. Not where the query starts from the parent, or picks by it. */
-export function droppingJoin(query: Select, { child, reference }: Relation): Source | undefined {
+export function droppingJoin(query: Select, { child, reference }: Relation): FromItem | undefined {
   const [column = ""] = reference.columns;
   const start = query.from.findIndex(({ from, join }) => from === child.name && join === "inner");
   const [own, ...later] = start < 0 ? [] : query.from.slice(start);
   if (!own || columnNamesIn(query.where).includes(column)) return undefined;
   const isReference = (side: Expr): boolean =>
     side.kind === "column" && side.name === column && (side.table ?? labelOf(own)) === labelOf(own);
-  const joinsOnIt = ({ on }: Source): boolean =>
+  const joinsOnIt = ({ on }: FromItem): boolean =>
     conjuncts(on).some(
       (part) => part.kind === "binary" && part.op === "=" && [part.left, part.right].some(isReference),
     );
-  const isFiltered = (source: Source): boolean =>
+  const isFiltered = (source: FromItem): boolean =>
     conjuncts(query.where)
       .flatMap(allExpressions)
       .some((part) => part.kind === "column" && part.table === labelOf(source));

@@ -2,11 +2,11 @@
 
 import { type Design, named } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
-import type { Assignment, Expr, Source, Statement } from "../../model/sql.js";
+import type { Assignment, Expr, FromItem, Statement } from "../../model/sql.js";
 import { column, literal, NOW } from "../../sql/build.js";
 import { equals, isNull } from "../../sql/compose.js";
 import { andAll, labelOf } from "../../sql/walk.js";
-import { type Write, writesTo } from "../access/of-tables.js";
+import { type TableWrite, writesTo } from "../access/of-tables.js";
 import { assignedTo } from "../statements.js";
 
 const LIVE_FLAG = /^(is_?)?(active|enabled|visible|live)$/i;
@@ -32,7 +32,7 @@ export function markDeleted(entity: Entity): Assignment {
 }
 
 /** The updates that set the mark, rather than clear it. */
-export function softDeletesOf(design: Design, entity: Entity): Write[] {
+export function softDeletesOf(design: Design, entity: Entity): TableWrite[] {
   return writesTo(design, entity.name).filter(({ statement }) => {
     const value = statement.kind === "update" ? assignedTo(statement, entity.softDelete ?? "") : undefined;
     return value && !(value.kind === "literal" && value.value === (liveValue(entity) ?? null));
@@ -42,7 +42,7 @@ export function softDeletesOf(design: Design, entity: Entity): Write[] {
 /** The statement reading only the entity's live rows. A left join keeps the rows on its left. */
 export function readingLiveRows(statement: Statement, entity: Entity): Statement {
   if (statement.kind !== "select") return statement;
-  const filter = (source: Source): Expr => isLive(entity, statement.from.length > 1 ? labelOf(source) : undefined);
+  const filter = (source: FromItem): Expr => isLive(entity, statement.from.length > 1 ? labelOf(source) : undefined);
   const own = statement.from.filter(({ from }) => from === entity.name);
   const from = statement.from.map((source) =>
     own.includes(source) && source.join === "left" ? { ...source, on: andAll([source.on, filter(source)]) } : source,

@@ -2,7 +2,7 @@ import { type Design, named, type Operation } from "../../model/design.js";
 import { allSteps, type Step } from "../../model/steps.js";
 import { isOrderingOperator } from "../../simulate/expression/operators.js";
 import { isOrdering } from "../dataflow/comparisons.js";
-import { type Assignment, flowOf, type Test } from "../dataflow/flow.js";
+import { flowOf, type SlotAssignment, type Test } from "../dataflow/flow.js";
 import { partsOf, type Slot } from "../dataflow/slots.js";
 import { isConstant, type Term, valuesOf } from "../dataflow/terms.js";
 import { takesAway, type Usage, type Written } from "../dataflow/usage.js";
@@ -23,7 +23,7 @@ function isDeadline({ traits }: Term): boolean {
 }
 
 /** What the steps do with one column or resource. */
-export class Use {
+export class ValueUse {
   private readonly updates: readonly Written[];
   private readonly tests: ReturnType<Usage["testsOf"]>;
   private readonly isColumn: boolean;
@@ -38,12 +38,12 @@ export class Use {
     this.isColumn = partsOf(slot).kind === "column";
   }
 
-  private useOf(slot: Slot): Use {
-    return new Use(this.design, this.usage, slot);
+  private useOf(slot: Slot): ValueUse {
+    return new ValueUse(this.design, this.usage, slot);
   }
 
   /** What an operation updates in the same table: in one statement, where `step` is given. */
-  private beside(operation: Operation, step?: Step): Assignment[] {
+  private beside(operation: Operation, step?: Step): SlotAssignment[] {
     const { owner } = partsOf(this.slot);
     return flowOf(operation, this.design).assignments.filter(
       (other) =>

@@ -2,9 +2,9 @@ import type { Design } from "../../model/design.js";
 import { VALUE_ROLES, type ValueRole } from "../../model/entity.js";
 import type { Slot } from "../dataflow/slots.js";
 import type { Usage } from "../dataflow/usage.js";
-import { Use } from "./of-values.js";
+import { ValueUse } from "./of-values.js";
 
-const SIGNS: Readonly<Record<ValueRole, (use: Use) => boolean>> = {
+const SIGNS: Readonly<Record<ValueRole, (use: ValueUse) => boolean>> = {
   version: (use) => (use.isVersion || use.isSequence) && !use.countsAttempts,
   attempts: (use) => use.countsAttempts,
   throttle: (use) => use.isThrottle,
@@ -17,6 +17,6 @@ const SIGNS: Readonly<Record<ValueRole, (use: Use) => boolean>> = {
 };
 
 export function valueRolesByUse(design: Design, usage: Usage, slot: Slot): ValueRole[] {
-  const use = new Use(design, usage, slot);
+  const use = new ValueUse(design, usage, slot);
   return VALUE_ROLES.filter((role) => SIGNS[role](use));
 }

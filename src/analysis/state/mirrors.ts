@@ -6,7 +6,7 @@ import type { Select } from "../../model/sql.js";
 import { tablesRead } from "../../sql/scope.js";
 import { footprintOf } from "../access/footprint.js";
 import { changesOf, consumersOf, queuesPublishedBy } from "../access/of-resources.js";
-import { type StepUse, stepsOf, type Write, writesTo } from "../access/of-tables.js";
+import { type StepUse, stepsOf, type TableWrite, writesTo } from "../access/of-tables.js";
 import { isPeriodic } from "../resources.js";
 import { relaysOf } from "../roles/outbox.js";
 import { rolesOf } from "../roles/roles.js";
@@ -41,7 +41,7 @@ export function keepersOf(design: Design, { entity, column = "", resource }: Cop
 }
 
 /** The writes that may change what a query answers. */
-export function writesUnder(design: Design, query: Select): Write[] {
+export function writesUnder(design: Design, query: Select): TableWrite[] {
   const columns = unique(columnNamesIn(query));
   return tablesRead(query)
     .filter((table) => named(design.entities, table))

@@ -1,8 +1,11 @@
-import type { Table } from "../../model/exhibit.js";
+import type { TableExhibit } from "../../model/exhibit.js";
 import { tablesRead } from "../../sql/scope.js";
 import type { AuditContext } from "../context.js";
 
-export function invariantRegister({ design: { invariants }, behaviour: { anomalies, cuts } }: AuditContext): Table {
+export function invariantRegister({
+  design: { invariants },
+  behaviour: { anomalies, cuts },
+}: AuditContext): TableExhibit {
   const broken = new Set(anomalies.flatMap((anomaly) => (anomaly.kind === "invariant" ? anomaly.invariant.name : [])));
   const otherwise = cuts.length > 0 ? "unverified" : "holds";
   return {

@@ -3,7 +3,7 @@ import { type Holding, holdingsOf } from "../../analysis/state/owners.js";
 import { listed } from "../../analysis/wording.js";
 import { groupBy } from "../../model/collections.js";
 import type { Design } from "../../model/design.js";
-import type { Table } from "../../model/exhibit.js";
+import type { TableExhibit } from "../../model/exhibit.js";
 
 function writersOf({ writes, entity }: Holding): string {
   const inside = [...groupBy(writes, ({ operation }) => operation.service)].map(
@@ -12,7 +12,7 @@ function writersOf({ writes, entity }: Holding): string {
   return [...inside, ...(entity?.fedBy ? [entity.fedBy] : [])].join("; ");
 }
 
-export function ownersTable(design: Design): Table {
+export function ownersTable(design: Design): TableExhibit {
   const rows = holdingsOf(design)
     .filter((holding) => holding.owner !== undefined || writersOf(holding) !== "")
     .map((holding) => [holding.name, holding.owner ?? "not stated", writersOf(holding) || "nothing"]);

@@ -6,7 +6,7 @@ import { rolesOf } from "../../analysis/roles/roles.js";
 import { copiesOf, keepersOf } from "../../analysis/state/mirrors.js";
 import { listed, listedNames, spokenDuration } from "../../analysis/wording.js";
 import type { Design, Queue } from "../../model/design.js";
-import type { Table } from "../../model/exhibit.js";
+import type { TableExhibit } from "../../model/exhibit.js";
 import { ttlOf } from "../../model/lifetimes.js";
 import { counted } from "../../model/wording.js";
 import { tablesRead } from "../../sql/scope.js";
@@ -22,7 +22,7 @@ function promiseOf({ delivery, ordered, orderedBy, uniqueBy, maxDeliveries }: Qu
 }
 
 /** Each way by which a change travels: an outbox, a queue, a mirror. */
-export function propagationTable(design: Design): Table {
+export function propagationTable(design: Design): TableExhibit {
   const outboxes = design.entities
     .filter((entity) => rolesOf(design).isMeantAsOutbox(entity) && insertsInto(design, entity).length > 0)
     .map((entity) => [

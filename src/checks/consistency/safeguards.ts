@@ -1,6 +1,6 @@
 /** The patterns that make a repeat, a late message or a crash harmless, as far as their shape shows. */
 
-import { isWrite, readsOf, statementsOf, stepsOf, type Write, writesTo } from "../../analysis/access/of-tables.js";
+import { isWrite, readsOf, statementsOf, stepsOf, type TableWrite, writesTo } from "../../analysis/access/of-tables.js";
 import { isPeriodic } from "../../analysis/resources.js";
 import { ordersWrites } from "../../analysis/state/versions.js";
 import { columnNamesIn, insertedInto } from "../../analysis/statements.js";
@@ -39,7 +39,7 @@ function receipts(design: Design, operation: Operation): string[] {
   return key?.columns.some((name) => /idempoten|request|key/i.test(name)) ? [`idempotency key in ${entity.name}`] : [];
 }
 
-function versionGuards(entity: Entity, { statement }: Write): string[] {
+function versionGuards(entity: Entity, { statement }: TableWrite): string[] {
   const { set = [], where } = rowUpdateOf(statement) ?? {};
 
   return set

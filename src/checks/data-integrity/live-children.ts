@@ -1,6 +1,6 @@
 /** What a soft delete does to the rows that refer to the marked one: no foreign key acts on it. */
 
-import { statementsOf, type Write } from "../../analysis/access/of-tables.js";
+import { statementsOf, type TableWrite } from "../../analysis/access/of-tables.js";
 import { relationsTo } from "../../analysis/relations/relations.js";
 import { softDeletesOf } from "../../analysis/relations/soft-deletes.js";
 import { listed } from "../../analysis/wording.js";
@@ -12,7 +12,7 @@ import type { Edit } from "../../model/edit.js";
 import type { Entity, Relation } from "../../model/entity.js";
 import { sourcesOf } from "../../sql/walk.js";
 
-function touches({ operation, statement: own }: Write, table: string): boolean {
+function touches({ operation, statement: own }: TableWrite, table: string): boolean {
   return statementsOf(operation).some(
     ({ statement }) =>
       statement !== own &&

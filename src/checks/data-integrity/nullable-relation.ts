@@ -1,4 +1,4 @@
-import { readsOf, type StepUse, stepsOf, type Use } from "../../analysis/access/of-tables.js";
+import { readsOf, type StatementUse, type StepUse, stepsOf } from "../../analysis/access/of-tables.js";
 import { droppingJoin, holderOf } from "../../analysis/relations/optional.js";
 import {
   evidenceFrom,
@@ -58,7 +58,7 @@ function reliesOn(design: Design, use: StepUse, name: string, { reference }: Rel
   return isLookUp && !isRowCountChecked(use);
 }
 
-function relyingStep(design: Design, { operation, step }: Use, relation: Relation): Step | undefined {
+function relyingStep(design: Design, { operation, step }: StatementUse, relation: Relation): Step | undefined {
   const name = holderOf(design, step, relation);
   if (name === undefined) return undefined;
   const steps = stepsOf(operation);
@@ -69,7 +69,7 @@ function relyingStep(design: Design, { operation, step }: Use, relation: Relatio
   return undefined;
 }
 
-function flawsOf(design: Design, relation: Relation, use: Use): Flaw[] {
+function flawsOf(design: Design, relation: Relation, use: StatementUse): Flaw[] {
   const { child, reference } = relation;
   const { operation, statement } = use;
   const isJoin = statement.kind === "select" && droppingJoin(statement, relation) !== undefined;

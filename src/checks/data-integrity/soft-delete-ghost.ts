@@ -1,4 +1,4 @@
-import type { Use } from "../../analysis/access/of-tables.js";
+import type { StatementUse } from "../../analysis/access/of-tables.js";
 import { ghostReads } from "../../analysis/relations/ghost-reads.js";
 import { evidenceOf } from "../../analysis/statements.js";
 import { filterGhosts } from "../../fixes/editing/soft-deletion.js";
@@ -26,7 +26,7 @@ const guide: Guide = {
      show "Notes" = n`,
 };
 
-function askWhetherMeant(entity: Entity, reads: readonly [Use, ...Use[]]): Inquiry {
+function askWhetherMeant(entity: Entity, reads: readonly [StatementUse, ...StatementUse[]]): Inquiry {
   const [{ operation, step }] = reads;
   const sayingSo = (each: Step): Step[] => [
     each.kind === "sql" || each.kind === "forRows" ? { ...each, includingDeleted: true } : each,
@@ -43,7 +43,7 @@ function askWhetherMeant(entity: Entity, reads: readonly [Use, ...Use[]]): Inqui
   };
 }
 
-function flawOf(entity: Entity, reads: readonly [Use, ...Use[]]): Flaw {
+function flawOf(entity: Entity, reads: readonly [StatementUse, ...StatementUse[]]): Flaw {
   const [{ operation, step }] = reads;
   return {
     subject: operation.name,

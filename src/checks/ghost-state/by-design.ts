@@ -8,7 +8,7 @@ import { rolesOf } from "../../analysis/roles/roles.js";
 import { type Copy, copiesOf, keepersOf } from "../../analysis/state/mirrors.js";
 import { listed, listedNames, spokenDuration } from "../../analysis/wording.js";
 import { type Design, named, type Resource } from "../../model/design.js";
-import type { List } from "../../model/exhibit.js";
+import type { ListExhibit } from "../../model/exhibit.js";
 import { ttlOf } from "../../model/lifetimes.js";
 import type { Safeguard } from "../../model/report.js";
 
@@ -79,7 +79,7 @@ export function laggingSafeguards(design: Design): Safeguard[] {
   ];
 }
 
-export function byDesignList(design: Design, safeguards: readonly Safeguard[]): List[] {
+export function byDesignList(design: Design, safeguards: readonly Safeguard[]): ListExhibit[] {
   const items = [
     ...safeguards.map(({ subject, technique }) => `${subject}: ${technique}`),
     ...design.resources.filter(({ ephemeral }) => ephemeral).map(({ name }) => `${name}: ephemeral, so it may be lost`),

@@ -1,8 +1,8 @@
 import type { Design, Resource } from "../../model/design.js";
-import type { Table } from "../../model/exhibit.js";
+import type { TableExhibit } from "../../model/exhibit.js";
 
 /** Where each piece of state lives, and what a restart of the application does to it. */
-export function locationMap({ entities, resources, externals }: Design): Table {
+export function locationMap({ entities, resources, externals }: Design): TableExhibit {
   const held = (place: Resource["in"]): string[] =>
     resources
       .filter((each) => each.in === place)

@@ -1,4 +1,4 @@
-import { stepsOf, type Write } from "../../analysis/access/of-tables.js";
+import { stepsOf, type TableWrite } from "../../analysis/access/of-tables.js";
 import { variablesOfStep } from "../../analysis/statements.js";
 import { isRowCountChecked, stepAfter } from "../../analysis/steps.js";
 import { listed } from "../../analysis/wording.js";
@@ -7,7 +7,7 @@ import type { Inquiry } from "../../fixes/flaw.js";
 import { memoised, unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
-import type { Table } from "../../model/exhibit.js";
+import type { TableExhibit } from "../../model/exhibit.js";
 import type { Step } from "../../model/steps.js";
 import { type Siblings, siblingsOf, sideWork } from "./sibling-paths.js";
 
@@ -15,7 +15,7 @@ import { type Siblings, siblingsOf, sideWork } from "./sibling-paths.js";
 const MOST_PATHS = 6;
 
 interface Path {
-  readonly write: Write;
+  readonly write: TableWrite;
   readonly work: ReadonlyMap<string, readonly Step[]>;
 }
 
@@ -23,7 +23,7 @@ interface Comparison {
   readonly siblings: Siblings;
   readonly paths: readonly Path[];
   readonly pieces: readonly string[];
-  readonly table: Table;
+  readonly table: TableExhibit;
 }
 
 function deedOf({ entity, state }: Siblings): string {
@@ -46,7 +46,7 @@ function compare(design: Design, siblings: Siblings): Comparison {
   const all = siblings.paths.map((write) => ({ write, work: sideWork(design, write.operation, siblings.entity) }));
   const paths = sample(all);
   const pieces = unique(paths.flatMap(({ work }) => [...work.keys()]));
-  const table: Table = {
+  const table: TableExhibit = {
     kind: "table",
     title: `Paths that ${deedOf(siblings)}${paths.length < all.length ? ` (${paths.length} of ${all.length})` : ""}`,
     columns: ["Coupled state", ...paths.map(({ write }) => write.operation.name)],
@@ -76,12 +76,12 @@ const comparisonsOf = memoised((design: Design): Comparison[] =>
     .filter(({ pieces }) => pieces.length > 0),
 );
 
-export function parallelPathTables(design: Design): Table[] {
+export function parallelPathTables(design: Design): TableExhibit[] {
   return comparisonsOf(design).map(({ table }) => table);
 }
 
 /** Copies a sibling's steps to just after the write, where they use only values that this path has too. */
-function borrow(write: Write, borrowed: readonly Step[]): Edit | undefined {
+function borrow(write: TableWrite, borrowed: readonly Step[]): Edit | undefined {
   const { operation } = write;
   const next = stepAfter(write);
   const step = isRowCountChecked(write) && next?.kind === "require" ? next : write.step;

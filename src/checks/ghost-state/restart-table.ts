@@ -1,7 +1,7 @@
 import type { Behaviour } from "../../explore/behaviour.js";
 import { type RestartRun, restartsOf } from "../../explore/experiments/lifetime/restart.js";
 import type { Design } from "../../model/design.js";
-import type { Table } from "../../model/exhibit.js";
+import type { TableExhibit } from "../../model/exhibit.js";
 import type { Violation } from "../rule.js";
 import { valueText } from "../runs/phrases.js";
 import { foundFor, phantomState } from "./phantom-state.js";
@@ -16,7 +16,7 @@ function cellsOf(run: RestartRun, isExcused: boolean): string[] {
   return [valueText(run.before), valueText(run.after), expectedAfter(run, isExcused)];
 }
 
-export function restartTable(behaviour: Behaviour): Table {
+export function restartTable(behaviour: Behaviour): TableExhibit {
   return {
     kind: "table",
     title: "After a restart",
@@ -29,7 +29,7 @@ export function restartTable(behaviour: Behaviour): Table {
   };
 }
 
-export function persistenceGaps(design: Design, flaws: readonly Violation[]): Table {
+export function persistenceGaps(design: Design, flaws: readonly Violation[]): TableExhibit {
   return {
     kind: "table",
     title: "Persistence gaps",

@@ -2,7 +2,7 @@
 
 import { footprintOfStep, tablesWritten } from "../../analysis/access/footprint.js";
 import { changesResource } from "../../analysis/access/of-resources.js";
-import { stepsOf, type Write, writesTo } from "../../analysis/access/of-tables.js";
+import { stepsOf, type TableWrite, writesTo } from "../../analysis/access/of-tables.js";
 import { movesOf, spelledIn, textsOf } from "../../analysis/lifecycles/uses.js";
 import { softDeletesOf } from "../../analysis/relations/soft-deletes.js";
 import { isLock, isPeriodic } from "../../analysis/resources.js";
@@ -18,17 +18,20 @@ export interface Siblings {
   /** The state that they all move a row to; undefined when they each end its life. */
   readonly state?: string;
   /** One write for each operation. */
-  readonly paths: readonly Write[];
+  readonly paths: readonly TableWrite[];
 }
 
 /** One write for each operation. One that also creates the row or moves it elsewhere does its other work for that. */
-function pathsAmong(writes: readonly Write[], stages: ReadonlyMap<Operation, readonly Write[]>): Write[] {
+function pathsAmong(
+  writes: readonly TableWrite[],
+  stages: ReadonlyMap<Operation, readonly TableWrite[]>,
+): TableWrite[] {
   return [...groupBy(writes, ({ operation }) => operation)]
     .filter(([operation, own]) => stages.get(operation)?.every((stage) => own.includes(stage)) ?? true)
     .map(([, [first]]) => first);
 }
 
-function arrivals(design: Design, entity: Entity): { write: Write; state: string; isEnd: boolean }[] {
+function arrivals(design: Design, entity: Entity): { write: TableWrite; state: string; isEnd: boolean }[] {
   const fields = entity.lifecycles.length > 0 ? entity.lifecycles.map(({ field }) => field) : ["status", "state"];
   return fields.flatMap((field, index) => {
     const lifecycle = entity.lifecycles[index];

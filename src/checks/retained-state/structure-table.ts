@@ -3,7 +3,7 @@ import { operationNames } from "../../analysis/resources.js";
 import { boundsOf, structuresOf } from "../../analysis/state/structures.js";
 import { listed } from "../../analysis/wording.js";
 import type { Design, Resource } from "../../model/design.js";
-import type { Table } from "../../model/exhibit.js";
+import type { TableExhibit } from "../../model/exhibit.js";
 import { ttlOf } from "../../model/lifetimes.js";
 
 function enforcersOf(design: Design, { name, cap }: Resource): string {
@@ -13,7 +13,7 @@ function enforcersOf(design: Design, { name, cap }: Resource): string {
   return listed([...automatic, ...operationNames(removals)]) || "nothing";
 }
 
-export function structureTable(design: Design): Table {
+export function structureTable(design: Design): TableExhibit {
   return {
     kind: "table",
     title: "Long-lived structures",

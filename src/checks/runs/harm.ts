@@ -1,4 +1,4 @@
-import { readsOf, type Write, writesTo } from "../../analysis/access/of-tables.js";
+import { readsOf, type TableWrite, writesTo } from "../../analysis/access/of-tables.js";
 import { columnSlot, partsOf, resourceSlot, type Slot } from "../../analysis/dataflow/slots.js";
 import { soundsLikeMoney } from "../../analysis/roles/names.js";
 import { rolesOf } from "../../analysis/roles/roles.js";
@@ -57,7 +57,7 @@ function isOnlyNotice(design: Design, differences: readonly Difference[]): boole
   const isItsRecord = (difference: Difference): boolean => {
     const { kind, subject } = difference.fact;
     const isRow = kind === "row" && difference.kind !== "changed" && !harmsPrecious(design, difference);
-    const follows = (write: Write): boolean =>
+    const follows = (write: TableWrite): boolean =>
       write.statement.kind === "insert" && stepsUpTo(write).slice(-2).some(sends);
     return isRow && readsOf(design, subject).length === 0 && writesTo(design, subject).some(follows);
   };

@@ -11,7 +11,7 @@ import { counted } from "../../model/wording.js";
 import type { Event, EventOf } from "../../simulate/events.js";
 import { printControl } from "../../sql/control.js";
 import { tablesRead } from "../../sql/scope.js";
-import type { Witness } from "./needed-events.js";
+import type { ToldRun } from "./needed-events.js";
 import { entryText, pairsText, rowText, statementText, valueText } from "./phrases.js";
 import { batchText, fateText, overdueText, queueMoment } from "./queue-moments.js";
 import { exchangeText, keyNameOf } from "./redis/phrases.js";
@@ -23,7 +23,7 @@ const MOST_COLUMNS = 2;
 /** What the wording of a moment depends on besides its event. */
 interface Scene {
   readonly design: Design;
-  readonly witness: Witness;
+  readonly witness: ToldRun;
   /** Whether a change in this table has to name its row to be told from the others. */
   needsRow(table: string): boolean;
 }
@@ -225,7 +225,7 @@ function momentText(scene: Scene, event: Event): string | undefined {
 }
 
 /** Words each event of a witness. It gives undefined for one that is no moment of its own. */
-export function momentTeller(design: Design, witness: Witness): (event: Event) => string | undefined {
+export function momentTeller(design: Design, witness: ToldRun): (event: Event) => string | undefined {
   const changes = witness.events.flatMap((event) => (event.kind === "sql" ? event.answer.changes : []));
   const updates = changes.filter(({ before, after }) => before && after);
   const needsRow = (table: string): boolean => {

@@ -53,7 +53,7 @@ function conditionsOf({ program }: Attempt): string[][] {
     .map(variablesOfStep);
 }
 
-export class Witness {
+export class ToldRun {
   /** In the order of the run. */
   readonly events: readonly Event[];
   private readonly told: ReadonlySet<Event>;

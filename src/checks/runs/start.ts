@@ -7,7 +7,7 @@ import { type Design, named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import { givenUpBy } from "../../model/queues.js";
 import type { World } from "../../simulate/world.js";
-import type { Witness } from "./needed-events.js";
+import type { ToldRun } from "./needed-events.js";
 import { entryText, lineOf, pairsText, rowText, valueText } from "./phrases.js";
 import { dueText } from "./queue-moments.js";
 import { keyFacts } from "./redis/phrases.js";
@@ -23,7 +23,7 @@ export function crashBefore({ layers }: Trial): string[] {
 }
 
 /** The values, at the start, that a story's flaw rests on. */
-export function startOf(design: Design, start: World, witness: Witness): string[] {
+export function startOf(design: Design, start: World, witness: ToldRun): string[] {
   const statements = witness.events.filter((event) => event.kind === "sql");
   const uses = statements.map((event) => ({ event, ...footprintOfStatement(event.statement, design) }));
   const rowFacts = (table: string): string[] => {

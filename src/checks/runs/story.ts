@@ -6,7 +6,7 @@ import type { Event } from "../../simulate/events.js";
 import { Cast } from "./actor-names.js";
 import { momentTeller } from "./moments.js";
 import { Narrator } from "./narrator.js";
-import { type Focus, Witness } from "./needed-events.js";
+import { type Focus, ToldRun } from "./needed-events.js";
 import { crashBefore, startOf } from "./start.js";
 import { sinceStart, type Watched } from "./watched-values.js";
 
@@ -45,7 +45,7 @@ export function storyOf(trial: Trial, trail: Trail, wanted: readonly Watched[] =
   const worlds = moves.map(({ world }) => world);
   const watched = wanted.map((each) => sinceStart(each, worlds));
   const labels = watched.map(({ label }) => label);
-  const witness = new Witness(design, eventsOf(trail), focus, { labels, moving: movingIn(moves, watched) });
+  const witness = new ToldRun(design, eventsOf(trail), focus, { labels, moving: movingIn(moves, watched) });
   const cast = new Cast(unique(witness.events.flatMap(({ by }) => by ?? [])), (attempt) =>
     witness.parametersOf(attempt),
   );

@@ -1,5 +1,5 @@
 import { changesOf, publishesTo } from "../../analysis/access/of-resources.js";
-import { type StepUse, stepsOf, type Write, writesTo } from "../../analysis/access/of-tables.js";
+import { type StepUse, stepsOf, type TableWrite, writesTo } from "../../analysis/access/of-tables.js";
 import { flowOf } from "../../analysis/dataflow/flow.js";
 import { columnSlot, partsOf } from "../../analysis/dataflow/slots.js";
 import { usageOf } from "../../analysis/dataflow/usage.js";
@@ -44,7 +44,7 @@ function lapses(design: Design, { name, columns }: Entity): boolean {
   );
 }
 
-function requiredStates(use: Write, field: string): string[] | undefined {
+function requiredStates(use: TableWrite, field: string): string[] | undefined {
   const own = use.statement.kind === "insert" ? undefined : use.statement.where;
   const earlier = stepsUpTo(use).flatMap((step) => (step.kind === "require" ? [step.condition] : []));
   return [own, ...earlier].map((condition) => statesRequiredBy(condition, field)).find((states) => states);

@@ -1,5 +1,5 @@
 import { stateFieldsOf } from "../../analysis/lifecycles/fields.js";
-import { type Machine, machinesOf } from "../../analysis/lifecycles/machine.js";
+import { machinesOf, type StateMachine } from "../../analysis/lifecycles/machine.js";
 import { movesOf, statesRequiredBy } from "../../analysis/lifecycles/uses.js";
 import { spokenDuration } from "../../analysis/wording.js";
 import { groupBy } from "../../model/collections.js";
@@ -15,7 +15,7 @@ import { askAboutLateEvents } from "./late-events.js";
 import { matrixOf } from "./matrix.js";
 import { askForEnds, askHowMade } from "./questions.js";
 
-function safeguardsOf(design: Design, { entity, lifecycle, label }: Machine): Safeguard[] {
+function safeguardsOf(design: Design, { entity, lifecycle, label }: StateMachine): Safeguard[] {
   const moves = movesOf(design, entity, lifecycle.field);
   const areGuarded = moves.every(
     ({ statement }) => statement.kind === "update" && statesRequiredBy(statement.where, lifecycle.field),
@@ -30,8 +30,9 @@ function safeguardsOf(design: Design, { entity, lifecycle, label }: Machine): Sa
   return techniques.map((technique) => ({ subject: label, technique }));
 }
 
-function boundsOf(machines: readonly Machine[]): string[] {
-  const total = (size: (machine: Machine) => number): number => machines.reduce((sum, each) => sum + size(each), 0);
+function boundsOf(machines: readonly StateMachine[]): string[] {
+  const total = (size: (machine: StateMachine) => number): number =>
+    machines.reduce((sum, each) => sum + size(each), 0);
   const states = counted(
     total((machine) => machine.states.length),
     "state",
@@ -53,7 +54,7 @@ function survey({ design, behaviour }: AuditContext, flaws: readonly Violation[]
   const lists = fields.filter(({ lifecycle }) => !lifecycle?.transitions.length);
   const reason = lists.length > 0 ? "states but no transitions" : "no table has a lifecycle";
   const flawsOf = groupBy(flaws, ({ site }) => site.lifecycle);
-  const flawedIn = ({ lifecycle }: Machine): string[] =>
+  const flawedIn = ({ lifecycle }: StateMachine): string[] =>
     flawsOf.get(lifecycle)?.flatMap(({ site }) => site.state ?? []) ?? [];
   return {
     notApplicable: machines.length > 0 ? undefined : reason,

@@ -1,7 +1,7 @@
 /** An event from outside tells of something that has happened, so a job that gave up first does not make it untrue. */
 
 import { publishesTo } from "../../analysis/access/of-resources.js";
-import { stepsOf, type Write, writesTo } from "../../analysis/access/of-tables.js";
+import { stepsOf, type TableWrite, writesTo } from "../../analysis/access/of-tables.js";
 import { soundsAbandoned } from "../../analysis/lifecycles/names.js";
 import { statesRequiredBy, stateUsesOf, textsOf } from "../../analysis/lifecycles/uses.js";
 import { isPeriodic } from "../../analysis/resources.js";
@@ -13,7 +13,7 @@ import { allSteps } from "../../model/steps.js";
 import { variablesIn } from "../../sql/walk.js";
 
 /** An update that takes a row from some named states to another. */
-interface Move extends Write {
+interface Move extends TableWrite {
   readonly field: string;
   readonly from: readonly string[];
   readonly to: string;

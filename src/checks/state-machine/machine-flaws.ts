@@ -1,4 +1,4 @@
-import { type Machine, machinesOf } from "../../analysis/lifecycles/machine.js";
+import { machinesOf, type StateMachine } from "../../analysis/lifecycles/machine.js";
 import type { Flaw, Site } from "../../fixes/flaw.js";
 import type { Design } from "../../model/design.js";
 import type { AuditContext } from "../context.js";
@@ -8,9 +8,9 @@ export type MachineFlaw = Omit<Flaw, "subject" | "confidence" | "site"> &
   Partial<Pick<Flaw, "confidence">> & { readonly site?: Site };
 
 export function inEachMachine(
-  find: (machine: Machine, design: Design) => MachineFlaw[],
+  find: (machine: StateMachine, design: Design) => MachineFlaw[],
 ): (context: AuditContext) => Flaw[] {
-  const flawsOf = (machine: Machine, design: Design): Flaw[] => {
+  const flawsOf = (machine: StateMachine, design: Design): Flaw[] => {
     const { entity, lifecycle, label } = machine;
     const isLoose = lifecycle.confidence === "suspected";
     return find(machine, design).map((flaw) => ({

@@ -1,4 +1,4 @@
-import { labelOf, type Machine } from "../../analysis/lifecycles/machine.js";
+import { labelOf, type StateMachine } from "../../analysis/lifecycles/machine.js";
 import { groupBy, unique } from "../../model/collections.js";
 import type { Transition } from "../../model/entity.js";
 import type { Matrix, MatrixCell } from "../../model/exhibit.js";
@@ -11,7 +11,7 @@ function cellOf(transitions: readonly [Transition, ...Transition[]]): MatrixCell
   return label ? { from, to, status, label } : { from, to, status };
 }
 
-export function matrixOf(machine: Machine, flawed: readonly string[]): Matrix {
+export function matrixOf(machine: StateMachine, flawed: readonly string[]): Matrix {
   const { entity, lifecycle, label, states, initial } = machine;
   const pairs = groupBy(lifecycle.transitions, ({ from, to }) => JSON.stringify([from, to]));
   const atFault = new Set(flawed);

@@ -1,4 +1,4 @@
-import { likelyStarts, type Machine } from "../../analysis/lifecycles/machine.js";
+import { likelyStarts, type StateMachine } from "../../analysis/lifecycles/machine.js";
 import { listed } from "../../analysis/wording.js";
 import { editLifecycle } from "../../fixes/editing/lifecycles.js";
 import type { Inquiry } from "../../fixes/flaw.js";
@@ -22,7 +22,7 @@ const guide: Guide = {
          - offered -> lapsed`,
 };
 
-function askForStart(machine: Machine): Inquiry {
+function askForStart(machine: StateMachine): Inquiry {
   const initial = likelyStarts(machine);
   return {
     key: ["initial", machine.label],

@@ -1,4 +1,4 @@
-import { type Machine, reachedIn } from "../../analysis/lifecycles/machine.js";
+import { reachedIn, type StateMachine } from "../../analysis/lifecycles/machine.js";
 import { soundsAbandoned } from "../../analysis/lifecycles/names.js";
 import { endsBehind, homesOf } from "../../analysis/lifecycles/side-states.js";
 import { type UntimedState, untimedStatesOf } from "../../analysis/lifecycles/timeouts.js";
@@ -29,7 +29,7 @@ const guide: Guide = {
 +        - frozen -> cancelled`,
 };
 
-function askWhetherIntended(machine: Machine, from: string, ends: readonly string[]): Inquiry {
+function askWhetherIntended(machine: StateMachine, from: string, ends: readonly string[]): Inquiry {
   const { forbidden } = machine.lifecycle;
   const pairs = ends.map((to) => ({ from, to }));
   const givingUp = pairs.filter(({ to }) => soundsAbandoned(to));
@@ -60,7 +60,7 @@ function askWhetherIntended(machine: Machine, from: string, ends: readonly strin
   };
 }
 
-function detours(machine: Machine): MachineFlaw[] {
+function detours(machine: StateMachine): MachineFlaw[] {
   return [...reachedIn(machine).keys()].flatMap((state) => {
     const ends = endsBehind(machine, state);
     if (ends.length === 0) return [];
@@ -77,7 +77,7 @@ function detours(machine: Machine): MachineFlaw[] {
   });
 }
 
-function askAboutTimeout(machine: Machine, { state: from, timeout }: UntimedState): Inquiry {
+function askAboutTimeout(machine: StateMachine, { state: from, timeout }: UntimedState): Inquiry {
   const { to, event, after, span } = timeout;
   const forbidden = [...machine.lifecycle.forbidden, { from, to }];
   return {
@@ -97,7 +97,7 @@ function askAboutTimeout(machine: Machine, { state: from, timeout }: UntimedStat
   };
 }
 
-function leftOutOfTimeouts(machine: Machine, design: Design): MachineFlaw[] {
+function leftOutOfTimeouts(machine: StateMachine, design: Design): MachineFlaw[] {
   return untimedStatesOf(design, machine).map((untimed) => {
     const { state, timeout, covered } = untimed;
     return {

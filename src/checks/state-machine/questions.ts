@@ -1,6 +1,6 @@
 /** What is asked about a lifecycle as a whole. */
 
-import type { Machine } from "../../analysis/lifecycles/machine.js";
+import type { StateMachine } from "../../analysis/lifecycles/machine.js";
 import { soundsFinal } from "../../analysis/lifecycles/names.js";
 import { movesOf } from "../../analysis/lifecycles/uses.js";
 import { listed } from "../../analysis/wording.js";
@@ -15,7 +15,7 @@ import { column, literal, variable } from "../../sql/build.js";
 import { equals, selectFrom, updateOf } from "../../sql/compose.js";
 import { andAll } from "../../sql/walk.js";
 
-export function askForEnds(machine: Machine): Inquiry[] {
+export function askForEnds(machine: StateMachine): Inquiry[] {
   if (machine.terminal.size > 0) return [];
   const isEntered = (state: string): boolean => machine.predecessors(state).length > 0;
   const deadEnds = machine.states.filter((state) => isEntered(state) && machine.successors(state).length === 0);
@@ -41,7 +41,7 @@ export function askForEnds(machine: Machine): Inquiry[] {
   ];
 }
 
-function readThenWrite(design: Design, { entity, lifecycle }: Machine, transition: Transition): Operation {
+function readThenWrite(design: Design, { entity, lifecycle }: StateMachine, transition: Transition): Operation {
   const { from, to, span } = transition;
   const { field } = lifecycle;
   const key = primaryKeyOf(entity).length > 0 ? primaryKeyOf(entity) : ["id"];
@@ -58,7 +58,7 @@ function readThenWrite(design: Design, { entity, lifecycle }: Machine, transitio
 }
 
 /** The entity with the key and the field that steps need. */
-function addressable({ entity, lifecycle }: Machine): Entity[] {
+function addressable({ entity, lifecycle }: StateMachine): Entity[] {
   const { span } = lifecycle;
   const hasKey = primaryKeyOf(entity).length > 0;
   const id: Column = { name: "id", span, type: "bigint", kind: "integer", notNull: true };
@@ -70,7 +70,7 @@ function addressable({ entity, lifecycle }: Machine): Entity[] {
 }
 
 /** The transitions for which it matters most how they are made, and why. */
-function contested(machine: Machine): { readonly why: string; readonly moves: readonly Transition[] } | undefined {
+function contested(machine: StateMachine): { readonly why: string; readonly moves: readonly Transition[] } | undefined {
   const moves = machine.lifecycle.transitions.filter(({ from, to }) => from !== to);
   const fork = machine.states.find((state) => machine.successors(state).length > 1);
   if (fork !== undefined) {
@@ -83,7 +83,7 @@ function contested(machine: Machine): { readonly why: string; readonly moves: re
   return move && { why: `Two requests may both take a row from ${move.from} to ${move.to}${harm}`, moves: [move] };
 }
 
-export function askHowMade(design: Design, machine: Machine): Inquiry[] {
+export function askHowMade(design: Design, machine: StateMachine): Inquiry[] {
   const { entity, lifecycle, label } = machine;
   const contest = movesOf(design, entity, lifecycle.field).length === 0 && !entity.fedBy && contested(machine);
   if (!contest) return [];

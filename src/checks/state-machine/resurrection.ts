@@ -1,4 +1,4 @@
-import type { Machine } from "../../analysis/lifecycles/machine.js";
+import type { StateMachine } from "../../analysis/lifecycles/machine.js";
 import { listed } from "../../analysis/wording.js";
 import { editLifecycle, removeExits } from "../../fixes/editing/lifecycles.js";
 import type { Inquiry } from "../../fixes/flaw.js";
@@ -22,7 +22,7 @@ const guide: Guide = {
 -        - {from: sold, to: open, event: late bid}`,
 };
 
-function askWhetherFinal(machine: Machine, state: string): Inquiry {
+function askWhetherFinal(machine: StateMachine, state: string): Inquiry {
   const terminal = machine.lifecycle.terminal.filter((other) => other !== state);
   return {
     key: ["final", machine.label, state],

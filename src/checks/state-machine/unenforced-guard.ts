@@ -1,7 +1,7 @@
 import { statementsOfStep } from "../../analysis/access/footprint.js";
-import type { Write } from "../../analysis/access/of-tables.js";
+import type { TableWrite } from "../../analysis/access/of-tables.js";
 import { conditionFor, meaningfulStems } from "../../analysis/lifecycles/guards.js";
-import type { Machine } from "../../analysis/lifecycles/machine.js";
+import type { StateMachine } from "../../analysis/lifecycles/machine.js";
 import { movesOf, sourceStates, spelledIn, textsOf } from "../../analysis/lifecycles/uses.js";
 import { assignedTo, columnNamesIn, pinnedValue } from "../../analysis/statements.js";
 import { stepsUpTo } from "../../analysis/steps.js";
@@ -42,7 +42,7 @@ const guide: Guide = {
 };
 
 /** A transition that the move makes, and that has no way round its guard. */
-function guardedTransition(machine: Machine, move: Write): Transition | undefined {
+function guardedTransition(machine: StateMachine, move: TableWrite): Transition | undefined {
   const { lifecycle } = machine;
   const value = assignedTo(move.statement, lifecycle.field);
   const [target] = value?.kind === "case" ? [] : textsOf(value);
@@ -56,7 +56,7 @@ function guardedTransition(machine: Machine, move: Write): Transition | undefine
 }
 
 /** Whether a step may refuse the request for any reason beyond the row's key and state. */
-function testsMore({ entity, lifecycle }: Machine, step: Step, guard: string): boolean {
+function testsMore({ entity, lifecycle }: StateMachine, step: Step, guard: string): boolean {
   const keys = entity.keys.filter(({ kind }) => kind !== "index").flatMap(({ columns }) => columns);
   const plain = ["id", "rows", lifecycle.field, ...primaryKeyOf(entity)];
   const isPlain = (part: Expr): boolean =>
@@ -80,7 +80,7 @@ function isAbout(name: string, guard: string): boolean {
   return meaningfulStems(name).some((stem) => said.includes(stem));
 }
 
-function isEnforced(machine: Machine, move: Write, guard: string): boolean {
+function isEnforced(machine: StateMachine, move: TableWrite, guard: string): boolean {
   const { trigger } = move.operation;
   const isConstrained = machine.entity.checks.some(({ condition }) => {
     const names = columnNamesIn(condition);
@@ -90,7 +90,12 @@ function isEnforced(machine: Machine, move: Write, guard: string): boolean {
   return stepsUpTo(move).some((step) => testsMore(machine, step, guard));
 }
 
-function askWhoChecks(design: Design, { entity, label }: Machine, move: Write, transition: Transition): Inquiry {
+function askWhoChecks(
+  design: Design,
+  { entity, label }: StateMachine,
+  move: TableWrite,
+  transition: Transition,
+): Inquiry {
   const { guard = "", to } = transition;
   return {
     key: ["guard", label, to, move.operation.name],
@@ -113,7 +118,7 @@ function askWhoChecks(design: Design, { entity, label }: Machine, move: Write, t
   };
 }
 
-function flawsOf(design: Design, machine: Machine, move: Write): MachineFlaw[] {
+function flawsOf(design: Design, machine: StateMachine, move: TableWrite): MachineFlaw[] {
   const transition = move.statement.kind === "update" ? guardedTransition(machine, move) : undefined;
   if (!transition?.guard || isEnforced(machine, move, transition.guard)) return [];
   const { from, to, guard } = transition;

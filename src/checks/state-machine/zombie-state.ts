@@ -1,5 +1,5 @@
 import { closedComponents } from "../../analysis/graph.js";
-import { type Machine, reachedIn } from "../../analysis/lifecycles/machine.js";
+import { reachedIn, type StateMachine } from "../../analysis/lifecycles/machine.js";
 import { soundsFinal } from "../../analysis/lifecycles/names.js";
 import { pathTo } from "../../analysis/lifecycles/reach.js";
 import { arrowed, listed } from "../../analysis/wording.js";
@@ -28,7 +28,7 @@ const guide: Guide = {
 +        - {from: at_customs, to: returned, after: 30d}`,
 };
 
-function askAboutDeadEnd(machine: Machine, state: string): Inquiry {
+function askAboutDeadEnd(machine: StateMachine, state: string): Inquiry {
   const exit = exitFor(machine, state);
   const terminal = [...machine.lifecycle.terminal, state];
   return {
@@ -49,7 +49,7 @@ function askAboutDeadEnd(machine: Machine, state: string): Inquiry {
 }
 
 /** `trap` is a dead end or a closed loop, beginning with the state by which a row first enters it. */
-function flawOf(machine: Machine, trap: readonly string[]): MachineFlaw {
+function flawOf(machine: StateMachine, trap: readonly string[]): MachineFlaw {
   const [entry = ""] = trap;
   const path = pathTo(entry, reachedIn(machine));
   const way = path.length > 1 ? ` (${arrowed(path)})` : "";

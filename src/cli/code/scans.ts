@@ -7,7 +7,7 @@ import { type Baseline, compare } from "../../report/baseline.js";
 import { type SourceTree, scan } from "../../scan/index.js";
 import type { SourceFile } from "../../scan/source-reading.js";
 import { isCode, isLeftOut } from "../../scan/sources.js";
-import { Ignored } from "../designs/search.js";
+import { IsIgnored } from "../designs/search.js";
 import { progressLine } from "../progress.js";
 
 export type Compared = ScanReport & { readonly baseline?: Baseline };
@@ -36,7 +36,7 @@ function treeAt(tree: SourceTree, root: string, revision: Revision, changed: Rea
     renamed.add(before);
     return [changed.has(before) ? { ...source, ...earlier(source.file, before) } : source];
   });
-  const ignored = Ignored.around(root);
+  const ignored = IsIgnored.around(root);
   const wasInTree = (path: string, file: string): boolean =>
     isCode(path) && isInside(tree.root, file) && !isLeftOut(pathFrom(tree.root, file)) && !ignored.has(file);
   const removed = [...changed].flatMap((path) => {

@@ -12,7 +12,7 @@ import { filesIn, filesMatching } from "../designs/search.js";
 import { reasonOf } from "../errors.js";
 import { refuseCommittedLink } from "../files/links.js";
 
-export interface Found {
+export interface FoundTrees {
   readonly trees: readonly SourceTree[];
   readonly failed: readonly Failed[];
 }
@@ -54,7 +54,7 @@ function refusalOf(operand: string): Error | undefined {
 }
 
 /** Each folder or pattern is a tree, and the files that are named are one together. */
-export async function treesOf(operands: readonly string[], onFolder?: OnFolder): Promise<Found> {
+export async function treesOf(operands: readonly string[], onFolder?: OnFolder): Promise<FoundTrees> {
   const [trees, failed, named]: [SourceTree[], Failed[], string[]] = [[], [], []];
   for (const operand of operands) {
     const search = { onFolder, wants: isCode, onError: (error: unknown) => failed.push({ file: operand, error }) };

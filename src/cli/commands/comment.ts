@@ -1,21 +1,21 @@
 import { appendFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { COMMENT_LIMIT, type Context, commentBody, SUMMARY_LIMIT } from "../../integrations/github/body.js";
+import { COMMENT_LIMIT, type CommentContext, commentBody, SUMMARY_LIMIT } from "../../integrations/github/body.js";
 import { connect, isForbidden, isRateLimit, isRefusal } from "../../integrations/github/client.js";
 import { keepComment, ownComments } from "../../integrations/github/comments.js";
-import { type Environment, environmentOf } from "../../integrations/github/environment.js";
+import { type ActionEnvironment, environmentOf } from "../../integrations/github/environment.js";
 import { changesOf, endsOf, type Pull } from "../../integrations/github/pull.js";
 import { kindOf } from "../../read/formats.js";
 import { isInside, pathFrom, repositoryOf } from "../../read/paths.js";
 import { encodePath, text } from "../../report/markdown/escape.js";
 import { type Locate, plainPlace } from "../../report/markdown/finding.js";
-import type { Run } from "../../report/run.js";
+import type { AuditRun } from "../../report/run.js";
 import { type AuditFlags, auditAll, statusOf } from "../audits.js";
 import { configFor } from "../designs/config.js";
 import { gather } from "../designs/gather.js";
 import { EXIT, type ExitStatus, UsageError } from "../errors.js";
 import { writing } from "../output.js";
-import { againstBase, type Target } from "../pull/base.js";
+import { againstBase, type PullTarget } from "../pull/base.js";
 import { changedDesigns } from "../pull/designs.js";
 import { notify, print } from "../terminal.js";
 
@@ -30,7 +30,7 @@ interface Flags extends AuditFlags {
 /** GitHub lists no more of a pull request's files. */
 const MOST_CHANGES = 3000;
 
-function pullOf({ repo: given, pr }: Flags, environment: Environment): Pull {
+function pullOf({ repo: given, pr }: Flags, environment: ActionEnvironment): Pull {
   const [, owner, repo] = /^([\w.-]+)\/([\w.-]+)$/.exec(given ?? environment.repository ?? "") ?? [];
   if (!owner || !repo)
     throw new UsageError("No repository is named.", "Give --repo OWNER/NAME, or set GITHUB_REPOSITORY.");
@@ -39,7 +39,7 @@ function pullOf({ repo: given, pr }: Flags, environment: Environment): Pull {
   return { owner, repo, number };
 }
 
-async function targetOf(flags: Flags, environment: Environment): Promise<Target> {
+async function targetOf(flags: Flags, environment: ActionEnvironment): Promise<PullTarget> {
   const pull = pullOf(flags, environment);
   const github = connect({ ...environment, onWait: (seconds) => notify(`GitHub's rate limit: waiting ${seconds} s.`) });
   const isOfEvent = pull.number === environment.number && `${pull.owner}/${pull.repo}` === environment.repository;
@@ -47,7 +47,7 @@ async function targetOf(flags: Flags, environment: Environment): Promise<Target>
   return { github, pull, ends, changes: await changesOf(github, pull), root: repositoryOf(".") ?? resolve(".") };
 }
 
-function linksTo({ pull, ends, root }: Target, serverUrl: string): Locate {
+function linksTo({ pull, ends, root }: PullTarget, serverUrl: string): Locate {
   return (place) => {
     if (!isInside(root, place.file)) return plainPlace(place);
     const path = pathFrom(root, place.file);
@@ -59,10 +59,10 @@ function linksTo({ pull, ends, root }: Target, serverUrl: string): Locate {
 }
 
 async function publish(
-  run: Run,
-  context: Context,
-  { github, pull }: Target,
-  { summaryPath }: Environment,
+  run: AuditRun,
+  context: CommentContext,
+  { github, pull }: PullTarget,
+  { summaryPath }: ActionEnvironment,
 ): Promise<void> {
   try {
     const isEmpty = run.reports.length + run.failures.length === 0;
@@ -79,13 +79,18 @@ async function publish(
   }
 }
 
-async function withScans(run: Run, { scan }: Flags, target?: Target, remarks: string[] = []): Promise<Run> {
+async function withScans(
+  run: AuditRun,
+  { scan }: Flags,
+  target?: PullTarget,
+  remarks: string[] = [],
+): Promise<AuditRun> {
   if (!scan) return run;
   const { reports, failures } = await (await import("../pull/code.js")).scanPull(scan, target, remarks);
   return { reports: [...run.reports, ...reports], failures: [...run.failures, ...failures] };
 }
 
-async function comment(operands: readonly string[], flags: Flags, environment: Environment): Promise<ExitStatus> {
+async function comment(operands: readonly string[], flags: Flags, environment: ActionEnvironment): Promise<ExitStatus> {
   const target = await targetOf(flags, environment);
   const gathered = await (operands.length ? gather(operands) : changedDesigns(target.changes, target.root));
   const remarks: string[] = [];

@@ -5,13 +5,13 @@ import { Source } from "../../read/source.js";
 import { printable, printableLines } from "../../report/printable.js";
 import { shellWord } from "../../report/wording.js";
 import { readerOf } from "../../scan/languages/index.js";
-import { Assignment } from "../../translate/assignment.js";
+import { ReadingTask } from "../../translate/assignment.js";
 import { type Checked, check, isClean, linesOfCheck } from "../../translate/check.js";
 import { type Outstanding, outstandingIn } from "../../translate/outstanding.js";
 import { sectionsOf } from "../../translate/passages.js";
 import { type Briefing, promptFor } from "../../translate/prompt.js";
 import { shownOf } from "../../translate/reply.js";
-import { type Candidate, candidateOf, Translator } from "../../translate/translate.js";
+import { type CandidateReading, candidateOf, Translator } from "../../translate/translate.js";
 import { pinned } from "../../write/reading/pin.js";
 import { defaultsFor } from "../designs/open.js";
 import { EXIT, type ExitStatus, UsageError } from "../errors.js";
@@ -30,7 +30,7 @@ interface Flags extends ReaderFlags {
 }
 
 /** The map of these files alone, so that nothing of any other is sent. Undefined where none is code that a scan reads. */
-async function stateIn(documents: Assignment["documents"]): Promise<Briefing["state"]> {
+async function stateIn(documents: ReadingTask["documents"]): Promise<Briefing["state"]> {
   const files = documents
     .filter(({ file }) => readerOf(file))
     .map(({ file, verbatim }) => ({
@@ -43,7 +43,7 @@ async function stateIn(documents: Assignment["documents"]): Promise<Briefing["st
   return (await scan([{ root: ".", files }])).flatMap(({ survey }) => survey.state);
 }
 
-async function briefingOf(assignment: Assignment): Promise<Briefing> {
+async function briefingOf(assignment: ReadingTask): Promise<Briefing> {
   const { path, reads, blank, documents } = assignment;
   const state = await stateIn(documents);
   return { brief: templateText("brief.md"), path, reads, exact: await assignment.design(blank), state };
@@ -53,7 +53,7 @@ function printCheck(checked: Checked): void {
   print(linesOfCheck(checked).map(printable));
 }
 
-async function store(assignment: Assignment, content: string | Uint8Array): Promise<void> {
+async function store(assignment: ReadingTask, content: string | Uint8Array): Promise<void> {
   const { path, stored, documents } = assignment;
   const after = Buffer.from(pinned(assignment.open(content)));
   refuseLinkOut(path);
@@ -62,7 +62,7 @@ async function store(assignment: Assignment, content: string | Uint8Array): Prom
 }
 
 /** What has changed since the pinning. Whoever pins again vouches that the reading still holds. */
-async function driftOf(assignment: Assignment, stored: Uint8Array): Promise<string[]> {
+async function driftOf(assignment: ReadingTask, stored: Uint8Array): Promise<string[]> {
   const { stale = [], uncovered = [] } = (await assignment.design(stored)).reading ?? {};
   return [
     ...stale.map((id) => `${assignment.path}: stale: ${id} cites text that has changed`),
@@ -72,7 +72,7 @@ async function driftOf(assignment: Assignment, stored: Uint8Array): Promise<stri
   ];
 }
 
-async function checkStored(assignment: Assignment, pins: boolean): Promise<ExitStatus> {
+async function checkStored(assignment: ReadingTask, pins: boolean): Promise<ExitStatus> {
   const { stored, path, documents } = assignment;
   if (!stored) {
     throw new UsageError(
@@ -93,7 +93,7 @@ async function checkStored(assignment: Assignment, pins: boolean): Promise<ExitS
   return drift.length && !pins ? EXIT.blocked : EXIT.ok;
 }
 
-async function finish(assignment: Assignment, { text, checked }: Candidate): Promise<ExitStatus> {
+async function finish(assignment: ReadingTask, { text, checked }: CandidateReading): Promise<ExitStatus> {
   printCheck(checked);
   if (!isClean(checked)) {
     throw new UsageError(
@@ -105,7 +105,7 @@ async function finish(assignment: Assignment, { text, checked }: Candidate): Pro
   return EXIT.ok;
 }
 
-async function translate(assignment: Assignment, outstanding: Outstanding, flags: Flags): Promise<ExitStatus> {
+async function translate(assignment: ReadingTask, outstanding: Outstanding, flags: Flags): Promise<ExitStatus> {
   const { name, reader } = await readerFor(flags);
   if (outstanding.sections.length === 0) {
     notify("The reading covers all of the text, so nothing was sent.");
@@ -121,7 +121,7 @@ async function translate(assignment: Assignment, outstanding: Outstanding, flags
 }
 
 async function printPrompt(
-  assignment: Assignment,
+  assignment: ReadingTask,
   { kept, stale, sections, isWhole }: Outstanding,
 ): Promise<ExitStatus> {
   const portion = sections.length
@@ -140,7 +140,7 @@ export async function run([first, ...others]: readonly string[], flags: Flags): 
   if (first === undefined || [first, ...others].includes("-"))
     throw new UsageError("read needs a file, since the reading is kept beside it.", "Name the document.");
   [first, ...others].forEach(refuseCommittedLink);
-  const assignment = await Assignment.of([first, ...others], defaultsFor(first));
+  const assignment = await ReadingTask.of([first, ...others], defaultsFor(first));
   if (flags.check || flags.pin) return checkStored(assignment, !!flags.pin);
   const outstanding = await outstandingIn(assignment);
   if (flags.prompt) return printPrompt(assignment, outstanding);

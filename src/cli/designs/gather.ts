@@ -14,7 +14,7 @@ import { foreignMarkupOf } from "./markups.js";
 import { defaultsFor, type Failed, openDesign } from "./open.js";
 
 /** A file that may be a design. One that the user named is audited whatever it holds. */
-export interface Candidate {
+export interface CandidateFile {
   readonly path: string;
   readonly named: boolean;
 }
@@ -31,7 +31,7 @@ async function candidatesOf(
   failed: Failed[],
   foreign: Set<string>,
   onFolder?: OnFolder,
-): Promise<Candidate[]> {
+): Promise<CandidateFile[]> {
   const stats = statOf(operand);
   const isGlob = !stats && /[*?[{]/.test(operand);
   if (operand === "-" || !(isGlob || stats?.isDirectory())) {
@@ -65,8 +65,8 @@ export function holdsAnything({ entities, operations, resources, queues, externa
   return [entities, operations, resources, queues, externals, unreadParts].some((list) => list.length > 0);
 }
 
-function distinct(candidates: readonly Candidate[]): Candidate[] {
-  const byPath = new Map<string, Candidate>();
+function distinct(candidates: readonly CandidateFile[]): CandidateFile[] {
+  const byPath = new Map<string, CandidateFile>();
   for (const candidate of candidates) {
     if (!byPath.get(resolve(candidate.path))?.named) byPath.set(resolve(candidate.path), candidate);
   }
@@ -74,8 +74,8 @@ function distinct(candidates: readonly Candidate[]): Candidate[] {
 }
 
 /** Reads each candidate. One that fails is noted, and the others go on. */
-export async function openAll(candidates: readonly Candidate[]): Promise<Gathered> {
-  const opened: (Candidate & { design?: Design; error?: unknown })[] = [];
+export async function openAll(candidates: readonly CandidateFile[]): Promise<Gathered> {
+  const opened: (CandidateFile & { design?: Design; error?: unknown })[] = [];
   for (const { path, named } of distinct(candidates)) {
     try {
       if (!named && !(await mayBeDesign(path))) continue;
@@ -129,7 +129,7 @@ export async function gather(
 ): Promise<Gathered> {
   const unreachable: Failed[] = [];
   const foreign = new Set<string>();
-  const found: Candidate[][] = [];
+  const found: CandidateFile[][] = [];
   for (const operand of operands) found.push(await candidatesOf(operand, unreachable, foreign, onFolder));
   const own = written.map((path) => resolve(path));
   const { designs, failed } = await openAll(

@@ -44,15 +44,15 @@ function patternsIn(folder: string): string[] {
 type Rules = "all" | "settings";
 
 /** Tells the paths that git, or the repository's own settings, leave out. */
-export class Ignored {
+export class IsIgnored {
   private readonly rules = new Map<string, Record<Rules, Ignore>>();
   private tracked: ReadonlySet<string> | undefined;
 
   /** `top` is the outermost folder whose `.gitignore` counts. */
   constructor(private readonly top: string) {}
 
-  static around(folder: string): Ignored {
-    return new Ignored(repositoryOf(folder) ?? configFor(folder).folder ?? resolve(folder));
+  static around(folder: string): IsIgnored {
+    return new IsIgnored(repositoryOf(folder) ?? configFor(folder).folder ?? resolve(folder));
   }
 
   has(path: string, isFolder = false): boolean {
@@ -123,9 +123,9 @@ function mayHoldDesign(path: string, { onForeign, wants }: Search): boolean {
 
 /** The files under a folder that may be designs. A link stands for its target, where that is in the repository. */
 export function filesIn(folder: string, search: Search): string[] {
-  const around = Ignored.around(folder);
+  const around = IsIgnored.around(folder);
   // A folder that the user names is searched even where it is ignored itself.
-  const ignored = around.has(folder, true) ? new Ignored(resolve(folder)) : around;
+  const ignored = around.has(folder, true) ? new IsIgnored(resolve(folder)) : around;
   const root = rootOf(join(folder, "any"));
   const seen = new Set<string>();
   const links: string[] = [];
@@ -155,6 +155,6 @@ export async function filesMatching(pattern: string, search: Search): Promise<st
   const options = { dot: true, followSymbolicLinks: false, ignore: NEVER_SEARCHED.map((name) => `**/${name}`) };
   const paths = (await glob(pattern, options)).sort();
   for (const folder of new Set(paths.map(dirname))) search.onFolder?.(folder);
-  const ignored = Ignored.around(".");
+  const ignored = IsIgnored.around(".");
   return paths.length ? paths.filter((path) => !ignored.has(path) && mayHoldDesign(path, search)) : undefined;
 }

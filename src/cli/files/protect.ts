@@ -12,7 +12,7 @@ import { holdsAnything } from "../designs/gather.js";
 import { UsageError } from "../errors.js";
 import { refuseLinkOut } from "./links.js";
 
-export type Write = "replace" | "append";
+export type WriteMode = "replace" | "append";
 
 const PART = "part of a design";
 /** Besides Markdown's, the extensions that a document may have. */
@@ -38,7 +38,7 @@ async function readsAsDesign(text: string, file: string): Promise<boolean> {
 }
 
 /** What a file is that must be kept, going by one of its names. Its design need not be in this run. */
-async function worthOf(file: string, write: Write): Promise<string | undefined> {
+async function worthOf(file: string, write: WriteMode): Promise<string | undefined> {
   if (isReading(file) || CONFIG_FILES.includes(basename(file))) return PART;
   const stats = statOf(file);
   if (!stats?.isFile() || stats.size === 0) return undefined;
@@ -55,7 +55,7 @@ async function worthOf(file: string, write: Write): Promise<string | undefined> 
 }
 
 /** Throws unless the write is harmless: a slip of the hand, or a stranger's settings, must not cost a design. */
-export async function protect(path: string, write: Write, inputs: readonly string[] = []): Promise<void> {
+export async function protect(path: string, write: WriteMode, inputs: readonly string[] = []): Promise<void> {
   refuseLinkOut(path);
   const identity = identityOf(path);
   let worth = identity && inputs.some((input) => identityOf(input) === identity) ? PART : undefined;

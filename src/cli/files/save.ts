@@ -2,14 +2,14 @@ import { randomBytes } from "node:crypto";
 import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { realPathOf, statOf } from "../../read/paths.js";
-import type { Revision } from "../../write/rewrite/index.js";
+import type { FileChange } from "../../write/rewrite/index.js";
 import { reasonOf, UsageError } from "../errors.js";
 import { SIGNALS } from "../signals.js";
 
 /** What files held when they were read; undefined for one that did not exist. */
 type Snapshot = ReadonlyMap<string, Uint8Array | undefined>;
 
-type Replacement = Pick<Revision, "file" | "after">;
+type Replacement = Pick<FileChange, "file" | "after">;
 
 interface Staged {
   readonly temporary: string;

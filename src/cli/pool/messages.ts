@@ -11,7 +11,7 @@ import { IS_HELPER } from "./is-worker.js";
 const EXECUTABLE = new URL("cli.js", import.meta.url);
 
 /** A design cannot be sent to a thread, so it is read again there. */
-export interface Reference {
+export interface DesignReference {
   readonly file: string;
   /** Undefined where it cannot be read a second time, as a pipe cannot. */
   readonly origin: string | undefined;
@@ -19,7 +19,7 @@ export interface Reference {
 
 /** The designs of a run. Each goes to the thread that claims it first. */
 export interface Errand {
-  readonly designs: readonly Reference[];
+  readonly designs: readonly DesignReference[];
   /** By design: 0, or the number of the thread that has it. */
   readonly claims: Int32Array;
   readonly thread: number;
@@ -28,19 +28,19 @@ export interface Errand {
 
 /** One design, with the results that are known and the port for further ones. */
 export interface Scouting extends Pick<Errand, "limits"> {
-  readonly design: Reference;
+  readonly design: DesignReference;
   readonly results: Entries;
   readonly port: MessagePort;
 }
 
 /** Without a report, the design is left to the main thread, which then has any error first hand. */
-export interface Delivery {
+export interface WorkerResult {
   readonly index: number;
   readonly report?: Report;
   readonly results?: Entries;
 }
 
-export function referenceTo(design: Design): Reference {
+export function referenceTo(design: Design): DesignReference {
   return { file: design.file, origin: statOf(design.file)?.isFile() ? originOf(design) : undefined };
 }
 

@@ -5,7 +5,7 @@ import type { Report } from "../../model/report.js";
 import { type AuditFlags, auditOne } from "../audits.js";
 import { UsageError } from "../errors.js";
 import { archive } from "../race-archive.js";
-import { claim, type Delivery, type Errand, referenceTo, startThread } from "./messages.js";
+import { claim, type Errand, referenceTo, startThread, type WorkerResult } from "./messages.js";
 import { Scout } from "./race-ahead.js";
 
 /** A thread takes about this long to start and get up to speed, so a run that ends sooner has none. */
@@ -50,7 +50,7 @@ export class Pool {
   private start(errand: Errand): void {
     const helper = startThread(errand);
     this.helpers.set(errand.thread, helper);
-    helper.on("message", ({ index, report, results = [] }: Delivery) => {
+    helper.on("message", ({ index, report, results = [] }: WorkerResult) => {
       archive.include(results);
       this.delivered.set(index, report);
       this.wake();

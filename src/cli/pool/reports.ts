@@ -1,7 +1,7 @@
 import type { Design } from "../../model/design.js";
 import type { Report } from "../../model/report.js";
 import { originOf } from "../../read/origin.js";
-import type { Audited, Run } from "../../report/run.js";
+import type { Audited, AuditRun } from "../../report/run.js";
 import { type AuditFlags, auditAll } from "../audits.js";
 import type { Gathered } from "../designs/gather.js";
 import { Pool } from "./pool.js";
@@ -14,7 +14,7 @@ export async function auditChanged(
   gathered: Gathered,
   flags: AuditFlags,
   finish?: (report: Report) => Promise<Audited>,
-): Promise<Run> {
+): Promise<AuditRun> {
   const { requests, maxStates, timeout } = flags;
   // What a timeout cut short may get further the next time.
   const keyOf = (design: Design): string | undefined =>

@@ -4,14 +4,14 @@ import type { Design } from "../../model/design.js";
 import { originOf } from "../../read/origin.js";
 import { openDesign } from "../designs/open.js";
 import { archive } from "../race-archive.js";
-import { claim, type Delivery, type Errand, type Reference, type Scouting } from "./messages.js";
+import { claim, type DesignReference, type Errand, type Scouting, type WorkerResult } from "./messages.js";
 
-function deliver(delivery: Delivery): void {
+function deliver(delivery: WorkerResult): void {
   parentPort?.postMessage(delivery);
 }
 
 /** Undefined where its files have changed since the main thread read them. */
-async function reopened({ file, origin }: Reference): Promise<Design | undefined> {
+async function reopened({ file, origin }: DesignReference): Promise<Design | undefined> {
   const design = origin === undefined ? undefined : await openDesign(file);
   return design && originOf(design) === origin ? design : undefined;
 }

@@ -1,23 +1,23 @@
 import { commitOf, localRevision, mergeBaseWith, parentsOfHead, type Revision } from "../../integrations/git.js";
 import type { GitHub } from "../../integrations/github/client.js";
-import { type Change, contentOf, type Ends, mergeBaseOf, type Pull } from "../../integrations/github/pull.js";
+import { type ChangedFile, contentOf, type Ends, mergeBaseOf, type Pull } from "../../integrations/github/pull.js";
 import type { Report } from "../../model/report.js";
 import { compare } from "../../report/baseline.js";
 import type { Audited } from "../../report/run.js";
 import type { AuditFlags } from "../audits.js";
 import { reportAt } from "../baseline.js";
 
-export interface Target {
+export interface PullTarget {
   readonly github: GitHub;
   readonly pull: Pull;
   readonly ends: Ends;
-  readonly changes: readonly Change[];
+  readonly changes: readonly ChangedFile[];
   /** The checkout's folder. */
   readonly root: string;
 }
 
 /** The commit that the checkout builds on. */
-async function startOf({ github, pull, ends, root }: Target): Promise<string> {
+async function startOf({ github, pull, ends, root }: PullTarget): Promise<string> {
   // GitHub's default checkout is the head merged into the base, and so holds all that the base does.
   const [first, second] = parentsOfHead(root);
   if (first && second === ends.head.sha) return first;
@@ -26,7 +26,7 @@ async function startOf({ github, pull, ends, root }: Target): Promise<string> {
 }
 
 /** From the clone where it has the commit, which a shallow one does not; else through the API. */
-export async function baseOf(target: Target): Promise<Revision> {
+export async function baseOf(target: PullTarget): Promise<Revision> {
   const { github, pull, ends, changes, root } = target;
   const sha = await startOf(target);
   const local = localRevision(root, sha);
@@ -42,7 +42,7 @@ export async function baseOf(target: Target): Promise<Revision> {
 
 /** Gives the function that compares a report with the base branch's. What it cannot compare, it adds to `remarks`. */
 export function againstBase(
-  target: Target,
+  target: PullTarget,
   flags: AuditFlags,
   remarks: string[],
 ): (report: Report) => Promise<Audited> {

@@ -1,9 +1,9 @@
-import type { Run } from "../../report/run.js";
+import type { AuditRun } from "../../report/run.js";
 import { verdictOf } from "../../scan/verdict.js";
 import { failuresIn } from "../audits.js";
 import { againstRevision, type Compared, scanAll } from "../code/scans.js";
 import { treesOf } from "../code/trees.js";
-import { baseOf, type Target } from "./base.js";
+import { baseOf, type PullTarget } from "./base.js";
 
 /** What the base has too is not this pull request's to answer for. */
 function newsOf(scan: Compared): Compared[] {
@@ -23,7 +23,11 @@ function newsOf(scan: Compared): Compared[] {
 }
 
 /** Scans the code, and keeps what a pull request changes about it. What it cannot compare, it adds to `remarks`. */
-export async function scanPull(paths: readonly string[], target: Target | undefined, remarks: string[]): Promise<Run> {
+export async function scanPull(
+  paths: readonly string[],
+  target: PullTarget | undefined,
+  remarks: string[],
+): Promise<AuditRun> {
   const { trees, failed } = await treesOf(paths);
   const failures = failuresIn(failed);
   const scans = await scanAll(trees);

@@ -1,13 +1,13 @@
 import { lstatSync, readFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import type { Change } from "../../integrations/github/pull.js";
+import type { ChangedFile } from "../../integrations/github/pull.js";
 import type { Design } from "../../model/design.js";
 import { hasDesignExtension, isReadable, kindOf } from "../../read/formats.js";
 import { isInside, isReading, pathFrom, readingOf } from "../../read/paths.js";
 import { fileError } from "../../read/problems.js";
 import { CONFIG_FILES, configFor } from "../designs/config.js";
 import { type Gathered, openAll } from "../designs/gather.js";
-import { filesIn, Ignored } from "../designs/search.js";
+import { filesIn, IsIgnored } from "../designs/search.js";
 import { printError } from "../errors.js";
 
 /** A cheap test, which spares reading every document of the repository as a design. */
@@ -17,10 +17,10 @@ function mayInclude(file: string): boolean {
 }
 
 /** The designs that a pull request changes, or whose parts or settings it changes. */
-export async function changedDesigns(changes: readonly Change[], root: string): Promise<Gathered> {
-  const ignored = Ignored.around(root);
+export async function changedDesigns(changes: readonly ChangedFile[], root: string): Promise<Gathered> {
+  const ignored = IsIgnored.around(root);
   const touched = changes.filter(({ path }) => kindOf(path) !== undefined || isReadable(path));
-  const pathOf = ({ path }: Change): string => pathFrom(".", join(root, path));
+  const pathOf = ({ path }: ChangedFile): string => pathFrom(".", join(root, path));
   const changed = new Set(touched.map((change) => resolve(pathOf(change))));
   const present = touched
     .filter(({ removed, path }) => !removed && hasDesignExtension(path))

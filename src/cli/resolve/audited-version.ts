@@ -1,16 +1,16 @@
 import type { AuditOptions } from "../../audit/options.js";
 import type { Report } from "../../model/report.js";
 import { counted } from "../../model/wording.js";
-import type { Manuscript } from "../../write/rewrite/index.js";
+import type { DesignFiles } from "../../write/rewrite/index.js";
 import { auditOne } from "../audits.js";
 
 /** One version of a design, with its audit. */
-export interface Stage {
-  readonly manuscript: Manuscript;
+export interface AuditedVersion {
+  readonly manuscript: DesignFiles;
   readonly report: Report;
 }
 
-export function stageOf(manuscript: Manuscript, options: AuditOptions): Stage {
+export function stageOf(manuscript: DesignFiles, options: AuditOptions): AuditedVersion {
   return { manuscript, report: auditOne(manuscript.design, options) };
 }
 

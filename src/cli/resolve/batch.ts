@@ -9,9 +9,9 @@ import type { Style } from "../../report/text/style.js";
 import { revisionsBetween, rewrite } from "../../write/rewrite/index.js";
 import { save } from "../files/save.js";
 import { notify, print, styleOf } from "../terminal.js";
-import { type Stage, stageOf, standing } from "./audited-version.js";
+import { type AuditedVersion, stageOf, standing } from "./audited-version.js";
 import { diffLines } from "./diff.js";
-import type { Order } from "./flags.js";
+import type { FlagDecision } from "./flags.js";
 
 const ROOM = WIDTH - 2;
 
@@ -60,7 +60,11 @@ export function list(report: Report): void {
 }
 
 /** Each order meets the design as the ones before it left it. */
-async function carryOut(start: Stage, orders: readonly Order[], options: AuditOptions): Promise<Stage> {
+async function carryOut(
+  start: AuditedVersion,
+  orders: readonly FlagDecision[],
+  options: AuditOptions,
+): Promise<AuditedVersion> {
   let stage = start;
   for (const order of orders) {
     const decision = order.decide(stage.report);
@@ -73,8 +77,8 @@ async function carryOut(start: Stage, orders: readonly Order[], options: AuditOp
 
 /** Prints the diff of all the orders together, and writes all of it or nothing. */
 export async function batch(
-  start: Stage,
-  orders: readonly Order[],
+  start: AuditedVersion,
+  orders: readonly FlagDecision[],
   { yes, ...options }: AuditOptions & { readonly yes?: boolean },
 ): Promise<void> {
   const end = await carryOut(start, orders, options);

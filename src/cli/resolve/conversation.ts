@@ -7,13 +7,13 @@ import { markedOptions } from "../../report/questions.js";
 import { truncate, WIDTH, wrap } from "../../report/text/layout.js";
 import { advice } from "../../report/wording.js";
 import { guessChangedBy } from "../../write/rewrite/guesses.js";
-import { type Decision, type Manuscript, revisionsBetween, rewrite } from "../../write/rewrite/index.js";
+import { type Decision, type DesignFiles, revisionsBetween, rewrite } from "../../write/rewrite/index.js";
 import { save } from "../files/save.js";
 import { styleOf } from "../terminal.js";
-import { type Stage, stageOf, standing } from "./audited-version.js";
+import { type AuditedVersion, stageOf, standing } from "./audited-version.js";
 import { diffLines } from "./diff.js";
 import { evidenceLines } from "./evidence.js";
-import { type Choice, choicesOf, type Item, itemsOf, recommendedKey } from "./items.js";
+import { type Choice, choicesOf, itemsOf, type OpenItem, recommendedKey } from "./items.js";
 
 /** The columns that the prompts' own bar and marks take. */
 const MARGIN = 3;
@@ -24,7 +24,7 @@ type Move = "accept" | "skip" | "back" | "quit";
 /** An item that the user is past, and the design as it was then. */
 interface Turn {
   readonly id: string;
-  readonly stage: Stage;
+  readonly stage: AuditedVersion;
   readonly skipped: boolean;
   /** Its change was written as a note below a guess, so the report still has it. */
   readonly isNoted?: boolean;
@@ -41,7 +41,7 @@ class Conversation {
   private ended = false;
 
   constructor(
-    private stage: Stage,
+    private stage: AuditedVersion,
     private readonly options: AuditOptions & { readonly yes?: boolean },
   ) {}
 
@@ -63,7 +63,7 @@ class Conversation {
     return wrap(message, "", this.width).join("\n");
   }
 
-  private open(): Item[] {
+  private open(): OpenItem[] {
     const skipped = new Set(this.turns.filter((turn) => turn.skipped || turn.isNoted).map(({ id }) => id));
     return itemsOf(this.stage.report).filter(({ id }) => !skipped.has(id));
   }
@@ -75,7 +75,7 @@ class Conversation {
     return this.ended ? undefined : (value as Exclude<T, symbol>);
   }
 
-  private async discuss(item: Item, left: number): Promise<void> {
+  private async discuss(item: OpenItem, left: number): Promise<void> {
     const choices = choicesOf(item, this.stage.manuscript.design);
     log.step(this.style.bold(`${this.turns.length + 1} of ${this.turns.length + left}`));
     log.message(evidenceLines(item, choices, this.style, this.width));
@@ -91,7 +91,7 @@ class Conversation {
     }
   }
 
-  private pick(item: Item, choices: readonly Choice[]): Promise<Choice | Move | undefined> {
+  private pick(item: OpenItem, choices: readonly Choice[]): Promise<Choice | Move | undefined> {
     const labels = markedOptions(choices);
     const options: { value: Choice | Move; label: string }[] = [
       ...choices.map((value, index) => ({ value, label: truncate(labels[index] ?? "", this.width - 2) })),
@@ -104,12 +104,12 @@ class Conversation {
     return this.reply(select<Choice | Move>({ message: "Your decision", options, initialValue }));
   }
 
-  private async accept(item: Item): Promise<void> {
+  private async accept(item: OpenItem): Promise<void> {
     const reason = await this.reply(text({ message: "Why is this risk acceptable? Leave empty to choose again." }));
     if (reason?.trim()) await this.decide(item, { kind: "accept", finding: item.id, reason: reason.trim() });
   }
 
-  private async decide(item: Item, decision: Decision): Promise<void> {
+  private async decide(item: OpenItem, decision: Decision): Promise<void> {
     const before = this.stage;
     const after = await rewrite(before.manuscript, decision).catch((error: unknown) => {
       if (!(error instanceof InputError)) throw error;
@@ -129,7 +129,7 @@ class Conversation {
   }
 
   /** Shows the diff, and writes it with the user's consent. */
-  private async write(next: Manuscript, message: string): Promise<boolean> {
+  private async write(next: DesignFiles, message: string): Promise<boolean> {
     const revisions = revisionsBetween(this.stage.manuscript, next);
     log.message(diffLines(revisions, this.style, (process.stdout.columns || WIDTH) - MARGIN));
     if (!this.options.yes && !(await this.reply(confirm({ message })))) return false;
@@ -139,6 +139,6 @@ class Conversation {
 }
 
 /** Walks through the open items, writing each decision as it is made. */
-export function converse(start: Stage, options: AuditOptions & { readonly yes?: boolean }): Promise<void> {
+export function converse(start: AuditedVersion, options: AuditOptions & { readonly yes?: boolean }): Promise<void> {
   return new Conversation(start, options).run();
 }

@@ -3,7 +3,7 @@ import { decode } from "../../read/encoding.js";
 import { printable } from "../../report/printable.js";
 import { widthOf, wrap } from "../../report/text/layout.js";
 import type { Style } from "../../report/text/style.js";
-import type { Revision } from "../../write/rewrite/index.js";
+import type { FileChange } from "../../write/rewrite/index.js";
 
 const CONTEXT = 3;
 
@@ -22,7 +22,7 @@ function painted(line: string, style: Style, width: number | undefined): string[
 }
 
 /** A unified diff of each changed file. With a `width`, long lines are wrapped for reading. */
-export function diffLines(revisions: readonly Revision[], style: Style, width?: number): string[] {
+export function diffLines(revisions: readonly FileChange[], style: Style, width?: number): string[] {
   return revisions.flatMap(({ file, before, after }) => {
     const { hunks } = structuredPatch(file, file, textOf(before), textOf(after), "", "", { context: CONTEXT });
     return [

@@ -5,7 +5,7 @@ import { accountLines, codeLines, fixLines, headlineLines } from "../../report/t
 import { indent, paragraphs, wrap } from "../../report/text/layout.js";
 import { optionLines } from "../../report/text/question.js";
 import type { Style } from "../../report/text/style.js";
-import { type Choice, type Item, recommendedKey } from "./items.js";
+import { type Choice, type OpenItem, recommendedKey } from "./items.js";
 
 /** The worst in full, and a line for each of the others. */
 function stakeParts({ atStake: [worst, ...others] = [] }: Question, style: Style, width: number): string[][] {
@@ -14,7 +14,7 @@ function stakeParts({ atStake: [worst, ...others] = [] }: Question, style: Style
   return [accountLines(worst, style, "at stake", width), headlines];
 }
 
-function questionPart({ question, finding }: Item, style: Style, width: number): string[] {
+function questionPart({ question, finding }: OpenItem, style: Style, width: number): string[] {
   if (!question) return [];
   const place = finding ? [] : wrap(`${question.file}:${question.line}`, "", width).map(style.dim);
   return paragraphs([
@@ -25,13 +25,13 @@ function questionPart({ question, finding }: Item, style: Style, width: number):
   ]);
 }
 
-function advicePart({ finding }: Item, style: Style, width: number): string[] {
+function advicePart({ finding }: OpenItem, style: Style, width: number): string[] {
   const [advice] = finding?.fixes ?? [];
   return advice && !advice.verified ? fixLines(advice, style, width) : [];
 }
 
 /** All that is needed to decide an item: what is wrong or unknown, the evidence, and each choice with its cost. */
-export function evidenceLines(item: Item, choices: readonly Choice[], style: Style, width: number): string[] {
+export function evidenceLines(item: OpenItem, choices: readonly Choice[], style: Style, width: number): string[] {
   const recommended = recommendedKey(item, choices);
   const marks = marksOf(choices);
   const choiceLines = (choice: Choice, index: number): string[] => [

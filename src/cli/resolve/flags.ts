@@ -6,7 +6,7 @@ import { UsageError } from "../errors.js";
 import { decisionOf, decisionToFix } from "./items.js";
 
 /** One `--answer`, `--fix` or `--accept`. */
-export interface Order {
+export interface FlagDecision {
   readonly id: string;
   /** Undefined when the report has no open item with this id. Throws when the item cannot be settled so. */
   decide(report: Report): Decision | undefined;
@@ -33,7 +33,7 @@ function unknownId(id: string, noun: string, items: readonly { readonly id: stri
   return new UsageError(`No ${noun} has the id ${id}.`, [didYouMean(id, ids), valid].filter(Boolean).join(" "));
 }
 
-function answer(text: string): Order {
+function answer(text: string): FlagDecision {
   const [id, key] = split("--answer", text, "KEY");
   return {
     id,
@@ -58,7 +58,7 @@ function firstVerifiedFix(finding: Finding): Decision {
   );
 }
 
-function onFinding(id: string, decide: (finding: Finding) => Decision): Order {
+function onFinding(id: string, decide: (finding: Finding) => Decision): FlagDecision {
   return {
     id,
     decide({ findings }) {
@@ -69,13 +69,13 @@ function onFinding(id: string, decide: (finding: Finding) => Decision): Order {
   };
 }
 
-function accept(text: string): Order {
+function accept(text: string): FlagDecision {
   const [id, reason] = split("--accept", text, "REASON");
   return onFinding(id, () => ({ kind: "accept", finding: id, reason }));
 }
 
 /** Answers come first, since they decide what there is to fix. */
-export function ordersOf(flags: OrderFlags): Order[] {
+export function ordersOf(flags: OrderFlags): FlagDecision[] {
   const answers = unique(flags.answer ?? []).map(answer);
   const twice = answers.find(({ id }, index) => answers.findIndex((other) => other.id === id) < index);
   if (twice) throw new UsageError(`${twice.id} is answered twice.`, "Give each question one answer.");

@@ -16,7 +16,7 @@ export interface Choice {
 }
 
 /** Something to decide: a finding, a question, or a finding together with the question that it raises. */
-export interface Item {
+export interface OpenItem {
   readonly id: string;
   readonly finding?: Finding;
   readonly question?: Question;
@@ -41,11 +41,11 @@ function operationAskedAbout({ reading, options, confirms }: Question): string |
 }
 
 /** The most serious first. A reading comes before the findings that rest on it. */
-export function itemsOf({ findings, questions }: Report): Item[] {
+export function itemsOf({ findings, questions }: Report): OpenItem[] {
   const own = new Map(questions.map((question) => [question.finding, question]));
   const others = questions.map((question) => ({ id: question.id, question }));
   const readings = new Map(others.map((item) => [operationAskedAbout(item.question), item]));
-  const flaws = findings.flatMap((finding): Item[] => {
+  const flaws = findings.flatMap((finding): OpenItem[] => {
     const reading = readings.get(finding.subject);
     return [...(reading ? [reading] : []), { id: finding.id, finding, question: own.get(finding.id) }];
   });
@@ -54,7 +54,7 @@ export function itemsOf({ findings, questions }: Report): Item[] {
 }
 
 /** A question's letters have fixed meanings, so beside them the verified fixes that they lack are numbered. */
-export function choicesOf({ finding, question }: Item, design: Design): Choice[] {
+export function choicesOf({ finding, question }: OpenItem, design: Design): Choice[] {
   const answers = (question?.options ?? []).flatMap((option, index): Choice[] => {
     const isYes = option.settles && [...option.settles.values()].includes(true);
     const meaning = (isYes && question?.atStake?.[0]?.fixes[index]?.code) || "";
@@ -74,6 +74,6 @@ export function choicesOf({ finding, question }: Item, design: Design): Choice[]
   return [...answers, ...fixes];
 }
 
-export function recommendedKey({ question }: Item, choices: readonly Choice[]): string | undefined {
+export function recommendedKey({ question }: OpenItem, choices: readonly Choice[]): string | undefined {
   return question?.recommended ?? choices[0]?.key;
 }

@@ -15,7 +15,7 @@ import type { Trial } from "./trial.js";
 /** What it took: one request or a sequence of them, an overlap, a fault, a lagging copy, or an order of delivery. */
 export type Cause = "alone" | "race" | "fault" | "replica" | "order";
 
-export type Observation =
+export type AnomalyDetail =
   | QueueObservation
   /** A request ran by itself and the system settled. Rules look at what it did. */
   | { readonly kind: "solo"; readonly attempt: Attempt }
@@ -71,6 +71,6 @@ export type Observation =
   /** An old value, from a replica or a cache, changed what a request did or showed. */
   | { readonly kind: "misled"; readonly read: Event; readonly differences: readonly Difference[] };
 
-export type Anomaly = Observation & { readonly trial: Trial; readonly trail: Trail; readonly cause: Cause };
+export type Anomaly = AnomalyDetail & { readonly trial: Trial; readonly trail: Trail; readonly cause: Cause };
 
 export type AnomalyOf<Kind extends Anomaly["kind"]> = Extract<Anomaly, { kind: Kind }>;

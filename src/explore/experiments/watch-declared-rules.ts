@@ -7,7 +7,7 @@ import { compareValues } from "../../simulate/expression/index.js";
 import { offenders, wrongMirrors } from "../declared-rules.js";
 import { historyOf, type Write } from "../outcome/writes.js";
 import type { Trail } from "../search/search.js";
-import type { Anomaly, Cause, Observation } from "./anomaly.js";
+import type { Anomaly, AnomalyDetail, Cause } from "./anomaly.js";
 import { isPutOff, neverAcknowledged } from "./queue-anomaly.js";
 import type { Trial } from "./trial.js";
 
@@ -33,7 +33,7 @@ export class Watch {
   }
 
   /** Keeps the first, and so the shortest, of each sort. One that needs no fault is worth more than one that does. */
-  report(sort: string, trail: Trail, cause: Cause, observe: () => Observation | undefined): void {
+  report(sort: string, trail: Trail, cause: Cause, observe: () => AnomalyDetail | undefined): void {
     if (this.seen.has(sort) || this.seen.has(sort + trail.world.fault)) return;
     const observation = observe();
     if (!observation || isGivenUp(historyOf(trail).events)) return;

@@ -12,13 +12,13 @@ export interface Allowance {
 }
 
 /** An allowance, with something that it was used for. */
-export type Note = readonly [Allowance, string];
+export type AllowanceUse = readonly [Allowance, string];
 
 /** The allowances that an audit has used, each with what it was used for. */
 export class Allowed {
   readonly used = new Map<Allowance, Set<string>>();
   private readonly byName = new Map<string, Allowance>();
-  private recent: Map<string, Note> | undefined;
+  private recent: Map<string, AllowanceUse> | undefined;
 
   note(allowance: Allowance, subject: string): void {
     const { name, when, allows } = allowance;
@@ -28,8 +28,8 @@ export class Allowed {
   }
 
   /** The result of some work, with all that it noted, new or not. */
-  during<Result>(work: () => Result): [Result, Note[]] {
-    const recent = new Map<string, Note>();
+  during<Result>(work: () => Result): [Result, AllowanceUse[]] {
+    const recent = new Map<string, AllowanceUse>();
     this.recent = recent;
     const result = work();
     this.recent = undefined;

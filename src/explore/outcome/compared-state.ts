@@ -2,12 +2,12 @@ import { memoised, remembered } from "../../model/collections.js";
 import { named } from "../../model/design.js";
 import type { World } from "../../simulate/world.js";
 import type { Lab } from "../prepared-design.js";
-import { IGNORED, type Ignored } from "./ignored-state.js";
+import { IGNORED, type IgnoredState } from "./ignored-state.js";
 import { type Lens, type View, viewer } from "./view.js";
 
 function lensOf({ design, allowed }: Lab, isWork: boolean): Lens {
   const rules = IGNORED.filter(({ isForWorkOnly }) => isWork || !isForWorkOnly);
-  const hider = (): ((subject: string, test: (rule: Ignored) => boolean | undefined) => boolean) => {
+  const hider = (): ((subject: string, test: (rule: IgnoredState) => boolean | undefined) => boolean) => {
     const known = new Map<string, boolean>();
     return (subject, test) =>
       remembered(known, subject, () => {

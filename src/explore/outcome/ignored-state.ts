@@ -9,7 +9,7 @@ import { isPerRequest } from "../../simulate/steps/resources.js";
 import type { Allowance } from "./allowances.js";
 
 /** State in which no difference counts, because of its role. */
-export interface Ignored extends Allowance {
+export interface IgnoredState extends Allowance {
   /** It counts where requests race, and not where a request is held to doing its work once. */
   readonly isForWorkOnly?: boolean;
   table?(design: Design, entity: Entity): boolean;
@@ -17,14 +17,14 @@ export interface Ignored extends Allowance {
   resource?(design: Design, resource: Resource): boolean;
 }
 
-function byRole(role: ValueRole): Pick<Ignored, "column" | "resource"> {
+function byRole(role: ValueRole): Pick<IgnoredState, "column" | "resource"> {
   return {
     column: (design, table, column) => rolesOf(design).has(columnSlot(table, column), role),
     resource: (design, { name }) => rolesOf(design).has(resourceSlot(name), role),
   };
 }
 
-export const IGNORED: readonly Ignored[] = [
+export const IGNORED: readonly IgnoredState[] = [
   {
     name: "copy",
     when: "always",

@@ -1,5 +1,5 @@
 import { memoised } from "../../model/collections.js";
-import type { Note } from "../outcome/allowances.js";
+import type { AllowanceUse } from "../outcome/allowances.js";
 import type { Lab } from "../prepared-design.js";
 import { type Layers, load } from "../start/data/data.js";
 import type { Derivation } from "../start/derive-by-running.js";
@@ -14,7 +14,7 @@ const STATES_WORTH_KEEPING = 3000;
 /** The start data and the pairs' starts of the versions of one design, for the versions that follow. */
 export class KeptStarts {
   private readonly derivations: Derivation[] = [];
-  private readonly meetings = new Map<string, readonly [readonly Meeting[], readonly Note[]]>();
+  private readonly meetings = new Map<string, readonly [readonly Meeting[], readonly AllowanceUse[]]>();
   /** The states that the first derivation took. */
   firstCost: number | undefined;
   private layersNumbered = 0;

@@ -8,14 +8,14 @@ import type { Lab, Scope } from "../prepared-design.js";
 import { type Route, routeOf } from "../search/known-routes.js";
 import { movesOf } from "../search/search.js";
 import { contentOf, digest, trialContent } from "./content-keys.js";
-import type { Archive, Result } from "./race-archive.js";
+import type { Archive, RaceResult } from "./race-archive.js";
 
 /** Runs a race, and gives what it showed. */
 type Run = (overlaps: Overlaps) => readonly Anomaly[];
 
 interface Entry {
   readonly invariants: readonly string[];
-  readonly result: Result;
+  readonly result: RaceResult;
 }
 
 function awaitedIn({ lab, scope }: Trial): string {
@@ -57,7 +57,7 @@ const lookOver = memoised((lab: Lab) =>
 );
 
 /** Undefined where going the known routes does not show what it did. */
-function replay({ lab }: Trial, { allowed, shown, routes }: Result, run: Run): readonly Anomaly[] | undefined {
+function replay({ lab }: Trial, { allowed, shown, routes }: RaceResult, run: Run): readonly Anomaly[] | undefined {
   for (const [allowance, subject] of allowed) lab.allowed.note(allowance, subject);
   const anomalies = shown === "" ? [] : run(routes);
   return shownBy(anomalies) === shown ? anomalies : undefined;

@@ -1,17 +1,17 @@
-import type { Note } from "../outcome/allowances.js";
+import type { AllowanceUse } from "../outcome/allowances.js";
 import type { Route } from "../search/known-routes.js";
 
 /** What a whole race came to, as plain data. */
-export interface Result {
+export interface RaceResult {
   readonly states: number;
-  readonly allowed: readonly Note[];
+  readonly allowed: readonly AllowanceUse[];
   /** Says what it showed. Empty where that was nothing. */
   readonly shown: string;
   /** To each overlap that showed something. */
   readonly routes: readonly Route[];
 }
 
-export type Entries = readonly (readonly [content: string, result: Result])[];
+export type Entries = readonly (readonly [content: string, result: RaceResult])[];
 
 const MOST_RESULTS = 100_000;
 
@@ -20,14 +20,14 @@ const MOST_RESULTS = 100_000;
  * is found here is charged to the budgets as if it had run.
  */
 export class Archive {
-  private readonly results = new Map<string, Result>();
-  private added: [string, Result][] = [];
+  private readonly results = new Map<string, RaceResult>();
+  private added: [string, RaceResult][] = [];
 
-  get(content: string): Result | undefined {
+  get(content: string): RaceResult | undefined {
     return this.results.get(content);
   }
 
-  add(content: string, result: Result): void {
+  add(content: string, result: RaceResult): void {
     if (this.added.length < MOST_RESULTS) this.added.push([content, result]);
     this.include([[content, result]]);
   }

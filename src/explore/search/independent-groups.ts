@@ -1,4 +1,4 @@
-import { type Part, partsMeet, partsOfActor, partsOfMessage } from "../../analysis/access/of-work.js";
+import { type DataPart, partsMeet, partsOfActor, partsOfMessage } from "../../analysis/access/of-work.js";
 import type { Machine } from "../../simulate/machine.js";
 import type { Actor, Message } from "../../simulate/world.js";
 
@@ -9,7 +9,7 @@ export interface Party {
 }
 
 interface Member {
-  readonly parts: readonly Part[];
+  readonly parts: readonly DataPart[];
   readonly actor?: Actor;
   readonly message?: Message;
 }

@@ -4,7 +4,7 @@ import type { Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import type { Lab } from "../prepared-design.js";
 import { rowsIn } from "./data/data.js";
-import { type Place, placesAfter, placesAfterCatch, withGivenChildren } from "./data/data-after-runs.js";
+import { placesAfter, placesAfterCatch, type ReachedData, withGivenChildren } from "./data/data-after-runs.js";
 import { namesIn, Outliner, type Sight, sightOf } from "./data/data-outline.js";
 import { PathSearch } from "./paths/path-search.js";
 import type { Witness } from "./witness.js";
@@ -17,7 +17,7 @@ export const MOST_DEPTH = 40;
 export class Explorer {
   readonly search: PathSearch;
   readonly witnesses: Witness[] = [];
-  readonly places: Place[] = [];
+  readonly places: ReachedData[] = [];
   readonly outlines = new Set<string>();
   sight: Sight;
   room = MOST_OUTLINES;
@@ -57,7 +57,7 @@ export class Derivation {
   /** The tables that have rows in some place. */
   readonly filled = new Set<string>();
   /** The places where a message or an outbox is still waiting. */
-  readonly midway: Place[] = [];
+  readonly midway: ReachedData[] = [];
   private readonly outliner: Outliner;
   private readonly published: ReadonlySet<string>;
   private readonly byName: ReadonlyMap<string, Explorer>;
@@ -99,19 +99,19 @@ export class Derivation {
   }
 
   /** Tries an operation in a place, and gives the places that it leads to. */
-  visit(explorer: Explorer, place: Place, isThorough = false): Place[] {
+  visit(explorer: Explorer, place: ReachedData, isThorough = false): ReachedData[] {
     this.lab.budget.doing = `start data for ${explorer.operation.name}`;
     const witnesses = explorer.search.witnessesIn(place.layers, place.message?.fields, isThorough);
     return this.follow(explorer, witnesses, place.depth + 1);
   }
 
   /** Keeps an operation's witnesses, and gives the places that they lead to. */
-  follow(explorer: Explorer, witnesses: readonly Witness[], depth: number): Place[] {
+  follow(explorer: Explorer, witnesses: readonly Witness[], depth: number): ReachedData[] {
     explorer.keep(witnesses);
     return this.placesFrom(witnesses, depth);
   }
 
-  placesFrom(witnesses: readonly Witness[], depth: number): Place[] {
+  placesFrom(witnesses: readonly Witness[], depth: number): ReachedData[] {
     const { lab } = this;
     if (depth > MOST_DEPTH) return [];
     return uniqueBy(witnesses, ({ path, sharing }) => path + sharing)
@@ -121,7 +121,7 @@ export class Derivation {
   }
 
   /** Visits these places, and all that they lead to, with each operation to which they are new. */
-  spread(from: readonly Place[]): void {
+  spread(from: readonly ReachedData[]): void {
     const queue = [...from];
     for (const place of queue) {
       if (this.lab.budget.isLate) return;
@@ -133,23 +133,23 @@ export class Derivation {
   }
 
   /** Visits a place with an operation, if it is new to it. */
-  offer(explorer: Explorer, place: Place): Place[] {
+  offer(explorer: Explorer, place: ReachedData): ReachedData[] {
     return this.admit(explorer, place) ? this.visit(explorer, place) : [];
   }
 
   /** Counts a place as one where the operation has been tried. False when it is not new to it. */
-  admit(explorer: Explorer, place: Place): boolean {
+  admit(explorer: Explorer, place: ReachedData): boolean {
     const isNew = explorer.admit(this.featuresOf(place, explorer));
     if (isNew) explorer.places.push(place);
     return isNew;
   }
 
-  private featuresOf({ layers, message }: Place, { operation, sight }: Explorer): string[] {
+  private featuresOf({ layers, message }: ReachedData, { operation, sight }: Explorer): string[] {
     const features = this.outliner.outline(layers, operation, sight);
     return message ? [...features, this.outliner.messageOutline(operation, message.fields)] : features;
   }
 
-  private explorersOf({ message, changed, isForPolls }: Place): readonly Explorer[] {
+  private explorersOf({ message, changed, isForPolls }: ReachedData): readonly Explorer[] {
     if (message) return [this.byName.get(message.consumer)].filter((explorer) => explorer !== undefined);
     return (changed ? this.watchersOf(changed) : this.explorers).filter(({ operation }) =>
       isForPolls ? operation.trigger.kind === "poll" : !this.waitsForMessage(operation),

@@ -3,7 +3,7 @@ import type { Operation } from "../../model/design.js";
 import type { Row } from "../../model/sql.js";
 import type { Lab } from "../prepared-design.js";
 import { type Layers, slice } from "./data/data.js";
-import { type Place, placesAfter, placesAfterCrash } from "./data/data-after-runs.js";
+import { placesAfter, placesAfterCrash, type ReachedData } from "./data/data-after-runs.js";
 import { firstPlaces } from "./data/first-data.js";
 import { Derivation, MOST_DEPTH, MOST_OUTLINES } from "./derive-by-running.js";
 import { goToLimits } from "./limits/reach-limits.js";
@@ -54,7 +54,7 @@ function withAddedFields(search: PathSearch, layers: Layers, fields: Row): Row {
 /** The same for an edited design, from the places where each operation showed something before the edit. */
 export function findWitnessesAgain(
   lab: Lab,
-  placesOf: (operation: Operation) => readonly Place[],
+  placesOf: (operation: Operation) => readonly ReachedData[],
   isEdited: (operation: Operation) => boolean,
   anew: () => ReadonlyMap<Operation, Found>,
 ): ReadonlyMap<Operation, Found> {

@@ -1,5 +1,5 @@
 import { remembered } from "../../model/collections.js";
-import { type Comparison, type Expr, OPPOSITES } from "../../model/sql.js";
+import { type ComparisonOperator, type Expr, OPPOSITES } from "../../model/sql.js";
 import { allSteps, type Step, statementOf } from "../../model/steps.js";
 import { conjuncts, itemsOf, outputName, variablesIn } from "../../sql/walk.js";
 import { compared } from "./decisions.js";
@@ -43,7 +43,7 @@ class Path {
   }
 
   /** Texts are only equal or not, so each stands for a number of its own. */
-  private sideOf(expr: Expr, op: Comparison): Linear | undefined {
+  private sideOf(expr: Expr, op: ComparisonOperator): Linear | undefined {
     if (expr.kind !== "literal" || typeof expr.value !== "string" || (op !== "=" && op !== "<>"))
       return this.formOf(expr);
     return remembered(this.texts, expr.value.toLowerCase(), () => constantOf(this.texts.size));
@@ -59,7 +59,7 @@ class Path {
     }
     if (!Object.hasOwn(OPPOSITES, expr.op)) return ANYTHING;
     if (!holds && !variablesIn(expr).every((name) => known.has(name))) return ANYTHING;
-    const op = expr.op as Comparison;
+    const op = expr.op as ComparisonOperator;
     const [left, right] = [this.sideOf(expr.left, op), this.sideOf(expr.right, op)];
     const sides = left && right && compared({ value: 0, form: left }, op, { value: 0, form: right }).sides;
     return sides ? sides[holds ? "holds" : "fails"] : ANYTHING;

@@ -1,4 +1,4 @@
-import type { Comparison, Value } from "../../model/sql.js";
+import type { ComparisonOperator, Value } from "../../model/sql.js";
 import { OPERATORS } from "../../simulate/expression/operators.js";
 import { isTrue } from "../../simulate/expression/values.js";
 import {
@@ -35,7 +35,7 @@ export type TrackedRow = Readonly<Record<string, Tracked>>;
 export const NULL: Tracked = { value: null };
 
 /** A point where a run went one way because of its numbers. */
-export interface Decision {
+export interface PathDecision {
   /** The same for each time that this place in the design goes this way. */
   readonly key: string;
   /** The key of the other way. */
@@ -58,7 +58,7 @@ export function isOpen({ form }: Tracked): boolean {
   return form !== undefined && form.terms.size > 0;
 }
 
-export function compared(left: Tracked, op: Comparison, right: Tracked): Tracked {
+export function compared(left: Tracked, op: ComparisonOperator, right: Tracked): Tracked {
   const value = OPERATORS[op](left.value, right.value);
   const [a, b] = [linearOf(left), linearOf(right)];
   if (!a || !b || !(left.form || right.form)) return { value };
@@ -77,7 +77,7 @@ export function negated({ value, sides }: Tracked): Tracked {
 
 /** The decisions of some runs, in their order. */
 export class Decisions {
-  readonly made: Decision[] = [];
+  readonly made: PathDecision[] = [];
   /** Tells one run's decisions from those of the next. */
   stage = "";
 
@@ -149,6 +149,6 @@ export function siteOf(part: object): string {
   return sites.get(part) as string;
 }
 
-export function heldBy(decisions: readonly Decision[]): Condition[] {
+export function heldBy(decisions: readonly PathDecision[]): Condition[] {
   return decisions.flatMap(({ held }) => held.filter(({ form }) => form.terms.size > 0));
 }

@@ -1,5 +1,12 @@
 import { parseList, valueOfItem } from "../../model/lists.js";
-import { type Comparison, type Dialect, type Expr, OPPOSITES, type Select, type Value } from "../../model/sql.js";
+import {
+  type ComparisonOperator,
+  type Dialect,
+  type Expr,
+  OPPOSITES,
+  type Select,
+  type Value,
+} from "../../model/sql.js";
 import type { Environment } from "../../simulate/database/types.js";
 import { boundsOf, compile, type ExprOf, mayHoldList } from "../../simulate/expression/compile.js";
 import { isOrderingOperator, OPERATORS } from "../../simulate/expression/operators.js";
@@ -22,21 +29,21 @@ import { constantOf, formOf, type Linear, notNegative, plus, positive, scaled, u
 /** One row of each source, the innermost statement's first. */
 export type Sources = readonly { readonly label?: string; readonly row: TrackedRow }[];
 
-export interface Frame {
+export interface TrackedFrame {
   readonly sources: Sources;
   /** The rows that an aggregate runs over. */
-  readonly group?: readonly Frame[];
+  readonly group?: readonly TrackedFrame[];
 }
 
-export const NO_SOURCES: Frame = { sources: [] };
+export const NO_SOURCES: TrackedFrame = { sources: [] };
 
 /** What expressions need from the run that they are part of. */
-export interface Context {
+export interface RunContext {
   readonly decisions: Decisions;
   readonly dialect: Dialect;
   readonly environment: Environment;
   variable(name: string): Tracked;
-  select(query: Select, outer: Frame): readonly TrackedRow[];
+  select(query: Select, outer: TrackedFrame): readonly TrackedRow[];
 }
 
 function firstOf(row: TrackedRow | undefined): Tracked {
@@ -45,13 +52,13 @@ function firstOf(row: TrackedRow | undefined): Tracked {
 
 /** Computes expressions as the simulator does, and with each number its form. */
 export class Calculator {
-  constructor(private readonly context: Context) {}
+  constructor(private readonly context: RunContext) {}
 
-  holds(condition: Expr | undefined, frame: Frame): boolean {
+  holds(condition: Expr | undefined, frame: TrackedFrame): boolean {
     return !condition || this.context.decisions.decide(this.of(condition, frame), siteOf(condition));
   }
 
-  of(expr: Expr, frame: Frame): Tracked {
+  of(expr: Expr, frame: TrackedFrame): Tracked {
     const { context } = this;
     switch (expr.kind) {
       case "literal":
@@ -106,17 +113,17 @@ export class Calculator {
     return compile(expr, { dialect, special })(environment);
   }
 
-  private opaque(expr: Expr, frame: Frame): Tracked {
+  private opaque(expr: Expr, frame: TrackedFrame): Tracked {
     const values = childrenOf(expr).map((part) => this.context.decisions.fix(this.of(part, frame)));
     return { value: this.plainly(expr, values) };
   }
 
-  private and(left: Expr, right: Expr, frame: Frame): Tracked {
+  private and(left: Expr, right: Expr, frame: TrackedFrame): Tracked {
     const first = this.of(left, frame);
     return first.value === false && !first.sides ? first : this.context.decisions.and(first, this.of(right, frame));
   }
 
-  private among(expr: ExprOf<"in" | "inQuery">, frame: Frame): Tracked {
+  private among(expr: ExprOf<"in" | "inQuery">, frame: TrackedFrame): Tracked {
     const { context } = this;
     const partsOf = (item: Expr): Tracked[] =>
       (item.kind === "tuple" ? item.items : [item]).map((part) => this.of(part, frame));
@@ -167,14 +174,14 @@ export class Calculator {
   }
 
   /** A quotient held against a known limit. Multiplied out, it leaves the divisor open too. */
-  private share(quotient: ExprOf<"binary">, op: Comparison, limit: Tracked, frame: Frame): Tracked {
+  private share(quotient: ExprOf<"binary">, op: ComparisonOperator, limit: Tracked, frame: TrackedFrame): Tracked {
     const [top, bottom] = [this.of(quotient.left, frame), this.of(quotient.right, frame)];
     if (!bottom.form || !isOpen(bottom) || isOpen(limit) || limit.value === null || !(Number(bottom.value) > 0))
       return compared(this.product(quotient, "/", top, bottom), op, limit);
     const value = OPERATORS[op](this.plainly(quotient, [top.value, bottom.value]), limit.value);
     this.context.decisions.keep(positive(bottom.form));
     const { form } = bottom;
-    const sidesAt = (test: Comparison, times: number): Tracked["sides"] =>
+    const sidesAt = (test: ComparisonOperator, times: number): Tracked["sides"] =>
       compared(top, test, { value: null, form: scaled(form, times) }).sides;
     const exact = sidesAt(op, Number(limit.value));
     // A division of whole numbers rounds down, so it is surely above the limit only from the next one on.
@@ -183,7 +190,7 @@ export class Calculator {
     return { value, sides: op === ">" ? { ...exact, holds: above } : { ...exact, fails: above } };
   }
 
-  private binary(expr: ExprOf<"binary">, frame: Frame): Tracked {
+  private binary(expr: ExprOf<"binary">, frame: TrackedFrame): Tracked {
     const { op } = expr;
     if (op === "and") return this.and(expr.left, expr.right, frame);
     if (expr.left.kind === "tuple" || op === "||" || op.endsWith("like")) return this.opaque(expr, frame);
@@ -193,7 +200,7 @@ export class Calculator {
     if (op === "or") return this.context.decisions.or(left, right);
     if (op === "+" || op === "-") return this.sum(left, op, right);
     if (op === "*" || op === "/" || op === "%") return this.product(expr, op, left, right);
-    if (Object.hasOwn(OPPOSITES, op)) return compared(left, op as Comparison, right);
+    if (Object.hasOwn(OPPOSITES, op)) return compared(left, op as ComparisonOperator, right);
     const { sides } = compared(left, op === "is distinct from" ? "<>" : "=", right);
     return { value: this.plainly(expr, [left.value, right.value]), sides };
   }
@@ -205,7 +212,7 @@ export class Calculator {
     return rest.reduce((best, one) => (beats(one, best) ? one : best), first);
   }
 
-  private call(expr: ExprOf<"call">, frame: Frame): Tracked {
+  private call(expr: ExprOf<"call">, frame: TrackedFrame): Tracked {
     const { decisions } = this.context;
     const { name } = expr;
     const args = expr.args.map((arg) => this.of(arg, frame));
@@ -231,7 +238,7 @@ export class Calculator {
     return { value };
   }
 
-  private aggregate(expr: ExprOf<"call">, { group = [] }: Frame): Tracked {
+  private aggregate(expr: ExprOf<"call">, { group = [] }: TrackedFrame): Tracked {
     const { decisions } = this.context;
     const [arg] = expr.args;
     const known = group.map((row) => (arg ? this.of(arg, row) : { value: 1 })).filter(({ value }) => value !== null);

@@ -2,21 +2,21 @@ import { groupsOf, uniqueBy } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
 import { ENGINES } from "../../model/engines/index.js";
 import type { Key } from "../../model/entity.js";
-import type { Assignment, Insert, Select, SelectItem, Source, Statement } from "../../model/sql.js";
+import type { Assignment, FromItem, Insert, Select, SelectItem, Statement } from "../../model/sql.js";
 import type { Environment, RowChange } from "../../simulate/database/types.js";
 import { compareValues } from "../../simulate/expression/values.js";
 import { functionNamed } from "../../sql/functions.js";
 import { filterOfUpsert } from "../../sql/stores.js";
 import { labelOf, outputName, sameName, subExpressions } from "../../sql/walk.js";
 import { compared, type Decisions, NULL, siteOf, type Tracked, type TrackedRow } from "./decisions.js";
-import { Calculator, type Context, type Frame, NO_SOURCES } from "./expressions.js";
+import { Calculator, NO_SOURCES, type RunContext, type TrackedFrame } from "./expressions.js";
 import { keepsToCheck, setsConstant } from "./safe-updates.js";
 
 /** Each table's rows, by their ids. */
 export type TrackedTables = ReadonlyMap<string, ReadonlyMap<string, TrackedRow>>;
 
 /** A row as a statement means to leave it. An insert has no id yet. */
-export interface Proposal {
+export interface ProposedRow {
   readonly table: string;
   readonly id?: string;
   readonly row: TrackedRow;
@@ -35,9 +35,9 @@ function isGrouped({ groupBy, having, items }: Select): boolean {
  * Works out the forms of what a statement reads and writes. It takes no locks and changes nothing: what the
  * statement really did is known from the run, and is checked against this.
  */
-export class StatementTracer implements Context {
+export class StatementTracer implements RunContext {
   readonly calculator = new Calculator(this);
-  readonly proposals: Proposal[] = [];
+  readonly proposals: ProposedRow[] = [];
   readonly dialect: Design["database"];
   private readonly common = new Map<string, readonly TrackedRow[]>();
 
@@ -52,7 +52,11 @@ export class StatementTracer implements Context {
     this.dialect = ENGINES[design.database].base;
   }
 
-  private joined(frames: readonly Frame[], sources: readonly Source[], outer: Frame): readonly Frame[] {
+  private joined(
+    frames: readonly TrackedFrame[],
+    sources: readonly FromItem[],
+    outer: TrackedFrame,
+  ): readonly TrackedFrame[] {
     return sources.reduce((left, source) => {
       const { from } = source;
       const label = labelOf(source);
@@ -69,7 +73,7 @@ export class StatementTracer implements Context {
     }, frames);
   }
 
-  private output(items: readonly SelectItem[], frame: Frame, outer: Frame): TrackedRow {
+  private output(items: readonly SelectItem[], frame: TrackedFrame, outer: TrackedFrame): TrackedRow {
     const own = frame.sources.slice(0, frame.sources.length - outer.sources.length).reverse();
     const entries = items.flatMap((item): [string, Tracked][] =>
       item.kind === "value"
@@ -80,14 +84,14 @@ export class StatementTracer implements Context {
     return Object.fromEntries(entries.map(([name, one], at) => [isRepeat(name, at) ? `${name} ${at}` : name, one]));
   }
 
-  private grouped(query: Select, frames: readonly Frame[], outer: Frame): Frame[] {
-    const keyOf = (frame: Frame): string =>
+  private grouped(query: Select, frames: readonly TrackedFrame[], outer: TrackedFrame): TrackedFrame[] {
+    const keyOf = (frame: TrackedFrame): string =>
       JSON.stringify(query.groupBy.map((part) => this.decisions.fix(this.calculator.of(part, frame))));
     if (query.groupBy.length === 0) return [{ sources: (frames[0] ?? outer).sources, group: frames }];
     return groupsOf(frames, keyOf).map((group) => ({ sources: group[0].sources, group }));
   }
 
-  private ordered<Item extends { readonly frame: Frame }>(
+  private ordered<Item extends { readonly frame: TrackedFrame }>(
     { orderBy, limit, offset }: Pick<Select, "orderBy" | "limit" | "offset">,
     items: readonly Item[],
   ): Item[] {
@@ -106,7 +110,7 @@ export class StatementTracer implements Context {
     return items.toSorted(order).slice(from, most === undefined ? undefined : from + most);
   }
 
-  select(query: Select, outer: Frame): readonly TrackedRow[] {
+  select(query: Select, outer: TrackedFrame): readonly TrackedRow[] {
     const { calculator } = this;
     for (const { name, statement } of query.with) this.common.set(name, this.run(statement));
     const frames = this.joined([{ sources: outer.sources }], query.from, outer).filter((frame) =>
@@ -140,7 +144,7 @@ export class StatementTracer implements Context {
     return row;
   }
 
-  private updated(table: string, id: string, set: readonly Assignment[], frame: Frame): TrackedRow {
+  private updated(table: string, id: string, set: readonly Assignment[], frame: TrackedFrame): TrackedRow {
     const assigned = set.map(({ column, value }) => [column, this.calculator.of(value, frame)]);
     return this.propose(table, id, { ...this.tables.get(table)?.get(id), ...Object.fromEntries(assigned) }, set);
   }
@@ -195,7 +199,7 @@ export class StatementTracer implements Context {
     if (statement.kind === "select") return this.select(statement, NO_SOURCES);
     for (const { name, statement: inner } of statement.with) this.common.set(name, this.run(inner));
     const { table, alias: label = table, returning } = statement;
-    const returned = (row: TrackedRow, others: Frame = NO_SOURCES): TrackedRow =>
+    const returned = (row: TrackedRow, others: TrackedFrame = NO_SOURCES): TrackedRow =>
       this.output(returning, { sources: [{ label, row }, ...others.sources] }, others);
     if (statement.kind === "insert") return this.insert(statement).map((row) => returned(row));
     const matches = [...(this.tables.get(table) ?? [])].flatMap(([id, row]) => {

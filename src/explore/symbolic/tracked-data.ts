@@ -12,7 +12,7 @@ import { formsOf, withForms } from "./data-formulas.js";
 import { compared, type Decisions, NULL, siteOf, type Tracked, type TrackedRow } from "./decisions.js";
 import { NO_SOURCES } from "./expressions.js";
 import { constantOf } from "./linear.js";
-import { type Proposal, StatementTracer, type TrackedTables } from "./statements.js";
+import { type ProposedRow, StatementTracer, type TrackedTables } from "./statements.js";
 
 /** The rows, entries and effects of a run so far, with the forms of their numbers. */
 export class TrackedData {
@@ -65,7 +65,7 @@ export class TrackedData {
   }
 
   /** Makes the changes that a statement really made, with the forms that were worked out for them. */
-  apply(changes: readonly RowChange[], proposals: readonly Proposal[]): void {
+  apply(changes: readonly RowChange[], proposals: readonly ProposedRow[]): void {
     const left = [...proposals];
     const tables = new Map(this.tables);
     for (const { table, id, before, after } of changes) {

@@ -1,4 +1,4 @@
-import { stepsOf, type Write } from "../../analysis/access/of-tables.js";
+import { stepsOf, type TableWrite } from "../../analysis/access/of-tables.js";
 import { keepersOf, writesUnder } from "../../analysis/state/mirrors.js";
 import { tableOf } from "../../analysis/statements.js";
 import { groupBy } from "../../model/collections.js";
@@ -16,7 +16,7 @@ import { fromPrimary } from "./read-primary.js";
 const TTL = 60_000;
 
 /** Drops the entry that a write makes wrong; all of them, where the write does not say which. */
-function dropping(resource: Resource, query: Select, { step, statement }: Write): Step {
+function dropping(resource: Resource, query: Select, { step, statement }: TableWrite): Step {
   const { span } = step;
   const [name] = [...pinsOf(query)].filter(([, value]) => variablesIn(value).includes("key")).map(([own]) => own);
   const key = name !== undefined && statement.table === tableOf(query) ? pinsOf(statement).get(name) : undefined;

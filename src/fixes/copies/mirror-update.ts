@@ -1,4 +1,4 @@
-import { stepsOf, type Write } from "../../analysis/access/of-tables.js";
+import { stepsOf, type TableWrite } from "../../analysis/access/of-tables.js";
 import { writesUnder } from "../../analysis/state/mirrors.js";
 import { assignedTo, boundColumns, tableOf } from "../../analysis/statements.js";
 import type { Design } from "../../model/design.js";
@@ -19,7 +19,7 @@ import { linkOf, summandOf } from "./tally.js";
 /** The write, made to tell the value of each of these columns, and those values. */
 function telling(
   design: Design,
-  { step, statement }: Write,
+  { step, statement }: TableWrite,
   names: readonly string[],
 ): { step: Step; values: Expr[] } | undefined {
   const known = (name: string): Expr | undefined => {
@@ -43,7 +43,7 @@ function telling(
 function keeping(
   design: Design,
   steps: Steps,
-  write: Write,
+  write: TableWrite,
   entity: Entity,
   mirror: Mirror & { column: string },
 ): Steps {

@@ -1,11 +1,11 @@
-import { type Refused, refusalsIn } from "../../analysis/refusals.js";
+import { type DesignRefusal, refusalsIn } from "../../analysis/refusals.js";
 import type { Edit } from "../../model/edit.js";
 import { replaceSteps, type Step } from "../../model/steps.js";
 import { printStatement } from "../../sql/print.js";
 import type { Technique } from "../technique.js";
 import { holdingWriteLock } from "./sqlite/immediate.js";
 
-function editOf({ operation, step, rewritten, sequel, entity, beginsImmediate }: Refused): Edit | undefined {
+function editOf({ operation, step, rewritten, sequel, entity, beginsImmediate }: DesignRefusal): Edit | undefined {
   if (entity) return { entities: [entity] };
   if (!operation || !rewritten) return undefined;
   const replace = (each: Step): Step[] | undefined => {
@@ -18,7 +18,7 @@ function editOf({ operation, step, rewritten, sequel, entity, beginsImmediate }:
   return { operations: [{ ...operation, steps: replaceSteps(held, replace) }] };
 }
 
-function codeOf({ rewritten, sequel, outline, remedy, engine }: Refused): string {
+function codeOf({ rewritten, sequel, outline, remedy, engine }: DesignRefusal): string {
   if (!rewritten) return outline ?? `-- ${remedy}.`;
   return [rewritten, ...(sequel ? [sequel] : [])].map((each) => printStatement(each, engine)).join("\n");
 }

@@ -13,7 +13,7 @@ import { racersOf } from "../flaw.js";
 import { anchorsFor } from "../locking/row-lock.js";
 import type { Proposal, Technique } from "../technique.js";
 
-export interface Turn {
+export interface SharedRow {
   readonly anchor: Entity;
   /** The counter that every turn raises. */
   readonly counter: string;
@@ -24,7 +24,7 @@ export interface Turn {
 
 const MOST_ANCHORS = 2;
 
-function turnOf(design: Design, operation: Operation, anchor: Entity, counter: string): Turn | undefined {
+function turnOf(design: Design, operation: Operation, anchor: Entity, counter: string): SharedRow | undefined {
   const [turn] = statementsOf(operation).flatMap(({ step, statement }) => {
     const row = anchorRow(design, statement, anchor);
     return row ? [{ anchor, counter, row, first: step }] : [];
@@ -33,7 +33,7 @@ function turnOf(design: Design, operation: Operation, anchor: Entity, counter: s
 }
 
 export function onOneRow(
-  take: (steps: Steps, turn: Turn) => Steps | undefined,
+  take: (steps: Steps, turn: SharedRow) => Steps | undefined,
   words: (anchor: string) => Pick<Proposal, "title" | "tradeOff">,
 ): Technique {
   return ({ site }, design) => {

@@ -1,4 +1,4 @@
-import { isForbidden, type Machine } from "../../analysis/lifecycles/machine.js";
+import { isForbidden, type StateMachine } from "../../analysis/lifecycles/machine.js";
 import { soundsAbandoned } from "../../analysis/lifecycles/names.js";
 import { hasState, statesRequiredBy } from "../../analysis/lifecycles/uses.js";
 import { named } from "../../model/design.js";
@@ -7,7 +7,7 @@ import type { Entity, Lifecycle, Transition } from "../../model/entity.js";
 import { literal } from "../../sql/build.js";
 import { printLiteral } from "../../sql/print.js";
 
-type Owned = Pick<Machine, "entity" | "lifecycle">;
+type Owned = Pick<StateMachine, "entity" | "lifecycle">;
 
 type NewTransition = Pick<Transition, "from" | "to" | "event" | "after">;
 

@@ -1,4 +1,4 @@
-import type { Write } from "../../analysis/access/of-tables.js";
+import type { TableWrite } from "../../analysis/access/of-tables.js";
 import { isLive, markDeleted, softDeletesOf } from "../../analysis/relations/soft-deletes.js";
 import { pinnedValue } from "../../analysis/statements.js";
 import { isRowCountChecked, stepAfter } from "../../analysis/steps.js";
@@ -26,7 +26,7 @@ function childrenOf(
   return andAll([...links, child.softDelete === undefined ? undefined : isLive(child, label)]);
 }
 
-export function deletesOf(design: Design, relations: readonly Relation[]): Write[] {
+export function deletesOf(design: Design, relations: readonly Relation[]): TableWrite[] {
   const parent = named(design.entities, relations[0]?.reference.parent ?? "");
   const isPlain = relations.every(({ child, reference }) => child !== parent && reference.columns.length > 0);
   return parent && isPlain ? softDeletesOf(design, parent).filter(({ step }) => step.kind === "sql") : [];
@@ -61,7 +61,7 @@ export function childDelete(relation: Relation, parentWhere: Expr | undefined): 
 }
 
 /** Deletes the children in the parent's transaction, once its own delete has matched. Only for a delete by key. */
-export function deleteChildrenToo(deletes: readonly Write[], relations: readonly Relation[]): Edit | undefined {
+export function deleteChildrenToo(deletes: readonly TableWrite[], relations: readonly Relation[]): Edit | undefined {
   const followers = new Map(
     deletes.map(({ step, statement }) => [
       step,
@@ -77,7 +77,7 @@ export function deleteChildrenToo(deletes: readonly Write[], relations: readonly
 }
 
 /** The `require rows` that followed a delete has moved into its transaction. */
-function withoutStaleRowChecks(deletes: readonly Write[]): (operation: Operation) => Operation {
+function withoutStaleRowChecks(deletes: readonly TableWrite[]): (operation: Operation) => Operation {
   const stale = new Set(deletes.filter(isRowCountChecked).map(({ operation, step }) => stepAfter({ operation, step })));
   return (operation) => ({
     ...operation,

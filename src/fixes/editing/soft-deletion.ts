@@ -1,4 +1,4 @@
-import { readsOf, type Use, writesTo } from "../../analysis/access/of-tables.js";
+import { readsOf, type StatementUse, writesTo } from "../../analysis/access/of-tables.js";
 import { isLive, markDeleted, readingLiveRows } from "../../analysis/relations/soft-deletes.js";
 import { keysOverDeletedRows } from "../../analysis/relations/unique-keys.js";
 import { type Design, named } from "../../model/design.js";
@@ -47,6 +47,6 @@ export function softDeleteParent(design: Design, relations: readonly Relation[])
   };
 }
 
-export function filterGhosts(entity: Entity, reads: readonly Use[]): Edit {
+export function filterGhosts(entity: Entity, reads: readonly StatementUse[]): Edit {
   return { operations: editSteps(reads, (step) => [withStatements(step, (each) => readingLiveRows(each, entity))]) };
 }

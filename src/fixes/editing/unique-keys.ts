@@ -1,4 +1,4 @@
-import { isWrite, statementsOf, stepsOf, type Write, writesTo } from "../../analysis/access/of-tables.js";
+import { isWrite, statementsOf, stepsOf, type TableWrite, writesTo } from "../../analysis/access/of-tables.js";
 import { isLive } from "../../analysis/relations/soft-deletes.js";
 import { isSameSet } from "../../analysis/relations/unique-keys.js";
 import type { Design } from "../../model/design.js";
@@ -36,7 +36,7 @@ export function doingNothing({ database }: Design, key: Pick<Key, "columns" | "w
 }
 
 /** Whether the request can go on as if it had inserted: it does nothing else, and needs nothing back. */
-function canIgnoreRepeat({ operation, statement }: Write): boolean {
+function canIgnoreRepeat({ operation, statement }: TableWrite): boolean {
   const hasEffects = stepsOf(operation).some(
     (step) => step.kind === "call" || step.kind === "publish" || "place" in step,
   );

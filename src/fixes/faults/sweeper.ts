@@ -1,4 +1,4 @@
-import { type Write, writesTo } from "../../analysis/access/of-tables.js";
+import { type TableWrite, writesTo } from "../../analysis/access/of-tables.js";
 import { statesRequiredBy } from "../../analysis/lifecycles/uses.js";
 import { assignedTo, columnNamesIn } from "../../analysis/statements.js";
 import { listed } from "../../analysis/wording.js";
@@ -68,7 +68,7 @@ function leasingAtOnce(design: Design, { entity, lifecycle, column: name, state,
 }
 
 /** Each field of a consumer's message, with the column of the claimed row that holds it. */
-function messageFor(design: Design, { operation, statement }: Write): NamedExpr[] | undefined {
+function messageFor(design: Design, { operation, statement }: TableWrite): NamedExpr[] | undefined {
   const pins = [...pinsOf(statement)];
   const fields = parametersOf(operation, design).map((name) => {
     const [own] = pins.find(([, value]) => value.kind === "variable" && value.name === name) ?? [];
@@ -78,7 +78,14 @@ function messageFor(design: Design, { operation, statement }: Write): NamedExpr[
 }
 
 /** A consumer runs only for a message, and its redelivery was turned away. So a lapsed row needs a new message. */
-function resending(design: Design, entity: Entity, claim: Write, lease: string, lapsed: Expr, field: string): Edited[] {
+function resending(
+  design: Design,
+  entity: Entity,
+  claim: TableWrite,
+  lease: string,
+  lapsed: Expr,
+  field: string,
+): Edited[] {
   const { operation, step } = claim;
   const fields = messageFor(design, claim);
   if (operation.trigger.kind !== "queue" || !fields || !isSql(step, "update")) return [];
@@ -112,7 +119,7 @@ function resending(design: Design, entity: Entity, claim: Write, lease: string, 
 }
 
 /** The states that one run of the claim's operation takes a row through and out of again, if this is one of them. */
-function stagesOf({ operation, statement }: Write, field: string, state: string): string[] {
+function stagesOf({ operation, statement }: TableWrite, field: string, state: string): string[] {
   const entered = unique(
     mainWrites(operation.steps).flatMap((step) => {
       const value =
@@ -145,7 +152,7 @@ function sweeping(design: Design, flaw: Flaw): Proposal[] {
   const { entity, lifecycle, column: name, state: stuck } = flaw.site;
   const field = lifecycle?.field ?? name;
   if (!entity || field === undefined || stuck === undefined) return [];
-  const entering = (states: readonly string[]): Write[] =>
+  const entering = (states: readonly string[]): TableWrite[] =>
     writesTo(design, entity.name).filter(({ statement }) => states.some((state) => enters(statement, field, state)));
   const [own] = entering([stuck]);
   const stages = own ? stagesOf(own, field, stuck) : [];

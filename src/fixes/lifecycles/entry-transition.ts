@@ -1,9 +1,9 @@
-import { isForbidden, type Machine, reachedIn } from "../../analysis/lifecycles/machine.js";
+import { isForbidden, reachedIn, type StateMachine } from "../../analysis/lifecycles/machine.js";
 import { addTransitions } from "../editing/lifecycles.js";
 import { lifecycleTechnique } from "./technique.js";
 
 /** A live state that leads where this one does; else the nearest one listed before it; else the start. */
-function likelySource(machine: Machine, state: string): string | undefined {
+function likelySource(machine: StateMachine, state: string): string | undefined {
   const reached = reachedIn(machine);
   const siblings = machine.successors(state).flatMap(machine.predecessors);
   const earlier = machine.states.slice(0, machine.states.indexOf(state)).reverse();

@@ -1,11 +1,11 @@
-import { type Machine, machineOf } from "../../analysis/lifecycles/machine.js";
+import { machineOf, type StateMachine } from "../../analysis/lifecycles/machine.js";
 import type { Design } from "../../model/design.js";
 import type { Flaw } from "../flaw.js";
 import type { Proposal, Technique } from "../technique.js";
 
 /** A technique for flaws of one lifecycle. `state` is the one that the flaw is about. */
 export function lifecycleTechnique(
-  propose: (machine: Machine, state: string, flaw: Flaw, design: Design) => Proposal[],
+  propose: (machine: StateMachine, state: string, flaw: Flaw, design: Design) => Proposal[],
 ): Technique {
   return (flaw, design) => {
     const { entity, lifecycle, state = "" } = flaw.site;

@@ -5,7 +5,7 @@ import { type Design, named, type Operation } from "../../model/design.js";
 import type { Expr } from "../../model/sql.js";
 import { resourceOf, type Step } from "../../model/steps.js";
 import { allExpressions, variablesIn } from "../../sql/walk.js";
-import { type Change, originalOf } from "./change.js";
+import { type OperationChange, originalOf } from "./change.js";
 
 /** The resources whose values the expression is made from. */
 function sourcesOf(operation: Operation, value: Expr): string[] {
@@ -39,7 +39,7 @@ export function holdsAmounts(design: Design, resource: string): boolean {
   return changesOf(design, resource).some(({ operation, step }) => counts(operation, step));
 }
 
-export function countsWhatIsNoAmount(design: Design, change: Change): boolean {
+export function countsWhatIsNoAmount(design: Design, change: OperationChange): boolean {
   return stepsOf(change.operation).some(
     (step) =>
       step.kind === "add" &&

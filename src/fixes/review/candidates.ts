@@ -13,7 +13,7 @@ import { isRefusedByEngine } from "./engine.js";
 import { holdsTooMuch, nameOfOutward, newlyHeld, withCallsOutside } from "./long-transactions.js";
 import { rejectsTooLate, skipsUnnoticed } from "./new-guards.js";
 
-export interface Candidate {
+export interface CandidateFix {
   readonly proposal: Edited;
   /** It holds a call in a transaction, and so is offered only where nothing else is verified. */
   readonly isLastResort: boolean;
@@ -49,7 +49,7 @@ function formsOf(design: Design, proposal: Edited): Edited[] {
 }
 
 /** The forms of a proposal that are worth verifying, the best first; none where it would do harm. */
-export function candidatesOf(design: Design, proposal: Edited): Candidate[] {
+export function candidatesOf(design: Design, proposal: Edited): CandidateFix[] {
   const operations = proposal.edit.operations?.map((operation) => withAcksKept(design, operation));
   const edit = inOwnTerms(design, operations ? { ...proposal.edit, operations } : proposal.edit);
   const spelled = edit && inRedisTerms(design, edit);

@@ -4,13 +4,13 @@ import type { Edit } from "../../model/edit.js";
 import { type Step, statementOf } from "../../model/steps.js";
 
 /** An operation as an edit leaves it, and as it was. */
-export interface Change {
+export interface OperationChange {
   readonly operation: Operation;
   /** Undefined for an operation that the edit adds. */
   readonly original?: Operation;
 }
 
-export function changesIn(design: Design, { operations = [] }: Edit): Change[] {
+export function changesIn(design: Design, { operations = [] }: Edit): OperationChange[] {
   return operations.map((operation) => ({ operation, original: named(design.operations, operation.name) }));
 }
 
@@ -21,7 +21,7 @@ function subjectOf(step: Step): string {
 }
 
 /** The step as the author wrote it. A reworded step keeps its span, which an added one only borrows. */
-export function originalOf({ original }: Change, step: Step): Step | undefined {
+export function originalOf({ original }: OperationChange, step: Step): Step | undefined {
   const steps = original ? stepsOf(original) : [];
   return steps.includes(step)
     ? step

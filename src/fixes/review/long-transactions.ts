@@ -16,7 +16,7 @@ import { anchorRow } from "../editing/conditions.js";
 import { contains, inBlockOf, isSql, usesRows, writesRows } from "../editing/flow.js";
 import { requireOneRow, sqlStep } from "../editing/steps.js";
 import { transactionsIn } from "../editing/transactions.js";
-import { type Change, originalOf } from "./change.js";
+import { type OperationChange, originalOf } from "./change.js";
 
 type Outward = StepOf<"call" | "publish">;
 
@@ -29,13 +29,13 @@ export function nameOfOutward(step: Outward): string {
 }
 
 /** Whether the author had these steps in one transaction already. */
-function wereTogether(change: Change, steps: Steps): boolean {
+function wereTogether(change: OperationChange, steps: Steps): boolean {
   const old = steps.map((step) => originalOf(change, step));
   return transactionsIn(change.original?.steps ?? []).some((held) => old.every((step) => step && held.includes(step)));
 }
 
 /** The calls and messages that the edit brings into a transaction. */
-export function newlyHeld(change: Change): Outward[] {
+export function newlyHeld(change: OperationChange): Outward[] {
   return transactionsIn(change.operation.steps)
     .flat()
     .filter(isOutward)
@@ -48,7 +48,7 @@ function tableWrittenBy(step: Step): string | undefined {
 }
 
 /** A write before slow work, to a table that is written again during or after it, is there to be seen meanwhile. */
-function hidesClaim(change: Change, held: Steps): boolean {
+function hidesClaim(change: OperationChange, held: Steps): boolean {
   return held.some((slow, at) => {
     const later = held.slice(at + 1).map(tableWrittenBy);
     const isClaim = (step: Step): boolean =>
@@ -59,7 +59,7 @@ function hidesClaim(change: Change, held: Steps): boolean {
 }
 
 /** Whether it swallows a claim, a lease or checkpoints, or more outside work than one call that somebody waits for. */
-export function holdsTooMuch(change: Change): boolean {
+export function holdsTooMuch(change: OperationChange): boolean {
   const { operation } = change;
   const calls = newlyHeld(change);
   if (calls.length > (isPeriodic(operation) ? 0 : 1) || calls.some(({ kind }) => kind === "publish")) return true;
@@ -94,7 +94,7 @@ function afterCommit(design: Design, operation: Operation, step: Outward): Steps
 }
 
 /** A call that is safe to repeat can come first, unless it needs a value or a check from the transaction. */
-function beforeBegin(design: Design, change: Change, step: Outward): Steps {
+function beforeBegin(design: Design, change: OperationChange, step: Outward): Steps {
   const isRepeatable =
     step.kind === "call" && (step.key !== undefined || named(design.externals, step.external)?.effect === "none");
   const isNeeded = (other: Step, next: Step | undefined): boolean =>
@@ -111,7 +111,7 @@ function beforeBegin(design: Design, change: Change, step: Outward): Steps {
 }
 
 /** The operation with the newly held calls moved out of their transaction, and a sentence on each. */
-export function withCallsOutside(design: Design, change: Change): { operation: Operation; notes: string[] } {
+export function withCallsOutside(design: Design, change: OperationChange): { operation: Operation; notes: string[] } {
   let { operation } = change;
   const notes: string[] = [];
   const move = (steps: Steps, note: string): void => {

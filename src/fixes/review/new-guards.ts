@@ -10,13 +10,13 @@ import { amountsIn, matchesSeveral, textOf } from "../editing/conditions.js";
 import { isSql, loopsAround, stepsAfter, stepsBefore, usesRows } from "../editing/flow.js";
 import { insistsOnEveryPass } from "../editing/row-checks.js";
 import { transactionsIn } from "../editing/transactions.js";
-import { type Change, originalOf } from "./change.js";
+import { type OperationChange, originalOf } from "./change.js";
 
 function conditionsOf(step: Step | undefined): Expr[] {
   return conjuncts(step?.kind === "sql" ? rowUpdateOf(step.statement)?.where : undefined);
 }
 
-function addedConditions(design: Design, change: Change, step: Step): Expr[] {
+function addedConditions(design: Design, change: OperationChange, step: Step): Expr[] {
   const original = originalOf(change, step);
   if (!original || original === step || step.kind !== "sql") return [];
   const known = conditionsOf(original).map(textOf);
@@ -32,7 +32,7 @@ function stops(check: Step | undefined): boolean {
 }
 
 /** Whether the request can end well with only some of what it came to take. */
-function takesOnlySome(design: Design, { operation }: Change, write: Step): boolean {
+function takesOnlySome(design: Design, { operation }: OperationChange, write: Step): boolean {
   if (isSql(write, "update") && matchesSeveral(design, write.statement)) return true;
   const [check] = stepsAfter(operation.steps, write);
   const [loop] = loopsAround(operation.steps, write);
@@ -41,7 +41,7 @@ function takesOnlySome(design: Design, { operation }: Change, write: Step): bool
   return !stops(check) || !isUndone;
 }
 
-function goesOnRegardless(design: Design, { operation }: Change, write: Step): boolean {
+function goesOnRegardless(design: Design, { operation }: OperationChange, write: Step): boolean {
   const rest = stepsAfter(operation.steps, write);
   // A consumer's insert may be a record of the message, whatever became of it.
   const restsOnIt = (step: Step): boolean =>
@@ -53,7 +53,7 @@ function goesOnRegardless(design: Design, { operation }: Change, write: Step): b
 }
 
 /** Whether a new check can turn a request away once a call has taken effect for good. */
-export function rejectsTooLate(design: Design, change: Change): boolean {
+export function rejectsTooLate(design: Design, change: OperationChange): boolean {
   const { steps, trigger } = change.operation;
   // Under a key that the fix brings, the request that loses has only repeated the winner's call.
   const isForGood = (step: Step): boolean =>
@@ -67,7 +67,7 @@ export function rejectsTooLate(design: Design, change: Change): boolean {
   );
 }
 
-export function skipsUnnoticed(design: Design, change: Change): boolean {
+export function skipsUnnoticed(design: Design, change: OperationChange): boolean {
   return allSteps(change.operation.steps).some((step) => {
     const added = addedConditions(design, change, step);
     if (added.length === 0) return false;

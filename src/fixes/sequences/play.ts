@@ -10,7 +10,7 @@ import type { Machine } from "../../simulate/machine.js";
 import { identityOf } from "../../simulate/steps/effects.js";
 import type { World } from "../../simulate/world.js";
 
-export interface Order {
+export interface SentRequest {
   readonly operation: string;
   readonly params: Row;
   /** Every deadline has passed when it comes. */
@@ -30,12 +30,16 @@ export interface Played {
 }
 
 /** A design that runs, with the polls that finish a request's work. */
-export interface Stage {
+export interface RunningDesign {
   readonly machine: Machine;
   readonly relays: readonly Operation[];
 }
 
-function run({ machine, relays }: Stage, world: World, { operation: name, params, answer = 0 }: Order): Played {
+function run(
+  { machine, relays }: RunningDesign,
+  world: World,
+  { operation: name, params, answer = 0 }: SentRequest,
+): Played {
   const { operation } = machine.program(name);
   const own = runOperation(machine, trailFrom(world), operation, params, 0, { choose: (count) => answer % count });
   const endsOk = eventsOf(own).some((event) => event.kind === "end" && event.ending === "ok");
@@ -43,7 +47,7 @@ function run({ machine, relays }: Stage, world: World, { operation: name, params
   return { world: rest.world, events: eventsOf(rest), endsOk };
 }
 
-export function play(stage: Stage, from: World, order: Order): Played {
+export function play(stage: RunningDesign, from: World, order: SentRequest): Played {
   const world = order.isLater ? afterEveryDeadline(stage.machine, trailFrom(from)).world : from;
   const plain = run(stage, world, order);
   const call = plain.events.find((event) => event.kind === "call" && event.effect.external === order.declinedBy);

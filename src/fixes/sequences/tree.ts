@@ -15,7 +15,7 @@ import { Machine } from "../../simulate/machine.js";
 import type { World } from "../../simulate/world.js";
 import { allExpressions } from "../../sql/walk.js";
 import { aimedAt, asNewRequest, variations } from "./parameters.js";
-import { acts, changesData, type Order, type Played, play, type Stage } from "./play.js";
+import { acts, changesData, type Played, play, type RunningDesign, type SentRequest } from "./play.js";
 
 const MOST_STARTS = 2;
 const MOST_PARTNERS = 6;
@@ -27,19 +27,19 @@ const MOST_RUNS_FROM_A_START = 40;
 
 /** A request, what it did, and the requests that were tried after it. */
 export interface Branch {
-  readonly order: Order;
+  readonly order: SentRequest;
   readonly from: World;
   readonly played: Played;
   readonly next: Branch[];
 }
 
-export interface Tree {
+export interface SequenceTree {
   readonly start: Start;
   /** The first request as it goes when all is well, then with each decline. */
   readonly branches: readonly [Branch, ...Branch[]];
 }
 
-export const stageOf = memoised((design: Design): Stage => ({ machine: new Machine(design), relays: [] }));
+export const stageOf = memoised((design: Design): RunningDesign => ({ machine: new Machine(design), relays: [] }));
 
 /** A consumer runs when its publishers do. Only a queue that nothing publishes to is fed directly. */
 function sendersOf(design: Design, operation: Operation): Operation[] {
@@ -112,9 +112,9 @@ interface Caller {
   readonly params: Row;
 }
 
-function grow(design: Design, world: World, first: Caller, partners: readonly Caller[]): Tree["branches"] {
+function grow(design: Design, world: World, first: Caller, partners: readonly Caller[]): SequenceTree["branches"] {
   let runs = 0;
-  const branchOf = (from: World, { operation, params }: Caller, more: Partial<Order> = {}): Branch => {
+  const branchOf = (from: World, { operation, params }: Caller, more: Partial<SentRequest> = {}): Branch => {
     const order = { operation: operation.name, params: asNewRequest(design, operation, params, ++runs), ...more };
     return { order, from, played: play(stageOf(design), from, order), next: [] };
   };
@@ -127,7 +127,7 @@ function grow(design: Design, world: World, first: Caller, partners: readonly Ca
     .map((branch) => ({ branch, between: [] as Caller[], events: branch.played.events }));
   for (const { branch, between, events } of open) {
     const at = branch.played.world;
-    const follow = (caller: Caller, more?: Partial<Order>): Branch[] => {
+    const follow = (caller: Caller, more?: Partial<SentRequest>): Branch[] => {
       const made = runs < MOST_RUNS_FROM_A_START ? [branchOf(at, caller, more)] : [];
       branch.next.push(...made);
       return made;
@@ -152,7 +152,7 @@ function grow(design: Design, world: World, first: Caller, partners: readonly Ca
   return [plain, ...declined];
 }
 
-function treesFrom(behaviour: Behaviour, operation: Operation): Tree[] {
+function treesFrom(behaviour: Behaviour, operation: Operation): SequenceTree[] {
   const { lab, found } = behaviour;
   const { design } = lab;
   const working = (each: Operation) => found.get(each)?.witnesses.filter(({ acts, endsOk }) => acts && endsOk) ?? [];
@@ -179,6 +179,6 @@ function treesFrom(behaviour: Behaviour, operation: Operation): Tree[] {
 const treesIn = memoised((behaviour: Behaviour) => memoised((operation: Operation) => treesFrom(behaviour, operation)));
 
 /** The sequences that start with a run of the operation, and come back to it. */
-export function sequencesThrough(behaviour: Behaviour, operation: Operation): Tree[] {
+export function sequencesThrough(behaviour: Behaviour, operation: Operation): SequenceTree[] {
   return sendersOf(behaviour.lab.design, operation).flatMap(treesIn(behaviour));
 }

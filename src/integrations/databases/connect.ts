@@ -1,17 +1,17 @@
 import type { BaseDialect } from "../../model/sql.js";
-import { type Driver, mysql, postgres, type Result } from "./drivers.js";
+import { type Driver, mysql, postgres, type QueryResult } from "./drivers.js";
 import { failureOf, NO_TLS, ServerError, TLS_FAILURE, withinTime } from "./failure.js";
 import { mysqlPolicy } from "./tls/mysql.js";
 import type { TlsMode } from "./tls/options.js";
 import { postgresPolicy } from "./tls/postgres.js";
 
-export type { Result };
+export type { QueryResult };
 
 /** Every failure is a ServerError. */
 export interface Connection {
   readonly dialect: BaseDialect;
   /** Runs one statement, never several. Parameters are `$1` in PostgreSQL and `?` in MySQL. */
-  query(sql: string, parameters?: readonly unknown[]): Promise<Result>;
+  query(sql: string, parameters?: readonly unknown[]): Promise<QueryResult>;
   /** Drops the connection at once, which rolls back what is open. Never fails. */
   close(): void;
 }

@@ -5,7 +5,7 @@ import type { MysqlPolicy } from "./tls/mysql.js";
 import { isVerified } from "./tls/options.js";
 import type { PostgresPolicy } from "./tls/postgres.js";
 
-export interface Result {
+export interface QueryResult {
   /** Times are text. Big and exact numbers are numbers where that loses nothing, and otherwise text. */
   readonly rows: readonly Readonly<Record<string, unknown>>[];
   /** Rows returned or matched. */
@@ -14,7 +14,7 @@ export interface Result {
 
 export interface Driver {
   readonly ready: Promise<unknown>;
-  query(sql: string, parameters?: readonly unknown[]): Promise<Result>;
+  query(sql: string, parameters?: readonly unknown[]): Promise<QueryResult>;
   close(): void;
 }
 
@@ -103,7 +103,7 @@ export async function mysql({ address, mode, context, login }: MysqlPolicy, tls:
       // An UPDATE counts the rows that it matched, which its summary gives first.
       const matched = /^(UPDATE|WITH)\b/i.test(sql) && "info" in result ? /\d+/.exec(result.info)?.[0] : undefined;
       if (!Array.isArray(result)) return { rows: [], count: Number(matched ?? result.affectedRows) };
-      return { rows: result as Result["rows"], count: result.length };
+      return { rows: result as QueryResult["rows"], count: result.length };
     },
     close() {
       connection.destroy();

@@ -9,7 +9,7 @@ import { findSqlite, SqliteHost } from "./sqlite/host.js";
 import { findPostgres, Throwaway } from "./throwaway.js";
 
 /** The ways to a real database of one kind. */
-export interface Reach {
+export interface DatabaseAccess {
   /** A server that is there already. */
   readonly address?: { readonly scheme: RegExp; readonly hint: string; host(url: string): Host };
   /** One from the installed programs. Undefined where they are not found. */
@@ -20,7 +20,7 @@ export interface Reach {
 }
 
 /** DynamoDB runs only at its maker's. */
-export const REACH: Readonly<Record<Dialect, Reach | undefined>> = {
+export const REACH: Readonly<Record<Dialect, DatabaseAccess | undefined>> = {
   postgres: {
     address: {
       scheme: /^postgres(?:ql)?:\/\//i,

@@ -17,7 +17,7 @@ import {
   unconfirmedNote,
 } from "../../report/opening.js";
 import { MOST_QUESTIONS, rankedQuestions, stakesOf } from "../../report/questions.js";
-import { type Audited, findingsOf, type Reported, type Run } from "../../report/run.js";
+import { type Audited, type AuditRun, findingsOf, type Reported } from "../../report/run.js";
 import { advice, checkNotes, failureNote, tally, worstVerdict } from "../../report/wording.js";
 import { MARKER } from "./comments.js";
 import { fit, type Piece } from "./fit-to-size.js";
@@ -45,7 +45,7 @@ const RANK = {
 /** So many of the most serious findings keep their detail, even at the cost of minor findings' lines. */
 const FIRST_IN_FULL = 5;
 
-export interface Context {
+export interface CommentContext {
   readonly locate: Locate;
   /** What the reader should know about this run, such as a base that could not be read. */
   readonly remarks: readonly string[];
@@ -84,7 +84,7 @@ function findingPiece(entry: Reported, isTold: boolean, isAlone: boolean, positi
   };
 }
 
-function findingSections(run: Run, locate: Locate): Section[] {
+function findingSections(run: AuditRun, locate: Locate): Section[] {
   const all = findingsOf(run);
   const headingOf = (entry: Reported): string => {
     if (!entry.report.baseline) return "Findings";
@@ -101,7 +101,7 @@ function findingSections(run: Run, locate: Locate): Section[] {
 }
 
 /** These have no line any more, so they get no link. */
-function goneSections({ reports }: Run): Section[] {
+function goneSections({ reports }: AuditRun): Section[] {
   const line = ({ severity, rule, subject, file }: Finding): Piece =>
     piece(RANK.fixed, `- **${severity}** ${rule} in ${code(subject)}, ${text(file)}`);
   return [
@@ -116,7 +116,7 @@ function goneSections({ reports }: Run): Section[] {
   ];
 }
 
-function questionSection({ reports }: Run, locate: Locate): Section {
+function questionSection({ reports }: AuditRun, locate: Locate): Section {
   const all = rankedQuestions(reports);
   const more = all.length - MOST_QUESTIONS;
   const items = [
@@ -166,7 +166,7 @@ function closingPieces(report: Audited, isOnly: boolean): Piece[] {
   return [...folds, ...steps].filter(Boolean).map((wording) => piece(RANK.notes, wording));
 }
 
-function sectionsOf(run: Run, { locate, remarks }: Context): Section[] {
+function sectionsOf(run: AuditRun, { locate, remarks }: CommentContext): Section[] {
   const { reports, failures } = run;
   return [
     plainSection("", [
@@ -199,7 +199,7 @@ function omissionNote(shortened: number, leftOut: number): string {
 }
 
 /** The comment, in at most `limit` characters. */
-export function commentBody(run: Run, context: Context, limit: number): string {
+export function commentBody(run: AuditRun, context: CommentContext, limit: number): string {
   const findings = run.reports.flatMap((report) => report.findings);
   const stakes = run.reports.flatMap(stakesOf);
   const atStake = stakes.length ? `; ${tally(stakes)} at stake` : "";

@@ -46,13 +46,13 @@ const Client = Octokit.plugin(nameSecondaryLimits, throttling, retry, paginateRe
 
 export type GitHub = InstanceType<typeof Client>;
 
-export interface Connection {
+export interface GitHubConnection {
   readonly token?: string;
   readonly apiUrl?: string;
   readonly onWait: (seconds: number) => void;
 }
 
-export function connect({ token, apiUrl, onWait }: Connection): GitHub {
+export function connect({ token, apiUrl, onWait }: GitHubConnection): GitHub {
   const onLimit = (seconds: number, _request: unknown, _client: unknown, waits: number): boolean => {
     const isWorthIt = seconds <= LONGEST_WAIT_SECONDS && waits < MOST_WAITS;
     if (isWorthIt) onWait(seconds);

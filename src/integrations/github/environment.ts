@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import type { Ends } from "./pull.js";
 
 /** What GitHub Actions tells a step. Anything may be missing elsewhere. */
-export interface Environment {
+export interface ActionEnvironment {
   readonly token?: string;
   readonly apiUrl?: string;
   /** Where people see the repository. */
@@ -28,7 +28,7 @@ function eventAt(path: string | undefined): Event {
   }
 }
 
-export function environmentOf(env: NodeJS.ProcessEnv): Environment {
+export function environmentOf(env: NodeJS.ProcessEnv): ActionEnvironment {
   const { pull_request: pull, issue, number } = eventAt(env.GITHUB_EVENT_PATH);
   const { base, head } = pull ?? {};
   // An Enterprise Server has its API under /api/v3.

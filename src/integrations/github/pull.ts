@@ -14,7 +14,7 @@ export interface Ends {
   readonly head: { readonly sha: string };
 }
 
-export interface Change {
+export interface ChangedFile {
   /** From the repository's root. */
   readonly path: string;
   /** Its path on the base branch. Undefined for a new file. */
@@ -48,7 +48,7 @@ export async function mergeBaseOf(github: GitHub, { owner, repo }: Pull, { base,
   }
 }
 
-export async function changesOf(github: GitHub, { owner, repo, number }: Pull): Promise<Change[]> {
+export async function changesOf(github: GitHub, { owner, repo, number }: Pull): Promise<ChangedFile[]> {
   const files = await github.paginate("GET /repos/{owner}/{repo}/pulls/{pull_number}/files", {
     owner,
     repo,

@@ -2,7 +2,7 @@ import type { Evidence, EvidenceSource, Observation } from "../../model/evidence
 import { valuesDiffer } from "../../model/evidence/values.js";
 import { dialectOf } from "../databases/connect.js";
 import { failureOf, ServerError, TIMED_OUT } from "../databases/failure.js";
-import type { Session } from "./session.js";
+import type { ReadOnlySession } from "./session.js";
 import { openSql } from "./sql.js";
 
 interface LiveOptions {
@@ -14,7 +14,10 @@ interface LiveOptions {
 /** Clocks of two machines differ by about this much. */
 const CLOCK_SKEW = 1000;
 
-async function open({ urlEnv = "" }: EvidenceSource, { environment, timeLimit }: LiveOptions): Promise<Session> {
+async function open(
+  { urlEnv = "" }: EvidenceSource,
+  { environment, timeLimit }: LiveOptions,
+): Promise<ReadOnlySession> {
   const url = Object.hasOwn(environment, urlEnv) ? environment[urlEnv]?.trim() : undefined;
   if (!url) throw new ServerError(`${urlEnv} is not set`);
   if (/^rediss?:\/\//i.test(url)) return import("./redis.js").then(({ openRedis }) => openRedis(url, timeLimit));
@@ -24,7 +27,7 @@ async function open({ urlEnv = "" }: EvidenceSource, { environment, timeLimit }:
 
 /** One connection to a source. One that fails to connect or to answer is not tried again. */
 class Fetcher {
-  private readonly sessions = new Map<EvidenceSource, Promise<Session>>();
+  private readonly sessions = new Map<EvidenceSource, Promise<ReadOnlySession>>();
   private readonly silent = new Map<EvidenceSource, ServerError>();
 
   constructor(private readonly options: LiveOptions) {}

@@ -1,9 +1,9 @@
 import { createClient, ErrorReply } from "@redis/client";
-import type { Reading } from "../../model/evidence/observations.js";
+import type { ObservedValue } from "../../model/evidence/observations.js";
 import { isFields, unpacked } from "../../model/evidence/values.js";
 import { failureOf, ServerError, withinTime } from "../databases/failure.js";
 import { AddressOptions, choiceOf } from "../databases/tls/options.js";
-import { readingOf, type Session } from "./session.js";
+import { type ReadOnlySession, readingOf } from "./session.js";
 
 export interface RedisConnection {
   /** An error that Redis answers with is given, not thrown. */
@@ -62,9 +62,9 @@ export async function connectRedis(url: string, timeLimit: number): Promise<Redi
 }
 
 /** Sends only TYPE, GET and HGETALL. A query is always one key, never a command. */
-export async function openRedis(url: string, timeLimit: number): Promise<Session> {
+export async function openRedis(url: string, timeLimit: number): Promise<ReadOnlySession> {
   const { client, limited, close } = await open(url, timeLimit);
-  const read = async (key: string): Promise<Reading> => {
+  const read = async (key: string): Promise<ObservedValue> => {
     const type = await client.type(key);
     if (type === "hash") {
       const fields = await client.hGetAll(key);

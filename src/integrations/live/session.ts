@@ -1,12 +1,12 @@
-import type { Reading, Seen } from "../../model/evidence/observations.js";
+import type { ObservedValue, Seen } from "../../model/evidence/observations.js";
 import { type Fields, textOf } from "../../model/evidence/values.js";
 import { readVersion } from "../../read/evidence/events.js";
 import { parseInstant } from "../../read/evidence/time.js";
 import { ServerError } from "../databases/failure.js";
 
 /** A connection that only reads. Every failure is a ServerError. */
-export interface Session {
-  read(query: string): Promise<Reading>;
+export interface ReadOnlySession {
+  read(query: string): Promise<ObservedValue>;
   close(): void;
 }
 
@@ -25,7 +25,7 @@ function timeOf(cell: Seen): number | undefined {
 }
 
 /** A row, a hash or a JSON object. Besides `version` and `written_at`, one field is the value, or several together. */
-export function readingOf(fields: Fields): Reading {
+export function readingOf(fields: Fields): ObservedValue {
   const { version = null, written_at: writtenAt = null, ...rest } = fields;
   const values = Object.values(rest);
   return { value: values.length > 1 ? rest : values[0], version: versionOf(version), writtenAt: timeOf(writtenAt) };

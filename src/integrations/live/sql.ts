@@ -2,7 +2,7 @@ import type { Seen } from "../../model/evidence/observations.js";
 import type { BaseDialect } from "../../model/sql.js";
 import { connect } from "../databases/connect.js";
 import { ServerError, timedOut } from "../databases/failure.js";
-import { readingOf, type Session } from "./session.js";
+import { type ReadOnlySession, readingOf } from "./session.js";
 
 const SELECT = /^(?:\s|\(|--[^\n]*\n)*(?:select|with)\b/i;
 /** A read-only transaction still lets MySQL write a file. */
@@ -37,7 +37,7 @@ function seenOf(cell: unknown): Seen {
   return Buffer.isBuffer(cell) ? cell.toString() : (cell as Seen);
 }
 
-export async function openSql(url: string, timeLimit: number): Promise<Session> {
+export async function openSql(url: string, timeLimit: number): Promise<ReadOnlySession> {
   const connection = await connect(url, timeLimit);
   const { dialect } = connection;
   const select = async (query: string): ReturnType<typeof connection.query> => {

@@ -3,7 +3,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { createAnthropic } from "@ai-sdk/anthropic";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { APICallError, type FinishReason, type LanguageModel, RetryError, streamText } from "ai";
-import type { Failure, Message, Reader, Reply } from "../../translate/reader.js";
+import type { ChatMessage, Reader, ReaderFailure, ReaderReply } from "../../translate/reader.js";
 import type { Endpoint } from "./endpoint.js";
 
 /** The client retries a refused call itself, and waits as long as `retry-after` says. */
@@ -45,7 +45,7 @@ function messageOf(error: unknown): string {
 }
 
 /** Undefined for a stream that broke on its way, which is worth another try. */
-function failureOf(thrown: unknown): Failure | undefined {
+function failureOf(thrown: unknown): ReaderFailure | undefined {
   const error = RetryError.isInstance(thrown) ? thrown.lastError : thrown;
   const detail = messageOf(error);
   const status = APICallError.isInstance(error) ? error.statusCode : undefined;
@@ -58,7 +58,7 @@ function failureOf(thrown: unknown): Failure | undefined {
   };
 }
 
-function replyOf(text: string, reason: FinishReason, sent: number, tokensRead = 0): Reply | undefined {
+function replyOf(text: string, reason: FinishReason, sent: number, tokensRead = 0): ReaderReply | undefined {
   if (reason === "length") return { failure: "too-long", detail: "the reply was cut off at the model's limit" };
   if (reason === "content-filter") return { failure: "refused", detail: "the model refused to reply" };
   // Ollama drops what does not fit its window, and says nothing.
@@ -71,9 +71,9 @@ function replyOf(text: string, reason: FinishReason, sent: number, tokensRead = 
 
 async function stream(
   endpoint: Endpoint,
-  messages: readonly Message[],
+  messages: readonly ChatMessage[],
   onText: (length: number) => void,
-): Promise<Reply | string> {
+): Promise<ReaderReply | string> {
   const { fullStream } = streamText({
     model: modelAt(endpoint),
     messages: [...messages],

@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
 import { LIMITS } from "../../read/limits.js";
-import type { Message, Reader, Reply } from "../../translate/reader.js";
+import type { ChatMessage, Reader, ReaderReply } from "../../translate/reader.js";
 
 /** A command has no memory, so each call gets the whole conversation. */
-function transcriptOf(messages: readonly Message[]): string {
+function transcriptOf(messages: readonly ChatMessage[]): string {
   const turns = messages.map(({ role, content }, index) => {
     if (index === 0) return content;
     return `# ${role === "assistant" ? "Your last reply" : "What is wrong with it"}\n\n${content}`;
@@ -14,7 +14,7 @@ function transcriptOf(messages: readonly Message[]): string {
 /** A shell command that takes the prompt on standard input and prints the reply. No text goes into the command itself. */
 export function commandReader(command: string): Reader {
   return (messages, onText) =>
-    new Promise<Reply>((resolve) => {
+    new Promise<ReaderReply>((resolve) => {
       const fail = (detail: string): void =>
         resolve({ failure: "broken", detail, mend: "Run it by itself to see why." });
       const child = spawn(command, { shell: true, stdio: ["pipe", "pipe", "inherit"] });

@@ -5,7 +5,7 @@ import { type Design, named } from "../../model/design.js";
 import { HOLE, holesIn, type KeyFamily } from "../../model/redis/keys.js";
 import type { Value } from "../../model/sql.js";
 import type { Event, Exchange } from "../../simulate/events.js";
-import { cellsOfKey, type Item, itemOfCell } from "../../simulate/redis/key.js";
+import { cellsOfKey, itemOfCell, type KeyItem } from "../../simulate/redis/key.js";
 import { inOrder } from "../../simulate/redis/lists.js";
 import type { Cell, World } from "../../simulate/world.js";
 import { NotReplayable } from "../databases/scratch/layout.js";
@@ -33,7 +33,7 @@ interface Named {
 /** Long enough for a lifetime of one millisecond to be over. */
 const EXPIRY_MILLISECONDS = 3;
 
-const FORMS: Readonly<Record<KeyFamily["type"], { put: string; get: string[]; words: (item: Item) => Value[] }>> = {
+const FORMS: Readonly<Record<KeyFamily["type"], { put: string; get: string[]; words: (item: KeyItem) => Value[] }>> = {
   string: { put: "SET", get: ["MGET"], words: ({ value }) => [value] },
   hash: { put: "HSET", get: ["HGETALL"], words: ({ member, value }) => [member, value] },
   set: { put: "SADD", get: ["SMEMBERS"], words: ({ member }) => [member] },

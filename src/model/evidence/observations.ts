@@ -23,7 +23,7 @@ export interface EvidenceSource {
 }
 
 /** What one source held. Times are milliseconds since the epoch. */
-export interface Reading {
+export interface ObservedValue {
   /** Undefined when only the version was seen. */
   readonly value?: Seen;
   readonly version?: number;
@@ -31,7 +31,7 @@ export interface Reading {
   readonly writtenAt?: number;
 }
 
-export interface Observation extends Reading {
+export interface Observation extends ObservedValue {
   readonly span: Span;
   readonly entity: string;
   readonly source: EvidenceSource;

@@ -34,7 +34,8 @@ export interface InventoryItem {
   readonly seenIn: string;
 }
 
-export type Standing = "primary" | "agrees" | "differs" | "expected-lag" | "absent" | "not-compared" | "not-fetched";
+export type SourceStanding =
+  "primary" | "agrees" | "differs" | "expected-lag" | "absent" | "not-compared" | "not-fetched";
 
 export interface ComparedReading {
   readonly entity: string;
@@ -43,7 +44,7 @@ export interface ComparedReading {
   readonly value?: string;
   readonly version?: number;
   readonly at?: string;
-  readonly status: Standing;
+  readonly status: SourceStanding;
   readonly note?: string;
 }
 
@@ -97,7 +98,7 @@ export interface OrderingEntry {
   readonly applied: boolean;
 }
 
-export interface StaleRead {
+export interface StaleSourceRead {
   readonly entity: string;
   readonly source: string;
   readonly version?: number;
@@ -148,7 +149,7 @@ export interface Investigation {
   /** By source. */
   readonly replicationLag: Readonly<Record<string, LagSummary>>;
   readonly eventOrdering: readonly OrderingEntry[];
-  readonly staleReads: readonly StaleRead[];
+  readonly staleReads: readonly StaleSourceRead[];
   readonly missingEvidence: readonly string[];
   readonly escalation: readonly string[];
   /** Null when nothing confirmed needs repair. */

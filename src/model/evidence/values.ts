@@ -1,4 +1,4 @@
-import type { Reading, Seen } from "./observations.js";
+import type { ObservedValue, Seen } from "./observations.js";
 
 export type Fields = { readonly [key: string]: Seen };
 
@@ -52,7 +52,7 @@ function sameValue(first: Seen, second: Seen): boolean {
 }
 
 /** Whether two readings conflict in value, where both have one. */
-export function valuesDiffer(left: Reading, right: Reading): boolean {
+export function valuesDiffer(left: ObservedValue, right: ObservedValue): boolean {
   return left.value !== undefined && right.value !== undefined && !sameValue(left.value, right.value);
 }
 

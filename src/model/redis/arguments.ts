@@ -3,7 +3,7 @@ import type { Expr } from "../sql.js";
 import { type RedisCommand, specOf } from "./commands.js";
 
 /** Which argument of a command is what, by its usage. */
-export interface Roles {
+export interface ArgumentRoles {
   /** For each argument: its name in the usage, or its own word where it is an option. */
   readonly names: readonly string[];
   /** How the arguments miss the usage, if they do. */
@@ -23,7 +23,7 @@ export function wordOf(arg: Expr | undefined): string | undefined {
 }
 
 /** Takes options in any order. Gives the one that clashes with an earlier one. */
-function takeOptions(part: string, args: readonly Expr[], names: string[]): Roles["fault"] {
+function takeOptions(part: string, args: readonly Expr[], names: string[]): ArgumentRoles["fault"] {
   const groups = part.match(/(?<=\[)[^\]]*/g)?.map((group) => group.split("|").map((form) => form.split(" "))) ?? [];
   for (;;) {
     const word = wordOf(args[names.length]);
@@ -35,7 +35,7 @@ function takeOptions(part: string, args: readonly Expr[], names: string[]): Role
   }
 }
 
-export const rolesIn = memoised((command: RedisCommand): Roles => {
+export const rolesIn = memoised((command: RedisCommand): ArgumentRoles => {
   const { name, args } = command;
   const parts = specOf(command).usage.match(USAGE_PART) ?? [];
   const names: string[] = [];

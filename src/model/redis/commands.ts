@@ -14,7 +14,7 @@ export interface RedisCommand {
   readonly isSingle?: true;
 }
 
-export interface CommandSpec {
+export interface RedisCommandSpec {
   /** What its keys must hold. Absent where any type will do. */
   readonly type?: RedisType;
   /** Its arguments, as in Redis's manual. `(a b)...` repeats. */
@@ -25,7 +25,12 @@ export interface CommandSpec {
   readonly answers?: "value" | "member" | "count";
 }
 
-type Row = readonly [names: string, usage: string, does: CommandSpec["does"], answers?: CommandSpec["answers"]];
+type Row = readonly [
+  names: string,
+  usage: string,
+  does: RedisCommandSpec["does"],
+  answers?: RedisCommandSpec["answers"],
+];
 
 const LIFETIME = "EX seconds|PX milliseconds|EXAT time|PXAT time-ms";
 const WHEN = "[NX|XX|GT|LT]";
@@ -117,19 +122,19 @@ const BY_TYPE: Readonly<Record<RedisType, readonly Row[]>> = {
   ],
 };
 
-function specsOf(rows: readonly Row[], type?: RedisType): [string, CommandSpec][] {
+function specsOf(rows: readonly Row[], type?: RedisType): [string, RedisCommandSpec][] {
   return rows.flatMap(([names, usage, does, answers]) =>
-    names.split(" ").map((name): [string, CommandSpec] => [name, { type, usage, does, answers }]),
+    names.split(" ").map((name): [string, RedisCommandSpec] => [name, { type, usage, does, answers }]),
   );
 }
 
 /** Every command that is simulated. */
-export const COMMANDS: ReadonlyMap<string, CommandSpec> = new Map([
+export const COMMANDS: ReadonlyMap<string, RedisCommandSpec> = new Map([
   ...specsOf(ANY_TYPE),
   ...Object.entries(BY_TYPE).flatMap(([type, rows]) => specsOf(rows, type as RedisType)),
 ]);
 
-export function specOf({ name }: RedisCommand): CommandSpec {
+export function specOf({ name }: RedisCommand): RedisCommandSpec {
   return COMMANDS.get(name) ?? { usage: "", does: "nothing" };
 }
 

@@ -1,12 +1,12 @@
 import { type Column, type Entity, emptyEntity, type Key } from "../../model/entity.js";
 import type { Span } from "../../model/source.js";
-import type { View } from "../../sql/ddl.js";
+import type { SqlView } from "../../sql/ddl.js";
 import { sameName } from "../../sql/walk.js";
 import { LIMITS } from "../limits.js";
 import { NameIndex, nameKey, spellingKey } from "../names.js";
 import { limitError } from "../problems.js";
 import { didYouMean } from "../suggest.js";
-import type { Remarks, Site } from "./remarks.js";
+import type { NameSite, Remarks } from "./remarks.js";
 
 /** An entity while its uses are still adding to it. */
 export class CatalogTable {
@@ -56,7 +56,7 @@ export class CatalogTable {
   }
 
   /** The column's own spelling. One that is missing is added, unless that is an error at this site. */
-  column(name: string, site: Site, otherMend = "Add it to the table's fields."): string {
+  column(name: string, site: NameSite, otherMend = "Add it to the table's fields."): string {
     if (this.open || this.find(name)) return this.ensure(name, site.span);
     if (!site.lenient) {
       site.fail(`\`${this.name}\` has no column \`${name}\``, didYouMean(name, this.names) ?? otherMend);
@@ -75,7 +75,7 @@ export class Catalog {
   constructor(
     entities: readonly Entity[],
     private readonly remarks: Remarks,
-    readonly views = new NameIndex<View>(),
+    readonly views = new NameIndex<SqlView>(),
   ) {
     for (const entity of entities) this.add(entity);
   }

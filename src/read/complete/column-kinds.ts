@@ -3,7 +3,7 @@ import type { Design } from "../../model/design.js";
 import type { Column, Entity, ValueKind } from "../../model/entity.js";
 import type { Value } from "../../model/sql.js";
 import { wordsOf } from "../names.js";
-import type { Link, Term } from "./links.js";
+import type { Link, LinkedValue } from "./links.js";
 
 function kindOfValue(value: Value): ValueKind {
   if (typeof value === "number") return Number.isInteger(value) ? "integer" : "decimal";
@@ -18,7 +18,7 @@ function kindOfName(name: string): ValueKind {
   return words[0] === "is" || words[0] === "has" ? "boolean" : "unknown";
 }
 
-function statedKind(term: Term): ValueKind {
+function statedKind(term: LinkedValue): ValueKind {
   if (term.is === "column") return term.column.kind;
   if (term.is === "literal") return kindOfValue(term.expr.value);
   return term.is === "kind" ? term.kind : "unknown";
@@ -27,7 +27,7 @@ function statedKind(term: Term): ValueKind {
 /** Gives each column that has no type the kind that its use shows: directly, or else through a variable. */
 export function withKinds(design: Design, links: readonly Link[]): Entity[] {
   const byHolder = groupBy(links, ({ holder }) => (holder.is === "column" ? holder.column : holder.key));
-  const near = (holder: Column | string): Term[] => byHolder.get(holder)?.map(({ other }) => other) ?? [];
+  const near = (holder: Column | string): LinkedValue[] => byHolder.get(holder)?.map(({ other }) => other) ?? [];
   const firstKnown = (kinds: readonly ValueKind[]): ValueKind => kinds.find((kind) => kind !== "unknown") ?? "unknown";
   const variables = new Map<string, ValueKind>();
   const kindOfVariable = (key: string): ValueKind => {

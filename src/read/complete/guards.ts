@@ -4,7 +4,7 @@ import type { Span } from "../../model/source.js";
 import type { Expr } from "../../model/sql.js";
 import { mapTrigger, type RowTrigger, rowField } from "../../model/trigger.js";
 import { binary, compact, literal, not, variable } from "../../sql/build.js";
-import { type Constraint, columnsOf } from "../../sql/schema/names.js";
+import { columnsOf, type DeclaredConstraint } from "../../sql/schema/names.js";
 import { ROW_CHANGED } from "../../sql/schema/routine.js";
 import { andAll, mapExpr, mapStatement } from "../../sql/walk.js";
 import { asSentence } from "../problems.js";
@@ -55,7 +55,7 @@ export function resolveGuards(
   const { catalog, remarks } = context;
   const { entity } = table;
   const inside = (span: Span) => (expr: Expr) => resolveExpression(expr, catalog, remarks.siteAt(span), table.name);
-  const each = <T extends Constraint | RowTrigger>(list: readonly T[], resolve: (item: T) => T): T[] =>
+  const each = <T extends DeclaredConstraint | RowTrigger>(list: readonly T[], resolve: (item: T) => T): T[] =>
     list.flatMap((item) => {
       try {
         return [compact(resolve(item))];

@@ -4,12 +4,12 @@ import { compact, literal, UUID, variable } from "../../sql/build.js";
 import { isNamed, withNames } from "../../sql/schema/names.js";
 import { type ColumnsOf, outputNames } from "../../sql/walk.js";
 import type { CatalogTable } from "./catalog.js";
-import type { Site } from "./remarks.js";
+import type { NameSite } from "./remarks.js";
 
 /** The reason why a statement cannot be simulated, though it is no mistake. */
 export class Unreadable extends Error {}
 
-function impliedColumns(insert: Insert, table: CatalogTable, site: Site, columnsOf: ColumnsOf): readonly string[] {
+function impliedColumns(insert: Insert, table: CatalogTable, site: NameSite, columnsOf: ColumnsOf): readonly string[] {
   const count = insert.query ? outputNames(insert.query, columnsOf).length : (insert.values[0]?.length ?? 0);
   const declared = table.entity.columns.map(({ name }) => name);
   if (count > 0 && table.open && count !== declared.length) {
@@ -48,7 +48,7 @@ function likelyKey({ columns, values: [row], onConflict }: Insert): string[] {
   return columns.filter((name, at) => !overwritten.has(name) && (!row || row[at]?.kind === "variable"));
 }
 
-function noteKeys(insert: Insert, table: CatalogTable, { span }: Site): void {
+function noteKeys(insert: Insert, table: CatalogTable, { span }: NameSite): void {
   table.inserts.push(insert.columns);
   const { onConflict } = insert;
   if (!onConflict || !table.open) return;
@@ -70,7 +70,7 @@ function withNamedKey(written: OnConflict, { entity, open }: CatalogTable): OnCo
 }
 
 /** An insert that lists its columns, as its table spells them. */
-export function resolveInsert(insert: Insert, table: CatalogTable, site: Site, columnsOf: ColumnsOf): Insert {
+export function resolveInsert(insert: Insert, table: CatalogTable, site: NameSite, columnsOf: ColumnsOf): Insert {
   const spell = (name: string): string => table.column(name, site);
   const columns = insert.columns.length ? insert.columns.map(spell) : impliedColumns(insert, table, site, columnsOf);
   let resolved: Insert = { ...insert, table: table.name, columns };

@@ -7,7 +7,7 @@ import { allExpressions, itemsOf, outputName, rowUpdateOf, statementsIn } from "
 import { selecting } from "./statements.js";
 
 /** Something that has a value. A variable's key is the same for a publisher's field and its consumers' parameter. */
-export type Term =
+export type LinkedValue =
   | { readonly is: "column"; readonly column: Column }
   | { readonly is: "variable"; readonly key: string }
   | { readonly is: "literal"; readonly expr: Extract<Expr, { kind: "literal" }> }
@@ -15,8 +15,8 @@ export type Term =
 
 /** Two things that are compared, or one that is stored in the other, so that they hold the same sort of value. */
 export interface Link {
-  readonly holder: Extract<Term, { is: "column" | "variable" }>;
-  readonly other: Term;
+  readonly holder: Extract<LinkedValue, { is: "column" | "variable" }>;
+  readonly other: LinkedValue;
   readonly suspected: boolean;
 }
 
@@ -29,7 +29,7 @@ const CALL_KINDS = new Map<string, ValueKind>([
   ["sum", "integer"],
 ]);
 
-function ofKind(kind: ValueKind | undefined): Term[] {
+function ofKind(kind: ValueKind | undefined): LinkedValue[] {
   return kind ? [{ is: "kind", kind }] : [];
 }
 
@@ -70,9 +70,9 @@ class Linker {
       this.link([{ is: "variable", key: variableKey(consumer, name) }], this.terms(value));
   }
 
-  link(left: readonly Term[], right: readonly Term[]): void {
+  link(left: readonly LinkedValue[], right: readonly LinkedValue[]): void {
     const shared = { suspected: this.operation?.confidence === "suspected" };
-    const add = (holder: Term, other: Term): void => {
+    const add = (holder: LinkedValue, other: LinkedValue): void => {
       if (holder.is === "column" || holder.is === "variable") this.links.push({ holder, other, ...shared });
     };
     for (const one of left) {
@@ -83,14 +83,14 @@ class Linker {
     }
   }
 
-  column(table: string | undefined, name: string): Term[] {
+  column(table: string | undefined, name: string): LinkedValue[] {
     const column = named(this.entity(table ?? "")?.columns ?? [], name);
     return column ? [{ is: "column", column }] : [];
   }
 
   /** What an expression's value may be. */
-  terms(expr: Expr | undefined): Term[] {
-    const all = (exprs: readonly (Expr | undefined)[]): Term[] => exprs.flatMap((each) => this.terms(each));
+  terms(expr: Expr | undefined): LinkedValue[] {
+    const all = (exprs: readonly (Expr | undefined)[]): LinkedValue[] => exprs.flatMap((each) => this.terms(each));
     switch (expr?.kind) {
       case "column":
         return this.column(this.owners.get(expr), expr.name);
@@ -115,7 +115,7 @@ class Linker {
     return named(this.design.entities, name);
   }
 
-  private variable(name: string): Term[] {
+  private variable(name: string): LinkedValue[] {
     return this.operation ? [{ is: "variable", key: variableKey(this.operation, name) }] : [];
   }
 

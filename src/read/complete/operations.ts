@@ -15,12 +15,12 @@ import { Unreadable } from "./inserts.js";
 import { withLevels } from "./isolation-levels.js";
 import { mapStep, mapSteps } from "./map-step.js";
 import { freeUses, namesBoundBy } from "./parameters.js";
-import type { Site } from "./remarks.js";
+import type { NameSite } from "./remarks.js";
 import { openStarredTable, resolveExpression, resolveStatement } from "./statements.js";
 import { checkTransactions } from "./transactions.js";
 import { checkBareNames, spellVariables, unreadStep } from "./variables.js";
 
-function resourceNamed(name: string, site: Site, { resources }: Context): string {
+function resourceNamed(name: string, site: NameSite, { resources }: Context): string {
   const known = resources.get(name)?.name;
   if (known !== undefined) return known;
   const mend = `Declare it under \`resources\`, as in \`${name}: {in: cache}\`.`;
@@ -28,7 +28,7 @@ function resourceNamed(name: string, site: Site, { resources }: Context): string
   return name;
 }
 
-function withNames(step: Step, site: Site, context: Context): Step {
+function withNames(step: Step, site: NameSite, context: Context): Step {
   const { services } = context;
   if ("place" in step)
     return { ...step, place: { ...step.place, resource: resourceNamed(step.place.resource, site, context) } };

@@ -7,10 +7,10 @@ import type { Part } from "../draft.js";
 import { didYouMean } from "../suggest.js";
 import type { CatalogTable } from "./catalog.js";
 import type { Context } from "./context.js";
-import type { Site } from "./remarks.js";
+import type { NameSite } from "./remarks.js";
 import { resolveStatement } from "./statements.js";
 
-function resolveQuery(query: Select, site: Site, { catalog }: Context, variable: (name: string) => string): Select {
+function resolveQuery(query: Select, site: NameSite, { catalog }: Context, variable: (name: string) => string): Select {
   const resolved = resolveStatement(query, catalog, site);
   return mapStatement(resolved, (expr) => (expr.kind === "variable" ? { ...expr, name: variable(expr.name) } : expr));
 }

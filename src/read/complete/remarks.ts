@@ -4,7 +4,7 @@ import { LIMITS } from "../limits.js";
 import { asSentence } from "../problems.js";
 
 /** The place whose names are being resolved. */
-export interface Site {
+export interface NameSite {
   readonly span: Span;
   /** Read from a notation in which a slip must not end the run. */
   readonly lenient: boolean;
@@ -32,7 +32,7 @@ export class Remarks {
   }
 
   /** A fault is an error in the format itself, and a warning in any other notation. */
-  siteAt(span: Span): Site {
+  siteAt(span: Span): NameSite {
     const lenient = !this.declared.some(
       ({ file, start, end }) => file === span.file && start <= span.start && span.start <= end,
     );

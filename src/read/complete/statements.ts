@@ -1,4 +1,4 @@
-import type { ColumnExpr, Expr, Select, SelectItem, Source, Statement } from "../../model/sql.js";
+import type { ColumnExpr, Expr, FromItem, Select, SelectItem, Statement } from "../../model/sql.js";
 import { column, compact, variable } from "../../sql/build.js";
 import { columnOwners, strayColumns } from "../../sql/scope.js";
 import {
@@ -15,7 +15,7 @@ import { NameIndex, spellingKey } from "../names.js";
 import { didYouMean } from "../suggest.js";
 import type { Catalog, CatalogTable } from "./catalog.js";
 import { resolveInsert } from "./inserts.js";
-import type { Site } from "./remarks.js";
+import type { NameSite } from "./remarks.js";
 import { checkRangeOperators, withTablesFound } from "./tables.js";
 
 function indexOf(names: readonly (string | undefined)[], looseKey?: (name: string) => string): NameIndex<string> {
@@ -55,7 +55,7 @@ class Resolver {
   constructor(
     private readonly statement: Statement,
     private readonly catalog: Catalog,
-    private readonly site: Site,
+    private readonly site: NameSite,
   ) {
     this.parts = statementsIn(statement);
     const common = this.parts.flatMap((part) => part.with.map(({ name }) => name));
@@ -131,7 +131,7 @@ class Resolver {
     return expr;
   }
 
-  private source(source: Source): Source {
+  private source(source: FromItem): FromItem {
     const { from, alias } = source;
     const name = typeof from === "string" && (this.common.get(from) ?? this.catalog.table(from, this.site.span).name);
     return compact({ ...source, from: name || from, alias: alias && this.label(alias) });
@@ -196,14 +196,14 @@ class Resolver {
 }
 
 /** Undeclared tables are inferred, and gain the columns that it uses. May throw Unreadable. */
-export function resolveStatement<S extends Statement>(statement: S, catalog: Catalog, site: Site): S {
+export function resolveStatement<S extends Statement>(statement: S, catalog: Catalog, site: NameSite): S {
   const resolved = new Resolver(withTablesFound(statement, catalog), catalog, site).resolve();
   checkRangeOperators(resolved, catalog);
   return resolved as S;
 }
 
 /** An expression over one table's columns, or one that reaches tables only through subqueries. */
-export function resolveExpression(expr: Expr, catalog: Catalog, site: Site, table?: string): Expr {
+export function resolveExpression(expr: Expr, catalog: Catalog, site: NameSite, table?: string): Expr {
   if (table === undefined && !statementsIn(expr).length) return expr;
   const [item] = resolveStatement(selecting(expr, table), catalog, site).items;
   return item?.kind === "value" ? item.expr : expr;

@@ -1,5 +1,5 @@
 /** Decides which table each name of a statement means, before its columns are looked up. */
-import type { ColumnExpr, Expr, Source, Statement, Update } from "../../model/sql.js";
+import type { ColumnExpr, Expr, FromItem, Statement, Update } from "../../model/sql.js";
 import { compact } from "../../sql/build.js";
 import { columnOwners } from "../../sql/scope.js";
 import { boundsOfType } from "../../sql/types.js";
@@ -12,7 +12,7 @@ const DEEPEST_VIEW = 8;
 /** A table that keeps its schema in its name is still called by its own in the statement. */
 function located(
   name: string,
-  { schema, alias }: Pick<Source, "schema" | "alias">,
+  { schema, alias }: Pick<FromItem, "schema" | "alias">,
   catalog: Catalog,
 ): { name: string; alias?: string } {
   const whole = schema === undefined ? undefined : catalog.find(`${schema}.${name}`)?.name;
@@ -21,9 +21,9 @@ function located(
 
 /** MySQL finds the table of a column that SET does not qualify. With nothing left to set, the first table steps back. */
 function withJoinedSet(update: Update, catalog: Catalog): Update {
-  const has = (table: Source["from"], column: string): boolean =>
+  const has = (table: FromItem["from"], column: string): boolean =>
     typeof table === "string" && !!catalog.find(table)?.find(column);
-  const ownerOf = (column: string): Source | undefined =>
+  const ownerOf = (column: string): FromItem | undefined =>
     has(update.table, column) || catalog.find(update.table)?.open
       ? undefined
       : update.from.find(({ from }) => has(from, column));
@@ -42,7 +42,7 @@ function withJoinedSet(update: Update, catalog: Catalog): Update {
   const isLead = ({ label }: { readonly label: string }): boolean => sameName(label, labelOf(lead));
   return compact({
     ...{ ...update, table: lead.from, alias: lead.alias },
-    from: others.map(({ from, alias }): Source => compact({ from, alias, join: "inner" })),
+    from: others.map(({ from, alias }): FromItem => compact({ from, alias, join: "inner" })),
     where: andAll([...update.from.map(({ on }) => on), update.where]),
     set: joinedSet.filter(isLead).map(({ column, value }) => ({ column, value })),
     joinedSet: joinedSet.every(isLead) ? undefined : joinedSet.filter((each) => !isLead(each)),
@@ -56,7 +56,7 @@ export function withTablesFound<S extends Statement>(statement: S, catalog: Cata
     common.includes(name.toLowerCase()) || sameName(catalog.find(name)?.name, name)
       ? undefined
       : catalog.views.get(name);
-  const source = ({ schema, ...written }: Source): Source => {
+  const source = ({ schema, ...written }: FromItem): FromItem => {
     if (typeof written.from !== "string") return written;
     const { name, alias } = located(written.from, { schema, alias: written.alias }, catalog);
     const view = viewNamed(name);

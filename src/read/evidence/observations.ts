@@ -1,5 +1,5 @@
 import { named } from "../../model/design.js";
-import type { EvidenceSource, Observation, Reading } from "../../model/evidence/observations.js";
+import type { EvidenceSource, Observation, ObservedValue } from "../../model/evidence/observations.js";
 import { child, isBlank, itemsOf, type Node, textOf } from "../yaml/node.js";
 import { readVersion } from "./events.js";
 import type { EvidenceRemarks } from "./remarks.js";
@@ -7,7 +7,7 @@ import { unknownSource } from "./sources.js";
 import { Clock } from "./time.js";
 import { seenOf } from "./values.js";
 
-function readingOf(node: Node, clock: Clock, remarks: EvidenceRemarks): Reading {
+function readingOf(node: Node, clock: Clock, remarks: EvidenceRemarks): ObservedValue {
   const number = (key: string, read: (text: string, at: Node) => number): number | undefined => {
     const at = child(node, key);
     const text = textOf(at);

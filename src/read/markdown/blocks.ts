@@ -37,7 +37,7 @@ export interface TableRow {
   readonly cells: readonly Passage[];
 }
 
-export interface Table extends Placed {
+export interface TableBlock extends Placed {
   readonly kind: "table";
   readonly header: TableRow;
   readonly rows: readonly TableRow[];
@@ -63,13 +63,13 @@ export interface ListItem {
   readonly previous?: Block;
 }
 
-export interface List extends Placed {
+export interface ListBlock extends Placed {
   readonly kind: "list";
   readonly ordered: boolean;
   readonly items: readonly ListItem[];
 }
 
-export type Block = Fence | Table | Paragraph | List;
+export type Block = Fence | TableBlock | Paragraph | ListBlock;
 
 export type BlockOf<Kind extends Block["kind"]> = Extract<Block, { kind: Kind }>;
 

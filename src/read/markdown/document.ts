@@ -5,7 +5,7 @@ import type { Block, BlockOf, Heading, ListItem } from "./blocks.js";
 import { BlockBuilder } from "./builder.js";
 import { Passage } from "./passage.js";
 
-export type { Block, Fence, Heading, List, ListItem, Paragraph, Table, TableRow } from "./blocks.js";
+export type { Block, Fence, Heading, ListBlock, ListItem, Paragraph, TableBlock, TableRow } from "./blocks.js";
 export { captionOf, textOf } from "./blocks.js";
 export type { Passage } from "./passage.js";
 

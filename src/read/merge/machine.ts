@@ -1,5 +1,5 @@
 import { groupsOf, unique, uniqueBy } from "../../model/collections.js";
-import type { Lifecycle, State, Transition } from "../../model/entity.js";
+import type { Lifecycle, LifecycleState, Transition } from "../../model/entity.js";
 import type { EnumDraft, LifecycleDraft, StateList } from "../draft.js";
 import { spellingKey } from "../names.js";
 import { enumSpanOf } from "./allowed-values.js";
@@ -9,8 +9,9 @@ import { bestRanked, byPrecedence, overlay, placeOf, type Ranked, type Warn } fr
 type Says = Ranked<LifecycleDraft | StateList>;
 
 /** Every mention of a state, in the order written. */
-export function statesIn(fact: LifecycleDraft | StateList): State[] {
-  const at = (names: readonly string[] = [], span = fact.span): State[] => names.map((name) => ({ name, span }));
+export function statesIn(fact: LifecycleDraft | StateList): LifecycleState[] {
+  const at = (names: readonly string[] = [], span = fact.span): LifecycleState[] =>
+    names.map((name) => ({ name, span }));
   const transitions = "transitions" in fact ? fact.transitions : [];
   const used = transitions.flatMap(({ from, to, fromAny, span }) => at(fromAny ? [to] : [from, to], span));
   const forbidden =
@@ -55,12 +56,12 @@ function mayHideExits({ rank, draft }: Says, transitions: readonly Transition[],
 
 /** Joins what several notations say about one field's states. */
 class Joiner {
-  private readonly spellings = new Map<string, State>();
+  private readonly spellings = new Map<string, LifecycleState>();
   private readonly keyOf: (name: string) => string;
   private readonly says: readonly Says[];
   /** The drafts whose transitions count. */
   private readonly ruling: readonly Ranked<LifecycleDraft>[];
-  private readonly closed: readonly (readonly State[])[];
+  private readonly closed: readonly (readonly LifecycleState[])[];
 
   constructor(
     private readonly machine: MergedMachine,
@@ -142,7 +143,7 @@ class Joiner {
     return this.spellings.get(this.keyOf(name))?.name ?? name;
   }
 
-  private states(): State[] {
+  private states(): LifecycleState[] {
     const lists = this.closed.map((list) => new Set(list.map(({ name }) => this.keyOf(name))));
     return [...this.spellings].map(([key, state]) =>
       lists.every((list) => list.has(key)) ? state : { ...state, implicit: true },

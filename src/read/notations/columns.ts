@@ -1,10 +1,10 @@
-import type { Table, TableRow } from "../markdown/document.js";
+import type { TableBlock, TableRow } from "../markdown/document.js";
 
 /** Finds the columns of a table by what their headers say. The first role that fits a header takes it. */
 export class Columns<Role extends string> {
   private readonly indexes = new Map<Role, number>();
 
-  constructor(table: Table, roles: readonly (readonly [Role, RegExp])[]) {
+  constructor(table: TableBlock, roles: readonly (readonly [Role, RegExp])[]) {
     for (const [index, cell] of table.header.cells.entries()) {
       const header = cell.text
         .replace(/[`?*:]/g, "")

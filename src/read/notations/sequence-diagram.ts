@@ -9,7 +9,7 @@ export interface Participant {
   shape: string;
 }
 
-export interface Message {
+export interface SequenceMessage {
   readonly kind: "message";
   readonly from: Participant;
   readonly to: Participant;
@@ -21,11 +21,11 @@ export interface Message {
 interface Section {
   readonly label: string;
   readonly span: Span;
-  readonly items: Item[];
+  readonly items: SequenceItem[];
 }
 
 /** `alt`, `loop` and the like, with a section for each `else`. */
-export interface Frame {
+export interface SequenceFrame {
   readonly kind: "frame";
   readonly word: string;
   readonly sections: Section[];
@@ -38,7 +38,7 @@ export interface SequenceNote {
   readonly span: Span;
 }
 
-export type Item = Message | Frame | SequenceNote;
+export type SequenceItem = SequenceMessage | SequenceFrame | SequenceNote;
 
 const NAME = String.raw`"[^"]+"|[\p{L}\p{N}_](?:[\p{L}\p{N}_. ]|-(?=\p{L}{2}))*?`;
 const ARROW = String.raw`<{0,2}-{1,2}(?:\[[^\]]*\]-?)?(?:>{1,2}[xo]?(?=\s)|>{1,2}|[x)]|[\\/]{1,2})|<{1,2}-{1,2}`;
@@ -73,13 +73,13 @@ function notesIn({ body }: Diagram): SequenceNote[] {
 }
 
 /** Both notations are read line by line, so that one bad line costs only itself. */
-export class Sequence {
-  readonly items: Item[] = [];
-  readonly messages: Message[] = [];
+export class SequenceDiagram {
+  readonly items: SequenceItem[] = [];
+  readonly messages: SequenceMessage[] = [];
   /** The lines that are not part of the notation. */
   readonly strays: Passage[] = [];
   private readonly participants = new Map<string, Participant>();
-  private readonly open: Frame[] = [];
+  private readonly open: SequenceFrame[] = [];
 
   constructor(private readonly diagram: Diagram) {
     const parts = [...statementsOf(diagram), ...notesIn(diagram)].sort((a, b) => a.span.start - b.span.start);
@@ -115,7 +115,7 @@ export class Sequence {
     // A participant may be called "Group".
     if (!word || this.open.length >= MAX_DEPTH || MESSAGE.exec(text)?.[1] === word) return false;
     const sections = [{ label: labelOf(title), span, items: [] }];
-    const frame: Frame = { kind: "frame", word: word.toLowerCase(), sections };
+    const frame: SequenceFrame = { kind: "frame", word: word.toLowerCase(), sections };
     this.add(frame);
     this.open.push(frame);
     return true;
@@ -126,13 +126,19 @@ export class Sequence {
     if (!left) return false;
     const [from, to] = arrow.startsWith("<") && !arrow.includes(">") ? [right, left] : [left, right];
     const ends = { from: this.participant(from), to: this.participant(to) };
-    const message: Message = { kind: "message", ...ends, text: labelOf(label), dashed: /-.*-/.test(arrow), span };
+    const message: SequenceMessage = {
+      kind: "message",
+      ...ends,
+      text: labelOf(label),
+      dashed: /-.*-/.test(arrow),
+      span,
+    };
     this.add(message);
     this.messages.push(message);
     return true;
   }
 
-  private add(item: Item): void {
+  private add(item: SequenceItem): void {
     (this.open.at(-1)?.sections.at(-1)?.items ?? this.items).push(item);
   }
 

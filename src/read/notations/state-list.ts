@@ -1,6 +1,6 @@
 import type { Span } from "../../model/source.js";
 import type { Draft } from "../draft.js";
-import { type Block, type List, type Paragraph, type Table, textOf } from "../markdown/document.js";
+import { type Block, type ListBlock, type Paragraph, type TableBlock, textOf } from "../markdown/document.js";
 import { leadOf, rowLine } from "./blocks.js";
 import { Columns } from "./columns.js";
 import type { Known, Notation } from "./notation.js";
@@ -28,7 +28,7 @@ const SOME_STATES =
   /\b(?:terminal|final|end|initial|active|error|failure|intermediate|transient|new|other|additional|\w+able) (?:stat|phases)|候选|新增|终态/i;
 const MEANING = /description|meaning|definition|semantic|descrip|bedeutung|说明|含义|描述|意味|설명|의미/i;
 
-function tableEntries(table: Table, known: Known): (Entry | undefined)[] {
+function tableEntries(table: TableBlock, known: Known): (Entry | undefined)[] {
   const columns = new Columns(table, ROLES);
   const isKnown = (at: number): boolean =>
     table.rows.every((row) => known.hasState(stateName(row.cells[at]?.text ?? "", known) ?? ""));
@@ -44,7 +44,7 @@ function tableEntries(table: Table, known: Known): (Entry | undefined)[] {
   });
 }
 
-function listEntries(list: List, known: Known): (Entry | undefined)[] {
+function listEntries(list: ListBlock, known: Known): (Entry | undefined)[] {
   return list.items.map((item) => {
     const text = textOf(item)?.body.text ?? "";
     const [head = ""] = text.split(/[:：\n]|\s[-–—=]+\s|—|(?<=^`[^`]+`)\s/);

@@ -3,7 +3,7 @@ import type { Fence, Passage } from "../markdown/document.js";
 import { diagramOf } from "./diagram.js";
 import { blockNotation, type Known, type Notation } from "./notation.js";
 import { withoutComments } from "./schema/code.js";
-import { type End, lifecycleOfMoves, type Move, statesOf } from "./states/moves.js";
+import { type DrawnMove, type End, lifecycleOfMoves, statesOf } from "./states/moves.js";
 import { announcement, areStates, hintsOf, stateNames } from "./states/names.js";
 
 const VALUE = String.raw`["':]?[\w.:-]{1,80}["']?`;
@@ -24,7 +24,7 @@ function endOfCode(text: string, known: Known): End | undefined {
   return names && { kind: "states", names };
 }
 
-function successorMoves(code: Passage, known: Known): Move[] {
+function successorMoves(code: Passage, known: Known): DrawnMove[] {
   return [...code.text.matchAll(SUCCESSORS)].flatMap(({ 0: whole, 1: key = "", 2: list = "", index }) => {
     const from = /\w\s*[:=]\s/.test(list) ? undefined : endOfCode(key, known);
     const to = list.trim() ? endOfCode(list, known) : ({ kind: "none" } as const);
@@ -33,7 +33,7 @@ function successorMoves(code: Passage, known: Known): Move[] {
 }
 
 /** `{from: "pending", to: "paid"}`, or a state's record that names the next. */
-function recordMoves(code: Passage, known: Known): Move[] {
+function recordMoves(code: Passage, known: Known): DrawnMove[] {
   return [...code.text.matchAll(RECORD)].flatMap(({ 0: record, index }) => {
     const pairs = [...record.matchAll(PAIR)].map(({ 0: whole, 1: key = "", 2: value = "", index: at }) => {
       return { key, value, span: code.spanAt(index + at, index + at + whole.length) };
@@ -44,7 +44,7 @@ function recordMoves(code: Passage, known: Known): Move[] {
       .find((pair) => pair !== source && /^(?:event|trigger|on|action|name)$/.test(pair.key))
       ?.value.replace(/["']/g, "");
     const from = source && endOfCode(source.value, known);
-    return pairs.flatMap(({ key, value, span }): Move | [] => {
+    return pairs.flatMap(({ key, value, span }): DrawnMove | [] => {
       // A record that names no next state only lists its own.
       const listed = { kind: "states", names: [] } as const;
       const to = TO_KEY.test(key) ? (endOfCode(value, known) ?? listed) : undefined;

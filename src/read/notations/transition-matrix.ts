@@ -1,6 +1,6 @@
 import type { Transition } from "../../model/entity.js";
 import type { Draft, LifecycleDraft } from "../draft.js";
-import type { Passage, Table, TableRow } from "../markdown/document.js";
+import type { Passage, TableBlock, TableRow } from "../markdown/document.js";
 import { spellingKey } from "../names.js";
 import { rowLine, unreadPart } from "./blocks.js";
 import { blockNotation, type Known, type Notation } from "./notation.js";
@@ -30,7 +30,11 @@ function tickedLabel(text: string): Pick<Transition, "event" | "guard"> {
 }
 
 /** States down the side and across the top. */
-function fromByTo(table: Table, rows: readonly StateRow[], known: Known): Omit<LifecycleDraft, "span"> | undefined {
+function fromByTo(
+  table: TableBlock,
+  rows: readonly StateRow[],
+  known: Known,
+): Omit<LifecycleDraft, "span"> | undefined {
   const keys = new Set(rows.map(({ name }) => spellingKey(name)));
   const targets = table.header.cells.map((cell, index) => (index > 0 ? cellName(cell, known) : undefined));
   const shared = targets.filter((name) => name && keys.has(spellingKey(name)));
@@ -57,7 +61,11 @@ function fromByTo(table: Table, rows: readonly StateRow[], known: Known): Omit<L
 }
 
 /** States down the side, events across the top, and the next state in each cell. */
-function stateByEvent(table: Table, rows: readonly StateRow[], known: Known): Omit<LifecycleDraft, "span"> | undefined {
+function stateByEvent(
+  table: TableBlock,
+  rows: readonly StateRow[],
+  known: Known,
+): Omit<LifecycleDraft, "span"> | undefined {
   const keys = new Set(rows.map(({ name }) => spellingKey(name)));
   const cells = rows.flatMap(({ name, row }) =>
     row.cells.slice(1).flatMap((cell, index) => {
@@ -72,7 +80,7 @@ function stateByEvent(table: Table, rows: readonly StateRow[], known: Known): Om
   return isMatrix && announcement(table) !== "none" ? { transitions: cells.filter(({ to }) => to) } : undefined;
 }
 
-function draftOf(table: Table, known: Known): Draft | undefined {
+function draftOf(table: TableBlock, known: Known): Draft | undefined {
   const named = table.rows.map((row) => ({ names: stateNames(row.cells[0]?.text ?? "", known), row }));
   const rows = named.flatMap(({ names = [], row }) => names.map((name) => ({ name, row })));
   if (rows.length < Math.max(2, table.rows.length / 2)) return undefined;

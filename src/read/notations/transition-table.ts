@@ -1,12 +1,12 @@
 import type { Unread } from "../../model/design.js";
 import type { Draft } from "../draft.js";
-import type { Table, TableRow } from "../markdown/document.js";
+import type { TableBlock, TableRow } from "../markdown/document.js";
 import { movesOfLine } from "./arrow-lines/chain.js";
 import { rowLine, unreadPart } from "./blocks.js";
 import { Columns } from "./columns.js";
 import { blockNotation, type Known, type Notation } from "./notation.js";
 import { delayOf, type Label } from "./states/label.js";
-import { type End, endOf, lifecycleOfMoves, type Move, namesIn, statesOf } from "./states/moves.js";
+import { type DrawnMove, type End, endOf, lifecycleOfMoves, namesIn, statesOf } from "./states/moves.js";
 import { areStates, hintsOf, listsForbidden } from "./states/names.js";
 import { isCross, isTick, STATE_WORD, saysTerminal } from "./states/vocabulary.js";
 
@@ -65,7 +65,7 @@ function targetOf(text: string, from: End | undefined, known: Known): End | unde
 }
 
 /** The moves of a row that gives them as arrows in one cell. That cell is no event. */
-function movesInCell(row: TableRow, columns: Columns<Role>, known: Known): Move[] | undefined {
+function movesInCell(row: TableRow, columns: Columns<Role>, known: Known): DrawnMove[] | undefined {
   const cell = row.cells[columns.indexOf(columns.has("arrow") ? "arrow" : "transition")];
   const label = labelOf({ ...row, cells: row.cells.map((each) => (each === cell ? each.slice(0, 0) : each)) }, columns);
   const moves = cell ? movesOfLine(cell, known) : [];
@@ -73,7 +73,7 @@ function movesInCell(row: TableRow, columns: Columns<Role>, known: Known): Move[
 }
 
 /** Each row's moves; undefined for a row that gives none. */
-function movesByRow(table: Table, columns: Columns<Role>, known: Known): (Move[] | undefined)[] {
+function movesByRow(table: TableBlock, columns: Columns<Role>, known: Known): (DrawnMove[] | undefined)[] {
   const ends = endColumns(columns);
   // A table with no column for the source stands under the heading of its state.
   const heading = known.statesIn(table.headings[0]?.text ?? "");
@@ -98,11 +98,11 @@ function movesByRow(table: Table, columns: Columns<Role>, known: Known): (Move[]
   });
 }
 
-function draftOf(table: Table, known: Known): Draft | undefined {
+function draftOf(table: TableBlock, known: Known): Draft | undefined {
   const columns = new Columns<Role>(table, ROLES);
   const ends = endColumns(columns);
   if (!ends && !columns.has("arrow") && !columns.has("transition")) return undefined;
-  const moves: Move[] = [];
+  const moves: DrawnMove[] = [];
   const unread: Unread[] = [];
   const terminal: string[] = [];
   for (const [index, found] of movesByRow(table, columns, known).entries()) {

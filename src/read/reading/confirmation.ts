@@ -76,13 +76,13 @@ function comparisonOf([lead, ...others]: readonly [FollowedPart, ...FollowedPart
   return blocks.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
 }
 
-export interface Standing {
+export interface Confirmations {
   readonly unconfirmed: readonly Translation[];
   /** The confirmed parts, less the operations that rely on an unconfirmed one. */
   readonly firm: readonly FollowedPart[];
 }
 
-export function standingOf(reading: OpenReading, design: Design, cite: (span: Span) => Span): Standing {
+export function standingOf(reading: OpenReading, design: Design, cite: (span: Span) => Span): Confirmations {
   const claims = reading.parts.filter(isClaim);
   const confirmed = confirmedIds(reading);
   const isOpen = ({ id }: FollowedPart): boolean => !confirmed.has(id);

@@ -1,7 +1,7 @@
 import type { Unread } from "../../model/design.js";
 import type { Problem, Span } from "../../model/source.js";
 import type { Select } from "../../model/sql.js";
-import type { Failure } from "../../sql/ddl.js";
+import type { SchemaFailure } from "../../sql/ddl.js";
 import { attempt, parseStatement, SqlError } from "../../sql/parse.js";
 import { failuresAs } from "../ddl.js";
 import { parseDuration } from "../duration.js";
@@ -20,7 +20,7 @@ export class YamlReader {
     return undefined;
   }
 
-  addFailures(failures: readonly Failure[], about: Unread["about"]): void {
+  addFailures(failures: readonly SchemaFailure[], about: Unread["about"]): void {
     const { problems = [], unread = [] } = failuresAs("declared", failures, about);
     for (const problem of problems) this.problems.push(problem);
     for (const each of unread) this.unread.push(each);

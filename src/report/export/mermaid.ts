@@ -1,4 +1,4 @@
-import { type Machine, machinesOf } from "../../analysis/lifecycles/machine.js";
+import { machinesOf, type StateMachine } from "../../analysis/lifecycles/machine.js";
 import { isRequired } from "../../analysis/relations/relations.js";
 import { spokenDuration } from "../../analysis/wording.js";
 import { unique } from "../../model/collections.js";
@@ -32,7 +32,7 @@ function captionOf({ event, after, guard, effects }: Transition): string {
   return parts.length > 0 ? `: ${parts.join(" ")}` : "";
 }
 
-function stateDiagram({ states, initial, lifecycle }: Machine): string[] {
+function stateDiagram({ states, initial, lifecycle }: StateMachine): string[] {
   const ids = new Map(unique([...states, ...initial]).map((name, index) => [name, isPlain(name) ? name : `s${index}`]));
   return [
     "stateDiagram-v2",

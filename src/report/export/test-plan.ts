@@ -1,4 +1,4 @@
-import { labelOf, type Machine, machinesOf, reachedIn } from "../../analysis/lifecycles/machine.js";
+import { labelOf, machinesOf, reachedIn, type StateMachine } from "../../analysis/lifecycles/machine.js";
 import { pathTo } from "../../analysis/lifecycles/reach.js";
 import { boundsOf, structuresOf } from "../../analysis/state/structures.js";
 import { arrowed, listed } from "../../analysis/wording.js";
@@ -13,7 +13,7 @@ import { type Case, invariantCase, operationCases, safeguardCase, scenarioCase }
 
 const COMMENT_WIDTH = 110;
 
-function transitionCase(machine: Machine, transition: Transition): Case {
+function transitionCase(machine: StateMachine, transition: Transition): Case {
   const { from, to, guard, effects } = transition;
   const trigger = labelOf(transition);
   const way = pathTo(from, reachedIn(machine));
@@ -27,7 +27,7 @@ function transitionCase(machine: Machine, transition: Transition): Case {
   };
 }
 
-function machineCases(machine: Machine): Case[] {
+function machineCases(machine: StateMachine): Case[] {
   const refusals = machine.states.map((state) => {
     const next = machine.successors(state);
     const title = next.length > 0 ? `${state} leads nowhere but to ${listed(next, "or")}` : `nothing leaves ${state}`;

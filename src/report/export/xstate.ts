@@ -1,4 +1,4 @@
-import { likelyStarts, type Machine, machinesOf } from "../../analysis/lifecycles/machine.js";
+import { likelyStarts, machinesOf, type StateMachine } from "../../analysis/lifecycles/machine.js";
 import { groupBy, unique } from "../../model/collections.js";
 import type { Design } from "../../model/design.js";
 import type { Transition } from "../../model/entity.js";
@@ -24,7 +24,7 @@ function keyMaker(special: RegExp): (name: string) => string {
 
 type Choices = Record<string, readonly object[]>;
 
-function configOf(machine: Machine): object {
+function configOf(machine: StateMachine): object {
   const stateKey = keyMaker(/[.#\\]/g);
   const eventKey = keyMaker(/\*|(?<=^xstate)\./g);
   const id = machine.label.replace(/[.#\\]/g, "_");

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { counted } from "../../model/wording.js";
-import { nounOf, type Run, type Setting } from "../run.js";
+import { type AuditRun, nounOf, type Setting } from "../run.js";
 import { failureNote, tally } from "../wording.js";
 import { designView } from "./design.js";
 import { ARROW } from "./diagram.js";
@@ -8,7 +8,7 @@ import { badge, type Content, html, list, Markup, section, table } from "./marku
 import { SCRIPT } from "./script.js";
 import { STYLESHEET } from "./stylesheet.js";
 
-function overview({ reports, failures }: Run): Content {
+function overview({ reports, failures }: AuditRun): Content {
   const rows = reports.map(({ file, verdict, findings }, index) => [
     html`<a href="#design-${index}">${file}</a>`,
     badge(verdict),
@@ -27,7 +27,7 @@ function policy(): string {
   return `default-src 'none'; style-src ${hash(STYLESHEET)}; script-src ${hash(SCRIPT)}`;
 }
 
-export function render(run: Run, { full = false }: Pick<Setting, "full"> = {}): string {
+export function render(run: AuditRun, { full = false }: Pick<Setting, "full"> = {}): string {
   const [only, ...others] = run.reports;
   return html`<!doctype html>
 <html lang="en"><head><meta charset="utf-8">

@@ -2,9 +2,9 @@ import type { Investigation } from "../../model/evidence/report.js";
 import { blocks, bullets, headed, table } from "../markdown/blocks.js";
 import { code, text } from "../markdown/escape.js";
 import { plainPlace } from "../markdown/finding.js";
-import { type Block, partsOf, verdictSummary } from "./parts.js";
+import { partsOf, type ReportBlock, verdictSummary } from "./parts.js";
 
-function markdownOf(block: Block): string {
+function markdownOf(block: ReportBlock): string {
   switch (block.kind) {
     case "paragraph":
       return text(block.text);

@@ -11,7 +11,7 @@ import { counted } from "../../model/wording.js";
 import { firstOf, MORE_IN_JSON } from "../wording.js";
 
 /** The report's content, which text and Markdown only lay out. */
-export type Block =
+export type ReportBlock =
   | { readonly kind: "paragraph"; readonly text: string }
   | { readonly kind: "list" | "steps"; readonly label?: string; readonly items: readonly string[] }
   | { readonly kind: "table"; readonly columns: readonly string[]; readonly rows: readonly (readonly string[])[] }
@@ -21,23 +21,23 @@ export type Block =
       readonly details: readonly (readonly [string, string])[];
     };
 
-export interface Part {
+export interface ReportPart {
   readonly title: string;
-  readonly blocks: readonly Block[];
+  readonly blocks: readonly ReportBlock[];
 }
 
 const MOST_ROWS = 30;
 const MOST_IN_FULL_PER_RULE = 5;
 const LONGEST_CELL = 200;
 
-const paragraph = (text: string): Block[] => (text ? [{ kind: "paragraph", text }] : []);
+const paragraph = (text: string): ReportBlock[] => (text ? [{ kind: "paragraph", text }] : []);
 
-function list(items: readonly string[], label?: string): Block[] {
+function list(items: readonly string[], label?: string): ReportBlock[] {
   return items.length ? [{ kind: "list", label, items: firstOf(items, MOST_ROWS - 1) }] : [];
 }
 
 /** Columns that are empty in every row are left out. */
-function table(columns: readonly string[], rows: readonly (readonly string[])[]): Block[] {
+function table(columns: readonly string[], rows: readonly (readonly string[])[]): ReportBlock[] {
   if (!rows.length) return [];
   const shown = rows.slice(0, MOST_ROWS);
   const used = columns.map((_, index) => shown.some((row) => row[index]));
@@ -49,7 +49,7 @@ function table(columns: readonly string[], rows: readonly (readonly string[])[])
   return [{ kind: "table", columns: kept(columns), rows: shown.map(kept) }, ...paragraph(more)];
 }
 
-function comparisonBlocks({ comparison }: Investigation): Block[] {
+function comparisonBlocks({ comparison }: Investigation): ReportBlock[] {
   // Where the table is cut short, the entities that differ must be in it.
   const differing = new Set(comparison.filter(({ status }) => status === "differs").map(({ entity }) => entity));
   const rows = [true, false].flatMap((wanted) => comparison.filter(({ entity }) => differing.has(entity) === wanted));
@@ -63,7 +63,7 @@ function comparisonBlocks({ comparison }: Investigation): Block[] {
   return table(["entity", "source", "value", "version", "status"], rows.map(cells));
 }
 
-function firstDivergenceBlocks({ firstDivergence: first }: Investigation): Block[] {
+function firstDivergenceBlocks({ firstDivergence: first }: Investigation): ReportBlock[] {
   if (!first) return [];
   return [
     ...paragraph(`${first.subject}${first.at ? `, by ${first.at}` : ""}: ${first.message}`),
@@ -84,7 +84,7 @@ function lagSentence(source: string, lag: LagSummary): string {
   return `${source} ${shape}: ${figures.map(([name, value]) => `${name} ${duration(value)}`).join(", ")}, in ${counted(samples, "sample")}. ${sla}`;
 }
 
-function lagBlocks({ replicationLag, comparison }: Investigation): Block[] {
+function lagBlocks({ replicationLag, comparison }: Investigation): ReportBlock[] {
   const expected = comparison.filter(({ status }) => status === "expected-lag");
   return [
     ...Object.entries(replicationLag).flatMap(([source, lag]) => paragraph(lagSentence(source, lag))),
@@ -95,7 +95,7 @@ function lagBlocks({ replicationLag, comparison }: Investigation): Block[] {
   ];
 }
 
-function findingBlock(finding: EvidenceFinding): Block {
+function findingBlock(finding: EvidenceFinding): ReportBlock {
   const { hypotheses, settledBy, confidence } = finding;
   const details = hypotheses.map((hypothesis): [string, string] => ["Hypothesis", hypothesis]);
   return {
@@ -115,7 +115,10 @@ function foremost(findings: readonly EvidenceFinding[]): EvidenceFinding[] {
   });
 }
 
-function findingBlocks({ findings, omitted, eventOrdering }: Investigation, full: readonly EvidenceFinding[]): Block[] {
+function findingBlocks(
+  { findings, omitted, eventOrdering }: Investigation,
+  full: readonly EvidenceFinding[],
+): ReportBlock[] {
   const brief = findings.filter((finding) => !full.includes(finding));
   const others = unique(brief.map(({ rule }) => rule)).map((rule) => {
     const subjects = brief.filter((finding) => finding.rule === rule).map(({ subject }) => subject);
@@ -135,7 +138,7 @@ function findingBlocks({ findings, omitted, eventOrdering }: Investigation, full
   ];
 }
 
-function recoveryBlocks({ recovery }: Investigation): Block[] {
+function recoveryBlocks({ recovery }: Investigation): ReportBlock[] {
   if (!recovery) return [];
   const { steps, rollback, successCriteria } = recovery;
   const [repairs, closing] = [steps.slice(0, -2), steps.slice(-2)];
@@ -146,11 +149,11 @@ function recoveryBlocks({ recovery }: Investigation): Block[] {
   ];
 }
 
-export function partsOf(report: Investigation): Part[] {
+export function partsOf(report: Investigation): ReportPart[] {
   const { inventory, invariants, fixes, warnings } = report;
   const full = foremost(report.findings);
   const rulesOf = (ids: readonly string[]): string => unique(ids.map((id) => id.split(":", 1)[0])).join(", ");
-  const parts: (readonly [string, Block[]])[] = [
+  const parts: (readonly [string, ReportBlock[]])[] = [
     ["Not examined", list(report.notExamined)],
     ["Warnings", list(warnings.map(({ file, line, message }) => `${file}:${line}: ${message}`))],
     [

@@ -5,9 +5,9 @@ import { ruleLine, verdictLines } from "../text/heading.js";
 import { indent, padStart, paragraphs, WIDTH, wrap } from "../text/layout.js";
 import type { Style } from "../text/style.js";
 import { labelled, tableLines } from "../text/table.js";
-import { type Block, partsOf, verdictSummary } from "./parts.js";
+import { partsOf, type ReportBlock, verdictSummary } from "./parts.js";
 
-function blockLines(block: Block, style: Style): string[] {
+function blockLines(block: ReportBlock, style: Style): string[] {
   switch (block.kind) {
     case "paragraph":
       return wrap(block.text);

@@ -2,9 +2,9 @@ import type { DeletionBranch, Exhibit } from "../../model/exhibit.js";
 import type { Finding, Question, Summary } from "../../model/report.js";
 import { evidenceOf, surveyOf } from "../../model/scan.js";
 import { printableJson } from "../printable.js";
-import type { Audited, Run } from "../run.js";
+import type { Audited, AuditRun } from "../run.js";
 import { countsOf } from "../wording.js";
-import type * as Json from "./shape.js";
+import type { DesignReport, JsonExhibit, JsonFinding, JsonQuestion, JsonReport } from "./shape.js";
 
 /** Every public field is named, so that one added to the model stays private until it is named here too. */
 function pick<T extends object, K extends keyof T>(item: T, ...keys: K[]): Pick<T, K> {
@@ -23,7 +23,7 @@ function branchOf(branch: DeletionBranch): DeletionBranch {
   };
 }
 
-function exhibitOf(exhibit: Exhibit): Json.Exhibit {
+function exhibitOf(exhibit: Exhibit): JsonExhibit {
   switch (exhibit.kind) {
     case "matrix":
       return {
@@ -39,7 +39,7 @@ function exhibitOf(exhibit: Exhibit): Json.Exhibit {
   }
 }
 
-function findingOf(finding: Finding): Json.Finding {
+function findingOf(finding: Finding): JsonFinding {
   const { start = [], actors = [], watched = [], timeline } = finding;
   return {
     ...pick(finding, "id", "rule", "check", "severity", "confidence", "subject", "file", "line", "message", "readings"),
@@ -54,7 +54,7 @@ function findingOf(finding: Finding): Json.Finding {
   };
 }
 
-function questionOf(question: Question): Json.Question {
+function questionOf(question: Question): JsonQuestion {
   return {
     ...pick(question, "id", "text", "file", "line"),
     options: each(question.options, "key", "label", "tradeOff"),
@@ -63,7 +63,7 @@ function questionOf(question: Question): Json.Question {
   };
 }
 
-function summaryOf(summary: Summary): Json.DesignReport["summary"] {
+function summaryOf(summary: Summary): DesignReport["summary"] {
   return {
     entities: each(summary.entities, "name", "inferred"),
     machines: summary.machines.map((machine) => ({
@@ -79,7 +79,7 @@ function summaryOf(summary: Summary): Json.DesignReport["summary"] {
   };
 }
 
-export function designReportOf(report: Audited): Json.DesignReport {
+export function designReportOf(report: Audited): DesignReport {
   const { baseline } = report;
   return {
     ...pick(report, "file", "title", "verdict", "reading"),
@@ -103,7 +103,7 @@ export function designReportOf(report: Audited): Json.DesignReport {
   };
 }
 
-function jsonReportOf({ reports, failures }: Run): Json.Report {
+function jsonReportOf({ reports, failures }: AuditRun): JsonReport {
   return {
     version: 1,
     designs: reports.map(designReportOf),
@@ -127,7 +127,7 @@ export function scanReportOf(report: Audited): object {
   };
 }
 
-export function render(run: Run): string {
+export function render(run: AuditRun): string {
   if (!run.isScan) return printableJson(jsonReportOf(run));
   const { version, errors } = jsonReportOf({ ...run, reports: [] });
   return printableJson({ version, scans: run.reports.map(scanReportOf), errors });

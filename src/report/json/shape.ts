@@ -1,9 +1,9 @@
 // The JSON report, as schemas/report.schema.json describes it. These are the library's public types, and their
 // declarations are published alone, so this file imports nothing.
 
-export type Severity = "critical" | "high" | "med" | "low";
+export type JsonSeverity = "critical" | "high" | "med" | "low";
 
-export type Verdict = "unsafe" | "incomplete" | "needs-confirmation" | "pass" | "nothing-to-audit";
+export type JsonVerdict = "unsafe" | "incomplete" | "needs-confirmation" | "pass" | "nothing-to-audit";
 
 interface Place {
   readonly file: string;
@@ -20,7 +20,7 @@ interface Branch {
 }
 
 /** The evidence that a check shows. */
-export type Exhibit = { readonly title: string } & (
+export type JsonExhibit = { readonly title: string } & (
   | {
       /** A lifecycle. Every pair of states that `transitions` lacks is illegal. */
       readonly kind: "matrix";
@@ -41,12 +41,12 @@ export type Exhibit = { readonly title: string } & (
   | { readonly kind: "list"; readonly items: readonly string[] }
 );
 
-export interface Finding extends Place {
+export interface JsonFinding extends Place {
   /** Stays the same when lines move. */
   readonly id: string;
   readonly rule: string;
   readonly check: string;
-  readonly severity: Severity;
+  readonly severity: JsonSeverity;
   readonly confidence: "confirmed" | "suspected";
   readonly subject: string;
   readonly message: string;
@@ -78,7 +78,7 @@ export interface Finding extends Place {
   readonly baseline?: "new" | "worse" | "known";
 }
 
-export interface Question extends Place {
+export interface JsonQuestion extends Place {
   readonly id: string;
   readonly text: string;
   readonly options: readonly { readonly key: string; readonly label: string; readonly tradeOff?: string }[];
@@ -89,16 +89,16 @@ export interface Question extends Place {
   /** The steps that prose was read as, where the question is whether that reading is right. */
   readonly reading?: string;
   /** What happens if the answer is no, the worst first. The first fix of each is what "yes" means. */
-  readonly atStake?: readonly Finding[];
+  readonly atStake?: readonly JsonFinding[];
 }
 
 export interface DesignReport {
   readonly file: string;
   readonly title: string;
-  readonly verdict: Verdict;
+  readonly verdict: JsonVerdict;
   /** The file of the reading that was used. */
   readonly reading?: string;
-  readonly counts: Readonly<Record<Severity, number>>;
+  readonly counts: Readonly<Record<JsonSeverity, number>>;
   readonly summary: {
     readonly entities: readonly { readonly name: string; readonly inferred: boolean }[];
     readonly machines: readonly {
@@ -128,12 +128,12 @@ export interface DesignReport {
     readonly bounds: readonly string[];
     /** What it could not read or finish. */
     readonly gaps: readonly string[];
-    readonly exhibits: readonly Exhibit[];
+    readonly exhibits: readonly JsonExhibit[];
   }[];
   /** The most serious first. */
-  readonly findings: readonly Finding[];
-  readonly accepted: readonly (Finding & { readonly reason: string })[];
-  readonly questions: readonly Question[];
+  readonly findings: readonly JsonFinding[];
+  readonly accepted: readonly (JsonFinding & { readonly reason: string })[];
+  readonly questions: readonly JsonQuestion[];
   readonly assumptions: readonly string[];
   readonly safeguards: readonly { readonly subject: string; readonly technique: string }[];
   readonly warnings: readonly (Place & { readonly message: string })[];
@@ -143,14 +143,14 @@ export interface DesignReport {
 }
 
 /** Something wrong with a file, and how to mend it. */
-export interface Problem extends Place {
+export interface JsonProblem extends Place {
   readonly message: string;
   readonly mend: string;
 }
 
-export interface Report {
+export interface JsonReport {
   readonly version: 1;
   readonly designs: readonly DesignReport[];
   /** Why other files of the same run have no report. */
-  readonly errors: readonly Problem[];
+  readonly errors: readonly JsonProblem[];
 }

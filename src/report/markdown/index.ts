@@ -12,7 +12,7 @@ import {
   wantsHints,
 } from "../opening.js";
 import { allQuestions, MOST_QUESTIONS, rankedQuestions } from "../questions.js";
-import { type Audited, findingsOf, type Reported, type Run, type Setting } from "../run.js";
+import { type Audited, type AuditRun, findingsOf, type Reported, type Setting } from "../run.js";
 import {
   advice,
   checkNotes,
@@ -107,7 +107,7 @@ function reportBlock(report: Audited, isFull: boolean): string {
   ]);
 }
 
-export function render({ reports, failures }: Run, { full = false }: Pick<Setting, "full"> = {}): string {
+export function render({ reports, failures }: AuditRun, { full = false }: Pick<Setting, "full"> = {}): string {
   const errors = headed("# Not audited", bullets(failures.map(failureNote)));
   return blocks([...reports.map((report) => reportBlock(report, full)), errors]) || "No design was found.";
 }

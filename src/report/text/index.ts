@@ -2,7 +2,7 @@ import { unique } from "../../model/collections.js";
 import { counted } from "../../model/wording.js";
 import { CELL_LEGEND } from "../exhibits.js";
 import { countsNote, nextSteps, noticesOf, passedNote, readNote, wantsHints } from "../opening.js";
-import { type Audited, nounOf, type Run, type Setting } from "../run.js";
+import { type Audited, type AuditRun, nounOf, type Setting } from "../run.js";
 import { advice, tally, titleOf, WHAT_TO_ADD } from "../wording.js";
 import { briefBlocks, MOST_NOTICES } from "./brief.js";
 import { bulletLines } from "./exhibit.js";
@@ -49,7 +49,7 @@ function reportLines(report: Audited, isFull: boolean, style: Style): string[] {
   return paragraphs([opening, withLegendsOnce(body, style), [...verdict, ...steps]]);
 }
 
-function overviewLines(run: Run, style: Style): string[] {
+function overviewLines(run: AuditRun, style: Style): string[] {
   const { reports, failures } = run;
   const rows = [
     ...reports.map(({ file, verdict, findings }) => [file, verdict, tally(findings)]),
@@ -63,7 +63,7 @@ function overviewLines(run: Run, style: Style): string[] {
   ];
 }
 
-export function render(run: Run, { style, full = false }: Setting): string {
+export function render(run: AuditRun, { style, full = false }: Setting): string {
   const divider = ["", style.dim("═".repeat(WIDTH)), ""];
   const reports = run.reports.flatMap((report, index) => [
     ...(index ? divider : []),

@@ -1,7 +1,7 @@
 import type { Version } from "./table.js";
 import type { RowChange } from "./types.js";
 
-export interface Change {
+export interface VersionChange {
   readonly before: Version | undefined;
   readonly after: Version | undefined;
   /** Either of the two. */
@@ -10,7 +10,7 @@ export interface Change {
   readonly again?: boolean;
 }
 
-export function rowChange({ row, before, after }: Change): RowChange {
+export function rowChange({ row, before, after }: VersionChange): RowChange {
   const { table, id } = row;
   if (!before) return { table: table.name, id, after: row.values };
   return after

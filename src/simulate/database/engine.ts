@@ -1,7 +1,7 @@
 import type { Row, RowLock, Statement } from "../../model/sql.js";
-import type { Change } from "./changes.js";
+import type { VersionChange } from "./changes.js";
 import type { Index } from "./indexes.js";
-import type { Range } from "./range.js";
+import type { IndexRange } from "./range.js";
 import type { Run } from "./run.js";
 import type { Keyed, LockRequest, Mark, State, Transaction } from "./state.js";
 import type { Table, Version } from "./table.js";
@@ -33,9 +33,9 @@ export interface Scan {
   readonly alone: boolean;
 }
 
-export interface Visitor {
+export interface RowVisitor {
   /** Evaluated only by an engine that looks rows up. */
-  ranges(): readonly Range[];
+  ranges(): readonly IndexRange[];
   matches(row: Version): boolean;
   /** Gets each row that has just matched. False ends the scan. */
   visit(row: Version): boolean;
@@ -54,17 +54,17 @@ export interface ConflictPolicy {
 export type Insertion = { readonly row: Version; readonly duplicate: boolean } | undefined;
 
 /** What a query needs from an engine. Any method may throw, to wait or to refuse. */
-export interface Reader {
+export interface RowReader {
   /** Whether `scan` locks rows as it meets them, in the order of its index, so that stopping early matters. */
   locksAsItScans(scan: Scan): boolean;
   /** False when the visitor ended it. */
-  scan(scan: Scan, visitor: Visitor): boolean;
+  scan(scan: Scan, visitor: RowVisitor): boolean;
   /** Locks a row that a scan gave. Returns its newest version, or undefined when it is gone or skipped. */
   lock(row: Version, lock: RowLock): Version | undefined;
 }
 
 /** One engine's tables, as one statement sees them. */
-export interface Storage extends Reader {
+export interface Storage extends RowReader {
   /** As `lock`, for a row about to get these values, or to be deleted. */
   claim(row: Version, values: Row | undefined): Version | undefined;
   insert(table: Table, values: Row, policy: ConflictPolicy | undefined): Insertion;
@@ -104,13 +104,13 @@ export interface Engine<Note extends Keyed = Keyed> {
   /** Where a transaction goes back to when one of its statements is refused; undefined where it ends. */
   markAfterRefusal(run: Run<Note>, refusal: Refusal): Mark | undefined;
   /** The last checks of a transaction; it may refuse. */
-  beforeCommit?(state: State<Note>, ending: Transaction<Note>, changes: readonly Change[]): void;
+  beforeCommit?(state: State<Note>, ending: Transaction<Note>, changes: readonly VersionChange[]): void;
   /** Both get the state without the transaction that ended. */
-  afterCommit(state: State<Note>, ended: Transaction<Note>, changes: readonly Change[]): State<Note>;
+  afterCommit(state: State<Note>, ended: Transaction<Note>, changes: readonly VersionChange[]): State<Note>;
   afterRollback?(state: State<Note>, ended: Transaction<Note>): State<Note>;
 }
 
 /** A scan that takes no locks. */
-export function visitAll(rows: readonly Version[], visitor: Visitor): boolean {
+export function visitAll(rows: readonly Version[], visitor: RowVisitor): boolean {
   return rows.every((row) => !visitor.matches(row) || visitor.visit(row));
 }

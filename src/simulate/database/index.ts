@@ -2,23 +2,23 @@ import { enginesOf } from "../../model/engines/index.js";
 import type { Dialect } from "../../model/sql.js";
 import { engineOfTable } from "../../sql/stores.js";
 import { dynamodb } from "./dynamodb/engine.js";
-import { RememberingModel } from "./memoised-model.js";
+import { MemoisedModel } from "./memoised-model.js";
 import { mongodb } from "./mongodb/engine.js";
 import { mysql } from "./mysql/engine.js";
 import { postgres } from "./postgres/engine.js";
 import { type Described, Schema } from "./schema.js";
 import { sqlite } from "./sqlite/engine.js";
-import { Stores } from "./stores.js";
+import { CombinedDatabase } from "./stores.js";
 import type { Database } from "./types.js";
 
 export { isRefusal } from "./refusal.js";
 
 const MODELS: Readonly<Record<Dialect, (schema: Schema) => Database>> = {
-  postgres: (schema) => new RememberingModel(schema, postgres),
-  mysql: (schema) => new RememberingModel(schema, mysql),
-  sqlite: (schema) => new RememberingModel(schema, sqlite),
-  dynamodb: (schema) => new RememberingModel(schema, dynamodb),
-  mongodb: (schema) => new RememberingModel(schema, mongodb),
+  postgres: (schema) => new MemoisedModel(schema, postgres),
+  mysql: (schema) => new MemoisedModel(schema, mysql),
+  sqlite: (schema) => new MemoisedModel(schema, sqlite),
+  dynamodb: (schema) => new MemoisedModel(schema, dynamodb),
+  mongodb: (schema) => new MemoisedModel(schema, mongodb),
 };
 
 /** A model of the design's databases. States and prepared statements belong to the model that made them. */
@@ -27,5 +27,5 @@ export function createDatabase(design: Described): Database {
   const schema = new Schema(design, engines[0]);
   if (engines.length === 1) return MODELS[engines[0]](schema);
   const models = new Map(engines.map((engine) => [engine, MODELS[engine](schema.on(engine))]));
-  return new Stores(models, (table) => engineOfTable(design, table));
+  return new CombinedDatabase(models, (table) => engineOfTable(design, table));
 }

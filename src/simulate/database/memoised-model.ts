@@ -6,7 +6,7 @@ import { Model } from "./model.js";
 import { isRefusal } from "./refusal.js";
 import type { Committed } from "./snapshot.js";
 import type { Keyed, State } from "./state.js";
-import type { Answer, Commit, Environment, Execution, Prepared, Refusal, Session, Snapshot } from "./types.js";
+import type { Commit, Environment, Execution, Prepared, Refusal, Session, Snapshot, StatementResult } from "./types.js";
 
 /** Past this many states, all is forgotten. Most come up again within one race, and keeping more slows the collector. */
 const MOST_STATES = 5000;
@@ -43,10 +43,10 @@ class Memory<Note extends Keyed> {
  * Interleavings meet the same state of the database again and again, since they differ mostly in where their actors
  * are. Every method of a model is pure, so each is worked out once for equal states.
  */
-export class RememberingModel<Note extends Keyed> extends Model<Note> {
+export class MemoisedModel<Note extends Keyed> extends Model<Note> {
   readonly #memories = new Map<State<Note>, Memory<Note>>();
   readonly #byContent = new Map<string, Memory<Note>>();
-  readonly #answers = new Map<string, Map<Select, ByAnswers<Answer>>>();
+  readonly #answers = new Map<string, Map<Select, ByAnswers<StatementResult>>>();
   #last: State<Note> | undefined;
   #lastMemory: Memory<Note> | undefined;
 
@@ -118,10 +118,10 @@ export class RememberingModel<Note extends Keyed> extends Model<Note> {
     return memory.recall(session, "rollback") ?? memory.keep(session, "rollback", super.rollback(state, session));
   }
 
-  override query(snapshot: Snapshot, query: Select, environment: Environment): Answer {
+  override query(snapshot: Snapshot, query: Select, environment: Environment): StatementResult {
     if (this.#answers.size >= MOST_STATES) this.#answers.clear();
     const queries = remembered(this.#answers, (snapshot as Committed).exactKey, () => new Map());
-    const answers: ByAnswers<Answer> = remembered(queries, query, () => new ByAnswers());
+    const answers: ByAnswers<StatementResult> = remembered(queries, query, () => new ByAnswers());
     return answers.get(environment, (asked) => super.query(snapshot, query, asked));
   }
 

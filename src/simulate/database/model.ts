@@ -2,7 +2,7 @@ import { memoised } from "../../model/collections.js";
 import type { Given } from "../../model/design.js";
 import { ENGINES, levelOn } from "../../model/engines/index.js";
 import type { Control, Isolation, Select, Statement } from "../../model/sql.js";
-import { type Change, rowChange } from "./changes.js";
+import { rowChange, type VersionChange } from "./changes.js";
 import type { Engine } from "./engine.js";
 import { load } from "./load.js";
 import { namedBlockers, withoutLocksOf } from "./named-locks.js";
@@ -22,7 +22,6 @@ import {
 import { compileControl } from "./statements/control.js";
 import { type CompiledStatement, compileStatement, NO_ANSWER } from "./statements/statement.js";
 import type {
-  Answer,
   Commit,
   Database,
   Environment,
@@ -31,6 +30,7 @@ import type {
   Refusal,
   Session,
   Snapshot,
+  StatementResult,
 } from "./types.js";
 
 const NONE: readonly never[] = [];
@@ -57,7 +57,7 @@ function withMissedWrites<Note extends Keyed>(
   return changed(other, { missed: [...missed.values()] });
 }
 
-function netChanges({ writes }: Transaction, committed: Committed): Change[] {
+function netChanges({ writes }: Transaction, committed: Committed): VersionChange[] {
   return writes.flatMap(({ table, place, row: after }) => {
     const before = committed.find(table, place);
     const row = after ?? before;
@@ -192,7 +192,7 @@ export class Model<Note extends Keyed> implements Database<State<Note>> {
     return held === state.held ? state : { ...state, held };
   }
 
-  query(snapshot: Snapshot, query: Select, environment: Environment): Answer {
+  query(snapshot: Snapshot, query: Select, environment: Environment): StatementResult {
     return this.prepare(query).query?.(snapshot as Committed, environment) ?? NO_ANSWER;
   }
 

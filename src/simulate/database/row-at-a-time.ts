@@ -1,9 +1,9 @@
 import type { Row, RowLock } from "../../model/sql.js";
-import type { ConflictPolicy, Insertion, Scan, Storage, Visitor } from "./engine.js";
+import type { ConflictPolicy, Insertion, RowVisitor, Scan, Storage } from "./engine.js";
 import type { Table, Version } from "./table.js";
 
 /** Lets a statement write only the first row that it has not yet written, for an engine that commits each by itself. */
-export class Portion implements Storage {
+export class RowAtATime implements Storage {
   /** The rows that are done once this one is. */
   done: readonly string[];
   hasMore = false;
@@ -20,7 +20,7 @@ export class Portion implements Storage {
     return this.whole.locksAsItScans(scan);
   }
 
-  scan(scan: Scan, visitor: Visitor): boolean {
+  scan(scan: Scan, visitor: RowVisitor): boolean {
     if (scan.purpose !== "update" && scan.purpose !== "delete") return this.whole.scan(scan, visitor);
     return this.whole.scan(scan, {
       ranges: () => visitor.ranges(),

@@ -1,6 +1,6 @@
 import type { Row } from "../../model/sql.js";
 import { serialValue } from "../generated.js";
-import type { Change } from "./changes.js";
+import type { VersionChange } from "./changes.js";
 import type { Engine, Purpose } from "./engine.js";
 import { namedBlockers } from "./named-locks.js";
 import { type Committed, overlay, type Replacement } from "./snapshot.js";
@@ -51,11 +51,11 @@ export class Run<Note extends Keyed = Keyed> {
   /** What the statement was waiting for, if it is being resumed. */
   readonly awaited: LockRequest | undefined;
   /** Of the statement that is running, which may be one inside a trigger. */
-  changes: Change[] = [];
+  changes: VersionChange[] = [];
   /** The columns that it names in SET, by table. */
   sets: Map<Table, readonly string[]> | undefined;
   /** Those of the statements that triggers have finished. */
-  readonly triggered: Change[] = [];
+  readonly triggered: VersionChange[] = [];
   fire: Fire | undefined;
   /** Why the outermost statement reads other tables. */
   purpose: Purpose = "query";
@@ -64,7 +64,7 @@ export class Run<Note extends Keyed = Keyed> {
   readonly earlier: Mark;
   depth = 0;
   /** Rows that were given the values they had, where the engine then writes nothing. */
-  readonly rewrites: Change[] = [];
+  readonly rewrites: VersionChange[] = [];
   #sight: Sight | undefined;
   readonly #journal: JournalEntry[];
   #replayed = 0;

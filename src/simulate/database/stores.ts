@@ -3,7 +3,6 @@ import type { Control, Dialect, Isolation, Select, Statement } from "../../model
 import { leadingTable } from "../../sql/stores.js";
 import { isRefusal } from "./refusal.js";
 import type {
-  Answer,
   Commit,
   Database,
   DatabaseState,
@@ -13,6 +12,7 @@ import type {
   Refusal,
   Session,
   Snapshot,
+  StatementResult,
 } from "./types.js";
 
 /** Each engine has its own transactions. The data is one snapshot, so that an invariant can read all of it. */
@@ -35,7 +35,7 @@ function withPart({ parts }: Joint, at: number, part: DatabaseState): Joint {
 }
 
 /** Several engines as one database. A transaction is begun on all of them, and sends its statements to one. */
-export class Stores implements Database<Joint> {
+export class CombinedDatabase implements Database<Joint> {
   readonly #models: readonly Database[];
 
   constructor(
@@ -94,7 +94,7 @@ export class Stores implements Database<Joint> {
     return this.#onEach(state, (model, part) => model.disconnect(part, session));
   }
 
-  query(snapshot: Snapshot, query: Select, environment: Environment): Answer {
+  query(snapshot: Snapshot, query: Select, environment: Environment): StatementResult {
     return this.#modelAt(this.prepare(query).part).query(snapshot, query, environment);
   }
 

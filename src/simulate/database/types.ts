@@ -65,7 +65,7 @@ export interface Refusal {
   readonly detail: string;
 }
 
-export interface Answer {
+export interface StatementResult {
   /** What SELECT or RETURNING gave, by `Prepared.columns`. */
   readonly rows: readonly Row[];
   /** Rows returned or matched. MySQL's upsert counts 2 for a row that it changes, and 0 for one that it leaves. */
@@ -81,7 +81,7 @@ export interface Answer {
 }
 
 export type Execution<State> =
-  | { readonly status: "done"; readonly state: State; readonly answer: Answer }
+  | { readonly status: "done"; readonly state: State; readonly answer: StatementResult }
   /** Stopped half-way, keeping its locks. Execute it again once it is `woken`. */
   | { readonly status: "waiting"; readonly state: State; readonly table?: string }
   /** The transaction is rolled back in `state`. One that `survives` has lost only this statement, or a savepoint's work. */
@@ -133,7 +133,7 @@ export interface Database<State extends DatabaseState = DatabaseState> {
   /** Gives up the locks that the session's connection holds outside any transaction. */
   disconnect(state: State, session: Session): State;
   /** Reads a snapshot, with no transaction and no lock. */
-  query(snapshot: Snapshot, query: Select, environment: Environment): Answer;
+  query(snapshot: Snapshot, query: Select, environment: Environment): StatementResult;
   /** The sessions that a waiting session waits for. */
   waitsFor(state: State, session: Session): readonly Session[];
   /** Waiting sessions that may go on. One of them moves before anything else does. */

@@ -5,12 +5,12 @@ import type { Value } from "../../model/sql.js";
 import { numberOf } from "../expression/values.js";
 import { isTime } from "../generated.js";
 import type { Turn } from "../turn.js";
-import type { Key } from "./key.js";
+import type { RedisKey } from "./key.js";
 
 /** Redis answers with an error. */
 export class RedisError extends Error {}
 
-export type Handlers = Readonly<Record<string, (call: Call) => Value>>;
+export type Handlers = Readonly<Record<string, (call: RedisCall) => Value>>;
 
 export const OK = "OK";
 
@@ -36,25 +36,25 @@ export function sliceOf<T>(items: readonly T[], start: number, stop: number): T[
 }
 
 /** One command with the values of its arguments, which are found by their names in its usage. */
-export class Call {
+export class RedisCall {
   private readonly names: readonly string[];
 
   constructor(
     private readonly turn: Turn,
     readonly command: RedisCommand,
     private readonly values: readonly Value[],
-    readonly keys: readonly Key[],
+    readonly keys: readonly RedisKey[],
   ) {
     this.names = rolesIn(command).names;
   }
 
-  get key(): Key {
-    return this.keys[0] as Key;
+  get key(): RedisKey {
+    return this.keys[0] as RedisKey;
   }
 
   /** The last key, where a command has two. */
-  get destination(): Key {
-    return this.keys.at(-1) as Key;
+  get destination(): RedisKey {
+    return this.keys.at(-1) as RedisKey;
   }
 
   get clock(): number {

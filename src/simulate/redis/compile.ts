@@ -11,13 +11,13 @@ import type { Builder } from "../program/builder.js";
 import type { Turn } from "../turn.js";
 import { OK } from "./call.js";
 import { endWatches, enqueue, takeQueue, watch } from "./connection.js";
-import { execute, keyAt, keysIn, type Prepared, recordExchange } from "./execute.js";
-import type { Key } from "./key.js";
+import { execute, keyAt, keysIn, type PreparedCommand, recordExchange } from "./execute.js";
+import type { RedisKey } from "./key.js";
 
 /** What the commands of one program have in common while it is built. */
 interface Session {
   /** Those between a MULTI and its EXEC. */
-  readonly queued: (Prepared & { readonly slot?: number })[];
+  readonly queued: (PreparedCommand & { readonly slot?: number })[];
   readonly watches: Step[];
   /** The depth of blocks at which the open MULTI stands. */
   multi?: Builder["scope"];
@@ -25,7 +25,7 @@ interface Session {
 
 const sessionOf = memoised((_: Builder): Session => ({ queued: [], watches: [] }));
 
-function contentsOf({ cells }: Key): string {
+function contentsOf({ cells }: RedisKey): string {
   return JSON.stringify(cells.map(({ resource, key, value }) => [resource, key, value]).sort());
 }
 

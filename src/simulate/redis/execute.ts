@@ -6,10 +6,10 @@ import type { Value } from "../../model/sql.js";
 import { resourceOf, type Step } from "../../model/steps.js";
 import type { Event, Exchange } from "../events.js";
 import type { Turn } from "../turn.js";
-import { type Draft, SHARED } from "../world.js";
-import { Call, type Handlers, RedisError } from "./call.js";
+import { type Mutable, SHARED } from "../world.js";
+import { type Handlers, RedisCall, RedisError } from "./call.js";
 import { HASH_COMMANDS } from "./hashes.js";
-import { Key } from "./key.js";
+import { RedisKey } from "./key.js";
 import { KEY_COMMANDS } from "./keys.js";
 import { LIST_COMMANDS } from "./lists.js";
 import { SET_COMMANDS } from "./sets.js";
@@ -26,24 +26,24 @@ const HANDLERS: Handlers = {
 };
 
 /** A command, ready to be sent. Its values are those of its arguments, and then what fills the holes of each key. */
-export interface Prepared {
+export interface PreparedCommand {
   readonly step: Step;
   readonly command: RedisCommand;
   readonly families: readonly KeyFamily[];
   readonly isQueued: boolean;
 }
 
-export function keyAt(turn: Turn, family: KeyFamily, parts: readonly Value[]): Key {
-  return new Key(turn, family, parts, (name) => named(turn.machine.design.resources, name)?.initial ?? null);
+export function keyAt(turn: Turn, family: KeyFamily, parts: readonly Value[]): RedisKey {
+  return new RedisKey(turn, family, parts, (name) => named(turn.machine.design.resources, name)?.initial ?? null);
 }
 
-export function keysIn(turn: Turn, { command, families }: Prepared, values: readonly Value[]): Key[] {
+export function keysIn(turn: Turn, { command, families }: PreparedCommand, values: readonly Value[]): RedisKey[] {
   const parts = values.slice(command.args.length);
   return families.map((family) => keyAt(turn, family, parts.splice(0, holesIn(family))));
 }
 
 /** What a command that changed nothing has looked at: the items that it names, or else all of each key. */
-function noteReads(turn: Turn, call: Call, answer: Value): void {
+function noteReads(turn: Turn, call: RedisCall, answer: Value): void {
   const { does } = specOf(call.command);
   const named = /RANK$/.test(call.command.name) ? [] : [...call.each("field"), ...call.each("member")];
   for (const key of does === "move" ? [call.key] : call.keys) {
@@ -61,7 +61,7 @@ function noteReads(turn: Turn, call: Call, answer: Value): void {
 }
 
 /** Each event goes to the plain step that stands for that part of the command. */
-function attribute(events: readonly Draft<Event>[], step: Step): void {
+function attribute(events: readonly Mutable<Event>[], step: Step): void {
   const parts = partsOfCommand(step);
   const used = new Set<Step>();
   for (const event of events) {
@@ -78,14 +78,14 @@ function attribute(events: readonly Draft<Event>[], step: Step): void {
 /** The events since `from` are the command's doing. */
 export function recordExchange(turn: Turn, exchange: Exchange, from = turn.events.length): void {
   turn.record({ kind: "redis", isAlone: from === turn.events.length });
-  for (const event of turn.events.slice(from) as Draft<Event>[]) event.exchange = exchange;
+  for (const event of turn.events.slice(from) as Mutable<Event>[]) event.exchange = exchange;
 }
 
 /** Undefined where Redis answers with an error, which changes nothing. */
-export function execute(turn: Turn, prepared: Prepared, values: readonly Value[]): Value | undefined {
+export function execute(turn: Turn, prepared: PreparedCommand, values: readonly Value[]): Value | undefined {
   const { step, command, isQueued } = prepared;
   const args = values.slice(0, command.args.length);
-  const call = new Call(turn, command, args, keysIn(turn, prepared, values));
+  const call = new RedisCall(turn, command, args, keysIn(turn, prepared, values));
   const from = turn.events.length;
   let [answer, error]: [Value?, string?] = [];
   try {

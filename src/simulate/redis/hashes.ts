@@ -1,11 +1,11 @@
 import { listOf } from "../../model/lists.js";
 import type { Value } from "../../model/sql.js";
-import { type Call, floatOf, type Handlers, OK } from "./call.js";
+import { floatOf, type Handlers, OK, type RedisCall } from "./call.js";
 import { byMember } from "./sets.js";
 import { increment } from "./strings.js";
 
 /** Gives how many fields are new. */
-function setFields(call: Call): number {
+function setFields(call: RedisCall): number {
   const { key } = call;
   const before = key.items.length;
   const values = call.all("value");
@@ -13,7 +13,7 @@ function setFields(call: Call): number {
   return key.items.length - before;
 }
 
-function hasField(call: Call): boolean {
+function hasField(call: RedisCall): boolean {
   return call.key.get(call.one("field")) !== undefined;
 }
 

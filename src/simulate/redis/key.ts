@@ -6,7 +6,7 @@ import { addressOf, type Cell, type Cells, type Expiry, SHARED } from "../world.
 import { markTouched } from "./connection.js";
 
 /** A field, a member with its score, or a place in a list with its element. A string is one item. */
-export interface Item {
+export interface KeyItem {
   readonly member: Value;
   readonly value: Value;
 }
@@ -19,13 +19,13 @@ export function cellsOfKey(cells: Cells, family: KeyFamily, parts: readonly Valu
   return [...cells].flatMap(([address, cell]) => (address.startsWith(prefix) ? cell : []));
 }
 
-export function itemOfCell(family: KeyFamily, { resource, key, value }: Cell): Item {
+export function itemOfCell(family: KeyFamily, { resource, key, value }: Cell): KeyItem {
   if (hasMembers(family)) return { member: key.at(-1) ?? null, value };
   return { member: family.fields?.[resourcesOfFamily(family).indexOf(resource)] ?? null, value };
 }
 
 /** One key of Redis, over the cells of the resources that hold it. A collection exists while it has an item. */
-export class Key {
+export class RedisKey {
   constructor(
     private readonly turn: Turn,
     readonly family: KeyFamily,
@@ -43,7 +43,7 @@ export class Key {
     return cellsOfKey(this.turn.world.cells, this.family, this.parts);
   }
 
-  get items(): Item[] {
+  get items(): KeyItem[] {
     return this.cells.map((cell) => itemOfCell(this.family, cell));
   }
 

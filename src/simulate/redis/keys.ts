@@ -1,14 +1,14 @@
 import type { Value } from "../../model/sql.js";
-import { type Call, type Handlers, OK, RedisError } from "./call.js";
+import { type Handlers, OK, type RedisCall, RedisError } from "./call.js";
 
 /** The commands that take a key of any type. */
 
-function del({ keys }: Call): Value {
+function del({ keys }: RedisCall): Value {
   return keys.filter((key) => key.clear()).length;
 }
 
 /** To NX, XX, GT and LT, a key without a lifetime lives for ever. */
-function expire(call: Call): Value {
+function expire(call: RedisCall): Value {
   const { key, lifetime = 0 } = call;
   const left = key.expiry ? key.expiry.at - call.clock : Number.POSITIVE_INFINITY;
   const isWanted = { NX: !key.expiry, XX: !!key.expiry, GT: lifetime > left, LT: lifetime < left };
@@ -18,12 +18,12 @@ function expire(call: Call): Value {
   return 1;
 }
 
-function timeLeft({ key, clock }: Call, unit: number): Value {
+function timeLeft({ key, clock }: RedisCall, unit: number): Value {
   if (!key.exists) return -2;
   return key.expiry ? Math.round((key.expiry.at - clock) / unit) : -1;
 }
 
-function rename({ key, destination }: Call): Value {
+function rename({ key, destination }: RedisCall): Value {
   const { items, expiry = null } = key;
   if (items.length === 0) throw new RedisError("no such key");
   if (key.id === destination.id) return OK;

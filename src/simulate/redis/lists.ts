@@ -1,38 +1,38 @@
 import { listOf } from "../../model/lists.js";
 import type { Value } from "../../model/sql.js";
-import { type Call, type Handlers, OK, RedisError, sliceOf } from "./call.js";
-import type { Item, Key } from "./key.js";
+import { type Handlers, OK, type RedisCall, RedisError, sliceOf } from "./call.js";
+import type { KeyItem, RedisKey } from "./key.js";
 import { popping } from "./sets.js";
 
 /** An item's member is a number that gives its place, so a push or a pop changes one cell. */
-export function inOrder(items: readonly Item[]): Item[] {
+export function inOrder(items: readonly KeyItem[]): KeyItem[] {
   return items.toSorted((a, b) => Number(a.member) - Number(b.member));
 }
 
-function push(key: Key, isLeft: boolean, value: Value, expiry = key.expiry ?? null): void {
+function push(key: RedisKey, isLeft: boolean, value: Value, expiry = key.expiry ?? null): void {
   const end = inOrder(key.items).at(isLeft ? 0 : -1);
   key.put(end ? Number(end.member) + (isLeft ? -1 : 1) : 0, value, expiry);
 }
 
-function take(key: Key | undefined, isLeft: boolean): Value | undefined {
+function take(key: RedisKey | undefined, isLeft: boolean): Value | undefined {
   const end = key && inOrder(key.items).at(isLeft ? 0 : -1);
   if (end) key.drop(end.member);
   return end?.value;
 }
 
-function pushAll(call: Call, isLeft: boolean): Value {
+function pushAll(call: RedisCall, isLeft: boolean): Value {
   for (const value of call.all("value")) push(call.key, isLeft, value);
   return call.key.items.length;
 }
 
 /** From the first key that has anything. The answer is the element, without its key. */
-function pop(call: Call, isLeft: boolean): Value {
+function pop(call: RedisCall, isLeft: boolean): Value {
   const key = call.keys.find(({ exists }) => exists);
   const taken = popping(call, () => take(key, isLeft));
   return key ? taken : null;
 }
 
-function move(call: Call): Value {
+function move(call: RedisCall): Value {
   const isLeft = (end: string, usual: boolean): boolean =>
     call.has(end) ? /left/i.test(String(call.one(end))) : usual;
   // A list that is turned round is never empty, so it keeps its lifetime.
@@ -42,7 +42,7 @@ function move(call: Call): Value {
   return value ?? null;
 }
 
-function isSought(call: Call): (item: Item) => boolean {
+function isSought(call: RedisCall): (item: KeyItem) => boolean {
   return ({ value }) => String(value) === String(call.one("value"));
 }
 

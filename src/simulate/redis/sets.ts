@@ -1,17 +1,17 @@
 import { listOf } from "../../model/lists.js";
 import type { Value } from "../../model/sql.js";
-import { type Call, type Handlers, RedisError } from "./call.js";
-import type { Item, Key } from "./key.js";
+import { type Handlers, type RedisCall, RedisError } from "./call.js";
+import type { KeyItem, RedisKey } from "./key.js";
 
 /** Redis compares members as text. Where it promises no order, this one makes equal states look equal. */
-export function byMember(items: readonly Item[]): Item[] {
+export function byMember(items: readonly KeyItem[]): KeyItem[] {
   return items.toSorted(
     (a, b) => Number(String(a.member) > String(b.member)) - Number(String(a.member) < String(b.member)),
   );
 }
 
 /** One answer without a count, and a list with one. `take` gives undefined once there is nothing left. */
-export function popping(call: Call, take: () => Value | undefined): Value {
+export function popping(call: RedisCall, take: () => Value | undefined): Value {
   if (!call.has("count")) return take() ?? null;
   const count = call.integer("count");
   if (count < 0) throw new RedisError("value is out of range, must be positive");
@@ -24,17 +24,17 @@ export function popping(call: Call, take: () => Value | undefined): Value {
   return listOf(taken);
 }
 
-export function removeMembers(call: Call): Value {
+export function removeMembers(call: RedisCall): Value {
   return call.each("member").filter((member) => call.key.get(member) !== undefined && call.key.drop(member)).length;
 }
 
-function add(key: Key, member: Value): boolean {
+function add(key: RedisKey, member: Value): boolean {
   const isNew = key.get(member) === undefined;
   if (isNew) key.put(member, true);
   return isNew;
 }
 
-function anyMember(call: Call): Value | undefined {
+function anyMember(call: RedisCall): Value | undefined {
   return call.anyOf(byMember(call.key.items))?.member;
 }
 

@@ -1,11 +1,11 @@
 import { listOf } from "../../model/lists.js";
 import type { Value } from "../../model/sql.js";
 import { tidy } from "../expression/values.js";
-import { type Call, floatOf, type Handlers, integerOf, sliceOf } from "./call.js";
-import type { Item, Key } from "./key.js";
+import { floatOf, type Handlers, integerOf, type RedisCall, sliceOf } from "./call.js";
+import type { KeyItem, RedisKey } from "./key.js";
 import { byMember, popping, removeMembers } from "./sets.js";
 
-function ranked({ items }: Key, isReversed = false): Item[] {
+function ranked({ items }: RedisKey, isReversed = false): KeyItem[] {
   const sorted = byMember(items).sort((a, b) => Math.sign(Number(a.value) - Number(b.value)));
   return isReversed ? sorted.reverse() : sorted;
 }
@@ -16,7 +16,7 @@ function boundOf(written: Value): { readonly score: number; readonly isOpen: boo
   return { score: floatOf(isOpen ? String(written).slice(1) : written), isOpen };
 }
 
-function between(items: readonly Item[], low: Value, high: Value): Item[] {
+function between(items: readonly KeyItem[], low: Value, high: Value): KeyItem[] {
   const [min, max] = [boundOf(low), boundOf(high)];
   return items.filter(({ value }) => {
     const score = Number(value);
@@ -26,21 +26,21 @@ function between(items: readonly Item[], low: Value, high: Value): Item[] {
   });
 }
 
-function inScores(call: Call, isReversed = false): Item[] {
+function inScores(call: RedisCall, isReversed = false): KeyItem[] {
   return between(ranked(call.key, isReversed), call.one("min"), call.one("max"));
 }
 
-function inRanks(call: Call, isReversed = false): Item[] {
+function inRanks(call: RedisCall, isReversed = false): KeyItem[] {
   return sliceOf(ranked(call.key, isReversed), call.integer("start"), call.integer("stop"));
 }
 
-function answer(call: Call, items: readonly Item[]): Value {
+function answer(call: RedisCall, items: readonly KeyItem[]): Value {
   const [offset, count] = call.has("LIMIT") ? [call.integer("offset"), call.integer("count")] : [0, -1];
   const page = offset < 0 ? [] : items.slice(offset, count < 0 ? undefined : offset + count);
   return listOf(page.map(({ member, value }) => (call.has("WITHSCORES") ? { member, score: value } : member)));
 }
 
-function range(call: Call): Value {
+function range(call: RedisCall): Value {
   const isReversed = call.has("REV");
   const [first, second] = [call.one("min"), call.one("max")];
   const items = ranked(call.key, isReversed);
@@ -48,7 +48,7 @@ function range(call: Call): Value {
   return answer(call, isReversed ? between(items, second, first) : between(items, first, second));
 }
 
-function add(call: Call): Value {
+function add(call: RedisCall): Value {
   const { key } = call;
   const scores = call.all("score").map(floatOf);
   const counted = call.all("member").filter((member, at) => {
@@ -61,17 +61,17 @@ function add(call: Call): Value {
   return counted.length;
 }
 
-function rankOf(call: Call, isReversed: boolean): Value {
+function rankOf(call: RedisCall, isReversed: boolean): Value {
   const rank = ranked(call.key, isReversed).findIndex(({ member }) => String(member) === String(call.one("member")));
   return rank < 0 ? null : rank;
 }
 
-function dropAll({ key }: Call, items: readonly Item[]): Value {
+function dropAll({ key }: RedisCall, items: readonly KeyItem[]): Value {
   return items.filter(({ member }) => key.drop(member)).length;
 }
 
 /** From the first key that has anything. The answer is the member, without its score. */
-function pop(call: Call, isReversed: boolean): Value {
+function pop(call: RedisCall, isReversed: boolean): Value {
   return popping(call, () => {
     const key = call.keys.find(({ exists }) => exists);
     const [first] = key ? ranked(key, isReversed) : [];

@@ -1,17 +1,17 @@
 import { listOf } from "../../model/lists.js";
 import type { Value } from "../../model/sql.js";
 import { tidy } from "../expression/values.js";
-import { type Call, floatOf, type Handlers, integerOf, OK, RedisError } from "./call.js";
-import type { Key } from "./key.js";
+import { floatOf, type Handlers, integerOf, OK, type RedisCall, RedisError } from "./call.js";
+import type { RedisKey } from "./key.js";
 
 /** Adds to a string, or to a field of a hash. The key keeps its lifetime. */
-export function increment(key: Key, member: Value, amount: number, numberOf = integerOf): Value {
+export function increment(key: RedisKey, member: Value, amount: number, numberOf = integerOf): Value {
   const sum = tidy(numberOf(key.read(member) ?? 0) + amount);
   key.put(member, sum);
   return sum;
 }
 
-function lifetimeOf(call: Call): number | undefined {
+function lifetimeOf(call: RedisCall): number | undefined {
   const { lifetime } = call;
   const isRelative = call.has("seconds") || call.has("milliseconds");
   if (isRelative && Number(lifetime) <= 0) throw new RedisError("invalid expire time");
@@ -19,7 +19,7 @@ function lifetimeOf(call: Call): number | undefined {
 }
 
 /** A key that is set loses its lifetime. */
-function set(call: Call): Value {
+function set(call: RedisCall): Value {
   const { key } = call;
   const lifetime = lifetimeOf(call);
   const old = key.read();
@@ -36,13 +36,13 @@ function set(call: Call): Value {
   return isSkipped ? null : OK;
 }
 
-function setAll(call: Call): Value {
+function setAll(call: RedisCall): Value {
   const values = call.all("value");
   for (const [at, key] of call.keys.entries()) key.put(null, values[at] ?? null, null);
   return OK;
 }
 
-function setAllIfAbsent(call: Call): Value {
+function setAllIfAbsent(call: RedisCall): Value {
   if (call.keys.some((key) => key.exists)) return 0;
   setAll(call);
   return 1;

@@ -1,10 +1,10 @@
 /** What one actor's statements do in its two database sessions. */
 import type { Select } from "../../model/sql.js";
-import type { Answer, Prepared, Refusal, Session } from "../database/types.js";
+import type { Prepared, Refusal, Session, StatementResult } from "../database/types.js";
 import type { Turn } from "../turn.js";
 import { singleSession, transactionSession } from "../world.js";
 
-export type Receive = (turn: Turn, answer: Answer) => void;
+export type Receive = (turn: Turn, answer: StatementResult) => void;
 
 function refuse(turn: Turn, { reason, detail }: Refusal, survived = false): void {
   turn.record({ kind: "error", reason, detail, ...(survived && { survived }) });
@@ -50,7 +50,7 @@ export function execute(
   prepared: Prepared,
   choose: () => Session,
   done?: readonly string[],
-): { answer: Answer; session: Session } | undefined {
+): { answer: StatementResult; session: Session } | undefined {
   const { actor, world } = turn;
   const { database, design } = turn.machine;
   const resumed = actor.phase.kind === "waiting" ? actor.phase.session : undefined;

@@ -1,11 +1,11 @@
 /** SQL's conditions and values in MongoDB's query language, with SQL's meaning for NULL. */
 
-import { type BinaryOperator, type Comparison, type Expr, OPPOSITES } from "../../model/sql.js";
+import { type BinaryOperator, type ComparisonOperator, type Expr, OPPOSITES } from "../../model/sql.js";
 import { binary } from "../build.js";
 import { isGiven } from "../known-values.js";
 import { conjuncts, withoutCasts } from "../walk.js";
 
-export type Document = Readonly<Record<string, unknown>>;
+export type MongoDocument = Readonly<Record<string, unknown>>;
 
 /** Stands in for the parts of a statement that use no column: their values, or their text. */
 export interface Givens {
@@ -17,7 +17,7 @@ export interface Givens {
 /** Thrown for what MongoDB's language has no words for. */
 export class Untranslatable extends Error {}
 
-const COMPARISONS: Readonly<Record<Comparison, string>> = {
+const COMPARISONS: Readonly<Record<ComparisonOperator, string>> = {
   "=": "$eq",
   "<>": "$ne",
   "<": "$lt",
@@ -25,7 +25,7 @@ const COMPARISONS: Readonly<Record<Comparison, string>> = {
   ">": "$gt",
   ">=": "$gte",
 };
-const MIRRORED: Readonly<Record<Comparison, Comparison>> = {
+const MIRRORED: Readonly<Record<ComparisonOperator, ComparisonOperator>> = {
   "=": "=",
   "<>": "<>",
   "<": ">",
@@ -49,7 +49,7 @@ export function fieldName(name: string): string {
   return name;
 }
 
-function isComparison(op: BinaryOperator): op is Comparison {
+function isComparison(op: BinaryOperator): op is ComparisonOperator {
   return Object.hasOwn(COMPARISONS, op);
 }
 
@@ -118,7 +118,7 @@ export function holds(written: Expr, givens: Givens): unknown {
   return { $and: [...open.map(isThere), { [COMPARISONS[expr.op]]: sides }] };
 }
 
-function comparison(field: string, op: Comparison, value: unknown): Document {
+function comparison(field: string, op: ComparisonOperator, value: unknown): MongoDocument {
   if (value === null) return { [field]: { $in: [] } };
   // A partial index takes an equality, and no $nin.
   if (op === "<>" && typeof value === "boolean") return { [field]: !value };
@@ -126,7 +126,7 @@ function comparison(field: string, op: Comparison, value: unknown): Document {
   return { [field]: op === "=" ? value : { [COMPARISONS[op]]: value } };
 }
 
-function testOf(written: Expr, givens: Givens): Document {
+function testOf(written: Expr, givens: Givens): MongoDocument {
   const expr = plain(written);
   if (expr.kind === "binary" && expr.op === "and") return filterOf(expr, givens);
   if (expr.kind === "binary" && expr.op === "or")
@@ -144,7 +144,7 @@ function testOf(written: Expr, givens: Givens): Document {
   return { $expr: holds(expr, givens) };
 }
 
-export function filterOf(where: Expr | undefined, givens: Givens): Document {
+export function filterOf(where: Expr | undefined, givens: Givens): MongoDocument {
   const tests = conjuncts(where).map((part) => testOf(part, givens));
   const entries = tests.flatMap(Object.entries);
   return new Set(entries.map(([name]) => name)).size === entries.length ? Object.fromEntries(entries) : { $and: tests };

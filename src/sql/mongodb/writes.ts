@@ -4,11 +4,11 @@ import type { Entity } from "../../model/entity.js";
 import type { Assignment, Expr, Insert, Ordering } from "../../model/sql.js";
 import { column, literal } from "../build.js";
 import { isGiven, withProposed } from "../known-values.js";
-import { computed, type Document, fieldName, filterOf, type Givens, holds } from "./expressions.js";
+import { computed, fieldName, filterOf, type Givens, holds, type MongoDocument } from "./expressions.js";
 
-export type Changes = Document | readonly Document[];
+export type Changes = MongoDocument | readonly MongoDocument[];
 
-function fields(set: readonly Assignment[], value: (assignment: Assignment) => unknown): Document {
+function fields(set: readonly Assignment[], value: (assignment: Assignment) => unknown): MongoDocument {
   return Object.fromEntries(set.map((each) => [fieldName(each.column), value(each)]));
 }
 
@@ -21,7 +21,7 @@ function stepOf({ column: name, value }: Assignment, entity: Entity): Expr | und
   return value.op === "+" ? value.right : undefined;
 }
 
-function operatorsOf(set: readonly Assignment[], entity: Entity, givens: Givens): Document | undefined {
+function operatorsOf(set: readonly Assignment[], entity: Entity, givens: Givens): MongoDocument | undefined {
   const plain = set.filter(({ value }) => isGiven(value));
   const steps = set.filter((each) => stepOf(each, entity));
   if (plain.length + steps.length < set.length) return undefined;
@@ -43,11 +43,11 @@ export function sortOf(orderBy: readonly Ordering[]): Record<string, 1 | -1> | u
   return keys.length > 0 && keys.length === orderBy.length ? Object.fromEntries(keys) : undefined;
 }
 
-export function documentOf(row: readonly Assignment[], givens: Givens): Document {
+export function documentOf(row: readonly Assignment[], givens: Givens): MongoDocument {
   return fields(row, ({ value }) => givens.value(value));
 }
 
-function matching(names: readonly string[], row: readonly Assignment[], givens: Givens): Document {
+function matching(names: readonly string[], row: readonly Assignment[], givens: Givens): MongoDocument {
   const given = documentOf(
     row.filter((each) => names.includes(each.column)),
     givens,
@@ -61,7 +61,7 @@ export function upsertOf(
   row: readonly Assignment[],
   entity: Entity,
   givens: Givens,
-): { filter: Document; changes: Changes } {
+): { filter: MongoDocument; changes: Changes } {
   const { target = [], targetWhere, where, set: written = [] } = onConflict ?? {};
   const keys =
     target.length > 0 ? [target] : entity.keys.filter(({ kind }) => kind !== "index").map(({ columns }) => columns);

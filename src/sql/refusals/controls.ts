@@ -3,15 +3,15 @@ import type { BaseDialect, Control } from "../../model/sql.js";
 import { type Step, statementOf } from "../../model/steps.js";
 import { isMysqlLock } from "../control.js";
 import { tablesNamed } from "../triggered.js";
-import type { Limits, Refusal } from "./refusal.js";
+import type { EngineLimits, EngineRefusal } from "./refusal.js";
 
-const NO_PRAGMA: Refusal = {
+const NO_PRAGMA: EngineRefusal = {
   cause: "pragma",
   reason: "has no PRAGMA",
   remedy: "Leave it out, or set `database: sqlite`",
 };
 
-export const NO_IMMEDIATE: Refusal = {
+export const NO_IMMEDIATE: EngineRefusal = {
   cause: "begin-immediate",
   reason: "has no BEGIN IMMEDIATE",
   remedy: "Write BEGIN, or set `database: sqlite`",
@@ -22,7 +22,7 @@ function refusedControl(
   earlier: readonly Step[],
   isInside: boolean,
   database: BaseDialect,
-): Refusal | undefined {
+): EngineRefusal | undefined {
   const cause = control.kind;
   const isMysql = database === "mysql";
   if (control.kind === "pragma") return NO_PRAGMA;
@@ -51,7 +51,7 @@ function refusedControl(
   return unknownSavepoint(control, earlier);
 }
 
-export function unknownSavepoint(control: Control, earlier: readonly Step[]): Refusal | undefined {
+export function unknownSavepoint(control: Control, earlier: readonly Step[]): EngineRefusal | undefined {
   const isSet = (step: Step): boolean =>
     step.kind === "control" &&
     step.control.kind === "savepoint" &&
@@ -62,7 +62,7 @@ export function unknownSavepoint(control: Control, earlier: readonly Step[]): Re
 }
 
 /** Under MySQL's LOCK TABLES a connection may use only those tables, and write only those that it has locked to write. */
-function refusedUnderLock(step: Step, earlier: readonly Step[]): Refusal | undefined {
+function refusedUnderLock(step: Step, earlier: readonly Step[]): EngineRefusal | undefined {
   const last = earlier.findLast(
     (each) => each.kind === "begin" || (each.kind === "control" && each.control.kind.endsWith("tables")),
   );
@@ -81,7 +81,7 @@ function refusedUnderLock(step: Step, earlier: readonly Step[]): Refusal | undef
     : { cause: "table-not-locked", reason, remedy: `Add ${table} WRITE to LOCK TABLES` };
 }
 
-export function serverSteps(database: BaseDialect): Limits["step"] {
+export function serverSteps(database: BaseDialect): EngineLimits["step"] {
   return (step, { earlier, transaction }) => {
     if (step.kind === "begin" && step.immediate) return NO_IMMEDIATE;
     if (step.kind === "control") return refusedControl(step.control, earlier, transaction.length > 0, database);

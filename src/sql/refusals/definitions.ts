@@ -6,7 +6,7 @@ import type { Dialect, Expr } from "../../model/sql.js";
 import { column, compact, literal } from "../build.js";
 import { keyOn } from "../schema/constraint.js";
 import { allExpressions, andAll } from "../walk.js";
-import { type Context, isWhole, type Refusal, type RefusedDefinition } from "./refusal.js";
+import { type EngineRefusal, isWhole, type RefusalContext, type RefusedDefinition } from "./refusal.js";
 
 /** The key, for only the rows that meet a condition. MySQL says so by a part that is NULL in all other rows. */
 export function keyLimitedTo(key: Key, condition: Expr | undefined, dialect: Dialect): Key {
@@ -24,7 +24,7 @@ function usesClock(expr: Expr | undefined): boolean {
   return !!expr && allExpressions(expr).some((each) => each.kind === "call" && each.name === "now");
 }
 
-function refusedKey(key: Key, entity: Entity, dialect: Dialect): Refusal | undefined {
+function refusedKey(key: Key, entity: Entity, dialect: Dialect): EngineRefusal | undefined {
   const having = (other: Key): Entity => ({
     ...entity,
     keys: entity.keys.map((each) => (each === key ? other : each)),
@@ -53,7 +53,7 @@ function refusedKey(key: Key, entity: Entity, dialect: Dialect): Refusal | undef
   return key.nullsEqual ? { cause: "nulls-not-distinct", reason: "has no NULLS NOT DISTINCT", remedy } : undefined;
 }
 
-function refusedCheck(condition: Expr, dialect: Dialect): Refusal | undefined {
+function refusedCheck(condition: Expr, dialect: Dialect): EngineRefusal | undefined {
   const remedy = "Test it in a trigger, or in the statement that writes";
   if (allExpressions(condition).some((each) => "query" in each))
     return { cause: "subquery-in-check", reason: "allows no subquery in a CHECK", remedy };
@@ -65,8 +65,8 @@ function refusedCheck(condition: Expr, dialect: Dialect): Refusal | undefined {
 function refusedReference(
   reference: Entity["references"][number],
   dialect: Dialect,
-  { entityOf }: Pick<Context, "entityOf">,
-): Refusal | undefined {
+  { entityOf }: Pick<RefusalContext, "entityOf">,
+): EngineRefusal | undefined {
   const { enforced, deferred, parentColumns } = reference;
   if (!enforced || parentColumns.length === 0) return undefined;
   if (dialect === "mysql") {
@@ -94,9 +94,9 @@ function refusedReference(
 export function refusedConstraints(
   entity: Entity,
   dialect: Dialect,
-  context: Pick<Context, "entityOf">,
+  context: Pick<RefusalContext, "entityOf">,
 ): RefusedDefinition[] {
-  const at = (span: Span, columns: readonly string[], refusal: Refusal | undefined): RefusedDefinition[] =>
+  const at = (span: Span, columns: readonly string[], refusal: EngineRefusal | undefined): RefusedDefinition[] =>
     refusal ? [{ ...refusal, span, columns }] : [];
   const unsigned = dialect === "postgres" && isWhole(entity) ? entity.columns.filter(isUnsigned) : [];
   return [

@@ -4,11 +4,11 @@ import type { Step } from "../../model/steps.js";
 import { lockFunction } from "../functions.js";
 import { expressionsOf, subExpressions } from "../walk.js";
 import { NO_IMMEDIATE } from "./controls.js";
-import type { Refusal, RefusedDefinition, Test } from "./refusal.js";
+import type { EngineRefusal, RefusalTest, RefusedDefinition } from "./refusal.js";
 
 const GUARDED = "UPDATE ... WHERE key = :key AND <what was tested>\nrequire rows = 1";
 
-export function noLocks(remedy: string): Test {
+export function noLocks(remedy: string): RefusalTest {
   return (statement) => {
     if (statement.kind === "select" && statement.lock)
       return { cause: "locking-read", reason: "has no locking read", remedy, outline: GUARDED };
@@ -19,7 +19,7 @@ export function noLocks(remedy: string): Test {
   };
 }
 
-export function refusedControl(step: Step): Refusal | undefined {
+export function refusedControl(step: Step): EngineRefusal | undefined {
   if (step.kind === "begin" && step.immediate) return NO_IMMEDIATE;
   if (step.kind !== "control") return undefined;
   const { control } = step;

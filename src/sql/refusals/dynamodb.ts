@@ -5,11 +5,11 @@ import { printExpr } from "../print.js";
 import { leadingTable, pinnedValue, pinsPrimaryKey, secondaryLookup, sentBy } from "../stores.js";
 import { itemsOf, rowUpdateOf, statementsIn, variablesIn } from "../walk.js";
 import { noLocks, refusedControl, relationalParts } from "./documents.js";
-import { isWhole, type Limits, type Position, type Refusal, type Test } from "./refusal.js";
+import { type EngineLimits, type EngineRefusal, isWhole, type Position, type RefusalTest } from "./refusal.js";
 
 const MARKER = "Put a second item whose key is that value, in one TransactWriteItems with the first";
 
-const join: Test = (statement, { isNested }) => {
+const join: RefusalTest = (statement, { isNested }) => {
   const isAlone = statementsIn(statement).length === 1;
   if (statement.kind === "select") {
     const joins = statement.from.length > 1 || (statement.from.length === 1 && !isAlone);
@@ -26,7 +26,7 @@ const join: Test = (statement, { isNested }) => {
   };
 };
 
-const wholeKey: Test = (write, { entityOf }) => {
+const wholeKey: RefusalTest = (write, { entityOf }) => {
   const entity = write.kind === "select" ? undefined : entityOf(write.table);
   const key = entity ? primaryKeyOf(entity) : [];
   if (write.kind === "select" || !entity || key.length === 0) return undefined;
@@ -49,7 +49,7 @@ const wholeKey: Test = (write, { entityOf }) => {
   };
 };
 
-const changedKey: Test = (write, { entityOf }) => {
+const changedKey: RefusalTest = (write, { entityOf }) => {
   const entity = write.kind === "update" ? entityOf(write.table) : undefined;
   const key = entity && rowUpdateOf(write)?.set?.find(({ column }) => primaryKeyOf(entity).includes(column));
   const remedy = "Delete the item and put a new one, in one TransactWriteItems";
@@ -57,7 +57,7 @@ const changedKey: Test = (write, { entityOf }) => {
 };
 
 /** Where no index is declared, the same query may be a consistent Scan. */
-const consistentIndex: Test = (query, { entityOf }) => {
+const consistentIndex: RefusalTest = (query, { entityOf }) => {
   const entity = query.kind === "select" && query.consistent ? entityOf(leadingTable(query) ?? "") : undefined;
   if (query.kind !== "select" || !entity) return undefined;
   const lookup = secondaryLookup(query, entity);
@@ -86,7 +86,7 @@ function isConditionCheck(step: Step, query: Select): boolean {
     : true;
 }
 
-function refusedInTransaction(step: Step, position: Position): Refusal | undefined {
+function refusedInTransaction(step: Step, position: Position): EngineRefusal | undefined {
   const { transaction, entityOf } = position;
   const before = transaction.slice(0, transaction.indexOf(step));
   const writes = (each: Step): boolean => sentBy(each).some(({ kind }) => kind !== "select");
@@ -145,7 +145,7 @@ function listsValues(condition: Expr): boolean {
   return condition.kind === "in" && condition.list.every(({ kind }) => kind === "literal");
 }
 
-function refusedKeys({ keys }: Entity): ReturnType<Limits["definitions"]> {
+function refusedKeys({ keys }: Entity): ReturnType<EngineLimits["definitions"]> {
   const own = keys.find(({ kind }) => kind === "primary") ?? keys.find(({ kind }) => kind === "unique");
   return keys
     .filter((key) => key.kind === "unique" && key !== own)
@@ -158,7 +158,7 @@ function refusedKeys({ keys }: Entity): ReturnType<Limits["definitions"]> {
     }));
 }
 
-export const dynamodb: Limits = {
+export const dynamodb: EngineLimits = {
   statements: [
     noLocks("Put what must still hold into the ConditionExpression of the write"),
     join,

@@ -2,7 +2,7 @@ import type { BaseDialect } from "../../model/sql.js";
 import { lockFunction } from "../functions.js";
 import { boundsOfType } from "../types.js";
 import { expressionsOf, subExpressions } from "../walk.js";
-import type { Test } from "./refusal.js";
+import type { RefusalTest } from "./refusal.js";
 
 const COMPARE_BOUNDS = "starts_at < :end AND ends_at > :start";
 
@@ -45,7 +45,7 @@ function substituteFor(name: string, dialect: BaseDialect): string | undefined {
   return boundsOfType(name) && COMPARE_BOUNDS;
 }
 
-export function foreignFunction(dialect: BaseDialect): Test {
+export function foreignFunction(dialect: BaseDialect): RefusalTest {
   return (statement) => {
     for (const expr of expressionsOf(statement).flatMap(subExpressions)) {
       const outline = expr.kind === "call" ? substituteFor(expr.name, dialect) : undefined;

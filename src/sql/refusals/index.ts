@@ -7,13 +7,13 @@ import { dynamodb } from "./dynamodb.js";
 import { mongodb } from "./mongodb.js";
 import { MYSQL } from "./mysql.js";
 import { POSTGRES } from "./postgres.js";
-import type { Context, Limits, Refusal, Test } from "./refusal.js";
+import type { EngineLimits, EngineRefusal, RefusalContext, RefusalTest } from "./refusal.js";
 import { sqlite } from "./sqlite.js";
 
 export { keyLimitedTo } from "./definitions.js";
-export type { Refusal } from "./refusal.js";
+export type { EngineRefusal } from "./refusal.js";
 
-function server(dialect: BaseDialect, statements: readonly Test[]): Limits {
+function server(dialect: BaseDialect, statements: readonly RefusalTest[]): EngineLimits {
   return {
     statements,
     definitions: (entity, context) => refusedConstraints(entity, dialect, context),
@@ -21,7 +21,7 @@ function server(dialect: BaseDialect, statements: readonly Test[]): Limits {
   };
 }
 
-export const LIMITS: Readonly<Record<Dialect, Limits>> = {
+export const LIMITS: Readonly<Record<Dialect, EngineLimits>> = {
   postgres: server("postgres", POSTGRES),
   mysql: server("mysql", MYSQL),
   sqlite,
@@ -30,7 +30,11 @@ export const LIMITS: Readonly<Record<Dialect, Limits>> = {
 };
 
 /** The first cause. Its `rewritten` is the whole statement. */
-export function refusalOf(statement: Statement, dialect: Dialect, entityOf: Context["entityOf"]): Refusal | undefined {
+export function refusalOf(
+  statement: Statement,
+  dialect: Dialect,
+  entityOf: RefusalContext["entityOf"],
+): EngineRefusal | undefined {
   for (const part of statementsIn(statement)) {
     for (const test of LIMITS[dialect].statements) {
       const refusal = test(part, { entityOf, isNested: part !== statement });

@@ -3,7 +3,7 @@ import type { Delete, Expr, Select, Update } from "../../model/sql.js";
 import { compact } from "../build.js";
 import { andAll, conjuncts, statementsIn } from "../walk.js";
 import { noLocks, refusedControl, relationalParts } from "./documents.js";
-import type { Context, Limits, Refusal, Test } from "./refusal.js";
+import type { EngineLimits, EngineRefusal, RefusalContext, RefusalTest } from "./refusal.js";
 
 function isOne(limit: Expr | undefined): boolean {
   return limit?.kind === "literal" && limit.value === 1;
@@ -12,7 +12,7 @@ function isOne(limit: Expr | undefined): boolean {
 /** `WHERE id = (SELECT id FROM itself ... LIMIT 1)` is how SQL says findOneAndUpdate. This is the same with LIMIT 1. */
 export function asFindAndModify<Write extends Update | Delete>(
   write: Write,
-  { entityOf }: Pick<Context, "entityOf">,
+  { entityOf }: Pick<RefusalContext, "entityOf">,
 ): Write {
   const entity = entityOf(write.table);
   const picks = (part: Expr): Select | undefined => {
@@ -32,7 +32,7 @@ export function asFindAndModify<Write extends Update | Delete>(
   return compact({ ...write, where, orderBy: query.orderBy, limit: query.limit });
 }
 
-const readsAsItWrites: Test = (written, context) => {
+const readsAsItWrites: RefusalTest = (written, context) => {
   if (written.kind === "select") return undefined;
   const write = written.kind === "insert" ? written : asFindAndModify(written, context);
   if (statementsIn(write).length === 1 && !context.isNested && (write.kind === "insert" || write.from.length === 0))
@@ -44,7 +44,7 @@ const readsAsItWrites: Test = (written, context) => {
   };
 };
 
-const limitedWrite: Test = (write) =>
+const limitedWrite: RefusalTest = (write) =>
   write.kind !== "select" && write.kind !== "insert" && write.limit && !isOne(write.limit)
     ? {
         cause: "limited-write",
@@ -53,7 +53,7 @@ const limitedWrite: Test = (write) =>
       }
     : undefined;
 
-function refusedKey({ parts, deferred }: Key): Refusal | undefined {
+function refusedKey({ parts, deferred }: Key): EngineRefusal | undefined {
   if (deferred)
     return {
       cause: "deferrable",
@@ -72,7 +72,7 @@ function refusedKey({ parts, deferred }: Key): Refusal | undefined {
     : undefined;
 }
 
-export const mongodb: Limits = {
+export const mongodb: EngineLimits = {
   statements: [
     noLocks("Put the condition into the filter of findOneAndUpdate. In a transaction, change the document instead"),
     readsAsItWrites,

@@ -15,11 +15,11 @@ import {
   subExpressions,
 } from "../walk.js";
 import { foreignFunction } from "./functions.js";
-import { type Context, type Refusal, selectedBy, type Test } from "./refusal.js";
+import { type EngineRefusal, type RefusalContext, type RefusalTest, selectedBy } from "./refusal.js";
 import { missingValue, SHARED, ungroupedColumn } from "./shared.js";
 
 /** One new row can be found again by its generated key. */
-function readBack(insert: Insert, { entityOf, isNested }: Context): Pick<Refusal, "rewritten" | "sequel"> {
+function readBack(insert: Insert, { entityOf, isNested }: RefusalContext): Pick<EngineRefusal, "rewritten" | "sequel"> {
   const key = entityOf(insert.table)?.columns.find(({ serial }) => serial)?.name;
   const isOneRow = insert.values.length === 1 && !insert.onConflict && insert.columns.length > 0;
   if (!key || !isOneRow || isNested || insert.columns.includes(key)) return {};
@@ -31,7 +31,7 @@ function readBack(insert: Insert, { entityOf, isNested }: Context): Pick<Refusal
   return { rewritten: { ...insert, returning: [] }, sequel };
 }
 
-const returning: Test = (write, context) => {
+const returning: RefusalTest = (write, context) => {
   if (write.kind === "select" || write.returning.length === 0) return undefined;
   const refusal = { cause: "returning", reason: "has no RETURNING" };
   if (write.kind === "insert") {
@@ -99,7 +99,7 @@ function asLimitedWrite(write: Update | Delete): Statement | undefined {
   return tablesIn(query).length > 1 ? undefined : compact({ ...write, where: andAll([where]), orderBy, limit });
 }
 
-const subqueryOnTarget: Test = (write) => {
+const subqueryOnTarget: RefusalTest = (write) => {
   if (write.kind === "select" || (write.kind === "insert" && write.query)) return undefined;
   const targets = [write.table, ...joinedUpdatesOf(write).map(({ table }) => table)];
   const queries = expressionsOf(write)
@@ -117,7 +117,7 @@ const subqueryOnTarget: Test = (write) => {
   };
 };
 
-const limitedMembership: Test = (statement) => {
+const limitedMembership: RefusalTest = (statement) => {
   const queries = expressionsOf(statement)
     .flatMap(subExpressions)
     .flatMap((expr: Expr) => (expr.kind === "inQuery" && expr.query.limit ? expr.query : []));
@@ -132,7 +132,7 @@ const limitedMembership: Test = (statement) => {
   );
 };
 
-const lockStrength: Test = (query) => {
+const lockStrength: RefusalTest = (query) => {
   const lock = query.kind === "select" ? query.lock : undefined;
   if (query.kind !== "select" || !lock?.strength.includes("key")) return undefined;
   const strength = lock.strength === "key share" ? "share" : "update";
@@ -140,7 +140,7 @@ const lockStrength: Test = (query) => {
   return { cause: "lock-strength", reason, remedy, rewritten: { ...query, lock: { ...lock, strength } } };
 };
 
-const nullsOrder: Test = (statement) => {
+const nullsOrder: RefusalTest = (statement) => {
   if (statement.kind === "insert" || !statement.orderBy.some(({ nulls }) => nulls)) return undefined;
   const orderBy = statement.orderBy.flatMap(({ nulls, ...own }) =>
     nulls ? [{ expr: isNull(own.expr), descending: nulls === "first" }, own] : own,
@@ -153,7 +153,7 @@ const nullsOrder: Test = (statement) => {
   };
 };
 
-const writeInWith: Test = (statement) => {
+const writeInWith: RefusalTest = (statement) => {
   const remedy = "Make it a statement of its own, in one transaction with this";
   if (statement.with.some((common) => common.statement.kind !== "select"))
     return { cause: "with", reason: "allows no write inside WITH", remedy };
@@ -162,7 +162,7 @@ const writeInWith: Test = (statement) => {
     : undefined;
 };
 
-const limitedJoin: Test = (write) =>
+const limitedJoin: RefusalTest = (write) =>
   (write.kind === "update" || write.kind === "delete") &&
   write.from.length > 0 &&
   (write.limit || write.orderBy.length > 0)
@@ -173,7 +173,7 @@ const limitedJoin: Test = (write) =>
       }
     : undefined;
 
-const conditionalUpsert: Test = (insert) =>
+const conditionalUpsert: RefusalTest = (insert) =>
   insert.kind === "insert" && insert.onConflict?.where
     ? {
         ...{
@@ -185,7 +185,7 @@ const conditionalUpsert: Test = (insert) =>
       }
     : undefined;
 
-const triggerOnOwnTable: Test = (write, { entityOf }) => {
+const triggerOnOwnTable: RefusalTest = (write, { entityOf }) => {
   if (write.kind === "select") return undefined;
   const fired = entityOf(write.table)?.triggers?.filter(({ events }) => events.includes(write.kind)) ?? [];
   const writesIt = (statement: Statement): boolean => statement.kind !== "select" && statement.table === write.table;
@@ -203,7 +203,7 @@ const triggerOnOwnTable: Test = (write, { entityOf }) => {
   );
 };
 
-export const MYSQL: readonly Test[] = [
+export const MYSQL: readonly RefusalTest[] = [
   ...[
     returning,
     subqueryOnTarget,

@@ -5,7 +5,7 @@ import { selectFrom } from "../compose.js";
 import { printExpr } from "../print.js";
 import { andAll, conjuncts, labelOf, mapExpr, subExpressions, withoutCasts } from "../walk.js";
 import { foreignFunction } from "./functions.js";
-import { aggregates, isWhole, type Refusal, type Test } from "./refusal.js";
+import { aggregates, type EngineRefusal, isWhole, type RefusalTest } from "./refusal.js";
 import { missingValue, SHARED, ungroupedColumn } from "./shared.js";
 
 function summarises(query: Select): string | undefined {
@@ -14,7 +14,7 @@ function summarises(query: Select): string | undefined {
   return aggregates(query) ? "an aggregate" : undefined;
 }
 
-const lockedSummary: Test = (query) => {
+const lockedSummary: RefusalTest = (query) => {
   const what = query.kind === "select" && query.lock && summarises(query);
   if (!what) return undefined;
   const [source, second] = query.from;
@@ -34,7 +34,7 @@ const lockedSummary: Test = (query) => {
 };
 
 /** A condition in WHERE on the joined table may make the join an inner one, which can be locked. */
-const lockedOuterJoin: Test = (query) => {
+const lockedOuterJoin: RefusalTest = (query) => {
   if (query.kind !== "select" || !query.lock) return undefined;
   const { lock, from, where } = query;
   const tested = conjuncts(where)
@@ -60,7 +60,7 @@ const lockedOuterJoin: Test = (query) => {
   );
 };
 
-const limitedWrite: Test = (write, { entityOf }) => {
+const limitedWrite: RefusalTest = (write, { entityOf }) => {
   if (write.kind === "select" || write.kind === "insert" || (!write.limit && write.orderBy.length === 0))
     return undefined;
   const entity = entityOf(write.table);
@@ -91,7 +91,7 @@ const limitedWrite: Test = (write, { entityOf }) => {
   };
 };
 
-export const joinedUpdate: Test = (write) =>
+export const joinedUpdate: RefusalTest = (write) =>
   write.kind === "update" && write.joinedSet
     ? {
         cause: "joined-update",
@@ -139,7 +139,7 @@ function mayImply(given: Expr | undefined, wanted: Expr | undefined): boolean {
   );
 }
 
-function unmatchedTarget(insert: Insert, conflict: OnConflict, entity: Entity): Refusal {
+function unmatchedTarget(insert: Insert, conflict: OnConflict, entity: Entity): EngineRefusal {
   const { target, targetParts: parts, targetWhere: where } = conflict;
   const listed = `(${(parts?.map((part) => printExpr(part)) ?? target).join(", ")})`;
   const near = entity.keys.find(
@@ -161,7 +161,7 @@ function unmatchedTarget(insert: Insert, conflict: OnConflict, entity: Entity): 
   };
 }
 
-export const conflictTarget: Test = (insert, { entityOf }) => {
+export const conflictTarget: RefusalTest = (insert, { entityOf }) => {
   const conflict = insert.kind === "insert" ? insert.onConflict : undefined;
   const entity = insert.kind === "insert" ? entityOf(insert.table) : undefined;
   if (insert.kind !== "insert" || !conflict || !isWhole(entity)) return undefined;
@@ -211,7 +211,7 @@ function qualifiedSet({ table, alias }: Insert, conflict: OnConflict): OnConflic
   return compact({ ...conflict, set, where: conflict.where && qualified(conflict.where) });
 }
 
-const ambiguousUpsert: Test = (insert) => {
+const ambiguousUpsert: RefusalTest = (insert) => {
   if (insert.kind !== "insert" || !insert.onConflict) return undefined;
   const { set = [], where } = insert.onConflict;
   const bare = [...set.map(({ value }) => value), ...conjuncts(where)].flatMap(subExpressions).find(isBare);
@@ -221,7 +221,7 @@ const ambiguousUpsert: Test = (insert) => {
   return { cause: "ambiguous-column", reason, remedy: "Write the table's name before the column", rewritten };
 };
 
-const noReplace: Test = (insert) =>
+const noReplace: RefusalTest = (insert) =>
   insert.kind === "insert" && insert.onConflict?.replaces
     ? {
         cause: "replace",
@@ -231,7 +231,7 @@ const noReplace: Test = (insert) =>
       }
     : undefined;
 
-export const POSTGRES: readonly Test[] = [
+export const POSTGRES: readonly RefusalTest[] = [
   noReplace,
   ...[lockedSummary, lockedOuterJoin, limitedWrite, joinedUpdate, conflictTarget, ambiguousUpsert],
   ...[foreignFunction("postgres"), ungroupedColumn(true), missingValue(true), ...SHARED],

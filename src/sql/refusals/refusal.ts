@@ -6,7 +6,7 @@ import { functionNamed } from "../functions.js";
 import { itemsOf, subExpressions } from "../walk.js";
 
 /** Why a server rejects a statement or a definition, whatever the data. */
-export interface Refusal {
+export interface EngineRefusal {
   /** Names the cause, for the finding's id. */
   readonly cause: string;
   /** Follows the database's name: "has no RETURNING". */
@@ -25,7 +25,7 @@ export interface Refusal {
   readonly outline?: string;
 }
 
-export interface Context {
+export interface RefusalContext {
   /** Undefined for a name that is no table. */
   entityOf(table: string): Entity | undefined;
   /** It stands inside another statement. */
@@ -33,26 +33,26 @@ export interface Context {
 }
 
 /** Looks at one statement, without those nested in it. */
-export type Test = (statement: Statement, context: Context) => Refusal | undefined;
+export type RefusalTest = (statement: Statement, context: RefusalContext) => EngineRefusal | undefined;
 
-export interface RefusedDefinition extends Refusal {
+export interface RefusedDefinition extends EngineRefusal {
   readonly span: Span;
   readonly columns: readonly string[];
 }
 
 /** Where a step stands in its operation. */
-export interface Position extends Pick<Context, "entityOf"> {
+export interface Position extends Pick<RefusalContext, "entityOf"> {
   readonly earlier: readonly Step[];
   /** The steps of its transaction, from BEGIN up to COMMIT, but for those sent to another store. Empty outside one. */
   readonly transaction: readonly Step[];
 }
 
 /** All that one engine refuses. */
-export interface Limits {
-  readonly statements: readonly Test[];
-  definitions(entity: Entity, context: Pick<Context, "entityOf">): RefusedDefinition[];
+export interface EngineLimits {
+  readonly statements: readonly RefusalTest[];
+  definitions(entity: Entity, context: Pick<RefusalContext, "entityOf">): RefusedDefinition[];
   /** What it refuses for where it stands, and the steps that are no statement. */
-  step(step: Step, position: Position): Refusal | undefined;
+  step(step: Step, position: Position): EngineRefusal | undefined;
 }
 
 export function isAggregate(expr: Expr): boolean {

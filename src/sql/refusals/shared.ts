@@ -1,9 +1,9 @@
 /** What both databases refuse. */
 import type { Expr, Statement } from "../../model/sql.js";
 import { childrenOf, rowUpdateOf, subExpressions } from "../walk.js";
-import { aggregates, isAggregate, isWhole, selectedBy, type Test } from "./refusal.js";
+import { aggregates, isAggregate, isWhole, type RefusalTest, selectedBy } from "./refusal.js";
 
-const aggregateInWhere: Test = (statement, { isNested }) => {
+const aggregateInWhere: RefusalTest = (statement, { isNested }) => {
   const where = statement.kind === "insert" || isNested ? undefined : statement.where;
   if (!where || !subExpressions(where).some(isAggregate)) return undefined;
   const remedy = "Test the aggregate in HAVING, or in a subquery";
@@ -21,7 +21,7 @@ function looseColumns(expr: Expr): string[] {
 }
 
 /** MySQL lets a column through that WHERE holds to one value, so there only a query with no WHERE is sure to fail. */
-export function ungroupedColumn(isStrict: boolean): Test {
+export function ungroupedColumn(isStrict: boolean): RefusalTest {
   return (statement, { isNested }) => {
     if (statement.kind !== "select" || isNested || statement.groupBy.length > 0 || !aggregates(statement))
       return undefined;
@@ -44,7 +44,7 @@ function givenColumns(statement: Statement): string[] {
   return [...statement.columns.filter(isGiven), ...set];
 }
 
-const writtenGeneratedColumn: Test = (statement, { entityOf }) => {
+const writtenGeneratedColumn: RefusalTest = (statement, { entityOf }) => {
   const columns = statement.kind === "select" ? [] : (entityOf(statement.table)?.columns ?? []);
   const written = columns.find(({ name, computed }) => computed && givenColumns(statement).includes(name));
   const remedy = `Leave ${written?.name} out, and write the columns that it is computed from`;
@@ -54,7 +54,7 @@ const writtenGeneratedColumn: Test = (statement, { entityOf }) => {
 };
 
 /** MySQL gives such a column a value where it is an enum, or where the insert says IGNORE. */
-export function missingValue(isStrict: boolean): Test {
+export function missingValue(isStrict: boolean): RefusalTest {
   return (statement, { entityOf }) => {
     const entity = statement.kind === "insert" && !statement.query ? entityOf(statement.table) : undefined;
     if (statement.kind !== "insert" || !isWhole(entity) || entity.triggers?.some(({ timing }) => timing === "before"))
@@ -71,4 +71,4 @@ export function missingValue(isStrict: boolean): Test {
   };
 }
 
-export const SHARED: readonly Test[] = [aggregateInWhere, writtenGeneratedColumn];
+export const SHARED: readonly RefusalTest[] = [aggregateInWhere, writtenGeneratedColumn];

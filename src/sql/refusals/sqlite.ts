@@ -5,13 +5,13 @@ import { expressionsOf, subExpressions } from "../walk.js";
 import { unknownSavepoint } from "./controls.js";
 import { refusedConstraints } from "./definitions.js";
 import { conflictTarget, joinedUpdate } from "./postgres.js";
-import type { Limits, Refusal, Test } from "./refusal.js";
+import type { EngineLimits, EngineRefusal, RefusalTest } from "./refusal.js";
 import { missingValue, SHARED } from "./shared.js";
 
 const TAKE_THE_LOCK = "Begin the transaction with BEGIN IMMEDIATE, which keeps every other writer out";
 const OUTLINE = "BEGIN IMMEDIATE\n...\nCOMMIT";
 
-const lockingRead: Test = (query, { isNested }) => {
+const lockingRead: RefusalTest = (query, { isNested }) => {
   if (query.kind !== "select" || !query.lock) return undefined;
   const reason = `has no FOR ${query.lock.strength.toUpperCase()}`;
   const rewritten = compact({ ...query, lock: undefined });
@@ -25,7 +25,7 @@ const lockingRead: Test = (query, { isNested }) => {
   return { cause: "locking-read", reason, remedy: TAKE_THE_LOCK, rewritten, beginsImmediate: true };
 };
 
-const namedLock: Test = (statement) => {
+const namedLock: RefusalTest = (statement) => {
   const lock = expressionsOf(statement)
     .flatMap(subExpressions)
     .find((expr) => expr.kind === "call" && lockFunction(expr.name));
@@ -33,21 +33,21 @@ const namedLock: Test = (statement) => {
   return { cause: lock.name, reason: `has no function ${lock.name}()`, remedy: TAKE_THE_LOCK, outline: OUTLINE };
 };
 
-const nestedWrite: Test = (statement, { isNested }) =>
+const nestedWrite: RefusalTest = (statement, { isNested }) =>
   isNested && statement.kind !== "select"
     ? { cause: "write-in-with", reason: "allows no write inside WITH", remedy: "Make it a statement of its own" }
     : undefined;
 
-const joinedDelete: Test = (statement) =>
+const joinedDelete: RefusalTest = (statement) =>
   statement.kind === "delete" && statement.from.length > 0
     ? { cause: "joined-delete", reason: "has no join in DELETE", remedy: "Choose the rows with EXISTS or IN" }
     : undefined;
 
 /** Without a target, it takes any key. */
-const namedConflict: Test = (insert, context) =>
+const namedConflict: RefusalTest = (insert, context) =>
   insert.kind === "insert" && insert.onConflict?.target.length ? conflictTarget(insert, context) : undefined;
 
-function refusedKey({ deferred, nullsEqual }: Key): Refusal | undefined {
+function refusedKey({ deferred, nullsEqual }: Key): EngineRefusal | undefined {
   if (deferred) {
     const remedy = "Write the rows in an order in which no two are ever equal";
     return { cause: "deferrable", reason: "has no deferrable key", remedy };
@@ -56,7 +56,7 @@ function refusedKey({ deferred, nullsEqual }: Key): Refusal | undefined {
   return nullsEqual ? { cause: "nulls-not-distinct", reason: "has no NULLS NOT DISTINCT", remedy } : undefined;
 }
 
-export const sqlite: Limits = {
+export const sqlite: EngineLimits = {
   statements: [
     lockingRead,
     namedLock,

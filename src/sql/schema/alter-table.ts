@@ -11,7 +11,7 @@ import {
   dropPrimaryKey,
   renameColumn,
 } from "./alterations.js";
-import type { Catalog, Command } from "./catalog.js";
+import type { SchemaCatalog, SchemaCommand } from "./catalog.js";
 import { caselessUnder, defaultValue, enumValues } from "./column.js";
 import { attributes } from "./constraint.js";
 import { dropDependents } from "./drop.js";
@@ -38,7 +38,7 @@ const WITHOUT_EFFECT = [
 const COLUMN_STORAGE = ["set statistics", "set storage", "set compression", "set (", "reset (", "set visible"];
 const COUNTER_SETTINGS = ["set invisible", "restart", "set generated", "set increment", "set start", "set cache"];
 
-function altering({ target, span }: Action, alter: Alteration): Command {
+function altering({ target, span }: Action, alter: Alteration): SchemaCommand {
   return (catalog) => catalog.amend(target, { span, alter });
 }
 
@@ -57,7 +57,7 @@ function columnChange(cursor: Cursor): Parameters<typeof changeColumn>[1] {
   return { type, kind: kindOfType(type), allowed: enumValues(type), caseless };
 }
 
-function alterPart(action: Action): Command {
+function alterPart(action: Action): SchemaCommand {
   const { cursor } = action;
   if (!cursor.take("constraint", "check")) {
     cursor.take("column");
@@ -72,7 +72,7 @@ function alterPart(action: Action): Command {
   );
 }
 
-function renamingColumn(catalog: Catalog, { target, span }: Action, old: string, name: string): void {
+function renamingColumn(catalog: SchemaCatalog, { target, span }: Action, old: string, name: string): void {
   catalog.amend(target, { span, alter: renameColumn(old, name) });
   catalog.mapReferencesTo(target, (reference) => ({
     ...reference,
@@ -80,7 +80,7 @@ function renamingColumn(catalog: Catalog, { target, span }: Action, old: string,
   }));
 }
 
-export function renameTable(target: QualifiedName, name: QualifiedName, span: Span): Command {
+export function renameTable(target: QualifiedName, name: QualifiedName, span: Span): SchemaCommand {
   return (catalog) => {
     if (catalog.find(target).length > 0) return catalog.rename(target, name);
     if (catalog.views.has(target.name.toLowerCase())) return;
@@ -88,7 +88,7 @@ export function renameTable(target: QualifiedName, name: QualifiedName, span: Sp
   };
 }
 
-function rename(action: Action): Command {
+function rename(action: Action): SchemaCommand {
   const { cursor, target, span } = action;
   const what = cursor.take("column", "constraint", "index", "key");
   if (!what && (cursor.take("to", "as") || cursor.peek(1).key !== "to")) {
@@ -104,7 +104,7 @@ function rename(action: Action): Command {
   );
 }
 
-function drop(action: Action): Command {
+function drop(action: Action): SchemaCommand {
   const { cursor, target } = action;
   if (cursor.take("primary key")) return altering(action, dropPrimaryKey);
   const what = cursor.take("constraint", "foreign key", "index", "key", "check", "column") ?? "column";
@@ -123,7 +123,7 @@ function drop(action: Action): Command {
 }
 
 /** `ADD CONSTRAINT name UNIQUE USING INDEX index` makes a constraint of an index. */
-function adoptIndex(action: Action): Command {
+function adoptIndex(action: Action): SchemaCommand {
   const { cursor } = action;
   const given = cursor.take("constraint") && cursor.name("the constraint's name");
   const kind = cursor.take("primary key", "unique") === "unique" ? "unique" : "primary";
@@ -136,7 +136,7 @@ function adoptIndex(action: Action): Command {
   );
 }
 
-function define(action: Action, verb: "add" | "modify" | "change"): Command {
+function define(action: Action, verb: "add" | "modify" | "change"): SchemaCommand {
   const { cursor, target, span, spanAt } = action;
   if ([1, 2, 3, 4].some((at) => cursor.peek(at).key === "using" && cursor.peek(at + 1).key === "index")) {
     return adoptIndex(action);
@@ -165,7 +165,7 @@ function define(action: Action, verb: "add" | "modify" | "change"): Command {
   };
 }
 
-function switchTriggers(action: Action, disabled: boolean): Command {
+function switchTriggers(action: Action, disabled: boolean): SchemaCommand {
   const { cursor } = action;
   const all = cursor.take("all", "user");
   const name = all ? undefined : cursor.name("the trigger's name");
@@ -177,7 +177,7 @@ function switchTriggers(action: Action, disabled: boolean): Command {
   }));
 }
 
-function commandOf(action: Action): Command | [] {
+function commandOf(action: Action): SchemaCommand | [] {
   const { cursor, target, span } = action;
   if (cursor.take(...WITHOUT_EFFECT)) return [];
   const verb = cursor.take("add", "modify", "change");
@@ -198,7 +198,7 @@ function commandOf(action: Action): Command | [] {
 }
 
 /** Reads what follows ALTER TABLE. An error costs one action alone. */
-export function alterTable(whole: Cursor, spanAt: SpanAt): Command[] {
+export function alterTable(whole: Cursor, spanAt: SpanAt): SchemaCommand[] {
   whole.take("if exists");
   whole.take("only");
   const target = qualified(whole, "a table");
@@ -206,6 +206,6 @@ export function alterTable(whole: Cursor, spanAt: SpanAt): Command[] {
     const span = spanAt(tokens[0]?.start ?? 0, tokens.at(-1)?.end ?? 0);
     const command = attempt(() => commandOf({ cursor: new Cursor(whole.text, tokens), target, span, spanAt }));
     if (!(command instanceof SqlError)) return command;
-    return (catalog: Catalog) => catalog.amend(target, { span, opaque: [failureAt(span, command)] });
+    return (catalog: SchemaCatalog) => catalog.amend(target, { span, opaque: [failureAt(span, command)] });
   });
 }

@@ -6,11 +6,11 @@ import { compact } from "../build.js";
 import { columnsNamedIn } from "../columns.js";
 import { SqlError } from "../error.js";
 import { mapExpr, sameName } from "../walk.js";
-import { type Constraint, columnsOf, constraintsOf, isNamed, withNames } from "./names.js";
-import type { DeclaredKey, Table, TableParts } from "./parts.js";
+import { columnsOf, constraintsOf, type DeclaredConstraint, isNamed, withNames } from "./names.js";
+import type { DeclaredKey, SchemaTable, TableParts } from "./parts.js";
 
 /** Throws an SqlError where it does not fit the table. */
-export type Alteration = (table: Table, dialect: Dialect) => Table;
+export type Alteration = (table: SchemaTable, dialect: Dialect) => SchemaTable;
 
 /** One action of ALTER TABLE, or a CREATE INDEX. The alteration comes first; a column that exists is replaced. */
 export interface Amendment extends Partial<TableParts> {
@@ -18,19 +18,23 @@ export interface Amendment extends Partial<TableParts> {
   readonly alter?: Alteration;
 }
 
-export function mapConstraints(table: Table, change: <C extends Constraint>(constraint: C) => C | []): Table {
-  const all = <C extends Constraint>(list: readonly C[] = []): C[] => list.flatMap((each) => change(each)) as C[];
+export function mapConstraints(
+  table: SchemaTable,
+  change: <C extends DeclaredConstraint>(constraint: C) => C | [],
+): SchemaTable {
+  const all = <C extends DeclaredConstraint>(list: readonly C[] = []): C[] =>
+    list.flatMap((each) => change(each)) as C[];
   const { keys, checks, references, exclusions, opaque } = table;
   const rest = { exclusions: all(exclusions), opaque: all(opaque) };
   return { ...table, keys: all(keys), checks: all(checks), references: all(references), ...rest };
 }
 
-function unknown(what: string, table: Table): never {
+function unknown(what: string, table: SchemaTable): never {
   const message = `The design shows no ${what} of ${table.name}, so it is not known what this changes.`;
   throw new SqlError("unsupported", message, "Check the name, or include the statement that makes it.", 0);
 }
 
-export function amend(original: Table, amendment: Amendment, dialect: Dialect): Table {
+export function amend(original: SchemaTable, amendment: Amendment, dialect: Dialect): SchemaTable {
   const table = amendment.alter?.(withNames(original, dialect), dialect) ?? original;
   const { keys = [], checks = [], references = [], exclusions = [], opaque = [] } = amendment;
   const columns = [...table.columns];
@@ -42,7 +46,7 @@ export function amend(original: Table, amendment: Amendment, dialect: Dialect): 
   const primary = [...table.keys, ...keys].flatMap((key) => (key.kind === "primary" ? key.columns : []));
   const isPrimary = ({ name }: Column): boolean => primary.some((each) => sameName(each, name));
   // A server refuses a name that is taken, and migrations that may run twice count on that.
-  const isNew = (list: readonly Constraint[]) => (added: Constraint) =>
+  const isNew = (list: readonly DeclaredConstraint[]) => (added: DeclaredConstraint) =>
     added.name === undefined || !list.some((old) => isNamed(old, added.name ?? ""));
   const amended = {
     ...table,
@@ -75,13 +79,13 @@ export function dropColumn(name: string): Alteration {
   };
   return (table, dialect) => {
     const dependent = table.columns.filter(({ computed }) => computed && columnsNamedIn(computed).some(isTarget));
-    const rest = mapConstraints(table, <C extends Constraint>(constraint: C): C | [] => {
+    const rest = mapConstraints(table, <C extends DeclaredConstraint>(constraint: C): C | [] => {
       if (!columnsOf(constraint, table).some(isTarget)) return constraint;
       return dialect === "mysql" && table.keys.includes(constraint as DeclaredKey)
         ? (narrowed(constraint as DeclaredKey) as C | [])
         : [];
     });
-    const dropped: Table = { ...rest, columns: table.columns.filter((column) => !isTarget(column.name)) };
+    const dropped: SchemaTable = { ...rest, columns: table.columns.filter((column) => !isTarget(column.name)) };
     return dependent.reduce((left, column) => dropColumn(column.name)(left, dialect), dropped);
   };
 }
@@ -94,7 +98,7 @@ export function renameColumn(old: string, name: string): Alteration {
       if (node.kind === "variable") return { ...node, name: node.name.replace(/(?<=\.).*/, spell) };
       return node.kind === "column" ? { ...node, name: spell(node.name) } : node;
     });
-  const renamed = (constraint: Constraint): Constraint => {
+  const renamed = (constraint: DeclaredConstraint): DeclaredConstraint => {
     if ("message" in constraint) return { ...constraint, words: constraint.words?.map(spell) };
     if ("condition" in constraint) return { ...constraint, condition: inside(constraint.condition) };
     if ("parent" in constraint) {
@@ -110,7 +114,7 @@ export function renameColumn(old: string, name: string): Alteration {
   return (original, dialect) => {
     const table = changeColumn(old, { name })(original, dialect);
     return {
-      ...mapConstraints(table, <C extends Constraint>(constraint: C) => compact(renamed(constraint)) as C),
+      ...mapConstraints(table, <C extends DeclaredConstraint>(constraint: C) => compact(renamed(constraint)) as C),
       columns: table.columns.map((each) => (each.computed ? { ...each, computed: inside(each.computed) } : each)),
       attached: table.attached?.map((each) =>
         compact({ ...each, columns: each.columns?.map(spell), when: each.when && inside(each.when) }),
@@ -122,7 +126,7 @@ export function renameColumn(old: string, name: string): Alteration {
 /** MySQL's indexes, foreign keys and checks each have their own names, and a statement says which it means. */
 export type Sort = "any" | "index" | "foreign key";
 
-function isOfSort(constraint: Constraint, sort: Sort): boolean {
+function isOfSort(constraint: DeclaredConstraint, sort: Sort): boolean {
   if ("message" in constraint) return constraint.sort !== "trigger";
   if (sort === "any") return true;
   return sort === "foreign key" ? "parent" in constraint : "kind" in constraint;
@@ -132,11 +136,11 @@ function isOfSort(constraint: Constraint, sort: Sort): boolean {
 export function changeConstraint(
   name: string,
   { sort = "any", ifExists = false }: { readonly sort?: Sort; readonly ifExists?: boolean },
-  change: <C extends Constraint>(constraint: C) => C | [],
+  change: <C extends DeclaredConstraint>(constraint: C) => C | [],
 ): Alteration {
   return (table, dialect) => {
     const named = constraintsOf(table).filter((each) => isNamed(each, name) && isOfSort(each, sort));
-    const isIndex = (each: Constraint): boolean =>
+    const isIndex = (each: DeclaredConstraint): boolean =>
       "columns" in each && "kind" in each && (dialect === "postgres" ? !!each.standalone : each.kind === "index");
     const found = named.filter((each) => sort !== "any" || !isIndex(each));
     // MySQL makes an index for a foreign key that has none, under the key's name or its column's.

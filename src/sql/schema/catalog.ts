@@ -10,24 +10,24 @@ import { type Amendment, amend, mapConstraints } from "./alterations.js";
 import {
   type DeclaredCheck,
   type DeclaredReference,
-  type Failure,
   failureAt,
   type Routine,
-  type Table,
+  type SchemaFailure,
+  type SchemaTable,
 } from "./parts.js";
 
 /** What one statement does. */
-export type Command = (catalog: Catalog) => void;
+export type SchemaCommand = (catalog: SchemaCatalog) => void;
 
 /** Which of the texts that are applied something comes from. */
 export interface Sourced {
   readonly script: number;
 }
 
-export interface Entry extends Sourced {
+export interface CatalogEntry extends Sourced {
   /** In lower case. */
   schema: string;
-  table: Table;
+  table: SchemaTable;
   /** A partition: its rows are its parent's. */
   partitionOf?: string;
   changes: number;
@@ -40,12 +40,12 @@ export interface EnumType {
 }
 
 /** Its checks are about a column named `value`. */
-export interface Domain extends Pick<Table, "opaque"> {
+export interface SqlDomain extends Pick<SchemaTable, "opaque"> {
   readonly column: Column;
   readonly checks: readonly DeclaredCheck[];
 }
 
-export interface View {
+export interface SqlView {
   readonly name: string;
   /** Absent where its rows cannot be worked out. */
   readonly query?: Select;
@@ -62,30 +62,30 @@ export function typeName(type: string): string {
 }
 
 /** A database's definitions, as statements change them one after another. */
-export class Catalog {
+export class SchemaCatalog {
   script = 0;
   /** Where a name with no schema is made and first looked for. */
   schema = DEFAULT_SCHEMA;
   /** By their lower-case names. A document may show one table twice, and then both are kept. */
-  readonly tables = new Map<string, Entry[]>();
+  readonly tables = new Map<string, CatalogEntry[]>();
   /** Every table that was made, in order. */
-  readonly made = new Set<Entry>();
+  readonly made = new Set<CatalogEntry>();
   /** Changes to tables that no statement has made. */
   pending: (Amendment & Sourced & { readonly target: QualifiedName })[] = [];
   readonly enums = new Map<string, EnumType & Sourced>();
-  readonly domains = new Map<string, Domain>();
+  readonly domains = new Map<string, SqlDomain>();
   readonly routines = new Map<string, () => Routine | SqlError>();
-  readonly views = new Map<string, View & Sourced>();
+  readonly views = new Map<string, SqlView & Sourced>();
   /** `index` names one that was dropped unseen, which is harmless if it is made later, as in a dump. */
-  failures: (Failure & Sourced & { readonly index?: string })[] = [];
+  failures: (SchemaFailure & Sourced & { readonly index?: string })[] = [];
   readonly refused: (RefusedText & Sourced)[] = [];
 
   constructor(readonly dialect: Dialect) {}
 
   /** Every definition of the table, the newest last. A name with no schema also means the only table that has it. */
-  find({ schema, name }: QualifiedName): Entry[] {
+  find({ schema, name }: QualifiedName): CatalogEntry[] {
     const namesakes = this.tables.get(name.toLowerCase()) ?? [];
-    const within = (wanted: string): Entry[] => namesakes.filter((entry) => sameName(entry.schema, wanted));
+    const within = (wanted: string): CatalogEntry[] => namesakes.filter((entry) => sameName(entry.schema, wanted));
     const exact = within(schema ?? this.schema);
     if (exact.length > 0) return exact;
     if (schema === undefined) return within(within(DEFAULT_SCHEMA)[0]?.schema ?? namesakes[0]?.schema ?? "");
@@ -107,7 +107,7 @@ export class Catalog {
     this.refused.push({ ...text, script: this.script });
   }
 
-  create(target: QualifiedName, base: Partial<Table>, definition: Amendment): Entry {
+  create(target: QualifiedName, base: Partial<SchemaTable>, definition: Amendment): CatalogEntry {
     const { name, schema = this.schema } = target;
     const restated = this.has(target) ? this.find({ schema, name }).at(-1) : undefined;
     let entry = restated?.script === this.script ? restated : undefined;
@@ -168,14 +168,14 @@ export class Catalog {
     }
   }
 
-  parentOf({ schema, parent }: DeclaredReference): Entry | undefined {
+  parentOf({ schema, parent }: DeclaredReference): CatalogEntry | undefined {
     return this.find({ schema, name: parent }).at(-1);
   }
 
   /** Changes every foreign key that refers to the table. */
   mapReferencesTo(
     target: QualifiedName,
-    change: (reference: DeclaredReference, child: Entry) => DeclaredReference | [],
+    change: (reference: DeclaredReference, child: CatalogEntry) => DeclaredReference | [],
   ): void {
     const parent = this.find(target).at(-1);
     const leadsThere = (each: DeclaredReference): boolean =>
@@ -187,7 +187,7 @@ export class Catalog {
     }
   }
 
-  #apply(entry: Entry, amendment: Amendment): void {
+  #apply(entry: CatalogEntry, amendment: Amendment): void {
     const error = attempt(() => {
       if (++entry.changes > MOST_CHANGES) {
         throw new SqlError(
@@ -209,12 +209,12 @@ export class Catalog {
     if (error instanceof SqlError) this.fail(amendment.span, error, entry.table.name);
   }
 
-  #file(entry: Entry): void {
+  #file(entry: CatalogEntry): void {
     const key = entry.table.name.toLowerCase();
     this.tables.set(key, [...(this.tables.get(key) ?? []), entry]);
   }
 
-  #unfile(entry: Entry): void {
+  #unfile(entry: CatalogEntry): void {
     const key = entry.table.name.toLowerCase();
     this.tables.set(key, this.tables.get(key)?.filter((other) => other !== entry) ?? []);
   }

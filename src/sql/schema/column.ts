@@ -8,7 +8,7 @@ import { concatenation, expression } from "../expression.js";
 import { tokenize } from "../lexer.js";
 import { kindOfType, parseType } from "../types.js";
 import { attributes, checkBody, referenceTarget, takeNullsEqual } from "./constraint.js";
-import { failureAt, type Reading } from "./parts.js";
+import { failureAt, type TableInProgress } from "./parts.js";
 
 type Stated = Pick<Column, "notNull" | "default" | "serial" | "computed" | "stamped" | "caseless">;
 type Facts = { -readonly [Field in keyof Stated]: Stated[Field] };
@@ -42,7 +42,7 @@ export function caselessUnder(collation: string): boolean | undefined {
 }
 
 /** False when no constraint stands here. */
-function columnConstraint(cursor: Cursor, column: string, facts: Facts, reading: Reading): boolean {
+function columnConstraint(cursor: Cursor, column: string, facts: Facts, reading: TableInProgress): boolean {
   const { start } = cursor.peek();
   const span = (): Span => reading.spanAt(start, cursor.end);
   const name = cursor.take("constraint") && cursor.name("the constraint's name");
@@ -61,7 +61,7 @@ function columnConstraint(cursor: Cursor, column: string, facts: Facts, reading:
   return true;
 }
 
-function computedValue(cursor: Cursor, column: string, facts: Facts, { spanAt, parts }: Reading): void {
+function computedValue(cursor: Cursor, column: string, facts: Facts, { spanAt, parts }: TableInProgress): void {
   const { position } = cursor;
   const { start } = cursor.peek();
   const value = attempt(() => cursor.parenthesized(() => expression(cursor)));
@@ -120,7 +120,7 @@ export function enumValues(type: string): string[] | undefined {
 export function columnDefinition(
   cursor: Cursor,
   { name, start }: { readonly name: string; readonly start: number },
-  reading: Reading,
+  reading: TableInProgress,
   onUnknown: () => boolean,
 ): void {
   const type = cursor.atName() && !cursor.at(...OPTION_STARTS) ? parseType(cursor) : "";

@@ -8,7 +8,7 @@ import type { Cursor } from "../cursor.js";
 import { attempt, SqlError } from "../error.js";
 import { concatenation, expression } from "../expression.js";
 import { clause, columnList } from "../select.js";
-import { type DeclaredReference, failureAt, type Reading } from "./parts.js";
+import { type DeclaredReference, failureAt, type TableInProgress } from "./parts.js";
 
 function policy(cursor: Cursor): DeletePolicy {
   const taken = cursor.take("cascade", "restrict", "set null", "set default", "no action");
@@ -129,7 +129,12 @@ function exclusionBody(cursor: Cursor): Omit<Exclusion, "span"> {
 }
 
 /** Reads what follows the word CHECK. A condition that is not simulated costs only itself. */
-export function checkBody(cursor: Cursor, { spanAt, parts }: Reading, start: number, name: string | undefined): void {
+export function checkBody(
+  cursor: Cursor,
+  { spanAt, parts }: TableInProgress,
+  start: number,
+  name: string | undefined,
+): void {
   const { position } = cursor;
   const isClosed = cursor.at("(");
   const condition = attempt(() => (isClosed ? cursor.parenthesized(() => expression(cursor)) : expression(cursor)));
@@ -165,7 +170,7 @@ export function indexBody(cursor: Cursor): Omit<Key, "kind" | "span"> {
   return { columns: [] };
 }
 
-export function tableConstraint(cursor: Cursor, reading: Reading): void {
+export function tableConstraint(cursor: Cursor, reading: TableInProgress): void {
   const { spanAt, parts } = reading;
   const { start } = cursor.peek();
   const span = (): Span => spanAt(start, cursor.end);

@@ -4,7 +4,7 @@ import { Cursor, type QualifiedName, qualified } from "../cursor.js";
 import { attempt, SqlError } from "../error.js";
 import type { Token } from "../lexer.js";
 import type { Amendment } from "./alterations.js";
-import type { Catalog, Command } from "./catalog.js";
+import type { SchemaCatalog, SchemaCommand } from "./catalog.js";
 import { indexBody, keyBody } from "./constraint.js";
 import { ownerOfIndex } from "./drop.js";
 import { isNamed } from "./names.js";
@@ -35,7 +35,7 @@ function patternOf(cursor: Cursor): Pattern {
 }
 
 /** Neither server copies foreign keys or triggers. */
-function copyOf(catalog: Catalog, { source, includes }: Pattern, span: Span): Amendment {
+function copyOf(catalog: SchemaCatalog, { source, includes }: Pattern, span: Span): Amendment {
   const table = catalog.find(source).at(-1)?.table;
   if (!table) {
     const message = `The design does not define ${source.name}, which this table is copied from.`;
@@ -79,7 +79,7 @@ function selectedNames(cursor: Cursor): string[] | undefined {
 }
 
 /** Reads what follows CREATE TABLE. */
-export function createTable(cursor: Cursor, span: Span, spanAt: SpanAt): Command {
+export function createTable(cursor: Cursor, span: Span, spanAt: SpanAt): SchemaCommand {
   const ifAbsent = cursor.take("if not exists");
   const target = qualified(cursor, "the table's name");
   const parent = cursor.take("partition of") && qualified(cursor, "a table");
@@ -124,7 +124,7 @@ export function createTable(cursor: Cursor, span: Span, spanAt: SpanAt): Command
 }
 
 /** Reads what follows CREATE INDEX. */
-export function createIndex(cursor: Cursor, span: Span, isUnique: boolean): Command {
+export function createIndex(cursor: Cursor, span: Span, isUnique: boolean): SchemaCommand {
   cursor.take("concurrently");
   const ifAbsent = cursor.take("if not exists");
   const name = cursor.at("on") ? undefined : cursor.qualifiedName("the index's name");

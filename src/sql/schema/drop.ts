@@ -4,11 +4,11 @@ import { type QualifiedName, qualified } from "../cursor.js";
 import { printName } from "../print-expression.js";
 import { sameName } from "../walk.js";
 import { changeConstraint, dropColumn, dropTrigger } from "./alterations.js";
-import { type Catalog, type Command, type Entry, typeName } from "./catalog.js";
+import { type CatalogEntry, type SchemaCatalog, type SchemaCommand, typeName } from "./catalog.js";
 import { constraintsOf, isNamed } from "./names.js";
-import type { Table } from "./parts.js";
+import type { SchemaTable } from "./parts.js";
 
-function hasKeyOn({ keys }: Table, columns: readonly string[]): boolean {
+function hasKeyOn({ keys }: SchemaTable, columns: readonly string[]): boolean {
   return keys.some(
     (key) =>
       key.kind !== "index" &&
@@ -18,7 +18,7 @@ function hasKeyOn({ keys }: Table, columns: readonly string[]): boolean {
 }
 
 /** In PostgreSQL a foreign key goes with the unique key that it refers to. */
-export function dropDependents(catalog: Catalog, target: QualifiedName, change: () => void): void {
+export function dropDependents(catalog: SchemaCatalog, target: QualifiedName, change: () => void): void {
   const before = catalog.find(target).at(-1)?.table;
   change();
   const after = catalog.find(target).at(-1)?.table;
@@ -28,12 +28,12 @@ export function dropDependents(catalog: Catalog, target: QualifiedName, change: 
   );
 }
 
-export function targetOf({ schema, table }: Entry): QualifiedName {
+export function targetOf({ schema, table }: CatalogEntry): QualifiedName {
   return { schema, name: table.name };
 }
 
 /** PostgreSQL names an index without its table. */
-export function ownerOfIndex(catalog: Catalog, { schema, name }: QualifiedName): Entry | undefined {
+export function ownerOfIndex(catalog: SchemaCatalog, { schema, name }: QualifiedName): CatalogEntry | undefined {
   const owners = [...catalog.made].filter(({ table }) =>
     constraintsOf(table).some((each) => ("kind" in each || "comparisons" in each) && isNamed(each, name)),
   );
@@ -50,7 +50,7 @@ interface Dropping {
   readonly table?: QualifiedName;
 }
 
-function dropIndex(catalog: Catalog, index: QualifiedName, { span, ifExists, table }: Dropping): void {
+function dropIndex(catalog: SchemaCatalog, index: QualifiedName, { span, ifExists, table }: Dropping): void {
   const { name } = index;
   const owner = table ? undefined : ownerOfIndex(catalog, index);
   const target = table ?? (owner && targetOf(owner));
@@ -76,14 +76,14 @@ function dropIndex(catalog: Catalog, index: QualifiedName, { span, ifExists, tab
   catalog.pending = waiting;
 }
 
-function dropTable(catalog: Catalog, target: QualifiedName): void {
+function dropTable(catalog: SchemaCatalog, target: QualifiedName): void {
   // MySQL drops a parent only while its checks are off, and the keys then wait for a new table of that name.
   if (catalog.dialect === "postgres" && catalog.find(target).length > 0) catalog.mapReferencesTo(target, () => []);
   catalog.pending = catalog.pending.filter((each) => !sameName(each.target.name, target.name));
   catalog.drop(target);
 }
 
-function dropType(catalog: Catalog, { name }: QualifiedName, { span, cascades }: Dropping): void {
+function dropType(catalog: SchemaCatalog, { name }: QualifiedName, { span, cascades }: Dropping): void {
   const key = name.toLowerCase();
   catalog.enums.delete(key);
   catalog.domains.delete(key);
@@ -93,7 +93,7 @@ function dropType(catalog: Catalog, { name }: QualifiedName, { span, cascades }:
   }
 }
 
-function dropRoutine(catalog: Catalog, { name }: QualifiedName, { cascades }: Dropping): void {
+function dropRoutine(catalog: SchemaCatalog, { name }: QualifiedName, { cascades }: Dropping): void {
   if (!cascades) return;
   for (const entry of catalog.made) {
     const attached = entry.table.attached?.filter(({ routine }) => routine !== name.toLowerCase());
@@ -101,14 +101,14 @@ function dropRoutine(catalog: Catalog, { name }: QualifiedName, { cascades }: Dr
   }
 }
 
-function dropHook(catalog: Catalog, { name }: QualifiedName, { span, table }: Dropping): void {
-  const isOn = (entry: Entry): boolean => entry.table.attached?.some((each) => isNamed(each, name)) ?? false;
+function dropHook(catalog: SchemaCatalog, { name }: QualifiedName, { span, table }: Dropping): void {
+  const isOn = (entry: CatalogEntry): boolean => entry.table.attached?.some((each) => isNamed(each, name)) ?? false;
   for (const target of table ? [table] : [...catalog.made].filter(isOn).map(targetOf)) {
     if (catalog.find(target).length > 0) catalog.amend(target, { span, alter: dropTrigger(name) });
   }
 }
 
-function dropSchema(catalog: Catalog, { name }: QualifiedName): void {
+function dropSchema(catalog: SchemaCatalog, { name }: QualifiedName): void {
   for (const entry of catalog.made) if (sameName(entry.schema, name)) dropTable(catalog, targetOf(entry));
 }
 
@@ -123,11 +123,11 @@ const DROPS = {
   policy: dropHook,
   schema: dropSchema,
   database: dropSchema,
-  view: (catalog: Catalog, { name }: QualifiedName): void => void catalog.views.delete(name.toLowerCase()),
+  view: (catalog: SchemaCatalog, { name }: QualifiedName): void => void catalog.views.delete(name.toLowerCase()),
 };
 
 /** Reads what follows DROP. Undefined for a kind of object that is not kept here. */
-export function drop(cursor: Cursor, span: Span): Command[] | undefined {
+export function drop(cursor: Cursor, span: Span): SchemaCommand[] | undefined {
   cursor.take("materialized", "temporary", "foreign");
   const kind = cursor.take(...(Object.keys(DROPS) as (keyof typeof DROPS)[]));
   if (!kind) return undefined;

@@ -7,20 +7,20 @@ import { type RowTrigger, triggerSteps } from "../../model/trigger.js";
 import { column as columnNamed, compact } from "../build.js";
 import { SqlError } from "../error.js";
 import { conjuncts, mapExpr, sameName, withoutCasts } from "../walk.js";
-import { type Catalog, DEFAULT_SCHEMA, type Entry, typeName } from "./catalog.js";
+import { type CatalogEntry, DEFAULT_SCHEMA, type SchemaCatalog, typeName } from "./catalog.js";
 import { columnsOf } from "./names.js";
 import {
   type DeclaredReference,
   type DeclaredTrigger,
-  type Failure,
   failureAt,
   type Opaque,
-  type Table,
+  type SchemaFailure,
+  type SchemaTable,
 } from "./parts.js";
 
 export interface Finished {
   readonly entity: Entity;
-  readonly failures: readonly Failure[];
+  readonly failures: readonly SchemaFailure[];
   readonly warnings: readonly Note[];
 }
 
@@ -52,7 +52,7 @@ export function withListedValues<T extends Pick<Entity, "columns" | "checks">>(t
 const DEEPEST_DOMAIN = 10;
 
 /** Each column of a domain gets the domain's own type and constraints, and one of an enum its values. */
-function withTypes(table: Table, catalog: Catalog): Table {
+function withTypes(table: SchemaTable, catalog: SchemaCatalog): SchemaTable {
   const [checks, opaque] = [[...table.checks], [...(table.opaque ?? [])]];
   const typed = (column: Column, depth = 0): Column => {
     const values = catalog.enums.get(typeName(column.type))?.values;
@@ -75,7 +75,7 @@ function withTypes(table: Table, catalog: Catalog): Table {
 
 function triggerOf(
   { routine, obstacle, disabled, ...head }: DeclaredTrigger,
-  catalog: Catalog,
+  catalog: SchemaCatalog,
 ): RowTrigger | Opaque | [] {
   if (disabled || head.events.length === 0) return [];
   const missing = new SqlError(
@@ -103,7 +103,7 @@ function triggerOf(
 }
 
 /** Its own name, or with its schema where another schema has a table of that name too. */
-export function nameAmong(catalog: Catalog, schema: string | undefined, name: string): string {
+export function nameAmong(catalog: SchemaCatalog, schema: string | undefined, name: string): string {
   const isAlone = (catalog.tables.get(name.toLowerCase()) ?? []).every((entry) => sameName(entry.schema, schema));
   return schema === undefined || isAlone || sameName(schema, DEFAULT_SCHEMA) ? name : `${schema}.${name}`;
 }
@@ -131,7 +131,7 @@ function ruling(
   return others.every(({ deferred }) => deferred) ? first : { ...first, deferred: undefined };
 }
 
-function referencesOf(table: Table, catalog: Catalog, warnings: Note[]): Reference[] {
+function referencesOf(table: SchemaTable, catalog: SchemaCatalog, warnings: Note[]): Reference[] {
   const linked = table.references.map((reference): DeclaredReference => {
     const { span, columns, inline } = reference;
     const parent = catalog.parentOf(reference);
@@ -157,7 +157,7 @@ function referencesOf(table: Table, catalog: Catalog, warnings: Note[]): Referen
     .map(({ schema: _, inline: __, ...reference }) => compact(reference));
 }
 
-export function finishTable(declared: Table, schema: string | undefined, catalog: Catalog): Finished {
+export function finishTable(declared: SchemaTable, schema: string | undefined, catalog: SchemaCatalog): Finished {
   const { opaque = [], attached = [], caseless: _, exclusions = [], ...table } = withTypes(declared, catalog);
   const name = nameAmong(catalog, schema, table.name);
   const hooks = attached.flatMap((each) => triggerOf(each, catalog));
@@ -186,7 +186,7 @@ export function finishTable(declared: Table, schema: string | undefined, catalog
 }
 
 /** A partition is no table of its own. What only it forbids is not simulated. */
-export function partitionFailures({ table, partitionOf = "" }: Entry, catalog: Catalog): Failure[] {
+export function partitionFailures({ table, partitionOf = "" }: CatalogEntry, catalog: SchemaCatalog): SchemaFailure[] {
   const parent = catalog.find({ name: partitionOf }).at(-1)?.table;
   const error = new SqlError("unsupported", "A key of one partition is not simulated.", "Put it on the parent.", 0);
   return table.keys

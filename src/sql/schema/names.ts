@@ -4,13 +4,19 @@ import type { Exclusion } from "../../model/entity.js";
 import type { Dialect, Expr } from "../../model/sql.js";
 import { columnsNamedIn } from "../columns.js";
 import { outputName, sameName } from "../walk.js";
-import type { DeclaredCheck, DeclaredKey, DeclaredReference, Opaque, Table } from "./parts.js";
+import type { DeclaredCheck, DeclaredKey, DeclaredReference, Opaque, SchemaTable } from "./parts.js";
 
-export type Constraint = DeclaredKey | DeclaredCheck | DeclaredReference | Exclusion | Opaque;
+export type DeclaredConstraint = DeclaredKey | DeclaredCheck | DeclaredReference | Exclusion | Opaque;
 
 const LONGEST = 63;
 
-export function constraintsOf({ keys, checks, references, exclusions = [], opaque = [] }: Table): Constraint[] {
+export function constraintsOf({
+  keys,
+  checks,
+  references,
+  exclusions = [],
+  opaque = [],
+}: SchemaTable): DeclaredConstraint[] {
   return [...keys, ...checks, ...references, ...exclusions, ...opaque];
 }
 
@@ -19,7 +25,7 @@ export function isNamed(constraint: { readonly name?: string }, name: string): b
   return sameName(constraint.name?.slice(0, LONGEST), name.slice(0, LONGEST));
 }
 
-export function columnsOf(constraint: Constraint, { columns }: Pick<Table, "columns">): string[] {
+export function columnsOf(constraint: DeclaredConstraint, { columns }: Pick<SchemaTable, "columns">): string[] {
   if ("message" in constraint) {
     return unique(constraint.words ?? []).filter((word) => columns.some(({ name }) => sameName(name, word)));
   }
@@ -34,7 +40,7 @@ function partName(part: Expr): string {
 }
 
 /** What stands between the table's name and the ending, and that ending. */
-function postgresStem(constraint: Constraint, table: Table): [middle: readonly string[], ending: string] {
+function postgresStem(constraint: DeclaredConstraint, table: SchemaTable): [middle: readonly string[], ending: string] {
   if ("parent" in constraint) return [constraint.columns, "fkey"];
   if ("comparisons" in constraint) return [constraint.comparisons.map(({ value }) => partName(value)), "excl"];
   if ("columns" in constraint) {
@@ -58,8 +64,8 @@ function fitted(table: string, middle: string, ending: string): string {
 }
 
 function candidate(
-  constraint: Constraint,
-  table: Table,
+  constraint: DeclaredConstraint,
+  table: SchemaTable,
   dialect: Dialect,
   taken: readonly string[],
 ): (at: number) => string {
@@ -79,10 +85,10 @@ function candidate(
 }
 
 /** The table with a name on each of its constraints. */
-export function withNames(table: Table, dialect: Dialect): Table {
+export function withNames(table: SchemaTable, dialect: Dialect): SchemaTable {
   const taken = constraintsOf(table).flatMap(({ name }) => name ?? []);
   const known = new Set(taken.map((name) => name.toLowerCase()));
-  const named = <C extends Constraint>(constraint: C): C => {
+  const named = <C extends DeclaredConstraint>(constraint: C): C => {
     const isNameless = "message" in constraint ? !constraint.sort : dialect === "mysql" && "inline" in constraint;
     if (constraint.name !== undefined || isNameless) return constraint;
     const nameAt = candidate(constraint, table, dialect, taken);

@@ -8,7 +8,7 @@ import type { SqlError } from "../error.js";
 export type SpanAt = (start: number, end: number) => Span;
 
 /** Something that was not read. It costs only its own text. */
-export interface Failure {
+export interface SchemaFailure {
   readonly span: Span;
   readonly kind: "syntax" | "unsupported";
   readonly message: string;
@@ -16,12 +16,12 @@ export interface Failure {
   readonly guard?: UnreadGuard;
 }
 
-export function failureAt(span: Span, { kind, message, mend }: SqlError): Failure {
+export function failureAt(span: Span, { kind, message, mend }: SqlError): SchemaFailure {
   return { span, kind, message, mend };
 }
 
 /** A part of a table that was not read. It stays with the table, since a later statement may drop it. */
-export interface Opaque extends Failure, Named, Pick<UnreadGuard, "words"> {
+export interface Opaque extends SchemaFailure, Named, Pick<UnreadGuard, "words"> {
   /** How the server ends the name that it makes up for one. */
   readonly sort?: "check" | "key" | "excl" | "trigger";
   /** The generated column that it computes. It matters only where a constraint uses that column. */
@@ -71,7 +71,7 @@ export function emptyParts(): TableParts {
 }
 
 /** An entity while statements may still change it. */
-export interface Table extends Entity {
+export interface SchemaTable extends Entity {
   readonly keys: readonly DeclaredKey[];
   readonly checks: readonly DeclaredCheck[];
   readonly references: readonly DeclaredReference[];
@@ -81,7 +81,7 @@ export interface Table extends Entity {
   readonly caseless?: boolean;
 }
 
-export interface Reading {
+export interface TableInProgress {
   readonly spanAt: SpanAt;
   readonly parts: TableParts;
 }

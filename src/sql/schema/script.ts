@@ -9,7 +9,7 @@ import { type Token, tokenize } from "../lexer.js";
 import { query } from "../select.js";
 import { alterTable, renameTable } from "./alter-table.js";
 import { changeConstraint } from "./alterations.js";
-import { type Catalog, type Command, DEFAULT_SCHEMA } from "./catalog.js";
+import { DEFAULT_SCHEMA, type SchemaCatalog, type SchemaCommand } from "./catalog.js";
 import { createIndex, createTable, isEllipsis } from "./create-table.js";
 import { drop, ownerOfIndex, targetOf } from "./drop.js";
 import { plainSql } from "./dumps.js";
@@ -20,7 +20,7 @@ import { alterType, createDomain, createType } from "./types.js";
 
 /** A text of DDL, ready to be applied. */
 export interface Script {
-  readonly commands: readonly Command[];
+  readonly commands: readonly SchemaCommand[];
   /** Undefined when nothing in the text belongs to one dialect alone. */
   readonly dialect?: Dialect;
   /** What it leaves `PRAGMA foreign_keys` at. */
@@ -29,7 +29,7 @@ export interface Script {
   readonly others: readonly Span[];
 }
 
-type Commands = Command | readonly Command[];
+type Commands = SchemaCommand | readonly SchemaCommand[];
 
 const DML = wordSet("select insert update delete with");
 /** They change rows, rights or settings, and no definition. */
@@ -52,7 +52,7 @@ const MODIFIERS = [
   "recursive",
 ];
 
-function createView(cursor: Cursor, isStored: boolean): Command {
+function createView(cursor: Cursor, isStored: boolean): SchemaCommand {
   cursor.take("if not exists");
   const name = cursor.qualifiedName("the view's name");
   const read = attempt(() => (!isStored && cursor.take("as") ? query(cursor) : undefined));
@@ -74,7 +74,7 @@ function alterIndex(cursor: Cursor, span: Span): Commands {
   };
 }
 
-function renameTables(cursor: Cursor, span: Span): Command[] {
+function renameTables(cursor: Cursor, span: Span): SchemaCommand[] {
   return cursor.list(() => {
     const old = qualified(cursor, "a table");
     cursor.expect("to");
@@ -82,7 +82,7 @@ function renameTables(cursor: Cursor, span: Span): Command[] {
   });
 }
 
-function useSchema(cursor: Cursor): Command {
+function useSchema(cursor: Cursor): SchemaCommand {
   const names = cursor.tokens.slice(cursor.position).filter(({ kind, key }) => kind !== "symbol" && key !== "to");
   const [first] = names.flatMap(({ value }) => value.split(/\s*,\s*/)).filter((name) => /^(?!default$)\w/i.test(name));
   return (catalog) => {
@@ -116,7 +116,7 @@ class ScriptReader {
     if (!(read instanceof SqlError)) return read;
     const words = this.text.slice(tokens[0]?.start, tokens.at(-1)?.end).match(/\w+/g) ?? [];
     // It may have changed any table that it names, also inside a text.
-    return (catalog: Catalog) =>
+    return (catalog: SchemaCatalog) =>
       catalog.fail(
         span,
         read,
@@ -195,7 +195,7 @@ class ScriptReader {
     if (chooses && statements.length > 0) cursor.unsupported("A DO block that chooses between definitions");
     return statements
       .flatMap((statement) => this.read(statement))
-      .map((command) => (catalog: Catalog) => {
+      .map((command) => (catalog: SchemaCatalog) => {
         const before = catalog.failures.length;
         command(catalog);
         catalog.failures = catalog.failures.filter(

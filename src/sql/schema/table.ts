@@ -3,17 +3,22 @@ import { attempt, SqlError } from "../error.js";
 import type { Token } from "../lexer.js";
 import { columnDefinition } from "./column.js";
 import { atTableConstraint, tableConstraint } from "./constraint.js";
-import { failureAt, type Opaque, type Reading } from "./parts.js";
+import { failureAt, type Opaque, type TableInProgress } from "./parts.js";
 
 /** Words that were passed over may be a constraint that is not known here. */
-function noteUnknown(cursor: Cursor, unknown: readonly Token[], words: string[], { spanAt, parts }: Reading): void {
+function noteUnknown(
+  cursor: Cursor,
+  unknown: readonly Token[],
+  words: string[],
+  { spanAt, parts }: TableInProgress,
+): void {
   const [start, end] = [unknown[0]?.start, unknown.at(-1)?.end];
   if (start === undefined || end === undefined) return;
   const message = `\`${cursor.text.slice(start, Math.min(end, start + 40))}\` is not understood in a table's definition.`;
   parts.opaque.push({ span: spanAt(start, end), kind: "unsupported", message, mend: "Make it a comment.", words });
 }
 
-function column(cursor: Cursor, reading: Reading): void {
+function column(cursor: Cursor, reading: TableInProgress): void {
   const { start } = cursor.peek();
   const name = cursor.name("a column's name");
   const unknown: Token[] = [];
@@ -29,7 +34,7 @@ function column(cursor: Cursor, reading: Reading): void {
   noteUnknown(cursor, unknown, [name], reading);
 }
 
-function constraint(cursor: Cursor, reading: Reading): void {
+function constraint(cursor: Cursor, reading: TableInProgress): void {
   tableConstraint(cursor, reading);
   const { position } = cursor;
   while (!cursor.done && !atTableConstraint(cursor)) cursor.skip();
@@ -40,7 +45,7 @@ function constraint(cursor: Cursor, reading: Reading): void {
 const SORTS: Readonly<Record<string, Opaque["sort"]>> = { check: "check", unique: "key", exclude: "excl" };
 
 /** One item of CREATE TABLE, or several when commas are missing. An error costs these tokens alone. */
-export function tableItem(cursor: Cursor, reading: Reading): void {
+export function tableItem(cursor: Cursor, reading: TableInProgress): void {
   const tokens = cursor.tokens.slice(cursor.position);
   const name = cursor.at("constraint") ? cursor.peek(1).value : undefined;
   const sort = Object.entries(SORTS).find(([word]) => word === cursor.peek().key)?.[1];

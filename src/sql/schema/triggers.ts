@@ -7,13 +7,13 @@ import { attempt, SqlError } from "../error.js";
 import { expression } from "../expression.js";
 import { mapExpr, sameName } from "../walk.js";
 import { dropTrigger } from "./alterations.js";
-import type { Command } from "./catalog.js";
+import type { SchemaCommand } from "./catalog.js";
 import { attributes } from "./constraint.js";
 import type { DeclaredTrigger } from "./parts.js";
 import { asVariables, builtInRoutine, routineBody, withWholeRows } from "./routine.js";
 
 /** A function matters only once a trigger calls it: a step that calls one is not read. */
-export function createFunction(cursor: Cursor): Command | [] {
+export function createFunction(cursor: Cursor): SchemaCommand | [] {
   const name = cursor.qualifiedName("the function's name").toLowerCase();
   const after = (word: string): string | undefined =>
     cursor.tokens.find((_, at) => cursor.tokens[at - 1]?.key === word)?.value;
@@ -51,7 +51,7 @@ function conditionOf(cursor: Cursor): Pick<DeclaredTrigger, "when" | "obstacle">
 }
 
 /** Reads what follows CREATE TRIGGER. */
-export function createTrigger(cursor: Cursor, span: Span): Command {
+export function createTrigger(cursor: Cursor, span: Span): SchemaCommand {
   cursor.take("if not exists");
   const name = cursor.qualifiedName("the trigger's name");
   const timing = cursor.take("before", "after", "instead of");
@@ -99,7 +99,7 @@ export function createTrigger(cursor: Cursor, span: Span): Command {
 const ABOUT_ACCESS = /\b(current_setting|current_user|session_user|current_role|auth\b|pg_has_role)|\(\s*true\s*\)/i;
 
 /** Reads what follows CREATE RULE or CREATE POLICY. Neither is simulated. */
-export function createHook(cursor: Cursor, span: Span, what: "rule" | "policy"): Command | [] {
+export function createHook(cursor: Cursor, span: Span, what: "rule" | "policy"): SchemaCommand | [] {
   const name = cursor.name("a name");
   const text = cursor.text.slice(cursor.end, cursor.tokens.at(-1)?.end);
   if (what === "policy" ? ABOUT_ACCESS.test(text) : cursor.at("as on select")) return [];
@@ -115,7 +115,7 @@ export function createHook(cursor: Cursor, span: Span, what: "rule" | "policy"):
 }
 
 /** Reads what follows ALTER FUNCTION. Only a new name matters. */
-export function alterFunction(cursor: Cursor): Command | [] {
+export function alterFunction(cursor: Cursor): SchemaCommand | [] {
   const old = cursor.qualifiedName("the function's name").toLowerCase();
   if (cursor.at("(")) cursor.skip();
   if (!cursor.take("rename to")) return [];
@@ -131,7 +131,7 @@ export function alterFunction(cursor: Cursor): Command | [] {
 }
 
 /** Reads what follows ALTER TRIGGER. */
-export function alterTrigger(cursor: Cursor, span: Span): Command {
+export function alterTrigger(cursor: Cursor, span: Span): SchemaCommand {
   const old = cursor.name("the trigger's name");
   cursor.expect("on");
   const target = qualified(cursor, "a table");

@@ -4,14 +4,14 @@ import type { Span } from "../../model/source.js";
 import { compact } from "../build.js";
 import type { Cursor } from "../cursor.js";
 import { SqlError } from "../error.js";
-import { type Catalog, type Command, type Domain, typeName } from "./catalog.js";
+import { type SchemaCatalog, type SchemaCommand, type SqlDomain, typeName } from "./catalog.js";
 import { columnDefinition, defaultValue } from "./column.js";
 import { tableConstraint } from "./constraint.js";
 import { isNamed } from "./names.js";
 import { emptyParts, type SpanAt, type TableParts } from "./parts.js";
 
 /** Any type but an enum holds values that are not looked into. */
-export function createType(cursor: Cursor, span: Span): Command | [] {
+export function createType(cursor: Cursor, span: Span): SchemaCommand | [] {
   cursor.take("if not exists");
   const name = cursor.qualifiedName("the type's name");
   if (!cursor.take("as enum")) return [];
@@ -23,7 +23,7 @@ export function createType(cursor: Cursor, span: Span): Command | [] {
   };
 }
 
-function withChecks(domain: Domain, name: string, { checks, opaque }: TableParts): Domain {
+function withChecks(domain: SqlDomain, name: string, { checks, opaque }: TableParts): SqlDomain {
   const count = domain.checks.length + (domain.opaque?.length ?? 0);
   const named = <T extends { readonly name?: string }>(check: T, at: number): T => ({
     ...check,
@@ -36,7 +36,7 @@ function withChecks(domain: Domain, name: string, { checks, opaque }: TableParts
   };
 }
 
-export function createDomain(cursor: Cursor, span: Span, spanAt: SpanAt): Command {
+export function createDomain(cursor: Cursor, span: Span, spanAt: SpanAt): SchemaCommand {
   const name = cursor.qualifiedName("the domain's name");
   cursor.take("as");
   const parts = emptyParts();
@@ -52,7 +52,7 @@ export function createDomain(cursor: Cursor, span: Span, spanAt: SpanAt): Comman
   };
 }
 
-function renameType(catalog: Catalog, key: string, name: string): void {
+function renameType(catalog: SchemaCatalog, key: string, name: string): void {
   const [values, domain] = [catalog.enums.get(key), catalog.domains.get(key)];
   catalog.enums.delete(key);
   catalog.domains.delete(key);
@@ -75,8 +75,8 @@ function enumChange(cursor: Cursor): (values: readonly string[]) => string[] {
   };
 }
 
-function domainChange(cursor: Cursor, name: string, spanAt: SpanAt): (domain: Domain) => Domain {
-  const having = (change: Partial<Column>) => (domain: Domain) => ({
+function domainChange(cursor: Cursor, name: string, spanAt: SpanAt): (domain: SqlDomain) => SqlDomain {
+  const having = (change: Partial<Column>) => (domain: SqlDomain) => ({
     ...domain,
     column: compact({ ...domain.column, ...change }),
   });
@@ -96,7 +96,7 @@ function domainChange(cursor: Cursor, name: string, spanAt: SpanAt): (domain: Do
 }
 
 /** Reads what follows ALTER TYPE or ALTER DOMAIN. */
-export function alterType(cursor: Cursor, span: Span, spanAt: SpanAt, isDomain: boolean): Command | [] {
+export function alterType(cursor: Cursor, span: Span, spanAt: SpanAt, isDomain: boolean): SchemaCommand | [] {
   const name = cursor.qualifiedName("the type's name");
   const key = name.toLowerCase();
   if (cursor.at("owner to", "set schema", "validate", "add attribute", "drop attribute", "alter attribute")) return [];

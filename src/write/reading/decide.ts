@@ -9,32 +9,32 @@ import { pinNameOf } from "../../read/reading/pins.js";
 import { Source } from "../../read/source.js";
 import { plainOf } from "../../read/yaml/node.js";
 import type { Decision } from "../rewrite/decision.js";
-import { type Manuscript, pagesOf, reread, withEdits } from "../rewrite/design-files.js";
+import { type DesignFiles, pagesOf, reread, withEdits } from "../rewrite/design-files.js";
 import { editsOf } from "../rewrite/plan.js";
 import { type Carried, pinned, renumbered } from "./pin.js";
 import { sentenceAfter } from "./sentence.js";
 
-type Rewrite = (start: Manuscript, decision: Decision) => Promise<Manuscript | undefined>;
+type Rewrite = (start: DesignFiles, decision: Decision) => Promise<DesignFiles | undefined>;
 
 /** The parts that can have `lines`, and so can cite a decision. */
 const CITING = ["entities", "resources", "queues", "externals", "operations", "invariants"];
 
-function opened({ files }: Manuscript, { file, documents }: Reading): OpenReading {
+function opened({ files }: DesignFiles, { file, documents }: Reading): OpenReading {
   const sourceOf = (path: string): Source => new Source(path, files.get(path) ?? "");
   return readingFrom(sourceOf(file), documents.map(sourceOf) as [Source, ...Source[]]);
 }
 
-function withFile(manuscript: Manuscript, file: string, content: string | Uint8Array): Manuscript {
+function withFile(manuscript: DesignFiles, file: string, content: string | Uint8Array): DesignFiles {
   return { ...manuscript, files: new Map(manuscript.files).set(file, Buffer.from(content)) };
 }
 
 /** The reading is edited as the design that it is. What is written in the last of `pages` overrides the others. */
 function forEditing(
-  manuscript: Manuscript,
+  manuscript: DesignFiles,
   reading: Reading,
   decision: Decision,
   isInReading: boolean,
-): Promise<Manuscript> {
+): Promise<DesignFiles> {
   const { design, files, defaults } = manuscript;
   const isEditable = (file: string): boolean =>
     kindOf(file) !== undefined && file !== reading.file && file !== design.file;
@@ -63,7 +63,7 @@ function moverOf(before: OpenReading, after: OpenReading): <Lines extends Citati
 }
 
 /** Has the parts that a decision changed cite the sentence that records it. */
-function citing(manuscript: Manuscript, reading: Reading, ids: readonly string[], sentence: Citation): Manuscript {
+function citing(manuscript: DesignFiles, reading: Reading, ids: readonly string[], sentence: Citation): DesignFiles {
   let current = manuscript;
   for (const id of ids) {
     const { parts, documents } = opened(current, reading);
@@ -87,7 +87,7 @@ class Revising {
   private readonly carried: Required<Carried>;
 
   constructor(
-    private readonly start: Manuscript,
+    private readonly start: DesignFiles,
     private readonly reading: Reading,
   ) {
     const found = opened(start, reading);
@@ -101,17 +101,17 @@ class Revising {
     };
   }
 
-  private finish(manuscript: Manuscript, carried: Carried): Promise<Manuscript> {
+  private finish(manuscript: DesignFiles, carried: Carried): Promise<DesignFiles> {
     const text = pinned(opened(manuscript, this.reading), carried);
     return reread({ ...withFile(manuscript, this.reading.file, text), defaults: this.start.defaults });
   }
 
-  confirm(ids: readonly string[]): Promise<Manuscript> {
+  confirm(ids: readonly string[]): Promise<DesignFiles> {
     return this.finish(this.start, { ...this.carried, confirmed: new Set([...this.carried.confirmed, ...ids]) });
   }
 
   /** Adds the sentence to the document, and says on which line it stands. */
-  private recorded(edited: Manuscript, { note }: Decision): { manuscript: Manuscript; sentence?: Citation } {
+  private recorded(edited: DesignFiles, { note }: Decision): { manuscript: DesignFiles; sentence?: Citation } {
     const now = opened(edited, this.reading);
     const source = now.documents.find(({ file }) => file === note?.file && kindOf(file) === "markdown");
     if (!note || !source) return { manuscript: edited };
@@ -123,7 +123,7 @@ class Revising {
   }
 
   /** The author sees the diff, so what was confirmed stays so, and no text that the decision wrote makes a part stale. */
-  async decide(decision: Decision, rewrite: Rewrite, isInReading: boolean): Promise<Manuscript | undefined> {
+  async decide(decision: Decision, rewrite: Rewrite, isInReading: boolean): Promise<DesignFiles | undefined> {
     const { reading, before, carried } = this;
     const current = withFile(this.start, reading.file, before.source.editedText([]));
     const edited = await rewrite(await forEditing(current, reading, decision, isInReading), decision);
@@ -151,11 +151,11 @@ class Revising {
 
 /** The ways to write a decision, the best first: into the reading, or else into a block of the document. */
 export function attemptsWithReading(
-  start: Manuscript,
+  start: DesignFiles,
   reading: Reading,
   decision: Decision,
   rewrite: Rewrite,
-): (() => Promise<Manuscript | undefined>)[] {
+): (() => Promise<DesignFiles | undefined>)[] {
   const revising = new Revising(start, reading);
   if (decision.kind === "confirm") return [() => revising.confirm(decision.parts)];
   return [true, false].map((isInReading) => () => revising.decide(decision, rewrite, isInReading));

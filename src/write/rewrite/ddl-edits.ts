@@ -1,10 +1,10 @@
 /** Adds to and takes from the CREATE TABLE statements of a document. */
 import type { Entity } from "../../model/entity.js";
 import type { Range, TextEdit } from "../../read/source.js";
-import type { Page } from "./parsed-file.js";
+import type { ParsedDesignFile } from "./parsed-file.js";
 import * as text from "./text.js";
 
-export function isCreateTable(page: Page, { span }: Entity): boolean {
+export function isCreateTable(page: ParsedDesignFile, { span }: Entity): boolean {
   return /^create\s[^(]*\btable\b[^(]*\([\s\S]*\)/i.test(text.textIn(page, span));
 }
 
@@ -17,7 +17,12 @@ function partsOf({ span, columns, keys, checks, references }: Entity): Range[] {
 }
 
 /** A new item after the last column, or after everything. It gets a line of its own where the others have one. */
-export function addItem(page: Page, entity: Entity, item: string, place: "columns" | "end"): TextEdit[] | undefined {
+export function addItem(
+  page: ParsedDesignFile,
+  entity: Entity,
+  item: string,
+  place: "columns" | "end",
+): TextEdit[] | undefined {
   const last = partsOf(place === "end" ? entity : { ...entity, keys: [], checks: [], references: [] }).at(-1);
   if (!last) return undefined;
   const rest = page.text.slice(last.end, text.lineEnd(page.text, last.end));
@@ -29,7 +34,7 @@ export function addItem(page: Page, entity: Entity, item: string, place: "column
 }
 
 /** New statements below the one that creates the table. */
-export function addStatements(page: Page, { span }: Entity, lines: readonly string[]): TextEdit[] {
+export function addStatements(page: ParsedDesignFile, { span }: Entity, lines: readonly string[]): TextEdit[] {
   const ending = /^\s*;/.exec(page.text.slice(span.end, span.end + 200))?.[0];
   const end = span.end + (ending?.length ?? 0);
   const isLastOnLine = /^\s*(?:--.*)?$/.test(page.text.slice(end, text.lineEnd(page.text, end)));
@@ -39,7 +44,7 @@ export function addStatements(page: Page, { span }: Entity, lines: readonly stri
 }
 
 /** Takes out a constraint that is written on a column, in a table's list, or as a CREATE INDEX. */
-export function removeConstraint(page: Page, range: Range, isOnColumn: boolean): TextEdit | undefined {
+export function removeConstraint(page: ParsedDesignFile, range: Range, isOnColumn: boolean): TextEdit | undefined {
   const from = Math.max(0, range.start - 200);
   const lead = (isOnColumn ? /\s*$/ : /,\s*$/).exec(page.text.slice(from, range.start));
   if (/^create\s/i.test(text.textIn(page, range))) {

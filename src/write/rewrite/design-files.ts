@@ -3,7 +3,7 @@ import { readBytes, readIfThere } from "../../read/files.js";
 import { type ReadOptions, readDesign } from "../../read/index.js";
 import { migrationsFor } from "../../read/migrations.js";
 import { Source, type TextEdit } from "../../read/source.js";
-import { Page, type Pages } from "./parsed-file.js";
+import { type Pages, ParsedDesignFile } from "./parsed-file.js";
 
 interface Defaults extends ReadOptions {
   /** The files that may be edited, in the order of precedence, where that is not all of them in their order. */
@@ -11,7 +11,7 @@ interface Defaults extends ReadOptions {
 }
 
 /** A design together with the bytes of the files that it was read from. */
-export interface Manuscript {
+export interface DesignFiles {
   readonly design: Design;
   /** The design's own file comes last. */
   readonly files: ReadonlyMap<string, Uint8Array>;
@@ -19,7 +19,7 @@ export interface Manuscript {
   readonly defaults: Defaults;
 }
 
-export interface Revision {
+export interface FileChange {
   readonly file: string;
   readonly before: Uint8Array;
   readonly after: Uint8Array;
@@ -31,7 +31,7 @@ export async function readManuscript(
   bytes: Uint8Array,
   read: (path: string) => Promise<Uint8Array | undefined>,
   defaults: Defaults = {},
-): Promise<Manuscript> {
+): Promise<DesignFiles> {
   const files = new Map<string, Uint8Array>();
   const readFile = async (path: string): Promise<Uint8Array | undefined> => {
     const content = await read(path);
@@ -42,34 +42,40 @@ export async function readManuscript(
   return { design, files: files.set(file, bytes), defaults };
 }
 
-export async function openManuscript(file: string, defaults?: ReadOptions): Promise<Manuscript> {
+export async function openManuscript(file: string, defaults?: ReadOptions): Promise<DesignFiles> {
   const bytes = await readBytes(file);
   return readManuscript(file, bytes, (path) => readIfThere(path, file), defaults);
 }
 
-export function pagesOf({ files, defaults }: Manuscript): Pages {
+export function pagesOf({ files, defaults }: DesignFiles): Pages {
   const { pages = [...files.keys()] } = defaults;
-  return new Map(pages.map((file) => [file, new Page(new Source(file, files.get(file) ?? ""))]));
+  return new Map(pages.map((file) => [file, new ParsedDesignFile(new Source(file, files.get(file) ?? ""))]));
 }
 
 /** With other text, and still with the old design. No file is touched. */
-export function withEdits(manuscript: Manuscript, edits: ReadonlyMap<Page, readonly TextEdit[]>): Manuscript {
+export function withEdits(
+  manuscript: DesignFiles,
+  edits: ReadonlyMap<ParsedDesignFile, readonly TextEdit[]>,
+): DesignFiles {
   const files = new Map(manuscript.files);
   for (const [{ source }, own] of edits) files.set(source.file, source.editedBytes(own));
   return { ...manuscript, files };
 }
 
 /** With the design that its text now gives. */
-export function reread({ design: { file }, files, defaults }: Manuscript): Promise<Manuscript> {
+export function reread({ design: { file }, files, defaults }: DesignFiles): Promise<DesignFiles> {
   return readManuscript(file, files.get(file) ?? new Uint8Array(), async (path) => files.get(path), defaults);
 }
 
 /** The manuscript as it reads after the edits. */
-export function edited(manuscript: Manuscript, edits: ReadonlyMap<Page, readonly TextEdit[]>): Promise<Manuscript> {
+export function edited(
+  manuscript: DesignFiles,
+  edits: ReadonlyMap<ParsedDesignFile, readonly TextEdit[]>,
+): Promise<DesignFiles> {
   return reread(withEdits(manuscript, edits));
 }
 
-export function revisionsBetween(from: Manuscript, to: Manuscript): Revision[] {
+export function revisionsBetween(from: DesignFiles, to: DesignFiles): FileChange[] {
   return [...to.files].flatMap(([file, after]) => {
     const before = from.files.get(file);
     return before && Buffer.compare(before, after) !== 0 ? [{ file, before, after }] : [];

@@ -8,7 +8,7 @@ import { type DrawnEdge, StateDiagram } from "../../read/notations/state-diagram
 import type { Range, TextEdit } from "../../read/source.js";
 import type { Versions } from "../changes.js";
 import type { Drawing } from "./drawing.js";
-import type { Page } from "./parsed-file.js";
+import type { ParsedDesignFile } from "./parsed-file.js";
 import { holds, indentAt, linesAfter, replacement, textIn, withoutLines } from "./text.js";
 
 const EDGE = "[*]";
@@ -28,7 +28,7 @@ function labelOf(transition: Transition): string {
 
 class DrawnLifecycle implements Drawing {
   constructor(
-    private readonly page: Page,
+    private readonly page: ParsedDesignFile,
     private readonly diagram: StateDiagram,
     private readonly last: DrawnEdge,
   ) {}
@@ -76,7 +76,7 @@ class DrawnLifecycle implements Drawing {
   }
 }
 
-export function drawnIn(page: Page, fence: Fence): Drawing | undefined {
+export function drawnIn(page: ParsedDesignFile, fence: Fence): Drawing | undefined {
   const diagram = diagramOf(fence);
   if (!diagram || (diagram.language === "mermaid" && diagram.type !== "statediagram")) return undefined;
   const parsed = new StateDiagram(diagram);

@@ -4,7 +4,7 @@ import { NameIndex, nameKey, spellingKey } from "../../read/names.js";
 import type { TextEdit } from "../../read/source.js";
 import { child, isBlank, type Node, type Pair, plainOf, textOf } from "../../read/yaml/node.js";
 import { type Data, type DataMap, dataLines, isMap, joined, nested } from "../data.js";
-import type { Entry, Page, Pages, Patch } from "./parsed-file.js";
+import type { FormatValue, Pages, ParsedDesignFile, Patch } from "./parsed-file.js";
 import { below, insertion, lineEnd } from "./text.js";
 import { addItems, addPairs, expandAlias, isAlias, nestValue, removePair, replaceValue } from "./yaml-edits.js";
 import { isFlow } from "./yaml-text.js";
@@ -12,8 +12,8 @@ import { isFlow } from "./yaml-text.js";
 const HEADING = "Design decisions";
 
 /** As far as a path leads in one root: to `node`, with the keys in `rest` still missing. */
-export interface Reach {
-  readonly page: Page;
+export interface PathEnd {
+  readonly page: ParsedDesignFile;
   readonly node: Node;
   readonly pair?: Pair;
   readonly rest: readonly string[];
@@ -36,8 +36,8 @@ function lifecycleIn(node: Node, field: string | undefined): Node | undefined {
   return node.kind === "list" ? node.items.find(isIt) : node;
 }
 
-function reachIn(page: Page, root: Node, { path, field }: Pick<Entry, "path" | "field">): Reach {
-  let reach: Reach = { page, node: root, rest: path };
+function reachIn(page: ParsedDesignFile, root: Node, { path, field }: Pick<FormatValue, "path" | "field">): PathEnd {
+  let reach: PathEnd = { page, node: root, rest: path };
   for (let depth = 0; depth < path.length && !(reach.pair && isAlias(reach.pair)); depth++) {
     const pair = pairNamed(reach.node, path, depth);
     if (!pair) break;
@@ -48,9 +48,9 @@ function reachIn(page: Page, root: Node, { path, field }: Pick<Entry, "path" | "
 }
 
 /** The root that has most of the path. Front matter and included files count only where they have the declaration. */
-export function reachOf(pages: Pages, entry: Pick<Entry, "path" | "field">): Reach | undefined {
+export function reachOf(pages: Pages, entry: Pick<FormatValue, "path" | "field">): PathEnd | undefined {
   const main = [...pages.values()].at(-1);
-  const isHome = (page: Page, root: Node): boolean =>
+  const isHome = (page: ParsedDesignFile, root: Node): boolean =>
     page === main && !(page.markdown?.blocks[0]?.span.start === 0 && root.span.end <= page.markdown.blocks[0].span.end);
   const reaches = [...pages.values()].flatMap((page) =>
     page.roots.flatMap((root) => {
@@ -62,7 +62,9 @@ export function reachOf(pages: Pages, entry: Pick<Entry, "path" | "field">): Rea
   return reaches.reverse().sort((a, b) => a.rest.length - b.rest.length)[0];
 }
 
-function dataOf(placed: readonly { readonly entry: Entry; readonly rest: readonly string[] }[]): Data | undefined {
+function dataOf(
+  placed: readonly { readonly entry: FormatValue; readonly rest: readonly string[] }[],
+): Data | undefined {
   return placed.reduce<Data | undefined>((data, { entry: { value, field }, rest }) => {
     if (value === undefined) return data;
     const namesField = field !== undefined && field !== "status" && rest.includes("lifecycle");
@@ -71,7 +73,7 @@ function dataOf(placed: readonly { readonly entry: Entry; readonly rest: readonl
   }, undefined);
 }
 
-function addKeys({ page, node, pair }: Reach, data: DataMap, section: string | undefined): TextEdit[] {
+function addKeys({ page, node, pair }: PathEnd, data: DataMap, section: string | undefined): TextEdit[] {
   if (node.kind === "mapping") return addPairs(page, node, data);
   if (!pair) return [];
   if (isBlank(node)) return replaceValue(page, pair, data);
@@ -79,7 +81,7 @@ function addKeys({ page, node, pair }: Reach, data: DataMap, section: string | u
   return node.kind === "list" ? [addItems(page, node, [data])] : [];
 }
 
-function editsAt(reach: Reach, data: Data | undefined, { path, appends }: Entry): TextEdit[] {
+function editsAt(reach: PathEnd, data: Data | undefined, { path, appends }: FormatValue): TextEdit[] {
   const { page, node, pair, rest } = reach;
   if (pair && isAlias(pair)) return expandAlias(page, pair);
   if (rest.length) return isMap(data) ? addKeys(reach, data, path[0]) : [];
@@ -92,7 +94,7 @@ function editsAt(reach: Reach, data: Data | undefined, { path, appends }: Entry)
 }
 
 /** At the end of the document, under a heading that keeps it out of the last section. */
-function newBlock(page: Page, data: Data): Patch {
+function newBlock(page: ParsedDesignFile, data: Data): Patch {
   const { text, markdown } = page;
   const depths = markdown?.headings.map(({ depth }) => depth) ?? [];
   const depth = Math.min(2, ...(depths[0] === 1 ? depths.slice(1) : depths));
@@ -101,7 +103,7 @@ function newBlock(page: Page, data: Data): Patch {
 }
 
 /** Entries that end at the same place are written as one. */
-export function placeEntries(pages: Pages, entries: readonly Entry[]): Patch[] {
+export function placeEntries(pages: Pages, entries: readonly FormatValue[]): Patch[] {
   const main = [...pages.values()].at(-1);
   const placed = entries.flatMap((entry) => {
     const reach = reachOf(pages, entry);
@@ -117,7 +119,7 @@ export function placeEntries(pages: Pages, entries: readonly Entry[]): Patch[] {
 }
 
 /** A comment after an entry's value, where its line has none and the notation allows one. */
-export function commenting(pages: Pages, entry: Entry, note: string): Patch[] {
+export function commenting(pages: Pages, entry: FormatValue, note: string): Patch[] {
   const { page, node } = reachOf(pages, entry) ?? {};
   if (!page || !node || page.trailTo(node.span).some((outer) => isFlow(page, outer.node))) return [];
   const isLast = node.span.end === lineEnd(page.text, node.span.end);

@@ -5,7 +5,7 @@ import { replaceSteps } from "../../model/steps.js";
 import { answersOf, silencesIn } from "../../model/unstated.js";
 import { changesBetween } from "../changes.js";
 import { describeEdit } from "../describe.js";
-import { edited, type Manuscript, pagesOf } from "./design-files.js";
+import { type DesignFiles, edited, pagesOf } from "./design-files.js";
 import { pageAt } from "./parsed-file.js";
 import { belowSection } from "./steps.js";
 
@@ -31,7 +31,7 @@ export function guessChangedBy(design: Design, edit: Edit): Operation | undefine
 }
 
 /** The whole edit as a note below the guess's text, for its author to work in. */
-export async function withNote(start: Manuscript, guess: Operation, edit: Edit): Promise<Manuscript | undefined> {
+export async function withNote(start: DesignFiles, guess: Operation, edit: Edit): Promise<DesignFiles | undefined> {
   const page = pageAt(pagesOf(start), guess.span);
   if (!page.markdown) return undefined;
   const change = describeEdit(start.design, edit)

@@ -4,18 +4,18 @@ import type { Edit } from "../../model/edit.js";
 import { applyEdit } from "../../model/edit.js";
 import { InputError } from "../../model/source.js";
 import { fileError, lineOf } from "../../read/problems.js";
-import { type Change, changesBetween } from "../changes.js";
+import { changesBetween, type DesignChange } from "../changes.js";
 import { attemptsWithReading } from "../reading/decide.js";
 import type { Decision } from "./decision.js";
-import { edited, type Manuscript, pagesOf } from "./design-files.js";
+import { type DesignFiles, edited, pagesOf } from "./design-files.js";
 import { commenting } from "./entries.js";
 import { guessChangedBy, supposingAnswer, withNote, withoutIdleSteps } from "./guesses.js";
-import type { Entry } from "./parsed-file.js";
+import type { FormatValue } from "./parsed-file.js";
 import { editsOf, nextEdits } from "./plan.js";
 import { settle } from "./write-answers.js";
 
 export type { Decision } from "./decision.js";
-export { type Manuscript, openManuscript, type Revision, readManuscript, revisionsBetween } from "./design-files.js";
+export { type DesignFiles, type FileChange, openManuscript, readManuscript, revisionsBetween } from "./design-files.js";
 
 /** A round writes what it can, and the next one what still differs. Few edits need more than four. */
 const MOST_ROUNDS = 16;
@@ -32,17 +32,17 @@ function addsNothing(read: Design, intended: Design): boolean {
 }
 
 /** Prose is read in the light of the schema, so a guess may move with it. The prose itself has not changed. */
-function isNewGuess(change: Change): boolean {
+function isNewGuess(change: DesignChange): boolean {
   return change.kind === "steps" && change.before.confidence === "suspected" && change.after.confidence === "suspected";
 }
 
 /** Writing down a reading that has gone missing would confirm it, which only its author may do. */
-function confirmsUnasked(change: Change, intended: Design): boolean {
+function confirmsUnasked(change: DesignChange, intended: Design): boolean {
   const [section, name = "", key] = change.kind === "value" ? change.path : [];
   return section === "operations" && !key && named(intended.operations, name)?.confidence === "suspected";
 }
 
-async function converge(start: Manuscript, edit: Edit, inPlace: boolean): Promise<Manuscript | undefined> {
+async function converge(start: DesignFiles, edit: Edit, inPlace: boolean): Promise<DesignFiles | undefined> {
   const intended = applyEdit(start.design, edit);
   let current = start;
   for (let round = 0; round < MOST_ROUNDS; round++) {
@@ -58,11 +58,11 @@ async function converge(start: Manuscript, edit: Edit, inPlace: boolean): Promis
 
 /** `note` is a comment for the entry's line, which says what a bare letter means. */
 async function record(
-  start: Manuscript,
-  entry: Entry,
+  start: DesignFiles,
+  entry: FormatValue,
   intended: Design,
   note?: string,
-): Promise<Manuscript | undefined> {
+): Promise<DesignFiles | undefined> {
   let result = await edited(start, editsOf(pagesOf(start), [entry]));
   if (note) {
     const pages = pagesOf(result);
@@ -71,7 +71,7 @@ async function record(
   return addsNothing(result.design, intended) && !changesBetween(result.design, intended).length ? result : undefined;
 }
 
-function attemptsAt(start: Manuscript, decision: Decision): (() => Promise<Manuscript | undefined>)[] {
+function attemptsAt(start: DesignFiles, decision: Decision): (() => Promise<DesignFiles | undefined>)[] {
   const { design } = start;
   const span = lineOf(design.file, 1);
   if (decision.kind === "confirm" && decision.parts.length === 0) return [async () => start];
@@ -97,7 +97,7 @@ function attemptsAt(start: Manuscript, decision: Decision): (() => Promise<Manus
 }
 
 /** Undefined where no attempt reads back right. Throws the InputError of the last one that met any. */
-async function attempted(start: Manuscript, decision: Decision): Promise<Manuscript | undefined> {
+async function attempted(start: DesignFiles, decision: Decision): Promise<DesignFiles | undefined> {
   let failure: InputError | undefined;
   for (const attempt of attemptsAt(start, decision)) {
     try {
@@ -116,7 +116,7 @@ async function attempted(start: Manuscript, decision: Decision): Promise<Manuscr
  * The manuscript with the decision in it: where each fact stands if that reads back right, and otherwise in the
  * design format. Throws an InputError sooner than give a text that says something else. No file is touched.
  */
-export async function rewrite(start: Manuscript, decision: Decision): Promise<Manuscript> {
+export async function rewrite(start: DesignFiles, decision: Decision): Promise<DesignFiles> {
   let cause = "read back, the text would not say exactly that";
   try {
     const result = await attempted(start, decision);

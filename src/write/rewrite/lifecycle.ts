@@ -9,24 +9,33 @@ import { lifecycleData, transitionData } from "../entity-data.js";
 import { drawnIn } from "./diagram.js";
 import type { Drawing } from "./drawing.js";
 import { reachOf } from "./entries.js";
-import { type Entry, type Page, type Pages, pageAt, type Writing } from "./parsed-file.js";
+import { type FormatValue, type Pages, type ParsedDesignFile, pageAt, type Writing } from "./parsed-file.js";
 import { addStateRows, listsOnly, tabledIn } from "./table.js";
 import { holds, withoutLines } from "./text.js";
 import { removeItems, replaceItem } from "./yaml-edits.js";
 
 type LifecycleChange = ChangeOf<"transitions" | "states">;
 
-function entryOf({ entity, before }: LifecycleChange, key: string, value: Data | undefined, appends = false): Entry {
+function entryOf(
+  { entity, before }: LifecycleChange,
+  key: string,
+  value: Data | undefined,
+  appends = false,
+): FormatValue {
   return { path: ["entities", entity.name, "lifecycle", key], field: before.field, value, appends };
 }
 
 /** The pair that has this key of the lifecycle in the design format, if it is stated there. */
-function statedAt(pages: Pages, change: LifecycleChange, key: string): { page: Page; pair: Pair } | undefined {
+function statedAt(
+  pages: Pages,
+  change: LifecycleChange,
+  key: string,
+): { page: ParsedDesignFile; pair: Pair } | undefined {
   const reach = reachOf(pages, entryOf(change, key, undefined));
   return reach?.pair && reach.rest.length === 0 ? { page: reach.page, pair: reach.pair } : undefined;
 }
 
-function drawingOf(page: Page, lifecycle: Lifecycle): Drawing | undefined {
+function drawingOf(page: ParsedDesignFile, lifecycle: Lifecycle): Drawing | undefined {
   const block = page.markdown?.blocks.find(({ kind, span }) => kind !== "list" && holds(span, lifecycle.span));
   if (lifecycle.confidence === "suspected") return undefined;
   if (block?.kind === "fence") return drawnIn(page, block);
@@ -44,7 +53,7 @@ function itemsFor(transitions: readonly Transition[]): Data[] {
 }
 
 /** Each item that stands for a changed transition gives way to items for what is left of it. */
-function changeItems(page: Page, pair: Pair, { before, moves }: ChangeOf<"transitions">): TextEdit[] {
+function changeItems(page: ParsedDesignFile, pair: Pair, { before, moves }: ChangeOf<"transitions">): TextEdit[] {
   const changed = new Map(moves.flatMap((move) => (move.before ? [[move.before, move.after]] : [])));
   const gone = new Set<Node>();
   const replaced = itemsOf(pair.value).flatMap((item) => {

@@ -9,10 +9,10 @@ import type { Data } from "../data.js";
 import { holds } from "./text.js";
 
 /** The YAML values that hold a range, from the outside in. Each has the pair whose value it is, if any. */
-export type Trail = readonly { readonly node: Node; readonly pair?: Pair }[];
+export type YamlPath = readonly { readonly node: Node; readonly pair?: Pair }[];
 
 /** One file of a design, parsed so that the place of a fact can be found. */
-export class Page {
+export class ParsedDesignFile {
   readonly markdown?: Document;
   /** Its mappings in the design format: a YAML file's documents, or front matter and `logic-audit` blocks. */
   readonly roots: readonly Mapping[];
@@ -33,9 +33,9 @@ export class Page {
   }
 
   /** Empty for a range outside the design format. */
-  trailTo(range: Range): Trail {
-    const trail: Trail[number][] = [];
-    let options: Trail = this.roots.map((node) => ({ node }));
+  trailTo(range: Range): YamlPath {
+    const trail: YamlPath[number][] = [];
+    let options: YamlPath = this.roots.map((node) => ({ node }));
     for (;;) {
       const next = options.find(({ node }) => holds(node.span, range));
       if (!next) return trail;
@@ -48,9 +48,9 @@ export class Page {
 }
 
 /** In the order of precedence: the design's own file, which corrects what it includes, comes last. */
-export type Pages = ReadonlyMap<string, Page>;
+export type Pages = ReadonlyMap<string, ParsedDesignFile>;
 
-export function pageAt(pages: Pages, { file }: Pick<Span, "file">): Page {
+export function pageAt(pages: Pages, { file }: Pick<Span, "file">): ParsedDesignFile {
   const page = pages.get(file);
   if (!page) throw new Error(`${file} is no file of this design`);
   return page;
@@ -58,12 +58,12 @@ export function pageAt(pages: Pages, { file }: Pick<Span, "file">): Page {
 
 /** Edits to one file, which are made together or not at all. */
 export interface Patch {
-  readonly page: Page;
+  readonly page: ParsedDesignFile;
   readonly edits: readonly TextEdit[];
 }
 
 /** A value for the design format, wherever that is written. */
-export interface Entry {
+export interface FormatValue {
   readonly path: readonly string[];
   /** Undefined takes the key away. */
   readonly value: Data | undefined;
@@ -73,4 +73,4 @@ export interface Entry {
   readonly field?: string;
 }
 
-export type Writing = Patch | Entry;
+export type Writing = Patch | FormatValue;

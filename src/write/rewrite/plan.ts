@@ -3,11 +3,11 @@ import { unique } from "../../model/collections.js";
 import type { Design } from "../../model/design.js";
 import { named } from "../../model/design.js";
 import type { TextEdit } from "../../read/source.js";
-import type { Change, ChangeOf } from "../changes.js";
+import type { ChangeOf, DesignChange } from "../changes.js";
 import { asWritten } from "./conditional.js";
 import { placeEntries, reachOf } from "./entries.js";
 import { writeStates, writeTransitions } from "./lifecycle.js";
-import type { Entry, Page, Pages, Patch, Writing } from "./parsed-file.js";
+import type { FormatValue, Pages, ParsedDesignFile, Patch, Writing } from "./parsed-file.js";
 import { SchemaWriter } from "./schema.js";
 import { writeSteps } from "./steps.js";
 
@@ -15,7 +15,7 @@ import { writeSteps } from "./steps.js";
  * The design must be readable after each round, so a thing is declared before it is used. A list of states comes
  * last, because it mostly follows from the transitions and the column.
  */
-function phaseOf(change: Change): number {
+function phaseOf(change: DesignChange): number {
   if (change.kind === "table" || change.kind === "column") return 0;
   if (change.kind === "states") return change.list === "states" ? 4 : 2;
   const isUse = change.kind === "value" && ["operations", "invariants"].includes(change.path[0] ?? "");
@@ -23,7 +23,7 @@ function phaseOf(change: Change): number {
 }
 
 /** A resource that only prose describes is declared with its place, so that the entry can be understood alone. */
-function valueEntries(pages: Pages, design: Design, { path, after }: ChangeOf<"value">): Entry[] {
+function valueEntries(pages: Pages, design: Design, { path, after }: ChangeOf<"value">): FormatValue[] {
   const [section, name = "", key] = path;
   const resource =
     section === "resources" && key !== undefined && key !== "in" ? named(design.resources, name) : undefined;
@@ -40,7 +40,7 @@ function valueEntries(pages: Pages, design: Design, { path, after }: ChangeOf<"v
   ];
 }
 
-function writingsOf(pages: Pages, design: Design, changes: readonly Change[], inPlace: boolean): Writing[] {
+function writingsOf(pages: Pages, design: Design, changes: readonly DesignChange[], inPlace: boolean): Writing[] {
   const schema = new SchemaWriter(pages, design, inPlace);
   return changes.flatMap((change) => {
     switch (change.kind) {
@@ -67,10 +67,10 @@ function meet(a: TextEdit, b: TextEdit): boolean {
 }
 
 /** The edits of each page. A patch that meets an earlier one is left out: the next round will bring it again. */
-export function editsOf(pages: Pages, writings: readonly Writing[]): Map<Page, TextEdit[]> {
+export function editsOf(pages: Pages, writings: readonly Writing[]): Map<ParsedDesignFile, TextEdit[]> {
   const entries = writings.filter((writing) => "path" in writing);
   const patches: Patch[] = [...writings.filter((writing) => "page" in writing), ...placeEntries(pages, entries)];
-  const taken = new Map<Page, TextEdit[]>();
+  const taken = new Map<ParsedDesignFile, TextEdit[]>();
   for (const { page, edits } of patches) {
     const earlier = taken.get(page) ?? [];
     const real = edits.filter(({ start, end, text }) => text || start < end);
@@ -84,9 +84,9 @@ export function editsOf(pages: Pages, writings: readonly Writing[]): Map<Page, T
 export function nextEdits(
   pages: Pages,
   design: Design,
-  changes: readonly Change[],
+  changes: readonly DesignChange[],
   inPlace: boolean,
-): Map<Page, TextEdit[]> {
+): Map<ParsedDesignFile, TextEdit[]> {
   for (const phase of unique(changes.map(phaseOf)).sort()) {
     const due = changes.filter((change) => phaseOf(change) === phase);
     const edits = editsOf(pages, writingsOf(pages, design, due, inPlace));

@@ -12,19 +12,26 @@ import { columnDdl, constraintDdl, createIndex, createTable, inCapitals, needsIn
 import { entityData } from "../entity-data.js";
 import { type Constraint, inlineText, printColumn, printConstraint } from "../table-sql.js";
 import { addItem, addStatements, isCreateTable, removeConstraint } from "./ddl-edits.js";
-import { type Entry, type Page, type Pages, type Patch, pageAt, type Writing } from "./parsed-file.js";
+import {
+  type FormatValue,
+  type Pages,
+  type ParsedDesignFile,
+  type Patch,
+  pageAt,
+  type Writing,
+} from "./parsed-file.js";
 import { reworded } from "./reword.js";
 import { addValues, changeColumn, changeReference, enumTypeIn, inCaseOf } from "./sql-text.js";
 import { holds, insertion, replacement, shifted, textIn } from "./text.js";
 import { removeItems, removePair } from "./yaml-edits.js";
 import { withinScalar } from "./yaml-text.js";
 
-function sqlPatch(page: Page, edits: readonly TextEdit[] | undefined): Patch[] | undefined {
+function sqlPatch(page: ParsedDesignFile, edits: readonly TextEdit[] | undefined): Patch[] | undefined {
   return edits && [{ page, edits: withinScalar(page, edits) }];
 }
 
 /** The pair under `key` of an entity in YAML that holds the span: a field, or an unenforced reference. */
-function pairUnder(page: Page, key: string, span: Span): Pair | undefined {
+function pairUnder(page: ParsedDesignFile, key: string, span: Span): Pair | undefined {
   const holder = page.trailTo(span).find(({ pair }, depth) => depth > 2 && pair?.key.text === key)?.node;
   const pairs = holder?.kind === "mapping" ? [...holder.pairs.values()] : [];
   return pairs.findLast((pair) => pair.key.span.start <= span.start);
@@ -66,7 +73,7 @@ export class SchemaWriter {
     }
     // Once a table has fields, it has only those.
     const { fields, constraints } = entityData(entity, this.design.database);
-    return Object.entries(stated({ fields, constraints })).flatMap(([key, value]): Entry[] =>
+    return Object.entries(stated({ fields, constraints })).flatMap(([key, value]): FormatValue[] =>
       isMap(value) ||
       !old.keys.some(({ span }) => pageAt(this.pages, span).trailTo(span).at(-2)?.pair?.key.text === key)
         ? [{ path: [...path, key], value }]
@@ -85,13 +92,13 @@ export class SchemaWriter {
   }
 
   /** The page with the entity's CREATE TABLE. */
-  private ddlOf(entity: Entity): Page | undefined {
+  private ddlOf(entity: Entity): ParsedDesignFile | undefined {
     const page = pageAt(this.pages, entity.span);
     return this.inPlace && isCreateTable(page, entity) ? page : undefined;
   }
 
   /** The SQL that defines a column: an item of CREATE TABLE, or the value of a field. */
-  private definitionOf(column: Column): { page: Page; range: Range } | undefined {
+  private definitionOf(column: Column): { page: ParsedDesignFile; range: Range } | undefined {
     const page = pageAt(this.pages, column.span);
     const field = pairUnder(page, "fields", column.span)?.value;
     if (field && !isBlank(field)) {
@@ -116,7 +123,7 @@ export class SchemaWriter {
     return undefined;
   }
 
-  private isEditable(page: Page, span: Span): boolean {
+  private isEditable(page: ParsedDesignFile, span: Span): boolean {
     const fence = page.markdown?.all("fence").find((each) => holds(each.span, span));
     const isSql = page.markdown ? /\b(create|alter)\s/i.test(fence?.body.text ?? "") : /\.sql$/i.test(span.file);
     return page.trailTo(span).length > 0 || (this.inPlace && isSql);

@@ -4,7 +4,7 @@ import type { Column, Reference } from "../../model/entity.js";
 import type { Range, TextEdit } from "../../read/source.js";
 import { printLiteral } from "../../sql/print.js";
 import { addedValues } from "../changes.js";
-import type { Page } from "./parsed-file.js";
+import type { ParsedDesignFile } from "./parsed-file.js";
 import { insertion, replacement, textIn } from "./text.js";
 
 const POLICY = /\bon\s+delete\s+(?:cascade|restrict|set\s+null|set\s+default|no\s+action)/i;
@@ -15,13 +15,13 @@ export function inCaseOf(written: string, words: string, capitals: string): stri
   return /\b(?:NOT|NULL|REFERENCES|KEY|CREATE|DEFAULT|UNIQUE)\b/.test(written) ? capitals : words;
 }
 
-function find(page: Page, span: Range, pattern: RegExp): Range | undefined {
+function find(page: ParsedDesignFile, span: Range, pattern: RegExp): Range | undefined {
   const match = pattern.exec(textIn(page, span));
   return match ? { start: span.start + match.index, end: span.start + match.index + match[0].length } : undefined;
 }
 
 /** Undefined when the span holds no REFERENCES clause, or the difference is not one of its options. */
-export function changeReference(page: Page, before: Reference, after: Reference): TextEdit[] | undefined {
+export function changeReference(page: ParsedDesignFile, before: Reference, after: Reference): TextEdit[] | undefined {
   const { span } = before;
   const target = find(page, span, TARGET);
   if (!target || before.parent !== after.parent || (before.deferred && !after.deferred)) return undefined;
@@ -39,13 +39,18 @@ export function changeReference(page: Page, before: Reference, after: Reference)
 }
 
 /** Puts values after the last one in a list of quoted texts. */
-export function addValues(page: Page, list: Range, values: readonly string[]): TextEdit[] | undefined {
+export function addValues(page: ParsedDesignFile, list: Range, values: readonly string[]): TextEdit[] | undefined {
   const last = find(page, list, /'(?=\s*\))/);
   return last && [insertion(last.end, values.map((value) => `, ${printLiteral(value)}`).join(""))];
 }
 
 /** Undefined when more differs than NOT NULL or the values of an enum that is written on the column. */
-export function changeColumn(page: Page, definition: Range, before: Column, after: Column): TextEdit[] | undefined {
+export function changeColumn(
+  page: ParsedDesignFile,
+  definition: Range,
+  before: Column,
+  after: Column,
+): TextEdit[] | undefined {
   const added = addedValues(before, after);
   if (added.length) return /^enum\b/i.test(before.type) ? addValues(page, definition, added) : undefined;
   if (before.notNull === after.notNull) return undefined;
@@ -56,7 +61,7 @@ export function changeColumn(page: Page, definition: Range, before: Column, afte
 }
 
 /** The `CREATE TYPE ... AS ENUM (...)` of a column's type. */
-export function enumTypeIn(page: Page, { type }: Column): Range | undefined {
+export function enumTypeIn(page: ParsedDesignFile, { type }: Column): Range | undefined {
   const name = type.replace(/^.*\.|\W/g, "");
   const pattern = new RegExp(String.raw`\bcreate\s+type\s+(?:\w+\.)?"?${name}"?\s+as\s+enum\s*\([^)]*\)`, "i");
   return find(page, { start: 0, end: page.text.length }, pattern);

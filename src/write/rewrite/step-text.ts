@@ -4,7 +4,7 @@ import { allSteps, type Step, type Steps } from "../../model/steps.js";
 import type { Range, TextEdit } from "../../read/source.js";
 import { alignLines, movesIn } from "../align.js";
 import type { Versions } from "../changes.js";
-import { DELETED_MARK, type Line, linesOf, printSteps, withoutColon, wrapped } from "../steps.js";
+import { DELETED_MARK, linesOf, printSteps, type StepLine, withoutColon, wrapped } from "../steps.js";
 import { commentAfter, commentsAbove, commentsWithin } from "./comments.js";
 import { reworded } from "./reword.js";
 import * as text from "./text.js";
@@ -22,7 +22,7 @@ interface Sheet {
   rangeOf(step: Step): Range;
 }
 
-interface Written extends Line {
+interface Written extends StepLine {
   readonly range?: Range;
   /** A whole block that is not laid out one step to a line. It is kept or replaced as one. */
   readonly isWhole?: boolean;
@@ -33,7 +33,7 @@ function standsAlone(sheet: Sheet, { start }: Range): boolean {
 }
 
 /** Finds `else:` and `catch:` between the lines around them. */
-function located(sheet: Sheet, lines: readonly Line[]): Written[] {
+function located(sheet: Sheet, lines: readonly StepLine[]): Written[] {
   return lines.map((line, index) => {
     if (line.step) return { ...line, range: sheet.rangeOf(line.step) };
     const [from, to] = [lines[index - 1]?.step, lines[index + 1]?.step].map((step) => step && sheet.rangeOf(step));
@@ -58,14 +58,14 @@ function writtenLines(sheet: Sheet, steps: Steps): Written[] {
   });
 }
 
-function printed(sheet: Sheet, line: Line, margin: string): string[] {
+function printed(sheet: Sheet, line: StepLine, margin: string): string[] {
   if (!sheet.isList) return wrapped(line, WIDTH - margin.length);
   const isHeader = line.step ? "body" in line.step && !line.step.redis : line.text.endsWith(":");
   return [isHeader ? `- ${blockScalar(withoutColon(line.text))}:` : `- ${blockScalar(line.text)}`];
 }
 
 /** The edits that turn one line into the other where it stands; undefined when it has to be written anew. */
-function rewording(sheet: Sheet, old: Written, line: Line, margin: string): TextEdit[] | undefined {
+function rewording(sheet: Sheet, old: Written, line: StepLine, margin: string): TextEdit[] | undefined {
   if (old.text === line.text) return [];
   if (!old.range || old.isWhole) return undefined;
   const { start, end } = old.range;
@@ -119,13 +119,13 @@ function rewritten(sheet: Sheet, old: Written | undefined, line: Written, margin
 }
 
 /** The margin of each line of the new version. A block keeps the one that its author gave it, where it can. */
-function marginsOf(sheet: Sheet, pairs: readonly Versions<Written>[], base: string): Map<Line, string> {
+function marginsOf(sheet: Sheet, pairs: readonly Versions<Written>[], base: string): Map<StepLine, string> {
   const indentOf = (line: Written | undefined): string =>
     line?.range ? text.indentAt(sheet.text, line.range.start) : "";
   const unit = indentOf(pairs.find(({ before }) => before?.depth === 1)?.before).slice(base.length);
   const present = pairs.flatMap(({ before, after }) => (after ? [{ before, after }] : []));
   const open = [base];
-  const margins = new Map<Line, string>();
+  const margins = new Map<StepLine, string>();
   for (const [index, { after }] of present.entries()) {
     const outer = open[after.depth - 1] ?? base;
     if (open.length <= after.depth) {

@@ -11,9 +11,9 @@ import { parseSteps } from "../../read/steps/index.js";
 import type { Pair, Scalar } from "../../read/yaml/node.js";
 import type { ChangeOf } from "../changes.js";
 import type { Data } from "../data.js";
-import { type Line, linesOf, printSteps, withoutColon } from "../steps.js";
+import { linesOf, printSteps, type StepLine, withoutColon } from "../steps.js";
 import { reachOf } from "./entries.js";
-import { type Page, type Pages, pageAt, type Writing } from "./parsed-file.js";
+import { type Pages, type ParsedDesignFile, pageAt, type Writing } from "./parsed-file.js";
 import { rewriteLines } from "./step-text.js";
 import { applied, holds, linesAfter, replacement } from "./text.js";
 import { expandAlias, isAlias, replaceValue } from "./yaml-edits.js";
@@ -21,7 +21,12 @@ import { isFlow } from "./yaml-text.js";
 
 type StepsChange = ChangeOf<"steps">;
 
-function inLines(page: Page, { before, after }: StepsChange, dialect: Dialect, isList = false): TextEdit[] | undefined {
+function inLines(
+  page: ParsedDesignFile,
+  { before, after }: StepsChange,
+  dialect: Dialect,
+  isList = false,
+): TextEdit[] | undefined {
   return rewriteLines({ text: page.text, dialect, isList, rangeOf: ({ span }) => span }, before.steps, after.steps);
 }
 
@@ -37,7 +42,7 @@ function rewrittenValue(scalar: Scalar, { before, after }: StepsChange, dialect:
 }
 
 /** Steps as nested lists. One that has not changed keeps its author's text. */
-function listData(page: Page, { before, after }: StepsChange, dialect: Dialect): Data {
+function listData(page: ParsedDesignFile, { before, after }: StepsChange, dialect: Dialect): Data {
   const written = new Map(
     linesOf(before.steps, dialect).flatMap(({ text, step }) => {
       const node = step && !("body" in step) ? page.trailTo(step.span).at(-1)?.node : undefined;
@@ -45,7 +50,7 @@ function listData(page: Page, { before, after }: StepsChange, dialect: Dialect):
     }),
   );
   const pending = linesOf(after.steps, dialect).reverse();
-  const itemOf = ({ text, depth }: Line): Data =>
+  const itemOf = ({ text, depth }: StepLine): Data =>
     (pending.at(-1)?.depth ?? 0) > depth ? { [withoutColon(text)]: block(depth + 1) } : (written.get(text) ?? text);
   const block = (depth: number): Data[] => {
     const items: Data[] = [];
@@ -56,7 +61,7 @@ function listData(page: Page, { before, after }: StepsChange, dialect: Dialect):
   return block(0);
 }
 
-function inYaml(page: Page, pair: Pair, change: StepsChange, dialect: Dialect): TextEdit[] {
+function inYaml(page: ParsedDesignFile, pair: Pair, change: StepsChange, dialect: Dialect): TextEdit[] {
   const { value } = pair;
   if (isAlias(pair)) return expandAlias(page, pair);
   if (value.kind !== "scalar") {
@@ -72,7 +77,12 @@ function inYaml(page: Page, pair: Pair, change: StepsChange, dialect: Dialect): 
 }
 
 /** Adds lines after all that stands directly under the heading of a place. */
-export function belowSection(page: Page, document: Document, { start }: Span, lines: readonly string[]): TextEdit {
+export function belowSection(
+  page: ParsedDesignFile,
+  document: Document,
+  { start }: Span,
+  lines: readonly string[],
+): TextEdit {
   const heading = document.headings.findLast(({ span }) => span.start <= start);
   const own = document.blocks.filter((block) => block.headings[0] === heading);
   const end = Math.max(heading?.span.end ?? 0, ...own.map(({ span }) => span.end));
@@ -80,7 +90,13 @@ export function belowSection(page: Page, document: Document, { start }: Span, li
 }
 
 /** A `steps` fence below the prose, which stays. Where no heading names the operation, the fence gets one. */
-function newFence(page: Page, document: Document, { name, span }: Operation, steps: Steps, dialect: Dialect): TextEdit {
+function newFence(
+  page: ParsedDesignFile,
+  document: Document,
+  { name, span }: Operation,
+  steps: Steps,
+  dialect: Dialect,
+): TextEdit {
   const nearest = document.headings.findLast((heading) => heading.span.start <= span.start);
   const isNamed = nearest && titleKey(operationName(nearest.text)) === titleKey(name);
   const title = isNamed ? [] : ["", `${"#".repeat(Math.min(6, (nearest?.depth ?? 1) + 1))} ${name}`];

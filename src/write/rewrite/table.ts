@@ -1,6 +1,6 @@
 /** Changes a lifecycle in a Markdown table that has a row for each transition. */
 import type { Lifecycle, Transition } from "../../model/entity.js";
-import type { Table, TableRow } from "../../read/markdown/document.js";
+import type { TableBlock, TableRow } from "../../read/markdown/document.js";
 import { spellingKey } from "../../read/names.js";
 import { Columns } from "../../read/notations/columns.js";
 import { ROLES } from "../../read/notations/transition-table.js";
@@ -8,7 +8,7 @@ import type { TextEdit } from "../../read/source.js";
 import { transitionText, type Versions } from "../changes.js";
 import { eventOf } from "./diagram.js";
 import type { Drawing } from "./drawing.js";
-import type { Page } from "./parsed-file.js";
+import type { ParsedDesignFile } from "./parsed-file.js";
 import { below, indentAt, linesAfter, replacement, withoutLines } from "./text.js";
 
 function rowLine(cells: readonly string[]): string {
@@ -16,17 +16,17 @@ function rowLine(cells: readonly string[]): string {
 }
 
 /** A state's name as the column's other cells give theirs. */
-function nameIn(table: Table, column: number, state: string): string {
+function nameIn(table: TableBlock, column: number, state: string): string {
   return table.rows.some(({ cells }) => cells[column]?.text.startsWith("`")) ? `\`${state}\`` : state;
 }
 
-function addRows(page: Page, table: Table, lines: readonly string[]): TextEdit {
+function addRows(page: ParsedDesignFile, table: TableBlock, lines: readonly string[]): TextEdit {
   const { span } = table.rows.at(-1) ?? table;
   return linesAfter(page.text, span.end, indentAt(page.text, span.start), lines);
 }
 
 /** New rows for a table whose first column lists states. */
-export function addStateRows(page: Page, table: Table, states: readonly string[]): TextEdit {
+export function addStateRows(page: ParsedDesignFile, table: TableBlock, states: readonly string[]): TextEdit {
   const rowOf = (state: string): string =>
     rowLine(table.header.cells.map((_, at) => (at ? "" : nameIn(table, 0, state))));
   return addRows(page, table, states.map(rowOf));
@@ -36,7 +36,7 @@ export function listsOnly({ cells }: TableRow, state: string): boolean {
   return spellingKey(cells[0]?.text.replaceAll("`", "") ?? "") === spellingKey(state);
 }
 
-export function tabledIn(page: Page, table: Table, lifecycle: Lifecycle): Drawing | undefined {
+export function tabledIn(page: ParsedDesignFile, table: TableBlock, lifecycle: Lifecycle): Drawing | undefined {
   const columns = new Columns(table, ROLES);
   if (!columns.has("from") || !columns.has("to")) return undefined;
   const eventColumn = (["event", "action", "transition"] as const).find((role) => columns.has(role)) ?? "event";

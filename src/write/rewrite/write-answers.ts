@@ -2,16 +2,16 @@
 import { type Answers, type Silence, stepsSupposing } from "../../model/unstated.js";
 import { changesBetween } from "../changes.js";
 import { type Data, isMap } from "../data.js";
-import { type Manuscript, pagesOf, reread, withEdits } from "./design-files.js";
+import { type DesignFiles, pagesOf, reread, withEdits } from "./design-files.js";
 import { reachOf } from "./entries.js";
-import type { Entry, Pages, Writing } from "./parsed-file.js";
+import type { FormatValue, Pages, Writing } from "./parsed-file.js";
 import { editsOf } from "./plan.js";
 import { writeSteps } from "./steps.js";
 
 /** The lists that an answer adds to. Any other replaces what is there. */
 const ADDED_TO = ["schema", "constraints", "monotonic", "transitions", "forbidden", "accepted"];
 
-function entriesOf(value: Data, path: readonly string[]): Entry[] {
+function entriesOf(value: Data, path: readonly string[]): FormatValue[] {
   const isOperation = path.length === 2 && path[0] === "operations";
   if (isOperation && !isMap(value)) return [{ path: [...path, "steps"], value }];
   if (ADDED_TO.includes(path.at(-1) ?? "") && path[2] !== "fields" && typeof value !== "boolean")
@@ -23,7 +23,7 @@ function entriesOf(value: Data, path: readonly string[]): Entry[] {
 }
 
 /** An operation that is just its steps has no key `steps`, and the last silence takes `unstated` with it. */
-function fitted(pages: Pages, entry: Entry): Entry {
+function fitted(pages: Pages, entry: FormatValue): FormatValue {
   if (entry.path[0] === "unstated") {
     const { page, pair } = reachOf(pages, entry) ?? {};
     const section = pair && page?.trailTo(pair.key.span).at(-1)?.node;
@@ -36,13 +36,13 @@ function fitted(pages: Pages, entry: Entry): Entry {
   return reach?.rest.length === 1 && reach.node.kind !== "mapping" ? { ...entry, path: entry.path.slice(0, 2) } : entry;
 }
 
-function entriesFor({ name, entry }: Silence, answer: boolean): Entry[] {
+function entriesFor({ name, entry }: Silence, answer: boolean): FormatValue[] {
   const part = (entry?.[answer ? "yes" : "no"] ?? {}) as Data;
   return [...entriesOf(part, []), { path: ["unstated", name], value: undefined }];
 }
 
 /** Undefined where the text would not read back as the design with these answers. */
-export async function settle(start: Manuscript, answers: Answers): Promise<Manuscript | undefined> {
+export async function settle(start: DesignFiles, answers: Answers): Promise<DesignFiles | undefined> {
   const { unstated, operations, database } = start.design;
   if (!unstated) return undefined;
   // Until all is written the text is no design, so it is only parsed between the edits.

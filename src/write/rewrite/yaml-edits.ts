@@ -2,7 +2,7 @@
 import type { Range, TextEdit } from "../../read/source.js";
 import { isBlank, type Mapping, type Node, type Pair, plainOf, type YamlList } from "../../read/yaml/node.js";
 import { type Data, type DataMap, dataLines, isMap } from "../data.js";
-import type { Page } from "./parsed-file.js";
+import type { ParsedDesignFile } from "./parsed-file.js";
 import * as text from "./text.js";
 import { blockScalar, flowPair, flowText, isFlow, isJson, spreadText } from "./yaml-text.js";
 
@@ -10,7 +10,7 @@ import { blockScalar, flowPair, flowText, isFlow, isJson, spreadText } from "./y
 const ORDER = `logic_audit title database isolation instances include schema entities resources queues externals
   operations invariants scenarios answers accepted`.split(/\s+/);
 
-function styleAt(page: Page, range: Range): { readonly flow: boolean; readonly json: boolean } {
+function styleAt(page: ParsedDesignFile, range: Range): { readonly flow: boolean; readonly json: boolean } {
   const trail = page.trailTo(range);
   return { flow: trail.some(({ node }) => isFlow(page, node)), json: isJson(page, trail) };
 }
@@ -21,14 +21,14 @@ export function isAlias({ key, value }: Pair): boolean {
 }
 
 /** From just after a key's colon to the end of its value. */
-function valueRange(page: Page, pair: Pair): Range {
+function valueRange(page: ParsedDesignFile, pair: Pair): Range {
   const start = page.text.indexOf(":", pair.key.span.end) + 1;
   if (isBlank(pair.value)) return { start, end: start };
   const alias = isAlias(pair) ? /^\s*\*[^\s,\]}]+/.exec(page.text.slice(start, start + 300)) : undefined;
   return { start, end: alias ? start + alias[0].length : pair.value.span.end };
 }
 
-function pairRange(page: Page, pair: Pair): Range {
+function pairRange(page: ParsedDesignFile, pair: Pair): Range {
   return { start: pair.key.span.start, end: valueRange(page, pair).end };
 }
 
@@ -38,18 +38,18 @@ function ownPairs({ pairs, span }: Mapping): Pair[] {
 }
 
 /** The margin of a flow collection's members, where each starts a line. */
-function spreadMargin(page: Page, member: Range | undefined): string | undefined {
+function spreadMargin(page: ParsedDesignFile, member: Range | undefined): string | undefined {
   return member && text.startsLine(page.text, member.start) ? text.marginAt(page.text, member.start) : undefined;
 }
 
-function addToFlow(page: Page, node: Node, last: Range | undefined, members: readonly string[]): TextEdit {
+function addToFlow(page: ParsedDesignFile, node: Node, last: Range | undefined, members: readonly string[]): TextEdit {
   if (!last) return text.insertion(node.span.start + 1, members.join(", "));
   const margin = spreadMargin(page, last);
   const lead = margin === undefined ? ", " : `,\n${margin}`;
   return text.insertion(last.end, members.map((member) => lead + member).join(""));
 }
 
-export function addPairs(page: Page, mapping: Mapping, data: DataMap): TextEdit[] {
+export function addPairs(page: ParsedDesignFile, mapping: Mapping, data: DataMap): TextEdit[] {
   const pairs = ownPairs(mapping);
   const { json } = styleAt(page, mapping.span);
   if (isFlow(page, mapping)) {
@@ -70,7 +70,7 @@ export function addPairs(page: Page, mapping: Mapping, data: DataMap): TextEdit[
   });
 }
 
-export function replaceValue(page: Page, pair: Pair, value: Data): TextEdit[] {
+export function replaceValue(page: ParsedDesignFile, pair: Pair, value: Data): TextEdit[] {
   const range = valueRange(page, pair);
   const { flow, json } = styleAt(page, pair.key.span);
   const old = text.textIn(page, range);
@@ -85,12 +85,12 @@ export function replaceValue(page: Page, pair: Pair, value: Data): TextEdit[] {
 }
 
 /** Writes out what an alias stands for, so that it can be changed here alone. */
-export function expandAlias(page: Page, pair: Pair): TextEdit[] {
+export function expandAlias(page: ParsedDesignFile, pair: Pair): TextEdit[] {
   return replaceValue(page, pair, plainOf(pair.value) as Data);
 }
 
 /** Moves a key's value under a new key of its own, below the keys in `data`. */
-export function nestValue(page: Page, pair: Pair, key: string, data: DataMap): TextEdit[] {
+export function nestValue(page: ParsedDesignFile, pair: Pair, key: string, data: DataMap): TextEdit[] {
   const range = valueRange(page, pair);
   const { flow, json } = styleAt(page, pair.key.span);
   if (flow) {
@@ -117,7 +117,7 @@ function removeFromFlow(members: readonly Range[], isGone: (index: number) => bo
 }
 
 /** The keys that it leaves with no value go too. */
-export function removePair(page: Page, pair: Pair): TextEdit[] {
+export function removePair(page: ParsedDesignFile, pair: Pair): TextEdit[] {
   const holder = page.trailTo(pair.key.span).findLast(({ node }) => node.kind === "mapping");
   const pairs = holder?.node.kind === "mapping" ? ownPairs(holder.node) : [];
   const ranges = pairs.map((each) => pairRange(page, each));
@@ -131,17 +131,22 @@ export function removePair(page: Page, pair: Pair): TextEdit[] {
 }
 
 /** An item of a block list, without its dash. Short mappings go on one line unless the list's own do not. */
-function itemLines(page: Page, list: YamlList, item: Data): string[] {
+function itemLines(page: ParsedDesignFile, list: YamlList, item: Data): string[] {
   const isSpread = list.items.some((node) => node.kind === "mapping" && !isFlow(page, node));
   const inline = typeof item === "string" ? blockScalar(item) : flowText(item, false);
   return isMap(item) && (isSpread || inline.length > 100) ? dataLines(item) : [inline];
 }
 
-function dashed(page: Page, list: YamlList, items: readonly Data[]): string[] {
+function dashed(page: ParsedDesignFile, list: YamlList, items: readonly Data[]): string[] {
   return items.flatMap((item) => itemLines(page, list, item).map((line, index) => (index ? "  " : "- ") + line));
 }
 
-export function addItems(page: Page, list: YamlList, items: readonly Data[], after = list.items.at(-1)): TextEdit {
+export function addItems(
+  page: ParsedDesignFile,
+  list: YamlList,
+  items: readonly Data[],
+  after = list.items.at(-1),
+): TextEdit {
   const { json } = styleAt(page, list.span);
   const members = items.map((item) => flowText(item, json));
   if (isFlow(page, list)) return addToFlow(page, list, after?.span, members);
@@ -150,7 +155,7 @@ export function addItems(page: Page, list: YamlList, items: readonly Data[], aft
 }
 
 /** Takes items out of the value of a key, which may be a single item with no list around it. */
-export function removeItems(page: Page, pair: Pair, gone: ReadonlySet<Node>): TextEdit[] {
+export function removeItems(page: ParsedDesignFile, pair: Pair, gone: ReadonlySet<Node>): TextEdit[] {
   const { value } = pair;
   if (value.kind !== "list" || value.items.every((item) => gone.has(item))) return removePair(page, pair);
   const spans = value.items.map(({ span }) => span);
@@ -160,7 +165,7 @@ export function removeItems(page: Page, pair: Pair, gone: ReadonlySet<Node>): Te
 
 /** Puts one or more items in the place of one. */
 export function replaceItem(
-  page: Page,
+  page: ParsedDesignFile,
   pair: Pair,
   item: Node,
   [first, ...rest]: readonly [Data, ...Data[]],

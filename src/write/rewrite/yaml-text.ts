@@ -3,14 +3,14 @@ import { stringify } from "yaml";
 import type { TextEdit } from "../../read/source.js";
 import type { Node, Scalar } from "../../read/yaml/node.js";
 import { type Data, isMap } from "../data.js";
-import type { Page, Trail } from "./parsed-file.js";
+import type { ParsedDesignFile, YamlPath } from "./parsed-file.js";
 import { applied, holds, replacement, shifted, textIn } from "./text.js";
 
-export function isFlow({ text }: Page, node: Node): boolean {
+export function isFlow({ text }: ParsedDesignFile, node: Node): boolean {
   return node.kind !== "scalar" && "[{".includes(text.charAt(node.span.start));
 }
 
-export function isJson(page: Page, [root]: Trail): boolean {
+export function isJson(page: ParsedDesignFile, [root]: YamlPath): boolean {
   return root !== undefined && /^\{\s*["}/]/.test(textIn(page, root.node.span));
 }
 
@@ -39,7 +39,12 @@ export function spreadText(data: Data, json: boolean, margin: string | undefined
   return JSON.stringify(data, null, margin.includes("\t") ? "\t" : 2).replaceAll("\n", `\n${margin}`);
 }
 
-function fitted(page: Page, scalar: Scalar, edits: readonly TextEdit[], inFlow: boolean): readonly TextEdit[] {
+function fitted(
+  page: ParsedDesignFile,
+  scalar: Scalar,
+  edits: readonly TextEdit[],
+  inFlow: boolean,
+): readonly TextEdit[] {
   const opening = page.text.charAt(scalar.span.start);
   if ("|>".includes(opening)) return edits;
   if (opening === '"') return edits.map((edit) => ({ ...edit, text: JSON.stringify(edit.text).slice(1, -1) }));
@@ -51,7 +56,7 @@ function fitted(page: Page, scalar: Scalar, edits: readonly TextEdit[], inFlow: 
 }
 
 /** Edits to SQL, escaped as the YAML value that holds it needs. Outside YAML they stay as they are. */
-export function withinScalar(page: Page, edits: readonly TextEdit[]): readonly TextEdit[] {
+export function withinScalar(page: ParsedDesignFile, edits: readonly TextEdit[]): readonly TextEdit[] {
   const trail = edits[0] ? page.trailTo(edits[0]) : [];
   const scalar = trail.at(-1)?.node;
   if (scalar?.kind !== "scalar") return edits;

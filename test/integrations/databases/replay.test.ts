@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { runRace, startOfRace } from "../../../src/explore/recorded-race.js";
 import { connect } from "../../../src/integrations/databases/connect.js";
 import { accountOf } from "../../../src/integrations/databases/replay/race-record.js";
-import { replay, type Trial } from "../../../src/integrations/databases/replay/replay.js";
+import { type ReplayedRace, replay } from "../../../src/integrations/databases/replay/replay.js";
 import { Server } from "../../../src/integrations/databases/scratch/server.js";
 import type { Design } from "../../../src/model/design.js";
 import type { Finding } from "../../../src/model/report.js";
@@ -95,7 +95,7 @@ describeLive("replay", (dialect, url) => {
     );
     expect(race).toMatchObject({ passed: true, observed: { facts: ["counters: id = 1, n = 1"] } });
     expect(fix?.trial).toMatchObject({ passed: true, observed: { facts: ["counters: id = 1, n = 2"] } });
-    expect((fix?.trial as Trial | undefined)?.observed.entries).toContainEqual({
+    expect((fix?.trial as ReplayedRace | undefined)?.observed.entries).toContainEqual({
       actor: "B",
       step: "SELECT n FROM counters WHERE id = 1 FOR UPDATE",
       result: "waits",
@@ -110,7 +110,7 @@ describeLive("replay", (dialect, url) => {
         race,
         fixes: [],
       } as unknown as Finding;
-      const result = (await replay(design, finding, source)).race as Trial;
+      const result = (await replay(design, finding, source)).race as ReplayedRace;
       expect(result, JSON.stringify(result, undefined, 1)).toMatchObject({ passed: true });
       expect(result.observed.facts.join()).toContain(`note = ${HOSTILE}`);
     }

@@ -12,7 +12,7 @@ import { historyOf } from "../../outcome/writes.js";
 import { runOperation } from "../../run.js";
 import { type Trail, trailFrom } from "../../search/search.js";
 import { positionOf } from "../../start/paths/path-names.js";
-import type { Observation } from "../anomaly.js";
+import type { AnomalyDetail } from "../anomaly.js";
 import { isPutOff } from "../queue-anomaly.js";
 import type { Trial } from "../trial.js";
 import type { Watch } from "../watch-declared-rules.js";
@@ -122,7 +122,7 @@ export class WorkJudge {
     return struck === operations[0] && isOneRow ? trailFrom(world) : undefined;
   }
 
-  judge(settled: Trail): Observation | undefined {
+  judge(settled: Trail): AnomalyDetail | undefined {
     const { lab, idle } = this.trial;
     const { events } = historyOf(settled);
     if (this.complete.some((whole) => this.differences(settled, whole).length === 0)) return undefined;

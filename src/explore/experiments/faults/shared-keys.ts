@@ -5,7 +5,7 @@ import { historyOf } from "../../outcome/writes.js";
 import type { Lab } from "../../prepared-design.js";
 import type { Trail } from "../../search/search.js";
 import { canBeShared } from "../../start/pairs/client-keys.js";
-import type { Observation } from "../anomaly.js";
+import type { AnomalyDetail } from "../anomaly.js";
 
 /** The rows that were there and that the call's request goes on to change, in the same pass of any loop. */
 function writesAfter({ events, writes }: ReturnType<typeof historyOf>, call: Event): Write[] {
@@ -22,7 +22,7 @@ function writesAfter({ events, writes }: ReturnType<typeof historyOf>, call: Eve
 }
 
 /** In a run with no fault: two calls were each about a row of their own, and the second was taken for a repeat. */
-export function sharedKeyIn(lab: Lab, trail: Trail): Observation | undefined {
+export function sharedKeyIn(lab: Lab, trail: Trail): AnomalyDetail | undefined {
   const history = historyOf(trail);
   const calls = history.events.filter((event) => event.kind === "call");
   for (const call of calls.filter(({ result }) => result === "repeat")) {

@@ -14,7 +14,7 @@ import { runEveryWay } from "../../start/paths/single-run.js";
 import { meritOf, type Witness } from "../../start/witness.js";
 import type { Anomaly } from "../anomaly.js";
 import { Trial } from "../trial.js";
-import { addressIn, newcomersOf, type Target, takeOver } from "./takeover.js";
+import { addressIn, type HeldEntry, newcomersOf, takeOver } from "./takeover.js";
 
 /**
  * A run that lets go of a hold is stopped before each of its steps. The hold ends in some other way, somebody else takes
@@ -28,7 +28,7 @@ export type Lapse = "expiry" | Operation | "never held";
 
 interface Opening {
   readonly trail: Trail;
-  readonly target: Target;
+  readonly target: HeldEntry;
   readonly lapse: Lapse;
 }
 

@@ -17,7 +17,7 @@ import { otherValue } from "../../start/pairs/rival-params.js";
 const MOST_WITNESSES = 3;
 
 /** One entry of a hold. A mutex has no key but its address. */
-export interface Target {
+export interface HeldEntry {
   readonly address: string;
   readonly key: readonly Value[];
   /** What its earlier holder stored. */
@@ -34,7 +34,7 @@ export function addressIn(event: Event): string | undefined {
 }
 
 /** Requests for the same entry: by another holder, then also with everything else different. */
-export function newcomersOf({ search }: Found, { step }: Taking, target: Target, start: Start): Row[] {
+export function newcomersOf({ search }: Found, { step }: Taking, target: HeldEntry, start: Start): Row[] {
   const { parameters } = search.dimensions;
   const keyNames = step.place.key.flatMap(variablesIn);
   const holderNames = step.kind === "set" ? variablesIn(step.value) : [];
@@ -75,7 +75,7 @@ export function takeOver(
   { operation, step }: Taking,
   from: Trail,
   params: Row,
-  { address }: Target,
+  { address }: HeldEntry,
 ): Takeover | undefined {
   const { machine } = lab;
   const attempt = { program: machine.programOf(operation), params, instance: 0, number: 1 };

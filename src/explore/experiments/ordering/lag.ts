@@ -15,7 +15,7 @@ import { load, slice } from "../../start/data/data.js";
 import type { Call } from "../../start/data/world.js";
 import { freeze } from "../../start/data/world-to-data.js";
 import type { Found } from "../../start/find-witnesses.js";
-import type { Anomaly, AnomalyOf, Observation } from "../anomaly.js";
+import type { Anomaly, AnomalyDetail, AnomalyOf } from "../anomaly.js";
 import { Trial } from "../trial.js";
 import type { Watch } from "../watch-declared-rules.js";
 
@@ -39,7 +39,7 @@ function answersIn(events: readonly Event[], operation: Operation): string {
   );
 }
 
-function misledByReplica(trial: Trial, settled: Trail, prompt: readonly Trail[]): Observation | undefined {
+function misledByReplica(trial: Trial, settled: Trail, prompt: readonly Trail[]): AnomalyDetail | undefined {
   const { lab } = trial;
   const { events } = historyOf(settled);
   const read = events.find((event) => event.kind === "sql" && event.lagging);

@@ -8,7 +8,7 @@ import { historyOf } from "../../outcome/writes.js";
 import { runOperation } from "../../run.js";
 import type { Trail } from "../../search/search.js";
 import type { Trial } from "../trial.js";
-import type { Order } from "./serial-orders.js";
+import type { SerialOrder } from "./serial-orders.js";
 
 /** The allowances that hold for the whole of a race's outcome, and not for single differences. */
 
@@ -21,7 +21,12 @@ function skipsLocked(events: readonly Event[]): boolean {
 }
 
 /** A `SKIP LOCKED` worker may take any of the waiting rows. */
-export function tookAnotherRow({ lab, operations }: Trial, run: Trail, view: View, orders: readonly Order[]): boolean {
+export function tookAnotherRow(
+  { lab, operations }: Trial,
+  run: Trail,
+  view: View,
+  orders: readonly SerialOrder[],
+): boolean {
   const blurred = ({ facts }: View): string =>
     facts
       .map(({ subject, values }) =>
@@ -41,7 +46,7 @@ export function tookAnotherRow({ lab, operations }: Trial, run: Trail, view: Vie
 export function isMadeUpFor(
   trial: Trial,
   settled: Trail,
-  orders: readonly Order[],
+  orders: readonly SerialOrder[],
   viewOf: (world: World) => View,
 ): boolean {
   const drops = (event: Event): boolean =>

@@ -15,7 +15,7 @@ import { outcomeLens } from "../../outcome/compared-state.js";
 import { columnsChanged, historyOf, type Write } from "../../outcome/writes.js";
 import type { Lab } from "../../prepared-design.js";
 import { movesOf, type Trail } from "../../search/search.js";
-import type { Observation } from "../anomaly.js";
+import type { AnomalyDetail } from "../anomaly.js";
 
 /** Two judgements of a request that has just ended ok, which look at its whole run and not at the outcome. */
 
@@ -93,7 +93,7 @@ export const showsValues = memoised(({ steps }: Operation): boolean =>
 );
 
 /** Both read one version of a field and both overwrote it, with different values. */
-export function overwriteBy(lab: Lab, trail: Trail, attempt: Attempt): Observation | undefined {
+export function overwriteBy(lab: Lab, trail: Trail, attempt: Attempt): AnomalyDetail | undefined {
   const { events, writes } = historyOf(trail);
   for (const second of writes.filter(({ by, before }) => by === attempt && before)) {
     const first = writes.findLast(
@@ -141,7 +141,7 @@ function holdsIn(lab: Lab, read: Event, world: World, shown: ReadonlySet<string>
 }
 
 /** The values that it shows held together in no committed state. */
-export function tornReadBy(lab: Lab, trail: Trail, attempt: Attempt): Observation | undefined {
+export function tornReadBy(lab: Lab, trail: Trail, attempt: Attempt): AnomalyDetail | undefined {
   const { operation } = attempt.program;
   const sources = new Set(
     flowOf(operation, lab.design).outputs.flatMap(({ step, term }) => (step.kind === "show" ? term.reads : [])),

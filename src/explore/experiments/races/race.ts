@@ -10,19 +10,19 @@ import type { Trail } from "../../search/search.js";
 import { isStalled, messagesDue } from "../../search/system.js";
 import type { Call } from "../../start/data/world.js";
 import { eventCode } from "../../start/paths/path-names.js";
-import type { Observation } from "../anomaly.js";
+import type { AnomalyDetail } from "../anomaly.js";
 import { sharedKeyIn } from "../faults/shared-keys.js";
 import type { Trial } from "../trial.js";
 import type { Watch } from "../watch-declared-rules.js";
 import { isMadeUpFor, tookAnotherRow } from "./allowances.js";
 import { canExpire, isEcho } from "./kinds.js";
 import { overwriteBy, readsThenOverwrites, showsValues, tornReadBy } from "./overwrites-and-torn-reads.js";
-import { countedIn, type Order, seatsWhere, succeededIn } from "./serial-orders.js";
+import { countedIn, type SerialOrder, seatsWhere, succeededIn } from "./serial-orders.js";
 
 /** Judges each way in which a trial's requests can overlap against the ways in which they can take turns. */
 class Race {
-  private readonly orders: Order[] = [];
-  private late: readonly Order[] | undefined;
+  private readonly orders: SerialOrder[] = [];
+  private late: readonly SerialOrder[] | undefined;
   private readonly viewOf: (world: World) => View;
   private readonly echoes: boolean;
   private readonly expires: boolean;
@@ -37,7 +37,7 @@ class Race {
   }
 
   /** Undefined while something is under way or due. */
-  private orderAt(trail: Trail, settle: (trail: Trail) => Trail): Order | undefined {
+  private orderAt(trail: Trail, settle: (trail: Trail) => Trail): SerialOrder | undefined {
     const { world } = trail;
     if (world.actors.some(isInFlight) || messagesDue(this.trial.lab.machine, world).length > 0) return undefined;
     const settled = settle(trail);
@@ -46,10 +46,10 @@ class Race {
   }
 
   /** The orders in which consumers, still one at a time and in publish order, come after later requests. */
-  private lateOrders(): readonly Order[] {
+  private lateOrders(): readonly SerialOrder[] {
     const { trial } = this;
     if (this.late) return this.late;
-    const late: Order[] = [];
+    const late: SerialOrder[] = [];
     const onWorld = (trail: Trail): void =>
       void late.push(...[this.orderAt(trail, (at) => trial.settled(at)) ?? []].flat());
     const hasConsumers = trial.operations.some((operation) => trial.lab.conflicts.withConsumers(operation).length > 1);
@@ -74,7 +74,7 @@ class Race {
     );
   }
 
-  private harmAgainst(orders: readonly Order[], settled: Trail, view: View): Difference[] {
+  private harmAgainst(orders: readonly SerialOrder[], settled: Trail, view: View): Difference[] {
     const { lab } = this.trial;
     const isRedelivered = this.echoes && this.trial.operations[0]?.trigger.kind === "queue";
     const fault = settled.world.fault ?? (isRedelivered ? "redelivery" : undefined);
@@ -112,7 +112,7 @@ class Race {
       : this.trial.operations.filter(({ trigger }) => trigger.kind !== "poll" && trigger.kind !== "queue").length;
   }
 
-  private unsoundness(last: Trail, settled: Trail): Observation | undefined {
+  private unsoundness(last: Trail, settled: Trail): AnomalyDetail | undefined {
     const view = this.viewOf(settled.world);
     const succeeded = succeededIn(last.world);
     const fair = this.orders.filter(({ trail }) => !trail.world.fault || last.world.fault);
@@ -128,7 +128,7 @@ class Race {
     }
     if (tookAnotherRow(this.trial, last, view, admissible)) return undefined;
     const differences = this.harmAgainst(admissible, settled, view);
-    const explains = (order: Order): boolean =>
+    const explains = (order: SerialOrder): boolean =>
       order.view.key === view.key && order.succeeded.length >= succeeded.length;
     return differences.length > 0 &&
       !this.trial.reordered.has(view.key) &&
@@ -166,7 +166,7 @@ class Race {
     if (error.reason === "deadlock" && !isTriedAgain) this.reportDeadlock(trail);
     if (error.reason !== "unique" || !trail.events.some((event) => event.kind === "end" && event.ending === "failed"))
       return;
-    const failsToo = (order: Order): boolean =>
+    const failsToo = (order: SerialOrder): boolean =>
       historyOf(order.trail).events.some(({ kind, step }) => kind === "error" && step === error.step);
     this.watch.report("loser", trail, "race", () =>
       this.orders.some(failsToo) ? undefined : { kind: "loser", error },

@@ -1,4 +1,4 @@
-import { type Assignment, flowOf } from "../../../analysis/dataflow/flow.js";
+import { flowOf, type SlotAssignment } from "../../../analysis/dataflow/flow.js";
 import { isOnFailurePath } from "../../../analysis/roles/failure-steps.js";
 import type { Actor, World } from "../../../simulate/world.js";
 import type { View } from "../../outcome/view.js";
@@ -9,7 +9,7 @@ import type { Trail } from "../../search/search.js";
 /** The one-at-a-time orders that a race is held against, and which requests each must include. */
 
 /** Some of the requests, run one at a time, and settled. */
-export interface Order {
+export interface SerialOrder {
   readonly trail: Trail;
   readonly view: View;
   readonly omitted: readonly number[];
@@ -32,7 +32,7 @@ export function countedIn({ design, usage }: Lab, trail: Trail): number[] {
   return writes.flatMap((write) => {
     const { by, step, id } = write;
     const { operation } = by.program;
-    const counts = ({ step: at, slot, term }: Assignment): boolean =>
+    const counts = ({ step: at, slot, term }: SlotAssignment): boolean =>
       at === step &&
       term.reads.length > 0 &&
       term.slots.includes(slot) &&

@@ -1,5 +1,5 @@
 import { footprintOfStep } from "../../../analysis/access/footprint.js";
-import { type Assignment, flowOf } from "../../../analysis/dataflow/flow.js";
+import { flowOf, type SlotAssignment } from "../../../analysis/dataflow/flow.js";
 import { partsOf, type Slot } from "../../../analysis/dataflow/slots.js";
 import { groupBy, unique, uniqueBy } from "../../../model/collections.js";
 import type { Operation } from "../../../model/design.js";
@@ -50,7 +50,7 @@ function joining({ search }: Found, layers: Layers, others: readonly Pick<Call, 
 /** The slots in which an operation records a hold that runs out. */
 function holdsTakenBy({ design }: Lab, operation: Operation): Slot[] {
   const { assignments } = flowOf(operation, design);
-  const runsOut = ({ slot, step }: Assignment): boolean =>
+  const runsOut = ({ slot, step }: SlotAssignment): boolean =>
     partsOf(slot).kind === "resource"
       ? ttlOf(design, partsOf(slot).owner) !== undefined && step?.kind === "set" && step.ifAbsent
       : assignments.some(

@@ -16,7 +16,7 @@ import type { Start } from "./world.js";
 
 /** Rows arranged for two requests of one operation, in ways that no single request's path calls for. */
 
-export interface Layout {
+export interface RowArrangement {
   readonly name: string;
   readonly first: Witness;
   readonly joint: Joint;
@@ -31,7 +31,7 @@ function lookupsIn({ usage, design }: Lab, { operation }: Witness, table: string
   });
 }
 
-function layoutOf(lab: Lab, name: string, first: Witness, start: Start, rival: Row): Layout[] {
+function layoutOf(lab: Lab, name: string, first: Witness, start: Start, rival: Row): RowArrangement[] {
   const { operation, params, layers, world } = first;
   const scope = lab.scopeOf(operation);
   const loaded = loadValid(lab, start, scope, brokenInvariants(lab, world, scope));
@@ -52,7 +52,7 @@ function canDiffer(lab: Lab, slot: Slot): boolean {
 }
 
 /** Two rows that differ in a column which names a lock, so that the lock cannot serve both by chance. */
-function underOtherLocks(lab: Lab, witnesses: readonly Witness[], slot: Slot): Layout[] {
+function underOtherLocks(lab: Lab, witnesses: readonly Witness[], slot: Slot): RowArrangement[] {
   const { owner: table, name: column } = partsOf(slot);
   const entity = named(lab.design.entities, table);
   const first = witnesses.find(({ start }) => rowsOf(start, table).length > 1);
@@ -70,7 +70,7 @@ function underOtherLocks(lab: Lab, witnesses: readonly Witness[], slot: Slot): L
 }
 
 /** Two groups of rows that a loop runs over, which name the same two things in opposite orders. */
-function crossed(lab: Lab, witnesses: readonly Witness[], loop: StepOf<"forRows">): Layout[] {
+function crossed(lab: Lab, witnesses: readonly Witness[], loop: StepOf<"forRows">): RowArrangement[] {
   const { design } = lab;
   const table = loop.query.from[0]?.from;
   const entity = typeof table === "string" ? named(design.entities, table) : undefined;
@@ -108,7 +108,7 @@ function crossed(lab: Lab, witnesses: readonly Witness[], loop: StepOf<"forRows"
 }
 
 /** A request on each of two rows, for a call whose key may be the same for both. */
-function onTwoRows(lab: Lab, witnesses: readonly Witness[]): Layout[] {
+function onTwoRows(lab: Lab, witnesses: readonly Witness[]): RowArrangement[] {
   return witnesses
     .flatMap((first) =>
       [...footprintOf(first.operation, lab.design).updates.keys()].flatMap((table) => {
@@ -130,7 +130,7 @@ function onTwoRows(lab: Lab, witnesses: readonly Witness[]): Layout[] {
 }
 
 /** The same for a key of several parts: two rows that differ in just one part which the call's key leaves out. */
-function onSiblingRows(lab: Lab, [first]: readonly Witness[]): Layout[] {
+function onSiblingRows(lab: Lab, [first]: readonly Witness[]): RowArrangement[] {
   if (!first) return [];
   const { callKeys, parameters } = flowOf(first.operation, lab.design);
   const keyed = [...callKeys.values()].flatMap(({ slots }) => slots.flatMap((slot) => lab.usage.domainOf(slot).slots));
@@ -156,7 +156,7 @@ function onSiblingRows(lab: Lab, [first]: readonly Witness[]): Layout[] {
 }
 
 /** `witnesses` are those of one operation that do its work, the most telling first. */
-export function layoutsOf(lab: Lab, witnesses: readonly Witness[]): Layout[] {
+export function layoutsOf(lab: Lab, witnesses: readonly Witness[]): RowArrangement[] {
   const operation = witnesses[0]?.operation;
   if (!operation) return [];
   const locks = flowOf(operation, lab.design).assignments.filter(({ slot }) => lab.usage.namesLock(slot));

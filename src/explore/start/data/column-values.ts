@@ -40,7 +40,7 @@ export interface Leeway {
 }
 
 /** What a column of a given row starts as, and what else it could be without any operation's doing. */
-export interface Range {
+export interface ColumnRange {
   readonly seed: Value;
   readonly free: readonly Value[];
   /** For a number or a time that may be anything in a given row. The solver picks it. */
@@ -92,7 +92,7 @@ export function leastOf(usage: Usage, slot: Slot): number {
   return usage.testsOf(slot).some(isHeldLow) ? Number.NEGATIVE_INFINITY : 0;
 }
 
-function numberRange(usage: Usage, slot: Slot, declared: Value | undefined): Range {
+function numberRange(usage: Usage, slot: Slot, declared: Value | undefined): ColumnRange {
   const allows = (): boolean => false;
   if (isCopy(usage, slot) || (declared !== undefined && isFollower(usage, slot)))
     return { seed: declared ?? 0, free: [], allows };
@@ -113,7 +113,7 @@ function timeUpToNow(step: number): Leeway {
   return { step: -step, bound: START_TIME };
 }
 
-function timeRange(usage: Usage, slot: Slot, column: Column, isMark: boolean): Range {
+function timeRange(usage: Usage, slot: Slot, column: Column, isMark: boolean): ColumnRange {
   const writes = usage.writesTo(slot);
   const tests = usage.testsOf(slot);
   const isNullTested = isMark || tests.some(({ right }) => valuesOf(right).includes(null));
@@ -157,7 +157,7 @@ function isNeverEntered(usage: Usage, slot: Slot, state: Value): boolean {
   return initial.length > 0 && transitions.length > 0 && !entered.has(state);
 }
 
-function discreteRange(usage: Usage, slot: Slot, column: Column): Range {
+function discreteRange(usage: Usage, slot: Slot, column: Column): ColumnRange {
   const writes = usage.writesTo(slot);
   const lifecycle = usage.lifecycleAt(slot);
   const { kind, offset } = usage.domainOf(slot);
@@ -188,7 +188,7 @@ function discreteRange(usage: Usage, slot: Slot, column: Column): Range {
   return { seed, free, allows };
 }
 
-export function columnRange(usage: Usage, entity: Entity, column: Column): Range {
+export function columnRange(usage: Usage, entity: Entity, column: Column): ColumnRange {
   const slot = columnSlot(entity.name, column.name);
   const domain = usage.domainOf(slot);
   const kind = column.kind === "unknown" ? domain.kind : column.kind;

@@ -26,7 +26,7 @@ import { givenTables, seed } from "./given-rows.js";
 import { MOST_TIMERS, waitingFor } from "./timers.js";
 
 /** Data that the design can be in, because its own operations led there. */
-export interface Place {
+export interface ReachedData {
   readonly layers: Layers;
   /** The tables and resources that differ from the place before. Undefined where all may. */
   readonly changed?: readonly string[];
@@ -56,7 +56,7 @@ function isValid(lab: Lab, { operation, start }: Witness, world: World, isAtRest
   return willSettle || wrongMirrors(lab.machine, world, scope.mirrors).every(({ cell }) => (cell?.instance ?? 0) > 0);
 }
 
-function placeAt(lab: Lab, witness: Witness, trail: Trail, depth: number, waiting?: Message): Place[] {
+function placeAt(lab: Lab, witness: Witness, trail: Trail, depth: number, waiting?: Message): ReachedData[] {
   const timers = timersIn(trail.world).filter((timer) => timer !== waiting);
   if (timers.length > MOST_TIMERS || !isValid(lab, witness, trail.world, !waiting && timers.length === 0)) return [];
   const left = waiting?.dueAt === undefined ? trail : { ...trail, world: { ...trail.world, messages: timers } };
@@ -84,7 +84,7 @@ function relaysAfter(lab: Lab, operation: Operation): Operation[] {
   return lab.conflicts.downstreamOf(operation).filter(isRelay);
 }
 
-function placesAt(lab: Lab, witness: Witness, trail: Trail, depth: number): Place[] {
+function placesAt(lab: Lab, witness: Witness, trail: Trail, depth: number): ReachedData[] {
   const { machine } = lab;
   const waiting = trail.world.messages.flatMap((message) => {
     const { consumer, fields, seat, dueAt } = message;
@@ -110,9 +110,9 @@ function placesAt(lab: Lab, witness: Witness, trail: Trail, depth: number): Plac
 function deadLetterPlaces(
   lab: Lab,
   { operation, layers, params }: Witness,
-  after: readonly Place[],
+  after: readonly ReachedData[],
   depth: number,
-): Place[] {
+): ReachedData[] {
   const { fields } = waitingFor(operation, { message_id: "message-1", ...params });
   return lab.machine.consumersOf(queueOf(lab.design, operation)?.deadLetter ?? "").flatMap(({ name }) =>
     [layers, ...after.slice(0, 1).map((place) => place.layers)].map((data) => ({
@@ -125,7 +125,7 @@ function deadLetterPlaces(
 }
 
 /** Gives rows to the given tables whose parents have just got their first. */
-export function withGivenChildren(lab: Lab, place: Place): Place {
+export function withGivenChildren(lab: Lab, place: ReachedData): ReachedData {
   const { layers, changed = [] } = place;
   const tables = new Set(changed.filter((table) => layers.below && rowsIn(layers.below, table).length === 0));
   const children = new Set<Entity>();
@@ -141,7 +141,7 @@ export function withGivenChildren(lab: Lab, place: Place): Place {
 }
 
 /** Where a witness leads: with all that it sets off done, with its outbox not yet relayed, and with each message waiting. */
-export function placesAfter(lab: Lab, witness: Witness, depth: number): Place[] {
+export function placesAfter(lab: Lab, witness: Witness, depth: number): ReachedData[] {
   const places = trailsOf(lab, witness).flatMap((trail) => placesAt(lab, witness, trail, depth));
   return [
     ...places,
@@ -155,7 +155,7 @@ export function placesAfter(lab: Lab, witness: Witness, depth: number): Place[] 
 }
 
 /** Where a witness leads when a step inside `try` fails. Some states are entered in no other way. */
-export function placesAfterCatch(lab: Lab, witness: Witness, depth: number): Place[] {
+export function placesAfterCatch(lab: Lab, witness: Witness, depth: number): ReachedData[] {
   const { operation } = witness;
   const [trail] = allSteps(operation.steps).some(({ kind }) => kind === "try") ? trailsOf(lab, witness) : [];
   const moves = trail ? movesOf(trail) : [];
@@ -168,7 +168,7 @@ export function placesAfterCatch(lab: Lab, witness: Witness, depth: number): Pla
 }
 
 /** Where a witness leads when it crashes half-way. Sweepers have nothing to do anywhere else. */
-export function placesAfterCrash(lab: Lab, witness: Witness, depth: number): Place[] {
+export function placesAfterCrash(lab: Lab, witness: Witness, depth: number): ReachedData[] {
   return trailsOf(lab, witness)
     .flatMap(movesOf)
     .flatMap((move) => {

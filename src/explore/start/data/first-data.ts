@@ -3,7 +3,7 @@ import { unique } from "../../../model/collections.js";
 import type { Lab } from "../../prepared-design.js";
 import type { Derivation, Explorer } from "../derive-by-running.js";
 import { flatten, type Layers, NO_DATA, rowsIn } from "./data.js";
-import { type Place, placesAfter, withGivenChildren } from "./data-after-runs.js";
+import { placesAfter, type ReachedData, withGivenChildren } from "./data-after-runs.js";
 import { givenTables, seed } from "./given-rows.js";
 
 /** The data after the first run of an operation that ends ok and leaves what is `wanted`. */
@@ -34,7 +34,7 @@ function filled(lab: Lab, bare: Layers, explorers: readonly Explorer[]): Layers 
 }
 
 /** Where a derivation starts: with rows in every table that can have some at once, and with the given tables alone. */
-export function firstPlaces(derivation: Derivation): Place[] {
+export function firstPlaces(derivation: Derivation): ReachedData[] {
   const { lab } = derivation;
   const explorers = derivation.explorers.filter(({ operation }) => !derivation.waitsForMessage(operation));
   const given = derivation.tablesInUse().filter(({ name }) => givenTables(lab).has(name));

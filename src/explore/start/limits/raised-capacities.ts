@@ -1,5 +1,5 @@
 import type { Lab } from "../../prepared-design.js";
-import { type Decision, heldBy } from "../../symbolic/decisions.js";
+import { heldBy, type PathDecision } from "../../symbolic/decisions.js";
 import {
   constantOf,
   evaluate,
@@ -23,8 +23,8 @@ import type { Witness } from "../witness.js";
 function loosened(
   lab: Lab,
   sent: Sent,
-  guards: readonly Decision[],
-  kept: readonly Decision[],
+  guards: readonly PathDecision[],
+  kept: readonly PathDecision[],
   room: (given: number) => number,
 ): Sent | undefined {
   const { values } = pastOf(sent.layers);

@@ -30,7 +30,7 @@ function valuesInAnyOrder(params: Row): string {
   return Object.values(params).flatMap(membersOf).sort().join().toLowerCase().replaceAll(" ", "");
 }
 
-export interface Candidate extends Meeting {
+export interface RankedMeeting extends Meeting {
   readonly merit: number;
   /** Alone, only one of the two changes anything. */
   readonly isOneSided: boolean;
@@ -73,7 +73,7 @@ export class Joiner {
     return rememberedProbe(this.lab, loaded.world, requests[seat].operation, requests[seat].params);
   }
 
-  private candidate(first: Witness, joint: Joint, isAligned: boolean, contest = ""): Candidate[] {
+  private candidate(first: Witness, joint: Joint, isAligned: boolean, contest = ""): RankedMeeting[] {
     const { lab, isSelf } = this;
     const { loaded, layers, requests } = joint;
     const [{ params: firstParams }, { operation, params }] = requests;
@@ -118,7 +118,7 @@ export class Joiner {
   }
 
   /** With numbers that let the rival through too and, for the closest pairs, with those that they contend for. */
-  private solved(first: Witness, plain: Joint, wanted: Witness, isAligned: boolean): Candidate[] {
+  private solved(first: Witness, plain: Joint, wanted: Witness, isAligned: boolean): RankedMeeting[] {
     const { lab, scope } = this;
     if (!this.weighsNumbers) return this.candidate(first, plain, isAligned);
     const getsThrough = (joint: Joint): boolean => {
@@ -139,7 +139,7 @@ export class Joiner {
     return [...own, ...contestsOf(lab, scope, joint).flatMap((each, at) => this.candidate(first, each, true, `${at}`))];
   }
 
-  private candidatesFrom(first: Witness, rivals: readonly Witness[]): Candidate[] {
+  private candidatesFrom(first: Witness, rivals: readonly Witness[]): RankedMeeting[] {
     const { lab, scope, isSelf, rival } = this;
     const data = load(lab, slice(first.layers, scope));
     if (!data) return [];
@@ -168,7 +168,7 @@ export class Joiner {
   }
 
   /** Both requests on the first rows, reaching for the same free range. */
-  private inFreeRange(first: Witness): Candidate[] {
+  private inFreeRange(first: Witness): RankedMeeting[] {
     const { lab, rival } = this;
     if (this.isSelf || !rangeBeyond(lab, first.operation, first.start)) return [];
     const loaded = load(lab, slice(first.layers, this.scope));
@@ -191,7 +191,7 @@ export class Joiner {
     return roomy ? { ...first, ...roomy } : first;
   }
 
-  candidates(): Candidate[] {
+  candidates(): RankedMeeting[] {
     const rivals = this.rival
       .best()
       .filter((witness, index) => witness.acts || witness.endsOk || index === 0)

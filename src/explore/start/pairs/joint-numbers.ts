@@ -7,7 +7,7 @@ import type { Lab, Scope } from "../../prepared-design.js";
 import { drain } from "../../run.js";
 import { eventsOf, type Trail } from "../../search/search.js";
 import { formsOf, hasForms } from "../../symbolic/data-formulas.js";
-import { type Decision, heldBy } from "../../symbolic/decisions.js";
+import { heldBy, type PathDecision } from "../../symbolic/decisions.js";
 import { type Conjunction, evaluate, plus, positive, scaled, unknownsIn, type Values } from "../../symbolic/linear.js";
 import { solve } from "../../symbolic/solver.js";
 import { Trace } from "../../symbolic/trace.js";
@@ -32,7 +32,7 @@ export interface Joint {
 const MOST_GUARDS = 4;
 const MOST_CONTESTS = 4;
 
-function isOpen({ otherwise }: Decision): boolean {
+function isOpen({ otherwise }: PathDecision): boolean {
   return otherwise.some((way) => unknownsIn(way).size > 0);
 }
 
@@ -55,7 +55,7 @@ class JointSolver {
   }
 
   /** The decisions of each of these seats, run one after the other. */
-  decisions(...seats: readonly (0 | 1)[]): Decision[][] {
+  decisions(...seats: readonly (0 | 1)[]): PathDecision[][] {
     const { lab, joint } = this;
     const trace = new Trace(lab, this.scope, joint.loaded, this.values);
     let { world } = joint.loaded;
@@ -90,7 +90,7 @@ class JointSolver {
     );
   }
 
-  flipped(decisions: readonly Decision[], index: number, kept: Conjunction): Joint[] {
+  flipped(decisions: readonly PathDecision[], index: number, kept: Conjunction): Joint[] {
     const { lab, joint } = this;
     const all = [...conditionsOf(joint.layers), ...kept, ...heldBy(decisions.slice(0, index))];
     const [apart, ways] = [this.apart(), decisions[index]?.otherwise ?? []];

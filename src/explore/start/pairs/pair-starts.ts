@@ -4,7 +4,7 @@ import { sharedKey } from "../../search/world-key.js";
 import type { Layers, Loaded } from "../data/data.js";
 import type { Call } from "../data/world.js";
 import type { Found } from "../find-witnesses.js";
-import { type Candidate, Joiner } from "./join-requests.js";
+import { Joiner, type RankedMeeting } from "./join-requests.js";
 
 /** Two requests and the data that they meet in. */
 export interface Meeting {
@@ -18,7 +18,7 @@ const MOST_ONE_SIDED = 3;
 const MOST_PROBED = 3;
 
 /** By merit, but with a real contest for each way of aiming the two before any way gets other amounts. */
-function ranked(candidates: readonly Candidate[]): Candidate[] {
+function ranked(candidates: readonly RankedMeeting[]): RankedMeeting[] {
   const sorted = candidates.toSorted((x, y) => y.merit - x.merit);
   const contests = groupsOf(
     sorted.filter(({ contends }) => contends),
@@ -48,7 +48,7 @@ export function meetingsOf(lab: Lab, a: Found, b: Found): Meeting[] {
     ...(a === b ? [] : new Joiner(lab, b, a.search).candidates()),
   ];
   const seen = new Set<string>();
-  const chosen: Candidate[] = [];
+  const chosen: RankedMeeting[] = [];
   for (const candidate of ranked(candidates)) {
     const { calls, loaded, sort, isOneSided } = candidate;
     const identity = calls.map((call) => JSON.stringify(call)).sort() + sharedKey(lab.machine, loaded.world);

@@ -4,7 +4,7 @@ import type { Lab } from "../../prepared-design.js";
 import { drain } from "../../run.js";
 import { eventsOf, type Trail } from "../../search/search.js";
 import { formsOf, revaluedRow, withForms } from "../../symbolic/data-formulas.js";
-import { type Decision, heldBy } from "../../symbolic/decisions.js";
+import { heldBy, type PathDecision } from "../../symbolic/decisions.js";
 import { type Condition, type Conjunction, plus, unknownsIn, type Values } from "../../symbolic/linear.js";
 import { solve } from "../../symbolic/solver.js";
 import { Trace } from "../../symbolic/trace.js";
@@ -34,7 +34,7 @@ interface Traced {
   /** With their unknowns. */
   readonly params: Row;
   /** For each way that the request's choices can go: those of the start itself, and then those of the runs. */
-  readonly runs: readonly (readonly Decision[])[];
+  readonly runs: readonly (readonly PathDecision[])[];
 }
 
 export function traced(lab: Lab, sent: Sent): Traced {
@@ -65,7 +65,7 @@ export function whenSentAgain(key: string): string {
 }
 
 /** The start's own decisions are never flipped: they keep it valid. */
-export function canFlip({ key, otherwise }: Decision): boolean {
+export function canFlip({ key, otherwise }: PathDecision): boolean {
   return otherwise.length > 0 && !key.startsWith(" ");
 }
 
@@ -77,7 +77,7 @@ export function solveWay(way: Conjunction, kept: Conjunction, values: Values): V
 }
 
 /** An earlier decision of the run says the exact opposite, so no other data would help. */
-function isRuledOut(way: Conjunction, earlier: readonly Decision[]): boolean {
+function isRuledOut(way: Conjunction, earlier: readonly PathDecision[]): boolean {
   const opposes = (a: Condition, b: Condition): boolean => {
     const { constant, terms } = plus(a.form, b.form);
     return a.is === "not negative" && b.is === a.is && terms.size === 0 && constant === -1;

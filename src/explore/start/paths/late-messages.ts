@@ -2,14 +2,18 @@ import { overlaps } from "../../../analysis/access/conflicts.js";
 import { groupsOf, uniqueBy } from "../../../model/collections.js";
 import { revaluedRow } from "../../symbolic/data-formulas.js";
 import { pastOf } from "../data/data.js";
-import { type Place, placesAfter } from "../data/data-after-runs.js";
+import { placesAfter, type ReachedData } from "../data/data-after-runs.js";
 import type { Derivation, Explorer } from "../derive-by-running.js";
 
 /** A message may wait while another request runs, so its consumer is also tried on what that request leaves. */
 
 const MOST_PLACES = 2;
 
-function afterRequest({ lab }: Derivation, { search }: Explorer, { layers, message, depth }: Place): Place[] {
+function afterRequest(
+  { lab }: Derivation,
+  { search }: Explorer,
+  { layers, message, depth }: ReachedData,
+): ReachedData[] {
   if (!message) return [];
   const witnesses = search.witnessesIn(layers).filter(({ acts, endsOk }) => acts && endsOk);
   return uniqueBy(witnesses, ({ path }) => path)

@@ -1,6 +1,6 @@
 import { isOrdering } from "../../../analysis/dataflow/comparisons.js";
 import type { Domain } from "../../../analysis/dataflow/domains.js";
-import { type Assignment, flowOf, type Test } from "../../../analysis/dataflow/flow.js";
+import { flowOf, type SlotAssignment, type Test } from "../../../analysis/dataflow/flow.js";
 import { partsOf, type Slot } from "../../../analysis/dataflow/slots.js";
 import { valuesOf } from "../../../analysis/dataflow/terms.js";
 import { memoised, unique } from "../../../model/collections.js";
@@ -80,7 +80,7 @@ interface Use {
   readonly tests: readonly Test[];
   /** The slots that it is tested for equality with. */
   readonly compared: readonly Slot[];
-  readonly stored: readonly Assignment[];
+  readonly stored: readonly SlotAssignment[];
   /** The literals that it is tested against. */
   readonly tested: readonly Value[];
   /** NULL, where a test asks for it. */

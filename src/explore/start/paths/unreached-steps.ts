@@ -1,7 +1,7 @@
 import { type Footprint, footprintOf, resourcesWritten, tablesWritten } from "../../../analysis/access/footprint.js";
 import { unique } from "../../../model/collections.js";
 import { type Layers, rowsIn } from "../data/data.js";
-import { type Place, placesAfterCrash } from "../data/data-after-runs.js";
+import { placesAfterCrash, type ReachedData } from "../data/data-after-runs.js";
 import { namesIn } from "../data/data-outline.js";
 import { seed } from "../data/given-rows.js";
 import { type Derivation, type Explorer, MOST_OUTLINES } from "../derive-by-running.js";
@@ -86,7 +86,7 @@ function makeUpRows(derivation: Derivation, from: Layers): void {
 }
 
 /** Each is tried only for what those before it have left unreached. */
-export function tryLastResorts(derivation: Derivation, [fullest]: readonly Place[]): void {
+export function tryLastResorts(derivation: Derivation, [fullest]: readonly ReachedData[]): void {
   comeBetween(derivation);
   changeTwoAtOnce(derivation);
   widenSights(derivation);

@@ -15,7 +15,7 @@ import { statementsIn } from "../../../sql/walk.js";
 import type { Reply } from "../live.js";
 import type { Layout } from "../scratch/layout.js";
 
-export interface Context {
+export interface MongoContext {
   readonly db: Db;
   readonly layout: Layout;
   readonly options: { readonly session?: ClientSession; readonly comment?: string };
@@ -67,7 +67,7 @@ function returned(
   return { rows: items.length > 0 ? evaluated(layout, query, new Map([[table, found]])) : [], count: found.length };
 }
 
-async function select({ db, layout, options }: Context, query: Select): Promise<Answer> {
+async function select({ db, layout, options }: MongoContext, query: Select): Promise<Answer> {
   const isPlain = query.from.length === 1 && statementsIn(query).length === 1;
   const found = new Map<Table, Document[]>();
   for (const table of tablesNamed(query).map((name) => layout.schema.table(name)))
@@ -82,7 +82,7 @@ async function select({ db, layout, options }: Context, query: Select): Promise<
 }
 
 async function insertRow(
-  context: Context,
+  context: MongoContext,
   insert: Insert,
   table: Table,
   given: ReturnType<typeof rowsOf>[0],
@@ -119,7 +119,7 @@ async function insertRow(
   return set && (!test || evaluated(layout, test, new Map([[table, [value]]])).length > 0) ? value : null;
 }
 
-async function insert(context: Context, statement: Insert, done: readonly string[] | undefined): Promise<Answer> {
+async function insert(context: MongoContext, statement: Insert, done: readonly string[] | undefined): Promise<Answer> {
   const table = context.layout.schema.table(statement.table);
   const all = rowsOf(statement);
   const documents: (Document | null)[] = [];
@@ -131,7 +131,7 @@ async function insert(context: Context, statement: Insert, done: readonly string
 
 /** With `done` it changes only the next document, as the server does between the pauses of an updateMany. */
 async function change(
-  { db, layout, options }: Context,
+  { db, layout, options }: MongoContext,
   write: Update | Delete,
   done: readonly string[] | undefined,
 ): Promise<Answer> {
@@ -160,7 +160,11 @@ async function change(
   return { rows: [], count, rest };
 }
 
-export function perform(context: Context, statement: Statement, done: readonly string[] | undefined): Promise<Answer> {
+export function perform(
+  context: MongoContext,
+  statement: Statement,
+  done: readonly string[] | undefined,
+): Promise<Answer> {
   const entityOf = (name: string): Table["entity"] => context.layout.schema.table(name).entity;
   if (statementsIn(statement).some((part) => part.kind === "select" && part.lock))
     throw new Untranslatable("MongoDB has no locking read");

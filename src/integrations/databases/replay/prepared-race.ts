@@ -35,7 +35,7 @@ function checkWhole({ unread }: Design, { tables }: Layout): void {
 }
 
 /** One race on one design, as the model runs it and ready to be run on a server. */
-export class Stage {
+export class PreparedRace {
   readonly machine: Machine;
   readonly start: World;
   readonly predicted: Trail;

@@ -13,14 +13,14 @@ import { printStepLine } from "../../../write/steps.js";
 import type { Shadowed } from "../../redis/replay-commands.js";
 import { predictedText } from "../../redis/wire.js";
 
-export interface Entry {
+export interface RecordedStep {
   readonly actor: string;
   readonly step: string;
   readonly result: string;
 }
 
-export interface Account {
-  readonly entries: readonly Entry[];
+export interface RaceRecord {
+  readonly entries: readonly RecordedStep[];
   /** The settled data and effects. */
   readonly facts: readonly string[];
 }
@@ -77,7 +77,7 @@ function answerOf({ kind, exchange }: Event, heard: Shadowed | undefined): strin
   return kind === "redis" && exchange ? (heard?.answers.get(exchange) ?? predictedText(exchange)) : undefined;
 }
 
-function entryOf(event: Event, { database }: Design, heard?: Shadowed): Entry[] {
+function entryOf(event: Event, { database }: Design, heard?: Shadowed): RecordedStep[] {
   const { by, step } = event;
   const result = event.exchange ? answerOf(event, heard) : resultOf(event);
   if (!by || result === undefined) return [];
@@ -104,7 +104,7 @@ export function outcomeOf(design: Design, world: World): string {
 }
 
 /** `heard` is what a Redis answered to the run's commands. */
-export function accountOf(design: Design, trail: Trail, heard?: Shadowed): Account {
+export function accountOf(design: Design, trail: Trail, heard?: Shadowed): RaceRecord {
   const facts = [...factsOf(design, trail.world), ...(heard?.strays ?? []).map((stray) => `in Redis, ${stray}`)];
   return { entries: eventsOf(trail).flatMap((event) => entryOf(event, design, heard)), facts };
 }

@@ -14,12 +14,12 @@ import { ServerError } from "../failure.js";
 import type { Host } from "../live.js";
 import { NotReplayable } from "../scratch/layout.js";
 import { isLost } from "../scratch/scratch.js";
-import { Stage } from "./prepared-race.js";
-import { type Account, accountOf, outcomeOf } from "./race-record.js";
+import { PreparedRace } from "./prepared-race.js";
+import { accountOf, outcomeOf, type RaceRecord } from "./race-record.js";
 
-export interface Trial {
-  readonly predicted: Account;
-  readonly observed: Account;
+export interface ReplayedRace {
+  readonly predicted: RaceRecord;
+  readonly observed: RaceRecord;
   /** The race happened, or the fix held. */
   readonly passed: boolean;
 }
@@ -30,12 +30,12 @@ export interface Skipped {
 
 export interface Replay {
   readonly finding: Finding;
-  readonly race: Trial | Skipped;
+  readonly race: ReplayedRace | Skipped;
   /** Absent where the race was skipped or has no verified fix. */
-  readonly fix?: { readonly title: string; readonly trial: Trial | Skipped };
+  readonly fix?: { readonly title: string; readonly trial: ReplayedRace | Skipped };
 }
 
-export function isTrial(result: Trial | Skipped | undefined): result is Trial {
+export function isTrial(result: ReplayedRace | Skipped | undefined): result is ReplayedRace {
   return result !== undefined && "passed" in result;
 }
 
@@ -46,10 +46,10 @@ type RedisSource = () => Promise<RedisServer>;
 
 const NO_RACE = "it comes from one request alone, a fault or background work, not from a race between requests";
 
-type Judge = (stage: Stage, observed: Trail) => boolean;
+type Judge = (stage: PreparedRace, observed: Trail) => boolean;
 
 /** Each actor's own answers. Where it waited on the way makes no difference to them. */
-function answersIn({ entries }: Account): string {
+function answersIn({ entries }: RaceRecord): string {
   const answers = entries.filter(({ result }) => result !== "waits");
   return JSON.stringify(answers.toSorted((a, b) => a.actor.localeCompare(b.actor)));
 }
@@ -64,7 +64,7 @@ function isReproduced(finding: Finding): Judge {
 }
 
 /** Whether the model reaches the outcome in some order, or with only some of the requests run one at a time. */
-function isForeseen({ machine, race, start }: Stage, outcome: string): boolean {
+function isForeseen({ machine, race, start }: PreparedRace, outcome: string): boolean {
   const operations = operationsIn(machine, race);
   const polls = operations.filter(({ trigger }) => trigger.kind === "poll");
   return [1, Number.POSITIVE_INFINITY].some((overlap) => {
@@ -95,9 +95,9 @@ async function attempt(
   judge: Judge,
   source: ServerSource,
   redis?: RedisSource,
-): Promise<Trial | Skipped> {
+): Promise<ReplayedRace | Skipped> {
   try {
-    const stage = new Stage(design, race);
+    const stage = new PreparedRace(design, race);
     const trail = stage.sendsSql ? await stage.runOn(await source(stage.engine)) : stage.predicted;
     const server = stage.usesRedis ? await redis?.() : undefined;
     const heard = await server?.inKeyspace((keyspace) => shadow(design, trail, keyspace));

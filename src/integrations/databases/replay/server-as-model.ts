@@ -3,7 +3,6 @@ import { levelOn } from "../../../model/engines/index.js";
 import type { Control, Isolation, Row, Select, Statement } from "../../../model/sql.js";
 import { isRefusal } from "../../../simulate/database/index.js";
 import type {
-  Answer,
   Commit,
   Database,
   DatabaseState,
@@ -13,6 +12,7 @@ import type {
   Refusal,
   Session,
   Snapshot,
+  StatementResult,
 } from "../../../simulate/database/types.js";
 import type { Live, Reply } from "../live.js";
 import { type Layout, NotReplayable } from "../scratch/layout.js";
@@ -148,7 +148,7 @@ export class Bridge implements Database<LiveState> {
     return this.#refreshed(answered(after, session, false));
   }
 
-  query(snapshot: Snapshot, query: Select, environment: Environment): Answer {
+  query(snapshot: Snapshot, query: Select, environment: Environment): StatementResult {
     return this.model.query(snapshot, query, environment);
   }
 

@@ -5,14 +5,14 @@ import { ruleLine } from "../../../report/text/heading.js";
 import { indent, paragraphs, WIDTH, wrap } from "../../../report/text/layout.js";
 import type { Style } from "../../../report/text/style.js";
 import { labelled, tableLines } from "../../../report/text/table.js";
-import type { Entry } from "./race-record.js";
-import { isTrial, type Replay, type Trial } from "./replay.js";
+import type { RecordedStep } from "./race-record.js";
+import { isTrial, type Replay, type ReplayedRace } from "./replay.js";
 
 const INNER = WIDTH - 2;
 
 /** The server's steps in its own order, each beside the model's answer to the same step; then those it never took. */
-function stepRows({ predicted, observed }: Trial): string[][] {
-  const keyOf = ({ actor, step, result }: Entry): string => JSON.stringify([actor, step, result === "waits"]);
+function stepRows({ predicted, observed }: ReplayedRace): string[][] {
+  const keyOf = ({ actor, step, result }: RecordedStep): string => JSON.stringify([actor, step, result === "waits"]);
   const expected = groupBy(predicted.entries, keyOf);
   const rows = observed.entries.map((entry) => {
     const prediction = expected.get(keyOf(entry))?.shift();
@@ -24,7 +24,7 @@ function stepRows({ predicted, observed }: Trial): string[][] {
   return [...rows, ...untaken.map(({ actor, step, result }) => [actor, step, result, "-"])];
 }
 
-function trialLines(trial: Trial, style: Style): string[] {
+function trialLines(trial: ReplayedRace, style: Style): string[] {
   const facts = (label: string, all: readonly string[]): [string, string][] =>
     (all.length > 0 ? all : ["nothing"]).map((fact, at) => [at === 0 ? label : "", fact]);
   const { predicted, observed } = trial;
@@ -51,7 +51,7 @@ function fixBlocks({ fix }: Replay, style: Style): string[][] {
   return [heading, trialLines(trial, style), [verdict]];
 }
 
-function replayBlocks(replay: Replay, race: Trial, style: Style): string[][] {
+function replayBlocks(replay: Replay, race: ReplayedRace, style: Style): string[][] {
   const { id, message, start = [], actors = [] } = replay.finding;
   const cast = [
     ...start.map((text, at): [string, string] => [at === 0 ? "start" : "", text]),
@@ -75,7 +75,7 @@ export function replayLines(replays: readonly Replay[], style: Style): string[] 
   const skipped = replays.flatMap(({ finding, race }) =>
     isTrial(race) ? [] : wrap(`${finding.id}: ${race.reason}`, "  - "),
   );
-  const passed = (trials: readonly Trial[]): number => trials.filter((trial) => trial.passed).length;
+  const passed = (trials: readonly ReplayedRace[]): number => trials.filter((trial) => trial.passed).length;
   const total = `${passed(races)} of ${counted(races.length, "race")} reproduced; ${passed(fixes)} of ${counted(fixes.length, "fix", "fixes")} held.`;
   return paragraphs([
     ...replays.flatMap((replay) => (isTrial(replay.race) ? replayBlocks(replay, replay.race, style) : [])),

@@ -8,7 +8,7 @@ import { scaleOf } from "../../../simulate/expression/conversion.js";
 import { serialValue } from "../../../simulate/generated.js";
 import { column as columnExpr, literal } from "../../../sql/build.js";
 import { type Layout, NotReplayable } from "./layout.js";
-import { type Command, renderCondition, renderKeyPart, renderStatement, renderTrigger } from "./render.js";
+import { type RenderedSql, renderCondition, renderKeyPart, renderStatement, renderTrigger } from "./render.js";
 
 function names(layout: Layout, columns: readonly string[]): string {
   return columns.map(layout.vendor.quote).join(", ");
@@ -103,7 +103,7 @@ function addForeignKey(layout: Layout, key: ForeignKey): string {
   ].join("");
 }
 
-function insertRow(layout: Layout, { name, entity }: Table, row: Row): Command {
+function insertRow(layout: Layout, { name, entity }: Table, row: Row): RenderedSql {
   const columnNames = entity.columns.filter(({ computed }) => !computed).map((column) => column.name);
   const values = [columnNames.map((column) => literal(row[column] ?? null))];
   const insert: Insert = { kind: "insert", with: [], table: name, columns: columnNames, values, returning: [] };
@@ -111,9 +111,9 @@ function insertRow(layout: Layout, { name, entity }: Table, row: Row): Command {
 }
 
 /** Makes the tables and fills them. Foreign keys and triggers come last, so that the rows go in as they are. */
-export function definitionOf(layout: Layout, rowsOf: (table: string) => readonly Row[]): Command[] {
+export function definitionOf(layout: Layout, rowsOf: (table: string) => readonly Row[]): RenderedSql[] {
   const tables = [...layout.tables.values()];
-  const plain = (sql: string): Command => ({ sql, parameters: [] });
+  const plain = (sql: string): RenderedSql => ({ sql, parameters: [] });
   const { dialect } = layout.schema;
   const needsCollation =
     dialect === "postgres" && tables.some(({ entity }) => entity.columns.some((each) => ignoresCase(each, dialect)));

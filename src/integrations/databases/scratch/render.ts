@@ -10,9 +10,9 @@ import { printTrigger } from "../../../sql/print-trigger.js";
 import { kindOfType } from "../../../sql/types.js";
 import { callHook } from "./functions.js";
 import type { Layout } from "./layout.js";
-import { Rewriter, type Slot, TABLE_MARK } from "./rewrite.js";
+import { type BoundValue, Rewriter, TABLE_MARK } from "./rewrite.js";
 
-export interface Command {
+export interface RenderedSql {
   readonly sql: string;
   readonly parameters: readonly Value[];
   /** Sent just before it. */
@@ -27,8 +27,8 @@ const LARGEST_INT = 2 ** 31 - 1;
 
 function hooksFor(
   layout: Layout,
-  slots: readonly Slot[],
-  fill: (slot: Required<Omit<Slot, "sql">>) => string,
+  slots: readonly BoundValue[],
+  fill: (slot: Required<Omit<BoundValue, "sql">>) => string,
 ): PrintHooks {
   return {
     name: (name) => (name.startsWith(TABLE_MARK) ? layout.qualified(name.slice(1)) : layout.vendor.quote(name)),
@@ -42,7 +42,7 @@ function hooksFor(
 }
 
 /** The SQL to send for a statement. None of the design's own text is in it but quoted names. */
-export function renderStatement(layout: Layout, statement: Statement, environment: Environment): Command {
+export function renderStatement(layout: Layout, statement: Statement, environment: Environment): RenderedSql {
   const { dialect } = layout.schema;
   const rewriter = new Rewriter(layout, environment);
   const rewritten = rewriter.statement(statement);
@@ -69,7 +69,7 @@ export function renderStatement(layout: Layout, statement: Statement, environmen
   };
 }
 
-export function renderControl(layout: Layout, control: Control): Command {
+export function renderControl(layout: Layout, control: Control): RenderedSql {
   const name = (each: string): string => ("name" in control ? layout.vendor.quote(each) : layout.qualified(each));
   const savepoints = Number(control.kind === "savepoint") - Number(control.kind === "release");
   return { sql: printControl(control, layout.schema.dialect, name), parameters: [], savepoints };

@@ -25,7 +25,7 @@ import { withImplied } from "./column-defaults.js";
 import { type Layout, NotReplayable, storedAs, typeOfValue } from "./layout.js";
 import type { StorageType } from "./vendor.js";
 
-export interface Slot {
+export interface BoundValue {
   readonly value: Value;
   /** Undefined for NULL, and for a whole number that must stand in the text, such as a position in ORDER BY. */
   readonly type: StorageType | undefined;
@@ -38,7 +38,7 @@ export const TABLE_MARK = "\0";
 
 export class Rewriter {
   /** A variable of the result is named by its position here. */
-  readonly slots: Slot[] = [];
+  readonly slots: BoundValue[] = [];
   #ownerOf: (column: ColumnExpr) => string | undefined = () => undefined;
   #commonNames: readonly string[] = [];
 
@@ -90,7 +90,7 @@ export class Rewriter {
     return this.#add({ value, type: value === null ? undefined : type });
   }
 
-  #add(slot: Slot): Expr {
+  #add(slot: BoundValue): Expr {
     return { kind: "variable", name: String(this.slots.push(slot) - 1) };
   }
 

@@ -3,12 +3,12 @@ import { unique } from "../../../model/collections.js";
 import type { Control, Isolation, Row, Statement, Value } from "../../../model/sql.js";
 import type { Environment, Session } from "../../../simulate/database/types.js";
 import { ownerOfSession } from "../../../simulate/world.js";
-import type { Result } from "../connect.js";
+import type { QueryResult } from "../connect.js";
 import { ServerError } from "../failure.js";
 import type { Live, Reply } from "../live.js";
 import { definitionOf } from "./definition.js";
 import type { Layout } from "./layout.js";
-import { type Command, renderControl, renderStatement } from "./render.js";
+import { type RenderedSql, renderControl, renderStatement } from "./render.js";
 import { type Client, isLost, type Scratch } from "./scratch.js";
 
 interface Line {
@@ -21,20 +21,20 @@ interface Line {
   reply?: Reply;
 }
 
-type Work = (line: Line) => Promise<Result & { readonly insertId?: Value }>;
+type Work = (line: Line) => Promise<QueryResult & { readonly insertId?: Value }>;
 
 const POLL_MILLISECONDS = 3;
 /** Where the server does not show who waits, a statement that is silent for this long is taken to wait. */
 const PATIENCE_MILLISECONDS = 750;
 
-function rowsOf({ rows }: Result): Row[] {
+function rowsOf({ rows }: QueryResult): Row[] {
   const plain = (value: unknown): Value =>
     value === null || typeof value === "number" || typeof value === "boolean" ? value : String(value);
   return rows.map((row) => Object.fromEntries(Object.entries(row).map(([name, value]) => [name, plain(value)])));
 }
 
 /** Whether every waiter waits, at some remove, for a connection that is not waiting. If not, a deadlock is about to end. */
-function isAtRest(waiters: readonly number[], waits: Result["rows"]): boolean {
+function isAtRest(waiters: readonly number[], waits: QueryResult["rows"]): boolean {
   const holdersOf = (id: number): number[] => waits.filter((w) => Number(w.waiter) === id).map((w) => Number(w.holder));
   const rests = (id: number, path: readonly number[]): boolean =>
     !waiters.includes(id) ||
@@ -43,7 +43,7 @@ function isAtRest(waiters: readonly number[], waits: Result["rows"]): boolean {
 }
 
 /** The connections to a SQL server. */
-export class Sessions implements Live<Command> {
+export class Sessions implements Live<RenderedSql> {
   readonly #lines = new Map<Session, Line>();
   readonly #connections = new Map<number, Line>();
   #failure: unknown;
@@ -67,7 +67,7 @@ export class Sessions implements Live<Command> {
     return sessions;
   }
 
-  render(statement: Statement | Control, environment: Environment): Command {
+  render(statement: Statement | Control, environment: Environment): RenderedSql {
     return "with" in statement
       ? renderStatement(this.layout, statement, environment)
       : renderControl(this.layout, statement);
@@ -85,7 +85,7 @@ export class Sessions implements Live<Command> {
     line.open = { single, savepoints: 0 };
   }
 
-  send(session: Session, command?: Command): Promise<void> {
+  send(session: Session, command?: RenderedSql): Promise<void> {
     const { vendor, schema } = this.layout;
     return this.#step(session, async (line) => {
       const { isolation, single = false } = line.beginning ?? {};
@@ -131,7 +131,7 @@ export class Sessions implements Live<Command> {
     const { schema, vendor } = this.layout;
     if (!schema.features.lockedTables.has(table)) return this.rows(table);
     try {
-      let result: Result | undefined;
+      let result: QueryResult | undefined;
       for (const sql of vendor.peek(this.layout.qualified(table))) result = await this.observer.query(sql);
       return result && rowsOf(result);
     } catch (error) {

@@ -5,7 +5,7 @@ import { ServerError } from "../failure.js";
 import type { Live, Reply } from "../live.js";
 import type { Layout } from "../scratch/layout.js";
 import { quote, renderStatement } from "./render.js";
-import type { Output, Shell } from "./shell.js";
+import type { Shell, ShellOutput } from "./shell.js";
 
 interface Command {
   readonly sql: string;
@@ -31,7 +31,7 @@ const REASONS: readonly (readonly [RegExp, Refusal["reason"]])[] = [
 /** A statement waits if it sits out both of these busy timeouts. Load can make it late once, but hardly twice. */
 const PROBES_MILLISECONDS = [60, 250];
 
-export function checked(output: Output): Output {
+export function checked(output: ShellOutput): ShellOutput {
   if (output.error !== undefined) throw new ServerError(output.error, "SQLITE_ERROR");
   return output;
 }
@@ -93,7 +93,7 @@ export class SqliteSessions implements Live<Command> {
     return line;
   }
 
-  #attempt({ shell }: Line, { sql }: Command, timeout: number): Promise<Output> {
+  #attempt({ shell }: Line, { sql }: Command, timeout: number): Promise<ShellOutput> {
     return shell.run(`PRAGMA busy_timeout = ${timeout}`, sql, "SELECT changes() AS count, last_insert_rowid() AS id");
   }
 
@@ -116,7 +116,7 @@ export class SqliteSessions implements Live<Command> {
     }
   }
 
-  async #answer(line: Line, { kind }: Command, { results, error }: Output): Promise<void> {
+  async #answer(line: Line, { kind }: Command, { results, error }: ShellOutput): Promise<void> {
     if (error !== undefined) {
       line.reply = await this.#refusal(line, error, line.state === "open" && !LOCKED.test(error));
       return;

@@ -7,7 +7,7 @@ import { ServerError, withinTime } from "../failure.js";
 
 const TIME_LIMIT_MILLISECONDS = 30_000;
 
-export interface Output {
+export interface ShellOutput {
   /** Of each statement that gave any. */
   readonly results: readonly (readonly Row[])[];
   /** The first error's words. */
@@ -41,9 +41,9 @@ export class Shell {
   }
 
   /** Answers and errors come on two streams, so each is given a last line to wait for. */
-  run(...statements: readonly string[]): Promise<Output> {
+  run(...statements: readonly string[]): Promise<ShellOutput> {
     const mark = this.#mark;
-    const answer = new Promise<Output>((resolve, reject) => {
+    const answer = new Promise<ShellOutput>((resolve, reject) => {
       this.#listener = () => {
         const { stdout, stderr } = this.#heard;
         if (stdout.includes(mark) && stderr.includes(`table: ${mark}`)) resolve(this.#output());
@@ -59,7 +59,7 @@ export class Shell {
     this.#child.kill("SIGKILL");
   }
 
-  #output(): Output {
+  #output(): ShellOutput {
     const { stdout, stderr } = this.#heard;
     [this.#heard.stdout, this.#heard.stderr, this.#listener] = ["", "", undefined];
     const lists = stdout.slice(0, stdout.indexOf(this.#mark)).match(/^\[.*?\}\]$/gms) ?? [];

@@ -1,7 +1,7 @@
 import type { Passage } from "../../markdown/document.js";
 import type { Known } from "../notation.js";
 import { parseLabel } from "../states/label.js";
-import { type End, endOf, type Move, namesIn } from "../states/moves.js";
+import { type DrawnMove, type End, endOf, namesIn } from "../states/moves.js";
 
 /** One place in a line of arrows, with the arrow that leads to it. */
 export interface Stop {
@@ -99,8 +99,8 @@ export function chainOf(line: Passage, known: Known): Chain | undefined {
 }
 
 /** The moves between the stops that are states. Those between them that are not become the event. */
-export function movesOf(stops: readonly Stop[], remark: string, isState: (name: string) => boolean): Move[] {
-  const moves: Move[] = [];
+export function movesOf(stops: readonly Stop[], remark: string, isState: (name: string) => boolean): DrawnMove[] {
+  const moves: DrawnMove[] = [];
   let source: { stop: Stop; end: End } | undefined;
   let between: string[] = [];
   for (const [index, stop] of stops.entries()) {
@@ -127,6 +127,6 @@ export function movesOf(stops: readonly Stop[], remark: string, isState: (name: 
 }
 
 /** The moves of a cell that holds nothing but transitions. */
-export function movesOfLine(cell: Passage, known: Known): Move[] {
+export function movesOfLine(cell: Passage, known: Known): DrawnMove[] {
   return cell.lines().flatMap((line) => movesOf(chainOf(line, known)?.stops ?? [], "", () => true));
 }

@@ -1,10 +1,10 @@
 import { groupBy } from "../../../model/collections.js";
 import type { Draft } from "../../draft.js";
-import { type Block, captionOf, type Fence, type List, type Passage, textOf } from "../../markdown/document.js";
+import { type Block, captionOf, type Fence, type ListBlock, type Passage, textOf } from "../../markdown/document.js";
 import { isPlain, unreadPart } from "../blocks.js";
 import { diagramOf } from "../diagram.js";
 import type { Known, Notation } from "../notation.js";
-import { lifecycleOfMoves, type Move, namesIn, statesOf } from "../states/moves.js";
+import { type DrawnMove, lifecycleOfMoves, namesIn, statesOf } from "../states/moves.js";
 import { announcement, areStates, hintsOf, listsForbidden, stateTest } from "../states/names.js";
 import { FORBIDDEN, isCommonState, LIFECYCLE_NAME, saysTerminal } from "../states/vocabulary.js";
 import { chainsOf } from "./branches.js";
@@ -22,7 +22,7 @@ function isOfArrows(fence: Fence): boolean {
   return !diagramOf(fence) && (isPlain(fence) || arrows.length > lines.length * 0.6);
 }
 
-function textsOfList(list: List): Passage[] {
+function textsOfList(list: ListBlock): Passage[] {
   const texts = list.items.flatMap((item) => textOf(item)?.body ?? []);
   if (announcement(list) !== "lifecycle") return texts;
   return texts.map((text) => text.rewritten(text.text.replace(WORDED_ARROW, (words) => " →".padEnd(words.length))));
@@ -69,7 +69,10 @@ function draftOf(block: Block, chains: readonly Chain[], known: Known): Draft | 
   const isState = stateTest(written, known);
   const read = chains.map((chain) => {
     const forbidden = listsForbidden(block) || isForbidden(chain);
-    return { chain, moves: movesOf(chain.stops, chain.remark, isState).map((move): Move => ({ ...move, forbidden })) };
+    return {
+      chain,
+      moves: movesOf(chain.stops, chain.remark, isState).map((move): DrawnMove => ({ ...move, forbidden })),
+    };
   });
   const moves = read.flatMap((line) => line.moves);
   const lead = chains[0]?.lead.replace(/[\s:：]+$/, "") ?? "";

@@ -3,7 +3,7 @@ import type { Fence } from "../../markdown/document.js";
 import { isPlain, unreadPart } from "../blocks.js";
 import { blockNotation, type Known, type Notation } from "../notation.js";
 import { parseLabel } from "../states/label.js";
-import { type End, lifecycleOfMoves, type Move, namesIn, statesOf } from "../states/moves.js";
+import { type DrawnMove, type End, lifecycleOfMoves, namesIn, statesOf } from "../states/moves.js";
 import { areStates, hintsOf, stateNames, stateTest } from "../states/names.js";
 import { saysTerminal, soundsLikeState } from "../states/vocabulary.js";
 import { type DrawnWords, Grid, moved, OPPOSITE } from "./grid.js";
@@ -49,7 +49,7 @@ function draftOf(fence: Fence, known: Known): Draft | undefined {
   const grid = new Grid(fence.body.lines());
   const ends = statesAmong(grid, known);
   const states = [...ends.keys()];
-  const moves: Move[] = [];
+  const moves: DrawnMove[] = [];
   const lost = new Set<number>();
   for (const head of grid.heads) {
     const target = targetOf(grid, states, head);

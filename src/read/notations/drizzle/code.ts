@@ -4,7 +4,7 @@ import { withoutComments } from "../schema/code.js";
 
 const TYPE_ARGUMENT = /(?<=\$type)<[\s\S]{0,2000}?>(?=\(\))/g;
 
-export interface Call {
+export interface BuilderCall {
   readonly name: string;
   readonly args: readonly Passage[];
 }
@@ -35,8 +35,8 @@ export function membersOf(text: Passage | undefined): Passage[] | undefined {
 }
 
 /** `a.b(x).c<T>(y)` as its calls; undefined where something else stands among them. */
-export function callsOf(text: Passage): Call[] | undefined {
-  const calls: Call[] = [];
+export function callsOf(text: Passage): BuilderCall[] | undefined {
+  const calls: BuilderCall[] = [];
   for (let rest = text.trim(); rest.text; ) {
     const [head, name] = /^\.?\s*(?:\w+\s*\.\s*)?([\w$]+)\s*(?:<[\s\S]{0,2000}?>)?(?=\()/.exec(rest.text) ?? [];
     if (!head || !name) return /^(?:as \w|[;}]|export |import )/.test(rest.text) ? calls : undefined;

@@ -1,6 +1,6 @@
 import { kindOfType } from "../../../sql/types.js";
 import type { Passage } from "../../markdown/document.js";
-import { type Call, callsOf, membersOf, propertyOf, stringIn } from "./code.js";
+import { type BuilderCall, callsOf, membersOf, propertyOf, stringIn } from "./code.js";
 
 /** The code that a name stands for, such as what a `const` of the schema is set to. */
 export type Lookup = (name: string) => Passage | undefined;
@@ -10,7 +10,7 @@ export interface Property {
   readonly key: string;
   readonly name: string;
   readonly line: Passage;
-  readonly calls: readonly Call[];
+  readonly calls: readonly BuilderCall[];
 }
 
 const DEEPEST_SHARING = 4;
@@ -19,7 +19,7 @@ const OTHER_TYPES =
   /^(?:jsonb?|mysqlEnum|\w*blob|bytea|(?:var)?binary|\w*vec(?:tor)?|geometry|point|line|interval|inet|cidr|macaddr8?|year|doublePrecision)$/;
 
 /** Undefined where it starts with a helper that is defined elsewhere, which may bring a key of its own. */
-function sharedCalls(value: Passage, constant: Lookup, depth = 0): Call[] | undefined {
+function sharedCalls(value: Passage, constant: Lookup, depth = 0): BuilderCall[] | undefined {
   const calls = callsOf(value);
   const [head = "", bare] = /^([\w$]+)\s*(?=\.|$)/.exec(value.text) ?? [];
   const isShared = bare !== undefined && constant(bare) !== undefined;

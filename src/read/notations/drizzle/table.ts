@@ -10,7 +10,7 @@ import { kindOfType } from "../../../sql/types.js";
 import type { EntityDraft } from "../../draft.js";
 import type { Passage } from "../../markdown/document.js";
 import { actionsOf, isEllipsis, sqlIn, unreadGuard } from "../schema/code.js";
-import { type Call, callsOf, membersOf, optionOf, propertyOf, stringIn } from "./code.js";
+import { type BuilderCall, callsOf, membersOf, optionOf, propertyOf, stringIn } from "./code.js";
 import type { Lookup, Property } from "./properties.js";
 
 /** What the code around a table defines. */
@@ -129,7 +129,7 @@ export class TableReader {
   }
 
   /** Undefined for one that is not understood. */
-  private mark({ name, args: [first, second] }: Call, column: Column): Partial<Column> | undefined {
+  private mark({ name, args: [first, second] }: BuilderCall, column: Column): Partial<Column> | undefined {
     const { span } = column;
     const columns = [column.name];
     const fresh = column.kind === "time" ? NOW : UUID;
@@ -172,7 +172,7 @@ export class TableReader {
   }
 
   /** False for one that is not understood. */
-  private constraint([first, ...marks]: readonly Call[], span: Span): boolean {
+  private constraint([first, ...marks]: readonly BuilderCall[], span: Span): boolean {
     const argsOf = (...names: string[]): readonly Passage[] | undefined =>
       marks.find(({ name }) => names.includes(name))?.args;
     if (first?.name === "check") {
@@ -191,7 +191,7 @@ export class TableReader {
     const kind = KEY_KINDS.get(first?.name ?? "");
     const [condition] = argsOf("where") ?? [];
     const where = this.expression(condition);
-    const isKnown = ({ name }: Call): boolean =>
+    const isKnown = ({ name }: BuilderCall): boolean =>
       /^(?:on|onOnly|using|where|nullsNotDistinct)$/.test(name) || WITHOUT_EFFECT.test(name);
     // An index that is not unique changes no answer.
     if (!kind || !isWhole || (condition && !where) || !marks.every(isKnown)) return kind === "index";

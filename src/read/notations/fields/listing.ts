@@ -1,5 +1,5 @@
 /** The fields that a line, a fence or a table lists. */
-import type { Fence, Passage, Table, TableRow } from "../../markdown/document.js";
+import type { Fence, Passage, TableBlock, TableRow } from "../../markdown/document.js";
 import { type Block, textOf } from "../../markdown/document.js";
 import type { Line } from "../blocks.js";
 import { isPlain, rowLine } from "../blocks.js";
@@ -145,7 +145,7 @@ function marksOf(row: TableRow, columns: Columns<Role>): string {
 }
 
 /** The fields of each row: a row may name two, as in "created_at, updated_at". Undefined for another kind of table. */
-function fieldsOfTable(table: Table): Field[][] | undefined {
+function fieldsOfTable(table: TableBlock): Field[][] | undefined {
   const columns = new Columns<Role>(table, ROLES);
   if (!columns.has("name")) return undefined;
   const taken = new Set(ROLES.map(([role]) => columns.indexOf(role)));
@@ -166,7 +166,7 @@ const LISTING_ROLES = [
 ] as const;
 
 /** A table with a row for each entity, whose fields stand in one cell. */
-function listingsOfRows(table: Table): Listing[] {
+function listingsOfRows(table: TableBlock): Listing[] {
   const columns = new Columns(table, LISTING_ROLES);
   return table.rows.flatMap(({ cells }): Listing | [] => {
     const [entity, listed] = [cells[columns.indexOf("entity")], cells[columns.indexOf("fields")]];

@@ -13,8 +13,8 @@ import {
   foreignTest,
   guardIn,
   isHowTo,
-  type Look,
   lookOf,
+  type PassageShape,
   topicCount,
   WORKS_APART,
 } from "./shapes.js";
@@ -28,7 +28,7 @@ const MANUAL =
 /** So many subjects in its passages make a document a design, though none of them does alone. */
 const DESIGN_TOPICS = 4;
 
-type Noticed = Look & { readonly block: Block };
+type Noticed = PassageShape & { readonly block: Block };
 
 function spansOf(draft: Draft): Span[] {
   const { entities = [], amendments = [], lifecycles = [], operations = [] } = draft;
@@ -77,7 +77,7 @@ function showsDesign({ kind, text, isFlow, block }: Noticed, background: Backgro
   return background.isForeign(text) || changeCount(text) > 1 || (acts && topicCount(text) > 0);
 }
 
-const isPlainFlow = ({ kind, text }: Look): boolean =>
+const isPlainFlow = ({ kind, text }: PassageShape): boolean =>
   kind === "sequence diagram" || kind === "endpoints" || (changeCount(text) > 1 && topicCount(text) > 1);
 
 /** Whether the passages show it together. With no word list to go by, only signs of a how-to speak against it. */
@@ -93,7 +93,7 @@ function showDesign(passages: readonly Noticed[], { whole }: Document, backgroun
 }
 
 /** The words around exact steps explain those steps, and those above them sum them up, unless they add to them. */
-function explainer(document: Document, { drafts }: Known): (block: Block, look: Look) => boolean {
+function explainer(document: Document, { drafts }: Known): (block: Block, look: PassageShape) => boolean {
   const exact = document
     .all("fence")
     .filter(({ language, info }) => language === "steps" || info.includes("logic-audit"));

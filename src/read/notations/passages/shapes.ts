@@ -1,7 +1,7 @@
 /** Which blocks look like a flow or a rule. Shape tells in any language; English text also needs its words. */
 import { unique } from "../../../model/collections.js";
 import type { Unread } from "../../../model/design.js";
-import { type Block, type Fence, type List, type Table, textOf } from "../../markdown/document.js";
+import { type Block, type Fence, type ListBlock, type TableBlock, textOf } from "../../markdown/document.js";
 import { wordsOf } from "../../names.js";
 import { isPlain, rowLine } from "../blocks.js";
 import { diagramOf } from "../diagram.js";
@@ -98,7 +98,7 @@ export function isHowTo(text: string): boolean {
   );
 }
 
-export interface Look {
+export interface PassageShape {
   readonly kind:
     | "definition"
     | "sequence diagram"
@@ -159,9 +159,9 @@ function isTelling(text: string, background: Background): boolean {
   return SEQUENCE_WORD.test(text) ? changes + Number(isOfState) > 1 : isOfState && changes + topicCount(text) > 1;
 }
 
-function ofFence(fence: Fence, background: Background): Look | undefined {
+function ofFence(fence: Fence, background: Background): PassageShape | undefined {
   const { text } = fence.body;
-  const as = (kind: Look["kind"]): Look => ({ kind, text, isFlow: true });
+  const as = (kind: PassageShape["kind"]): PassageShape => ({ kind, text, isFlow: true });
   if (DATA_TAG.test(fence.language))
     return /^(?:json|ya?ml)/.test(fence.language) && DESCRIBED_FLOW.test(text) ? as("definition") : undefined;
   const isDiagram = diagramOf(fence) !== undefined || DRAWING_TAG.test(fence.language);
@@ -181,7 +181,7 @@ function ofFence(fence: Fence, background: Background): Look | undefined {
   return isCode && !isData ? as("code") : undefined;
 }
 
-function ofTable({ header, rows }: Table, background: Background): Look | undefined {
+function ofTable({ header, rows }: TableBlock, background: Background): PassageShape | undefined {
   const lines = rows.map((row) => rowLine(row).text);
   const text = lines.join("\n");
   if (endpointsIn(text).length > 0 && !RULE_HEADER.test(rowLine(header).text))
@@ -194,7 +194,7 @@ function ofTable({ header, rows }: Table, background: Background): Look | undefi
 }
 
 /** The text of each item, with that of the lists under it. */
-function linesOf({ items }: List, isOpen: (item: List["items"][number]) => boolean): string[] {
+function linesOf({ items }: ListBlock, isOpen: (item: ListBlock["items"][number]) => boolean): string[] {
   return items.filter(isOpen).flatMap((item) =>
     item.blocks.flatMap((block) => {
       if (block.kind === "list") return linesOf(block, isOpen);
@@ -203,7 +203,7 @@ function linesOf({ items }: List, isOpen: (item: List["items"][number]) => boole
   );
 }
 
-function ofList(list: List, background: Background): Look | undefined {
+function ofList(list: ListBlock, background: Background): PassageShape | undefined {
   if (list.items.every((item) => /^\[[^\]]*\]\([^)]*\)$/.test(textOf(item)?.raw.text ?? ""))) return undefined;
   const lines = linesOf(list, ({ span }) => !background.gaveFact(span.start, span.end));
   const text = lines.join("\n");
@@ -216,7 +216,7 @@ function ofList(list: List, background: Background): Look | undefined {
     : undefined;
 }
 
-export function lookOf(block: Block, background: Background): Look | undefined {
+export function lookOf(block: Block, background: Background): PassageShape | undefined {
   if (block.kind === "fence") return ofFence(block, background);
   if (block.kind === "table") return ofTable(block, background);
   if (block.kind === "list") return ofList(block, background);

@@ -1,7 +1,7 @@
 /** Rows, arrows and drawn edges to a lifecycle. */
 
 import { groupBy, unique } from "../../../model/collections.js";
-import type { State, Transition } from "../../../model/entity.js";
+import type { LifecycleState, Transition } from "../../../model/entity.js";
 import type { Span } from "../../../model/source.js";
 import { sameName } from "../../../sql/walk.js";
 import type { LifecycleDraft } from "../../draft.js";
@@ -15,7 +15,7 @@ export type End =
   | { readonly kind: "none" }
   | { readonly kind: "any"; readonly matches?: (name: string) => boolean };
 
-export interface Move {
+export interface DrawnMove {
   readonly from: End;
   readonly to: End;
   readonly label: Label;
@@ -50,12 +50,16 @@ export function namesIn(end: End | undefined): readonly string[] {
 }
 
 /** Every state that the moves name, once. */
-export function statesOf(moves: readonly Move[]): string[] {
+export function statesOf(moves: readonly DrawnMove[]): string[] {
   return unique(moves.flatMap(({ from, to }) => [...namesIn(from), ...namesIn(to)]));
 }
 
 /** `marked` are the states that the text calls terminal. */
-export function lifecycleOfMoves(moves: readonly Move[], span: Span, marked: readonly string[] = []): LifecycleDraft {
+export function lifecycleOfMoves(
+  moves: readonly DrawnMove[],
+  span: Span,
+  marked: readonly string[] = [],
+): LifecycleDraft {
   const all = statesOf(moves);
   const transitions: Transition[] = [];
   const forbidden: { from: string; to: string }[] = [];
@@ -139,6 +143,8 @@ export function lifecycleOf(nodes: readonly GraphNode[], edges: readonly GraphEd
   for (const [from, ways] of groupBy(transitions, (transition) => transition.from)) {
     if (terminal.has(from) && ways.every(({ event, guard }) => RETRY.test(`${event} ${guard}`))) mayBeLeft.add(from);
   }
-  const states: State[] = nodes.filter(({ kind }) => kind === "state").map(({ name, span }) => ({ name, span }));
+  const states: LifecycleState[] = nodes
+    .filter(({ kind }) => kind === "state")
+    .map(({ name, span }) => ({ name, span }));
   return { span, states, initial: [...initial], terminal: [...terminal], reopenable: [...mayBeLeft], transitions };
 }

@@ -1,5 +1,5 @@
 /** A condition in words as a test of one table's columns, for a WHERE clause or for the row in hand. */
-import type { Comparison, Expr } from "../../../model/sql.js";
+import type { ComparisonOperator, Expr } from "../../../model/sql.js";
 import { binary, column, literal, NOW } from "../../../sql/build.js";
 import { isIn, negated as opposite, ROWS } from "../../../sql/compose.js";
 import { andAll } from "../../../sql/walk.js";
@@ -36,7 +36,7 @@ export function anyOf(text: string, read: (option: string) => Expr | undefined):
   return rest.reduce((left, right) => left && right && binary(left, "or", right), first);
 }
 
-const COMPARISONS: readonly (readonly [Comparison, RegExp])[] = [
+const COMPARISONS: readonly (readonly [ComparisonOperator, RegExp])[] = [
   [">=", />=|≥|\b(?:at least|(?:greater|more) than or equal to|covers?|(?:has )?reache[sd])\b/i],
   ["<=", /<=|≤|\b(?:at most|less than or equal to)\b/i],
   ["<>", /!==?|<>|≠/],

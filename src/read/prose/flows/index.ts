@@ -1,8 +1,8 @@
 import type { Unread } from "../../../model/design.js";
-import type { Block, Document, Fence, List } from "../../markdown/document.js";
+import type { Block, Document, Fence, ListBlock } from "../../markdown/document.js";
 import { isInReleaseNotes, isPlain, isTaggedSql, unreadPart } from "../../notations/blocks.js";
 import { diagramOf } from "../../notations/diagram.js";
-import { Sequence } from "../../notations/sequence-diagram.js";
+import { SequenceDiagram } from "../../notations/sequence-diagram.js";
 import { type Flow, textsOf } from "../language/outline.js";
 import { SQL_START } from "../language/sentence.js";
 import { codeNodes, sqlNodes } from "./code.js";
@@ -24,7 +24,7 @@ const PARAMETER = /[=(,<>]\s*(?:\?|\$\d|[$#]?\{\w|[:@]\w|<\w+>)/;
 function ofSequence(fence: Fence, around: FlowContext): FlowCandidate | undefined {
   const diagram = diagramOf(fence);
   if (!diagram || (diagram.language === "mermaid" && diagram.type !== "sequencediagram")) return undefined;
-  const sequence = new Sequence(diagram);
+  const sequence = new SequenceDiagram(diagram);
   const hasParts = /^\s*(?:\[|class |component |node |usecase |state )/m.test(diagram.body.text);
   const isOtherUml = !diagram.type && (hasParts || sequence.strays.length * 2 > sequence.messages.length);
   if (isOtherUml || sequence.messages.length === 0) return undefined;
@@ -72,7 +72,7 @@ function ofFence(fence: Fence, around: FlowContext): FlowCandidate | undefined {
   return place && (holdsSql(fence) ? ofSql : ofCode)(fence, place);
 }
 
-function ofList(list: List, around: FlowContext): FlowCandidate | undefined {
+function ofList(list: ListBlock, around: FlowContext): FlowCandidate | undefined {
   const place = around.place(list);
   if (!place || (!list.ordered && (place.standing === "possible" || list.item))) return undefined;
   const blocks: Block[] = [list];

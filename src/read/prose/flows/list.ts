@@ -1,4 +1,4 @@
-import { type Block, type Fence, type List, type ListItem, textOf } from "../../markdown/document.js";
+import { type Block, type Fence, type ListBlock, type ListItem, textOf } from "../../markdown/document.js";
 import { isTaggedSql } from "../../notations/blocks.js";
 import { commandsIn } from "../../redis/quoted.js";
 import { clauseOf } from "../language/clause.js";
@@ -35,7 +35,7 @@ function titled(title: string, { span }: ListItem, nested: readonly OutlineNode[
 }
 
 /** `used` gathers the blocks inside the items that became part of the flow. */
-export function listNodes(list: List, used: Block[]): OutlineNode[] {
+export function listNodes(list: ListBlock, used: Block[]): OutlineNode[] {
   const nodes: OutlineNode[] = [];
   for (const item of list.items) {
     const { span } = textOf(item) ?? item;

@@ -1,7 +1,14 @@
 /** A sequence diagram to the outlines of its flows. */
 
 import type { Line } from "../../notations/blocks.js";
-import type { Frame, Item, Message, Participant, Sequence, SequenceNote } from "../../notations/sequence-diagram.js";
+import type {
+  Participant,
+  SequenceDiagram,
+  SequenceFrame,
+  SequenceItem,
+  SequenceMessage,
+  SequenceNote,
+} from "../../notations/sequence-diagram.js";
 import { clauseOf, codeInWords } from "../language/clause.js";
 import { type Arm, type Flow, implied, type OutlineNode, REPEATED, say } from "../language/outline.js";
 import { identifier, queueNamed, spaced } from "../language/phrases.js";
@@ -27,7 +34,7 @@ function roleByName({ id, label, shape }: Participant): PartyRole | undefined {
 }
 
 /** What each participant is: by its shape or name, else by what it is sent. A service that only answers is outside. */
-export function rolesOf(messages: readonly Message[]): (participant: Participant) => PartyRole {
+export function rolesOf(messages: readonly SequenceMessage[]): (participant: Participant) => PartyRole {
   const roles = new Map<Participant, PartyRole>();
   const [called, active] = [new Set<Participant>(), new Set<Participant>()];
   const callers = new Set<string>();
@@ -68,14 +75,14 @@ class Cutter {
   private notes: SequenceNote[] = [];
 
   constructor(
-    sequence: Sequence,
+    sequence: SequenceDiagram,
     private readonly place: Omit<Placement, "standing">,
   ) {
     this.roleOf = rolesOf(sequence.messages);
   }
 
   /** Reads items into `into`, until one starts a new flow, which takes the rest. Returns where the next would go. */
-  read(items: readonly Item[], into: OutlineNode[] | undefined): OutlineNode[] | undefined {
+  read(items: readonly SequenceItem[], into: OutlineNode[] | undefined): OutlineNode[] | undefined {
     let nodes = into;
     for (const item of items) {
       if (item.kind === "frame") nodes = this.frame(item, nodes);
@@ -98,7 +105,7 @@ class Cutter {
   }
 
   /** With no name of its own, it is the flow that the diagram stands for. */
-  private start({ span }: Pick<Message, "span">, own?: Partial<Started>): OutlineNode[] {
+  private start({ span }: Pick<SequenceMessage, "span">, own?: Partial<Started>): OutlineNode[] {
     const { name, endpoint, remarks } = this.place;
     const how = own ?? { endpoint };
     const flow: Started = { name, span, nodes: [], remarks: [...remarks], standing: "certain", ...how };
@@ -109,14 +116,14 @@ class Cutter {
   }
 
   /** What comes from a service that the flow never reached is other work, and so is what follows the reply and a note. */
-  private startedApart({ from, span }: Message): OutlineNode[] | undefined {
+  private startedApart({ from, span }: SequenceMessage): OutlineNode[] | undefined {
     const note = this.isAnswered ? this.notes[0] : undefined;
     const isApart = note !== undefined || (this.cast.size > 0 && !this.cast.has(from));
     const name = `${this.place.name}: ${(note?.text ?? from.label).slice(0, 40)}`;
     return isApart ? this.start({ span }, { name, isBackground: true }) : undefined;
   }
 
-  private started(message: Message, nodes: OutlineNode[] | undefined): OutlineNode[] | undefined {
+  private started(message: SequenceMessage, nodes: OutlineNode[] | undefined): OutlineNode[] | undefined {
     const { from, to, text, dashed } = message;
     const role = this.roleOf(from);
     if (role === "service" && this.roleOf(to) !== "client") return this.startedApart(message);
@@ -133,7 +140,7 @@ class Cutter {
     return this.start(message, isFirst && !endpoint ? undefined : { name, endpoint });
   }
 
-  private frame({ word, sections }: Frame, into: OutlineNode[] | undefined): OutlineNode[] | undefined {
+  private frame({ word, sections }: SequenceFrame, into: OutlineNode[] | undefined): OutlineNode[] | undefined {
     const [first] = sections;
     if (!first) return into;
     if (word === "alt" || word === "opt" || word === "break") {
@@ -174,7 +181,7 @@ class Cutter {
   }
 
   /** What the others send is a request or an answer, unless it is itself a change. */
-  private fromOthers({ from, to, text, span }: Message, nodes: OutlineNode[]): void {
+  private fromOthers({ from, to, text, span }: SequenceMessage, nodes: OutlineNode[]): void {
     const [source, role] = [this.roleOf(from), this.roleOf(to)];
     const isChange =
       SQL_START.test(text) || /^(?:commit|rollback)\b/i.test(text) || (source === "queue" && /=/.test(text));
@@ -183,7 +190,7 @@ class Cutter {
     else if (source === "client" && role === "storage") nodes.push(say(text, span, "the client does this by itself"));
   }
 
-  private fromService({ from, to, text, span, dashed }: Message, nodes: OutlineNode[]): void {
+  private fromService({ from, to, text, span, dashed }: SequenceMessage, nodes: OutlineNode[]): void {
     const role = this.roleOf(to);
     const meaning = clauseOf(codeInWords(text))?.meaning;
     const origin = { ...say(text, span), to: { name: to.label, role } };
@@ -201,7 +208,7 @@ class Cutter {
   }
 }
 
-export function sequenceFlows(sequence: Sequence, place: Omit<Placement, "standing">): Flow[] {
+export function sequenceFlows(sequence: SequenceDiagram, place: Omit<Placement, "standing">): Flow[] {
   const cutter = new Cutter(sequence, place);
   cutter.read(sequence.items, undefined);
   cutter.attachNotes();

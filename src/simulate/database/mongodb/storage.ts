@@ -4,9 +4,9 @@ import {
   type ConflictPolicy,
   type Insertion,
   type Plan,
+  type RowVisitor,
   type Scan,
   type Storage,
-  type Visitor,
   visitAll,
 } from "../engine.js";
 import { agreeOn, hasValues, type Index, takenRefusal, uniqueValues } from "../indexes.js";
@@ -45,7 +45,7 @@ export class MongoStorage implements Storage {
     return false;
   }
 
-  scan({ table }: Scan, visitor: Visitor): boolean {
+  scan({ table }: Scan, visitor: RowVisitor): boolean {
     return visitAll(this.run.visibleRows(table), visitor);
   }
 

@@ -1,7 +1,7 @@
 import type { Value } from "../../../model/sql.js";
 import { comparePrefix } from "../../expression/values.js";
-import type { Scan, Visitor } from "../engine.js";
-import { edgeOf, isWithin, type Range } from "../range.js";
+import type { RowVisitor, Scan } from "../engine.js";
+import { edgeOf, type IndexRange, isWithin } from "../range.js";
 import { refuse } from "../refusal.js";
 import type { Version } from "../table.js";
 import {
@@ -50,7 +50,7 @@ export class LockingScan {
     private readonly run: MysqlRun,
     private readonly scan: Scan,
     private readonly mode: number,
-    private readonly visitor: Visitor,
+    private readonly visitor: RowVisitor,
   ) {
     this.#tree = treeFor(scan);
     this.#gap = locksGaps(run.own) ? GAP : 0;
@@ -63,7 +63,7 @@ export class LockingScan {
     return ranges.toReversed().every((range) => (this.#isUnique(range) ? this.#walkUp(range) : this.#walkDown(range)));
   }
 
-  #isUnique({ prefix }: Range): boolean {
+  #isUnique({ prefix }: IndexRange): boolean {
     const { unique, columns } = this.#tree.index;
     return unique && prefix.length === columns.length && !prefix.includes(null);
   }
@@ -76,7 +76,7 @@ export class LockingScan {
     );
   }
 
-  #walkUp(range: Range): boolean {
+  #walkUp(range: IndexRange): boolean {
     const { run } = this;
     const tree = this.#tree;
     const unique = this.#isUnique(range);
@@ -94,7 +94,7 @@ export class LockingScan {
     return this.#lockBeyond(record, range, 1);
   }
 
-  #walkDown(range: Range): boolean {
+  #walkDown(range: IndexRange): boolean {
     const { run } = this;
     const tree = this.#tree;
     let record = run.once(() => {
@@ -115,7 +115,7 @@ export class LockingScan {
    * A search for equal values knows where to stop, and so does one that locks gaps up the primary key. Any other
    * locks the next row before it finds that row to be out of range.
    */
-  #lockBeyond(first: IndexRecord, range: Range, direction: 1 | -1): boolean {
+  #lockBeyond(first: IndexRecord, range: IndexRange, direction: 1 | -1): boolean {
     const { run } = this;
     const tree = this.#tree;
     const knowsEnd = direction === 1 && ((tree.clustered && this.#gap !== 0) || !(range.low || range.high));

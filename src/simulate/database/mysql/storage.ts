@@ -1,6 +1,6 @@
 import { isUnsigned, type ValueKind } from "../../../model/entity.js";
 import type { Row, Value } from "../../../model/sql.js";
-import { type ConflictPolicy, type Insertion, type Scan, type Storage, type Visitor, visitAll } from "../engine.js";
+import { type ConflictPolicy, type Insertion, type RowVisitor, type Scan, type Storage, visitAll } from "../engine.js";
 import { Refused } from "../refusal.js";
 import type { Table, Version } from "../table.js";
 import { EXCLUSIVE, grant, locksGaps, type MysqlRun, SHARED } from "./locks.js";
@@ -32,7 +32,7 @@ export class MysqlStorage implements Storage {
     return this.#modeOf(scan) !== undefined;
   }
 
-  scan(scan: Scan, visitor: Visitor): boolean {
+  scan(scan: Scan, visitor: RowVisitor): boolean {
     const mode = this.#modeOf(scan);
     if (mode !== undefined) return new LockingScan(this.run, scan, mode, visitor).walk();
     this.run.takeSnapshot();

@@ -2,7 +2,7 @@
 
 import type { Deferral } from "../../../model/entity.js";
 import type { Row } from "../../../model/sql.js";
-import type { Change } from "../changes.js";
+import type { VersionChange } from "../changes.js";
 import { areRivals, type Rivalry } from "../indexes.js";
 import { Refused } from "../refusal.js";
 import type { Run } from "../run.js";
@@ -37,7 +37,7 @@ export function findRival(
 }
 
 /** A commit is one move and cannot wait. Of two open rivals, the one that commits second is refused. */
-export function checkRivals(run: Run, { after, before }: Change, moment: Deferral | undefined): void {
+export function checkRivals(run: Run, { after, before }: VersionChange, moment: Deferral | undefined): void {
   for (const rivalry of after?.table.rivalries ?? []) {
     if (!after || rivalry.deferred !== moment) continue;
     if (before && JSON.stringify(rivalry.valuesOf(before.values)) === JSON.stringify(rivalry.valuesOf(after.values)))

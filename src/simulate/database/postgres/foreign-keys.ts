@@ -1,6 +1,6 @@
 /** PostgreSQL keeps foreign keys with triggers, which run queries of their own when the statement has ended. */
 import type { Row, Value } from "../../../model/sql.js";
-import type { Change } from "../changes.js";
+import type { VersionChange } from "../changes.js";
 import type { Engine } from "../engine.js";
 import { agreeOn, hasValues } from "../indexes.js";
 import { useTable } from "../named-locks.js";
@@ -51,7 +51,7 @@ function hasParent(run: Run, { parent, parentColumns }: ForeignKey, values: read
   );
 }
 
-function checkChild(run: Run, key: ForeignKey, { before, after, again }: Change): void {
+function checkChild(run: Run, key: ForeignKey, { before, after, again }: VersionChange): void {
   // An unchanged key is checked too, when the transaction updates a row for the second time.
   const values = keyOnlyIn(key.columns, after?.compared, again ? undefined : before?.compared);
   if (!after || !values) return;
@@ -69,7 +69,7 @@ function changeChild(run: Run, key: ForeignKey, found: Version, parent: Row | un
   writeRow(run, key.child, child, proposed && values);
 }
 
-function checkParent(run: Run, key: ForeignKey, { before, after }: Change, moment: Moment): void {
+function checkParent(run: Run, key: ForeignKey, { before, after }: VersionChange, moment: Moment): void {
   const values =
     keyOnlyIn(key.parentColumns, before?.values, after?.values) && keyOnlyIn(key.parentColumns, before?.compared);
   const acts = actionOf(key, after?.values) !== undefined;
@@ -84,7 +84,7 @@ function checkParent(run: Run, key: ForeignKey, { before, after }: Change, momen
 }
 
 /** What each row set off. Cascades add to the run's changes, so that they are checked in their turn. */
-export function runRowEvents(run: Run, changes: readonly Change[], moment: Moment): void {
+export function runRowEvents(run: Run, changes: readonly VersionChange[], moment: Moment): void {
   for (const change of changes) {
     const { table } = change.row;
     for (const key of table.schema.keysTo(table)) checkParent(run, key, change, moment);
@@ -97,12 +97,17 @@ export function runRowEvents(run: Run, changes: readonly Change[], moment: Momen
   }
 }
 
-function hasDeferredKeys({ row: { table } }: Change): boolean {
+function hasDeferredKeys({ row: { table } }: VersionChange): boolean {
   const keys = [...table.schema.keysFrom(table), ...table.schema.keysTo(table)];
   return keys.some(({ deferred }) => deferred) || table.rivalries.some(({ deferred }) => deferred === "commit");
 }
 
-export function checkDeferredKeys(engine: Engine, state: State, ending: Transaction, changes: readonly Change[]): void {
+export function checkDeferredKeys(
+  engine: Engine,
+  state: State,
+  ending: Transaction,
+  changes: readonly VersionChange[],
+): void {
   if (!changes.some(hasDeferredKeys)) return;
   try {
     runRowEvents(new Run(engine, state, ending), changes, "commit");

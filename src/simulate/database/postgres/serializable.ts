@@ -5,9 +5,9 @@
  */
 import type { Value } from "../../../model/sql.js";
 import { comparePrefix } from "../../expression/values.js";
-import type { Change } from "../changes.js";
+import type { VersionChange } from "../changes.js";
 import { valuesOf } from "../indexes.js";
-import { isWithin, type Range } from "../range.js";
+import { type IndexRange, isWithin } from "../range.js";
 import { refuse } from "../refusal.js";
 import { changed, keyOfSet, type State, type Transaction } from "../state.js";
 import type { Table, Version } from "../table.js";
@@ -18,7 +18,7 @@ interface Read {
   readonly key: string;
   readonly table: Table;
   readonly columns: readonly string[];
-  readonly range: Range;
+  readonly range: IndexRange;
   /** The key of the row at which the scan stopped, if it did. */
   readonly upTo: readonly Value[];
 }
@@ -44,7 +44,7 @@ export type PostgresNote = Read | Overlap;
 export function readOf(
   table: Table,
   columns: readonly string[],
-  range: Range,
+  range: IndexRange,
   upTo: readonly Value[] = [],
 ): PostgresNote {
   const key = table.schema.names.of(JSON.stringify([table.name, columns, range, upTo]));
@@ -108,7 +108,7 @@ export function checkSerializable(
 export function noteCommit(
   state: State<PostgresNote>,
   ended: Transaction<PostgresNote>,
-  changes: readonly Change[],
+  changes: readonly VersionChange[],
 ): State<PostgresNote> {
   if (!isTracked(ended)) return state;
   const reads = readsOf(ended);

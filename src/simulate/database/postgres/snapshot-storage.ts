@@ -1,5 +1,5 @@
 import type { Row, RowLock } from "../../../model/sql.js";
-import { type ConflictPolicy, type Insertion, type Scan, type Storage, type Visitor, visitAll } from "../engine.js";
+import { type ConflictPolicy, type Insertion, type RowVisitor, type Scan, type Storage, visitAll } from "../engine.js";
 import { refuse } from "../refusal.js";
 import type { Run } from "../run.js";
 import type { Keyed } from "../state.js";
@@ -31,7 +31,7 @@ export class SnapshotStorage<Note extends Keyed = Keyed> implements Storage {
     return false;
   }
 
-  scan({ table }: Scan, visitor: Visitor): boolean {
+  scan({ table }: Scan, visitor: RowVisitor): boolean {
     return visitAll(this.run.visibleRows(table), visitor);
   }
 

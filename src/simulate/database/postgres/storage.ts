@@ -1,10 +1,10 @@
-import type { Scan, Visitor } from "../engine.js";
+import type { RowVisitor, Scan } from "../engine.js";
 import { checkSerializable, type PostgresNote, readOf } from "./serializable.js";
 import { SnapshotStorage } from "./snapshot-storage.js";
 
 /** At serializable, it also notes what is read. */
 export class PostgresStorage extends SnapshotStorage<PostgresNote> {
-  override scan(scan: Scan, visitor: Visitor): boolean {
+  override scan(scan: Scan, visitor: RowVisitor): boolean {
     const { run } = this;
     if (run.own.isolation !== "serializable") return super.scan(scan, visitor);
     const { table, index } = scan;

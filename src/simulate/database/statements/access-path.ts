@@ -2,13 +2,13 @@ import { unique } from "../../../model/collections.js";
 import type { Value } from "../../../model/sql.js";
 import { compareValues } from "../../expression/values.js";
 import type { Index } from "../indexes.js";
-import type { Bound, Range } from "../range.js";
+import type { Bound, IndexRange } from "../range.js";
 import type { Table } from "../table.js";
 import type { Restriction } from "./conditions.js";
 import type { Frame } from "./frame.js";
 
 /** An ORDER BY that names only columns of one table, all in one direction. */
-export interface Order {
+export interface ColumnOrder {
   readonly columns: readonly string[];
   readonly descending: boolean;
   readonly limited: boolean;
@@ -21,10 +21,10 @@ export interface AccessPath {
   readonly rank: number;
   /** Whether it gives the rows in the order that the statement asks for. */
   readonly ordered: boolean;
-  ranges(frame: Frame): readonly Range[];
+  ranges(frame: Frame): readonly IndexRange[];
 }
 
-const EVERYTHING: readonly Range[] = [{ prefix: [] }];
+const EVERYTHING: readonly IndexRange[] = [{ prefix: [] }];
 const RANK = { oneRow: 1000, equality: 10, bound: 4, identity: 2, order: 1 };
 
 function pointsOf({ op, values }: Restriction, frame: Frame): Value[] {
@@ -43,7 +43,7 @@ function tightest(restrictions: readonly Restriction[], side: 1 | -1, frame: Fra
   return bounds.find(({ value }) => value === null) ?? bounds[0];
 }
 
-function rangesOf(equalities: readonly Restriction[], bounds: readonly Restriction[], frame: Frame): Range[] {
+function rangesOf(equalities: readonly Restriction[], bounds: readonly Restriction[], frame: Frame): IndexRange[] {
   let prefixes: Value[][] = [[]];
   for (const equality of equalities) {
     const points = pointsOf(equality, frame);
@@ -59,13 +59,13 @@ function rangesOf(equalities: readonly Restriction[], bounds: readonly Restricti
   return order < 0 ? prefixes.map((prefix) => ({ prefix, low: low ?? { value: null, inclusive: false }, high })) : [];
 }
 
-function givesOrder(index: Index, restrictions: readonly Restriction[], order: Order): boolean {
+function givesOrder(index: Index, restrictions: readonly Restriction[], order: ColumnOrder): boolean {
   const varies = (name: string): boolean => !restrictions.some(({ column, op }) => column === name && op === "=");
   const sorted = unique([...index.columns, ...(index.table.identity?.columns ?? [])]).filter(varies);
   return order.columns.filter(varies).every((name, at) => sorted[at] === name);
 }
 
-function pathThrough(index: Index, restrictions: readonly Restriction[], order: Order | undefined): AccessPath {
+function pathThrough(index: Index, restrictions: readonly Restriction[], order: ColumnOrder | undefined): AccessPath {
   const on = (name: string | undefined, ...ops: Restriction["op"][]): Restriction[] =>
     ops.flatMap((op) => restrictions.filter((other) => other.column === name && other.op === op));
   const equalities: Restriction[] = [];
@@ -85,7 +85,7 @@ function pathThrough(index: Index, restrictions: readonly Restriction[], order: 
   return { index, rank, ordered, ranges: (frame) => rangesOf(equalities, bounds, frame) };
 }
 
-export function chooseAccessPath(table: Table, restrictions: readonly Restriction[], order?: Order): AccessPath {
+export function chooseAccessPath(table: Table, restrictions: readonly Restriction[], order?: ColumnOrder): AccessPath {
   const { identity } = table;
   const ordered = identity !== undefined && order !== undefined && givesOrder(identity, restrictions, order);
   const wholeTable: AccessPath = { index: ordered ? identity : undefined, rank: 0, ordered, ranges: () => EVERYTHING };

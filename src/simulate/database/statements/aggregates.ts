@@ -5,7 +5,7 @@ import { extreme } from "../../expression/functions.js";
 import { OPERATORS } from "../../expression/operators.js";
 import { isTrue, keyOfValues } from "../../expression/values.js";
 import type { Frame, Tuple } from "./frame.js";
-import type { Scope } from "./scope.js";
+import type { QueryScope } from "./scope.js";
 
 /** Gives one value for a group of tuples. */
 export type Aggregate = (frame: Frame, group: readonly Tuple[]) => Value;
@@ -25,7 +25,7 @@ const FOLDS: ReadonlyMap<string, Fold> = new Map<string, Fold>([
 ]);
 
 /** Undefined for a call that is no aggregate. */
-export function compileAggregate(call: ExprOf<"call">, scope: Scope): Evaluate<Frame> | undefined {
+export function compileAggregate(call: ExprOf<"call">, scope: QueryScope): Evaluate<Frame> | undefined {
   const fold = FOLDS.get(call.name);
   if (!fold) return undefined;
   const [argument = { kind: "literal", value: 1 }] = call.args;
@@ -43,7 +43,12 @@ export function compileAggregate(call: ExprOf<"call">, scope: Scope): Evaluate<F
 }
 
 /** One tuple for each group: its first, with the aggregates in the scope's group slot. */
-export function groupTuples(frame: Frame, tuples: Tuple[], keys: readonly Evaluate<Frame>[], scope: Scope): Tuple[] {
+export function groupTuples(
+  frame: Frame,
+  tuples: Tuple[],
+  keys: readonly Evaluate<Frame>[],
+  scope: QueryScope,
+): Tuple[] {
   const groups = new Map<string, Tuple[]>(keys.length > 0 ? [] : [["", tuples]]);
   const outside = frame.tuple.map((row, slot) => (slot < scope.groupSlot ? row : undefined));
   for (const tuple of keys.length > 0 ? tuples : []) {

@@ -2,14 +2,14 @@ import type { Assignment, Row, Value } from "../../../model/sql.js";
 import type { Table } from "../table.js";
 import type { Frame } from "./frame.js";
 import { noteSet } from "./row-writes.js";
-import type { Scope } from "./scope.js";
+import type { QueryScope } from "./scope.js";
 
 /** Gives the values that SET makes of the row in `slot`. */
 export function compileAssignments(
   set: readonly Assignment[],
   table: Table,
   slot: number,
-  scope: Scope,
+  scope: QueryScope,
 ): (frame: Frame) => Row {
   const assignments = set.flatMap(({ column: name, value }) => {
     const column = table.columns.get(name);

@@ -7,7 +7,7 @@ import { compileJoin, type Join } from "./join.js";
 import { compileCount, compileSortKey, deliver } from "./order-and-limit.js";
 import { compileOutputs } from "./output.js";
 import { hasTriggers, writeLocked } from "./row-writes.js";
-import type { Relation, Scope } from "./scope.js";
+import type { CompiledQuery, QueryScope } from "./scope.js";
 
 interface Target {
   readonly slot: number;
@@ -44,7 +44,7 @@ function movesRows(statement: Update | Delete, table: Table, join: Join): boolea
 }
 
 /** UPDATE and DELETE. They give one row for each that they matched. */
-export function compileChange(statement: Update | Delete, outer: Scope): Relation {
+export function compileChange(statement: Update | Delete, outer: QueryScope): CompiledQuery {
   const scope = outer.inner(statement.with);
   const table = scope.compilation.schema.table(statement.table);
   const from = [{ from: statement.table, alias: statement.alias, join: "inner" } as const, ...statement.from];

@@ -1,23 +1,23 @@
 import { membersOf } from "../../../model/lists.js";
-import type { Comparison, Expr, Value } from "../../../model/sql.js";
+import type { ComparisonOperator, Expr, Value } from "../../../model/sql.js";
 import { boundsOf, type Evaluate, mayHoldList } from "../../expression/compile.js";
 import { isOrderingOperator, MIRRORED } from "../../expression/operators.js";
 import { meetWithoutCase } from "../../expression/typing.js";
 import { folded } from "../../expression/values.js";
 import type { Frame } from "./frame.js";
-import type { Scope, Tracked } from "./scope.js";
+import type { CompiledWithSlots, QueryScope } from "./scope.js";
 
 /** A condition in a form that an index can look up. */
 export interface Restriction {
   readonly slot: number;
   readonly column: string;
   /** "in" is equality with any of several values. */
-  readonly op: Exclude<Comparison, "<>"> | "in" | "is null";
-  readonly values: Tracked<(frame: Frame) => readonly Value[]>;
+  readonly op: Exclude<ComparisonOperator, "<>"> | "in" | "is null";
+  readonly values: CompiledWithSlots<(frame: Frame) => readonly Value[]>;
 }
 
 /** One of the parts that AND joins. */
-export interface Condition extends Tracked<Evaluate<Frame>> {
+export interface Conjunct extends CompiledWithSlots<Evaluate<Frame>> {
   readonly restrictions: readonly Restriction[];
 }
 
@@ -29,7 +29,7 @@ function partsOf(expr: Expr, op: "and" | "or"): Expr[] {
 function restrict(
   operand: Expr,
   op: Restriction["op"],
-  scope: Scope,
+  scope: QueryScope,
   make: () => Restriction["values"]["compiled"],
 ): Restriction[] {
   if (operand.kind !== "column") return [];
@@ -41,7 +41,7 @@ function restrict(
   return [{ slot: binding.slot, column: operand.name, op, values }];
 }
 
-function restrictTo(operand: Expr, op: Restriction["op"], list: readonly Expr[], scope: Scope): Restriction[] {
+function restrictTo(operand: Expr, op: Restriction["op"], list: readonly Expr[], scope: QueryScope): Restriction[] {
   return restrict(operand, op, scope, () => {
     const items = list.map((item) => scope.compile(item));
     return (frame) => items.map((item) => item(frame));
@@ -49,7 +49,7 @@ function restrictTo(operand: Expr, op: Restriction["op"], list: readonly Expr[],
 }
 
 /** `a = 1 OR a = 2` is `a IN (1, 2)`. */
-function restrictToAny(expr: Expr, scope: Scope): Restriction[] {
+function restrictToAny(expr: Expr, scope: QueryScope): Restriction[] {
   const options = partsOf(expr, "or").map((part) => restrictionsOf(part, scope)[0]);
   const [first] = options;
   const alike = options.filter(
@@ -63,7 +63,7 @@ function restrictToAny(expr: Expr, scope: Scope): Restriction[] {
   ];
 }
 
-function restrictionsOf(expr: Expr, scope: Scope): Restriction[] {
+function restrictionsOf(expr: Expr, scope: QueryScope): Restriction[] {
   if (expr.kind === "column") return restrictTo(expr, "=", [{ kind: "literal", value: true }], scope);
   if (expr.kind === "binary") {
     if (expr.op === "or") return restrictToAny(expr, scope);
@@ -89,7 +89,7 @@ function restrictionsOf(expr: Expr, scope: Scope): Restriction[] {
   });
 }
 
-export function compileConditions(expr: Expr | undefined, scope: Scope): Condition[] {
+export function compileConditions(expr: Expr | undefined, scope: QueryScope): Conjunct[] {
   return (expr ? partsOf(expr, "and") : []).map((part) => ({
     ...scope.track(() => scope.compile(part)),
     restrictions: restrictionsOf(part, scope),

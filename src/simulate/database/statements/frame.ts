@@ -1,5 +1,5 @@
 import type { Row, Value } from "../../../model/sql.js";
-import type { Reader, Storage } from "../engine.js";
+import type { RowReader, Storage } from "../engine.js";
 import type { Run } from "../run.js";
 import type { Version } from "../table.js";
 import type { Environment } from "../types.js";
@@ -25,7 +25,7 @@ export class Frame implements Environment {
 
   constructor(
     private readonly environment: Environment,
-    readonly reader: Reader,
+    readonly reader: RowReader,
     /** Absent for a query of a snapshot. */
     readonly writer?: { readonly run: Run; readonly storage: Storage },
     readonly reads = new Set<Version>(),

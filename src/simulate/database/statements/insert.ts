@@ -7,7 +7,7 @@ import { compileAssignments } from "./assignments.js";
 import type { Frame } from "./frame.js";
 import { compileOutputs } from "./output.js";
 import { afterWrite, beforeWrite, writeLocked } from "./row-writes.js";
-import type { Relation, Scope } from "./scope.js";
+import type { CompiledQuery, QueryScope } from "./scope.js";
 
 /** Changes the duplicate that an upsert met; undefined when its WHERE says not to. */
 type Upsert = (
@@ -18,7 +18,7 @@ type Upsert = (
 ) => Version | undefined;
 
 /** The rows to insert. An undefined value asks for the default. */
-function compileProposals(insert: Insert, scope: Scope): (frame: Frame) => readonly (Value | undefined)[][] {
+function compileProposals(insert: Insert, scope: QueryScope): (frame: Frame) => readonly (Value | undefined)[][] {
   if (insert.query) return scope.subquery(insert.query).rows;
   const rows = (insert.values.length > 0 ? insert.values : [[]]).map((row) =>
     row.map((expr) => (expr.kind === "default" ? undefined : scope.compile(expr))),
@@ -36,7 +36,7 @@ function policyOf({ target, targetParts, set }: OnConflict, table: Table): Confl
   return { arbiters, sets: set?.map((a) => a.column), any: target.length === 0 };
 }
 
-function compileUpsert({ set = [], where }: OnConflict, table: Table, slot: number, scope: Scope): Upsert {
+function compileUpsert({ set = [], where }: OnConflict, table: Table, slot: number, scope: QueryScope): Upsert {
   const excluded = scope.bind("excluded", table.columnNames, table);
   const assign = compileAssignments(set, table, slot, scope);
   const condition = where && scope.compile(where);
@@ -52,7 +52,7 @@ function compileUpsert({ set = [], where }: OnConflict, table: Table, slot: numb
 }
 
 /** Gives one row for each that it inserted or updated. */
-export function compileInsert(insert: Insert, outer: Scope): Relation {
+export function compileInsert(insert: Insert, outer: QueryScope): CompiledQuery {
   const scope = outer.inner(insert.with);
   const table = scope.compilation.schema.table(insert.table);
   const columns = insert.columns.length > 0 ? insert.columns : table.columnNames;

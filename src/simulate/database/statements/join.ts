@@ -1,14 +1,14 @@
-import type { Expr, Ordering, Row, RowLock, Source, Value } from "../../../model/sql.js";
+import type { Expr, FromItem, Ordering, Row, RowLock, Value } from "../../../model/sql.js";
 import { isTrue } from "../../expression/values.js";
 import type { Purpose, Scan } from "../engine.js";
-import { type AccessPath, chooseAccessPath, type Order } from "./access-path.js";
-import { type Condition, compileConditions } from "./conditions.js";
+import { type AccessPath, type ColumnOrder, chooseAccessPath } from "./access-path.js";
+import { type Conjunct, compileConditions } from "./conditions.js";
 import type { Current, Frame } from "./frame.js";
-import type { Binding, Relation, Scope } from "./scope.js";
+import type { Binding, CompiledQuery, QueryScope } from "./scope.js";
 
 /** The part of a statement that finds rows. */
 interface Search {
-  readonly from: readonly Source[];
+  readonly from: readonly FromItem[];
   readonly where?: Expr;
   readonly orderBy: readonly Ordering[];
   readonly limit?: Expr;
@@ -34,30 +34,30 @@ export interface Join {
 
 interface Item {
   readonly binding: Binding;
-  readonly relation: Relation | undefined;
+  readonly relation: CompiledQuery | undefined;
   /** Present for a LEFT JOIN. */
-  readonly on: readonly Condition[] | undefined;
+  readonly on: readonly Conjunct[] | undefined;
 }
 
 interface Level extends Item {
   readonly path: AccessPath | undefined;
   readonly scan: Scan | undefined;
   /** Decide whether a row joins. */
-  readonly matching: readonly Condition[];
+  readonly matching: readonly Conjunct[];
   /** Are applied after a LEFT JOIN has filled in NULLs. */
-  readonly filtering: readonly Condition[];
+  readonly filtering: readonly Conjunct[];
 }
 
 export function rowOf(columns: readonly string[], values: readonly Value[]): Row {
   return Object.fromEntries(columns.map((name, at) => [name, values[at] ?? null]));
 }
 
-function allHold(conditions: readonly Condition[], frame: Frame): boolean {
+function allHold(conditions: readonly Conjunct[], frame: Frame): boolean {
   for (const condition of conditions) if (!isTrue(condition.compiled(frame))) return false;
   return true;
 }
 
-function bindSource({ from, alias, join, on }: Source, isTarget: boolean, scope: Scope): Item {
+function bindSource({ from, alias, join, on }: FromItem, isTarget: boolean, scope: QueryScope): Item {
   const name = typeof from === "string" ? from : "";
   const common = typeof from === "string" && !isTarget ? scope.commonTable(from) : undefined;
   const relation = typeof from === "string" ? common : scope.subquery(from);
@@ -66,7 +66,7 @@ function bindSource({ from, alias, join, on }: Source, isTarget: boolean, scope:
   return { binding, relation, on: join === "left" ? compileConditions(on, scope) : undefined };
 }
 
-function orderOn(binding: Binding, { orderBy, limit }: Search, scope: Scope): Order | undefined {
+function orderOn(binding: Binding, { orderBy, limit }: Search, scope: QueryScope): ColumnOrder | undefined {
   const descending = orderBy[0]?.descending ?? false;
   const columns = orderBy.flatMap(({ expr, nulls, descending: down }) =>
     expr.kind === "column" && scope.resolve(expr) === binding && down === descending && !nulls ? [expr.name] : [],
@@ -83,9 +83,9 @@ function usesAny(slots: ReadonlySet<number>, items: readonly Item[]): boolean {
 /** `unread` holds the item and those that come after it. */
 function pathFor(
   item: Item,
-  conditions: readonly Condition[],
+  conditions: readonly Conjunct[],
   unread: readonly Item[],
-  order?: Order,
+  order?: ColumnOrder,
 ): AccessPath | undefined {
   const { table, slot } = item.binding;
   const usable = (item.on ?? conditions)
@@ -95,7 +95,7 @@ function pathFor(
 }
 
 /** Of the inner joins that come first, the table with the narrowest lookup. */
-function nextItem(unread: readonly Item[], conditions: readonly Condition[]): Item | undefined {
+function nextItem(unread: readonly Item[], conditions: readonly Conjunct[]): Item | undefined {
   const fixedAt = unread.findIndex((item) => item.on || item.relation);
   const movable = fixedAt < 0 ? unread : unread.slice(0, fixedAt);
   if (movable.length < 2) return unread[0];
@@ -106,9 +106,9 @@ function nextItem(unread: readonly Item[], conditions: readonly Condition[]): It
 function scanOf(
   binding: Binding,
   path: AccessPath,
-  order: Order | undefined,
+  order: ColumnOrder | undefined,
   search: Search,
-  scope: Scope,
+  scope: QueryScope,
 ): Scan | undefined {
   const { table, needed, name } = binding;
   const isTarget = binding === scope.bindings[0] || search.alsoChanged?.includes(name);
@@ -119,7 +119,7 @@ function scanOf(
 }
 
 /** Nested loops, with each condition tested as soon as its rows are there. */
-function plan(items: readonly Item[], conditions: readonly Condition[], search: Search, scope: Scope): Level[] {
+function plan(items: readonly Item[], conditions: readonly Conjunct[], search: Search, scope: QueryScope): Level[] {
   const levels: Level[] = [];
   let unread = items;
   let untested = conditions;
@@ -161,7 +161,7 @@ function loop(levels: readonly Level[], depth: number, frame: Frame, visitTuple:
 }
 
 /** Binds the sources in the scope. */
-export function compileJoin(search: Search, scope: Scope): Join {
+export function compileJoin(search: Search, scope: QueryScope): Join {
   const items = search.from.map((source, at) => bindSource(source, at === 0 && search.changes !== undefined, scope));
   const inner = search.from.filter(({ join }) => join === "inner").map(({ on }) => on);
   const conditions = [...inner, search.where].flatMap((expr) => compileConditions(expr, scope));

@@ -5,14 +5,14 @@ import { compareValues, numberOf } from "../../expression/values.js";
 import { refuse } from "../refusal.js";
 import { type Frame, isStored, type Tuple } from "./frame.js";
 import type { Join } from "./join.js";
-import type { Scope } from "./scope.js";
+import type { QueryScope } from "./scope.js";
 
 interface SortKey extends Omit<Ordering, "expr"> {
   readonly evaluate: Evaluate<Frame>;
 }
 
 /** How a statement hands on the tuples that it found: in what order, and how many. */
-export interface Delivery {
+export interface OrderAndLimit {
   readonly join: Join;
   readonly sortKeys: readonly SortKey[];
   /** Whether every tuple must be found before the first is used. */
@@ -29,14 +29,14 @@ interface Demand {
   take(): boolean;
 }
 
-export function compileSortKey(ordering: Ordering, evaluate: Evaluate<Frame>, scope: Scope): SortKey {
+export function compileSortKey(ordering: Ordering, evaluate: Evaluate<Frame>, scope: QueryScope): SortKey {
   const { descending } = ordering;
   const nullsAreLeast = ENGINES[scope.compilation.schema.engine].nullsAreLeast === true;
   return { evaluate, descending, nulls: ordering.nulls ?? (nullsAreLeast === descending ? "last" : "first") };
 }
 
 /** LIMIT or OFFSET. */
-export function compileCount(expr: Expr | undefined, absent: number, scope: Scope): (frame: Frame) => number {
+export function compileCount(expr: Expr | undefined, absent: number, scope: QueryScope): (frame: Frame) => number {
   if (!expr) return () => absent;
   const evaluate = scope.compile(expr);
   return (frame) => {
@@ -72,7 +72,7 @@ function sorted(frame: Frame, tuples: Tuple[], keys: readonly SortKey[]): Tuple[
   return keyed.sort((a, b) => compareBy(keys, a.values, b.values)).map(({ tuple }) => tuple);
 }
 
-function gather(frame: Frame, { join, reshape, sortKeys }: Delivery): Tuple[] {
+function gather(frame: Frame, { join, reshape, sortKeys }: OrderAndLimit): Tuple[] {
   const tuples: Tuple[] = [];
   join.each(frame, () => {
     tuples.push([...frame.tuple]);
@@ -81,7 +81,7 @@ function gather(frame: Frame, { join, reshape, sortKeys }: Delivery): Tuple[] {
   return sorted(frame, reshape ? reshape(frame, tuples) : tuples, sortKeys);
 }
 
-export function deliver(frame: Frame, delivery: Delivery, { limit, particular, take }: Demand): void {
+export function deliver(frame: Frame, delivery: OrderAndLimit, { limit, particular, take }: Demand): void {
   const { join, sortKeys, gathers, reshape } = delivery;
   let left = limit;
   const takeCurrent = (): boolean => {

@@ -5,9 +5,9 @@ import type { Evaluate } from "../../expression/compile.js";
 import { meetWithoutCase } from "../../expression/typing.js";
 import { folded } from "../../expression/values.js";
 import type { Frame } from "./frame.js";
-import type { Binding, Scope } from "./scope.js";
+import type { Binding, QueryScope } from "./scope.js";
 
-export interface Output {
+export interface OutputColumn {
   readonly name: string;
   readonly evaluate: Evaluate<Frame>;
   /** Its value as it is sorted and told apart. */
@@ -15,8 +15,12 @@ export interface Output {
 }
 
 /** A select list or RETURNING; `*` stands for the columns of `bindings`. */
-export function compileOutputs(items: readonly SelectItem[], bindings: readonly Binding[], scope: Scope): Output[] {
-  const output = (name: string, expr: Expr, evaluate: Evaluate<Frame>): Output => {
+export function compileOutputs(
+  items: readonly SelectItem[],
+  bindings: readonly Binding[],
+  scope: QueryScope,
+): OutputColumn[] {
+  const output = (name: string, expr: Expr, evaluate: Evaluate<Frame>): OutputColumn => {
     const compared = meetWithoutCase([expr], scope)
       ? (frame: Frame): Value => folded(evaluate(frame), scope.dialect)
       : evaluate;

@@ -11,7 +11,7 @@ import type { Frame } from "./frame.js";
 import { compileSpecial } from "./statement-expressions.js";
 
 /** A compiled statement or subquery. `wanted` is the most rows that the caller has a use for. */
-export interface Relation {
+export interface CompiledQuery {
   readonly columns: readonly string[];
   rows(frame: Frame, wanted?: number): readonly Value[][];
 }
@@ -27,7 +27,7 @@ export interface Binding {
 }
 
 /** Something compiled, with the slots whose rows it reads. */
-export interface Tracked<Compiled> {
+export interface CompiledWithSlots<Compiled> {
   readonly compiled: Compiled;
   readonly slots: ReadonlySet<number>;
 }
@@ -38,15 +38,15 @@ export interface Compilation {
   /** Why the statement reads tables other than the one that it changes. */
   readonly purpose: Purpose;
   readonly writes: boolean;
-  relation(statement: CommonTable["statement"], outer: Scope): Relation;
+  relation(statement: CommonTable["statement"], outer: QueryScope): CompiledQuery;
   /** Statements in WITH that write. They run even where nothing reads them. */
-  readonly writers: Relation[];
+  readonly writers: CompiledQuery[];
   slots: number;
   used: Set<number>;
 }
 
 /** The names that one query level can use. */
-export class Scope implements Language<Frame> {
+export class QueryScope implements Language<Frame> {
   readonly dialect: Dialect;
   readonly bindings: Binding[] = [];
   readonly aggregates: Aggregate[] = [];
@@ -54,20 +54,20 @@ export class Scope implements Language<Frame> {
   readonly groupSlot: number;
   /** The select list's names, which GROUP BY, HAVING and ORDER BY may use. */
   readonly aliases = new Map<string, Evaluate<Frame>>();
-  readonly #commonTables = new Map<string, Tracked<Relation>>();
-  readonly #subqueries = new Map<Select, Tracked<Relation>>();
+  readonly #commonTables = new Map<string, CompiledWithSlots<CompiledQuery>>();
+  readonly #subqueries = new Map<Select, CompiledWithSlots<CompiledQuery>>();
 
   constructor(
     readonly compilation: Compilation,
-    private readonly outer?: Scope,
+    private readonly outer?: QueryScope,
   ) {
     this.dialect = compilation.schema.dialect;
     this.groupSlot = compilation.slots++;
   }
 
   /** A scope inside this one, with the statement's WITH names. */
-  inner(commonTables: readonly CommonTable[]): Scope {
-    const scope = new Scope(this.compilation, this);
+  inner(commonTables: readonly CommonTable[]): QueryScope {
+    const scope = new QueryScope(this.compilation, this);
     for (const { name, statement } of commonTables) {
       const relation = scope.#nested(statement);
       if (statement.kind !== "select") this.compilation.writers.push(relation.compiled);
@@ -88,13 +88,13 @@ export class Scope implements Language<Frame> {
     return this.bindings.find(fits) ?? this.outer?.resolve(column);
   }
 
-  commonTable(name: string): Relation | undefined {
+  commonTable(name: string): CompiledQuery | undefined {
     const found = this.#commonTables.get(name);
     return found ? this.#using(found) : this.outer?.commonTable(name);
   }
 
   /** Compiled once however often it is asked for, so that one that locks rows also runs once. */
-  subquery(query: Select): Relation {
+  subquery(query: Select): CompiledQuery {
     return this.#using(remembered(this.#subqueries, query, () => this.#nested(query)));
   }
 
@@ -109,7 +109,7 @@ export class Scope implements Language<Frame> {
     return (frame) => frame.tuple[slot]?.values[column] ?? null;
   }
 
-  track<Compiled>(make: () => Compiled): Tracked<Compiled> {
+  track<Compiled>(make: () => Compiled): CompiledWithSlots<Compiled> {
     const { compilation } = this;
     const around = compilation.used;
     const slots = new Set<number>();
@@ -144,13 +144,13 @@ export class Scope implements Language<Frame> {
     if (this.dialect === "postgres" || this.compilation.writes) refuse("data", "division by zero");
   }
 
-  #using<Compiled>({ compiled, slots }: Tracked<Compiled>): Compiled {
+  #using<Compiled>({ compiled, slots }: CompiledWithSlots<Compiled>): Compiled {
     for (const slot of slots) this.compilation.used.add(slot);
     return compiled;
   }
 
   /** One that uses no row from outside itself runs once for the statement. */
-  #nested(statement: CommonTable["statement"]): Tracked<Relation> {
+  #nested(statement: CommonTable["statement"]): CompiledWithSlots<CompiledQuery> {
     const firstOwnSlot = this.compilation.slots;
     const tracked = this.track(() => this.compilation.relation(statement, this));
     const { compiled: relation, slots } = tracked;

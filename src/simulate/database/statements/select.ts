@@ -4,12 +4,12 @@ import { isTrue, keyOfValues } from "../../expression/values.js";
 import { groupTuples } from "./aggregates.js";
 import { type Frame, isStored, type Tuple } from "./frame.js";
 import { compileJoin, type Join } from "./join.js";
-import { compileCount, compileSortKey, type Delivery, deliver, noteReads } from "./order-and-limit.js";
-import { compileOutputs, type Output } from "./output.js";
-import type { Relation, Scope } from "./scope.js";
+import { compileCount, compileSortKey, deliver, noteReads, type OrderAndLimit } from "./order-and-limit.js";
+import { compileOutputs, type OutputColumn } from "./output.js";
+import type { CompiledQuery, QueryScope } from "./scope.js";
 
 /** ORDER BY and GROUP BY may give an output's position or name. */
-function outputNamed(expr: Expr, outputs: readonly Output[]): Evaluate<Frame> | undefined {
+function outputNamed(expr: Expr, outputs: readonly OutputColumn[]): Evaluate<Frame> | undefined {
   if (expr.kind === "literal" && typeof expr.value === "number") return outputs[expr.value - 1]?.compared;
   if (expr.kind !== "column" || expr.table !== undefined) return undefined;
   return outputs.find(({ name }) => name === expr.name)?.compared;
@@ -23,7 +23,12 @@ function sortsItsOutput({ items, groupBy, orderBy }: Select): boolean {
 }
 
 /** Compiles GROUP BY, HAVING and DISTINCT. It comes last, when the scope knows all its aggregates. */
-function compileReshape(select: Select, join: Join, outputs: readonly Output[], scope: Scope): Delivery["reshape"] {
+function compileReshape(
+  select: Select,
+  join: Join,
+  outputs: readonly OutputColumn[],
+  scope: QueryScope,
+): OrderAndLimit["reshape"] {
   const keys = select.groupBy.map(
     (expr) => (expr.kind === "literal" ? outputNamed(expr, outputs) : undefined) ?? scope.compared(expr),
   );
@@ -71,7 +76,7 @@ function withLockedSubqueries(select: Select): Select {
   return { ...select, from };
 }
 
-export function compileSelect(written: Select, outer: Scope): Relation {
+export function compileSelect(written: Select, outer: QueryScope): CompiledQuery {
   const select = outer.dialect === "postgres" ? withLockedSubqueries(written) : written;
   const scope = outer.inner(select.with);
   const join = compileJoin(sortsItsOutput(select) ? { ...select, orderBy: [] } : select, scope);

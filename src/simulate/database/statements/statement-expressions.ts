@@ -8,9 +8,9 @@ import { useNamedLock } from "../named-locks.js";
 import { refuse } from "../refusal.js";
 import { compileAggregate } from "./aggregates.js";
 import type { Frame } from "./frame.js";
-import type { Scope } from "./scope.js";
+import type { QueryScope } from "./scope.js";
 
-function compileLock(call: ExprOf<"call">, scope: Scope): Evaluate<Frame> | undefined {
+function compileLock(call: ExprOf<"call">, scope: QueryScope): Evaluate<Frame> | undefined {
   const lock = lockFunction(call.name);
   if (!lock) return undefined;
   const args = compileRow({ kind: "tuple", items: call.args }, scope);
@@ -27,7 +27,7 @@ function compileLock(call: ExprOf<"call">, scope: Scope): Evaluate<Frame> | unde
 }
 
 /** `LAST_INSERT_ID(value)` hands a value to the connection's later statements. */
-function compileHandOver({ name, args: [value] }: ExprOf<"call">, scope: Scope): Evaluate<Frame> | undefined {
+function compileHandOver({ name, args: [value] }: ExprOf<"call">, scope: QueryScope): Evaluate<Frame> | undefined {
   if (name !== "last_insert_id" || !value) return undefined;
   const evaluate = scope.compile(value);
   return (frame) => {
@@ -37,7 +37,7 @@ function compileHandOver({ name, args: [value] }: ExprOf<"call">, scope: Scope):
 }
 
 /** The expressions that only a statement may hold; undefined for any other. */
-export function compileSpecial(expr: Expr, scope: Scope): Evaluate<Frame> | undefined {
+export function compileSpecial(expr: Expr, scope: QueryScope): Evaluate<Frame> | undefined {
   switch (expr.kind) {
     case "call":
       return compileAggregate(expr, scope) ?? compileLock(expr, scope) ?? compileHandOver(expr, scope);

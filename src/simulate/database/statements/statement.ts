@@ -3,21 +3,21 @@ import { joinedUpdatesOf } from "../../../sql/columns.js";
 import { leadingTable } from "../../../sql/stores.js";
 import { rowUpdateOf, sourceNames, statementsIn } from "../../../sql/walk.js";
 import { rowChange } from "../changes.js";
-import { type Engine, type Plan, type Purpose, type Reader, type Storage, visitAll } from "../engine.js";
+import { type Engine, type Plan, type Purpose, type RowReader, type Storage, visitAll } from "../engine.js";
 import { useTable } from "../named-locks.js";
 import { refusalIn } from "../refusal.js";
-import { Portion } from "../row-at-a-time.js";
+import { RowAtATime } from "../row-at-a-time.js";
 import type { Run } from "../run.js";
 import type { Schema } from "../schema.js";
 import type { Committed } from "../snapshot.js";
 import type { Keyed } from "../state.js";
 import type { Table } from "../table.js";
-import type { Answer, Environment, Prepared } from "../types.js";
+import type { Environment, Prepared, StatementResult } from "../types.js";
 import { compileChange } from "./change.js";
 import { Frame } from "./frame.js";
 import { compileInsert } from "./insert.js";
 import { rowOf } from "./join.js";
-import { type Compilation, type Relation, Scope } from "./scope.js";
+import { type Compilation, type CompiledQuery, QueryScope } from "./scope.js";
 import { compileSelect } from "./select.js";
 import { triggersFor } from "./triggers.js";
 
@@ -28,14 +28,14 @@ export interface CompiledStatement extends Prepared {
     engine: Engine<Note>,
     environment: Environment,
     done?: readonly string[],
-  ): Answer;
+  ): StatementResult;
   /** A query that fails gives no rows. */
-  query?(snapshot: Committed, environment: Environment): Answer;
+  query?(snapshot: Committed, environment: Environment): StatementResult;
 }
 
-export const NO_ANSWER: Answer = { rows: [], count: 0, reads: [], changes: [] };
+export const NO_ANSWER: StatementResult = { rows: [], count: 0, reads: [], changes: [] };
 
-function compileRelation(statement: Statement, outer: Scope): Relation {
+function compileRelation(statement: Statement, outer: QueryScope): CompiledQuery {
   if (statement.kind === "select") return compileSelect(statement, outer);
   return statement.kind === "insert" ? compileInsert(statement, outer) : compileChange(statement, outer);
 }
@@ -46,7 +46,7 @@ function purposeOf(statement: Statement): Purpose {
   return copies ? "copy" : "consult";
 }
 
-function readerOf(snapshot: Committed): Reader {
+function readerOf(snapshot: Committed): RowReader {
   return {
     locksAsItScans: () => false,
     scan: ({ table }, visitor) => visitAll(snapshot.rows(table.name), visitor),
@@ -85,7 +85,7 @@ export function compileBody(statement: Statement, schema: Schema): Body {
     slots: 0,
     used: new Set(),
   };
-  const relation = compileRelation(statement, new Scope(compilation));
+  const relation = compileRelation(statement, new QueryScope(compilation));
   const uses = tableUses(statement, schema);
   return {
     columns: relation.columns,
@@ -121,7 +121,7 @@ export function compileStatement(
   const body = compileBody(statement, schema);
   const { columns } = body;
   const purpose = purposeOf(statement);
-  const answer = (frame: Frame): Answer => {
+  const answer = (frame: Frame): StatementResult => {
     const rows = body.rows(frame);
     const run = frame.writer?.run;
     return {
@@ -137,7 +137,7 @@ export function compileStatement(
     manner: manner?.(plan),
     execute: (run, engine, environment, done) => {
       const whole = engine.open(run, plan);
-      const portion = done && new Portion(whole, done);
+      const portion = done && new RowAtATime(whole, done);
       const storage: Storage = portion ?? whole;
       const frame = new Frame(environment, storage, { run, storage });
       run.purpose = purpose;

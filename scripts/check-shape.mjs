@@ -1,12 +1,20 @@
-// Fails on an import circle, and on two exported types with one name. `--all` looks at every folder of src/.
+// Fails on an import circle, and on two exported types with one name.
 // Biome's noImportCycles scans the whole project, which would make every lint take several times as long.
-import { parseArgs } from "node:util";
 import { sourceFiles } from "./source-files.mjs";
 
-/** The folders that are held to both rules. Add one when `--all` lists nothing in it. */
-const CLEAN = ["read/", "investigate/", "scan/"];
-/** Files that import each other because what they read nests, as a subquery does in an expression. */
+/** Files that may import each other, because the things that they describe hold each other. */
 const RECURSIVE = [
+  // A design gives other designs: under other answers, and without its unconfirmed parts.
+  ["model/design.ts", "model/reading.ts", "model/unstated.ts"],
+  // The grammar of SQL: an expression holds a subquery, and WITH holds any statement.
+  ["call", "expression", "key-parts", "primary", "select", "sqlite-time", "statement"].map((name) => `sql/${name}.ts`),
+  // A schema holds tables with their indexes, and a foreign key leads through the schema to another table.
+  ["indexes", "schema", "table"].map((name) => `simulate/database/${name}.ts`),
+  // An expression holds aggregates and subqueries, which hold expressions.
+  ["aggregates", "scope", "statement-expressions"].map((name) => `simulate/database/statements/${name}.ts`),
+  // A statement fires triggers, which run statements.
+  ["statement", "triggers"].map((name) => `simulate/database/statements/${name}.ts`),
+  // In source code an expression holds a function, which holds statements.
   ["scan/languages/go/expressions.ts", "scan/languages/go/statements.ts"],
   [
     "scan/languages/script/definitions.ts",
@@ -17,10 +25,7 @@ const RECURSIVE = [
 
 const EXPORTED_TYPE = /^export (?:abstract )?(?:interface|type|class|enum) (\w+)/gm;
 
-const { values, positionals } = parseArgs({ options: { all: { type: "boolean" } }, allowPositionals: true });
-const files = sourceFiles(positionals[0] ?? "src").filter(
-  ({ path }) => values.all || CLEAN.some((folder) => path.startsWith(folder)),
-);
+const files = sourceFiles(process.argv[2] ?? "src");
 const importsOf = new Map(files.map(({ path, imports }) => [path, imports]));
 
 /** The shortest way from a file back to itself. */

@@ -34,8 +34,8 @@ test("a folder that is no layer fails", () => {
   expect(checkLayers(folderWith({ "helpers/a.ts": "" }))).toEqual([1, "helpers/a.ts is in no layer"]);
 });
 
-function checkShape(files, ...flags) {
-  const args = ["scripts/check-shape.mjs", folderWith(files), ...flags];
+function checkShape(files) {
+  const args = ["scripts/check-shape.mjs", folderWith(files)];
   const { status, stderr } = spawnSync(process.execPath, args, { encoding: "utf8" });
   return [status, stderr.trim()];
 }
@@ -45,12 +45,11 @@ test("a circle fails, also one of types, and is told once", () => {
   expect(checkShape(files)).toEqual([1, "an import circle: investigate/a.ts -> investigate/b.ts -> investigate/a.ts"]);
 });
 
-test("two exported types with one name fail, in the folders that are held to it", () => {
+test("two exported types with one name fail", () => {
   const files = {
     "investigate/a.ts": "export class Row {}",
     "investigate/b.ts": "interface Row {}",
     "x/c.ts": "export type Row = 1;",
   };
-  expect(checkShape(files)).toEqual([0, ""]);
-  expect(checkShape(files, "--all")).toEqual([1, "Row is exported by investigate/a.ts, x/c.ts"]);
+  expect(checkShape(files)).toEqual([1, "Row is exported by investigate/a.ts, x/c.ts"]);
 });

@@ -22,16 +22,14 @@ import { Notebook } from "./reuse/known-races.js";
 import type { Lineups } from "./round-robin.js";
 import type { Budget } from "./search/budget.js";
 import type { ReachedData } from "./start/data/data-after-runs.js";
-import { derive, type Found, findWitnessesAgain, foundBy } from "./start/find-witnesses.js";
+import { derive, type Found, findWitnessesAgain, foundBy, type WitnessedDesign } from "./start/find-witnesses.js";
 import { leadingWitnesses } from "./start/leading-witnesses.js";
 import { hasPublisher, trailsOf } from "./start/witness.js";
 import { Ration } from "./version-budgets.js";
 
 /** All that the experiments on a design showed. It knows nothing of rules. */
-export interface Behaviour {
-  readonly lab: Lab;
+export interface Behaviour extends WitnessedDesign {
   readonly notebook: Notebook;
-  readonly found: ReadonlyMap<Operation, Found>;
   readonly anomalies: readonly Anomaly[];
   readonly cuts: readonly Cut[];
   /** What a retry would do, for each request that does not say whether it is retried. */

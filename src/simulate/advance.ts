@@ -1,6 +1,7 @@
 import { withActor } from "./actors.js";
 import type { Event, Move } from "./events.js";
 import type { Machine } from "./machine.js";
+import type { CompiledInstruction } from "./program/builder.js";
 import { commit } from "./steps/sessions.js";
 import { Turn, type TurnOptions } from "./turn.js";
 import { type Actor, singleSession, transactionSession, type World } from "./world.js";
@@ -30,7 +31,7 @@ function resumePhase(turn: Turn): boolean {
   return phase.kind === "committing" || phase.kind === "closing";
 }
 
-function runOn(turn: Turn, hasActed: boolean): Move | undefined {
+function runOn(machine: Machine, turn: Turn, hasActed: boolean): Move | undefined {
   const { actor } = turn;
   let acted = hasActed;
   let resuming = actor.phase.kind === "waiting";
@@ -41,16 +42,16 @@ function runOn(turn: Turn, hasActed: boolean): Move | undefined {
     resuming = false;
     turn.instruction = instruction;
     actor.pc++;
-    instruction.run(turn);
+    (instruction as CompiledInstruction).run(turn);
     if (turn.blocked) return undefined;
   }
-  return { events: turn.events, world: withActor(turn.machine, turn.world, actor, turn.events) };
+  return { events: turn.events, world: withActor(machine, turn.world, actor, turn.events) };
 }
 
 /** One move of an actor: a step that others can observe, with the local steps around it. Undefined when blocked. */
 export function advance(machine: Machine, world: World, actor: Actor, options: TurnOptions): Move | undefined {
   const turn = new Turn(machine, world, actor, options);
-  return runOn(turn, resumePhase(turn));
+  return runOn(machine, turn, resumePhase(turn));
 }
 
 /** The database ends a deadlock by failing this actor's waiting statement. */
@@ -61,7 +62,7 @@ export function abort(machine: Machine, world: World, actor: Actor, options: Tur
   turn.world.deadlocked = true;
   turn.rollBack();
   turn.fail(false);
-  return runOn(turn, true);
+  return runOn(machine, turn, true);
 }
 
 /** Ends an actor from outside: its connections close, and it never answers. */

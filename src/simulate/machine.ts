@@ -1,17 +1,14 @@
 import { groupBy, memoised } from "../model/collections.js";
 import { type Design, isolationOf, named, type Operation, type Trigger } from "../model/design.js";
 import type { Isolation } from "../model/sql.js";
-import type { Step } from "../model/steps.js";
 import { createDatabase } from "./database/index.js";
 import type { Database } from "./database/types.js";
 import { compileProgram } from "./program/compile.js";
 import type { Program } from "./program/types.js";
+import type { Runtime } from "./runtime.js";
 
 /** More instances than two behave as two do. */
 const MOST_INSTANCES = 2;
-
-/** Changes what a step's own expressions compute. Events still name the step as it was written. */
-type Adjust = (step: Step) => Step;
 
 function triggerName(trigger: Trigger): string {
   if (trigger.kind === "queue") return `queue ${trigger.queue}`;
@@ -19,7 +16,7 @@ function triggerName(trigger: Trigger): string {
 }
 
 /** A design, made ready to run. It holds no state of any run. */
-export class Machine {
+export class Machine implements Runtime {
   readonly isolation: Isolation;
   readonly instances: readonly number[];
   readonly programOf = memoised((operation: Operation): Program => compileProgram(operation, this));
@@ -27,7 +24,7 @@ export class Machine {
 
   constructor(
     readonly design: Design,
-    readonly adjust: Adjust = (step) => step,
+    readonly adjust: Runtime["adjust"] = (step) => step,
     readonly database: Database = createDatabase(design),
   ) {
     this.isolation = isolationOf(design);

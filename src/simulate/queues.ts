@@ -2,7 +2,7 @@ import { named, type Queue } from "../model/design.js";
 import { acksByStep, hasLanes, isUniqueWhileRunning } from "../model/queues.js";
 import type { Ending } from "../model/steps.js";
 import type { Event } from "./events.js";
-import type { Machine } from "./machine.js";
+import type { Runtime } from "./runtime.js";
 import type { Actor, Message, World } from "./world.js";
 
 /** What a broker does with its messages. */
@@ -12,7 +12,7 @@ const MOST_LAPS = 2;
 /** A job that sends itself a delayed message often counts its tries, so it is followed further, one run at a time. */
 const MOST_DELAYED_LAPS = 6;
 
-function queueAt({ design }: Machine, { queue }: Message): Queue | undefined {
+function queueAt({ design }: Runtime, { queue }: Message): Queue | undefined {
   return named(design.queues, queue);
 }
 
@@ -29,7 +29,7 @@ function sharesKey(queue: Queue | undefined, a: Message, b: Message): boolean {
 }
 
 /** The message for whose sake the queue drops this one. */
-export function twinOf(machine: Machine, messages: readonly Message[], message: Message): Message | undefined {
+export function twinOf(machine: Runtime, messages: readonly Message[], message: Message): Message | undefined {
   const queue = queueAt(machine, message);
   if (queue?.uniqueBy === undefined) return undefined;
   const counts = ({ deliveries }: Message): boolean => queue.uniqueUntil !== "started" || deliveries === 0;
@@ -37,7 +37,7 @@ export function twinOf(machine: Machine, messages: readonly Message[], message: 
 }
 
 /** One copy for each consumer. Where there is none, the message stays as an effect. */
-export function copiesOf(machine: Machine, message: Message): Message[] {
+export function copiesOf(machine: Runtime, message: Message): Message[] {
   const consumers = machine.consumersOf(message.queue);
   return consumers.length > 0 ? consumers.map(({ name }) => ({ ...message, consumer: name })) : [message];
 }
@@ -58,7 +58,7 @@ export function waitOf({ dueAt, hiddenUntil, consumer }: Message, clock: number)
 
 /** Whether the queue would hand this message over now, to a consumer that is being given those `beside` it. */
 export function isDeliverable(
-  machine: Machine,
+  machine: Runtime,
   { messages, clock }: World,
   message: Message,
   beside: readonly Message[] = [],
@@ -77,7 +77,7 @@ export function isDeliverable(
 }
 
 /** The message, and all that the queue would hand over with it. */
-export function batchFrom(machine: Machine, world: World, first: Message): Message[] {
+export function batchFrom(machine: Runtime, world: World, first: Message): Message[] {
   const batch = [first];
   for (const other of world.messages) {
     if (other !== first && other.consumer === first.consumer && isDeliverable(machine, world, other, batch))
@@ -87,7 +87,7 @@ export function batchFrom(machine: Machine, world: World, first: Message): Messa
 }
 
 /** What an acknowledgement takes with it on a queue of offsets: the earlier messages of its partition. */
-export function passedOver(machine: Machine, messages: readonly Message[], acked: readonly Message[]): Message[] {
+export function passedOver(machine: Runtime, messages: readonly Message[], acked: readonly Message[]): Message[] {
   const covers = (last: Message, other: Message): boolean =>
     queueAt(machine, last)?.commits === "offset" &&
     other.deliveries > 0 &&
@@ -97,7 +97,7 @@ export function passedOver(machine: Machine, messages: readonly Message[], acked
 }
 
 /** What stands in the place of a message that has had its last delivery. */
-function deadLetters(machine: Machine, { queue, fields, ancestry }: Message, target: string | undefined): Message[] {
+function deadLetters(machine: Runtime, { queue, fields, ancestry }: Message, target: string | undefined): Message[] {
   if (target === undefined) return [];
   const letter = { queue: target, fields, ancestry: [...ancestry, queue], deliveries: 0, taken: false, isDead: true };
   return copiesOf(machine, letter);
@@ -114,7 +114,7 @@ function returned(queue: Queue | undefined, message: Message, clock: number, isP
 }
 
 /** The queues once a consumer has ended. What it has not acknowledged comes again, as long as the queue allows. */
-export function released(machine: Machine, world: World, actor: Actor, ending: Ending, events: Event[]): Message[] {
+export function released(machine: Runtime, world: World, actor: Actor, ending: Ending, events: Event[]): Message[] {
   const { held, attempt } = actor;
   const isDone = ending !== "failed" && !acksByStep(attempt.program.operation);
   const dead: Message[] = [];

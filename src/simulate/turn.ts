@@ -5,9 +5,9 @@ import type { Ending } from "../model/steps.js";
 import type { Environment } from "./database/types.js";
 import type { Event, Happening } from "./events.js";
 import { freshTime, freshToken } from "./generated.js";
-import type { Machine } from "./machine.js";
 import { liveSlots } from "./program/liveness.js";
 import type { Instruction } from "./program/types.js";
+import type { Runtime } from "./runtime.js";
 import { issueToken } from "./tokens.js";
 import {
   type Actor,
@@ -42,7 +42,7 @@ export class Turn implements Environment {
   private fault: FaultKind | undefined;
 
   constructor(
-    readonly machine: Machine,
+    readonly machine: Runtime,
     world: World,
     actor: Actor,
     readonly options: TurnOptions,

@@ -221,7 +221,3 @@ export function transactionSession(actor: Pick<Actor, "id">): Session {
 export function singleSession(actor: Pick<Actor, "id">): Session {
   return actor.id * 2 + 1;
 }
-
-export function ownerOfSession(session: Session): number {
-  return session >> 1;
-}

@@ -12,8 +12,8 @@ import type {
 import { column, compact } from "./build.js";
 import { type Cursor, qualified } from "./cursor.js";
 import { expression } from "./expression.js";
+import { keyOn, keyParts } from "./key-parts.js";
 import { wordSet } from "./keywords.js";
-import { keyOn, keyParts } from "./schema/constraint.js";
 import {
   alias,
   atQuery,

@@ -1,16 +1,16 @@
 import { remembered, unique } from "../../model/collections.js";
-import { type Design, named } from "../../model/design.js";
-import type { ValueKind } from "../../model/entity.js";
+import { type Design, named, type Operation } from "../../model/design.js";
+import type { Column, ValueKind } from "../../model/entity.js";
 import type { Value } from "../../model/sql.js";
 import { isOrderingOperator } from "../../simulate/expression/operators.js";
 import { columnOwners } from "../../sql/scope.js";
 import { equalitiesOf } from "../../sql/walk.js";
 import { columnsIn } from "../access/footprint.js";
 import { isOrdering } from "./comparisons.js";
-import { flowOf, type Test } from "./flow.js";
+import { flowOf } from "./flow.js";
 import { columnSlot, partsOf, resourceSlot, type Slot } from "./slots.js";
 import { type Term, valuesOf } from "./terms.js";
-import type { Usage, Written } from "./usage.js";
+import type { SlotAssignment, Test } from "./tracer.js";
 
 /** Slots that exchange values or are compared, and so hold the same sort of thing. */
 export interface Domain {
@@ -34,6 +34,15 @@ function kindOfValue(value: Value): ValueKind {
   return typeof value === "boolean" ? "boolean" : "text";
 }
 
+/** What sorting the slots asks about each. */
+interface SlotFacts {
+  namesLock(slot: Slot): boolean;
+  isKeyColumn(slot: Slot): boolean;
+  columnAt(slot: Slot): Column | undefined;
+  testsOf(slot: Slot): readonly Test[];
+  writesTo(slot: Slot): readonly Written[];
+}
+
 /** Sorts the slots of a design into domains. */
 export class Domains {
   private readonly links = new Map<Slot, Set<Slot>>();
@@ -46,7 +55,7 @@ export class Domains {
 
   constructor(
     private readonly design: Design,
-    private readonly usage: Usage,
+    private readonly usage: SlotFacts,
     tests: readonly Test[],
     writes: readonly Written[],
   ) {
@@ -159,3 +168,5 @@ export class Domains {
     };
   }
 }
+
+export type Written = SlotAssignment & { readonly operation: Operation };

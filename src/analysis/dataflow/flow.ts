@@ -1,35 +1,9 @@
 import { memoised } from "../../model/collections.js";
 import type { Design, Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
-import type { Step } from "../../model/steps.js";
 import { inputsOf } from "../../simulate/program/inputs.js";
-import type { Comparison } from "./comparisons.js";
 import { fieldSlot, keySlot, parameterSlot, type Slot } from "./slots.js";
-import type { Term } from "./terms.js";
-import { Tracer } from "./tracer.js";
-
-/** A comparison, with the step that makes it. Those in declarations have none. */
-export interface Test extends Comparison {
-  readonly step?: Step;
-}
-
-export interface SlotAssignment {
-  readonly slot: Slot;
-  readonly term: Term;
-  readonly step?: Step;
-  readonly how: "insert" | "update" | "add" | "key" | "publish";
-}
-
-/** How values move through an operation, whatever path it takes. */
-export interface ValueFlow {
-  readonly tests: readonly Test[];
-  readonly assignments: readonly SlotAssignment[];
-  /** What `show` and the arguments of `call` are made of. */
-  readonly outputs: readonly { readonly step: Step; readonly term: Term }[];
-  /** What the variables in the key of each `call` are made of. */
-  readonly callKeys: ReadonlyMap<Step, Term>;
-  readonly parameters: ReadonlyMap<string, Slot>;
-}
+import { type Test, Tracer, type ValueFlow } from "./tracer.js";
 
 function slotOfInput({ name: operation, trigger }: Operation, name: string): Slot {
   if (trigger.kind === "queue") return fieldSlot(trigger.queue, name);

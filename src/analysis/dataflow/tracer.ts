@@ -22,7 +22,6 @@ import {
 } from "../../sql/walk.js";
 import { columnsIn } from "../access/footprint.js";
 import { type Comparison, comparisonsIn, truthTests } from "./comparisons.js";
-import type { SlotAssignment, Test, ValueFlow } from "./flow.js";
 import { commandFlow } from "./redis-commands.js";
 import { advisorySlot, columnSlot, fieldSlot, itemSlot, keySlot, resourceSlot, type Slot } from "./slots.js";
 import { type Meanings, NOTHING, resultsOf, type Term, termOf, termOfSlot, union, withTrait } from "./terms.js";
@@ -221,4 +220,27 @@ export class Tracer implements ValueFlow, Meanings {
       this.trace(step);
     }
   }
+}
+
+/** A comparison, with the step that makes it. Those in declarations have none. */
+export interface Test extends Comparison {
+  readonly step?: Step;
+}
+
+export interface SlotAssignment {
+  readonly slot: Slot;
+  readonly term: Term;
+  readonly step?: Step;
+  readonly how: "insert" | "update" | "add" | "key" | "publish";
+}
+
+/** How values move through an operation, whatever path it takes. */
+export interface ValueFlow {
+  readonly tests: readonly Test[];
+  readonly assignments: readonly SlotAssignment[];
+  /** What `show` and the arguments of `call` are made of. */
+  readonly outputs: readonly { readonly step: Step; readonly term: Term }[];
+  /** What the variables in the key of each `call` are made of. */
+  readonly callKeys: ReadonlyMap<Step, Term>;
+  readonly parameters: ReadonlyMap<string, Slot>;
 }

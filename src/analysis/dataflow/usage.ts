@@ -3,12 +3,11 @@ import { type Design, named, type Operation } from "../../model/design.js";
 import type { Column, Lifecycle } from "../../model/entity.js";
 import type { Step } from "../../model/steps.js";
 import { isOrderingOperator, MIRRORED } from "../../simulate/expression/operators.js";
-import { type Domain, Domains } from "./domains.js";
-import { declaredTests, flowOf, type SlotAssignment, type Test } from "./flow.js";
+import { type Domain, Domains, type Written } from "./domains.js";
+import { declaredTests, flowOf } from "./flow.js";
 import { ADVISORY_LOCKS, keySlot, partsOf, type Slot } from "./slots.js";
 import { isConstant, type Term, valuesOf } from "./terms.js";
-
-export type Written = SlotAssignment & { readonly operation: Operation };
+import type { Test } from "./tracer.js";
 
 /** A test, with the slot's own side on the left. */
 type Tested = Test & { readonly operation?: Operation };

@@ -2,10 +2,12 @@ import { type Design, named, type Operation } from "../../model/design.js";
 import { allSteps, type Step } from "../../model/steps.js";
 import { isOrderingOperator } from "../../simulate/expression/operators.js";
 import { isOrdering } from "../dataflow/comparisons.js";
-import { flowOf, type SlotAssignment, type Test } from "../dataflow/flow.js";
+import type { Written } from "../dataflow/domains.js";
+import { flowOf } from "../dataflow/flow.js";
 import { partsOf, type Slot } from "../dataflow/slots.js";
 import { isConstant, type Term, valuesOf } from "../dataflow/terms.js";
-import { takesAway, type Usage, type Written } from "../dataflow/usage.js";
+import type { SlotAssignment, Test } from "../dataflow/tracer.js";
+import { takesAway, type Usage } from "../dataflow/usage.js";
 import { isOnFailurePath } from "./failure-steps.js";
 
 /** The roles of columns and resources, from what the steps do with them. No name is looked at. */

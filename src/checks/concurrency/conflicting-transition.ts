@@ -14,8 +14,9 @@ import { named } from "../../model/design.js";
 import { capitalised } from "../../model/wording.js";
 import type { Guide, Rule } from "../rule.js";
 import { unsoundnessOf } from "../runs/events.js";
-import { both, consequence, rowText, valueText } from "../runs/phrases.js";
+import { both, consequence, rowText } from "../runs/phrases.js";
 import { aboutStaleRead, type StaleRead, staleReadOf, staleReadsIn } from "../runs/stale-reads.js";
+import { valueText } from "../runs/value-text.js";
 
 const guide: Guide = {
   level: "high",

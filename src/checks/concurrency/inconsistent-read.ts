@@ -5,8 +5,9 @@ import { forSkew } from "../../fixes/advice/races.js";
 import { oneTransaction } from "../../fixes/faults/one-transaction.js";
 import { oneSnapshot } from "../../fixes/locking/isolation-level.js";
 import type { Guide, Rule } from "../rule.js";
-import { other, valueText } from "../runs/phrases.js";
+import { other } from "../runs/phrases.js";
 import { placeSite } from "../runs/stale-reads.js";
+import { valueText } from "../runs/value-text.js";
 
 const guide: Guide = {
   level: "med",

@@ -12,8 +12,9 @@ import { atomicStep } from "../../fixes/races/atomic-step.js";
 import { guardedUpdate } from "../../fixes/races/guarded-update.js";
 import { nonNegativeGuard } from "../../fixes/races/non-negative-guard.js";
 import type { Guide, Rule } from "../rule.js";
-import { placeText, valueText } from "../runs/phrases.js";
+import { placeText } from "../runs/phrases.js";
 import { placeSite } from "../runs/stale-reads.js";
+import { valueText } from "../runs/value-text.js";
 import { watchWrite } from "../runs/watched-values.js";
 
 const guide: Guide = {

@@ -1,6 +1,6 @@
-import type { Test } from "../../analysis/dataflow/flow.js";
 import { flowOf } from "../../analysis/dataflow/flow.js";
 import { columnSlot } from "../../analysis/dataflow/slots.js";
+import type { Test } from "../../analysis/dataflow/tracer.js";
 import { assignedTo, pinnedValue } from "../../analysis/statements.js";
 import type { Anomaly } from "../../explore/experiments/anomaly.js";
 import { workLens } from "../../explore/outcome/compared-state.js";

@@ -9,7 +9,7 @@ import type { Entity, Lifecycle } from "../../model/entity.js";
 import type { Event } from "../../simulate/events.js";
 import { allExpressions } from "../../sql/walk.js";
 import type { Diagnosis, Harmed } from "../runs/diagnosis.js";
-import { valueText } from "../runs/phrases.js";
+import { valueText } from "../runs/value-text.js";
 import { type Watched, watchWrite } from "../runs/watched-values.js";
 
 interface Ending {

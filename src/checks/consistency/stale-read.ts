@@ -5,8 +5,9 @@ import { named } from "../../model/design.js";
 import type { Event } from "../../simulate/events.js";
 import { tablesRead } from "../../sql/scope.js";
 import type { Guide, Rule } from "../rule.js";
-import { consequence, lineOf, valueText } from "../runs/phrases.js";
+import { consequence, lineOf } from "../runs/phrases.js";
 import { causeOfRace } from "../runs/stale-reads.js";
+import { valueText } from "../runs/value-text.js";
 
 const guide: Guide = {
   level: "high",

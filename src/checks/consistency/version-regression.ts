@@ -11,9 +11,10 @@ import type { AuditContext } from "../context.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
 import { evidenceOfRun } from "../runs/evidence.js";
-import { lineOf, placeText, valueText } from "../runs/phrases.js";
+import { lineOf, placeText } from "../runs/phrases.js";
 import { causeOfRace, placeSite } from "../runs/stale-reads.js";
 import { storyOf } from "../runs/story.js";
+import { valueText } from "../runs/value-text.js";
 import { watchEntry, watchWrite } from "../runs/watched-values.js";
 
 const guide: Guide = {

@@ -14,8 +14,8 @@ import { wordsOf } from "../../read/names.js";
 import type { Guide, Rule } from "../rule.js";
 import { evidenceOfRun } from "../runs/evidence.js";
 import { isPrecious, moneyByName } from "../runs/harm.js";
-import { entryText, valueText } from "../runs/phrases.js";
 import { storyOf } from "../runs/story.js";
+import { entryText, valueText } from "../runs/value-text.js";
 import { watchEntry } from "../runs/watched-values.js";
 
 const guide: Guide = {

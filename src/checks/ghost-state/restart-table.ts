@@ -3,7 +3,7 @@ import { type RestartRun, restartsOf } from "../../explore/experiments/lifetime/
 import type { Design } from "../../model/design.js";
 import type { TableExhibit } from "../../model/exhibit.js";
 import type { Violation } from "../rule.js";
-import { valueText } from "../runs/phrases.js";
+import { valueText } from "../runs/value-text.js";
 import { foundFor, phantomState } from "./phantom-state.js";
 import { silentReset } from "./silent-reset.js";
 

@@ -15,9 +15,10 @@ import type { AuditContext } from "../context.js";
 import type { Guide, Rule } from "../rule.js";
 import { evidenceOfRun } from "../runs/evidence.js";
 import { isPrecious, moneyByName } from "../runs/harm.js";
-import { lineOf, placeText, valueText } from "../runs/phrases.js";
+import { lineOf, placeText } from "../runs/phrases.js";
 import { placeSite } from "../runs/stale-reads.js";
 import { storyOf } from "../runs/story.js";
+import { valueText } from "../runs/value-text.js";
 import { watchWrite } from "../runs/watched-values.js";
 
 const guide: Guide = {

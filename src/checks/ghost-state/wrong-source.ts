@@ -8,9 +8,9 @@ import { lifetimeTotal } from "../../fixes/retention/lifetime-total.js";
 import { wordsOf } from "../../read/names.js";
 import type { Guide, Rule } from "../rule.js";
 import { evidenceOfRun } from "../runs/evidence.js";
-import { valueText } from "../runs/phrases.js";
 import { placeSite } from "../runs/stale-reads.js";
 import { storyOf } from "../runs/story.js";
+import { valueText } from "../runs/value-text.js";
 
 const guide: Guide = {
   level: "high",

@@ -1,7 +1,8 @@
 import { isOrdering } from "../../analysis/dataflow/comparisons.js";
-import { flowOf, type Test } from "../../analysis/dataflow/flow.js";
+import { flowOf } from "../../analysis/dataflow/flow.js";
 import { columnSlot, partsOf, resourceSlot, type Slot } from "../../analysis/dataflow/slots.js";
 import { isConstant, valuesOf } from "../../analysis/dataflow/terms.js";
+import type { Test } from "../../analysis/dataflow/tracer.js";
 import { soundsLikeMoney } from "../../analysis/roles/names.js";
 import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
 import type { Difference } from "../../explore/outcome/difference.js";

@@ -22,9 +22,10 @@ import { uniqueKey } from "../../fixes/races/unique-key.js";
 import { named, type Operation } from "../../model/design.js";
 import type { Guide, Rule } from "../rule.js";
 import { faultIn } from "../runs/interruptions.js";
-import { both, faultText, pairsText } from "../runs/phrases.js";
+import { both, faultText } from "../runs/phrases.js";
 import { aboutRace } from "../runs/stale-reads.js";
 import { crashBefore } from "../runs/start.js";
+import { pairsText } from "../runs/value-text.js";
 
 const guide: Guide = {
   level: "as declared",

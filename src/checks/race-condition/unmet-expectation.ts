@@ -14,8 +14,8 @@ import type { Event } from "../../simulate/events.js";
 import { printStepLine } from "../../write/steps.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
-import { pairsText } from "../runs/phrases.js";
 import { aboutRace } from "../runs/stale-reads.js";
+import { pairsText } from "../runs/value-text.js";
 
 const guide: Guide = {
   level: "high",

@@ -9,8 +9,9 @@ import { addressOf } from "../../simulate/world.js";
 import type { AuditContext } from "../context.js";
 import { evidenceOfRun } from "../runs/evidence.js";
 import { faultIn } from "../runs/interruptions.js";
-import { entryText, faultText, lineOf } from "../runs/phrases.js";
+import { faultText, lineOf } from "../runs/phrases.js";
 import { storyOf } from "../runs/story.js";
+import { entryText } from "../runs/value-text.js";
 import type { Watched } from "../runs/watched-values.js";
 
 /** Entries that are meant to expire, and one that never will. */

@@ -2,7 +2,7 @@ import { seatName } from "../../explore/request-names.js";
 import { unique } from "../../model/collections.js";
 import type { Story } from "../../model/report.js";
 import type { Attempt } from "../../simulate/world.js";
-import { pairsText } from "./phrases.js";
+import { pairsText } from "./value-text.js";
 
 const ROLES: Readonly<Record<string, string>> = { queue: "consumer", evict: "handler" };
 

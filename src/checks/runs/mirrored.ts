@@ -4,7 +4,7 @@ import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
 import { historyOf, type Write } from "../../explore/outcome/writes.js";
 import type { Site } from "../../fixes/flaw.js";
 import type { Design, Operation } from "../../model/design.js";
-import { entryText, valueText } from "./phrases.js";
+import { entryText, valueText } from "./value-text.js";
 import { type Watched, watchCell, watchEntry } from "./watched-values.js";
 
 /** What both rules about a wrong mirror need to know. */

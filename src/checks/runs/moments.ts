@@ -12,9 +12,10 @@ import type { Event, EventOf } from "../../simulate/events.js";
 import { printControl } from "../../sql/control.js";
 import { tablesRead } from "../../sql/scope.js";
 import type { ToldRun } from "./needed-events.js";
-import { entryText, pairsText, rowText, statementText, valueText } from "./phrases.js";
+import { rowText, statementText } from "./phrases.js";
 import { batchText, fateText, overdueText, queueMoment } from "./queue-moments.js";
 import { exchangeText, keyNameOf } from "./redis/phrases.js";
+import { entryText, pairsText, valueText } from "./value-text.js";
 
 /** One event in a few words. */
 

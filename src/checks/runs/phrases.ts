@@ -1,4 +1,4 @@
-import { listed, spokenDuration } from "../../analysis/wording.js";
+import { listed } from "../../analysis/wording.js";
 import type { Difference } from "../../explore/outcome/difference.js";
 import { type Fact, GENERATED } from "../../explore/outcome/view.js";
 import type { Write } from "../../explore/outcome/writes.js";
@@ -6,14 +6,13 @@ import { PAST } from "../../explore/start/data/column-values.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
-import { isRecord, parseList } from "../../model/lists.js";
 import type { Row, Statement, Value } from "../../model/sql.js";
-import { UNIT_MILLISECONDS } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
 import type { EventOf } from "../../simulate/events.js";
-import { isGenerated, isTime, START_TIME, serialParts, tokenName } from "../../simulate/generated.js";
+import { isGenerated, isTime } from "../../simulate/generated.js";
 import { tablesRead } from "../../sql/scope.js";
 import { cellText, itemText } from "./redis/phrases.js";
+import { dateText, entryText, valueText } from "./value-text.js";
 
 /** Values, rows and differences in a design's own words. */
 
@@ -23,41 +22,9 @@ function clauses(texts: readonly string[]): string {
   return listed(unique(texts).slice(0, MOST_CONSEQUENCES));
 }
 
-function dateText(time: number): string {
-  return new Date(time).toISOString().slice(0, 16).replace("T00:00", "").replace("T", " ");
-}
-
-function timeText(time: number): string {
-  if (isGenerated(time)) return time > START_TIME + 1 ? "later" : "now";
-  const ahead = Math.round((time - START_TIME) / UNIT_MILLISECONDS.second) * UNIT_MILLISECONDS.second;
-  if (ahead === 0) return "just now";
-  // A moment has passed since an earlier request set it.
-  if (ahead > 0 && ahead !== time - START_TIME) return `in ${spokenDuration(ahead)}`;
-  return time === PAST ? "past" : dateText(time);
-}
-
 /** Beside another time, "past" would not say which is the earlier. */
 function contrasted(value: Value, other: Value): string {
   return value === PAST && isTime(other) && !isGenerated(other) ? dateText(value) : valueText(value);
-}
-
-export function valueText(value: Value | undefined): string {
-  if (value === null || value === undefined) return "NULL";
-  if (value === GENERATED) return "new";
-  const items = parseList(value);
-  if (items) return `[${items.map((item) => (isRecord(item) ? `(${pairsText(item)})` : valueText(item))).join(", ")}]`;
-  if (typeof value === "string") return isGenerated(value) ? tokenName(value, "new#") : `'${value}'`;
-  const serial = serialParts(value);
-  if (serial) return `new#${serial.count}`;
-  return isTime(value) ? timeText(value) : String(value);
-}
-
-export function pairsText(row: Row, columns: readonly string[] = Object.keys(row)): string {
-  return columns.map((column) => `${column} = ${valueText(row[column])}`).join(", ");
-}
-
-export function entryText(resource: string, key: readonly Value[]): string {
-  return key.length > 0 ? `${resource}[${key.map(valueText).join(", ")}]` : resource;
 }
 
 function factText({ subject, key, family }: Fact): string {

@@ -4,7 +4,7 @@ import { UNIT_MILLISECONDS } from "../../model/sql.js";
 import { counted } from "../../model/wording.js";
 import type { Event, EventOf } from "../../simulate/events.js";
 import { isGenerated, START_TIME } from "../../simulate/generated.js";
-import { pairsText, valueText } from "./phrases.js";
+import { pairsText, valueText } from "./value-text.js";
 
 /** What queues and the clock do, in a few words. */
 

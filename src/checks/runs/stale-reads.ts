@@ -13,8 +13,8 @@ import { isGenerated } from "../../simulate/generated.js";
 import { type Attempt, addressOf, SHARED, type World } from "../../simulate/world.js";
 import { tablesRead } from "../../sql/scope.js";
 import type { Diagnosis } from "./diagnosis.js";
-import { pairsText, valueText } from "./phrases.js";
 import { answerSeen } from "./redis/phrases.js";
+import { pairsText, valueText } from "./value-text.js";
 import { watchRows, watchWrite } from "./watched-values.js";
 
 /** A read that another's write made untrue before the reader had finished acting on it. */

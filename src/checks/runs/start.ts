@@ -8,9 +8,10 @@ import { primaryKeyOf } from "../../model/entity.js";
 import { givenUpBy } from "../../model/queues.js";
 import type { World } from "../../simulate/world.js";
 import type { ToldRun } from "./needed-events.js";
-import { entryText, lineOf, pairsText, rowText, valueText } from "./phrases.js";
+import { lineOf, rowText } from "./phrases.js";
 import { dueText } from "./queue-moments.js";
 import { keyFacts } from "./redis/phrases.js";
+import { entryText, pairsText, valueText } from "./value-text.js";
 
 const MOST_FACTS = 4;
 const MOST_COLUMNS = 3;

@@ -7,8 +7,9 @@ import { primaryKeyOf } from "../../model/entity.js";
 import { hasMembers, holesIn } from "../../model/redis/keys.js";
 import type { Value } from "../../model/sql.js";
 import type { World } from "../../simulate/world.js";
-import { notable, valueText } from "./phrases.js";
+import { notable } from "./phrases.js";
 import { contentsText } from "./redis/phrases.js";
+import { valueText } from "./value-text.js";
 
 /** A value that a timeline shows beside its moments. */
 export interface Watched {

@@ -5,8 +5,8 @@ import { guardedUpdate } from "../../fixes/races/guarded-update.js";
 import type { Design, Operation } from "../../model/design.js";
 import type { Value } from "../../model/sql.js";
 import type { Guide, Rule } from "../rule.js";
-import { valueText } from "../runs/phrases.js";
 import { type StateChange, stateChangesAlone } from "../runs/state-changes.js";
+import { valueText } from "../runs/value-text.js";
 import { watchWrite } from "../runs/watched-values.js";
 
 const guide: Guide = {

@@ -22,7 +22,8 @@ import { heldForGood } from "../retained-state/missing-lifetime.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
 import { faultIn, faultTest, type Interruption, interruptionOf } from "../runs/interruptions.js";
-import { faultText, rowText, valueText } from "../runs/phrases.js";
+import { faultText, rowText } from "../runs/phrases.js";
+import { valueText } from "../runs/value-text.js";
 import { watchWrite } from "../runs/watched-values.js";
 
 const guide: Guide = {

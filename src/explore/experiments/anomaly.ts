@@ -8,7 +8,6 @@ import type { WrongMirror } from "../declared-rules.js";
 import type { Difference } from "../outcome/difference.js";
 import type { Write } from "../outcome/writes.js";
 import type { Trail } from "../search/search.js";
-import type { Lapse } from "./holds/releases.js";
 import type { QueueObservation } from "./queue-anomaly.js";
 import type { Trial } from "./trial.js";
 
@@ -74,3 +73,6 @@ export type AnomalyDetail =
 export type Anomaly = AnomalyDetail & { readonly trial: Trial; readonly trail: Trail; readonly cause: Cause };
 
 export type AnomalyOf<Kind extends Anomaly["kind"]> = Extract<Anomaly, { kind: Kind }>;
+
+/** How the hold came to be free: it ran out, an operation released it, or the request never had it. */
+export type Lapse = "expiry" | Operation | "never held";

@@ -1,6 +1,6 @@
+import type { Written } from "../../analysis/dataflow/domains.js";
 import { columnSlot, resourceSlot, type Slot } from "../../analysis/dataflow/slots.js";
 import { isConstant } from "../../analysis/dataflow/terms.js";
-import type { Written } from "../../analysis/dataflow/usage.js";
 import { lostWithMemory } from "../../analysis/roles/roles.js";
 import { named } from "../../model/design.js";
 import type { Reference } from "../../model/entity.js";

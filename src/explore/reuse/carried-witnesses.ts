@@ -7,7 +7,7 @@ import type { Lab } from "../prepared-design.js";
 import { drain } from "../run.js";
 import { type Layers, load, pastOf, slice } from "../start/data/data.js";
 import { Derivation, type Explorer } from "../start/derive-by-running.js";
-import type { Dimensions } from "../start/paths/data-choices.js";
+import type { Dimensions } from "../start/paths/dimensions.js";
 import { crashWriters } from "../start/paths/unreached-steps.js";
 import { type Combination, hasPublisher, trailsOf, type Witness } from "../start/witness.js";
 import { contentOf } from "./content-keys.js";

@@ -4,7 +4,8 @@ import type { Lab } from "../prepared-design.js";
 import { type Layers, load } from "../start/data/data.js";
 import type { Derivation } from "../start/derive-by-running.js";
 import { derive, type Found } from "../start/find-witnesses.js";
-import { type Meeting, meetingsOf } from "../start/pairs/pair-starts.js";
+import type { Meeting } from "../start/pairs/join-requests.js";
+import { meetingsOf } from "../start/pairs/pair-starts.js";
 import { carriedOver } from "./carried-witnesses.js";
 import { contentOf, digest, scopeContent } from "./content-keys.js";
 

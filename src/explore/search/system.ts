@@ -1,12 +1,13 @@
 import { timersOf } from "../../model/queues.js";
 import { deliver, retried } from "../../simulate/actors.js";
 import { abort, advance, eachChoice } from "../../simulate/advance.js";
+import { ownerOfSession } from "../../simulate/database/types.js";
 import type { Move } from "../../simulate/events.js";
 import type { Machine } from "../../simulate/machine.js";
 import { expiries } from "../../simulate/outside-events.js";
 import type { Program } from "../../simulate/program/types.js";
 import { isDeliverable } from "../../simulate/queues.js";
-import { type Actor, isInFlight, type Message, ownerOfSession, type World } from "../../simulate/world.js";
+import { type Actor, isInFlight, type Message, type World } from "../../simulate/world.js";
 import { isIdleRun } from "./idle-runs.js";
 import { type Party, partiesOf } from "./independent-groups.js";
 import { type Strides, stridesOf } from "./merged-steps.js";

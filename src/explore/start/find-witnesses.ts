@@ -21,6 +21,12 @@ export interface Found {
   readonly witnesses: readonly Witness[];
 }
 
+/** A design with the start data of each operation: all that an experiment needs. */
+export interface WitnessedDesign {
+  readonly lab: Lab;
+  readonly found: ReadonlyMap<Operation, Found>;
+}
+
 export function foundBy({ explorers }: Derivation): Map<Operation, Found> {
   return new Map(explorers.map((explorer) => [explorer.operation, explorer]));
 }

@@ -4,8 +4,7 @@ import type { Lab } from "../prepared-design.js";
 import type { Trail } from "../search/search.js";
 import type { Layers, Loaded } from "./data/data.js";
 import type { Start } from "./data/world.js";
-import type { Dimensions } from "./paths/data-choices.js";
-import type { Flip } from "./paths/flip-decisions.js";
+import type { Dimensions } from "./paths/dimensions.js";
 import { listShapes } from "./paths/list-choices.js";
 import { matchesNothing } from "./paths/path-names.js";
 import { type Probe, runEveryWay } from "./paths/single-run.js";
@@ -84,4 +83,12 @@ export function aimOf(
         .join()
     : "";
   return { aim: `${twins}${listShapes(parameters, params)}/${sharing}/${existing}/${aimedAt}`, sharing };
+}
+
+/** Names a decision that was flipped. */
+export interface Flip {
+  readonly key: string;
+  /** The decisions before this one were flipped by an earlier try. */
+  readonly index: number;
+  readonly from: string;
 }

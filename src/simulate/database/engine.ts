@@ -2,22 +2,10 @@ import type { Row, RowLock, Statement } from "../../model/sql.js";
 import type { VersionChange } from "./changes.js";
 import type { Index } from "./indexes.js";
 import type { IndexRange } from "./range.js";
-import type { Run } from "./run.js";
+import type { Locking, Purpose, Run } from "./run.js";
 import type { Keyed, LockRequest, Mark, State, Transaction } from "./state.js";
 import type { Table, Version } from "./table.js";
 import type { Manner, Refusal } from "./types.js";
-
-/** Why a statement reads a table. Engines lock by it. */
-export type Purpose =
-  /** Anywhere in a SELECT. */
-  | "query"
-  /** To find the rows that it changes. */
-  | "update"
-  | "delete"
-  /** In INSERT ... SELECT, or in a subquery of an UPDATE of one table. */
-  | "copy"
-  /** Anywhere else in a statement that writes. */
-  | "consult";
 
 /** One table in one FROM clause. */
 export interface Scan {
@@ -87,7 +75,7 @@ export interface Plan {
 }
 
 /** Everything that differs between the databases. */
-export interface Engine<Note extends Keyed = Keyed> {
+export interface Engine<Note extends Keyed = Keyed> extends Locking<Note> {
   /** Begins a statement. It may throw, to wait or to refuse. */
   open(run: Run<Note>, plan: Plan): Storage;
   manner?(plan: Plan): Manner;
@@ -95,8 +83,6 @@ export interface Engine<Note extends Keyed = Keyed> {
   reserve?(run: Run<Note>, store: string): void;
   /** Hears that a statement has to wait. It may refuse it instead. */
   onWait?(run: Run<Note>, request: LockRequest): void;
-  /** The transactions that keep `own` from a lock. Those that wait stand in `all` in the order of their coming. */
-  blockers(request: LockRequest, own: Transaction<Note>, all: readonly Transaction<Note>[]): Transaction<Note>[];
   /** Whether the order in which sessions began to wait matters. */
   readonly queues: boolean;
   /** Takes back what the run's transaction did after the mark. */

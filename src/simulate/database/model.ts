@@ -5,7 +5,7 @@ import type { Control, Isolation, Select, Statement } from "../../model/sql.js";
 import { rowChange, type VersionChange } from "./changes.js";
 import type { Engine } from "./engine.js";
 import { load } from "./load.js";
-import { namedBlockers, withoutLocksOf } from "./named-locks.js";
+import { withoutLocksOf } from "./named-locks.js";
 import { refusalIn } from "./refusal.js";
 import { Run, Wait } from "./run.js";
 import type { Schema } from "./schema.js";
@@ -16,6 +16,7 @@ import {
   type Keyed,
   keyOfSet,
   type Missed,
+  namedBlockers,
   type State,
   type Transaction,
 } from "./state.js";

@@ -1,12 +1,11 @@
 /** Locks on names and on whole tables. Both engines keep them apart from their row locks. */
 import { TABLE_LOCK_MODES, type TableLock } from "../../model/sql.js";
 import type { LockFunction } from "../../sql/functions.js";
-import { ownerOfSession } from "../world.js";
 import { refuse } from "./refusal.js";
 import type { Run } from "./run.js";
-import type { Held, LockRequest, State, Transaction } from "./state.js";
+import type { Held, LockRequest } from "./state.js";
 import type { Table } from "./table.js";
-import type { Session } from "./types.js";
+import { ownerOfSession, type Session } from "./types.js";
 
 /** PostgreSQL's table of conflicting modes: a row for each, in their order. */
 const CONFLICTS = ["00000001", "00000011", "00001111", "00011111", "00110111", "00111111", "01111111", "11111111"];
@@ -19,20 +18,6 @@ const TABLE = "table ";
 function requestOf(resource: string, mode: TableLock["mode"], table?: string): LockRequest {
   const at = TABLE_LOCK_MODES.indexOf(AS_POSTGRES[mode] ?? mode);
   return { resource, modes: 0b1000_0000 >> at, conflicts: Number.parseInt(CONFLICTS[at] ?? "", 2), table };
-}
-
-export function namedBlockers(
-  { resource, conflicts = 0 }: LockRequest,
-  own: Transaction,
-  { transactions, held }: Pick<State, "transactions" | "held">,
-): Session[] {
-  const connection = ownerOfSession(own.session);
-  return [
-    ...transactions.filter((other) => other !== own && (other.locks.get(resource) ?? 0) & conflicts),
-    ...held.filter(
-      (lock) => lock.resource === resource && lock.modes & conflicts && ownerOfSession(lock.session) !== connection,
-    ),
-  ].map(({ session }) => session);
 }
 
 /** A connection's locks are filed under the first of its sessions. */

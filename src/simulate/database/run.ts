@@ -1,8 +1,6 @@
 import type { Row } from "../../model/sql.js";
 import { serialValue } from "../generated.js";
 import type { VersionChange } from "./changes.js";
-import type { Engine, Purpose } from "./engine.js";
-import { namedBlockers } from "./named-locks.js";
 import { type Committed, overlay, type Replacement } from "./snapshot.js";
 import {
   type Held,
@@ -12,10 +10,17 @@ import {
   type LockRequest,
   type Mark,
   type Missed,
+  namedBlockers,
   type State,
   type Transaction,
 } from "./state.js";
 import type { Table, Version } from "./table.js";
+
+/** The part of an engine that a run asks. */
+export interface Locking<Note extends Keyed> {
+  /** The transactions that keep `own` from a lock. Those that wait stand in `all` in the order of their coming. */
+  blockers(request: LockRequest, own: Transaction<Note>, all: readonly Transaction<Note>[]): Transaction<Note>[];
+}
 
 /** Thrown to stop a statement until it can have a lock. */
 export class Wait {
@@ -72,7 +77,7 @@ export class Run<Note extends Keyed = Keyed> {
   #locks: Map<string, number> | undefined;
 
   constructor(
-    private readonly engine: Engine<Note>,
+    private readonly engine: Locking<Note>,
     readonly start: State<Note>,
     transaction: Transaction<Note>,
   ) {
@@ -243,3 +248,15 @@ export class Run<Note extends Keyed = Keyed> {
     };
   }
 }
+
+/** Why a statement reads a table. Engines lock by it. */
+export type Purpose =
+  /** Anywhere in a SELECT. */
+  | "query"
+  /** To find the rows that it changes. */
+  | "update"
+  | "delete"
+  /** In INSERT ... SELECT, or in a subquery of an UPDATE of one table. */
+  | "copy"
+  /** Anywhere else in a statement that writes. */
+  | "consult";

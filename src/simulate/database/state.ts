@@ -1,6 +1,6 @@
 import type { Isolation } from "../../model/sql.js";
 import type { Committed, Replacement } from "./snapshot.js";
-import type { DatabaseState, Session } from "./types.js";
+import { type DatabaseState, ownerOfSession, type Session } from "./types.js";
 
 /** Anything that a state holds and that its key must tell apart. */
 export interface Keyed {
@@ -132,4 +132,18 @@ export function describeTransaction({
   const stopped = pause ? keyOfPause(pause) : "";
   const marks = savepoints.map((mark) => `${mark.name}(${keyOfReplacements(mark.writes)};${keyOfLocks(mark.locks)})`);
   return `${isolation}${single}|${keyOfReplacements(writes)}|${snapshot}|${keyOfLocks(locks)}|${keyOfSet(notes)}|${stopped}|${marks}`;
+}
+
+export function namedBlockers(
+  { resource, conflicts = 0 }: LockRequest,
+  own: Transaction,
+  { transactions, held }: Pick<State, "transactions" | "held">,
+): Session[] {
+  const connection = ownerOfSession(own.session);
+  return [
+    ...transactions.filter((other) => other !== own && (other.locks.get(resource) ?? 0) & conflicts),
+    ...held.filter(
+      (lock) => lock.resource === resource && lock.modes & conflicts && ownerOfSession(lock.session) !== connection,
+    ),
+  ].map(({ session }) => session);
 }

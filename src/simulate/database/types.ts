@@ -145,3 +145,7 @@ export interface Database<State extends DatabaseState = DatabaseState> {
   /** What ties sessions together by number (queue order, read-write conflicts). Empty lets equal ones be swapped. */
   linkKey(state: State): string;
 }
+
+export function ownerOfSession(session: Session): number {
+  return session >> 1;
+}

@@ -5,10 +5,19 @@ import { statementsIn, subExpressions, variablesIn } from "../../sql/walk.js";
 import { featuresOf } from "../database/features.js";
 import { INSERT_ID } from "../expression/compile.js";
 import { compileExpression } from "../expression/index.js";
-import type { Machine } from "../machine.js";
-import { sendStatement } from "../steps/sql.js";
+import type { Runtime } from "../runtime.js";
+import type { Receive } from "../steps/sessions.js";
 import type { Turn } from "../turn.js";
 import { type Instruction, type Rescue, ROWS } from "./types.js";
+
+/** An instruction with its code. Only `advance` runs one, so worlds and events need know nothing of turns. */
+export interface CompiledInstruction extends Instruction {
+  /** Runs with `turn.pc` already at the following instruction. */
+  run(turn: Turn): void;
+}
+
+/** Compiles the sending of a statement that was lifted out of an expression. */
+type Send = (builder: Builder, statement: Statement, replica: boolean, receive: Receive) => (turn: Turn) => void;
 
 /** A place in the program, known once the code before it is built. */
 interface Label {
@@ -53,10 +62,11 @@ export class Builder {
   private uses: number[] = [];
 
   constructor(
-    readonly machine: Machine,
+    readonly machine: Runtime,
     readonly parameters: readonly string[],
     /** What each call may answer. */
     readonly answersTo: (variable: string) => readonly Value[],
+    private readonly send: Send,
   ) {
     for (const name of parameters) this.slot(name);
   }
@@ -105,7 +115,7 @@ export class Builder {
     this.uses = [];
     const statement = selectOf(source, name);
     this.reads(statement);
-    const run = sendStatement(this, statement, false, (turn, { rows }) => turn.bind(slot, rows[0]?.[name] ?? null));
+    const run = this.send(this, statement, false, (turn, { rows }) => turn.bind(slot, rows[0]?.[name] ?? null));
     this.emit({ visible: true, statement, binds: [slot], run });
     this.uses = pending;
     return { kind: "variable", name };
@@ -120,7 +130,7 @@ export class Builder {
     this.emit({ jumps: [label], run: (turn) => turn.goTo(label.pc) });
   }
 
-  finish(): Instruction[] {
+  finish(): CompiledInstruction[] {
     return this.emitted.map(({ draft, step, scope, uses }, pc) => ({
       step,
       statement: draft.statement,

@@ -1,13 +1,13 @@
 import { named, type Operation } from "../../model/design.js";
 import { allSteps, resourceOf, type Step, type StepOf, type Steps } from "../../model/steps.js";
-import type { Machine } from "../machine.js";
 import { compileRedis } from "../redis/compile.js";
+import type { Runtime } from "../runtime.js";
 import { compileCall } from "../steps/effects.js";
 import { compileAtomic, compileIf, compileLoop, compileParallel, compileRequire, compileTry } from "../steps/flow.js";
 import { compileAck, compileBatch, compileCancel, compilePublish } from "../steps/messages.js";
 import { compileAgain, compileRetry, compileWhile } from "../steps/repeats.js";
 import { compileLock, compileResourceStep, compileUnlock } from "../steps/resources.js";
-import { compileBoundary, compileControl, compileStatement } from "../steps/sql.js";
+import { compileBoundary, compileControl, compileStatement, sendStatement } from "../steps/sql.js";
 import type { Turn } from "../turn.js";
 import { answersIn } from "./answers.js";
 import { Builder } from "./builder.js";
@@ -68,10 +68,10 @@ const COMPILERS: { readonly [Kind in Step["kind"]]: Compile<Kind> } = {
   unread: () => {},
 };
 
-export function compileProgram(operation: Operation, machine: Machine): Program {
+export function compileProgram(operation: Operation, machine: Runtime): Program {
   const { design } = machine;
   const parameters = inputsOf(operation, design);
-  const builder = new Builder(machine, parameters, (variable) => answersIn(operation, variable));
+  const builder = new Builder(machine, parameters, (variable) => answersIn(operation, variable), sendStatement);
   const block = (steps: Steps): void => {
     for (const step of steps) {
       builder.step = step;

@@ -1,7 +1,6 @@
 import type { Operation } from "../../model/design.js";
 import type { Statement } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
-import type { Turn } from "../turn.js";
 
 /** Where a failure goes: to a `catch`, to the next try of a `retry`, or back to the `parallel` block that the step is a branch of. */
 export interface Rescue {
@@ -27,8 +26,6 @@ export interface Instruction {
   readonly next: readonly number[];
   readonly uses: readonly number[];
   readonly binds: readonly number[];
-  /** Runs with `turn.pc` already at the following instruction. */
-  run(turn: Turn): void;
 }
 
 /** An operation as a flat list of instructions over numbered variables. */

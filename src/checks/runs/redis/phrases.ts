@@ -13,7 +13,7 @@ import { isEpochSeconds, isTime, START_TIME } from "../../../simulate/generated.
 import { cellsOfKey, itemOfCell } from "../../../simulate/redis/key.js";
 import { inOrder } from "../../../simulate/redis/lists.js";
 import type { Cell, Cells } from "../../../simulate/world.js";
-import { entryText, valueText } from "../phrases.js";
+import { entryText, valueText } from "../value-text.js";
 
 /** Commands and keys as Redis's own command line shows them. */
 

@@ -6,13 +6,13 @@ import type { Event } from "../../../simulate/events.js";
 import { withoutCells } from "../../../simulate/outside-events.js";
 import type { Actor, Cell } from "../../../simulate/world.js";
 import { variablesIn } from "../../../sql/walk.js";
-import type { Behaviour } from "../../behaviour.js";
 import { carryOn, runOperation } from "../../run.js";
 import { eventsOf, extend, movesOf, type Trail } from "../../search/search.js";
 import { load, slice } from "../../start/data/data.js";
+import type { WitnessedDesign } from "../../start/find-witnesses.js";
 import { runEveryWay } from "../../start/paths/single-run.js";
 import { meritOf, type Witness } from "../../start/witness.js";
-import type { Anomaly } from "../anomaly.js";
+import type { Anomaly, Lapse } from "../anomaly.js";
 import { Trial } from "../trial.js";
 import { addressIn, type HeldEntry, newcomersOf, takeOver } from "./takeover.js";
 
@@ -23,9 +23,6 @@ import { addressIn, type HeldEntry, newcomersOf, takeOver } from "./takeover.js"
 
 const MOST_RUNS = 4;
 
-/** How the hold came to be free: it ran out, an operation released it, or the request never had it. */
-export type Lapse = "expiry" | Operation | "never held";
-
 interface Opening {
   readonly trail: Trail;
   readonly target: HeldEntry;
@@ -34,7 +31,7 @@ interface Opening {
 
 class Releases {
   constructor(
-    private readonly behaviour: Behaviour,
+    private readonly witnessed: WitnessedDesign,
     private readonly hold: Hold,
     private readonly releaser: Operation,
   ) {}
@@ -56,7 +53,7 @@ class Releases {
 
   /** The runs of an operation that let go of the hold, one for each path. */
   private witnessesOf(operation: Operation): Witness[] {
-    const { lab, found } = this.behaviour;
+    const { lab, found } = this.witnessed;
     const all = (found.get(operation)?.witnesses ?? []).toSorted((a, b) => meritOf(b) - meritOf(a));
     const lets = ({ world, params }: Witness): boolean =>
       runEveryWay(lab, world, operation, params).some((trail) =>
@@ -81,7 +78,7 @@ class Releases {
     const others = isOwn ? [] : this.hold.releasers.filter((other) => other !== this.releaser || other.clientRetries);
     const released = others.flatMap((lapse) =>
       this.witnessesOf(lapse).map(({ params }) => ({
-        trail: runOperation(this.behaviour.lab.machine, node, lapse, params),
+        trail: runOperation(this.witnessed.lab.machine, node, lapse, params),
         target,
         lapse,
       })),
@@ -141,7 +138,7 @@ class Releases {
 
   /** Two of them may be under way at once, and somebody else can be told from the first holder. */
   private isRival({ operation, step }: Taking): boolean {
-    const { design, machine } = this.behaviour.lab;
+    const { design, machine } = this.witnessed.lab;
     const { trigger, singleton } = operation;
     if (operation === this.releaser)
       return !singleton && !(trigger.kind === "queue" && named(design.queues, trigger.queue)?.ordered);
@@ -155,7 +152,7 @@ class Releases {
     trial: Trial,
     { trail: opened, target, lapse, actor }: Opening & { readonly actor: Actor },
   ): Anomaly | undefined {
-    const { lab, found } = this.behaviour;
+    const { lab, found } = this.witnessed;
     for (const taking of this.hold.takings.filter((one) => this.isRival(one))) {
       const taker = found.get(taking.operation);
       for (const params of taker ? newcomersOf(taker, taking, target, trial.start) : []) {
@@ -175,7 +172,7 @@ class Releases {
   }
 
   first(): Anomaly[] {
-    const { lab } = this.behaviour;
+    const { lab } = this.witnessed;
     const { releaser, hold } = this;
     const scope = lab.scopeOfAll([...hold.releasers, ...hold.takings.map(({ operation }) => operation)]);
     for (const { layers, params } of this.witnessesOf(releaser)) {
@@ -193,8 +190,11 @@ class Releases {
   }
 }
 
-export function releaseOthersHolds(behaviour: Behaviour, isInFocus: (operation: Operation) => boolean): Anomaly[] {
-  return holdsIn(behaviour.lab.design).flatMap((hold) =>
-    hold.releasers.filter(isInFocus).flatMap((releaser) => new Releases(behaviour, hold, releaser).first()),
+export function releaseOthersHolds(
+  witnessed: WitnessedDesign,
+  isInFocus: (operation: Operation) => boolean,
+): Anomaly[] {
+  return holdsIn(witnessed.lab.design).flatMap((hold) =>
+    hold.releasers.filter(isInFocus).flatMap((releaser) => new Releases(witnessed, hold, releaser).first()),
   );
 }

@@ -3,12 +3,12 @@ import type { Operation } from "../../../model/design.js";
 import type { Row } from "../../../model/sql.js";
 import { passTime } from "../../../simulate/outside-events.js";
 import type { Cell, World } from "../../../simulate/world.js";
-import type { Behaviour } from "../../behaviour.js";
 import { runOperation } from "../../run.js";
 import { extend, type Trail, trailFrom } from "../../search/search.js";
 import { settle } from "../../settle.js";
 import { type Layers, load, slice } from "../../start/data/data.js";
 import { dataOf } from "../../start/data/world-to-data.js";
+import type { WitnessedDesign } from "../../start/find-witnesses.js";
 import type { Witness } from "../../start/witness.js";
 import { Trial } from "../trial.js";
 
@@ -17,18 +17,18 @@ export class Sequence {
   readonly start: Trail;
 
   private constructor(
-    private readonly behaviour: Behaviour,
+    private readonly witnessed: WitnessedDesign,
     readonly trial: Trial,
     readonly operations: readonly Operation[],
   ) {
     this.start = trailFrom(trial.world);
   }
 
-  static from(behaviour: Behaviour, layers: Layers, operations: readonly Operation[]): Sequence | undefined {
-    const { lab } = behaviour;
+  static from(witnessed: WitnessedDesign, layers: Layers, operations: readonly Operation[]): Sequence | undefined {
+    const { lab } = witnessed;
     const scope = lab.scopeOfAll(operations);
     const loaded = load(lab, slice(layers, scope));
-    return loaded && new Sequence(behaviour, new Trial(lab, loaded, layers, []), scope.operations);
+    return loaded && new Sequence(witnessed, new Trial(lab, loaded, layers, []), scope.operations);
   }
 
   on(kind: Operation["trigger"]["kind"], test: (footprint: Footprint) => boolean = () => true): Operation[] {
@@ -44,7 +44,7 @@ export class Sequence {
   /** A witness's request, aimed at the rows and entries that are there now. */
   aim(trail: Trail, witness: Witness): Trail {
     const { operation, params } = witness;
-    const search = this.behaviour.found.get(operation)?.search;
+    const search = this.witnessed.found.get(operation)?.search;
     return this.run(trail, operation, search?.aimed(dataOf(trail.world), witness) ?? params);
   }
 
@@ -77,13 +77,13 @@ export function cellsOf({ cells }: World, resource: string): Cell[] {
   return [...cells.values()].filter((cell) => cell.resource === resource && cell.instance <= 0);
 }
 
-export function usersOf({ lab: { design } }: Behaviour, resources: readonly string[]): Operation[] {
+export function usersOf({ lab: { design } }: WitnessedDesign, resources: readonly string[]): Operation[] {
   return design.operations.filter((operation) =>
     resourcesTouched(footprintOf(operation, design)).some((name) => resources.includes(name)),
   );
 }
 
 /** The most telling witnesses of these operations that change something. */
-export function actingWitnesses({ found }: Behaviour, operations: readonly Operation[]): Witness[] {
+export function actingWitnesses({ found }: WitnessedDesign, operations: readonly Operation[]): Witness[] {
   return operations.flatMap((operation) => found.get(operation)?.search.acting() ?? []);
 }

@@ -1,11 +1,11 @@
+import type { Written } from "../../../analysis/dataflow/domains.js";
 import { flowOf } from "../../../analysis/dataflow/flow.js";
 import { partsOf, type Slot } from "../../../analysis/dataflow/slots.js";
-import type { Written } from "../../../analysis/dataflow/usage.js";
 import { unique } from "../../../model/collections.js";
 import type { Operation } from "../../../model/design.js";
-import type { Behaviour } from "../../behaviour.js";
 import { historyOf } from "../../outcome/writes.js";
 import { drain } from "../../run.js";
+import type { WitnessedDesign } from "../../start/find-witnesses.js";
 import type { Witness } from "../../start/witness.js";
 import type { Anomaly } from "../anomaly.js";
 import { actingWitnesses, Sequence } from "../lifetime/sequence.js";
@@ -21,7 +21,7 @@ interface Round {
   readonly writer: Written;
 }
 
-function roundsIn({ lab: { design, usage } }: Behaviour): Round[] {
+function roundsIn({ lab: { design, usage } }: WitnessedDesign): Round[] {
   const isHolder = (slot: Slot): boolean => ["resource", "field"].includes(partsOf(slot).kind);
   return design.operations.flatMap((operation) =>
     flowOf(operation, design).assignments.flatMap((write) => {
@@ -40,21 +40,21 @@ function roundsIn({ lab: { design, usage } }: Behaviour): Round[] {
 }
 
 /** With no edit in between, writing a copy back changes nothing, so a run that only succeeds will do. */
-function writesBack(behaviour: Behaviour, operation: Operation): Witness[] {
-  const succeeding = behaviour.found.get(operation)?.witnesses.filter(({ endsOk }) => endsOk) ?? [];
-  return unique([...actingWitnesses(behaviour, [operation]), ...succeeding]);
+function writesBack(witnessed: WitnessedDesign, operation: Operation): Witness[] {
+  const succeeding = witnessed.found.get(operation)?.witnesses.filter(({ endsOk }) => endsOk) ?? [];
+  return unique([...actingWitnesses(witnessed, [operation]), ...succeeding]);
 }
 
-function play(behaviour: Behaviour, { column, writer }: Round, load: Witness, edit: Witness): Anomaly[] {
-  const { lab } = behaviour;
-  const sequence = Sequence.from(behaviour, load.layers, [load.operation, edit.operation, writer.operation]);
+function play(witnessed: WitnessedDesign, { column, writer }: Round, load: Witness, edit: Witness): Anomaly[] {
+  const { lab } = witnessed;
+  const sequence = Sequence.from(witnessed, load.layers, [load.operation, edit.operation, writer.operation]);
   if (!sequence) return [];
   const loaded = sequence.run(sequence.start, load.operation, load.params);
   const edited = sequence.aim(loaded, edit);
   const ends =
     writer.operation.trigger.kind === "queue"
       ? [drain(lab.machine, edited)]
-      : writesBack(behaviour, writer.operation)
+      : writesBack(witnessed, writer.operation)
           .slice(0, MOST_TRIED)
           .map((witness) => sequence.aim(drain(lab.machine, edited), witness));
   const { owner, name } = partsOf(column);
@@ -82,13 +82,16 @@ function play(behaviour: Behaviour, { column, writer }: Round, load: Witness, ed
   });
 }
 
-export function writeBackHeldCopies(behaviour: Behaviour, isInFocus: (operation: Operation) => boolean): Anomaly[] {
-  const some = (operation: Operation): Witness[] => actingWitnesses(behaviour, [operation]).slice(0, MOST_TRIED);
-  return roundsIn(behaviour)
+export function writeBackHeldCopies(
+  witnessed: WitnessedDesign,
+  isInFocus: (operation: Operation) => boolean,
+): Anomaly[] {
+  const some = (operation: Operation): Witness[] => actingWitnesses(witnessed, [operation]).slice(0, MOST_TRIED);
+  return roundsIn(witnessed)
     .filter(({ loader, editor, writer }) => [loader, editor, writer.operation].some(isInFocus))
     .flatMap((round) =>
       some(round.loader)
-        .flatMap((load) => some(round.editor).flatMap((edit) => play(behaviour, round, load, edit)))
+        .flatMap((load) => some(round.editor).flatMap((edit) => play(witnessed, round, load, edit)))
         .slice(0, 1),
     );
 }

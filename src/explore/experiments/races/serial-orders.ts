@@ -1,4 +1,5 @@
-import { flowOf, type SlotAssignment } from "../../../analysis/dataflow/flow.js";
+import { flowOf } from "../../../analysis/dataflow/flow.js";
+import type { SlotAssignment } from "../../../analysis/dataflow/tracer.js";
 import { isOnFailurePath } from "../../../analysis/roles/failure-steps.js";
 import type { Actor, World } from "../../../simulate/world.js";
 import type { View } from "../../outcome/view.js";

@@ -1,6 +1,7 @@
 import { footprintOfStep } from "../../../analysis/access/footprint.js";
-import { flowOf, type SlotAssignment } from "../../../analysis/dataflow/flow.js";
+import { flowOf } from "../../../analysis/dataflow/flow.js";
 import { partsOf, type Slot } from "../../../analysis/dataflow/slots.js";
+import type { SlotAssignment } from "../../../analysis/dataflow/tracer.js";
 import { groupBy, unique, uniqueBy } from "../../../model/collections.js";
 import type { Operation } from "../../../model/design.js";
 import { ttlOf } from "../../../model/lifetimes.js";

@@ -10,7 +10,7 @@ import type { Lab } from "../../prepared-design.js";
 import type { Joint } from "../pairs/joint-numbers.js";
 import type { Witness } from "../witness.js";
 import { brokenInvariants, loadValid, rowsOf, withRows } from "./data.js";
-import { givenTables } from "./given-rows.js";
+import { givenTables } from "./given-tables.js";
 import { Filler } from "./placeholder-rows.js";
 import type { Start } from "./world.js";
 

@@ -1,7 +1,7 @@
 import { isOrdering } from "../../../analysis/dataflow/comparisons.js";
-import type { Test } from "../../../analysis/dataflow/flow.js";
 import { columnSlot, partsOf, type Slot } from "../../../analysis/dataflow/slots.js";
 import { isConstant, valuesOf } from "../../../analysis/dataflow/terms.js";
+import type { Test } from "../../../analysis/dataflow/tracer.js";
 import { takesAway, type Usage } from "../../../analysis/dataflow/usage.js";
 import { unique } from "../../../model/collections.js";
 import type { Column, Entity, ValueKind } from "../../../model/entity.js";

@@ -22,7 +22,8 @@ import { outwait } from "../../waits.js";
 import { dataAfter } from "../paths/unknowns.js";
 import { trailsOf, type Witness } from "../witness.js";
 import { brokenInvariants, entriesOf, type Layers, pastOf, rowsIn, rowsOf } from "./data.js";
-import { givenTables, seed } from "./given-rows.js";
+import { seed } from "./given-rows.js";
+import { givenTables } from "./given-tables.js";
 import { MOST_TIMERS, waitingFor } from "./timers.js";
 
 /** Data that the design can be in, because its own operations led there. */

@@ -16,7 +16,7 @@ import type { Lab } from "../../prepared-design.js";
 import { formsOf } from "../../symbolic/data-formulas.js";
 import { isNumeric, namedValues } from "./column-values.js";
 import { effectsIn, entriesIn, type Layers, rowsIn, timersFor } from "./data.js";
-import { givenTables } from "./given-rows.js";
+import { givenTables } from "./given-tables.js";
 import { partlyNamedKeyOf } from "./partial-keys.js";
 
 /** Data in outline: its states and which rows belong together, without its numbers and its text. */

@@ -4,7 +4,8 @@ import type { Lab } from "../../prepared-design.js";
 import type { Derivation, Explorer } from "../derive-by-running.js";
 import { flatten, type Layers, NO_DATA, rowsIn } from "./data.js";
 import { placesAfter, type ReachedData, withGivenChildren } from "./data-after-runs.js";
-import { givenTables, seed } from "./given-rows.js";
+import { seed } from "./given-rows.js";
+import { givenTables } from "./given-tables.js";
 
 /** The data after the first run of an operation that ends ok and leaves what is `wanted`. */
 function advanced(lab: Lab, layers: Layers, { search }: Explorer, wanted: (after: Layers) => boolean): Layers {

@@ -1,6 +1,4 @@
-import { footprintOf } from "../../../analysis/access/footprint.js";
 import { columnSlot, type Slot } from "../../../analysis/dataflow/slots.js";
-import { memoised } from "../../../model/collections.js";
 import { named } from "../../../model/design.js";
 import { type Column, type Entity, primaryKeyOf, type Reference } from "../../../model/entity.js";
 import type { Row, Value } from "../../../model/sql.js";
@@ -8,20 +6,12 @@ import type { Lab } from "../../prepared-design.js";
 import { withUnknowns, withValidNumbers } from "../paths/unknowns.js";
 import { nth } from "./column-values.js";
 import { type Layers, rowsIn, slice, withRows } from "./data.js";
+import { columnsLike } from "./given-tables.js";
 
 /** Rows for tables that no operation fills. Two rows share their parents, so that the second parent has none. */
 
 const ROWS = 2;
 const MOST_REPAIRS = 200;
-
-/** The tables that no operation inserts into. */
-export const givenTables = memoised((lab: Lab): ReadonlySet<string> => {
-  const { entities, operations } = lab.design;
-  const created = new Set(operations.flatMap((operation) => [...footprintOf(operation, lab.design).inserts]));
-  return new Set(
-    entities.filter(({ name, fedBy }) => fedBy !== undefined || !created.has(name)).map(({ name }) => name),
-  );
-});
 
 /** The columns that must differ from row to row: the last of each unique key, and those that a step copies between rows. */
 function distinctColumns({ usage }: Lab, { name: table, keys, columns: all }: Entity): Set<string> {
@@ -37,24 +27,6 @@ function distinctColumns({ usage }: Lab, { name: table, keys, columns: all }: En
   }
   for (const { name } of all) if (isCopied(columnSlot(table, name))) distinct.add(name);
   return distinct;
-}
-
-/** The table's columns that hold the same sort of key as this one, a row's own first. */
-export function columnsLike({ usage }: Lab, entity: Entity, column: string): string[] {
-  const { slots, isKey } = usage.domainOf(columnSlot(entity.name, column));
-  const pointsAtSibling = (name: string): boolean =>
-    entity.references.some(({ parent, columns }) => parent === entity.name && columns.includes(name));
-  const isOwn = (name: string): number => Number(primaryKeyOf(entity).join() === name);
-  // What starts at a stated number, and is moved on by the steps, is a position and names no row.
-  const isPosition = ({ name, default: first }: Column): boolean =>
-    first?.kind === "literal" &&
-    typeof first.value === "number" &&
-    usage.writesTo(columnSlot(entity.name, name)).length > 0;
-  return entity.columns
-    .filter((each) => !isPosition(each))
-    .map(({ name }) => name)
-    .filter((name) => isKey && slots.includes(columnSlot(entity.name, name)) && !pointsAtSibling(name))
-    .sort((a, b) => isOwn(b) - isOwn(a));
 }
 
 /** `index` picks one of a run of different values. Without it, every row gets the same. */

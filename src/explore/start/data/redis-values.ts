@@ -1,6 +1,7 @@
 import { isOrdering } from "../../../analysis/dataflow/comparisons.js";
+import type { Written } from "../../../analysis/dataflow/domains.js";
 import { resourceSlot } from "../../../analysis/dataflow/slots.js";
-import { takesAway, type Usage, type Written } from "../../../analysis/dataflow/usage.js";
+import { takesAway, type Usage } from "../../../analysis/dataflow/usage.js";
 import { named, type Resource } from "../../../model/design.js";
 import type { Value } from "../../../model/sql.js";
 import { allSteps, type Step } from "../../../model/steps.js";

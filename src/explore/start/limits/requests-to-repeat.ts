@@ -10,7 +10,7 @@ import { heldBy } from "../../symbolic/decisions.js";
 import { constantOf, notNegative, plus } from "../../symbolic/linear.js";
 import { approach } from "../../symbolic/solver.js";
 import { type Layers, pastOf, rowsIn, rowsOf, slice } from "../data/data.js";
-import { givenTables } from "../data/given-rows.js";
+import { givenTables } from "../data/given-tables.js";
 import type { Derivation, Explorer } from "../derive-by-running.js";
 import { solvedParams, traced } from "../paths/flip-decisions.js";
 import { parameterDimensions } from "../paths/parameter-choices.js";

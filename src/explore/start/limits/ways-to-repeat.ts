@@ -4,7 +4,7 @@ import type { Row } from "../../../model/sql.js";
 import { historyOf } from "../../outcome/writes.js";
 import type { Lab, Scope } from "../../prepared-design.js";
 import { type Layers, loadValid, slice } from "../data/data.js";
-import { givenTables } from "../data/given-rows.js";
+import { givenTables } from "../data/given-tables.js";
 import { Filler } from "../data/placeholder-rows.js";
 import { dataAfter, scopeOfSent, sentTo } from "../paths/unknowns.js";
 import { Lap, MOST_FILLERS, type Renewal, type Repetition, type Round, runOf } from "./repetition.js";

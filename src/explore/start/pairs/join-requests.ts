@@ -8,8 +8,9 @@ import { CLIENT_KEY } from "../../outcome/excused-differences.js";
 import type { Lab, Scope } from "../../prepared-design.js";
 import { revalued } from "../../symbolic/data-formulas.js";
 import { layoutsOf } from "../data/arranged-rows.js";
-import { brokenInvariants, load, loadValid, pastOf, slice } from "../data/data.js";
+import { brokenInvariants, type Layers, type Loaded, load, loadValid, pastOf, slice } from "../data/data.js";
 import { rangeBeyond } from "../data/ranges.js";
+import type { Call } from "../data/world.js";
 import type { Found } from "../find-witnesses.js";
 import { leadingWitnesses, MOST_BASES } from "../leading-witnesses.js";
 import { withRoomBehindLimit } from "../limits/raised-capacities.js";
@@ -18,7 +19,6 @@ import { type Probe, probe, rememberedProbe } from "../paths/single-run.js";
 import { hasPublisher, type Witness } from "../witness.js";
 import { shareClientKey } from "./client-keys.js";
 import { contestsOf, enoughForEach, type Joint } from "./joint-numbers.js";
-import type { Meeting } from "./pair-starts.js";
 import { isOneEvent, rivalParams } from "./rival-params.js";
 import { makeContact } from "./runs-collide.js";
 
@@ -209,4 +209,11 @@ export class Joiner {
       ]),
     ];
   }
+}
+
+/** Two requests and the data that they meet in. */
+export interface Meeting {
+  readonly loaded: Loaded;
+  readonly layers: Layers;
+  readonly calls: readonly [Call, Call];
 }

@@ -1,17 +1,8 @@
 import { groupsOf, unique } from "../../../model/collections.js";
 import type { Lab } from "../../prepared-design.js";
 import { sharedKey } from "../../search/world-key.js";
-import type { Layers, Loaded } from "../data/data.js";
-import type { Call } from "../data/world.js";
 import type { Found } from "../find-witnesses.js";
-import { Joiner, type RankedMeeting } from "./join-requests.js";
-
-/** Two requests and the data that they meet in. */
-export interface Meeting {
-  readonly loaded: Loaded;
-  readonly layers: Layers;
-  readonly calls: readonly [Call, Call];
-}
+import { Joiner, type Meeting, type RankedMeeting } from "./join-requests.js";
 
 const MOST_MEETINGS = 10;
 const MOST_ONE_SIDED = 3;

@@ -6,8 +6,8 @@ import { positionFieldOf } from "../../experiments/ordering/outside-events.js";
 import type { Lab } from "../../prepared-design.js";
 import { withRealRanges } from "../data/ranges.js";
 import type { Start } from "../data/world.js";
+import type { ParameterDimension } from "../paths/dimensions.js";
 import { withListsReversed } from "../paths/list-choices.js";
-import type { ParameterDimension } from "../paths/parameter-choices.js";
 import type { PathSearch } from "../paths/path-search.js";
 import type { Witness } from "../witness.js";
 

@@ -22,27 +22,14 @@ import type { Tracked } from "../../symbolic/decisions.js";
 import { formOf, unknownOf } from "../../symbolic/linear.js";
 import { leastOf, namedValues, nth } from "../data/column-values.js";
 import { entriesOf, rowsOf, withEntries, withRows } from "../data/data.js";
-import { givenTables } from "../data/given-rows.js";
+import { givenTables } from "../data/given-tables.js";
 import { partlyNamedKeyOf } from "../data/partial-keys.js";
 import { isLoadedStock, timesPassing } from "../data/redis-values.js";
 import type { Start } from "../data/world.js";
-import { type ParameterDimension, parameterDimensions } from "./parameter-choices.js";
+import type { DataChange, DataDimension, Dimensions } from "./dimensions.js";
+import { parameterDimensions } from "./parameter-choices.js";
 
 /** The ways in which one run of an operation can differ from another. The first choice of each is the usual one. */
-
-/** A change to the start data that needs no operation's doing. */
-type DataChange = (start: Start, params: Row) => Start;
-
-interface DataDimension {
-  readonly name: string;
-  /** The choices after the first, which leaves the data as it is. */
-  readonly changes: readonly DataChange[];
-}
-
-export interface Dimensions {
-  readonly parameters: readonly ParameterDimension[];
-  readonly data: readonly DataDimension[];
-}
 
 function columnDimension(lab: Lab, slot: Slot): DataDimension[] {
   const { owner, name } = partsOf(slot);

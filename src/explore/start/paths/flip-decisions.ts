@@ -9,20 +9,12 @@ import { type Condition, type Conjunction, plus, unknownsIn, type Values } from 
 import { solve } from "../../symbolic/solver.js";
 import { Trace } from "../../symbolic/trace.js";
 import { pastOf } from "../data/data.js";
-import { hasPublisher, type Try, type Witness } from "../witness.js";
+import { type Flip, hasPublisher, type Try, type Witness } from "../witness.js";
 import { eventCode } from "./path-names.js";
 import { runEveryWay } from "./single-run.js";
 import { conditionsOf, type Sent, withOpenAmounts, withValues } from "./unknowns.js";
 
 /** Solves for the numbers that flip each decision of a run, and of the same request sent again. */
-
-/** Names a decision that was flipped. */
-export interface Flip {
-  readonly key: string;
-  /** The decisions before this one were flipped by an earlier try. */
-  readonly index: number;
-  readonly from: string;
-}
 
 const FIRST = "first";
 const AGAIN = "again";

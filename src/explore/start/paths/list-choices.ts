@@ -7,7 +7,7 @@ import type { Row, Value } from "../../../model/sql.js";
 import { allSteps, expressionsOfStep, statementOf } from "../../../model/steps.js";
 import { allExpressions } from "../../../sql/walk.js";
 import type { Start } from "../data/world.js";
-import type { ParameterDimension } from "./parameter-choices.js";
+import type { ParameterDimension } from "./dimensions.js";
 
 /** The lists worth sending in a parameter: one item, two in both orders, one twice, none. */
 

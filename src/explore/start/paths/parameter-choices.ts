@@ -1,47 +1,24 @@
 import { isOrdering } from "../../../analysis/dataflow/comparisons.js";
 import type { Domain } from "../../../analysis/dataflow/domains.js";
-import { flowOf, type SlotAssignment, type Test } from "../../../analysis/dataflow/flow.js";
+import { flowOf } from "../../../analysis/dataflow/flow.js";
 import { partsOf, type Slot } from "../../../analysis/dataflow/slots.js";
 import { valuesOf } from "../../../analysis/dataflow/terms.js";
+import type { SlotAssignment, Test } from "../../../analysis/dataflow/tracer.js";
 import { memoised, unique } from "../../../model/collections.js";
 import { type Entry, named, type Operation } from "../../../model/design.js";
 import type { Row, Value } from "../../../model/sql.js";
 import type { Lab } from "../../prepared-design.js";
-import { anyTime, isNumeric, LATER_TIMES, type Leeway, namedValues, nth, PAST } from "../data/column-values.js";
+import { anyTime, isNumeric, LATER_TIMES, namedValues, nth, PAST } from "../data/column-values.js";
 import { entriesOf, rowsOf } from "../data/data.js";
-import { columnsLike } from "../data/given-rows.js";
+import { columnsLike } from "../data/given-tables.js";
 import { partlyNamedKeyOf } from "../data/partial-keys.js";
 import { isFiller } from "../data/placeholder-rows.js";
 import type { Start } from "../data/world.js";
+import type { ParameterDimension } from "./dimensions.js";
 import { listChoices, listUseOf } from "./list-choices.js";
 import { timeStepOf } from "./solved-times.js";
 
 /** The values worth sending in each parameter of an operation. The first is the usual one. */
-
-export interface ParameterDimension {
-  readonly name: string;
-  readonly domain: Domain;
-  /** `identity` names a row or an entry; `payload` is only stored or passed on. */
-  readonly role: "identity" | "payload" | "choice" | "amount" | "list";
-  /** For an identity: the first thing that exists, the second, and one that does not. */
-  values(start: Start): readonly Value[];
-  /** For an identity: rows hold another key of its sort beside their own, so the next is no mere copy of the first. */
-  readonly tellsRowsApart?: boolean;
-  /** For an identity: the request makes a row with it, so a rival that sends the same is simply refused. */
-  readonly isCreated?: boolean;
-  /** For an identity: it is stored in a key that some step names only in part. */
-  readonly isPartOfKey?: boolean;
-  /** For an identity that is stored where an invariant wants two rows to agree: whether a row holds the value already. */
-  isStoredIn?(start: Start, value: Value): boolean;
-  /** Other ways to write its text, which some test takes for the same. */
-  readonly respellings: readonly ((text: string) => string)[];
-  /** For what is solved for. An amount goes below its bound only where a guard looks for less. */
-  readonly leeway?: Leeway;
-  /** For an identity that is looked up: every value that names something, rows that are only there to be counted too. */
-  existing?(start: Start): Value[];
-  /** For an identity: whether the value names something that exists. */
-  names?(start: Start, value: Value): boolean;
-}
 
 function valuesAt(start: Start, slot: Slot, counts: (item: Row | Entry) => boolean = () => true): Value[] {
   const { kind, owner, name } = partsOf(slot);

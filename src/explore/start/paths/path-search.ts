@@ -9,7 +9,8 @@ import { brokenInvariants, type Layers, type Loaded, load, loadValid, pastOf, si
 import { withRealRanges } from "../data/ranges.js";
 import type { Start } from "../data/world.js";
 import { aimOf, type Combination, hasPublisher, meritOf, type Try, trailsOf, type Witness } from "../witness.js";
-import { type Dimensions, dimensionsOf } from "./data-choices.js";
+import { dimensionsOf } from "./data-choices.js";
+import type { Dimensions } from "./dimensions.js";
 import { Flips } from "./flip-decisions.js";
 import { probe } from "./single-run.js";
 import { goalsOf, reachesGoal } from "./step-goals.js";

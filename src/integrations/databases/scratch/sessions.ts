@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { unique } from "../../../model/collections.js";
 import type { Control, Isolation, Row, Statement, Value } from "../../../model/sql.js";
-import type { Environment, Session } from "../../../simulate/database/types.js";
-import { ownerOfSession } from "../../../simulate/world.js";
+import { type Environment, ownerOfSession, type Session } from "../../../simulate/database/types.js";
 import type { QueryResult } from "../connect.js";
 import { ServerError } from "../failure.js";
 import type { Live, Reply } from "../live.js";

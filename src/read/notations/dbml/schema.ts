@@ -2,7 +2,7 @@ import type { Unread } from "../../../model/design.js";
 import type { CheckConstraint, Column, Key, Reference } from "../../../model/entity.js";
 import type { Span } from "../../../model/source.js";
 import { column as columnNamed } from "../../../sql/build.js";
-import { keyOn } from "../../../sql/schema/constraint.js";
+import { keyOn } from "../../../sql/key-parts.js";
 import { kindOfType } from "../../../sql/types.js";
 import type { Draft, EntityDraft, EnumDraft } from "../../draft.js";
 import type { Passage } from "../../markdown/document.js";

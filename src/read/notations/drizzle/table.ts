@@ -3,9 +3,9 @@ import type { CheckConstraint, Column, Key, Reference } from "../../../model/ent
 import type { Span } from "../../../model/source.js";
 import type { Expr } from "../../../model/sql.js";
 import { compact, literal, NOW, UUID } from "../../../sql/build.js";
+import { keyOn } from "../../../sql/key-parts.js";
 import { printLiteral, printName } from "../../../sql/print.js";
 import { caselessUnder } from "../../../sql/schema/column.js";
-import { keyOn } from "../../../sql/schema/constraint.js";
 import { kindOfType } from "../../../sql/types.js";
 import type { EntityDraft } from "../../draft.js";
 import type { Passage } from "../../markdown/document.js";

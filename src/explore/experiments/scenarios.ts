@@ -8,6 +8,7 @@ import { eventsOf, type Trail, trailFrom } from "../search/search.js";
 import { seated } from "../start/data/world.js";
 import { afterEveryDeadline } from "../waits.js";
 import type { Cause } from "./anomaly.js";
+import { withGeneratedKeys } from "./generated-keys.js";
 import type { Trial } from "./trial.js";
 import type { Watch } from "./watch-declared-rules.js";
 
@@ -28,9 +29,16 @@ function meets(ending: Ending | undefined, expected: Ending): boolean {
 }
 
 /** Each request runs to its end, and so do the consumers of what it publishes. Deadlines pass before a job runs. */
-function runInOrder({ lab: { machine }, world, calls, operations }: Trial, { waits }: Scenario, answer: number): Trail {
-  const waiting = seated(machine, world, calls);
-  return operations.reduce((before, { trigger }, seat) => {
+function runInOrder({ lab: { machine }, world, calls, operations }: Trial, scenario: Scenario, answer: number): Trail {
+  const { waits, given } = scenario;
+  return operations.reduce((before, operation, seat) => {
+    const { trigger } = operation;
+    const keyed = calls.map((call, at) =>
+      at === seat
+        ? { ...call, params: withGeneratedKeys(machine.design, operation, call.params, given, before) }
+        : call,
+    );
+    const waiting = seated(machine, world, keyed);
     const isLate = trigger.kind === "poll" || trigger.kind === "cron" || waits?.includes(seat);
     const trail = isLate ? afterEveryDeadline(machine, before) : before;
     const { actors, messages } = trail.world;

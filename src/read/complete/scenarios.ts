@@ -6,7 +6,7 @@ import type { Row, Value } from "../../model/sql.js";
 import type { GivenDraft, ScenarioDraft } from "../draft.js";
 import { titleKey } from "../merge/declarations.js";
 import { NameIndex, spellingKey } from "../names.js";
-import { formOfGiven, givenEntries } from "../redis/given.js";
+import { formOfGiven, givenEntries, wholeKey } from "../redis/given.js";
 import { didYouMean } from "../suggest.js";
 import type { CatalogTable } from "./catalog.js";
 import type { Context } from "./context.js";
@@ -38,6 +38,18 @@ function keyOf(text: string): Value[] {
   return text.split(/\s*,\s*/).map((part) => (part !== "" && String(Number(part)) === part ? Number(part) : part));
 }
 
+/** A key of Redis may be written whole, `stock:7: 1`, or from its second part on, `product: {"7:stock": 1}`. */
+function withWholeKeys(given: GivenDraft, families: readonly KeyFamily[]): GivenDraft[] {
+  const { name, data } = given;
+  if (name.includes(":")) return [{ ...given, ...wholeKey(families, name, data) }];
+  const entries = isRecord(data) ? Object.entries(data) : [];
+  const keys = entries.map(([key, inner]) =>
+    key.includes(":") ? wholeKey(families, `${name}:${key}`, inner) : undefined,
+  );
+  if (!keys.some(Boolean)) return [given];
+  return entries.map(([key, inner], at) => ({ ...given, data: { [key]: inner }, ...keys[at] }));
+}
+
 /** Start data shows columns of an inferred table that no step uses. */
 export function addGivenColumns(scenarios: readonly ScenarioDraft[], { catalog }: Context): void {
   for (const given of scenarios.flatMap((scenario) => scenario.given)) {
@@ -62,7 +74,7 @@ export class Scenarios {
     const { catalog, resources, remarks } = this.context;
     const [tables, values] = [new Map<string, Row[]>(), new Map<string, Entry[]>()];
     const families = NameIndex.of(familiesIn(this.design.resources), spellingKey);
-    for (const each of given) {
+    for (const each of given.flatMap((one) => withWholeKeys(one, familiesIn(this.design.resources)))) {
       const [table, resource] = [catalog.find(each.name), resources.get(each.name)];
       const family = resource?.redis ?? (table ? undefined : families.get(each.name));
       if (family) this.addKeys({ ...each, name: resource?.name ?? family.name }, family, values);

@@ -1,6 +1,6 @@
 import type { Entry } from "../../model/design.js";
 import { wordAsValue } from "../../model/redis/arguments.js";
-import { hasMembers, holesIn, type KeyFamily, resourcesOfFamily } from "../../model/redis/keys.js";
+import { covers, HOLE, hasMembers, holesIn, type KeyFamily, resourcesOfFamily } from "../../model/redis/keys.js";
 import type { Value } from "../../model/sql.js";
 
 /** A scenario's keys of Redis: what fills each hole, and under that the value, the fields, the members or the elements. */
@@ -14,6 +14,18 @@ function flattened(type: KeyFamily["type"], data: unknown, key: readonly Value[]
   return Object.entries(data).flatMap(([parts, inner]) =>
     flattened(type, inner, [...key, ...parts.split(/\s*,\s*/).map(wordAsValue)]),
   );
+}
+
+/** A key as Redis writes it, `stock:7`, taken apart into its family and what fills the holes. */
+export function wholeKey(
+  families: readonly KeyFamily[],
+  text: string,
+  data: unknown,
+): { name: string; data: Record<string, unknown> } | undefined {
+  const segments = text.split(":");
+  const family = families.find(({ shape }) => shape.includes(HOLE) && covers(shape, segments));
+  const parts = segments.filter((_, at) => family?.shape[at] === HOLE);
+  return family && { name: family.name, data: { [parts.join(", ")]: data } };
 }
 
 const FORMS = {

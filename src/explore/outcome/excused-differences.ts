@@ -200,6 +200,12 @@ export const NEXT_RUN: Allowance = {
   allows: "work that a cron's next period finishes, or a row that the next request reuses",
 };
 
+export const FALLBACK: Allowance = {
+  name: "fallback",
+  when: "a lookup or a cache read fails before any work is done, and the request catches that",
+  allows: "the work that it does instead, unless the answer would have stopped it",
+};
+
 export const CHORE: Allowance = {
   name: "chore",
   when: "a request clears away rows whose time has passed",

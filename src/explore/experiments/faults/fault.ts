@@ -1,3 +1,4 @@
+import { type Design, named } from "../../../model/design.js";
 import { allSteps, type Step } from "../../../model/steps.js";
 import type { Event } from "../../../simulate/events.js";
 import type { Attempt } from "../../../simulate/world.js";
@@ -5,10 +6,10 @@ import { choresOf } from "../../outcome/cleanup-steps.js";
 import { workViewer } from "../../outcome/compared-state.js";
 import { type Difference, differencesOf, weightOf } from "../../outcome/difference.js";
 import type { Contrast } from "../../outcome/excused-differences.js";
-import { CHORE, harmOf, NEXT_RUN } from "../../outcome/excused-differences.js";
+import { CHORE, FALLBACK, harmOf, NEXT_RUN } from "../../outcome/excused-differences.js";
 import type { HappyPath } from "../../outcome/failure-path.js";
 import { failurePathIn, happyPathOf } from "../../outcome/failure-path.js";
-import { historyOf } from "../../outcome/writes.js";
+import { historyOf, isDeed } from "../../outcome/writes.js";
 import { runOperation } from "../../run.js";
 import { type Trail, trailFrom } from "../../search/search.js";
 import { positionOf } from "../../start/paths/path-names.js";
@@ -35,6 +36,24 @@ function isKeptForLater(settled: Trail): boolean {
   const kept = events.find((event) => event.kind === "dead letter" && event.target !== undefined);
   const isHalfDone = settled.world.fault === "outage" && writes.some(({ by }) => by.program === kept?.by?.program);
   return kept !== undefined && !isHalfDone;
+}
+
+function sourceAskedBy(design: Design, step: Step | undefined): string | undefined {
+  if (step?.kind === "get") return step.place.resource;
+  return step?.kind === "call" && named(design.externals, step.external)?.effect === "none" ? step.external : undefined;
+}
+
+/** The lookup that failed, where the request then took its other way from the very start, and came to its end. */
+function lookupReplaced(design: Design, events: readonly Event[]): string | undefined {
+  const at = events.findIndex(({ kind }) => kind === "fault");
+  const { step, by } = events[at] ?? {};
+  if (by?.program.operation.trigger.kind !== "request" || events.slice(0, at).some(isDeed)) return undefined;
+  const rest = events.slice(at).filter((event) => event.by === by);
+  const isCarriedOut =
+    rest.some(({ kind }) => kind === "catch") &&
+    rest.some(isDeed) &&
+    rest.some((event) => event.kind === "end" && event.ending === "ok");
+  return isCarriedOut ? sourceAskedBy(design, step) : undefined;
 }
 
 /** Holds runs of one request to the rule of all of its work, once, or none of it. */
@@ -126,6 +145,14 @@ export class WorkJudge {
     const { lab, idle } = this.trial;
     const { events } = historyOf(settled);
     if (this.complete.some((whole) => this.differences(settled, whole).length === 0)) return undefined;
+    const replaced = lookupReplaced(lab.design, events);
+    // Where the lookup would have stopped the request, going on without it is no other way to the same work.
+    const doesWork = (whole: Trail): boolean =>
+      historyOf(whole).events.some((event) => event.by?.seat !== undefined && isDeed(event));
+    if (replaced !== undefined && this.complete.some(doesWork)) {
+      lab.allowed.note(FALLBACK, replaced);
+      return undefined;
+    }
     const failure = failurePathIn(lab, settled, this.happy);
     const isRecorded = failure?.isRecorded === true;
     if (isPutOff(settled) || (!isRecorded && isKeptForLater(settled))) return undefined;

@@ -1,12 +1,39 @@
-import type { Design } from "../../model/design.js";
+import { type Design, named } from "../../model/design.js";
 import { type Entity, primaryKeyOf } from "../../model/entity.js";
+import type { ColumnExpr } from "../../model/sql.js";
 import { expressionsOfStep, type Step, statementOf } from "../../model/steps.js";
-import { variablesIn } from "../../sql/walk.js";
-import { readsOf, type StatementUse, stepsOf } from "../access/of-tables.js";
+import { subExpressions, variablesIn } from "../../sql/walk.js";
+import { readsOf, type StatementUse, stepsOf, type TableWrite, writesTo } from "../access/of-tables.js";
 import { ownersIn, pinnedValue } from "../statements.js";
 
+/** The columns that get a value only together with the mark, as the day of the purge does. */
+function companionsOfMark(design: Design, entity: Entity): string[] {
+  const setBy = ({ statement }: TableWrite): readonly string[] => {
+    if (statement.kind === "delete") return [];
+    if (statement.kind === "update") return statement.set.map(({ column }) => column);
+    return statement.columns.length > 0 ? statement.columns : entity.columns.map(({ name }) => name);
+  };
+  const writes = writesTo(design, entity.name);
+  const marks = (write: TableWrite): boolean =>
+    write.statement.kind === "update" && setBy(write).includes(entity.softDelete ?? "");
+  const isEmptyAtFirst = (name: string): boolean => {
+    const column = named(entity.columns, name);
+    return column !== undefined && !column.notNull && column.default === undefined;
+  };
+  return writes
+    .filter(marks)
+    .flatMap(setBy)
+    .filter((name) => isEmptyAtFirst(name) && writes.every((write) => marks(write) || !setBy(write).includes(name)));
+}
+
+/** Returning a companion says nothing, but a test of it tells deleted rows from live ones. */
 function mentionsMark(design: Design, entity: Entity, step: Step): boolean {
-  return [...ownersIn(design, step)].some(([{ name }, table]) => table === entity.name && name === entity.softDelete);
+  const statement = statementOf(step);
+  const tested = statement && statement.kind !== "insert" && statement.where ? subExpressions(statement.where) : [];
+  const isMark = (column: ColumnExpr): boolean =>
+    column.name === entity.softDelete ||
+    (tested.includes(column) && companionsOfMark(design, entity).includes(column.name));
+  return [...ownersIn(design, step)].some(([column, table]) => table === entity.name && isMark(column));
 }
 
 /** The row's key as the step gives it, when the step is about one row of the entity. */

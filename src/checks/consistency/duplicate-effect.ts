@@ -14,7 +14,7 @@ import { stillWanted } from "../../fixes/delivery/still-wanted.js";
 import { oneTransaction } from "../../fixes/faults/one-transaction.js";
 import { statusGuard } from "../../fixes/lifecycles/status-guard.js";
 import type { Technique } from "../../fixes/technique.js";
-import { type Design, named } from "../../model/design.js";
+import { type Design, named, type Trigger } from "../../model/design.js";
 import { allSteps, type Step } from "../../model/steps.js";
 import type { Event } from "../../simulate/events.js";
 import type { Guide, Rule } from "../rule.js";
@@ -94,18 +94,25 @@ function about(
   );
 }
 
+const RESUMED: Partial<Record<Trigger["kind"], string>> = {
+  request: "the client retries",
+  queue: "the message comes again",
+};
+
 function afterFault(anomaly: AnomalyOf<"unfinished">, design: Design): Diagnosis | undefined {
   const { trail, expected, differences } = anomaly;
   const interruption = interruptionOf(anomaly);
   const repeat = interruption?.fault && repeatedIn(trail, expected, differences);
   const diagnosis = repeat && about(design, repeat, differences);
   if (!interruption || !diagnosis) return undefined;
-  const { fault, opening, operation } = interruption;
+  const { fault, opening, operation, attempt } = interruption;
   const retry = repeat && retryBefore(trail, repeat);
+  const isResumed = historyOf(trail).events.some(({ by }) => by?.program === attempt.program && by !== attempt);
   const again =
     (retry && `the retry on ${lineOf(retry)} runs its block again`) ??
-    { request: "the client retries", queue: "the message comes again" }[operation.trigger.kind as string] ??
-    "its next run does the work again";
+    (isResumed
+      ? (RESUMED[operation.trigger.kind] ?? "its next run does the work again")
+      : `${diagnosis.operation.name} does the work again`);
   const isRepeatItself = fault?.fault === "lost reply" || fault?.fault === "redelivery";
   return {
     ...diagnosis,

@@ -8,6 +8,7 @@ import { idOf } from "../model/ids.js";
 import type { CheckName, CheckResult, Fix, Question, Report } from "../model/report.js";
 import { askToConfirm, footingOf } from "./confirmation.js";
 import { acceptancesOf, accepts, answerTo, idleAcceptances, unusableAnswers } from "./decisions.js";
+import { bySeverity } from "./examine.js";
 import { findingOf } from "./finding.js";
 import { fixesFor } from "./fixes.js";
 import { guessQuestions } from "./guesses.js";
@@ -16,7 +17,7 @@ import { type Inspection, inspector, surveysOf } from "./inspection.js";
 import type { AuditOptions } from "./options.js";
 import { withRepeatsAtStake } from "./retries.js";
 import { deadStepsIn, shortfallsOf } from "./shortfalls.js";
-import { type Stakes, stakesIn } from "./stakes.js";
+import { byStake, type Stakes, stakesIn } from "./stakes.js";
 import { summarise } from "./summary.js";
 import { gapsFromUnread, unreadIn } from "./unread.js";
 import { verdictOf } from "./verdict.js";
@@ -99,7 +100,7 @@ export function audit(design: Design, options: AuditOptions = {}): Report {
   const fixesOf = fixesIn(stated);
   const found = stated.flaws.map((flaw) => ({ flaw, finding: findingOf(withSuppositions(flaw), fixesOf(flaw)) }));
   const stakes = stakesIn(design, rules, inspect, fixesAtStakeIn);
-  const footing = footingOf(design, [stated, ...stakes.inspected], inspect);
+  const footing = footingOf(design, stated, stakes, inspect);
   const examined = surveysWith(stated, stakes);
   const acceptances = acceptancesOf(design, stated.flaws);
   const judged = found.map(({ flaw, finding }) => ({
@@ -108,7 +109,7 @@ export function audit(design: Design, options: AuditOptions = {}): Report {
     acceptance: acceptances.find((acceptance) => accepts(acceptance, finding)),
   }));
   const counted = judged.filter(({ acceptance }) => !acceptance);
-  const findings = counted.map(({ finding }) => finding);
+  const findings = counted.map(({ finding }) => finding).sort(bySeverity);
 
   const asked = [
     ...counted.flatMap(({ flaw, finding }) => (flaw.question ? [{ inquiry: flaw.question, finding: finding.id }] : [])),
@@ -118,11 +119,13 @@ export function audit(design: Design, options: AuditOptions = {}): Report {
     })),
   ];
   const open = uniqueBy(asked, ({ inquiry }) => idOf(inquiry.key)).filter(({ inquiry }) => !answerTo(inquiry, design));
+  const weighed = (question: Question): Question =>
+    question.atStake ? { ...question, atStake: question.atStake.map(footing.weigh).sort(bySeverity) } : question;
   const questions = [
-    ...stakes.questions,
-    ...open.map(({ inquiry, finding }) => withRepeatsAtStake(questionOf(inquiry, finding), stated)),
+    ...stakes.questions.map(weighed).sort(byStake),
+    ...open.map(({ inquiry, finding }) => weighed(withRepeatsAtStake(questionOf(inquiry, finding), stated))),
     ...(design.reading?.unconfirmed ?? []).map(askToConfirm),
-  ].map((question) => (question.atStake ? { ...question, atStake: question.atStake.map(footing.weigh) } : question));
+  ];
 
   const unread = unreadIn(design);
   const checks = examined.map(({ name, survey }) =>

@@ -1,21 +1,32 @@
 /** Nothing that rests on a model's reading fails a run until the author has confirmed that reading. */
-import type { Design } from "../model/design.js";
+import { type Design, isAtLeast } from "../model/design.js";
 import { idOf } from "../model/ids.js";
 import type { Translation } from "../model/reading.js";
 import type { Finding, Question } from "../model/report.js";
+import { flawId } from "./examine.js";
 import { inspectStated } from "./implied-invariants.js";
 import type { Inspect, Inspection } from "./inspection.js";
+import type { Stakes } from "./stakes.js";
 
 /** What rests on nothing but the exact notations and the confirmed parts of the reading. */
 export interface Footing {
   /** The audits whose gaps can fail a run. */
   readonly inspections: readonly Inspection[];
-  /** The finding, as suspected where it needs a part that is not confirmed. */
+  /** The finding, as suspected where it needs a part that is not confirmed, and then as med unless its harm is plain. */
   weigh(finding: Finding): Finding;
 }
 
+/** Why a finding that rests on a translation cannot be called serious: documents leave out much that makes an outcome harmless. */
+function doubtOf(id: string, versions: readonly Inspection[], { supposed }: Stakes): string | undefined {
+  const silence = supposed.get(id);
+  if (silence) return `it happens only if the answer to this is yes: ${silence.ask}`;
+  const flaw = versions.flatMap(({ flaws }) => flaws).find((each) => flawId(each) === id);
+  return flaw && !flaw.isEvident ? "no run shows a stated rule broken, or a wrong payment or amount" : undefined;
+}
+
 /** A finding does not rest on the unconfirmed parts exactly when it is also found without them. */
-export function footingOf({ reading }: Design, all: readonly Inspection[], inspect: Inspect): Footing {
+export function footingOf({ reading }: Design, stated: Inspection, stakes: Stakes, inspect: Inspect): Footing {
+  const all = [stated, ...stakes.inspected];
   if (!reading || reading.unconfirmed.length + reading.stale.length === 0)
     return { inspections: all, weigh: (finding) => finding };
   const confirmed = reading.confirmedDesign();
@@ -23,10 +34,12 @@ export function footingOf({ reading }: Design, all: readonly Inspection[], inspe
   const note = "it rests on a reading of the document that its author has not confirmed";
   return {
     inspections: firm ? [firm] : [],
-    weigh: (finding) =>
-      firm?.ids.has(finding.id)
-        ? finding
-        : { ...finding, confidence: "suspected", readings: [...finding.readings, note] },
+    weigh(finding) {
+      if (firm?.ids.has(finding.id)) return finding;
+      const doubt = isAtLeast(finding.severity, "high") ? doubtOf(finding.id, all, stakes) : undefined;
+      const readings = [...finding.readings, doubt ? `${note}, and is med until then, since ${doubt}` : note];
+      return { ...finding, severity: doubt ? "med" : finding.severity, confidence: "suspected", readings };
+    },
   };
 }
 

@@ -2,14 +2,15 @@
 import type { Violation } from "../checks/rule.js";
 import { type Design, SEVERITIES } from "../model/design.js";
 import type { Finding, Fix, Question } from "../model/report.js";
+import type { Silence } from "../model/unstated.js";
 import { accepts } from "./decisions.js";
+import { flawId } from "./examine.js";
 import { findingOf } from "./finding.js";
 import { askWhetherItHolds, type Breach, withRulesThatHold } from "./implied-invariants.js";
 import type { Inspect, Inspection } from "./inspection.js";
 import { askAbout, Suppositions, wasRaced } from "./unstated-safeguards.js";
 
 export interface Stakes {
-  /** Ordered by what is at stake. */
   readonly questions: readonly Question[];
   /** All that hangs on an answer, accepted or not. */
   readonly findings: readonly Finding[];
@@ -17,9 +18,11 @@ export interface Stakes {
   readonly inspected: readonly Inspection[];
   /** The design with only the safeguards that it states. Undefined where it leaves none open. */
   readonly barest?: Inspection;
+  /** By a finding's id, the silence whose "yes" it needs. */
+  readonly supposed: ReadonlyMap<string, Silence>;
 }
 
-function byStake(a: Question, b: Question): number {
+export function byStake(a: Question, b: Question): number {
   const count = ({ atStake = [] }: Question, level: string): number =>
     atStake.filter(({ severity }) => severity === level).length;
   return SEVERITIES.map((level) => count(b, level) - count(a, level)).find((gap) => gap !== 0) ?? a.line - b.line;
@@ -60,10 +63,15 @@ export function stakesIn(
   return {
     questions: all
       .map((question) => ({ ...question, atStake: question.atStake?.filter(counts) }))
-      .filter(({ atStake }) => atStake?.length)
-      .sort(byStake),
+      .filter(({ atStake }) => atStake?.length),
     findings: all.flatMap(({ atStake = [] }) => atStake),
     inspected: [...breaches.map(({ inspection }) => inspection), ...(suppositions?.inspected ?? [])],
     barest: suppositions?.denying(suppositions.silences),
+    supposed: new Map(
+      stated.flaws.flatMap((flaw) => {
+        const silence = suppositions?.causeOf(flaw);
+        return silence ? [[flawId(flaw), silence]] : [];
+      }),
+    ),
   };
 }

@@ -103,6 +103,16 @@ export class Suppositions {
     );
   }
 
+  /** The silence whose supposed safeguard brings a flaw about: the flaw goes with it, and with all of them. */
+  causeOf(flaw: Violation): Silence | undefined {
+    const id = flawId(flaw);
+    const isGone = (denied: readonly Silence[]): boolean => {
+      const version = this.denying(denied);
+      return !!version && wasRaced(version, flaw) && !version.ids.has(id) && !version.examination.shown.includes(id);
+    };
+    return isGone(this.silences) ? this.silences.find((silence) => isGone([silence])) : undefined;
+  }
+
   /** What each "yes" changes. The design was audited with it, and the flaws were gone. */
   fixesOf({ silences }: Stake): Fix[] {
     return silences.map((silence) => {

@@ -74,6 +74,8 @@ export interface Flaw {
   readonly readings?: readonly string[];
   /** The places that only their names show to be money, where that made it critical. */
   readonly moneyByName?: readonly string[];
+  /** A run shows a stated rule broken, a wrong payment or amount, or a check that a race defeats. */
+  readonly isEvident?: boolean;
   readonly story?: Story;
   readonly race?: Race;
   readonly question?: Inquiry;

@@ -97,6 +97,7 @@ export const negativeQuantity: Rule = {
         operation,
         detail: [place],
         severity: "high",
+        isEvident: guesses.length === 0,
         harmed: { subject, column },
         guesses,
         watched: [watchWrite(design, write, column, "below zero")],

@@ -100,6 +100,7 @@ function sharingKey({ call, write }: AnomalyOf<"shared key">, design: Design): D
     detail: [external, "key"],
     severity: ({ payment: "critical", notification: "med" } as const)[effect as string] ?? "high",
     isFixedSeverity: true,
+    isEvident: effect === "payment",
     message: `The call for ${row} has the same key as the earlier one for another row, so ${external} does nothing, yet ${lineOf(write.step)} records it as done. The key has to tell the rows of ${write.subject} apart.`,
     test: `Run ${operation.name} for two rows of ${write.subject} that share the key's values, and assert two calls that take effect.`,
     site: { operation, step: call.step, entity: named(design.entities, write.subject) },

@@ -86,6 +86,7 @@ export function repeatedEnding(anomaly: AnomalyOf<"solo">, design: Design): Diag
     operation,
     detail: [],
     severity: deed.isPayment ? "critical" : "high",
+    isEvident: deed.isPayment || deed.harmed.column !== undefined,
     harmed: deed.harmed,
     watched: deed.watched,
     guesses:

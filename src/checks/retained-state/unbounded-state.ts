@@ -21,7 +21,7 @@ import { watchSize } from "../runs/watched-values.js";
 import { expiresBySteps, missingLifetime } from "./missing-lifetime.js";
 
 const guide: Guide = {
-  level: "high; med where only a request removes keys, or a reading adds them",
+  level: "high; med where only a request removes keys",
   what: "A map in memory or in a cache gains keys, and has no bound.",
   why: "It grows with every new key until the process is killed, weeks after the release.",
   mend: "Give it a `cap` or a `ttl`, or tie its keys to something that has one.",
@@ -88,8 +88,7 @@ export function unboundedFlaw({ design, behaviour }: AuditContext, resource: Res
     subject: name,
     detail: [],
     span: resource.span,
-    // A document seldom gives the size of a cache, so a translation that has none proves little.
-    severity: removers || filler?.isTranslated ? "med" : "high",
+    severity: removers ? "med" : "high",
     ...(growth
       ? evidenceOfRun(design, growth.trail)
       : { confidence: resource.confidence, readings: resourceReadings(resource) }),

@@ -14,6 +14,7 @@ import type { AuditContext } from "../context.js";
 import type { Rule, Violation } from "../rule.js";
 import type { Diagnosis } from "./diagnosis.js";
 import { evidenceOfRun } from "./evidence.js";
+import { isHarmEvident } from "./evident-harm.js";
 import { raisingNames, severityOf } from "./harm.js";
 import { faultIn } from "./interruptions.js";
 import { storyOf } from "./story.js";
@@ -105,6 +106,7 @@ function flawOf(candidate: Candidate, alike: readonly Candidate[], context: Audi
     detail,
     span: site.step?.span ?? operation.span,
     severity,
+    isEvident: isHarmEvident(design, diagnosis, anomaly),
     moneyByName: raisingNames(design, diagnosis),
     ...evidenceOfRun(design, anomaly.trail, guesses),
     message: message + condition + engines.join(""),

@@ -28,6 +28,8 @@ export interface Diagnosis {
   readonly severity: Severity;
   /** The severity stands as it is. */
   readonly isFixedSeverity?: boolean;
+  /** The harm is plain, though no difference shows it. */
+  readonly isEvident?: boolean;
   readonly harmed?: Harmed;
   readonly differences?: readonly Difference[];
   readonly message: string;

@@ -1,0 +1,71 @@
+import { describe, expect, test } from "vitest";
+import { DOCUMENT, READING, reportOf, SPEND } from "./samples.js";
+
+const SKIPPED = "skipped: [{lines: 1-13, why: the rest}]\n";
+const levelsOf = async (reading) =>
+  Object.fromEntries((await reportOf(DOCUMENT, reading + SKIPPED)).findings.map(({ id, severity }) => [id, severity]));
+
+const TWO_WRITES = `entities:
+  rentals: {lines: 9, fields: {id: serial primary key, site: int not null}}
+  receipts: {lines: 9, fields: {rental: int primary key}}
+operations:
+  Renting:
+    lines: 9
+    client_retries: false
+    steps: |
+      INSERT INTO rentals (site) VALUES (:site) RETURNING id
+      INSERT INTO receipts (rental) VALUES (:id)
+`;
+
+describe("a finding that rests on a reading", () => {
+  test("is med, and says why, where the outcome only differs from a clean run's", async () => {
+    const [finding] = (await reportOf(DOCUMENT, TWO_WRITES + SKIPPED)).findings;
+    expect([finding.id, finding.severity]).toEqual(["partial-write:renting", "med"]);
+    expect(finding.readings.join()).toContain("is med until then, since no run shows a stated rule broken");
+  });
+
+  test("is serious where the same run breaks a stated rule", async () => {
+    const rule = `invariants:
+  every rental has a receipt:
+    lines: 9
+    when: settled
+    never: SELECT id FROM rentals WHERE NOT EXISTS (SELECT 1 FROM receipts WHERE rental = rentals.id)
+`;
+    expect(await levelsOf(TWO_WRITES + rule)).toMatchObject({
+      "invariant-violation:renting:every-rental-has-a-receipt": "high",
+    });
+  });
+
+  test("is serious where a race defeats a check, or a payment is wrong", async () => {
+    expect((await reportOf(DOCUMENT, READING)).findings[0]).toMatchObject({ id: SPEND, severity: "critical" });
+    const paying = `externals: {bank.charge: {lines: 9, effect: payment}}
+operations:
+  charge: {lines: 9, trigger: {queue: rented}, steps: call bank.charge(:rental)}
+`;
+    expect(await levelsOf(paying)).toEqual({ "duplicate-effect:charge": "critical" });
+  });
+
+  test("is med where it is a supposed safeguard that brings it about", async () => {
+    const guarded = `entities:
+  rentals: {lines: 9, fields: {id: int primary key, billed: boolean not null default false}}
+externals: {bank.charge: {lines: 9, effect: payment}}
+unstated:
+  once: {lines: 9, ask: Is a repeated message dropped?}
+operations:
+  bill:
+    lines: 9
+    trigger: {queue: rented}
+    steps: |
+      if once:
+        UPDATE rentals SET billed = true WHERE id = :id AND NOT billed
+        require rows = 1
+      call bank.charge(:id) key :id
+`;
+    const { findings } = await reportOf(DOCUMENT, guarded + SKIPPED);
+    const lost = findings.find(({ rule }) => rule === "dual-write");
+    expect([lost.severity, lost.readings.at(-1)]).toEqual([
+      "med",
+      expect.stringContaining("only if the answer to this is yes: Is a repeated message dropped?"),
+    ]);
+  });
+});

@@ -2,6 +2,7 @@ import type { Violation } from "../checks/rule.js";
 import type { Budget } from "../explore/search/budget.js";
 import { onItsEngine } from "../fixes/dialect/index.js";
 import { candidatesOf } from "../fixes/review/candidates.js";
+import { keptRefusal } from "../fixes/review/engine.js";
 import { refinementsOf } from "../fixes/review/refinements.js";
 import type { Edited, Proposal } from "../fixes/technique.js";
 import type { Design } from "../model/design.js";
@@ -27,6 +28,12 @@ function fixOf(proposal: Proposal, verified: boolean, design: Design): Fix {
   if ("code" in proposal) return { title, tradeOff, code: proposal.code, verified };
   const { edit } = proposal;
   return { title, tradeOff, code: describeEdit(design, edit), diff: diffOfEdit(design, edit), verified, edit };
+}
+
+/** The model runs what an engine refuses, so a run alone does not verify the text. */
+function provenFix(proposal: Edited, design: Design): Fix {
+  const refusal = keptRefusal(design, proposal.edit);
+  return fixOf(refusal ? { ...proposal, tradeOff: `${refusal} ${proposal.tradeOff}` } : proposal, !refusal, design);
 }
 
 /** Where every edit would do harm, the rule's own words and example are all there is to say. */
@@ -70,7 +77,8 @@ export function fixesFor(flaw: Violation, design: Design, budget: Budget, verify
     const rest = [refined, lastResorts].flatMap((list) => list.slice(0, MOST_SECOND_ATTEMPTS));
     rest.find((proposal) => judge(proposal) === "verified");
   }
-  if (verified.length > 0) return verified.map((proposal) => fixOf(proposal, true, design));
+  if (verified.length > 0)
+    return verified.map((proposal) => provenFix(proposal, design)).sort((a, b) => +b.verified - +a.verified);
   const others = [...advice, ...unproven].slice(0, MOST_SHOWN);
   return (others.length > 0 ? others : [inGeneral(flaw)]).map((proposal) => fixOf(proposal, false, design));
 }

@@ -162,7 +162,7 @@ export function replaceSteps(steps: Steps, replace: (step: Step) => Steps | unde
 }
 
 /** The statement that a step sends to the database, if any. */
-export function statementOf(step: Step): Statement | undefined {
+export function statementOf(step: Action): Statement | undefined {
   if (step.kind === "sql") return step.statement;
   return step.kind === "forRows" ? step.query : undefined;
 }

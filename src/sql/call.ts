@@ -1,5 +1,5 @@
 import type { Expr, IntervalUnit } from "../model/sql.js";
-import { bare, binary, call as called, column, literal, NOW } from "./build.js";
+import { bare, binary, call as called, column, literal, NOW, UUID } from "./build.js";
 import type { Cursor } from "./cursor.js";
 import { expression } from "./expression.js";
 import { functionNamed } from "./functions.js";
@@ -70,6 +70,13 @@ function withKnownUnit(cursor: Cursor, expr: Expr): Expr {
   return { ...expr, args: [literal(String(unit.value).toLowerCase()), ...rest] };
 }
 
+/** SQLite's way to make an id: `hex(randomblob(16))`. */
+function randomHex(cursor: Cursor): Expr {
+  if (!cursor.take("randomblob")) cursor.unsupported("The function `hex`", "Pass its result as a parameter.");
+  cursor.parenthesized(() => expression(cursor));
+  return UUID;
+}
+
 /** Calls that are another kind of expression in the tree. Each reads what stands between the parentheses. */
 const REWRITTEN = new Map<string, (cursor: Cursor) => Expr>([
   ["cast", castCall],
@@ -98,6 +105,7 @@ const REWRITTEN = new Map<string, (cursor: Cursor) => Expr>([
   ["datetime", datetime],
   ["unixepoch", unixepoch],
   ["strftime", strftime],
+  ["hex", randomHex],
   ["values", (cursor) => column(cursor.name("a column"), "excluded")],
   ["row", (cursor) => ({ kind: "tuple", items: cursor.list(() => expression(cursor)) })],
 ]);

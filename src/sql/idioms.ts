@@ -45,7 +45,7 @@ const ONLY_IN: Readonly<Record<BaseDialect, readonly Idiom[]>> = {
 
 const ONLY_IN_SQLITE: readonly Idiom[] = [
   ["INSERT OR", /^ insert or /],
-  ["$1()", / (last_insert_rowid|datetime|unixepoch|strftime|changes|iif) \( /],
+  ["$1()", / (last_insert_rowid|datetime|unixepoch|strftime|randomblob|changes|iif) \( /],
 ];
 
 function only(dialect: BaseDialect, ...names: string[]): Idiom[] {

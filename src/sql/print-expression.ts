@@ -2,6 +2,7 @@ import { ENGINES } from "../model/engines/index.js";
 import type { BinaryOperator, Dialect, Expr, Select, Value } from "../model/sql.js";
 import { NEEDS_QUOTES, NEEDS_QUOTES_IN } from "./keywords.js";
 import { isPlainName } from "./lexer.js";
+import { inSqlite } from "./print-sqlite.js";
 
 /** Hooks for SQL that is sent to a database. They are called in the order of the text, so they can collect parameters. */
 export interface PrintHooks {
@@ -76,6 +77,8 @@ export function showKeyPart(part: Expr, style: PrintStyle): string {
 }
 
 function printed(expr: Expr, style: PrintStyle): Printed {
+  const own = style.dialect === "sqlite" && !style.outsideSql && inSqlite(expr, (part) => show(part, style));
+  if (own) return [own, LEVEL.atom];
   const operand = (inner: Expr): string => show(inner, style, LEVEL.concat);
   switch (expr.kind) {
     case "literal": {
@@ -90,7 +93,7 @@ function printed(expr: Expr, style: PrintStyle): Printed {
       return [`${operand(expr.operand)} IS ${expr.negated ? "NOT " : ""}NULL`, LEVEL.test];
     case "in":
     case "inQuery": {
-      if (expr.kind === "in" && expr.isAny && style.dialect !== "mysql")
+      if (expr.kind === "in" && expr.isAny && style.dialect !== "mysql" && style.dialect !== "sqlite")
         return [
           `${operand(expr.operand)} ${expr.negated ? "<> ALL" : "= ANY"}(${showList(expr.list, style)})`,
           LEVEL.test,
@@ -180,6 +183,7 @@ function binary({ op, left, right }: Node<"binary">, style: PrintStyle): Printed
   const second = show(right, style, level + 1);
   if (mysql && op === "is distinct from") return [`NOT (${first} <=> ${second})`, LEVEL.not];
   if (mysql && (distinctness || op === "ilike")) return [`${first} ${distinctness ? "<=>" : "LIKE"} ${second}`, level];
+  if (op === "ilike" && style.dialect === "sqlite" && !style.outsideSql) return [`${first} LIKE ${second}`, level];
   return [`${first} ${op.toUpperCase()} ${second}`, level];
 }
 

@@ -83,10 +83,11 @@ function tableIn(style: PrintStyle, table: string, schema: string | undefined): 
   return (schema === undefined ? "" : `${nameIn(style, schema)}.`) + nameIn(style, table);
 }
 
-function relation({ from, schema, alias }: Omit<FromItem, "join">, style: PrintStyle): string {
+function relation({ from, schema, alias }: Omit<FromItem, "join">, style: PrintStyle, isWritten = false): string {
   const text = typeof from === "string" ? tableIn(style, from, schema) : `(${style.query(from)})`;
   if (alias === undefined) return text;
-  return `${text} ${NEVER_AN_ALIAS.has(alias.toLowerCase()) ? "AS " : ""}${nameIn(style, alias)}`;
+  const needsAs = NEVER_AN_ALIAS.has(alias.toLowerCase()) || (isWritten && style.dialect === "sqlite");
+  return `${text} ${needsAs ? "AS " : ""}${nameIn(style, alias)}`;
 }
 
 function joins(sources: readonly FromItem[], style: PrintStyle): string {
@@ -178,7 +179,7 @@ function rowWrite(statement: Update | Delete, style: PrintStyle): Clauses {
     from.length > 0 && (style.dialect === "mysql" || from[0]?.join === "left" || "joinedSet" in statement);
   const label = joinsFirst ? (alias ?? table) : undefined;
   const target =
-    relation({ from: table, schema: statement.schema, alias }, style) + (joinsFirst ? joins(from, style) : "");
+    relation({ from: table, schema: statement.schema, alias }, style, true) + (joinsFirst ? joins(from, style) : "");
   return [
     statement.kind === "update"
       ? `UPDATE ${target} SET ${updated(statement, style, label)}`

@@ -25,6 +25,13 @@ export function engineOfStatement(design: Stored, statement: Statement): Dialect
   return engineOfTable(design, design.stores && leadingTable(statement));
 }
 
+/** The dialect in which a design's steps are written: one for all, or that of each statement's store. */
+export type Spelling = Dialect | ((statement: Statement | undefined) => Dialect);
+
+export function spellingOf(design: Stored): Spelling {
+  return (statement) => (statement ? engineOfStatement(design, statement) : design.database);
+}
+
 export function factsOfStatement(design: Stored, statement: Statement): EngineFacts {
   return ENGINES[engineOfStatement(design, statement)];
 }

@@ -4,6 +4,7 @@ import { type Design, named, type Operation } from "../model/design.js";
 import { applyEdit, type Edit } from "../model/edit.js";
 import type { Column, Entity, Lifecycle, Transition } from "../model/entity.js";
 import type { Dialect } from "../model/sql.js";
+import { type Spelling, spellingOf } from "../sql/stores.js";
 import { type Data, type DataMap, isMap } from "./data.js";
 import { entityData, lifecycleData, transitionData } from "./entity-data.js";
 import { printSteps } from "./steps.js";
@@ -69,7 +70,7 @@ function declarationChanges<T extends { readonly name: string; readonly inferred
   });
 }
 
-function operationChanges(before: Operation | undefined, after: Operation, dialect: Dialect): DesignChange[] {
+function operationChanges(before: Operation | undefined, after: Operation, dialect: Spelling): DesignChange[] {
   const path = ["operations", after.name];
   if (!before) return [{ kind: "value", path, after: operationData(after, dialect) }];
   const options = (operation: Operation): DataMap => {
@@ -176,7 +177,7 @@ export function changesBetween(before: Design, after: Design): DesignChange[] {
     ...declarationChanges("resources", [before.resources, after.resources], (each) => resourceData(each, dialect)),
     ...declarationChanges("queues", [before.queues, after.queues], queueData),
     ...declarationChanges("externals", [before.externals, after.externals], externalData),
-    ...changed(before.operations, after.operations, operationChanges),
+    ...changed(before.operations, after.operations, (old, now) => operationChanges(old, now, spellingOf(after))),
     ...declarationChanges("invariants", [before.invariants, after.invariants], (each) => invariantData(each, dialect)),
   ];
 }

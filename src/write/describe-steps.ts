@@ -1,7 +1,7 @@
 /** The part of an edited operation that a report shows: all that its reader has to change or to weigh. */
 import { unique } from "../model/collections.js";
-import type { Dialect } from "../model/sql.js";
 import { statementOf } from "../model/steps.js";
+import type { Spelling } from "../sql/stores.js";
 import { variablesIn } from "../sql/walk.js";
 import { alignLines } from "./align.js";
 import type { ChangeOf, Versions } from "./changes.js";
@@ -82,7 +82,7 @@ function harmfulLeftovers(pairs: readonly Versions<StepLine>[]): StepLine[] {
 }
 
 /** The new steps from the first change to the last, after the step that the first one follows where that helps. */
-export function stepLines({ before, after }: ChangeOf<"steps">, dialect: Dialect): string[] {
+export function stepLines({ before, after }: ChangeOf<"steps">, dialect: Spelling): string[] {
   const pairs = alignLines(linesOf(before.steps, dialect), linesOf(after.steps, dialect));
   const isKept = (pair: Versions<StepLine> | undefined): boolean =>
     pair?.before?.text === pair?.after?.text && pair?.before?.depth === pair?.after?.depth;

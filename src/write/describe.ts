@@ -7,10 +7,13 @@ import type { Transition } from "../model/entity.js";
 import type { Dialect } from "../model/sql.js";
 import { printDuration } from "../read/duration.js";
 import { printLiteral, printName } from "../sql/print.js";
+import { spellingOf } from "../sql/stores.js";
+import { kindOfType } from "../sql/types.js";
 import { addedValues, type ChangeOf, changesOf, type DesignChange } from "./changes.js";
 import { type Data, dataLines, isMap, joined, nested } from "./data.js";
 import { columnDdl, constraintDdl, createIndex, createTable, needsIndex } from "./ddl.js";
 import { stepLines, WIDTH } from "./describe-steps.js";
+import { inWords } from "./native/in-words.js";
 import { nativeRequests, nativeSchema } from "./native/index.js";
 import { stepDiff } from "./step-diff.js";
 import { printColumn } from "./table-sql.js";
@@ -44,9 +47,11 @@ function alterTable(table: string, action: string, dialect: Dialect): string[] {
 function columnLines(change: ChangeOf<"column">, dialect: Dialect): string[] {
   const { entity, before, after } = change;
   const added = before?.allowed && after ? addedValues(before, after) : [];
-  if (!after || !added.length || /^enum\b/i.test(after.type)) {
+  if (!after || !added.length || dialect === "mysql")
     return alterTable(entity.name, columnAction(change, dialect), dialect);
-  }
+  // The design lists the values, and does not say which type or CHECK holds them.
+  if (/^enum\b/i.test(after.type) || !after.type || kindOfType(after.type) !== "unknown")
+    return inWords(change, "column");
   return added.map((value) => `ALTER TYPE ${after.type} ADD VALUE ${printLiteral(value)};`);
 }
 
@@ -105,7 +110,7 @@ function linesFor(
   const lines = changes.flatMap((change) => {
     if (change.kind === "steps") {
       const heading = other(namesOperations ? [`-- in ${change.after.name}`] : []);
-      return [...heading, ...stepsOf(change, design.database), ...other(nativeRequests(design, change))];
+      return [...heading, ...stepsOf(change, spellingOf(design)), ...other(nativeRequests(design, change))];
     }
     if (change.kind === "states" || change.kind === "transitions") return other(codeOf(change, design.database));
     if (change.kind !== "value")

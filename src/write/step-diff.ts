@@ -1,5 +1,5 @@
 /** An edit of an operation as a change to its author's own steps. */
-import type { Dialect } from "../model/sql.js";
+import type { Spelling } from "../sql/stores.js";
 import { alignLines } from "./align.js";
 import type { ChangeOf } from "./changes.js";
 import { WIDTH } from "./describe-steps.js";
@@ -22,7 +22,7 @@ function withListsCut(line: StepLine, isOld: (list: string) => boolean): StepLin
   return { ...line, text: line.text.replace(LIST, (list, start: string) => (isOld(list) ? `${start}..., ` : list)) };
 }
 
-function rowsOf({ before, after }: ChangeOf<"steps">, dialect: Dialect): Row[] {
+function rowsOf({ before, after }: ChangeOf<"steps">, dialect: Spelling): Row[] {
   return alignLines(linesOf(before.steps, dialect), linesOf(after.steps, dialect)).flatMap(
     ({ before: old, after: now }) => {
       const isShared = (list: string): boolean =>
@@ -70,7 +70,7 @@ function shownOf(rows: readonly Row[]): boolean[] {
 }
 
 /** Each line starts with `+`, `-` or a space, as in a unified diff. */
-export function stepDiff(change: ChangeOf<"steps">, dialect: Dialect): string[] {
+export function stepDiff(change: ChangeOf<"steps">, dialect: Spelling): string[] {
   const rows = removalsFirst(rowsOf(change, dialect));
   const shown = shownOf(rows);
   return rows.flatMap(({ sign, line }, at) => {

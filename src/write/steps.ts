@@ -4,6 +4,7 @@ import { type Action, type Place, type Step, type Steps, statementOf } from "../
 import { printDuration } from "../read/duration.js";
 import { printControl } from "../sql/control.js";
 import { printStatement, printStepExpr } from "../sql/print.js";
+import type { Spelling } from "../sql/stores.js";
 import { printRedisStep } from "./redis/command.js";
 import { wrapSql } from "./wrap-sql.js";
 
@@ -108,7 +109,8 @@ function actionText(step: Action, dialect: Dialect): string {
 }
 
 /** One line, however long. For a block, its header. */
-export function printStepLine(step: Action, dialect: Dialect): string {
+export function printStepLine(step: Action, spelling: Spelling): string {
+  const dialect = typeof spelling === "string" ? spelling : spelling(statementOf(step));
   if (step.redis) return printRedisStep(step.redis, dialect);
   return actionText(step, dialect) + ("includingDeleted" in step && step.includingDeleted ? DELETED_MARK : "");
 }
@@ -120,7 +122,7 @@ export interface StepLine {
   readonly step?: Step;
 }
 
-export function linesOf(steps: Steps, dialect: Dialect, depth = 0): StepLine[] {
+export function linesOf(steps: Steps, dialect: Spelling, depth = 0): StepLine[] {
   const block = (body: Steps): StepLine[] =>
     body.length ? linesOf(body, dialect, depth + 1) : [{ depth: depth + 1, text: "pass" }];
   const clause = (text: string, body: Steps): StepLine[] => [{ depth, text }, ...block(body)];
@@ -156,7 +158,7 @@ export function withoutColon(header: string): string {
 }
 
 /** Text that parses back to the same steps, with no line break at its end. */
-export function printSteps(steps: Steps, dialect: Dialect): string {
+export function printSteps(steps: Steps, dialect: Spelling): string {
   return linesOf(steps, dialect)
     .flatMap((line) => laidOut(line, WIDTH))
     .join("\n");

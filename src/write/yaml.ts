@@ -15,6 +15,7 @@ import { replaceSteps, type Step, type Steps } from "../model/steps.js";
 import { printDuration } from "../read/duration.js";
 import { parseSteps } from "../read/steps/index.js";
 import { printLiteral, printStatement } from "../sql/print.js";
+import { type Spelling, spellingOf } from "../sql/stores.js";
 import { byName, type Data, type DataMap, printData, stated } from "./data.js";
 import { tableExtras } from "./ddl.js";
 import { entityData } from "./entity-data.js";
@@ -76,7 +77,7 @@ function keptUnread(step: Step): Steps | undefined {
 }
 
 /** Just its steps, when it has nothing else to say. */
-export function operationData(operation: Operation, dialect: Dialect): Data {
+export function operationData(operation: Operation, dialect: Spelling): Data {
   const text = printSteps(replaceSteps(operation.steps, keptUnread), dialect);
   const steps = text && `${text}\n`;
   const details = stated({
@@ -141,7 +142,7 @@ export function designData(whole: Design): DataMap {
     resources: byName(design.resources, (resource) => resourceData(resource, dialect)),
     queues: byName(declared(design.queues), queueData),
     externals: byName(declared(design.externals), externalData),
-    operations: byName(design.operations, (operation) => operationData(asWritten(operation), dialect)),
+    operations: byName(design.operations, (operation) => operationData(asWritten(operation), spellingOf(design))),
     invariants: byName(design.invariants, (invariant) => invariantData(invariant, dialect)),
     scenarios: byName(design.scenarios, (scenario) => scenarioData(scenario, dialect)),
     answers: Object.fromEntries(design.answers.map(({ question, key }) => [question, key])),

@@ -3,7 +3,7 @@
 import { type Design, named } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import { engineOf } from "../../model/engines/index.js";
-import type { Column, Entity } from "../../model/entity.js";
+import type { Column, Entity, Reference } from "../../model/entity.js";
 import { keyLimitedTo } from "../../sql/refusals/index.js";
 
 /** MySQL has no uuid, its bare numeric has no fraction, and its timestamp ends in 2038. */
@@ -18,10 +18,39 @@ export function isLongText(column: Column | undefined): boolean {
   return /^(tiny|medium|long)?(text|blob)$/i.test(column?.type ?? "");
 }
 
-function inMysql(entity: Entity, original: Entity | undefined): Entity {
-  const keyed = entity.keys.filter((key) => !original?.keys.includes(key)).flatMap(({ columns }) => columns);
+/** A key has 3,072 bytes, and a character may take four. The rest is left for its other parts. */
+const CHARACTERS_IN_A_KEY = 750;
+
+/** MySQL makes a foreign key only between columns of one size and sign. */
+function typeOfParent(design: Design, column: Column, references: readonly Reference[]): string | undefined {
+  const reference = references.find(({ enforced, columns }) => enforced && columns.includes(column.name));
+  const name = reference?.parentColumns[reference.columns.indexOf(column.name)];
+  const parent = named(named(design.entities, reference?.parent ?? "")?.columns ?? [], name ?? "");
+  if (!parent?.type || !column.type || parent.kind !== "integer" || column.kind !== "integer") return undefined;
+  const plain = (type: string): string =>
+    type
+      .toLowerCase()
+      .replace(/\(\d+\)/, "")
+      .replace("integer", "int")
+      .replace(/^serial$/, "bigint unsigned");
+  return plain(parent.type) === plain(column.type) ? undefined : plain(parent.type);
+}
+
+function inMysql(design: Design, entity: Entity): Entity {
+  const original = named(design.entities, entity.name);
+  const references = entity.references.filter((reference) => !original?.references.includes(reference));
+  const keyed = [
+    ...entity.keys.filter((key) => !original?.keys.includes(key)),
+    ...references.filter(({ enforced }) => enforced),
+  ];
   const columns = entity.columns.map((column): Column => {
-    if (keyed.includes(column.name) && isLongText(column)) return { ...column, type: "varchar(255)" };
+    const widths = keyed
+      .filter((key) => key.columns.includes(column.name))
+      .map((key) => key.columns.filter((name) => named(entity.columns, name)?.kind === "text").length)
+      .map((texts) => Math.floor(CHARACTERS_IN_A_KEY / texts));
+    if (widths.length > 0 && isLongText(column)) return { ...column, type: `varchar(${Math.min(255, ...widths)})` };
+    const inherited = typeOfParent(design, column, references);
+    if (inherited) return { ...column, type: inherited };
     const type = named(original?.columns ?? [], column.name) ? undefined : TYPES.get(column.type);
     return type ? { ...column, type, kind: column.kind === "uuid" ? "text" : column.kind } : column;
   });
@@ -40,7 +69,7 @@ function inMysql(entity: Entity, original: Entity | undefined): Entity {
 
 export function forMysql(design: Design, edit: Edit): Edit {
   const entities = edit.entities?.map((entity) =>
-    engineOf(design, entity) === "mysql" ? inMysql(entity, named(design.entities, entity.name)) : entity,
+    engineOf(design, entity) === "mysql" ? inMysql(design, entity) : entity,
   );
   return entities ? { ...edit, entities } : edit;
 }

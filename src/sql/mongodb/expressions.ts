@@ -17,7 +17,7 @@ export interface Givens {
 /** Thrown for what MongoDB's language has no words for. */
 export class Untranslatable extends Error {}
 
-const COMPARISONS: Readonly<Record<ComparisonOperator, string>> = {
+export const COMPARISONS: Readonly<Record<ComparisonOperator, string>> = {
   "=": "$eq",
   "<>": "$ne",
   "<": "$lt",
@@ -25,7 +25,7 @@ const COMPARISONS: Readonly<Record<ComparisonOperator, string>> = {
   ">": "$gt",
   ">=": "$gte",
 };
-const MIRRORED: Readonly<Record<ComparisonOperator, ComparisonOperator>> = {
+export const MIRRORED: Readonly<Record<ComparisonOperator, ComparisonOperator>> = {
   "=": "=",
   "<>": "<>",
   "<": ">",
@@ -44,12 +44,22 @@ const FUNCTIONS = new Map(
   Object.entries({ coalesce: "$ifNull", greatest: "$max", least: "$min", abs: "$abs", floor: "$floor", ceil: "$ceil" }),
 );
 
+/** Undefined where MongoDB's language has no words for it. */
+export function translated<Result>(translate: () => Result): Result | undefined {
+  try {
+    return translate();
+  } catch (error) {
+    if (error instanceof Untranslatable) return undefined;
+    throw error;
+  }
+}
+
 export function fieldName(name: string): string {
   if (/^\$|[.\0]/.test(name)) throw new Untranslatable(`${name} cannot be the name of a field`);
   return name;
 }
 
-function isComparison(op: BinaryOperator): op is ComparisonOperator {
+export function isComparison(op: BinaryOperator): op is ComparisonOperator {
   return Object.hasOwn(COMPARISONS, op);
 }
 
@@ -60,13 +70,14 @@ function opposite(expr: Expr): Expr {
   if (expr.kind !== "binary") return binary(expr, "=", { kind: "literal", value: false });
   const { left, op, right } = expr;
   if (op === "and" || op === "or") return binary(opposite(left), op === "and" ? "or" : "and", opposite(right));
-  const other = OPPOSITES[op];
+  if (op === "is distinct from") return binary(left, "is not distinct from", right);
+  const other = op === "is not distinct from" ? "is distinct from" : OPPOSITES[op];
   if (!other) throw new Untranslatable(`NOT cannot be put before ${op.toUpperCase()}`);
   return binary(left, other, right);
 }
 
 /** The same condition, made only of AND, OR, comparisons, IS NULL and IN. */
-function plain(expr: Expr): Expr {
+export function plain(expr: Expr): Expr {
   if (expr.kind === "unary" && expr.op === "not") return plain(opposite(plain(expr.operand)));
   if (expr.kind === "between")
     return binary(binary(expr.operand, ">=", expr.low), "and", binary(expr.operand, "<=", expr.high));
@@ -120,7 +131,6 @@ export function holds(written: Expr, givens: Givens): unknown {
 
 function comparison(field: string, op: ComparisonOperator, value: unknown): MongoDocument {
   if (value === null) return { [field]: { $in: [] } };
-  // A partial index takes an equality, and no $nin.
   if (op === "<>" && typeof value === "boolean") return { [field]: !value };
   if (op === "<>") return { [field]: { $nin: [value, null] } };
   return { [field]: op === "=" ? value : { [COMPARISONS[op]]: value } };

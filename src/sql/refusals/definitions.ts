@@ -24,6 +24,10 @@ function usesClock(expr: Expr | undefined): boolean {
   return !!expr && allExpressions(expr).some((each) => each.kind === "call" && each.name === "now");
 }
 
+function hasSubquery(expr: Expr): boolean {
+  return allExpressions(expr).some((each) => "query" in each);
+}
+
 function refusedKey(key: Key, entity: Entity, dialect: Dialect): EngineRefusal | undefined {
   const having = (other: Key): Entity => ({
     ...entity,
@@ -35,6 +39,10 @@ function refusedKey(key: Key, entity: Entity, dialect: Dialect): EngineRefusal |
       reason: "allows no index that depends on the current time",
       remedy: "Mark the rows in a column, and index by that",
     };
+  }
+  if ([key.where ?? [], key.parts ?? []].flat().some(hasSubquery)) {
+    const remedy = "Keep the answer in a column, and index by that";
+    return { cause: "subquery-in-index", reason: "allows no subquery in an index", remedy };
   }
   if (dialect === "postgres") return undefined;
   if (key.where) {
@@ -55,8 +63,7 @@ function refusedKey(key: Key, entity: Entity, dialect: Dialect): EngineRefusal |
 
 function refusedCheck(condition: Expr, dialect: Dialect): EngineRefusal | undefined {
   const remedy = "Test it in a trigger, or in the statement that writes";
-  if (allExpressions(condition).some((each) => "query" in each))
-    return { cause: "subquery-in-check", reason: "allows no subquery in a CHECK", remedy };
+  if (hasSubquery(condition)) return { cause: "subquery-in-check", reason: "allows no subquery in a CHECK", remedy };
   return dialect === "mysql" && usesClock(condition)
     ? { cause: "clock-in-check", reason: "allows no current time in a CHECK", remedy }
     : undefined;

@@ -1,6 +1,8 @@
 import { type Key, primaryKeyOf } from "../../model/entity.js";
 import type { Delete, Expr, Select, Update } from "../../model/sql.js";
 import { compact } from "../build.js";
+import { translated } from "../mongodb/expressions.js";
+import { partialFilterOf } from "../mongodb/partial-filter.js";
 import { andAll, conjuncts, statementsIn } from "../walk.js";
 import { noLocks, refusedControl, relationalParts } from "./documents.js";
 import type { EngineLimits, EngineRefusal, RefusalContext, RefusalTest } from "./refusal.js";
@@ -53,7 +55,13 @@ const limitedWrite: RefusalTest = (write) =>
       }
     : undefined;
 
-function refusedKey({ parts, deferred }: Key): EngineRefusal | undefined {
+function refusedKey({ parts, deferred, where }: Key): EngineRefusal | undefined {
+  if (where && !translated(() => partialFilterOf(where, [])))
+    return {
+      cause: "partial-filter",
+      reason: "allows a partial index only on fields that are compared with fixed values",
+      remedy: "Mark the documents in a field, and filter the index by that",
+    };
   if (deferred)
     return {
       cause: "deferrable",

@@ -1,6 +1,8 @@
 import type { Key } from "../../model/entity.js";
 import { compact } from "../build.js";
-import { lockFunction } from "../functions.js";
+import { functionNamed, lockFunction } from "../functions.js";
+import { wordSet } from "../keywords.js";
+import { tokenize } from "../lexer.js";
 import { expressionsOf, subExpressions } from "../walk.js";
 import { unknownSavepoint } from "./controls.js";
 import { refusedConstraints } from "./definitions.js";
@@ -54,6 +56,20 @@ function refusedKey({ deferred, nullsEqual }: Key): EngineRefusal | undefined {
   }
   const remedy = "Index the column with NULL replaced, as in CREATE UNIQUE INDEX ... (coalesce(column, 0))";
   return nullsEqual ? { cause: "nulls-not-distinct", reason: "has no NULLS NOT DISTINCT", remedy } : undefined;
+}
+
+const OWN_FUNCTIONS = wordSet(
+  `count sum min max avg coalesce nullif abs lower upper trim ltrim rtrim length octet_length concat concat_ws round floor
+  ceil mod sign sqrt power trunc substr replace instr last_insert_rowid`,
+);
+
+/** The first word of a printed statement that the model knows and SQLite does not. Steps may use it, and a fix may not. */
+export function lackedBySqlite(sql: string): string | undefined {
+  const keys = tokenize(sql).map(({ key }) => key);
+  const isLacked = (key: string): boolean => key === "extract" || (!!functionNamed(key) && !OWN_FUNCTIONS.has(key));
+  const name = keys.find((key, at) => keys[at + 1] === "(" && isLacked(key));
+  if (name) return `function ${name}()`;
+  return keys.includes("interval") ? "INTERVAL" : undefined;
 }
 
 export const sqlite: EngineLimits = {

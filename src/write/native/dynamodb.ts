@@ -5,6 +5,7 @@ import { isGiven, rowsOf, withProposed } from "../../sql/known-values.js";
 import { printExpr } from "../../sql/print.js";
 import { pinnedValue, pinsPrimaryKey } from "../../sql/stores.js";
 import { andAll, conjuncts, equalitiesOf } from "../../sql/walk.js";
+import { inWords } from "./in-words.js";
 import type { Native } from "./native.js";
 
 /** The application works out what uses no attribute, and sends it as one value. */
@@ -114,9 +115,7 @@ export const dynamodb: Native = {
     const { name } = change.entity;
     if (change.kind === "table")
       return [`-- a new kind of item, ${name}, whose key is ${primaryKeyOf(change.entity).join(" and ")}`];
-    if (change.kind !== "column" || change.before || !change.after) return undefined;
-    const start = change.after.default ? `, which starts at ${printExpr(change.after.default)}` : "";
-    return [`-- a new attribute of ${name}: ${change.after.name}${start}`];
+    return inWords(change, "attribute");
   },
   request: requestOf,
   transaction: "one TransactWriteItems",

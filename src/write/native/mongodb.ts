@@ -1,33 +1,17 @@
-import { type Entity, type Key, primaryKeyOf } from "../../model/entity.js";
-import type { Expr, Statement } from "../../model/sql.js";
+import { named } from "../../model/design.js";
+import { type CheckConstraint, type Entity, type Key, primaryKeyOf } from "../../model/entity.js";
+import type { Statement } from "../../model/sql.js";
+import { not } from "../../sql/build.js";
 import { rowsOf } from "../../sql/known-values.js";
-import { filterOf, type Givens, Untranslatable } from "../../sql/mongodb/expressions.js";
+import { filterOf, translated } from "../../sql/mongodb/expressions.js";
+import { partialFilterOf } from "../../sql/mongodb/partial-filter.js";
 import { changesOf, sortOf, upsertOf } from "../../sql/mongodb/writes.js";
-import { printExpr } from "../../sql/print.js";
 import { asFindAndModify } from "../../sql/refusals/mongodb.js";
 import { pinsPrimaryKey } from "../../sql/stores.js";
-import { mapExpr } from "../../sql/walk.js";
-import type { Native } from "./native.js";
-
-/** Code that stands for a value. */
-class Code {
-  constructor(readonly text: string) {}
-}
-
-function textOf(expr: Expr): string {
-  if (expr.kind === "literal") return JSON.stringify(expr.value);
-  return printExpr(mapExpr(expr, (part) => (part.kind === "variable" ? { ...part, bare: true } : part)));
-}
-
-const AS_CODE: Givens = {
-  value: (expr) => (expr.kind === "literal" ? expr.value : new Code(textOf(expr))),
-  list: ([only, ...rest]) =>
-    new Code(
-      only?.kind === "variable" && rest.length === 0
-        ? textOf(only)
-        : `[${[only ?? [], rest].flat().map(textOf).join(", ")}]`,
-    ),
-};
+import { constrainedColumns } from "../table-sql.js";
+import { inWords } from "./in-words.js";
+import { AS_CODE, Code } from "./mongodb-values.js";
+import type { Native, SchemaChange } from "./native.js";
 
 function shown(value: unknown): string {
   if (value instanceof Code) return value.text;
@@ -48,19 +32,10 @@ function called({ name }: Entity, method: string, ...args: unknown[]): string[] 
   return [`db.${collection}.${method}(`, ...texts.map((text, at) => text + (at < texts.length - 1 ? "," : ")"))];
 }
 
-function translated<Result>(translate: () => Result): Result | undefined {
-  try {
-    return translate();
-  } catch (error) {
-    if (error instanceof Untranslatable) return undefined;
-    throw error;
-  }
-}
-
 function createIndex(entity: Entity, { kind, columns, where, parts }: Key): string[] {
   const options = {
     unique: kind !== "index" || undefined,
-    partialFilterExpression: where && translated(() => filterOf(where, AS_CODE)),
+    partialFilterExpression: where && partialFilterOf(where, entity.columns),
     collation: parts && { locale: "en", strength: 2 },
   };
   return called(entity, "createIndex", Object.fromEntries(columns.map((name) => [name, 1])), options);
@@ -89,23 +64,31 @@ function requestOf(written: Statement, entity: Entity): string[] | undefined {
   );
 }
 
-export const mongodb: Native = {
-  schema: (change) => {
-    const { entity } = change;
-    if (change.kind === "table")
-      return [`-- a new collection ${entity.name}, with ${primaryKeyOf(entity).join(", ")} as its _id`];
-    if (change.kind === "column") {
-      const { before, after } = change;
-      if (before || !after?.default)
-        return after && !before ? [`-- a new field of ${entity.name}: ${after.name}`] : undefined;
-      return called(entity, "updateMany", {}, { $set: { [after.name]: AS_CODE.value(after.default) } });
-    }
+/** As in SQL, a check that is NULL passes. */
+function validatorOf(check: CheckConstraint, { columns }: Entity): object {
+  const isAlwaysKnown = constrainedColumns(check).every((name) => named(columns, name)?.notNull);
+  return isAlwaysKnown ? filterOf(check.condition, AS_CODE) : { $nor: [filterOf(not(check.condition), AS_CODE)] };
+}
+
+function commandOf(change: Exclude<SchemaChange, { kind: "table" }>): string[] | undefined {
+  const { entity } = change;
+  if (change.kind === "column") {
     const { before, after } = change;
-    if (after && "kind" in after)
-      return [...(before ? ["-- in place of the index that it has"] : []), ...createIndex(entity, after)];
-    const validator = after && "condition" in after && translated(() => filterOf(after.condition, AS_CODE));
-    return validator ? [`db.runCommand(${shown({ collMod: entity.name, validator })})`] : undefined;
-  },
+    if (before || !after?.default) return undefined;
+    return called(entity, "updateMany", {}, { $set: { [after.name]: AS_CODE.value(after.default) } });
+  }
+  const { before, after } = change;
+  if (after && "kind" in after)
+    return [...(before ? ["-- in place of the index that it has"] : []), ...createIndex(entity, after)];
+  if (!after || !("condition" in after)) return undefined;
+  return [`db.runCommand(${shown({ collMod: entity.name, validator: validatorOf(after, entity) })})`];
+}
+
+export const mongodb: Native = {
+  schema: (change) =>
+    change.kind === "table"
+      ? [`-- a new collection ${change.entity.name}, with ${primaryKeyOf(change.entity).join(", ")} as its _id`]
+      : (translated(() => commandOf(change)) ?? inWords(change, "field")),
   request: (statement, entity) => translated(() => requestOf(statement, entity)),
   transaction: "session.withTransaction, which retries a write conflict",
 };

@@ -1,8 +1,10 @@
 /** Turns changes into edits of text. */
+
 import { unique } from "../../model/collections.js";
 import type { Design } from "../../model/design.js";
 import { named } from "../../model/design.js";
 import type { TextEdit } from "../../read/source.js";
+import { spellingOf } from "../../sql/stores.js";
 import type { ChangeOf, DesignChange } from "../changes.js";
 import { asWritten } from "./conditional.js";
 import { placeEntries, reachOf } from "./entries.js";
@@ -53,7 +55,7 @@ function writingsOf(pages: Pages, design: Design, changes: readonly DesignChange
       case "constraint":
         return schema.constraint(change);
       case "steps":
-        return writeSteps(pages, asWritten(change), design.database, inPlace);
+        return writeSteps(pages, asWritten(change), spellingOf(design), inPlace);
       case "transitions":
         return writeTransitions(pages, change, inPlace);
       default:

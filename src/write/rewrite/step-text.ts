@@ -1,7 +1,8 @@
 /** Rewrites steps that stand one to a line, as text or as the items of a YAML list. */
-import type { Dialect } from "../../model/sql.js";
+
 import { allSteps, type Step, type Steps } from "../../model/steps.js";
 import type { Range, TextEdit } from "../../read/source.js";
+import type { Spelling } from "../../sql/stores.js";
 import { alignLines, movesIn } from "../align.js";
 import type { Versions } from "../changes.js";
 import { DELETED_MARK, linesOf, printSteps, type StepLine, withoutColon, wrapped } from "../steps.js";
@@ -17,7 +18,7 @@ const LONGEST = 100;
 /** Where steps are written. A line break comes before the first. */
 interface Sheet {
   readonly text: string;
-  readonly dialect: Dialect;
+  readonly dialect: Spelling;
   readonly isList: boolean;
   rangeOf(step: Step): Range;
 }

@@ -1,7 +1,6 @@
 /** Writes an operation's new steps in the form that its old ones have. */
 import type { Operation } from "../../model/design.js";
 import type { Span } from "../../model/source.js";
-import type { Dialect } from "../../model/sql.js";
 import { allSteps, type Step, type Steps } from "../../model/steps.js";
 import type { Document } from "../../read/markdown/document.js";
 import { titleKey } from "../../read/merge/declarations.js";
@@ -9,6 +8,7 @@ import { operationName } from "../../read/notations/steps-fence.js";
 import type { TextEdit } from "../../read/source.js";
 import { parseSteps } from "../../read/steps/index.js";
 import type { Pair, Scalar } from "../../read/yaml/node.js";
+import type { Spelling } from "../../sql/stores.js";
 import type { ChangeOf } from "../changes.js";
 import type { Data } from "../data.js";
 import { linesOf, printSteps, type StepLine, withoutColon } from "../steps.js";
@@ -24,14 +24,14 @@ type StepsChange = ChangeOf<"steps">;
 function inLines(
   page: ParsedDesignFile,
   { before, after }: StepsChange,
-  dialect: Dialect,
+  dialect: Spelling,
   isList = false,
 ): TextEdit[] | undefined {
   return rewriteLines({ text: page.text, dialect, isList, rangeOf: ({ span }) => span }, before.steps, after.steps);
 }
 
 /** The text of a quoted or folded value, changed line by line as any other is. */
-function rewrittenValue(scalar: Scalar, { before, after }: StepsChange, dialect: Dialect): string | undefined {
+function rewrittenValue(scalar: Scalar, { before, after }: StepsChange, dialect: Spelling): string | undefined {
   const text = `\n${scalar.text}`;
   const local = allSteps(parseSteps(text, (start, end) => ({ ...scalar.span, start, end })).steps);
   const own = allSteps(before.steps);
@@ -42,7 +42,7 @@ function rewrittenValue(scalar: Scalar, { before, after }: StepsChange, dialect:
 }
 
 /** Steps as nested lists. One that has not changed keeps its author's text. */
-function listData(page: ParsedDesignFile, { before, after }: StepsChange, dialect: Dialect): Data {
+function listData(page: ParsedDesignFile, { before, after }: StepsChange, dialect: Spelling): Data {
   const written = new Map(
     linesOf(before.steps, dialect).flatMap(({ text, step }) => {
       const node = step && !("body" in step) ? page.trailTo(step.span).at(-1)?.node : undefined;
@@ -61,7 +61,7 @@ function listData(page: ParsedDesignFile, { before, after }: StepsChange, dialec
   return block(0);
 }
 
-function inYaml(page: ParsedDesignFile, pair: Pair, change: StepsChange, dialect: Dialect): TextEdit[] {
+function inYaml(page: ParsedDesignFile, pair: Pair, change: StepsChange, dialect: Spelling): TextEdit[] {
   const { value } = pair;
   if (isAlias(pair)) return expandAlias(page, pair);
   if (value.kind !== "scalar") {
@@ -95,7 +95,7 @@ function newFence(
   document: Document,
   { name, span }: Operation,
   steps: Steps,
-  dialect: Dialect,
+  dialect: Spelling,
 ): TextEdit {
   const nearest = document.headings.findLast((heading) => heading.span.start <= span.start);
   const isNamed = nearest && titleKey(operationName(nearest.text)) === titleKey(name);
@@ -104,7 +104,7 @@ function newFence(
   return belowSection(page, document, span, [...title, ...fence]);
 }
 
-export function writeSteps(pages: Pages, change: StepsChange, dialect: Dialect, inPlace: boolean): Writing[] {
+export function writeSteps(pages: Pages, change: StepsChange, dialect: Spelling, inPlace: boolean): Writing[] {
   const { before, after } = change;
   const path = ["operations", before.name];
   const span = before.steps[0]?.span ?? before.span;

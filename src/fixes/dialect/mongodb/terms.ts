@@ -1,12 +1,9 @@
 import { statementsOf } from "../../../analysis/access/of-tables.js";
 import { named } from "../../../model/design.js";
-import type { Edit } from "../../../model/edit.js";
-import { engineOf } from "../../../model/engines/index.js";
 import type { Key } from "../../../model/entity.js";
 import type { Steps } from "../../../model/steps.js";
 import { compact } from "../../../sql/build.js";
 import { updateOf } from "../../../sql/compose.js";
-import { conjuncts } from "../../../sql/walk.js";
 import { increment } from "../../editing/conditions.js";
 import { changed, isSql, replacing } from "../../editing/flow.js";
 import { sqlStep } from "../../editing/steps.js";
@@ -73,13 +70,6 @@ const uniqueIndex: Technique = (flaw, design) => {
   ];
 };
 
-/** A partial index takes equalities, ranges and lists, and no negation. */
-function canBeIndexed({ where }: Key): boolean {
-  return conjuncts(where).every((part) =>
-    part.kind === "binary" ? part.op !== "<>" : !("negated" in part) || !part.negated,
-  );
-}
-
 export const mongodb: Terms = {
   instead: new Map<Technique, Technique>([
     [rowLock, (flaw, design) => [...transaction(flaw, design), ...commonWrite(flaw, design)]],
@@ -89,10 +79,5 @@ export const mongodb: Terms = {
     [uniqueKey, uniqueIndex],
     [foreignKey, deleteByHand],
   ]),
-  adapt: (design, edit): Edit | undefined => {
-    const newKeys = (edit.entities ?? [])
-      .filter((entity) => engineOf(design, entity) === "mongodb")
-      .flatMap(({ name, keys }) => keys.filter((key) => !named(design.entities, name)?.keys.includes(key)));
-    return newKeys.every(canBeIndexed) ? adaptSteps(design, edit, "mongodb", withoutLevel) : undefined;
-  },
+  adapt: (design, edit) => adaptSteps(design, edit, "mongodb", withoutLevel),
 };

@@ -4,7 +4,8 @@ import type { Expr, Row } from "../../../model/sql.js";
 import type { Table } from "../../../simulate/database/table.js";
 import { column, literal } from "../../../sql/build.js";
 import { isNotNull } from "../../../sql/compose.js";
-import { fieldName, filterOf, holds, Untranslatable } from "../../../sql/mongodb/expressions.js";
+import { fieldName, holds, Untranslatable } from "../../../sql/mongodb/expressions.js";
+import { partialFilterOf } from "../../../sql/mongodb/partial-filter.js";
 import { failureOf, ServerError } from "../failure.js";
 import type { Host, Live, Tables } from "../live.js";
 import { NotReplayable } from "../scratch/layout.js";
@@ -64,7 +65,8 @@ async function create(db: Db, table: Table, rows: readonly Row[]): Promise<void>
     await collection.createIndex(new Map(columns.map((name) => [fieldName(name), 1])), {
       name: `index ${table.indexes.indexOf(index)}`,
       unique: kind !== "index",
-      ...(where && { partialFilterExpression: filterOf(where, VALUES) }),
+      // Times and ids are stored here as the model has them, so the columns' own types say nothing.
+      ...(where && { partialFilterExpression: partialFilterOf(where, []) }),
     });
   }
   if (rows.length > 0) await collection.insertMany(rows.map((row) => ({ ...row })));

@@ -30,6 +30,25 @@ test("imports from the same layer, an earlier one and a package pass", () => {
   expect(checkLayers(folderWith({ "read/yaml/a.ts": imports.join("\n") }))).toEqual([0, ""]);
 });
 
+test.each([
+  ["checks/a.ts", "../explore/search/search.js"],
+  ["fixes/a.ts", "../explore/search/search.js"],
+  ["explore/observed/a.ts", "../search/search.js"],
+])("%s may not reach into the explorer", (path, target) => {
+  expect(checkLayers(folderWith({ [path]: `import "${target}";` }))).toEqual([
+    1,
+    `${path} imports explore/search/search.ts, and may see the explorer only through explore/observed/`,
+  ]);
+});
+
+test("a rule sees the explorer's observations, and the audit all of it", () => {
+  const files = {
+    "checks/a.ts": 'import "../explore/observed/anomaly.js";',
+    "audit/a.ts": 'import "../explore/search/search.js";',
+  };
+  expect(checkLayers(folderWith(files))).toEqual([0, ""]);
+});
+
 test("a folder that is no layer fails", () => {
   expect(checkLayers(folderWith({ "helpers/a.ts": "" }))).toEqual([1, "helpers/a.ts is in no layer"]);
 });

@@ -82,3 +82,19 @@ export function takesAdvisoryLock(statement: Statement): boolean {
     (expr) => expr.kind === "call" && ["take", "try"].includes(lockFunction(expr.name)?.action ?? ""),
   );
 }
+
+/** The values that a statement gives, or requires of, the columns of its rows. */
+export function pinsOf(statement: Statement): Map<string, Expr> {
+  if (statement.kind === "insert") {
+    const [row = []] = statement.values;
+    return new Map(
+      row.flatMap((value, index) => statement.columns.slice(index, index + 1).map((name) => [name, value])),
+    );
+  }
+  const fixed = equalitiesOf(statement.where).filter(({ value }) => !hasColumns(value));
+  return new Map(fixed.map((equality) => [equality.column.name, equality.value]));
+}
+
+export function hasColumns(expr: Expr): boolean {
+  return allExpressions(expr).some(({ kind }) => kind === "column");
+}

@@ -1,6 +1,7 @@
+import { memoised } from "../model/collections.js";
 import { type Design, named, type Operation } from "../model/design.js";
 import type { Expr } from "../model/sql.js";
-import type { Step } from "../model/steps.js";
+import { allSteps, type Step } from "../model/steps.js";
 import { allExpressions, variablesIn } from "../sql/walk.js";
 import { type StepUse, stepsOf, type TableWrite } from "./access/of-tables.js";
 
@@ -48,4 +49,12 @@ export function isMadeAfresh(operation: Operation, value: Expr): boolean {
     generates(value) ||
     stepsOf(operation).some((step) => step.kind === "let" && names.includes(step.name) && generates(step.value))
   );
+}
+
+const positions = memoised(
+  (operation: Operation) => new Map(allSteps(operation.steps).map((step, index) => [step, index])),
+);
+
+export function positionOf(operation: Operation, step: Step | undefined): number {
+  return (step && positions(operation).get(step)) ?? -1;
 }

@@ -1,8 +1,8 @@
 import { footprintOf, resourcesTouched, tablesIn, tablesTouched, tablesWritten } from "../analysis/access/footprint.js";
 import { referrersOf } from "../analysis/access/references.js";
 import type { Behaviour } from "../explore/behaviour.js";
+import { rivalsOf } from "../explore/experiments/sequences/tree.js";
 import { type Flaw, racersOf, type Site } from "../fixes/flaw.js";
-import { rivalsOf } from "../fixes/sequences/tree.js";
 import { groupBy, memoised, unique } from "../model/collections.js";
 import { type Design, named, type Operation } from "../model/design.js";
 import type { Edit } from "../model/edit.js";

@@ -5,6 +5,8 @@ import type { Violation } from "../checks/rule.js";
 import { RULES } from "../checks/rules.js";
 import { diagnose } from "../checks/runs/diagnose.js";
 import { withUnreadGuards } from "../checks/unread-guards.js";
+import type { Behaviour } from "../explore/behaviour.js";
+import { observationsOf } from "../explore/for-rules.js";
 import { groupBy } from "../model/collections.js";
 import { type Design, SEVERITIES } from "../model/design.js";
 import { idOf } from "../model/ids.js";
@@ -42,8 +44,19 @@ export interface Examination {
   readonly shown: readonly string[];
 }
 
+/** A design that has been run. */
+export interface Explored {
+  readonly design: Design;
+  readonly behaviour: Behaviour;
+}
+
+export function contextOf({ design, behaviour }: Explored): AuditContext {
+  return { design, behaviour: observationsOf(behaviour) };
+}
+
 /** Runs every rule. */
-export function examine(context: AuditContext): Examination {
+export function examine(explored: Explored): Examination {
+  const context = contextOf(explored);
   const { flaws: fromRuns, covered, shown } = diagnose(RULES, context);
   const found = RULES.flatMap((rule) =>
     (rule.find?.(context) ?? []).map((flaw) => ({

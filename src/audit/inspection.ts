@@ -1,5 +1,4 @@
 import type { Survey } from "../checks/check.js";
-import type { AuditContext } from "../checks/context.js";
 import type { Violation } from "../checks/rule.js";
 import { observe } from "../explore/behaviour.js";
 import { KeptStarts } from "../explore/reuse/kept-starts.js";
@@ -10,10 +9,10 @@ import { hasVersions, Rations } from "../explore/version-budgets.js";
 import type { Design } from "../model/design.js";
 import type { CheckName } from "../model/report.js";
 import { withNamesQuoted } from "../model/wording.js";
-import { bySeverity, type Examination, examine, flawId } from "./examine.js";
+import { bySeverity, contextOf, type Examination, type Explored, examine, flawId } from "./examine.js";
 
 /** One version of a design, run and judged. */
-export interface Inspection extends AuditContext {
+export interface Inspection extends Explored {
   readonly examination: Examination;
   /** The most serious first. */
   readonly flaws: readonly Violation[];
@@ -63,7 +62,7 @@ export function inspector(budget: Budget, requests: number | undefined, archive?
 
 export function surveysOf(inspection: Inspection): { name: CheckName; survey: Survey }[] {
   return inspection.examination.checks.map(({ check, flaws }) => {
-    const survey = check.survey(inspection, flaws);
+    const survey = check.survey(contextOf(inspection), flaws);
     const questions = survey.questions?.map((each) => ({ ...each, text: quoted(each.text, inspection.design) }));
     return { name: check.name, survey: { ...survey, questions } };
   });

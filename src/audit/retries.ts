@@ -5,13 +5,14 @@ import { diagnose } from "../checks/runs/diagnose.js";
 import { idOf } from "../model/ids.js";
 import type { Question } from "../model/report.js";
 import { accepts } from "./decisions.js";
+import { contextOf } from "./examine.js";
 import { findingOf } from "./finding.js";
 import { type Inspection, worded } from "./inspection.js";
 
 export function withRepeatsAtStake(question: Question, stated: Inspection): Question {
   const { design, behaviour, ids } = stated;
   if (question.id !== idOf(RETRIES_KEY) || !design.reading) return question;
-  const atStake = worded(diagnose([duplicateEffect], stated, behaviour.repeats).flaws, design)
+  const atStake = worded(diagnose([duplicateEffect], contextOf(stated), behaviour.repeats).flaws, design)
     .map((flaw) => findingOf(flaw, []))
     .filter((finding) => !ids.has(finding.id) && !design.accepted.some((each) => accepts(each, finding)));
   return atStake.length > 0 ? { ...question, atStake } : question;

@@ -2,12 +2,13 @@
 
 import { readsOf, stepsOf } from "../analysis/access/of-tables.js";
 import type { Behaviour } from "../explore/behaviour.js";
-import type { Fact } from "../explore/outcome/view.js";
+import { acts, play, type RunningDesign } from "../explore/experiments/sequences/play.js";
+import { type SequenceTree, sequencesThrough } from "../explore/experiments/sequences/tree.js";
+import { isSuspect } from "../explore/experiments/sequences/went-wrong.js";
+import type { Fact } from "../explore/observed/differences.js";
+import type { Branch, Played, SentRequest } from "../explore/observed/probes.js";
 import { isWorld, worldOf } from "../explore/start/data/world.js";
 import type { Flaw } from "../fixes/flaw.js";
-import { acts, type Played, play, type RunningDesign, type SentRequest } from "../fixes/sequences/play.js";
-import { type Branch, type SequenceTree, sequencesThrough } from "../fixes/sequences/tree.js";
-import { isSuspect } from "../fixes/sequences/went-wrong.js";
 import { memoised, unique } from "../model/collections.js";
 import { type Design, named } from "../model/design.js";
 import { applyEdit, type Edit } from "../model/edit.js";

@@ -1,7 +1,7 @@
 import { deadStep } from "../checks/race-condition/dead-step.js";
 import { unexamined } from "../checks/runs/coverage.js";
 import type { Behaviour } from "../explore/behaviour.js";
-import { unstartable } from "../explore/start/data/scenario-data.js";
+import { observationsOf } from "../explore/for-rules.js";
 import { unique } from "../model/collections.js";
 import type { Design, Operation } from "../model/design.js";
 import type { Finding, Shortfall } from "../model/report.js";
@@ -12,10 +12,11 @@ import { allSteps } from "../model/steps.js";
 const isExact = ({ confidence }: Operation): boolean => confidence === "confirmed";
 
 export function shortfallsOf({ operations, unread }: Design, behaviour: Behaviour): Shortfall[] {
+  const { coverage } = observationsOf(behaviour);
   const at = (cause: Shortfall["cause"], parts: readonly { readonly span: Span }[]): Shortfall[] =>
     parts.map(({ span: { file, line } }) => ({ cause, file, line }));
   const steps = operations.filter(isExact).flatMap((operation) => allSteps(operation.steps));
-  const cut = unique(behaviour.cuts.flatMap((each) => each.operations)).filter(isExact);
+  const cut = unique(coverage.cuts.flatMap((each) => each.operations)).filter(isExact);
   return [
     ...at("cut", cut),
     ...at("not-simulated", [
@@ -24,11 +25,11 @@ export function shortfallsOf({ operations, unread }: Design, behaviour: Behaviou
     ]),
     ...at(
       "never-ran",
-      unstartable(behaviour.lab.machine).map(({ scenario }) => scenario),
+      coverage.unstartable.map(({ scenario }) => scenario),
     ),
     ...at(
       "never-ran",
-      unexamined(behaviour).filter((operation) => isExact(operation) && !cut.includes(operation)),
+      unexamined(coverage).filter((operation) => isExact(operation) && !cut.includes(operation)),
     ),
   ];
 }

@@ -1,6 +1,6 @@
 /** Finds what hangs on each thing that a design leaves open, by auditing the design with that safeguard taken away. */
 import type { Violation } from "../checks/rule.js";
-import type { Cut } from "../explore/results.js";
+import type { Cut } from "../explore/observed/coverage.js";
 import { groupsOf, remembered } from "../model/collections.js";
 import type { Design } from "../model/design.js";
 import type { Finding, Fix, Option, Question } from "../model/report.js";

@@ -1,4 +1,3 @@
-import type { AuditContext } from "../checks/context.js";
 import type { Violation } from "../checks/rule.js";
 import { type Aim, unobserved } from "../explore/behaviour.js";
 import { type Design, isAtLeast } from "../model/design.js";
@@ -8,7 +7,7 @@ import { allSteps } from "../model/steps.js";
 import { involvedIn, type Neighbourhood, neighbourhoodOf } from "./affected-part.js";
 import { type EditInspection, EditInspections, flawsOf } from "./edit-inspections.js";
 import { behavesAlike } from "./equivalence.js";
-import { type Examination, examine, flawId } from "./examine.js";
+import { type Examination, type Explored, examine, flawId } from "./examine.js";
 import { keepsSequences } from "./sequences.js";
 
 /** In a larger part, only the flaw's own operations get new start data. */
@@ -55,7 +54,7 @@ export type Judgement = "verified" | "unproven" | "harmful";
  * and nothing new at high or above in its place, and requests must do what they did, alone and one after another.
  */
 export function verifier(
-  { behaviour }: AuditContext,
+  { behaviour }: Explored,
   examination: Examination,
   portion = 1,
 ): (flaw: Violation, edit: Edit) => Judgement {

@@ -1,7 +1,7 @@
-import type { Behaviour } from "../explore/behaviour.js";
+import type { Observations } from "../explore/observed/observations.js";
 import type { Design } from "../model/design.js";
 
 export interface AuditContext {
   readonly design: Design;
-  readonly behaviour: Behaviour;
+  readonly behaviour: Observations;
 }

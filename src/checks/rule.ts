@@ -1,4 +1,4 @@
-import type { Anomaly } from "../explore/experiments/anomaly.js";
+import type { Anomaly } from "../explore/observed/anomaly.js";
 import type { Flaw } from "../fixes/flaw.js";
 import type { Technique } from "../fixes/technique.js";
 import type { CheckName } from "../model/report.js";

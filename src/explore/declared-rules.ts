@@ -7,19 +7,10 @@ import type { Environment } from "../simulate/database/types.js";
 import { compareValues } from "../simulate/expression/index.js";
 import { freshTime } from "../simulate/generated.js";
 import type { Machine } from "../simulate/machine.js";
-import type { Cell, World } from "../simulate/world.js";
+import type { World } from "../simulate/world.js";
+import type { WrongMirror } from "./observed/anomaly.js";
 
 /** What the design itself says must hold of its data. */
-
-export interface WrongMirror {
-  readonly mirror: DeclaredMirror;
-  /** The row's primary key, or the entry's key. */
-  readonly key: readonly Value[];
-  readonly row?: Row;
-  readonly cell?: Cell;
-  readonly actual: Value;
-  readonly expected: Value;
-}
 
 function ask(machine: Machine, world: World, query: Select, variables: Row): readonly Row[] {
   const variable = (name: string): Value => (Object.hasOwn(variables, name) ? (variables[name] ?? null) : null);

@@ -4,9 +4,10 @@ import type { Operation } from "../model/design.js";
 import type { StoredRow } from "../simulate/database/types.js";
 import type { Machine } from "../simulate/machine.js";
 import { singleSession, transactionSession, type World, withActors } from "../simulate/world.js";
+import { eventsOf } from "./observed/trail.js";
 import { runOperation } from "./run.js";
 import { findsNothing } from "./search/idle-runs.js";
-import { eventsOf, trailFrom } from "./search/search.js";
+import { trailFrom } from "./search/search.js";
 
 let rowsNumbered = 0;
 const numberOf = memoised((_: StoredRow): number => rowsNumbered++);

@@ -1,11 +1,11 @@
 import { overlaps } from "../analysis/access/conflicts.js";
 import { unique } from "../model/collections.js";
 import { type Design, named, type Operation } from "../model/design.js";
-import type { Anomaly } from "./experiments/anomaly.js";
 import { runInTurns } from "./experiments/ordering/in-turns.js";
 import { race } from "./experiments/races/race.js";
 import { lookAlikesIn } from "./experiments/races/similar-rivals.js";
 import type { Trial } from "./experiments/trial.js";
+import type { Anomaly } from "./observed/anomaly.js";
 import type { Lab } from "./prepared-design.js";
 import type { Results } from "./results.js";
 import { contentOf } from "./reuse/content-keys.js";

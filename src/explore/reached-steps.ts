@@ -1,17 +1,8 @@
 import type { Operation } from "../model/design.js";
 import { allSteps, blocksOf, type Step, type Steps } from "../model/steps.js";
 import { type Event, isGivenUp } from "../simulate/events.js";
+import type { UnreachedStep } from "./observed/coverage.js";
 import { isContradiction, type PathCondition } from "./symbolic/contradiction.js";
-
-/** A step that no run of any experiment made take effect. */
-export interface UnreachedStep {
-  readonly operation: Operation;
-  readonly step: Step;
-  /** The `require`, `if`, loop or ending that no run got past, or the step itself where its own condition never held. */
-  readonly guard: Step;
-  /** No values at all get past the guard. Otherwise there may be some that were not found. */
-  readonly isDead: boolean;
-}
 
 /** A step on the way to another, with the way that it has to go. */
 interface Gate extends PathCondition {

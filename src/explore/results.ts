@@ -1,16 +1,9 @@
 import { unique } from "../model/collections.js";
 import type { Operation } from "../model/design.js";
-import type { Anomaly } from "./experiments/anomaly.js";
 import type { Trial } from "./experiments/trial.js";
 import { Watch } from "./experiments/watch-declared-rules.js";
-
-/** An experiment that a budget cut short. */
-export interface Cut {
-  readonly kind: "alone" | "race" | "fault";
-  readonly operations: readonly Operation[];
-  /** Some or all of its races were never started. */
-  readonly isSkipped?: boolean;
-}
+import type { Anomaly } from "./observed/anomaly.js";
+import type { Cut } from "./observed/coverage.js";
 
 /** What the experiments on one version of a design have shown so far, and which of them were cut short. */
 export class Results {

@@ -7,7 +7,8 @@ import { restart } from "../simulate/outside-events.js";
 import { isDeliverable } from "../simulate/queues.js";
 import type { TurnOptions } from "../simulate/turn.js";
 import type { Actor, Message, World } from "../simulate/world.js";
-import { extend, type Trail } from "./search/search.js";
+import type { Trail } from "./observed/trail.js";
+import { extend } from "./search/search.js";
 
 /** Runs in which one actor goes from start to end while nothing else moves. */
 

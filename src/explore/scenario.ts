@@ -5,11 +5,12 @@ import type { Row } from "../model/sql.js";
 import type { Ending } from "../model/steps.js";
 import { Machine } from "../simulate/machine.js";
 import { type Actor, isInFlight, type World } from "../simulate/world.js";
-import { masked, wholeView } from "./outcome/view.js";
+import { masked } from "./observed/differences.js";
+import { wholeView } from "./outcome/view.js";
 import { operationsIn } from "./recorded-race.js";
 import { Budget, type Limits } from "./search/budget.js";
 import type { Policy } from "./search/policy.js";
-import { type Coverage, search, trailFrom } from "./search/search.js";
+import { type SearchExtent, search, trailFrom } from "./search/search.js";
 import { messagesDue, systemOf } from "./search/system.js";
 import { kinOf } from "./search/world-key.js";
 import { settle } from "./settle.js";
@@ -112,7 +113,7 @@ export function exploreScenario(
   const involved = operationsIn(machine, scenario);
   const polls = involved.filter(({ trigger }) => trigger.kind === "poll");
   const settled = (world: World): World => settle(machine, trailFrom(world), polls).world;
-  const visit = (policy: Policy, onWorld: (world: World, isFinal: boolean) => void): Coverage => {
+  const visit = (policy: Policy, onWorld: (world: World, isFinal: boolean) => void): SearchExtent => {
     const system = systemOf(machine, involved.map(machine.programOf), {
       ...policy,
       forgets: true,

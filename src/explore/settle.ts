@@ -5,9 +5,10 @@ import type { Machine } from "../simulate/machine.js";
 import { agesOf, passTime } from "../simulate/outside-events.js";
 import { isInFlight, type World } from "../simulate/world.js";
 import { isIdleIn } from "./idle-polls.js";
+import type { Trail } from "./observed/trail.js";
 import { wholeView } from "./outcome/view.js";
 import { drain, hang, runOperation } from "./run.js";
-import { extend, type Trail } from "./search/search.js";
+import { extend } from "./search/search.js";
 import { lastDeliveries, outwait } from "./waits.js";
 
 const MOST_ROUNDS = 8;

@@ -4,8 +4,9 @@ import type { Machine } from "../simulate/machine.js";
 import { passTime } from "../simulate/outside-events.js";
 import { isCutOff, waitOf } from "../simulate/queues.js";
 import { type Message, type World, withActors } from "../simulate/world.js";
+import type { Trail } from "./observed/trail.js";
 import { drain } from "./run.js";
-import { extend, type Trail } from "./search/search.js";
+import { extend } from "./search/search.js";
 
 /** Runs in which time passes: until a delayed message is due, or one that failed comes again. */
 

@@ -1,6 +1,6 @@
 import { statementsOf, stepsOf } from "../analysis/access/of-tables.js";
 import { entityOf } from "../analysis/statements.js";
-import type { Trial } from "../explore/experiments/trial.js";
+import type { TrialSetup } from "../explore/observed/setup.js";
 import { unique } from "../model/collections.js";
 import type { Design, Invariant, Operation, Resource, Severity } from "../model/design.js";
 import type { Entity, Key, Lifecycle, Reference, Relation, Transition } from "../model/entity.js";
@@ -82,7 +82,7 @@ export interface Flaw {
   /** The operations that were sent in the run that shows it. */
   readonly cast?: readonly Operation[];
   /** The trials in which a request shows it when run alone. A fix may change what those do. */
-  readonly flawedTrials?: readonly Trial[];
+  readonly flawedTrials?: readonly TrialSetup[];
 }
 
 /** The operations of a race, each once. */

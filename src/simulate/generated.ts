@@ -53,3 +53,5 @@ export function isGenerated(value: Value): boolean {
 export function tokenName(text: string, prefix: string): string {
   return text.replaceAll(TOKEN_PREFIX, prefix);
 }
+
+export const PAST = START_TIME - 5 * UNIT_MILLISECONDS.year;

@@ -132,3 +132,13 @@ export function released(machine: Runtime, world: World, actor: Actor, ending: E
   });
   return dead.length > 0 ? [...left, ...dead] : left;
 }
+
+/** The delayed messages that nobody has been given yet, in the order of their times. */
+export function timersIn({ messages }: Pick<World, "messages">): Message[] {
+  const timers = messages.filter((message) => isTimer(message) && !isCutOff(message));
+  return timers.sort((a, b) => (a.dueAt ?? 0) - (b.dueAt ?? 0));
+}
+
+export function isTimer({ dueAt, deliveries, consumer }: Message): boolean {
+  return dueAt !== undefined && deliveries === 0 && consumer !== undefined;
+}

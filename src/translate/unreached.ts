@@ -1,7 +1,7 @@
 /** What a reader wrote that can never run. It says nothing of flaws, so a reader cannot bend a reading to them. */
 import { observe } from "../explore/behaviour.js";
+import type { UnreachedStep } from "../explore/observed/coverage.js";
 import { Lab } from "../explore/prepared-design.js";
-import type { UnreachedStep } from "../explore/reached-steps.js";
 import { Budget } from "../explore/search/budget.js";
 import { unstartable } from "../explore/start/data/scenario-data.js";
 import { findWitnesses } from "../explore/start/find-witnesses.js";

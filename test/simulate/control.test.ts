@@ -1,8 +1,9 @@
 import { describe, expect, test } from "vitest";
+import { eventsOf } from "../../src/explore/observed/trail.js";
 import { Lab } from "../../src/explore/prepared-design.js";
 import { runOperation } from "../../src/explore/run.js";
 import { Budget } from "../../src/explore/search/budget.js";
-import { eventsOf, trailFrom } from "../../src/explore/search/search.js";
+import { trailFrom } from "../../src/explore/search/search.js";
 import { worldOf } from "../../src/explore/start/data/world.js";
 import { parameterDimensions } from "../../src/explore/start/paths/parameter-choices.js";
 import { Machine } from "../../src/simulate/machine.js";

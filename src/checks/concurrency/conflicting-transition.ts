@@ -1,6 +1,6 @@
 import { columnSlot } from "../../analysis/dataflow/slots.js";
-import type { Anomaly } from "../../explore/experiments/anomaly.js";
-import { historyOf, type Write } from "../../explore/outcome/writes.js";
+import type { Anomaly } from "../../explore/observed/anomaly.js";
+import { historyOf, type Write } from "../../explore/observed/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forRace } from "../../fixes/advice/races.js";
 import { numberedKey } from "../../fixes/delivery/numbered-key.js";

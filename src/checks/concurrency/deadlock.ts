@@ -1,5 +1,5 @@
 import { listed } from "../../analysis/wording.js";
-import { historyOf } from "../../explore/outcome/writes.js";
+import { historyOf } from "../../explore/observed/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forDeadlock } from "../../fixes/advice/races.js";
 import { sortedList } from "../../fixes/control/sorted-list.js";

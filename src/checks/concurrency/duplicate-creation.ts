@@ -1,9 +1,9 @@
 import { isOrdering } from "../../analysis/dataflow/comparisons.js";
 import { flowOf } from "../../analysis/dataflow/flow.js";
 import { partsOf } from "../../analysis/dataflow/slots.js";
-import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
-import { isEcho } from "../../explore/experiments/races/kinds.js";
-import { historyOf, isDeed } from "../../explore/outcome/writes.js";
+import type { AnomalyOf } from "../../explore/observed/anomaly.js";
+import { isEcho } from "../../explore/observed/setup.js";
+import { historyOf, isDeed } from "../../explore/observed/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forCreation } from "../../fixes/advice/races.js";
 import { readPrimary } from "../../fixes/copies/read-primary.js";

@@ -1,5 +1,5 @@
 import { listed } from "../../analysis/wording.js";
-import { historyOf } from "../../explore/outcome/writes.js";
+import { historyOf } from "../../explore/observed/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forSkew } from "../../fixes/advice/races.js";
 import { oneTransaction } from "../../fixes/faults/one-transaction.js";

@@ -9,7 +9,7 @@ import { gapsOf, raceBounds } from "../runs/coverage.js";
 import { askAboutBlindOverwrites, askAboutLosers } from "./questions.js";
 import { concurrencySafeguards } from "./safeguards.js";
 
-function assumptionsOf({ design, behaviour: { lab } }: AuditContext): string[] {
+function assumptionsOf({ design, behaviour: { lab, coverage } }: AuditContext): string[] {
   const engines = design.entities.length > 0 ? enginesOf(design).map((engine) => ENGINES[engine]) : [];
   const namesLevel = design.operations.flatMap(stepsOf).some((step) => step.kind === "begin" && step.isolation);
   return [
@@ -24,11 +24,16 @@ function assumptionsOf({ design, behaviour: { lab } }: AuditContext): string[] {
       ? [`The application runs on ${counted(lab.machine.instances.length, "instance")} or more.`]
       : []),
     ...Array.from(
-      lab.allowed.used,
+      coverage.allowances,
       ([{ name, allows }, subjects]) => `Allowed in ${listed([...subjects].sort())}, as "${name}": ${allows}.`,
     ),
-    ...Array.from(lab.madeUp, (table) => `No run adds the first row to ${table}, so it is taken to have some already.`),
-    ...lab.scale.thresholds.map(({ table, from, to }) => `The limit of ${from} rows in ${table} is explored as ${to}.`),
+    ...Array.from(
+      coverage.madeUpTables,
+      (table) => `No run adds the first row to ${table}, so it is taken to have some already.`,
+    ),
+    ...coverage.loweredLimits.map(
+      ({ table, from, to }) => `The limit of ${from} rows in ${table} is explored as ${to}.`,
+    ),
   ];
 }
 

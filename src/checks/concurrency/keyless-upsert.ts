@@ -1,5 +1,5 @@
-import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
-import { historyOf, type Write } from "../../explore/outcome/writes.js";
+import type { AnomalyOf } from "../../explore/observed/anomaly.js";
+import { historyOf, type Write } from "../../explore/observed/writes.js";
 import { named } from "../../model/design.js";
 import { capitalised } from "../../model/wording.js";
 import type { Diagnosis } from "../runs/diagnosis.js";

@@ -1,5 +1,5 @@
-import type { Anomaly } from "../../explore/experiments/anomaly.js";
-import { historyOf } from "../../explore/outcome/writes.js";
+import type { Anomaly } from "../../explore/observed/anomaly.js";
+import { historyOf } from "../../explore/observed/writes.js";
 import { named } from "../../model/design.js";
 import type { Event } from "../../simulate/events.js";
 import { leadingTable, sentBy } from "../../sql/stores.js";

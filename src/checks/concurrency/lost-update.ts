@@ -1,7 +1,7 @@
 import { flowOf } from "../../analysis/dataflow/flow.js";
 import { columnSlot } from "../../analysis/dataflow/slots.js";
-import type { Anomaly, AnomalyOf } from "../../explore/experiments/anomaly.js";
-import { historyOf, type Write } from "../../explore/outcome/writes.js";
+import type { Anomaly, AnomalyOf } from "../../explore/observed/anomaly.js";
+import { historyOf, type Write } from "../../explore/observed/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forRace } from "../../fixes/advice/races.js";
 import { readPrimary } from "../../fixes/copies/read-primary.js";

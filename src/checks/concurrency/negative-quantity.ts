@@ -3,8 +3,8 @@ import { columnSlot, resourceSlot } from "../../analysis/dataflow/slots.js";
 import { isConstant, valuesOf } from "../../analysis/dataflow/terms.js";
 import { soundsLikeStock } from "../../analysis/roles/names.js";
 import { isMirrorColumn } from "../../analysis/state/declared-mirrors.js";
-import { columnsChanged, historyOf, type Write } from "../../explore/outcome/writes.js";
-import type { Lab } from "../../explore/prepared-design.js";
+import type { AnalysedDesign } from "../../explore/observed/setup.js";
+import { columnsChanged, historyOf, type Write } from "../../explore/observed/writes.js";
 import { advice, placeOf } from "../../fixes/advice/outline.js";
 import { forGuard } from "../../fixes/advice/races.js";
 import { rowLock } from "../../fixes/locking/row-lock.js";
@@ -34,7 +34,7 @@ const guide: Guide = {
 };
 
 /** A comparison with zero alone does not cover an amount that may be larger than one. */
-function isGuarded(lab: Lab, { by, subject, kind }: Write, column: string, before: number): boolean {
+function isGuarded(lab: AnalysedDesign, { by, subject, kind }: Write, column: string, before: number): boolean {
   const slot = kind === "row" ? columnSlot(subject, column) : resourceSlot(subject);
   const tests = lab.usage
     .testsOf(slot)
@@ -45,7 +45,7 @@ function isGuarded(lab: Lab, { by, subject, kind }: Write, column: string, befor
 }
 
 /** Why the value is taken never to go below zero: nothing for a declaration, and undefined where it may. */
-function guessesAbout(lab: Lab, write: Write, column: string): string[] | undefined {
+function guessesAbout(lab: AnalysedDesign, write: Write, column: string): string[] | undefined {
   const slot = write.kind === "row" ? columnSlot(write.subject, column) : resourceSlot(write.subject);
   const place = placeText(write, column);
   const isNonNegative = lab.roles.has(slot, "non-negative");

@@ -2,11 +2,10 @@ import { flowOf } from "../../analysis/dataflow/flow.js";
 import { columnSlot } from "../../analysis/dataflow/slots.js";
 import type { Test } from "../../analysis/dataflow/tracer.js";
 import { assignedTo, pinnedValue } from "../../analysis/statements.js";
-import type { Anomaly } from "../../explore/experiments/anomaly.js";
-import { workLens } from "../../explore/outcome/compared-state.js";
-import { columnsChanged, endingOf, historyOf, isDeed, type Write } from "../../explore/outcome/writes.js";
-import type { Lab } from "../../explore/prepared-design.js";
-import { movesOf } from "../../explore/search/search.js";
+import type { Anomaly } from "../../explore/observed/anomaly.js";
+import type { AnalysedDesign } from "../../explore/observed/setup.js";
+import { movesOf } from "../../explore/observed/trail.js";
+import { columnsChanged, endingOf, historyOf, isDeed, type Write } from "../../explore/observed/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forUnchecked } from "../../fixes/advice/races.js";
 import { singleCron, singleRunner } from "../../fixes/locking/single-runner.js";
@@ -88,7 +87,7 @@ function isLookedAt({ event: { by, step } }: Miss): boolean {
   return instructions[pc]?.binds.some((slot) => live?.includes(slot)) === true;
 }
 
-function isAlreadySo(lab: Lab, { statement, row, event }: Miss): boolean {
+function isAlreadySo(lab: AnalysedDesign, { statement, row, event }: Miss): boolean {
   if (statement.kind !== "update") return false;
   return statement.set.some(({ column, value }) => {
     const isPlain = value.kind === "literal" || value.kind === "variable";
@@ -103,7 +102,7 @@ function isAlreadySo(lab: Lab, { statement, row, event }: Miss): boolean {
 }
 
 /** It takes nothing, and asks whether the request's own earlier write has brought a number to some mark. */
-function isMeantAsIf(lab: Lab, { statement, guards, event }: Miss, earlier: readonly Write[]): boolean {
+function isMeantAsIf(lab: AnalysedDesign, { statement, guards, event }: Miss, earlier: readonly Write[]): boolean {
   const operation = event.by?.program.operation;
   const takes = guards.some(
     (column) => assignedTo(statement, column) && lab.usage.isQuantity(columnSlot(statement.table, column)),
@@ -129,7 +128,7 @@ function workAround(anomaly: Anomaly, miss: Miss): Event | undefined {
     (step) => isLoop(step) && allSteps([step]).some((inner) => inner === miss.event.step),
   );
   const passes = isInLoop ? own.flatMap(({ kind }, index) => (kind === "pass" ? index : [])) : [];
-  const lens = workLens(lab);
+  const lens = anomaly.trial.workLens;
   const isWrite = (event: Event): boolean =>
     writes.some(
       (write) =>

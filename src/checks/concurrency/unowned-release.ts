@@ -1,6 +1,6 @@
 import { spokenDuration } from "../../analysis/wording.js";
-import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
-import { historyOf } from "../../explore/outcome/writes.js";
+import type { AnomalyOf } from "../../explore/observed/anomaly.js";
+import { historyOf } from "../../explore/observed/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import type { Inquiry } from "../../fixes/flaw.js";
 import { compareAndDelete } from "../../fixes/holds/compare-and-delete.js";

@@ -1,5 +1,5 @@
-import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
-import { historyOf } from "../../explore/outcome/writes.js";
+import type { AnomalyOf } from "../../explore/observed/anomaly.js";
+import { historyOf } from "../../explore/observed/writes.js";
 import { forFault } from "../../fixes/advice/faults.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { naturalKey } from "../../fixes/delivery/idempotency-key.js";

@@ -1,8 +1,8 @@
-import type { Anomaly, AnomalyOf } from "../../explore/experiments/anomaly.js";
-import { isEcho } from "../../explore/experiments/races/kinds.js";
-import type { Difference } from "../../explore/outcome/difference.js";
-import { historyOf, isDeed } from "../../explore/outcome/writes.js";
-import type { Trail } from "../../explore/search/search.js";
+import type { Anomaly, AnomalyOf } from "../../explore/observed/anomaly.js";
+import type { Difference } from "../../explore/observed/differences.js";
+import { isEcho } from "../../explore/observed/setup.js";
+import type { Trail } from "../../explore/observed/trail.js";
+import { historyOf, isDeed } from "../../explore/observed/writes.js";
 import { forRepeat } from "../../fixes/advice/faults.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { keyBeforeRetry } from "../../fixes/control/key-before-retry.js";

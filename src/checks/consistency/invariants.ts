@@ -4,7 +4,10 @@ import type { AuditContext } from "../context.js";
 
 export function invariantRegister({
   design: { invariants },
-  behaviour: { anomalies, cuts },
+  behaviour: {
+    anomalies,
+    coverage: { cuts },
+  },
 }: AuditContext): TableExhibit {
   const broken = new Set(anomalies.flatMap((anomaly) => (anomaly.kind === "invariant" ? anomaly.invariant.name : [])));
   const otherwise = cuts.length > 0 ? "unverified" : "holds";

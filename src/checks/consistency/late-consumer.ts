@@ -1,8 +1,8 @@
 import { columnSlot, resourceSlot } from "../../analysis/dataflow/slots.js";
 import { spokenDuration } from "../../analysis/wording.js";
-import type { Anomaly } from "../../explore/experiments/anomaly.js";
-import type { Difference } from "../../explore/outcome/difference.js";
-import { historyOf, isDeed } from "../../explore/outcome/writes.js";
+import type { Anomaly } from "../../explore/observed/anomaly.js";
+import type { Difference } from "../../explore/observed/differences.js";
+import { historyOf, isDeed } from "../../explore/observed/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forOverrun } from "../../fixes/advice/queues.js";
 import { fencedRow } from "../../fixes/delivery/fenced-row.js";

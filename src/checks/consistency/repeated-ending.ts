@@ -2,8 +2,8 @@
 
 import { columnSlot } from "../../analysis/dataflow/slots.js";
 import { assignedTo } from "../../analysis/statements.js";
-import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
-import { columnsChanged, endingOf, historyOf, type Write } from "../../explore/outcome/writes.js";
+import type { AnomalyOf } from "../../explore/observed/anomaly.js";
+import { columnsChanged, endingOf, historyOf, type Write } from "../../explore/observed/writes.js";
 import { type Design, named } from "../../model/design.js";
 import type { Entity, Lifecycle } from "../../model/entity.js";
 import type { Event } from "../../simulate/events.js";

@@ -1,5 +1,4 @@
-import type { Anomaly } from "../../explore/experiments/anomaly.js";
-import { restartsOf } from "../../explore/experiments/lifetime/restart.js";
+import type { Anomaly } from "../../explore/observed/anomaly.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forOrder } from "../../fixes/advice/races.js";
 import { orderedQueue } from "../../fixes/delivery/ordered-queue.js";
@@ -59,7 +58,7 @@ function regressionInRun(anomaly: Anomaly, { design }: AuditContext): Diagnosis 
 
 /** A reload that brings back an older value than memory held. */
 function regressionsOnRestart({ design, behaviour }: AuditContext): Flaw[] {
-  return restartsOf(behaviour).flatMap(({ resource, trial, cell, write, clean, crash }): Flaw[] => {
+  return behaviour.restarts().flatMap(({ resource, trial, cell, write, clean, crash }): Flaw[] => {
     const { before, after, trail } = crash;
     if (!resource.monotonic || !clean.keptBy || after === null || Number(after) >= Number(before)) return [];
     return [

@@ -2,12 +2,11 @@
 
 import { stepsOf } from "../../analysis/access/of-tables.js";
 import { isEffect } from "../../analysis/steps.js";
-import type { Behaviour } from "../../explore/behaviour.js";
-import { columnsChanged } from "../../explore/outcome/writes.js";
+import type { Observations } from "../../explore/observed/observations.js";
+import type { Branch, Played } from "../../explore/observed/probes.js";
+import { columnsChanged } from "../../explore/observed/writes.js";
 import { numberingTries } from "../../fixes/delivery/numbered-key.js";
 import type { Inquiry } from "../../fixes/flaw.js";
-import type { Played } from "../../fixes/sequences/play.js";
-import { type Branch, sequencesThrough } from "../../fixes/sequences/tree.js";
 import type { Design, Operation } from "../../model/design.js";
 import type { StepOf } from "../../model/steps.js";
 import { printStepExpr } from "../../sql/print.js";
@@ -44,8 +43,8 @@ function shortest(first: Branch, test: (played: Played) => boolean): Replay | un
   return ways.slice(1).find((way) => test((way.at(-1) ?? first).played));
 }
 
-function replayOf(behaviour: Behaviour, operation: Operation, call: Call): Replay | undefined {
-  const trees = sequencesThrough(behaviour, operation);
+function replayOf(behaviour: Observations, operation: Operation, call: Call): Replay | undefined {
+  const trees = behaviour.sequencesThrough(operation);
   const free = trees.map(({ branches: [first] }) => {
     const used = keysOf(first.played, call, "effect");
     return shortest(

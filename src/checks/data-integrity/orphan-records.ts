@@ -7,8 +7,8 @@ import {
   relationsOf,
 } from "../../analysis/relations/relations.js";
 import { listed } from "../../analysis/wording.js";
-import type { Anomaly } from "../../explore/experiments/anomaly.js";
-import { historyOf } from "../../explore/outcome/writes.js";
+import type { Anomaly } from "../../explore/observed/anomaly.js";
+import { historyOf } from "../../explore/observed/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forRace } from "../../fixes/advice/races.js";
 import { setPolicies } from "../../fixes/editing/relations.js";

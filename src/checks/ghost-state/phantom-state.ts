@@ -3,7 +3,7 @@ import { changesOf } from "../../analysis/access/of-resources.js";
 import { readsOf, writesTo } from "../../analysis/access/of-tables.js";
 import { isLock } from "../../analysis/resources.js";
 import { stemsOf } from "../../analysis/wording.js";
-import { type Restart, restartsOf } from "../../explore/experiments/lifetime/restart.js";
+import type { Restart } from "../../explore/observed/probes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forLoss } from "../../fixes/advice/state.js";
 import type { Flaw, Inquiry } from "../../fixes/flaw.js";
@@ -107,7 +107,8 @@ export const phantomState: Rule = {
   guide,
   fixes: [reloadAtStartup, durableState, advice(forLoss)],
   find: ({ design, behaviour }) =>
-    restartsOf(behaviour)
+    behaviour
+      .restarts()
       .filter(({ clean, resource }) => !clean.keptBy && !isLock(design, resource.name))
       .map((restart) => flawOf(design, restart)),
 };

@@ -1,5 +1,5 @@
-import type { Behaviour } from "../../explore/behaviour.js";
-import { type RestartRun, restartsOf } from "../../explore/experiments/lifetime/restart.js";
+import type { Observations } from "../../explore/observed/observations.js";
+import type { RestartRun } from "../../explore/observed/probes.js";
 import type { Design } from "../../model/design.js";
 import type { TableExhibit } from "../../model/exhibit.js";
 import type { Violation } from "../rule.js";
@@ -16,12 +16,12 @@ function cellsOf(run: RestartRun, isExcused: boolean): string[] {
   return [valueText(run.before), valueText(run.after), expectedAfter(run, isExcused)];
 }
 
-export function restartTable(behaviour: Behaviour): TableExhibit {
+export function restartTable(behaviour: Observations): TableExhibit {
   return {
     kind: "table",
     title: "After a restart",
     columns: ["State", "Restart", "Before", "After", "Expected"],
-    rows: restartsOf(behaviour).flatMap(({ resource: { name }, clean, crash, afterReset }) => [
+    rows: behaviour.restarts().flatMap(({ resource: { name }, clean, crash, afterReset }) => [
       [name, "clean", ...cellsOf(clean, false)],
       [name, "crash", ...cellsOf(crash, clean.keptBy !== undefined)],
       [name, "just after a reset", ...(afterReset ? cellsOf(afterReset, false) : ["-", "-", "never reset"])],
@@ -41,7 +41,7 @@ export function persistenceGaps(design: Design, flaws: readonly Violation[]): Ta
   };
 }
 
-export function flushAssumptions(behaviour: Behaviour): string[] {
-  const buffers = restartsOf(behaviour).filter(({ clean, crash }) => clean.keptBy && !crash.keptBy);
+export function flushAssumptions(behaviour: Observations): string[] {
+  const buffers = behaviour.restarts().filter(({ clean, crash }) => clean.keptBy && !crash.keptBy);
   return buffers.map(({ resource }) => `A crash loses what ${resource.name} has gathered since it was last saved.`);
 }

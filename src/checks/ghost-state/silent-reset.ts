@@ -1,6 +1,6 @@
 import { isOrdering } from "../../analysis/dataflow/comparisons.js";
 import { partsOf } from "../../analysis/dataflow/slots.js";
-import { type Loss, lossesOf } from "../../explore/experiments/lifetime/reset.js";
+import type { Loss } from "../../explore/observed/probes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forReset } from "../../fixes/advice/state.js";
 import { letItFail } from "../../fixes/faults/catch-refused.js";
@@ -45,9 +45,12 @@ function columnOf({ slot, write }: Loss): string {
 }
 
 function lossesThatCount({ design, behaviour }: AuditContext): Loss[] {
-  return lossesOf(behaviour).filter(
-    ({ slot, write }) => !named(design.resources, write.subject)?.ephemeral && !behaviour.lab.roles.isBookkeeping(slot),
-  );
+  return behaviour
+    .losses()
+    .filter(
+      ({ slot, write }) =>
+        !named(design.resources, write.subject)?.ephemeral && !behaviour.lab.roles.isBookkeeping(slot),
+    );
 }
 
 /** A quota: some other operation holds it to a limit. */

@@ -2,7 +2,7 @@ import { tablesIn } from "../../analysis/access/footprint.js";
 import { isPeriodic } from "../../analysis/resources.js";
 import { type DeclaredMirror, mirrorName, mirrorsOf } from "../../analysis/state/declared-mirrors.js";
 import { type Copy, copiesOf, keepersOf, unheardPublish } from "../../analysis/state/mirrors.js";
-import type { Anomaly } from "../../explore/experiments/anomaly.js";
+import type { Anomaly } from "../../explore/observed/anomaly.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forCopy } from "../../fixes/advice/state.js";
 import { invalidation } from "../../fixes/copies/invalidation.js";

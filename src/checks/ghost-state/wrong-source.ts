@@ -1,6 +1,5 @@
 import { stepsOf } from "../../analysis/access/of-tables.js";
-import { fallOf } from "../../explore/experiments/lifetime/reset.js";
-import { historyOf } from "../../explore/outcome/writes.js";
+import { historyOf } from "../../explore/observed/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forTotal } from "../../fixes/advice/state.js";
 import type { Flaw } from "../../fixes/flaw.js";
@@ -43,11 +42,11 @@ export const wrongSource: Rule = {
   guide,
   fixes: [lifetimeTotal, advice(forTotal)],
   find: ({ design, behaviour }) =>
-    [...behaviour.found.keys()].flatMap((operation) =>
+    behaviour.operations.flatMap((operation) =>
       stepsOf(operation).flatMap((step): Flaw[] => {
         const fall =
           step.kind === "show" && NEVER_FALLS.test(wordsOf(step.label).join(" "))
-            ? fallOf(behaviour, operation, step.label)
+            ? behaviour.fallOf(operation, step.label)
             : undefined;
         if (!fall) return [];
         const { trial, trail, before, after, cause } = fall;

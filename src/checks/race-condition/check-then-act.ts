@@ -1,6 +1,5 @@
-import type { Anomaly } from "../../explore/experiments/anomaly.js";
-import { outcomeLens } from "../../explore/outcome/compared-state.js";
-import { columnsChanged, historyOf } from "../../explore/outcome/writes.js";
+import type { Anomaly } from "../../explore/observed/anomaly.js";
+import { columnsChanged, historyOf } from "../../explore/observed/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forRace } from "../../fixes/advice/races.js";
 import { readPrimary } from "../../fixes/copies/read-primary.js";
@@ -41,8 +40,8 @@ const guide: Guide = {
 };
 
 /** More requests end ok than in any order. That does harm where they stored different things in one place. */
-function twoWinners({ trial: { lab }, trail }: Anomaly): string | undefined {
-  const lens = outcomeLens(lab);
+function twoWinners({ trial, trail }: Anomaly): string | undefined {
+  const lens = trial.outcomeLens;
   const writes = historyOf(trail).writes.filter(
     ({ kind, subject, by }) =>
       by.seat !== undefined && !(kind === "row" ? lens.hidesTable(subject) : lens.hidesResource(subject)),

@@ -39,7 +39,7 @@ export const deadStep: Rule = {
     })),
   ],
   find: ({ design, behaviour }) => {
-    const dead = behaviour.unreached.filter(({ isDead }) => isDead);
+    const dead = behaviour.coverage.unreached.filter(({ isDead }) => isDead);
     return Array.from(groupBy(dead, ({ guard }) => guard).values(), ([{ operation, step, guard }]) => {
       const text = printStepLine(guard, design.database);
       return {

@@ -4,11 +4,11 @@ import { columnSlot, partsOf, resourceSlot, type Slot } from "../../analysis/dat
 import { isConstant, valuesOf } from "../../analysis/dataflow/terms.js";
 import type { Test } from "../../analysis/dataflow/tracer.js";
 import { soundsLikeMoney } from "../../analysis/roles/names.js";
-import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
-import type { Difference } from "../../explore/outcome/difference.js";
-import { historyOf, isDeed } from "../../explore/outcome/writes.js";
-import type { Lab } from "../../explore/prepared-design.js";
-import type { Trail } from "../../explore/search/search.js";
+import type { AnomalyOf } from "../../explore/observed/anomaly.js";
+import type { Difference } from "../../explore/observed/differences.js";
+import type { AnalysedDesign } from "../../explore/observed/setup.js";
+import type { Trail } from "../../explore/observed/trail.js";
+import { historyOf, isDeed } from "../../explore/observed/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forRace } from "../../fixes/advice/races.js";
 import { readPrimary } from "../../fixes/copies/read-primary.js";
@@ -52,7 +52,7 @@ function asksExistence({ left, op, right }: Test): boolean {
   });
 }
 
-function isEmptiedIntoAnother({ design, usage }: Lab, slot: Slot): boolean {
+function isEmptiedIntoAnother({ design, usage }: AnalysedDesign, slot: Slot): boolean {
   return design.operations.some((operation) => {
     const { assignments } = flowOf(operation, design);
     return (
@@ -65,7 +65,7 @@ function isEmptiedIntoAnother({ design, usage }: Lab, slot: Slot): boolean {
 }
 
 /** A quantity, or a sum that is taken all at once. */
-function isSpendable(lab: Lab, slot: Slot): boolean {
+function isSpendable(lab: AnalysedDesign, slot: Slot): boolean {
   const { name, owner } = partsOf(slot);
   return (
     (lab.usage.isQuantity(slot) && !lab.roles.has(slot, "version")) ||
@@ -75,7 +75,7 @@ function isSpendable(lab: Lab, slot: Slot): boolean {
   );
 }
 
-function checksQuantity(lab: Lab, { reader, read, spoiler, columns }: StaleRead): boolean {
+function checksQuantity(lab: AnalysedDesign, { reader, read, spoiler, columns }: StaleRead): boolean {
   const slots = columns.map((column) =>
     spoiler.kind === "row" ? columnSlot(spoiler.subject, column) : resourceSlot(spoiler.subject),
   );

@@ -1,6 +1,6 @@
-import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
-import { overtaken } from "../../explore/experiments/ordering/overtaken.js";
-import { historyOf } from "../../explore/outcome/writes.js";
+import type { AnomalyOf } from "../../explore/observed/anomaly.js";
+import { overtaken } from "../../explore/observed/overtaken.js";
+import { historyOf } from "../../explore/observed/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forOrder } from "../../fixes/advice/races.js";
 import { orderedQueue } from "../../fixes/delivery/ordered-queue.js";

@@ -1,6 +1,6 @@
 import { tablesIn } from "../../analysis/access/footprint.js";
-import type { Anomaly } from "../../explore/experiments/anomaly.js";
-import { historyOf } from "../../explore/outcome/writes.js";
+import type { Anomaly } from "../../explore/observed/anomaly.js";
+import { historyOf } from "../../explore/observed/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forGuard } from "../../fixes/advice/races.js";
 import { acknowledgeLast } from "../../fixes/delivery/acknowledgement.js";

@@ -1,4 +1,4 @@
-import { columnsChanged, historyOf } from "../../explore/outcome/writes.js";
+import { columnsChanged, historyOf } from "../../explore/observed/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forOldTimer } from "../../fixes/advice/queues.js";
 import { stillWanted } from "../../fixes/delivery/still-wanted.js";

@@ -1,7 +1,7 @@
 import { columnSlot } from "../../analysis/dataflow/slots.js";
 import { spokenDuration } from "../../analysis/wording.js";
-import type { Anomaly } from "../../explore/experiments/anomaly.js";
-import { historyOf, type Write } from "../../explore/outcome/writes.js";
+import type { Anomaly } from "../../explore/observed/anomaly.js";
+import { historyOf, type Write } from "../../explore/observed/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forCopy } from "../../fixes/advice/state.js";
 import { invalidation } from "../../fixes/copies/invalidation.js";

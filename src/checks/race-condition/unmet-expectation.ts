@@ -1,8 +1,8 @@
 import { tablesIn } from "../../analysis/access/footprint.js";
-import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
-import { historyOf } from "../../explore/outcome/writes.js";
-import { seatName } from "../../explore/request-names.js";
-import { eventsOf } from "../../explore/search/search.js";
+import type { AnomalyOf } from "../../explore/observed/anomaly.js";
+import { seatName } from "../../explore/observed/request-names.js";
+import { eventsOf } from "../../explore/observed/trail.js";
+import { historyOf } from "../../explore/observed/writes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { advisoryLock } from "../../fixes/locking/advisory-lock.js";
 import { rowLock } from "../../fixes/locking/row-lock.js";

@@ -1,7 +1,6 @@
 import { hasOwnBound, structuresOf } from "../../analysis/state/structures.js";
 import { arrowed } from "../../analysis/wording.js";
-import { growthOf } from "../../explore/experiments/lifetime/growth.js";
-import { type Leak, leakOf } from "../../explore/experiments/lifetime/leak.js";
+import type { Leak } from "../../explore/observed/probes.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forBound } from "../../fixes/advice/state.js";
 import type { Flaw } from "../../fixes/flaw.js";
@@ -63,10 +62,10 @@ function flawOf(context: AuditContext, resource: Resource, owner: string): Flaw 
   const isCircular = !hasOwnBound(design, last) && named(design.resources, last.boundedBy ?? "") !== undefined;
   // A ring of owners is one cause: its first member stands for it.
   if (isCircular && last.boundedBy === name && chain.some((link) => link.name < name)) return undefined;
-  const leak = leakOf(behaviour, resource, [owner, ...chain.slice(2).map((link) => link.name)]);
+  const leak = behaviour.leakOf(resource, [owner, ...chain.slice(2).map((link) => link.name)]);
   const churn =
     leak ??
-    (isCircular || unboundedFlaw(context, last)?.severity === "high" ? growthOf(behaviour, resource) : undefined);
+    (isCircular || unboundedFlaw(context, last)?.severity === "high" ? behaviour.growthOf(resource) : undefined);
   if (!churn) return undefined;
   const watched = [
     ...(named(design.resources, owner) ? [watchSize(owner)] : []),

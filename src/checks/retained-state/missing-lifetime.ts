@@ -1,7 +1,7 @@
 import { resourceSlot } from "../../analysis/dataflow/slots.js";
 import { structuresOf } from "../../analysis/state/structures.js";
-import { type Immortal, immortalOf } from "../../explore/experiments/lifetime/missing-expiry.js";
-import { historyOf } from "../../explore/outcome/writes.js";
+import type { Immortal } from "../../explore/observed/probes.js";
+import { historyOf } from "../../explore/observed/writes.js";
 import type { Flaw } from "../../fixes/flaw.js";
 import type { Design, Resource } from "../../model/design.js";
 import { lifetimeSteps } from "../../model/lifetimes.js";
@@ -71,7 +71,7 @@ function flawOf(context: AuditContext, resource: Resource, immortal: Immortal): 
 
 /** For a map whose size rests on those lifetimes. */
 export function missingLifetime(context: AuditContext, resource: Resource): Flaw | undefined {
-  const immortal = immortalOf(context.behaviour, resource);
+  const immortal = context.behaviour.immortalOf(resource);
   // Under a cap it takes up no room for good, and only what it decides is left to matter.
   const isHarmless = resource.cap !== undefined && (immortal?.heals || !isTested(context, resource));
   if (isHarmless) return undefined;
@@ -83,7 +83,7 @@ export function heldForGood(context: AuditContext): Flaw[] {
   const { design, behaviour } = context;
   const holds = design.resources.filter((each) => expiresBySteps(design, each) && !structuresOf(design).includes(each));
   return holds.flatMap((resource) => {
-    const immortal = immortalOf(behaviour, resource);
+    const immortal = behaviour.immortalOf(resource);
     if (!immortal?.trail.world.fault || immortal.heals) return [];
     const subject = immortal.write.by.program.operation.name;
     return { subject, detail: [resource.name], ...flawOf(context, resource, immortal) };

@@ -2,7 +2,6 @@ import { changesOf } from "../../analysis/access/of-resources.js";
 import { operationNames } from "../../analysis/resources.js";
 import { hasOwnBound, removalsOf, structuresOf } from "../../analysis/state/structures.js";
 import { listed } from "../../analysis/wording.js";
-import { growthOf, growthOnFailureOf } from "../../explore/experiments/lifetime/growth.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { forBound } from "../../fixes/advice/state.js";
 import type { Flaw, Inquiry } from "../../fixes/flaw.js";
@@ -50,7 +49,7 @@ function askWhetherAlwaysRemoved({ name, span }: Resource, removers: string): In
 }
 
 function leftByFailure({ design, behaviour }: AuditContext, resource: Resource): Flaw | undefined {
-  const growth = growthOnFailureOf(behaviour, resource);
+  const growth = behaviour.growthOnFailureOf(resource);
   const fault = growth && faultIn(growth);
   if (!fault) return undefined;
   const { name, span } = resource;
@@ -73,7 +72,7 @@ export function unboundedFlaw({ design, behaviour }: AuditContext, resource: Res
   const { name, mirrors, describedAsMap } = resource;
   if (expiresBySteps(design, resource)) return missingLifetime({ design, behaviour }, resource);
   if (hasOwnBound(design, resource) || resource.boundedBy !== undefined) return undefined;
-  const growth = growthOf(behaviour, resource);
+  const growth = behaviour.growthOf(resource);
   const isFilledUnseen =
     describedAsMap && !changesOf(design, name).some(({ step }) => step.kind === "set" || step.kind === "add");
   if (!growth && !isFilledUnseen) return leftByFailure({ design, behaviour }, resource);

@@ -1,4 +1,4 @@
-import { seatName } from "../../explore/request-names.js";
+import { seatName } from "../../explore/observed/request-names.js";
 import { unique } from "../../model/collections.js";
 import type { Story } from "../../model/report.js";
 import type { Attempt } from "../../simulate/world.js";

@@ -1,15 +1,13 @@
 import { spokenDuration } from "../../analysis/wording.js";
-import type { Anomaly } from "../../explore/experiments/anomaly.js";
-import { historyOf } from "../../explore/outcome/writes.js";
-import { raceOf } from "../../explore/recorded-race.js";
-import { startOf } from "../../explore/search/search.js";
-import { timersIn } from "../../explore/search/timers.js";
-import { sizeOf } from "../../explore/start/data/data.js";
+import type { Anomaly } from "../../explore/observed/anomaly.js";
+import { startOf } from "../../explore/observed/trail.js";
+import { historyOf } from "../../explore/observed/writes.js";
 import { type Inquiry, uncoveredTables } from "../../fixes/flaw.js";
 import { groupBy, unique } from "../../model/collections.js";
 import { isAtLeast, type Severity } from "../../model/design.js";
 import { idOf } from "../../model/ids.js";
 import { ttlOf } from "../../model/lifetimes.js";
+import { timersIn } from "../../simulate/queues.js";
 import type { AuditContext } from "../context.js";
 import type { Rule, Violation } from "../rule.js";
 import type { Diagnosis } from "./diagnosis.js";
@@ -65,7 +63,7 @@ function precedence({ severity, rank, anomaly: { trial, trail, cause }, diagnosi
     // What left a delayed message waiting is better shown than supposed.
     timersIn(startOf(trail)).length,
     historyOf(trail).events.length,
-    sizeOf(trial.start),
+    trial.startSize,
   ];
 }
 
@@ -123,7 +121,7 @@ function flawOf(candidate: Candidate, alike: readonly Candidate[], context: Audi
       rule: site.invariant?.never,
       step: site.step,
     }),
-    race: anomaly.cause === "race" ? raceOf(anomaly.trial.lab.machine, anomaly.trail) : undefined,
+    race: anomaly.cause === "race" ? context.behaviour.raceOf(anomaly.trail) : undefined,
     question: diagnosis.question ?? askAboutExpiry(id, candidate, context),
     cast: anomaly.trial.operations,
     flawedTrials: unique(alike.filter((other) => other.anomaly.cause === "alone").map((other) => other.anomaly.trial)),

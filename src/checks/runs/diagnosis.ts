@@ -1,4 +1,4 @@
-import type { Difference } from "../../explore/outcome/difference.js";
+import type { Difference } from "../../explore/observed/differences.js";
 import type { Inquiry, Site } from "../../fixes/flaw.js";
 import type { Operation, Severity } from "../../model/design.js";
 import type { Event } from "../../simulate/events.js";

@@ -1,5 +1,5 @@
-import type { Anomaly } from "../../explore/experiments/anomaly.js";
-import type { Difference } from "../../explore/outcome/difference.js";
+import type { Anomaly } from "../../explore/observed/anomaly.js";
+import type { Difference } from "../../explore/observed/differences.js";
 import type { Site } from "../../fixes/flaw.js";
 import { type Design, named } from "../../model/design.js";
 import type { Event, EventOf } from "../../simulate/events.js";

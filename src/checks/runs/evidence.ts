@@ -1,6 +1,6 @@
 import { refusalsIn } from "../../analysis/refusals.js";
-import { columnsChanged, historyOf } from "../../explore/outcome/writes.js";
-import type { Trail } from "../../explore/search/search.js";
+import type { Trail } from "../../explore/observed/trail.js";
+import { columnsChanged, historyOf } from "../../explore/observed/writes.js";
 import { groupBy, unique } from "../../model/collections.js";
 import { type Design, named, type Resource, type Unread, type UnreadGuard } from "../../model/design.js";
 import type { Confidence } from "../../model/source.js";

@@ -3,8 +3,8 @@ import { columnSlot, partsOf, resourceSlot, type Slot } from "../../analysis/dat
 import { soundsLikeMoney } from "../../analysis/roles/names.js";
 import { rolesOf } from "../../analysis/roles/roles.js";
 import { stepsUpTo } from "../../analysis/steps.js";
-import type { Anomaly } from "../../explore/experiments/anomaly.js";
-import { type Difference, isNotification } from "../../explore/outcome/difference.js";
+import type { Anomaly } from "../../explore/observed/anomaly.js";
+import { type Difference, isNotification } from "../../explore/observed/differences.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Severity } from "../../model/design.js";
 import type { Column } from "../../model/entity.js";

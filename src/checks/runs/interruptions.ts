@@ -1,6 +1,6 @@
-import type { Anomaly, AnomalyOf } from "../../explore/experiments/anomaly.js";
-import { historyOf, isDeed } from "../../explore/outcome/writes.js";
-import { positionOf } from "../../explore/start/paths/path-names.js";
+import { positionOf } from "../../analysis/steps.js";
+import type { Anomaly, AnomalyOf } from "../../explore/observed/anomaly.js";
+import { historyOf, isDeed } from "../../explore/observed/writes.js";
 import { memoised } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
 import type { Event, EventOf } from "../../simulate/events.js";

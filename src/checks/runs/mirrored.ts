@@ -1,7 +1,7 @@
 import { tablesIn } from "../../analysis/access/footprint.js";
 import { mirrorName } from "../../analysis/state/declared-mirrors.js";
-import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
-import { historyOf, type Write } from "../../explore/outcome/writes.js";
+import type { AnomalyOf } from "../../explore/observed/anomaly.js";
+import { historyOf, type Write } from "../../explore/observed/writes.js";
 import type { Site } from "../../fixes/flaw.js";
 import type { Design, Operation } from "../../model/design.js";
 import { entryText, valueText } from "./value-text.js";

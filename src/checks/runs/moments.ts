@@ -1,6 +1,6 @@
 import { assignedTo, columnNamesIn, takesAdvisoryLock } from "../../analysis/statements.js";
 import { spokenDuration } from "../../analysis/wording.js";
-import { columnsChanged } from "../../explore/outcome/writes.js";
+import { columnsChanged } from "../../explore/observed/writes.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";

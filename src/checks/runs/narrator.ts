@@ -1,4 +1,4 @@
-import type { Trail } from "../../explore/search/search.js";
+import type { Trail } from "../../explore/observed/trail.js";
 import type { Moment } from "../../model/report.js";
 import type { Event } from "../../simulate/events.js";
 import type { World } from "../../simulate/world.js";

@@ -1,15 +1,13 @@
 import { listed } from "../../analysis/wording.js";
-import type { Difference } from "../../explore/outcome/difference.js";
-import { type Fact, GENERATED } from "../../explore/outcome/view.js";
-import type { Write } from "../../explore/outcome/writes.js";
-import { PAST } from "../../explore/start/data/column-values.js";
+import { type Difference, type Fact, GENERATED } from "../../explore/observed/differences.js";
+import type { Write } from "../../explore/observed/writes.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Row, Statement, Value } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
 import type { EventOf } from "../../simulate/events.js";
-import { isGenerated, isTime } from "../../simulate/generated.js";
+import { isGenerated, isTime, PAST } from "../../simulate/generated.js";
 import { tablesRead } from "../../sql/scope.js";
 import { cellText, itemText } from "./redis/phrases.js";
 import { dateText, entryText, valueText } from "./value-text.js";

@@ -1,10 +1,10 @@
 import { footprintOfStatement } from "../../analysis/access/footprint.js";
 import { rowOf } from "../../analysis/access/of-instructions.js";
 import { columnSlot } from "../../analysis/dataflow/slots.js";
-import type { Anomaly, AnomalyOf } from "../../explore/experiments/anomaly.js";
-import { columnsChanged, historyOf, isDeed, type Write } from "../../explore/outcome/writes.js";
-import type { Lab } from "../../explore/prepared-design.js";
-import { movesOf } from "../../explore/search/search.js";
+import type { Anomaly, AnomalyOf } from "../../explore/observed/anomaly.js";
+import type { AnalysedDesign } from "../../explore/observed/setup.js";
+import { movesOf } from "../../explore/observed/trail.js";
+import { columnsChanged, historyOf, isDeed, type Write } from "../../explore/observed/writes.js";
 import type { Site } from "../../fixes/flaw.js";
 import { memoised, unique } from "../../model/collections.js";
 import { named, type Operation } from "../../model/design.js";
@@ -29,7 +29,7 @@ export interface StaleRead {
 }
 
 function spoils(
-  lab: Lab,
+  lab: AnalysedDesign,
   read: EventOf<"sql" | "get">,
   at: number,
   write: Write,
@@ -58,7 +58,7 @@ function spoils(
 }
 
 /** Whether the write touches what the read depends on, and does not merely share a commit with one that does. */
-function concerns(lab: Lab, read: EventOf<"sql" | "get">, write: Write): boolean {
+function concerns(lab: AnalysedDesign, read: EventOf<"sql" | "get">, write: Write): boolean {
   if (read.kind === "get" || !write.before || !write.after) return true;
   const depends = footprintOfStatement(read.statement, lab.design).reads.get(write.subject);
   return columnsChanged(write).some((column) => depends?.has(column));
@@ -143,7 +143,11 @@ export function sawText({ read, spoiler, columns: changed }: StaleRead): string 
     : `the rows of ${spoiler.subject}`;
 }
 
-export function placeSite(lab: Lab, { kind, subject }: Pick<Write, "kind" | "subject">, column?: string): Site {
+export function placeSite(
+  lab: AnalysedDesign,
+  { kind, subject }: Pick<Write, "kind" | "subject">,
+  column?: string,
+): Site {
   return kind === "row"
     ? { entity: named(lab.design.entities, subject), column }
     : { resource: named(lab.design.resources, subject) };

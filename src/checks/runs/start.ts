@@ -1,11 +1,10 @@
 import { footprintOfStatement } from "../../analysis/access/footprint.js";
-import type { Trial } from "../../explore/experiments/trial.js";
-import { timersIn } from "../../explore/search/timers.js";
-import { pastOf } from "../../explore/start/data/data.js";
+import type { TrialSetup } from "../../explore/observed/setup.js";
 import { groupsOf, unique } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import { givenUpBy } from "../../model/queues.js";
+import { timersIn } from "../../simulate/queues.js";
 import type { World } from "../../simulate/world.js";
 import type { ToldRun } from "./needed-events.js";
 import { lineOf, rowText } from "./phrases.js";
@@ -18,8 +17,7 @@ const MOST_COLUMNS = 3;
 const MOST_ROWS_NAMED = 2;
 
 /** A start that only a crash leaves is told as one. */
-export function crashBefore({ layers }: Trial): string[] {
-  const { crash } = pastOf(layers);
+export function crashBefore({ crash }: TrialSetup): string[] {
   return crash ? [`${crash.operation.name} has crashed${crash.step ? ` before ${lineOf(crash.step)}` : ""}`] : [];
 }
 

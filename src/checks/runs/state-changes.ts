@@ -1,5 +1,5 @@
-import type { Anomaly } from "../../explore/experiments/anomaly.js";
-import { historyOf, type Write } from "../../explore/outcome/writes.js";
+import type { Anomaly } from "../../explore/observed/anomaly.js";
+import { historyOf, type Write } from "../../explore/observed/writes.js";
 import { type Design, named } from "../../model/design.js";
 import type { Entity, Lifecycle } from "../../model/entity.js";
 import type { Value } from "../../model/sql.js";

@@ -1,5 +1,5 @@
-import type { Trial } from "../../explore/experiments/trial.js";
-import { eventsOf, movesOf, type Trail } from "../../explore/search/search.js";
+import type { TrialSetup } from "../../explore/observed/setup.js";
+import { eventsOf, movesOf, type Trail } from "../../explore/observed/trail.js";
 import { unique } from "../../model/collections.js";
 import type { Moment, Story } from "../../model/report.js";
 import type { Event } from "../../simulate/events.js";
@@ -39,7 +39,7 @@ function movingIn(moves: readonly Trail[], watched: readonly Watched[]): Set<Eve
 }
 
 /** A run, told in the design's own words, and only as far as the flaw in `focus` needs it. */
-export function storyOf(trial: Trial, trail: Trail, wanted: readonly Watched[] = [], focus: Focus = {}): Story {
+export function storyOf(trial: TrialSetup, trail: Trail, wanted: readonly Watched[] = [], focus: Focus = {}): Story {
   const { design } = trial.lab;
   const moves = movesOf(trail);
   const worlds = moves.map(({ world }) => world);

@@ -1,9 +1,8 @@
 import { spokenDuration } from "../../analysis/wording.js";
-import { GENERATED } from "../../explore/outcome/view.js";
-import { PAST } from "../../explore/start/data/column-values.js";
+import { GENERATED } from "../../explore/observed/differences.js";
 import { isRecord, parseList } from "../../model/lists.js";
 import { type Row, UNIT_MILLISECONDS, type Value } from "../../model/sql.js";
-import { isGenerated, isTime, START_TIME, serialParts, tokenName } from "../../simulate/generated.js";
+import { isGenerated, isTime, PAST, START_TIME, serialParts, tokenName } from "../../simulate/generated.js";
 
 function timeText(time: number): string {
   if (isGenerated(time)) return time > START_TIME + 1 ? "later" : "now";

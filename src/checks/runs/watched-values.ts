@@ -1,6 +1,5 @@
-import type { Difference } from "../../explore/outcome/difference.js";
-import { masked } from "../../explore/outcome/view.js";
-import type { Write } from "../../explore/outcome/writes.js";
+import { type Difference, masked } from "../../explore/observed/differences.js";
+import type { Write } from "../../explore/observed/writes.js";
 import { groupBy } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";

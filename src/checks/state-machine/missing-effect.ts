@@ -1,6 +1,6 @@
 import { listed, stemsOf } from "../../analysis/wording.js";
-import type { Anomaly } from "../../explore/experiments/anomaly.js";
-import { historyOf, type Write } from "../../explore/outcome/writes.js";
+import type { Anomaly } from "../../explore/observed/anomaly.js";
+import { historyOf, type Write } from "../../explore/observed/writes.js";
 import { forUnfinished } from "../../fixes/advice/faults.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { addEffect } from "../../fixes/lifecycles/add-effect.js";

@@ -1,8 +1,8 @@
 import { columnSlot } from "../../analysis/dataflow/slots.js";
 import { valuesOf } from "../../analysis/dataflow/terms.js";
-import type { Behaviour } from "../../explore/behaviour.js";
-import type { AnomalyOf } from "../../explore/experiments/anomaly.js";
-import { columnsChanged, historyOf, type Write } from "../../explore/outcome/writes.js";
+import type { AnomalyOf } from "../../explore/observed/anomaly.js";
+import type { Observations } from "../../explore/observed/observations.js";
+import { columnsChanged, historyOf, type Write } from "../../explore/observed/writes.js";
 import { forStuck } from "../../fixes/advice/faults.js";
 import { advice } from "../../fixes/advice/outline.js";
 import { acknowledgeLast } from "../../fixes/delivery/acknowledgement.js";
@@ -86,7 +86,7 @@ function passingState(
 }
 
 /** Whether another operation names the state as one that it moves a row out of. */
-function hasWayOut({ lab: { usage } }: Behaviour, { subject, after, by }: Write, field: string): boolean {
+function hasWayOut({ lab: { usage } }: Observations, { subject, after, by }: Write, field: string): boolean {
   const slot = columnSlot(subject, field);
   const movers = usage
     .writesTo(slot)

@@ -6,8 +6,8 @@ import { type Design, type Given, named, type Operation } from "../../model/desi
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Row, Value } from "../../model/sql.js";
 import { isGenerated } from "../../simulate/generated.js";
-import { historyOf } from "../outcome/writes.js";
-import type { Trail } from "../search/search.js";
+import type { Trail } from "../observed/trail.js";
+import { historyOf } from "../observed/writes.js";
 
 function createdKey(table: string, column: string, number: number, given: Given, trail: Trail): Value | undefined {
   const keys = (given.tables[table] ?? []).map((row) => row[column]).filter((key) => typeof key === "number");

@@ -1,15 +1,19 @@
 import { memoised, remembered } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
 import type { World } from "../../simulate/world.js";
+import type { Lens } from "../observed/differences.js";
+import type { TrialSetup } from "../observed/setup.js";
+import { movesOf, type Trail } from "../observed/trail.js";
+import { outcomeLens, workLens } from "../outcome/compared-state.js";
 import type { Lab, Scope } from "../prepared-design.js";
 import { type Route, retrace } from "../search/known-routes.js";
 import type { Policy } from "../search/policy.js";
-import { extend, movesOf, search, type Trail, trailFrom, type Visitor } from "../search/search.js";
+import { extend, search, trailFrom, type Visitor } from "../search/search.js";
 import { systemOf } from "../search/system.js";
 import { ordersTokens } from "../search/token-order.js";
 import { sharedKey } from "../search/world-key.js";
 import { settle } from "../settle.js";
-import type { Layers, Loaded } from "../start/data/data.js";
+import { type Layers, type Loaded, pastOf, sizeOf } from "../start/data/data.js";
 import { type Call, type Start, seated } from "../start/data/world.js";
 
 const MOST_SETTLINGS = 2000;
@@ -19,8 +23,8 @@ const settlingsIn = memoised((_: Lab) => new Map<string, readonly Trail[]>());
 
 export type Overlaps = "all" | "distinct" | readonly Route[];
 
-/** Some requests, with the data that they start from. */
-export class Trial {
+/** Some requests with their start data, ready to be run and searched. */
+export class Trial implements TrialSetup {
   readonly start: Start;
   /** Before any request is seated. */
   readonly world: World;
@@ -53,6 +57,22 @@ export class Trial {
     this.polls = this.scope.operations.filter(
       (operation) => operation.trigger.kind === "poll" && !lab.restless.has(operation),
     );
+  }
+
+  get startSize(): number {
+    return sizeOf(this.start);
+  }
+
+  get crash(): TrialSetup["crash"] {
+    return pastOf(this.layers).crash;
+  }
+
+  get outcomeLens(): Lens {
+    return outcomeLens(this.lab);
+  }
+
+  get workLens(): Lens {
+    return workLens(this.lab);
   }
 
   /** The trail, gone on until the system is at rest. Equal worlds settle once. */

@@ -5,9 +5,9 @@ import type { Value } from "../../model/sql.js";
 import { type Event, isGivenUp } from "../../simulate/events.js";
 import { compareValues } from "../../simulate/expression/index.js";
 import { offenders, wrongMirrors } from "../declared-rules.js";
-import { historyOf, type Write } from "../outcome/writes.js";
-import type { Trail } from "../search/search.js";
-import type { Anomaly, AnomalyDetail, Cause } from "./anomaly.js";
+import type { Anomaly, AnomalyDetail, Cause } from "../observed/anomaly.js";
+import type { Trail } from "../observed/trail.js";
+import { historyOf, type Write } from "../observed/writes.js";
 import { isPutOff, neverAcknowledged } from "./queue-anomaly.js";
 import type { Trial } from "./trial.js";
 

@@ -1,15 +1,5 @@
 import { remembered } from "../../model/collections.js";
-
-/**
- * What is wrong: an outcome that no one-at-a-time order of the requests and their consumers gives or, after a fault,
- * one that is neither all of a request's work nor none of it. Each exception is an allowance, and the manual prints
- * them all: state that is `IGNORED` for its role, and differences that are `EXCUSED` by what the run did.
- */
-export interface Allowance {
-  readonly name: string;
-  readonly when: string;
-  readonly allows: string;
-}
+import type { Allowance } from "../observed/coverage.js";
 
 /** An allowance, with something that it was used for. */
 export type AllowanceUse = readonly [Allowance, string];

@@ -1,9 +1,10 @@
 import { memoised, remembered } from "../../model/collections.js";
 import { named } from "../../model/design.js";
 import type { World } from "../../simulate/world.js";
+import type { Lens } from "../observed/differences.js";
 import type { Lab } from "../prepared-design.js";
 import { IGNORED, type IgnoredState } from "./ignored-state.js";
-import { type Lens, type View, viewer } from "./view.js";
+import { type View, viewer } from "./view.js";
 
 function lensOf({ design, allowed }: Lab, isWork: boolean): Lens {
   const rules = IGNORED.filter(({ isForWorkOnly }) => isWork || !isForWorkOnly);

@@ -1,20 +1,6 @@
 import { type Design, named } from "../../model/design.js";
-import type { Value } from "../../model/sql.js";
-import type { Fact, View } from "./view.js";
-
-export type Difference =
-  /** `repeats` when an equal fact is expected, but fewer times. */
-  | { readonly kind: "extra"; readonly fact: Fact; readonly repeats: boolean }
-  | { readonly kind: "missing"; readonly fact: Fact }
-  | {
-      readonly kind: "changed";
-      readonly fact: Fact;
-      readonly column: string;
-      readonly actual: Value;
-      readonly expected: Value;
-      /** Its table alone would not say which row is meant. */
-      readonly isOneOfSeveral?: boolean;
-    };
+import { type Difference, type Fact, isNotification } from "../observed/differences.js";
+import type { View } from "./view.js";
 
 function without(facts: readonly Fact[], others: readonly Fact[]): Fact[] {
   const counts = new Map<string, number>();
@@ -81,10 +67,6 @@ export function differencesOf(design: Design, actual: View, expected: View): Dif
     ...differences,
     ...missing.map((fact): Difference => againstAbsent(design, fact, false) ?? { kind: "missing", fact }),
   ];
-}
-
-export function isNotification(design: Design, { fact }: Difference): boolean {
-  return fact.kind === "effect" && named(design.externals, fact.subject)?.effect === "notification";
 }
 
 /** Lower for differences that matter less, so that a run is compared with the reference nearest to it. */

@@ -5,11 +5,10 @@ import { lostWithMemory } from "../../analysis/roles/roles.js";
 import { named } from "../../model/design.js";
 import type { Reference } from "../../model/entity.js";
 import type { FaultKind } from "../../model/faults.js";
+import type { Allowance } from "../observed/coverage.js";
+import { type Difference, GENERATED, isNotification } from "../observed/differences.js";
 import type { Lab } from "../prepared-design.js";
-import type { Allowance } from "./allowances.js";
-import { type Difference, isNotification } from "./difference.js";
 import type { FailurePath } from "./failure-path.js";
-import { GENERATED } from "./view.js";
 
 /** A run, held against one that it should equal. */
 export interface Contrast {

@@ -5,9 +5,9 @@ import { named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Step } from "../../model/steps.js";
 import type { Event } from "../../simulate/events.js";
+import type { Trail } from "../observed/trail.js";
+import { columnsChanged, historyOf, type Write } from "../observed/writes.js";
 import type { Lab } from "../prepared-design.js";
-import type { Trail } from "../search/search.js";
-import { columnsChanged, historyOf, type Write } from "./writes.js";
 
 /** What runs that go well do. Whatever else a run writes is its failure path's doing. */
 export interface HappyPath {

@@ -6,7 +6,7 @@ import { isMirrorColumn } from "../../analysis/state/declared-mirrors.js";
 import type { Design, Resource } from "../../model/design.js";
 import type { Entity, ValueRole } from "../../model/entity.js";
 import { isPerRequest } from "../../simulate/steps/resources.js";
-import type { Allowance } from "./allowances.js";
+import type { Allowance } from "../observed/coverage.js";
 
 /** State in which no difference counts, because of its role. */
 export interface IgnoredState extends Allowance {

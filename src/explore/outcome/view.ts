@@ -1,48 +1,16 @@
 import { memoised } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
-import type { KeyFamily } from "../../model/redis/keys.js";
-import type { Row, Value } from "../../model/sql.js";
+import type { Value } from "../../model/sql.js";
 import type { StoredRow } from "../../simulate/database/types.js";
-import { isGenerated } from "../../simulate/generated.js";
 import type { Cells, Effect, Message, World } from "../../simulate/world.js";
+import { type Fact, type Lens, masked } from "../observed/differences.js";
 import { comparedEntry } from "./redis-entries.js";
-
-/** Stands for any generated value. */
-export const GENERATED = "\u0002";
-
-/** One thing that stands in an outcome. */
-export interface Fact {
-  readonly kind: "row" | "entry" | "effect" | "message";
-  /** The table, resource, external or queue. */
-  readonly subject: string;
-  /** Which row, entry or call it is. */
-  readonly key: readonly Value[];
-  /** A row's columns; an entry has the one column `value`. */
-  readonly values: Row;
-  /** Of an entry that is in Redis. */
-  readonly family?: KeyFamily;
-  /** Equal for equal facts. */
-  readonly text: string;
-}
 
 export interface View {
   readonly facts: readonly Fact[];
   /** Equal for equal views. */
   readonly key: string;
-}
-
-/** What a comparison leaves out. */
-export interface Lens {
-  hidesTable(table: string): boolean;
-  hidesColumn(table: string, column: string): boolean;
-  hidesResource(resource: string): boolean;
-  /** Whether it matters which instance holds an entry. */
-  readonly tellsInstances: boolean;
-}
-
-export function masked(value: Value): Value {
-  return isGenerated(value) ? GENERATED : value;
 }
 
 function factOf(

@@ -2,7 +2,8 @@
 import { memoised, unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { World } from "../../simulate/world.js";
-import { type Fact, wholeView } from "../outcome/view.js";
+import type { Fact } from "../observed/differences.js";
+import { wholeView } from "../outcome/view.js";
 import type { Lab } from "../prepared-design.js";
 import { drain } from "../run.js";
 import { type Layers, load, pastOf, slice } from "../start/data/data.js";

@@ -1,12 +1,12 @@
 /** What the experiments on one version of a design leave for those on the next, which differs in a few steps. */
 import { memoised } from "../../model/collections.js";
 import { named, type Operation } from "../../model/design.js";
-import type { Anomaly } from "../experiments/anomaly.js";
 import type { Overlaps, Trial } from "../experiments/trial.js";
+import type { Anomaly } from "../observed/anomaly.js";
+import { movesOf } from "../observed/trail.js";
 import { outcomeLens } from "../outcome/compared-state.js";
 import type { Lab, Scope } from "../prepared-design.js";
 import { type Route, routeOf } from "../search/known-routes.js";
-import { movesOf } from "../search/search.js";
 import { contentOf, digest, trialContent } from "./content-keys.js";
 import type { Archive, RaceResult } from "./race-archive.js";
 

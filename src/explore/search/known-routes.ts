@@ -1,5 +1,6 @@
+import { movesOf, type Trail } from "../observed/trail.js";
 import type { Budget } from "./budget.js";
-import { enqueue, follow, movesOf, type System, type Trail, type Visitor } from "./search.js";
+import { enqueue, follow, type System, type Visitor } from "./search.js";
 
 /** Which of the strides on offer was taken, in each world on the way. */
 export type Route = readonly number[];

@@ -1,13 +1,7 @@
-import type { Event, Move } from "../../simulate/events.js";
+import type { Move } from "../../simulate/events.js";
 import type { World } from "../../simulate/world.js";
+import type { Trail } from "../observed/trail.js";
 import type { Budget } from "./budget.js";
-
-/** A world, with the moves that led to it. */
-export interface Trail extends Move {
-  readonly previous?: Trail;
-  /** Which of the strides on offer its move begins, where a search took it. */
-  readonly turn?: number;
-}
 
 /** A move, with those that lead up to it where nothing else needs a turn in between. */
 export interface Stride extends Move {
@@ -29,7 +23,7 @@ export interface Visitor {
   readonly remembers?: boolean;
 }
 
-export interface Coverage {
+export interface SearchExtent {
   readonly states: number;
   readonly complete: boolean;
 }
@@ -56,7 +50,7 @@ export function enqueue<Item>(levels: Item[][], { via = NO_MOVES }: Stride, item
 }
 
 /** Breadth first, so that the first trail to anything is a short one. Keeps what it found when it is cut short. */
-export function search(system: System, start: Trail, visitor: Visitor, budget: Budget, share = 1): Coverage {
+export function search(system: System, start: Trail, visitor: Visitor, budget: Budget, share = 1): SearchExtent {
   const limit = Math.ceil(share * budget.statesFor(start.world.actors.length + start.world.messages.length));
   if (limit === 0) return { states: 0, complete: false };
   const seen = new Set([system.key(start.world)]);
@@ -94,23 +88,4 @@ function withTurn(previous: Trail | undefined, { world, events }: Move, turn: nu
 
 export function extend(trail: Trail, move: Move): Trail {
   return withTurn(trail, move, undefined);
-}
-
-/** From the start, whose move is empty, to the end. */
-export function movesOf(trail: Trail): Trail[] {
-  const moves: Trail[] = [];
-  for (let at: Trail | undefined = trail; at; at = at.previous) moves.push(at);
-  return moves.reverse();
-}
-
-export function eventsOf(trail: Trail): Event[] {
-  const events: Event[] = [];
-  for (const move of movesOf(trail)) for (const event of move.events) events.push(event);
-  return events;
-}
-
-export function startOf(trail: Trail): World {
-  let first = trail;
-  while (first.previous) first = first.previous;
-  return first.world;
 }

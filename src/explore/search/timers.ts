@@ -2,7 +2,7 @@ import { memoised } from "../../model/collections.js";
 import { INSTANT, waitUntil } from "../../simulate/clock.js";
 import type { Move } from "../../simulate/events.js";
 import type { Program } from "../../simulate/program/types.js";
-import { isCutOff, lapsOf } from "../../simulate/queues.js";
+import { isTimer, lapsOf, timersIn } from "../../simulate/queues.js";
 import { type Actor, isInFlight, type Message, type World } from "../../simulate/world.js";
 import { allExpressions } from "../../sql/walk.js";
 import type { Policy } from "./policy.js";
@@ -11,16 +11,6 @@ import type { Policy } from "./policy.js";
 
 /** Later deadlines, and the next laps of a job that sends itself, come one at a time while the system settles. */
 const MOST_JUMPS = 2;
-
-function isTimer({ dueAt, deliveries, consumer }: Message): boolean {
-  return dueAt !== undefined && deliveries === 0 && consumer !== undefined;
-}
-
-/** The delayed messages that nobody has been given yet, in the order of their times. */
-export function timersIn({ messages }: Pick<World, "messages">): Message[] {
-  const timers = messages.filter((message) => isTimer(message) && !isCutOff(message));
-  return timers.sort((a, b) => (a.dueAt ?? 0) - (b.dueAt ?? 0));
-}
 
 const addsToNow = memoised(({ instructions }: Program): boolean =>
   instructions.some(

@@ -1,7 +1,7 @@
 import type { Operation } from "../../model/design.js";
 import type { Row } from "../../model/sql.js";
+import type { Trail } from "../observed/trail.js";
 import type { Lab } from "../prepared-design.js";
-import type { Trail } from "../search/search.js";
 import type { Layers, Loaded } from "./data/data.js";
 import type { Start } from "./data/world.js";
 import type { Dimensions } from "./paths/dimensions.js";

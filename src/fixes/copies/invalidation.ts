@@ -1,13 +1,13 @@
 import { stepsOf, type TableWrite } from "../../analysis/access/of-tables.js";
 import { keepersOf, writesUnder } from "../../analysis/state/mirrors.js";
-import { tableOf } from "../../analysis/statements.js";
+import { pinsOf, tableOf } from "../../analysis/statements.js";
 import { groupBy } from "../../model/collections.js";
 import type { Design, Operation, Resource } from "../../model/design.js";
 import { ttlOf } from "../../model/lifetimes.js";
 import type { Select } from "../../model/sql.js";
 import { allSteps, resourceOf, type Step, type Steps } from "../../model/steps.js";
 import { variablesIn } from "../../sql/walk.js";
-import { isLockable, locking, pinsOf } from "../editing/conditions.js";
+import { isLockable, locking } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
 import { inOneTransaction } from "../editing/transactions.js";
 import type { Proposal, Technique } from "../technique.js";

@@ -1,6 +1,6 @@
 import { stepsOf, type TableWrite } from "../../analysis/access/of-tables.js";
 import { writesUnder } from "../../analysis/state/mirrors.js";
-import { assignedTo, boundColumns, tableOf } from "../../analysis/statements.js";
+import { assignedTo, boundColumns, pinsOf, tableOf } from "../../analysis/statements.js";
 import type { Design } from "../../model/design.js";
 import type { Entity, Mirror } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";
@@ -8,7 +8,6 @@ import type { Step, Steps } from "../../model/steps.js";
 import { binary, column, literal, variable } from "../../sql/build.js";
 import { equals, updateOf } from "../../sql/compose.js";
 import { mapStatement } from "../../sql/walk.js";
-import { pinsOf } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
 import { sqlStep } from "../editing/steps.js";
 import { inOneTransaction } from "../editing/transactions.js";

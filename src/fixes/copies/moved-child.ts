@@ -1,12 +1,12 @@
 import { stepsOf } from "../../analysis/access/of-tables.js";
-import { assignedTo, boundColumns, tableOf } from "../../analysis/statements.js";
+import { assignedTo, boundColumns, pinsOf, tableOf } from "../../analysis/statements.js";
 import type { Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";
 import type { Steps } from "../../model/steps.js";
 import { binary, column, literal, variable } from "../../sql/build.js";
 import { equals, selectFrom, updateOf } from "../../sql/compose.js";
-import { locking, pinsOf, textOf } from "../editing/conditions.js";
+import { locking, textOf } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
 import { lockingTogether } from "../editing/lock-order.js";
 import { sqlStep } from "../editing/steps.js";

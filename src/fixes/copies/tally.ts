@@ -1,5 +1,5 @@
+import { pinsOf } from "../../analysis/statements.js";
 import type { Select } from "../../model/sql.js";
-import { pinsOf } from "../editing/conditions.js";
 
 /** The column that a count or a sum goes up by with each row: none for a count. Undefined for any other query. */
 export function summandOf({ items: [item], where }: Select): string[] | undefined {

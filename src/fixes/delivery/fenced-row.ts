@@ -1,5 +1,5 @@
 import { stepsOf } from "../../analysis/access/of-tables.js";
-import { entityOf } from "../../analysis/statements.js";
+import { entityOf, pinsOf } from "../../analysis/statements.js";
 import type { Design, Operation } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Step } from "../../model/steps.js";
@@ -7,7 +7,7 @@ import { parametersOf } from "../../read/complete/parameters.js";
 import { column, UUID, variable } from "../../sql/build.js";
 import { equals, updateOf } from "../../sql/compose.js";
 import { andAll, variablesIn } from "../../sql/walk.js";
-import { guarded, pinsOf } from "../editing/conditions.js";
+import { guarded } from "../editing/conditions.js";
 import { freshName, newColumn, withColumn } from "../editing/declarations.js";
 import { inBlockOf, isSql, replacing, type SqlStep, stepsBefore } from "../editing/flow.js";
 import { checkingWrite } from "../editing/row-checks.js";

@@ -1,10 +1,10 @@
 import { statementsOf } from "../../analysis/access/of-tables.js";
-import { entityOf } from "../../analysis/statements.js";
+import { entityOf, pinsOf } from "../../analysis/statements.js";
 import type { Design, Operation } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";
 import type { StepOf } from "../../model/steps.js";
-import { pinsOf, textOf } from "../editing/conditions.js";
+import { textOf } from "../editing/conditions.js";
 import {
   attemptKeyName,
   callsToKey,

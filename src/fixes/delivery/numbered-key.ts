@@ -1,7 +1,7 @@
 /** A key for work that one row can be due more than once: after a decline, or after it was done and undone. */
 
 import { stepsOf } from "../../analysis/access/of-tables.js";
-import { boundColumns, entityOf, tableOf, variablesOfStep } from "../../analysis/statements.js";
+import { boundColumns, entityOf, pinsOf, tableOf, variablesOfStep } from "../../analysis/statements.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Assignment, Expr, Select } from "../../model/sql.js";
@@ -9,7 +9,7 @@ import { allSteps, type Handler, type Step, type StepOf, type Steps, statementOf
 import { binary, column, literal, variable } from "../../sql/build.js";
 import { equals, selectFrom, updateOf } from "../../sql/compose.js";
 import { andAll } from "../../sql/walk.js";
-import { amountsIn, guarded, isLockable, pinsOf, textOf } from "../editing/conditions.js";
+import { amountsIn, guarded, isLockable, textOf } from "../editing/conditions.js";
 import { counterColumn, freshName, snakeCase, withColumn } from "../editing/declarations.js";
 import * as flow from "../editing/flow.js";
 import { callsToKey, keyingCalls, keyOfRow, storesMoreThan } from "../editing/idempotency.js";

@@ -1,11 +1,10 @@
 import { consumersOf, publishesTo } from "../../analysis/access/of-resources.js";
 import { statementsOf, stepsOf } from "../../analysis/access/of-tables.js";
-import { entityOf } from "../../analysis/statements.js";
+import { entityOf, pinsOf } from "../../analysis/statements.js";
 import { type Design, named, type Queue } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import { parametersOf } from "../../read/complete/parameters.js";
 import { variablesIn } from "../../sql/walk.js";
-import { pinsOf } from "../editing/conditions.js";
 import { racersOf } from "../flaw.js";
 import type { Technique } from "../technique.js";
 

@@ -1,7 +1,7 @@
 import { publishesTo } from "../../analysis/access/of-resources.js";
 import { type StepUse, statementsOf, stepsOf } from "../../analysis/access/of-tables.js";
 import { textsOf } from "../../analysis/lifecycles/uses.js";
-import { assignedTo, columnNamesIn, entityOf } from "../../analysis/statements.js";
+import { assignedTo, columnNamesIn, entityOf, pinsOf } from "../../analysis/statements.js";
 import { isEffect } from "../../analysis/steps.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
@@ -12,7 +12,7 @@ import type { Step, Steps } from "../../model/steps.js";
 import { binary, column, literal, NOW, UUID, variable } from "../../sql/build.js";
 import { equals, ROWS, selectFrom } from "../../sql/compose.js";
 import { allExpressions, andAll, variablesIn } from "../../sql/walk.js";
-import { pinsOf, textOf } from "../editing/conditions.js";
+import { textOf } from "../editing/conditions.js";
 import { freshName, newColumn, withColumn } from "../editing/declarations.js";
 import { isSql, replacing, type SqlStep, stepsBefore } from "../editing/flow.js";
 import { checkingWrite } from "../editing/row-checks.js";

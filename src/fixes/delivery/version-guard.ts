@@ -1,11 +1,11 @@
 import { ordersWrites } from "../../analysis/state/versions.js";
-import { assignedTo } from "../../analysis/statements.js";
+import { assignedTo, hasColumns } from "../../analysis/statements.js";
 import { type Design, named } from "../../model/design.js";
 import type { Expr } from "../../model/sql.js";
 import { replaceSteps, type Step, type StepOf } from "../../model/steps.js";
 import { bare, binary, column } from "../../sql/build.js";
 import { isNull } from "../../sql/compose.js";
-import { guarded, hasColumns } from "../editing/conditions.js";
+import { guarded } from "../editing/conditions.js";
 import { changed, isSql, type SqlStep } from "../editing/flow.js";
 import { onlyIfWritten } from "../editing/row-checks.js";
 import { guardedUpsert, isUpsert } from "../editing/upsert.js";

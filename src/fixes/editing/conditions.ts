@@ -1,7 +1,7 @@
 /** Reads and builds the conditions of statements. */
 
 import { soundsLikeVersion } from "../../analysis/roles/names.js";
-import { entityOf, tableOf } from "../../analysis/statements.js";
+import { entityOf, hasColumns, pinsOf, tableOf } from "../../analysis/statements.js";
 import type { Design } from "../../model/design.js";
 import { type Entity, primaryKeyOf } from "../../model/entity.js";
 import type { Delete, Expr, Select, Statement, Update } from "../../model/sql.js";
@@ -20,24 +20,8 @@ export function textOf(expr: Expr): string {
   return printExpr(mapExpr(unqualified(expr), (part) => (part.kind === "variable" ? { ...part, bare: false } : part)));
 }
 
-export function hasColumns(expr: Expr): boolean {
-  return allExpressions(expr).some(({ kind }) => kind === "column");
-}
-
 export function substituted(expr: Expr, values: ReadonlyMap<string, Expr>): Expr {
   return mapExpr(expr, (part) => (part.kind === "variable" ? (values.get(part.name) ?? part) : part));
-}
-
-/** The values that a statement gives, or requires of, the columns of its rows. */
-export function pinsOf(statement: Statement): Map<string, Expr> {
-  if (statement.kind === "insert") {
-    const [row = []] = statement.values;
-    return new Map(
-      row.flatMap((value, index) => statement.columns.slice(index, index + 1).map((name) => [name, value])),
-    );
-  }
-  const fixed = equalitiesOf(statement.where).filter(({ value }) => !hasColumns(value));
-  return new Map(fixed.map((equality) => [equality.column.name, equality.value]));
 }
 
 /** The update with the conditions that it lacks; the same step when nothing changes. */

@@ -1,6 +1,6 @@
 /** How a write rests on an earlier read of its own row. */
 
-import { boundColumns, entityOf, tableOf, variablesOfStep } from "../../analysis/statements.js";
+import { boundColumns, entityOf, pinsOf, tableOf, variablesOfStep } from "../../analysis/statements.js";
 import { isEffect } from "../../analysis/steps.js";
 import type { Design } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
@@ -9,7 +9,7 @@ import { allSteps, replaceSteps, type Step, type Steps, statementOf } from "../.
 import { column } from "../../sql/build.js";
 import { negated } from "../../sql/compose.js";
 import { andAll, conjuncts, variablesIn } from "../../sql/walk.js";
-import { pinsOf, substituted, textOf, unqualified } from "./conditions.js";
+import { substituted, textOf, unqualified } from "./conditions.js";
 import * as flow from "./flow.js";
 
 type RowWrite = flow.SqlStep<"update"> | flow.SqlStep<"insert">;

@@ -1,5 +1,5 @@
 import { stepsOf } from "../../analysis/access/of-tables.js";
-import { entityOf } from "../../analysis/statements.js";
+import { entityOf, pinsOf } from "../../analysis/statements.js";
 import { groupBy, unique } from "../../model/collections.js";
 import type { Design, Operation } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
@@ -7,7 +7,7 @@ import type { Expr } from "../../model/sql.js";
 import type { Step, Steps } from "../../model/steps.js";
 import { column } from "../../sql/build.js";
 import { equals } from "../../sql/compose.js";
-import { lockQuery, pinsOf, textOf } from "./conditions.js";
+import { lockQuery, textOf } from "./conditions.js";
 import { replacing } from "./flow.js";
 import { sqlStep } from "./steps.js";
 

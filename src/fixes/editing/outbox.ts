@@ -1,7 +1,7 @@
 /** Moves an effect out of an operation, into a row that commits with its writes and a relay that carries it out. */
 
 import { statementsOf, stepsOf } from "../../analysis/access/of-tables.js";
-import { boundColumns, entityOf } from "../../analysis/statements.js";
+import { boundColumns, entityOf, pinsOf } from "../../analysis/statements.js";
 import { isEffect } from "../../analysis/steps.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
@@ -12,7 +12,7 @@ import { expressionsOfStep, type Step, type StepOf, type Steps } from "../../mod
 import { binary, column, literal, variable } from "../../sql/build.js";
 import { deleteFrom, equals, insertInto, selectFrom } from "../../sql/compose.js";
 import { andAll, subExpressions, variablesIn } from "../../sql/walk.js";
-import { pinsOf, substituted } from "./conditions.js";
+import { substituted } from "./conditions.js";
 import { freshName, newColumn, newOperation, newTable, serialKey, snakeCase } from "./declarations.js";
 import { contains, replacing } from "./flow.js";
 import { sqlStep } from "./steps.js";

@@ -1,7 +1,7 @@
 /** What a request does about a write that matched no row. */
 
 import { isPeriodic } from "../../analysis/resources.js";
-import { boundColumns } from "../../analysis/statements.js";
+import { boundColumns, pinsOf } from "../../analysis/statements.js";
 import { isEffect } from "../../analysis/steps.js";
 import { isLoop } from "../../model/control.js";
 import type { Design, Operation } from "../../model/design.js";
@@ -9,7 +9,7 @@ import { allSteps, type Step, type Steps } from "../../model/steps.js";
 import { binary, literal } from "../../sql/build.js";
 import { ROWS } from "../../sql/compose.js";
 import { variablesIn } from "../../sql/walk.js";
-import { amountsIn, matchesSeveral, pinsOf } from "./conditions.js";
+import { amountsIn, matchesSeveral } from "./conditions.js";
 import * as flow from "./flow.js";
 import { requireOneRow } from "./steps.js";
 import { inOneTransaction, mainWrites } from "./transactions.js";

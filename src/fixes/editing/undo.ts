@@ -1,5 +1,5 @@
 /** The statement that takes back a write which has been committed. */
-import { boundColumns, entityOf } from "../../analysis/statements.js";
+import { boundColumns, entityOf, hasColumns, pinsOf } from "../../analysis/statements.js";
 import type { Design } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Assignment, Expr } from "../../model/sql.js";
@@ -7,7 +7,7 @@ import type { Step } from "../../model/steps.js";
 import { binary, column, variable } from "../../sql/build.js";
 import { deleteFrom, equals, updateOf } from "../../sql/compose.js";
 import { andAll } from "../../sql/walk.js";
-import { deltaOf, hasColumns, pinsOf } from "./conditions.js";
+import { deltaOf } from "./conditions.js";
 import { isSql, type SqlStep } from "./flow.js";
 import { sqlStep } from "./steps.js";
 

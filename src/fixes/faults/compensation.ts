@@ -1,4 +1,5 @@
 import { stepsOf } from "../../analysis/access/of-tables.js";
+import { pinsOf } from "../../analysis/statements.js";
 import { isEdge } from "../../analysis/steps.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
@@ -6,7 +7,7 @@ import { allSteps, type Step, type StepOf, type Steps } from "../../model/steps.
 import { binary, column, literal } from "../../sql/build.js";
 import { equals, negated, ROWS, updateOf } from "../../sql/compose.js";
 import { andAll } from "../../sql/walk.js";
-import { deltaOf, pinsOf } from "../editing/conditions.js";
+import { deltaOf } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
 import { sqlStep } from "../editing/steps.js";
 import { writingAtOnce } from "../editing/transactions.js";

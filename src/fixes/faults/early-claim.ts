@@ -1,13 +1,13 @@
 /** A record of "seen" that is made before the work turns away the retry that would have finished it. */
 
 import { stepsOf } from "../../analysis/access/of-tables.js";
+import { pinsOf } from "../../analysis/statements.js";
 import type { Design, Operation } from "../../model/design.js";
 import { resourceOf, type StepOf } from "../../model/steps.js";
 import { bare, column, literal } from "../../sql/build.js";
 import { equals, selectFrom } from "../../sql/compose.js";
 import { andAll } from "../../sql/walk.js";
 import { inbox } from "../delivery/inbox.js";
-import { pinsOf } from "../editing/conditions.js";
 import { isSql, replacing, stepsAfter, usesRows } from "../editing/flow.js";
 import { sqlStep } from "../editing/steps.js";
 import type { Flaw } from "../flaw.js";

@@ -1,6 +1,6 @@
 import { type TableWrite, writesTo } from "../../analysis/access/of-tables.js";
 import { statesRequiredBy } from "../../analysis/lifecycles/uses.js";
-import { assignedTo, columnNamesIn } from "../../analysis/statements.js";
+import { assignedTo, columnNamesIn, pinsOf } from "../../analysis/statements.js";
 import { listed } from "../../analysis/wording.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
@@ -14,7 +14,6 @@ import { isIn, selectFrom, updateOf } from "../../sql/compose.js";
 import { allExpressions, andAll, conjuncts, statementsIn, variablesIn } from "../../sql/walk.js";
 import { naturalKey } from "../delivery/idempotency-key.js";
 import { numberedKey } from "../delivery/numbered-key.js";
-import { pinsOf } from "../editing/conditions.js";
 import { freshName, LOCK_TTL, newColumn, newOperation, withColumn } from "../editing/declarations.js";
 import { isSql, replacing } from "../editing/flow.js";
 import { unkeyedCalls } from "../editing/idempotency.js";

@@ -1,12 +1,12 @@
 import { stepsOf } from "../../analysis/access/of-tables.js";
 import { holdsIn } from "../../analysis/roles/holds.js";
-import { tableOf } from "../../analysis/statements.js";
+import { pinsOf, tableOf } from "../../analysis/statements.js";
 import { named, type Operation, type Resource } from "../../model/design.js";
 import { replaceSteps, type Step, type Steps, statementOf } from "../../model/steps.js";
 import { binary, column, literal, variable } from "../../sql/build.js";
 import { equals } from "../../sql/compose.js";
 import { andAll } from "../../sql/walk.js";
-import { guarded, pinsOf } from "../editing/conditions.js";
+import { guarded } from "../editing/conditions.js";
 import { counterColumn, freshName, snakeCase, storedResource, withColumn } from "../editing/declarations.js";
 import { changed, checkingRows, contains, isSql, replacing } from "../editing/flow.js";
 import { requireOneRow, sqlStep } from "../editing/steps.js";

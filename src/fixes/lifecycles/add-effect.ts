@@ -1,12 +1,12 @@
 import { consumersOf } from "../../analysis/access/of-resources.js";
 import { stepsOf } from "../../analysis/access/of-tables.js";
+import { pinsOf } from "../../analysis/statements.js";
 import { isEffect } from "../../analysis/steps.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Edit } from "../../model/edit.js";
 import type { Expr } from "../../model/sql.js";
 import { type Step, statementOf } from "../../model/steps.js";
 import { parametersOf } from "../../read/complete/parameters.js";
-import { pinsOf } from "../editing/conditions.js";
 import { checkingRows, insertingAfterCommit, stepsBefore, writesRows } from "../editing/flow.js";
 import { type EffectStep, throughOutbox } from "../editing/outbox.js";
 import { suspectsOf } from "../flaw.js";

@@ -1,4 +1,4 @@
-import { assignedTo } from "../../analysis/statements.js";
+import { assignedTo, pinsOf } from "../../analysis/statements.js";
 import { listed } from "../../analysis/wording.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named, type Operation } from "../../model/design.js";
@@ -6,7 +6,7 @@ import type { Lifecycle } from "../../model/entity.js";
 import type { Expr } from "../../model/sql.js";
 import { binary, literal } from "../../sql/build.js";
 import { equals, isIn } from "../../sql/compose.js";
-import { guarded, pinsOf } from "../editing/conditions.js";
+import { guarded } from "../editing/conditions.js";
 import * as flow from "../editing/flow.js";
 import { checkingWrite, onlyIfWritten } from "../editing/row-checks.js";
 import { writingAtOnce } from "../editing/transactions.js";

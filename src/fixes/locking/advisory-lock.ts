@@ -1,11 +1,10 @@
 import { statementsOf } from "../../analysis/access/of-tables.js";
-import { entityOf } from "../../analysis/statements.js";
+import { entityOf, pinsOf } from "../../analysis/statements.js";
 import { type Design, named, type Operation } from "../../model/design.js";
 import type { Expr } from "../../model/sql.js";
 import type { Step, Steps } from "../../model/steps.js";
 import { call } from "../../sql/build.js";
 import { selectFrom } from "../../sql/compose.js";
-import { pinsOf } from "../editing/conditions.js";
 import { changed, replacing } from "../editing/flow.js";
 import { sqlStep } from "../editing/steps.js";
 import { holdingFrom, mainWrites } from "../editing/transactions.js";

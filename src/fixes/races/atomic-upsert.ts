@@ -1,8 +1,9 @@
+import { hasColumns, pinsOf } from "../../analysis/statements.js";
 import type { Design, Operation } from "../../model/design.js";
 import type { Expr } from "../../model/sql.js";
 import { literal } from "../../sql/build.js";
 import { andAll, mapExpr } from "../../sql/walk.js";
-import { hasColumns, pinsOf, substituted } from "../editing/conditions.js";
+import { substituted } from "../editing/conditions.js";
 import { dependenceOf, withoutRead } from "../editing/dependence.js";
 import * as flow from "../editing/flow.js";
 import { changedARow, guardedUpsert, isUpsert, ofStoredRow, type UpsertStep, withConflict } from "../editing/upsert.js";

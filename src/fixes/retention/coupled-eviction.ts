@@ -1,10 +1,10 @@
 import { stepsOn } from "../../analysis/access/of-resources.js";
 import { stepsOf, writesTo } from "../../analysis/access/of-tables.js";
+import { pinsOf } from "../../analysis/statements.js";
 import { type Design, named, type Operation, type Resource } from "../../model/design.js";
 import { ttlOf } from "../../model/lifetimes.js";
 import { resourceOf, type Step, type Steps } from "../../model/steps.js";
 import { variable } from "../../sql/build.js";
-import { pinsOf } from "../editing/conditions.js";
 import { newOperation } from "../editing/declarations.js";
 import { contains, isSql } from "../editing/flow.js";
 import { editSteps } from "../editing/steps.js";

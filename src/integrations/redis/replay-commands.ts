@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { movesOf, type Trail } from "../../explore/search/search.js";
+import { movesOf, type Trail } from "../../explore/observed/trail.js";
 import { unique } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
 import { HOLE, holesIn, type KeyFamily } from "../../model/redis/keys.js";

@@ -3,7 +3,7 @@
 import { isWrite, statementsOf, stepsOf } from "../../analysis/access/of-tables.js";
 import { isEffect } from "../../analysis/steps.js";
 import { listed } from "../../analysis/wording.js";
-import { seatName } from "../../explore/request-names.js";
+import { seatName } from "../../explore/observed/request-names.js";
 import { type Design, type Invariant, named, type Operation, type Scenario } from "../../model/design.js";
 import type { Safeguard } from "../../model/report.js";
 import type { Row } from "../../model/sql.js";

@@ -1,4 +1,4 @@
-import { seatName } from "../../explore/request-names.js";
+import { seatName } from "../../explore/observed/request-names.js";
 import type { Exploration, ScenarioOutcome } from "../../explore/scenario.js";
 import type { Scenario } from "../../model/design.js";
 import type { Row } from "../../model/sql.js";

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { examine } from "../../../src/audit/examine.js";
 import { gapsOf } from "../../../src/checks/runs/coverage.js";
 import { observe } from "../../../src/explore/behaviour.js";
+import { observationsOf } from "../../../src/explore/for-rules.js";
 import { Budget } from "../../../src/explore/search/budget.js";
 import { designOf, isSerious } from "../../checks/auditing.js";
 import { search } from "./brute-force.js";
@@ -23,7 +24,7 @@ async function verdictOn(pool) {
   const isFlawed = flaws.some((flaw) => isSerious(flaw) && flaw.story && flaw.rule.id !== "negative-quantity");
   return {
     isFlawed,
-    isComplete: gapsOf(behaviour, ["race"]).length === 0,
+    isComplete: gapsOf(observationsOf(behaviour), ["race"]).length === 0,
     hasFirstRows: behaviour.lab.madeUp.size > 0,
   };
 }

@@ -1,6 +1,7 @@
+import type { Trail } from "../../../src/explore/observed/trail.js";
 import { raceOf } from "../../../src/explore/recorded-race.js";
 import { Budget } from "../../../src/explore/search/budget.js";
-import { search, type Trail, trailFrom } from "../../../src/explore/search/search.js";
+import { search, trailFrom } from "../../../src/explore/search/search.js";
 import { systemOf } from "../../../src/explore/search/system.js";
 import { seated, worldOf } from "../../../src/explore/start/data/world.js";
 import type { Design } from "../../../src/model/design.js";

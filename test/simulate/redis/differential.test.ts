@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { eventsOf } from "../../../src/explore/observed/trail.js";
 import { runRace, startOfRace } from "../../../src/explore/recorded-race.js";
-import { eventsOf, extend } from "../../../src/explore/search/search.js";
+import { extend } from "../../../src/explore/search/search.js";
 import { shadow } from "../../../src/integrations/redis/replay-commands.js";
 import { RedisServer } from "../../../src/integrations/redis/server.js";
 import { predictedText } from "../../../src/integrations/redis/wire.js";

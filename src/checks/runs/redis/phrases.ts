@@ -1,5 +1,4 @@
-import type { Fact } from "../../../explore/outcome/view.js";
-import { PAST } from "../../../explore/start/data/column-values.js";
+import type { Fact } from "../../../explore/observed/differences.js";
 import { groupBy } from "../../../model/collections.js";
 import { type Design, named } from "../../../model/design.js";
 import { parseList } from "../../../model/lists.js";
@@ -9,7 +8,7 @@ import { UNIT_MILLISECONDS, type Value } from "../../../model/sql.js";
 import { counted } from "../../../model/wording.js";
 import { printDuration } from "../../../read/duration.js";
 import type { EventOf, Exchange } from "../../../simulate/events.js";
-import { isEpochSeconds, isTime, START_TIME } from "../../../simulate/generated.js";
+import { isEpochSeconds, isTime, PAST, START_TIME } from "../../../simulate/generated.js";
 import { cellsOfKey, itemOfCell } from "../../../simulate/redis/key.js";
 import { inOrder } from "../../../simulate/redis/lists.js";
 import type { Cell, Cells } from "../../../simulate/world.js";

@@ -8,9 +8,10 @@ import type { Machine } from "../../../simulate/machine.js";
 import { agesOf, crash } from "../../../simulate/outside-events.js";
 import type { Instruction } from "../../../simulate/program/types.js";
 import type { Actor, World } from "../../../simulate/world.js";
-import { isDeed } from "../../outcome/writes.js";
+import { movesOf, type Trail } from "../../observed/trail.js";
+import { isDeed } from "../../observed/writes.js";
 import { carryOn, reboot, runActor, runOperation } from "../../run.js";
-import { extend, movesOf, type Trail } from "../../search/search.js";
+import { extend } from "../../search/search.js";
 import type { Trial } from "../trial.js";
 
 /** Every way in which one fault can strike a run, each followed as far as the client's retry. */

@@ -1,11 +1,11 @@
 import { flowOf } from "../../../analysis/dataflow/flow.js";
 import type { Event } from "../../../simulate/events.js";
-import type { Write } from "../../outcome/writes.js";
-import { historyOf } from "../../outcome/writes.js";
+import type { AnomalyDetail } from "../../observed/anomaly.js";
+import type { Trail } from "../../observed/trail.js";
+import type { Write } from "../../observed/writes.js";
+import { historyOf } from "../../observed/writes.js";
 import type { Lab } from "../../prepared-design.js";
-import type { Trail } from "../../search/search.js";
 import { canBeShared } from "../../start/pairs/client-keys.js";
-import type { AnomalyDetail } from "../anomaly.js";
 
 /** The rows that were there and that the call's request goes on to change, in the same pass of any loop. */
 function writesAfter({ events, writes }: ReturnType<typeof historyOf>, call: Event): Write[] {

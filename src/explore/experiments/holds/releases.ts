@@ -6,13 +6,14 @@ import type { Event } from "../../../simulate/events.js";
 import { withoutCells } from "../../../simulate/outside-events.js";
 import type { Actor, Cell } from "../../../simulate/world.js";
 import { variablesIn } from "../../../sql/walk.js";
+import type { Anomaly, Lapse } from "../../observed/anomaly.js";
+import { eventsOf, movesOf, type Trail } from "../../observed/trail.js";
 import { carryOn, runOperation } from "../../run.js";
-import { eventsOf, extend, movesOf, type Trail } from "../../search/search.js";
+import { extend } from "../../search/search.js";
 import { load, slice } from "../../start/data/data.js";
 import type { WitnessedDesign } from "../../start/find-witnesses.js";
 import { runEveryWay } from "../../start/paths/single-run.js";
 import { meritOf, type Witness } from "../../start/witness.js";
-import type { Anomaly, Lapse } from "../anomaly.js";
 import { Trial } from "../trial.js";
 import { addressIn, type HeldEntry, newcomersOf, takeOver } from "./takeover.js";
 

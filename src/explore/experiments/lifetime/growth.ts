@@ -6,22 +6,15 @@ import type { Operation, Resource } from "../../../model/design.js";
 import type { Row, Value } from "../../../model/sql.js";
 import type { Cell } from "../../../simulate/world.js";
 import type { Behaviour } from "../../behaviour.js";
-import { historyOf, type Write } from "../../outcome/writes.js";
-import type { Trail } from "../../search/search.js";
+import type { Churn } from "../../observed/probes.js";
+import type { Trail } from "../../observed/trail.js";
+import { historyOf, type Write } from "../../observed/writes.js";
 import type { Layers } from "../../start/data/data.js";
 import type { Witness } from "../../start/witness.js";
 import { failuresOf } from "../faults/fault-points.js";
-import type { Trial } from "../trial.js";
 import { actingWitnesses, cellsOf, Sequence, usersOf } from "./sequence.js";
 
 export const ROUNDS = 3;
-
-export interface Churn {
-  readonly trial: Trial;
-  readonly trail: Trail;
-  /** The write that made an entry which stays. */
-  readonly write: Write;
-}
 
 export function emptied(layers: Layers, resources: readonly string[]): Layers {
   return { top: { tables: {}, resources: Object.fromEntries(resources.map((name) => [name, []])) }, below: layers };

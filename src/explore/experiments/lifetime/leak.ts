@@ -1,21 +1,18 @@
 import { footprintOf } from "../../../analysis/access/footprint.js";
 import { unique } from "../../../model/collections.js";
-import { named, type Operation, type Resource } from "../../../model/design.js";
+import { named, type Resource } from "../../../model/design.js";
 import { primaryKeyOf } from "../../../model/entity.js";
 import { ttlOf } from "../../../model/lifetimes.js";
 import { evict } from "../../../simulate/outside-events.js";
 import { keyAsValue } from "../../../simulate/world.js";
 import type { Behaviour } from "../../behaviour.js";
-import { historyOf } from "../../outcome/writes.js";
+import type { Leak } from "../../observed/probes.js";
+import type { Trail } from "../../observed/trail.js";
+import { historyOf } from "../../observed/writes.js";
 import { reboot } from "../../run.js";
-import { extend, type Trail } from "../../search/search.js";
-import { type Churn, emptied, fillersOf, ROUNDS, survivor } from "./growth.js";
+import { extend } from "../../search/search.js";
+import { emptied, fillersOf, ROUNDS, survivor } from "./growth.js";
 import { actingWitnesses, cellsOf, Sequence, usersOf } from "./sequence.js";
-
-export interface Leak extends Churn {
-  /** How the owner lost its key, or that it only updated it, or never had it. */
-  readonly way: "eviction" | "update" | "unowned" | "restart" | Operation;
-}
 
 /** Each way in which the owner can lose all its keys. */
 function* drops(

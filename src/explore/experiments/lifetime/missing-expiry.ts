@@ -3,20 +3,17 @@ import { passUntil } from "../../../simulate/clock.js";
 import type { Machine } from "../../../simulate/machine.js";
 import { crash } from "../../../simulate/outside-events.js";
 import type { Behaviour } from "../../behaviour.js";
-import { historyOf } from "../../outcome/writes.js";
+import type { Immortal } from "../../observed/probes.js";
+import { movesOf, type Trail } from "../../observed/trail.js";
+import { historyOf } from "../../observed/writes.js";
 import { carryOn } from "../../run.js";
-import { extend, movesOf, type Trail } from "../../search/search.js";
+import { extend } from "../../search/search.js";
 import type { Witness } from "../../start/witness.js";
 import { failuresOf } from "../faults/fault-points.js";
-import { type Churn, emptied, fillersOf, survivor } from "./growth.js";
+import { emptied, fillersOf, survivor } from "./growth.js";
 import { actingWitnesses, cellsOf, Sequence, usersOf } from "./sequence.js";
 
 /** Where steps give the entries of a resource their lifetimes, one that is left without stays for good. */
-
-export interface Immortal extends Churn {
-  /** The same request, sent again, gives it a lifetime or removes it. */
-  readonly heals: boolean;
-}
 
 /** The run, cut short by a crash at each point, or with an entry's time running out there. */
 function disturbed(machine: Machine, run: Trail, resource: Resource): Trail[] {

@@ -9,22 +9,15 @@ import { allSteps, resourceOf, type Step } from "../../../model/steps.js";
 import type { EventOf } from "../../../simulate/events.js";
 import { withoutCells } from "../../../simulate/outside-events.js";
 import type { Behaviour } from "../../behaviour.js";
+import type { Fall, Loss, Reset } from "../../observed/probes.js";
+import type { Trail } from "../../observed/trail.js";
+import { historyOf } from "../../observed/writes.js";
 import { wholeView } from "../../outcome/view.js";
-import { historyOf, type Write } from "../../outcome/writes.js";
 import type { Lab } from "../../prepared-design.js";
-import type { Trail } from "../../search/search.js";
 import { type Layers, loadValid, rowsOf, withRows } from "../../start/data/data.js";
 import { withEntryValue } from "../../start/paths/data-choices.js";
 import type { Witness } from "../../start/witness.js";
-import type { Trial } from "../trial.js";
 import { Sequence } from "./sequence.js";
-
-/** A step that takes a quantity back to a fixed value. */
-interface Reset {
-  readonly slot: Slot;
-  readonly operation: Operation;
-  readonly step: Step;
-}
 
 /** A request that removes one entry deletes a thing; it does not reset a total. */
 function empties(step: Step, { trigger }: Operation): boolean {
@@ -86,12 +79,6 @@ function filled(behaviour: Behaviour, { slot, operation }: Reset, { start, layer
   });
 }
 
-export interface Loss extends Reset {
-  readonly trial: Trial;
-  readonly trail: Trail;
-  readonly write: Write;
-}
-
 /** What a run leaves, apart from the memory of the instances that took no part in it. */
 function remainsOf({ design }: Lab, { world }: Trail): string {
   return wholeView(
@@ -121,15 +108,6 @@ export const lossesOf = memoised((behaviour: Behaviour): Loss[] =>
     return [];
   }),
 );
-
-interface Fall {
-  readonly trial: Trial;
-  readonly trail: Trail;
-  readonly before: EventOf<"show">;
-  readonly after: EventOf<"show">;
-  /** The operation that ran in between. */
-  readonly cause: Operation;
-}
 
 /** A run in which a value that `reader` shows under `label` falls because something is reset or purged. */
 export function fallOf(behaviour: Behaviour, reader: Operation, label: string): Fall | undefined {

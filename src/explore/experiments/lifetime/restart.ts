@@ -5,34 +5,15 @@ import type { Value } from "../../../model/sql.js";
 import { withoutCells } from "../../../simulate/outside-events.js";
 import { addressOf, type Cell, type World } from "../../../simulate/world.js";
 import type { Behaviour } from "../../behaviour.js";
+import type { Restart, RestartRun } from "../../observed/probes.js";
+import type { Trail } from "../../observed/trail.js";
+import { historyOf } from "../../observed/writes.js";
 import { wholeView } from "../../outcome/view.js";
-import { historyOf, type Write } from "../../outcome/writes.js";
 import { reboot } from "../../run.js";
-import { type Trail, trailFrom } from "../../search/search.js";
+import { trailFrom } from "../../search/search.js";
 import type { Witness } from "../../start/witness.js";
-import type { Trial } from "../trial.js";
 import { resettersOf } from "./reset.js";
 import { actingWitnesses, cellsOf, Sequence, usersOf } from "./sequence.js";
-
-export interface RestartRun {
-  readonly trail: Trail;
-  readonly before: Value;
-  readonly after: Value;
-  /** What keeps the value from being lost. */
-  readonly keptBy?: "reload" | "flush";
-}
-
-/** What becomes of a value in memory when its process stops. */
-export interface Restart {
-  readonly resource: Resource;
-  readonly trial: Trial;
-  readonly write: Write;
-  readonly cell: Cell;
-  readonly clean: RestartRun;
-  readonly crash: RestartRun;
-  /** Absent where nothing resets it. */
-  readonly afterReset?: RestartRun;
-}
 
 function restartFrom(
   behaviour: Behaviour,

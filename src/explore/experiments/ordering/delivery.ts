@@ -1,8 +1,8 @@
+import type { Trail } from "../../observed/trail.js";
 import { outcomeViewer } from "../../outcome/compared-state.js";
 import { differencesOf, weightOf } from "../../outcome/difference.js";
 import { harmOf } from "../../outcome/excused-differences.js";
 import type { View } from "../../outcome/view.js";
-import type { Trail } from "../../search/search.js";
 import type { Call } from "../../start/data/world.js";
 import type { Trial } from "../trial.js";
 import type { Watch } from "../watch-declared-rules.js";

@@ -5,17 +5,18 @@ import { allSteps } from "../../../model/steps.js";
 import type { Event } from "../../../simulate/events.js";
 import { withoutCells } from "../../../simulate/outside-events.js";
 import { mayLag, sentBy } from "../../../sql/stores.js";
+import type { Anomaly, AnomalyDetail, AnomalyOf } from "../../observed/anomaly.js";
+import { masked } from "../../observed/differences.js";
+import type { Trail } from "../../observed/trail.js";
+import { historyOf, isDeed } from "../../observed/writes.js";
 import { outcomeViewer } from "../../outcome/compared-state.js";
 import { differencesOf } from "../../outcome/difference.js";
-import { masked } from "../../outcome/view.js";
-import { historyOf, isDeed } from "../../outcome/writes.js";
 import { runOperation } from "../../run.js";
-import { type Trail, trailFrom } from "../../search/search.js";
+import { trailFrom } from "../../search/search.js";
 import { load, slice } from "../../start/data/data.js";
 import type { Call } from "../../start/data/world.js";
 import { freeze } from "../../start/data/world-to-data.js";
 import type { Found } from "../../start/find-witnesses.js";
-import type { Anomaly, AnomalyDetail, AnomalyOf } from "../anomaly.js";
 import { Trial } from "../trial.js";
 import type { Watch } from "../watch-declared-rules.js";
 
@@ -79,6 +80,7 @@ export function lagReplicas(trial: Trial, watch: Watch, calls: readonly Call[]):
 
 /** From data in which a cache entry was left wrong: does a reader write or do something else because of it? */
 export function feedStaleEntry({ trial, trail, wrong }: AnomalyOf<"mirror">, { search }: Found): Anomaly[] {
+  if (!(trial instanceof Trial)) return [];
   const { lab } = trial;
   const { operation, scope } = search;
   const resource = wrong.cell?.resource;

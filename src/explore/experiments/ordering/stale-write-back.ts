@@ -3,11 +3,11 @@ import { flowOf } from "../../../analysis/dataflow/flow.js";
 import { partsOf, type Slot } from "../../../analysis/dataflow/slots.js";
 import { unique } from "../../../model/collections.js";
 import type { Operation } from "../../../model/design.js";
-import { historyOf } from "../../outcome/writes.js";
+import type { Anomaly } from "../../observed/anomaly.js";
+import { historyOf } from "../../observed/writes.js";
 import { drain } from "../../run.js";
 import type { WitnessedDesign } from "../../start/find-witnesses.js";
 import type { Witness } from "../../start/witness.js";
-import type { Anomaly } from "../anomaly.js";
 import { actingWitnesses, Sequence } from "../lifetime/sequence.js";
 
 /** One operation keeps a copy of a column, another edits the column, and a third writes the copy back. */

@@ -4,18 +4,18 @@ import { timersOf } from "../../../model/queues.js";
 import { INSTANT } from "../../../simulate/clock.js";
 import type { Event, EventOf } from "../../../simulate/events.js";
 import { isTime } from "../../../simulate/generated.js";
-import { copiesOf } from "../../../simulate/queues.js";
+import { copiesOf, timersIn } from "../../../simulate/queues.js";
 import { isInFlight, type Message, withActors } from "../../../simulate/world.js";
+import type { QueueAnomaly } from "../../observed/anomaly.js";
+import { masked } from "../../observed/differences.js";
+import { movesOf, type Trail } from "../../observed/trail.js";
+import { columnsChanged, historyOf, isDeed, type Write } from "../../observed/writes.js";
 import { outcomeViewer } from "../../outcome/compared-state.js";
 import { differencesOf } from "../../outcome/difference.js";
-import { masked } from "../../outcome/view.js";
-import { columnsChanged, historyOf, isDeed, type Write } from "../../outcome/writes.js";
 import type { Lab } from "../../prepared-design.js";
 import { carryOn, drain } from "../../run.js";
-import { extend, movesOf, type Trail, trailFrom } from "../../search/search.js";
-import { timersIn } from "../../search/timers.js";
+import { extend, trailFrom } from "../../search/search.js";
 import { type Call, seated } from "../../start/data/world.js";
-import type { QueueObservation } from "../queue-anomaly.js";
 import type { Trial } from "../trial.js";
 import type { Watch } from "../watch-declared-rules.js";
 
@@ -38,7 +38,7 @@ function isNews(event: Event): event is EventOf<"publish"> {
   );
 }
 
-function swallowed(trial: Trial, settled: Trail, finish: (trail: Trail) => Trail): QueueObservation | undefined {
+function swallowed(trial: Trial, settled: Trail, finish: (trail: Trail) => Trail): QueueAnomaly | undefined {
   const { lab } = trial;
   const sent = movesOf(settled).find(({ events }) => events.some(isNews));
   const publish = sent?.events.find(isNews);
@@ -69,7 +69,7 @@ function undoes({ roles }: Lab, own: Write, renewal: Write): boolean {
   return own.after ? columnsChanged(renewal).some(isState) : renewal.before === undefined;
 }
 
-function supersededIn(lab: Lab, sent: Trail, settled: Trail, timer: Message): QueueObservation | undefined {
+function supersededIn(lab: Lab, sent: Trail, settled: Trail, timer: Message): QueueAnomaly | undefined {
   const { events, writes } = historyOf(settled);
   const isOwn = ({ by }: Event | Write): boolean => by?.params === timer.fields;
   const published = events.findIndex((event) => event.kind === "publish" && event.message.fields === timer.fields);

@@ -2,11 +2,11 @@ import { columnSlot } from "../../../analysis/dataflow/slots.js";
 import type { Event } from "../../../simulate/events.js";
 import type { World } from "../../../simulate/world.js";
 import { statementsIn } from "../../../sql/walk.js";
+import type { Trail } from "../../observed/trail.js";
+import { historyOf } from "../../observed/writes.js";
 import { ANY_ROW, DROPPED } from "../../outcome/excused-differences.js";
 import type { View } from "../../outcome/view.js";
-import { historyOf } from "../../outcome/writes.js";
 import { runOperation } from "../../run.js";
-import type { Trail } from "../../search/search.js";
 import type { Trial } from "../trial.js";
 import type { SerialOrder } from "./serial-orders.js";
 

@@ -11,11 +11,11 @@ import { isGenerated, isTime } from "../../../simulate/generated.js";
 import { cellsOfKey } from "../../../simulate/redis/key.js";
 import { type Attempt, addressOf, type World } from "../../../simulate/world.js";
 import { allExpressions, rowUpdateOf, variablesIn } from "../../../sql/walk.js";
+import type { AnomalyDetail } from "../../observed/anomaly.js";
+import { movesOf, type Trail } from "../../observed/trail.js";
+import { columnsChanged, historyOf, type Write } from "../../observed/writes.js";
 import { outcomeLens } from "../../outcome/compared-state.js";
-import { columnsChanged, historyOf, type Write } from "../../outcome/writes.js";
 import type { Lab } from "../../prepared-design.js";
-import { movesOf, type Trail } from "../../search/search.js";
-import type { AnomalyDetail } from "../anomaly.js";
 
 /** Two judgements of a request that has just ended ok, which look at its whole run and not at the outcome. */
 

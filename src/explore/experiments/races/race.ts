@@ -1,21 +1,23 @@
 import type { EventOf } from "../../../simulate/events.js";
 import { type Attempt, isInFlight, type World } from "../../../simulate/world.js";
+import type { AnomalyDetail } from "../../observed/anomaly.js";
+import type { Difference } from "../../observed/differences.js";
+import { isEcho } from "../../observed/setup.js";
+import type { Trail } from "../../observed/trail.js";
+import { historyOf } from "../../observed/writes.js";
 import { outcomeViewer, workViewer } from "../../outcome/compared-state.js";
-import { type Difference, differencesOf, weightOf } from "../../outcome/difference.js";
+import { differencesOf, weightOf } from "../../outcome/difference.js";
 import { harmOf } from "../../outcome/excused-differences.js";
 import { failurePathIn, happyPathOf } from "../../outcome/failure-path.js";
 import type { View } from "../../outcome/view.js";
-import { historyOf } from "../../outcome/writes.js";
-import type { Trail } from "../../search/search.js";
 import { isStalled, messagesDue } from "../../search/system.js";
 import type { Call } from "../../start/data/world.js";
 import { eventCode } from "../../start/paths/path-names.js";
-import type { AnomalyDetail } from "../anomaly.js";
 import { sharedKeyIn } from "../faults/shared-keys.js";
 import type { Trial } from "../trial.js";
 import type { Watch } from "../watch-declared-rules.js";
 import { isMadeUpFor, tookAnotherRow } from "./allowances.js";
-import { canExpire, isEcho } from "./kinds.js";
+import { canExpire } from "./kinds.js";
 import { overwriteBy, readsThenOverwrites, showsValues, tornReadBy } from "./overwrites-and-torn-reads.js";
 import { countedIn, type SerialOrder, seatsWhere, succeededIn } from "./serial-orders.js";
 

@@ -2,10 +2,10 @@ import { flowOf } from "../../../analysis/dataflow/flow.js";
 import type { SlotAssignment } from "../../../analysis/dataflow/tracer.js";
 import { isOnFailurePath } from "../../../analysis/roles/failure-steps.js";
 import type { Actor, World } from "../../../simulate/world.js";
+import type { Trail } from "../../observed/trail.js";
+import { historyOf } from "../../observed/writes.js";
 import type { View } from "../../outcome/view.js";
-import { historyOf } from "../../outcome/writes.js";
 import type { Lab } from "../../prepared-design.js";
-import type { Trail } from "../../search/search.js";
 
 /** The one-at-a-time orders that a race is held against, and which requests each must include. */
 

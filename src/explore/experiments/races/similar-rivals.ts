@@ -1,9 +1,9 @@
 import { memoised } from "../../../model/collections.js";
 import { named, type Operation } from "../../../model/design.js";
+import type { Anomaly } from "../../observed/anomaly.js";
+import { overtaken } from "../../observed/overtaken.js";
 import type { Lab } from "../../prepared-design.js";
 import { digest, withoutPlaces } from "../../reuse/content-keys.js";
-import type { Anomaly } from "../anomaly.js";
-import { overtaken } from "../ordering/overtaken.js";
 
 /** An operation with all that it sets off and its tables, without their names and the sizes of their numbers. */
 interface Shape {

@@ -7,12 +7,11 @@ import { unique } from "../../../model/collections.js";
 import type { Column, Entity, ValueKind } from "../../../model/entity.js";
 import { UNIT_MILLISECONDS, type Value } from "../../../model/sql.js";
 import { OPERATORS } from "../../../simulate/expression/operators.js";
-import { START_TIME } from "../../../simulate/generated.js";
+import { PAST, START_TIME } from "../../../simulate/generated.js";
 import { hasTimer, timeStepOf } from "../paths/solved-times.js";
 
 /** The values worth trying in a column, a resource or a parameter. */
 
-export const PAST = START_TIME - 5 * UNIT_MILLISECONDS.year;
 const EARLIEST = START_TIME - 40 * UNIT_MILLISECONDS.year;
 const FUTURE = START_TIME + 2 * UNIT_MILLISECONDS.year;
 export const LATER_TIMES = [0, 1, 2].map((days) => FUTURE + days * UNIT_MILLISECONDS.day);

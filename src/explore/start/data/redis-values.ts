@@ -5,9 +5,8 @@ import { takesAway, type Usage } from "../../../analysis/dataflow/usage.js";
 import { named, type Resource } from "../../../model/design.js";
 import type { Value } from "../../../model/sql.js";
 import { allSteps, type Step } from "../../../model/steps.js";
-import { isEpochSeconds, isTime, START_TIME } from "../../../simulate/generated.js";
+import { isEpochSeconds, isTime, PAST, START_TIME } from "../../../simulate/generated.js";
 import type { Lab } from "../../prepared-design.js";
-import { PAST } from "./column-values.js";
 import { entriesOf, withEntries } from "./data.js";
 import type { Start } from "./world.js";
 

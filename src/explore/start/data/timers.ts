@@ -4,8 +4,8 @@ import { type Row, UNIT_MILLISECONDS, type Value } from "../../../model/sql.js";
 import { isGenerated, isTime, START_TIME } from "../../../simulate/generated.js";
 import type { Machine } from "../../../simulate/machine.js";
 import { agesOf } from "../../../simulate/outside-events.js";
+import { timersIn } from "../../../simulate/queues.js";
 import type { Message, World } from "../../../simulate/world.js";
-import { timersIn } from "../../search/timers.js";
 
 /** Delayed messages are part of the data that a run starts from: a hold comes with the timer that ends it. */
 

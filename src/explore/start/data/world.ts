@@ -4,6 +4,7 @@ import { isRefusal } from "../../../simulate/database/index.js";
 import type { Refusal } from "../../../simulate/database/types.js";
 import { START_TIME } from "../../../simulate/generated.js";
 import type { Machine } from "../../../simulate/machine.js";
+import { timersIn } from "../../../simulate/queues.js";
 import {
   type Actor,
   addressOf,
@@ -15,7 +16,6 @@ import {
   type World,
   withActors,
 } from "../../../simulate/world.js";
-import { timersIn } from "../../search/timers.js";
 import { messagesOf, type Timers, waitingFor } from "./timers.js";
 
 /** Plain data that a run can start from. */

@@ -1,15 +1,16 @@
 import { footprintOf } from "../../../analysis/access/footprint.js";
 import { usersOfTable } from "../../../analysis/access/of-tables.js";
 import { columnSlot, keySlot, type Slot } from "../../../analysis/dataflow/slots.js";
+import { positionOf } from "../../../analysis/steps.js";
 import { type Entry, named, type Operation } from "../../../model/design.js";
 import { hasMembers } from "../../../model/redis/keys.js";
 import type { Row, Value } from "../../../model/sql.js";
 import { tidy } from "../../../simulate/expression/values.js";
 import { isGenerated, isTime, serialParts } from "../../../simulate/generated.js";
-import { columnsChanged, historyOf, isDeed } from "../../outcome/writes.js";
+import { eventsOf, type Trail } from "../../observed/trail.js";
+import { columnsChanged, historyOf, isDeed } from "../../observed/writes.js";
 import type { Lab } from "../../prepared-design.js";
 import { drain, runOperation } from "../../run.js";
-import { eventsOf, type Trail } from "../../search/search.js";
 import { formsOf } from "../../symbolic/data-formulas.js";
 import { Decisions, heldBy } from "../../symbolic/decisions.js";
 import {
@@ -23,7 +24,6 @@ import {
   withRows,
 } from "../data/data.js";
 import { asFiller, Filler } from "../data/placeholder-rows.js";
-import { positionOf } from "../paths/path-names.js";
 import { runEveryWay } from "../paths/single-run.js";
 import { dataAfter, pastWith, type Sent, scopeOfSent, sentTo } from "../paths/unknowns.js";
 import { furtherKeys } from "./further-redis-keys.js";

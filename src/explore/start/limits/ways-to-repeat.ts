@@ -1,7 +1,7 @@
 import { columnSlot } from "../../../analysis/dataflow/slots.js";
 import { named } from "../../../model/design.js";
 import type { Row } from "../../../model/sql.js";
-import { historyOf } from "../../outcome/writes.js";
+import { historyOf } from "../../observed/writes.js";
 import type { Lab, Scope } from "../../prepared-design.js";
 import { type Layers, loadValid, slice } from "../data/data.js";
 import { givenTables } from "../data/given-tables.js";

@@ -18,8 +18,8 @@ import { resourceOf, type Step } from "../../../model/steps.js";
 import type { Event, EventOf } from "../../../simulate/events.js";
 import { factsOfStatement } from "../../../sql/stores.js";
 import { statementsIn } from "../../../sql/walk.js";
+import { eventsOf } from "../../observed/trail.js";
 import type { Lab } from "../../prepared-design.js";
-import { eventsOf } from "../../search/search.js";
 import type { Probe } from "../paths/single-run.js";
 
 /** What a run really touched. Two runs that never touch the same thing go the same way side by side. */

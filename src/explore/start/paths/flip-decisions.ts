@@ -1,8 +1,8 @@
 import { remembered, uniqueBy } from "../../../model/collections.js";
 import type { Row } from "../../../model/sql.js";
+import { eventsOf, type Trail } from "../../observed/trail.js";
 import type { Lab } from "../../prepared-design.js";
 import { drain } from "../../run.js";
-import { eventsOf, type Trail } from "../../search/search.js";
 import { formsOf, revaluedRow, withForms } from "../../symbolic/data-formulas.js";
 import { heldBy, type PathDecision } from "../../symbolic/decisions.js";
 import { type Condition, type Conjunction, plus, unknownsIn, type Values } from "../../symbolic/linear.js";

@@ -7,8 +7,9 @@ import type { SlotAssignment, Test } from "../../../analysis/dataflow/tracer.js"
 import { memoised, unique } from "../../../model/collections.js";
 import { type Entry, named, type Operation } from "../../../model/design.js";
 import type { Row, Value } from "../../../model/sql.js";
+import { PAST } from "../../../simulate/generated.js";
 import type { Lab } from "../../prepared-design.js";
-import { anyTime, isNumeric, LATER_TIMES, namedValues, nth, PAST } from "../data/column-values.js";
+import { anyTime, isNumeric, LATER_TIMES, namedValues, nth } from "../data/column-values.js";
 import { entriesOf, rowsOf } from "../data/data.js";
 import { columnsLike } from "../data/given-tables.js";
 import { partlyNamedKeyOf } from "../data/partial-keys.js";

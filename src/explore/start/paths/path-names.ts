@@ -1,21 +1,12 @@
 /** Names the path that a run takes, so that runs which differ only in their values count as one. */
 
-import { memoised } from "../../../model/collections.js";
-import { named, type Operation } from "../../../model/design.js";
+import { positionOf } from "../../../analysis/steps.js";
+import { named } from "../../../model/design.js";
 import type { Value } from "../../../model/sql.js";
-import { allSteps, type Step } from "../../../model/steps.js";
 import type { RowChange } from "../../../simulate/database/types.js";
 import type { Event, EventOf } from "../../../simulate/events.js";
-import { columnsChanged } from "../../outcome/writes.js";
+import { columnsChanged } from "../../observed/writes.js";
 import type { Lab } from "../../prepared-design.js";
-
-const positions = memoised(
-  (operation: Operation) => new Map(allSteps(operation.steps).map((step, index) => [step, index])),
-);
-
-export function positionOf(operation: Operation, step: Step | undefined): number {
-  return (step && positions(operation).get(step)) ?? -1;
-}
 
 function trendOf(before: Value | undefined, after: Value | undefined): string {
   if (typeof before !== "number" || typeof after !== "number") return "";

@@ -5,8 +5,8 @@ import type { Entity } from "../../../model/entity.js";
 import type { Row } from "../../../model/sql.js";
 import { isTime, START_TIME } from "../../../simulate/generated.js";
 import type { Message } from "../../../simulate/world.js";
+import type { Trail } from "../../observed/trail.js";
 import type { Lab, Scope } from "../../prepared-design.js";
-import type { Trail } from "../../search/search.js";
 import { formsOf, hasForms, revalued, withForms } from "../../symbolic/data-formulas.js";
 import { Decisions, heldBy, type Tracked } from "../../symbolic/decisions.js";
 import {

@@ -1,9 +1,9 @@
+import { pinsOf } from "../../../analysis/statements.js";
 import { isInTransaction } from "../../../analysis/steps.js";
 import { named } from "../../../model/design.js";
 import { primaryKeyOf } from "../../../model/entity.js";
 import type { Steps } from "../../../model/steps.js";
 import { insertInto } from "../../../sql/compose.js";
-import { pinsOf } from "../../editing/conditions.js";
 import { freshName, newColumn, newTable } from "../../editing/declarations.js";
 import { isSql, loopsAround, replacing, TURNED_AWAY } from "../../editing/flow.js";
 import { sqlStep } from "../../editing/steps.js";

@@ -1,7 +1,7 @@
 import { statementsOfStep } from "../../../analysis/access/footprint.js";
 import { Usage } from "../../../analysis/dataflow/usage.js";
+import { movesOf, type Trail } from "../../../explore/observed/trail.js";
 import { operationsIn, runRace, startOfRace } from "../../../explore/recorded-race.js";
-import { movesOf, type Trail } from "../../../explore/search/search.js";
 import { scaleOf } from "../../../explore/start/limits/lowered-limits.js";
 import { unique } from "../../../model/collections.js";
 import type { Design, Given } from "../../../model/design.js";

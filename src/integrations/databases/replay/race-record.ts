@@ -1,8 +1,9 @@
 /** Puts runs into words, in which the model's and a server's can be compared. */
 
-import { GENERATED, masked, wholeView } from "../../../explore/outcome/view.js";
-import { seatName } from "../../../explore/request-names.js";
-import { eventsOf, type Trail } from "../../../explore/search/search.js";
+import { GENERATED, masked } from "../../../explore/observed/differences.js";
+import { seatName } from "../../../explore/observed/request-names.js";
+import { eventsOf, type Trail } from "../../../explore/observed/trail.js";
+import { wholeView } from "../../../explore/outcome/view.js";
 import type { Design } from "../../../model/design.js";
 import type { Row, Value } from "../../../model/sql.js";
 import { counted } from "../../../model/wording.js";

@@ -1,6 +1,7 @@
+import type { Trail } from "../../../explore/observed/trail.js";
 import { operationsIn } from "../../../explore/recorded-race.js";
 import { Budget } from "../../../explore/search/budget.js";
-import { search, type Trail, trailFrom } from "../../../explore/search/search.js";
+import { search, trailFrom } from "../../../explore/search/search.js";
 import { systemOf } from "../../../explore/search/system.js";
 import { settle } from "../../../explore/settle.js";
 import type { Design } from "../../../model/design.js";

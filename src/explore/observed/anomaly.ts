@@ -1,21 +1,20 @@
+import type { DeclaredMirror } from "../../analysis/state/declared-mirrors.js";
 import type { Invariant, Operation, Scenario } from "../../model/design.js";
 import type { Relation } from "../../model/entity.js";
-import type { Row } from "../../model/sql.js";
+import type { Row, Value } from "../../model/sql.js";
 import type { Ending } from "../../model/steps.js";
 import type { Event, EventOf } from "../../simulate/events.js";
-import type { Attempt } from "../../simulate/world.js";
-import type { WrongMirror } from "../declared-rules.js";
-import type { Difference } from "../outcome/difference.js";
-import type { Write } from "../outcome/writes.js";
-import type { Trail } from "../search/search.js";
-import type { QueueObservation } from "./queue-anomaly.js";
-import type { Trial } from "./trial.js";
+import type { Attempt, Cell, Message } from "../../simulate/world.js";
+import type { Difference } from "./differences.js";
+import type { TrialSetup } from "./setup.js";
+import type { Trail } from "./trail.js";
+import type { Write } from "./writes.js";
 
 /** What it took: one request or a sequence of them, an overlap, a fault, a lagging copy, or an order of delivery. */
 export type Cause = "alone" | "race" | "fault" | "replica" | "order";
 
 export type AnomalyDetail =
-  | QueueObservation
+  | QueueAnomaly
   /** A request ran by itself and the system settled. Rules look at what it did. */
   | { readonly kind: "solo"; readonly attempt: Attempt }
   /** No one-at-a-time order gives this outcome. With no differences, more requests ended ok than in any order. */
@@ -70,9 +69,29 @@ export type AnomalyDetail =
   /** An old value, from a replica or a cache, changed what a request did or showed. */
   | { readonly kind: "misled"; readonly read: Event; readonly differences: readonly Difference[] };
 
-export type Anomaly = AnomalyDetail & { readonly trial: Trial; readonly trail: Trail; readonly cause: Cause };
+export type Anomaly = AnomalyDetail & { readonly trial: TrialSetup; readonly trail: Trail; readonly cause: Cause };
 
 export type AnomalyOf<Kind extends Anomaly["kind"]> = Extract<Anomaly, { kind: Kind }>;
 
 /** How the hold came to be free: it ran out, an operation released it, or the request never had it. */
 export type Lapse = "expiry" | Operation | "never held";
+
+export interface WrongMirror {
+  readonly mirror: DeclaredMirror;
+  /** The row's primary key, or the entry's key. */
+  readonly key: readonly Value[];
+  readonly row?: Row;
+  readonly cell?: Cell;
+  readonly actual: Value;
+  readonly expected: Value;
+}
+
+export type QueueAnomaly =
+  /** A consumer went on after its message had been handed to another, and no order of deliveries gives the outcome. */
+  | { readonly kind: "overrun"; readonly differences: readonly Difference[]; readonly expected: Trail }
+  /** A queue dropped a message for one that said something else. */
+  | { readonly kind: "swallowed"; readonly publish: EventOf<"publish">; readonly differences: readonly Difference[] }
+  /** A delayed message did `deed`, though `renewal` had since set another time, in `column`, or begun the wait anew. */
+  | { readonly kind: "superseded"; readonly deed: Event; readonly renewal: Write; readonly column?: string }
+  /** A message comes again for ever. Each delivery has this `end`. */
+  | { readonly kind: "unacknowledged"; readonly message: Message; readonly end: EventOf<"end"> };

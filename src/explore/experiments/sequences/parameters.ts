@@ -1,17 +1,16 @@
 /** The parameters of a request that follows another. */
 
-import { statementsOf, stepsOf } from "../../analysis/access/of-tables.js";
-import { entityOf } from "../../analysis/statements.js";
-import { withListsReversed } from "../../explore/start/paths/list-choices.js";
-import { type Design, named, type Operation } from "../../model/design.js";
-import type { Entity } from "../../model/entity.js";
-import { parseList } from "../../model/lists.js";
-import { type Row, UNIT_MILLISECONDS, type Value } from "../../model/sql.js";
-import type { Event } from "../../simulate/events.js";
-import { isTime } from "../../simulate/generated.js";
-import type { World } from "../../simulate/world.js";
-import { variablesIn } from "../../sql/walk.js";
-import { pinsOf } from "../editing/conditions.js";
+import { statementsOf, stepsOf } from "../../../analysis/access/of-tables.js";
+import { entityOf, pinsOf } from "../../../analysis/statements.js";
+import { type Design, named, type Operation } from "../../../model/design.js";
+import type { Entity } from "../../../model/entity.js";
+import { parseList } from "../../../model/lists.js";
+import { type Row, UNIT_MILLISECONDS, type Value } from "../../../model/sql.js";
+import type { Event } from "../../../simulate/events.js";
+import { isTime } from "../../../simulate/generated.js";
+import type { World } from "../../../simulate/world.js";
+import { variablesIn } from "../../../sql/walk.js";
+import { withListsReversed } from "../../start/paths/list-choices.js";
 
 const FIRST_FRESH_NUMBER = 1000;
 

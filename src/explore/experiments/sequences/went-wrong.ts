@@ -1,10 +1,11 @@
 /** The runs that a fix is free to change, because they were wrong before it. */
-import { ordersWrites } from "../../analysis/state/versions.js";
-import { offenders } from "../../explore/declared-rules.js";
-import { type Design, named } from "../../model/design.js";
-import type { RowChange } from "../../simulate/database/types.js";
-import type { Event } from "../../simulate/events.js";
-import { acts, type Played } from "./play.js";
+import { ordersWrites } from "../../../analysis/state/versions.js";
+import { type Design, named } from "../../../model/design.js";
+import type { RowChange } from "../../../simulate/database/types.js";
+import type { Event } from "../../../simulate/events.js";
+import { offenders } from "../../declared-rules.js";
+import type { Played } from "../../observed/probes.js";
+import { acts } from "./play.js";
 import { stageOf } from "./tree.js";
 
 function isWrongChange(design: Design, { table, before, after }: RowChange): boolean {

@@ -1,33 +1,15 @@
 /** One request of a sequence, run with all the work that it sets off. */
-import { drain, runOperation } from "../../explore/run.js";
-import { eventsOf, trailFrom } from "../../explore/search/search.js";
-import { timersIn } from "../../explore/search/timers.js";
-import { afterEveryDeadline } from "../../explore/waits.js";
-import type { Operation } from "../../model/design.js";
-import type { Row } from "../../model/sql.js";
-import type { Event } from "../../simulate/events.js";
-import type { Machine } from "../../simulate/machine.js";
-import { identityOf } from "../../simulate/steps/effects.js";
-import type { World } from "../../simulate/world.js";
 
-export interface SentRequest {
-  readonly operation: string;
-  readonly params: Row;
-  /** Every deadline has passed when it comes. */
-  readonly isLater?: boolean;
-  /** The external that says no to it. */
-  readonly declinedBy?: string;
-  /** Which of its possible answers an external gives. The first by default. */
-  readonly answer?: number;
-}
-
-export interface Played {
-  readonly world: World;
-  readonly events: readonly Event[];
-  readonly endsOk: boolean;
-  /** Delayed messages came first, which earlier requests may have put out of date. */
-  readonly followsTimers?: boolean;
-}
+import type { Operation } from "../../../model/design.js";
+import type { Machine } from "../../../simulate/machine.js";
+import { timersIn } from "../../../simulate/queues.js";
+import { identityOf } from "../../../simulate/steps/effects.js";
+import type { World } from "../../../simulate/world.js";
+import type { Played, SentRequest } from "../../observed/probes.js";
+import { eventsOf } from "../../observed/trail.js";
+import { drain, runOperation } from "../../run.js";
+import { trailFrom } from "../../search/search.js";
+import { afterEveryDeadline } from "../../waits.js";
 
 /** A design that runs, with the polls that finish a request's work. */
 export interface RunningDesign {

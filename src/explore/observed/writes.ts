@@ -3,7 +3,7 @@ import type { Row, Value } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
 import type { Event, EventOf } from "../../simulate/events.js";
 import { type Attempt, addressOf } from "../../simulate/world.js";
-import { eventsOf, type Trail } from "../search/search.js";
+import { eventsOf, type Trail } from "./trail.js";
 
 /** A change to one row or entry that came to stand. An entry is a row with the one column `value`. */
 export interface Write {

@@ -1,6 +1,6 @@
-import type { Attempt } from "../../../simulate/world.js";
-import { historyOf } from "../../outcome/writes.js";
-import type { Anomaly } from "../anomaly.js";
+import type { Attempt } from "../../simulate/world.js";
+import type { Anomaly } from "./anomaly.js";
+import { historyOf } from "./writes.js";
 
 /** The delivery that an already later message got ahead of. */
 export function overtaken({ trail }: Anomaly): Attempt | undefined {

@@ -1,21 +1,22 @@
 /** What a design does when requests follow one another: subscribe, cancel, subscribe; a decline, and another try. */
 
-import { publishesTo } from "../../analysis/access/of-resources.js";
-import { stepsOf } from "../../analysis/access/of-tables.js";
-import { isPeriodic } from "../../analysis/resources.js";
-import type { Behaviour } from "../../explore/behaviour.js";
-import { slice } from "../../explore/start/data/data.js";
-import { isWorld, type Start, worldOf } from "../../explore/start/data/world.js";
-import { groupBy, memoised, unique, uniqueBy } from "../../model/collections.js";
-import { type Design, named, type Operation } from "../../model/design.js";
-import type { Row } from "../../model/sql.js";
-import { allSteps, expressionsOfStep, type Step, statementOf } from "../../model/steps.js";
-import type { Event } from "../../simulate/events.js";
-import { Machine } from "../../simulate/machine.js";
-import type { World } from "../../simulate/world.js";
-import { allExpressions } from "../../sql/walk.js";
+import { publishesTo } from "../../../analysis/access/of-resources.js";
+import { stepsOf } from "../../../analysis/access/of-tables.js";
+import { isPeriodic } from "../../../analysis/resources.js";
+import { groupBy, memoised, unique, uniqueBy } from "../../../model/collections.js";
+import { type Design, named, type Operation } from "../../../model/design.js";
+import type { Row } from "../../../model/sql.js";
+import { allSteps, expressionsOfStep, type Step, statementOf } from "../../../model/steps.js";
+import type { Event } from "../../../simulate/events.js";
+import { Machine } from "../../../simulate/machine.js";
+import type { World } from "../../../simulate/world.js";
+import { allExpressions } from "../../../sql/walk.js";
+import type { Behaviour } from "../../behaviour.js";
+import type { Branch, Played, SentRequest } from "../../observed/probes.js";
+import { slice } from "../../start/data/data.js";
+import { isWorld, type Start, worldOf } from "../../start/data/world.js";
 import { aimedAt, asNewRequest, variations } from "./parameters.js";
-import { acts, changesData, type Played, play, type RunningDesign, type SentRequest } from "./play.js";
+import { acts, changesData, play, type RunningDesign } from "./play.js";
 
 const MOST_STARTS = 2;
 const MOST_PARTNERS = 6;
@@ -24,14 +25,6 @@ const MOST_VARIATIONS = 4;
 /** Between a request and its next time. */
 const MOST_IN_BETWEEN = 3;
 const MOST_RUNS_FROM_A_START = 40;
-
-/** A request, what it did, and the requests that were tried after it. */
-export interface Branch {
-  readonly order: SentRequest;
-  readonly from: World;
-  readonly played: Played;
-  readonly next: Branch[];
-}
 
 export interface SequenceTree {
   readonly start: Start;

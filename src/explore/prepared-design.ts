@@ -2,7 +2,9 @@ import { Conflicts, familyOf } from "../analysis/access/conflicts.js";
 import { footprintOf, resourcesTouched, tablesIn, tablesTouched, tablesWritten } from "../analysis/access/footprint.js";
 import { parentsOf, tablesBelow } from "../analysis/access/references.js";
 import { flowOf } from "../analysis/dataflow/flow.js";
+import { partsOf, type Slot } from "../analysis/dataflow/slots.js";
 import type { Term } from "../analysis/dataflow/terms.js";
+import type { ValueFlow } from "../analysis/dataflow/tracer.js";
 import { type Usage, usageOf } from "../analysis/dataflow/usage.js";
 import { type Roles, rolesOf } from "../analysis/roles/roles.js";
 import { type DeclaredMirror, mirrorsOf } from "../analysis/state/declared-mirrors.js";
@@ -153,21 +155,37 @@ export class Lab {
     );
   }
 
-  /** Whether other numbers could change what an operation does, or whether its result is right. */
-  readonly weighsNumbers = memoised((operation: Operation): boolean => {
+  /** Whether the operation or its consumers hold a number against another, or write one in a way that `counts`. */
+  private usesNumbers(operation: Operation, counts: (slot: Slot, term: Term) => boolean): boolean {
+    const isNumber = ({ slots, counts, traits, reads }: Term): boolean =>
+      (counts.length > 0 && !traits.includes("rows")) ||
+      slots.some((slot) => isSolvedFor(this.usage, slot)) ||
+      reads.some(this.usage.limitsRowCount);
+    const uses = ({ tests, assignments }: ValueFlow): boolean =>
+      tests.some(({ left, right }) => isNumber(left) || isNumber(right)) ||
+      assignments.some(({ slot, term }) => isSolvedFor(this.usage, slot) && counts(slot, term));
     const { invariants, mirrors } = this.scopeOf(operation);
-    const isNumber = ({ slots, counts, traits }: Term): boolean =>
-      (counts.length > 0 && !traits.includes("rows")) || slots.some((slot) => isSolvedFor(this.usage, slot));
-    const weighs = (member: Operation): boolean => {
-      const { tests, assignments } = flowOf(member, this.design);
+    const flows = this.conflicts.withConsumers(operation).map((member) => flowOf(member, this.design));
+    return invariants.length + mirrors.length > 0 || flows.some(uses);
+  }
+
+  /** Whether other numbers could change what an operation does, or whether its result is right. */
+  readonly weighsNumbers = memoised((operation: Operation): boolean => this.usesNumbers(operation, () => true));
+
+  /** Whether it could come up against a limit. One that only stores or raises numbers which nothing bounds cannot. */
+  readonly meetsLimits = memoised((operation: Operation): boolean =>
+    this.usesNumbers(operation, (slot, term) => {
+      // More parts than a plain sum has may hide a `least` or a `greatest`.
+      const isPlain = term.slots.length + term.literals.length <= (term.traits.includes("arithmetic") ? 2 : 1);
+      const hasChecks = Boolean(named(this.design.entities, partsOf(slot).owner)?.checks.length);
       return (
-        tests.some(({ left, right }) =>
-          [left, right].some((term) => isNumber(term) || term.reads.some(this.usage.limitsRowCount)),
-        ) || assignments.some(({ slot }) => isSolvedFor(this.usage, slot))
+        !isPlain ||
+        hasChecks ||
+        this.usage.isMonotonic(slot) ||
+        this.usage.isLowered(slot, new Set(this.conflicts.withConsumers(operation)))
       );
-    };
-    return invariants.length + mirrors.length > 0 || this.conflicts.withConsumers(operation).some(weighs);
-  });
+    }),
+  );
 
   /** Whether an operation can change anything that outlasts it. */
   acts(operation: Operation): boolean {

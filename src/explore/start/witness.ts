@@ -42,7 +42,7 @@ export interface Try extends Pick<Witness, "origin" | "combination" | "solved"> 
 }
 
 /** Its runs. They are made again when needed, since keeping them for a large design would take most of its memory. */
-export function trailsOf(lab: Lab, { world, operation, params }: Witness): Trail[] {
+export function trailsOf(lab: Lab, { world, operation, params }: Witness): readonly Trail[] {
   return runEveryWay(lab, world, operation, params);
 }
 

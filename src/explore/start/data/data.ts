@@ -1,4 +1,4 @@
-import { unique } from "../../../model/collections.js";
+import { memoised, unique } from "../../../model/collections.js";
 import type { Entry, Operation } from "../../../model/design.js";
 import type { Row } from "../../../model/sql.js";
 import type { Step } from "../../../model/steps.js";
@@ -154,10 +154,24 @@ export interface Loaded {
   readonly world: World;
 }
 
-/** Undefined where the data breaks a constraint. */
+/** All but the rows. A trace knows these by their identity. */
+function restOf({ resources, effects = NONE, timers = {} }: Start): unknown[] {
+  const rest: unknown[] = [...effects];
+  for (const lists of [resources, timers]) for (const name in lists) rest.push(name, ...(lists[name] ?? NONE));
+  return rest;
+}
+
+const latestIn = memoised((_: Lab) => new WeakMap<World["database"], { rest: unknown[]; world: World }>());
+
+/** Undefined where the data breaks a constraint. Equal data mostly gives the very same world, whose runs are known. */
 export function load(lab: Lab, start: Start): Loaded | undefined {
   const world = worldOf(lab.machine, start);
-  return isWorld(world) ? { start, world } : undefined;
+  if (!isWorld(world)) return undefined;
+  const [rest, latest] = [restOf(start), latestIn(lab).get(world.database)];
+  if (latest?.rest.length === rest.length && rest.every((part, at) => part === latest.rest[at]))
+    return { start, world: latest.world };
+  latestIn(lab).set(world.database, { rest, world });
+  return { start, world };
 }
 
 export function brokenInvariants(lab: Lab, world: World, scope: Scope): Scope["invariants"] {

@@ -1,4 +1,5 @@
 import type { Lab } from "../../prepared-design.js";
+import { hasForms } from "../../symbolic/data-formulas.js";
 import { heldBy, type PathDecision } from "../../symbolic/decisions.js";
 import {
   constantOf,
@@ -46,12 +47,14 @@ function loosened(
 
 /** With room for `most` more in each of the request's guards. */
 export function withRoomFor(lab: Lab, sent: Sent, most: number): Sent | undefined {
+  if (!hasForms(sent.start)) return undefined;
   const own = (traced(lab, sent).runs[0] ?? []).filter(({ key }) => !key.startsWith("again"));
   return loosened(lab, sent, own, own, () => most);
 }
 
 /** With room in the guards behind the one that stops the request's second run. They would stop a racer by chance. */
 export function withRoomBehindLimit(lab: Lab, sent: Sent & Pick<Witness, "limit">): Sent | undefined {
+  if (!hasForms(sent.start)) return undefined;
   const [all = []] = traced(lab, sent).runs;
   const keys = new Set(all.map(({ key }) => key));
   const behind = all.filter(

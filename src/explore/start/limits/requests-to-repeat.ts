@@ -15,7 +15,7 @@ import type { Derivation, Explorer } from "../derive-by-running.js";
 import { solvedParams, traced } from "../paths/flip-decisions.js";
 import { parameterDimensions } from "../paths/parameter-choices.js";
 import type { PathSearch } from "../paths/path-search.js";
-import { conditionsOf, type Sent, sentTo, withValues } from "../paths/unknowns.js";
+import { conditionsOf, type Sent, sentTo, withOpenAmounts, withValues } from "../paths/unknowns.js";
 import { hasPublisher, type Witness } from "../witness.js";
 import { withRoomFor } from "./raised-capacities.js";
 import { afterOneRun, type Repetition } from "./repetition.js";
@@ -28,9 +28,9 @@ const MOST_ROWS_IN_TURN = 12;
 
 /** The request with amounts as large as its guards allow, up to `most`, so that few repeats are needed. */
 function enlarged(lab: Lab, sent: Sent, most: number): Sent | undefined {
+  if (!formsOf(withOpenAmounts(lab, sent.operation, sent.params))) return undefined;
   const { params, runs } = traced(lab, sent);
   const amounts = Object.values(formsOf(params) ?? {}).flatMap(({ form }) => form ?? []);
-  if (amounts.length === 0) return undefined;
   const own = (runs[0] ?? []).filter(({ key }) => !key.startsWith("again"));
   const wanted = amounts.map((form) => notNegative(plus(form, constantOf(most), -1)));
   const values = approach(wanted, [...conditionsOf(sent.layers), ...heldBy(own)], pastOf(sent.layers).values);

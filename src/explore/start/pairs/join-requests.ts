@@ -15,7 +15,7 @@ import type { Found } from "../find-witnesses.js";
 import { leadingWitnesses, MOST_BASES } from "../leading-witnesses.js";
 import { withRoomBehindLimit } from "../limits/raised-capacities.js";
 import type { PathSearch } from "../paths/path-search.js";
-import { type Probe, probe, rememberedProbe } from "../paths/single-run.js";
+import { type Probe, probe } from "../paths/single-run.js";
 import { hasPublisher, type Witness } from "../witness.js";
 import { shareClientKey } from "./client-keys.js";
 import { contestsOf, enoughForEach, type Joint } from "./joint-numbers.js";
@@ -70,7 +70,7 @@ export class Joiner {
   }
 
   private probeOf({ loaded, requests }: Joint, seat: 0 | 1): Probe {
-    return rememberedProbe(this.lab, loaded.world, requests[seat].operation, requests[seat].params);
+    return probe(this.lab, loaded.world, requests[seat].operation, requests[seat].params, false);
   }
 
   private candidate(first: Witness, joint: Joint, isAligned: boolean, contest = ""): RankedMeeting[] {

@@ -3,14 +3,14 @@ import type { Row } from "../../../model/sql.js";
 import { eventsOf, type Trail } from "../../observed/trail.js";
 import type { Lab } from "../../prepared-design.js";
 import { drain } from "../../run.js";
-import { formsOf, revaluedRow, withForms } from "../../symbolic/data-formulas.js";
+import { formsOf, hasForms, revaluedRow, withForms } from "../../symbolic/data-formulas.js";
 import { heldBy, type PathDecision } from "../../symbolic/decisions.js";
 import { type Condition, type Conjunction, plus, unknownsIn, type Values } from "../../symbolic/linear.js";
 import { solve } from "../../symbolic/solver.js";
 import { Trace } from "../../symbolic/trace.js";
 import { pastOf } from "../data/data.js";
 import { type Flip, hasPublisher, type Try, type Witness } from "../witness.js";
-import { eventCode } from "./path-names.js";
+import { pathOf } from "./path-names.js";
 import { runEveryWay } from "./single-run.js";
 import { conditionsOf, type Sent, withOpenAmounts, withValues } from "./unknowns.js";
 
@@ -29,22 +29,26 @@ interface Traced {
   readonly runs: readonly (readonly PathDecision[])[];
 }
 
-export function traced(lab: Lab, sent: Sent): Traced {
+function decisionsIn(lab: Lab, sent: Sent, params: Row, trails: readonly Trail[]): Traced["runs"] {
   const { operation, world, layers } = sent;
-  const params = withOpenAmounts(lab, operation, sent.params);
-  const pathOf = (trail: Trail): string =>
-    eventsOf(trail)
-      .map((event) => eventCode(lab, event))
-      .join();
-  const trails = uniqueBy(runEveryWay(lab, world, operation, sent.params), pathOf).slice(0, MOST_RUNS_TRACED);
-  const runs = trails.map((trail) => {
+  const distinct = trails.length > 1 ? uniqueBy(trails, (trail) => pathOf(lab, eventsOf(trail))) : trails;
+  return distinct.slice(0, MOST_RUNS_TRACED).map((trail) => {
     const first = drain(lab.machine, trail);
     const trace = new Trace(lab, lab.scopeOf(operation), sent, pastOf(layers).values).follow(first, FIRST, params);
     const hasChanged = first.world.database.committed !== world.database.committed || first.world.cells !== world.cells;
     const [again] = hasChanged ? runEveryWay(lab, first.world, operation, { ...sent.params, message_id: "again" }) : [];
     return (again ? trace.follow(drain(lab.machine, again), AGAIN, params) : trace).decisions.made;
   });
-  return { params, runs };
+}
+
+export function traced(lab: Lab, sent: Sent): Traced {
+  const params = withOpenAmounts(lab, sent.operation, sent.params);
+  return { params, runs: decisionsIn(lab, sent, params, runEveryWay(lab, sent.world, sent.operation, sent.params)) };
+}
+
+/** Without any, no other numbers can be chosen, and a trace only tells how far a limit is. */
+function hasUnknowns(lab: Lab, { operation, params, start }: Sent): boolean {
+  return hasForms(start) || formsOf(withOpenAmounts(lab, operation, params)) !== undefined;
 }
 
 export function isOfFirstRun(key: string): boolean {
@@ -125,8 +129,10 @@ export class Flips {
 
   /** A try for each way of flipping each of a witness's decisions, with all those before it as they were. */
   from(witness: Witness, after?: Flip): Try[] {
-    if (!this.lab.weighsNumbers(witness.operation)) return [];
-    const { params, runs } = traced(this.lab, witness);
+    const { lab } = this;
+    if (!lab.weighsNumbers(witness.operation) || !(lab.meetsLimits(witness.operation) || hasUnknowns(lab, witness)))
+      return [];
+    const { params, runs } = traced(lab, witness);
     const { values } = pastOf(witness.layers);
     for (const { key } of runs.flat()) this.made.add(key);
     if (!runs.flat().some(canFlip)) return [];

@@ -1,4 +1,4 @@
-import { memoised } from "../../../model/collections.js";
+import { memoised, remembered, unique } from "../../../model/collections.js";
 import type { Operation } from "../../../model/design.js";
 import type { Row } from "../../../model/sql.js";
 import { deliver } from "../../../simulate/actors.js";
@@ -10,22 +10,35 @@ import { isDeed } from "../../observed/writes.js";
 import type { Lab } from "../../prepared-design.js";
 import { hang } from "../../run.js";
 import { extend, trailFrom } from "../../search/search.js";
-import { sharedKey } from "../../search/world-key.js";
 import { brokenInvariants } from "../data/data.js";
 import { seated } from "../data/world.js";
-import { eventCode } from "./path-names.js";
+import { pathOf } from "./path-names.js";
 
 /** Running one request by itself, without the work that it sets off. */
 
 const MOST_ENDINGS = 12;
-const MOST_REMEMBERED = 500;
+/** A run is mostly asked for again at once: to be traced, or followed. Keeping more slows the collector. */
+const MOST_WORLDS_REMEMBERED = 200;
 
-/** One trail for each way that its choices can go. */
-export function runEveryWay(lab: Lab, world: World, operation: Operation, params: Row): Trail[] {
-  const { machine } = lab;
+export interface Probe {
+  readonly trails: readonly Trail[];
+  /** Equal for runs that take the same path with the same kinds of result. */
+  readonly path: string;
+  readonly endsOk: boolean;
+  readonly acts: boolean;
+}
+
+interface Runs {
+  readonly trails: readonly Trail[];
+  readonly states: number;
+  probe: Probe | undefined;
+}
+
+function makeRuns({ machine }: Lab, world: World, operation: Operation, params: Row): Runs {
   const ready = seated(machine, world, [{ operation: operation.name, params }]);
   const message = ready.messages.find(({ seat }) => seat === 0);
   const ends: Trail[] = [];
+  let states = 0;
   const follow = (trail: Trail): void => {
     const now = trail.world;
     const [actor] = now.actors;
@@ -33,7 +46,7 @@ export function runEveryWay(lab: Lab, world: World, operation: Operation, params
       ends.push(trail);
       return;
     }
-    lab.budget.spend();
+    states++;
     const moves =
       actor.phase.kind === "waiting" ? [] : eachChoice((choose) => advance(machine, now, actor, { choose }));
     if (moves.length === 0) ends.push(hang(machine, trail, now, actor));
@@ -45,41 +58,46 @@ export function runEveryWay(lab: Lab, world: World, operation: Operation, params
     const due = extend(trailFrom(ready), waitUntil(ready, message.dueAt));
     follow(extend(due, { world: deliver(machine, due.world, message, 0).world, events: [] }));
   }
-  return ends;
+  return { trails: ends, states, probe: undefined };
 }
 
-export interface Probe {
-  readonly trails: readonly Trail[];
-  /** Equal for runs that take the same path with the same kinds of result. */
-  readonly path: string;
-  readonly endsOk: boolean;
-  readonly acts: boolean;
+const runsIn = memoised((_: Lab) => new Map<World, Map<string, Runs>>());
+
+function runsOf(lab: Lab, world: World, operation: Operation, params: Row): Runs {
+  const known = runsIn(lab);
+  if (known.size >= MOST_WORLDS_REMEMBERED) known.clear();
+  const fromWorld = remembered(known, world, () => new Map<string, Runs>());
+  return remembered(fromWorld, operation.name + JSON.stringify(params), () => makeRuns(lab, world, operation, params));
 }
 
-const probesIn = memoised((_: Lab) => new Map<string, Probe>());
-
-/** As `probe`, remembered for equal data. The trails may start from an equal world, not this very one. */
-export function rememberedProbe(lab: Lab, world: World, operation: Operation, params: Row): Probe {
-  const key = operation.name + JSON.stringify(params) + sharedKey(lab.machine, world);
-  const known = probesIn(lab).get(key) ?? probe(lab, world, operation, params);
-  if (probesIn(lab).size >= MOST_REMEMBERED) probesIn(lab).clear();
-  probesIn(lab).set(key, known);
-  return known;
+/** One trail for each way that its choices can go. It is charged each time, so that no budget depends on what is kept. */
+export function runEveryWay(lab: Lab, world: World, operation: Operation, params: Row): readonly Trail[] {
+  const { trails, states } = runsOf(lab, world, operation, params);
+  lab.budget.spend(states);
+  return trails;
 }
 
-export function probe(lab: Lab, world: World, operation: Operation, params: Row): Probe {
-  const trails = runEveryWay(lab, world, operation, params);
-  const scope = lab.scopeOf(operation);
+function probeOf(lab: Lab, operation: Operation, trails: readonly Trail[]): Probe {
   const runs = trails.map((trail) => {
     const events = eventsOf(trail);
     const acts = events.some(isDeed);
-    const broken = acts ? brokenInvariants(lab, trail.world, scope).map(({ name }) => name) : [];
+    const broken = acts ? brokenInvariants(lab, trail.world, lab.scopeOf(operation)).map(({ name }) => name) : [];
     return {
       acts,
       endsOk: events.some((event) => event.kind === "end" && event.ending === "ok"),
-      path: events.map((event) => eventCode(lab, event)).join("") + broken.join(),
+      path: pathOf(lab, events) + broken.join(),
     };
   });
-  const path = [...new Set(runs.map((run) => run.path))].sort().join("|");
+  const path = unique(runs.map((run) => run.path))
+    .sort()
+    .join("|");
   return { trails, path, endsOk: runs.some((run) => run.endsOk), acts: runs.some((run) => run.acts) };
+}
+
+/** What the runs come to. Without `isCharged` it is free, for requests that many pairs ask about. */
+export function probe(lab: Lab, world: World, operation: Operation, params: Row, isCharged = true): Probe {
+  const runs = runsOf(lab, world, operation, params);
+  if (isCharged) lab.budget.spend(runs.states);
+  runs.probe ??= probeOf(lab, operation, runs.trails);
+  return runs.probe;
 }

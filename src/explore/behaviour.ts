@@ -8,7 +8,8 @@ import { releaseOthersHolds } from "./experiments/holds/releases.js";
 import { feedStaleEntry } from "./experiments/ordering/lag.js";
 import { writeBackHeldCopies } from "./experiments/ordering/stale-write-back.js";
 import { leaseLineups } from "./experiments/races/lease-trials.js";
-import { pairLineups, scenarioLineups, soloLineups } from "./experiments/races/pair-trials.js";
+import { pairLineups } from "./experiments/races/pair-plan.js";
+import { scenarioLineups, soloLineups } from "./experiments/races/pair-trials.js";
 import { ringsIn, takeoverLineups, trioLineups, triosIn } from "./experiments/races/three-way-trials.js";
 import { expectOfRace, runInTurn } from "./experiments/scenarios.js";
 import type { Trial } from "./experiments/trial.js";
@@ -181,10 +182,7 @@ class Observer implements Behaviour {
     const isWatched = (group: readonly Operation[]): boolean =>
       this.isAimedAt("races", group) && group.some((operation) => this.isInFocus(operation));
     const pairs = lab.conflicts.pairs().filter(isWatched);
-    const ofPair: Lineups = (pair) => {
-      const [a, b] = this.foundOf(pair);
-      return a && b ? pairLineups(lab, a, b, this.requests, this.focus ? undefined : starts?.meetingsOf) : [];
-    };
+    const ofPair = pairLineups(lab, this.found, pairs, this.requests, this.focus ? undefined : starts?.meetingsOf);
     const trios = (this.requests > 2 ? triosIn(pairs) : ringsIn(lab)).filter(isWatched);
     const ofTrio: Lineups = (trio) => {
       const [a, b, c] = this.foundOf(trio);

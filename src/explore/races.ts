@@ -3,7 +3,6 @@ import { unique } from "../model/collections.js";
 import { type Design, named, type Operation } from "../model/design.js";
 import { runInTurns } from "./experiments/ordering/in-turns.js";
 import { race } from "./experiments/races/race.js";
-import { lookAlikesIn } from "./experiments/races/similar-rivals.js";
 import type { Trial } from "./experiments/trial.js";
 import type { Anomaly } from "./observed/anomaly.js";
 import type { Lab } from "./prepared-design.js";
@@ -50,13 +49,12 @@ export class Races {
   }
 
   private race(trial: Trial, least: number, isLastTry: boolean): void {
-    const { notebook, results, lab } = this;
-    const overlap = Math.max(least, trial.scenario === undefined ? 0 : trial.calls.length);
+    const { notebook, results } = this;
+    const overlap = trial.takesTurns ? 1 : Math.max(least, trial.scenario === undefined ? 0 : trial.calls.length);
     const usual = notebook.wasCut(trial) ? SHARE_AFTER_A_CUT : 1;
     const share = Math.min(usual, this.ration.shareFor(isLastTry));
     [trial.share, trial.isComplete] = [share, true];
     const anomalies = this.shownBy(trial, overlap);
-    lookAlikesIn(lab).note(anomalies);
     trial.share = usual;
     if (trial.isComplete || share === usual) {
       results.record("race", trial, anomalies);

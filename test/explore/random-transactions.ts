@@ -29,6 +29,8 @@ const BY_KEY = [
   "SELECT units AS seen FROM bins WHERE id = :a AND units > 1 FOR UPDATE",
   "INSERT INTO slips (till_id, seen) VALUES (:a, :seen)",
   "require seen > 0",
+  "UPDATE bins SET units = units + 2 WHERE id = :a AND units > 1\nlet seen = rows",
+  "UPDATE tills SET cash = cash + 1 WHERE id = :a AND cash > 1\nlet seen = rows",
 ];
 const OTHERS = [
   "INSERT INTO slips (till_id) VALUES (:a) RETURNING id\nUPDATE tags SET seen = :seen + 1 WHERE id = 1",

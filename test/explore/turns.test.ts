@@ -1,8 +1,6 @@
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import { inspector } from "../../src/audit/inspection.js";
 import { race } from "../../src/explore/experiments/races/race.js";
-import { lookAlikesIn } from "../../src/explore/experiments/races/similar-rivals.js";
 import { Trial } from "../../src/explore/experiments/trial.js";
 import { Watch } from "../../src/explore/experiments/watch-declared-rules.js";
 import { eventsOf } from "../../src/explore/observed/trail.js";
@@ -114,35 +112,6 @@ test("two operations that are said to take turns show nothing in a race", async 
   }
   expect(seen.turns).toBeGreaterThan(20);
   expect(seen.flawed).toBeGreaterThan(5);
-});
-
-test("rivals that differ only in names and numbers give the findings that racing them all does", async () => {
-  const work = fc.constantFrom(
-    (n) => `UPDATE tills SET cash = cash - ${n} WHERE id = :id AND cash >= ${n}`,
-    (n) => `UPDATE tills SET cash = cash + ${n} WHERE id = :id`,
-    (n) => `UPDATE tills SET cash = ${n} WHERE id = :id`,
-    (n) => `SELECT cash FROM tills WHERE id = :id\nUPDATE tills SET cash = :cash + ${n} WHERE id = :id`,
-  );
-  const seen = { passedOver: 0, findings: 0 };
-  const property = fc.asyncProperty(work, work, async (later, direct) => {
-    const operations = [2, 3, 5].flatMap((n) => [
-      [`send ${n}`, `publish jobs_${n}(id = :id)`],
-      [`work ${n}`, { trigger: { queue: `jobs_${n}` }, steps: later(n) }],
-      [`direct ${n}`, direct(n + 1)],
-    ]);
-    const design = await designOf({ schema: SCHEMA, operations: Object.fromEntries(operations) });
-    const inspect = () => inspector(new Budget(), 2)(design);
-    const reduced = inspect();
-    const spy = vi.spyOn(turnTaking, "takeTurns").mockReturnValue(false);
-    const whole = inspect();
-    spy.mockRestore();
-    expect(reduced.ids).toEqual(whole.ids);
-    seen.passedOver += lookAlikesIn(reduced.behaviour.lab).passedOver;
-    seen.findings += whole.flaws.length;
-  });
-  await fc.assert(property, { seed: 24, numRuns: 4, endOnFailure: true });
-  expect(seen.passedOver).toBeGreaterThan(0);
-  expect(seen.findings).toBeGreaterThan(0);
 });
 
 test("naming tokens for their makers loses no outcome", async () => {

@@ -6,7 +6,7 @@ import { parentsOf, tablesBelow } from "./references.js";
 import { writeLocksIn } from "./write-locks.js";
 
 /** Names of the things that are read and written: a table's rows, a column, a resource, an external. */
-interface Claims {
+export interface Claims {
   readonly reads: ReadonlySet<string>;
   readonly writes: ReadonlySet<string>;
 }
@@ -22,7 +22,7 @@ function columnClaims(columns: Footprint["reads"]): string[] {
   return [...columns].flatMap(([table, names]) => [...names].map((name) => `column ${table}.${name}`));
 }
 
-function claimsOfFootprint(footprint: Footprint, design: Design): Claims {
+export function claimsOfFootprint(footprint: Footprint, design: Design): Claims {
   const rows = (table: string): string => `rows ${table}`;
   const families = [...footprint.calls]
     .flatMap((name) => familyOf(name, design) ?? [])

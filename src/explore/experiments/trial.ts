@@ -36,6 +36,8 @@ export class Trial implements TrialSetup {
   isComplete = true;
   /** The part of a full budget that each of its searches may use. */
   share = 1;
+  /** Its actors need only be tried one at a time, in every order. */
+  takesTurns = false;
   /** The outcomes that were put down to the order of its messages, by their keys. */
   readonly reordered = new Set<string>();
   /** Which overlaps are searched: all, all but those that differ only in their tokens, or those known to show something. */

@@ -34,11 +34,7 @@ function demandsRow(condition: Expr): boolean {
 }
 
 /** The one row that an instruction names, where that is the same row throughout a run. */
-export function fixedRowAt(
-  { instructions, parameters, slots }: Program,
-  pc: number,
-  design: Design,
-): string | undefined {
+function fixedRowAt({ instructions, parameters, slots }: Program, pc: number, design: Design): string | undefined {
   const statement = instructions[pc]?.statement;
   const point = statement && rowOf(statement, design);
   if (!statement || !point) return undefined;
@@ -55,17 +51,38 @@ function inTransactionBefore(program: Program, passed: number): Set<number> {
   return reachedFrom(program, begins, (pc) => pc === passed || isEnd(instructions[pc]));
 }
 
-/** An earlier UPDATE of its transaction is sure to have locked the row that it updates. */
-function isLockedAlready(program: Program, pc: number, design: Design): boolean {
+/** Its request is turned away at once unless the statement finds a row. */
+export function mustMatch({ instructions }: Program, pc: number): boolean {
+  const check = instructions[pc + 1]?.step;
+  return instructions[pc]?.rescues.length === 0 && check?.kind === "require" && demandsRow(check.condition);
+}
+
+/** It locks the row with its key, whatever that row holds. Of a row that is not there, nothing is left to lock. */
+function locksByKeyAlone(statement: Statement | undefined): boolean {
+  return (
+    statement?.kind === "select" &&
+    statement.lock?.strength.endsWith("update") === true &&
+    statement.where?.kind === "binary" &&
+    statement.where.op === "=" &&
+    !statement.limit &&
+    !statement.offset
+  );
+}
+
+/** An earlier statement of its transaction is sure to have locked the row that it updates or reads. */
+export function isLockedAlready(program: Program, pc: number, design: Design): boolean {
   const { instructions } = program;
-  const row = instructions[pc]?.statement?.kind === "update" ? fixedRowAt(program, pc, design) : undefined;
-  const locksIt = ({ statement, rescues }: Instruction, at: number): boolean => {
-    const check = instructions[at + 1]?.step;
-    const isSure = rescues.length === 0 && check?.kind === "require" && demandsRow(check.condition);
-    return statement?.kind === "update" && isSure && at !== pc && fixedRowAt(program, at, design) === row;
-  };
+  const own = instructions[pc]?.statement;
+  // A SELECT FOR UPDATE takes a stronger lock than an UPDATE has.
+  const row = own?.kind === "select" && own.lock ? undefined : fixedRowAt(program, pc, design);
+  const locksIt = ({ statement }: Instruction, at: number): boolean =>
+    ((statement?.kind === "update" && mustMatch(program, at)) || locksByKeyAlone(statement)) &&
+    at !== pc &&
+    fixedRowAt(program, at, design) === row;
   return (
     row !== undefined &&
+    instructions.every(({ rescues }) => rescues.length === 0) &&
+    inTransactionBefore(program, -1).has(pc) &&
     instructions.some((other, at) => locksIt(other, at) && !inTransactionBefore(program, at).has(pc))
   );
 }

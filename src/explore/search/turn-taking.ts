@@ -1,19 +1,22 @@
 /**
- * Tells from the steps that two sets of operations can only take turns. That is so when each operation meets the other
- * set in one row at most, and either in one statement or under one lock: it then takes effect at a single moment.
+ * Tells from the steps that two sets of operations can only take turns, at read committed on PostgreSQL. Transactions
+ * that lock all they share take effect in the order of their commits. That fails only where one of them is split: it
+ * looks at a row without a lock, the rival changes that row, and the two meet again.
  */
 
-import { overlaps } from "../../analysis/access/conflicts.js";
+import { type Claims, claimsOfFootprint, overlaps } from "../../analysis/access/conflicts.js";
 import { footprintOfStatement, tablesWritten } from "../../analysis/access/footprint.js";
 import { rowOf } from "../../analysis/access/of-instructions.js";
-import { memoised } from "../../model/collections.js";
-import type { Design, Operation } from "../../model/design.js";
+import { memoised, unique } from "../../model/collections.js";
+import { type Design, named, type Operation } from "../../model/design.js";
 import type { Statement } from "../../model/sql.js";
 import { expressionsOfStep } from "../../model/steps.js";
+import type { Machine } from "../../simulate/machine.js";
 import type { Program } from "../../simulate/program/types.js";
-import { allExpressions } from "../../sql/walk.js";
+import { columnsNamedIn } from "../../sql/columns.js";
+import { allExpressions, statementsIn } from "../../sql/walk.js";
 import type { Lab } from "../prepared-design.js";
-import { fixedRowAt, isEnd, locksOf, reachedFrom } from "./lock-order.js";
+import { isEnd, isLockedAlready, lockInOneOrder, locksOf, mustMatch, reachedFrom } from "./lock-order.js";
 import { isReadCommitted, locksOnlyRows } from "./merged-steps.js";
 import { traitsOf } from "./program-traits.js";
 
@@ -23,18 +26,26 @@ interface Contact {
   readonly minds: ReadonlySet<string>;
 }
 
-function contactOf(statement: Statement, design: Design): Contact {
-  const footprint = footprintOfStatement(statement, design);
-  const { own, parents, ousts } = locksOf(statement, design);
-  const tagged = (tag: string, tables: Iterable<string>): string[] => [...tables].map((table) => `${tag} ${table}`);
-  return {
-    does: new Set([
-      ...tagged("data", [...tablesWritten(footprint), ...ousts]),
-      ...tagged("lock", own),
-      ...tagged("key", [...ousts, ...footprint.inserts]),
-    ]),
-    minds: new Set([...tagged("data", footprint.reads.keys()), ...tagged("lock", own), ...tagged("key", parents)]),
-  };
+/** One statement of a program. */
+interface Point extends Claims {
+  readonly pc: number;
+  readonly data: Contact;
+  readonly locks: Contact;
+  /** It takes effect at one moment: it reads one snapshot, or names one row. */
+  readonly isSingle: boolean;
+  readonly isInsert: boolean;
+  /** It takes no lock that its transaction does not have, and sees nothing new. */
+  readonly isHeld: boolean;
+  /** What it can read without a lock, and go on. A write that matches nothing locks nothing. */
+  readonly peeks: ReadonlySet<string>;
+}
+
+function tagged(tag: string, tables: Iterable<string>): string[] {
+  return [...tables].map((table) => `${tag} ${table}`);
+}
+
+function union<Item>(items: readonly Item[], pick: (item: Item) => Iterable<string>): Set<string> {
+  return new Set(items.flatMap((item) => [...pick(item)]));
 }
 
 function meet(a: Contact, b: Contact): boolean {
@@ -42,14 +53,46 @@ function meet(a: Contact, b: Contact): boolean {
 }
 
 function joined(contacts: readonly Contact[]): Contact {
+  return { does: union(contacts, ({ does }) => does), minds: union(contacts, ({ minds }) => minds) };
+}
+
+function pointAt(program: Program, pc: number, statement: Statement, design: Design): Point {
+  const footprint = footprintOfStatement(statement, design);
+  const claims = claimsOfFootprint(footprint, design);
+  const { own, parents, ousts } = locksOf(statement, design);
+  const parts = statementsIn(statement);
+  const isPlainRead = parts.every((part) => part.kind === "select" && !part.lock);
+  const isInsert =
+    statement.kind === "insert" && parts.length === 1 && statement.values.length === 1 && !statement.onConflict;
+  const isKeyed = rowOf(statement, design) !== undefined;
+  const isHeld = isLockedAlready(program, pc, design);
+  const mayMiss = isKeyed && !isHeld && !mustMatch(program, pc);
+  const [table] = footprint.reads.keys();
+  const tested = "where" in statement && statement.where ? columnsNamedIn(statement.where) : [];
+  const ifMissed = [`rows ${table}`, ...tested.map((column) => `column ${table}.${column}`)];
   return {
-    does: new Set(contacts.flatMap(({ does }) => [...does])),
-    minds: new Set(contacts.flatMap(({ minds }) => [...minds])),
+    ...claims,
+    pc,
+    data: { does: new Set([...tablesWritten(footprint), ...ousts]), minds: new Set(footprint.reads.keys()) },
+    locks: {
+      does: new Set([...tagged("lock", own), ...tagged("key", [...ousts, ...footprint.inserts])]),
+      minds: new Set([...tagged("lock", own), ...tagged("key", parents)]),
+    },
+    isSingle: isPlainRead || isKeyed,
+    isInsert,
+    isHeld,
+    peeks: isPlainRead ? claims.reads : new Set(mayMiss ? ifMissed : []),
   };
 }
 
+const pointsIn = memoised(({ design }: Machine) =>
+  memoised((program: Program): Point[] =>
+    program.instructions.flatMap(({ statement }, pc) => (statement ? pointAt(program, pc, statement, design) : [])),
+  ),
+);
+
 /** The order in which two requests ask for the time need not be that of their turns. A stamp is compared with nothing. */
-function weighsTime({ instructions }: Program): boolean {
+export function weighsTime({ instructions }: Program): boolean {
   return instructions.some(({ step, statement }) => {
     const stamps = statement?.kind === "update" ? statement.set.map(({ value }) => value) : [];
     const added = statement?.kind === "insert" ? statement.values.flat() : [];
@@ -59,49 +102,44 @@ function weighsTime({ instructions }: Program): boolean {
   });
 }
 
-/** The first of these instructions locks a row whatever it holds, and the others name that row while it is locked. */
-function staysLocked(program: Program, [first = 0, ...later]: readonly number[], design: Design): boolean {
+/** By instruction: those that can follow it at all, and those that can follow once its locks are gone. */
+const followersIn = memoised((program: Program) => {
   const { instructions } = program;
-  const { statement } = instructions[first] ?? {};
-  const row = fixedRowAt(program, first, design);
-  const isLock =
-    statement?.kind === "select" &&
-    statement.lock?.strength.endsWith("update") &&
-    statement.where?.kind === "binary" &&
-    statement.where.op === "=" &&
-    !statement.limit &&
-    !statement.offset;
-  if (!isLock || row === undefined || instructions.some(({ rescues }) => rescues.length > 0)) return false;
+  const after = (pcs: readonly number[]): Set<number> => reachedFrom(program, pcs, () => false);
   const isBegin = (pc: number): boolean => instructions[pc]?.step?.kind === "begin";
   const ends = [...instructions.keys()].filter((pc) => isEnd(instructions[pc]));
-  const afterEnd = reachedFrom(program, ends, () => false);
-  const isOutside = first === 0 || (!isBegin(0) && reachedFrom(program, [0], isBegin).has(first));
-  const before = reachedFrom(program, [0], (pc) => pc === first);
-  return (
-    !isOutside &&
-    !afterEnd.has(first) &&
-    later.every((pc) => fixedRowAt(program, pc, design) === row && !before.has(pc) && !afterEnd.has(pc))
-  );
-}
+  const outside = reachedFrom(program, isBegin(0) ? ends : [0, ...ends], isBegin).add(0);
+  const canFail = instructions.some(({ rescues }) => rescues.length > 0);
+  return instructions.map((_, pc) => {
+    const later = after([pc]);
+    const isOpen = !outside.has(pc) && !canFail;
+    return { later, unlocked: isOpen ? after(ends.filter((end) => later.has(end))) : later };
+  });
+});
 
+/** An operation with all that it sets off. */
 class Side {
-  private readonly members: readonly {
-    readonly program: Program;
-    readonly contacts: readonly (Contact | undefined)[];
-  }[];
-  private readonly whole: Contact;
+  private readonly data: Contact;
+  private readonly locks: Contact;
+  private readonly writes: ReadonlySet<string>;
+  /** What it can read without a lock, also on its way to being turned away. */
+  private readonly sees: ReadonlySet<string>;
   /** Resources and externals, which no transaction covers. */
   private readonly outside: Contact;
+  private readonly inserts: readonly string[];
 
   constructor(
     private readonly lab: Lab,
-    programs: readonly Program[],
+    readonly programs: readonly Program[],
   ) {
-    this.members = programs.map((program) => ({
-      program,
-      contacts: program.instructions.map(({ statement }) => statement && contactOf(statement, lab.design)),
-    }));
-    this.whole = joined(this.members.flatMap(({ contacts }) => contacts.flatMap((contact) => contact ?? [])));
+    const points = programs.flatMap(pointsIn(lab.machine));
+    this.data = joined(points.map(({ data }) => data));
+    this.locks = joined(points.map(({ locks }) => locks));
+    this.writes = union(points, ({ writes }) => writes);
+    // One that is turned away by its very first look has seen nothing else, and can tie nothing together.
+    const isLoneLook = programs.length === 1 && points[0]?.peeks.size === 0;
+    this.sees = union(points.slice(Number(isLoneLook)), ({ reads }) => reads);
+    this.inserts = points.flatMap(({ isInsert, data }) => (isInsert ? [...data.does] : []));
     const claims = programs.map(({ operation }) => lab.conflicts.claimsOf(operation));
     const outsideOf = (names: Iterable<string>): Set<string> =>
       new Set([...names].filter((name) => !/^(rows|column) /.test(name)));
@@ -110,24 +148,41 @@ class Side {
     );
   }
 
-  meetsOnce(other: Side): boolean {
-    const { design } = this.lab;
+  private isWhole(program: Program, rival: Side): boolean {
+    const all = pointsIn(this.lab.machine)(program);
+    const points = all.filter(({ data, locks }) => meet(data, rival.data) || meet(locks, rival.locks));
+    // A consumer that it sets off early would run within it.
+    const publishes = program.instructions.flatMap(({ step }, pc) => (step?.kind === "publish" ? pc : []));
+    return points.every(({ pc, isSingle, isInsert, locks, peeks }) => {
+      const { later, unlocked } = followersIn(program)[pc] ?? { later: new Set(), unlocked: new Set() };
+      const next = points.filter((other) => later.has(other.pc));
+      const earlier = points.filter((other) => followersIn(program)[other.pc]?.later.has(pc));
+      const meetsAgain =
+        next.some(({ isHeld }) => !isHeld) || earlier.some(({ writes }) => overlaps(writes, rival.sees));
+      return (
+        (isSingle || (isInsert && !meet(locks, rival.locks))) &&
+        !next.some((other) => unlocked.has(other.pc)) &&
+        !(meetsAgain && overlaps(peeks, rival.writes)) &&
+        !publishes.some((at) => followersIn(program)[at]?.later.has(pc) || (later.has(at) && !unlocked.has(at)))
+      );
+    });
+  }
+
+  isNeverSplitBy(rival: Side): boolean {
+    // Serial keys tell a reader which insert came first, and that need not be the first to commit.
+    const showsOrder = (table: string): boolean =>
+      rival.inserts.includes(table) &&
+      this.data.minds.has(table) &&
+      named(this.lab.design.entities, table)?.columns.some(({ serial }) => serial) === true;
     return (
-      !meet(this.outside, other.outside) &&
-      this.members.every(({ program, contacts }) => {
-        const points = [...contacts.keys()].filter((pc) => contacts[pc] && meet(contacts[pc], other.whole));
-        const [first] = points;
-        if (first === undefined) return true;
-        const isOneRow = (pc: number): boolean =>
-          rowOf(program.instructions[pc]?.statement as Statement, design) !== undefined;
-        if (!points.every(isOneRow) || reachedFrom(program, [first], () => false).has(first)) return false;
-        return points.length === 1 || staysLocked(program, points, design);
-      })
+      !meet(this.outside, rival.outside) &&
+      !this.inserts.some(showsOrder) &&
+      this.programs.every((program) => this.isWhole(program, rival))
     );
   }
 }
 
-/** An operation with all that it sets off. Undefined where that has anything which this reasoning does not know. */
+/** Undefined where it has anything which this reasoning does not know. */
 const sideIn = memoised((lab: Lab) =>
   memoised((operation: Operation): Side | undefined => {
     const { machine } = lab;
@@ -147,5 +202,11 @@ const sideIn = memoised((lab: Lab) =>
 /** Whether no overlap of what one operation sets off with what the other does can differ from their taking turns. */
 export function takeTurns(lab: Lab, a: Operation, b: Operation): boolean {
   const [first, second] = [sideIn(lab)(a), sideIn(lab)(b)];
-  return !!first && !!second && first.meetsOnce(second) && second.meetsOnce(first);
+  return (
+    !!first &&
+    !!second &&
+    first.isNeverSplitBy(second) &&
+    second.isNeverSplitBy(first) &&
+    lockInOneOrder(lab.machine, unique([...first.programs, ...second.programs]))
+  );
 }

@@ -1,7 +1,5 @@
-import { memoised } from "../../../model/collections.js";
+import { memoised, unique } from "../../../model/collections.js";
 import { named, type Operation } from "../../../model/design.js";
-import type { Anomaly } from "../../observed/anomaly.js";
-import { overtaken } from "../../observed/overtaken.js";
 import type { Lab } from "../../prepared-design.js";
 import { digest, withoutPlaces } from "../../reuse/content-keys.js";
 
@@ -10,20 +8,21 @@ interface Shape {
   readonly form: string;
   /** Those that were left out, in the order in which they came up. */
   readonly names: readonly string[];
+  readonly numbers: readonly number[];
 }
 
 /** Keeps track of the kinds of rival that each operation has been raced with. */
 class LookAlikes {
   /** The pairs for which others have stood. */
   passedOver = 0;
-  private readonly overtaken = new Set<Operation | undefined>();
   private readonly met = new Set<string>();
 
   private readonly shapeOf = memoised((operation: Operation): Shape => {
     const { design } = this.lab;
     const { operations, tables } = this.lab.scopeOf(operation);
-    const names: string[] = [];
+    const [names, numbers]: [string[], number[]] = [[], []];
     const blurred = (key: string, value: unknown): unknown => {
+      if (typeof value === "number" && key === "value") numbers.push(Math.abs(value));
       if (typeof value === "number") return key === "value" ? Math.sign(value) : value;
       if (typeof value !== "string") return withoutPlaces(key, value);
       if (![design.entities, design.queues, design.operations].some((list) => named<{ name: string }>(list, value)))
@@ -33,15 +32,17 @@ class LookAlikes {
     };
     const queues = operations.map(({ trigger }) => trigger.kind === "queue" && named(design.queues, trigger.queue));
     const entities = tables.map((table) => named(design.entities, table));
-    return { form: digest(JSON.stringify([operations, entities, queues], blurred)), names };
+    const form = digest(JSON.stringify([operations, entities, queues], blurred));
+    return { form, names, numbers: unique(numbers) };
   });
 
   constructor(private readonly lab: Lab) {}
 
+  /** Equal for rivals that share the same things with it, and whose numbers lie on the same sides of its own. */
   private meetingOf(own: Operation, rival: Operation): string {
-    const { form, names } = this.shapeOf(rival);
-    const { names: mine } = this.shapeOf(own);
-    return JSON.stringify([own.name, form, names.map((name) => mine.indexOf(name))]);
+    const [mine, { form, names, numbers }] = [this.shapeOf(own), this.shapeOf(rival)];
+    const sides = numbers.map((theirs) => mine.numbers.map((number) => Math.sign(theirs - number)));
+    return `${form} ${names.map((name) => mine.names.indexOf(name))} ${sides} ${own.name}`;
   }
 
   /** Whether a race of the two would give one of those who `matter` a new kind of rival. It counts as run from now on. */
@@ -51,22 +52,6 @@ class LookAlikes {
     for (const meeting of meetings) this.met.add(meeting);
     this.passedOver += Number(!isNew);
     return isNew;
-  }
-
-  note(anomalies: readonly Anomaly[]): void {
-    for (const anomaly of anomalies)
-      if (anomaly.kind === "reordered") this.overtaken.add(overtaken(anomaly)?.program.operation);
-  }
-
-  /** Whether the order of two consumers matters hangs on their numbers, so it is tried until it has harmed each. */
-  mayReorder(a: Operation, b: Operation): boolean {
-    const { conflicts } = this.lab;
-    const [mine, theirs] = [a, b].map((operation) =>
-      conflicts.withConsumers(operation).filter(({ trigger }) => trigger.kind === "queue"),
-    );
-    const isOpen = (one: Operation, other: Operation): boolean =>
-      !(this.overtaken.has(one) && this.overtaken.has(other)) && conflicts.collide(one, other);
-    return mine?.some((one) => theirs?.some((other) => isOpen(one, other))) === true;
   }
 }
 

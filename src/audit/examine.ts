@@ -7,7 +7,7 @@ import { diagnose } from "../checks/runs/diagnose.js";
 import { withUnreadGuards } from "../checks/unread-guards.js";
 import type { Behaviour } from "../explore/behaviour.js";
 import { observationsOf } from "../explore/for-rules.js";
-import { groupBy } from "../model/collections.js";
+import { groupBy, memoised } from "../model/collections.js";
 import { type Design, SEVERITIES } from "../model/design.js";
 import { idOf } from "../model/ids.js";
 import { isDismissed } from "./decisions.js";
@@ -54,16 +54,26 @@ export function contextOf({ design, behaviour }: Explored): AuditContext {
   return { design, behaviour: observationsOf(behaviour) };
 }
 
-/** Runs every rule. */
-export function examine(explored: Explored): Examination {
-  const context = contextOf(explored);
-  const { flaws: fromRuns, covered, shown } = diagnose(RULES, context);
-  const found = RULES.flatMap((rule) =>
+/** What the rules find without the anomalies, and so at any stage of the experiments. */
+const foundIn = memoised((behaviour: Behaviour): Violation[] => {
+  const context = contextOf({ design: behaviour.lab.design, behaviour });
+  return RULES.flatMap((rule) =>
     (rule.find?.(context) ?? []).map((flaw) => ({
       ...(rule.isCertain ? flaw : withUnreadGuards(flaw, context.design)),
       rule,
     })),
   );
+});
+
+export function flawsOf({ checks }: Examination): Violation[] {
+  return checks.flatMap(({ flaws }) => flaws);
+}
+
+/** Runs every rule. */
+export function examine(explored: Explored): Examination {
+  const context = contextOf(explored);
+  const { flaws: fromRuns, covered, shown } = diagnose(RULES, context);
+  const found = foundIn(explored.behaviour);
   const weighed = [...found, ...fromRuns].flatMap((flaw) => weighedAgainstUnread(flaw, context.design));
   const byCheck = groupBy(weighed, ({ rule }) => rule.check);
   const checks = CHECKS.map((check) => ({ check, flaws: distinct(byCheck.get(check.name) ?? [], context.design) }));

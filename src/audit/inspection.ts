@@ -50,7 +50,7 @@ export function inspector(budget: Budget, requests: number | undefined, archive?
   const starts = rations && new KeptStarts();
   return (design, stated) => {
     const ration = rations?.next(stated !== undefined, starts?.firstCost);
-    const behaviour = observe(design, budget, requests, undefined, { notebook, stated, starts, ration });
+    const behaviour = observe(design, budget, requests, { notebook, stated, starts, ration });
     const examination = examine({ design, behaviour });
     const flaws = worded(
       examination.checks.flatMap((check) => check.flaws),

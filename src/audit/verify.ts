@@ -1,38 +1,19 @@
 import type { Violation } from "../checks/rule.js";
-import { type Aim, unobserved } from "../explore/behaviour.js";
+import { type Aim, type Behaviour, unobserved } from "../explore/behaviour.js";
+import { memoised } from "../model/collections.js";
 import { type Design, isAtLeast } from "../model/design.js";
 import type { Edit } from "../model/edit.js";
 import { isDelayed } from "../model/queues.js";
 import { allSteps } from "../model/steps.js";
 import { involvedIn, type Neighbourhood, neighbourhoodOf } from "./affected-part.js";
-import { type EditInspection, EditInspections, flawsOf } from "./edit-inspections.js";
+import { EditInspections, type StagedInspection } from "./edit-inspections.js";
 import { behavesAlike } from "./equivalence.js";
-import { type Examination, type Explored, examine, flawId } from "./examine.js";
+import { type Examination, type Explored, examine, flawId, flawsOf } from "./examine.js";
 import { keepsSequences } from "./sequences.js";
+import { VerificationBudget } from "./verification-budget.js";
 
 /** In a larger part, only the flaw's own operations get new start data. */
 const MOST_OPERATIONS_AFRESH = 2;
-/** After an audit of this many states, a quick first look always pays. */
-const STATES_WORTH_A_FIRST_LOOK = 20_000;
-/** Tables, states and transitions over all verifications. Without it, many flaws in one huge part cost their square. */
-const MOST_STRUCTURE = 40_000;
-/** All verifications together may visit this many states, or this many for each that the audit itself did. */
-const LEAST_STATES = 20_000;
-const STATES_PER_AUDITED_STATE = 2;
-/** A slow audit must not grow several times slower: at most this part of a search's budget, and more for a large design. */
-const GREATEST_SHARE = 0.4;
-const STATES_PER_OPERATION = 200;
-/** Of that, where the design has other versions to run as well. No one look may then take it all. */
-const RATIONED_PART = 0.45;
-/** Or what the audit so far has left of this part of a search's budget, if that is more. */
-const PART_OF_A_QUICK_AUDIT = 0.75;
-const LEAST_FOR_A_LOOK = 2000;
-const MOST_OPERATIONS_WHEN_OVERDRAWN = 4;
-
-function structureOf({ entities }: Design): number {
-  const lifecycles = entities.flatMap((entity) => entity.lifecycles);
-  return lifecycles.reduce((sum, { states, transitions }) => sum + states.length + transitions.length, entities.length);
-}
 
 function isSameRace({ site: a }: Violation, { site: b }: Violation): boolean {
   const pairOf = ({ operation, rival }: Violation["site"]): string => [operation?.name, rival?.name].sort().join("\n");
@@ -49,6 +30,94 @@ function aimAt(design: Design, flaw: Violation, edit: Edit): Aim {
 /** A harmful edit is never shown. One that is merely unproven may be, where nothing better is known. */
 export type Judgement = "verified" | "unproven" | "harmful";
 
+type Test = (other: Violation) => boolean;
+
+function persists(flaw: Violation, flaws: readonly Violation[]): boolean {
+  return flaws.some((other) => flawId(other) === flawId(flaw));
+}
+
+class Verifier {
+  private readonly allowance: VerificationBudget;
+  private readonly looks: EditInspections;
+  private readonly known: ReadonlySet<string>;
+  private readonly covered: ReadonlySet<string>;
+  private readonly shown: ReadonlySet<string>;
+
+  constructor(
+    private readonly behaviour: Behaviour,
+    examination: Examination,
+    portion: number,
+  ) {
+    this.allowance = new VerificationBudget(behaviour, portion);
+    this.looks = new EditInspections(behaviour, this.allowance);
+    this.known = new Set(flawsOf(examination).map(flawId));
+    this.covered = new Set(examination.covered);
+    this.shown = new Set(examination.shown);
+  }
+
+  /** Cutting a part out of a design can itself make a flaw, such as a table that nothing writes. */
+  private readonly flawsOfCut = memoised((design: Design) => {
+    const behaviour = unobserved(design, this.behaviour.lab.budget);
+    return new Set(flawsOf(examine({ design, behaviour })).map(flawId));
+  });
+
+  private isNew(other: Violation, flaw: Violation): boolean {
+    const id = flawId(other);
+    const isSerious = isAtLeast(other.severity, flaw.severity) || isAtLeast(other.severity, "high");
+    return isSerious && !this.known.has(id) && (!this.covered.has(id) || isSameRace(flaw, other));
+  }
+
+  /** What the experiments up to the flaw's own races say against an edit, if anything. */
+  private refute(
+    look: StagedInspection,
+    flaw: Violation,
+    isHarm: Test,
+    isUnsound = (): boolean => false,
+  ): Judgement | undefined {
+    let flaws: readonly Violation[] = [];
+    // What some run showed before the edit may only be waiting for the race whose finding covers it.
+    for (flaws of look.early())
+      if (flaws.some((other) => !this.shown.has(flawId(other)) && isHarm(other))) return "harmful";
+    if (!persists(flaw, flaws) && !isUnsound()) return undefined;
+    return flaws.some(isHarm) ? "harmful" : "unproven";
+  }
+
+  /** The old starts were solved for the old steps, and may miss the flaw. */
+  private isGoneAfresh(flaw: Violation, edit: Edit, whole: Neighbourhood, narrow: Neighbourhood, aim: Aim): boolean {
+    // Whatever cancels or renews a wait has a part in a timer's start, and none in its timeline.
+    const hasTimers = narrow.design.operations.some(({ steps }) => allSteps(steps).some(isDelayed));
+    const isWhole = hasTimers || whole.design.operations.length <= MOST_OPERATIONS_AFRESH;
+    const { flaws, isComplete } = isWhole ? this.looks.afresh(whole, edit) : this.looks.afresh(narrow, edit, aim);
+    return !persists(flaw, flaws) && (isComplete || !this.behaviour.isRationed);
+  }
+
+  /** The cheapest refutation is tried first, and the first that holds ends the work. */
+  judge(flaw: Violation, edit: Edit): Judgement {
+    const { behaviour, allowance, looks } = this;
+    if (allowance.isSpentFor(flaw)) return "unproven";
+    if (!keepsSequences(behaviour, flaw, edit)) return "harmful";
+    const whole = neighbourhoodOf(behaviour, flaw, edit, false);
+    const narrow = flaw.story ? neighbourhoodOf(behaviour, flaw, edit, true) : whole;
+    const aim = aimAt(behaviour.lab.design, flaw, edit);
+    allowance.noteTry(flaw, whole.design);
+    if (!allowance.reaches(narrow)) return "unproven";
+    // Where most of the start data would be for other operations than the flaw's own, those are looked at by themselves.
+    if (narrow.design.operations.length * 2 < whole.focus.size || !allowance.reaches(whole)) {
+      const isHarmInRuns: Test = (other) => other.flawedTrials !== undefined && this.isNew(other, flaw);
+      const refuted = this.refute(looks.again(narrow, edit, aim), flaw, isHarmInRuns, () => !allowance.reaches(whole));
+      if (refuted) return refuted;
+    }
+    const look = looks.again(whole, edit, aim);
+    const isHarm: Test = (other) => this.isNew(other, flaw) && !this.flawsOfCut(whole.design).has(flawId(other));
+    const refuted = this.refute(look, flaw, isHarm, () => !behavesAlike(behaviour, look.after, flaw, whole.focus));
+    if (refuted) return refuted;
+    const { flaws, isComplete } = look.finish();
+    if (flaws.some(isHarm)) return "harmful";
+    const isMended = isComplete && !persists(flaw, flaws);
+    return isMended && (!flaw.story || this.isGoneAfresh(flaw, edit, whole, narrow, aim)) ? "verified" : "unproven";
+  }
+}
+
 /**
  * Audits the part of the design that an edit touches, with the edit made. The flaw must be gone, with nothing as bad
  * and nothing new at high or above in its place, and requests must do what they did, alone and one after another.
@@ -58,76 +127,6 @@ export function verifier(
   examination: Examination,
   portion = 1,
 ): (flaw: Violation, edit: Edit) => Judgement {
-  const { budget } = behaviour.lab;
-  const known = new Set(flawsOf(examination).map(flawId));
-  const covered = new Set(examination.covered);
-  const audited = budget.states;
-  const most = budget.sharedStates * GREATEST_SHARE + behaviour.lab.design.operations.length * STATES_PER_OPERATION;
-  const usual = Math.max(LEAST_STATES, Math.min(audited * STATES_PER_AUDITED_STATE, most));
-  const ration = Math.max(most * RATIONED_PART * portion, budget.sharedStates * PART_OF_A_QUICK_AUDIT - audited);
-  const allowance = behaviour.isRationed ? Math.min(usual, ration) : usual;
-  const statesForRaces = (): number | undefined =>
-    behaviour.isRationed ? Math.max(LEAST_FOR_A_LOOK, allowance - (budget.states - audited) / 4) : undefined;
-  // Each flaw's first edit may go past the allowance, so that a hard flaw does not starve the easy ones after it.
-  const tried = new Set<Violation>();
-  // Nor may many flaws of one rule starve the only one of another.
-  const rulesTried = new Set<Violation["rule"]>();
-  const looks = new EditInspections(behaviour, statesForRaces);
-  let structure = 0;
-  const isOverdrawn = (): boolean => behaviour.isRationed && budget.states - audited > allowance * 1.5;
-  const isLarge = ({ design, isAloneOnly }: Neighbourhood): boolean =>
-    !isAloneOnly && design.operations.length > MOST_OPERATIONS_WHEN_OVERDRAWN;
-  // What the audit could not finish with its larger ration, a look cannot either.
-  const isOutOfReach = (whole: Neighbourhood, looked = whole): boolean =>
-    behaviour.isRationed &&
-    isLarge(looked) &&
-    (isOverdrawn() || behaviour.cuts.some(({ operations }) => operations.some(({ name }) => whole.focus.has(name))));
-  const isCutByRation = ({ isComplete }: EditInspection): boolean => behaviour.isRationed && !isComplete;
-  const lookAfresh = (whole: Neighbourhood, narrow: Neighbourhood, edit: Edit, aim: Aim): EditInspection => {
-    // Whatever cancels or renews a wait has a part in a timer's start, and none in its timeline.
-    const hasTimers = narrow.design.operations.some(({ steps }) => allSteps(steps).some(isDelayed));
-    const isWhole = hasTimers || whole.design.operations.length <= MOST_OPERATIONS_AFRESH;
-    return isWhole ? looks.afresh(whole, edit) : looks.afresh(narrow, edit, aim);
-  };
-  const reaudit = (flaw: Violation, edit: Edit): Judgement => {
-    const persists = (flaws: readonly Violation[]): boolean => flaws.some((other) => flawId(other) === flawId(flaw));
-    const isSerious = (other: Violation): boolean =>
-      isAtLeast(other.severity, flaw.severity) || isAtLeast(other.severity, "high");
-    const isNew = (other: Violation): boolean =>
-      isSerious(other) && !known.has(flawId(other)) && (!covered.has(flawId(other)) || isSameRace(flaw, other));
-    const whole = neighbourhoodOf(behaviour, flaw, edit, false);
-    const { design: part, focus } = whole;
-    structure += structureOf(part);
-    // Most edits that fail do so on the flaw's own operations, which is cheap to see.
-    const narrow = flaw.story ? neighbourhoodOf(behaviour, flaw, edit, true) : whole;
-    const aim = aimAt(behaviour.lab.design, flaw, edit);
-    if (isOutOfReach(whole, narrow)) return "unproven";
-    const isWorthIt =
-      narrow.design.operations.length * 2 < part.operations.length ||
-      (narrow !== whole && audited > STATES_WORTH_A_FIRST_LOOK);
-    const first = isWorthIt ? looks.again(narrow, edit, aim).flaws : [];
-    if (first.some((other) => other.flawedTrials && isNew(other))) return "harmful";
-    if (persists(first) || isOutOfReach(whole)) return "unproven";
-
-    const { flaws, isComplete, behaviour: after } = looks.again(whole, edit);
-    const fresh = flaws.filter(isNew);
-    // Cutting a part out of a design can itself make a flaw, such as a table that nothing writes.
-    const ofTheCut = new Set(
-      fresh.length > 0 ? flawsOf(examine({ design: part, behaviour: unobserved(part, budget) })).map(flawId) : [],
-    );
-    if (fresh.some((other) => !ofTheCut.has(flawId(other)))) return "harmful";
-    const isMended = isComplete && !persists(flaws) && behavesAlike(behaviour, after(), flaw, focus);
-    if (!isMended) return "unproven";
-    if (!flaw.story) return "verified";
-    const anew = lookAfresh(whole, narrow, edit, aim);
-    return persists(anew.flaws) || isCutByRation(anew) ? "unproven" : "verified";
-  };
-  return (flaw, edit) => {
-    const isSpent = rulesTried.has(flaw.rule) && budget.states - audited > allowance * (tried.has(flaw) ? 1 : 2);
-    if (budget.isLate || structure > MOST_STRUCTURE || isSpent) return "unproven";
-    if (!keepsSequences(behaviour, flaw, edit)) return "harmful";
-    tried.add(flaw);
-    rulesTried.add(flaw.rule);
-    return reaudit(flaw, edit);
-  };
+  const own = new Verifier(behaviour, examination, portion);
+  return (flaw, edit) => own.judge(flaw, edit);
 }

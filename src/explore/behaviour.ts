@@ -22,8 +22,7 @@ import type { KeptStarts } from "./reuse/kept-starts.js";
 import { Notebook } from "./reuse/known-races.js";
 import type { Lineups } from "./round-robin.js";
 import type { Budget } from "./search/budget.js";
-import type { ReachedData } from "./start/data/data-after-runs.js";
-import { derive, type Found, findWitnessesAgain, foundBy, type WitnessedDesign } from "./start/find-witnesses.js";
+import { derive, type Found, foundBy, type WitnessedDesign } from "./start/find-witnesses.js";
 import { leadingWitnesses } from "./start/leading-witnesses.js";
 import { hasPublisher, trailsOf } from "./start/witness.js";
 import { Ration } from "./version-budgets.js";
@@ -47,7 +46,6 @@ export interface Behaviour extends WitnessedDesign {
 /** Limits a second look at a design to what an edit touches. */
 interface Focus {
   readonly operations: ReadonlySet<string>;
-  readonly placesOf: (operation: Operation) => readonly ReachedData[];
   /** The edit changes how nothing runs, only how runs are judged alone. */
   readonly isAloneOnly: boolean;
 }
@@ -61,7 +59,7 @@ export interface Aim {
 }
 
 /** What is known from other versions of a design. */
-interface History {
+export interface VersionHistory {
   readonly notebook: Notebook;
   /** The design as it is stated, where this version only supposes other answers to what it leaves open. */
   readonly stated?: Design;
@@ -73,8 +71,9 @@ interface History {
 
 const MOST_FAULTED = 4;
 
-class Observer implements Behaviour {
-  readonly found: ReadonlyMap<Operation, Found>;
+type Group = readonly Operation[];
+
+export class Observer implements Behaviour {
   readonly repeats: Anomaly[] = [];
   readonly isRationed: boolean;
   private readonly results = new Results();
@@ -85,25 +84,17 @@ class Observer implements Behaviour {
 
   constructor(
     readonly lab: Lab,
+    readonly found: ReadonlyMap<Operation, Found>,
     readonly requests: number,
-    private readonly history: History,
+    private readonly history: VersionHistory,
     private readonly focus?: Focus,
   ) {
-    const { notebook, starts, stated, ration = new Ration(lab.budget, Number.POSITIVE_INFINITY) } = history;
+    const { notebook, ration = new Ration(lab.budget, Number.POSITIVE_INFINITY) } = history;
     this.isRationed = history.ration !== undefined;
     this.races = new Races(lab, requests, notebook, this.results, ration);
-    this.found = focus
-      ? findWitnessesAgain(
-          lab,
-          focus.placesOf,
-          (operation) =>
-            focus.operations.has(operation.name) && lab.acts(operation) && focus.placesOf(operation).length > 0,
-          () => foundBy(starts?.derivationForEdit(lab) ?? derive(lab)),
-        )
-      : foundBy(starts?.derivationFor(lab, stated !== undefined) ?? derive(lab));
     // A second look starts from few places, so what it does not reach says nothing.
-    for (const { search } of focus ? [] : this.found.values()) lab.reach.await(search.unreached);
-    this.anomalies.push(...findRestless(lab, this.found));
+    for (const { search } of focus ? [] : found.values()) lab.reach.await(search.unreached);
+    this.anomalies.push(...findRestless(lab, found));
     if (lab.budget.isLate) this.cuts.push({ kind: "alone", operations: lab.design.operations });
   }
 
@@ -119,8 +110,7 @@ class Observer implements Behaviour {
     return this.history.notebook;
   }
 
-  private isAimedAt(kind: "faults" | "races", operations: readonly Operation[]): boolean {
-    const { aim } = this.history;
+  private isAimedAt(kind: "faults" | "races", operations: Group, aim = this.history.aim): boolean {
     return !aim || (aim[kind] && operations.every(({ name }) => aim.among.includes(name)));
   }
 
@@ -176,7 +166,8 @@ class Observer implements Behaviour {
     return operations.flatMap((operation) => this.found.get(operation) ?? []);
   }
 
-  private meet(): void {
+  /** Races the pairs and the sets of three that a call picks. */
+  private meeting(): (isDue: (group: Group) => boolean) => void {
     const { lab } = this;
     const { stated, starts } = this.history;
     const isWatched = (group: readonly Operation[]): boolean =>
@@ -188,7 +179,7 @@ class Observer implements Behaviour {
       const [a, b, c] = this.foundOf(trio);
       return a && b && c ? [() => trioLineups(lab, a, b, c)] : [];
     };
-    this.races.meet(pairs, ofPair, trios, ofTrio, stated);
+    return (isDue) => this.races.meet(pairs.filter(isDue), ofPair, trios.filter(isDue), ofTrio, stated);
   }
 
   get unreached(): UnreachedStep[] {
@@ -202,29 +193,41 @@ class Observer implements Behaviour {
     }
   }
 
-  run(): this {
+  private solos(watched: readonly Found[]): void {
     const { lab } = this;
-    const watched = [...this.found.values()].filter(({ search }) => this.isInFocus(search.operation));
-    for (const found of watched) this.alone(found);
-    if (this.focus?.isAloneOnly) return this;
-    for (const trial of scenarioLineups(lab)) {
-      if (trial.operations.some((operation) => this.isInFocus(operation))) this.scenario(trial);
-    }
     for (const [index, found] of watched.entries()) {
-      const { operation } = found.search;
-      if (this.isAimedAt("faults", [operation])) this.faults(found);
-      if (!this.isAimedAt("races", [operation])) continue;
       const ofThree = (): Trial[] => [
         ...takeoverLineups(lab, found, this.found),
         ...leaseLineups(lab, found, this.found),
       ];
-      this.races.solo(operation, [...soloLineups(lab, found), ofThree], (index + 1) / watched.length);
+      this.races.solo(found.search.operation, [...soloLineups(lab, found), ofThree], (index + 1) / watched.length);
     }
-    this.meet();
+  }
+
+  /** Runs the experiments, the cheap ones first. It pauses before the races, and after those that `first` aims at. */
+  *stages(first?: Aim): Generator<void> {
+    const watched = [...this.found.values()].filter(({ search }) => this.isInFocus(search.operation));
+    const aimed = (kind: "faults" | "races"): Found[] =>
+      watched.filter(({ search }) => this.isAimedAt(kind, [search.operation]));
+    for (const found of watched) this.alone(found);
+    if (this.focus?.isAloneOnly) return;
+    for (const trial of scenarioLineups(this.lab)) {
+      if (trial.operations.some((operation) => this.isInFocus(operation))) this.scenario(trial);
+    }
+    for (const found of aimed("faults")) this.faults(found);
+    yield;
+    const meet = this.meeting();
+    const race = (isDue: (group: Group) => boolean): void => {
+      this.solos(aimed("races").filter(({ search }) => isDue([search.operation])));
+      meet(isDue);
+    };
+    const isFirst = (group: Group): boolean => first !== undefined && this.isAimedAt("races", group, first);
+    race(isFirst);
+    yield;
+    race((group) => !isFirst(group));
     this.staleEntries();
     this.anomalies.push(...releaseOthersHolds(this, (operation) => this.isInFocus(operation)));
     this.anomalies.push(...writeBackHeldCopies(this, (operation) => this.isInFocus(operation)));
-    return this;
   }
 }
 
@@ -250,8 +253,11 @@ export function observe(
   design: Design,
   budget: Budget,
   requests = 2,
-  focus?: Focus,
-  history: History = { notebook: new Notebook() },
+  history: VersionHistory = { notebook: new Notebook() },
 ): Behaviour {
-  return new Observer(new Lab(design, budget), requests, history, focus).run();
+  const lab = new Lab(design, budget);
+  const found = foundBy(history.starts?.derivationFor(lab, history.stated !== undefined) ?? derive(lab));
+  const observer = new Observer(lab, found, requests, history);
+  for (const _ of observer.stages());
+  return observer;
 }

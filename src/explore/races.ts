@@ -141,8 +141,8 @@ export class Races {
       const ofOthers = this.takeTurns(firstTurns(ordered, ofPair), budgets, PAUSES.pairs);
       const left = [
         ...this.takeTurns(firstTurns(trios, ofTrio), budgets, PAUSES.trios),
-        ...this.takeTurns([...ofAlike, ...this.postponed, ...ofOthers], unbounded, 1),
-        ...this.takeTurns(this.outgrown, unbounded, 1),
+        ...this.takeTurns([...ofAlike, ...this.postponed.splice(0), ...ofOthers], unbounded, 1),
+        ...this.takeTurns(this.outgrown.splice(0), unbounded, 1),
       ];
       for (const { group } of left) this.results.skip(group);
     });

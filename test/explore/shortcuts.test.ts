@@ -86,8 +86,8 @@ test("a design shows the same anomalies after an earlier version has been run as
       versions.map((edit) => designOf({ ...data, operations: { ...data.operations, edit } })),
     );
     const notebook = new Notebook();
-    fc.pre(observe(before, new Budget({ maxStates: 1000 }), 2, undefined, { notebook }).cuts.length === 0);
-    const [fresh, again] = [observe(after, new Budget()), observe(after, new Budget(), 2, undefined, { notebook })];
+    fc.pre(observe(before, new Budget({ maxStates: 1000 }), 2, { notebook }).cuts.length === 0);
+    const [fresh, again] = [observe(after, new Budget()), observe(after, new Budget(), 2, { notebook })];
     expect(told(again)).toEqual(told(fresh));
     seen.fresh += fresh.lab.budget.states;
     seen.again += again.lab.budget.states;

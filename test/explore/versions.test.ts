@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { flawsOf } from "../../src/audit/edit-inspections.js";
-import { examine, flawId } from "../../src/audit/examine.js";
+import { examine, flawId, flawsOf } from "../../src/audit/examine.js";
 import { observe } from "../../src/explore/behaviour.js";
 import { Lab } from "../../src/explore/prepared-design.js";
 import { carriedOver } from "../../src/explore/reuse/carried-witnesses.js";
@@ -73,8 +72,8 @@ describe("start data of another version", () => {
     expect(carriedOver(new Lab(supposed, budget), derive(new Lab(stated, budget))) !== undefined).toBe(isCarried);
 
     const history = { notebook: new Notebook(), starts: new KeptStarts(0) };
-    observe(stated, budget, 2, undefined, history);
-    const after = observe(supposed, budget, 2, undefined, { ...history, stated });
+    observe(stated, budget, 2, history);
+    const after = observe(supposed, budget, 2, { ...history, stated });
     expect(idsIn(after)).toEqual(idsIn(observe(supposed, new Budget())));
   });
 
@@ -90,9 +89,9 @@ describe("start data of another version", () => {
       const data = JSON.stringify({ operations: { first, second }, schema: SCHEMA });
       const [stated, supposed] = await Promise.all([data, data.replaceAll(" FOR UPDATE", "")].map(designOf));
       const [budget, history] = [new Budget(), { notebook: new Notebook(), starts: new KeptStarts(0) }];
-      observe(stated, budget, 2, undefined, history);
+      observe(stated, budget, 2, history);
       const own = idsIn(observe(supposed, new Budget()));
-      expect(idsIn(observe(supposed, budget, 2, undefined, { ...history, stated }))).toEqual(own);
+      expect(idsIn(observe(supposed, budget, 2, { ...history, stated }))).toEqual(own);
       flaws += own.length;
     });
     await fc.assert(property, { seed: 20, numRuns: 6, endOnFailure: true, unbiased: true });
@@ -104,7 +103,7 @@ describe("a ration", () => {
   const within = (design, states) => {
     const budget = new Budget();
     const ration = new Ration(budget, states);
-    return { ration, behaviour: observe(design, budget, 2, undefined, { notebook: new Notebook(), ration }) };
+    return { ration, behaviour: observe(design, budget, 2, { notebook: new Notebook(), ration }) };
   };
 
   test("that is just enough cuts nothing, although some races have to wait", async () => {

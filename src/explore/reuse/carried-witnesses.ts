@@ -9,6 +9,7 @@ import { drain } from "../run.js";
 import { type Layers, load, pastOf, slice } from "../start/data/data.js";
 import { Derivation, type Explorer } from "../start/derive-by-running.js";
 import type { Dimensions } from "../start/paths/dimensions.js";
+import type { PathSearch } from "../start/paths/path-search.js";
 import { crashWriters } from "../start/paths/unreached-steps.js";
 import { type Combination, hasPublisher, trailsOf, type Witness } from "../start/witness.js";
 import { contentOf } from "./content-keys.js";
@@ -72,6 +73,13 @@ function translated(combination: Combination, from: Dimensions, to: Dimensions):
   ];
 }
 
+/** A witness of another version, in the terms of this one. Undefined where its data is not valid here. */
+export function movedTo(search: PathSearch, from: PathSearch, old: Witness): Witness | undefined {
+  const loaded = load(search.lab, slice(old.layers, search.scope));
+  const combination = translated(old.combination, from.dimensions, search.dimensions);
+  return loaded && { ...old, ...loaded, operation: search.operation, combination };
+}
+
 class Carrier {
   readonly derivation: Derivation;
   /** The witnesses that lead to data which the earlier version did not have. */
@@ -101,13 +109,12 @@ class Carrier {
 
   /** False where its data is not valid here, or it no longer leads where it did. */
   private carry(explorer: Explorer, old: Witness): boolean {
-    const { search, operation } = explorer;
-    const loaded = load(this.lab, slice(old.layers, search.scope));
-    if (!loaded) return false;
-    const combination = translated(old.combination, this.before(explorer).search.dimensions, search.dimensions);
+    const { search } = explorer;
+    const moved = movedTo(search, this.before(explorer).search, old);
+    if (!moved) return false;
     const brokeLifted = this.lifted.some((name) => old.path.includes(name));
     const isChanged = this.changed.has(explorer);
-    const witness = search.adopt({ ...old, ...loaded, operation, combination }, isChanged || brokeLifted);
+    const witness = search.adopt(moved, isChanged || brokeLifted);
     explorer.keep([witness]);
     const [now, before] = isChanged ? [endsIn(this.lab)(witness), endsIn(this.earlier.lab)(old)] : [];
     if (now?.whole !== before?.whole || brokeLifted) this.opened.push({ explorer, witness });

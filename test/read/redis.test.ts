@@ -162,6 +162,25 @@ describe("a document", () => {
     expect(steps).toBe("atomic:\n  redis INCR hits:{ip}\n  redis EXPIRE hits:{ip} 60\nredis SADD seen:all {ip}");
   });
 
+  test("keeps a command in its script, whatever the words beside it deny", async () => {
+    const steps = await read(
+      "1. In a Lua script:",
+      "   1. `INCR hits:{ip}`",
+      "   2. `EXPIRE hits:{ip} 60` (no jitter)",
+    );
+    expect(steps).toBe("atomic:\n  redis INCR hits:{ip}\n  redis EXPIRE hits:{ip} 60");
+  });
+
+  test("never sends a command without the proviso that follows it", async () => {
+    const steps = await read(
+      "1. `INCR hits:{ip}`",
+      "2. `SADD seen:all {ip}`",
+      "3. Decrement with `DECR stock:{id}` only if the sale is open",
+    );
+    expect(steps).toContain("redis INCR");
+    expect(steps).not.toContain("redis DECR");
+  });
+
   test("sends commands in a sequence diagram", async () => {
     const steps = await read(
       ...["```mermaid", "sequenceDiagram", "Client->>API: POST /join", "API->>Redis: SCARD room:{room}"],

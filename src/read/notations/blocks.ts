@@ -1,5 +1,4 @@
 /** What every notation asks of a block: its tag, its lines, its place in the document, and how to list it as not read. */
-
 import type { Unread } from "../../model/design.js";
 import type { Span } from "../../model/source.js";
 import type { Block, Fence, TableRow } from "../markdown/document.js";

@@ -2,8 +2,7 @@ import type { Unread } from "../../model/design.js";
 import type { Draft } from "../draft.js";
 import type { BlockOf } from "../markdown/blocks.js";
 import type { Block, Document } from "../markdown/document.js";
-import { NameIndex, nameKey, spellingKey } from "../names.js";
-import { namedIn } from "./mentions.js";
+import { NameIndex, namedIn, nameKey, spellingKey } from "../names.js";
 
 /** Reads the blocks of one notation, and marks them as read. */
 export type Notation = (document: Document, known: Known) => readonly Draft[] | Promise<readonly Draft[]>;

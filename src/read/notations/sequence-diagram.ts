@@ -1,3 +1,4 @@
+import { remembered } from "../../model/collections.js";
 import type { Span } from "../../model/source.js";
 import type { Passage } from "../markdown/document.js";
 import { type Diagram, labelLines, statementsOf } from "./diagram.js";
@@ -126,13 +127,8 @@ export class SequenceDiagram {
     if (!left) return false;
     const [from, to] = arrow.startsWith("<") && !arrow.includes(">") ? [right, left] : [left, right];
     const ends = { from: this.participant(from), to: this.participant(to) };
-    const message: SequenceMessage = {
-      kind: "message",
-      ...ends,
-      text: labelOf(label),
-      dashed: /-.*-/.test(arrow),
-      span,
-    };
+    const dashed = /-.*-/.test(arrow);
+    const message: SequenceMessage = { kind: "message", ...ends, text: labelOf(label), dashed, span };
     this.add(message);
     this.messages.push(message);
     return true;
@@ -144,8 +140,6 @@ export class SequenceDiagram {
 
   private participant(written: string): Participant {
     const id = unquoted(written);
-    const participant = this.participants.get(id) ?? { id, label: id, shape: "" };
-    this.participants.set(id, participant);
-    return participant;
+    return remembered(this.participants, id, () => ({ id, label: id, shape: "" }));
   }
 }

@@ -1,8 +1,8 @@
 import type { Span } from "../../model/source.js";
 import type { Draft } from "../draft.js";
+import { Columns } from "../markdown/columns.js";
 import { type Block, type ListBlock, type Paragraph, type TableBlock, textOf } from "../markdown/document.js";
 import { leadOf, rowLine } from "./blocks.js";
-import { Columns } from "./columns.js";
 import type { Known, Notation } from "./notation.js";
 import { areStates, hintsOf, stateName, stateNames } from "./states/names.js";
 import { isTick, STATE_WORD, saysInitial, saysReopenable, saysTerminal } from "./states/vocabulary.js";

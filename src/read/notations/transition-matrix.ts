@@ -12,6 +12,8 @@ interface StateRow {
   readonly row: TableRow;
 }
 
+type Matrix = Pick<LifecycleDraft, "transitions" | "forbidden">;
+
 const FROM_BY_TO = /\bfrom\b.*\bto\b|\bto\b.*\bfrom\b|current.*(?:next|target|new)|当前.*目标|从.*到/i;
 const REMARKS =
   /trigger|event|note|remark|comment|description|meaning|actor|who|terminal|final|说明|备注|触发|설명|비고/i;
@@ -30,11 +32,7 @@ function tickedLabel(text: string): Pick<Transition, "event" | "guard"> {
 }
 
 /** States down the side and across the top. */
-function fromByTo(
-  table: TableBlock,
-  rows: readonly StateRow[],
-  known: Known,
-): Omit<LifecycleDraft, "span"> | undefined {
+function fromByTo(table: TableBlock, rows: readonly StateRow[], known: Known): Matrix | undefined {
   const keys = new Set(rows.map(({ name }) => spellingKey(name)));
   const targets = table.header.cells.map((cell, index) => (index > 0 ? cellName(cell, known) : undefined));
   const shared = targets.filter((name) => name && keys.has(spellingKey(name)));
@@ -61,11 +59,7 @@ function fromByTo(
 }
 
 /** States down the side, events across the top, and the next state in each cell. */
-function stateByEvent(
-  table: TableBlock,
-  rows: readonly StateRow[],
-  known: Known,
-): Omit<LifecycleDraft, "span"> | undefined {
+function stateByEvent(table: TableBlock, rows: readonly StateRow[], known: Known): Matrix | undefined {
   const keys = new Set(rows.map(({ name }) => spellingKey(name)));
   const cells = rows.flatMap(({ name, row }) =>
     row.cells.slice(1).flatMap((cell, index) => {

@@ -1,9 +1,9 @@
 import type { Unread } from "../../model/design.js";
 import type { Draft } from "../draft.js";
+import { Columns } from "../markdown/columns.js";
 import type { TableBlock, TableRow } from "../markdown/document.js";
 import { movesOfLine } from "./arrow-lines/chain.js";
 import { rowLine, unreadPart } from "./blocks.js";
-import { Columns } from "./columns.js";
 import { blockNotation, type Known, type Notation } from "./notation.js";
 import { delayOf, type Label } from "./states/label.js";
 import { type DrawnMove, type End, endOf, lifecycleOfMoves, namesIn, statesOf } from "./states/moves.js";

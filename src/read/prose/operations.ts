@@ -1,6 +1,6 @@
 /** Which flows are operations, and what starts each. */
 import type { Trigger, Unread } from "../../model/design.js";
-import { allSteps, type Step, type Steps, statementOf } from "../../model/steps.js";
+import { allSteps, type Step, type Steps } from "../../model/steps.js";
 import { compact } from "../../sql/build.js";
 import type { Draft } from "../draft.js";
 import type { Document } from "../markdown/document.js";
@@ -43,11 +43,8 @@ function repeats(flow: Flow): boolean {
   return !flow.endpoint && (REPEATS.test(`${flow.name} ${textsOf(flow.nodes)[0]}`) || isSaid(flow, RUNS_ON_TIME));
 }
 
-function showsDeduplication(steps: Steps): boolean {
-  return allSteps(steps)
-    .map(statementOf)
-    .some((statement) => statement?.kind === "insert" && statement.onConflict);
-}
+const isUpsert = (step: Step): boolean =>
+  step.kind === "sql" && "onConflict" in step.statement && !!step.statement.onConflict;
 
 /** A job that acts before it has looked would act without end. */
 function looksForWork(steps: Steps): boolean {
@@ -55,18 +52,18 @@ function looksForWork(steps: Steps): boolean {
   return first?.kind === "get" || (first?.kind === "sql" && first.statement.kind !== "insert");
 }
 
-export function triggerOf(flow: Flow, steps: Steps): Trigger | undefined {
+function triggerOf(flow: Flow, steps: Steps): Trigger | undefined {
   const { queue = queueInTitle(flow) } = flow;
   if (queue === undefined) return repeats(flow) && looksForWork(steps) ? { kind: "poll" } : undefined;
   const isWhole = !allSteps(steps).some(
     (step) => step.kind === "unread" || (step.kind === "publish" && step.queue === queue),
   );
   // A handler that is said to be idempotent, in a way that its steps do not show, must not be blamed for a redelivery.
-  const isExcused = isSaid(flow, /idempoten|dedup/i) && !showsDeduplication(steps);
+  const isExcused = isSaid(flow, /idempoten|dedup/i) && !allSteps(steps).some(isUpsert);
   return isWhole && !isExcused ? { kind: "queue", queue } : undefined;
 }
 
-export function isBackground(flow: Flow): boolean {
+function isBackground(flow: Flow): boolean {
   const isTitled = !flow.endpoint && WORKS_APART.test(flow.name);
   return flow.isBackground === true || (flow.queue ?? queueInTitle(flow)) !== undefined || isTitled || repeats(flow);
 }
@@ -87,14 +84,10 @@ function isFlow({ notation }: FlowCandidate, { flow }: FlowBuilder, steps: Steps
   const { stateful, writes, unread } = tally(steps);
   if (stateful === 0 || unread > stateful || isAdrift(flow, steps)) return false;
   // In a diagram, a flow that only sends a message stands for the outside world, as a queue with no publisher does.
-  if (
-    notation === "sequence" &&
-    !flow.endpoint &&
-    allSteps(steps).every(({ kind }) => ["publish", "pass", "end"].includes(kind))
-  )
-    return false;
+  const onlySends = allSteps(steps).every(({ kind }) => ["publish", "pass", "end"].includes(kind));
+  if (notation === "sequence") return !!flow.endpoint || !onlySends;
   if (notation === "sql") return writes + unread > 0 || flow.standing === "certain";
-  if (notation === "sequence" || (notation === "numbered" && flow.standing === "certain")) return true;
+  if (notation === "numbered" && flow.standing === "certain") return true;
   if (notation === "numbered" && flow.standing === "named") return hasDesign || stateful > 1;
   return stateful > 1 && (writes > 0 || flow.standing !== "possible");
 }
@@ -106,9 +99,8 @@ function leftOut(flow: Flow, steps: Steps): Unread[] {
   const cause =
     causes.length > 0 ? "too little of it is understood" : "it is not clear what starts it, or what a second run does";
   const whole = { span, reason: `${name} is not read, since ${cause}` };
-  return [whole, ...causes].map((each) =>
-    unreadProse(each.span, each.reason, isBackground(flow) ? "worker" : undefined),
-  );
+  const mayGuard = isBackground(flow) ? "worker" : undefined;
+  return [whole, ...causes].map((each) => unreadProse(each.span, each.reason, mayGuard));
 }
 
 function draftOf(builder: FlowBuilder, read: Steps): Draft {

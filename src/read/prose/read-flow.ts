@@ -1,6 +1,6 @@
 import type { Span } from "../../model/source.js";
 import type { Expr } from "../../model/sql.js";
-import { type Action, allSteps, replaceSteps, type Step, type Steps } from "../../model/steps.js";
+import { type Action, allSteps, mapBlocks, replaceSteps, type Step, type Steps } from "../../model/steps.js";
 import { literal } from "../../sql/build.js";
 import { variablesIn } from "../../sql/walk.js";
 import { excerpt } from "../notations/blocks.js";
@@ -17,6 +17,7 @@ const MAX_CLAUSES = 300;
 /** Each round may show another step to be unread, since it has lost the row that an earlier one loaded. */
 const MOST_ROUNDS = 5;
 const ANY_FAILURE = /^any (?:failure|error|(?:\w+ ){0,3}steps? fails?)$/i;
+const ENDLESS = `a flow of more than ${MAX_CLAUSES} steps is not read`;
 const UNTOLD_FAILURE = "the text does not say which of these steps follow which failure";
 
 function unread(text: string, reason: string): Extract<Action, { kind: "unread" }> {
@@ -24,12 +25,14 @@ function unread(text: string, reason: string): Extract<Action, { kind: "unread" 
 }
 
 function readStep(builder: FlowBuilder, node: Say, next?: OutlineNode): void {
-  builder.at = { span: node.span, prose: node.text };
+  const prose = node.proviso === undefined ? node.text : `${node.text} where ${node.proviso}`;
+  builder.at = { span: node.span, prose };
+  if (node.isInScript) builder.scripted.add(node.span);
   builder.beforeBranch = next?.kind === "branch";
   builder.latest.question = undefined;
   const reason =
-    node.refusal ?? (node.text.length > MAX_LENGTH ? "this step is too long to read" : readClause(builder, node));
-  if (reason) builder.emit(unread(node.text, reason));
+    node.refusal ?? (prose.length > MAX_LENGTH ? "this step is too long to read" : readClause(builder, node));
+  if (reason) builder.emit(unread(prose, reason));
 }
 
 function onlyRejects(steps: Steps): boolean {
@@ -74,7 +77,7 @@ function readArms(builder: FlowBuilder, [arm, ...others]: readonly Arm[], isFirs
   if (arm.condition === undefined || (!isFirst && others.length === 0)) readNodes(builder, arm.body);
   else if (ANY_FAILURE.test(arm.condition)) readStep(builder, say(`if ${arm.condition}`, arm.span, UNTOLD_FAILURE));
   else if (arm.isProviso && node?.kind === "say" && more.length === 0) {
-    readStep(builder, { ...node, text: `${node.text} where ${arm.condition}` });
+    readStep(builder, { ...node, proviso: arm.condition });
     const rest = others.map((other) => ({ ...other, condition: other.condition ?? "no rows affected" }));
     readArms(builder, rest, true);
   } else readBranch(builder, arm, others);
@@ -95,8 +98,7 @@ function withoutEarlyEndings(steps: Steps, isTop: boolean): Steps {
     ? endings.findLast((step) => step.ending === "ok")
     : (endings.find((step) => step.ending !== "ok") ?? endings.at(-1));
   const kept = steps.flatMap((step, at): Step | [] => {
-    const inner = (block: Steps): Steps => withoutEarlyEndings(block, false);
-    if (step.kind === "if") return { ...step, body: inner(step.body), otherwise: inner(step.otherwise) };
+    if (step.kind === "if") return mapBlocks(step, (block) => withoutEarlyEndings(block, false));
     if (step.kind !== "end") return step;
     // A refusal that more work follows has a condition, which was not seen.
     const isStray = isTop && at < lastWork && step.ending !== "ok";
@@ -120,32 +122,23 @@ function spansIn(nodes: readonly OutlineNode[]): Span[] {
 }
 
 /** The nodes with all that stands in each of these places as one step that is not read. */
-function without(
-  nodes: readonly OutlineNode[],
-  reasons: ReadonlyMap<number, string>,
-  done: Set<number>,
-): OutlineNode[] {
+function without(nodes: readonly OutlineNode[], reasons: Map<number, string>, done: Set<number>): OutlineNode[] {
   return nodes.flatMap((node): OutlineNode[] => {
     const spans = spansIn([node]);
+    if (spans.every(({ start }) => reasons.has(start)))
+      return spans
+        .filter(({ start }) => !done.has(start) && done.add(start))
+        .map((span) => say("", span, reasons.get(span.start)));
+    if (node.kind === "say") return [node];
     // A branch over other lines keeps them, and both of its outcomes are tried.
-    if (!spans.every(({ start }) => reasons.has(start)))
-      return [
-        node.kind === "say"
-          ? node
-          : { ...node, arms: node.arms.map((arm) => ({ ...arm, body: without(arm.body, reasons, done) })) },
-      ];
-    return spans
-      .filter(({ start }) => !done.has(start) && done.add(start))
-      .map((span) => say("", span, reasons.get(span.start)));
+    return [{ ...node, arms: node.arms.map((arm) => ({ ...arm, body: without(arm.body, reasons, done) })) }];
   });
 }
 
 /** Reads a flow so that each item or message is read whole or not at all: half of a sentence may say its opposite. */
 export function readFlow(flow: Flow, facts: DocumentFacts): { builder: FlowBuilder; steps: Steps } {
   const isEndless = textsOf(flow.nodes).length > MAX_CLAUSES;
-  const nodes = isEndless
-    ? [say(flow.name, flow.span, `a flow of more than ${MAX_CLAUSES} steps is not read`)]
-    : flow.nodes;
+  const nodes = isEndless ? [say(flow.name, flow.span, ENDLESS)] : flow.nodes;
   const reasons = new Map<number, string>();
   for (let round = 1; ; round++) {
     const builder = new FlowBuilder({ ...flow, nodes: without(nodes, reasons, new Set()) }, facts);

@@ -2,15 +2,20 @@
 import { memoised } from "../../model/collections.js";
 import type { Design } from "../../model/design.js";
 import { nameKey } from "../names.js";
-import { plainOf } from "../yaml/node.js";
+import type { Node } from "../yaml/node.js";
 import type { ReadingPart } from "./parts.js";
 
 const DECLARATIONS = ["entities", "resources", "queues", "externals"];
 
-const textOf = memoised(({ node }: ReadingPart): string => JSON.stringify(plainOf(node)).replace(/\\[nt"]/g, " "));
+/** Every key and value in it. */
+function textsIn(node: Node): string[] {
+  if (node.kind === "scalar") return [node.text];
+  const pairs = node.kind === "mapping" ? [...node.pairs.values()] : [];
+  return (node.kind === "list" ? node.items : pairs.flatMap(({ key, value }) => [key, value])).flatMap(textsIn);
+}
 
 const wordsIn = memoised((part: ReadingPart): ReadonlySet<string> => {
-  const names = textOf(part).match(/[\p{L}\p{N}_]+(?:[.:/-][\p{L}\p{N}_]+)*/gu) ?? [];
+  const names = textsIn(part.node).flatMap((text) => text.match(/[\p{L}\p{N}_]+(?:[.:/-][\p{L}\p{N}_]+)*/gu) ?? []);
   return new Set(names.flatMap((name) => [name, ...name.split(/[.:/-]/)]).map(nameKey));
 });
 
@@ -21,7 +26,8 @@ export function reliedOn<Part extends ReadingPart>(operation: Part, parts: reado
     .map(({ name }) => name)
     .filter((name) => mentions(operation, name));
   const sharesData = (part: Part): boolean => data.some((name) => mentions(part, name));
-  const namesIt = (part: Part): boolean => textOf(part).toLowerCase().includes(operation.name.toLowerCase());
+  const namesIt = (part: Part): boolean =>
+    textsIn(part.node).some((text) => text.toLowerCase().includes(operation.name.toLowerCase()));
   const bearsOnIt = (part: Part): boolean => {
     if (part.section === "invariants") return sharesData(part);
     if (part.section === "unstated") return mentions(operation, part.name) || sharesData(part) || namesIt(part);

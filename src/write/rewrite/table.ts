@@ -1,8 +1,8 @@
 /** Changes a lifecycle in a Markdown table that has a row for each transition. */
 import type { Lifecycle, Transition } from "../../model/entity.js";
+import { Columns } from "../../read/markdown/columns.js";
 import type { TableBlock, TableRow } from "../../read/markdown/document.js";
 import { spellingKey } from "../../read/names.js";
-import { Columns } from "../../read/notations/columns.js";
 import { ROLES } from "../../read/notations/transition-table.js";
 import type { TextEdit } from "../../read/source.js";
 import { transitionText, type Versions } from "../changes.js";

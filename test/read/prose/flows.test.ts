@@ -91,6 +91,13 @@ test("pseudo-code", async () => {
   ]);
 });
 
+test("an assignment in code keeps its two sides apart, whatever words they hold", async () => {
+  const code = "order = orders.findById(id)\norder.status = 'paid'\nproduct.stock -= count by size";
+  const steps = await stepsIn(`${SHOP}## POST /orders/:id/pay\n${fence("", code)}`);
+  expect(steps).toContain("UPDATE orders SET status = 'paid' WHERE id = :id");
+  expect(steps).toContain("UPDATE products SET stock = stock - :count_by_size WHERE id = :product_id");
+});
+
 test("SQL with placeholders, and a comment that says what the application does", async () => {
   const sql = `BEGIN;
 SELECT balance FROM accounts WHERE id = $1 FOR UPDATE;

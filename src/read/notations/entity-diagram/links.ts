@@ -1,6 +1,5 @@
 import { groupBy } from "../../../model/collections.js";
 import type { Note } from "../../../model/design.js";
-import type { Reference } from "../../../model/entity.js";
 import type { Draft, EntityDraft } from "../../draft.js";
 import { nameKey, wordsOf } from "../../names.js";
 import type { Known } from "../notation.js";
@@ -36,9 +35,10 @@ function linkOf(relationship: Relationship, find: EntityFinder): Link | undefine
   return { child, parent: parent.entity, relationship };
 }
 
-/** The references that an entity's fields give, completed by the lines that lead to it. */
-function referencesOf(entity: DrawnEntity, links: readonly Link[], find: EntityFinder): Reference[] {
-  const own = entityOf(entity, find).references ?? [];
+/** The entity with the references that its fields give, completed by the lines that lead to it. */
+function linkedEntity(entity: DrawnEntity, links: readonly Link[], find: EntityFinder): EntityDraft {
+  const draft = entityOf(entity, find);
+  const own = draft.references ?? [];
   const references = [...own];
   const hasReference = (name: string): boolean => references.some(({ columns }) => columns.includes(name));
   const unexplained = links.filter(({ parent }) => !own.some((reference) => reference.parent === parent.name));
@@ -62,7 +62,7 @@ function referencesOf(entity: DrawnEntity, links: readonly Link[], find: EntityF
     if (!stated) references.push({ ...referenceTo(parent.name, span, onDelete, column), enforced });
     else if (stated.onDelete === "unstated" && onDelete !== "unstated") references[at] = { ...stated, onDelete };
   }
-  return references;
+  return { ...draft, references };
 }
 
 /** The entities of a diagram, with the references that its lines stand for. */
@@ -75,9 +75,7 @@ export function linkedEntities(
   const links = relationships.map((relationship) => linkOf(relationship, find));
   const held = links.filter((link) => link !== undefined);
   const byChild = groupBy(held, (link) => link.child.entity);
-  const entities = drawn.map((sketch): EntityDraft => {
-    return { ...entityOf(sketch, find), references: referencesOf(sketch, byChild.get(sketch) ?? [], find) };
-  });
+  const entities = drawn.map((sketch) => linkedEntity(sketch, byChild.get(sketch) ?? [], find));
   const assumptions = relationships
     .filter((_, index) => !links[index])
     .map(({ ends, span }) => ({ span, pair: ends.map(({ entity }) => entity.name).join(" and ") }))

@@ -1,3 +1,4 @@
+import { remembered } from "../../../model/collections.js";
 import type { Unread } from "../../../model/design.js";
 import type { Span } from "../../../model/source.js";
 import type { Passage } from "../../markdown/document.js";
@@ -31,7 +32,7 @@ export interface RelationshipEnd {
   readonly marks: string;
 }
 
-export const ID = String.raw`"[^"]+"|[\p{L}\p{N}_]+(?:[.-][\p{L}\p{N}_]{2,})*`;
+const ID = String.raw`"[^"]+"|[\p{L}\p{N}_]+(?:[.-][\p{L}\p{N}_]{2,})*`;
 const END = String.raw`(${ID})(?:::(\w+))?`;
 const WORDS = String.raw`one or (?:zero|more|many)|zero or (?:one|more|many)|only one|many(?:\([01]\))?|one|[01]\+|1`;
 const SHAFT = String.raw`[-.]+(?:\[[^\]]*\]|(?:up|down|left|right|[udlr])(?=[-.]))?[-.]*`;
@@ -47,10 +48,7 @@ function cardinalityOf(marks = "", count = ""): Cardinality | undefined {
 }
 
 /** The line between two boxes. `entityOf` gives the box of a name as it is written. */
-export function relationshipOf(
-  { text, span }: Line,
-  entityOf: (written: string) => DrawnEntity,
-): Relationship | undefined {
+function relationshipOf({ text, span }: Line, entityOf: (name: string) => DrawnEntity): Relationship | undefined {
   const [, left, leftColumn, leftCount, leftMarks = "", rightMarks = "", rightCount, right, rightColumn, label = ""] =
     RELATIONSHIP.exec(text) ?? [];
   if (!left || !right || (!leftMarks && !rightMarks && !/\s[-.]|--/.test(text))) return undefined;
@@ -80,10 +78,8 @@ export function mermaidField(line: Passage): Field | undefined {
 export function plantUmlField(line: Passage): Field | undefined {
   if (/^\W*\w+\(/.test(line.text)) return undefined;
   const field = fieldOfLine(line.blank(/<\/?[biu]>|\*\*|""|\{field\}|^~/g).trim());
-  const required = /^\*(?!\*)/.test(line.text) ? "not null" : "";
-  return field
-    ? { ...field, span: line.span, marks: `${field.marks} ${required}` }
-    : mermaidField(line.blank(/^[*+#~-]/g).trim());
+  const stated = { required: /^\*(?!\*)/.test(line.text) };
+  return field ? { ...field, span: line.span, stated } : mermaidField(line.blank(/^[*+#~-]/g).trim());
 }
 
 const MAX_LINE = 1000;
@@ -161,8 +157,11 @@ export class EntityDiagram {
 
   private entity(written: string, span: Span): DrawnEntity {
     const name = written.replace(/^"|"$/g, "");
-    const entity = this.entities.get(name) ?? { name: name.replace(/^\w+\.(?=\w)/, ""), span, fields: [], notes: [] };
-    this.entities.set(name, entity);
-    return entity;
+    return remembered(this.entities, name, () => ({
+      name: name.replace(/^\w+\.(?=\w)/, ""),
+      span,
+      fields: [],
+      notes: [],
+    }));
   }
 }

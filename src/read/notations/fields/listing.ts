@@ -1,9 +1,8 @@
 /** The fields that a line, a fence or a table lists. */
-import type { Fence, Passage, TableBlock, TableRow } from "../../markdown/document.js";
-import { type Block, textOf } from "../../markdown/document.js";
-import type { Line } from "../blocks.js";
-import { isPlain, rowLine } from "../blocks.js";
-import { Columns } from "../columns.js";
+
+import { Columns } from "../../markdown/columns.js";
+import { type Block, type Fence, type Passage, type TableBlock, textOf } from "../../markdown/document.js";
+import { isPlain, type Line, rowLine } from "../blocks.js";
 import { type Field, fieldOfLine, isFieldName, isIdentifier, isPrimary } from "../schema/field.js";
 import { SCHEMA_WORD } from "../schema/words.js";
 import { isCross, isTick } from "../states/vocabulary.js";
@@ -121,27 +120,18 @@ const ROLES = [
 
 type Role = (typeof ROLES)[number][0];
 
-/** Authors put constraints in the column for defaults too. */
-function defaultMark(text: string): string {
-  if (/^(?:not null|pk|fk|primary|unique|check|references|required)\b/i.test(text)) return text;
-  return /^(?:[^\p{L}\p{N}]*|n\/a|no|none|nullable|无|없음)$/iu.test(text) ? "" : `default ${text},`;
-}
+/** A cell under "Default" that is empty, or holds a constraint, as authors put there too. */
+const NO_DEFAULT =
+  /^(?:not null|pk|fk|primary|unique|check|references|required)\b|^(?:[^\p{L}\p{N}]*|n\/a|no|none|nullable|无|없음)$/iu;
 
-function marksOf(row: TableRow, columns: Columns<Role>): string {
-  const text = (role: Role): string => columns.text(row, role).replaceAll("`", "");
-  const isSet = (role: Role): boolean => text(role) !== "" && !isCross(text(role));
+function statedIn(text: (role: Role) => string): Field["stated"] {
+  const set = (role: Role): string | undefined => (isCross(text(role)) ? undefined : text(role));
   const forbidsNull = /^(?:not null|n|no|false|否|✗|❌|x)$/i.test(text("nullable"));
-  return [
-    isSet("primary") && "PK",
-    isSet("unique") && "UK",
-    (isTick(text("required")) || /^(?:not null|required)/i.test(text("required")) || forbidsNull) && "not null",
-    text("marks"),
-    isSet("foreign") && `FK ${text("foreign")}`,
-    isSet("onDelete") && `on delete ${text("onDelete")}`,
-    defaultMark(text("default")),
-  ]
-    .filter(Boolean)
-    .join(", ");
+  return {
+    ...{ primary: !!set("primary"), unique: !!set("unique"), foreign: set("foreign"), onDelete: set("onDelete") },
+    required: isTick(text("required")) || /^(?:not null|required)/i.test(text("required")) || forbidsNull,
+    default: NO_DEFAULT.test(text("default")) ? undefined : text("default"),
+  };
 }
 
 /** The fields of each row: a row may name two, as in "created_at, updated_at". Undefined for another kind of table. */
@@ -154,8 +144,9 @@ function fieldsOfTable(table: TableBlock): Field[][] | undefined {
       /^([^(（]*)(.*)$/s.exec(columns.text(row, "name").replace(/[`?*🔑]/gu, "")) ?? [];
     const names = written.split(/[,/]/).map((name) => name.trim());
     const remarks = row.cells.filter((_, index) => !taken.has(index)).map((cell) => cell.text);
-    const type = columns.text(row, "type").replaceAll("`", "");
-    const field = { span: row.span, type, marks: `${aside} ${marksOf(row, columns)}`, remark: remarks.join("; ") };
+    const text = (role: Role): string => columns.text(row, role).replaceAll("`", "");
+    const marks = [aside, text("marks"), text("foreign"), text("default")].filter(Boolean).join("; ");
+    const field = { span: row.span, type: text("type"), marks, remark: remarks.join("; "), stated: statedIn(text) };
     return names.every(isFieldName) ? names.map((name) => ({ name, ...field })) : [];
   });
 }

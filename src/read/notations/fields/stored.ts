@@ -10,6 +10,8 @@ const NOT_STORED =
   /\b(?:requests?|responses?|param(?:eter)?s?|payloads?|config(?:uration)?|options|props|query|headers?|body|inputs?|outputs?|arguments|dtos?|env|environment|endpoints?|api|flags|filters?|value objects?|enums?|(?:GET|POST|PUT|PATCH|DELETE) \/)\b|请求|响应|返回|参数|配置|요청|응답|파라미터|リクエスト|レスポンス/i;
 const SQL_TYPE = /^(?:n?varchar|bigint|timestamptz|jsonb|(?:big)?serial)/i;
 
+const isSqlLike = ({ type, marks, stated }: Field): boolean =>
+  stated?.required || SQL_TYPE.test(type) || /not null/i.test(`${type} ${marks}`);
 const isTransient = (label: string): boolean => NOT_STORED.test(label) && !SCHEMA_WORD.test(label);
 
 /** Whether fields are those of stored data, and not of a request, a configuration or a library's type. */
@@ -23,7 +25,7 @@ function areStored(fields: readonly Field[], block: Block, isDataDocument: boole
   if (near.some(isTransient)) return false;
   const hasIdentity = hasId || fields.some(({ name }) => /_id$|[a-z]Id$|_at$|^createdAt$/.test(name));
   const isTyped = fields.filter(({ type }) => type).length >= fields.length / 2;
-  const isSqlTyped = fields.some(({ type, marks }) => SQL_TYPE.test(type) || /not null/i.test(`${type} ${marks}`));
+  const isSqlTyped = fields.some(isSqlLike);
   if (isSqlTyped && hasIdentity) return true;
   const context = [...labels, captionOf(block)?.body.text.slice(-120) ?? "", ...headings];
   if (context.some((text) => SCHEMA_WORD.test(text))) return hasIdentity || isSqlTyped || (isTyped && isUnderEntities);

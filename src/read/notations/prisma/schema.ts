@@ -151,15 +151,8 @@ function entityOf(model: Model, whole: Whole): EntityDraft {
     const parentColumns = namesOf(argumentOf(relation, "references")).map((name) => columnName(parent, name));
     const action = (name: string): string => namesOf(argumentOf(relation, name)).join();
     const actions = actionsOf(action("onDelete"), enforced ? action("onUpdate") || "cascade" : "");
-    const reference = {
-      span: field.span,
-      columns,
-      parent: parent?.table ?? typeOf(field),
-      parentColumns,
-      ...actions,
-      enforced,
-    };
-    return columns.length > 0 ? [reference] : [];
+    const ends = { columns, parent: parent?.table ?? typeOf(field), parentColumns };
+    return columns.length > 0 ? [{ span: field.span, ...ends, ...actions, enforced }] : [];
   });
   const columns = model.fields.filter(isColumn).map((field) => columnOf(field, model, enums));
   const { table: name, span, isPartial } = model;

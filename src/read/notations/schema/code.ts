@@ -1,5 +1,4 @@
 /** What Prisma, DBML and Drizzle share: declarations in braces, and the SQL in their checks and keys. */
-
 import type { Unread } from "../../../model/design.js";
 import type { Reference } from "../../../model/entity.js";
 import type { Span } from "../../../model/source.js";

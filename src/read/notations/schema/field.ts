@@ -1,5 +1,4 @@
 /** A field in words, and the column that it stands for. */
-
 import type { Column } from "../../../model/entity.js";
 import type { Span } from "../../../model/source.js";
 import type { Expr } from "../../../model/sql.js";
@@ -18,7 +17,11 @@ export interface Field {
   readonly marks: string;
   /** Free text, in which only unmistakable phrases count. */
   readonly remark?: string;
+  /** What the notation says by its form: a table by the column that a cell is in, PlantUML by a star. */
+  readonly stated?: Partial<Record<"primary" | "unique" | "required", boolean> & Record<StatedCell, string>>;
 }
+
+type StatedCell = "foreign" | "onDelete" | "default";
 
 const FIELD_NAME = /^[\p{L}_][\p{L}\p{N}_]*$/u;
 const OTHER_TYPES =
@@ -36,29 +39,27 @@ export function isPrimary(field: Field): boolean {
     /\bpk\b|\bpri\b|primary[ _]?key|@id\b|(?:clave|chave|llave) prim[aá]ria|主键|主鍵|主キー|기본 ?키|khóa chính|🔑/i;
   // "The primary key of the order" describes a reference.
   const describes = /\b(?:of|to|references?)\b|→|->|的/i.test(field.remark ?? "") && field.name.toLowerCase() !== "id";
-  return said.test(allWords(describes ? { ...field, remark: "" } : field));
+  return field.stated?.primary || said.test(allWords(describes ? { ...field, remark: "" } : field));
 }
 
 const FOREIGN =
   /\bfk\b|foreign[ _]?key|clave for[aá]nea|chave estrangeira|\breferences \w+ ?\(|外键|外鍵|外部キー|외래 ?키|khóa ngoại/i;
 
-export const isForeign = (field: Field): boolean => FOREIGN.test(allWords(field));
+export const isForeign = (field: Field): boolean => !!field.stated?.foreign || FOREIGN.test(allWords(field));
 
 /** A column such as `user_id` whose words say what it refers to. */
 export function saysReference(field: Field): boolean {
   return /(?:_id|Id)$/.test(field.name) && /\breferences?\b/i.test(allWords(field));
 }
 
-export function isUnique({ marks, type, remark = "" }: Field): boolean {
+export function isUnique({ marks, type, remark = "", stated }: Field): boolean {
   const isQualified =
     /unique\W{0,2}(?:per|within|with|for|together|among|when|where|if|in|by|across)\b|\b(?:composite|not|non)[ -]unique|unique ?\([^()]*,|[联组复]合唯一|内唯一/i;
   if (isQualified.test(`${marks} ${remark}`)) return false;
   const said =
     /\b(?:unique|uk|uq|uni|únic[oa])\b(?! (?:id|identifier|key for|name|code|number|reference|token)\b)|唯一(?!标识)|유니크|ユニーク/i;
-  return (
-    said.test(`${type} ${marks}`) ||
-    /(?:^|[(,;.] ?|be )unique(?:$|[),;.])|唯一(?:$|[索约，)）])/i.test(remark.replaceAll("`", ""))
-  );
+  const remarked = /(?:^|[(,;.] ?|be )unique(?:$|[),;.])|唯一(?:$|[索约，)）])/i;
+  return stated?.unique || said.test(`${type} ${marks}`) || remarked.test(remark.replaceAll("`", ""));
 }
 
 /** "id: UUID (primary key)", "`id` (UUID, PK): the key", "id uuid not null" */
@@ -83,11 +84,8 @@ export const isIdentifier = ({ name }: Field): boolean => /(?:^|_)id$|[a-z]Id$/.
 
 /** A default as SQL means it. A bare word is a text. */
 export function defaultOf(written: string): Expr | undefined {
-  const text = written
-    .replaceAll("`", "")
-    .trim()
-    .replace(/^"(.*)"$/, "'$1'");
-  const parsed = text ? attempt(() => parseExpression(text)) : undefined;
+  const text = written.replaceAll("`", "").replace(/^\s*"(.*)"\s*$/, "'$1'");
+  const parsed = text.trim() ? attempt(() => parseExpression(text)) : undefined;
   if (parsed instanceof SqlError || (parsed?.kind === "literal" && parsed.value === null)) return undefined;
   return parsed?.kind === "column" ? literal(parsed.name) : parsed;
 }
@@ -112,12 +110,14 @@ export function allowedOf(field: Field): string[] | undefined {
 
 const REQUIRED =
   /\bnot[ _]?null\b|\bnull(?:able)?: ?false\b|\bnn\b|non-?null|(?<!not )\brequired\b(?! (?:if|when|for|only))|非空|必填|필수|必須/i;
-const DEFAULT = /\bdefaults?(?: to| value)?\s*[:=]?\s*('[^']*'|"[^"]*"|-?[\w.]+(?:\(\))?)(?=\s*(?:$|[,;.)]|not null))/i;
+const VALUE = /^('[^']*'|"[^"]*"|-?[\w.]+(?:\(\))?)(?=\s*(?:$|[,;.)]|not null))/i;
+const DEFAULT = new RegExp(String.raw`\bdefaults?(?: to| value)?\s*[:=]?\s*${VALUE.source.slice(1)}`, "i");
 
 export function columnOf(field: Field): Column {
-  const { name, span, type } = field;
+  const { name, span, type, stated } = field;
   const words = allWords(field);
-  const [isRequired, written] = [REQUIRED.test(words), DEFAULT.exec(words)?.[1]];
+  const isRequired = stated?.required || REQUIRED.test(words);
+  const written = (VALUE.exec(stated?.default ?? "") ?? DEFAULT.exec(words))?.[1];
   const [fallback, allowed] = [defaultOf(written ?? ""), allowedOf(field)];
   return {
     ...{ name, span, type, kind: kindOfType(type), notNull: isRequired || isPrimary(field) },

@@ -35,13 +35,19 @@ interface Target {
   readonly isCertain?: boolean;
 }
 
-const POINTER =
-  /(\b(?:references?|refs?|fk|foreign[ _]?key|links?|points)\b|→|->|外键|关联|参照)((?:\W{0,4}(?:to|the|a|an|of|on|references?|referencing)\b){0,2}[\s:：=>→(（"'-]{0,6})((?:public|auth|dbo)\.)?(?=([\p{L}_][\p{L}\p{N}_]*)(?:\.(\w+)| ?\((\w*(?:id|code|key))\)|( [A-Z]?[a-z]+))?)/giu;
+const TARGET =
+  /((?:\W{0,4}(?:to|the|a|an|of|on|references?|referencing)\b){0,2}[\s:：=>→(（"'-]{0,6})((?:public|auth|dbo)\.)?(?=([\p{L}_][\p{L}\p{N}_]*)(?:\.(\w+)| ?\((\w*(?:id|code|key))\)|( [A-Z]?[a-z]+))?)/iu;
+const POINTER = new RegExp(
+  String.raw`(\b(?:references?|refs?|fk|foreign[ _]?key|links?|points)\b|→|->|外键|关联|参照)${TARGET.source}`,
+  "giu",
+);
+/** A cell under "Foreign key" needs no word that points. */
+const CELL = new RegExp(`^()${TARGET.source}`, "giu");
 
 function targetsIn(field: Field, match: RegExpMatchArray): Target[] {
   const [, pointer = "", link = "", schema, table = "", dotted, bracketed, nextWord] = match;
   const column = dotted ?? bracketed;
-  const isKeyWord = /^(?:fk|foreign|references$)/i.test(pointer);
+  const isKeyWord = /^(?:$|fk|foreign|references$)/i.test(pointer);
   // A word that stands alone after a key word or an arrow, and is spelled as a table is.
   const isAlone = /^(?: on)?$/i.test(nextWord ?? "") && (isKeyWord || isIdentifier(field));
   const isTableLike = /→|[-=]>/.test(pointer + link) || /^[A-Z]|_|s$/.test(table);
@@ -53,5 +59,6 @@ function targetsIn(field: Field, match: RegExpMatchArray): Target[] {
 /** The tables, with their columns, that a field's words point to: "FK -> users.id", "references orders(id)". */
 export function targetsOf(field: Field): Target[] {
   const words = allWords(field).replace(/(?<=^|[\s(,;])(?=\w+\.(?:id|uuid)\b)/g, "→ ");
-  return [...words.matchAll(POINTER)].flatMap((match) => targetsIn(field, match));
+  const matches = [...(field.stated?.foreign?.matchAll(CELL) ?? []), ...words.matchAll(POINTER)];
+  return matches.flatMap((match) => targetsIn(field, match));
 }

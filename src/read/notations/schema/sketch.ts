@@ -41,7 +41,7 @@ function referenceOf(field: Field, owner: string, find: EntityFinder): Reference
   const targets = targetsOf(field);
   const words = `${field.marks} ${field.remark}`;
   const isMarked = isForeign(field) || /\breferences\b/i.test(field.marks);
-  const onDelete = deletePolicyOf(allWords(field));
+  const onDelete = deletePolicyOf(field.stated?.onDelete ?? allWords(field));
   if (!isMarked && !/(?:id|code|key|by)$/i.test(field.name)) return [];
   const target = targets.find(({ table }) => find(table)) ?? targets.find(({ isCertain }) => isCertain);
   const parent = target

@@ -1,4 +1,5 @@
 import { groupBy } from "../../../model/collections.js";
+import type { Unread } from "../../../model/design.js";
 import type { Draft } from "../../draft.js";
 import type { Fence } from "../../markdown/document.js";
 import { spellingKey } from "../../names.js";
@@ -27,7 +28,7 @@ function nameOf({ id, alias, description }: DrawnState, known: Known): string {
 }
 
 /** The states of a diagram with its composites opened up: a row is always in one innermost state. */
-export class Flattened {
+class Flattened {
   readonly nodes = new Map<DrawnState, GraphNode>();
   readonly edges: GraphEdge[];
   private readonly children: Map<DrawnState | undefined, DrawnState[]>;
@@ -53,20 +54,17 @@ export class Flattened {
   private flatten(edge: DrawnEdge): GraphEdge[] {
     const { from, to, label, scope, span } = edge;
     // The start and end of a composite only matter to the edges that enter and leave it.
-    if (scope && !from && this.isEntered(scope)) return [];
-    if (scope && !to && this.isLeft(scope)) return [];
+    if (scope && ((!from && this.isEntered(scope)) || (!to && this.isLeft(scope)))) return [];
     const mark = (kind: "start" | "end"): GraphNode[] => [{ kind, name: "", span }];
     const nodesOf = (states: DrawnState[]): GraphNode[] => states.flatMap((state) => this.nodes.get(state) ?? []);
     const sources = from ? nodesOf(this.exits(from, !label || !to)) : mark("start");
     const targets = to ? nodesOf(this.entries(to)) : mark("end");
     // Branches of a fork do not compete, and their guards say so.
     const text = from?.stereotype === "fork" && !label ? `in parallel: ${to?.id}` : label;
-    const isLoop = (source: GraphNode, target: GraphNode): boolean => source === target && from !== to;
-    return sources.flatMap((source) =>
-      targets
-        .filter((target) => !isLoop(source, target))
-        .map((target) => ({ from: source, to: target, label: text, span })),
+    const pairs = sources.flatMap((source) =>
+      targets.map((target) => ({ from: source, to: target, label: text, span })),
     );
+    return pairs.filter((pair) => pair.from !== pair.to || from === to);
   }
 
   /** A composite that nothing enters starts the lifecycle, unless the diagram has a start of its own. */
@@ -75,9 +73,8 @@ export class Flattened {
   }
 
   private isLeft(scope: DrawnState): boolean {
-    return (
-      this.outerEdges(scope).some((edge) => edge.from === scope) || Boolean(scope.parent && this.isLeft(scope.parent))
-    );
+    const { parent } = scope;
+    return this.outerEdges(scope).some((edge) => edge.from === scope) || (!!parent && this.isLeft(parent));
   }
 
   private outerEdges(scope: DrawnState): DrawnEdge[] {
@@ -124,13 +121,10 @@ function draftOf(fence: Fence, diagram: Diagram, known: Known): Draft {
   const parsed = new StateDiagram(diagram);
   const { nodes, edges } = new Flattened(parsed, known);
   const lifecycle = { ...lifecycleOf([...nodes.values()], edges, fence.span), hints: hintsOf(fence, diagram.title) };
-  const regions = [...parsed.states.values()]
-    .filter((state) => state.concurrent)
-    .map(({ id, span }) => ({
-      span,
-      about: "lifecycle" as const,
-      reason: `${id} is read as one state: its concurrent regions do not fit one status field`,
-    }));
+  const regions = [...parsed.states.values()].flatMap(({ id, span, concurrent }): Unread | [] => {
+    const reason = `${id} is read as one state: its concurrent regions do not fit one status field`;
+    return concurrent ? { span, about: "lifecycle", reason } : [];
+  });
   const lifecycles = lifecycle.states?.length ? [lifecycle] : [];
   return { rank: "exact", lifecycles, unread: [...parsed.unread, ...regions] };
 }

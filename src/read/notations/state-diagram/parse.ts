@@ -1,3 +1,4 @@
+import { remembered } from "../../../model/collections.js";
 import type { Unread } from "../../../model/design.js";
 import type { Span } from "../../../model/source.js";
 import type { Passage } from "../../markdown/document.js";
@@ -95,9 +96,6 @@ export class StateDiagram {
 
   private state(written: string, span: Span): DrawnState {
     const id = written.replace(/^"|"$|\[H\*?\]$/g, "");
-    const existing = this.states.get(id);
-    const state = existing ?? { id, span, parent: this.open.at(-1) };
-    this.states.set(id, state);
-    return state;
+    return remembered(this.states, id, () => ({ id, span, parent: this.open.at(-1) }));
   }
 }

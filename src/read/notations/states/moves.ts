@@ -1,7 +1,6 @@
 /** Rows, arrows and drawn edges to a lifecycle. */
-
 import { groupBy, unique } from "../../../model/collections.js";
-import type { LifecycleState, Transition } from "../../../model/entity.js";
+import type { Transition } from "../../../model/entity.js";
 import type { Span } from "../../../model/source.js";
 import { sameName } from "../../../sql/walk.js";
 import type { LifecycleDraft } from "../../draft.js";
@@ -51,7 +50,7 @@ export function namesIn(end: End | undefined): readonly string[] {
 
 /** Every state that the moves name, once. */
 export function statesOf(moves: readonly DrawnMove[]): string[] {
-  return unique(moves.flatMap(({ from, to }) => [...namesIn(from), ...namesIn(to)]));
+  return unique(moves.flatMap(({ from, to }) => [from, to].flatMap(namesIn)));
 }
 
 /** `marked` are the states that the text calls terminal. */
@@ -78,9 +77,7 @@ export function lifecycleOfMoves(
   }
   // A row with no target, beside others that have one, is a way to end, or an event that changes nothing.
   const left = new Set(transitions.map((transition) => transition.from));
-  const states = moves.flatMap(({ from, to, span }) =>
-    [...namesIn(from), ...namesIn(to)].map((name) => ({ name, span })),
-  );
+  const states = moves.flatMap(({ from, to, span }) => [from, to].flatMap(namesIn).map((name) => ({ name, span })));
   const ends = [...[...terminal].filter((name) => !left.has(name)), ...marked];
   return { span, states, initial: [...initial], terminal: ends, transitions, forbidden };
 }
@@ -143,8 +140,6 @@ export function lifecycleOf(nodes: readonly GraphNode[], edges: readonly GraphEd
   for (const [from, ways] of groupBy(transitions, (transition) => transition.from)) {
     if (terminal.has(from) && ways.every(({ event, guard }) => RETRY.test(`${event} ${guard}`))) mayBeLeft.add(from);
   }
-  const states: LifecycleState[] = nodes
-    .filter(({ kind }) => kind === "state")
-    .map(({ name, span }) => ({ name, span }));
+  const states = nodes.flatMap(({ kind, name, span }) => (kind === "state" ? { name, span } : []));
   return { span, states, initial: [...initial], terminal: [...terminal], reopenable: [...mayBeLeft], transitions };
 }

@@ -1,5 +1,4 @@
 /** Tells the names of states from other words, by their form and by the text around them. */
-
 import { unique } from "../../../model/collections.js";
 import type { Block } from "../../markdown/document.js";
 import { isInReleaseNotes, leadOf } from "../blocks.js";

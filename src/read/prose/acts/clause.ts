@@ -4,7 +4,7 @@ import { allSteps, type Steps, statementOf } from "../../../model/steps.js";
 import { blanked } from "../../markdown/passage.js";
 import { nameKey, wordsOf } from "../../names.js";
 import { commandsIn } from "../../redis/quoted.js";
-import { type Clause, clauseOf, codeInWords, qualified } from "../language/clause.js";
+import { type Clause, clauseOf, clauseOfStep, qualified } from "../language/clause.js";
 import type { Say } from "../language/outline.js";
 import { headOf, nounsOf, queueNamed, spaced } from "../language/phrases.js";
 import { SQL_START } from "../language/sentence.js";
@@ -32,11 +32,11 @@ const GLUE =
 const MOST_SPARE_WORDS = 2;
 
 /** The word of a clause that its steps have no place for, although it may change what they do. */
-function lostWord(builder: FlowBuilder, { object, meaning }: Said, steps: Steps): string | undefined {
+function lostWord(builder: FlowBuilder, { object, operand = "", meaning }: Said, steps: Steps): string | undefined {
   const shown = new Set(namesUsedBy(steps).flatMap(wordsOf).map(nameKey));
   const isLost = (word = ""): boolean => word !== "" && !shown.has(nameKey(word)) && !GLUE.test(word) && !placeIn(word);
   const text = object.replace(PURPOSE, "");
-  const lost = nounsOf(text).filter(isLost);
+  const lost = [text, operand].flatMap(nounsOf).filter(isLost);
   const statement = steps.map(statementOf).findLast(Boolean);
   const isKeyed = steps.some((step) => step.kind === "call" && step.key);
   const qualifier = lost.find((word) => WORDS.qualifying.test(word) && !(isKeyed && /^idempoten/.test(word)));
@@ -56,7 +56,7 @@ function lostWord(builder: FlowBuilder, { object, meaning }: Said, steps: Steps)
 }
 
 /** What a clause says and the steps that it was read as leave out: a piece of SQL, a condition or a word. */
-export function omissionIn(builder: FlowBuilder, said: Said, emitted: Steps): string | undefined {
+function omissionIn(builder: FlowBuilder, said: Said, emitted: Steps): string | undefined {
   const steps = allSteps(emitted);
   const statements = steps.flatMap((step) => statementOf(step) ?? []);
   const fragment = said.fragments.find(
@@ -64,7 +64,8 @@ export function omissionIn(builder: FlowBuilder, said: Said, emitted: Steps): st
   );
   // "Save" after a change has no statement of its own.
   if (fragment && (statements.length > 0 || !CHANGING.includes(said.meaning))) return `\`${fragment}\``;
-  if (said.condition && steps.length > 0 && statements.length === 0 && said.meaning !== "save") return "its condition";
+  if (said.conditions.length > 0 && steps.length > 0 && statements.length === 0 && said.meaning !== "save")
+    return "its condition";
   const isOfWork = (steps.some(isEffect) || statements.length > 0) && !["check", "lock"].includes(said.meaning);
   const word = isOfWork ? lostWord(builder, said, steps) : undefined;
   return word && `"${word}"`;
@@ -74,6 +75,7 @@ const LOWER_CASE_SQL =
   /^(?:select\s[\s\S]*\sfrom\s[\s\S]*\swhere\s.*=|insert into \w+ ?\(|update \w+ set |delete from \w+ where|with \w+ as \(|SELECT \w+\()/i;
 /** Beside SQL or a command of Redis, these add a condition or a loop to it. */
 const SAYS_MORE = /\b(?:if|unless|when|otherwise|each|every|until|4\d\d)\b/i;
+const SAYS_A_TEST = /\b(?:ensure|verify|must)\b|[<>=≥≤]/i;
 const HEDGE =
   /\b(?:either|both|neither|each|every|for|if|when|that|which|may|can|could|might|not|never|cannot)\b|n['’]t\b/i;
 
@@ -97,13 +99,14 @@ function moveIn(builder: FlowBuilder, text: string): Clause | undefined {
   return isMove ? plainClause(lemma, "advance", object) : undefined;
 }
 
-function saidOf(clause: Clause, { to }: Say): Said {
+function saidOf(clause: Clause, { to, proviso }: Say): Said {
   const { object, meaning } = clause;
   // The object of a check is a condition from its first word.
   const isOnRows = CHANGING.includes(meaning) || meaning === "read" || meaning === "lock";
-  const qualifiers = isOnRows ? qualified(object) : { fragments: qualified(object).fragments };
+  const own = isOnRows ? qualified(object) : { ...qualified(object), object, conditions: [] };
+  const conditions = proviso === undefined ? own.conditions : [...own.conditions, proviso];
   const place = to && to.role !== "service" ? to.role : (placeIn(spaced(object)) ?? to?.role);
-  return { ...clause, ...qualifiers, place, party: to && to.role !== "service" ? to.name : "" };
+  return { ...clause, ...own, conditions, place, party: to && to.role !== "service" ? to.name : "" };
 }
 
 function readSaid(builder: FlowBuilder, said: Said): string | undefined {
@@ -112,7 +115,7 @@ function readSaid(builder: FlowBuilder, said: Said): string | undefined {
     const omission = omissionIn(builder, said, builder.emitted.slice(start));
     return omission && `this step has no reading that keeps ${omission}`;
   }
-  if (said.condition !== undefined || said.fragments.length > 0) return "it is not clear which rows this step acts on";
+  if (said.conditions.length + said.fragments.length > 0) return "it is not clear which rows this step acts on";
   return said.meaning === "check"
     ? "this check could not be expressed"
     : "it is not clear what this step acts on, or how";
@@ -121,19 +124,20 @@ function readSaid(builder: FlowBuilder, said: Said): string | undefined {
 /** Emits the steps of one clause. Returns why it was not understood, if it was not. */
 export function readClause(builder: FlowBuilder, node: Say): string | undefined {
   const { does: meaning, text: object } = node;
-  if (meaning) return readSaid(builder, { ...plainClause(meaning, meaning, object), fragments: [], party: "" });
+  if (meaning)
+    return readSaid(builder, { ...plainClause(meaning, meaning, object), conditions: [], fragments: [], party: "" });
   const [{ commands, rest }, sql] = [commandsIn(node.text, node.to?.role === "cache"), sqlIn(node.text)];
   if (sql !== undefined) {
     const beside = node.text.replace(sql, "");
-    const isQualified = SQL_START.test(beside) || SAYS_MORE.test(beside) || commands.length > 0;
+    const isQualified = SQL_START.test(beside) || SAYS_MORE.test(beside) || commands.length > 0 || node.proviso;
     return isQualified ? "the words beside this SQL are not understood" : quotedSql(builder, sql);
   }
-  if (commands.length > 0 && !SAYS_MORE.test(rest) && !/\b(?:ensure|verify|must)\b|[<>=≥≤]/i.test(rest)) {
+  if (commands.length > 0 && !node.proviso && !SAYS_MORE.test(rest) && !SAYS_A_TEST.test(rest)) {
     for (const command of commands) emitCommand(builder, command);
     return undefined;
   }
-  const text = codeInWords(node.text).replace(WORDS.regardless, "");
-  const clause = clauseOf(text) ?? moveIn(builder, text);
+  const text = node.text.replace(WORDS.regardless, "").replace(/^`([^`]*)`$/, "$1");
+  const clause = clauseOfStep(text, (words) => clauseOf(words) ?? moveIn(builder, words));
   if (!clause) {
     // With no verb, a status code is still a reply, and a name that is sent to a broker a message.
     const ending = /^(?:HTTP\s*)?[2-5]\d\d\b/.test(text) && endingIn(text);

@@ -7,7 +7,7 @@ import { WORDS } from "../language/vocabulary.js";
 import { isOfRequest, mentionsState, tableOf } from "../steps/objects.js";
 import { loadRow } from "../steps/reads.js";
 import { lockPlace } from "../steps/resources.js";
-import { ANY_ROW } from "../steps/statements.js";
+import { ANY_ROW, FOR_UPDATE } from "../steps/statements.js";
 import { sumIn, valueNamed } from "../steps/values.js";
 import { type Act, targetOf } from "./tables.js";
 
@@ -43,8 +43,8 @@ export const lock: Act = (builder, said) => {
     return /lock|mutex/i.test(text) && !!builder.emit({ kind: "lock", place: held });
   }
   const table = builder.tablesIn(object)[0] ?? tableOf(builder, object.replace(/^.*\block\s+(?:on|for)\s+/i, ""));
-  const target = table && targetOf(builder, table, { ...said, object: `${object} for update` });
-  return !!target && !!loadRow(builder, target);
+  const target = table && targetOf(builder, table, said);
+  return !!target && !!loadRow(builder, { ...target, lock: target.lock ?? FOR_UPDATE });
 };
 
 export const unlock: Act = (builder, said) => {
@@ -88,10 +88,12 @@ export const end: Act = (builder, { meaning, object }) => {
   return !!builder.emit({ kind: "end", ending: meaning === "stop" ? "ok" : ending });
 };
 
+const FORMULA = /^(?:the )?(.+?)\s*(?:\sas\s|=)\s*(.+)$/;
+
 /** Work that touches nothing shared. A value that is worked out, or shown under a label, is kept in sight. */
 export const local: Act = (builder, said) => {
-  const { lemma, object } = said;
-  const [, name, formula = ""] = /^(?:the )?(.+?)\s*(?:\sas\s|=)\s*(.+)$/.exec(object) ?? [];
+  const { lemma, object, operand } = said;
+  const [name, formula = ""] = operand ? [object, operand] : (FORMULA.exec(object)?.slice(1) ?? []);
   if (name && /^(?:compute|calculate)$/.test(lemma) && sumIn(formula)) {
     builder.latest.computed = { name: spaced(name), value: valueNamed(builder, formula) };
     return pass(builder, said);
@@ -100,5 +102,9 @@ export const local: Act = (builder, said) => {
   if (/^(?:show|display)$/.test(lemma) && label && value) return !!builder.emit({ kind: "show", label, value });
   // "Generate the invoice" may store it, and a sum that is not understood may be stored later.
   const mayAct = /^(?:generate|build|sign|consume|compare|compute|calculate|derive)$/.test(lemma);
-  return said.place !== "database" && !(mayAct && mentionsState(builder, object)) && pass(builder, said);
+  return (
+    said.place !== "database" &&
+    !(mayAct && mentionsState(builder, operand ? said.text : object)) &&
+    pass(builder, said)
+  );
 };

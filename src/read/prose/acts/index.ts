@@ -3,25 +3,26 @@ import { literal } from "../../../sql/build.js";
 import { headOf, spaced } from "../language/phrases.js";
 import { CHANGING, type Meaning, WORDS } from "../language/vocabulary.js";
 import type { FlowBuilder, ResourceEntry } from "../steps/builder.js";
+import { columnOf } from "../steps/objects.js";
 import { read } from "../steps/reads.js";
 import { copiedValue, declaredEntry, entryIn, getEntry } from "../steps/resources.js";
 import { isQuantityName } from "../steps/schema.js";
 import { call, publish } from "../steps/services.js";
-import { valueNamed } from "../steps/values.js";
+import { assigned, valueNamed } from "../steps/values.js";
 import { insert, remove, save, update } from "../steps/writes.js";
 import { begin, check, close, end, local, lock, pass, unlock } from "./control.js";
 import { type Act, advance, amountIn, change, onTable, type Said, tally } from "./tables.js";
 
 /** An act on a cache or a map in memory. */
-function inResource(builder: FlowBuilder, { meaning, lemma, object }: Said, entry: ResourceEntry | undefined): boolean {
+function inResource(builder: FlowBuilder, said: Said, entry: ResourceEntry | undefined): boolean {
   if (!entry) return false;
-  const { place } = entry;
+  const [{ meaning, lemma, object }, { place }] = [said, entry];
   // A test of the value that no branch spells out must not vanish.
   if (meaning === "read" || meaning === "check")
     return !!getEntry(builder, entry) && (meaning === "read" || builder.beforeBranch || !!entry.table);
   if (meaning === "delete" || meaning === "invalidate") return !!builder.emit({ kind: "remove", place });
   if (meaning === "increase" || meaning === "decrease") {
-    const operand = valueNamed(builder, amountIn(object).amount ?? "1");
+    const operand = valueNamed(builder, amountIn(said).amount ?? "1");
     const value: Expr = meaning === "increase" ? operand : { kind: "unary", op: "-", operand };
     return !!builder.emitFallible({ kind: "add", place, value }, lemma);
   }
@@ -56,10 +57,15 @@ const refuse: Act = (builder, said) => {
     : !(table && said.lemma === "raise") && end(builder, said);
 };
 
+const write = onTable((builder, target, { operand }) => {
+  const name = operand && columnOf(target.table, target.text);
+  return update(builder, target, name ? assigned(builder, target.table, name, operand) : undefined);
+});
+
 const ACTS: Readonly<Record<Meaning, Act>> = {
   read: (builder, said) => (said.lemma === "count" || said.lemma === "sum" ? tally : onTable(read))(builder, said),
   check,
-  write: onTable((builder, target) => update(builder, target)),
+  write,
   advance: (builder, said) => (/^(?:that|if|whether)\b/i.test(said.object) ? check : advance)(builder, said),
   save: onTable(save),
   insert: onTable(insert),

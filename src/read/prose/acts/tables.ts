@@ -43,14 +43,14 @@ function adjectivesOf(builder: FlowBuilder, table: KnownTable, object: string): 
 
 /** What a clause says of the rows that it acts on and of its statement. Nothing when a part of that is not understood. */
 export function targetOf(builder: FlowBuilder, table: KnownTable, said: Said): RowTarget | undefined {
-  const { meaning, object, condition, fragments } = said;
+  const { meaning, object, conditions, fragments } = said;
   const clauses = fragments.map((fragment) => quotedClauses(builder, table, fragment));
   // "With status `open`" picks rows out, unless the step gives them that status.
   const onlyPicks = meaning === "read" || meaning === "lock" || meaning === "delete";
   const status = onlyPicks ? /\s(?:with|in) (`?stat(?:us|e)\b.*)/i.exec(object)?.[1] : undefined;
   // In "lower the stock if it is above zero", "it" is the column.
-  const name = table.statesIn(condition ?? "").length === 0 && table.columnsIn(headOf(object)).at(-1);
-  const phrases = [status, name ? condition?.replace(/^it\s/i, `\`${name}\` `) : condition];
+  const name = table.statesIn(conditions.join(" ")).length === 0 && table.columnsIn(headOf(object)).at(-1);
+  const phrases = [status, ...conditions.map((each) => (name ? each.replace(/^it\s/i, `\`${name}\` `) : each))];
   const tests = [
     ...(meaning === "insert" || meaning === "save" ? [] : adjectivesOf(builder, table, object)),
     ...phrases.flatMap((phrase) => (phrase === undefined ? [] : [filterOf(builder, table, phrase)])),
@@ -92,7 +92,8 @@ export const advance = onTable((builder, target, { lemma }) => {
 });
 
 /** "by 2", "the amount to ...", "1 from ...": the amount, and what it is added to or taken from. */
-export function amountIn(object: string): { amount?: string; target: string } {
+export function amountIn({ object, operand }: Said): { amount?: string; target: string } {
+  if (operand) return { amount: operand, target: object };
   const [, changed = "", by] = /^(.*?)\s+by\s+(.+)$/i.exec(object) ?? [];
   if (by) return { amount: headOf(by) || by, target: changed };
   const [, amount, target] = /^(.+?)\s+(?:to|from)\s+(.+)$/i.exec(object) ?? [];
@@ -120,7 +121,7 @@ function takePartyRow(builder: FlowBuilder, { table, name }: NamedColumn, target
 
 export function change(sign: "+" | "-"): Act {
   return (builder, said) => {
-    const { amount, target } = amountIn(said.object);
+    const { amount, target } = amountIn(said);
     const field = said.lemma === "add" && !amount ? undefined : quantityOf(builder, said, target);
     if (!field) return said.lemma === "add" && onTable(insert)(builder, { ...said, meaning: "insert" });
     const { table, name } = field;

@@ -18,7 +18,7 @@ import { mirrorQuery } from "../steps/statements.js";
 const HYPOTHETICAL =
   /\b(?:could|would|might|should we|if|instead of|rather than|previously|alternative(?:ly)?|consider(?:ed)?|e\.g|for example|such as)\b|\?$/i;
 
-export interface Sentence extends Line {
+interface Sentence extends Line {
   /** Its whole paragraph, where its bound may be given. */
   readonly paragraph: string;
 }
@@ -44,10 +44,7 @@ function countOf(written: string): number {
 }
 
 export function settingsIn(sentences: readonly Sentence[]): Settings {
-  const stated = sentences
-    .filter(({ text }) => !placeIn(text))
-    .map(({ text }) => INSTANCES.exec(text)?.[1])
-    .find(Boolean);
+  const stated = sentences.map(({ text }) => !placeIn(text) && INSTANCES.exec(text)?.[1]).find(Boolean);
   const count = stated && countOf(stated);
   return count ? { instances: count } : {};
 }

@@ -30,9 +30,8 @@ function ofSequence(fence: Fence, around: FlowContext): FlowCandidate | undefine
   if (isOtherUml || sequence.messages.length === 0) return undefined;
   const { name = fence.headings[0]?.text ?? "flow", endpoint } = around.place(fence, diagram.title) ?? {};
   const flows = sequenceFlows(sequence, { name, endpoint, remarks: around.remarksOn(fence) });
-  const unread = sequence.strays.map((line) =>
-    unreadPart(line, "operation", "this line of the sequence diagram is not understood"),
-  );
+  const cause = "this line of the sequence diagram is not understood";
+  const unread = sequence.strays.map((line) => unreadPart(line, "operation", cause));
   return { notation: "sequence", blocks: [fence], flows, unread };
 }
 

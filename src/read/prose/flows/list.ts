@@ -15,10 +15,9 @@ function isSqlFence(block: Block): block is Fence {
 
 const isCommand = (text: string): boolean => commandsIn(text, false).commands.length > 0;
 
-/** Each command under a title such as "Lua script:" takes that word along. */
 function inScript(nodes: readonly OutlineNode[]): OutlineNode[] {
   return nodes.map((node) => {
-    if (node.kind === "say") return isCommand(node.text) ? { ...node, text: `${node.text} (script)` } : node;
+    if (node.kind === "say") return { ...node, isInScript: isCommand(node.text) };
     return { ...node, arms: node.arms.map((arm) => ({ ...arm, body: inScript(arm.body) })) };
   });
 }

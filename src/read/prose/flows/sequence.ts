@@ -1,5 +1,4 @@
 /** A sequence diagram to the outlines of its flows. */
-
 import type { Line } from "../../notations/blocks.js";
 import type {
   Participant,
@@ -9,7 +8,7 @@ import type {
   SequenceMessage,
   SequenceNote,
 } from "../../notations/sequence-diagram.js";
-import { clauseOf, codeInWords } from "../language/clause.js";
+import { clauseOfStep } from "../language/clause.js";
 import { type Arm, type Flow, implied, type OutlineNode, REPEATED, say } from "../language/outline.js";
 import { identifier, queueNamed, spaced } from "../language/phrases.js";
 import { addSentences, SQL_START } from "../language/sentence.js";
@@ -34,7 +33,7 @@ function roleByName({ id, label, shape }: Participant): PartyRole | undefined {
 }
 
 /** What each participant is: by its shape or name, else by what it is sent. A service that only answers is outside. */
-export function rolesOf(messages: readonly SequenceMessage[]): (participant: Participant) => PartyRole {
+function rolesOf(messages: readonly SequenceMessage[]): (participant: Participant) => PartyRole {
   const roles = new Map<Participant, PartyRole>();
   const [called, active] = [new Set<Participant>(), new Set<Participant>()];
   const callers = new Set<string>();
@@ -150,11 +149,8 @@ class Cutter {
         const { isAnswered } = this;
         this.read(items, body);
         this.isAnswered &&= isAnswered;
-        return {
-          condition: label || undefined,
-          span,
-          body: word === "break" ? [...body, implied("stop", "break", span)] : body,
-        };
+        if (word === "break") body.push(implied("stop", "break", span));
+        return { condition: label || undefined, span, body };
       });
       if (arms.some(({ body }) => body.length > 0)) nodes.push({ kind: "branch", arms });
       return nodes;
@@ -192,7 +188,7 @@ class Cutter {
 
   private fromService({ from, to, text, span, dashed }: SequenceMessage, nodes: OutlineNode[]): void {
     const role = this.roleOf(to);
-    const meaning = clauseOf(codeInWords(text))?.meaning;
+    const meaning = clauseOfStep(text)?.meaning;
     const origin = { ...say(text, span), to: { name: to.label, role } };
     if (role === "client") {
       const isNotice = WORDS.notification.test(text) && (meaning === "send" || meaning === "notify");

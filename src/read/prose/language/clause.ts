@@ -1,5 +1,4 @@
 import { wordSet } from "../../../sql/keywords.js";
-import { wordsOf } from "../../names.js";
 import { DETERMINERS, masked, spaced } from "./phrases.js";
 import { type VerbForm, verbOf, WORDS } from "./vocabulary.js";
 
@@ -9,6 +8,8 @@ export interface Clause extends VerbForm {
   readonly subject: string;
   /** What the verb acts on, with everything after it. In the passive it starts with the subject. */
   readonly object: string;
+  /** The right side of an assignment in code. */
+  readonly operand?: string;
 }
 
 const LEADS_TO_VERB = wordSet("we it do will must should shall then also first finally now and atomically immediately");
@@ -42,24 +43,26 @@ export function clauseOf(written: string): Clause | undefined {
   return undefined;
 }
 
-/** Code as the sentence that it stands for: `orders.findById(id)` is "find by `id` (id) in orders". */
-export function codeInWords(code: string): string {
-  const text = code.replace(/^`([^`]*)`$/, "$1").replace(/^(?:const|let|var|val)\s+|;$/g, "");
-  const [, target = "", operator, value = ""] = /^([\w.]+)\s*([-+]?=)(?!=)\s*(.+)$/.exec(text) ?? [];
-  if (operator && operator !== "=") return `${operator === "+=" ? "increase" : "decrease"} \`${target}\` by ${value}`;
-  if (operator && target.includes(".")) return `set \`${target}\` to ${value}`;
-  if (operator) return value.includes("(") || clauseOf(value) ? codeInWords(value) : `compute ${target} as ${value}`;
+const ASSIGNING: Readonly<Record<string, string>> = { "+=": "increase", "-=": "decrease", "=": "set" };
+
+/** A step's clause, whether in words or in code. `read` finds the verb, also in the name of a method. */
+export function clauseOfStep(step: string, read = clauseOf): Clause | undefined {
+  const text = step.replace(/^`([^`]*)`$/, "$1").replace(/^(?:const|let|var|val)\s+|;$/g, "");
+  const [, target = "", operator, operand = ""] = /^([\w.]+)\s*([-+]?=)(?!=)\s*(.+)$/.exec(text) ?? [];
+  const isLocal = operator === "=" && !target.includes(".");
+  if (isLocal && (operand.includes("(") || clauseOf(operand))) return clauseOfStep(operand, read);
+  const verb = operator && verbOf(isLocal ? "compute" : (ASSIGNING[operator] ?? ""));
+  if (verb) return { ...verb, text, subject: "", object: `\`${target}\``, operand };
   const [, receiver, method, args] = /^(?:await\s+)?((?:\w+\.)*)(\w+)\((.*)\)$/.exec(text) ?? [];
-  if (!method) return text;
-  const words = wordsOf(method).join(" ");
-  return [words, args && `(${args})`, receiver && `in ${spaced(receiver)}`].filter(Boolean).join(" ");
+  if (!method) return read(text);
+  return read([spaced(method), args && `(${args})`, receiver && `in ${spaced(receiver)}`].filter(Boolean).join(" "));
 }
 
 /** A verb's object, taken apart from what narrows it. */
 export interface QualifiedObject {
   readonly object: string;
-  /** What the rows have to meet: the words after "where", "whose" or "that". */
-  readonly condition?: string;
+  /** What the rows have to meet: the words after "where", "whose", "that" or "only if". */
+  readonly conditions: readonly string[];
   /** The clauses of SQL that it quotes, such as `ON CONFLICT DO NOTHING`. */
   readonly fragments: readonly string[];
 }
@@ -78,6 +81,6 @@ export function qualified(object: string): QualifiedObject {
       return "";
     });
   const start = CONDITION.exec(masked(text));
-  if (!start) return { object: text, fragments };
-  return { object: text.slice(0, start.index), condition: text.slice(start.index + start[0].length), fragments };
+  const conditions = start ? [text.slice(start.index + start[0].length)] : [];
+  return { object: text.slice(0, start?.index), conditions, fragments };
 }

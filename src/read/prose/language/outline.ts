@@ -12,6 +12,10 @@ export interface Say {
   readonly to?: { readonly name: string; readonly role: PartyRole };
   /** What it does, where its place says that and its words need not. */
   readonly does?: Meaning;
+  /** What follows its "only if", and is a part of its statement. */
+  readonly proviso?: string;
+  /** It stands under a title such as "Lua script:". */
+  readonly isInScript?: boolean;
   /** Why it cannot be read, where its form shows that already. */
   readonly refusal?: string;
 }

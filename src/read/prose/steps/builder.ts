@@ -4,9 +4,8 @@ import type { Span } from "../../../model/source.js";
 import type { Expr, Value } from "../../../model/sql.js";
 import type { Action, Place, Step, Steps } from "../../../model/steps.js";
 import type { EntityDraft, Part } from "../../draft.js";
-import { type NameIndex, nameKey, tableNameOf } from "../../names.js";
+import { type NameIndex, namedIn, nameKey, tableNameOf } from "../../names.js";
 import type { Line } from "../../notations/blocks.js";
-import { namedIn } from "../../notations/mentions.js";
 import type { Flow } from "../language/outline.js";
 import { HeldRow } from "./row.js";
 import { type KnownSchema, KnownTable } from "./schema.js";
@@ -41,6 +40,8 @@ export class FlowBuilder extends StepWriter {
   readonly keys: EntityDraft[] = [];
   /** The places of the steps that are written in SQL. */
   readonly literals = new Set<Span>();
+  /** The places of the commands that stand under a title such as "Lua script:". */
+  readonly scripted = new Set<Span>();
   /** The values to try for parameters that stand for conditions. */
   readonly choices = new Map<string, Value[]>();
   /** The rows that the text tells apart by a word, as "sender account" and "receiver account". */

@@ -107,10 +107,8 @@ export function quotedClauses(builder: FlowBuilder, table: KnownTable, fragment:
   if (parsed instanceof SqlError) return undefined;
   const statement = withVariables(parsed, table);
   if (statement.kind === "insert") return { onConflict: statement.onConflict };
-  const isOfTable = allExpressions(statement).every(
-    (expr) => expr.kind !== "column" || table.open || table.column(expr.name),
-  );
-  if (statement.kind !== "select" || !isOfTable) return undefined;
+  const isKnown = (expr: Expr): unknown => expr.kind !== "column" || table.open || table.column(expr.name);
+  if (statement.kind !== "select" || !allExpressions(statement).every(isKnown)) return undefined;
   const { where, orderBy, lock } = statement;
   return compact({ filter: where && asRead(builder, table, where), lock, orderBy: orderBy[0] && orderBy });
 }

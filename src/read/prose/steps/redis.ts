@@ -100,7 +100,7 @@ function withScripts(steps: Steps, isOne: (step: Step) => boolean): Steps {
 }
 
 /** Once the whole flow is read: an answer that nothing asked about has no name, and scripts are put together. */
-export function finishCommands({ flow }: FlowBuilder, steps: Steps): Steps {
+export function finishCommands({ flow, scripted }: FlowBuilder, steps: Steps): Steps {
   const all = allSteps(steps);
   if (!all.some(({ redis }) => redis)) return steps;
   const used = all.flatMap((step) => [statementOf(step) ?? [], ...expressionsOfStep(step)].flat().flatMap(variablesIn));
@@ -108,8 +108,8 @@ export function finishCommands({ flow }: FlowBuilder, steps: Steps): Steps {
     const isUnheard = redis?.result !== undefined && !used.includes(redis.result);
     return isUnheard ? [{ ...redisAction({ name: redis.name, args: redis.args }, span), span, prose }] : undefined;
   });
-  const isAllOne =
-    !all.some(({ prose = "" }) => saysOne(prose)) && [flow.name, ...flow.remarks.map(({ text }) => text)].some(saysOne);
-  const isOne = ({ redis, prose = "" }: Step): boolean => redis?.name !== "WATCH" && (isAllOne || saysOne(prose));
+  const isSaidOne = ({ span, prose = "" }: Step): boolean => scripted.has(span) || saysOne(prose);
+  const isAllOne = !all.some(isSaidOne) && [flow.name, ...flow.remarks.map(({ text }) => text)].some(saysOne);
+  const isOne = (step: Step): boolean => step.redis?.name !== "WATCH" && (isAllOne || isSaidOne(step));
   return all.some(({ redis }) => /^(?:MULTI|EXEC)$/.test(redis?.name ?? "")) ? named : withScripts(named, isOne);
 }

@@ -1,6 +1,5 @@
 import { type Entity, primaryKeyOf, type ValueKind } from "../../../model/entity.js";
-import { NameIndex, nameKey, spellingKey, wordsOf } from "../../names.js";
-import { namedIn } from "../../notations/mentions.js";
+import { NameIndex, namedIn, nameKey, spellingKey, wordsOf } from "../../names.js";
 import { spaced } from "../language/phrases.js";
 import { stemsOf, WORDS } from "../language/vocabulary.js";
 

@@ -51,7 +51,7 @@ export function valueNamed(builder: FlowBuilder, phrase: string): Expr {
 }
 
 /** Nothing for a state that is neither known nor plainly a name. */
-function assigned(builder: FlowBuilder, table: KnownTable, name: string, phrase: string): Assignment[] {
+export function assigned(builder: FlowBuilder, table: KnownTable, name: string, phrase: string): Assignment[] {
   const word = /^[`"']?(\p{L}[\p{L}_-]*)[`"']?$/u.exec(phrase.trim())?.[1];
   if (name === table.stateField) {
     const state = table.statesIn(phrase)[0] ?? word;

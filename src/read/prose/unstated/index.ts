@@ -1,5 +1,4 @@
 /** What a flow's text leaves open becomes a question: its steps hold both answers, under `if NAME`. */
-
 import { groupsOf, unique } from "../../../model/collections.js";
 import type { Update } from "../../../model/sql.js";
 import { allSteps, replaceSteps, type Step, type Steps, statementOf } from "../../../model/steps.js";
@@ -29,7 +28,7 @@ function untestedSources(builder: FlowBuilder, update: Update, earlier: Steps): 
 }
 
 /** A lifecycle says where a move may start. Whether a flow that does not test the state keeps to it is a question. */
-export function withGuardedMoves(builder: FlowBuilder, steps: Steps): Steps {
+function withGuardedMoves(builder: FlowBuilder, steps: Steps): Steps {
   const { flow } = builder;
   if (remarkOn(flow, WORDS.regardless)) return steps;
   const all = allSteps(steps);

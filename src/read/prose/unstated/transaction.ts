@@ -1,6 +1,14 @@
 import { unique } from "../../../model/collections.js";
-import type { Expr, Isolation } from "../../../model/sql.js";
-import { allSteps, blocksOf, replaceSteps, type Step, type Steps, statementOf } from "../../../model/steps.js";
+import type { Expr, Isolation, Select, Statement } from "../../../model/sql.js";
+import {
+  allSteps,
+  blocksOf,
+  mapBlocks,
+  replaceSteps,
+  type Step,
+  type Steps,
+  statementOf,
+} from "../../../model/steps.js";
 import { conjoined } from "../../../model/wording.js";
 import { isSaid, remarkOn } from "../language/outline.js";
 import type { FlowBuilder } from "../steps/builder.js";
@@ -17,6 +25,9 @@ const leavesDatabase = (step: Step): boolean =>
   allSteps([step]).some(({ kind }) => kind === "call" || kind === "publish");
 const locks = (step: Step): boolean => step.kind === "sql" && step.statement.kind === "select" && !!step.statement.lock;
 
+const writesIn = (steps: Steps): Exclude<Statement, Select>[] =>
+  allSteps(steps).flatMap((step) => (step.kind === "sql" && step.statement.kind !== "select" ? step.statement : []));
+
 /** The step itself, or with a condition, the step for when that holds. */
 function given(condition: Expr | undefined, step: Step, otherwise: Steps = []): Step {
   return condition
@@ -27,13 +38,8 @@ function given(condition: Expr | undefined, step: Step, otherwise: Steps = []): 
 /** COMMIT comes right after the last statement on each path, so that what follows it is outside the transaction. */
 function committed(steps: Steps, commit: Step): Steps {
   const at = steps.findLastIndex(usesDatabase);
-  const last = steps[at];
-  if (last?.kind === "if" && leavesDatabase(last))
-    return steps.with(at, {
-      ...last,
-      body: committed(last.body, commit),
-      otherwise: committed(last.otherwise, commit),
-    });
+  const [last, inner] = [steps[at], (block: Steps): Steps => committed(block, commit)];
+  if (last?.kind === "if" && leavesDatabase(last)) return steps.with(at, mapBlocks(last, inner));
   const after = steps.findIndex(
     (step, index) => index > at && allSteps([step]).some(({ kind }) => kind !== "require" && kind !== "if"),
   );
@@ -47,21 +53,15 @@ function inTransaction(builder: FlowBuilder, steps: Steps, condition?: Expr): St
   const rest = steps.slice(first);
   const hasCommit = allSteps(rest).some(({ kind }) => kind === "commit");
   const begin = given(condition, { kind: "begin", ...(isolation && { isolation }), ...at });
-  return [
-    ...steps.slice(0, first),
-    begin,
-    ...(hasCommit ? rest : committed(rest, given(condition, { kind: "commit", ...at }))),
-  ];
+  const closed = hasCommit ? rest : committed(rest, given(condition, { kind: "commit", ...at }));
+  return [...steps.slice(0, first), begin, ...closed];
 }
 
 /** "Atomic" and the like do not say how, so it is open whether the rows that are read and then changed are locked. */
 function withRowLocks(builder: FlowBuilder, steps: Steps): { steps: Steps; condition?: Expr } {
   const remark = remarkOn(builder.flow, ISOLATED);
   if (!remark || remark.denies || allSteps(steps).some(locks)) return { steps };
-  const statements = allSteps(steps).flatMap((step) => statementOf(step) ?? []);
-  const written = new Set(
-    statements.flatMap((each) => (each.kind === "update" || each.kind === "delete" ? each.table : [])),
-  );
+  const written = new Set(writesIn(steps).flatMap(({ kind, table }) => (kind === "insert" ? [] : table)));
   let condition: Expr | undefined;
   const locked = replaceSteps(steps, (step) => {
     if (step.kind !== "sql" || step.statement.kind !== "select") return undefined;
@@ -90,9 +90,7 @@ function mayBeInTransaction(builder: FlowBuilder, steps: Steps): Steps {
     const held = allSteps(run).filter((step) => isWrite(step) || locks(step));
     const [first] = held;
     if (!first || mostHeld(run) < 2) return run;
-    const tables = held.flatMap((step) =>
-      step.kind === "sql" && step.statement.kind !== "select" ? step.statement.table : [],
-    );
+    const tables = writesIn(run).map(({ table }) => table);
     const deed = `use one transaction for its ${held.some(locks) ? "lock and its " : ""}writes to ${conjoined(unique(tables))}`;
     return inTransaction(builder, run, builder.leaveOpen(`one transaction ${asked++ ? asked : ""}`, deed, first.span));
   });

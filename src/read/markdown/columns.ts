@@ -1,4 +1,4 @@
-import type { TableBlock, TableRow } from "../markdown/document.js";
+import type { TableBlock, TableRow } from "./document.js";
 
 /** Finds the columns of a table by what their headers say. The first role that fits a header takes it. */
 export class Columns<Role extends string> {

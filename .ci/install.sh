@@ -28,6 +28,10 @@ use() {
   done
   "$command" scan --format github > scan.txt
   grep -q '(1 scan, 5 med)' scan.txt
+  "$command" init skill
+  cmp .agents/skills/logic-audit/SKILL.md "$scratch/clone/templates/skill.md"
+  printf '# Lockers\n\nA member rents a locker.\n' > prose.md
+  node "$checkout/.ci/use-mcp.mjs" "$command"
 }
 
 git clone --quiet "$checkout" "$scratch/clone"

@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { expect, test } from "vitest";
+import { expect } from "vitest";
 import { folderWith } from "./logic-audit.js";
+import { longTest } from "./tiers.js";
 
 const PAGE = readFileSync("docs/contributing.md", "utf8");
 const DESIGN = "```sql\nCREATE TABLE visits (page text);\n```\n\n```queues\npage_seen\n```\n";
@@ -23,19 +24,23 @@ function enlist(file, opening, entry, from) {
   writeFileSync(file, from ? `import { ${entry} } from "${from}";\n${text}` : text);
 }
 
-test("the rule, notation and format of the contributor's page each work with one file and one entry", () => {
-  const root = extendedCopy();
-  const [, format] = /add `(ids: .*),` to/.exec(PAGE);
-  enlist(join(root, "src/checks/rules.ts"), /const RULES.*/, "keylessTable", "./data-integrity/keyless-table.js");
-  enlist(join(root, "src/read/notations/index.ts"), /const NOTATIONS.*/, "queueNames", "./queue-names.js");
-  enlist(join(root, "src/report/formats.ts"), /text: .*/, format);
-  const node = (...args) => execFileSync(process.execPath, args, { cwd: root, encoding: "utf8" });
-  node("scripts/build.mjs");
-  node("node_modules/typescript/bin/tsc", "--noEmit");
+longTest(
+  "the rule, notation and format of the contributor's page each work with one file and one entry",
+  () => {
+    const root = extendedCopy();
+    const [, format] = /add `(ids: .*),` to/.exec(PAGE);
+    enlist(join(root, "src/checks/rules.ts"), /const RULES.*/, "keylessTable", "./data-integrity/keyless-table.js");
+    enlist(join(root, "src/read/notations/index.ts"), /const NOTATIONS.*/, "queueNames", "./queue-names.js");
+    enlist(join(root, "src/report/formats.ts"), /text: .*/, format);
+    const node = (...args) => execFileSync(process.execPath, args, { cwd: root, encoding: "utf8" });
+    node("scripts/build.mjs");
+    node("node_modules/typescript/bin/tsc", "--noEmit");
 
-  expect(node("dist/cli.js", "design.md", "--format", "ids")).toBe("keyless-table:visits\n");
-  expect(node("dist/cli.js", "explain", "keyless-table")).toContain("A table has no primary key.");
-  const [{ findings, summary }] = JSON.parse(node("dist/cli.js", "design.md", "--format", "json")).designs;
-  expect(findings[0].fixes[0].title).toBe("Give visits a primary key");
-  expect(summary.queues.map(({ name }) => name)).toEqual(["page_seen"]);
-}, 180_000);
+    expect(node("dist/cli.js", "design.md", "--format", "ids")).toBe("keyless-table:visits\n");
+    expect(node("dist/cli.js", "explain", "keyless-table")).toContain("A table has no primary key.");
+    const [{ findings, summary }] = JSON.parse(node("dist/cli.js", "design.md", "--format", "json")).designs;
+    expect(findings[0].fixes[0].title).toBe("Give visits a primary key");
+    expect(summary.queues.map(({ name }) => name)).toEqual(["page_seen"]);
+  },
+  180_000,
+);

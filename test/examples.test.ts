@@ -3,7 +3,8 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { audit } from "../src/audit/audit.js";
 import { loadDesign } from "../src/read/index.js";
-import { isSerious, reportOn } from "./checks/auditing.js";
+import { flawsOn, isSerious } from "./checks/auditing.js";
+import { longTest, sampledEach } from "./tiers.js";
 
 /** The findings at high or above. Each of these designs has a mended twin with none. */
 const FLAWED = {
@@ -108,7 +109,7 @@ async function wholeReportOn(file) {
 
 async function expectFindingAfter(file, [safe, unsafe, rules], settings = "") {
   const text = readFileSync(`examples/patterns/${file}`, "utf8").replace(safe, unsafe);
-  const found = seriousIn(await reportOn(settings + text)).map(({ rule }) => rule);
+  const found = seriousIn(await flawsOn(settings + text)).map(({ rule }) => rule);
   expect(found.join()).toMatch(new RegExp(rules));
 }
 
@@ -118,7 +119,7 @@ test("no example is left out", () => {
   expect(designsIn("examples/patterns").sort()).toEqual(Object.keys(PATTERNS).sort());
 });
 
-describe.each(Object.entries(FLAWED))("%s", (file, ids) => {
+sampledEach(describe, Object.entries(FLAWED), ([file]) => /coupons|wallet/.test(file))("%s", (file, ids) => {
   test("has its flaws and no others", async () => {
     const found = seriousIn(await wholeReportOn(file)).map(({ id }) => id);
     expect(found.sort()).toEqual(ids);
@@ -129,17 +130,20 @@ describe.each(Object.entries(FLAWED))("%s", (file, ids) => {
   });
 });
 
-describe.each(Object.entries(PATTERNS))("the pattern %s", (file, { safeguard, removals }) => {
-  test("is sound, and is named as a safeguard", async () => {
-    const report = await wholeReportOn(`patterns/${file}`);
-    expect(seriousIn(report)).toEqual([]);
-    expect(report.safeguards.map(({ technique }) => technique).join("\n")).toMatch(safeguard);
-  });
+sampledEach(describe, Object.entries(PATTERNS), ([file]) => /cache|inbox|payment|crud/.test(file))(
+  "the pattern %s",
+  (file, { safeguard, removals }) => {
+    test("is sound, and is named as a safeguard", async () => {
+      const report = await wholeReportOn(`patterns/${file}`);
+      expect(seriousIn(report)).toEqual([]);
+      expect(report.safeguards.map(({ technique }) => technique).join("\n")).toMatch(safeguard);
+    });
 
-  test.each(removals)("with %s as %j has a finding of %s", (...removal) => expectFindingAfter(file, removal));
-});
+    test.each(removals)("with %s as %j has a finding of %s", (...removal) => expectFindingAfter(file, removal));
+  },
+);
 
-test("neither engine, at any isolation level, stands in for a safeguard", async () => {
+longTest("neither engine, at any isolation level, stands in for a safeguard", async () => {
   const removals = Object.entries(PATTERNS).flatMap(([file, pattern]) => pattern.removals.map((each) => [file, each]));
   const property = fc.asyncProperty(
     fc.constantFrom(...removals),

@@ -15,12 +15,12 @@ export function folderWith(files = {}) {
   return folder;
 }
 
-/** Runs the built command as a user would. */
+/** Runs the built command as a user would. It gets one thread, as the other cores have tests of their own. */
 export function logicAudit(args, { env = {}, ...options } = {}) {
   const { status, stdout, stderr } = spawnSync(process.execPath, [EXECUTABLE, ...args], {
     encoding: "utf8",
     maxBuffer: 1 << 28,
-    env: { ...process.env, NO_COLOR: "1", ...env },
+    env: { ...process.env, NO_COLOR: "1", LOGIC_AUDIT_THREADS: "1", ...env },
     ...options,
   });
   return { status, stdout, stderr };

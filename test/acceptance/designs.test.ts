@@ -6,13 +6,18 @@ import { ordersOf } from "../../src/cli/resolve/flags.js";
 import { rewrite } from "../../src/write/rewrite/index.js";
 import { isSerious } from "../checks/auditing.js";
 import { hasVerifiedFix, survivorsOfFixes } from "../fixes/resolving.js";
+import { longTest, sampledEach } from "../tiers.js";
 import { manuscriptOf } from "../write/rewriting.js";
 import { expectationsIn, isMet } from "./expectations.js";
 
 const FOLDER = "test/fixtures/designs";
 const OPENING_COMMENTS = /^(?:(?:# .*|<!--.*-->)\n)+/;
 
-const FILES = readdirSync(FOLDER, { recursive: true }).filter((file) => /\.(yaml|md)$/.test(file));
+const FILES = readdirSync(FOLDER, { recursive: true })
+  .filter((file) => /\.(yaml|md)$/.test(file))
+  .sort();
+/** Of each folder a like share, without the designs that take seconds. */
+const isQuick = (file) => FILES.indexOf(file) % 10 === 0 && !/saga|relay-follows-cursor/.test(file);
 
 const FLAWED = FILES.filter((file) => file.includes(".flawed."));
 const audits = new Map();
@@ -38,7 +43,11 @@ async function withGuessesConfirmed({ manuscript, report }) {
   return withGuessesConfirmed({ manuscript: confirmed, report: audit(confirmed.design) });
 }
 
-test.each(FILES)("%s", async (file) => {
+sampledEach(
+  test,
+  FILES,
+  isQuick,
+)("%s", async (file) => {
   const { text, report } = await audited(file);
   const expectations = expectationsIn(text);
 
@@ -51,12 +60,16 @@ test.each(FILES)("%s", async (file) => {
   if (file.endsWith(".yaml")) expect([...report.unread, ...report.checks.flatMap(({ gaps }) => gaps)]).toEqual([]);
 });
 
-test.each(FLAWED)("%s loses each finding whose first verified fix is written into it", async (file) => {
+sampledEach(
+  test,
+  FLAWED,
+  isQuick,
+)("%s loses each finding whose first verified fix is written into it", async (file) => {
   const { manuscript, report } = await withGuessesConfirmed(await audited(file));
   expect(await survivorsOfFixes(manuscript, report)).toEqual([]);
 });
 
-test("nine in ten of the designs with a serious finding have a verified fix", async () => {
+longTest("nine in ten of the designs with a serious finding have a verified fix", async () => {
   const serious = [];
   for (const file of FLAWED) {
     const findings = (await audited(file)).report.findings.filter(isSerious);

@@ -1,39 +1,44 @@
 import fc from "fast-check";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { audit } from "../../src/audit/audit.js";
 import { Archive } from "../../src/explore/reuse/race-archive.js";
 import * as searching from "../../src/explore/search/search.js";
 import { designOf } from "../checks/auditing.js";
 import { SCHEMA, transaction } from "../explore/random-transactions.js";
+import { spyOnExport } from "../spying.js";
+import { longTest } from "../tiers.js";
 
-test("an audit that starts from an earlier version's results gives the report that it would without them", async () => {
-  const searches = vi.spyOn(searching, "search");
-  const counted = (work) => {
-    searches.mockClear();
-    return [work(), searches.mock.calls.length];
-  };
-  const seen = { cold: 0, warm: 0, findings: 0 };
-  const steps = fc.array(transaction(2), { minLength: 4, maxLength: 4 });
-  const property = fc.asyncProperty(steps, async ([first, second, ...versions]) => {
-    // The edited operation comes first, so that all else moves in the file.
-    const [before, after] = await Promise.all(
-      versions.map((edited) => designOf({ operations: { edited, first, second }, schema: SCHEMA })),
-    );
-    const [earlier, archive] = [new Archive(), new Archive()];
-    audit(before, { archive: earlier });
-    archive.include(JSON.parse(JSON.stringify(earlier.takeNews())));
-    const [[cold, coldSearches], [warm, warmSearches]] = [{}, { archive }].map((each) =>
-      counted(() => audit(after, each)),
-    );
-    expect(warm).toEqual(cold);
-    seen.cold += coldSearches;
-    seen.warm += warmSearches;
-    seen.findings += cold.findings.filter(({ race }) => race).length;
-  });
-  await fc.assert(property, { seed: 31, numRuns: 6, endOnFailure: true, unbiased: true });
-  expect(seen.warm).toBeLessThan(seen.cold * 0.8);
-  expect(seen.findings).toBeGreaterThan(0);
-});
+longTest(
+  "an audit that starts from an earlier version's results gives the report that it would without them",
+  async () => {
+    const searches = spyOnExport(searching, "search");
+    const counted = (work) => {
+      searches.mockClear();
+      return [work(), searches.mock.calls.length];
+    };
+    const seen = { cold: 0, warm: 0, findings: 0 };
+    const steps = fc.array(transaction(2), { minLength: 4, maxLength: 4 });
+    const property = fc.asyncProperty(steps, async ([first, second, ...versions]) => {
+      // The edited operation comes first, so that all else moves in the file.
+      const [before, after] = await Promise.all(
+        versions.map((edited) => designOf({ operations: { edited, first, second }, schema: SCHEMA })),
+      );
+      const [earlier, archive] = [new Archive(), new Archive()];
+      audit(before, { archive: earlier });
+      archive.include(JSON.parse(JSON.stringify(earlier.takeNews())));
+      const [[cold, coldSearches], [warm, warmSearches]] = [{}, { archive }].map((each) =>
+        counted(() => audit(after, each)),
+      );
+      expect(warm).toEqual(cold);
+      seen.cold += coldSearches;
+      seen.warm += warmSearches;
+      seen.findings += cold.findings.filter(({ race }) => race).length;
+    });
+    await fc.assert(property, { seed: 31, numRuns: 6, endOnFailure: true, unbiased: true });
+    expect(seen.warm).toBeLessThan(seen.cold * 0.8);
+    expect(seen.findings).toBeGreaterThan(0);
+  },
+);
 
 const SELLING = {
   schema: "CREATE TABLE seats (id int PRIMARY KEY, sold int NOT NULL);",

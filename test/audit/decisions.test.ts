@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
 import { afterChoosing, reportOn } from "../checks/auditing.js";
+import { sampledEach } from "../tiers.js";
 import { DOUBLE_SPEND, idsIn, TICKETS } from "./designs.js";
 
 const reason = "We overbook on purpose.";
@@ -40,10 +41,14 @@ describe("an accepted finding", () => {
     ["tip", locked("tipping", 2)],
   ];
 
-  test.each([
-    ["buy", racers],
-    ["tip", racers.toReversed()],
-  ])("may blame either of two racers, whichever is declared first: %s", async (blamed, operations) => {
+  sampledEach(
+    test,
+    [
+      ["buy", racers],
+      ["tip", racers.toReversed()],
+    ],
+    2,
+  )("may blame either of two racers, whichever is declared first: %s", async (blamed, operations) => {
     const report = await reportOn({
       entities: { purses: { fields: { id: "int primary key", coins: "int not null" } } },
       resources: { buying: { in: "cache", ttl: "1m" }, tipping: { in: "cache", ttl: "1m" } },

@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
-import { audit } from "../../src/audit/audit.js";
-import { designOf, isSerious, reportOn } from "../checks/auditing.js";
+import { designOf, flawsOn, isSerious } from "../checks/auditing.js";
+import { sampledEach } from "../tiers.js";
 
 const FOLDER = "test/fixtures/designs";
 const SLOW = /relay-follows-cursor|saga/;
@@ -66,22 +66,29 @@ const fixtures = (seed) =>
   fc.sample(fc.shuffledSubarray(FIXTURES, { minLength: 30, maxLength: 30 }), { seed, numRuns: 1 })[0];
 const dataOf = (file) => parse(readFileSync(`${FOLDER}/${file}`, "utf8"));
 
-test.each(fixtures(1))("reordering the declarations of %s changes no finding", async (file) => {
+sampledEach(
+  test,
+  fixtures(1),
+  8,
+)("reordering the declarations of %s changes no finding", async (file) => {
   // Of two operations that spoil each other's check alike, the later one is blamed, and stored ids rest on that.
   const nameOf = ({ id, race }) => {
     const racers = [...new Set(race?.requests.map(({ operation }) => operation))].sort();
     return racers.length > 1 ? id.split(":").with(1, racers.join()).join(":") : id;
   };
   const idsOf = async (data) =>
-    (await reportOn(stringify(data))).findings.map((f) => `${f.severity} ${nameOf(f)}`).sort();
+    (await flawsOn(stringify(data))).findings.map((f) => `${f.severity} ${nameOf(f)}`).sort();
   const expected = await idsOf(dataOf(file));
   for (const data of fc.sample(reordered(dataOf(file)), { seed: 1, numRuns: 2 }))
     expect(await idsOf(data)).toEqual(expected);
 });
 
-test.each(fixtures(2))("renaming things in %s changes no confirmed finding", async (file) => {
-  const before = await designOf(stringify(dataOf(file)));
-  const after = await designOf(stringify(await renamed(dataOf(file), file.length)));
-  expect(after.operations.filter(({ name }) => !name.startsWith("do "))).toEqual([]);
-  expect(confirmedRules(audit(after))).toEqual(confirmedRules(audit(before)));
+sampledEach(
+  test,
+  fixtures(2),
+  8,
+)("renaming things in %s changes no confirmed finding", async (file) => {
+  const [before, after] = [dataOf(file), await renamed(dataOf(file), file.length)].map((data) => stringify(data));
+  expect((await designOf(after)).operations.filter(({ name }) => !name.startsWith("do "))).toEqual([]);
+  expect(confirmedRules(await flawsOn(after))).toEqual(confirmedRules(await flawsOn(before)));
 });

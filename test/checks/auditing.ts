@@ -1,4 +1,8 @@
 import { audit } from "../../src/audit/audit.js";
+import { findingOf } from "../../src/audit/finding.js";
+import { inspectStated } from "../../src/audit/implied-invariants.js";
+import { inspector } from "../../src/audit/inspection.js";
+import { Budget } from "../../src/explore/search/budget.js";
 import { applyEdit } from "../../src/model/edit.js";
 import { loadDesign, readDesign } from "../../src/read/index.js";
 import { printDesign } from "../../src/write/yaml.js";
@@ -6,6 +10,13 @@ import { printDesign } from "../../src/write/yaml.js";
 export const designOf = (data) => readDesign(typeof data === "string" ? data : JSON.stringify(data), "design.yaml");
 
 export const reportOn = async (data) => audit(await designOf(data));
+
+/** The findings without their fixes, which cost more to verify than the flaws do to find. */
+export async function flawsOn(data) {
+  const design = await designOf(data);
+  const { stated } = inspectStated(design, inspector(new Budget(), undefined, undefined, design));
+  return { findings: stated.flaws.map((flaw) => findingOf(flaw, [])) };
+}
 
 export const reportOnFixture = async (name) => audit(await loadDesign(`test/fixtures/designs/${name}`));
 

@@ -4,6 +4,7 @@ import { mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync, writeFil
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { EXECUTABLE, folderWith, logicAudit } from "../logic-audit.js";
+import { sampledEach } from "../tiers.js";
 import { FLAWED, flawedIn, git, repositoryWith, SOUND } from "./designs.js";
 
 function audit(cwd, args, options = {}) {
@@ -222,7 +223,11 @@ describe("--baseline", () => {
 });
 
 describe("--log", () => {
-  it.each(["log.md", "log.jsonl"])("%s tells new findings, all clear and regressions", (log) => {
+  sampledEach(
+    it,
+    ["log.md", "log.jsonl"],
+    2,
+  )("%s tells new findings, all clear and regressions", (log) => {
     const cwd = folderWith();
     for (const design of [FLAWED, FLAWED, SOUND, FLAWED]) {
       writeFileSync(join(cwd, "d.yaml"), design);

@@ -6,6 +6,7 @@ import { parse } from "yaml";
 import { mockGitHub } from "../integrations/github/mock.js";
 import { EXECUTABLE, folderWith } from "../logic-audit.js";
 import { onPath } from "../on-path.js";
+import { longTest } from "../tiers.js";
 import { cloneOf, divergedRepository, FLAWED, flawedIn, git, repositoryWith, SOUND } from "./designs.js";
 
 const changed = (filename, status = "modified") => ({ filename, status });
@@ -78,7 +79,7 @@ describe("comment", () => {
     expect(mock.calls.join()).not.toContain("contents");
   });
 
-  it("compares with the merge base, or with the base that GitHub merged the checkout into", async () => {
+  longTest("compares with the merge base, or with the base that GitHub merged the checkout into", async () => {
     const cwd = divergedRepository();
     const [base, head] = ["main", "topic"].map((ref) => ({ ref, sha: git(cwd, "rev-parse", ref) }));
     const mock = await mockGitHub({
@@ -95,7 +96,7 @@ describe("comment", () => {
     expect(await comment(mock, cwd, ["--new-only"])).toMatchObject({ status: 1 });
   });
 
-  it("still posts where the base cannot be read, or a design is broken", async () => {
+  longTest("still posts where the base cannot be read, or a design is broken", async () => {
     const mock = await mockGitHub({ files: [changed("d.yaml"), changed("bad.yaml", "added")] });
     const { status } = await comment(mock, folderWith({ "d.yaml": FLAWED, "bad.yaml": `${SOUND}operatons: {}\n` }));
     expect(status).toBe(2);
@@ -110,7 +111,7 @@ describe("comment", () => {
     expect([status, summary, mock.comments]).toEqual([0, expect.stringContaining("logic-audit: pass"), []]);
   });
 
-  it("posts nothing where no design changed, or on a dry run", async () => {
+  longTest("posts nothing where no design changed, or on a dry run", async () => {
     const mock = await mockGitHub({ files: [changed("main.go")] });
     const cwd = folderWith({ "d.yaml": FLAWED });
     expect(await comment(mock, cwd)).toMatchObject({ status: 0 });

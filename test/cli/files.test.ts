@@ -2,6 +2,7 @@ import { existsSync, linkSync, mkdirSync, readFileSync, symlinkSync, writeFileSy
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { folderWith, logicAudit } from "../logic-audit.js";
+import { longTest, sampledEach } from "../tiers.js";
 import { FLAWED, git, SOUND } from "./designs.js";
 
 const SECRET = "token: PRIVATE-123\n";
@@ -24,15 +25,19 @@ function checkout(files = {}, links = {}) {
 }
 
 describe("what a repository's file names", () => {
-  it.each([
-    ["../private.md", {}],
-    ["log.md", { "log.md": "../private.md" }],
-    ["log.md", { "log.md": "../new.md" }],
-    ["up/new.md", { up: ".." }],
-    ["log.md", { out: "../out", "log.md": "out/../new.md" }],
-    [".git/new.md", {}],
-    ["log.md", { "log.md": "run.sh" }],
-  ])("is not written as the log %s, with the links %o", (log, links) => {
+  sampledEach(
+    it,
+    [
+      ["../private.md", {}],
+      ["log.md", { "log.md": "../private.md" }],
+      ["log.md", { "log.md": "../new.md" }],
+      ["up/new.md", { up: ".." }],
+      ["log.md", { out: "../out", "log.md": "out/../new.md" }],
+      [".git/new.md", {}],
+      ["log.md", { "log.md": "run.sh" }],
+    ],
+    3,
+  )("is not written as the log %s, with the links %o", (log, links) => {
     const { run, read } = checkout({ ".logic-audit.yaml": `log: ${log}`, "run.sh": "" }, links);
     expect(run().status).toBe(2);
     expect(["../private.md", "../new.md", ".git/new.md", "run.sh"].map(read)).toEqual([
@@ -43,14 +48,18 @@ describe("what a repository's file names", () => {
     ]);
   });
 
-  it.each([
-    [["d.yaml"], {}, { ".logic-audit.yaml": "../private.yaml" }],
-    [["d.yaml"], { ".env": SECRET }, { ".logic-audit.yaml": ".env" }],
-    [["i.yaml"], { "i.yaml": "include: a.yaml", ".env": SECRET }, { "a.yaml": ".env" }],
-    [["investigate", "e.yaml"], { "e.yaml": "design: ../private.yaml" }, {}],
-    [["investigate", "e.yaml"], { "e.yaml": "design: a.yaml" }, { "a.yaml": "../private.yaml" }],
-    [["investigate", "e.yaml"], { "e.yaml": "events: ../private.csv" }, {}],
-  ])("is not read by %j, with %o and the links %o", (args, files, links) => {
+  sampledEach(
+    it,
+    [
+      [["d.yaml"], {}, { ".logic-audit.yaml": "../private.yaml" }],
+      [["d.yaml"], { ".env": SECRET }, { ".logic-audit.yaml": ".env" }],
+      [["i.yaml"], { "i.yaml": "include: a.yaml", ".env": SECRET }, { "a.yaml": ".env" }],
+      [["investigate", "e.yaml"], { "e.yaml": "design: ../private.yaml" }, {}],
+      [["investigate", "e.yaml"], { "e.yaml": "design: a.yaml" }, { "a.yaml": "../private.yaml" }],
+      [["investigate", "e.yaml"], { "e.yaml": "events: ../private.csv" }, {}],
+    ],
+    3,
+  )("is not read by %j, with %o and the links %o", (args, files, links) => {
     const { status, stdout, stderr } = checkout(files, links).run(...args);
     expect([status, stderr]).toEqual([2, expect.stringMatching(/outside the repository|another type/)]);
     expect(stdout + stderr).not.toContain("PRIVATE");
@@ -100,12 +109,16 @@ describe("a write", () => {
     "audits.jsonl": "{}\n",
   };
 
-  it.each(Object.keys(KEPT))("does not replace %s, which the run does not read", (file) => {
+  sampledEach(
+    it,
+    Object.keys(KEPT),
+    4,
+  )("does not replace %s, which the run does not read", (file) => {
     const { run, read } = checkout(KEPT);
     expect([run("d.yaml", "--output", file).status, read(file)]).toEqual([2, KEPT[file]]);
   });
 
-  it("reaches a design by no command, link or setting", () => {
+  longTest("reaches a design by no command, link or setting", () => {
     const { run, read, path } = checkout({ "page.md": PAGE, "e.yaml": "sources: {}" }, { "r.html": "page.md" });
     linkSync(path("page.md"), path("r.sarif"));
     mkdirSync(path("sub"));
@@ -124,17 +137,21 @@ describe("a write", () => {
     expect([run().status, read("page.md")]).toEqual([2, PAGE]);
   });
 
-  it.each([
-    [["--output", "r.md"], 1],
-    [["--output", "r.json"], 1],
-    [["--output", "r.txt"], 1],
-    [["--output", "r.json", "--format", "sarif"], 1],
-    [["--output", "r", "--format", "html"], 1],
-    [["--log", "notes.md"], 1],
-    [["export", "d.yaml", "--to", "mermaid", "--output", "r.md"], 0],
-    [["investigate", "e.yaml", "--output", "r.md"], 0],
-    [["investigate", "e.yaml", "--output", "r.json"], 0],
-  ])("of %j can be repeated, and is never audited", (args, status) => {
+  sampledEach(
+    it,
+    [
+      [["--output", "r.md"], 1],
+      [["--output", "r.json"], 1],
+      [["--output", "r.txt"], 1],
+      [["--output", "r.json", "--format", "sarif"], 1],
+      [["--output", "r", "--format", "html"], 1],
+      [["--log", "notes.md"], 1],
+      [["export", "d.yaml", "--to", "mermaid", "--output", "r.md"], 0],
+      [["investigate", "e.yaml", "--output", "r.md"], 0],
+      [["investigate", "e.yaml", "--output", "r.json"], 0],
+    ],
+    4,
+  )("of %j can be repeated, and is never audited", (args, status) => {
     const { run } = checkout({ "e.yaml": "design: d.yaml", "notes.md": "# Audits\n\nOne entry a run.\n" });
     expect([run(...args).status, run(...args).status]).toEqual([status, status]);
     expect(JSON.parse(run("--format", "json").stdout).designs.map(({ file }) => file)).toEqual(["d.yaml"]);

@@ -5,18 +5,20 @@ import { audit } from "../../src/audit/audit.js";
 import { TEMPLATES } from "../../src/cli/templates.js";
 import { loadDesign, readDesign } from "../../src/read/index.js";
 import { folderWith, logicAudit } from "../logic-audit.js";
+import { sampledEach } from "../tiers.js";
 
 describe("templates", () => {
-  it.each(["blank", "order-flow", "payment", "job-queue", "cached-read-model"])(
-    "%s is sound as it stands",
-    async (name) => {
-      const { verdict, findings, questions, unread, warnings } = audit(
-        await loadDesign(`templates/${TEMPLATES.get(name).source}`),
-      );
-      const said = [...findings, ...questions].map(({ id }) => id);
-      expect({ verdict, said, unread, warnings }).toEqual({ verdict: "pass", said: [], unread: [], warnings: [] });
-    },
-  );
+  sampledEach(
+    it,
+    ["blank", "order-flow", "payment", "job-queue", "cached-read-model"],
+    2,
+  )("%s is sound as it stands", async (name) => {
+    const { verdict, findings, questions, unread, warnings } = audit(
+      await loadDesign(`templates/${TEMPLATES.get(name).source}`),
+    );
+    const said = [...findings, ...questions].map(({ id }) => id);
+    expect({ verdict, said, unread, warnings }).toEqual({ verdict: "pass", said: [], unread: [], warnings: [] });
+  });
 
   it("give an assistant a sample that passes, in a file that is itself no design", async () => {
     const text = readFileSync("templates/skill.md", "utf8");
@@ -27,7 +29,11 @@ describe("templates", () => {
 });
 
 describe("init", () => {
-  it.each([...TEMPLATES])("writes %s from any folder", (name, { source, target }) => {
+  sampledEach(
+    it,
+    [...TEMPLATES],
+    3,
+  )("writes %s from any folder", (name, { source, target }) => {
     const cwd = folderWith();
     expect(logicAudit(["init", name], { cwd }).status).toBe(0);
     expect(readFileSync(join(cwd, target), "utf8")).toBe(readFileSync(`templates/${source}`, "utf8"));

@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { FORMAT_NAMES } from "../../src/report/formats.js";
 import { folderWith, logicAudit } from "../logic-audit.js";
+import { sampledEach } from "../tiers.js";
 
 const TEXT = `${"x".repeat(70)} ::error::a ##[error]b ##vso[task.complete]c`;
 const COMMAND = /^\s*::error::a|##(?:vso)?\[/m;
@@ -20,12 +21,16 @@ const cwd = folderWith({
   "e.json": JSON.stringify({ events: [1, 2].map(() => ({ event_id: TEXT, entity: "::error::a" })) }),
 });
 
-it.each([
-  ...FORMAT_NAMES.map((format) => [[".", "::error::a.yaml", "--format", format]]),
-  [["resolve", "::error::a.json"]],
-  [["comment", "--dry-run", "::error::a.json"]],
-  [["investigate", "e.json"]],
-])("no text of a design is a command to a job's log in %j", (args) => {
+sampledEach(
+  it,
+  [
+    ...FORMAT_NAMES.map((format) => [[".", "::error::a.yaml", "--format", format]]),
+    [["resolve", "::error::a.json"]],
+    [["comment", "--dry-run", "::error::a.json"]],
+    [["investigate", "e.json"]],
+  ],
+  3,
+)("no text of a design is a command to a job's log in %j", (args) => {
   const { stdout, stderr } = logicAudit(args, { cwd, env: { GITHUB_EVENT_PATH: "" } });
   expect(stdout).toMatch(/error(::|:\u200b:|%3A%3A)a/);
   expect(stdout + stderr).not.toMatch(COMMAND);

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { afterEach, describe, expect, it } from "vitest";
 import { EXECUTABLE, folderWith, logicAudit } from "../logic-audit.js";
+import { longTest } from "../tiers.js";
 
 const [ENTER, UP, DOWN, CTRL_C] = ["\r", "\x1b[A", "\x1b[B", "\x03"];
 const PROMPT = /◆ {2}([^\n]*)\n[^◆]*└/;
@@ -75,23 +76,26 @@ const TWO_FLAWS = `schema: |
 describe.skipIf(!hasScript)(
   `resolve in a terminal${hasScript ? "" : " (skipped: needs `script` of util-linux)"}`,
   () => {
-    it("takes a whole draft from unsafe to pass by confirming its guesses and taking what is recommended", async () => {
-      const draft = readFileSync("test/fixtures/designs/markdown/shop-draft.flawed.md", "utf8");
-      const session = terminal("shop.md", draft);
-      for (let turn = 0, shown = await session.next(); turn < 80 && shown; turn++, shown = await session.next()) {
-        const isGuess = /Your decision[^└]*write them down/.test(shown.slice(shown.lastIndexOf("◆")));
-        session.press(isGuess ? choosing(shown, "write them down") : ENTER);
-      }
-      expect(await session.status()).toBe(0);
-      expect(session.screen()).toMatch(/Verdict: unsafe[\s\S]*1 of \d+[\s\S]*Verdict: pass\. Nothing is open\./);
-      const [report] = JSON.parse(
-        logicAudit(["shop.md", "--format", "json", "--strict"], { cwd: session.cwd }).stdout,
-      ).designs;
-      expect(report).toMatchObject({ verdict: "pass", findings: [], accepted: [], questions: [] });
-      const prose = draft.replace(/```[\s\S]*?```/g, "").split("\n");
-      expect(session.text().split("\n")).toEqual(expect.arrayContaining(prose));
-      expect(session.text().match(/logic-audit/g)).toHaveLength(1);
-    });
+    longTest(
+      "takes a whole draft from unsafe to pass by confirming its guesses and taking what is recommended",
+      async () => {
+        const draft = readFileSync("test/fixtures/designs/markdown/shop-draft.flawed.md", "utf8");
+        const session = terminal("shop.md", draft);
+        for (let turn = 0, shown = await session.next(); turn < 80 && shown; turn++, shown = await session.next()) {
+          const isGuess = /Your decision[^└]*write them down/.test(shown.slice(shown.lastIndexOf("◆")));
+          session.press(isGuess ? choosing(shown, "write them down") : ENTER);
+        }
+        expect(await session.status()).toBe(0);
+        expect(session.screen()).toMatch(/Verdict: unsafe[\s\S]*1 of \d+[\s\S]*Verdict: pass\. Nothing is open\./);
+        const [report] = JSON.parse(
+          logicAudit(["shop.md", "--format", "json", "--strict"], { cwd: session.cwd }).stdout,
+        ).designs;
+        expect(report).toMatchObject({ verdict: "pass", findings: [], accepted: [], questions: [] });
+        const prose = draft.replace(/```[\s\S]*?```/g, "").split("\n");
+        expect(session.text().split("\n")).toEqual(expect.arrayContaining(prose));
+        expect(session.text().match(/logic-audit/g)).toHaveLength(1);
+      },
+    );
 
     it("writes only with consent, takes a decision back, and keeps the others on Ctrl-C", async () => {
       const session = terminal("d.yaml", TWO_FLAWS);

@@ -6,6 +6,7 @@ import { save } from "../../src/cli/files/save.js";
 import { readDesign } from "../../src/read/index.js";
 import { openManuscript, revisionsBetween, rewrite } from "../../src/write/rewrite/index.js";
 import { folderWith, logicAudit } from "../logic-audit.js";
+import { sampledEach } from "../tiers.js";
 
 const DESIGN = `# Teams
 entities:
@@ -60,15 +61,19 @@ describe("resolve without a terminal", () => {
     );
   });
 
-  it.each([
-    [["--answer", "on-delete:team=A"], `The valid ids are: ${QUESTION}`],
-    [["--answer", `${QUESTION}=Z`], "The valid keys are: A (cascade"],
-    [["--answer", QUESTION], "is not of the form ID=KEY"],
-    [["--answer", `${QUESTION}=A`, `${QUESTION}=B`], "is answered twice"],
-    [["--answer", `${QUESTION}=A`, "--fix", "nothing"], "No open finding has the id nothing"],
-    [["--fix", "nothing"], `The valid ids are: ${FINDING}`],
-    [["other.yaml"], "one design at a time"],
-  ])("refuses %j and writes nothing", (args, message) => {
+  sampledEach(
+    it,
+    [
+      [["--answer", "on-delete:team=A"], `The valid ids are: ${QUESTION}`],
+      [["--answer", `${QUESTION}=Z`], "The valid keys are: A (cascade"],
+      [["--answer", QUESTION], "is not of the form ID=KEY"],
+      [["--answer", `${QUESTION}=A`, `${QUESTION}=B`], "is answered twice"],
+      [["--answer", `${QUESTION}=A`, "--fix", "nothing"], "No open finding has the id nothing"],
+      [["--fix", "nothing"], `The valid ids are: ${FINDING}`],
+      [["other.yaml"], "one design at a time"],
+    ],
+    2,
+  )("refuses %j and writes nothing", (args, message) => {
     const { status, stderr, text } = resolve([...args, "--yes"]);
     expect([status, text]).toEqual([2, DESIGN]);
     expect(stderr).toContain(message);

@@ -8,6 +8,7 @@ import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
 import { mockGitHub } from "../integrations/github/mock.js";
 import { EXECUTABLE, folderWith, logicAudit } from "../logic-audit.js";
+import { longTest, sampledEach } from "../tiers.js";
 import { git, repositoryWith } from "./designs.js";
 
 const leak = (name, note = "") =>
@@ -71,7 +72,7 @@ describe("scan", () => {
     expect([findings, accepted, warnings, unread, output.errors].map(({ length }) => length)).toEqual([1, 1, 1, 1, 1]);
   });
 
-  it("has its findings opened by explain", () => {
+  longTest("has its findings opened by explain", () => {
     const explain = (...args) => logicAudit(["explain", ...args], { cwd });
     for (const where of [[], ["src"], ["src/hits.js"]]) {
       expect(explain("unbounded-state:hits", ...where)).toMatchObject({
@@ -82,16 +83,20 @@ describe("scan", () => {
     expect(explain("unbounded-state:hots", "src").stderr).toContain("unbounded-state:hits");
   });
 
-  it.each([
-    ["markdown", /src\/hits\.js:2, gains a key for each req\.ip: `app\.get/],
-    ["html", /<pre><code>export const hits = new Map\(\); \/\/ &#60;script/],
-    ["sarif", /"relatedLocations"[\s\S]*"startLine": 2/],
-    ["github", /^::error file=src\/hits\.js,line=1,.*%0Asrc\/hits\.js:2: gains[\s\S]*\(1 scan, 1 high\)/],
-  ])("shows the evidence as %s", (format, pattern) => {
+  sampledEach(
+    it,
+    [
+      ["markdown", /src\/hits\.js:2, gains a key for each req\.ip: `app\.get/],
+      ["html", /<pre><code>export const hits = new Map\(\); \/\/ &#60;script/],
+      ["sarif", /"relatedLocations"[\s\S]*"startLine": 2/],
+      ["github", /^::error file=src\/hits\.js,line=1,.*%0Asrc\/hits\.js:2: gains[\s\S]*\(1 scan, 1 high\)/],
+    ],
+    4,
+  )("shows the evidence as %s", (format, pattern) => {
     expect(scan(cwd, "--format", format).stdout).toMatch(pattern);
   });
 
-  it("writes a report and a log, and never over the code", () => {
+  longTest("writes a report and a log, and never over the code", () => {
     const folder = folderWith({ "hits.js": leak("hits") });
     for (const _ of [1, 2]) expect(scan(folder, "--output", "report.json", "--log", "log.jsonl").status).toBe(1);
     expect(JSON.parse(readFileSync(join(folder, "report.json"), "utf8")).scans).toHaveLength(1);
@@ -100,7 +105,7 @@ describe("scan", () => {
     expect(readFileSync(join(folder, "hits.js"), "utf8")).toBe(leak("hits"));
   });
 
-  it("reads several folders as one program, and a test that is named", () => {
+  longTest("reads several folders as one program, and a test that is named", () => {
     const folder = folderWith({
       "a/hits.js": leak("hits"),
       "b/gc.js": SWEEP.replace("./", "../a/"),
@@ -215,13 +220,13 @@ describe("the action's `scan`", () => {
     expect(mock.comments[0].body).not.toContain("unbounded-state:old");
   });
 
-  it("posts nothing where nothing is new", async () => {
+  longTest("posts nothing where nothing is new", async () => {
     const mock = await pullFrom(leak("hits"));
     expect((await act(mock, cwd, { PULL_REQUEST: "7" })).status).toBe(0);
     expect(mock.comments).toEqual([]);
   });
 
-  it("annotates on any other event", async () => {
+  longTest("annotates on any other event", async () => {
     expect(await act(await mockGitHub(), cwd, {})).toMatchObject({
       status: 1,
       stdout: expect.stringContaining("::error file=my code/old.js"),

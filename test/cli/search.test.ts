@@ -2,6 +2,7 @@ import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { folderWith, logicAudit } from "../logic-audit.js";
+import { longTest } from "../tiers.js";
 import { FLAWED, git, repositoryWith, SOUND } from "./designs.js";
 
 const TABLES =
@@ -54,7 +55,7 @@ it("names a markup that it does not read, and the way to convert it", () => {
   expect(run("manual").stderr).toContain("pandoc -f rst -t gfm manual/b.rst");
 });
 
-it("audits the baseline with the settings that it had", () => {
+longTest("audits the baseline with the settings that it had", () => {
   const cwd = repositoryWith({
     ".logic-audit.yaml": "strict: false",
     "d.yaml": "logic_audit: 1",
@@ -72,7 +73,7 @@ it("finds MDX, with its fences among components", () => {
   expect(logicAudit([], { cwd: folderWith({ "a.mdx": page, "b.yaml": SOUND }) }).status).toBe(1);
 });
 
-it("does not let one operand's settings excuse another's designs", () => {
+longTest("does not let one operand's settings excuse another's designs", () => {
   const cwd = folderWith({ "a/.logic-audit.yaml": "fail_on: never", "a/d.yaml": FLAWED, "b/d.yaml": FLAWED });
   expect([["a"], ["a", "b"], ["b", "a"]].map((args) => logicAudit(args, { cwd }).status)).toEqual([0, 1, 1]);
 });

@@ -1,11 +1,12 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { folderWith, logicAudit } from "../logic-audit.js";
+import { longTest } from "../tiers.js";
 import { FLAWED } from "./designs.js";
 
 const SLOW = readFileSync("test/fixtures/designs/ghost-state/half-fix-saga-forgets-restock.flawed.yaml", "utf8");
 
-test("a folder's report is the same on one thread and on several", () => {
+longTest("a folder's report is the same on one thread and on several", () => {
   const cwd = folderWith({
     "a.yaml": SLOW,
     "b.yaml": readFileSync("examples/wallet.yaml", "utf8"),
@@ -14,14 +15,17 @@ test("a folder's report is the same on one thread and on several", () => {
     "e.yaml": FLAWED,
   });
   const [one, several] = ["1", "3"].map((threads) => {
-    const { status, stdout, stderr } = logicAudit(["--format", "json"], { cwd, env: { LOGIC_AUDIT_THREADS: threads } });
+    const { status, stdout, stderr } = logicAudit(["--format", "json"], {
+      cwd,
+      env: { LOGIC_AUDIT_THREADS: threads },
+    });
     return { status, stdout, stderr };
   });
   expect(JSON.parse(one.stdout).designs).toHaveLength(4);
   expect(several).toEqual(one);
 });
 
-test("one design's report is the same with a thread that works ahead", () => {
+longTest("one design's report is the same with a thread that works ahead", () => {
   const cwd = folderWith({ "a.yaml": SLOW });
   const [alone, helped] = ["1", "2"].map(
     (threads) => logicAudit(["a.yaml", "--format", "json"], { cwd, env: { LOGIC_AUDIT_THREADS: threads } }).stdout,

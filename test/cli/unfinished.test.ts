@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { folderWith, logicAudit } from "../logic-audit.js";
+import { sampledEach } from "../tiers.js";
 import { FLAWED, repositoryWith } from "./designs.js";
 
 const TABLE = "CREATE TABLE coupons (id int PRIMARY KEY, remaining int NOT NULL);";
@@ -12,18 +13,22 @@ const UNSIMULATED = design(["SELECT mystery(remaining) FROM coupons WHERE id = :
 const run = (input, ...args) => logicAudit(["-", ...args], { input, cwd: folderWith() });
 
 describe("exit status 3", () => {
-  it.each([
-    ["a budget", design(RACY), ["--max-states", "1"], "cut short"],
-    ["the time limit", design(RACY), ["--timeout", "0.000001"], "cut short"],
-    ["a step that is not simulated", UNSIMULATED, [], "not simulated"],
+  sampledEach(
+    it,
     [
-      "an invariant that is not",
-      design(["SELECT id FROM coupons"], { invariants: { a: "SELECT mystery(id) FROM coupons" } }),
-      [],
-      "not simulated",
+      ["a budget", design(RACY), ["--max-states", "1"], "cut short"],
+      ["the time limit", design(RACY), ["--timeout", "0.000001"], "cut short"],
+      ["a step that is not simulated", UNSIMULATED, [], "not simulated"],
+      [
+        "an invariant that is not",
+        design(["SELECT id FROM coupons"], { invariants: { a: "SELECT mystery(id) FROM coupons" } }),
+        [],
+        "not simulated",
+      ],
+      ["steps that never ran", design(["require 1 = 2", TAKE]), [], "no run got through"],
     ],
-    ["steps that never ran", design(["require 1 = 2", TAKE]), [], "no run got through"],
-  ])("is given for %s", (_, input, args, cause) => {
+    2,
+  )("is given for %s", (_, input, args, cause) => {
     expect(run(input, ...args)).toMatchObject({ status: 3, stderr: expect.stringContaining(cause) });
     expect(run(input, ...args, "--fail-on", "never")).toMatchObject({ status: 0, stderr: "" });
   });

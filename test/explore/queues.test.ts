@@ -6,6 +6,7 @@ import { exploreScenario } from "../../src/explore/scenario.js";
 import { readDesign } from "../../src/read/index.js";
 import { printDesign } from "../../src/write/yaml.js";
 import { designOf } from "../checks/auditing.js";
+import { testRuns } from "../tiers.js";
 
 const SCHEMA = "CREATE TABLE log (id serial PRIMARY KEY, said int); CREATE TABLE bins (id int PRIMARY KEY, n int);";
 const GIVEN = { bins: [{ id: 1, n: 0 }] };
@@ -142,22 +143,26 @@ function canonical({ requests, tables, resources }) {
   return JSON.stringify([requests, tables.bins, resources.marks?.map(({ key, value }) => `${key}=${value}`).sort()]);
 }
 
-test("the reduced search finds the same outcomes", async () => {
-  const states = { reduced: 0, unreduced: 0 };
-  const property = fc.asyncProperty(randomDesign, async (text) => {
-    const design = await designOf(text);
-    const whole = exploreScenario(design, design.scenarios[0], { unreduced: true, maxStates: 3000 });
-    fc.pre(whole.complete);
-    const reduced = exploreScenario(design, design.scenarios[0]);
-    expect(new Set(reduced.outcomes.map(canonical))).toEqual(new Set(whole.outcomes.map(canonical)));
-    states.reduced += reduced.states;
-    states.unreduced += whole.states;
-  });
-  await fc.assert(property, { seed: 18, numRuns: Number(process.env.LOGIC_AUDIT_ORACLE_RUNS ?? 25) });
-  expect(states.reduced).toBeLessThan(states.unreduced);
-});
+testRuns(
+  "the reduced search finds the same outcomes",
+  { quick: 5, all: Number(process.env.LOGIC_AUDIT_ORACLE_RUNS ?? 25) },
+  async (runs) => {
+    const states = { reduced: 0, unreduced: 0 };
+    const property = fc.asyncProperty(randomDesign, async (text) => {
+      const design = await designOf(text);
+      const whole = exploreScenario(design, design.scenarios[0], { unreduced: true, maxStates: 3000 });
+      fc.pre(whole.complete);
+      const reduced = exploreScenario(design, design.scenarios[0]);
+      expect(new Set(reduced.outcomes.map(canonical))).toEqual(new Set(whole.outcomes.map(canonical)));
+      states.reduced += reduced.states;
+      states.unreduced += whole.states;
+    });
+    await fc.assert(property, { seed: 18, ...runs });
+    expect(states.reduced).toBeLessThan(states.unreduced);
+  },
+);
 
-test("a design that is written back reads the same", async () => {
+testRuns("a design that is written back reads the same", { quick: 8, all: 25 }, async (runs) => {
   const withoutPlaces = ({ queues, operations }) =>
     JSON.parse(
       JSON.stringify([queues, operations], (key, value) => (["span", "inferred"].includes(key) ? undefined : value)),
@@ -166,7 +171,7 @@ test("a design that is written back reads the same", async () => {
     const design = await designOf(text);
     expect(withoutPlaces(await designOf(printDesign(design)))).toEqual(withoutPlaces(design));
   });
-  await fc.assert(property, { seed: 18, numRuns: 25 });
+  await fc.assert(property, { seed: 18, ...runs });
 });
 
 test.each([

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { isSerious, reportOn } from "../checks/auditing.js";
+import { sampledEach } from "../tiers.js";
 
 const LOCK = "SELECT 1 FROM rooms WHERE id = :room FOR UPDATE";
 const clearOf = (from, others = "") =>
@@ -27,11 +28,12 @@ CREATE TABLE stays (id serial PRIMARY KEY, room int NOT NULL REFERENCES rooms ON
 describe.each(["int", "timestamptz"])("ranges of %s", (type) => {
   const seriousIn = async (data) => (await reportOn(data)).findings.filter(isSerious).map(({ id }) => id);
 
-  it.each(Object.keys(CHANGES))(
-    "%s collides with a booking in free room, unless it takes the lock too",
-    async (change) => {
-      expect(await seriousIn(design(type, change, []))).toEqual([`check-then-act:${change}:stays`]);
-      expect(await seriousIn(design(type, change, [LOCK]))).toEqual([]);
-    },
-  );
+  sampledEach(
+    it,
+    Object.keys(CHANGES),
+    2,
+  )("%s collides with a booking in free room, unless it takes the lock too", async (change) => {
+    expect(await seriousIn(design(type, change, []))).toEqual([`check-then-act:${change}:stays`]);
+    expect(await seriousIn(design(type, change, [LOCK]))).toEqual([]);
+  });
 });

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { observe } from "../../src/explore/behaviour.js";
 import { offenders } from "../../src/explore/declared-rules.js";
 import { withoutIdleCompany } from "../../src/explore/experiments/races/skip-idle-polls.js";
@@ -11,6 +11,7 @@ import { Notebook } from "../../src/explore/reuse/known-races.js";
 import { Budget } from "../../src/explore/search/budget.js";
 import { load } from "../../src/explore/start/data/data.js";
 import { designOf } from "../checks/auditing.js";
+import { longTest, testRuns } from "../tiers.js";
 import { GIVEN, randomChain, sweep } from "./random-chains.js";
 
 const START = { tables: GIVEN, resources: {} };
@@ -33,22 +34,24 @@ function resultsOf(lab, policy) {
   return { results: [...results].sort(), states: lab.budget.states - before };
 }
 
-test.each([
+describe.each([
   ["overlapping", { overlap: 2, retries: true }, 40],
   ["in any order of delivery", { overlap: 1, requestsFirst: true }, 60],
-])("chains of consumers, %s, lose no outcome to the reduced search", async (_how, policy, numRuns) => {
-  const seen = { races: 0, reduced: 0, whole: 0 };
-  const property = fc.asyncProperty(randomChain, async (data) => {
-    const lab = await labOf(data);
-    const [whole, reduced] = [resultsOf(lab, { ...policy, unreduced: true }), resultsOf(lab, policy)];
-    expect(reduced.results).toEqual(whole.results);
-    seen.races += Number(whole.results.length > 1);
-    seen.reduced += reduced.states;
-    seen.whole += whole.states;
+])("chains of consumers, %s,", (_how, policy, all) => {
+  testRuns("lose no outcome to the reduced search", { quick: 10, all }, async (runs) => {
+    const seen = { races: 0, reduced: 0, whole: 0 };
+    const property = fc.asyncProperty(randomChain, async (data) => {
+      const lab = await labOf(data);
+      const [whole, reduced] = [resultsOf(lab, { ...policy, unreduced: true }), resultsOf(lab, policy)];
+      expect(reduced.results).toEqual(whole.results);
+      seen.races += Number(whole.results.length > 1);
+      seen.reduced += reduced.states;
+      seen.whole += whole.states;
+    });
+    await fc.assert(property, { seed: 11, ...runs, endOnFailure: true });
+    expect(seen.races).toBeGreaterThan(runs.numRuns / 10);
+    expect(seen.reduced).toBeLessThan(seen.whole);
   });
-  await fc.assert(property, { seed: 11, numRuns, endOnFailure: true });
-  expect(seen.races).toBeGreaterThan(numRuns / 10);
-  expect(seen.reduced).toBeLessThan(seen.whole);
 });
 
 test("a poll that is left out of a race never does anything in it", async () => {
@@ -72,7 +75,7 @@ test("a poll that is left out of a race never does anything in it", async () => 
   expect(seen.kept).toBeGreaterThan(0);
 });
 
-test("a design shows the same anomalies after an earlier version has been run as it does by itself", async () => {
+longTest("a design shows the same anomalies after an earlier version has been run as it does by itself", async () => {
   const seen = { fresh: 0, again: 0 };
   const told = ({ anomalies }) =>
     anomalies.map(({ kind, cause, trial }) => JSON.stringify([kind, cause, trial.calls, trial.start]));

@@ -14,6 +14,7 @@ import { load } from "../../src/explore/start/data/data.js";
 import { MemoisedModel } from "../../src/simulate/database/memoised-model.js";
 import { Model } from "../../src/simulate/database/model.js";
 import { designOf } from "../checks/auditing.js";
+import { longTest, sampledEach, testRuns } from "../tiers.js";
 import { params, SCHEMA, START, transaction } from "./random-transactions.js";
 
 const labOf = async (operations, more = {}) =>
@@ -58,10 +59,14 @@ async function pairsOf(count, length, seed) {
   );
 }
 
-test.each([
-  [2, 28, 4],
-  [3, 8, 2],
-])("strides lose no outcome and no deadlock: %i requests", async (requests, count, length) => {
+sampledEach(
+  test,
+  [
+    [2, 28, 4],
+    [3, 8, 2],
+  ],
+  ([requests]) => requests === 3,
+)("strides lose no outcome and no deadlock: %i requests", async (requests, count, length) => {
   const seen = { strides: 0, deadlocks: 0 };
   for (const { lab, calls, steps } of await pairsOf(count, length, 21)) {
     const trial = trialOf(lab, [...calls, calls[0]].slice(0, requests));
@@ -76,7 +81,7 @@ test.each([
   if (requests === 2) expect(seen.deadlocks).toBeGreaterThan(2);
 });
 
-test("a poll that waits while it would find nothing loses no outcome", async () => {
+testRuns("a poll that waits while it would find nothing loses no outcome", { quick: 10, all: 40 }, async (runs) => {
   const sweep = fc.constantFrom("cash = 0", "cash = 2", "cash > 2").map((wanted) => ({
     trigger: "poll",
     steps: `for SELECT id, cash FROM tills WHERE ${wanted}:\n  UPDATE bins SET units = :cash + 7 WHERE id = :id\n  UPDATE tills SET cash = 1 WHERE id = :id`,
@@ -91,11 +96,11 @@ test("a poll that waits while it would find nothing loses no outcome", async () 
     spent.eager += before;
     spent.patient += lab.budget.states - before;
   });
-  await fc.assert(property, { seed: 22, numRuns: 40, endOnFailure: true });
+  await fc.assert(property, { seed: 22, ...runs, endOnFailure: true });
   expect(spent.patient).toBeLessThan(spent.eager * 0.8);
 });
 
-test("two operations that are said to take turns show nothing in a race", async () => {
+longTest("two operations that are said to take turns show nothing in a race", async () => {
   const seen = { turns: 0, flawed: 0 };
   for (const { lab, pair, calls, steps } of await pairsOf(30, 3, 23)) {
     const trial = trialOf(lab, calls);
@@ -114,7 +119,7 @@ test("two operations that are said to take turns show nothing in a race", async 
   expect(seen.flawed).toBeGreaterThan(5);
 });
 
-test("naming tokens for their makers loses no outcome", async () => {
+testRuns("naming tokens for their makers loses no outcome", { quick: 6, all: 25 }, async (runs) => {
   const schema = "CREATE TABLE jobs (id uuid PRIMARY KEY, owner text, tries int NOT NULL DEFAULT 0);";
   const submit = fc.constantFrom(
     "INSERT INTO jobs (id) VALUES (uuid()) RETURNING id\npublish due(job = :id)",
@@ -144,43 +149,47 @@ test("naming tokens for their makers loses no outcome", async () => {
     });
     expect(distinct).toEqual(all);
   });
-  await fc.assert(property, { seed: 26, numRuns: 25, endOnFailure: true });
+  await fc.assert(property, { seed: 26, ...runs, endOnFailure: true });
   expect(spent.distinct).toBeLessThan(spent.all * 0.8);
 });
 
-test("a database that remembers gives every move that one without a memory does", async () => {
-  const told = (event) => [
-    event.kind,
-    event.by?.seat,
-    event.answer?.rows,
-    event.answer?.changes,
-    event.changes,
-    event.detail,
-  ];
-  const runsOf = async (operations, more, calls) => {
-    const runs = [];
-    const onWorld = (trail, isFinal) => isFinal && runs.push(JSON.stringify(eventsOf(trail).map(told)));
-    trialOf(await labOf(operations, more), calls).explore({ overlap: 2, unreduced: true }, { onWorld });
-    return runs;
-  };
-  const setting = fc.record({
-    database: fc.constantFrom("postgres", "mysql"),
-    isolation: fc.constantFrom("read committed", "repeatable read", "serializable"),
-  });
-  const property = fc.asyncProperty(
-    transaction(3),
-    transaction(3),
-    params,
-    setting,
-    async (first, second, own, more) => {
-      const given = [{ first, second }, more, callsOf({ a: 1, b: 2 }, own)];
-      const remembering = await runsOf(...given);
-      const spies = ["load", "begin", "execute", "commit", "rollback", "query", "sharedKey", "linkKey"].map((method) =>
-        vi.spyOn(MemoisedModel.prototype, method).mockImplementation(Model.prototype[method]),
-      );
-      const plain = await runsOf(...given).finally(() => spies.map((spy) => spy.mockRestore()));
-      expect(remembering).toEqual(plain);
-    },
-  );
-  await fc.assert(property, { seed: 25, numRuns: 40, endOnFailure: true });
-});
+testRuns(
+  "a database that remembers gives every move that one without a memory does",
+  { quick: 6, all: 40 },
+  async (runs) => {
+    const told = (event) => [
+      event.kind,
+      event.by?.seat,
+      event.answer?.rows,
+      event.answer?.changes,
+      event.changes,
+      event.detail,
+    ];
+    const runsOf = async (operations, more, calls) => {
+      const runs = [];
+      const onWorld = (trail, isFinal) => isFinal && runs.push(JSON.stringify(eventsOf(trail).map(told)));
+      trialOf(await labOf(operations, more), calls).explore({ overlap: 2, unreduced: true }, { onWorld });
+      return runs;
+    };
+    const setting = fc.record({
+      database: fc.constantFrom("postgres", "mysql"),
+      isolation: fc.constantFrom("read committed", "repeatable read", "serializable"),
+    });
+    const property = fc.asyncProperty(
+      transaction(3),
+      transaction(3),
+      params,
+      setting,
+      async (first, second, own, more) => {
+        const given = [{ first, second }, more, callsOf({ a: 1, b: 2 }, own)];
+        const remembering = await runsOf(...given);
+        const spies = ["load", "begin", "execute", "commit", "rollback", "query", "sharedKey", "linkKey"].map(
+          (method) => vi.spyOn(MemoisedModel.prototype, method).mockImplementation(Model.prototype[method]),
+        );
+        const plain = await runsOf(...given).finally(() => spies.map((spy) => spy.mockRestore()));
+        expect(remembering).toEqual(plain);
+      },
+    );
+    await fc.assert(property, { seed: 25, ...runs, endOnFailure: true });
+  },
+);

@@ -10,6 +10,7 @@ import { Budget } from "../../src/explore/search/budget.js";
 import { derive } from "../../src/explore/start/find-witnesses.js";
 import { Ration, Rations } from "../../src/explore/version-budgets.js";
 import { designOf } from "../checks/auditing.js";
+import { sampledEach, testRuns } from "../tiers.js";
 import { SCHEMA, transaction } from "./random-transactions.js";
 
 const BOOKING = `entities:
@@ -59,13 +60,17 @@ const idsIn = (behaviour) =>
 const denying = ({ unstated }, ...names) => unstated.supposing(new Map(names.map((name) => [name, false])));
 
 describe("start data of another version", () => {
-  test.each([
-    ["atomic", true],
-    ["locked", true],
-    ["keyed", true],
-    ["guarded", true],
-    ["returned", false],
-  ])("without %s, is taken over: %s, and shows the same flaws as its own", async (silence, isCarried) => {
+  sampledEach(
+    test,
+    [
+      ["atomic", true],
+      ["locked", true],
+      ["keyed", true],
+      ["guarded", true],
+      ["returned", false],
+    ],
+    (_, at) => at >= 3,
+  )("without %s, is taken over: %s, and shows the same flaws as its own", async (silence, isCarried) => {
     const design = await designOf(BOOKING);
     const [stated, supposed] = [denying(design), denying(design, silence)];
     const budget = new Budget();
@@ -83,7 +88,7 @@ describe("start data of another version", () => {
     expect(carriedOver(new Lab(design, new Budget()), lawless)).toBeUndefined();
   });
 
-  test("loses no flaw where random transactions lose their locks", async () => {
+  testRuns("loses no flaw where random transactions lose their locks", { quick: 2, all: 6 }, async (runs) => {
     let flaws = 0;
     const property = fc.asyncProperty(transaction(2), transaction(2), async (first, second) => {
       const data = JSON.stringify({ operations: { first, second }, schema: SCHEMA });
@@ -94,7 +99,7 @@ describe("start data of another version", () => {
       expect(idsIn(observe(supposed, budget, 2, { ...history, stated }))).toEqual(own);
       flaws += own.length;
     });
-    await fc.assert(property, { seed: 20, numRuns: 6, endOnFailure: true, unbiased: true });
+    await fc.assert(property, { seed: 20, ...runs, endOnFailure: true, unbiased: true });
     expect(flaws).toBeGreaterThan(0);
   });
 });

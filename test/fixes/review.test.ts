@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { isObjectionable } from "../../src/fixes/review/candidates.js";
 import { designOf } from "../checks/auditing.js";
+import { sampledEach } from "../tiers.js";
 import { fixesOf, PAYMENT, verifiedCode } from "./judging.js";
 
 const SHOP = `CREATE TABLE items (id int PRIMARY KEY, stock int NOT NULL);
@@ -238,24 +239,25 @@ test("only the writes after a worker's call share a transaction", async () => {
   expect(fixes.filter(({ code }) => /BEGIN.* call /.test(code))).toEqual([]);
 });
 
-test.each(["pass", "UPDATE reels SET status = 'waiting' WHERE id = :id AND status = 'cutting'"])(
-  "beside a reconciler, no fix reopens a paid row or turns its payer away: %s",
-  async (otherwise) => {
-    const steps = `for SELECT id FROM reels WHERE status = 'cutting':
+sampledEach(
+  test,
+  ["pass", "UPDATE reels SET status = 'waiting' WHERE id = :id AND status = 'cutting'"],
+  (_, at) => at > 0,
+)("beside a reconciler, no fix reopens a paid row or turns its payer away: %s", async (otherwise) => {
+  const steps = `for SELECT id FROM reels WHERE status = 'cutting':
   call stands = studio.stands(:id)
   if stands:
     ${DONE} AND status = 'cutting'
   else:
     ${otherwise}`;
-    const fixes = await fixesOf(
-      STAGES([`${DONE} AND status = 'cutting'`], { reconcile: { trigger: "poll", steps } }, "payment"),
-    );
-    expect(fixes).not.toEqual([]);
-    expect(
-      verifiedCode(fixes).filter((code) => /hand back|^UPDATE .* require rows = 1$|lock reels_lock /.test(code)),
-    ).toEqual([]);
-  },
-);
+  const fixes = await fixesOf(
+    STAGES([`${DONE} AND status = 'cutting'`], { reconcile: { trigger: "poll", steps } }, "payment"),
+  );
+  expect(fixes).not.toEqual([]);
+  expect(
+    verifiedCode(fixes).filter((code) => /hand back|^UPDATE .* require rows = 1$|lock reels_lock /.test(code)),
+  ).toEqual([]);
+});
 
 test.each([
   [

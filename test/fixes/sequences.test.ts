@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { afterChoosing, reportOn } from "../checks/auditing.js";
+import { longTest } from "../tiers.js";
 import { fixesOf, keepsWork, PAYMENT, verifiedCode } from "./judging.js";
 
 const subscribe = (call) => ({
@@ -61,7 +62,7 @@ test("next month's bill does not get this month's key", async () => {
   ]);
 });
 
-test("no fix hides a decline from the buyer, or keeps the seat after one", async () => {
+longTest("no fix hides a decline from the buyer, or keeps the seat after one", async () => {
   const fixes = await fixesOf({
     schema: "CREATE TABLE shows (id int PRIMARY KEY, seats int NOT NULL);",
     externals: PAYMENT,
@@ -133,7 +134,7 @@ const reconciled = (lookup, test) => ({
   },
 });
 
-test("a reconciler that was told that the charge stands owes no charge", async () => {
+longTest("a reconciler that was told that the charge stands owes no charge", async () => {
   const fixes = await fixesOf(reconciled({ reports: "cards.charge" }, "answer"));
   expect(fixes.filter(({ rule }) => rule === "missing-effect")).toEqual([]);
 });

@@ -157,8 +157,9 @@ describe.each([
   ["YAML", fixtures("state-machine").slice(0, 8), { ...ANY_FILE, ...YAML_ONLY }],
   ["Markdown", [["mixed.md", MIXED], ...fixtures("markdown")], { ...ANY_FILE, ...MARKDOWN_ONLY }],
 ])("%s means the same with", (_, files, changes) => {
+  const clean = files.map(([name, text]) => meaning(text, name));
   test.each(Object.entries(changes))("%s", async (_, change) => {
-    for (const [name, text] of files)
-      expect(await meaning(change(text), name), name).toEqual(await meaning(text, name));
+    for (const [at, [name, text]] of files.entries())
+      expect(await meaning(change(text), name), name).toEqual(await clean[at]);
   });
 });

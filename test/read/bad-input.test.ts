@@ -1,8 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { InputError } from "../../src/model/source.js";
 import { readDesign } from "../../src/read/index.js";
+import { testRuns } from "../tiers.js";
 import { errorsIn } from "./reading.js";
 
 const FOLDER = "test/fixtures/designs";
@@ -74,19 +75,21 @@ async function expectDesignOrProblems(content, file) {
   }
 }
 
-test.each([".yaml", ".md"])("a damaged %s file gives a design or its problems", async (extension) => {
-  const files = readdirSync(FOLDER, { recursive: true }).filter((file) => file.endsWith(extension));
-  const cut = fc.tuple(fc.noBias(fc.nat(1_000_000)), fc.constantFrom(0, 0, 1, 5, 30), fc.constantFrom("", ...SCRAPS));
-  const property = fc.asyncProperty(fc.constantFrom(...files.sort()), fc.array(cut, { maxLength: 4 }), (file, cuts) =>
-    expectDesignOrProblems(damaged(readFileSync(`${FOLDER}/${file}`, "utf8"), cuts), file),
-  );
-  await fc.assert(property, { seed: 10, numRuns: RUNS });
+describe.each([".yaml", ".md"])("a damaged %s file", (extension) => {
+  testRuns("gives a design or its problems", { quick: 50, all: RUNS }, async (runs) => {
+    const files = readdirSync(FOLDER, { recursive: true }).filter((file) => file.endsWith(extension));
+    const cut = fc.tuple(fc.noBias(fc.nat(1_000_000)), fc.constantFrom(0, 0, 1, 5, 30), fc.constantFrom("", ...SCRAPS));
+    const property = fc.asyncProperty(fc.constantFrom(...files.sort()), fc.array(cut, { maxLength: 4 }), (file, cuts) =>
+      expectDesignOrProblems(damaged(readFileSync(`${FOLDER}/${file}`, "utf8"), cuts), file),
+    );
+    await fc.assert(property, { seed: 10, ...runs });
+  });
 });
 
-test("any bytes give a design or its problems", async () => {
+testRuns("any bytes give a design or its problems", { quick: 80, all: RUNS }, async (runs) => {
   const files = fc.constantFrom("a.yaml", "a.md", "a.sql", "-");
   await fc.assert(fc.asyncProperty(fc.uint8Array({ maxLength: 60 }), files, expectDesignOrProblems), {
     seed: 10,
-    numRuns: RUNS,
+    ...runs,
   });
 });

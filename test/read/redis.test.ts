@@ -7,6 +7,7 @@ import { printSteps } from "../../src/write/steps.js";
 import { printDesign } from "../../src/write/yaml.js";
 import { designOf } from "../checks/auditing.js";
 import { programs } from "../simulate/redis/programs.js";
+import { testRuns } from "../tiers.js";
 
 const withSteps = (steps, rest = {}) => designOf({ operations: { run: steps }, ...rest });
 const textOf = ({ operations }) => operations.map(({ steps }) => printSteps(steps, "postgres")).join("\n--\n");
@@ -31,13 +32,13 @@ describe("a command", () => {
     expect(textOf(await withSteps(printed))).toBe(printed);
   });
 
-  test("of any generated program survives an export", async () => {
+  testRuns("of any generated program survives an export", { quick: 3, all: 12 }, async (runs) => {
     const survives = async ({ connections }) => {
       const design = await withSteps(connections[0].join("\n"));
       const again = await designOf(printDesign(design));
       expect([textOf(again), namesOf(again)]).toEqual([textOf(design), namesOf(design)]);
     };
-    await fc.assert(fc.asyncProperty(programs, survives), { seed: 1, numRuns: 12 });
+    await fc.assert(fc.asyncProperty(programs, survives), { seed: 1, ...runs });
   });
 
   test.each([

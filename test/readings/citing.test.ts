@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { audit as auditText } from "../../src/index.js";
 import { allSteps } from "../../src/model/steps.js";
 import { readDesign } from "../../src/read/index.js";
+import { testRuns } from "../tiers.js";
 import { DOCUMENT, designOf, pin, problemsOf, READING, reportOf, SPEND } from "./samples.js";
 
 const stepLines = ({ operations }) => operations.flatMap(({ steps }) => allSteps(steps)).map(({ span }) => span.line);
@@ -143,20 +144,28 @@ operations:
 });
 
 describe("a pinned reading", () => {
-  test("follows its lines through blank lines, skipped text and sections that move", async () => {
-    const [intro, ...sections] = DOCUMENT.split(/(?=^## )/m);
-    const quoted = (text, design) => stepLines(design).map((line) => text.split("\n")[line - 1]);
-    const expected = quoted(DOCUMENT, await designOf(DOCUMENT, READING));
-    const gaps = fc.array(fc.nat(2), { minLength: 16, maxLength: 16 });
-    const property = fc.asyncProperty(fc.shuffledSubarray(sections, { minLength: 2 }), gaps, async (order, blanks) => {
-      const lines = [intro, ...order].join("").split("\n");
-      const moved = lines.map((line, index) => "\n".repeat(blanks[index]) + line).join("\n");
-      const design = await designOf(moved, pin());
-      expect([quoted(moved, design), design.unread]).toEqual([expected, []]);
-      expect(quoted(moved, await designOf(moved, pin(pin(), moved)))).toEqual(expected);
-    });
-    await fc.assert(property, { seed: 14, numRuns: 30 });
-  });
+  testRuns(
+    "follows its lines through blank lines, skipped text and sections that move",
+    { quick: 6, all: 30 },
+    async (runs) => {
+      const [intro, ...sections] = DOCUMENT.split(/(?=^## )/m);
+      const quoted = (text, design) => stepLines(design).map((line) => text.split("\n")[line - 1]);
+      const expected = quoted(DOCUMENT, await designOf(DOCUMENT, READING));
+      const gaps = fc.array(fc.nat(2), { minLength: 16, maxLength: 16 });
+      const property = fc.asyncProperty(
+        fc.shuffledSubarray(sections, { minLength: 2 }),
+        gaps,
+        async (order, blanks) => {
+          const lines = [intro, ...order].join("").split("\n");
+          const moved = lines.map((line, index) => "\n".repeat(blanks[index]) + line).join("\n");
+          const design = await designOf(moved, pin());
+          expect([quoted(moved, design), design.unread]).toEqual([expected, []]);
+          expect(quoted(moved, await designOf(moved, pin(pin(), moved)))).toEqual(expected);
+        },
+      );
+      await fc.assert(property, { seed: 14, ...runs });
+    },
+  );
 
   test("notices every changed, added or removed line of prose", async () => {
     const lines = DOCUMENT.split("\n");

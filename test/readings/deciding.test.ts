@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { audit } from "../../src/audit/audit.js";
 import { ordersOf } from "../../src/cli/resolve/flags.js";
 import { readManuscript, rewrite } from "../../src/write/rewrite/index.js";
+import { longTest } from "../tiers.js";
 import { DOCUMENT, pin, READING, reportOf, SPEND } from "./samples.js";
 
 /** Carries out `resolve`'s flags, one set after the other, on files in memory. The first file is the design. */
@@ -51,7 +52,7 @@ describe("confirming", () => {
     expect([document, report.verdict, idsOf(report.questions)]).toEqual([DOCUMENT, "unsafe", ["reading:returning"]]);
   });
 
-  test("outlives moved lines, and no change to the steps, their table or their text", async () => {
+  longTest("outlives moved lines, and no change to the steps, their table or their text", async () => {
     const { reading } = await resolved(pair(), CONFIRM);
     const verdict = async (...args) => (await reportOf(...args)).verdict;
     const changed = DOCUMENT.replace("409", "410");

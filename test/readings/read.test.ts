@@ -5,6 +5,7 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { EXECUTABLE, folderWith } from "../logic-audit.js";
+import { longTest, sampledEach } from "../tiers.js";
 import { mockProvider } from "./mock-provider.js";
 import { DOCUMENT, designOf, pin, READING, SPEND } from "./samples.js";
 
@@ -50,11 +51,15 @@ describe.each(["anthropic", "openai"])("read --model %s", (api) => {
     expect(calls[1].at - calls[0].at).toBeGreaterThan(900);
   });
 
-  test.each([
-    [{ text: READING, end: "cut" }, /cut off/],
-    [{ text: "", end: "refused" }, /refused/],
-    [{ status: 401, message: "Incorrect key dummy-key" }, /401: Incorrect key \*\*\*/],
-  ])("leaves the old reading after %j", async (answer, message) => {
+  sampledEach(
+    test,
+    [
+      [{ text: READING, end: "cut" }, /cut off/],
+      [{ text: "", end: "refused" }, /refused/],
+      [{ status: 401, message: "Incorrect key dummy-key" }, /401: Incorrect key \*\*\*/],
+    ],
+    3,
+  )("leaves the old reading after %j", async (answer, message) => {
     const files = { "design.md": DOCUMENT.replace("409", "410"), "design.reading.yaml": pin() };
     const { status, stderr, cwd, calls } = await readWith(api, () => answer, files);
     expect([status, stored(cwd), calls.length]).toEqual([2, pin(), 1]);
@@ -77,10 +82,14 @@ describe("read", () => {
     expect([unread, operations.map(({ span }) => span.line)]).toEqual([[], [6, 14]]);
   });
 
-  test.each([
-    ["an error", { status: 400, message: "This model's maximum context length is 8192 tokens." }],
-    ["a prompt that was cut silently", { text: "skipped: []", tokens: 1000 }],
-  ])("sends a long document in parts after %s", async (_, tooLong) => {
+  sampledEach(
+    test,
+    [
+      ["an error", { status: 400, message: "This model's maximum context length is 8192 tokens." }],
+      ["a prompt that was cut silently", { text: "skipped: []", tokens: 1000 }],
+    ],
+    2,
+  )("sends a long document in parts after %s", async (_, tooLong) => {
     const document = ["A", "B", "C", "D"].map((name) => `## ${name}\n\n${"Words.\n".repeat(17)}\n`).join("");
     const answer = (_, [prompt]) => {
       const lines = [...prompt.matchAll(/^(\d+)\|/gm)].map(([, line]) => line);
@@ -90,7 +99,7 @@ describe("read", () => {
     expect([status, calls.length, (await designOf(document, stored(cwd))).unread]).toEqual([0, 3, []]);
   });
 
-  test("does not wait for a spent quota, and follows no redirect", async () => {
+  longTest("does not wait for a spent quota, and follows no redirect", async () => {
     const elsewhere = await mockProvider("openai", () => ({ text: READING }));
     const quota = await readWith("openai", () => ({ status: 429, message: "insufficient_quota" }));
     const moved = await readWith("openai", () => ({ status: 307, headers: { location: elsewhere.address } }));
@@ -162,7 +171,7 @@ test("a folder's audit takes a document and its reading for one design, and find
   expect([status, JSON.parse(stdout).designs.map(({ file }) => file)]).toEqual([0, ["api.go", "design.md"]]);
 });
 
-test("the example's reading is pinned, and is used with no key", async () => {
+longTest("the example's reading is pinned, and is used with no key", async () => {
   const { status, stdout } = await cli(".", ["examples/prose/workshops.md", "--format", "json"]);
   const [{ unread, questions }] = JSON.parse(stdout).designs;
   expect([status, unread, questions[0].id]).toEqual([0, [], "unstated:place_locked"]);
@@ -178,10 +187,14 @@ test("the brief's own example is a valid reading", async () => {
   expect([unstated.silences.length, warnings]).toEqual([3, []]);
 });
 
-test.each([
-  ["the newest revision", { versionNegotiation: { mode: "auto" } }],
-  ["an older revision", {}],
-])("mcp reads, audits and resolves inside the repository, in %s", async (_, options) => {
+sampledEach(
+  test,
+  [
+    ["the newest revision", { versionNegotiation: { mode: "auto" } }],
+    ["an older revision", {}],
+  ],
+  2,
+)("mcp reads, audits and resolves inside the repository, in %s", async (_, options) => {
   const cwd = folderWith({ "repo/.git/HEAD": "", "repo/design.md": DOCUMENT, "outside.md": DOCUMENT });
   const client = new Client({ name: "test", version: "1" }, options);
   await client.connect(

@@ -6,6 +6,7 @@ import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { render } from "../../src/report/html/index.js";
 import { folderWith } from "../logic-audit.js";
 import { onPath } from "../on-path.js";
+import { longTest } from "../tiers.js";
 import { check, finding, MATRIX, report, reportWith, runOf } from "./samples.js";
 
 const executablePath = onPath("chromium");
@@ -82,7 +83,7 @@ describe.skipIf(!executablePath)("the page, in Chromium", () => {
   });
 });
 
-it("draws states with the names of object keys, and loops", () => {
+longTest("draws states with the names of object keys, and loops", () => {
   const states = ["constructor", "__proto__"];
   const transitions = states.map((to) => ({ from: "constructor", to, status: "allowed", label: "go" }));
   const page = render(

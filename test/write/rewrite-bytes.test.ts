@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { encode } from "../../src/read/encoding.js";
 import { rewrite } from "../../src/write/rewrite/index.js";
+import { testRuns } from "../tiers.js";
 import { inEntity, inLifecycle, manuscriptOf, newSteps } from "./rewriting.js";
 
 const STEPS = [
@@ -92,23 +93,27 @@ function bytesOf(lines, { newline, encoding, hasMark, endsLine }) {
   return encode(mark + lines.join(newline) + (endsLine ? newline : ""), encoding);
 }
 
-it("changes no byte outside an edit, in any notation, line ending or encoding", async () => {
-  const property = fc.asyncProperty(
-    fc.constantFrom(...Object.keys(FORMS)),
-    noise,
-    change,
-    style,
-    async (file, note, after, how) => {
-      const before = { note, steps: STEPS, ending: "", arrows: [] };
-      const start = await manuscriptOf(file, bytesOf(FORMS[file](before), how));
-      const editOf = after.editOf ?? newSteps("run", after.steps.join("\n"));
-      const result = await rewrite(start, { kind: "edit", edit: editOf(start.design) });
-      const expected = bytesOf(FORMS[file]({ ...before, ...after }), how);
-      expect(result.files.get(file).toString("latin1")).toBe(expected.toString("latin1"));
-    },
-  );
-  await fc.assert(property, { seed: 6, numRuns: 300 });
-});
+testRuns(
+  "changes no byte outside an edit, in any notation, line ending or encoding",
+  { quick: 40, all: 300 },
+  async (runs) => {
+    const property = fc.asyncProperty(
+      fc.constantFrom(...Object.keys(FORMS)),
+      noise,
+      change,
+      style,
+      async (file, note, after, how) => {
+        const before = { note, steps: STEPS, ending: "", arrows: [] };
+        const start = await manuscriptOf(file, bytesOf(FORMS[file](before), how));
+        const editOf = after.editOf ?? newSteps("run", after.steps.join("\n"));
+        const result = await rewrite(start, { kind: "edit", edit: editOf(start.design) });
+        const expected = bytesOf(FORMS[file]({ ...before, ...after }), how);
+        expect(result.files.get(file).toString("latin1")).toBe(expected.toString("latin1"));
+      },
+    );
+    await fc.assert(property, { seed: 6, ...runs });
+  },
+);
 
 it.each([
   ["a.yaml", "~~~yaml\ntitle: a\n~~~\n"],

@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { loadDesign, readDesign } from "../../src/read/index.js";
 import { printDesign } from "../../src/write/yaml.js";
+import { sampledEach } from "../tiers.js";
 
 const FOLDER = "test/fixtures/designs";
 const UNORDERED = new Set(["keys", "checks", "references"]);
@@ -23,7 +24,11 @@ async function expectRoundTrip(design) {
 
 describe("printDesign", () => {
   const files = readdirSync(FOLDER, { recursive: true }).filter((file) => file.endsWith(".yaml"));
-  test.each(files)("%s reads back as the same design", async (file) => {
+  sampledEach(
+    test,
+    files,
+    8,
+  )("%s reads back as the same design", async (file) => {
     await expectRoundTrip(await loadDesign(`${FOLDER}/${file}`));
   });
 

@@ -1,8 +1,9 @@
 import fc from "fast-check";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect } from "vitest";
 import { init, killThreads } from "z3-solver";
 import { gapOf, unknownOf } from "../../../src/explore/symbolic/linear.js";
 import { solve } from "../../../src/explore/symbolic/solver.js";
+import { longTest } from "../../tiers.js";
 
 const SYSTEMS = Number(process.env.LOGIC_AUDIT_ORACLE_RUNS ?? 60);
 const UNKNOWNS = 4;
@@ -31,7 +32,7 @@ async function isSatisfiable(system) {
   return (await solver.check()) === "sat";
 }
 
-test(`the solver agrees with Z3 on ${SYSTEMS} generated systems`, { timeout: SYSTEMS * 2000 }, async () => {
+longTest(`the solver agrees with Z3 on ${SYSTEMS} generated systems`, { timeout: SYSTEMS * 2000 }, async () => {
   const tally = { solved: 0, unsolvable: 0 };
   const wrong = [];
   for (const system of fc.sample(fc.array(condition, { minLength: 1, maxLength: 4 }), { numRuns: SYSTEMS, seed: 1 })) {

@@ -6,6 +6,7 @@ import { observe } from "../../../src/explore/behaviour.js";
 import { Budget } from "../../../src/explore/search/budget.js";
 import { printDesign } from "../../../src/write/yaml.js";
 import { designOf } from "../../checks/auditing.js";
+import { sampledEach } from "../../tiers.js";
 
 const FOLDER = "test/fixtures/designs";
 const EVERY = process.env.LOGIC_AUDIT_ORACLE_RUNS ? 1 : 16;
@@ -41,7 +42,11 @@ function plainColumns({ entities, resources, queues }, text) {
 
 const FLAWED = FILES.filter((file) => file.includes(".flawed.")).filter((_, index) => index % EVERY === 0);
 
-test.each(FLAWED)("%s loses no finding of a run when its columns get loaded names", async (file) => {
+sampledEach(
+  test,
+  FLAWED,
+  8,
+)("%s loses no finding of a run when its columns get loaded names", async (file) => {
   const design = await designOf(textOf(file));
   const text = printDesign(design);
   const names = plainColumns(design, text);
@@ -60,7 +65,11 @@ test.each(FLAWED)("%s loses no finding of a run when its columns get loaded name
 
 const WITH_CONSTANTS = FILES.filter((file) => textOf(file).match(CONSTANT)).filter((_, index) => index % EVERY === 0);
 
-test.each(WITH_CONSTANTS)("%s has the same findings with its constants scaled", async (file) => {
+sampledEach(
+  test,
+  WITH_CONSTANTS,
+  4,
+)("%s has the same findings with its constants scaled", async (file) => {
   const idsIn = async (text) =>
     flawsIn(await designOf(text))
       .map(flawId)

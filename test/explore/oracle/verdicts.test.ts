@@ -1,11 +1,12 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect } from "vitest";
 import { examine } from "../../../src/audit/examine.js";
 import { gapsOf } from "../../../src/checks/runs/coverage.js";
 import { observe } from "../../../src/explore/behaviour.js";
 import { observationsOf } from "../../../src/explore/for-rules.js";
 import { Budget } from "../../../src/explore/search/budget.js";
 import { designOf, isSerious } from "../../checks/auditing.js";
+import { longTest } from "../../tiers.js";
 import { search } from "./brute-force.js";
 import { designOfPool, pools } from "./pools.js";
 
@@ -42,18 +43,22 @@ function compared(pool, { isFlawed, isComplete, hasFirstRows }) {
   return searches.some(({ isAllReached }) => isAllReached) ? "incomplete, though reachable" : "incomplete, rightly";
 }
 
-test(`the verdicts on ${DESIGNS} generated designs are those of a brute-force search`, {
-  timeout: DESIGNS * 10_000,
-}, async () => {
-  const tally = {};
-  const wrong = [];
-  for (const pool of fc.sample(pools, { numRuns: DESIGNS, seed: SEED })) {
-    const result = compared(pool, await verdictOn(pool));
-    tally[result] = (tally[result] ?? 0) + 1;
-    if (result.startsWith("false")) wrong.push({ result, design: JSON.stringify(designOfPool(pool)) });
-  }
-  if (process.env.LOGIC_AUDIT_ORACLE_RUNS) console.log(JSON.stringify({ ...tally, wrong }, null, 1));
+longTest(
+  `the verdicts on ${DESIGNS} generated designs are those of a brute-force search`,
+  {
+    timeout: DESIGNS * 10_000,
+  },
+  async () => {
+    const tally = {};
+    const wrong = [];
+    for (const pool of fc.sample(pools, { numRuns: DESIGNS, seed: SEED })) {
+      const result = compared(pool, await verdictOn(pool));
+      tally[result] = (tally[result] ?? 0) + 1;
+      if (result.startsWith("false")) wrong.push({ result, design: JSON.stringify(designOfPool(pool)) });
+    }
+    if (process.env.LOGIC_AUDIT_ORACLE_RUNS) console.log(JSON.stringify({ ...tally, wrong }, null, 1));
 
-  expect(wrong).toEqual([]);
-  expect(Math.min(tally.flawed, tally.sound)).toBeGreaterThan(0);
-});
+    expect(wrong).toEqual([]);
+    expect(Math.min(tally.flawed, tally.sound)).toBeGreaterThan(0);
+  },
+);

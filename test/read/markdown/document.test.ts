@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { captionOf, Document, textOf } from "../../../src/read/markdown/document.js";
 import { Source } from "../../../src/read/source.js";
+import { testRuns } from "../../tiers.js";
 
 const parse = (text) => new Document(new Source("design.md", text));
 const written = (document, { start, end }) => document.source.text.slice(start, end);
@@ -86,7 +87,7 @@ describe("a Markdown document", () => {
     expect(document.all("paragraph")[0].body.text).toBe("After.");
   });
 
-  it("gives every character of a fence or sentence its own place", () => {
+  testRuns("gives every character of a fence or sentence its own place", { quick: 100, all: 300 }, (runs) => {
     const pieces = ["\n", "\n", "> ", "- ", "  ", "\t", "```", "a", "**", "`", "| b |", "|-|", "[c](d)", "# ", ". "];
     const texts = fc.array(fc.constantFrom(...pieces), { maxLength: 40 }).map((parts) => parts.join(""));
     const property = fc.property(texts, (text) => {
@@ -96,6 +97,6 @@ describe("a Markdown document", () => {
           expect(written(document, body.spanAt(at, at + 1))).toBe(char);
       }
     });
-    fc.assert(property, { seed: 1, numRuns: 300 });
+    fc.assert(property, { seed: 1, ...runs });
   });
 });

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { readDesign } from "../../../src/read/index.js";
+import { testRuns } from "../../tiers.js";
 import { fence, keysOf, read, relationsOf, tablesOf, unreadLines, written } from "./facts.js";
 
 describe("the format in a document", () => {
@@ -269,34 +270,38 @@ test("states with no transitions, and a query among DDL, are listed", async () =
   ]);
 });
 
-test("no damage to a draft ends the run, and every span stays in the file", async () => {
-  const blocks = [
-    fence("prisma", PRISMA),
-    fence("dbml", DBML),
-    fence(
-      "mermaid",
-      "stateDiagram\n[*] --> constructor\nstate A {\nconstructor --> __proto__: x [y]\nstate B {\nA --> B\n}\n}\nB --> [*]",
-    ),
-    fence("mermaid", "erDiagram\nA ||--o{ B : x\nB {\nint a_id FK\n}"),
-    fence("mermaid", "flowchart LR\nopen --> q{x}\nq --> closed & failed"),
-    fence("", "open → held\n ↓      ↓\nclosed  done\n └─▶ open"),
-    "| From | To |\n|-|-|\n| open | held |\n| any | closed |\n\n- id: int (PK)\n- b_id: FK → b.id\n",
-  ];
-  const damage = fc.array(fc.tuple(fc.nat(), fc.nat(12), fc.constantFrom("", "\n", "{", "}", '"', "|", "→")), {
-    maxLength: 4,
-  });
-  const property = fc.asyncProperty(fc.constantFrom(...blocks), damage, async (block, cuts) => {
-    const cut = (text, [at, length, filler]) =>
-      text.slice(0, at % text.length) + filler + text.slice((at % text.length) + length);
-    const text = `## Order state machine\n\n${cuts.reduce(cut, block)}`;
-    const { entities, unread } = await read(text);
-    const facts = entities.flatMap((entity) => [
-      entity,
-      ...entity.columns,
-      ...entity.lifecycles.flatMap((each) => each.transitions),
-    ]);
-    for (const { span } of [...facts, ...unread])
-      expect(0 <= span.start && span.start <= span.end && span.end <= text.length).toBe(true);
-  });
-  await fc.assert(property, { seed: 1, numRuns: 300 });
-});
+testRuns(
+  "no damage to a draft ends the run, and every span stays in the file",
+  { quick: 40, all: 300 },
+  async (runs) => {
+    const blocks = [
+      fence("prisma", PRISMA),
+      fence("dbml", DBML),
+      fence(
+        "mermaid",
+        "stateDiagram\n[*] --> constructor\nstate A {\nconstructor --> __proto__: x [y]\nstate B {\nA --> B\n}\n}\nB --> [*]",
+      ),
+      fence("mermaid", "erDiagram\nA ||--o{ B : x\nB {\nint a_id FK\n}"),
+      fence("mermaid", "flowchart LR\nopen --> q{x}\nq --> closed & failed"),
+      fence("", "open → held\n ↓      ↓\nclosed  done\n └─▶ open"),
+      "| From | To |\n|-|-|\n| open | held |\n| any | closed |\n\n- id: int (PK)\n- b_id: FK → b.id\n",
+    ];
+    const damage = fc.array(fc.tuple(fc.nat(), fc.nat(12), fc.constantFrom("", "\n", "{", "}", '"', "|", "→")), {
+      maxLength: 4,
+    });
+    const property = fc.asyncProperty(fc.constantFrom(...blocks), damage, async (block, cuts) => {
+      const cut = (text, [at, length, filler]) =>
+        text.slice(0, at % text.length) + filler + text.slice((at % text.length) + length);
+      const text = `## Order state machine\n\n${cuts.reduce(cut, block)}`;
+      const { entities, unread } = await read(text);
+      const facts = entities.flatMap((entity) => [
+        entity,
+        ...entity.columns,
+        ...entity.lifecycles.flatMap((each) => each.transitions),
+      ]);
+      for (const { span } of [...facts, ...unread])
+        expect(0 <= span.start && span.start <= span.end && span.end <= text.length).toBe(true);
+    });
+    await fc.assert(property, { seed: 1, ...runs });
+  },
+);

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { testRuns } from "../../tiers.js";
 import { fence, numbered, read, SHOP, stepsIn } from "./read.js";
 
 test("a check and a use, with no schema", async () => {
@@ -127,7 +128,7 @@ test.each([
   expect(await read(text)).toMatchObject({ operations: [], entities: [], resources: [] });
 });
 
-test("no soup of words ends the run", async () => {
+testRuns("no soup of words ends the run", { quick: 15, all: 100 }, async (runs) => {
   const words = `load check that if not otherwise , . the order product account stock balance is paid exists save delete
     cache lock release by to from 1 > = \`x\` "y" and or in Redis transaction commit publish charge fails return 409 ( )
     constructor __proto__ rows SELECT FROM UPDATE SET WHERE ? decrease add enough`.split(/\s+/);
@@ -138,8 +139,8 @@ test("no soup of words ends the run", async () => {
       SHOP + numbered("POST /orders/:id", ...lines) + fence("mermaid", `sequenceDiagram\n${messages.join("\n")}`);
     expect((await read(text)).operations.every(({ confidence }) => confidence === "suspected")).toBe(true);
   });
-  await fc.assert(property, { seed: 1, numRuns: 100 });
-}, 120_000);
+  await fc.assert(property, { seed: 1, ...runs });
+});
 
 test("a flow of endless branches is unread, and no crash", async () => {
   const text = fence("mermaid", `sequenceDiagram\nalt x\n${"else y\nAPI->>DB: get order\n".repeat(2000)}`);

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { exploreScenario, type ScenarioOutcome } from "../../../src/explore/scenario.js";
 import { readDesign } from "../../../src/read/index.js";
+import { sampledEach } from "../../tiers.js";
 
 const races = readFileSync("test/fixtures/databases/recorded.jsonl", "utf8")
   .trim()
@@ -23,7 +24,11 @@ function onlyIn(outcomes: readonly ScenarioOutcome[], others: readonly ScenarioO
 }
 
 describe("the outcomes that real servers gave", () => {
-  it.each(races)("$name", async ({ design: written, outcomes: real }) => {
+  sampledEach(
+    it,
+    races,
+    5,
+  )("$name", async ({ design: written, outcomes: real }) => {
     const design = await readDesign(JSON.stringify(written), "race.json");
     const { complete, outcomes } = exploreScenario(design, design.scenarios[0]);
     let missed = onlyIn(real, outcomes);

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect } from "vitest";
 import { wholeView } from "../../../src/explore/outcome/view.js";
 import { Budget } from "../../../src/explore/search/budget.js";
 import { search, trailFrom } from "../../../src/explore/search/search.js";
@@ -7,6 +7,7 @@ import { systemOf } from "../../../src/explore/search/system.js";
 import { seated, worldOf } from "../../../src/explore/start/data/world.js";
 import { Machine } from "../../../src/simulate/machine.js";
 import { designOf } from "../../checks/auditing.js";
+import { testRuns } from "../../tiers.js";
 
 const RUNS = Number(process.env.LOGIC_AUDIT_REDIS_RUNS ?? 60);
 
@@ -49,13 +50,17 @@ function outcomesOf(machine, policy) {
   return [...outcomes].sort();
 }
 
-test("the reduced search of commands, watches and transactions loses no outcome", { timeout: 3_600_000 }, async () => {
-  const agrees = async (all) => {
-    const machine = new Machine(
-      await designOf({ operations: Object.fromEntries(all.map((one, at) => [`c${at}`, one])) }),
-    );
-    const overlap = Number.POSITIVE_INFINITY;
-    expect(outcomesOf(machine, { overlap })).toEqual(outcomesOf(machine, { overlap, unreduced: true }));
-  };
-  await fc.assert(fc.asyncProperty(fc.tuple(steps, steps, steps), agrees), { seed: 1, numRuns: RUNS });
-});
+testRuns(
+  "the reduced search of commands, watches and transactions loses no outcome",
+  { quick: 15, all: RUNS },
+  async (runs) => {
+    const agrees = async (all) => {
+      const machine = new Machine(
+        await designOf({ operations: Object.fromEntries(all.map((one, at) => [`c${at}`, one])) }),
+      );
+      const overlap = Number.POSITIVE_INFINITY;
+      expect(outcomesOf(machine, { overlap })).toEqual(outcomesOf(machine, { overlap, unreduced: true }));
+    };
+    await fc.assert(fc.asyncProperty(fc.tuple(steps, steps, steps), agrees), { seed: 1, ...runs });
+  },
+);

@@ -4,7 +4,7 @@ import { columnSlot, partsOf, resourceSlot, type Slot } from "../../analysis/dat
 import { lostWithMemory } from "../../analysis/roles/roles.js";
 import { groupBy, memoised, unique } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
-import { VALUE_ROLES } from "../../model/entity.js";
+import { primaryKeyOf, VALUE_ROLES } from "../../model/entity.js";
 import { lifetimeGivenBy } from "../../model/lifetimes.js";
 import { allSteps, resourceOf } from "../../model/steps.js";
 import { featuresOf } from "../../simulate/database/features.js";
@@ -27,11 +27,15 @@ export function digest(text: string): string {
 export const contentOf = memoised((fact: object): string => digest(JSON.stringify(fact, withoutPlaces)));
 
 /** How the rest of the design uses a value decides how its runs are judged. */
-function standingOf({ roles, usage }: Lab, slot: Slot): unknown {
+function standingOf({ roles, usage, design }: Lab, slot: Slot): unknown {
   const { isKey, kind, slots } = usage.domainOf(slot);
   const isMadeUp = usage.writesTo(slot).some(({ term }) => term.traits.includes("opaque"));
-  const columns = slots.filter((other) => partsOf(other).kind === "column");
-  const uses = [usage.isQuantity(slot), usage.isAmount(slot), isKey, kind, isMadeUp, columns];
+  const isPrimaryKey = ({ kind, owner, name }: ReturnType<typeof partsOf>): boolean => {
+    const entity = kind === "column" ? named(design.entities, owner) : undefined;
+    return entity !== undefined && primaryKeyOf(entity).join() === name;
+  };
+  const keys = slots.filter((other) => isPrimaryKey(partsOf(other)));
+  const uses = [usage.isQuantity(slot), usage.isAmount(slot), isKey, kind, isMadeUp, keys];
   return [VALUE_ROLES.filter((role) => roles.has(slot, role)), uses];
 }
 

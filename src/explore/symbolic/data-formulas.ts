@@ -73,12 +73,16 @@ export function revalued({ tables, resources, effects = [], timers }: Start, val
   };
 }
 
-export function hasForms({ tables, resources, effects = [], timers = {} }: Start): boolean {
-  const lists: (readonly Carrier[])[] = [
-    ...Object.values(tables),
-    ...Object.values(resources),
-    ...Object.values(timers),
-    effects,
-  ];
-  return lists.some((list) => list.some(formsOf));
+export function hasForms({ tables, resources, effects, timers }: Start): boolean {
+  const hasAny = (lists: Readonly<Record<string, readonly Carrier[]>> = {}): boolean =>
+    Object.values(lists).some((list) => list.some(formsOf));
+  return hasAny(tables) || hasAny(resources) || hasAny(timers) || effects?.some(formsOf) === true;
+}
+
+/** Whether two rows hold the same values, forms and marks. */
+export function isSameRow(a: Row, b: Row | undefined): boolean {
+  const isSame = (one: object = {}, other: object = {}): boolean =>
+    Reflect.ownKeys(one).length === Reflect.ownKeys(other).length &&
+    Reflect.ownKeys(one).every((key) => key === FORMS || Reflect.get(one, key) === Reflect.get(other, key));
+  return b !== undefined && isSame(a, b) && isSame(formsOf(a), formsOf(b));
 }

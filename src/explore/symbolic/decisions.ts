@@ -60,15 +60,18 @@ export function isOpen({ form }: Tracked): boolean {
 
 export function compared(left: Tracked, op: ComparisonOperator, right: Tracked): Tracked {
   const value = OPERATORS[op](left.value, right.value);
-  const [a, b] = [linearOf(left), linearOf(right)];
-  if (!a || !b || !(left.form || right.form)) return { value };
-  const [above, below] = [plus(a, b, -1), plus(b, a, -1)];
-  const [same, apart] = [[[zero(above)]], [[positive(above)], [positive(below)]]];
-  if (op === "=") return { value, sides: { holds: same, fails: apart } };
-  if (op === "<>") return { value, sides: { holds: apart, fails: same } };
-  const lead = op[0] === ">" ? above : below;
-  const [holds, fails] = op.length === 1 ? [positive, notNegative] : [notNegative, positive];
-  return { value, sides: { holds: [[holds(lead)]], fails: [[fails(scaled(lead, -1))]] } };
+  const a = left.form || right.form ? linearOf(left) : undefined;
+  const b = a && linearOf(right);
+  if (!a || !b) return { value };
+  if (op === "=" || op === "<>") {
+    const [same, apart] = [[[zero(plus(a, b, -1))]], [[positive(plus(a, b, -1))], [positive(plus(b, a, -1))]]];
+    return { value, sides: op === "=" ? { holds: same, fails: apart } : { holds: apart, fails: same } };
+  }
+  const lead = op[0] === ">" ? plus(a, b, -1) : plus(b, a, -1);
+  const lag = scaled(lead, -1);
+  const isStrict = op.length === 1;
+  const holds = [[isStrict ? positive(lead) : notNegative(lead)]];
+  return { value, sides: { holds, fails: [[isStrict ? notNegative(lag) : positive(lag)]] } };
 }
 
 export function negated({ value, sides }: Tracked): Tracked {

@@ -1,4 +1,4 @@
-import { groupsOf, uniqueBy } from "../../model/collections.js";
+import { groupsOf, memoised, uniqueBy } from "../../model/collections.js";
 import { type Design, named } from "../../model/design.js";
 import { ENGINES } from "../../model/engines/index.js";
 import type { Key } from "../../model/entity.js";
@@ -25,11 +25,11 @@ export interface ProposedRow {
 /** Among more rows, a new key is simply held where it is. */
 const MOST_KEYS_COMPARED = 8;
 
-function isGrouped({ groupBy, having, items }: Select): boolean {
+const isGrouped = memoised(({ groupBy, having, items }: Select): boolean => {
   const parts = items.flatMap((item) => (item.kind === "value" ? subExpressions(item.expr) : []));
   const hasAggregate = parts.some((part) => part.kind === "call" && functionNamed(part.name)?.aggregate);
   return groupBy.length > 0 || having !== undefined || hasAggregate;
-}
+});
 
 /**
  * Works out the forms of what a statement reads and writes. It takes no locks and changes nothing: what the
@@ -57,31 +57,43 @@ export class StatementTracer implements RunContext {
     sources: readonly FromItem[],
     outer: TrackedFrame,
   ): readonly TrackedFrame[] {
-    return sources.reduce((left, source) => {
+    let left = frames;
+    for (const source of sources) {
       const { from } = source;
       const label = labelOf(source);
       const rows =
         typeof from === "string"
           ? (this.common.get(from) ?? [...(this.tables.get(from)?.values() ?? [])])
           : this.select(from, outer);
-      return left.flatMap((frame) => {
-        const matches = rows
-          .map((row) => ({ sources: [{ label, row }, ...frame.sources] }))
-          .filter((both) => this.calculator.holds(source.on, both));
-        return matches.length === 0 && source.join === "left" ? [frame] : matches;
-      });
-    }, frames);
+      const matches: TrackedFrame[] = [];
+      for (const frame of left) {
+        const earlier = matches.length;
+        for (const row of rows) {
+          const both = { sources: [{ label, row }, ...frame.sources] };
+          if (this.calculator.holds(source.on, both)) matches.push(both);
+        }
+        if (matches.length === earlier && source.join === "left") matches.push(frame);
+      }
+      left = matches;
+    }
+    return left;
   }
 
   private output(items: readonly SelectItem[], frame: TrackedFrame, outer: TrackedFrame): TrackedRow {
-    const own = frame.sources.slice(0, frame.sources.length - outer.sources.length).reverse();
-    const entries = items.flatMap((item): [string, Tracked][] =>
-      item.kind === "value"
-        ? [[item.alias ?? outputName(item.expr), this.calculator.of(item.expr, frame)]]
-        : own.flatMap(({ label, row }) => (!item.table || sameName(label, item.table) ? Object.entries(row) : [])),
-    );
-    const isRepeat = (name: string, at: number): boolean => entries.findIndex(([other]) => other === name) < at;
-    return Object.fromEntries(entries.map(([name, one], at) => [isRepeat(name, at) ? `${name} ${at}` : name, one]));
+    const output: Record<string, Tracked> = {};
+    let count = 0;
+    const add = (name: string, one: Tracked): void => {
+      output[Object.hasOwn(output, name) ? `${name} ${count}` : name] = one;
+      count++;
+    };
+    for (const item of items) {
+      if (item.kind === "value") add(item.alias ?? outputName(item.expr), this.calculator.of(item.expr, frame));
+      else {
+        for (const { label, row } of frame.sources.slice(0, frame.sources.length - outer.sources.length).reverse())
+          if (!item.table || sameName(label, item.table)) for (const name in row) add(name, row[name] ?? NULL);
+      }
+    }
+    return output;
   }
 
   private grouped(query: Select, frames: readonly TrackedFrame[], outer: TrackedFrame): TrackedFrame[] {
@@ -94,7 +106,8 @@ export class StatementTracer implements RunContext {
   private ordered<Item extends { readonly frame: TrackedFrame }>(
     { orderBy, limit, offset }: Pick<Select, "orderBy" | "limit" | "offset">,
     items: readonly Item[],
-  ): Item[] {
+  ): readonly Item[] {
+    if (orderBy.length === 0 && !limit && !offset) return items;
     const order = (a: Item, b: Item): number => {
       for (const { expr, descending } of orderBy) {
         const [left, right] = [this.calculator.of(expr, a.frame), this.calculator.of(expr, b.frame)];

@@ -14,7 +14,7 @@ import { eventsOf, type Trail } from "../observed/trail.js";
 import type { Lab, Scope } from "../prepared-design.js";
 import type { Loaded } from "../start/data/data.js";
 import { sentRangesOf } from "../start/data/ranges.js";
-import { formsOf } from "./data-formulas.js";
+import { formsOf, hasForms } from "./data-formulas.js";
 import { compared, Decisions, NULL, siteOf, type Tracked, type TrackedRow } from "./decisions.js";
 import { NO_SOURCES } from "./expressions.js";
 import { constantOf, type Values } from "./linear.js";
@@ -61,14 +61,18 @@ export class Trace {
     this.data = new TrackedData(lab, this.decisions, start, world);
     for (const { fields } of world.messages) this.messages.set(fields, formsOf(fields) ?? {});
     this.data.tieMirrors(scope, world);
-    this.data.askChecks(scope.tables, world.clock);
-    this.data.askInvariants(scope, world.clock);
+    // The start's own decisions are never flipped: they only hold its unknowns to what is valid.
+    if (hasForms(start)) {
+      this.data.askChecks(scope.tables, world.clock);
+      this.data.askInvariants(scope, world.clock);
+    }
     this.committed = this.data.tables;
   }
 
   /** Follows a run from the world so far, and asks whether what it leaves is right. `params` has the forms of a seat's. */
   follow(trail: Trail, stage: string, params: Row = {}): this {
     const before = this.data.tables;
+    const isSameTime = trail.world.clock === this.world.clock;
     this.decisions.stage = stage;
     this.written.clear();
     this.ran.clear();
@@ -79,7 +83,7 @@ export class Trace {
       else this.note(event);
     }
     if (before === this.data.tables && this.written.size === 0) return this;
-    this.data.askInvariants(this.scope, trail.world.clock);
+    this.data.askInvariants(this.scope, trail.world.clock, isSameTime ? before : undefined);
     this.data.askResults(this.scope, trail.world, before, [...this.written.values()], this.ran);
     this.committed = this.data.tables;
     return this;

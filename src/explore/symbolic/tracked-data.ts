@@ -1,11 +1,14 @@
+import { footprintOfStatement } from "../../analysis/access/footprint.js";
 import { columnSlot, resourceSlot, type Slot } from "../../analysis/dataflow/slots.js";
 import type { DeclaredMirror } from "../../analysis/state/declared-mirrors.js";
+import { memoised } from "../../model/collections.js";
 import type { Entry, Operation } from "../../model/design.js";
 import { named } from "../../model/design.js";
 import type { Row, Value } from "../../model/sql.js";
 import { NO_REQUEST } from "../../simulate/database/table.js";
 import type { RowChange } from "../../simulate/database/types.js";
 import { addressOf, type Cell, type World } from "../../simulate/world.js";
+import { columnsWhere } from "../column-lists.js";
 import type { Lab, Scope } from "../prepared-design.js";
 import type { Start } from "../start/data/world.js";
 import { formsOf, withForms } from "./data-formulas.js";
@@ -13,6 +16,34 @@ import { compared, type Decisions, NULL, siteOf, type Tracked, type TrackedRow }
 import { NO_SOURCES } from "./expressions.js";
 import { constantOf } from "./linear.js";
 import { type ProposedRow, StatementTracer, type TrackedTables } from "./statements.js";
+
+type TrackedTable = ReadonlyMap<string, TrackedRow>;
+
+interface StoredRow {
+  readonly id: string;
+  readonly values: Row;
+}
+
+const NO_ROWS: TrackedTable = new Map();
+
+const tablesRead = memoised(
+  (_: Lab) => new WeakMap<readonly Row[], { stored?: readonly StoredRow[]; rows: TrackedTable }>(),
+);
+
+const quantitiesIn = columnsWhere((usage, slot) => usage.isQuantity(slot));
+
+/** A number that requests move has a form even where it is known, so that its distance to a limit shows. */
+function tracked(value: Value, known: Tracked | undefined, isQuantity: boolean): Tracked {
+  if (known?.value === value && known.form) return known;
+  return typeof value === "number" && isQuantity ? { value, form: constantOf(value) } : { value };
+}
+
+function differ(columns: Iterable<string>, was = NO_ROWS, is = NO_ROWS): boolean {
+  if (was === is) return false;
+  const isOther = (old: TrackedRow | undefined, row: TrackedRow): boolean =>
+    !old || [...columns].some((name) => old[name]?.value !== row[name]?.value || old[name]?.form !== row[name]?.form);
+  return was.size !== is.size || [...is].some(([id, row]) => isOther(was.get(id), row));
+}
 
 /** The rows, entries and effects of a run so far, with the forms of their numbers. */
 export class TrackedData {
@@ -28,16 +59,10 @@ export class TrackedData {
     start: Start,
     world?: World,
   ) {
-    const rowsOf = (table: string, given: readonly Row[]): [string, TrackedRow][] => {
-      const left = given.filter((row) => formsOf(row));
-      const stored = world?.database.committed.rows(table) ?? given.map((values, at) => ({ id: `${at}`, values }));
-      return stored.map(({ id, values }) => {
-        const at = left.findIndex((row) => Object.keys(row).every((name) => row[name] === values[name]));
-        const [source] = at < 0 ? [] : left.splice(at, 1);
-        return [id, this.rowOf(table, values, (source && formsOf(source)) ?? {})];
-      });
-    };
-    this.tables = new Map(Object.entries(start.tables).map(([table, rows]) => [table, new Map(rowsOf(table, rows))]));
+    const tables = new Map<string, TrackedTable>();
+    for (const [table, rows] of Object.entries(start.tables))
+      tables.set(table, this.tableOf(table, rows, world?.database.committed.rows(table)));
+    this.tables = tables;
     for (const { resource, instance, key, value } of world?.cells.values() ?? []) {
       const entry = start.resources[resource]?.find((other) => other.key === key);
       const known = entry && formsOf(entry)?.value;
@@ -46,22 +71,32 @@ export class TrackedData {
     for (const effect of start.effects ?? []) this.effects.set(effect.args, formsOf(effect) ?? {});
   }
 
-  /** A number that requests move has a form even where it is known, so that its distance to a limit shows. */
-  private valueIn(slot: Slot, value: Value, known: Tracked | undefined): Tracked {
-    if (known?.value === value && known.form) return known;
-    return typeof value === "number" && this.lab.usage.isQuantity(slot)
-      ? { value, form: constantOf(value) }
-      : { value };
+  /** Most starts differ from the last in one table, so each list of rows is read once. */
+  private tableOf(table: string, given: readonly Row[], stored?: readonly StoredRow[]): TrackedTable {
+    if (given.length === 0) return NO_ROWS;
+    const known = tablesRead(this.lab).get(given);
+    if (known && known.stored === stored) return known.rows;
+    const left = given.filter(formsOf);
+    const rows = new Map<string, TrackedRow>();
+    for (const { id, values } of stored ?? given.map((values, at) => ({ id: `${at}`, values }))) {
+      const at = left.findIndex((row) => Object.keys(row).every((name) => row[name] === values[name]));
+      const source = at < 0 ? undefined : left.splice(at, 1)[0];
+      rows.set(id, this.rowOf(table, values, (source && formsOf(source)) ?? {}));
+    }
+    tablesRead(this.lab).set(given, { stored, rows });
+    return rows;
   }
 
   private rowOf(table: string, values: Row, known: TrackedRow): TrackedRow {
+    const quantities = quantitiesIn(this.lab, table);
     const row: Record<string, Tracked> = {};
-    for (const name in values) row[name] = this.valueIn(columnSlot(table, name), values[name] ?? null, known[name]);
+    for (const name in values) row[name] = tracked(values[name] ?? null, known[name], quantities.includes(name));
     return row;
   }
 
   entryAt({ resource, instance, key }: Omit<Cell, "value">, value: Value): Tracked {
-    return this.valueIn(resourceSlot(resource), value, this.entries.get(addressOf(resource, instance, key)));
+    const known = this.entries.get(addressOf(resource, instance, key));
+    return tracked(value, known, this.lab.usage.isQuantity(resourceSlot(resource)));
   }
 
   /** Makes the changes that a statement really made, with the forms that were worked out for them. */
@@ -119,9 +154,13 @@ export class TrackedData {
     }
   }
 
-  /** How many rows break an invariant. */
-  askInvariants({ invariants }: Scope, clock: number): number {
-    return invariants.reduce((sum, { never }) => sum + this.tracer(clock).select(never, NO_SOURCES).length, 0);
+  /** Asks the invariants. With `before`, only those that read something which has changed since. */
+  askInvariants({ invariants }: Scope, clock: number, before?: TrackedTables): void {
+    for (const { never } of invariants) {
+      const { reads } = footprintOfStatement(never, this.lab.design);
+      if (!before || [...reads].some(([table, columns]) => differ(columns, before.get(table), this.tables.get(table))))
+        this.tracer(clock).select(never, NO_SOURCES);
+    }
   }
 
   /** Calls `meet` with each copy of a number and its source, and keeps what it gives as the copy. */

@@ -63,7 +63,7 @@ function placeAt(lab: Lab, witness: Witness, trail: Trail, depth: number, waitin
   const left = waiting?.dueAt === undefined ? trail : { ...trail, world: { ...trail.world, messages: timers } };
   const { layers, fieldsOf } = dataAfter(lab, witness, left, String(depth));
   const start = layers.top;
-  const differs = (a: unknown, b: unknown): boolean => JSON.stringify(a) !== JSON.stringify(b);
+  const differs = (a: unknown, b: unknown): boolean => a !== b && JSON.stringify(a) !== JSON.stringify(b);
   const changed = [
     ...Object.keys(start.tables).filter((table) => differs(rowsOf(start, table), rowsOf(witness.start, table))),
     ...Object.keys(start.resources).filter((name) => differs(entriesOf(start, name), entriesOf(witness.start, name))),

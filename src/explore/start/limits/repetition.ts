@@ -99,7 +99,6 @@ function isAmount(value: Value | undefined): value is number {
 
 /** One run, and what it changed. */
 export class Lap {
-  private readonly after: Layers;
   /** What is multiplied can no longer be solved for. */
   private readonly fixed: Decisions;
 
@@ -107,11 +106,11 @@ export class Lap {
     private readonly lab: Lab,
     private readonly sent: Round,
     private readonly trail: Trail,
+    private readonly after: Layers,
     private readonly renewal: Renewal | undefined,
     /** The same request has added rows before, so whatever keeps them apart changes by itself. */
     private readonly isSecond: boolean,
   ) {
-    this.after = dataAfter(lab, sent, trail, "lap", false).layers;
     this.fixed = new Decisions(pastOf(sent.layers).values);
   }
 

@@ -1,5 +1,6 @@
 import { footprintOf } from "../../../analysis/access/footprint.js";
-import { columnSlot, partsOf } from "../../../analysis/dataflow/slots.js";
+import { flowOf } from "../../../analysis/dataflow/flow.js";
+import { columnSlot, partsOf, type Slot } from "../../../analysis/dataflow/slots.js";
 import { groupBy, memoised, unique, uniqueBy } from "../../../model/collections.js";
 import { named, type Operation } from "../../../model/design.js";
 import { primaryKeyOf } from "../../../model/entity.js";
@@ -135,14 +136,7 @@ function* afterMaking(derivation: Derivation, search: PathSearch, params: Row, l
 }
 
 /** The ways to repeat one request on the data of `sent`, which is `gap` away from its limit. */
-function* repeatsOf(
-  derivation: Derivation,
-  search: PathSearch,
-  params: Row,
-  sent: Sent,
-  gap: number,
-): Generator<Repetition> {
-  const { lab } = derivation;
+function* repeatsOf(lab: Lab, search: PathSearch, params: Row, sent: Sent, gap: number): Generator<Repetition> {
   const { operation } = search;
   const renewals = search.dimensions.parameters
     .filter(({ role }) => role === "identity")
@@ -153,14 +147,36 @@ function* repeatsOf(
   const roomy = plain && withRoomFor(lab, plain, gap);
   if (roomy) yield* repetitionsOf(lab, roomy, renewals.toReversed());
   if (plain && params === sent.params) yield* onOtherRows(lab, search, plain);
-  if (
-    operation === sent.operation ||
-    (footprintOf(operation, lab.design).inserts.size === 0 && !lab.weighsNumbers(operation))
-  )
-    yield* afterMaking(derivation, search, params, sent.layers);
 }
 
-/** What could bring the data closer: the request itself, those that write what it reads, or more given rows. */
+/** Whether one adds to a number that the other holds against something. */
+function movesNumberOf({ conflicts, design, usage }: Lab, writer: Operation, reader: Operation): boolean {
+  const isTested = (slot: Slot): boolean => usage.testsOf(slot).some(({ operation }) => operation === reader);
+  return conflicts
+    .withConsumers(writer)
+    .some((member) =>
+      flowOf(member, design).assignments.some(
+        ({ slot, how }) => how !== "insert" && usage.isQuantity(slot) && isTested(slot),
+      ),
+    );
+}
+
+/** The requests of an operation that could be repeated on some data. */
+function requestsOf({ search, operation }: Explorer, sent: Sent): Row[] {
+  const start = slice(sent.layers, search.scope);
+  const others = search
+    .acting()
+    .filter(({ endsOk }) => endsOk)
+    .slice(0, 2)
+    .map((witness) => search.aimed(start, witness));
+  const all = operation === sent.operation ? [sent.params, ...others] : others;
+  return uniqueBy(all, (params) => JSON.stringify(params)).filter((params) => !hasPublisher({ params }));
+}
+
+/**
+ * What could bring the data closer, the likeliest first: the request itself, those that move a number which it tests,
+ * requests on new rows, others that write what it reads, and more given rows.
+ */
 export function* waysCloser(
   derivation: Derivation,
   explorer: Explorer,
@@ -169,18 +185,17 @@ export function* waysCloser(
 ): Generator<Repetition> {
   const { lab } = derivation;
   const { scope } = explorer.search;
-  for (const { search, operation } of [explorer, ...feedersIn(derivation)(explorer)]) {
-    const start = slice(sent.layers, search.scope);
-    const others = search
-      .acting()
-      .filter(({ endsOk }) => endsOk)
-      .slice(0, 2)
-      .map((witness) => search.aimed(start, witness));
-    const all = uniqueBy(operation === sent.operation ? [sent.params, ...others] : others, (params) =>
-      JSON.stringify(params),
-    );
-    for (const params of all.filter((each) => !hasPublisher({ params: each }))) {
-      yield* repeatsOf(derivation, search, params, sent, Math.ceil(gap));
+  const all = [explorer, ...feedersIn(derivation)(explorer)];
+  const likeliest = all.filter((each) => each === explorer || movesNumberOf(lab, each.operation, explorer.operation));
+  for (const each of likeliest)
+    for (const params of requestsOf(each, sent)) yield* repeatsOf(lab, each.search, params, sent, Math.ceil(gap));
+  for (const each of all) {
+    const { search, operation } = each;
+    const needsRows =
+      each === explorer || (footprintOf(operation, lab.design).inserts.size === 0 && !lab.weighsNumbers(operation));
+    for (const params of requestsOf(each, sent)) {
+      if (!likeliest.includes(each)) yield* repeatsOf(lab, search, params, sent, Math.ceil(gap));
+      if (needsRows) yield* afterMaking(derivation, search, params, sent.layers);
     }
   }
   for (const table of scope.tables.filter((name) => givenTables(lab).has(name))) {

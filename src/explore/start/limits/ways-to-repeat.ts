@@ -16,7 +16,8 @@ function* lapsOf(lab: Lab, sent: Round, renewals: readonly Renewal[]): Generator
   const removes = (table: string): boolean =>
     committed.rows(table).some(({ id }) => !trail?.world.database.committed.rows(table).some((row) => row.id === id));
   if (!trail || committed.tables().some(removes)) return;
-  yield new Lap(lab, sent, trail, undefined, false).repeated;
+  const { layers: after } = dataAfter(lab, sent, trail, "lap", false);
+  yield new Lap(lab, sent, trail, after, undefined, false).repeated;
   // A row that requests made cannot be copied without what its making did elsewhere.
   const changesMadeRow = ({ slots }: Renewal): boolean =>
     historyOf(trail).writes.some(
@@ -27,13 +28,13 @@ function* lapsOf(lab: Lab, sent: Round, renewals: readonly Renewal[]): Generator
         Object.keys(before ?? {}).some((name) => slots.includes(columnSlot(subject, name))),
     );
   for (const renewal of renewals.filter((one) => !changesMadeRow(one)))
-    yield new Lap(lab, sent, trail, renewal, false).repeated;
+    yield new Lap(lab, sent, trail, after, renewal, false).repeated;
   const once = dataAfter(lab, sent, trail, "once", false).layers;
   const there = sentTo(lab, sent, once);
   const again = there && { ...sent, ...there };
   const second = again && !sent.next && runOf(lab, again);
   if (!again || !second) return;
-  const lap = new Lap(lab, again, second, undefined, true);
+  const lap = new Lap(lab, again, second, dataAfter(lab, again, second, "lap", false).layers, undefined, true);
   yield (times) => (times === 1 ? once : lap.repeated(times - 1));
 }
 

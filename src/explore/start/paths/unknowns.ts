@@ -5,9 +5,10 @@ import type { Entity } from "../../../model/entity.js";
 import type { Row } from "../../../model/sql.js";
 import { isTime, START_TIME } from "../../../simulate/generated.js";
 import type { Message } from "../../../simulate/world.js";
+import { columnsWhere } from "../../column-lists.js";
 import type { Trail } from "../../observed/trail.js";
 import type { Lab, Scope } from "../../prepared-design.js";
-import { formsOf, hasForms, revalued, withForms } from "../../symbolic/data-formulas.js";
+import { formsOf, hasForms, isSameRow, revalued, withForms } from "../../symbolic/data-formulas.js";
 import { Decisions, heldBy, type Tracked } from "../../symbolic/decisions.js";
 import {
   type Condition,
@@ -23,7 +24,7 @@ import { solve } from "../../symbolic/solver.js";
 import { Trace } from "../../symbolic/trace.js";
 import { TrackedData } from "../../symbolic/tracked-data.js";
 import type { Leeway } from "../data/column-values.js";
-import { type Layers, type Loaded, load, loadValid, type Past, pastOf, slice } from "../data/data.js";
+import { type Layers, type Loaded, load, loadValid, type Past, pastOf, rowsOf, slice } from "../data/data.js";
 import { fieldsWithTime, timersLeft } from "../data/timers.js";
 import type { Start } from "../data/world.js";
 import { freeze } from "../data/world-to-data.js";
@@ -125,33 +126,39 @@ export function withValidNumbers(lab: Lab, first: Layers, scope: Scope): Layers 
 }
 
 /** An amount that starts at zero and that no step raises is filled from outside the design. */
-function withOutsideAmounts(lab: Lab, start: Start, before: Start): Start {
-  const tables = Object.entries(start.tables).map(([table, rows]): [string, readonly Row[]] => {
-    const entity = named(lab.design.entities, table);
-    const known = before.tables[table]?.length ?? 0;
-    if (!entity || rows.length <= known) return [table, rows];
-    const open = (row: Row): Row =>
-      withUnknowns(lab, entity, row, (name) => row[name] === 0 && lab.usage.isNeverRaised(columnSlot(table, name)));
-    return [table, rows.map((row, at) => (at < known ? row : open(row)))];
-  });
-  return { ...start, tables: Object.fromEntries(tables) };
+function withOutsideAmounts(lab: Lab, table: string, rows: readonly Row[], known: number): readonly Row[] {
+  const entity = named(lab.design.entities, table);
+  if (!entity || rows.length <= known) return rows;
+  const open = (row: Row): Row =>
+    withUnknowns(lab, entity, row, (name) => row[name] === 0 && lab.usage.isNeverRaised(columnSlot(table, name)));
+  return rows.map((row, at) => (at < known ? row : open(row)));
 }
 
+const windowsIn = columnsWhere(hasWindow);
+
 /** A time that a step holds against a window may have been set any time ago. */
-function withAges({ usage }: Lab, start: Start): Start {
-  const tables = Object.entries(start.tables).map(([table, rows]): [string, readonly Row[]] => {
-    const names = Object.keys(rows[0] ?? {}).filter((name) => hasWindow(usage, columnSlot(table, name)));
-    const aged = (row: Row): Row => {
-      const open = names.flatMap((name): [string, Tracked][] => {
-        const [value = null, step] = [row[name], timeStepOf(usage, columnSlot(table, name))];
-        if (!step || !isTime(value) || formsOf(row)?.[name]) return [];
-        return [[name, opened("stored", value, { step: -step, bound: value })]];
-      });
-      return open.length > 0 ? withForms(row, { ...formsOf(row), ...Object.fromEntries(open) }, table) : row;
-    };
-    return [table, names.length > 0 && rows.length <= MOST_AGED ? rows.map(aged) : rows];
-  });
-  return { ...start, tables: Object.fromEntries(tables) };
+function withAges(lab: Lab, table: string, rows: readonly Row[]): readonly Row[] {
+  const names = windowsIn(lab, table);
+  const aged = (row: Row): Row => {
+    const open = names.flatMap((name): [string, Tracked][] => {
+      const [value = null, step] = [row[name], timeStepOf(lab.usage, columnSlot(table, name))];
+      if (!step || !isTime(value) || formsOf(row)?.[name]) return [];
+      return [[name, opened("stored", value, { step: -step, bound: value })]];
+    });
+    return open.length > 0 ? withForms(row, { ...formsOf(row), ...Object.fromEntries(open) }, table) : row;
+  };
+  return names.length > 0 && rows.length <= MOST_AGED ? rows.map(aged) : rows;
+}
+
+/** The tables after a run, with their new unknowns. One that is as it was keeps its list, and all that is known of that. */
+function withNewUnknowns(lab: Lab, start: Start, before: Start): Start {
+  const tables: Record<string, readonly Row[]> = {};
+  for (const [table, frozen] of Object.entries(start.tables)) {
+    const old = rowsOf(before, table);
+    const rows = withAges(lab, table, withOutsideAmounts(lab, table, frozen, old.length));
+    tables[table] = rows.length === old.length && rows.every((row, at) => isSameRow(row, old[at])) ? old : rows;
+  }
+  return { ...start, tables };
 }
 
 /** One request, with the data that it starts from. */
@@ -189,7 +196,7 @@ export function dataAfter(lab: Lab, sent: Sent, trail: Trail, salt: string, isOp
   const { start, plain } = freeze(lab.machine, trail.world, sent.start, salt, lab.usage);
   const params = isOpen ? withOpenAmounts(lab, operation, sent.params) : sent.params;
   const withTimers = (data: Start, fieldsOf: (message: Message) => Row): Start => ({
-    ...withAges(lab, withOutsideAmounts(lab, data, sent.start)),
+    ...withNewUnknowns(lab, data, sent.start),
     ...timersLeft(trail.world, sent.start.timers, fieldsOf),
   });
   const said: After["fieldsOf"] = (message) => fieldsWithTime(message, plain);
@@ -205,11 +212,13 @@ export function dataAfter(lab: Lab, sent: Sent, trail: Trail, salt: string, isOp
   };
 }
 
+const solvedIn = columnsWhere(isSolvedFor);
+
 /** Equal for requests whose amounts are equal, on data whose amounts are. */
-export function numbersIn({ usage }: Lab, { tables, resources }: Start, params: Row): string {
-  const stored = Object.entries(tables).flatMap(([table, rows]) => {
-    const names = Object.keys(rows[0] ?? {}).filter((name) => isSolvedFor(usage, columnSlot(table, name)));
-    return rows.flatMap((row) => names.map((name) => row[name]));
-  });
-  return `${Object.values(params)} ${stored} ${Object.values(resources).flatMap((all) => all.map(({ value }) => value))}`;
+export function numbersIn(lab: Lab, { tables, resources }: Start, params: Row): string {
+  let numbers = Object.values(params).join();
+  for (const [table, rows] of Object.entries(tables))
+    for (const name of solvedIn(lab, table)) for (const row of rows) numbers += ` ${row[name]}`;
+  for (const entries of Object.values(resources)) for (const { value } of entries) numbers += ` ${value}`;
+  return numbers;
 }

@@ -22,7 +22,11 @@ describe("phantom-state", () => {
 
   it("finds a quota that never reaches storage", async () => {
     expect(await found(quota(""))).toEqual(["phantom-state Server.quotaUsed"]);
-    expect(await found(quota('s.db.Exec("UPDATE quotas SET used = used + 1")'))).toEqual([]);
+  });
+
+  it("finds a quota whose use is stored, and that is still enforced from zero after a restart", async () => {
+    const { findings } = await scanned(quota('s.db.Exec("UPDATE quotas SET used = used + 1")'));
+    expect(findings).toMatchObject([{ subject: "Server.quotaUsed", message: expect.stringContaining("never loaded") }]);
   });
 
   it("finds a total that is stored and never loaded", async () => {

@@ -10,7 +10,7 @@ import type {
   OperationNode,
 } from "../code.js";
 import { everyNode, NONE, partsOf } from "../nodes.js";
-import { deedOf, feed, record } from "./accesses.js";
+import { deedOf, feed, record, refer } from "./accesses.js";
 import { waits } from "./callbacks.js";
 import { walkCall } from "./calls.js";
 import { inherited, type Owner } from "./program.js";
@@ -134,6 +134,9 @@ export class FileWalker extends Walker {
       if (!held.places.length) for (const { variable } of this.valueOf(target.of).places) feed(variable, inputs);
     }
     if (!node.declares) record(held.places, does, site, { value: added, rebinds: !node.through });
+    // `*stats = Stats{}` empties each field.
+    for (const variable of (node.through && value?.kind === "make" && held.type?.owner?.fields.values()) || NONE)
+      record([{ variable, depth: 0 }], "reset", site);
     for (const place of held.places) this.put(place, given, inputs);
   }
 
@@ -163,7 +166,11 @@ export class FileWalker extends Walker {
     if (over && "line" in over) record(places, "each", this.site(over.line));
     for (const name of [...keys, ...items]) {
       const variable = this.unit.symbols.get(name);
-      if (variable?.kind === "variable") this.iterate(variable, places, inputs);
+      if (variable?.kind !== "variable") continue;
+      this.iterate(variable, places, inputs);
+      // `for cache in (users, groups)` stands for each of them.
+      const isListed = over?.kind === "make" || (over?.kind === "operation" && over.operator === "tuple");
+      for (const part of isListed && items.includes(name) ? partsOf(over) : NONE) refer(variable, this.valueOf(part));
     }
     this.inputsOf(test);
     const serves = over ? endless || this.valueOf(over).type?.name === "channel" : endless && body.some(waits);

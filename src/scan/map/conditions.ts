@@ -144,3 +144,9 @@ export function isAskedFor({ site, key }: VariableAccess, accesses: readonly Var
       isSame(other.key?.node, key?.node),
   );
 }
+
+/** It goes through the keys only to find those of one thing: `if (key.startsWith(id))`. */
+export function isForOneGroup({ site }: VariableAccess): boolean {
+  const [nearest] = testsOf(site, false);
+  return isInLoop(site) && nearest?.kind === "call" && /^(starts_?with|HasPrefix)$/i.test(lastName(nearest));
+}

@@ -4,7 +4,9 @@ import { type CodeRoutine, type CodeSite, framesOf, type VariableAccess } from "
 import { Vocabulary } from "../words.js";
 import {
   exclude,
+  isAskedFor,
   isFirstUse,
+  isForOneGroup,
   isInLoop,
   isSame,
   testsLimit,
@@ -13,7 +15,7 @@ import {
   testsSize,
   testsTime,
 } from "./conditions.js";
-import { isForEach, isOnRead } from "./expiry-on-read.js";
+import { expiresOnRead, isForEach, isOnRead } from "./expiry-on-read.js";
 import { gapIn } from "./partial-removals.js";
 import { isCalled, isStopName, PERIODIC, runsAtBirth, runsAtShutdown, STARTUP } from "./phases.js";
 import { calleesOf } from "./reach.js";
@@ -23,7 +25,9 @@ const ON_DEMAND = new Vocabulary("reset clear invalidate wipe revoke logout forg
 const REMOVES = new Vocabulary(
   "remove delete del clear reset cleanup clean sweep prune purge gc evict expire expired reap forget drop discard invalidate unregister trim",
 );
-const ENDINGS = new Vocabulary("close closed disconnect end finish complete release done stop unregister handle event");
+const ADDS = new Vocabulary("add register subscribe set put store insert track block acquire open attach");
+const UNDOES = new Vocabulary("rollback restore load import deserialize");
+const ENDINGS = new Vocabulary("close closed disconnect end finish complete done stop unregister handle event");
 const SWEEPS = new Vocabulary("cleanup clean sweep prune purge gc evict expire expired reap stale");
 
 /** The conditions of a site, and those under which its function is called. */
@@ -38,6 +42,13 @@ function isCapping({ site, depth }: VariableAccess, { accesses, holders }: Subje
   return (
     testsAround(site).some((test) => testsSize(test, holders, depth)) || (isMeasured && testsOf(site).some(testsLimit))
   );
+}
+
+/** It makes room, and so removes another key than the one that was asked for. */
+function isEviction(drop: VariableAccess, subject: Subject): boolean {
+  const { site, key, depth } = drop;
+  const isOverLimit = testsOf(site, false).some((test) => testsSize(test, subject.holders, depth));
+  return isOverLimit && !subject.growths.some((growth) => isSame(growth.key?.node, key?.node));
 }
 
 /** Dropped and put back at once, to move it to the end or to give it a new value. */
@@ -75,13 +86,18 @@ function isPartOfCycle({ site }: VariableAccess, { accesses, growths, isList, ph
   return fills || !near.some(({ name }) => ON_DEMAND.isIn(name) || /config|reload/i.test(name));
 }
 
-function isUncalled({ site, does }: VariableAccess, { phases, growths, variable, isList }: Subject): boolean {
+function isUncalled({ site, does }: VariableAccess, { phases, growths, variable, isList, accesses }: Subject): boolean {
   const { routine } = site;
   const isOpen = phases.of(routine) !== 0;
   // A function that is not there to remove, such as a handler of events, is an entry point that others call.
   if (isCalled(routine) || (isOpen && !REMOVES.isIn(routine.name))) return !phases.at(site);
-  // Where nothing here fills it either, its callers are outside the scan.
-  const isForOthers = isOpen && growths.some((growth) => !isCalled(growth.site.routine));
+  // Callers outside the scan who add an entry will remove it too, but not one that is made for them on the side.
+  const isForOthers =
+    isOpen &&
+    growths.some(
+      (growth) =>
+        !isCalled(growth.site.routine) && (ADDS.starts(growth.site.routine.name) || !isAskedFor(growth, accesses)),
+    );
   const isOwnEnd = runsAtShutdown(routine) && routine.owner !== variable.owner;
   const isInPlace = growths.some((growth) => growth.site.routine === routine);
   const isHook = !!routine.owner?.declared?.bases.length && !ON_DEMAND.starts(routine.name);
@@ -98,9 +114,16 @@ function weaknessOf(access: VariableAccess, subject: Subject, isSweep: boolean):
     (!isStopName(site.routine.name) || site.routine.owner !== subject.variable.owner);
   if ((isWhole || isSweep) && runsAtShutdown(site.routine) && !isRegular) return "shutdown";
   if (isUncalled(access, subject)) return "uncalled";
+  if (
+    does === "replace" &&
+    UNDOES.starts(site.routine.name) &&
+    !subject.growths.every((growth) => growth.site.routine === site.routine) &&
+    !(phases.at(site) & PERIODIC)
+  )
+    return "on-demand";
   if (does === "reset")
     return access.depth > 0 || isCapping(access, subject) || isPartOfCycle(access, subject) ? undefined : "on-demand";
-  if (does !== "drop" || isSweep) return undefined;
+  if (does !== "drop" || isSweep || isEviction(access, subject)) return undefined;
   if (isRefresh(access, subject)) return "refresh";
   return isOnRead(access, subject) ? "on-read" : undefined;
 }
@@ -154,9 +177,11 @@ export function removalsOf(subject: Subject, depth: number): Removal[] {
   const found = accesses.filter(removes).map((access): Removal => {
     const loops = framesOf(access.site).filter((frame) => frame.kind === "loop" && !frame.endless);
     const goesThrough = accesses.some(({ does, site }) => does === "each" && site.routine === access.site.routine);
-    const isSweep = loops.some(
-      (frame) => frame.kind === "loop" && (goesThrough || frame.over.some((place) => own.has(place.variable))),
-    );
+    const isSweep =
+      !isForOneGroup(access) &&
+      loops.some(
+        (frame) => frame.kind === "loop" && (goesThrough || frame.over.some((place) => own.has(place.variable))),
+      );
     const isEarly =
       phases.at(access.site) === STARTUP &&
       isCalled(access.site.routine) &&
@@ -172,7 +197,7 @@ export function removalsOf(subject: Subject, depth: number): Removal[] {
       );
   if (gap) return found.map((removal) => (removal.bound ? { ...removal, bound: undefined, ...gap } : removal));
   // Entries that expire are meant to go by themselves, so removal on request does not make up for the missing sweep.
-  if (!found.some(({ weakness }) => weakness === "on-read")) return found;
+  if (!found.some(({ weakness }) => weakness === "on-read") && (depth || !expiresOnRead(subject))) return found;
   return found.map((removal) =>
     removal.bound === "owner" && !removal.isSweep && isOnRequest(removal.access, subject)
       ? { ...removal, bound: undefined, weakness: "on-demand" }

@@ -6,10 +6,11 @@ import { contains, lastName } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 import { isVetted } from "./allow-lists.js";
 import { testsOf } from "./conditions.js";
-import { isWider, type KeyOrigin, originOfName } from "./key-ranges.js";
+import { type KeyOrigin, originOfName } from "./key-ranges.js";
 import { KeyTracer } from "./key-tracer.js";
 import { isHandshake } from "./partial-removals.js";
 import { EVENT, PERIODIC, type Phases, REQUEST } from "./phases.js";
+import { isStamped, PER_CALLER } from "./signs.js";
 
 interface Grown {
   readonly variable: Variable;
@@ -21,7 +22,6 @@ const REGISTRIES = new Vocabulary("registry registered allowed allowlist whiteli
 const REGISTERS = new Vocabulary(
   "register define declare install mount use with init setup configure provide extend decorator",
 );
-export const PER_CALLER = new Vocabulary("limiter lock mutex mutexes attempt throttle");
 const LIMITERS = new Vocabulary("limiter ratelimit throttle throttler rate");
 const BEGINS = new Vocabulary("start initialize initialise load");
 const ATTACHES = new Vocabulary("add on subscribe attach set before after");
@@ -48,7 +48,7 @@ export class Origins {
     private readonly facts: Facts,
     private readonly phases: Phases,
   ) {
-    this.keys = new KeyTracer(facts);
+    this.keys = new KeyTracer(facts, phases);
   }
 
   of(access: VariableAccess, grown: Grown, depth: number): KeyOrigin {
@@ -76,10 +76,10 @@ export class Origins {
       local?.kind === "variable" &&
       local.role === "local" &&
       local.values?.some(({ node }) => node.kind === "make" || (node.kind === "call" && node.makes));
-    if (isNew) return { range: "endless", name: local.name };
+    if (isNew) return { range: "endless", name: local.name, isFresh: true };
     const isCode = value?.kind === "function" || CALLBACKS.ends(lastName(value));
     if (!depth && traced.range !== "fixed" && isHandshake(variable.name))
-      return { ...traced, range: "endless", name: variable.name };
+      return { ...traced, range: "endless", name: variable.name, isPassing: true };
     // A limit or a lock is kept for each caller or each thing, whatever its key is called.
     const isForEach = PER_CALLER.isIn(variable.name) || LIMITERS.isIn(variable.owner?.name ?? named);
     if (traced.range === "unknown" && isForEach && isAnyKey(key.node)) return { ...traced, range: "many" };
@@ -91,7 +91,7 @@ export class Origins {
       return { range: "few" };
     if (traced.range !== "unknown") return traced;
     const ofType = originOfName(this.facts.values.of(key.node, key.unit).type?.name ?? "");
-    if (isWider(ofType.range, "unknown")) return { ...ofType, isFromRequest: traced.isFromRequest };
+    if (ofType.range !== "unknown") return { ...ofType, isFromRequest: traced.isFromRequest };
     // `locksBySession` and `sessionLocks` say what their keys are.
     const words = /by(.*)/i.exec(variable.name)?.[1] ?? variable.name.replace(/(_[a-z]+|[A-Z][a-z]+)$/, "");
     const implied = originOfName(words);
@@ -120,6 +120,7 @@ export class Origins {
     const isHook = /^_?on[_A-Z]/.test(named);
     const isLog = LOGS.ends(variable.name);
     if (
+      isStamped(value, site) ||
       RECORDS.isIn(named) ||
       (isLog && (isRepeated || isHook || phase & REQUEST || /history|log|alert|sample|latenc/i.test(variable.name)))
     )

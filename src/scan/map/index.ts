@@ -1,6 +1,6 @@
 import type { Facts, Guard } from "../facts/index.js";
-import type { Store, Variable } from "../facts/program.js";
-import { isLasting } from "./lifetimes.js";
+import type { Owner, Store, Variable } from "../facts/program.js";
+import { isLasting } from "./life.js";
 import { Memory, type MemoryPiece } from "./memory.js";
 import { Phases } from "./phases.js";
 import { type SqlFile, tablesOf } from "./tables/index.js";
@@ -9,6 +9,7 @@ import type { CodeTable } from "./tables/table.js";
 /** Where a program's state lives. The rules see only this. */
 export interface StateMap {
   readonly memory: readonly MemoryPiece[];
+  readonly owners: readonly Owner[];
   readonly tables: readonly CodeTable[];
   readonly stores: readonly Store[];
   readonly phases: Phases;
@@ -26,6 +27,7 @@ export function mapOf(facts: Facts, sql: readonly SqlFile[], guard: Guard): Stat
   }
   return {
     memory: withoutSecondNames(pieces),
+    owners: facts.owners,
     tables: tablesOf(facts, sql, guard),
     stores: facts.routines.flatMap(({ stores }) => stores),
     phases,

@@ -1,16 +1,25 @@
 import { Vocabulary, wordsOf } from "../words.js";
 
 /**
- * How many values a key can take. `fixed` follows from the code: constants, an enum, configuration. The others go by
- * names: `few` is a kind of thing, `many` identifies a thing, and `endless` one that comes and goes.
+ * How many values a key can take. `fixed` follows from the code: constants, an enum, configuration. The others mostly go
+ * by names: `few` is a kind of thing, `installed` is what an operator sets up, `many` identifies a thing, and `endless`
+ * one that comes and goes.
  */
-const RANGES = ["fixed", "few", "unknown", "many", "endless"] as const;
+const RANGES = ["fixed", "few", "installed", "unknown", "many", "endless"] as const;
 export type KeyRange = (typeof RANGES)[number];
 
 export interface KeyOrigin {
   readonly range: KeyRange;
-  /** The name that decided it. */
+  /** What decided it, as a report shows that. */
   readonly name?: string;
+  /** Its name is that of something that comes and goes, and not just of a part of a request. */
+  readonly isPassing?: boolean;
+  /** It is the id of such a thing, which no configuration lists. */
+  readonly isPassingId?: boolean;
+  /** It is made anew each time, as a random id or a serial number is. */
+  readonly isFresh?: boolean;
+  /** It is fixed only as far as the name of its source says so. */
+  readonly isConfigured?: boolean;
   /** It was traced to what a handler is given. */
   readonly isFromRequest?: boolean;
   /** It is what a function gave for that, such as a row that was looked up. */
@@ -23,18 +32,28 @@ const PASSING = new Vocabulary(
   order transaction txn upload ticket fingerprint hash digest signature url uri jti turn customer player room correlation peer subscriber`,
 );
 const IDENTIFIES = new Vocabulary("id identifier query text content prompt timestamp domain pid");
+/** A program's own code sets how many of these there are. */
 const KINDS = new Vocabulary(
-  `type kind name class cls method level status code category mode provider plugin model lang language locale format
-  scheme protocol version platform region zone role event metric label tag field prop property attr column table schema
-  command cmd tool extension ext module package pkg component service backend driver engine strategy feature flag option
-  setting pattern template rule priority severity reason action op operation phase stage step index idx i slot port
-  route endpoint dir directory root namespace prefix agent skill channel adapter handler hook theme currency unit size
-  hour minute weekday month bucket shard api apikey source integration connector cluster`,
+  `type kind class cls method level status code category mode provider plugin model lang language locale format
+  scheme protocol proto version platform region zone timezone role event metric field prop property attr column table schema
+  tool extension ext module package pkg component service svc backend driver engine strategy feature flag option
+  setting template rule priority severity reason action op operation phase stage step index idx i slot port
+  skill adapter handler hook theme currency unit size hour minute weekday month shard api`,
 );
+/** These come by the hundred, and stay. */
+const INSTALLED = new Vocabulary(
+  `workspace guild tenant org organization team group node device server instance upstream project site cluster issuer
+  source integration connector agent apikey credential bucket namespace`,
+);
+/** Of an installed thing, these are as many as the things. */
+const ATTRIBUTES = new Vocabulary("id identifier name addr address url uri uuid ip");
+/** Most names are given by the program or its operator, but not those of these. */
+const OUTSIDE = new Vocabulary("file host domain object repo repository branch channel topic image");
 const NEUTRAL = new Vocabulary(
   "result key str string value val raw normalized lower trimmed cache safe clean get to of for by",
 );
 export const FIXED: KeyOrigin = { range: "fixed" };
+export const CONFIGURED: KeyOrigin = { range: "fixed", isConfigured: true };
 export const UNKNOWN: KeyOrigin = { range: "unknown" };
 
 export function isWider(a: KeyRange, b: KeyRange): boolean {
@@ -42,26 +61,36 @@ export function isWider(a: KeyRange, b: KeyRange): boolean {
 }
 
 export function widest(origins: readonly KeyOrigin[]): KeyOrigin {
-  const found = origins.reduce((a, b) => (isWider(b.range, a.range) ? b : a), FIXED);
+  const found = origins.reduce(
+    (a, b) => (isWider(b.range, a.range) || (b.range === a.range && b.isConfigured) ? b : a),
+    FIXED,
+  );
   return origins.some(({ isFromRequest, range }) => isFromRequest && isWider(range, "few"))
     ? { ...found, isFromRequest: true }
     : found;
 }
 
-/** The last word that says something decides: `sessionType` is a kind, and `providerID` identifies a kind. */
-export function originOfName(name: string): KeyOrigin {
-  const words = wordsOf(name).filter((word) => !NEUTRAL.has(word));
+function rangeOf(words: readonly string[]): KeyRange {
   const [last, before] = [words.at(-1), words.at(-2)];
-  if (PASSING.has(last)) return { range: "endless", name };
+  if (ATTRIBUTES.has(last) && !PASSING.has(before) && words.some((word) => INSTALLED.has(word))) return "installed";
+  if (PASSING.has(last)) return "endless";
   if (IDENTIFIES.has(last) || last === "name") {
-    if (PASSING.has(before)) return { range: last === "name" ? "many" : "endless", name };
-    return { range: last === "name" || KINDS.has(before) ? "few" : "many", name };
+    if (PASSING.has(before)) return last === "name" ? "many" : "endless";
+    if (KINDS.has(before)) return before === "event" && last !== "name" ? "endless" : "few";
+    if (last !== "name") return "many";
+    return OUTSIDE.has(before) ? "unknown" : "few";
   }
-  if (KINDS.has(last)) return { range: "few", name };
-  return words.some((word) => IDENTIFIES.has(word)) ? { range: "many", name } : UNKNOWN;
+  if (KINDS.has(last)) return "few";
+  if (INSTALLED.has(last)) return "installed";
+  return words.some((word) => IDENTIFIES.has(word)) ? "many" : "unknown";
 }
 
-/** Any part of a request can have ever new values, but one with no telling name may be checked against a few. */
-export function isPlainlyEndless({ name = "" }: KeyOrigin): boolean {
-  return !/^_?req(uest)?$/.test(name) && originOfName(name).range === "endless";
+/** The last word that says something decides: `sessionType` is a kind, and `providerID` identifies a kind. */
+export function originOfName(...names: string[]): KeyOrigin {
+  const words = names.flatMap(wordsOf).filter((word) => !NEUTRAL.has(word));
+  const range = rangeOf(words);
+  if (range === "unknown") return UNKNOWN;
+  const isWholeRequest = words.length === 1 && /^req(uest)?$/.test(words[0] ?? "");
+  const isPassing = range === "endless" && !isWholeRequest;
+  return { range, name: names.at(-1), isPassing, isPassingId: isPassing && words.at(-1) === "id" };
 }

@@ -4,10 +4,12 @@ import type { Facts } from "../facts/index.js";
 import { type Expression, hostOf, type Type, type Unit, type Variable } from "../facts/program.js";
 import { lastName, NONE, partsOf, spelled } from "../nodes.js";
 import { Vocabulary, wordsOf } from "../words.js";
-import { FIXED, isPlainlyEndless, isWider, type KeyOrigin, originOfName, UNKNOWN, widest } from "./key-ranges.js";
+import { CONFIGURED, FIXED, isWider, type KeyOrigin, originOfName, UNKNOWN, widest } from "./key-ranges.js";
+import type { Phases } from "./phases.js";
 
-const CONFIGURED = new Vocabulary("config cfg conf configuration settings env environ flags manifest");
-const FRESH = /^(uuid\d?|randomUUID|nanoid|ulid|NewString|token_(hex|urlsafe)|random|randomBytes|UnixNano)$/;
+const SETTINGS = new Vocabulary("config cfg conf configuration settings env environ flags manifest");
+const FRESH =
+  /^(uuid\d?|v[47]|ulid|nanoid|cuid|NewString|token_(hex|urlsafe)|UnixNano|time_ns)$|^(generate|new)\w*(id|token|code|nonce|state)$|random/i;
 const MOST_STEPS = 100;
 const MOST_CALLERS = 12;
 
@@ -20,9 +22,12 @@ function isEnumerated(type: Type | undefined): boolean {
 
 /** Follows a key back through variables, parameters and callers. */
 export class KeyTracer {
-  private readonly seen = new Set<Variable>();
+  private readonly seen = new Map<Variable, KeyOrigin>();
 
-  constructor(private readonly facts: Facts) {}
+  constructor(
+    private readonly facts: Facts,
+    private readonly phases: Phases,
+  ) {}
 
   trace({ node, unit }: Expression): KeyOrigin {
     this.seen.clear();
@@ -41,60 +46,64 @@ export class KeyTracer {
     if (node.kind === "call") return this.call(node, unit);
     if (node.kind === "operation" && (node.operator === "test" || node.operator === "%")) return FIXED;
     if (node.kind === "index" && node.key?.kind === "literal") {
-      return this.qualified(originOfName(`${lastName(node.of)} ${node.key.value}`), this.of(node.of, unit));
+      return this.qualified(originOfName(lastName(node.of), node.key.value), this.of(node.of, unit));
     }
-    return widest(
-      partsOf(node.kind === "index" ? { ...node, key: undefined } : node).map((part) => this.of(part, unit)),
-    );
+    const parts = partsOf(node.kind === "index" ? { ...node, key: undefined } : node);
+    // What starts empty is filled out of sight, as a channel or a request's body is.
+    return parts.length ? widest(parts.map((part) => this.of(part, unit))) : UNKNOWN;
   }
 
   /** A variable of a module has one value, unless it counts or fills up. */
   private lasting(variable: Variable | undefined): KeyOrigin {
     const does = (deed: string): boolean => !!variable?.accesses?.some((access) => access.does === deed);
-    if (does("count")) return { range: "endless", name: variable?.name };
-    return does("grow") ? UNKNOWN : FIXED;
+    if (does("count")) return { range: "endless", name: variable?.name, isFresh: true };
+    if (does("grow")) return UNKNOWN;
+    return variable?.values?.some(({ node }) => node.kind === "call") ? CONFIGURED : FIXED;
   }
 
-  /** A name says how many values there are, unless they are known to come from constants. */
+  /** What the code shows of a value counts for more than its name, and its name for more than nothing. */
   private qualified(named: KeyOrigin, source: KeyOrigin): KeyOrigin {
-    if (source.range === "fixed") return FIXED;
-    // What a request plainly sent is no fewer for being called `name` or `endpoint` further on.
-    const isSent =
-      source.isFromRequest &&
-      !source.isAnswer &&
-      isPlainlyEndless(source) &&
-      /^(name|endpoint|route)$/.test(named.name ?? "");
-    const decided =
-      named.range === "unknown" || isSent || (named.range === "many" && source.range !== "unknown") ? source : named;
-    return { ...decided, isFromRequest: source.isFromRequest, isAnswer: source.isAnswer };
+    if (source.isConfigured && named.isPassingId) return named;
+    if (source.range === "fixed" || source.isFresh) return source;
+    // What a request plainly sent is no fewer for being called `name` further on.
+    const isSent = source.isFromRequest && !source.isAnswer && source.isPassing;
+    const isNameWeak =
+      named.range === "unknown" ||
+      (isSent && named.name === "name") ||
+      (named.range === "many" && source.range !== "unknown") ||
+      (named.range === "endless" && source.range === "installed");
+    return { ...(isNameWeak ? source : named), isFromRequest: source.isFromRequest, isAnswer: source.isAnswer };
   }
 
   private member(node: MemberNode, unit: Unit, field: Variable | undefined): KeyOrigin {
-    if (CONFIGURED.isIn(spelled(node.of))) return FIXED;
     if (field?.accesses?.some(({ does, depth }) => does === "count" && !depth))
-      return { range: "endless", name: node.name };
-    const whole = this.of(node.of, unit);
+      return { range: "endless", name: node.name, isFresh: true };
+    const whole = SETTINGS.isIn(spelled(node.of)) ? CONFIGURED : this.of(node.of, unit);
+    const isSent = whole.isFromRequest && !whole.isAnswer;
     if (/^(client|remote|peer)$/.test(lastName(node.of)) && node.name === "host")
-      return { ...whole, range: "endless", name: "the client's address" };
-    const typed = this.facts.values.of(node.of, unit).type?.name ?? "";
+      return { ...whole, range: "endless", name: "the client's address", isPassing: true };
+    if (isSent && /^path(name)?$/i.test(node.name))
+      return { ...whole, range: "endless", name: "the URL", isPassing: true };
     const bare = originOfName(node.name);
+    // `id` alone says less than `session.id` or `plugin.id`.
     const named =
-      wordsOf(node.name).length > 1
-        ? bare
-        : widestKnown(
-            bare,
-            [lastName(node.of), typed].map((each) => originOfName(`${each} ${node.name}`)),
-          );
-    if (whole.range === "fixed") return FIXED;
-    if (whole.isFromRequest && !whole.isAnswer && /^path(name)?$/i.test(node.name))
-      return { ...whole, range: "endless", name: "the URL" };
-    return { ...named, name: named.name && spelled(node), isFromRequest: whole.isFromRequest && !whole.isAnswer };
+      [lastName(node.of), this.facts.values.of(node.of, unit).type?.name ?? ""]
+        .map((each) => originOfName(each, node.name))
+        .find(
+          ({ range }) =>
+            range !== bare.range &&
+            (wordsOf(node.name).length > 1
+              ? range === "installed"
+              : bare.range !== "unknown" || node.name.toLowerCase() === "name"),
+        ) ?? bare;
+    if (whole.range === "fixed" && !(whole.isConfigured && bare.isPassingId)) return whole;
+    return { ...named, name: named.name && spelled(node), isFromRequest: isSent };
   }
 
   private call(node: CallNode, unit: Unit): KeyOrigin {
     const name = lastName(node);
-    if (FRESH.test(name)) return { range: "endless", name };
-    if (CONFIGURED.isIn(spelled(node.callee))) return FIXED;
+    if (FRESH.test(name)) return { range: "endless", name, isFresh: true };
+    if (SETTINGS.isIn(spelled(node.callee))) return CONFIGURED;
     const receiver = node.callee.kind === "member" ? this.facts.values.of(node.callee.of, unit) : undefined;
     const isOwn =
       !receiver || receiver.module || receiver.places.some(({ variable }) => variable.routine?.self === variable);
@@ -105,7 +114,7 @@ export class KeyTracer {
     const result = routines.length === 1 && !isGuess ? routines[0]?.result : undefined;
     // A function that builds a key says best what goes into it.
     const built =
-      result && !this.seen.has(result) && this.seen.add(result)
+      result && !this.seen.has(result) && this.seen.set(result, UNKNOWN)
         ? (result.values ?? NONE).map((each) => this.of(each.node, each.unit))
         : NONE;
     if (isWider(widest(built).range, "unknown"))
@@ -114,18 +123,27 @@ export class KeyTracer {
     const first = node.args.find((arg) => arg.kind === "literal" && arg.type === "text");
     // `header.get("x-user")` is named by its argument.
     const asked = first?.kind === "literal" && /^get|param|header|query|value/i.test(name) ? first.value : "";
-    const named = originOfName(`${node.args.length ? "" : lastName(on[0])} ${name} ${asked}`);
+    const named = originOfName(node.args.length ? "" : lastName(on[0]), name, asked);
     const isPure =
       inputs.length > 0 && inputs.every(({ range }) => range === "fixed") && !isWider(named.range, "unknown");
     const isAnswer = source.isAnswer || inputs.slice(on.length).some(({ isFromRequest }) => isFromRequest);
-    return isPure ? FIXED : this.qualified({ ...named, name: named.name && spelled(node) }, { ...source, isAnswer });
+    const shown = named === UNKNOWN ? named : { ...named, name: spelled(node) };
+    return isPure
+      ? widest(inputs)
+      : this.qualified(shown, { ...source, isAnswer, isFresh: source.isFresh && named === UNKNOWN });
   }
 
   private variable(variable: Variable): KeyOrigin {
-    const named = originOfName(variable.name);
-    if (this.seen.has(variable) || this.seen.size > MOST_STEPS)
-      return named.range === "unknown" ? { range: "few" } : named;
-    this.seen.add(variable);
+    const known = this.seen.get(variable);
+    if (known || this.seen.size > MOST_STEPS) return known ?? originOfName(variable.name);
+    // What is made from itself is no wider for that.
+    this.seen.set(variable, FIXED);
+    const origin = this.follow(variable, originOfName(variable.name));
+    this.seen.set(variable, origin);
+    return origin;
+  }
+
+  private follow(variable: Variable, named: KeyOrigin): KeyOrigin {
     const { routine, iterates, values = NONE, role } = variable;
     if (routine?.self === variable) return UNKNOWN;
     if (iterates)
@@ -141,7 +159,10 @@ export class KeyTracer {
     if (role !== "parameter")
       return this.qualified(isComposed && isWider(source.range, "unknown") ? source : named, source);
     if (routine?.func && carriesRequest(routine.func, variable.name)) {
-      return { ...(named.range === "few" ? named : { range: "endless", name: variable.name }), isFromRequest: true };
+      return {
+        ...(named.range === "few" ? named : { ...named, range: "endless", name: variable.name }),
+        isFromRequest: true,
+      };
     }
     return this.qualified(named, widest([...given, ...this.arguments(variable)]));
   }
@@ -172,9 +193,11 @@ export class KeyTracer {
     const callers = routine && hostOf(routine) === routine ? routine.callers : NONE;
     if (!routine || callers.length === 0) return [UNKNOWN];
     return argumentsFor(parameter).map((given, at) => {
-      const { call, isGuess } = callers[at] ?? {};
-      if (!call) return UNKNOWN;
-      const origin = given ? this.of(given.node, given.unit) : FIXED;
+      const { call, isGuess, site } = callers[at] ?? {};
+      if (!call || !site) return UNKNOWN;
+      if (!given) return call.named.some(({ name }) => name === "...") || isGuess ? UNKNOWN : FIXED;
+      // What start-up gives, it gives once.
+      const origin = !isGuess && this.phases.isOnlyAtLaunch(site) ? CONFIGURED : this.of(given.node, given.unit);
       return isGuess ? { ...origin, isFromRequest: false } : origin;
     });
   }
@@ -188,9 +211,4 @@ function argumentsFor(parameter: Variable): (Expression | undefined)[] {
     const node = call?.named.find((entry) => entry.name === name)?.value ?? call?.args[at];
     return node && { node, unit: site.routine.unit };
   });
-}
-
-/** `id` alone says less than `session.id` or `plugin.id`. */
-function widestKnown(bare: KeyOrigin, qualified: readonly KeyOrigin[]): KeyOrigin {
-  return qualified.find(({ range }) => range !== bare.range && range !== "unknown" && bare.range !== "unknown") ?? bare;
 }

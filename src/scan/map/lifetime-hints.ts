@@ -10,7 +10,7 @@ export const BRIEF = new Vocabulary(
   aggregator query message event job task run turn call room snapshot report options params node element dialog form view config update`,
 );
 export const LASTING = new Vocabulary(
-  "manager service server store cache registry handler hub pool tracker limiter monitor plugin hook middleware provider bot gateway broker dispatcher scheduler controller app engine",
+  "manager service server store cache registry handler hub pool tracker limiter monitor plugin hook middleware provider bot gateway broker dispatcher scheduler controller app engine router collector watcher notifier worker daemon",
 );
 const OPENS = new Vocabulary("start connect listen");
 const CLOSES = new Vocabulary("stop disconnect shutdown");
@@ -18,7 +18,7 @@ const SERVES = new Vocabulary("handle serve");
 
 /** `Services` is a list of them, and none itself. */
 export function isNamedToLast({ name }: Owner): boolean {
-  return LASTING.ends(name) && !name.endsWith("s");
+  return LASTING.ends(name.replace(/(Impl|Base|Mixin)$/, "")) && !name.endsWith("s");
 }
 
 /** It is started and stopped, or takes requests, and is not named as something brief. */

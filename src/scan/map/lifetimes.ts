@@ -1,8 +1,9 @@
-import type { Lifetime } from "../../model/scan.js";
+import type { CallNode } from "../code.js";
 import type { Facts } from "../facts/index.js";
 import {
   type CodeRoutine,
   type CodeSite,
+  type Expression,
   hostOf,
   type Owner,
   type Type,
@@ -13,10 +14,12 @@ import { NONE } from "../nodes.js";
 import { Vocabulary } from "../words.js";
 import { usesOf } from "./aliases.js";
 import { isFirstUse } from "./conditions.js";
+import { ASSUMED, agreed, isLasting, type Life, longest, PASSING, SCRATCH, UNSURE } from "./life.js";
 import { BRIEF, isNamedToLast, isService, LASTING, makesMiddleware } from "./lifetime-hints.js";
 import {
   EVENT,
   isStartName,
+  OPEN,
   PERIODIC,
   type Phases,
   REQUEST,
@@ -26,39 +29,17 @@ import {
   STARTUP,
 } from "./phases.js";
 
-export interface Life {
-  readonly lifetime: Lifetime;
-  /** No code that was read keeps it, so its lifetime rests on its name and its looks. */
-  readonly isAssumed?: boolean;
-  /** The collection that keeps its owner, where nothing removes the owner from that. */
-  readonly keptIn?: Variable;
-  /** Where its owner is removed or replaced. */
-  readonly endsAt?: CodeSite;
-}
-
 const MAKES = new Vocabulary("create make build new init setup use register start get");
-/** Functions that put one object in the place of another once, or hardly ever. */
-const RARELY = new Vocabulary("set get with init start use reload restart configure config ensure");
+const SETS_UP = new Vocabulary("create make new init setup");
+const CURRENT = new Vocabulary("current active last pending next");
 const MOST_CREATIONS = 20;
-const SCRATCH: Life = { lifetime: "scratch" };
-const PASSING: Life = { lifetime: "request" };
-const ASSUMED: Life = { lifetime: "component", isAssumed: true };
-const ORDER: readonly Lifetime[] = ["process", "component", "request", "scratch"];
-
-export function isLasting({ lifetime }: Life): boolean {
-  return lifetime === "process" || lifetime === "component";
-}
-
-/** An owner that is dropped somewhere is taken to be dropped, whoever else keeps it. */
-function longest(lives: readonly Life[]): Life | undefined {
-  const rank = (life: Life): number => (life.endsAt ? -1 : ORDER.indexOf(life.lifetime) * 2 + Number(!!life.isAssumed));
-  return lives.toSorted((a, b) => rank(a) - rank(b))[0];
-}
-
-/** What is also made in service is a passing kind of thing, unless it is named as one that lasts. */
-function agreed(lives: readonly Life[], owner: Owner): Life | undefined {
-  const isStarted = isNamedToLast(owner) && lives.some((life) => isLasting(life) && !life.isAssumed);
-  return !isStarted && lives.some(({ lifetime }) => lifetime === "request") ? PASSING : longest(lives);
+/** It is only ever given what its maker was given. */
+function borrows({ values = [] }: Variable): boolean {
+  const isGiven = ({ node, unit }: Expression): boolean => {
+    const named = unit.symbols.get(node);
+    return node.kind === "member" || (named?.kind === "variable" && named.role === "parameter");
+  };
+  return values.length > 0 && values.every(isGiven);
 }
 
 /** Tells how long a variable lives, from who keeps its owner and when that is made. */
@@ -171,10 +152,12 @@ export class Lifetimes {
     if (best && isLasting(best)) {
       if (best.endsAt) return best;
       // That one object is kept says little about a kind of which many more are made and dropped.
-      const isCommon = !best.keptIn && creations.length > 1 && agreed(made, owner) === PASSING && !isNamedToLast(owner);
-      return isCommon || (BRIEF.ends(owner.name) && best.lifetime !== "process") ? PASSING : best;
+      const isCommon =
+        !best.keptIn && creations.length > 1 && agreed(made, owner)?.lifetime === "request" && !isService(owner);
+      if (BRIEF.ends(owner.name) && (isCommon || best.lifetime !== "process")) return PASSING;
+      return isCommon ? UNSURE : best;
     }
-    if (isData && !creations.some(({ routine }) => MAKES.starts(routine.name) && !owner.declared))
+    if (isData && !creations.some(({ routine }) => SETS_UP.starts(routine.name) && !owner.declared))
       return best ?? SCRATCH;
     // Nothing outside can make one, so where nothing here does, it is a zero value in some function.
     const isZeroValue = owner.unit.language.folderScoped && /^[a-z]/.test(owner.name) && !creations.length;
@@ -193,6 +176,8 @@ export class Lifetimes {
     if (variable.owner && !variable.isStatic && this.lives.has(variable.owner) && !this.lives.get(variable.owner))
       return undefined;
     const life = this.of(variable);
+    // What only borrows it says nothing of its end.
+    if ((life.endsAt || !isLasting(life)) && borrows(variable)) return undefined;
     if (!isLasting(life)) return variable.role === "field" && variable.owner?.methods.size ? life : undefined;
     if (life.endsAt) return life;
     const shape = this.facts.values.typeOf(variable)?.shape;
@@ -203,8 +188,14 @@ export class Lifetimes {
         : does === "replace" || does === "reset";
       if (!ends || at >= Math.max(depth, 1) || !(this.phases.at(site) & SERVICE) || isFirstUse(site, variable.name))
         return false;
-      // A manager for each tenant is dropped with its tenant, and still runs for months.
-      const isRare = (isNamedToLast(owner) && !BRIEF.isIn(owner.name)) || (!depth && RARELY.isIn(site.routine.name));
+      // A manager for each tenant is dropped with its tenant, and still runs for months. One that is put in the place
+      // of another is mostly set up, or set up anew.
+      const isTurnedOver =
+        BRIEF.isIn(owner.name) ||
+        CURRENT.isIn(variable.name) ||
+        (this.phases.at(site) === PERIODIC && !isService(owner)) ||
+        owner.methods.size === 0;
+      const isRare = depth ? isNamedToLast(owner) && !BRIEF.isIn(owner.name) : !isTurnedOver;
       return !isRare && !runsAtBirth(site, variable.owner) && !runsAtShutdown(site.routine);
     });
     if (end) return { lifetime: "component", endsAt: end.site };
@@ -212,19 +203,19 @@ export class Lifetimes {
   }
 
   /** A function that returns what it makes is a factory, whose callers decide. */
-  private madeAt(site: CodeSite, owner: Owner, depth = 3): Life {
+  private madeAt(site: CodeSite, owner: Owner, depth = 3, call?: CallNode): Life {
     const { routine } = site;
     if (!routine.func && site.frame?.kind === "callback") return SCRATCH;
     const returned = routine.result && this.facts.values.typeOf(routine.result)?.owner;
     const isReturned = routine.result?.values?.some(
-      ({ node, unit }) => this.facts.values.of(node, unit).type?.owner === owner,
+      ({ node, unit }) => node === call || this.facts.values.of(node, unit).type?.owner === owner,
     );
     const isFactory = returned === owner || !!returned?.declared?.isInterface || !!isReturned;
     if (isFactory && depth > 0) {
-      const handedOver = isService(owner) ? ASSUMED : PASSING;
+      const handedOver = isService(owner) ? ASSUMED : UNSURE;
       const lives = routine.callers
         .slice(0, 20)
-        .map(({ how, site: from }) => (how === "call" ? this.madeAt(from, owner, depth - 1) : handedOver));
+        .map((edge) => (edge.how === "call" ? this.madeAt(edge.site, owner, depth - 1, edge.call) : handedOver));
       const isNamed = !!owner.declared || LASTING.isIn(routine.name) || MAKES.starts(routine.name);
       return agreed(lives, owner) ?? (isNamed && !BRIEF.ends(routine.name) ? ASSUMED : PASSING);
     }
@@ -232,6 +223,8 @@ export class Lifetimes {
     // A function that works something out is done with what it made, where one that sets the service up is not.
     const isWork = !!routine.result?.values?.length && !isStartName(routine) && !isService(owner);
     if (!(phase & SERVICE)) return phase && !isWork ? { lifetime: "component" } : SCRATCH;
-    return !(phase & (REQUEST | PERIODIC | EVENT)) && isService(owner) ? ASSUMED : PASSING;
+    // Calls that are matched by name spread every phase far, so only a short and sure way from a handler settles it.
+    if (this.phases.isForEachRequest(site) || !(phase & (STARTUP | OPEN))) return PASSING;
+    return isService(owner) ? ASSUMED : UNSURE;
   }
 }

@@ -1,6 +1,7 @@
 import type { StateBound } from "../../model/scan.js";
 import type { Facts } from "../facts/index.js";
 import {
+  type CodeRoutine,
   type CodeSite,
   framesOf,
   hostOf,
@@ -16,9 +17,11 @@ import { testsOf, testsSize } from "./conditions.js";
 import { removalsOf } from "./find-removals.js";
 import { Origins } from "./growth-origins.js";
 import { isWider, type KeyOrigin, widest } from "./key-ranges.js";
-import { isLasting, type Life, Lifetimes } from "./lifetimes.js";
+import { isLasting, type Life } from "./life.js";
+import { Lifetimes } from "./lifetimes.js";
 import { type Phases, runsAtBirth, SERVICE } from "./phases.js";
 import type { Removal, Subject } from "./removal.js";
+import { isMeantToLast } from "./signs.js";
 
 export interface Growth extends VariableAccess {
   readonly origin: KeyOrigin;
@@ -58,9 +61,13 @@ const BOUND_ORDER: readonly StateBound[] = ["cap", "expiry", "reference-count", 
 const MOST_TRACED = 24;
 const LIGHT = /^(bool|boolean|str|string|time\.Time|datetime|Date)$/;
 
+function holderOf(routine: CodeRoutine): string {
+  return (routine.func?.isConstructor && routine.owner?.name) || titleOf(routine);
+}
+
 function nameOf({ name, owner, routine, role }: Variable): string {
   if (owner) return owner.name && !owner.declared?.isAnonymous ? `${owner.name}.${name}` : name;
-  return role === "local" && routine && hostOf(routine).func ? `${titleOf(hostOf(routine))}.${name}` : name;
+  return role === "local" && routine && hostOf(routine).func ? `${holderOf(hostOf(routine))}.${name}` : name;
 }
 
 /** A record that gains keys by index is a map. */
@@ -103,8 +110,10 @@ export class Memory {
     const wanted = shape === "counter" ? ["count", "discount"] : ["grow"];
     const changes = uses.accesses.filter(({ does, guess }) => wanted.includes(does) && guess !== "among");
     if (changes.length === 0 && !OWN_BOUNDS[shape]) return undefined;
-    const life = this.lifetimes.of(variable);
-    if (life.lifetime === "scratch") return undefined;
+    const found = this.lifetimes.of(variable);
+    if (found.lifetime === "scratch") return undefined;
+    const isUnsure = found.lifetime === "request" && found.isAssumed;
+    const life: Life = isUnsure && isMeantToLast(variable, uses.accesses) ? { ...found, lifetime: "component" } : found;
     const { args } = type;
     const isLight =
       args[0]?.shape === "counter" && args.every((type) => type.shape === "counter" || LIGHT.test(type.name));

@@ -1,22 +1,22 @@
 /** Removals that run, and that many entries never meet. */
 import type { CodeNode } from "../code.js";
-import { type CodeRoutine, type CodeSite, hostOf, type VariableAccess } from "../facts/program.js";
+import { type CodeRoutine, hostOf, type VariableAccess } from "../facts/program.js";
 import { contains, everyNode, lastName, NONE, spelled } from "../nodes.js";
 import { Vocabulary } from "../words.js";
-import { isAskedFor, isInLoop } from "./conditions.js";
+import { isAskedFor, isForOneGroup, isInLoop } from "./conditions.js";
 import { escapeOf } from "./early-exits.js";
-import { calleesOf, writeIn } from "./reach.js";
+import { calleesOf } from "./reach.js";
 import type { Removal, Subject } from "./removal.js";
+import { isInvalidation, triggerOf } from "./removal-triggers.js";
+import { CACHES, valuesOf } from "./signs.js";
 
-const HANDSHAKES = new Vocabulary("nonce challenge otp captcha pkce csrf");
+const HANDSHAKES = new Vocabulary("nonce challenge otp totp captcha pkce csrf");
 const SIGN_INS = new Vocabulary("oauth oidc auth authorization login sso saml verification");
 const SECRETS = new Vocabulary("state code verifier");
 const FAILURES = new Vocabulary("failed failure fail attempt strike");
 const CALLERS = new Vocabulary("ip addr address remote email username");
-const INVALIDATES = new Vocabulary("invalidate bust refresh reload");
 const ONE_TIME = /^(setTimeout|AfterFunc|call_later)$/;
 const ENDS = new Vocabulary("close disconnect cleanup dispose end delete remove event clear");
-const WRITES = new Vocabulary("write save update set put");
 const WAITERS = /^(resolve|Future|create_future|Deferred)$/;
 const LIMITS_WAIT = /^(wait_for|setTimeout|After|NewTimer|Done|timeout|fail_after|move_on_after)$/;
 
@@ -41,12 +41,6 @@ function isSeenTo({ site }: VariableAccess, removals: readonly Removal[]): boole
     const reached = calleesOf(routine, 3);
     return removers.some((remover) => reached.has(remover) || isWithin(remover, routine));
   });
-}
-
-/** What is put in, and what that was given if it is a variable. */
-function valuesOf(value: CodeNode | undefined, { routine }: CodeSite): CodeNode[] {
-  const made = value && routine.unit.symbols.get(value);
-  return [value ?? [], made?.kind === "variable" ? (made.values ?? NONE).map(({ node }) => node) : []].flat();
 }
 
 /** It leaves something for an answer to be given to, and waits for that only so long. */
@@ -76,11 +70,6 @@ function staysWhenFired({ site, value }: VariableAccess, removals: readonly Remo
   );
 }
 
-/** It goes because what it is a copy of is being written. */
-function isOnWrite({ site: { routine } }: VariableAccess): boolean {
-  return WRITES.starts(routine.name) && !!writeIn(routine, 2);
-}
-
 /** Why these removals, which are all that it has, leave entries behind. */
 export function gapIn(
   removals: readonly Removal[],
@@ -88,20 +77,23 @@ export function gapIn(
 ): Pick<Removal, "weakness" | "escapesAt"> | undefined {
   const { variable, growths } = subject;
   const isByKey = ({ access, bound, isSweep }: Removal): boolean =>
-    access.does === "drop" && bound === "owner" && !isSweep && !isInLoop(access.site);
+    access.does === "drop" && bound === "owner" && !isSweep && (!isInLoop(access.site) || isForOneGroup(access));
   if (!removals.length || !growths.length || !removals.every(isByKey)) return undefined;
   const drops = removals.map(({ access }) => access);
   const escapesAt = growths.map((growth) => escapeOf(growth, drops)).find(Boolean);
   if (escapesAt) return { weakness: "at-end", escapesAt };
   const isForCallers = growths.some(({ key }) => CALLERS.isIn(spelled(key?.node))) || SIGN_INS.isIn(variable.name);
   if (FAILURES.isIn(variable.name) && isForCallers) return { weakness: "on-success" };
-  const isInvalidation = removals.every(
-    ({ access }) => INVALIDATES.starts(access.site.routine.name) || isOnWrite(access),
-  );
-  if (isInvalidation && growths.some((growth) => isAskedFor(growth, subject.accesses)))
-    return { weakness: "on-change" };
+  const triggers = drops.map((drop) => triggerOf(drop, subject));
+  const isMemo =
+    growths.some((growth) => isAskedFor(growth, subject.accesses)) &&
+    (CACHES.isIn(variable.name) || drops.every(isInvalidation));
+  if (isMemo && triggers.every((trigger) => trigger === "change")) return { weakness: "on-change" };
   if (growths.some((growth) => staysWhenFired(growth, removals))) return { weakness: "on-cancel" };
   const unattended = growths.filter((growth) => !isSeenTo(growth, removals));
   if (unattended.some(givesUp)) return { weakness: "on-answer" };
-  return unattended.length && isHandshake(variable.name) ? { weakness: "on-return" } : undefined;
+  const isLeftToOthers =
+    isHandshake(variable.name) ||
+    (unattended.length === growths.length && triggers.every((trigger) => trigger === "use"));
+  return unattended.length && isLeftToOthers ? { weakness: "on-return" } : undefined;
 }

@@ -109,6 +109,16 @@ export class Phases {
     return own && own !== SHUTDOWN && isInService(site) ? (own & ~STARTUP) | PERIODIC : own;
   }
 
+  /** It stands at the top level of a file or in `main`, outside any loop or callback. */
+  isOnlyAtLaunch(site: CodeSite): boolean {
+    const { func, name } = site.routine;
+    return (
+      (!func || /^(main|init)$/.test(name)) &&
+      framesOf(site).every(({ kind }) => kind === "branch") &&
+      this.at(site) === STARTUP
+    );
+  }
+
   /** A handler leads to it in a few calls, none of them a guess, and none into what sets something up. */
   isForEachRequest({ routine }: CodeSite): boolean {
     const leads = (each: CodeRoutine, depth: number): boolean =>

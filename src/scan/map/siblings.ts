@@ -2,8 +2,9 @@
 import { groupBy } from "../../model/collections.js";
 import type { CodeNode } from "../code.js";
 import type { VariableAccess } from "../facts/program.js";
+import { partsOf } from "../nodes.js";
 import { exclude, isSame } from "./conditions.js";
-import { isLasting } from "./lifetimes.js";
+import { isLasting } from "./life.js";
 import type { MemoryPiece } from "./memory.js";
 
 export interface PieceChange {
@@ -27,6 +28,10 @@ function areForOneThing(a: VariableAccess, b: VariableAccess): boolean {
   // Two loops may each have a `key` of their own.
   const isOne = (one: CodeNode | undefined, other: CodeNode | undefined): boolean =>
     isSame(one, other) && (!one || !other || symbols.get(one) === symbols.get(other));
+  // One key may be a part of the other.
+  const isPart = (part: CodeNode | undefined, whole: CodeNode | undefined): boolean =>
+    (whole?.kind === "make" || whole?.kind === "operation") && partsOf(whole).some((each) => isOne(part, each));
+  if (!exclude(a.site, b.site) && (isPart(a.key?.node, b.key?.node) || isPart(b.key?.node, a.key?.node))) return true;
   return (
     !exclude(a.site, b.site) && identifiersOf(a).some((one) => identifiersOf(b).some((other) => isOne(one, other)))
   );

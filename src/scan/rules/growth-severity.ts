@@ -1,47 +1,53 @@
 /** How much a collection that has no bound matters. */
+import { basename } from "node:path";
 import type { Severity } from "../../model/design.js";
-import { checksExpiry, testsExpiry, testsOf } from "../map/conditions.js";
-import { PER_CALLER } from "../map/growth-origins.js";
-import { isPlainlyEndless } from "../map/key-ranges.js";
+import { isAskedFor } from "../map/conditions.js";
 import type { Growth, Level, MemoryPiece } from "../map/memory.js";
-import { NONE } from "../nodes.js";
+import { CACHES, hasExpiry, isStamped, MEMORIES, PER_CALLER } from "../map/signs.js";
 import { Vocabulary } from "../words.js";
 
-/** What remembers that something has happened, which happens to ever new things. */
-const MEMORIES = new Vocabulary("cooldown seen processed dedup dedupe handled");
-/** What an operator sets up: it comes by the hundred, and stays. */
-const FIXTURES = new Vocabulary(
-  "workspace guild tenant org organization team group node device server instance upstream project site",
-);
-const PASSERS = new Vocabulary("user session chat message request");
 /** Of these a program has a few, which expire again and again. */
-const RENEWED = new Vocabulary("token oauth jwks dns config credential secret");
+const RENEWED = new Vocabulary("token oauth jwks discovery config credential secret");
+
+const NUMBERS = /^(u?int\d*|float\d*|number|Duration|time\.Duration)$/;
+
+function isRenewed({ name, variable }: MemoryPiece): boolean {
+  return RENEWED.isIn(name) || RENEWED.isIn(basename(variable.unit.file));
+}
 
 /** Whoever wrote a sweep or an expiry expected ever new keys. */
-function isMeantToGo({ variable, accesses }: MemoryPiece, { removals }: Level, { site, key, origin }: Growth): boolean {
+function isMeantToGo(piece: MemoryPiece, { removals }: Level): boolean {
   if (removals.some(({ weakness, isSweep }) => weakness === "uncalled" && isSweep)) return true;
-  if (!key || RENEWED.isIn(`${variable.name} ${variable.owner?.name ?? ""} ${variable.unit.file.split("/").at(-1)}`))
-    return false;
+  if (isRenewed(piece)) return false;
+  return removals.some(({ weakness }) => weakness === "on-read") || hasExpiry(piece.accesses);
+}
+
+/** It keeps something for each thing that it has met, and so fills by itself, where a registry is filled on purpose. */
+function remembers(piece: MemoryPiece, growth: Growth): boolean {
+  const { name } = piece.variable;
+  if (MEMORIES.isIn(name)) return true;
+  // A number with no telling name is mostly a setting, such as a size or an interval.
+  if (isRenewed(piece) || NUMBERS.test(piece.type.args[0]?.name ?? "")) return false;
   return (
-    (origin.range === "unknown" && MEMORIES.isIn(variable.name)) ||
-    removals.some(({ weakness }) => weakness === "on-read") ||
-    testsOf(site).some(testsExpiry) ||
-    accesses.some((each) => each.does === "read" && each.key && checksExpiry(each.site.routine.func?.body ?? NONE))
+    CACHES.isIn(name) ||
+    PER_CALLER.isIn(name) ||
+    isStamped(growth.value, growth.site) ||
+    isAskedFor(growth, piece.accesses)
   );
 }
 
 export function severityOf(piece: MemoryPiece, level: Level, growth: Growth): Severity {
   const { isLight, variable, life } = piece;
-  const { origin, key } = growth;
+  const { origin } = growth;
+  const key = level === piece ? growth.key : growth.innerKey;
   // Without a key or a caller, nothing shows that a closure outlives one piece of work.
   if (!key && life.isAssumed && variable.role === "local") return "low";
   const isSent = !!origin.isFromRequest && !origin.isAnswer;
-  if (origin.range === "endless" && isSent) return !key || isPlainlyEndless(origin) ? "high" : "med";
-  if (isMeantToGo(piece, level, growth)) return "med";
-  const name = origin.name ?? "";
-  if (!isSent && FIXTURES.isIn(name) && !PASSERS.isIn(name) && !PER_CALLER.isIn(variable.name)) return "low";
-  if (origin.range === "endless") return "med";
+  if (origin.range === "endless") return isSent && (!key || origin.isPassing) ? "high" : "med";
+  if (!key) return "low";
+  if (isSent || isMeantToGo(piece, level)) return "med";
+  if (origin.range === "installed") return MEMORIES.isIn(variable.name) ? "med" : "low";
   // A few bytes for each row of a table are a leak, but a slow one.
   if (origin.range === "many") return isLight ? "low" : "med";
-  return key && origin.isFromRequest ? "med" : "low";
+  return origin.isFromRequest || remembers(piece, growth) ? "med" : "low";
 }

@@ -5,7 +5,7 @@ import { type CodeRoutine, type CodeSite, type Enclosure, framesOf, type Variabl
 import { exclude, isSame, testsEmptiness, testsOf } from "../map/conditions.js";
 import type { StateMap } from "../map/index.js";
 import { isWider, widest } from "../map/key-ranges.js";
-import { isLasting } from "../map/lifetimes.js";
+import { isLasting } from "../map/life.js";
 import type { MemoryPiece } from "../map/memory.js";
 import { calleesOf } from "../map/reach.js";
 import type { Removal } from "../map/removal.js";
@@ -48,7 +48,12 @@ function isOnPath(taking: VariableAccess, site: CodeSite): boolean {
 }
 
 /** Whether the run that passes a site also takes something out of a piece: there, in what it calls, or in each caller. */
-function alsoRemoves(site: CodeSite, takings: readonly VariableAccess[], levels = 2): boolean {
+function alsoRemoves(
+  site: CodeSite,
+  takings: readonly VariableAccess[],
+  levels = 2,
+  below: readonly CodeRoutine[] = [],
+): boolean {
   const here = takings.filter((taking) => taking.site.routine === site.routine && isOnPath(taking, site));
   // "Drop the entry when it is empty" does nothing on a path that took nothing out of the entry.
   const isIdle = (taking: VariableAccess): boolean =>
@@ -57,11 +62,13 @@ function alsoRemoves(site: CodeSite, takings: readonly VariableAccess[], levels 
     takings.some(({ depth, site: other }) => depth && other.routine === site.routine);
   if (here.some((taking) => !isIdle(taking))) return true;
   const removers = new Set<CodeRoutine>(takings.map((taking) => taking.site.routine));
-  removers.delete(site.routine);
+  // The functions on the way up were judged by the path that they took.
+  const way = [...below, site.routine];
+  for (const routine of way) removers.delete(routine);
   const called = site.routine.calls.filter((edge) => !exclude(edge.site, site));
   if (called.some(({ callee }) => [...calleesOf(callee, 2)].some((routine) => removers.has(routine)))) return true;
   const callers = site.routine.callers.filter(({ how, site: from }) => how === "call" && from.routine !== site.routine);
-  return levels > 0 && callers.length > 0 && callers.some((edge) => alsoRemoves(edge.site, takings, levels - 1));
+  return levels > 0 && callers.length > 0 && callers.some((edge) => alsoRemoves(edge.site, takings, levels - 1, way));
 }
 
 /** By the function's name, or by the event that its branch is for, as in `type === "session.deleted"`. */
@@ -140,6 +147,12 @@ function unseenEvictionOf(
   return { forgotten, evicted, eviction: { access, isSweep: false }, filled, emptied };
 }
 
+/** Their keys are of a type that is made for one kind of thing, such as `peer.ID`. */
+function haveOneKeyType({ type: a }: MemoryPiece, { type: b }: MemoryPiece): boolean {
+  const [one, other] = [a.args[0], b.args[0]];
+  return a.args.length > 1 && !!one && one.name === other?.name && !one.shape && !!(one.owner ?? one.isForeign);
+}
+
 /** A function that ends something's life drops it from several collections, and not from one more with the same keys. */
 function teardownLeakOf(
   forgotten: MemoryPiece,
@@ -149,21 +162,21 @@ function teardownLeakOf(
   const isBrief = forgotten.growths.some((growth) =>
     takings.some(({ site }) => site.routine === growth.site.routine || site.routine.parent === growth.site.routine),
   );
-  if (isBrief || !isWider(widest(forgotten.growths.map(({ origin }) => origin)).range, "unknown")) return undefined;
+  if (isBrief || !isWider(widest(forgotten.growths.map(({ origin }) => origin)).range, "few")) return undefined;
+  // Where nothing else removes from it, one sibling is enough to show that its keys come and go.
+  const least = takings.length ? LEAST_IN_TEARDOWN : 1;
   const keyName = (access: VariableAccess): string => lastName(access.key?.node).toLowerCase();
   const { owner, routine, unit } = forgotten.variable;
   const isBeside = ({ variable }: MemoryPiece): boolean =>
     variable.owner === owner && variable.routine === routine && (!!owner || variable.unit === unit);
   for (const touches of teardowns) {
     const same = touches.filter(
-      ({ piece, access }) => isBeside(piece) && forgotten.growths.some((growth) => keyName(growth) === keyName(access)),
+      ({ piece, access }) =>
+        isBeside(piece) &&
+        (haveOneKeyType(piece, forgotten) || forgotten.growths.some((growth) => keyName(growth) === keyName(access))),
     );
     const [first] = same;
-    if (
-      !first ||
-      new Set(same.map(({ piece }) => piece)).size < LEAST_IN_TEARDOWN ||
-      alsoRemoves(first.access.site, takings)
-    )
+    if (!first || new Set(same.map(({ piece }) => piece)).size < least || alsoRemoves(first.access.site, takings))
       continue;
     return { forgotten, evicted: first.piece, eviction: { access: first.access, isSweep: false } };
   }
@@ -202,10 +215,8 @@ export const leaksOf = memoised(({ memory }: StateMap): SiblingLeak[] => {
   );
   // What was filled for one thing may be emptied under two keys, as a row is by its id and an index by its owner.
   const [emptied, loosely] = [pairsOf(drops), pairsOf(drops, true)];
-  const endings = drops.filter(({ access }) => lastName(access.key?.node) && endsLife(access.site));
-  const teardowns = [...groupBy(endings, ({ access }) => access.site.routine).values()].filter(
-    ({ length }) => length >= LEAST_IN_TEARDOWN,
-  );
+  const endings = drops.filter(({ access }) => !access.depth && lastName(access.key?.node) && endsLife(access.site));
+  const teardowns = [...groupBy(endings, ({ access }) => access.site.routine).values()];
   return memory.filter(canLeak).flatMap((piece) => {
     const siblings = new Set([...(filled.get(piece)?.keys() ?? []), ...(emptied.get(piece)?.keys() ?? [])]);
     const [leak] = [...siblings].flatMap((other) => {

@@ -60,13 +60,31 @@ function isPutBack({ accesses }: MemoryPiece, { routine, line }: CodeSite): bool
   );
 }
 
+/** The lists that a loop fills with what it takes out. */
+function gatheredBy(variable: Variable, site: CodeSite): Variable[] {
+  const loop = framesOf(site).find((frame) => frame.kind === "loop" && !frame.endless);
+  const isFilled = ({ accesses = [], line }: Variable): boolean =>
+    !!loop &&
+    "line" in loop &&
+    line < loop.line &&
+    accesses.some(({ does, site: at }) => does === "grow" && framesOf(at).includes(loop));
+  const isLocal = ({ role }: Variable): boolean => role === "local";
+  return loop ? [...flowOf([variable], "feeds", 4, isLocal)].filter((each) => isLocal(each) && isFilled(each)) : [];
+}
+
 /** What was taken out before the reset, and each function that holds it then: this one, or a caller that it is returned to. */
-function batchesOf({ variable }: MemoryPiece, { routine, line }: CodeSite): Map<CodeRoutine, Variable[]> {
+function batchesOf({ variable }: MemoryPiece, reset: CodeSite): Map<CodeRoutine, Variable[]> {
+  const { routine, line } = reset;
   const isOwn = (each: Variable): boolean =>
     each.role === "local" && !!each.routine && hostOf(each.routine) === routine;
   const copies = (variable.feeds ?? NONE).filter((each) => isOwn(each) && each.line <= line);
   const batches = new Map<CodeRoutine, Variable[]>();
-  for (const each of flowOf(copies, "feeds", 5, (next) => next.role === "local" || next === routine.result)) {
+  for (const each of flowOf(
+    [...copies, ...gatheredBy(variable, reset)],
+    "feeds",
+    5,
+    (next) => next.role === "local" || next === routine.result,
+  )) {
     const host = each.role === "local" && each.routine ? hostOf(each.routine) : undefined;
     if (host) batches.set(host, [...(batches.get(host) ?? NONE), each]);
   }
@@ -149,6 +167,7 @@ function swallowingBelow({ site, store }: Handover): Swallowing | undefined {
 /** It moves items into a batch: `splice(0, 100)`, or a loop that pops them into a list. */
 function takesBatch({ variable }: MemoryPiece, { does, depth, site, guess }: VariableAccess): boolean {
   if (does !== "trim" || depth || guess) return false;
+  if (gatheredBy(variable, site).length > 0) return true;
   return (variable.feeds ?? NONE).some(
     ({ role, values = NONE, accesses = NONE }) =>
       role === "local" &&

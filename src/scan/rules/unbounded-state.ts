@@ -3,7 +3,6 @@ import { conjoined } from "../../model/wording.js";
 import type { CodeNode } from "../code.js";
 import { titleOf } from "../facts/program.js";
 import type { StateMap } from "../map/index.js";
-import { isPlainlyEndless } from "../map/key-ranges.js";
 import type { Growth, Level, MemoryPiece } from "../map/memory.js";
 import { partsOf, spelled } from "../nodes.js";
 import { severityOf } from "./growth-severity.js";
@@ -25,14 +24,12 @@ function doubtsOf(piece: MemoryPiece, level: Level, growth: Growth, key: string)
   const byName =
     range === "unknown"
       ? `where ${key} comes from is not known`
-      : `${name?.trim() ?? key} is taken by its name to have ever new values`;
+      : `${name || key} is taken by its name to have ever new values`;
   const unseen = level.removals.find(({ weakness }) => weakness === "uncalled" || weakness === "on-demand");
   return [
     ...doubtsAbout(piece, growth),
     ...(isFromRequest ? [] : [key ? byName : `${titleOf(growth.site.routine)} is taken to run again and again`]),
-    ...(isFromRequest && key && !isPlainlyEndless(growth.origin)
-      ? [`nothing is taken to hold ${key} to a few values`]
-      : []),
+    ...(isFromRequest && key && !growth.origin.isPassing ? [`nothing is taken to hold ${key} to a few values`] : []),
     ...(unseen ? [`code that was not read may call ${titleOf(unseen.access.site.routine)}`] : []),
   ];
 }

@@ -4,6 +4,7 @@ import type { Syntax } from "../../syntax/tree.js";
 import { ARRIVALS } from "../language.js";
 import { classOf, FUNCTIONS, functionOf, unpacked } from "./definitions.js";
 import { expression } from "./expressions.js";
+import { withPrototypes } from "./prototypes.js";
 import { describedBy, typeOf } from "./types.js";
 
 const SERVING = /^\(true\)$|running|stop|closed|shutdown|alive|aborted/i;
@@ -179,15 +180,17 @@ export function program(root: Syntax): CodeNode[] {
       .flatMap((each) => each.child("export_clause")?.named.map((item) => item.named[0]?.text) ?? []),
   );
   const isModule = !!(root.child("export_statement") ?? root.child("import_statement"));
-  return root.named.flatMap((each) =>
+  const nodes = root.named.flatMap((each) =>
     statement(each).map((node) => {
       const isHidden =
         isModule && each.type !== "export_statement" && node.kind === "function" && !listed.has(node.name);
       return isHidden ? { ...node, isPrivate: true } : node;
     }),
   );
+  return withPrototypes(nodes);
 }
 
 export function statements(node: Syntax | undefined): CodeNode[] {
-  return node?.named.flatMap(statement) ?? [];
+  const nodes = node?.named.flatMap(statement) ?? [];
+  return node?.type === "statement_block" ? withPrototypes(nodes) : nodes;
 }

@@ -1,0 +1,74 @@
+/** What makes the code remove one key. Only the end of what an entry belongs to comes for every entry. */
+import type { CodeNode } from "../code.js";
+import { isHandler } from "../facts/callbacks.js";
+import { type CodeRoutine, type CodeSite, framesOf, type VariableAccess } from "../facts/program.js";
+import { contains, lastName, NONE } from "../nodes.js";
+import { Vocabulary } from "../words.js";
+import { isAskedFor, testsOf } from "./conditions.js";
+import type { Subject } from "./removal.js";
+
+/** `use` takes the entry in order to use it, and `change` is any other reason. */
+export type RemovalTrigger = "end" | "use" | "change";
+
+const ENDS = new Vocabulary(
+  `close closed disconnect disconnected end ended finish finished complete completed release done stop stopped unregister
+  deregister unsubscribe remove removed delete deleted del destroy destroyed dispose cleanup clean exit leave left expire
+  expired timeout cancel evict forget drop discard free teardown terminate prune purge abort detach finalize flush unload
+  clear gc sweep reap`,
+);
+const INVALIDATES = new Vocabulary("invalidate bust refresh reload cache");
+const TAKES = new Vocabulary("pop take consume redeem claim exchange verify validate confirm");
+const MOST_CALLERS = 8;
+
+function namesEnd({ name }: CodeRoutine): boolean {
+  return ENDS.isIn(name) && !INVALIDATES.isIn(name);
+}
+
+/** By its function's name, the event that it is for, its place in a `finally` or a callback, or likewise its callers. */
+function isAtEnd(site: CodeSite, levels = 2): boolean {
+  const { routine } = site;
+  const isEnd = (node: CodeNode): boolean =>
+    (node.kind === "literal" && node.type === "text" && ENDS.isIn(node.value)) ||
+    (node.kind === "member" && ENDS.ends(node.name));
+  const isLater = framesOf(site).some(
+    (frame) => frame.kind === "callback" || (frame.kind === "attempt" && frame.part === "always"),
+  );
+  if (namesEnd(routine) || isLater || testsOf(site, false).some((test) => contains(test, isEnd))) return true;
+  return routine.callers
+    .slice(0, MOST_CALLERS)
+    .some(
+      ({ how, site: from, isGuess }) =>
+        how === "timer" ||
+        (how === "call"
+          ? levels > 0 && !isGuess && isAtEnd(from, levels - 1)
+          : !routine.name && !(routine.func && isHandler(routine.func))),
+    );
+}
+
+/** What it removes is given to a variable, or back to the caller. */
+function isUsed(drop: VariableAccess, { variable, accesses }: Subject): boolean {
+  const { routine, line } = drop.site;
+  const isTaking = (node: CodeNode): boolean =>
+    node.kind === "call" && node.line === line && /^(pop|LoadAndDelete)$/.test(lastName(node));
+  const isGivenAway = (variable.feeds ?? NONE).some(({ values }) =>
+    values?.some(({ node, unit }) => unit === routine.unit && contains(node, isTaking)),
+  );
+  return isGivenAway || (TAKES.isIn(routine.name) && isAskedFor(drop, accesses));
+}
+
+export function isInvalidation({ site }: VariableAccess): boolean {
+  return INVALIDATES.starts(site.routine.name);
+}
+
+export function triggerOf(drop: VariableAccess, subject: Subject): RemovalTrigger {
+  if (isInvalidation(drop)) return "change";
+  if (isAtEnd(drop.site)) return "end";
+  // A key that comes out of another collection is the next to be evicted.
+  const key = drop.key?.unit.symbols.get(drop.key.node);
+  const isPicked = [
+    drop.key?.node,
+    ...(key?.kind === "variable" ? (key.values ?? NONE).map(({ node }) => node) : NONE),
+  ].some((node) => node?.kind === "index" || /^(shift|pop|popleft|next|Front|Back)$/.test(lastName(node)));
+  if (isPicked) return "end";
+  return isUsed(drop, subject) ? "use" : "change";
+}

@@ -1,0 +1,46 @@
+/** What the code around a collection gives away: that it is kept for long, and for things that come and go. */
+import type { CodeNode } from "../code.js";
+import type { CodeSite, Variable, VariableAccess } from "../facts/program.js";
+import { contains, lastName, NONE } from "../nodes.js";
+import { Vocabulary } from "../words.js";
+import { checksExpiry, testsExpiry, testsOf } from "./conditions.js";
+
+export const PER_CALLER = new Vocabulary("limiter lock mutex mutexes attempt throttle breaker");
+/** What remembers that something has happened, which happens to ever new things. */
+export const MEMORIES = new Vocabulary("cooldown seen processed dedup dedupe handled notified history");
+export const CACHES = new Vocabulary("cache cached memo");
+const CLOCKS = /^(now|Now|utcnow|time|monotonic|Date)$/;
+
+/** What is put in, and what that was given if it is a variable. */
+export function valuesOf(value: CodeNode | undefined, { routine }: CodeSite): CodeNode[] {
+  const made = value && routine.unit.symbols.get(value);
+  return [value ?? [], made?.kind === "variable" ? (made.values ?? NONE).map(({ node }) => node) : []].flat();
+}
+
+/** It notes the time, and so records something that happened. */
+export function isStamped(value: CodeNode | undefined, site: CodeSite): boolean {
+  const isClock = (node: CodeNode): boolean =>
+    node.kind === "call"
+      ? node.args.length === 0 && CLOCKS.test(lastName(node))
+      : node.kind === "name" && node.name === "now";
+  return valuesOf(value, site).some((node) => contains(node, isClock));
+}
+
+/** Where an entry is added or looked up, the code asks whether it has expired. */
+export function hasExpiry(accesses: readonly VariableAccess[]): boolean {
+  const readers = new Set(accesses.filter(({ does, key }) => does === "read" && key).map(({ site }) => site.routine));
+  return (
+    accesses.some(({ does, site }) => does === "grow" && testsOf(site).some(testsExpiry)) ||
+    [...readers].some(({ func }) => checksExpiry(func?.body ?? NONE))
+  );
+}
+
+/** Nobody writes an expiry, a lock or a history for an object that is dropped after one use. */
+export function isMeantToLast({ name, owner, declaredType }: Variable, accesses: readonly VariableAccess[]): boolean {
+  const isExported = !!owner?.declared && /^[A-Z]/.test(owner.name);
+  const isShared = [...(owner?.fields.values() ?? NONE)].some(({ declaredType, values }) =>
+    /^(RW|R)?(Mutex|Lock)$/.test(declaredType?.name ?? lastName(values?.[0]?.node)),
+  );
+  const isNamed = [PER_CALLER, MEMORIES, CACHES].some((words) => words.isIn(name));
+  return (isExported && (isNamed || isShared || declaredType?.from === "sync")) || hasExpiry(accesses);
+}

@@ -1,0 +1,52 @@
+import type { Growth, MemoryPiece } from "../../map/memory.js";
+import { valuesOf } from "../../map/signs.js";
+import { contains, lastName, NONE } from "../../nodes.js";
+import { Vocabulary } from "../../words.js";
+import type { Phantom } from "./phantom.js";
+import { isBacked } from "./storage.js";
+
+/** What somebody has agreed to, paid or been promised. */
+const RECORDS = new Vocabulary(
+  `order payment invoice booking ledger purchase reservation refund approval reminder withdrawal deposit trade invitation
+  balance credit wallet revenue earning debt`,
+);
+/** What must stay refused. */
+const BARS = new Vocabulary("revoked revocation redeemed blacklist blacklisted denylist blocklist banned ban");
+const ALLOWANCES = new Vocabulary("budget quota spend spending");
+const HANDLES =
+  /^(channel|function|Future|Promise|Event|Task|Timer|Timeout|resolve|reject|create_future|setTimeout|Mutex|Lock)$/;
+
+/** An entry holds something that ends with the process anyway, such as a waiting caller. */
+function holdsHandles({ type, growths }: MemoryPiece): boolean {
+  const item = type.args.at(-1);
+  const fields = [...(item?.owner?.fields.values() ?? NONE)];
+  const names = [item?.name, ...fields.flatMap(({ name, declaredType }) => [name, declaredType?.name])];
+  return (
+    names.some((name) => HANDLES.test(name ?? "")) ||
+    growths.some(({ value, site }) =>
+      valuesOf(value, site).some((node) => contains(node, (part) => HANDLES.test(lastName(part)))),
+    )
+  );
+}
+
+/** What a restart does, by the names of the collection, its entries and its owner. */
+function lossOf({ variable, type, entries, accesses }: MemoryPiece): string | undefined {
+  const item = type.args.at(-1)?.owner;
+  // A type's name is a weaker sign, and needs a status beside it: a relay's reservation is nobody's booking.
+  const names = [variable.name, item && (item.fields.has("status") || item.fields.has("Status")) ? item.name : ""];
+  const owner = variable.owner?.name ?? "";
+  const isOnlyOne = /^_*(items|entries|state|store|data|records|map|set|tokens|buckets)$/.test(variable.name);
+  if (BARS.isIn(variable.name) || (isOnlyOne && BARS.isIn(owner)))
+    return "A restart lets in again all that it refuses.";
+  const isSpent = !!entries || accesses.some(({ does }) => does === "count") || !!type.args.at(-1)?.owner;
+  if (isSpent && isOnlyOne && ALLOWANCES.isIn(owner)) return "A restart gives back all that was spent.";
+  return names.some((name) => RECORDS.ends(name)) ? "A restart loses all that it holds." : undefined;
+}
+
+export function ofRecords(piece: MemoryPiece, write: Growth): Phantom | undefined {
+  const loss = lossOf(piece);
+  const isRebuilt = piece.bound === "rebuilt" || !!piece.life.endsAt || (!!write.key && write.origin.range === "fixed");
+  if (!loss || isRebuilt || holdsHandles(piece) || isBacked(piece)) return undefined;
+  const message = `${piece.name} is written in service, and never reaches storage. ${loss}`;
+  return { severity: "med", write, message, doubt: `${piece.name} is taken by its name to be meant to last`, more: [] };
+}

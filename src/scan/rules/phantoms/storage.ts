@@ -1,0 +1,74 @@
+import type { CodeRoutine, Store, Variable } from "../../facts/program.js";
+import type { MemoryPiece } from "../../map/memory.js";
+import { calleesOf, flowOf, storesAmong, travels } from "../../map/reach.js";
+import { lastName, textOf } from "../../nodes.js";
+import { Vocabulary } from "../../words.js";
+
+const STEPS = 8;
+const MOST_CALLERS = 8;
+const LOADS = new Vocabulary("load restore hydrate rehydrate replay recover reload sync seed warm import");
+const SAVES = new Vocabulary("save persist");
+
+export function isDurable({ place }: Store): boolean {
+  return place !== "service";
+}
+
+export function overwrites({ call, place }: Store): boolean {
+  return (
+    place === "database" && /^(update|upsert)/i.test(call.args.map(textOf).find(Boolean)?.trim() ?? lastName(call))
+  );
+}
+
+/** The write that its value goes to, by a short way. */
+export function storeOf({ variable }: MemoryPiece): Store | undefined {
+  const isPassing = ({ role, owner }: Variable): boolean => role !== "module" && !owner?.methods.size;
+  return storesAmong(flowOf([variable], "feeds", 5, isPassing)).find(isDurable);
+}
+
+export function isStored({ variable, holders }: MemoryPiece): boolean {
+  const reached = [
+    ...flowOf(
+      holders.map((place) => place.variable),
+      "feeds",
+      STEPS,
+    ),
+  ];
+  return (
+    travels(variable.owner, "isStored") ||
+    reached.some(({ store, owner }) => store ?? (owner?.methods.size ? owner.isStored : travels(owner, "isStored")))
+  );
+}
+
+export function isLoaded({ variable, accesses }: MemoryPiece): boolean {
+  const sources = [...flowOf([variable], "fedBy", STEPS)];
+  // Whatever sets a total outright may be restoring it.
+  const isSet = accesses.some(({ does, value }) => does === "replace" && value?.kind !== "literal");
+  const isGiven = variable.values?.some(({ node }) => node.kind === "name" || node.kind === "member");
+  return (
+    isSet ||
+    !!isGiven ||
+    travels(variable.owner, "isLoaded") ||
+    sources.some(({ store, owner }) => store ?? owner?.isLoaded)
+  );
+}
+
+/** It goes to storage or is given from outside, or a function that changes it uses storage or is there to load it. */
+export function isBacked(piece: MemoryPiece): boolean {
+  const { accesses, variable } = piece;
+  const isGiven = variable.values?.some(({ node }) => node.kind === "name" || node.kind === "member");
+  const isCarried = travels(variable.owner, "isStored") || travels(variable.owner, "isLoaded");
+  if (isGiven || isCarried || storeOf(piece)) return true;
+  const writers = new Set(
+    accesses
+      .filter(({ does, guess }) => ["grow", "count", "replace"].includes(does) && guess !== "among")
+      .map(({ site }) => site.routine),
+  );
+  const usesStorage = (routine: CodeRoutine): boolean =>
+    [...calleesOf(routine, 2)].some(({ stores, name }) => stores.some(isDurable) || SAVES.isIn(name));
+  return [...writers].some(
+    (routine) =>
+      LOADS.isIn(routine.name) ||
+      usesStorage(routine) ||
+      routine.callers.slice(0, MOST_CALLERS).some(({ site: { routine: caller } }) => LOADS.isIn(caller.name)),
+  );
+}

@@ -5,6 +5,7 @@ import type { Row } from "../model/sql.js";
 import type { Ending } from "../model/steps.js";
 import { Machine } from "../simulate/machine.js";
 import { type Actor, isInFlight, type World } from "../simulate/world.js";
+import { withTimes } from "../simulate/written-times.js";
 import { masked } from "./observed/differences.js";
 import { wholeView } from "./outcome/view.js";
 import { operationsIn } from "./recorded-race.js";
@@ -94,7 +95,7 @@ function loadScenario(machine: Machine, scenario: Scenario): World {
     return seated(
       machine,
       world,
-      requests.map((request, seat) => ({ ...request, instance: seat % machine.instances.length })),
+      requests.map((request, seat) => ({ ...withTimes(request), instance: seat % machine.instances.length })),
     );
   const message = `The rows of scenario "${name}" break a constraint: ${world.detail}.`;
   throw new InputError([{ span, message, mend: "Give rows that the schema allows." }]);

@@ -3,6 +3,7 @@ import { type Design, named, type Operation } from "../../model/design.js";
 import type { Column, ValueKind } from "../../model/entity.js";
 import type { Value } from "../../model/sql.js";
 import { isOrderingOperator } from "../../simulate/expression/operators.js";
+import { listedValues } from "../../simulate/written-times.js";
 import { columnOwners } from "../../sql/scope.js";
 import { equalitiesOf } from "../../sql/walk.js";
 import { columnsIn } from "../access/footprint.js";
@@ -60,8 +61,8 @@ export class Domains {
     writes: readonly Written[],
   ) {
     for (const operation of design.operations) {
-      for (const [name, values] of Object.entries(operation.params ?? {}))
-        this.given.set(flowOf(operation, design).parameters.get(name) ?? "", values);
+      for (const name of Object.keys(operation.params ?? {}))
+        this.given.set(flowOf(operation, design).parameters.get(name) ?? "", listedValues(operation, name) ?? []);
     }
     for (const { left, right } of tests) this.link([...left.slots, ...right.slots], [left, right]);
     const isGuarding = ({ slot }: Written): boolean =>

@@ -1,5 +1,6 @@
 import { isLoop } from "../../../model/control.js";
 import { named, type Operation } from "../../../model/design.js";
+import { withTimes } from "../../../simulate/written-times.js";
 import type { Lab } from "../../prepared-design.js";
 import type { Lineup } from "../../round-robin.js";
 import { load } from "../../start/data/data.js";
@@ -127,7 +128,8 @@ export function trialsFrom(lab: Lab, meeting: Meeting, requests: number): Trial[
 /** The author's own cases. Rows that break a constraint are for `explore` to report. */
 export function scenarioLineups(lab: Lab): Trial[] {
   return lab.design.scenarios.flatMap((scenario) => {
-    const { name, requests, inTurn } = scenario;
+    const { name, inTurn } = scenario;
+    const requests = scenario.requests.map(withTimes);
     const given = givenOf(lab.design, scenario);
     const [loaded, layers] = [load(lab, given), { top: given }];
     if (!loaded || requests.length === 0) return [];

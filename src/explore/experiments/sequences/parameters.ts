@@ -9,6 +9,7 @@ import { type Row, UNIT_MILLISECONDS, type Value } from "../../../model/sql.js";
 import type { Event } from "../../../simulate/events.js";
 import { isTime } from "../../../simulate/generated.js";
 import type { World } from "../../../simulate/world.js";
+import { listedValues } from "../../../simulate/written-times.js";
 import { variablesIn } from "../../../sql/walk.js";
 import { withListsReversed } from "../../start/paths/list-choices.js";
 
@@ -97,7 +98,7 @@ export function variations(design: Design, operation: Operation, params: Row, wo
       home && named(design.entities, home.table)
         ? world.database.committed.rows(home.table).map(({ values }) => values[home.column] ?? null)
         : undefined;
-    const choices = operation.params?.[name] ?? stored ?? [another(value)];
+    const choices = listedValues(operation, name) ?? stored ?? [another(value)];
     const other = choices.find((each) => each !== value && each !== null);
     return other === undefined || name === "message_id" ? [] : [{ ...params, [name]: other }];
   });

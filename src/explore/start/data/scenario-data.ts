@@ -5,20 +5,10 @@ import { memoised } from "../../../model/collections.js";
 import { type Design, type Given, named, type Scenario } from "../../../model/design.js";
 import type { Column, Entity } from "../../../model/entity.js";
 import type { Row, Value } from "../../../model/sql.js";
-import { parseDuration } from "../../../read/duration.js";
-import { START_TIME } from "../../../simulate/generated.js";
 import type { Machine } from "../../../simulate/machine.js";
+import { timeIn } from "../../../simulate/written-times.js";
 import { nth } from "./column-values.js";
 import { isWorld, worldOf } from "./world.js";
-
-const FROM_NOW = /^now(?:\(\))?\s*(?:([+-])\s*(?:interval\s*)?'?([^']+)'?)?$/i;
-
-/** `now() - interval '1 day'` and `now + 5m` count from the start of the run. */
-function timeIn(value: Value): Value {
-  const [whole, sign, amount] = (typeof value === "string" && FROM_NOW.exec(value.trim())) || [];
-  const offset = amount === undefined ? 0 : parseDuration(amount);
-  return whole === undefined || offset === undefined ? value : START_TIME + (sign === "-" ? -offset : offset);
-}
 
 /** A column that must have a value, and whose value can decide nothing. */
 function needsStandIn(design: Design, entity: Entity, { name, notNull, ...column }: Column): boolean {

@@ -8,6 +8,7 @@ import { memoised, unique } from "../../../model/collections.js";
 import { type Entry, named, type Operation } from "../../../model/design.js";
 import type { Row, Value } from "../../../model/sql.js";
 import { PAST } from "../../../simulate/generated.js";
+import { listedValues } from "../../../simulate/written-times.js";
 import type { Lab } from "../../prepared-design.js";
 import { anyTime, isNumeric, LATER_TIMES, namedValues, nth } from "../data/column-values.js";
 import { entriesOf, rowsOf } from "../data/data.js";
@@ -189,12 +190,12 @@ export function parameterDimensions(lab: Lab, operation: Operation): ParameterDi
 const dimensionsIn = memoised((lab: Lab) => memoised((operation: Operation) => describe(lab, operation)));
 
 function describe(lab: Lab, operation: Operation): ParameterDimension[] {
-  const { params = {}, trigger } = operation;
+  const { trigger } = operation;
   return [...flowOf(operation, lab.design).parameters]
     .filter(([name]) => name !== "message_id" || trigger.kind !== "queue")
     .map(([name, slot]) => {
       const use = useOf(lab, operation, slot);
-      const given = Object.hasOwn(params, name) ? params[name] : undefined;
+      const given = listedValues(operation, name);
       const respellings = respellingsOf(use);
       const list = listUseOf(lab.design, operation, name);
       if (list) {

@@ -1,26 +1,18 @@
 import type { DeclaredMirror } from "../analysis/state/declared-mirrors.js";
 import type { Invariant } from "../model/design.js";
 import { type Mirror, primaryKeyOf } from "../model/entity.js";
-import type { Row, Select, Value } from "../model/sql.js";
-import { NO_REQUEST } from "../simulate/database/table.js";
-import type { Environment } from "../simulate/database/types.js";
+import type { Row, Value } from "../model/sql.js";
+import { ask } from "../simulate/ask.js";
 import { compareValues } from "../simulate/expression/index.js";
-import { freshTime } from "../simulate/generated.js";
 import type { Machine } from "../simulate/machine.js";
 import type { World } from "../simulate/world.js";
 import type { WrongMirror } from "./observed/anomaly.js";
 
 /** What the design itself says must hold of its data. */
 
-function ask(machine: Machine, world: World, query: Select, variables: Row): readonly Row[] {
-  const variable = (name: string): Value => (Object.hasOwn(variables, name) ? (variables[name] ?? null) : null);
-  const environment: Environment = { ...NO_REQUEST, variable, now: () => freshTime(world.clock, world.ticks) };
-  return machine.database.query(world.database.committed, query, environment).rows;
-}
-
 /** The rows that break an invariant. */
 export function offenders(machine: Machine, world: World, { never }: Pick<Invariant, "never">): readonly Row[] {
-  return ask(machine, world, never, {});
+  return ask(machine, world, never);
 }
 
 /** The source's answer, unless the copy agrees with it. A copy of several columns may hold any one of them. */

@@ -168,8 +168,8 @@ scenarios:
 
   test.each([
     ["now() + interval '1 day'", true, undefined],
-    ["now() + 1d", false, /when the requests overlap, it ends with a row that has likes = 6/],
-    ["now - 5m", true, /but it ends with a row that has likes = 5/],
+    ["now() + 1d", false, /when the requests overlap, posts 1 has likes = 6 instead of 7/],
+    ["now - 5m", true, /but in the end posts 1 has likes = 5 instead of 7/],
   ])("holds the end to `never`, from a time of %s", async (time, inTurn, message) => {
     const report = await reportOf(likes(`in_turn: ${inTurn}, given: {posts: [{id: 1, likes: 5, closes: "${time}"}]}`));
     const unmet = report.findings.find(({ rule }) => rule === "unmet-expectation");

@@ -22,10 +22,10 @@ import { uniqueKey } from "../../fixes/races/unique-key.js";
 import { named, type Operation } from "../../model/design.js";
 import type { Guide, Rule } from "../rule.js";
 import { faultIn } from "../runs/interruptions.js";
+import { offenceText } from "../runs/offence.js";
 import { both, faultText } from "../runs/phrases.js";
 import { aboutRace } from "../runs/stale-reads.js";
 import { crashBefore } from "../runs/start.js";
-import { pairsText } from "../runs/value-text.js";
 
 const guide: Guide = {
   level: "as declared",
@@ -102,7 +102,7 @@ export const invariantViolation: Rule = {
       isFixedSeverity: true,
       gap: about?.gap,
       watched: about?.watched,
-      message: `${circumstanceOf(anomaly, operation, rival)}, it breaks the rule "${invariant.name}"${invariant.when === "settled" ? " for good" : ""}, for the row with ${pairsText(rows[0] ?? {})}.`,
+      message: `${circumstanceOf(anomaly, operation, rival)}, it breaks the rule "${invariant.name}"${invariant.when === "settled" ? " for good" : ""}: ${offenceText(trial.lab.machine, trail.world, anomaly.invariant.never, rows[0] ?? {})}.`,
       test: `Run this timeline, and assert that the query of "${invariant.name}" returns no row.`,
       site: {
         entity: write && named(design.entities, write.subject),

@@ -14,8 +14,8 @@ import type { Event } from "../../simulate/events.js";
 import { printStepLine } from "../../write/steps.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
+import { offenceText } from "../runs/offence.js";
 import { aboutRace } from "../runs/stale-reads.js";
-import { pairsText } from "../runs/value-text.js";
 
 const guide: Guide = {
   level: "high",
@@ -50,7 +50,9 @@ function decisiveIn(events: readonly Event[], ending: Ending): Event | undefined
 
 function unwantedEnd(anomaly: AnomalyOf<"unwanted end">, design: Design): Diagnosis | undefined {
   const { scenario, row, trial, trail, cause } = anomaly;
-  const tables = scenario.never ? tablesIn(scenario.never, design) : [];
+  const { never } = scenario;
+  if (!never) return undefined;
+  const tables = tablesIn(never, design);
   const write = historyOf(trail).writes.findLast(({ subject }) => tables.includes(subject));
   const operation = write?.by.program.operation ?? trial.operations.at(-1);
   const about = aboutRace(anomaly);
@@ -64,7 +66,7 @@ function unwantedEnd(anomaly: AnomalyOf<"unwanted end">, design: Design): Diagno
       isFixedSeverity: true,
       gap: about?.gap,
       watched: about?.watched,
-      message: `The design promises "${scenario.name}", but ${when}it ends with a row that has ${pairsText(row)}.`,
+      message: `The design promises "${scenario.name}", but ${when || "in the end "}${offenceText(trial.lab.machine, trail.world, never, row)}.`,
       test: "Run this timeline, and assert that the scenario's query returns no row.",
       site: { operation, step: write?.step, ...about?.site },
     }
@@ -83,7 +85,7 @@ export const unmetExpectation: Rule = {
     advice(({ site }, { database }) => ({
       title: "Make the design keep its promise, or drop the promise",
       tradeOff: "",
-      lines: site.step ? ["-- this step decides how the request ends", printStepLine(site.step, database)] : [],
+      lines: site.step ? ["-- this step decides the outcome", printStepLine(site.step, database)] : [],
     })),
   ],
   diagnose(anomaly, { design }) {

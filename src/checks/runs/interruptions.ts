@@ -6,7 +6,7 @@ import type { Operation } from "../../model/design.js";
 import type { Event, EventOf } from "../../simulate/events.js";
 import type { Attempt } from "../../simulate/world.js";
 import { isOutward } from "./events.js";
-import { consequence, faultText, leftovers, lineOf } from "./phrases.js";
+import { consequence, faultText, leftovers, lineOf, notable } from "./phrases.js";
 
 /** What the operation that a fault struck, or that turned its caller away, did and left undone. */
 export interface Interruption {
@@ -32,7 +32,10 @@ function deedsIn(trail: AnomalyOf<"unfinished">["trail"], isOwn: (attempt: Attem
 
 /** "When it turns its caller away on line 12". */
 function endingText(end: EventOf<"end"> | undefined): string {
-  const how = { ok: "returns", rejected: "turns its caller away", failed: "fails" }[end?.ending ?? "failed"];
+  const hasCaller = end?.by?.program.operation.trigger.kind === "request";
+  const how = { ok: "returns", rejected: hasCaller ? "turns its caller away" : "gives up", failed: "fails" }[
+    end?.ending ?? "failed"
+  ];
   return `When it ${how}${end?.step ? ` on ${lineOf(end.step)}` : ""}`;
 }
 
@@ -53,6 +56,9 @@ export const interruptionOf = memoised((anomaly: AnomalyOf<"unfinished">): Inter
   return { fault, attempt, operation, done, undone, opening, cause };
 });
 
+/** What was rightly done only sets the scene for what is missing. */
+const MOST_DONE = 1;
+
 /** "orders has a new row, but packing_slips lacks a row". */
 export function halfDone({ differences, leftBehind, trail }: AnomalyOf<"unfinished">): string {
   const struck = faultIn({ trail });
@@ -67,7 +73,7 @@ export function halfDone({ differences, leftBehind, trail }: AnomalyOf<"unfinish
     return isOnlyTheCall ? "that call is never made again" : consequence(differences);
   }
   return missing.length > 0 && differences !== leftBehind
-    ? `${leftovers(leftBehind)}, but ${consequence(missing)}`
+    ? `${leftovers(notable(leftBehind).slice(0, MOST_DONE))}, but ${consequence(missing)}`
     : `the work is given up, yet ${leftovers(leftBehind)}`;
 }
 

@@ -16,6 +16,7 @@ import { inspectStated } from "./implied-invariants.js";
 import { type Inspection, inspector, surveysOf } from "./inspection.js";
 import type { AuditOptions } from "./options.js";
 import { withRepeatsAtStake } from "./retries.js";
+import { onceForSharedSteps } from "./shared-steps.js";
 import { deadStepsIn, shortfallsOf } from "./shortfalls.js";
 import { byStake, type Stakes, stakesIn } from "./stakes.js";
 import { summarise } from "./summary.js";
@@ -108,7 +109,10 @@ export function audit(design: Design, options: AuditOptions = {}): Report {
     finding: footing.weigh(finding),
     acceptance: acceptances.find((acceptance) => accepts(acceptance, finding)),
   }));
-  const counted = judged.filter(({ acceptance }) => !acceptance);
+  const counted = onceForSharedSteps(
+    judged.filter(({ acceptance }) => !acceptance),
+    design,
+  );
   const findings = counted.map(({ finding }) => finding).sort(bySeverity);
 
   const asked = [

@@ -69,3 +69,18 @@ operations:
     ]);
   });
 });
+
+test("a flaw in a step that several flows share is one finding, unless one of them is accepted", async () => {
+  const flow = (name) => `  ${name}:
+    lines: 9
+    client_retries: false
+    steps: |
+      INSERT INTO rentals (site) VALUES (:site) RETURNING id   -- L8
+      INSERT INTO receipts (rental) VALUES (:id)   -- L9
+`;
+  const both = TWO_WRITES.slice(0, TWO_WRITES.indexOf("  Renting")) + flow("Renting") + flow("Lending") + SKIPPED;
+  const [finding, ...others] = (await reportOf(DOCUMENT, both)).findings;
+  expect([finding.message, others]).toEqual([expect.stringContaining("The same step has this flaw in Lending."), []]);
+  const waived = `${both}accepted: [{rule: partial-write, subject: Renting, reason: rare, lines: 9}]\n`;
+  expect((await reportOf(DOCUMENT, waived)).findings.map(({ id }) => id)).toEqual(["partial-write:lending"]);
+});

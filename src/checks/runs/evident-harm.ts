@@ -32,16 +32,21 @@ function isAmountThatDecides(design: Design, difference: Difference): boolean {
 /** A request looked at some data in order to keep it right, and the race made that very data wrong. */
 function defeatsItsCheck({ harmed, differences = [], site, severity }: Diagnosis, { kind, cause }: Anomaly): boolean {
   if (cause !== "race") return false;
-  if (kind === "orphan" || severity === "critical" || site.lifecycle) return true;
+  if (kind === "orphan" || severity === "critical" || (kind === "overwrite" && site.lifecycle)) return true;
   return site.check !== undefined && differences.some(({ fact }) => fact.subject === harmed?.subject);
 }
 
 export function isHarmEvident(design: Design, diagnosis: Diagnosis, anomaly: Anomaly): boolean {
-  const differences = [...(diagnosis.differences ?? []), ...(anomaly.kind === "unfinished" ? anomaly.leftBehind : [])];
+  const { differences = [] } = diagnosis;
+  const leftBehind = anomaly.kind === "unfinished" ? anomaly.leftBehind : [];
+  // Where only a call or a message is missing, the amounts that were written are right.
+  const isDataWrong = differences.some(({ fact }) => fact.kind === "row" || fact.kind === "entry");
   return (
     diagnosis.isEvident === true ||
     breaksStatedRule(anomaly) ||
     defeatsItsCheck(diagnosis, anomaly) ||
-    differences.some((difference) => isPayment(design, difference) || isAmountThatDecides(design, difference))
+    [...differences, ...leftBehind].some(
+      (difference) => isPayment(design, difference) || (isDataWrong && isAmountThatDecides(design, difference)),
+    )
   );
 }

@@ -80,6 +80,9 @@ const builds = await Promise.all([
   build({
     ...COMMON_JS,
     entryPoints: ["src/cli/main.ts"],
+    // `launch.ts` calls it.
+    banner: { js: "(function (require, bundleUrl) {" },
+    footer: { js: "})" },
     define: { "import.meta.url": "bundleUrl" },
     plugins: [modulesApart, packagesApart({ ...DRIVERS, ...DECODERS })],
   }),
@@ -127,10 +130,15 @@ for (const [name, path] of grammars) cpSync(`node_modules/${path}`, `dist/gramma
 const copied = { inputs: Object.fromEntries(grammars.map(([, path]) => [`node_modules/${path}`, {}])) };
 writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesOf([...builds.map(({ metafile }) => metafile), copied]));
 
-const samples = ["examples/coupons.md", "examples/wallet.yaml", "templates/cached-read-model.md"];
-const env = { ...process.env, LOGIC_AUDIT_SAVE_BYTECODE: "1" };
-execFileSync(process.execPath, ["dist/cli.js", ...samples, "--fail-on", "never"], {
-  env,
-  stdio: ["ignore", "ignore", "inherit"],
-});
+// Each run adds the functions that it calls to the byte code.
+const samples = [
+  ["examples/coupons.md", "examples/wallet.yaml", "templates/cached-read-model.md"],
+  ["examples/ticket-sale.yaml", "--format", "json"],
+];
+const env = { ...process.env, LOGIC_AUDIT_SAVE_BYTECODE: "1", LOGIC_AUDIT_THREADS: "1" };
+for (const sample of samples)
+  execFileSync(process.execPath, ["dist/cli.js", ...sample, "--fail-on", "never"], {
+    env,
+    stdio: ["ignore", "ignore", "inherit"],
+  });
 await declarations;

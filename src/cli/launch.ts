@@ -3,12 +3,16 @@
  * The executable. It runs the bundle of `main.ts` from the byte code that the build saved beside it, which spares
  * every run the parsing and compiling. V8 ignores byte code from another version of Node, and compiles as usual.
  */
-import { createHash } from "node:crypto";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import { fileURLToPath } from "node:url";
-import { setFlagsFromString } from "node:v8";
-import { Script } from "node:vm";
+
+// An `import` of one of Node's modules also loads all that it could ever hand out, such as streams and Web Crypto.
+const { createHash } = process.getBuiltinModule("node:crypto");
+const { existsSync, readFileSync, writeFileSync } = process.getBuiltinModule("node:fs");
+const { createRequire } = process.getBuiltinModule("node:module");
+const { fileURLToPath } = process.getBuiltinModule("node:url");
+const { setFlagsFromString } = process.getBuiltinModule("node:v8");
+const { Script } = process.getBuiltinModule("node:vm");
+// Node's own byte code fits only the flags that it started with, so what every run needs is loaded before they change.
+for (const name of ["child_process", "os", "perf_hooks", "worker_threads"]) process.getBuiltinModule(name);
 
 const bundle = new URL("main.cjs", import.meta.url);
 const code = readFileSync(bundle);
@@ -20,7 +24,8 @@ setFlagsFromString("--heap-growing-percent=50");
 // The model is many small closures. Inlining them costs the compiler more time than a run of seconds wins back.
 setFlagsFromString("--no-turbo-inlining");
 
-const script = new Script(`(function (require, bundleUrl) {${code}\n})`, {
+// The build makes the bundle one function, in ASCII, so its text needs no decoding and no copy.
+const script = new Script(code.toString("latin1"), {
   filename: fileURLToPath(bundle),
   cachedData: existsSync(byteCode) ? readFileSync(byteCode) : undefined,
 });

@@ -25,7 +25,7 @@ export function isMap(design: Design, resource: Resource): boolean {
 }
 
 /** Whether it runs again and again by itself. */
-export function isPeriodic({ trigger }: Operation): boolean {
+export function isPeriodic({ trigger }: Pick<Operation, "trigger">): boolean {
   return trigger.kind === "poll" || trigger.kind === "cron";
 }
 

@@ -1,7 +1,7 @@
 import { memoised } from "../model/collections.js";
 import { type Design, named, type Operation } from "../model/design.js";
 import type { Expr } from "../model/sql.js";
-import { allSteps, type Step } from "../model/steps.js";
+import { allSteps, type Step, type Steps } from "../model/steps.js";
 import { allExpressions, variablesIn } from "../sql/walk.js";
 import { type StepUse, stepsOf, type TableWrite } from "./access/of-tables.js";
 
@@ -57,4 +57,16 @@ const positions = memoised(
 
 export function positionOf(operation: Operation, step: Step | undefined): number {
   return (step && positions(operation).get(step)) ?? -1;
+}
+
+export function isPayment({ externals }: Design, step: Step): boolean {
+  return step.kind === "call" && named(externals, step.external)?.effect === "payment";
+}
+
+/** The steps outside every `catch`. */
+export function mainSteps(steps: Steps): Step[] {
+  const all = allSteps(steps);
+  const handlers = all.flatMap((step) => (step.kind === "try" ? step.handlers : []));
+  const handled = new Set(handlers.flatMap(({ body }) => allSteps(body)));
+  return all.filter((step) => !handled.has(step));
 }

@@ -17,7 +17,7 @@ import { type Inspection, inspector, surveysOf } from "./inspection.js";
 import type { AuditOptions } from "./options.js";
 import { withRepeatsAtStake } from "./retries.js";
 import { onceForSharedSteps } from "./shared-steps.js";
-import { deadStepsIn, shortfallsOf } from "./shortfalls.js";
+import { shortfallsOf } from "./shortfalls.js";
 import { byStake, type Stakes, stakesIn } from "./stakes.js";
 import { summarise } from "./summary.js";
 import { gapsFromUnread, unreadIn } from "./unread.js";
@@ -171,9 +171,6 @@ export function audit(design: Design, options: AuditOptions = {}): Report {
     ),
     warnings: warnings.map(({ span, text }) => ({ file: span.file, line: span.line, message: text })),
     unread: unread.map(({ span, reason, prose }) => ({ file: span.file, line: span.line, reason, prose })),
-    shortfalls: uniqueBy(
-      [...footing.inspections.flatMap((each) => shortfallsOf(each.design, each.behaviour)), ...deadStepsIn(findings)],
-      (each) => JSON.stringify(each),
-    ),
+    shortfalls: shortfallsOf(footing.inspections, findings),
   };
 }

@@ -1,5 +1,5 @@
 import { stepsOn } from "../analysis/access/of-resources.js";
-import { soundsLikeVersion } from "../analysis/roles/names.js";
+import { soundsLikeVersion } from "../analysis/roles/version.js";
 import type { Behaviour } from "../explore/behaviour.js";
 import { play } from "../explore/experiments/sequences/play.js";
 import { stageOf } from "../explore/experiments/sequences/tree.js";

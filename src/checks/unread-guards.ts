@@ -1,5 +1,6 @@
 import type { Flaw } from "../fixes/flaw.js";
-import type { Design, UnreadGuard } from "../model/design.js";
+import type { Design } from "../model/design.js";
+import type { UnreadGuard } from "../model/unread-parts.js";
 import { sameName } from "../sql/walk.js";
 
 /** The tables that a flaw of structure rests on, and the columns where it is about only some. */

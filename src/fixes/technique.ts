@@ -7,6 +7,8 @@ export type Proposal = {
   readonly title: string;
   /** What it costs, and what a caller that it turns away gets. */
   readonly tradeOff: string;
+  /** It takes its locks in one order already, and needs no refinement that does. */
+  readonly ordersLocks?: true;
 } & (
   | { readonly edit: Edit }
   /** Advice that the model cannot express, and so is never verified. */
@@ -26,6 +28,10 @@ export function when(suits: (flaw: Flaw) => boolean, technique: Technique): Tech
 /** A fix that changes these operations; none where there is nothing to change. */
 export function offer(title: string, tradeOff: string, operations: readonly Operation[]): Proposal[] {
   return operations.length > 0 ? [{ title, tradeOff, edit: { operations } }] : [];
+}
+
+export function orderingLocks(proposals: readonly Proposal[]): Proposal[] {
+  return proposals.map((proposal) => ({ ...proposal, ordersLocks: true }));
 }
 
 /** One edit for a first, and a second that was made to the design as the first leaves it. */

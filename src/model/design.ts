@@ -5,6 +5,7 @@ import type { KeyFamily } from "./redis/keys.js";
 import type { Confidence, Span } from "./source.js";
 import type { Dialect, Isolation, Row, Select, Value } from "./sql.js";
 import type { Ending, Steps } from "./steps.js";
+import type { RefusedText, UnreadGuard } from "./unread-parts.js";
 import type { Unstated } from "./unstated.js";
 
 export const SEVERITIES = ["critical", "high", "med", "low"] as const;
@@ -160,26 +161,6 @@ export interface Acceptance {
 export interface Note {
   readonly span: Span;
   readonly text: string;
-}
-
-/** A constraint or trigger that was not read, and that may refuse or add to a write. */
-export interface UnreadGuard {
-  readonly table: string;
-  /** The words in it, among them the columns that it is about. Absent where it may act on any write. */
-  readonly words?: readonly string[];
-}
-
-/** Text that the design's database refuses, and that the tree which it was read as no longer shows. */
-export interface RefusedText {
-  readonly span: Span;
-  /** The operation or the table. */
-  readonly subject: string;
-  /** Names the cause, for the finding's id. */
-  readonly cause: string;
-  /** Follows the database's name: "has no ILIKE". */
-  readonly reason: string;
-  /** The database's own way to say it. */
-  readonly instead: string;
 }
 
 /** Something that looks like design and was not read. */

@@ -11,3 +11,8 @@ function slug(name: string): string {
 export function idOf(parts: readonly string[]): string {
   return parts.map(slug).join(":");
 }
+
+/** The rule of a finding's id, or the topic of a question's. Ids are public, and users store them in this form. */
+export function topicOf(id: string): string {
+  return id.split(":", 1)[0] ?? id;
+}

@@ -198,3 +198,8 @@ export function transactionKept(
     return undefined;
   return handler.body.at(-1)?.kind !== "end" || own.some(({ kind }) => kind === "commit") ? "if refused" : undefined;
 }
+
+/** All that a step itself evaluates: its statement and its expressions. */
+export function sqlOfStep(step: Step): (Statement | Expr)[] {
+  return [statementOf(step) ?? [], ...expressionsOfStep(step)].flat();
+}

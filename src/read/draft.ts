@@ -6,7 +6,6 @@ import type {
   Note,
   Operation,
   Queue,
-  RefusedText,
   Request,
   Resource,
   Unread,
@@ -15,6 +14,7 @@ import type { Entity, LifecycleState, Transition } from "../model/entity.js";
 import type { Problem, Span } from "../model/source.js";
 import type { Dialect, Isolation, Select, Value } from "../model/sql.js";
 import type { Ending } from "../model/steps.js";
+import type { RefusedText } from "../model/unread-parts.js";
 import type { Silence } from "../model/unstated.js";
 import type { Outside, Script, SqlView } from "../sql/ddl.js";
 

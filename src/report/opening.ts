@@ -7,7 +7,7 @@ import { conjoined, counted } from "../model/wording.js";
 import { isConfirmation, stakesOf } from "./questions.js";
 import type { Audited } from "./run.js";
 import { surveyNote } from "./survey.js";
-import { againstBaseline, type Notes, shellWord, tally } from "./wording.js";
+import { againstBaseline, countsBySeverity, type Notes, shellWord, tally } from "./wording.js";
 
 const MOST_LINES_NAMED = 4;
 
@@ -30,7 +30,7 @@ export function countsNote(report: Audited): string {
   const parts = [
     findings.length ? `Findings: ${tally(findings)}.` : "No findings.",
     accepted.length && `Accepted: ${accepted.length}.`,
-    asked && `Questions: ${asked}${stakes.length ? `, with ${conjoined(tally(stakes).split(", "))} at stake` : ""}.`,
+    asked && `Questions: ${asked}${stakes.length ? `, with ${conjoined(countsBySeverity(stakes))} at stake` : ""}.`,
     baseline && againstBaseline(baseline),
   ];
   return parts.filter(Boolean).join(" ");

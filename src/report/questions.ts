@@ -1,6 +1,7 @@
 /** Which questions a report asks, in which order, and how each is put. */
 import { uniqueBy } from "../model/collections.js";
 import { SEVERITIES, type Severity } from "../model/design.js";
+import { topicOf } from "../model/ids.js";
 import type { Finding, Fix, Option, Question, Report } from "../model/report.js";
 import { silenceId } from "../model/unstated.js";
 import { inSentence } from "../model/wording.js";
@@ -59,7 +60,7 @@ export function rankedQuestions(reports: readonly Report[]): Asked[] {
   const all = reports.flatMap((report) =>
     report.questions.filter((question) => !isConfirmation(question)).map((question) => askedOf(question, report)),
   );
-  const firsts = new Set(uniqueBy(all, ({ question }) => question.id.replace(/:.*/, "")));
+  const firsts = new Set(uniqueBy(all, ({ question }) => topicOf(question.id)));
   const turn = (asked: Asked): number => Number(!firsts.has(asked));
   return all.toSorted((a, b) => rankOf(a) - rankOf(b) || turn(a) - turn(b));
 }

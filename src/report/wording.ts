@@ -46,9 +46,14 @@ export function countsOf(findings: readonly { readonly severity: Severity }[]): 
 
 /** "1 critical, 2 low", or "no findings". */
 export function tally(findings: readonly { readonly severity: Severity }[]): string {
+  return countsBySeverity(findings).join(", ") || "no findings";
+}
+
+/** "1 critical", "2 high". */
+export function countsBySeverity(findings: readonly { readonly severity: Severity }[]): string[] {
   const counts = countsOf(findings);
   const present = SEVERITIES.filter((severity) => counts[severity] > 0);
-  return present.map((severity) => `${counts[severity]} ${severity}`).join(", ") || "no findings";
+  return present.map((severity) => `${counts[severity]} ${severity}`);
 }
 
 /** What the reader should do about the verdict. */

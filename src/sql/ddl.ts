@@ -1,8 +1,9 @@
 import { groupBy } from "../model/collections.js";
-import type { Note, RefusedText } from "../model/design.js";
+import type { Note } from "../model/design.js";
 import { ENGINES } from "../model/engines/index.js";
 import { type Column, type Entity, emptyEntity, type Reference } from "../model/entity.js";
 import type { Dialect } from "../model/sql.js";
+import type { RefusedText } from "../model/unread-parts.js";
 import { Cursor } from "./cursor.js";
 import { attempt, SqlError } from "./error.js";
 import { amend } from "./schema/alterations.js";

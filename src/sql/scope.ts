@@ -1,14 +1,6 @@
 import type { ColumnExpr, Expr, Statement } from "../model/sql.js";
-import {
-  type ColumnsOf,
-  expressionsOf,
-  itemsOf,
-  labelOf,
-  outputNames,
-  sameName,
-  sourcesOf,
-  subExpressions,
-} from "./walk.js";
+import { type ColumnsOf, outputNames } from "./output-names.js";
+import { expressionsOf, itemsOf, labelOf, sameName, sourcesOf, subExpressions } from "./walk.js";
 
 /** A table, WITH name or subquery that columns can come from. */
 interface Relation {

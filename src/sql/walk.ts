@@ -14,8 +14,6 @@ import { binary, compact } from "./build.js";
 
 type Change = (expr: Expr) => Expr;
 
-export type ColumnsOf = (table: string) => readonly string[] | undefined;
-
 function isStatement(node: Statement | Expr): node is Statement {
   return "with" in node;
 }
@@ -222,32 +220,6 @@ export function equalitiesOf(condition: Expr | undefined): { column: ColumnExpr;
 export function andAll(exprs: readonly (Expr | undefined)[]): Expr | undefined {
   const [first, ...rest] = exprs.flatMap(conjuncts);
   return first && rest.reduce((left, right) => binary(left, "and", right), first);
-}
-
-/** The name that PostgreSQL gives a selected value. */
-export function outputName(expr: Expr): string {
-  if (expr.kind === "column" || expr.kind === "call") return expr.name;
-  if (expr.kind === "cast") return outputName(expr.operand);
-  if (expr.kind === "exists" || expr.kind === "case") return expr.kind;
-  const [item] = expr.kind === "subquery" ? expr.query.items : [];
-  return item?.kind === "value" ? (item.alias ?? outputName(item.expr)) : "?column?";
-}
-
-/** The names of the columns that a statement returns, in order. `*` gives nothing for a table that is not known. */
-export function outputNames(statement: Statement, columnsOf: ColumnsOf): string[] {
-  let visible = columnsOf;
-  for (const common of statement.with) {
-    const outer = visible;
-    const names = outputNames(common.statement, outer);
-    visible = (table) => (sameName(table, common.name) ? names : outer(table));
-  }
-  const written = statement.kind === "select" ? [] : [{ from: statement.table, alias: statement.alias }];
-  return itemsOf(statement).flatMap((item) => {
-    if (item.kind === "value") return [item.alias ?? outputName(item.expr)];
-    return [...written, ...sourcesOf(statement)]
-      .filter((source) => item.table === undefined || sameName(labelOf(source), item.table))
-      .flatMap(({ from }) => (typeof from === "string" ? (visible(from) ?? []) : outputNames(from, visible)));
-  });
 }
 
 export function sameName(a: string | undefined, b: string | undefined): boolean {

@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
+import { outputNames } from "../../src/sql/output-names.js";
 import { parseExpression, parseStatement } from "../../src/sql/parse.js";
 import { printExpr, printStatement } from "../../src/sql/print.js";
 import { columnOwners, tablesRead } from "../../src/sql/scope.js";
-import { andAll, conjuncts, mapStatement, outputNames, variablesIn } from "../../src/sql/walk.js";
+import { andAll, conjuncts, mapStatement, variablesIn } from "../../src/sql/walk.js";
 
 const columnsOf = (table) => ({ orders: ["id", "total"], items: ["id", "order_id"] })[table];
 const owners = (text) =>

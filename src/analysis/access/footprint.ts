@@ -4,9 +4,10 @@ import type { Entity } from "../../model/entity.js";
 import type { Select, Statement } from "../../model/sql.js";
 import { allSteps, expressionsOfStep, type Step, statementOf } from "../../model/steps.js";
 import { columnsNamedIn, joinedUpdatesOf } from "../../sql/columns.js";
+import type { ColumnsOf } from "../../sql/output-names.js";
 import { columnOwners, tablesRead } from "../../sql/scope.js";
 import { fieldsSetBy, fieldsUsedBy, statementsOfTriggers, triggersFiredBy } from "../../sql/triggered.js";
-import { type ColumnsOf, itemsOf, queriesOf, rowUpdateOf, sourceNames, statementsIn } from "../../sql/walk.js";
+import { itemsOf, queriesOf, rowUpdateOf, sourceNames, statementsIn } from "../../sql/walk.js";
 import { referrersOf } from "./references.js";
 
 /** What steps can touch, with their triggers. What foreign keys add is in `conflicts.ts`. */

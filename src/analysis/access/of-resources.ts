@@ -1,6 +1,7 @@
 import { groupBy, memoised, unique } from "../../model/collections.js";
 import type { Design, Operation } from "../../model/design.js";
 import { resourceOf, type Step } from "../../model/steps.js";
+import { footprintOf, resourcesTouched } from "./footprint.js";
 import { type StepUse, stepsOf } from "./of-tables.js";
 
 /** Where the operations' steps name each resource and queue. */
@@ -36,4 +37,16 @@ export function consumersOf(design: Design, queue: string): readonly Operation[]
 
 export function queuesPublishedBy(operation: Operation): string[] {
   return unique(stepsOf(operation).flatMap((step) => (step.kind === "publish" ? [step.queue] : [])));
+}
+
+/** The operations that read or change any of these resources. */
+export function usersOfResources(design: Design, resources: readonly string[]): Operation[] {
+  return design.operations.filter((operation) =>
+    resourcesTouched(footprintOf(operation, design)).some((name) => resources.includes(name)),
+  );
+}
+
+/** The operations that put entries into it. */
+export function fillersOf(design: Design, resource: string): Operation[] {
+  return design.operations.filter((operation) => footprintOf(operation, design).puts.has(resource));
 }

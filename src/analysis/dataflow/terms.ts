@@ -3,7 +3,8 @@ import type { ColumnExpr, Expr, Statement, Value } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
 import { isArithmeticOperator } from "../../simulate/expression/operators.js";
 import { wordSet } from "../../sql/keywords.js";
-import { type ColumnsOf, childrenOf, itemsOf, outputName, sourceNames } from "../../sql/walk.js";
+import { type ColumnsOf, outputName } from "../../sql/output-names.js";
+import { childrenOf, itemsOf, sourceNames } from "../../sql/walk.js";
 import { columnSlot, type Slot } from "./slots.js";
 
 type Literal = Extract<Expr, { kind: "literal" }>;

@@ -7,11 +7,11 @@ import type { Expr, Insert, Statement } from "../../model/sql.js";
 import { blocksOf, type Place, type Step, type Steps } from "../../model/steps.js";
 import { binary, NOW } from "../../sql/build.js";
 import { rowsOf } from "../../sql/known-values.js";
+import type { ColumnsOf } from "../../sql/output-names.js";
 import { columnOwners } from "../../sql/scope.js";
 import { keylessTarget } from "../../sql/stores.js";
 import {
   allExpressions,
-  type ColumnsOf,
   expressionsOf,
   queriesOf,
   rowUpdateOf,

@@ -1,6 +1,7 @@
 import { closest, distance } from "fastest-levenshtein";
 import { named } from "../../model/design.js";
 import type { Entity, Lifecycle } from "../../model/entity.js";
+import { isStatusName } from "../../model/status-names.js";
 
 /** A field that holds a state, with the closed lists that the design gives for it. */
 export interface StateField {
@@ -11,8 +12,6 @@ export interface StateField {
   /** By the column's enum or CHECK. */
   readonly allowed?: readonly string[];
 }
-
-const STATE_COLUMN = /(^|_)(status|state|phase|stage)$/i;
 
 /** The fields with a lifecycle, and the status columns that only have an enum or CHECK. */
 export function stateFieldsOf(entity: Entity): StateField[] {
@@ -26,7 +25,7 @@ export function stateFieldsOf(entity: Entity): StateField[] {
     allowed: named(entity.columns, lifecycle.field)?.allowed,
   }));
   const bare = entity.columns
-    .filter(({ name, allowed }) => allowed && STATE_COLUMN.test(name))
+    .filter(({ name, allowed }) => allowed && isStatusName(name))
     .filter(({ name }) => !entity.lifecycles.some(({ field }) => field === name));
   return [...withLifecycle, ...bare.map(({ name, allowed }) => ({ entity, field: name, allowed }))];
 }

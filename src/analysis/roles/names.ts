@@ -1,4 +1,3 @@
-import type { Entity } from "../../model/entity.js";
 import { wordsOf } from "../../read/names.js";
 
 /** What names suggest. A name may raise a severity, prompt a question or pick a fix to try. It never hides a flaw. */
@@ -9,12 +8,8 @@ const STOCK =
   /\b(balance|stock|inventory|remaining|available|left|on hand|credits?|points|funds|quantity|qty|tokens|seats|units|coins|quota|allowance|budget)\b/;
 /** What an earlier step set aside is only ever given back. */
 const SET_ASIDE = /\b(reserved|held|pending|locked|frozen|allocated|used|sold|taken|booked|delta|change|net|total)\b/;
-const VERSION = /\b(version|revision|rev|etag)( (no|num|number))?$/;
 
-const SENT_MARK = /^(is_)?(published|sent|relayed|dispatched)(_at)?$/i;
-const MESSAGE_TABLE = /(event|message)s?$/i;
-
-function spelled(name: string): string {
+export function spelled(name: string): string {
   return wordsOf(name).join(" ");
 }
 
@@ -24,16 +19,4 @@ export function soundsLikeMoney(name: string): boolean {
 
 export function soundsLikeStock(name: string): boolean {
   return STOCK.test(spelled(name)) && !SET_ASIDE.test(spelled(name));
-}
-
-export function soundsLikeOutbox({ name }: Entity): boolean {
-  return wordsOf(name).some((word) => word.startsWith("outbox"));
-}
-
-export function soundsLikeMessagesToSend({ name, columns }: Entity): boolean {
-  return MESSAGE_TABLE.test(name) && columns.some((column) => SENT_MARK.test(column.name));
-}
-
-export function soundsLikeVersion(name: string): boolean {
-  return VERSION.test(spelled(name));
 }

@@ -1,4 +1,4 @@
-import { type Design, named, type Operation } from "../../model/design.js";
+import type { Design, Operation } from "../../model/design.js";
 import { allSteps, type Step } from "../../model/steps.js";
 import { isOrderingOperator } from "../../simulate/expression/operators.js";
 import { isOrdering } from "../dataflow/comparisons.js";
@@ -8,6 +8,7 @@ import { partsOf, type Slot } from "../dataflow/slots.js";
 import { isConstant, type Term, valuesOf } from "../dataflow/terms.js";
 import type { SlotAssignment, Test } from "../dataflow/tracer.js";
 import { takesAway, type Usage } from "../dataflow/usage.js";
+import { isPayment } from "../steps.js";
 import { isOnFailurePath } from "./failure-steps.js";
 
 /** The roles of columns and resources, from what the steps do with them. No name is looked at. */
@@ -26,14 +27,14 @@ function isDeadline({ traits }: Term): boolean {
 
 /** What the steps do with one column or resource. */
 export class ValueUse {
-  private readonly updates: readonly Written[];
-  private readonly tests: ReturnType<Usage["testsOf"]>;
-  private readonly isColumn: boolean;
+  readonly updates: readonly Written[];
+  readonly tests: ReturnType<Usage["testsOf"]>;
+  readonly isColumn: boolean;
 
   constructor(
-    private readonly design: Design,
-    private readonly usage: Usage,
-    private readonly slot: Slot,
+    readonly design: Design,
+    readonly usage: Usage,
+    readonly slot: Slot,
   ) {
     this.updates = usage.writesTo(slot).filter(({ how }) => how === "update" || how === "add");
     this.tests = usage.testsOf(slot);
@@ -45,7 +46,7 @@ export class ValueUse {
   }
 
   /** What an operation updates in the same table: in one statement, where `step` is given. */
-  private beside(operation: Operation, step?: Step): SlotAssignment[] {
+  beside(operation: Operation, step?: Step): SlotAssignment[] {
     const { owner } = partsOf(this.slot);
     return flowOf(operation, this.design).assignments.filter(
       (other) =>
@@ -57,7 +58,7 @@ export class ValueUse {
   }
 
   /** The writes that add one to it, where nothing else moves it but a reset. */
-  private get counts(): readonly Written[] {
+  get counts(): readonly Written[] {
     const isStep = ({ how, term }: Written): boolean => {
       const isOwn = (slot: Slot): boolean =>
         slot === this.slot || this.tests.some(({ op, right }) => op === "=" && right.slots.includes(slot));
@@ -72,48 +73,6 @@ export class ValueUse {
     };
     const counts = this.updates.filter(isStep);
     return this.updates.every((write) => counts.includes(write) || isCleared(write)) ? counts : [];
-  }
-
-  /** It goes up by one beside other changes to its row, and is only ever compared with another of its kind. */
-  get isVersion(): boolean {
-    const { counts, tests, slot, usage } = this;
-    if (!this.isColumn || counts.length === 0 || counts.length < this.updates.length) return false;
-    const isMatched = tests.some(({ op, right }) => (op === "=" || op === "<>") && right.slots.length > 0);
-    const isLimited = tests.some(
-      (test) =>
-        isOrdering(test) &&
-        test.operation &&
-        (isConstant(test.right) ||
-          test.right.slots.some((other) => other !== slot && partsOf(other).owner === partsOf(slot).owner)),
-    );
-    if (isLimited || isMatched) return !isLimited;
-    const isPassedOn = usage.domainOf(slot).slots.some((other) => other !== slot && usage.isMonotonic(other));
-    const edits = ({ operation, step }: Written): boolean =>
-      this.beside(operation, step).some(
-        ({ slot: other, term }) => !term.traits.includes("now") && !usage.isQuantity(other),
-      );
-    const isWithEveryEdit = this.design.operations.every((operation) =>
-      this.beside(operation).every(({ step }) => counts.some((count) => count.step === step)),
-    );
-    return isPassedOn || (isWithEveryEdit && counts.every(edits));
-  }
-
-  /** A counter that hands out ids or fencing tokens: each number is stored elsewhere, and none is held to a limit. */
-  get isSequence(): boolean {
-    const { counts, slot, design } = this;
-    const isStored = ({ operation, how }: Written): boolean =>
-      how === "add" &&
-      flowOf(operation, design).assignments.some(
-        (other) => other.slot !== slot && other.how !== "publish" && other.term.slots.includes(slot),
-      );
-    const isLimited = this.tests.some(({ right }) => isConstant(right));
-    return (
-      !this.isColumn &&
-      counts.length > 0 &&
-      counts.length === this.updates.length &&
-      !isLimited &&
-      counts.every(isStored)
-    );
   }
 
   /** It counts tries at some other work: failed ones, ones that are about to be made, or ones that have a limit. */
@@ -225,8 +184,7 @@ export class ValueUse {
   get isMoney(): boolean {
     const { usage, design, slot } = this;
     if (/^money/i.test(usage.columnAt(slot)?.type ?? "")) return true;
-    const pays = (step: Step): boolean =>
-      step.kind === "call" && named(design.externals, step.external)?.effect === "payment";
+    const pays = (step: Step): boolean => isPayment(design, step);
     const moved = [slot, ...this.updates.flatMap(({ term }) => (valuesOf(term).length > 0 ? [] : term.slots))];
     const isPaid = ({ operation }: Written): boolean =>
       flowOf(operation, design).outputs.some(

@@ -1,6 +1,7 @@
 import type { Design, Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
 import { allSteps, type Step, statementOf } from "../../model/steps.js";
+import { wordsOf } from "../../read/names.js";
 import { footprintOf, footprintOfStep, resourcesWritten, tablesWritten } from "../access/footprint.js";
 import { usersOfTable } from "../access/of-tables.js";
 import { referrersOf } from "../access/references.js";
@@ -85,4 +86,16 @@ export function isOnlyFilledBesideWork(design: Design, { name }: Entity): boolea
     fillers.every((filler) => writesBeyond(design, filler, name)) &&
     users.every((user) => readsOf(design, user, name).length === 0)
   );
+}
+
+const SENT_MARK = /^(is_)?(published|sent|relayed|dispatched)(_at)?$/i;
+
+const MESSAGE_TABLE = /(event|message)s?$/i;
+
+export function soundsLikeOutbox({ name }: Entity): boolean {
+  return wordsOf(name).some((word) => word.startsWith("outbox"));
+}
+
+export function soundsLikeMessagesToSend({ name, columns }: Entity): boolean {
+  return MESSAGE_TABLE.test(name) && columns.some((column) => SENT_MARK.test(column.name));
 }

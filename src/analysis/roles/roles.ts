@@ -6,9 +6,8 @@ import { isPerRequest } from "../../simulate/steps/resources.js";
 import { footprintOf, tablesWritten } from "../access/footprint.js";
 import { keySlot, partsOf, resourceSlot, type Slot } from "../dataflow/slots.js";
 import { type Usage, usageOf } from "../dataflow/usage.js";
-import { soundsLikeMessagesToSend, soundsLikeOutbox } from "./names.js";
 import { holdsMessageIds, tableRoleByUse } from "./of-tables.js";
-import { isOnlyFilledBesideWork } from "./outbox.js";
+import { isOnlyFilledBesideWork, soundsLikeMessagesToSend, soundsLikeOutbox } from "./outbox.js";
 import { valueRolesByUse } from "./value-roles.js";
 
 /** The part that each piece of state plays: as the design declares it, or else as its steps use it. */

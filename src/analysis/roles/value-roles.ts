@@ -3,9 +3,10 @@ import { VALUE_ROLES, type ValueRole } from "../../model/entity.js";
 import type { Slot } from "../dataflow/slots.js";
 import type { Usage } from "../dataflow/usage.js";
 import { ValueUse } from "./of-values.js";
+import { isUsedAsVersion } from "./version.js";
 
 const SIGNS: Readonly<Record<ValueRole, (use: ValueUse) => boolean>> = {
-  version: (use) => (use.isVersion || use.isSequence) && !use.countsAttempts,
+  version: isUsedAsVersion,
   attempts: (use) => use.countsAttempts,
   throttle: (use) => use.isThrottle,
   claim: (use) => use.isClaim,

@@ -23,7 +23,7 @@ import type { Guide, Rule } from "../rule.js";
 import { isOutward, unsoundnessOf } from "../runs/events.js";
 import { lineOf, rowText, statementText } from "../runs/phrases.js";
 import { causeOfRace } from "../runs/stale-reads.js";
-import { watchRows } from "../runs/watched-values.js";
+import { WRONG, watchRows } from "../runs/watched-values.js";
 
 const guide: Guide = {
   level: "high",
@@ -231,8 +231,7 @@ export const uncheckedWrite: Rule = {
       severity: severityOfWork(design, anomaly, work),
       harmed: { subject: table, column },
       differences,
-      watched:
-        work.kind === "sql" && work.statement.kind === "insert" ? [watchRows(work.statement.table, "wrong")] : [],
+      watched: work.kind === "sql" && work.statement.kind === "insert" ? [watchRows(work.statement.table, WRONG)] : [],
       message: `When the ${kind} of ${rowText(design, table, miss.row)} matches nothing, no step notices. The request still succeeds, and ${workText(work)} goes through.`,
       test: `Make the condition on ${lineOf(step)} false, and assert that the request is turned away and leaves nothing behind.`,
       site: { operation, step, missed: step, entity: named(design.entities, table), column },

@@ -2,7 +2,7 @@
 
 import { isWrite, readsOf, statementsOf, stepsOf, type TableWrite, writesTo } from "../../analysis/access/of-tables.js";
 import { isPeriodic } from "../../analysis/resources.js";
-import { ordersWrites } from "../../analysis/state/versions.js";
+import { ordersWrites } from "../../analysis/roles/version.js";
 import { columnNamesIn, insertedInto } from "../../analysis/statements.js";
 import { isInTransaction, isMadeAfresh } from "../../analysis/steps.js";
 import { listed } from "../../analysis/wording.js";

@@ -31,8 +31,9 @@ function deedOf({ entity, state }: Siblings): string {
 }
 
 /** "call mail.send" is "calling mail.send", and a table or a resource is written. */
-function asDeed(piece: string): string {
-  return /^(call|publish) /.test(piece) ? piece.replace(" ", "ing ") : `writing ${piece}`;
+function asDeed(piece: string, step: Step | undefined): string {
+  if (step?.kind === "call") return `calling ${step.external}`;
+  return step?.kind === "publish" ? `publishing ${step.queue}` : `writing ${piece}`;
 }
 
 /** When there are too many, one path of each kind comes first, so that the odd one out is shown. */
@@ -106,7 +107,9 @@ function askAboutGaps(
   const gaps = pieces.filter((piece) => !work.has(piece) && !isMirror(design, piece));
   if (gaps.length === 0) return [];
   const models = paths.filter((other) => gaps.some((piece) => other.work.has(piece)));
-  const borrowed = gaps.flatMap((piece) => models.find((other) => other.work.has(piece))?.work.get(piece) ?? []);
+  const stepsFor = (piece: string): readonly Step[] =>
+    models.find((other) => other.work.has(piece))?.work.get(piece) ?? [];
+  const borrowed = gaps.flatMap(stepsFor);
   const edit = borrow(write, unique(borrowed));
   // Different ends may well owe different work, unless all the others agree.
   const isOddOneOut =
@@ -114,7 +117,10 @@ function askAboutGaps(
   return [
     {
       key: ["parallel-path", siblings.entity.name, siblings.state ?? "end", write.operation.name],
-      text: `May ${write.operation.name} ${deedOf(siblings)} without ${listed(gaps.map(asDeed), "or")}? That is unlike ${listed(models.map((each) => each.write.operation.name))}, so a step may be missing.`,
+      text: `May ${write.operation.name} ${deedOf(siblings)} without ${listed(
+        gaps.map((piece) => asDeed(piece, stepsFor(piece)[0])),
+        "or",
+      )}? That is unlike ${listed(models.map((each) => each.write.operation.name))}, so a step may be missing.`,
       span: write.step.span,
       options: [
         { key: "A", label: "Yes: this path owes none of that" },

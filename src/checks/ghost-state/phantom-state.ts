@@ -95,7 +95,7 @@ function flawOf(design: Design, { resource, trial, write, cell, clean }: Restart
       step: write.step,
       cause: "restart",
     },
-    story: storyOf(trial, clean.trail, [watchEntry(design, name, cell.key, `should be ${valueText(clean.before)}`, 0)]),
+    story: storyOf(trial, clean.trail, [watchEntry(design, name, cell.key, { shouldBe: valueText(clean.before) }, 0)]),
     question:
       isOfProcess || evidence.confidence === "suspected" ? askWhetherLossIsMeant(resource, isOfProcess) : undefined,
   };

@@ -11,6 +11,7 @@ import { isEffect } from "../../analysis/steps.js";
 import { groupBy } from "../../model/collections.js";
 import type { Design, Operation } from "../../model/design.js";
 import type { Entity } from "../../model/entity.js";
+import { USUAL_STATUS_FIELDS } from "../../model/status-names.js";
 import { resourceOf, type Step } from "../../model/steps.js";
 
 export interface Siblings {
@@ -32,7 +33,7 @@ function pathsAmong(
 }
 
 function arrivals(design: Design, entity: Entity): { write: TableWrite; state: string; isEnd: boolean }[] {
-  const fields = entity.lifecycles.length > 0 ? entity.lifecycles.map(({ field }) => field) : ["status", "state"];
+  const fields = entity.lifecycles.length > 0 ? entity.lifecycles.map(({ field }) => field) : USUAL_STATUS_FIELDS;
   return fields.flatMap((field, index) => {
     const lifecycle = entity.lifecycles[index];
     return movesOf(design, entity, field).flatMap((write) =>

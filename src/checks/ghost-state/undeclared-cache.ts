@@ -12,8 +12,9 @@ import type { Expr, Select } from "../../model/sql.js";
 import { type Step, type StepOf, statementOf } from "../../model/steps.js";
 import { variable } from "../../sql/build.js";
 import { equals } from "../../sql/compose.js";
+import { outputName } from "../../sql/output-names.js";
 import { printStatement } from "../../sql/print.js";
-import { andAll, mapStatement, outputName, variablesIn } from "../../sql/walk.js";
+import { andAll, mapStatement, variablesIn } from "../../sql/walk.js";
 
 const KEY = variable("key");
 

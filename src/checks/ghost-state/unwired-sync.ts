@@ -1,6 +1,5 @@
 import { insertsInto } from "../../analysis/access/of-tables.js";
-import { soundsLikeOutbox } from "../../analysis/roles/names.js";
-import { relaysOf } from "../../analysis/roles/outbox.js";
+import { relaysOf, soundsLikeOutbox } from "../../analysis/roles/outbox.js";
 import { rolesOf } from "../../analysis/roles/roles.js";
 import { type Copy, copiesOf, unheardPublish } from "../../analysis/state/mirrors.js";
 import { evidenceOf } from "../../analysis/statements.js";

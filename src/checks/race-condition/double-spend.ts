@@ -22,7 +22,7 @@ import { checkRows } from "../../fixes/races/check-rows.js";
 import { guardedUpdate } from "../../fixes/races/guarded-update.js";
 import { type Design, named } from "../../model/design.js";
 import type { Guide, Rule } from "../rule.js";
-import { both, consequence } from "../runs/phrases.js";
+import { both, consequence, runnerOf } from "../runs/phrases.js";
 import { aboutStaleRead, type StaleRead, sawText, staleReadsIn } from "../runs/stale-reads.js";
 
 const guide: Guide = {
@@ -166,7 +166,7 @@ export const doubleSpend: Rule = {
       severity: "critical",
       differences,
       watched: watched.map((each) => ({ ...each, note: differences.length > 0 ? undefined : "used twice" })),
-      message: `With ${sawText(stale)}, ${about.operation === rival ? both(about.operation, rival).replace("two", "both") : `${both(about.operation, rival)} both`} pass the ${wrong}. ${result}`,
+      message: `With ${sawText(stale)}, ${about.operation === rival ? `both ${runnerOf(rival).many}` : `${both(about.operation, rival)} both`} pass the ${wrong}. ${result}`,
       test: `Start with enough for one, run ${both(about.operation, rival)} so that both check before either writes, and assert that exactly one succeeds.`,
     };
   },

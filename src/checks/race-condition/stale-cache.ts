@@ -1,3 +1,4 @@
+import { footprintOf, resourcesWritten } from "../../analysis/access/footprint.js";
 import { columnSlot } from "../../analysis/dataflow/slots.js";
 import { spokenDuration } from "../../analysis/wording.js";
 import type { Anomaly } from "../../explore/observed/anomaly.js";
@@ -64,7 +65,7 @@ function refillIn(
 function lagsByDesign({ trial, cause }: Anomaly, { name, ttl, operation: writer }: Mirrored): boolean {
   if (ttl === undefined) return false;
   const invalidates = (operation: Operation): boolean =>
-    trial.lab.conflicts.claimsOf(operation).writes.has(`resource ${name}`);
+    resourcesWritten(footprintOf(operation, trial.lab.design)).includes(name);
   const relays = trial.scope.operations.filter(({ trigger }) => trigger.kind !== "request");
   return cause === "fault" || ![...(writer ? [writer] : []), ...relays].some(invalidates);
 }

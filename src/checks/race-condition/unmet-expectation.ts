@@ -8,12 +8,11 @@ import { advisoryLock } from "../../fixes/locking/advisory-lock.js";
 import { rowLock } from "../../fixes/locking/row-lock.js";
 import { guardedUpdate } from "../../fixes/races/guarded-update.js";
 import { uniqueKey } from "../../fixes/races/unique-key.js";
-import type { Design } from "../../model/design.js";
-import type { Ending } from "../../model/steps.js";
+import type { Design, Operation } from "../../model/design.js";
+import type { Ending, Step } from "../../model/steps.js";
 import type { Event } from "../../simulate/events.js";
 import { printStepLine } from "../../write/steps.js";
 import type { Guide, Rule } from "../rule.js";
-import type { Diagnosis } from "../runs/diagnosis.js";
 import { offenceText } from "../runs/offence.js";
 import { aboutRace } from "../runs/stale-reads.js";
 
@@ -48,29 +47,44 @@ function decisiveIn(events: readonly Event[], ending: Ending): Event | undefined
   return events.findLast(({ kind }) => kind === "error") ?? events.findLast(({ step }) => step);
 }
 
-function unwantedEnd(anomaly: AnomalyOf<"unwanted end">, design: Design): Diagnosis | undefined {
+/** How a scenario's promise is broken. */
+interface Breach {
+  readonly operation: Operation;
+  readonly step: Step | undefined;
+  /** Follows "but". */
+  readonly outcome: string;
+  /** Follows "assert that". */
+  readonly assertion: string;
+}
+
+function unwantedEnd(anomaly: AnomalyOf<"unwanted end">, design: Design): Breach | undefined {
   const { scenario, row, trial, trail, cause } = anomaly;
   const { never } = scenario;
   if (!never) return undefined;
   const tables = tablesIn(never, design);
   const write = historyOf(trail).writes.findLast(({ subject }) => tables.includes(subject));
   const operation = write?.by.program.operation ?? trial.operations.at(-1);
-  const about = aboutRace(anomaly);
-  const when = cause === "race" ? "when the requests overlap, " : "";
-  return (
-    operation && {
-      operation,
-      subject: scenario.name,
-      detail: [],
-      severity: "high",
-      isFixedSeverity: true,
-      gap: about?.gap,
-      watched: about?.watched,
-      message: `The design promises "${scenario.name}", but ${when || "in the end "}${offenceText(trial.lab.machine, trail.world, never, row)}.`,
-      test: "Run this timeline, and assert that the scenario's query returns no row.",
-      site: { operation, step: write?.step, ...about?.site },
-    }
-  );
+  const outcome = `${cause === "race" ? "" : "in the end "}${offenceText(trial.lab.machine, trail.world, never, row)}.`;
+  return operation && { operation, step: write?.step, outcome, assertion: "the scenario's query returns no row" };
+}
+
+function wrongEnding(
+  { scenario, seat, endings, trial, trail }: AnomalyOf<"unmet">,
+  design: Design,
+): Breach | undefined {
+  const [operation, ending, expected] = [trial.operations[seat], endings[seat], scenario.expect?.[seat]];
+  if (!operation || !ending || !expected) return undefined;
+  const own = eventsOf(trail).filter(({ by }) => by?.seat === seat);
+  const event = decisiveIn(own, ending);
+  const guard =
+    event?.step?.kind === "require" ? ` It stops at \`${printStepLine(event.step, design.database)}\`.` : "";
+  const reason = event?.kind === "error" ? ` The cause: ${event.detail}.` : guard;
+  return {
+    operation,
+    step: event?.step,
+    outcome: `request ${seatName(seat)} (${operation.name}) ${ENDS[ending]} where it should ${SHOULD[expected]}.${reason}`,
+    assertion: `the requests end as ${scenario.expect?.join(", ")}`,
+  };
 }
 
 export const unmetExpectation: Rule = {
@@ -89,19 +103,12 @@ export const unmetExpectation: Rule = {
     })),
   ],
   diagnose(anomaly, { design }) {
-    if (anomaly.kind === "unwanted end") return unwantedEnd(anomaly, design);
-    if (anomaly.kind !== "unmet") return undefined;
-    const { scenario, seat, endings, trial, trail, cause } = anomaly;
-    const [operation, ending, expected] = [trial.operations[seat], endings[seat], scenario.expect?.[seat]];
-    if (!operation || !ending || !expected) return undefined;
-    const event = decisiveIn(
-      eventsOf(trail).filter(({ by }) => by?.seat === seat),
-      ending,
-    );
+    if (anomaly.kind !== "unmet" && anomaly.kind !== "unwanted end") return undefined;
+    const breach = anomaly.kind === "unmet" ? wrongEnding(anomaly, design) : unwantedEnd(anomaly, design);
+    if (!breach) return undefined;
+    const { scenario, cause } = anomaly;
+    const { operation, step, outcome, assertion } = breach;
     const about = aboutRace(anomaly);
-    const guard =
-      event?.step?.kind === "require" ? ` It stops at \`${printStepLine(event.step, design.database)}\`.` : "";
-    const reason = event?.kind === "error" ? ` The cause: ${event.detail}.` : guard;
     const when = cause === "race" ? "when the requests overlap, " : "";
     return {
       operation,
@@ -111,9 +118,9 @@ export const unmetExpectation: Rule = {
       isFixedSeverity: true,
       gap: about?.gap,
       watched: about?.watched,
-      message: `The design promises "${scenario.name}", but ${when}request ${seatName(seat)} (${operation.name}) ${ENDS[ending]} where it should ${SHOULD[expected]}.${reason}`,
-      test: `Run this timeline, and assert that the requests end as ${scenario.expect?.join(", ")}.`,
-      site: { operation, step: event?.step, ...about?.site },
+      message: `The design promises "${scenario.name}", but ${when}${outcome}`,
+      test: `Run this timeline, and assert that ${assertion}.`,
+      site: { operation, step, ...about?.site },
     };
   },
 };

@@ -69,7 +69,7 @@ function flawOf(context: AuditContext, resource: Resource, owner: string): Flaw 
   if (!churn) return undefined;
   const watched = [
     ...(named(design.resources, owner) ? [watchSize(owner)] : []),
-    watchSize(name, leak ? "leaked" : "and growing"),
+    watchSize(name, leak ? "leaked" : { keeps: "growing" }),
   ];
   return {
     subject: name,

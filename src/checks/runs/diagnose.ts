@@ -25,12 +25,16 @@ interface Candidate {
   readonly diagnosis: Diagnosis;
   readonly severity: Severity;
   readonly id: string;
+  /** The names that the id is made of. */
+  readonly names: readonly string[];
+  /** The id of the same flaw where it needs no expiry or outage. */
+  readonly plainId: string;
 }
 
 /** What needs an expiry or an outage has an id of its own, so that accepting it never hides the same flaw without one. */
-function distinguished(diagnosis: Diagnosis | undefined, { trail }: Anomaly): Diagnosis | undefined {
+function distinguished(diagnosis: Diagnosis, { trail }: Anomaly): Diagnosis {
   const { fault } = trail.world;
-  if (!diagnosis || (fault !== "expiry" && fault !== "outage")) return diagnosis;
+  if (fault !== "expiry" && fault !== "outage") return diagnosis;
   return { ...diagnosis, detail: [...diagnosis.detail, `on-${fault}`] };
 }
 
@@ -38,11 +42,22 @@ function distinguished(diagnosis: Diagnosis | undefined, { trail }: Anomaly): Di
 function candidatesOf(anomaly: Anomaly, rules: readonly Rule[], context: AuditContext): Candidate[] {
   const candidates: Candidate[] = [];
   for (const [rank, rule] of rules.entries()) {
-    const diagnosis = distinguished(rule.diagnose?.(anomaly, context), anomaly);
-    if (!diagnosis) continue;
+    const plain = rule.diagnose?.(anomaly, context);
+    if (!plain) continue;
+    const diagnosis = distinguished(plain, anomaly);
     const severity = severityOf(context.design, diagnosis, anomaly);
-    const id = idOf([rule.id, diagnosis.subject ?? diagnosis.operation.name, ...diagnosis.detail]);
-    candidates.push({ rule, rank, anomaly, diagnosis, severity, id });
+    const head = [rule.id, diagnosis.subject ?? diagnosis.operation.name];
+    const names = [...head, ...diagnosis.detail];
+    candidates.push({
+      rule,
+      rank,
+      anomaly,
+      diagnosis,
+      severity,
+      names,
+      id: idOf(names),
+      plainId: idOf([...head, ...plain.detail]),
+    });
     if (anomaly.kind !== "solo") break;
   }
   return candidates;
@@ -67,13 +82,13 @@ function precedence({ severity, rank, anomaly: { trial, trail, cause }, diagnosi
   ];
 }
 
-function askAboutExpiry(id: string, { anomaly, diagnosis }: Candidate, { design }: AuditContext): Inquiry | undefined {
+function askAboutExpiry({ anomaly, diagnosis, names }: Candidate, { design }: AuditContext): Inquiry | undefined {
   const fault = faultIn(anomaly);
   if (fault?.fault !== "expiry") return undefined;
   const ttl = ttlOf(design, fault.resource ?? "");
   const limit = ttl === undefined ? "its deadline" : `the ${spokenDuration(ttl)} of ${fault.resource}`;
   return {
-    key: ["outlasts", ...id.split(":").slice(0, -1)],
+    key: ["outlasts", ...names.slice(0, -1)],
     text: `Is ${(fault.by?.program.operation ?? diagnosis.operation).name} sure to end within ${limit}? The finding on ${diagnosis.operation.name} happens only if it does not.`,
     span: diagnosis.site.step?.span ?? diagnosis.operation.span,
     options: [
@@ -86,7 +101,7 @@ function askAboutExpiry(id: string, { anomaly, diagnosis }: Candidate, { design 
 
 function flawOf(candidate: Candidate, alike: readonly Candidate[], context: AuditContext): Violation {
   const { design } = context;
-  const { rule, anomaly, diagnosis, severity, id } = candidate;
+  const { rule, anomaly, diagnosis, severity } = candidate;
   const { operation, subject = operation.name, detail, message, test, site, differences = [], guesses } = diagnosis;
   const fault = faultIn(anomaly);
   const watched = watchedFor(design, differences, diagnosis.watched);
@@ -122,7 +137,7 @@ function flawOf(candidate: Candidate, alike: readonly Candidate[], context: Audi
       step: site.step,
     }),
     race: anomaly.cause === "race" ? context.behaviour.raceOf(anomaly.trail) : undefined,
-    question: diagnosis.question ?? askAboutExpiry(id, candidate, context),
+    question: diagnosis.question ?? askAboutExpiry(candidate, context),
     cast: anomaly.trial.operations,
     flawedTrials: unique(alike.filter((other) => other.anomaly.cause === "alone").map((other) => other.anomaly.trial)),
   };
@@ -159,11 +174,7 @@ export function diagnose(
   const covered: string[] = [];
   for (const { candidate } of ranked) {
     const [own = candidate.id, ...aliases] = candidate.diagnosis.causes ?? [];
-    if (
-      claimed.has(candidate.id) ||
-      claimed.has(own) ||
-      claimed.has(candidate.id.replace(/:on-(expiry|outage)$/, ""))
-    ) {
+    if (claimed.has(candidate.id) || claimed.has(own) || claimed.has(candidate.plainId)) {
       if (claimed.has(candidate.id)) claimed.add(own);
     } else if (aliases.some((cause) => claimed.has(cause))) covered.push(candidate.id);
     else {

@@ -2,9 +2,10 @@ import { refusalsIn } from "../../analysis/refusals.js";
 import type { Trail } from "../../explore/observed/trail.js";
 import { columnsChanged, historyOf } from "../../explore/observed/writes.js";
 import { groupBy, unique } from "../../model/collections.js";
-import { type Design, named, type Resource, type Unread, type UnreadGuard } from "../../model/design.js";
+import { type Design, named, type Resource, type Unread } from "../../model/design.js";
 import type { Confidence } from "../../model/source.js";
 import { allSteps, resourceOf, type Step } from "../../model/steps.js";
+import type { UnreadGuard } from "../../model/unread-parts.js";
 import { sameName } from "../../sql/walk.js";
 import { printStepLine } from "../../write/steps.js";
 

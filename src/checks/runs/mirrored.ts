@@ -31,7 +31,7 @@ export function mirroredOf({ wrong, trail, trial }: AnomalyOf<"mirror">, design:
   const sources = tablesIn(mirror.query, design);
   const sourceWrite = writes.findLast((write) => write.kind === "row" && sources.includes(write.subject));
   const copyWrite = writes.findLast((write) => write.subject === subject && write !== sourceWrite);
-  const note = expected === null ? "should be gone" : `should be ${valueText(expected)}`;
+  const note = { shouldBe: expected === null ? "gone" : valueText(expected) };
   const where = cell && cell.instance > 0 ? " on the other instance" : "";
   return {
     name,

@@ -1,7 +1,9 @@
+import { takesAdvisoryLock } from "../../analysis/statements.js";
 import type { Trail } from "../../explore/observed/trail.js";
 import type { Moment } from "../../model/report.js";
 import type { Event } from "../../simulate/events.js";
 import type { World } from "../../simulate/world.js";
+import { tablesRead } from "../../sql/scope.js";
 import type { Cast } from "./actor-names.js";
 import type { Diagnosis } from "./diagnosis.js";
 import type { Watched } from "./watched-values.js";
@@ -17,9 +19,20 @@ function markOf(event: Event, gap: Diagnosis["gap"]): Moment["mark"] {
 
 const FOLDED: readonly Event["kind"][] = ["end", "show", "rollback"];
 
-function passesCheckOf({ text }: Moment, event: Event): boolean {
-  const isPassed = event.kind === "branch" && event.taken && event.step?.kind === "require";
-  return isPassed && /^(read|lock|find)/.test(text) && !text.endsWith(", ok");
+function passesCheck(event: Event): boolean {
+  return event.kind === "branch" && event.taken && event.step?.kind === "require";
+}
+
+/** A read or a lock that is told in plain words, so that ", ok" can follow. A miss or a lagging read is no "ok". */
+function isLookup(event: Event): boolean {
+  if (event.exchange) return false;
+  if (event.kind === "get") return event.present || event.cell.value !== null;
+  if (event.kind === "lifetime") return !event.present;
+  if (event.kind === "control") return event.control.kind === "lock tables";
+  if (event.kind !== "sql") return event.kind === "lock";
+  const { statement, answer, lagging } = event;
+  if (statement.kind !== "select" || answer.changes.length > 0) return false;
+  return tablesRead(statement).length > 0 ? !lagging || !!statement.lock : !takesAdvisoryLock(statement);
 }
 
 /** Turns events into moments, folding the small ones into the moment before. */
@@ -27,6 +40,8 @@ export class Narrator {
   readonly timeline: Moment[] = [];
   /** The command of Redis that the last moment tells. It is one moment, however many entries it touches. */
   private exchange: Event["exchange"];
+  /** The last moment is a lookup, and whether it ends by saying that a check of it has passed. */
+  private lookup: { isOk: boolean } | undefined;
 
   constructor(
     private readonly textOf: (event: Event) => string | undefined,
@@ -47,11 +62,15 @@ export class Narrator {
     const line = event.step?.span.line ?? event.by?.program.operation.span.line ?? this.timeline.at(-1)?.line ?? 1;
     const values = this.valuesIn(event.kind === "start" && previous ? previous.world : world);
     this.timeline.push({ actor, text, line, values, mark: markOf(event, this.gap) });
+    this.lookup = isLookup(event) ? { isOk: false } : undefined;
   }
 
   /** `last` is the moment before, if the same move made it. */
   private tellEvent(event: Event, last: Moment | undefined, move: Trail): void {
-    if (last && passesCheckOf(last, event)) this.amend({ text: `${last.text}, ok` });
+    if (last && passesCheck(event) && this.lookup?.isOk === false) {
+      this.amend({ text: `${last.text}, ok` });
+      this.lookup.isOk = true;
+    }
     const isLateCommit = event.kind === "commit" && event.single && !last && event.changes.length > 0;
     const text = isLateCommit ? "commit" : this.textOf(event);
     if (text === undefined) return;
@@ -60,9 +79,10 @@ export class Narrator {
     this.exchange = event.exchange;
     if (isTold) this.amend({ mark: last?.mark ?? markOf(event, this.gap) });
     else if (isLateCommit && this.timeline.at(-1)?.actor === actor) this.amend({ values: this.valuesIn(move.world) });
-    else if (last && FOLDED.includes(event.kind))
+    else if (last && FOLDED.includes(event.kind)) {
       this.amend({ text: last.mark === "fault" ? last.text : `${last.text}, ${text}` });
-    else this.add(event, actor, text, move);
+      if (this.lookup) this.lookup.isOk = false;
+    } else this.add(event, actor, text, move);
   }
 
   tell(move: Trail): void {

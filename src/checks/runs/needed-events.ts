@@ -9,7 +9,8 @@ import type { Select, Statement } from "../../model/sql.js";
 import type { Step } from "../../model/steps.js";
 import type { Event } from "../../simulate/events.js";
 import type { Attempt } from "../../simulate/world.js";
-import { outputNames, rowUpdateOf, statementsIn, variablesIn } from "../../sql/walk.js";
+import { outputNames } from "../../sql/output-names.js";
+import { rowUpdateOf, statementsIn, variablesIn } from "../../sql/walk.js";
 import type { Diagnosis } from "./diagnosis.js";
 
 /** What a finding is about. Without a `message` to name that, the whole run is told. */

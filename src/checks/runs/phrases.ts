@@ -116,7 +116,7 @@ export function leftovers(differences: readonly Difference[]): string {
   return clauses(notable(differences).map(leftoverText));
 }
 
-function runnerOf({ trigger: { kind } }: Operation): { one: string; many: string } {
+export function runnerOf({ trigger: { kind } }: Operation): { one: string; many: string } {
   if (kind === "request") return { one: "request", many: "requests" };
   return kind === "queue" ? { one: "delivery", many: "deliveries" } : { one: "instance", many: "instances" };
 }

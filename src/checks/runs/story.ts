@@ -8,7 +8,14 @@ import { momentTeller } from "./moments.js";
 import { Narrator } from "./narrator.js";
 import { type Focus, ToldRun } from "./needed-events.js";
 import { crashBefore, startOf } from "./start.js";
-import { sinceStart, type Watched } from "./watched-values.js";
+import { shouldBe, sinceStart, type ValueNote, type Watched, WRONG } from "./watched-values.js";
+
+/** `label` is given where the note could be of another value. */
+function noteText(note: ValueNote, label: string | undefined): string {
+  if (typeof note === "string") return label === undefined || note === WRONG ? note : `${label}: ${note}`;
+  if ("keeps" in note) return label === undefined ? `and ${note.keeps}` : `${label}: ${note.keeps}`;
+  return `${label === undefined ? "" : `${label} `}should be ${note.shouldBe}`;
+}
 
 /** What a value should be is said at the end. Any other note goes where the value last changes. */
 function annotated(timeline: readonly Moment[], watched: readonly Watched[], { rule }: Focus): Moment[] {
@@ -18,14 +25,8 @@ function annotated(timeline: readonly Moment[], watched: readonly Watched[], { r
       ({ values, mark }, index) =>
         mark === "use" || (index > 0 && values?.[column] !== timeline[index - 1]?.values?.[column]),
     );
-    const index = last < 0 || note?.startsWith("should") ? timeline.length - 1 : last;
-    if (note && !notes.has(index))
-      notes.set(
-        index,
-        watched.length > 1 && note !== "wrong"
-          ? `${label}${note.startsWith("should") ? "" : ":"} ${note.replace(/^and /, "")}`
-          : note,
-      );
+    const index = last < 0 || shouldBe(note) !== undefined ? timeline.length - 1 : last;
+    if (note && !notes.has(index)) notes.set(index, noteText(note, watched.length > 1 ? label : undefined));
   }
   return timeline.map((moment, index) => (notes.has(index) ? { ...moment, note: notes.get(index) } : moment));
 }

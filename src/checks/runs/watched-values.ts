@@ -10,16 +10,28 @@ import { notable } from "./phrases.js";
 import { contentsText } from "./redis/phrases.js";
 import { valueText } from "./value-text.js";
 
+/** What is said of a value: a word or two, what it should be at the end, or what it keeps doing. */
+export type ValueNote = string | { readonly shouldBe: string } | { readonly keeps: string };
+
+/** The note that needs no label, since the finding says what is wrong. */
+export const WRONG = "wrong";
+
+export function shouldBe(note: ValueNote | undefined): string | undefined {
+  return typeof note === "object" && "shouldBe" in note ? note.shouldBe : undefined;
+}
+
 /** A value that a timeline shows beside its moments. */
 export interface Watched {
   readonly label: string;
   /** Tells two of one label apart: the row's key. */
-  readonly where?: string;
+  readonly key?: readonly Value[];
+  /** The table whose rows it counts. */
+  readonly table?: string;
   /** For a count, which is shown as so many more than at the start: how far it ends from what it should be. */
   readonly surplus?: number;
   read(world: World): string;
   /** Said where it last changes. */
-  readonly note?: string;
+  readonly note?: ValueNote;
 }
 
 const MOST_WATCHED = 2;
@@ -33,7 +45,7 @@ export function watchCell(
   table: string,
   key: readonly Value[],
   column: string,
-  note?: string,
+  note?: ValueNote,
 ): Watched {
   const entity = named(design.entities, table);
   const keyColumns = entity ? primaryKeyOf(entity) : [];
@@ -46,18 +58,18 @@ export function watchCell(
     );
     return row ? valueText(row.values[column]) : "-";
   };
-  return { label: column, where: key.map(valueText).join("/"), read, note };
+  return { label: column, key, read, note };
 }
 
 export function watchEntry(
   design: Design,
   resource: string,
   key: readonly Value[],
-  note?: string,
+  note?: ValueNote,
   instance?: number,
 ): Watched {
   const { initial = null, redis } = named(design.resources, resource) ?? {};
-  if (redis && hasMembers(redis) && redis.type !== "hash" && !note?.startsWith("should")) {
+  if (redis && hasMembers(redis) && redis.type !== "hash" && shouldBe(note) === undefined) {
     const parts = key.slice(0, holesIn(redis));
     return { label: resource, read: ({ cells }) => contentsText(redis, parts, cells), note };
   }
@@ -71,16 +83,17 @@ export function watchEntry(
   return { label: resource, read, note };
 }
 
-export function watchRows(table: string, note?: string): Watched {
+export function watchRows(table: string, note?: ValueNote): Watched {
   return {
     label: `${table} rows`,
+    table,
     surplus: 0,
     read: ({ database }) => String(database.committed.rows(table).length),
     note,
   };
 }
 
-export function watchSize(resource: string, note?: string): Watched {
+export function watchSize(resource: string, note?: ValueNote): Watched {
   return {
     label: `${resource} size`,
     read: ({ cells }) =>
@@ -93,7 +106,7 @@ export function watchWrite(
   design: Design,
   { event, subject, before, after }: Write,
   column: string,
-  note?: string,
+  note?: ValueNote,
 ): Watched {
   if (event.kind === "write") return watchEntry(design, subject, event.cell.key, note, event.cell.instance);
   const entity = named(design.entities, subject);
@@ -109,12 +122,12 @@ export function watchWrite(
 function watchDifference(design: Design, difference: Difference, all: readonly Difference[]): Watched {
   const { kind, subject, key } = difference.fact;
   if (difference.kind === "changed") {
-    const note = `should be ${valueText(difference.expected)}`;
+    const note = { shouldBe: valueText(difference.expected) };
     return kind === "row"
       ? watchCell(design, subject, key, difference.column, note)
       : watchEntry(design, subject, key, note);
   }
-  if (kind === "entry") return watchEntry(design, subject, key, "wrong");
+  if (kind === "entry") return watchEntry(design, subject, key, WRONG);
   const count = ({ effects, messages }: World): string =>
     String(
       kind === "effect"
@@ -125,7 +138,7 @@ function watchDifference(design: Design, difference: Difference, all: readonly D
   const tally = (wanted: Difference["kind"]): number =>
     all.filter((other) => other.fact.subject === subject && other.kind === wanted).length;
   const surplus = tally("extra") - tally("missing");
-  return { ...watched, surplus, note: "wrong" };
+  return { ...watched, surplus, note: WRONG };
 }
 
 /** The values that show these differences best, with `first` before them. */
@@ -136,27 +149,29 @@ export function watchedFor(
 ): Watched[] {
   const ranked = notable(differences).toSorted((a, b) => Number(b.kind === "changed") - Number(a.kind === "changed"));
   const all = [...first, ...ranked.map((difference) => watchDifference(design, difference, differences))];
-  const alike = [...groupBy(all, ({ label, where }) => `${label} ${where?.replace(/#\d+/g, "")}`).values()].slice(
+  const alike = [...groupBy(all, ({ label, key }) => JSON.stringify([label, key?.map(masked)])).values()].slice(
     0,
     MOST_WATCHED,
   );
   const chosen = alike.map(([head, ...rest]) => (first.includes(head) ? (rest[0] ?? head) : head));
   const isAmbiguous = chosen[0]?.label === chosen[1]?.label;
   return chosen.map((watched) =>
-    isAmbiguous && watched.where ? { ...watched, label: `${watched.label} of ${watched.where}` } : watched,
+    isAmbiguous && watched.key?.length
+      ? { ...watched, label: `${watched.label} of ${watched.key.map(valueText).join("/")}` }
+      : watched,
   );
 }
 
 /** A count, as so many more than at the start, where that is shorter to say. */
 export function sinceStart(watched: Watched, worlds: readonly World[]): Watched {
-  const { surplus, label, read, note } = watched;
+  const { surplus, label, table = label, read, note } = watched;
   if (surplus === undefined) return watched;
   const counts = worlds.map((world) => Number(read(world)));
-  const isCompared = note === undefined || note === "wrong" || note.startsWith("should");
+  const isCompared = note === undefined || note === WRONG || shouldBe(note) !== undefined;
   const base = isCompared && counts.every((count) => count >= (counts[0] ?? 0)) ? (counts[0] ?? 0) : 0;
   return {
-    label: base > 0 ? `new ${label.replace(/ rows$/, "")}` : label,
+    label: base > 0 ? `new ${table}` : label,
     read: (world) => String(Number(read(world)) - base),
-    note: surplus === 0 ? note : `should be ${(counts.at(-1) ?? 0) - surplus - base}`,
+    note: surplus === 0 ? note : { shouldBe: String((counts.at(-1) ?? 0) - surplus - base) },
   };
 }

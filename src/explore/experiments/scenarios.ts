@@ -1,3 +1,4 @@
+import { isPeriodic } from "../../analysis/resources.js";
 import type { Scenario } from "../../model/design.js";
 import type { Ending } from "../../model/steps.js";
 import { deliver } from "../../simulate/actors.js";
@@ -40,7 +41,7 @@ function runInOrder({ lab: { machine }, world, calls, operations }: Trial, scena
         : call,
     );
     const waiting = seated(machine, world, keyed);
-    const isLate = trigger.kind === "poll" || trigger.kind === "cron" || waits?.includes(seat);
+    const isLate = isPeriodic({ trigger }) || waits?.includes(seat);
     const trail = isLate ? afterEveryDeadline(machine, before) : before;
     const { actors, messages } = trail.world;
     const message = waiting.messages.find((each) => each.seat === seat);

@@ -1,7 +1,8 @@
 import { remembered } from "../../model/collections.js";
 import { type ComparisonOperator, type Expr, OPPOSITES } from "../../model/sql.js";
 import { allSteps, type Step, statementOf } from "../../model/steps.js";
-import { conjuncts, itemsOf, outputName, variablesIn } from "../../sql/walk.js";
+import { outputName } from "../../sql/output-names.js";
+import { conjuncts, itemsOf, variablesIn } from "../../sql/walk.js";
 import { compared } from "./decisions.js";
 import { type Conjunction, constantOf, formOf, type Linear, plus, scaled, unknownOf } from "./linear.js";
 import { isImpossible } from "./solver.js";

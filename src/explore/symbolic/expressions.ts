@@ -1,50 +1,13 @@
 import { parseList, valueOfItem } from "../../model/lists.js";
-import {
-  type ComparisonOperator,
-  type Dialect,
-  type Expr,
-  OPPOSITES,
-  type Select,
-  type Value,
-} from "../../model/sql.js";
-import type { Environment } from "../../simulate/database/types.js";
+import { type ComparisonOperator, type Expr, OPPOSITES, type Value } from "../../model/sql.js";
 import { boundsOf, compile, type ExprOf, mayHoldList } from "../../simulate/expression/compile.js";
 import { isOrderingOperator, OPERATORS } from "../../simulate/expression/operators.js";
 import { isTime } from "../../simulate/generated.js";
 import { functionNamed } from "../../sql/functions.js";
 import { childrenOf, sameName } from "../../sql/walk.js";
-import {
-  compared,
-  type Decisions,
-  isOpen,
-  linearOf,
-  NULL,
-  negated,
-  siteOf,
-  type Tracked,
-  type TrackedRow,
-} from "./decisions.js";
+import { compared, isOpen, linearOf, NULL, negated, siteOf, type Tracked, type TrackedRow } from "./decisions.js";
+import type { RunContext, Sources, TrackedFrame } from "./frames.js";
 import { constantOf, formOf, type Linear, notNegative, plus, positive, scaled, unknownOf } from "./linear.js";
-
-/** One row of each source, the innermost statement's first. */
-export type Sources = readonly { readonly label?: string; readonly row: TrackedRow }[];
-
-export interface TrackedFrame {
-  readonly sources: Sources;
-  /** The rows that an aggregate runs over. */
-  readonly group?: readonly TrackedFrame[];
-}
-
-export const NO_SOURCES: TrackedFrame = { sources: [] };
-
-/** What expressions need from the run that they are part of. */
-export interface RunContext {
-  readonly decisions: Decisions;
-  readonly dialect: Dialect;
-  readonly environment: Environment;
-  variable(name: string): Tracked;
-  select(query: Select, outer: TrackedFrame): readonly TrackedRow[];
-}
 
 function firstOf(row: TrackedRow | undefined): Tracked {
   return Object.values(row ?? {})[0] ?? NULL;

@@ -6,10 +6,12 @@ import type { Assignment, FromItem, Insert, Select, SelectItem, Statement } from
 import type { Environment, RowChange } from "../../simulate/database/types.js";
 import { compareValues } from "../../simulate/expression/values.js";
 import { functionNamed } from "../../sql/functions.js";
+import { outputName } from "../../sql/output-names.js";
 import { filterOfUpsert } from "../../sql/stores.js";
-import { labelOf, outputName, sameName, subExpressions } from "../../sql/walk.js";
+import { labelOf, sameName, subExpressions } from "../../sql/walk.js";
 import { compared, type Decisions, NULL, siteOf, type Tracked, type TrackedRow } from "./decisions.js";
-import { Calculator, NO_SOURCES, type RunContext, type TrackedFrame } from "./expressions.js";
+import { Calculator } from "./expressions.js";
+import { NO_SOURCES, type RunContext, type TrackedFrame } from "./frames.js";
 import { keepsToCheck, setsConstant } from "./safe-updates.js";
 
 /** Each table's rows, by their ids. */

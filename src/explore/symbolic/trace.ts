@@ -16,7 +16,7 @@ import type { Loaded } from "../start/data/data.js";
 import { sentRangesOf } from "../start/data/ranges.js";
 import { formsOf, hasForms } from "./data-formulas.js";
 import { compared, Decisions, NULL, siteOf, type Tracked, type TrackedRow } from "./decisions.js";
-import { NO_SOURCES } from "./expressions.js";
+import { NO_SOURCES } from "./frames.js";
 import { constantOf, type Values } from "./linear.js";
 import { StatementTracer, type TrackedTables } from "./statements.js";
 import { TrackedData } from "./tracked-data.js";

@@ -13,7 +13,7 @@ import type { Lab, Scope } from "../prepared-design.js";
 import type { Start } from "../start/data/world.js";
 import { formsOf, withForms } from "./data-formulas.js";
 import { compared, type Decisions, NULL, siteOf, type Tracked, type TrackedRow } from "./decisions.js";
-import { NO_SOURCES } from "./expressions.js";
+import { NO_SOURCES } from "./frames.js";
 import { constantOf } from "./linear.js";
 import { type ProposedRow, StatementTracer, type TrackedTables } from "./statements.js";
 

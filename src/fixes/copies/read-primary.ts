@@ -1,5 +1,6 @@
 import { replaceSteps, type Step, type Steps } from "../../model/steps.js";
-import { mapStatement, outputName } from "../../sql/walk.js";
+import { outputName } from "../../sql/output-names.js";
+import { mapStatement } from "../../sql/walk.js";
 import { changed, replacing } from "../editing/flow.js";
 import { sqlStep } from "../editing/steps.js";
 import { racersOf } from "../flaw.js";

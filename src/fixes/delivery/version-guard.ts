@@ -1,4 +1,4 @@
-import { ordersWrites } from "../../analysis/state/versions.js";
+import { ordersWrites } from "../../analysis/roles/version.js";
 import { assignedTo, hasColumns } from "../../analysis/statements.js";
 import { type Design, named } from "../../model/design.js";
 import type { Expr } from "../../model/sql.js";

@@ -18,8 +18,8 @@ function editOf({ operation, step, rewritten, sequel, entity, beginsImmediate }:
   return { operations: [{ ...operation, steps: replaceSteps(held, replace) }] };
 }
 
-function codeOf({ rewritten, sequel, outline, remedy, engine }: DesignRefusal): string {
-  if (!rewritten) return outline ?? `-- ${remedy}.`;
+function codeOf({ rewritten, sequel, outline, remedy, caveat, engine }: DesignRefusal): string {
+  if (!rewritten) return outline ?? `-- ${remedy}.${caveat ? ` ${caveat}.` : ""}`;
   return [rewritten, ...(sequel ? [sequel] : [])].map((each) => printStatement(each, engine)).join("\n");
 }
 
@@ -27,8 +27,8 @@ function codeOf({ rewritten, sequel, outline, remedy, engine }: DesignRefusal): 
 export const ownWords: Technique = ({ span, detail: [cause] }, design) => {
   const refused = refusalsIn(design).find((each) => each.span === span && each.cause === cause);
   if (!refused) return [];
-  const [title = "", remark] = refused.remedy.split(". ");
-  const tradeOff = remark ? `${remark}.` : "Try it on the server: the rest of the audit ran it as it was meant.";
+  const { remedy: title, caveat } = refused;
+  const tradeOff = caveat ? `${caveat}.` : "Try it on the server: the rest of the audit ran it as it was meant.";
   const edit = editOf(refused);
   const advice = { title, tradeOff, code: codeOf(refused) };
   return edit && refused.entity ? [{ title, tradeOff, edit }] : [...(edit ? [{ title, tradeOff, edit }] : []), advice];

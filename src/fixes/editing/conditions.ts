@@ -1,6 +1,6 @@
 /** Reads and builds the conditions of statements. */
 
-import { soundsLikeVersion } from "../../analysis/roles/names.js";
+import { soundsLikeVersion } from "../../analysis/roles/version.js";
 import { entityOf, hasColumns, pinsOf, tableOf } from "../../analysis/statements.js";
 import type { Design } from "../../model/design.js";
 import { type Entity, primaryKeyOf } from "../../model/entity.js";

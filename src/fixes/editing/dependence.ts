@@ -79,8 +79,7 @@ export function dependenceOf(design: Design, steps: Steps, update: RowWrite): De
     const parts = conjuncts(conditionOf(step, update));
     dependence.guards.push(...parts.filter(depends).map((part) => substituted(part, values)));
     if (step.kind !== "require") continue;
-    const isRowCheck = (part: Expr): boolean => index === 0 && /^rows (= 1|> 0)$/.test(textOf(part).replace(":", ""));
-    const condition = andAll(parts.filter((part) => !depends(part) && !isRowCheck(part)));
+    const condition = andAll(parts.filter((part) => !depends(part) && !(index === 0 && saysRowFound(part))));
     if (conjuncts(condition).length < parts.length)
       dependence.left.set(step, condition ? [{ ...step, condition }] : []);
   }
@@ -103,4 +102,11 @@ export function withoutRead(
     allSteps(slim).some((step) => variablesOfStep(step).some((name) => gone.includes(name))) ||
     flow.stepsBefore(slim, update).some((step) => isEffect(design, step));
   return isNeeded ? undefined : slim;
+}
+
+/** `rows = 1` or `rows > 0`. */
+function saysRowFound(test: Expr): boolean {
+  if (test.kind !== "binary" || test.left.kind !== "variable" || test.right.kind !== "literal") return false;
+  const { op, left, right } = test;
+  return left.name === "rows" && ((op === "=" && right.value === 1) || (op === ">" && right.value === 0));
 }

@@ -1,4 +1,4 @@
-import { isEdge } from "../../analysis/steps.js";
+import { isEdge, mainSteps } from "../../analysis/steps.js";
 import type { Isolation } from "../../model/sql.js";
 import { allSteps, blocksOf, mapBlocks, type Step, type Steps } from "../../model/steps.js";
 import { usesRows, writesRows } from "./flow.js";
@@ -80,11 +80,7 @@ export function inOneTransaction(block: Steps, members: Steps, isolation?: Isola
 
 /** The steps that write rows, apart from those of a `catch`, which runs after a rollback. */
 export function mainWrites(steps: Steps): Step[] {
-  const all = allSteps(steps);
-  const handled = new Set(
-    all.flatMap((step) => (step.kind === "try" ? step.handlers.flatMap(({ body }) => allSteps(body)) : [])),
-  );
-  return all.filter((step) => writesRows(step) && !handled.has(step));
+  return mainSteps(steps).filter(writesRows);
 }
 
 /** All the writes in one transaction; a single write needs none. */

@@ -15,7 +15,7 @@ import {
   writingInStretches,
 } from "../editing/transactions.js";
 import { racersOf } from "../flaw.js";
-import type { Proposal, Technique } from "../technique.js";
+import { orderingLocks, type Proposal, type Technique } from "../technique.js";
 
 function staysInOneStore(design: Design, operation: Operation): boolean {
   const tables = statementsOf(operation).flatMap(({ statement }) => entityOf(design, statement) ?? []);
@@ -70,6 +70,6 @@ export const oneTransaction: Technique = ({ site }, design) => {
       isDivided ? writingInStretches(operation.steps) : undefined,
     ),
     ...offer("Make all passes of the loop in one transaction", coversLoop ? undefined : whole),
-    ...offer("Make the writes in one transaction, which locks its rows in one order", ordered),
+    ...orderingLocks(offer("Make the writes in one transaction, which locks its rows in one order", ordered)),
   ];
 };

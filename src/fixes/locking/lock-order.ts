@@ -7,7 +7,7 @@ import { changed, isSql, type SqlStep, stepsBefore } from "../editing/flow.js";
 import { lockingInOrder, lockOrderOf } from "../editing/lock-order.js";
 import { mainWrites } from "../editing/transactions.js";
 import { racersOf } from "../flaw.js";
-import { offer, type Proposal, type Technique } from "../technique.js";
+import { offer, orderingLocks, type Proposal, type Technique } from "../technique.js";
 
 /** Mutexes that are taken one after another, by name and then by key. */
 function sortingMutexes(block: Steps): Steps {
@@ -64,8 +64,7 @@ export const lockOrder: Technique = ({ site }, design) => {
   const orders = (racers.length > 1 ? [racers.toReversed(), racers] : [racers]).map((each) =>
     lockOrderOf(design, each),
   );
-  return [
-    ...proposal("Lock for update from the start", (operation) => exclusive(design, operation)),
+  const ordering = [
     ...proposal("Take the locks in one order", ({ steps }) => sortingMutexes(steps)),
     ...proposal("Go through the rows in one order", (operation) => loopingInOrder(design, operation)),
     ...[...new Map(orders.map((order) => [order.join(", then "), order]))].flatMap(([tables, order]) =>
@@ -73,5 +72,9 @@ export const lockOrder: Technique = ({ site }, design) => {
         lockingInOrder(design, operation, order),
       ),
     ),
+  ];
+  return [
+    ...proposal("Lock for update from the start", (operation) => exclusive(design, operation)),
+    ...orderingLocks(ordering),
   ];
 };

@@ -1,4 +1,5 @@
-import { type Design, named, type Operation } from "../../model/design.js";
+import { isPayment } from "../../analysis/steps.js";
+import type { Design, Operation } from "../../model/design.js";
 import type { Steps } from "../../model/steps.js";
 import { conjuncts } from "../../sql/walk.js";
 import { guarded, substituted, unqualified } from "../editing/conditions.js";
@@ -14,9 +15,7 @@ type UpdateStep = flow.SqlStep<"update">;
 
 /** A claim that now comes before a payment must not outlast its decline. */
 function releasingOnDecline(design: Design, steps: Steps, claim: UpdateStep): Steps {
-  const payment = flow
-    .stepsAfter(steps, claim)
-    .find((step) => step.kind === "call" && named(design.externals, step.external)?.effect === "payment");
+  const payment = flow.stepsAfter(steps, claim).find((step) => isPayment(design, step));
   const release = undoOf(design, claim);
   if (!payment || !release || transactionsIn(steps).some((held) => held.includes(payment))) return steps;
   const { span } = payment;

@@ -54,7 +54,7 @@ function catchingConflict(steps: Steps, insert: InsertStep): Steps {
   return flow.replacing(steps, insert, { kind: "try", body: [insert], handlers, span });
 }
 
-function proposalsFor(design: Design, operation: Operation, insert: InsertStep): Proposal[] {
+function proposalsFor(design: Design, operation: Operation, insert: InsertStep, noun: string): Proposal[] {
   const entity = named(design.entities, insert.statement.table);
   const looksUp = (step: Step): Select[] =>
     [statementOf(step) ?? []]
@@ -73,7 +73,7 @@ function proposalsFor(design: Design, operation: Operation, insert: InsertStep):
     (next?.kind === "if" &&
       [next.body, next.otherwise].some((block) => block.some((step) => step.kind === "end" && step.ending !== "ok")));
   const among = key.where ? ` where ${textOf(key.where)}` : "";
-  const title = `Add a unique key on ${entity.name} (${key.columns.join(", ")})${among}`;
+  const title = `Add a ${noun} on ${entity.name} (${key.columns.join(", ")})${among}`;
   const entities = [withKey(entity, key)];
   const silent = {
     title: `${title}, and let the second insert do nothing`,
@@ -101,10 +101,15 @@ function proposalsFor(design: Design, operation: Operation, insert: InsertStep):
   return rejects || goesOn || insert.statement.returning.length ? [rejecting] : [silent];
 }
 
-export const uniqueKey: Technique = ({ site }, design) => {
-  const { operation } = site;
-  // Nothing in such a job's rows need tell one period from the next, so a key could turn later runs away.
-  if (runsOnEveryInstance(site)) return [];
-  const inserts = suspectsOf(site).filter((step) => flow.isSql(step, "insert"));
-  return operation ? inserts.flatMap((insert) => proposalsFor(design, operation, insert)).slice(0, 1) : [];
-};
+/** `noun` is what the database calls it. */
+export const uniqueKeyCalled =
+  (noun: string): Technique =>
+  ({ site }, design) => {
+    const { operation } = site;
+    // Nothing in such a job's rows need tell one period from the next, so a key could turn later runs away.
+    if (runsOnEveryInstance(site)) return [];
+    const inserts = suspectsOf(site).filter((step) => flow.isSql(step, "insert"));
+    return operation ? inserts.flatMap((insert) => proposalsFor(design, operation, insert, noun)).slice(0, 1) : [];
+  };
+
+export const uniqueKey = uniqueKeyCalled("unique key");

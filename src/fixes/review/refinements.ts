@@ -7,11 +7,12 @@ import { deferrable, throughOutbox } from "../editing/outbox.js";
 import { transactionsIn } from "../editing/transactions.js";
 import { type Edited, joinEdits } from "../technique.js";
 
-function withLocksInOrder(design: Design, { title, tradeOff, edit }: Edited): Edited[] {
+function withLocksInOrder(design: Design, { title, tradeOff, edit, ordersLocks }: Edited): Edited[] {
+  if (ordersLocks) return [];
   const holders = (edit.operations ?? []).filter(({ steps }) => transactionsIn(steps).length === 1);
   const edited = applyEdit(design, edit);
   const operations = changed(holders, (each) => lockingInOrder(edited, each, lockOrderOf(edited, holders)));
-  return operations.length > 0 && !title.includes("one order")
+  return operations.length > 0
     ? [{ title: `${title}, with the rows locked in one order`, tradeOff, edit: joinEdits(edit, { operations }) }]
     : [];
 }

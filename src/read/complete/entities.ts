@@ -1,6 +1,7 @@
 import { unique } from "../../model/collections.js";
 import { ENGINES, engineOf } from "../../model/engines/index.js";
 import type { Column, Entity, Key, Lifecycle } from "../../model/entity.js";
+import { DEFAULT_STATUS_FIELD } from "../../model/status-names.js";
 import { compact } from "../../sql/build.js";
 import { nameKey, spellingKey } from "../names.js";
 import type { CatalogTable } from "./catalog.js";
@@ -17,7 +18,7 @@ export function softDeleteMarkOf(columns: readonly Column[]): string | undefined
 
 /** A lifecycle implies its field, unless the name looks like a slip among fields that are all listed. */
 export function addStateField(table: CatalogTable, { field, span }: Lifecycle, { remarks }: Context): void {
-  if (field === "status" || remarks.siteAt(span).lenient) table.ensure(field, span);
+  if (field === DEFAULT_STATUS_FIELD || remarks.siteAt(span).lenient) table.ensure(field, span);
   else table.column(field, remarks.siteAt(span));
 }
 

@@ -1,8 +1,8 @@
 import { primaryKeyOf } from "../../model/entity.js";
 import type { Expr, Insert, OnConflict } from "../../model/sql.js";
 import { compact, literal, UUID, variable } from "../../sql/build.js";
+import { type ColumnsOf, outputNames } from "../../sql/output-names.js";
 import { isNamed, withNames } from "../../sql/schema/names.js";
-import { type ColumnsOf, outputNames } from "../../sql/walk.js";
 import type { CatalogTable } from "./catalog.js";
 import type { NameSite } from "./remarks.js";
 

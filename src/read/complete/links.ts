@@ -2,8 +2,9 @@ import { type Design, named, type Operation } from "../../model/design.js";
 import type { Column, Entity, ValueKind } from "../../model/entity.js";
 import { COMPARING_OPERATORS, type ColumnExpr, type Expr, type Statement } from "../../model/sql.js";
 import { allSteps, expressionsOfStep, type Step, statementOf } from "../../model/steps.js";
+import { outputName } from "../../sql/output-names.js";
 import { columnOwners } from "../../sql/scope.js";
-import { allExpressions, itemsOf, outputName, rowUpdateOf, statementsIn } from "../../sql/walk.js";
+import { allExpressions, itemsOf, rowUpdateOf, statementsIn } from "../../sql/walk.js";
 import { selecting } from "./statements.js";
 
 /** Something that has a value. A variable's key is the same for a publisher's field and its consumers' parameter. */

@@ -2,7 +2,8 @@ import { unique } from "../../model/collections.js";
 import { itemVariables } from "../../model/control.js";
 import { type Design, named, type Operation, type Trigger } from "../../model/design.js";
 import { expressionsOfStep, type Step, type Steps, statementOf } from "../../model/steps.js";
-import { allExpressions, type ColumnsOf, outputNames } from "../../sql/walk.js";
+import { type ColumnsOf, outputNames } from "../../sql/output-names.js";
+import { allExpressions } from "../../sql/walk.js";
 
 /** A use of a variable that no earlier step on the way to it has bound. */
 interface FreeUse {

@@ -2,7 +2,7 @@ import type { Design, Operation, Queue } from "../../model/design.js";
 import { queueOf, takesBatches } from "../../model/queues.js";
 import type { Span } from "../../model/source.js";
 import { allSteps, type Step } from "../../model/steps.js";
-import type { ColumnsOf } from "../../sql/walk.js";
+import type { ColumnsOf } from "../../sql/output-names.js";
 import { didYouMean } from "../suggest.js";
 import type { Context } from "./context.js";
 import { freeUses } from "./parameters.js";

@@ -1,6 +1,7 @@
-import type { Operation, RefusedText } from "../../model/design.js";
+import type { Operation } from "../../model/design.js";
 import type { Span } from "../../model/source.js";
 import { allSteps, statementOf } from "../../model/steps.js";
+import type { RefusedText } from "../../model/unread-parts.js";
 import { foreignIdiom } from "../../sql/idioms.js";
 import { printStatement } from "../../sql/print.js";
 import { engineOfStatement, type Stored } from "../../sql/stores.js";

@@ -1,12 +1,12 @@
 import type { ColumnExpr, Expr, FromItem, Select, SelectItem, Statement } from "../../model/sql.js";
 import { column, compact, variable } from "../../sql/build.js";
+import { outputNames } from "../../sql/output-names.js";
 import { columnOwners, strayColumns } from "../../sql/scope.js";
 import {
   expressionsOf,
   itemsOf,
   labelOf,
   mapStatement,
-  outputNames,
   sourcesOf,
   statementsIn,
   subExpressions,

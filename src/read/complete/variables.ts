@@ -1,7 +1,8 @@
 import type { Operation } from "../../model/design.js";
 import type { SelectItem, Statement } from "../../model/sql.js";
 import { allSteps, replaceSteps, type Step, type Steps } from "../../model/steps.js";
-import { type ColumnsOf, itemsOf, outputName } from "../../sql/walk.js";
+import { type ColumnsOf, outputName } from "../../sql/output-names.js";
+import { itemsOf } from "../../sql/walk.js";
 import { NameIndex, spellingKey } from "../names.js";
 import { didYouMean } from "../suggest.js";
 import { everywhere, mapStep, mapSteps } from "./map-step.js";

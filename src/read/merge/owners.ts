@@ -1,5 +1,6 @@
 import { parse } from "node:path";
 import { type Column, type Entity, emptyEntity } from "../../model/entity.js";
+import { DEFAULT_STATUS_FIELD, endsInStatus, USUAL_STATUS_FIELDS } from "../../model/status-names.js";
 import type { LifecycleDraft, StateList } from "../draft.js";
 import { NameIndex, nameKey, spellingKey } from "../names.js";
 import { entityNamedIn, onlyQualifies, subjectOf, subjectWords } from "./hints.js";
@@ -19,8 +20,6 @@ export interface MergedMachine {
 type Claim = LifecycleDraft | StateList;
 
 const ANNOUNCES_MACHINE = /stat|life|fsm|[状狀][态態]|状態|상태|estado/i;
-const STATE_COLUMN = /(status|state)$/i;
-const STATE_FIELDS = ["status", "state"];
 /** Enough to join a machine that nothing names to one with these states. */
 const LIKELY = 0.5;
 /** Enough even when its heading is about something else. */
@@ -129,7 +128,7 @@ export class Owners {
 
   /** The entity's machine for these states, unless its state field is known to hold quite other ones. */
   private fittingMachine(entity: Entity, claim: Claim, states: ReadonlySet<string>): MergedMachine | undefined {
-    const hasStateColumn = entity.columns.some(({ name }) => STATE_COLUMN.test(name));
+    const hasStateColumn = entity.columns.some(({ name }) => endsInStatus(name));
     if (!hasStateColumn && onlyQualifies(entity, claim.hints?.find(subjectOf) ?? "")) return undefined;
     const machine = this.machineOf(entity, claim, states, false);
     const knowsNoOthers = [...machine.known].every((state) => states.has(state));
@@ -139,12 +138,12 @@ export class Owners {
   private machineOf(entity: Entity, claim: Claim, states: ReadonlySet<string>, isDeclared: boolean): MergedMachine {
     if (claim.field !== undefined) return this.machineAt(entity, claim.field);
     const names = entity.columns.map(({ name }) => name);
-    const usual = STATE_FIELDS.find((field) => names.some((name) => name.toLowerCase() === field));
+    const usual = USUAL_STATUS_FIELDS.find((field) => names.some((name) => name.toLowerCase() === field));
     const alike = isDeclared && usual ? undefined : closest(this.machines.get(entity) ?? [], states, LIKELY);
-    const similar = isDeclared ? [] : names.filter((name) => STATE_COLUMN.test(name));
+    const similar = isDeclared ? [] : names.filter((name) => endsInStatus(name));
     const heading = spellingKey(claim.hints?.[0] ?? "");
     const hinted = similar.find((name) => name.toLowerCase() !== usual && heading.includes(spellingKey(name)));
-    return alike ?? this.machineAt(entity, hinted ?? usual ?? similar[0] ?? "status");
+    return alike ?? this.machineAt(entity, hinted ?? usual ?? similar[0] ?? DEFAULT_STATUS_FIELD);
   }
 
   private machineAt(entity: Entity, field: string): MergedMachine {

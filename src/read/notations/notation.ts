@@ -1,4 +1,5 @@
 import type { Unread } from "../../model/design.js";
+import { mayHoldStates } from "../../model/status-names.js";
 import type { Draft } from "../draft.js";
 import type { BlockOf } from "../markdown/blocks.js";
 import type { Block, Document } from "../markdown/document.js";
@@ -24,8 +25,6 @@ export function blockNotation<Kind extends Block["kind"]>(
   };
 }
 
-const STATE_HOLDER = /stat(?:e|us)|phase|stage|estado/i;
-
 /** What the notations that ran earlier have found. It is evidence for those that have to guess. */
 export class Known {
   readonly drafts: Draft[] = [];
@@ -43,9 +42,9 @@ export class Known {
     for (const { name, columns = [], keys = [], sketched } of draft.entities ?? []) {
       this.entities.add(name, name);
       if (!sketched && keys.length > 0) this.defined.add(nameKey(name));
-      for (const column of columns) if (STATE_HOLDER.test(column.name)) this.addStates(column.allowed ?? []);
+      for (const column of columns) if (mayHoldStates(column.name)) this.addStates(column.allowed ?? []);
     }
-    for (const { name, values } of draft.enums ?? []) if (STATE_HOLDER.test(name)) this.addStates(values);
+    for (const { name, values } of draft.enums ?? []) if (mayHoldStates(name)) this.addStates(values);
     for (const list of draft.stateLists ?? []) this.addStates(list.states.map((state) => state.name));
     for (const { states = [], transitions } of draft.lifecycles ?? []) {
       const names = [...states.map((state) => state.name), ...transitions.flatMap(({ from, to }) => [from, to])];

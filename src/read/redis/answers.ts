@@ -1,7 +1,7 @@
 import { argumentsAs, hasOption } from "../../model/redis/arguments.js";
 import { answersList, type RedisCommand } from "../../model/redis/commands.js";
 import type { Expr } from "../../model/sql.js";
-import { allSteps, expressionsOfStep, type Step, type Steps, statementOf } from "../../model/steps.js";
+import { allSteps, type Step, type Steps, sqlOfStep } from "../../model/steps.js";
 import { allExpressions, childrenOf } from "../../sql/walk.js";
 import { spellingKey } from "../names.js";
 
@@ -14,7 +14,7 @@ function isName(expr: Expr | undefined, name: string): boolean {
 function usesOf(steps: Steps, name: string): { isWalked: boolean; isCompared: boolean } {
   const all = allSteps(steps);
   const parents = all
-    .flatMap((step) => [statementOf(step) ?? [], ...expressionsOfStep(step)].flat().flatMap(allExpressions))
+    .flatMap((step) => sqlOfStep(step).flatMap(allExpressions))
     .filter((expr) => childrenOf(expr).some((child) => isName(child, name)));
   const walks = (expr: Expr): boolean =>
     expr.kind === "in" ? !isName(expr.operand, name) : expr.kind === "call" && expr.name === "cardinality";

@@ -6,7 +6,7 @@ import { type KeyFamily, resourcesOfFamily, wordsOfShape } from "../../model/red
 import { redisStep } from "../../model/redis/meaning.js";
 import { allSteps, replaceSteps, resourceOf, type Step, type Steps } from "../../model/steps.js";
 import { compact } from "../../sql/build.js";
-import { outputNames } from "../../sql/walk.js";
+import { outputNames } from "../../sql/output-names.js";
 import type { Remarks } from "../complete/remarks.js";
 import type { Part } from "../draft.js";
 import { NameIndex, singular, spellingKey } from "../names.js";

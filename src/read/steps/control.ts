@@ -1,6 +1,6 @@
 import { uniqueBy } from "../../model/collections.js";
 import { fieldVariable } from "../../model/lists.js";
-import { type Action, allSteps, expressionsOfStep, type Steps, statementOf } from "../../model/steps.js";
+import { type Action, allSteps, type Steps, sqlOfStep } from "../../model/steps.js";
 import { compact } from "../../sql/build.js";
 import type { Cursor } from "../../sql/cursor.js";
 import { expression } from "../../sql/expression.js";
@@ -38,7 +38,7 @@ export function withItemFields(tokens: readonly Token[], items: readonly string[
 function fieldsUsed(name: string, body: Steps): string[] {
   const prefix = fieldVariable(name, "");
   return allSteps(body)
-    .flatMap((step) => [statementOf(step) ?? [], ...expressionsOfStep(step)].flat().flatMap(variablesIn))
+    .flatMap((step) => sqlOfStep(step).flatMap(variablesIn))
     .flatMap((used) => (used.startsWith(prefix) ? used.slice(prefix.length) : []));
 }
 

@@ -7,6 +7,7 @@ import {
   type Investigation,
   type LagSummary,
 } from "../../model/evidence/report.js";
+import { topicOf } from "../../model/ids.js";
 import { counted } from "../../model/wording.js";
 import { firstOf, MORE_IN_JSON } from "../wording.js";
 
@@ -152,7 +153,7 @@ function recoveryBlocks({ recovery }: Investigation): ReportBlock[] {
 export function partsOf(report: Investigation): ReportPart[] {
   const { inventory, invariants, fixes, warnings } = report;
   const full = foremost(report.findings);
-  const rulesOf = (ids: readonly string[]): string => unique(ids.map((id) => id.split(":", 1)[0])).join(", ");
+  const rulesOf = (ids: readonly string[]): string => unique(ids.map(topicOf)).join(", ");
   const parts: (readonly [string, ReportBlock[]])[] = [
     ["Not examined", list(report.notExamined)],
     ["Warnings", list(warnings.map(({ file, line, message }) => `${file}:${line}: ${message}`))],

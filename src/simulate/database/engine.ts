@@ -2,10 +2,10 @@ import type { Row, RowLock, Statement } from "../../model/sql.js";
 import type { VersionChange } from "./changes.js";
 import type { Index } from "./indexes.js";
 import type { IndexRange } from "./range.js";
-import type { Locking, Purpose, Run } from "./run.js";
+import type { Locking, Run } from "./run.js";
 import type { Keyed, LockRequest, Mark, State, Transaction } from "./state.js";
 import type { Table, Version } from "./table.js";
-import type { Manner, Refusal } from "./types.js";
+import type { Manner, Purpose, Refusal } from "./types.js";
 
 /** One table in one FROM clause. */
 export interface Scan {

@@ -7,7 +7,7 @@ import type { Engine } from "./engine.js";
 import { load } from "./load.js";
 import { withoutLocksOf } from "./named-locks.js";
 import { refusalIn } from "./refusal.js";
-import { Run, Wait } from "./run.js";
+import { Run } from "./run.js";
 import type { Schema } from "./schema.js";
 import type { Committed } from "./snapshot.js";
 import {
@@ -19,6 +19,7 @@ import {
   namedBlockers,
   type State,
   type Transaction,
+  Wait,
 } from "./state.js";
 import { compileControl } from "./statements/control.js";
 import { type CompiledStatement, compileStatement, NO_ANSWER } from "./statements/statement.js";

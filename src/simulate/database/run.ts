@@ -13,18 +13,15 @@ import {
   namedBlockers,
   type State,
   type Transaction,
+  Wait,
 } from "./state.js";
 import type { Table, Version } from "./table.js";
+import type { Purpose } from "./types.js";
 
 /** The part of an engine that a run asks. */
 export interface Locking<Note extends Keyed> {
   /** The transactions that keep `own` from a lock. Those that wait stand in `all` in the order of their coming. */
   blockers(request: LockRequest, own: Transaction<Note>, all: readonly Transaction<Note>[]): Transaction<Note>[];
-}
-
-/** Thrown to stop a statement until it can have a lock. */
-export class Wait {
-  constructor(readonly request: LockRequest) {}
 }
 
 /** Runs a table's triggers for one row. Gives the row to go on with; undefined where one says to leave it out. */
@@ -248,15 +245,3 @@ export class Run<Note extends Keyed = Keyed> {
     };
   }
 }
-
-/** Why a statement reads a table. Engines lock by it. */
-export type Purpose =
-  /** Anywhere in a SELECT. */
-  | "query"
-  /** To find the rows that it changes. */
-  | "update"
-  | "delete"
-  /** In INSERT ... SELECT, or in a subquery of an UPDATE of one table. */
-  | "copy"
-  /** Anywhere else in a statement that writes. */
-  | "consult";

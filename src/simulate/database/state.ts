@@ -147,3 +147,8 @@ export function namedBlockers(
     ),
   ].map(({ session }) => session);
 }
+
+/** Thrown to stop a statement until it can have a lock. */
+export class Wait {
+  constructor(readonly request: LockRequest) {}
+}

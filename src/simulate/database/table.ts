@@ -9,14 +9,15 @@ import {
   primaryKeyOf,
 } from "../../model/entity.js";
 import type { Expr, Row, Value } from "../../model/sql.js";
-import { compile, compileCompared, type Evaluate, type Language } from "../expression/compile.js";
-import { type Conversion, conversionTo } from "../expression/conversion.js";
+import { compile, compileCompared, type Language } from "../expression/compile.js";
+import { conversionTo } from "../expression/conversion.js";
 import { isFalse } from "../expression/operators.js";
 import { comparePrefix, compareValues, folded, isTrue, keyOfValues } from "../expression/values.js";
 import { START_TIME } from "../generated.js";
 import { columnIn, type Index, keysOf, type Rivalry, takenRefusal, valuesOf } from "./indexes.js";
 import { Refused, refuse } from "./refusal.js";
 import type { Schema } from "./schema.js";
+import type { TableColumn } from "./table-column.js";
 import type { Environment, Refusal, StoredRow } from "./types.js";
 
 /** One version of a row. Equal versions are the same object. */
@@ -32,11 +33,6 @@ export interface Version extends StoredRow {
   readonly compared: Row;
   /** What the table is sorted by. */
   readonly position: readonly Value[];
-}
-
-export interface TableColumn extends Column {
-  readonly convert: Conversion;
-  readonly makeDefault: Evaluate<Environment>;
 }
 
 /** For expressions that belong to no request. */

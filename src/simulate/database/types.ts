@@ -149,3 +149,15 @@ export interface Database<State extends DatabaseState = DatabaseState> {
 export function ownerOfSession(session: Session): number {
   return session >> 1;
 }
+
+/** Why a statement reads a table. Engines lock by it. */
+export type Purpose =
+  /** Anywhere in a SELECT. */
+  | "query"
+  /** To find the rows that it changes. */
+  | "update"
+  | "delete"
+  /** In INSERT ... SELECT, or in a subquery of an UPDATE of one table. */
+  | "copy"
+  /** Anywhere else in a statement that writes. */
+  | "consult";

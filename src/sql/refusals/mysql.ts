@@ -2,18 +2,10 @@ import type { Delete, Expr, Insert, Select, Statement, Update } from "../../mode
 import { binary, call, column, compact } from "../build.js";
 import { joinedUpdatesOf } from "../columns.js";
 import { isNull, selectFrom } from "../compose.js";
+import { outputName } from "../output-names.js";
 import { printExpr } from "../print.js";
 import { statementsOfTriggers } from "../triggered.js";
-import {
-  andAll,
-  conjuncts,
-  expressionsOf,
-  mapStatement,
-  outputName,
-  queriesOf,
-  sourceNames,
-  subExpressions,
-} from "../walk.js";
+import { andAll, conjuncts, expressionsOf, mapStatement, queriesOf, sourceNames, subExpressions } from "../walk.js";
 import { foreignFunction } from "./functions.js";
 import { type EngineRefusal, type RefusalContext, type RefusalTest, selectedBy } from "./refusal.js";
 import { missingValue, SHARED, ungroupedColumn } from "./shared.js";
@@ -35,8 +27,9 @@ const returning: RefusalTest = (write, context) => {
   if (write.kind === "select" || write.returning.length === 0) return undefined;
   const refusal = { cause: "returning", reason: "has no RETURNING" };
   if (write.kind === "insert") {
-    const remedy = "Ask for the generated key after the INSERT. Both must use one connection";
-    return { ...refusal, remedy, outline: "SELECT LAST_INSERT_ID() AS id", ...readBack(write, context) };
+    const remedy = "Ask for the generated key after the INSERT";
+    const caveat = "Both must use one connection";
+    return { ...refusal, remedy, caveat, outline: "SELECT LAST_INSERT_ID() AS id", ...readBack(write, context) };
   }
   const listed = selectedBy(write).map((expr) => printExpr(expr, "mysql"));
   const where = write.where ? printExpr(write.where, "mysql") : "...";

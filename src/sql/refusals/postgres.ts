@@ -28,7 +28,8 @@ const lockedSummary: RefusalTest = (query) => {
   return {
     cause: "locked-summary",
     reason: `allows no FOR ${query.lock?.strength.toUpperCase()} with ${what}`,
-    remedy: "Lock the rows in a subquery. That keeps no new row out: lock their parent for that",
+    remedy: "Lock the rows in a subquery",
+    caveat: "That keeps no new row out: lock their parent for that",
     rewritten: second ? undefined : compact({ ...query, from, where: undefined, lock: undefined }),
   };
 };

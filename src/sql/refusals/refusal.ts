@@ -13,6 +13,8 @@ export interface EngineRefusal {
   readonly reason: string;
   /** The database's own way to say it, in words. */
   readonly remedy: string;
+  /** What to keep in mind about that way. */
+  readonly caveat?: string;
   /** The refused part of the statement, said that way. */
   readonly rewritten?: Statement;
   /** The rewritten statement needs a transaction that takes the write lock as it begins. */

@@ -21,7 +21,8 @@ const lockingRead: RefusalTest = (query, { isNested }) => {
     return {
       cause: "locking-read",
       reason,
-      remedy: "Leave the lock out. A statement that writes keeps every other writer out",
+      remedy: "Leave the lock out",
+      caveat: "A statement that writes keeps every other writer out",
       rewritten,
     };
   return { cause: "locking-read", reason, remedy: TAKE_THE_LOCK, rewritten, beginsImmediate: true };

@@ -1,7 +1,7 @@
-import type { RefusedText } from "../../model/design.js";
 import { type Column, emptyEntity } from "../../model/entity.js";
 import type { Span } from "../../model/source.js";
 import type { Dialect, Select } from "../../model/sql.js";
+import type { RefusedText } from "../../model/unread-parts.js";
 import { compact } from "../build.js";
 import type { QualifiedName } from "../cursor.js";
 import { attempt, SqlError } from "../error.js";

@@ -3,7 +3,8 @@ import { unique } from "../../model/collections.js";
 import type { Exclusion } from "../../model/entity.js";
 import type { Dialect, Expr } from "../../model/sql.js";
 import { columnsNamedIn } from "../columns.js";
-import { outputName, sameName } from "../walk.js";
+import { outputName } from "../output-names.js";
+import { sameName } from "../walk.js";
 import type { DeclaredCheck, DeclaredKey, DeclaredReference, Opaque, SchemaTable } from "./parts.js";
 
 export type DeclaredConstraint = DeclaredKey | DeclaredCheck | DeclaredReference | Exclusion | Opaque;

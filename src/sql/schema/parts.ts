@@ -1,7 +1,7 @@
-import type { UnreadGuard } from "../../model/design.js";
 import type { CheckConstraint, Column, Entity, Exclusion, Key, Named, Reference } from "../../model/entity.js";
 import type { Span } from "../../model/source.js";
 import type { RowTrigger } from "../../model/trigger.js";
+import type { UnreadGuard } from "../../model/unread-parts.js";
 import type { SqlError } from "../error.js";
 
 /** The span of the text between two offsets into the text that is being parsed. */

@@ -1,5 +1,6 @@
 /** Puts values into the design format: where their declaration stands, or else in one `logic-audit` block. */
 import { groupBy } from "../../model/collections.js";
+import { DEFAULT_STATUS_FIELD, USUAL_STATUS_FIELDS } from "../../model/status-names.js";
 import { NameIndex, nameKey, spellingKey } from "../../read/names.js";
 import type { TextEdit } from "../../read/source.js";
 import { child, isBlank, type Node, type Pair, plainOf, textOf } from "../../read/yaml/node.js";
@@ -31,7 +32,9 @@ function pairNamed(node: Node, path: readonly string[], depth: number): Pair | u
 function lifecycleIn(node: Node, field: string | undefined): Node | undefined {
   const isIt = (item: Node): boolean => {
     const own = textOf(child(item, "field"));
-    return own === undefined ? field === "status" || field === "state" : spellingKey(own) === spellingKey(field ?? "");
+    return own === undefined
+      ? USUAL_STATUS_FIELDS.includes(field ?? "")
+      : spellingKey(own) === spellingKey(field ?? "");
   };
   return node.kind === "list" ? node.items.find(isIt) : node;
 }
@@ -67,7 +70,7 @@ function dataOf(
 ): Data | undefined {
   return placed.reduce<Data | undefined>((data, { entry: { value, field }, rest }) => {
     if (value === undefined) return data;
-    const namesField = field !== undefined && field !== "status" && rest.includes("lifecycle");
+    const namesField = field !== undefined && field !== DEFAULT_STATUS_FIELD && rest.includes("lifecycle");
     const owner = namesField ? nested([...rest.slice(0, rest.indexOf("lifecycle") + 1), "field"], field) : undefined;
     return joined(owner ? joined(data, owner) : data, nested(rest, value));
   }, undefined);

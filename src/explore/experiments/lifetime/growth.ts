@@ -1,7 +1,9 @@
 import { footprintOf } from "../../../analysis/access/footprint.js";
+import { fillersOf, usersOfResources } from "../../../analysis/access/of-resources.js";
 import { flowOf } from "../../../analysis/dataflow/flow.js";
 import { partsOf } from "../../../analysis/dataflow/slots.js";
 import { isConstant } from "../../../analysis/dataflow/terms.js";
+import { isPeriodic } from "../../../analysis/resources.js";
 import type { Operation, Resource } from "../../../model/design.js";
 import type { Row, Value } from "../../../model/sql.js";
 import type { Cell } from "../../../simulate/world.js";
@@ -12,16 +14,12 @@ import { historyOf, type Write } from "../../observed/writes.js";
 import type { Layers } from "../../start/data/data.js";
 import type { Witness } from "../../start/witness.js";
 import { failuresOf } from "../faults/fault-points.js";
-import { actingWitnesses, cellsOf, Sequence, usersOf } from "./sequence.js";
+import { actingWitnesses, cellsOf, Sequence } from "./sequence.js";
 
 export const ROUNDS = 3;
 
 export function emptied(layers: Layers, resources: readonly string[]): Layers {
   return { top: { tables: {}, resources: Object.fromEntries(resources.map((name) => [name, []])) }, below: layers };
-}
-
-export function fillersOf(behaviour: Behaviour, name: string): Operation[] {
-  return usersOf(behaviour, [name]).filter((operation) => footprintOf(operation, behaviour.lab.design).puts.has(name));
 }
 
 function staysForGood(cell: Cell | undefined): boolean {
@@ -58,7 +56,9 @@ function newKeyFillersOf(behaviour: Behaviour, name: string): Operation[] {
   const keyWrites = usage.keySlotsOf(name).flatMap((slot) => usage.writesTo(slot));
   const varies = (operation: Operation): boolean =>
     keyWrites.some((write) => write.operation === operation && !isConstant(write.term));
-  return fillersOf(behaviour, name).filter((operation) => varies(operation) && operation.trigger.kind !== "startup");
+  return fillersOf(behaviour.lab.design, name).filter(
+    (operation) => varies(operation) && operation.trigger.kind !== "startup",
+  );
 }
 
 /** Rounds of the witness's request with new keys. Of the runs that `send` gives, the first that adds an entry counts. */
@@ -78,8 +78,7 @@ function grown(
   trail = sequence.nextPeriod(trail, ({ removes }) => removes.has(name));
   const write = survivor(trail, name);
   const isCleared = historyOf(trail).writes.some(
-    ({ subject, after, by }) =>
-      subject === name && !after && ["poll", "cron"].includes(by.program.operation.trigger.kind),
+    ({ subject, after, by }) => subject === name && !after && isPeriodic(by.program.operation),
   );
   return write && !isCleared ? { trial: sequence.trial, trail, write } : undefined;
 }
@@ -87,7 +86,11 @@ function grown(
 /** A run that inserts new keys, after which they are still there when every poll and cron has had its turn. */
 export function growthOf(behaviour: Behaviour, { name }: Resource): Churn | undefined {
   for (const witness of actingWitnesses(behaviour, newKeyFillersOf(behaviour, name))) {
-    const sequence = Sequence.from(behaviour, emptied(witness.layers, [name]), usersOf(behaviour, [name]));
+    const sequence = Sequence.from(
+      behaviour,
+      emptied(witness.layers, [name]),
+      usersOfResources(behaviour.lab.design, [name]),
+    );
     if (!sequence) continue;
     const growth = grown(behaviour, sequence, witness, name, (trail, params) => [
       sequence.run(trail, witness.operation, params),
@@ -102,7 +105,11 @@ export function growthOnFailureOf(behaviour: Behaviour, { name }: Resource): Chu
   const { design, machine } = behaviour.lab;
   const tidy = newKeyFillersOf(behaviour, name).filter((operation) => footprintOf(operation, design).removes.has(name));
   for (const witness of actingWitnesses(behaviour, tidy)) {
-    const sequence = Sequence.from(behaviour, emptied(witness.layers, [name]), usersOf(behaviour, [name]));
+    const sequence = Sequence.from(
+      behaviour,
+      emptied(witness.layers, [name]),
+      usersOfResources(behaviour.lab.design, [name]),
+    );
     const failing = (trail: Trail, params: Row): Trail[] => failuresOf(machine, trail, witness.operation, params);
     const growth = sequence && grown(behaviour, sequence, witness, name, failing);
     if (growth) return growth;

@@ -1,4 +1,5 @@
 import { footprintOf } from "../../../analysis/access/footprint.js";
+import { fillersOf, usersOfResources } from "../../../analysis/access/of-resources.js";
 import { unique } from "../../../model/collections.js";
 import { named, type Resource } from "../../../model/design.js";
 import { primaryKeyOf } from "../../../model/entity.js";
@@ -11,8 +12,8 @@ import type { Trail } from "../../observed/trail.js";
 import { historyOf } from "../../observed/writes.js";
 import { reboot } from "../../run.js";
 import { extend } from "../../search/search.js";
-import { emptied, fillersOf, ROUNDS, survivor } from "./growth.js";
-import { actingWitnesses, cellsOf, Sequence, usersOf } from "./sequence.js";
+import { emptied, ROUNDS, survivor } from "./growth.js";
+import { actingWitnesses, cellsOf, Sequence } from "./sequence.js";
 
 /** Each way in which the owner can lose all its keys. */
 function* drops(
@@ -72,12 +73,12 @@ export function leakOf(
     owners.some((table) => footprintOf(operation, design).deletes.has(table)),
   );
   const operations = unique([
-    ...usersOf(behaviour, [name, ...owners]),
+    ...usersOfResources(behaviour.lab.design, [name, ...owners]),
     ...owners.flatMap((owner) => machine.evictionHandlersOf(owner)),
     ...deleters,
   ]);
-  const ownerFillers = actingWitnesses(behaviour, fillersOf(behaviour, ownerName));
-  for (const witness of actingWitnesses(behaviour, fillersOf(behaviour, name))) {
+  const ownerFillers = actingWitnesses(behaviour, fillersOf(behaviour.lab.design, ownerName));
+  for (const witness of actingWitnesses(behaviour, fillersOf(behaviour.lab.design, name))) {
     const sequence = Sequence.from(
       behaviour,
       emptied(witness.layers, [name, ...owners.filter((owner) => named(design.resources, owner))]),

@@ -1,3 +1,4 @@
+import { fillersOf, usersOfResources } from "../../../analysis/access/of-resources.js";
 import type { Resource } from "../../../model/design.js";
 import { passUntil } from "../../../simulate/clock.js";
 import type { Machine } from "../../../simulate/machine.js";
@@ -10,8 +11,8 @@ import { carryOn } from "../../run.js";
 import { extend } from "../../search/search.js";
 import type { Witness } from "../../start/witness.js";
 import { failuresOf } from "../faults/fault-points.js";
-import { emptied, fillersOf, survivor } from "./growth.js";
-import { actingWitnesses, cellsOf, Sequence, usersOf } from "./sequence.js";
+import { emptied, survivor } from "./growth.js";
+import { actingWitnesses, cellsOf, Sequence } from "./sequence.js";
 
 /** Where steps give the entries of a resource their lifetimes, one that is left without stays for good. */
 
@@ -52,9 +53,9 @@ function immortalsFrom(behaviour: Behaviour, sequence: Sequence, witness: Witnes
 /** The worst such run: one that nothing mends, and with no fault if there is one. */
 export function immortalOf(behaviour: Behaviour, resource: Resource): Immortal | undefined {
   const { name } = resource;
-  const found = actingWitnesses(behaviour, fillersOf(behaviour, name)).flatMap((witness) =>
+  const found = actingWitnesses(behaviour, fillersOf(behaviour.lab.design, name)).flatMap((witness) =>
     [emptied(witness.layers, [name]), witness.layers].flatMap((layers) => {
-      const sequence = Sequence.from(behaviour, layers, usersOf(behaviour, [name]));
+      const sequence = Sequence.from(behaviour, layers, usersOfResources(behaviour.lab.design, [name]));
       return sequence ? immortalsFrom(behaviour, sequence, witness, resource) : [];
     }),
   );

@@ -3,6 +3,7 @@ import { footprintOf } from "../../../analysis/access/footprint.js";
 import { flowOf } from "../../../analysis/dataflow/flow.js";
 import { partsOf, resourceSlot, type Slot } from "../../../analysis/dataflow/slots.js";
 import { isConstant, type Term, valuesOf } from "../../../analysis/dataflow/terms.js";
+import { isPeriodic } from "../../../analysis/resources.js";
 import { memoised, unique } from "../../../model/collections.js";
 import { named, type Operation, type Resource } from "../../../model/design.js";
 import { allSteps, resourceOf, type Step } from "../../../model/steps.js";
@@ -115,8 +116,7 @@ export function fallOf(behaviour: Behaviour, reader: Operation, label: string): 
   const { reads } = lab.conflicts.claimsOf(reader);
   const bestOf = (operation: Operation): Witness[] => found.get(operation)?.search.best().slice(0, 3) ?? [];
   const purges = lab.design.operations.filter(
-    (operation) =>
-      ["poll", "cron"].includes(operation.trigger.kind) && footprintOf(operation, lab.design).deletes.size > 0,
+    (operation) => isPeriodic(operation) && footprintOf(operation, lab.design).deletes.size > 0,
   );
   const causes = [
     ...resetsIn(lab).flatMap((reset) =>

@@ -1,4 +1,5 @@
 import { footprintOf } from "../../../analysis/access/footprint.js";
+import { usersOfResources } from "../../../analysis/access/of-resources.js";
 import { memoised } from "../../../model/collections.js";
 import type { Operation, Resource } from "../../../model/design.js";
 import type { Value } from "../../../model/sql.js";
@@ -13,7 +14,7 @@ import { reboot } from "../../run.js";
 import { trailFrom } from "../../search/search.js";
 import type { Witness } from "../../start/witness.js";
 import { resettersOf } from "./reset.js";
-import { actingWitnesses, cellsOf, Sequence, usersOf } from "./sequence.js";
+import { actingWitnesses, cellsOf, Sequence } from "./sequence.js";
 
 function restartFrom(
   behaviour: Behaviour,
@@ -72,7 +73,7 @@ export const restartsOf = memoised((behaviour: Behaviour): Restart[] => {
     (resource) => resource.in === "memory" && !resource.ephemeral && !lab.roles.isCopyOrMark(resource),
   );
   return kept.flatMap((resource) => {
-    const users = usersOf(behaviour, [resource.name]);
+    const users = usersOfResources(behaviour.lab.design, [resource.name]);
     const writers = users.filter(
       (operation) => operation.trigger.kind !== "startup" && footprintOf(operation, lab.design).puts.has(resource.name),
     );

@@ -1,4 +1,4 @@
-import { type Footprint, footprintOf, resourcesTouched } from "../../../analysis/access/footprint.js";
+import { type Footprint, footprintOf } from "../../../analysis/access/footprint.js";
 import type { Operation } from "../../../model/design.js";
 import type { Row } from "../../../model/sql.js";
 import { passTime } from "../../../simulate/outside-events.js";
@@ -76,12 +76,6 @@ export class Sequence {
 /** The entries of a resource, as the first instance sees them. */
 export function cellsOf({ cells }: World, resource: string): Cell[] {
   return [...cells.values()].filter((cell) => cell.resource === resource && cell.instance <= 0);
-}
-
-export function usersOf({ lab: { design } }: WitnessedDesign, resources: readonly string[]): Operation[] {
-  return design.operations.filter((operation) =>
-    resourcesTouched(footprintOf(operation, design)).some((name) => resources.includes(name)),
-  );
 }
 
 /** The most telling witnesses of these operations that change something. */

@@ -6,7 +6,7 @@ import { isPeriodic } from "../../../analysis/resources.js";
 import { groupBy, memoised, unique, uniqueBy } from "../../../model/collections.js";
 import { type Design, named, type Operation } from "../../../model/design.js";
 import type { Row } from "../../../model/sql.js";
-import { allSteps, expressionsOfStep, type Step, statementOf } from "../../../model/steps.js";
+import { allSteps, type Step, sqlOfStep } from "../../../model/steps.js";
 import type { Event } from "../../../simulate/events.js";
 import { Machine } from "../../../simulate/machine.js";
 import type { World } from "../../../simulate/world.js";
@@ -70,7 +70,7 @@ function answersTo(design: Design, operation: Operation): number[] {
 
 function readsTheClock(operation: Operation): boolean {
   return stepsOf(operation)
-    .flatMap((step) => [statementOf(step) ?? [], ...expressionsOfStep(step)].flat().flatMap(allExpressions))
+    .flatMap((step) => sqlOfStep(step).flatMap(allExpressions))
     .some((part) => part.kind === "call" && part.name === "now");
 }
 

@@ -1,5 +1,6 @@
 /** The runs that a fix is free to change, because they were wrong before it. */
-import { ordersWrites } from "../../../analysis/state/versions.js";
+
+import { ordersWrites } from "../../../analysis/roles/version.js";
 import { type Design, named } from "../../../model/design.js";
 import type { RowChange } from "../../../simulate/database/types.js";
 import type { Event } from "../../../simulate/events.js";

@@ -4,7 +4,7 @@ import { unique, uniqueBy } from "../../../model/collections.js";
 import type { Design, Operation } from "../../../model/design.js";
 import { type Item, listOf, parseList } from "../../../model/lists.js";
 import type { Row, Value } from "../../../model/sql.js";
-import { allSteps, expressionsOfStep, statementOf } from "../../../model/steps.js";
+import { allSteps, sqlOfStep } from "../../../model/steps.js";
 import { allExpressions } from "../../../sql/walk.js";
 import type { Start } from "../data/world.js";
 import type { ParameterDimension } from "./dimensions.js";
@@ -23,9 +23,7 @@ type Choices = Pick<ParameterDimension, "role" | "values">;
 
 /** Whether it stands alone in `IN (...)`, and is compared with nothing elsewhere. */
 function isOnlySearched({ steps }: Operation, name: string): boolean {
-  const all = allSteps(steps).flatMap((step) =>
-    [statementOf(step) ?? [], ...expressionsOfStep(step)].flat().flatMap(allExpressions),
-  );
+  const all = allSteps(steps).flatMap((step) => sqlOfStep(step).flatMap(allExpressions));
   const isOwn = (expr: (typeof all)[number] | undefined): boolean => expr?.kind === "variable" && expr.name === name;
   const isCompared = all.some((expr) => expr.kind === "binary" && [expr.left, expr.right].some(isOwn));
   return !isCompared && all.some((expr) => expr.kind === "in" && expr.list.length === 1 && isOwn(expr.list[0]));

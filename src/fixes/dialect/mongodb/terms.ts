@@ -13,7 +13,7 @@ import { racersOf, suspectsOf } from "../../flaw.js";
 import { advisoryLock } from "../../locking/advisory-lock.js";
 import { serializable } from "../../locking/isolation-level.js";
 import { rowLock } from "../../locking/row-lock.js";
-import { uniqueKey } from "../../races/unique-key.js";
+import { uniqueKey, uniqueKeyCalled } from "../../races/unique-key.js";
 import { foreignKey } from "../../relations/foreign-key.js";
 import { offer, type Technique } from "../../technique.js";
 import { deleteByHand } from "../children.js";
@@ -55,11 +55,7 @@ const uniqueIndex: Technique = (flaw, design) => {
   const upsert = suspectsOf(flaw.site).find((step) => isSql(step, "insert"));
   const { target: columns = [], targetWhere: where } = upsert?.statement.onConflict ?? {};
   const entity = upsert && named(design.entities, upsert.statement.table);
-  if (!entity || columns.length === 0)
-    return uniqueKey(flaw, design).map((each) => ({
-      ...each,
-      title: each.title.replace("unique key", "unique index"),
-    }));
+  if (!entity || columns.length === 0) return uniqueKeyCalled("unique index")(flaw, design);
   const key: Key = compact({ kind: "unique", span: entity.span, columns, where });
   return [
     {

@@ -2,7 +2,8 @@
 import type { Assignment, Insert, SelectItem, Statement } from "../../../model/sql.js";
 import type { Table } from "../../../simulate/database/table.js";
 import { binary, column, NOW } from "../../../sql/build.js";
-import { andAll, outputName } from "../../../sql/walk.js";
+import { outputName } from "../../../sql/output-names.js";
+import { andAll } from "../../../sql/walk.js";
 
 function withDefaults(insert: Insert, table: Table): Insert {
   const none = insert.values[0]?.length === 0 ? [] : table.columnNames.slice(0, insert.values[0]?.length);

@@ -2,6 +2,7 @@
 import type { Column } from "../../../model/entity.js";
 import type { Span } from "../../../model/source.js";
 import type { Expr } from "../../../model/sql.js";
+import { endsInStatus } from "../../../model/status-names.js";
 import { literal } from "../../../sql/build.js";
 import { attempt, SqlError } from "../../../sql/error.js";
 import { parseExpression } from "../../../sql/parse.js";
@@ -99,8 +100,7 @@ export function allowedOf(field: Field): string[] | undefined {
   const union = /(?:["'][^"'|]{1,60}["'] ?\| ?)+["'][^"'|]{1,60}["']/.exec(allWords(field).slice(0, 1000))?.[0];
   const named = /\b(?:enum|in|one of|values)\s*[:([{]\s*([^()[\]{}]+?)\s*(?:[)\]}]|$)/i.exec(words)?.[1];
   const listed = union?.replace(/['"]/g, "") ?? named;
-  const isStatus = /stat(?:us|e)$/i.test(field.name);
-  const run = isStatus ? RUN_OF_WORDS.exec(words)?.[0] : undefined;
+  const run = endsInStatus(field.name) ? RUN_OF_WORDS.exec(words)?.[0] : undefined;
   const values = (listed ?? run)?.split(/[,|/]/).map((value) => value.trim()) ?? [];
   const isWhole = values.length > 1 && values.every((value) => /^[\p{L}][\p{L}\p{N}_ -]*$/u.test(value));
   const isConstraint = (value: string): boolean =>

@@ -7,11 +7,11 @@ import { redisAction } from "../../../model/redis/meaning.js";
 import type { Expr } from "../../../model/sql.js";
 import {
   allSteps,
-  expressionsOfStep,
   mapBlocks,
   replaceSteps,
   type Step,
   type Steps,
+  sqlOfStep,
   statementOf,
 } from "../../../model/steps.js";
 import { bare, binary, literal, not } from "../../../sql/build.js";
@@ -103,7 +103,7 @@ function withScripts(steps: Steps, isOne: (step: Step) => boolean): Steps {
 export function finishCommands({ flow, scripted }: FlowBuilder, steps: Steps): Steps {
   const all = allSteps(steps);
   if (!all.some(({ redis }) => redis)) return steps;
-  const used = all.flatMap((step) => [statementOf(step) ?? [], ...expressionsOfStep(step)].flat().flatMap(variablesIn));
+  const used = all.flatMap((step) => sqlOfStep(step).flatMap(variablesIn));
   const named = replaceSteps(steps, ({ redis, span, prose }) => {
     const isUnheard = redis?.result !== undefined && !used.includes(redis.result);
     return isUnheard ? [{ ...redisAction({ name: redis.name, args: redis.args }, span), span, prose }] : undefined;

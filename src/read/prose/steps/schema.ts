@@ -1,4 +1,5 @@
 import { type Entity, primaryKeyOf, type ValueKind } from "../../../model/entity.js";
+import { DEFAULT_STATUS_FIELD, USUAL_STATUS_FIELDS } from "../../../model/status-names.js";
 import { NameIndex, namedIn, nameKey, spellingKey, wordsOf } from "../../names.js";
 import { spaced } from "../language/phrases.js";
 import { stemsOf, WORDS } from "../language/vocabulary.js";
@@ -34,7 +35,8 @@ export class KnownTable {
     for (const column of columns) this.learn(column.name);
     const primary = primaryKeyOf(entity);
     this.key = primary.length > 0 ? primary : [this.column("id") ?? this.column(`${this.singular}_id`) ?? "id"];
-    this.stateField = lifecycles[0]?.field ?? this.column("status") ?? this.column("state") ?? "status";
+    const usual = USUAL_STATUS_FIELDS.map((field) => this.column(field)).find(Boolean);
+    this.stateField = lifecycles[0]?.field ?? usual ?? DEFAULT_STATUS_FIELD;
     const allowed = columns.find((column) => column.name === this.stateField)?.allowed ?? [];
     const states = [...(lifecycles[0]?.states.map((each) => each.name) ?? []), ...allowed];
     for (const state of states) this.states.add(state, state);

@@ -1,7 +1,7 @@
 import type { Expr, FromItem, Ordering, Row, RowLock, Value } from "../../../model/sql.js";
 import { isTrue } from "../../expression/values.js";
 import type { Scan } from "../engine.js";
-import type { Purpose } from "../run.js";
+import type { Purpose } from "../types.js";
 import { type AccessPath, type ColumnOrder, chooseAccessPath } from "./access-path.js";
 import { type Conjunct, compileConditions } from "./conditions.js";
 import type { Current, Frame } from "./frame.js";

@@ -1,6 +1,6 @@
 import type { Expr, SelectItem, Value } from "../../../model/sql.js";
 import { column } from "../../../sql/build.js";
-import { outputName } from "../../../sql/walk.js";
+import { outputName } from "../../../sql/output-names.js";
 import type { Evaluate } from "../../expression/compile.js";
 import { meetWithoutCase } from "../../expression/typing.js";
 import { folded } from "../../expression/values.js";

@@ -7,12 +7,12 @@ import { type Engine, type Plan, type RowReader, type Storage, visitAll } from "
 import { useTable } from "../named-locks.js";
 import { refusalIn } from "../refusal.js";
 import { RowAtATime } from "../row-at-a-time.js";
-import type { Purpose, Run } from "../run.js";
+import type { Run } from "../run.js";
 import type { Schema } from "../schema.js";
 import type { Committed } from "../snapshot.js";
 import type { Keyed } from "../state.js";
 import type { Table } from "../table.js";
-import type { Environment, Prepared, StatementResult } from "../types.js";
+import type { Environment, Prepared, Purpose, StatementResult } from "../types.js";
 import { compileChange } from "./change.js";
 import { Frame } from "./frame.js";
 import { compileInsert } from "./insert.js";

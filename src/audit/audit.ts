@@ -24,9 +24,10 @@ import { gapsFromUnread, unreadIn } from "./unread.js";
 import { verdictOf } from "./verdict.js";
 import { verifier } from "./verify.js";
 
-function questionOf({ key, span, options, ...rest }: Inquiry, finding: string | undefined): Question {
+function questionOf({ key, text, why, span, options, ...rest }: Inquiry, finding: string | undefined): Question {
   const publicOptions = options.map(({ dismisses: _, ...option }) => option);
-  return { id: idOf(key), file: span.file, line: span.line, ...rest, options: publicOptions, finding };
+  const said = why === undefined ? { text } : { text: `${text} ${why}`, parts: { ask: text, why } };
+  return { id: idOf(key), file: span.file, line: span.line, ...said, ...rest, options: publicOptions, finding };
 }
 
 function resultOf(name: CheckName, survey: Survey, unreadGaps: readonly string[], hasFindings: boolean): CheckResult {

@@ -6,6 +6,7 @@ import { Notebook } from "../explore/reuse/known-races.js";
 import type { Archive } from "../explore/reuse/race-archive.js";
 import type { Budget } from "../explore/search/budget.js";
 import { hasVersions, Rations } from "../explore/version-budgets.js";
+import type { Inquiry } from "../fixes/flaw.js";
 import type { Design } from "../model/design.js";
 import type { CheckName } from "../model/report.js";
 import { withNamesQuoted } from "../model/wording.js";
@@ -31,6 +32,10 @@ function quoted(text: string, { operations }: Design): string {
   );
 }
 
+function quotedIn(inquiry: Inquiry, design: Design): Inquiry {
+  return { ...inquiry, text: quoted(inquiry.text, design), why: inquiry.why && quoted(inquiry.why, design) };
+}
+
 /** The flaws as a report gives them, the most serious first. */
 export function worded(flaws: readonly Violation[], design: Design): Violation[] {
   return flaws
@@ -38,7 +43,7 @@ export function worded(flaws: readonly Violation[], design: Design): Violation[]
       ...flaw,
       message: quoted(flaw.message, design),
       test: quoted(flaw.test, design),
-      question: flaw.question && { ...flaw.question, text: quoted(flaw.question.text, design) },
+      question: flaw.question && quotedIn(flaw.question, design),
     }))
     .sort((a, b) => bySeverity(a, b) || a.span.line - b.span.line);
 }
@@ -63,7 +68,7 @@ export function inspector(budget: Budget, requests: number | undefined, archive?
 export function surveysOf(inspection: Inspection): { name: CheckName; survey: Survey }[] {
   return inspection.examination.checks.map(({ check, flaws }) => {
     const survey = check.survey(contextOf(inspection), flaws);
-    const questions = survey.questions?.map((each) => ({ ...each, text: quoted(each.text, inspection.design) }));
+    const questions = survey.questions?.map((each) => quotedIn(each, inspection.design));
     return { name: check.name, survey: { ...survey, questions } };
   });
 }

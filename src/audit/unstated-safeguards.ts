@@ -157,12 +157,17 @@ function optionsOf(silences: readonly Silence[]): Option[] {
   }));
 }
 
+const ANY_ONE = "Any one of these would do.";
+
 export function askAbout({ silences }: Stake, atStake: readonly Finding[]): Question {
-  const asks = silences.map(({ ask }) => ask);
+  const asks = silences.map((silence) => silence.ask).join(" ");
+  // An author may follow a question with its reason.
+  const [, ask = asks, why] = silences.length > 1 ? [asks, asks, ANY_ONE] : (/^(.*\?) (.+)$/s.exec(asks) ?? []);
   const { file = "", line = 1 } = silences[0]?.span ?? {};
   return {
     id: silenceId(silences.map(({ name }) => name)),
-    text: [...asks, ...(asks.length > 1 ? ["Any one of these would do."] : [])].join(" "),
+    text: [ask, why].filter(Boolean).join(" "),
+    ...(why && { parts: { ask, why } }),
     file,
     line,
     options: optionsOf(silences),

@@ -43,8 +43,9 @@ export interface Site {
 export interface Inquiry {
   /** The id is made of these: a topic, then names from the design. Users store it, so they must be stable. */
   readonly key: readonly string[];
-  /** The question, and then one sentence on why it matters. Reports show the two apart. */
   readonly text: string;
+  /** One sentence on why it matters. */
+  readonly why?: string;
   readonly span: Span;
   /** An option that `dismisses` says that the flaw is intended: once it is the stored answer, the finding goes. */
   readonly options: readonly (Option & { readonly dismisses?: boolean })[];

@@ -102,7 +102,10 @@ export interface Option {
 
 export interface Question {
   readonly id: string;
+  /** The question, and then why it matters. */
   readonly text: string;
+  /** Those two apart, where it says why. Not part of the JSON report. */
+  readonly parts?: { readonly ask: string; readonly why: string };
   readonly file: string;
   readonly line: number;
   readonly options: readonly Option[];

@@ -39,12 +39,11 @@ export function stakesOf({ questions }: Pick<Report, "questions">): Finding[] {
   );
 }
 
-/** A question's text is the question, and then why it is asked. Where it does not say, its finding does. */
+/** Where a question does not say why it is asked, its finding does. */
 export function askedOf(question: Question, { findings }: Pick<Report, "findings">): Asked {
-  const { text, atStake: stakes = [] } = question;
+  const { text, parts, atStake: stakes = [] } = question;
   const settles = question.finding === undefined ? undefined : findings.find(({ id }) => id === question.finding);
-  const end = stakes.length > 0 ? -1 : text.lastIndexOf("? ");
-  const [ask, why] = end < 0 ? [text, settles?.message ?? ""] : [text.slice(0, end + 1), text.slice(end + 2)];
+  const { ask, why } = (stakes.length === 0 && parts) || { ask: text, why: settles?.message ?? "" };
   return { question, ask, why, stakes, settles };
 }
 

@@ -109,7 +109,8 @@ export const negativeQuantity: Rule = {
             ? undefined
             : {
                 key: ["below-zero", place],
-                text: `May ${place} go below zero? As written, a request can take more than there is.`,
+                text: `May ${place} go below zero?`,
+                why: "As written, a request can take more than there is.",
                 span: step.span,
                 options: [
                   { key: "A", label: "No: a request for too much is turned away" },

@@ -25,7 +25,8 @@ export function askAboutBlindOverwrites({ design }: AuditContext): Inquiry[] {
   return [
     {
       key: ["last-write-wins"],
-      text: `May the last write to ${listed(unique(blind.map(({ place }) => place)), "or")} win? Two people who edit at once overwrite each other, and neither is told.`,
+      text: `May the last write to ${listed(unique(blind.map(({ place }) => place)), "or")} win?`,
+      why: "Two people who edit at once overwrite each other, and neither is told.",
       span: first.step.span,
       options: [
         { key: "A", label: "Yes: the last write wins" },
@@ -48,7 +49,8 @@ export function askAboutLosers({ behaviour }: AuditContext): Inquiry[] {
     return [
       {
         key: ["race-loser", operation.name],
-        text: `What does the loser get when two requests to ${operation.name} race? A unique key keeps the data right, but fails it with a bare error (${error.detail}).`,
+        text: `What does the loser get when two requests to ${operation.name} race?`,
+        why: `A unique key keeps the data right, but fails it with a bare error (${error.detail}).`,
         span: error.step?.span ?? operation.span,
         options: [
           { key: "A", label: "The same answer as when the check finds the row" },

@@ -44,8 +44,9 @@ function askWhetherMeant(operation: Operation, step: Step, name: string): Inquir
   return {
     key: ["frees-any", operation.name, name],
     text: isMutex
-      ? `Does the unlock of ${name} in ${operation.name} remove the lock without checking whose it is? A plain delete frees the next holder's.`
-      : `Is ${operation.name} meant to free only its own ${name}? As written, it frees whoever holds it.`,
+      ? `Does the unlock of ${name} in ${operation.name} remove the lock without checking whose it is?`
+      : `Is ${operation.name} meant to free only its own ${name}?`,
+    why: isMutex ? "A plain delete frees the next holder's." : "As written, it frees whoever holds it.",
     span: step.span,
     options: [
       { key: "A", label: isMutex ? "Yes: it is a plain delete" : "Yes: only the holder may free it" },

@@ -17,7 +17,8 @@ export function askAboutRetries({ behaviour: { repeats } }: AuditContext): Inqui
   return [
     {
       key: RETRIES_KEY,
-      text: `Do clients send a request again when they hear nothing? If so, ${listed(repeaters.map(({ name }) => name))} would do the work twice.`,
+      text: "Do clients send a request again when they hear nothing?",
+      why: `If so, ${listed(repeaters.map(({ name }) => name))} would do the work twice.`,
       span: first.span,
       options: [
         {
@@ -60,7 +61,8 @@ export function askAboutRefusals({ design }: AuditContext): Inquiry[] {
   return [
     {
       key: ["refused-for-good"],
-      text: `What happens when ${listed(unique(calls.map(({ external }) => external)), "or")} refuses for good? As written, ${first.operation.name} tries again without end.`,
+      text: `What happens when ${listed(unique(calls.map(({ external }) => external)), "or")} refuses for good?`,
+      why: `As written, ${first.operation.name} tries again without end.`,
       span: first.span,
       options: [
         { key: "A", label: "It is set aside after some tries, and a person is alerted" },

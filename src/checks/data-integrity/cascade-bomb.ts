@@ -51,7 +51,8 @@ function askWhetherKept(relation: Relation): Inquiry {
   const { child, reference } = relation;
   return {
     key: ["keep", child.name, ...reference.columns],
-    text: `Must rows of ${child.name} outlive their row of ${reference.parent}? As written, they are deleted with it.`,
+    text: `Must rows of ${child.name} outlive their row of ${reference.parent}?`,
+    why: "As written, they are deleted with it.",
     span: reference.span,
     options: [
       {

@@ -29,7 +29,8 @@ const guide: Guide = {
 function askWhetherRepeats(design: Design, entity: Entity, pair: readonly string[]): Inquiry {
   return {
     key: ["pair-repeats", entity.name],
-    text: `May two rows of ${entity.name} have the same ${pair.join(" and ")}? As written, a double click stores both.`,
+    text: `May two rows of ${entity.name} have the same ${pair.join(" and ")}?`,
+    why: "As written, a double click stores both.",
     span: entity.span,
     options: [
       { key: "A", label: "No: make the pair unique", edit: addUniqueKey(design, entity, pair) },

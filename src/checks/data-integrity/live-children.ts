@@ -37,7 +37,8 @@ export function askAboutLiveChildren(design: Design, parent: Entity, relations: 
     edit ? { edit } : { dismisses: true };
   return {
     key: ["on-soft-delete", parent.name],
-    text: `When a row of ${parent.name} is soft-deleted, what becomes of its ${children}? As written, they stay visible without it.`,
+    text: `When a row of ${parent.name} is soft-deleted, what becomes of its ${children}?`,
+    why: "As written, they stay visible without it.",
     span: relations[0]?.reference.span ?? parent.span,
     options: [
       {

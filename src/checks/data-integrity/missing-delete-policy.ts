@@ -53,7 +53,8 @@ function askForPolicy(design: Design, relation: Relation, decision: readonly str
   const choices = choicesFor([relation]);
   return {
     key: ["on-delete", ...decision],
-    text: `When a row of ${reference.parent} is deleted, what becomes of its ${child.name}? Left unsaid, the delete fails with a constraint error.`,
+    text: `When a row of ${reference.parent} is deleted, what becomes of its ${child.name}?`,
+    why: "Left unsaid, the delete fails with a constraint error.",
     span: reference.span,
     options: [
       ...choices.map(({ key, policy, label, effect, tradeOff }) => ({

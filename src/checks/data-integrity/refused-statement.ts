@@ -35,8 +35,9 @@ export function askForDatabase(design: Design): Inquiry[] {
     key,
     label: ENGINES[dialect].title,
   }));
-  const text = `Which database is this for? PostgreSQL was assumed, and would refuse line ${first.span.line}: it ${first.reason}.`;
-  return [{ key: DATABASE_QUESTION.key, text, span: first.span, options, recommended: "A" }];
+  const text = "Which database is this for?";
+  const why = `PostgreSQL was assumed, and would refuse line ${first.span.line}: it ${first.reason}.`;
+  return [{ key: DATABASE_QUESTION.key, text, why, span: first.span, options, recommended: "A" }];
 }
 
 export const refusedStatement: Rule = {

@@ -33,7 +33,8 @@ function askWhetherMeant(entity: Entity, reads: readonly [StatementUse, ...State
   ];
   return {
     key: ["sees-deleted", operation.name, entity.name],
-    text: `Is ${operation.name} meant to see deleted rows of ${entity.name}? As written, it treats them as live.`,
+    text: `Is ${operation.name} meant to see deleted rows of ${entity.name}?`,
+    why: "As written, it treats them as live.",
     span: step.span,
     options: [
       { key: "A", label: "No: leave them out", edit: filterGhosts(entity, reads) },

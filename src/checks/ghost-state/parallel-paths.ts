@@ -109,6 +109,7 @@ function askAboutGaps(
   const models = paths.filter((other) => gaps.some((piece) => other.work.has(piece)));
   const stepsFor = (piece: string): readonly Step[] =>
     models.find((other) => other.work.has(piece))?.work.get(piece) ?? [];
+  const deeds = gaps.map((piece) => asDeed(piece, stepsFor(piece)[0]));
   const borrowed = gaps.flatMap(stepsFor);
   const edit = borrow(write, unique(borrowed));
   // Different ends may well owe different work, unless all the others agree.
@@ -117,10 +118,8 @@ function askAboutGaps(
   return [
     {
       key: ["parallel-path", siblings.entity.name, siblings.state ?? "end", write.operation.name],
-      text: `May ${write.operation.name} ${deedOf(siblings)} without ${listed(
-        gaps.map((piece) => asDeed(piece, stepsFor(piece)[0])),
-        "or",
-      )}? That is unlike ${listed(models.map((each) => each.write.operation.name))}, so a step may be missing.`,
+      text: `May ${write.operation.name} ${deedOf(siblings)} without ${listed(deeds, "or")}?`,
+      why: `That is unlike ${listed(models.map((each) => each.write.operation.name))}, so a step may be missing.`,
       span: write.step.span,
       options: [
         { key: "A", label: "Yes: this path owes none of that" },

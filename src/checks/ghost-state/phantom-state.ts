@@ -64,7 +64,8 @@ export function foundFor(design: Design, resource: Resource): string {
 function askWhetherLossIsMeant(resource: Resource, isOfProcess: boolean): Inquiry {
   return {
     key: ["may-be-lost", resource.name],
-    text: `May ${resource.name} start afresh on every restart? As written, each deploy or crash loses it.`,
+    text: `May ${resource.name} start afresh on every restart?`,
+    why: "As written, each deploy or crash loses it.",
     span: resource.span,
     options: [
       { key: "A", label: "No: it must survive" },

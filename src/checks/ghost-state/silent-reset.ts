@@ -69,7 +69,8 @@ function askWhetherHistoryMatters(loss: Loss, recommended: string): Inquiry {
   const place = placeText(loss.write, columnOf(loss));
   return {
     key: ["reset", place],
-    text: `Is the old value of ${place} ever needed? ${loss.operation.name} resets it and keeps no record.`,
+    text: `Is the old value of ${place} ever needed?`,
+    why: `${loss.operation.name} resets it and keeps no record.`,
     span: loss.step.span,
     options: [
       { key: "A", label: "No: it only matters until the reset", dismisses: true },

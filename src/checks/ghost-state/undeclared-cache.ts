@@ -73,7 +73,8 @@ function ask(design: Design, resource: Resource, use: StepUse, query: Select): I
   const edit = { resources: [{ ...resource, mirrors: { span: use.step.span, query } }] };
   return {
     key: ["mirrors", resource.name],
-    text: `Is ${resource.name} meant to mirror \`${printStatement(query, design.database)}\`? ${whatYesFinds(design, resource, query)}`,
+    text: `Is ${resource.name} meant to mirror \`${printStatement(query, design.database)}\`?`,
+    why: `${whatYesFinds(design, resource, query)}`,
     span: use.step.span,
     options: [
       isComplete

@@ -38,7 +38,8 @@ const guide: Guide = {
 function askWhoRelays(entity: Entity): Inquiry {
   return {
     key: ["relay", entity.name],
-    text: `Does something outside this design relay ${entity.name}? If not, nobody ever hears of its rows.`,
+    text: `Does something outside this design relay ${entity.name}?`,
+    why: "If not, nobody ever hears of its rows.",
     span: entity.span,
     options: [
       { key: "A", label: "No: the relay is missing" },

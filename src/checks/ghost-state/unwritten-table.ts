@@ -122,7 +122,8 @@ export function askWhoFills(design: Design, flaws: readonly Violation[]): Inquir
   return [
     {
       key: ["who-fills"],
-      text: `Who writes to ${listed(tables.map(({ name }) => name))}? Operations read there and none writes, so they may never find a row.`,
+      text: `Who writes to ${listed(tables.map(({ name }) => name))}?`,
+      why: "Operations read there and none writes, so they may never find a row.",
       span: first.span,
       options: [
         {

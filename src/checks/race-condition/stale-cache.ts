@@ -82,7 +82,8 @@ function circumstanceOf(anomaly: Anomaly, operation: Operation, writer: Operatio
 function askWhetherMayLag(name: string, ttl: number, span: Span): Inquiry {
   return {
     key: ["may-lag", name],
-    text: `May ${name} be wrong for up to ${spokenDuration(ttl)}, even after an invalidation? Readers get the old value for that long.`,
+    text: `May ${name} be wrong for up to ${spokenDuration(ttl)}, even after an invalidation?`,
+    why: "Readers get the old value for that long.",
     span,
     options: [
       { key: "A", label: "Yes: that is what the ttl is for", dismisses: true },

@@ -38,7 +38,8 @@ const guide: Guide = {
 function askWhetherAlwaysRemoved({ name, span }: Resource, removers: string): Inquiry {
   return {
     key: ["always-removed", name],
-    text: `Does ${removers} come for every entry of ${name}? Nothing else removes one, so any that it misses stays for good.`,
+    text: `Does ${removers} come for every entry of ${name}?`,
+    why: "Nothing else removes one, so any that it misses stays for good.",
     span,
     options: [
       { key: "A", label: "No: some entries are never removed" },

@@ -89,7 +89,8 @@ function askAboutExpiry({ anomaly, diagnosis, names }: Candidate, { design }: Au
   const limit = ttl === undefined ? "its deadline" : `the ${spokenDuration(ttl)} of ${fault.resource}`;
   return {
     key: ["outlasts", ...names.slice(0, -1)],
-    text: `Is ${(fault.by?.program.operation ?? diagnosis.operation).name} sure to end within ${limit}? The finding on ${diagnosis.operation.name} happens only if it does not.`,
+    text: `Is ${(fault.by?.program.operation ?? diagnosis.operation).name} sure to end within ${limit}?`,
+    why: `The finding on ${diagnosis.operation.name} happens only if it does not.`,
     span: diagnosis.site.step?.span ?? diagnosis.operation.span,
     options: [
       { key: "A", label: "No: a pause or a slow call can take that long" },

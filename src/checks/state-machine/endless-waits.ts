@@ -76,7 +76,8 @@ function blockedBy(design: Design, entity: Entity, field: string, state: string,
 function ask(key: readonly string[], span: Span, waits: string, comers: readonly string[], blocked: string): Inquiry {
   return {
     key: ["timeout", ...key],
-    text: `What ends ${waits} if ${listed(comers, "or")} never comes? Nothing does now, and meanwhile ${blocked}.`,
+    text: `What ends ${waits} if ${listed(comers, "or")} never comes?`,
+    why: `Nothing does now, and meanwhile ${blocked}.`,
     span,
     options: [
       {

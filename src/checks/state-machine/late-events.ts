@@ -60,7 +60,8 @@ export function askAboutLateEvents(design: Design): Inquiry[] {
       if (!job) return [];
       return {
         key: ["late-event", event.operation.name, entity.name],
-        text: `What if the event for ${event.operation.name} comes after ${job.operation.name} has made the row ${job.to}? As written it is dropped: the row of ${entity.name} never becomes ${event.to}, and nothing undoes what the event told of.`,
+        text: `What if the event for ${event.operation.name} comes after ${job.operation.name} has made the row ${job.to}?`,
+        why: `As written it is dropped: the row of ${entity.name} never becomes ${event.to}, and nothing undoes what the event told of.`,
         span: event.step.span,
         options: [
           { key: "A", label: "It can: I will undo it, as by a refund, or take the row up again" },

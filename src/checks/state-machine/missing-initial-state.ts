@@ -26,7 +26,8 @@ function askForStart(machine: StateMachine): Inquiry {
   const initial = likelyStarts(machine);
   return {
     key: ["initial", machine.label],
-    text: `In which state does a new row of ${machine.entity.name} start? Without it, unreachable states cannot be found.`,
+    text: `In which state does a new row of ${machine.entity.name} start?`,
+    why: "Without it, unreachable states cannot be found.",
     span: machine.lifecycle.span,
     options: [
       { key: "A", label: listed(initial, "or"), edit: editLifecycle(machine, { initial }) },

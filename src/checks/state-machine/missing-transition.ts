@@ -45,7 +45,8 @@ function askWhetherIntended(machine: StateMachine, from: string, ends: readonly 
   const simpleAdvice = givingUp.length > 0 ? "A" : "B";
   return {
     key: ["direct-exit", machine.label, from],
-    text: `May a row of ${machine.entity.name} go from ${from} straight to ${listed(ends, "or")}? As written it has to go back first, which may be an oversight.`,
+    text: `May a row of ${machine.entity.name} go from ${from} straight to ${listed(ends, "or")}?`,
+    why: "As written it has to go back first, which may be an oversight.",
     span: machine.spanOf(from),
     options: [
       { key: "A", label: "Yes: add the transition", edit: addTransitions(machine, pairs) },

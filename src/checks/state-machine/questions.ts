@@ -33,7 +33,8 @@ export function askForEnds(machine: StateMachine): Inquiry[] {
   return [
     {
       key: ["terminal", machine.label],
-      text: `Which states of ${machine.label} are terminal? Without that, a dead end cannot be told from a proper end.`,
+      text: `Which states of ${machine.label} are terminal?`,
+      why: "Without that, a dead end cannot be told from a proper end.",
       span: machine.lifecycle.span,
       options,
       recommended: deadEnds.length > 0 ? "A" : "C",
@@ -94,7 +95,8 @@ export function askHowMade(design: Design, machine: StateMachine): Inquiry[] {
   return [
     {
       key: ["transitions", label],
-      text: `How is a change of ${label} written? ${contest.why}.`,
+      text: `How is a change of ${label} written?`,
+      why: `${contest.why}.`,
       span: lifecycle.span,
       options: [
         {

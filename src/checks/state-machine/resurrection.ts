@@ -26,7 +26,8 @@ function askWhetherFinal(machine: StateMachine, state: string): Inquiry {
   const terminal = machine.lifecycle.terminal.filter((other) => other !== state);
   return {
     key: ["final", machine.label, state],
-    text: `Is ${state} really the end of ${machine.label}? As written, a finished row can come back to life.`,
+    text: `Is ${state} really the end of ${machine.label}?`,
+    why: "As written, a finished row can come back to life.",
     span: machine.spanOf(state),
     options: [
       { key: "A", label: `Yes: remove the transitions out of ${state}`, edit: removeExits(machine, state) },

@@ -99,7 +99,8 @@ function askWhoChecks(
   const { guard = "", to } = transition;
   return {
     key: ["guard", label, to, move.operation.name],
-    text: `What makes sure of "${guard}" before ${move.operation.name} makes a row ${to}? If nothing does, the guard is never enforced.`,
+    text: `What makes sure of "${guard}" before ${move.operation.name} makes a row ${to}?`,
+    why: "If nothing does, the guard is never enforced.",
     span: move.step.span,
     options: [
       {

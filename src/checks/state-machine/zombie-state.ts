@@ -33,7 +33,8 @@ function askAboutDeadEnd(machine: StateMachine, state: string): Inquiry {
   const terminal = [...machine.lifecycle.terminal, state];
   return {
     key: ["dead-end", machine.label, state],
-    text: `Is ${state} meant to be an end of ${machine.label}? If not, rows that reach it are stuck for good.`,
+    text: `Is ${state} meant to be an end of ${machine.label}?`,
+    why: "If not, rows that reach it are stuck for good.",
     span: machine.spanOf(state),
     options: [
       { key: "A", label: `No: add ${state} -> ${exit}`, edit: addExit(machine, { from: state, to: exit }) },

@@ -1,7 +1,9 @@
 import { type Constraint, solve as simplex } from "yalps";
+import { isWholeEquation, withoutEquations } from "./equations.js";
 import {
   type Condition,
   type Conjunction,
+  constantOf,
   evaluate,
   formOf,
   gapOf,
@@ -57,6 +59,29 @@ function rowOf({ form, is }: Condition, from: Values): { bound: Constraint; divi
   return needed % divisor === 0 ? { bound: { equal: needed / divisor }, divisor } : undefined;
 }
 
+/** For where branching gives up on equations with large factors. The values need not be the nearest. */
+function byElimination(
+  conditions: Conjunction,
+  from: Values,
+  costOf: (unknown: Unknown) => number,
+  unbounded: ReadonlySet<Unknown>,
+): Values | undefined {
+  const floors = [...unknownsIn(conditions)]
+    .filter((unknown) => !unbounded.has(unknown) && Number.isFinite(unknown.least))
+    .map((unknown) => {
+      const least = Math.min(unknown.least, from.get(unknown) ?? unknown.initial);
+      return notNegative(plus(formOf(unknown), constantOf(least), -1));
+    });
+  const reduced = conditions.some(isWholeEquation) ? withoutEquations([...conditions, ...floors], from) : undefined;
+  const open = reduced?.conditions.filter(({ form }) => form.terms.size > 0) ?? [];
+  const found = reduced && cheapest(open, from, costOf, unknownsIn(open));
+  if (!reduced || !found) return undefined;
+  const own = [...reduced.forms].map(([unknown, form]): [Unknown, number] => [unknown, evaluate(form, found)]);
+  const values = new Map([...from, ...own]);
+  const isInRange = own.every(([, value]) => Math.abs(value) <= GREATEST);
+  return isInRange && gapOf([...conditions, ...floors], values) === 0 ? values : undefined;
+}
+
 function cheapest(
   conditions: Conjunction,
   from: Values,
@@ -89,7 +114,8 @@ function cheapest(
     { direction: "minimize", objective: "cost", constraints, variables, integers: true },
     { maxIterations: MOST_BRANCHES, precision: 1e-7 },
   );
-  if (Number.isNaN(solution.result)) return undefined;
+  if (Number.isNaN(solution.result))
+    return solution.status === "timedout" ? byElimination(conditions, from, costOf, unbounded) : undefined;
   const values = new Map(from);
   for (const [{ unknown, sign }, move] of solution.variables)
     values.set(unknown, (values.get(unknown) ?? unknown.initial) + sign * Math.round(move));

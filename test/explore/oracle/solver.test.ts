@@ -5,7 +5,7 @@ import { gapOf, unknownOf } from "../../../src/explore/symbolic/linear.js";
 import { solve } from "../../../src/explore/symbolic/solver.js";
 import { longTest } from "../../tiers.js";
 
-const SYSTEMS = Number(process.env.LOGIC_AUDIT_ORACLE_RUNS ?? 60);
+const SYSTEMS = Number(process.env.LOGIC_AUDIT_ORACLE_RUNS ?? 300);
 const UNKNOWNS = 4;
 
 const { Context, em } = await init();

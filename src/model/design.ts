@@ -42,6 +42,8 @@ export interface Resource {
   readonly describedAsMap?: boolean;
   /** The keys of Redis that it holds, where commands use it. */
   readonly redis?: KeyFamily;
+  /** Only commands of Redis name it. */
+  readonly undeclared?: boolean;
 }
 
 export interface Queue {

@@ -122,6 +122,8 @@ export function designData(whole: Design): DataMap {
   const open = whole.unstated?.silences.map(({ entry, ask, name }) => [name, (entry ?? { ask }) as Data] as const);
   const design = { ...(whole.unstated?.bare() ?? whole), scenarios: whole.scenarios };
   const dialect = design.database;
+  const isWritten = (resource: Resource): boolean =>
+    !resource.undeclared || JSON.stringify(resourceData(resource, dialect)) !== JSON.stringify({ in: "cache" });
   const pragma =
     design.foreignKeys === undefined ? [] : [`PRAGMA foreign_keys = ${design.foreignKeys ? "ON" : "OFF"};`];
   const asWritten = (operation: Operation): Operation => {
@@ -139,7 +141,7 @@ export function designData(whole: Design): DataMap {
     unstated: Object.fromEntries(open ?? []),
     schema: [...pragma, ...design.entities.flatMap((entity) => tableExtras(entity, dialect))].join("\n") || undefined,
     entities: byName(design.entities, (entity) => entityData(entity, dialect, { withFields: !entity.inferred })),
-    resources: byName(design.resources, (resource) => resourceData(resource, dialect)),
+    resources: byName(design.resources.filter(isWritten), (resource) => resourceData(resource, dialect)),
     queues: byName(declared(design.queues), queueData),
     externals: byName(declared(design.externals), externalData),
     operations: byName(design.operations, (operation) => operationData(asWritten(operation), spellingOf(design))),

@@ -17,10 +17,11 @@ import { faultIn } from "../runs/interruptions.js";
 import { faultText } from "../runs/phrases.js";
 import { storyOf } from "../runs/story.js";
 import { watchSize } from "../runs/watched-values.js";
+import { askWhetherRecords, hasKeyPerRow, mayBeRecords } from "./kept-records.js";
 import { expiresBySteps, missingLifetime } from "./missing-lifetime.js";
 
 const guide: Guide = {
-  level: "high; med where only a request removes keys",
+  level: "high; med where only a request removes keys, or where undeclared keys of Redis may be records",
   what: "A map in memory or in a cache gains keys, and has no bound.",
   why: "It grows with every new key until the process is killed, weeks after the release.",
   mend: "Give it a `cap` or a `ttl`, or tie its keys to something that has one.",
@@ -69,14 +70,16 @@ function leftByFailure({ design, behaviour }: AuditContext, resource: Resource):
   };
 }
 
-export function unboundedFlaw({ design, behaviour }: AuditContext, resource: Resource): Flaw | undefined {
+export function unboundedFlaw(context: AuditContext, resource: Resource): Flaw | undefined {
+  const { design, behaviour } = context;
   const { name, mirrors, describedAsMap } = resource;
-  if (expiresBySteps(design, resource)) return missingLifetime({ design, behaviour }, resource);
+  if (expiresBySteps(design, resource)) return missingLifetime(context, resource);
   if (hasOwnBound(design, resource) || resource.boundedBy !== undefined) return undefined;
   const growth = behaviour.growthOf(resource);
   const isFilledUnseen =
     describedAsMap && !changesOf(design, name).some(({ step }) => step.kind === "set" || step.kind === "add");
-  if (!growth && !isFilledUnseen) return leftByFailure({ design, behaviour }, resource);
+  if (!growth && !isFilledUnseen) return leftByFailure(context, resource);
+  if (growth && hasKeyPerRow(context, resource, growth)) return undefined;
   // Dropping a copy when its source changes does nothing for those that never change.
   const removers = mirrors ? "" : listed(operationNames(removalsOf(design, resource)));
   const filler = growth?.write.by.program.operation;
@@ -84,11 +87,13 @@ export function unboundedFlaw({ design, behaviour }: AuditContext, resource: Res
     ? `${filler.name} adds an entry to ${name} for every new key`
     : `${name} gains an entry for every new key`;
   const limit = removers ? `only ${removers} removes one, which may never come` : "no cap, ttl or owner limits them";
+  const doubt = mayBeRecords(context, resource) ? askWhetherRecords(context, resource) : undefined;
+  const question = removers ? askWhetherAlwaysRemoved(resource, removers) : doubt;
   return {
     subject: name,
     detail: [],
     span: resource.span,
-    severity: removers ? "med" : "high",
+    severity: question ? "med" : "high",
     ...(growth
       ? evidenceOfRun(design, growth.trail)
       : { confidence: resource.confidence, readings: resourceReadings(resource) }),
@@ -96,7 +101,7 @@ export function unboundedFlaw({ design, behaviour }: AuditContext, resource: Res
     test: `Insert many more keys than expected, and assert that the size of ${name} levels off.`,
     site: { resource, operation: filler, step: growth?.write.step, cause: "churn" },
     story: growth && storyOf(growth.trial, growth.trail, [watchSize(name, { keeps: "growing" })], { message: name }),
-    question: removers ? askWhetherAlwaysRemoved(resource, removers) : undefined,
+    question,
   };
 }
 

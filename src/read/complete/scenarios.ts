@@ -1,7 +1,7 @@
 import { type Design, type Entry, named, type Operation, type Request, type Scenario } from "../../model/design.js";
 import { primaryKeyOf } from "../../model/entity.js";
 import { familiesIn } from "../../model/redis/families.js";
-import type { KeyFamily } from "../../model/redis/keys.js";
+import { type KeyFamily, resourcesOfFamily } from "../../model/redis/keys.js";
 import type { Row, Value } from "../../model/sql.js";
 import type { GivenDraft, ScenarioDraft } from "../draft.js";
 import { titleKey } from "../merge/declarations.js";
@@ -41,7 +41,9 @@ function keyOf(text: string): Value[] {
 /** A key of Redis may be written whole, `stock:7: 1`, or from its second part on, `product: {"7:stock": 1}`. */
 function withWholeKeys(given: GivenDraft, families: readonly KeyFamily[]): GivenDraft[] {
   const { name, data } = given;
-  if (name.includes(":")) return [{ ...given, ...wholeKey(families, name, data) }];
+  // A family's own name may look like a key of another: `item:stock` beside `item:{id}`.
+  const isFamily = families.some((family) => resourcesOfFamily(family).includes(name) || family.name === name);
+  if (name.includes(":") && !isFamily) return [{ ...given, ...wholeKey(families, name, data) }];
   const entries = isRecord(data) ? Object.entries(data) : [];
   const keys = entries.map(([key, inner]) =>
     key.includes(":") ? wholeKey(families, `${name}:${key}`, inner) : undefined,

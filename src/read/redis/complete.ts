@@ -97,6 +97,7 @@ export function withRedisResources(parts: Parts, remarks: Remarks): Parts {
         span: first.span,
         in: "cache" as const,
         ...(isGuess && { confidence: "suspected" as const }),
+        ...(!(prefix ?? whole ?? own) && { undeclared: true }),
         ...facts,
         name,
         redis,

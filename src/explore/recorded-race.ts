@@ -74,6 +74,7 @@ export function raceOf(machine: Machine, trail: Trail): Race | undefined {
   const attempts = moves.flatMap(({ events }) => (events[0]?.by?.seat === undefined ? [] : events[0].by));
   // A race is replayed without a clock, and a message at a time.
   if (timersIn(start).length > 0 || attempts.some(({ batch = [] }) => batch.length > 1)) return undefined;
+  if (start.refusals.length > 0) return undefined;
   if (trail.world.fault !== undefined || attempts.length < moves.length || moves.length === 0) return undefined;
   // What follows the requests is replayed one actor at a time.
   if (all.slice(moves.length).some(({ world }) => world.actors.filter(isInFlight).length > 1)) return undefined;

@@ -207,7 +207,10 @@ function momentText(scene: Scene, event: Event): string | undefined {
     case "show":
       return `show ${event.label} = ${valueText(event.value)}`;
     case "error":
-      return event.reason === "declined" ? undefined : event.detail;
+      // A refusal that strikes as a fault is told as that.
+      return event.reason === "declined" && scene.witness.events.some(({ kind }) => kind === "fault")
+        ? undefined
+        : event.detail;
     case "fault":
       return faultMoment(scene.design, event);
     case "end":

@@ -110,7 +110,7 @@ export const scopeContent = memoised((lab: Lab) => {
 });
 
 /** Equal for trials that run the same steps on the same data and, invariants apart, judge them alike. */
-export function trialContent({ lab, operations, start, calls, scenario }: Trial): string {
+export function trialContent({ lab, operations, start, world, calls, scenario }: Trial): string {
   const scopes = operations.map((operation) => scopeContent(lab)(lab.scopeOf(operation)));
-  return digest(JSON.stringify([scopes, start, calls, scenario !== undefined]));
+  return digest(JSON.stringify([scopes, start, world.refusals, calls, scenario !== undefined]));
 }

@@ -1,4 +1,5 @@
 /** What a race of two operations could show that no other race does, and so how much of it has to run. */
+
 import { memoised } from "../../../model/collections.js";
 import { named, type Operation } from "../../../model/design.js";
 import type { Lab } from "../../prepared-design.js";
@@ -10,6 +11,8 @@ import type { Meeting } from "../../start/pairs/join-requests.js";
 import { meetingsOf } from "../../start/pairs/pair-starts.js";
 import { hasPublisher } from "../../start/witness.js";
 import { lagsIn } from "../ordering/lag.js";
+import type { Trial } from "../trial.js";
+import { handleOneRefusal, withDecline } from "./declined-trials.js";
 import { directConsumersOf, fansOut, frontOf } from "./follow-on-work.js";
 import { canRace, echoLineups, MOST_WITH_BACKGROUND, trialsFrom, visibleSteps } from "./pair-trials.js";
 import { lookAlikesIn } from "./similar-rivals.js";
@@ -118,6 +121,14 @@ class PairPlan {
     return this.meetingsOf(a)(b).slice(0, isLoneRequest(a) || isLoneRequest(b) ? 1 : usual);
   }
 
+  private declined(a: Operation, b: Operation): Trial[] {
+    for (const meeting of this.meetingsOf(a)(b)) {
+      const declined = withDecline(this.lab, meeting);
+      if (declined) return trialsFrom(this.lab, declined, 2);
+    }
+    return [];
+  }
+
   /** One for each start, the likeliest first. */
   lineupsOf(a: Operation, b: Operation): Lineup[] {
     const { lab } = this;
@@ -132,6 +143,7 @@ class PairPlan {
           return trials;
         },
     );
+    if (need === "overlaps" && handleOneRefusal(a, b)) lineups.push(() => this.declined(a, b));
     return a === b ? [...lineups, () => echoLineups(lab, found)] : lineups;
   }
 }

@@ -23,7 +23,7 @@ export interface RowArrangement {
 }
 
 /** The parameters that are tested for equality with a table's columns, each with its column. */
-function lookupsIn({ usage, design }: Lab, { operation }: Witness, table: string): [string, string][] {
+export function lookupsIn({ usage, design }: Lab, { operation }: Witness, table: string): [string, string][] {
   return [...flowOf(operation, design).parameters].flatMap(([name, slot]) => {
     const columns = usage.testsOf(slot).flatMap(({ op, right }) => (op === "=" ? right.slots.map(partsOf) : []));
     const column = columns.find(({ kind, owner }) => kind === "column" && owner === table);
@@ -31,7 +31,7 @@ function lookupsIn({ usage, design }: Lab, { operation }: Witness, table: string
   });
 }
 
-function layoutOf(lab: Lab, name: string, first: Witness, start: Start, rival: Row): RowArrangement[] {
+export function layoutOf(lab: Lab, name: string, first: Witness, start: Start, rival: Row): RowArrangement[] {
   const { operation, params, layers, world } = first;
   const scope = lab.scopeOf(operation);
   const loaded = loadValid(lab, start, scope, brokenInvariants(lab, world, scope));
@@ -45,7 +45,7 @@ function isUniqueAlone({ keys }: Entity, column: string): boolean {
 }
 
 /** Whether two rows can differ in it: it is given, or a caller's value gets there. */
-function canDiffer(lab: Lab, slot: Slot): boolean {
+export function canDiffer(lab: Lab, slot: Slot): boolean {
   return (
     givenTables(lab).has(partsOf(slot).owner) || lab.usage.writesTo(slot).some(({ term }) => term.slots.length > 0)
   );

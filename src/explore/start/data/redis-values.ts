@@ -1,7 +1,8 @@
 import { isOrdering } from "../../../analysis/dataflow/comparisons.js";
 import type { Written } from "../../../analysis/dataflow/domains.js";
-import { resourceSlot } from "../../../analysis/dataflow/slots.js";
+import { partsOf, resourceSlot } from "../../../analysis/dataflow/slots.js";
 import { takesAway, type Usage } from "../../../analysis/dataflow/usage.js";
+import { unique } from "../../../model/collections.js";
 import { named, type Resource } from "../../../model/design.js";
 import type { Value } from "../../../model/sql.js";
 import { allSteps, type Step } from "../../../model/steps.js";
@@ -46,4 +47,28 @@ export function timesPassing({ design, usage }: Lab, name: string): ((start: Sta
   };
   const isWeighed = usage.testsOf(resourceSlot(name)).some(isOrdering);
   return named(design.resources, name)?.redis && isWeighed ? [passed] : [];
+}
+
+/** A time that names entries, as that of a list of jobs which are due then, may have come too. It comes in all of them. */
+export function keyTimesPassing({ usage }: Lab, name: string): ((start: Start) => Start)[] {
+  const weighed = [resourceSlot(name), ...usage.keySlotsOf(name)].find((slot) => usage.testsOf(slot).some(isOrdering));
+  const domain = weighed === undefined ? undefined : usage.domainOf(weighed);
+  const places = domain?.kind === "time" ? domain.slots.map(partsOf) : [];
+  const holders = unique(places.flatMap(({ kind, owner }) => (kind === "key" || kind === "resource" ? owner : [])));
+  const passed = (start: Start): Start => {
+    const [first] = entriesOf(start, name);
+    const due = [first?.value ?? null, ...(first?.key ?? [])].find(isTime);
+    const moved = (value: Value): Value => (value === due ? PAST : value);
+    return holders
+      .filter((holder) => due !== undefined && entriesOf(start, holder).length > 0)
+      .reduce((at, holder) => {
+        const entries = entriesOf(at, holder).map((one) => ({
+          ...one,
+          key: one.key.map(moved),
+          value: moved(one.value),
+        }));
+        return withEntries(at, holder, entries);
+      }, start);
+  };
+  return places.some(({ kind }) => kind === "key") ? [passed] : [];
 }

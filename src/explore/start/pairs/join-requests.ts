@@ -10,6 +10,7 @@ import { revalued } from "../../symbolic/data-formulas.js";
 import { layoutsOf } from "../data/arranged-rows.js";
 import { brokenInvariants, type Layers, type Loaded, load, loadValid, pastOf, slice } from "../data/data.js";
 import { rangeBeyond } from "../data/ranges.js";
+import { onTiedRows } from "../data/tied-rows.js";
 import type { Call } from "../data/world.js";
 import type { Found } from "../find-witnesses.js";
 import { leadingWitnesses, MOST_BASES } from "../leading-witnesses.js";
@@ -200,7 +201,7 @@ export class Joiner {
     if (rivals.some(hasPublisher)) return [];
     const working = this.isSelf ? leadingWitnesses(this.base, Number.POSITIVE_INFINITY).filter(({ acts }) => acts) : [];
     return [
-      ...layoutsOf(this.lab, working).flatMap(({ name, first, joint }) =>
+      ...[...layoutsOf(this.lab, working), ...onTiedRows(this.lab, working)].flatMap(({ name, first, joint }) =>
         this.solved({ ...first, signature: name }, joint, first, true),
       ),
       ...leadingWitnesses(this.base, MOST_BASES, this.isSelf).flatMap((first) => [

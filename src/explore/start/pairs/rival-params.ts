@@ -1,4 +1,5 @@
 import { flowOf } from "../../../analysis/dataflow/flow.js";
+import { partsOf } from "../../../analysis/dataflow/slots.js";
 import type { Operation } from "../../../model/design.js";
 import { type Row, UNIT_MILLISECONDS, type Value } from "../../../model/sql.js";
 import { isTime } from "../../../simulate/generated.js";
@@ -45,6 +46,16 @@ function swapsOf(params: Row, identities: readonly ParameterDimension[]): Row[] 
       .filter((b) => a.domain === b.domain)
       .map((b) => ({ ...params, [a.name]: params[b.name] ?? null, [b.name]: params[a.name] ?? null })),
   );
+}
+
+/** A poll names nothing. A rival that would make a new entry meets it only by adding to one that is there. */
+function onStoredEntries(identities: readonly ParameterDimension[], params: Row, start: Start): Row[] {
+  return identities.flatMap(({ name, isCreated, domain, values, names }) => {
+    const kinds = domain.slots.map((slot) => partsOf(slot).kind);
+    const namesEntries = isCreated && kinds.includes("key") && !kinds.includes("column");
+    const stored = namesEntries ? values(start).find((value) => names?.(start, value)) : undefined;
+    return stored === undefined ? [] : [{ ...params, [name]: stored }];
+  });
 }
 
 /** The rival's parameters: on the same rows as the first request, then with one thing different at a time. */
@@ -95,6 +106,7 @@ export function rivalParams(first: Witness, firstSearch: PathSearch, rival: Path
       : [];
   return [
     ...around,
+    ...(firstSearch.dimensions.parameters.length === 0 ? onStoredEntries(identities, distinct, start) : []),
     distinct,
     ...swapped,
     ...withListsReversed(distinct),

@@ -24,7 +24,7 @@ import { leastOf, namedValues, nth } from "../data/column-values.js";
 import { entriesOf, rowsOf, withEntries, withRows } from "../data/data.js";
 import { givenTables } from "../data/given-tables.js";
 import { partlyNamedKeyOf } from "../data/partial-keys.js";
-import { isLoadedStock, timesPassing } from "../data/redis-values.js";
+import { isLoadedStock, keyTimesPassing, timesPassing } from "../data/redis-values.js";
 import type { Start } from "../data/world.js";
 import type { DataChange, DataDimension, Dimensions } from "./dimensions.js";
 import { parameterDimensions } from "./parameter-choices.js";
@@ -132,7 +132,7 @@ function resourceDimension(lab: Lab, operation: Operation, name: string): DataDi
     // A number is put there once. After that it is what the requests have left of it.
     return (start, params) => (value.form && entriesOf(start, name).length > 0 ? start : change(start, params));
   });
-  changes.push(...timesPassing(lab, name));
+  changes.push(...timesPassing(lab, name), ...keyTimesPassing(lab, name));
   return changes.length > 0 ? [{ name: resourceSlot(name), changes }] : [];
 }
 

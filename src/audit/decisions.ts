@@ -32,9 +32,15 @@ export function acceptancesOf(design: Design, flaws: readonly Violation[]): Acce
       place === undefined ? [[]] : [place, ...tablesWritten(footprintOf(operation, design))].map((one) => [one]);
     return places.map((where) => idOf([rule.id, rival.name, ...where, ...rest]));
   };
+  // Stored designs may have accepted a lease that is taken over as a partial write.
+  const formerIdsOf = ({ rule, subject, detail }: Violation): string[] =>
+    rule.id === "check-then-act" && detail.at(-1) === "on-expiry"
+      ? [idOf(["partial-write", subject, "on-expiry"])]
+      : [];
+  const otherIdsOf = (flaw: Violation): string[] => [...twinsOf(flaw), ...formerIdsOf(flaw)];
   return design.accepted.map((acceptance) => {
     const { finding: id } = acceptance;
-    const twin = id !== undefined && !found.has(id) && [...found].find(([, flaw]) => twinsOf(flaw).includes(id));
+    const twin = id !== undefined && !found.has(id) && [...found].find(([, flaw]) => otherIdsOf(flaw).includes(id));
     return twin ? { ...acceptance, finding: twin[0] } : acceptance;
   });
 }

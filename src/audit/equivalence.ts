@@ -102,6 +102,10 @@ function givesTheSame(before: Behaviour, after: Behaviour, old: Found, found: Fo
   });
 }
 
+function parametersOf({ search }: Found): number {
+  return search.dimensions.parameters.length;
+}
+
 /** Whether each operation in focus still does its job, and run alone gives what it gave, apart from the flawed runs. */
 export function behavesAlike(before: Behaviour, after: Behaviour, flaw: Flaw, focus: ReadonlySet<string>): boolean {
   const { cause } = flaw.site;
@@ -113,8 +117,14 @@ export function behavesAlike(before: Behaviour, after: Behaviour, flaw: Flaw, fo
     if (!old) return true;
     const keeps = (test: (witness: Witness) => boolean): boolean =>
       !old.witnesses.some(test) || found.witnesses.some(test);
+    // The messages that wait in the old starts lack what the edit adds to them. Their publisher's run shows the timer's work.
+    const isOutdated =
+      operation === flaw.site.operation &&
+      isOfTimer(before.lab.design, flaw) &&
+      parametersOf(found) > parametersOf(old);
     const isUseful =
-      keeps(({ endsOk }) => endsOk) && (cause === "restart" || keeps(({ acts, endsOk }) => acts && endsOk));
+      keeps(({ endsOk }) => endsOk) &&
+      (cause === "restart" || isOutdated || keeps(({ acts, endsOk }) => acts && endsOk));
     return isUseful && (!comparesRuns || givesTheSame(before, after, old, found, flaw));
   });
 }

@@ -38,6 +38,7 @@ import { deadStep } from "./race-condition/dead-step.js";
 import { doubleSpend } from "./race-condition/double-spend.js";
 import { eventReordering } from "./race-condition/event-reordering.js";
 import { invariantViolation } from "./race-condition/invariant-violation.js";
+import { lapsedLease } from "./race-condition/lapsed-lease.js";
 import { oldTimer } from "./race-condition/old-timer.js";
 import { staleCache } from "./race-condition/stale-cache.js";
 import { unmetExpectation } from "./race-condition/unmet-expectation.js";
@@ -115,6 +116,7 @@ export const RULES: readonly Rule[] = [
   lostUpdate,
   lateConsumer,
   checkThenAct,
+  lapsedLease,
   oldTimer,
   eventualRead,
   dualWrite,

@@ -16,7 +16,7 @@ const fixture = (name) => loadDesign(`test/fixtures/designs/systems/${name}.flaw
 test.each([
   ["redis-get-then-set", "lost-update", "+ atomic:"],
   ["redis-hold-freed-by-stranger", "unowned-release", "if holder = :buyer:"],
-  ["redis-timer-frees-the-next-hold", "unowned-release", "user = :user"],
+  ["redis-timer-frees-the-next-hold", "check-then-act", "if latest_token = :token:"],
   ["redis-flush-deletes-the-list", "check-then-act", "redis LTRIM buffer {cardinality(all_events)} -1"],
   ["redis-aborted-exec-ignored", "double-spend", "require executed IS NOT NULL"],
   ["redis-popped-job-lost", "dual-write", "redis job = LMOVE jobs jobs_taken RIGHT LEFT"],

@@ -55,11 +55,36 @@ export function mayRenew({ steps }: Operation, step: Step, resource: string): bo
   return isWrite && takes(allSteps(steps), step);
 }
 
+/** Every look at it only decides whether to fill it in, so whoever finds an entry goes on as if it had made it. */
+function keepsNobodyOut({ operations }: Design, resource: string): boolean {
+  const onlyFills = (step: Step): boolean =>
+    step.kind === "if" &&
+    step.otherwise.length === 0 &&
+    step.body.some((each) => each.kind === "set" && each.place.resource === resource) &&
+    step.body.every((each) => (each.kind === "set" && !each.ifAbsent) || each.kind === "let");
+  return operations.every((operation) => {
+    const steps = allSteps(operation.steps);
+    const testsOf = (name: string): Step[] =>
+      steps.filter((step) => "condition" in step && variablesIn(step.condition).includes(name));
+    return steps.every((step) => {
+      if (resourceOf(step) !== resource) return true;
+      if (step.kind === "get") return testsOf(step.redis?.result ?? step.name).every(onlyFills);
+      return step.kind !== "lock" && !(step.kind === "set" && step.ifAbsent);
+    });
+  });
+}
+
 function canBeHeld(design: Design, resource: Resource): boolean {
   const { redis, lifetime } = resource;
   const isCollection = redis !== undefined && redis.type !== "hash" && hasMembers(redis);
   const roles = rolesOf(design);
-  return !isCollection && lifetime !== "request" && !roles.isCopy(resource) && !roles.isInbox(resource);
+  return (
+    !isCollection &&
+    lifetime !== "request" &&
+    !roles.isCopy(resource) &&
+    !roles.isInbox(resource) &&
+    !keepsNobodyOut(design, resource.name)
+  );
 }
 
 export const holdsIn = memoised((design: Design): Hold[] => {

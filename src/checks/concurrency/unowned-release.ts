@@ -101,6 +101,8 @@ export const unownedRelease: Rule = {
     return {
       operation,
       detail: [name],
+      // A delayed message that frees a later hold is an old timer, which is the worse finding.
+      causes: [`release ${operation.name} of ${name}`, `timer ${operation.name} on ${name}`],
       severity: "med",
       message: `${openingOf(anomaly, design, name)}, ${lapse === "never held" ? "but " : ""}${deed}.${late} ${result}`,
       test: `Let ${rival.name} take ${name} just before ${lineOf(step)} of ${operation.name} runs, and assert that it still has it afterwards.`,

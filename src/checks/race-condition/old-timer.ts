@@ -3,6 +3,7 @@ import { advice } from "../../fixes/advice/outline.js";
 import { forOldTimer } from "../../fixes/advice/queues.js";
 import { stillWanted } from "../../fixes/delivery/still-wanted.js";
 import { compareAndDelete } from "../../fixes/holds/compare-and-delete.js";
+import { tokenForTimer } from "../../fixes/holds/token-for-timer.js";
 import type { Rule } from "../rule.js";
 import { siteOfSubject } from "../runs/events.js";
 import { rowText } from "../runs/phrases.js";
@@ -12,7 +13,7 @@ import { checkThenAct } from "./check-then-act.js";
 /** What was decided when a message was published no longer holds when it comes. */
 export const oldTimer: Rule = {
   ...checkThenAct,
-  fixes: [stillWanted, compareAndDelete, advice(forOldTimer)],
+  fixes: [stillWanted, compareAndDelete, tokenForTimer, advice(forOldTimer)],
   diagnose(anomaly, { design }) {
     const operation = anomaly.kind === "superseded" && anomaly.deed.by?.program.operation;
     if (!operation) return undefined;
@@ -29,6 +30,7 @@ export const oldTimer: Rule = {
       operation,
       detail: [renewal.subject, "timer"],
       causes: [`timer ${operation.name}`, `interleaved ${operation.name}`],
+      claims: [`timer ${operation.name} on ${renewal.subject}`],
       severity: isNotice ? "med" : "high",
       message: `${rival.name} ${change} while an earlier delayed message still waits. That message does not check whether it is still wanted, and ${operation.name} acts at the old time.`,
       test: `Run ${rival.name} while the first message waits, deliver that one when it is due, and assert that nothing changes.`,

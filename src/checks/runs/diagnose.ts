@@ -88,7 +88,7 @@ function askAboutExpiry({ anomaly, diagnosis, names }: Candidate, { design }: Au
   const ttl = ttlOf(design, fault.resource ?? "");
   const limit = ttl === undefined ? "its deadline" : `the ${spokenDuration(ttl)} of ${fault.resource}`;
   return {
-    key: ["outlasts", ...names.slice(0, -1)],
+    key: ["outlasts", ...(diagnosis.askedAs ?? names.slice(0, -1))],
     text: `Is ${(fault.by?.program.operation ?? diagnosis.operation).name} sure to end within ${limit}?`,
     why: `The finding on ${diagnosis.operation.name} happens only if it does not.`,
     span: diagnosis.site.step?.span ?? diagnosis.operation.span,

@@ -38,6 +38,8 @@ export interface Diagnosis {
   /** What it rests on besides readings of prose. Any makes it suspected. */
   readonly guesses?: readonly string[];
   readonly question?: Inquiry;
+  /** The names under which stored designs have answered whether the work outlasts its lease. */
+  readonly askedAs?: readonly string[];
   readonly watched?: readonly Watched[];
   /** From a check to its use, with the write that spoils it and the check that this write rested on. */
   readonly gap?: { readonly check: Event; readonly rivalCheck?: Event; readonly stale?: Event; readonly use?: Event };

@@ -14,7 +14,7 @@ import { offer, type Proposal, type Technique } from "../technique.js";
 
 type Take = StepOf<"set">;
 
-function unusedName(wanted: string, ...operations: readonly Operation[]): string {
+export function unusedName(wanted: string, ...operations: readonly Operation[]): string {
   const binds = (step: Step): boolean => [step.redis?.result, "name" in step && step.name].includes(wanted);
   const isUsed = operations.some(
     (operation) => usesVariable(operation.steps, wanted) || stepsOf(operation).some(binds),

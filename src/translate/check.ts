@@ -8,7 +8,7 @@ import { numbersOf } from "../read/reading/citations.js";
 import type { OpenReading } from "../read/reading/open.js";
 import { printData, stated } from "../write/data.js";
 import { renumbered } from "../write/reading/pin.js";
-import type { ReadingTask } from "./assignment.js";
+import type { ReadingTask } from "./reading-task.js";
 import { unreachedIn, unstartableIn } from "./unreached.js";
 
 export interface Checked {

@@ -5,8 +5,8 @@ import { InputError } from "../model/source.js";
 import { fileError } from "../read/problems.js";
 import { overlaps } from "../read/reading/citations.js";
 import { renumbered } from "../write/reading/pin.js";
-import type { ReadingTask } from "./assignment.js";
 import { type Section, sectionsOf } from "./passages.js";
+import type { ReadingTask } from "./reading-task.js";
 import { splitOff, withReads, yamlIn } from "./reply.js";
 
 export interface Outstanding {

@@ -1,12 +1,12 @@
 /** Has a reader translate what is outstanding, and tells it what the check says, until the reading is clean. */
 import { InputError } from "../model/source.js";
 import { overlaps } from "../read/reading/citations.js";
-import type { ReadingTask } from "./assignment.js";
 import { type Checked, check, isClean } from "./check.js";
 import type { Outstanding } from "./outstanding.js";
 import { halvesOf, type Section, sizeOf } from "./passages.js";
 import { type Briefing, feedbackOn, promptFor } from "./prompt.js";
 import type { ChatMessage, Reader, ReaderFailure } from "./reader.js";
+import type { ReadingTask } from "./reading-task.js";
 import { joinedWith, shownOf, yamlIn } from "./reply.js";
 
 const MOST_ROUNDS = 4;

@@ -17,7 +17,7 @@ import { ttlOf } from "../../model/lifetimes.js";
 import type { AuditContext } from "../context.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
-import { type Mirrored, mirroredOf } from "../runs/mirrored.js";
+import { type Mirrored, mirroredOf } from "../runs/wrong-mirror.js";
 
 const guide: Guide = {
   level: "high",

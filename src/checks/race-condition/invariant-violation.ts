@@ -22,10 +22,10 @@ import { uniqueKey } from "../../fixes/races/unique-key.js";
 import { named, type Operation } from "../../model/design.js";
 import type { Guide, Rule } from "../rule.js";
 import { faultIn } from "../runs/interruptions.js";
-import { offenceText } from "../runs/offence.js";
+import { offenceText } from "../runs/offending-row.js";
 import { both, faultText } from "../runs/phrases.js";
 import { aboutRace } from "../runs/stale-reads.js";
-import { crashBefore } from "../runs/start.js";
+import { crashBefore } from "../runs/start-values.js";
 
 const guide: Guide = {
   level: "as declared",

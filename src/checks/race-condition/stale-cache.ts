@@ -20,8 +20,8 @@ import type { Span } from "../../model/source.js";
 import type { Guide, Rule } from "../rule.js";
 import type { Diagnosis } from "../runs/diagnosis.js";
 import { faultIn } from "../runs/interruptions.js";
-import { type Mirrored, mirroredOf } from "../runs/mirrored.js";
 import { faultText } from "../runs/phrases.js";
+import { type Mirrored, mirroredOf } from "../runs/wrong-mirror.js";
 
 const guide: Guide = {
   level: "high; low where a ttl ends it",

@@ -13,7 +13,7 @@ import type { Ending, Step } from "../../model/steps.js";
 import type { Event } from "../../simulate/events.js";
 import { printStepLine } from "../../write/steps.js";
 import type { Guide, Rule } from "../rule.js";
-import { offenceText } from "../runs/offence.js";
+import { offenceText } from "../runs/offending-row.js";
 import { aboutRace } from "../runs/stale-reads.js";
 
 const guide: Guide = {

@@ -7,7 +7,7 @@ import { Cast } from "./actor-names.js";
 import { momentTeller } from "./moments.js";
 import { Narrator } from "./narrator.js";
 import { type Focus, ToldRun } from "./needed-events.js";
-import { crashBefore, startOf } from "./start.js";
+import { crashBefore, startOf } from "./start-values.js";
 import { shouldBe, sinceStart, type ValueNote, type Watched, WRONG } from "./watched-values.js";
 
 /** `label` is given where the note could be of another value. */

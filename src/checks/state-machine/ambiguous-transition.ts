@@ -1,4 +1,4 @@
-import { rivalsAmong, targetsOf } from "../../analysis/lifecycles/rivals.js";
+import { rivalsAmong, targetsOf } from "../../analysis/lifecycles/competing-transitions.js";
 import { listed, spokenDuration } from "../../analysis/wording.js";
 import { distinctEvents } from "../../fixes/lifecycles/distinct-events.js";
 import type { Guide, Rule } from "../rule.js";

@@ -1,4 +1,4 @@
-import { rivalsAmong } from "../../analysis/lifecycles/rivals.js";
+import { rivalsAmong } from "../../analysis/lifecycles/competing-transitions.js";
 import type { Edit } from "../../model/edit.js";
 import type { Transition } from "../../model/entity.js";
 import { editLifecycle } from "../editing/lifecycles.js";

@@ -5,7 +5,7 @@ import { applyEdit, type Edit } from "../../model/edit.js";
 import { fieldOutsideBatch } from "../../read/complete/queues.js";
 import { inOwnTerms } from "../dialect/index.js";
 import { withAcksKept } from "../editing/acks.js";
-import { inRedisTerms } from "../redis/respell.js";
+import { inRedisTerms } from "../redis/in-redis-terms.js";
 import type { Edited } from "../technique.js";
 import { countsWhatIsNoAmount } from "./arithmetic.js";
 import { changesIn } from "./change.js";

@@ -2,7 +2,7 @@ import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { printable } from "../report/printable.js";
 import { EXIT, printError, reasonOf, UsageError } from "./errors.js";
-import { IS_HELPER } from "./pool/is-worker.js";
+import { IS_WORKER } from "./pool/is-worker.js";
 import { AUDIT, COMMANDS, type CommandSpec } from "./registry.js";
 
 function define(command: Command, spec: CommandSpec): void {
@@ -66,7 +66,7 @@ process.stdout.on("error", (error) => {
 process.stderr.on("error", () => {});
 process.on("uncaughtException", (error) => isClosedPipe(error) || abort(error));
 
-const work = process.env[IS_HELPER]
+const work = process.env[IS_WORKER]
   ? import("./pool/worker.js").then(({ help }) => help())
   : createProgram().parseAsync();
 work.catch((error: unknown) => {

@@ -11,7 +11,7 @@ import { extend } from "./search/search.js";
 /** Runs in which time passes: until a delayed message is due, or one that failed comes again. */
 
 /** A message that has failed this often is taken to fail until something else changes. */
-export const DELIVERIES_PLAYED = 3;
+const DELIVERIES_PLAYED = 3;
 const MOST_WAITS = 24;
 
 function limitOf({ design }: Machine, { queue }: Message): number | undefined {
@@ -37,7 +37,7 @@ function withoutFruitlessTries(machine: Machine, world: World, isFruitless: (mes
 }
 
 /** The trail, gone on to the next time at which a message is handed over. Undefined where none waits for one. */
-export function untilNextMessage(machine: Machine, trail: Trail, before = Number.POSITIVE_INFINITY): Trail | undefined {
+function untilNextMessage(machine: Machine, trail: Trail, before = Number.POSITIVE_INFINITY): Trail | undefined {
   const { clock } = trail.world;
   if (trail.world.messages.every((message) => waitOf(message, clock) === undefined)) return undefined;
   const isTired = ({ deliveries }: Message): boolean => deliveries >= DELIVERIES_PLAYED;

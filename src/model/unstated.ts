@@ -59,7 +59,7 @@ function answerFor(variable: string, answers: Answers): boolean | undefined {
 }
 
 /** What is left of a condition once the answers are put in. The same object where it names no silence. */
-export function decided(condition: Expr, answers: Answers): Expr | boolean {
+function decided(condition: Expr, answers: Answers): Expr | boolean {
   if (condition.kind === "variable") return answerFor(condition.name, answers) ?? condition;
   if (condition.kind === "unary" && condition.op === "not") {
     const operand = decided(condition.operand, answers);

@@ -69,7 +69,7 @@ export function trespassOf(path: string, namer: string): { message: string; mend
 }
 
 /** Reads a file that a design names. A design from a stranger must not reach the rest of the machine. */
-export async function readIncluded(path: string, design: string): Promise<Uint8Array> {
+async function readIncluded(path: string, design: string): Promise<Uint8Array> {
   const trespass = trespassOf(path, design);
   if (trespass) throw fileError(path, trespass.message, trespass.mend);
   try {

@@ -17,7 +17,6 @@ import type { OpenReading } from "./reading/open.js";
 import { Source } from "./source.js";
 import { withUnstated } from "./unstated.js";
 
-export { parametersOf } from "./complete/parameters.js";
 export { looksLikeDesign } from "./formats.js";
 
 /** The settings apply where the design does not state its own. */

@@ -17,7 +17,7 @@ function queueAt({ design }: Runtime, { queue }: Message): Queue | undefined {
 }
 
 /** Whether they are in one partition or message group. */
-export function sharesLane(queue: Queue | undefined, a: Message, b: Message): boolean {
+function sharesLane(queue: Queue | undefined, a: Message, b: Message): boolean {
   const field = queue?.orderedBy;
   return hasLanes(queue) && a.consumer === b.consumer && (field === undefined || a.fields[field] === b.fields[field]);
 }

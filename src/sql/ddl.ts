@@ -111,13 +111,6 @@ export function applyScripts(scripts: readonly Script[], dialect: Dialect): Ddl[
   });
 }
 
-/** One text by itself. Never throws: what cannot be read is a failure. */
-export function parseDdl(text: string, spanAt: SpanAt, stated?: Dialect): Ddl & Omit<Script, "commands"> {
-  const script = parseScript(text, spanAt);
-  const dialect = stated ?? script.dialect;
-  return { ...(applyScripts([script], dialect ?? "postgres")[0] as Ddl), dialect, others: script.others };
-}
-
 /** The design format has one meaning on both databases. */
 function definitionOf(parts: TableParts): TableParts {
   return withListedValues({

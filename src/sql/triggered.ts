@@ -9,7 +9,7 @@ import { tablesRead } from "./scope.js";
 import { queriesOf, rowUpdateOf, statementsIn, variablesIn } from "./walk.js";
 
 /** The expressions of triggers that stand outside their statements. */
-export function expressionsOfTriggers(triggers: readonly RowTrigger[] = []): Expr[] {
+function expressionsOfTriggers(triggers: readonly RowTrigger[] = []): Expr[] {
   return triggers.flatMap(({ when, body }) => [
     ...(when ? [when] : []),
     ...triggerSteps(body).flatMap((step) =>

@@ -7,7 +7,7 @@ import { rewrite } from "../../src/write/rewrite/index.js";
 import { isSerious } from "../checks/auditing.js";
 import { hasVerifiedFix, survivorsOfFixes } from "../fixes/resolving.js";
 import { longTest, sampledEach } from "../tiers.js";
-import { manuscriptOf } from "../write/rewriting.js";
+import { designFilesOf } from "../write/rewriting.js";
 import { expectationsIn, isMet } from "./expectations.js";
 
 const FOLDER = "test/fixtures/designs";
@@ -28,19 +28,19 @@ async function audited(file) {
     const text = readFileSync(join(FOLDER, file), "utf8");
     // Neither the file's name nor its opening comments may give the answer away.
     const bare = text.replace(OPENING_COMMENTS, (comments) => comments.replace(/./g, ""));
-    const manuscript = await manuscriptOf(`design${extname(file)}`, bare);
-    audits.set(file, { text, manuscript, report: audit(manuscript.design) });
+    const designFiles = await designFilesOf(`design${extname(file)}`, bare);
+    audits.set(file, { text, designFiles, report: audit(designFiles.design) });
   }
   return audits.get(file);
 }
 
 /** A fix changes guessed steps only once their author has confirmed them. */
-async function withGuessesConfirmed({ manuscript, report }) {
+async function withGuessesConfirmed({ designFiles, report }) {
   const guess = report.questions.find(({ id }) => id.startsWith("reading:"));
-  if (!guess) return { manuscript, report };
+  if (!guess) return { designFiles, report };
   const [order] = ordersOf({ answer: [`${guess.id}=A`] });
-  const confirmed = await rewrite(manuscript, order.decide(report));
-  return withGuessesConfirmed({ manuscript: confirmed, report: audit(confirmed.design) });
+  const confirmed = await rewrite(designFiles, order.decide(report));
+  return withGuessesConfirmed({ designFiles: confirmed, report: audit(confirmed.design) });
 }
 
 sampledEach(
@@ -65,8 +65,8 @@ sampledEach(
   FLAWED,
   isQuick,
 )("%s loses each finding whose first verified fix is written into it", async (file) => {
-  const { manuscript, report } = await withGuessesConfirmed(await audited(file));
-  expect(await survivorsOfFixes(manuscript, report)).toEqual([]);
+  const { designFiles, report } = await withGuessesConfirmed(await audited(file));
+  expect(await survivorsOfFixes(designFiles, report)).toEqual([]);
 });
 
 longTest("nine in ten of the designs with a serious finding have a verified fix", async () => {

@@ -4,7 +4,7 @@ import { describe, expect, it } from "vitest";
 import { audit } from "../../src/audit/audit.js";
 import { save } from "../../src/cli/files/save.js";
 import { readDesign } from "../../src/read/index.js";
-import { openManuscript, revisionsBetween, rewrite } from "../../src/write/rewrite/index.js";
+import { fileChangesBetween, openDesignFiles, rewrite } from "../../src/write/rewrite/index.js";
 import { folderWith, logicAudit } from "../logic-audit.js";
 import { sampledEach } from "../tiers.js";
 
@@ -82,8 +82,8 @@ describe("resolve without a terminal", () => {
 
 describe("saving", () => {
   async function planned(file) {
-    const read = await openManuscript(file);
-    return [read.files, revisionsBetween(read, await rewrite(read, { kind: "edit", edit: { instances: 3 } }))];
+    const read = await openDesignFiles(file);
+    return [read.files, fileChangesBetween(read, await rewrite(read, { kind: "edit", edit: { instances: 3 } }))];
   }
 
   it("follows a symbolic link, keeps the mode, and leaves no other file", async () => {

@@ -13,11 +13,11 @@ function idsIn(design) {
 }
 
 /** The findings that are still there after `resolve --fix` has written their first verified fix. */
-export async function survivorsOfFixes(manuscript, report) {
+export async function survivorsOfFixes(designFiles, report) {
   const survivors = [];
   for (const { id } of report.findings.filter(hasVerifiedFix)) {
     const [order] = ordersOf({ fix: [id] });
-    const { design } = await rewrite(manuscript, order.decide(report));
+    const { design } = await rewrite(designFiles, order.decide(report));
     if (idsIn(design).includes(id)) survivors.push(id);
   }
   return survivors;

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { complete } from "../../src/read/complete/index.js";
+import { parametersOf } from "../../src/read/complete/parameters.js";
 import { ddlDraft } from "../../src/read/ddl.js";
-import { parametersOf } from "../../src/read/index.js";
 import { merge } from "../../src/read/merge/index.js";
 import { parseSteps } from "../../src/read/steps/index.js";
 import { errorsIn, read, stepsOf, withoutSpans } from "./reading.js";

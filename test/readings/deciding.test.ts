@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { audit } from "../../src/audit/audit.js";
 import { ordersOf } from "../../src/cli/resolve/flags.js";
-import { readManuscript, rewrite } from "../../src/write/rewrite/index.js";
+import { readDesignFiles } from "../../src/write/rewrite/design-files.js";
+import { rewrite } from "../../src/write/rewrite/index.js";
 import { longTest } from "../tiers.js";
 import { DOCUMENT, pin, READING, reportOf, SPEND } from "./samples.js";
 
@@ -10,11 +11,11 @@ import { DOCUMENT, pin, READING, reportOf, SPEND } from "./samples.js";
 async function resolved(files, ...flagSets) {
   const [file] = Object.keys(files);
   const read = async (path) => (path in files ? Buffer.from(files[path]) : undefined);
-  let manuscript = await readManuscript(file, await read(file), read);
+  let designFiles = await readDesignFiles(file, await read(file), read);
   for (const order of flagSets.flatMap(ordersOf))
-    manuscript = await rewrite(manuscript, order.decide(audit(manuscript.design)));
-  const [document, reading] = Object.keys(files).map((path) => manuscript.files.get(path).toString());
-  return { document, reading, report: audit(manuscript.design) };
+    designFiles = await rewrite(designFiles, order.decide(audit(designFiles.design)));
+  const [document, reading] = Object.keys(files).map((path) => designFiles.files.get(path).toString());
+  return { document, reading, report: audit(designFiles.design) };
 }
 
 const pair = (reading = pin(), document = DOCUMENT) => ({ "design.md": document, "design.reading.yaml": reading });

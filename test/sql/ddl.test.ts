@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
-import { parseColumnDefinition, parseDdl, parseTableConstraint } from "../../src/sql/ddl.js";
+import { parseColumnDefinition, parseTableConstraint } from "../../src/sql/ddl.js";
 import { kindOfType } from "../../src/sql/types.js";
+import { parseDdl } from "./parse-ddl.js";
 
 const over = (text) => (start, end) => text.slice(start, end);
 const ddl = (text) => parseDdl(text, over(text));

@@ -3,7 +3,7 @@ import { expect, it } from "vitest";
 import { encode } from "../../src/read/encoding.js";
 import { rewrite } from "../../src/write/rewrite/index.js";
 import { testRuns } from "../tiers.js";
-import { inEntity, inLifecycle, manuscriptOf, newSteps } from "./rewriting.js";
+import { designFilesOf, inEntity, inLifecycle, newSteps } from "./rewriting.js";
 
 const STEPS = [
   "select a   FROM t WHERE id=:id",
@@ -104,7 +104,7 @@ testRuns(
       style,
       async (file, note, after, how) => {
         const before = { note, steps: STEPS, ending: "", arrows: [] };
-        const start = await manuscriptOf(file, bytesOf(FORMS[file](before), how));
+        const start = await designFilesOf(file, bytesOf(FORMS[file](before), how));
         const editOf = after.editOf ?? newSteps("run", after.steps.join("\n"));
         const result = await rewrite(start, { kind: "edit", edit: editOf(start.design) });
         const expected = bytesOf(FORMS[file]({ ...before, ...after }), how);
@@ -119,6 +119,6 @@ it.each([
   ["a.yaml", "~~~yaml\ntitle: a\n~~~\n"],
   ["a.md", "````markdown\n# a\n````\n"],
 ])("writes inside the fence that is around all of %s", async (file, text) => {
-  const { files } = await rewrite(await manuscriptOf(file, text), { kind: "answer", question: "q", key: "B" });
+  const { files } = await rewrite(await designFilesOf(file, text), { kind: "answer", question: "q", key: "B" });
   expect(Buffer.from(files.get(file)).toString()).toMatch(/answers:\n {2}q: B\n(~~~|```\n````)\n$/);
 });

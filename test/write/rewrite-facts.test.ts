@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { parseExpression } from "../../src/sql/parse.js";
-import { revisionsBetween, rewrite } from "../../src/write/rewrite/index.js";
-import { inEntity, inLifecycle, lines, manuscriptOf, rewritten } from "./rewriting.js";
+import { fileChangesBetween, rewrite } from "../../src/write/rewrite/index.js";
+import { designFilesOf, inEntity, inLifecycle, lines, rewritten } from "./rewriting.js";
 
 const sql = (...statements) => lines("# Shop", "", "```sql", ...statements, "```");
 const block = (...yaml) => lines("", "## Design decisions", "", "```yaml logic-audit", ...yaml, "```");
@@ -52,11 +52,11 @@ describe("rewriting DDL", () => {
   });
 
   it("edits the included file that has the table, and no other", async () => {
-    const start = await manuscriptOf("d.yaml", "include: db/schema.sql\n", {
+    const start = await designFilesOf("d.yaml", "include: db/schema.sql\n", {
       "db/schema.sql": "CREATE TABLE orders (a int, b int);\n",
     });
     const result = await rewrite(start, { kind: "edit", edit: withKey(["a", "b"])(start.design) });
-    expect(revisionsBetween(start, result).map(({ file, after }) => [file, String(after)])).toEqual([
+    expect(fileChangesBetween(start, result).map(({ file, after }) => [file, String(after)])).toEqual([
       ["db/schema.sql", "CREATE TABLE orders (a int, b int, UNIQUE (a, b));\n"],
     ]);
   });
@@ -160,7 +160,7 @@ describe("rewriting a state diagram", () => {
 
 describe("decisions that change nothing else", () => {
   const decided = async (file, text, decision) =>
-    String((await rewrite(await manuscriptOf(file, text), decision)).files.get(file));
+    String((await rewrite(await designFilesOf(file, text), decision)).files.get(file));
   const reason = 'Fine: "rare", #1 {so}\n```';
 
   it.each([
@@ -171,7 +171,7 @@ describe("decisions that change nothing else", () => {
     ["d.md", "---\nlogic_audit: {title: T}\n---\n# T"],
   ])("keeps a reason as it was typed in %s %j", async (file, text) => {
     const after = await decided(file, text, { kind: "accept", finding: "lost-update:x", reason });
-    expect((await manuscriptOf(file, after)).design.accepted.at(-1)).toMatchObject({
+    expect((await designFilesOf(file, after)).design.accepted.at(-1)).toMatchObject({
       finding: "lost-update:x",
       reason,
     });

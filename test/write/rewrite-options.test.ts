@@ -1,9 +1,9 @@
 import { expect, it } from "vitest";
 import { audit } from "../../src/audit/audit.js";
-import { openManuscript, rewrite } from "../../src/write/rewrite/index.js";
+import { openDesignFiles, rewrite } from "../../src/write/rewrite/index.js";
 
 it("writes that the only terminal state of a table is not terminal", async () => {
-  const start = await openManuscript("test/fixtures/designs/markdown/subscription-tables.flawed.md");
+  const start = await openDesignFiles("test/fixtures/designs/markdown/subscription-tables.flawed.md");
   const question = audit(start.design).questions.find(({ id }) => id.startsWith("final:"));
   const { edit } = question.options.find(({ key }) => key === "B");
   const { design } = await rewrite(start, { kind: "edit", edit });

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { rewrite } from "../../src/write/rewrite/index.js";
-import { lines, manuscriptOf, newSteps, rewritten } from "./rewriting.js";
+import { designFilesOf, lines, newSteps, rewritten } from "./rewriting.js";
 
 const READ = "SELECT n FROM t WHERE id = :id";
 const WRITE = "UPDATE t SET n = n - 1 WHERE id = :id";
@@ -136,14 +136,14 @@ describe("writing down a reading of prose", () => {
     const after = await rewritten("d.md", lines("## POST /coupons/:id/use", "", ...prose), change);
     expect(after).toMatch(/To do: reword[\s\S]*SET remaining = 0/);
     expect(await rewritten("d.md", after, change)).toBe(after);
-    expect((await manuscriptOf("d.md", after)).design).toMatchObject({
+    expect((await designFilesOf("d.md", after)).design).toMatchObject({
       operations: [{ confidence: "suspected" }],
       unread: [],
     });
   });
 
   it("stores either answer to what it leaves open, and stays a guess", async () => {
-    const start = await manuscriptOf(
+    const start = await designFilesOf(
       "d.md",
       lines("## POST /coupons/:id/use", "", ...prose.with(2, "3. Insert a redemption.")),
     );
@@ -160,6 +160,6 @@ describe("writing down a reading of prose", () => {
     const edit = (design) => ({ operations: [{ ...change(design).operations[0], confidence: "confirmed" }] });
     const after = await rewritten("d.md", document(), edit);
     expect(after).toBe(document("", "```steps", ...exact, "```"));
-    expect((await manuscriptOf("d.md", after)).design.operations).toMatchObject([{ confidence: "confirmed" }]);
+    expect((await designFilesOf("d.md", after)).design.operations).toMatchObject([{ confidence: "confirmed" }]);
   });
 });

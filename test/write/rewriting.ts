@@ -1,14 +1,15 @@
 import { named } from "../../src/model/design.js";
 import { parseSteps } from "../../src/read/steps/index.js";
-import { readManuscript, rewrite } from "../../src/write/rewrite/index.js";
+import { readDesignFiles } from "../../src/write/rewrite/design-files.js";
+import { rewrite } from "../../src/write/rewrite/index.js";
 
-export function manuscriptOf(file, content, others = {}) {
-  return readManuscript(file, Buffer.from(content), async (path) => others[path] && Buffer.from(others[path]));
+export function designFilesOf(file, content, others = {}) {
+  return readDesignFiles(file, Buffer.from(content), async (path) => others[path] && Buffer.from(others[path]));
 }
 
 /** The text of a file after an edit, which `editOf` makes from its design. */
 export async function rewritten(file, content, editOf) {
-  const start = await manuscriptOf(file, content);
+  const start = await designFilesOf(file, content);
   const result = await rewrite(start, { kind: "edit", edit: editOf(start.design) });
   return Buffer.from(result.files.get(file)).toString();
 }

@@ -17,7 +17,7 @@ export interface FoundTrees {
   readonly failed: readonly Failed[];
 }
 
-export function onDisk(path: string, isNamed = false): SourceFile {
+function onDisk(path: string, isNamed = false): SourceFile {
   const read = async (most: number): Promise<Uint8Array> => {
     try {
       return statSync(path).size > most ? await buffer(createReadStream(path, { end: most })) : readFileSync(path);

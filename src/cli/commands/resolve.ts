@@ -1,9 +1,9 @@
 import type { AuditOptions } from "../../audit/options.js";
-import { openManuscript } from "../../write/rewrite/index.js";
+import { openDesignFiles } from "../../write/rewrite/index.js";
 import { defaultsFor } from "../designs/open.js";
 import { EXIT, type ExitStatus, UsageError } from "../errors.js";
 import { refuseCommittedLink } from "../files/links.js";
-import { stageOf } from "../resolve/audited-version.js";
+import { auditedVersionOf } from "../resolve/audited-version.js";
 import { batch, list } from "../resolve/batch.js";
 import { type OrderFlags, ordersOf } from "../resolve/flags.js";
 
@@ -22,7 +22,7 @@ export async function run([file, ...more]: readonly [string, ...string[]], flags
   if (file === "-") throw new UsageError("resolve cannot write to standard input.", "Name the design's file.");
   refuseCommittedLink(file);
   const orders = ordersOf({ ...flags, answer: [...(flags.answer ?? []), ...more] });
-  const start = stageOf(await openManuscript(file, defaultsFor(file)), flags);
+  const start = auditedVersionOf(await openDesignFiles(file, defaultsFor(file)), flags);
   if (orders.length) await batch(start, orders, flags);
   else if (canPrompt()) await (await import("../resolve/conversation.js")).converse(start, flags);
   else list(start.report);

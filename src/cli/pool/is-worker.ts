@@ -1,2 +1,2 @@
 /** Set in the environment of a thread that audits for another. */
-export const IS_HELPER = "LOGIC_AUDIT_HELPER";
+export const IS_WORKER = "LOGIC_AUDIT_HELPER";

@@ -5,7 +5,7 @@ import type { Design } from "../../model/design.js";
 import type { Report } from "../../model/report.js";
 import { originOf } from "../../read/origin.js";
 import { statOf } from "../../read/paths.js";
-import { IS_HELPER } from "./is-worker.js";
+import { IS_WORKER } from "./is-worker.js";
 
 /** The built code lies beside the executable. */
 const EXECUTABLE = new URL("cli.js", import.meta.url);
@@ -18,7 +18,7 @@ export interface DesignReference {
 }
 
 /** The designs of a run. Each goes to the thread that claims it first. */
-export interface Errand {
+export interface Workload {
   readonly designs: readonly DesignReference[];
   /** By design: 0, or the number of the thread that has it. */
   readonly claims: Int32Array;
@@ -27,7 +27,7 @@ export interface Errand {
 }
 
 /** One design, with the results that are known and the port for further ones. */
-export interface Scouting extends Pick<Errand, "limits"> {
+export interface RaceAheadTask extends Pick<Workload, "limits"> {
   readonly design: DesignReference;
   readonly results: Entries;
   readonly port: MessagePort;
@@ -49,7 +49,7 @@ export function claim(claims: Int32Array, index: number, thread: number): boolea
 }
 
 /** What it leaves undone, for whatever reason, the main thread does. */
-export function startThread(workerData: Errand | Scouting, transferList: MessagePort[] = []): Worker {
-  const env = { ...process.env, [IS_HELPER]: "1" };
+export function startThread(workerData: Workload | RaceAheadTask, transferList: MessagePort[] = []): Worker {
+  const env = { ...process.env, [IS_WORKER]: "1" };
   return new Worker(EXECUTABLE, { workerData, transferList, env, stdout: true, stderr: true }).on("error", () => {});
 }

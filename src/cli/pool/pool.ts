@@ -5,13 +5,13 @@ import type { Report } from "../../model/report.js";
 import { type AuditFlags, auditOne } from "../audits.js";
 import { UsageError } from "../errors.js";
 import { archive } from "../race-archive.js";
-import { claim, type Errand, referenceTo, startThread, type WorkerResult } from "./messages.js";
-import { Scout } from "./race-ahead.js";
+import { claim, referenceTo, startThread, type WorkerResult, type Workload } from "./messages.js";
+import { RaceAhead } from "./race-ahead.js";
 
 /** A thread takes about this long to start and get up to speed, so a run that ends sooner has none. */
 const WORTH_A_THREAD_MS = 400;
-/** A scout first has to catch up. */
-const WORTH_A_SCOUT_MS = 1500;
+/** A thread that races ahead first has to catch up. */
+const WORTH_RACING_AHEAD_MS = 1500;
 /** Each has a heap of its own. */
 const MOST_THREADS = 4;
 const MAIN = 1;
@@ -26,7 +26,7 @@ function mostThreads(): number {
 }
 
 /** It does much of the work twice. On two cores, that slows the compiler and the collector, which use the second. */
-function hasRoomToScout(threads: number): boolean {
+function hasRoomToRaceAhead(threads: number): boolean {
   return threads > (process.env.LOGIC_AUDIT_THREADS ? 1 : 2);
 }
 
@@ -37,7 +37,7 @@ export class Pool {
   private readonly delivered = new Map<number, Report | undefined>();
   private readonly threads = mostThreads();
   private due = performance.now() + WORTH_A_THREAD_MS;
-  private scout: Scout | undefined;
+  private raceAhead: RaceAhead | undefined;
   private wake = (): void => {};
 
   constructor(
@@ -47,21 +47,21 @@ export class Pool {
     this.claims = new Int32Array(new SharedArrayBuffer(designs.length * Int32Array.BYTES_PER_ELEMENT));
   }
 
-  private start(errand: Errand): void {
-    const helper = startThread(errand);
-    this.helpers.set(errand.thread, helper);
+  private start(workload: Workload): void {
+    const helper = startThread(workload);
+    this.helpers.set(workload.thread, helper);
     helper.on("message", ({ index, report, results = [] }: WorkerResult) => {
       archive.include(results);
       this.delivered.set(index, report);
       this.wake();
     });
     helper.on("exit", () => {
-      this.helpers.delete(errand.thread);
+      this.helpers.delete(workload.thread);
       this.wake();
     });
   }
 
-  private get limits(): Errand["limits"] {
+  private get limits(): Workload["limits"] {
     const { requests, maxStates, timeout } = this.flags;
     return { requests, maxStates, timeout };
   }
@@ -76,18 +76,18 @@ export class Pool {
   }
 
   private async auditHere(design: Design): Promise<Report> {
-    const due = performance.now() + WORTH_A_SCOUT_MS;
+    const due = performance.now() + WORTH_RACING_AHEAD_MS;
     const meanwhile = (): void => {
       this.callForHelp();
-      if (!this.scout && performance.now() > due && hasRoomToScout(this.threads - this.helpers.size))
-        this.scout = new Scout(design, this.limits);
-      this.scout?.collect();
+      if (!this.raceAhead && performance.now() > due && hasRoomToRaceAhead(this.threads - this.helpers.size))
+        this.raceAhead = new RaceAhead(design, this.limits);
+      this.raceAhead?.collect();
     };
     try {
       return auditOne(design, this.flags, meanwhile);
     } finally {
-      await this.scout?.stop();
-      this.scout = undefined;
+      await this.raceAhead?.stop();
+      this.raceAhead = undefined;
     }
   }
 

@@ -1,14 +1,14 @@
 import { MessageChannel, receiveMessageOnPort, type Worker } from "node:worker_threads";
 import type { Design } from "../../model/design.js";
 import { archive } from "../race-archive.js";
-import { type Errand, referenceTo, startThread } from "./messages.js";
+import { referenceTo, startThread, type Workload } from "./messages.js";
 
 /** A thread that runs the later races of the main thread's design first. Only their results come back, to the archive. */
-export class Scout {
+export class RaceAhead {
   private readonly channel = new MessageChannel();
   private readonly thread: Worker;
 
-  constructor(design: Design, limits: Errand["limits"]) {
+  constructor(design: Design, limits: Workload["limits"]) {
     const port = this.channel.port2;
     this.thread = startThread({ design: referenceTo(design), limits, port, results: archive.all() }, [port]);
   }

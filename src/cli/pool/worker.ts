@@ -4,7 +4,7 @@ import type { Design } from "../../model/design.js";
 import { originOf } from "../../read/origin.js";
 import { openDesign } from "../designs/open.js";
 import { archive } from "../race-archive.js";
-import { claim, type DesignReference, type Errand, type Scouting, type WorkerResult } from "./messages.js";
+import { claim, type DesignReference, type RaceAheadTask, type WorkerResult, type Workload } from "./messages.js";
 
 function deliver(delivery: WorkerResult): void {
   parentPort?.postMessage(delivery);
@@ -17,7 +17,7 @@ async function reopened({ file, origin }: DesignReference): Promise<Design | und
 }
 
 /** Works from the last design towards the main thread. */
-async function auditOthers({ designs, claims, thread, limits }: Errand): Promise<void> {
+async function auditOthers({ designs, claims, thread, limits }: Workload): Promise<void> {
   for (const [index, reference] of [...designs.entries()].reverse()) {
     if (reference.origin === undefined || !claim(claims, index, thread)) continue;
     try {
@@ -29,7 +29,7 @@ async function auditOthers({ designs, claims, thread, limits }: Errand): Promise
   }
 }
 
-async function scout({ design: reference, limits, results, port }: Scouting): Promise<void> {
+async function raceAhead({ design: reference, limits, results, port }: RaceAheadTask): Promise<void> {
   const onProgress = (): void => {
     const news = archive.takeNews();
     if (news.length > 0) port.postMessage(news);
@@ -41,6 +41,6 @@ async function scout({ design: reference, limits, results, port }: Scouting): Pr
 }
 
 export function help(): Promise<void> {
-  const task: Errand | Scouting = workerData;
-  return "port" in task ? scout(task) : auditOthers(task);
+  const task: Workload | RaceAheadTask = workerData;
+  return "port" in task ? raceAhead(task) : auditOthers(task);
 }

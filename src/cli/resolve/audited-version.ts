@@ -6,12 +6,12 @@ import { auditOne } from "../audits.js";
 
 /** One version of a design, with its audit. */
 export interface AuditedVersion {
-  readonly manuscript: DesignFiles;
+  readonly designFiles: DesignFiles;
   readonly report: Report;
 }
 
-export function stageOf(manuscript: DesignFiles, options: AuditOptions): AuditedVersion {
-  return { manuscript, report: auditOne(manuscript.design, options) };
+export function auditedVersionOf(designFiles: DesignFiles, options: AuditOptions): AuditedVersion {
+  return { designFiles, report: auditOne(designFiles.design, options) };
 }
 
 /** "Verdict: unsafe. Open: 2 findings, 1 question." */

@@ -6,10 +6,10 @@ import { codeLines, headlineLines } from "../../report/text/finding.js";
 import { indent, paragraphs, WIDTH, wrap } from "../../report/text/layout.js";
 import { optionLines } from "../../report/text/question.js";
 import type { Style } from "../../report/text/style.js";
-import { revisionsBetween, rewrite } from "../../write/rewrite/index.js";
+import { fileChangesBetween, rewrite } from "../../write/rewrite/index.js";
 import { save } from "../files/save.js";
 import { notify, print, styleOf } from "../terminal.js";
-import { type AuditedVersion, stageOf, standing } from "./audited-version.js";
+import { type AuditedVersion, auditedVersionOf, standing } from "./audited-version.js";
 import { diffLines } from "./diff.js";
 import type { FlagDecision } from "./flags.js";
 
@@ -68,7 +68,7 @@ async function carryOut(
   let stage = start;
   for (const order of orders) {
     const decision = order.decide(stage.report);
-    if (decision) stage = stageOf(await rewrite(stage.manuscript, decision), options);
+    if (decision) stage = auditedVersionOf(await rewrite(stage.designFiles, decision), options);
     else if (order.decide(start.report)) notify(`${order.id} was settled by an earlier change.`);
     else throw order.unknown(stage.report);
   }
@@ -82,10 +82,10 @@ export async function batch(
   { yes, ...options }: AuditOptions & { readonly yes?: boolean },
 ): Promise<void> {
   const end = await carryOut(start, orders, options);
-  const revisions = revisionsBetween(start.manuscript, end.manuscript);
+  const revisions = fileChangesBetween(start.designFiles, end.designFiles);
   print(diffLines(revisions, styleOf(process.stdout)));
   if (revisions.length === 0) return notify(`Nothing changes. ${standing(end.report)}`);
-  if (yes) await save(start.manuscript.files, revisions);
+  if (yes) await save(start.designFiles.files, revisions);
   const files = revisions.map(({ file }) => file).join(" and ");
   notify(yes ? `Wrote ${files}.` : "Nothing was written. Add --yes to write this change.");
   notify(`${yes ? "" : "After it: "}${standing(end.report)}`);

@@ -7,10 +7,10 @@ import { markedOptions } from "../../report/questions.js";
 import { truncate, WIDTH, wrap } from "../../report/text/layout.js";
 import { advice } from "../../report/wording.js";
 import { guessChangedBy } from "../../write/rewrite/guesses.js";
-import { type Decision, type DesignFiles, revisionsBetween, rewrite } from "../../write/rewrite/index.js";
+import { type Decision, type DesignFiles, fileChangesBetween, rewrite } from "../../write/rewrite/index.js";
 import { save } from "../files/save.js";
 import { styleOf } from "../terminal.js";
-import { type AuditedVersion, stageOf, standing } from "./audited-version.js";
+import { type AuditedVersion, auditedVersionOf, standing } from "./audited-version.js";
 import { diffLines } from "./diff.js";
 import { evidenceLines } from "./evidence.js";
 import { type Choice, choicesOf, itemsOf, type OpenItem, recommendedKey } from "./items.js";
@@ -76,7 +76,7 @@ class Conversation {
   }
 
   private async discuss(item: OpenItem, left: number): Promise<void> {
-    const choices = choicesOf(item, this.stage.manuscript.design);
+    const choices = choicesOf(item, this.stage.designFiles.design);
     log.step(this.style.bold(`${this.turns.length + 1} of ${this.turns.length + left}`));
     log.message(evidenceLines(item, choices, this.style, this.width));
     const count = this.turns.length;
@@ -111,29 +111,29 @@ class Conversation {
 
   private async decide(item: OpenItem, decision: Decision): Promise<void> {
     const before = this.stage;
-    const after = await rewrite(before.manuscript, decision).catch((error: unknown) => {
+    const after = await rewrite(before.designFiles, decision).catch((error: unknown) => {
       if (!(error instanceof InputError)) throw error;
       for (const { message, mend } of error.problems) log.error(this.wrapped(`${message} ${mend}`));
     });
     if (!after || !(await this.write(after, "Write this change?"))) return;
-    this.stage = stageOf(after, this.options);
-    const isNoted = decision.kind === "edit" && guessChangedBy(before.manuscript.design, decision.edit) !== undefined;
+    this.stage = auditedVersionOf(after, this.options);
+    const isNoted = decision.kind === "edit" && guessChangedBy(before.designFiles.design, decision.edit) !== undefined;
     this.turns.push({ id: item.id, stage: before, skipped: false, isNoted });
   }
 
   private async goBack(): Promise<void> {
     const last = this.turns.at(-1);
-    if (!last || !(last.skipped || (await this.write(last.stage.manuscript, "Take the last decision back?")))) return;
+    if (!last || !(last.skipped || (await this.write(last.stage.designFiles, "Take the last decision back?")))) return;
     this.stage = last.stage;
     this.turns.pop();
   }
 
   /** Shows the diff, and writes it with the user's consent. */
   private async write(next: DesignFiles, message: string): Promise<boolean> {
-    const revisions = revisionsBetween(this.stage.manuscript, next);
+    const revisions = fileChangesBetween(this.stage.designFiles, next);
     log.message(diffLines(revisions, this.style, (process.stdout.columns || WIDTH) - MARGIN));
     if (!this.options.yes && !(await this.reply(confirm({ message })))) return false;
-    await save(this.stage.manuscript.files, revisions);
+    await save(this.stage.designFiles.files, revisions);
     return true;
   }
 }

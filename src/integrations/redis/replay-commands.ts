@@ -17,7 +17,7 @@ import { observedText, predictedText, scalarText, wordOf, wordsOf } from "./wire
  * answer is the one that the run went on with, that is the run which the server would have given.
  */
 
-export interface Shadowed {
+export interface ReplayedCommands {
   /** The server's answer to each command. */
   readonly answers: ReadonlyMap<Exchange, string>;
   /** The keys that end otherwise on the server, each with what it holds there. */
@@ -150,7 +150,7 @@ class Shadow {
   }
 }
 
-export async function shadow(design: Design, trail: Trail, keyspace: Keyspace): Promise<Shadowed> {
+export async function shadow(design: Design, trail: Trail, keyspace: Keyspace): Promise<ReplayedCommands> {
   const assumed = design.resources.find(({ redis, initial }) => redis && initial !== null);
   if (assumed) throw new NotReplayable(`${assumed.name} has an \`initial\`, which Redis would not answer with`);
   const follower = new Shadow(design, keyspace);

@@ -74,7 +74,7 @@ export function fixLines(fix: Fix, style: Style, width = WIDTH): string[] {
 }
 
 /** What a suspected finding rests on. Where not all fit, doubts come before the steps that lines were read as. */
-export function readingLines({ readings }: Finding, most: number, style: Style, width = WIDTH): string[] {
+function readingLines({ readings }: Finding, most: number, style: Style, width = WIDTH): string[] {
   const isStep = (reading: string): number => Number(readings.length > most + 1 && reading.includes(" read as: "));
   return firstOf(
     readings.toSorted((a, b) => isStep(a) - isStep(b)),

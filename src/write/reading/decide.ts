@@ -24,18 +24,18 @@ function opened({ files }: DesignFiles, { file, documents }: Reading): OpenReadi
   return readingFrom(sourceOf(file), documents.map(sourceOf) as [Source, ...Source[]]);
 }
 
-function withFile(manuscript: DesignFiles, file: string, content: string | Uint8Array): DesignFiles {
-  return { ...manuscript, files: new Map(manuscript.files).set(file, Buffer.from(content)) };
+function withFile(designFiles: DesignFiles, file: string, content: string | Uint8Array): DesignFiles {
+  return { ...designFiles, files: new Map(designFiles.files).set(file, Buffer.from(content)) };
 }
 
 /** The reading is edited as the design that it is. What is written in the last of `pages` overrides the others. */
 function forEditing(
-  manuscript: DesignFiles,
+  designFiles: DesignFiles,
   reading: Reading,
   decision: Decision,
   isInReading: boolean,
 ): Promise<DesignFiles> {
-  const { design, files, defaults } = manuscript;
+  const { design, files, defaults } = designFiles;
   const isEditable = (file: string): boolean =>
     kindOf(file) !== undefined && file !== reading.file && file !== design.file;
   const own = kindOf(design.file) === "markdown" ? [design.file] : [];
@@ -43,7 +43,7 @@ function forEditing(
   const isStored = (decision.kind === "answer" || decision.kind === "accept") && own.length > 0;
   const last = isInReading ? [...own, reading.file] : [reading.file, ...own];
   const pages = [...[...files.keys()].filter(isEditable), ...(isStored ? own : last)];
-  return reread({ ...manuscript, defaults: { ...defaults, isAsWritten: true, pages } });
+  return reread({ ...designFiles, defaults: { ...defaults, isAsWritten: true, pages } });
 }
 
 function changedParts(before: OpenReading, after: OpenReading): OpenReading["parts"] {
@@ -63,8 +63,8 @@ function moverOf(before: OpenReading, after: OpenReading): <Lines extends Citati
 }
 
 /** Has the parts that a decision changed cite the sentence that records it. */
-function citing(manuscript: DesignFiles, reading: Reading, ids: readonly string[], sentence: Citation): DesignFiles {
-  let current = manuscript;
+function citing(designFiles: DesignFiles, reading: Reading, ids: readonly string[], sentence: Citation): DesignFiles {
+  let current = designFiles;
   for (const id of ids) {
     const { parts, documents } = opened(current, reading);
     const part = parts.find((each) => each.id === id && CITING.includes(each.section));
@@ -101,9 +101,9 @@ class Revising {
     };
   }
 
-  private finish(manuscript: DesignFiles, carried: Carried): Promise<DesignFiles> {
-    const text = pinned(opened(manuscript, this.reading), carried);
-    return reread({ ...withFile(manuscript, this.reading.file, text), defaults: this.start.defaults });
+  private finish(designFiles: DesignFiles, carried: Carried): Promise<DesignFiles> {
+    const text = pinned(opened(designFiles, this.reading), carried);
+    return reread({ ...withFile(designFiles, this.reading.file, text), defaults: this.start.defaults });
   }
 
   confirm(ids: readonly string[]): Promise<DesignFiles> {
@@ -111,15 +111,15 @@ class Revising {
   }
 
   /** Adds the sentence to the document, and says on which line it stands. */
-  private recorded(edited: DesignFiles, { note }: Decision): { manuscript: DesignFiles; sentence?: Citation } {
+  private recorded(edited: DesignFiles, { note }: Decision): { designFiles: DesignFiles; sentence?: Citation } {
     const now = opened(edited, this.reading);
     const source = now.documents.find(({ file }) => file === note?.file && kindOf(file) === "markdown");
-    if (!note || !source) return { manuscript: edited };
+    if (!note || !source) return { designFiles: edited };
     const { first } = moverOf(this.before, now)({ file: note.file, first: note.line, last: note.line });
     const edit = sentenceAfter(source, first, note.sentence);
     const line = source.spanAt(edit.start, edit.start).line + 2;
-    const manuscript = withFile(edited, source.file, source.editedBytes([edit]));
-    return { manuscript, sentence: { file: source.file, first: line, last: line } };
+    const designFiles = withFile(edited, source.file, source.editedBytes([edit]));
+    return { designFiles, sentence: { file: source.file, first: line, last: line } };
   }
 
   /** The author sees the diff, so what was confirmed stays so, and no text that the decision wrote makes a part stale. */
@@ -130,13 +130,13 @@ class Revising {
     if (!edited) return undefined;
     const changed = changedParts(before, opened(edited, reading));
     const isNews = changed.length > 0 || decision.kind === "settle";
-    const { manuscript, sentence } = isNews
+    const { designFiles, sentence } = isNews
       ? this.recorded(edited, decision)
-      : { manuscript: edited, sentence: undefined };
-    const after = opened(manuscript, reading);
+      : { designFiles: edited, sentence: undefined };
+    const after = opened(designFiles, reading);
     const move = moverOf(before, after);
     const parts = after.parts.map((part) => ({ ...part, citations: part.citations.map(move) }));
-    const moved = withFile(manuscript, reading.file, renumbered({ ...after, parts }).source.editedText([]));
+    const moved = withFile(designFiles, reading.file, renumbered({ ...after, parts }).source.editedText([]));
     const ids = changed.map(({ id }) => id);
     const isAuthors = (id: string): boolean =>
       !before.parts.some((part) => part.id === id) &&

@@ -8,7 +8,7 @@ import { mapExpr } from "../../sql/walk.js";
 const NEEDS_QUOTES = /[\s"'{};]|^(?:[:#]|--|\/\/|$)|:$|\(\)$|\/\*/;
 
 /** A word as Redis's own command line takes it. */
-export function quotedWord(text: string, plain = text): string {
+function quotedWord(text: string, plain = text): string {
   return NEEDS_QUOTES.test(plain) ? `"${text.replace(/["\\]/g, "\\$&")}"` : text;
 }
 
@@ -32,7 +32,7 @@ function printArgument(arg: Expr, dialect: Dialect): string {
 }
 
 /** Without `redis` and the answer's name. */
-export function printCommand({ name, args }: RedisCommand, dialect: Dialect): string {
+function printCommand({ name, args }: RedisCommand, dialect: Dialect): string {
   return [name, ...args.map((arg) => printArgument(arg, dialect))].join(" ");
 }
 

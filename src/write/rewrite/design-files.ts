@@ -26,7 +26,7 @@ export interface FileChange {
 }
 
 /** `read` gives an included file. Throws an InputError for a design that cannot be read. */
-export async function readManuscript(
+export async function readDesignFiles(
   file: string,
   bytes: Uint8Array,
   read: (path: string) => Promise<Uint8Array | undefined>,
@@ -42,9 +42,9 @@ export async function readManuscript(
   return { design, files: files.set(file, bytes), defaults };
 }
 
-export async function openManuscript(file: string, defaults?: ReadOptions): Promise<DesignFiles> {
+export async function openDesignFiles(file: string, defaults?: ReadOptions): Promise<DesignFiles> {
   const bytes = await readBytes(file);
-  return readManuscript(file, bytes, (path) => readIfThere(path, file), defaults);
+  return readDesignFiles(file, bytes, (path) => readIfThere(path, file), defaults);
 }
 
 export function pagesOf({ files, defaults }: DesignFiles): Pages {
@@ -54,28 +54,28 @@ export function pagesOf({ files, defaults }: DesignFiles): Pages {
 
 /** With other text, and still with the old design. No file is touched. */
 export function withEdits(
-  manuscript: DesignFiles,
+  designFiles: DesignFiles,
   edits: ReadonlyMap<ParsedDesignFile, readonly TextEdit[]>,
 ): DesignFiles {
-  const files = new Map(manuscript.files);
+  const files = new Map(designFiles.files);
   for (const [{ source }, own] of edits) files.set(source.file, source.editedBytes(own));
-  return { ...manuscript, files };
+  return { ...designFiles, files };
 }
 
 /** With the design that its text now gives. */
 export function reread({ design: { file }, files, defaults }: DesignFiles): Promise<DesignFiles> {
-  return readManuscript(file, files.get(file) ?? new Uint8Array(), async (path) => files.get(path), defaults);
+  return readDesignFiles(file, files.get(file) ?? new Uint8Array(), async (path) => files.get(path), defaults);
 }
 
-/** The manuscript as it reads after the edits. */
+/** The files as they read after the edits. */
 export function edited(
-  manuscript: DesignFiles,
+  designFiles: DesignFiles,
   edits: ReadonlyMap<ParsedDesignFile, readonly TextEdit[]>,
 ): Promise<DesignFiles> {
-  return reread(withEdits(manuscript, edits));
+  return reread(withEdits(designFiles, edits));
 }
 
-export function revisionsBetween(from: DesignFiles, to: DesignFiles): FileChange[] {
+export function fileChangesBetween(from: DesignFiles, to: DesignFiles): FileChange[] {
   return [...to.files].flatMap(([file, after]) => {
     const before = from.files.get(file);
     return before && Buffer.compare(before, after) !== 0 ? [{ file, before, after }] : [];

@@ -15,7 +15,7 @@ import { editsOf, nextEdits } from "./plan.js";
 import { settle } from "./write-answers.js";
 
 export type { Decision } from "./decision.js";
-export { type DesignFiles, type FileChange, openManuscript, readManuscript, revisionsBetween } from "./design-files.js";
+export { type DesignFiles, type FileChange, fileChangesBetween, openDesignFiles } from "./design-files.js";
 
 /** A round writes what it can, and the next one what still differs. Few edits need more than four. */
 const MOST_ROUNDS = 16;
@@ -113,7 +113,7 @@ async function attempted(start: DesignFiles, decision: Decision): Promise<Design
 }
 
 /**
- * The manuscript with the decision in it: where each fact stands if that reads back right, and otherwise in the
+ * The files with the decision in them: where each fact stands if that reads back right, and otherwise in the
  * design format. Throws an InputError sooner than give a text that says something else. No file is touched.
  */
 export async function rewrite(start: DesignFiles, decision: Decision): Promise<DesignFiles> {

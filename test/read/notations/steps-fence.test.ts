@@ -1,7 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { audit } from "../../../src/audit/audit.js";
 import { readDesign } from "../../../src/read/index.js";
-import { readManuscript, rewrite } from "../../../src/write/rewrite/index.js";
+import { readDesignFiles } from "../../../src/write/rewrite/design-files.js";
+import { rewrite } from "../../../src/write/rewrite/index.js";
 import { printSteps } from "../../../src/write/steps.js";
 
 const fence = (tag, text) => `\`\`\`${tag}\n${text}\n\`\`\`\n\n`;
@@ -36,7 +37,7 @@ describe("several steps fences", () => {
   });
 
   it("take each verified fix, and keep the text between them", async () => {
-    const start = await readManuscript(
+    const start = await readDesignFiles(
       "d.md",
       Buffer.from(page(fence("steps", CHECK), fence("steps", TAKE))),
       async () => undefined,

@@ -2,8 +2,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { allSteps } from "../../../src/model/steps.js";
 import { parseStepList, parseSteps } from "../../../src/read/steps/index.js";
-import { parseDdl } from "../../../src/sql/ddl.js";
 import { printSteps } from "../../../src/write/steps.js";
+import { parseDdl } from "../../sql/parse-ddl.js";
 
 const over = (text) => (start, end) => ({ start, end, text: text.slice(start, end) });
 const read = (text) => parseSteps(text, over(text));

@@ -3,8 +3,8 @@ import type { Dialect, Isolation, Row } from "../../../src/model/sql.js";
 import { createDatabase } from "../../../src/simulate/database/index.js";
 import { NO_REQUEST } from "../../../src/simulate/database/table.js";
 import type { Database, DatabaseState, Environment } from "../../../src/simulate/database/types.js";
-import { parseDdl } from "../../../src/sql/ddl.js";
 import { parseStatement } from "../../../src/sql/parse.js";
+import { parseDdl } from "../../sql/parse-ddl.js";
 
 export function entitiesOf(schema: string) {
   return parseDdl(schema, (start, end) => ({ file: "", line: 1, start, end })).entities;

@@ -51,7 +51,7 @@ export function exchangeText({ command, args, answer, error }: Exchange): string
   return isHeard ? `${sent} -> ${answerText(answer)}` : sent;
 }
 
-export function keyText(family: KeyFamily, parts: readonly Value[]): string {
+function keyText(family: KeyFamily, parts: readonly Value[]): string {
   const texts = family.shape.join(":").split(HOLE);
   return texts.map((text, at) => text + (at < texts.length - 1 ? wordText(parts[at] ?? null) : "")).join("");
 }

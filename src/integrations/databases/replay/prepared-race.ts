@@ -15,7 +15,7 @@ import { tablesNamed } from "../../../sql/triggered.js";
 import { sameName } from "../../../sql/walk.js";
 import type { Host } from "../live.js";
 import { Layout, NotReplayable } from "../scratch/layout.js";
-import { Bridge } from "./server-as-model.js";
+import { ServerAsModel } from "./server-as-model.js";
 
 function tablesOf(step: Step): string[] {
   if (step.kind === "control")
@@ -81,7 +81,7 @@ export class PreparedRace {
     };
     const rowsOf = (table: string): Row[] => start.database.committed.rows(table).map(({ values }) => values);
     return host.withTables({ layoutIn, rowsOf }, (sessions) => {
-      const bridge = new Bridge(machine.database, sessions);
+      const bridge = new ServerAsModel(machine.database, sessions);
       const live = new Machine(machine.design, machine.adjust, bridge);
       return bridge.drive(() => runRace(live, startOfRace(live, race) ?? start, race));
     });

@@ -11,7 +11,7 @@ import type { Event } from "../../../simulate/events.js";
 import { isTime } from "../../../simulate/generated.js";
 import type { World } from "../../../simulate/world.js";
 import { printStepLine } from "../../../write/steps.js";
-import type { Shadowed } from "../../redis/replay-commands.js";
+import type { ReplayedCommands } from "../../redis/replay-commands.js";
 import { predictedText } from "../../redis/wire.js";
 
 export interface RecordedStep {
@@ -74,11 +74,11 @@ function resultOf(event: Event): string | undefined {
   }
 }
 
-function answerOf({ kind, exchange }: Event, heard: Shadowed | undefined): string | undefined {
+function answerOf({ kind, exchange }: Event, heard: ReplayedCommands | undefined): string | undefined {
   return kind === "redis" && exchange ? (heard?.answers.get(exchange) ?? predictedText(exchange)) : undefined;
 }
 
-function entryOf(event: Event, { database }: Design, heard?: Shadowed): RecordedStep[] {
+function entryOf(event: Event, { database }: Design, heard?: ReplayedCommands): RecordedStep[] {
   const { by, step } = event;
   const result = event.exchange ? answerOf(event, heard) : resultOf(event);
   if (!by || result === undefined) return [];
@@ -105,7 +105,7 @@ export function outcomeOf(design: Design, world: World): string {
 }
 
 /** `heard` is what a Redis answered to the run's commands. */
-export function accountOf(design: Design, trail: Trail, heard?: Shadowed): RaceRecord {
+export function accountOf(design: Design, trail: Trail, heard?: ReplayedCommands): RaceRecord {
   const facts = [...factsOf(design, trail.world), ...(heard?.strays ?? []).map((stray) => `in Redis, ${stray}`)];
   return { entries: eventsOf(trail).flatMap((event) => entryOf(event, design, heard)), facts };
 }

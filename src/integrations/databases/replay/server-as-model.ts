@@ -50,7 +50,7 @@ function answered(state: LiveState, session: Session, ends: boolean): LiveState 
  * A real server behind the model's interface, so that one interpreter runs the steps for both. That interpreter is
  * synchronous and pure: `drive` starts it again after each new answer, and it is given the earlier ones from a log.
  */
-export class Bridge implements Database<LiveState> {
+export class ServerAsModel implements Database<LiveState> {
   readonly #log: LiveState[] = [];
   #position = 0;
   private readonly layout: Layout;

@@ -3,7 +3,7 @@ import { memoised, unique } from "../model/collections.js";
 import type { Operation } from "../model/design.js";
 import type { StoredRow } from "../simulate/database/types.js";
 import type { Machine } from "../simulate/machine.js";
-import { singleSession, transactionSession, type World, withActors } from "../simulate/world.js";
+import { singleSession, transactionSession, type World, worldWith } from "../simulate/world.js";
 import { eventsOf } from "./observed/trail.js";
 import { runOperation } from "./run.js";
 import { findsNothing } from "./search/idle-runs.js";
@@ -16,7 +16,7 @@ const keyOfRows = memoised((rows: readonly StoredRow[]): string => rows.map(numb
 function withoutActors({ database }: Machine, world: World): World {
   const sessions = world.actors.flatMap((actor) => [singleSession(actor), transactionSession(actor)]);
   const rested = sessions.reduce((state, session) => database.rollback(state, session), world.database);
-  return { ...withActors(world, []), database: rested };
+  return worldWith(world, { actors: [], database: rested });
 }
 
 /** Most runs of a poll find no row. Whether one does depends only on the tables that such a run looks at. */

@@ -57,7 +57,14 @@ export function runOperation(
   return runActor(
     machine,
     trail,
-    spawn(trail.world, { program: machine.programOf(operation), params, instance, number: 1 }),
+    spawn(trail.world, {
+      program: machine.programOf(operation),
+      params,
+      batch: undefined,
+      instance,
+      seat: undefined,
+      number: 1,
+    }),
     options,
   );
 }

@@ -7,8 +7,9 @@ import { released } from "./queues.js";
 import {
   type Actor,
   type Attempt,
-  copyOfActor,
   type Message,
+  type Mutable,
+  messageWith,
   NO_CELLS,
   NOTHING_SHOWN,
   type World,
@@ -42,15 +43,21 @@ export function newActor(id: number, attempt: Attempt, held: readonly Message[] 
     shown: NOTHING_SHOWN,
     now: undefined,
     replicaFloor: 0,
+    known: undefined,
   };
 }
 
 /** The world with one more actor, which has not moved yet. */
-export function spawn(world: World, attempt: Attempt, held?: readonly Message[]): { world: World; actor: Actor } {
+export function spawn(
+  world: World,
+  attempt: Attempt,
+  held?: readonly Message[],
+  messages?: readonly Message[],
+): { world: World; actor: Actor } {
   let id = 0;
   while (world.actors.some((other) => other.id === id)) id++;
   const actor = newActor(id, attempt, held);
-  return { world: withActors(world, [...world.actors, actor]), actor };
+  return { world: withActors(world, [...world.actors, actor], messages), actor };
 }
 
 /** Hands a message to its consumer, no earlier than it is due. `rest` come in one batch with it. */
@@ -64,28 +71,28 @@ export function deliver(
   const { dueAt = from.clock, fields, seat, deliveries } = message;
   const world = dueAt > from.clock ? passUntil(from, dueAt).world : from;
   const given = [message, ...rest];
-  const held = given.map((each) => ({ ...each, taken: true, deliveries: each.deliveries + 1 }));
+  const held = given.map((each) => messageWith(each, { taken: true, deliveries: each.deliveries + 1 }));
   const messages = world.messages.map((each) => held[given.indexOf(each)] ?? each);
   const program = machine.program(message.consumer ?? "");
-  const attempt = { program, params: fields, instance, seat, number: deliveries + 1 };
   const batch = takesBatches(program.operation) ? given.map((each) => each.fields) : undefined;
-  return spawn(withActors(world, world.actors, messages), batch ? { ...attempt, batch } : attempt, held);
+  const attempt = { program, params: fields, batch, instance, seat, number: deliveries + 1 };
+  return spawn(world, attempt, held, messages);
 }
 
 /** The same request, sent again. */
 export function retried({ id, attempt }: Actor, instance = attempt.instance): Actor {
-  return newActor(id, { ...attempt, instance, number: attempt.number + 1 });
+  const { program, params, batch, seat, number } = attempt;
+  return newActor(id, { program, params, batch, instance, seat, number: number + 1 });
 }
 
 /** Puts an actor that has moved back into the world. One that has ended lets go of all that it holds, which adds to `events`. */
-export function withActor(machine: Machine, world: World, actor: Actor, events: Event[] = []): World {
+export function putBack(machine: Machine, world: Mutable<World>, actor: Mutable<Actor>, events: Event[]): World {
   const { phase, message, attempt } = actor;
-  const index = world.actors.findIndex(({ id }) => id === actor.id);
-  if (phase.kind !== "ended") return withActors(world, world.actors.with(index, actor));
-  if (message)
-    return withActors(world, world.actors.toSpliced(index, 1), released(machine, world, actor, phase.ending, events));
-  if (attempt.seat === undefined) return withActors(world, world.actors.toSpliced(index, 1));
-  const ended = copyOfActor(actor);
-  ended.locks = NONE;
-  return withActors(world, world.actors.with(index, ended));
+  let index = 0;
+  while (index < world.actors.length && world.actors[index]?.id !== actor.id) index++;
+  const isGone = phase.kind === "ended" && (message !== undefined || attempt.seat === undefined);
+  if (phase.kind === "ended") actor.locks = NONE;
+  if (phase.kind === "ended" && message) world.messages = released(machine, world, actor, phase.ending, events);
+  world.actors = isGone ? world.actors.toSpliced(index, 1) : world.actors.with(index, actor);
+  return world;
 }

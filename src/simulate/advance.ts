@@ -1,10 +1,10 @@
-import { withActor } from "./actors.js";
+import { putBack } from "./actors.js";
 import type { Event, Move } from "./events.js";
 import type { Machine } from "./machine.js";
 import type { CompiledInstruction } from "./program/builder.js";
 import { commit } from "./steps/sessions.js";
 import { Turn, type TurnOptions } from "./turn.js";
-import { type Actor, singleSession, transactionSession, type World } from "./world.js";
+import { type Actor, actorWith, singleSession, transactionSession, type World, worldWith } from "./world.js";
 
 function instructionAt(turn: Turn, pc: number): void {
   turn.instruction = turn.actor.attempt.program.instructions[pc];
@@ -45,7 +45,7 @@ function runOn(machine: Machine, turn: Turn, hasActed: boolean): Move | undefine
     (instruction as CompiledInstruction).run(turn);
     if (turn.blocked) return undefined;
   }
-  return { events: turn.events, world: withActor(machine, turn.world, actor, turn.events) };
+  return { events: turn.events, world: putBack(machine, turn.world, actor, turn.events) };
 }
 
 /** One move of an actor: a step that others can observe, with the local steps around it. Undefined when blocked. */
@@ -71,30 +71,41 @@ export function kill(machine: Machine, world: World, actor: Actor, events: Event
     (state, session) => machine.database.rollback(state, session),
     machine.database.disconnect(world.database, singleSession(actor)),
   );
-  return withActor(
+  return putBack(
     machine,
-    { ...world, database },
-    { ...actor, transaction: undefined, phase: { kind: "ended", ending: "failed" } },
+    worldWith(world, { database }),
+    actorWith(actor, { transaction: undefined, phase: { kind: "ended", ending: "failed" } }),
     events,
   );
 }
 
+/** Goes through the combinations of a move's choices, as an odometer does. */
+export class Choices implements TurnOptions {
+  private readonly made: { picked: number; count: number }[] = [];
+  private depth = 0;
+
+  constructor(readonly splitCommits = false) {}
+
+  choose(count: number): number {
+    if (this.depth === this.made.length) this.made.push({ picked: 0, count });
+    return this.made[this.depth++]?.picked ?? 0;
+  }
+
+  /** False once all have been made. It is then ready for another move. */
+  next(): boolean {
+    const { made } = this;
+    this.depth = 0;
+    for (let last = made.at(-1); last && ++last.picked === last.count; last = made.at(-1)) made.pop();
+    return made.length > 0;
+  }
+}
+
 /** Every way that one move can go, by making it again with each combination of its choices. */
 export function eachChoice(attempt: (choose: TurnOptions["choose"]) => Move | undefined): Move[] {
-  const moves: Move[] = [];
-  const choices: { picked: number; count: number }[] = [];
-  for (;;) {
-    let depth = 0;
-    const move = attempt((count) => {
-      if (depth === choices.length) choices.push({ picked: 0, count });
-      return choices[depth++]?.picked ?? 0;
-    });
+  const [moves, choices]: [Move[], Choices] = [[], new Choices()];
+  do {
+    const move = attempt((count) => choices.choose(count));
     if (move) moves.push(move);
-    let last = choices.at(-1);
-    while (last && ++last.picked === last.count) {
-      choices.pop();
-      last = choices.at(-1);
-    }
-    if (!last) return moves;
-  }
+  } while (choices.next());
+  return moves;
 }

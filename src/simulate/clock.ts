@@ -1,7 +1,7 @@
 import { timersOf } from "../model/queues.js";
 import type { Move } from "./events.js";
 import type { Turn } from "./turn.js";
-import { type Actor, type Cell, isInFlight, type World } from "./world.js";
+import { type Actor, actorWith, type Cell, isInFlight, type World, worldWith } from "./world.js";
 
 /**
  * Time stands still between deadlines, apart from a moment for each attempt that sets one. So of two equal waits the
@@ -23,7 +23,9 @@ export function beginWait(turn: Turn, deadline: number): number {
   world.clock = Math.max(world.clock, ownTime(turn) + MOMENT);
   if (timersOf(turn.machine.design).length === 0) return deadline;
   const earliest = ({ stallsAt = deadline }: Actor): number => Math.min(stallsAt, deadline);
-  world.actors = world.actors.map((other) => (isInFlight(other) ? { ...other, stallsAt: earliest(other) } : other));
+  world.actors = world.actors.map((other) =>
+    isInFlight(other) ? actorWith(other, { stallsAt: earliest(other) }) : other,
+  );
   actor.stallsAt = earliest(actor);
   return deadline;
 }
@@ -38,7 +40,7 @@ export function clockAt(world: World, clock: number, isSpared?: (cell: Cell) => 
   const hasExpired = (cell: Cell): boolean => cell.expiry !== undefined && cell.expiry.at <= clock && !isSpared?.(cell);
   const gone = [...world.cells.values()].filter(hasExpired);
   const cells = gone.length > 0 ? new Map([...world.cells].filter(([, cell]) => !hasExpired(cell))) : world.cells;
-  return { world: { ...world, clock, cells }, events: gone.map((cell) => ({ kind: "expired", cell })) };
+  return { world: worldWith(world, { clock, cells }), events: gone.map((cell) => ({ kind: "expired", cell })) };
 }
 
 /** The same for a deadline that passes while work is under way. A transaction keeps the time at which it began. */
@@ -46,9 +48,9 @@ export function passUntil(world: World, deadline: number): Move {
   const { world: later, events } = clockAt(world, Math.max(world.clock, Math.ceil(deadline)));
   const woken = (actor: Actor): Actor =>
     isInFlight(actor)
-      ? { ...actor, now: actor.transaction ? actor.now : undefined, stallsAt: later.clock + 3 * INSTANT }
+      ? actorWith(actor, { now: actor.transaction ? actor.now : undefined, stallsAt: later.clock + 3 * INSTANT })
       : actor;
-  return { world: { ...later, actors: later.actors.map(woken) }, events };
+  return { world: worldWith(later, { actors: later.actors.map(woken) }), events };
 }
 
 /** The same, told as a wait that is over. */

@@ -6,11 +6,12 @@ import { UNIT_MILLISECONDS } from "../model/sql.js";
 import { allSteps, resourceOf } from "../model/steps.js";
 import { kill } from "./advance.js";
 import { clockAt, INSTANT, passUntil } from "./clock.js";
+import type { StoredRow } from "./database/types.js";
 import type { Event, Move } from "./events.js";
 import { isGenerated, isTime, START_TIME } from "./generated.js";
 import type { Machine } from "./machine.js";
 import type { Program } from "./program/types.js";
-import { type Actor, type Cell, isInFlight, SHARED, type World } from "./world.js";
+import { type Actor, actorWith, type Cell, isInFlight, SHARED, type World, worldWith } from "./world.js";
 
 /** What happens to a run from outside: crashes, the clock, eviction. */
 
@@ -22,7 +23,7 @@ const LONGEST_HOLD = UNIT_MILLISECONDS.year;
 
 export function withoutCells(world: World, isGone: (cell: Cell) => boolean): World {
   const cells = new Map([...world.cells].filter(([, cell]) => !isGone(cell)));
-  return cells.size === world.cells.size ? world : { ...world, cells };
+  return cells.size === world.cells.size ? world : worldWith(world, { cells });
 }
 
 /** The instance comes back with empty memory. Its `startup` operations are yet to run. */
@@ -53,7 +54,7 @@ export function passTime(machine: Machine, world: World): Move {
   // A wrong copy is judged by how long it lasts, so it has to be there to be seen.
   const isCopy = ({ resource }: Cell): boolean => named(machine.design.resources, resource)?.mirrors !== undefined;
   const { world: later, events } = clockAt(world, world.clock + AGES, isCopy);
-  return { world: { ...later, abandonedLocks }, events: [{ kind: "time" }, ...events] };
+  return { world: worldWith(later, { abandonedLocks }), events: [{ kind: "time" }, ...events] };
 }
 
 /** A `ttl` or `cap` drops the entry. The operations that this triggers are yet to run. */
@@ -86,31 +87,34 @@ export function claimsOf({ design }: Machine, program: Program): string[] {
   return unique([...ownClaimsOf(program), ...holds]);
 }
 
+/** The latest time in some rows that a hold could have given them. */
+const lastDeadlineIn = memoised((rows: readonly StoredRow[]): number => {
+  const times = rows.flatMap(({ values }) => Object.values(values).filter(isTime));
+  return Math.max(0, ...times.filter((time) => isGenerated(time) || time < START_TIME + LONGEST_HOLD));
+});
+
 /** Beyond those that the clock will reach anyway, as delayed messages come due. */
 function hasDeadlineAhead({ database: { committed }, clock, messages }: World): boolean {
   const reached = messages.reduce((latest, { dueAt }) => Math.max(latest, (dueAt ?? 0) + INSTANT), clock + 1);
-  const isAhead = (value: Cell["value"]): boolean =>
-    isTime(value) && value > reached && (isGenerated(value) || value < START_TIME + LONGEST_HOLD);
-  return committed
-    .tables()
-    .some((table) => committed.rows(table).some(({ values }) => Object.values(values).some(isAhead)));
+  return committed.tables().some((table) => lastDeadlineIn(committed.rows(table)) > reached);
 }
 
 function expired(world: World, holder?: Actor, resource?: string): Move {
   return {
-    world: { ...world, fault: "expiry" },
+    world: worldWith(world, { fault: "expiry" }),
     events: [{ kind: "fault", fault: "expiry", resource, by: holder?.attempt }],
   };
 }
 
 /** The ways in which an actor can lose a lock or a claim that it relies on. */
 function lapses(machine: Machine, world: World, actor: Actor): Move[] {
+  if (actor.locks.length + world.cells.size === 0) return [];
   const locks = actor.locks
     .filter(({ resource }) => hasTtl(machine, resource))
     .map((lock) => {
-      const loser = { ...actor, locks: actor.locks.filter((other) => other !== lock) };
+      const loser = actorWith(actor, { locks: actor.locks.filter((other) => other !== lock) });
       const actors = world.actors.map((other) => (other === actor ? loser : other));
-      return expired({ ...world, actors }, actor, lock.resource);
+      return expired(worldWith(world, { actors }), actor, lock.resource);
     });
   const claims = claimsOf(machine, actor.attempt.program).flatMap((resource) => {
     const hasDeclaredTtl = named(machine.design.resources, resource)?.ttl !== undefined;
@@ -122,6 +126,7 @@ function lapses(machine: Machine, world: World, actor: Actor): Move[] {
 
 /** The clock reaches the end of one entry's own lifetime, and so of all that end before it. */
 function lifetimeEnds(world: World): Move[] {
+  if (world.cells.size === 0) return [];
   const mortal = [...world.cells.values()].flatMap(({ resource, expiry }) => (expiry ? { resource, ...expiry } : []));
   const uses = (resource: string) => (actor: Actor) =>
     isInFlight(actor) && actor.attempt.program.instructions.some(({ step }) => step && resourceOf(step) === resource);

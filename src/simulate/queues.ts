@@ -3,7 +3,7 @@ import { acksByStep, hasLanes, isUniqueWhileRunning } from "../model/queues.js";
 import type { Ending } from "../model/steps.js";
 import type { Event } from "./events.js";
 import type { Runtime } from "./runtime.js";
-import type { Actor, Message, World } from "./world.js";
+import { type Actor, type Message, messageWith, type World } from "./world.js";
 
 /** What a broker does with its messages. */
 
@@ -39,7 +39,7 @@ export function twinOf(machine: Runtime, messages: readonly Message[], message: 
 /** One copy for each consumer. Where there is none, the message stays as an effect. */
 export function copiesOf(machine: Runtime, message: Message): Message[] {
   const consumers = machine.consumersOf(message.queue);
-  return consumers.length > 0 ? consumers.map(({ name }) => ({ ...message, consumer: name })) : [message];
+  return consumers.length > 0 ? consumers.map(({ name }) => messageWith(message, { consumer: name })) : [message];
 }
 
 export function lapsOf({ ancestry, queue }: Message): number {
@@ -105,12 +105,11 @@ function deadLetters(machine: Runtime, { queue, fields, ancestry }: Message, tar
 
 function returned(queue: Queue | undefined, message: Message, clock: number, isPassed: boolean): Message {
   const wait = isPassed ? undefined : queue?.redeliveredAfter;
-  return {
-    ...message,
+  return messageWith(message, {
     taken: false,
     ...(wait !== undefined && { hiddenUntil: clock + wait + 1 }),
     ...(queue?.commits === "offset" && { passed: isPassed }),
-  };
+  });
 }
 
 /** The queues once a consumer has ended. What it has not acknowledged comes again, as long as the queue allows. */

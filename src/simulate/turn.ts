@@ -30,6 +30,30 @@ export interface TurnOptions {
 
 const RUNNING = { kind: "running" } as const;
 
+class Frozen implements Environment {
+  constructor(
+    private readonly slots: ReadonlyMap<string, number>,
+    private readonly variables: readonly Value[],
+    private readonly time: number,
+  ) {}
+
+  variable(name: string): Value {
+    return this.variables[this.slots.get(name) ?? -1] ?? null;
+  }
+
+  now(): number {
+    return this.time;
+  }
+
+  uuid(): string {
+    return freshToken("");
+  }
+
+  choose(): number {
+    return 0;
+  }
+}
+
 /** One actor's move in the making: private copies of the actor and the world, which steps change freely. */
 export class Turn implements Environment {
   readonly world: Mutable<World>;
@@ -72,8 +96,7 @@ export class Turn implements Environment {
   /** The variables as they are now, for asking a query again later. */
   frozen(): Environment {
     const { variables, attempt, now = this.world.clock } = this.actor;
-    const variable = (name: string): Value => variables[attempt.program.slots.get(name) ?? -1] ?? null;
-    return { variable, now: () => now, uuid: () => freshToken(""), choose: () => 0 };
+    return new Frozen(attempt.program.slots, variables, now);
   }
 
   bind(slot: number, value: Value): void {

@@ -115,6 +115,8 @@ export interface Actor {
   readonly now?: number;
   /** The oldest entry of the world's history that its replica may still show. */
   readonly replicaFloor: number;
+  /** A cache for the search, which holds for no copy of it. */
+  known?: { readonly of: Actor; readonly by: object; readonly name: string };
 }
 
 /** Everything at one moment. Immutable, and it shares what a move left alone. */
@@ -189,7 +191,23 @@ export function copyOfActor(actor: Actor): Mutable<Actor> {
     shown: actor.shown,
     now: actor.now,
     replicaFloor: actor.replicaFloor,
+    known: undefined,
   };
+}
+
+/** A spread would give each place's copies a hidden class of their own, which slows all that reads them. */
+export function worldWith(world: World, changes: Partial<World>): World {
+  return Object.assign(copyOfWorld(world), changes);
+}
+
+export function actorWith(actor: Actor, changes: Partial<Actor>): Actor {
+  return Object.assign(copyOfActor(actor), changes);
+}
+
+export function messageWith(message: Message, changes: Partial<Message>): Message {
+  const { queue, consumer, fields, seat, ancestry, deliveries, taken, dueAt, hiddenUntil, passed, isDead } = message;
+  const copy = { queue, consumer, fields, seat, ancestry, deliveries, taken, dueAt, hiddenUntil, passed, isDead };
+  return Object.assign(copy, changes);
 }
 
 export function withActors(world: World, actors: readonly Actor[], messages = world.messages): World {

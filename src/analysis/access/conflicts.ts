@@ -18,6 +18,15 @@ export function familyOf(name: string, { externals }: Pick<Design, "externals">)
   return original ?? (external?.effect === "none" ? undefined : name);
 }
 
+/** The same, only where an undo or a lookup can tell the order of its calls. */
+export function orderedFamilyOf(name: string, design: Pick<Design, "externals">): string | undefined {
+  const family = familyOf(name, design);
+  const isLookedUp = design.externals.some(
+    ({ name, undo, reports }) => reports === family || (undo && name === family),
+  );
+  return isLookedUp ? family : undefined;
+}
+
 function columnClaims(columns: Footprint["reads"]): string[] {
   return [...columns].flatMap(([table, names]) => [...names].map((name) => `column ${table}.${name}`));
 }

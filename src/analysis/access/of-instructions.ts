@@ -11,7 +11,7 @@ import { lockFunction } from "../../sql/functions.js";
 import { factsOfStatement } from "../../sql/stores.js";
 import { statementsOfTriggers } from "../../sql/triggered.js";
 import { allExpressions, equalitiesOf, sourcesOf, statementsIn } from "../../sql/walk.js";
-import { familyOf } from "./conflicts.js";
+import { orderedFamilyOf } from "./conflicts.js";
 import { type Footprint, footprintOfStatement, footprintOfStep, resourcesWritten, tablesWritten } from "./footprint.js";
 import { tablesBelow, tablesBeside } from "./references.js";
 import { needsWriteLock, writeLockOf } from "./write-locks.js";
@@ -24,6 +24,8 @@ export interface Access {
   readonly writes: boolean;
   /** A literal or a parameter that equals the row's primary key. */
   readonly row?: Point;
+  /** Those that it reads without a lock, or sets in a row that it names. Absent where the others count too. */
+  readonly columns?: readonly string[];
 }
 
 /** What the primary key must equal, for a statement that can touch no other row. */
@@ -66,13 +68,19 @@ function statementAccesses(statement: Statement, design: Design, isFixed: (expr:
   const locksReads = factsOfStatement(design, statement).locksGaps === true && written.length > 0;
   const writer = writeLockOf(statement, design);
   const isAdvisory = allExpressions(statement).some((expr) => expr.kind === "call" && lockFunction(expr.name));
+  // Only there is a plain read sure to neither wait for a write nor make it fail.
+  const hasColumns = design.database === "postgres" && !design.stores;
+  const onTable = (table: string, writes: boolean, columns?: Iterable<string>): Access => ({
+    name: `table ${table}`,
+    writes,
+    row,
+    columns: hasColumns && columns ? [...columns] : undefined,
+  });
   return [
-    ...[...footprint.reads.keys()].map((table) => ({
-      name: `table ${table}`,
-      writes: locksReads || footprint.rowLocks.has(table),
-      row,
-    })),
-    ...[...written, ...neighbours].map((table) => ({ name: `table ${table}`, writes: true, row })),
+    ...[...footprint.reads].map(([table, columns]) =>
+      locksReads || footprint.rowLocks.has(table) ? onTable(table, true) : onTable(table, false, columns),
+    ),
+    ...[...written, ...neighbours].map((table) => onTable(table, true, point && footprint.updates.get(table))),
     ...invariantAccesses(footprint, design),
     ...(writer ? [{ name: writer, writes: needsWriteLock(statement) }] : []),
     ...(isAdvisory ? [{ name: "advisory locks", writes: true }] : []),
@@ -85,7 +93,8 @@ function stepAccesses({ step }: Instruction, design: Design): Access[] {
   const written = [
     ...[...resourcesWritten(footprint), ...footprint.mutexes].map((name) => `resource ${name}`),
     ...[...footprint.publishes].map((name) => `queue ${name}`),
-    ...[...footprint.calls].flatMap((name) => familyOf(name, design) ?? []).map((name) => `external ${name}`),
+    ...[...footprint.calls].flatMap((name) => orderedFamilyOf(name, design) ?? []).map((name) => `external ${name}`),
+    ...(step.kind === "call" && step.key ? [`keys of ${step.external}`] : []),
   ];
   return [
     ...[...footprint.gets].map((name) => ({ name: `resource ${name}`, writes: false })),

@@ -11,7 +11,7 @@ import type { Program } from "../../simulate/program/types.js";
 import { lockFunction } from "../../sql/functions.js";
 import { factsOfStatement } from "../../sql/stores.js";
 import { allExpressions, equalitiesOf, sourcesOf, statementsIn } from "../../sql/walk.js";
-import { familyOf, overlaps } from "./conflicts.js";
+import { orderedFamilyOf, overlaps } from "./conflicts.js";
 import { type Footprint, footprintOf, footprintOfStatement, footprintOfStep, tablesWritten } from "./footprint.js";
 import { tablesBelow } from "./references.js";
 import { needsWriteLock, writeLockOf } from "./write-locks.js";
@@ -169,13 +169,10 @@ function stepPatterns(step: Step, design: Design): Pattern[] {
     return [{ name: `resource ${resource}`, writes: step.kind !== "get", pins: key.length === 1 ? key : [] }];
   }
   if (step.kind !== "call") return [];
-  const family = familyOf(step.external, design);
-  const isLookedUp = design.externals.some(
-    ({ name, undo, reports }) => reports === family || (undo && name === family),
-  );
+  const family = orderedFamilyOf(step.external, design);
   return [
     ...(step.key ? [{ name: `keys of ${step.external}`, writes: true, pins: [step.key] }] : []),
-    ...(family && isLookedUp ? [{ name: `external ${family}`, writes: true, pins: step.args.slice(0, 1) }] : []),
+    ...(family ? [{ name: `external ${family}`, writes: true, pins: step.args.slice(0, 1) }] : []),
   ];
 }
 

@@ -1,6 +1,6 @@
 import { memoised, remembered } from "../../model/collections.js";
 import type { Operation } from "../../model/design.js";
-import type { World } from "../../simulate/world.js";
+import { type World, worldWith } from "../../simulate/world.js";
 import type { Lens } from "../observed/differences.js";
 import type { TrialSetup } from "../observed/setup.js";
 import { movesOf, type Trail } from "../observed/trail.js";
@@ -86,9 +86,9 @@ export class Trial implements TrialSetup {
     const { machine } = this.lab;
     const settlings = settlingsIn(this.lab);
     if (settlings.size >= MOST_SETTLINGS) settlings.clear();
-    const key = `${this.polls.map(({ name }) => name)};${sharedKey(machine, { ...world, history: undefined })}`;
+    const key = `${this.polls.map(({ name }) => name)};${sharedKey(machine, worldWith(world, { history: undefined }))}`;
     const moves = remembered(settlings, key, () =>
-      movesOf(settle(machine, trailFrom({ ...world, actors: [] }), this.polls)).slice(1),
+      movesOf(settle(machine, trailFrom(worldWith(world, { actors: [] })), this.polls)).slice(1),
     );
     return moves.reduce(extend, trail);
   }
@@ -106,7 +106,7 @@ export class Trial implements TrialSetup {
     const world = seated(machine, lags ? { ...this.world, history: [] } : this.world, calls);
     const overlaps = policy.overlap > 1 ? this.overlaps : "all";
     const isDistinct = overlaps === "distinct" && !this.scope.operations.some(ordersTokens(machine.design));
-    const start = trailFrom(isDistinct ? { ...world, tokenMakers: [] } : world);
+    const start = trailFrom(isDistinct ? worldWith(world, { tokenMakers: [] }) : world);
     if (typeof overlaps !== "string") retrace(system, start, visitor, budget, overlaps);
     else if (!search(system, start, visitor, budget, this.share).complete) this.isComplete = false;
   }

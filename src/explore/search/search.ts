@@ -30,6 +30,11 @@ export interface SearchExtent {
 
 const NO_MOVES: readonly Move[] = [];
 
+export function strideOf(moves: readonly Move[]): Stride {
+  const { events, world } = moves.at(-1) as Move;
+  return { events, world, via: moves.length > 1 ? moves.slice(0, -1) : undefined };
+}
+
 /** Shows the visitor each move of a stride, and gives the trail to its end. */
 export function follow(trail: Trail, stride: Stride, turn: number, visitor: Visitor): Trail {
   let before = trail;
@@ -59,17 +64,15 @@ export function search(system: System, start: Trail, visitor: Visitor, budget: B
   const take = (trail: Trail, stride: Stride, turn: number): void => {
     const longer = follow(trail, stride, turn, visitor);
     const key = system.key(stride.world);
-    if (seen.has(key)) return;
-    complete &&= seen.size < limit;
-    if (!complete) return;
-    seen.add(key);
-    enqueue(levels, stride, longer);
+    const known = seen.size;
+    if (known >= limit) complete &&= seen.has(key);
+    else if (seen.add(key).size > known) enqueue(levels, stride, longer);
   };
   for (let level = levels.shift(); level; level = levels.shift()) {
     for (const trail of level) {
       const strides = system.moves(trail.world);
       let states = 1;
-      for (const { via } of strides) states += via?.length ?? 0;
+      for (const { via } of strides) states = Math.max(states, 1 + (via?.length ?? 0));
       if (!budget.spend(states)) return { states: seen.size, complete: false };
       visitor.onWorld(trail, strides.length === 0);
       for (let turn = 0; turn < strides.length; turn++) take(trail, strides[turn] as Stride, turn);

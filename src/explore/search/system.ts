@@ -1,6 +1,6 @@
 import { timersOf } from "../../model/queues.js";
 import { deliver, retried } from "../../simulate/actors.js";
-import { abort, advance, eachChoice } from "../../simulate/advance.js";
+import { abort, advance, Choices, eachChoice } from "../../simulate/advance.js";
 import { ownerOfSession } from "../../simulate/database/types.js";
 import type { Move } from "../../simulate/events.js";
 import type { Machine } from "../../simulate/machine.js";
@@ -14,15 +14,15 @@ import { type Strides, stridesOf } from "./merged-steps.js";
 import type { Policy } from "./policy.js";
 import { traitsOf } from "./program-traits.js";
 import { areEntangled, type Batch, batchesFrom } from "./queue-coupling.js";
-import { Reducer } from "./reduction.js";
-import type { Stride, System } from "./search.js";
+import { type Reaches, reachesIn } from "./reaches.js";
+import { enoughActors } from "./reduction.js";
+import { type Stride, type System, strideOf } from "./search.js";
 import { inTheirOrder, nextDeadline, overtaking } from "./timers.js";
+import { LONGEST_STRIDE, type Opening, UndisturbedRuns } from "./undisturbed-runs.js";
 import { keyMaker, kinOf } from "./world-key.js";
 
 /** A message that has failed this often waits until the system settles. */
 const MOST_DELIVERIES = 2;
-/** A loop that never ends has to come to a world that is known again. */
-const LONGEST_STRIDE = 24;
 
 /** The actors that wait for each other in the database. */
 export function deadlockedIn(machine: Machine, world: World): Actor[] {
@@ -86,8 +86,11 @@ function withoutTwins(actors: readonly Actor[]): readonly Actor[] {
 
 class DesignSystem implements System {
   readonly key: System["key"];
-  private readonly splitCommits: boolean;
-  private readonly reducer: Reducer | undefined;
+  private readonly choices: Choices;
+  /** Absent where no actor can be left out. */
+  private readonly reaches: Reaches | undefined;
+  private readonly runs: UndisturbedRuns | undefined;
+  private readonly isEntangled: boolean;
   private readonly strides: Strides | undefined;
   private readonly defersIdlePolls: boolean;
   private readonly splitsParties: boolean;
@@ -100,14 +103,18 @@ class DesignSystem implements System {
   ) {
     const { overlap, unreduced = false, drains, inPublishOrder } = policy;
     const traits = traitsOf(machine, programs);
-    const reduces = !unreduced && !areEntangled(machine, programs) && !traits.isolations.has("serializable");
+    const isReducible = !unreduced && !traits.isolations.has("serializable");
+    const isWatchful = traits.isolations.has("repeatable read") || traits.seesLocks;
+    const reaches = isReducible && overlap > 1 ? reachesIn(machine)[isWatchful ? "watchful" : "plain"] : undefined;
+    this.isEntangled = areEntangled(machine, programs);
     this.hasTimers = timersOf(machine.design).length > 0;
     this.key = keyMaker(machine, policy);
-    this.splitCommits = overlap > 1 && (unreduced || traits.splitsCommits);
-    this.reducer = reduces && overlap > 1 ? new Reducer(machine, traits, overlap) : undefined;
-    this.strides = this.reducer && stridesOf(machine, programs, traits, overlap);
+    this.choices = new Choices(overlap > 1 && (unreduced || traits.splitsCommits));
+    this.reaches = this.isEntangled ? undefined : reaches;
+    this.runs = reaches && new UndisturbedRuns(reaches, (world, actor) => this.onlyStride(world, actor));
+    this.strides = this.reaches && stridesOf(machine, programs, traits, overlap);
     this.defersIdlePolls = policy.defersIdlePolls === true && !traits.isolations.has("serializable");
-    this.splitsParties = reduces && !drains && !inPublishOrder;
+    this.splitsParties = isReducible && !this.isEntangled && !drains && !inPublishOrder;
   }
 
   moves(world: World): Stride[] {
@@ -124,10 +131,9 @@ class DesignSystem implements System {
       return [...this.everyMove(world, world), ...expiries(this.machine, world, overlap === 1)];
     if (world.history) return this.everyMove(world, world);
     for (const party of this.partiesIn(world)) {
-      const chosen = this.reducer?.enoughActors(party);
       // Those are enough for their next moves, and not for the rest of a stride.
-      const isFewer = chosen && (!this.strides || chosen.length < overlap);
-      const enough = isFewer ? this.movesOf(world, withoutTwins(chosen)) : [];
+      const chosen = this.reaches && enoughActors(this.reaches, party, overlap);
+      const enough = chosen ? this.movesOf(world, withoutTwins(chosen)) : [];
       const moves = enough.length > 0 ? enough : this.everyMove(world, party);
       if (moves.length > 0) return moves;
     }
@@ -146,12 +152,30 @@ class DesignSystem implements System {
 
   private everyMove(world: World, party: Party): Stride[] {
     const running = party.actors.filter(isInFlight);
-    const free = running.filter(({ phase }) => phase.kind !== "waiting");
     // Starts come first, so that the first trail to a race shows both checks before either write.
-    const starts = running.length < this.policy.overlap ? this.beginnings(world, party) : [];
-    const strides = starts.concat(this.movesOf(world, free)).map((move) => this.strideFrom(world, move));
-    const busy = this.defersIdlePolls && starts.length > 0 ? strides.filter((each) => !isIdleRun(each)) : strides;
+    const openings = running.length < this.policy.overlap ? this.beginnings(world, party) : [];
+    const defers = this.defersIdlePolls && openings.length > 0;
+    // One that waits could go on after any step of another.
+    let runs = world.history ? undefined : this.runs;
+    for (const actor of running) {
+      const own = actor.phase.kind === "waiting" ? [] : this.openingsOf(world, actor);
+      if (own.length === 0) runs = undefined;
+      openings.push(...own);
+    }
+    const isClocked = this.hasTimers || this.isEntangled || (this.policy.expiry === true && world.fault === undefined);
+    const strides =
+      runs && openings.length > 1 ? runs.from(world, openings, isClocked) : openings.map(({ stride }) => stride);
+    const busy = defers ? strides.filter((each) => !isIdleRun(each)) : strides;
     return busy.length > 0 ? busy : strides;
+  }
+
+  private openingsOf(world: World, actor: Actor, hasTwin = false, moves = this.movesOf(world, [actor])): Opening[] {
+    return moves.map((move) => ({ actor, stride: this.strideFrom(world, move), hasTwin }));
+  }
+
+  private onlyStride(world: World, actor: Actor): Stride | undefined {
+    const [move, other] = this.movesOf(world, [actor]);
+    return move && !other ? this.strideFrom(world, move) : undefined;
   }
 
   /** The actor that has just moved, where nobody else needs a turn before it moves again. */
@@ -167,23 +191,26 @@ class DesignSystem implements System {
   }
 
   private strideFrom(world: World, first: Move): Stride {
-    const via: Move[] = [];
-    let last = first;
-    while (via.length < LONGEST_STRIDE) {
-      const actor = this.undisturbed(via.at(-1)?.world ?? world, last);
-      const next = actor ? this.movesOf(last.world, [actor]) : [];
-      if (next.length !== 1) break;
-      via.push(last);
+    const moves = [first];
+    for (let before = world, last = first; moves.length <= LONGEST_STRIDE; ) {
+      const actor = this.undisturbed(before, last);
+      const next = actor && this.movesOf(last.world, [actor]);
+      if (next?.length !== 1) break;
+      before = last.world;
       last = next[0] as Move;
+      moves.push(last);
     }
-    return via.length > 0 ? { events: last.events, world: last.world, via } : first;
+    return strideOf(moves);
   }
 
   private movesOf(world: World, actors: readonly Actor[], move = advance): Move[] {
-    const { machine, splitCommits } = this;
     const moves: Move[] = [];
-    for (const actor of actors)
-      moves.push(...eachChoice((choose) => move(machine, world, actor, { choose, splitCommits })));
+    for (const actor of actors) {
+      do {
+        const made = move(this.machine, world, actor, this.choices);
+        if (made) moves.push(made);
+      } while (this.choices.next());
+    }
     return moves;
   }
 
@@ -193,29 +220,30 @@ class DesignSystem implements System {
     return victims.length > 0 ? this.movesOf(world, victims, abort) : this.movesOf(world, wokenIn(this.machine, world));
   }
 
-  private beginnings(world: World, { actors, messages }: Party): Move[] {
+  private beginnings(world: World, { actors, messages }: Party): Opening[] {
     const { retries, drains, inPublishOrder = drains, requestsFirst, unreduced } = this.policy;
     const again = retries ? actors.filter(willRetry).map((actor) => retried(actor)) : [];
     const requests = [...again, ...actors.filter(({ phase }) => phase.kind === "new")];
-    if (requestsFirst && requests.length > 0) return this.movesOf(world, requests.slice(0, 1));
+    if (requestsFirst && requests[0]) return this.openingsOf(world, requests[0]);
     const due = messagesDue(this.machine, world).filter((message) => messages.includes(message));
     const mustDrain = drains && due.some(({ seat, dueAt }) => seat === undefined && dueAt === undefined);
-    const starts = mustDrain ? [] : this.movesOf(world, unreduced ? requests : withoutTwins(requests));
-    const handed = inPublishOrder
-      ? inTheirOrder(due, oldestOf).flatMap((message) => this.deliveries(world, [message]))
-      : due.flatMap((message) =>
-          batchesFrom(this.machine, world, message).flatMap((batch) =>
-            overtaking(world, due, message, this.deliveries(world, batch)),
-          ),
-        );
-    return [...starts, ...handed];
+    const distinct = unreduced ? requests : withoutTwins(requests);
+    const openings: Opening[] = [];
+    for (const actor of mustDrain ? [] : distinct)
+      openings.push(...this.openingsOf(world, actor, distinct.length < requests.length));
+    for (const message of inPublishOrder ? inTheirOrder(due, oldestOf) : due) {
+      for (const batch of inPublishOrder ? [[message] as const] : batchesFrom(this.machine, world, message))
+        openings.push(...this.deliveries(world, batch, inPublishOrder ? [] : due));
+    }
+    return openings;
   }
 
-  private deliveries(world: World, [message, ...rest]: Batch): Move[] {
+  /** `due` are the messages that it may get ahead of. */
+  private deliveries(world: World, [message, ...rest]: Batch, due: readonly Message[]): Opening[] {
     const { machine } = this;
     return machine.instancesFor(machine.program(message.consumer ?? "")).flatMap((instance) => {
       const { world: handed, actor } = deliver(machine, world, message, instance, rest);
-      return this.movesOf(handed, [actor]);
+      return this.openingsOf(world, actor, false, overtaking(world, due, message, this.movesOf(handed, [actor])));
     });
   }
 }

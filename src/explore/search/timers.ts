@@ -3,7 +3,7 @@ import { INSTANT, waitUntil } from "../../simulate/clock.js";
 import type { Move } from "../../simulate/events.js";
 import type { Program } from "../../simulate/program/types.js";
 import { isTimer, lapsOf, timersIn } from "../../simulate/queues.js";
-import { type Actor, isInFlight, type Message, type World } from "../../simulate/world.js";
+import { type Actor, isInFlight, type Message, type World, worldWith } from "../../simulate/world.js";
 import { allExpressions } from "../../sql/walk.js";
 import type { Policy } from "./policy.js";
 
@@ -32,14 +32,14 @@ export function nextDeadline(world: World, { overlap, requestsFirst }: Policy): 
   const running = world.actors.filter(isInFlight);
   if (dueAt === undefined || running.length >= overlap) return [];
   if (requestsFirst && world.actors.some(({ phase }) => phase.kind === "new")) return [];
-  const move = waitUntil({ ...world, jumps: jumps + 1 }, dueAt);
+  const move = waitUntil(worldWith(world, { jumps: jumps + 1 }), dueAt);
   const stalled = running.find(
     (actor) => (actor.stallsAt ?? Number.POSITIVE_INFINITY) <= dueAt + INSTANT || hasSetTime(actor),
   );
   if (!stalled) return [move];
   if (world.fault) return [];
   const fault = { kind: "fault", fault: "expiry", by: stalled.attempt } as const;
-  return [{ world: { ...move.world, fault: "expiry" }, events: [fault, ...move.events.slice(1)] }];
+  return [{ world: worldWith(move.world, { fault: "expiry" }), events: [fault, ...move.events.slice(1)] }];
 }
 
 /** Of the messages that are due, those that come next where all goes in order: the oldest, and the earliest timer. */
@@ -57,5 +57,8 @@ export function overtaking(world: World, due: readonly Message[], message: Messa
   const fault = { kind: "fault", fault: "expiry", heldUp: first.queue } as const;
   return world.fault
     ? []
-    : moves.map(({ world: after, events }) => ({ world: { ...after, fault: "expiry" }, events: [fault, ...events] }));
+    : moves.map(({ world: after, events }) => ({
+        world: worldWith(after, { fault: "expiry" }),
+        events: [fault, ...events],
+      }));
 }

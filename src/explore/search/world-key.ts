@@ -3,6 +3,7 @@ import { named } from "../../model/design.js";
 import type { Row } from "../../model/sql.js";
 import { Names } from "../../simulate/database/short-names.js";
 import type { Snapshot } from "../../simulate/database/types.js";
+import { START_TIME } from "../../simulate/generated.js";
 import type { Machine } from "../../simulate/machine.js";
 import { liveSlots, paramsSeenBy, unreadIdSlot } from "../../simulate/program/liveness.js";
 import type { Program } from "../../simulate/program/types.js";
@@ -10,17 +11,15 @@ import {
   type Actor,
   type Attempt,
   type Cells,
-  copyOfWorld,
   type Effect,
   type Message,
+  messageWith,
   NOTHING_SHOWN,
   singleSession,
   transactionSession,
   type World,
 } from "../../simulate/world.js";
 import type { Policy } from "./policy.js";
-
-const NONE: readonly never[] = [];
 
 /** A list of messages or effects is long as text, and most worlds share it with many others. */
 const listNamer = memoised((_: Machine) => {
@@ -86,7 +85,7 @@ const bagNamers = memoised((machine: Machine) => {
   return {
     messages: nameBag((message: Message) => {
       const consumer = message.consumer === undefined ? undefined : machine.program(message.consumer);
-      return { ...message, fields: paramsSeenBy(consumer, message.fields) };
+      return messageWith(message, { fields: paramsSeenBy(consumer, message.fields) });
     }, laneOf),
     // An undo takes the first effect that fits.
     effects: nameBag(
@@ -96,30 +95,40 @@ const bagNamers = memoised((machine: Machine) => {
   };
 });
 
-/** Everything but the actors and their sessions. */
-export function sharedKey(machine: Machine, world: World): string {
-  const { cells, abandonedLocks, effects, refusals, messages, history } = world;
+/** Everything but the actors, the messages, the effects and the count of tokens. */
+function baseKey(machine: Machine, world: World): string {
+  const { cells, abandonedLocks, refusals, clock, jumps, ticks, fault, history } = world;
   let key = machine.database.sharedKey(world.database);
   if (cells.size > 0) key += cellsKey(cells);
+  if (abandonedLocks.length + refusals.length > 0) key += JSON.stringify([abandonedLocks, refusals]);
+  if (clock !== START_TIME) key += `@${clock - START_TIME}`;
+  if (jumps) key += `+${jumps}`;
+  if (ticks) key += `#${ticks}`;
+  if (world.tokenMakers) key += "~";
+  if (world.deadlocked) key += "!";
+  if (fault) key += `?${fault}`;
+  return history ? `${key}/${historyKey(history)}` : key;
+}
+
+/** Everything but the actors and their sessions. */
+export function sharedKey(machine: Machine, world: World): string {
+  const { effects, messages, tokens } = world;
   const nameOf = listNamer(machine);
-  for (const list of [abandonedLocks, effects, refusals, messages]) key += list.length > 0 ? `;${nameOf(list)};` : ";;";
-  return `${key}${world.clock}${world.jumps ? `+${world.jumps}` : ""},${world.ticks},${world.tokens}${world.tokenMakers ? "m" : ""},${world.deadlocked},${world.fault}${history ? historyKey(history) : ""}`;
+  return `${baseKey(machine, world)};${messages.length > 0 ? nameOf(messages) : ""};${effects.length > 0 ? nameOf(effects) : ""};${tokens}`;
 }
 
 /** The same where any message may be handled next. The tokens still to come are fresh, however many there have been. */
-function looseKey(machine: Machine, world: World): string {
-  if (world.messages.length + world.effects.length + world.tokens === 0) return `${sharedKey(machine, world)};;`;
-  const { messages, effects } = bagNamers(machine);
-  const rest = copyOfWorld(world);
-  rest.messages = NONE;
-  rest.effects = NONE;
-  rest.tokens = 0;
-  return `${sharedKey(machine, rest)};${messages(world.messages)};${effects(world.effects)}`;
+function looseKeyMaker(machine: Machine): (world: World) => string {
+  const bags = bagNamers(machine);
+  return (world) => {
+    const { messages, effects } = world;
+    return `${baseKey(machine, world)};${messages.length > 0 ? bags.messages(messages) : ""};${effects.length > 0 ? bags.effects(effects) : ""}`;
+  };
 }
 
-function describe(actor: Actor, forgets: boolean): string {
+function describe(actor: Actor, kin: string, forgets: boolean): string {
   const { attempt, phase, pc, variables, shown, frames, transaction, locks, scratch, now, replicaFloor } = actor;
-  let text = `${kinOf(attempt)}${attempt.number}${phase.kind}${"ending" in phase ? phase.ending : ""}`;
+  let text = `${kin} ${attempt.number}${phase.kind}${"ending" in phase ? phase.ending : ""}`;
   if (shown !== NOTHING_SHOWN) text += JSON.stringify(shown);
   if (phase.kind === "ended") return text;
   if (actor.message) text += `${actor.held.length}${actor.isOverdue ? "!" : ""}${JSON.stringify(attempt.batch) ?? ""};`;
@@ -137,20 +146,35 @@ function describe(actor: Actor, forgets: boolean): string {
 /** The key of a world under a policy. Identical requests are interchangeable, so their order is left out. */
 export function keyMaker(machine: Machine, policy: Policy): (world: World) => string {
   const { forgets = false, unreduced = false, drains, inPublishOrder } = policy;
-  const restKey = unreduced || drains || inPublishOrder ? sharedKey : looseKey;
+  const restKey =
+    unreduced || drains || inPublishOrder ? (world: World) => sharedKey(machine, world) : looseKeyMaker(machine);
   const { database } = machine;
   const names = new Names();
-  const actorKey = memoised((actor: Actor): string => names.of(describe(actor, forgets && !unreduced)));
+  const nameOf = (actor: Actor): string => {
+    if (actor.known?.by !== names || actor.known.of !== actor)
+      actor.known = {
+        of: actor,
+        by: names,
+        name: names.of(describe(actor, names.of(kinOf(actor.attempt)), forgets && !unreduced)),
+      };
+    return actor.known.name;
+  };
   return (world) => {
     const link = database.linkKey(world.database);
-    const keys = world.actors.map((actor) => {
+    const keys: string[] = [];
+    for (const actor of world.actors) {
       const { kind } = actor.phase;
-      let key = actorKey(actor);
-      if (actor.transaction) key += `t${database.sessionKey(world.database, transactionSession(actor))}`;
+      let key = nameOf(actor);
+      if (actor.transaction) key += `.${database.sessionKey(world.database, transactionSession(actor))}`;
       if (kind === "waiting" || kind === "committing")
-        key += `s${database.sessionKey(world.database, singleSession(actor))}`;
-      return unreduced || link ? `${actor.id}:${key}` : key;
-    });
-    return `${restKey(machine, world)}|${link}|${keys.sort().join(" ")}`;
+        key += `,${database.sessionKey(world.database, singleSession(actor))}`;
+      if (unreduced || link) key = `${actor.id}:${key}`;
+      // There are few, and `sort` takes long to set up.
+      let at = keys.length;
+      for (; at > 0 && (keys[at - 1] as string) > key; at--) keys[at] = keys[at - 1] as string;
+      keys[at] = key;
+    }
+    keys.push(link, restKey(world));
+    return keys.join(" ");
   };
 }

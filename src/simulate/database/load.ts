@@ -7,9 +7,9 @@ import { areRivals, takenRefusal, uniqueValues, valuesOf } from "./indexes.js";
 import { keyOnlyIn, orphanRefusal } from "./references.js";
 import { Refused } from "./refusal.js";
 import type { Schema } from "./schema.js";
-import { Committed } from "./snapshot.js";
+import { Committed, inNameOrder, RowList } from "./snapshot.js";
 import type { State } from "./state.js";
-import { inKeyOrder, NO_REQUEST, type Table, type Version } from "./table.js";
+import { inKeyOrder, NO_REQUEST, type Table } from "./table.js";
 
 /** How many serial keys of this table the rows have used up. */
 export function serialsUsed(table: Table, rows: readonly Row[]): number {
@@ -17,7 +17,7 @@ export function serialsUsed(table: Table, rows: readonly Row[]): number {
   return parts.reduce((most, part) => (part?.tableIndex === table.position ? Math.max(most, part.count) : most), 0);
 }
 
-function loadTable(table: Table, rows: readonly Row[]): { versions: Version[]; serials: number } {
+function loadTable(table: Table, rows: readonly Row[]): { list: RowList; serials: number } {
   let serials = serialsUsed(table, rows);
   let tokens = 0;
   const environment = { ...NO_REQUEST, uuid: (): string => freshToken(`${table.name} ${++tokens}`) };
@@ -47,7 +47,7 @@ function loadTable(table: Table, rows: readonly Row[]): { versions: Version[]; s
         throw new Refused(rivalry.refusal);
     }
   }
-  return { versions: versions.sort(inKeyOrder), serials };
+  return { list: new RowList(table, versions.sort(inKeyOrder)), serials };
 }
 
 function checkReferences(table: Table, committed: Committed): void {
@@ -70,14 +70,14 @@ const loadedRows = memoised((table: Table) => memoised((rows: readonly Row[]) =>
 /** Throws a refusal when the rows break a constraint. */
 export function load(schema: Schema, tables: Given["tables"]): State<never> {
   const sequences = new Map<string, number>();
-  const data = new Map<string, readonly Version[]>();
+  const lists: RowList[] = [];
   for (const [name, rows] of Object.entries(tables)) {
     if (rows.length === 0) continue;
-    const { versions, serials } = loadedRows(schema.table(name))(rows);
-    data.set(name, versions);
+    const { list, serials } = loadedRows(schema.table(name))(rows);
+    lists.push(list);
     if (serials > 0) sequences.set(name, serials);
   }
-  const committed = new Committed(schema.names, data);
-  for (const name of data.keys()) checkReferences(schema.table(name), committed);
+  const committed = new Committed(schema.names, lists.toSorted(inNameOrder));
+  for (const { table } of lists) checkReferences(table, committed);
   return { committed, transactions: [], sequences, notes: [], held: [] };
 }

@@ -1,40 +1,57 @@
 import { remembered } from "../../model/collections.js";
 import type { Value } from "../../model/sql.js";
+import { Committed } from "./snapshot.js";
+import type { Version } from "./table.js";
 import type { Environment } from "./types.js";
 
-/** What a statement asks of its environment: a variable by name, the time, a token, or one of so many ways. */
-type Question = string | typeof NOW | typeof UUID | number;
+/**
+ * What a statement asks: of its environment a variable by name, the time, a token or one of so many ways, and of the
+ * committed data the rows of a table.
+ */
+type Question = string | typeof NOW | typeof UUID | number | { readonly table: string };
 
 const NOW = Symbol("now");
 const UUID = Symbol("uuid");
 
-function put(question: Question, environment: Environment): Value {
+function put(question: Question, environment: Environment, data: Committed): Value {
   if (typeof question === "string") return environment.variable(question);
+  if (typeof question === "object") return data.keyOf(question.table);
   if (typeof question === "number") return environment.choose(question);
   return question === NOW ? environment.now() : environment.uuid();
 }
 
 /** Passes questions on, and notes them. It starts with those that were put before, which must not be put twice. */
-class Interview implements Environment {
-  private repeated = 0;
+class Interview extends Committed implements Environment {
+  readonly questions: Question[] = [];
+  readonly answers: Value[] = [];
+  private readonly tablesRead: string[] = [];
 
   constructor(
     private readonly environment: Environment,
-    readonly questions: Question[],
-    readonly answers: Value[],
-  ) {}
+    private readonly data: Committed,
+    private readonly given: readonly Value[],
+  ) {
+    super(data.names, data.lists);
+  }
 
   private ask(question: Question): Value {
-    if (this.repeated === this.questions.length) {
-      this.questions.push(question);
-      this.answers.push(put(question, this.environment));
+    const at = this.questions.push(question) - 1;
+    const answer = at < this.given.length ? (this.given[at] as Value) : put(question, this.environment, this.data);
+    this.answers.push(answer);
+    return answer;
+  }
+
+  override rows(table: string): readonly Version[] {
+    if (!this.tablesRead.includes(table)) {
+      this.tablesRead.push(table);
+      this.ask({ table });
     }
-    return this.answers[this.repeated++] as Value;
+    return this.data.rows(table);
   }
 
   variable(name: string): Value {
     const at = this.questions.indexOf(name);
-    return at >= 0 && at < this.repeated ? (this.answers[at] as Value) : this.ask(name);
+    return at >= 0 ? (this.answers[at] as Value) : this.ask(name);
   }
 
   now(): number {
@@ -50,39 +67,40 @@ class Interview implements Environment {
   }
 }
 
-/** The results of one pure computation, by the answers that it got from its environment. */
+/** The results of one pure computation, by the answers that it got from its environment and from the data. */
 export class ByAnswers<Result extends object> {
   private question: Question | undefined;
-  private result: Result | undefined;
+  result: Result | undefined;
   /** Most questions only ever get one answer, which needs no map. */
-  private answer: Value = null;
+  private answer: unknown;
   private next: ByAnswers<Result> | undefined;
-  private others: Map<Value, ByAnswers<Result>> | undefined;
+  private others: Map<unknown, ByAnswers<Result>> | undefined;
 
-  private after(answer: Value): ByAnswers<Result> {
-    if (!this.next) [this.answer, this.next] = [answer, new ByAnswers()];
+  after(answer: unknown): ByAnswers<Result> {
+    if (!this.next) {
+      this.answer = answer;
+      this.next = new ByAnswers();
+    }
     if (this.answer === answer) return this.next;
     this.others ??= new Map();
-    return remembered(this.others, answer, () => new ByAnswers());
+    return this.others.get(answer) ?? remembered(this.others, answer, () => new ByAnswers());
   }
 
   /** The environment is asked just what `compute` would ask it, whether or not that runs. */
-  get(environment: Environment, compute: (environment: Environment) => Result): Result {
-    const questions: Question[] = [];
-    const answers: Value[] = [];
+  get(environment: Environment, data: Committed, compute: (asked: Environment & Committed) => Result): Result {
+    const given: Value[] = [];
     let at: ByAnswers<Result> = this;
     while (at.question !== undefined) {
-      const answer = put(at.question, environment);
-      questions.push(at.question);
-      answers.push(answer);
+      const answer = put(at.question, environment, data);
+      given.push(answer);
       at = at.after(answer);
     }
     if (at.result) return at.result;
-    const known = questions.length;
-    const result = compute(new Interview(environment, questions, answers));
-    for (let index = known; index < questions.length; index++) {
-      at.question = questions[index];
-      at = at.after(answers[index] as Value);
+    const interview = new Interview(environment, data, given);
+    const result = compute(interview);
+    for (let index = given.length; index < interview.questions.length; index++) {
+      at.question = interview.questions[index];
+      at = at.after(interview.answers[index]);
     }
     at.result = result;
     return result;

@@ -38,10 +38,11 @@ import type {
 const NONE: readonly never[] = [];
 const NO_LOCKS: ReadonlyMap<string, number> = new Map();
 
-const keyOfSequences = memoised((sequences: State["sequences"]): string => [...sequences].sort().join());
+export const keyOfSequences = memoised((sequences: State["sequences"]): string => [...sequences].sort().join());
 
 function transactionOf<Note extends Keyed>(state: State<Note>, session: Session): Transaction<Note> | undefined {
-  return state.transactions.find((transaction) => transaction.session === session);
+  for (const transaction of state.transactions) if (transaction.session === session) return transaction;
+  return undefined;
 }
 
 /** Keeps a transaction's snapshot as it was, across another's commit. */
@@ -84,10 +85,10 @@ function without<Note extends Keyed>(state: State<Note>, session: Session): Stat
 
 /** What all engines share: transactions, snapshots, waiting and keys. */
 export class Model<Note extends Keyed> implements Database<State<Note>> {
-  readonly #compiled = new WeakMap<Statement | Control, CompiledStatement>();
+  readonly #compiled = memoised((statement: Statement) => compileStatement(statement, this.schema, this.engine));
 
   constructor(
-    private readonly schema: Schema,
+    protected readonly schema: Schema,
     private readonly engine: Engine<Note>,
   ) {}
 
@@ -100,13 +101,8 @@ export class Model<Note extends Keyed> implements Database<State<Note>> {
   }
 
   prepare(statement: Statement | Control, beside?: string): CompiledStatement {
-    const compiled =
-      this.#compiled.get(statement) ??
-      ("with" in statement
-        ? compileStatement(statement, this.schema, this.engine)
-        : compileControl(statement, beside === undefined ? "" : (this.schema.table(beside).entity.store ?? "")));
-    this.#compiled.set(statement, compiled);
-    return compiled;
+    if ("with" in statement) return this.#compiled(statement);
+    return compileControl(statement, beside === undefined ? "" : (this.schema.table(beside).entity.store ?? ""));
   }
 
   /** BEGIN inside a transaction changes nothing. Outside one it ends MySQL's LOCK TABLES. */
@@ -221,10 +217,11 @@ export class Model<Note extends Keyed> implements Database<State<Note>> {
   sharedKey({ committed, transactions, sequences, notes }: State<Note>): string {
     const data = transactions.length > 0 ? committed.exactKey : committed.key;
     if (sequences.size === 0 && notes.length === 0) return data;
-    return this.schema.names.of(`${data}|${keyOfSequences(sequences)}|${keyOfSet(notes)}`);
+    return `${data}|${this.schema.names.of(keyOfSequences(sequences))}|${keyOfSet(notes)}`;
   }
 
   linkKey({ transactions, held }: State<Note>): string {
+    if (held.length === 0 && (!this.engine.queues || transactions.length < 3)) return "";
     const holders = held
       .map(({ session, resource, modes }) => `${session} ${resource} ${modes};`)
       .sort()

@@ -93,6 +93,7 @@ export function changed<Note extends Keyed>(
 }
 
 export function keyOfSet(items: readonly Keyed[]): string {
+  if (items.length === 0) return "";
   return items
     .map((item) => item.key)
     .sort()
@@ -112,10 +113,9 @@ function keyOfPause({ wants, journal, earlier }: Pause): string {
 }
 
 function keyOfLocks(locks: Mark["locks"]): string {
-  return [...(locks ?? [])]
-    .map(([resource, modes]) => `${resource}:${modes}`)
-    .sort()
-    .join();
+  const held: string[] = [];
+  locks?.forEach((modes, resource) => void held.push(`${resource}:${modes}`));
+  return held.sort().join();
 }
 
 export function describeTransaction({
@@ -130,7 +130,9 @@ export function describeTransaction({
 }: Transaction): string {
   const snapshot = missed ? keyOfReplacements(missed) : "-";
   const stopped = pause ? keyOfPause(pause) : "";
-  const marks = savepoints.map((mark) => `${mark.name}(${keyOfReplacements(mark.writes)};${keyOfLocks(mark.locks)})`);
+  const marks = savepoints.map(
+    (mark) => `${mark.name}${mark.first}(${keyOfReplacements(mark.writes)};${keyOfLocks(mark.locks)})`,
+  );
   return `${isolation}${single}|${keyOfReplacements(writes)}|${snapshot}|${keyOfLocks(locks)}|${keyOfSet(notes)}|${stopped}|${marks}`;
 }
 

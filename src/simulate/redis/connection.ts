@@ -1,6 +1,6 @@
 import type { Value } from "../../model/sql.js";
 import type { Turn } from "../turn.js";
-import { type Cell, type Cells, SHARED } from "../world.js";
+import { actorWith, type Cell, type Cells, SHARED } from "../world.js";
 
 /** What Redis keeps for a connection: its watches and its queued commands. They are among its actor's own cells. */
 
@@ -41,7 +41,7 @@ export function markTouched(turn: Turn, id: string): void {
   if (!world.actors.some(({ scratch }) => scratch.has(WATCH + id))) return;
   world.actors = world.actors.map((other) => {
     const scratch = spoiled(other.scratch);
-    return scratch === other.scratch ? other : { ...other, scratch };
+    return scratch === other.scratch ? other : actorWith(other, { scratch });
   });
 }
 

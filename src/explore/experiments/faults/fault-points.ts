@@ -7,7 +7,7 @@ import { advance, eachChoice } from "../../../simulate/advance.js";
 import type { Machine } from "../../../simulate/machine.js";
 import { agesOf, crash } from "../../../simulate/outside-events.js";
 import type { Instruction } from "../../../simulate/program/types.js";
-import type { Actor, World } from "../../../simulate/world.js";
+import { type Actor, type World, worldWith } from "../../../simulate/world.js";
 import { movesOf, type Trail } from "../../observed/trail.js";
 import { isDeed } from "../../observed/writes.js";
 import { carryOn, reboot, runActor, runOperation } from "../../run.js";
@@ -92,7 +92,10 @@ function redelivery(trial: Trial, node: Trail): Trail[] {
   );
   if (isBack || message?.deliveries === named(trial.lab.design.queues, message?.queue ?? "")?.maxDeliveries) return [];
   if (!message || named(trial.lab.design.queues, message.queue)?.delivery !== "at-least-once") return [];
-  const again = { ...world, fault: "redelivery" as const, messages: [{ ...message, taken: false }, ...world.messages] };
+  const again = worldWith(world, {
+    fault: "redelivery" as const,
+    messages: [{ ...message, taken: false }, ...world.messages],
+  });
   const struck = extend(node, { world: again, events: [{ kind: "fault", fault: "redelivery", by: end.by }] });
   const { machine } = trial.lab;
   const [copy] = again.messages;
@@ -113,10 +116,9 @@ export function retriesOf({ lab: { machine } }: Trial, trail: Trail, sender: Act
   return machine.instancesFor(sender.attempt.program).map((instance) => {
     const actor = retried({ ...sender, id: Math.max(-1, ...trail.world.actors.map(({ id }) => id)) + 1 }, instance);
     return runActor(machine, trail, {
-      world: {
-        ...trail.world,
+      world: worldWith(trail.world, {
         actors: [...trail.world.actors.filter(({ attempt }) => attempt.seat === undefined), actor],
-      },
+      }),
       actor,
     });
   });

@@ -2,7 +2,7 @@ import { positionOf } from "../../../analysis/steps.js";
 import { type Design, named } from "../../../model/design.js";
 import { allSteps, type Step } from "../../../model/steps.js";
 import type { Event } from "../../../simulate/events.js";
-import type { Attempt } from "../../../simulate/world.js";
+import { type Attempt, worldWith } from "../../../simulate/world.js";
 import type { AnomalyDetail } from "../../observed/anomaly.js";
 import type { Difference } from "../../observed/differences.js";
 import type { Trail } from "../../observed/trail.js";
@@ -119,7 +119,7 @@ export class WorkJudge {
     if (!chores || !call) return false;
     // What was refused once is still due, and is asked for again.
     const tidied = (trail: Trail): Trail => {
-      const later = { ...trail, world: { ...trail.world, refusals: [] } };
+      const later = { ...trail, world: worldWith(trail.world, { refusals: [] }) };
       return trial.settled(runOperation(trial.lab.machine, later, chores, call.params));
     };
     const actual = tidied(settled);

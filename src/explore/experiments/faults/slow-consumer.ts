@@ -2,7 +2,7 @@ import { givenUpBy, queueOf } from "../../../model/queues.js";
 import { passUntil } from "../../../simulate/clock.js";
 import type { Move } from "../../../simulate/events.js";
 import type { Machine } from "../../../simulate/machine.js";
-import { type Actor, isInFlight, type World, withActors } from "../../../simulate/world.js";
+import { type Actor, actorWith, isInFlight, type World, withActors } from "../../../simulate/world.js";
 import type { Trail } from "../../observed/trail.js";
 import { workViewer } from "../../outcome/compared-state.js";
 import { differencesOf, weightOf } from "../../outcome/difference.js";
@@ -22,7 +22,9 @@ function overdue({ design }: Machine, from: World, actor: Actor): Move[] {
   if (!queue || redeliveredAfter === undefined || delivery === "at-most-once") return [];
   if (actor.held.length === 0 || actor.held.some(({ deliveries }) => deliveries >= maxDeliveries)) return [];
   const { world, events } = passUntil(from, from.clock + redeliveredAfter + 1);
-  const actors = world.actors.map((each) => (each.id === actor.id ? { ...each, held: [], isOverdue: true } : each));
+  const actors = world.actors.map((each) =>
+    each.id === actor.id ? actorWith(each, { held: [], isOverdue: true }) : each,
+  );
   const messages = world.messages.map((each) => (actor.held.includes(each) ? { ...each, taken: false } : each));
   const fault = { kind: "fault", fault: "redelivery", takenBack: queue.name, by: actor.attempt } as const;
   return [{ world: { ...withActors(world, actors, messages), fault: "redelivery" }, events: [fault, ...events] }];

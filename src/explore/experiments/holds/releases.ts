@@ -4,7 +4,7 @@ import { named, type Operation } from "../../../model/design.js";
 import { passUntil } from "../../../simulate/clock.js";
 import type { Event } from "../../../simulate/events.js";
 import { withoutCells } from "../../../simulate/outside-events.js";
-import type { Actor, Cell } from "../../../simulate/world.js";
+import { type Actor, actorWith, type Cell } from "../../../simulate/world.js";
 import { variablesIn } from "../../../sql/walk.js";
 import type { Anomaly, Lapse } from "../../observed/anomaly.js";
 import { eventsOf, movesOf, type Trail } from "../../observed/trail.js";
@@ -95,7 +95,7 @@ class Releases {
     return actor.locks
       .filter((lock) => lock.resource === resource)
       .map((lock) => {
-        const loser = { ...actor, locks: actor.locks.filter((other) => other !== lock) };
+        const loser = actorWith(actor, { locks: actor.locks.filter((other) => other !== lock) });
         const world = { ...node.world, actors: node.world.actors.map((other) => (other === actor ? loser : other)) };
         const cell = { resource, instance: lock.instance, key: [], value: null };
         const trail = extend(node, { world, events: [{ kind: "expired", cell }] });

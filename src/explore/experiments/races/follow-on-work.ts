@@ -1,6 +1,6 @@
 /** The shape of the work that follows an operation: how it spreads, and where it meets a rival's. */
 import { claimsOfFootprint, overlaps } from "../../../analysis/access/conflicts.js";
-import { footprintOf, footprintOfStep } from "../../../analysis/access/footprint.js";
+import { footprintOfStep } from "../../../analysis/access/footprint.js";
 import { rowOf } from "../../../analysis/access/of-instructions.js";
 import { memoised } from "../../../model/collections.js";
 import { isLoop } from "../../../model/control.js";
@@ -54,17 +54,6 @@ export const fansOut = memoised((lab: Lab) =>
   memoised((operation: Operation): boolean =>
     lab.scopeOf(operation).operations.some((each) => timersOf(lab.design).includes(each) || setsOffSeveral(lab, each)),
   ),
-);
-
-/** The consumers that it sets off with no poll in between. */
-export const directConsumersOf = memoised(({ design, machine }: Lab) =>
-  memoised((operation: Operation): Operation[] => {
-    const consumersOf = (source: Operation): Operation[] =>
-      [...footprintOf(source, design).publishes].flatMap((queue) => machine.consumersOf(queue));
-    const found = new Set(consumersOf(operation));
-    for (const consumer of found) for (const next of consumersOf(consumer)) found.add(next);
-    return [...found];
-  }),
 );
 
 /** The operation itself or, where only later work meets the rival's, the piece of that work with which all of it begins. */

@@ -5,6 +5,7 @@ import { named, type Operation } from "../../../model/design.js";
 import type { Lab } from "../../prepared-design.js";
 import type { Lineup, Lineups } from "../../round-robin.js";
 import { isSimple } from "../../search/program-traits.js";
+import { directConsumersOf } from "../../search/reaches.js";
 import { takeTurns, weighsTime } from "../../search/turn-taking.js";
 import type { Found } from "../../start/find-witnesses.js";
 import type { Meeting } from "../../start/pairs/join-requests.js";
@@ -13,7 +14,7 @@ import { hasPublisher } from "../../start/witness.js";
 import { lagsIn } from "../ordering/lag.js";
 import type { Trial } from "../trial.js";
 import { handleOneRefusal, withDecline } from "./declined-trials.js";
-import { directConsumersOf, fansOut, frontOf } from "./follow-on-work.js";
+import { fansOut, frontOf } from "./follow-on-work.js";
 import { canRace, echoLineups, MOST_WITH_BACKGROUND, trialsFrom, visibleSteps } from "./pair-trials.js";
 import { lookAlikesIn } from "./similar-rivals.js";
 
@@ -94,7 +95,7 @@ class PairPlan {
       operation.trigger.kind === "queue" && this.found.get(operation)?.witnesses.every(hasPublisher) === false;
     const isOpen = (own: Operation, rival: Operation): boolean =>
       // A race has one poll beside its requests, so one of the two must get its message out by itself.
-      collide(directConsumersOf(lab)(own), conflicts.withConsumers(rival).slice(1)) ||
+      collide(directConsumersOf(lab.machine)(own), conflicts.withConsumers(rival).slice(1)) ||
       (fansOut(lab)(own) && collide(conflicts.downstreamOf(own), lab.scopeOf(rival).operations));
     return isOpen(a, b) || isOpen(b, a) || (comesFromOutside(a) && comesFromOutside(b));
   }

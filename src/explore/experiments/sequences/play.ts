@@ -4,7 +4,7 @@ import type { Operation } from "../../../model/design.js";
 import type { Machine } from "../../../simulate/machine.js";
 import { timersIn } from "../../../simulate/queues.js";
 import { identityOf } from "../../../simulate/steps/effects.js";
-import type { World } from "../../../simulate/world.js";
+import { type World, worldWith } from "../../../simulate/world.js";
 import type { Played, SentRequest } from "../../observed/probes.js";
 import { eventsOf } from "../../observed/trail.js";
 import { drain, runOperation } from "../../run.js";
@@ -34,7 +34,7 @@ export function play(stage: RunningDesign, from: World, order: SentRequest): Pla
   const plain = run(stage, world, order);
   const call = plain.events.find((event) => event.kind === "call" && event.effect.external === order.declinedBy);
   if (call?.kind !== "call") return { ...plain, followsTimers: order.isLater && timersIn(from).length > 0 };
-  const declined = run(stage, { ...world, refusals: [...world.refusals, identityOf(call.effect)] }, order);
+  const declined = run(stage, worldWith(world, { refusals: [...world.refusals, identityOf(call.effect)] }), order);
   // The cause of a decline passes, as when the card is replaced. Only a key makes the provider repeat its answer.
   return call.effect.key === undefined
     ? { ...declined, world: { ...declined.world, refusals: world.refusals } }

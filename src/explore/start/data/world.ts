@@ -58,6 +58,7 @@ export function worldOf(machine: Machine, start: Start): World | Refusal {
     refusals: NONE,
     messages: messagesOf(machine, start.timers),
     clock: START_TIME,
+    jumps: undefined,
     ticks: 0,
     tokens: 0,
     tokenMakers: undefined,
@@ -80,7 +81,7 @@ export function seated(machine: Machine, world: World, calls: readonly Call[]): 
     const program = machine.program(operation);
     if (program.operation.trigger.kind === "queue")
       messages.push(waitingFor(program.operation, { message_id: `message-${seat + 1}`, ...params }, seat));
-    else actors.push(newActor(seat, { program, params, instance, seat, number: 1 }));
+    else actors.push(newActor(seat, { program, params, batch: undefined, instance, seat, number: 1 }));
   }
   messages.push(...timersIn(world));
   return withActors(world, actors, messages.length > 0 ? messages : NONE);

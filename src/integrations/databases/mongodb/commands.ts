@@ -1,7 +1,7 @@
 /** A statement as calls of the driver. The server finds and changes the documents; the model works out what is selected. */
 import type { ClientSession, Collection, Db, Document } from "mongodb";
 import type { Delete, Insert, Row, Select, SelectItem, Statement, Update } from "../../../model/sql.js";
-import { Committed } from "../../../simulate/database/snapshot.js";
+import { Committed, RowList } from "../../../simulate/database/snapshot.js";
 import { compileStatement } from "../../../simulate/database/statements/statement.js";
 import { inKeyOrder, NO_REQUEST, type Table } from "../../../simulate/database/table.js";
 import { literal } from "../../../sql/build.js";
@@ -50,9 +50,9 @@ export function rowOf(table: Table, document: Document): Row {
 function evaluated({ schema }: Layout, query: Select, found: ReadonlyMap<Table, readonly Document[]>): readonly Row[] {
   const data = [...found].map(([table, documents]) => {
     const versions = documents.map((document, at) => table.version(String(at), rowOf(table, document)));
-    return [table.name, versions.sort(inKeyOrder)] as const;
+    return new RowList(table, versions.sort(inKeyOrder));
   });
-  return compileStatement(query, schema, {}).query?.(new Committed(schema.names, new Map(data)), NO_REQUEST).rows ?? [];
+  return compileStatement(query, schema, {}).query?.(new Committed(schema.names, data), NO_REQUEST).rows ?? [];
 }
 
 function returned(

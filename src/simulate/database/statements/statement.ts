@@ -22,6 +22,8 @@ import { compileSelect } from "./select.js";
 import { triggersFor } from "./triggers.js";
 
 export interface CompiledStatement extends Prepared {
+  /** It can take a serial key. */
+  readonly mayNumber?: boolean;
   /** Throws to wait or to refuse. */
   execute<Note extends Keyed>(
     run: Run<Note>,
@@ -121,6 +123,8 @@ export function compileStatement(
   const body = compileBody(statement, schema);
   const { columns } = body;
   const purpose = purposeOf(statement);
+  const takesSerial = ({ kind, table }: Exclude<Statement, { kind: "select" }>): boolean =>
+    kind === "insert" && schema.table(table).entity.columns.some(({ serial }) => serial);
   const answer = (frame: Frame): StatementResult => {
     const rows = body.rows(frame);
     const run = frame.writer?.run;
@@ -135,6 +139,8 @@ export function compileStatement(
   return {
     columns,
     manner: manner?.(plan),
+    mayNumber:
+      schema.hasTriggers || statementsIn(statement).some((part) => part.kind !== "select" && takesSerial(part)),
     execute: (run, engine, environment, done) => {
       const whole = engine.open(run, plan);
       const portion = done && new RowAtATime(whole, done);

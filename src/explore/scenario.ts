@@ -118,6 +118,7 @@ export function exploreScenario(
     const system = systemOf(machine, involved.map(machine.programOf), {
       ...policy,
       forgets: true,
+      runsAhead: true,
       unreduced: limits.unreduced,
     });
     return search(

@@ -35,7 +35,8 @@ function resultsOf(lab, policy) {
 }
 
 describe.each([
-  ["overlapping", { overlap: 2, retries: true }, 40],
+  ["overlapping", { overlap: 2, retries: true }, 20],
+  ["running ahead", { overlap: 2, retries: true, runsAhead: true }, 20],
   ["in any order of delivery", { overlap: 1, requestsFirst: true }, 60],
 ])("chains of consumers, %s,", (_how, policy, all) => {
   testRuns("lose no outcome to the reduced search", { quick: 10, all }, async (runs) => {

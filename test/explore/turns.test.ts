@@ -72,6 +72,7 @@ sampledEach(
     const trial = trialOf(lab, [...calls, calls[0]].slice(0, requests));
     const whole = outcomesOf(trial, { overlap: requests, unreduced: true });
     expect(outcomesOf(trial, { overlap: requests }), steps).toEqual(whole);
+    expect(outcomesOf(trial, { overlap: requests, runsAhead: true }), steps).toEqual(whole);
     const programs = trial.scope.operations.map(lab.machine.programOf);
     const hasStrides = stridesOf(lab.machine, programs, traitsOf(lab.machine, programs), requests) !== undefined;
     seen.strides += Number(hasStrides && whole.length > 1);

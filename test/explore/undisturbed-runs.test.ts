@@ -59,7 +59,7 @@ test.each([
       { operation: "second", params: { id } },
     ];
     const whole = searched(lab, calls, { ...policy, overlap: 2, unreduced: true });
-    const reduced = searched(lab, calls, { ...policy, overlap: 2 });
+    const reduced = searched(lab, calls, { ...policy, overlap: 2, runsAhead: true });
     expect(reduced.outcomes).toEqual(whole.outcomes);
     total.whole += whole.moves;
     total.reduced += reduced.moves;

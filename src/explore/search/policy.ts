@@ -14,6 +14,8 @@ export interface Policy {
   readonly expiry?: boolean;
   /** A poll that would find nothing waits until nothing else can move. For runs that settle with that poll. */
   readonly defersIdlePolls?: boolean;
+  /** Each actor runs ahead until it meets another. That spares states, and gives trails that are harder to read. */
+  readonly runsAhead?: boolean;
   /** Visits every state: no order is skipped, and no two actors count as the same. */
   readonly unreduced?: boolean;
   /** States that differ only in variables that nothing will read count as one. */

@@ -111,7 +111,8 @@ class DesignSystem implements System {
     this.key = keyMaker(machine, policy);
     this.choices = new Choices(overlap > 1 && (unreduced || traits.splitsCommits));
     this.reaches = this.isEntangled ? undefined : reaches;
-    this.runs = reaches && new UndisturbedRuns(reaches, (world, actor) => this.onlyStride(world, actor));
+    if (reaches && policy.runsAhead)
+      this.runs = new UndisturbedRuns(reaches, (world, actor) => this.onlyStride(world, actor));
     this.strides = this.reaches && stridesOf(machine, programs, traits, overlap);
     this.defersIdlePolls = policy.defersIdlePolls === true && !traits.isolations.has("serializable");
     this.splitsParties = isReducible && !this.isEntangled && !drains && !inPublishOrder;

@@ -10,6 +10,7 @@ import { differencesOf, weightOf } from "../../outcome/difference.js";
 import { harmOf } from "../../outcome/excused-differences.js";
 import { failurePathIn, happyPathOf } from "../../outcome/failure-path.js";
 import type { View } from "../../outcome/view.js";
+import type { Visitor } from "../../search/search.js";
 import { isStalled, messagesDue } from "../../search/system.js";
 import type { Call } from "../../start/data/world.js";
 import { eventCode } from "../../start/paths/path-names.js";
@@ -197,13 +198,16 @@ class Race {
     this.takeTurns(this.echoes ? trial.calls.slice(0, 1) : trial.calls);
     between();
     if (!trial.isComplete) return;
-    trial.explore(
-      { overlap, retries: true, expiry: this.expires, defersIdlePolls: this.settlesPolls },
-      {
-        onMove: (trail) => this.judgeMove(trail),
-        onWorld: (trail, isFinal) => (isFinal ? this.judgeEnd(trail) : this.judgeWait(trail)),
-      },
-    );
+    const policy = { overlap, retries: true, expiry: this.expires, defersIdlePolls: this.settlesPolls };
+    const visitor: Visitor = {
+      onMove: (trail) => this.judgeMove(trail),
+      onWorld: (trail, isFinal) => (isFinal ? this.judgeEnd(trail) : this.judgeWait(trail)),
+    };
+    // Most races show nothing, and a smaller search can tell that. The others need the plainest timelines.
+    const screen = (hasSeenEnough: () => boolean): void =>
+      trial.explore({ ...policy, runsAhead: true }, { ...visitor, hasSeenEnough });
+    const isScreened = overlap > 1 && typeof trial.overlaps === "string";
+    if (!isScreened || this.watch.wouldReport(screen)) trial.explore(policy, visitor);
   }
 }
 

@@ -25,6 +25,21 @@ test.each(PAGES)("the links and source paths in %s lead somewhere", (page) => {
   expect([...links, ...paths].filter((path) => !existsSync(path))).toEqual([]);
 });
 
+test.each(PAGES)("the links in %s name headings that exist", (page) => {
+  const anchorsOf = (file) =>
+    [...text(file).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+  const links = [...text(page).matchAll(/\]\(([\w./-]*)#([\w-]+)\)/g)];
+  const broken = links.filter(
+    ([, file, anchor]) => !anchorsOf(file ? join(dirname(page), file) : page).includes(anchor),
+  );
+  expect(broken.map(([link]) => link)).toEqual([]);
+});
+
 test("the designs in the guide to writing give the findings that it names", async () => {
   const designs = [...text("docs/writing.md").matchAll(/````markdown\n([\s\S]*?)````/g)].map(([, design]) => design);
   const idsOf = async (design) => audit(await readDesign(design, "design.md")).findings.map(({ id }) => id);

@@ -42,7 +42,7 @@ export class EditInspections {
   private history(aim?: Aim): VersionHistory {
     const states = this.allowance.statesForRaces;
     const ration = states === undefined ? undefined : new Ration(this.before.lab.budget, states);
-    return { notebook: this.before.notebook.forEdit(), aim, ration };
+    return { notebook: this.before.notebook.forEdit(), kept: this.before.kept, aim, ration };
   }
 
   private keyOf({ design }: Neighbourhood, edit: Edit, kind: unknown): string {

@@ -16,7 +16,7 @@ const MOST_ATTEMPTS = 9;
 /** Where none of those is verified: for their refinements, and again for the last resorts. */
 const MOST_SECOND_ATTEMPTS = 2;
 const MOST_SHOWN = 2;
-/** An alternative is looked for only where the first fix was cheap to verify. */
+/** An alternative is looked for only where the first fix was cheap to verify. Each operation of the design adds one. */
 const STATES_WORTH_A_SECOND_FIX = 150;
 
 function* proposalsFor(flaw: Violation, design: Design): Generator<Proposal> {
@@ -47,7 +47,7 @@ function inGeneral({ rule: { guide } }: Violation): Proposal {
 
 /** The verified fixes for a flaw; failing those, the advice, or else the best harmless edit marked as not verified. */
 export function fixesFor(flaw: Violation, design: Design, budget: Budget, verify: (edit: Edit) => Judgement): Fix[] {
-  const spentBefore = budget.states;
+  const spentBefore = budget.states - design.operations.length;
   const judged: Record<Judgement, Edited[]> = { verified: [], unproven: [], harmful: [] };
   const { verified, unproven } = judged;
   const [advice, troubled, lastResorts]: [Proposal[], Edited[], Edited[]] = [[], [], []];

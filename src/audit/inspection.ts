@@ -2,6 +2,7 @@ import type { Survey } from "../checks/check.js";
 import type { Violation } from "../checks/rule.js";
 import { observe } from "../explore/behaviour.js";
 import { KeptStarts } from "../explore/reuse/kept-starts.js";
+import { KeptWork } from "../explore/reuse/kept-work.js";
 import { Notebook } from "../explore/reuse/known-races.js";
 import type { Archive } from "../explore/reuse/race-archive.js";
 import type { Budget } from "../explore/search/budget.js";
@@ -53,9 +54,10 @@ export function inspector(budget: Budget, requests: number | undefined, archive?
   const notebook = new Notebook(archive);
   const rations = whole && hasVersions(whole) ? new Rations(budget, whole) : undefined;
   const starts = rations && new KeptStarts();
+  const kept = new KeptWork(rations && new Map(), archive?.shelf);
   return (design, stated) => {
     const ration = rations?.next(stated !== undefined, starts?.firstCost);
-    const behaviour = observe(design, budget, requests, { notebook, stated, starts, ration });
+    const behaviour = observe(design, budget, requests, { notebook, stated, starts, kept, ration });
     const examination = examine({ design, behaviour });
     const flaws = worded(
       examination.checks.flatMap((check) => check.flaws),

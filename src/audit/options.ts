@@ -4,6 +4,6 @@ import type { Limits } from "../explore/search/budget.js";
 export interface AuditOptions extends Limits {
   /** How many requests race at once. Default 2. */
   readonly requests?: number;
-  /** Spares the races that an earlier audit has run. The report is the same. */
+  /** Spares the work that an earlier audit has done. The report is the same. */
   readonly archive?: Archive;
 }

@@ -3,10 +3,12 @@
 import { readsOf, stepsOf } from "../analysis/access/of-tables.js";
 import type { Behaviour } from "../explore/behaviour.js";
 import { acts, play, type RunningDesign } from "../explore/experiments/sequences/play.js";
-import { type SequenceTree, sequencesThrough } from "../explore/experiments/sequences/tree.js";
+import { type SequenceTree, sentThrough, sequencesThrough } from "../explore/experiments/sequences/tree.js";
 import { isSuspect } from "../explore/experiments/sequences/went-wrong.js";
 import type { Fact } from "../explore/observed/differences.js";
 import type { Branch, Played, SentRequest } from "../explore/observed/probes.js";
+import { contentOf } from "../explore/reuse/content-keys.js";
+import { startsContent } from "../explore/reuse/start-content.js";
 import { isWorld, worldOf } from "../explore/start/data/world.js";
 import type { Flaw } from "../fixes/flaw.js";
 import { memoised, unique } from "../model/collections.js";
@@ -171,7 +173,16 @@ export function keepsSequences(behaviour: Behaviour, flaw: Flaw, edit: Edit): bo
     return true;
   if (cause === "alone" && flaw.site.reference) return true;
   const focus = focusOf(design, flaw.site, edit).slice(0, MOST_OPERATIONS);
-  const trees = unique(focus.flatMap((each) => sequencesThrough(behaviour, each)));
-  const replay = trees.length > 0 ? new Replay(behaviour, flaw, edit) : undefined;
-  return trees.every((tree) => replay?.keeps(tree));
+  const content = (): unknown => [
+    [contentOf(edit), cause, flaw.site.resource?.name, flaw.site.entity?.name],
+    startsContent(
+      behaviour,
+      focus.flatMap((each) => sentThrough(behaviour, each)),
+    ),
+  ];
+  return behaviour.kept.recall(behaviour.lab, content, () => {
+    const trees = unique(focus.flatMap((each) => sequencesThrough(behaviour, each)));
+    const replay = trees.length > 0 ? new Replay(behaviour, flaw, edit) : undefined;
+    return trees.every((tree) => replay?.keeps(tree));
+  });
 }

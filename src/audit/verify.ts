@@ -1,5 +1,7 @@
 import type { Violation } from "../checks/rule.js";
 import { type Aim, type Behaviour, unobserved } from "../explore/behaviour.js";
+import { contentOf } from "../explore/reuse/content-keys.js";
+import { startsContent } from "../explore/reuse/start-content.js";
 import { memoised } from "../model/collections.js";
 import { type Design, isAtLeast } from "../model/design.js";
 import type { Edit } from "../model/edit.js";
@@ -91,16 +93,40 @@ class Verifier {
     return !persists(flaw, flaws) && (isComplete || !this.behaviour.isRationed);
   }
 
-  /** The cheapest refutation is tried first, and the first that holds ends the work. */
+  /** All that the verdict on an edit depends on. */
+  private contentOf(flaw: Violation, edit: Edit, whole: Neighbourhood, narrow: Neighbourhood): unknown {
+    const { behaviour, allowance } = this;
+    const { unstated, stores = [], ...part } = whole.design;
+    // A finding near something that was not read weighs less.
+    const lines = part.unread.length > 0 ? JSON.stringify([part.unread, part.operations, part.entities]) : "";
+    return [
+      [flawId(flaw), flaw.severity, flaw.site.cause, flaw.flawedTrials?.map(({ start, calls }) => [start, calls])],
+      [contentOf(edit), contentOf([part, [...stores]]), lines],
+      [[...whole.focus], narrow.design.operations.map(({ name }) => name), aimAt(behaviour.lab.design, flaw, edit)],
+      startsContent(behaviour, part.operations),
+      [[...this.known], [...this.covered], [...this.shown]],
+      [behaviour.requests, behaviour.lab.budget.maxStates, allowance.statesForRaces, allowance.reaches(whole)],
+    ];
+  }
+
   judge(flaw: Violation, edit: Edit): Judgement {
-    const { behaviour, allowance, looks } = this;
+    const { behaviour, allowance } = this;
     if (allowance.isSpentFor(flaw)) return "unproven";
     if (!keepsSequences(behaviour, flaw, edit)) return "harmful";
     const whole = neighbourhoodOf(behaviour, flaw, edit, false);
     const narrow = flaw.story ? neighbourhoodOf(behaviour, flaw, edit, true) : whole;
-    const aim = aimAt(behaviour.lab.design, flaw, edit);
     allowance.noteTry(flaw, whole.design);
     if (!allowance.reaches(narrow)) return "unproven";
+    const reaudit = (): Judgement => this.reaudit(flaw, edit, whole, narrow);
+    // Any word of a reading may change what a finding weighs.
+    if (behaviour.lab.design.reading) return reaudit();
+    return behaviour.kept.recall(behaviour.lab, () => this.contentOf(flaw, edit, whole, narrow), reaudit);
+  }
+
+  /** The cheapest refutation is tried first, and the first that holds ends the work. */
+  private reaudit(flaw: Violation, edit: Edit, whole: Neighbourhood, narrow: Neighbourhood): Judgement {
+    const { behaviour, allowance, looks } = this;
+    const aim = aimAt(behaviour.lab.design, flaw, edit);
     // Where most of the start data would be for other operations than the flaw's own, those are looked at by themselves.
     if (narrow.design.operations.length * 2 < whole.focus.size || !allowance.reaches(whole)) {
       const isHarmInRuns: Test = (other) => other.flawedTrials !== undefined && this.isNew(other, flaw);

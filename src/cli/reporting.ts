@@ -9,6 +9,7 @@ import { configFor, strictestGate } from "./designs/config.js";
 import type { OnFolder } from "./designs/gather.js";
 import { EXIT, type ExitStatus, UsageError } from "./errors.js";
 import { checkOutput, deliver } from "./output.js";
+import { archive } from "./race-archive.js";
 import { notify } from "./terminal.js";
 
 export interface ReportFlags extends AuditFlags {
@@ -81,6 +82,7 @@ export async function reportOn(operands: readonly string[], flags: ReportFlags, 
   if (!flags.watch) return reportOnce(operands, flags, examine);
   if (operands.includes("-")) throw new UsageError("--watch cannot watch standard input.", "Name a file or a folder.");
   const { keepAuditing } = await import("./watch.js");
+  archive.keepMore();
   await keepAuditing((onFolder) => reportOnce(operands, flags, examine, onFolder), writtenBy(settle(operands, flags)));
   return EXIT.wrong;
 }

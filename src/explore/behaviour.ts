@@ -19,6 +19,7 @@ import { Lab } from "./prepared-design.js";
 import { Races } from "./races.js";
 import { Results } from "./results.js";
 import type { KeptStarts } from "./reuse/kept-starts.js";
+import { KeptWork } from "./reuse/kept-work.js";
 import { Notebook } from "./reuse/known-races.js";
 import type { Lineups } from "./round-robin.js";
 import type { Budget } from "./search/budget.js";
@@ -40,6 +41,7 @@ export interface Behaviour extends WitnessedDesign {
   /** It is one of several versions of a design, which share their budgets. */
   readonly isRationed: boolean;
   readonly starts?: KeptStarts;
+  readonly kept: KeptWork;
   readonly counts: { readonly pairs: number; readonly trios: number; readonly races: number; readonly faulted: number };
 }
 
@@ -65,6 +67,7 @@ export interface VersionHistory {
   readonly stated?: Design;
   readonly aim?: Aim;
   readonly starts?: KeptStarts;
+  readonly kept?: KeptWork;
   /** Given where the design has several versions, which share a budget. */
   readonly ration?: Ration;
 }
@@ -76,6 +79,7 @@ type Group = readonly Operation[];
 export class Observer implements Behaviour {
   readonly repeats: Anomaly[] = [];
   readonly isRationed: boolean;
+  readonly kept: KeptWork;
   private readonly results = new Results();
   readonly anomalies = this.results.anomalies;
   readonly cuts = this.results.cuts;
@@ -90,6 +94,7 @@ export class Observer implements Behaviour {
     private readonly focus?: Focus,
   ) {
     const { notebook, ration = new Ration(lab.budget, Number.POSITIVE_INFINITY) } = history;
+    this.kept = history.kept ?? new KeptWork();
     this.isRationed = history.ration !== undefined;
     this.races = new Races(lab, requests, notebook, this.results, ration);
     // A second look starts from few places, so what it does not reach says nothing.
@@ -169,11 +174,11 @@ export class Observer implements Behaviour {
   /** Races the pairs and the sets of three that a call picks. */
   private meeting(): (isDue: (group: Group) => boolean) => void {
     const { lab } = this;
-    const { stated, starts } = this.history;
+    const { stated } = this.history;
     const isWatched = (group: readonly Operation[]): boolean =>
       this.isAimedAt("races", group) && group.some((operation) => this.isInFocus(operation));
     const pairs = lab.conflicts.pairs().filter(isWatched);
-    const ofPair = pairLineups(lab, this.found, pairs, this.requests, this.focus ? undefined : starts?.meetingsOf);
+    const ofPair = pairLineups(lab, this.found, pairs, this.requests, this.kept.meetingsOf);
     const trios = (this.requests > 2 ? triosIn(pairs) : ringsIn(lab)).filter(isWatched);
     const ofTrio: Lineups = (trio) => {
       const [a, b, c] = this.foundOf(trio);
@@ -237,6 +242,7 @@ export function unobserved(design: Design, budget: Budget): Behaviour {
   return {
     lab: new Lab(design, budget),
     notebook: new Notebook(),
+    kept: new KeptWork(),
     found: new Map(),
     anomalies: [],
     cuts: [],

@@ -3,10 +3,11 @@ import { expect, test } from "vitest";
 import { audit } from "../../src/audit/audit.js";
 import { Archive } from "../../src/explore/reuse/race-archive.js";
 import * as searching from "../../src/explore/search/search.js";
+import * as pairing from "../../src/explore/start/pairs/pair-starts.js";
 import { designOf } from "../checks/auditing.js";
 import { SCHEMA, transaction } from "../explore/random-transactions.js";
 import { spyOnExport } from "../spying.js";
-import { longTest } from "../tiers.js";
+import { longTest, testRuns } from "../tiers.js";
 
 longTest(
   "an audit that starts from an earlier version's results gives the report that it would without them",
@@ -39,6 +40,44 @@ longTest(
     expect(seen.findings).toBeGreaterThan(0);
   },
 );
+
+testRuns(
+  "an audit that keeps starts and verdicts gives the report of a first one",
+  { quick: 2, all: 12 },
+  async (runs) => {
+    const meetings = spyOnExport(pairing, "meetingsOf");
+    const seen = { cold: 0, warm: 0 };
+    const steps = fc.array(transaction(2), { minLength: 4, maxLength: 4 });
+    const property = fc.asyncProperty(steps, async ([first, second, ...versions]) => {
+      const archive = new Archive();
+      archive.keepMore();
+      // The last is the first again, of which everything is known.
+      for (const edited of [...versions, versions[0]]) {
+        const design = await designOf({ operations: { edited, first, second }, schema: SCHEMA });
+        const [cold, warm] = Object.entries({ cold: {}, warm: { archive } }).map(([name, options]) => {
+          meetings.mockClear();
+          const report = audit(design, options);
+          seen[name] += meetings.mock.calls.length;
+          return report;
+        });
+        expect(warm).toEqual(cold);
+      }
+    });
+    await fc.assert(property, { seed: 32, ...runs, endOnFailure: true, unbiased: true });
+    expect(seen.warm).toBeLessThan(seen.cold * 0.75);
+  },
+);
+
+test("a kept verdict does not hold once another operation stands in the way of the fix", async () => {
+  const take =
+    "SELECT sold FROM seats WHERE id = :id\nrequire sold < 2\nUPDATE seats SET sold = sold + 1 WHERE id = :id";
+  const archive = new Archive();
+  archive.keepMore();
+  for (const other of ["UPDATE seats SET sold = 0 WHERE id = :id", take.replace("sold + 1", ":sold + 1")]) {
+    const design = await designOf({ schema: SELLING.schema, operations: { take, other } });
+    expect(audit(design, { archive })).toEqual(audit(design));
+  }
+});
 
 const SELLING = {
   schema: "CREATE TABLE seats (id int PRIMARY KEY, sold int NOT NULL);",

@@ -1,9 +1,14 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
-import { examine } from "../../src/audit/examine.js";
+import { audit } from "../../src/audit/audit.js";
+import { examine, flawId, flawsOf } from "../../src/audit/examine.js";
 import { verifier } from "../../src/audit/verify.js";
 import { observe } from "../../src/explore/behaviour.js";
 import { Budget } from "../../src/explore/search/budget.js";
-import { designOf } from "../checks/auditing.js";
+import { applyEdit } from "../../src/model/edit.js";
+import { designOf, isSerious } from "../checks/auditing.js";
+import { SCHEMA, transaction } from "../explore/random-transactions.js";
+import { testRuns } from "../tiers.js";
 import { TICKETS } from "./designs.js";
 
 /** Whether these steps, in place of those that book a seat, count as a fix of the double spend. */
@@ -36,4 +41,30 @@ test.each([
   ["drops the check", [TAKE]],
 ])("an edit that %s is not", async (_, steps) => {
   expect(await isVerified(steps)).toBe(false);
+});
+
+const READS_FIRST = fc.constantFrom(
+  "SELECT units AS seen FROM bins WHERE id = :a\nUPDATE bins SET units = :seen + 1 WHERE id = :a",
+  "SELECT units FROM bins WHERE id = :a\nrequire units > 0\nUPDATE bins SET units = units - 1 WHERE id = :a",
+  "SELECT cash FROM tills WHERE id = :a\nrequire cash >= :b\nUPDATE tills SET cash = :cash - :b WHERE id = :a",
+);
+
+testRuns("a full audit of the mended design agrees with each verified fix", { quick: 3, all: 25 }, async (runs) => {
+  const flawsIn = (design) => examine({ design, behaviour: observe(design, new Budget()) });
+  let verified = 0;
+  const property = fc.asyncProperty(READS_FIRST, transaction(2), transaction(2), async (flawed, first, second) => {
+    const design = await designOf({ schema: SCHEMA, operations: { flawed, first, second } });
+    const { findings } = audit(design);
+    const known = [...findings.map(({ id }) => id), ...flawsIn(design).covered];
+    for (const { id, fixes } of findings) {
+      for (const { edit } of fixes.filter((fix) => fix.verified)) {
+        const left = flawsOf(flawsIn(applyEdit(design, edit)));
+        expect(left.map(flawId)).not.toContain(id);
+        expect(known).toEqual(expect.arrayContaining(left.filter(isSerious).map(flawId)));
+        verified++;
+      }
+    }
+  });
+  await fc.assert(property, { seed: 33, ...runs, endOnFailure: true, unbiased: true });
+  expect(verified).toBeGreaterThan(0);
 });

@@ -1,5 +1,6 @@
 import type { AllowanceUse } from "../outcome/allowances.js";
 import type { Route } from "../search/known-routes.js";
+import type { Shelf } from "./kept-work.js";
 
 /** What a whole race came to, as plain data. */
 export interface RaceResult {
@@ -22,6 +23,13 @@ const MOST_RESULTS = 100_000;
 export class Archive {
   private readonly results = new Map<string, RaceResult>();
   private added: [string, RaceResult][] = [];
+  /** The starts of pairs and the verdicts on fixes. They stay in this process. */
+  shelf: Shelf | undefined;
+
+  /** For a process that is going to audit one design again and again. */
+  keepMore(): void {
+    this.shelf ??= new Map();
+  }
 
   get(content: string): RaceResult | undefined {
     return this.results.get(content);

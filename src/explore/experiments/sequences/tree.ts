@@ -15,6 +15,7 @@ import type { Behaviour } from "../../behaviour.js";
 import type { Branch, Played, SentRequest } from "../../observed/probes.js";
 import { slice } from "../../start/data/data.js";
 import { isWorld, type Start, worldOf } from "../../start/data/world.js";
+import type { Witness } from "../../start/witness.js";
 import { aimedAt, asNewRequest, variations } from "./parameters.js";
 import { acts, changesData, play, type RunningDesign } from "./play.js";
 
@@ -145,22 +146,29 @@ function grow(design: Design, world: World, first: Caller, partners: readonly Ca
   return [plain, ...declined];
 }
 
-function treesFrom(behaviour: Behaviour, operation: Operation): SequenceTree[] {
-  const { lab, found } = behaviour;
-  const { design } = lab;
-  const working = (each: Operation) => found.get(each)?.witnesses.filter(({ acts, endsOk }) => acts && endsOk) ?? [];
-  const partners = unique(
-    lab
-      .scopeOf(operation)
-      .operations.flatMap((member) => rivalsOf(behaviour, member))
-      .flatMap((rival) => sendersOf(design, rival)),
-  )
-    .filter((each) => each !== operation && !lab.restless.has(each))
-    .flatMap((each) => working(each).slice(0, 1))
+function working({ found }: Behaviour, operation: Operation): Witness[] {
+  return found.get(operation)?.witnesses.filter(({ acts, endsOk }) => acts && endsOk) ?? [];
+}
+
+/** The requests that may come between two of the operation's. */
+function partnersOf(behaviour: Behaviour, operation: Operation): Witness[] {
+  const { design, restless, scopeOf } = behaviour.lab;
+  const rivals = scopeOf(operation).operations.flatMap((member) => rivalsOf(behaviour, member));
+  return unique(rivals.flatMap((rival) => sendersOf(design, rival)))
+    .filter((each) => each !== operation && !restless.has(each))
+    .flatMap((each) => working(behaviour, each).slice(0, 1))
     .slice(0, MOST_PARTNERS);
+}
+
+function treesFrom(behaviour: Behaviour, operation: Operation): SequenceTree[] {
+  const { lab } = behaviour;
+  const { design } = lab;
+  const partners = partnersOf(behaviour, operation);
   const scope = lab.scopeOfAll([operation, ...partners.map((partner) => partner.operation)]);
   // A longer path does more of the operation's work.
-  const leaders = uniqueBy(working(operation), ({ path }) => path).sort((a, b) => b.path.length - a.path.length);
+  const leaders = uniqueBy(working(behaviour, operation), ({ path }) => path).sort(
+    (a, b) => b.path.length - a.path.length,
+  );
   return leaders.slice(0, MOST_STARTS).flatMap((leader) => {
     const start = slice(leader.layers, scope);
     const world = worldOf(stageOf(design).machine, start);
@@ -174,4 +182,10 @@ const treesIn = memoised((behaviour: Behaviour) => memoised((operation: Operatio
 /** The sequences that start with a run of the operation, and come back to it. */
 export function sequencesThrough(behaviour: Behaviour, operation: Operation): SequenceTree[] {
   return sendersOf(behaviour.lab.design, operation).flatMap(treesIn(behaviour));
+}
+
+/** The operations that are sent in those sequences. */
+export function sentThrough(behaviour: Behaviour, operation: Operation): Operation[] {
+  const senders = sendersOf(behaviour.lab.design, operation);
+  return [...senders, ...senders.flatMap((sender) => partnersOf(behaviour, sender)).map((each) => each.operation)];
 }

@@ -10,7 +10,7 @@ const SOURCE = resolve("src");
 /** As deep as `src/`, so that paths out of it hold. */
 const COMPILED = resolve(".compiled");
 /** The functions that `spyOnExport` can replace. A module that Node loads lets nobody else assign its exports. */
-const SPIED_ON = /^export function (search)\b/m;
+const SPIED_ON = /^export function (search|meetingsOf)\b/m;
 const OWN_REQUIRE = 'import * as _module from "node:module"; const require = _module.createRequire(import.meta.url);';
 
 const additions = {

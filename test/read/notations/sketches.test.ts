@@ -114,3 +114,16 @@ test.each([
   const design = await read(`${fence("sql", "CREATE TABLE t (id int);")}## Tables\n${text}`);
   expect([tablesOf(design), design.unread.length > 0]).toEqual([["t(id)"], true]);
 });
+
+test("a heading over some columns may name their table in brackets", async () => {
+  const rows = table("Column | Type", "locked_by | text", "locked_until | timestamptz");
+  const design = await read(`## Claiming Columns (emails table)\n${rows}## Claiming Columns (events table)\n${rows}`);
+  expect(design.entities.map(({ name }) => name)).toEqual(["emails", "events"]);
+});
+
+test("a list of routes is no table", async () => {
+  const routes = ["POST /hooks` - register (url, id)", "GET /hooks` - list", "DELETE /hooks/{id}` - remove, by id"];
+  expect((await read(`# Data model\n## Hook\n${routes.map((route) => `- \`${route}\n`).join("")}`)).entities).toEqual(
+    [],
+  );
+});

@@ -67,7 +67,8 @@ export function isUnique({ marks, type, remark = "", stated }: Field): boolean {
 export function fieldOfLine(line: Passage): Field | undefined {
   const text = line.text.slice(0, 1000).replaceAll("\n", " ").replaceAll("`", "");
   const [, name, rest = ""] = /^[\s│├└─|*+#•-]*"?([\p{L}_][\p{L}\p{N}_]*)"?\??(?=$|[\s:：(（,])(.*)$/u.exec(text) ?? [];
-  if (!name) return undefined;
+  // A method with its path is a route.
+  if (!name || /^\s+\/\S/.test(rest)) return undefined;
   const described = rest.replace(/^[\s:：(（[—–-]+/, "");
   const word = /^[\w.]+(?:\(\d[\d, ]*\)|<[^<>]*>|\[\])?/.exec(described)?.[0] ?? "";
   const type =

@@ -43,7 +43,8 @@ function entityNameIn(label: string): string | undefined {
     .map(withoutFiller);
   const name = parts.find((part) => part && !/^\d+$/.test(part)) ?? "";
   const isLatin = /^[\p{Script=Latin}\d_ .-]+$/u.test(name);
-  if (/^\w+$/.test(aside) && (!isLatin || /^[a-z]+_[a-z_]+$/.test(aside))) return aside;
+  const isOwner = /(?:columns|fields) \([a-z]\w+ (?:table|collection)\)/i.test(text);
+  if (/^\w+$/.test(aside) && (!isLatin || isOwner || /^[a-z]+_[a-z_]+$/.test(aside))) return aside;
   if (GENERIC.test(name)) return undefined;
   if (!isLatin) return /[A-Za-z_]\w+/.exec(parts.join(" "))?.[0] ?? /^\p{L}{1,10}$/u.exec(name)?.[0];
   return name.split(" ").length <= 3 ? name.replace(/\.db$/, "") : undefined;

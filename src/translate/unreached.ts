@@ -1,4 +1,5 @@
 /** What a reader wrote that can never run. It says nothing of flaws, so a reader cannot bend a reading to them. */
+import { unfilledBefore } from "../analysis/unfilled-columns.js";
 import { observe } from "../explore/behaviour.js";
 import type { UnreachedStep } from "../explore/observed/coverage.js";
 import { Lab } from "../explore/prepared-design.js";
@@ -25,6 +26,11 @@ export function unreachedIn(design: Design): Note[] {
   const lab = new Lab(design, new Budget(LIMITS));
   const quoted = (step: Step): string => `\`${printStepLine(step, design.database)}\``;
   return unreachedSteps(lab).map(({ operation, step, guard, isDead }): Note => {
+    const unfilled = guard === step ? unfilledBefore(design, operation, step) : undefined;
+    if (unfilled) {
+      const text = `This insert always fails: ${unfilled.table}.${unfilled.column} has no default, and it gives no value.`;
+      return { span: unfilled.insert.span, text };
+    }
     const cause = guard === step ? "It matches no row, or is refused." : `None gets past ${quoted(guard)}.`;
     const doubt = isDead ? "" : " A scenario can show the way, if there is one.";
     return { span: step.span, text: `No run of ${operation.name} reaches ${quoted(step)}. ${cause}${doubt}` };

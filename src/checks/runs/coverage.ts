@@ -1,3 +1,4 @@
+import { unfilledBefore } from "../../analysis/unfilled-columns.js";
 import { listed, listedNames } from "../../analysis/wording.js";
 import type { Coverage, Cut, UnreachedStep } from "../../explore/observed/coverage.js";
 import type { Observations } from "../../explore/observed/observations.js";
@@ -45,6 +46,9 @@ export function unexamined(coverage: Coverage): Operation[] {
 function stopText({ lab: { design } }: Observations, { operation, step, guard }: UnreachedStep): string {
   if (guard.kind === "while")
     return `no run of ${operation.name} got through \`${printStepLine(guard, design.database)}\` on ${lineOf(guard)} within ${MOST_WHILE_LAPS} laps`;
+  const unfilled = guard === step ? unfilledBefore(design, operation, step) : undefined;
+  if (unfilled)
+    return `no run of ${operation.name} got past the insert on ${lineOf(unfilled.insert)}, which gives no value for ${unfilled.table}.${unfilled.column}, a column with no default`;
   if (guard === step) return `no run of ${operation.name} made ${lineOf(step)} take effect`;
   return `no run of ${operation.name} got past \`${printStepLine(guard, design.database)}\` on ${lineOf(guard)} to ${lineOf(step)}`;
 }
